@@ -1,0 +1,68 @@
+version: "2"
+run:
+  build-tags: [conformance]
+  timeout: 30m
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        no-sdk:
+          files:
+            - "**/ui/**"
+            - "**/flows/spec/**"
+            - "**/flows/questions/**"
+            - "**/provision/*.go"
+            - "**/state/**"
+          deny:
+            - {pkg: github.com/aws, desc: cloud SDKs belong to the packages under provision}
+            - {pkg: github.com/openshift-online, desc: cloud SDKs belong to the packages under provision}
+            - {pkg: github.com/shiftwiz/shiftwiz/provision/, desc: this layer knows no particular cloud}
+            - {pkg: github.com/shiftwiz/shiftwiz/flows/rosa, desc: this layer knows no particular product}
+        no-ui:
+          files: ["**/flows/**", "**/provision/**", "**/state/**"]
+          deny:
+            - {pkg: charm.land, desc: only ui and cmd draw}
+            - {pkg: github.com/shiftwiz/shiftwiz/ui, desc: data moves from flows and provision to ui}
+        no-flows:
+          files: ["**/provision/**", "!$test"]
+          deny:
+            - {pkg: github.com/shiftwiz/shiftwiz/flows, desc: flows build on provision}
+        state-stands-alone:
+          files: ["**/state/**", "!$test"]
+          deny:
+            - {pkg: github.com/shiftwiz/shiftwiz, desc: state imports nothing of the project}
+        sandbox-is-chosen-in-cmd:
+          files: ["$all", "!$test", "!**/cmd/**", "!**/provision/sandbox/**"]
+          deny:
+            - {pkg: github.com/shiftwiz/shiftwiz/provision/sandbox, desc: no product code knows of the sandbox}
+        sandbox-shares-no-client-code:
+          files: ["**/provision/sandbox/**"]
+          deny:
+            - {pkg: github.com/shiftwiz/shiftwiz/provision$, desc: a stand-in that shares code with the client agrees with its mistakes}
+            - {pkg: github.com/shiftwiz/shiftwiz/provision/aws, desc: a stand-in that shares code with the client agrees with its mistakes}
+            - {pkg: github.com/shiftwiz/shiftwiz/provision/ocm, desc: a stand-in that shares code with the client agrees with its mistakes}
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,69 @@
+package spec
+
+// choice is a string type with a closed set of values, matched in any letter case.
+type choice interface{ choices() []string }
+
+// Kind says what a spec describes.
+type Kind string
+
+// The kinds.
+const (
+	KindCluster    Kind = "Cluster"
+	KindRoleConfig Kind = "RoleConfig"
+)
+
+func (Kind) choices() []string { return []string{"Cluster", "RoleConfig"} }
+
+// Product is a managed OpenShift offering.
+type Product string
+
+// ROSAHCP is Red Hat OpenShift Service on AWS with hosted control planes.
+const ROSAHCP Product = "rosa-hcp"
+
+func (Product) choices() []string { return []string{"rosa-hcp", "rosa-classic", "osd", "aro"} }
+
+// Title is the product's name as people write it.
+func (p Product) Title() string {
+	if p == ROSAHCP {
+		return "ROSA HCP"
+	}
+	return string(p)
+}
+
+// Visibility says whether an endpoint can be reached from the internet.
+type Visibility string
+
+// The visibilities.
+const (
+	Public  Visibility = "Public"
+	Private Visibility = "Private"
+)
+
+func (Visibility) choices() []string { return []string{"Public", "Private"} }
+
+// OIDCType says who hosts the issuer: Red Hat, or the user's own bucket.
+type OIDCType string
+
+// The OIDC types.
+const (
+	Managed   OIDCType = "Managed"
+	Unmanaged OIDCType = "Unmanaged"
+)
+
+func (OIDCType) choices() []string { return []string{"Managed", "Unmanaged"} }
+
+// MetadataTokens says whether nodes must use IMDSv2.
+type MetadataTokens string
+
+// The IMDSv2 settings.
+const (
+	TokensRequired MetadataTokens = "Required"
+	TokensOptional MetadataTokens = "Optional"
+)
+
+func (MetadataTokens) choices() []string { return []string{"Required", "Optional"} }
+
+// TaintEffect is what a taint does to pods that do not tolerate it.
+type TaintEffect string
+
+func (TaintEffect) choices() []string { return []string{"NoSchedule", "PreferNoSchedule", "NoExecute"} }

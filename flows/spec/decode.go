@@ -1,0 +1,224 @@
+package spec
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// maxValues bounds the work that aliases can multiply.
+const maxValues = 200_000
+
+// reserved are keys of the format that no product of this release takes, by the type
+// that would hold them. They get an honest message in place of a spelling hint.
+var reserved = map[reflect.Type][]string{
+	reflect.TypeFor[Spec]():          {"fips", "identityProviders", "groups", "azure"},
+	reflect.TypeFor[Ingress]():       {"domain", "routeSelector", "namespaceSelector", "replicas", "certificateSecret"},
+	reflect.TypeFor[Network]():       {"proxy"},
+	reflect.TypeFor[ExistingRoles](): {"controlPlaneRoleARN"},
+	reflect.TypeFor[AWS]():           {"kmsKeyARN", "etcdKMSKeyARN", "ccs"},
+}
+
+// decoder fills a Spec from YAML nodes. Unlike the library's own, it goes on after a
+// fault, keeps each scalar's text (4.20 stays 4.20), and notes where each key stood.
+type decoder struct {
+	places   map[string]place
+	problems Problems
+	budget   int
+}
+
+func (d *decoder) fail(path string, at *yaml.Node, message, fix string) {
+	d.problems = append(d.problems, Problem{Path: path, Message: message, Fix: fix, Line: at.Line, Column: at.Column})
+}
+
+// follow resolves an alias, and gives nil once the budget is spent.
+func (d *decoder) follow(path string, node *yaml.Node) *yaml.Node {
+	if d.budget--; d.budget == -1 {
+		d.fail(path, node, fmt.Sprintf("the file expands to more than %d values", maxValues), "use fewer aliases")
+	}
+	switch {
+	case d.budget < 0:
+		return nil
+	case node.Kind == yaml.AliasNode:
+		return node.Alias
+	default:
+		return node
+	}
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
+	if node = d.follow(path, node); node == nil || isNull(node) {
+		return
+	}
+	if taint, ok := into.Addr().Interface().(*Taint); ok && node.Kind == yaml.ScalarNode {
+		*taint = ParseTaint(node.Value)
+		return
+	}
+	switch into.Kind() {
+	case reflect.Pointer:
+		before := len(d.problems)
+		target := reflect.New(into.Type().Elem())
+		if d.value(path, node, target.Elem()); len(d.problems) == before || node.Kind == yaml.MappingNode {
+			into.Set(target)
+		}
+	case reflect.Struct:
+		d.fields(path, node, into)
+	case reflect.Map:
+		into.Set(reflect.MakeMap(into.Type()))
+		for _, e := range d.entries(path, node, 0) {
+			item := reflect.New(into.Type().Elem()).Elem()
+			d.value(d.enter(path, e.key), e.value, item)
+			into.SetMapIndex(reflect.ValueOf(e.key.Value), item)
+		}
+	case reflect.Slice:
+		if node.Kind != yaml.SequenceNode {
+			d.fail(path, node, "must be a list", `start each item with "- ", or write [a, b]`)
+			return
+		}
+		into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
+		for i, item := range node.Content {
+			d.places[index(path, i)] = place{item.Line, item.Column}
+			d.value(index(path, i), item, into.Index(i))
+		}
+	default:
+		d.scalar(path, node, into)
+	}
+}
+
+func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
+	if node.Kind != yaml.ScalarNode {
+		d.fail(path, node, "must be a single value", "remove the list or the keys under it")
+		return
+	}
+	text := strings.TrimSpace(node.Value)
+	switch into.Kind() {
+	case reflect.Int:
+		n, err := strconv.Atoi(text)
+		if err != nil {
+			d.fail(path, node, fmt.Sprintf("%q is not a whole number", text), "write digits only")
+		}
+		into.SetInt(int64(n))
+	case reflect.Bool:
+		switch strings.ToLower(text) {
+		case "true", "yes", "on":
+			into.SetBool(true)
+		case "false", "no", "off":
+		default:
+			d.fail(path, node, fmt.Sprintf("%q is neither true nor false", text), "write true or false")
+		}
+	default:
+		if c, ok := into.Interface().(choice); ok {
+			text = spell(c, text)
+		}
+		into.SetString(text)
+	}
+}
+
+// spell gives a choice its usual letter case, and leaves any other text for Validate.
+func spell(c choice, text string) string {
+	for _, known := range c.choices() {
+		if strings.EqualFold(known, text) {
+			return known
+		}
+	}
+	return text
+}
+
+func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
+	fields := map[string]reflect.Value{}
+	for field, value := range into.Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		fields[key] = value
+	}
+	for _, e := range d.entries(path, node, 0) {
+		at := d.enter(path, e.key)
+		switch field, known := fields[e.key.Value]; {
+		case known:
+			d.value(at, e.value, field)
+		case slices.Contains(reserved[into.Type()], e.key.Value):
+			d.fail(at, e.key, "this release cannot provision it", "remove it")
+		default:
+			nearest := Nearest(e.key.Value, slices.Sorted(maps.Keys(fields)))
+			d.fail(at, e.key, "unknown key", fmt.Sprintf("did you mean %q?", nearest))
+		}
+	}
+}
+
+// enter notes where a key stands, and returns its path.
+func (d *decoder) enter(path string, key *yaml.Node) string {
+	path = child(path, key.Value)
+	d.places[path] = place{key.Line, key.Column}
+	return path
+}
+
+// child is the path of a key. A key that would not print as it is gets quotes.
+func child(path, key string) string {
+	if quoted := strconv.Quote(key); key == "" || quoted != `"`+key+`"` {
+		key = quoted
+	}
+	if path == "" {
+		return key
+	}
+	return path + "." + key
+}
+
+type entry struct{ key, value *yaml.Node }
+
+// entries lists a mapping's own pairs, then those that << merges in.
+func (d *decoder) entries(path string, node *yaml.Node, depth int) []entry {
+	const maxMergeDepth = 32
+	if node.Kind != yaml.MappingNode {
+		d.fail(path, node, "must hold keys and values", `put each "key: value" on its own, indented line`)
+		return nil
+	}
+	if depth > maxMergeDepth {
+		d.fail(path, node, "merges itself, or too deeply", "write the keys out")
+		d.budget = -1
+		return nil
+	}
+	var own, merged []entry
+	lines := map[string]int{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := d.follow(path, pair[0]), d.follow(path, pair[1])
+		switch {
+		case value == nil:
+			return nil
+		case key.ShortTag() == "!!merge":
+			sources := []*yaml.Node{value}
+			if value.Kind == yaml.SequenceNode {
+				sources = value.Content
+			}
+			for _, source := range sources {
+				if source = d.follow(path, source); source != nil {
+					merged = append(merged, d.entries(path, source, depth+1)...)
+				}
+			}
+		case lines[key.Value] > 0:
+			d.fail(child(path, key.Value), key, fmt.Sprintf("duplicate key, first on line %d", lines[key.Value]), "keep one")
+		default:
+			lines[key.Value] = key.Line
+			own = append(own, entry{key, value})
+		}
+	}
+	for _, e := range merged {
+		if lines[e.key.Value] == 0 {
+			lines[e.key.Value] = e.key.Line
+			own = append(own, e)
+		}
+	}
+	return own
+}
+
+// ParseTaint reads kubectl's key=value:Effect. Validate judges the parts.
+func ParseTaint(text string) Taint {
+	pair, effect, _ := strings.Cut(strings.TrimSpace(text), ":")
+	key, value, _ := strings.Cut(pair, "=")
+	return Taint{Key: key, Value: value, Effect: TaintEffect(spell(TaintEffect(""), effect))}
+}

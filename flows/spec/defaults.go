@@ -1,0 +1,117 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	defaultCIDR        = "10.0.0.0/16"
+	defaultServiceCIDR = "172.30.0.0/16"
+	defaultPodCIDR     = "10.128.0.0/14"
+	defaultHostPrefix  = 23
+	defaultPool        = "workers"
+)
+
+// DefaultMachineType is the instance type of a pool that names none.
+const DefaultMachineType = "m5.xlarge"
+
+// Inherit fills what s leaves open from the spec that its run resolved before, so that
+// a value is resolved once and a later release's defaults cannot move it.
+func (s Spec) Inherit(before Spec) Spec {
+	s.Domain = cmp.Or(s.Domain, before.Domain)
+	s.API.Visibility = cmp.Or(s.API.Visibility, before.API.Visibility)
+	s.AWS.BillingAccount = cmp.Or(s.AWS.BillingAccount, before.AWS.BillingAccount)
+	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, before.AWS.MetadataTokens)
+	if s.API == before.API && s.IngressVisibility() == "" {
+		s.Ingress = before.Ingress
+	}
+	if r, old := &s.Roles, before.Roles; r.MadeHere() {
+		r.AccountPrefix = cmp.Or(r.AccountPrefix, old.AccountPrefix)
+		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, old.OperatorPrefix)
+		r.Path = cmp.Or(r.Path, old.Path)
+		r.PermissionsBoundary = cmp.Or(r.PermissionsBoundary, old.PermissionsBoundary)
+		r.ExternalID = cmp.Or(r.ExternalID, old.ExternalID)
+		r.OIDC = cmp.Or(r.OIDC, old.OIDC)
+	}
+	s.Network = s.Network.inherit(before.Network)
+	s.Pools = inheritPools(s.Pools, before.Pools)
+	return s
+}
+
+func (n Network) inherit(before Network) Network {
+	n.PodCIDR = cmp.Or(n.PodCIDR, before.PodCIDR)
+	n.ServiceCIDR = cmp.Or(n.ServiceCIDR, before.ServiceCIDR)
+	n.HostPrefix = cmp.Or(n.HostPrefix, before.HostPrefix)
+	if !slices.Equal(slices.Sorted(slices.Values(n.Subnets)), slices.Sorted(slices.Values(before.Subnets))) {
+		return n
+	}
+	n.CIDR = cmp.Or(n.CIDR, before.CIDR)
+	if len(n.Zones) == 0 && (n.MultiAZ == nil || *n.MultiAZ == (len(before.Zones) > 1)) {
+		n.Zones = before.Zones
+	}
+	return n
+}
+
+func inheritPools(pools, before []Pool) []Pool {
+	if len(pools) == 0 {
+		return before
+	}
+	known := map[string]Pool{}
+	for _, pool := range before {
+		known[pool.Name] = pool
+	}
+	var inherited []Pool
+	for _, pool := range pools {
+		old := known[pool.Name]
+		pool.MachineType = cmp.Or(pool.MachineType, old.MachineType)
+		pool.DiskGiB = cmp.Or(pool.DiskGiB, old.DiskGiB)
+		if pool.Replicas == nil && !pool.Autoscales() {
+			pool.Replicas, pool.MinReplicas, pool.MaxReplicas = old.Replicas, old.MinReplicas, old.MaxReplicas
+		}
+		// Pools are matched by name: the one that became the default pool stays it.
+		if len(before) > 0 && pool.Name == before[0].Name {
+			inherited = slices.Insert(inherited, 0, pool)
+		} else {
+			inherited = append(inherited, pool)
+		}
+	}
+	return inherited
+}
+
+// WithDefaults fills what needs no service. The version, zones and billing account
+// come from preflight, which sets the zones first because the counts follow them.
+func (s Spec) WithDefaults() Spec {
+	if r := &s.Roles; r.MadeHere() {
+		r.AccountPrefix = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name))
+		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, DefaultPrefix(s.Name))
+		r.Path = cmp.Or(r.Path, "/")
+		r.OIDC.Type = cmp.Or(r.OIDC.Type, Managed)
+	}
+	if s.Kind == KindRoleConfig {
+		return s
+	}
+	s.API.Visibility = cmp.Or(s.API.Visibility, Public)
+	s.Ingress = []Ingress{{Name: DefaultIngress, Visibility: cmp.Or(s.IngressVisibility(), s.API.Visibility)}}
+	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, TokensRequired)
+
+	n := &s.Network
+	if len(n.Subnets) == 0 {
+		n.CIDR = cmp.Or(n.CIDR, defaultCIDR)
+	}
+	n.PodCIDR = cmp.Or(n.PodCIDR, defaultPodCIDR)
+	n.ServiceCIDR = cmp.Or(n.ServiceCIDR, defaultServiceCIDR)
+	n.HostPrefix = cmp.Or(n.HostPrefix, new(defaultHostPrefix))
+
+	if s.Pools = slices.Clone(s.Pools); len(s.Pools) == 0 {
+		s.Pools = []Pool{{Name: defaultPool}}
+	}
+	for i := range s.Pools {
+		pool := &s.Pools[i]
+		pool.MachineType = cmp.Or(pool.MachineType, DefaultMachineType)
+		if pool.Replicas == nil && !pool.Autoscales() {
+			pool.Replicas = new(max(2, cmp.Or(len(pool.Zones), n.ZoneCount())))
+		}
+	}
+	return s
+}

@@ -1,0 +1,105 @@
+package spec
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Problem is one thing that is wrong with a spec, and how to mend it.
+type Problem struct {
+	// Path is the key, such as pools[1].replicas, or empty if no one key is at fault.
+	Path    string `json:"path"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
+	// File, Line and Column are set when the spec came from a file.
+	File   string `json:"file,omitzero"`
+	Line   int    `json:"line,omitzero"`
+	Column int    `json:"column,omitzero"`
+}
+
+func (p Problem) String() string {
+	text := p.Message
+	if p.Fix != "" {
+		text += "; " + p.Fix
+	}
+	if p.Path != "" {
+		text = p.Path + ": " + text
+	}
+	if p.File != "" {
+		text = fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, text)
+	}
+	return text
+}
+
+// Problems is every reason why a spec was refused. As an error, it has one to a line.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Add appends a problem.
+func (ps *Problems) Add(path, message, fix string) {
+	*ps = append(*ps, Problem{Path: path, Message: message, Fix: fix})
+}
+
+// format is a shape that a text value must have.
+type format struct {
+	pattern *regexp.Regexp
+	noun    string
+	fix     string
+}
+
+// optional checks a value that may be left out.
+func (ps *Problems) optional(path, value string, f format) {
+	if value != "" && !f.pattern.MatchString(value) {
+		ps.Add(path, fmt.Sprintf("%q is not %s", value, f.noun), f.fix)
+	}
+}
+
+func (ps *Problems) required(path, value string, f format) {
+	if value == "" {
+		ps.Add(path, "is missing", f.fix)
+	}
+	ps.optional(path, value, f)
+}
+
+// distinct checks every item of a list, and that none stands twice.
+func (ps *Problems) distinct(path string, values []string, f format) {
+	seen := map[string]bool{}
+	for i, value := range values {
+		ps.required(index(path, i), value, f)
+		if seen[value] {
+			ps.Add(index(path, i), fmt.Sprintf("%q is listed twice", value), "remove one")
+		}
+		seen[value] = true
+	}
+}
+
+func (ps *Problems) within(path string, value *int, least, most int) {
+	if value != nil && (*value < least || *value > most) {
+		ps.Add(path, fmt.Sprintf("%d is out of range", *value), fmt.Sprintf("use %d to %d", least, most))
+	}
+}
+
+func index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }
+
+// Nearest is the candidate that a mistyped word most likely meant.
+func Nearest(word string, candidates []string) string {
+	// Distance costs the product of the lengths, and a long word is no typing slip.
+	word = strings.ToLower(word[:min(len(word), 64)])
+	best, least := "", 0
+	for _, candidate := range candidates {
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); best == "" || d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}

@@ -1,0 +1,78 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"regexp"
+)
+
+var (
+	zoneFormat   = format{regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+[a-z]$`), "an availability zone", "use one such as us-east-2a"}
+	subnetFormat = format{regexp.MustCompile(`^subnet-[0-9a-f]{8,17}$`), "a subnet's id", "use one such as subnet-0123456789abcdef0"}
+)
+
+type addressRange struct {
+	path   string
+	typed  bool
+	prefix netip.Prefix
+}
+
+func (ps *Problems) network(n Network) {
+	ps.distinct("network.zones", n.Zones, zoneFormat)
+	ps.distinct("network.subnets", n.Subnets, subnetFormat)
+	ps.within("network.hostPrefix", n.HostPrefix, 23, 26)
+	switch zones := len(n.Zones); {
+	case zones == 0:
+	case len(n.Subnets) == 0 && zones != 1 && zones != 3:
+		ps.Add("network.zones", fmt.Sprintf("a new VPC cannot span %d zones", zones), "list one or three")
+	case n.MultiAZ != nil && *n.MultiAZ != (zones > 1):
+		ps.Add("network.multiAZ", fmt.Sprintf("is %t, but the cluster has %d zone(s)", *n.MultiAZ, zones),
+			"remove it, or change the zones or subnets")
+	}
+
+	// With existing subnets the machine range defaults to their VPC's, which preflight reads.
+	machineDefault := defaultCIDR
+	if len(n.Subnets) > 0 {
+		machineDefault = ""
+	}
+	machine := ps.addressRange("network.cidr", n.CIDR, machineDefault, 16, 24)
+	service := ps.addressRange("network.serviceCIDR", n.ServiceCIDR, defaultServiceCIDR, 1, 24)
+	pods := ps.addressRange("network.podCIDR", n.PodCIDR, defaultPodCIDR, 1, 21)
+	hostPrefix := *cmp.Or(n.HostPrefix, new(defaultHostPrefix))
+	if pods.typed && pods.prefix.IsValid() && hostPrefix >= 23 && hostPrefix-pods.prefix.Bits() < 5 {
+		ps.Add(pods.path, fmt.Sprintf("%s has room for fewer than 32 nodes of /%d each", pods.prefix, hostPrefix),
+			fmt.Sprintf("use a /%d or larger", hostPrefix-5))
+	}
+	for _, pair := range [][2]addressRange{{machine, service}, {machine, pods}, {service, pods}} {
+		other, blamed := pair[0], pair[1]
+		if !blamed.typed {
+			other, blamed = blamed, other
+		}
+		if blamed.prefix.Overlaps(other.prefix) {
+			ps.Add(blamed.path, fmt.Sprintf("%s overlaps %s, %s", blamed.prefix, other.path, other.prefix),
+				"choose ranges that do not overlap")
+		}
+	}
+}
+
+// addressRange checks a CIDR. One that is bad comes back invalid, and so overlaps nothing.
+func (ps *Problems) addressRange(path, text, fallback string, leastBits, mostBits int) addressRange {
+	r := addressRange{path: path, typed: text != ""}
+	if text = cmp.Or(text, fallback); text == "" {
+		return r
+	}
+	switch prefix, err := netip.ParsePrefix(text); {
+	case err != nil || !prefix.Addr().Is4():
+		ps.Add(path, fmt.Sprintf("%q is not an IPv4 range", text), "use one such as "+cmp.Or(fallback, defaultCIDR))
+	case prefix != prefix.Masked():
+		ps.Add(path, text+" is not the start of its range", "write "+prefix.Masked().String())
+	case prefix.Bits() < leastBits:
+		ps.Add(path, text+" is too large", fmt.Sprintf("use a /%d or smaller", leastBits))
+	case prefix.Bits() > mostBits:
+		ps.Add(path, text+" is too small", fmt.Sprintf("use a /%d or larger", mostBits))
+	default:
+		r.prefix = prefix
+	}
+	return r
+}

@@ -1,0 +1,150 @@
+package provision
+
+import (
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// EventType says which fields of an Event are set.
+type EventType string
+
+// An operation emits Started, then any number of StepChanged and Logged, then Finished.
+const (
+	Started     EventType = "started"
+	StepChanged EventType = "step"
+	Logged      EventType = "log"
+	Finished    EventType = "finished"
+)
+
+// StepState is where one step stands.
+type StepState string
+
+// The states of a step.
+const (
+	StepPending  StepState = "pending"
+	StepRunning  StepState = "running"
+	StepWaiting  StepState = "waiting"
+	StepDone     StepState = "done"
+	StepBorrowed StepState = "borrowed"
+	StepKept     StepState = "kept"
+	StepFailed   StepState = "failed"
+)
+
+// Settled reports whether the step needs no more work.
+func (s StepState) Settled() bool { return s == StepDone || s == StepBorrowed || s == StepKept }
+
+// Step is the progress of one resource.
+type Step struct {
+	ID    string    `json:"id"`
+	Group string    `json:"group"`
+	State StepState `json:"state"`
+	// Detail is the service's word for what is going on, or why the step failed or was kept.
+	Detail string `json:"detail,omitzero"`
+}
+
+// Event is one entry of the stream that every view consumes, and a line of `-o json`.
+// Its text holds no control characters.
+type Event struct {
+	Time time.Time `json:"time"`
+	Type EventType `json:"type"`
+	// Name, Operation and Target are set on Started and Finished.
+	Name      string          `json:"name,omitzero"`
+	Operation state.Operation `json:"operation,omitzero"`
+	Target    *state.Target   `json:"target,omitzero"`
+	// Steps, on Started, are all of them, pending, with groups in the order to show them.
+	Steps []Step `json:"steps,omitempty"`
+	// Step is set on StepChanged.
+	Step *Step `json:"step,omitzero"`
+	// Line, on Logged, is a line of the install or uninstall log.
+	Line string `json:"line,omitzero"`
+	// Phase, Outputs and Next are set on Finished.
+	Phase   state.Phase `json:"phase,omitzero"`
+	Outputs *Outputs    `json:"outputs,omitzero"`
+	Next    *state.Next `json:"next,omitzero"`
+}
+
+// Outputs are what a user needs of a finished run.
+type Outputs struct {
+	ClusterID  string `json:"clusterID,omitzero"`
+	APIURL     string `json:"apiURL,omitzero"`
+	ConsoleURL string `json:"consoleURL,omitzero"`
+	OIDCID     string `json:"oidcID,omitzero"`
+	// Roles are ARNs, by account role type or by an operator's namespace/name.
+	Roles   map[string]string        `json:"roles,omitempty"`
+	Ingress map[string]IngressOutput `json:"ingress,omitempty"`
+}
+
+// IngressOutput is where one ingress profile answers.
+type IngressOutput struct {
+	Address string `json:"address"`
+}
+
+// Printable makes another party's text safe for one line of a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, ansi.Strip(text))
+}
+
+// Stream carries events to one consumer. It buffers without bound, so that a slow
+// terminal or a full pipe cannot hold up the work.
+type Stream struct {
+	mu     sync.Mutex
+	ready  *sync.Cond
+	queue  []Event
+	closed bool
+	out    chan Event
+}
+
+// NewStream starts a stream. Its consumer must read Events until they end.
+func NewStream() *Stream {
+	s := &Stream{out: make(chan Event)}
+	s.ready = sync.NewCond(&s.mu)
+	go s.pump()
+	return s
+}
+
+func (s *Stream) pump() {
+	defer close(s.out)
+	for closed := false; !closed; {
+		s.mu.Lock()
+		for len(s.queue) == 0 && !s.closed {
+			s.ready.Wait()
+		}
+		batch := s.queue
+		s.queue, closed = nil, s.closed
+		s.mu.Unlock()
+		for _, event := range batch {
+			s.out <- event
+		}
+	}
+}
+
+// Emit stamps an event and queues it.
+func (s *Stream) Emit(event Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	event.Time = time.Now().UTC()
+	s.queue = append(s.queue, event)
+	s.ready.Signal()
+}
+
+// Close ends Events once the queue is drained.
+func (s *Stream) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.ready.Signal()
+}
+
+// Events is the consumer's end.
+func (s *Stream) Events() <-chan Event { return s.out }

@@ -1,0 +1,96 @@
+// Package state keeps runs on disk: each has an append-only journal and a lock, and
+// may have a draft. It imports nothing of the project.
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrNotFound means that no run or draft has the name.
+var ErrNotFound = errors.New("no such run")
+
+// Names become file names, so nothing that could leave the folder gets through.
+var namePattern = regexp.MustCompile(`^[a-z][-a-z0-9]{0,53}$`)
+
+// Home is a folder of runs and drafts. It is made on the first write.
+type Home string
+
+func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs", name) }
+
+func (h Home) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
+
+func (h Home) lock(name string) *flock.Flock { return flock.New(filepath.Join(h.runDir(name), "lock")) }
+
+// Read replays a run's journal. It works while another process writes.
+func (h Home) Read(name string) (*Run, error) {
+	if !namePattern.MatchString(name) {
+		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
+	}
+	run, _, err := replayFile(h.journalPath(name))
+	if err == nil && run.Seq == 0 {
+		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
+	}
+	return run, err
+}
+
+// Busy reports whether a living process is writing the run.
+func (h Home) Busy(name string) bool {
+	if !namePattern.MatchString(name) {
+		return false
+	}
+	// The only way to see a lock is to try it. A writer waits such a probe out.
+	lock := h.lock(name)
+	defer lock.Close() //nolint:errcheck // The probe wrote nothing.
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Names lists, in order, the runs that have a folder. One may have no record yet.
+func (h Home) Names() ([]string, error) { return h.list("runs", "") }
+
+func (h Home) list(folder, suffix string) ([]string, error) {
+	entries, err := os.ReadDir(filepath.Join(string(h), folder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list %s: %w", folder, err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), suffix); ok && namePattern.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// Exclusive waits for a lock that all runs of the home share, and returns its release.
+func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
+	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("wait for the %s lock: %w", purpose, err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// Clear forgets every run and draft. It refuses while one is being written.
+func (h Home) Clear() error {
+	names, err := h.Names()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if h.Busy(name) {
+			return fmt.Errorf("%s: %w", name, ErrBusy)
+		}
+	}
+	return errors.Join(os.RemoveAll(filepath.Join(string(h), "runs")), os.RemoveAll(filepath.Join(string(h), "drafts")))
+}

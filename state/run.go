@@ -1,0 +1,184 @@
+package state
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Operation is what a run was last asked to do.
+type Operation string
+
+// The operations.
+const (
+	Apply   Operation = "apply"
+	Destroy Operation = "destroy"
+)
+
+// Phase is where a run stands.
+type Phase string
+
+// The phases. A journal stores only those that an operation ends in.
+const (
+	PhaseDraft       Phase = "draft"
+	PhaseRunning     Phase = "running"
+	PhaseInterrupted Phase = "interrupted"
+	PhaseWaiting     Phase = "waiting"
+	PhaseFailed      Phase = "failed"
+	PhaseReady       Phase = "ready"
+	PhaseDestroying  Phase = "destroying"
+	PhaseDestroyed   Phase = "destroyed"
+)
+
+// Target is where a run's resources live. A run is never continued against another.
+type Target struct {
+	Sandbox      bool   `json:"sandbox"`
+	Region       string `json:"region,omitzero"`
+	AWSAccount   string `json:"awsAccount,omitzero"`
+	AWSEndpoint  string `json:"awsEndpoint,omitzero"`
+	OCMURL       string `json:"ocmURL,omitzero"`
+	Organization string `json:"ocmOrganization,omitzero"`
+}
+
+// Begin opens an operation.
+type Begin struct {
+	Operation Operation `json:"operation"`
+	// RunID is the random id in the owner tag of everything that the run makes.
+	RunID    string          `json:"runID"`
+	Name     string          `json:"name"`
+	Product  string          `json:"product"`
+	Target   Target          `json:"target"`
+	Caller   string          `json:"caller"`
+	Typed    json.RawMessage `json:"typed"`
+	Resolved json.RawMessage `json:"resolved"`
+	Steps    []Step          `json:"steps"`
+}
+
+// Step names a node that an operation sets out to handle.
+type Step struct {
+	ID    string `json:"id"`
+	Group string `json:"group"`
+}
+
+// End closes an operation. One that was killed has none.
+type End struct {
+	Phase Phase `json:"phase"`
+	Next  *Next `json:"next,omitzero"`
+	// Failed are the nodes that stopped it.
+	Failed []string `json:"failed,omitempty"`
+}
+
+// Next says why a run stopped, and the command that goes on from there.
+type Next struct {
+	Reason  string `json:"reason"`
+	Command string `json:"command"`
+}
+
+// Stage is how far one node has come.
+type Stage string
+
+// The stages.
+const (
+	// Intended: a create was about to be sent, and may have been. The resource was absent before.
+	Intended Stage = "intended"
+	// Created: the service has the resource, but it is not ready.
+	Created Stage = "created"
+	// Done: the resource is ready.
+	Done Stage = "done"
+	// Deleting: a delete was about to be sent, and may have been.
+	Deleting Stage = "deleting"
+	// Kept: a destroy left it, because something else uses it.
+	Kept Stage = "kept"
+	// Gone: it was deleted, never came to be, or is not this run's concern any more.
+	Gone Stage = "gone"
+)
+
+// Node is all that is needed to find and delete one resource without its spec.
+type Node struct {
+	ID     string          `json:"id"`
+	Kind   string          `json:"kind"`
+	Group  string          `json:"group"`
+	Stage  Stage           `json:"stage"`
+	Needs  []string        `json:"needs,omitempty"`
+	PartOf string          `json:"partOf,omitzero"`
+	Inputs json.RawMessage `json:"inputs"`
+	Handle json.RawMessage `json:"handle,omitempty"`
+	// CloudID is the id or ARN by which clusters and other runs refer to it.
+	CloudID string `json:"cloudID,omitzero"`
+	// Owner is the id of the run that made it, or empty if it is borrowed.
+	Owner string `json:"owner,omitzero"`
+	// AccountWide resources serve other clusters too, and are never deleted.
+	AccountWide bool `json:"accountWide,omitzero"`
+	// Generation counts the resources that this node has had before. Client tokens depend on it.
+	Generation int     `json:"generation,omitzero"`
+	Intent     *Intent `json:"intent,omitzero"`
+	Note       string  `json:"note,omitzero"`
+}
+
+// Intent covers the create requests whose outcome is unknown.
+type Intent struct {
+	First time.Time `json:"first"`
+	Last  time.Time `json:"last"`
+	// Before are the ids that existed before the first, for a kind that has no name or tag.
+	Before []string `json:"before,omitempty"`
+}
+
+// Live reports whether the node may stand for something in the cloud.
+func (n Node) Live() bool { return n.Stage != "" && n.Stage != Gone }
+
+// Record is one line of a journal. Exactly one of its parts is set.
+type Record struct {
+	Time  time.Time `json:"time"`
+	Begin *Begin    `json:"begin,omitzero"`
+	Node  *Node     `json:"node,omitzero"`
+	End   *End      `json:"end,omitzero"`
+}
+
+// Run is a journal replayed. The zero Run has not begun.
+type Run struct {
+	Begin
+	// End is nil while the last operation is under way, or if it was killed.
+	End   *End
+	Nodes map[string]Node
+	Seq   int
+	// Changed is when a resource of the run's own last came or went.
+	Changed time.Time
+}
+
+func (r *Run) apply(record Record) {
+	r.Seq++
+	switch {
+	case record.Begin != nil:
+		if record.Begin.RunID != r.RunID {
+			// A fresh start forgets the past, but not what is still out there.
+			maps.DeleteFunc(r.Nodes, func(_ string, n Node) bool { return !n.Live() })
+		}
+		r.Begin, r.End = *record.Begin, nil
+	case record.Node != nil:
+		if r.Nodes == nil {
+			r.Nodes = map[string]Node{}
+		}
+		n := *record.Node
+		if n.Owner != "" && n.Handle != nil && n.Stage != Deleting {
+			r.Changed = record.Time
+		}
+		r.Nodes[n.ID] = n
+	case record.End != nil:
+		r.End = record.End
+	}
+}
+
+// Ended reports whether the last operation ended in the phase.
+func (r *Run) Ended(phase Phase) bool { return r.End != nil && r.End.Phase == phase }
+
+// LiveNodes lists, by id, the nodes that may stand for something in the cloud.
+func (r *Run) LiveNodes() []Node {
+	var live []Node
+	for _, id := range slices.Sorted(maps.Keys(r.Nodes)) {
+		if r.Nodes[id].Live() {
+			live = append(live, r.Nodes[id])
+		}
+	}
+	return live
+}

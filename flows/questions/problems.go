@@ -1,0 +1,111 @@
+package questions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// Spec is what the answers ask for. It is fit to use only while there are no Problems.
+func (iv *Interview) Spec() spec.Spec {
+	s, _ := iv.build()
+	return s
+}
+
+// build also reports the answers that could not be put into the spec.
+func (iv *Interview) build() (spec.Spec, spec.Problems) {
+	s := spec.Spec{APIVersion: spec.APIVersion, Product: spec.ROSAHCP}
+	var ps spec.Problems
+	for _, q := range iv.Questions() {
+		switch value := iv.Value(q.Key); {
+		case value == "" && q.Kind != Text && !q.optional:
+			ps = append(ps, iv.unchosen(q))
+		case value != "" && q.set != nil:
+			if p := q.set(&s, value); p != nil {
+				ps.Add(string(q.Key), p.Message, p.Fix)
+			}
+		}
+	}
+	return s, ps
+}
+
+func (iv *Interview) unchosen(q *Question) spec.Problem {
+	p := spec.Problem{Path: string(q.Key)}
+	switch {
+	case !iv.loaded(q.List):
+		p.Message, p.Fix = fmt.Sprintf("the %s have not loaded", q.List), "load them again"
+	case len(iv.Options(q)) == 0:
+		p.Message, p.Fix = "there is none to choose from", "change an earlier answer"
+	default:
+		p.Message, p.Fix = "none is chosen", "choose at least one"
+	}
+	return p
+}
+
+// Problems are all that can be found without preflight.
+func (iv *Interview) Problems() spec.Problems {
+	s, unread := iv.build()
+	// The rules on worker counts need the zones, which a spec with subnets leaves to preflight.
+	if len(s.Network.Subnets) > 0 {
+		s.Network.Zones = iv.privateZones()
+	}
+	ps := slices.Clone(unread)
+	for _, p := range spec.Validate(s) {
+		// An answer that could not be read is missing from the spec, which is not a second problem.
+		if !slices.ContainsFunc(unread, func(u spec.Problem) bool { return u.Path == p.Path }) {
+			ps = append(ps, p)
+		}
+	}
+	if ValidName(s.Name) && iv.setup.NameInUse != nil {
+		if p := iv.setup.NameInUse(s.Name); p != nil {
+			ps.Add(string(Name), p.Message, p.Fix)
+		}
+	}
+	return ps
+}
+
+// ValidName reports whether a run can have the name.
+func ValidName(name string) bool {
+	return !slices.ContainsFunc(spec.Validate(spec.Spec{Name: name}), func(p spec.Problem) bool { return p.Path == string(Name) })
+}
+
+// Problem is the first one that a question answers for, or nil.
+func (iv *Interview) Problem(q *Question) *spec.Problem {
+	for _, p := range iv.Problems() {
+		if iv.Owner(p.Path) == q {
+			return &p
+		}
+	}
+	return nil
+}
+
+// Owner is the asked question that can mend a problem at a path of the spec, or nil.
+func (iv *Interview) Owner(path string) *Question {
+	var owner *Question
+	longest := 0
+	asked := iv.Questions()
+	for _, q := range asked {
+		for _, own := range append([]string{string(q.Key)}, q.paths...) {
+			if within(path, own) && len(own) > longest {
+				owner, longest = q, len(own)
+			}
+		}
+	}
+	if owner != nil {
+		return owner
+	}
+	// A problem with a whole section goes to its first question.
+	for _, q := range asked {
+		if within(string(q.Key), path) {
+			return q
+		}
+	}
+	return nil
+}
+
+func within(path, section string) bool {
+	rest, ok := strings.CutPrefix(path, section)
+	return ok && section != "" && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

@@ -1,0 +1,95 @@
+// Package questions is what a person is asked, in which order and when, and how the
+// answers become a spec. Any front end can drive an Interview. It imports the spec
+// and the engine's text cleaning, and no UI or SDK.
+package questions
+
+import (
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// Key names a question, and its answer in a draft. It is the spec's path where there is one.
+type Key string
+
+// Name is the key of the run's name, which every product asks for.
+const Name Key = "name"
+
+// Kind is the form that an answer takes.
+type Kind int
+
+// The kinds. An answer is always text; that of Many is what Join makes.
+const (
+	Text Kind = iota
+	One
+	Many
+)
+
+// Page is a set of questions that are shown together.
+type Page struct {
+	// ID is stored in drafts. Name is one word for a trail, and Title a heading.
+	ID, Name, Title string
+	Questions       []*Question
+
+	when  func(*Interview) bool
+	notes func(*Interview) []Note
+}
+
+// Question is one thing to ask.
+type Question struct {
+	Key         Key
+	Kind        Kind
+	Label, Help string
+	// Advanced questions are asked only on request.
+	Advanced bool
+	// List is where the options come from, if a service has a say in them.
+	List List
+
+	// brief is the format of the answer in a summary.
+	brief string
+	// paths are those of the problems that it answers for, beside its key.
+	paths []string
+	// optional allows a choice to stay empty.
+	optional bool
+	// gated means that only List can tell whether there is anything to ask.
+	gated    bool
+	when     func(*Interview) bool
+	options  func(*Interview) []Option
+	fallback func(*Interview) string
+	// set puts an answer that is not empty into the spec. It fails only on text that it cannot read.
+	set func(s *spec.Spec, value string) *spec.Problem
+}
+
+// Option is one possible answer.
+type Option struct {
+	Value, Label, Note string
+	// brief stands for the option in a summary, where its label would not be clear.
+	brief string
+}
+
+// Note is a line that tells what the answers on a page come to.
+type Note struct {
+	Text string
+	// Warning marks what needs a second look. Item marks an entry of a list, which may be shortened.
+	Warning, Item bool
+}
+
+// Split lists the values in an answer to a Many question.
+func Split(answer string) []string {
+	return strings.FieldsFunc(answer, func(r rune) bool { return r == ',' })
+}
+
+// Join is the answer to a Many question that holds the values.
+func Join(values []string) string { return strings.Join(values, ",") }
+
+func fixed(options ...Option) func(*Interview) []Option {
+	return func(*Interview) []Option { return options }
+}
+
+func is[V ~string](key Key, value V) func(*Interview) bool {
+	return func(iv *Interview) bool { return iv.Value(key) == string(value) }
+}
+
+func always(value string) func(*Interview) string {
+	return func(*Interview) string { return value }
+}

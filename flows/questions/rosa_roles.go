@@ -1,0 +1,121 @@
+package questions
+
+import (
+	"fmt"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+const (
+	roleSource     Key = "roleSource"
+	accountPrefix  Key = "roles.accountPrefix"
+	operatorPrefix Key = "roles.operatorPrefix"
+
+	readyRoles = "RoleConfig"
+)
+
+func makesRoles(iv *Interview) bool { return iv.Value(roleSource) != readyRoles }
+
+func prefixOfName(iv *Interview) string { return spec.DefaultPrefix(iv.Value(Name)) }
+
+func prefixesPage() *Page {
+	return &Page{ID: "prefixes", Name: "Prefixes", Title: "IAM role prefixes", notes: roleNotes, Questions: []*Question{
+		roleSourceQuestion(),
+		{
+			Key: "roles.ref", Kind: One, Label: "RoleConfig", List: roleConfigs, when: is(roleSource, readyRoles),
+			set: text(func(s *spec.Spec) *string { return &s.Roles.Ref }),
+		},
+		{
+			Key: accountPrefix, Label: "Account role prefix", brief: "account roles %s", when: makesRoles, fallback: prefixOfName,
+			set: text(func(s *spec.Spec) *string { return &s.Roles.AccountPrefix }),
+		},
+		{
+			Key: operatorPrefix, Label: "Operator role prefix", brief: "operator roles %s", when: makesRoles, fallback: prefixOfName,
+			set: text(func(s *spec.Spec) *string { return &s.Roles.OperatorPrefix }),
+		},
+		{
+			Key: "roles.path", Label: "IAM path", brief: "path %s", Advanced: true, when: makesRoles,
+			Help: "Where the roles are filed, such as /platform/",
+			set:  text(func(s *spec.Spec) *string { return &s.Roles.Path }),
+		},
+		{
+			Key: "roles.permissionsBoundary", Label: "Permissions boundary", brief: "boundary %s", Advanced: true, when: makesRoles,
+			Help: "The ARN of a policy that limits every role.",
+			set:  text(func(s *spec.Spec) *string { return &s.Roles.PermissionsBoundary }),
+		},
+		{
+			Key: "roles.externalID", Label: "External id", brief: "external id %s", Advanced: true, when: makesRoles,
+			Help: "Red Hat must give it to assume the installer and support roles.",
+			set:  text(func(s *spec.Spec) *string { return &s.Roles.ExternalID }),
+		},
+	}}
+}
+
+func roleSourceQuestion() *Question {
+	mayHaveOne := func(iv *Interview) bool { return !iv.loaded(roleConfigs) || len(iv.reply(roleConfigs).choices) > 0 }
+	return &Question{
+		Key: roleSource, Kind: One, Label: "Roles", List: roleConfigs, gated: true,
+		// A draft's choice of a RoleConfig that has gone is reset in the open, not passed over.
+		when: func(iv *Interview) bool {
+			return isCluster(iv) && (mayHaveOne(iv) || iv.Typed(roleSource) == readyRoles || iv.Reset(roleSource) != "")
+		},
+		options: func(iv *Interview) []Option {
+			options := []Option{{Value: "here", Label: "Make them here", brief: "made here", Note: "New roles and OIDC, removed with the cluster"}}
+			if mayHaveOne(iv) {
+				options = append(options, Option{Value: readyRoles, Label: "Use a RoleConfig", brief: "from a RoleConfig", Note: "Roles and OIDC that are ready"})
+			}
+			return options
+		},
+	}
+}
+
+func roleNotes(iv *Interview) []Note {
+	if !makesRoles(iv) {
+		return nil
+	}
+	var names []Note
+	cuts := 0
+	add := func(name string, cut bool) {
+		names = append(names, Note{Text: provision.Printable(name), Item: true, Warning: cut})
+		if cut {
+			names[len(names)-1].Text += " (cut)"
+			cuts++
+		}
+	}
+	for _, role := range spec.AccountRoles() {
+		add(role.Name(iv.Value(accountPrefix)))
+	}
+	for _, operator := range iv.reply(operators).operators {
+		add(operator.RoleName(iv.Value(operatorPrefix)))
+	}
+	heading := Note{Text: fmt.Sprintf("%d roles will be made", len(names))}
+	switch loading, err := iv.Status(operators); {
+	case loading:
+		heading.Text += ", and the operators' roles, which are loading"
+	case err != nil:
+		heading.Text += ", and the operators' roles, which could not be listed: " + provision.Printable(err.Error())
+	case cuts > 0:
+		heading.Text += fmt.Sprintf(", %d cut to 64 characters", cuts)
+	}
+	return append([]Note{heading}, names...)
+}
+
+func oidcPage() *Page {
+	return &Page{ID: "oidc", Name: "OIDC", Title: "Who hosts the OIDC issuer?", when: makesRoles, Questions: []*Question{
+		{
+			Key: "roles.oidc.type", Kind: One, Label: "OIDC type",
+			Help: "AWS trusts the cluster's operators by the tokens of this issuer.",
+			options: fixed(
+				Option{Value: string(spec.Managed), Label: "Managed", Note: "Red Hat hosts the issuer and keeps its signing key"},
+				Option{Value: string(spec.Unmanaged), Label: "Unmanaged", Note: "Your S3 bucket hosts it; the key is in your Secrets Manager"},
+			),
+			set: text(func(s *spec.Spec) *spec.OIDCType { return &s.Roles.OIDC.Type }),
+		},
+		{
+			Key: "roles.oidc.id", Label: "Existing config id", brief: "existing config %s", Advanced: true,
+			Help: "Uses that OIDC config. Left empty, a new one is made.",
+			set:  text(func(s *spec.Spec) *string { return &s.Roles.OIDC.ID }),
+		},
+	}}
+}

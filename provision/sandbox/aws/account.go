@@ -1,0 +1,105 @@
+// Package aws stands in for one AWS account: STS, IAM, S3, Secrets Manager,
+// Service Quotas and EC2's networking. It imports the standard library and the
+// sandbox's internal packages, and never an SDK.
+package aws
+
+import (
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+// The account, its one access key, and the region of its prepared VPC.
+const (
+	AccountID   = "123456789012"
+	AccessKeyID = "SANDBOXACCESSKEYID00"
+	HomeRegion  = "us-east-2"
+)
+
+const (
+	iamPrefix = "arn:aws:iam::" + AccountID + ":"
+	iamLag    = 10 * time.Second
+)
+
+// Account is all that the stand-in remembers. It is stored as JSON.
+type Account struct {
+	// Roles and Policies are keyed by lower-case name, as IAM's names are
+	// unique whatever their case and path.
+	Roles    map[string]*Role
+	Policies map[string]*managedPolicy
+	// Providers are keyed by ARN, Buckets by name and Secrets by ARN.
+	Providers map[string]*provider
+	Buckets   map[string]*bucket
+	Secrets   map[string]*secret
+	// Networks are keyed by region.
+	Networks map[string]*network
+	// Quotas holds, by code, the values that differ from a fresh account's.
+	Quotas map[string]float64
+}
+
+// NewAccount returns an account with nothing in it.
+func NewAccount() Account {
+	a := Account{
+		Roles: map[string]*Role{}, Policies: map[string]*managedPolicy{}, Providers: map[string]*provider{},
+		Buckets: map[string]*bucket{}, Secrets: map[string]*secret{}, Networks: map[string]*network{},
+		Quotas: map[string]float64{},
+	}
+	for _, region := range Regions {
+		a.Networks[region.Name] = &network{}
+	}
+	return a
+}
+
+// Settle records what the passing of time has done, and reports whether that
+// is anything.
+func (a *Account) Settle(now clock.Clock) bool {
+	changed := false
+	for _, role := range a.Roles {
+		if !role.Propagated && now.Passed(role.Created, iamLag) {
+			role.Propagated, changed = true, true
+		}
+	}
+	for arn, s := range a.Secrets {
+		if !s.Deleted.IsZero() && now.Passed(s.Deleted, s.RecoveryWindow) {
+			delete(a.Secrets, arn)
+			changed = true
+		}
+	}
+	for _, n := range a.Networks {
+		changed = n.settleNATGateways(now) || changed
+	}
+	return changed
+}
+
+// Inventory lists the account's live resources, in no order.
+func (a *Account) Inventory() []wire.Resource {
+	var all []wire.Resource
+	add := func(service, kind, id, name string, t tags) {
+		all = append(all, wire.Resource{Service: service, Type: kind, ID: id, Name: name, Tags: t})
+	}
+	for _, r := range a.Roles {
+		add("iam", "role", r.ARN(), r.Name, r.Tags)
+	}
+	for _, p := range a.Policies {
+		add("iam", "policy", p.ARN, p.Name, p.Tags)
+	}
+	for arn, p := range a.Providers {
+		add("iam", "oidc-provider", arn, p.URL, p.Tags)
+	}
+	for name, b := range a.Buckets {
+		add("s3", "bucket", name, name, b.Tags)
+		for key, o := range b.Objects {
+			add("s3", "object", name+"/"+key, key, o.Tags)
+		}
+	}
+	for arn, s := range a.Secrets {
+		add("secretsmanager", "secret", arn, s.Name, s.Tags)
+	}
+	for _, n := range a.Networks {
+		for kind, e := range n.live() {
+			add("ec2", kind, e.ID, e.Tags["Name"], e.Tags)
+		}
+	}
+	return all
+}

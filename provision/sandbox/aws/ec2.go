@@ -1,0 +1,184 @@
+package aws
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"net/http"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+// ec2Protocol is EC2's dialect of the query protocol.
+type ec2Protocol struct{}
+
+var ec2Operations = map[string]formOperation{
+	"DescribeRegions":               describeRegions,
+	"DescribeAvailabilityZones":     describeAvailabilityZones,
+	"DescribeInstanceTypeOfferings": describeInstanceTypeOfferings,
+	"CreateTags":                    done(createTags),
+
+	"CreateVpc":            createVPC,
+	"DescribeVpcs":         describeVPCs,
+	"DeleteVpc":            done(deleteVPC),
+	"ModifyVpcAttribute":   done(modifyVPCAttribute),
+	"DescribeVpcAttribute": describeVPCAttribute,
+
+	"CreateSubnet":          createSubnet,
+	"DescribeSubnets":       describeSubnets,
+	"DeleteSubnet":          done(deleteSubnet),
+	"ModifySubnetAttribute": done(modifySubnetAttribute),
+
+	"CreateInternetGateway":    createInternetGateway,
+	"DescribeInternetGateways": describeInternetGateways,
+	"DeleteInternetGateway":    done(deleteInternetGateway),
+	"AttachInternetGateway":    done(attachInternetGateway),
+	"DetachInternetGateway":    done(detachInternetGateway),
+
+	"AllocateAddress":     allocateAddress,
+	"DescribeAddresses":   describeAddresses,
+	"ReleaseAddress":      done(releaseAddress),
+	"CreateNatGateway":    createNATGateway,
+	"DescribeNatGateways": describeNATGateways,
+	"DeleteNatGateway":    deleteNATGateway,
+
+	"CreateRouteTable":       createRouteTable,
+	"DescribeRouteTables":    describeRouteTables,
+	"DeleteRouteTable":       done(deleteRouteTable),
+	"CreateRoute":            done(createRoute),
+	"DeleteRoute":            done(deleteRoute),
+	"AssociateRouteTable":    associateRouteTable,
+	"DisassociateRouteTable": done(disassociateRouteTable),
+
+	"CreateVpcEndpoint":    createEndpoint,
+	"DescribeVpcEndpoints": describeEndpoints,
+	"DeleteVpcEndpoints":   deleteEndpoints,
+
+	"CreateSecurityGroup":       createSecurityGroup,
+	"DescribeSecurityGroups":    describeSecurityGroups,
+	"DeleteSecurityGroup":       done(deleteSecurityGroup),
+	"DescribeNetworkInterfaces": describeNetworkInterfaces,
+}
+
+// done adapts an operation whose only result is that it worked.
+func done(change func(*call) error) formOperation {
+	return func(c *call) ([]node, error) { return []node{boolean("return", true)}, change(c) }
+}
+
+func (ec2Protocol) action(q *Request) string { return q.get("Action") }
+
+func (ec2Protocol) unknownKey() error {
+	return refuse(http.StatusUnauthorized, "AuthFailure", "AWS was not able to validate the provided access credentials")
+}
+
+func (ec2Protocol) answer(c *call) (wire.Reply, error) {
+	operation, ok := ec2Operations[c.Action]
+	if !ok {
+		return wire.Reply{}, invalid("InvalidAction", "The action %s is not valid for this web service.", c.Action)
+	}
+	if c.get("DryRun") == "true" {
+		return wire.Reply{}, refuse(http.StatusPreconditionFailed, "DryRunOperation", "Request would have succeeded, but DryRun flag is set.")
+	}
+	result, err := operation(c)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	root := element(c.Action+"Response", append([]node{text("requestId", c.id)}, result...)...)
+	return c.reply(http.StatusOK, "text/xml;charset=UTF-8", root.in("http://ec2.amazonaws.com/doc/2016-11-15/").document()), nil
+}
+
+func (ec2Protocol) refusal(q *Request, f *fault) wire.Reply {
+	root := element("Response", element("Errors", element("Error", text("Code", f.code), text("Message", f.message))), text("RequestID", q.id))
+	return q.reply(f.status, "text/xml;charset=UTF-8", root.document())
+}
+
+func invalidValue(what string) func(string) error {
+	return func(value string) error { return invalid("InvalidParameterValue", "Invalid %s: [%s]", what, value) }
+}
+
+func missingParameter(name string) error {
+	return invalid("MissingParameter", "The request must contain the parameter %s", name)
+}
+
+func dependencyViolation(k kind, id string) error {
+	return invalid("DependencyViolation", "The %s '%s' has dependencies and cannot be deleted.", k.name, id)
+}
+
+// newEntity gives a resource its id, and the tags that the create call asks for.
+func (c *call) newEntity(k kind) (entity, error) {
+	var list []tag
+	for _, spec := range c.members("TagSpecification", ".ResourceType") {
+		if given := c.get(spec + ".ResourceType"); given != k.name {
+			return entity{}, invalid("InvalidParameterValue", "'%s' is not a valid taggable resource type for this operation.", given)
+		}
+		if !c.form.Has(spec + ".Tag.1.Key") {
+			return entity{}, invalid("InvalidParameterValue", "Tag specification must have at least one tag")
+		}
+		list = append(list, c.tagList(spec+".Tag")...)
+	}
+	if len(c.get("ClientToken")) > 64 {
+		return entity{}, invalid("InvalidParameterValue", "The client token is longer than 64 characters.")
+	}
+	t, err := ec2Tags.merge(nil, list)
+	return entity{ID: k.newID(), Tags: t}, err
+}
+
+// tokenUse is what a client token was first used for. It outlives the resource,
+// so that a token cannot make a second one.
+type tokenUse struct{ ID, Parameters string }
+
+// once creates a resource, unless the call's client token has made one already.
+func once[T resource](c *call, k kind, all []T, create func(*call) (T, error)) (made T, err error) {
+	token := c.get("ClientToken")
+	if token == "" {
+		return create(c)
+	}
+	parameters := maps.Clone(c.form)
+	// Clients send tags in any order, which does not make a call a different one.
+	for _, spec := range c.members("TagSpecification", ".ResourceType") {
+		for _, name := range c.members(spec+".Tag", ".Key") {
+			parameters.Del(name + ".Key")
+			parameters.Del(name + ".Value")
+			parameters.Set("tag:"+c.get(name+".Key"), c.get(name+".Value"))
+		}
+	}
+	key, digest := c.Action+" "+token, fmt.Sprintf("%x", sha256.Sum256([]byte(parameters.Encode())))
+	if use, used := c.network.Tokens[key]; used {
+		if made, err = find(k, all, use.ID); err != nil || use.Parameters != digest {
+			return made, invalid("IdempotentParameterMismatch", "The client token %s was used for another request, or its resource has been deleted.", token)
+		}
+		return made, nil
+	}
+	if made, err = create(c); err != nil {
+		return made, err
+	}
+	if c.network.Tokens == nil {
+		c.network.Tokens = map[string]tokenUse{}
+	}
+	c.network.Tokens[key] = tokenUse{made.base().ID, digest}
+	return made, nil
+}
+
+func createTags(c *call) error {
+	ids := c.list("ResourceId")
+	if len(ids) == 0 {
+		return missingParameter("resourceIdSet")
+	}
+	for _, id := range ids {
+		var target *entity
+		for _, e := range c.network.live() {
+			if e.ID == id {
+				target = e
+			}
+		}
+		if target == nil {
+			return cmp.Or(missingByPrefix(id), invalid("InvalidID", "The ID '%s' is not valid", id))
+		}
+		var err error
+		if target.Tags, err = ec2Tags.merge(target.Tags, c.tagList("Tag")); err != nil {
+			return err
+		}
+	}
+	return nil
+}

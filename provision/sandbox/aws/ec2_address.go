@@ -1,0 +1,65 @@
+package aws
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+type address struct {
+	entity
+	PublicIP netip.Addr
+}
+
+// userOf returns the NAT gateway that holds an address, or nil.
+func (n *network) userOf(a *address) *natGateway {
+	return first(n.NATGateways, func(g *natGateway) bool { return g.Address == a.ID && g.holdsResources() })
+}
+
+func (n *network) addressRow(a *address) row {
+	r := a.newRow(field{"allocation-id", "allocationId", a.ID}, field{"public-ip", "publicIp", a.PublicIP.String()}, field{"domain", "domain", "vpc"})
+	if g := n.userOf(a); g != nil {
+		r.fields = append(r.fields, field{"network-interface-id", "networkInterfaceId", g.Interface},
+			field{"association-id", "associationId", "eipassoc-" + strings.TrimPrefix(g.ID, natKind.prefix)})
+	}
+	return r
+}
+
+// freeIP counts up from a range that is reserved, so that it is nobody's.
+func (n *network) freeIP() netip.Addr {
+	ip := netip.AddrFrom4([4]byte{198, 18, 0, 1})
+	for slices.ContainsFunc(n.Addresses, func(a *address) bool { return a.PublicIP == ip }) {
+		ip = ip.Next()
+	}
+	return ip
+}
+
+func allocateAddress(c *call) ([]node, error) {
+	e, err := c.newEntity(addressKind)
+	if err != nil {
+		return nil, err
+	}
+	if !c.account.hasRoom(addressQuota, len(c.network.Addresses)) {
+		return nil, invalid("AddressLimitExceeded", "The maximum number of addresses has been reached.")
+	}
+	a := &address{e, c.network.freeIP()}
+	c.network.Addresses = append(c.network.Addresses, a)
+	return []node{text("allocationId", a.ID), text("publicIp", a.PublicIP.String()), text("domain", "vpc")}, nil
+}
+
+func describeAddresses(c *call) ([]node, error) {
+	return c.describe(listing{"addressesSet", "AllocationId", addressKind.missing,
+		"tag allocation-id public-ip domain network-interface-id association-id"}, rowsOf(c.network.Addresses, c.network.addressRow))
+}
+
+func releaseAddress(c *call) error {
+	a, err := find(addressKind, c.network.Addresses, c.get("AllocationId"))
+	if err != nil {
+		return err
+	}
+	if c.network.userOf(a) != nil {
+		return invalid("InvalidIPAddress.InUse", "Address %s is in use.", a.PublicIP)
+	}
+	remove(&c.network.Addresses, a.ID)
+	return nil
+}

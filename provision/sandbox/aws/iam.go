@@ -1,0 +1,128 @@
+package aws
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map[string]formOperation{
+	"CreateRole":              createRole,
+	"CreateServiceLinkedRole": createServiceLinkedRole,
+	"ListRoles":               listRoles,
+	"GetRole":                 onRole(getRole),
+	"DeleteRole":              changingRole(deleteRole),
+	"TagRole":                 changingRole(tagRole),
+	"UntagRole":               changingRole(untagRole),
+	"ListRoleTags":            onRole(func(c *call, r *Role) ([]node, error) { return c.listTags(r.Tags) }),
+	"UpdateAssumeRolePolicy":  changingRole(updateAssumeRolePolicy),
+
+	"AttachRolePolicy":         changingRole(attachRolePolicy),
+	"DetachRolePolicy":         changingRole(detachRolePolicy),
+	"ListAttachedRolePolicies": onRole(listAttachedRolePolicies),
+	"PutRolePolicy":            changingRole(putRolePolicy),
+	"GetRolePolicy":            onRole(getRolePolicy),
+	"DeleteRolePolicy":         changingRole(deleteRolePolicy),
+	"ListRolePolicies":         onRole(listRolePolicies),
+
+	"CreatePolicy":          createPolicy,
+	"GetPolicy":             onPolicy(getPolicy),
+	"DeletePolicy":          onPolicy(deletePolicy),
+	"ListPolicyTags":        onPolicy(func(c *call, p *managedPolicy) ([]node, error) { return c.listTags(p.Tags) }),
+	"ListEntitiesForPolicy": onPolicy(listEntitiesForPolicy),
+
+	"CreateOpenIDConnectProvider":   createProvider,
+	"ListOpenIDConnectProviders":    listProviders,
+	"GetOpenIDConnectProvider":      onProvider(getProvider),
+	"DeleteOpenIDConnectProvider":   onProvider(deleteProvider),
+	"ListOpenIDConnectProviderTags": onProvider(func(c *call, p *provider) ([]node, error) { return c.listTags(p.Tags) }),
+}}
+
+var (
+	iamName = regexp.MustCompile(`^[\w+=,.@-]+$`)
+	iamPath = regexp.MustCompile(`^/([!-~]+/)?$`)
+)
+
+func constraint(value, member, rule string) error {
+	return invalid("ValidationError",
+		"1 validation error detected: Value '%s' at '%s' failed to satisfy constraint: Member must %s", value, member, rule)
+}
+
+func checkText(value, member string, limit int, pattern *regexp.Regexp) error {
+	if len(value) > limit {
+		return constraint(value, member, "have length less than or equal to "+strconv.Itoa(limit))
+	}
+	if !pattern.MatchString(value) {
+		return constraint(value, member, "satisfy regular expression pattern: "+pattern.String())
+	}
+	return nil
+}
+
+func noSuchEntity(format string, args ...any) error {
+	return refuse(http.StatusNotFound, "NoSuchEntity", format, args...)
+}
+
+func conflict(code, format string, args ...any) error {
+	return refuse(http.StatusConflict, code, format, args...)
+}
+
+func (a *Account) checkPolicy(raw string, kind policyKind, limit int) error {
+	d, err := parsePolicy(raw, kind)
+	if err != nil {
+		return invalid("MalformedPolicyDocument", "%v", err)
+	}
+	for _, s := range d.Statement {
+		for _, name := range s.Principal["AWS"] {
+			if strings.HasPrefix(name, iamPrefix+"role/") && a.Role(name) == nil {
+				return invalid("MalformedPolicyDocument", "%s", invalidPrincipal("AWS", name))
+			}
+		}
+	}
+	if policySize(raw) > limit {
+		return conflict("LimitExceeded", "Cannot exceed quota for PolicySize: %d", limit)
+	}
+	return nil
+}
+
+func iamID(prefix string) string {
+	return prefix + wire.RandomID("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 17)
+}
+
+// encodePolicy follows RFC 3986, as IAM does: a space is %20.
+func encodePolicy(raw string) string { return strings.ReplaceAll(url.QueryEscape(raw), "+", "%20") }
+
+func (t tags) iamXML() node {
+	if len(t) == 0 {
+		return node{}
+	}
+	return t.xml("Tags", "member", "Key", "Value")
+}
+
+// iamPage answers a list call with one page of the members that keys name.
+func (c *call) iamPage(name string, keys []string, member func(key string) node) ([]node, error) {
+	size, err := strconv.Atoi(c.getOr("MaxItems", "100"))
+	if err != nil || size < 1 || size > 1000 {
+		return nil, constraint(c.get("MaxItems"), "maxItems", "have value between 1 and 1000")
+	}
+	found, next, ok := page(keys, c.get("Marker"), size)
+	if !ok {
+		return nil, invalid("ValidationError", "Invalid Marker.")
+	}
+	list := element(name)
+	for _, key := range found {
+		list.children = append(list.children, member(key))
+	}
+	return []node{list, boolean("IsTruncated", next != ""), optional("Marker", next)}, nil
+}
+
+func (c *call) listTags(t tags) ([]node, error) {
+	return c.iamPage("Tags", slices.Collect(maps.Keys(t)), func(key string) node {
+		return element("member", text("Key", key), text("Value", t[key]))
+	})
+}

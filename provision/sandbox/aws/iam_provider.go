@@ -1,0 +1,91 @@
+package aws
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// provider is an IAM OpenID Connect provider. Its URL has no scheme.
+type provider struct {
+	URL                    string
+	ClientIDs, Thumbprints []string
+	Created                time.Time
+	Tags                   tags
+}
+
+var (
+	providerURL = regexp.MustCompile(`^https://[^/?#\s]+[^?#\s]*$`)
+	thumbprint  = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
+)
+
+// ProviderARN is the ARN that the provider for an issuer has, if it exists.
+func ProviderARN(issuerURL string) string {
+	return iamPrefix + "oidc-provider/" + strings.TrimPrefix(issuerURL, "https://")
+}
+
+// ProviderClientIDs returns the audiences of an issuer's provider, if it has one.
+func (a *Account) ProviderClientIDs(issuerURL string) ([]string, bool) {
+	p := a.Providers[ProviderARN(issuerURL)]
+	if p == nil {
+		return nil, false
+	}
+	return p.ClientIDs, true
+}
+
+func onProvider(operation func(*call, *provider) ([]node, error)) formOperation {
+	return func(c *call) ([]node, error) {
+		arn := c.get("OpenIDConnectProviderArn")
+		p := c.account.Providers[arn]
+		if p == nil {
+			return nil, noSuchEntity("OpenIDConnect Provider not found for arn %s", arn)
+		}
+		return operation(c, p)
+	}
+}
+
+func createProvider(c *call) ([]node, error) {
+	url := c.get("Url")
+	if err := checkText(url, "url", 255, providerURL); err != nil {
+		return nil, err
+	}
+	p := &provider{
+		URL: strings.TrimPrefix(url, "https://"), Created: c.Now,
+		ClientIDs: c.list("ClientIDList.member"), Thumbprints: c.list("ThumbprintList.member"),
+	}
+	for _, each := range p.Thumbprints {
+		if err := checkText(each, "thumbprintList", 40, thumbprint); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	if p.Tags, err = iamTags.merge(nil, c.tagList("Tags.member")); err != nil {
+		return nil, err
+	}
+	arn := ProviderARN(url)
+	if c.account.Providers[arn] != nil {
+		return nil, conflict("EntityAlreadyExists", "Provider with url %s already exists.", url)
+	}
+	c.account.Providers[arn] = p
+	return []node{text("OpenIDConnectProviderArn", arn), p.Tags.iamXML()}, nil
+}
+
+func getProvider(_ *call, p *provider) ([]node, error) {
+	return []node{text("Url", p.URL), texts("ClientIDList", "member", p.ClientIDs), texts("ThumbprintList", "member", p.Thumbprints),
+		timestamp("CreateDate", p.Created), p.Tags.iamXML()}, nil
+}
+
+func deleteProvider(c *call, p *provider) ([]node, error) {
+	delete(c.account.Providers, ProviderARN(p.URL))
+	return nil, nil
+}
+
+func listProviders(c *call) ([]node, error) {
+	list := element("OpenIDConnectProviderList")
+	for _, arn := range slices.Sorted(maps.Keys(c.account.Providers)) {
+		list.children = append(list.children, element("member", text("Arn", arn)))
+	}
+	return []node{list}, nil
+}

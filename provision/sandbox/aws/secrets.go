@@ -1,0 +1,158 @@
+package aws
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+const day = 24 * time.Hour
+
+var secretsProtocol = jsonProtocol{
+	"CreateSecret":   typed(createSecret),
+	"DescribeSecret": typed(describeSecret),
+	"GetSecretValue": typed(getSecretValue),
+	"DeleteSecret":   typed(deleteSecret),
+}
+
+var secretName = regexp.MustCompile(`^[\w/+=.@-]{1,512}$`)
+
+type secret struct {
+	ARN, Name, Region, Description string
+	Version, String                string
+	Binary                         []byte
+	Tags                           tags
+	Created                        time.Time
+	// Deleted is when its recovery window began, if it has.
+	Deleted        time.Time
+	RecoveryWindow time.Duration
+}
+
+// SecretString returns the text and tags of a secret that can be read.
+func (a *Account) SecretString(arn string) (value string, tags map[string]string, ok bool) {
+	s := a.Secrets[arn]
+	if s == nil || !s.Deleted.IsZero() {
+		return "", nil, false
+	}
+	return s.String, s.Tags, true
+}
+
+// secretOutput has the members of all four operations' results.
+type secretOutput struct {
+	ARN, Name     string
+	Description   string   `json:",omitempty"`
+	VersionID     string   `json:"VersionId,omitempty"`
+	VersionStages []string `json:",omitempty"`
+	SecretString  string   `json:",omitempty"`
+	SecretBinary  []byte   `json:",omitempty"`
+	Tags          []tag    `json:",omitempty"`
+	CreatedDate   int64    `json:",omitempty"`
+	DeletedDate   int64    `json:",omitempty"`
+	DeletionDate  int64    `json:",omitempty"`
+}
+
+func (c *call) secret(nameOrARN string) (*secret, error) {
+	for _, s := range c.account.Secrets {
+		if s.Region == c.region.Name && (s.Name == nameOrARN || s.ARN == nameOrARN) {
+			return s, nil
+		}
+	}
+	return nil, invalid("ResourceNotFoundException", "Secrets Manager can't find the specified secret.")
+}
+
+type createSecretInput struct {
+	Name, Description, ClientRequestToken, SecretString string
+	SecretBinary                                        []byte
+	Tags                                                []tag
+}
+
+func createSecret(c *call, in createSecretInput) (secretOutput, error) {
+	t, err := secretTags.merge(nil, in.Tags)
+	switch {
+	case err != nil:
+		return secretOutput{}, err
+	case !secretName.MatchString(in.Name):
+		return secretOutput{}, invalid("ValidationException", "Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@")
+	case len(in.ClientRequestToken) < 32 || len(in.ClientRequestToken) > 64:
+		return secretOutput{}, invalid("ValidationException", "Value at 'clientRequestToken' must have length between 32 and 64")
+	case len(in.SecretString)+len(in.SecretBinary) > 65536:
+		return secretOutput{}, invalid("ValidationException", "The secret's value must have length less than or equal to 65536")
+	case in.SecretString != "" && len(in.SecretBinary) > 0:
+		return secretOutput{}, invalid("InvalidParameterException", "You can't specify both a binary secret value and a string secret value in the same secret.")
+	}
+	s, _ := c.secret(in.Name)
+	switch {
+	case s == nil:
+		suffix := wire.RandomID("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 6)
+		s = &secret{
+			ARN:  "arn:aws:secretsmanager:" + c.region.Name + ":" + AccountID + ":secret:" + in.Name + "-" + suffix,
+			Name: in.Name, Region: c.region.Name, Description: in.Description, Version: in.ClientRequestToken,
+			String: in.SecretString, Binary: in.SecretBinary, Tags: t, Created: c.Now,
+		}
+		c.account.Secrets[s.ARN] = s
+	case !s.Deleted.IsZero():
+		return secretOutput{}, invalid("InvalidRequestException", "You can't create this secret because a secret with this name is already scheduled for deletion.")
+	case s.Version != in.ClientRequestToken || s.String != in.SecretString || !bytes.Equal(s.Binary, in.SecretBinary):
+		return secretOutput{}, invalid("ResourceExistsException", "The operation failed because the secret %s already exists.", in.Name)
+	}
+	return secretOutput{ARN: s.ARN, Name: s.Name, VersionID: s.Version}, nil
+}
+
+func describeSecret(c *call, in struct{ SecretID string }) (secretOutput, error) {
+	s, err := c.secret(in.SecretID)
+	if err != nil {
+		return secretOutput{}, err
+	}
+	out := secretOutput{ARN: s.ARN, Name: s.Name, Description: s.Description, Tags: s.Tags.sorted(), CreatedDate: s.Created.Unix()}
+	if !s.Deleted.IsZero() {
+		out.DeletedDate = s.Deleted.Unix()
+	}
+	return out, nil
+}
+
+func getSecretValue(c *call, in struct{ SecretID, VersionID, VersionStage string }) (secretOutput, error) {
+	const current = "AWSCURRENT"
+	s, err := c.secret(in.SecretID)
+	switch {
+	case err != nil:
+		return secretOutput{}, err
+	case !s.Deleted.IsZero():
+		return secretOutput{}, invalid("InvalidRequestException", "You can't perform this operation on the secret because it was marked for deletion.")
+	case s.String == "" && len(s.Binary) == 0, cmp.Or(in.VersionID, s.Version) != s.Version, cmp.Or(in.VersionStage, current) != current:
+		return secretOutput{}, invalid("ResourceNotFoundException", "Secrets Manager can't find the specified secret value.")
+	}
+	return secretOutput{
+		ARN: s.ARN, Name: s.Name, VersionID: s.Version, VersionStages: []string{current},
+		SecretString: s.String, SecretBinary: s.Binary, CreatedDate: s.Created.Unix(),
+	}, nil
+}
+
+type deleteSecretInput struct {
+	SecretID                   string
+	RecoveryWindowInDays       int
+	ForceDeleteWithoutRecovery bool
+}
+
+func deleteSecret(c *call, in deleteSecretInput) (secretOutput, error) {
+	days := cmp.Or(in.RecoveryWindowInDays, 30)
+	s, err := c.secret(in.SecretID)
+	switch {
+	case in.ForceDeleteWithoutRecovery && in.RecoveryWindowInDays != 0:
+		return secretOutput{}, invalid("InvalidParameterException", "You can't use ForceDeleteWithoutRecovery in conjunction with RecoveryWindowInDays.")
+	case days < 7 || days > 30:
+		return secretOutput{}, invalid("InvalidParameterException", "The RecoveryWindowInDays value must be between 7 and 30 days (inclusive).")
+	case in.ForceDeleteWithoutRecovery:
+		// Forcing succeeds for a secret that does not exist.
+		s = cmp.Or(s, &secret{ARN: in.SecretID, Name: in.SecretID})
+		delete(c.account.Secrets, s.ARN)
+		return secretOutput{ARN: s.ARN, Name: s.Name, DeletionDate: c.Now.Unix()}, nil
+	case err != nil:
+		return secretOutput{}, err
+	case s.Deleted.IsZero():
+		s.Deleted, s.RecoveryWindow = c.Now, time.Duration(days)*day
+	}
+	return secretOutput{ARN: s.ARN, Name: s.Name, DeletionDate: s.Deleted.Add(s.RecoveryWindow).Unix()}, nil
+}

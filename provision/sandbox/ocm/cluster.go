@@ -1,0 +1,121 @@
+package ocm
+
+import (
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+// cluster is what is remembered of one.
+type cluster struct {
+	Spec                   clusterSpec
+	ExternalID, BaseDomain string
+	Created                time.Time
+	Protected              bool
+	VPC                    string
+	PrivateSubnets         []string
+	Ingress                ingress
+	Pools                  []*nodePool
+
+	State clusterState
+	// Awaited is what a waiting cluster lacks.
+	Awaited            string
+	Install, Uninstall progress
+	EgressCheck        *inflightCheck
+	// Doom is the failure that the install is to meet; Failure is the one it has met.
+	Doom, Failure *provisionError
+}
+
+const clusterFields searchable = `id name external_id domain_prefix state status.state openshift_version managed multi_az fips
+	billing_model creation_timestamp product.id cloud_provider.id region.id version.id version.raw_id version.channel_group
+	hypershift.enabled ccs.enabled api.listening api.url properties. aws.account_id aws.billing_account_id aws.subnet_ids
+	aws.sts.enabled aws.sts.role_arn aws.sts.support_role_arn aws.sts.instance_iam_roles.worker_role_arn
+	aws.sts.instance_iam_roles.master_role_arn aws.sts.oidc_endpoint_url aws.sts.oidc_config.id aws.sts.operator_role_prefix
+	aws.sts.operator_iam_roles.role_arn`
+
+func (o *Organization) cluster(id string) (*cluster, error) {
+	for _, k := range o.Clusters {
+		if k.Spec.ID == id {
+			return k, nil
+		}
+	}
+	return nil, notFound("Cluster '%s' not found", id)
+}
+
+type clusterOperation func(*call, *cluster) (wire.Reply, error)
+
+func onCluster(operate clusterOperation) operation {
+	return func(c *call) (wire.Reply, error) {
+		k, err := c.org.cluster(c.ids[0])
+		if err != nil {
+			return wire.Reply{}, err
+		}
+		return operate(c, k)
+	}
+}
+
+func onReadyCluster(operate clusterOperation) operation {
+	return onCluster(func(c *call, k *cluster) (wire.Reply, error) {
+		if k.State != ready {
+			return wire.Reply{}, invalid("Cluster '%s' is in state '%s', and must be ready", k.Spec.ID, k.State)
+		}
+		return operate(c, k)
+	})
+}
+
+func (k *cluster) domain() string { return k.Spec.DomainPrefix + "." + k.BaseDomain }
+
+func (k *cluster) output() clusterOutput {
+	out := clusterOutput{
+		clusterSpec: k.Spec, ExternalID: k.ExternalID, OpenShiftVersion: k.Spec.Version.RawID, Managed: true,
+		Created: k.Created, State: k.State, Status: k.status(), DeleteProtection: toggle{k.Protected},
+	}
+	out.DNS.BaseDomain = k.BaseDomain
+	if k.Install.Done == len(installSteps) {
+		out.API.URL = "https://api." + k.domain() + ":443"
+		out.Console.URL = "https://console-openshift-console.apps.rosa." + k.domain()
+	}
+	return out
+}
+
+func listClusters(c *call) (wire.Reply, error) {
+	var clusters []clusterOutput
+	for _, k := range c.org.Clusters {
+		clusters = append(clusters, k.output())
+	}
+	return list(c, clusters, clusterFields)
+}
+
+func getCluster(_ *call, k *cluster) (wire.Reply, error) { return ok(k.output()) }
+
+func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
+	if k.Protected {
+		return wire.Reply{}, invalid("Delete-protection has been activated on cluster '%s', and it cannot be deleted until delete-protection is disabled", k.Spec.ID)
+	}
+	if k.State == uninstalling {
+		return wire.Reply{}, invalid("Cluster '%s' is already uninstalling", k.Spec.ID)
+	}
+	if sts := k.Spec.AWS.STS; c.query.Get("best_effort") != "true" {
+		if err := c.assume(sts.RoleARN, asJumpRole(installerPrincipal, sts.ExternalID)); err != nil {
+			return wire.Reply{}, err
+		}
+	}
+	if !c.dryRun {
+		k.State, k.Uninstall = uninstalling, progress{Start: c.Now}
+	}
+	return noContent()
+}
+
+func getDeleteProtection(_ *call, k *cluster) (wire.Reply, error) { return ok(toggle{k.Protected}) }
+
+func updateDeleteProtection(c *call, k *cluster) (wire.Reply, error) {
+	in, err := decode[toggle](c)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	if k.State == uninstalling {
+		return wire.Reply{}, invalid("Cluster '%s' is already uninstalling", k.Spec.ID)
+	}
+	k.Protected = in.Enabled
+	return ok(in)
+}

@@ -1,0 +1,116 @@
+package ocm
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+)
+
+func admitCIDRs(_ *call, k *cluster) error {
+	n, d := &k.Spec.Network, defaultNetwork
+	*n = network{
+		cmp.Or(n.Type, d.Type), cmp.Or(n.MachineCIDR, d.MachineCIDR), cmp.Or(n.ServiceCIDR, d.ServiceCIDR),
+		cmp.Or(n.PodCIDR, d.PodCIDR), cmp.Or(n.HostPrefix, d.HostPrefix),
+	}
+	if n.Type != d.Type && n.Type != "Other" {
+		return invalid("Network type '%s' is not supported for hosted control plane clusters", n.Type)
+	}
+	if n.HostPrefix < 23 || n.HostPrefix > 26 {
+		return invalid("Host prefix %d is not valid: it must be between 23 and 26", n.HostPrefix)
+	}
+	// The pods' block must hold a host's block for each of 32 nodes.
+	const nodeBits = 5
+	var blocks []netip.Prefix
+	for _, each := range []struct {
+		name, value       string
+		shortest, longest int
+	}{
+		{"Machine", n.MachineCIDR, 16, 24},
+		{"Service", n.ServiceCIDR, 1, 24},
+		{"Pod", n.PodCIDR, 1, min(21, n.HostPrefix-nodeBits)},
+	} {
+		block, err := netip.ParsePrefix(each.value)
+		if err != nil || !block.Addr().Is4() || block != block.Masked() {
+			return invalid("%s CIDR '%s' is not a valid IPv4 block", each.name, each.value)
+		}
+		if block.Bits() < each.shortest || block.Bits() > each.longest {
+			return invalid("%s CIDR '%s' must have a prefix length between %d and %d", each.name, each.value, each.shortest, each.longest)
+		}
+		if i := slices.IndexFunc(blocks, block.Overlaps); i >= 0 {
+			return invalid("%s CIDR '%s' overlaps with '%s'", each.name, each.value, blocks[i])
+		}
+		blocks = append(blocks, block)
+	}
+	return nil
+}
+
+// subnet returns a subnet that the cluster can use.
+func (k *cluster) subnet(account *aws.Account, id string) (aws.Subnet, error) {
+	s, found := account.Subnet(k.Spec.Region.ID, id)
+	switch {
+	case !found:
+		return s, invalid("Failed to find subnet with ID '%s' in region '%s'", id, k.Spec.Region.ID)
+	case k.VPC != "" && s.VPC != k.VPC:
+		return s, invalid("All subnets must belong to the same VPC: '%s' is in '%s', not '%s'", id, s.VPC, k.VPC)
+	case !aws.Within(s.CIDR, netip.MustParsePrefix(k.Spec.Network.MachineCIDR)):
+		return s, invalid("Subnet '%s' has CIDR '%s', which is outside the machine CIDR '%s'", id, s.CIDR, k.Spec.Network.MachineCIDR)
+	case !s.DNS:
+		return s, invalid("VPC '%s' must have both enableDnsSupport and enableDnsHostnames set", s.VPC)
+	}
+	return s, nil
+}
+
+func admitSubnets(c *call, k *cluster) error {
+	var zones []string
+	for i, id := range k.Spec.AWS.SubnetIDs {
+		s, err := k.subnet(c.account, id)
+		switch {
+		case err != nil:
+			return err
+		case slices.Contains(k.Spec.AWS.SubnetIDs[:i], id):
+			return invalid("Subnet '%s' is listed more than once", id)
+		case !s.Public:
+			k.PrivateSubnets, zones = append(k.PrivateSubnets, id), append(zones, s.Zone)
+		}
+		k.VPC = s.VPC
+	}
+	distinct := func(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
+	private := k.Spec.API.Listening == internal && k.Ingress.Listening == internal
+	switch {
+	case len(k.PrivateSubnets) == 0:
+		return invalid("Attribute 'aws.subnet_ids' must have at least one private subnet for hosted control plane clusters")
+	case private && k.hasPublicSubnet():
+		return invalid("A cluster with a private API and a private ingress must have only private subnets")
+	case !private && !k.hasPublicSubnet():
+		return invalid("A cluster with a public API or a public ingress must have at least one public subnet")
+	case len(k.Spec.Nodes.Zones) > 0 && !slices.Equal(distinct(k.Spec.Nodes.Zones), distinct(zones)):
+		return invalid("Availability zones %v don't match those of the private subnets, %v", k.Spec.Nodes.Zones, distinct(zones))
+	}
+	k.Spec.Nodes.Zones = distinct(zones)
+	return nil
+}
+
+func (k *cluster) hasPublicSubnet() bool { return len(k.Spec.AWS.SubnetIDs) > len(k.PrivateSubnets) }
+
+// reachesOut reports whether machines in a subnet can fetch what they need.
+func (k *cluster) reachesOut(account *aws.Account, subnetID string) bool {
+	s, _ := account.Subnet(k.Spec.Region.ID, subnetID)
+	return s.Egress || k.Spec.Proxy.HTTP+k.Spec.Proxy.HTTPS != ""
+}
+
+// occupy puts an interface in a subnet, which keeps it from being deleted.
+func (k *cluster) occupy(account *aws.Account, owner, subnetID string, groups []string) {
+	account.PlaceInterface(k.Spec.Region.ID, owner, subnetID, groups,
+		map[string]string{"red-hat-managed": "true", "api.openshift.com/id": k.Spec.ID, "api.openshift.com/name": k.Spec.Name})
+}
+
+func (k *cluster) ownerOf(p *nodePool) string { return k.Spec.ID + "-" + p.Spec.ID }
+
+func (k *cluster) vacate(account *aws.Account) {
+	account.RemoveInterfaces(k.Spec.Region.ID, k.Spec.ID)
+	for _, p := range k.Pools {
+		account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p))
+	}
+}

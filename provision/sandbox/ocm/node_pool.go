@@ -1,0 +1,205 @@
+package ocm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+const workerArrival = 3 * time.Minute
+
+type nodePool struct {
+	Spec poolSpec
+	// Current becomes the wanted count a while after ScalingSince.
+	Current      int
+	ScalingSince time.Time
+}
+
+type poolSpec struct {
+	link
+	Subnet      string            `json:"subnet"`
+	Zone        string            `json:"availability_zone"`
+	AutoRepair  *bool             `json:"auto_repair"`
+	Replicas    *int              `json:"replicas,omitempty"`
+	Autoscaling *poolAutoscaling  `json:"autoscaling,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Taints      []taint           `json:"taints,omitempty"`
+	Version     versionRef        `json:"version"`
+	AWS         awsPool           `json:"aws_node_pool"`
+}
+
+// poolAutoscaling's names are singular, unlike a cluster's.
+type poolAutoscaling struct {
+	link
+	Min int `json:"min_replica"`
+	Max int `json:"max_replica"`
+}
+
+type taint struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Effect string `json:"effect"`
+}
+
+type awsPool struct {
+	link
+	InstanceType   string            `json:"instance_type"`
+	Groups         []string          `json:"additional_security_group_ids,omitempty"`
+	RootVolume     volume            `json:"root_volume"`
+	MetadataTokens string            `json:"ec2_metadata_http_tokens"`
+	Tags           map[string]string `json:"tags,omitempty"`
+}
+
+type poolStatus struct {
+	CurrentReplicas int    `json:"current_replicas"`
+	Message         string `json:"message,omitempty"`
+}
+
+type poolOutput struct {
+	poolSpec
+	Status poolStatus `json:"status"`
+}
+
+// bounds returns the fewest and the most machines that a checked pool may have.
+func (s *poolSpec) bounds() (fewest, most int) {
+	if s.Autoscaling != nil {
+		return s.Autoscaling.Min, s.Autoscaling.Max
+	}
+	return *s.Replicas, *s.Replicas
+}
+
+// wanted is the count nearest to the current one, as no load drives autoscaling here.
+func (p *nodePool) wanted() int {
+	fewest, most := p.Spec.bounds()
+	return min(max(p.Current, fewest), most)
+}
+
+func (p *nodePool) output() poolOutput {
+	out := poolOutput{p.Spec, poolStatus{CurrentReplicas: p.Current}}
+	if p.Current != p.wanted() {
+		out.Status.Message = fmt.Sprintf("%d of %d machines are ready", p.Current, p.wanted())
+	}
+	return out
+}
+
+// settlePool never adds machines to a subnet with no way out: they could not join.
+func (k *cluster) settlePool(p *nodePool, now clock.Clock, account *aws.Account) bool {
+	wanted := p.wanted()
+	if wanted == p.Current || !now.Passed(p.ScalingSince, workerArrival) || wanted > p.Current && !k.reachesOut(account, p.Spec.Subnet) {
+		return false
+	}
+	p.Current = wanted
+	return true
+}
+
+func (k *cluster) pool(id string) (*nodePool, error) {
+	for _, p := range k.Pools {
+		if p.Spec.ID == id {
+			return p, nil
+		}
+	}
+	return nil, notFound("Node pool with id '%s' not found for cluster '%s'", id, k.Spec.ID)
+}
+
+func listNodePools(c *call, k *cluster) (wire.Reply, error) {
+	var pools []poolOutput
+	for _, p := range k.Pools {
+		pools = append(pools, p.output())
+	}
+	return list(c, pools, "id subnet availability_zone aws_node_pool.instance_type")
+}
+
+func getNodePool(c *call, k *cluster) (wire.Reply, error) {
+	p, err := k.pool(c.ids[1])
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	return ok(p.output())
+}
+
+func createNodePool(c *call, k *cluster) (wire.Reply, error) {
+	spec, err := decode[poolSpec](c)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	p, err := k.addPool(c, spec)
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	k.occupy(c.account, k.ownerOf(p), p.Spec.Subnet, p.Spec.AWS.Groups)
+	return created(p.output())
+}
+
+func updateNodePool(c *call, k *cluster) (wire.Reply, error) {
+	p, missing := k.pool(c.ids[1])
+	in, err := decode[poolSpec](c)
+	if err := cmp.Or(missing, err); err != nil {
+		return wire.Reply{}, err
+	}
+	s, before := &p.Spec, p.wanted()
+	if name := s.fixedFieldChangedBy(in); name != "" {
+		return wire.Reply{}, invalid("Attribute '%s' of node pool '%s' can't be changed", name, s.ID)
+	}
+	if in.Replicas != nil || in.Autoscaling != nil {
+		s.Replicas, s.Autoscaling = in.Replicas, in.Autoscaling
+	}
+	// An empty map or list clears; only an absent one leaves things as they are.
+	if in.Labels != nil {
+		s.Labels = in.Labels
+	}
+	if in.Taints != nil {
+		s.Taints = in.Taints
+	}
+	s.AutoRepair = cmp.Or(in.AutoRepair, s.AutoRepair)
+	if err := k.checkChangeable(s); err != nil {
+		return wire.Reply{}, err
+	}
+	if p.wanted() != before {
+		p.ScalingSince = c.Now
+	}
+	return ok(p.output())
+}
+
+func (s *poolSpec) fixedFieldChangedBy(in poolSpec) string {
+	differs := func(given, current string) bool { return given != "" && given != current }
+	switch {
+	case differs(in.ID, s.ID):
+		return "id"
+	case differs(in.Subnet, s.Subnet):
+		return "subnet"
+	case differs(in.Zone, s.Zone):
+		return "availability_zone"
+	case differs(in.Version.ID, s.Version.ID):
+		return "version"
+	case differs(in.AWS.InstanceType, s.AWS.InstanceType):
+		return "aws_node_pool.instance_type"
+	case differs(in.AWS.MetadataTokens, s.AWS.MetadataTokens):
+		return "aws_node_pool.ec2_metadata_http_tokens"
+	case in.AWS.RootVolume != volume{} && in.AWS.RootVolume != s.AWS.RootVolume:
+		return "aws_node_pool.root_volume"
+	case in.AWS.Groups != nil && !slices.Equal(slices.Sorted(slices.Values(in.AWS.Groups)), slices.Sorted(slices.Values(s.AWS.Groups))):
+		return "aws_node_pool.additional_security_group_ids"
+	case in.AWS.Tags != nil && !maps.Equal(in.AWS.Tags, s.AWS.Tags):
+		return "aws_node_pool.tags"
+	}
+	return ""
+}
+
+func deleteNodePool(c *call, k *cluster) (wire.Reply, error) {
+	p, err := k.pool(c.ids[1])
+	if err != nil {
+		return wire.Reply{}, err
+	}
+	if len(k.Pools) == 1 {
+		return wire.Reply{}, invalid("The last node pool can not be deleted from a cluster")
+	}
+	c.account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p))
+	k.Pools = slices.DeleteFunc(k.Pools, func(other *nodePool) bool { return other == p })
+	return noContent()
+}

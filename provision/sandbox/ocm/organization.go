@@ -1,0 +1,81 @@
+// Package ocm stands in for OpenShift Cluster Manager, as one organization
+// sees it: sign-in, accounts and ROSA HCP clusters. It imports the stand-in
+// AWS, whose account it inspects as OCM does, and never an SDK.
+//
+// Replies hold only what OCM's OpenAPI documents declare.
+package ocm
+
+import (
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+const (
+	organizationID         = "2SandboxOrganization0000001"
+	organizationExternalID = "12345678"
+	jumpAccount            = "765374464689"
+)
+
+// Organization is all that the stand-in remembers. It is stored as JSON.
+type Organization struct {
+	Labels      []label
+	OIDCConfigs []*oidcConfig
+	Clusters    []*cluster
+	NextFailure *provisionError
+}
+
+// provisionError is why an install failed.
+type provisionError struct{ Code, Message string }
+
+// FailNextInstall dooms the next cluster that is created.
+func (o *Organization) FailNextInstall(code, message string) {
+	o.NextFailure = &provisionError{code, message}
+}
+
+// Settle records what time and the state of the AWS account have done to the
+// clusters, and reports whether that is anything.
+func (o *Organization) Settle(now clock.Clock, account *aws.Account) bool {
+	changed := false
+	for _, k := range o.Clusters {
+		changed = k.settle(now, account) || changed
+	}
+	o.Clusters = slices.DeleteFunc(o.Clusters, (*cluster).gone)
+	return changed
+}
+
+// Inventory lists the organization's live resources, in no order. A cluster's
+// properties are its tags.
+func (o *Organization) Inventory() []wire.Resource {
+	var all []wire.Resource
+	add := func(kind, id, name string, tags map[string]string) {
+		all = append(all, wire.Resource{Service: "ocm", Type: kind, ID: id, Name: name, Tags: tags})
+	}
+	for _, l := range o.Labels {
+		add("organization-label", l.Key, l.Value, nil)
+	}
+	for _, config := range o.OIDCConfigs {
+		add("oidc-config", config.ID, config.IssuerURL, nil)
+	}
+	for _, k := range o.Clusters {
+		add("cluster", k.Spec.ID, k.Spec.Name, k.Spec.Properties)
+		add("ingress", k.Spec.ID+"/"+k.Ingress.ID, "default", nil)
+		for _, p := range k.Pools {
+			add("node-pool", k.Spec.ID+"/"+p.Spec.ID, p.Spec.ID, p.Spec.AWS.Tags)
+		}
+	}
+	return all
+}
+
+func newID(length int) string { return wire.RandomID("0123456789abcdefghijklmnopqrstuv", length) }
+
+// link is how OCM identifies an object, and refers to one.
+type link struct {
+	Kind string `json:"kind,omitempty"`
+	ID   string `json:"id,omitempty"`
+	Href string `json:"href,omitempty"`
+}
+
+func linkTo(kind, collection, id string) link { return link{kind, id, collection + "/" + id} }

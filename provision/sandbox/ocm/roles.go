@@ -1,0 +1,165 @@
+package ocm
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+)
+
+const externalIDKey = "sts:ExternalId"
+
+var (
+	rolePrefix = regexp.MustCompile(`^[\w+=,.@-]{1,32}$`)
+	externalID = regexp.MustCompile(`^[\w+=,.@:/-]{2,}$`)
+)
+
+// Prepare makes an OCM role in the account, and links it.
+func (o *Organization) Prepare(now time.Time, account *aws.Account) {
+	const name = "ManagedOpenShift-OCM-Role-" + organizationExternalID
+	role := &aws.Role{
+		Name: name, Path: "/", Created: now, Propagated: true,
+		Trust:    strings.NewReplacer("%{aws_account_id}", jumpAccount, "%{ocm_organization_id}", organizationID).Replace(ocmTrustTemplate),
+		Attached: []string{account.AddPolicy(name+"-NoConsole-Policy", noConsolePolicy, map[string]string{"red-hat-managed": "true"}, now)},
+		Tags: map[string]string{
+			"red-hat-managed": "true", "rosa_role_prefix": "ManagedOpenShift", "rosa_role_type": "OCM",
+			"rosa_environment": "local", "rosa_no_console_role": "true",
+		},
+	}
+	account.AddRole(role)
+	o.setLabel(ocmRoleLabel, role.ARN(), now)
+}
+
+// asJumpRole is an attempt by one of Red Hat's roles to assume a customer's.
+func asJumpRole(name, externalID string) aws.Access {
+	access := aws.Access{PrincipalKind: "AWS", Principal: "arn:aws:iam::" + jumpAccount + ":role/" + name, Action: "sts:AssumeRole"}
+	if externalID != "" {
+		access.Context = map[string]string{externalIDKey: externalID}
+	}
+	return access
+}
+
+// assume gives one answer for a role that is missing, too new or wrongly
+// trusted, because that is all that STS tells the service.
+func (c *call) assume(arn string, access aws.Access) error {
+	if role := c.account.Role(arn); role == nil || !role.Propagated || !role.Trusts(access) {
+		return invalid("Failed to assume role with ARN '%s': AccessDenied: User: %s is not authorized to perform: sts:AssumeRole on resource: %s",
+			arn, access.Principal, arn)
+	}
+	return nil
+}
+
+func (c *call) checkAttached(arn, policy string) error {
+	if role := c.account.Role(arn); role == nil || !slices.Contains(role.Attached, managedPolicyARN(policy)) {
+		return invalid("Role '%s' is missing the attached managed policy '%s'", arn, managedPolicyARN(policy))
+	}
+	return nil
+}
+
+func (c *call) checkOCMRole() error {
+	if i := c.org.labelIndex(ocmRoleLabel); i >= 0 {
+		for arn := range strings.SplitSeq(c.org.Labels[i].Value, ",") {
+			if role := c.account.Role(arn); role != nil {
+				if len(role.Attached)+len(role.Inline) == 0 {
+					return refuse(http.StatusForbidden, "The OCM role '%s' has no permission policy", arn)
+				}
+				return c.assume(arn, asJumpRole(installerPrincipal, organizationID))
+			}
+		}
+	}
+	return refuse(http.StatusForbidden,
+		"Organization '%s' has no OCM role linked for AWS account '%s'. Create one with 'rosa create ocm-role'", organizationID, aws.AccountID)
+}
+
+func (c *call) checkAccountRoles(s *stsSpec) error {
+	worker := s.InstanceRoles.Worker
+	switch {
+	case s.RoleARN == "" || s.SupportRoleARN == "" || worker == "":
+		return invalid("Attributes 'aws.sts.role_arn', 'aws.sts.support_role_arn' and 'aws.sts.instance_iam_roles.worker_role_arn' are required")
+	case s.InstanceRoles.Master != "":
+		return invalid("A control plane role is not supported for hosted control plane clusters")
+	case s.ExternalID != "" && (len(s.ExternalID) > 1224 || !externalID.MatchString(s.ExternalID)):
+		return invalid("Attribute 'aws.sts.external_id' must have 2 to 1224 characters, and match '%s'", externalID)
+	}
+	if err := cmp.Or(c.assume(s.RoleARN, asJumpRole(installerPrincipal, s.ExternalID)),
+		c.assume(s.SupportRoleARN, asJumpRole(supportPrincipal, s.ExternalID))); err != nil {
+		return err
+	}
+	ec2 := aws.Access{PrincipalKind: "Service", Principal: "ec2.amazonaws.com", Action: "sts:AssumeRole"}
+	if role := c.account.Role(worker); role == nil || !role.Trusts(ec2) {
+		return invalid("Worker role '%s' does not exist, or does not trust ec2.amazonaws.com", worker)
+	}
+	return cmp.Or(c.checkAttached(s.RoleARN, installerPolicy), c.checkAttached(s.SupportRoleARN, supportPolicy), c.checkAttached(worker, workerPolicy))
+}
+
+func (s *stsSpec) roleOf(o operator) string {
+	for _, role := range s.OperatorRoles {
+		if role.Namespace == o.namespace && role.Name == o.name {
+			return role.ARN
+		}
+	}
+	return ""
+}
+
+// nameOperatorRoles derives the roles from the prefix, unless they are listed.
+// They need not exist yet.
+func (s *stsSpec) nameOperatorRoles() error {
+	needed := operatorsOf(true)
+	if (s.OperatorRolePrefix != "" || len(s.OperatorRoles) == 0) && !rolePrefix.MatchString(s.OperatorRolePrefix) {
+		return invalid("Either 'aws.sts.operator_iam_roles' or an 'aws.sts.operator_role_prefix' that matches '%s' is required", rolePrefix)
+	}
+	if len(s.OperatorRoles) == 0 {
+		installerPath, _ := path.Split(s.RoleARN)
+		for _, o := range needed {
+			name := s.OperatorRolePrefix + "-" + o.namespace + "-" + o.name
+			s.OperatorRoles = append(s.OperatorRoles, operatorRole{Name: o.name, Namespace: o.namespace, ARN: installerPath + name[:min(len(name), 64)]})
+		}
+	}
+	for _, o := range needed {
+		if !roleARN.MatchString(s.roleOf(o)) {
+			return invalid("Attribute 'aws.sts.operator_iam_roles' has no role ARN for operator '%s' in namespace '%s'", o.name, o.namespace)
+		}
+	}
+	if len(s.OperatorRoles) != len(needed) {
+		return invalid("Expected %d operator roles, but got %d", len(needed), len(s.OperatorRoles))
+	}
+	return nil
+}
+
+// awaited says what a cluster lacks before it can install, or nothing.
+func (s *stsSpec) awaited(account *aws.Account) string {
+	audiences, found := account.ProviderClientIDs(s.OIDCEndpointURL)
+	if !found {
+		return "Waiting for OIDC configuration"
+	}
+	if !slices.Contains(audiences, "openshift") || !slices.Contains(audiences, "sts.amazonaws.com") {
+		return "Waiting for the OIDC provider to have the client ids 'openshift' and 'sts.amazonaws.com'"
+	}
+	issuer := strings.TrimPrefix(s.OIDCEndpointURL, "https://")
+	for _, o := range operatorsOf(true) {
+		arn := s.roleOf(o)
+		role := account.Role(arn)
+		if role == nil {
+			return fmt.Sprintf("Operator Role(s) not found: waiting for '%s'", arn)
+		}
+		for _, serviceAccount := range o.serviceAccounts {
+			subject := "system:serviceaccount:" + o.namespace + ":" + serviceAccount
+			if !role.Trusts(aws.Access{
+				PrincipalKind: "Federated", Principal: aws.ProviderARN(s.OIDCEndpointURL), Action: "sts:AssumeRoleWithWebIdentity",
+				Context: map[string]string{issuer + ":sub": subject, issuer + ":aud": "openshift"},
+			}) {
+				return fmt.Sprintf("Waiting for operator role '%s' to trust '%s' of issuer '%s'", arn, subject, issuer)
+			}
+		}
+		if !slices.Contains(role.Attached, managedPolicyARN(o.policy)) {
+			return fmt.Sprintf("Waiting for operator role '%s' to have the policy '%s'", arn, managedPolicyARN(o.policy))
+		}
+	}
+	return ""
+}

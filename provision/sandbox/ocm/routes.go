@@ -1,0 +1,86 @@
+package ocm
+
+import (
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+)
+
+const (
+	accountsAPI = "/api/accounts_mgmt/v1"
+	clustersAPI = "/api/clusters_mgmt/v1"
+
+	organizationPath = accountsAPI + "/organizations/" + organizationID
+	clustersPath     = clustersAPI + "/clusters"
+	oidcConfigsPath  = clustersAPI + "/oidc_configs"
+	inquiriesPath    = clustersAPI + "/aws_inquiries"
+	regionsPath      = clustersAPI + "/cloud_providers/aws/regions"
+)
+
+type operation func(*call) (wire.Reply, error)
+
+// route's path has a * for each id.
+type route struct {
+	method, path, action string
+	operation            operation
+}
+
+var routes = []route{
+	{"GET", accountsAPI + "/current_account", "GetCurrentAccount", getCurrentAccount},
+	{"GET", organizationPath, "GetOrganization", getOrganization},
+	{"GET", organizationPath + "/quota_cost", "ListQuotaCost", listQuotaCost},
+	{"GET", organizationPath + "/labels", "ListLabels", listLabels},
+	{"POST", organizationPath + "/labels", "CreateLabel", createLabel},
+	{"GET", organizationPath + "/labels/*", "GetLabel", onLabel(getLabel)},
+	{"PATCH", organizationPath + "/labels/*", "UpdateLabel", onLabel(updateLabel)},
+	{"DELETE", organizationPath + "/labels/*", "DeleteLabel", onLabel(deleteLabel)},
+
+	{"GET", clustersAPI + "/versions", "ListVersions", listVersions},
+	{"GET", clustersAPI + "/versions/*", "GetVersion", getVersion},
+	{"GET", regionsPath, "ListRegions", listRegions},
+	{"GET", regionsPath + "/*", "GetRegion", getRegion},
+	{"GET", clustersAPI + "/machine_types", "ListMachineTypes", listMachineTypes},
+	{"GET", clustersAPI + "/flavours/osd-4", "GetFlavour", getFlavour},
+	{"GET", inquiriesPath + "/sts_policies", "ListSTSPolicies", listPolicies},
+	{"GET", inquiriesPath + "/sts_credential_requests", "ListSTSCredentialRequests", listCredentialRequests},
+	{"POST", inquiriesPath + "/oidc_thumbprint", "GetOIDCThumbprint", getThumbprint},
+
+	{"GET", oidcConfigsPath, "ListOIDCConfigs", listOIDCConfigs},
+	{"POST", oidcConfigsPath, "CreateOIDCConfig", createOIDCConfig},
+	{"GET", oidcConfigsPath + "/*", "GetOIDCConfig", getOIDCConfig},
+	{"DELETE", oidcConfigsPath + "/*", "DeleteOIDCConfig", deleteOIDCConfig},
+
+	{"GET", clustersPath, "ListClusters", listClusters},
+	{"POST", clustersPath, "CreateCluster", createCluster},
+	{"GET", clustersPath + "/*", "GetCluster", onCluster(getCluster)},
+	{"DELETE", clustersPath + "/*", "DeleteCluster", onCluster(deleteCluster)},
+	{"GET", clustersPath + "/*/status", "GetClusterStatus", onCluster(getStatus)},
+	{"GET", clustersPath + "/*/inflight_checks", "ListInflightChecks", onCluster(listInflightChecks)},
+	{"GET", clustersPath + "/*/logs/install", "GetInstallLog", onCluster(getInstallLog)},
+	{"GET", clustersPath + "/*/logs/uninstall", "GetUninstallLog", onCluster(getUninstallLog)},
+	{"GET", clustersPath + "/*/delete_protection", "GetDeleteProtection", onCluster(getDeleteProtection)},
+	{"PATCH", clustersPath + "/*/delete_protection", "UpdateDeleteProtection", onCluster(updateDeleteProtection)},
+	{"GET", clustersPath + "/*/ingresses", "ListIngresses", onCluster(listIngresses)},
+	{"GET", clustersPath + "/*/ingresses/*", "GetIngress", onCluster(getIngress)},
+	{"PATCH", clustersPath + "/*/ingresses/*", "UpdateIngress", onReadyCluster(updateIngress)},
+	{"GET", clustersPath + "/*/node_pools", "ListNodePools", onCluster(listNodePools)},
+	{"POST", clustersPath + "/*/node_pools", "CreateNodePool", onReadyCluster(createNodePool)},
+	{"GET", clustersPath + "/*/node_pools/*", "GetNodePool", onCluster(getNodePool)},
+	{"PATCH", clustersPath + "/*/node_pools/*", "UpdateNodePool", onReadyCluster(updateNodePool)},
+	{"DELETE", clustersPath + "/*/node_pools/*", "DeleteNodePool", onReadyCluster(deleteNodePool)},
+}
+
+func (r route) match(path string) (ids []string, ok bool) {
+	want, got := strings.Split(r.path, "/"), strings.Split(path, "/")
+	if len(want) != len(got) {
+		return nil, false
+	}
+	for i := range want {
+		if want[i] == "*" {
+			ids = append(ids, got[i])
+		} else if want[i] != got[i] {
+			return nil, false
+		}
+	}
+	return ids, true
+}

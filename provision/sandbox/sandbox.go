@@ -1,0 +1,227 @@
+// Package sandbox is a strict stand-in for AWS and OCM that speaks their HTTP
+// protocols, so that the real SDKs run against it. It imports its own
+// sub-packages and no other part of the project: a stand-in that shared code
+// with the client would agree with its mistakes.
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/store"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
+)
+
+// The only credentials that the sandbox accepts. They open nothing else.
+const (
+	AccessKeyID     = aws.AccessKeyID
+	SecretAccessKey = "sandbox-secret-access-key"
+	OCMToken        = ocm.OfflineToken
+)
+
+// storeFormat changes whenever an older store could be misread.
+const storeFormat = 1
+
+// Options says where a sandbox keeps its data and how this process runs it.
+type Options struct {
+	Dir   string
+	Speed Speed
+	// Latency delays every reply.
+	Latency time.Duration
+	// Bare makes a new or reset store start without the OCM role, the ELB
+	// service-linked role and the VPC. It does not alter an existing store.
+	Bare bool
+}
+
+// Sandbox is one process's view of the store. It is safe for concurrent use.
+type Sandbox struct {
+	options Options
+	store   *store.Store[world]
+}
+
+// world is everything that the stand-in clouds remember.
+type world struct {
+	AWS aws.Account
+	OCM ocm.Organization
+}
+
+// settle records what the passing of time has done, and reports whether that
+// is anything. AWS goes first, because an install looks at the network.
+func (w *world) settle(now clock.Clock) bool {
+	changed := w.AWS.Settle(now)
+	return w.OCM.Settle(now, &w.AWS) || changed
+}
+
+// Open returns the sandbox in options.Dir, making a fresh one if there is none.
+// It does not read an existing store, so that Reset can mend a damaged one.
+func Open(options Options) (*Sandbox, error) {
+	if options.Dir == "" {
+		return nil, errors.New("the sandbox needs a folder for its data")
+	}
+	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
+		return nil, fmt.Errorf("making the sandbox's folder: %w", err)
+	}
+	s := &Sandbox{options: options, store: store.New[world](options.Dir, storeFormat)}
+	err := s.store.Locked(func() error {
+		if s.store.Exists() {
+			return nil
+		}
+		return s.store.Save(s.fresh())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Sandbox) fresh() *world {
+	w := &world{AWS: aws.NewAccount()}
+	if !s.options.Bare {
+		now := time.Now().UTC()
+		w.AWS.Prepare(now)
+		w.OCM.Prepare(now, &w.AWS)
+	}
+	return w
+}
+
+// outcome is what a piece of work did to the world.
+type outcome int
+
+const (
+	untouched outcome = iota
+	changed
+	// refused undoes whatever the work changed before it gave up.
+	refused
+)
+
+// transact runs work on an up-to-date world, and makes the result durable.
+// The caller holds the store's lock.
+func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
+	w, err := s.store.Load()
+	if err != nil {
+		return fmt.Errorf("reading the sandbox's store: %w; start afresh with: shiftwiz sandbox reset", err)
+	}
+	now := clock.Clock{Now: time.Now().UTC(), Speed: s.options.Speed.factor()}
+	if w.settle(now) {
+		if err := s.store.Save(w); err != nil {
+			return err
+		}
+	}
+	// Stays refused if work panics, so that half a change is never served.
+	result := refused
+	defer func() {
+		if result == refused {
+			s.store.Discard()
+		}
+	}()
+	if result = work(w, now); result != changed {
+		return nil
+	}
+	// A change may be what a cluster waits for. Its install is timed from this
+	// moment, and goes on though no further request comes.
+	w.settle(now)
+	return s.store.Save(w)
+}
+
+func (s *Sandbox) control(change func(*world) error) error {
+	return s.store.Locked(func() error {
+		var refusal error
+		err := s.transact(func(w *world, _ clock.Clock) outcome {
+			if refusal = change(w); refusal != nil {
+				return refused
+			}
+			return changed
+		})
+		return errors.Join(err, refusal)
+	})
+}
+
+// Reset starts afresh, and empties the request log.
+func (s *Sandbox) Reset() error {
+	return s.store.Locked(func() error {
+		return errors.Join(s.store.Save(s.fresh()), s.store.ClearLog())
+	})
+}
+
+// FailNextInstall makes the next cluster that is created fail partway through
+// its install, with this provision error.
+func (s *Sandbox) FailNextInstall(code, message string) error {
+	return s.control(func(w *world) error {
+		w.OCM.FailNextInstall(code, message)
+		return nil
+	})
+}
+
+// SetQuota sets the AWS quota with this code, such as L-F678F1CE, in every region.
+func (s *Sandbox) SetQuota(code string, value float64) error {
+	return s.control(func(w *world) error { return w.AWS.SetQuota(code, value) })
+}
+
+// Resource is something that exists in the sandbox. Its ID is stable, and
+// unique in its Type.
+type Resource struct {
+	Service string            `json:"service"`
+	Type    string            `json:"type"`
+	ID      string            `json:"id"`
+	Name    string            `json:"name"`
+	Tags    map[string]string `json:"tags"`
+}
+
+// Inventory lists every live resource, sorted by service, type and id.
+func (s *Sandbox) Inventory() ([]Resource, error) {
+	resources := []Resource{}
+	err := s.store.Locked(func() error {
+		return s.transact(func(w *world, _ clock.Clock) outcome {
+			for _, r := range append(w.AWS.Inventory(), w.OCM.Inventory()...) {
+				tags := map[string]string{}
+				maps.Copy(tags, r.Tags)
+				resources = append(resources, Resource{r.Service, r.Type, r.ID, r.Name, tags})
+			}
+			return untouched
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(resources, func(a, b Resource) int {
+		return cmp.Or(cmp.Compare(a.Service, b.Service), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
+	})
+	return resources, nil
+}
+
+// Request is a request that the sandbox received. It holds no body, query or header.
+type Request struct {
+	Time    time.Time `json:"time"`
+	Service string    `json:"service"`
+	Method  string    `json:"method"`
+	Path    string    `json:"path"`
+	Action  string    `json:"action"`
+	Status  int       `json:"status"`
+	// Mutating is whether it asked for a change; Status says if it got one.
+	Mutating bool `json:"mutating"`
+}
+
+// Requests lists what every process has received since the last Reset, oldest first.
+func (s *Sandbox) Requests() ([]Request, error) {
+	var lines [][]byte
+	err := s.store.Locked(func() (err error) {
+		lines, err = s.store.Lines()
+		return err
+	})
+	requests := make([]Request, len(lines))
+	for i, line := range lines {
+		err = cmp.Or(err, json.Unmarshal(line, &requests[i]))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the sandbox's request log: %w", err)
+	}
+	return requests, nil
+}

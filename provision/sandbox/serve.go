@@ -1,0 +1,143 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/store"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
+)
+
+// The address file counts only while the lock is held, and the lock dies with
+// its process. Both are touched only under the store's lock, so nobody sees a
+// new server's lock beside an old server's address.
+const (
+	serveLockFile    = "serve.lock"
+	serveAddressFile = "serve.address"
+)
+
+// ErrNotServed means that no process is serving the sandbox in a folder.
+var ErrNotServed = errors.New("the sandbox is not being served; start it with: shiftwiz sandbox serve")
+
+// host is a running HTTP server.
+type host struct {
+	sandbox *Sandbox
+	address string
+	server  *http.Server
+	stopped chan error
+}
+
+func (s *Sandbox) listen(ctx context.Context) (*host, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp4", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("hosting the sandbox: %w", err)
+	}
+	h := &host{s, listener.Addr().String(), &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}, make(chan error, 1)}
+	go func() { h.stopped <- h.server.Serve(listener) }()
+	return h, nil
+}
+
+// close drops connections at once, where a graceful stop would wait seconds
+// for those that a client opened and never used. It then waits for requests
+// that are using the store.
+func (h *host) close() error {
+	err := h.server.Close()
+	h.sandbox.store.Wait()
+	return err
+}
+
+// Serve hosts the sandbox on a free loopback port until ctx ends, and then
+// returns nil. It calls ready once Env and Connect can find it.
+func (s *Sandbox) Serve(ctx context.Context, ready func(url string)) (err error) {
+	h, err := s.listen(ctx)
+	if err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(s.options.Dir, serveLockFile))
+	defer func() { err = errors.Join(err, lock.Close(), h.close()) }()
+	err = s.store.Locked(func() error {
+		got, err := lock.TryLock()
+		if err != nil {
+			return fmt.Errorf("advertising the sandbox: %w", err)
+		}
+		if !got {
+			return fmt.Errorf("the sandbox in %s is already being served; find it with: shiftwiz sandbox env", s.options.Dir)
+		}
+		return os.WriteFile(filepath.Join(s.options.Dir, serveAddressFile), []byte(h.address), 0o600)
+	})
+	if err != nil {
+		return err
+	}
+	if ready != nil {
+		ready("http://" + h.address)
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-h.stopped:
+		return fmt.Errorf("hosting the sandbox: %w", err)
+	}
+}
+
+func servedAddress(dir string) (string, error) {
+	lockPath := filepath.Join(dir, serveLockFile)
+	if _, err := os.Stat(lockPath); errors.Is(err, fs.ErrNotExist) {
+		return "", ErrNotServed
+	}
+	var address []byte
+	err := store.New[world](dir, storeFormat).Locked(func() error {
+		lock := flock.New(lockPath)
+		free, err := lock.TryLock()
+		if err != nil {
+			return err
+		}
+		if free {
+			return errors.Join(ErrNotServed, lock.Close())
+		}
+		address, err = os.ReadFile(filepath.Join(dir, serveAddressFile))
+		return err
+	})
+	if errors.Is(err, ErrNotServed) {
+		return "", ErrNotServed
+	}
+	if err != nil {
+		return "", fmt.Errorf("looking for a served sandbox: %w", err)
+	}
+	return string(address), nil
+}
+
+// Env returns NAME=value pairs that point the aws, rosa and ocm clients at the
+// sandbox being served for dir, or ErrNotServed.
+func Env(dir string) ([]string, error) {
+	address, err := servedAddress(dir)
+	if err != nil {
+		return nil, err
+	}
+	url := "http://" + address
+	return []string{
+		"AWS_ENDPOINT_URL=" + url,
+		"AWS_ACCESS_KEY_ID=" + AccessKeyID,
+		"AWS_SECRET_ACCESS_KEY=" + SecretAccessKey,
+		"AWS_REGION=" + aws.HomeRegion,
+		"AWS_DEFAULT_REGION=" + aws.HomeRegion,
+		"AWS_EC2_METADATA_DISABLED=true",
+		"OCM_URL=" + url,
+		"OCM_TOKEN=" + OCMToken,
+		"OCM_TOKEN_URL=" + url + ocm.TokenPath,
+		// rosa prefers this one, so a real token left in it would win.
+		"ROSA_TOKEN=" + OCMToken,
+		"RHCS_URL=" + url,
+		"RHCS_TOKEN=" + OCMToken,
+		"RHCS_TOKEN_URL=" + url + ocm.TokenPath,
+	}, nil
+}

@@ -45,6 +45,8 @@ type Question struct {
 	// List is where the options come from, if a service has a say in them.
 	List List
 
+	// few says that the options are the question's own, although List has a say in them.
+	few bool
 	// brief is the format of the answer in a summary.
 	brief string
 	// paths are those of the problems that it answers for, beside its key.
@@ -59,6 +61,9 @@ type Question struct {
 	// set puts an answer that is not empty into the spec. It fails only on text that it cannot read.
 	set func(s *spec.Spec, value string) *spec.Problem
 }
+
+// Searchable reports whether the options are a service's, and so may be many.
+func (q *Question) Searchable() bool { return q.List != "" && !q.few }
 
 // Option is one possible answer.
 type Option struct {

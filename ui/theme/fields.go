@@ -6,9 +6,6 @@ import "charm.land/huh/v2"
 func Fields() huh.Theme {
 	var field huh.FieldStyles
 	field.SelectSelector = Focus.SetString("> ")
-	field.MultiSelectSelector = field.SelectSelector
-	field.SelectedPrefix = Good.SetString("[x] ")
-	field.UnselectedPrefix = Muted.SetString("[ ] ")
 	field.TextInput.Prompt = Focus
 	field.TextInput.Cursor = Accent
 	field.TextInput.Placeholder = Muted

@@ -10,6 +10,16 @@ import (
 // Cut shortens a line to a width, and shows that it did.
 func Cut(line string, width int) string { return ansi.Truncate(line, max(width, 0), "…") }
 
+// CutMiddle shortens plain text whose end matters as much as its beginning.
+func CutMiddle(text string, width int) string {
+	over := ansi.StringWidth(text) - width
+	if over <= 0 {
+		return text
+	}
+	head := width / 3
+	return ansi.Truncate(text, head, "") + ansi.TruncateLeft(text, head+over+1, "…")
+}
+
 // Pad fills a line with spaces up to a width.
 func Pad(line string, width int) string {
 	return line + strings.Repeat(" ", max(0, width-ansi.StringWidth(line)))

@@ -1,0 +1,88 @@
+package wizard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// drafts keeps one interview's answers on disk, under a name that is no one else's.
+type drafts struct {
+	home  state.Home
+	taken func(string) bool
+	stem  string
+	// begun says that there is an answer to keep. name is where it is kept, once saved.
+	begun bool
+	name  string
+	err   error
+	// known spares every frame a look at the disk. It is dropped before a name is relied on.
+	known map[string]*spec.Problem
+}
+
+func newDrafts(o Options) *drafts {
+	d := &drafts{home: o.Home, taken: o.Taken, stem: "my-cluster", known: map[string]*spec.Problem{}}
+	if o.Sandbox {
+		d.stem = "demo"
+	}
+	return d
+}
+
+func (d *drafts) inUse(name string) *spec.Problem {
+	if problem, ok := d.known[name]; ok {
+		return problem
+	}
+	var problem *spec.Problem
+	// A folder that cannot be listed cannot be saved to either, and that is reported.
+	others, _ := d.home.DraftNames()
+	switch {
+	case d.taken != nil && d.taken(name):
+		problem = &spec.Problem{Message: fmt.Sprintf("a run named %q exists already", name), Fix: "choose another name"}
+	case name != d.name && slices.Contains(others, name):
+		problem = &spec.Problem{
+			Message: fmt.Sprintf("a draft named %q exists already", name),
+			Fix:     "choose another name, or go back to the first screen and open that draft",
+		}
+	}
+	d.known[name] = problem
+	return problem
+}
+
+func (d *drafts) freeName() string {
+	name := d.stem
+	for n := 2; d.inUse(name) != nil; n++ {
+		name = fmt.Sprintf("%s-%d", d.stem, n)
+	}
+	return name
+}
+
+func (d *drafts) save(iv *questions.Interview, page string, settled bool) {
+	d.begun = true
+	name := d.name
+	if settled || name == "" {
+		name = d.place(iv.Value(questions.Name))
+	}
+	d.err = d.home.SaveDraft(state.Draft{Name: name, Product: string(iv.Spec().Product), Page: page, Answers: iv.Answers()})
+	if d.err != nil {
+		return
+	}
+	if d.name != "" && d.name != name {
+		// At worst a copy of the earlier answers stays behind, which loses nothing.
+		_ = d.home.DropDraft(d.name)
+	}
+	d.name = name
+	clear(d.known)
+}
+
+// place is the wanted name if the draft can have it, or else the one that it has, or else a free one.
+func (d *drafts) place(wanted string) string {
+	clear(d.known)
+	for _, name := range []string{wanted, d.name} {
+		if questions.ValidName(name) && d.inUse(name) == nil {
+			return name
+		}
+	}
+	return d.freeName()
+}

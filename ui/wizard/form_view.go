@@ -1,0 +1,168 @@
+package wizard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+const (
+	fewestRows = 3
+	mostRows   = 8
+)
+
+// view gives the focused question its full height, and each other one a line.
+func (f *form) view(width, height int) []string {
+	visible := f.visible()
+	labelWidth := 0
+	for _, q := range visible {
+		labelWidth = max(labelWidth, lipgloss.Width(q.Label))
+	}
+	var before, after []string
+	at := slices.Index(visible, f.focus)
+	for i, q := range visible {
+		switch {
+		case i < at:
+			before = append(before, indent("  ", f.summary(q, labelWidth, width-2))...)
+		case i > at && !f.iv.Undecided(q):
+			after = append(after, indent("  ", f.summary(q, labelWidth, width-2))...)
+		}
+	}
+	notes := f.iv.Notes(f.page)
+	// The list takes what is left once the other questions and the first note have their place.
+	used := len(before) + len(after) + len(f.focused(width-2, fewestRows)) + len(noteLines(notes, width, 1))
+	if used+3 <= height {
+		used += 3
+		if len(before) > 0 {
+			before = append(before, "")
+		}
+		if len(after) > 0 {
+			after = slices.Insert(after, 0, "")
+		}
+	}
+	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(mostRows, fewestRows+max(0, height-used))))
+	lines := slices.Concat(before, focused, after)
+	if room := height - len(lines); room > 0 && len(notes) > 0 {
+		if room > len(noteLines(notes, width, 1)) {
+			lines, room = append(lines, ""), room-1
+		}
+		lines = append(lines, atMost(room, noteLines(notes, width, room), width)...)
+	}
+	f.scroll.reveal(len(before), len(before)+len(focused), height)
+	return f.scroll.window(lines, height)
+}
+
+func (f *form) summary(q *questions.Question, labelWidth, width int) []string {
+	label := theme.Muted.Render(theme.Pad(q.Label, labelWidth+2))
+	value := f.iv.Shown(q)
+	switch waits, err := f.iv.Status(q.List); {
+	case waits && value == "":
+		return []string{label + f.m.spinner.View() + theme.Muted.Render(" loading")}
+	case err != nil && value == "":
+		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + "ctrl+r " + theme.Muted.Render("retry")}
+	}
+	lines := []string{theme.Cut(label+cmp.Or(value, theme.Muted.Render("none")), width)}
+	if p := f.iv.Problem(q); p != nil && value != "" {
+		lines = append(lines, atMost(1, failure(p.Message, "", width), width)...)
+	} else if reset := f.iv.Reset(q.Key); reset != "" {
+		lines = append(lines, atMost(1, warning(reset, width), width)...)
+	}
+	return lines
+}
+
+func (f *form) focused(width, rows int) []string {
+	q := f.focus
+	label := theme.Focus.Render(q.Label)
+	lines := []string{label}
+	if line := label + "  " + theme.Muted.Render(q.Help); lipgloss.Width(line) <= width {
+		lines[0] = line
+	} else {
+		lines = append(lines, theme.Hang("", q.Help, theme.Muted, width)...)
+	}
+	waits, err := f.iv.Status(q.List)
+	switch {
+	case q.Kind == questions.Text:
+		lines = append(lines, f.box.view(f.iv.Default(q), width))
+	case waits:
+		line := fmt.Sprintf("%s Loading %s", f.m.spinner.View(), q.List)
+		if f.picker.filter != "" {
+			line += theme.Dot + theme.Muted.Render("filter: ") + f.picker.filter
+		}
+		return append(lines, line)
+	case err == nil || len(f.picker.options) > 0:
+		lines = append(lines, f.picker.view(width, rows)...)
+	}
+	return append(lines, f.remarks(err, width)...)
+}
+
+func (f *form) remarks(listErr error, width int) []string {
+	q := f.focus
+	problem := f.iv.Problem(q)
+	if listErr != nil {
+		mend := "  ctrl+r " + theme.Muted.Render("retry")
+		if problem == nil {
+			mend += theme.Dot + "enter " + theme.Muted.Render("go on without the list")
+		}
+		return append(atMost(5, failure(fmt.Sprintf("Could not load the %s: %v", q.List, listErr), "", width), width), mend)
+	}
+	var lines []string
+	if reset := f.iv.Reset(q.Key); reset != "" {
+		lines = atMost(2, warning(reset, width), width)
+	}
+	if problem != nil && f.judged {
+		lines = append(lines, atMost(3, failure(problem.Message, "", width), width)...)
+		lines = append(lines, failure("", problem.Fix, width)...)
+	} else if p := f.detour.problem(q, f.iv); p != nil {
+		lines = append(lines, atMost(5, failure(p.Message, p.Fix, width), width)...)
+	}
+	if len(f.m.held) > 0 {
+		lines = append(lines, f.m.spinner.View()+theme.Muted.Render(" Loading the next question"))
+	}
+	return lines
+}
+
+// noteLines shows every sentence, and as many items as there is room for. Items with a warning are the last to go.
+func noteLines(notes []questions.Note, width, room int) []string {
+	var lines []string
+	var items []questions.Note
+	for _, note := range notes {
+		switch {
+		case note.Item:
+			items = append(items, note)
+		case note.Warning:
+			lines = append(lines, warning(note.Text, width)...)
+		default:
+			lines = append(lines, theme.Hang("  ", note.Text, plain, width)...)
+		}
+	}
+	room -= len(lines)
+	if room <= 0 || room == 1 && len(items) > 1 {
+		return lines
+	}
+	hidden := 0
+	for ; len(items)+min(hidden, 1) > room; hidden++ {
+		last := len(items) - 1
+		for i, item := range items {
+			if !item.Warning {
+				last = i
+			}
+		}
+		items = slices.Delete(items, last, last+1)
+	}
+	for _, item := range items {
+		style := theme.Muted
+		if item.Warning {
+			style = theme.Warn
+		}
+		lines = append(lines, "    "+style.Render(theme.CutMiddle(item.Text, width-4)))
+	}
+	if hidden > 0 {
+		lines = append(lines, theme.Muted.Render(fmt.Sprintf("    … %d more", hidden)))
+	}
+	return lines
+}

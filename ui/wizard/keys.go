@@ -1,0 +1,75 @@
+package wizard
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/lipgloss/v2"
+
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+func bind(label, help string, names ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(names...), key.WithHelp(label, help))
+}
+
+var keys = struct {
+	enter, back, next, previous, up, down, left, right, pageUp, pageDown key.Binding
+	toggle, erase, clear, advanced, retry, plan, help, quit              key.Binding
+}{
+	enter:    bind("enter", "Take the answer and go on", "enter", "ctrl+j"),
+	back:     bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc"),
+	next:     bind("tab", "Next question, even from a wrong answer", "tab"),
+	previous: bind("shift+tab", "Previous question", "shift+tab"),
+	up:       bind("↑↓", "Move in a list, or between questions; typing filters a list", "up"),
+	down:     bind("↓", "", "down"),
+	left:     bind("←→", "On review, move between answers", "left"),
+	right:    bind("→", "Edit the grey default; typing replaces it", "right", "end"),
+	pageUp:   bind("pgup pgdn", "Move a screen at a time", "pgup"),
+	pageDown: bind("pgdn", "", "pgdown"),
+	toggle:   bind("space", "Tick an entry where several can be chosen", "space"),
+	erase:    bind("backspace", "", "backspace", "ctrl+h"),
+	clear:    bind("ctrl+u", "Clear the text, which brings the default back", "ctrl+u"),
+	advanced: bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a"),
+	retry:    bind("ctrl+r", "Load a failed list again; on review, run preflight again", "ctrl+r"),
+	plan:     bind("ctrl+p", "On review, show every line of the plan", "ctrl+p"),
+	help:     bind("f1", "Show or hide this help", "f1"),
+	quit:     bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
+}
+
+func helpPager() *pager {
+	return &pager{heading: "Keys", lines: func(width int) []string {
+		var lines []string
+		for _, b := range []key.Binding{
+			keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
+			keys.clear, keys.advanced, keys.retry, keys.left, keys.plan, keys.help, keys.quit,
+		} {
+			lines = append(lines, theme.Hang(theme.Accent.Render(theme.Pad(b.Help().Key, 11)), b.Help().Desc, plain, width)...)
+		}
+		return lines
+	}}
+}
+
+var plain = lipgloss.NewStyle()
+
+// hint is a key and what it does just now.
+type hint struct {
+	key  key.Binding
+	does string
+}
+
+// hintLine drops the last of the screen's hints until the line fits. Help lists them all.
+func hintLine(own, always []hint, width int) string {
+	for {
+		var parts []string
+		for _, h := range slices.Concat(own, always) {
+			parts = append(parts, h.key.Help().Key+" "+theme.Muted.Render(h.does))
+		}
+		line := strings.Join(parts, theme.Dot)
+		if lipgloss.Width(line) <= width || len(own) <= 1 {
+			return line
+		}
+		own = own[:len(own)-1]
+	}
+}

@@ -1,0 +1,245 @@
+package wizard
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/bubbles/v2/spinner"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+// screen is what stands between the header and the line of keys.
+type screen interface {
+	title() string
+	// press takes a key or pasted text.
+	press(tea.Msg)
+	gate() gate
+	view(width, height int) []string
+	hints() []hint
+}
+
+// gate says what Enter would meet.
+type gate int
+
+const (
+	open gate = iota
+	// loading: Enter is held until what it answers has come.
+	loading
+	// stuck: something failed, which a key pressed ahead of time must not pass over.
+	stuck
+)
+
+type model struct {
+	ctx           context.Context
+	options       Options
+	width, height int
+	spinner       spinner.Model
+	spinning      bool
+
+	account   questions.Account
+	interview *questions.Interview
+	drafts    *drafts
+	// page is the id of the page at which the draft reopens.
+	page string
+
+	screen screen
+	// pager, if set, covers the screen.
+	pager *pager
+	// held is input that waits behind an Enter.
+	held []tea.Msg
+
+	done   bool
+	result Result
+	err    error
+}
+
+type signedInMsg struct {
+	account questions.Account
+	err     error
+}
+
+// listMsg names its interview, because the user may have begun another meanwhile.
+type listMsg struct {
+	interview *questions.Interview
+	reply     questions.Reply
+}
+
+func newModel(ctx context.Context, o Options) *model {
+	m := &model{ctx: ctx, options: o, width: 80, height: 24, spinner: theme.Spinner(), spinning: true, drafts: newDrafts(o)}
+	m.screen = signIn{m}
+	return m
+}
+
+func (m *model) Init() tea.Cmd {
+	return tea.Batch(m.spinner.Tick, func() tea.Msg {
+		account, err := m.options.Catalog.SignIn(m.ctx)
+		return signedInMsg{account, err}
+	})
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if m.done {
+		return m, nil
+	}
+	var tick tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case spinner.TickMsg:
+		if m.spinning = m.working(); m.spinning {
+			m.spinner, tick = m.spinner.Update(msg)
+		}
+		return m, tick
+	case tea.KeyPressMsg:
+		m.input(msg)
+	case tea.PasteMsg:
+		m.input(tea.PasteMsg{Content: strings.TrimSpace(provision.Printable(msg.Content))})
+	case signedInMsg:
+		m.signedIn(msg)
+	case listMsg:
+		msg.interview.Receive(msg.reply)
+		if f, ok := m.screen.(*form); ok {
+			f.refresh()
+		}
+	case previewMsg:
+		msg.review.receive(msg)
+	}
+	m.replay()
+	if m.done {
+		return m, tea.Quit
+	}
+	return m, m.work()
+}
+
+func (m *model) input(msg tea.Msg) {
+	switch {
+	case pressed(msg, keys.quit):
+		m.quit()
+	case pressed(msg, keys.back):
+		m.held = nil
+		m.deliver(msg)
+	case len(m.held) > 0:
+		// On a real account, impatience with a slow list must not answer questions unseen.
+		if m.options.Sandbox || !pressed(msg, keys.enter) || !pressed(m.held[len(m.held)-1], keys.enter) {
+			m.held = append(m.held, msg)
+		}
+	case m.mustWait(msg):
+		m.held = []tea.Msg{msg}
+	default:
+		m.deliver(msg)
+	}
+}
+
+func (m *model) mustWait(msg tea.Msg) bool {
+	return m.pager == nil && pressed(msg, keys.enter) && m.screen.gate() == loading
+}
+
+func (m *model) replay() {
+	for len(m.held) > 0 && !m.done && !m.mustWait(m.held[0]) {
+		if m.screen.gate() == stuck {
+			m.held = nil
+			return
+		}
+		msg := m.held[0]
+		m.held = m.held[1:]
+		m.deliver(msg)
+	}
+}
+
+func (m *model) deliver(msg tea.Msg) {
+	switch {
+	case m.pager != nil:
+		if closed := m.pager.press(msg); closed {
+			m.pager = nil
+		}
+	case pressed(msg, keys.help):
+		m.pager = helpPager()
+	default:
+		m.screen.press(msg)
+	}
+}
+
+// work starts whatever the present state needs and does not have.
+func (m *model) work() tea.Cmd {
+	var cmds []tea.Cmd
+	if iv := m.interview; iv != nil {
+		for _, request := range iv.Wanted() {
+			cmds = append(cmds, func() tea.Msg { return listMsg{iv, request.Fetch(m.ctx, m.options.Catalog)} })
+		}
+	}
+	if r, ok := m.screen.(*review); ok {
+		cmds = append(cmds, r.work())
+	}
+	if !m.spinning && m.working() {
+		m.spinning = true
+		cmds = append(cmds, m.spinner.Tick)
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *model) working() bool {
+	switch s := m.screen.(type) {
+	case *form:
+		return m.interview.Loading()
+	case *review:
+		return s.checking()
+	case signIn:
+		return true
+	default:
+		return false
+	}
+}
+
+func (m *model) signedIn(msg signedInMsg) {
+	m.account = msg.account
+	switch {
+	case m.ctx.Err() != nil:
+		m.quit()
+	case msg.err != nil:
+		m.done, m.err = true, msg.err
+	case m.options.Draft != "":
+		m.err = m.openDraft(m.options.Draft)
+		m.done = m.err != nil
+	case !m.offerStart():
+		m.startNew()
+	}
+}
+
+// save stores the answers. The draft follows the name only when settled, so that
+// it is not filed under every beginning of a name that is being typed.
+func (m *model) save(settled bool) { m.drafts.save(m.interview, m.page, settled) }
+
+func (m *model) quit() {
+	m.done = true
+	if m.drafts.begun {
+		m.save(true)
+	}
+	if m.drafts.err != nil {
+		m.err = fmt.Errorf("your last answers are not saved: %w", m.drafts.err)
+		return
+	}
+	m.result = Result{Draft: m.drafts.name}
+}
+
+func pressed(msg tea.Msg, bindings ...key.Binding) bool {
+	press, ok := msg.(tea.KeyPressMsg)
+	return ok && key.Matches(press, bindings...)
+}
+
+// typed is the text that a key or a paste stands for, if any.
+func typed(msg tea.Msg) string {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return msg.Text
+	case tea.PasteMsg:
+		return msg.Content
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,124 @@
+package wizard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+const reviewPage = "review"
+
+func (m *model) begin(defaultName string, answers map[string]string) {
+	m.interview = questions.New(questions.Setup{
+		Account: m.account, DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
+	})
+}
+
+func (m *model) startNew() {
+	m.drafts = newDrafts(m.options)
+	m.begin(m.drafts.freeName(), nil)
+	m.showPage(m.interview.Pages()[0])
+}
+
+func (m *model) openDraft(name string) error {
+	draft, err := m.options.Home.Draft(name)
+	if err != nil {
+		return fmt.Errorf("open the draft %s: %w", name, err)
+	}
+	if draft.Product != "" && draft.Product != string(spec.ROSAHCP) {
+		return fmt.Errorf("the draft %s is for %q, which this release cannot provision; use a newer shiftwiz", name, draft.Product)
+	}
+	m.drafts = newDrafts(m.options)
+	m.drafts.name, m.drafts.begun = name, true
+	m.begin(name, draft.Answers)
+	if draft.Page == reviewPage {
+		m.showReview()
+		return nil
+	}
+	pages := m.interview.Pages()
+	m.showPage(pages[max(0, slices.IndexFunc(pages, func(p *questions.Page) bool { return p.ID == draft.Page }))])
+	return nil
+}
+
+func (m *model) show(s screen, page string) {
+	if r, ok := m.screen.(*review); ok {
+		r.forget()
+	}
+	m.screen, m.page = s, page
+	if m.drafts.begun {
+		m.save(true)
+	}
+}
+
+func (m *model) showPage(p *questions.Page) { m.show(newForm(m, p, nil, nil), p.ID) }
+
+func (m *model) showReview() {
+	if !m.options.Sandbox {
+		// Nothing that was typed before the review could be read counts as a yes.
+		m.held = nil
+	}
+	m.show(newReview(m), reviewPage)
+}
+
+// neighbour is the page that many steps from p, or nil beyond either end.
+func (m *model) neighbour(p *questions.Page, steps int) *questions.Page {
+	pages := m.interview.Pages()
+	if i := slices.Index(pages, p) + steps; i >= 0 && i < len(pages) {
+		return pages[i]
+	}
+	return nil
+}
+
+// detour is a visit from the review to one answer.
+type detour struct {
+	// values are those of the questions that were asked when it began. Any other
+	// question has been brought up by the change.
+	values map[questions.Key]string
+	// problems are those that the review showed.
+	problems spec.Problems
+}
+
+func newDetour(iv *questions.Interview, problems spec.Problems) *detour {
+	d := &detour{values: map[questions.Key]string{}, problems: problems}
+	for _, q := range iv.Questions() {
+		d.values[q.Key] = iv.Value(q.Key)
+	}
+	return d
+}
+
+// problem is what the review held against an answer, as long as that is unchanged.
+func (d *detour) problem(q *questions.Question, iv *questions.Interview) *spec.Problem {
+	if d == nil || d.values[q.Key] != iv.Value(q.Key) {
+		return nil
+	}
+	for _, p := range d.problems {
+		if iv.Owner(p.Path) == q {
+			return &p
+		}
+	}
+	return nil
+}
+
+func (m *model) jump(q *questions.Question, d *detour) {
+	page, _ := m.interview.Find(q.Key)
+	m.show(newForm(m, page, q, d), page.ID)
+}
+
+// continueDetour goes to the next question that a changed answer has brought up or
+// put wrong, and otherwise back to the review.
+func (m *model) continueDetour(after *questions.Question, d *detour) {
+	iv := m.interview
+	all := iv.Questions()
+	for _, q := range all[slices.Index(all, after)+1:] {
+		_, known := d.values[q.Key]
+		isNew := !known && !q.Advanced && !iv.Undecided(q)
+		waits, _ := iv.Status(q.List)
+		if isNew || iv.Reset(q.Key) != "" || !waits && iv.Problem(q) != nil {
+			m.jump(q, d)
+			return
+		}
+	}
+	m.showReview()
+}

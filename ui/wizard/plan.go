@@ -1,0 +1,70 @@
+package wizard
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+// byGroup keeps the groups in the order in which they first appear.
+func byGroup(changes []provision.Change) (names []string, groups map[string][]provision.Change) {
+	groups = map[string][]provision.Change{}
+	for _, change := range changes {
+		name := provision.Printable(change.Group)
+		if groups[name] == nil {
+			names = append(names, name)
+		}
+		groups[name] = append(groups[name], change)
+	}
+	return names, groups
+}
+
+func totals(changes []provision.Change) string {
+	counts := map[provision.Action]int{}
+	for _, change := range changes {
+		counts[change.Action]++
+	}
+	var parts []string
+	for _, action := range []provision.Action{provision.Create, provision.Update, provision.Delete} {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d to %s", counts[action], action))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing to change")
+}
+
+func planSummary(changes []provision.Change) []string {
+	parts := []string{totals(changes)}
+	names, groups := byGroup(changes)
+	for _, name := range names {
+		parts = append(parts, theme.Muted.Render(fmt.Sprintf("%s %d", name, len(groups[name]))))
+	}
+	return parts
+}
+
+func planPager(changes []provision.Change) *pager {
+	marks := map[provision.Action]string{
+		provision.Create: theme.Good.Render("+"), provision.Update: theme.Warn.Render("~"), provision.Delete: theme.Bad.Render("-"),
+	}
+	return &pager{heading: "Plan: " + totals(changes), lines: func(width int) []string {
+		var lines []string
+		names, groups := byGroup(changes)
+		for _, name := range names {
+			lines = append(lines, theme.Accent.Render(name))
+			for _, change := range groups[name] {
+				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", provision.Printable(change.Resource), plain, width)...)
+				if change.Action != provision.Update {
+					continue
+				}
+				for _, field := range change.Fields {
+					text := fmt.Sprintf("%s: %s → %s", field.Path, cmp.Or(field.From, "none"), cmp.Or(field.To, "none"))
+					lines = append(lines, theme.Hang("      ", provision.Printable(text), theme.Muted, width)...)
+				}
+			}
+		}
+		return lines
+	}}
+}

@@ -1,0 +1,258 @@
+package wizard
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// review shows the answers, preflight and the plan, and takes the yes.
+type review struct {
+	m  *model
+	iv *questions.Interview
+
+	// preflight is the latest call to Options.Preview, or nil if there is to be another.
+	preflight *preflight
+	// focus is the id of a target, or empty for the confirmation.
+	focus string
+	yes   *textbox
+	// nudged says that Enter was pressed without the yes.
+	nudged bool
+	scroll scroller
+	// scrolled says that the user has moved the window away from the focus.
+	scrolled bool
+}
+
+type preflight struct {
+	spec    spec.Spec
+	cancel  context.CancelFunc
+	done    bool
+	preview *flows.Preview
+	err     error
+}
+
+type previewMsg struct {
+	review    *review
+	preflight *preflight
+	preview   *flows.Preview
+	err       error
+}
+
+func newReview(m *model) *review {
+	r := &review{m: m, iv: m.interview, yes: newTextbox("", yesWidth)}
+	r.focusProblem()
+	return r
+}
+
+func (*review) title() string { return "Review" }
+
+// current is the preflight of the answers as they stand, or nil.
+func (r *review) current() *preflight {
+	if r.preflight == nil || r.iv.Loading() || !reflect.DeepEqual(r.preflight.spec, r.iv.Spec()) {
+		return nil
+	}
+	return r.preflight
+}
+
+// work starts a preflight if the answers are fit for one and have none.
+func (r *review) work() tea.Cmd {
+	if r.current() != nil || r.iv.Loading() || len(r.iv.Problems()) > 0 {
+		return nil
+	}
+	r.forget()
+	ctx, cancel := context.WithCancel(r.m.ctx)
+	run := &preflight{spec: r.iv.Spec(), cancel: cancel}
+	r.preflight = run
+	// Preview gets a copy of its own, so that nothing it does can change what is compared.
+	given := r.iv.Spec()
+	return func() tea.Msg {
+		preview, err := r.m.options.Preview(ctx, given)
+		return previewMsg{r, run, preview, err}
+	}
+}
+
+// forget drops the preflight, and with it any yes that was typed for it.
+func (r *review) forget() {
+	if r.preflight != nil {
+		r.preflight.cancel()
+	}
+	r.preflight, r.yes, r.nudged = nil, newTextbox("", yesWidth), false
+}
+
+func (r *review) receive(msg previewMsg) {
+	if msg.preflight != r.preflight {
+		return
+	}
+	r.preflight.done, r.preflight.preview, r.preflight.err = true, msg.preview, msg.err
+	r.focusProblem()
+}
+
+func (r *review) focusProblem() {
+	if len(r.problems()) > 0 && r.focus == "" {
+		r.focus, r.scrolled = problemID(0), false
+	}
+}
+
+func (r *review) checking() bool {
+	run := r.current()
+	return r.iv.Loading() || len(r.iv.Problems()) == 0 && (run == nil || !run.done)
+}
+
+// outcome is what preflight said of the answers as they stand. Both are nil until it has.
+func (r *review) outcome() (*flows.Preview, error) {
+	if run := r.current(); run != nil && run.err != nil {
+		return nil, run.err
+	} else if run != nil {
+		return run.preview, nil
+	}
+	return nil, nil
+}
+
+func (r *review) problems() spec.Problems {
+	if r.iv.Loading() {
+		return nil
+	}
+	if own := r.iv.Problems(); len(own) > 0 {
+		return own
+	}
+	preview, err := r.outcome()
+	if preview != nil {
+		return preview.Problems()
+	}
+	problems, _ := errors.AsType[spec.Problems](err)
+	return problems
+}
+
+// confirmable is the preview that a yes would create, or nil.
+func (r *review) confirmable() *flows.Preview {
+	if len(r.problems()) > 0 {
+		return nil
+	}
+	preview, _ := r.outcome()
+	return preview
+}
+
+func (r *review) gate() gate {
+	switch {
+	case r.checking() && r.m.options.Sandbox && r.focus == "":
+		return loading
+	case !r.checking() && r.confirmable() == nil:
+		return stuck
+	default:
+		return open
+	}
+}
+
+func (r *review) press(msg tea.Msg) {
+	r.scrolled = false
+	switch {
+	case pressed(msg, keys.back):
+		pages := r.iv.Pages()
+		r.m.showPage(pages[len(pages)-1])
+	case pressed(msg, keys.enter):
+		r.enter()
+	case pressed(msg, keys.retry):
+		r.rerun()
+	case pressed(msg, keys.plan):
+		r.showPlan()
+	case pressed(msg, keys.up):
+		r.move(-1, true)
+	case pressed(msg, keys.down):
+		r.move(1, true)
+	case pressed(msg, keys.left, keys.previous):
+		r.move(-1, false)
+	case pressed(msg, keys.right, keys.next):
+		r.move(1, false)
+	case pressed(msg, keys.pageUp):
+		r.scroll.offset, r.scrolled = r.scroll.offset-r.scroll.page(), true
+	case pressed(msg, keys.pageDown):
+		r.scroll.offset, r.scrolled = r.scroll.offset+r.scroll.page(), true
+	case !r.m.options.Sandbox && r.confirmable() != nil:
+		r.focus, r.nudged = "", false
+		r.yes.press(msg)
+	}
+}
+
+func (r *review) rerun() {
+	r.iv.Retry()
+	r.forget()
+	r.focus = ""
+	r.m.save(true)
+	r.focusProblem()
+}
+
+func (r *review) showPlan() {
+	if preview, _ := r.outcome(); preview != nil && len(preview.Changes) > 0 {
+		r.m.pager = planPager(preview.Changes)
+	}
+}
+
+// move goes to the neighbouring target, or to the first one of the neighbouring row, and wraps around.
+func (r *review) move(by int, byRow bool) {
+	targets := append(r.layout(r.m.width-2).targets, target{row: -1})
+	at := slices.IndexFunc(targets, func(t target) bool { return t.id == r.focus })
+	if at < 0 {
+		at = len(targets) - 1
+	}
+	to := (at + by + len(targets)) % len(targets)
+	for byRow && targets[to].row == targets[at].row {
+		to = (to + by + len(targets)) % len(targets)
+	}
+	if byRow {
+		to = slices.IndexFunc(targets, func(t target) bool { return t.row == targets[to].row })
+	}
+	r.focus = targets[to].id
+}
+
+func (r *review) enter() {
+	switch t := r.layout(r.m.width - 2).find(r.focus); {
+	case t.question != nil:
+		r.m.jump(t.question, newDetour(r.iv, r.problems()))
+	case t.id == planID:
+		r.showPlan()
+	case r.checking():
+	case r.confirmable() == nil:
+		r.rerun()
+	case t.id != "":
+		r.focus = ""
+	case r.m.options.Sandbox || strings.EqualFold(strings.TrimSpace(r.yes.text), "yes"):
+		r.create()
+	default:
+		r.nudged = true
+	}
+}
+
+func (r *review) create() {
+	// Saving looks at the name afresh: another process may have taken it meanwhile.
+	r.m.save(true)
+	if preview := r.confirmable(); preview != nil {
+		r.m.done, r.m.result = true, Result{Create: preview}
+	}
+	r.focusProblem()
+}
+
+func (r *review) hints() []hint {
+	back, again := hint{keys.back, "back"}, hint{keys.retry, "check again"}
+	switch t := r.layout(r.m.width - 2).find(r.focus); {
+	case t.question != nil && t.id == string(t.question.Key):
+		return []hint{{keys.enter, "change " + t.question.Label}, {keys.left, "move"}, back}
+	case t.question != nil:
+		return []hint{{keys.enter, "change " + t.question.Label}, again, back, {keys.up, "move"}}
+	case t.id == planID:
+		return []hint{{keys.enter, "show every line"}, {keys.up, "move"}, back}
+	case r.checking():
+		return []hint{{keys.up, "change an answer"}, back}
+	case r.confirmable() == nil:
+		return []hint{again, {keys.up, "change an answer"}, back}
+	default:
+		return []hint{{keys.up, "change an answer"}, back, {keys.plan, "plan"}}
+	}
+}

@@ -1,0 +1,72 @@
+// Package wizard asks the questions on a terminal, a page at a time, keeps the answers
+// as a draft, and ends in a review. It imports flows, state, the engine's types and
+// the theme, but no cloud SDK and no product's flow.
+package wizard
+
+import (
+	"context"
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Options are all that the wizard knows of the world.
+type Options struct {
+	Catalog questions.Catalog
+	// Home holds the drafts.
+	Home state.Home
+	// Sandbox labels every screen, and lets Enter alone create.
+	Sandbox bool
+	// Unfinished are offered first, with the home's drafts.
+	Unfinished []Unfinished
+	// Draft, if set, is opened at once.
+	Draft string
+	// Taken reports whether the home has a live run of that name.
+	Taken func(name string) bool
+	// Preview runs preflight and plans, and writes nothing. A call that is no longer
+	// wanted has its context cancelled, and may overlap with the next.
+	Preview func(context.Context, spec.Spec) (*flows.Preview, error)
+}
+
+// Unfinished is a run that can be resumed.
+type Unfinished struct {
+	Name      string
+	Operation state.Operation
+	Phase     state.Phase
+}
+
+// Result has at most one field set, and none if the user left before any answer.
+type Result struct {
+	// Create is what Options.Preview returned for the answers that were confirmed.
+	// Their draft is stored under the resolved name.
+	Create *flows.Preview
+	// Draft is the name under which the answers were saved when the user quit.
+	Draft string
+	// Resume is the unfinished run that the user chose.
+	Resume string
+}
+
+// Run shows the wizard on the process's terminal. A failed sign-in is returned as it
+// is. When ctx ends, the draft is saved as if the user had quit.
+func Run(ctx context.Context, o Options) (Result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	m := newModel(ctx, o)
+	program := tea.NewProgram(m, tea.WithoutSignalHandler())
+	stop := context.AfterFunc(ctx, program.Quit)
+	defer stop()
+	_, err := program.Run()
+	if !m.done {
+		m.quit()
+	}
+	// A terminal that has hung up ends ctx too, and then the saved draft is the news.
+	if err != nil && ctx.Err() == nil {
+		return Result{}, fmt.Errorf("show the wizard: %w", err)
+	}
+	return m.result, m.err
+}

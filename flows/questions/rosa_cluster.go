@@ -1,12 +1,11 @@
 package questions
 
-import (
-	"github.com/shiftwiz/shiftwiz/flows/spec"
-)
+import "github.com/shiftwiz/shiftwiz/flows/spec"
 
 const (
-	kind   Key = "kind"
-	region Key = "region"
+	kind    Key = "kind"
+	region  Key = "region"
+	billing Key = "aws.billingAccount"
 )
 
 func rosaPages() []*Page {
@@ -75,11 +74,11 @@ func clusterPage() *Page {
 // billingQuestion is optional because preflight finds the account when there is only one.
 func billingQuestion() *Question {
 	return &Question{
-		Key: "aws.billingAccount", Kind: One, Label: "Billing account", brief: "billed to %s",
+		Key: billing, Kind: One, Label: "Billing account", brief: "billed to %s",
 		Help: "The AWS account that pays the service's fees.", List: billingAccounts, optional: true,
 		when: func(iv *Interview) bool {
-			reply := iv.reply(billingAccounts)
-			return isCluster(iv) && (!iv.loaded(billingAccounts) || len(reply.choices) > 1 || iv.Typed("aws.billingAccount") != "")
+			several := !iv.loaded(billingAccounts) || len(iv.reply(billingAccounts).choices) > 1
+			return isCluster(iv) && (several || iv.Typed(billing) != "" || iv.Reset(billing) != "")
 		},
 		gated:    true,
 		fallback: func(iv *Interview) string { return iv.setup.Account.AWSAccount },

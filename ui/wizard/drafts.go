@@ -43,7 +43,7 @@ func (d *drafts) inUse(name string) *spec.Problem {
 	case name != d.name && slices.Contains(others, name):
 		problem = &spec.Problem{
 			Message: fmt.Sprintf("a draft named %q exists already", name),
-			Fix:     "choose another name, or go back to the first screen and open that draft",
+			Fix:     "choose another name, or open that draft from the start screen",
 		}
 	}
 	d.known[name] = problem

@@ -223,7 +223,7 @@ func (f *form) back() {
 		f.m.showReview()
 	case previous != nil:
 		f.m.showPage(previous)
-	case f.m.drafts.err == nil:
+	case f.m.hasStart && f.m.drafts.err == nil:
 		// Answers that are not on disk could not be opened again from there.
 		f.m.offerStart()
 	}
@@ -233,9 +233,11 @@ func (f *form) hints() []hint {
 	hints := []hint{{keys.enter, "next"}, {keys.back, "back"}}
 	if f.detour != nil {
 		hints = []hint{{keys.enter, "done"}, {keys.back, "review"}}
+	} else if f.m.neighbour(f.page, -1) == nil && !f.m.hasStart {
+		hints = hints[:1]
 	}
 	if f.picker.filter != "" {
-		hints[1].does = "clear filter"
+		hints = []hint{hints[0], {keys.back, "clear filter"}}
 	}
 	if f.focus.Kind == questions.Many {
 		hints = slices.Insert(hints, 0, hint{keys.toggle, "tick"})

@@ -100,12 +100,23 @@ func (m *model) status(width int) []string {
 	return atMost(2, warning("Your answers are not saved: "+m.drafts.err.Error(), width), width)
 }
 
+// footer gives up ctrl+c first, which everyone knows, and help last, which lists the rest.
 func (m *model) footer(own []hint, width int) string {
-	quit := hint{keys.quit, "quit"}
-	if m.drafts.begun && lipgloss.Width(hintLine(own, []hint{{keys.help, "help"}, {keys.quit, "save and quit"}}, 1<<16)) <= width {
-		quit.does = "save and quit"
+	help := hint{keys.help, "help"}
+	var choices [][]hint
+	if m.drafts.begun {
+		choices = append(choices, slices.Concat(own, []hint{help, {keys.quit, "save and quit"}}))
 	}
-	return hintLine(own, []hint{{keys.help, "help"}, quit}, width)
+	choices = append(choices, slices.Concat(own, []hint{help, {keys.quit, "quit"}}))
+	for n := len(own); n > 0; n-- {
+		choices = append(choices, slices.Concat(own[:n], []hint{help}))
+	}
+	for _, hints := range choices {
+		if line := hintLine(hints); lipgloss.Width(line) <= width {
+			return line
+		}
+	}
+	return hintLine([]hint{help})
 }
 
 func warning(text string, width int) []string {

@@ -1,7 +1,6 @@
 package wizard
 
 import (
-	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
@@ -19,7 +18,7 @@ var keys = struct {
 	toggle, erase, clear, advanced, retry, plan, help, quit              key.Binding
 }{
 	enter:    bind("enter", "Take the answer and go on", "enter", "ctrl+j"),
-	back:     bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc"),
+	back:     bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc", "alt+esc"),
 	next:     bind("tab", "Next question, even from a wrong answer", "tab"),
 	previous: bind("shift+tab", "Previous question", "shift+tab"),
 	up:       bind("↑↓", "Move in a list, or between questions; typing filters a list", "up"),
@@ -59,17 +58,10 @@ type hint struct {
 	does string
 }
 
-// hintLine drops the last of the screen's hints until the line fits. Help lists them all.
-func hintLine(own, always []hint, width int) string {
-	for {
-		var parts []string
-		for _, h := range slices.Concat(own, always) {
-			parts = append(parts, h.key.Help().Key+" "+theme.Muted.Render(h.does))
-		}
-		line := strings.Join(parts, theme.Dot)
-		if lipgloss.Width(line) <= width || len(own) <= 1 {
-			return line
-		}
-		own = own[:len(own)-1]
+func hintLine(hints []hint) string {
+	var parts []string
+	for _, h := range hints {
+		parts = append(parts, h.key.Help().Key+" "+theme.Muted.Render(h.does))
 	}
+	return strings.Join(parts, theme.Dot)
 }

@@ -45,8 +45,10 @@ type model struct {
 	account   questions.Account
 	interview *questions.Interview
 	drafts    *drafts
-	// page is the id of the page at which the draft reopens.
+	// page is the id of the page at which the draft reopens, or empty outside an interview.
 	page string
+	// hasStart says that the start screen stands before the first page.
+	hasStart bool
 
 	screen screen
 	// pager, if set, covers the screen.
@@ -104,8 +106,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.signedIn(msg)
 	case listMsg:
 		msg.interview.Receive(msg.reply)
-		if f, ok := m.screen.(*form); ok {
-			f.refresh()
+		switch s := m.screen.(type) {
+		case *form:
+			s.refresh()
+		case *review:
+			s.focusProblem()
 		}
 	case previewMsg:
 		msg.review.receive(msg)
@@ -217,7 +222,7 @@ func (m *model) save(settled bool) { m.drafts.save(m.interview, m.page, settled)
 
 func (m *model) quit() {
 	m.done = true
-	if m.drafts.begun {
+	if m.drafts.begun && m.page != "" {
 		m.save(true)
 	}
 	if m.drafts.err != nil {

@@ -152,7 +152,7 @@ func (r *review) gate() gate {
 }
 
 func (r *review) press(msg tea.Msg) {
-	r.scrolled = false
+	r.scrolled, r.nudged = false, false
 	switch {
 	case pressed(msg, keys.back):
 		pages := r.iv.Pages()
@@ -176,7 +176,7 @@ func (r *review) press(msg tea.Msg) {
 	case pressed(msg, keys.pageDown):
 		r.scroll.offset, r.scrolled = r.scroll.offset+r.scroll.page(), true
 	case !r.m.options.Sandbox && r.confirmable() != nil:
-		r.focus, r.nudged = "", false
+		r.focus = ""
 		r.yes.press(msg)
 	}
 }
@@ -197,7 +197,7 @@ func (r *review) showPlan() {
 
 // move goes to the neighbouring target, or to the first one of the neighbouring row, and wraps around.
 func (r *review) move(by int, byRow bool) {
-	targets := append(r.layout(r.m.width-2).targets, target{row: -1})
+	targets := slices.Concat(r.layout(r.m.width-2).targets, []target{{row: -1}})
 	at := slices.IndexFunc(targets, func(t target) bool { return t.id == r.focus })
 	if at < 0 {
 		at = len(targets) - 1

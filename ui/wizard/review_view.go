@@ -103,22 +103,28 @@ func (r *review) layout(width int) *sheet {
 }
 
 func (r *review) answers(s *sheet, page *questions.Page) {
-	var asked []*questions.Question
+	// An answer that is longer than a line, such as six subnets, is several parts.
 	var parts []string
+	var owners []*questions.Question
 	focused := false
 	for _, q := range r.iv.On(page) {
-		brief := r.iv.Brief(q)
+		brief, style := r.iv.Brief(q), plain
 		if brief == "" || r.iv.Undecided(q) {
 			continue
 		}
 		if string(q.Key) == r.focus {
-			brief, focused = theme.Focus.Reverse(true).Render(brief), true
+			style, focused = theme.Focus.Reverse(true), true
 		}
-		asked, parts = append(asked, q), append(parts, brief)
+		for _, part := range theme.Hang("", brief, style, s.width-headingWidth) {
+			parts, owners = append(parts, part), append(owners, q)
+		}
 	}
 	row := len(s.lines)
 	for i, line := range s.flow(page.Name, focused, parts) {
-		s.targets = append(s.targets, target{id: string(asked[i].Key), question: asked[i], row: row, first: line, end: line + 1})
+		if i == 0 || owners[i] != owners[i-1] {
+			s.targets = append(s.targets, target{id: string(owners[i].Key), question: owners[i], row: row, first: line})
+		}
+		s.targets[len(s.targets)-1].end = line + 1
 	}
 }
 

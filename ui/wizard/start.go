@@ -68,7 +68,7 @@ func (m *model) offerStart() bool {
 		// Enter alone has to reach a new cluster, whatever an earlier demo left behind.
 		s.picker.moveTo(startNew)
 	}
-	m.screen, m.page = s, ""
+	m.screen, m.page, m.hasStart = s, "", true
 	return true
 }
 

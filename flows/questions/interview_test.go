@@ -1,0 +1,224 @@
+package questions_test
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+type (
+	answers = map[string]string
+	catalog = questionstest.Catalog
+)
+
+func interview(t *testing.T, given answers, change func(*catalog)) *questions.Interview {
+	t.Helper()
+	c := questionstest.New()
+	if change != nil {
+		change(c)
+	}
+	iv := questions.New(questions.Setup{Account: c.Account, DefaultName: "demo", Answers: given})
+	for wanted := iv.Wanted(); len(wanted) > 0; wanted = iv.Wanted() {
+		for _, request := range wanted {
+			iv.Receive(request.Fetch(t.Context(), c))
+		}
+	}
+	return iv
+}
+
+func inVPC(subnets string, more ...string) answers {
+	given := answers{"networkLayout": "existing", "network.subnets": subnets}
+	for pair := range slices.Chunk(more, 2) {
+		given[pair[0]] = pair[1]
+	}
+	return given
+}
+
+const threePrivate = "subnet-0a000001,subnet-0a000002,subnet-0a000003"
+
+func withRoleConfig(c *catalog) { c.ConfigList = questionstest.Choices("shared") }
+
+func TestWhatIsAsked(t *testing.T) {
+	for _, tc := range []struct {
+		name         string
+		given        answers
+		catalog      func(*catalog)
+		asked, spare []questions.Key
+	}{
+		{name: "a plain cluster", asked: []questions.Key{"version", "pools[0].replicas"},
+			spare: []questions.Key{"aws.billingAccount", "roleSource", "vpc", "pools[0].securityGroups", "pools[0].minReplicas"}},
+		{name: "roles alone", given: answers{"kind": "RoleConfig"}, catalog: withRoleConfig, asked: []questions.Key{"roles.oidc.type", "tags"},
+			spare: []questions.Key{"roleSource", "domain", "networkLayout", "api.visibility", "scaling"}},
+		{name: "several billing accounts", catalog: func(c *catalog) { c.BillingList = questionstest.Choices("111111111111", "222222222222") },
+			asked: []questions.Key{"aws.billingAccount"}},
+		{name: "optional lists that fail block nothing", asked: []questions.Key{"aws.billingAccount", "roleSource"},
+			catalog: func(c *catalog) {
+				c.BillingList, c.BillingErr, c.RoleConfigErr = nil, errors.New("503"), errors.New("503")
+			}},
+		{name: "a ready RoleConfig", given: answers{"roleSource": "RoleConfig", "roles.path": "/left/over/"}, catalog: withRoleConfig,
+			asked: []questions.Key{"roles.ref"}, spare: []questions.Key{"roles.accountPrefix", "roles.oidc.type"}},
+		{name: "an existing VPC", given: inVPC(threePrivate), asked: []questions.Key{"vpc", "pools[0].securityGroups"}},
+		{name: "autoscaling", given: answers{"scaling": "autoscaling"},
+			asked: []questions.Key{"pools[0].minReplicas", "pools[0].maxReplicas"}, spare: []questions.Key{"pools[0].replicas"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			iv := interview(t, tc.given, tc.catalog)
+			for _, key := range slices.Concat(tc.asked, tc.spare) {
+				_, q := iv.Find(key)
+				if got := slices.Contains(iv.Questions(), q); q == nil || got != slices.Contains(tc.asked, key) {
+					t.Errorf("%s: asked is %t", key, got)
+				}
+			}
+			if ps := iv.Problems(); len(ps) > 0 {
+				t.Errorf("the defaults have problems:\n%v", ps)
+			}
+		})
+	}
+}
+
+func TestDefaultsFollowTheOtherAnswers(t *testing.T) {
+	long := strings.Repeat("a", 40)
+	for _, tc := range []struct {
+		name    string
+		given   answers
+		catalog func(*catalog)
+		key     questions.Key
+		want    string
+	}{
+		{"the account's region", nil, func(c *catalog) { c.Account.Region = "us-west-2" }, "region", "us-west-2"},
+		{"us-east-2 if that is not offered", nil, func(c *catalog) { c.Account.Region = "af-south-1" }, "region", "us-east-2"},
+		{"else the first region", nil, func(c *catalog) { c.RegionList = c.RegionList[:1] }, "region", "eu-west-1"},
+		{"the newest version", nil, nil, "version", "4.20.3"},
+		{"a prefix follows the name", answers{"name": long}, nil, "roles.operatorPrefix", spec.DefaultPrefix(long)},
+		{"until it is edited", answers{"name": "pay", "roles.accountPrefix": " own "}, nil, "roles.accountPrefix", "own"},
+		{"the usual machine type", nil, nil, "pools[0].machineType", spec.DefaultMachineType},
+		{"or one that the region has", answers{"region": "eu-west-1"}, nil, "pools[0].machineType", "m6i.xlarge"},
+		{"two workers in one zone", nil, nil, "pools[0].replicas", "2"},
+		{"three in three", answers{"networkLayout": "three zones"}, nil, "pools[0].replicas", "3"},
+		{"a range over the subnets' zones", inVPC(threePrivate, "scaling", "autoscaling"), nil, "pools[0].maxReplicas", "6"},
+		{"the VPC's range", inVPC(threePrivate), nil, "network.cidr", "10.20.0.0/16"},
+		{"ingress follows the API", answers{"api.visibility": "Private"}, nil, "ingress[0].visibility", "Private"},
+		{"private without a public subnet", inVPC(threePrivate), nil, "api.visibility", "Private"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if got := interview(t, tc.given, tc.catalog).Value(tc.key); got != tc.want {
+				t.Errorf("%s is %q, want %q", tc.key, got, tc.want)
+			}
+		})
+	}
+}
+
+func TestAProblemLandsOnItsQuestion(t *testing.T) {
+	for _, tc := range []struct {
+		given answers
+		key   questions.Key
+		want  string
+	}{
+		{answers{"name": "Bad_Name", "roles.accountPrefix": "a", "roles.operatorPrefix": "a"}, "name", "not a valid name"},
+		{answers{"tags": "team"}, "tags", "has no value"},
+		{answers{"tags": "a=1, a=2"}, "tags", "given twice"},
+		{answers{"tags": "kubernetes.io/x=1"}, "tags", "sets this tag"},
+		{answers{"pools[0].replicas": "two"}, "pools[0].replicas", "not a whole number"},
+		{answers{"scaling": "autoscaling", "pools[0].minReplicas": "x"}, "pools[0].minReplicas", "not a whole number"},
+		{inVPC(threePrivate, "pools[0].replicas", "4"), "pools[0].replicas", "spread evenly over 3"},
+		{inVPC(""), "network.subnets", "none is chosen"},
+		{inVPC("subnet-0c000001", "vpc", "vpc-2"), "network.podCIDR", "overlaps"},
+	} {
+		t.Run(tc.want, func(t *testing.T) {
+			iv := interview(t, tc.given, nil)
+			_, q := iv.Find(tc.key)
+			if p := iv.Problem(q); p == nil || !strings.Contains(p.Message, tc.want) || len(iv.Problems()) != 1 {
+				t.Errorf("%s has %v, of:\n%v", tc.key, p, iv.Problems())
+			}
+		})
+	}
+}
+
+func TestPreflightPathsFindTheirQuestion(t *testing.T) {
+	iv := interview(t, inVPC(threePrivate), nil)
+	for path, want := range map[string]questions.Key{
+		"network.subnets[1]": "network.subnets", "network.zones": "network.subnets", "network.multiAZ": "networkLayout",
+		"pools": "pools[0].replicas", "pools[0].machineType": "pools[0].machineType", "roles.oidc": "roles.oidc.type",
+		"roles": "roles.accountPrefix", "ingress": "ingress[0].visibility", "aws.accountID": "", "": "",
+	} {
+		var got questions.Key
+		if q := iv.Owner(path); q != nil {
+			got = q.Key
+		}
+		if got != want {
+			t.Errorf("%q belongs to %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestAnswersBecomeASpec(t *testing.T) {
+	got := interview(t, inVPC("subnet-0a000001,subnet-0b000001", "name", "pay", "tags", "team = a b, env=", "deleteProtection", "true",
+		"ingress[0].visibility", "Private", "scaling", "autoscaling", "pools[0].replicas", "9", "pools[0].securityGroups", "sg-00000001"), nil).Spec()
+	want := spec.Spec{
+		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ROSAHCP, Name: "pay", Region: "us-east-2", Version: "4.20.3",
+		Tags: map[string]string{"team": "a b", "env": ""}, DeleteProtection: true,
+		API: spec.API{Visibility: spec.Public}, Ingress: []spec.Ingress{{Name: "default", Visibility: spec.Private}},
+		Roles: spec.Roles{AccountPrefix: "pay", OperatorPrefix: "pay", OIDC: spec.OIDC{Type: spec.Managed}},
+		Network: spec.Network{
+			CIDR: "10.20.0.0/16", PodCIDR: "10.128.0.0/14", ServiceCIDR: "172.30.0.0/16", HostPrefix: new(23),
+			Subnets: []string{"subnet-0a000001", "subnet-0b000001"},
+		},
+		Pools: []spec.Pool{{Name: "workers", MachineType: "m5.xlarge", MinReplicas: new(2), MaxReplicas: new(4), SecurityGroups: []string{"sg-00000001"}}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestSubnetsAreOfOneVPC(t *testing.T) {
+	iv := interview(t, inVPC(threePrivate), nil)
+	iv.Answer("vpc", "vpc-2")
+	_, q := iv.Find("network.subnets")
+	if options := iv.Options(q); len(options) != 1 || iv.Value(q.Key) != "" || iv.Reset(q.Key) == "" {
+		t.Errorf("offers %v, holds %q, says %q", options, iv.Value(q.Key), iv.Reset(q.Key))
+	}
+}
+
+func TestAVanishedChoiceIsResetInTheOpen(t *testing.T) {
+	iv := interview(t, answers{"version": "4.1.0", "roleSource": "RoleConfig", "aws.billingAccount": "999999999999"}, nil)
+	for key, want := range map[questions.Key]string{"version": "4.20.3", "roleSource": "here", "aws.billingAccount": "123456789012"} {
+		if iv.Value(key) != want || iv.Reset(key) == "" {
+			t.Errorf("%s is %q and says %q", key, iv.Value(key), iv.Reset(key))
+		}
+	}
+}
+
+func TestAChoiceOutlivesAFailedList(t *testing.T) {
+	iv := interview(t, answers{"version": "4.1.0"}, func(c *catalog) { c.VersionsErr = errors.New("503") })
+	if got := iv.Value("version"); got != "4.1.0" {
+		t.Errorf("version is %q", got)
+	}
+}
+
+func TestIngressSaysWhichChoiceNeedsAPublicSubnet(t *testing.T) {
+	for want, given := range map[string]answers{
+		"A public API needs a public subnet. You chose none":     inVPC(threePrivate, "api.visibility", "Public", "ingress[0].visibility", "Private"),
+		"A public ingress needs a public subnet. You chose none": inVPC(threePrivate, "ingress[0].visibility", "Public"),
+		"A wholly private cluster takes no public subnet":        inVPC("subnet-0a000001,subnet-0b000001", "api.visibility", "Private"),
+	} {
+		iv := interview(t, given, nil)
+		page, _ := iv.Find("api.visibility")
+		if notes := iv.Notes(page); len(notes) != 1 || !notes[0].Warning || !strings.HasPrefix(notes[0].Text, want) {
+			t.Errorf("got %v, want %q", notes, want)
+		}
+	}
+}
+
+func TestAServicesTextIsPrintable(t *testing.T) {
+	iv := interview(t, nil, func(c *catalog) { c.RegionList[0].Note = "\x1b[2JIre\nland" })
+	_, q := iv.Find("region")
+	if got := iv.Options(q)[0].Note; got != "Ire land" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,70 @@
+package wizard
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+	"pgregory.net/rapid"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden screens")
+
+func TestScreens(t *testing.T) {
+	inVPC := map[string]string{
+		"networkLayout":   "existing",
+		"network.subnets": "subnet-0a000001,subnet-0a000002,subnet-0a000003,subnet-0b000001,subnet-0b000002,subnet-0b000003",
+	}
+	for _, tc := range []struct {
+		page, keys string
+		answers    map[string]string
+	}{
+		{page: "cluster", keys: "ctrl+a Bad_Name enter"},
+		{page: "prefixes", answers: map[string]string{"name": "payments"}},
+		{page: "oidc"},
+		{page: "network", keys: "enter enter", answers: inVPC},
+		{page: reviewPage, answers: inVPC},
+	} {
+		t.Run(tc.page, func(t *testing.T) {
+			d := newDriver(t, false).startAt(tc.page, tc.answers).press(tc.keys)
+			got := d.screen() + "\n\n" + d.send(tea.WindowSizeMsg{Width: 60, Height: 15}).screen() + "\n"
+			path := filepath.Join("testdata", tc.page+".golden")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if want, err := os.ReadFile(path); err != nil || got != string(want) {
+				t.Errorf("differs from %s (%v); if this is right, run with -update:\n%s", path, err, got)
+			}
+		})
+	}
+}
+
+func TestAnyKeysAtAnySizeFitAndNeverCreateWithoutAYes(t *testing.T) {
+	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+u 4 X 界")
+	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", reviewPage}
+	rapid.Check(t, func(r *rapid.T) {
+		d := newDriver(t, false)
+		d.catalog.ConfigList = questionstest.Choices("shared")[:rapid.IntRange(0, 1).Draw(r, "RoleConfigs")]
+		d.slow = rapid.Bool().Draw(r, "slow")
+		d.startAt(rapid.SampledFrom(pages).Draw(r, "page"), nil)
+		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 120).Draw(r, "width"), Height: rapid.IntRange(1, 40).Draw(r, "height")}
+		d.send(size)
+		for _, word := range rapid.SliceOfN(rapid.SampledFrom(words), 20, 20).Draw(r, "keys") {
+			if len(d.pending) > 0 {
+				d.finishOne()
+			}
+			screen := d.press(word).screen()
+			if d.m.done || lipgloss.Width(screen) > size.Width || lipgloss.Height(screen) > size.Height {
+				r.Fatalf("done is %t, on:\n%s", d.m.done, screen)
+			}
+		}
+	})
+}

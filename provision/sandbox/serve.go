@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -35,6 +36,18 @@ type host struct {
 	address string
 	server  *http.Server
 	stopped chan error
+
+	// Requests hold busy for reading, so that close can wait them out.
+	busy   sync.RWMutex
+	closed bool
+}
+
+func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h.busy.RLock()
+	defer h.busy.RUnlock()
+	if !h.closed {
+		h.sandbox.ServeHTTP(w, r)
+	}
 }
 
 func (s *Sandbox) listen(ctx context.Context) (*host, error) {
@@ -42,17 +55,20 @@ func (s *Sandbox) listen(ctx context.Context) (*host, error) {
 	if err != nil {
 		return nil, fmt.Errorf("hosting the sandbox: %w", err)
 	}
-	h := &host{s, listener.Addr().String(), &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}, make(chan error, 1)}
+	h := &host{sandbox: s, address: listener.Addr().String(), stopped: make(chan error, 1)}
+	h.server = &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
 	go func() { h.stopped <- h.server.Serve(listener) }()
 	return h, nil
 }
 
 // close drops connections at once, where a graceful stop would wait seconds
-// for those that a client opened and never used. It then waits for requests
-// that are using the store.
+// for those that a client opened and never used. Once it returns, no request
+// touches the store.
 func (h *host) close() error {
 	err := h.server.Close()
-	h.sandbox.store.Wait()
+	h.busy.Lock()
+	defer h.busy.Unlock()
+	h.closed = true
 	return err
 }
 

@@ -57,12 +57,6 @@ func (s *Store[T]) Locked(work func() error) (err error) {
 	return work()
 }
 
-// Wait returns once the work that this process has in hand is over.
-func (s *Store[T]) Wait() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-}
-
 func (s *Store[T]) path() string { return filepath.Join(s.dir, documentFile) }
 
 // Exists reports whether a document, readable or not, was ever saved.

@@ -1,0 +1,151 @@
+package sandbox_test
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/smithy-go"
+	sdk "github.com/openshift-online/ocm-sdk-go"
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+	ocmerrors "github.com/openshift-online/ocm-sdk-go/errors"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+)
+
+const (
+	// At this speed nothing that takes time ends while a test runs.
+	frozen sandbox.Speed = 0.001
+
+	rolePrefix = "arn:aws:iam::123456789012:role/"
+	cm         = "/api/clusters_mgmt/v1"
+	private1   = "subnet-0a000000000000001"
+	private2   = "subnet-0a000000000000002"
+	public1    = "subnet-0b000000000000001"
+	spareGroup = "sg-0c000000000000001"
+)
+
+var instant = must(sandbox.ParseSpeed("instant"))
+
+func TestMain(m *testing.M) {
+	check(os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
+	if dir := os.Getenv(serveVariable); dir != "" {
+		serveUntilKilled(dir)
+	}
+	os.Exit(m.Run())
+}
+
+// must and check are for steps that only set a scene.
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func errOf[T any](_ T, err error) error { return err }
+
+// client is what one process has: the real SDKs, connected to a sandbox.
+type client struct {
+	*testing.T
+	*sandbox.Sandbox
+	dir     string
+	http    *http.Client
+	config  aws.Config
+	iam     *iam.Client
+	ec2     *ec2.Client
+	s3      *s3.Client
+	secrets *secretsmanager.Client
+	ocm     *sdk.Connection
+	cm      *cmv1.Client
+}
+
+func start(t *testing.T, speed sandbox.Speed) *client {
+	return connect(t, sandbox.Options{Dir: t.TempDir(), Speed: speed})
+}
+
+// at is another process over the same store.
+func (c *client) at(speed sandbox.Speed) *client {
+	return connect(c.T, sandbox.Options{Dir: c.dir, Speed: speed})
+}
+
+func connect(t *testing.T, options sandbox.Options) *client {
+	connection := must(sandbox.Connect(options))
+	c := &client{T: t, Sandbox: must(sandbox.Open(options)), dir: options.Dir, http: &http.Client{Transport: connection.Transport()}}
+	c.config = aws.Config{
+		Region: "us-east-2", BaseEndpoint: new(sandbox.AWSEndpoint), HTTPClient: c.http, RetryMaxAttempts: 1,
+		Credentials:                credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, ""),
+		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenSupported,
+		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenSupported,
+	}
+	c.iam, c.ec2, c.secrets = iam.NewFromConfig(c.config), ec2.NewFromConfig(c.config), secretsmanager.NewFromConfig(c.config)
+	c.s3 = s3.NewFromConfig(c.config, func(o *s3.Options) { o.UsePathStyle = true })
+	c.ocm = c.signIn(sandbox.OCMToken)
+	c.cm = c.ocm.ClustersMgmt().V1()
+	t.Cleanup(func() { check(connection.Close()) })
+	return c
+}
+
+func (c *client) signIn(token string) *sdk.Connection {
+	connection := must(sdk.NewConnectionBuilder().URL(sandbox.OCMURL).TokenURL(sandbox.OCMTokenURL).Tokens(token).RetryLimit(0).
+		TransportWrapper(func(http.RoundTripper) http.RoundTripper { return c.http.Transport }).Build())
+	c.Cleanup(func() { check(connection.Close()) })
+	return connection
+}
+
+// send makes an OCM call with a body that the SDK's builders might not allow.
+func (c *client) send(request *sdk.Request, path, body string) ([]byte, error) {
+	if body != "" {
+		request.String(body)
+	}
+	response := must(request.Path(path).SendContext(c.Context()))
+	if response.Status() >= http.StatusBadRequest {
+		return nil, must(ocmerrors.UnmarshalErrorStatus(response.Bytes(), response.Status()))
+	}
+	return response.Bytes(), nil
+}
+
+func (c *client) wantCode(err error, code string) {
+	c.Helper()
+	if failure, ok := errors.AsType[smithy.APIError](err); !ok || failure.ErrorCode() != code {
+		c.Errorf("got %v, want the AWS error %s", err, code)
+	}
+}
+
+func (c *client) wantRefusal(err error, status int, reason string) {
+	c.Helper()
+	if failure, ok := errors.AsType[*ocmerrors.Error](err); !ok || failure.Status() != status || !strings.Contains(failure.Reason(), reason) {
+		c.Errorf("got %v, want OCM's %d saying %q", err, status, reason)
+	}
+}
+
+// want compares as JSON, so that pointers and named strings need no unwrapping.
+func (c *client) want(got, want any) {
+	c.Helper()
+	if g, w := string(must(json.Marshal(got))), string(must(json.Marshal(want))); g != w {
+		c.Errorf("got  %s\nwant %s", g, w)
+	}
+}
+
+func (c *client) count(kind string) int {
+	n := 0
+	for _, r := range must(c.Inventory()) {
+		if r.Type == kind {
+			n++
+		}
+	}
+	return n
+}

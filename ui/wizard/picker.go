@@ -127,7 +127,10 @@ func (p *picker) view(width, rows int) []string {
 		entries = append(entries, huh.NewOption(theme.Cut(p.entry(i, labelWidth, !notesBelow), width-2), i))
 	}
 	cursor := p.cursor
-	field := huh.NewSelect[int]().Options(entries...).Value(&cursor).Height(p.rows).WithTheme(theme.Fields()).WithWidth(width)
+	// The theme goes first: without one, Huh builds its default anew for every option that it measures.
+	field := huh.NewSelect[int]()
+	field.WithTheme(theme.Fields()).WithWidth(width)
+	field.Height(p.rows).Value(&cursor).Options(entries...)
 	lines := strings.Split(field.View(), "\n")
 	switch {
 	case notesBelow:

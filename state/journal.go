@@ -146,6 +146,13 @@ func (j *Journal) Node(id string) Node {
 	return j.run.Nodes[id]
 }
 
+// Changed is Run().Changed.
+func (j *Journal) Changed() time.Time {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.run.Changed
+}
+
 // Close releases the lock.
 func (j *Journal) Close() error {
 	var err error

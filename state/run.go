@@ -111,9 +111,12 @@ type Node struct {
 	// AccountWide resources serve other clusters too, and are never deleted.
 	AccountWide bool `json:"accountWide,omitzero"`
 	// Generation counts the resources that this node has had before. Client tokens depend on it.
-	Generation int     `json:"generation,omitzero"`
-	Intent     *Intent `json:"intent,omitzero"`
-	Note       string  `json:"note,omitzero"`
+	Generation int `json:"generation,omitzero"`
+	// Sent is when the last create that may have taken effect was sent.
+	Sent   time.Time `json:"sent,omitzero"`
+	Intent *Intent   `json:"intent,omitzero"`
+	// Note says why it was kept.
+	Note string `json:"note,omitzero"`
 }
 
 // Intent covers the create requests whose outcome is unknown.

@@ -1,0 +1,48 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Address is an Elastic IP address, found again by its tags.
+type Address struct {
+	*Client
+	provision.Unrepeatable
+}
+
+// Name implements provision.Kind.
+func (Address) Name() string { return "aws.address" }
+
+func (c *Client) addresses(ctx context.Context, ids []string, filters []types.Filter) ([]types.Address, error) {
+	out, err := c.ec2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{AllocationIds: ids, Filters: filters})
+	if err != nil {
+		return nil, err
+	}
+	return out.Addresses, nil
+}
+
+// Observe implements provision.Kind.
+func (k Address) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
+	return find(ctx, op, in, k.addresses, func(a types.Address) described { return described{id: a.AllocationId, tags: a.Tags} })
+}
+
+// Create implements provision.Creator.
+func (k Address) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
+	out, err := k.ec2.AllocateAddress(ctx, &ec2.AllocateAddressInput{Domain: types.DomainTypeVpc,
+		TagSpecifications: in.specification(op, types.ResourceTypeElasticIp)})
+	if err != nil {
+		return ec2Seen{}, err
+	}
+	return described{id: out.AllocationId}.seen(), nil
+}
+
+// Delete implements provision.Deleter.
+func (k Address) Delete(ctx context.Context, op ec2Op, _ Label) (bool, error) {
+	_, err := k.ec2.ReleaseAddress(ctx, &ec2.ReleaseAddressInput{AllocationId: &op.Known.ID})
+	return true, err
+}

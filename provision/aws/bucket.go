@@ -1,0 +1,63 @@
+package aws
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Bucket is an S3 bucket, found again by its random name.
+type Bucket struct{ *Client }
+
+// BucketIn names a bucket. Bucket names are global, so every request also names the account that must own it.
+type BucketIn struct {
+	Bucket  string `json:"bucket"`
+	Account string `json:"account"`
+}
+
+// Name implements provision.Kind.
+func (Bucket) Name() string { return "aws.bucket" }
+
+// Observe implements provision.Kind.
+func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
+	_, err := k.s3.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	return there(true, err)
+}
+
+// Create implements provision.Creator.
+func (k Bucket) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
+	request := &s3.CreateBucketInput{Bucket: &in.Bucket}
+	// S3 refuses its own default region as a constraint.
+	if k.region != "us-east-1" {
+		request.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(k.region)}
+	}
+	_, err := k.s3.CreateBucket(ctx, request)
+	return there(true, err)
+}
+
+// Delete never empties a bucket: the run's own objects are gone by now, so any other is someone else's.
+func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error) {
+	listing, err := k.s3.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, MaxKeys: new(int32(10))})
+	if err != nil {
+		return false, err
+	}
+	var keys []string
+	for _, object := range listing.Contents {
+		keys = append(keys, fmt.Sprintf("%q", aws.ToString(object.Key)))
+	}
+	if len(keys) > 0 {
+		return false, occupied(keys)
+	}
+	_, err = k.s3.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	return true, err
+}
+
+func occupied(strangers []string) error {
+	return &provision.Refusal{Reason: "holds what this run did not make: " + strings.Join(strangers, ", "), Fix: "move or delete that first"}
+}

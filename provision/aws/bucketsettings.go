@@ -1,0 +1,107 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// BucketTags are a bucket's tags.
+type BucketTags struct{ *Client }
+
+// BucketTagsIn holds the user's tags.
+type BucketTagsIn struct {
+	BucketIn
+	Tags map[string]string `json:"tags,omitempty"`
+}
+
+// Name implements provision.Kind.
+func (BucketTags) Name() string { return "aws.bucket-tags" }
+
+// Observe implements provision.Kind.
+func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
+	tags, err := k.read(ctx, in.BucketIn)
+	return there(op.Whose(tags) == provision.Us, err)
+}
+
+func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
+	out, err := k.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return tagMap(out.TagSet, func(t types.Tag) (*string, *string) { return t.Key, t.Value }), nil
+}
+
+// Create keeps the tags that are there, since S3 only replaces the whole set.
+func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
+	others, err := k.read(ctx, in.BucketIn)
+	if err != nil {
+		return bareSeen{}, err
+	}
+	tags := tagList(op.Tags(others, in.Tags, redHatManaged()), func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
+	_, err = k.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
+		Tagging: &types.Tagging{TagSet: tags}})
+	return there(true, err)
+}
+
+// BucketAccess lets a bucket have a public policy, while public ACLs stay blocked.
+type BucketAccess struct{ *Client }
+
+// Name implements provision.Kind.
+func (BucketAccess) Name() string { return "aws.bucket-access" }
+
+// Observe implements provision.Kind.
+func (k BucketAccess) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
+	out, err := k.s3.GetPublicAccessBlock(ctx, &s3.GetPublicAccessBlockInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	if err != nil {
+		return bareSeen{}, err
+	}
+	block := out.PublicAccessBlockConfiguration
+	return there(block != nil && !aws.ToBool(block.BlockPublicPolicy) && !aws.ToBool(block.RestrictPublicBuckets), nil)
+}
+
+// Create implements provision.Creator.
+func (k BucketAccess) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
+	_, err := k.s3.PutPublicAccessBlock(ctx, &s3.PutPublicAccessBlockInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
+		PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{
+			BlockPublicAcls: new(true), IgnorePublicAcls: new(true), BlockPublicPolicy: new(false), RestrictPublicBuckets: new(false)}})
+	return there(true, err)
+}
+
+// BucketPolicy lets anyone read an issuer's documents, as STS must.
+type BucketPolicy struct{ *Client }
+
+// BucketPolicyIn adds the partition, for the bucket's ARN.
+type BucketPolicyIn struct {
+	BucketIn
+	Partition string `json:"partition"`
+}
+
+// Name implements provision.Kind.
+func (BucketPolicy) Name() string { return "aws.bucket-policy" }
+
+// Observe takes any policy for the user's own choice.
+func (k BucketPolicy) Observe(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
+	_, err := k.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	return there(true, err)
+}
+
+// Create implements provision.Creator.
+func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
+	policy := fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Sid":"AllowReadPublicAccess","Effect":"Allow",`+
+		`"Principal":"*","Action":["s3:GetObject"],"Resource":["arn:%s:s3:::%s/*"]}]}`, in.Partition, in.Bucket)
+	_, err := k.s3.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Policy: &policy})
+	if fault, ok := errors.AsType[*provision.Fault](err); ok && strings.Contains(fault.Message, "BlockPublicPolicy") {
+		// The bucket's own block was lifted a moment ago. If this lasts, it is the account's.
+		fault.Class = provision.Lagging
+		fault.Message += "; an account that blocks public buckets needs Managed OIDC"
+	}
+	return there(true, err)
+}

@@ -1,0 +1,162 @@
+// Package aws holds the kinds and look-ups that AWS serves, on aws-sdk-go-v2.
+// Of the project it imports only the engine.
+package aws
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Access is where AWS is, and how to sign in to it.
+type Access struct{ config aws.Config }
+
+// Ambient is the access that the SDK's usual chain finds: variables, profiles, SSO, instance roles.
+func Ambient(ctx context.Context) Access {
+	cfg, err := config.LoadDefaultConfig(ctx)
+	if err != nil {
+		// Reported with the first request, so that preflight can list it beside other problems.
+		cfg.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+			return aws.Credentials{}, err
+		})
+	}
+	return Access{cfg}
+}
+
+// Static is access to one endpoint with one key. It reads nothing from the environment.
+func Static(endpoint, keyID, secret string, transport http.RoundTripper) Access {
+	return Access{aws.Config{
+		BaseEndpoint: &endpoint,
+		Credentials:  credentials.NewStaticCredentialsProvider(keyID, secret, ""),
+		HTTPClient:   &http.Client{Transport: transport},
+	}}
+}
+
+// Region is the one that the configuration prefers, or empty.
+func (a Access) Region() string { return a.config.Region }
+
+// Endpoint is empty for AWS itself.
+func (a Access) Endpoint() string { return aws.ToString(a.config.BaseEndpoint) }
+
+// Client talks to one region. Its errors are *provision.Fault, and it never retries:
+// a create that is sent twice can make a twin, so the engine decides.
+type Client struct {
+	region  string
+	sts     *sts.Client
+	iam     *iam.Client
+	ec2     *ec2.Client
+	s3      *s3.Client
+	secrets *secretsmanager.Client
+	quotas  *servicequotas.Client
+}
+
+// In makes the client of a region.
+func (a Access) In(region string, log *slog.Logger) *Client {
+	cfg := a.config.Copy()
+	cfg.Region = cmp.Or(region, cfg.Region, "us-east-1")
+	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
+	cfg.Logger = logging.Nop{}
+	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
+		found, err := a.config.Credentials.Retrieve(ctx)
+		if err != nil {
+			return found, signInFault("no usable AWS credentials: " + err.Error())
+		}
+		return found, nil
+	})
+	gated := func(service string) aws.Config {
+		c := cfg.Copy()
+		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewGate(service, log)))
+		return c
+	}
+	return &Client{
+		region: cfg.Region,
+		sts:    sts.NewFromConfig(gated("sts")),
+		iam:    iam.NewFromConfig(gated("iam")),
+		ec2:    ec2.NewFromConfig(gated("ec2")),
+		// A custom endpoint has no host name for each bucket.
+		s3:      s3.NewFromConfig(gated("s3"), func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }),
+		secrets: secretsmanager.NewFromConfig(gated("secretsmanager")),
+		quotas:  servicequotas.NewFromConfig(gated("servicequotas")),
+	}
+}
+
+// through sends every operation through the gate, and turns its error into a Fault.
+func through(gate *provision.Gate) func(*middleware.Stack) error {
+	step := middleware.InitializeMiddlewareFunc("gate", func(ctx context.Context, in middleware.InitializeInput,
+		next middleware.InitializeHandler,
+	) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
+		err = gate.Pass(ctx, awsmiddleware.GetOperationName(ctx), func(ctx context.Context) error {
+			out, metadata, err = next.HandleInitialize(ctx, in)
+			return classify(err)
+		})
+		return out, metadata, err
+	})
+	return func(stack *middleware.Stack) error { return stack.Initialize.Add(step, middleware.After) }
+}
+
+// Identity is who the credentials stand for.
+type Identity struct {
+	Account, Partition string
+	// Caller is the ARN as AWS gives it, and Principal that of the user or role behind a session.
+	Caller, Principal string
+}
+
+// Identity asks AWS who is calling.
+func (c *Client) Identity(ctx context.Context) (Identity, error) {
+	out, err := c.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return Identity{}, err
+	}
+	caller, err := arn.Parse(aws.ToString(out.Arn))
+	if err != nil {
+		return Identity{}, fmt.Errorf("read the caller's ARN: %w", err)
+	}
+	id := Identity{Account: caller.AccountID, Partition: caller.Partition, Caller: *out.Arn, Principal: *out.Arn}
+	if session, ok := strings.CutPrefix(caller.Resource, "assumed-role/"); ok {
+		role, _, _ := strings.Cut(session, "/")
+		id.Principal = id.ARN("role/" + role)
+	}
+	return id, nil
+}
+
+// ARN names an IAM resource of the account, such as role/name.
+func (id Identity) ARN(resource string) string {
+	return arn.ARN{Partition: id.Partition, Service: "iam", AccountID: id.Account, Resource: resource}.String()
+}
+
+// collect gathers the items of every page of an SDK paginator.
+func collect[Page, Options, Item any](ctx context.Context, pages interface {
+	HasMorePages() bool
+	NextPage(context.Context, ...func(*Options)) (*Page, error)
+}, items func(*Page) []Item,
+) ([]Item, error) {
+	var all []Item
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items(page)...)
+	}
+	return all, nil
+}

@@ -1,0 +1,60 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// S3Endpoint is a gateway endpoint, found again by its tags or client token. It is free,
+// and takes image pulls off the NAT gateway, which charges for each byte.
+type S3Endpoint struct{ *Client }
+
+// S3EndpointIn describes one.
+type S3EndpointIn struct {
+	Label
+	VPC    string   `json:"vpc"`
+	Tables []string `json:"routeTables"`
+}
+
+// Name implements provision.Kind.
+func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
+
+func describeEndpoint(e types.VpcEndpoint) described {
+	return described{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
+}
+
+func (c *Client) endpoints(ctx context.Context, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {
+	return collect(ctx, ec2.NewDescribeVpcEndpointsPaginator(c.ec2, &ec2.DescribeVpcEndpointsInput{VpcEndpointIds: ids, Filters: filters}),
+		func(page *ec2.DescribeVpcEndpointsOutput) []types.VpcEndpoint { return page.VpcEndpoints })
+}
+
+// Observe implements provision.Kind.
+func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
+	return find(ctx, op, in.Label, k.endpoints, describeEndpoint)
+}
+
+// Create implements provision.Creator.
+func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
+	out, err := k.ec2.CreateVpcEndpoint(ctx, &ec2.CreateVpcEndpointInput{VpcId: &in.VPC, RouteTableIds: in.Tables,
+		ServiceName: new("com.amazonaws." + k.region + ".s3"), VpcEndpointType: types.VpcEndpointTypeGateway,
+		ClientToken: &op.Token, TagSpecifications: in.specification(op, types.ResourceTypeVpcEndpoint)})
+	if err != nil {
+		return ec2Seen{}, err
+	}
+	return describeEndpoint(*out.VpcEndpoint).seen(), nil
+}
+
+// Delete reads the reply's body, where this call reports a refusal.
+func (k S3Endpoint) Delete(ctx context.Context, op ec2Op, _ S3EndpointIn) (bool, error) {
+	out, err := k.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{op.Known.ID}})
+	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
+		return false, err
+	}
+	code, message := aws.ToString(out.Unsuccessful[0].Error.Code), aws.ToString(out.Unsuccessful[0].Error.Message)
+	return false, &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + message}
+}

@@ -1,0 +1,88 @@
+package aws
+
+import (
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/smithy-go"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+func signInFault(reason string) *provision.Fault {
+	return &provision.Fault{Class: provision.SignIn, Message: reason +
+		"; sign in with `aws sso login` or `aws configure`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"}
+}
+
+func classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	if fault, ok := errors.AsType[*provision.Fault](err); ok {
+		return fault
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
+		return &provision.Fault{Class: provision.Passing, Message: "cannot find " + dns.Name + "; check the network"}
+	}
+	reply, replied := errors.AsType[*awshttp.ResponseError](err)
+	api, understood := errors.AsType[smithy.APIError](err)
+	if !replied || !understood {
+		return &provision.Fault{Class: provision.Passing, Message: err.Error()}
+	}
+	message := api.ErrorCode() + ": " + strings.TrimSuffix(api.ErrorMessage(), ".")
+	if id := reply.ServiceRequestID(); id != "" {
+		message += " (request " + id + ")"
+	}
+	class := classOf(api.ErrorCode(), api.ErrorMessage(), reply.HTTPStatusCode())
+	if class == provision.SignIn {
+		return signInFault("AWS refused the credentials: " + message)
+	}
+	return &provision.Fault{Class: class, Code: api.ErrorCode(), Message: message, RetryAfter: provision.RetryAfter(reply.Response.Header)}
+}
+
+func classOf(code, message string, status int) provision.Class {
+	says := func(text string) bool { return strings.Contains(strings.ToLower(message), text) }
+	switch code {
+	case "Throttling", "ThrottlingException", "RequestLimitExceeded", "TooManyRequestsException", "SlowDown":
+		return provision.Throttled
+	case "ExpiredToken", "ExpiredTokenException", "RequestExpired", "InvalidClientTokenId", "InvalidAccessKeyId",
+		"UnrecognizedClientException", "SignatureDoesNotMatch", "InvalidSignatureException":
+		return provision.SignIn
+	case "EntityAlreadyExists", "BucketAlreadyOwnedByYou", "ResourceExistsException", "RouteAlreadyExists",
+		"Resource.AlreadyAssociated":
+		return provision.Conflict
+	case "ConcurrentModification", "OperationAborted", "DeleteConflict", "DependencyViolation", "InvalidIPAddress.InUse":
+		return provision.Lagging
+	case "ResourceNotFoundException", "Gateway.NotAttached":
+		return provision.Missing
+	}
+	switch {
+	case status == http.StatusTooManyRequests:
+		return provision.Throttled
+	// UnknownError is the SDK's code for a body that it could not read, such as a proxy's page.
+	case status >= http.StatusInternalServerError, code == "UnknownError":
+		return provision.Passing
+	case strings.HasPrefix(code, "NoSuch"), strings.HasSuffix(code, "NotFound"):
+		return provision.Missing
+	case code == "AuthFailure" && says("credentials"):
+		return provision.SignIn
+	case code == "InvalidInput" && says("has been taken"):
+		return provision.Conflict
+	// EC2 says AuthFailure of an address that a deleted NAT gateway has not let go of yet.
+	case code == "AuthFailure", code == "MalformedPolicyDocument" && says("invalid principal"):
+		return provision.Lagging
+	default:
+		return provision.Permanent
+	}
+}
+
+// unlessMissing is for a step of a delete whose object may be gone already.
+func unlessMissing(err error) error {
+	if provision.Is(err, provision.Missing) {
+		return nil
+	}
+	return err
+}

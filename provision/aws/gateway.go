@@ -1,0 +1,82 @@
+package aws
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Gateway is an internet gateway, found again by its tags.
+type Gateway struct {
+	*Client
+	provision.Unrepeatable
+}
+
+// Name implements provision.Kind.
+func (Gateway) Name() string { return "aws.internet-gateway" }
+
+func describeGateway(g types.InternetGateway) described {
+	return described{id: g.InternetGatewayId, tags: g.Tags}
+}
+
+func (c *Client) gateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.InternetGateway, error) {
+	return collect(ctx, ec2.NewDescribeInternetGatewaysPaginator(c.ec2, &ec2.DescribeInternetGatewaysInput{InternetGatewayIds: ids, Filters: filters}),
+		func(page *ec2.DescribeInternetGatewaysOutput) []types.InternetGateway { return page.InternetGateways })
+}
+
+// Observe implements provision.Kind.
+func (k Gateway) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
+	return find(ctx, op, in, k.gateways, describeGateway)
+}
+
+// Create implements provision.Creator.
+func (k Gateway) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
+	out, err := k.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: in.specification(op, types.ResourceTypeInternetGateway)})
+	if err != nil {
+		return ec2Seen{}, err
+	}
+	return describeGateway(*out.InternetGateway).seen(), nil
+}
+
+// Delete implements provision.Deleter.
+func (k Gateway) Delete(ctx context.Context, op ec2Op, _ Label) (bool, error) {
+	_, err := k.ec2.DeleteInternetGateway(ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: &op.Known.ID})
+	return true, err
+}
+
+// GatewayAttachment joins an internet gateway to a VPC.
+type GatewayAttachment struct{ *Client }
+
+// GatewayAttachmentIn names both.
+type GatewayAttachmentIn struct {
+	Gateway string `json:"gateway"`
+	VPC     string `json:"vpc"`
+}
+
+// Name implements provision.Kind.
+func (GatewayAttachment) Name() string { return "aws.gateway-attachment" }
+
+// Observe implements provision.Kind.
+func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
+	found, err := k.gateways(ctx, []string{in.Gateway}, nil)
+	return there(len(found) == 1 && slices.ContainsFunc(found[0].Attachments, func(a types.InternetGatewayAttachment) bool {
+		return aws.ToString(a.VpcId) == in.VPC
+	}), err)
+}
+
+// Create implements provision.Creator.
+func (k GatewayAttachment) Create(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
+	_, err := k.ec2.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: &in.Gateway, VpcId: &in.VPC})
+	return there(true, err)
+}
+
+// Delete implements provision.Deleter.
+func (k GatewayAttachment) Delete(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bool, error) {
+	_, err := k.ec2.DetachInternetGateway(ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: &in.Gateway, VpcId: &in.VPC})
+	return true, err
+}

@@ -1,0 +1,59 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// NAT is a NAT gateway, found again by its tags or client token.
+type NAT struct{ *Client }
+
+// NATIn describes one.
+type NATIn struct {
+	Label
+	Subnet  string `json:"subnet"`
+	Address string `json:"address"`
+}
+
+// Name implements provision.Kind.
+func (NAT) Name() string { return "aws.nat-gateway" }
+
+func (c *Client) natGateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
+	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(c.ec2, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),
+		func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
+}
+
+func describeNAT(n types.NatGateway) described {
+	return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: aws.ToString(n.FailureMessage)}
+}
+
+// Observe implements provision.Kind.
+func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
+	seen, err := find(ctx, op, in.Label, k.natGateways, describeNAT)
+	if op.Removing && seen.Status == provision.Failed {
+		// A failed gateway holds nothing, and EC2 drops its record by itself.
+		return ec2Seen{}, err
+	}
+	return seen, err
+}
+
+// Create implements provision.Creator.
+func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
+	out, err := k.ec2.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: &in.Subnet, AllocationId: &in.Address,
+		ClientToken: &op.Token, TagSpecifications: in.specification(op, types.ResourceTypeNatgateway)})
+	if err != nil {
+		return ec2Seen{}, err
+	}
+	return describeNAT(*out.NatGateway).seen(), nil
+}
+
+// Delete implements provision.Deleter.
+func (k NAT) Delete(ctx context.Context, op ec2Op, _ NATIn) (bool, error) {
+	_, err := k.ec2.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: &op.Known.ID})
+	return false, err
+}

@@ -1,0 +1,84 @@
+package aws
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Provider is the IAM OIDC provider of an issuer, found again by its ARN.
+type Provider struct {
+	*Client
+	// Thumbprint gives that of an OIDC config's issuer.
+	Thumbprint func(ctx context.Context, configID string) (string, error)
+}
+
+// ProviderIn describes a provider.
+type ProviderIn struct {
+	ARN      string            `json:"arn"`
+	Issuer   string            `json:"issuer"`
+	ConfigID string            `json:"configID"`
+	Tags     map[string]string `json:"tags,omitempty"`
+}
+
+// Fixed leaves out the config's id, which serves only to ask for the thumbprint.
+func (in ProviderIn) Fixed() ProviderIn {
+	in.ConfigID = ""
+	return in
+}
+
+const operatorAudience = "openshift"
+
+// ProviderARN is the ARN that an issuer's provider has in the account.
+func (id Identity) ProviderARN(issuer string) string {
+	return id.ARN("oidc-provider/" + strings.TrimPrefix(issuer, "https://"))
+}
+
+// Name implements provision.Kind.
+func (Provider) Name() string { return "aws.oidc-provider" }
+
+// Observe implements provision.Kind.
+func (k Provider) Observe(ctx context.Context, op provision.Op[ARN], in ProviderIn) (provision.Observation[ARN], error) {
+	out, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
+	if err != nil {
+		return provision.Observation[ARN]{}, err
+	}
+	seen := seenARN(in.ARN, op.Whose(iamTagMap(out.Tags)))
+	if !slices.Contains(out.ClientIDList, operatorAudience) {
+		seen.Status, seen.Detail = provision.Drifted, "lacks the client id "+operatorAudience
+	}
+	return seen, nil
+}
+
+// Create implements provision.Creator.
+func (k Provider) Create(ctx context.Context, op provision.Op[ARN], in ProviderIn) (provision.Observation[ARN], error) {
+	thumbprint, err := k.Thumbprint(ctx, in.ConfigID)
+	if err != nil {
+		return provision.Observation[ARN]{}, fmt.Errorf("get the issuer's thumbprint: %w", err)
+	}
+	out, err := k.iam.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{
+		Url: &in.Issuer, ClientIDList: []string{operatorAudience, "sts.amazonaws.com"},
+		ThumbprintList: []string{thumbprint}, Tags: iamTags(op.Tags(in.Tags, redHatManaged()))})
+	if err != nil {
+		return provision.Observation[ARN]{}, err
+	}
+	return seenARN(aws.ToString(out.OpenIDConnectProviderArn), provision.Us), nil
+}
+
+// Delete implements provision.Deleter.
+func (k Provider) Delete(ctx context.Context, _ provision.Op[ARN], in ProviderIn) (bool, error) {
+	_, err := k.iam.DeleteOpenIDConnectProvider(ctx, &iam.DeleteOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
+	return true, err
+}
+
+// HasProvider reports whether a provider with that ARN exists.
+func (c *Client) HasProvider(ctx context.Context, arn string) (bool, error) {
+	_, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
+	return err == nil, unlessMissing(err)
+}

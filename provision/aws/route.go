@@ -1,0 +1,65 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+const everywhere = "0.0.0.0/0"
+
+// Route is a route table's way out.
+type Route struct{ *Client }
+
+// RouteIn leads to either an internet gateway or a NAT gateway.
+type RouteIn struct {
+	Table   string `json:"routeTable"`
+	Gateway string `json:"gateway,omitzero"`
+	NAT     string `json:"natGateway,omitzero"`
+}
+
+// Fixed leaves out the target, which changes when a lost gateway is made again.
+func (in RouteIn) Fixed() RouteIn { return RouteIn{Table: in.Table} }
+
+// Name implements provision.Kind.
+func (Route) Name() string { return "aws.route" }
+
+// Observe leaves a working route alone wherever it leads, since someone may have chosen that.
+func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
+	table, err := k.routeTable(ctx, in.Table)
+	for _, route := range table.Routes {
+		if aws.ToString(route.DestinationCidrBlock) != everywhere {
+			continue
+		}
+		if route.State != types.RouteStateBlackhole {
+			return there(true, nil)
+		}
+		live := RouteIn{Table: in.Table, Gateway: aws.ToString(route.GatewayId), NAT: aws.ToString(route.NatGatewayId)}
+		return bareSeen{Status: provision.Drifted, Detail: "leads nowhere", Fields: provision.Diff(live, in)}, nil
+	}
+	return there(false, err)
+}
+
+// Create implements provision.Creator.
+func (k Route) Create(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
+	request := &ec2.CreateRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(everywhere), GatewayId: &in.Gateway}
+	if in.NAT != "" {
+		request.GatewayId, request.NatGatewayId = nil, &in.NAT
+	}
+	_, err := k.ec2.CreateRoute(ctx, request)
+	return there(true, err)
+}
+
+// Update implements provision.Updater.
+func (k Route) Update(ctx context.Context, op bareOp, in RouteIn) error {
+	_, err := k.ec2.DeleteRoute(ctx, &ec2.DeleteRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(everywhere)})
+	if err := unlessMissing(err); err != nil {
+		return err
+	}
+	_, err = k.Create(ctx, op, in)
+	return err
+}

@@ -1,0 +1,65 @@
+package aws
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+)
+
+// RouteTable is a route table, found again by its tags or client token.
+type RouteTable struct{ *Client }
+
+// RouteTableIn describes one.
+type RouteTableIn struct {
+	Label
+	VPC string `json:"vpc"`
+}
+
+// Name implements provision.Kind.
+func (RouteTable) Name() string { return "aws.route-table" }
+
+func describeRouteTable(t types.RouteTable) described {
+	return described{id: t.RouteTableId, tags: t.Tags}
+}
+
+func isMain(t types.RouteTable) bool {
+	return slices.ContainsFunc(t.Associations, func(a types.RouteTableAssociation) bool { return aws.ToBool(a.Main) })
+}
+
+func (c *Client) routeTables(ctx context.Context, ids []string, filters []types.Filter) ([]types.RouteTable, error) {
+	return collect(ctx, ec2.NewDescribeRouteTablesPaginator(c.ec2, &ec2.DescribeRouteTablesInput{RouteTableIds: ids, Filters: filters}),
+		func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
+}
+
+// routeTable is empty if there is none with the id.
+func (c *Client) routeTable(ctx context.Context, id string) (types.RouteTable, error) {
+	tables, err := c.routeTables(ctx, []string{id}, nil)
+	if len(tables) == 0 {
+		return types.RouteTable{}, err
+	}
+	return tables[0], nil
+}
+
+// Observe implements provision.Kind.
+func (k RouteTable) Observe(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
+	return find(ctx, op, in.Label, k.routeTables, describeRouteTable)
+}
+
+// Create implements provision.Creator.
+func (k RouteTable) Create(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
+	out, err := k.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: &in.VPC, ClientToken: &op.Token,
+		TagSpecifications: in.specification(op, types.ResourceTypeRouteTable)})
+	if err != nil {
+		return ec2Seen{}, err
+	}
+	return describeRouteTable(*out.RouteTable).seen(), nil
+}
+
+// Delete implements provision.Deleter.
+func (k RouteTable) Delete(ctx context.Context, op ec2Op, _ RouteTableIn) (bool, error) {
+	_, err := k.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: &op.Known.ID})
+	return true, err
+}

@@ -1,0 +1,36 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// ServiceRole is a service-linked role. It serves the whole account, so there is no Delete.
+type ServiceRole struct{ *Client }
+
+// ServiceRoleIn names the service, and the role that IAM makes for it.
+type ServiceRoleIn struct {
+	Service string `json:"service"`
+	Role    string `json:"role"`
+}
+
+// Name implements provision.Kind.
+func (ServiceRole) Name() string { return "aws.service-role" }
+
+// Observe implements provision.Kind.
+func (k ServiceRole) Observe(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
+	return there(k.HasRole(ctx, in.Role))
+}
+
+// Create implements provision.Creator.
+func (k ServiceRole) Create(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
+	_, err := k.iam.CreateServiceLinkedRole(ctx, &iam.CreateServiceLinkedRoleInput{AWSServiceName: &in.Service})
+	if provision.Is(err, provision.Conflict) {
+		// It is never deleted, so it does not matter who was first.
+		err = nil
+	}
+	return there(true, err)
+}

@@ -1,0 +1,112 @@
+package provision
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Class says what a failed request means, and so what the engine does next.
+type Class int
+
+// The classes. With every one but Passing, the service is known not to have acted.
+const (
+	// Passing: a server error or a lost reply. The request may have taken effect.
+	Passing Class = iota
+	// Throttled: too many requests.
+	Throttled
+	// Lagging: refused, perhaps only because a recent write has not spread yet.
+	Lagging
+	// Missing: the service itself says that something does not exist.
+	Missing
+	// Conflict: it exists already.
+	Conflict
+	// SignIn: the credentials are missing or have expired.
+	SignIn
+	// Permanent: refused, and asking again will not help.
+	Permanent
+)
+
+// Fault is a failed request to a service.
+type Fault struct {
+	Class Class
+	// Code is the service's own name for the error, if it gave one.
+	Code       string
+	Message    string
+	RetryAfter time.Duration
+}
+
+func (f *Fault) Error() string { return Printable(f.Message) }
+
+// Is reports whether err is a Fault of the class.
+func Is(err error, class Class) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && fault.Class == class
+}
+
+// HasCode reports whether err is a Fault with the service's code.
+func HasCode(err error, code string) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && fault.Code == code
+}
+
+// RetryAfter reads that header of a reply, in seconds. It is 0 if there is none.
+func RetryAfter(header http.Header) time.Duration {
+	seconds, _ := strconv.Atoi(header.Get("Retry-After"))
+	return time.Duration(seconds) * time.Second
+}
+
+// Refusal says why the spec cannot be applied to what is there.
+type Refusal struct {
+	// Key is the spec key at fault, if one is.
+	Key         string
+	Reason, Fix string
+}
+
+func (r *Refusal) Error() string { return Printable(r.Reason + "; " + r.Fix) }
+
+// Failure is a resource that the service has given up on. Only a destroy gets past it.
+type Failure struct{ Reason string }
+
+func (f *Failure) Error() string { return f.Reason }
+
+// Question stops a run until the user decides. Flags are those of `resume` that answer it.
+type Question struct{ Reason, Flags string }
+
+func (q *Question) Error() string { return Printable(q.Reason) }
+
+// InUse is a Delete's answer when something else still needs the resource.
+type InUse struct{ Reason string }
+
+func (u *InUse) Error() string { return u.Reason }
+
+// StepError is the error of one node.
+type StepError struct {
+	ID  string
+	Err error
+}
+
+func (e *StepError) Error() string { return e.ID + ": " + e.Err.Error() }
+
+func (e *StepError) Unwrap() error { return e.Err }
+
+// StepErrors are those of every node that failed.
+type StepErrors []*StepError
+
+func (es StepErrors) Error() string { return errors.Join(es.Unwrap()...).Error() }
+
+func (es StepErrors) Unwrap() []error {
+	errs := make([]error, len(es))
+	for i, e := range es {
+		errs[i] = e
+	}
+	return errs
+}
+
+func (es StepErrors) orNil() error {
+	if len(es) == 0 {
+		return nil
+	}
+	return es
+}

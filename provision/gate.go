@@ -1,0 +1,68 @@
+package provision
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+// Gate stands before one service. It bounds the requests in flight, gives each its
+// deadline, and spaces them out for as long as the service throttles.
+type Gate struct {
+	service string
+	log     *slog.Logger
+	slots   chan struct{}
+
+	mu      sync.Mutex
+	spacing time.Duration
+	next    time.Time
+}
+
+// NewGate makes the gate of a service. It logs each request's name and outcome, never a body.
+func NewGate(service string, log *slog.Logger) *Gate {
+	const inFlight = 16
+	return &Gate{service: service, log: log, slots: make(chan struct{}, inFlight)}
+}
+
+// Pass sends one request.
+func (g *Gate) Pass(ctx context.Context, name string, request func(context.Context) error) error {
+	select {
+	case g.slots <- struct{}{}:
+		defer func() { <-g.slots }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if err := sleep(ctx, g.turn()); err != nil {
+		return err
+	}
+	bounded, cancel := context.WithTimeout(ctx, RequestDeadline)
+	defer cancel()
+	start := time.Now()
+	err := request(bounded)
+	g.log.Debug(name, "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", err)
+	g.adjust(Is(err, Throttled))
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// turn books the next free moment, and returns how far off it is.
+func (g *Gate) turn() time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	wait := max(time.Until(g.next), 0)
+	g.next = time.Now().Add(wait + g.spacing)
+	return wait
+}
+
+func (g *Gate) adjust(throttled bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if throttled {
+		g.spacing = min(g.spacing+20*time.Millisecond, time.Second)
+	} else {
+		g.spacing = g.spacing * 19 / 20
+	}
+}

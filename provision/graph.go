@@ -1,0 +1,114 @@
+package provision
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Use says what a node does about a resource that it finds already there.
+type Use int
+
+// The uses.
+const (
+	// Own makes the resource. Someone else's in its place is an error.
+	Own Use = iota
+	// Share borrows the resource if it is there, and makes it if not.
+	Share
+	// Borrow only checks. The resource must be there.
+	Borrow
+)
+
+// Node says how one resource stands in a graph.
+type Node struct {
+	// ID is stable over runs, and shown to people: role/demo-HCP-ROSA-Installer-Role.
+	ID string
+	// Group is the heading under which it is shown. A destroy keeps a group whole or not at all.
+	Group string
+	Use   Use
+	// PartOf names the node that takes this one along when it is deleted.
+	PartOf string
+	// Named nodes can be looked up before what they need exists, so a plan finds clashes early.
+	Named bool
+	// AccountWide resources serve other clusters too, and are never deleted.
+	AccountWide bool
+	// Irreplaceable resources are reported, not made again, when they vanish.
+	Irreplaceable bool
+	// Key is the spec key to blame for a clash, and Fix says how to mend one.
+	Key, Fix string
+}
+
+type node struct {
+	Node
+	driver Driver
+	needs  []string
+	inputs func(*Needs) json.RawMessage
+}
+
+// Graph is the resources that a spec asks for. A node can only need earlier ones, so it has no cycles.
+type Graph struct {
+	nodes []*node
+	byID  map[string]*node
+}
+
+// Ref stands for a node's output.
+type Ref[Out any] struct{ ID string }
+
+// Needs gives a node's input function the outputs of other nodes. Add runs that
+// function once to see what it asks for, and those become the node's edges.
+type Needs struct {
+	asked  []string
+	handle func(id string) json.RawMessage
+}
+
+// After orders the node after others whose outputs it does not use.
+func (n *Needs) After(ids ...string) { n.asked = append(n.asked, ids...) }
+
+// Get is the node's output, or the zero Out while a plan cannot know it.
+func (r Ref[Out]) Get(n *Needs) Out {
+	n.After(r.ID)
+	var out Out
+	if n.handle != nil {
+		// The handle was encoded from this very type.
+		_ = json.Unmarshal(n.handle(r.ID), &out)
+	}
+	return out
+}
+
+// Add puts a resource in the graph.
+func Add[In, Out any](g *Graph, n Node, kind Kind[In, Out], inputs func(*Needs) In) Ref[Out] {
+	if g.byID[n.ID] != nil {
+		panic("provision: two nodes are named " + n.ID)
+	}
+	var needs Needs
+	inputs(&needs)
+	if n.PartOf != "" {
+		needs.After(n.PartOf)
+	}
+	added := &node{Node: n, driver: Drive(kind), needs: slices.Compact(slices.Sorted(slices.Values(needs.asked))),
+		inputs: func(n *Needs) json.RawMessage { return marshal(inputs(n)) }}
+	if g.byID == nil {
+		g.byID = map[string]*node{}
+	}
+	g.nodes, g.byID[n.ID] = append(g.nodes, added), added
+	return Ref[Out]{ID: n.ID}
+}
+
+// Given is the input function of a node that needs no other.
+func Given[In any](in In) func(*Needs) In { return func(*Needs) In { return in } }
+
+// IDs lists the nodes so far.
+func (g *Graph) IDs() []string {
+	ids := make([]string, len(g.nodes))
+	for i, n := range g.nodes {
+		ids[i] = n.ID
+	}
+	return ids
+}
+
+// Stored reads a live node's inputs and output from a journal.
+func Stored[In, Out any](n state.Node, kind Kind[In, Out]) (in In, out Out, ok bool) {
+	ok = n.Live() && n.Kind == kind.Name() && json.Unmarshal(n.Inputs, &in) == nil && json.Unmarshal(n.Handle, &out) == nil
+	return in, out, ok
+}

@@ -1,0 +1,44 @@
+package ocm
+
+import (
+	"context"
+	"slices"
+
+	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
+)
+
+// Account is who is signed in.
+type Account struct {
+	User         string
+	Organization string
+	// ExternalID is the organization's customer number, which ends the OCM role's name.
+	ExternalID string
+}
+
+// Account asks OCM who is calling.
+func (c *Client) Account(ctx context.Context) (Account, error) {
+	reply, err := c.accounts.CurrentAccount().Get().SendContext(ctx)
+	if err != nil {
+		return Account{}, err
+	}
+	organization := reply.Body().Organization()
+	return Account{User: reply.Body().Username(), Organization: organization.ID(), ExternalID: organization.ExternalID()}, nil
+}
+
+// BillingAccounts lists the AWS accounts that the organization can bill ROSA to.
+func (c *Client) BillingAccounts(ctx context.Context, organization string) ([]string, error) {
+	costs, err := listAll(func(page, size int) (*amv1.QuotaCostListResponse, error) {
+		return c.accounts.Organizations().Organization(organization).QuotaCost().List().Page(page).Size(size).
+			Parameter("fetchCloudAccounts", true).Search("quota_id='cluster|byoc|moa|marketplace'").SendContext(ctx)
+	})
+	var accounts []string
+	for _, cost := range costs {
+		for _, account := range cost.CloudAccounts() {
+			if provider := account.CloudProviderID(); provider == "aws" || provider == "" {
+				accounts = append(accounts, account.CloudAccountID())
+			}
+		}
+	}
+	slices.Sort(accounts)
+	return slices.Compact(accounts), err
+}

@@ -1,0 +1,119 @@
+// Package ocm holds the kinds and look-ups that OpenShift Cluster Manager serves, on
+// ocm-sdk-go. Of the project it imports only the engine.
+package ocm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	sdk "github.com/openshift-online/ocm-sdk-go"
+	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+	"github.com/openshift-online/ocm-sdk-go/logging"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Client talks to OCM. Its errors are *provision.Fault, and it never retries:
+// the SDK would repeat a POST, and no create here takes an idempotency key.
+type Client struct {
+	clusters *cmv1.Client
+	accounts *amv1.Client
+}
+
+// Connect makes a client. It sends nothing yet.
+func (a Access) Connect(log *slog.Logger) *Client {
+	t := &transport{gate: provision.NewGate("ocm", log), secrets: given(append([]string{a.ClientSecret}, a.Tokens...)...)}
+	t.connection, t.unusable = a.connection()
+	return &Client{clusters: cmv1.NewClient(t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(t, "/api/accounts_mgmt/v1")}
+}
+
+func (a Access) connection() (*sdk.Connection, error) {
+	if a.unusable != nil {
+		return nil, a.unusable
+	}
+	if len(a.Tokens) == 0 && a.ClientSecret == "" {
+		return nil, errors.New("no OCM credentials were found")
+	}
+	// The SDK's logger would print bodies, and would draw over the screen.
+	silent, err := logging.NewStdLoggerBuilder().Streams(io.Discard, io.Discard).Build()
+	if err != nil {
+		return nil, err
+	}
+	builder := sdk.NewConnectionBuilder().Logger(silent).Agent("shiftwiz").RetryLimit(0).
+		URL(a.URL).TokenURL(a.TokenURL).Tokens(a.Tokens...).Client(cmp.Or(a.ClientID, sdk.DefaultClientID), a.ClientSecret)
+	if a.Transport != nil {
+		builder.TransportWrapper(func(http.RoundTripper) http.RoundTripper { return a.Transport })
+	}
+	return builder.Build()
+}
+
+// transport judges every reply before the SDK's generated code does, which takes an
+// error status with an empty body for success.
+type transport struct {
+	connection *sdk.Connection
+	unusable   error
+	gate       *provision.Gate
+	secrets    []string
+}
+
+func (t *transport) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	if t.unusable != nil {
+		return nil, t.redact(signInFault(t.unusable.Error()))
+	}
+	err = t.gate.Pass(request.Context(), request.Method+" "+request.URL.Path, func(ctx context.Context) error {
+		var body []byte
+		response, err = t.connection.RoundTrip(request.WithContext(ctx))
+		if response != nil {
+			// Read now, since the request's deadline ends with this function.
+			var readErr error
+			body, readErr = io.ReadAll(response.Body)
+			err = cmp.Or(err, readErr, response.Body.Close())
+			response.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		if fault := classify(response, body, err); fault != nil {
+			return t.redact(fault)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+func (t *transport) redact(fault *provision.Fault) *provision.Fault {
+	for _, secret := range t.secrets {
+		fault.Message = strings.ReplaceAll(fault.Message, secret, "[redacted]")
+	}
+	return fault
+}
+
+// listAll gathers the items of every page.
+func listAll[Item any, List interface{ Slice() []Item }, Page interface {
+	Items() List
+	Total() int
+}](page func(number, size int) (Page, error)) ([]Item, error) {
+	const size = 100
+	var all []Item
+	for number := 1; ; number++ {
+		reply, err := page(number, size)
+		if err != nil {
+			return nil, err
+		}
+		items := reply.Items().Slice()
+		// A short page is not the last if the service caps pages below our size.
+		if all = append(all, items...); len(items) == 0 || len(items) < size && len(all) >= reply.Total() {
+			return all, nil
+		}
+	}
+}
+
+// quote makes text a literal of the search language.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -1,0 +1,190 @@
+package ocm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Cluster is a ROSA HCP cluster, found again by name and owned by its properties.
+type Cluster struct{ *Client }
+
+// ClusterOut is where the cluster is.
+type ClusterOut struct {
+	ID         string `json:"id"`
+	APIURL     string `json:"apiURL,omitzero"`
+	ConsoleURL string `json:"consoleURL,omitzero"`
+}
+
+type (
+	clusterOp   = provision.Op[ClusterOut]
+	clusterSeen = provision.Observation[ClusterOut]
+)
+
+// Name implements provision.Kind.
+func (Cluster) Name() string { return "ocm.cluster" }
+
+func (c *Client) cluster(id string) *cmv1.ClusterClient { return c.clusters.Clusters().Cluster(id) }
+
+func (c *Client) searchClusters(ctx context.Context, search string) ([]*cmv1.Cluster, error) {
+	return listAll(func(page, size int) (*cmv1.ClustersListResponse, error) {
+		request := c.clusters.Clusters().List().Page(page).Size(size)
+		if search != "" {
+			request.Search(search)
+		}
+		return request.SendContext(ctx)
+	})
+}
+
+// Observe implements provision.Kind.
+func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
+	cluster, err := k.find(ctx, op, in.Name)
+	if cluster == nil {
+		return clusterSeen{}, err
+	}
+	seen := seenCluster(cluster, op)
+	if seen.Owner != provision.Us {
+		return seen, nil
+	}
+	logs := k.cluster(cluster.ID()).Logs()
+	switch cluster.State() {
+	case cmv1.ClusterStateInstalling:
+		seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
+	case cmv1.ClusterStateUninstalling:
+		seen.Log = newLines(ctx, logs.Uninstall(), op.LogSeen)
+	case cmv1.ClusterStateError:
+		if !op.Removing {
+			seen.Log, seen.Detail = newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
+		}
+	case cmv1.ClusterStateReady:
+		if op.LogSeen > 0 && !op.Removing {
+			seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
+		}
+	}
+	return seen, nil
+}
+
+func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Cluster, error) {
+	if op.Known != nil {
+		reply, err := k.cluster(op.Known.ID).Get().SendContext(ctx)
+		return reply.Body(), err
+	}
+	found, err := k.searchClusters(ctx, "name = "+quote(name))
+	var named *cmv1.Cluster
+	for _, cluster := range found {
+		if named == nil || op.Whose(cluster.Properties()) == provision.Us {
+			named = cluster
+		}
+	}
+	return named, err
+}
+
+func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
+	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
+		Out: ClusterOut{cluster.ID(), cluster.API().URL(), cluster.Console().URL()}, Detail: string(cluster.State())}
+	if op.Known != nil {
+		// Ids are never reused, and anyone may edit properties.
+		seen.Owner = provision.Us
+	}
+	switch cluster.State() {
+	case cmv1.ClusterStateReady, cmv1.ClusterStateHibernating:
+		seen.Status = provision.Ready
+	case cmv1.ClusterStateError:
+		seen.Status = provision.Failed
+	case cmv1.ClusterStateUninstalling:
+		if seen.Status = provision.Leaving; !op.Removing {
+			seen.Status, seen.Detail = provision.Failed, "someone is deleting the cluster"
+		}
+	case cmv1.ClusterStateWaiting:
+		if why := cluster.Status().Description(); why != "" {
+			seen.Detail += ": " + why
+		}
+	}
+	return seen
+}
+
+// newLines gives the whole lines past those seen. A log that cannot be read is no reason to stop.
+func newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
+	reply, _ := log.Get().Offset(seen).SendContext(ctx)
+	lines := strings.Split(reply.Body().Content(), "\n")
+	return lines[:len(lines)-1]
+}
+
+// whyFailed adds what the service's own checks found, if those can be read.
+func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
+	status := cluster.Status()
+	if reply, err := k.cluster(cluster.ID()).Status().Get().SendContext(ctx); err == nil {
+		status = reply.Body()
+	}
+	why := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
+		cmp.Or(status.ProvisionErrorMessage(), status.Description(), "the service gives no reason"))
+	reply, _ := k.cluster(cluster.ID()).InflightChecks().List().SendContext(ctx)
+	for _, check := range reply.Items().Slice() {
+		if check.State() == cmv1.InflightCheckStateFailed {
+			why += fmt.Sprintf(" (the %s check failed)", check.Name())
+		}
+	}
+	return why
+}
+
+// Create implements provision.Creator.
+func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
+	body, err := in.body(op.Tags(map[string]string{"rosa_creator_arn": in.Creator}))
+	if err != nil {
+		return clusterSeen{}, err
+	}
+	reply, err := k.clusters.Clusters().Add().Body(body).SendContext(ctx)
+	if err != nil {
+		return clusterSeen{}, err
+	}
+	seen := seenCluster(reply.Body(), op)
+	seen.Owner = provision.Us
+	return seen, nil
+}
+
+// Delete implements provision.Deleter.
+func (k Cluster) Delete(ctx context.Context, op clusterOp, _ ClusterIn) (bool, error) {
+	_, err := k.cluster(op.Known.ID).Delete().SendContext(ctx)
+	return false, err
+}
+
+// DomainHolder names the cluster, other than the one called name, that has a domain prefix.
+func (c *Client) DomainHolder(ctx context.Context, domain, name string) (string, error) {
+	found, err := c.searchClusters(ctx, "domain_prefix = "+quote(domain))
+	for _, cluster := range found {
+		if cluster.Name() != name {
+			return cluster.Name(), nil
+		}
+	}
+	return "", err
+}
+
+// Tenant is a cluster, and what it stands on.
+type Tenant struct {
+	ID, Name string
+	Issuer   string
+	// Uses are role ARNs, the OIDC config's id, and subnet ids.
+	Uses []string
+}
+
+// Tenants lists every cluster that the caller can see. It is not filtered, because a
+// search that misses one would let its roles be deleted.
+func (c *Client) Tenants(ctx context.Context) ([]Tenant, error) {
+	clusters, err := c.searchClusters(ctx, "")
+	tenants := make([]Tenant, len(clusters))
+	for i, cluster := range clusters {
+		sts := cluster.AWS().STS()
+		uses := given(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(), sts.OidcConfig().ID())
+		for _, role := range sts.OperatorIAMRoles() {
+			uses = append(uses, role.RoleARN())
+		}
+		tenants[i] = Tenant{cluster.ID(), cluster.Name(), cmp.Or(sts.OIDCEndpointURL(), sts.OidcConfig().IssuerUrl()),
+			append(uses, cluster.AWS().SubnetIDs()...)}
+	}
+	return tenants, err
+}

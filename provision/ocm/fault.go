@@ -1,0 +1,69 @@
+package ocm
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+const howToSignIn = "sign in with `rosa login` or `ocm login`, or set OCM_TOKEN, or RHCS_CLIENT_ID and RHCS_CLIENT_SECRET"
+
+func signInFault(reason string) *provision.Fault {
+	return &provision.Fault{Class: provision.SignIn, Message: reason + "; " + howToSignIn}
+}
+
+func mentions(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// classify is nil for a good reply.
+func classify(response *http.Response, body []byte, err error) *provision.Fault {
+	if response == nil {
+		// The SDK passes on the token service's refusal only as text.
+		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "unavailable or expired") {
+			return signInFault("OCM refused the credentials: " + strings.TrimPrefix(err.Error(), "can't get access token: "))
+		}
+		return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + err.Error()}
+	}
+	status := response.StatusCode
+	if err == nil && (status == http.StatusNoContent || status < http.StatusMultipleChoices && json.Valid(body)) {
+		return nil
+	}
+	var reply struct {
+		Code, Reason string
+		Operation    string `json:"operation_id"`
+	}
+	fault := &provision.Fault{Class: provision.Passing, RetryAfter: provision.RetryAfter(response.Header)}
+	if status == http.StatusTooManyRequests {
+		fault.Class = provision.Throttled
+	}
+	if json.Unmarshal(body, &reply) != nil || reply.Code == "" && reply.Reason == "" {
+		// It may be a proxy's page, so not even a 404 says anything of the resource.
+		fault.Message = fmt.Sprintf("OCM's address answered %s, without a readable reply", response.Status)
+		return fault
+	}
+	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(reply.Reason, ".")
+	if reply.Operation != "" {
+		fault.Message += " (operation " + reply.Operation + ")"
+	}
+	switch {
+	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+	case status == http.StatusNotFound:
+		fault.Class = provision.Missing
+	case status == http.StatusUnauthorized:
+		fault.Class, fault.Message = provision.Permanent, fault.Message+"; "+howToSignIn
+	case status == http.StatusConflict, mentions(reply.Reason, "duplicate", "already exists"):
+		fault.Class = provision.Conflict
+	case mentions(reply.Reason, "assume role"):
+		// IAM takes some seconds to show a new role to the rest of AWS.
+		fault.Class = provision.Lagging
+	default:
+		fault.Class = provision.Permanent
+	}
+	return fault
+}

@@ -1,0 +1,171 @@
+package ocm
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Workers is the shape and size of a pool.
+type Workers struct {
+	Size
+	MachineType    string            `json:"machineType"`
+	DiskGiB        int               `json:"diskGiB,omitzero"`
+	Labels         map[string]string `json:"labels,omitempty"`
+	Taints         []Taint           `json:"taints,omitempty"`
+	SecurityGroups []string          `json:"securityGroups,omitempty"`
+}
+
+// Size is a count, or a range if MaxReplicas is above 0.
+type Size struct {
+	Replicas    int `json:"replicas,omitzero"`
+	MinReplicas int `json:"minReplicas,omitzero"`
+	MaxReplicas int `json:"maxReplicas,omitzero"`
+}
+
+func (s Size) autoscales() bool { return s.MaxReplicas > 0 }
+
+func (s Size) set(pool *cmv1.NodePoolBuilder) *cmv1.NodePoolBuilder {
+	if s.autoscales() {
+		return pool.Autoscaling(cmv1.NewNodePoolAutoscaling().MinReplica(s.MinReplicas).MaxReplica(s.MaxReplicas))
+	}
+	return pool.Replicas(s.Replicas)
+}
+
+// Taint is a Kubernetes taint.
+type Taint struct {
+	Key    string `json:"key"`
+	Value  string `json:"value,omitzero"`
+	Effect string `json:"effect"`
+}
+
+// NodePoolIn is a pool's workers in one subnet.
+type NodePoolIn struct {
+	Workers
+	Cluster string `json:"cluster"`
+	Subnet  string `json:"subnet"`
+	// ID is empty for a default pool, which the service names.
+	ID             string `json:"id,omitzero"`
+	MetadataTokens string `json:"aws.metadataTokens"`
+}
+
+// Fixed leaves out the size, which changes in place.
+func (in NodePoolIn) Fixed() NodePoolIn {
+	in.Size = Size{}
+	return in
+}
+
+// NodePoolOut is the name that it has in the service.
+type NodePoolOut struct {
+	ID string `json:"id"`
+}
+
+type (
+	poolOp   = provision.Op[NodePoolOut]
+	poolSeen = provision.Observation[NodePoolOut]
+)
+
+// seenPool counts a pool as ready only once its workers are there.
+func seenPool(pool *cmv1.NodePool, want Size) poolSeen {
+	seen := poolSeen{Status: provision.Ready, Out: NodePoolOut{pool.ID()}}
+	live := Size{Replicas: pool.Replicas()}
+	if scaling := pool.Autoscaling(); scaling.MaxReplica() > 0 {
+		live = Size{MinReplicas: scaling.MinReplica(), MaxReplicas: scaling.MaxReplica()}
+	}
+	switch current, least := pool.Status().CurrentReplicas(), max(want.Replicas, want.MinReplicas); {
+	case live != want:
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, want), "has another size"
+	case current < least:
+		seen.Status, seen.Detail = provision.Pending, fmt.Sprintf("%d of %d workers", current, least)
+		if why := pool.Status().Message(); why != "" {
+			seen.Detail += ": " + why
+		}
+	}
+	return seen
+}
+
+// DefaultPool is a node pool that the service makes along with the cluster, one to a private subnet.
+type DefaultPool struct{ *Client }
+
+var defaultPoolID = regexp.MustCompile(`^workers(-\d+)?$`)
+
+// Name implements provision.Kind.
+func (DefaultPool) Name() string { return "ocm.default-pool" }
+
+// Observe goes by subnet, since the service does not say which number each zone gets.
+func (k DefaultPool) Observe(ctx context.Context, _ poolOp, in NodePoolIn) (poolSeen, error) {
+	pools, err := listAll(func(page, size int) (*cmv1.NodePoolsListResponse, error) {
+		return k.cluster(in.Cluster).NodePools().List().Page(page).Size(size).SendContext(ctx)
+	})
+	for _, pool := range pools {
+		if defaultPoolID.MatchString(pool.ID()) && pool.Subnet() == in.Subnet {
+			return seenPool(pool, in.Size), nil
+		}
+	}
+	return poolSeen{}, err
+}
+
+// Update implements provision.Updater.
+func (k DefaultPool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
+	return NodePool(k).Update(ctx, op, in)
+}
+
+// NodePool is a further node pool, found again by its id.
+type NodePool struct{ *Client }
+
+// Name implements provision.Kind.
+func (NodePool) Name() string { return "ocm.node-pool" }
+
+// Observe implements provision.Kind.
+func (k NodePool) Observe(ctx context.Context, _ poolOp, in NodePoolIn) (poolSeen, error) {
+	reply, err := k.cluster(in.Cluster).NodePools().NodePool(in.ID).Get().SendContext(ctx)
+	return seenPool(reply.Body(), in.Size), err
+}
+
+// Create implements provision.Creator.
+func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
+	machines := cmv1.NewAWSNodePool().InstanceType(in.MachineType).Tags(op.Tags()).
+		Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens))
+	if in.DiskGiB > 0 {
+		machines.RootVolume(cmv1.NewAWSVolume().Size(in.DiskGiB))
+	}
+	if len(in.SecurityGroups) > 0 {
+		machines.AdditionalSecurityGroupIds(in.SecurityGroups...)
+	}
+	pool := in.set(cmv1.NewNodePool()).ID(in.ID).Subnet(in.Subnet).AutoRepair(true).AWSNodePool(machines)
+	if len(in.Labels) > 0 {
+		pool.Labels(in.Labels)
+	}
+	if len(in.Taints) > 0 {
+		taints := make([]*cmv1.TaintBuilder, len(in.Taints))
+		for i, taint := range in.Taints {
+			taints[i] = cmv1.NewTaint().Key(taint.Key).Value(taint.Value).Effect(taint.Effect)
+		}
+		pool.Taints(taints...)
+	}
+	body, err := pool.Build()
+	if err != nil {
+		return poolSeen{}, err
+	}
+	reply, err := k.cluster(in.Cluster).NodePools().Add().Body(body).SendContext(ctx)
+	return seenPool(reply.Body(), in.Size), err
+}
+
+// Update implements provision.Updater.
+func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
+	body, err := in.set(cmv1.NewNodePool()).Build()
+	if err == nil {
+		_, err = k.cluster(in.Cluster).NodePools().NodePool(op.Known.ID).Update().Body(body).SendContext(ctx)
+	}
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k NodePool) Delete(ctx context.Context, _ poolOp, in NodePoolIn) (bool, error) {
+	_, err := k.cluster(in.Cluster).NodePools().NodePool(in.ID).Delete().SendContext(ctx)
+	return false, err
+}

@@ -1,0 +1,46 @@
+package ocm
+
+import (
+	"context"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+)
+
+// Policy is a template with %{...} blanks, or the ARN of a managed policy.
+type Policy struct{ Template, ARN string }
+
+// Policies gives the service's IAM policies by id.
+func (c *Client) Policies(ctx context.Context) (map[string]Policy, error) {
+	listed, err := listAll(func(page, size int) (*cmv1.AWSSTSPoliciesInquiryListResponse, error) {
+		return c.clusters.AWSInquiries().STSPolicies().List().Page(page).Size(size).SendContext(ctx)
+	})
+	policies := map[string]Policy{}
+	for _, policy := range listed {
+		policies[policy.ID()] = Policy{Template: policy.Details(), ARN: policy.ARN()}
+	}
+	return policies, err
+}
+
+// Operator is a cluster operator that needs a role.
+type Operator struct {
+	// Key is the part of its policy's id that is its own.
+	Key             string
+	Namespace, Name string
+	ServiceAccounts []string
+	// MinVersion and MaxVersion are X.Y, or empty.
+	MinVersion, MaxVersion string
+}
+
+// Operators lists those of an HCP cluster.
+func (c *Client) Operators(ctx context.Context) ([]Operator, error) {
+	listed, err := listAll(func(page, size int) (*cmv1.STSCredentialRequestsInquiryListResponse, error) {
+		return c.clusters.AWSInquiries().STSCredentialRequests().List().Page(page).Size(size).
+			Parameter("is_hypershift", true).SendContext(ctx)
+	})
+	operators := make([]Operator, len(listed))
+	for i, request := range listed {
+		o := request.Operator()
+		operators[i] = Operator{request.Name(), o.Namespace(), o.Name(), o.ServiceAccounts(), o.MinVersion(), o.MaxVersion()}
+	}
+	return operators, err
+}

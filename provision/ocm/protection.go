@@ -1,0 +1,50 @@
+package ocm
+
+import (
+	"context"
+	"fmt"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Protection is a cluster's delete protection.
+type Protection struct{ *Client }
+
+// ProtectionIn says whether it must be on.
+type ProtectionIn struct {
+	Cluster string `json:"cluster"`
+	Enabled bool   `json:"deleteProtection"`
+}
+
+// Fixed leaves out the setting, which changes in place.
+func (in ProtectionIn) Fixed() ProtectionIn { return ProtectionIn{Cluster: in.Cluster} }
+
+// Protected reports whether the service would refuse to delete a cluster.
+func (c *Client) Protected(ctx context.Context, cluster string) (bool, error) {
+	reply, err := c.cluster(cluster).DeleteProtection().Get().SendContext(ctx)
+	return reply.Body().Enabled(), err
+}
+
+// Name implements provision.Kind.
+func (Protection) Name() string { return "ocm.delete-protection" }
+
+// Observe implements provision.Kind.
+func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bareSeen, error) {
+	enabled, err := k.Protected(ctx, in.Cluster)
+	if enabled == in.Enabled {
+		return bareSeen{Status: provision.Ready}, err
+	}
+	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is %t", enabled),
+		Fields: provision.Diff(ProtectionIn{in.Cluster, enabled}, in)}, err
+}
+
+// Update implements provision.Updater.
+func (k Protection) Update(ctx context.Context, _ bareOp, in ProtectionIn) error {
+	body, err := cmv1.NewDeleteProtection().Enabled(in.Enabled).Build()
+	if err == nil {
+		_, err = k.cluster(in.Cluster).DeleteProtection().Update().Body(body).SendContext(ctx)
+	}
+	return err
+}

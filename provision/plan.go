@@ -1,0 +1,196 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Plan is a graph compared with the cloud. Apply goes on from its observations.
+type Plan struct {
+	Changes []Change
+	// Errors are the nodes that could not be observed, or whose observation is a Refusal.
+	Errors StepErrors
+
+	graph   *Graph
+	planned map[string]*planned
+	// leavers were made for an earlier spec.
+	leavers []state.Node
+}
+
+type planned struct {
+	inputs json.RawMessage
+	// seen is nil if the node could not be looked up yet.
+	seen *rawObservation
+	// handle is what dependents are planned with, and usable says that they can be looked up.
+	handle       json.RawMessage
+	usable, ours bool
+}
+
+// Plan observes every node that can be, all at once, and writes nothing.
+func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
+	p := &Plan{Changes: []Change{}, graph: g, planned: map[string]*planned{}}
+	for _, n := range g.nodes {
+		p.planned[n.ID] = &planned{}
+	}
+	p.Errors = walk(g.IDs(), g.needs, func(id string) error { return e.planNode(ctx, p, g.byID[id], run.Nodes[id]) })
+	for _, n := range g.nodes {
+		switch now := p.planned[n.ID]; {
+		case slices.ContainsFunc(p.Errors, func(e *StepError) bool { return e.ID == n.ID }):
+		case now.seen == nil || now.seen.Status == Absent || now.seen.Status == Leaving:
+			p.Changes = append(p.Changes, Change{Create, n.ID, n.Group, Diff(json.RawMessage("{}"), now.inputs)})
+		case now.seen.Status == Drifted:
+			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, now.seen.Fields})
+		}
+	}
+	for _, n := range run.LiveNodes() {
+		// What a destroy kept waits for the next destroy.
+		if g.byID[n.ID] != nil || n.Stage == state.Kept || run.Nodes[n.PartOf].Stage == state.Kept {
+			continue
+		}
+		p.leavers = append(p.leavers, n)
+		if n.Owner != "" && !n.AccountWide {
+			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
+		}
+	}
+	return p
+}
+
+func (g *Graph) needs(id string) []string { return g.byID[id].needs }
+
+func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node) error {
+	now := p.planned[n.ID]
+	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
+	if !old.Live() && !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable }) {
+		return nil
+	}
+	if old.Live() {
+		// Should this node turn out to be in error, those that need it are not blamed as well.
+		now.handle = old.Handle
+	}
+	if err := e.checkFixed(ctx, n, old, now.inputs); err != nil {
+		return err
+	}
+	record := n.record(old, now.inputs)
+	seen, err := e.observe(ctx, n.driver, e.op(record), now.inputs, readPatience)
+	if _, open := errors.AsType[*Question](err); open {
+		// Apply asks it again, once the run can be left waiting for the answer.
+		return nil
+	} else if err != nil {
+		return err
+	}
+	now.ours = n.owns(record, seen, n.PartOf != "" && p.planned[n.PartOf].ours)
+	if err := n.refuse(record, seen, now.ours); err != nil {
+		return err
+	}
+	now.seen, now.handle, now.usable = &seen, nil, seen.Status == Ready || seen.Status == Drifted
+	if seen.Status != Absent {
+		now.handle = seen.Out
+	}
+	return nil
+}
+
+// checkFixed refuses inputs that a resource of the run's own cannot follow.
+func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) error {
+	if !old.Live() || old.Owner == "" {
+		return nil
+	}
+	fields, err := n.driver.fixedDiff(old.Inputs, inputs)
+	if err != nil || len(fields) == 0 {
+		return err
+	}
+	seen, err := e.observe(ctx, n.driver, e.op(old), old.Inputs, readPatience)
+	if err != nil || seen.Status == Absent || seen.Owner == Other {
+		return err
+	}
+	changes := make([]string, len(fields))
+	for i, f := range fields {
+		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))
+	}
+	return &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "),
+		Fix: "put the value back, or destroy the run and apply again"}
+}
+
+// record is the node as the journal will have it, with what is known of it so far.
+func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
+	r := old
+	if !old.Live() || old.Owner == "" {
+		// A borrowed resource is looked up afresh: the spec may name another by now.
+		r = state.Node{Generation: old.Generation}
+	}
+	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf
+	r.AccountWide, r.Inputs, r.Note = n.AccountWide, inputs, ""
+	return r
+}
+
+// owns decides whether what was seen is the run's own.
+func (n *node) owns(record state.Node, seen rawObservation, parentOurs bool) bool {
+	if seen.Status == Absent {
+		return false
+	}
+	if seen.Owner != Untagged {
+		return seen.Owner == Us
+	}
+	// It was absent before our intent, or it is a mere setting of something that is ours.
+	return record.Owner != "" || parentOurs && n.Use == Share
+}
+
+// refuse says why the node cannot go on from what was seen, if it cannot.
+func (n *node) refuse(record state.Node, seen rawObservation, ours bool) error {
+	reason := ""
+	switch {
+	case seen.Status == Absent && n.Use == Borrow:
+		reason = "does not exist"
+	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
+		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "destroy the run, then apply"}
+	case seen.Status == Absent:
+	case !ours && n.Use == Own:
+		reason = "exists, and this run did not make it"
+	case seen.Status == Drifted && (!ours || n.driver.update == nil):
+		reason = seen.Detail
+	}
+	if reason == "" {
+		return nil
+	}
+	return &Refusal{Key: n.Key, Reason: reason, Fix: cmp.Or(n.Fix, "mend or remove it, and try again")}
+}
+
+// Steps lists what Apply will handle, in the order to show it.
+func (p *Plan) Steps() []state.Step {
+	var steps []state.Step
+	for _, n := range p.graph.nodes {
+		steps = append(steps, state.Step{ID: n.ID, Group: n.Group})
+	}
+	for _, n := range p.leavers {
+		steps = append(steps, state.Step{ID: n.ID, Group: n.Group})
+	}
+	return steps
+}
+
+// Creates counts the resources of a kind that the plan would make.
+func (p *Plan) Creates(kind string) int {
+	count := 0
+	for _, c := range p.Changes {
+		if c.Action == Create && p.graph.byID[c.Resource].driver.name == kind {
+			count++
+		}
+	}
+	return count
+}
+
+// Failures are the resources that the service has given up on.
+func (p *Plan) Failures() StepErrors {
+	var failures StepErrors
+	for _, n := range p.graph.nodes {
+		if seen := p.planned[n.ID].seen; seen != nil && seen.Status == Failed {
+			failures = append(failures, &StepError{ID: n.ID, Err: &Failure{Reason: seen.Detail}})
+		}
+	}
+	return failures
+}

@@ -12,6 +12,18 @@ type Check struct {
 	Problems spec.Problems `json:"problems,omitempty"`
 	// Warning says what could not be checked. It does not stop a run.
 	Warning string `json:"warning,omitzero"`
+
+	// faults are the failed requests among the problems.
+	faults []error
+}
+
+// Fail records that the check could not be made. A nil error is ignored; it reports whether there was one.
+func (c *Check) Fail(doing string, err error) bool {
+	if err != nil {
+		c.Problems.Add("", provision.Printable(doing+": "+err.Error()), "")
+		c.faults = append(c.faults, err)
+	}
+	return err != nil
 }
 
 // Preview is what a person sees before saying yes: where, with what values, whether
@@ -21,6 +33,14 @@ type Preview struct {
 	Resolved spec.Spec          `json:"-"`
 	Checks   []Check            `json:"checks"`
 	Changes  []provision.Change `json:"changes"`
+	// NewCaller says that someone else began the operation that this one goes on with.
+	NewCaller bool `json:"-"`
+
+	begin state.Begin
+	// seq is how long the journal was when all this was worked out.
+	seq    int
+	engine *provision.Engine
+	plan   *provision.Plan
 }
 
 // Problems are those of all checks. With any, nothing may be applied.
@@ -31,3 +51,44 @@ func (p Preview) Problems() spec.Problems {
 	}
 	return all
 }
+
+// Rejection is a preflight that did not pass. Nothing was changed.
+type Rejection struct {
+	Problems spec.Problems
+	// SignIn says that credentials are missing or have expired.
+	SignIn bool
+	// Outage says that all that is wrong is a service that did not answer.
+	Outage bool
+}
+
+func (r *Rejection) Error() string { return r.Problems.Error() }
+
+// Rejection is nil if every check passed.
+func (p Preview) Rejection() *Rejection {
+	r := &Rejection{Problems: p.Problems()}
+	if len(r.Problems) == 0 {
+		return nil
+	}
+	outages := 0
+	for _, check := range p.Checks {
+		for _, err := range check.faults {
+			r.SignIn = r.SignIn || provision.Is(err, provision.SignIn)
+			if provision.Is(err, provision.Passing) || provision.Is(err, provision.Throttled) {
+				outages++
+			}
+		}
+	}
+	r.Outage = outages == len(r.Problems)
+	return r
+}
+
+// Failures are the resources that the service has given up on. An apply would stop at them.
+func (p Preview) Failures() provision.StepErrors {
+	if p.plan == nil {
+		return nil
+	}
+	return p.plan.Failures()
+}
+
+// Operation is what would be done.
+func (p Preview) Operation() state.Operation { return p.begin.Operation }

@@ -10,6 +10,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
+// ErrAccepted ends an apply that was told not to wait.
+var ErrAccepted = errors.New("the service has accepted the cluster, and nobody is waiting for it")
+
 var errHalted = errors.New("another step failed")
 
 // Apply carries out a plan that has no Errors. A node starts the moment its inputs are ready.
@@ -30,6 +33,9 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		t := applying{graphNode: n, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
 			driver: n.driver, node: n.record(journal.Node(id), inputs), began: time.Now()}}
 		err := t.run(waiting, p.planned[id])
+		if errors.Is(err, ErrAccepted) {
+			halt(err)
+		}
 		if err == nil || waiting.Err() != nil && errors.Is(err, context.Cause(waiting)) {
 			return nil
 		}
@@ -43,8 +49,8 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	if failed = append(failed, failures...); len(failed) > 0 {
 		return failed
 	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	if waiting.Err() != nil {
+		return context.Cause(waiting)
 	}
 	return e.remove(ctx, p.leavers, journal, events)
 }
@@ -93,6 +99,10 @@ func (t *applying) run(ctx context.Context, p *planned) error {
 		case Failed:
 			return &Failure{Reason: seen.Detail}
 		case Pending, Leaving:
+			if t.NoWait && t.graphNode.Irreplaceable {
+				t.show(StepWaiting, seen.Detail)
+				return ErrAccepted
+			}
 			err = t.pause(ctx, seen.Detail)
 		case Drifted:
 			err = t.update(ctx, &attempts, seen)

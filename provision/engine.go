@@ -17,6 +17,8 @@ import (
 type Engine struct {
 	RunID, Name string
 	Timing      Timing
+	// NoWait ends an apply with ErrAccepted once the service has taken an Irreplaceable resource.
+	NoWait bool
 	// Kinds are all that the run's journal may hold.
 	Kinds []Driver
 	// Guard says what else uses the resources of a group, if anything does. It is asked

@@ -16,8 +16,8 @@ import (
 type VPC struct {
 	*Client
 	provision.Unrepeatable
-	// ClusterID is that of the run's cluster, which may leave a security group behind.
-	ClusterID string
+	// ClusterID gives that of the run's cluster, which may leave a security group behind.
+	ClusterID func() string
 }
 
 // VPCIn describes a VPC.
@@ -60,10 +60,11 @@ func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 		return false, err
 	}
 	var contents []described
+	cluster := k.ClusterID()
 	for _, group := range groups {
 		switch name := aws.ToString(group.GroupName); {
 		case name == "default":
-		case k.ClusterID != "" && (strings.HasPrefix(name, k.ClusterID+"-") || ec2TagMap(group.Tags)["api.openshift.com/id"] == k.ClusterID):
+		case cluster != "" && (strings.HasPrefix(name, cluster+"-") || ec2TagMap(group.Tags)["api.openshift.com/id"] == cluster):
 			_, err := k.ec2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: group.GroupId})
 			if err := unlessMissing(err); err != nil {
 				return false, err

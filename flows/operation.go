@@ -1,0 +1,110 @@
+package flows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// ErrInterrupted is the cause with which a caller cancels an operation that the user has left.
+var ErrInterrupted = errors.New("interrupted")
+
+// Operation is an apply or destroy that holds its run's lock, and whose start is journalled.
+type Operation struct {
+	runner  *Runner
+	preview *Preview
+	journal *state.Journal
+}
+
+// Start begins what was previewed. It must be followed by Run.
+func (r *Runner) Start(p *Preview) (*Operation, error) {
+	if rejection := p.Rejection(); rejection != nil {
+		return nil, rejection
+	}
+	journal, err := r.Home.Open(p.begin.Name)
+	if err != nil {
+		return nil, err
+	}
+	if journal.Run().Seq != p.seq {
+		err = &Conflict{fmt.Sprintf("another shiftwiz changed %s in the meantime; try again", p.begin.Name)}
+	} else {
+		err = journal.Append(state.Record{Begin: &p.begin})
+	}
+	if err != nil {
+		return nil, errors.Join(err, journal.Close())
+	}
+	return &Operation{runner: r, preview: p, journal: journal}, nil
+}
+
+// Run does the work, closes the stream, and returns the status that the run is left in.
+func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
+	defer events.Close()
+	begin := o.preview.begin
+	steps := make([]provision.Step, len(begin.Steps))
+	for i, step := range begin.Steps {
+		steps[i] = provision.Step{ID: step.ID, Group: step.Group, State: provision.StepPending}
+	}
+	events.Emit(provision.Event{Type: provision.Started, Name: begin.Name, Operation: begin.Operation, Target: &begin.Target, Steps: steps})
+
+	var err error
+	if begin.Operation == state.Apply {
+		err = o.preview.engine.Apply(ctx, o.preview.plan, o.journal, events)
+	} else {
+		err = o.preview.engine.Destroy(ctx, o.journal, events)
+	}
+	end := conclude(begin, err)
+	if err := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); err != nil && end.Next == nil {
+		end = conclude(begin, err)
+	}
+	run := o.journal.Run()
+	run.End = &end
+	status := o.runner.status(run, false)
+	events.Emit(status.Event())
+	return status
+}
+
+// conclude says what an operation's error means, and what to do next.
+func conclude(begin state.Begin, err error) state.End {
+	if err == nil {
+		if begin.Operation == state.Destroy {
+			return state.End{Phase: state.PhaseDestroyed}
+		}
+		return state.End{Phase: state.PhaseReady}
+	}
+	end := state.End{Phase: state.PhaseFailed, Next: &state.Next{Reason: err.Error(), Command: "shiftwiz resume " + begin.Name}}
+	if failed, ok := errors.AsType[provision.StepErrors](err); ok {
+		var reasons []string
+		said := map[string]bool{}
+		for _, step := range failed {
+			end.Failed = append(end.Failed, step.ID)
+			// One expired token or one failed listing stops many steps alike.
+			if why := step.Err.Error(); !said[why] {
+				reasons, said[why] = append(reasons, provision.Printable(step.Error())), true
+			}
+		}
+		end.Next.Reason = strings.Join(reasons, "\n")
+	}
+	question, asked := errors.AsType[*provision.Question](err)
+	_, final := errors.AsType[*provision.Failure](err)
+	switch {
+	case final:
+		end.Next.Reason += "\nThis cannot be resumed: destroy the run, then apply again."
+		end.Next.Command = "shiftwiz destroy " + begin.Name
+	case asked:
+		end.Phase = state.PhaseWaiting
+		end.Next.Command += " " + question.Flags
+	case provision.Is(err, provision.SignIn), errors.Is(err, provision.ErrAccepted):
+		end.Phase = state.PhaseWaiting
+	case errors.Is(err, ErrInterrupted):
+		end.Phase, end.Next.Reason = state.PhaseInterrupted, interruptedReason(begin.Operation)
+	}
+	return end
+}
+
+func interruptedReason(operation state.Operation) string {
+	return fmt.Sprintf("the %s was interrupted; what the cloud has begun goes on without us", operation)
+}

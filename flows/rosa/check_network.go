@@ -1,0 +1,201 @@
+package rosa
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+)
+
+// networkCheck settles the zones, from the subnets or from the region, and sees that the workers fit there.
+func (f *preflight) networkCheck(ctx context.Context) func() flows.Check {
+	var types []string
+	for _, pool := range f.spec.WithDefaults().Pools {
+		types = append(types, pool.MachineType)
+	}
+	machines := later(ctx, f.ocm.MachineTypes)
+	offerings := later(ctx, func(ctx context.Context) (map[string][]string, error) {
+		return f.aws.Offerings(ctx, slices.Compact(slices.Sorted(slices.Values(types))))
+	})
+	var place func(*flows.Check, map[string][]string)
+	if len(f.spec.Network.Subnets) > 0 {
+		networks := later(ctx, f.aws.Networks)
+		place = func(check *flows.Check, _ map[string][]string) {
+			if all, err := networks(); !check.Fail("list the VPCs", err) {
+				f.placeInSubnets(ctx, check, all)
+			}
+		}
+	} else {
+		zones := later(ctx, f.aws.Zones)
+		place = func(check *flows.Check, offered map[string][]string) {
+			if all, err := zones(); !check.Fail("list the zones", err) {
+				f.placeInZones(check, all, offered)
+			}
+		}
+	}
+	return func() flows.Check {
+		check := flows.Check{Name: "Network and machines"}
+		offered, err := offerings()
+		known, knownErr := machines()
+		place(&check, offered)
+		if !check.Fail("list the instance types", cmp.Or(err, knownErr)) {
+			f.checkMachines(&check, known, offered)
+		}
+		return check
+	}
+}
+
+func (f *preflight) placeInZones(check *flows.Check, all []string, offered map[string][]string) {
+	n := &f.spec.Network
+	for i, zone := range n.Zones {
+		if !f.established && !slices.Contains(all, zone) {
+			check.Problems.Add(fmt.Sprintf("network.zones[%d]", i), fmt.Sprintf("%s has no zone %s", f.spec.Region, zone), "use "+strings.Join(all, ", "))
+		}
+	}
+	if len(n.Zones) > 0 {
+		n.Zones = slices.Sorted(slices.Values(n.Zones))
+		return
+	}
+	count := n.ZoneCount()
+	if len(all) < count {
+		check.Problems.Add("network.multiAZ", fmt.Sprintf("%s has only %d zones", f.spec.Region, len(all)), "use one zone, or another region")
+		return
+	}
+	// Zones that a pool names come first, then those that have every machine type.
+	drawbacks := func(zone string) int {
+		if slices.ContainsFunc(f.spec.Pools, func(p spec.Pool) bool { return slices.Contains(p.Zones, zone) }) {
+			return -1
+		}
+		lacking := 0
+		for _, zones := range offered {
+			if !slices.Contains(zones, zone) {
+				lacking++
+			}
+		}
+		return lacking
+	}
+	best := slices.SortedStableFunc(slices.Values(all), func(a, b string) int { return cmp.Compare(drawbacks(a), drawbacks(b)) })
+	n.Zones = slices.Sorted(slices.Values(best[:count]))
+}
+
+func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, networks []aws.Network) {
+	n := &f.spec.Network
+	var vpc *aws.Network
+	var subnets []aws.NetworkSubnet
+	for i, id := range n.Subnets {
+		key, isIt := fmt.Sprintf("network.subnets[%d]", i), func(s aws.NetworkSubnet) bool { return s.ID == id }
+		switch at := slices.IndexFunc(networks, func(v aws.Network) bool { return slices.ContainsFunc(v.Subnets, isIt) }); {
+		case at < 0:
+			check.Problems.Add(key, fmt.Sprintf("%s has no subnet %s", f.spec.Region, id), "check the id, the region and the account")
+		case vpc != nil && vpc.ID != networks[at].ID:
+			check.Problems.Add(key, fmt.Sprintf("%s is in %s, and the others are in %s", id, networks[at].ID, vpc.ID), "use subnets of one VPC")
+		default:
+			vpc = &networks[at]
+			subnets = append(subnets, vpc.Subnets[slices.IndexFunc(vpc.Subnets, isIt)])
+		}
+	}
+	if len(subnets) < len(n.Subnets) {
+		return
+	}
+	n.CIDR = cmp.Or(n.CIDR, vpc.CIDR)
+	f.checkSubnets(check, subnets)
+	zones := slices.Sorted(maps.Keys(f.privateSubnets))
+	if len(n.Zones) > 0 && !slices.Equal(slices.Sorted(slices.Values(n.Zones)), zones) {
+		check.Problems.Add("network.zones", "the private subnets are in "+cmp.Or(strings.Join(zones, ", "), "no zone"), "remove this key")
+	}
+	n.Zones = zones
+	for i, pool := range f.spec.Pools {
+		for j, id := range pool.SecurityGroups {
+			if !slices.ContainsFunc(vpc.SecurityGroups, func(g aws.SecurityGroup) bool { return g.ID == id }) {
+				check.Problems.Add(fmt.Sprintf("pools[%d].securityGroups[%d]", i, j), vpc.ID+" has no security group "+id, "use a group of the subnets' VPC")
+			}
+		}
+	}
+	on, err := provision.Read(ctx, func(ctx context.Context) (bool, error) { return f.aws.HasDNSHostnames(ctx, vpc.ID) })
+	if !check.Fail("read the VPC's settings", err) && !on {
+		check.Problems.Add("network.subnets", vpc.ID+" has DNS host names off", "turn on both of its DNS settings")
+	}
+}
+
+func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet) {
+	const key = "network.subnets"
+	f.privateSubnets = map[string]string{}
+	machines, _ := netip.ParsePrefix(f.spec.Network.CIDR)
+	var public, cutOff []string
+	for i, subnet := range subnets {
+		at := fmt.Sprintf("%s[%d]", key, i)
+		if own, _ := netip.ParsePrefix(subnet.CIDR); !machines.Contains(own.Addr()) || own.Bits() < machines.Bits() {
+			check.Problems.Add(at, fmt.Sprintf("its range %s is outside network.cidr, %s", subnet.CIDR, machines), "set network.cidr to the VPC's range")
+		}
+		switch other := f.privateSubnets[subnet.Zone]; {
+		case subnet.Public:
+			public = append(public, subnet.ID)
+		case other != "":
+			check.Problems.Add(at, fmt.Sprintf("%s and %s are both private, in %s", other, subnet.ID, subnet.Zone), "keep one private subnet to a zone")
+		default:
+			if f.privateSubnets[subnet.Zone] = subnet.ID; !subnet.WayOut {
+				cutOff = append(cutOff, subnet.ID)
+			}
+		}
+	}
+	if len(cutOff) > 0 {
+		check.Warning = "no default route leads out of " + strings.Join(cutOff, ", ") + "; the install fails if workers cannot reach the internet"
+	}
+	if len(f.privateSubnets) == 0 {
+		check.Problems.Add(key, "every subnet has a route to an internet gateway, and workers need a private one", "add a private subnet")
+	}
+	switch choice := publicChoice(f.spec.WithDefaults()); {
+	case f.established:
+	case choice != "" && len(public) == 0:
+		check.Problems.Add(key, choice+" needs a public subnet, and none of these is", "add one, or make both the API and the ingress Private")
+	case choice == "" && len(public) > 0:
+		check.Problems.Add(key, "a cluster whose API and ingress are both private takes no public subnet", "remove "+strings.Join(public, ", "))
+	}
+}
+
+// publicChoice names what in a resolved spec needs a public subnet, or is empty.
+func publicChoice(s spec.Spec) string {
+	switch {
+	case s.API.Visibility == spec.Public:
+		return "a public API"
+	case s.IngressVisibility() == spec.Public:
+		return "a public ingress"
+	default:
+		return ""
+	}
+}
+
+func (f *preflight) checkMachines(check *flows.Check, known []ocm.MachineType, offered map[string][]string) {
+	var ids []string
+	for _, machine := range known {
+		ids = append(ids, machine.ID)
+	}
+	for i, pool := range f.spec.WithDefaults().Pools {
+		key := fmt.Sprintf("pools[%d].machineType", i)
+		lacking := slices.DeleteFunc(poolZones(pool, f.spec.Network), func(zone string) bool { return slices.Contains(offered[pool.MachineType], zone) })
+		switch running := func(p spec.Pool) bool { return p.Name == pool.Name && p.MachineType == pool.MachineType }; {
+		case f.established && slices.ContainsFunc(f.Before.Resolved.Pools, running):
+		case !slices.Contains(ids, pool.MachineType):
+			check.Problems.Add(key, "ROSA does not offer "+pool.MachineType, "did you mean "+spec.Nearest(pool.MachineType, ids)+"?")
+		case len(lacking) > 0 && !slices.ContainsFunc(check.Problems, func(p spec.Problem) bool { return strings.HasPrefix(p.Path, "network.zones") }):
+			check.Problems.Add(key, fmt.Sprintf("AWS has no %s in %s", pool.MachineType, strings.Join(lacking, ", ")), "choose another type or other zones")
+		}
+	}
+}
+
+// poolZones lists a pool's zones in order.
+func poolZones(pool spec.Pool, n spec.Network) []string {
+	if len(pool.Zones) == 0 {
+		return slices.Clone(n.Zones)
+	}
+	return slices.Sorted(slices.Values(pool.Zones))
+}

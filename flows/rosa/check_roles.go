@@ -1,0 +1,94 @@
+package rosa
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// checkRoles reads the service's policies and operators, and follows a ref.
+func (f *preflight) checkRoles(policies func() (map[string]ocm.Policy, error), operators func() ([]ocm.Operator, error)) flows.Check {
+	check := flows.Check{Name: "Roles"}
+	var err error
+	f.policies, err = policies()
+	check.Fail("read the role policies", err)
+	f.operators, err = operators()
+	check.Fail("list the operators", err)
+	f.operators = slices.DeleteFunc(f.operators, func(o ocm.Operator) bool { return !serves(o, f.spec.Version) })
+	slices.SortFunc(f.operators, func(a, b ocm.Operator) int { return cmp.Compare(operatorPurpose(a), operatorPurpose(b)) })
+
+	if f.existing = f.spec.Roles.Existing; f.spec.Roles.Ref != "" {
+		f.existing = f.followRef(&check)
+	}
+	return check
+}
+
+// serves reports whether a cluster of the version has the operator.
+func serves(o ocm.Operator, version string) bool {
+	compare := func(bound string) int {
+		v, vErr := semver.NewVersion(minor(version))
+		b, bErr := semver.NewVersion(minor(bound))
+		if vErr != nil || bErr != nil {
+			return 0
+		}
+		return v.Compare(b)
+	}
+	return compare(o.MinVersion) >= 0 && compare(o.MaxVersion) <= 0
+}
+
+func (f *preflight) followRef(check *flows.Check) *spec.ExistingRoles {
+	const key = "roles.ref"
+	name := f.spec.Roles.Ref
+	run, err := f.Home.Read(name)
+	var resolved spec.Spec
+	if err == nil {
+		err = json.Unmarshal(run.Resolved, &resolved)
+	}
+	switch {
+	case errors.Is(err, state.ErrNotFound):
+		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s was not found", name), "apply its spec first, or check the name with `shiftwiz list`")
+	case check.Fail("read "+name, err):
+	case resolved.Kind != spec.KindRoleConfig:
+		check.Problems.Add(key, name+" is a cluster, not a RoleConfig", "to share its account roles, give the same roles.accountPrefix")
+	case run.Operation == state.Destroy:
+		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is not ready: it is destroyed, or being destroyed", name), "apply its spec again first")
+	case !run.Ended(state.PhaseReady):
+		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is not ready: its apply has not finished", name), "wait for it, or resume it")
+	case run.Target.AWSAccount != f.identity.Account || run.Target.Organization != f.account.Organization:
+		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is in AWS account %s and organization %s", name, run.Target.AWSAccount, run.Target.Organization),
+			"sign in there")
+	default:
+		return existingRoles(run, resolved)
+	}
+	return nil
+}
+
+func existingRoles(run *state.Run, resolved spec.Spec) *spec.ExistingRoles {
+	out := outputs(run)
+	roles := &spec.ExistingRoles{OIDCID: out.OIDCID, ExternalID: resolved.Roles.ExternalID,
+		InstallerRoleARN: out.Roles[accountPurpose(spec.Installer)], SupportRoleARN: out.Roles[accountPurpose(spec.Support)],
+		WorkerRoleARN: out.Roles[accountPurpose(spec.Worker)]}
+	for purpose, arn := range out.Roles {
+		if namespace, name, ok := strings.Cut(purpose, "/"); ok {
+			roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole{Namespace: namespace, Name: name, ARN: arn})
+		}
+	}
+	return roles
+}
+
+// A purpose is a role's key in the outputs.
+func accountPurpose(role spec.AccountRole) string {
+	return strings.TrimPrefix(string(role), "instance_")
+}
+
+func operatorPurpose(o ocm.Operator) string { return o.Namespace + "/" + o.Name }

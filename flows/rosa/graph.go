@@ -1,0 +1,53 @@
+package rosa
+
+import (
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Node ids and groups are stored in journals, so they never change.
+const (
+	accountGroup       = "Account set-up"
+	accountRolesGroup  = "Account roles"
+	oidcGroup          = "OIDC"
+	operatorRolesGroup = "Operator roles"
+	networkGroup       = "Network"
+	clusterGroup       = "Cluster"
+	workersGroup       = "Workers"
+	settingsGroup      = "Ingress, settings"
+)
+
+func clusterNode(name string) string { return "cluster/" + name }
+
+func roleNode(name string) string { return "role/" + name }
+
+// builder adds a resolved spec's nodes to a graph.
+type builder struct {
+	*preflight
+	g *provision.Graph
+	// check takes what turns out to be wrong with the roles.
+	check *flows.Check
+}
+
+// graph builds as much as preflight could resolve, so that the plan finds every clash in
+// one go. A graph that is not whole comes with a problem, and so is never applied.
+func (f *preflight) graph(roles *flows.Check) *provision.Graph {
+	b := builder{preflight: f, g: &provision.Graph{}, check: roles}
+	rolesKnown := len(roles.Problems) == 0
+	if !rolesKnown && f.Run.Seq > 0 {
+		// Every existing node would seem to have changed.
+		return nil
+	}
+	if f.spec.Kind == spec.KindCluster {
+		b.accountSetUp()
+	}
+	var set roleSet
+	if rolesKnown {
+		set = b.roles()
+	}
+	if f.spec.Kind == spec.KindCluster {
+		b.cluster(set, b.network())
+	}
+	return b.g
+}

@@ -1,0 +1,42 @@
+package rosa
+
+import (
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+)
+
+// ocmRolePrefix is not the run's, because the role outlives the run.
+const ocmRolePrefix = "ManagedOpenShift"
+
+// accountSetUp adds what an account needs once, for all its clusters.
+func (b builder) accountSetUp() {
+	node := func(id string) provision.Node {
+		return provision.Node{ID: id, Group: accountGroup, Use: provision.Share, AccountWide: true}
+	}
+	const loadBalancing = "AWSServiceRoleForElasticLoadBalancing"
+	provision.Add(b.g, node(roleNode(loadBalancing)), aws.ServiceRole{Client: b.aws},
+		provision.Given(aws.ServiceRoleIn{Service: "elasticloadbalancing.amazonaws.com", Role: loadBalancing}))
+	if b.ocmRole == "" || b.policies == nil {
+		return
+	}
+	folder, name := aws.SplitARN(b.ocmRole)
+	prefix, _, _ := strings.Cut(name, "-OCM-Role")
+	tags := map[string]string{"rosa_role_prefix": prefix, "rosa_role_type": "OCM", "rosa_environment": b.OCM.Environment, "rosa_no_console_role": "true"}
+	role := provision.Add(b.g, node(roleNode(name)), aws.Role{Client: b.aws}, provision.Given(aws.RoleIn{
+		Name: name, Path: folder, Boundary: b.spec.Roles.PermissionsBoundary, Trust: b.template("sts_ocm_trust_policy"), ServiceTags: tags}))
+	// The least that the service accepts: it may only read this role.
+	policyName := name + "-NoConsole-Policy"
+	policy := provision.Add(b.g, node("policy/"+policyName), aws.Policy{Client: b.aws}, provision.Given(aws.PolicyIn{
+		ARN: b.identity.ARN("policy" + folder + policyName), Document: b.template("sts_ocm_no_console_permission_policy"), ServiceTags: tags}))
+	attached := provision.Add(b.g, node(attachmentNode(name, policyName)), aws.Attachment{Client: b.aws}, func(n *provision.Needs) aws.AttachmentIn {
+		n.After(role.ID, policy.ID)
+		return aws.AttachmentIn{Role: b.ocmRole, Policy: b.identity.ARN("policy" + folder + policyName)}
+	})
+	provision.Add(b.g, node("ocm-role-link/"+name), ocm.RoleLink{Client: b.ocm}, func(n *provision.Needs) ocm.RoleLinkIn {
+		n.After(attached.ID)
+		return ocm.RoleLinkIn{Organization: b.account.Organization, Role: b.ocmRole}
+	})
+}

@@ -1,0 +1,83 @@
+package rosa
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+)
+
+// oidc adds the config and its IAM provider, and returns the provider's node id too.
+func (b builder) oidc(installer, installerReady string) (config provision.Ref[ocm.OIDCConfig], provider string) {
+	id := b.spec.Roles.OIDC.ID
+	if b.existing != nil {
+		id = b.existing.OIDCID
+	}
+	switch {
+	case id != "":
+		config = provision.Add(b.g, b.blame(provision.Node{ID: "oidc-config/" + id, Group: oidcGroup, Use: provision.Borrow,
+			Key: "roles.oidc.id", Fix: "check the id with `rosa list oidc-config`"}),
+			ocm.ExistingOIDC{Client: b.ocm}, provision.Given(ocm.ExistingOIDCIn{ID: id}))
+	case b.spec.Roles.OIDC.Type == spec.Unmanaged:
+		config = b.ownIssuer(installer, installerReady)
+	default:
+		config = provision.Add(b.g, provision.Node{ID: "oidc-config/managed", Group: oidcGroup, Key: "roles.oidc"},
+			b.managedOIDCKind(), provision.Given(provision.None{}))
+	}
+	node := b.blame(provision.Node{ID: strings.Replace(config.ID, "oidc-config/", "oidc-provider/", 1), Group: oidcGroup,
+		Use: provision.Share, Key: "roles.oidc"})
+	return config, provision.Add(b.g, node, b.providerKind(), func(n *provision.Needs) aws.ProviderIn {
+		c := config.Get(n)
+		in := aws.ProviderIn{Issuer: c.Issuer, ConfigID: c.ID, Tags: b.spec.Tags}
+		if c.Issuer != "" {
+			in.ARN = b.identity.ProviderARN(c.Issuer)
+		}
+		return in
+	}).ID
+}
+
+// ownIssuer hosts the issuer in the user's bucket.
+func (b builder) ownIssuer(installer, installerReady string) provision.Ref[ocm.OIDCConfig] {
+	// The random part comes from the run's id, which is journalled before any write.
+	name := strings.TrimRight(b.spec.Name[:min(len(b.spec.Name), 15)], "-") + "-oidc-" + b.RunID[:8]
+	issuer := fmt.Sprintf("https://%s.s3.%s.amazonaws.com", name, b.spec.Region)
+	where := aws.BucketIn{Bucket: name, Account: b.identity.Account}
+	node := func(kind string) provision.Node {
+		return provision.Node{ID: kind + "/" + name, Group: oidcGroup, Key: "roles.oidc"}
+	}
+
+	key := provision.Add(b.g, node("signing-key"), aws.SigningKey{Client: b.aws},
+		provision.Given(aws.SigningKeyIn{Name: "rosa-private-key-" + name, Tags: b.spec.Tags}))
+	bucket := provision.Add(b.g, node("bucket"), aws.Bucket{Client: b.aws}, provision.Given(where))
+	setting := func(kind string) provision.Node {
+		n := node(kind)
+		n.PartOf, n.Use = bucket.ID, provision.Share
+		return n
+	}
+	// S3 refuses changes to one bucket's settings that overlap, so these go in turn.
+	tags := provision.Add(b.g, setting("bucket-tags"), aws.BucketTags{Client: b.aws}, provision.Given(aws.BucketTagsIn{BucketIn: where, Tags: b.spec.Tags}))
+	access := provision.Add(b.g, setting("bucket-access"), aws.BucketAccess{Client: b.aws}, after(where, tags.ID))
+	policy := provision.Add(b.g, setting("bucket-policy"), aws.BucketPolicy{Client: b.aws},
+		after(aws.BucketPolicyIn{BucketIn: where, Partition: b.identity.Partition}, access.ID))
+	discovery := provision.Add(b.g, node("discovery-document"), aws.IssuerFile{Client: b.aws},
+		after(aws.IssuerFileIn{BucketIn: where, Key: aws.DiscoveryKey, Issuer: issuer}, bucket.ID))
+	keySet := provision.Add(b.g, node("key-set"), aws.IssuerFile{Client: b.aws}, func(n *provision.Needs) aws.IssuerFileIn {
+		n.After(bucket.ID)
+		return aws.IssuerFileIn{BucketIn: where, Key: aws.KeySetKey, Secret: key.Get(n).ARN}
+	})
+	return provision.Add(b.g, node("oidc-config"), ocm.UnmanagedOIDC{Client: b.ocm}, func(n *provision.Needs) ocm.UnmanagedOIDCIn {
+		n.After(policy.ID, discovery.ID, keySet.ID, installerReady)
+		return ocm.UnmanagedOIDCIn{Issuer: issuer, Secret: key.Get(n).ARN, InstallerRole: installer}
+	})
+}
+
+// after is the input function of a node that only has to wait for others.
+func after[In any](in In, ids ...string) func(*provision.Needs) In {
+	return func(n *provision.Needs) In {
+		n.After(ids...)
+		return in
+	}
+}

@@ -1,0 +1,139 @@
+package rosa
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+)
+
+// roleSet is what a cluster takes of its roles.
+type roleSet struct {
+	account    map[spec.AccountRole]string
+	operators  []ocm.OperatorRole
+	externalID string
+	oidc       provision.Ref[ocm.OIDCConfig]
+}
+
+func attachmentNode(role, policy string) string {
+	return "attachment/" + role + "/" + path.Base(policy)
+}
+
+func hcpTags(more map[string]string) map[string]string {
+	tags := map[string]string{"rosa_managed_policies": "true", "rosa_hcp_policies": "true"}
+	maps.Copy(tags, more)
+	return tags
+}
+
+// roles adds the same nodes whether they are made here or only checked.
+func (b builder) roles() roleSet {
+	set := roleSet{account: map[spec.AccountRole]string{}, externalID: b.spec.Roles.ExternalID}
+	if b.existing != nil {
+		set.externalID = b.existing.ExternalID
+	}
+	var installerReady string
+	for _, role := range spec.AccountRoles() {
+		set.account[role] = b.accountRoleARN(role)
+		if ready := b.accountRole(role, set.account[role], set.externalID); role == spec.Installer {
+			installerReady = ready
+		}
+	}
+	var provider string
+	set.oidc, provider = b.oidc(set.account[spec.Installer], installerReady)
+	template := b.template("operator_iam_role_policy")
+	folder, _ := aws.SplitARN(set.account[spec.Installer])
+	for _, o := range b.operators {
+		arn := b.operatorRoleARN(o, folder)
+		set.operators = append(set.operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})
+		node := b.blame(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true,
+			Key: "roles.operatorPrefix", Fix: "choose another prefix: a cluster's operator roles are its alone"})
+		b.role(node, arn, b.managedPolicy("openshift_hcp_"+o.Key+"_policy"), func(n *provision.Needs) aws.RoleIn {
+			n.After(provider)
+			issuer := set.oidc.Get(n).Issuer
+			return aws.RoleIn{Purpose: operatorPurpose(o), Issuer: issuer, Trust: b.operatorTrust(template, issuer, o),
+				ServiceTags: hcpTags(map[string]string{"operator_namespace": o.Namespace, "operator_name": o.Name})}
+		})
+	}
+	return set
+}
+
+// blame turns a node into a mere check if the roles were made elsewhere.
+func (b builder) blame(node provision.Node) provision.Node {
+	switch {
+	case b.spec.Roles.Ref != "":
+		node.Use, node.Key, node.Fix = provision.Borrow, "roles.ref", "apply the RoleConfig again"
+	case b.existing != nil:
+		node.Use, node.Key, node.Fix = provision.Borrow, "roles.existing", "mend it, or leave out roles.existing to have the roles made here"
+	}
+	return node
+}
+
+func (b builder) accountRoleARN(role spec.AccountRole) string {
+	if e := b.existing; e != nil {
+		return map[spec.AccountRole]string{spec.Installer: e.InstallerRoleARN, spec.Support: e.SupportRoleARN, spec.Worker: e.WorkerRoleARN}[role]
+	}
+	name, _ := role.Name(b.spec.Roles.AccountPrefix)
+	return b.identity.ARN("role" + b.spec.Roles.Path + name)
+}
+
+func (b builder) accountRole(role spec.AccountRole, arn, externalID string) (ready string) {
+	if role == spec.Worker {
+		externalID = ""
+	}
+	node := b.blame(provision.Node{Group: accountRolesGroup, Use: provision.Share,
+		Key: "roles.accountPrefix", Fix: "choose another prefix, or make the spec and the role agree"})
+	return b.role(node, arn, b.managedPolicy("sts_hcp_"+string(role)+"_permission_policy"), provision.Given(aws.RoleIn{
+		Purpose: accountPurpose(role), ExternalID: externalID, Trust: b.accountTrust("sts_"+string(role)+"_trust_policy", externalID),
+		// The support role's principal has differed between organizations and over time.
+		AnyRoleOfAccount: role == spec.Support,
+		ServiceTags: hcpTags(map[string]string{"rosa_role_type": string(role), "rosa_role_prefix": b.spec.Roles.AccountPrefix,
+			"rosa_openshift_version": minor(b.spec.Version)})}))
+}
+
+// operatorRoleARN is empty if the spec's list of existing roles lacks the operator.
+func (b builder) operatorRoleARN(o ocm.Operator, folder string) string {
+	prefix := b.spec.Roles.OperatorPrefix
+	if e := b.existing; e != nil {
+		if i := slices.IndexFunc(e.OperatorRoles, func(r spec.OperatorRole) bool { return r.Namespace == o.Namespace && r.Name == o.Name }); i >= 0 {
+			return e.OperatorRoles[i].ARN
+		}
+		if prefix = e.OperatorPrefix; prefix == "" {
+			b.check.Problems.Add(b.blame(provision.Node{}).Key, "there is no role for the operator "+operatorPurpose(o), "add one")
+			return ""
+		}
+	}
+	name, _ := spec.Operator{Namespace: o.Namespace, Name: o.Name}.RoleName(prefix)
+	return b.identity.ARN("role" + folder + name)
+}
+
+// role adds a role and its policy, and returns the id of the node after which it can be used.
+func (b builder) role(node provision.Node, arn, policy string, inputs func(*provision.Needs) aws.RoleIn) string {
+	folder, name := aws.SplitARN(arn)
+	node.ID = roleNode(name)
+	attachment := node
+	attachment.ID, attachment.PartOf, attachment.Named = attachmentNode(name, policy), node.ID, false
+	switch taken := slices.Contains(b.g.IDs(), node.ID); {
+	case arn == "":
+		return ""
+	case taken:
+		b.check.Problems.Add(node.Key, fmt.Sprintf("two roles would both be %s", name), "give each a name of its own")
+		return node.ID
+	case !strings.HasPrefix(arn, b.identity.ARN("role/")):
+		b.check.Problems.Add(node.Key, fmt.Sprintf("%s is not in account %s", arn, b.identity.Account), "sign in to its account")
+	}
+	provision.Add(b.g, node, aws.Role{Client: b.aws}, func(n *provision.Needs) aws.RoleIn {
+		in := inputs(n)
+		in.Name, in.Path, in.Boundary, in.Tags = name, folder, b.spec.Roles.PermissionsBoundary, b.spec.Tags
+		return in
+	})
+	if node.Use != provision.Borrow {
+		attachment.Use = provision.Share
+	}
+	return provision.Add(b.g, attachment, aws.Attachment{Client: b.aws}, provision.Given(aws.AttachmentIn{Role: arn, Policy: policy})).ID
+}

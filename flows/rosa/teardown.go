@@ -1,0 +1,133 @@
+package rosa
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Teardown implements flows.Product.
+func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
+	services, err := p.open()
+	if err != nil {
+		return unreachable(err)
+	}
+	s := &session{services: services, Request: req, aws: services.AWS.In(req.Typed.Region, services.log)}
+	found := s.signIn(later(ctx, s.aws.Identity), later(ctx, s.ocm.Account))
+	if found.Caller != "" && req.Run.Operation == state.Apply {
+		found.Checks = append(found.Checks, s.mayDestroy(ctx))
+	}
+	return found
+}
+
+// mayDestroy refuses before anything is touched what would otherwise stop halfway.
+func (s *session) mayDestroy(ctx context.Context) flows.Check {
+	check := flows.Check{Name: "Free to destroy"}
+	name := s.Typed.Name
+	if s.Typed.Kind == spec.KindRoleConfig {
+		var ids []string
+		for _, n := range s.Run.LiveNodes() {
+			// Others may borrow account roles by name alone, and those are simply kept.
+			if n.Owner != "" && n.CloudID != "" && n.Group != accountRolesGroup {
+				ids = append(ids, n.CloudID)
+			}
+		}
+		user, err := provision.Read(ctx, func(ctx context.Context) (string, error) { return s.user(ctx, ids) })
+		if !check.Fail("find out whether it is in use", err) && user != "" {
+			check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", name, user), "destroy that first")
+		}
+	}
+	if id := s.clusterID(); id != "" && s.Run.Nodes[clusterNode(name)].Live() {
+		// If this cannot be read, the service still refuses the delete itself.
+		if protected, _ := s.ocm.Protected(ctx, id); protected {
+			check.Problems.Add("deleteProtection", name+" is protected from deletion", "set it to false in the spec and apply that first")
+		}
+	}
+	return check
+}
+
+// clusterID is that of the run's own cluster, deleted or not, or empty.
+func (s *session) clusterID() string {
+	// Read afresh, since a destroy may just have found a cluster whose reply was lost.
+	run, err := s.Home.Read(s.Typed.Name)
+	if err != nil {
+		return ""
+	}
+	return run.Nodes[clusterNode(s.Typed.Name)].CloudID
+}
+
+// guard keeps a group that anything else stands on.
+func (s *session) guard(ctx context.Context, group string, ids []string) (string, error) {
+	if group == clusterGroup || len(ids) == 0 {
+		return "", nil
+	}
+	user, err := s.user(ctx, ids)
+	if vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") }); vpc >= 0 && user == "" && err == nil {
+		err = s.aws.Vacant(ctx, ids[vpc], ids)
+	}
+	return user, err
+}
+
+// user names a cluster or another run that uses any of the ids, or is empty.
+func (s *session) user(ctx context.Context, ids []string) (string, error) {
+	tenants, err := s.ocm.Tenants(ctx)
+	if err != nil {
+		return "", fmt.Errorf("list the clusters: %w", err)
+	}
+	own, err := s.Home.Read(s.Typed.Name)
+	if err != nil {
+		return "", err
+	}
+	cluster := own.Nodes[clusterNode(s.Typed.Name)]
+	for _, tenant := range tenants {
+		// A listing may still show the cluster that this run has just seen go.
+		if tenant.ID == cluster.CloudID && !cluster.Live() {
+			continue
+		}
+		if slices.Contains(ids, s.identity.ProviderARN(tenant.Issuer)) || overlap(ids, tenant.Uses) {
+			return "cluster " + provision.Printable(tenant.Name), nil
+		}
+	}
+	return s.otherRun(ids)
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(id string) bool { return slices.Contains(b, id) })
+}
+
+// otherRun names another run of the home that holds any of the ids. A journal that cannot be read might.
+func (s *session) otherRun(ids []string) (string, error) {
+	names, err := s.Home.Names()
+	if err != nil {
+		return "", err
+	}
+	for _, name := range names {
+		run, err := s.Home.Read(name)
+		if name == s.Typed.Name || errors.Is(err, state.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
+			return "run " + name, nil
+		}
+	}
+	return "", nil
+}
+
+// configUser names what shows that an OIDC config is someone else's, or is empty.
+func (s *session) configUser(ctx context.Context, config ocm.OIDCConfig) (string, error) {
+	provider := s.identity.ProviderARN(config.Issuer)
+	if exists, err := s.aws.HasProvider(ctx, provider); exists || err != nil {
+		return provider, err
+	}
+	return s.otherRun([]string{config.ID})
+}

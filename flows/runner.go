@@ -1,0 +1,177 @@
+package flows
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Runner previews and starts the operations of one home.
+type Runner struct {
+	Home    state.Home
+	Product Product
+	Timing  provision.Timing
+	// Label marks every target, so that a rehearsal is never taken for the real thing.
+	Label func(state.Target) state.Target
+	// Suggest turns a verb and a run into the command line that works from where the user is.
+	Suggest func(command string) string
+	// NoWait and Adopt are the flags of those names.
+	NoWait bool
+	Adopt  string
+}
+
+// Conflict is a request that the run's state rules out. Nothing was changed.
+type Conflict struct{ Reason string }
+
+func (c *Conflict) Error() string { return c.Reason }
+
+func (r *Runner) request(name string) (Request, error) {
+	req := Request{Home: r.Home, Adopt: r.Adopt, Run: &state.Run{}}
+	if r.Home.Busy(name) {
+		return req, fmt.Errorf("%s: %w; follow it with: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
+	}
+	run, err := r.Home.Read(name)
+	if err != nil {
+		return req, err
+	}
+	req.Run, req.RunID = run, run.RunID
+	if err := errors.Join(json.Unmarshal(run.Typed, &req.Before.Typed), json.Unmarshal(run.Resolved, &req.Before.Resolved)); err != nil {
+		return req, fmt.Errorf("read the stored spec of %s: %w", name, err)
+	}
+	req.Typed = req.Before.Typed
+	return req, nil
+}
+
+// Preview runs preflight and plans an apply. Problems with the spec are in the Preview, not the error.
+func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error) {
+	req, err := r.request(typed.Name)
+	if err != nil && !errors.Is(err, state.ErrNotFound) {
+		return nil, err
+	}
+	switch run := req.Run; {
+	case run.Seq == 0 || run.Ended(state.PhaseDestroyed):
+		req.RunID, req.Before.Typed, req.Before.Resolved = strings.ToLower(rand.Text()), spec.Spec{}, spec.Spec{}
+	case run.Operation == state.Destroy:
+		return nil, &Conflict{fmt.Sprintf("%s is partly destroyed; finish that first with: %s", typed.Name, r.Suggest("shiftwiz resume "+typed.Name))}
+	case req.Before.Typed.Kind != typed.Kind || req.Before.Typed.Product != typed.Product:
+		return nil, &Conflict{fmt.Sprintf("%s is a %s %s here already; choose another name, or destroy that first",
+			typed.Name, req.Before.Typed.Product, req.Before.Typed.Kind)}
+	}
+	req.Typed = typed
+	return r.previewApply(ctx, req)
+}
+
+// PreviewResume previews the stored operation with the stored spec.
+func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, error) {
+	req, err := r.request(name)
+	if err != nil {
+		return nil, err
+	}
+	if req.Run.Operation == state.Destroy {
+		return r.PreviewDestroy(ctx, name)
+	}
+	return r.previewApply(ctx, req)
+}
+
+func (r *Runner) previewApply(ctx context.Context, req Request) (*Preview, error) {
+	found := r.Product.Preflight(ctx, req)
+	p, onTarget := r.preview(req, state.Apply, found)
+	if onTarget && found.Graph != nil {
+		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
+		p.Checks = append(p.Checks, planCheck(p.plan))
+		if found.Headroom != nil {
+			p.Checks = append(p.Checks, found.Headroom(p.plan))
+		}
+		if len(p.Problems()) == 0 {
+			p.Changes, p.begin.Steps = p.plan.Changes, p.plan.Steps()
+		}
+	}
+	return p, context.Cause(ctx)
+}
+
+// PreviewDestroy lists what a destroy would set out to delete.
+func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, error) {
+	req, err := r.request(name)
+	if err != nil {
+		return nil, err
+	}
+	found := r.Product.Teardown(ctx, req)
+	found.Resolved = req.Before.Resolved
+	p, _ := r.preview(req, state.Destroy, found)
+	p.begin.Steps = teardownSteps(req.Run)
+	for _, step := range p.begin.Steps {
+		if n := req.Run.Nodes[step.ID]; n.Live() && n.Owner != "" && !n.AccountWide {
+			p.Changes = append(p.Changes, provision.Change{Action: provision.Delete, Resource: n.ID, Group: n.Group, Fields: []provision.Field{}})
+		}
+	}
+	return p, context.Cause(ctx)
+}
+
+// teardownSteps lists the live nodes in the reverse of the order in which they were made.
+func teardownSteps(run *state.Run) []state.Step {
+	order := slices.Clone(run.Steps)
+	if run.Operation == state.Apply {
+		slices.Reverse(order)
+	}
+	var steps []state.Step
+	listed := map[string]bool{}
+	for _, n := range run.LiveNodes() {
+		order = append(order, state.Step{ID: n.ID, Group: n.Group})
+	}
+	for _, step := range order {
+		if run.Nodes[step.ID].Live() && !listed[step.ID] {
+			steps, listed[step.ID] = append(steps, step), true
+		}
+	}
+	return steps
+}
+
+// preview also reports whether the user is signed in to where the run lives.
+func (r *Runner) preview(req Request, operation state.Operation, found Findings) (*Preview, bool) {
+	// A spec is plain data, which always encodes.
+	typed, _ := json.Marshal(req.Typed)
+	resolved, _ := json.Marshal(found.Resolved)
+	p := &Preview{Target: r.Label(found.Target), Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{},
+		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq,
+		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Kinds: found.Kinds, Guard: found.Guard}}
+	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
+		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
+	if found.Caller == "" {
+		return p, false
+	}
+	run := req.Run
+	if run.Seq == 0 || run.Ended(state.PhaseDestroyed) && len(run.LiveNodes()) == 0 || run.Target == p.Target {
+		return p, true
+	}
+	// What the product checked, it checked in the wrong place.
+	moved := Check{Name: "Target"}
+	for _, f := range provision.Diff(run.Target, p.Target) {
+		key, fix := "", "sign in there, or choose another name"
+		if f.Path == "region" {
+			key, fix = "region", "put the region back, or choose another name"
+		}
+		moved.Problems.Add(key, fmt.Sprintf("%s was made with %s %q, not %q", run.Name, f.Path, f.From, f.To), fix)
+	}
+	p.Checks = []Check{moved}
+	return p, false
+}
+
+func planCheck(plan *provision.Plan) Check {
+	check := Check{Name: "Names and existing resources"}
+	for _, failed := range plan.Errors {
+		if refusal, ok := errors.AsType[*provision.Refusal](failed); ok {
+			check.Problems.Add(refusal.Key, provision.Printable(failed.ID+" "+refusal.Reason), refusal.Fix)
+		} else {
+			check.Fail("read "+failed.ID, failed.Err)
+		}
+	}
+	return check
+}

@@ -1,0 +1,117 @@
+package flows
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Status is a run as its journal has it, and the JSON of `status` and `list`.
+type Status struct {
+	Name      string            `json:"name"`
+	Product   string            `json:"product"`
+	Target    state.Target      `json:"target"`
+	Operation state.Operation   `json:"operation"`
+	Phase     state.Phase       `json:"phase"`
+	Steps     []provision.Step  `json:"steps"`
+	Outputs   provision.Outputs `json:"outputs"`
+	Next      *state.Next       `json:"next,omitzero"`
+}
+
+// Unfinished reports whether the run has stopped short of its goal.
+func (s Status) Unfinished() bool {
+	return s.Phase == state.PhaseInterrupted || s.Phase == state.PhaseWaiting || s.Phase == state.PhaseFailed
+}
+
+// Event is the Finished event of an operation that ends in this status.
+func (s Status) Event() provision.Event {
+	return provision.Event{Time: time.Now().UTC(), Type: provision.Finished, Name: s.Name, Operation: s.Operation,
+		Target: &s.Target, Phase: s.Phase, Outputs: &s.Outputs, Next: s.Next}
+}
+
+// Status reads a run, or else a draft. It asks no service, and works while another process writes.
+func (r *Runner) Status(name string) (Status, error) {
+	busy := r.Home.Busy(name)
+	run, err := r.Home.Read(name)
+	if err == nil {
+		// Asked on both sides of the read, since a writer may have come or gone during it.
+		return r.status(run, busy || run.End == nil && r.Home.Busy(name)), nil
+	}
+	if !errors.Is(err, state.ErrNotFound) {
+		return Status{}, err
+	}
+	draft, err := r.Home.Draft(name)
+	if err != nil {
+		return Status{}, err
+	}
+	return Status{Name: name, Product: draft.Product, Target: r.Label(state.Target{}), Operation: state.Apply,
+		Phase: state.PhaseDraft, Steps: []provision.Step{},
+		Next: &state.Next{Reason: "the wizard was left before the review", Command: r.Suggest("shiftwiz resume " + name)}}, nil
+}
+
+// List gives the status of every run and draft that can be read, and the errors of the others.
+func (r *Runner) List() ([]Status, error) {
+	runs, runsErr := r.Home.Names()
+	drafts, draftsErr := r.Home.DraftNames()
+	errs := []error{runsErr, draftsErr}
+	var all []Status
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(runs, drafts...)))) {
+		if status, err := r.Status(name); err == nil {
+			all = append(all, status)
+		} else if !errors.Is(err, state.ErrNotFound) {
+			errs = append(errs, err)
+		}
+	}
+	return all, errors.Join(errs...)
+}
+
+func (r *Runner) status(run *state.Run, busy bool) Status {
+	end := run.End
+	switch {
+	case end != nil:
+	case busy && run.Operation == state.Destroy:
+		end = &state.End{Phase: state.PhaseDestroying}
+	case busy:
+		end = &state.End{Phase: state.PhaseRunning}
+	default:
+		end = new(conclude(run.Begin, ErrInterrupted))
+	}
+	s := Status{Name: run.Name, Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
+		Steps: make([]provision.Step, len(run.Steps)), Outputs: r.Product.Outputs(run)}
+	if end.Next != nil {
+		s.Next = &state.Next{Reason: end.Next.Reason, Command: r.Suggest(end.Next.Command)}
+	}
+	for i, step := range run.Steps {
+		n := run.Nodes[step.ID]
+		s.Steps[i] = provision.Step{ID: step.ID, Group: step.Group, State: stepState(n, run.Operation, end.Phase), Detail: n.Note}
+		if slices.Contains(end.Failed, step.ID) {
+			s.Steps[i].State = provision.StepFailed
+		}
+		if n.Stage == state.Kept && s.Next == nil {
+			s.Next = &state.Next{Reason: "some resources were kept; they can go once nothing else uses them",
+				Command: r.Suggest("shiftwiz destroy " + run.Name)}
+		}
+	}
+	return s
+}
+
+func stepState(n state.Node, operation state.Operation, phase state.Phase) provision.StepState {
+	switch {
+	case n.Note != "":
+		return provision.StepKept
+	case n.Stage != "" && n.Handle != nil && n.Owner == "":
+		return provision.StepBorrowed
+	case n.Stage == state.Deleting, n.Stage == state.Intended && operation == state.Apply:
+		return provision.StepRunning
+	case n.Stage == state.Created && operation == state.Apply:
+		return provision.StepWaiting
+	case n.Stage == state.Done && operation == state.Apply,
+		n.Stage == state.Gone && (operation == state.Destroy || phase == state.PhaseReady):
+		return provision.StepDone
+	default:
+		return provision.StepPending
+	}
+}

@@ -37,6 +37,10 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
 	}
+	if p.begin.Operation == state.Apply {
+		// The journal has the answers now. A draft that stays behind is only offered once more.
+		_ = r.Home.DropDraft(p.begin.Name)
+	}
 	return &Operation{runner: r, preview: p, journal: journal}, nil
 }
 

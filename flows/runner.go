@@ -43,11 +43,17 @@ func (r *Runner) request(name string) (Request, error) {
 		return req, err
 	}
 	req.Run, req.RunID = run, run.RunID
-	if err := errors.Join(json.Unmarshal(run.Typed, &req.Before.Typed), json.Unmarshal(run.Resolved, &req.Before.Resolved)); err != nil {
-		return req, fmt.Errorf("read the stored spec of %s: %w", name, err)
-	}
+	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)
 	req.Typed = req.Before.Typed
-	return req, nil
+	return req, err
+}
+
+// StoredSpecs gives a run's spec as it was typed, and as it was resolved.
+func StoredSpecs(run *state.Run) (typed, resolved spec.Spec, err error) {
+	if err = errors.Join(json.Unmarshal(run.Typed, &typed), json.Unmarshal(run.Resolved, &resolved)); err != nil {
+		err = fmt.Errorf("read the stored spec of %s: %w", run.Name, err)
+	}
+	return typed, resolved, err
 }
 
 // Preview runs preflight and plans an apply. Problems with the spec are in the Preview, not the error.

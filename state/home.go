@@ -43,6 +43,17 @@ func (h Home) Read(name string) (*Run, error) {
 	return run, err
 }
 
+// Has reports whether there is a run or a draft of the name, readable or not.
+func (h Home) Has(name string) bool {
+	draft, err := h.draftPath(name)
+	if err != nil {
+		return false
+	}
+	_, draftErr := os.Stat(draft)
+	_, runErr := os.Stat(h.journalPath(name))
+	return draftErr == nil || runErr == nil
+}
+
 // Busy reports whether a living process is writing the run.
 func (h Home) Busy(name string) bool {
 	if !namePattern.MatchString(name) {

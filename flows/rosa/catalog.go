@@ -2,7 +2,6 @@ package rosa
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -100,9 +99,11 @@ func (c catalog) RoleConfigs(context.Context) ([]questions.Choice, error) {
 	var choices []questions.Choice
 	for _, name := range names {
 		// A run that cannot be read is not one to offer, and `list` reports it.
-		var resolved spec.Spec
-		if run, err := c.home.Read(name); err == nil && run.Ended(state.PhaseReady) &&
-			json.Unmarshal(run.Resolved, &resolved) == nil && resolved.Kind == spec.KindRoleConfig {
+		run, err := c.home.Read(name)
+		if err != nil || !run.Ended(state.PhaseReady) {
+			continue
+		}
+		if _, resolved, err := flows.StoredSpecs(run); err == nil && resolved.Kind == spec.KindRoleConfig {
 			choices = append(choices, questions.Choice{Value: name, Note: fmt.Sprintf("%s OIDC, account %s", resolved.Roles.OIDC.Type, run.Target.AWSAccount)})
 		}
 	}

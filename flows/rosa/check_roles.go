@@ -2,7 +2,6 @@ package rosa
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,7 +51,7 @@ func (f *preflight) followRef(check *flows.Check) *spec.ExistingRoles {
 	run, err := f.Home.Read(name)
 	var resolved spec.Spec
 	if err == nil {
-		err = json.Unmarshal(run.Resolved, &resolved)
+		_, resolved, err = flows.StoredSpecs(run)
 	}
 	switch {
 	case errors.Is(err, state.ErrNotFound):

@@ -33,6 +33,7 @@ func Load(name string, r io.Reader) (*File, error) {
 	file := &File{name: name, places: map[string]place{"": {1, 1}}}
 	root, problem := parse(text)
 	if problem != nil {
+		problem.Line, problem.Column = max(problem.Line, 1), max(problem.Column, 1)
 		return nil, file.Locate(Problems{*problem})
 	}
 	d := decoder{places: file.places, budget: maxValues}
@@ -62,6 +63,10 @@ func (f *File) Locate(problems Problems) Problems {
 	located := slices.Clone(problems)
 	for i := range located {
 		p := &located[i]
+		if p.Path == "" && p.Line == 0 {
+			// Credentials and quotas are not the file's fault.
+			continue
+		}
 		p.File = f.name
 		for path := p.Path; p.Line == 0; path = parent(path) {
 			p.Line, p.Column = f.places[path].line, f.places[path].column
@@ -112,7 +117,7 @@ func syntaxProblem(text []byte, err error) *Problem {
 	if !errors.As(err, &syntax) {
 		return p
 	}
-	p.Message, p.Line, p.Column = "not valid YAML: "+syntax.Message, syntax.Mark.Line, max(1, syntax.Mark.Column)
+	p.Message, p.Line, p.Column = "not valid YAML: "+syntax.Message, syntax.Mark.Line, syntax.Mark.Column
 	if syntax.Stage == yaml.ReaderStage {
 		p.Fix = "save the file as UTF-8 text"
 	}

@@ -16,10 +16,10 @@ import (
 )
 
 // Run shows the events until their channel closes, and leaves the last state of the
-// groups on the screen. Ctrl+C calls detach, once. The channel is drained even if
-// the terminal fails.
-func Run(events <-chan provision.Event, detach func()) error {
-	m := newModel(detach)
+// groups on the screen. Ctrl+C calls detach, once; resume is the command that goes on
+// from there. The channel is drained even if the terminal fails.
+func Run(events <-chan provision.Event, resume string, detach func()) error {
+	m := newModel(resume, detach)
 	program := tea.NewProgram(m, tea.WithoutSignalHandler())
 	drained := make(chan struct{})
 	go func() {
@@ -48,13 +48,14 @@ type model struct {
 	board         board
 	spinner       spinner.Model
 	width, height int
+	resume        string
 	detach        func()
 	detached      bool
 	closed        bool
 }
 
-func newModel(detach func()) *model {
-	return &model{spinner: theme.Spinner(), width: 80, height: 24, detach: detach}
+func newModel(resume string, detach func()) *model {
+	return &model{spinner: theme.Spinner(), width: 80, height: 24, resume: resume, detach: detach}
 }
 
 func (m *model) Init() tea.Cmd { return m.spinner.Tick }

@@ -23,7 +23,7 @@ func change(m *model, after time.Duration, id, group string, to provision.StepSt
 }
 
 func installing(operation state.Operation, sandbox bool) *model {
-	m := newModel(nil)
+	m := newModel("shiftwiz resume payments --sandbox", nil)
 	started := provision.Event{
 		Time: began, Type: provision.Started, Name: "payments", Operation: operation,
 		Target: &state.Target{Sandbox: sandbox, Region: "us-east-2"},
@@ -72,7 +72,7 @@ func TestTheLastFrameHasFailuresButNoLogOrKeys(t *testing.T) {
 
 func TestCtrlCDetachesOnceAndOnlyTheChannelsCloseEndsTheView(t *testing.T) {
 	calls := 0
-	m := newModel(func() { calls++ })
+	m := newModel("shiftwiz resume payments --sandbox", func() { calls++ })
 	for range 2 {
 		if _, cmd := m.Update(tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}); cmd != nil {
 			t.Error("ctrl+c ended the view")

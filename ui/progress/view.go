@@ -152,10 +152,7 @@ func (m *model) footer() []string {
 	if m.detached {
 		return []string{theme.Muted.Render("detaching…")}
 	}
-	command := "shiftwiz resume " + m.board.start.Name
-	if m.sandbox() {
-		command += " --sandbox"
-	}
+	command := m.resume
 	lead := "ctrl+c" + theme.Muted.Render(" detach; go on later with:")
 	if line := lead + " " + command; lipgloss.Width(line) <= m.inner() {
 		return []string{line}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func (a *app) destroyCommand() *cobra.Command {
+	var o operating
+	c := &cobra.Command{
+		Use:     "destroy NAME",
+		Short:   "Remove what a run made, and nothing else; safe to repeat",
+		Example: "  shiftwiz destroy payments\n  shiftwiz destroy demo --sandbox --yes",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			ctx, name := c.Context(), args[0]
+			s, status, err := a.find(name)
+			if err != nil {
+				return err
+			}
+			if status.Phase == state.PhaseDraft {
+				status.Operation, status.Phase, status.Next = state.Destroy, state.PhaseDestroyed, nil
+				if err := s.Home.DropDraft(name); err != nil {
+					return err
+				}
+			}
+			// A destroyed run has a next step only while something is kept.
+			if status.Phase == state.PhaseDestroyed && status.Next == nil {
+				return a.settled(s, status)
+			}
+			if err := o.mayAsk("destroy"); err != nil {
+				return err
+			}
+			p, err := s.PreviewDestroy(ctx, name)
+			if err != nil {
+				return err
+			}
+			if err := passed(s, p, "shiftwiz destroy "+name); err != nil {
+				return err
+			}
+			if err := o.confirm(ctx, p); err != nil {
+				return err
+			}
+			return a.operate(ctx, s, p, o.timeout)
+		},
+	}
+	o.register(c)
+	return c
+}

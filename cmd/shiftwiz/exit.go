@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// exitCode is also an error, for an outcome that has been reported already.
+type exitCode int
+
+// The exit codes are a contract.
+const (
+	exitDone        exitCode = 0
+	exitFailed      exitCode = 1 // It can be resumed.
+	exitBadInput    exitCode = 2 // Nothing was changed.
+	exitWaiting     exitCode = 3 // The user has been told what to do.
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// usageError is a command line that cannot be carried out.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
+	return ok
+}
+
+// report prints an error, and gives the code to exit with.
+func report(err error) int {
+	if err == nil {
+		return int(exitDone)
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, err)
+	rejection, rejected := errors.AsType[*flows.Rejection](err)
+	switch {
+	case errors.Is(err, flows.ErrInterrupted):
+		return int(exitInterrupted)
+	case rejected && rejection.Outage:
+		return int(exitFailed)
+	case rejected, is[usageError](err), is[spec.Problems](err), is[*flows.Conflict](err),
+		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy):
+		return int(exitBadInput)
+	default:
+		return int(exitFailed)
+	}
+}
+
+// exitFor is the code of an operation that ended in the status.
+func exitFor(s flows.Status) exitCode {
+	switch s.Phase {
+	case state.PhaseFailed:
+		return exitFailed
+	case state.PhaseInterrupted:
+		return exitInterrupted
+	case state.PhaseWaiting:
+		if s.Next.Reason == provision.ErrAccepted.Error() {
+			return exitDone
+		}
+		return exitWaiting
+	default:
+		return exitDone
+	}
+}

@@ -1,0 +1,60 @@
+// Command shiftwiz takes an empty cloud account to a managed OpenShift cluster, and back.
+// It is the only package that knows of the sandbox.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		// A second signal ends the process the usual way, which the journal is built to survive.
+		signal.Stop(signals)
+		cancel(flows.ErrInterrupted)
+	}()
+
+	a := &app{}
+	defer a.close()
+	command, err := a.rootCommand().ExecuteContextC(ctx)
+	if err != nil && !a.parsed {
+		err = usageError(fmt.Sprintf("%v\nSee: %s --help", err, command.CommandPath()))
+	}
+	return report(err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "shiftwiz",
+		Short: "From an empty cloud account to a managed OpenShift cluster, and back",
+		Long: "shiftwiz takes an empty cloud account to a managed OpenShift cluster, and back.\n" +
+			"With no command it opens the wizard, which first offers drafts and unfinished runs.",
+		Example:           "  shiftwiz              the wizard, on your account\n  shiftwiz --sandbox    a rehearsal that touches no cloud",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.setUp(c) },
+		RunE:              func(c *cobra.Command, _ []string) error { return a.wizard(c.Context(), a.site(a.sandbox), "") },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
+	flags.StringVar(&a.home, "home", "", "the folder that holds the runs (default $SHIFTWIZ_HOME, or your state folder)")
+	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
+	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in stand-ins for AWS and OCM")
+	root.AddCommand(a.demoCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.resumeCommand(),
+		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.sandboxCommand(), a.versionCommand())
+	return root
+}

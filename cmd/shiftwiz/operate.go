@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/progress"
+)
+
+// operating holds the flags of the commands that write.
+type operating struct {
+	yes     bool
+	timeout time.Duration
+}
+
+// defaultTimeout is well above the slowest installs and uninstalls that users report.
+const defaultTimeout = 2 * time.Hour
+
+func (o *operating) register(c *cobra.Command) {
+	c.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	c.Flags().DurationVar(&o.timeout, "timeout", defaultTimeout, "stop waiting after this long, or never if 0; the run can be resumed")
+}
+
+// mayAsk fails early, before any request, if there will be a question and nobody to answer it.
+func (o operating) mayAsk(verb string) error {
+	if o.yes || canPrompt() {
+		return nil
+	}
+	return usageError("there is no terminal to ask on; add --yes to " + verb + " without asking")
+}
+
+// confirm shows the plan and asks, unless --yes was given or there is nothing to do.
+func (o operating) confirm(ctx context.Context, p *flows.Preview) error {
+	if o.yes || len(p.Changes) == 0 {
+		return nil
+	}
+	if err := o.mayAsk(string(p.Operation())); err != nil {
+		return err
+	}
+	plain.Plan(os.Stderr, p)
+	question := "What is made in " + plain.Where(p.Target) + " costs money until it is destroyed."
+	switch {
+	case p.Operation() == state.Destroy:
+		question = "This deletes them from " + plain.Where(p.Target) + ", for good."
+	case p.Target.Sandbox:
+		question = "The SANDBOX costs nothing."
+	}
+	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr, question)
+	if err == nil && !yes {
+		err = usageError("Nothing was changed.")
+	}
+	return err
+}
+
+// operate carries out a preview, shows its events in the way that suits the output, and sums up.
+func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout time.Duration) error {
+	operation, err := s.Start(p)
+	if err != nil {
+		return err
+	}
+	ctx, detach := context.WithCancelCause(ctx)
+	defer detach(nil)
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("still not done after %s, the --timeout", timeout))
+		defer cancel()
+	}
+	events, finished := provision.NewStream(), make(chan flows.Status, 1)
+	go func() { finished <- operation.Run(ctx, events) }()
+	switch {
+	case a.json():
+		err = plain.JSON(os.Stdout, events.Events())
+	case a.canDraw() && !a.debug:
+		err = progress.Run(events.Events(), s.Suggest("shiftwiz resume "+p.Resolved.Name), func() { detach(flows.ErrInterrupted) })
+	default:
+		plain.Lines(os.Stdout, events.Events())
+	}
+	status := <-finished
+	if err != nil {
+		// The work went on without the view, and its outcome is what the exit code reports.
+		fmt.Fprintln(os.Stderr, "could not show the progress:", err)
+	}
+	return a.sumUp(s, status)
+}
+
+func (a *app) sumUp(s site, status flows.Status) error {
+	if !a.json() {
+		if err := plain.Summary(os.Stdout, status); err != nil {
+			return err
+		}
+	}
+	plain.Next(os.Stderr, status)
+	if !a.json() && status.Phase == state.PhaseReady {
+		fmt.Fprintln(os.Stderr, "To remove it:", s.Suggest("shiftwiz destroy "+status.Name))
+	}
+	return exitFor(status)
+}
+
+// settled reports on a run that has nothing left to do, as an operation would have.
+func (a *app) settled(s site, status flows.Status) error {
+	if a.json() {
+		events := make(chan provision.Event, 1)
+		events <- status.Event()
+		close(events)
+		if err := plain.JSON(os.Stdout, events); err != nil {
+			return err
+		}
+	}
+	return a.sumUp(s, status)
+}
+
+// passed is nil if the preflight of a run that is under way lets it go on.
+func passed(s site, p *flows.Preview, again string) error {
+	plain.Warnings(os.Stderr, p)
+	rejection := p.Rejection()
+	switch {
+	case rejection == nil:
+		return nil
+	case rejection.SignIn:
+		fmt.Fprintf(os.Stderr, "%v\nNext: %s\n", rejection, s.Suggest(again))
+		return exitWaiting
+	default:
+		return rejection
+	}
+}

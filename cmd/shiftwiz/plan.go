@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "plan -f FILE",
+		Short:   "Run preflight and show what apply would change",
+		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan -f cluster.yaml --sandbox -o json",
+		Args:    cobra.NoArgs,
+	}
+	load := specFlag(c)
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		file, err := load()
+		if err != nil {
+			return err
+		}
+		s := a.site(a.sandbox)
+		p, err := previewFile(c.Context(), s, file)
+		if err != nil {
+			return err
+		}
+		if failures := p.Failures(); len(failures) > 0 {
+			return fmt.Errorf("%w\nNext: %s", failures, s.Suggest("shiftwiz destroy "+file.Spec.Name))
+		}
+		if a.json() {
+			return printJSON(p)
+		}
+		plain.Plan(os.Stdout, p)
+		return nil
+	}
+	return c
+}
+
+// previewFile gives a preview that passed, or every problem at its place in the file.
+func previewFile(ctx context.Context, s site, file *spec.File) (*flows.Preview, error) {
+	p, err := s.Preview(ctx, file.Spec)
+	if err != nil {
+		return nil, err
+	}
+	plain.Warnings(os.Stderr, p)
+	if rejection := p.Rejection(); rejection != nil {
+		rejection.Problems = file.Locate(rejection.Problems)
+		return nil, rejection
+	}
+	return p, nil
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var o operating
+	c := &cobra.Command{
+		Use:     "resume [NAME]",
+		Short:   "Go on with a run's stored spec and operation",
+		Example: "  shiftwiz resume            the only unfinished run\n  shiftwiz resume payments",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	o.register(c)
+	adopt := c.Flags().String("adopt", "", "after a lost reply, the id of the managed OIDC config that is this run's, or none")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		find := a.onlyUnfinished
+		if len(args) == 1 {
+			find = func() (site, flows.Status, error) { return a.find(args[0]) }
+		}
+		s, status, err := find()
+		if err != nil {
+			return err
+		}
+		s.Adopt = *adopt
+		return a.resume(c.Context(), s, status, o)
+	}
+	return c
+}
+
+func (a *app) onlyUnfinished() (site, flows.Status, error) {
+	var found site
+	var status flows.Status
+	var commands []string
+	for _, s := range a.sites() {
+		all, err := s.List()
+		if err != nil {
+			return s, status, err
+		}
+		for _, run := range all {
+			if run.Unfinished() {
+				found, status, commands = s, run, append(commands, s.Suggest("shiftwiz resume "+run.Name))
+			}
+		}
+	}
+	switch len(commands) {
+	case 0:
+		return found, status, usageError("no run is unfinished; see what there is with: " + a.suggest("shiftwiz list", false))
+	case 1:
+		return found, status, nil
+	default:
+		return found, status, usageError("several runs are unfinished; choose one:\n  " + strings.Join(commands, "\n  "))
+	}
+}
+
+func (a *app) resume(ctx context.Context, s site, status flows.Status, o operating) error {
+	switch status.Phase {
+	case state.PhaseDraft:
+		return a.wizard(ctx, s, status.Name)
+	case state.PhaseReady, state.PhaseDestroyed:
+		fmt.Fprintf(os.Stderr, "The %s of %s has finished, so there is nothing to resume.\n", status.Operation, status.Name)
+		return a.settled(s, status)
+	}
+	p, err := s.PreviewResume(ctx, status.Name)
+	if err != nil {
+		return err
+	}
+	if err := passed(s, p, "shiftwiz resume "+status.Name); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)
+	if p.Operation() == state.Destroy && p.NewCaller {
+		fmt.Fprintln(os.Stderr, "Another caller began it.")
+		if err := o.confirm(ctx, p); err != nil {
+			return err
+		}
+	}
+	return a.operate(ctx, s, p, o.timeout)
+}

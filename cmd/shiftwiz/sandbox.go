@@ -1,0 +1,108 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+)
+
+func (a *app) sandboxCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "sandbox",
+		Short: "Serve, inspect or reset the stand-ins for AWS and OCM",
+		Args:  cobra.NoArgs,
+		RunE:  func(c *cobra.Command, _ []string) error { return c.Help() },
+	}
+	var chosen sandbox.Options
+	add := func(use, short string, run func(*cobra.Command, *sandbox.Sandbox) error) *cobra.Command {
+		sub := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error {
+			options, err := a.sandboxOptions()
+			if err != nil {
+				return err
+			}
+			options.Latency, options.Bare = chosen.Latency, chosen.Bare
+			box, err := sandbox.Open(options)
+			if err != nil {
+				return err
+			}
+			return run(c, box)
+		}}
+		c.AddCommand(sub)
+		return sub
+	}
+	add("serve", "Host it until stopped, for this home's commands and other clients", a.serveSandbox).
+		Flags().DurationVar(&chosen.Latency, "latency", 0, "delay every reply by this long")
+	add("env", "Print export lines that point other clients at the one being served", a.printSandboxEnv)
+	add("inventory", "Print every live resource as a JSON list", printInventory)
+	add("requests", "Print the requests received, a JSON line each", printRequests)
+	add("reset", "Start afresh, and drop the sandbox's runs", a.resetSandbox).
+		Flags().BoolVar(&chosen.Bare, "bare", false, "start with no OCM role, service-linked role or VPC")
+	return c
+}
+
+func (a *app) serveSandbox(c *cobra.Command, box *sandbox.Sandbox) error {
+	return box.Serve(c.Context(), func(url string) {
+		if a.json() {
+			fmt.Printf("{\"url\":%q}\n", url)
+		} else {
+			fmt.Println("SANDBOX is ready at", url)
+		}
+	})
+}
+
+func (a *app) printSandboxEnv(*cobra.Command, *sandbox.Sandbox) error {
+	options, err := a.sandboxOptions()
+	if err != nil {
+		return err
+	}
+	pairs, err := sandbox.Env(options.Dir)
+	if errors.Is(err, sandbox.ErrNotServed) {
+		return usageError(err.Error())
+	} else if err != nil {
+		return err
+	}
+	variables := map[string]string{}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		if variables[name] = value; !a.json() {
+			fmt.Printf("export %s=%s\n", name, shellQuote(value))
+		}
+	}
+	if a.json() {
+		return printJSON(variables)
+	}
+	return nil
+}
+
+func printInventory(_ *cobra.Command, box *sandbox.Sandbox) error {
+	resources, err := box.Inventory()
+	if err != nil {
+		return err
+	}
+	return printJSON(append([]sandbox.Resource{}, resources...))
+}
+
+func printRequests(_ *cobra.Command, box *sandbox.Sandbox) error {
+	requests, err := box.Requests()
+	for encoder := json.NewEncoder(os.Stdout); len(requests) > 0 && err == nil; requests = requests[1:] {
+		err = encoder.Encode(requests[0])
+	}
+	return err
+}
+
+func (a *app) resetSandbox(_ *cobra.Command, box *sandbox.Sandbox) error {
+	if err := a.runsHome(true).Clear(); err != nil {
+		return err
+	}
+	if err := box.Reset(); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "The SANDBOX is as new.")
+	return nil
+}

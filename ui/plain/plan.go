@@ -1,0 +1,44 @@
+package plain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Plan writes the changes of a preview that passed, under their groups.
+func Plan(w io.Writer, p *flows.Preview) {
+	fmt.Fprintf(w, "%s in %s\n", p.Resolved.Name, Where(p.Target))
+	if len(p.Changes) == 0 {
+		fmt.Fprintln(w, "No changes.")
+		return
+	}
+	marks := map[provision.Action]string{provision.Create: "+", provision.Update: "~", provision.Delete: "-"}
+	counts, group := map[provision.Action]int{}, ""
+	for _, change := range p.Changes {
+		if change.Group != group {
+			group = change.Group
+			fmt.Fprintf(w, "\n%s\n", group)
+		}
+		counts[change.Action]++
+		fmt.Fprintf(w, "  %s %s\n", marks[change.Action], provision.Printable(change.Resource))
+		if change.Action == provision.Update {
+			for _, f := range change.Fields {
+				fmt.Fprintf(w, "      %s: %s -> %s\n", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "none"))
+			}
+		}
+	}
+	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n", counts[provision.Create], counts[provision.Update], counts[provision.Delete])
+}
+
+// Warnings writes what preflight could not check.
+func Warnings(w io.Writer, p *flows.Preview) {
+	for _, check := range p.Checks {
+		if check.Warning != "" {
+			fmt.Fprintln(w, "warning:", provision.Printable(check.Warning))
+		}
+	}
+}

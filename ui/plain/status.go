@@ -1,0 +1,106 @@
+package plain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func table(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+
+func headline(w io.Writer, s flows.Status) {
+	where := ""
+	switch {
+	case s.Phase != state.PhaseDraft:
+		where = " in " + Where(s.Target)
+	case s.Target.Sandbox:
+		where = " for the SANDBOX"
+	}
+	fmt.Fprintf(w, "%s: %s%s\n", s.Name, s.Phase, where)
+}
+
+// Summary writes what an operation leaves: where the cluster is, and what was kept.
+func Summary(w io.Writer, s flows.Status) error {
+	headline(w, s)
+	return details(w, s, s.Outputs.ClusterID == "" && s.Phase == state.PhaseReady)
+}
+
+func details(w io.Writer, s flows.Status, withRoles bool) error {
+	t := table(w)
+	row := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(t, "  %s\t%s\n", label, provision.Printable(value))
+		}
+	}
+	out := s.Outputs
+	row("Cluster", out.ClusterID)
+	row("Console", out.ConsoleURL)
+	row("API", out.APIURL)
+	for _, name := range slices.Sorted(maps.Keys(out.Ingress)) {
+		row("Ingress "+name, out.Ingress[name].Address)
+	}
+	if withRoles {
+		row("OIDC config", out.OIDCID)
+		for _, purpose := range slices.Sorted(maps.Keys(out.Roles)) {
+			row("Role", out.Roles[purpose])
+		}
+	}
+	for _, step := range s.Steps {
+		if step.State == provision.StepKept {
+			row("Kept", step.ID+": "+step.Detail)
+		}
+	}
+	return t.Flush()
+}
+
+// Next writes why a run stopped and how to go on, if it has.
+func Next(w io.Writer, s flows.Status) {
+	if s.Next != nil {
+		fmt.Fprintf(w, "%s\nNext: %s\n", s.Next.Reason, s.Next.Command)
+	}
+}
+
+// Status writes all that is known of a run.
+func Status(w io.Writer, s flows.Status) error {
+	headline(w, s)
+	var groups []string
+	settled, total := map[string]int{}, map[string]int{}
+	for _, step := range s.Steps {
+		if total[step.Group]++; total[step.Group] == 1 {
+			groups = append(groups, step.Group)
+		}
+		if step.State.Settled() {
+			settled[step.Group]++
+		}
+	}
+	t := table(w)
+	for _, group := range groups {
+		fmt.Fprintf(t, "  %s\t%d/%d\n", group, settled[group], total[group])
+	}
+	if err := cmp.Or(t.Flush(), details(w, s, true)); err != nil {
+		return err
+	}
+	Next(w, s)
+	return nil
+}
+
+// List writes a line for each run.
+func List(w io.Writer, all []flows.Status) error {
+	t := table(w)
+	fmt.Fprintln(t, "NAME\tPRODUCT\tPHASE\tACCOUNT\tREGION")
+	for _, s := range all {
+		account := cmp.Or(s.Target.AWSAccount, "-")
+		if s.Target.Sandbox {
+			account = "SANDBOX"
+		}
+		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", s.Name, provision.Printable(s.Product), s.Phase, account, cmp.Or(s.Target.Region, "-"))
+	}
+	return t.Flush()
+}

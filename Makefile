@@ -1,7 +1,7 @@
-.PHONY: build demo test race lint
+.PHONY: build demo test conformance race lint
 
 # Tests reach loopback only, so nothing may ask the instance metadata address.
-test race: export AWS_EC2_METADATA_DISABLED = true
+test conformance race: export AWS_EC2_METADATA_DISABLED = true
 
 build:
 	go build -o bin/shiftwiz ./cmd/shiftwiz
@@ -11,6 +11,10 @@ demo: build
 
 test:
 	go test ./...
+
+# Needs moto and data that others wrote: see docs/conformance.md.
+conformance:
+	go test -tags conformance -count=1 ./flows/conformance
 
 race:
 	go test -race -timeout 30m ./...

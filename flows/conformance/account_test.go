@@ -1,0 +1,183 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/pem"
+	"io"
+	"net/url"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+)
+
+// account has the form in which the rosa CLI's results were recorded.
+type account struct {
+	Roles     []role       `json:"roles"`
+	Policies  []string     `json:"customer_policies"`
+	Providers []provider   `json:"oidc_providers"`
+	Configs   []oidcConfig `json:"ocm_oidc_configs"`
+	Buckets   []bucket     `json:"buckets"`
+	Secrets   []secret     `json:"secrets"`
+}
+
+type role struct {
+	Name     string          `json:"name"`
+	Path     string          `json:"path"`
+	Tags     tags            `json:"tags"`
+	Trust    json.RawMessage `json:"trust_policy"`
+	Boundary *string         `json:"permissions_boundary"`
+	Inline   []string        `json:"inline_policies"`
+	Attached []string        `json:"attached_policies"`
+}
+
+type provider struct {
+	ARN         string   `json:"arn"`
+	URL         string   `json:"url"`
+	ClientIDs   []string `json:"client_ids"`
+	Thumbprints []string `json:"thumbprints"`
+	Tags        tags     `json:"tags"`
+}
+
+type bucket struct {
+	Name    string            `json:"name"`
+	Objects map[string]object `json:"objects"`
+	Tags    tags              `json:"tags"`
+	Policy  json.RawMessage   `json:"policy"`
+	Block   map[string]*bool  `json:"public_access_block"`
+}
+
+type object struct {
+	ContentType string          `json:"content_type"`
+	Tags        tags            `json:"tags"`
+	JSON        json.RawMessage `json:"json"`
+}
+
+type secret struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Tags        tags   `json:"tags"`
+	PEMType     string `json:"pem_type"`
+
+	arn string
+	der []byte
+}
+
+// parseAccount refuses unknown keys, so that nothing recorded goes uncompared.
+func parseAccount(t *testing.T, text []byte) account {
+	t.Helper()
+	var a account
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	must(t, decoder.Decode(&a))
+	return a
+}
+
+// account reads all of IAM, S3 and Secrets Manager. Every list here fits one page.
+func (m moto) account() account {
+	a := account{Roles: m.roles(), Providers: m.providers(), Buckets: m.buckets(), Secrets: m.storedSecrets()}
+	policies, err := m.iam.ListPolicies(m.t.Context(), &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal})
+	must(m.t, err)
+	for _, policy := range policies.Policies {
+		a.Policies = append(a.Policies, *policy.Arn)
+	}
+	return a
+}
+
+func (m moto) roles() (all []role) {
+	t, ctx := m.t, m.t.Context()
+	listed, err := m.iam.ListRoles(ctx, &iam.ListRolesInput{})
+	must(t, err)
+	for _, item := range listed.Roles {
+		// A listing leaves out the tags and the boundary.
+		got, err := m.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: item.RoleName})
+		must(t, err)
+		trust, err := url.PathUnescape(*got.Role.AssumeRolePolicyDocument)
+		must(t, err)
+		inline, err := m.iam.ListRolePolicies(ctx, &iam.ListRolePoliciesInput{RoleName: item.RoleName})
+		must(t, err)
+		attached, err := m.iam.ListAttachedRolePolicies(ctx, &iam.ListAttachedRolePoliciesInput{RoleName: item.RoleName})
+		must(t, err)
+		r := role{Name: *item.RoleName, Path: *got.Role.Path, Tags: tagsOf(t, got.Role.Tags), Trust: []byte(trust), Inline: inline.PolicyNames}
+		if boundary := got.Role.PermissionsBoundary; boundary != nil {
+			r.Boundary = boundary.PermissionsBoundaryArn
+		}
+		for _, policy := range attached.AttachedPolicies {
+			r.Attached = append(r.Attached, *policy.PolicyArn)
+		}
+		all = append(all, r)
+	}
+	return all
+}
+
+func (m moto) providers() (all []provider) {
+	t, ctx := m.t, m.t.Context()
+	listed, err := m.iam.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
+	must(t, err)
+	for _, item := range listed.OpenIDConnectProviderList {
+		got, err := m.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: item.Arn})
+		must(t, err)
+		tagged, err := m.iam.ListOpenIDConnectProviderTags(ctx, &iam.ListOpenIDConnectProviderTagsInput{OpenIDConnectProviderArn: item.Arn})
+		must(t, err)
+		all = append(all, provider{*item.Arn, *got.Url, got.ClientIDList, got.ThumbprintList, tagsOf(t, tagged.Tags)})
+	}
+	return all
+}
+
+func (m moto) buckets() (all []bucket) {
+	t, ctx := m.t, m.t.Context()
+	listed, err := m.s3.ListBuckets(ctx, &s3.ListBucketsInput{})
+	must(t, err)
+	for _, item := range listed.Buckets {
+		tagged, err := m.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: item.Name})
+		must(t, err)
+		policy, err := m.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: item.Name})
+		must(t, err)
+		block, err := m.s3.GetPublicAccessBlock(ctx, &s3.GetPublicAccessBlockInput{Bucket: item.Name})
+		must(t, err)
+		all = append(all, bucket{*item.Name, m.objects(item.Name), tagsOf(t, tagged.TagSet), []byte(*policy.Policy),
+			decoded[map[string]*bool](t, encoded(t, block.PublicAccessBlockConfiguration))})
+	}
+	return all
+}
+
+func (m moto) objects(bucket *string) map[string]object {
+	t, ctx := m.t, m.t.Context()
+	listed, err := m.s3.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: bucket})
+	must(t, err)
+	all := map[string]object{}
+	for _, item := range listed.Contents {
+		got, err := m.s3.GetObject(ctx, &s3.GetObjectInput{Bucket: bucket, Key: item.Key})
+		must(t, err)
+		body, err := io.ReadAll(got.Body)
+		must(t, err)
+		must(t, got.Body.Close())
+		tagged, err := m.s3.GetObjectTagging(ctx, &s3.GetObjectTaggingInput{Bucket: bucket, Key: item.Key})
+		must(t, err)
+		all[*item.Key] = object{aws.ToString(got.ContentType), tagsOf(t, tagged.TagSet), body}
+	}
+	return all
+}
+
+func (m moto) storedSecrets() (all []secret) {
+	t, ctx := m.t, m.t.Context()
+	// One that is only scheduled for deletion still holds its name.
+	listed, err := m.secrets.ListSecrets(ctx, &secretsmanager.ListSecretsInput{IncludePlannedDeletion: new(true)})
+	must(t, err)
+	for _, item := range listed.SecretList {
+		value, err := m.secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: item.ARN})
+		must(t, err)
+		s := secret{Name: *item.Name, Description: aws.ToString(item.Description), Tags: tagsOf(t, item.Tags), arn: *item.ARN}
+		if block, _ := pem.Decode([]byte(aws.ToString(value.SecretString))); block != nil {
+			s.PEMType, s.der = block.Type, block.Bytes
+		}
+		all = append(all, s)
+	}
+	return all
+}

@@ -1,0 +1,90 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"bufio"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+)
+
+// moto is an empty AWS account, read with the SDK alone so that no product code has a say.
+type moto struct {
+	t       *testing.T
+	url     string
+	iam     *iam.Client
+	s3      *s3.Client
+	ec2     *ec2.Client
+	secrets *secretsmanager.Client
+}
+
+func startMoto(t *testing.T, region string) moto {
+	t.Helper()
+	url := runMoto(t)
+	config := aws.Config{Region: region, BaseEndpoint: &url, HTTPClient: &http.Client{Transport: loopback(t)},
+		Credentials: credentials.NewStaticCredentialsProvider("moto", "moto", "")}
+	return moto{t, url, iam.NewFromConfig(config), s3.NewFromConfig(config, func(o *s3.Options) { o.UsePathStyle = true }),
+		ec2.NewFromConfig(config), secretsmanager.NewFromConfig(config)}
+}
+
+var motoListening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
+
+// runMoto lets the server pick its port, since one picked here could be taken in the meantime.
+func runMoto(t *testing.T) (url string) {
+	t.Helper()
+	server := exec.CommandContext(t.Context(), motoProgram(t), "-H", "127.0.0.1", "-p", "0")
+	// It inherits neither the user's AWS settings nor a proxy.
+	server.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PYTHONUNBUFFERED=1",
+		"AWS_ACCESS_KEY_ID=moto", "AWS_SECRET_ACCESS_KEY=moto", "AWS_EC2_METADATA_DISABLED=true",
+		"MOTO_IAM_LOAD_MANAGED_POLICIES=true", "MOTO_EC2_LOAD_DEFAULT_AMIS=false"}
+	log, err := server.StderrPipe()
+	must(t, err)
+	must(t, server.Start())
+	// The end of the test's context kills it, which is all that the error would say.
+	t.Cleanup(func() { _ = server.Wait() })
+
+	listening, ended := make(chan string, 1), make(chan string, 1)
+	go func() {
+		var said strings.Builder
+		// It logs every request, and would block on a full pipe.
+		for lines := bufio.NewScanner(log); lines.Scan(); {
+			said.WriteString(lines.Text() + "\n")
+			if match := motoListening.FindStringSubmatch(lines.Text()); match != nil {
+				listening <- match[1]
+			}
+		}
+		ended <- said.String()
+	}()
+	select {
+	case url = <-listening:
+	case said := <-ended:
+		t.Fatalf("moto_server ended before it listened:\n%s", said)
+	case <-time.After(operationLimit):
+		t.Fatalf("moto_server did not listen within %s", operationLimit)
+	}
+	return url
+}
+
+type tags map[string]string
+
+// tagsOf reads any service's tags, which differ in type but not in shape.
+func tagsOf[Tag any](t *testing.T, list []Tag) tags {
+	t.Helper()
+	all := tags{}
+	for _, tag := range decoded[[]struct{ Key, Value string }](t, encoded(t, list)) {
+		all[tag.Key] = tag.Value
+	}
+	return all
+}

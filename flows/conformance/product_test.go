@@ -1,0 +1,140 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// operationLimit ends an operation that would wait for ever, while there is still time to say where.
+const operationLimit = 3 * time.Minute
+
+// loopback uses no proxy, and refuses every address but this machine's.
+func loopback(t *testing.T) *http.Transport {
+	transport := &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+		if !strings.HasPrefix(address, "127.0.0.1:") {
+			return nil, fmt.Errorf("refusing to connect to %s: it is not loopback", address)
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}}
+	t.Cleanup(transport.CloseIdleConnections)
+	return transport
+}
+
+func serve(t *testing.T, handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func openSandbox(t *testing.T, options sandbox.Options) *sandbox.Sandbox {
+	t.Helper()
+	box, err := sandbox.Open(options)
+	must(t, err)
+	return box
+}
+
+func instantSandbox(t *testing.T) *sandbox.Sandbox {
+	t.Helper()
+	speed, err := sandbox.ParseSpeed("instant")
+	must(t, err)
+	return openSandbox(t, sandbox.Options{Dir: t.TempDir(), Speed: speed})
+}
+
+func ocmAccess(t *testing.T, ocmURL string) ocm.Access {
+	t.Helper()
+	token, err := url.Parse(sandbox.OCMTokenURL)
+	must(t, err)
+	return ocm.Access{URL: ocmURL, TokenURL: ocmURL + token.Path, Tokens: []string{sandbox.OCMToken},
+		Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: loopback(t)}
+}
+
+// product is what the commands drive, with a home of its own.
+type product struct {
+	t      *testing.T
+	rosa   *rosa.Product
+	runner *flows.Runner
+}
+
+func newProduct(t *testing.T, awsURL, ocmURL string) product {
+	clouds := rosa.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: ocmAccess(t, ocmURL)}
+	hcp := rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+	timing := provision.DefaultTiming()
+	// Neither stand-in has stale reads to wait out.
+	timing.MinPoll, timing.Doubt = 50*time.Millisecond, time.Second
+	return product{t, hcp, &flows.Runner{Home: state.Home(t.TempDir()), Product: hcp, Timing: timing,
+		Label:   func(target state.Target) state.Target { return target },
+		Suggest: func(command string) string { return command }}}
+}
+
+func (p product) plan(yaml string) *flows.Preview {
+	p.t.Helper()
+	file, err := spec.Load("spec", strings.NewReader(yaml))
+	must(p.t, err)
+	preview, err := p.runner.Preview(p.t.Context(), file.Spec)
+	must(p.t, err)
+	if rejection := preview.Rejection(); rejection != nil {
+		p.t.Fatalf("preflight: %v", rejection)
+	}
+	return preview
+}
+
+func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
+	p.t.Helper()
+	operation, err := p.runner.Start(preview)
+	must(p.t, err)
+	ctx, cancel := context.WithTimeout(p.t.Context(), operationLimit)
+	defer cancel()
+	events := provision.NewStream()
+	status := operation.Run(ctx, events)
+	for range events.Events() { //nolint:revive // A stream must be read to its end, and the status says it all.
+	}
+	// A destroy that keeps something succeeds, but says what to do next.
+	if status.Phase != want || want != state.PhaseFailed && status.Next != nil {
+		p.t.Fatalf("the %s of %s ended %s, want %s: %+v", status.Operation, status.Name, status.Phase, want, status.Next)
+	}
+	return status
+}
+
+// apply also requires that a second plan is empty.
+func (p product) apply(yaml string) flows.Status {
+	p.t.Helper()
+	status := p.run(p.plan(yaml), state.PhaseReady)
+	if changes := p.plan(yaml).Changes; len(changes) > 0 {
+		p.t.Errorf("a second plan is not empty: %+v", changes)
+	}
+	return status
+}
+
+// applyFailing requires the apply to stop for the given reason.
+func (p product) applyFailing(yaml, reason string) {
+	p.t.Helper()
+	if next := p.run(p.plan(yaml), state.PhaseFailed).Next; !strings.Contains(next.Reason, reason) || strings.Count(next.Reason, "\n") > 1 {
+		p.t.Fatalf("the apply failed with %q, want only %q", next.Reason, reason)
+	}
+}
+
+func (p product) destroy(name string) {
+	p.t.Helper()
+	preview, err := p.runner.PreviewDestroy(p.t.Context(), name)
+	must(p.t, err)
+	p.run(preview, state.PhaseDestroyed)
+}

@@ -1,0 +1,184 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"bytes"
+	"crypto/x509"
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const (
+	managedResult   = "rosa-cli-results/hcp.json"
+	unmanagedResult = "rosa-cli-results/hcp-unmanaged.json"
+
+	// What rosa was run with.
+	recordedRegion, recordedVersion = "us-east-1", "4.19"
+
+	keySetObject, discoveryObject = "keys.json", ".well-known/openid-configuration"
+)
+
+const roleConfig = `
+apiVersion: shiftwiz/v1
+kind: RoleConfig
+name: demo
+product: rosa-hcp
+region: %s
+version: %q
+roles: {accountPrefix: demo, operatorPrefix: demo, oidc: {type: %s}}
+`
+
+func TestRolesMatchTheRosaCLIs(t *testing.T) {
+	for _, c := range []struct{ oidc, region, version, result string }{
+		{"Managed", recordedRegion, recordedVersion, managedResult},
+		{"Unmanaged", recordedRegion, recordedVersion, unmanagedResult},
+		// Outside us-east-1, a bucket needs a location constraint.
+		{"Unmanaged", "eu-west-1", "4.20", unmanagedResult},
+	} {
+		t.Run(c.oidc+" in "+c.region, func(t *testing.T) {
+			t.Parallel()
+			want, ocm := rosaResult(t, c.result, c.region, c.version), newFront(t)
+			aws := startMoto(t, c.region)
+			read := func() account {
+				a := aws.account()
+				a.Configs = ocm.oidcConfigs()
+				return a
+			}
+			before, shiftwiz := read(), newProduct(t, aws.url, serve(t, ocm))
+
+			shiftwiz.apply(fmt.Sprintf(roleConfig, c.region, c.version, c.oidc))
+			got := read()
+			checkSigningKey(t, got)
+			for _, set := range got.tagSets() {
+				dropOwnTags(t, set, "demo")
+			}
+			same(t, "against rosa", withoutRandomIDs(t, got), want)
+			t.Logf("%d values compared", len(leaves(t, encoded(t, want))))
+
+			shiftwiz.destroy("demo")
+			same(t, "after the destroy", read(), before)
+		})
+	}
+}
+
+// rosaResult is what rosa made, as it would be in another region and version.
+func rosaResult(t *testing.T, file, region, version string) account {
+	t.Helper()
+	text := strings.NewReplacer(recordedRegion, region, `"`+recordedVersion+`"`, `"`+version+`"`).Replace(string(judgeData(t, file)))
+	a := withoutRandomIDs(t, parseAccount(t, []byte(text)))
+	for _, b := range a.Buckets {
+		// rosa lists the claim "sub" twice.
+		discovery := b.Objects[discoveryObject]
+		discovery.JSON = bytes.Replace(discovery.JSON, []byte(`"iss","sub"]`), []byte(`"iss"]`), 1)
+		b.Objects[discoveryObject] = discovery
+	}
+	return a
+}
+
+var (
+	bucketSuffix = regexp.MustCompile(`-oidc-[a-z0-9]{8}$`)
+	secretSuffix = regexp.MustCompile(`-[A-Za-z0-9]{6}$`)
+	keyMaterial  = regexp.MustCompile(`"(kid|n)":"([-\w]+)"`)
+)
+
+// withoutRandomIDs masks each id by its value, so that a reference to another id still differs.
+func withoutRandomIDs(t *testing.T, a account) account {
+	t.Helper()
+	text := string(encoded(t, a))
+	for _, config := range a.Configs {
+		text = strings.ReplaceAll(text, config.ID, "CONFIG")
+		if config.Secret != "" {
+			text = strings.ReplaceAll(text, config.Secret, secretSuffix.ReplaceAllString(config.Secret, "-RANDOM"))
+		}
+	}
+	for _, b := range a.Buckets {
+		text = strings.ReplaceAll(text, b.Name, bucketSuffix.ReplaceAllString(b.Name, "-oidc-RANDOM"))
+	}
+	// The recording keeps only the lengths of these.
+	for _, match := range keyMaterial.FindAllStringSubmatch(text, -1) {
+		text = strings.ReplaceAll(text, match[2], fmt.Sprintf("<%d base64url chars>", len(match[2])))
+	}
+	return parseAccount(t, []byte(text))
+}
+
+// checkSigningKey covers what the masks hide: that the config, the secret and the key set belong together.
+func checkSigningKey(t *testing.T, a account) {
+	t.Helper()
+	if len(a.Secrets) != 1 || len(a.Buckets) != 1 || len(a.Configs) != 1 {
+		// A managed config has no key, and the comparison reports any other count.
+		return
+	}
+	same(t, "the config's secret", a.Configs[0].Secret, a.Secrets[0].arn)
+	key, err := x509.ParsePKCS1PrivateKey(a.Secrets[0].der)
+	must(t, err)
+	published := decoded[struct{ Keys []struct{ N string } }](t, a.Buckets[0].Objects[keySetObject].JSON)
+	for _, public := range published.Keys {
+		same(t, "the published modulus", public.N, base64.RawURLEncoding.EncodeToString(key.N.Bytes()))
+	}
+}
+
+func (a account) tagSets() (all []tags) {
+	for _, r := range a.Roles {
+		all = append(all, r.Tags)
+	}
+	for _, p := range a.Providers {
+		all = append(all, p.Tags)
+	}
+	for _, s := range a.Secrets {
+		all = append(all, s.Tags)
+	}
+	for _, b := range a.Buckets {
+		all = append(all, b.Tags)
+		for _, o := range b.Objects {
+			all = append(all, o.Tags)
+		}
+	}
+	return all
+}
+
+// dropOwnTags removes the two tags that rosa does not set, and that everything of ours must have.
+func dropOwnTags(t *testing.T, set tags, name string) {
+	t.Helper()
+	if set["shiftwiz-run"] == "" || set["shiftwiz-name"] != name {
+		t.Errorf("the tags %v do not name the run %s", set, name)
+	}
+	delete(set, "shiftwiz-run")
+	delete(set, "shiftwiz-name")
+}
+
+func TestTheComparisonCanFail(t *testing.T) {
+	swap := func(text []byte, from, to string) []byte { return bytes.Replace(text, []byte(from), []byte(to), 1) }
+	const installer = "/roles/demo-HCP-ROSA-Installer-Role/"
+	for _, c := range []struct {
+		name  string
+		spoil func(*account)
+		want  string
+	}{
+		{"a wrong tag", func(a *account) { a.Roles[0].Tags["rosa_role_type"] = "support" }, installer + `tags/rosa_role_type is "support"`},
+		{"an extra tag", func(a *account) { a.Roles[0].Tags["team"] = "" }, installer + `tags/team is "", want none`},
+		{"a missing tag", func(a *account) { delete(a.Secrets[0].Tags, "red-hat-managed") }, "tags/red-hat-managed is missing"},
+		{"a wrong principal", func(a *account) { a.Roles[0].Trust = swap(a.Roles[0].Trust, "765374464689", "123456789012") },
+			installer + "trust_policy/Statement/0/Principal/AWS/0"},
+		{"a wrong subject", func(a *account) { a.Roles[3].Trust = swap(a.Roles[3].Trust, "kube-system:", "default:") }, "Condition/StringEquals"},
+		{"trust in another issuer", func(a *account) { a.Roles[3].Trust = swap(a.Roles[3].Trust, a.Buckets[0].Name, "demo-oidc-aaaaaaaa") },
+			"Principal/Federated"},
+		{"a boundary", func(a *account) { a.Roles[0].Boundary = new("arn") }, installer + "permissions_boundary"},
+		{"an inline policy", func(a *account) { a.Roles[0].Inline = []string{"more"} }, installer + "inline_policies/0"},
+		{"a missing role", func(a *account) { a.Roles = a.Roles[1:] }, installer + "name is missing"},
+		{"public ACLs", func(a *account) { a.Buckets[0].Block["BlockPublicAcls"] = new(false) }, "BlockPublicAcls is false"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			recorded := judgeData(t, unmanagedResult)
+			spoilt := parseAccount(t, recorded)
+			c.spoil(&spoilt)
+			found := strings.Join(differences(t, withoutRandomIDs(t, spoilt), withoutRandomIDs(t, parseAccount(t, recorded))), "\n")
+			if !strings.Contains(found, c.want) {
+				t.Errorf("found %q, want %q", found, c.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,46 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// faithfulTemplates are those that the sandbox does not abridge: every trust policy, and
+// the one permission policy that shiftwiz writes.
+var faithfulTemplates = []string{
+	"sts_installer_trust_policy", "sts_support_trust_policy", "sts_instance_worker_trust_policy",
+	"sts_instance_controlplane_trust_policy", "sts_ocm_trust_policy", "sts_ocm_user_trust_policy",
+	"operator_iam_role_policy", "sts_ocm_no_console_permission_policy",
+}
+
+func realTemplates(t *testing.T) map[string]string {
+	t.Helper()
+	templates := map[string]string{}
+	for _, id := range faithfulTemplates {
+		templates[id] = string(judgeData(t, "sts-policies/"+id+".json"))
+	}
+	return templates
+}
+
+func TestSandboxTemplatesEqualTheRealOnes(t *testing.T) {
+	want := realTemplates(t)
+	served, err := ocmAccess(t, serve(t, instantSandbox(t))).Connect(slog.New(slog.DiscardHandler)).Policies(t.Context())
+	must(t, err)
+	for _, id := range faithfulTemplates {
+		if served[id].Template == "" {
+			t.Errorf("the sandbox lacks %s", id)
+			continue
+		}
+		same(t, id, json.RawMessage(served[id].Template), json.RawMessage(want[id]))
+	}
+	for id, policy := range served {
+		if strings.Contains(policy.Template, `"Principal"`) && !slices.Contains(faithfulTemplates, id) {
+			t.Errorf("the sandbox serves the trust policy %s, which is compared with nothing", id)
+		}
+	}
+}

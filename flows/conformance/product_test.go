@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +20,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	sandboxocm "github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -60,10 +60,7 @@ func instantSandbox(t *testing.T) *sandbox.Sandbox {
 }
 
 func ocmAccess(t *testing.T, ocmURL string) ocm.Access {
-	t.Helper()
-	token, err := url.Parse(sandbox.OCMTokenURL)
-	must(t, err)
-	return ocm.Access{URL: ocmURL, TokenURL: ocmURL + token.Path, Tokens: []string{sandbox.OCMToken},
+	return ocm.Access{URL: ocmURL, TokenURL: ocmURL + sandboxocm.TokenPath, Tokens: []string{sandbox.OCMToken},
 		Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: loopback(t)}
 }
 
@@ -115,13 +112,12 @@ func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
 }
 
 // apply also requires that a second plan is empty.
-func (p product) apply(yaml string) flows.Status {
+func (p product) apply(yaml string) {
 	p.t.Helper()
-	status := p.run(p.plan(yaml), state.PhaseReady)
+	p.run(p.plan(yaml), state.PhaseReady)
 	if changes := p.plan(yaml).Changes; len(changes) > 0 {
 		p.t.Errorf("a second plan is not empty: %+v", changes)
 	}
-	return status
 }
 
 // applyFailing requires the apply to stop for the given reason.

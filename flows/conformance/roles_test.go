@@ -33,6 +33,7 @@ roles: {accountPrefix: demo, operatorPrefix: demo, oidc: {type: %s}}
 `
 
 func TestRolesMatchTheRosaCLIs(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ oidc, region, version, result string }{
 		{"Managed", recordedRegion, recordedVersion, managedResult},
 		{"Unmanaged", recordedRegion, recordedVersion, unmanagedResult},

@@ -1,0 +1,53 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func TestTheContractCanFail(t *testing.T) {
+	const clusters = clustersAPI + "/clusters"
+	ocm := loadContract(t)
+	asJSON := func(text string) body { return body{"application/json", text} }
+	create := func(request string) exchange {
+		return exchange{http.MethodPost, clusters, asJSON(request), http.StatusCreated, asJSON(`{}`)}
+	}
+	get := func(target string, status int, reply string) exchange {
+		return exchange{http.MethodGet, target, body{}, status, asJSON(reply)}
+	}
+	if _, err := ocm.check(create(`{"name": "a", "ingresses": {"items": [{"listening": "internal"}]}}`)); err != nil {
+		t.Fatalf("a good request was refused: %v", err)
+	}
+	for _, c := range []struct {
+		name     string
+		exchange exchange
+		want     string
+	}{
+		{"an unknown property", create(`{"title": "a"}`), `"title" is unsupported`},
+		{"an unknown nested property", create(`{"aws": {"sts": {"role": "a"}}}`), `"role" is unsupported`},
+		{"an unknown property in a wrapped list", create(`{"ingresses": {"items": [{"private": true}]}}`), `"private" is unsupported`},
+		{"a list that is not wrapped", create(`{"ingresses": []}`), "/ingresses: value must be an object"},
+		{"a wrong type", create(`{"nodes": {"compute": "2"}}`), "/nodes/compute: value must be an integer"},
+		{"a string for an object", create(`{"region": "us-east-2"}`), "/region: value must be an object"},
+		{"a value outside its enum", create(`{"api": {"listening": "Private"}}`), "/api/listening: value is not one of"},
+		{"no body", create(""), "the request is not JSON"},
+		{"an unknown property in a listing", get(clusters, 200, `{"items": [{"colour": "red"}]}`), `"colour" is unsupported`},
+		{"an unknown property in an error", get(clusters, 404, `{"message": "no"}`), `"message" is unsupported`},
+		{"a bad time", get(clusters+"/1", 200, `{"creation_timestamp": "today"}`), "/creation_timestamp"},
+		{"an unknown path", get(clustersAPI+"/klusters", 200, `{}`), "the path is not declared"},
+		{"an empty id", get(clusters+"//status", 200, `{}`), "the path is not declared"},
+		{"an unknown method", exchange{method: http.MethodPut, target: clusters}, "the method is not declared"},
+		{"an unknown status", get(clusters, 202, `{}`), "the status 202 is not declared"},
+		{"a parameter that is excused elsewhere", get(clusters+"?product=hcp", 200, `{}`), "the parameter product is not declared"},
+		{"a parameter of a wrong type", get(clusters+"?page=first", 200, `{}`), "the parameter page: /: value must be an integer"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if _, err := ocm.check(c.exchange); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,203 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+)
+
+// undeclaredParameters are the query parameters that the documents omit, with why each is sent.
+var undeclaredParameters = map[string]string{
+	"GET " + clustersAPI + "/versions?product":                                    "Red Hat's clients send it to get the versions of HCP",
+	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "without it the operators are those of ROSA classic",
+	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it makes a quota list its billing accounts",
+}
+
+// wrappedLists are the properties of a Cluster that are declared as arrays, and that OCM's own
+// SDK writes and reads as {"items": [...]}.
+var wrappedLists = []string{"ingresses"}
+
+// contract is OCM's OpenAPI documents, made strict.
+type contract struct {
+	paths map[string]*openapi3.PathItem
+	// excused are the undeclared parameters that have been met.
+	excused map[string]bool
+}
+
+func loadContract(t *testing.T) contract {
+	t.Helper()
+	c := contract{map[string]*openapi3.PathItem{}, map[string]bool{}}
+	for _, service := range []string{"clusters_mgmt", "accounts_mgmt"} {
+		document, err := openapi3.NewLoader().LoadFromData(judgeData(t, "openapi/ocm/"+service+"/v1/openapi.json"))
+		must(t, err)
+		if service == "clusters_mgmt" {
+			wrapLists(document.Components.Schemas["Cluster"].Value)
+		}
+		closed := map[*openapi3.Schema]bool{}
+		for path, item := range document.Paths.Map() {
+			c.paths[path] = item
+			for _, operation := range item.Operations() {
+				closeSchema(jsonSchema(requestContent(operation)), closed)
+				for _, response := range operation.Responses.Map() {
+					closeSchema(jsonSchema(response.Value.Content), closed)
+				}
+			}
+		}
+	}
+	return c
+}
+
+func wrapLists(cluster *openapi3.Schema) {
+	for _, name := range wrappedLists {
+		cluster.Properties[name] = openapi3.NewObjectSchema().WithPropertyRef("items", cluster.Properties[name]).
+			WithProperty("kind", openapi3.NewStringSchema()).WithProperty("href", openapi3.NewStringSchema()).NewRef()
+	}
+}
+
+// closeSchema refuses unknown properties. The documents allow them, and do not even say
+// that a thing with properties is an object.
+func closeSchema(ref *openapi3.SchemaRef, closed map[*openapi3.Schema]bool) {
+	if ref == nil || closed[ref.Value] {
+		return
+	}
+	schema := ref.Value
+	closed[schema] = true
+	if len(schema.Properties) > 0 {
+		schema.Type = &openapi3.Types{openapi3.TypeObject}
+		schema.WithoutAdditionalProperties()
+	}
+	for _, property := range schema.Properties {
+		closeSchema(property, closed)
+	}
+	closeSchema(schema.Items, closed)
+	closeSchema(schema.AdditionalProperties.Schema, closed)
+}
+
+func requestContent(operation *openapi3.Operation) openapi3.Content {
+	if operation.RequestBody == nil {
+		return nil
+	}
+	return operation.RequestBody.Value.Content
+}
+
+func jsonSchema(content openapi3.Content) *openapi3.SchemaRef {
+	if media := content["application/json"]; media != nil {
+		return media.Schema
+	}
+	return nil
+}
+
+// match finds the declared path with the fewest ids, and names it with {} for each.
+func (c contract) match(path string) (name string, item *openapi3.PathItem) {
+	for template, candidate := range c.paths {
+		if blanked, ok := fits(template, path); ok && (item == nil || strings.Count(blanked, "{}") < strings.Count(name, "{}")) {
+			name, item = blanked, candidate
+		}
+	}
+	return name, item
+}
+
+func fits(template, path string) (blanked string, ok bool) {
+	want, got := strings.Split(template, "/"), strings.Split(path, "/")
+	if len(want) != len(got) {
+		return "", false
+	}
+	for i := range want {
+		if strings.HasPrefix(want[i], "{") && got[i] != "" {
+			want[i] = "{}"
+		} else if want[i] != got[i] {
+			return "", false
+		}
+	}
+	return strings.Join(want, "/"), true
+}
+
+// check names the exchange's operation, and says in what ways it breaks the contract.
+func (c contract) check(e exchange) (name string, err error) {
+	target, err := url.Parse(e.target)
+	if err != nil {
+		return "", err
+	}
+	path, item := c.match(target.Path)
+	if item == nil {
+		return "", errors.New("the path is not declared")
+	}
+	operation := item.GetOperation(e.method)
+	if operation == nil {
+		return "", errors.New("the method is not declared")
+	}
+	name = e.method + " " + path
+	return name, errors.Join(c.checkQuery(name, operation, target.RawQuery),
+		checkBody("the request", requestContent(operation), e.request), checkReply(operation, e))
+}
+
+func (c contract) checkQuery(name string, operation *openapi3.Operation, raw string) error {
+	query, err := url.ParseQuery(raw)
+	errs := []error{err}
+	for key, values := range query {
+		switch declared := operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, key); {
+		case len(values) > 1:
+			errs = append(errs, fmt.Errorf("the parameter %s is repeated", key))
+		case declared != nil:
+			// Numbers and booleans are spelt as in JSON, and any other text stays a string.
+			var value any = values[0]
+			if schema := declared.Schema.Value; !schema.Type.Is(openapi3.TypeString) {
+				_ = json.Unmarshal([]byte(values[0]), &value)
+			}
+			errs = append(errs, validate("the parameter "+key, declared.Schema, value))
+		case undeclaredParameters[name+"?"+key] != "":
+			c.excused[name+"?"+key] = true
+		default:
+			errs = append(errs, fmt.Errorf("the parameter %s is not declared", key))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func checkReply(operation *openapi3.Operation, e exchange) error {
+	declared := operation.Responses.Status(e.status)
+	// The default reply is an error, so it excuses no other kind of success.
+	if declared == nil && e.status >= http.StatusBadRequest {
+		declared = operation.Responses.Default()
+	}
+	if declared == nil {
+		return fmt.Errorf("the status %d is not declared", e.status)
+	}
+	return checkBody("the reply", declared.Value.Content, e.reply)
+}
+
+func checkBody(what string, content openapi3.Content, b body) error {
+	schema := jsonSchema(content)
+	switch {
+	case schema == nil && b.text == "":
+		return nil
+	case schema == nil:
+		return fmt.Errorf("%s has a body, and none is declared", what)
+	case b.contentType != "application/json":
+		return fmt.Errorf("%s has the content type %q", what, b.contentType)
+	}
+	var value any
+	if err := json.Unmarshal([]byte(b.text), &value); err != nil {
+		return fmt.Errorf("%s is not JSON: %w", what, err)
+	}
+	return validate(what, schema, value)
+}
+
+func validate(what string, schema *openapi3.SchemaRef, value any) error {
+	// The library's own message prints the schema, which runs to pages.
+	brief := openapi3.SetSchemaErrorMessageCustomizer(func(err *openapi3.SchemaError) string {
+		return "/" + strings.Join(err.JSONPointer(), "/") + ": " + err.Reason
+	})
+	if err := schema.Value.VisitJSON(value, openapi3.MultiErrors(), openapi3.EnableFormatValidation(), brief); err != nil {
+		return fmt.Errorf("%s: %w", what, err)
+	}
+	return nil
+}

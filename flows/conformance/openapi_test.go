@@ -1,0 +1,115 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	sandboxocm "github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
+)
+
+// clientOperations are all the calls in provision/ocm, each with the properties that its
+// requests hold only when the spec asks for them.
+var clientOperations = map[string][]string{
+	"GET " + accountsAPI + "/current_account":             nil,
+	"GET " + accountsAPI + "/organizations/{}/quota_cost": nil,
+	"GET " + accountsAPI + "/organizations/{}/labels/{}":  nil,
+	"POST " + accountsAPI + "/organizations/{}/labels":    nil,
+
+	"GET " + clustersAPI + "/versions":                              nil,
+	"GET " + clustersAPI + "/cloud_providers/{}/regions":            nil,
+	"GET " + clustersAPI + "/machine_types":                         nil,
+	"GET " + clustersAPI + "/aws_inquiries/sts_policies":            nil,
+	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests": nil,
+	"POST " + clustersAPI + "/aws_inquiries/oidc_thumbprint":        nil,
+
+	"GET " + clustersAPI + "/oidc_configs":       nil,
+	"POST " + clustersAPI + "/oidc_configs":      {"issuer_url", "secret_arn", "installer_role_arn"},
+	"GET " + clustersAPI + "/oidc_configs/{}":    nil,
+	"DELETE " + clustersAPI + "/oidc_configs/{}": nil,
+
+	"GET " + clustersAPI + "/clusters": nil,
+	"POST " + clustersAPI + "/clusters": {"domain_prefix", "compute", "autoscale_compute", "compute_root_volume", "compute_labels",
+		"external_id", "tags", "additional_compute_security_group_ids"},
+	"GET " + clustersAPI + "/clusters/{}":                     nil,
+	"DELETE " + clustersAPI + "/clusters/{}":                  nil,
+	"GET " + clustersAPI + "/clusters/{}/status":              nil,
+	"GET " + clustersAPI + "/clusters/{}/inflight_checks":     nil,
+	"GET " + clustersAPI + "/clusters/{}/logs/install":        nil,
+	"GET " + clustersAPI + "/clusters/{}/logs/uninstall":      nil,
+	"GET " + clustersAPI + "/clusters/{}/delete_protection":   nil,
+	"PATCH " + clustersAPI + "/clusters/{}/delete_protection": nil,
+	"GET " + clustersAPI + "/clusters/{}/ingresses":           nil,
+	"PATCH " + clustersAPI + "/clusters/{}/ingresses/{}":      nil,
+
+	"GET " + clustersAPI + "/clusters/{}/node_pools":       nil,
+	"POST " + clustersAPI + "/clusters/{}/node_pools":      {"replicas", "autoscaling", "labels", "taints", "root_volume", "additional_security_group_ids"},
+	"GET " + clustersAPI + "/clusters/{}/node_pools/{}":    nil,
+	"PATCH " + clustersAPI + "/clusters/{}/node_pools/{}":  {"replicas", "autoscaling"},
+	"DELETE " + clustersAPI + "/clusters/{}/node_pools/{}": nil,
+}
+
+func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
+	t.Parallel()
+	ocm, played := loadContract(t), 0
+	var rec recorder
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			played++
+			shiftwiz, box := rec.start(t, s.bare)
+			s.play(t, shiftwiz, box)
+		})
+	}
+
+	granted := checkExchanges(t, ocm, rec.exchanges)
+	if played < len(scenarios) {
+		// -run has picked some, which need not make every call.
+		return
+	}
+	for name, properties := range clientOperations {
+		if len(granted[name]) == 0 {
+			t.Errorf("%s never succeeded", name)
+		}
+		for _, property := range properties {
+			if !slices.ContainsFunc(granted[name], func(e exchange) bool { return strings.Contains(e.request.text, `"`+property+`":`) }) {
+				t.Errorf("%s never sent %s", name, property)
+			}
+		}
+	}
+	for name := range granted {
+		if _, listed := clientOperations[name]; !listed {
+			t.Errorf("%s is not among the client's operations; add it, and a scenario for its optional properties", name)
+		}
+	}
+	for parameter := range undeclaredParameters {
+		if !ocm.excused[parameter] {
+			t.Errorf("the exception for %s is not needed", parameter)
+		}
+	}
+}
+
+// checkExchanges returns those that succeeded, by operation.
+func checkExchanges(t *testing.T, ocm contract, exchanges []exchange) map[string][]exchange {
+	t.Helper()
+	// Tokens come from Red Hat's single sign-on, which the documents do not describe.
+	exchanges = slices.DeleteFunc(exchanges, func(e exchange) bool { return e.target == sandboxocm.TokenPath })
+	granted, reported, refusals := map[string][]exchange{}, map[string]bool{}, 0
+	for _, e := range exchanges {
+		name, err := ocm.check(e)
+		// A call that is polled would report one fault many times.
+		if err != nil && !reported[name+err.Error()] {
+			reported[name+err.Error()] = true
+			t.Errorf("%s %s: %v", e.method, e.target, err)
+		}
+		if e.status < http.StatusBadRequest {
+			granted[name] = append(granted[name], e)
+		} else {
+			refusals++
+		}
+	}
+	t.Logf("%d exchanges of %d operations checked, %d of them refusals", len(exchanges), len(granted), refusals)
+	return granted
+}

@@ -1,0 +1,82 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+)
+
+type body struct{ contentType, text string }
+
+// exchange is one request to OCM, and the sandbox's reply.
+type exchange struct {
+	method, target string
+	request        body
+	status         int
+	reply          body
+}
+
+// recorder keeps the exchanges of any number of sandboxes.
+type recorder struct {
+	mu        sync.Mutex
+	exchanges []exchange
+}
+
+// start gives the product a new sandbox, and records all that it sends to OCM's address.
+func (rec *recorder) start(t *testing.T, bare bool) (product, *sandbox.Sandbox) {
+	dir := t.TempDir()
+	// An install takes under a second, and yet shows states on the way.
+	fast := openSandbox(t, sandbox.Options{Dir: dir, Bare: bare, Speed: 1000})
+	ocm := &pacer{fast: fast, slow: openSandbox(t, sandbox.Options{Dir: dir, Speed: 1})}
+	return newProduct(t, serve(t, fast), serve(t, rec.around(t, ocm))), fast
+}
+
+func (rec *recorder) around(t *testing.T, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sent, err := io.ReadAll(r.Body)
+		if err != nil {
+			t.Errorf("read the request to %s: %v", r.URL, err)
+		}
+		r.Body = io.NopCloser(bytes.NewReader(sent))
+		answer := httptest.NewRecorder()
+		next.ServeHTTP(answer, r)
+		rec.mu.Lock()
+		rec.exchanges = append(rec.exchanges, exchange{r.Method, r.RequestURI, body{r.Header.Get("Content-Type"), string(sent)},
+			answer.Code, body{answer.Header().Get("Content-Type"), answer.Body.String()}})
+		rec.mu.Unlock()
+		maps.Copy(w.Header(), answer.Header())
+		w.WriteHeader(answer.Code)
+		_, _ = answer.Body.WriteTo(w) // A client that has gone cannot be told.
+	})
+}
+
+// pacer runs an uninstall at the speed of life until its log has been read, which a busy
+// machine would otherwise be too late for. Both sandboxes are views of one store.
+type pacer struct {
+	fast, slow http.Handler
+	holding    atomic.Bool
+}
+
+func (p *pacer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if _, cluster := fits(clustersAPI+"/clusters/{id}", r.URL.Path); cluster && r.Method == http.MethodDelete {
+		p.holding.Store(true)
+	}
+	box := p.fast
+	if p.holding.Load() {
+		box = p.slow
+	}
+	box.ServeHTTP(w, r)
+	if strings.HasSuffix(r.URL.Path, "/logs/uninstall") {
+		p.holding.Store(false)
+	}
+}

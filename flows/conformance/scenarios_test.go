@@ -1,0 +1,125 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+)
+
+// scenarios together make every call that the OCM client has, with every property that it can send.
+var scenarios = []struct {
+	name string
+	bare bool
+	play func(*testing.T, product, *sandbox.Sandbox)
+}{
+	{"the examples", false, playExamples},
+	{"a bare account", true, playBareAccount},
+	{"a cluster with every setting", false, playEverySetting},
+	{"a failed install", false, playFailedInstall},
+	{"the wizard's lists", false, playCatalog},
+}
+
+func example(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(inRepo(t, "assets/examples/"+name+".yaml"))
+	must(t, err)
+	return string(text)
+}
+
+func playExamples(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
+	for _, name := range []string{"rosa-hcp", "rosa-role-config", "rosa-hcp-role-ref"} {
+		shiftwiz.apply(example(t, name))
+	}
+	for _, name := range []string{"demo", "payments", "platform-roles"} {
+		shiftwiz.destroy(name)
+	}
+}
+
+func playBareAccount(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
+	shiftwiz.apply(example(t, "rosa-hcp") + "network: {multiAZ: true}\n")
+	shiftwiz.destroy("demo")
+}
+
+const (
+	everySetting = `
+apiVersion: shiftwiz/v1
+kind: Cluster
+name: everything
+product: rosa-hcp
+region: us-east-2
+domain: every
+tags: {team: payments}
+deleteProtection: true
+api: {visibility: Private}
+ingress: [{name: default, visibility: Public}]
+roles: {path: /teams/, externalID: agreed-with-red-hat}
+aws: {metadataTokens: Required}
+network:
+  subnets:
+    - subnet-0a000000000000001
+    - subnet-0a000000000000002
+    - subnet-0a000000000000003
+    - subnet-0b000000000000001
+    - subnet-0b000000000000002
+    - subnet-0b000000000000003
+pools:
+  - name: workers
+    minReplicas: 3
+    maxReplicas: 6
+    diskGiB: 200
+    labels: {tier: base}
+    securityGroups: [sg-0c000000000000001]
+  - name: batch
+    machineType: m5.2xlarge
+    replicas: 3
+    diskGiB: 500
+    labels: {tier: batch}
+    taints: ["dedicated=batch:NoSchedule"]
+    securityGroups: [sg-0c000000000000002]
+`
+	sparePool = "  - {name: spare, zones: [us-east-2b], minReplicas: 1, maxReplicas: 2}\n"
+)
+
+func playEverySetting(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
+	shiftwiz.apply(everySetting + sparePool)
+	preview, err := shiftwiz.runner.PreviewDestroy(t.Context(), "everything")
+	if must(t, err); preview.Rejection() == nil {
+		t.Error("a protected cluster could be destroyed")
+	}
+	shiftwiz.apply(strings.NewReplacer(
+		"deleteProtection: true", "deleteProtection: false",
+		"visibility: Public", "visibility: Private",
+		"maxReplicas: 6", "maxReplicas: 9",
+		"replicas: 3", "replicas: 6",
+	).Replace(everySetting))
+	shiftwiz.destroy("everything")
+}
+
+func playFailedInstall(t *testing.T, shiftwiz product, box *sandbox.Sandbox) {
+	const reason = "the control plane did not start"
+	must(t, box.FailNextInstall("OCM3999", reason))
+	shiftwiz.applyFailing(example(t, "rosa-hcp"), reason)
+	shiftwiz.destroy("demo")
+}
+
+func playCatalog(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
+	catalog, err := shiftwiz.rosa.Catalog(shiftwiz.runner.Home)
+	must(t, err)
+	ctx := t.Context()
+	_, err = catalog.SignIn(ctx)
+	must(t, errors.Join(err, filled(catalog.Regions(ctx)), filled(catalog.Versions(ctx)), filled(catalog.MachineTypes(ctx, "us-east-2")),
+		filled(catalog.BillingAccounts(ctx)), filled(catalog.Operators(ctx))))
+}
+
+// filled refuses an empty list, which would fit any schema.
+func filled[T any](list []T, err error) error {
+	if err == nil && len(list) == 0 {
+		return errors.New("a list is empty")
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+)
+
+const clusterOnMoto = `
+apiVersion: shiftwiz/v1
+kind: Cluster
+name: demo
+product: rosa-hcp
+region: us-east-2
+tags: {team: payments}
+network: {multiAZ: %t}
+`
+
+type zone struct{ name, private, public string }
+
+func TestAVPCIsMadeAndRemoved(t *testing.T) {
+	t.Parallel()
+	zones := []zone{
+		{"us-east-2a", "10.0.0.0/18", "10.0.192.0/20"},
+		{"us-east-2b", "10.0.64.0/18", "10.0.208.0/20"},
+		{"us-east-2c", "10.0.128.0/18", "10.0.224.0/20"},
+	}
+	for name, zones := range map[string][]zone{"one zone": zones[:1], "three zones": zones} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ocm, aws := newFront(t), startMoto(t, "us-east-2")
+			aws.addAccountWideRoles()
+			networkBefore, accountBefore := aws.network(), aws.account()
+			shiftwiz, cluster := newProduct(t, aws.url, serve(t, ocm)), fmt.Sprintf(clusterOnMoto, len(zones) > 1)
+
+			// The cluster waits for all else, so all else exists when it is refused.
+			shiftwiz.applyFailing(cluster, clusterRefusal)
+			got, want := aws.network(), wantedVPC(zones)
+			for key, r := range got {
+				if want[key].Tags != nil {
+					dropOwnTags(t, r.Tags, "demo")
+				}
+			}
+			t.Logf("%d resources wanted", len(want))
+			maps.Copy(want, networkBefore)
+			same(t, "the network", got, want)
+
+			for _, change := range shiftwiz.plan(cluster).Changes {
+				switch kind, _, _ := strings.Cut(change.Resource, "/"); kind {
+				case "cluster", "node-pool", "ingress":
+				default:
+					t.Errorf("a second plan would %s %s", change.Action, change.Resource)
+				}
+			}
+
+			shiftwiz.destroy("demo")
+			same(t, "the network after the destroy", aws.network(), networkBefore)
+			same(t, "the account after the destroy", aws.account(), accountBefore)
+			same(t, "the OIDC configs after the destroy", ocm.oidcConfigs(), nil)
+		})
+	}
+}
+
+// addAccountWideRoles adds the two roles that a destroy rightly leaves. moto would also
+// misname the service-linked one, so that no later plan could find it.
+func (m moto) addAccountWideRoles() {
+	for _, name := range []string{"AWSServiceRoleForElasticLoadBalancing", "ManagedOpenShift-OCM-Role-12345678"} {
+		_, err := m.iam.CreateRole(m.t.Context(), &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: new("{}")})
+		must(m.t, err)
+	}
+}
+
+// wantedVPC has the tags of the network that `rosa create network` makes, and the spec's.
+func wantedVPC(zones []zone) network {
+	const vpc, cidr, anywhere = "vpc demo", "10.0.0.0/16", "0.0.0.0/0"
+	type facts = map[string]string
+	// EC2 makes these two by itself.
+	want := network{
+		"main table of " + vpc:    {VPC: vpc, Facts: facts{cidr: "local"}},
+		"default group of " + vpc: {VPC: vpc},
+	}
+	add := func(kind, name string, r resource) (key string) {
+		all := tags{"Name": name, "service": "ROSA", "rosa_managed_policies": "true", "rosa_hcp_policies": "true", "team": "payments"}
+		maps.Copy(all, r.Tags)
+		r.Tags, key = all, kind+" "+name
+		want[key] = r
+		return key
+	}
+	add("vpc", "demo", resource{Facts: facts{"cidr": cidr, "dns": "on", "hostnames": "on"}})
+	gateway := add("gateway", "demo", resource{VPC: vpc})
+	var publicSubnets, privateTables []string
+	for _, z := range zones {
+		public := add("subnet", "demo-public-"+z.name,
+			resource{VPC: vpc, Tags: tags{"kubernetes.io/role/elb": "1"}, Facts: facts{"zone": z.name, "cidr": z.public}})
+		private := add("subnet", "demo-private-"+z.name,
+			resource{VPC: vpc, Tags: tags{"kubernetes.io/role/internal-elb": "1"}, Facts: facts{"zone": z.name, "cidr": z.private}})
+		address := add("address", "demo-"+z.name, resource{})
+		nat := add("nat", "demo-"+z.name, resource{VPC: vpc, Facts: facts{"subnet": public, "address": address}})
+		table := add("table", "demo-private-"+z.name, resource{VPC: vpc, Facts: facts{cidr: "local", anywhere: nat}, Links: []string{private}})
+		publicSubnets, privateTables = append(publicSubnets, public), append(privateTables, table)
+	}
+	add("table", "demo-public", resource{VPC: vpc, Facts: facts{cidr: "local", anywhere: gateway}, Links: publicSubnets})
+	add("endpoint", "demo", resource{VPC: vpc, Facts: facts{"service": "com.amazonaws.us-east-2.s3", "type": "Gateway"}, Links: privateTables})
+	return want
+}

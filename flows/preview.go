@@ -20,7 +20,7 @@ type Check struct {
 // Fail records that the check could not be made. A nil error is ignored; it reports whether there was one.
 func (c *Check) Fail(doing string, err error) bool {
 	if err != nil {
-		c.Problems.Add("", provision.Printable(doing+": "+err.Error()), "")
+		c.Problems.Add("", provision.Printable("could not "+doing+": "+err.Error()), "")
 		c.faults = append(c.faults, err)
 	}
 	return err != nil

@@ -90,7 +90,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 		if slices.Contains(end.Failed, step.ID) {
 			s.Steps[i].State = provision.StepFailed
 		}
-		if n.Stage == state.Kept && s.Next == nil {
+		if n.Stage == state.Kept && s.Phase == state.PhaseDestroyed {
 			s.Next = &state.Next{Reason: "some resources were kept; they can go once nothing else uses them",
 				Command: r.Suggest("shiftwiz destroy " + run.Name)}
 		}

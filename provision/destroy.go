@@ -76,7 +76,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	if err := each(func(string) []string { return nil }, func(t *removing) error { return t.settle(ctx) }); err != nil {
 		return err
 	}
-	guards := e.guards(ctx, ids, tasks)
+	guards := e.guards(ctx, journal.Run().LiveNodes(), tasks)
 	return each(func(id string) []string { return tasks[id].dependents }, func(t *removing) error {
 		keptFor := ""
 		for _, id := range t.dependents {
@@ -92,17 +92,25 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 }
 
 // guards gives each group a function that asks the engine's Guard once.
-func (e *Engine) guards(ctx context.Context, ids []string, tasks map[string]*removing) map[string]func() (string, error) {
-	cloudIDs := map[string][]string{}
-	for _, id := range ids {
-		if t := tasks[id]; t.deletable() {
-			cloudIDs[t.node.Group] = append(cloudIDs[t.node.Group], t.node.CloudID)
+func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string]*removing) map[string]func() (string, error) {
+	cloudIDs, staying := map[string][]string{}, map[string]string{}
+	for _, n := range live {
+		if t := tasks[n.ID]; t == nil {
+			staying[n.CloudID] = n.ID
+		} else if t.deletable() {
+			cloudIDs[n.Group] = append(cloudIDs[n.Group], n.CloudID)
 		}
 	}
 	guards := map[string]func() (string, error){}
 	for group, members := range cloudIDs {
 		members = slices.DeleteFunc(members, func(id string) bool { return id == "" })
 		guards[group] = sync.OnceValues(func() (string, error) {
+			// A spec can come to name by id what it once had made, and so seem to have dropped it.
+			for _, id := range members {
+				if staying[id] != "" {
+					return staying[id], nil
+				}
+			}
 			return retry(ctx, e.patientFromNow(), func(ctx context.Context) (string, error) {
 				return e.Guard(ctx, group, members)
 			})

@@ -149,6 +149,9 @@ func (n *node) refuse(record state.Node, seen rawObservation, ours bool) error {
 		reason = "does not exist"
 	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
 		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "destroy the run, then apply"}
+	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:
+		return &Refusal{Key: n.Key, Reason: "has vanished, and the service makes it only along with " + n.PartOf,
+			Fix: "make it again by hand under its old name"}
 	case seen.Status == Absent:
 	case !ours && n.Use == Own:
 		reason = "exists, and this run did not make it"

@@ -50,8 +50,9 @@ func replayFile(path string) (run *Run, whole int, err error) {
 		if framed && l.Format > formatVersion {
 			return nil, 0, newerFormat(path, l.Format)
 		}
-		// Only the last line can be torn, and nothing was done on the strength of one.
-		if !bytes.HasSuffix(raw, []byte("\n")) || !framed && whole+len(raw) == len(text) && bytes.Count(raw, []byte(`"sum"`)) < 2 {
+		// Only the last line can be torn, and nothing was done on the strength of one. Two
+		// lines that damage has joined are not that.
+		if whole+len(raw) == len(text) && (!framed || raw[len(raw)-1] != '\n') && bytes.Count(raw, []byte(`,"sum":"`)) < 2 {
 			break
 		}
 		if !framed || l.Format != formatVersion || l.Seq != run.Seq+1 || l.Sum != checksum(l.Record) ||

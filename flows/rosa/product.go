@@ -62,11 +62,11 @@ func (s *session) signIn(identity func() (aws.Identity, error), account func() (
 	var awsErr, ocmErr error
 	s.identity, awsErr = identity()
 	s.account, ocmErr = account()
-	if want := s.Typed.AWS.AccountID; !awsCheck.Fail("AWS", awsErr) && want != "" && want != s.identity.Account {
+	if want := s.Typed.AWS.AccountID; !awsCheck.Fail("sign in to AWS", awsErr) && want != "" && want != s.identity.Account {
 		awsCheck.Problems.Add("aws.accountID", fmt.Sprintf("you are signed in to account %s, not %s", s.identity.Account, want),
 			"sign in to that account, for instance with AWS_PROFILE")
 	}
-	if !ocmCheck.Fail("OCM", ocmErr) && s.OCM.JumpAccount == "" {
+	if !ocmCheck.Fail("sign in to OCM", ocmErr) && s.OCM.JumpAccount == "" {
 		ocmCheck.Problems.Add("", s.OCM.URL+" is not a gateway whose Red Hat account is known, so no role could trust it",
 			"set OCM_URL to production, staging or integration")
 	}

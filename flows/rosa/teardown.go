@@ -33,14 +33,17 @@ func (s *session) mayDestroy(ctx context.Context) flows.Check {
 	check := flows.Check{Name: "Free to destroy"}
 	name := s.Typed.Name
 	if s.Typed.Kind == spec.KindRoleConfig {
-		var ids []string
+		var all, referred []string
 		for _, n := range s.Run.LiveNodes() {
-			// Others may borrow account roles by name alone, and those are simply kept.
-			if n.Owner != "" && n.CloudID != "" && n.Group != accountRolesGroup {
-				ids = append(ids, n.CloudID)
+			if n.Owner == "" || n.CloudID == "" {
+				continue
+			}
+			// Two RoleConfigs can each hold an account role that the other made, and one must go first.
+			if all = append(all, n.CloudID); n.Group != accountRolesGroup {
+				referred = append(referred, n.CloudID)
 			}
 		}
-		user, err := provision.Read(ctx, func(ctx context.Context) (string, error) { return s.user(ctx, ids) })
+		user, err := provision.Read(ctx, func(ctx context.Context) (string, error) { return s.user(ctx, all, referred) })
 		if !check.Fail("find out whether it is in use", err) && user != "" {
 			check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", name, user), "destroy that first")
 		}
@@ -48,7 +51,8 @@ func (s *session) mayDestroy(ctx context.Context) flows.Check {
 	if id := s.clusterID(); id != "" && s.Run.Nodes[clusterNode(name)].Live() {
 		// If this cannot be read, the service still refuses the delete itself.
 		if protected, _ := s.ocm.Protected(ctx, id); protected {
-			check.Problems.Add("deleteProtection", name+" is protected from deletion", "set it to false in the spec and apply that first")
+			check.Problems.Add("deleteProtection", name+" is protected from deletion",
+				"set it to false in the spec and apply that first, or run: rosa edit cluster -c "+name+" --enable-delete-protection=false")
 		}
 	}
 	return check
@@ -69,15 +73,15 @@ func (s *session) guard(ctx context.Context, group string, ids []string) (string
 	if group == clusterGroup || len(ids) == 0 {
 		return "", nil
 	}
-	user, err := s.user(ctx, ids)
+	user, err := s.user(ctx, ids, ids)
 	if vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") }); vpc >= 0 && user == "" && err == nil {
 		err = s.aws.Vacant(ctx, ids[vpc], ids)
 	}
 	return user, err
 }
 
-// user names a cluster or another run that uses any of the ids, or is empty.
-func (s *session) user(ctx context.Context, ids []string) (string, error) {
+// user names a cluster that uses any of ids, or another run that uses any of runIDs, or is empty.
+func (s *session) user(ctx context.Context, ids, runIDs []string) (string, error) {
 	tenants, err := s.ocm.Tenants(ctx)
 	if err != nil {
 		return "", fmt.Errorf("list the clusters: %w", err)
@@ -96,7 +100,8 @@ func (s *session) user(ctx context.Context, ids []string) (string, error) {
 			return "cluster " + provision.Printable(tenant.Name), nil
 		}
 	}
-	return s.otherRun(ids)
+	// What a destroyed run keeps, it keeps for a user that is found above or in another run.
+	return s.otherRun(runIDs, func(run *state.Run) bool { return !run.Ended(state.PhaseDestroyed) })
 }
 
 func overlap(a, b []string) bool {
@@ -104,7 +109,7 @@ func overlap(a, b []string) bool {
 }
 
 // otherRun names another run of the home that holds any of the ids. A journal that cannot be read might.
-func (s *session) otherRun(ids []string) (string, error) {
+func (s *session) otherRun(ids []string, counts func(*state.Run) bool) (string, error) {
 	names, err := s.Home.Names()
 	if err != nil {
 		return "", err
@@ -116,7 +121,7 @@ func (s *session) otherRun(ids []string) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		if slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
+		if counts(run) && slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
 			return "run " + name, nil
 		}
 	}
@@ -129,5 +134,5 @@ func (s *session) configUser(ctx context.Context, config ocm.OIDCConfig) (string
 	if exists, err := s.aws.HasProvider(ctx, provider); exists || err != nil {
 		return provider, err
 	}
-	return s.otherRun([]string{config.ID})
+	return s.otherRun([]string{config.ID}, func(*state.Run) bool { return true })
 }

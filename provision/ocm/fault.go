@@ -26,7 +26,8 @@ func classify(response *http.Response, body []byte, err error) *provision.Fault 
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
 		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "unavailable or expired") {
-			return signInFault("OCM refused the credentials: " + strings.TrimPrefix(err.Error(), "can't get access token: "))
+			_, reason, _ := strings.Cut(err.Error(), "can't get access token: ")
+			return signInFault("OCM refused the credentials: " + reason)
 		}
 		return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + err.Error()}
 	}
@@ -59,8 +60,8 @@ func classify(response *http.Response, body []byte, err error) *provision.Fault 
 		fault.Class, fault.Message = provision.Permanent, fault.Message+"; "+howToSignIn
 	case status == http.StatusConflict, mentions(reply.Reason, "duplicate", "already exists"):
 		fault.Class = provision.Conflict
-	case mentions(reply.Reason, "assume role"):
-		// IAM takes some seconds to show a new role to the rest of AWS.
+	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied"):
+		// IAM takes some seconds to show a new role, and its policy, to the rest of AWS.
 		fault.Class = provision.Lagging
 	default:
 		fault.Class = provision.Permanent

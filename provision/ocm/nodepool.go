@@ -82,7 +82,7 @@ func seenPool(pool *cmv1.NodePool, want Size) poolSeen {
 	case current < least:
 		seen.Status, seen.Detail = provision.Pending, fmt.Sprintf("%d of %d workers", current, least)
 		if why := pool.Status().Message(); why != "" {
-			seen.Detail += ": " + why
+			seen.Detail += " (" + why + ")"
 		}
 	}
 	return seen

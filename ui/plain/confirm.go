@@ -10,7 +10,7 @@ import (
 
 // Confirm asks for the word yes. Anything else, the end of input included, is a no.
 func Confirm(ctx context.Context, in io.Reader, w io.Writer, question string) (bool, error) {
-	fmt.Fprintf(w, "%s Type yes to go on: ", question)
+	fmt.Fprintf(w, "%s\nType yes to go on: ", question)
 	answer := make(chan string, 1)
 	go func() {
 		line, err := bufio.NewReader(in).ReadString('\n')

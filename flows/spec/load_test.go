@@ -1,0 +1,86 @@
+package spec
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const head = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: demo\nproduct: rosa-hcp\nregion: us-east-2\n"
+
+func load(t *testing.T, text string) Spec {
+	t.Helper()
+	file, err := Load("f.yaml", strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Spec
+}
+
+func TestAFileAsPeopleSaveItGivesTheSameSpec(t *testing.T) {
+	clean := head + `version: "4.20"
+aws: {billingAccount: "012345678901"}
+pools:
+  - {name: a, machineType: m5.xlarge, replicas: 2}
+  - {name: b, machineType: m5.xlarge, replicas: 2, taints: [{key: k, value: v, effect: NoSchedule}]}
+`
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := load(t, clean)
+	if want.Version != "4.20" || *want.Pools[1].Replicas != 2 {
+		t.Fatalf("the clean file gives %+v", want)
+	}
+	for name, text := range map[string]string{
+		"BOM":             "\ufeff" + clean,
+		"UTF-16":          utf16,
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"markers":         "# ours\n---\n" + clean + "---\n",
+		"trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"),
+		"no quotes":       strings.ReplaceAll(clean, `"`, ""),
+		"letter case":     strings.NewReplacer("Cluster", "cluster", "rosa-hcp", "ROSA-HCP", "NoSchedule", "noschedule").Replace(clean),
+		"empty keys":      clean + "domain:\nroles:\n",
+		"anchors": head + "version: 4.20\naws: {billingAccount: 012345678901}\npools:\n" +
+			"  - &a {name: a, machineType: m5.xlarge, replicas: 2}\n  - {<<: *a, name: b, taints: [k=v:NoSchedule]}\n",
+		"JSON": `{"apiVersion": "shiftwiz/v1", "kind": "Cluster", "name": "demo", "product": "rosa-hcp", "region": "us-east-2",
+	"version": 4.20, "aws": {"billingAccount": "012345678901"}, "pools": [{"name": "a", "machineType": "m5.xlarge", "replicas": 2},
+	{"name": "b", "machineType": "m5.xlarge", "replicas": "2", "taints": ["k=v:NoSchedule"]}]}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := load(t, text); !reflect.DeepEqual(got, want) {
+				t.Errorf("got  %+v\nwant %+v", got, want)
+			}
+		})
+	}
+}
+
+func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
+	bomb := head + "pools:\n  - &p {name: a, zones: [" + strings.Repeat("z,", 1000) + "]}\n" + strings.Repeat("  - *p\n", 1000)
+	for text, want := range map[string]string{
+		"":                                  "f.yaml:1:1: the file holds no spec; start it with apiVersion: shiftwiz/v1",
+		head + "roles:\n\tpath: /a/":        "f.yaml:7:1: this line is indented with a tab; indent with spaces",
+		head + "name: other":                "f.yaml:6:1: name: duplicate key, first on line 3; keep one",
+		head + "---\nname: other":           "f.yaml:7:1: a second document starts here; keep one spec to a file",
+		head + "roles:\n  acountPrefix: a":  `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
+		head + `"\e[2Jregion": 1`:          `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
+		head + "fips: true":                 "f.yaml:6:1: fips: this release cannot provision it; remove it",
+		head + "deleteProtection: maybe":    `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
+		head + "network: {hostPrefix: big}": `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
+		head + "network: {zones: a}":        `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
+		head + "pools: [workers]":           `f.yaml:6:9: pools[0]: must hold keys and values; put each "key: value" on its own, indented line`,
+		head + "domain: [a]":                "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
+		head + "roles: &r {<<: *r}":         "f.yaml:6:8: roles: merges itself, or too deeply; write the keys out",
+		head + "pools:\n  - replicas: 2":    "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
+		head + strings.Repeat("#", 1<<20):   "f.yaml:1:1: the file is larger than 1 MiB; check that it is the right file",
+		bomb:                                "the file expands to more than 200000 values; use fewer aliases",
+	} {
+		_, err := Load("f.yaml", strings.NewReader(text))
+		if got := fmt.Sprint(err); !strings.HasSuffix(got, want) || strings.Contains(got, "\n") {
+			t.Errorf("got  %.300s\nwant %s", got, want)
+		}
+	}
+}

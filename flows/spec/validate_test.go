@@ -1,0 +1,111 @@
+package spec
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func TestEachRuleBlamesItsKey(t *testing.T) {
+	const arn = "'arn:aws:iam::123456789012:role/r'"
+	const existing = "installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " + arn + ", oidcID: x"
+	for text, want := range map[string]string{
+		"version: v4":                                 `version: "v4" is not an OpenShift version`,
+		"domain: sixteen-letters-":                    "domain: ",
+		"tags: {'aws:x': y}":                          "tags.aws:x: AWS, Red Hat or shiftwiz sets this tag",
+		"tags: {shiftwiz-run: y}":                     "tags.shiftwiz-run: AWS, Red Hat or shiftwiz sets this tag",
+		"tags: {a: 'x;y'}":                            `tags.a: "x;y" is not text that AWS takes`,
+		"tags: {Team: a, team: b}":                    `tags.team: IAM takes this for the same key as "Team"`,
+		"api: {visibility: Internal}":                 "use one of Public, Private",
+		"aws: {privateLink: true}":                    "aws.privateLink: on ROSA HCP, PrivateLink and a private API go together",
+		"aws: {accountID: 123}":                       "aws.accountID: ",
+		"ingress: [{name: default}, {name: default}]": "ingress[1].name: the default profile is listed twice",
+		"ingress: [{name: internal}]":                 "ingress[0].name: this release cannot provision a further profile",
+		"roles: {ref: r, accountPrefix: a}":           "roles.ref: stands beside keys that make roles",
+		"roles: {ref: r, oidc: {type: Managed}}":      "roles.ref: stands beside keys that make roles",
+		"roles: {ref: demo}":                          "roles.ref: names this spec itself",
+		"roles: {ref: r, existing: {operatorPrefix: p, " + existing + "}}":     "roles.ref: stands beside roles.existing",
+		"roles: {existing: {" + existing + "}}":                                "give either operatorPrefix or operatorRoles",
+		"roles: {path: /a}":                                                    "roles.path: ",
+		"roles: {externalID: x}":                                               "roles.externalID: ",
+		"roles: {accountPrefix: " + strings.Repeat("a", 33) + "}":              "roles.accountPrefix: ",
+		"network: {cidr: 10.0.0.1/16}":                                         "network.cidr: 10.0.0.1/16 is not the start of its range; write 10.0.0.0/16",
+		"network: {cidr: 10.0.0.0/25}":                                         "network.cidr: 10.0.0.0/25 is too small",
+		"network: {cidr: 10.0.0.0/15}":                                         "network.cidr: 10.0.0.0/15 is too large",
+		"network: {cidr: 10.129.0.0/16}":                                       "network.cidr: 10.129.0.0/16 overlaps network.podCIDR, 10.128.0.0/14",
+		"network: {podCIDR: 10.128.0.0/19}":                                    "room for fewer than 32 nodes of /23 each; use a /18 or larger",
+		"network: {hostPrefix: 27}":                                            "network.hostPrefix: 27 is out of range",
+		"network: {zones: [us-east-2a, us-east-2b]}":                           "network.zones: a new VPC cannot span 2 zones",
+		"network: {multiAZ: true, zones: [us-east-2a]}":                        "network.multiAZ: ",
+		"pools: [{name: a, replicas: 1}]":                                      "pools[0].replicas: 1 is out of range; use 2 to 500",
+		"pools: [{name: a, replicas: 2, minReplicas: 2, maxReplicas: 3}]":      "pools[0].replicas: stands beside an autoscaling range",
+		"pools: [{name: a, minReplicas: 2}]":                                   "pools[0].maxReplicas: is missing",
+		"pools: [{name: a, minReplicas: 4, maxReplicas: 3}]":                   "pools[0].maxReplicas: 3 is below minReplicas",
+		"pools: [{name: a, diskGiB: 74}]":                                      "pools[0].diskGiB: ",
+		"pools: [{name: a, taints: ['k:NoSchedule']}]":                         "pools[0].taints: the first pool",
+		"pools: [{name: a}, {name: b, taints: [k=v]}]":                         "pools[1].taints[0].effect: is missing",
+		"pools: [{name: a, labels: {k: 'a b'}}]":                               "pools[0].labels.k: ",
+		"pools: [{name: a}, {name: a}]":                                        `pools[1].name: "a" is listed twice`,
+		"pools: [{name: a}, {name: workers}]":                                  `pools[1].name: the service keeps "workers" for the first pool`,
+		"pools: [{name: a, securityGroups: [sg-01234567]}]":                    "pools[0].securityGroups: a VPC that is yet to be made",
+		"pools: [{name: a, replicas: 300}, {name: b, replicas: 300}]":          "pools: the pools can reach 600 workers",
+		"network: {multiAZ: true}\npools: [{name: a, replicas: 4}]":            "pools[0].replicas: 4 workers do not spread evenly over 3 zones",
+		"network: {multiAZ: true}\npools: [{name: a}, {name: fourteen-chars}]": `its node pool "fourteen-chars-0" would be longer`,
+	} {
+		_, err := Load("f", strings.NewReader(head+text))
+		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), want) || problems[0].Fix == "" {
+			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func TestARoleConfigTakesNoClusterKeys(t *testing.T) {
+	_, err := Load("f", strings.NewReader(strings.Replace(head, "Cluster", "RoleConfig", 1)+"pools: [{name: a}]\nroles: {ref: r}"))
+	if problems, _ := errors.AsType[Problems](err); len(problems) != 2 || problems[0].Path != "pools" || problems[1].Path != "roles.ref" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDefaultsPassTheRulesAndAreStable(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		typed := Spec{APIVersion: APIVersion, Product: ROSAHCP, Region: "us-east-2",
+			Kind: rapid.SampledFrom([]Kind{KindCluster, KindRoleConfig}).Draw(t, "kind"),
+			Name: rapid.StringMatching(`[a-z][-a-z0-9]{20,52}[a-z0-9]|[a-z]`).Draw(t, "name")}
+		if typed.Kind == KindCluster {
+			typed.Network.MultiAZ = rapid.Ptr(rapid.Bool(), true).Draw(t, "multiAZ")
+			typed.API.Visibility = rapid.SampledFrom([]Visibility{"", Public, Private}).Draw(t, "api")
+		}
+		resolved := typed.WithDefaults()
+		if problems := Validate(resolved); len(problems) > 0 {
+			t.Fatal(problems)
+		}
+		if again := typed.Inherit(resolved); !reflect.DeepEqual(again, resolved) {
+			t.Fatalf("got  %+v\nwant %+v", again, resolved)
+		}
+		if other := DefaultPrefix(typed.Name + "x"); other == resolved.Roles.AccountPrefix {
+			t.Fatalf("two names share the prefix %s", other)
+		}
+	})
+}
+
+func TestRoleNamesAreCutToIAMsLimit(t *testing.T) {
+	operator := Operator{"openshift-cloud-network-config-controller", "cloud-credentials"}
+	if name, cut := operator.RoleName("demo"); cut || name != "demo-openshift-cloud-network-config-controller-cloud-credentials" {
+		t.Errorf("got %s, %t", name, cut)
+	}
+	if name, cut := operator.RoleName("platform"); !cut || name != "platform-openshift-cloud-network-config-controller-cloud-credent" {
+		t.Errorf("got %s, %t", name, cut)
+	}
+}

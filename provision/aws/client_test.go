@@ -1,0 +1,49 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+func TestMissingCredentialsSayHowToSignIn(t *testing.T) {
+	access := Static("http://127.0.0.1:1", "", "", nil)
+	access.config.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+		return aws.Credentials{}, errors.New("the SSO session has expired")
+	})
+	_, err := access.In("us-east-2", slog.New(slog.DiscardHandler)).Identity(t.Context())
+	if !provision.Is(err, provision.SignIn) || !strings.Contains(err.Error(), "the SSO session has expired; sign in with `aws sso login`") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWhatATrustPolicyMustGrant(t *testing.T) {
+	policy := func(principal, more string) string {
+		return `{"Statement":[{"Effect":"Allow","Action":["sts:AssumeRole"],"Principal":` + principal + more + `}]}`
+	}
+	const jump, external = `{"AWS":["arn:aws:iam::1:role/Support"]}`, `,"Condition":{"StringEquals":{"sts:ExternalId":"x"}}`
+	for name, c := range map[string]struct {
+		live, want string
+		anyRole    bool
+		gap        string
+	}{
+		"single values for lists": {live: `{"Statement":{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"AWS":"arn:aws:iam::1:role/Support"}}}`, want: policy(jump, "")},
+		"others' additions":       {live: policy(`{"AWS":["arn:aws:iam::2:root","arn:aws:iam::1:role/Support"]}`, `,"Condition":{"Bool":{"aws:SecureTransport":true}}`), want: policy(jump, "")},
+		"another role":            {live: policy(`{"AWS":"arn:aws:iam::1:role/Support-7"}`, ""), want: policy(jump, ""), gap: "does not trust arn:aws:iam::1:role/Support"},
+		"another role, allowed":   {live: policy(`{"AWS":"arn:aws:iam::1:role/Support-7"}`, ""), want: policy(jump, ""), anyRole: true},
+		"another account":         {live: policy(`{"AWS":"arn:aws:iam::11:role/Support"}`, ""), want: policy(jump, ""), anyRole: true, gap: "does not trust arn:aws:iam::1:role/Support"},
+		"anyone":                  {live: policy(`"*"`, ""), want: policy(jump, ""), gap: "does not trust arn:aws:iam::1:role/Support"},
+		"a needless external id":  {live: policy(jump, external), want: policy(jump, ""), gap: "demands an external id, and the spec gives none"},
+		"a missing external id":   {live: policy(jump, ""), want: policy(jump, external), gap: "does not have the expected sts:ExternalId in its trust policy"},
+	} {
+		if gap, err := trustGap(c.live, c.want, c.anyRole); gap != c.gap || err != nil {
+			t.Errorf("%s: got %q, %v; want %q", name, gap, err, c.gap)
+		}
+	}
+}

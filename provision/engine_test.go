@@ -1,0 +1,215 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// thing is a resource that shows some time after it was made, and is ready some time after that.
+// The tests run on synctest's clock, so their minutes take no time.
+type thing struct {
+	Unrepeatable
+	hidden, pending time.Duration
+	// reply is what a create answers, once it has taken effect.
+	reply func() error
+
+	mu   sync.Mutex
+	made []time.Time
+}
+
+func (*thing) Name() string { return "thing" }
+
+func (k *thing) Observe(context.Context, Op[None], None) (Observation[None], error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	switch {
+	case len(k.made) == 0 || time.Since(k.made[0]) < k.hidden:
+		return Observation[None]{}, nil
+	case time.Since(k.made[0]) < k.pending:
+		return Observation[None]{Status: Pending}, nil
+	default:
+		return Observation[None]{Status: Ready}, nil
+	}
+}
+
+func (k *thing) Create(context.Context, Op[None], None) (Observation[None], error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.made = append(k.made, time.Now())
+	if k.reply != nil {
+		return Observation[None]{Status: Pending}, k.reply()
+	}
+	return Observation[None]{Status: Pending}, nil
+}
+
+func (k *thing) Delete(context.Context, Op[None], None) (bool, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.made = k.made[1:]
+	return true, nil
+}
+
+type bench struct {
+	*Engine
+	graph   *Graph
+	home    state.Home
+	journal *state.Journal
+	events  *Stream
+}
+
+func onBench(t *testing.T, test func(*testing.T, bench)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		b := bench{graph: &Graph{}, home: state.Home(t.TempDir()), events: NewStream(), Engine: &Engine{RunID: "id", Timing: DefaultTiming(),
+			Guard: func(context.Context, string, []string) (string, error) { return "", nil }}}
+		var err error
+		if b.journal, err = b.home.Open("r"); err != nil {
+			t.Fatal(err)
+		}
+		// Nothing reads the events until the end, so every test also shows that a consumer cannot block the engine.
+		defer func() {
+			b.events.Close()
+			for event := range b.events.Events() {
+				if event.Step == nil {
+					t.Errorf("unexpected %+v", event)
+				}
+			}
+			if err := b.journal.Close(); err != nil {
+				t.Error(err)
+			}
+		}()
+		test(t, b)
+	})
+}
+
+func (b bench) add(id string, k *thing, after ...string) *thing {
+	Add(b.graph, Node{ID: id}, k, func(n *Needs) None { n.After(after...); return None{} })
+	b.Kinds = append(b.Kinds, Drive(k))
+	return k
+}
+
+func (b bench) apply(ctx context.Context) error {
+	return b.Apply(ctx, b.Plan(ctx, b.graph, b.journal.Run()), b.journal, b.events)
+}
+
+func TestANodeStartsWhenItsOwnInputsAreReady(t *testing.T) {
+	onBench(t, func(t *testing.T, b bench) {
+		start := time.Now()
+		b.add("slow", &thing{pending: 40 * time.Minute})
+		b.add("quick", &thing{pending: time.Minute})
+		afterQuick, afterSlow := b.add("a", &thing{}, "quick"), b.add("b", &thing{}, "slow")
+		if err := b.apply(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if got := afterQuick.made[0].Sub(start); got < time.Minute || got > 63*time.Second {
+			t.Errorf("a minute's wait was noticed after %s, want within a twentieth", got)
+		}
+		if got := afterSlow.made[0].Sub(start); got < 40*time.Minute || got > 40*time.Minute+15*time.Second {
+			t.Errorf("40 minutes' wait was noticed after %s, want within 15 s", got)
+		}
+	})
+}
+
+func TestTheIntentIsInTheFileBeforeTheCreate(t *testing.T) {
+	onBench(t, func(t *testing.T, b bench) {
+		var stage state.Stage
+		b.add("a", &thing{reply: func() error {
+			run, err := b.home.Read("r")
+			if err == nil {
+				stage = run.Nodes["a"].Stage
+			}
+			return err
+		}})
+		if err := b.apply(t.Context()); err != nil || stage != state.Intended {
+			t.Errorf("the journal said %q; %v", stage, err)
+		}
+	})
+}
+
+func TestAStaleReadAfterALostReplyMakesNoTwin(t *testing.T) {
+	onBench(t, func(t *testing.T, b bench) {
+		k := b.add("a", &thing{hidden: 10 * time.Second, reply: func() error { return &Fault{Class: Passing} }})
+		if err := b.apply(t.Context()); err != nil || len(k.made) != 1 {
+			t.Errorf("made %d; %v", len(k.made), err)
+		}
+	})
+}
+
+func TestAStaleReadInADestroyLeavesNoOrphan(t *testing.T) {
+	onBench(t, func(t *testing.T, b bench) {
+		ctx, stop := context.WithCancel(t.Context())
+		k := b.add("a", &thing{hidden: 10 * time.Second, reply: func() error { stop(); return ctx.Err() }})
+		if err := b.apply(ctx); !errors.Is(err, context.Canceled) || len(k.made) != 1 {
+			t.Fatalf("made %d; %v", len(k.made), err)
+		}
+		if err := b.Destroy(t.Context(), b.journal, b.events); err != nil || len(k.made) != 0 {
+			t.Errorf("%d left; %v", len(k.made), err)
+		}
+	})
+}
+
+func TestWhatSomeoneElseMadeFirstIsNeverClaimed(t *testing.T) {
+	onBench(t, func(t *testing.T, b bench) {
+		k := b.add("a", &thing{reply: func() error { return &Fault{Class: Conflict} }})
+		if _, refused := errors.AsType[*Refusal](b.apply(t.Context())); !refused {
+			t.Errorf("the apply was not refused")
+		}
+		if err := b.Destroy(t.Context(), b.journal, b.events); err != nil || len(k.made) != 1 {
+			t.Errorf("the other's resource was deleted; %v", err)
+		}
+	})
+}
+
+func TestRetriesHonourRetryAfterAndEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start, tries := time.Now(), 0
+		_, err := Read(t.Context(), func(context.Context) (None, error) {
+			tries++
+			return None{}, &Fault{Class: Throttled, RetryAfter: 50 * time.Second}
+		})
+		if !Is(err, Throttled) || tries != 4 || time.Since(start) != 150*time.Second {
+			t.Errorf("%d tries in %s; %v", tries, time.Since(start), err)
+		}
+	})
+}
+
+func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gate := NewGate("s", slog.New(slog.DiscardHandler))
+		var inFlight atomic.Int32
+		var all sync.WaitGroup
+		for range 40 {
+			all.Go(func() {
+				err := gate.Pass(t.Context(), "hang", func(ctx context.Context) error { inFlight.Add(1); <-ctx.Done(); return ctx.Err() })
+				if !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("a request with no reply gave %v", err)
+				}
+			})
+		}
+		if synctest.Wait(); inFlight.Load() != 16 {
+			t.Errorf("%d requests are in flight", inFlight.Load())
+		}
+		all.Wait()
+		start := time.Now()
+		for range 10 {
+			_ = gate.Pass(t.Context(), "busy", func(context.Context) error { return &Fault{Class: Throttled} })
+		}
+		if took := time.Since(start); took < 500*time.Millisecond {
+			t.Errorf("ten throttled requests went out in %s", took)
+		}
+	})
+}
+
+func TestPrintableLeavesNoControl(t *testing.T) {
+	if got := Printable("a\x1b[31mb\x1b]0;title\x07c\r\nd é"); got != "abc  d é" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,66 @@
+package ocm
+
+import (
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+func TestWhereCredentialsComeFrom(t *testing.T) {
+	const tokenURL = "https://sso.redhat.com/auth/realms/redhat-external/protocol/openid-connect/token"
+	production := Access{URL: "https://api.openshift.com", TokenURL: tokenURL, Environment: "production", JumpAccount: "710019948333"}
+	with := func(edit func(*Access)) Access { a := production; edit(&a); return a }
+	for name, c := range map[string]struct {
+		env   map[string]string
+		saved string
+		want  Access
+	}{
+		"ROSA_TOKEN first, trimmed": {env: map[string]string{"ROSA_TOKEN": "r\n", "OCM_TOKEN": "o"}, saved: `{"refresh_token":"f","client_id":"ocm-cli"}`,
+			want: with(func(a *Access) { a.Tokens = []string{"r"} })},
+		"a service account": {env: map[string]string{"RHCS_CLIENT_ID": "i", "RHCS_CLIENT_SECRET": "s"},
+			want: with(func(a *Access) { a.ClientID, a.ClientSecret = "i", "s" })},
+		"the saved login": {saved: `{"access_token":"a","refresh_token":"f","client_id":"ocm-cli","url":"https://api.stage.openshift.com/"}`,
+			want: Access{URL: "https://api.stage.openshift.com", TokenURL: tokenURL, Environment: "staging", JumpAccount: "644306948063",
+				Tokens: []string{"a", "f"}, ClientID: "ocm-cli"}},
+		"an unknown gateway has no jump account": {env: map[string]string{"OCM_URL": "https://ocm.example.org"},
+			want: Access{URL: "https://ocm.example.org", TokenURL: tokenURL}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, name := range strings.Fields("ROSA_TOKEN OCM_TOKEN OCM_URL RHCS_TOKEN RHCS_REFRESH_TOKEN RHCS_CLIENT_ID RHCS_CLIENT_SECRET RHCS_URL RHCS_TOKEN_URL") {
+				t.Setenv(name, c.env[name])
+			}
+			path := filepath.Join(t.TempDir(), "ocm.json")
+			t.Setenv("OCM_CONFIG", path)
+			if err := os.WriteFile(path, []byte(c.saved), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if got := Ambient(); !reflect.DeepEqual(got, c.want) {
+				t.Errorf("got  %+v\nwant %+v", got, c.want)
+			}
+		})
+	}
+}
+
+func TestATokenThatTheServiceEchoesIsRedacted(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadRequest)
+		_, _ = io.WriteString(w, `{"error":"invalid_grant","error_description":"bad `+r.FormValue("refresh_token")+`"}`)
+	}))
+	defer server.Close()
+	var log strings.Builder
+	client := Access{URL: server.URL, TokenURL: server.URL, Tokens: []string{"MARKER"}}.
+		Connect(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	_, err := client.Account(t.Context())
+	if !provision.Is(err, provision.SignIn) || !strings.Contains(log.String(), "bad [redacted]") || strings.Contains(err.Error()+log.String(), "MARKER") {
+		t.Errorf("got %v, and the log %s", err, log.String())
+	}
+}

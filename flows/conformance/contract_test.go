@@ -17,7 +17,7 @@ import (
 // undeclaredParameters are the query parameters that the documents omit, with why each is sent.
 var undeclaredParameters = map[string]string{
 	"GET " + clustersAPI + "/versions?product":                                    "Red Hat's clients send it to get the versions of HCP",
-	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "without it the operators are those of ROSA classic",
+	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "it chooses between the operators of HCP and of classic",
 	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it makes a quota list its billing accounts",
 }
 

@@ -61,6 +61,11 @@ linters:
             - {pkg: github.com/shiftwiz/shiftwiz/provision$, desc: a stand-in that shares code with the client agrees with its mistakes}
             - {pkg: github.com/shiftwiz/shiftwiz/provision/aws, desc: a stand-in that shares code with the client agrees with its mistakes}
             - {pkg: github.com/shiftwiz/shiftwiz/provision/ocm, desc: a stand-in that shares code with the client agrees with its mistakes}
+  exclusions:
+    rules:
+      # These names are aliases of the engine's exported types.
+      - path: provision/(aws|ocm)/
+        text: "unexported-return: .*Seen,"
 formatters:
   enable: [gofmt]
 issues:

@@ -6,8 +6,9 @@ test conformance race: export AWS_EC2_METADATA_DISABLED = true
 build:
 	go build -o bin/shiftwiz ./cmd/shiftwiz
 
+# Leaving with Ctrl+C, exit code 130, is part of the demo and no error.
 demo: build
-	@bin/shiftwiz demo
+	@bin/shiftwiz demo || test $$? = 130
 
 test:
 	go test ./...

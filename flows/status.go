@@ -36,14 +36,15 @@ func (s Status) Event() provision.Event {
 func (r *Runner) Status(name string) (Status, error) {
 	busy := r.Home.Busy(name)
 	run, err := r.Home.Read(name)
-	if err == nil {
-		// Asked on both sides of the read, since a writer may have come or gone during it.
-		return r.status(run, busy || run.End == nil && r.Home.Busy(name)), nil
-	}
-	if !errors.Is(err, state.ErrNotFound) {
+	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return Status{}, err
 	}
 	draft, err := r.Home.Draft(name)
+	// A destroyed run's name is free, so a draft may have taken it.
+	if run != nil && (err != nil || !run.Ended(state.PhaseDestroyed)) {
+		// Asked on both sides of the read, since a writer may have come or gone during it.
+		return r.status(run, busy || run.End == nil && r.Home.Busy(name)), nil
+	}
 	if err != nil {
 		return Status{}, err
 	}

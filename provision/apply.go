@@ -26,7 +26,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	}
 	failed := walk(p.graph.IDs(), p.graph.needs, func(id string) error {
 		if waiting.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // The cause is reported once, below, and not for each node.
 		}
 		n := p.graph.byID[id]
 		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})

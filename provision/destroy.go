@@ -60,10 +60,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			t := tasks[id]
 			t.began = time.Now()
 			err := step(t)
-			if err == nil || ctx.Err() != nil {
-				return nil
+			if err != nil && ctx.Err() == nil {
+				t.show(StepFailed, err.Error())
 			}
-			t.show(StepFailed, err.Error())
 			return err
 		})
 		if ctx.Err() != nil {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -20,8 +23,7 @@ func (a *app) destroyCommand() *cobra.Command {
 				return err
 			}
 			if status.Phase == state.PhaseDraft {
-				status.Operation, status.Phase, status.Next = state.Destroy, state.PhaseDestroyed, nil
-				if err := s.Home.DropDraft(name); err != nil {
+				if status, err = dropDraft(s, status); err != nil {
 					return err
 				}
 			}
@@ -47,4 +49,16 @@ func (a *app) destroyCommand() *cobra.Command {
 	}
 	o.register(c)
 	return c
+}
+
+// dropDraft gives the status of the destroyed run that the draft was hiding, or of a run that never began.
+func dropDraft(s site, draft flows.Status) (flows.Status, error) {
+	if err := s.Home.DropDraft(draft.Name); err != nil {
+		return draft, err
+	}
+	if status, err := s.Status(draft.Name); !errors.Is(err, state.ErrNotFound) {
+		return status, err
+	}
+	draft.Operation, draft.Phase, draft.Next = state.Destroy, state.PhaseDestroyed, nil
+	return draft, nil
 }

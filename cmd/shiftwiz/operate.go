@@ -49,7 +49,7 @@ func (o operating) confirm(ctx context.Context, p *flows.Preview) error {
 	question := "What is made in " + plain.Where(p.Target) + " costs money until it is destroyed."
 	switch {
 	case p.Operation() == state.Destroy:
-		question = "This deletes them from " + plain.Where(p.Target) + ", for good."
+		question = "This deletes " + p.Resolved.Name + " from " + plain.Where(p.Target) + ", for good."
 	case p.Target.Sandbox:
 		question = "The SANDBOX costs nothing."
 	}

@@ -191,16 +191,25 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 func TestQuittingTheWizardLosesNothing(t *testing.T) {
 	t.Parallel()
 	env := isolated(t.TempDir(), "instant")
+	// The draft takes the name of a destroyed run.
+	start(t, env, "demo", "-o", "json").exits(exitDone)
+	start(t, env, "destroy", "demo", "--yes").exits(exitDone)
 	term := start(t, env, "--sandbox")
 	term.press("", "What do you want to create")
-	term.press(enter+"later"+enter, "┃ Region")
-	term.press(ctrlC, "Go on with: shiftwiz resume later --sandbox")
+	term.press(enter+enter+"tokyo"+enter, "┃ OpenShift version")
+	term.press(ctrlC, "Go on with: shiftwiz resume demo --sandbox")
 	term.exits(exitInterrupted)
 	if all := ask[[]flows.Status](t, env, "list"); len(all) != 1 || all[0].Phase != state.PhaseDraft {
 		t.Fatalf("the list is %+v", all)
 	}
-	term = start(t, env, "resume", "later", "--sandbox")
-	term.press("", "Name and region", "later")
+	term = start(t, env, "resume", "demo", "--sandbox")
+	term.press("", "Name and region", "ap-northeast-1")
+	term.press(ctrlC)
+	term.exits(exitInterrupted)
+	start(t, env, "destroy", "demo").exits(exitDone)
+	if status := ask[flows.Status](t, env, "status", "demo"); status.Phase != state.PhaseDestroyed {
+		t.Errorf("the status is %+v", status)
+	}
 }
 
 func TestOnARealAccountEnterAloneCreatesNothing(t *testing.T) {

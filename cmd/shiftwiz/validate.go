@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -49,10 +50,21 @@ func specFlag(c *cobra.Command) func() (*spec.File, error) {
 			defer file.Close() //nolint:errcheck // It was only read.
 			name, in = *path, file
 		}
-		file, err := spec.Load(name, in)
-		if err != nil && !is[spec.Problems](err) {
-			err = usageError(err.Error())
+		var file *spec.File
+		loaded := make(chan error, 1)
+		go func() {
+			var err error
+			if file, err = spec.Load(name, in); err != nil && !is[spec.Problems](err) {
+				err = usageError(err.Error())
+			}
+			loaded <- err
+		}()
+		// Ctrl+C must get past a read of standard input that never ends.
+		select {
+		case err := <-loaded:
+			return file, err
+		case <-c.Context().Done():
+			return nil, context.Cause(c.Context())
 		}
-		return file, err
 	}
 }

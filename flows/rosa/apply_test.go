@@ -92,6 +92,7 @@ func TestAWhollyPrivateCluster(t *testing.T) {
 func TestPathBoundaryAndExternalID(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.refused(roleConfig("r", "roles: {permissionsBoundary: 'arn:aws:iam::123456789012:policy/edge'}"), "roles.permissionsBoundary: there is no policy")
 	boundary := *must(w.iam().CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("edge"),
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}`)})).Policy.Arn
 	w.before = w.inventory()

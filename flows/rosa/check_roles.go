@@ -2,6 +2,7 @@ package rosa
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 // checkRoles reads the service's policies and operators, and follows a ref.
-func (f *preflight) checkRoles(policies func() (map[string]ocm.Policy, error), operators func() ([]ocm.Operator, error)) flows.Check {
+func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]ocm.Policy, error), operators func() ([]ocm.Operator, error)) flows.Check {
 	check := flows.Check{Name: "Roles"}
 	var err error
 	f.policies, err = policies()
@@ -26,6 +27,12 @@ func (f *preflight) checkRoles(policies func() (map[string]ocm.Policy, error), o
 	f.operators = slices.DeleteFunc(f.operators, func(o ocm.Operator) bool { return !serves(o, f.spec.Version) })
 	slices.SortFunc(f.operators, func(a, b ocm.Operator) int { return cmp.Compare(operatorPurpose(a), operatorPurpose(b)) })
 
+	// An account that demands a boundary may well not let its users read it, so an error here is no problem.
+	if boundary := f.spec.Roles.PermissionsBoundary; boundary != "" && !f.established {
+		if exists, err := f.aws.HasPolicy(ctx, boundary); err == nil && !exists {
+			check.Problems.Add("roles.permissionsBoundary", "there is no policy "+boundary, "check its account, path and name")
+		}
+	}
 	if f.existing = f.spec.Roles.Existing; f.spec.Roles.Ref != "" {
 		f.existing = f.followRef(&check)
 	}

@@ -34,7 +34,10 @@ type builder struct {
 // one go. A graph that is not whole comes with a problem, and so is never applied.
 func (f *preflight) graph(roles *flows.Check) *provision.Graph {
 	b := builder{preflight: f, g: &provision.Graph{}, check: roles}
-	rolesKnown := len(roles.Problems) == 0
+	rolesKnown := len(f.policies) > 0 && len(f.operators) > 0 && (f.spec.Roles.MadeHere() || f.existing != nil)
+	if !rolesKnown && len(roles.Problems) == 0 {
+		roles.Problems.Add("", "OCM lists no policies or no operators", "try again later")
+	}
 	if !rolesKnown && f.Run.Seq > 0 {
 		// Every existing node would seem to have changed.
 		return nil

@@ -76,7 +76,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 			}
 		}
 	}
-	roles := f.checkRoles(policies, operators)
+	roles := f.checkRoles(ctx, policies, operators)
 	for _, check := range pending {
 		found.Checks = append(found.Checks, check())
 	}

@@ -99,7 +99,7 @@ func TestBothSignInsAreReportedTogether(t *testing.T) {
 	w := newWorld(t)
 	w.inject(func(c call, send func() *http.Response) (*http.Response, error) {
 		if c.name == "GetCallerIdentity" {
-			return iamError(http.StatusForbidden, "ExpiredToken")(c, send)
+			return iamError("ExpiredToken")(c, send)
 		}
 		return answer(http.StatusBadRequest, "application/json", `{"error":"invalid_grant","error_description":"session is over"}`)(c, send)
 	})

@@ -147,7 +147,7 @@ func TestIAMLagIsSatOutAndADenialIsNot(t *testing.T) {
 	var denials atomic.Int32
 	w.inject(on("CreateOpenIDConnectProvider", func(c call, send func() *http.Response) (*http.Response, error) {
 		denials.Add(1)
-		return iamError(http.StatusForbidden, "AccessDenied")(c, send)
+		return iamError("AccessDenied")(c, send)
 	}))
 	w.expect(w.apply(cluster("c", inPreparedVPC)), state.PhaseFailed, "oidc-provider/managed: ", "AccessDenied", "shiftwiz resume c")
 	if denials.Load() != 1 {
@@ -160,7 +160,7 @@ func TestIAMLagIsSatOutAndADenialIsNot(t *testing.T) {
 func TestCredentialsThatExpireMidwayLeaveTheRunWaiting(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.inject(on("AttachRolePolicy", iamError(http.StatusForbidden, "ExpiredToken")))
+	w.inject(on("AttachRolePolicy", iamError("ExpiredToken")))
 	status := w.expect(w.apply(roleConfig("r", "")), state.PhaseWaiting, "aws sso login", "shiftwiz resume r")
 	if strings.Count(status.Next.Reason, "aws sso login") != 1 {
 		t.Errorf("one cause is told more than once:\n%s", status.Next.Reason)

@@ -103,7 +103,7 @@ func TestADeniedDeleteIsAFailure(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.ready(roleConfig("r", ""))
-	w.inject(on("DeleteOpenIDConnectProvider", iamError(http.StatusForbidden, "AccessDenied")))
+	w.inject(on("DeleteOpenIDConnectProvider", iamError("AccessDenied")))
 	w.expect(w.destroy("r"), state.PhaseFailed, "oidc-provider/managed: ", "DeleteOpenIDConnectProvider, AccessDenied: no (request r-1)")
 	w.mentions(w.census(), "1 oidc-config", "1 oidc-provider")
 	w.inject(nil)

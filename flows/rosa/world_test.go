@@ -147,8 +147,8 @@ func ocmError(status int, reason string) fault {
 	return answer(status, "application/json", fmt.Sprintf(`{"kind":"Error","code":"CLUSTERS-MGMT-%d","reason":%q,"operation_id":"op-1"}`, status, reason))
 }
 
-func iamError(status int, code string) fault {
-	return answer(status, "text/xml", "<ErrorResponse><Error><Code>"+code+"</Code><Message>no</Message></Error><RequestId>r-1</RequestId></ErrorResponse>")
+func iamError(code string) fault {
+	return answer(http.StatusForbidden, "text/xml", "<ErrorResponse><Error><Code>"+code+"</Code><Message>no</Message></Error><RequestId>r-1</RequestId></ErrorResponse>")
 }
 
 // rewrite replaces text in the replies.
@@ -204,7 +204,8 @@ func (w *world) run(p *flows.Preview) flows.Status {
 	events := provision.NewStream()
 	status := operation.Run(ctx, events)
 	var last provision.Event
-	for last = range events.Events() {
+	for event := range events.Events() {
+		last = event
 	}
 	if last.Type != provision.Finished || last.Phase != status.Phase {
 		w.Errorf("the last event is %+v, and the phase %s", last, status.Phase)

@@ -121,8 +121,14 @@ func syntaxProblem(text []byte, err error) *Problem {
 	if syntax.Stage == yaml.ReaderStage {
 		p.Fix = "save the file as UTF-8 text"
 	}
-	if lines := bytes.Split(text, []byte("\n")); p.Line > 0 && p.Line <= len(lines) {
-		if bytes.HasPrefix(bytes.TrimLeft(lines[p.Line-1], " "), []byte("\t")) {
+	// These two cannot be seen, and the parser may stumble only on a later line.
+	for i, line := range strings.SplitN(string(text), "\n", p.Line+1) {
+		code, _, _ := strings.Cut(line, "#")
+		switch at := slices.Index([]rune(code), '\u00a0'); {
+		case i >= p.Line:
+		case at >= 0:
+			return &Problem{Line: i + 1, Column: at + 1, Message: "this is a no-break space, as in text from a web page", Fix: "type a plain space"}
+		case i+1 == p.Line && strings.HasPrefix(strings.TrimLeft(code, " "), "\t"):
 			p.Message, p.Fix = "this line is indented with a tab", "indent with spaces"
 		}
 	}

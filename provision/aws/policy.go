@@ -48,6 +48,12 @@ func (k Policy) Create(ctx context.Context, op provision.Op[ARN], in PolicyIn) (
 	return seenARN(aws.ToString(out.Policy.Arn), provision.Us), nil
 }
 
+// HasPolicy reports whether a managed policy exists.
+func (c *Client) HasPolicy(ctx context.Context, arn string) (bool, error) {
+	_, err := c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
+	return err == nil, unlessMissing(err)
+}
+
 // SplitARN gives the IAM path and the name of a role or policy.
 func SplitARN(arn string) (folder, name string) {
 	_, rest, _ := strings.Cut(arn, "/")

@@ -69,7 +69,7 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 	}
 	err = t.gate.Pass(request.Context(), request.Method+" "+request.URL.Path, func(ctx context.Context) error {
 		var body []byte
-		response, err = t.connection.RoundTrip(request.WithContext(ctx))
+		response, err = t.connection.RoundTrip(request.WithContext(ctx)) //nolint:bodyclose // It is closed below.
 		if response != nil {
 			// Read now, since the request's deadline ends with this function.
 			var readErr error
@@ -102,14 +102,19 @@ func listAll[Item any, List interface{ Slice() []Item }, Page interface {
 }](page func(number, size int) (Page, error)) ([]Item, error) {
 	const size = 100
 	var all []Item
-	for number := 1; ; number++ {
+	for number, total := 1, 0; ; number++ {
 		reply, err := page(number, size)
 		if err != nil {
 			return nil, err
 		}
+		if number > 1 && reply.Total() < total {
+			// Pages go by offset, so one item has slipped onto a page that was read already.
+			return nil, &provision.Fault{Class: provision.Passing, Message: "OCM's list shrank while it was being read"}
+		}
 		items := reply.Items().Slice()
+		all, total = append(all, items...), reply.Total()
 		// A short page is not the last if the service caps pages below our size.
-		if all = append(all, items...); len(items) == 0 || len(items) < size && len(all) >= reply.Total() {
+		if len(items) == 0 || len(all) >= total && (total > 0 || len(items) < size) {
 			return all, nil
 		}
 	}

@@ -18,7 +18,7 @@ func table(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 
 func headline(w io.Writer, s flows.Status) {
 	where := ""
 	switch {
-	case s.Phase != state.PhaseDraft:
+	case s.Target.AWSAccount != "":
 		where = " in " + Where(s.Target)
 	case s.Target.Sandbox:
 		where = " for the SANDBOX"

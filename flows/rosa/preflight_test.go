@@ -129,6 +129,16 @@ func TestAnotherCallerMayGoOnAndAnotherAccountMayNot(t *testing.T) {
 	}
 	w.inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-2"))
 	w.expect(w.resume("c"), state.PhaseReady)
+
+	w.inject(on("DELETE /clusters/", w.die(true)))
+	w.expect(w.destroy("c"), state.PhaseInterrupted)
+	if must(w.PreviewResume(t.Context(), "c")).NewCaller {
+		t.Errorf("the caller who began the destroy would be asked again")
+	}
+	w.inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-3"))
+	if !must(w.PreviewResume(t.Context(), "c")).NewCaller {
+		t.Errorf("another caller would not be asked")
+	}
 }
 
 func TestAPreviewGoesStaleWhenTheRunChanges(t *testing.T) {

@@ -55,11 +55,7 @@ func (OIDCType) choices() []string { return []string{"Managed", "Unmanaged"} }
 // MetadataTokens says whether nodes must use IMDSv2.
 type MetadataTokens string
 
-// The IMDSv2 settings.
-const (
-	TokensRequired MetadataTokens = "Required"
-	TokensOptional MetadataTokens = "Optional"
-)
+const tokensRequired MetadataTokens = "Required"
 
 func (MetadataTokens) choices() []string { return []string{"Required", "Optional"} }
 

@@ -58,7 +58,7 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 		return
 	}
 	if taint, ok := into.Addr().Interface().(*Taint); ok && node.Kind == yaml.ScalarNode {
-		*taint = ParseTaint(node.Value)
+		*taint = parseTaint(node.Value)
 		return
 	}
 	switch into.Kind() {
@@ -216,8 +216,8 @@ func (d *decoder) entries(path string, node *yaml.Node, depth int) []entry {
 	return own
 }
 
-// ParseTaint reads kubectl's key=value:Effect. Validate judges the parts.
-func ParseTaint(text string) Taint {
+// parseTaint reads kubectl's key=value:Effect. Validate judges the parts.
+func parseTaint(text string) Taint {
 	pair, effect, _ := strings.Cut(strings.TrimSpace(text), ":")
 	key, value, _ := strings.Cut(pair, "=")
 	return Taint{Key: key, Value: value, Effect: TaintEffect(spell(TaintEffect(""), effect))}

@@ -66,7 +66,7 @@ func inheritPools(pools, before []Pool) []Pool {
 		old := known[pool.Name]
 		pool.MachineType = cmp.Or(pool.MachineType, old.MachineType)
 		pool.DiskGiB = cmp.Or(pool.DiskGiB, old.DiskGiB)
-		if pool.Replicas == nil && !pool.Autoscales() {
+		if pool.Replicas == nil && !pool.autoscales() {
 			pool.Replicas, pool.MinReplicas, pool.MaxReplicas = old.Replicas, old.MinReplicas, old.MaxReplicas
 		}
 		// Pools are matched by name: the one that became the default pool stays it.
@@ -93,7 +93,7 @@ func (s Spec) WithDefaults() Spec {
 	}
 	s.API.Visibility = cmp.Or(s.API.Visibility, Public)
 	s.Ingress = []Ingress{{Name: DefaultIngress, Visibility: cmp.Or(s.IngressVisibility(), s.API.Visibility)}}
-	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, TokensRequired)
+	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, tokensRequired)
 
 	n := &s.Network
 	if len(n.Subnets) == 0 {
@@ -109,7 +109,7 @@ func (s Spec) WithDefaults() Spec {
 	for i := range s.Pools {
 		pool := &s.Pools[i]
 		pool.MachineType = cmp.Or(pool.MachineType, DefaultMachineType)
-		if pool.Replicas == nil && !pool.Autoscales() {
+		if pool.Replicas == nil && !pool.autoscales() {
 			pool.Replicas = new(max(2, cmp.Or(len(pool.Zones), n.ZoneCount())))
 		}
 	}

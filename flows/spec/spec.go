@@ -120,8 +120,8 @@ type AWS struct {
 // MadeHere reports whether the run makes its own roles.
 func (r Roles) MadeHere() bool { return r.Ref == "" && r.Existing == nil }
 
-// Autoscales reports whether the pool has a range in place of a count.
-func (p Pool) Autoscales() bool { return p.MinReplicas != nil || p.MaxReplicas != nil }
+// autoscales reports whether the pool has a range in place of a count.
+func (p Pool) autoscales() bool { return p.MinReplicas != nil || p.MaxReplicas != nil }
 
 // IngressVisibility is that of the default profile, or empty if the spec leaves it open.
 func (s Spec) IngressVisibility() Visibility {

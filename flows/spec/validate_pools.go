@@ -107,19 +107,19 @@ func (ps *Problems) scheduling(path string, pool Pool) {
 
 func (ps *Problems) counts(path string, pool Pool, zones int, first bool) {
 	switch {
-	case pool.Autoscales() && pool.Replicas != nil:
+	case pool.autoscales() && pool.Replicas != nil:
 		ps.Add(path+".replicas", "stands beside an autoscaling range", "keep either replicas, or minReplicas and maxReplicas")
-	case pool.Autoscales() && pool.MinReplicas == nil:
+	case pool.autoscales() && pool.MinReplicas == nil:
 		ps.Add(path+".minReplicas", "is missing", "give both minReplicas and maxReplicas")
-	case pool.Autoscales() && pool.MaxReplicas == nil:
+	case pool.autoscales() && pool.MaxReplicas == nil:
 		ps.Add(path+".maxReplicas", "is missing", "give both minReplicas and maxReplicas")
-	case pool.Autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
+	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
 		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
 	}
 	least := 0
 	if first {
 		least = 2
-	} else if pool.Autoscales() {
+	} else if pool.autoscales() {
 		least = zones
 	}
 	for _, count := range []struct {

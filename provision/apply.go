@@ -62,7 +62,7 @@ type applying struct {
 	// writing outlives a halt.
 	writing context.Context
 
-	created, updated bool
+	created, clashed, updated bool
 }
 
 func (t *applying) run(ctx context.Context, p *planned) error {
@@ -210,9 +210,9 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 	if Is(err, Lagging) {
 		t.show(StepWaiting, "waiting for earlier changes to spread")
 	}
-	if Is(err, Conflict) && attempts.tries == 0 {
+	if Is(err, Conflict) && !t.clashed {
 		// Whoever holds the name, an observation will tell.
-		attempts.tries, attempts.since = 1, time.Now()
+		t.clashed = true
 		return nil, nil
 	}
 	return nil, attempts.again(ctx, err)

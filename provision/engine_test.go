@@ -181,6 +181,20 @@ func TestRetriesHonourRetryAfterAndEnd(t *testing.T) {
 	})
 }
 
+func TestALongSpellOfOneFaultLeavesPatienceForAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		faults := []error{&Fault{Class: Throttled, RetryAfter: time.Minute}, &Fault{}, &Fault{}, &Fault{}, &Fault{}, nil}
+		_, err := Read(t.Context(), func(context.Context) (None, error) {
+			next := faults[0]
+			faults = faults[1:]
+			return None{}, next
+		})
+		if err != nil {
+			t.Errorf("gave up with %d answers to go", len(faults))
+		}
+	})
+}
+
 func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		gate := NewGate("s", slog.New(slog.DiscardHandler))

@@ -54,6 +54,8 @@ type backoff struct {
 	// lagEnds is when a refusal can be put down to lag no more.
 	lagEnds func() time.Time
 
+	// class is that of the last fault, and since and tries count from the first of that class.
+	class Class
 	since time.Time
 	tries int
 }
@@ -64,9 +66,10 @@ func (b *backoff) again(ctx context.Context, err error) error {
 	if !ok || ctx.Err() != nil {
 		return err
 	}
-	if b.tries++; b.tries == 1 {
-		b.since = time.Now()
+	if b.tries == 0 || fault.Class != b.class {
+		b.class, b.since, b.tries = fault.Class, time.Now(), 0
 	}
+	b.tries++
 	var until time.Time
 	switch fault.Class {
 	case Passing:
@@ -78,7 +81,8 @@ func (b *backoff) again(ctx context.Context, err error) error {
 			until = b.lagEnds()
 		}
 	}
-	if time.Now().After(until) {
+	// A request that hangs uses up all the patience at once, and still deserves more tries.
+	if time.Now().After(until) && (fault.Class != Passing || b.tries >= 3) {
 		return err
 	}
 	pause := min(b.first<<min(b.tries-1, 16), 5*time.Second)

@@ -3,7 +3,10 @@ package aws
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -19,6 +22,19 @@ func TestMissingCredentialsSayHowToSignIn(t *testing.T) {
 	})
 	_, err := access.In("us-east-2", slog.New(slog.DiscardHandler)).Identity(t.Context())
 	if !provision.Is(err, provision.SignIn) || !strings.Contains(err.Error(), "the SSO session has expired; sign in with `aws sso login`") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARequestThatAWSQuotesBackIsLeftOutOfTheError(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+		_, _ = io.WriteString(w, "<ErrorResponse><Error><Code>SignatureDoesNotMatch</Code><Message>Check your key.\n\n"+
+			"It should have been\nx-amz-security-token:MARKER</Message></Error></ErrorResponse>")
+	}))
+	defer server.Close()
+	_, err := Static(server.URL, "id", "key", server.Client().Transport).In("us-east-2", slog.New(slog.DiscardHandler)).Identity(t.Context())
+	if !provision.Is(err, provision.SignIn) || !strings.Contains(err.Error(), "Check your key") || strings.Contains(err.Error(), "MARKER") {
 		t.Errorf("got %v", err)
 	}
 }

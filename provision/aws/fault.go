@@ -32,7 +32,9 @@ func classify(err error) error {
 	if !replied || !understood {
 		return &provision.Fault{Class: provision.Passing, Message: err.Error()}
 	}
-	message := api.ErrorCode() + ": " + strings.TrimSuffix(api.ErrorMessage(), ".")
+	// After a bad signature, further lines quote the whole request, session token included.
+	reason, _, _ := strings.Cut(api.ErrorMessage(), "\n")
+	message := api.ErrorCode() + ": " + strings.TrimSuffix(reason, ".")
 	if id := reply.ServiceRequestID(); id != "" {
 		message += " (request " + id + ")"
 	}

@@ -66,7 +66,7 @@ func (f *form) summary(q *questions.Question, labelWidth, width int) []string {
 	case err != nil && value == "":
 		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + "ctrl+r " + theme.Muted.Render("retry")}
 	}
-	lines := []string{theme.Cut(label+cmp.Or(value, theme.Muted.Render("none")), width)}
+	lines := []string{theme.Cut(label+cmp.Or(value, theme.Muted.Render("not set")), width)}
 	if p := f.iv.Problem(q); p != nil && value != "" {
 		lines = append(lines, atMost(1, failure(p.Message, "", width), width)...)
 	} else if reset := f.iv.Reset(q.Key); reset != "" {

@@ -12,19 +12,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-type (
-	bareOp   = provision.Op[provision.None]
-	bareSeen = provision.Observation[provision.None]
-)
-
-// there is the observation of a setting that is in place, or not.
-func there(is bool, err error) (bareSeen, error) {
-	if is && err == nil {
-		return bareSeen{Status: provision.Ready}, nil
-	}
-	return bareSeen{Status: provision.Absent}, err
-}
-
 // Attachment is a managed policy on a role.
 type Attachment struct{ *Client }
 

@@ -5,14 +5,11 @@ package aws
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -112,36 +109,6 @@ func through(gate *provision.Gate) func(*middleware.Stack) error {
 		return out, metadata, err
 	})
 	return func(stack *middleware.Stack) error { return stack.Initialize.Add(step, middleware.After) }
-}
-
-// Identity is who the credentials stand for.
-type Identity struct {
-	Account, Partition string
-	// Caller is the ARN as AWS gives it, and Principal that of the user or role behind a session.
-	Caller, Principal string
-}
-
-// Identity asks AWS who is calling.
-func (c *Client) Identity(ctx context.Context) (Identity, error) {
-	out, err := c.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if err != nil {
-		return Identity{}, err
-	}
-	caller, err := arn.Parse(aws.ToString(out.Arn))
-	if err != nil {
-		return Identity{}, fmt.Errorf("read the caller's ARN: %w", err)
-	}
-	id := Identity{Account: caller.AccountID, Partition: caller.Partition, Caller: *out.Arn, Principal: *out.Arn}
-	if session, ok := strings.CutPrefix(caller.Resource, "assumed-role/"); ok {
-		role, _, _ := strings.Cut(session, "/")
-		id.Principal = id.ARN("role/" + role)
-	}
-	return id, nil
-}
-
-// ARN names an IAM resource of the account, such as role/name.
-func (id Identity) ARN(resource string) string {
-	return arn.ARN{Partition: id.Partition, Service: "iam", AccountID: id.Account, Resource: resource}.String()
 }
 
 // collect gathers the items of every page of an SDK paginator.

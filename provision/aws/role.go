@@ -12,15 +12,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// ARN is the output of a kind that has nothing else to tell.
-type ARN struct {
-	ARN string `json:"arn"`
-}
-
-func seenARN(arn string, owner provision.Owner) provision.Observation[ARN] {
-	return provision.Observation[ARN]{Status: provision.Ready, Owner: owner, Out: ARN{arn}, CloudID: arn}
-}
-
 func iamTags(tags map[string]string) []types.Tag {
 	return tagList(tags, func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
 }

@@ -55,15 +55,3 @@ func (k Subnet) Delete(ctx context.Context, op ec2Op, _ SubnetIn) (bool, error) 
 	_, err := k.ec2.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: &op.Known.ID})
 	return true, err
 }
-
-// ExistingSubnet records in the journal that the run stands on a subnet, so that the
-// run that made it keeps it. Preflight has read the subnet already.
-type ExistingSubnet struct{}
-
-// Name implements provision.Kind.
-func (ExistingSubnet) Name() string { return "aws.existing-subnet" }
-
-// Observe implements provision.Kind.
-func (ExistingSubnet) Observe(_ context.Context, _ ec2Op, subnet ID) (ec2Seen, error) {
-	return ec2Seen{Status: provision.Ready, Owner: provision.Other, Out: subnet, CloudID: subnet.ID}, nil
-}

@@ -136,26 +136,3 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	// A deleted cluster's interfaces linger for a while.
 	return &provision.Fault{Class: provision.Lagging, Message: vpc + " " + occupied(strangers).Error()}
 }
-
-// VPCHostnames turns on a VPC's DNS host names. DNS resolution is on from the start.
-type VPCHostnames struct{ *Client }
-
-// Name implements provision.Kind.
-func (VPCHostnames) Name() string { return "aws.vpc-hostnames" }
-
-// Observe implements provision.Kind.
-func (k VPCHostnames) Observe(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
-	return there(k.HasDNSHostnames(ctx, vpc.ID))
-}
-
-// Create implements provision.Creator.
-func (k VPCHostnames) Create(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
-	_, err := k.ec2.ModifyVpcAttribute(ctx, &ec2.ModifyVpcAttributeInput{VpcId: &vpc.ID, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}})
-	return there(true, err)
-}
-
-// HasDNSHostnames reports whether a VPC has that setting on, as a cluster needs.
-func (c *Client) HasDNSHostnames(ctx context.Context, vpc string) (bool, error) {
-	out, err := c.ec2.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsHostnames})
-	return err == nil && out.EnableDnsHostnames != nil && aws.ToBool(out.EnableDnsHostnames.Value), err
-}

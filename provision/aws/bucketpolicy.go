@@ -1,0 +1,43 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// BucketPolicy lets anyone read an issuer's documents, as STS must.
+type BucketPolicy struct{ *Client }
+
+// BucketPolicyIn adds the partition, for the bucket's ARN.
+type BucketPolicyIn struct {
+	BucketIn
+	Partition string `json:"partition"`
+}
+
+// Name implements provision.Kind.
+func (BucketPolicy) Name() string { return "aws.bucket-policy" }
+
+// Observe takes any policy for the user's own choice.
+func (k BucketPolicy) Observe(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
+	_, err := k.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	return there(true, err)
+}
+
+// Create implements provision.Creator.
+func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
+	policy := fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Sid":"AllowReadPublicAccess","Effect":"Allow",`+
+		`"Principal":"*","Action":["s3:GetObject"],"Resource":["arn:%s:s3:::%s/*"]}]}`, in.Partition, in.Bucket)
+	_, err := k.s3.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Policy: &policy})
+	if fault, ok := errors.AsType[*provision.Fault](err); ok && strings.Contains(fault.Message, "BlockPublicPolicy") {
+		// The bucket's own block was lifted a moment ago. If this lasts, it is the account's.
+		fault.Class = provision.Lagging
+		fault.Message += "; an account that blocks public buckets needs Managed OIDC"
+	}
+	return there(true, err)
+}

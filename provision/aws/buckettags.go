@@ -1,0 +1,48 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// BucketTags are a bucket's tags.
+type BucketTags struct{ *Client }
+
+// BucketTagsIn holds the user's tags.
+type BucketTagsIn struct {
+	BucketIn
+	Tags map[string]string `json:"tags,omitempty"`
+}
+
+// Name implements provision.Kind.
+func (BucketTags) Name() string { return "aws.bucket-tags" }
+
+// Observe implements provision.Kind.
+func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
+	tags, err := k.read(ctx, in.BucketIn)
+	return there(op.Whose(tags) == provision.Us, err)
+}
+
+func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
+	out, err := k.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return tagMap(out.TagSet, func(t types.Tag) (*string, *string) { return t.Key, t.Value }), nil
+}
+
+// Create keeps the tags that are there, since S3 only replaces the whole set.
+func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
+	others, err := k.read(ctx, in.BucketIn)
+	if err != nil {
+		return bareSeen{}, err
+	}
+	tags := tagList(op.Tags(others, in.Tags, redHatManaged()), func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
+	_, err = k.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
+		Tagging: &types.Tagging{TagSet: tags}})
+	return there(true, err)
+}

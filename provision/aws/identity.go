@@ -1,0 +1,41 @@
+package aws
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+)
+
+// Identity is who the credentials stand for.
+type Identity struct {
+	Account, Partition string
+	// Caller is the ARN as AWS gives it, and Principal that of the user or role behind a session.
+	Caller, Principal string
+}
+
+// Identity asks AWS who is calling.
+func (c *Client) Identity(ctx context.Context) (Identity, error) {
+	out, err := c.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return Identity{}, err
+	}
+	caller, err := arn.Parse(aws.ToString(out.Arn))
+	if err != nil {
+		return Identity{}, fmt.Errorf("read the caller's ARN: %w", err)
+	}
+	id := Identity{Account: caller.AccountID, Partition: caller.Partition, Caller: *out.Arn, Principal: *out.Arn}
+	if session, ok := strings.CutPrefix(caller.Resource, "assumed-role/"); ok {
+		role, _, _ := strings.Cut(session, "/")
+		id.Principal = id.ARN("role/" + role)
+	}
+	return id, nil
+}
+
+// ARN names an IAM resource of the account, such as role/name.
+func (id Identity) ARN(resource string) string {
+	return arn.ARN{Partition: id.Partition, Service: "iam", AccountID: id.Account, Resource: resource}.String()
+}

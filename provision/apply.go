@@ -36,12 +36,15 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		if errors.Is(err, ErrAccepted) {
 			halt(err)
 		}
-		if err == nil || waiting.Err() != nil && errors.Is(err, context.Cause(waiting)) {
-			return nil
+		// A node that was cut short has not failed, whatever error that surfaced as.
+		cutShort := ctx.Err() != nil ||
+			waiting.Err() != nil && (errors.Is(err, context.Cause(waiting)) || errors.Is(err, waiting.Err()))
+		if err != nil && !cutShort {
+			halt(errHalted)
+			t.show(StepFailed, err.Error())
+			return err
 		}
-		halt(errHalted)
-		t.show(StepFailed, err.Error())
-		return err
+		return nil
 	})
 	for _, f := range failures {
 		events.Emit(Event{Type: StepChanged, Step: &Step{f.ID, p.graph.byID[f.ID].Group, StepFailed, f.Err.Error()}})

@@ -156,6 +156,17 @@ func TestAStaleReadInADestroyLeavesNoOrphan(t *testing.T) {
 	})
 }
 
+func TestAnInterruptedStepHasNotFailed(t *testing.T) {
+	onBench(t, func(t *testing.T, b bench) {
+		left := errors.New("the user left")
+		ctx, stop := context.WithCancelCause(t.Context())
+		b.add("a", &thing{reply: func() error { stop(left); return errors.New("connection closed") }})
+		if err := b.apply(ctx); !errors.Is(err, left) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 func TestWhatSomeoneElseMadeFirstIsNeverClaimed(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		k := b.add("a", &thing{reply: func() error { return &Fault{Class: Conflict} }})

@@ -91,7 +91,7 @@ func onBench(t *testing.T, test func(*testing.T, bench)) {
 }
 
 func (b bench) add(id string, k *thing, after ...string) *thing {
-	Add(b.graph, Node{ID: id}, k, func(n *Needs) None { n.After(after...); return None{} })
+	Add(b.graph, Node{ID: id}, k, Given(None{}, after...))
 	b.Kinds = append(b.Kinds, Drive(k))
 	return k
 }

@@ -95,8 +95,13 @@ func Add[In, Out any](g *Graph, n Node, kind Kind[In, Out], inputs func(*Needs) 
 	return Ref[Out]{ID: n.ID}
 }
 
-// Given is the input function of a node that needs no other.
-func Given[In any](in In) func(*Needs) In { return func(*Needs) In { return in } }
+// Given is the input function of a node that uses no other's output, though it may wait for some.
+func Given[In any](in In, after ...string) func(*Needs) In {
+	return func(n *Needs) In {
+		n.After(after...)
+		return in
+	}
+}
 
 // IDs lists the nodes so far.
 func (g *Graph) IDs() []string {

@@ -29,14 +29,11 @@ func (b builder) accountSetUp() {
 		Name: name, Path: folder, Boundary: b.spec.Roles.PermissionsBoundary, Trust: b.template("sts_ocm_trust_policy"), ServiceTags: tags}))
 	// The least that the service accepts: it may only read this role.
 	policyName := name + "-NoConsole-Policy"
-	policy := provision.Add(b.g, node("policy/"+policyName), aws.Policy{Client: b.aws}, provision.Given(aws.PolicyIn{
-		ARN: b.identity.ARN("policy" + folder + policyName), Document: b.template("sts_ocm_no_console_permission_policy"), ServiceTags: tags}))
-	attached := provision.Add(b.g, node(attachmentNode(name, policyName)), aws.Attachment{Client: b.aws}, func(n *provision.Needs) aws.AttachmentIn {
-		n.After(role.ID, policy.ID)
-		return aws.AttachmentIn{Role: b.ocmRole, Policy: b.identity.ARN("policy" + folder + policyName)}
-	})
-	provision.Add(b.g, node("ocm-role-link/"+name), ocm.RoleLink{Client: b.ocm}, func(n *provision.Needs) ocm.RoleLinkIn {
-		n.After(attached.ID)
-		return ocm.RoleLinkIn{Organization: b.account.Organization, Role: b.ocmRole}
-	})
+	policyARN := b.identity.ARN("policy" + folder + policyName)
+	policy := provision.Add(b.g, node("policy/"+policyName), aws.Policy{Client: b.aws},
+		provision.Given(aws.PolicyIn{ARN: policyARN, Document: b.template("sts_ocm_no_console_permission_policy"), ServiceTags: tags}))
+	attached := provision.Add(b.g, node(attachmentNode(name, policyName)), aws.Attachment{Client: b.aws},
+		provision.Given(aws.AttachmentIn{Role: b.ocmRole, Policy: policyARN}, role.ID, policy.ID))
+	provision.Add(b.g, node("ocm-role-link/"+name), ocm.RoleLink{Client: b.ocm},
+		provision.Given(ocm.RoleLinkIn{Organization: b.account.Organization, Role: b.ocmRole}, attached.ID))
 }

@@ -59,11 +59,11 @@ func (b builder) ownIssuer(installer, installerReady string) provision.Ref[ocm.O
 	}
 	// S3 refuses changes to one bucket's settings that overlap, so these go in turn.
 	tags := provision.Add(b.g, setting("bucket-tags"), aws.BucketTags{Client: b.aws}, provision.Given(aws.BucketTagsIn{BucketIn: where, Tags: b.spec.Tags}))
-	access := provision.Add(b.g, setting("bucket-access"), aws.BucketAccess{Client: b.aws}, after(where, tags.ID))
+	access := provision.Add(b.g, setting("bucket-access"), aws.BucketAccess{Client: b.aws}, provision.Given(where, tags.ID))
 	policy := provision.Add(b.g, setting("bucket-policy"), aws.BucketPolicy{Client: b.aws},
-		after(aws.BucketPolicyIn{BucketIn: where, Partition: b.identity.Partition}, access.ID))
+		provision.Given(aws.BucketPolicyIn{BucketIn: where, Partition: b.identity.Partition}, access.ID))
 	discovery := provision.Add(b.g, node("discovery-document"), aws.IssuerFile{Client: b.aws},
-		after(aws.IssuerFileIn{BucketIn: where, Key: aws.DiscoveryKey, Issuer: issuer}, bucket.ID))
+		provision.Given(aws.IssuerFileIn{BucketIn: where, Key: aws.DiscoveryKey, Issuer: issuer}, bucket.ID))
 	keySet := provision.Add(b.g, node("key-set"), aws.IssuerFile{Client: b.aws}, func(n *provision.Needs) aws.IssuerFileIn {
 		n.After(bucket.ID)
 		return aws.IssuerFileIn{BucketIn: where, Key: aws.KeySetKey, Secret: key.Get(n).ARN}
@@ -72,12 +72,4 @@ func (b builder) ownIssuer(installer, installerReady string) provision.Ref[ocm.O
 		n.After(policy.ID, discovery.ID, keySet.ID, installerReady)
 		return ocm.UnmanagedOIDCIn{Issuer: issuer, Secret: key.Get(n).ARN, InstallerRole: installer}
 	})
-}
-
-// after is the input function of a node that only has to wait for others.
-func after[In any](in In, ids ...string) func(*provision.Needs) In {
-	return func(n *provision.Needs) In {
-		n.After(ids...)
-		return in
-	}
 }

@@ -35,11 +35,11 @@ type preflight struct {
 
 // Preflight implements flows.Product.
 func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findings {
-	services, err := p.open()
+	s, err := p.session(req)
 	if err != nil {
 		return unreachable(err)
 	}
-	f := &preflight{session: &session{services: services, Request: req, aws: services.AWS.In(req.Typed.Region, services.log)}}
+	f := &preflight{session: s}
 	f.inherit()
 
 	// Everything that needs no other answer goes out now.
@@ -54,7 +54,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if _, err := regions(); err == nil && !knownRegion {
 		// A region that does not exist has no endpoints, but the other checks still deserve an answer.
 		giveUp()
-		f.aws = services.AWS.In("", services.log)
+		f.aws = f.AWS.In("", f.log)
 		identity = later(ctx, f.aws.Identity)
 	}
 	found := f.signIn(identity, account)

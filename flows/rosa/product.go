@@ -57,6 +57,11 @@ type session struct {
 	account  ocm.Account
 }
 
+func (p *Product) session(req flows.Request) (*session, error) {
+	services, err := p.open()
+	return &session{services: services, Request: req, aws: services.AWS.In(req.Typed.Region, services.log)}, err
+}
+
 func (s *session) signIn(identity func() (aws.Identity, error), account func() (ocm.Account, error)) flows.Findings {
 	awsCheck, ocmCheck := flows.Check{Name: "AWS sign-in"}, flows.Check{Name: "OCM sign-in"}
 	var awsErr, ocmErr error

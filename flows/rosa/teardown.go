@@ -16,11 +16,10 @@ import (
 
 // Teardown implements flows.Product.
 func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
-	services, err := p.open()
+	s, err := p.session(req)
 	if err != nil {
 		return unreachable(err)
 	}
-	s := &session{services: services, Request: req, aws: services.AWS.In(req.Typed.Region, services.log)}
 	found := s.signIn(later(ctx, s.aws.Identity), later(ctx, s.ocm.Account))
 	if found.Caller != "" && req.Run.Operation == state.Apply {
 		found.Checks = append(found.Checks, s.mayDestroy(ctx))

@@ -19,8 +19,8 @@ type Runner struct {
 	Home    state.Home
 	Product Product
 	Timing  provision.Timing
-	// Label marks every target, so that a rehearsal is never taken for the real thing.
-	Label func(state.Target) state.Target
+	// Sandbox is copied into every target, so that a rehearsal is never taken for the real thing.
+	Sandbox bool
 	// Suggest turns a verb and a run into the command line that works from where the user is.
 	Suggest func(command string) string
 	// NoWait and Adopt are the flags of those names.
@@ -114,7 +114,7 @@ func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, err
 	p, _ := r.preview(req, state.Destroy, found)
 	p.begin.Steps = teardownSteps(req.Run)
 	for _, step := range p.begin.Steps {
-		if n := req.Run.Nodes[step.ID]; n.Live() && n.Owner != "" && !n.AccountWide {
+		if n := req.Run.Nodes[step.ID]; n.Deletable() {
 			p.Changes = append(p.Changes, provision.Change{Action: provision.Delete, Resource: n.ID, Group: n.Group, Fields: []provision.Field{}})
 		}
 	}
@@ -145,7 +145,8 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	// A spec is plain data, which always encodes.
 	typed, _ := json.Marshal(req.Typed)
 	resolved, _ := json.Marshal(found.Resolved)
-	p := &Preview{Target: r.Label(found.Target), Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{},
+	found.Target.Sandbox = r.Sandbox
+	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq,
 		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),

@@ -48,7 +48,7 @@ func (r *Runner) Status(name string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	return Status{Name: name, Product: draft.Product, Target: r.Label(state.Target{}), Operation: state.Apply,
+	return Status{Name: name, Product: draft.Product, Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
 		Phase: state.PhaseDraft, Steps: []provision.Step{},
 		Next: &state.Next{Reason: "the wizard was left before the review", Command: r.Suggest("shiftwiz resume " + name)}}, nil
 }

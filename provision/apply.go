@@ -187,9 +187,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 			intent.Before = ids
 		}
 	}
-	if intent.Last = time.Now().UTC(); t.node.Intent == nil {
-		intent.First = intent.Last
-	}
+	intent.Last = time.Now().UTC()
 	t.node.Stage, t.node.Owner, t.node.Intent, t.node.Sent = state.Intended, t.currentOp().owner, &intent, intent.Last
 	if err := t.save(); err != nil {
 		return nil, err

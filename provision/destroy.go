@@ -51,7 +51,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 				needed.dependents = append(needed.dependents, n.ID)
 			}
 		}
-		if parent := tasks[n.PartOf]; parent != nil && parent.deletable() {
+		if parent := tasks[n.PartOf]; parent != nil && parent.node.Deletable() {
 			parent.parts, tasks[n.ID].carried = append(parent.parts, tasks[n.ID]), true
 		}
 	}
@@ -96,7 +96,7 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 	for _, n := range live {
 		if t := tasks[n.ID]; t == nil {
 			staying[n.CloudID] = n.ID
-		} else if t.deletable() {
+		} else if t.node.Deletable() {
 			cloudIDs[n.Group] = append(cloudIDs[n.Group], n.CloudID)
 		}
 	}
@@ -124,13 +124,9 @@ func (e *Engine) patientFromNow() backoff {
 	return e.patient(func() time.Time { return now })
 }
 
-func (t *removing) deletable() bool {
-	return t.node.Live() && t.node.Owner != "" && !t.node.AccountWide
-}
-
 // settle finds out whether a create whose reply was lost took effect.
 func (t *removing) settle(ctx context.Context) error {
-	if t.node.Stage != state.Intended || t.carried || !t.deletable() {
+	if t.node.Stage != state.Intended || t.carried || !t.node.Deletable() {
 		return nil
 	}
 	seen, err := t.find(ctx)
@@ -168,7 +164,7 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 	case !t.node.Live():
 		t.outcome = cleared
 		return nil
-	case keptFor != "" && (t.carried || !t.deletable()):
+	case keptFor != "" && (t.carried || !t.node.Deletable()):
 		t.outcome = kept
 		if !t.carried {
 			t.show(StepBorrowed, "")
@@ -177,7 +173,7 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 	case t.carried:
 		t.outcome = cleared
 		return nil
-	case !t.deletable():
+	case !t.node.Deletable():
 		return t.release()
 	}
 	usedBy, err := guard()

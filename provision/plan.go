@@ -55,7 +55,7 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 			continue
 		}
 		p.leavers = append(p.leavers, n)
-		if n.Owner != "" && !n.AccountWide {
+		if n.Deletable() {
 			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
 		}
 	}

@@ -121,14 +121,17 @@ type Node struct {
 
 // Intent covers the create requests whose outcome is unknown.
 type Intent struct {
-	First time.Time `json:"first"`
-	Last  time.Time `json:"last"`
+	// Last is when the latest of them was sent.
+	Last time.Time `json:"last"`
 	// Before are the ids that existed before the first, for a kind that has no name or tag.
 	Before []string `json:"before,omitempty"`
 }
 
 // Live reports whether the node may stand for something in the cloud.
 func (n Node) Live() bool { return n.Stage != "" && n.Stage != Gone }
+
+// Deletable reports whether the node is the run's to delete.
+func (n Node) Deletable() bool { return n.Live() && n.Owner != "" && !n.AccountWide }
 
 // Record is one line of a journal. Exactly one of its parts is set.
 type Record struct {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"time"
@@ -107,10 +108,7 @@ func (a *app) sumUp(s site, status flows.Status) error {
 // settled reports on a run that has nothing left to do, as an operation would have.
 func (a *app) settled(s site, status flows.Status) error {
 	if a.json() {
-		events := make(chan provision.Event, 1)
-		events <- status.Event()
-		close(events)
-		if err := plain.JSON(os.Stdout, events); err != nil {
+		if err := json.NewEncoder(os.Stdout).Encode(status.Event()); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,6 @@ import (
 type site struct {
 	*flows.Runner
 	product *rosa.Product
-	sandbox bool
 }
 
 func (a *app) runsHome(inSandbox bool) state.Home {
@@ -40,9 +39,8 @@ func (a *app) site(inSandbox bool) site {
 		clouds = a.sandboxClouds
 	}
 	product := rosa.New(clouds, a.log)
-	return site{product: product, sandbox: inSandbox, Runner: &flows.Runner{
-		Home: a.runsHome(inSandbox), Product: product, Timing: provision.DefaultTiming(),
-		Label:   func(t state.Target) state.Target { t.Sandbox = inSandbox; return t },
+	return site{product: product, Runner: &flows.Runner{
+		Home: a.runsHome(inSandbox), Sandbox: inSandbox, Product: product, Timing: provision.DefaultTiming(),
 		Suggest: func(command string) string { return a.suggest(command, inSandbox) },
 	}}
 }

@@ -78,7 +78,6 @@ func newProduct(t *testing.T, awsURL, ocmURL string) product {
 	// Neither stand-in has stale reads to wait out.
 	timing.MinPoll, timing.Doubt = 50*time.Millisecond, time.Second
 	return product{t, hcp, &flows.Runner{Home: state.Home(t.TempDir()), Product: hcp, Timing: timing,
-		Label:   func(target state.Target) state.Target { return target },
 		Suggest: func(command string) string { return command }}}
 }
 

@@ -51,13 +51,8 @@ func (iv *Interview) Problems() spec.Problems {
 	if len(s.Network.Subnets) > 0 {
 		s.Network.Zones = iv.privateZones()
 	}
-	ps := slices.Clone(unread)
-	for _, p := range spec.Validate(s) {
-		// An answer that could not be read is missing from the spec, which is not a second problem.
-		if !slices.ContainsFunc(unread, func(u spec.Problem) bool { return u.Path == p.Path }) {
-			ps = append(ps, p)
-		}
-	}
+	// An answer that could not be read is missing from the spec, which is not a second problem.
+	ps := slices.Concat(unread, spec.Validate(s).Besides(unread))
 	if ValidName(s.Name) && iv.setup.NameInUse != nil {
 		if p := iv.setup.NameInUse(s.Name); p != nil {
 			ps.Add(string(Name), p.Message, p.Fix)

@@ -83,16 +83,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	f.spec = f.spec.WithDefaults()
 	found.Resolved = f.spec
 	found.Graph = f.graph(&roles)
-	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: unreported(spec.Validate(f.spec), found.Checks)})
+	defaults := spec.Validate(f.spec).Besides(flows.Preview{Checks: found.Checks}.Problems())
+	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})
 	return found
-}
-
-// unreported drops the problems of keys that a check has blamed already.
-func unreported(problems spec.Problems, checks []flows.Check) spec.Problems {
-	reported := flows.Preview{Checks: checks}.Problems()
-	return slices.DeleteFunc(problems, func(p spec.Problem) bool {
-		return slices.ContainsFunc(reported, func(r spec.Problem) bool { return r.Path == p.Path })
-	})
 }
 
 func (f *preflight) inherit() {

@@ -47,9 +47,9 @@ func (s *session) mayDestroy(ctx context.Context) flows.Check {
 			check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", name, user), "destroy that first")
 		}
 	}
-	if id := s.clusterID(); id != "" && s.Run.Nodes[clusterNode(name)].Live() {
+	if cluster := s.Run.Nodes[clusterNode(name)]; cluster.Live() && cluster.CloudID != "" {
 		// If this cannot be read, the service still refuses the delete itself.
-		if protected, _ := s.ocm.Protected(ctx, id); protected {
+		if protected, _ := s.ocm.Protected(ctx, cluster.CloudID); protected {
 			check.Problems.Add("deleteProtection", name+" is protected from deletion",
 				"set it to false in the spec and apply that first, or run: rosa edit cluster -c "+name+" --enable-delete-protection=false")
 		}
@@ -114,8 +114,11 @@ func (s *session) otherRun(ids []string, counts func(*state.Run) bool) (string, 
 		return "", err
 	}
 	for _, name := range names {
+		if name == s.Typed.Name {
+			continue
+		}
 		run, err := s.Home.Read(name)
-		if name == s.Typed.Name || errors.Is(err, state.ErrNotFound) {
+		if errors.Is(err, state.ErrNotFound) {
 			continue
 		} else if err != nil {
 			return "", err

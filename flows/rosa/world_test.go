@@ -79,7 +79,7 @@ func (w *world) newHome() *flows.Runner {
 	return &flows.Runner{Home: state.Home(w.TempDir()),
 		Product: rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler)),
 		Timing:  provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, Doubt: 20 * time.Millisecond},
-		Label:   func(t state.Target) state.Target { return t }, Suggest: func(command string) string { return command }}
+		Suggest: func(command string) string { return command }}
 }
 
 // elsewhere does something from another home, which this one's journals know nothing of.

@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -48,6 +49,13 @@ func (ps Problems) Error() string {
 // Add appends a problem.
 func (ps *Problems) Add(path, message, fix string) {
 	*ps = append(*ps, Problem{Path: path, Message: message, Fix: fix})
+}
+
+// Besides lists the problems whose keys none of the reported ones has blamed already.
+func (ps Problems) Besides(reported Problems) Problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool {
+		return slices.ContainsFunc(reported, func(r Problem) bool { return r.Path == p.Path })
+	})
 }
 
 // format is a shape that a text value must have.

@@ -152,12 +152,11 @@ func (m *model) footer() []string {
 	if m.detached {
 		return []string{theme.Muted.Render("detaching…")}
 	}
-	command := m.resume
 	lead := "ctrl+c" + theme.Muted.Render(" detach; go on later with:")
-	if line := lead + " " + command; lipgloss.Width(line) <= m.inner() {
+	if line := lead + " " + m.resume; lipgloss.Width(line) <= m.inner() {
 		return []string{line}
 	}
-	return append([]string{lead}, theme.Hang("", command, lipgloss.NewStyle(), m.inner())...)
+	return append([]string{lead}, theme.Hang("", m.resume, lipgloss.NewStyle(), m.inner())...)
 }
 
 func duration(d time.Duration) string {

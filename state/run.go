@@ -39,6 +39,9 @@ type Target struct {
 	AWSEndpoint  string `json:"awsEndpoint,omitzero"`
 	OCMURL       string `json:"ocmURL,omitzero"`
 	Organization string `json:"ocmOrganization,omitzero"`
+
+	AzureSubscription string `json:"azureSubscription,omitzero"`
+	AzureEndpoint     string `json:"azureEndpoint,omitzero"`
 }
 
 // Begin opens an operation.
@@ -123,6 +126,8 @@ type Node struct {
 type Intent struct {
 	// Last is when the latest of them was sent.
 	Last time.Time `json:"last"`
+	// Token is the client token of the latest, which tells whether the inputs have changed since.
+	Token string `json:"token,omitzero"`
 	// Before are the ids that existed before the first, for a kind that has no name or tag.
 	Before []string `json:"before,omitempty"`
 }

@@ -17,17 +17,25 @@ func (Kind) choices() []string { return []string{"Cluster", "RoleConfig"} }
 // Product is a managed OpenShift offering.
 type Product string
 
-// ROSAHCP is Red Hat OpenShift Service on AWS with hosted control planes.
-const ROSAHCP Product = "rosa-hcp"
+const (
+	// ROSAHCP is Red Hat OpenShift Service on AWS with hosted control planes.
+	ROSAHCP Product = "rosa-hcp"
+	// ARO is Azure Red Hat OpenShift.
+	ARO Product = "aro"
+)
 
 func (Product) choices() []string { return []string{"rosa-hcp", "rosa-classic", "osd", "aro"} }
 
 // Title is the product's name as people write it.
 func (p Product) Title() string {
-	if p == ROSAHCP {
+	switch p {
+	case ROSAHCP:
 		return "ROSA HCP"
+	case ARO:
+		return "ARO"
+	default:
+		return string(p)
 	}
-	return string(p)
 }
 
 // Visibility says whether an endpoint can be reached from the internet.

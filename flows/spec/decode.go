@@ -17,8 +17,7 @@ const maxValues = 200_000
 // reserved are keys of the format that no product of this release takes, by the type
 // that would hold them. They get an honest message in place of a spelling hint.
 var reserved = map[reflect.Type][]string{
-	reflect.TypeFor[Spec]():          {"fips", "identityProviders", "groups", "azure"},
-	reflect.TypeFor[Ingress]():       {"domain", "routeSelector", "namespaceSelector", "replicas", "certificateSecret"},
+	reflect.TypeFor[Spec]():          {"identityProviders", "groups"},
 	reflect.TypeFor[Network]():       {"proxy"},
 	reflect.TypeFor[ExistingRoles](): {"controlPlaneRoleARN"},
 	reflect.TypeFor[AWS]():           {"kmsKeyARN", "etcdKMSKeyARN", "ccs"},
@@ -30,6 +29,8 @@ type decoder struct {
 	places   map[string]place
 	problems Problems
 	budget   int
+	// folder is what the paths of secrets' files are relative to.
+	folder string
 }
 
 func (d *decoder) fail(path string, at *yaml.Node, message, fix string) {
@@ -61,6 +62,10 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 		*taint = parseTaint(node.Value)
 		return
 	}
+	if secret, ok := into.Addr().Interface().(*Secret); ok {
+		d.secret(path, node, secret)
+		return
+	}
 	switch into.Kind() {
 	case reflect.Pointer:
 		before := len(d.problems)
@@ -90,6 +95,18 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 	default:
 		d.scalar(path, node, into)
 	}
+}
+
+// secret names no key that it finds, since that may be a part of a secret that was pasted in.
+func (d *decoder) secret(path string, node *yaml.Node, into *Secret) {
+	if node.Kind != yaml.MappingNode || slices.ContainsFunc(d.entries(path, node, 0), func(e entry) bool {
+		return e.key.Value != "env" && e.key.Value != "file"
+	}) {
+		d.fail(path, node, "must say where the secret is, and not hold it", howToGiveASecret)
+		return
+	}
+	d.fields(path, node, reflect.ValueOf(into).Elem())
+	*into = into.From(d.folder)
 }
 
 func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {

@@ -23,9 +23,16 @@ func (s Spec) Inherit(before Spec) Spec {
 	s.API.Visibility = cmp.Or(s.API.Visibility, before.API.Visibility)
 	s.AWS.BillingAccount = cmp.Or(s.AWS.BillingAccount, before.AWS.BillingAccount)
 	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, before.AWS.MetadataTokens)
-	if s.API == before.API && s.IngressVisibility() == "" {
-		s.Ingress = before.Ingress
-	}
+	s.FIPS = cmp.Or(s.FIPS, before.FIPS)
+	s.Azure = s.Azure.inherit(before.Azure)
+	// A profile that has left the list is to go, so only visibilities carry over.
+	s.Ingress = s.profiles(func(name string) Visibility {
+		if name == DefaultIngress && s.API != before.API {
+			return ""
+		}
+		old, _ := before.profile(name)
+		return old.Visibility
+	})
 	if r, old := &s.Roles, before.Roles; r.MadeHere() {
 		r.AccountPrefix = cmp.Or(r.AccountPrefix, old.AccountPrefix)
 		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, old.OperatorPrefix)
@@ -82,6 +89,13 @@ func inheritPools(pools, before []Pool) []Pool {
 // WithDefaults fills what needs no service. The version, zones and billing account
 // come from preflight, which sets the zones first because the counts follow them.
 func (s Spec) WithDefaults() Spec {
+	if s.Kind != KindRoleConfig {
+		s.API.Visibility = cmp.Or(s.API.Visibility, Public)
+		s.Ingress = s.defaultProfiles()
+	}
+	if s.Product == ARO {
+		return s.withAzureDefaults()
+	}
 	if r := &s.Roles; r.MadeHere() {
 		r.AccountPrefix = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name))
 		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, DefaultPrefix(s.Name))
@@ -91,8 +105,6 @@ func (s Spec) WithDefaults() Spec {
 	if s.Kind == KindRoleConfig {
 		return s
 	}
-	s.API.Visibility = cmp.Or(s.API.Visibility, Public)
-	s.Ingress = []Ingress{{Name: DefaultIngress, Visibility: cmp.Or(s.IngressVisibility(), s.API.Visibility)}}
 	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, tokensRequired)
 
 	n := &s.Network

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ type File struct {
 type place struct{ line, column int }
 
 // Load reads and validates a spec in YAML or JSON. A bad one gives Problems, all at once.
+// The files that it names are relative to the folder of name.
 func Load(name string, r io.Reader) (*File, error) {
 	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
 	if err != nil {
@@ -36,7 +38,7 @@ func Load(name string, r io.Reader) (*File, error) {
 		problem.Line, problem.Column = max(problem.Line, 1), max(problem.Column, 1)
 		return nil, file.Locate(Problems{*problem})
 	}
-	d := decoder{places: file.places, budget: maxValues}
+	d := decoder{places: file.places, budget: maxValues, folder: filepath.Dir(name)}
 	d.value("", root, reflect.ValueOf(&file.Spec).Elem())
 	problems := d.problems
 	if d.budget >= 0 {

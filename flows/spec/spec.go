@@ -3,13 +3,8 @@
 // and the journal both read them. It imports no SDK and nothing of the project.
 package spec
 
-import "slices"
-
 // APIVersion is the one version of the format.
 const APIVersion = "shiftwiz/v1"
-
-// DefaultIngress names the ingress profile that every cluster has.
-const DefaultIngress = "default"
 
 // Spec describes a cluster, or roles for one. A zero value means "no opinion".
 type Spec struct {
@@ -21,6 +16,7 @@ type Spec struct {
 	Version          string            `json:"version,omitzero"`
 	Domain           string            `json:"domain,omitzero"`
 	Tags             map[string]string `json:"tags,omitempty"`
+	FIPS             *bool             `json:"fips,omitzero"`
 	DeleteProtection bool              `json:"deleteProtection,omitzero"`
 	API              API               `json:"api,omitzero"`
 	Ingress          []Ingress         `json:"ingress,omitempty"`
@@ -28,16 +24,11 @@ type Spec struct {
 	Pools            []Pool            `json:"pools,omitempty"`
 	Roles            Roles             `json:"roles,omitzero"`
 	AWS              AWS               `json:"aws,omitzero"`
+	Azure            Azure             `json:"azure,omitzero"`
 }
 
 // API is the cluster's Kubernetes API endpoint.
 type API struct {
-	Visibility Visibility `json:"visibility,omitzero"`
-}
-
-// Ingress is one named ingress profile.
-type Ingress struct {
-	Name       string     `json:"name"`
 	Visibility Visibility `json:"visibility,omitzero"`
 }
 
@@ -122,16 +113,6 @@ func (r Roles) MadeHere() bool { return r.Ref == "" && r.Existing == nil }
 
 // autoscales reports whether the pool has a range in place of a count.
 func (p Pool) autoscales() bool { return p.MinReplicas != nil || p.MaxReplicas != nil }
-
-// IngressVisibility is that of the default profile, or empty if the spec leaves it open.
-func (s Spec) IngressVisibility() Visibility {
-	if i := slices.IndexFunc(s.Ingress, isDefaultIngress); i >= 0 {
-		return s.Ingress[i].Visibility
-	}
-	return ""
-}
-
-func isDefaultIngress(in Ingress) bool { return in.Name == DefaultIngress }
 
 // ZoneCount is how many zones the cluster spans, or 0 if only its subnets can tell.
 func (n Network) ZoneCount() int {

@@ -1,27 +1,17 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 var (
 	nameFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`), "a valid name",
 		"use up to 54 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
-	domainFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`), "a valid domain prefix",
-		"use up to 15 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
-	regionFormat  = format{regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`), "an AWS region", "use one such as us-east-2"}
 	versionFormat = format{regexp.MustCompile(`^\d+\.\d+(\.\d+)?$`), "an OpenShift version",
 		"use X.Y or X.Y.Z, such as 4.20"}
-	accountFormat = format{regexp.MustCompile(`^\d{12}$`), "an AWS account id", "use its 12 digits"}
-	tagFormat     = format{regexp.MustCompile(`^[\pL\pN\pZ_.:/=+\-@]*$`), "text that AWS takes in a tag",
-		"use only letters, digits, spaces and _.:/=+-@"}
 )
 
 // Validate applies every rule that needs no service. It serves files, the wizard,
@@ -37,26 +27,35 @@ func Validate(s Spec) Problems {
 	}
 	oneOf(&ps, "kind", s.Kind, true)
 	ps.required("name", s.Name, nameFormat)
-	if oneOf(&ps, "product", s.Product, true) && s.Product != ROSAHCP {
-		ps.Add("product", fmt.Sprintf("this release cannot provision %s", s.Product), "use "+string(ROSAHCP))
+	known := oneOf(&ps, "product", s.Product, true)
+	if known && s.Product != ROSAHCP && s.Product != ARO {
+		ps.Add("product", fmt.Sprintf("this release cannot provision %s", s.Product), fmt.Sprintf("use %s or %s", ROSAHCP, ARO))
 		return ps
 	}
-	ps.required("region", s.Region, regionFormat)
 	ps.optional("version", s.Version, versionFormat)
-	ps.optional("aws.accountID", s.AWS.AccountID, accountFormat)
-	ps.tags(s.Tags)
-	ps.roles(s)
-	if s.Kind == KindRoleConfig {
-		ps.rolesOnly(s)
-		return ps
+	oneOf(&ps, "api.visibility", s.API.Visibility, false)
+	// With a mistyped product, the rest of the spec shows which rules are meant.
+	if s.Product == ARO || !known && (s.Azure != Azure{} || azureRegionFormat.pattern.MatchString(s.Region)) {
+		ps.aro(s)
+	} else {
+		ps.rosa(s)
 	}
-	ps.optional("domain", s.Domain, domainFormat)
-	ps.optional("aws.billingAccount", s.AWS.BillingAccount, accountFormat)
-	oneOf(&ps, "aws.metadataTokens", s.AWS.MetadataTokens, false)
-	ps.endpoints(s)
-	ps.network(s.Network)
-	ps.pools(s)
 	return ps
+}
+
+// setKey is a key, and whether the spec gives it.
+type setKey struct {
+	path string
+	set  bool
+}
+
+// unused refuses keys that mean nothing here, so that none is dropped silently.
+func (ps *Problems) unused(message, fix string, keys ...setKey) {
+	for _, key := range keys {
+		if key.set {
+			ps.Add(key.path, message, fix)
+		}
+	}
 }
 
 // oneOf reports whether the value is one of its type's choices.
@@ -74,80 +73,4 @@ func oneOf[C interface {
 		ps.Add(path, "is missing", fix)
 	}
 	return false
-}
-
-func (ps *Problems) rolesOnly(s Spec) {
-	for _, key := range []struct {
-		path string
-		set  bool
-	}{
-		{"domain", s.Domain != ""},
-		{"deleteProtection", s.DeleteProtection},
-		{"api", s.API != API{}},
-		{"ingress", len(s.Ingress) > 0},
-		{"network", !reflect.ValueOf(s.Network).IsZero()},
-		{"pools", len(s.Pools) > 0},
-		{"aws.billingAccount", s.AWS.BillingAccount != ""},
-		{"aws.privateLink", s.AWS.PrivateLink != nil},
-		{"aws.metadataTokens", s.AWS.MetadataTokens != ""},
-		{"roles.ref", s.Roles.Ref != ""},
-		{"roles.existing", s.Roles.Existing != nil},
-	} {
-		if key.set {
-			ps.Add(key.path, "a RoleConfig makes roles and OIDC alone", "move this key to the Cluster's spec")
-		}
-	}
-}
-
-func (ps *Problems) endpoints(s Spec) {
-	oneOf(ps, "api.visibility", s.API.Visibility, false)
-	if link := s.AWS.PrivateLink; link != nil && *link != (cmp.Or(s.API.Visibility, Public) == Private) {
-		ps.Add("aws.privateLink", "on ROSA HCP, PrivateLink and a private API go together",
-			"remove this key, and set api.visibility")
-	}
-	seen := false
-	for i, profile := range s.Ingress {
-		path := index("ingress", i)
-		oneOf(ps, path+".visibility", profile.Visibility, false)
-		switch {
-		case profile.Name == "":
-			ps.Add(path+".name", "is missing", "write name: "+DefaultIngress)
-		case profile.Name != DefaultIngress:
-			ps.Add(path+".name", fmt.Sprintf("this release cannot provision a further profile, such as %q", profile.Name),
-				"keep only the profile named "+DefaultIngress)
-		case seen:
-			ps.Add(path+".name", "the default profile is listed twice", "remove one")
-		}
-		seen = seen || isDefaultIngress(profile)
-	}
-}
-
-func (ps *Problems) tags(tags map[string]string) {
-	// AWS allows 50 on a resource. The rest are for the service's own and ours.
-	const maxTags = 25
-	if len(tags) > maxTags {
-		ps.Add("tags", fmt.Sprintf("%d tags leave no room for the service's own", len(tags)),
-			fmt.Sprintf("keep at most %d", maxTags))
-	}
-	folded := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		path, lower := child("tags", key), strings.ToLower(key)
-		ps.optional(path, key, tagFormat)
-		ps.optional(path, tags[key], tagFormat)
-		switch {
-		case key == "" || utf8.RuneCountInString(key) > 128 || utf8.RuneCountInString(tags[key]) > 256:
-			ps.Add(path, "the tag has a length that AWS refuses", "use 1 to 128 characters for a key, and up to 256 for a value")
-		case isReservedTag(lower):
-			ps.Add(path, "AWS, Red Hat or shiftwiz sets this tag", "choose another key")
-		case folded[lower] != "":
-			ps.Add(path, fmt.Sprintf("IAM takes this for the same key as %q", folded[lower]), "keep one")
-		}
-		folded[lower] = key
-	}
-}
-
-func isReservedTag(key string) bool {
-	prefixes := []string{"aws:", "shiftwiz-", "red-hat-", "rosa_", "kubernetes.io/", "api.openshift.com/"}
-	return slices.Contains([]string{"name", "operator_name", "operator_namespace"}, key) ||
-		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }

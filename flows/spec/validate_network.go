@@ -44,15 +44,19 @@ func (ps *Problems) network(n Network) {
 		ps.Add(pods.path, fmt.Sprintf("%s has room for fewer than 32 nodes of /%d each", pods.prefix, hostPrefix),
 			fmt.Sprintf("use a /%d or larger", hostPrefix-5))
 	}
-	for _, pair := range [][2]addressRange{{machine, service}, {machine, pods}, {service, pods}} {
-		other, blamed := pair[0], pair[1]
-		if !blamed.typed {
-			other, blamed = blamed, other
-		}
-		if blamed.prefix.Overlaps(other.prefix) {
-			ps.Add(blamed.path, fmt.Sprintf("%s overlaps %s, %s", blamed.prefix, other.path, other.prefix),
-				"choose ranges that do not overlap")
-		}
+	ps.apart(machine, service)
+	ps.apart(machine, pods)
+	ps.apart(service, pods)
+}
+
+// apart blames an overlap on the second range, unless that one is only a default.
+func (ps *Problems) apart(other, blamed addressRange) {
+	if !blamed.typed {
+		other, blamed = blamed, other
+	}
+	if blamed.prefix.Overlaps(other.prefix) {
+		ps.Add(blamed.path, fmt.Sprintf("%s overlaps %s, %s", blamed.prefix, other.path, other.prefix),
+			"choose ranges that do not overlap")
 	}
 }
 

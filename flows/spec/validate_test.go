@@ -32,7 +32,7 @@ func TestEachRuleBlamesItsKey(t *testing.T) {
 		"aws: {privateLink: true}":                    "aws.privateLink: on ROSA HCP, PrivateLink and a private API go together",
 		"aws: {accountID: 123}":                       "aws.accountID: ",
 		"ingress: [{name: default}, {name: default}]": "ingress[1].name: the default profile is listed twice",
-		"ingress: [{name: internal}]":                 "ingress[0].name: this release cannot provision a further profile",
+		"ingress: [{name: internal}]":                 "ingress[0].domain: is missing",
 		"roles: {ref: r, accountPrefix: a}":           "roles.ref: stands beside keys that make roles",
 		"roles: {ref: r, oidc: {type: Managed}}":      "roles.ref: stands beside keys that make roles",
 		"roles: {ref: demo}":                          "roles.ref: names this spec itself",

@@ -57,9 +57,12 @@ func Lines(w io.Writer, events <-chan provision.Event) {
 
 // Where names a target, and says so if it is the sandbox.
 func Where(target state.Target) string {
-	where := "AWS account " + target.AWSAccount
-	if target.Sandbox {
-		where = "SANDBOX account " + target.AWSAccount
+	cloud, account := "AWS", " account "+target.AWSAccount
+	if target.AzureSubscription != "" {
+		cloud, account = "Azure", " subscription "+target.AzureSubscription
 	}
-	return provision.Printable(where + ", " + target.Region)
+	if target.Sandbox {
+		cloud = "SANDBOX"
+	}
+	return provision.Printable(cloud + account + ", " + target.Region)
 }

@@ -18,7 +18,7 @@ func table(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 
 func headline(w io.Writer, s flows.Status) {
 	where := ""
 	switch {
-	case s.Target.AWSAccount != "":
+	case s.Target.Region != "":
 		where = " in " + Where(s.Target)
 	case s.Target.Sandbox:
 		where = " for the SANDBOX"
@@ -96,7 +96,7 @@ func List(w io.Writer, all []flows.Status) error {
 	t := table(w)
 	fmt.Fprintln(t, "NAME\tPRODUCT\tPHASE\tACCOUNT\tREGION")
 	for _, s := range all {
-		account := cmp.Or(s.Target.AWSAccount, "-")
+		account := cmp.Or(s.Target.AWSAccount, s.Target.AzureSubscription, "-")
 		if s.Target.Sandbox {
 			account = "SANDBOX"
 		}

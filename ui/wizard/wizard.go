@@ -18,6 +18,8 @@ import (
 // Options are all that the wizard knows of the world.
 type Options struct {
 	Catalog questions.Catalog
+	// Azure gives the lists for ARO, which is not offered without it.
+	Azure questions.AzureCatalog
 	// Home holds the drafts.
 	Home state.Home
 	// Sandbox labels every screen, and lets Enter alone create.

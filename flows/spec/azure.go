@@ -1,0 +1,98 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Azure holds the settings that only ARO has.
+type Azure struct {
+	Cloud                   AzureCloud `json:"cloud,omitzero"`
+	Subscription            string     `json:"subscription,omitzero"`
+	ResourceGroup           string     `json:"resourceGroup,omitzero"`
+	ManagedResourceGroup    string     `json:"managedResourceGroup,omitzero"`
+	ControlPlaneMachineType string     `json:"controlPlaneMachineType,omitzero"`
+	// The subnets are each a CIDR to make, or the id of one to use.
+	ControlPlaneSubnet string       `json:"controlPlaneSubnet,omitzero"`
+	WorkerSubnet       string       `json:"workerSubnet,omitzero"`
+	OutboundType       OutboundType `json:"outboundType,omitzero"`
+	// RouteTable is an id, or the name of one in the resource group, which is made if it is missing.
+	RouteTable        string           `json:"routeTable,omitzero"`
+	PreconfiguredNSG  *bool            `json:"preconfiguredNSG,omitzero"`
+	EncryptionAtHost  *bool            `json:"encryptionAtHost,omitzero"`
+	DiskEncryptionSet string           `json:"diskEncryptionSet,omitzero"`
+	PullSecret        Secret           `json:"pullSecret,omitzero"`
+	ServicePrincipal  ServicePrincipal `json:"servicePrincipal,omitzero"`
+	DNSZone           DNSZone          `json:"dnsZone,omitzero"`
+}
+
+// ServicePrincipal is the user's own identity for the cluster.
+type ServicePrincipal struct {
+	ClientID     string `json:"clientID,omitzero"`
+	ClientSecret Secret `json:"clientSecret,omitzero"`
+}
+
+// DNSZone is an existing zone in which the cluster's records are made.
+type DNSZone struct {
+	Name          string `json:"name,omitzero"`
+	ResourceGroup string `json:"resourceGroup,omitzero"`
+	Subscription  string `json:"subscription,omitzero"`
+	Private       bool   `json:"private,omitzero"`
+}
+
+// Holds reports whether a record of that name belongs in the zone.
+func (z DNSZone) Holds(name string) bool { return z.Name != "" && strings.HasSuffix(name, "."+z.Name) }
+
+// OutboundType says how the nodes reach the internet.
+type OutboundType string
+
+// The outbound types.
+const (
+	LoadBalancer       OutboundType = "Loadbalancer"
+	UserDefinedRouting OutboundType = "UserDefinedRouting"
+)
+
+func (OutboundType) choices() []string { return []string{"Loadbalancer", "UserDefinedRouting"} }
+
+// On reads a switch that is off unless it is set.
+func On(value *bool) bool { return value != nil && *value }
+
+// IsAzureID tells a resource's id from a CIDR or a name, in a key that takes either.
+func IsAzureID(value string) bool { return strings.HasPrefix(value, "/") }
+
+// VnetOf cuts a subnet's id to that of its vnet.
+func VnetOf(subnet string) string {
+	parts := strings.Split(subnet, "/")
+	return strings.Join(parts[:max(len(parts)-2, 0)], "/")
+}
+
+// AzureRegion turns a display name, such as East US, into the region's own.
+func AzureRegion(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "")) }
+
+// usualID gives the fixed words of a resource's id the spelling that Azure's documents use.
+func usualID(id string) string {
+	if !IsAzureID(id) {
+		return id
+	}
+	words := []string{"subscriptions", "resourceGroups", "providers", "Microsoft.Network", "Microsoft.Compute",
+		"virtualNetworks", "subnets", "routeTables", "diskEncryptionSets"}
+	parts := strings.Split(id, "/")
+	for i, part := range parts {
+		const subscriptionAt, providerAt = 2, 6
+		known := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, part) })
+		if i == subscriptionAt {
+			parts[i] = strings.ToLower(part)
+		} else if known >= 0 && (i%2 == 1 || i == providerAt) {
+			parts[i] = words[known]
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+var serviceDomain = regexp.MustCompile(`\.aroapp\.(io|azure\.us)$`)
+
+// CustomDomain reports whether an ARO cluster's domain is one whose DNS is left to the user.
+func (s Spec) CustomDomain() bool {
+	return s.Product == ARO && strings.Contains(s.Domain, ".") && !serviceDomain.MatchString(s.Domain)
+}

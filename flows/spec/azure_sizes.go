@@ -1,0 +1,82 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The sizes of an ARO cluster that names none.
+const (
+	DefaultControlPlaneSize = "Standard_D8s_v5"
+	DefaultWorkerSize       = "Standard_D4s_v5"
+)
+
+// AzureSize is a VM size that ARO takes. A region or a subscription may still lack it.
+type AzureSize struct {
+	Name  string
+	Cores int
+	// ControlPlane says that it is not only for workers.
+	ControlPlane bool
+}
+
+// AzureSizes lists them. The service has no call that does, so this follows its source.
+func AzureSizes() []AzureSize { return slices.Clone(azureSizes()) }
+
+var azureSizes = sync.OnceValue(func() (all []AzureSize) {
+	controlPlane := true
+	add := func(series, suffixes string, cores ...int) {
+		for suffix := range strings.SplitSeq(suffixes, " ") {
+			for _, n := range cores {
+				all = append(all, AzureSize{fmt.Sprintf("Standard_%s%d%s", series, n, suffix), n, controlPlane})
+			}
+		}
+	}
+	add("D", "s_v3 s_v4 s_v5 as_v4 as_v5 ds_v5", 8, 16, 32)
+	add("D", "s_v6 ds_v6", 4, 8, 16, 32, 48, 64, 96)
+	add("E", "s_v3", 8, 16, 32)
+	add("E", "s_v4 s_v5 as_v4 as_v5", 8, 16, 20, 32, 48, 64)
+	add("E", "s_v5 as_v4 as_v5", 96)
+	add("E", "as_v4", 4)
+	add("E", "is_v3", 64)
+	add("E", "is_v4 ids_v4", 80)
+	add("E", "is_v5 ids_v5", 104)
+	add("F", "s_v2", 72)
+	add("M", "ms", 128)
+
+	controlPlane = false
+	add("D", "s_v3 s_v4 s_v5 as_v4 as_v5 ds_v5", 4)
+	add("D", "s_v4", 64)
+	add("D", "s_v5 as_v4 as_v5 ds_v5", 64, 96)
+	add("D", "ds_v5", 48)
+	add("D", "ls_v6 lds_v6", 4, 8, 32, 48, 64, 96)
+	// The service's own list misspells D16lds_v6, and so refuses it.
+	add("D", "ls_v6", 16)
+	add("E", "s_v3", 4)
+	add("E", "s_v4 s_v5", 2, 4)
+	add("E", "ds_v5", 96)
+	add("F", "s_v2", 4, 8, 16, 32)
+	add("L", "s", 4, 8, 16, 32)
+	add("L", "s_v2 s_v3 s_v4", 8, 16, 32, 48, 64)
+	add("L", "s_v4", 4, 80)
+	add("NC", "as_T4_v3", 4, 8, 16, 64)
+	add("NC", "s_v3", 6, 12, 24)
+	add("NC", "rs_v3", 24)
+	return all
+})
+
+// FindAzureSize looks a size up in any letter case. It gives the zero size for one that ARO does not take.
+func FindAzureSize(name string) AzureSize {
+	for _, size := range azureSizes() {
+		if strings.EqualFold(size.Name, name) {
+			return size
+		}
+	}
+	return AzureSize{}
+}
+
+// needs419 reports whether the size is offered only from OpenShift 4.19 on.
+func (s AzureSize) needs419() bool {
+	return strings.HasSuffix(s.Name, "_v6") || strings.HasPrefix(s.Name, "Standard_L") && strings.HasSuffix(s.Name, "s_v4")
+}

@@ -1,0 +1,83 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/natefinch/atomic"
+)
+
+const redacted = "[redacted]"
+
+// Secret is text that prints, logs and encodes as redacted. The zero Secret is empty.
+type Secret struct {
+	// A pointer, because fmt prints an unexported field of another struct without asking its methods.
+	text *string
+}
+
+// NewSecret wraps text.
+func NewSecret(text string) Secret { return Secret{&text} }
+
+// Reveal gives the text, for a request's body or a file.
+func (s Secret) Reveal() string {
+	if s.text == nil {
+		return ""
+	}
+	return *s.text
+}
+
+// Format implements fmt.Formatter.
+func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
+
+func (h Home) secretPath(run, name string) (string, error) {
+	if !namePattern.MatchString(run) || !namePattern.MatchString(name) {
+		return "", fmt.Errorf("%q is no name for a secret of %q", name, run)
+	}
+	return filepath.Join(h.runDir(run), "secrets", name), nil
+}
+
+// SaveSecret puts a secret in a 0600 file of the run's folder, in one step, and gives its path.
+// Its name is spelled as a run's is.
+func (h Home) SaveSecret(run, name string, s Secret) (string, error) {
+	path, err := h.secretPath(run, name)
+	if err != nil {
+		return "", err
+	}
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		err = atomic.WriteFile(path, strings.NewReader(s.Reveal()))
+	}
+	if err != nil {
+		return "", fmt.Errorf("save a secret: %w", err)
+	}
+	return path, nil
+}
+
+// Secret reads what SaveSecret wrote. It is empty if nothing was.
+func (h Home) Secret(run, name string) (Secret, error) {
+	path, err := h.secretPath(run, name)
+	if err != nil {
+		return Secret{}, err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Secret{}, fmt.Errorf("read a secret: %w", err)
+	}
+	return NewSecret(string(text)), nil
+}
+
+// DropSecrets removes all of a run's secrets.
+func (h Home) DropSecrets(run string) error {
+	path, err := h.secretPath(run, "all")
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Dir(path))
+}

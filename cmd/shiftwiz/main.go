@@ -55,6 +55,6 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in stand-ins for AWS and OCM")
 	root.AddCommand(a.demoCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.resumeCommand(),
-		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.sandboxCommand(), a.versionCommand())
+		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.cloudConfigCommand(), a.sandboxCommand(), a.versionCommand())
 	return root
 }

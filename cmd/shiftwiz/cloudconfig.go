@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/cloudconfig"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+type cloudConfigOptions struct{ cloud, infrastructure, key, file string }
+
+func (a *app) cloudConfigCommand() *cobra.Command {
+	var o cloudConfigOptions
+	c := &cobra.Command{
+		Use:   "cloud-config (--cloud NAME | --infrastructure FILE) [--key KEY] [-f CONFIGMAP]",
+		Short: "Print the kube-cloud-config ConfigMap for an Azure cloud",
+		Long: "Print the kube-cloud-config ConfigMap that OpenShift derives from a cloud provider config, offline.\n" +
+			"Your file passes through to the output, with any secrets in it.",
+		Example: "  shiftwiz cloud-config --cloud AzureUSGovernmentCloud\n" +
+			"  shiftwiz cloud-config --infrastructure infrastructure.yaml -f cloud-provider-config.yaml",
+		Args: cobra.NoArgs,
+	}
+	flags := c.Flags()
+	flags.StringVar(&o.cloud, "cloud", "", "one of "+strings.Join(spec.AzureClouds(), ", "))
+	flags.StringVar(&o.infrastructure, "infrastructure", "", "the cluster's Infrastructure object, or - for standard input")
+	flags.StringVar(&o.key, "key", "", `the key that holds the config (default: the Infrastructure's, or "config")`)
+	flags.StringVarP(&o.file, "file", "f", "", "the ConfigMap that holds your config, or - for standard input")
+	cobra.CheckErr(c.RegisterFlagCompletionFunc("cloud", cobra.FixedCompletions(spec.AzureClouds(), cobra.ShellCompDirectiveNoFileComp)))
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		result, err := o.build(c)
+		switch {
+		case errors.Is(err, flows.ErrInterrupted):
+			return err
+		case err != nil:
+			return usageError(err.Error())
+		case a.json():
+			return printJSON(result)
+		}
+		manifest, err := result.YAML()
+		if err == nil {
+			_, err = os.Stdout.Write(manifest)
+		}
+		return err
+	}
+	return c
+}
+
+func (o cloudConfigOptions) build(c *cobra.Command) (cloudconfig.ConfigMap, error) {
+	cluster, err := o.cluster(c)
+	if err != nil {
+		return cloudconfig.ConfigMap{}, err
+	}
+	cluster.Key = cmp.Or(o.key, cluster.Key)
+	var source cloudconfig.Source
+	if c.Flags().Changed("file") {
+		if source, err = readManifest(c.Context(), o.file, cloudconfig.ReadSource); err != nil {
+			return cloudconfig.ConfigMap{}, err
+		}
+	} else if cluster.ConfigMap != "" {
+		fmt.Fprintf(os.Stderr, "This leaves out the cluster's own settings. To keep them, give -f the output of: oc get configmap %s -n openshift-config -o yaml\n",
+			shellQuote(cluster.ConfigMap))
+	}
+	return cloudconfig.Build(cluster, source)
+}
+
+func (o cloudConfigOptions) cluster(c *cobra.Command) (cloudconfig.Cluster, error) {
+	switch byName := c.Flags().Changed("cloud"); {
+	case byName == c.Flags().Changed("infrastructure"):
+		return cloudconfig.Cluster{}, fmt.Errorf("give either --cloud NAME or --infrastructure FILE; the names are %s", strings.Join(spec.AzureClouds(), ", "))
+	case byName:
+		return cloudconfig.ForCloud(o.cloud)
+	case o.infrastructure == "-" && o.file == "-":
+		return cloudconfig.Cluster{}, errors.New("--infrastructure and -f cannot both read standard input; save one to a file")
+	default:
+		return readManifest(c.Context(), o.infrastructure, cloudconfig.ReadInfrastructure)
+	}
+}
+
+// readManifest gives read the file at path, or standard input for "-".
+func readManifest[T any](ctx context.Context, path string, read func(string, io.Reader) (T, error)) (T, error) {
+	var none, value T
+	name, in := "stdin", os.Stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return none, err
+		}
+		defer file.Close() //nolint:errcheck // It was only read.
+		name, in = path, file
+	}
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = read(name, in)
+		done <- err
+	}()
+	// Ctrl+C must get past a read of standard input that never ends.
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+}

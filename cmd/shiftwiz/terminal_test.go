@@ -25,6 +25,7 @@ import (
 const (
 	enter = "\r"
 	esc   = "\x1b"
+	up    = "\x1b[A"
 	down  = "\x1b[B"
 	ctrlC = "\x03"
 	ctrlU = "\x15"
@@ -127,7 +128,9 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 	term.press(enter+enter, "Who hosts the OIDC issuer", "Managed", "Unmanaged")
 	term.press(down+enter, "VPC and zones")
 	term.press(enter, "API and ingress profiles")
-	term.press(enter+down+enter, "Worker nodes", `m5\.xlarge`)
+	term.press(enter+up+up+enter, "Ingress profile default", "takes only a visibility")
+	term.press(down+enter, "default +Private", "> Continue")
+	term.press(enter, "Worker nodes", `m5\.xlarge`)
 	term.press(enter+enter+enter, "Press enter to create payments", "Unmanaged")
 	term.press(enter, "payments: ready in SANDBOX account 123456789012, ap-northeast-1", "Console +https://", "API +https://")
 	term.exits(exitDone)
@@ -222,11 +225,14 @@ func TestOnARealAccountEnterAloneCreatesNothing(t *testing.T) {
 		env = append(env, name+"="+value)
 	}
 	term := start(t, append(slices.Clone(env), "AWS_ACCESS_KEY_ID=AKIAWRONG"))
-	term.press("", "aws sso")
+	term.press("", "What do you want to create")
+	term.press(enter, "Could not sign in", "aws sso", "enter try again")
+	term.press(ctrlC)
 	term.exits(exitBadInput)
 
 	term = start(t, env)
-	term.press("", "What do you want to create", "AWS 123456789012")
+	term.press("", "What do you want to create")
+	term.press(enter, "┃ Name", "AWS 123456789012")
 	if !eventually(func() bool { term.press(enter); return strings.Contains(term.text(), "Type yes to create") }) {
 		t.Fatalf("the review never came:\n%s", term.text())
 	}

@@ -1,19 +1,19 @@
 package questions
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Setup is what an Interview starts from.
 type Setup struct {
-	Account     Account
+	// Account is who is signed in to ROSA. Left empty, signing in is the first call that is wanted.
+	Account Account
+	// OffersARO says that there is an AzureCatalog to fetch from.
+	OffersARO   bool
 	DefaultName string
 	// NameInUse says why a valid name cannot be had, or is nil if it can.
 	NameInUse func(name string) *spec.Problem
@@ -24,29 +24,74 @@ type Setup struct {
 // Interview holds the answers and the lists, and derives all else from them.
 // It is not safe for concurrent use.
 type Interview struct {
-	setup   Setup
-	pages   []*Page
+	setup Setup
+	pages []*Page
+	// profilePages only grow: those beyond the count of profiles are not asked.
+	profilePages []*Page
+	places       map[Key][]place
+
 	answers map[string]string
+	secret  state.Secret
 	replies map[Request]Reply
 	resets  map[Key]string
+	derived derived
+}
+
+type place struct {
+	page     *Page
+	question *Question
+}
+
+// derived is what has been worked out since the last change. A front end asks for it many times a frame.
+type derived struct {
+	values   map[Key]string
+	owners   map[string]*Question
+	asked    []*Question
+	problems *spec.Problems
 }
 
 // New starts an interview.
 func New(setup Setup) *Interview {
 	iv := &Interview{
-		setup: setup, pages: rosaPages(),
+		setup: setup, pages: pages(), places: map[Key][]place{},
 		answers: map[string]string{}, replies: map[Request]Reply{}, resets: map[Key]string{},
+	}
+	for _, p := range iv.pages {
+		iv.index(p)
 	}
 	for key, value := range setup.Answers {
 		iv.answers[key] = provision.Printable(value)
 	}
-	iv.dropVanished()
+	if setup.Account != (Account{}) {
+		iv.replies[Request{list: account}] = Reply{arrived: true, account: setup.Account}
+	}
+	iv.changed()
 	return iv
 }
 
-// Pages are those that the answers so far call for, in order.
+func (iv *Interview) index(p *Page) {
+	for _, q := range p.Questions {
+		iv.places[q.Key] = append(iv.places[q.Key], place{p, q})
+	}
+}
+
+func (iv *Interview) changed() {
+	iv.forget()
+	for i := len(iv.profilePages); i < iv.profileCount(); i++ {
+		iv.profilePages = append(iv.profilePages, profilePage(i))
+		iv.index(iv.profilePages[i])
+	}
+	iv.dropVanished()
+}
+
+func (iv *Interview) forget() {
+	iv.derived = derived{values: map[Key]string{}, owners: map[string]*Question{}}
+}
+
+// Pages are those that the answers so far call for, in order. The first chooses the
+// product, and the others need the user to be signed in to it.
 func (iv *Interview) Pages() []*Page {
-	return slices.DeleteFunc(slices.Clone(iv.pages), func(p *Page) bool { return p.when != nil && !p.when(iv) })
+	return slices.DeleteFunc(slices.Clone(iv.pages), func(p *Page) bool { return !iv.applies(p) })
 }
 
 // On lists the questions of a page that the answers so far call for.
@@ -54,17 +99,37 @@ func (iv *Interview) On(p *Page) []*Question {
 	return slices.DeleteFunc(slices.Clone(p.Questions), func(q *Question) bool { return !iv.asked(p, q) })
 }
 
-// Questions lists those of all pages.
+// Questions lists those of all pages. Those of the profiles follow their list.
 func (iv *Interview) Questions() []*Question {
-	var all []*Question
-	for _, p := range iv.pages {
-		all = append(all, iv.On(p)...)
+	if iv.derived.asked == nil {
+		var all []*Question
+		for _, p := range iv.pages {
+			for _, q := range iv.On(p) {
+				all = append(all, q)
+				if q.Kind == ProfileList {
+					all = append(all, iv.profileQuestions()...)
+				}
+			}
+		}
+		iv.derived.asked = all
 	}
-	return all
+	return slices.Clone(iv.derived.asked)
 }
 
+func (iv *Interview) ofProduct(p *Page) bool { return p.product == "" || p.product == iv.Product() }
+
+func (iv *Interview) applies(p *Page) bool { return iv.ofProduct(p) && (p.when == nil || p.when(iv)) }
+
 func (iv *Interview) asked(p *Page, q *Question) bool {
-	return (p.when == nil || p.when(iv)) && (q.when == nil || q.when(iv))
+	return iv.applies(p) && (q.when == nil || q.when(iv))
+}
+
+// KindOf is the form that an answer takes now: Text, where a list that may be empty has come so.
+func (iv *Interview) KindOf(q *Question) Kind {
+	if q.typeable && iv.loaded(q.List) && len(iv.Options(q)) == 0 {
+		return Text
+	}
+	return q.Kind
 }
 
 // Undecided reports whether a question may yet fall away, once its list is there.
@@ -76,16 +141,15 @@ func (iv *Interview) Undecided(q *Question) bool {
 	return loading
 }
 
-// Find is the question with a key, and its page.
+// Find is the question with a key, and its page. Where both products ask it, it is the chosen one's.
 func (iv *Interview) Find(key Key) (*Page, *Question) {
-	for _, p := range iv.pages {
-		for _, q := range p.Questions {
-			if q.Key == key {
-				return p, q
-			}
+	var found place
+	for _, at := range iv.places[key] {
+		if found.page == nil || iv.ofProduct(at.page) {
+			found = at
 		}
 	}
-	return nil, nil
+	return found.page, found.question
 }
 
 // Notes tell what the answers on a page come to.
@@ -110,7 +174,7 @@ func (iv *Interview) Default(q *Question) string {
 	if q.fallback != nil {
 		preferred = q.fallback(iv)
 	}
-	if q.Kind != One {
+	if iv.KindOf(q) != One {
 		return preferred
 	}
 	options := iv.Options(q)
@@ -126,94 +190,4 @@ func (iv *Interview) Default(q *Question) string {
 
 func offered(options []Option, value string) bool {
 	return slices.ContainsFunc(options, func(o Option) bool { return o.Value == value })
-}
-
-// Typed is the answer as it was given, or empty.
-func (iv *Interview) Typed(key Key) string { return iv.answers[string(key)] }
-
-// Value is the answer, or else the default. A question that is not asked has none.
-func (iv *Interview) Value(key Key) string {
-	p, q := iv.Find(key)
-	if !iv.asked(p, q) {
-		return ""
-	}
-	if typed := strings.TrimSpace(iv.Typed(key)); typed != "" {
-		return typed
-	}
-	return iv.Default(q)
-}
-
-// Answer records an answer, valid or not. An empty one goes back to the default.
-func (iv *Interview) Answer(key Key, value string) {
-	delete(iv.resets, key)
-	if iv.answers[string(key)] = value; value == "" {
-		delete(iv.answers, string(key))
-	}
-	iv.dropVanished()
-}
-
-// Answers are all that were given, also to questions that are no longer asked.
-func (iv *Interview) Answers() map[string]string { return maps.Clone(iv.answers) }
-
-// Reset tells of a choice that was dropped and has not been made anew, or is empty.
-func (iv *Interview) Reset(key Key) string { return iv.resets[key] }
-
-func (iv *Interview) dropVanished() {
-	// In order, because each reset can change what a later question offers.
-	for _, p := range iv.pages {
-		for _, q := range p.Questions {
-			if q.Kind == Text || iv.Typed(q.Key) == "" || !iv.asked(p, q) || !iv.loaded(q.List) {
-				continue
-			}
-			options := iv.Options(q)
-			var kept, gone []string
-			for _, value := range q.values(iv.Typed(q.Key)) {
-				if offered(options, value) {
-					kept = append(kept, value)
-				} else {
-					gone = append(gone, value)
-				}
-			}
-			if len(gone) == 0 {
-				continue
-			}
-			iv.resets[q.Key] = "no longer offered, so dropped: " + strings.Join(gone, ", ")
-			if iv.answers[string(q.Key)] = Join(kept); len(kept) == 0 {
-				delete(iv.answers, string(q.Key))
-			}
-		}
-	}
-}
-
-func (q *Question) values(answer string) []string {
-	if q.Kind == Many {
-		return Split(answer)
-	}
-	return []string{answer}
-}
-
-// Shown is a question's value as a person reads it beside the label.
-func (iv *Interview) Shown(q *Question) string { return iv.describe(q, false) }
-
-// Brief is a question's value as it reads without the label. It is empty if there
-// is no value, or only the default of an advanced question.
-func (iv *Interview) Brief(q *Question) string {
-	if value := iv.Value(q.Key); value == "" || q.Advanced && value == iv.Default(q) {
-		return ""
-	}
-	return fmt.Sprintf(cmp.Or(q.brief, "%s"), iv.describe(q, true))
-}
-
-func (iv *Interview) describe(q *Question, brief bool) string {
-	value := iv.Value(q.Key)
-	if q.Kind == One {
-		for _, option := range iv.Options(q) {
-			if option.Value == value && brief {
-				return cmp.Or(option.brief, option.Label)
-			} else if option.Value == value {
-				return option.Label
-			}
-		}
-	}
-	return strings.Join(q.values(value), ", ")
 }

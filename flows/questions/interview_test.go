@@ -23,10 +23,15 @@ func interview(t *testing.T, given answers, change func(*catalog)) *questions.In
 	if change != nil {
 		change(c)
 	}
-	iv := questions.New(questions.Setup{Account: c.Account, DefaultName: "demo", Answers: given})
+	return loaded(t, questions.Setup{Account: c.Account, DefaultName: "demo", Answers: given}, c, nil)
+}
+
+func loaded(t *testing.T, setup questions.Setup, rosa questions.Catalog, azure questions.AzureCatalog) *questions.Interview {
+	t.Helper()
+	iv := questions.New(setup)
 	for wanted := iv.Wanted(); len(wanted) > 0; wanted = iv.Wanted() {
 		for _, request := range wanted {
-			iv.Receive(request.Fetch(t.Context(), c))
+			iv.Receive(request.FetchFrom(t.Context(), rosa, azure))
 		}
 	}
 	return iv

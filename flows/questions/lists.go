@@ -1,106 +1,88 @@
 package questions
 
 import (
-	"context"
 	"maps"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// List is one of the Catalog's lists, by the name that a person reads.
+// List is one of a catalog's lists, by the name that a person reads.
 type List string
 
 const (
-	regions         List = "regions"
-	versions        List = "versions"
+	regions  List = "regions"
+	versions List = "versions"
+
+	account         List = "account"
 	machineTypes    List = "machine types"
 	billingAccounts List = "billing accounts"
 	vpcs            List = "VPCs"
 	operators       List = "operators"
 	roleConfigs     List = "RoleConfigs"
+
+	subscriptions  List = "subscriptions"
+	resourceGroups List = "resource groups"
+	dnsZones       List = "DNS zones"
+	sizes          List = "sizes"
+	vnets          List = "vnets"
 )
 
-// Request is a call to the Catalog that an Interview wants made.
-type Request struct {
-	list   List
-	region string
-}
-
-// Reply is the outcome of a Request. Its text is safe to print.
-type Reply struct {
-	request   Request
-	arrived   bool
-	err       error
-	choices   []Choice
-	vpcs      []VPC
-	operators []spec.Operator
-}
-
-// Fetch makes the call. It touches no Interview, so it can run beside one.
-func (r Request) Fetch(ctx context.Context, c Catalog) Reply {
-	reply := Reply{request: r, arrived: true}
-	switch r.list {
-	case regions:
-		reply.choices, reply.err = c.Regions(ctx)
-	case versions:
-		reply.choices, reply.err = c.Versions(ctx)
-	case machineTypes:
-		reply.choices, reply.err = c.MachineTypes(ctx, r.region)
-	case billingAccounts:
-		reply.choices, reply.err = c.BillingAccounts(ctx)
-	case roleConfigs:
-		reply.choices, reply.err = c.RoleConfigs(ctx)
-	case vpcs:
-		reply.vpcs, reply.err = c.VPCs(ctx, r.region)
-	case operators:
-		reply.operators, reply.err = c.Operators(ctx)
+// lists are the product's. Asking for the first signs in.
+func (iv *Interview) lists() []List {
+	if isARO(iv) {
+		return []List{subscriptions, regions, versions, resourceGroups, dnsZones, sizes, vnets}
 	}
-	reply.choices = each(reply.choices, printableChoice)
-	reply.vpcs = each(reply.vpcs, printableVPC)
-	return reply
+	return []List{account, regions, versions, billingAccounts, roleConfigs, operators, machineTypes, vpcs}
 }
 
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
+func (iv *Interview) regional(l List) bool {
+	return l == machineTypes || l == vpcs || l == sizes || l == vnets || l == versions && isARO(iv)
+}
+
+func (iv *Interview) region() string {
+	if isARO(iv) {
+		return spec.AzureRegion(iv.Value(aroRegion))
 	}
-	return converted
+	return iv.Value(region)
 }
-
-func printableChoice(c Choice) Choice {
-	return Choice{Value: provision.Printable(c.Value), Note: provision.Printable(c.Note)}
-}
-
-func printableVPC(v VPC) VPC {
-	clean := provision.Printable
-	return VPC{
-		ID: clean(v.ID), Name: clean(v.Name), CIDR: clean(v.CIDR),
-		SecurityGroups: each(v.SecurityGroups, printableChoice),
-		Subnets: each(v.Subnets, func(s Subnet) Subnet {
-			return Subnet{ID: clean(s.ID), Name: clean(s.Name), Zone: clean(s.Zone), CIDR: clean(s.CIDR), Public: s.Public}
-		}),
-	}
-}
-
-func (l List) regional() bool { return l == machineTypes || l == vpcs }
 
 func (iv *Interview) request(l List) Request {
-	if l.regional() {
-		return Request{list: l, region: iv.Value(region)}
+	r := Request{list: l}
+	if isARO(iv) {
+		r.at.Cloud = spec.AzureCloud(iv.Value(cloud))
+		if l != subscriptions {
+			r.at.Subscription = iv.Value(subscription)
+		}
 	}
-	return Request{list: l}
+	if iv.regional(l) {
+		r.at.Region = iv.region()
+	}
+	return r
+}
+
+// awaits is the list that has yet to tell where to ask for another, or empty.
+func (iv *Interview) awaits(l List) List {
+	switch first := iv.lists()[0]; {
+	case l == first:
+		return ""
+	case !iv.loaded(first), isARO(iv) && iv.Value(subscription) == "":
+		return first
+	case iv.regional(l) && iv.region() == "":
+		return regions
+	default:
+		return ""
+	}
 }
 
 func (iv *Interview) reply(l List) Reply { return iv.replies[iv.request(l)] }
 
-// Wanted hands out, once each, the calls that this or a later question needs.
+// Wanted hands out, once each, the calls that this or a later question of the chosen product needs.
+// It signs in first, so a front end waits with it until the product is settled.
 func (iv *Interview) Wanted() []Request {
 	var wanted []Request
-	for _, l := range []List{regions, versions, billingAccounts, roleConfigs, operators, machineTypes, vpcs} {
+	for _, l := range iv.lists() {
 		r := iv.request(l)
-		if _, made := iv.replies[r]; !made && (r.region != "" || !l.regional()) {
+		if _, made := iv.replies[r]; !made && iv.awaits(l) == "" {
 			iv.replies[r] = Reply{}
 			wanted = append(wanted, r)
 		}
@@ -111,21 +93,25 @@ func (iv *Interview) Wanted() []Request {
 // Receive takes in a list, and resets the choices that it no longer offers.
 func (iv *Interview) Receive(reply Reply) {
 	iv.replies[reply.request] = reply
-	iv.dropVanished()
+	iv.changed()
 }
 
 // Retry makes the calls that failed wanted again.
 func (iv *Interview) Retry() {
 	maps.DeleteFunc(iv.replies, func(_ Request, r Reply) bool { return r.err != nil })
+	iv.forget()
 }
+
+// SignIn says whether signing in to the chosen product is still to finish, or why it failed.
+func (iv *Interview) SignIn() (waits bool, err error) { return iv.Status(iv.lists()[0]) }
 
 // Status says whether a list is still on its way, or why it did not come.
 func (iv *Interview) Status(l List) (loading bool, err error) {
 	if l == "" {
 		return false, nil
 	}
-	if l.regional() && iv.Value(region) == "" {
-		return iv.Status(regions)
+	if first := iv.awaits(l); first != "" {
+		return iv.Status(first)
 	}
 	reply := iv.reply(l)
 	return !reply.arrived, reply.err

@@ -8,7 +8,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// Spec is what the answers ask for. It is fit to use only while there are no Problems.
+// Spec is what the answers ask for. It is fit to use only while there are no Problems,
+// and where a secret was typed, only as SpecWithSecret gives it.
 func (iv *Interview) Spec() spec.Spec {
 	s, _ := iv.build()
 	return s
@@ -16,7 +17,7 @@ func (iv *Interview) Spec() spec.Spec {
 
 // build also reports the answers that could not be put into the spec.
 func (iv *Interview) build() (spec.Spec, spec.Problems) {
-	s := spec.Spec{APIVersion: spec.APIVersion, Product: spec.ROSAHCP}
+	s := spec.Spec{APIVersion: spec.APIVersion, Product: iv.Product()}
 	var ps spec.Problems
 	for _, q := range iv.Questions() {
 		switch value := iv.Value(q.Key); {
@@ -24,7 +25,7 @@ func (iv *Interview) build() (spec.Spec, spec.Problems) {
 			ps = append(ps, iv.unchosen(q))
 		case value != "" && q.set != nil:
 			if p := q.set(&s, value); p != nil {
-				ps.Add(string(q.Key), p.Message, p.Fix)
+				ps.Add(q.path(), p.Message, p.Fix)
 			}
 		}
 	}
@@ -32,8 +33,12 @@ func (iv *Interview) build() (spec.Spec, spec.Problems) {
 }
 
 func (iv *Interview) unchosen(q *Question) spec.Problem {
-	p := spec.Problem{Path: string(q.Key)}
+	p := spec.Problem{Path: q.path()}
 	switch {
+	case q.Kind == Secret:
+		p.Message, p.Fix = "is missing", "type or paste it; a draft does not keep it"
+	case iv.KindOf(q) == Text:
+		p.Message, p.Fix = "is missing", "type it, since there is none to choose from"
 	case !iv.loaded(q.List):
 		p.Message, p.Fix = fmt.Sprintf("the %s have not loaded", q.List), "load them again"
 	case len(iv.Options(q)) == 0:
@@ -46,6 +51,20 @@ func (iv *Interview) unchosen(q *Question) spec.Problem {
 
 // Problems are all that can be found without preflight.
 func (iv *Interview) Problems() spec.Problems {
+	if iv.derived.problems == nil {
+		iv.derived.problems = new(iv.validate())
+	}
+	ps := slices.Clone(*iv.derived.problems)
+	// Asked afresh, because another process may take the name at any time.
+	if name := iv.Value(Name); iv.setup.NameInUse != nil && ValidName(name) {
+		if p := iv.setup.NameInUse(name); p != nil {
+			ps.Add(string(Name), p.Message, p.Fix)
+		}
+	}
+	return ps
+}
+
+func (iv *Interview) validate() spec.Problems {
 	s, unread := iv.build()
 	// The rules on worker counts need the zones, which a spec with subnets leaves to preflight.
 	if len(s.Network.Subnets) > 0 {
@@ -53,9 +72,12 @@ func (iv *Interview) Problems() spec.Problems {
 	}
 	// An answer that could not be read is missing from the spec, which is not a second problem.
 	ps := slices.Concat(unread, spec.Validate(s).Besides(unread))
-	if ValidName(s.Name) && iv.setup.NameInUse != nil {
-		if p := iv.setup.NameInUse(s.Name); p != nil {
-			ps.Add(string(Name), p.Message, p.Fix)
+	for i, p := range ps {
+		// Blamed on the outbound type, it would bar the way to the page that mends it.
+		if p.Path == string(outbound) && s.API.Visibility == spec.Public {
+			ps[i].Path = string(apiVisibility)
+		} else if p.Path == string(outbound) {
+			ps[i].Path = string(ingressVisibility)
 		}
 	}
 	return ps
@@ -66,10 +88,10 @@ func ValidName(name string) bool {
 	return !slices.ContainsFunc(spec.Validate(spec.Spec{Name: name}), func(p spec.Problem) bool { return p.Path == string(Name) })
 }
 
-// Problem is the first one that a question answers for, or nil.
+// Problem is the first one that a question answers for, or nil. The list of profiles answers for all of theirs.
 func (iv *Interview) Problem(q *Question) *spec.Problem {
 	for _, p := range iv.Problems() {
-		if iv.Owner(p.Path) == q {
+		if iv.Owner(p.Path) == q || q.Kind == ProfileList && within(p.Path, "ingress") {
 			return &p
 		}
 	}
@@ -78,11 +100,20 @@ func (iv *Interview) Problem(q *Question) *spec.Problem {
 
 // Owner is the asked question that can mend a problem at a path of the spec, or nil.
 func (iv *Interview) Owner(path string) *Question {
+	owner, known := iv.derived.owners[path]
+	if !known {
+		owner = iv.findOwner(path)
+		iv.derived.owners[path] = owner
+	}
+	return owner
+}
+
+func (iv *Interview) findOwner(path string) *Question {
 	var owner *Question
 	longest := 0
 	asked := iv.Questions()
 	for _, q := range asked {
-		for _, own := range append([]string{string(q.Key)}, q.paths...) {
+		for _, own := range append([]string{q.path()}, q.paths...) {
 			if within(path, own) && len(own) > longest {
 				owner, longest = q, len(own)
 			}
@@ -93,7 +124,7 @@ func (iv *Interview) Owner(path string) *Question {
 	}
 	// A problem with a whole section goes to its first question.
 	for _, q := range asked {
-		if within(string(q.Key), path) {
+		if within(q.path(), path) {
 			return q
 		}
 	}

@@ -1,6 +1,6 @@
 // Package questions is what a person is asked, in which order and when, and how the
-// answers become a spec. Any front end can drive an Interview. It imports the spec
-// and the engine's text cleaning, and no UI or SDK.
+// answers become a spec. Any front end can drive an Interview. It imports the spec,
+// state's types and the engine's text cleaning, and no UI or SDK.
 package questions
 
 import (
@@ -15,6 +15,9 @@ type Key string
 // Name is the key of the run's name, which every product asks for.
 const Name Key = "name"
 
+// ofARO stands before the path in a key that ROSA has too, so that a change of product loses no answer.
+const ofARO = "aro."
+
 // Kind is the form that an answer takes.
 type Kind int
 
@@ -23,7 +26,14 @@ const (
 	Text Kind = iota
 	One
 	Many
+	// Secret is text that must not be shown. The Interview keeps it apart from the answers.
+	Secret
+	// ProfileList is answered with AddProfile, RemoveProfile and the page of each of the Profiles.
+	ProfileList
 )
+
+// Chosen reports whether the answer is picked from options.
+func (k Kind) Chosen() bool { return k == One || k == Many }
 
 // Page is a set of questions that are shown together.
 type Page struct {
@@ -31,8 +41,10 @@ type Page struct {
 	ID, Name, Title string
 	Questions       []*Question
 
-	when  func(*Interview) bool
-	notes func(*Interview) []Note
+	// product is empty on a page that every product has.
+	product spec.Product
+	when    func(*Interview) bool
+	notes   func(*Interview) []Note
 }
 
 // Question is one thing to ask.
@@ -53,14 +65,20 @@ type Question struct {
 	paths []string
 	// optional allows a choice to stay empty.
 	optional bool
+	// typeable makes it a Text question if there turns out to be nothing to choose from.
+	typeable bool
 	// gated means that only List can tell whether there is anything to ask.
 	gated    bool
 	when     func(*Interview) bool
 	options  func(*Interview) []Option
 	fallback func(*Interview) string
+	// sift is what is taken of an answer, and stored what a draft gets of that.
+	sift, stored func(string) string
 	// set puts an answer that is not empty into the spec. It fails only on text that it cannot read.
 	set func(s *spec.Spec, value string) *spec.Problem
 }
+
+func (q *Question) path() string { return strings.TrimPrefix(string(q.Key), ofARO) }
 
 // Searchable reports whether the options are a service's, and so may be many.
 func (q *Question) Searchable() bool { return q.List != "" && !q.few }

@@ -3,40 +3,17 @@ package questions
 import "github.com/shiftwiz/shiftwiz/flows/spec"
 
 const (
-	kind    Key = "kind"
 	region  Key = "region"
 	billing Key = "aws.billingAccount"
 )
 
-func rosaPages() []*Page {
-	return []*Page{productPage(), clusterPage(), prefixesPage(), oidcPage(), networkPage(), ingressPage(), workersPage()}
-}
-
-func isCluster(iv *Interview) bool { return iv.Value(kind) == string(spec.KindCluster) }
-
-func productPage() *Page {
-	return &Page{ID: "product", Name: "Product", Title: "What do you want to create?", Questions: []*Question{{
-		Key: kind, Kind: One, Label: "Product", paths: []string{"product"},
-		Help: "Red Hat OpenShift Service on AWS, with hosted control planes.",
-		options: fixed(
-			Option{Value: string(spec.KindCluster), Label: "ROSA HCP cluster", Note: "With its roles, OIDC and network"},
-			Option{Value: string(spec.KindRoleConfig), Label: "Roles and OIDC alone", Note: "A RoleConfig, for a cluster to use later"},
-		),
-		set: text(func(s *spec.Spec) *spec.Kind { return &s.Kind }),
-	}}}
-}
-
 func clusterPage() *Page {
-	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", Questions: []*Question{
-		{
-			Key: Name, Label: "Name", Help: "Lower-case letters, digits and hyphens.",
-			fallback: func(iv *Interview) string { return iv.setup.DefaultName },
-			set:      text(func(s *spec.Spec) *string { return &s.Name }),
-		},
+	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", product: spec.ROSAHCP, Questions: []*Question{
+		nameQuestion(),
 		{
 			Key: region, Kind: One, Label: "Region", List: regions,
 			fallback: func(iv *Interview) string {
-				if preferred := iv.setup.Account.Region; offered(each(iv.reply(regions).choices, choiceOption), preferred) {
+				if preferred := iv.reply(account).account.Region; offered(each(iv.reply(regions).choices, choiceOption), preferred) {
 					return preferred
 				}
 				return "us-east-2"
@@ -53,18 +30,12 @@ func clusterPage() *Page {
 			Help: "Part of the cluster's URLs. Left empty, one is chosen for you.",
 			set:  text(func(s *spec.Spec) *string { return &s.Domain }),
 		},
-		{
-			Key: "tags", Label: "Tags", brief: "tags %s", Advanced: true, set: setTags,
-			Help: "For the AWS resources, such as team=payments, env=prod",
-		},
+		tagsQuestion("AWS"),
 		{
 			Key: "deleteProtection", Kind: One, Label: "Delete protection", brief: "delete protection %s", Advanced: true, when: isCluster,
-			options: fixed(
-				Option{Value: "false", Label: "Off", brief: "off"},
-				Option{Value: "true", Label: "On", brief: "on", Note: "The service refuses to delete the cluster"},
-			),
+			options: offOrOn("The service refuses to delete the cluster"),
 			set: func(s *spec.Spec, value string) *spec.Problem {
-				s.DeleteProtection = value == "true"
+				s.DeleteProtection = value == on
 				return nil
 			},
 		},
@@ -81,7 +52,7 @@ func billingQuestion() *Question {
 			return isCluster(iv) && (several || iv.Typed(billing) != "" || iv.Reset(billing) != "")
 		},
 		gated:    true,
-		fallback: func(iv *Interview) string { return iv.setup.Account.AWSAccount },
+		fallback: func(iv *Interview) string { return iv.Target().AWSAccount },
 		set:      text(func(s *spec.Spec) *string { return &s.AWS.BillingAccount }),
 	}
 }

@@ -21,7 +21,7 @@ const (
 
 func networkPage() *Page {
 	defaults := spec.Spec{}.WithDefaults().Network
-	return &Page{ID: "network", Name: "Network", Title: "VPC and zones", when: isCluster, notes: subnetNotes, Questions: []*Question{
+	return &Page{ID: "network", Name: "Network", Title: "VPC and zones", product: spec.ROSAHCP, when: isCluster, notes: subnetNotes, Questions: []*Question{
 		{
 			Key: layout, Kind: One, Label: "Network", paths: []string{"network"},
 			options: fixed(
@@ -60,16 +60,8 @@ func networkPage() *Page {
 			},
 			set: text(func(s *spec.Spec) *string { return &s.Network.CIDR }),
 		},
-		{
-			Key: "network.serviceCIDR", Label: "Service CIDR", brief: "services %s", Advanced: true, fallback: always(defaults.ServiceCIDR),
-			Help: "The addresses of Kubernetes services.",
-			set:  text(func(s *spec.Spec) *string { return &s.Network.ServiceCIDR }),
-		},
-		{
-			Key: "network.podCIDR", Label: "Pod CIDR", brief: "pods %s", Advanced: true, fallback: always(defaults.PodCIDR),
-			Help: "The addresses of pods.",
-			set:  text(func(s *spec.Spec) *string { return &s.Network.PodCIDR }),
-		},
+		serviceRangeQuestion("network.serviceCIDR"),
+		podRangeQuestion("network.podCIDR"),
 		{
 			Key: "network.hostPrefix", Label: "Host prefix", brief: "host prefix %s", Advanced: true,
 			Help:     "The prefix length of each node's share of the pod CIDR.",
@@ -79,16 +71,7 @@ func networkPage() *Page {
 	}}
 }
 
-// vpc is the existing one that is chosen, or the zero VPC.
-func (iv *Interview) vpc() VPC {
-	id := iv.Value(vpcID)
-	for _, v := range iv.reply(vpcs).vpcs {
-		if v.ID == id {
-			return v
-		}
-	}
-	return VPC{}
-}
+func (iv *Interview) vpc() VPC { return iv.network(vpcID, vpcs) }
 
 func (s Subnet) reach() string {
 	if s.Public {

@@ -20,7 +20,7 @@ func makesRoles(iv *Interview) bool { return iv.Value(roleSource) != readyRoles 
 func prefixOfName(iv *Interview) string { return spec.DefaultPrefix(iv.Value(Name)) }
 
 func prefixesPage() *Page {
-	return &Page{ID: "prefixes", Name: "Prefixes", Title: "IAM role prefixes", notes: roleNotes, Questions: []*Question{
+	return &Page{ID: "prefixes", Name: "Prefixes", Title: "IAM role prefixes", product: spec.ROSAHCP, notes: roleNotes, Questions: []*Question{
 		roleSourceQuestion(),
 		{
 			Key: "roles.ref", Kind: One, Label: "RoleConfig", List: roleConfigs, when: is(roleSource, readyRoles),
@@ -102,7 +102,7 @@ func roleNotes(iv *Interview) []Note {
 }
 
 func oidcPage() *Page {
-	return &Page{ID: "oidc", Name: "OIDC", Title: "Who hosts the OIDC issuer?", when: makesRoles, Questions: []*Question{
+	return &Page{ID: "oidc", Name: "OIDC", Title: "Who hosts the OIDC issuer?", product: spec.ROSAHCP, when: makesRoles, Questions: []*Question{
 		{
 			Key: "roles.oidc.type", Kind: One, Label: "OIDC type",
 			Help: "AWS trusts the cluster's operators by the tokens of this issuer.",

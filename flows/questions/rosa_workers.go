@@ -15,7 +15,7 @@ const (
 )
 
 func workersPage() *Page {
-	return &Page{ID: "workers", Name: "Workers", Title: "Worker nodes", when: isCluster, Questions: []*Question{
+	return &Page{ID: "workers", Name: "Workers", Title: "Worker nodes", product: spec.ROSAHCP, when: isCluster, Questions: []*Question{
 		{
 			Key: "pools[0].machineType", Kind: One, Label: "Machine type", List: machineTypes, fallback: always(spec.DefaultMachineType),
 			set: text(func(s *spec.Spec) *string { return &firstPool(s).MachineType }),
@@ -61,13 +61,6 @@ func workersPage() *Page {
 			set:     list(func(s *spec.Spec) *[]string { return &firstPool(s).SecurityGroups }),
 		},
 	}}
-}
-
-func firstPool(s *spec.Spec) *spec.Pool {
-	if len(s.Pools) == 0 {
-		s.Pools = []spec.Pool{{Name: spec.Spec{}.WithDefaults().Pools[0].Name}}
-	}
-	return &s.Pools[0]
 }
 
 func (iv *Interview) leastWorkers() int {

@@ -35,6 +35,23 @@ func number(field func(*spec.Spec) **int) setter {
 	}
 }
 
+// flag leaves a switch that is off out of the spec.
+func flag(field func(*spec.Spec) **bool) setter {
+	return func(s *spec.Spec, value string) *spec.Problem {
+		if value == on {
+			*field(s) = new(true)
+		}
+		return nil
+	}
+}
+
+func firstPool(s *spec.Spec) *spec.Pool {
+	if len(s.Pools) == 0 {
+		s.Pools = []spec.Pool{{Name: spec.Spec{Product: s.Product}.WithDefaults().Pools[0].Name}}
+	}
+	return &s.Pools[0]
+}
+
 func setTags(s *spec.Spec, value string) *spec.Problem {
 	tags := map[string]string{}
 	for pair := range strings.SplitSeq(value, ",") {

@@ -58,6 +58,19 @@ func TestTheLiveView(t *testing.T) {
  ctrl+c detach; go on later with: shiftwiz resume payments --sandbox`)
 }
 
+func TestTheTitleNamesTheProduct(t *testing.T) {
+	for want, target := range map[string]state.Target{
+		"Creating payments · ARO · eastus · SANDBOX ": {Sandbox: true, Region: "eastus", AzureSubscription: "1111"},
+		"Creating payments · ROSA · us-east-2 ":       {Region: "us-east-2", AWSAccount: "123456789012"},
+	} {
+		m := installing(state.Apply, false)
+		m.board.start.Target = &target
+		if title := m.title(); len(title) != 1 || !strings.HasPrefix(ansi.Strip(title[0]), want) {
+			t.Errorf("got %q, want %q", title, want)
+		}
+	}
+}
+
 func TestTheLastFrameHasFailuresButNoLogOrKeys(t *testing.T) {
 	m := installing(state.Destroy, false)
 	change(m, 5*time.Minute, "cluster", "Cluster", provision.StepFailed, "delete protection is on")

@@ -45,8 +45,8 @@ func (m *model) title() []string {
 		verb = "Destroying "
 	}
 	left := theme.Strong.Render(verb + start.Name)
-	if start.Target != nil && start.Target.Region != "" {
-		left += theme.Dot + start.Target.Region
+	for _, part := range place(start.Target) {
+		left += theme.Dot + part
 	}
 	label := ""
 	if m.sandbox() {
@@ -61,6 +61,23 @@ func (m *model) title() []string {
 		theme.Cut(left, m.inner()-lipgloss.Width(label)) + label,
 		bar(settled, total, m.inner()-len(figures)) + figures,
 	}
+}
+
+// place names the product, which events tell only by its cloud, and the region.
+func place(target *state.Target) []string {
+	var parts []string
+	switch {
+	case target == nil:
+		return nil
+	case target.AzureSubscription != "":
+		parts = append(parts, "ARO")
+	case target.AWSAccount != "":
+		parts = append(parts, "ROSA")
+	}
+	if target.Region != "" {
+		parts = append(parts, target.Region)
+	}
+	return parts
 }
 
 func bar(settled, total, width int) string {

@@ -18,6 +18,8 @@ type drafts struct {
 	begun bool
 	name  string
 	err   error
+	// trivial says that the interview has never been past the choice of product.
+	trivial bool
 	// known spares every frame a look at the disk. It is dropped before a name is relied on.
 	known map[string]*spec.Problem
 }
@@ -74,6 +76,14 @@ func (d *drafts) save(iv *questions.Interview, page string, settled bool) {
 	}
 	d.name = name
 	clear(d.known)
+}
+
+// discardIfTrivial keeps each failed sign-in from leaving a draft behind.
+func (d *drafts) discardIfTrivial() {
+	if d.trivial && d.name != "" {
+		// One that stays is only offered again.
+		_ = d.home.DropDraft(d.name)
+	}
 }
 
 // place is the wanted name if the draft can have it, or else the one that it has, or else a free one.

@@ -1,10 +1,14 @@
 package wizard
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -65,5 +69,50 @@ func TestADamagedDraftDoesNotEndTheWizard(t *testing.T) {
 func TestAnUnfinishedRunIsOfferedFirst(t *testing.T) {
 	d := newDriver(t, false)
 	d.options.Unfinished = []Unfinished{{Name: "pay", Operation: state.Destroy, Phase: state.PhaseInterrupted}}
-	d.start().sees("> Resume destroying pay", "interrupted").press("enter").ends(Result{Resume: "pay"})
+	d.start().sees("> Start a new one").press("up").sees("> Resume destroying pay", "interrupted").press("enter").ends(Result{Resume: "pay"})
+	d.options.Unfinished[0].Operation = state.Apply
+	d.start().sees("> Resume creating pay").press("enter").ends(Result{Resume: "pay"})
+}
+
+// released is a draft as the release that had only ROSA HCP wrote it.
+const released = `{"v":1,"name":"pay","product":"rosa-hcp","page":"%s","answers":{"kind":"Cluster","name":"pay","region":"us-east-2",
+"version":"4.19.9","domain":"shop","tags":"team=pay","deleteProtection":"true","roles.accountPrefix":"acct","roles.operatorPrefix":"ops",
+"roles.path":"/p/","roles.oidc.type":"Unmanaged","networkLayout":"existing","vpc":"vpc-1","network.subnets":"subnet-0a000001,subnet-0b000001",
+"network.podCIDR":"10.64.0.0/14","network.serviceCIDR":"172.31.0.0/16","api.visibility":"Public","ingress[0].visibility":"Private",
+"pools[0].machineType":"c5.2xlarge","scaling":"autoscaling","pools[0].minReplicas":"3","pools[0].maxReplicas":"9","pools[0].diskGiB":"200"}}`
+
+func TestAReleasedDraftOpensWhole(t *testing.T) {
+	want := spec.Spec{
+		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ROSAHCP, Name: "pay", Region: "us-east-2", Version: "4.19.9",
+		Domain: "shop", Tags: map[string]string{"team": "pay"}, DeleteProtection: true,
+		API: spec.API{Visibility: spec.Public}, Ingress: []spec.Ingress{{Name: "default", Visibility: spec.Private}},
+		Roles: spec.Roles{AccountPrefix: "acct", OperatorPrefix: "ops", Path: "/p/", OIDC: spec.OIDC{Type: spec.Unmanaged}},
+		Network: spec.Network{
+			CIDR: "10.20.0.0/16", PodCIDR: "10.64.0.0/14", ServiceCIDR: "172.31.0.0/16", HostPrefix: new(23),
+			Subnets: []string{"subnet-0a000001", "subnet-0b000001"},
+		},
+		Pools: []spec.Pool{{Name: "workers", MachineType: "c5.2xlarge", MinReplicas: new(3), MaxReplicas: new(9), DiskGiB: new(200)}},
+	}
+	for step, page := range []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", "review"} {
+		t.Run(page, func(t *testing.T) {
+			d := newDriver(t, true)
+			d.saveDraft(state.Draft{Name: "pay"})
+			if err := os.WriteFile(filepath.Join(string(d.options.Home), "drafts", "pay.json"), fmt.Appendf(nil, released, page), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			d.options.Draft = "pay"
+			d.start().sees("ROSA HCP", fmt.Sprintf("step %d of 8", step+1)).press(strings.Repeat("enter ", 30))
+			if got := d.creates(); !reflect.DeepEqual(got, want.WithDefaults()) {
+				t.Errorf("got  %+v\nwant %+v", got, want.WithDefaults())
+			}
+		})
+	}
+}
+
+func TestAnARODraftNeedsAzure(t *testing.T) {
+	d := newDriver(t, true).start().press("a enter enter ctrl+c")
+	d.options.Draft, d.options.Azure = "demo", nil
+	if d.start(); d.m.err == nil || !strings.Contains(d.m.err.Error(), `is for "aro"`) {
+		t.Errorf("got %v", d.m.err)
+	}
 }

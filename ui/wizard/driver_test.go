@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ type driver struct {
 	t       *testing.T
 	options Options
 	catalog *questionstest.Catalog
+	azure   *questionstest.Azure
 	m       *model
 	// slow keeps calls in pending until settle.
 	slow    bool
@@ -30,13 +32,14 @@ type driver struct {
 	taken      []string
 	problems   func(spec.Spec) spec.Problems
 	previewErr error
+	warning    string
 	previews   []*flows.Preview
 }
 
 func newDriver(t *testing.T, sandbox bool) *driver {
-	d := &driver{t: t, catalog: questionstest.New()}
+	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
 	d.options = Options{
-		Catalog: d.catalog, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview,
+		Catalog: d.catalog, Azure: d.azure, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview,
 		Taken: func(name string) bool { return slices.Contains(d.taken, name) },
 	}
 	return d
@@ -55,6 +58,10 @@ func (d *driver) preview(_ context.Context, s spec.Spec) (*flows.Preview, error)
 			{Action: provision.Create, Group: "Cluster", Resource: "cluster/" + s.Name},
 		},
 	}
+	if s.Product == spec.ARO {
+		p.Target, p.Changes = state.Target{AzureSubscription: s.Azure.Subscription}, p.Changes[2:]
+	}
+	p.Checks[1].Warning = cmp.Or(d.warning, p.Checks[1].Warning)
 	if d.problems != nil {
 		p.Checks[2].Problems = d.problems(s)
 	}
@@ -64,6 +71,9 @@ func (d *driver) preview(_ context.Context, s spec.Spec) (*flows.Preview, error)
 
 func (d *driver) start() *driver {
 	d.m = newModel(d.t.Context(), d.options)
+	if d.m.done {
+		return d
+	}
 	d.pending = []tea.Cmd{d.m.Init()}
 	return d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
 }

@@ -14,11 +14,15 @@ type form struct {
 	iv     *questions.Interview
 	page   *questions.Page
 	detour *detour
+	// opener is the list from which this page of a profile was opened, or nil.
+	opener *profileList
 
 	advanced bool
 	focus    *questions.Question
 	box      *textbox
 	picker   picker
+	// profiles is set while the list of them has the focus.
+	profiles *profileList
 	// judged says that the focused answer's problem is shown. Half-typed text is not scolded.
 	judged bool
 	scroll scroller
@@ -33,7 +37,16 @@ func newForm(m *model, page *questions.Page, focus *questions.Question, d *detou
 	return f
 }
 
-func (f *form) title() string { return f.page.Title }
+func (f *form) title() string {
+	if profile, ok := f.iv.ProfileOf(f.focus); ok && profile.Name != "" {
+		return f.page.Title + " " + profile.Name
+	}
+	return f.page.Title
+}
+
+func (f *form) kind() questions.Kind { return f.iv.KindOf(f.focus) }
+
+func (f *form) takesText() bool { return f.kind() == questions.Text || f.kind() == questions.Secret }
 
 // visible hides an advanced question only while there is nothing to see in it.
 func (f *form) visible() []*questions.Question {
@@ -45,7 +58,11 @@ func (f *form) visible() []*questions.Question {
 func (f *form) focusOn(q *questions.Question) {
 	f.focus = q
 	f.box = newTextbox(f.iv.Typed(q.Key), f.m.width)
-	f.picker = picker{searchable: q.Searchable()}
+	f.box.masked = q.Kind == questions.Secret
+	f.picker, f.profiles = picker{searchable: q.Searchable()}, nil
+	if q.Kind == questions.ProfileList {
+		f.profiles = newProfileList(f)
+	}
 	if q.Kind == questions.Many {
 		f.picker.ticked = func(value string) bool { return slices.Contains(questions.Split(f.iv.Value(q.Key)), value) }
 	}
@@ -56,8 +73,10 @@ func (f *form) focusOn(q *questions.Question) {
 // refresh takes in a list that has come.
 func (f *form) refresh() {
 	if visible := f.visible(); !slices.Contains(visible, f.focus) {
-		f.focusOn(visible[0])
-	} else if f.focus.Kind != questions.Text {
+		// The question that follows takes the place of one that has fallen away.
+		at := slices.Index(f.page.Questions, f.focus)
+		f.focusOn(visible[max(0, slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at }))])
+	} else if f.kind().Chosen() {
 		f.picker.offer(f.iv.Options(f.focus), f.iv.Value(f.focus.Key))
 	}
 }
@@ -77,7 +96,7 @@ func (f *form) gate() gate {
 		next = f.iv.On(page)[0]
 	}
 	switch waits, err := f.iv.Status(f.focus.List); {
-	case waits, f.detour == nil && next != nil && f.iv.Undecided(next):
+	case waits, !f.onDetour() && next != nil && f.iv.Undecided(next):
 		return loading
 	case err != nil:
 		return stuck
@@ -87,8 +106,9 @@ func (f *form) gate() gate {
 }
 
 func (f *form) press(msg tea.Msg) {
-	isText := f.focus.Kind == questions.Text
+	isText := f.takesText()
 	switch {
+	case f.profiles != nil && f.profiles.press(msg):
 	case pressed(msg, keys.back):
 		f.back()
 	case pressed(msg, keys.enter):
@@ -122,14 +142,20 @@ func (f *form) answer(value string) {
 }
 
 func (f *form) edit(msg tea.Msg) {
-	if f.box.text == "" && pressed(msg, keys.right) {
+	before := f.box.text
+	if before == "" && pressed(msg, keys.right) && !f.box.masked {
 		f.box = newTextbox(f.iv.Default(f.focus), f.box.width)
 	} else {
 		f.box.press(msg)
 	}
-	if f.box.text != f.iv.Typed(f.focus.Key) {
-		f.answer(f.box.text)
-		f.judged = f.judged && f.iv.Problem(f.focus) != nil
+	// A secret that was given earlier is not in the box, but can be cleared.
+	if f.box.text == before && !pressed(msg, keys.clear) {
+		return
+	}
+	f.answer(f.box.text)
+	f.judged = f.judged && f.iv.Problem(f.focus) != nil
+	if kept := f.iv.Typed(f.focus.Key); kept != f.box.text && !f.box.masked {
+		f.box, f.judged = newTextbox(kept, f.box.width), true
 	}
 }
 
@@ -169,81 +195,4 @@ func (f *form) toggleAdvanced() {
 	if f.advanced = !f.advanced && f.hasAdvanced(); !f.advanced && f.focus.Advanced {
 		f.focusOn(f.iv.On(f.page)[0])
 	}
-}
-
-func (f *form) enter() {
-	if f.picker.filter != "" && f.picker.current() == "" && len(f.picker.options) > 0 {
-		return
-	}
-	f.choose()
-	// Going on accepts a default that has replaced a vanished choice.
-	f.iv.Answer(f.focus.Key, f.iv.Typed(f.focus.Key))
-	f.m.save(true)
-	switch {
-	case f.iv.Problem(f.focus) != nil:
-		f.refuse(f.focus)
-	case f.detour != nil:
-		f.m.continueDetour(f.focus, f.detour)
-	case f.beside(1) != nil:
-		f.focusOn(f.beside(1))
-	default:
-		f.leave()
-	}
-}
-
-func (f *form) refuse(q *questions.Question) {
-	if q != f.focus {
-		f.focusOn(q)
-	}
-	f.judged, f.m.held = true, nil
-	if _, err := f.iv.Status(q.List); err != nil {
-		f.iv.Retry()
-	}
-}
-
-func (f *form) leave() {
-	for _, q := range f.iv.On(f.page) {
-		if f.iv.Problem(q) != nil {
-			f.refuse(q)
-			return
-		}
-	}
-	if next := f.m.neighbour(f.page, 1); next != nil {
-		f.m.showPage(next)
-	} else {
-		f.m.showReview()
-	}
-}
-
-func (f *form) back() {
-	switch previous := f.m.neighbour(f.page, -1); {
-	case f.picker.filter != "":
-		f.picker.setFilter("")
-	case f.detour != nil:
-		f.m.showReview()
-	case previous != nil:
-		f.m.showPage(previous)
-	case f.m.hasStart && f.m.drafts.err == nil:
-		// Answers that are not on disk could not be opened again from there.
-		f.m.offerStart()
-	}
-}
-
-func (f *form) hints() []hint {
-	hints := []hint{{keys.enter, "next"}, {keys.back, "back"}}
-	if f.detour != nil {
-		hints = []hint{{keys.enter, "done"}, {keys.back, "review"}}
-	} else if f.m.neighbour(f.page, -1) == nil && !f.m.hasStart {
-		hints = hints[:1]
-	}
-	if f.picker.filter != "" {
-		hints = []hint{hints[0], {keys.back, "clear filter"}}
-	}
-	if f.focus.Kind == questions.Many {
-		hints = slices.Insert(hints, 0, hint{keys.toggle, "tick"})
-	}
-	if f.hasAdvanced() {
-		hints = append(hints, hint{keys.advanced, "advanced"})
-	}
-	return hints
 }

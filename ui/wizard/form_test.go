@@ -34,14 +34,6 @@ func TestImpatienceSkipsNoQuestionOnARealAccount(t *testing.T) {
 	d.press("enter enter enter enter").settle().sees("┃ Scaling")
 }
 
-func TestAFailedSignInIsReturnedAsItIs(t *testing.T) {
-	d := newDriver(t, false)
-	d.catalog.SignInErr = errors.New("sign in first")
-	if d.start().hasDrafts(); !d.m.done || !errors.Is(d.m.err, d.catalog.SignInErr) || errors.Unwrap(d.m.err) != nil {
-		t.Errorf("got %v", d.m.err)
-	}
-}
-
 func TestBackWorksFromAnInvalidFieldAndKeepsIt(t *testing.T) {
 	d := newDriver(t, true).start().press("enter Bad_Name").lacks("not a valid name")
 	d.press("enter").sees(`"Bad_Name" is not a valid name`, "use up to 54")

@@ -86,8 +86,13 @@ func (f *form) focused(width, rows int) []string {
 	}
 	waits, err := f.iv.Status(q.List)
 	switch {
-	case q.Kind == questions.Text:
+	case f.profiles != nil:
+		return append(lines, f.profiles.view(width, rows)...)
+	case f.takesText():
 		lines = append(lines, f.box.view(f.iv.Default(q), width))
+		if q.Kind.Chosen() {
+			lines = append(lines, theme.Hang("  ", f.noList(), theme.Muted, width)...)
+		}
 	case waits:
 		line := fmt.Sprintf("%s Loading %s", f.m.spinner.View(), q.List)
 		if f.picker.filter != "" {
@@ -98,6 +103,15 @@ func (f *form) focused(width, rows int) []string {
 		lines = append(lines, f.picker.view(width, rows)...)
 	}
 	return append(lines, f.remarks(err, width)...)
+}
+
+// noList says why a choice has to be typed.
+func (f *form) noList() string {
+	text := "There is nothing to choose from yet, so type it"
+	if f.iv.Value(f.focus.Key) == "" && f.iv.Problem(f.focus) == nil {
+		text += ", or leave it to be chosen for you"
+	}
+	return text + "."
 }
 
 func (f *form) remarks(listErr error, width int) []string {

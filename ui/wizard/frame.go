@@ -8,8 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
@@ -59,11 +59,18 @@ func (m *model) steps() (names []string, current int) {
 
 func (m *model) header(width int) string {
 	names, current := m.steps()
-	parts := []string{theme.Focus.Render("shiftwiz"), spec.ROSAHCP.Title()}
-	if m.options.Sandbox {
+	parts := []string{theme.Focus.Render("shiftwiz")}
+	var target state.Target
+	if m.page != "" {
+		parts, target = append(parts, m.interview.Product().Title()), m.interview.Target()
+	}
+	switch {
+	case m.options.Sandbox:
 		parts = append(parts, theme.Sandbox)
-	} else if m.account.AWSAccount != "" {
-		parts = append(parts, "AWS "+provision.Printable(m.account.AWSAccount))
+	case target.AWSAccount != "":
+		parts = append(parts, "AWS "+target.AWSAccount)
+	case target.AzureSubscription != "":
+		parts = append(parts, "Azure "+target.AzureSubscription)
 	}
 	left, step := strings.Join(parts, theme.Dot), fmt.Sprintf("step %d of %d", current+1, len(names))
 	if current < 0 || lipgloss.Width(left)+len(step)+2 > width {

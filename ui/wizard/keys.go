@@ -16,6 +16,7 @@ func bind(label, help string, names ...string) key.Binding {
 var keys = struct {
 	enter, back, next, previous, up, down, left, right, pageUp, pageDown key.Binding
 	toggle, erase, clear, advanced, retry, plan, help, quit              key.Binding
+	add, remove, confirm                                                 key.Binding
 }{
 	enter:    bind("enter", "Take the answer and go on", "enter", "ctrl+j"),
 	back:     bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc", "alt+esc"),
@@ -33,6 +34,9 @@ var keys = struct {
 	advanced: bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a"),
 	retry:    bind("ctrl+r", "Load a failed list again; on review, run preflight again", "ctrl+r"),
 	plan:     bind("ctrl+p", "On review, show every line of the plan", "ctrl+p"),
+	add:      bind("a", "In the list of ingress profiles, add one", "a", "+", "insert"),
+	remove:   bind("d", "In the list of ingress profiles, remove one", "d", "-", "delete"),
+	confirm:  bind("y", "", "y", "Y"),
 	help:     bind("f1", "Show or hide this help", "f1"),
 	quit:     bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
 }
@@ -42,7 +46,7 @@ func helpPager() *pager {
 		var lines []string
 		for _, b := range []key.Binding{
 			keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
-			keys.clear, keys.advanced, keys.retry, keys.left, keys.plan, keys.help, keys.quit,
+			keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.help, keys.quit,
 		} {
 			lines = append(lines, theme.Hang(theme.Accent.Render(theme.Pad(b.Help().Key, 11)), b.Help().Desc, plain, width)...)
 		}

@@ -42,9 +42,9 @@ type model struct {
 	spinner       spinner.Model
 	spinning      bool
 
-	account   questions.Account
 	interview *questions.Interview
 	drafts    *drafts
+	secret    *secretFile
 	// page is the id of the page at which the draft reopens, or empty outside an interview.
 	page string
 	// hasStart says that the start screen stands before the first page.
@@ -61,11 +61,6 @@ type model struct {
 	err    error
 }
 
-type signedInMsg struct {
-	account questions.Account
-	err     error
-}
-
 // listMsg names its interview, because the user may have begun another meanwhile.
 type listMsg struct {
 	interview *questions.Interview
@@ -73,17 +68,20 @@ type listMsg struct {
 }
 
 func newModel(ctx context.Context, o Options) *model {
-	m := &model{ctx: ctx, options: o, width: 80, height: 24, spinner: theme.Spinner(), spinning: true, drafts: newDrafts(o)}
-	m.screen = signIn{m}
+	m := &model{
+		ctx: ctx, options: o, width: 80, height: 24, spinner: theme.Spinner(), spinning: true,
+		drafts: newDrafts(o), secret: newSecretFile(o.Home),
+	}
+	if o.Draft != "" {
+		m.err = m.openDraft(o.Draft)
+		m.done = m.err != nil
+	} else if !m.offerStart() {
+		m.startNew()
+	}
 	return m
 }
 
-func (m *model) Init() tea.Cmd {
-	return tea.Batch(m.spinner.Tick, func() tea.Msg {
-		account, err := m.options.Catalog.SignIn(m.ctx)
-		return signedInMsg{account, err}
-	})
-}
+func (m *model) Init() tea.Cmd { return tea.Batch(m.spinner.Tick, m.work()) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if m.done {
@@ -102,8 +100,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.input(msg)
 	case tea.PasteMsg:
 		m.input(tea.PasteMsg{Content: strings.TrimSpace(provision.Printable(msg.Content))})
-	case signedInMsg:
-		m.signedIn(msg)
 	case listMsg:
 		msg.interview.Receive(msg.reply)
 		switch s := m.screen.(type) {
@@ -111,6 +107,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			s.refresh()
 		case *review:
 			s.focusProblem()
+		case *signIn:
+			s.proceed()
 		}
 	case previewMsg:
 		msg.review.receive(msg)
@@ -142,7 +140,8 @@ func (m *model) input(msg tea.Msg) {
 }
 
 func (m *model) mustWait(msg tea.Msg) bool {
-	return m.pager == nil && pressed(msg, keys.enter) && m.screen.gate() == loading
+	_, signingIn := m.screen.(*signIn)
+	return m.pager == nil && (signingIn || pressed(msg, keys.enter)) && m.screen.gate() == loading
 }
 
 func (m *model) replay() {
@@ -173,9 +172,9 @@ func (m *model) deliver(msg tea.Msg) {
 // work starts whatever the present state needs and does not have.
 func (m *model) work() tea.Cmd {
 	var cmds []tea.Cmd
-	if iv := m.interview; iv != nil {
+	if iv := m.interview; m.mayFetch() {
 		for _, request := range iv.Wanted() {
-			cmds = append(cmds, func() tea.Msg { return listMsg{iv, request.Fetch(m.ctx, m.options.Catalog)} })
+			cmds = append(cmds, func() tea.Msg { return listMsg{iv, request.FetchFrom(m.ctx, m.options.Catalog, m.options.Azure)} })
 		}
 	}
 	if r, ok := m.screen.(*review); ok {
@@ -188,31 +187,28 @@ func (m *model) work() tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-func (m *model) working() bool {
+// mayFetch is false while the answer that says whom to ask, or where, is still being given.
+func (m *model) mayFetch() bool {
 	switch s := m.screen.(type) {
-	case *form:
-		return m.interview.Loading()
-	case *review:
-		return s.checking()
-	case signIn:
-		return true
-	default:
+	case *start:
 		return false
+	case *form:
+		return !m.isFirst(s.page) && (s.focus.List == "" || s.box.text == "" || s.kind() != questions.Text)
+	default:
+		return true
 	}
 }
 
-func (m *model) signedIn(msg signedInMsg) {
-	m.account = msg.account
-	switch {
-	case m.ctx.Err() != nil:
-		m.quit()
-	case msg.err != nil:
-		m.done, m.err = true, msg.err
-	case m.options.Draft != "":
-		m.err = m.openDraft(m.options.Draft)
-		m.done = m.err != nil
-	case !m.offerStart():
-		m.startNew()
+func (m *model) working() bool {
+	switch s := m.screen.(type) {
+	case *form:
+		return m.mayFetch() && m.interview.Loading()
+	case *review:
+		return s.checking()
+	case *signIn:
+		return s.failure() == nil
+	default:
+		return false
 	}
 }
 
@@ -222,8 +218,14 @@ func (m *model) save(settled bool) { m.drafts.save(m.interview, m.page, settled)
 
 func (m *model) quit() {
 	m.done = true
+	m.secret.remove()
 	if m.drafts.begun && m.page != "" {
 		m.save(true)
+	}
+	if s, ok := m.screen.(*signIn); ok && s.failure() != nil && m.ctx.Err() == nil {
+		m.drafts.discardIfTrivial()
+		m.err = s.failure()
+		return
 	}
 	if m.drafts.err != nil {
 		m.err = fmt.Errorf("your last answers are not saved: %w", m.drafts.err)

@@ -12,12 +12,13 @@ const reviewPage = "review"
 
 func (m *model) begin(defaultName string, answers map[string]string) {
 	m.interview = questions.New(questions.Setup{
-		Account: m.account, DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
+		OffersARO: m.options.Azure != nil, DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
 	})
 }
 
 func (m *model) startNew() {
 	m.drafts = newDrafts(m.options)
+	m.drafts.trivial = true
 	m.begin(m.drafts.freeName(), nil)
 	m.showPage(m.interview.Pages()[0])
 }
@@ -27,11 +28,12 @@ func (m *model) openDraft(name string) error {
 	if err != nil {
 		return fmt.Errorf("open the draft %s: %w", name, err)
 	}
-	if draft.Product != "" && draft.Product != string(spec.ROSAHCP) {
+	if p := spec.Product(draft.Product); p != "" && p != spec.ROSAHCP && (p != spec.ARO || m.options.Azure == nil) {
 		return fmt.Errorf("the draft %s is for %q, which this release cannot provision; use a newer shiftwiz", name, draft.Product)
 	}
 	m.drafts = newDrafts(m.options)
 	m.drafts.name, m.drafts.begun = name, true
+	m.secret.sweep(name)
 	m.begin(name, draft.Answers)
 	if draft.Page == reviewPage {
 		m.showReview()
@@ -45,6 +47,7 @@ func (m *model) openDraft(name string) error {
 func (m *model) show(s screen, page string) {
 	if r, ok := m.screen.(*review); ok {
 		r.forget()
+		m.secret.remove()
 	}
 	m.screen, m.page = s, page
 	if m.drafts.begun {
@@ -52,9 +55,19 @@ func (m *model) show(s screen, page string) {
 	}
 }
 
-func (m *model) showPage(p *questions.Page) { m.show(newForm(m, p, nil, nil), p.ID) }
+// isFirst reports whether the page is the choice of product, which alone needs no sign-in.
+func (m *model) isFirst(p *questions.Page) bool { return p == m.interview.Pages()[0] }
+
+func (m *model) showPage(p *questions.Page) {
+	if m.isFirst(p) || m.signedIn(p.ID, func() { m.showPage(p) }) {
+		m.show(newForm(m, p, nil, nil), p.ID)
+	}
+}
 
 func (m *model) showReview() {
+	if !m.signedIn(reviewPage, m.showReview) {
+		return
+	}
 	if !m.options.Sandbox {
 		// Nothing that was typed before the review could be read counts as a yes.
 		m.held = nil
@@ -65,8 +78,8 @@ func (m *model) showReview() {
 // neighbour is the page that many steps from p, or nil beyond either end.
 func (m *model) neighbour(p *questions.Page, steps int) *questions.Page {
 	pages := m.interview.Pages()
-	if i := slices.Index(pages, p) + steps; i >= 0 && i < len(pages) {
-		return pages[i]
+	if at := slices.Index(pages, p); at >= 0 && at+steps >= 0 && at+steps < len(pages) {
+		return pages[at+steps]
 	}
 	return nil
 }
@@ -101,9 +114,11 @@ func (d *detour) problem(q *questions.Question, iv *questions.Interview) *spec.P
 	return nil
 }
 
-func (m *model) jump(q *questions.Question, d *detour) {
+func (m *model) jump(q *questions.Question, d *detour) *form {
 	page, _ := m.interview.Find(q.Key)
-	m.show(newForm(m, page, q, d), page.ID)
+	f := newForm(m, page, q, d)
+	m.show(f, page.ID)
+	return f
 }
 
 // continueDetour goes to the next question that a changed answer has brought up or
@@ -112,10 +127,15 @@ func (m *model) continueDetour(after *questions.Question, d *detour) {
 	iv := m.interview
 	all := iv.Questions()
 	for _, q := range all[slices.Index(all, after)+1:] {
+		page, _ := iv.Find(q.Key)
+		if !m.isFirst(page) && !m.signedIn(page.ID, func() { m.continueDetour(after, d) }) {
+			return
+		}
 		_, known := d.values[q.Key]
-		isNew := !known && !q.Advanced && !iv.Undecided(q)
+		// A profile's questions are asked when it is added.
+		isNew := !known && !q.Advanced && !iv.Undecided(q) && slices.Contains(iv.Pages(), page)
 		waits, _ := iv.Status(q.List)
-		if isNew || iv.Reset(q.Key) != "" || !waits && iv.Problem(q) != nil {
+		if isNew || iv.Reset(q.Key) != "" || !waits && q.Kind != questions.ProfileList && iv.Problem(q) != nil {
 			m.jump(q, d)
 			return
 		}

@@ -19,6 +19,19 @@ func (s *scroller) reveal(first, end, height int) {
 
 func (s *scroller) page() int { return max(1, s.height-2) }
 
+func (s *scroller) press(msg tea.Msg) {
+	switch {
+	case pressed(msg, keys.up):
+		s.offset--
+	case pressed(msg, keys.down):
+		s.offset++
+	case pressed(msg, keys.pageUp):
+		s.offset -= s.page()
+	case pressed(msg, keys.pageDown, keys.toggle):
+		s.offset += s.page()
+	}
+}
+
 func (s *scroller) window(lines []string, height int) []string {
 	s.height = height
 	s.offset = max(0, min(s.offset, len(lines)-height))
@@ -43,16 +56,7 @@ type pager struct {
 }
 
 func (p *pager) press(msg tea.Msg) (closed bool) {
-	switch {
-	case pressed(msg, keys.up):
-		p.scroll.offset--
-	case pressed(msg, keys.down):
-		p.scroll.offset++
-	case pressed(msg, keys.pageUp):
-		p.scroll.offset -= p.scroll.page()
-	case pressed(msg, keys.pageDown, keys.toggle):
-		p.scroll.offset += p.scroll.page()
-	}
+	p.scroll.press(msg)
 	return pressed(msg, keys.back, keys.enter, keys.help, keys.plan) || typed(msg) == "q"
 }
 

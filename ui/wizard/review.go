@@ -72,7 +72,11 @@ func (r *review) work() tea.Cmd {
 	run := &preflight{spec: r.iv.Spec(), cancel: cancel}
 	r.preflight = run
 	// Preview gets a copy of its own, so that nothing it does can change what is compared.
-	given := r.iv.Spec()
+	given, err := r.iv.SpecWithSecret(r.m.secret.save)
+	if err != nil {
+		run.done, run.err = true, err
+		return nil
+	}
 	return func() tea.Msg {
 		preview, err := r.m.options.Preview(ctx, given)
 		return previewMsg{r, run, preview, err}
@@ -215,7 +219,9 @@ func (r *review) move(by int, byRow bool) {
 func (r *review) enter() {
 	switch t := r.layout(r.m.width - 2).find(r.focus); {
 	case t.question != nil:
-		r.m.jump(t.question, newDetour(r.iv, r.problems()))
+		if f := r.m.jump(t.question, newDetour(r.iv, r.problems())); t.profile != nil {
+			f.profiles.moveTo(t.profile)
+		}
 	case t.id == planID:
 		r.showPlan()
 	case r.checking():
@@ -234,7 +240,10 @@ func (r *review) create() {
 	// Saving looks at the name afresh: another process may have taken it meanwhile.
 	r.m.save(true)
 	if preview := r.confirmable(); preview != nil {
-		r.m.done, r.m.result = true, Result{Create: preview}
+		// Another wizard that opened the same draft has swept the secret's file away.
+		if _, r.preflight.err = r.iv.SpecWithSecret(r.m.secret.save); r.preflight.err == nil {
+			r.m.done, r.m.result = true, Result{Create: preview}
+		}
 	}
 	r.focusProblem()
 }
@@ -242,7 +251,7 @@ func (r *review) create() {
 func (r *review) hints() []hint {
 	back, again := hint{keys.back, "back"}, hint{keys.retry, "check again"}
 	switch t := r.layout(r.m.width - 2).find(r.focus); {
-	case t.question != nil && t.id == string(t.question.Key):
+	case t.question != nil && !strings.HasPrefix(t.id, "#"):
 		return []hint{{keys.enter, "change " + t.question.Label}, {keys.left, "move"}, back}
 	case t.question != nil:
 		return []hint{{keys.enter, "change " + t.question.Label}, again, back, {keys.up, "move"}}

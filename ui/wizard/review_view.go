@@ -1,7 +1,6 @@
 package wizard
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
@@ -29,6 +27,8 @@ type target struct {
 	id string
 	// question is the one that Enter goes to, if any.
 	question *questions.Question
+	// profile is the page of the one on which Enter opens the list of profiles, if any.
+	profile *questions.Page
 	// row is shared by the targets between which left and right move. first and end are lines.
 	row, first, end int
 }
@@ -105,24 +105,31 @@ func (r *review) layout(width int) *sheet {
 func (r *review) answers(s *sheet, page *questions.Page) {
 	// An answer that is longer than a line, such as six subnets, is several parts.
 	var parts []string
-	var owners []*questions.Question
+	var owners []target
 	focused := false
-	for _, q := range r.iv.On(page) {
-		brief, style := r.iv.Brief(q), plain
-		if brief == "" || r.iv.Undecided(q) {
-			continue
-		}
-		if string(q.Key) == r.focus {
+	add := func(t target, brief string) {
+		style := plain
+		if t.id == r.focus {
 			style, focused = theme.Focus.Reverse(true), true
 		}
 		for _, part := range theme.Hang("", brief, style, s.width-headingWidth) {
-			parts, owners = append(parts, part), append(owners, q)
+			parts, owners = append(parts, part), append(owners, t)
+		}
+	}
+	for _, q := range r.iv.On(page) {
+		if q.Kind == questions.ProfileList {
+			for i, profile := range r.iv.Profiles() {
+				add(target{id: string(q.Key) + strconv.Itoa(i), question: q, profile: profile.Page}, profile.Brief())
+			}
+		} else if brief := r.iv.Brief(q); brief != "" && !r.iv.Undecided(q) {
+			add(target{id: string(q.Key), question: q}, brief)
 		}
 	}
 	row := len(s.lines)
 	for i, line := range s.flow(page.Name, focused, parts) {
-		if i == 0 || owners[i] != owners[i-1] {
-			s.targets = append(s.targets, target{id: string(owners[i].Key), question: owners[i], row: row, first: line})
+		if t := owners[i]; i == 0 || t != owners[i-1] {
+			t.row, t.first = row, line
+			s.targets = append(s.targets, t)
 		}
 		s.targets[len(s.targets)-1].end = line + 1
 	}
@@ -145,7 +152,7 @@ func (r *review) checks(s *sheet) {
 	for i, p := range problems {
 		q, where := r.iv.Owner(p.Path), p.Path
 		if q != nil {
-			where = q.Label
+			where = r.label(q)
 		}
 		if where != "" {
 			where += ": "
@@ -154,17 +161,26 @@ func (r *review) checks(s *sheet) {
 	}
 	for _, q := range r.iv.Questions() {
 		if reset := r.iv.Reset(q.Key); reset != "" {
-			s.block("#reset"+string(q.Key), q, warning(q.Label+": "+reset, s.width-2))
+			s.block("#reset"+string(q.Key), q, warning(r.label(q)+": "+reset, s.width-2))
 		}
 	}
 	if preview == nil {
 		return
 	}
 	for i, check := range preview.Checks {
-		if check.Warning != "" {
-			s.block("#warning"+strconv.Itoa(i), nil, warning(check.Name+": "+check.Warning, s.width-2))
+		for j, line := range strings.Split(check.Warning, "\n") {
+			if strings.TrimSpace(line) != "" {
+				s.block(fmt.Sprintf("#warning%d.%d", i, j), nil, warning(check.Name+": "+line, s.width-2))
+			}
 		}
 	}
+}
+
+func (r *review) label(q *questions.Question) string {
+	if profile, ok := r.iv.ProfileOf(q); ok {
+		return q.Label + " of ingress " + profile.Title()
+	}
+	return q.Label
 }
 
 // passed tells of the checks that found nothing, by name if there is room.
@@ -211,46 +227,4 @@ func (r *review) view(width, height int) []string {
 		r.scroll.reveal(focus.first, focus.end, room)
 	}
 	return append(r.scroll.window(s.lines, room), confirmation...)
-}
-
-func (r *review) confirmation(focused bool, width int) []string {
-	preview := r.confirmable()
-	var lines []string
-	switch {
-	case r.checking():
-		return nil
-	case preview == nil:
-		lines = theme.Hang("", "Nothing can be created until preflight passes.", theme.Muted, width-2)
-	case r.m.options.Sandbox:
-		lines = append(theme.Hang("", "Nothing real is made in the sandbox, and nothing is billed.", theme.Muted, width-2),
-			theme.Focus.Render(theme.Cut("Press enter to create "+preview.Resolved.Name, width-2)))
-	default:
-		lines = r.realConfirmation(preview, width-2)
-	}
-	if !focused {
-		return indent("  ", lines)
-	}
-	return indent(theme.Accent.Render("┃ "), lines)
-}
-
-func (r *review) realConfirmation(preview *flows.Preview, width int) []string {
-	account := provision.Printable(cmp.Or(preview.Target.AWSAccount, r.m.account.AWSAccount))
-	lines := theme.Hang("", fmt.Sprintf("Create %s in AWS account %s?", preview.Resolved.Name, account), theme.Strong, width)
-	lines = append(lines, theme.Hang("", cost(preview.Resolved), theme.Warn, width)...)
-	prompt := theme.Focus.Render("Type yes to create ") + r.yes.view("", yesWidth)
-	if r.nudged {
-		prompt = strings.TrimRight(prompt, " ") + "  " + theme.Bad.Render("only yes creates")
-	}
-	return append(lines, prompt)
-}
-
-func cost(s spec.Spec) string {
-	switch {
-	case s.Kind != spec.KindRoleConfig:
-		return "It costs money, by the hour, until you destroy it."
-	case s.Roles.OIDC.Type == spec.Unmanaged && s.Roles.OIDC.ID == "":
-		return "IAM is free. The Unmanaged issuer's bucket and secret cost cents a month."
-	default:
-		return "IAM is free, so this costs nothing."
-	}
 }

@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"path/filepath"
@@ -22,19 +23,30 @@ func TestScreens(t *testing.T) {
 		"network.subnets": "subnet-0a000001,subnet-0a000002,subnet-0a000003,subnet-0b000001,subnet-0b000002,subnet-0b000003",
 	}
 	for _, tc := range []struct {
-		page, keys string
-		answers    map[string]string
+		name, page, keys string
+		answers          map[string]string
 	}{
 		{page: "cluster", keys: "ctrl+a Bad_Name enter"},
 		{page: "prefixes", answers: map[string]string{"name": "payments"}},
 		{page: "oidc"},
 		{page: "network", keys: "enter enter", answers: inVPC},
 		{page: reviewPage, answers: inVPC},
+		{name: "rosa-profiles", page: "ingress", keys: "enter", answers: with(profiles(1))},
+		{name: "aro-product", page: "product", answers: aro()},
+		{name: "aro-cluster", page: "cluster", keys: "enter ctrl+a", answers: aro()},
+		{name: "aro-group", page: "group", keys: "enter enter aro.example.org", answers: aro()},
+		{name: "aro-network", page: "network", keys: "down enter enter", answers: aro()},
+		{name: "aro-profiles", page: "ingress", keys: "down enter down enter up up d", answers: aro(profiles(12)...)},
+		{name: "aro-profile", page: "ingress", keys: "enter down enter a internal enter enter enter type!internal enter", answers: aro()},
+		{name: "aro-machines", page: "machines", keys: "ctrl+a", answers: aro()},
+		{name: "aro-identity", page: "identity", keys: "down enter " + clientID + " enter hunter2", answers: aro()},
+		{name: "aro-review", page: reviewPage, answers: aro(profiles(1)...)},
 	} {
-		t.Run(tc.page, func(t *testing.T) {
+		name := cmp.Or(tc.name, tc.page)
+		t.Run(name, func(t *testing.T) {
 			d := newDriver(t, false).startAt(tc.page, tc.answers).press(tc.keys)
 			got := d.screen() + "\n\n" + d.send(tea.WindowSizeMsg{Width: 60, Height: 15}).screen() + "\n"
-			path := filepath.Join("testdata", tc.page+".golden")
+			path := filepath.Join("testdata", name+".golden")
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
 					t.Fatal(err)
@@ -48,13 +60,15 @@ func TestScreens(t *testing.T) {
 }
 
 func TestAnyKeysAtAnySizeFitAndNeverCreateWithoutAYes(t *testing.T) {
-	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+u 4 X 界")
-	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", reviewPage}
+	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+u 4 X 界 a a d y")
+	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", "group", "machines", "identity", reviewPage}
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDriver(t, false)
 		d.catalog.ConfigList = questionstest.Choices("shared")[:rapid.IntRange(0, 1).Draw(r, "RoleConfigs")]
 		d.slow = rapid.Bool().Draw(r, "slow")
-		d.startAt(rapid.SampledFrom(pages).Draw(r, "page"), nil)
+		d.azure.Unregistered = rapid.Bool().Draw(r, "unregistered")
+		answers := rapid.SampledFrom([]map[string]string{nil, with(profiles(2)), aro(), aro(profiles(9)...)}).Draw(r, "answers")
+		d.startAt(rapid.SampledFrom(pages).Draw(r, "page"), answers)
 		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 120).Draw(r, "width"), Height: rapid.IntRange(1, 40).Draw(r, "height")}
 		d.send(size)
 		for _, word := range rapid.SliceOfN(rapid.SampledFrom(words), 20, 20).Draw(r, "keys") {

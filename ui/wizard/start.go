@@ -9,25 +9,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// signIn stands while the credentials are checked.
-type signIn struct{ m *model }
-
-func (signIn) title() string { return "Signing in" }
-func (signIn) press(tea.Msg) {}
-func (signIn) hints() []hint { return nil }
-
-// On a real account an early Enter is dropped: it could choose to resume a destroy.
-func (s signIn) gate() gate {
-	if s.m.options.Sandbox {
-		return loading
-	}
-	return open
-}
-
-func (s signIn) view(int, int) []string {
-	return []string{s.m.spinner.View() + " Checking your AWS and Red Hat credentials"}
-}
-
 // start offers unfinished runs and drafts beside a new beginning.
 type start struct {
 	m       *model
@@ -40,6 +21,7 @@ type start struct {
 func (m *model) offerStart() bool {
 	s := &start{m: m, actions: map[string]func(){}}
 	var options []questions.Option
+	first := 0
 	add := func(label, note string, action func()) {
 		options = append(options, questions.Option{Value: label, Label: label, Note: note})
 		s.actions[label] = action
@@ -48,6 +30,10 @@ func (m *model) offerStart() bool {
 		verb := "creating"
 		if run.Operation == state.Destroy {
 			verb = "destroying"
+			// An Enter that was pressed before the screen could be read must not delete anything.
+			if first == len(options) {
+				first++
+			}
 		}
 		add(fmt.Sprintf("Resume %s %s", verb, run.Name), string(run.Phase), func() {
 			m.done, m.result = true, Result{Resume: run.Name}
@@ -63,7 +49,7 @@ func (m *model) offerStart() bool {
 	}
 	const startNew = "Start a new one"
 	add(startNew, "", m.startNew)
-	s.picker.offer(options, options[0].Value)
+	s.picker.offer(options, options[first].Value)
 	if m.options.Sandbox {
 		// Enter alone has to reach a new cluster, whatever an earlier demo left behind.
 		s.picker.moveTo(startNew)
@@ -80,7 +66,7 @@ func (m *model) draftNote(name string) string {
 	if draft.Page == reviewPage {
 		return "stopped at Review"
 	}
-	for _, p := range questions.New(questions.Setup{Answers: draft.Answers}).Pages() {
+	for _, p := range questions.New(questions.Setup{OffersARO: true, Answers: draft.Answers}).Pages() {
 		if p.ID == draft.Page {
 			return "stopped at " + p.Name
 		}

@@ -10,9 +10,10 @@ import (
 // textbox is a Huh input with no keys of its own for leaving it. The commands that
 // it returns only blink the cursor, and are dropped so that an idle screen stays still.
 type textbox struct {
-	text  string
-	width int
-	input *huh.Input
+	text   string
+	width  int
+	masked bool
+	input  *huh.Input
 }
 
 func newTextbox(text string, width int) *textbox {
@@ -35,5 +36,8 @@ func (t *textbox) press(msg tea.Msg) { t.input.Update(msg) }
 
 func (t *textbox) view(placeholder string, width int) string {
 	t.resize(width)
+	if t.masked {
+		t.input.EchoMode(huh.EchoModePassword)
+	}
 	return t.input.Placeholder(theme.Cut(placeholder, width-4)).View()
 }

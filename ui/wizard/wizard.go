@@ -20,7 +20,7 @@ type Options struct {
 	Catalog questions.Catalog
 	// Azure gives the lists for ARO, which is not offered without it.
 	Azure questions.AzureCatalog
-	// Home holds the drafts.
+	// Home holds the drafts, and the file of a secret that is typed.
 	Home state.Home
 	// Sandbox labels every screen, and lets Enter alone create.
 	Sandbox bool
@@ -53,12 +53,15 @@ type Result struct {
 	Resume string
 }
 
-// Run shows the wizard on the process's terminal. A failed sign-in is returned as it
-// is. When ctx ends, the draft is saved as if the user had quit.
+// Run shows the wizard on the process's terminal. A failed sign-in at which the user
+// quits is returned as it is. When ctx ends, the draft is saved as if the user had quit.
 func Run(ctx context.Context, o Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := newModel(ctx, o)
+	if m.done {
+		return Result{}, m.err
+	}
 	program := tea.NewProgram(m, tea.WithoutSignalHandler())
 	stop := context.AfterFunc(ctx, program.Quit)
 	defer stop()

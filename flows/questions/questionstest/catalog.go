@@ -1,4 +1,4 @@
-// Package questionstest is a small Catalog for the tests of the questions and of
+// Package questionstest has small catalogs for the tests of the questions and of
 // their front ends. It imports only questions and spec.
 package questionstest
 

@@ -1,0 +1,91 @@
+package questions
+
+import (
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+const (
+	principalSource Key = "principalSource"
+	clientSecret    Key = "azure.servicePrincipal.clientSecret"
+
+	// secretGiven stands for the typed secret, on the screen and in a spec that has no file for it yet.
+	secretGiven = "given, not shown"
+	// pastedJSON is all that is kept of a pull secret that was pasted in place of its path.
+	pastedJSON = "{"
+)
+
+func identityPage() *Page {
+	own := is(principalSource, isExisting)
+	return &Page{ID: "identity", Name: "Identity", Title: "Service principal and pull secret", product: spec.ARO, Questions: []*Question{
+		{
+			Key: principalSource, Kind: One, Label: "Service principal", paths: []string{"azure.servicePrincipal"},
+			Help: "The identity with which the cluster acts in Azure.",
+			options: fixed(
+				Option{Value: isNew, Label: "Make one for me", brief: "new service principal", Note: "Removed with the cluster"},
+				Option{Value: isExisting, Label: "Use my own", brief: "own service principal", Note: "You give its client id and secret"},
+			),
+		},
+		{
+			Key: "azure.servicePrincipal.clientID", Label: "Client id", when: own, Help: "The application's id, a GUID.",
+			// An id and its secret are easily swapped.
+			stored: func(value string) string {
+				if strings.Trim(value, "0123456789abcdefABCDEF- ") != "" {
+					return ""
+				}
+				return value
+			},
+			set: text(func(s *spec.Spec) *string { return &s.Azure.ServicePrincipal.ClientID }),
+		},
+		{
+			Key: clientSecret, Kind: Secret, Label: "Client secret", brief: "secret %s", when: own,
+			Help: "Goes to a file that only you can read, never to a draft.",
+			fallback: func(iv *Interview) string {
+				if iv.secret.Reveal() == "" {
+					return ""
+				}
+				return secretGiven
+			},
+			set: text(func(s *spec.Spec) *string { return &s.Azure.ServicePrincipal.ClientSecret.File }),
+		},
+		{
+			Key: "azure.pullSecret", Label: "Pull secret file", brief: "pull secret %s",
+			Help: "The path of the file from console.redhat.com/openshift/install/pull-secret. Without one, the cluster lacks Red Hat's operators and samples.",
+			sift: func(value string) string {
+				if strings.ContainsAny(value, `{"`) {
+					return pastedJSON
+				}
+				return value
+			},
+			// A draft may be opened from another folder.
+			stored: func(value string) string {
+				if value == pastedJSON {
+					return ""
+				}
+				return fileAt(value).File
+			},
+			set: func(s *spec.Spec, value string) *spec.Problem {
+				if value == pastedJSON {
+					return &spec.Problem{Message: "that is the secret itself, so it was not kept", Fix: "save it in a file, and give that file's path"}
+				}
+				s.Azure.PullSecret = fileAt(value)
+				return nil
+			},
+		},
+	}}
+}
+
+func fileAt(path string) spec.Secret { return spec.Secret{File: strings.TrimSpace(path)}.From(".") }
+
+// SpecWithSecret is Spec, with the file that save puts the typed secret in. Without such a secret, save is not called.
+func (iv *Interview) SpecWithSecret(save func(run string, secret state.Secret) (path string, err error)) (spec.Spec, error) {
+	s := iv.Spec()
+	if iv.Value(clientSecret) == "" {
+		return s, nil
+	}
+	path, err := save(s.Name, iv.secret)
+	s.Azure.ServicePrincipal.ClientSecret.File = path
+	return s, err
+}

@@ -1,0 +1,54 @@
+package questions
+
+import "github.com/shiftwiz/shiftwiz/flows/spec"
+
+const on = "true"
+
+func offOrOn(effect string) func(*Interview) []Option {
+	return fixed(Option{Value: "false", Label: "Off", brief: "off"}, Option{Value: on, Label: "On", brief: "on", Note: effect})
+}
+
+func nameQuestion() *Question {
+	return &Question{
+		Key: Name, Label: "Name", Help: "Lower-case letters, digits and hyphens.",
+		fallback: func(iv *Interview) string { return iv.setup.DefaultName },
+		set:      text(func(s *spec.Spec) *string { return &s.Name }),
+	}
+}
+
+func tagsQuestion(provider string) *Question {
+	return &Question{
+		Key: "tags", Label: "Tags", brief: "tags %s", Advanced: true, set: setTags,
+		Help: "For the " + provider + " resources, such as team=payments, env=prod",
+	}
+}
+
+// defaults are those that the spec gives the chosen product.
+func (iv *Interview) defaults() spec.Spec { return spec.Spec{Product: iv.Product()}.WithDefaults() }
+
+func serviceRangeQuestion(key Key) *Question {
+	return &Question{
+		Key: key, Label: "Service CIDR", brief: "services %s", Advanced: true, Help: "The addresses of Kubernetes services.",
+		fallback: func(iv *Interview) string { return iv.defaults().Network.ServiceCIDR },
+		set:      text(func(s *spec.Spec) *string { return &s.Network.ServiceCIDR }),
+	}
+}
+
+func podRangeQuestion(key Key) *Question {
+	return &Question{
+		Key: key, Label: "Pod CIDR", brief: "pods %s", Advanced: true, Help: "The addresses of pods.",
+		fallback: func(iv *Interview) string { return iv.defaults().Network.PodCIDR },
+		set:      text(func(s *spec.Spec) *string { return &s.Network.PodCIDR }),
+	}
+}
+
+// network is the existing VPC or vnet that is chosen, or the zero VPC.
+func (iv *Interview) network(key Key, l List) VPC {
+	id := iv.Value(key)
+	for _, v := range iv.reply(l).vpcs {
+		if v.ID == id {
+			return v
+		}
+	}
+	return VPC{}
+}

@@ -1,0 +1,121 @@
+package questions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+func ingressNotes(iv *Interview) []Note {
+	s := iv.Spec()
+	var records []string
+	for _, in := range s.Ingress {
+		records = append(records, recordsOf(s, in)...)
+	}
+	if s.CustomDomain() {
+		records = slices.Insert(records, 0, "api."+s.Domain)
+	}
+	notes := slices.Concat(exposureNotes(s), publicSubnetNotes(iv), kubeconfigNotes(s, s.Ingress), recordNotes(s, records))
+	if zone := s.Azure.DNSZone; zone.Name != "" && !slices.ContainsFunc(records, zone.Holds) {
+		notes = append(notes, Note{Text: "No record goes to " + zone.Name + " until a profile's domain is in it."})
+	}
+	return notes
+}
+
+func profileNotes(iv *Interview, i int) []Note {
+	s := iv.Spec()
+	if i >= len(s.Ingress) {
+		return nil
+	}
+	notes := slices.Concat(exposureNotes(s), kubeconfigNotes(s, s.Ingress[i:i+1]))
+	if _, domain := iv.Find(Key(fmt.Sprintf("ingress[%d].domain", i))); iv.Problem(domain) == nil {
+		notes = append(notes, recordNotes(s, recordsOf(s, s.Ingress[i]))...)
+	}
+	if i == 0 && s.Product == spec.ROSAHCP {
+		notes = append(notes, Note{Text: "On ROSA HCP the default profile takes only a visibility."})
+	}
+	return notes
+}
+
+// exposureNotes tell of the first exposure in full. The mend is the same for the rest, which preflight lists.
+func exposureNotes(s spec.Spec) []Note {
+	s.Ingress = slices.DeleteFunc(slices.Clone(s.Ingress), func(in spec.Ingress) bool { return in.Name == "" })
+	exposures := spec.Exposures(s)
+	if len(exposures) == 0 {
+		return nil
+	}
+	message := exposures[0].Message
+	// Its list of the private profiles could fill the page.
+	if names := strings.Split(message, ", "); len(names) > 1 {
+		message = firstFew(names)
+	}
+	text := strings.ToUpper(message[:1]) + message[1:] + "; " + exposures[0].Fix + "."
+	if len(exposures) > 1 {
+		text += fmt.Sprintf(" %d public profiles need that.", len(exposures))
+	}
+	return []Note{{Text: text, Warning: true}}
+}
+
+// kubeconfigNotes say so if any of the profiles needs a cluster's API that shiftwiz cannot reach or verify by itself.
+func kubeconfigNotes(s spec.Spec, profiles []spec.Ingress) []Note {
+	waiting := "further profiles wait"
+	switch {
+	case slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Tuned() }):
+		waiting = "profiles' settings wait"
+	case !slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name != spec.DefaultIngress }):
+		return nil
+	}
+	var why string
+	switch {
+	case s.Product == spec.ROSAHCP:
+		why = "ROSA hands out no kubeconfig"
+	case s.API.Visibility == spec.Private:
+		why = "The API is private"
+	case s.CustomDomain():
+		why = "The domain is your own"
+	default:
+		return nil
+	}
+	return []Note{{Text: fmt.Sprintf("%s, so once the cluster is up, %s for: shiftwiz resume %s --kubeconfig FILE", why, waiting, s.Name)}}
+}
+
+// recordsOf names the DNS record of a profile, unless the service keeps it.
+func recordsOf(s spec.Spec, in spec.Ingress) []string {
+	switch {
+	case in.Domain != "":
+		return []string{"*." + in.Domain}
+	case in.Name == spec.DefaultIngress && s.CustomDomain():
+		return []string{"*.apps." + s.Domain}
+	default:
+		return nil
+	}
+}
+
+func recordNotes(s spec.Spec, records []string) []Note {
+	var made, byHand []string
+	for _, name := range records {
+		if s.Azure.DNSZone.Holds(name) {
+			made = append(made, name)
+		} else {
+			byHand = append(byHand, name)
+		}
+	}
+	var notes []Note
+	if len(made) > 0 {
+		notes = append(notes, Note{Text: "DNS records made for you: " + firstFew(made)})
+	}
+	if len(byHand) > 0 {
+		notes = append(notes, Note{Text: "DNS records to make by hand: " + firstFew(byHand)})
+	}
+	return notes
+}
+
+func firstFew(names []string) string {
+	const few = 3
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}

@@ -1,0 +1,166 @@
+package questions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// mostProfiles is as many as a spec may have.
+const mostProfiles = 100
+
+// Profile is an ingress profile as answered so far.
+type Profile struct {
+	spec.Ingress
+	// Page has its questions. It shares the ID of the page that has the list.
+	Page *Page
+	// Removable is false for the default profile.
+	Removable bool
+}
+
+// Title is its name, or a word for the lack of one.
+func (p Profile) Title() string { return cmp.Or(p.Name, "unnamed") }
+
+// Details are what it has beside a name and a visibility, each in a few words.
+func (p Profile) Details() []string {
+	var details []string
+	add := func(format, value string) {
+		if value != "" {
+			details = append(details, fmt.Sprintf(format, value))
+		}
+	}
+	add("%s", p.Domain)
+	add("routes %s", p.RouteSelector)
+	add("namespaces %s", p.NamespaceSelector)
+	if p.Replicas != nil {
+		add("replicas %s", strconv.Itoa(*p.Replicas))
+	}
+	add("certificate %s", p.CertificateSecret)
+	return details
+}
+
+// Brief is the profile as it reads in a summary.
+func (p Profile) Brief() string {
+	brief := fmt.Sprintf("%s %s ingress", p.Visibility, p.Title())
+	if details := p.Details(); len(details) > 0 {
+		brief += ": " + strings.Join(details, ", ")
+	}
+	return brief
+}
+
+// Profiles lists them, with the default first. A RoleConfig has none.
+func (iv *Interview) Profiles() []Profile {
+	var all []Profile
+	for i, in := range iv.Spec().Ingress {
+		all = append(all, Profile{Ingress: in, Page: iv.profilePages[i], Removable: i > 0})
+	}
+	return all
+}
+
+// ProfileOf is the profile that a question is about, if it is about one.
+func (iv *Interview) ProfileOf(q *Question) (Profile, bool) {
+	page, _ := iv.Find(q.Key)
+	if i := slices.Index(iv.profilePages[:iv.profileCount()], page); i >= 0 && iv.applies(page) {
+		return iv.Profiles()[i], true
+	}
+	return Profile{}, false
+}
+
+// AddProfile puts an empty one last, and gives its page.
+func (iv *Interview) AddProfile() (*Page, error) {
+	count := iv.profileCount()
+	if count == mostProfiles {
+		return nil, fmt.Errorf("a cluster takes at most %d profiles", mostProfiles)
+	}
+	iv.Answer(profileList, strconv.Itoa(count+1))
+	return iv.profilePages[count], nil
+}
+
+// RemoveProfile removes the profile of a page, unless that is the default. Each later profile moves up one page.
+func (iv *Interview) RemoveProfile(page *Page) {
+	pages := iv.profilePages[:iv.profileCount()]
+	at := slices.Index(pages, page)
+	if at < 1 {
+		return
+	}
+	for i := at; i < len(pages); i++ {
+		for field, q := range pages[i].Questions {
+			next := ""
+			if i+1 < len(pages) {
+				next = iv.Typed(pages[i+1].Questions[field].Key)
+			}
+			iv.put(q.Key, next)
+		}
+	}
+	iv.Answer(profileList, strconv.Itoa(len(pages)-1))
+}
+
+func (iv *Interview) profileCount() int { return profilesIn(iv.Typed(profileList)) }
+
+func (iv *Interview) profileQuestions() []*Question {
+	var all []*Question
+	for _, p := range iv.profilePages {
+		all = append(all, iv.On(p)...)
+	}
+	return all
+}
+
+// profilePage asks for the i-th profile. The first is the default.
+func profilePage(i int) *Page {
+	path := fmt.Sprintf("ingress[%d]", i)
+	key := func(field string) Key { return Key(path + "." + field) }
+	further := func(*Interview) bool { return i > 0 }
+	tunable := func(iv *Interview) bool { return i > 0 || isARO(iv) }
+	visibility := &Question{
+		Key: key("visibility"), Kind: One, Label: "Visibility", options: visibilities, fallback: always(string(spec.Private)),
+		set: text(func(s *spec.Spec) *spec.Visibility { return &s.Ingress[i].Visibility }),
+	}
+	if i == 0 {
+		visibility.Help, visibility.paths = "Where the console and your applications answer.", []string{"ingress"}
+		visibility.fallback = func(iv *Interview) string { return iv.Value(apiVisibility) }
+	}
+	return &Page{
+		ID: ingressID, Name: "Ingress", Title: "Ingress profile",
+		when:  func(iv *Interview) bool { return isCluster(iv) && i < iv.profileCount() },
+		notes: func(iv *Interview) []Note { return profileNotes(iv, i) },
+		Questions: []*Question{
+			{
+				Key: key("name"), Label: "Name", when: further, paths: []string{path},
+				Help: "Lower-case letters, digits and hyphens, such as internal",
+				set:  text(func(s *spec.Spec) *string { return &s.Ingress[i].Name }),
+			},
+			visibility,
+			{
+				Key: key("domain"), Label: "Domain", when: further, Help: "Its routes get names below this, such as internal.example.org",
+				fallback: func(iv *Interview) string {
+					if name, zone := iv.Value(key("name")), zoneOf(iv.Value(dnsZone)).Name; name != "" && zone != "" {
+						return name + "." + zone
+					}
+					return ""
+				},
+				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].Domain }),
+			},
+			{
+				Key: key("routeSelector"), Label: "Route selector", when: tunable, Help: "Such as type=internal. Left empty, it serves every route.",
+				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].RouteSelector }),
+			},
+			{
+				Key: key("namespaceSelector"), Label: "Namespace selector", when: tunable, Help: "Such as team=payments. Left empty, every namespace.",
+				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].NamespaceSelector }),
+			},
+			{
+				Key: key("replicas"), Label: "Replicas", when: tunable, Help: "How many router pods. Left empty, OpenShift chooses.",
+				set: number(func(s *spec.Spec) **int { return &s.Ingress[i].Replicas }),
+			},
+			{
+				Key: key("certificateSecret"), Label: "Certificate secret", Advanced: true, when: tunable,
+				Help: "The name of a TLS secret in openshift-ingress.",
+				set:  text(func(s *spec.Spec) *string { return &s.Ingress[i].CertificateSecret }),
+			},
+		},
+	}
+}

@@ -1,0 +1,85 @@
+package wizard
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+const secret = "hunter2~Q"
+
+// holds checks in which folders of the home the secret can be found.
+func (d *driver) holds(want ...string) *driver {
+	d.t.Helper()
+	var got []string
+	home := os.DirFS(string(d.options.Home))
+	err := fs.WalkDir(home, ".", func(path string, _ fs.DirEntry, err error) error {
+		if text, _ := fs.ReadFile(home, path); strings.Contains(string(text), secret) {
+			got = append(got, filepath.ToSlash(filepath.Dir(path)))
+		}
+		return err
+	})
+	if err != nil || !slices.Equal(got, want) {
+		d.t.Fatalf("the secret is in %v (%v), want %v", got, err, want)
+	}
+	return d.lacks(secret)
+}
+
+func withTypedSecret(t *testing.T) *driver {
+	return newDriver(t, true).startAt("identity", aro()).press("down enter " + clientID + " enter " + secret)
+}
+
+func TestATypedSecretGoesOnlyToItsFile(t *testing.T) {
+	d := withTypedSecret(t).sees("*********").holds()
+	d.press("enter").holds().press("enter").sees("secret given, not shown").holds("runs/pay/secrets")
+	created := d.press("enter").holds("runs/pay/secrets").creates()
+	text, err := os.ReadFile(created.Azure.ServicePrincipal.ClientSecret.File)
+	if err != nil || string(text) != secret || strings.Contains(fmt.Sprintf("%+v %+v", created, d.m.interview), secret) {
+		t.Errorf("the file holds %q, %v, for %+v", text, err, created)
+	}
+}
+
+func TestASecretSurvivesBackAndFollowsTheName(t *testing.T) {
+	d := withTypedSecret(t).press("enter enter esc").holds()
+	d.press("enter enter").sees("> given, not shown").press("right enter enter").holds("runs/pay/secrets")
+	d.press(toName + "enter other enter").holds("runs/other/secrets")
+	d.press("esc up enter enter").holds()
+}
+
+func TestASecretIsAskedAgainAfterQuitting(t *testing.T) {
+	d := withTypedSecret(t).press("enter enter ctrl+c").holds()
+	d.start().sees("Client secret: is missing", "a draft does not keep it").press("enter " + secret + " enter").holds("runs/pay/secrets")
+	// A new start without a quit is what follows a kill.
+	d.start().holds()
+}
+
+func TestTheSecretsOfALiveRunAreLeftAlone(t *testing.T) {
+	d := withTypedSecret(t).press("enter enter")
+	home := d.options.Home
+	journal, err := home.Open("pay")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = journal.Close() })
+	if _, err = home.SaveSecret("pay", "client-secret", state.NewSecret("theirs")); err != nil {
+		t.Fatal(err)
+	}
+	d.press("enter").stays().sees(`a run named "pay" exists`).press("ctrl+c").holds().start()
+	if theirs, err := home.Secret("pay", "client-secret"); err != nil || theirs.Reveal() != "theirs" {
+		t.Errorf("their secret is %q, %v", theirs.Reveal(), err)
+	}
+}
+
+func TestASecretInTheWrongFieldStaysOutOfTheDraft(t *testing.T) {
+	d := newDriver(t, true).startAt("identity", aro()).press("enter")
+	d.send(tea.PasteMsg{Content: `{"auths":{"quay.io":{"auth":"` + secret + `"}}}`}).sees("the secret itself").holds()
+	d.press("backspace up down enter " + secret + " enter").sees("not a GUID").press("esc").holds()
+}

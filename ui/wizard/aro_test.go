@@ -99,6 +99,14 @@ func TestARegionIsTypedWhereNoneIsListed(t *testing.T) {
 	}
 }
 
+func TestAFilterForAListThatComesEmptyIsTheAnswer(t *testing.T) {
+	d := newDriver(t, true)
+	d.azure.Unregistered = true
+	d.startAt("cluster", aro()).press("enter down")
+	d.slow = true
+	d.press("enter westus2").sees("Loading regions").settle().sees("> westus2").press("enter").sees("westus2", "┃ OpenShift version")
+}
+
 func TestSubnetsAreTypedWhereNoVnetIsListed(t *testing.T) {
 	d := newDriver(t, true).startAt("network", aro("aro.region", "westeurope")).press("down enter")
 	d.sees("┃ Control plane subnet", "No vnet is listed in westeurope").press("enter").sees("is missing")

@@ -78,6 +78,10 @@ func (f *form) refresh() {
 		f.focusOn(visible[max(0, slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at }))])
 	} else if f.kind().Chosen() {
 		f.picker.offer(f.iv.Options(f.focus), f.iv.Value(f.focus.Key))
+	} else if filter := f.picker.filter; filter != "" {
+		// The list has come empty, so what was typed to filter it is the answer.
+		f.answer(filter)
+		f.focusOn(f.focus)
 	}
 }
 

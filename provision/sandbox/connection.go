@@ -2,12 +2,16 @@ package sandbox
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
+	"strings"
 	"time"
 
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
@@ -30,7 +34,9 @@ const (
 
 // Connection is a way to reach a sandbox.
 type Connection struct {
-	transport *http.Transport
+	sandbox    *Sandbox
+	transport  *http.Transport
+	tlsAddress string
 	// own is nil when another process hosts the sandbox.
 	own *host
 }
@@ -42,12 +48,14 @@ func Connect(options Options) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Connection{}
+	c := &Connection{sandbox: s}
 	address, err := servedAddress(options.Dir)
 	if errors.Is(err, ErrNotServed) {
 		if c.own, err = s.listen(context.Background()); err == nil {
-			address = c.own.address
+			address, c.tlsAddress = c.own.address, c.own.tlsAddress
 		}
+	} else {
+		c.tlsAddress = servedTLSAddress(options.Dir, address)
 	}
 	if err != nil {
 		return nil, err
@@ -55,10 +63,14 @@ func Connect(options Options) (*Connection, error) {
 	c.transport = &http.Transport{
 		MaxIdleConnsPerHost: 128,
 		IdleConnTimeout:     30 * time.Second,
+		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: s.trust.public.Pool()},
 		DialContext: func(ctx context.Context, _, target string) (net.Conn, error) {
 			switch target {
 			case awsHost + ":80", ocmHost + ":80", ssoHost + ":80":
 				return new(net.Dialer).DialContext(ctx, "tcp4", address)
+			}
+			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.Serves(host) {
+				return c.dialTLS(ctx)
 			}
 			return nil, fmt.Errorf("refusing to connect to %s: it is not part of the sandbox", target)
 		},
@@ -69,6 +81,35 @@ func Connect(options Options) (*Connection, error) {
 // Transport carries requests for the sandbox's URLs, and refuses all others.
 // It uses no proxy.
 func (c *Connection) Transport() http.RoundTripper { return c.transport }
+
+func (c *Connection) dialTLS(ctx context.Context) (net.Conn, error) {
+	if c.tlsAddress == "" {
+		return nil, errors.New("the sandbox being served has no Azure and no Kubernetes; stop it, and run again: shiftwiz sandbox serve")
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp4", c.tlsAddress)
+}
+
+// Dial is for Kubernetes clients, which do their own TLS. It reaches the API
+// of a cluster that could be reached in life, and literal loopback addresses.
+// It asks no resolver. A name without DNS is a *net.DNSError, and a private API
+// times out at once.
+func (c *Connection) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(address)
+	ip, notLiteral := netip.ParseAddr(host)
+	switch {
+	case err != nil || !strings.HasPrefix(network, "tcp") || notLiteral == nil && !ip.IsLoopback():
+		return nil, fmt.Errorf("refusing to connect to %s: it is not part of the sandbox", address)
+	case notLiteral == nil:
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}
+	if err := c.sandbox.peek(func(w *world) error { return w.Kube.Reach(strings.ToLower(host), port) }); err != nil {
+		return nil, &net.OpError{Op: "dial", Net: network, Err: err}
+	}
+	return c.dialTLS(ctx)
+}
+
+// Roots is PEM that stands for the system's trust store.
+func (c *Connection) Roots() []byte { return c.sandbox.trust.public.PEM() }
 
 // Close stops the sandbox if this Connection hosts it.
 func (c *Connection) Close() error {

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
@@ -25,9 +27,18 @@ type exchange struct {
 	fail func(error) wire.Reply
 }
 
-// route never looks at Host, which is a fixed name, a loopback address or a
-// test server's. The signature goes first, since a bucket may be named "api".
-func route(r *http.Request, body []byte) exchange {
+// route knows Azure and the clusters by the name that TLS was asked for. AWS
+// and OCM answer under any other, such as a loopback address or a test
+// server's. Their signature goes first, since a bucket may be named "api".
+func (s *Sandbox) route(r *http.Request, body []byte) exchange {
+	if r.TLS != nil && azure.Serves(r.TLS.ServerName) {
+		q := azure.Parse(r, r.TLS.ServerName, body)
+		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, &w.Kube, s.trust.clusters, now) }, q.Fail}
+	}
+	if r.TLS != nil && kube.MayServe(r.TLS.ServerName) {
+		q := kube.Parse(r, r.TLS.ServerName, body)
+		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }, q.Fail}
+	}
 	if !aws.Signed(r) && (strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == ocm.TokenPath) {
 		q := ocm.Parse(r, body)
 		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.OCM, &w.AWS, now) }, q.Fail}
@@ -43,7 +54,7 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "reading the request: "+err.Error(), http.StatusBadRequest)
 		return
 	}
-	reply := s.answer(r, route(r, body))
+	reply := s.answer(r, s.route(r, body))
 
 	// The delay follows the effect, as on a slow link: a client that is killed
 	// while it waits has lost the reply to something that did happen.

@@ -1,7 +1,7 @@
-// Package sandbox is a strict stand-in for AWS and OCM that speaks their HTTP
-// protocols, so that the real SDKs run against it. It imports its own
-// sub-packages and no other part of the project: a stand-in that shared code
-// with the client would agree with its mistakes.
+// Package sandbox is a strict stand-in for AWS, OCM, Azure and the clusters'
+// Kubernetes APIs. It speaks their HTTP protocols, so that the real SDKs run
+// against it. It imports its own sub-packages and no other part of the project:
+// a stand-in that shared code with the client would agree with its mistakes.
 package sandbox
 
 import (
@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/store"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
@@ -37,7 +39,8 @@ type Options struct {
 	// Latency delays every reply.
 	Latency time.Duration
 	// Bare makes a new or reset store start without the OCM role, the ELB
-	// service-linked role and the VPC. It does not alter an existing store.
+	// service-linked role and the VPC, and with nothing registered or made in
+	// Azure. It does not alter an existing store.
 	Bare bool
 }
 
@@ -45,19 +48,36 @@ type Options struct {
 type Sandbox struct {
 	options Options
 	store   *store.Store[world]
+	trust   trust
 }
 
 // world is everything that the stand-in clouds remember.
 type world struct {
 	AWS aws.Account
 	OCM ocm.Organization
+	// Azure is nil in a store from a build that had none, until it is settled.
+	Azure *azure.Clouds
+	Kube  kube.Fleet
 }
 
 // settle records what the passing of time has done, and reports whether that
-// is anything. AWS goes first, because an install looks at the network.
+// is anything. AWS goes first, because an install looks at the network, and
+// Kubernetes last, because it follows the clusters.
 func (w *world) settle(now clock.Clock) bool {
 	changed := w.AWS.Settle(now)
-	return w.OCM.Settle(now, &w.AWS) || changed
+	changed = w.OCM.Settle(now, &w.AWS) || changed
+	if w.Azure == nil {
+		w.Azure, changed = azure.New(now.Now, false), true
+		if doom := w.OCM.NextFailure; doom != nil {
+			w.Azure.FailNextInstall(doom.Code, doom.Message)
+		}
+	}
+	// Both services hold the one doom, and it is spent when either has used it.
+	if (w.OCM.NextFailure == nil) != (w.Azure.NextInstall == nil) {
+		w.OCM.NextFailure, w.Azure.NextInstall, changed = nil, nil, true
+	}
+	changed = w.Azure.Settle(now) || changed
+	return w.Kube.Settle(now, append(w.OCM.Sites(), w.Azure.Sites()...)) || changed
 }
 
 // Open returns the sandbox in options.Dir, making a fresh one if there is none.
@@ -70,7 +90,10 @@ func Open(options Options) (*Sandbox, error) {
 		return nil, fmt.Errorf("making the sandbox's folder: %w", err)
 	}
 	s := &Sandbox{options: options, store: store.New[world](options.Dir, storeFormat)}
-	err := s.store.Locked(func() error {
+	err := s.store.Locked(func() (err error) {
+		if s.trust, err = loadTrust(options.Dir); err != nil {
+			return fmt.Errorf("preparing the sandbox's certificates: %w", err)
+		}
 		if s.store.Exists() {
 			return nil
 		}
@@ -83,9 +106,9 @@ func Open(options Options) (*Sandbox, error) {
 }
 
 func (s *Sandbox) fresh() *world {
-	w := &world{AWS: aws.NewAccount()}
+	now := time.Now().UTC()
+	w := &world{AWS: aws.NewAccount(), Azure: azure.New(now, s.options.Bare)}
 	if !s.options.Bare {
-		now := time.Now().UTC()
 		w.AWS.Prepare(now)
 		w.OCM.Prepare(now, &w.AWS)
 	}
@@ -131,6 +154,18 @@ func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 	return s.store.Save(w)
 }
 
+// peek reads the world without settling it, which is for the process that
+// answers requests to do, at its own speed.
+func (s *Sandbox) peek(read func(*world) error) error {
+	return s.store.Locked(func() error {
+		w, err := s.store.Load()
+		if err != nil {
+			return fmt.Errorf("reading the sandbox's store: %w", err)
+		}
+		return read(w)
+	})
+}
+
 func (s *Sandbox) control(change func(*world) error) error {
 	return s.store.Locked(func() error {
 		var refusal error
@@ -151,11 +186,12 @@ func (s *Sandbox) Reset() error {
 	})
 }
 
-// FailNextInstall makes the next cluster that is created fail partway through
-// its install, with this provision error.
+// FailNextInstall makes the next cluster that is created, by OCM or by ARO,
+// fail partway through its install, with this error.
 func (s *Sandbox) FailNextInstall(code, message string) error {
 	return s.control(func(w *world) error {
 		w.OCM.FailNextInstall(code, message)
+		w.Azure.FailNextInstall(code, message)
 		return nil
 	})
 }
@@ -180,7 +216,7 @@ func (s *Sandbox) Inventory() ([]Resource, error) {
 	resources := []Resource{}
 	err := s.store.Locked(func() error {
 		return s.transact(func(w *world, _ clock.Clock) outcome {
-			for _, r := range append(w.AWS.Inventory(), w.OCM.Inventory()...) {
+			for _, r := range slices.Concat(w.AWS.Inventory(), w.OCM.Inventory(), w.Azure.Inventory(), w.Kube.Inventory()) {
 				tags := map[string]string{}
 				maps.Copy(tags, r.Tags)
 				resources = append(resources, Resource{r.Service, r.Type, r.ID, r.Name, tags})

@@ -2,13 +2,16 @@ package sandbox
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +28,9 @@ import (
 const (
 	serveLockFile    = "serve.lock"
 	serveAddressFile = "serve.address"
+	// serveTLSFile holds the plain address and then the TLS one, so that a file
+	// left by an earlier server is known from its first half.
+	serveTLSFile = "serve.tls"
 )
 
 // ErrNotServed means that no process is serving the sandbox in a folder.
@@ -33,9 +39,10 @@ var ErrNotServed = errors.New("the sandbox is not being served; start it with: s
 // host is a running HTTP server.
 type host struct {
 	sandbox *Sandbox
-	address string
-	server  *http.Server
-	stopped chan error
+	// address is for plain HTTP.
+	address, tlsAddress string
+	server              *http.Server
+	stopped             chan error
 
 	// Requests hold busy for reading, so that close can wait them out.
 	busy   sync.RWMutex
@@ -55,10 +62,25 @@ func (s *Sandbox) listen(ctx context.Context) (*host, error) {
 	if err != nil {
 		return nil, fmt.Errorf("hosting the sandbox: %w", err)
 	}
-	h := &host{sandbox: s, address: listener.Addr().String(), stopped: make(chan error, 1)}
-	h.server = &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
+	secure, err := new(net.ListenConfig).Listen(ctx, "tcp4", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("hosting the sandbox: %w", errors.Join(err, listener.Close()))
+	}
+	h := &host{sandbox: s, address: listener.Addr().String(), tlsAddress: secure.Addr().String(), stopped: make(chan error, 2)}
+	h.server = &http.Server{Handler: h, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(handshakeFilter{}, "", log.LstdFlags)}
 	go func() { h.stopped <- h.server.Serve(listener) }()
+	go func() { h.stopped <- h.server.Serve(tls.NewListener(secure, s.tlsConfig())) }()
 	return h, nil
+}
+
+// handshakeFilter passes the server's log on, without the handshakes that clients broke off.
+type handshakeFilter struct{}
+
+func (handshakeFilter) Write(line []byte) (int, error) {
+	if strings.Contains(string(line), "TLS handshake error") {
+		return len(line), nil
+	}
+	return log.Writer().Write(line)
 }
 
 // close drops connections at once, where a graceful stop would wait seconds
@@ -89,7 +111,10 @@ func (s *Sandbox) Serve(ctx context.Context, ready func(url string)) (err error)
 		if !got {
 			return fmt.Errorf("the sandbox in %s is already being served; find it with: shiftwiz sandbox env", s.options.Dir)
 		}
-		return os.WriteFile(filepath.Join(s.options.Dir, serveAddressFile), []byte(h.address), 0o600)
+		return errors.Join(
+			os.WriteFile(filepath.Join(s.options.Dir, serveAddressFile), []byte(h.address), 0o600),
+			os.WriteFile(filepath.Join(s.options.Dir, serveTLSFile), []byte(h.address+" "+h.tlsAddress), 0o600),
+		)
 	})
 	if err != nil {
 		return err
@@ -130,6 +155,15 @@ func servedAddress(dir string) (string, error) {
 		return "", fmt.Errorf("looking for a served sandbox: %w", err)
 	}
 	return string(address), nil
+}
+
+// servedTLSAddress is where the server at address speaks TLS, or empty if it does not.
+func servedTLSAddress(dir, address string) string {
+	both, err := os.ReadFile(filepath.Join(dir, serveTLSFile))
+	if secure, found := strings.CutPrefix(string(both), address+" "); err == nil && found {
+		return secure
+	}
+	return ""
 }
 
 // Env returns NAME=value pairs that point the aws, rosa and ocm clients at the

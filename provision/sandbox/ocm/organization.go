@@ -1,6 +1,7 @@
 // Package ocm stands in for OpenShift Cluster Manager, as one organization
 // sees it: sign-in, accounts and ROSA HCP clusters. It imports the stand-in
-// AWS, whose account it inspects as OCM does, and never an SDK.
+// AWS, whose account it inspects as OCM does, and the stand-in Kubernetes API,
+// and never an SDK.
 //
 // Replies hold only what OCM's OpenAPI documents declare.
 package ocm

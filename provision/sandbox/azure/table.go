@@ -1,0 +1,62 @@
+package azure
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// table holds things by id, in any case.
+type table[T any] map[string]*T
+
+func (t table[T]) get(id string) *T { return t[strings.ToLower(id)] }
+
+func (t *table[T]) put(id string, value *T) {
+	if *t == nil {
+		*t = table[T]{}
+	}
+	(*t)[strings.ToLower(id)] = value
+}
+
+// under lists, in order of id, what is at or below a scope.
+func (t table[T]) under(scope string) []*T {
+	var found []*T
+	for _, id := range slices.Sorted(maps.Keys(t)) {
+		if within(id, scope) {
+			found = append(found, t[id])
+		}
+	}
+	return found
+}
+
+func (t table[T]) all() []*T { return t.under("") }
+
+func (t table[T]) find(match func(*T) bool) *T {
+	all := t.all()
+	if i := slices.IndexFunc(all, match); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// drop removes what is at or below a scope.
+func (t table[T]) drop(scope string) {
+	maps.DeleteFunc(t, func(id string, _ *T) bool { return within(id, scope) })
+}
+
+func within(id, scope string) bool {
+	return scope == "" || strings.HasPrefix(strings.ToLower(id)+"/", strings.ToLower(scope)+"/")
+}
+
+// ancestor is the first n segments of an id.
+func ancestor(id string, n int) string {
+	parts := strings.Split(id, "/")
+	return strings.Join(parts[:min(n+1, len(parts))], "/")
+}
+
+func groupOf(id string) string { return ancestor(id, 4) }
+
+// topOf is the resource that an id is, or is a child of.
+func topOf(id string) string { return ancestor(id, 8) }
+
+func nameOf(id string) string { return id[strings.LastIndex(id, "/")+1:] }

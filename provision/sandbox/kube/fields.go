@@ -1,0 +1,122 @@
+package kube
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// separator joins the names of a path. No valid name holds it.
+const separator = "\n"
+
+// fields is an object cut into the smallest pieces that can have an owner, by path.
+type fields map[string]json.RawMessage
+
+func pathOf(names ...string) string { return separator + strings.Join(names, separator) }
+
+// collect adds the pieces of a pruned value.
+func (f fields) collect(s shape, path string, raw json.RawMessage) {
+	var values map[string]json.RawMessage
+	if s.kind != object || s.atomic || json.Unmarshal(raw, &values) != nil {
+		f[path] = raw
+		return
+	}
+	for name, value := range values {
+		member, _ := s.member(name)
+		f.collect(member, path+separator+name, value)
+	}
+}
+
+// nest puts the pieces together again, with a prefix on every name.
+func (f fields) nest(prefix string) json.RawMessage {
+	if leaf, found := f[""]; found {
+		return leaf
+	}
+	children := map[string]fields{}
+	for path, value := range f {
+		name, _, _ := strings.Cut(path[len(separator):], separator)
+		if children[name] == nil {
+			children[name] = fields{}
+		}
+		children[name][path[len(separator)+len(name):]] = value
+	}
+	values := map[string]json.RawMessage{}
+	for name, child := range children {
+		values[prefix+name] = child.nest(prefix)
+	}
+	return encode(values)
+}
+
+// A manager that creates and one that applies are two, though they share a name.
+const (
+	byApply  = "Apply"
+	byUpdate = "Update"
+)
+
+type manager struct {
+	Name, Operation string
+	Paths           []string
+}
+
+// ownership is a controller's declared fields, and who declared them.
+type ownership struct {
+	Fields   fields
+	Managers []manager
+}
+
+func ownedBy(name, operation string, f fields) ownership {
+	return ownership{f, []manager{{name, operation, slices.Sorted(maps.Keys(f))}}}
+}
+
+// apply returns the result of a server-side apply, and leaves o as it is.
+func (o ownership) apply(name string, wanted fields, force bool) (ownership, error) {
+	next := ownership{Fields: maps.Clone(wanted)}
+	var conflicts []cause
+	for _, m := range o.Managers {
+		if m.Name == name && m.Operation == byApply {
+			next.Managers = append(next.Managers, manager{name, byApply, slices.Sorted(maps.Keys(wanted))})
+			continue
+		}
+		kept := manager{Name: m.Name, Operation: m.Operation}
+		for _, path := range m.Paths {
+			if value, set := wanted[path]; set && !bytes.Equal(value, o.Fields[path]) {
+				conflicts = append(conflicts, cause{"FieldManagerConflict", fmt.Sprintf("conflict with %q", m.Name), strings.ReplaceAll(path, separator, ".")})
+				continue
+			}
+			kept.Paths, next.Fields[path] = append(kept.Paths, path), o.Fields[path]
+		}
+		next.Managers = append(next.Managers, kept)
+	}
+	if len(conflicts) > 0 && !force {
+		return o, refuse(http.StatusConflict, "Conflict", "Apply failed with %d conflicts", len(conflicts)).because(conflicts)
+	}
+	if !slices.ContainsFunc(next.Managers, func(m manager) bool { return m.Name == name && m.Operation == byApply }) {
+		next.Managers = append(next.Managers, ownedBy(name, byApply, wanted).Managers...)
+	}
+	next.Managers = slices.DeleteFunc(next.Managers, func(m manager) bool { return len(m.Paths) == 0 })
+	return next, nil
+}
+
+type managedFields struct {
+	Manager    string          `json:"manager"`
+	Operation  string          `json:"operation"`
+	APIVersion string          `json:"apiVersion"`
+	FieldsType string          `json:"fieldsType"`
+	FieldsV1   json.RawMessage `json:"fieldsV1"`
+}
+
+func (o ownership) managedFields() []managedFields {
+	var all []managedFields
+	for _, m := range o.Managers {
+		owned := fields{}
+		for _, path := range m.Paths {
+			owned[path] = json.RawMessage("{}")
+		}
+		all = append(all, managedFields{m.Name, m.Operation, controllerType.APIVersion, "FieldsV1", owned.nest("f:")})
+	}
+	return all
+}

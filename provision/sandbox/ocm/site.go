@@ -1,0 +1,29 @@
+package ocm
+
+import "github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
+
+// Sites describes the installed clusters to the stand-in Kubernetes API.
+func (o *Organization) Sites() []kube.Site {
+	var sites []kube.Site
+	for _, k := range o.Clusters {
+		if k.Install.Done == len(installSteps) {
+			sites = append(sites, kube.Site{
+				ID: k.Spec.ID, Name: k.Spec.Name, Region: k.Spec.Region.ID, Platform: kube.AWS, Serving: k.State == ready,
+				APIHost: "api." + k.domain(), APIPort: "443", Private: k.Spec.API.Listening == internal,
+				AppsDomain: k.defaultIngress().DNSName, InternalIngress: k.Ingress.Listening == internal,
+			})
+		}
+	}
+	return sites
+}
+
+// Named returns the site id of each cluster that has a name, and whether it is ready.
+func (o *Organization) Named(name string) map[string]bool {
+	found := map[string]bool{}
+	for _, k := range o.Clusters {
+		if k.Spec.Name == name {
+			found[k.Spec.ID] = k.State == ready
+		}
+	}
+	return found
+}

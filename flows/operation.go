@@ -57,8 +57,8 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	var err error
 	if begin.Operation == state.Apply {
 		err = o.preview.engine.Apply(ctx, o.preview.plan, o.journal, events)
-	} else {
-		err = o.preview.engine.Destroy(ctx, o.journal, events)
+	} else if err = o.preview.engine.Destroy(ctx, o.journal, events); err == nil {
+		err = o.runner.Home.DropSecrets(begin.Name)
 	}
 	end := conclude(begin, err)
 	if err := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); err != nil && end.Next == nil {
@@ -80,11 +80,15 @@ func conclude(begin state.Begin, err error) state.End {
 		return state.End{Phase: state.PhaseReady}
 	}
 	end := state.End{Phase: state.PhaseFailed, Next: &state.Next{Reason: err.Error(), Command: "shiftwiz resume " + begin.Name}}
+	// Steps that wait for the user do not hide one that has failed.
+	onlyWaiting := true
 	if failed, ok := errors.AsType[provision.StepErrors](err); ok {
 		var reasons []string
 		said := map[string]bool{}
 		for _, step := range failed {
-			end.Failed = append(end.Failed, step.ID)
+			if _, asked := errors.AsType[*provision.Question](step); !asked {
+				end.Failed, onlyWaiting = append(end.Failed, step.ID), false
+			}
 			// One expired token or one failed listing stops many steps alike.
 			if why := step.Err.Error(); !said[why] {
 				reasons, said[why] = append(reasons, provision.Printable(step.Error())), true
@@ -98,7 +102,7 @@ func conclude(begin state.Begin, err error) state.End {
 	case final:
 		end.Next.Reason += "\nThis cannot be resumed: destroy the run, then apply again."
 		end.Next.Command = "shiftwiz destroy " + begin.Name
-	case asked:
+	case asked && onlyWaiting:
 		end.Phase = state.PhaseWaiting
 		end.Next.Command += " " + question.Flags
 	case provision.Is(err, provision.SignIn), errors.Is(err, provision.ErrAccepted):

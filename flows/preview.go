@@ -1,6 +1,8 @@
 package flows
 
 import (
+	"strings"
+
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -10,7 +12,7 @@ import (
 type Check struct {
 	Name     string        `json:"name"`
 	Problems spec.Problems `json:"problems,omitempty"`
-	// Warning says what could not be checked. It does not stop a run.
+	// Warning says, a line for each, what could not be checked or needs a second look. It does not stop a run.
 	Warning string `json:"warning,omitzero"`
 
 	// faults are the failed requests among the problems.
@@ -24,6 +26,11 @@ func (c *Check) Fail(doing string, err error) bool {
 		c.faults = append(c.faults, err)
 	}
 	return err != nil
+}
+
+// Warn adds a line to the warning.
+func (c *Check) Warn(text string) {
+	c.Warning = strings.TrimPrefix(c.Warning+"\n"+provision.Printable(text), "\n")
 }
 
 // Preview is what a person sees before saying yes: where, with what values, whether

@@ -5,6 +5,8 @@ package flows
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -21,6 +23,39 @@ type Product interface {
 	Outputs(*state.Run) provision.Outputs
 }
 
+// Products is a Product that hands each run to the one that it names.
+type Products map[spec.Product]Product
+
+// Preflight implements Product.
+func (ps Products) Preflight(ctx context.Context, req Request) Findings {
+	if p := ps[req.Typed.Product]; p != nil {
+		return p.Preflight(ctx, req)
+	}
+	return unknownProduct(req)
+}
+
+// Teardown implements Product.
+func (ps Products) Teardown(ctx context.Context, req Request) Findings {
+	if p := ps[req.Typed.Product]; p != nil {
+		return p.Teardown(ctx, req)
+	}
+	return unknownProduct(req)
+}
+
+// Outputs implements Product.
+func (ps Products) Outputs(run *state.Run) provision.Outputs {
+	if p := ps[spec.Product(run.Product)]; p != nil {
+		return p.Outputs(run)
+	}
+	return provision.Outputs{}
+}
+
+func unknownProduct(req Request) Findings {
+	check := Check{Name: "Product"}
+	check.Problems.Add("product", provision.Printable(string(req.Typed.Product))+" is from a newer shiftwiz", "upgrade")
+	return Findings{Checks: []Check{check}}
+}
+
 // Request is one run's spec, and its past.
 type Request struct {
 	Typed spec.Spec
@@ -30,9 +65,36 @@ type Request struct {
 	Home state.Home
 	// Before is the spec as last typed and as resolved then. Both are zero for a fresh start.
 	Before struct{ Typed, Resolved spec.Spec }
-	// Adopt answers a provision.Question.
-	Adopt string
+	// Adopt and Kubeconfig answer a provision.Question.
+	Adopt, Kubeconfig string
 }
+
+// OtherRun names another run of the home that holds any of the ids, or is empty. A journal that
+// cannot be read might, and so is an error.
+func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string, error) {
+	names, err := req.Home.Names()
+	if err != nil {
+		return "", err
+	}
+	for _, name := range names {
+		if name == req.Typed.Name {
+			continue
+		}
+		run, err := req.Home.Read(name)
+		if errors.Is(err, state.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		if counts(run) && slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
+			return "run " + name, nil
+		}
+	}
+	return "", nil
+}
+
+// Standing suits OtherRun in a teardown. What a destroyed run keeps, it keeps for a user that is found on its own.
+func Standing(run *state.Run) bool { return !run.Ended(state.PhaseDestroyed) }
 
 // Findings is what a product learned.
 type Findings struct {
@@ -48,4 +110,13 @@ type Findings struct {
 	Graph *provision.Graph
 	// Headroom, if set, checks that the account has room for what the plan would make.
 	Headroom func(*provision.Plan) Check
+	// Permissions, if set, checks that the caller may make what the plan would.
+	Permissions func(*provision.Plan) Check
+}
+
+// Unreachable is the finding of a product that could not get at its services.
+func Unreachable(err error) Findings {
+	check := Check{Name: "Services"}
+	check.Fail("reach the services", err)
+	return Findings{Checks: []Check{check}}
 }

@@ -23,9 +23,9 @@ type Runner struct {
 	Sandbox bool
 	// Suggest turns a verb and a run into the command line that works from where the user is.
 	Suggest func(command string) string
-	// NoWait and Adopt are the flags of those names.
-	NoWait bool
-	Adopt  string
+	// NoWait, Adopt and Kubeconfig are the flags of those names.
+	NoWait            bool
+	Adopt, Kubeconfig string
 }
 
 // Conflict is a request that the run's state rules out. Nothing was changed.
@@ -34,7 +34,7 @@ type Conflict struct{ Reason string }
 func (c *Conflict) Error() string { return c.Reason }
 
 func (r *Runner) request(name string) (Request, error) {
-	req := Request{Home: r.Home, Adopt: r.Adopt, Run: &state.Run{}}
+	req := Request{Home: r.Home, Adopt: r.Adopt, Kubeconfig: r.Kubeconfig, Run: &state.Run{}}
 	if r.Home.Busy(name) {
 		return req, fmt.Errorf("%s: %w; follow it with: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
 	}
@@ -72,7 +72,7 @@ func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error)
 			typed.Name, req.Before.Typed.Product, req.Before.Typed.Kind)}
 	}
 	req.Typed = typed
-	return r.previewApply(ctx, req)
+	return r.previewApply(ctx, req, false)
 }
 
 // PreviewResume previews the stored operation with the stored spec.
@@ -84,17 +84,20 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 	if req.Run.Operation == state.Destroy {
 		return r.PreviewDestroy(ctx, name)
 	}
-	return r.previewApply(ctx, req)
+	return r.previewApply(ctx, req, true)
 }
 
-func (r *Runner) previewApply(ctx context.Context, req Request) (*Preview, error) {
+func (r *Runner) previewApply(ctx context.Context, req Request, unseen bool) (*Preview, error) {
 	found := r.Product.Preflight(ctx, req)
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
+		p.engine.Unseen = unseen
 		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
 		p.Checks = append(p.Checks, planCheck(p.plan))
-		if found.Headroom != nil {
-			p.Checks = append(p.Checks, found.Headroom(p.plan))
+		for _, check := range []func(*provision.Plan) Check{found.Headroom, found.Permissions} {
+			if check != nil {
+				p.Checks = append(p.Checks, check(p.plan))
+			}
 		}
 		if len(p.Problems()) == 0 {
 			p.Changes, p.begin.Steps = p.plan.Changes, p.plan.Steps()
@@ -164,6 +167,8 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 		key, fix := "", "sign in there, or choose another name"
 		if f.Path == "region" {
 			key, fix = "region", "put the region back, or choose another name"
+		} else if f.Path == "azureSubscription" {
+			key, fix = "azure.subscription", "put the subscription back, or choose another name"
 		}
 		moved.Problems.Add(key, fmt.Sprintf("%s was made with %s %q, not %q", run.Name, f.Path, f.From, f.To), fix)
 	}
@@ -179,6 +184,13 @@ func planCheck(plan *provision.Plan) Check {
 		} else {
 			check.Fail("read "+failed.ID, failed.Err)
 		}
+	}
+	if len(plan.Questions) > 0 {
+		ids := make([]string, len(plan.Questions))
+		for i, open := range plan.Questions {
+			ids[i] = open.ID
+		}
+		check.Warn(fmt.Sprintf("could not check %s: %v", strings.Join(ids, ", "), plan.Questions[0].Err))
 	}
 	return check
 }

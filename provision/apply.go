@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
@@ -28,11 +29,18 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		if waiting.Err() != nil {
 			return nil //nolint:nilerr // The cause is reported once, below, and not for each node.
 		}
-		n := p.graph.byID[id]
+		n, plan := p.graph.byID[id], p.planned[id]
+		if plan.held = slices.ContainsFunc(n.needs, func(id string) bool { return p.planned[id].held }); plan.held {
+			return nil
+		}
 		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})
-		t := applying{graphNode: n, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
+		t := applying{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
 			driver: n.driver, node: n.record(journal.Node(id), inputs), began: time.Now()}}
-		err := t.run(waiting, p.planned[id])
+		err := t.run(waiting)
+		if plan.held = isQuestion(err); plan.held {
+			t.show(StepWaiting, "waiting for you")
+			return err
+		}
 		if errors.Is(err, ErrAccepted) {
 			halt(err)
 		}
@@ -49,27 +57,37 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	for _, f := range failures {
 		events.Emit(Event{Type: StepChanged, Step: &Step{f.ID, p.graph.byID[f.ID].Group, StepFailed, f.Err.Error()}})
 	}
-	if failed = append(failed, failures...); len(failed) > 0 {
+	failed = append(failed, failures...)
+	if slices.ContainsFunc(failed, func(f *StepError) bool { return !isQuestion(f) }) {
 		return failed
 	}
 	if waiting.Err() != nil {
 		return context.Cause(waiting)
 	}
-	return e.remove(ctx, p.leavers, journal, events)
+	// Only questions are left, and they hold up nothing else.
+	err := e.remove(ctx, p.leavers, journal, events)
+	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
+		return append(failed, more...).orNil()
+	}
+	return err
 }
 
 // applying brings one node to Ready.
 type applying struct {
 	*task
 	graphNode *node
+	plan      *planned
 	// writing outlives a halt.
 	writing context.Context
 
-	created, clashed, updated bool
+	created, clashed bool
 }
 
-func (t *applying) run(ctx context.Context, p *planned) error {
-	next := t.fromPlan(p)
+func (t *applying) run(ctx context.Context) error {
+	next := t.fromPlan()
+	if next != nil && next.Status == Absent && t.driver.overwrites {
+		next = nil
+	}
 	attempts := t.patient(t.journal.Changed)
 	for {
 		if next == nil {
@@ -101,7 +119,7 @@ func (t *applying) run(ctx context.Context, p *planned) error {
 			return nil
 		case Failed:
 			return &Failure{Reason: seen.Detail}
-		case Pending, Leaving:
+		case Pending, Leaving, Busy:
 			if t.NoWait && t.graphNode.Irreplaceable {
 				t.show(StepWaiting, seen.Detail)
 				return ErrAccepted
@@ -119,9 +137,9 @@ func (t *applying) run(ctx context.Context, p *planned) error {
 }
 
 // fromPlan is the observation to start from, or nil if a new one is needed.
-func (t *applying) fromPlan(p *planned) *rawObservation {
-	switch {
-	case t.node.Intent != nil:
+func (t *applying) fromPlan() *rawObservation {
+	switch p := t.plan; {
+	case t.node.Intent != nil, p.seen == nil && p.question != nil:
 		return nil
 	case p.seen != nil && (p.seen.Status == Absent || bytes.Equal(p.inputs, t.node.Inputs)):
 		return p.seen
@@ -136,7 +154,7 @@ func (t *applying) fromPlan(p *planned) *rawObservation {
 // awaited reports whether "absent" is a reason to look again rather than to act.
 func (t *applying) awaited() bool {
 	if t.driver.create == nil {
-		return t.graphNode.Use != Borrow && time.Since(t.journal.Changed()) < t.Timing.Doubt
+		return (t.graphNode.Use != Borrow || t.plan.seen == nil) && time.Since(t.journal.Changed()) < t.Timing.Doubt
 	}
 	return t.doubtful() && (t.created || t.driver.unrepeatable)
 }
@@ -144,7 +162,7 @@ func (t *applying) awaited() bool {
 // note judges an observation, and journals the handle that it brought.
 func (t *applying) note(seen rawObservation) error {
 	ours := t.graphNode.owns(t.node, seen, t.node.PartOf != "" && t.journal.Node(t.node.PartOf).Owner != "")
-	if err := t.graphNode.refuse(t.node, seen, ours); err != nil || seen.Status == Absent {
+	if err := t.graphNode.refuse(t.node, seen, ours, t.plan.mayChange); err != nil || seen.Status == Absent {
 		return err
 	}
 	t.node.Stage, t.node.Handle, t.node.CloudID, t.node.Intent = state.Created, seen.Out, seen.CloudID, nil
@@ -187,7 +205,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 			intent.Before = ids
 		}
 	}
-	intent.Last = time.Now().UTC()
+	intent.Last, intent.Token = time.Now().UTC(), t.currentOp().Token
 	t.node.Stage, t.node.Owner, t.node.Intent, t.node.Sent = state.Intended, t.currentOp().owner, &intent, intent.Last
 	if err := t.save(); err != nil {
 		return nil, err
@@ -220,7 +238,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 }
 
 func (t *applying) update(ctx context.Context, attempts *backoff, seen rawObservation) error {
-	if t.updated {
+	if t.acted {
 		if time.Since(t.journal.Changed()) > t.Timing.Lag {
 			return errors.New("the service took the change, but it still " + seen.Detail)
 		}
@@ -230,6 +248,6 @@ func (t *applying) update(ctx context.Context, attempts *backoff, seen rawObserv
 	if _, err := t.driver.update(t.writing, t.currentOp(), t.node.Inputs); err != nil {
 		return attempts.again(ctx, err)
 	}
-	t.updated = true
+	t.acted = true
 	return nil
 }

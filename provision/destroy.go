@@ -60,7 +60,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			t := tasks[id]
 			t.began = time.Now()
 			err := step(t)
-			if err != nil && ctx.Err() == nil {
+			if isQuestion(err) {
+				t.show(StepWaiting, "waiting for you")
+			} else if err != nil && ctx.Err() == nil {
 				t.show(StepFailed, err.Error())
 			}
 			return err
@@ -201,7 +203,7 @@ func (t *removing) delete(ctx context.Context) error {
 	}
 	t.show(StepRunning, "")
 	attempts := t.patientFromNow()
-	for sent := false; ; {
+	for {
 		seen, err := t.find(ctx)
 		if err != nil || seen.Status == Absent {
 			return err
@@ -210,7 +212,7 @@ func (t *removing) delete(ctx context.Context) error {
 		if err := t.save(); err != nil {
 			return err
 		}
-		if !sent && seen.Status != Leaving {
+		if !t.acted && seen.Status != Leaving && seen.Status != Busy {
 			seen, err = t.driver.remove(ctx, t.currentOp(), t.node.Inputs)
 			if err != nil {
 				// Even "not found" is checked, since it may be about something that the delete touched.
@@ -219,7 +221,7 @@ func (t *removing) delete(ctx context.Context) error {
 				}
 				continue
 			}
-			if sent = true; seen.Status == Absent {
+			if t.acted = true; seen.Status == Absent {
 				return nil
 			}
 		}

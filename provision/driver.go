@@ -24,14 +24,16 @@ type Driver struct {
 	nameless Nameless
 
 	// fixedDiff lists the differences that an existing resource cannot follow.
-	fixedDiff    func(from, to json.RawMessage) ([]Field, error)
-	unrepeatable bool
+	fixedDiff                      func(from, to json.RawMessage) ([]Field, error)
+	unrepeatable, overwrites, slow bool
 }
 
 // Drive makes a kind's Driver.
 func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	d := Driver{name: kind.Name(), observe: untyped(kind.Observe), fixedDiff: fixedDiff[In]}
 	_, d.unrepeatable = kind.(interface{ unrepeatable() })
+	_, d.overwrites = kind.(interface{ overwrites() })
+	_, d.slow = kind.(interface{ slow() })
 	d.nameless, _ = kind.(Nameless)
 	if k, ok := kind.(Creator[In, Out]); ok {
 		d.create = untyped(k.Create)
@@ -60,7 +62,7 @@ func untyped[In, Out any](verb func(context.Context, Op[Out], In) (Observation[O
 			return rawObservation{}, err
 		}
 		op := Op[Out]{Token: raw.Token, Intent: raw.Intent, Removing: raw.Removing, LogSeen: raw.LogSeen,
-			owner: raw.owner, runName: raw.runName}
+			Acted: raw.Acted, owner: raw.owner, runName: raw.runName, journal: raw.journal}
 		if raw.Known != nil {
 			if op.Known, err = unmarshal[*Out](*raw.Known); err != nil {
 				return rawObservation{}, err

@@ -17,6 +17,8 @@ type Engine struct {
 	Timing      Timing
 	// NoWait ends an apply with ErrAccepted once the service has taken an Irreplaceable resource.
 	NoWait bool
+	// Unseen says that nobody is shown the plan, so nothing that it newly borrows may be changed.
+	Unseen bool
 	// Kinds are all that the run's journal may hold.
 	Kinds []Driver
 	// Guard says what else uses the resources of a group, if anything does. It is asked

@@ -77,11 +77,26 @@ type Outputs struct {
 	// Roles are ARNs, by account role type or by an operator's namespace/name.
 	Roles   map[string]string        `json:"roles,omitempty"`
 	Ingress map[string]IngressOutput `json:"ingress,omitempty"`
+	// DNSRecords are those that the cluster needs in the user's own zones.
+	DNSRecords []DNSRecord `json:"dnsRecords,omitempty"`
+}
+
+// DNSRecord is one record set.
+type DNSRecord struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	Value string `json:"value"`
+	// Managed says that the run sees to it. Otherwise the user must.
+	Managed bool `json:"managed"`
 }
 
 // IngressOutput is where one ingress profile answers.
 type IngressOutput struct {
-	Address string `json:"address"`
+	Address    string `json:"address"`
+	Visibility string `json:"visibility,omitzero"`
+	Domain     string `json:"domain,omitzero"`
+	// Unmanaged marks a profile that someone else added, and that the spec does not name.
+	Unmanaged bool `json:"unmanaged,omitzero"`
 }
 
 // Printable makes another party's text safe for one line of a terminal.

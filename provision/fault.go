@@ -71,10 +71,16 @@ type Failure struct{ Reason string }
 
 func (f *Failure) Error() string { return f.Reason }
 
-// Question stops a run until the user decides. Flags are those of `resume` that answer it.
+// Question holds up a node, and those that need it, until the user decides.
+// Flags are those of `resume` that answer it.
 type Question struct{ Reason, Flags string }
 
 func (q *Question) Error() string { return Printable(q.Reason) }
+
+func isQuestion(err error) bool {
+	_, asked := errors.AsType[*Question](err)
+	return asked
+}
 
 // InUse is a Delete's answer when something else still needs the resource.
 type InUse struct{ Reason string }

@@ -35,8 +35,12 @@ type Node struct {
 	AccountWide bool
 	// Irreplaceable resources are reported, not made again, when they vanish.
 	Irreplaceable bool
+	// Pliable resources may be changed even if they are borrowed, once a plan has said so.
+	Pliable bool
 	// Key is the spec key to blame for a clash, and Fix says how to mend one.
 	Key, Fix string
+	// Remake says how to get a change that cannot be made in place, if there is a way short of a destroy.
+	Remake string
 }
 
 type node struct {

@@ -50,6 +50,18 @@ type Unrepeatable struct{}
 
 func (Unrepeatable) unrepeatable() {}
 
+// Overwrites is embedded in a kind whose create would replace someone else's resource of that
+// name. A plan may be minutes old, so the engine observes once more right before the create.
+type Overwrites struct{}
+
+func (Overwrites) overwrites() {}
+
+// Slow is embedded in a kind whose create may be under way for as long as a request can last.
+// After a lost reply, "absent" is distrusted four times as long.
+type Slow struct{}
+
+func (Slow) slow() {}
+
 // Nameless is a kind whose resources have no name, token or tag to be found again by.
 type Nameless interface {
 	// Census lists the ids that exist, for the intent. No other run of the home
@@ -69,8 +81,18 @@ type Op[Out any] struct {
 	Removing bool
 	// LogSeen counts the log lines that observations have returned so far.
 	LogSeen int
+	// Acted is set once this operation has sent its update or delete. If the service then
+	// fails at it, that is an error, and not a reason to send another.
+	Acted bool
 
 	owner, runName string
+	journal        *task
+}
+
+// Remember journals a new Known from within an Update or Delete, such as where to follow it.
+func (op Op[Out]) Remember(out Out) error {
+	op.journal.node.Handle = marshal(out)
+	return op.journal.save()
 }
 
 // Tags returns the given sets of tags as one, with the run's own on top.
@@ -105,6 +127,8 @@ const (
 	Drifted
 	Failed
 	Leaving
+	// Busy is Pending, and the service takes no delete until it is through.
+	Busy
 )
 
 // Owner is what a resource's tags say of who made it.

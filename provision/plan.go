@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -17,6 +18,8 @@ type Plan struct {
 	Changes []Change
 	// Errors are the nodes that could not be observed, or whose observation is a Refusal.
 	Errors StepErrors
+	// Questions are the nodes that cannot be observed until the user answers.
+	Questions StepErrors
 
 	graph   *Graph
 	planned map[string]*planned
@@ -31,6 +34,12 @@ type planned struct {
 	// handle is what dependents are planned with, and usable says that they can be looked up.
 	handle       json.RawMessage
 	usable, ours bool
+	// question kept it from being observed.
+	question error
+	// mayChange says that it may be changed even if it is borrowed.
+	mayChange bool
+	// held is set by Apply, when the node or one that it needs waits for the user.
+	held bool
 }
 
 // Plan observes every node that can be, all at once, and writes nothing.
@@ -41,8 +50,15 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 	}
 	p.Errors = walk(g.IDs(), g.needs, func(id string) error { return e.planNode(ctx, p, g.byID[id], run.Nodes[id]) })
 	for _, n := range g.nodes {
-		switch now := p.planned[n.ID]; {
+		now, old := p.planned[n.ID], run.Nodes[n.ID]
+		if now.question != nil {
+			p.Questions = append(p.Questions, &StepError{ID: n.ID, Err: now.question})
+		}
+		switch {
 		case slices.ContainsFunc(p.Errors, func(e *StepError) bool { return e.ID == n.ID }):
+		case now.seen == nil && n.Use == Borrow:
+		case now.seen == nil && now.question != nil && old.Live() && old.Handle != nil:
+			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
 		case now.seen == nil || now.seen.Status == Absent || now.seen.Status == Leaving:
 			p.Changes = append(p.Changes, Change{Create, n.ID, n.Group, Diff(json.RawMessage("{}"), now.inputs)})
 		case now.seen.Status == Drifted:
@@ -79,14 +95,21 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	}
 	record := n.record(old, now.inputs)
 	seen, err := e.observe(ctx, n.driver, e.op(record), now.inputs, readPatience)
-	if _, open := errors.AsType[*Question](err); open {
-		// Apply asks it again, once the run can be left waiting for the answer.
-		return nil
-	} else if err != nil {
-		return err
+	if isQuestion(err) {
+		now.question, now.mayChange = err, n.Pliable && old.Live()
+		if old.Stage != state.Done || !bytes.Equal(old.Inputs, now.inputs) {
+			// Apply asks it again, once the run can be left waiting for the answer.
+			return nil
+		}
+		// Nothing new is asked of it, so it holds up no other change.
+		seen, err = asJournalled(old), nil
 	}
+	if err != nil {
+		return n.blame(err)
+	}
+	now.mayChange = n.Pliable && (old.Live() || seen.Status == Drifted && !e.Unseen)
 	now.ours = n.owns(record, seen, n.PartOf != "" && p.planned[n.PartOf].ours)
-	if err := n.refuse(record, seen, now.ours); err != nil {
+	if err := n.refuse(record, seen, now.ours, now.mayChange); err != nil {
 		return err
 	}
 	now.seen, now.handle, now.usable = &seen, nil, seen.Status == Ready || seen.Status == Drifted
@@ -94,6 +117,22 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		now.handle = seen.Out
 	}
 	return nil
+}
+
+func asJournalled(n state.Node) rawObservation {
+	seen := rawObservation{Status: Ready, Owner: Us, Out: n.Handle, CloudID: n.CloudID}
+	if n.Owner == "" {
+		seen.Owner = Other
+	}
+	return seen
+}
+
+// blame gives a kind's own refusal the node's key.
+func (n *node) blame(err error) error {
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Key == "" {
+		return &Refusal{Key: n.Key, Reason: refusal.Reason, Fix: refusal.Fix}
+	}
+	return err
 }
 
 // checkFixed refuses inputs that a resource of the run's own cannot follow.
@@ -106,15 +145,15 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 		return err
 	}
 	seen, err := e.observe(ctx, n.driver, e.op(old), old.Inputs, readPatience)
-	if err != nil || seen.Status == Absent || seen.Owner == Other {
-		return err
+	if !isQuestion(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
+		return n.blame(err)
 	}
 	changes := make([]string, len(fields))
 	for i, f := range fields {
 		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))
 	}
 	return &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "),
-		Fix: "put the value back, or destroy the run and apply again"}
+		Fix: "put the value back, or " + cmp.Or(n.Remake, "destroy the run and apply again")}
 }
 
 // record is the node as the journal will have it, with what is known of it so far.
@@ -142,7 +181,7 @@ func (n *node) owns(record state.Node, seen rawObservation, parentOurs bool) boo
 }
 
 // refuse says why the node cannot go on from what was seen, if it cannot.
-func (n *node) refuse(record state.Node, seen rawObservation, ours bool) error {
+func (n *node) refuse(record state.Node, seen rawObservation, ours, mayChange bool) error {
 	reason := ""
 	switch {
 	case seen.Status == Absent && n.Use == Borrow:
@@ -155,7 +194,7 @@ func (n *node) refuse(record state.Node, seen rawObservation, ours bool) error {
 	case seen.Status == Absent:
 	case !ours && n.Use == Own:
 		reason = "exists, and this run did not make it"
-	case seen.Status == Drifted && (!ours || n.driver.update == nil):
+	case seen.Status == Drifted && (!ours && !mayChange || n.driver.update == nil):
 		reason = seen.Detail
 	}
 	if reason == "" {

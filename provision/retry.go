@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync"
 	"time"
 )
 
@@ -99,6 +100,13 @@ func retry[T any](ctx context.Context, b backoff, request func(context.Context) 
 			return value, err
 		}
 	}
+}
+
+// Later starts a Read at once, and gives a function that waits for it.
+func Later[T any](ctx context.Context, request func(context.Context) (T, error)) func() (T, error) {
+	wait := sync.OnceValues(func() (T, error) { return Read(ctx, request) })
+	go wait() //nolint:errcheck // Whoever waits gets the error.
+	return wait
 }
 
 // Read makes a request that changes nothing, and tries again through passing faults.

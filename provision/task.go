@@ -17,6 +17,8 @@ type task struct {
 	// node is the record as it is to be journalled next.
 	node     state.Node
 	removing bool
+	// acted says that an update or delete has been sent.
+	acted bool
 
 	began   time.Time
 	logSeen int
@@ -42,7 +44,7 @@ func (t *task) show(s StepState, detail string) {
 
 func (t *task) currentOp() rawOp {
 	op := t.op(t.node)
-	op.Removing, op.LogSeen = t.removing, t.logSeen
+	op.Removing, op.LogSeen, op.Acted, op.journal = t.removing, t.logSeen, t.acted, t
 	return op
 }
 
@@ -70,4 +72,9 @@ func (e *Engine) patient(changed func() time.Time) backoff {
 }
 
 // doubtful reports whether a create is so recent that "absent" cannot be believed yet.
-func (t *task) doubtful() bool { return time.Since(t.node.Sent) < t.Timing.Doubt }
+func (t *task) doubtful() bool {
+	if t.driver.slow {
+		return time.Since(t.node.Sent) < 4*t.Timing.Doubt
+	}
+	return time.Since(t.node.Sent) < t.Timing.Doubt
+}

@@ -43,8 +43,8 @@ func converted[From, To any](items []From, convert func(From) To) []To {
 func plainChoice(value string) questions.Choice { return questions.Choice{Value: value} }
 
 func (c catalog) SignIn(ctx context.Context) (questions.Account, error) {
-	s := &session{services: c.services, aws: c.AWS.In("", c.log)}
-	found := s.signIn(later(ctx, s.aws.Identity), later(ctx, c.ocm.Account))
+	s := c.session(flows.Request{})
+	found := s.signIn(provision.Later(ctx, s.aws.Identity), provision.Later(ctx, c.ocm.Account))
 	if rejection := (flows.Preview{Checks: found.Checks}).Rejection(); rejection != nil {
 		return questions.Account{}, rejection
 	}
@@ -60,7 +60,7 @@ func (c catalog) Versions(ctx context.Context) ([]questions.Choice, error) {
 }
 
 func (c catalog) MachineTypes(ctx context.Context, region string) ([]questions.Choice, error) {
-	offerings := later(ctx, func(ctx context.Context) (map[string][]string, error) {
+	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
 		return c.AWS.In(region, c.log).Offerings(ctx, nil)
 	})
 	choices, err := listed(ctx, c.ocm.MachineTypes, func(m ocm.MachineType) questions.Choice {

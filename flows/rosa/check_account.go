@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
 
@@ -16,7 +17,7 @@ func (f *preflight) billingCheck(ctx context.Context) func() flows.Check {
 	if f.established {
 		return func() flows.Check { return check }
 	}
-	read := later(ctx, func(ctx context.Context) ([]string, error) { return f.ocm.BillingAccounts(ctx, f.account.Organization) })
+	read := provision.Later(ctx, func(ctx context.Context) ([]string, error) { return f.ocm.BillingAccounts(ctx, f.account.Organization) })
 	return func() flows.Check {
 		const key = "aws.billingAccount"
 		accounts, err := read()
@@ -40,9 +41,9 @@ func (f *preflight) billingCheck(ctx context.Context) func() flows.Check {
 
 // accountCheck finds out whether the account lacks its OCM role, and that the domain prefix is free.
 func (f *preflight) accountCheck(ctx context.Context) func() flows.Check {
-	role := later(ctx, f.missingOCMRole)
+	role := provision.Later(ctx, f.missingOCMRole)
 	name, domain := f.spec.Name, f.spec.Domain
-	holder := later(ctx, func(ctx context.Context) (string, error) {
+	holder := provision.Later(ctx, func(ctx context.Context) (string, error) {
 		if domain == "" || f.established {
 			return "", nil
 		}

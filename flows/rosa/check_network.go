@@ -22,20 +22,20 @@ func (f *preflight) networkCheck(ctx context.Context) func() flows.Check {
 	for _, pool := range f.spec.WithDefaults().Pools {
 		types = append(types, pool.MachineType)
 	}
-	machines := later(ctx, f.ocm.MachineTypes)
-	offerings := later(ctx, func(ctx context.Context) (map[string][]string, error) {
+	machines := provision.Later(ctx, f.ocm.MachineTypes)
+	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
 		return f.aws.Offerings(ctx, slices.Compact(slices.Sorted(slices.Values(types))))
 	})
 	var place func(*flows.Check, map[string][]string)
 	if len(f.spec.Network.Subnets) > 0 {
-		networks := later(ctx, f.aws.Networks)
+		networks := provision.Later(ctx, f.aws.Networks)
 		place = func(check *flows.Check, _ map[string][]string) {
 			if all, err := networks(); !check.Fail("list the VPCs", err) {
 				f.placeInSubnets(ctx, check, all)
 			}
 		}
 	} else {
-		zones := later(ctx, f.aws.Zones)
+		zones := provision.Later(ctx, f.aws.Zones)
 		place = func(check *flows.Check, offered map[string][]string) {
 			if all, err := zones(); !check.Fail("list the zones", err) {
 				f.placeInZones(check, all, offered)

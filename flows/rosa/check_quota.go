@@ -43,9 +43,9 @@ func (f *preflight) quotaCheck(ctx context.Context) func(*provision.Plan) flows.
 	quotas := f.quotas()
 	limits, usage := make([]func() (float64, error), len(quotas)), make([]func() (int, error), len(quotas))
 	for i, q := range quotas {
-		limits[i] = later(ctx, func(ctx context.Context) (float64, error) { return f.aws.Quota(ctx, q.service, q.code) })
+		limits[i] = provision.Later(ctx, func(ctx context.Context) (float64, error) { return f.aws.Quota(ctx, q.service, q.code) })
 		if q.used != nil {
-			usage[i] = later(ctx, q.used)
+			usage[i] = provision.Later(ctx, q.used)
 		}
 	}
 	return func(plan *provision.Plan) flows.Check {

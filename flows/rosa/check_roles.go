@@ -42,8 +42,8 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 // serves reports whether a cluster of the version has the operator.
 func serves(o ocm.Operator, version string) bool {
 	compare := func(bound string) int {
-		v, vErr := semver.NewVersion(minor(version))
-		b, bErr := semver.NewVersion(minor(bound))
+		v, vErr := semver.NewVersion(spec.MinorVersion(version))
+		b, bErr := semver.NewVersion(spec.MinorVersion(bound))
 		if vErr != nil || bErr != nil {
 			return 0
 		}

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
@@ -41,7 +43,7 @@ func (b builder) cluster(roles roleSet, network subnets) {
 	setting := func(id, key string) provision.Node {
 		return provision.Node{ID: id, Group: settingsGroup, Use: provision.Share, PartOf: cluster.ID, Key: key}
 	}
-	provision.Add(b.g, setting("ingress/"+spec.DefaultIngress, "ingress"), ocm.Ingress{Client: b.ocm}, func(n *provision.Needs) ocm.IngressIn {
+	standard := provision.Add(b.g, setting(ingress.Node(spec.DefaultIngress), "ingress"), ocm.Ingress{Client: b.ocm}, func(n *provision.Needs) ocm.IngressIn {
 		return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: ocm.Visibility(s.IngressVisibility())}
 	})
 	// Left out, it is no opinion, unless this run has set it before.
@@ -50,6 +52,9 @@ func (b builder) cluster(roles roleSet, network subnets) {
 			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: s.DeleteProtection}
 		})
 	}
+	b.profiles.Add(b.g, s, cluster.ID, func(n *provision.Needs) kube.Cluster {
+		return kube.Cluster{ID: cluster.Get(n).ID, Apps: standard.Get(n).Address}
+	})
 }
 
 func (b builder) metadataTokens() string { return strings.ToLower(string(b.spec.AWS.MetadataTokens)) }

@@ -93,7 +93,7 @@ func (b builder) accountRole(role spec.AccountRole, arn, externalID string) (rea
 		// The support role's principal has differed between organizations and over time.
 		AnyRoleOfAccount: role == spec.Support,
 		ServiceTags: hcpTags(map[string]string{"rosa_role_type": string(role), "rosa_role_prefix": b.spec.Roles.AccountPrefix,
-			"rosa_openshift_version": minor(b.spec.Version)})}))
+			"rosa_openshift_version": spec.MinorVersion(b.spec.Version)})}))
 }
 
 // operatorRoleARN is empty if the spec's list of existing roles lacks the operator.

@@ -1,6 +1,7 @@
 package rosa
 
 import (
+	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -18,8 +19,8 @@ func outputs(run *state.Run) provision.Outputs {
 			out.ClusterID = provision.Printable(cluster.ID)
 			out.APIURL, out.ConsoleURL = provision.Printable(cluster.APIURL), provision.Printable(cluster.ConsoleURL)
 		}
-		if _, ingress, ok := provision.Stored(n, ocm.Ingress{}); ok {
-			out.Ingress = map[string]provision.IngressOutput{spec.DefaultIngress: {Address: provision.Printable(ingress.Address)}}
+		if in, standard, ok := provision.Stored(n, ocm.Ingress{}); ok {
+			out.Ingress = map[string]provision.IngressOutput{spec.DefaultIngress: {Address: provision.Printable(standard.Address), Visibility: string(in.Visibility)}}
 		}
 		// What an earlier destroy kept is not part of a run that has started afresh.
 		if n.Stage == state.Kept && run.Operation == state.Apply {
@@ -33,5 +34,6 @@ func outputs(run *state.Run) provision.Outputs {
 			out.OIDCID = provision.Printable(n.CloudID)
 		}
 	}
+	ingress.Outputs(run, &out)
 	return out
 }

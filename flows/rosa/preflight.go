@@ -3,9 +3,7 @@ package rosa
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -37,7 +35,7 @@ type preflight struct {
 func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findings {
 	s, err := p.session(req)
 	if err != nil {
-		return unreachable(err)
+		return flows.Unreachable(err)
 	}
 	f := &preflight{session: s}
 	f.inherit()
@@ -45,9 +43,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	// Everything that needs no other answer goes out now.
 	regional, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	identity, account := later(regional, f.aws.Identity), later(ctx, f.ocm.Account)
-	regions, versions := later(ctx, f.ocm.Regions), later(ctx, f.ocm.Versions)
-	policies, operators := later(ctx, f.ocm.Policies), later(ctx, f.ocm.Operators)
+	identity, account := provision.Later(regional, f.aws.Identity), provision.Later(ctx, f.ocm.Account)
+	regions, versions := provision.Later(ctx, f.ocm.Regions), provision.Later(ctx, f.ocm.Versions)
+	policies, operators := provision.Later(ctx, f.ocm.Policies), provision.Later(ctx, f.ocm.Operators)
 
 	region := f.checkRegion(regions)
 	knownRegion := len(region.Problems) == 0
@@ -55,7 +53,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 		// A region that does not exist has no endpoints, but the other checks still deserve an answer.
 		giveUp()
 		f.aws = f.AWS.In("", f.log)
-		identity = later(ctx, f.aws.Identity)
+		identity = provision.Later(ctx, f.aws.Identity)
 	}
 	found := f.signIn(identity, account)
 	if _, err := account(); err != nil {
@@ -83,6 +81,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	f.spec = f.spec.WithDefaults()
 	found.Resolved = f.spec
 	found.Graph = f.graph(&roles)
+	if len(f.spec.Ingress) > 1 || req.Kubeconfig != "" {
+		found.Checks = append(found.Checks, f.profiles.Check(f.spec))
+	}
 	defaults := spec.Validate(f.spec).Besides(flows.Preview{Checks: found.Checks}.Problems())
 	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})
 	return found
@@ -102,14 +103,9 @@ func (f *preflight) inherit() {
 		before = spec.Spec{Network: zones}
 	}
 	f.spec = f.Typed.Inherit(before)
-	if matchesVersion(before.Version, f.Typed.Version) {
+	if spec.MatchesVersion(before.Version, f.Typed.Version) {
 		f.spec.Version = cmp.Or(before.Version, f.Typed.Version)
 	}
-}
-
-// matchesVersion reports whether X.Y.Z is what was asked for: itself, its X.Y, or nothing.
-func matchesVersion(version, asked string) bool {
-	return asked == "" || version == asked || strings.HasPrefix(version, asked+".")
 }
 
 func (f *preflight) checkRegion(read func() ([]ocm.Region, error)) flows.Check {
@@ -134,21 +130,6 @@ func (f *preflight) resolveVersion(read func() ([]string, error)) flows.Check {
 	if check.Fail("list the versions", err) {
 		return check
 	}
-	// A version that was resolved earlier may have been withdrawn before the cluster was made.
-	for _, asked := range []string{f.spec.Version, f.Typed.Version} {
-		if i := slices.IndexFunc(versions, func(v string) bool { return matchesVersion(v, asked) }); i >= 0 {
-			f.spec.Version = versions[i]
-			return check
-		}
-	}
-	newest := slices.CompactFunc(slices.Clone(versions), func(a, b string) bool { return minor(a) == minor(b) })
-	check.Problems.Add("version", fmt.Sprintf("%s is not offered for ROSA HCP", cmp.Or(f.spec.Version, "a stable version")),
-		"the newest patches are "+strings.Join(newest[:min(len(newest), 4)], ", "))
+	f.spec.Version, check.Problems = f.Typed.PickVersion(versions, f.spec.Version)
 	return check
-}
-
-// minor cuts a version to X.Y.
-func minor(version string) string {
-	parts := strings.SplitN(version, ".", 3)
-	return strings.Join(parts[:min(len(parts), 2)], ".")
 }

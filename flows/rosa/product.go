@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -19,6 +21,8 @@ import (
 type Clouds struct {
 	AWS aws.Access
 	OCM ocm.Access
+	// Kube reaches the clusters themselves.
+	Kube kube.Access
 }
 
 // Product is ROSA HCP. It implements flows.Product.
@@ -41,13 +45,6 @@ func New(clouds func() (Clouds, error), log *slog.Logger) *Product {
 	})}
 }
 
-// later starts a read at once, and gives a function that waits for it.
-func later[T any](ctx context.Context, read func(context.Context) (T, error)) func() (T, error) {
-	wait := sync.OnceValues(func() (T, error) { return provision.Read(ctx, read) })
-	go wait() //nolint:errcheck // Whoever waits gets the error.
-	return wait
-}
-
 // session is one request, signed in.
 type session struct {
 	*services
@@ -55,11 +52,20 @@ type session struct {
 	aws      *aws.Client
 	identity aws.Identity
 	account  ocm.Account
+	profiles *ingress.Profiles
 }
 
 func (p *Product) session(req flows.Request) (*session, error) {
 	services, err := p.open()
-	return &session{services: services, Request: req, aws: services.AWS.In(req.Typed.Region, services.log)}, err
+	return services.session(req), err
+}
+
+func (s *services) session(req flows.Request) *session {
+	const advice = "log in to the cluster with oc, as an administrator, and give that kubeconfig"
+	none := func(context.Context, string) (kube.Config, error) {
+		return kube.Config{}, kube.Ask("ROSA hands out no kubeconfig", advice)
+	}
+	return &session{services: s, Request: req, aws: s.AWS.In(req.Typed.Region, s.log), profiles: ingress.Open(req, s.Kube, none, advice, s.log)}
 }
 
 func (s *session) signIn(identity func() (aws.Identity, error), account func() (ocm.Account, error)) flows.Findings {
@@ -85,16 +91,10 @@ func (s *session) signIn(identity func() (aws.Identity, error), account func() (
 	return found
 }
 
-func unreachable(err error) flows.Findings {
-	check := flows.Check{Name: "Services"}
-	check.Fail("reach the services", err)
-	return flows.Findings{Checks: []flows.Check{check}}
-}
-
 // kinds are all that a journal of this product may hold. None may ever be taken out.
 func (s *session) kinds() []provision.Driver {
 	a, o := s.aws, s.ocm
-	return []provision.Driver{
+	return append(s.profiles.Kinds(),
 		provision.Drive(aws.Role{Client: a}), provision.Drive(aws.Attachment{Client: a}),
 		provision.Drive(aws.Policy{Client: a}), provision.Drive(aws.ServiceRole{Client: a}),
 		provision.Drive(s.providerKind()), provision.Drive(aws.SigningKey{Client: a}),
@@ -111,7 +111,7 @@ func (s *session) kinds() []provision.Driver {
 		provision.Drive(ocm.UnmanagedOIDC{Client: o}), provision.Drive(ocm.ExistingOIDC{Client: o}),
 		provision.Drive(ocm.Cluster{Client: o}), provision.Drive(ocm.Protection{Client: o}), provision.Drive(ocm.Ingress{Client: o}),
 		provision.Drive(ocm.DefaultPool{Client: o}), provision.Drive(ocm.NodePool{Client: o}),
-	}
+	)
 }
 
 func (s *session) providerKind() aws.Provider {

@@ -2,7 +2,6 @@ package rosa
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,9 +17,9 @@ import (
 func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
 	s, err := p.session(req)
 	if err != nil {
-		return unreachable(err)
+		return flows.Unreachable(err)
 	}
-	found := s.signIn(later(ctx, s.aws.Identity), later(ctx, s.ocm.Account))
+	found := s.signIn(provision.Later(ctx, s.aws.Identity), provision.Later(ctx, s.ocm.Account))
 	if found.Caller != "" && req.Run.Operation == state.Apply {
 		found.Checks = append(found.Checks, s.mayDestroy(ctx))
 	}
@@ -99,35 +98,11 @@ func (s *session) user(ctx context.Context, ids, runIDs []string) (string, error
 			return "cluster " + provision.Printable(tenant.Name), nil
 		}
 	}
-	// What a destroyed run keeps, it keeps for a user that is found above or in another run.
-	return s.otherRun(runIDs, func(run *state.Run) bool { return !run.Ended(state.PhaseDestroyed) })
+	return s.OtherRun(runIDs, flows.Standing)
 }
 
 func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(id string) bool { return slices.Contains(b, id) })
-}
-
-// otherRun names another run of the home that holds any of the ids. A journal that cannot be read might.
-func (s *session) otherRun(ids []string, counts func(*state.Run) bool) (string, error) {
-	names, err := s.Home.Names()
-	if err != nil {
-		return "", err
-	}
-	for _, name := range names {
-		if name == s.Typed.Name {
-			continue
-		}
-		run, err := s.Home.Read(name)
-		if errors.Is(err, state.ErrNotFound) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		if counts(run) && slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
-			return "run " + name, nil
-		}
-	}
-	return "", nil
 }
 
 // configUser names what shows that an OIDC config is someone else's, or is empty.
@@ -136,5 +111,5 @@ func (s *session) configUser(ctx context.Context, config ocm.OIDCConfig) (string
 	if exists, err := s.aws.HasProvider(ctx, provider); exists || err != nil {
 		return provider, err
 	}
-	return s.otherRun([]string{config.ID}, func(*state.Run) bool { return true })
+	return s.OtherRun([]string{config.ID}, func(*state.Run) bool { return true })
 }

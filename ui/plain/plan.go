@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -34,11 +35,11 @@ func Plan(w io.Writer, p *flows.Preview) {
 	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n", counts[provision.Create], counts[provision.Update], counts[provision.Delete])
 }
 
-// Warnings writes what preflight could not check.
+// Warnings writes what preflight could not check, or wants a second look at.
 func Warnings(w io.Writer, p *flows.Preview) {
 	for _, check := range p.Checks {
-		if check.Warning != "" {
-			fmt.Fprintln(w, "warning:", provision.Printable(check.Warning))
+		for line := range strings.Lines(check.Warning) {
+			fmt.Fprintln(w, "warning:", provision.Printable(strings.TrimSuffix(line, "\n")))
 		}
 	}
 }

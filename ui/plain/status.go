@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -44,7 +45,14 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 	row("Console", out.ConsoleURL)
 	row("API", out.APIURL)
 	for _, name := range slices.Sorted(maps.Keys(out.Ingress)) {
-		row("Ingress "+name, out.Ingress[name].Address)
+		row("Ingress "+name, ingressLine(out.Ingress[name]))
+	}
+	for _, record := range out.DNSRecords {
+		label := "DNS, for you to make"
+		if record.Managed {
+			label = "DNS"
+		}
+		row(label, record.Name+" "+record.Type+" "+record.Value)
 	}
 	if withRoles {
 		row("OIDC config", out.OIDCID)
@@ -58,6 +66,18 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 		}
 	}
 	return t.Flush()
+}
+
+func ingressLine(in provision.IngressOutput) string {
+	notes := []string{in.Visibility, in.Domain}
+	if in.Unmanaged {
+		notes = append(notes, "not managed by shiftwiz")
+	}
+	line := cmp.Or(in.Address, "no address yet")
+	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
+		line += " (" + strings.Join(notes, ", ") + ")"
+	}
+	return line
 }
 
 // Next writes why a run stopped and how to go on, if it has.

@@ -1,0 +1,118 @@
+package aro
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+)
+
+type clusterRef = provision.Ref[azure.ClusterOut]
+
+func (b *builder) cluster(own identity) clusterRef {
+	s, a, pool := b.spec, b.spec.Azure, b.spec.Pools[0]
+	// The cluster waits for everything, so a destroy touches nothing until it is gone. ARO needs its roles to delete it.
+	everything := b.g.IDs()
+	node := provision.Node{ID: clusterNode(s.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name",
+		Fix: fmt.Sprintf("choose another name, or adopt it with: shiftwiz import --product aro --resource-group %s %s", shellWord(a.ResourceGroup), s.Name)}
+	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, Version: func(offered []string) (string, error) {
+		version, problems := s.PickVersion(offered, s.Version)
+		if len(problems) > 0 {
+			return "", problems
+		}
+		return version, nil
+	}}
+	b.needs(node.ID, b.groupID(), azure.AROProvider+"/openShiftClusters/write")
+	return provision.Add(b.g, node, kind, func(n *provision.Needs) azure.ClusterIn {
+		n.After(everything...)
+		return azure.ClusterIn{
+			ID: b.clusterID(), Region: s.Region, Version: s.Version, Domain: s.Domain, ManagedGroup: b.managedGroupID(), Tags: s.Tags,
+			FIPS: spec.On(s.FIPS), API: string(s.API.Visibility), Ingress: string(s.IngressVisibility()),
+			PodCIDR: s.Network.PodCIDR, ServiceCIDR: s.Network.ServiceCIDR, OutboundType: string(a.OutboundType), PreconfiguredNSG: spec.On(a.PreconfiguredNSG),
+			ControlPlaneSize: a.ControlPlaneMachineType, ControlPlaneSubnet: b.subnets[0].ID,
+			WorkerSize: pool.MachineType, WorkerSubnet: b.subnets[1].ID, Workers: int32(*pool.Replicas), DiskGiB: int32(*pool.DiskGiB),
+			EncryptionAtHost: spec.On(a.EncryptionAtHost), DiskEncryptionSet: azure.ID(a.DiskEncryptionSet),
+			ClientID: own.principal.Get(n).ClientID, SecretMark: own.mark(n), PullSecretMark: b.pullSecret.mark,
+		}
+	})
+}
+
+// shellWord quotes a resource group's name, in which only brackets mean anything to a shell.
+func shellWord(group string) string {
+	if strings.ContainsAny(group, "()") {
+		return "'" + group + "'"
+	}
+	return group
+}
+
+// appsDomain is that of the default ingress, which the console lies under.
+func appsDomain(cluster azure.ClusterOut) string {
+	console, err := url.Parse(cluster.ConsoleURL)
+	if err != nil {
+		return ""
+	}
+	_, domain, _ := strings.Cut(console.Hostname(), ".")
+	return domain
+}
+
+// record is one that the cluster needs in the user's DNS.
+type record struct {
+	name, key string
+	// profile is the ingress profile that it points to, or empty for the API.
+	profile string
+}
+
+func (s *session) records() (all []record) {
+	if s.spec.CustomDomain() {
+		all = []record{{"api." + s.spec.Domain, "domain", ""}, {"*.apps." + s.spec.Domain, "domain", spec.DefaultIngress}}
+	}
+	for i, profile := range s.spec.Ingress {
+		if profile.Name != spec.DefaultIngress {
+			all = append(all, record{"*." + profile.Domain, fmt.Sprintf("ingress[%d].domain", i), profile.Name})
+		}
+	}
+	return all
+}
+
+// dns adds the ingress profiles too, since they come between the API's record and their own.
+func (b *builder) dns(cluster clusterRef) {
+	zone, zoneID := b.spec.Azure.DNSZone, b.zoneID()
+	add := func(r record, address func(*provision.Needs) string) string {
+		node := provision.Node{ID: "dns-record/" + r.name, Group: dnsGroup, Use: provision.Share, Named: true, Key: r.key,
+			Fix: "remove that record, or choose another domain", Remake: "apply once without azure.dnsZone"}
+		b.needs(node.ID, zoneID, zoneID.Type()+"/A/write")
+		return provision.Add(b.g, node, azure.Record{Client: b.azure}, func(n *provision.Needs) azure.RecordIn {
+			return azure.RecordIn{Zone: zoneID, Name: r.name, Address: address(n)}
+		}).ID
+	}
+	var reachable []string
+	var further []record
+	for _, r := range b.records() {
+		switch {
+		case !zone.Holds(r.name):
+		case r.profile == "":
+			reachable = append(reachable, add(r, func(n *provision.Needs) string { return cluster.Get(n).APIAddress }))
+		case r.profile == spec.DefaultIngress:
+			add(r, func(n *provision.Needs) string { return cluster.Get(n).Address(spec.DefaultIngress) })
+		default:
+			further = append(further, r)
+		}
+	}
+	profiles := b.profiles.Add(b.g, b.spec, cluster.ID, func(n *provision.Needs) kube.Cluster {
+		n.After(reachable...)
+		return kube.Cluster{ID: string(cluster.Get(n).ID), Apps: appsDomain(cluster.Get(n))}
+	})
+	for _, r := range further {
+		add(r, func(n *provision.Needs) string { return profiles[r.profile].Get(n).Address })
+	}
+	if zone.Private {
+		vnet := b.scopes[0]
+		node := provision.Node{ID: "dns-link/" + zone.Name, Group: dnsGroup, Use: provision.Share, Key: "azure.dnsZone", Remake: "apply once without azure.dnsZone"}
+		provision.Add(b.g, node, b.linkKind(), provision.Given(azure.ZoneLinkIn{Zone: zoneID, Vnet: vnet.id}, vnet.node))
+		b.needs(node.ID, zoneID, zoneID.Type()+"/virtualNetworkLinks/write")
+	}
+}

@@ -1,0 +1,161 @@
+// Package aro turns an Azure Red Hat OpenShift spec into preflight checks and a graph of Azure
+// and Kubernetes resources. It imports no UI.
+package aro
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/ingress"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Clouds is where one Azure cloud and its clusters are, and how to sign in.
+type Clouds struct {
+	Azure azure.Access
+	Kube  kube.Access
+}
+
+// Product is ARO. It implements flows.Product.
+type Product struct {
+	// clouds are opened on first need, so that reading a journal touches no credentials.
+	clouds map[spec.AzureCloud]func() (*services, error)
+	log    *slog.Logger
+}
+
+type services struct {
+	azure *azure.Client
+	kube  kube.Access
+}
+
+// New makes the product. It calls clouds at most once for each.
+func New(clouds func(spec.AzureCloud) (Clouds, error), log *slog.Logger) *Product {
+	p := &Product{clouds: map[spec.AzureCloud]func() (*services, error){}, log: log}
+	for _, name := range []spec.AzureCloud{spec.AzurePublic, spec.AzureUSGovernment} {
+		p.clouds[name] = sync.OnceValues(func() (*services, error) {
+			c, err := clouds(name)
+			if err != nil {
+				return nil, err
+			}
+			client, err := c.Azure.Connect(log)
+			return &services{azure: client, kube: c.Kube}, err
+		})
+	}
+	return p
+}
+
+func (p *Product) open(cloud spec.AzureCloud) (*services, error) {
+	if open := p.clouds[cloud]; open != nil {
+		return open()
+	}
+	return nil, fmt.Errorf("ARO is not offered in %q", cloud)
+}
+
+// session is one request, in one subscription.
+type session struct {
+	*services
+	flows.Request
+	// spec goes from typed to resolved.
+	spec         spec.Spec
+	profiles     *ingress.Profiles
+	subscription azure.Subscription
+}
+
+// signIn gives no session if it fails.
+func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*session, flows.Findings) {
+	services, err := p.open(s.Azure.Cloud)
+	if err != nil {
+		return nil, flows.Unreachable(err)
+	}
+	session := &session{services: services, Request: req, spec: s}
+	check := flows.Check{Name: "Azure sign-in"}
+	caller, err := provision.Read(ctx, services.azure.Caller)
+	if check.Fail("sign in to Azure", err) || !session.chooseSubscription(ctx, &check) {
+		return nil, flows.Findings{Checks: []flows.Check{check}}
+	}
+	session.profiles = ingress.Open(req, services.kube, session.adminConfig, session.kubeconfigAdvice(), p.log)
+	return session, flows.Findings{Checks: []flows.Check{check}, Caller: caller, Kinds: session.kinds(), Guard: session.guard,
+		Target: state.Target{Region: s.Region, AzureSubscription: session.spec.Azure.Subscription, AzureEndpoint: services.azure.ARM}}
+}
+
+// chooseSubscription never guesses among several.
+func (s *session) chooseSubscription(ctx context.Context, check *flows.Check) bool {
+	const key = "azure.subscription"
+	guid := cmp.Or(s.spec.Azure.Subscription, s.azure.Usual())
+	all, err := provision.Read(ctx, s.azure.Subscriptions)
+	if check.Fail("list the subscriptions", err) {
+		return false
+	}
+	var names []string
+	for _, each := range all {
+		if strings.EqualFold(each.GUID, guid) || guid == "" && len(all) == 1 {
+			s.subscription, s.spec.Azure.Subscription = each, strings.ToLower(each.GUID)
+			return true
+		}
+		names = append(names, provision.Printable(fmt.Sprintf("%s (%s)", each.GUID, each.Name)))
+	}
+	seen := "you can see " + cmp.Or(strings.Join(names[:min(len(names), 5)], ", "), "none")
+	if guid == "" {
+		check.Problems.Add(key, "is missing, and "+seen, "set it, or AZURE_SUBSCRIPTION_ID, or run az account set")
+	} else {
+		check.Problems.Add(key, provision.Printable(guid)+" is not a subscription that this sign-in can use; "+seen, "sign in to its tenant, or choose another")
+	}
+	return false
+}
+
+func (s *session) subscriptionID() azure.ID { return azure.SubscriptionID(s.spec.Azure.Subscription) }
+
+func (s *session) groupID() azure.ID { return s.subscriptionID().Group(s.spec.Azure.ResourceGroup) }
+
+func (s *session) clusterID() azure.ID {
+	return s.groupID().Resource(azure.AROProvider+"/openShiftClusters", s.spec.Name)
+}
+
+func (s *session) adminConfig(ctx context.Context, cluster string) (kube.Config, error) {
+	text, err := s.azure.Kubeconfig(ctx, azure.ID(cluster))
+	if provision.Is(err, provision.Permanent) || provision.Is(err, provision.Missing) {
+		return kube.Config{}, kube.Ask("ARO hands you no kubeconfig: "+err.Error(), "log in to the cluster with oc, as an administrator")
+	} else if err != nil {
+		return kube.Config{}, err
+	}
+	return kube.Parse(text)
+}
+
+func (s *session) kubeconfigAdvice() string {
+	return fmt.Sprintf("give a kubeconfig that reaches and trusts it: `shiftwiz credentials %s --kubeconfig FILE` writes one, to which you can add a proxy or a CA", s.spec.Name)
+}
+
+// kinds are all that a journal of this product may hold. None may ever be taken out.
+func (s *session) kinds() []provision.Driver {
+	c := s.azure
+	return append(s.profiles.Kinds(),
+		provision.Drive(azure.Registration{Client: c}), provision.Drive(azure.Group{Client: c}), provision.Drive(azure.Existing{}),
+		provision.Drive(azure.Vnet{Client: c}), provision.Drive(azure.Subnet{Client: c}), provision.Drive(azure.RouteTable{Client: c}),
+		provision.Drive(azure.SecurityGroup{Client: c}), provision.Drive(azure.SecurityRule{Client: c}),
+		provision.Drive(azure.Application{Client: c}), provision.Drive(s.principalKind()), provision.Drive(s.passwordKind(false)),
+		provision.Drive(azure.ExistingPrincipal{Client: c}), provision.Drive(s.assignmentKind()), provision.Drive(azure.Cluster{Client: c}),
+		provision.Drive(azure.Record{Client: c}), provision.Drive(s.linkKind()))
+}
+
+func (s *session) principalKind() azure.Principal {
+	return azure.Principal{ExistingPrincipal: azure.ExistingPrincipal{Client: s.azure}}
+}
+
+func (s *session) passwordKind(needed bool) azure.Password {
+	return azure.Password{Client: s.azure, Home: s.Home, Run: s.spec.Name, Needed: needed}
+}
+
+func (s *session) assignmentKind() azure.Assignment {
+	return azure.Assignment{Client: s.azure, UsedBy: s.usedBy}
+}
+
+func (s *session) linkKind() azure.ZoneLink { return azure.ZoneLink{Client: s.azure, UsedBy: s.usedBy} }

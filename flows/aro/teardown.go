@@ -1,0 +1,78 @@
+package aro
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+)
+
+// Teardown implements flows.Product.
+func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
+	_, found := p.signIn(ctx, req, req.Before.Resolved)
+	return found
+}
+
+// guard keeps a group that anything else stands on. Role assignments and links ask for themselves, scope by scope.
+func (s *session) guard(ctx context.Context, group string, keys []string) (string, error) {
+	if len(keys) == 0 || !slices.Contains([]string{resourceGroupGroup, networkGroup, identityGroup}, group) {
+		return "", nil
+	}
+	return s.user(ctx, keys)
+}
+
+func (s *session) usedBy(ctx context.Context, id azure.ID) (string, error) {
+	return s.user(ctx, []string{id.Key()})
+}
+
+// user names another cluster or run that stands on any of the resources, or is empty.
+func (s *session) user(ctx context.Context, keys []string) (string, error) {
+	tenants, err := s.azure.Tenants(ctx, s.subscriptionID())
+	if err != nil {
+		return "", fmt.Errorf("list the clusters: %w", err)
+	}
+	attachments := slices.ContainsFunc(keys, func(key string) bool {
+		return strings.Contains(key, "/microsoft.network/") && !strings.Contains(key, "/virtualnetworks/")
+	})
+	for _, tenant := range tenants {
+		// A listing may still show the cluster that this run has just seen go. A later one of its name has another managed group.
+		if tenant.ID.Is(s.clusterID()) && tenant.ManagedGroup.Is(s.managedGroupID()) {
+			continue
+		}
+		uses, err := s.footprint(ctx, tenant, attachments)
+		if err != nil {
+			return "", fmt.Errorf("read the network of cluster %s: %w", tenant.ID.Name(), err)
+		}
+		if slices.ContainsFunc(uses, func(id azure.ID) bool { return slices.Contains(keys, id.Key()) }) {
+			return "cluster " + provision.Printable(tenant.ID.Name()), nil
+		}
+	}
+	return s.OtherRun(keys, flows.Standing)
+}
+
+// footprint lists what a cluster stands on. What is attached to its subnets takes a request, so that is read only on demand.
+func (s *session) footprint(ctx context.Context, tenant azure.Tenant, attachments bool) ([]azure.ID, error) {
+	vnet := tenant.Subnets[0].Parent()
+	uses := append([]azure.ID{vnet, tenant.EncryptionSet, azure.ID(tenant.ClientID)}, tenant.Subnets...)
+	if !attachments {
+		return uses, nil
+	}
+	network, err := s.azure.Network(ctx, vnet)
+	if provision.Is(err, provision.Missing) {
+		return uses, nil
+	}
+	for _, subnet := range network.Subnets {
+		if slices.ContainsFunc(tenant.Subnets, subnet.ID.Is) {
+			uses = append(uses, subnet.RouteTable, subnet.NATGateway, subnet.SecurityGroup)
+		}
+	}
+	return uses, err
+}
+
+func (s *session) managedGroupID() azure.ID {
+	return s.subscriptionID().Group(s.spec.Azure.ManagedResourceGroup)
+}

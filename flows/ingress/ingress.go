@@ -1,0 +1,122 @@
+// Package ingress is what the products share of named ingress profiles: their nodes, their
+// check and their outputs. It imports no UI.
+package ingress
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/netip"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Group is stored in journals, as node ids are, so it never changes.
+const Group = "Ingress profiles"
+
+// Node is the id of a profile's node.
+func Node(profile string) string { return "ingress/" + profile }
+
+// Profiles reaches one cluster's.
+type Profiles struct {
+	api *kube.API
+	req flows.Request
+	// given is the --kubeconfig file, if there is one.
+	given    kube.Config
+	givenErr error
+}
+
+// Open uses the request's kubeconfig if it has one, and otherwise the one that the service hands out.
+// The advice says how to get one that works.
+func Open(req flows.Request, access kube.Access, handedOut func(ctx context.Context, clusterID string) (kube.Config, error),
+	advice string, log *slog.Logger) *Profiles {
+	p, config := &Profiles{req: req}, handedOut
+	if req.Kubeconfig != "" {
+		p.given, p.givenErr = kube.Load(req.Kubeconfig)
+		config = func(context.Context, string) (kube.Config, error) {
+			if p.givenErr != nil {
+				// Check reports it once.
+				return p.given, kube.Ask("the kubeconfig cannot be read", advice)
+			}
+			return p.given, nil
+		}
+	}
+	p.api = access.Open(config, advice, log)
+	return p
+}
+
+// Kinds are those that its nodes have.
+func (p *Profiles) Kinds() []provision.Driver {
+	return []provision.Driver{provision.Drive(kube.Ingress{API: p.api}), provision.Drive(kube.DefaultIngress{API: p.api})}
+}
+
+// Check judges the kubeconfig, and warns of routes that would be public.
+func (p *Profiles) Check(resolved spec.Spec) flows.Check {
+	check := flows.Check{Name: "Ingress profiles"}
+	switch {
+	case p.givenErr != nil:
+		check.Problems.Add("", provision.Printable("--kubeconfig: "+p.givenErr.Error()), "give the file that oc uses for this cluster")
+	case p.req.Kubeconfig != "" && !p.given.Verifies():
+		check.Warn(p.req.Kubeconfig + " turns TLS verification off, so the cluster's API is not verified")
+	}
+	for _, exposure := range spec.Exposures(resolved) {
+		check.Warn(exposure.String())
+	}
+	return check
+}
+
+// Add puts in a node for each further profile, and for the default one if it has, or has had, settings.
+// They go with the cluster's node. It gives the further ones by name.
+func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, cluster func(*provision.Needs) kube.Cluster) map[string]provision.Ref[kube.IngressOut] {
+	refs := map[string]provision.Ref[kube.IngressOut]{}
+	for i, profile := range s.Ingress {
+		node := provision.Node{ID: Node(profile.Name), Group: Group, Use: provision.Share, PartOf: clusterNode, Key: fmt.Sprintf("ingress[%d]", i),
+			Pliable: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
+		settings := kube.Settings{RouteSelector: profile.RouteSelector, NamespaceSelector: profile.NamespaceSelector,
+			Replicas: *cmp.Or(profile.Replicas, new(0)), CertificateSecret: profile.CertificateSecret}
+		standard := kube.DefaultIngress{API: p.api}
+		if profile.Name != spec.DefaultIngress {
+			refs[profile.Name] = provision.Add(g, node, kube.Ingress{API: p.api}, func(n *provision.Needs) kube.IngressIn {
+				return kube.IngressIn{Cluster: cluster(n), Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility),
+					OnAWS: s.Product != spec.ARO, Settings: settings}
+			})
+		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() || old.Live() && old.Kind == standard.Name() {
+			provision.Add(g, node, standard, func(n *provision.Needs) kube.DefaultIngressIn {
+				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: settings}
+			})
+		}
+	}
+	return refs
+}
+
+// Outputs adds the further profiles of a journal, and the wildcard record that each needs.
+func Outputs(run *state.Run, out *provision.Outputs) {
+	for _, n := range run.LiveNodes() {
+		in, profile, ok := provision.Stored(n, kube.Ingress{})
+		if !ok {
+			continue
+		}
+		if out.Ingress == nil {
+			out.Ingress = map[string]provision.IngressOutput{}
+		}
+		address := provision.Printable(profile.Address)
+		out.Ingress[in.Name] = provision.IngressOutput{Address: address, Visibility: in.Visibility, Domain: in.Domain}
+		NeedRecord(out, "*."+in.Domain, address)
+	}
+}
+
+// NeedRecord lists a record, once its value is known.
+func NeedRecord(out *provision.Outputs, name, address string) {
+	record := provision.DNSRecord{Name: name, Type: "A", Value: address}
+	if _, err := netip.ParseAddr(address); err != nil {
+		record.Type = "CNAME"
+	}
+	if address != "" {
+		out.DNSRecords = append(out.DNSRecords, record)
+	}
+}

@@ -1,0 +1,100 @@
+// Package azure holds the resource kinds of ARO, on the Azure SDK, and the reads that its
+// preflight needs. It imports the engine and state, and no flow or UI.
+package azure
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Endpoints are the URLs of one cloud.
+type Endpoints struct{ Login, ARM, Graph string }
+
+// Access is where one cloud is, and how to sign in to it.
+type Access struct {
+	Endpoints
+	// cli is what `az cloud set` calls the cloud.
+	cli, audience string
+	// usual is the subscription that the user's other tools would take, or empty.
+	usual     string
+	transport http.RoundTripper
+	signIn    func(azcore.ClientOptions) (azcore.TokenCredential, error)
+}
+
+// in knows the two clouds that offer ARO. The SDK's own table has no Graph endpoints.
+func in(name string) Access {
+	if name == "AzureUSGovernmentCloud" {
+		return known(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
+	}
+	return known(cloud.AzurePublic, "https://graph.microsoft.com", "AzureCloud")
+}
+
+func known(c cloud.Configuration, graph, cli string) Access {
+	arm := c.Services[cloud.ResourceManager]
+	return Access{Endpoints: Endpoints{c.ActiveDirectoryAuthorityHost, arm.Endpoint, graph}, audience: arm.Audience, cli: cli}
+}
+
+// Ambient signs in to the named cloud as azidentity does: from the environment, a workload or managed identity, or `az login`.
+func Ambient(cloud string) Access {
+	a := in(cloud)
+	if a.usual = os.Getenv("AZURE_SUBSCRIPTION_ID"); a.usual == "" {
+		a.usual = cliSubscription(a.cli)
+	}
+	a.signIn = func(options azcore.ClientOptions) (azcore.TokenCredential, error) {
+		return azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{ClientOptions: options})
+	}
+	return a
+}
+
+// cliSubscription is the one that `az account set` chose. Without a readable profile there is no choice.
+func cliSubscription(cloud string) string {
+	folder := os.Getenv("AZURE_CONFIG_DIR")
+	if folder == "" {
+		home, _ := os.UserHomeDir()
+		folder = filepath.Join(home, ".azure")
+	}
+	text, _ := os.ReadFile(filepath.Join(folder, "azureProfile.json"))
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	var profile struct {
+		Subscriptions []struct {
+			ID, EnvironmentName string
+			IsDefault           bool
+		}
+	}
+	_ = json.Unmarshal(text, &profile)
+	for _, s := range profile.Subscriptions {
+		if s.IsDefault && s.EnvironmentName == cloud {
+			return s.ID
+		}
+	}
+	return ""
+}
+
+// Login is an application's own way to sign in.
+type Login struct {
+	Tenant, ClientID string
+	Secret           state.Secret
+}
+
+func (l Login) credential(options azcore.ClientOptions) (azcore.TokenCredential, error) {
+	// Instance discovery would ask the public cloud about an authority that we already know.
+	return azidentity.NewClientSecretCredential(l.Tenant, l.ClientID, l.Secret.Reveal(),
+		&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
+}
+
+// Static reaches the named cloud at the given endpoints, through the transport, and signs in no other way.
+func Static(cloud string, at Endpoints, login Login, transport http.RoundTripper) Access {
+	a := in(cloud)
+	a.Endpoints, a.transport, a.signIn = at, transport, login.credential
+	return a
+}

@@ -1,0 +1,135 @@
+package azure
+
+import (
+	"context"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/authorization/armauthorization/v2"
+	"github.com/google/uuid"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// The built-in roles that ARO's principals need.
+const (
+	NetworkContributor = "4d97b98b-1d4f-4787-a291-c67834d212e7"
+	Reader             = "acdd72a7-3385-48ef-bd42-f606fba81ae7"
+)
+
+// Assignment grants a role. It has no tags, so its name is derived from the run's id: an equal
+// grant under any other name, or one from a scope above, is someone else's.
+type Assignment struct {
+	*Client
+	// UsedBy names what else stands on a scope, or is empty.
+	UsedBy func(ctx context.Context, scope ID) (string, error)
+}
+
+// AssignmentIn says who gets what, and where.
+type AssignmentIn struct {
+	Scope     ID     `json:"scope"`
+	Role      string `json:"role"`
+	Principal string `json:"principal"`
+	// Shared says that the principal serves other clusters too.
+	Shared bool `json:"shared,omitzero"`
+}
+
+// Fixed leaves out the principal, which is another if its application had to be made again.
+func (in AssignmentIn) Fixed() AssignmentIn {
+	in.Scope, in.Principal = ID(in.Scope.Key()), ""
+	return in
+}
+
+// AssignmentOut is the grant that serves.
+type AssignmentOut struct {
+	Name string `json:"name"`
+}
+
+type (
+	assignmentOp   = provision.Op[AssignmentOut]
+	assignmentSeen = provision.Observation[AssignmentOut]
+)
+
+// Name implements provision.Kind.
+func (Assignment) Name() string { return "azure.assignment" }
+
+func (k Assignment) assignments(scope ID) *armauthorization.RoleAssignmentsClient {
+	return sdk(k.Client, scope, armauthorization.NewRoleAssignmentsClient)
+}
+
+func assignmentName(op assignmentOp, in AssignmentIn, principal string) string {
+	_, run := op.OwnerTag()
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(strings.ToLower(strings.Join([]string{run, string(in.Scope), principal, in.Role}, " ")))).String()
+}
+
+func ourAssignment(name string) assignmentSeen {
+	return assignmentSeen{Status: provision.Ready, Owner: provision.Us, Out: AssignmentOut{name}, CloudID: name}
+}
+
+// Observe implements provision.Kind.
+func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
+	all, err := pages(ctx, k.assignments(in.Scope).NewListForScopePager(string(in.Scope[1:]),
+		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: new("atScope()")}),
+		func(page armauthorization.RoleAssignmentsClientListForScopeResponse) []*armauthorization.RoleAssignment {
+			return page.Value
+		})
+	var seen assignmentSeen
+	for _, grant := range all {
+		name, p := strings.ToLower(val(grant.Name)), val(grant.Properties)
+		principal := val(p.PrincipalID)
+		switch serves := strings.EqualFold(principal, in.Principal); {
+		case name == assignmentName(op, in, principal) && (serves || op.Known != nil && name == op.Known.Name):
+			if seen = ourAssignment(name); !serves {
+				seen.Status, seen.Detail = provision.Drifted, "is for a principal that is gone"
+				seen.Fields = []provision.Field{{Path: "principal", From: principal, To: in.Principal}}
+			}
+			return seen, nil
+		case serves && strings.EqualFold(ID(val(p.RoleDefinitionID)).Name(), in.Role) && val(p.Condition) == "":
+			seen = assignmentSeen{Status: provision.Ready, Owner: provision.Other, Out: AssignmentOut{name}, CloudID: name}
+		}
+	}
+	if op.Known != nil && seen.Owner != provision.Us && op.Known.Name == assignmentName(op, in, in.Principal) {
+		// Listings trail writes, and a grant that we took for gone would stay behind for good.
+		switch _, err := k.assignments(in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
+		case err == nil:
+			return ourAssignment(op.Known.Name), nil
+		case !provision.Is(err, provision.Missing):
+			return seen, err
+		}
+	}
+	return seen, err
+}
+
+// Create implements provision.Creator.
+func (k Assignment) Create(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
+	name := assignmentName(op, in, in.Principal)
+	role := SubscriptionID(in.Scope.subscription()).Resource("Microsoft.Authorization/roleDefinitions", in.Role)
+	_, err := k.assignments(in.Scope).Create(ctx, string(in.Scope[1:]), name, armauthorization.RoleAssignmentCreateParameters{
+		Properties: &armauthorization.RoleAssignmentProperties{PrincipalID: &in.Principal, RoleDefinitionID: optional(role),
+			// With the type given, Azure does not look for a principal that it may not have heard of yet.
+			PrincipalType: new(armauthorization.PrincipalTypeServicePrincipal)}}, nil)
+	return ourAssignment(name), err
+}
+
+// Update implements provision.Updater. A grant cannot change hands: this removes it, and the engine makes the new one.
+func (k Assignment) Update(ctx context.Context, op assignmentOp, in AssignmentIn) error {
+	_, err := k.assignments(in.Scope).Delete(ctx, string(in.Scope[1:]), op.Known.Name, nil)
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k Assignment) Delete(ctx context.Context, op assignmentOp, in AssignmentIn) (bool, error) {
+	if in.Shared {
+		if err := vacant(ctx, k.UsedBy, in.Scope); err != nil {
+			return false, err
+		}
+	}
+	return true, k.Update(ctx, op, in)
+}
+
+func vacant(ctx context.Context, usedBy func(context.Context, ID) (string, error), id ID) error {
+	user, err := usedBy(ctx, id)
+	if err == nil && user != "" {
+		return &provision.InUse{Reason: "used by " + user}
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+package azure
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// SKU is a VM size as a subscription has it in one region.
+type SKU struct {
+	Family           string
+	Restricted       bool
+	EncryptionAtHost bool
+	zones            int
+}
+
+// InTooFewZones reports whether ARO would fail on it, and with no more than an InternalServerError.
+func (s SKU) InTooFewZones() bool { return s.zones == 1 || s.zones == 2 }
+
+// SKUs lists them by name. There are none before the compute provider is registered.
+func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[string]SKU, error) {
+	type restriction struct {
+		Type            string
+		RestrictionInfo struct{ Locations []string }
+	}
+	listed, err := orNone(list[struct {
+		ResourceType, Name, Family string
+		LocationInfo               []struct {
+			Location string
+			Zones    []string
+		}
+		Capabilities []struct{ Name, Value string }
+		Restrictions []restriction
+	}](ctx, c.arm, c.armURL(subscription, "/providers/Microsoft.Compute/skus", "2021-07-01")+"&"+filter("location", region)))
+	here := func(location string) bool { return strings.EqualFold(location, region) }
+	skus := map[string]SKU{}
+	for _, item := range listed {
+		for _, place := range item.LocationInfo {
+			if item.ResourceType != "virtualMachines" || !here(place.Location) {
+				continue
+			}
+			sku := SKU{Family: item.Family, zones: len(place.Zones)}
+			// As ARO does, this takes a restriction in some zones for one in the region.
+			sku.Restricted = slices.ContainsFunc(item.Restrictions, func(r restriction) bool { return slices.ContainsFunc(r.RestrictionInfo.Locations, here) })
+			for _, capability := range item.Capabilities {
+				sku.EncryptionAtHost = sku.EncryptionAtHost || capability.Name == "EncryptionAtHostSupported" && strings.EqualFold(capability.Value, "true")
+			}
+			skus[item.Name] = sku
+		}
+	}
+	return skus, err
+}
+
+// Quota is one limit of a subscription in a region.
+type Quota struct {
+	Name        string
+	Limit, Used int
+}
+
+// ComputeQuotas lists the limits on cores, machines and disks.
+func (c *Client) ComputeQuotas(ctx context.Context, subscription ID, region string) ([]Quota, error) {
+	return c.quotas(ctx, c.armURL(subscription, "/providers/Microsoft.Compute/locations/"+region+"/usages", "2024-07-01"))
+}
+
+// NetworkQuotas lists the limits on addresses and networks.
+func (c *Client) NetworkQuotas(ctx context.Context, subscription ID, region string) ([]Quota, error) {
+	return c.quotas(ctx, c.armURL(subscription, "/providers/Microsoft.Network/locations/"+region+"/usages", "2024-07-01"))
+}
+
+func (c *Client) quotas(ctx context.Context, link string) (all []Quota, err error) {
+	listed, err := orNone(list[struct {
+		Name                struct{ Value string }
+		Limit, CurrentValue float64
+	}](ctx, c.arm, link))
+	for _, item := range listed {
+		all = append(all, Quota{item.Name.Value, int(item.Limit), int(item.CurrentValue)})
+	}
+	return all, err
+}

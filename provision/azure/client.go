@@ -1,0 +1,134 @@
+package azure
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Client talks to one cloud, in any of its subscriptions. Every error of a request is a provision.Fault.
+type Client struct {
+	Access
+	tokens *tokens
+	// plain is for signing in, and options for the SDK's ARM clients.
+	plain      azcore.ClientOptions
+	options    arm.ClientOptions
+	arm, graph runtime.Pipeline
+
+	// sent are the secrets that requests have carried. An error might quote one.
+	sent sync.Map
+}
+
+// Connect makes no request.
+func (a Access) Connect(log *slog.Logger) (*Client, error) {
+	c := &Client{Access: a}
+	c.plain = azcore.ClientOptions{
+		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
+			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},
+		// The SDK would repeat any request, creates included. The engine observes first.
+		Retry: policy.RetryOptions{MaxRetries: -1},
+	}
+	if a.transport != nil {
+		c.plain.Transport = &http.Client{Transport: a.transport}
+	}
+	source, err := a.signIn(c.plain)
+	if err != nil {
+		return nil, &provision.Fault{Class: provision.SignIn, Message: err.Error()}
+	}
+	c.tokens = &tokens{source: source, byScope: map[string]azcore.AccessToken{}, howToSignIn: a.howToSignIn()}
+
+	c.options = arm.ClientOptions{ClientOptions: c.guarded("Azure", a.ARM, log), DisableRPRegistration: true}
+	generic, err := arm.NewClient("shiftwiz", "v1.0.0", c.tokens, &c.options)
+	if err != nil {
+		return nil, err
+	}
+	bearer := runtime.NewBearerTokenPolicy(c.tokens, []string{a.Graph + "/.default"}, nil)
+	c.arm = generic.Pipeline()
+	c.graph = runtime.NewPipeline("shiftwiz", "v1.0.0", runtime.PipelineOptions{PerRetry: []policy.Policy{bearer}},
+		new(c.guarded("Microsoft Graph", a.Graph, log)))
+	return c, nil
+}
+
+func (a Access) howToSignIn() string {
+	login := "`az login`"
+	if a.cli != "AzureCloud" {
+		login = "`az cloud set --name " + a.cli + "` and " + login
+	}
+	return "; sign in with " + login + ", or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
+}
+
+func (c *Client) guarded(service, endpoint string, log *slog.Logger) azcore.ClientOptions {
+	options := c.plain
+	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, provision.NewGate(service, log)}}
+	return options
+}
+
+// guard takes a service's requests through its gate, and turns their failures into Faults.
+type guard struct {
+	*Client
+	service, endpoint string
+	gate              *provision.Gate
+}
+
+// Do implements policy.Policy.
+func (g guard) Do(request *policy.Request) (response *http.Response, err error) {
+	raw := request.Raw()
+	// Links come from replies and from the journal, and a token must follow none of them elsewhere.
+	if own, err := url.Parse(g.endpoint); err != nil || !strings.EqualFold(own.Hostname(), raw.URL.Hostname()) {
+		return nil, &provision.Fault{Class: provision.Permanent, Message: fmt.Sprintf("%s pointed to another host, %s", g.service, raw.URL.Host)}
+	}
+	err = g.gate.Pass(raw.Context(), raw.Method+" "+raw.URL.Path, func(ctx context.Context) error {
+		response, err = request.WithContext(ctx).Next() //nolint:bodyclose // The pipeline has read and closed it.
+		if fault := g.classify(raw, response, err); fault != nil {
+			fault.Message = g.scrub(fault.Message)
+			return fault
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+// send gives a secret's text for a request's body.
+func (c *Client) send(secret state.Secret) *string {
+	text := secret.Reveal()
+	if text != "" {
+		quoted, _ := json.Marshal(text)
+		c.sent.Store(text, true)
+		c.sent.Store(strings.Trim(string(quoted), `"`), true)
+	}
+	return &text
+}
+
+func (c *Client) scrub(message string) string {
+	for text := range c.sent.Range {
+		message = strings.ReplaceAll(message, text.(string), fmt.Sprint(state.Secret{}))
+	}
+	return message
+}
+
+// sdk makes one of the SDK's clients, for the subscription that the id lies in.
+func sdk[C any](c *Client, id ID, open func(string, azcore.TokenCredential, *arm.ClientOptions) (*C, error)) *C {
+	client, err := open(id.subscription(), c.tokens, &c.options)
+	if err != nil {
+		// Connect has made a client from these very options.
+		panic(err)
+	}
+	return client
+}

@@ -1,0 +1,207 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Cluster is an ARO cluster. Its PUT cannot be repeated: on an existing cluster it is an update, which
+// the defaults that the service filled in make fail. Only tags and the service principal are ever a diff.
+type Cluster struct {
+	*Client
+	provision.Overwrites
+	provision.Slow
+	// ClientSecret gives the text that has the mark.
+	ClientSecret func(mark string) (state.Secret, error)
+	PullSecret   state.Secret
+	// Version resolves what the spec asks for against what is offered.
+	Version func(offered []string) (string, error)
+}
+
+// ClusterOut is where the cluster is, and what only the journal can know of it.
+type ClusterOut struct {
+	ResourceOut
+	ID         ID               `json:"id"`
+	Version    string           `json:"version,omitzero"`
+	APIURL     string           `json:"apiURL,omitzero"`
+	APIAddress string           `json:"apiAddress,omitzero"`
+	ConsoleURL string           `json:"consoleURL,omitzero"`
+	Ingress    []ClusterIngress `json:"ingress,omitempty"`
+
+	Installed bool `json:"installed,omitzero"`
+	// Operation is the URL of a write whose end has not been seen. Why it failed is told nowhere else.
+	Operation string `json:"operation,omitzero"`
+	Failure   string `json:"failure,omitzero"`
+	// SecretMark is that of the secret that the cluster has, and SendingMark that of the one that Operation carries.
+	SecretMark     string `json:"clientSecretMark,omitzero"`
+	SendingMark    string `json:"sendingMark,omitzero"`
+	PullSecretMark string `json:"pullSecretMark,omitzero"`
+}
+
+// ClusterIngress is an ingress profile as ARO lists it, whoever added it.
+type ClusterIngress struct {
+	Name       string `json:"name"`
+	Visibility string `json:"visibility,omitzero"`
+	Address    string `json:"address,omitzero"`
+}
+
+// Address is that of the named ingress profile, or empty.
+func (out ClusterOut) Address(profile string) string {
+	if i := slices.IndexFunc(out.Ingress, func(in ClusterIngress) bool { return in.Name == profile }); i >= 0 {
+		return out.Ingress[i].Address
+	}
+	return ""
+}
+
+type (
+	clusterOp   = provision.Op[ClusterOut]
+	clusterSeen = provision.Observation[ClusterOut]
+)
+
+// Name implements provision.Kind.
+func (Cluster) Name() string { return "azure.cluster" }
+
+func (c *Client) clusters(id ID) *aro.OpenShiftClustersClient {
+	return sdk(c, id, aro.NewOpenShiftClustersClient)
+}
+
+// read takes in what a reply says. A list of profiles that the service could not rebuild drops nothing.
+func (out *ClusterOut) read(cluster aro.OpenShiftCluster) {
+	p := val(cluster.Properties)
+	out.Birth, out.Version = birth(cluster), val(val(p.ClusterProfile).Version)
+	out.APIURL, out.APIAddress, out.ConsoleURL = val(val(p.ApiserverProfile).URL), val(val(p.ApiserverProfile).IP), val(val(p.ConsoleProfile).URL)
+	var listed []ClusterIngress
+	for _, in := range p.IngressProfiles {
+		name := val(val(in).Name)
+		listed = append(listed, ClusterIngress{name, string(val(val(in).Visibility)), cmp.Or(val(val(in).IP), out.Address(name))})
+	}
+	if len(listed) > 0 {
+		out.Ingress = listed
+	}
+}
+
+func birth(cluster aro.OpenShiftCluster) string {
+	if created := val(cluster.SystemData).CreatedAt; created != nil {
+		return created.UTC().Format(time.RFC3339Nano)
+	}
+	return ""
+}
+
+// Observe implements provision.Kind.
+func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
+	out := *cmp.Or(op.Known, &ClusterOut{ID: in.ID})
+	if op.Known == nil && op.Intent != nil && op.Intent.Token == op.Token {
+		// The reply was lost, but the request carried these very inputs.
+		out.SecretMark, out.PullSecretMark = in.SecretMark, in.PullSecretMark
+	}
+	running, failure, err := k.follow(ctx, &out)
+	switch {
+	case err != nil:
+		return clusterSeen{}, err
+	case running != "":
+		seen := underWay(op, running)
+		seen.Owner, seen.Out, seen.CloudID = provision.Us, out, in.ID.Key()
+		return seen, nil
+	case failure != "" && op.Acted:
+		return clusterSeen{}, errors.New(failure)
+	case failure != "" && !out.Installed:
+		out.Failure = failure
+	}
+
+	reply, err := k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	if err != nil {
+		return clusterSeen{}, err
+	}
+	cluster, state := reply.OpenShiftCluster, val(val(reply.Properties).ProvisioningState)
+	seen := underWay(op, string(state))
+	seen.Owner, seen.CloudID = whose(op, cluster.Tags, out.Birth != "" && out.Birth == birth(cluster)), in.ID.Key()
+	if seen.Owner == provision.Other {
+		return seen, nil
+	}
+	out.read(cluster)
+	seen.Fields, out.TagKeys = tags(cluster.Tags).drift(op.Tags(in.Tags), out.TagKeys)
+	switch {
+	case state == aro.ProvisioningStateSucceeded:
+		out.Installed = true
+		seen = withDrift(seen, in, out, cluster, "")
+	case state != aro.ProvisioningStateFailed && state != aro.ProvisioningStateCanceled:
+	case op.Removing || out.Failure != "":
+		seen.Status, seen.Detail = provision.Failed, out.Failure
+	default:
+		// The state is the same after a failed update, which leaves a working cluster. Only this call tells the two apart.
+		_, err = k.Credentials(ctx, in.ID)
+		if provision.HasCode(err, "RequestNotAllowed") {
+			seen.Status, seen.Detail, err = provision.Failed, "its creation or deletion failed; the resource group's activity log says why", nil
+		} else if out.Installed = out.Installed || err == nil; out.Installed {
+			seen, err = withDrift(seen, in, out, cluster, failure), nil
+		}
+	}
+	seen.Out = out
+	return seen, err
+}
+
+func underWay(op clusterOp, state string) clusterSeen {
+	seen := clusterSeen{Status: provision.Busy, Detail: strings.ToLower(state)}
+	switch {
+	case seen.Detail == "deleting" && op.Removing:
+		seen.Status = provision.Leaving
+	case seen.Detail == "deleting":
+		seen.Status, seen.Detail = provision.Failed, "someone is deleting the cluster"
+	case op.Removing:
+		seen.Detail += "; ARO cannot cancel that, so the delete waits"
+	case seen.Detail == "creating":
+		seen.Detail = "installing"
+	}
+	return seen
+}
+
+func withDrift(seen clusterSeen, in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster, failure string) clusterSeen {
+	if live := val(val(val(cluster.Properties).ServicePrincipalProfile).ClientID); !strings.EqualFold(live, in.ClientID) {
+		seen.Fields = append(seen.Fields, provision.Field{Path: "servicePrincipal.clientID", From: provision.Printable(live), To: in.ClientID})
+	}
+	if out.SecretMark != in.SecretMark {
+		seen.Fields = append(seen.Fields, provision.Field{Path: "servicePrincipal.clientSecret", From: "(hidden)", To: "(another)"})
+	}
+	if failure != "" {
+		seen.Fields = append(seen.Fields, provision.Field{Path: "provisioningState", From: "Failed", To: "Succeeded"})
+	}
+	if seen.Status = provision.Ready; len(seen.Fields) > 0 {
+		seen.Status, seen.Detail = provision.Drifted, "has another "+seen.Fields[0].Path
+	}
+	return seen
+}
+
+// follow polls the journalled operation, if there is one, and takes it out once it has ended.
+func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure string, err error) {
+	if out.Operation == "" {
+		return "", "", nil
+	}
+	operation, err := call[struct {
+		Status string
+		Error  serviceError
+	}](ctx, k.arm, http.MethodGet, out.Operation)
+	switch {
+	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
+		// It is kept for seven days, and its signature for less. The cluster itself will have to tell.
+	case err != nil:
+		return "", "", err
+	case operation.Status == "Succeeded":
+		out.Installed, out.SecretMark = true, cmp.Or(out.SendingMark, out.SecretMark)
+	case operation.Status == "Failed", operation.Status == "Canceled":
+		failure = k.scrub(operation.Error.String()) + operation.Error.hint()
+	default:
+		return cmp.Or(operation.Status, "waiting"), "", nil
+	}
+	out.Operation, out.SendingMark = "", ""
+	return "", failure, nil
+}

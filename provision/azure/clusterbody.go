@@ -1,0 +1,70 @@
+package azure
+
+import (
+	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
+)
+
+// ClusterIn is a cluster as its one PUT describes it.
+type ClusterIn struct {
+	ID           ID     `json:"id"`
+	Region       string `json:"region"`
+	Domain       string `json:"domain"`
+	ManagedGroup ID     `json:"managedResourceGroup"`
+	FIPS         bool   `json:"fips"`
+	API          string `json:"apiVisibility"`
+	// Ingress is fixed although Kubernetes could change it, since ARO's own DNS would not follow the new address.
+	Ingress string `json:"defaultIngressVisibility"`
+
+	PodCIDR          string `json:"podCIDR"`
+	ServiceCIDR      string `json:"serviceCIDR"`
+	OutboundType     string `json:"outboundType"`
+	PreconfiguredNSG bool   `json:"preconfiguredNSG"`
+
+	ControlPlaneSize   string `json:"controlPlaneMachineType"`
+	ControlPlaneSubnet ID     `json:"controlPlaneSubnet"`
+	WorkerSize         string `json:"machineType"`
+	WorkerSubnet       ID     `json:"workerSubnet"`
+	Workers            int32  `json:"replicas"`
+	DiskGiB            int32  `json:"diskGiB"`
+	EncryptionAtHost   bool   `json:"encryptionAtHost"`
+	DiskEncryptionSet  ID     `json:"diskEncryptionSet,omitzero"`
+
+	// Version may be X.Y or empty, if the provider was not registered yet when it had to be resolved.
+	Version  string            `json:"version,omitzero"`
+	Tags     map[string]string `json:"tags,omitempty"`
+	ClientID string            `json:"clientID"`
+	// The marks tell one secret from another without giving either away. Azure never shows them again.
+	SecretMark     string `json:"clientSecretMark"`
+	PullSecretMark string `json:"pullSecretMark,omitzero"`
+}
+
+// Fixed leaves out what changes in place, and what counts only at creation.
+func (in ClusterIn) Fixed() ClusterIn {
+	in.Version, in.Tags, in.ClientID, in.SecretMark, in.PullSecretMark = "", nil, "", "", ""
+	return in
+}
+
+// enabled spells a switch. ARO refuses a body that leaves one out.
+func enabled[T ~string](on bool) *T {
+	if on {
+		return new(T("Enabled"))
+	}
+	return new(T("Disabled"))
+}
+
+// properties lacks the two secrets.
+func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
+	encrypted := enabled[aro.EncryptionAtHost](in.EncryptionAtHost)
+	return &aro.OpenShiftClusterProperties{
+		ClusterProfile: &aro.ClusterProfile{Domain: &in.Domain, Version: &in.Version, ResourceGroupID: optional(in.ManagedGroup),
+			FipsValidatedModules: enabled[aro.FipsValidatedModules](in.FIPS)},
+		NetworkProfile: &aro.NetworkProfile{PodCidr: &in.PodCIDR, ServiceCidr: &in.ServiceCIDR,
+			OutboundType: new(aro.OutboundType(in.OutboundType)), PreconfiguredNSG: enabled[aro.PreconfiguredNSG](in.PreconfiguredNSG)},
+		MasterProfile: &aro.MasterProfile{VMSize: &in.ControlPlaneSize, SubnetID: optional(in.ControlPlaneSubnet),
+			EncryptionAtHost: encrypted, DiskEncryptionSetID: optional(in.DiskEncryptionSet)},
+		WorkerProfiles: []*aro.WorkerProfile{{Name: new("worker"), VMSize: &in.WorkerSize, SubnetID: optional(in.WorkerSubnet),
+			Count: &in.Workers, DiskSizeGB: &in.DiskGiB, EncryptionAtHost: encrypted, DiskEncryptionSetID: optional(in.DiskEncryptionSet)}},
+		ApiserverProfile: &aro.APIServerProfile{Visibility: new(aro.Visibility(in.API))},
+		IngressProfiles:  []*aro.IngressProfile{{Name: new("default"), Visibility: new(aro.Visibility(in.Ingress))}},
+	}
+}

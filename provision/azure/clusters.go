@@ -1,0 +1,86 @@
+package azure
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Tenant is any cluster of a subscription, with what it stands on.
+type Tenant struct {
+	ClusterOut
+	Region, Domain, ClientID    string
+	ManagedGroup, EncryptionSet ID
+	Subnets                     []ID
+}
+
+// Tenants lists a subscription's clusters.
+func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, err error) {
+	clusters, err := orNone(pages(ctx, c.clusters(subscription).NewListPager(nil),
+		func(page aro.OpenShiftClustersClientListResponse) []*aro.OpenShiftCluster { return page.Value }))
+	for _, cluster := range clusters {
+		p := val(cluster.Properties)
+		t := Tenant{ClusterOut: ClusterOut{ID: ID(val(cluster.ID))}, Region: val(cluster.Location), Domain: val(val(p.ClusterProfile).Domain),
+			ClientID:     strings.ToLower(val(val(p.ServicePrincipalProfile).ClientID)),
+			ManagedGroup: ID(val(val(p.ClusterProfile).ResourceGroupID)), EncryptionSet: ID(val(val(p.MasterProfile).DiskEncryptionSetID)),
+			Subnets: []ID{ID(val(val(p.MasterProfile).SubnetID))}}
+		t.read(cluster)
+		for _, workers := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
+			if subnet := ID(val(val(workers).SubnetID)); subnet != "" && !slices.ContainsFunc(t.Subnets, subnet.Is) {
+				t.Subnets = append(t.Subnets, subnet)
+			}
+		}
+		all = append(all, t)
+	}
+	return all, err
+}
+
+// Versions are those on offer in a region, newest first. There are none before the provider is registered.
+func (c *Client) Versions(ctx context.Context, subscription ID, region string) (names []string, err error) {
+	listed, err := orNone(pages(ctx, sdk(c, subscription, aro.NewOpenShiftVersionsClient).NewListPager(region, nil),
+		func(page aro.OpenShiftVersionsClientListResponse) []*aro.OpenShiftVersion { return page.Value }))
+	var versions []*semver.Version
+	for _, item := range listed {
+		if v, err := semver.StrictNewVersion(val(val(item.Properties).Version)); err == nil && v.Prerelease() == "" {
+			versions = append(versions, v)
+		}
+	}
+	slices.SortFunc(versions, func(a, b *semver.Version) int { return b.Compare(a) })
+	for _, v := range versions {
+		names = append(names, v.Original())
+	}
+	return names, err
+}
+
+// Admin is the cluster's built-in administrator.
+type Admin struct {
+	Username string
+	Password state.Secret
+}
+
+// Credentials reads kubeadmin's. It is a POST, but changes nothing.
+func (c *Client) Credentials(ctx context.Context, cluster ID) (Admin, error) {
+	reply, err := c.clusters(cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
+	return Admin{provision.Printable(val(reply.KubeadminUsername)), state.NewSecret(val(reply.KubeadminPassword))}, err
+}
+
+// Kubeconfig reads the administrator's. It has a client certificate, and no CA.
+func (c *Client) Kubeconfig(ctx context.Context, cluster ID) (state.Secret, error) {
+	reply, err := c.clusters(cluster).ListAdminCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
+	if err != nil {
+		return state.Secret{}, err
+	}
+	text, err := base64.StdEncoding.DecodeString(val(reply.Kubeconfig))
+	if err != nil {
+		return state.Secret{}, fmt.Errorf("decode the kubeconfig that ARO gave: %w", err)
+	}
+	return state.NewSecret(string(text)), nil
+}

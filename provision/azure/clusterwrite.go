@@ -1,0 +1,103 @@
+package azure
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// begin sends a write, and gives the URL of its operation. The SDK's poller would not outlive the process.
+func begin(ctx context.Context, write func(context.Context) error) (operation string, status int, err error) {
+	var response *http.Response
+	if err := write(policy.WithCaptureResponse(ctx, &response)); err != nil {
+		return "", 0, err
+	}
+	return response.Header.Get("Azure-AsyncOperation"), response.StatusCode, nil
+}
+
+func (k Cluster) principal(in ClusterIn) (*aro.ServicePrincipalProfile, error) {
+	secret, err := k.ClientSecret(in.SecretMark)
+	return &aro.ServicePrincipalProfile{ClientID: &in.ClientID, ClientSecret: k.send(secret)}, err
+}
+
+// Create implements provision.Creator.
+func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
+	var err error
+	if strings.Count(in.Version, ".") != 2 {
+		if in.Version, err = k.resolveVersion(ctx, in); err != nil {
+			return clusterSeen{}, err
+		}
+	}
+	p := in.properties()
+	p.ClusterProfile.PullSecret = k.send(k.PullSecret)
+	if p.ServicePrincipalProfile, err = k.principal(in); err != nil {
+		return clusterSeen{}, &provision.Fault{Class: provision.Permanent, Message: err.Error()}
+	}
+	out := ClusterOut{ID: in.ID, Version: in.Version, SecretMark: in.SecretMark, PullSecretMark: in.PullSecretMark}
+	out.Operation, _, err = begin(ctx, func(ctx context.Context) error {
+		_, err := k.clusters(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
+			aro.OpenShiftCluster{Location: &in.Region, Tags: toTags(op.Tags(in.Tags)), Properties: p}, nil)
+		return err
+	})
+	_, out.TagKeys = tags{}.drift(op.Tags(in.Tags), nil)
+	return clusterSeen{Status: provision.Busy, Owner: provision.Us, Out: out, CloudID: in.ID.Key(), Detail: "installing"}, err
+}
+
+func (k Cluster) resolveVersion(ctx context.Context, in ClusterIn) (string, error) {
+	offered, err := k.Versions(ctx, in.ID, in.Region)
+	if err != nil {
+		return "", err
+	}
+	if len(offered) == 0 {
+		return "", &provision.Fault{Class: provision.Lagging, Message: "ARO lists no versions in " + in.Region}
+	}
+	version, err := k.Version(offered)
+	if err != nil {
+		return "", &provision.Fault{Class: provision.Permanent, Message: err.Error()}
+	}
+	return version, nil
+}
+
+// Update implements provision.Updater. It sends only what changes, since ARO compares anything
+// else, the ingress profiles included, with a list of its own.
+func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
+	live, err := k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	if err != nil {
+		return err
+	}
+	out := *op.Known
+	patch := aro.OpenShiftClusterUpdate{Tags: tags(live.Tags).with(op.Tags(in.Tags), out.TagKeys)}
+	if len(withDrift(clusterSeen{}, in, out, live.OpenShiftCluster, "").Fields) > 0 {
+		patch.Properties, out.SendingMark = &aro.OpenShiftClusterProperties{}, in.SecretMark
+		if patch.Properties.ServicePrincipalProfile, err = k.principal(in); err != nil {
+			return err
+		}
+	}
+	out.Operation, _, err = begin(ctx, func(ctx context.Context) error {
+		_, err := k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), patch, nil)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return op.Remember(out)
+}
+
+// Delete implements provision.Deleter.
+func (k Cluster) Delete(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
+	out := *op.Known
+	operation, status, err := begin(ctx, func(ctx context.Context) error {
+		_, err := k.clusters(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		return err
+	})
+	if err != nil || status == http.StatusNoContent {
+		return true, err
+	}
+	out.Operation = operation
+	return false, op.Remember(out)
+}

@@ -1,0 +1,68 @@
+package azure
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// ProviderClientID is the application of ARO's resource provider, in every cloud.
+const ProviderClientID = "f1dd0a37-89c6-4e07-bcd1-ffd3d43d8875"
+
+// ExistingPrincipal is a service principal that is only ever looked up: the resource provider's, or the user's own.
+type ExistingPrincipal struct{ *Client }
+
+// PrincipalIn names the application.
+type PrincipalIn struct {
+	ClientID string `json:"clientID"`
+}
+
+// Name implements provision.Kind.
+func (ExistingPrincipal) Name() string { return "azure.existing-principal" }
+
+// Observe implements provision.Kind.
+func (k ExistingPrincipal) Observe(ctx context.Context, _ directoryOp, in PrincipalIn) (directorySeen, error) {
+	if in.ClientID == "" {
+		// A plan does not know the id of an application that is yet to be made.
+		return directorySeen{}, nil
+	}
+	found, err := list[DirectoryObject](ctx, k.graph, k.graphURL("/servicePrincipals?"+filter("appId", in.ClientID)))
+	if len(found) == 0 {
+		return directorySeen{}, err
+	}
+	return directorySeen{Status: provision.Ready, Out: found[0], CloudID: in.ClientID}, nil
+}
+
+// Principal is the service principal of the run's own application, and goes with that.
+type Principal struct{ ExistingPrincipal }
+
+// Name implements provision.Kind.
+func (Principal) Name() string { return "azure.principal" }
+
+// Create implements provision.Creator. Graph refuses a second one.
+func (k Principal) Create(ctx context.Context, op directoryOp, in PrincipalIn) (directorySeen, error) {
+	principal, err := call[DirectoryObject](ctx, k.graph, http.MethodPost, k.graphURL("/servicePrincipals"), body(struct {
+		ClientID string   `json:"appId"`
+		Tags     []string `json:"tags"`
+	}{in.ClientID, directoryTags(op)}))
+	return directorySeen{Status: provision.Ready, Out: principal, CloudID: in.ClientID}, err
+}
+
+// TryLogin signs in as an application, as ARO will after it has accepted a cluster.
+// It reports whether the application may manage others, which ARO refuses.
+func (c *Client) TryLogin(ctx context.Context, login Login) (overreaches bool, err error) {
+	c.send(login.Secret)
+	source, err := login.credential(c.plain)
+	if err != nil {
+		return false, err
+	}
+	holder, err := (&tokens{source: source, byScope: map[string]azcore.AccessToken{}}).claims(ctx, c.Graph)
+	if fault, ok := err.(*provision.Fault); ok { //nolint:errorlint // claims gives a Fault as it is.
+		fault.Message = c.scrub(fault.Message)
+	}
+	return slices.Contains(holder.Roles, "Application.ReadWrite.OwnedBy"), err
+}

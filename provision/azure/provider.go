@@ -1,0 +1,61 @@
+package azure
+
+import (
+	"context"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armresources/v3"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// AROProvider is ARO's resource provider.
+const AROProvider = "Microsoft.RedHatOpenShift"
+
+// Registration lets a subscription use a resource provider. It is never undone.
+type Registration struct{ *Client }
+
+// RegistrationIn names the provider.
+type RegistrationIn struct {
+	Subscription ID     `json:"subscription"`
+	Namespace    string `json:"namespace"`
+}
+
+// Name implements provision.Kind.
+func (Registration) Name() string { return "azure.registration" }
+
+func (c *Client) providers(subscription ID) *armresources.ProvidersClient {
+	return sdk(c, subscription, armresources.NewProvidersClient)
+}
+
+// Observe implements provision.Kind.
+func (k Registration) Observe(ctx context.Context, _ plainOp, in RegistrationIn) (plainSeen, error) {
+	provider, err := k.providers(in.Subscription).Get(ctx, in.Namespace, nil)
+	switch val(provider.RegistrationState) {
+	case "Registered":
+		return plainSeen{Status: provision.Ready}, nil
+	case "Registering":
+		return plainSeen{Status: provision.Pending, Detail: "registering"}, nil
+	default:
+		return plainSeen{}, err
+	}
+}
+
+// Create implements provision.Creator.
+func (k Registration) Create(ctx context.Context, _ plainOp, in RegistrationIn) (plainSeen, error) {
+	_, err := k.providers(in.Subscription).Register(ctx, in.Namespace, nil)
+	return plainSeen{Status: provision.Pending, Detail: "registering"}, err
+}
+
+// Regions are the display names of those that offer ARO, such as East US.
+func (c *Client) Regions(ctx context.Context, subscription ID) (regions []string, err error) {
+	provider, err := c.providers(subscription).Get(ctx, AROProvider, nil)
+	for _, t := range provider.ResourceTypes {
+		if strings.EqualFold(val(val(t).ResourceType), "openShiftClusters") {
+			for _, location := range t.Locations {
+				regions = append(regions, val(location))
+			}
+		}
+	}
+	return regions, err
+}

@@ -1,0 +1,69 @@
+package azure
+
+import (
+	"context"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Record is an A record set. Its etag makes every write conditional, so it never replaces or deletes someone else's.
+type Record struct{ *Client }
+
+// RecordIn is a name in a zone, and where it points.
+type RecordIn struct {
+	Zone ID `json:"zone"`
+	// Name is the whole name, zone included.
+	Name    string `json:"name"`
+	Address string `json:"address"`
+}
+
+// Fixed leaves out the address, which changes in place.
+func (in RecordIn) Fixed() RecordIn { return RecordIn{Zone: ID(in.Zone.Key()), Name: in.Name} }
+
+// RecordOut is the version that was last seen.
+type RecordOut struct {
+	ETag string `json:"etag"`
+}
+
+type (
+	recordOp   = provision.Op[RecordOut]
+	recordSeen = provision.Observation[RecordOut]
+)
+
+// Name implements provision.Kind.
+func (Record) Name() string { return "azure.record" }
+
+func (in RecordIn) relative() string { return strings.TrimSuffix(in.Name, "."+in.Zone.Name()) }
+
+func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
+	seen := recordSeen{Status: provision.Ready, Owner: whose(op, set.metadata, false), Out: RecordOut{set.etag}}
+	if live := strings.Join(set.addresses, ", "); live != in.Address {
+		seen.Status, seen.Detail = provision.Drifted, "points to "+live
+		seen.Fields = []provision.Field{{Path: "address", From: provision.Printable(live), To: in.Address}}
+	}
+	return seen
+}
+
+// Observe implements provision.Kind.
+func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSeen, error) {
+	set, err := k.zone(in.Zone).get(ctx, in.relative())
+	return seenRecord(op, in, set), err
+}
+
+// Create implements provision.Creator.
+func (k Record) Create(ctx context.Context, op recordOp, in RecordIn) (recordSeen, error) {
+	set, err := k.zone(in.Zone).put(ctx, in.relative(), recordSet{addresses: []string{in.Address}, metadata: toTags(op.Tags())})
+	return seenRecord(op, in, set), err
+}
+
+// Update implements provision.Updater.
+func (k Record) Update(ctx context.Context, op recordOp, in RecordIn) error {
+	_, err := k.zone(in.Zone).put(ctx, in.relative(), recordSet{addresses: []string{in.Address}, metadata: toTags(op.Tags()), etag: op.Known.ETag})
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k Record) Delete(ctx context.Context, op recordOp, in RecordIn) (bool, error) {
+	return true, k.zone(in.Zone).remove(ctx, in.relative(), op.Known.ETag)
+}

@@ -1,0 +1,104 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// These make the calls for which the SDK has no client, or only one that is far larger than the call.
+
+func (c *Client) armURL(id ID, path, version string) string {
+	return runtime.JoinPaths(c.ARM, string(id)+path) + "?api-version=" + version
+}
+
+func (c *Client) graphURL(path string) string { return c.Graph + "/v1.0" + path }
+
+// filter is an OData query for a field that equals a text.
+func filter(field, value string) string {
+	return "$filter=" + strings.ReplaceAll(url.QueryEscape(field+" eq '"+strings.ReplaceAll(value, "'", "''")+"'"), "+", "%20")
+}
+
+func call[Reply any](ctx context.Context, p runtime.Pipeline, method, link string, fill ...func(*policy.Request) error) (reply Reply, err error) {
+	request, err := runtime.NewRequest(ctx, method, link)
+	if err != nil {
+		return reply, err
+	}
+	request.Raw().Header.Set("Accept", "application/json")
+	for _, f := range fill {
+		if err := f(request); err != nil {
+			return reply, err
+		}
+	}
+	response, err := p.Do(request) //nolint:bodyclose // The pipeline has read and closed it.
+	if err != nil {
+		return reply, err
+	}
+	err = runtime.UnmarshalAsJSON(response, &reply)
+	return reply, err
+}
+
+func body[T any](value T) func(*policy.Request) error {
+	return func(request *policy.Request) error { return runtime.MarshalAsJSON(request, value) }
+}
+
+// list reads every page of one of ARM's or Graph's lists.
+func list[Item any](ctx context.Context, p runtime.Pipeline, link string) (all []Item, err error) {
+	for link != "" {
+		page, err := call[struct {
+			Value     []Item `json:"value"`
+			NextARM   string `json:"nextLink"`
+			NextGraph string `json:"@odata.nextLink"`
+		}](ctx, p, http.MethodGet, link)
+		if err != nil {
+			return nil, err
+		}
+		all, link = append(all, page.Value...), cmp.Or(page.NextARM, page.NextGraph)
+	}
+	return all, nil
+}
+
+// pages reads all of one of the SDK's lists.
+func pages[Page, Item any](ctx context.Context, pager *runtime.Pager[Page], items func(Page) []*Item) (all []Item, err error) {
+	for pager.More() {
+		page, err := pager.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range items(page) {
+			all = append(all, val(item))
+		}
+	}
+	return all, nil
+}
+
+// orNone takes a subscription in which a provider is not registered for one that has none of its resources.
+func orNone[Item any](all []Item, err error) ([]Item, error) {
+	if provision.HasCode(err, unregistered) {
+		return nil, nil
+	}
+	return all, err
+}
+
+// val reads one of the SDK's optional fields.
+func val[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// optional leaves an empty text out of a request.
+func optional[T ~string](text T) *string {
+	if text == "" {
+		return nil
+	}
+	return new(string(text))
+}

@@ -1,0 +1,58 @@
+package azure
+
+import (
+	"context"
+	"errors"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// RouteTable is made empty, for the user's routes, and they go with it.
+type RouteTable struct {
+	*Client
+	provision.Overwrites
+}
+
+// Name implements provision.Kind.
+func (RouteTable) Name() string { return "azure.route-table" }
+
+func (c *Client) routeTables(id ID) *armnetwork.RouteTablesClient {
+	return sdk(c, id, armnetwork.NewRouteTablesClient)
+}
+
+// Observe implements provision.Kind.
+func (k RouteTable) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	table, err := k.routeTables(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	if err != nil {
+		return resourceSeen{}, err
+	}
+	return seenResource(op, in, val(table.Properties).ProvisioningState, val(table.Properties).ResourceGUID, table.Tags)
+}
+
+// Create implements provision.Creator.
+func (k RouteTable) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	_, err := k.routeTables(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
+		armnetwork.RouteTable{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
+	return accepted[ResourceOut](in.ID, err)
+}
+
+// Update implements provision.Updater.
+func (k RouteTable) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
+	table, err := k.routeTables(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	if err == nil {
+		_, err = k.routeTables(in.ID).UpdateTags(ctx, in.ID.GroupName(), in.ID.Name(), retagged(op, in, table.Tags), nil)
+	}
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k RouteTable) Delete(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+	table, err := k.routeTables(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	if err := errors.Join(err, holding("used by", subnetIDs(val(table.Properties).Subnets))); err != nil {
+		return false, err
+	}
+	_, err = k.routeTables(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	return false, err
+}

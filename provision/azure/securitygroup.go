@@ -1,0 +1,64 @@
+package azure
+
+import (
+	"context"
+	"errors"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// SecurityGroup is a network security group. Its rules go with it.
+type SecurityGroup struct {
+	*Client
+	provision.Overwrites
+}
+
+// Name implements provision.Kind.
+func (SecurityGroup) Name() string { return "azure.security-group" }
+
+func (c *Client) securityGroups(id ID) *armnetwork.SecurityGroupsClient {
+	return sdk(c, id, armnetwork.NewSecurityGroupsClient)
+}
+
+func (k SecurityGroup) get(ctx context.Context, id ID) (tags, armnetwork.SecurityGroupPropertiesFormat, error) {
+	group, err := k.securityGroups(id).Get(ctx, id.GroupName(), id.Name(), nil)
+	return group.Tags, val(group.Properties), err
+}
+
+// Observe implements provision.Kind.
+func (k SecurityGroup) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	live, p, err := k.get(ctx, in.ID)
+	if err != nil {
+		return resourceSeen{}, err
+	}
+	return seenResource(op, in, p.ProvisioningState, p.ResourceGUID, live)
+}
+
+// Create implements provision.Creator.
+func (k SecurityGroup) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	_, err := k.securityGroups(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
+		armnetwork.SecurityGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
+	return accepted[ResourceOut](in.ID, err)
+}
+
+// Update implements provision.Updater.
+func (k SecurityGroup) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
+	live, _, err := k.get(ctx, in.ID)
+	if err == nil {
+		_, err = k.securityGroups(in.ID).UpdateTags(ctx, in.ID.GroupName(), in.ID.Name(), retagged(op, in, live), nil)
+	}
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k SecurityGroup) Delete(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+	_, p, err := k.get(ctx, in.ID)
+	interfaces := ids(p.NetworkInterfaces, func(i armnetwork.Interface) *string { return i.ID })
+	if err := errors.Join(err, holding("used by", append(subnetIDs(p.Subnets), interfaces...))); err != nil {
+		return false, err
+	}
+	_, err = k.securityGroups(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	return false, err
+}

@@ -1,0 +1,57 @@
+package azure
+
+import (
+	"context"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/to"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// SecurityRule lets the internet in on some TCP ports. It is not mended if the user narrows it.
+type SecurityRule struct {
+	*Client
+	provision.Overwrites
+}
+
+// SecurityRuleIn says which.
+type SecurityRuleIn struct {
+	ID       ID       `json:"id"`
+	Ports    []string `json:"ports"`
+	Priority int32    `json:"priority"`
+}
+
+// Name implements provision.Kind.
+func (SecurityRule) Name() string { return "azure.security-rule" }
+
+func (k SecurityRule) rules(id ID) *armnetwork.SecurityRulesClient {
+	return sdk(k.Client, id, armnetwork.NewSecurityRulesClient)
+}
+
+// Observe implements provision.Kind.
+func (k SecurityRule) Observe(ctx context.Context, op plainOp, in SecurityRuleIn) (plainSeen, error) {
+	rule, err := k.rules(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+	if err != nil {
+		return plainSeen{}, err
+	}
+	return byState(op, in.ID, val(rule.Properties).ProvisioningState)
+}
+
+// Create implements provision.Creator.
+func (k SecurityRule) Create(ctx context.Context, _ plainOp, in SecurityRuleIn) (plainSeen, error) {
+	_, err := k.rules(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
+		Properties: &armnetwork.SecurityRulePropertiesFormat{
+			Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
+			Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
+			SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
+			DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
+		}}, nil)
+	return accepted[provision.None](in.ID, err)
+}
+
+// Delete implements provision.Deleter.
+func (k SecurityRule) Delete(ctx context.Context, _ plainOp, in SecurityRuleIn) (bool, error) {
+	_, err := k.rules(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+	return false, err
+}

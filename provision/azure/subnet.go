@@ -1,0 +1,76 @@
+package azure
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Subnet has no tags. It is never written again, since that would detach the security group that ARO gives it.
+type Subnet struct {
+	*Client
+	provision.Overwrites
+}
+
+// SubnetIn is its range, and what is attached to it from the start.
+type SubnetIn struct {
+	ID            ID     `json:"id"`
+	CIDR          string `json:"cidr"`
+	RouteTable    ID     `json:"routeTable,omitzero"`
+	SecurityGroup ID     `json:"securityGroup,omitzero"`
+}
+
+// Name implements provision.Kind.
+func (Subnet) Name() string { return "azure.subnet" }
+
+func (c *Client) subnets(id ID) *armnetwork.SubnetsClient {
+	return sdk(c, id, armnetwork.NewSubnetsClient)
+}
+
+func (c *Client) subnet(ctx context.Context, id ID) (armnetwork.Subnet, error) {
+	reply, err := c.subnets(id).Get(ctx, id.GroupName(), id.Parent().Name(), id.Name(), nil)
+	return reply.Subnet, err
+}
+
+// Observe implements provision.Kind.
+func (k Subnet) Observe(ctx context.Context, op plainOp, in SubnetIn) (plainSeen, error) {
+	subnet, err := k.subnet(ctx, in.ID)
+	if err != nil {
+		return plainSeen{}, err
+	}
+	seen, err := byState(op, in.ID, val(subnet.Properties).ProvisioningState)
+	if op.Intent != nil && !slices.Contains(readSubnet(subnet).CIDRs, in.CIDR) {
+		// Someone else took the name while our request was in doubt.
+		seen.Owner = provision.Other
+	}
+	return seen, err
+}
+
+// Create implements provision.Creator.
+func (k Subnet) Create(ctx context.Context, _ plainOp, in SubnetIn) (plainSeen, error) {
+	properties := armnetwork.SubnetPropertiesFormat{AddressPrefix: &in.CIDR}
+	if in.RouteTable != "" {
+		properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
+	}
+	if in.SecurityGroup != "" {
+		properties.NetworkSecurityGroup = &armnetwork.SecurityGroup{ID: optional(in.SecurityGroup)}
+	}
+	_, err := k.subnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.Subnet{Properties: &properties}, nil)
+	return accepted[provision.None](in.ID, err)
+}
+
+// Delete implements provision.Deleter. The cluster is gone by now, so whatever has an address in it is someone else's.
+func (k Subnet) Delete(ctx context.Context, _ plainOp, in SubnetIn) (bool, error) {
+	subnet, err := k.subnet(ctx, in.ID)
+	p := val(subnet.Properties)
+	users := ids(p.IPConfigurations, func(c armnetwork.IPConfiguration) *string { return optional(ID(val(c.ID)).Parent()) })
+	if err := errors.Join(err, holding("used by", users)); err != nil {
+		return false, err
+	}
+	_, err = k.subnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+	return false, err
+}

@@ -1,0 +1,78 @@
+package azure
+
+import (
+	"context"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// ZoneLink lets a vnet resolve a private zone. There can be only one for the pair, under any name.
+type ZoneLink struct {
+	*Client
+	// UsedBy names what else stands on a vnet, or is empty.
+	UsedBy func(ctx context.Context, vnet ID) (string, error)
+}
+
+// ZoneLinkIn is the pair.
+type ZoneLinkIn struct {
+	Zone ID `json:"zone"`
+	Vnet ID `json:"vnet"`
+}
+
+// ZoneLinkOut is the link that serves.
+type ZoneLinkOut struct {
+	Name string `json:"name"`
+}
+
+type (
+	linkOp   = provision.Op[ZoneLinkOut]
+	linkSeen = provision.Observation[ZoneLinkOut]
+)
+
+// Name implements provision.Kind.
+func (ZoneLink) Name() string { return "azure.zone-link" }
+
+func (k ZoneLink) links(zone ID) *armprivatedns.VirtualNetworkLinksClient {
+	return sdk(k.Client, zone, armprivatedns.NewVirtualNetworkLinksClient)
+}
+
+func (in ZoneLinkIn) link(name string) ID { return in.Zone.Child("virtualNetworkLinks", name) }
+
+// Observe implements provision.Kind.
+func (k ZoneLink) Observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
+	links, err := pages(ctx, k.links(in.Zone).NewListPager(in.Zone.GroupName(), in.Zone.Name(), nil),
+		func(page armprivatedns.VirtualNetworkLinksClientListResponse) []*armprivatedns.VirtualNetworkLink {
+			return page.Value
+		})
+	for _, link := range links {
+		if p, name := val(link.Properties), val(link.Name); in.Vnet.Is(ID(val(val(p.VirtualNetwork).ID))) {
+			seen, err := byState(op, in.link(name), p.ProvisioningState)
+			seen.Owner, seen.Out = whose(op, link.Tags, op.Known != nil && op.Known.Name == name), ZoneLinkOut{name}
+			return seen, err
+		}
+	}
+	return linkSeen{}, err
+}
+
+// Create implements provision.Creator.
+func (k ZoneLink) Create(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
+	name := "shiftwiz-" + op.Token[:16]
+	_, err := k.links(in.Zone).BeginCreateOrUpdate(ctx, in.Zone.GroupName(), in.Zone.Name(), name, armprivatedns.VirtualNetworkLink{
+		Location: new("global"), Tags: toTags(op.Tags()),
+		Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false), VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
+	}, &armprivatedns.VirtualNetworkLinksClientBeginCreateOrUpdateOptions{IfNoneMatch: new("*")})
+	seen, err := accepted[ZoneLinkOut](in.link(name), err)
+	seen.Out.Name = name
+	return seen, err
+}
+
+// Delete implements provision.Deleter.
+func (k ZoneLink) Delete(ctx context.Context, op linkOp, in ZoneLinkIn) (bool, error) {
+	if err := vacant(ctx, k.UsedBy, in.Vnet); err != nil {
+		return false, err
+	}
+	_, err := k.links(in.Zone).BeginDelete(ctx, in.Zone.GroupName(), in.Zone.Name(), op.Known.Name, nil)
+	return false, err
+}

@@ -1,0 +1,157 @@
+package kube
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Access is the network that clusters are reached through. The zero Access is the machine's own.
+type Access struct {
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Roots, in PEM, stand in for the system's where a kubeconfig names no CA.
+	Roots []byte
+}
+
+// Cluster says which cluster a node lives in.
+type Cluster struct {
+	ID string `json:"id"`
+	// Apps is the domain of its default ingress, by which it is told from other clusters.
+	Apps string `json:"apps"`
+}
+
+// API is one cluster's Kubernetes API. It connects on first need.
+type API struct {
+	access Access
+	config func(ctx context.Context, clusterID string) (Config, error)
+	// advice follows the reason why it could not be reached.
+	advice string
+	gate   *provision.Gate
+
+	connecting singleflight.Group
+	connected  atomic.Pointer[connection]
+}
+
+type connection struct {
+	*API
+	client  dynamic.Interface
+	cluster Cluster
+}
+
+// Open makes no request. The advice says how to get a kubeconfig that works.
+func (a Access) Open(config func(ctx context.Context, clusterID string) (Config, error), advice string, log *slog.Logger) *API {
+	return &API{access: a, config: config, advice: advice, gate: provision.NewGate("Kubernetes", log)}
+}
+
+// Ask stops a run until it is given a kubeconfig.
+func Ask(reason, advice string) error {
+	return &provision.Question{Reason: reason + "; " + advice, Flags: "--kubeconfig FILE"}
+}
+
+func (a *API) connect(ctx context.Context, cluster Cluster) (*connection, error) {
+	if c := a.connected.Load(); c != nil && c.cluster == cluster {
+		return c, nil
+	}
+	c, err, _ := a.connecting.Do(cluster.ID, func() (any, error) {
+		c, err := a.dial(ctx, cluster)
+		if err == nil {
+			a.connected.Store(c)
+		}
+		return c, err
+	})
+	return c.(*connection), err
+}
+
+func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
+	given, err := a.config(ctx, cluster.ID)
+	if err != nil {
+		return nil, err
+	}
+	config := rest.CopyConfig(given.rest)
+	// The gate paces the requests, and a warning on standard error would tear the live view.
+	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, manager
+	// A private address often swallows packets, and nobody should wait a minute to learn that.
+	config.Dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
+	if a.access.Dial != nil {
+		config.Dial, config.Proxy = a.access.Dial, func(*http.Request) (*url.URL, error) { return nil, nil }
+	}
+	if config.CAFile == "" && len(config.CAData) == 0 && !config.Insecure {
+		config.CAData = a.access.Roots
+	}
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, Ask("the kubeconfig cannot be used: "+err.Error(), a.advice)
+	}
+	c := &connection{API: a, client: client, cluster: cluster}
+
+	// A kubeconfig's current context is whichever cluster its owner logged in to last.
+	standard, err := c.controller(ctx, defaultName)
+	if provision.Is(err, provision.Missing) || err == nil && standard.Status.Domain != cluster.Apps {
+		return nil, &provision.Refusal{Reason: fmt.Sprintf("would go to %s, which is not the cluster whose applications are at %s", config.Host, cluster.Apps),
+			Fix: "give --kubeconfig a file whose current context is that cluster"}
+	}
+	return c, err
+}
+
+// request sends one request through the gate. Its error is a Fault, or a Question if the cluster is out of reach.
+func (c *connection) request(ctx context.Context, name string, send func(context.Context) error) error {
+	return c.gate.Pass(ctx, name, func(ctx context.Context) error {
+		var reached atomic.Bool
+		err := send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { reached.Store(true) }}))
+		if err == nil {
+			return nil
+		}
+		if status, answered := errors.AsType[*apierrors.StatusError](err); answered {
+			return c.classify(status)
+		}
+		if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+			return Ask("the certificate of the cluster's API cannot be verified: "+unverified.Err.Error(), c.advice)
+		}
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			err = failed.Err
+		}
+		if !reached.Load() {
+			return Ask("the cluster's API cannot be reached from here: "+err.Error(), c.advice)
+		}
+		return &provision.Fault{Class: provision.Passing, Message: "no reply from the cluster's API: " + err.Error()}
+	})
+}
+
+func (c *connection) classify(err *apierrors.StatusError) error {
+	status := err.Status()
+	fault := &provision.Fault{Class: provision.Permanent, Code: string(status.Reason), Message: fmt.Sprintf("%s: %s", status.Reason, status.Message)}
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	fault.RetryAfter = time.Duration(seconds) * time.Second
+	switch {
+	case status.Code == http.StatusTooManyRequests:
+		fault.Class = provision.Throttled
+	case status.Code == http.StatusUnauthorized, status.Code == http.StatusForbidden:
+		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as an administrator")
+	case apierrors.IsUnexpectedServerError(err):
+		// It may be a proxy's page, so not even a 404 says anything of the resource.
+		fault.Class, fault.Message = provision.Passing, fmt.Sprintf("the cluster's address answered %d, without a readable reply", status.Code)
+	case status.Code >= http.StatusInternalServerError:
+		fault.Class = provision.Passing
+	case status.Reason == metav1.StatusReasonNotFound:
+		fault.Class = provision.Missing
+	case status.Code == http.StatusConflict:
+		fault.Class = provision.Conflict
+	}
+	return fault
+}

@@ -1,0 +1,190 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Ingress is a further IngressController with its load balancer, owned by its labels.
+type Ingress struct {
+	*API
+	provision.Overwrites
+}
+
+// IngressIn is one profile.
+type IngressIn struct {
+	Cluster    Cluster `json:"cluster"`
+	Name       string  `json:"name"`
+	Domain     string  `json:"domain"`
+	Visibility string  `json:"visibility"`
+	// OnAWS asks for a network load balancer.
+	OnAWS bool `json:"onAWS,omitzero"`
+	Settings
+}
+
+// Fixed is the domain, which Kubernetes does not let change.
+func (in IngressIn) Fixed() IngressIn { return IngressIn{Domain: in.Domain} }
+
+// IngressOut is where it answers.
+type IngressOut struct {
+	UID  string `json:"uid"`
+	Ours bool   `json:"ours,omitzero"`
+	// Address is empty while it has none, or is about to get another.
+	Address string `json:"address,omitzero"`
+	// Former is the address that it had with another visibility. Its Service shows that for a while after the change.
+	Former former `json:"former,omitzero"`
+}
+
+type former struct {
+	Visibility string `json:"visibility"`
+	Address    string `json:"address"`
+}
+
+type (
+	ingressOp   = provision.Op[IngressOut]
+	ingressSeen = provision.Observation[IngressOut]
+)
+
+const behindLoadBalancer = "LoadBalancerService"
+
+// Name implements provision.Kind.
+func (Ingress) Name() string { return "kube.ingress" }
+
+func (c controller) domain() string { return cmp.Or(c.Spec.Domain, c.Status.Domain) }
+
+func (c controller) visibility() string {
+	if c.Spec.Publishing.LoadBalancer.Scope == "Internal" {
+		return "Private"
+	}
+	return "Public"
+}
+
+// Observe implements provision.Kind.
+func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingressSeen, error) {
+	c, want, err := k.prepare(ctx, in.Cluster, in.Name, in.Settings)
+	if err != nil {
+		return ingressSeen{}, err
+	}
+	live, err := c.controller(ctx, in.Name)
+	if provision.Is(err, provision.Missing) && !op.Removing {
+		return ingressSeen{}, c.domainIsFree(ctx, in.Domain)
+	} else if err != nil {
+		return ingressSeen{}, err
+	}
+	seen := ingressSeen{Status: provision.Pending, Owner: op.Whose(live.Labels), Out: IngressOut{UID: string(live.UID)}}
+	if op.Known != nil && op.Known.UID == seen.Out.UID {
+		seen.Out.Former = op.Known.Former
+		if op.Known.Ours {
+			// Uids are never reused, and anyone may edit labels.
+			seen.Owner = provision.Us
+		}
+	}
+	seen.Out.Ours = seen.Owner == provision.Us
+	switch strategy := live.Spec.Publishing.Type; {
+	case live.DeletionTimestamp != nil:
+		seen.Status, seen.Detail = provision.Leaving, "removing its load balancer"
+		return seen, nil
+	case op.Removing:
+		return seen, nil
+	case live.domain() != in.Domain:
+		return seen, &provision.Refusal{Reason: fmt.Sprintf("exists with the domain %q, which cannot change", live.domain()), Fix: "give that domain, or choose another name"}
+	case strategy != "" && strategy != behindLoadBalancer:
+		return seen, &provision.Refusal{Reason: "exists, and is published as " + strategy + ", not by a load balancer", Fix: "choose another name"}
+	}
+
+	address, err := c.address(ctx, in.Name)
+	if err != nil && !provision.Is(err, provision.Missing) {
+		return seen, err
+	}
+	seen.Fields = drift(live, want)
+	switch was := seen.Out.Former; {
+	case live.visibility() != in.Visibility:
+		seen.Fields = append(seen.Fields, provision.Field{Path: "visibility", From: live.visibility(), To: in.Visibility})
+		if address != was.Address {
+			seen.Out.Former = former{live.visibility(), address}
+		}
+	case address != "" && (address != was.Address || was.Visibility == in.Visibility):
+		seen.Out.Address, seen.Out.Former = address, former{}
+	}
+	switch admitted := meta.FindStatusCondition(live.Status.Conditions, "Admitted"); {
+	case len(seen.Fields) > 0:
+		seen.Status, seen.Detail = provision.Drifted, describe(seen.Fields)
+	case admitted != nil && admitted.Status == metav1.ConditionFalse:
+		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + admitted.Message, Fix: "mend that, or take the profile out of the spec"}
+	case seen.Out.Address != "":
+		seen.Status = provision.Ready
+	default:
+		seen.Detail = "waiting for its address"
+		if balancer := meta.FindStatusCondition(live.Status.Conditions, "LoadBalancerReady"); balancer != nil && balancer.Status == metav1.ConditionFalse {
+			seen.Detail += ": " + balancer.Message
+		}
+	}
+	return seen, nil
+}
+
+// domainIsFree looks first, because Kubernetes stores a controller with a taken domain and only then turns it down.
+func (c *connection) domainIsFree(ctx context.Context, domain string) error {
+	all, err := c.allControllers(ctx)
+	for _, other := range all {
+		if other.domain() == domain {
+			return &provision.Refusal{Reason: fmt.Sprintf("cannot have the domain %s, which the profile %s has", domain, other.Name),
+				Fix: "choose another, or remove that profile in an apply of its own first"}
+		}
+	}
+	return err
+}
+
+func (k Ingress) send(ctx context.Context, op ingressOp, in IngressIn, known IngressOut) (controller, error) {
+	c, want, err := k.prepare(ctx, in.Cluster, in.Name, in.Settings)
+	if err != nil {
+		return want, err
+	}
+	// With the uid, a change can neither bring back a deleted controller nor reach a later one of its name.
+	want.UID = types.UID(known.UID)
+	balancer := &want.Spec.Publishing.LoadBalancer
+	if want.Spec.Publishing.Type, balancer.Scope = behindLoadBalancer, "External"; in.Visibility == "Private" {
+		balancer.Scope = "Internal"
+	}
+	if known.Ours {
+		// The operator has no rights in the user's zones.
+		want.Labels, want.Spec.Domain, balancer.DNS = op.Tags(), in.Domain, "Unmanaged"
+		if in.OnAWS {
+			balancer.Provider.Type, balancer.Provider.AWS.Type = "AWS", "NLB"
+		}
+	}
+	if in.OnAWS && known.Former != (former{}) {
+		// AWS cannot change a load balancer's scope, and the operator replaces one only if it is told that it may.
+		want.Annotations["ingress.operator.openshift.io/auto-delete-load-balancer"] = ""
+	}
+	return c.apply(ctx, want, known.UID != "")
+}
+
+// Create implements provision.Creator.
+func (k Ingress) Create(ctx context.Context, op ingressOp, in IngressIn) (ingressSeen, error) {
+	made, err := k.send(ctx, op, in, IngressOut{Ours: true})
+	return ingressSeen{Status: provision.Pending, Owner: provision.Us, Out: IngressOut{UID: string(made.UID), Ours: true}, Detail: "waiting for its address"}, err
+}
+
+// Update implements provision.Updater.
+func (k Ingress) Update(ctx context.Context, op ingressOp, in IngressIn) error {
+	_, err := k.send(ctx, op, in, *op.Known)
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k Ingress) Delete(ctx context.Context, op ingressOp, in IngressIn) (bool, error) {
+	c, err := k.connect(ctx, in.Cluster)
+	if err != nil {
+		return false, err
+	}
+	return false, c.request(ctx, "delete IngressController "+in.Name, func(ctx context.Context) error {
+		return c.controllers().Delete(ctx, in.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(op.Known.UID)})
+	})
+}

@@ -1,0 +1,124 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+)
+
+const (
+	// manager owns our fields in server-side apply, so that one that we stop sending is removed.
+	manager     = "shiftwiz"
+	defaultName = "default"
+
+	operatorNamespace = "openshift-ingress-operator"
+	routerNamespace   = "openshift-ingress"
+)
+
+// controller is the part of an IngressController that we read or write.
+type controller struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              controllerSpec `json:"spec"`
+	Status            struct {
+		Domain     string             `json:"domain"`
+		Conditions []metav1.Condition `json:"conditions"`
+	} `json:"status,omitzero"`
+}
+
+type controllerSpec struct {
+	Domain            string                `json:"domain,omitzero"`
+	Replicas          int                   `json:"replicas,omitzero"`
+	RouteSelector     *metav1.LabelSelector `json:"routeSelector,omitzero"`
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitzero"`
+	Certificate       struct {
+		Name string `json:"name"`
+	} `json:"defaultCertificate,omitzero"`
+	Publishing struct {
+		Type         string       `json:"type"`
+		LoadBalancer loadBalancer `json:"loadBalancer"`
+	} `json:"endpointPublishingStrategy,omitzero"`
+}
+
+type loadBalancer struct {
+	Scope    string `json:"scope"`
+	DNS      string `json:"dnsManagementPolicy,omitzero"`
+	Provider struct {
+		Type string `json:"type"`
+		AWS  struct {
+			Type string `json:"type"`
+		} `json:"aws"`
+	} `json:"providerParameters,omitzero"`
+}
+
+func (c *connection) controllers() dynamic.ResourceInterface {
+	return c.client.Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}).Namespace(operatorNamespace)
+}
+
+// fetch turns the dynamic client's reply into the fields that we know.
+func fetch[T any](ctx context.Context, c *connection, name string, send func(context.Context) (json.Marshaler, error)) (object T, err error) {
+	var reply json.Marshaler
+	err = c.request(ctx, name, func(ctx context.Context) (err error) {
+		reply, err = send(ctx)
+		return err
+	})
+	if err != nil {
+		return object, err
+	}
+	text, err := reply.MarshalJSON()
+	if err == nil {
+		err = json.Unmarshal(text, &object)
+	}
+	return object, err
+}
+
+func (c *connection) controller(ctx context.Context, name string) (controller, error) {
+	return fetch[controller](ctx, c, "get IngressController "+name, func(ctx context.Context) (json.Marshaler, error) {
+		return c.controllers().Get(ctx, name, metav1.GetOptions{})
+	})
+}
+
+func (c *connection) allControllers(ctx context.Context) ([]controller, error) {
+	all, err := fetch[struct{ Items []controller }](ctx, c, "list IngressControllers", func(ctx context.Context) (json.Marshaler, error) {
+		return c.controllers().List(ctx, metav1.ListOptions{})
+	})
+	return all.Items, err
+}
+
+// apply takes over fields that someone else has set only if it is told to.
+func (c *connection) apply(ctx context.Context, want controller, force bool) (controller, error) {
+	want.APIVersion, want.Kind, want.Namespace = "operator.openshift.io/v1", "IngressController", operatorNamespace
+	text, err := json.Marshal(want)
+	if err != nil {
+		return controller{}, err
+	}
+	return fetch[controller](ctx, c, "apply IngressController "+want.Name, func(ctx context.Context) (json.Marshaler, error) {
+		return c.controllers().Patch(ctx, want.Name, types.ApplyPatchType, text,
+			metav1.PatchOptions{FieldManager: manager, Force: &force, FieldValidation: metav1.FieldValidationStrict})
+	})
+}
+
+// address is where a controller's load balancer answers, or empty while it has none.
+func (c *connection) address(ctx context.Context, name string) (string, error) {
+	service, err := fetch[struct {
+		Status struct {
+			LoadBalancer struct {
+				Ingress []struct{ IP, Hostname string }
+			}
+		}
+	}](ctx, c, "get Service router-"+name, func(ctx context.Context) (json.Marshaler, error) {
+		return c.client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "services"}).Namespace(routerNamespace).
+			Get(ctx, "router-"+name, metav1.GetOptions{})
+	})
+	for _, at := range service.Status.LoadBalancer.Ingress {
+		if at.IP != "" {
+			return at.IP, nil
+		}
+		return at.Hostname, nil
+	}
+	return "", err
+}

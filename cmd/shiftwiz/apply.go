@@ -16,7 +16,7 @@ func (a *app) applyCommand() *cobra.Command {
 		Example: "  shiftwiz apply -f cluster.yaml\n  shiftwiz apply -f cluster.yaml --yes -o json",
 		Args:    cobra.NoArgs,
 	}
-	load := specFlag(c)
+	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
 	o.register(c)
 	noWait := c.Flags().Bool("no-wait", false, "return once the service has accepted the cluster; resume does the rest")
 	c.RunE = func(c *cobra.Command, _ []string) error {
@@ -25,7 +25,7 @@ func (a *app) applyCommand() *cobra.Command {
 			return err
 		}
 		s := a.site(a.sandbox)
-		s.NoWait = *noWait
+		s.NoWait, s.Kubeconfig = *noWait, *kubeconfig
 		return a.apply(c.Context(), s, file, o)
 	}
 	return c

@@ -56,6 +56,11 @@ func dropDraft(s site, draft flows.Status) (flows.Status, error) {
 	if err := s.Home.DropDraft(draft.Name); err != nil {
 		return draft, err
 	}
+	if !s.taken(draft.Name) {
+		if err := s.Home.DropSecrets(draft.Name); err != nil {
+			return draft, err
+		}
+	}
 	if status, err := s.Status(draft.Name); !errors.Is(err, state.ErrNotFound) {
 		return status, err
 	}

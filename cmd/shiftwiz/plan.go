@@ -19,13 +19,14 @@ func (a *app) planCommand() *cobra.Command {
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan -f cluster.yaml --sandbox -o json",
 		Args:    cobra.NoArgs,
 	}
-	load := specFlag(c)
+	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
 			return err
 		}
 		s := a.site(a.sandbox)
+		s.Kubeconfig = *kubeconfig
 		p, err := previewFile(c.Context(), s, file)
 		if err != nil {
 			return err

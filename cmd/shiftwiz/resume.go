@@ -21,6 +21,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	o.register(c)
+	kubeconfig := kubeconfigFlag(c)
 	adopt := c.Flags().String("adopt", "", "after a lost reply, the id of the managed OIDC config that is this run's, or none")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		find := a.onlyUnfinished
@@ -31,7 +32,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s.Adopt = *adopt
+		s.Adopt, s.Kubeconfig = *adopt, *kubeconfig
 		return a.resume(c.Context(), s, status, o)
 	}
 	return c

@@ -15,7 +15,7 @@ import (
 func (a *app) sandboxCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "sandbox",
-		Short: "Serve, inspect or reset the stand-ins for AWS and OCM",
+		Short: "Serve, inspect or reset the stand-ins for the clouds",
 		Args:  cobra.NoArgs,
 		RunE:  func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
@@ -41,8 +41,10 @@ func (a *app) sandboxCommand() *cobra.Command {
 	add("env", "Print export lines that point other clients at the one being served", a.printSandboxEnv)
 	add("inventory", "Print every live resource as a JSON list", printInventory)
 	add("requests", "Print the requests received, a JSON line each", printRequests)
+	kubeconfig := add("kubeconfig CLUSTER", "Print a kubeconfig that reaches and trusts a cluster, as from inside its network", printKubeconfig)
+	kubeconfig.Args = cobra.ExactArgs(1)
 	add("reset", "Start afresh, and drop the sandbox's runs", a.resetSandbox).
-		Flags().BoolVar(&chosen.Bare, "bare", false, "start with no OCM role, service-linked role or VPC")
+		Flags().BoolVar(&chosen.Bare, "bare", false, "start with accounts in which nothing is prepared")
 	return c
 }
 
@@ -93,6 +95,15 @@ func printRequests(_ *cobra.Command, box *sandbox.Sandbox) error {
 	for encoder := json.NewEncoder(os.Stdout); len(requests) > 0 && err == nil; requests = requests[1:] {
 		err = encoder.Encode(requests[0])
 	}
+	return err
+}
+
+func printKubeconfig(c *cobra.Command, box *sandbox.Sandbox) error {
+	text, err := box.Kubeconfig(c.Flags().Arg(0))
+	if err != nil {
+		return usageError(err.Error())
+	}
+	_, err = os.Stdout.Write(text)
 	return err
 }
 

@@ -7,13 +7,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -21,7 +24,8 @@ import (
 // Choosing endpoints and credentials here is all that --sandbox does.
 type site struct {
 	*flows.Runner
-	product *rosa.Product
+	rosa *rosa.Product
+	aro  *aro.Product
 }
 
 func (a *app) runsHome(inSandbox bool) state.Home {
@@ -32,42 +36,23 @@ func (a *app) runsHome(inSandbox bool) state.Home {
 }
 
 func (a *app) site(inSandbox bool) site {
-	clouds := func() (rosa.Clouds, error) {
+	rosaClouds := func() (rosa.Clouds, error) {
 		return rosa.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient()}, nil
 	}
+	aroClouds := func(cloud spec.AzureCloud) (aro.Clouds, error) {
+		return aro.Clouds{Azure: azure.Ambient(string(cloud))}, nil
+	}
 	if inSandbox {
-		clouds = a.sandboxClouds
+		stand := standIns{sync.OnceValues(a.connectSandbox)}
+		rosaClouds, aroClouds = stand.rosa, stand.aro
 	}
-	product := rosa.New(clouds, a.log)
-	return site{product: product, Runner: &flows.Runner{
-		Home: a.runsHome(inSandbox), Sandbox: inSandbox, Product: product, Timing: provision.DefaultTiming(),
+	s := site{rosa: rosa.New(rosaClouds, a.log), aro: aro.New(aroClouds, a.log)}
+	s.Runner = &flows.Runner{
+		Home: a.runsHome(inSandbox), Sandbox: inSandbox, Timing: provision.DefaultTiming(),
+		Product: flows.Products{spec.ROSAHCP: s.rosa, spec.ARO: s.aro},
 		Suggest: func(command string) string { return a.suggest(command, inSandbox) },
-	}}
-}
-
-func (a *app) sandboxOptions() (sandbox.Options, error) {
-	speed, err := sandbox.ParseSpeed(os.Getenv("SHIFTWIZ_SANDBOX_SPEED"))
-	if err != nil {
-		return sandbox.Options{}, usageError("SHIFTWIZ_SANDBOX_SPEED: " + err.Error())
 	}
-	return sandbox.Options{Dir: filepath.Join(a.home, "sandbox", "cloud"), Speed: speed}, nil
-}
-
-func (a *app) sandboxClouds() (rosa.Clouds, error) {
-	options, err := a.sandboxOptions()
-	if err != nil {
-		return rosa.Clouds{}, err
-	}
-	connection, err := sandbox.Connect(options)
-	if err != nil {
-		return rosa.Clouds{}, err
-	}
-	a.closers = append(a.closers, connection.Close)
-	return rosa.Clouds{
-		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, connection.Transport()),
-		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
-			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: connection.Transport()},
-	}, nil
+	return s
 }
 
 // sites are those that the command line leaves open.

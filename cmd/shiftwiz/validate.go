@@ -22,6 +22,11 @@ func (a *app) validateCommand() *cobra.Command {
 	c.RunE = func(*cobra.Command, []string) error {
 		file, err := load()
 		problems, invalid := errors.AsType[spec.Problems](err)
+		if err == nil {
+			for _, exposure := range file.Locate(spec.Exposures(file.Spec)) {
+				fmt.Fprintln(os.Stderr, "warning:", exposure)
+			}
+		}
 		switch {
 		case a.json() && (invalid || err == nil):
 			return errors.Join(err, printJSON(struct {

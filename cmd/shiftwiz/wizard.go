@@ -22,11 +22,11 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 		}
 		s = a.site(s.Sandbox)
 	}
-	catalog, err := s.product.Catalog(s.Home)
+	catalog, err := s.rosa.Catalog(s.Home)
 	if err != nil {
 		return err
 	}
-	options := wizard.Options{Catalog: catalog, Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Preview: s.Preview, Taken: s.taken}
+	options := wizard.Options{Catalog: catalog, Azure: s.aro.Catalog(), Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Preview: s.Preview, Taken: s.taken}
 	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
 	all, _ := s.List()
 	for _, status := range all {

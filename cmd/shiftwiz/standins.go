@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/shiftwiz/shiftwiz/flows/aro"
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func (a *app) sandboxOptions() (sandbox.Options, error) {
+	speed, err := sandbox.ParseSpeed(os.Getenv("SHIFTWIZ_SANDBOX_SPEED"))
+	if err != nil {
+		return sandbox.Options{}, usageError("SHIFTWIZ_SANDBOX_SPEED: " + err.Error())
+	}
+	return sandbox.Options{Dir: filepath.Join(a.home, "sandbox", "cloud"), Speed: speed}, nil
+}
+
+func (a *app) connectSandbox() (*sandbox.Connection, error) {
+	options, err := a.sandboxOptions()
+	if err != nil {
+		return nil, err
+	}
+	connection, err := sandbox.Connect(options)
+	if err == nil {
+		a.closers = append(a.closers, connection.Close)
+	}
+	return connection, err
+}
+
+// standIns gives each product the sandbox's endpoints and credentials.
+type standIns struct {
+	connect func() (*sandbox.Connection, error)
+}
+
+func (s standIns) rosa() (rosa.Clouds, error) {
+	c, err := s.connect()
+	if err != nil {
+		return rosa.Clouds{}, err
+	}
+	return rosa.Clouds{
+		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, c.Transport()),
+		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
+			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: c.Transport()},
+		Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()},
+	}, nil
+}
+
+func (s standIns) aro(cloud spec.AzureCloud) (aro.Clouds, error) {
+	c, err := s.connect()
+	// With either of these, the sign-in library may ask the metadata address, and not through our transport.
+	if err := errors.Join(err, os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"), os.Unsetenv("MSAL_FORCE_REGION")); err != nil {
+		return aro.Clouds{}, err
+	}
+	var at azure.Endpoints
+	at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
+	login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+	return aro.Clouds{Azure: azure.Static(string(cloud), at, login, c.Transport()), Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()}}, nil
+}

@@ -38,6 +38,8 @@ var instant = must(sandbox.ParseSpeed("instant"))
 
 func TestMain(m *testing.M) {
 	check(os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
+	// Either would make azidentity ask the metadata service for its region.
+	check(errors.Join(os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"), os.Unsetenv("MSAL_FORCE_REGION")))
 	if dir := os.Getenv(serveVariable); dir != "" {
 		serveUntilKilled(dir)
 	}
@@ -62,15 +64,16 @@ func errOf[T any](_ T, err error) error { return err }
 type client struct {
 	*testing.T
 	*sandbox.Sandbox
-	dir     string
-	http    *http.Client
-	config  aws.Config
-	iam     *iam.Client
-	ec2     *ec2.Client
-	s3      *s3.Client
-	secrets *secretsmanager.Client
-	ocm     *sdk.Connection
-	cm      *cmv1.Client
+	dir        string
+	connection *sandbox.Connection
+	http       *http.Client
+	config     aws.Config
+	iam        *iam.Client
+	ec2        *ec2.Client
+	s3         *s3.Client
+	secrets    *secretsmanager.Client
+	ocm        *sdk.Connection
+	cm         *cmv1.Client
 }
 
 func start(t *testing.T, speed sandbox.Speed) *client {
@@ -84,7 +87,7 @@ func (c *client) at(speed sandbox.Speed) *client {
 
 func connect(t *testing.T, options sandbox.Options) *client {
 	connection := must(sandbox.Connect(options))
-	c := &client{T: t, Sandbox: must(sandbox.Open(options)), dir: options.Dir, http: &http.Client{Transport: connection.Transport()}}
+	c := &client{T: t, Sandbox: must(sandbox.Open(options)), dir: options.Dir, connection: connection, http: &http.Client{Transport: connection.Transport()}}
 	c.config = aws.Config{
 		Region: "us-east-2", BaseEndpoint: new(sandbox.AWSEndpoint), HTTPClient: c.http, RetryMaxAttempts: 1,
 		Credentials:                credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, ""),

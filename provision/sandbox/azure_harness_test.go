@@ -113,17 +113,18 @@ func (z *tenant) request(audience, method, url, body string, headers ...string) 
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response := must(z.http.Do(request))
+	response, err := z.http.Do(request)
+	check(err)
 	raw := must(io.ReadAll(response.Body))
 	check(response.Body.Close())
 	return answer{response.StatusCode, response.Header, raw}
 }
 
 // arm makes a call with a body that the SDKs might not allow.
-func (z *tenant) arm(method, path, body string, headers ...string) answer {
+func (z *tenant) arm(method, path, body string) answer {
 	_, endpoint, _ := sandbox.AzureEndpoints(publicCloud)
 	path, query, _ := strings.Cut(path, "?")
-	return z.request(armAudience, method, endpoint+path+"?api-version=2023-11-22&"+query, body, headers...)
+	return z.request(armAudience, method, endpoint+path+"?api-version=2023-11-22&"+query, body)
 }
 
 func (z *tenant) graph(method, path, body string, headers ...string) answer {

@@ -46,10 +46,8 @@ func (w *cloud) addPrincipal(id, appID, name string, now time.Time) *principal {
 	return p
 }
 
-func (w *cloud) addProviderPrincipal(id string, now time.Time) *principal {
-	p := w.addPrincipal(id, providerAppID, "Azure Red Hat OpenShift RP", now)
-	p.Propagated = true
-	return p
+func (w *cloud) addProviderPrincipal(id string, now time.Time) {
+	w.addPrincipal(id, providerAppID, "Azure Red Hat OpenShift RP", now).Propagated = true
 }
 
 func (w *cloud) principalOf(appID string) *principal {

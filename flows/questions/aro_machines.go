@@ -1,7 +1,9 @@
 package questions
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -51,7 +53,10 @@ func machinesPage() *Page {
 func sizeOptions(controlPlane bool) func(*Interview) []Option {
 	return func(iv *Interview) []Option {
 		var options []Option
-		for _, size := range iv.reply(sizes).sizes {
+		byCores := func(a, b spec.AzureSize) int {
+			return cmp.Or(cmp.Compare(a.Cores, b.Cores), cmp.Compare(a.Name, b.Name))
+		}
+		for _, size := range slices.SortedFunc(slices.Values(iv.reply(sizes).sizes), byCores) {
 			if size.ControlPlane || !controlPlane {
 				options = append(options, Option{Value: size.Name, Label: size.Name, Note: fmt.Sprintf("%d vCPU", size.Cores)})
 			}

@@ -157,6 +157,10 @@ func (f *form) edit(msg tea.Msg) {
 		return
 	}
 	f.answer(f.box.text)
+	if f.box.masked && f.detour != nil {
+		// One secret reads like another, so the detour cannot see that this one has changed.
+		f.detour.values[f.focus.Key] = ""
+	}
 	f.judged = f.judged && f.iv.Problem(f.focus) != nil
 	if kept := f.iv.Typed(f.focus.Key); kept != f.box.text && !f.box.masked {
 		f.box, f.judged = newTextbox(kept, f.box.width), true

@@ -35,8 +35,10 @@ type target struct {
 
 // sheet is the scrolling part of the review.
 type sheet struct {
-	focus   string
-	width   int
+	focus string
+	width int
+	// roomy allows a blank line, the names of the checks that passed, and the plan by group.
+	roomy   bool
 	lines   []string
 	targets []target
 }
@@ -85,18 +87,24 @@ func (s *sheet) block(id string, q *questions.Question, lines []string) {
 	s.targets = append(s.targets, target{id: id, question: q, row: first, first: first, end: len(s.lines)})
 }
 
-func (r *review) layout(width int) *sheet {
-	s := &sheet{focus: r.focus, width: max(width, headingWidth+5)}
+func (r *review) layout(width int) *sheet { return r.arrange(width, false) }
+
+func (r *review) arrange(width int, roomy bool) *sheet {
+	s := &sheet{focus: r.focus, width: max(width, headingWidth+5), roomy: roomy}
 	for _, page := range r.iv.Pages() {
 		r.answers(s, page)
 	}
-	if r.m.height >= roomyHeight {
+	if roomy {
 		s.lines = append(s.lines, "")
 	}
 	r.checks(s)
 	if preview, _ := r.outcome(); preview != nil && len(r.problems()) == 0 {
 		first := len(s.lines)
-		s.flow("Plan", r.focus == planID, planSummary(preview.Changes))
+		summary := planSummary(preview.Changes)
+		if !roomy {
+			summary = summary[:1]
+		}
+		s.flow("Plan", r.focus == planID, summary)
 		s.targets = append(s.targets, target{id: planID, row: first, first: first, end: len(s.lines)})
 	}
 	return s
@@ -147,7 +155,7 @@ func (r *review) checks(s *sheet) {
 		s.flow("Preflight", false, []string{theme.Bad.Render("could not run")})
 		s.block("#error", nil, failure(err.Error(), "", s.width-2))
 	default:
-		s.flow("Preflight", false, passed(preview, r.m.height >= roomyHeight))
+		s.flow("Preflight", false, passed(preview, s.roomy))
 	}
 	for i, p := range problems {
 		q, where := r.iv.Owner(p.Path), p.Path
@@ -209,9 +217,12 @@ func count(n int, noun string) string {
 }
 
 func (r *review) view(width, height int) []string {
-	s := r.layout(width)
+	s := r.arrange(width, r.m.height >= roomyHeight)
+	confirmation := r.confirmation(s.find(r.focus).id == "", width)
+	if len(s.lines)+len(confirmation) > height {
+		s = r.layout(width)
+	}
 	focus := s.find(r.focus)
-	confirmation := r.confirmation(focus.id == "", width)
 	if len(s.lines)+len(confirmation) < height {
 		confirmation = slices.Insert(confirmation, 0, "")
 	}

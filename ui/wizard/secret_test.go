@@ -11,6 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -59,6 +60,16 @@ func TestASecretIsAskedAgainAfterQuitting(t *testing.T) {
 	d.start().sees("Client secret: is missing", "a draft does not keep it").press("enter " + secret + " enter").holds("runs/pay/secrets")
 	// A new start without a quit is what follows a kill.
 	d.start().holds()
+}
+
+func TestARefusedSecretCanBeReplaced(t *testing.T) {
+	d := withTypedSecret(t)
+	d.problems = func(spec.Spec) spec.Problems {
+		return spec.Problems{{Path: "azure.servicePrincipal.clientSecret", Message: "cannot sign in"}}
+	}
+	d.press("enter enter enter").sees("┃ Client secret", "cannot sign in").press("other").lacks("cannot sign in")
+	d.problems = nil
+	d.press("enter enter").holds().creates()
 }
 
 func TestTheSecretsOfALiveRunAreLeftAlone(t *testing.T) {

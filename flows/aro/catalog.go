@@ -40,7 +40,8 @@ func plainChoice(value string) (questions.Choice, bool) { return questions.Choic
 func (c catalog) Subscriptions(ctx context.Context, cloud spec.AzureCloud) ([]questions.Choice, error) {
 	return listed(ctx, c, questions.AzurePlace{Cloud: cloud}, func(client *azure.Client, ctx context.Context, _ azure.ID) ([]azure.Subscription, error) {
 		all, err := client.Subscriptions(ctx)
-		if at := slices.IndexFunc(all, func(s azure.Subscription) bool { return strings.EqualFold(s.GUID, client.Usual()) }); at > 0 {
+		usual := client.Usual()
+		if at := slices.IndexFunc(all, func(s azure.Subscription) bool { return strings.EqualFold(s.GUID, usual) }); at > 0 {
 			all[0], all[at] = all[at], all[0]
 		}
 		return all, err

@@ -41,12 +41,12 @@ func (b *builder) cluster(own identity) clusterRef {
 	})
 }
 
-// shellWord quotes a resource group's name, in which only brackets mean anything to a shell.
-func shellWord(group string) string {
-	if strings.ContainsAny(group, "()") {
-		return "'" + group + "'"
+// shellWord quotes a valid name or id, in which only brackets mean anything to a shell.
+func shellWord(name string) string {
+	if strings.ContainsAny(name, "()") {
+		return "'" + name + "'"
 	}
-	return group
+	return name
 }
 
 // appsDomain is that of the default ingress, which the console lies under.

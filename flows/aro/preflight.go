@@ -166,18 +166,13 @@ func (f *preflight) noUpgrade() flows.Check {
 	return check
 }
 
-// ingressCheck also shows the profiles that someone else added.
+// ingressCheck goes by ARO's own list of profiles, which needs no kubeconfig.
 func (f *preflight) ingressCheck() flows.Check {
-	check := f.profiles.Check(f.spec)
-	if !f.sent {
-		return check
-	}
-	tenant, _ := f.ownTenant()
-	for _, profile := range tenant.Ingress {
-		named := slices.ContainsFunc(f.spec.Ingress, func(in spec.Ingress) bool { return in.Name == profile.Name })
-		if !named && !oursInJournal(f.Run, profile) {
-			check.Warn(fmt.Sprintf("the ingress profile %s was added by someone else, and is left alone", profile.Name))
+	var live []string
+	if tenant, _ := f.ownTenant(); f.sent {
+		for _, profile := range tenant.Ingress {
+			live = append(live, profile.Name)
 		}
 	}
-	return check
+	return f.profiles.Check(f.spec, live)
 }

@@ -13,7 +13,19 @@ import (
 
 // Teardown implements flows.Product.
 func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
-	_, found := p.signIn(ctx, req, req.Before.Resolved)
+	s, found := p.signIn(ctx, req, req.Before.Resolved)
+	if s == nil || !req.Run.Nodes[clusterNode(req.Typed.Name)].Live() {
+		return found
+	}
+	// The grant may have been someone else's, and removed by them. It is only a warning, since
+	// the principal could have its rights through a group.
+	check := flows.Check{Name: "Free to destroy"}
+	vnet, _ := s.vnet()
+	if has, err := s.azure.ProviderHasRole(ctx, vnet); err == nil && !has {
+		check.Warn(fmt.Sprintf("ARO has lost its role on the vnet, and cannot delete the cluster without it; run: az role assignment create --assignee %s --role %s --scope %s",
+			azure.ProviderClientID, azure.NetworkContributor, shellWord(string(vnet))))
+	}
+	found.Checks = append(found.Checks, check)
 	return found
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -55,8 +56,17 @@ func (p *Profiles) Kinds() []provision.Driver {
 	return []provision.Driver{provision.Drive(kube.Ingress{API: p.api}), provision.Drive(kube.DefaultIngress{API: p.api})}
 }
 
-// Check judges the kubeconfig, and warns of routes that would be public.
-func (p *Profiles) Check(resolved spec.Spec) flows.Check {
+// Live names the cluster's profiles, if the user's kubeconfig can. The plan reports why it cannot.
+func (p *Profiles) Live(ctx context.Context, cluster kube.Cluster) []string {
+	if p.req.Kubeconfig == "" || cluster.Apps == "" {
+		return nil
+	}
+	names, _ := p.api.Names(ctx, cluster)
+	return names
+}
+
+// Check judges the kubeconfig, warns of routes that would be public, and shows which of the live profiles are someone else's.
+func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 	check := flows.Check{Name: "Ingress profiles"}
 	switch {
 	case p.givenErr != nil:
@@ -66,6 +76,12 @@ func (p *Profiles) Check(resolved spec.Spec) flows.Check {
 	}
 	for _, exposure := range spec.Exposures(resolved) {
 		check.Warn(exposure.String())
+	}
+	for _, name := range live {
+		named := slices.ContainsFunc(resolved.Ingress, func(in spec.Ingress) bool { return in.Name == name })
+		if !named && !p.req.Run.Nodes[Node(name)].Deletable() {
+			check.Warn("the ingress profile " + name + " was added by someone else, and is left alone")
+		}
 	}
 	return check
 }

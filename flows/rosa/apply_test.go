@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -18,14 +19,14 @@ import (
 func TestEverythingMadeCarriesTheRunsTagsAndTheUsers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.ready(cluster("tagged", "tags: {team: pay ments}\nroles: {oidc: {type: Unmanaged}}"))
-	id := must(w.Home.Read("tagged")).RunID
+	w.Ready(cluster("tagged", "tags: {team: pay ments}\nroles: {oidc: {type: Unmanaged}}"))
+	id := flowtest.Must(w.Home.Read("tagged")).RunID
 	// The service makes these itself, or they cannot be tagged.
-	bare := []string{"oidc-config", "ingress", "node-pool", "security-group", "network-interface"}
+	bare := []string{"ingress-controller", "oidc-config", "ingress", "node-pool", "security-group", "network-interface"}
 	untagged := 0
-	for _, r := range must(w.box.Inventory()) {
+	for _, r := range flowtest.Must(w.box.Inventory()) {
 		switch {
-		case slices.Contains(w.before, fmt.Sprint(r.Type, " ", r.ID, " ", r.Tags)), slices.Contains(bare, r.Type):
+		case slices.Contains(w.Before, fmt.Sprint(r.Type, " ", r.ID, " ", r.Tags)), slices.Contains(bare, r.Type):
 		case r.Type == "route-table" && len(r.Tags) == 0:
 			untagged++
 		case r.Tags["shiftwiz-run"] != id || r.Tags["shiftwiz-name"] != "tagged":
@@ -37,13 +38,13 @@ func TestEverythingMadeCarriesTheRunsTagsAndTheUsers(t *testing.T) {
 	if untagged > 1 {
 		t.Errorf("%d route tables have no tags, and only the VPC's main one may", untagged)
 	}
-	w.clean("tagged")
+	w.Clean("tagged")
 }
 
 func TestThreeZonesWithSeveralPools(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	status := w.ready(cluster("wide", `
+	status := w.Ready(cluster("wide", `
 region: ap-northeast-1
 version: 4.19
 domain: wide-x
@@ -53,7 +54,7 @@ pools:
   - {name: batch, replicas: 4, machineType: m5.2xlarge, taints: ["batch=yes:NoSchedule"]}
   - {name: solo, replicas: 1, zones: [ap-northeast-1d]}`))
 	path := "/clusters/" + status.Outputs.ClusterID
-	w.mentions(w.ocm(http.MethodGet, path, ""), `"ap-northeast-1a","ap-northeast-1c","ap-northeast-1d"`, "openshift-v4.19.18",
+	w.Mentions(w.ocm(http.MethodGet, path, ""), `"ap-northeast-1a","ap-northeast-1c","ap-northeast-1d"`, "openshift-v4.19.18",
 		`"domain_prefix":"wide-x"`, `"ec2_metadata_http_tokens":"required"`)
 	for pool, want := range map[string][]string{
 		"workers-2": {`"min_replica":1`, `"max_replica":3`, `"tier":"web"`, `"size":120`},
@@ -61,10 +62,10 @@ pools:
 		"batch-2":   {`"replicas":1`},
 		"solo":      {`"availability_zone":"ap-northeast-1d"`},
 	} {
-		w.mentions(w.ocm(http.MethodGet, path+"/node_pools/"+pool, ""), want...)
+		w.Mentions(w.ocm(http.MethodGet, path+"/node_pools/"+pool, ""), want...)
 	}
-	w.mentions(w.census(), "4 natgateway", "7 node-pool")
-	w.clean("wide")
+	w.Mentions(w.Census(), "4 natgateway", "7 node-pool")
+	w.Clean("wide")
 }
 
 func TestAWhollyPrivateCluster(t *testing.T) {
@@ -77,14 +78,14 @@ func TestAWhollyPrivateCluster(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			path := "/clusters/" + w.ready(cluster(name, "api: {visibility: Private}\n"+rest)).Outputs.ClusterID
-			w.mentions(w.ocm(http.MethodGet, path, ""), `"private_link":true`, `"listening":"internal"`)
-			w.mentions(w.ocm(http.MethodGet, path+"/ingresses", ""), `"listening":"internal"`)
+			path := "/clusters/" + w.Ready(cluster(name, "api: {visibility: Private}\n"+rest)).Outputs.ClusterID
+			w.Mentions(w.ocm(http.MethodGet, path, ""), `"private_link":true`, `"listening":"internal"`)
+			w.Mentions(w.ocm(http.MethodGet, path+"/ingresses", ""), `"listening":"internal"`)
 			if rest != "" {
-				w.mentions(w.ocm(http.MethodGet, path+"/node_pools/workers-0", ""), "sg-0c000000000000001")
-				w.mentions(w.ocm(http.MethodGet, path+"/node_pools/b-1", ""), "sg-0c000000000000002")
+				w.Mentions(w.ocm(http.MethodGet, path+"/node_pools/workers-0", ""), "sg-0c000000000000001")
+				w.Mentions(w.ocm(http.MethodGet, path+"/node_pools/b-1", ""), "sg-0c000000000000002")
 			}
-			w.clean(name)
+			w.Clean(name)
 		})
 	}
 }
@@ -92,42 +93,42 @@ func TestAWhollyPrivateCluster(t *testing.T) {
 func TestPathBoundaryAndExternalID(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.refused(roleConfig("r", "roles: {permissionsBoundary: 'arn:aws:iam::123456789012:policy/edge'}"), "roles.permissionsBoundary: there is no policy")
-	boundary := *must(w.iam().CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("edge"),
+	w.Refused(roleConfig("r", "roles: {permissionsBoundary: 'arn:aws:iam::123456789012:policy/edge'}"), "roles.permissionsBoundary: there is no policy")
+	boundary := *flowtest.Must(w.iam().CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("edge"),
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}`)})).Policy.Arn
-	w.before = w.inventory()
-	status := w.ready(cluster("strict", "roles: {path: /plat/form/, externalID: 'a+b=c', permissionsBoundary: '"+boundary+"'}"+inPreparedVPC))
+	w.Before = w.Inventory()
+	status := w.Ready(cluster("strict", "roles: {path: /plat/form/, externalID: 'a+b=c', permissionsBoundary: '"+boundary+"'}"+inPreparedVPC))
 	if len(status.Outputs.Roles) != 11 {
 		t.Fatalf("roles: %v", status.Outputs.Roles)
 	}
 	for purpose, arn := range status.Outputs.Roles {
-		role := must(w.iam().GetRole(t.Context(), &iam.GetRoleInput{RoleName: new(arn[strings.LastIndex(arn, "/")+1:])})).Role
+		role := flowtest.Must(w.iam().GetRole(t.Context(), &iam.GetRoleInput{RoleName: new(arn[strings.LastIndex(arn, "/")+1:])})).Role
 		if *role.Path != "/plat/form/" || *role.PermissionsBoundary.PermissionsBoundaryArn != boundary {
 			t.Errorf("%s: %+v", purpose, role)
 		}
-		demands := strings.Contains(must(url.PathUnescape(*role.AssumeRolePolicyDocument)), `"sts:ExternalId":"a+b=c"`)
+		demands := strings.Contains(flowtest.Must(url.PathUnescape(*role.AssumeRolePolicyDocument)), `"sts:ExternalId":"a+b=c"`)
 		if demands != (purpose == "installer" || purpose == "support") {
 			t.Errorf("%s demands the external id: %t", purpose, demands)
 		}
 	}
-	w.clean("strict")
+	w.Clean("strict")
 }
 
 func TestABareAccountIsSetUpOnceAndForAll(t *testing.T) {
 	t.Parallel()
 	w := openWorld(t, true)
-	w.ready(cluster("first", ""))
+	w.Ready(cluster("first", ""))
 	var kept []string
-	for _, step := range w.expect(w.destroy("first"), state.PhaseDestroyed).Steps {
+	for _, step := range w.Expect(w.Destroy("first"), state.PhaseDestroyed).Steps {
 		if step.State == provision.StepKept {
 			kept = append(kept, step.ID)
 		}
 	}
-	w.mentions(strings.Join(kept, " "), "role/AWSServiceRoleForElasticLoadBalancing", "role/ManagedOpenShift-OCM-Role-12345678", "ocm-role-link/")
-	if got := w.census(); got != "1 organization-label, 1 policy, 2 role" {
+	w.Mentions(strings.Join(kept, " "), "role/AWSServiceRoleForElasticLoadBalancing", "role/ManagedOpenShift-OCM-Role-12345678", "ocm-role-link/")
+	if got := w.Census(); got != "1 organization-label, 1 policy, 2 role" {
 		t.Errorf("the account holds %s", got)
 	}
-	for _, change := range w.preview(cluster("second", "")).Changes {
+	for _, change := range w.Plan(cluster("second", "")).Changes {
 		if change.Group == "Account set-up" {
 			t.Errorf("a second cluster would %s %s", change.Action, change.Resource)
 		}
@@ -138,16 +139,16 @@ func TestAPartialSetOfRolesIsCompleted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	trust := `{"Version":"2012-10-17","Statement":{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}}`
-	must(w.iam().CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: new("half-HCP-ROSA-Worker-Role"), AssumeRolePolicyDocument: &trust}))
-	w.before = w.inventory()
-	plan := fmt.Sprint(w.preview(cluster("half", inPreparedVPC)).Changes)
-	w.mentions(plan, "create role/half-HCP-ROSA-Installer-Role", "create attachment/half-HCP-ROSA-Worker-Role/")
+	flowtest.Must(w.iam().CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: new("half-HCP-ROSA-Worker-Role"), AssumeRolePolicyDocument: &trust}))
+	w.Before = w.Inventory()
+	plan := fmt.Sprint(w.Plan(cluster("half", inPreparedVPC)).Changes)
+	w.Mentions(plan, "create role/half-HCP-ROSA-Installer-Role", "create attachment/half-HCP-ROSA-Worker-Role/")
 	if strings.Contains(plan, "create role/half-HCP-ROSA-Worker-Role") {
 		t.Errorf("the plan makes the role that exists")
 	}
-	w.ready(cluster("half", inPreparedVPC))
-	w.clean("half")
-	if left := must(w.iam().ListAttachedRolePolicies(t.Context(), &iam.ListAttachedRolePoliciesInput{RoleName: new("half-HCP-ROSA-Worker-Role")})); len(left.AttachedPolicies) > 0 {
+	w.Ready(cluster("half", inPreparedVPC))
+	w.Clean("half")
+	if left := flowtest.Must(w.iam().ListAttachedRolePolicies(t.Context(), &iam.ListAttachedRolePoliciesInput{RoleName: new("half-HCP-ROSA-Worker-Role")})); len(left.AttachedPolicies) > 0 {
 		t.Errorf("the borrowed role keeps %v", left.AttachedPolicies)
 	}
 }
@@ -156,14 +157,14 @@ func TestExistingRolesAreOnlyChecked(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	var made provision.Outputs
-	w.elsewhere(w.newHome(), func() { made = w.ready(roleConfig("sec", "roles: {path: /sec/, externalID: xid}")).Outputs })
-	w.before = w.inventory()
+	w.Elsewhere(w.newHome(), func() { made = w.Ready(roleConfig("sec", "roles: {path: /sec/, externalID: xid}")).Outputs })
+	w.Before = w.Inventory()
 	existing := func(more string) spec.Spec {
 		return cluster("app", fmt.Sprintf("roles: {existing: {installerRoleARN: '%s', supportRoleARN: '%s', workerRoleARN: '%s', oidcID: %s, %s}}%s",
 			made.Roles["installer"], made.Roles["support"], made.Roles["worker"], made.OIDCID, more, inPreparedVPC))
 	}
-	w.refused(existing("operatorPrefix: sec"), "Installer-Role demands an external id", "Support-Role demands an external id")
-	w.mentions(w.preview(existing("externalID: xid, operatorPrefix: other")).Problems().Error(), "role/other-kube-system-kms-provider does not exist")
+	w.Refused(existing("operatorPrefix: sec"), "Installer-Role demands an external id", "Support-Role demands an external id")
+	w.Mentions(w.Plan(existing("externalID: xid, operatorPrefix: other")).Problems().Error(), "role/other-kube-system-kms-provider does not exist")
 
 	var listed []string
 	for purpose, arn := range made.Roles {
@@ -171,12 +172,12 @@ func TestExistingRolesAreOnlyChecked(t *testing.T) {
 			listed = append(listed, fmt.Sprintf("{namespace: %s, name: %s, arn: '%s'}", namespace, name, arn))
 		}
 	}
-	w.refused(existing("externalID: xid, operatorRoles: ["+strings.Join(listed[1:], ",")+"]"), "there is no role for the operator")
+	w.Refused(existing("externalID: xid, operatorRoles: ["+strings.Join(listed[1:], ",")+"]"), "there is no role for the operator")
 	for _, more := range []string{"operatorPrefix: sec", "operatorRoles: [" + strings.Join(listed, ",") + "]"} {
-		writes := len(w.writes())
-		w.ready(existing("externalID: xid, " + more))
-		w.clean("app")
-		if later := w.writes()[writes:]; len(later) != 2 {
+		writes := len(w.Writes())
+		w.Ready(existing("externalID: xid, " + more))
+		w.Clean("app")
+		if later := w.Writes()[writes:]; len(later) != 2 {
 			t.Errorf("want only the cluster's create and delete, got %v", later)
 		}
 	}
@@ -185,32 +186,32 @@ func TestExistingRolesAreOnlyChecked(t *testing.T) {
 func TestAnExistingOIDCConfigGetsAProviderAndStays(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.refused(roleConfig("r", "roles: {oidc: {id: nothing}}"), "roles.oidc.id: oidc-config/nothing does not exist")
-	id := field(w.ocm(http.MethodPost, "/oidc_configs", `{"managed":true}`), "id")
-	w.before = w.inventory()
-	if got := w.ready(cluster("c", "roles: {oidc: {type: Unmanaged, id: "+id+"}}"+inPreparedVPC)).Outputs.OIDCID; got != id {
+	w.Refused(roleConfig("r", "roles: {oidc: {id: nothing}}"), "roles.oidc.id: oidc-config/nothing does not exist")
+	id := flowtest.Field(w.ocm(http.MethodPost, "/oidc_configs", `{"managed":true}`), "id")
+	w.Before = w.Inventory()
+	if got := w.Ready(cluster("c", "roles: {oidc: {type: Unmanaged, id: "+id+"}}"+inPreparedVPC)).Outputs.OIDCID; got != id {
 		t.Errorf("the cluster uses %s, not %s", got, id)
 	}
-	w.clean("c")
+	w.Clean("c")
 }
 
 func TestNamingItsOwnOIDCConfigByIDDeletesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	id := w.ready(roleConfig("r", "")).Outputs.OIDCID
-	made := w.inventory()
-	if status := w.ready(roleConfig("r", "roles: {oidc: {id: "+id+"}}")); status.Next != nil {
+	id := w.Ready(roleConfig("r", "")).Outputs.OIDCID
+	made := w.Inventory()
+	if status := w.Ready(roleConfig("r", "roles: {oidc: {id: "+id+"}}")); status.Next != nil {
 		t.Errorf("a ready run suggests %+v", status.Next)
 	}
-	w.holds(made)
-	w.clean("r")
+	w.Holds(made)
+	w.Clean("r")
 }
 
 func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	id := w.ready(cluster("c", "deleteProtection: true\npools: [{name: a}, {name: b}]"+inPreparedVPC)).Outputs.ClusterID
-	w.mentions(must(w.PreviewDestroy(t.Context(), "c")).Problems().Error(), "c is protected from deletion")
+	id := w.Ready(cluster("c", "deleteProtection: true\npools: [{name: a}, {name: b}]"+inPreparedVPC)).Outputs.ClusterID
+	w.Mentions(flowtest.Must(w.PreviewDestroy(t.Context(), "c")).Problems().Error(), "c is protected from deletion")
 
 	for rest, problem := range map[string]string{
 		"version: 4.19":                    "cannot change version from 4.20.10 to 4.19.18",
@@ -220,51 +221,51 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 		"pools: [{name: b}]":               "pools[0].name from a to b",
 		"region: us-west-2":                `was made with region "us-east-2", not "us-west-2"`,
 	} {
-		w.mentions(w.preview(cluster("c", rest+inPreparedVPC)).Problems().Error(), problem)
+		w.Mentions(w.Plan(cluster("c", rest+inPreparedVPC)).Problems().Error(), problem)
 	}
 
 	edited := cluster("c", "ingress: [{name: default, visibility: Private}]\npools: [{name: d, replicas: 2}, {name: a, minReplicas: 2, maxReplicas: 4}]"+inPreparedVPC)
 	var changes []string
-	for _, change := range w.preview(edited).Changes {
+	for _, change := range w.Plan(edited).Changes {
 		changes = append(changes, string(change.Action)+" "+change.Resource)
 	}
 	want := []string{"update node-pool/a/us-east-2a", "create node-pool/d/us-east-2a", "update ingress/default", "update delete-protection/c", "delete node-pool/b/us-east-2a"}
 	if !slices.Equal(changes, want) {
 		t.Errorf("the plan is %v, want %v", changes, want)
 	}
-	if got := w.ready(edited).Outputs.ClusterID; got != id {
+	if got := w.Ready(edited).Outputs.ClusterID; got != id {
 		t.Errorf("the cluster's id went from %s to %s", id, got)
 	}
-	w.mentions(w.census(), "2 node-pool")
-	w.clean("c")
+	w.Mentions(w.Census(), "2 node-pool")
+	w.Clean("c")
 }
 
 func TestATrustPolicyOfOurOwnIsRepaired(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.ready(roleConfig("r", ""))
-	must(w.iam().UpdateAssumeRolePolicy(t.Context(), &iam.UpdateAssumeRolePolicyInput{RoleName: new("r-kube-system-kms-provider"),
+	w.Ready(roleConfig("r", ""))
+	flowtest.Must(w.iam().UpdateAssumeRolePolicy(t.Context(), &iam.UpdateAssumeRolePolicyInput{RoleName: new("r-kube-system-kms-provider"),
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}`)}))
-	if changes := w.preview(roleConfig("r", "")).Changes; len(changes) != 1 || changes[0].Action != provision.Update {
+	if changes := w.Plan(roleConfig("r", "")).Changes; len(changes) != 1 || changes[0].Action != provision.Update {
 		t.Errorf("the plan is %+v", changes)
 	}
-	w.ready(roleConfig("r", ""))
+	w.Ready(roleConfig("r", ""))
 }
 
 func TestAFailedInstallIsFinal(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	must(0, w.box.FailNextInstall("OCM3055", "no \x1b[31mcapacity"))
-	demo := example("rosa-hcp")
-	w.expect(w.apply(demo), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz destroy demo")
-	writes, firstID := len(w.writes()), must(w.Home.Read("demo")).RunID
-	w.expect(w.resume("demo"), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz destroy demo")
-	if later := w.writes()[writes:]; len(later) > 0 {
+	flowtest.Must(0, w.box.FailNextInstall("OCM3055", "no \x1b[31mcapacity"))
+	demo := flowtest.Example("rosa-hcp")
+	w.Expect(w.Apply(demo), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz destroy demo")
+	writes, firstID := len(w.Writes()), flowtest.Must(w.Home.Read("demo")).RunID
+	w.Expect(w.Resume("demo"), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz destroy demo")
+	if later := w.Writes()[writes:]; len(later) > 0 {
 		t.Errorf("resume wrote %v", later)
 	}
-	w.clean("demo")
-	w.ready(demo)
-	if must(w.Home.Read("demo")).RunID == firstID {
+	w.Clean("demo")
+	w.Ready(demo)
+	if flowtest.Must(w.Home.Read("demo")).RunID == firstID {
 		t.Errorf("a fresh start kept the run's id")
 	}
 }
@@ -273,21 +274,21 @@ func TestAVanishedClusterIsNotMadeAgain(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s := cluster("c", inPreparedVPC)
-	w.ocm(http.MethodDelete, "/clusters/"+w.ready(s).Outputs.ClusterID, "")
-	w.mentions(w.preview(s).Problems().Error(), "cluster/c has vanished")
-	w.clean("c")
+	w.ocm(http.MethodDelete, "/clusters/"+w.Ready(s).Outputs.ClusterID, "")
+	w.Mentions(w.Plan(s).Problems().Error(), "cluster/c has vanished")
+	w.Clean("c")
 }
 
 func TestARefusedClusterLeavesStepsThatACorrectedSpecReuses(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.inject(on("POST /clusters", ocmError(http.StatusBadRequest, "The domain is not allowed")))
-	w.expect(w.apply(cluster("c", "domain: bad")), state.PhaseFailed, "cluster/c: CLUSTERS-MGMT-400: The domain is not allowed (operation op-1)")
-	w.inject(nil)
-	writes := len(w.writes())
-	status := w.ready(cluster("c", ""))
-	if later := w.writes()[writes:]; len(later) != 1 || strings.Contains(status.Outputs.APIURL, ".bad.") {
+	w.Inject(flowtest.On("POST /clusters", ocmError(http.StatusBadRequest, "The domain is not allowed")))
+	w.Expect(w.Apply(cluster("c", "domain: bad")), state.PhaseFailed, "cluster/c: CLUSTERS-MGMT-400: The domain is not allowed (operation op-1)")
+	w.Inject(nil)
+	writes := len(w.Writes())
+	status := w.Ready(cluster("c", ""))
+	if later := w.Writes()[writes:]; len(later) != 1 || strings.Contains(status.Outputs.APIURL, ".bad.") {
 		t.Errorf("the corrected spec wrote %v, and gave %s", later, status.Outputs.APIURL)
 	}
-	w.clean("c")
+	w.Clean("c")
 }

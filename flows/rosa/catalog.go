@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
@@ -18,12 +19,22 @@ import (
 // Catalog gives the wizard its lists.
 func (p *Product) Catalog(home state.Home) (questions.Catalog, error) {
 	services, err := p.open()
-	return catalog{services, home}, err
+	c := &catalog{product: p, home: home}
+	c.signedIn.Store(services)
+	return c, err
 }
 
 type catalog struct {
-	*services
-	home state.Home
+	product *Product
+	home    state.Home
+	// signedIn are the services of the latest sign-in.
+	signedIn atomic.Pointer[services]
+}
+
+func (c *catalog) ocm() *ocm.Client { return c.signedIn.Load().ocm }
+
+func (c *catalog) aws(region string) *aws.Client {
+	return c.signedIn.Load().AWS.In(region, c.product.log)
 }
 
 // listed reads a list and turns each item into what the wizard shows.
@@ -42,46 +53,51 @@ func converted[From, To any](items []From, convert func(From) To) []To {
 
 func plainChoice(value string) questions.Choice { return questions.Choice{Value: value} }
 
-func (c catalog) SignIn(ctx context.Context) (questions.Account, error) {
-	s := c.session(flows.Request{})
-	found := s.signIn(provision.Later(ctx, s.aws.Identity), provision.Later(ctx, c.ocm.Account))
+func (c *catalog) SignIn(ctx context.Context) (questions.Account, error) {
+	s, err := c.product.session(flows.Request{})
+	if err != nil {
+		return questions.Account{}, err
+	}
+	c.signedIn.Store(s.services)
+	found := s.signIn(provision.Later(ctx, s.aws.Identity), provision.Later(ctx, s.ocm.Account))
 	if rejection := (flows.Preview{Checks: found.Checks}).Rejection(); rejection != nil {
+		c.product.forget()
 		return questions.Account{}, rejection
 	}
-	return questions.Account{AWSAccount: s.identity.Account, User: s.account.User, Region: c.AWS.Region()}, nil
+	return questions.Account{AWSAccount: s.identity.Account, User: s.account.User, Region: s.AWS.Region()}, nil
 }
 
-func (c catalog) Regions(ctx context.Context) ([]questions.Choice, error) {
-	return listed(ctx, c.ocm.Regions, func(r ocm.Region) questions.Choice { return questions.Choice{Value: r.ID, Note: r.Name} })
+func (c *catalog) Regions(ctx context.Context) ([]questions.Choice, error) {
+	return listed(ctx, c.ocm().Regions, func(r ocm.Region) questions.Choice { return questions.Choice{Value: r.ID, Note: r.Name} })
 }
 
-func (c catalog) Versions(ctx context.Context) ([]questions.Choice, error) {
-	return listed(ctx, c.ocm.Versions, plainChoice)
+func (c *catalog) Versions(ctx context.Context) ([]questions.Choice, error) {
+	return listed(ctx, c.ocm().Versions, plainChoice)
 }
 
-func (c catalog) MachineTypes(ctx context.Context, region string) ([]questions.Choice, error) {
+func (c *catalog) MachineTypes(ctx context.Context, region string) ([]questions.Choice, error) {
 	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
-		return c.AWS.In(region, c.log).Offerings(ctx, nil)
+		return c.aws(region).Offerings(ctx, nil)
 	})
-	choices, err := listed(ctx, c.ocm.MachineTypes, func(m ocm.MachineType) questions.Choice {
+	choices, err := listed(ctx, c.ocm().MachineTypes, func(m ocm.MachineType) questions.Choice {
 		return questions.Choice{Value: m.ID, Note: fmt.Sprintf("%d vCPU, %d GiB", m.CPUs, m.MemoryGiB)}
 	})
 	offered, offeredErr := offerings()
 	return slices.DeleteFunc(choices, func(m questions.Choice) bool { return offered[m.Value] == nil }), errors.Join(err, offeredErr)
 }
 
-func (c catalog) BillingAccounts(ctx context.Context) ([]questions.Choice, error) {
+func (c *catalog) BillingAccounts(ctx context.Context) ([]questions.Choice, error) {
 	return listed(ctx, func(ctx context.Context) ([]string, error) {
-		account, err := c.ocm.Account(ctx)
+		account, err := c.ocm().Account(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return c.ocm.BillingAccounts(ctx, account.Organization)
+		return c.ocm().BillingAccounts(ctx, account.Organization)
 	}, plainChoice)
 }
 
-func (c catalog) VPCs(ctx context.Context, region string) ([]questions.VPC, error) {
-	return listed(ctx, c.AWS.In(region, c.log).Networks, func(n aws.Network) questions.VPC {
+func (c *catalog) VPCs(ctx context.Context, region string) ([]questions.VPC, error) {
+	return listed(ctx, c.aws(region).Networks, func(n aws.Network) questions.VPC {
 		return questions.VPC{ID: n.ID, Name: n.Name, CIDR: n.CIDR,
 			Subnets: converted(n.Subnets, func(s aws.NetworkSubnet) questions.Subnet {
 				return questions.Subnet{ID: s.ID, Name: s.Name, Zone: s.Zone, CIDR: s.CIDR, Public: s.Public}
@@ -90,11 +106,11 @@ func (c catalog) VPCs(ctx context.Context, region string) ([]questions.VPC, erro
 	})
 }
 
-func (c catalog) Operators(ctx context.Context) ([]spec.Operator, error) {
-	return listed(ctx, c.ocm.Operators, func(o ocm.Operator) spec.Operator { return spec.Operator{Namespace: o.Namespace, Name: o.Name} })
+func (c *catalog) Operators(ctx context.Context) ([]spec.Operator, error) {
+	return listed(ctx, c.ocm().Operators, func(o ocm.Operator) spec.Operator { return spec.Operator{Namespace: o.Namespace, Name: o.Name} })
 }
 
-func (c catalog) RoleConfigs(context.Context) ([]questions.Choice, error) {
+func (c *catalog) RoleConfigs(context.Context) ([]questions.Choice, error) {
 	names, err := c.home.Names()
 	var choices []questions.Choice
 	for _, name := range names {

@@ -8,6 +8,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -82,7 +83,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	found.Resolved = f.spec
 	found.Graph = f.graph(&roles)
 	if len(f.spec.Ingress) > 1 || req.Kubeconfig != "" {
-		found.Checks = append(found.Checks, f.profiles.Check(f.spec))
+		out := outputs(f.Run)
+		live := f.profiles.Live(ctx, kube.Cluster{ID: out.ClusterID, Apps: out.Ingress[spec.DefaultIngress].Address})
+		found.Checks = append(found.Checks, f.profiles.Check(f.spec, live))
 	}
 	defaults := spec.Validate(f.spec).Besides(flows.Preview{Checks: found.Checks}.Problems())
 	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})

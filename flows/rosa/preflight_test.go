@@ -10,21 +10,22 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
 func TestPreflightReportsEveryProblemAtOnce(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.elsewhere(w.newHome(), func() {
-		w.ready(cluster("taken", "domain: held\nroles: {accountPrefix: theirs, operatorPrefix: theirs}"+inPreparedVPC))
+	w.Elsewhere(w.newHome(), func() {
+		w.Ready(cluster("taken", "domain: held\nroles: {accountPrefix: theirs, operatorPrefix: theirs}"+inPreparedVPC))
 	})
 	trust := `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}`
 	for _, name := range []string{"taken-HCP-ROSA-Installer-Role", "taken-openshift-ingress-operator-cloud-credentials"} {
-		must(w.iam().CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: &trust}))
+		flowtest.Must(w.iam().CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: &trust}))
 	}
-	must(0, errors.Join(w.box.SetQuota("L-F678F1CE", 1), w.box.SetQuota("L-0263D0A3", 3), w.box.SetQuota("L-1216C47A", 32)))
-	w.refused(cluster("taken", "version: 4.20.11\naws: {billingAccount: 999999999999}\nnetwork: {multiAZ: true}\npools: [{name: a, machineType: m5.xlarg}]"),
+	flowtest.Must(0, errors.Join(w.box.SetQuota("L-F678F1CE", 1), w.box.SetQuota("L-0263D0A3", 3), w.box.SetQuota("L-1216C47A", 32)))
+	w.Refused(cluster("taken", "version: 4.20.11\naws: {billingAccount: 999999999999}\nnetwork: {multiAZ: true}\npools: [{name: a, machineType: m5.xlarg}]"),
 		"name: cluster/taken exists, and this run did not make it",
 		"version: 4.20.11 is not offered for ROSA HCP; the newest patches are 4.20.10, 4.19.18, 4.18.28",
 		"aws.billingAccount: 999999999999 is not linked for billing",
@@ -34,8 +35,8 @@ func TestPreflightReportsEveryProblemAtOnce(t *testing.T) {
 		"1 of the quota of 1 VPCs are in use, and this needs 1 more",
 		"1 of the quota of 3 Elastic IP addresses are in use, and this needs 3 more",
 		"the quota for on-demand vCPUs is 32, and ROSA needs 100")
-	w.refused(cluster("other", "domain: held"+inPreparedVPC), `domain: cluster "taken" has the prefix held`, "on-demand vCPUs")
-	if names := must(w.Home.Names()); len(names) > 0 {
+	w.Refused(cluster("other", "domain: held"+inPreparedVPC), `domain: cluster "taken" has the prefix held`, "on-demand vCPUs")
+	if names := flowtest.Must(w.Home.Names()); len(names) > 0 {
 		t.Errorf("preflight left the runs %v", names)
 	}
 }
@@ -43,8 +44,8 @@ func TestPreflightReportsEveryProblemAtOnce(t *testing.T) {
 func TestPreflightOfPlaces(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	vpc := must(w.ec2().CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.30.0.0/16")})).Vpc.VpcId
-	stray := *must(w.ec2().CreateSubnet(t.Context(), &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.30.0.0/24"), AvailabilityZone: new("us-east-2b")})).Subnet.SubnetId
+	vpc := flowtest.Must(w.ec2().CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.30.0.0/16")})).Vpc.VpcId
+	stray := *flowtest.Must(w.ec2().CreateSubnet(t.Context(), &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.30.0.0/24"), AvailabilityZone: new("us-east-2b")})).Subnet.SubnetId
 	const private, public = "subnet-0a000000000000001", "subnet-0b000000000000001"
 	for rest, problems := range map[string][]string{
 		"region: us-west-1\nversion: 3.11":                                                                                  {"ROSA HCP is not offered in us-west-1", "3.11 is not offered"},
@@ -64,7 +65,7 @@ func TestPreflightOfPlaces(t *testing.T) {
 		"network: {podCIDR: 10.20.0.0/14, subnets: [" + private + "," + public + "]}":                                       {"overlaps network.cidr, 10.20.0.0/16"},
 		"api: {visibility: Private}\ningress: [{name: default, visibility: Public}]\nnetwork: {subnets: [" + private + "]}": {"a public ingress needs a public subnet"},
 	} {
-		w.refused(cluster("c", rest), problems...)
+		w.Refused(cluster("c", rest), problems...)
 	}
 }
 
@@ -72,23 +73,23 @@ func TestARefIsNotFoundOrNotReady(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	user := cluster("c", "roles: {ref: r}"+inPreparedVPC)
-	w.refused(user, "roles.ref: the RoleConfig r was not found")
-	w.inject(on("CreateOpenIDConnectProvider", w.die(true)))
-	w.expect(w.apply(roleConfig("r", "")), state.PhaseInterrupted)
-	w.inject(nil)
-	w.refused(user, "roles.ref: the RoleConfig r is not ready: its apply has not finished")
-	w.expect(w.resume("r"), state.PhaseReady)
-	w.ready(user)
-	w.refused(cluster("d", "roles: {ref: c}"+inPreparedVPC), "c is a cluster, not a RoleConfig")
-	w.clean("c", "r")
-	w.refused(user, "the RoleConfig r is not ready: it is destroyed")
+	w.Refused(user, "roles.ref: the RoleConfig r was not found")
+	w.Inject(flowtest.On("CreateOpenIDConnectProvider", w.Die(true)))
+	w.Expect(w.Apply(roleConfig("r", "")), state.PhaseInterrupted)
+	w.Inject(nil)
+	w.Refused(user, "roles.ref: the RoleConfig r is not ready: its apply has not finished")
+	w.Expect(w.Resume("r"), state.PhaseReady)
+	w.Ready(user)
+	w.Refused(cluster("d", "roles: {ref: c}"+inPreparedVPC), "c is a cluster, not a RoleConfig")
+	w.Clean("c", "r")
+	w.Refused(user, "the RoleConfig r is not ready: it is destroyed")
 }
 
 func TestQuotasThatCannotBeReadAreAWarning(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.inject(on("GetServiceQuota", answer(http.StatusBadRequest, "application/x-amz-json-1.1", `{"__type":"AccessDeniedException","Message":"no"}`)))
-	p := w.preview(cluster("c", ""))
+	w.Inject(flowtest.On("GetServiceQuota", flowtest.Answer(http.StatusBadRequest, "application/x-amz-json-1.1", `{"__type":"AccessDeniedException","Message":"no"}`)))
+	p := w.Plan(cluster("c", ""))
 	if last := p.Checks[len(p.Checks)-1]; p.Rejection() != nil || !strings.Contains(last.Warning, "AccessDeniedException") {
 		t.Errorf("the checks are %+v", p.Checks)
 	}
@@ -97,14 +98,14 @@ func TestQuotasThatCannotBeReadAreAWarning(t *testing.T) {
 func TestBothSignInsAreReportedTogether(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.inject(func(c call, send func() *http.Response) (*http.Response, error) {
-		if c.name == "GetCallerIdentity" {
+	w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
+		if c.Name == "GetCallerIdentity" {
 			return iamError("ExpiredToken")(c, send)
 		}
-		return answer(http.StatusBadRequest, "application/json", `{"error":"invalid_grant","error_description":"session is over"}`)(c, send)
+		return flowtest.Answer(http.StatusBadRequest, "application/json", `{"error":"invalid_grant","error_description":"session is over"}`)(c, send)
 	})
-	w.refused(cluster("c", ""), "ExpiredToken: no (request r-1); sign in with `aws sso login`", "invalid_grant: session is over; sign in with `rosa login`")
-	if !w.preview(cluster("c", "")).Rejection().SignIn {
+	w.Refused(cluster("c", ""), "ExpiredToken: no (request r-1); sign in with `aws sso login`", "invalid_grant: session is over; sign in with `rosa login`")
+	if !w.Plan(cluster("c", "")).Rejection().SignIn {
 		t.Errorf("the rejection is not about signing in")
 	}
 }
@@ -112,31 +113,31 @@ func TestBothSignInsAreReportedTogether(t *testing.T) {
 func TestAnotherCallerMayGoOnAndAnotherAccountMayNot(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	as := func(arn string) fault {
-		return on("GetCallerIdentity", rewrite("arn:aws:iam::123456789012:user/sandbox", arn))
+	as := func(arn string) flowtest.Fault {
+		return flowtest.On("GetCallerIdentity", flowtest.Rewrite("arn:aws:iam::123456789012:user/sandbox", arn))
 	}
 	w.NoWait = true
-	w.inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-1"))
-	id := w.expect(w.apply(cluster("c", inPreparedVPC)), state.PhaseWaiting, "shiftwiz resume c").Outputs.ClusterID
-	w.mentions(w.ocm(http.MethodGet, "/clusters/"+id, ""), `"rosa_creator_arn":"arn:aws:iam::123456789012:role/ci"`)
+	w.Inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-1"))
+	id := w.Expect(w.Apply(cluster("c", inPreparedVPC)), state.PhaseWaiting, "shiftwiz resume c").Outputs.ClusterID
+	w.Mentions(w.ocm(http.MethodGet, "/clusters/"+id, ""), `"rosa_creator_arn":"arn:aws:iam::123456789012:role/ci"`)
 
 	w.NoWait = false
-	w.inject(as("arn:aws:sts::444455556666:assumed-role/ci/run-2"))
-	for _, p := range []*flows.Preview{must(w.PreviewResume(t.Context(), "c")), must(w.PreviewDestroy(t.Context(), "c"))} {
+	w.Inject(as("arn:aws:sts::444455556666:assumed-role/ci/run-2"))
+	for _, p := range []*flows.Preview{flowtest.Must(w.PreviewResume(t.Context(), "c")), flowtest.Must(w.PreviewDestroy(t.Context(), "c"))} {
 		if _, err := w.Start(p); err == nil || !strings.Contains(err.Error(), `c was made with awsAccount "123456789012", not "444455556666"`) {
 			t.Errorf("from another account: %v", err)
 		}
 	}
-	w.inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-2"))
-	w.expect(w.resume("c"), state.PhaseReady)
+	w.Inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-2"))
+	w.Expect(w.Resume("c"), state.PhaseReady)
 
-	w.inject(on("DELETE /clusters/", w.die(true)))
-	w.expect(w.destroy("c"), state.PhaseInterrupted)
-	if must(w.PreviewResume(t.Context(), "c")).NewCaller {
+	w.Inject(flowtest.On("DELETE /clusters/", w.Die(true)))
+	w.Expect(w.Destroy("c"), state.PhaseInterrupted)
+	if flowtest.Must(w.PreviewResume(t.Context(), "c")).NewCaller {
 		t.Errorf("the caller who began the destroy would be asked again")
 	}
-	w.inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-3"))
-	if !must(w.PreviewResume(t.Context(), "c")).NewCaller {
+	w.Inject(as("arn:aws:sts::123456789012:assumed-role/ci/run-3"))
+	if !flowtest.Must(w.PreviewResume(t.Context(), "c")).NewCaller {
 		t.Errorf("another caller would not be asked")
 	}
 }
@@ -144,8 +145,8 @@ func TestAnotherCallerMayGoOnAndAnotherAccountMayNot(t *testing.T) {
 func TestAPreviewGoesStaleWhenTheRunChanges(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	stale := w.preview(roleConfig("r", ""))
-	w.ready(roleConfig("r", ""))
+	stale := w.Plan(roleConfig("r", ""))
+	w.Ready(roleConfig("r", ""))
 	if _, err := w.Start(stale); err == nil || !strings.Contains(err.Error(), "in the meantime") {
 		t.Errorf("a stale preview started: %v", err)
 	}

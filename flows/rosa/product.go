@@ -27,8 +27,11 @@ type Clouds struct {
 
 // Product is ROSA HCP. It implements flows.Product.
 type Product struct {
-	// open is called on first need, so that reading a journal touches no credentials.
-	open func() (*services, error)
+	clouds func() (Clouds, error)
+	log    *slog.Logger
+
+	mu     sync.Mutex
+	opened *services
 }
 
 type services struct {
@@ -37,12 +40,30 @@ type services struct {
 	log *slog.Logger
 }
 
-// New makes the product. It calls clouds at most once.
+// New makes the product. It calls clouds on first need, so that reading a journal touches no
+// credentials, and again only after the wizard has failed to sign in.
 func New(clouds func() (Clouds, error), log *slog.Logger) *Product {
-	return &Product{open: sync.OnceValues(func() (*services, error) {
-		c, err := clouds()
-		return &services{Clouds: c, ocm: c.OCM.Connect(log), log: log}, err
-	})}
+	return &Product{clouds: clouds, log: log}
+}
+
+func (p *Product) open() (*services, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.opened != nil {
+		return p.opened, nil
+	}
+	c, err := p.clouds()
+	if err == nil {
+		p.opened = &services{Clouds: c, ocm: c.OCM.Connect(p.log), log: p.log}
+	}
+	return p.opened, err
+}
+
+// forget lets a login that the user makes from now on count.
+func (p *Product) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.opened = nil
 }
 
 // session is one request, signed in.
@@ -57,7 +78,10 @@ type session struct {
 
 func (p *Product) session(req flows.Request) (*session, error) {
 	services, err := p.open()
-	return services.session(req), err
+	if err != nil {
+		return nil, err
+	}
+	return services.session(req), nil
 }
 
 func (s *services) session(req flows.Request) *session {

@@ -3,6 +3,7 @@
 package azure
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"os"
@@ -25,8 +26,8 @@ type Access struct {
 	Endpoints
 	// cli is what `az cloud set` calls the cloud.
 	cli, audience string
-	// usual is the subscription that the user's other tools would take, or empty.
-	usual     string
+	// ambient says that the user's other tools have a say in the subscription.
+	ambient   bool
 	transport http.RoundTripper
 	signIn    func(azcore.ClientOptions) (azcore.TokenCredential, error)
 }
@@ -47,13 +48,19 @@ func known(c cloud.Configuration, graph, cli string) Access {
 // Ambient signs in to the named cloud as azidentity does: from the environment, a workload or managed identity, or `az login`.
 func Ambient(cloud string) Access {
 	a := in(cloud)
-	if a.usual = os.Getenv("AZURE_SUBSCRIPTION_ID"); a.usual == "" {
-		a.usual = cliSubscription(a.cli)
-	}
+	a.ambient = true
 	a.signIn = func(options azcore.ClientOptions) (azcore.TokenCredential, error) {
 		return azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{ClientOptions: options})
 	}
 	return a
+}
+
+// Usual is the subscription that the environment or `az account set` names, or empty.
+func (a Access) Usual() string {
+	if !a.ambient {
+		return ""
+	}
+	return cmp.Or(os.Getenv("AZURE_SUBSCRIPTION_ID"), cliSubscription(a.cli))
 }
 
 // cliSubscription is the one that `az account set` chose. Without a readable profile there is no choice.

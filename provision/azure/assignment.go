@@ -2,6 +2,7 @@ package azure
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/authorization/armauthorization/v2"
@@ -35,7 +36,7 @@ type AssignmentIn struct {
 
 // Fixed leaves out the principal, which is another if its application had to be made again.
 func (in AssignmentIn) Fixed() AssignmentIn {
-	in.Scope, in.Principal = ID(in.Scope.Key()), ""
+	in.Scope, in.Principal = in.Scope.folded(), ""
 	return in
 }
 
@@ -52,8 +53,8 @@ type (
 // Name implements provision.Kind.
 func (Assignment) Name() string { return "azure.assignment" }
 
-func (k Assignment) assignments(scope ID) *armauthorization.RoleAssignmentsClient {
-	return sdk(k.Client, scope, armauthorization.NewRoleAssignmentsClient)
+func (c *Client) assignments(scope ID) *armauthorization.RoleAssignmentsClient {
+	return sdk(c, scope, armauthorization.NewRoleAssignmentsClient)
 }
 
 func assignmentName(op assignmentOp, in AssignmentIn, principal string) string {
@@ -65,13 +66,30 @@ func ourAssignment(name string) assignmentSeen {
 	return assignmentSeen{Status: provision.Ready, Owner: provision.Us, Out: AssignmentOut{name}, CloudID: name}
 }
 
-// Observe implements provision.Kind.
-func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
-	all, err := pages(ctx, k.assignments(in.Scope).NewListForScopePager(string(in.Scope[1:]),
+// grants lists those at the scope, and those that it inherits.
+func (c *Client) grants(ctx context.Context, scope ID) ([]armauthorization.RoleAssignment, error) {
+	return pages(ctx, c.assignments(scope).NewListForScopePager(string(scope[1:]),
 		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: new("atScope()")}),
 		func(page armauthorization.RoleAssignmentsClientListForScopeResponse) []*armauthorization.RoleAssignment {
 			return page.Value
 		})
+}
+
+// ProviderHasRole reports whether ARO's own service principal has any role at the scope.
+func (c *Client) ProviderHasRole(ctx context.Context, scope ID) (bool, error) {
+	provider, err := ExistingPrincipal{c}.Observe(ctx, directoryOp{}, PrincipalIn{ProviderClientID})
+	if err != nil {
+		return false, err
+	}
+	all, err := c.grants(ctx, scope)
+	return slices.ContainsFunc(all, func(grant armauthorization.RoleAssignment) bool {
+		return strings.EqualFold(val(val(grant.Properties).PrincipalID), provider.Out.ID)
+	}), err
+}
+
+// Observe implements provision.Kind.
+func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
+	all, err := k.grants(ctx, in.Scope)
 	var seen assignmentSeen
 	for _, grant := range all {
 		name, p := strings.ToLower(val(grant.Name)), val(grant.Properties)

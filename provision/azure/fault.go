@@ -95,7 +95,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 		}
 	case status == http.StatusUnauthorized:
 		fault.Class, fault.Message = provision.SignIn, fault.Message+g.howToSignIn()
-	case e.Code == unregistered, e.Code == "SubscriptionNotRegistered", e.Code == "ResourceProviderNotRegistered",
+	case e.Code == unregistered, e.Code == "SubscriptionNotRegistered", e.Code == "ResourceProviderNotRegistered", e.Code == "SubscriptionHasNoUsages",
 		e.Code == "InvalidSubscriptionState" && e.mentions("unregistered"):
 		if fault.Class, fault.Code = provision.Lagging, unregistered; reading {
 			fault.Class = provision.Missing

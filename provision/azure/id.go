@@ -20,6 +20,8 @@ func (id ID) Child(childType, name string) ID { return id + ID("/"+childType+"/"
 // Key is the spelling in which ids are compared.
 func (id ID) Key() string { return strings.ToLower(string(id)) }
 
+func (id ID) folded() ID { return ID(id.Key()) }
+
 // Is reports whether two ids stand for the same.
 func (id ID) Is(other ID) bool { return id.Key() == other.Key() }
 

@@ -19,7 +19,7 @@ type RecordIn struct {
 }
 
 // Fixed leaves out the address, which changes in place.
-func (in RecordIn) Fixed() RecordIn { return RecordIn{Zone: ID(in.Zone.Key()), Name: in.Name} }
+func (in RecordIn) Fixed() RecordIn { return RecordIn{Zone: in.Zone.folded(), Name: in.Name} }
 
 // RecordOut is the version that was last seen.
 type RecordOut struct {

@@ -19,7 +19,7 @@ type ResourceIn struct {
 
 // Fixed leaves out the tags, which change in place.
 func (in ResourceIn) Fixed() ResourceIn {
-	in.Tags = nil
+	in.ID, in.Tags = in.ID.folded(), nil
 	return in
 }
 

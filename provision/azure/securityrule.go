@@ -22,6 +22,9 @@ type SecurityRuleIn struct {
 	Priority int32    `json:"priority"`
 }
 
+// Fixed is where it is, in any letter case.
+func (in SecurityRuleIn) Fixed() SecurityRuleIn { return SecurityRuleIn{ID: in.ID.folded()} }
+
 // Name implements provision.Kind.
 func (SecurityRule) Name() string { return "azure.security-rule" }
 

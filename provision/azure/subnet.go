@@ -24,6 +24,11 @@ type SubnetIn struct {
 	SecurityGroup ID     `json:"securityGroup,omitzero"`
 }
 
+// Fixed is all of it, in any letter case.
+func (in SubnetIn) Fixed() SubnetIn {
+	return SubnetIn{in.ID.folded(), in.CIDR, in.RouteTable.folded(), in.SecurityGroup.folded()}
+}
+
 // Name implements provision.Kind.
 func (Subnet) Name() string { return "azure.subnet" }
 

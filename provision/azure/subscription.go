@@ -19,9 +19,6 @@ type Subscription struct {
 	State  string `json:"state"`
 }
 
-// Usual is the subscription that the environment or `az account set` names, or empty.
-func (c *Client) Usual() string { return strings.ToLower(c.usual) }
-
 // Caller signs in, and gives the caller's object id.
 func (c *Client) Caller(ctx context.Context) (string, error) {
 	holder, err := c.tokens.claims(ctx, c.audience)

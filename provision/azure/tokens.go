@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -46,29 +45,40 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 	return token, nil
 }
 
-var entraError = regexp.MustCompile(`(AADSTS\d+): (?:[^"\\\r\n]|\\["'])*`)
+// The SDK passes most causes on only as text.
+var (
+	entraError = regexp.MustCompile(`(AADSTS\d+): (?:[^"\\\r\n]|\\["'])*`)
+	unanswered = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
+	cliSays    = regexp.MustCompile(`AzureCLICredential: (.*?)\.?(?: To troubleshoot|\r|\n|$)`)
+)
 
 func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
-	fault := &provision.Fault{Class: provision.SignIn, Message: "found no Azure credentials that work"}
-	refused, answered := errors.AsType[*azidentity.AuthenticationFailedError](err)
-	_, unsent := errors.AsType[*url.Error](err)
-	switch said := entraError.FindStringSubmatch(err.Error()); {
-	case answered && refused.RawResponse != nil && refused.RawResponse.StatusCode == http.StatusTooManyRequests:
-		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling", RetryAfter: provision.RetryAfter(refused.RawResponse.Header)}
-	case answered && refused.RawResponse != nil && refused.RawResponse.StatusCode >= http.StatusInternalServerError:
-		return &provision.Fault{Class: provision.Passing, Message: "Azure's sign-in service answered " + refused.RawResponse.Status}
+	var reply *http.Response
+	refused, tried := errors.AsType[*azidentity.AuthenticationFailedError](err)
+	if tried {
+		reply = refused.RawResponse
+	}
+	said, lost := entraError.FindStringSubmatch(err.Error()), unanswered.FindStringSubmatch(err.Error())
+	switch {
+	case reply != nil && reply.StatusCode == http.StatusTooManyRequests:
+		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling", RetryAfter: provision.RetryAfter(reply.Header)}
+	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
+		return &provision.Fault{Class: provision.Passing, Message: "Azure's sign-in service answered " + reply.Status}
 	case said != nil:
 		reason, _, _ := strings.Cut(said[0], " Trace ID")
-		fault.Code, fault.Message = said[1], strings.TrimSuffix(reason, ".")
-	case unsent || ctx.Err() != nil || answered && unanswered.MatchString(err.Error()):
-		// The SDK passes a transport's error on only as text.
-		return &provision.Fault{Class: provision.Passing, Message: "no reply from Azure's sign-in service"}
+		return &provision.Fault{Class: provision.SignIn, Code: said[1], Message: strings.TrimSuffix(reason, ".") + t.howToSignIn}
+	case tried && lost != nil:
+		return &provision.Fault{Class: provision.Passing, Message: "no reply from Azure's sign-in service: " + lost[1]}
+	case ctx.Err() != nil:
+		return &provision.Fault{Class: provision.Passing, Message: "signing in to Azure took too long"}
 	}
-	fault.Message += t.howToSignIn
-	return fault
+	// A chain reports on every source that it has tried, and az is the one that most people mean.
+	reason, _, _ := strings.Cut(err.Error(), "\n")
+	if cli := cliSays.FindStringSubmatch(err.Error()); cli != nil {
+		reason = cli[1]
+	}
+	return &provision.Fault{Class: provision.SignIn, Message: "found no Azure credentials that work (" + reason + ")" + t.howToSignIn}
 }
-
-var unanswered = regexp.MustCompile(`(?i)unable to resolve an endpoint|server response error|\b(Get|Post) "http`)
 
 // claims are what a token says of its holder.
 type claims struct {

@@ -21,6 +21,9 @@ type ZoneLinkIn struct {
 	Vnet ID `json:"vnet"`
 }
 
+// Fixed is all of it, in any letter case.
+func (in ZoneLinkIn) Fixed() ZoneLinkIn { return ZoneLinkIn{in.Zone.folded(), in.Vnet.folded()} }
+
 // ZoneLinkOut is the link that serves.
 type ZoneLinkOut struct {
 	Name string `json:"name"`

@@ -29,7 +29,7 @@ type IngressIn struct {
 	Settings
 }
 
-// Fixed is the domain, which Kubernetes does not let change.
+// Fixed is the domain, which counts only at creation.
 func (in IngressIn) Fixed() IngressIn { return IngressIn{Domain: in.Domain} }
 
 // IngressOut is where it answers.
@@ -57,7 +57,8 @@ const behindLoadBalancer = "LoadBalancerService"
 // Name implements provision.Kind.
 func (Ingress) Name() string { return "kube.ingress" }
 
-func (c controller) domain() string { return cmp.Or(c.Spec.Domain, c.Status.Domain) }
+// domain is the one in use. Kubernetes stores an edit of the spec's, and the operator ignores it.
+func (c controller) domain() string { return cmp.Or(c.Status.Domain, c.Spec.Domain) }
 
 func (c controller) visibility() string {
 	if c.Spec.Publishing.LoadBalancer.Scope == "Internal" {
@@ -80,7 +81,9 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	}
 	seen := ingressSeen{Status: provision.Pending, Owner: op.Whose(live.Labels), Out: IngressOut{UID: string(live.UID)}}
 	if op.Known != nil && op.Known.UID == seen.Out.UID {
-		seen.Out.Former = op.Known.Former
+		if seen.Out.Former = op.Known.Former; op.Removing {
+			seen.Out.Address = op.Known.Address
+		}
 		if op.Known.Ours {
 			// Uids are never reused, and anyone may edit labels.
 			seen.Owner = provision.Us
@@ -127,6 +130,19 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 		}
 	}
 	return seen, nil
+}
+
+// Names lists a cluster's controllers, whoever added them.
+func (a *API) Names(ctx context.Context, cluster Cluster) (names []string, err error) {
+	c, err := a.connect(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	all, err := c.allControllers(ctx)
+	for _, each := range all {
+		names = append(names, each.Name)
+	}
+	return names, err
 }
 
 // domainIsFree looks first, because Kubernetes stores a controller with a taken domain and only then turns it down.

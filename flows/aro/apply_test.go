@@ -1,0 +1,232 @@
+package aro_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+const pullSecret = `{"auths":{"images.example.org":{"auth":"cHVsbC1zZWNyZXQtdmFsdWU="}}}`
+
+func TestTheExamplesApplyPlanEmptyAndDestroyClean(t *testing.T) {
+	t.Parallel()
+	for name, sent := range map[string][]string{
+		"aro":               {`"location":"eastus"`, `"version":"4.20.15"`, `"count":3`, `"diskSizeGB":128`, `"fipsValidatedModules":"Disabled"`},
+		"aro-two-ingresses": {`"ingressProfiles":[{"name":"default","visibility":"Public"}]`},
+		"aro-private":       {`"fipsValidatedModules":"Enabled"`, `"encryptionAtHost":"Enabled"`, `"outboundType":"UserDefinedRouting"`, `"apiserverProfile":{"visibility":"Private"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, s, body := newWorld(t), flowtest.Example(name), ""
+			w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
+				body = c.Body
+				return send(), nil
+			}))
+			out := w.Ready(s).Outputs
+			w.Mentions(body, sent...)
+			if !strings.HasPrefix(out.APIURL, "https://api.") || out.Ingress["default"].Address == "" {
+				t.Errorf("the outputs are %+v", out)
+			}
+			secret := flowtest.Field(body, "clientSecret")
+			files := w.filesWith(secret)
+			if len(files) != 1 || flowtest.Must(os.Stat(filepath.Join(string(w.Home), files[0]))).Mode().Perm() != 0o600 {
+				t.Errorf("the client secret is in %v", files)
+			}
+			writes := len(w.Writes())
+			if w.Ready(s); len(w.Writes()) != writes {
+				t.Errorf("a second apply wrote %v", w.Writes()[writes:])
+			}
+			if w.Clean(s.Name); len(w.filesWith(secret)) > 0 {
+				t.Error("the client secret outlives the run")
+			}
+		})
+	}
+}
+
+func TestAnEmptySubscriptionGetsItsProvidersAndKeepsThem(t *testing.T) {
+	t.Parallel()
+	w, s := openWorld(t, "instant", true), cluster("c", "version: 4.19")
+	if p := w.Plan(s); strings.Contains(fmt.Sprint(p.Changes), "aro-provider") {
+		t.Errorf("the plan would make the provider's principal: %v", p.Changes)
+	}
+	w.Ready(s)
+	w.Mentions(w.arm(http.MethodGet, clusterID("c"), "2023-11-22", ""), `"version":"4.19.24"`)
+	if n := w.count("/register"); n != 4 {
+		t.Errorf("%d providers were registered", n)
+	}
+	w.Expect(w.Destroy("c"), state.PhaseDestroyed)
+	if left := flowtest.Without(w.Inventory(), w.Before); len(left) != 1 || w.Resources("service-principal")[0].Name != "Azure Red Hat OpenShift RP" {
+		t.Errorf("left over: %v", left)
+	}
+}
+
+func TestTheRarerSettings(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		rest   string
+		census []string
+	}{
+		"all made here": {"azure: {routeTable: egress, preconfiguredNSG: true, diskEncryptionSet: " + sharedSet + ", managedResourceGroup: ARO-Managed}",
+			[]string{"8 role-assignment", "2 azure-route-table", "1 network-security-group", "2 security-rule"}},
+		"an existing route table": {"azure: {routeTable: " + sharedTable + "}", []string{"4 role-assignment", "1 azure-route-table"}},
+		"existing subnets":        {"azure: {resourceGroup: rg-network, " + inSharedVnet + "}", []string{"1 virtual-network", "4 vnet-subnet"}},
+		"one of each":             {"azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/control-plane, workerSubnet: 10.30.8.0/24}", []string{"1 virtual-network", "5 vnet-subnet"}},
+		"a custom domain":         {"domain: aro.example.org\nazure: {" + inPublicZone + "}", []string{"2 record-set"}},
+		"a private zone": {"domain: aro.corp.example.org\napi: {visibility: Private}\nazure: {dnsZone: {name: corp.example.org, resourceGroup: rg-dns, private: true}}",
+			[]string{"2 record-set", "1 vnet-link"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.Ready(cluster("c", c.rest))
+			w.Mentions(w.Census(), c.census...)
+			w.Clean("c")
+		})
+	}
+}
+
+func TestAPullSecretAsPeopleSaveItIsSentOnceAndStoredNowhere(t *testing.T) {
+	t.Parallel()
+	w, sent := newWorld(t), ""
+	w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
+		sent = c.Body
+		return send(), nil
+	}))
+	path := w.file("pull.txt", flowtest.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(pullSecret+"\r\n")))
+	s := cluster("c", "azure: {pullSecret: {file: "+path+"}}")
+	w.Ready(s)
+	w.Mentions(sent, fmt.Sprintf(`"pullSecret":%q`, pullSecret))
+	if files := w.filesWith("cHVsbC1zZWNyZXQ"); len(files) > 0 {
+		t.Errorf("it is in %v", files)
+	}
+	w.file("pull.txt", "\ufeff"+strings.ReplaceAll(pullSecret, ":{", ": {\n  "))
+	if warnings := w.warnings(w.Plans(s)); warnings != "" {
+		t.Errorf("another layout gives %s", warnings)
+	}
+	w.file("pull.txt", strings.Replace(pullSecret, "images", "other", 1))
+	w.Mentions(w.warnings(w.Plans(s)), "ARO's API cannot change it")
+	flowtest.Must(0, os.Remove(path))
+	w.Plans(s)
+}
+
+func TestTagsChangeInPlaceAndOthersStay(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Ready(cluster("c", "tags: {team: a, Stage: dev}"))
+	// As az aro update --tags does, this drops ours.
+	w.arm(http.MethodPatch, clusterID("c"), "2023-11-22", `{"tags":{"audit":"theirs","stage":"dev","team":"a"}}`)
+	s := cluster("c", "tags: {team: b}")
+	w.Plans(s, "update resource-group/rg-c tags.stage tags.team", "update vnet/c-vnet tags.stage tags.team",
+		"update cluster/c tags.shiftwiz-name tags.shiftwiz-run tags.stage tags.team")
+	w.Ready(s)
+	want := fmt.Sprintf("map[audit:theirs shiftwiz-name:c shiftwiz-run:%s team:b]", flowtest.Must(w.Home.Read("c")).RunID)
+	if got := fmt.Sprint(w.Resources("aro-cluster")[0].Tags); got != want || w.count("PUT", "openShiftClusters") != 1 {
+		t.Errorf("got %s after %v", got, w.Writes())
+	}
+	w.Clean("c")
+}
+
+func TestTheUsersOwnSecretChangesInPlace(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id, newSecret := w.ownPrincipal()
+	first, second := newSecret(), newSecret()
+	w.Before = w.Inventory()
+	path := w.file("secret", "wrong-secret-value")
+	s := cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", strings.ToUpper(id), path))
+	w.Refused(s, "azure.servicePrincipal.clientSecret: the service principal cannot sign in: AADSTS7000215")
+	w.file("secret", first+"\n")
+	w.Ready(s)
+	w.Refused(cluster("d", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, path)), "cluster c has this service principal")
+
+	w.file("secret", second)
+	w.Plans(s, "update cluster/c servicePrincipal.clientSecret")
+	flowtest.Must(0, w.box.FailNextOperation("InvalidServicePrincipalCredentials", "No good: "+second))
+	status := w.Expect(w.Apply(s), state.PhaseFailed, "InvalidServicePrincipalCredentials: No good: [redacted]", "shiftwiz resume c")
+	if files := append(w.filesWith(first), w.filesWith(second)...); len(files) > 0 {
+		t.Errorf("a secret is in %v; %+v", files, status.Next)
+	}
+	w.Expect(w.Resume("c"), state.PhaseReady)
+	w.Plans(s)
+
+	flowtest.Must(0, os.Remove(path))
+	w.Mentions(w.warnings(w.Plans(s)), "taken to be unchanged")
+	w.Clean("c")
+}
+
+func TestMovingToTheUsersPrincipalRemovesOurs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id, newSecret := w.ownPrincipal()
+	path := w.file("secret", newSecret())
+	w.Before = w.Inventory()
+	w.Ready(cluster("c", ""))
+	w.Ready(cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, path)))
+	w.Mentions(w.arm(http.MethodGet, clusterID("c"), "2023-11-22", ""), id)
+	w.Mentions(w.Census(), "1 application", "2 role-assignment")
+	w.Clean("c")
+}
+
+func TestOurSecretIsRenewedBeforeItExpiresAndOurApplicationMadeAgain(t *testing.T) {
+	t.Parallel()
+	w, s := newWorld(t), cluster("c", "")
+	w.Ready(s)
+	old := w.Resources("password-credential")[0].ID
+	w.Inject(flowtest.When(about(http.MethodGet, "/applications/"), flowtest.Rewrite(`"endDateTime":"20`, `"endDateTime":"19`)))
+	p := w.Plans(s, "create client-secret/shiftwiz-c", "update cluster/c servicePrincipal.clientSecret")
+	w.Expect(w.Operate(p), state.PhaseReady)
+	w.Inject(nil)
+	w.Plans(s)
+	w.Mentions(fmt.Sprint(w.Resources("password-credential")), old)
+
+	w.graph(http.MethodDelete, "/applications/"+w.Resources("application")[0].ID, "")
+	w.Ready(s)
+	w.Mentions(w.Census(), "1 application", "2 role-assignment")
+	w.Clean("c")
+}
+
+func TestWhatAROCannotChangeIsRefusedByField(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Ready(cluster("c", "version: 4.19.20\nfips: true"))
+	for rest, want := range map[string]string{
+		"pools: [{name: w, replicas: 4}]":                 "cannot change replicas from 3 to 4",
+		"fips: false":                                     "cannot change fips from true to false",
+		"ingress: [{name: default, visibility: Private}]": "cannot change defaultIngressVisibility from Public to Private",
+		"domain: other":                                   "cannot change domain",
+		"network: {podCIDR: 10.132.0.0/14}":               "cannot change podCIDR",
+		"version: 4.20":                                   "the cluster has 4.19.20, and ARO's API cannot upgrade it to 4.20",
+		"region: westus2":                                 `c was made with region "eastus", not "westus2"`,
+	} {
+		w.Refused(cluster("c", rest), want)
+	}
+	for _, rest := range []string{"", "version: 4.19", "version: 4.18.26", "pools: [{name: other}]"} {
+		w.Plans(cluster("c", rest))
+	}
+}
+
+// Azure gives ids back in any letter case, and people type them so too.
+func TestLetterCaseAndDisplayNamesAreNoDiff(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Inject(flowtest.Edit(func(body []byte) []byte {
+		return []byte(strings.NewReplacer("/resourceGroups/rg-network/", "/resourcegroups/RG-NETWORK/", "/resourceGroups/Net-RG", "/resourcegroups/net-rg",
+			`"location":"eastus"`, `"location":"EastUS"`).Replace(string(body)))
+	}))
+	typed := cluster("c", "region: East US\nazure: {resourceGroup: Net-RG, controlPlaneMachineType: standard_d8s_V5, "+
+		strings.ReplaceAll(inSharedVnet, "resourceGroups/rg-network/providers/Microsoft.Network", "resourcegroups/rg-network/providers/microsoft.network")+"}")
+	w.Ready(typed)
+	resolved := w.Plans(cluster("c", "azure: {resourceGroup: net-rg, "+strings.ReplaceAll(inSharedVnet, "rg-network", "RG-Network")+"}")).Resolved
+	if a := resolved.Azure; resolved.Region != "eastus" || a.ResourceGroup != "Net-RG" || a.WorkerSubnet != sharedVnet+"/subnets/workers" || a.ControlPlaneMachineType != "Standard_D8s_v5" {
+		t.Errorf("the resolved spec has %s, %+v", resolved.Region, a)
+	}
+	w.Clean("c")
+}

@@ -1,0 +1,233 @@
+// Package flowtest drives a product through its runs for tests, with faults between it and the
+// services. The tests bring the services: it imports no sandbox and no SDK.
+package flowtest
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// World is the services and a home. As a RoundTripper it takes requests straight to them, past an optional fault.
+type World struct {
+	*testing.T
+	*flows.Runner
+	services Services
+	// Before is the inventory that Clean expects.
+	Before []string
+
+	mu    sync.Mutex
+	fault Fault
+	// stop interrupts the operation that is under way.
+	stop context.CancelCauseFunc
+}
+
+// Must panics on an error, which ends the test.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// New makes a World that has no home yet.
+func New(t *testing.T, services Services) *World {
+	w := &World{T: t, services: services}
+	w.Before = w.Inventory()
+	return w
+}
+
+// NewHome is another person's laptop, with short waits.
+func (w *World) NewHome(product flows.Product) *flows.Runner {
+	return &flows.Runner{Home: state.Home(w.TempDir()), Product: product, Suggest: func(command string) string { return command },
+		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, Doubt: 20 * time.Millisecond}}
+}
+
+// Elsewhere does something from another home, which this one's journals know nothing of.
+func (w *World) Elsewhere(other *flows.Runner, do func()) {
+	own := w.Runner
+	w.Runner = other
+	do()
+	w.Runner = own
+}
+
+// Example loads a bundled spec, from the folder of a product's package.
+func Example(name string) spec.Spec {
+	text := Must(os.ReadFile(filepath.Join("..", "..", "assets", "examples", name+".yaml")))
+	return Must(spec.Load(name, bytes.NewReader(text))).Spec
+}
+
+// Plan previews an apply.
+func (w *World) Plan(s spec.Spec) *flows.Preview { return Must(w.Preview(w.Context(), s)) }
+
+// Operate carries out a preview.
+func (w *World) Operate(p *flows.Preview) flows.Status {
+	w.Helper()
+	operation, err := w.Start(p)
+	if err != nil {
+		w.Fatalf("start: %v", err)
+	}
+	ctx, stop := context.WithCancelCause(w.Context())
+	defer stop(nil)
+	w.stop = stop
+	events := provision.NewStream()
+	status := operation.Run(ctx, events)
+	var last provision.Event
+	for event := range events.Events() {
+		last = event
+	}
+	if last.Type != provision.Finished || last.Phase != status.Phase {
+		w.Errorf("the last event is %+v, and the phase %s", last, status.Phase)
+	}
+	return status
+}
+
+// Apply plans and applies.
+func (w *World) Apply(s spec.Spec) flows.Status {
+	w.Helper()
+	return w.Operate(w.Plan(s))
+}
+
+// Resume goes on with a run.
+func (w *World) Resume(name string) flows.Status {
+	w.Helper()
+	return w.Operate(Must(w.PreviewResume(w.Context(), name)))
+}
+
+// Destroy destroys a run.
+func (w *World) Destroy(name string) flows.Status {
+	w.Helper()
+	return w.Operate(Must(w.PreviewDestroy(w.Context(), name)))
+}
+
+// Expect checks a phase, and that the reason for stopping mentions each phrase.
+func (w *World) Expect(status flows.Status, phase state.Phase, phrases ...string) flows.Status {
+	w.Helper()
+	if status.Phase != phase {
+		w.Fatalf("%s is %s, want %s; next: %+v", status.Name, status.Phase, phase, status.Next)
+	}
+	if len(phrases) > 0 {
+		w.Mentions(status.Next.Reason+"\n"+status.Next.Command, phrases...)
+	}
+	return status
+}
+
+// Mentions checks that the text has each phrase.
+func (w *World) Mentions(text string, phrases ...string) {
+	w.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			w.Errorf("%q is missing from:\n%s", phrase, text)
+		}
+	}
+}
+
+// Ready applies a spec, and checks that a second plan is empty.
+func (w *World) Ready(s spec.Spec) flows.Status {
+	w.Helper()
+	status := w.Expect(w.Apply(s), state.PhaseReady)
+	w.Plans(s)
+	return status
+}
+
+// Plans checks that preflight passes with just these changes, each as "action resource field…".
+func (w *World) Plans(s spec.Spec, want ...string) *flows.Preview {
+	w.Helper()
+	p := w.Plan(s)
+	var got []string
+	for _, change := range p.Changes {
+		line := string(change.Action) + " " + change.Resource
+		for _, field := range change.Fields {
+			if change.Action == provision.Update {
+				line += " " + field.Path
+			}
+		}
+		got = append(got, line)
+	}
+	if !slices.Equal(got, want) || p.Rejection() != nil {
+		w.Fatalf("the plan has %q, want %q; problems: %v", got, want, p.Problems())
+	}
+	return p
+}
+
+// Refused checks that preflight has one problem for each phrase, and wrote nothing.
+func (w *World) Refused(s spec.Spec, phrases ...string) {
+	w.Helper()
+	writes := len(w.Writes())
+	problems := w.Plan(s).Problems()
+	w.Mentions(problems.Error(), phrases...)
+	if len(problems) != len(phrases) {
+		w.Errorf("want %d problems, got:\n%v", len(phrases), problems)
+	}
+	if later := w.Writes()[writes:]; len(later) > 0 {
+		w.Errorf("preflight wrote: %v", later)
+	}
+}
+
+// Clean destroys runs, and checks that the account is as it was at first.
+func (w *World) Clean(names ...string) {
+	w.Helper()
+	for _, name := range names {
+		status := w.Expect(w.Destroy(name), state.PhaseDestroyed)
+		if (len(status.Outputs.Roles) > 0 || status.Outputs.ClusterID != "") && status.Next == nil {
+			w.Errorf("a destroyed run has outputs: %+v", status.Outputs)
+		}
+	}
+	w.Holds(w.Before)
+}
+
+// Holds checks the whole inventory.
+func (w *World) Holds(want []string) {
+	w.Helper()
+	if now := w.Inventory(); !slices.Equal(now, want) {
+		w.Errorf("left over: %v\nmissing: %v", Without(now, want), Without(want, now))
+	}
+}
+
+// Without lists those of all that are not among some.
+func Without(all, some []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+}
+
+// Inventory has a line for each resource.
+func (w *World) Inventory() []string {
+	var all []string
+	for _, r := range w.services.inventory() {
+		all = append(all, fmt.Sprint(r.Type, " ", r.ID, " ", r.Tags))
+	}
+	return all
+}
+
+// Resources lists those of a type.
+func (w *World) Resources(resourceType string) []Resource {
+	return slices.DeleteFunc(w.services.inventory(), func(r Resource) bool { return r.Type != resourceType })
+}
+
+// Census counts the resources of each type.
+func (w *World) Census() string {
+	counts := map[string]int{}
+	for _, r := range w.services.inventory() {
+		counts[r.Type]++
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[name], " ", name))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Writes names the requests that have asked for a change so far.
+func (w *World) Writes() []string { return w.services.writes() }

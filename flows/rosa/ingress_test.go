@@ -1,0 +1,67 @@
+package rosa_test
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	network := flowtest.Must(sandbox.Connect(w.options))
+	defer network.Close() //nolint:errcheck // It only listened.
+	clouds := w.clouds()
+	clouds.Kube = kube.Access{Dial: network.Dial, Roots: network.Roots()}
+	w.Product = rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+
+	s := cluster("c", "pools: [{name: a}, {name: b}]\ningress: [{name: internal, visibility: Private, domain: internal.example.org}]")
+	w.Expect(w.Apply(s), state.PhaseWaiting, "ROSA hands out no kubeconfig", "shiftwiz resume c --kubeconfig FILE")
+	w.Mentions(w.Census(), "2 node-pool", "1 ingress-controller")
+
+	w.Kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
+	flowtest.Must(0, os.WriteFile(w.Kubeconfig, flowtest.Must(w.box.Kubeconfig("c")), 0o600))
+	out := w.Expect(w.Resume("c"), state.PhaseReady).Outputs
+	private := out.Ingress["internal"].Address
+	if len(out.DNSRecords) != 1 || out.DNSRecords[0].Type != "CNAME" || out.DNSRecords[0].Value != private || out.Ingress["default"].Address == "" {
+		t.Errorf("the outputs are %+v", out)
+	}
+
+	s.Ingress[0].Visibility = "Public"
+	w.Plans(s, "update ingress/internal visibility")
+	if public := w.Ready(s).Outputs.Ingress["internal"].Address; public == private || public == "" {
+		t.Errorf("the address went from %s to %s", private, public)
+	}
+
+	w.Kubeconfig = ""
+	s.Pools[1].Replicas = new(3)
+	w.Ready(s)
+	w.Clean("c")
+}
+
+func TestTheWizardSeesALoginMadeAfterItFailedToSignIn(t *testing.T) {
+	t.Parallel()
+	w, loggedIn := newWorld(t), false
+	catalog := flowtest.Must(rosa.New(func() (rosa.Clouds, error) {
+		clouds := w.clouds()
+		if !loggedIn {
+			clouds.OCM.Tokens = nil
+		}
+		return clouds, nil
+	}, slog.New(slog.DiscardHandler)).Catalog(w.Home))
+	if _, err := catalog.SignIn(t.Context()); err == nil {
+		t.Fatal("signed in with no token")
+	}
+	loggedIn = true
+	flowtest.Must(catalog.SignIn(t.Context()))
+	if regions := flowtest.Must(catalog.Regions(t.Context())); len(regions) == 0 {
+		t.Error("no regions")
+	}
+}

@@ -11,7 +11,6 @@ import (
 func TestTheContractCanFail(t *testing.T) {
 	const clusters = clustersAPI + "/clusters"
 	ocm := loadContract(t)
-	asJSON := func(text string) body { return body{"application/json", text} }
 	create := func(request string) exchange {
 		return exchange{http.MethodPost, clusters, asJSON(request), http.StatusCreated, asJSON(`{}`)}
 	}
@@ -21,11 +20,7 @@ func TestTheContractCanFail(t *testing.T) {
 	if _, err := ocm.check(create(`{"name": "a", "ingresses": {"items": [{"listening": "internal"}]}}`)); err != nil {
 		t.Fatalf("a good request was refused: %v", err)
 	}
-	for _, c := range []struct {
-		name     string
-		exchange exchange
-		want     string
-	}{
+	refusesAll(t, ocm.check, []brokenExchange{
 		{"an unknown property", create(`{"title": "a"}`), `"title" is unsupported`},
 		{"an unknown nested property", create(`{"aws": {"sts": {"role": "a"}}}`), `"role" is unsupported`},
 		{"an unknown property in a wrapped list", create(`{"ingresses": {"items": [{"private": true}]}}`), `"private" is unsupported`},
@@ -43,11 +38,23 @@ func TestTheContractCanFail(t *testing.T) {
 		{"an unknown status", get(clusters, 202, `{}`), "the status 202 is not declared"},
 		{"a parameter that is excused elsewhere", get(clusters+"?product=hcp", 200, `{}`), "the parameter product is not declared"},
 		{"a parameter of a wrong type", get(clusters+"?page=first", 200, `{}`), "the parameter page: /: value must be an integer"},
-	} {
+	})
+}
+
+type brokenExchange struct {
+	name     string
+	exchange exchange
+	want     string
+}
+
+func refusesAll(t *testing.T, check func(exchange) (string, error), cases []brokenExchange) {
+	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			if _, err := ocm.check(c.exchange); err == nil || !strings.Contains(err.Error(), c.want) {
+			if _, err := check(c.exchange); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		})
 	}
 }
+
+func asJSON(text string) body { return body{"application/json", text} }

@@ -25,10 +25,10 @@ var undeclaredParameters = map[string]string{
 // SDK writes and reads as {"items": [...]}.
 var wrappedLists = []string{"ingresses"}
 
-// contract is OCM's OpenAPI documents, made strict.
+// contract is a service's OpenAPI documents, made strict.
 type contract struct {
 	paths map[string]*openapi3.PathItem
-	// excused are the undeclared parameters that have been met.
+	// excused are the exceptions that have been met.
 	excused map[string]bool
 }
 
@@ -41,18 +41,22 @@ func loadContract(t *testing.T) contract {
 		if service == "clusters_mgmt" {
 			wrapLists(document.Components.Schemas["Cluster"].Value)
 		}
-		closed := map[*openapi3.Schema]bool{}
-		for path, item := range document.Paths.Map() {
-			c.paths[path] = item
-			for _, operation := range item.Operations() {
-				closeSchema(jsonSchema(requestContent(operation)), closed)
-				for _, response := range operation.Responses.Map() {
-					closeSchema(jsonSchema(response.Value.Content), closed)
-				}
+		c.add(document)
+	}
+	return c
+}
+
+func (c contract) add(document *openapi3.T) {
+	closed := map[*openapi3.Schema]bool{}
+	for path, item := range document.Paths.Map() {
+		c.paths[path] = item
+		for _, operation := range item.Operations() {
+			closeSchema(jsonSchema(requestContent(operation)), closed)
+			for _, response := range operation.Responses.Map() {
+				closeSchema(jsonSchema(response.Value.Content), closed)
 			}
 		}
 	}
-	return c
 }
 
 func wrapLists(cluster *openapi3.Schema) {
@@ -62,7 +66,7 @@ func wrapLists(cluster *openapi3.Schema) {
 	}
 }
 
-// closeSchema refuses unknown properties. The documents allow them, and do not even say
+// closeSchema refuses unknown properties. The documents allow them, and OCM's do not even say
 // that a thing with properties is an object.
 func closeSchema(ref *openapi3.SchemaRef, closed map[*openapi3.Schema]bool) {
 	if ref == nil || closed[ref.Value] {
@@ -70,6 +74,15 @@ func closeSchema(ref *openapi3.SchemaRef, closed map[*openapi3.Schema]bool) {
 	}
 	schema := ref.Value
 	closed[schema] = true
+	// A closed base would refuse the properties that are added to it, so the two become one.
+	for _, base := range schema.AllOf {
+		closeSchema(base, closed)
+		for name, property := range base.Value.Properties {
+			schema.WithPropertyRef(name, property)
+		}
+		schema.Required = append(schema.Required, base.Value.Required...)
+	}
+	schema.AllOf = nil
 	if len(schema.Properties) > 0 {
 		schema.Type = &openapi3.Types{openapi3.TypeObject}
 		schema.WithoutAdditionalProperties()
@@ -96,13 +109,13 @@ func jsonSchema(content openapi3.Content) *openapi3.SchemaRef {
 }
 
 // match finds the declared path with the fewest ids, and names it with {} for each.
-func (c contract) match(path string) (name string, item *openapi3.PathItem) {
-	for template, candidate := range c.paths {
-		if blanked, ok := fits(template, path); ok && (item == nil || strings.Count(blanked, "{}") < strings.Count(name, "{}")) {
-			name, item = blanked, candidate
+func (c contract) match(path string) (name, template string) {
+	for candidate := range c.paths {
+		if blanked, ok := fits(candidate, path); ok && (name == "" || strings.Count(blanked, "{}") < strings.Count(name, "{}")) {
+			name, template = blanked, candidate
 		}
 	}
-	return name, item
+	return name, template
 }
 
 func fits(template, path string) (blanked string, ok bool) {
@@ -126,22 +139,38 @@ func (c contract) check(e exchange) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	path, item := c.match(target.Path)
-	if item == nil {
+	path, template := c.match(target.Path)
+	if path == "" {
 		return "", errors.New("the path is not declared")
 	}
-	operation := item.GetOperation(e.method)
+	operation := c.paths[template].GetOperation(e.method)
 	if operation == nil {
 		return "", errors.New("the method is not declared")
 	}
 	name = e.method + " " + path
-	return name, errors.Join(c.checkQuery(name, operation, target.RawQuery),
-		checkBody("the request", requestContent(operation), e.request), checkReply(operation, e))
+	return name, errors.Join(checkPath(operation, template, target.Path), c.checkQuery(name, operation, target.RawQuery),
+		checkBody("the request", requestContent(operation), e.request, openapi3.VisitAsRequest()), checkReply(operation, e))
+}
+
+func checkPath(operation *openapi3.Operation, template, path string) error {
+	var errs []error
+	values := strings.Split(path, "/")
+	for i, word := range strings.Split(template, "/") {
+		if declared := operation.Parameters.GetByInAndName(openapi3.ParameterInPath, strings.Trim(word, "{}")); declared != nil {
+			errs = append(errs, validate("the parameter "+declared.Name, declared.Schema, values[i]))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (c contract) checkQuery(name string, operation *openapi3.Operation, raw string) error {
 	query, err := url.ParseQuery(raw)
 	errs := []error{err}
+	for _, ref := range operation.Parameters {
+		if p := ref.Value; p.In == openapi3.ParameterInQuery && p.Required && !query.Has(p.Name) {
+			errs = append(errs, fmt.Errorf("the parameter %s is missing", p.Name))
+		}
+	}
 	for key, values := range query {
 		switch declared := operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, key); {
 		case len(values) > 1:
@@ -174,29 +203,29 @@ func checkReply(operation *openapi3.Operation, e exchange) error {
 	return checkBody("the reply", declared.Value.Content, e.reply)
 }
 
-func checkBody(what string, content openapi3.Content, b body) error {
+func checkBody(what string, content openapi3.Content, b body, options ...openapi3.SchemaValidationOption) error {
 	schema := jsonSchema(content)
 	switch {
 	case schema == nil && b.text == "":
 		return nil
 	case schema == nil:
 		return fmt.Errorf("%s has a body, and none is declared", what)
-	case b.contentType != "application/json":
+	case strings.TrimSuffix(b.contentType, "; charset=utf-8") != "application/json":
 		return fmt.Errorf("%s has the content type %q", what, b.contentType)
 	}
 	var value any
 	if err := json.Unmarshal([]byte(b.text), &value); err != nil {
 		return fmt.Errorf("%s is not JSON: %w", what, err)
 	}
-	return validate(what, schema, value)
+	return validate(what, schema, value, options...)
 }
 
-func validate(what string, schema *openapi3.SchemaRef, value any) error {
+func validate(what string, schema *openapi3.SchemaRef, value any, options ...openapi3.SchemaValidationOption) error {
 	// The library's own message prints the schema, which runs to pages.
 	brief := openapi3.SetSchemaErrorMessageCustomizer(func(err *openapi3.SchemaError) string {
 		return "/" + strings.Join(err.JSONPointer(), "/") + ": " + err.Reason
 	})
-	if err := schema.Value.VisitJSON(value, openapi3.MultiErrors(), openapi3.EnableFormatValidation(), brief); err != nil {
+	if err := schema.Value.VisitJSON(value, append(options, openapi3.MultiErrors(), openapi3.EnableFormatValidation(), brief)...); err != nil {
 		return fmt.Errorf("%s: %w", what, err)
 	}
 	return nil

@@ -44,14 +44,15 @@ func judgeData(t *testing.T, name string) []byte {
 	return text
 }
 
-func motoProgram(t *testing.T) string {
+// judgeProgram finds a program that .ci/run installs in a folder of .tools, from the package.
+func judgeProgram(t *testing.T, program, folder, condaPackage string) string {
 	t.Helper()
-	for _, name := range []string{"moto_server", inRepo(t, ".tools/moto/bin/moto_server")} {
+	for _, name := range []string{program, inRepo(t, filepath.Join(".tools", folder, "bin", program))} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	missingJudge(t, "moto_server is neither on PATH nor in .tools; get it with: micromamba create -y -p ./.tools/moto -c conda-forge moto=5.1.22")
+	missingJudge(t, program+" is neither on PATH nor in .tools; get it with: micromamba create -y -p ./.tools/"+folder+" -c conda-forge "+condaPackage)
 	return ""
 }
 
@@ -76,4 +77,11 @@ func encoded[T any](t *testing.T, value T) []byte {
 	text, err := json.Marshal(value)
 	must(t, err)
 	return text
+}
+
+func writeFile(t *testing.T, dir, name, text string) (path string) {
+	t.Helper()
+	path = filepath.Join(dir, name)
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
 }

@@ -44,7 +44,7 @@ var motoListening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 // runMoto lets the server pick its port, since one picked here could be taken in the meantime.
 func runMoto(t *testing.T) (url string) {
 	t.Helper()
-	server := exec.CommandContext(t.Context(), motoProgram(t), "-H", "127.0.0.1", "-p", "0")
+	server := exec.CommandContext(t.Context(), judgeProgram(t, "moto_server", "moto", "moto=5.1.22"), "-H", "127.0.0.1", "-p", "0")
 	// It inherits neither the user's AWS settings nor a proxy.
 	server.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PYTHONUNBUFFERED=1",
 		"AWS_ACCESS_KEY_ID=moto", "AWS_SECRET_ACCESS_KEY=moto", "AWS_EC2_METADATA_DISABLED=true",

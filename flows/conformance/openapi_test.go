@@ -64,12 +64,25 @@ func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
 		})
 	}
 
-	granted := checkExchanges(t, ocm, rec.exchanges)
+	// Tokens come from Red Hat's single sign-on, which the documents do not describe.
+	exchanges := slices.DeleteFunc(rec.exchanges, func(e exchange) bool { return e.target == sandboxocm.TokenPath })
+	granted, _ := checkExchanges(t, ocm, exchanges)
 	if played < len(scenarios) {
 		// -run has picked some, which need not make every call.
 		return
 	}
-	for name, properties := range clientOperations {
+	checkCoverage(t, clientOperations, granted)
+	for parameter := range undeclaredParameters {
+		if !ocm.excused[parameter] {
+			t.Errorf("the exception for %s is not needed", parameter)
+		}
+	}
+}
+
+// checkCoverage requires that the operations, and no others, succeeded, and that each sent its properties.
+func checkCoverage(t *testing.T, operations map[string][]string, granted map[string][]exchange) {
+	t.Helper()
+	for name, properties := range operations {
 		if len(granted[name]) == 0 {
 			t.Errorf("%s never succeeded", name)
 		}
@@ -80,25 +93,19 @@ func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
 		}
 	}
 	for name := range granted {
-		if _, listed := clientOperations[name]; !listed {
+		if _, listed := operations[name]; !listed {
 			t.Errorf("%s is not among the client's operations; add it, and a scenario for its optional properties", name)
-		}
-	}
-	for parameter := range undeclaredParameters {
-		if !ocm.excused[parameter] {
-			t.Errorf("the exception for %s is not needed", parameter)
 		}
 	}
 }
 
-// checkExchanges returns those that succeeded, by operation.
-func checkExchanges(t *testing.T, ocm contract, exchanges []exchange) map[string][]exchange {
+// checkExchanges returns those that succeeded and those that did not, by operation.
+func checkExchanges(t *testing.T, c contract, exchanges []exchange) (granted, refused map[string][]exchange) {
 	t.Helper()
-	// Tokens come from Red Hat's single sign-on, which the documents do not describe.
-	exchanges = slices.DeleteFunc(exchanges, func(e exchange) bool { return e.target == sandboxocm.TokenPath })
-	granted, reported, refusals := map[string][]exchange{}, map[string]bool{}, 0
+	granted, refused = map[string][]exchange{}, map[string][]exchange{}
+	reported, refusals := map[string]bool{}, 0
 	for _, e := range exchanges {
-		name, err := ocm.check(e)
+		name, err := c.check(e)
 		// A call that is polled would report one fault many times.
 		if err != nil && !reported[name+err.Error()] {
 			reported[name+err.Error()] = true
@@ -107,9 +114,10 @@ func checkExchanges(t *testing.T, ocm contract, exchanges []exchange) map[string
 		if e.status < http.StatusBadRequest {
 			granted[name] = append(granted[name], e)
 		} else {
+			refused[name] = append(refused[name], e)
 			refusals++
 		}
 	}
 	t.Logf("%d exchanges of %d operations checked, %d of them refusals", len(exchanges), len(granted), refusals)
-	return granted
+	return granted, refused
 }

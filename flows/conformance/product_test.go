@@ -18,6 +18,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	sandboxocm "github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
@@ -67,30 +68,52 @@ func ocmAccess(t *testing.T, ocmURL string) ocm.Access {
 // product is what the commands drive, with a home of its own.
 type product struct {
 	t      *testing.T
-	rosa   *rosa.Product
 	runner *flows.Runner
+	// watch, if set, is shown the events of every operation.
+	watch func(provision.Event)
 }
 
-func newProduct(t *testing.T, awsURL, ocmURL string) product {
-	clouds := rosa.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: ocmAccess(t, ocmURL)}
-	hcp := rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+var noLog = slog.New(slog.DiscardHandler)
+
+func newROSA(t *testing.T, awsURL, ocmURL string) product {
+	clouds := rosa.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: ocmAccess(t, ocmURL),
+		Kube: kube.Access{Dial: loopback(t).DialContext}}
+	return newProduct(t, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog))
+}
+
+func newProduct(t *testing.T, offering flows.Product) product {
 	timing := provision.DefaultTiming()
-	// Neither stand-in has stale reads to wait out.
+	// No stand-in has stale reads to wait out.
 	timing.MinPoll, timing.Doubt = 50*time.Millisecond, time.Second
-	return product{t, hcp, &flows.Runner{Home: state.Home(t.TempDir()), Product: hcp, Timing: timing,
+	return product{t: t, runner: &flows.Runner{Home: state.Home(t.TempDir()), Product: offering, Timing: timing,
 		Suggest: func(command string) string { return command }}}
 }
 
-func (p product) plan(yaml string) *flows.Preview {
+func (p product) preview(yaml string) *flows.Preview {
 	p.t.Helper()
 	file, err := spec.Load("spec", strings.NewReader(yaml))
 	must(p.t, err)
 	preview, err := p.runner.Preview(p.t.Context(), file.Spec)
 	must(p.t, err)
+	return preview
+}
+
+// plan is a preview that passed.
+func (p product) plan(yaml string) *flows.Preview {
+	p.t.Helper()
+	preview := p.preview(yaml)
 	if rejection := preview.Rejection(); rejection != nil {
 		p.t.Fatalf("preflight: %v", rejection)
 	}
 	return preview
+}
+
+// rejects requires that preflight fails for the given reason.
+func (p product) rejects(yaml, reason string) {
+	p.t.Helper()
+	if rejection := p.preview(yaml).Rejection(); rejection == nil || !strings.Contains(rejection.Error(), reason) {
+		p.t.Errorf("preflight gave %v, want %q", rejection, reason)
+	}
 }
 
 func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
@@ -101,35 +124,56 @@ func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
 	defer cancel()
 	events := provision.NewStream()
 	status := operation.Run(ctx, events)
-	for range events.Events() { //nolint:revive // A stream must be read to its end, and the status says it all.
+	for event := range events.Events() {
+		if p.watch != nil {
+			p.watch(event)
+		}
 	}
 	// A destroy that keeps something succeeds, but says what to do next.
-	if status.Phase != want || want != state.PhaseFailed && status.Next != nil {
+	if status.Phase != want || want != state.PhaseFailed && want != state.PhaseWaiting && status.Next != nil {
 		p.t.Fatalf("the %s of %s ended %s, want %s: %+v", status.Operation, status.Name, status.Phase, want, status.Next)
 	}
 	return status
 }
 
 // apply also requires that a second plan is empty.
-func (p product) apply(yaml string) {
+func (p product) apply(yaml string) flows.Status {
 	p.t.Helper()
-	p.run(p.plan(yaml), state.PhaseReady)
+	status := p.run(p.plan(yaml), state.PhaseReady)
 	if changes := p.plan(yaml).Changes; len(changes) > 0 {
 		p.t.Errorf("a second plan is not empty: %+v", changes)
 	}
+	return status
 }
 
 // applyFailing requires the apply to stop for the given reason.
 func (p product) applyFailing(yaml, reason string) {
 	p.t.Helper()
-	if next := p.run(p.plan(yaml), state.PhaseFailed).Next; !strings.Contains(next.Reason, reason) || strings.Count(next.Reason, "\n") > 1 {
-		p.t.Fatalf("the apply failed with %q, want only %q", next.Reason, reason)
+	p.runFailing(p.plan(yaml), reason)
+}
+
+func (p product) runFailing(preview *flows.Preview, reason string) {
+	p.t.Helper()
+	if next := p.run(preview, state.PhaseFailed).Next; !strings.Contains(next.Reason, reason) || strings.Count(next.Reason, "\n") > 1 {
+		p.t.Fatalf("the operation failed with %q, want only %q", next.Reason, reason)
 	}
 }
 
 func (p product) destroy(name string) {
 	p.t.Helper()
+	p.run(p.planDestroy(name), state.PhaseDestroyed)
+}
+
+func (p product) planDestroy(name string) *flows.Preview {
+	p.t.Helper()
 	preview, err := p.runner.PreviewDestroy(p.t.Context(), name)
 	must(p.t, err)
-	p.run(preview, state.PhaseDestroyed)
+	return preview
+}
+
+func (p product) journal(name string) *state.Run {
+	p.t.Helper()
+	run, err := p.runner.Home.Read(name)
+	must(p.t, err)
+	return run
 }

@@ -18,7 +18,7 @@ import (
 
 type body struct{ contentType, text string }
 
-// exchange is one request to OCM, and the sandbox's reply.
+// exchange is one request, and its reply.
 type exchange struct {
 	method, target string
 	request        body
@@ -38,7 +38,7 @@ func (rec *recorder) start(t *testing.T, bare bool) (product, *sandbox.Sandbox) 
 	// An install takes under a second, and yet shows states on the way.
 	fast := openSandbox(t, sandbox.Options{Dir: dir, Bare: bare, Speed: 1000})
 	ocm := &pacer{fast: fast, slow: openSandbox(t, sandbox.Options{Dir: dir, Speed: 1})}
-	return newProduct(t, serve(t, fast), serve(t, rec.around(t, ocm))), fast
+	return newROSA(t, serve(t, fast), serve(t, rec.around(t, ocm))), fast
 }
 
 func (rec *recorder) around(t *testing.T, next http.Handler) http.Handler {
@@ -58,6 +58,23 @@ func (rec *recorder) around(t *testing.T, next http.Handler) http.Handler {
 		w.WriteHeader(answer.Code)
 		_, _ = answer.Body.WriteTo(w) // A client that has gone cannot be told.
 	})
+}
+
+// roundTripper is a transport in one function.
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// served answers a client from a handler, without a connection.
+func served(handler http.Handler, r *http.Request) *http.Response {
+	received, answer := r.Clone(r.Context()), httptest.NewRecorder()
+	if received.RequestURI = r.URL.RequestURI(); r.Body == nil {
+		received.Body = http.NoBody
+	}
+	handler.ServeHTTP(answer, received)
+	response := answer.Result()
+	response.Request = r
+	return response
 }
 
 // pacer runs an uninstall at the speed of life until its log has been read, which a busy

@@ -49,7 +49,7 @@ func TestRolesMatchTheRosaCLIs(t *testing.T) {
 				a.Configs = ocm.oidcConfigs()
 				return a
 			}
-			before, shiftwiz := read(), newProduct(t, aws.url, serve(t, ocm))
+			before, shiftwiz := read(), newROSA(t, aws.url, serve(t, ocm))
 
 			shiftwiz.apply(fmt.Sprintf(roleConfig, c.region, c.version, c.oidc))
 			got := read()

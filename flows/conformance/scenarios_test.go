@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
@@ -108,7 +109,7 @@ func playFailedInstall(t *testing.T, shiftwiz product, box *sandbox.Sandbox) {
 }
 
 func playCatalog(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
-	catalog, err := shiftwiz.rosa.Catalog(shiftwiz.runner.Home)
+	catalog, err := shiftwiz.runner.Product.(*rosa.Product).Catalog(shiftwiz.runner.Home)
 	must(t, err)
 	ctx := t.Context()
 	_, err = catalog.SignIn(ctx)

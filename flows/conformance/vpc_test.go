@@ -36,7 +36,7 @@ func TestAVPCIsMadeAndRemoved(t *testing.T) {
 			ocm, aws := newFront(t), startMoto(t, "us-east-2")
 			aws.addAccountWideRoles()
 			networkBefore, accountBefore := aws.network(), aws.account()
-			shiftwiz, cluster := newProduct(t, aws.url, serve(t, ocm)), fmt.Sprintf(clusterOnMoto, len(zones) > 1)
+			shiftwiz, cluster := newROSA(t, aws.url, serve(t, ocm)), fmt.Sprintf(clusterOnMoto, len(zones) > 1)
 
 			// The cluster waits for all else, so all else exists when it is refused.
 			shiftwiz.applyFailing(cluster, clusterRefusal)

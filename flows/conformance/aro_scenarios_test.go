@@ -1,0 +1,134 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/aro"
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+)
+
+// aroScenarios together make every call to ARO that the client has, and have each refused too.
+var aroScenarios = []struct {
+	name string
+	bare bool
+	play func(*testing.T, product, azureSandbox)
+}{
+	{"the examples", false, playAROExamples},
+	{"a bare subscription", true, playBareSubscription},
+	{"a cluster with the rarer settings", false, playRarerSettings},
+	{"a failed install", false, playFailedAROInstall},
+	{"refused writes", false, playRefusedWrites},
+	{"refused lists", false, playRefusedLists},
+}
+
+const sandboxSubscription = "00000000-0000-4000-8000-000000000001"
+
+// credentials asks for both kinds, as the command of that name does.
+func (p product) credentials(name string) (passwordErr, kubeconfigErr error) {
+	offering, run := p.runner.Product.(*aro.Product), p.journal(name)
+	_, passwordErr = offering.Admin(p.t.Context(), run)
+	_, kubeconfigErr = offering.Kubeconfig(p.t.Context(), run)
+	return passwordErr, kubeconfigErr
+}
+
+func playAROExamples(t *testing.T, shiftwiz product, _ azureSandbox) {
+	for _, file := range []string{"aro", "aro-two-ingresses", "aro-private"} {
+		name := shiftwiz.apply(example(t, file)).Name
+		must(t, errors.Join(shiftwiz.credentials(name)))
+		shiftwiz.destroy(name)
+	}
+}
+
+func playBareSubscription(t *testing.T, shiftwiz product, _ azureSandbox) {
+	shiftwiz.destroy(shiftwiz.apply(example(t, "aro")).Name)
+}
+
+const rarerSettings = `
+apiVersion: shiftwiz/v1
+kind: Cluster
+name: rare
+product: aro
+region: eastus
+version: "4.19"
+domain: rare.example.org
+tags: {team: payments, stage: test}
+network: {podCIDR: 10.64.0.0/14, serviceCIDR: 172.28.0.0/16}
+pools: [{name: worker, machineType: Standard_E8s_v5, replicas: 4, diskGiB: 256}]
+azure:
+  resourceGroup: Rare_(Group)
+  managedResourceGroup: rare-managed
+  controlPlaneMachineType: Standard_D16s_v5
+  preconfiguredNSG: true
+  diskEncryptionSet: /subscriptions/` + sandboxSubscription + `/resourceGroups/rg-network/providers/Microsoft.Compute/diskEncryptionSets/des-shared
+  dnsZone: {name: example.org, resourceGroup: rg-dns}
+  pullSecret: {file: "$DIR/pull-secret"}
+  servicePrincipal: {clientID: $CLIENT, clientSecret: {file: "$DIR/client-secret"}}
+`
+
+func playRarerSettings(t *testing.T, shiftwiz product, box azureSandbox) {
+	dir, app := t.TempDir(), box.addToDirectory("/applications", `{"displayName": "rare"}`)
+	box.addToDirectory("/servicePrincipals", `{"appId": "`+app.AppID+`"}`)
+	renewSecret := func() {
+		made := box.addToDirectory("/applications/"+app.ID+"/addPassword", `{"passwordCredential": {"displayName": "rare"}}`)
+		writeFile(t, dir, "client-secret", made.SecretText)
+	}
+	renewSecret()
+	writeFile(t, dir, "pull-secret", `{"auths": {"registry.example.org": {"auth": "YTpi"}}}`)
+	must(t, errors.Join(box.SetAzureQuota("cores", 200), box.SetAzureQuota("standardDSv5Family", 200)))
+	yaml := strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(rarerSettings)
+	shiftwiz.apply(yaml)
+
+	yaml = strings.Replace(yaml, "team: payments, stage: test", "team: billing", 1)
+	shiftwiz.apply(yaml)
+
+	const reason = "the operators did not restart"
+	renewSecret()
+	must(t, box.FailNextOperation("InternalServerError", reason))
+	shiftwiz.applyFailing(yaml, reason)
+	shiftwiz.apply(yaml)
+	shiftwiz.destroy("rare")
+}
+
+func playFailedAROInstall(t *testing.T, shiftwiz product, box azureSandbox) {
+	const reason = "the control plane did not start"
+	must(t, box.FailNextInstall("DeploymentFailed", reason))
+	shiftwiz.applyFailing(example(t, "aro"), reason)
+	if passwordErr, kubeconfigErr := shiftwiz.credentials("aro-demo"); passwordErr == nil || kubeconfigErr == nil {
+		t.Errorf("a failed cluster has credentials: %v, %v", passwordErr, kubeconfigErr)
+	}
+	shiftwiz.destroy("aro-demo")
+}
+
+// playRefusedWrites takes something away after each plan, since preflight would notice it before.
+func playRefusedWrites(t *testing.T, shiftwiz product, box azureSandbox) {
+	yaml := example(t, "aro")
+	create := shiftwiz.plan(yaml)
+	must(t, box.SetAzureQuota("cores", 4))
+	shiftwiz.runFailing(create, "ResourceQuotaExceeded")
+	must(t, box.SetAzureQuota("cores", 200))
+	shiftwiz.apply(yaml)
+
+	update := shiftwiz.plan(yaml + "tags: {team: payments}\n")
+	must(t, box.DenyAzureAction(azure.AROProvider+"/openShiftClusters/write"))
+	shiftwiz.runFailing(update, "AuthorizationFailed")
+
+	destroy := shiftwiz.planDestroy("aro-demo")
+	must(t, box.DenyAzureAction(azure.AROProvider+"/openShiftClusters/delete"))
+	shiftwiz.runFailing(destroy, "AuthorizationFailed")
+}
+
+func playRefusedLists(t *testing.T, shiftwiz product, box azureSandbox) {
+	withoutARO := questions.AzurePlace{Cloud: spec.AzurePublic, Subscription: sandboxSubscription, Region: "westindia"}
+	if _, err := shiftwiz.runner.Product.(*aro.Product).Catalog().Versions(t.Context(), withoutARO); !provision.Is(err, provision.Permanent) {
+		t.Errorf("the versions of a region without ARO gave %v, want a refusal", err)
+	}
+	must(t, box.DenyAzureAction(azure.AROProvider+"/openShiftClusters/read"))
+	shiftwiz.rejects(example(t, "aro"), "AuthorizationFailed")
+}

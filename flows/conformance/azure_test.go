@@ -1,0 +1,98 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/aro"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// azureSandbox is a sandbox with a way to its Azure, which speaks only TLS.
+type azureSandbox struct {
+	*sandbox.Sandbox
+	*sandbox.Connection
+	t *testing.T
+}
+
+func startAzure(t *testing.T, speed string, bare bool) azureSandbox {
+	t.Helper()
+	// With either of these, the sign-in library may ask the metadata address, and not through our transport.
+	must(t, errors.Join(os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"), os.Unsetenv("MSAL_FORCE_REGION")))
+	pace, err := sandbox.ParseSpeed(speed)
+	must(t, err)
+	options := sandbox.Options{Dir: t.TempDir(), Speed: pace, Bare: bare}
+	connection, err := sandbox.Connect(options)
+	must(t, err)
+	t.Cleanup(func() { must(t, connection.Close()) })
+	return azureSandbox{openSandbox(t, options), connection, t}
+}
+
+func azureEndpoints(cloud spec.AzureCloud) (at azure.Endpoints) {
+	at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
+	return at
+}
+
+func azureAccess(cloud spec.AzureCloud, transport http.RoundTripper) azure.Access {
+	login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+	return azure.Static(string(cloud), azureEndpoints(cloud), login, transport)
+}
+
+func (s azureSandbox) newARO(transport http.RoundTripper) product {
+	return newProduct(s.t, aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
+		return aro.Clouds{Azure: azureAccess(cloud, transport), Kube: kube.Access{Dial: s.Dial, Roots: s.Roots()}}, nil
+	}, noLog))
+}
+
+// directoryObject is what Graph answers when it has made something.
+type directoryObject struct{ ID, AppID, SecretText string }
+
+// addToDirectory makes something in Graph as the user would, without the product.
+func (s azureSandbox) addToDirectory(path, text string) directoryObject {
+	s.t.Helper()
+	at, client := azureEndpoints(spec.AzurePublic), &http.Client{Transport: s.Transport()}
+	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID},
+		"client_secret": {sandbox.AzureClientSecret}, "scope": {at.Graph + "/.default"}}
+	granted, err := send(s.t, client, "", http.MethodPost, at.Login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token",
+		body{"application/x-www-form-urlencoded", form.Encode()})
+	must(s.t, err)
+	token := decoded[struct {
+		Text string `json:"access_token"`
+	}](s.t, granted)
+	made, err := send(s.t, client, token.Text, http.MethodPost, at.Graph+"/v1.0"+path, asJSON(text))
+	must(s.t, err)
+	return decoded[directoryObject](s.t, made)
+}
+
+// send makes a request in which no product code has a say. A refusal is an error that quotes the reply.
+func send(t *testing.T, client *http.Client, token, method, link string, b body) ([]byte, error) {
+	request, err := http.NewRequestWithContext(t.Context(), method, link, strings.NewReader(b.text))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", b.contentType)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(response.Body)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		err = errors.New(method + " " + request.URL.Path + ": " + response.Status + ": " + string(bytes.TrimSpace(text)))
+	}
+	return text, errors.Join(err, response.Body.Close())
+}

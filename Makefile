@@ -13,7 +13,7 @@ demo: build
 test:
 	go test ./...
 
-# Needs moto and data that others wrote: see docs/conformance.md.
+# Needs moto, kube-apiserver, etcd and data that others wrote: see docs/conformance.md.
 conformance:
 	go test -tags conformance -count=1 ./flows/conformance
 

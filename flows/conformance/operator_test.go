@@ -1,0 +1,138 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+)
+
+const (
+	replaceBalancer = "ingress.operator.openshift.io/auto-delete-load-balancer"
+	admitted        = `{"type": "Admitted", "status": "True", "reason": "Valid", "lastTransitionTime": "2026-01-01T00:00:00Z"}`
+)
+
+// controller is an IngressController as the server has it.
+type controller struct {
+	Metadata struct {
+		Name, UID, ResourceVersion, DeletionTimestamp string
+		Labels, Annotations                           tags
+	}
+	Spec json.RawMessage
+}
+
+func (s apiServer) controllers(t *testing.T) (map[string]controller, error) {
+	var list struct{ Items []controller }
+	text, err := send(t, s.client, s.token, http.MethodGet, s.url+controllersPath, body{})
+	if err == nil {
+		err = json.Unmarshal(text, &list)
+	}
+	all := map[string]controller{}
+	for _, c := range list.Items {
+		all[c.Metadata.Name] = c
+	}
+	return all, err
+}
+
+// operator plays the part of the ingress operator and of the cloud: it admits each controller,
+// gives it a Service with an address, and holds up its deletion until that Service is gone.
+type operator struct {
+	apiServer
+	t     *testing.T
+	onAWS bool
+	// scopes are those of the load balancers that exist, by controller.
+	scopes map[string]string
+}
+
+// operate runs an operator for the rest of the test. The server is emptied first, and is then
+// given a default controller that serves the domain.
+func (s apiServer) operate(t *testing.T, apps string, onAWS bool) {
+	t.Helper()
+	left, err := s.controllers(t)
+	must(t, err)
+	for name := range left {
+		must(t, s.patch(t, controllersPath+"/"+name, `{"metadata": {"finalizers": null}}`))
+	}
+	must(t, errors.Join(s.do(t, http.MethodDelete, controllersPath, body{}), s.do(t, http.MethodDelete, routersPath, body{})))
+	must(t, s.applyAs(t, "installer", "default", "", "replicas: 2, httpEmptyRequestsPolicy: Ignore"))
+	s.serveApps(t, apps)
+
+	o, done := operator{s, t, onAWS, map[string]string{}}, make(chan struct{})
+	t.Cleanup(func() { <-done })
+	go func() {
+		defer close(done)
+		for {
+			all, err := s.controllers(t)
+			delete(all, "default")
+			for _, c := range all {
+				err = errors.Join(err, o.reconcile(c))
+			}
+			select {
+			case <-t.Context().Done():
+				return
+			case <-time.After(50 * time.Millisecond):
+			}
+			if err != nil {
+				t.Errorf("the operator: %v", err)
+				return
+			}
+		}
+	}()
+}
+
+func (s apiServer) serveApps(t *testing.T, domain string) {
+	t.Helper()
+	must(t, s.patch(t, controllersPath+"/default/status", `{"status": {"domain": "`+domain+`"}}`))
+}
+
+func (o operator) reconcile(c controller) error {
+	var spec struct {
+		Domain                     string
+		EndpointPublishingStrategy struct{ LoadBalancer struct{ Scope string } }
+	}
+	if err := json.Unmarshal(c.Spec, &spec); err != nil {
+		return err
+	}
+	name, scope := c.Metadata.Name, cmp.Or(spec.EndpointPublishingStrategy.LoadBalancer.Scope, "External")
+	self, router := controllersPath+"/"+name, routersPath+"/router-"+name
+	_, replaceable := c.Metadata.Annotations[replaceBalancer]
+	var err error
+	switch was := o.scopes[name]; {
+	case c.Metadata.DeletionTimestamp != "":
+		delete(o.scopes, name)
+		return errors.Join(o.do(o.t, http.MethodDelete, router, body{}), o.patch(o.t, self, `{"metadata": {"finalizers": null}}`))
+	case was == scope:
+		return nil
+	case was == "":
+		err = errors.Join(o.patch(o.t, self, `{"metadata": {"finalizers": ["example.org/load-balancer"]}}`),
+			o.patch(o.t, self+"/status", `{"status": {"domain": "`+spec.Domain+`", "conditions": [`+admitted+`]}}`),
+			o.do(o.t, http.MethodPost, routersPath, asJSON(`{"metadata": {"name": "router-`+name+`"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 443}]}}`)))
+	case o.onAWS && !replaceable:
+		return fmt.Errorf("the scope of %s has changed, and its load balancer may not be replaced", name)
+	}
+	o.scopes[name] = scope
+	key := "ip"
+	if o.onAWS {
+		key = "hostname"
+	}
+	return errors.Join(err, o.patch(o.t, router+"/status", fmt.Sprintf(`{"status": {"loadBalancer": {"ingress": [{%q: %q}]}}}`, key, balancerAddress(name, scope, o.onAWS))))
+}
+
+// balancerAddress tells the scopes apart, and controllers whose names differ in length.
+func balancerAddress(name, scope string, onAWS bool) string {
+	switch {
+	case onAWS && scope == "Internal":
+		return name + ".internal.elb.invalid"
+	case onAWS:
+		return name + ".elb.invalid"
+	case scope == "Internal":
+		return fmt.Sprintf("10.0.2.%d", len(name))
+	default:
+		return fmt.Sprintf("192.0.2.%d", len(name))
+	}
+}

@@ -36,8 +36,21 @@ linters:
           deny:
             - {pkg: github.com/aws, desc: cloud SDKs belong to the packages under provision}
             - {pkg: github.com/openshift-online, desc: cloud SDKs belong to the packages under provision}
+            - {pkg: github.com/Azure, desc: cloud SDKs belong to the packages under provision}
             - {pkg: github.com/shiftwiz/shiftwiz/provision/, desc: this layer knows no particular cloud}
             - {pkg: github.com/shiftwiz/shiftwiz/flows/rosa, desc: this layer knows no particular product}
+            - {pkg: github.com/shiftwiz/shiftwiz/flows/aro, desc: this layer knows no particular product}
+            - {pkg: github.com/shiftwiz/shiftwiz/flows/ingress, desc: it would bring client-go into this layer}
+        no-kubernetes:
+          files: ["**/ui/**", "**/flows/questions/**", "**/provision/*.go", "**/state/**"]
+          deny:
+            - {pkg: k8s.io, desc: Kubernetes libraries belong to provision/kube}
+        spec-only-parses-selectors:
+          files: ["**/flows/spec/**"]
+          list-mode: lax
+          allow: [k8s.io/apimachinery/pkg/labels$, k8s.io/apimachinery/pkg/selection$]
+          deny:
+            - {pkg: k8s.io, desc: a spec needs only the syntax of selectors}
         no-ui:
           files: ["**/flows/**", "**/provision/**", "**/state/**"]
           deny:
@@ -61,10 +74,12 @@ linters:
             - {pkg: github.com/shiftwiz/shiftwiz/provision$, desc: a stand-in that shares code with the client agrees with its mistakes}
             - {pkg: github.com/shiftwiz/shiftwiz/provision/aws, desc: a stand-in that shares code with the client agrees with its mistakes}
             - {pkg: github.com/shiftwiz/shiftwiz/provision/ocm, desc: a stand-in that shares code with the client agrees with its mistakes}
+            - {pkg: github.com/shiftwiz/shiftwiz/provision/azure, desc: a stand-in that shares code with the client agrees with its mistakes}
+            - {pkg: github.com/shiftwiz/shiftwiz/provision/kube, desc: a stand-in that shares code with the client agrees with its mistakes}
   exclusions:
     rules:
       # These names are aliases of the engine's exported types.
-      - path: provision/(aws|ocm)/
+      - path: provision/(aws|azure|kube|ocm)/
         text: "unexported-return: .*Seen,"
 formatters:
   enable: [gofmt]

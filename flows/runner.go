@@ -165,9 +165,10 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	moved := Check{Name: "Target"}
 	for _, f := range provision.Diff(run.Target, p.Target) {
 		key, fix := "", "sign in there, or choose another name"
-		if f.Path == "region" {
+		switch f.Path {
+		case "region":
 			key, fix = "region", "put the region back, or choose another name"
-		} else if f.Path == "azureSubscription" {
+		case "azureSubscription":
 			key, fix = "azure.subscription", "put the subscription back, or choose another name"
 		}
 		moved.Problems.Add(key, fmt.Sprintf("%s was made with %s %q, not %q", run.Name, f.Path, f.From, f.To), fix)

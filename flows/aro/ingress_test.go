@@ -46,7 +46,7 @@ func TestAProfileIsAddedChangedAndRemovedAlone(t *testing.T) {
 		w.record("*.internal") != private || fmt.Sprint(out.DNSRecords) != fmt.Sprint(want) {
 		t.Errorf("the outputs are %+v", out)
 	}
-	w.Mentions(w.controllerSpec("c", "internal"), `"matchLabels":{"type":"internal"}`, `{"key":"tier","operator":"NotIn","values":["web"]}`, `"replicas":3`, `"dnsManagementPolicy":"Unmanaged"`)
+	w.Mentions(w.controllerSpec("internal"), `"matchLabels":{"type":"internal"}`, `{"key":"tier","operator":"NotIn","values":["web"]}`, `"replicas":3`, `"dnsManagementPolicy":"Unmanaged"`)
 	w.Plans(profiles("name: default", internal+", replicas: 3, routeSelector: 'tier notin (web),type in (internal)'"))
 
 	s = profiles(strings.Replace(internal, "Private", "Public", 1) + ", namespaceSelector: team")
@@ -54,7 +54,7 @@ func TestAProfileIsAddedChangedAndRemovedAlone(t *testing.T) {
 	if public := w.Ready(s).Outputs.Ingress["internal"].Address; netip.MustParseAddr(public).IsPrivate() || w.record("*.internal") != public {
 		t.Errorf("the address is %s, and the record %s", public, w.record("*.internal"))
 	}
-	if live := w.controllerSpec("c", "internal"); strings.Contains(live, "routeSelector") || strings.Contains(live, `"replicas":3`) {
+	if live := w.controllerSpec("internal"); strings.Contains(live, "routeSelector") || strings.Contains(live, `"replicas":3`) {
 		t.Errorf("what left the spec is still set: %s", live)
 	}
 
@@ -74,14 +74,14 @@ func TestTheDefaultProfilesSettingsAreSetAndCleared(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(profiles())
-	before := w.controllerSpec("c", "default")
+	before := w.controllerSpec("default")
 	s := profiles("name: default, routeSelector: type notin (internal)")
 	w.Plans(s, "update ingress/default routeSelector")
 	w.Ready(s)
-	w.Mentions(w.controllerSpec("c", "default"), `"operator":"NotIn"`)
+	w.Mentions(w.controllerSpec("default"), `"operator":"NotIn"`)
 	w.Plans(profiles(), "update ingress/default routeSelector")
-	if w.Ready(profiles()); w.controllerSpec("c", "default") != before {
-		t.Errorf("got  %s\nwant %s", w.controllerSpec("c", "default"), before)
+	if w.Ready(profiles()); w.controllerSpec("default") != before {
+		t.Errorf("got  %s\nwant %s", w.controllerSpec("default"), before)
 	}
 	w.Clean("c")
 }
@@ -90,7 +90,7 @@ func TestSomeoneElsesProfileIsShownAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), profiles()
 	standard := w.Ready(s).Outputs.Ingress["default"]
-	w.addController("c", "apps2", theirsApps2)
+	w.addController("apps2", theirsApps2)
 	w.Mentions(w.warnings(w.Plans(s)), "apps2 was added by someone else")
 	shown := func() {
 		t.Helper()
@@ -116,7 +116,7 @@ func TestNamingSomeoneElsesProfileBorrowsIt(t *testing.T) {
 	const named = "name: apps2, visibility: Private, domain: apps2.example.org"
 	w := newWorld(t)
 	w.Ready(profiles())
-	w.addController("c", "apps2", theirsApps2)
+	w.addController("apps2", theirsApps2)
 	w.Refused(profiles("name: apps2, visibility: Private, domain: other.example.org"), `ingress[0]: ingress/apps2 exists with the domain "apps2.example.org"`)
 	w.Plans(profiles(named), "create dns-record/*.apps2.example.org")
 	if theirs := w.Ready(profiles(named)).Outputs.Ingress["apps2"]; theirs.Unmanaged || theirs.Address == "" || w.count("ingresscontrollers") != 1 {
@@ -125,10 +125,10 @@ func TestNamingSomeoneElsesProfileBorrowsIt(t *testing.T) {
 	w.Plans(profiles(named+", routeSelector: a=b"), "update ingress/apps2 routeSelector")
 	w.Ready(profiles(named + ", routeSelector: a=b"))
 	w.Plans(profiles(), "delete dns-record/*.apps2.example.org")
-	if theirs := w.Ready(profiles()).Outputs.Ingress["apps2"]; !theirs.Unmanaged || len(w.controller("c", "apps2").GetLabels()) > 0 {
+	if theirs := w.Ready(profiles()).Outputs.Ingress["apps2"]; !theirs.Unmanaged || len(w.controller("apps2").GetLabels()) > 0 {
 		t.Errorf("got %+v", theirs)
 	}
-	w.Mentions(w.controllerSpec("c", "apps2"), `"replicas":4`)
+	w.Mentions(w.controllerSpec("apps2"), `"replicas":4`)
 }
 
 func TestAPrivateAPIWaitsForAKubeconfigWithAllElseDone(t *testing.T) {
@@ -173,7 +173,7 @@ func TestResumeChangesNoProfileThatAPlanHasNotShown(t *testing.T) {
 	w := newWorld(t)
 	s := cluster("c", "api: {visibility: Private}\ningress: [{name: apps2, visibility: Public, domain: apps2.example.org}]")
 	w.Expect(w.Apply(s), state.PhaseWaiting)
-	w.addController("c", "apps2", theirsApps2)
+	w.addController("apps2", theirsApps2)
 	w.Kubeconfig = w.inside("c")
 	w.Mentions(flowtest.Must(w.PreviewResume(w.Context(), "c")).Problems().Error(), "differs from the spec in visibility; someone else added it")
 	w.Plans(s, "update ingress/apps2 visibility")

@@ -181,25 +181,26 @@ func (w *world) inside(name string) string {
 	return w.file(name+".kubeconfig", string(flowtest.Must(w.box.Kubeconfig(name))))
 }
 
-func (w *world) controllers(name string) dynamic.ResourceInterface {
-	config := flowtest.Must(clientcmd.RESTConfigFromKubeConfig(flowtest.Must(w.box.Kubeconfig(name))))
+// controllers are those of the cluster named c.
+func (w *world) controllers() dynamic.ResourceInterface {
+	config := flowtest.Must(clientcmd.RESTConfigFromKubeConfig(flowtest.Must(w.box.Kubeconfig("c"))))
 	config.Dial, config.Proxy = w.network.Dial, func(*http.Request) (*url.URL, error) { return nil, nil }
 	return flowtest.Must(dynamic.NewForConfig(config)).
 		Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}).Namespace("openshift-ingress-operator")
 }
 
 // addController applies one as someone other than shiftwiz would.
-func (w *world) addController(cluster, name, controllerSpec string) {
+func (w *world) addController(name, controllerSpec string) {
 	manifest := fmt.Sprintf(`{"apiVersion":"operator.openshift.io/v1","kind":"IngressController","metadata":{"name":%q},"spec":%s}`, name, controllerSpec)
-	flowtest.Must(w.controllers(cluster).Patch(w.Context(), name, types.ApplyPatchType, []byte(manifest), metav1.PatchOptions{FieldManager: "oc", Force: new(true)}))
+	flowtest.Must(w.controllers().Patch(w.Context(), name, types.ApplyPatchType, []byte(manifest), metav1.PatchOptions{FieldManager: "oc", Force: new(true)}))
 }
 
-func (w *world) controller(cluster, name string) *unstructured.Unstructured {
-	return flowtest.Must(w.controllers(cluster).Get(w.Context(), name, metav1.GetOptions{}))
+func (w *world) controller(name string) *unstructured.Unstructured {
+	return flowtest.Must(w.controllers().Get(w.Context(), name, metav1.GetOptions{}))
 }
 
-func (w *world) controllerSpec(cluster, name string) string {
-	return string(flowtest.Must(json.Marshal(w.controller(cluster, name).Object["spec"])))
+func (w *world) controllerSpec(name string) string {
+	return string(flowtest.Must(json.Marshal(w.controller(name).Object["spec"])))
 }
 
 // filesWith lists the files of the home that hold the text.

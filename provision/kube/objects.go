@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -114,11 +115,8 @@ func (c *connection) address(ctx context.Context, name string) (string, error) {
 		return c.client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "services"}).Namespace(routerNamespace).
 			Get(ctx, "router-"+name, metav1.GetOptions{})
 	})
-	for _, at := range service.Status.LoadBalancer.Ingress {
-		if at.IP != "" {
-			return at.IP, nil
-		}
-		return at.Hostname, nil
+	if at := service.Status.LoadBalancer.Ingress; len(at) > 0 {
+		return cmp.Or(at[0].IP, at[0].Hostname), nil
 	}
 	return "", err
 }

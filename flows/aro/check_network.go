@@ -111,6 +111,10 @@ func (f *preflight) findSubnets(check *flows.Check, network azure.Network) bool 
 		if at := slices.IndexFunc(network.Subnets, func(s azure.NetworkSubnet) bool { return s.ID.Is(id) }); at >= 0 {
 			// The spec's spelling stays, since Azure's may differ from one reply to the next.
 			f.subnets[i], f.subnets[i].ID = network.Subnets[at], id
+			if f.Typed.Azure.RouteTable != "" && !f.routeTableID().Is(f.subnets[i].RouteTable) {
+				check.Problems.Add("azure.routeTable", "is not attached to the subnet "+id.Name()+", and an existing subnet is never changed",
+					"attach it yourself, or remove this key")
+			}
 			continue
 		}
 		fix := "give a range, to have one made"
@@ -174,9 +178,6 @@ func (f *preflight) judgeExisting(check *flows.Check, key string, subnet azure.N
 	case !preconfigured && subnet.SecurityGroup != "":
 		check.Problems.Add(key, provision.Printable(fmt.Sprintf("the subnet %s has the security group %s, and ARO would attach its own", name, subnet.SecurityGroup.Name())),
 			"use a subnet that no other cluster has, detach the group, or set azure.preconfiguredNSG")
-	}
-	if table := f.routeTableID(); table != "" && !table.Is(subnet.RouteTable) {
-		check.Problems.Add("azure.routeTable", "is not attached to the subnet "+name+", and an existing subnet is never changed", "attach it yourself, or remove this key")
 	}
 }
 

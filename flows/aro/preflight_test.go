@@ -85,6 +85,35 @@ func TestJustEnoughQuotaAndRightsSuffice(t *testing.T) {
 	w.Ready(cluster("c", "azure: {"+inSharedVnet+"}"))
 }
 
+func TestARouteTableIsNotIgnoredOnceTheClusterExists(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Ready(cluster("c", "azure: {"+inSharedVnet+"}"))
+	w.Refused(cluster("c", "azure: {routeTable: "+sharedTable+", "+inSharedVnet+"}"), "not attached to the subnet control-plane", "not attached to the subnet workers")
+}
+
+func TestWhatIsAttachedToExistingSubnetsGetsRolesToo(t *testing.T) {
+	t.Parallel()
+	const network = sharedGroup + "/providers/Microsoft.Network"
+	w := newWorld(t)
+	w.arm(http.MethodPut, network+"/natGateways/nat", networkVersion, `{"location":"eastus","sku":{"name":"Standard"}}`)
+	w.arm(http.MethodPut, network+"/networkSecurityGroups/nsg", networkVersion, `{"location":"eastus"}`)
+	for name, cidr := range map[string]string{"control-plane": "10.30.0.0/23", "workers": "10.30.2.0/23", "control-plane-2": "10.30.4.0/23", "workers-2": "10.30.6.0/23"} {
+		w.arm(http.MethodPut, sharedVnet+"/subnets/"+name, networkVersion, `{"properties":{"addressPrefix":"`+cidr+`","routeTable":{"id":"`+sharedTable+
+			`"},"natGateway":{"id":"`+network+`/natGateways/nat"},"networkSecurityGroup":{"id":"`+network+`/networkSecurityGroups/nsg"}}}`)
+	}
+	w.Before = w.Inventory()
+	w.Ready(cluster("a", "azure: {preconfiguredNSG: true, "+inSharedVnet+"}"))
+	w.Mentions(w.Census(), "8 role-assignment")
+	laptop := w.newHome()
+	w.Elsewhere(laptop, func() { w.Ready(cluster("b", "azure: {preconfiguredNSG: true, "+alsoInSharedVnet+"}")) })
+	if got := kept(w.Destroy("a")); strings.Count(got, "used by cluster b") != 4 {
+		t.Errorf("kept:\n%s", got)
+	}
+	w.Elsewhere(laptop, func() { w.Expect(w.Destroy("b"), state.PhaseDestroyed) })
+	w.Clean("a")
+}
+
 func TestTheEncryptionFeatureMustBeRegistered(t *testing.T) {
 	t.Parallel()
 	openWorld(t, "instant", true).Refused(cluster("c", "azure: {encryptionAtHost: true}"), "az feature register --namespace Microsoft.Compute --name EncryptionAtHost")

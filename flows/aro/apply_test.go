@@ -54,6 +54,9 @@ func TestTheExamplesApplyPlanEmptyAndDestroyClean(t *testing.T) {
 func TestAnEmptySubscriptionGetsItsProvidersAndKeepsThem(t *testing.T) {
 	t.Parallel()
 	w, s := openWorld(t, "instant", true), cluster("c", "version: 4.19")
+	w.Inject(flowtest.When(func(c flowtest.Call) bool { return about(http.MethodGet, "/openshiftversions")(c) && w.count("/register") == 0 },
+		armError(http.StatusBadRequest, "InvalidSubscriptionState", "Request is not allowed in unregistered subscription.")))
+	w.Mentions(w.warnings(w.Plan(s)), "the version cannot be checked until")
 	if p := w.Plan(s); strings.Contains(fmt.Sprint(p.Changes), "aro-provider") {
 		t.Errorf("the plan would make the provider's principal: %v", p.Changes)
 	}
@@ -130,6 +133,22 @@ func TestTagsChangeInPlaceAndOthersStay(t *testing.T) {
 	want := fmt.Sprintf("map[audit:theirs shiftwiz-name:c shiftwiz-run:%s team:b]", flowtest.Must(w.Home.Read("c")).RunID)
 	if got := fmt.Sprint(w.Resources("aro-cluster")[0].Tags); got != want || w.count("PUT", "openShiftClusters") != 1 {
 		t.Errorf("got %s after %v", got, w.Writes())
+	}
+	w.Clean("c")
+}
+
+func TestOurSecurityGroupOpensOnlyWhatIsPublic(t *testing.T) {
+	t.Parallel()
+	const private = "azure: {routeTable: egress, preconfiguredNSG: true}\ningress:\n  - {name: default, visibility: Private}\n"
+	w := newWorld(t)
+	w.Ready(cluster("c", private))
+	w.Mentions(w.Census(), "1 security-rule")
+	s := cluster("c", private+"  - {name: shop, domain: shop.example.org, routeSelector: shop}")
+	w.Plans(s, "create security-rule/ingress", "create ingress/shop")
+	w.Ready(s)
+	w.Ready(cluster("c", private+"tags: {team: a}"))
+	if w.Mentions(w.Census(), "1 security-rule"); w.Resources("network-security-group")[0].Tags["team"] != "a" {
+		t.Errorf("the group is %v", w.Resources("network-security-group"))
 	}
 	w.Clean("c")
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -166,6 +169,21 @@ func TestAPrivateAPIWaitsForAKubeconfigWithAllElseDone(t *testing.T) {
 	w.Kubeconfig = w.inside("c")
 	w.Expect(w.Resume("c"), state.PhaseReady)
 	w.Mentions(w.Census(), "2 ingress-controller")
+}
+
+func TestAKubeconfigThatHasExpiredWaitsForAnother(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Ready(profiles())
+	config := flowtest.Must(clientcmd.Load(flowtest.Must(w.box.Kubeconfig("c"))))
+	for name := range config.AuthInfos {
+		config.AuthInfos[name] = &api.AuthInfo{Token: "expired-token"}
+	}
+	w.Kubeconfig = w.file("expired", string(flowtest.Must(clientcmd.Write(*config))))
+	w.Expect(w.Apply(profiles(internal)), state.PhaseWaiting, "refuses the kubeconfig", "log in again", "--kubeconfig FILE")
+	if files := w.filesWith("expired-token"); len(files) > 0 {
+		t.Errorf("the token is in %v", files)
+	}
 }
 
 func TestResumeChangesNoProfileThatAPlanHasNotShown(t *testing.T) {

@@ -1,11 +1,13 @@
 package rosa_test
 
 import (
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
@@ -39,6 +41,12 @@ func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
 	if public := w.Ready(s).Outputs.Ingress["internal"].Address; public == private || public == "" {
 		t.Errorf("the address went from %s to %s", private, public)
 	}
+
+	// A journal that has no record of the profile takes it for someone else's.
+	run := flowtest.Must(w.Home.Read("c"))
+	delete(run.Nodes, "ingress/internal")
+	found := w.Product.Preflight(t.Context(), flows.Request{Typed: cluster("c", "pools: [{name: a}, {name: b}]"), Run: run, Home: w.Home, Kubeconfig: w.Kubeconfig})
+	w.Mentions(fmt.Sprint(found.Checks), "the ingress profile internal was added by someone else")
 
 	w.Kubeconfig = ""
 	s.Pools[1].Replicas = new(3)

@@ -54,7 +54,9 @@ func TestTheExamplesApplyPlanEmptyAndDestroyClean(t *testing.T) {
 func TestAnEmptySubscriptionGetsItsProvidersAndKeepsThem(t *testing.T) {
 	t.Parallel()
 	w, s := openWorld(t, "instant", true), cluster("c", "version: 4.19")
-	w.Inject(flowtest.When(func(c flowtest.Call) bool { return about(http.MethodGet, "/openshiftversions")(c) && w.count("/register") == 0 },
+	w.Inject(flowtest.When(func(c flowtest.Call) bool {
+		return about(http.MethodGet, "/openshiftversions")(c) && w.count("/register") == 0
+	},
 		armError(http.StatusBadRequest, "InvalidSubscriptionState", "Request is not allowed in unregistered subscription.")))
 	w.Mentions(w.warnings(w.Plan(s)), "the version cannot be checked until")
 	if p := w.Plan(s); strings.Contains(fmt.Sprint(p.Changes), "aro-provider") {

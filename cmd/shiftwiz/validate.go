@@ -23,8 +23,8 @@ func (a *app) validateCommand() *cobra.Command {
 		file, err := load()
 		problems, invalid := errors.AsType[spec.Problems](err)
 		if err == nil {
-			for _, exposure := range file.Locate(spec.Exposures(file.Spec)) {
-				fmt.Fprintln(os.Stderr, "warning:", exposure)
+			for _, warning := range file.Locate(spec.Warnings(file.Spec)) {
+				fmt.Fprintln(os.Stderr, "warning:", warning)
 			}
 		}
 		switch {

@@ -65,7 +65,7 @@ func (p *Profiles) Live(ctx context.Context, cluster kube.Cluster) []string {
 	return names
 }
 
-// Check judges the kubeconfig, warns of routes that would be public, and shows which of the live profiles are someone else's.
+// Check judges the kubeconfig, passes on the spec's warnings, and shows which of the live profiles are someone else's.
 func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 	check := flows.Check{Name: "Ingress profiles"}
 	switch {
@@ -74,8 +74,9 @@ func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 	case p.req.Kubeconfig != "" && !p.given.Verifies():
 		check.Warn(p.req.Kubeconfig + " turns TLS verification off, so the cluster's API is not verified")
 	}
-	for _, exposure := range spec.Exposures(resolved) {
-		check.Warn(exposure.String())
+	for _, warning := range spec.Warnings(resolved) {
+		// Its path is in the resolved spec, which may list a profile that the file does not.
+		check.Warn(warning.Message + "; " + warning.Fix)
 	}
 	for _, name := range live {
 		named := slices.ContainsFunc(resolved.Ingress, func(in spec.Ingress) bool { return in.Name == name })

@@ -17,7 +17,7 @@ func ingressNotes(iv *Interview) []Note {
 	if s.CustomDomain() {
 		records = slices.Insert(records, 0, "api."+s.Domain)
 	}
-	notes := slices.Concat(exposureNotes(s), publicSubnetNotes(iv), kubeconfigNotes(s, s.Ingress), recordNotes(s, records))
+	notes := slices.Concat(selectorNotes(s), publicSubnetNotes(iv), kubeconfigNotes(s, s.Ingress), recordNotes(s, records))
 	if zone := s.Azure.DNSZone; zone.Name != "" && !slices.ContainsFunc(records, zone.Holds) {
 		notes = append(notes, Note{Text: "No record goes to " + zone.Name + " until a profile's domain is in it."})
 	}
@@ -29,7 +29,7 @@ func profileNotes(iv *Interview, i int) []Note {
 	if i >= len(s.Ingress) {
 		return nil
 	}
-	notes := slices.Concat(exposureNotes(s), kubeconfigNotes(s, s.Ingress[i:i+1]))
+	notes := slices.Concat(selectorNotes(s), kubeconfigNotes(s, s.Ingress[i:i+1]))
 	if _, domain := iv.Find(Key(fmt.Sprintf("ingress[%d].domain", i))); iv.Problem(domain) == nil {
 		notes = append(notes, recordNotes(s, recordsOf(s, s.Ingress[i]))...)
 	}
@@ -39,23 +39,31 @@ func profileNotes(iv *Interview, i int) []Note {
 	return notes
 }
 
-// exposureNotes tell of the first exposure in full. The mend is the same for the rest, which preflight lists.
-func exposureNotes(s spec.Spec) []Note {
+// selectorNotes tell of the first exposure in full. The mend is the same for the rest, which preflight lists.
+func selectorNotes(s spec.Spec) (notes []Note) {
 	s.Ingress = slices.DeleteFunc(slices.Clone(s.Ingress), func(in spec.Ingress) bool { return in.Name == "" })
-	exposures := spec.Exposures(s)
+	sentence := func(message, fix string) string { return strings.ToUpper(message[:1]) + message[1:] + "; " + fix + "." }
+	var exposures spec.Problems
+	for _, warning := range spec.Warnings(s) {
+		if strings.HasSuffix(warning.Path, ".routeSelector") {
+			notes = append(notes, Note{Text: sentence(warning.Message, warning.Fix), Warning: true})
+		} else {
+			exposures = append(exposures, warning)
+		}
+	}
 	if len(exposures) == 0 {
-		return nil
+		return notes
 	}
 	message := exposures[0].Message
 	// Its list of the private profiles could fill the page.
 	if names := strings.Split(message, ", "); len(names) > 1 {
 		message = firstFew(names)
 	}
-	text := strings.ToUpper(message[:1]) + message[1:] + "; " + exposures[0].Fix + "."
+	text := sentence(message, exposures[0].Fix)
 	if len(exposures) > 1 {
 		text += fmt.Sprintf(" %d public profiles need that.", len(exposures))
 	}
-	return []Note{{Text: text, Warning: true}}
+	return append(notes, Note{Text: text, Warning: true})
 }
 
 // kubeconfigNotes say so if any of the profiles needs a cluster's API that shiftwiz cannot reach or verify by itself.

@@ -73,7 +73,8 @@ var (
 )
 
 func (ps *Problems) ingress(s Spec) {
-	if len(s.Ingress) > maxProfiles {
+	// The default that resolving adds at the end must not take a valid spec past the limit.
+	if standard, at := s.profile(DefaultIngress); len(s.Ingress) > maxProfiles && (at != maxProfiles || at != len(s.Ingress)-1 || standard.Tuned()) {
 		ps.Add("ingress", fmt.Sprintf("has %d profiles", len(s.Ingress)), fmt.Sprintf("keep to %d", maxProfiles))
 		return
 	}

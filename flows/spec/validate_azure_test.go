@@ -128,8 +128,26 @@ func TestExposures(t *testing.T) {
 		{"routeSelector: type!=internal", "", true},
 	} {
 		s := load(t, aroHead+fmt.Sprintf("ingress: [{name: p, visibility: Private, domain: p.example.org, %s}, {name: default, %s}]", c.private, c.public))
-		if got := Exposures(s); len(got) > 0 != c.warns || c.warns && got[0].Path != "ingress[1]" {
+		if got := exposures(s); len(got) > 0 != c.warns || c.warns && got[0].Path != "ingress[1]" {
 			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestAFullListOfProfilesIsStillValidOnceResolved(t *testing.T) {
+	text := aroHead + "ingress:\n"
+	for i := range maxProfiles {
+		text += fmt.Sprintf("  - {name: p%d, domain: p%[1]d.example.org}\n", i)
+	}
+	if resolved := load(t, text).WithDefaults(); len(resolved.Ingress) != maxProfiles+1 || len(Validate(resolved)) > 0 {
+		t.Errorf("%d profiles: %v", len(resolved.Ingress), Validate(resolved))
+	}
+}
+
+func TestADefaultProfileThatWouldDropTheConsoleIsWarnedOf(t *testing.T) {
+	for selector, warns := range map[string]bool{"type=public": true, "type": true, "type!=internal": false, "": false} {
+		if got := Warnings(load(t, aroHead+"ingress: [{name: default, routeSelector: '"+selector+"'}]")); len(got) > 0 != warns {
+			t.Errorf("%s: got %v", selector, got)
 		}
 	}
 }

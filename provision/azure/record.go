@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -40,7 +41,7 @@ func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
 	seen := recordSeen{Status: provision.Ready, Owner: whose(op, set.metadata, false), Out: RecordOut{set.etag}}
 	if live := strings.Join(set.addresses, ", "); live != in.Address {
 		seen.Status, seen.Detail = provision.Drifted, "points to "+live
-		seen.Fields = []provision.Field{{Path: "address", From: provision.Printable(live), To: in.Address}}
+		seen.Fields = []provision.Field{{Path: "address", From: provision.Printable(live), To: cmp.Or(in.Address, "(another)")}}
 	}
 	return seen
 }

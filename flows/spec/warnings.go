@@ -8,9 +8,19 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// Exposures warns of each public profile that would also serve a private one's routes.
-// They do not stop a run. It expects selectors that Validate has passed.
-func Exposures(s Spec) Problems {
+// Warnings are what a valid spec's selectors do that is seldom meant. They do not stop a run.
+func Warnings(s Spec) Problems {
+	ps := exposures(s)
+	standard, at := s.profile(DefaultIngress)
+	if terms, _ := labels.ParseToRequirements(standard.RouteSelector); !matches(terms, labels.Set{}) {
+		ps.Add(index("ingress", at)+".routeSelector", "the default profile would stop serving the console and the login page, unless their routes get that label",
+			"leave routes out instead, as in type notin (internal)")
+	}
+	return ps
+}
+
+// exposures names each public profile that would also serve a private one's routes.
+func exposures(s Spec) Problems {
 	var ps Problems
 	profiles := s.defaultProfiles()
 	routes, namespaces := make([][]labels.Requirement, len(profiles)), make([][]labels.Requirement, len(profiles))

@@ -108,10 +108,8 @@ type Findings struct {
 	Resolved spec.Spec
 	// Graph is nil if too little could be read to build it.
 	Graph *provision.Graph
-	// Headroom, if set, checks that the account has room for what the plan would make.
+	// Headroom, if set, checks that the account has the room, or the caller the rights, for what the plan would make.
 	Headroom func(*provision.Plan) Check
-	// Permissions, if set, checks that the caller may make what the plan would.
-	Permissions func(*provision.Plan) Check
 }
 
 // Unreachable is the finding of a product that could not get at its services.

@@ -94,10 +94,8 @@ func (r *Runner) previewApply(ctx context.Context, req Request, unseen bool) (*P
 		p.engine.Unseen = unseen
 		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
 		p.Checks = append(p.Checks, planCheck(p.plan))
-		for _, check := range []func(*provision.Plan) Check{found.Headroom, found.Permissions} {
-			if check != nil {
-				p.Checks = append(p.Checks, check(p.plan))
-			}
+		if found.Headroom != nil {
+			p.Checks = append(p.Checks, found.Headroom(p.plan))
 		}
 		if len(p.Problems()) == 0 {
 			p.Changes, p.begin.Steps = p.plan.Changes, p.plan.Steps()

@@ -85,9 +85,6 @@ type applying struct {
 
 func (t *applying) run(ctx context.Context) error {
 	next := t.fromPlan()
-	if next != nil && next.Status == Absent && t.driver.overwrites {
-		next = nil
-	}
 	attempts := t.patient(t.journal.Changed)
 	for {
 		if next == nil {
@@ -140,6 +137,8 @@ func (t *applying) run(ctx context.Context) error {
 func (t *applying) fromPlan() *rawObservation {
 	switch p := t.plan; {
 	case t.node.Intent != nil, p.seen == nil && p.question != nil:
+		return nil
+	case t.driver.overwrites && (p.seen == nil || p.seen.Status == Absent):
 		return nil
 	case p.seen != nil && (p.seen.Status == Absent || bytes.Equal(p.inputs, t.node.Inputs)):
 		return p.seen

@@ -95,8 +95,9 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	}
 	record := n.record(old, now.inputs)
 	seen, err := e.observe(ctx, n.driver, e.op(record), now.inputs, readPatience)
+	now.mayChange = n.Pliable && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
 	if isQuestion(err) {
-		now.question, now.mayChange = err, n.Pliable && old.Live()
+		now.question = err
 		if old.Stage != state.Done || !bytes.Equal(old.Inputs, now.inputs) {
 			// Apply asks it again, once the run can be left waiting for the answer.
 			return nil
@@ -107,7 +108,6 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if err != nil {
 		return n.blame(err)
 	}
-	now.mayChange = n.Pliable && (old.Live() || seen.Status == Drifted && !e.Unseen)
 	now.ours = n.owns(record, seen, n.PartOf != "" && p.planned[n.PartOf].ours)
 	if err := n.refuse(record, seen, now.ours, now.mayChange); err != nil {
 		return err

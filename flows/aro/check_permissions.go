@@ -3,6 +3,7 @@ package aro
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,40 +23,30 @@ type right struct {
 func (f *preflight) permissionCheck(ctx context.Context) func(*provision.Plan) flows.Check {
 	return func(plan *provision.Plan) flows.Check {
 		check := flows.Check{Name: "Permissions"}
-		var scopes []azure.ID
-		actions := map[azure.ID][]string{}
+		var needed []right
+		granted := map[azure.ID]func() (grant, error){}
 		for _, change := range plan.Changes {
-			for _, r := range f.rights[change.Resource] {
-				if change.Action == provision.Delete || slices.Contains(actions[r.scope], r.action) {
-					continue
-				}
-				if actions[r.scope] = append(actions[r.scope], r.action); len(actions[r.scope]) == 1 {
-					scopes = append(scopes, r.scope)
-				}
+			if change.Action != provision.Delete {
+				needed = append(needed, f.rights[change.Resource]...)
 			}
 		}
-		granted := make([]func() (grant, error), len(scopes))
-		for i, scope := range scopes {
-			granted[i] = about(ctx, scope, f.granted)
+		for _, r := range needed {
+			if granted[r.scope] == nil {
+				granted[r.scope] = about(ctx, r.scope, f.granted)
+			}
 		}
-		var order []azure.ID
 		lacking := map[azure.ID][]string{}
-		for i, scope := range scopes {
-			g, err := granted[i]()
+		for _, r := range needed {
+			g, err := granted[r.scope]()
 			if err != nil {
 				check.Warn("could not read your permissions: " + err.Error())
 				return check
 			}
-			for _, action := range actions[scope] {
-				if g.Allow(action) || slices.Contains(lacking[g.scope], action) {
-					continue
-				}
-				if lacking[g.scope] = append(lacking[g.scope], action); len(lacking[g.scope]) == 1 {
-					order = append(order, g.scope)
-				}
+			if !g.Allow(r.action) && !slices.Contains(lacking[g.scope], r.action) {
+				lacking[g.scope] = append(lacking[g.scope], r.action)
 			}
 		}
-		for _, scope := range order {
+		for _, scope := range slices.Sorted(maps.Keys(lacking)) {
 			check.Problems.Add("", provision.Printable(fmt.Sprintf("you lack %s on %s", strings.Join(lacking[scope], ", "), scope)),
 				"ask for Owner there, or for Contributor and User Access Administrator")
 		}

@@ -67,12 +67,12 @@ type record struct {
 }
 
 func (s *session) records() (all []record) {
-	if s.spec.CustomDomain() {
-		all = []record{{"api." + s.spec.Domain, "domain", ""}, {"*.apps." + s.spec.Domain, "domain", spec.DefaultIngress}}
+	if api := s.spec.APIRecord(); api != "" {
+		all = []record{{api, "domain", ""}, {s.spec.IngressRecord(spec.Ingress{Name: spec.DefaultIngress}), "domain", spec.DefaultIngress}}
 	}
 	for i, profile := range s.spec.Ingress {
 		if profile.Name != spec.DefaultIngress {
-			all = append(all, record{"*." + profile.Domain, fmt.Sprintf("ingress[%d].domain", i), profile.Name})
+			all = append(all, record{s.spec.IngressRecord(profile), fmt.Sprintf("ingress[%d].domain", i), profile.Name})
 		}
 	}
 	return all

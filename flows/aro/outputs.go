@@ -28,12 +28,10 @@ func (*Product) Outputs(run *state.Run) provision.Outputs {
 				Visibility: provision.Printable(profile.Visibility), Unmanaged: true}
 		}
 	}
-	if (spec.Spec{Product: spec.ARO, Domain: in.Domain}).CustomDomain() {
-		ingress.NeedRecord(&out, "api."+in.Domain, provision.Printable(cluster.APIAddress))
-		ingress.NeedRecord(&out, "*.apps."+in.Domain, out.Ingress[spec.DefaultIngress].Address)
-	}
-	ingress.Outputs(run, &out)
 	_, resolved, _ := flows.StoredSpecs(run)
+	ingress.NeedRecord(&out, resolved.APIRecord(), provision.Printable(cluster.APIAddress))
+	ingress.NeedRecord(&out, resolved.IngressRecord(spec.Ingress{Name: spec.DefaultIngress}), out.Ingress[spec.DefaultIngress].Address)
+	ingress.Outputs(run, &out)
 	for i, record := range out.DNSRecords {
 		out.DNSRecords[i].Managed = resolved.Azure.DNSZone.Holds(record.Name)
 	}

@@ -52,12 +52,10 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	}
 
 	// Every check sends its reads now, and judges them when it is called.
-	subscription := f.subscriptionID()
-	f.tenants = provision.Later(ctx, func(ctx context.Context) ([]azure.Tenant, error) { return f.azure.Tenants(ctx, subscription) })
+	f.tenants = about(ctx, f.subscriptionID(), f.azure.Tenants)
 	if node.Live() && node.Handle == nil {
 		// The reply to its PUT was lost.
-		tenant, _ := f.ownTenant()
-		f.sent = tenant.ID != ""
+		f.sent = f.ownTenant().ID != ""
 	}
 	region := f.regionCheck(ctx)
 	pending := []func() flows.Check{f.networkCheck(ctx), f.identityCheck(ctx), f.dnsCheck(ctx), f.ingressCheck}
@@ -65,7 +63,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if !f.sent {
 		inRegion = append(inRegion, f.sizeCheck(ctx), f.namesCheck(ctx))
 	}
-	found.Permissions = f.permissionCheck(ctx)
+	found.Headroom = f.permissionCheck(ctx)
 	if found.Checks = append(found.Checks, region()); len(found.Checks[1].Problems) == 0 {
 		pending = append(inRegion, pending...)
 	}
@@ -95,13 +93,13 @@ func resolve(req flows.Request, cluster state.Node) spec.Spec {
 	return s
 }
 
-// ownTenant is the run's cluster as the listing has it, or zero.
-func (f *preflight) ownTenant() (azure.Tenant, error) {
-	tenants, err := f.tenants()
+// ownTenant is the run's cluster as the listing has it, or zero. The plan reads the cluster itself, and reports a failure.
+func (f *preflight) ownTenant() azure.Tenant {
+	tenants, _ := f.tenants()
 	if i := slices.IndexFunc(tenants, func(t azure.Tenant) bool { return t.ID.Is(f.clusterID()) }); i >= 0 {
-		return tenants[i], nil
+		return tenants[i]
 	}
-	return azure.Tenant{}, err
+	return azure.Tenant{}
 }
 
 // regional starts a read of the cluster's subscription and region.
@@ -152,8 +150,7 @@ func (f *preflight) versionCheck(ctx context.Context) func() flows.Check {
 // noUpgrade accepts any version that the cluster has reached or passed.
 func (f *preflight) noUpgrade() flows.Check {
 	check := flows.Check{Name: "Version"}
-	tenant, _ := f.ownTenant()
-	live := cmp.Or(tenant.Version, f.stored.Version)
+	live := cmp.Or(f.ownTenant().Version, f.stored.Version)
 	asked, askedErr := semver.NewVersion(f.Typed.Version)
 	has, hasErr := semver.NewVersion(live)
 	if askedErr == nil && hasErr == nil && has.LessThan(asked) {
@@ -169,8 +166,8 @@ func (f *preflight) noUpgrade() flows.Check {
 // ingressCheck goes by ARO's own list of profiles, which needs no kubeconfig.
 func (f *preflight) ingressCheck() flows.Check {
 	var live []string
-	if tenant, _ := f.ownTenant(); f.sent {
-		for _, profile := range tenant.Ingress {
+	if f.sent {
+		for _, profile := range f.ownTenant().Ingress {
 			live = append(live, profile.Name)
 		}
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Group is stored in journals, as node ids are, so it never changes.
-const Group = "Ingress profiles"
+// group is stored in journals, as node ids are, so it never changes.
+const group = "Ingress profiles"
 
 // Node is the id of a profile's node.
 func Node(profile string) string { return "ingress/" + profile }
@@ -92,7 +92,7 @@ func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, cluster func(*provision.Needs) kube.Cluster) map[string]provision.Ref[kube.IngressOut] {
 	refs := map[string]provision.Ref[kube.IngressOut]{}
 	for i, profile := range s.Ingress {
-		node := provision.Node{ID: Node(profile.Name), Group: Group, Use: provision.Share, PartOf: clusterNode, Key: fmt.Sprintf("ingress[%d]", i),
+		node := provision.Node{ID: Node(profile.Name), Group: group, Use: provision.Share, PartOf: clusterNode, Key: fmt.Sprintf("ingress[%d]", i),
 			Pliable: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
 		settings := kube.Settings{RouteSelector: profile.RouteSelector, NamespaceSelector: profile.NamespaceSelector,
 			Replicas: *cmp.Or(profile.Replicas, new(0)), CertificateSecret: profile.CertificateSecret}
@@ -127,13 +127,13 @@ func Outputs(run *state.Run, out *provision.Outputs) {
 	}
 }
 
-// NeedRecord lists a record, once its value is known.
+// NeedRecord lists a record that has a name, once its value is known.
 func NeedRecord(out *provision.Outputs, name, address string) {
 	record := provision.DNSRecord{Name: name, Type: "A", Value: address}
 	if _, err := netip.ParseAddr(address); err != nil {
 		record.Type = "CNAME"
 	}
-	if address != "" {
+	if name != "" && address != "" {
 		out.DNSRecords = append(out.DNSRecords, record)
 	}
 }

@@ -97,5 +97,5 @@ func zoneOf(value string) spec.DNSZone {
 // profilesIn reads the answer to profileList, which a damaged draft may have put out of range.
 func profilesIn(answer string) int {
 	count, _ := strconv.Atoi(strings.TrimSpace(answer))
-	return min(max(count, 1), mostProfiles)
+	return min(max(count, 1), spec.MaxProfiles)
 }

@@ -10,14 +10,8 @@ import (
 
 func ingressNotes(iv *Interview) []Note {
 	s := iv.Spec()
-	var records []string
-	for _, in := range s.Ingress {
-		records = append(records, recordsOf(s, in)...)
-	}
-	if s.CustomDomain() {
-		records = slices.Insert(records, 0, "api."+s.Domain)
-	}
-	notes := slices.Concat(selectorNotes(s), publicSubnetNotes(iv), kubeconfigNotes(s, s.Ingress), recordNotes(s, records))
+	records := append([]string{s.APIRecord()}, each(s.Ingress, s.IngressRecord)...)
+	notes := slices.Concat(selectorNotes(s), publicSubnetNotes(iv), kubeconfigNotes(s, s.Ingress), recordNotes(s, records...))
 	if zone := s.Azure.DNSZone; zone.Name != "" && !slices.ContainsFunc(records, zone.Holds) {
 		notes = append(notes, Note{Text: "No record goes to " + zone.Name + " until a profile's domain is in it."})
 	}
@@ -31,7 +25,7 @@ func profileNotes(iv *Interview, i int) []Note {
 	}
 	notes := slices.Concat(selectorNotes(s), kubeconfigNotes(s, s.Ingress[i:i+1]))
 	if _, domain := iv.Find(Key(fmt.Sprintf("ingress[%d].domain", i))); iv.Problem(domain) == nil {
-		notes = append(notes, recordNotes(s, recordsOf(s, s.Ingress[i]))...)
+		notes = append(notes, recordNotes(s, s.IngressRecord(s.Ingress[i]))...)
 	}
 	if i == 0 && s.Product == spec.ROSAHCP {
 		notes = append(notes, Note{Text: "On ROSA HCP the default profile takes only a visibility."})
@@ -89,24 +83,12 @@ func kubeconfigNotes(s spec.Spec, profiles []spec.Ingress) []Note {
 	return []Note{{Text: fmt.Sprintf("%s, so once the cluster is up, %s for: shiftwiz resume %s --kubeconfig FILE", why, waiting, s.Name)}}
 }
 
-// recordsOf names the DNS record of a profile, unless the service keeps it.
-func recordsOf(s spec.Spec, in spec.Ingress) []string {
-	switch {
-	case in.Domain != "":
-		return []string{"*." + in.Domain}
-	case in.Name == spec.DefaultIngress && s.CustomDomain():
-		return []string{"*.apps." + s.Domain}
-	default:
-		return nil
-	}
-}
-
-func recordNotes(s spec.Spec, records []string) []Note {
+func recordNotes(s spec.Spec, records ...string) []Note {
 	var made, byHand []string
 	for _, name := range records {
 		if s.Azure.DNSZone.Holds(name) {
 			made = append(made, name)
-		} else {
+		} else if name != "" {
 			byHand = append(byHand, name)
 		}
 	}

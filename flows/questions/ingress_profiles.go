@@ -10,9 +10,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// mostProfiles is as many as a spec may have.
-const mostProfiles = 100
-
 // Profile is an ingress profile as answered so far.
 type Profile struct {
 	spec.Ingress
@@ -73,8 +70,8 @@ func (iv *Interview) ProfileOf(q *Question) (Profile, bool) {
 // AddProfile puts an empty one last, and gives its page.
 func (iv *Interview) AddProfile() (*Page, error) {
 	count := iv.profileCount()
-	if count == mostProfiles {
-		return nil, fmt.Errorf("a cluster takes at most %d profiles", mostProfiles)
+	if count == spec.MaxProfiles {
+		return nil, fmt.Errorf("a cluster takes at most %d profiles", spec.MaxProfiles)
 	}
 	iv.Answer(profileList, strconv.Itoa(count+1))
 	return iv.profilePages[count], nil

@@ -61,8 +61,8 @@ func On(value *bool) bool { return value != nil && *value }
 // IsAzureID tells a resource's id from a CIDR or a name, in a key that takes either.
 func IsAzureID(value string) bool { return strings.HasPrefix(value, "/") }
 
-// VnetOf cuts a subnet's id to that of its vnet.
-func VnetOf(subnet string) string {
+// vnetOf cuts a subnet's id to that of its vnet.
+func vnetOf(subnet string) string {
 	parts := strings.Split(subnet, "/")
 	return strings.Join(parts[:max(len(parts)-2, 0)], "/")
 }

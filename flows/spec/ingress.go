@@ -14,7 +14,8 @@ import (
 // DefaultIngress names the ingress profile that every cluster has.
 const DefaultIngress = "default"
 
-const maxProfiles = 100
+// MaxProfiles is as many as a spec may list.
+const MaxProfiles = 100
 
 // Ingress is one named ingress profile. Its selectors are strings as kubectl takes them.
 type Ingress struct {
@@ -29,6 +30,26 @@ type Ingress struct {
 
 // Tuned reports whether the profile asks for more than a service's own API can set.
 func (in Ingress) Tuned() bool { return in != Ingress{Name: in.Name, Visibility: in.Visibility} }
+
+// APIRecord names the DNS record that the API needs in the user's zones. It is empty if the service keeps it.
+func (s Spec) APIRecord() string {
+	if s.CustomDomain() {
+		return "api." + s.Domain
+	}
+	return ""
+}
+
+// IngressRecord is APIRecord for a profile.
+func (s Spec) IngressRecord(in Ingress) string {
+	switch {
+	case in.Domain != "":
+		return "*." + in.Domain
+	case in.Name == DefaultIngress && s.CustomDomain():
+		return "*.apps." + s.Domain
+	default:
+		return ""
+	}
+}
 
 func (s Spec) profile(name string) (found Ingress, at int) {
 	if at = slices.IndexFunc(s.Ingress, func(in Ingress) bool { return in.Name == name }); at >= 0 {
@@ -74,8 +95,8 @@ var (
 
 func (ps *Problems) ingress(s Spec) {
 	// The default that resolving adds at the end must not take a valid spec past the limit.
-	if standard, at := s.profile(DefaultIngress); len(s.Ingress) > maxProfiles && (at != maxProfiles || at != len(s.Ingress)-1 || standard.Tuned()) {
-		ps.Add("ingress", fmt.Sprintf("has %d profiles", len(s.Ingress)), fmt.Sprintf("keep to %d", maxProfiles))
+	if standard, at := s.profile(DefaultIngress); len(s.Ingress) > MaxProfiles && (at != MaxProfiles || at != len(s.Ingress)-1 || standard.Tuned()) {
+		ps.Add("ingress", fmt.Sprintf("has %d profiles", len(s.Ingress)), fmt.Sprintf("keep to %d", MaxProfiles))
 		return
 	}
 	domains := map[string]string{}

@@ -100,7 +100,7 @@ func (ps *Problems) azureSubnets(s Spec) []addressRange {
 	if azureSubnetFormat.pattern.MatchString(a.ControlPlaneSubnet) && azureSubnetFormat.pattern.MatchString(a.WorkerSubnet) {
 		if strings.EqualFold(a.ControlPlaneSubnet, a.WorkerSubnet) {
 			ps.Add("azure.workerSubnet", "is the control plane's subnet", "use another subnet of that vnet")
-		} else if !strings.EqualFold(VnetOf(a.ControlPlaneSubnet), VnetOf(a.WorkerSubnet)) {
+		} else if !strings.EqualFold(vnetOf(a.ControlPlaneSubnet), vnetOf(a.WorkerSubnet)) {
 			ps.Add("azure.workerSubnet", "lies in another vnet than the control plane's subnet", "use two subnets of one vnet")
 		}
 	}

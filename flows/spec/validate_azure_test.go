@@ -136,10 +136,10 @@ func TestExposures(t *testing.T) {
 
 func TestAFullListOfProfilesIsStillValidOnceResolved(t *testing.T) {
 	text := aroHead + "ingress:\n"
-	for i := range maxProfiles {
+	for i := range MaxProfiles {
 		text += fmt.Sprintf("  - {name: p%d, domain: p%[1]d.example.org}\n", i)
 	}
-	if resolved := load(t, text).WithDefaults(); len(resolved.Ingress) != maxProfiles+1 || len(Validate(resolved)) > 0 {
+	if resolved := load(t, text).WithDefaults(); len(resolved.Ingress) != MaxProfiles+1 || len(Validate(resolved)) > 0 {
 		t.Errorf("%d profiles: %v", len(resolved.Ingress), Validate(resolved))
 	}
 }

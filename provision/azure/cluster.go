@@ -165,13 +165,18 @@ func underWay(op clusterOp, state string) clusterSeen {
 	return seen
 }
 
-func withDrift(seen clusterSeen, in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster, failure string) clusterSeen {
+func principalDrift(in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster) (fields []provision.Field) {
 	if live := val(val(val(cluster.Properties).ServicePrincipalProfile).ClientID); !strings.EqualFold(live, in.ClientID) {
-		seen.Fields = append(seen.Fields, provision.Field{Path: "servicePrincipal.clientID", From: provision.Printable(live), To: in.ClientID})
+		fields = append(fields, provision.Field{Path: "servicePrincipal.clientID", From: provision.Printable(live), To: in.ClientID})
 	}
 	if out.SecretMark != in.SecretMark {
-		seen.Fields = append(seen.Fields, provision.Field{Path: "servicePrincipal.clientSecret", From: "(hidden)", To: "(another)"})
+		fields = append(fields, provision.Field{Path: "servicePrincipal.clientSecret", From: "(hidden)", To: "(another)"})
 	}
+	return fields
+}
+
+func withDrift(seen clusterSeen, in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster, failure string) clusterSeen {
+	seen.Fields = append(seen.Fields, principalDrift(in, out, cluster)...)
 	if failure != "" {
 		seen.Fields = append(seen.Fields, provision.Field{Path: "provisioningState", From: "Failed", To: "Succeeded"})
 	}

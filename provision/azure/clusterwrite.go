@@ -72,7 +72,7 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 	}
 	out := *op.Known
 	patch := aro.OpenShiftClusterUpdate{Tags: tags(live.Tags).with(op.Tags(in.Tags), out.TagKeys)}
-	if len(withDrift(clusterSeen{}, in, out, live.OpenShiftCluster, "").Fields) > 0 {
+	if len(principalDrift(in, out, live.OpenShiftCluster)) > 0 {
 		patch.Properties, out.SendingMark = &aro.OpenShiftClusterProperties{}, in.SecretMark
 		if patch.Properties.ServicePrincipalProfile, err = k.principal(in); err != nil {
 			return err

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -61,7 +62,7 @@ func (c *Client) TryLogin(ctx context.Context, login Login) (overreaches bool, e
 		return false, err
 	}
 	holder, err := (&tokens{source: source, byScope: map[string]azcore.AccessToken{}}).claims(ctx, c.Graph)
-	if fault, ok := err.(*provision.Fault); ok { //nolint:errorlint // claims gives a Fault as it is.
+	if fault, ok := errors.AsType[*provision.Fault](err); ok {
 		fault.Message = c.scrub(fault.Message)
 	}
 	return slices.Contains(holder.Roles, "Application.ReadWrite.OwnedBy"), err

@@ -142,7 +142,7 @@ func holding(what string, ids []ID) error {
 	}
 	names := make([]string, len(ids))
 	for i, id := range ids {
-		names[i] = id.word(len(strings.Split(string(id), "/"))-2) + "/" + id.Name()
+		names[i] = strings.TrimPrefix(string(id), string(id.Parent())+"/")
 	}
 	const shown = 5
 	if len(names) > shown {

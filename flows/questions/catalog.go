@@ -49,3 +49,30 @@ type Subnet struct {
 	ID, Name, Zone, CIDR string
 	Public               bool
 }
+
+// Offer is one of the products on AWS.
+type Offer struct {
+	Product spec.Product
+	// CCS says that an OSD cluster is to run in the user's own account.
+	CCS bool
+}
+
+// Catalogs has the lists of every product on AWS. A plain Catalog has only those of ROSA HCP.
+type Catalogs interface {
+	// For makes no call. OSD without CCS signs in to OCM alone, so its Account has no AWSAccount.
+	For(Offer) OfferCatalog
+}
+
+// OfferCatalog is the Catalog of one Offer. A list that means nothing to it is empty.
+type OfferCatalog interface {
+	Catalog
+	// AccountRoles lists the whole sets that the AWS account has for the product.
+	AccountRoles(ctx context.Context) ([]AccountRoles, error)
+}
+
+// AccountRoles is a set that exists already, and that a cluster can borrow by its prefix.
+type AccountRoles struct {
+	Prefix, Path string
+	// Version is the newest X.Y that a ROSA classic cluster can have with them. It is empty for ROSA HCP.
+	Version string
+}

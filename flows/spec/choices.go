@@ -20,6 +20,10 @@ type Product string
 const (
 	// ROSAHCP is Red Hat OpenShift Service on AWS with hosted control planes.
 	ROSAHCP Product = "rosa-hcp"
+	// ROSAClassic is ROSA with the control plane in the user's account, and STS.
+	ROSAClassic Product = "rosa-classic"
+	// OSD is OpenShift Dedicated on AWS.
+	OSD Product = "osd"
 	// ARO is Azure Red Hat OpenShift.
 	ARO Product = "aro"
 )
@@ -31,6 +35,10 @@ func (p Product) Title() string {
 	switch p {
 	case ROSAHCP:
 		return "ROSA HCP"
+	case ROSAClassic:
+		return "ROSA classic"
+	case OSD:
+		return "OSD"
 	case ARO:
 		return "ARO"
 	default:

@@ -14,22 +14,13 @@ import (
 // maxValues bounds the work that aliases can multiply.
 const maxValues = 200_000
 
-// reserved are keys of the format that no product of this release takes, by the type
-// that would hold them. They get an honest message in place of a spelling hint.
-var reserved = map[reflect.Type][]string{
-	reflect.TypeFor[Spec]():          {"identityProviders", "groups"},
-	reflect.TypeFor[Network]():       {"proxy"},
-	reflect.TypeFor[ExistingRoles](): {"controlPlaneRoleARN"},
-	reflect.TypeFor[AWS]():           {"kmsKeyARN", "etcdKMSKeyARN", "ccs"},
-}
-
 // decoder fills a Spec from YAML nodes. Unlike the library's own, it goes on after a
 // fault, keeps each scalar's text (4.20 stays 4.20), and notes where each key stood.
 type decoder struct {
 	places   map[string]place
 	problems Problems
 	budget   int
-	// folder is what the paths of secrets' files are relative to.
+	// folder is what the paths of files are relative to.
 	folder string
 }
 
@@ -58,12 +49,7 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 	if node = d.follow(path, node); node == nil || isNull(node) {
 		return
 	}
-	if taint, ok := into.Addr().Interface().(*Taint); ok && node.Kind == yaml.ScalarNode {
-		*taint = parseTaint(node.Value)
-		return
-	}
-	if secret, ok := into.Addr().Interface().(*Secret); ok {
-		d.secret(path, node, secret)
+	if d.special(path, node, into) {
 		return
 	}
 	switch into.Kind() {
@@ -95,6 +81,35 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 	default:
 		d.scalar(path, node, into)
 	}
+}
+
+// special reads the types that a file spells in a way of their own, and reports whether this was one.
+func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool {
+	switch target := into.Addr().Interface().(type) {
+	case *Taint:
+		if node.Kind != yaml.ScalarNode {
+			return false
+		}
+		*target = parseTaint(node.Value)
+	case *Secret:
+		d.secret(path, node, target)
+	case *Path:
+		d.scalar(path, node, into)
+		*target = target.From(d.folder)
+	case *ProxyURL:
+		var text string
+		d.scalar(path, node, reflect.ValueOf(&text).Elem())
+		*target = ParseProxyURL(text)
+	case *Proxy:
+		// Between braces a comma ends a value, and the rest of a password would be named as a key.
+		if node.Kind != yaml.MappingNode || !slices.ContainsFunc(d.entries(path, node, 0), func(e entry) bool { return strings.Contains(e.key.Value, "@") }) {
+			return false
+		}
+		d.fail(path, node, "has a URL that is cut in two", howToEncode)
+	default:
+		return false
+	}
+	return true
 }
 
 // secret names no key that it finds, since that may be a part of a secret that was pasted in.
@@ -156,12 +171,9 @@ func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
 	}
 	for _, e := range d.entries(path, node, 0) {
 		at := d.enter(path, e.key)
-		switch field, known := fields[e.key.Value]; {
-		case known:
+		if field, known := fields[e.key.Value]; known {
 			d.value(at, e.value, field)
-		case slices.Contains(reserved[into.Type()], e.key.Value):
-			d.fail(at, e.key, "this release cannot provision it", "remove it")
-		default:
+		} else {
 			nearest := Nearest(e.key.Value, slices.Sorted(maps.Keys(fields)))
 			d.fail(at, e.key, "unknown key", fmt.Sprintf("did you mean %q?", nearest))
 		}

@@ -23,6 +23,11 @@ func (s Spec) Inherit(before Spec) Spec {
 	s.API.Visibility = cmp.Or(s.API.Visibility, before.API.Visibility)
 	s.AWS.BillingAccount = cmp.Or(s.AWS.BillingAccount, before.AWS.BillingAccount)
 	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, before.AWS.MetadataTokens)
+	s.AWS.KMSKeyARN = cmp.Or(s.AWS.KMSKeyARN, before.AWS.KMSKeyARN)
+	s.AWS.EtcdKMSKeyARN = cmp.Or(s.AWS.EtcdKMSKeyARN, before.AWS.EtcdKMSKeyARN)
+	if s.Product == OSD {
+		s.AWS.CCS, s.AWS.PrivateLink = cmp.Or(s.AWS.CCS, before.AWS.CCS), cmp.Or(s.AWS.PrivateLink, before.AWS.PrivateLink)
+	}
 	s.FIPS = cmp.Or(s.FIPS, before.FIPS)
 	s.Azure = s.Azure.inherit(before.Azure)
 	// A profile that has left the list is to go, so only visibilities carry over.
@@ -90,13 +95,13 @@ func inheritPools(pools, before []Pool) []Pool {
 // come from preflight, which sets the zones first because the counts follow them.
 func (s Spec) WithDefaults() Spec {
 	if s.Kind != KindRoleConfig {
-		s.API.Visibility = cmp.Or(s.API.Visibility, Public)
+		s.API.Visibility = s.apiVisibility()
 		s.Ingress = s.defaultProfiles()
 	}
 	if s.Product == ARO {
 		return s.withAzureDefaults()
 	}
-	if r := &s.Roles; r.MadeHere() {
+	if r := &s.Roles; r.MadeHere() && s.Product != OSD {
 		r.AccountPrefix = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name))
 		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, DefaultPrefix(s.Name))
 		r.Path = cmp.Or(r.Path, "/")
@@ -105,7 +110,16 @@ func (s Spec) WithDefaults() Spec {
 	if s.Kind == KindRoleConfig {
 		return s
 	}
-	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, tokensRequired)
+	if s.OwnAccount() {
+		s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, tokensRequired)
+	}
+	if GovCloud(s.Region) {
+		s.FIPS = cmp.Or(s.FIPS, new(true))
+	}
+	s.IdentityProviders = slices.Clone(s.IdentityProviders)
+	for i, p := range s.IdentityProviders {
+		s.IdentityProviders[i] = p.withDefaults()
+	}
 
 	n := &s.Network
 	if len(n.Subnets) == 0 {
@@ -121,8 +135,12 @@ func (s Spec) WithDefaults() Spec {
 	for i := range s.Pools {
 		pool := &s.Pools[i]
 		pool.MachineType = cmp.Or(pool.MachineType, DefaultMachineType)
-		if pool.Replicas == nil && !pool.autoscales() {
-			pool.Replicas = new(max(2, cmp.Or(len(pool.Zones), n.ZoneCount())))
+		switch zones := cmp.Or(len(pool.Zones), n.ZoneCount()); {
+		case pool.Replicas != nil || pool.autoscales():
+		case i == 0:
+			pool.Replicas = new(s.LeastWorkers(zones))
+		default:
+			pool.Replicas = new(max(2, zones))
 		}
 	}
 	return s

@@ -78,7 +78,7 @@ func (s Spec) profiles(visibility func(name string) Visibility) []Ingress {
 }
 
 func (s Spec) defaultProfiles() []Ingress {
-	return s.profiles(func(string) Visibility { return cmp.Or(s.API.Visibility, Public) })
+	return s.profiles(func(string) Visibility { return s.apiVisibility() })
 }
 
 const dnsLabel = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
@@ -117,11 +117,28 @@ func (ps *Problems) ingress(s Spec) {
 			ps.Add(path+".domain", "the default profile's domain follows the cluster's", "remove it; the top-level key domain sets that")
 		case s.Product == ROSAHCP && in.Tuned():
 			ps.Add(path, "ROSA HCP lets only the visibility of its default profile be set", "remove its other keys")
+		case s.Product.ownControlPlane():
+			ps.managedDefault(path, in, s)
 		}
 		ps.selector(path+".routeSelector", in.RouteSelector)
 		ps.selector(path+".namespaceSelector", in.NamespaceSelector)
 		ps.within(path+".replicas", in.Replicas, 1, maxWorkers)
 		ps.optional(path+".certificateSecret", in.CertificateSecret, certificateFormat)
+	}
+}
+
+// managedDefault holds what OCM lets a user set of the default profile of ROSA classic or OSD.
+func (ps *Problems) managedDefault(path string, in Ingress, s Spec) {
+	if in.NamespaceSelector != "" || in.Replicas != nil || in.CertificateSecret != "" {
+		ps.Add(path, s.Product.Title()+" takes only a visibility and a route selector for its default profile", "remove its other keys")
+	}
+	if _, err := labels.Parse(in.RouteSelector); err == nil {
+		if _, err := labels.ConvertSelectorToLabelsMap(in.RouteSelector); err != nil {
+			ps.Add(path+".routeSelector", "for the default profile, the service takes only labels that must be equal", "write one such as type=public")
+		}
+	}
+	if in.Visibility == Public && s.PrivateLinked() {
+		ps.Add(path+".visibility", "a PrivateLink cluster has no public subnet for it", "make it Private, or the API Public")
 	}
 }
 

@@ -68,7 +68,7 @@ func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
 		head + "---\nname: other":              "f.yaml:7:1: a second document starts here; keep one spec to a file",
 		head + "roles:\n  acountPrefix: a":     `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
 		head + `"\e[2Jregion": 1`:              `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
-		head + "fips: true":                    "f.yaml:6:1: fips: this release cannot provision it; remove it",
+		head + "aws: {ccs: true}":              "f.yaml:6:7: aws.ccs: is for OSD; ROSA always runs in your own account; remove it",
 		head + "deleteProtection: maybe":       `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
 		head + "network: {hostPrefix: big}":    `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
 		head + "network: {zones: a}":           `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,

@@ -29,16 +29,32 @@ func (ps *Problems) secret(path string, s Secret) {
 	}
 }
 
-// From makes a file's path absolute, so that a run can be resumed from any folder.
+// From makes a file's path absolute.
 func (s Secret) From(folder string) Secret {
-	if rest, ok := strings.CutPrefix(s.File, "~/"); ok {
+	s.File = string(Path(s.File).From(folder))
+	return s
+}
+
+// Path names a file that holds no secret, such as certificates.
+type Path string
+
+// From makes it absolute, so that a run can be resumed from any folder.
+func (p Path) From(folder string) Path {
+	if rest, ok := strings.CutPrefix(string(p), "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
-			s.File = filepath.Join(home, rest)
+			return Path(filepath.Join(home, rest))
 		}
-	} else if s.File != "" && !filepath.IsAbs(s.File) {
-		if path, err := filepath.Abs(filepath.Join(folder, s.File)); err == nil {
-			s.File = path
+	} else if p != "" && !filepath.IsAbs(string(p)) {
+		if path, err := filepath.Abs(filepath.Join(folder, string(p))); err == nil {
+			return Path(path)
 		}
 	}
-	return s
+	return p
+}
+
+// path does not quote what was pasted in a path's place, since that may hold a private key.
+func (ps *Problems) path(key string, p Path) {
+	if strings.Contains(string(p), "\n") || strings.Contains(string(p), "-----BEGIN") {
+		ps.Add(key, "is not the path of a file", "save the certificates in a file, and give that file's path")
+	}
 }

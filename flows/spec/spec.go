@@ -25,6 +25,10 @@ type Spec struct {
 	Roles            Roles             `json:"roles,omitzero"`
 	AWS              AWS               `json:"aws,omitzero"`
 	Azure            Azure             `json:"azure,omitzero"`
+
+	IdentityProviders []IdentityProvider `json:"identityProviders,omitempty"`
+	// Groups lists users by group.
+	Groups map[string][]string `json:"groups,omitempty"`
 }
 
 // API is the cluster's Kubernetes API endpoint.
@@ -41,6 +45,7 @@ type Network struct {
 	MultiAZ     *bool    `json:"multiAZ,omitzero"`
 	Zones       []string `json:"zones,omitempty"`
 	Subnets     []string `json:"subnets,omitempty"`
+	Proxy       Proxy    `json:"proxy,omitzero"`
 }
 
 // Pool is a set of workers. Its counts are totals over its zones.
@@ -91,6 +96,8 @@ type ExistingRoles struct {
 	ExternalID       string         `json:"externalID,omitzero"`
 	OperatorPrefix   string         `json:"operatorPrefix,omitzero"`
 	OperatorRoles    []OperatorRole `json:"operatorRoles,omitempty"`
+	// ControlPlaneRoleARN is for ROSA classic.
+	ControlPlaneRoleARN string `json:"controlPlaneRoleARN,omitzero"`
 }
 
 // OperatorRole is the role of one cluster operator.
@@ -106,6 +113,10 @@ type AWS struct {
 	BillingAccount string         `json:"billingAccount,omitzero"`
 	PrivateLink    *bool          `json:"privateLink,omitzero"`
 	MetadataTokens MetadataTokens `json:"metadataTokens,omitzero"`
+	KMSKeyARN      string         `json:"kmsKeyARN,omitzero"`
+	EtcdKMSKeyARN  string         `json:"etcdKMSKeyARN,omitzero"`
+	// CCS puts an OSD cluster in the user's own account.
+	CCS *bool `json:"ccs,omitzero"`
 }
 
 // MadeHere reports whether the run makes its own roles.

@@ -28,17 +28,13 @@ func Validate(s Spec) Problems {
 	oneOf(&ps, "kind", s.Kind, true)
 	ps.required("name", s.Name, nameFormat)
 	known := oneOf(&ps, "product", s.Product, true)
-	if known && s.Product != ROSAHCP && s.Product != ARO {
-		ps.Add("product", fmt.Sprintf("this release cannot provision %s", s.Product), fmt.Sprintf("use %s or %s", ROSAHCP, ARO))
-		return ps
-	}
 	ps.optional("version", s.Version, versionFormat)
 	oneOf(&ps, "api.visibility", s.API.Visibility, false)
 	// With a mistyped product, the rest of the spec shows which rules are meant.
 	if s.Product == ARO || !known && (s.Azure != Azure{} || azureRegionFormat.pattern.MatchString(s.Region)) {
 		ps.aro(s)
 	} else {
-		ps.rosa(s)
+		ps.onAWS(s)
 	}
 	return ps
 }

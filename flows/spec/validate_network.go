@@ -18,7 +18,8 @@ type addressRange struct {
 	prefix netip.Prefix
 }
 
-func (ps *Problems) network(n Network) {
+func (ps *Problems) network(s Spec) {
+	n := s.Network
 	ps.distinct("network.zones", n.Zones, zoneFormat)
 	ps.distinct("network.subnets", n.Subnets, subnetFormat)
 	ps.within("network.hostPrefix", n.HostPrefix, 23, 26)
@@ -26,6 +27,8 @@ func (ps *Problems) network(n Network) {
 	case zones == 0:
 	case len(n.Subnets) == 0 && zones != 1 && zones != 3:
 		ps.Add("network.zones", fmt.Sprintf("a new VPC cannot span %d zones", zones), "list one or three")
+	case s.Product.ownControlPlane() && zones != 1 && zones != 3:
+		ps.Add("network.zones", fmt.Sprintf("%s cannot span %d zones", s.Product.Title(), zones), "use the subnets of one zone, or of three")
 	case n.MultiAZ != nil && *n.MultiAZ != (zones > 1):
 		ps.Add("network.multiAZ", fmt.Sprintf("is %t, but the cluster has %d zone(s)", *n.MultiAZ, zones),
 			"remove it, or change the zones or subnets")
@@ -36,7 +39,12 @@ func (ps *Problems) network(n Network) {
 	if len(n.Subnets) > 0 {
 		machineDefault = ""
 	}
-	machine := ps.addressRange("network.cidr", n.CIDR, machineDefault, 16, 24)
+	smallest := 24
+	// A VPC that shiftwiz makes splits the range in sixteen, and a subnet is at least a /28.
+	if s.Product.ownControlPlane() && n.ZoneCount() < 3 && (len(n.Subnets) > 0 || !s.OwnAccount()) {
+		smallest = 25
+	}
+	machine := ps.addressRange("network.cidr", n.CIDR, machineDefault, 16, smallest)
 	service := ps.addressRange("network.serviceCIDR", n.ServiceCIDR, defaultServiceCIDR, 1, 24)
 	pods := ps.addressRange("network.podCIDR", n.PodCIDR, defaultPodCIDR, 1, 21)
 	hostPrefix := *cmp.Or(n.HostPrefix, new(defaultHostPrefix))

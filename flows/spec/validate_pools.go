@@ -13,7 +13,9 @@ const maxWorkers = 500
 const labelName = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
 
 var (
-	poolFormat = format{domainFormat.pattern, "a valid pool name", domainFormat.fix}
+	poolFormat        = format{domainFormat.pattern, "a valid pool name", domainFormat.fix}
+	machinePoolFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`), "a valid pool name",
+		"use up to 30 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
 	// The service gives these names to the node pools that it makes from the first pool.
 	defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
 	machineFormat      = format{regexp.MustCompile(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`), "an EC2 instance type", "use one such as m5.xlarge"}
@@ -33,30 +35,53 @@ func NodePoolName(pool string, i, zones int) string {
 }
 
 func (ps *Problems) pools(s Spec) {
-	total := 0
+	total, most, machinePools := 0, s.mostWorkers(), s.Product.ownControlPlane()
+	nameFormat, leastDisk := poolFormat, 75
+	if machinePools {
+		nameFormat, leastDisk = machinePoolFormat, 128
+	}
 	names, nodePools := map[string]bool{}, map[string]string{}
 	for i, pool := range s.Pools {
 		path := index("pools", i)
 		zones := cmp.Or(len(pool.Zones), s.Network.ZoneCount())
-		ps.required(path+".name", pool.Name, poolFormat)
+		ps.required(path+".name", pool.Name, nameFormat)
 		if names[pool.Name] {
 			ps.Add(path+".name", fmt.Sprintf("%q is listed twice", pool.Name), "give each pool its own name")
+		} else if i > 0 && machinePools {
+			ps.machinePool(path, pool)
 		} else if i > 0 {
 			ps.nodePoolNames(path+".name", pool.Name, max(zones, 1), nodePools)
 		}
 		names[pool.Name] = true
 		ps.optional(path+".machineType", pool.MachineType, machineFormat)
-		ps.within(path+".diskGiB", pool.DiskGiB, 75, 16384)
+		ps.within(path+".diskGiB", pool.DiskGiB, leastDisk, 16384)
 		ps.placement(path, pool, s.Network)
 		ps.scheduling(path, pool)
-		ps.counts(path, pool, max(zones, 1), i == 0)
+		ps.counts(path, s, pool, max(zones, 1), i == 0)
 		if i == 0 {
 			ps.firstPool(path, pool, s.Network)
 		}
-		total += min(*cmp.Or(pool.MaxReplicas, pool.Replicas, new(0)), maxWorkers)
+		total += min(*cmp.Or(pool.MaxReplicas, pool.Replicas, new(0)), most)
 	}
-	if total > maxWorkers {
-		ps.Add("pools", fmt.Sprintf("the pools can reach %d workers", total), fmt.Sprintf("keep to %d in all", maxWorkers))
+	if total > most {
+		ps.Add("pools", fmt.Sprintf("the pools can reach %d workers", total), fmt.Sprintf("keep to %d in all", most))
+	}
+}
+
+func (s Spec) mostWorkers() int {
+	if s.Product.ownControlPlane() {
+		return 249
+	}
+	return maxWorkers
+}
+
+// machinePool holds the rules of a further pool on ROSA classic or OSD.
+func (ps *Problems) machinePool(path string, pool Pool) {
+	if pool.Name == "worker" {
+		ps.Add(path+".name", `the service keeps "worker" for the first pool`, "rename this pool, or list it first")
+	}
+	if len(pool.Zones) == 2 {
+		ps.Add(path+".zones", "a machine pool spans one zone, or all three", "give each zone a pool of its own")
 	}
 }
 
@@ -105,7 +130,7 @@ func (ps *Problems) scheduling(path string, pool Pool) {
 	}
 }
 
-func (ps *Problems) counts(path string, pool Pool, zones int, first bool) {
+func (ps *Problems) counts(path string, s Spec, pool Pool, zones int, first bool) {
 	switch {
 	case pool.autoscales() && pool.Replicas != nil:
 		ps.Add(path+".replicas", "stands beside an autoscaling range", "keep either replicas, or minReplicas and maxReplicas")
@@ -115,19 +140,25 @@ func (ps *Problems) counts(path string, pool Pool, zones int, first bool) {
 		ps.Add(path+".maxReplicas", "is missing", "give both minReplicas and maxReplicas")
 	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
 		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
+	case pool.autoscales() && *pool.MaxReplicas == 0 && !first && s.Product.ownControlPlane():
+		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "raise it, or give replicas: 0")
 	}
 	least := 0
 	if first {
-		least = 2
-	} else if pool.autoscales() {
+		// The rule on spreading evenly takes care of the zones.
+		least = s.LeastWorkers(1)
+		if !s.OwnAccount() {
+			least = s.LeastWorkers(zones)
+		}
+	} else if pool.autoscales() && !s.Product.ownControlPlane() {
 		least = zones
 	}
 	for _, count := range []struct {
 		key   string
 		value *int
 	}{{".replicas", pool.Replicas}, {".minReplicas", pool.MinReplicas}, {".maxReplicas", pool.MaxReplicas}} {
-		ps.within(path+count.key, count.value, least, maxWorkers)
-		if first && count.value != nil && *count.value%zones != 0 {
+		ps.within(path+count.key, count.value, least, s.mostWorkers())
+		if (first || s.Product.ownControlPlane()) && count.value != nil && *count.value%zones != 0 {
 			ps.Add(path+count.key, fmt.Sprintf("%d workers do not spread evenly over %d zones", *count.value, zones),
 				fmt.Sprintf("use a multiple of %d", zones))
 		}

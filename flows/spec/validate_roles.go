@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"regexp"
+	"strings"
 )
 
 var (
@@ -35,6 +36,9 @@ func (ps *Problems) roles(s Spec) {
 		ps.Add("roles.existing", "stands beside keys that make roles", oneWay)
 	}
 	ps.optional("roles.accountPrefix", r.AccountPrefix, prefixFormat)
+	if s.Product == ROSAClassic && strings.HasSuffix(r.AccountPrefix, "-HCP") {
+		ps.Add("roles.accountPrefix", "ends in -HCP, which marks the roles of ROSA HCP", "choose another")
+	}
 	ps.optional("roles.operatorPrefix", r.OperatorPrefix, prefixFormat)
 	ps.optional("roles.path", r.Path, pathFormat)
 	ps.optional("roles.permissionsBoundary", r.PermissionsBoundary, policyFormat)
@@ -46,7 +50,7 @@ func (ps *Problems) roles(s Spec) {
 		ps.Add("roles.ref", "names this spec itself", "give the cluster and its RoleConfig different names")
 	}
 	if r.Existing != nil {
-		ps.existingRoles(*r.Existing)
+		ps.existingRoles(*r.Existing, s.Product)
 	}
 }
 
@@ -56,11 +60,16 @@ func (ps *Problems) externalID(path, id string) {
 	}
 }
 
-func (ps *Problems) existingRoles(e ExistingRoles) {
+func (ps *Problems) existingRoles(e ExistingRoles, product Product) {
 	const at = "roles.existing"
 	ps.required(at+".installerRoleARN", e.InstallerRoleARN, roleFormat)
 	ps.required(at+".supportRoleARN", e.SupportRoleARN, roleFormat)
 	ps.required(at+".workerRoleARN", e.WorkerRoleARN, roleFormat)
+	if product == ROSAClassic {
+		ps.required(at+".controlPlaneRoleARN", e.ControlPlaneRoleARN, roleFormat)
+	} else {
+		ps.unused("is for ROSA classic", "remove it", setKey{at + ".controlPlaneRoleARN", e.ControlPlaneRoleARN != ""})
+	}
 	ps.required(at+".oidcID", e.OIDCID, oidcIDFormat)
 	ps.externalID(at+".externalID", e.ExternalID)
 	ps.optional(at+".operatorPrefix", e.OperatorPrefix, prefixFormat)

@@ -13,8 +13,11 @@ func Warnings(s Spec) Problems {
 	ps := exposures(s)
 	standard, at := s.profile(DefaultIngress)
 	if terms, _ := labels.ParseToRequirements(standard.RouteSelector); !matches(terms, labels.Set{}) {
-		ps.Add(index("ingress", at)+".routeSelector", "the default profile would stop serving the console and the login page, unless their routes get that label",
-			"leave routes out instead, as in type notin (internal)")
+		fix := "leave routes out instead, as in type notin (internal)"
+		if s.Product.ownControlPlane() {
+			fix = "label them, or remove the selector"
+		}
+		ps.Add(index("ingress", at)+".routeSelector", "the default profile would stop serving the console and the login page, unless their routes get that label", fix)
 	}
 	return ps
 }
@@ -48,6 +51,8 @@ func exposures(s Spec) Problems {
 		fix := "give the two selectors that exclude each other, such as type=internal and type notin (internal)"
 		if public.Name == DefaultIngress && s.Product == ROSAHCP {
 			fix = "on ROSA HCP it takes no selector, so make it Private and add a public profile that has one"
+		} else if public.Name == DefaultIngress && s.Product.ownControlPlane() {
+			fix = "its selector cannot leave routes out, so make it Private and add a public profile that has one"
 		}
 		path := "ingress"
 		if i < len(s.Ingress) {

@@ -66,7 +66,7 @@ func Connect(options Options) (*Connection, error) {
 		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: s.trust.public.Pool()},
 		DialContext: func(ctx context.Context, _, target string) (net.Conn, error) {
 			switch target {
-			case awsHost + ":80", ocmHost + ":80", ssoHost + ":80":
+			case awsHost + ":80", ocmHost + ":80", ssoHost + ":80", ocmGovHost + ":80", ssoGovHost + ":80":
 				return new(net.Dialer).DialContext(ctx, "tcp4", address)
 			}
 			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.Serves(host) {

@@ -29,7 +29,8 @@ type exchange struct {
 
 // route knows Azure and the clusters by the name that TLS was asked for. AWS
 // and OCM answer under any other, such as a loopback address or a test
-// server's. Their signature goes first, since a bucket may be named "api".
+// server's, but GovCloud's OCM only under its own. AWS's signature goes first,
+// since a bucket may be named "api".
 func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 	if r.TLS != nil && azure.Serves(r.TLS.ServerName) {
 		q := azure.Parse(r, r.TLS.ServerName, body)
@@ -39,12 +40,13 @@ func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 		q := kube.Parse(r, r.TLS.ServerName, body)
 		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }, q.Fail}
 	}
-	if !aws.Signed(r) && (strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == ocm.TokenPath) {
-		q := ocm.Parse(r, body)
-		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.OCM, &w.AWS, now) }, q.Fail}
+	if !aws.Signed(r) && (strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == ocm.TokenPath || r.URL.Path == ocm.GovTokenPath) {
+		host := strings.TrimSuffix(r.Host, ":80")
+		q, gov := ocm.Parse(r, body), host == ocmGovHost || host == ssoGovHost
+		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(gov).OCM, &w.in(gov).AWS, now) }, q.Fail}
 	}
 	q := aws.Parse(r, body)
-	return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.AWS, now) }, q.Fail}
+	return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) }, q.Fail}
 }
 
 // ServeHTTP answers a request to any of the stand-in services.

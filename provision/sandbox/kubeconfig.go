@@ -3,8 +3,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 )
@@ -24,16 +22,12 @@ func (s *Sandbox) Kubeconfig(cluster string) ([]byte, error) {
 }
 
 func (s *Sandbox) kubeconfig(w *world, name string) ([]byte, error) {
-	ready := w.Azure.Named(name)
-	maps.Copy(ready, w.OCM.Named(name))
-	switch ids := slices.Collect(maps.Keys(ready)); {
-	case len(ids) == 0:
-		return nil, fmt.Errorf("the sandbox has no cluster named %q; see what it has with: shiftwiz sandbox inventory", name)
-	case len(ids) > 1:
-		return nil, fmt.Errorf("the sandbox has %d clusters named %q, so the name is ambiguous", len(ids), name)
-	case !ready[ids[0]]:
-		return nil, fmt.Errorf("the sandbox's cluster %q is not ready, so it has no Kubernetes API", name)
-	default:
-		return w.Kube.InsideKubeconfig(ids[0], s.trust.clusters)
+	id, ready, err := w.named(name)
+	if err != nil {
+		return nil, err
 	}
+	if !ready {
+		return nil, fmt.Errorf("the sandbox's cluster %q is not ready, so it has no Kubernetes API", name)
+	}
+	return w.Kube.InsideKubeconfig(id, s.trust.clusters)
 }

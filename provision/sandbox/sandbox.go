@@ -15,14 +15,12 @@ import (
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/store"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// The only credentials that the sandbox accepts. They open nothing else.
+// The caller's credentials in AWS and OCM, GovCloud included. They open nothing else.
 const (
 	AccessKeyID     = aws.AccessKeyID
 	SecretAccessKey = "sandbox-secret-access-key"
@@ -38,9 +36,9 @@ type Options struct {
 	Speed Speed
 	// Latency delays every reply.
 	Latency time.Duration
-	// Bare makes a new or reset store start without the OCM role, the ELB
-	// service-linked role and the VPC, and with nothing registered or made in
-	// Azure. It does not alter an existing store.
+	// Bare makes a new or reset store start without the OCM roles, the ELB
+	// service-linked roles, the VPC, osdCcsAdmin and OSD quota, and with nothing
+	// registered or made in Azure. It does not alter an existing store.
 	Bare bool
 }
 
@@ -49,35 +47,6 @@ type Sandbox struct {
 	options Options
 	store   *store.Store[world]
 	trust   trust
-}
-
-// world is everything that the stand-in clouds remember.
-type world struct {
-	AWS aws.Account
-	OCM ocm.Organization
-	// Azure is nil in a store from a build that had none, until it is settled.
-	Azure *azure.Clouds
-	Kube  kube.Fleet
-}
-
-// settle records what the passing of time has done, and reports whether that
-// is anything. AWS goes first, because an install looks at the network, and
-// Kubernetes last, because it follows the clusters.
-func (w *world) settle(now clock.Clock) bool {
-	changed := w.AWS.Settle(now)
-	changed = w.OCM.Settle(now, &w.AWS) || changed
-	if w.Azure == nil {
-		w.Azure, changed = azure.New(now.Now, false), true
-		if doom := w.OCM.NextFailure; doom != nil {
-			w.Azure.FailNextInstall(doom.Code, doom.Message)
-		}
-	}
-	// Both services hold the one doom, and it is spent when either has used it.
-	if (w.OCM.NextFailure == nil) != (w.Azure.NextInstall == nil) {
-		w.OCM.NextFailure, w.Azure.NextInstall, changed = nil, nil, true
-	}
-	changed = w.Azure.Settle(now) || changed
-	return w.Kube.Settle(now, append(w.OCM.Sites(), w.Azure.Sites()...)) || changed
 }
 
 // Open returns the sandbox in options.Dir, making a fresh one if there is none.
@@ -105,15 +74,7 @@ func Open(options Options) (*Sandbox, error) {
 	return s, nil
 }
 
-func (s *Sandbox) fresh() *world {
-	now := time.Now().UTC()
-	w := &world{AWS: aws.NewAccount(), Azure: azure.New(now, s.options.Bare)}
-	if !s.options.Bare {
-		w.AWS.Prepare(now)
-		w.OCM.Prepare(now, &w.AWS)
-	}
-	return w
-}
+func (s *Sandbox) fresh() *world { return newWorld(time.Now().UTC(), s.options.Bare) }
 
 // outcome is what a piece of work did to the world.
 type outcome int
@@ -190,15 +151,14 @@ func (s *Sandbox) Reset() error {
 // fail partway through its install, with this error.
 func (s *Sandbox) FailNextInstall(code, message string) error {
 	return s.control(func(w *world) error {
-		w.OCM.FailNextInstall(code, message)
-		w.Azure.FailNextInstall(code, message)
+		w.doom(code, message)
 		return nil
 	})
 }
 
 // SetQuota sets the AWS quota with this code, such as L-F678F1CE, in every region.
 func (s *Sandbox) SetQuota(code string, value float64) error {
-	return s.control(func(w *world) error { return w.AWS.SetQuota(code, value) })
+	return s.control(func(w *world) error { return cmp.Or(w.AWS.SetQuota(code, value), w.Gov.AWS.SetQuota(code, value)) })
 }
 
 // Resource is something that exists in the sandbox. Its ID is stable, and
@@ -216,7 +176,7 @@ func (s *Sandbox) Inventory() ([]Resource, error) {
 	resources := []Resource{}
 	err := s.store.Locked(func() error {
 		return s.transact(func(w *world, _ clock.Clock) outcome {
-			for _, r := range slices.Concat(w.AWS.Inventory(), w.OCM.Inventory(), w.Azure.Inventory(), w.Kube.Inventory()) {
+			for _, r := range w.inventory() {
 				tags := map[string]string{}
 				maps.Copy(tags, r.Tags)
 				resources = append(resources, Resource{r.Service, r.Type, r.ID, r.Name, tags})

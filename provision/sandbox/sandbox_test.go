@@ -46,7 +46,7 @@ func TestParseSpeed(t *testing.T) {
 
 func TestResetRestoresThePreparedAccount(t *testing.T) {
 	c := start(t, instant)
-	c.want([]int{c.count("vpc"), c.count("subnet"), c.count("role"), c.count("security-group")}, []int{1, 6, 2, 3})
+	c.want([]int{c.count("vpc"), c.count("subnet"), c.count("role"), c.count("security-group")}, []int{1, 6, 4, 3})
 	prepared := must(c.Inventory())
 	c.createRole("extra", ec2Trust)
 	check(c.Reset())
@@ -109,7 +109,7 @@ func TestProcessesSharingAStoreLoseNoWrite(t *testing.T) {
 		}
 	}
 	group.Wait()
-	first.want([]int{first.count("role"), len(must(first.Requests()))}, []int{32, 30})
+	first.want([]int{first.count("role"), len(must(first.Requests()))}, []int{34, 30})
 }
 
 func TestAKilledServerKeepsWhatItAnsweredAndIsNoLongerFound(t *testing.T) {

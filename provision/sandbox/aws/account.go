@@ -1,4 +1,4 @@
-// Package aws stands in for one AWS account: STS, IAM, S3, Secrets Manager,
+// Package aws stands in for an AWS account: STS, IAM, KMS, S3, Secrets Manager,
 // Service Quotas and EC2's networking. It imports the standard library and the
 // sandbox's internal packages, and never an SDK.
 package aws
@@ -24,14 +24,18 @@ const (
 
 // Account is all that the stand-in remembers. It is stored as JSON.
 type Account struct {
-	// Roles and Policies are keyed by lower-case name, as IAM's names are
+	// Gov puts the account in partition aws-us-gov.
+	Gov bool `json:",omitempty"`
+	// Roles, Users and Policies are keyed by lower-case name, as IAM's names are
 	// unique whatever their case and path.
+	Users    map[string]*user `json:",omitempty"`
 	Roles    map[string]*Role
 	Policies map[string]*managedPolicy
-	// Providers are keyed by ARN, Buckets by name and Secrets by ARN.
+	// Providers are keyed by ARN, Buckets by name, and Secrets and Keys by ARN.
 	Providers map[string]*provider
 	Buckets   map[string]*bucket
 	Secrets   map[string]*secret
+	Keys      map[string]*Key `json:",omitempty"`
 	// Networks are keyed by region.
 	Networks map[string]*network
 	// Quotas holds, by code, the values that differ from a fresh account's.
@@ -39,13 +43,15 @@ type Account struct {
 }
 
 // NewAccount returns an account with nothing in it.
-func NewAccount() Account {
+func NewAccount() Account { return newAccount(false) }
+
+func newAccount(gov bool) Account {
 	a := Account{
 		Roles: map[string]*Role{}, Policies: map[string]*managedPolicy{}, Providers: map[string]*provider{},
 		Buckets: map[string]*bucket{}, Secrets: map[string]*secret{}, Networks: map[string]*network{},
-		Quotas: map[string]float64{},
+		Quotas: map[string]float64{}, Gov: gov,
 	}
-	for _, region := range Regions {
+	for _, region := range a.Regions() {
 		a.Networks[region.Name] = &network{}
 	}
 	return a
@@ -58,6 +64,13 @@ func (a *Account) Settle(now clock.Clock) bool {
 	for _, role := range a.Roles {
 		if !role.Propagated && now.Passed(role.Created, iamLag) {
 			role.Propagated, changed = true, true
+		}
+	}
+	for _, u := range a.Users {
+		for _, k := range u.Keys {
+			if !k.Propagated && now.Passed(k.Created, iamLag) {
+				k.Propagated, changed = true, true
+			}
 		}
 	}
 	for arn, s := range a.Secrets {
@@ -81,6 +94,15 @@ func (a *Account) Inventory() []wire.Resource {
 	for _, r := range a.Roles {
 		add("iam", "role", r.ARN(), r.Name, r.Tags)
 	}
+	for _, u := range a.Users {
+		add("iam", "user", u.ARN, u.Name, u.Tags)
+		for _, k := range u.Keys {
+			add("iam", "access-key", k.ID, u.Name, nil)
+		}
+	}
+	for arn, k := range a.Keys {
+		add("kms", "key", arn, k.Description, k.Tags)
+	}
 	for _, p := range a.Policies {
 		add("iam", "policy", p.ARN, p.Name, p.Tags)
 	}
@@ -88,9 +110,9 @@ func (a *Account) Inventory() []wire.Resource {
 		add("iam", "oidc-provider", arn, p.URL, p.Tags)
 	}
 	for name, b := range a.Buckets {
-		add("s3", "bucket", name, name, b.Tags)
+		add("s3", "bucket", a.inventoryID(name), name, b.Tags)
 		for key, o := range b.Objects {
-			add("s3", "object", name+"/"+key, key, o.Tags)
+			add("s3", "object", a.inventoryID(name+"/"+key), key, o.Tags)
 		}
 	}
 	for arn, s := range a.Secrets {

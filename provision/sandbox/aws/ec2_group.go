@@ -17,7 +17,7 @@ func (g *securityGroup) row() row {
 		field{"description", "groupDescription", g.Description}, field{"owner-id", "ownerId", AccountID})
 }
 
-// HasSecurityGroup reports whether a VPC in one of the Regions has a group.
+// HasSecurityGroup reports whether a VPC in one of the account's regions has a group.
 func (a *Account) HasSecurityGroup(region, vpcID, id string) bool {
 	g, err := find(groupKind, a.Networks[region].Groups, id)
 	return err == nil && g.VPC == vpcID

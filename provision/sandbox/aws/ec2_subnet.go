@@ -22,7 +22,7 @@ func (c *call) subnetRow(s *subnet) row {
 		field{"state", "state", "available"}, field{"owner-id", "ownerId", AccountID}, field{"default-for-az", "defaultForAz", "false"},
 		field{"map-public-ip-on-launch", "mapPublicIpOnLaunch", strconv.FormatBool(s.MapPublicIP)},
 		field{"", "availableIpAddressCount", strconv.Itoa(free)},
-		field{"", "subnetArn", "arn:aws:ec2:" + c.region.Name + ":" + AccountID + ":subnet/" + s.ID})
+		field{"", "subnetArn", c.account.Localize("arn:aws:ec2:") + c.region.Name + ":" + AccountID + ":subnet/" + s.ID})
 }
 
 func (c *call) subnet() (*subnet, error) {
@@ -110,7 +110,7 @@ type Subnet struct {
 	DNS bool
 }
 
-// Subnet looks a subnet up in one of the Regions.
+// Subnet looks a subnet up in one of the account's regions.
 func (a *Account) Subnet(region, id string) (Subnet, bool) {
 	n := a.Networks[region]
 	s, err := find(subnetKind, n.Subnets, id)

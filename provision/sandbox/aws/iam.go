@@ -33,9 +33,28 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 
 	"CreatePolicy":          createPolicy,
 	"GetPolicy":             onPolicy(getPolicy),
-	"DeletePolicy":          onPolicy(deletePolicy),
+	"DeletePolicy":          changingPolicy(deletePolicy),
+	"TagPolicy":             changingPolicy(tagPolicy),
 	"ListPolicyTags":        onPolicy(func(c *call, p *managedPolicy) ([]node, error) { return c.listTags(p.Tags) }),
 	"ListEntitiesForPolicy": onPolicy(listEntitiesForPolicy),
+
+	"GetPolicyVersion":        onPolicy(getPolicyVersion),
+	"ListPolicyVersions":      onPolicy(listPolicyVersions),
+	"CreatePolicyVersion":     changingPolicy(createPolicyVersion),
+	"SetDefaultPolicyVersion": changingPolicy(setDefaultPolicyVersion),
+	"DeletePolicyVersion":     changingPolicy(deletePolicyVersion),
+
+	"CreateUser":               createUser,
+	"GetUser":                  onUser(getUser),
+	"DeleteUser":               onUser(deleteUser),
+	"AttachUserPolicy":         onUser(attachUserPolicy),
+	"DetachUserPolicy":         onUser(detachUserPolicy),
+	"ListAttachedUserPolicies": onUser(listAttachedUserPolicies),
+	"ListGroupsForUser":        onUser(listGroupsForUser),
+	"CreateAccessKey":          onUser(createAccessKey),
+	"ListAccessKeys":           onUser(listAccessKeys),
+	"DeleteAccessKey":          onUser(deleteAccessKey),
+	"GetAccessKeyLastUsed":     getAccessKeyLastUsed,
 
 	"CreateOpenIDConnectProvider":   createProvider,
 	"ListOpenIDConnectProviders":    listProviders,
@@ -68,21 +87,15 @@ func noSuchEntity(format string, args ...any) error {
 	return refuse(http.StatusNotFound, "NoSuchEntity", format, args...)
 }
 
+func invalidARN(arn string) error { return invalid("InvalidInput", "ARN %s is not valid.", arn) }
+
 func conflict(code, format string, args ...any) error {
 	return refuse(http.StatusConflict, code, format, args...)
 }
 
 func (a *Account) checkPolicy(raw string, kind policyKind, limit int) error {
-	d, err := parsePolicy(raw, kind)
-	if err != nil {
+	if _, err := a.readPolicy(raw, kind); err != nil {
 		return invalid("MalformedPolicyDocument", "%v", err)
-	}
-	for _, s := range d.Statement {
-		for _, name := range s.Principal["AWS"] {
-			if strings.HasPrefix(name, iamPrefix+"role/") && a.Role(name) == nil {
-				return invalid("MalformedPolicyDocument", "%s", invalidPrincipal("AWS", name))
-			}
-		}
 	}
 	if policySize(raw) > limit {
 		return conflict("LimitExceeded", "Cannot exceed quota for PolicySize: %d", limit)

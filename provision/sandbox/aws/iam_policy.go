@@ -9,7 +9,12 @@ import (
 	"time"
 )
 
-const awsPolicyPrefix = "arn:aws:iam::aws:policy"
+const (
+	awsPolicyPrefix    = "arn:aws:iam::aws:policy"
+	managedPolicyLimit = 6144
+	// awsPolicyDocument stands for them all, as nothing here evaluates permissions.
+	awsPolicyDocument = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}`
+)
 
 // awsPolicies are the AWS managed policies that exist here, with their paths.
 var awsPolicies = []string{
@@ -26,6 +31,11 @@ type managedPolicy struct {
 	Description, Document string
 	Created               time.Time
 	Tags                  tags
+	// Versions is empty until a second one is made; Document is the first.
+	Versions []policyVersion `json:",omitempty"`
+	Default  string          `json:",omitempty"`
+	// Revisions counts the later versions, since a deleted one's id is not used again.
+	Revisions int `json:",omitempty"`
 }
 
 // AddPolicy stores a customer managed policy, unchecked, and returns its ARN.
@@ -34,15 +44,17 @@ func (a *Account) AddPolicy(name, document string, t map[string]string, now time
 }
 
 func (a *Account) addPolicy(p *managedPolicy) string {
-	p.ID, p.ARN = iamID("ANPA"), iamPrefix+"policy"+p.Path+p.Name
+	p.ID, p.ARN = iamID("ANPA"), a.Localize(iamPrefix)+"policy"+p.Path+p.Name
 	a.Policies[strings.ToLower(p.Name)] = p
 	return p.ARN
 }
 
 func (a *Account) policy(arn string) *managedPolicy {
-	if full, ok := strings.CutPrefix(arn, awsPolicyPrefix); ok && slices.Contains(awsPolicies, full) {
+	if full, ok := strings.CutPrefix(arn, a.Localize(awsPolicyPrefix)); ok && slices.Contains(awsPolicies, full) {
 		dir, name := path.Split(full)
-		return &managedPolicy{ID: "ANPAAWSMANAGEDPOLICY0", ARN: arn, Name: name, Path: dir, Created: time.Date(2023, 6, 1, 0, 0, 0, 0, time.UTC)}
+		return &managedPolicy{
+			ID: "ANPAAWSMANAGEDPOLICY0", ARN: arn, Name: name, Path: dir, Document: awsPolicyDocument, Created: time.Date(2023, 6, 1, 0, 0, 0, 0, time.UTC),
+		}
 	}
 	if p := a.Policies[strings.ToLower(path.Base(arn))]; p != nil && p.ARN == arn {
 		return p
@@ -50,25 +62,25 @@ func (a *Account) policy(arn string) *managedPolicy {
 	return nil
 }
 
-// usersOf returns the keys of the roles that have a policy attached, and of
-// those that have it as their boundary.
-func (a *Account) usersOf(p *managedPolicy) (attached, bounded []string) {
-	for key, r := range a.Roles {
-		if slices.Contains(r.Attached, p.ARN) {
-			attached = append(attached, key)
-		}
-		if r.Boundary == p.ARN {
-			bounded = append(bounded, key)
-		}
+func (a *Account) checkBoundary(arn string) error {
+	if arn != "" && a.policy(arn) == nil {
+		return noSuchEntity("Scope ARN: %s does not exist or is not attachable.", arn)
 	}
-	return attached, bounded
+	return nil
+}
+
+func boundaryXML(arn string) node {
+	if arn == "" {
+		return node{}
+	}
+	return element("PermissionsBoundary", text("PermissionsBoundaryType", "Policy"), text("PermissionsBoundaryArn", arn))
 }
 
 func onPolicy(operation func(*call, *managedPolicy) ([]node, error)) formOperation {
 	return func(c *call) ([]node, error) {
 		arn := c.get("PolicyArn")
-		if !strings.HasPrefix(arn, "arn:aws:iam::") {
-			return nil, invalid("InvalidInput", "ARN %s is not valid.", arn)
+		if !strings.HasPrefix(arn, c.account.Localize("arn:aws:iam::")) {
+			return nil, invalidARN(arn)
 		}
 		p := c.account.policy(arn)
 		if p == nil {
@@ -76,6 +88,15 @@ func onPolicy(operation func(*call, *managedPolicy) ([]node, error)) formOperati
 		}
 		return operation(c, p)
 	}
+}
+
+func changingPolicy(change func(*call, *managedPolicy) ([]node, error)) formOperation {
+	return onPolicy(func(c *call, p *managedPolicy) ([]node, error) {
+		if strings.HasPrefix(p.ARN, c.account.Localize(awsPolicyPrefix)) {
+			return nil, refuse(http.StatusForbidden, "AccessDenied", "Cannot change policies outside your own account.")
+		}
+		return change(c, p)
+	})
 }
 
 func createPolicy(c *call) ([]node, error) {
@@ -86,7 +107,7 @@ func createPolicy(c *call) ([]node, error) {
 	var err error
 	p.Tags, err = iamTags.merge(nil, c.tagList("Tags.member"))
 	if err := cmp.Or(checkText(p.Name, "policyName", 128, iamName), checkText(p.Path, "path", 512, iamPath), err,
-		c.account.checkPolicy(p.Document, permissionPolicy, 6144)); err != nil {
+		c.account.checkPolicy(p.Document, permissionPolicy, managedPolicyLimit)); err != nil {
 		return nil, err
 	}
 	if c.account.Policies[strings.ToLower(p.Name)] != nil {
@@ -97,37 +118,26 @@ func createPolicy(c *call) ([]node, error) {
 }
 
 func getPolicy(c *call, p *managedPolicy) ([]node, error) {
-	attached, bounded := c.account.usersOf(p)
+	attached, bounded := c.account.usage(p)
+	versions := p.versions()
 	return []node{element("Policy", text("PolicyName", p.Name), text("PolicyId", p.ID), text("Arn", p.ARN), text("Path", p.Path),
-		text("DefaultVersionId", "v1"), number("AttachmentCount", len(attached)), number("PermissionsBoundaryUsageCount", len(bounded)),
+		text("DefaultVersionId", p.defaultVersion()), number("AttachmentCount", attached), number("PermissionsBoundaryUsageCount", bounded),
 		boolean("IsAttachable", true), optional("Description", p.Description),
-		timestamp("CreateDate", p.Created), timestamp("UpdateDate", p.Created), p.Tags.iamXML())}, nil
+		timestamp("CreateDate", p.Created), timestamp("UpdateDate", versions[len(versions)-1].Created), p.Tags.iamXML())}, nil
+}
+
+func tagPolicy(c *call, p *managedPolicy) (_ []node, err error) {
+	p.Tags, err = iamTags.merge(p.Tags, c.tagList("Tags.member"))
+	return nil, err
 }
 
 func deletePolicy(c *call, p *managedPolicy) ([]node, error) {
-	if strings.HasPrefix(p.ARN, awsPolicyPrefix) {
-		return nil, refuse(http.StatusForbidden, "AccessDenied", "Cannot delete policies outside your own account.")
-	}
-	if attached, bounded := c.account.usersOf(p); len(attached)+len(bounded) > 0 {
+	if len(c.account.holdersOf(p)) > 0 {
 		return nil, conflict("DeleteConflict", "Cannot delete a policy attached to entities.")
+	}
+	if len(p.versions()) > 1 {
+		return nil, conflict("DeleteConflict", "This policy has more than one version. Before you delete a policy, you must delete the policy's versions.")
 	}
 	delete(c.account.Policies, strings.ToLower(p.Name))
 	return nil, nil
-}
-
-func listEntitiesForPolicy(c *call, p *managedPolicy) ([]node, error) {
-	attached, bounded := c.account.usersOf(p)
-	keys := slices.Compact(slices.Sorted(slices.Values(slices.Concat(attached, bounded))))
-	switch {
-	case c.getOr("EntityFilter", "Role") != "Role":
-		keys = nil
-	case c.get("PolicyUsageFilter") == "PermissionsPolicy":
-		keys = attached
-	case c.get("PolicyUsageFilter") == "PermissionsBoundary":
-		keys = bounded
-	}
-	result, err := c.iamPage("PolicyRoles", keys, func(key string) node {
-		return element("member", text("RoleName", c.account.Roles[key].Name), text("RoleId", c.account.Roles[key].ID))
-	})
-	return append(result, element("PolicyUsers"), element("PolicyGroups")), err
 }

@@ -21,14 +21,14 @@ var (
 	thumbprint  = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
 )
 
-// ProviderARN is the ARN that the provider for an issuer has, if it exists.
+// ProviderARN is the commercial ARN that the provider for an issuer has, if it exists.
 func ProviderARN(issuerURL string) string {
 	return iamPrefix + "oidc-provider/" + strings.TrimPrefix(issuerURL, "https://")
 }
 
 // ProviderClientIDs returns the audiences of an issuer's provider, if it has one.
 func (a *Account) ProviderClientIDs(issuerURL string) ([]string, bool) {
-	p := a.Providers[ProviderARN(issuerURL)]
+	p := a.Providers[a.Localize(ProviderARN(issuerURL))]
 	if p == nil {
 		return nil, false
 	}
@@ -64,7 +64,7 @@ func createProvider(c *call) ([]node, error) {
 	if p.Tags, err = iamTags.merge(nil, c.tagList("Tags.member")); err != nil {
 		return nil, err
 	}
-	arn := ProviderARN(url)
+	arn := c.account.Localize(ProviderARN(url))
 	if c.account.Providers[arn] != nil {
 		return nil, conflict("EntityAlreadyExists", "Provider with url %s already exists.", url)
 	}
@@ -78,7 +78,7 @@ func getProvider(_ *call, p *provider) ([]node, error) {
 }
 
 func deleteProvider(c *call, p *provider) ([]node, error) {
-	delete(c.account.Providers, ProviderARN(p.URL))
+	delete(c.account.Providers, c.account.Localize(ProviderARN(p.URL)))
 	return nil, nil
 }
 

@@ -35,10 +35,12 @@ type Role struct {
 	// Attached holds policy ARNs; Inline holds documents by name.
 	Attached []string
 	Inline   map[string]string
+	// Gov repeats the account's, so that a role knows its own ARN.
+	Gov bool `json:",omitempty"`
 }
 
 // ARN returns the role's ARN, path included.
-func (r *Role) ARN() string { return iamPrefix + "role" + r.Path + r.Name }
+func (r *Role) ARN() string { return localize(iamPrefix, r.Gov) + "role" + r.Path + r.Name }
 
 // Trusts evaluates the role's trust policy.
 func (r *Role) Trusts(access Access) bool { return allows(r.Trust, trustPolicy, access) }
@@ -54,12 +56,13 @@ func (a *Account) Role(arn string) *Role {
 // AddRole stores a role, unchecked, and gives it an id.
 func (a *Account) AddRole(r *Role) {
 	r.ID, r.MaxSession, r.Inline = iamID("AROA"), cmp.Or(r.MaxSession, 3600), map[string]string{}
+	r.Gov = a.Gov
 	a.Roles[strings.ToLower(r.Name)] = r
 }
 
 // HasServiceLinkedRole reports whether a service has its role in the account.
 func (a *Account) HasServiceLinkedRole(service string) bool {
-	return a.Role(serviceLinkedRole(service).ARN()) != nil
+	return a.Role(a.Localize(serviceLinkedRole(service).ARN())) != nil
 }
 
 func serviceLinkedRole(service string) *Role {
@@ -107,7 +110,7 @@ func createRole(c *call) ([]node, error) {
 	var err error
 	r.Tags, err = iamTags.merge(nil, c.tagList("Tags.member"))
 	if err := cmp.Or(checkText(r.Name, "roleName", 64, iamName), checkText(r.Path, "path", 512, iamPath), err,
-		c.account.checkPolicy(r.Trust, trustPolicy, trustPolicyLimit)); err != nil {
+		c.account.checkPolicy(r.Trust, trustPolicy, trustPolicyLimit), c.account.checkBoundary(r.Boundary)); err != nil {
 		return nil, err
 	}
 	r.MaxSession, err = strconv.Atoi(c.getOr("MaxSessionDuration", "3600"))
@@ -116,8 +119,6 @@ func createRole(c *call) ([]node, error) {
 		return nil, constraint(c.get("MaxSessionDuration"), "maxSessionDuration", "have value between 3600 and 43200")
 	case strings.HasPrefix(r.Path, serviceRolePath):
 		return nil, invalid("InvalidInput", "Path prefix '%s' can only be used for AWS Service linked Roles.", serviceRolePath)
-	case r.Boundary != "" && c.account.policy(r.Boundary) == nil:
-		return nil, noSuchEntity("Scope ARN: %s does not exist or is not attachable.", r.Boundary)
 	case c.account.Roles[strings.ToLower(r.Name)] != nil:
 		return nil, conflict("EntityAlreadyExists", "Role with name %s already exists.", r.Name)
 	}
@@ -140,11 +141,7 @@ func createServiceLinkedRole(c *call) ([]node, error) {
 
 func getRole(_ *call, r *Role) ([]node, error) {
 	role := r.summary("Role")
-	role.children = append(role.children, r.Tags.iamXML())
-	if r.Boundary != "" {
-		role.children = append(role.children,
-			element("PermissionsBoundary", text("PermissionsBoundaryType", "Policy"), text("PermissionsBoundaryArn", r.Boundary)))
-	}
+	role.children = append(role.children, r.Tags.iamXML(), boundaryXML(r.Boundary))
 	return []node{role}, nil
 }
 
@@ -186,34 +183,11 @@ func updateAssumeRolePolicy(c *call, r *Role) error {
 	return c.account.checkPolicy(r.Trust, trustPolicy, trustPolicyLimit)
 }
 
-func attachRolePolicy(c *call, r *Role) error {
-	arn := c.get("PolicyArn")
-	switch {
-	case c.account.policy(arn) == nil:
-		return noSuchEntity("Policy %s does not exist or is not attachable.", arn)
-	case slices.Contains(r.Attached, arn):
-		return nil
-	case len(r.Attached) >= 10:
-		return conflict("LimitExceeded", "Cannot exceed quota for PoliciesPerRole: 10")
-	}
-	r.Attached = append(r.Attached, arn)
-	return nil
-}
+func attachRolePolicy(c *call, r *Role) error { return c.attach(&r.Attached, "PoliciesPerRole") }
 
-func detachRolePolicy(c *call, r *Role) error {
-	i := slices.Index(r.Attached, c.get("PolicyArn"))
-	if i < 0 {
-		return noSuchEntity("Policy %s was not found.", c.get("PolicyArn"))
-	}
-	r.Attached = slices.Delete(r.Attached, i, i+1)
-	return nil
-}
+func detachRolePolicy(c *call, r *Role) error { return c.detach(&r.Attached) }
 
-func listAttachedRolePolicies(c *call, r *Role) ([]node, error) {
-	return c.iamPage("AttachedPolicies", r.Attached, func(arn string) node {
-		return element("member", text("PolicyName", path.Base(arn)), text("PolicyArn", arn))
-	})
-}
+func listAttachedRolePolicies(c *call, r *Role) ([]node, error) { return c.listAttached(r.Attached) }
 
 func putRolePolicy(c *call, r *Role) error {
 	name, document := c.get("PolicyName"), c.get("PolicyDocument")

@@ -60,13 +60,14 @@ var (
 	trustPolicy      = policyKind{principal: true}
 	permissionPolicy = policyKind{resource: true}
 	bucketPolicy     = policyKind{principal: true, resource: true}
+	keyPolicy        = bucketPolicy
 
 	actionPattern     = regexp.MustCompile(`^(\*|[\w-]+:[\w*?]+)$`)
-	resourcePattern   = regexp.MustCompile(`^(\*|arn:(aws|\*):[^:]*:[^:]*:[^:]*:.+)$`)
+	resourcePattern   = regexp.MustCompile(`^(\*|arn:(aws[a-z-]*|\*):[^:]*:[^:]*:[^:]*:.+)$`)
 	principalPatterns = map[string]*regexp.Regexp{
-		"AWS":       regexp.MustCompile(`^(\*|\d{12}|arn:aws:iam::\d{12}:(root|(role|user)/[\w+=,.@/-]+))$`),
+		"AWS":       regexp.MustCompile(`^(\*|\d{12}|arn:aws[a-z-]*:iam::\d{12}:(root|(role|user)/[\w+=,.@/-]+))$`),
 		"Service":   regexp.MustCompile(`^[a-z0-9.-]+\.amazonaws\.com$`),
-		"Federated": regexp.MustCompile(`^(arn:aws:iam::\d{12}:(oidc|saml)-provider/[\w./-]+|[a-z0-9.-]+)$`),
+		"Federated": regexp.MustCompile(`^(arn:aws[a-z-]*:iam::\d{12}:(oidc|saml)-provider/[\w./-]+|[a-z0-9.-]+)$`),
 	}
 )
 
@@ -98,6 +99,25 @@ func parsePolicy(raw string, kind policyKind) (policyDocument, error) {
 	return d, nil
 }
 
+// readPolicy parses a policy, and checks what it names against the account.
+func (a *Account) readPolicy(raw string, kind policyKind) (policyDocument, error) {
+	d, err := parsePolicy(raw, kind)
+	if err != nil {
+		return d, err
+	}
+	if arn := a.foreignIn(d); arn != "" {
+		return d, fmt.Errorf("%q is not in partition %q", arn, partitionOf(a.Gov))
+	}
+	for _, s := range d.Statement {
+		for _, name := range s.Principal["AWS"] {
+			if strings.HasPrefix(name, a.Localize(iamPrefix)+"role/") && a.Role(name) == nil {
+				return d, errors.New(invalidPrincipal("AWS", name))
+			}
+		}
+	}
+	return d, nil
+}
+
 func (s statement) check(kind policyKind) error {
 	actions, resources := slices.Concat(s.Action, s.NotAction), slices.Concat(s.Resource, s.NotResource)
 	switch {
@@ -121,7 +141,7 @@ func (s statement) check(kind policyKind) error {
 	}
 	for _, resource := range resources {
 		if !resourcePattern.MatchString(resource) {
-			return fmt.Errorf("resource %q must be an ARN in partition \"aws\", or \"*\"", resource)
+			return fmt.Errorf("resource %q must be an ARN, or \"*\"", resource)
 		}
 	}
 	for kind, names := range s.Principal {
@@ -174,8 +194,10 @@ func allows(raw string, kind policyKind, access Access) bool {
 
 func (s statement) covers(a Access) bool {
 	named := slices.ContainsFunc(s.Principal[a.PrincipalKind], func(name string) bool {
-		account := strings.TrimSuffix(strings.TrimPrefix(name, "arn:aws:iam::"), ":root")
-		return name == "*" || name == a.Principal || strings.HasPrefix(a.Principal, "arn:aws:iam::"+account+":")
+		// An account is named by its number or by its root's ARN.
+		partition, rest, _ := strings.Cut(a.Principal, ":iam::")
+		account, _, _ := strings.Cut(rest, ":")
+		return name == "*" || name == a.Principal || name == account || name == partition+":iam::"+account+":root"
 	})
 	action := func(pattern string) bool { return glob(strings.ToLower(pattern), strings.ToLower(a.Action)) }
 	resource := func(pattern string) bool { return glob(pattern, a.Resource) }

@@ -6,12 +6,16 @@ import (
 	"time"
 )
 
-// Prepare gives a new account the ELB service-linked role and a VPC that a
-// cluster can be installed into. The ids are fixed, so that examples can name them.
+// Prepare gives a new account the ELB service-linked role and, outside
+// GovCloud, a VPC that a cluster can be installed into. The ids are fixed, so
+// that examples can name them.
 func (a *Account) Prepare(now time.Time) {
 	role := serviceLinkedRole(ELBService)
 	role.Created, role.Propagated = now, true
 	a.AddRole(role)
+	if a.Gov {
+		return
+	}
 
 	id := func(k kind, series rune, n int) string { return fmt.Sprintf("%s0%c%015d", k.prefix, series, n) }
 	named := func(id, name string) entity { return entity{id, tags{"Name": "sandbox-" + name}} }

@@ -20,8 +20,10 @@ type queryProtocol struct {
 }
 
 var stsProtocol = queryProtocol{"https://sts.amazonaws.com/doc/2011-06-15/", map[string]formOperation{
-	"GetCallerIdentity": func(*call) ([]node, error) {
-		return []node{text("Arn", iamPrefix+"user/sandbox"), text("UserId", "AIDASANDBOXUSER000000"), text("Account", AccountID)}, nil
+	"GetCallerIdentity": func(c *call) ([]node, error) {
+		caller, _ := c.account.accessKey(c.keyID)
+		caller = cmp.Or(caller, &user{ARN: c.account.Localize(iamPrefix) + "user/sandbox", ID: "AIDASANDBOXUSER000000"})
+		return []node{text("Arn", caller.ARN), text("UserId", caller.ID), text("Account", AccountID)}, nil
 	},
 }}
 

@@ -13,7 +13,7 @@ type Region struct {
 	zoneIDPrefix      string
 }
 
-// Regions lists them all, by name.
+// Regions lists the commercial ones, by name.
 var Regions = []Region{
 	{"ap-northeast-1", "Asia Pacific, Tokyo", "acd", "apne1"},
 	{"ap-south-1", "Asia Pacific, Mumbai", "abc", "aps1"},
@@ -30,13 +30,15 @@ var Regions = []Region{
 	{"us-west-2", "US West, Oregon", "abcd", "usw2"},
 }
 
-// FindRegion looks a region up by name.
-func FindRegion(name string) (Region, bool) {
-	i := slices.IndexFunc(Regions, func(r Region) bool { return r.Name == name })
+// FindRegion looks a commercial region up by name.
+func FindRegion(name string) (Region, bool) { return findRegion(Regions, name) }
+
+func findRegion(regions []Region, name string) (Region, bool) {
+	i := slices.IndexFunc(regions, func(r Region) bool { return r.Name == name })
 	if i < 0 {
 		return Region{}, false
 	}
-	return Regions[i], true
+	return regions[i], true
 }
 
 // Zones lists the region's availability zones.
@@ -81,7 +83,7 @@ func Offered(instanceType, zone string) bool {
 
 func describeRegions(c *call) ([]node, error) {
 	var rows []row
-	for _, r := range Regions {
+	for _, r := range c.account.Regions() {
 		rows = append(rows, row{id: r.Name, fields: []field{
 			{"region-name", "regionName", r.Name},
 			{"endpoint", "regionEndpoint", "ec2." + r.Name + ".amazonaws.com"},

@@ -41,6 +41,7 @@ type protocol interface {
 var protocols = map[string]protocol{
 	"sts":            stsProtocol,
 	"iam":            iamProtocol,
+	"kms":            kmsProtocol,
 	"ec2":            ec2Protocol{},
 	"s3":             s3Protocol{},
 	"secretsmanager": secretsProtocol,
@@ -99,14 +100,15 @@ var readAction = regexp.MustCompile(`^(Get|List|Describe|Head)`)
 // Answer carries the request out. After an error reply the account may hold
 // part of a change, and the caller must discard it.
 func (q *Request) Answer(account *Account, now clock.Clock) wire.Reply {
-	region, known := FindRegion(q.regionName)
+	region, known := account.Region(q.regionName)
+	_, issued := account.KeyOwner(q.keyID)
 	switch {
 	case !Signed(q.http):
 		return q.Fail(refuse(http.StatusForbidden, "MissingAuthenticationToken", "Request is missing Authentication Token"))
 	case protocols[q.Service] == nil:
 		return q.Fail(invalid("UnknownOperationException", "The sandbox has no service named %s.", q.Service))
 	// AWS answers in the same way for a region that the account has not enabled.
-	case q.keyID != AccessKeyID || !known:
+	case q.keyID != AccessKeyID && !issued || !known:
 		return q.Fail(q.protocol.unknownKey())
 	}
 	reply, err := q.protocol.answer(&call{q, now, account, region, account.Networks[region.Name]})

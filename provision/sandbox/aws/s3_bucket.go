@@ -90,13 +90,13 @@ func getPublicAccessBlock(c *call, b *bucket) (wire.Reply, error) {
 }
 
 func putBucketPolicy(c *call, b *bucket) (wire.Reply, error) {
-	d, err := parsePolicy(string(c.body), bucketPolicy)
+	d, err := c.account.readPolicy(string(c.body), bucketPolicy)
 	if err != nil {
 		return wire.Reply{}, invalid("MalformedPolicy", "%v", err)
 	}
 	for _, s := range d.Statement {
 		for _, resource := range slices.Concat(s.Resource, s.NotResource) {
-			if !strings.HasPrefix(resource+"/", "arn:aws:s3:::"+b.Name+"/") {
+			if !strings.HasPrefix(resource+"/", c.account.Localize("arn:aws:s3:::")+b.Name+"/") {
 				return wire.Reply{}, invalid("MalformedPolicy", "Policy has invalid resource")
 			}
 		}

@@ -35,7 +35,7 @@ func (a *Account) PublicObject(url string) ([]byte, bool) {
 	if b == nil || b.Region != region || b.Objects[key] == nil || b.Block.RestrictPublicBuckets {
 		return nil, false
 	}
-	if !allows(b.Policy, bucketPolicy, Access{PrincipalKind: "AWS", Action: "s3:GetObject", Resource: "arn:aws:s3:::" + b.Name + "/" + key}) {
+	if !allows(b.Policy, bucketPolicy, Access{PrincipalKind: "AWS", Action: "s3:GetObject", Resource: a.Localize("arn:aws:s3:::") + b.Name + "/" + key}) {
 		return nil, false
 	}
 	return b.Objects[key].Body, true

@@ -88,7 +88,7 @@ func createSecret(c *call, in createSecretInput) (secretOutput, error) {
 	case s == nil:
 		suffix := wire.RandomID("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 6)
 		s = &secret{
-			ARN:  "arn:aws:secretsmanager:" + c.region.Name + ":" + AccountID + ":secret:" + in.Name + "-" + suffix,
+			ARN:  c.account.Localize("arn:aws:secretsmanager:") + c.region.Name + ":" + AccountID + ":secret:" + in.Name + "-" + suffix,
 			Name: in.Name, Region: c.region.Name, Description: in.Description, Version: in.ClientRequestToken,
 			String: in.SecretString, Binary: in.SecretBinary, Tags: t, Created: c.Now,
 		}

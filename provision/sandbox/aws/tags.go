@@ -27,6 +27,7 @@ var (
 	ec2Tags    = tagRules{code: "InvalidParameterValue", limit: 50, anyCharacters: true}
 	bucketTags = tagRules{code: "InvalidTag", limit: 50}
 	objectTags = tagRules{code: "InvalidTag", limit: 10}
+	keyTags    = tagRules{code: "TagException", limit: 50}
 	secretTags = tagRules{code: "InvalidRequestException", limit: 50}
 
 	tagText = regexp.MustCompile(`^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$`)

@@ -6,14 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-const (
-	username     = "sandbox-user"
-	ocmRoleLabel = "sts_ocm_role"
-)
+const ocmRoleLabel = "sts_ocm_role"
 
 type organization struct {
 	link
@@ -21,41 +17,33 @@ type organization struct {
 	ExternalID string `json:"external_id"`
 }
 
-var theOrganization = organization{link{"Organization", organizationID, organizationPath}, "Sandbox", organizationExternalID}
+func (o *Organization) output() organization {
+	return organization{link{"Organization", o.id(), o.href()}, "Sandbox", o.realm().externalID}
+}
 
-func getOrganization(*call) (wire.Reply, error) { return ok(theOrganization) }
+func onOrganization(operate operation) operation {
+	return func(c *call) (wire.Reply, error) {
+		if c.ids[0] != c.org.id() {
+			return wire.Reply{}, notFound("Organization '%s' not found", c.ids[0])
+		}
+		return operate(c)
+	}
+}
 
-func getCurrentAccount(*call) (wire.Reply, error) {
+func getOrganization(c *call) (wire.Reply, error) { return ok(c.org.output()) }
+
+func getCurrentAccount(c *call) (wire.Reply, error) {
+	id, automated := c.org.realm().accountID, c.caller == serviceAccountName
+	if automated {
+		id = "2SandboxServiceAccount00001"
+	}
 	return ok(struct {
 		link
-		Username     string       `json:"username"`
-		Email        string       `json:"email"`
-		Organization organization `json:"organization"`
-	}{linkTo("Account", accountsAPI+"/accounts", "2SandboxAccount000000000001"), username, username + "@example.org", theOrganization})
-}
-
-type cloudAccount struct {
-	ID       string `json:"cloud_account_id"`
-	Provider string `json:"cloud_provider_id"`
-}
-
-type quotaCost struct {
-	QuotaID        string         `json:"quota_id"`
-	OrganizationID string         `json:"organization_id"`
-	Allowed        int            `json:"allowed"`
-	Consumed       int            `json:"consumed"`
-	CloudAccounts  []cloudAccount `json:"cloud_accounts,omitempty"`
-}
-
-func listQuotaCost(c *call) (wire.Reply, error) {
-	costs := []quotaCost{
-		{QuotaID: "add-on|addon-cluster-logging-operator", OrganizationID: organizationID, Allowed: 1},
-		{QuotaID: "cluster|byoc|moa|marketplace", OrganizationID: organizationID, Allowed: 1000, Consumed: len(c.org.Clusters)},
-	}
-	if c.query.Get("fetchCloudAccounts") == "true" {
-		costs[1].CloudAccounts = []cloudAccount{{aws.AccountID, "aws"}}
-	}
-	return list(c, costs, "quota_id allowed consumed")
+		Username       string       `json:"username"`
+		Email          string       `json:"email"`
+		ServiceAccount bool         `json:"service_account,omitempty"`
+		Organization   organization `json:"organization"`
+	}{linkTo("Account", accountsAPI+"/accounts", id), c.caller, c.caller + "@example.org", automated, c.org.output()})
 }
 
 type label struct {
@@ -77,16 +65,16 @@ func (o *Organization) setLabel(key, value string, now time.Time) label {
 	if i < 0 {
 		i = len(o.Labels)
 		o.Labels = append(o.Labels, label{
-			link: link{"Label", newID(27), organizationPath + "/labels/" + key}, Key: key, OrganizationID: organizationID, CreatedAt: now,
+			link: link{"Label", newID(27), o.href() + "/labels/" + key}, Key: key, OrganizationID: o.id(), CreatedAt: now,
 		})
 	}
 	o.Labels[i].Value, o.Labels[i].UpdatedAt = value, now
 	return o.Labels[i]
 }
 
-var roleARN = regexp.MustCompile(`^arn:aws:iam::(\d{12}):role/[!-~]+$`)
+var roleARN = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/[!-~]+$`)
 
-func checkLabel(key, value string) error {
+func (c *call) checkLabel(key, value string) error {
 	if key == "" || value == "" {
 		return invalid("A label needs a key and a value")
 	}
@@ -96,7 +84,7 @@ func checkLabel(key, value string) error {
 	var accounts []string
 	for arn := range strings.SplitSeq(value, ",") {
 		parts := roleARN.FindStringSubmatch(arn)
-		if parts == nil {
+		if parts == nil || c.account.Foreign(arn) {
 			return invalid("'%s' is not the ARN of a role", arn)
 		}
 		if slices.Contains(accounts, parts[1]) {
@@ -108,13 +96,13 @@ func checkLabel(key, value string) error {
 }
 
 func onLabel(operate func(c *call, index int) (wire.Reply, error)) operation {
-	return func(c *call) (wire.Reply, error) {
-		i := c.org.labelIndex(c.ids[0])
+	return onOrganization(func(c *call) (wire.Reply, error) {
+		i := c.org.labelIndex(c.ids[1])
 		if i < 0 {
-			return wire.Reply{}, notFound("Label with key='%s' not found", c.ids[0])
+			return wire.Reply{}, notFound("Label with key='%s' not found", c.ids[1])
 		}
 		return operate(c, i)
-	}
+	})
 }
 
 func listLabels(c *call) (wire.Reply, error) { return list(c, c.org.Labels, "key value") }
@@ -127,7 +115,7 @@ func createLabel(c *call) (wire.Reply, error) {
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	if err := checkLabel(in.Key, in.Value); err != nil {
+	if err := c.checkLabel(in.Key, in.Value); err != nil {
 		return wire.Reply{}, err
 	}
 	return created(c.org.setLabel(in.Key, in.Value, c.Now))
@@ -142,7 +130,7 @@ func updateLabel(c *call, i int) (wire.Reply, error) {
 	if in.Key != "" && in.Key != key {
 		return wire.Reply{}, invalid("The key of a label can't be changed")
 	}
-	if err := checkLabel(key, in.Value); err != nil {
+	if err := c.checkLabel(key, in.Value); err != nil {
 		return wire.Reply{}, err
 	}
 	return ok(c.org.setLabel(key, in.Value, c.Now))

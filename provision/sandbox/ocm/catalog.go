@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,27 +96,28 @@ type cloudRegion struct {
 	SupportsMultiAZ    bool   `json:"supports_multi_az"`
 }
 
-func describeRegion(r aws.Region) cloudRegion {
+func (c *call) describeRegion(r aws.Region) cloudRegion {
 	return cloudRegion{
 		link: linkTo("CloudRegion", regionsPath, r.Name), DisplayName: r.DisplayName, CloudProvider: awsProvider, Enabled: true,
-		SupportsHypershift: r.Name != "us-west-1", SupportsMultiAZ: len(r.Zones()) >= 3,
+		SupportsHypershift: r.Name != "us-west-1", SupportsMultiAZ: len(r.Zones()) >= multiAZZones,
+		CCSOnly: c.org.Gov || r.Name == "sa-east-1", GovCloud: c.org.Gov,
 	}
 }
 
 func listRegions(c *call) (wire.Reply, error) {
 	var regions []cloudRegion
-	for _, r := range aws.Regions {
-		regions = append(regions, describeRegion(r))
+	for _, r := range c.account.Regions() {
+		regions = append(regions, c.describeRegion(r))
 	}
 	return list(c, regions, "id enabled ccs_only govcloud supports_hypershift supports_multi_az")
 }
 
 func getRegion(c *call) (wire.Reply, error) {
-	r, found := aws.FindRegion(c.ids[0])
+	r, found := c.account.Region(c.ids[0])
 	if !found {
 		return wire.Reply{}, notFound("Region '%s' not found", c.ids[0])
 	}
-	return ok(describeRegion(r))
+	return ok(c.describeRegion(r))
 }
 
 type quantity struct {
@@ -126,6 +128,7 @@ type quantity struct {
 type machineType struct {
 	link
 	Name          string   `json:"name"`
+	GenericName   string   `json:"generic_name"`
 	Category      string   `json:"category"`
 	Architecture  string   `json:"architecture"`
 	CloudProvider link     `json:"cloud_provider"`
@@ -135,6 +138,25 @@ type machineType struct {
 }
 
 var machineCategories = map[byte]string{'c': "compute_optimized", 'g': "accelerated_computing", 'm': "general_purpose", 'r': "memory_optimized"}
+
+// redHatFamilies are those that run in Red Hat's accounts, with the names that quota knows them by.
+var redHatFamilies = map[string]string{"c5": "highcpu", "m5": "standard", "r5": "highmem", "custom": "standard"}
+
+func familyOf(t aws.InstanceType) string { return t.Name[:strings.IndexAny(t.Name, ".-")] }
+
+func ccsOnly(t aws.InstanceType) bool { return redHatFamilies[familyOf(t)] == "" }
+
+func genericName(t aws.InstanceType) string {
+	return fmt.Sprintf("%s-%d", cmp.Or(redHatFamilies[familyOf(t)], familyOf(t)), t.CPUs)
+}
+
+// instanceType is zero for an unknown name.
+func instanceType(name string) aws.InstanceType {
+	if i := slices.IndexFunc(aws.InstanceTypes, func(t aws.InstanceType) bool { return t.Name == name }); i >= 0 {
+		return aws.InstanceTypes[i]
+	}
+	return aws.InstanceType{}
+}
 
 func listMachineTypes(c *call) (wire.Reply, error) {
 	describe := func(t aws.InstanceType, category string, provider link) machineType {
@@ -146,6 +168,7 @@ func listMachineTypes(c *call) (wire.Reply, error) {
 			link: linkTo("MachineType", clustersAPI+"/machine_types", t.Name), Category: category, Architecture: architecture,
 			Name: fmt.Sprintf("%s - %s", t.Name, strings.ReplaceAll(category, "_", " ")), CloudProvider: provider,
 			CPU: quantity{int64(t.CPUs), "vCPU"}, Memory: quantity{int64(t.MemoryGB) << 30, "B"},
+			GenericName: genericName(t), CCSOnly: ccsOnly(t),
 		}
 	}
 	// The collection spans providers, so a client has to search by provider.
@@ -154,7 +177,7 @@ func listMachineTypes(c *call) (wire.Reply, error) {
 	for _, t := range aws.InstanceTypes {
 		types = append(types, describe(t, machineCategories[t.Name[0]], awsProvider))
 	}
-	return list(c, types, "id name category architecture cloud_provider.id ccs_only")
+	return list(c, types, "id name generic_name category architecture cloud_provider.id ccs_only")
 }
 
 func getFlavour(*call) (wire.Reply, error) {

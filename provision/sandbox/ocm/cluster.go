@@ -15,7 +15,13 @@ type cluster struct {
 	VPC                    string
 	PrivateSubnets         []string
 	Ingress                ingress
-	Pools                  []*nodePool
+	// A hosted cluster has Pools; any other has MachinePools.
+	Pools        []*nodePool
+	MachinePools []*machinePool      `json:",omitempty"`
+	Providers    []*identityProvider `json:",omitempty"`
+	Members      []member            `json:",omitempty"`
+	// AccessKeyID is the key of an OSD cluster in the customer's account.
+	AccessKeyID string `json:",omitempty"`
 
 	State clusterState
 	// Awaited is what a waiting cluster lacks.
@@ -63,6 +69,31 @@ func onReadyCluster(operate clusterOperation) operation {
 	})
 }
 
+func ifHosted(operate clusterOperation) clusterOperation {
+	return func(c *call, k *cluster) (wire.Reply, error) {
+		if !k.hosted() {
+			return wire.Reply{}, invalid("Node pools are only supported for hosted control plane clusters; use 'machine_pools'")
+		}
+		return operate(c, k)
+	}
+}
+
+func ifClassic(operate clusterOperation) clusterOperation {
+	return func(c *call, k *cluster) (wire.Reply, error) {
+		if k.hosted() {
+			return wire.Reply{}, invalid("Machine pools are not supported for hosted control plane clusters; use 'node_pools'")
+		}
+		return operate(c, k)
+	}
+}
+
+func (k *cluster) apiPort() string {
+	if k.hosted() {
+		return "443"
+	}
+	return "6443"
+}
+
 func (k *cluster) domain() string { return k.Spec.DomainPrefix + "." + k.BaseDomain }
 
 func (k *cluster) output() clusterOutput {
@@ -70,10 +101,10 @@ func (k *cluster) output() clusterOutput {
 		clusterSpec: k.Spec, ExternalID: k.ExternalID, OpenShiftVersion: k.Spec.Version.RawID, Managed: true,
 		Created: k.Created, State: k.State, Status: k.status(), DeleteProtection: toggle{k.Protected},
 	}
-	out.DNS.BaseDomain = k.BaseDomain
-	if k.Install.Done == len(installSteps) {
-		out.API.URL = "https://api." + k.domain() + ":443"
-		out.Console.URL = "https://console-openshift-console.apps.rosa." + k.domain()
+	out.DNS.BaseDomain, out.Proxy = k.BaseDomain, k.proxyOutput()
+	if k.installed() {
+		out.API.URL = "https://api." + k.domain() + ":" + k.apiPort()
+		out.Console.URL = "https://console-openshift-console." + k.appsDomain()
 	}
 	return out
 }
@@ -95,13 +126,14 @@ func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 	if k.State == uninstalling {
 		return wire.Reply{}, invalid("Cluster '%s' is already uninstalling", k.Spec.ID)
 	}
-	if sts := k.Spec.AWS.STS; c.query.Get("best_effort") != "true" {
-		if err := c.assume(sts.RoleARN, asJumpRole(installerPrincipal, sts.ExternalID)); err != nil {
+	if c.query.Get("best_effort") != "true" {
+		if err := c.checkEntry(k); err != nil {
 			return wire.Reply{}, err
 		}
 	}
 	if !c.dryRun {
 		k.State, k.Uninstall = uninstalling, progress{Start: c.Now}
+		c.account.UseAccessKey(k.AccessKeyID, k.Spec.Region.ID, c.Now)
 	}
 	return noContent()
 }

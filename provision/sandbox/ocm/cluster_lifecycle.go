@@ -22,42 +22,6 @@ const (
 	uninstalling clusterState = "uninstalling"
 )
 
-// step is a moment of an install or an uninstall, as long after its start as in life.
-type step struct {
-	at    time.Duration
-	state clusterState
-	// line is what the log gains, if anything.
-	line string
-	// effect may fail the install.
-	effect func(*cluster, *aws.Account, time.Time) *provisionError
-}
-
-var installSteps = []step{
-	{0, validating, "", startEgressCheck},
-	{40 * time.Second, pending, "", finishEgressCheck},
-	{time.Minute, installing, "Creating the hosted control plane", nil},
-	{2 * time.Minute, installing, "The cloud credentials are valid", nil},
-	{3 * time.Minute, installing, "The VPC endpoint and DNS records are ready", nil},
-	{4 * time.Minute, installing, "etcd is available", nil},
-	{5 * time.Minute, installing, "Waiting for the Kubernetes API", nil},
-	{6 * time.Minute, installing, "The Kubernetes API is available", meetDoom},
-	{7 * time.Minute, installing, "The ignition server is available", nil},
-	{8 * time.Minute, installing, "Rolling out the control plane's operators", nil},
-	{9 * time.Minute, installing, "The OAuth server is available", nil},
-	{10 * time.Minute, ready, "The hosted control plane is ready", startWorkers},
-}
-
-var uninstallSteps = []step{
-	{0, uninstalling, "Deleting the cluster", nil},
-	{2 * time.Minute, uninstalling, "Deleting the node pools", nil},
-	{5 * time.Minute, uninstalling, "Deleting load balancers and volumes", nil},
-	{8 * time.Minute, uninstalling, "Deleting the hosted control plane", nil},
-	{10 * time.Minute, uninstalling, "The cluster is deleted", func(k *cluster, account *aws.Account, _ time.Time) *provisionError {
-		k.vacate(account)
-		return nil
-	}},
-}
-
 // progress is how far a list of steps has come. Done is stored, where it could
 // be derived, so that a slower process does not turn it back.
 type progress struct {
@@ -70,12 +34,14 @@ func (p *progress) log(at time.Time, level, message string) {
 	p.Log = append(p.Log, fmt.Sprintf("%s %s %s", at.Format(time.RFC3339), level, message))
 }
 
-func (k *cluster) gone() bool { return k.Uninstall.Done == len(uninstallSteps) }
+func (k *cluster) installed() bool { return k.Install.Done == len(k.installSteps()) }
+
+func (k *cluster) gone() bool { return k.Uninstall.Done == len(k.uninstallSteps()) }
 
 func (k *cluster) settle(now clock.Clock, account *aws.Account) bool {
 	changed := false
 	if k.State == waiting {
-		awaited := k.Spec.AWS.STS.awaited(account)
+		awaited := k.awaited(account)
 		changed, k.Awaited = awaited != k.Awaited, awaited
 		if awaited != "" {
 			return changed
@@ -85,14 +51,12 @@ func (k *cluster) settle(now clock.Clock, account *aws.Account) bool {
 	switch k.State {
 	case failed:
 	case uninstalling:
-		changed = k.advance(&k.Uninstall, uninstallSteps, now, account)
+		changed = k.advance(&k.Uninstall, k.uninstallSteps(), now, account)
 	default:
-		changed = k.advance(&k.Install, installSteps, now, account)
+		changed = k.advance(&k.Install, k.installSteps(), now, account)
 	}
 	if k.State == ready {
-		for _, p := range k.Pools {
-			changed = k.settlePool(p, now, account) || changed
-		}
+		changed = k.settleWorkers(now, account) || changed
 	}
 	return changed
 }
@@ -126,12 +90,18 @@ type inflightCheck struct {
 }
 
 func startEgressCheck(k *cluster, _ *aws.Account, at time.Time) *provisionError {
+	if !k.hasOwnVPC() {
+		return nil
+	}
 	k.EgressCheck = &inflightCheck{link: linkTo("InflightCheck", k.Spec.Href+"/inflight_checks", newID(32)), Name: "egress", State: "running", StartedAt: at}
 	return nil
 }
 
 func finishEgressCheck(k *cluster, account *aws.Account, at time.Time) *provisionError {
 	check := k.EgressCheck
+	if check == nil {
+		return nil
+	}
 	check.State, check.EndedAt, check.Details = "passed", at, map[string]string{}
 	var cutOff []string
 	for _, id := range k.PrivateSubnets {
@@ -152,6 +122,10 @@ func startWorkers(k *cluster, _ *aws.Account, at time.Time) *provisionError {
 	for _, p := range k.Pools {
 		p.ScalingSince = at
 	}
+	// A classic install is not done until its workers have joined.
+	for _, p := range k.MachinePools {
+		p.Current = p.wanted()
+	}
 	return nil
 }
 
@@ -168,8 +142,8 @@ type clusterStatus struct {
 
 func (k *cluster) status() clusterStatus {
 	s := clusterStatus{
-		link: link{"ClusterStatus", k.Spec.ID, k.Spec.Href + "/status"}, State: k.State, OIDCReady: k.Install.Done > 0,
-		DNSReady: k.Install.Done > 0 && installSteps[k.Install.Done-1].at >= 3*time.Minute,
+		link: link{"ClusterStatus", k.Spec.ID, k.Spec.Href + "/status"}, State: k.State, OIDCReady: k.usesSTS() && k.Install.Done > 0,
+		DNSReady: k.Install.Done > 0 && k.installSteps()[k.Install.Done-1].at >= 3*time.Minute,
 	}
 	switch k.State {
 	case waiting:
@@ -178,6 +152,9 @@ func (k *cluster) status() clusterStatus {
 		s.Description, s.ErrorCode, s.ErrorMessage = "The install failed", k.Failure.Code, k.Failure.Message
 	}
 	for _, p := range k.Pools {
+		s.CurrentCompute += p.Current
+	}
+	for _, p := range k.MachinePools {
 		s.CurrentCompute += p.Current
 	}
 	return s

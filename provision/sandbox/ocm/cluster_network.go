@@ -14,20 +14,24 @@ func admitCIDRs(_ *call, k *cluster) error {
 		cmp.Or(n.Type, d.Type), cmp.Or(n.MachineCIDR, d.MachineCIDR), cmp.Or(n.ServiceCIDR, d.ServiceCIDR),
 		cmp.Or(n.PodCIDR, d.PodCIDR), cmp.Or(n.HostPrefix, d.HostPrefix),
 	}
-	if n.Type != d.Type && n.Type != "Other" {
-		return invalid("Network type '%s' is not supported for hosted control plane clusters", n.Type)
+	if n.Type != d.Type && (n.Type != "Other" || !k.hosted()) {
+		return invalid("Network type '%s' is not supported for %s clusters", n.Type, k.sort())
 	}
 	if n.HostPrefix < 23 || n.HostPrefix > 26 {
 		return invalid("Host prefix %d is not valid: it must be between 23 and 26", n.HostPrefix)
 	}
 	// The pods' block must hold a host's block for each of 32 nodes.
 	const nodeBits = 5
+	smallestMachineBlock := 25
+	if k.Spec.MultiAZ {
+		smallestMachineBlock = 24
+	}
 	var blocks []netip.Prefix
 	for _, each := range []struct {
 		name, value       string
 		shortest, longest int
 	}{
-		{"Machine", n.MachineCIDR, 16, 24},
+		{"Machine", n.MachineCIDR, 16, smallestMachineBlock},
 		{"Service", n.ServiceCIDR, 1, 24},
 		{"Pod", n.PodCIDR, 1, min(21, n.HostPrefix-nodeBits)},
 	} {
@@ -63,7 +67,10 @@ func (k *cluster) subnet(account *aws.Account, id string) (aws.Subnet, error) {
 }
 
 func admitSubnets(c *call, k *cluster) error {
-	var zones []string
+	if !k.hosted() && !k.hasOwnVPC() {
+		return admitInstallerZones(c, k)
+	}
+	var zones, publicZones []string
 	for i, id := range k.Spec.AWS.SubnetIDs {
 		s, err := k.subnet(c.account, id)
 		switch {
@@ -71,33 +78,38 @@ func admitSubnets(c *call, k *cluster) error {
 			return err
 		case slices.Contains(k.Spec.AWS.SubnetIDs[:i], id):
 			return invalid("Subnet '%s' is listed more than once", id)
-		case !s.Public:
+		case s.Public:
+			publicZones = append(publicZones, s.Zone)
+		default:
 			k.PrivateSubnets, zones = append(k.PrivateSubnets, id), append(zones, s.Zone)
 		}
 		k.VPC = s.VPC
 	}
-	distinct := func(zones []string) []string { return slices.Compact(slices.Sorted(slices.Values(zones))) }
-	private := k.Spec.API.Listening == internal && k.Ingress.Listening == internal
-	switch {
-	case len(k.PrivateSubnets) == 0:
-		return invalid("Attribute 'aws.subnet_ids' must have at least one private subnet for hosted control plane clusters")
-	case private && k.hasPublicSubnet():
-		return invalid("A cluster with a private API and a private ingress must have only private subnets")
-	case !private && !k.hasPublicSubnet():
-		return invalid("A cluster with a public API or a public ingress must have at least one public subnet")
-	case len(k.Spec.Nodes.Zones) > 0 && !slices.Equal(distinct(k.Spec.Nodes.Zones), distinct(zones)):
+	err := k.checkHostedSubnets()
+	if !k.hosted() {
+		err = k.checkClassicSubnets(zones, publicZones)
+	}
+	if err != nil {
+		return err
+	}
+	if len(k.Spec.Nodes.Zones) > 0 && !slices.Equal(distinct(k.Spec.Nodes.Zones), distinct(zones)) {
 		return invalid("Availability zones %v don't match those of the private subnets, %v", k.Spec.Nodes.Zones, distinct(zones))
 	}
 	k.Spec.Nodes.Zones = distinct(zones)
 	return nil
 }
 
-func (k *cluster) hasPublicSubnet() bool { return len(k.Spec.AWS.SubnetIDs) > len(k.PrivateSubnets) }
+func (k *cluster) hasOwnVPC() bool { return len(k.Spec.AWS.SubnetIDs) > 0 }
+
+// hasPublicSubnet is always true of a VPC that the installer makes.
+func (k *cluster) hasPublicSubnet() bool {
+	return !k.hasOwnVPC() || len(k.Spec.AWS.SubnetIDs) > len(k.PrivateSubnets)
+}
 
 // reachesOut reports whether machines in a subnet can fetch what they need.
 func (k *cluster) reachesOut(account *aws.Account, subnetID string) bool {
 	s, _ := account.Subnet(k.Spec.Region.ID, subnetID)
-	return s.Egress || k.Spec.Proxy.HTTP+k.Spec.Proxy.HTTPS != ""
+	return s.Egress || k.proxy().HTTP+k.proxy().HTTPS != ""
 }
 
 // occupy puts an interface in a subnet, which keeps it from being deleted.
@@ -106,11 +118,20 @@ func (k *cluster) occupy(account *aws.Account, owner, subnetID string, groups []
 		map[string]string{"red-hat-managed": "true", "api.openshift.com/id": k.Spec.ID, "api.openshift.com/name": k.Spec.Name})
 }
 
-func (k *cluster) ownerOf(p *nodePool) string { return k.Spec.ID + "-" + p.Spec.ID }
+func (k *cluster) ownerOf(poolID string) string { return k.Spec.ID + "-" + poolID }
+
+func (k *cluster) occupyFor(account *aws.Account, p *machinePool) {
+	for _, subnet := range p.Spec.Subnets {
+		k.occupy(account, k.ownerOf(p.Spec.ID), subnet, p.Spec.AWS.Groups)
+	}
+}
 
 func (k *cluster) vacate(account *aws.Account) {
 	account.RemoveInterfaces(k.Spec.Region.ID, k.Spec.ID)
 	for _, p := range k.Pools {
-		account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p))
+		account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p.Spec.ID))
+	}
+	for _, p := range k.MachinePools {
+		account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p.Spec.ID))
 	}
 }

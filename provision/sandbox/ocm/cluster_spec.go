@@ -22,15 +22,19 @@ type clusterSpec struct {
 	API              api               `json:"api"`
 	Network          network           `json:"network"`
 	Nodes            nodes             `json:"nodes"`
-	AWS              awsSpec           `json:"aws"`
-	Proxy            proxy             `json:"proxy,omitzero"`
+	AWS              awsSpec           `json:"aws,omitzero"`
+	Proxy            *proxy            `json:"proxy,omitempty"`
 	TrustBundle      string            `json:"additional_trust_bundle,omitempty"`
 	Properties       map[string]string `json:"properties,omitempty"`
+
+	LoadBalancerQuota int           `json:"load_balancer_quota,omitempty"`
+	StorageQuota      *storageQuota `json:"storage_quota,omitempty"`
 }
 
 // clusterInput is the body of a create call.
 type clusterInput struct {
 	clusterSpec
+	Admins    *htpasswdBlock `json:"htpasswd"`
 	Ingresses struct {
 		link
 		Items []ingressInput `json:"items"`
@@ -98,30 +102,41 @@ type volume struct {
 }
 
 type nodes struct {
-	Compute   *int `json:"compute,omitempty"`
-	Autoscale *struct {
-		link
-		Min int `json:"min_replicas"`
-		Max int `json:"max_replicas"`
-	} `json:"autoscale_compute,omitempty"`
+	Compute     *int              `json:"compute,omitempty"`
+	Autoscale   *autoscaling      `json:"autoscale_compute,omitempty"`
 	MachineType link              `json:"compute_machine_type"`
 	Zones       []string          `json:"availability_zones"`
 	Labels      map[string]string `json:"compute_labels,omitempty"`
-	RootVolume  struct {
-		AWS volume `json:"aws"`
-	} `json:"compute_root_volume"`
+	RootVolume  rootVolume        `json:"compute_root_volume"`
+}
+
+type autoscaling struct {
+	link
+	Min int `json:"min_replicas"`
+	Max int `json:"max_replicas"`
+}
+
+type rootVolume struct {
+	AWS volume `json:"aws"`
+}
+
+type storageQuota struct {
+	Value float64 `json:"value"`
+	Unit  string  `json:"unit"`
 }
 
 type awsSpec struct {
 	AccountID        string            `json:"account_id"`
-	BillingAccountID string            `json:"billing_account_id"`
-	SubnetIDs        []string          `json:"subnet_ids"`
+	BillingAccountID string            `json:"billing_account_id,omitempty"`
+	AccessKeyID      string            `json:"access_key_id,omitempty"`
+	SecretAccessKey  string            `json:"secret_access_key,omitempty"`
+	SubnetIDs        []string          `json:"subnet_ids,omitempty"`
 	PrivateLink      bool              `json:"private_link"`
 	Tags             map[string]string `json:"tags,omitempty"`
 	KMSKeyARN        string            `json:"kms_key_arn,omitempty"`
 	MetadataTokens   string            `json:"ec2_metadata_http_tokens"`
 	ComputeGroups    []string          `json:"additional_compute_security_group_ids,omitempty"`
-	STS              stsSpec           `json:"sts"`
+	STS              stsSpec           `json:"sts,omitzero"`
 	EtcdEncryption   struct {
 		KMSKeyARN string `json:"kms_key_arn"`
 	} `json:"etcd_encryption,omitzero"`
@@ -135,7 +150,7 @@ type stsSpec struct {
 	SupportRoleARN     string         `json:"support_role_arn"`
 	ExternalID         string         `json:"external_id,omitempty"`
 	PermissionBoundary string         `json:"permission_boundary,omitempty"`
-	OIDCConfig         oidcConfig     `json:"oidc_config"`
+	OIDCConfig         oidcConfig     `json:"oidc_config,omitzero"`
 	OIDCEndpointURL    string         `json:"oidc_endpoint_url"`
 	OperatorRolePrefix string         `json:"operator_role_prefix,omitempty"`
 	OperatorRoles      []operatorRole `json:"operator_iam_roles"`
@@ -151,10 +166,4 @@ type operatorRole struct {
 	Namespace      string `json:"namespace"`
 	ARN            string `json:"role_arn"`
 	ServiceAccount string `json:"service_account,omitempty"`
-}
-
-type proxy struct {
-	HTTP    string `json:"http_proxy,omitempty"`
-	HTTPS   string `json:"https_proxy,omitempty"`
-	NoProxy string `json:"no_proxy,omitempty"`
 }

@@ -2,56 +2,113 @@ package ocm
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// ingress is a cluster's default ingress. HCP has no others.
+var namespaceName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
+
+// ingress is a cluster's default ingress. The service makes no others.
 type ingress struct {
 	link
-	Default          bool      `json:"default"`
-	Listening        listening `json:"listening"`
-	DNSName          string    `json:"dns_name"`
-	LoadBalancerType string    `json:"load_balancer_type"`
+	Default   bool      `json:"default"`
+	Listening listening `json:"listening"`
+	DNSName   string    `json:"dns_name"`
+	routing
 }
 
-// ingressInput lacks the selectors and policies, which HCP refuses.
+// routing is what only ROSA classic and OSD can set.
+type routing struct {
+	LoadBalancerType   string            `json:"load_balancer_type"`
+	RouteSelectors     map[string]string `json:"route_selectors,omitempty"`
+	ExcludedNamespaces []string          `json:"excluded_namespaces,omitempty"`
+	WildcardPolicy     string            `json:"route_wildcard_policy,omitempty"`
+	OwnershipPolicy    string            `json:"route_namespace_ownership_policy,omitempty"`
+}
+
 type ingressInput struct {
 	link
 	Default   *bool     `json:"default"`
 	Listening listening `json:"listening"`
+	routing
 }
 
 func (l listening) check() error {
-	if l != external && l != internal {
-		return invalid("Attribute 'listening' must be 'external' or 'internal', not '%s'", l)
+	return checkOneOf("listening", string(l), string(external), string(internal))
+}
+
+func checkOneOf(name, value, one, other string) error {
+	if value != one && value != other {
+		return invalid("Attribute '%s' must be '%s' or '%s', not '%s'", name, one, other, value)
 	}
 	return nil
+}
+
+// changeIngress leaves what is absent as it is. An empty map or list clears.
+func (k *cluster) changeIngress(in ingressInput) error {
+	g := &k.Ingress
+	g.Listening = cmp.Or(in.Listening, g.Listening)
+	if k.hosted() {
+		if in.RouteSelectors != nil || in.ExcludedNamespaces != nil || in.LoadBalancerType+in.WildcardPolicy+in.OwnershipPolicy != "" {
+			return invalid("Attributes 'load_balancer_type', 'route_selectors', 'excluded_namespaces' and the route policies are not supported for hosted control plane clusters")
+		}
+		return g.Listening.check()
+	}
+	g.LoadBalancerType = cmp.Or(in.LoadBalancerType, g.LoadBalancerType)
+	g.WildcardPolicy = cmp.Or(in.WildcardPolicy, g.WildcardPolicy, "WildcardsDisallowed")
+	g.OwnershipPolicy = cmp.Or(in.OwnershipPolicy, g.OwnershipPolicy, "Strict")
+	if in.RouteSelectors != nil {
+		g.RouteSelectors = in.RouteSelectors
+	}
+	if in.ExcludedNamespaces != nil {
+		g.ExcludedNamespaces = in.ExcludedNamespaces
+	}
+	if i := slices.IndexFunc(g.ExcludedNamespaces, func(name string) bool { return !namespaceName.MatchString(name) }); i >= 0 {
+		return invalid("'%s' in 'excluded_namespaces' is not the name of a namespace", g.ExcludedNamespaces[i])
+	}
+	return cmp.Or(g.Listening.check(), checkScheduling(g.RouteSelectors, nil),
+		checkOneOf("load_balancer_type", g.LoadBalancerType, "nlb", "classic"),
+		checkOneOf("route_wildcard_policy", g.WildcardPolicy, "WildcardsAllowed", "WildcardsDisallowed"),
+		checkOneOf("route_namespace_ownership_policy", g.OwnershipPolicy, "Strict", "InterNamespaceAllowed"))
 }
 
 func (k *cluster) admitListening(ingresses []ingressInput) error {
 	k.Spec.API = api{Listening: cmp.Or(k.Spec.API.Listening, external)}
 	k.Ingress = ingress{
-		link: linkTo("Ingress", k.Spec.Href+"/ingresses", newID(4)), Default: true, Listening: k.Spec.API.Listening, LoadBalancerType: "nlb",
+		link: linkTo("Ingress", k.Spec.Href+"/ingresses", newID(4)), Default: true, Listening: k.Spec.API.Listening,
+		routing: routing{LoadBalancerType: "nlb"},
 	}
+	var given ingressInput
 	for i, in := range ingresses {
 		if i > 0 || in.Default == nil || !*in.Default {
-			return invalid("A hosted control plane cluster has only the default ingress")
+			return invalid("A %s cluster has only the default ingress", k.sort())
 		}
-		k.Ingress.Listening = cmp.Or(in.Listening, k.Ingress.Listening)
+		given = in
 	}
-	if err := cmp.Or(k.Spec.API.Listening.check(), k.Ingress.Listening.check()); err != nil {
+	if err := cmp.Or(k.Spec.API.Listening.check(), k.changeIngress(given)); err != nil {
 		return err
 	}
-	if k.Spec.AWS.PrivateLink != (k.Spec.API.Listening == internal) {
+	switch private := k.Spec.API.Listening == internal; {
+	case k.usesSTS() && k.Spec.AWS.PrivateLink != private:
 		return invalid("Attribute 'aws.private_link' must be true if, and only if, 'api.listening' is 'internal'")
+	case k.Spec.AWS.PrivateLink && !private:
+		return invalid("Attribute 'aws.private_link' needs 'api.listening' to be 'internal'")
 	}
 	return nil
 }
 
+func (k *cluster) appsDomain() string {
+	if k.hosted() {
+		return "apps.rosa." + k.domain()
+	}
+	return "apps." + k.domain()
+}
+
 func (k *cluster) defaultIngress() ingress {
 	out := k.Ingress
-	out.DNSName = "apps.rosa." + k.domain()
+	out.DNSName = k.appsDomain()
 	return out
 }
 
@@ -75,16 +132,29 @@ func getIngress(c *call, k *cluster) (wire.Reply, error) {
 
 func updateIngress(c *call, k *cluster) (wire.Reply, error) {
 	in, err := decode[ingressInput](c)
-	wanted := cmp.Or(in.Listening, k.Ingress.Listening)
-	if err := cmp.Or(k.checkIngressID(c.ids[1]), err, wanted.check()); err != nil {
+	if err := cmp.Or(k.checkIngressID(c.ids[1]), err, k.changeIngress(in)); err != nil {
 		return wire.Reply{}, err
 	}
 	if in.Default != nil && !*in.Default {
 		return wire.Reply{}, invalid("Attribute 'default' can't be changed")
 	}
-	if wanted == external && !k.hasPublicSubnet() {
+	if k.Ingress.Listening == external && !k.hasPublicSubnet() {
 		return wire.Reply{}, invalid("A public ingress needs a public subnet, and cluster '%s' has none", k.Spec.ID)
 	}
-	k.Ingress.Listening = wanted
 	return ok(k.defaultIngress())
+}
+
+// listClusterLabels has the label that lets a client set an ingress's routing.
+func listClusterLabels(c *call, k *cluster) (wire.Reply, error) {
+	type clusterLabel struct {
+		link
+		Key   string `json:"key"`
+		Value string `json:"value"`
+	}
+	var labels []clusterLabel
+	if !k.hosted() {
+		id := linkTo("Label", k.Spec.Href+"/external_configuration/labels", k.Ingress.ID)
+		labels = append(labels, clusterLabel{id, "ext-managed.openshift.io/legacy-ingress-support", "false"})
+	}
+	return list(c, labels, "")
 }

@@ -5,20 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-const workerArrival = 3 * time.Minute
-
 type nodePool struct {
 	Spec poolSpec
-	// Current becomes the wanted count a while after ScalingSince.
-	Current      int
-	ScalingSince time.Time
+	headcount
 }
 
 type poolSpec struct {
@@ -74,11 +67,7 @@ func (s *poolSpec) bounds() (fewest, most int) {
 	return *s.Replicas, *s.Replicas
 }
 
-// wanted is the count nearest to the current one, as no load drives autoscaling here.
-func (p *nodePool) wanted() int {
-	fewest, most := p.Spec.bounds()
-	return min(max(p.Current, fewest), most)
-}
+func (p *nodePool) wanted() int { return p.nearest(p.Spec.bounds()) }
 
 func (p *nodePool) output() poolOutput {
 	out := poolOutput{p.Spec, poolStatus{CurrentReplicas: p.Current}}
@@ -86,16 +75,6 @@ func (p *nodePool) output() poolOutput {
 		out.Status.Message = fmt.Sprintf("%d of %d machines are ready", p.Current, p.wanted())
 	}
 	return out
-}
-
-// settlePool never adds machines to a subnet with no way out: they could not join.
-func (k *cluster) settlePool(p *nodePool, now clock.Clock, account *aws.Account) bool {
-	wanted := p.wanted()
-	if wanted == p.Current || !now.Passed(p.ScalingSince, workerArrival) || wanted > p.Current && !k.reachesOut(account, p.Spec.Subnet) {
-		return false
-	}
-	p.Current = wanted
-	return true
 }
 
 func (k *cluster) pool(id string) (*nodePool, error) {
@@ -132,7 +111,7 @@ func createNodePool(c *call, k *cluster) (wire.Reply, error) {
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	k.occupy(c.account, k.ownerOf(p), p.Spec.Subnet, p.Spec.AWS.Groups)
+	k.occupy(c.account, k.ownerOf(p.Spec.ID), p.Spec.Subnet, p.Spec.AWS.Groups)
 	return created(p.output())
 }
 
@@ -167,7 +146,6 @@ func updateNodePool(c *call, k *cluster) (wire.Reply, error) {
 }
 
 func (s *poolSpec) fixedFieldChangedBy(in poolSpec) string {
-	differs := func(given, current string) bool { return given != "" && given != current }
 	switch {
 	case differs(in.ID, s.ID):
 		return "id"
@@ -183,7 +161,7 @@ func (s *poolSpec) fixedFieldChangedBy(in poolSpec) string {
 		return "aws_node_pool.ec2_metadata_http_tokens"
 	case in.AWS.RootVolume != volume{} && in.AWS.RootVolume != s.AWS.RootVolume:
 		return "aws_node_pool.root_volume"
-	case in.AWS.Groups != nil && !slices.Equal(slices.Sorted(slices.Values(in.AWS.Groups)), slices.Sorted(slices.Values(s.AWS.Groups))):
+	case setDiffers(in.AWS.Groups, s.AWS.Groups):
 		return "aws_node_pool.additional_security_group_ids"
 	case in.AWS.Tags != nil && !maps.Equal(in.AWS.Tags, s.AWS.Tags):
 		return "aws_node_pool.tags"
@@ -199,7 +177,7 @@ func deleteNodePool(c *call, k *cluster) (wire.Reply, error) {
 	if len(k.Pools) == 1 {
 		return wire.Reply{}, invalid("The last node pool can not be deleted from a cluster")
 	}
-	c.account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p))
+	c.account.RemoveInterfaces(k.Spec.Region.ID, k.ownerOf(p.Spec.ID))
 	k.Pools = slices.DeleteFunc(k.Pools, func(other *nodePool) bool { return other == p })
 	return noContent()
 }

@@ -3,9 +3,7 @@ package ocm
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -13,40 +11,22 @@ import (
 )
 
 const (
-	minWorkers = 2
-	maxWorkers = 500
-	maxGroups  = 10
-
-	labelName = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
+	maxWorkers       = 500
+	minHostedDiskGiB = 75
 )
 
-var (
-	poolID     = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
-	labelKey   = regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`)
-	labelValue = regexp.MustCompile(`^(` + labelName + `)?$`)
-)
+var poolID = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
 
-// admitNodes spreads a new cluster's workers over a pool in each private subnet.
-func admitNodes(c *call, k *cluster) error {
+// admitHostedNodes spreads a new cluster's workers over a pool in each private subnet.
+func admitHostedNodes(c *call, k *cluster) error {
 	n, count := &k.Spec.Nodes, len(k.PrivateSubnets)
-	var fewest, most int
-	switch {
-	case n.Compute != nil && n.Autoscale != nil:
-		return invalid("Only one of 'nodes.compute' and 'nodes.autoscale_compute' may be given")
-	case n.Autoscale != nil:
-		fewest, most = n.Autoscale.Min, n.Autoscale.Max
-	default:
-		n.Compute = cmp.Or(n.Compute, new(max(minWorkers, count)))
-		fewest, most = *n.Compute, *n.Compute
-	}
-	if fewest < minWorkers {
-		return invalid("A hosted control plane cluster needs at least %d compute nodes, but %d were requested", minWorkers, fewest)
+	fewest, most, err := k.admitCompute(minWorkers, max(minWorkers, count))
+	if err != nil {
+		return err
 	}
 	if fewest%count != 0 || most%count != 0 {
 		return invalid("The number of compute nodes must be a multiple of the number of private subnets, which is %d", count)
 	}
-	n.MachineType = linkTo("MachineTypeLink", clustersAPI+"/machine_types", cmp.Or(n.MachineType.ID, defaultMachineType))
-	n.RootVolume.AWS.Size = cmp.Or(n.RootVolume.AWS.Size, defaultDiskGiB)
 	for i, subnet := range k.PrivateSubnets {
 		spec := poolSpec{
 			link: link{ID: "workers"}, Subnet: subnet, Labels: n.Labels, Replicas: new(fewest / count),
@@ -78,7 +58,7 @@ func (k *cluster) addPool(c *call, s poolSpec) (*nodePool, error) {
 	if err := k.placePool(c.account, &s); err != nil {
 		return nil, err
 	}
-	p := &nodePool{Spec: s, ScalingSince: c.Now}
+	p := &nodePool{Spec: s, headcount: headcount{ScalingSince: c.Now}}
 	k.Pools = append(k.Pools, p)
 	return p, cmp.Or(k.admitMachines(c.account, &p.Spec), k.admitPoolVersion(&p.Spec), k.checkChangeable(&p.Spec))
 }
@@ -106,23 +86,8 @@ func (k *cluster) placePool(account *aws.Account, s *poolSpec) error {
 func (k *cluster) admitMachines(account *aws.Account, s *poolSpec) error {
 	a := &s.AWS
 	a.RootVolume.Size, a.MetadataTokens = cmp.Or(a.RootVolume.Size, defaultDiskGiB), cmp.Or(a.MetadataTokens, k.Spec.AWS.MetadataTokens)
-	switch {
-	case !aws.Offered(a.InstanceType, s.Zone):
-		return invalid("Machine type '%s' is not supported in availability zone '%s'", a.InstanceType, s.Zone)
-	case a.RootVolume.Size < 75 || a.RootVolume.Size > 16384:
-		return invalid("Invalid root disk size: %d GiB. Must be between 75 GiB and 16384 GiB", a.RootVolume.Size)
-	case len(a.Groups) > maxGroups:
-		return invalid("A node pool can have at most %d additional security groups", maxGroups)
-	}
-	for i, id := range a.Groups {
-		if !account.HasSecurityGroup(k.Spec.Region.ID, k.VPC, id) {
-			return invalid("Security group '%s' doesn't exist in VPC '%s'", id, k.VPC)
-		}
-		if slices.Contains(a.Groups[:i], id) {
-			return invalid("Security group '%s' is listed more than once", id)
-		}
-	}
-	return cmp.Or(checkMetadataTokens(a.MetadataTokens), checkTags(a.Tags))
+	return cmp.Or(checkOffered(a.InstanceType, s.Zone), checkDisk(a.RootVolume.Size, minHostedDiskGiB), k.checkGroups(account, a.Groups),
+		checkMetadataTokens(a.MetadataTokens), checkTags(a.Tags))
 }
 
 func (k *cluster) admitPoolVersion(s *poolSpec) error {
@@ -140,8 +105,9 @@ func (k *cluster) checkChangeable(s *poolSpec) error {
 	if (s.Replicas == nil) == (s.Autoscaling == nil) {
 		return invalid("Exactly one of 'replicas' and 'autoscaling' is required")
 	}
-	if fewest, most := s.bounds(); fewest < 0 || most < fewest || s.Autoscaling != nil && most == 0 {
-		return invalid("Replicas can't be negative, and an autoscaling maximum must be positive and not below the minimum")
+	fewest, most := s.bounds()
+	if err := checkBounds(fewest, most, s.Autoscaling != nil); err != nil {
+		return err
 	}
 	room := maxWorkers
 	for _, p := range k.Pools {
@@ -150,16 +116,5 @@ func (k *cluster) checkChangeable(s *poolSpec) error {
 			return invalid("A hosted control plane cluster can have at most %d compute nodes", maxWorkers)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(s.Labels)) {
-		if !labelKey.MatchString(key) || !labelValue.MatchString(s.Labels[key]) {
-			return invalid("Label '%s=%s' is not a valid Kubernetes label", key, s.Labels[key])
-		}
-	}
-	for _, t := range s.Taints {
-		if !labelKey.MatchString(t.Key) || !labelValue.MatchString(t.Value) ||
-			!slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, t.Effect) {
-			return invalid("Taint '%s=%s:%s' is not a valid Kubernetes taint", t.Key, t.Value, t.Effect)
-		}
-	}
-	return nil
+	return checkScheduling(s.Labels, s.Taints)
 }

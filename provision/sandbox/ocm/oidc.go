@@ -9,8 +9,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-const managedIssuerBase = "https://oidc.sandbox.invalid/"
-
 type oidcConfig struct {
 	ID               string    `json:"id,omitempty"`
 	Href             string    `json:"href,omitempty"`
@@ -53,13 +51,13 @@ func createOIDCConfig(c *call) (wire.Reply, error) {
 	id := newID(32)
 	config := &oidcConfig{
 		ID: id, Href: oidcConfigsPath + "/" + id, IssuerURL: in.IssuerURL, SecretARN: in.SecretARN, InstallerRoleARN: in.InstallerRoleARN,
-		OrganizationID: organizationID, Managed: in.Managed, Reusable: true, Created: c.Now,
+		OrganizationID: c.org.id(), Managed: in.Managed, Reusable: true, Created: c.Now,
 	}
 	switch {
 	case in.Managed && in.IssuerURL+in.SecretARN+in.InstallerRoleARN != "":
 		err = invalid("A managed OIDC config can't have 'issuer_url', 'secret_arn' or 'installer_role_arn'")
 	case in.Managed:
-		config.IssuerURL = managedIssuerBase + id
+		config.IssuerURL = c.org.realm().issuerBase + id
 	case in.IssuerURL == "" || in.SecretARN == "" || in.InstallerRoleARN == "":
 		err = invalid("An unmanaged OIDC config needs 'issuer_url', 'secret_arn' and 'installer_role_arn'")
 	case slices.ContainsFunc(c.org.OIDCConfigs, func(other *oidcConfig) bool { return other.IssuerURL == in.IssuerURL }):

@@ -17,7 +17,7 @@ type webKey struct{ Kty, Alg, Use, Kid, N, E string }
 // could be verified by anyone who follows its issuer URL.
 func (c *call) checkIssuer(config *oidcConfig) error {
 	// The request has no place for an external id, so a role may not be failed for wanting one.
-	access := asJumpRole(installerPrincipal, "")
+	access := c.asJumpRole(installerPrincipal, "")
 	access.Waived = externalIDKey
 	if err := c.assume(config.InstallerRoleARN, access); err != nil {
 		return err
@@ -60,7 +60,7 @@ func (c *call) checkIssuer(config *oidcConfig) error {
 func (c *call) signingKey(config *oidcConfig) (*rsa.PrivateKey, error) {
 	value, tags, found := c.account.SecretString(config.SecretARN)
 	role := c.account.Role(config.InstallerRoleARN)
-	if !found || tags["red-hat-managed"] != "true" || len(role.Attached)+len(role.Inline) == 0 {
+	if !found || tags["red-hat-managed"] != "true" || !hasPolicy(role) {
 		return nil, invalid("Failed to get secret '%s': AccessDeniedException: role '%s' needs a policy, and the secret must exist with the tag red-hat-managed=true",
 			config.SecretARN, config.InstallerRoleARN)
 	}

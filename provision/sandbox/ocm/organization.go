@@ -1,23 +1,18 @@
 // Package ocm stands in for OpenShift Cluster Manager, as one organization
-// sees it: sign-in, accounts and ROSA HCP clusters. It imports the stand-in
-// AWS, whose account it inspects as OCM does, and the stand-in Kubernetes API,
-// and never an SDK.
+// sees it: sign-in, accounts, and ROSA and OSD clusters. It imports the
+// stand-in AWS, whose account it inspects as OCM does, and the stand-in
+// Kubernetes API, and never an SDK.
 //
 // Replies hold only what OCM's OpenAPI documents declare.
 package ocm
 
 import (
 	"slices"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
-)
-
-const (
-	organizationID         = "2SandboxOrganization0000001"
-	organizationExternalID = "12345678"
-	jumpAccount            = "765374464689"
 )
 
 // Organization is all that the stand-in remembers. It is stored as JSON.
@@ -26,6 +21,12 @@ type Organization struct {
 	OIDCConfigs []*oidcConfig
 	Clusters    []*cluster
 	NextFailure *provisionError
+	// Gov makes it an organization of GovCloud's service.
+	Gov bool `json:",omitempty"`
+	// OSDQuota is how many OSD clusters of each sort it may have, or nil if it never bought any.
+	OSDQuota *int `json:",omitempty"`
+	// TokenLife is that of new access tokens, or zero for the usual.
+	TokenLife time.Duration `json:",omitempty"`
 }
 
 // provisionError is why an install failed.
@@ -55,7 +56,11 @@ func (o *Organization) Inventory() []wire.Resource {
 		all = append(all, wire.Resource{Service: "ocm", Type: kind, ID: id, Name: name, Tags: tags})
 	}
 	for _, l := range o.Labels {
-		add("organization-label", l.Key, l.Value, nil)
+		id := l.Key
+		if o.Gov {
+			id = o.id() + "/" + id
+		}
+		add("organization-label", id, l.Value, nil)
 	}
 	for _, config := range o.OIDCConfigs {
 		add("oidc-config", config.ID, config.IssuerURL, nil)
@@ -65,6 +70,18 @@ func (o *Organization) Inventory() []wire.Resource {
 		add("ingress", k.Spec.ID+"/"+k.Ingress.ID, "default", nil)
 		for _, p := range k.Pools {
 			add("node-pool", k.Spec.ID+"/"+p.Spec.ID, p.Spec.ID, p.Spec.AWS.Tags)
+		}
+		for _, p := range k.MachinePools {
+			add("machine-pool", k.Spec.ID+"/"+p.Spec.ID, p.Spec.ID, p.Spec.AWS.Tags)
+		}
+		for _, p := range k.Providers {
+			add("identity-provider", k.Spec.ID+"/"+p.Spec.ID, p.Spec.Name, nil)
+			for _, u := range p.Users {
+				add("htpasswd-user", k.Spec.ID+"/"+p.Spec.ID+"/"+u.ID, u.Name, nil)
+			}
+		}
+		for _, m := range k.Members {
+			add("group-member", k.Spec.ID+"/"+m.Group+"/"+m.User, m.User, nil)
 		}
 	}
 	return all

@@ -113,6 +113,21 @@ var (
 		`"Condition": {"StringEquals": {"iam:ResourceTag/red-hat-managed": "true", "iam:ResourceTag/rosa_role_type": "OCM"}}`)
 )
 
+// supportPermissions names a partition in both the ways that a client must fill in.
+const supportPermissions = `{"Version": "2012-10-17", "Statement": [
+	{"Effect": "Allow", "Action": ["ec2:Describe*", "iam:GetRole"], "Resource": "*"},
+	{"Effect": "Allow", "Action": "s3:ListBucket", "Resource": ["arn:aws:s3:::*image-registry*", "arn:%{partition}:s3:::*backup*"]}]}`
+
+// classicActions is keyed by an operator's namespace.
+var classicActions = map[string][]string{
+	"openshift-ingress-operator":                {"elasticloadbalancing:Describe*", "route53:*"},
+	"openshift-image-registry":                  {"s3:*"},
+	"openshift-cluster-csi-drivers":             {"ec2:*Snapshot*", "ec2:*Volume*"},
+	"openshift-cloud-network-config-controller": {"ec2:*Addresses", "ec2:Describe*"},
+	"openshift-machine-api":                     {"ec2:*Instances", "iam:PassRole"},
+	"openshift-cloud-credential-operator":       {"iam:GetUser*", "iam:ListAccessKeys"},
+}
+
 // stsPolicies has trust policies that mean what the service's do. The
 // permission policies are abridged, as nothing here evaluates them.
 var stsPolicies = func() []stsPolicy {
@@ -123,7 +138,7 @@ var stsPolicies = func() []stsPolicy {
 		{"sts_instance_worker_trust_policy", account, ec2TrustTemplate, ""},
 		{"sts_instance_controlplane_trust_policy", account, ec2TrustTemplate, ""},
 		{"sts_installer_permission_policy", account, permit("ec2:*", "elasticloadbalancing:*", "iam:GetRole", "route53:*"), ""},
-		{"sts_support_permission_policy", account, permit("ec2:Describe*", "iam:GetRole"), ""},
+		{"sts_support_permission_policy", account, supportPermissions, ""},
 		{"sts_instance_worker_permission_policy", account, permit("ec2:DescribeInstances", "ec2:DescribeRegions"), ""},
 		{"sts_instance_controlplane_permission_policy", account, permit("ec2:Describe*", "elasticloadbalancing:*"), ""},
 		{"sts_hcp_installer_permission_policy", account, "", managedPolicyARN(installerPolicy)},
@@ -143,7 +158,7 @@ var stsPolicies = func() []stsPolicy {
 		all = append(all, stsPolicy{"openshift_hcp_" + o.key + "_policy", operatorRole, "", managedPolicyARN(o.policy)})
 	}
 	for _, o := range operatorsOf(false) {
-		all = append(all, stsPolicy{"openshift_" + o.key + "_policy", operatorRole, permit("ec2:Describe*"), ""})
+		all = append(all, stsPolicy{"openshift_" + o.key + "_policy", operatorRole, permit(classicActions[o.namespace]...), ""})
 	}
 	return all
 }()

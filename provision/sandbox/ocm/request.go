@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,12 +34,13 @@ type call struct {
 	clock.Clock
 	org     *Organization
 	account *aws.Account
+	caller  string
 }
 
 // Parse finds the operation that a request is for.
 func Parse(r *http.Request, body []byte) *Request {
 	q := &Request{http: r, body: body, query: r.URL.Query()}
-	if r.URL.Path == TokenPath {
+	if r.URL.Path == TokenPath || r.URL.Path == GovTokenPath {
 		q.Call = wire.Call{Service: "sso", Action: "Token"}
 		return q
 	}
@@ -69,12 +71,13 @@ func refusing(err error) operation {
 // the account may hold part of a change, and the caller must discard it.
 func (q *Request) Answer(org *Organization, account *aws.Account, now clock.Clock) wire.Reply {
 	if q.Service == "sso" {
-		return q.issueToken(now.Now)
+		return q.signIn(org, now.Now)
 	}
-	if err := q.authenticate(now.Now); err != nil {
+	caller, err := q.authenticate(org, now.Now)
+	if err != nil {
 		return q.Fail(err)
 	}
-	reply, err := q.operation(&call{q, now, org, account})
+	reply, err := q.operation(&call{q, now, org, account, caller})
 	if err != nil {
 		return q.Fail(err)
 	}
@@ -128,15 +131,27 @@ func noContent() (wire.Reply, error) {
 // decode reads the request's body, refusing properties that T lacks.
 func decode[T any](c *call) (T, error) {
 	var body T
+	err := decodeOver(c, &body)
+	return body, err
+}
+
+func decodeOver[T any](c *call, into *T) error {
 	if !json.Valid(c.body) {
-		return body, invalid("The request body isn't valid JSON")
+		return invalid("The request body isn't valid JSON")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(c.body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&body); err != nil {
-		return body, invalid("Can't read the request body: %s", strings.TrimPrefix(err.Error(), "json: "))
+	if err := decoder.Decode(into); err != nil {
+		return invalid("Can't read the request body: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
-	return body, nil
+	return nil
+}
+
+// differs reports whether a PATCH gives a value, and another than the current one.
+func differs(given, current string) bool { return given != "" && given != current }
+
+func setDiffers(given, current []string) bool {
+	return given != nil && !slices.Equal(slices.Sorted(slices.Values(given)), slices.Sorted(slices.Values(current)))
 }
 
 func (c *call) integer(name string, fallback int) (int, error) {

@@ -10,11 +10,13 @@ const (
 	accountsAPI = "/api/accounts_mgmt/v1"
 	clustersAPI = "/api/clusters_mgmt/v1"
 
-	organizationPath = accountsAPI + "/organizations/" + organizationID
-	clustersPath     = clustersAPI + "/clusters"
-	oidcConfigsPath  = clustersAPI + "/oidc_configs"
-	inquiriesPath    = clustersAPI + "/aws_inquiries"
-	regionsPath      = clustersAPI + "/cloud_providers/aws/regions"
+	organizationsPath = accountsAPI + "/organizations"
+	organizationPath  = organizationsPath + "/*"
+	providersPath     = clustersPath + "/*/identity_providers"
+	clustersPath      = clustersAPI + "/clusters"
+	oidcConfigsPath   = clustersAPI + "/oidc_configs"
+	inquiriesPath     = clustersAPI + "/aws_inquiries"
+	regionsPath       = clustersAPI + "/cloud_providers/aws/regions"
 )
 
 type operation func(*call) (wire.Reply, error)
@@ -27,10 +29,10 @@ type route struct {
 
 var routes = []route{
 	{"GET", accountsAPI + "/current_account", "GetCurrentAccount", getCurrentAccount},
-	{"GET", organizationPath, "GetOrganization", getOrganization},
-	{"GET", organizationPath + "/quota_cost", "ListQuotaCost", listQuotaCost},
-	{"GET", organizationPath + "/labels", "ListLabels", listLabels},
-	{"POST", organizationPath + "/labels", "CreateLabel", createLabel},
+	{"GET", organizationPath, "GetOrganization", onOrganization(getOrganization)},
+	{"GET", organizationPath + "/quota_cost", "ListQuotaCost", onOrganization(listQuotaCost)},
+	{"GET", organizationPath + "/labels", "ListLabels", onOrganization(listLabels)},
+	{"POST", organizationPath + "/labels", "CreateLabel", onOrganization(createLabel)},
 	{"GET", organizationPath + "/labels/*", "GetLabel", onLabel(getLabel)},
 	{"PATCH", organizationPath + "/labels/*", "UpdateLabel", onLabel(updateLabel)},
 	{"DELETE", organizationPath + "/labels/*", "DeleteLabel", onLabel(deleteLabel)},
@@ -53,6 +55,7 @@ var routes = []route{
 	{"GET", clustersPath, "ListClusters", listClusters},
 	{"POST", clustersPath, "CreateCluster", createCluster},
 	{"GET", clustersPath + "/*", "GetCluster", onCluster(getCluster)},
+	{"PATCH", clustersPath + "/*", "UpdateCluster", onReadyCluster(updateCluster)},
 	{"DELETE", clustersPath + "/*", "DeleteCluster", onCluster(deleteCluster)},
 	{"GET", clustersPath + "/*/status", "GetClusterStatus", onCluster(getStatus)},
 	{"GET", clustersPath + "/*/inflight_checks", "ListInflightChecks", onCluster(listInflightChecks)},
@@ -63,11 +66,35 @@ var routes = []route{
 	{"GET", clustersPath + "/*/ingresses", "ListIngresses", onCluster(listIngresses)},
 	{"GET", clustersPath + "/*/ingresses/*", "GetIngress", onCluster(getIngress)},
 	{"PATCH", clustersPath + "/*/ingresses/*", "UpdateIngress", onReadyCluster(updateIngress)},
-	{"GET", clustersPath + "/*/node_pools", "ListNodePools", onCluster(listNodePools)},
-	{"POST", clustersPath + "/*/node_pools", "CreateNodePool", onReadyCluster(createNodePool)},
-	{"GET", clustersPath + "/*/node_pools/*", "GetNodePool", onCluster(getNodePool)},
-	{"PATCH", clustersPath + "/*/node_pools/*", "UpdateNodePool", onReadyCluster(updateNodePool)},
-	{"DELETE", clustersPath + "/*/node_pools/*", "DeleteNodePool", onReadyCluster(deleteNodePool)},
+	{"GET", clustersPath + "/*/external_configuration/labels", "ListClusterLabels", onCluster(listClusterLabels)},
+
+	{"GET", clustersPath + "/*/node_pools", "ListNodePools", onCluster(ifHosted(listNodePools))},
+	{"POST", clustersPath + "/*/node_pools", "CreateNodePool", onReadyCluster(ifHosted(createNodePool))},
+	{"GET", clustersPath + "/*/node_pools/*", "GetNodePool", onCluster(ifHosted(getNodePool))},
+	{"PATCH", clustersPath + "/*/node_pools/*", "UpdateNodePool", onReadyCluster(ifHosted(updateNodePool))},
+	{"DELETE", clustersPath + "/*/node_pools/*", "DeleteNodePool", onReadyCluster(ifHosted(deleteNodePool))},
+	{"GET", clustersPath + "/*/machine_pools", "ListMachinePools", onCluster(ifClassic(listMachinePools))},
+	{"POST", clustersPath + "/*/machine_pools", "CreateMachinePool", onReadyCluster(ifClassic(withinQuota(createMachinePool)))},
+	{"GET", clustersPath + "/*/machine_pools/*", "GetMachinePool", onCluster(ifClassic(getMachinePool))},
+	{"PATCH", clustersPath + "/*/machine_pools/*", "UpdateMachinePool", onReadyCluster(ifClassic(withinQuota(updateMachinePool)))},
+	{"DELETE", clustersPath + "/*/machine_pools/*", "DeleteMachinePool", onReadyCluster(ifClassic(deleteMachinePool))},
+
+	{"GET", providersPath, "ListIdentityProviders", onCluster(listProviders)},
+	{"POST", providersPath, "CreateIdentityProvider", onReadyCluster(createProvider)},
+	{"GET", providersPath + "/*", "GetIdentityProvider", onCluster(onProvider(getProvider))},
+	{"PATCH", providersPath + "/*", "UpdateIdentityProvider", onReadyCluster(onProvider(updateProvider))},
+	{"DELETE", providersPath + "/*", "DeleteIdentityProvider", onReadyCluster(onProvider(deleteProvider))},
+	{"GET", providersPath + "/*/htpasswd_users", "ListHTPasswdUsers", onCluster(onHTPasswd(listUsers))},
+	{"POST", providersPath + "/*/htpasswd_users", "CreateHTPasswdUser", onReadyCluster(onHTPasswd(createUser))},
+	{"GET", providersPath + "/*/htpasswd_users/*", "GetHTPasswdUser", onCluster(onUser(getUser))},
+	{"PATCH", providersPath + "/*/htpasswd_users/*", "UpdateHTPasswdUser", onReadyCluster(onUser(updateUser))},
+	{"DELETE", providersPath + "/*/htpasswd_users/*", "DeleteHTPasswdUser", onReadyCluster(onUser(deleteUser))},
+	{"GET", clustersPath + "/*/groups", "ListGroups", onCluster(listGroups)},
+	{"GET", clustersPath + "/*/groups/*", "GetGroup", onCluster(onGroup(getGroup))},
+	{"GET", clustersPath + "/*/groups/*/users", "ListGroupUsers", onCluster(onGroup(listMembers))},
+	{"POST", clustersPath + "/*/groups/*/users", "AddGroupUser", onReadyCluster(onGroup(addMember))},
+	{"GET", clustersPath + "/*/groups/*/users/*", "GetGroupUser", onCluster(onMember(getMember))},
+	{"DELETE", clustersPath + "/*/groups/*/users/*", "DeleteGroupUser", onReadyCluster(onMember(deleteMember))},
 }
 
 func (r route) match(path string) (ids []string, ok bool) {

@@ -6,11 +6,11 @@ import "github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 func (o *Organization) Sites() []kube.Site {
 	var sites []kube.Site
 	for _, k := range o.Clusters {
-		if k.Install.Done == len(installSteps) {
+		if k.installed() {
 			sites = append(sites, kube.Site{
 				ID: k.Spec.ID, Name: k.Spec.Name, Region: k.Spec.Region.ID, Platform: kube.AWS, Serving: k.State == ready,
-				APIHost: "api." + k.domain(), APIPort: "443", Private: k.Spec.API.Listening == internal,
-				AppsDomain: k.defaultIngress().DNSName, InternalIngress: k.Ingress.Listening == internal,
+				APIHost: "api." + k.domain(), APIPort: k.apiPort(), Private: k.Spec.API.Listening == internal,
+				AppsDomain: k.appsDomain(), InternalIngress: k.Ingress.Listening == internal,
 			})
 		}
 	}

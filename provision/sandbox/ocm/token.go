@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -18,62 +19,88 @@ const TokenPath = "/auth/realms/redhat-external/protocol/openid-connect/token"
 // its claims, so it is a JWT: {"typ":"Offline","sub":"sandbox"}.
 const OfflineToken = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJ0eXAiOiJPZmZsaW5lIiwic3ViIjoic2FuZGJveCJ9.c2FuZGJveA"
 
-// tokenLife is not sped up, since clients time it by their own clocks.
-const tokenLife = 15 * time.Minute
+// The commercial organization's one service account.
+const (
+	ClientID     = "00000000-0000-4000-8000-00000000005a"
+	ClientSecret = "sandbox-service-account-secret"
+)
 
-// signingKey is no secret. Signing only spares the store a write for each
-// sign-in, and lets every process check what another has issued.
-var signingKey = []byte("sandbox")
+const (
+	username           = "sandbox-user"
+	serviceAccountName = "service-account-" + ClientID
+	govClientID        = "console-dot"
+
+	// tokenLife is not sped up, since clients time it by their own clocks.
+	tokenLife = 15 * time.Minute
+)
 
 type accessClaims struct {
 	jwt.RegisteredClaims
 	Type     string `json:"typ"`
 	Username string `json:"preferred_username"`
+	// Deadline is the expiry without exp's rounding to seconds, which would cut a short life.
+	Deadline time.Time `json:"deadline,omitzero"`
+}
+
+type tokenOutput struct {
+	AccessToken  string `json:"access_token"`
+	RefreshToken string `json:"refresh_token,omitempty"`
+	TokenType    string `json:"token_type"`
+	ExpiresIn    int    `json:"expires_in"`
 }
 
 func tokenError(status int, code, description string) wire.Reply {
 	return jsonReply(status, map[string]string{"error": code, "error_description": description})
 }
 
-func (q *Request) issueToken(now time.Time) wire.Reply {
+func (q *Request) signIn(org *Organization, now time.Time) wire.Reply {
 	form, err := url.ParseQuery(string(q.body))
 	switch {
+	case q.http.URL.Path != org.realm().tokenPath:
+		return tokenError(http.StatusNotFound, "not_found", "There is no token endpoint at this path")
 	case err != nil || q.http.Method != http.MethodPost:
 		return tokenError(http.StatusBadRequest, "invalid_request", "The request must be a form, sent by POST")
+	case form.Get("grant_type") == "client_credentials":
+		id, secret, _ := q.http.BasicAuth()
+		if org.Gov || id != ClientID || secret != ClientSecret || cmp.Or(form.Get("client_id"), id) != id || form.Has("client_secret") {
+			return tokenError(http.StatusUnauthorized, "invalid_client", "Invalid client credentials")
+		}
+		return q.issueToken(org, serviceAccountName, "", now)
 	case form.Get("grant_type") != "refresh_token" || form.Get("refresh_token") != OfflineToken:
 		return tokenError(http.StatusBadRequest, "invalid_grant", "Invalid refresh token")
-	case form.Get("client_id") == "":
+	case form.Get("client_id") == "" || org.Gov && form.Get("client_id") != govClientID:
 		return tokenError(http.StatusUnauthorized, "invalid_client", "Invalid client credentials")
 	}
+	return q.issueToken(org, username, OfflineToken, now)
+}
+
+func (q *Request) issueToken(org *Organization, name, refreshToken string, now time.Time) wire.Reply {
+	life := cmp.Or(org.TokenLife, tokenLife)
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, accessClaims{
 		RegisteredClaims: jwt.RegisteredClaims{
-			ID: wire.UUID(), Subject: username, IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(tokenLife)),
+			ID: wire.UUID(), Subject: name, IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(life)),
 		},
-		Type: "Bearer", Username: username,
-	}).SignedString(signingKey)
+		Type: "Bearer", Username: name, Deadline: now.Add(life),
+	}).SignedString([]byte(org.realm().signingKey))
 	if err != nil {
 		return q.Fail(err)
 	}
-	return jsonReply(http.StatusOK, struct {
-		AccessToken  string  `json:"access_token"`
-		RefreshToken string  `json:"refresh_token"`
-		TokenType    string  `json:"token_type"`
-		ExpiresIn    float64 `json:"expires_in"`
-	}{token, OfflineToken, "Bearer", tokenLife.Seconds()})
+	return jsonReply(http.StatusOK, tokenOutput{token, refreshToken, "Bearer", int(life.Seconds())})
 }
 
-func (q *Request) authenticate(now time.Time) error {
+// authenticate returns the caller's username.
+func (q *Request) authenticate(org *Organization, now time.Time) (string, error) {
 	token, ok := strings.CutPrefix(q.http.Header.Get("Authorization"), "Bearer ")
 	if !ok {
-		return refuse(http.StatusUnauthorized, "Request doesn't contain the 'Authorization' header or the 'cs_jwt' cookie")
+		return "", refuse(http.StatusUnauthorized, "Request doesn't contain the 'Authorization' header or the 'cs_jwt' cookie")
 	}
 	var claims accessClaims
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithoutClaimsValidation())
-	if _, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return signingKey, nil }); err != nil {
-		return refuse(http.StatusUnauthorized, "Bearer token can't be verified")
+	if _, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return []byte(org.realm().signingKey), nil }); err != nil {
+		return "", refuse(http.StatusUnauthorized, "Bearer token can't be verified")
 	}
-	if !claims.VerifyExpiresAt(now, true) {
-		return refuse(http.StatusUnauthorized, "Bearer token is expired")
+	if !claims.VerifyExpiresAt(now, true) && !now.Before(claims.Deadline) {
+		return "", refuse(http.StatusUnauthorized, "Bearer token is expired")
 	}
-	return nil
+	return claims.Username, nil
 }

@@ -19,8 +19,7 @@ func (c *client) policies() map[string]*cmv1.AWSSTSPolicy {
 func (c *client) createAccountRoles() {
 	policies := c.policies()
 	for _, kind := range []string{"installer", "support", "instance_worker"} {
-		trust := strings.ReplaceAll(policies["sts_"+kind+"_trust_policy"].Details(), "%{aws_account_id}", "765374464689")
-		c.createRole(kind, trust, policies["sts_hcp_"+kind+"_permission_policy"].ARN())
+		c.createRole(kind, c.template("sts_"+kind+"_trust_policy"), c.localize(policies["sts_hcp_"+kind+"_permission_policy"].ARN()))
 	}
 }
 
@@ -41,16 +40,24 @@ func (c *client) createProvider(config *cmv1.OidcConfig) {
 }
 
 func (c *client) createOperatorRoles(config *cmv1.OidcConfig) {
-	policies, issuer := c.policies(), strings.TrimPrefix(config.IssuerUrl(), "https://")
-	for _, request := range must(c.cm.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", true).Send()).Items().Slice() {
+	c.createRolesOfOperators(config.IssuerUrl(), true)
+}
+
+func (c *client) createRolesOfOperators(issuerURL string, hosted bool) {
+	policies, issuer := c.policies(), strings.TrimPrefix(issuerURL, "https://")
+	for _, request := range must(c.cm.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", hosted).Send()).Items().Slice() {
 		operator := request.Operator()
 		subject := "system:serviceaccount:" + operator.Namespace() + ":"
 		trust := strings.NewReplacer(
-			"%{oidc_provider_arn}", "arn:aws:iam::123456789012:oidc-provider/"+issuer, "%{issuer_url}", issuer,
+			"%{oidc_provider_arn}", c.localize("arn:aws:iam::123456789012:oidc-provider/")+issuer, "%{issuer_url}", issuer,
 			"%{service_accounts}", subject+strings.Join(operator.ServiceAccounts(), `", "`+subject),
 		).Replace(policies["operator_iam_role_policy"].Details())
 		name := "operators-" + operator.Namespace() + "-" + operator.Name()
-		c.createRole(name[:min(64, len(name))], trust, policies["openshift_hcp_"+request.Name()+"_policy"].ARN())
+		policy := c.localize(policies["openshift_hcp_"+request.Name()+"_policy"].ARN())
+		if !hosted {
+			policy = c.createPolicy(request.Name(), c.template("openshift_"+request.Name()+"_policy"))
+		}
+		c.createRole(name[:min(64, len(name))], trust, policy)
 	}
 }
 

@@ -222,6 +222,8 @@ func TestNodePoolsAndIngress(t *testing.T) {
 	c.wantRefusal(errOf(pools.NodePool("extra").Delete().Send()), 400, "last node pool")
 	c.want(fast.status(id).CurrentCompute(), 4)
 
+	c.wantRefusal(errOf(c.cluster(id).MachinePools().List().Send()), 400, "node_pools")
+
 	ingresses := c.cluster(id).Ingresses()
 	ingress := ingresses.Ingress(must(ingresses.List().Send()).Items().Get(0).ID())
 	c.wantRefusal(errOf(ingress.Update().Body(must(cmv1.NewIngress().RouteSelectors(map[string]string{"a": "b"}).Build())).Send()), 400, "route_selectors")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/smithy-go"
@@ -69,11 +71,14 @@ type client struct {
 	http       *http.Client
 	config     aws.Config
 	iam        *iam.Client
+	kms        *kms.Client
 	ec2        *ec2.Client
 	s3         *s3.Client
 	secrets    *secretsmanager.Client
 	ocm        *sdk.Connection
 	cm         *cmv1.Client
+
+	partition, jumpAccount string
 }
 
 func start(t *testing.T, speed sandbox.Speed) *client {
@@ -94,17 +99,32 @@ func connect(t *testing.T, options sandbox.Options) *client {
 		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenSupported,
 		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenSupported,
 	}
-	c.iam, c.ec2, c.secrets = iam.NewFromConfig(c.config), ec2.NewFromConfig(c.config), secretsmanager.NewFromConfig(c.config)
-	c.s3 = s3.NewFromConfig(c.config, func(o *s3.Options) { o.UsePathStyle = true })
-	c.ocm = c.signIn(sandbox.OCMToken)
-	c.cm = c.ocm.ClustersMgmt().V1()
+	c.partition, c.jumpAccount = "aws", "765374464689"
+	c.makeClients(c.signIn(sandbox.OCMToken))
 	t.Cleanup(func() { check(connection.Close()) })
 	return c
 }
 
+func (c *client) makeClients(ocm *sdk.Connection) {
+	c.iam, c.ec2, c.secrets = iam.NewFromConfig(c.config), ec2.NewFromConfig(c.config), secretsmanager.NewFromConfig(c.config)
+	c.kms, c.s3 = kms.NewFromConfig(c.config), s3.NewFromConfig(c.config, func(o *s3.Options) { o.UsePathStyle = true })
+	c.ocm, c.cm = ocm, ocm.ClustersMgmt().V1()
+}
+
+func (c *client) localize(text string) string {
+	return strings.ReplaceAll(text, "arn:aws:", "arn:"+c.partition+":")
+}
+
+func (c *client) stores(text string) bool {
+	return strings.Contains(string(must(os.ReadFile(filepath.Join(c.dir, "store.json")))), text)
+}
+
 func (c *client) signIn(token string) *sdk.Connection {
-	connection := must(sdk.NewConnectionBuilder().URL(sandbox.OCMURL).TokenURL(sandbox.OCMTokenURL).Tokens(token).RetryLimit(0).
-		TransportWrapper(func(http.RoundTripper) http.RoundTripper { return c.http.Transport }).Build())
+	return c.build(sdk.NewConnectionBuilder().URL(sandbox.OCMURL).TokenURL(sandbox.OCMTokenURL).Tokens(token))
+}
+
+func (c *client) build(builder *sdk.ConnectionBuilder) *sdk.Connection {
+	connection := must(builder.RetryLimit(0).TransportWrapper(func(http.RoundTripper) http.RoundTripper { return c.http.Transport }).Build())
 	c.Cleanup(func() { check(connection.Close()) })
 	return connection
 }

@@ -35,7 +35,9 @@ func (iv *Interview) Value(key Key) string {
 func (iv *Interview) Answer(key Key, value string) {
 	switch _, q := iv.Find(key); {
 	case q != nil && q.Kind == Secret:
-		iv.secret = state.NewSecret(strings.TrimSpace(value))
+		iv.secrets[key] = state.NewSecret(strings.TrimSpace(value))
+	case q != nil && q.divide != nil:
+		iv.put(key, q.divide(iv, value))
 	case q != nil && q.sift != nil:
 		iv.put(key, q.sift(value))
 	default:
@@ -106,6 +108,9 @@ func (iv *Interview) Shown(q *Question) string { return iv.describe(q, false) }
 func (iv *Interview) Brief(q *Question) string {
 	if value := iv.Value(q.Key); value == "" || q.Advanced && value == iv.Default(q) {
 		return ""
+	}
+	if q.tell != nil {
+		return q.tell(iv, iv.Value(q.Key))
 	}
 	return fmt.Sprintf(cmp.Or(q.brief, "%s"), iv.describe(q, true))
 }

@@ -21,7 +21,7 @@ const (
 )
 
 func aroClusterPage() *Page {
-	return &Page{ID: "cluster", Name: "Cluster", Title: "Name, subscription and region", product: spec.ARO, Questions: []*Question{
+	return &Page{ID: "cluster", Name: "Cluster", Title: "Name, subscription and region", products: onAzure, Questions: []*Question{
 		nameQuestion(),
 		{
 			Key: subscription, Kind: One, Label: "Subscription", brief: "subscription %s", List: subscriptions, typeable: true,
@@ -46,18 +46,14 @@ func aroClusterPage() *Page {
 			Key: ofARO + "version", Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, typeable: true, optional: true,
 			set: text(func(s *spec.Spec) *string { return &s.Version }),
 		},
-		tagsQuestion("Azure"),
-		{
-			Key: "fips", Kind: One, Label: "FIPS", brief: "FIPS %s", Advanced: true,
-			options: offOrOn("Only FIPS-validated cryptography; cannot be changed later"),
-			set:     flag(func(s *spec.Spec) **bool { return &s.FIPS }),
-		},
+		tagsQuestion("Azure", nil),
+		fipsQuestion("fips", nil),
 	}}
 }
 
 func groupPage() *Page {
 	setGroup := text(func(s *spec.Spec) *string { return &s.Azure.ResourceGroup })
-	return &Page{ID: "group", Name: "Group", Title: "Resource group and domain", product: spec.ARO, notes: groupNotes, Questions: []*Question{
+	return &Page{ID: "group", Name: "Group", Title: "Resource group and domain", products: onAzure, notes: groupNotes, Questions: []*Question{
 		{
 			Key: groupSource, Kind: One, Label: "Resource group", brief: "%s group",
 			options: fixed(

@@ -4,22 +4,19 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/state"
 )
 
 const (
 	principalSource Key = "principalSource"
 	clientSecret    Key = "azure.servicePrincipal.clientSecret"
 
-	// secretGiven stands for the typed secret, on the screen and in a spec that has no file for it yet.
-	secretGiven = "given, not shown"
 	// pastedJSON is all that is kept of a pull secret that was pasted in place of its path.
 	pastedJSON = "{"
 )
 
 func identityPage() *Page {
 	own := is(principalSource, isExisting)
-	return &Page{ID: "identity", Name: "Identity", Title: "Service principal and pull secret", product: spec.ARO, Questions: []*Question{
+	return &Page{ID: "identity", Name: "Identity", Title: "Service principal and pull secret", products: onAzure, Questions: []*Question{
 		{
 			Key: principalSource, Kind: One, Label: "Service principal", paths: []string{"azure.servicePrincipal"},
 			Help: "The identity with which the cluster acts in Azure.",
@@ -41,14 +38,8 @@ func identityPage() *Page {
 		},
 		{
 			Key: clientSecret, Kind: Secret, Label: "Client secret", brief: "secret %s", when: own,
-			Help: "Goes to a file that only you can read, never to a draft.",
-			fallback: func(iv *Interview) string {
-				if iv.secret.Reveal() == "" {
-					return ""
-				}
-				return secretGiven
-			},
-			set: text(func(s *spec.Spec) *string { return &s.Azure.ServicePrincipal.ClientSecret.File }),
+			Help: secretHelp,
+			set:  text(func(s *spec.Spec) *string { return &s.Azure.ServicePrincipal.ClientSecret.File }),
 		},
 		{
 			Key: "azure.pullSecret", Label: "Pull secret file", brief: "pull secret %s",
@@ -78,14 +69,3 @@ func identityPage() *Page {
 }
 
 func fileAt(path string) spec.Secret { return spec.Secret{File: strings.TrimSpace(path)}.From(".") }
-
-// SpecWithSecret is Spec, with the file that save puts the typed secret in. Without such a secret, save is not called.
-func (iv *Interview) SpecWithSecret(save func(run string, secret state.Secret) (path string, err error)) (spec.Spec, error) {
-	s := iv.Spec()
-	if iv.Value(clientSecret) == "" {
-		return s, nil
-	}
-	path, err := save(s.Name, iv.secret)
-	s.Azure.ServicePrincipal.ClientSecret.File = path
-	return s, err
-}

@@ -16,7 +16,7 @@ const (
 )
 
 func machinesPage() *Page {
-	return &Page{ID: "machines", Name: "Machines", Title: "Control plane and workers", product: spec.ARO, notes: coreNotes, Questions: []*Question{
+	return &Page{ID: "machines", Name: "Machines", Title: "Control plane and workers", products: onAzure, notes: coreNotes, Questions: []*Question{
 		{
 			Key: controlSize, Kind: One, Label: "Control plane size", brief: "control plane %s", List: sizes, typeable: true,
 			options: sizeOptions(true), fallback: always(spec.DefaultControlPlaneSize),

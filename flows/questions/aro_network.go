@@ -25,7 +25,7 @@ func vnetPage() *Page {
 	made, borrowed := is(vnetSource, isNew), is(vnetSource, isExisting)
 	control := func(s *spec.Spec) *string { return &s.Azure.ControlPlaneSubnet }
 	workers := func(s *spec.Spec) *string { return &s.Azure.WorkerSubnet }
-	return &Page{ID: "network", Name: "Network", Title: "Virtual network", product: spec.ARO, notes: vnetNotes, Questions: []*Question{
+	return &Page{ID: "network", Name: "Network", Title: "Virtual network", products: onAzure, notes: vnetNotes, Questions: []*Question{
 		{
 			Key: vnetSource, Kind: One, Label: "Network", paths: []string{"network"},
 			options: fixed(

@@ -12,7 +12,8 @@ import (
 type Request struct {
 	list List
 	// at has a cloud only if the call is for Azure.
-	at AzurePlace
+	at    AzurePlace
+	offer Offer
 }
 
 // Reply is the outcome of a Request. Its text is safe to print.
@@ -24,6 +25,7 @@ type Reply struct {
 	choices   []Choice
 	vpcs      []VPC
 	operators []spec.Operator
+	roleSets  []AccountRoles
 	zones     []spec.DNSZone
 	sizes     []spec.AzureSize
 }
@@ -36,7 +38,7 @@ func (r Request) FetchFrom(ctx context.Context, rosa Catalog, azure AzureCatalog
 	var reply Reply
 	switch {
 	case r.at.Cloud == "":
-		reply = r.fromROSA(ctx, rosa)
+		reply = r.fromAWS(ctx, rosa)
 	case azure == nil:
 		reply.err = errors.New("there is no catalog for Azure")
 	default:
@@ -46,12 +48,28 @@ func (r Request) FetchFrom(ctx context.Context, rosa Catalog, azure AzureCatalog
 	reply.account.AWSAccount = provision.Printable(reply.account.AWSAccount)
 	reply.choices = each(reply.choices, printableChoice)
 	reply.vpcs = each(reply.vpcs, printableVPC)
+	reply.roleSets = each(reply.roleSets, printableRoles)
 	reply.zones = each(reply.zones, printableZone)
 	reply.sizes = each(reply.sizes, printableSize)
 	return reply
 }
 
-func (r Request) fromROSA(ctx context.Context, c Catalog) (reply Reply) {
+func (r Request) fromAWS(ctx context.Context, c Catalog) (reply Reply) {
+	all, hasAll := c.(Catalogs)
+	switch {
+	case hasAll && r.list == roleSets:
+		reply.roleSets, reply.err = all.For(r.offer).AccountRoles(ctx)
+		return reply
+	case hasAll:
+		return r.fromOffer(ctx, all.For(r.offer))
+	case r.offer.Product == spec.ROSAHCP:
+		return r.fromOffer(ctx, c)
+	default:
+		return Reply{err: errors.New("there is no catalog for " + r.offer.Product.Title())}
+	}
+}
+
+func (r Request) fromOffer(ctx context.Context, c Catalog) (reply Reply) {
 	switch r.list {
 	case account:
 		reply.account, reply.err = c.SignIn(ctx)
@@ -114,6 +132,11 @@ func printableVPC(v VPC) VPC {
 			return Subnet{ID: clean(s.ID), Name: clean(s.Name), Zone: clean(s.Zone), CIDR: clean(s.CIDR), Public: s.Public}
 		}),
 	}
+}
+
+func printableRoles(r AccountRoles) AccountRoles {
+	clean := provision.Printable
+	return AccountRoles{Prefix: clean(r.Prefix), Path: clean(r.Path), Version: clean(r.Version)}
 }
 
 func printableZone(z spec.DNSZone) spec.DNSZone {

@@ -23,16 +23,17 @@ const (
 func ingressPage() *Page {
 	return &Page{ID: ingressID, Name: "Ingress", Title: "API and ingress profiles", when: isCluster, notes: ingressNotes, Questions: []*Question{
 		{
-			Key: apiVisibility, Kind: One, Label: "API", brief: "%s API", options: visibilities,
+			Key: apiVisibility, Kind: One, Label: "API", brief: "%s API", options: visibilities, when: outsideGovCloud,
 			Help: "Where oc and kubectl connect.",
 			fallback: func(iv *Interview) string {
-				if iv.Value(outbound) == string(spec.UserDefinedRouting) || iv.knowsSubnets() && len(iv.chosenSubnets(true)) == 0 {
+				if iv.Value(outbound) == string(spec.UserDefinedRouting) || iv.lacksPublicSubnet() {
 					return string(spec.Private)
 				}
 				return string(spec.Public)
 			},
 			set: text(func(s *spec.Spec) *spec.Visibility { return &s.API.Visibility }),
 		},
+		privateLinkQuestion(),
 		{
 			Key: dnsZone, Kind: One, Label: "DNS zone", List: dnsZones, when: isARO, options: zoneOptions,
 			Help: "Gets the records of your own domain and of further profiles.",
@@ -62,6 +63,10 @@ func visibilities(iv *Interview) []Option {
 		{Value: string(spec.Public), Label: "Public", Note: "Reachable from the internet"},
 		{Value: string(spec.Private), Label: "Private", Note: "Only from the " + network + " and networks joined to it"},
 	}
+}
+
+func defaultVisibilities(iv *Interview) []Option {
+	return slices.DeleteFunc(visibilities(iv), func(o Option) bool { return o.Value == string(spec.Public) && whollyPrivate(iv) })
 }
 
 func zoneOptions(iv *Interview) []Option {

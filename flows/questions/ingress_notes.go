@@ -29,6 +29,8 @@ func profileNotes(iv *Interview, i int) []Note {
 	}
 	if i == 0 && s.Product == spec.ROSAHCP {
 		notes = append(notes, Note{Text: "On ROSA HCP the default profile takes only a visibility."})
+	} else if i == 0 && isClassic(iv) {
+		notes = append(notes, Note{Text: "On " + s.Product.Title() + " the default profile takes only a visibility and a key=value route selector."})
 	}
 	return notes
 }
@@ -64,14 +66,17 @@ func selectorNotes(s spec.Spec) (notes []Note) {
 func kubeconfigNotes(s spec.Spec, profiles []spec.Ingress) []Note {
 	waiting := "further profiles wait"
 	switch {
-	case slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Tuned() }):
+	// On AWS the service itself sets all that the default profile takes.
+	case s.Product == spec.ARO && slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Tuned() }):
 		waiting = "profiles' settings wait"
 	case !slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name != spec.DefaultIngress }):
 		return nil
 	}
 	var why string
 	switch {
-	case s.Product == spec.ROSAHCP:
+	case s.Product == spec.OSD:
+		why = "OSD hands out no kubeconfig"
+	case s.Product != spec.ARO:
 		why = "ROSA hands out no kubeconfig"
 	case s.API.Visibility == spec.Private:
 		why = "The API is private"

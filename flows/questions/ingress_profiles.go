@@ -112,12 +112,14 @@ func profilePage(i int) *Page {
 	key := func(field string) Key { return Key(path + "." + field) }
 	further := func(*Interview) bool { return i > 0 }
 	tunable := func(iv *Interview) bool { return i > 0 || isARO(iv) }
+	selective := func(iv *Interview) bool { return i > 0 || !isHCP(iv) }
 	visibility := &Question{
 		Key: key("visibility"), Kind: One, Label: "Visibility", options: visibilities, fallback: always(string(spec.Private)),
 		set: text(func(s *spec.Spec) *spec.Visibility { return &s.Ingress[i].Visibility }),
 	}
 	if i == 0 {
 		visibility.Help, visibility.paths = "Where the console and your applications answer.", []string{"ingress"}
+		visibility.options = defaultVisibilities
 		visibility.fallback = func(iv *Interview) string { return iv.Value(apiVisibility) }
 	}
 	return &Page{
@@ -142,7 +144,7 @@ func profilePage(i int) *Page {
 				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].Domain }),
 			},
 			{
-				Key: key("routeSelector"), Label: "Route selector", when: tunable, Help: "Such as type=internal. Left empty, it serves every route.",
+				Key: key("routeSelector"), Label: "Route selector", when: selective, Help: "Such as type=internal. Left empty, it serves every route.",
 				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].RouteSelector }),
 			},
 			{

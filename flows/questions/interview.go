@@ -10,14 +10,16 @@ import (
 
 // Setup is what an Interview starts from.
 type Setup struct {
-	// Account is who is signed in to ROSA. Left empty, signing in is the first call that is wanted.
+	// Account is who is signed in to ROSA HCP. Left empty, signing in is the first call that is wanted.
 	Account Account
 	// OffersARO says that there is an AzureCatalog to fetch from.
-	OffersARO   bool
-	DefaultName string
+	OffersARO bool
+	// OffersAllOnAWS says that the Catalog to fetch from is also a Catalogs.
+	OffersAllOnAWS bool
+	DefaultName    string
 	// NameInUse says why a valid name cannot be had, or is nil if it can.
 	NameInUse func(name string) *spec.Problem
-	// Answers are those of a draft.
+	// Answers are those of a draft, and nil only in a new interview.
 	Answers map[string]string
 }
 
@@ -31,7 +33,7 @@ type Interview struct {
 	places       map[Key][]place
 
 	answers map[string]string
-	secret  state.Secret
+	secrets map[Key]state.Secret
 	replies map[Request]Reply
 	resets  map[Key]string
 	derived derived
@@ -54,7 +56,7 @@ type derived struct {
 func New(setup Setup) *Interview {
 	iv := &Interview{
 		setup: setup, pages: pages(), places: map[Key][]place{},
-		answers: map[string]string{}, replies: map[Request]Reply{}, resets: map[Key]string{},
+		answers: map[string]string{}, secrets: map[Key]state.Secret{}, replies: map[Request]Reply{}, resets: map[Key]string{},
 	}
 	for _, p := range iv.pages {
 		iv.index(p)
@@ -62,8 +64,12 @@ func New(setup Setup) *Interview {
 	for key, value := range setup.Answers {
 		iv.answers[key] = provision.Printable(value)
 	}
+	// An answer and not a default, so that a draft that was never asked gains no administrator.
+	if setup.Answers == nil {
+		iv.put(administrator, on)
+	}
 	if setup.Account != (Account{}) {
-		iv.replies[Request{list: account}] = Reply{arrived: true, account: setup.Account}
+		iv.replies[Request{list: account, offer: Offer{Product: spec.ROSAHCP}}] = Reply{arrived: true, account: setup.Account}
 	}
 	iv.changed()
 	return iv
@@ -116,7 +122,9 @@ func (iv *Interview) Questions() []*Question {
 	return slices.Clone(iv.derived.asked)
 }
 
-func (iv *Interview) ofProduct(p *Page) bool { return p.product == "" || p.product == iv.Product() }
+func (iv *Interview) ofProduct(p *Page) bool {
+	return len(p.products) == 0 || slices.Contains(p.products, iv.Product())
+}
 
 func (iv *Interview) applies(p *Page) bool { return iv.ofProduct(p) && (p.when == nil || p.when(iv)) }
 
@@ -141,7 +149,7 @@ func (iv *Interview) Undecided(q *Question) bool {
 	return loading
 }
 
-// Find is the question with a key, and its page. Where both products ask it, it is the chosen one's.
+// Find is the question with a key, and its page. Where several products ask it, it is the chosen one's.
 func (iv *Interview) Find(key Key) (*Page, *Question) {
 	var found place
 	for _, at := range iv.places[key] {
@@ -170,6 +178,9 @@ func (iv *Interview) Options(q *Question) []Option {
 
 // Default is what holds while a question has no answer. It follows the other answers.
 func (iv *Interview) Default(q *Question) string {
+	if q.Kind == Secret && iv.secrets[q.Key].Reveal() != "" {
+		return secretGiven
+	}
 	preferred := ""
 	if q.fallback != nil {
 		preferred = q.fallback(iv)

@@ -19,6 +19,7 @@ const (
 	vpcs            List = "VPCs"
 	operators       List = "operators"
 	roleConfigs     List = "RoleConfigs"
+	roleSets        List = "account roles"
 
 	subscriptions  List = "subscriptions"
 	resourceGroups List = "resource groups"
@@ -32,7 +33,23 @@ func (iv *Interview) lists() []List {
 	if isARO(iv) {
 		return []List{subscriptions, regions, versions, resourceGroups, dnsZones, sizes, vnets}
 	}
-	return []List{account, regions, versions, billingAccounts, roleConfigs, operators, machineTypes, vpcs}
+	return []List{account, regions, versions, billingAccounts, roleConfigs, roleSets, operators, machineTypes, vpcs}
+}
+
+// needs is false of a list that no question of the chosen product could show.
+func (iv *Interview) needs(l List) bool {
+	switch l {
+	case billingAccounts:
+		return isBilled(iv)
+	case roleConfigs, operators:
+		return iv.Product() != spec.OSD
+	case roleSets:
+		return iv.Product() != spec.OSD && iv.setup.OffersAllOnAWS
+	case vpcs:
+		return iv.OwnAccount()
+	default:
+		return true
+	}
 }
 
 func (iv *Interview) regional(l List) bool {
@@ -53,6 +70,8 @@ func (iv *Interview) request(l List) Request {
 		if l != subscriptions {
 			r.at.Subscription = iv.Value(subscription)
 		}
+	} else {
+		r.offer = iv.offer()
 	}
 	if iv.regional(l) {
 		r.at.Region = iv.region()
@@ -82,7 +101,7 @@ func (iv *Interview) Wanted() []Request {
 	var wanted []Request
 	for _, l := range iv.lists() {
 		r := iv.request(l)
-		if _, made := iv.replies[r]; !made && iv.awaits(l) == "" {
+		if _, made := iv.replies[r]; !made && iv.awaits(l) == "" && iv.needs(l) {
 			iv.replies[r] = Reply{}
 			wanted = append(wanted, r)
 		}
@@ -107,7 +126,7 @@ func (iv *Interview) SignIn() (waits bool, err error) { return iv.Status(iv.list
 
 // Status says whether a list is still on its way, or why it did not come.
 func (iv *Interview) Status(l List) (loading bool, err error) {
-	if l == "" {
+	if l == "" || !iv.needs(l) {
 		return false, nil
 	}
 	if first := iv.awaits(l); first != "" {

@@ -25,15 +25,20 @@ func (iv *Interview) build() (spec.Spec, spec.Problems) {
 			ps = append(ps, iv.unchosen(q))
 		case value != "" && q.set != nil:
 			if p := q.set(&s, value); p != nil {
-				ps.Add(q.path(), p.Message, p.Fix)
+				ps.Add(iv.locate(q.path()), p.Message, p.Fix)
 			}
+		}
+	}
+	for _, p := range iv.Pages() {
+		if p.complete != nil {
+			p.complete(iv, &s)
 		}
 	}
 	return s, ps
 }
 
 func (iv *Interview) unchosen(q *Question) spec.Problem {
-	p := spec.Problem{Path: q.path()}
+	p := spec.Problem{Path: iv.locate(q.path())}
 	switch {
 	case q.Kind == Secret:
 		p.Message, p.Fix = "is missing", "type or paste it; a draft does not keep it"
@@ -66,6 +71,7 @@ func (iv *Interview) Problems() spec.Problems {
 
 func (iv *Interview) validate() spec.Problems {
 	s, unread := iv.build()
+	unread = append(unread, iv.subnetProblems()...)
 	// The rules on worker counts need the zones, which a spec with subnets leaves to preflight.
 	if len(s.Network.Subnets) > 0 {
 		s.Network.Zones = iv.privateZones()
@@ -114,8 +120,9 @@ func (iv *Interview) findOwner(path string) *Question {
 	asked := iv.Questions()
 	for _, q := range asked {
 		for _, own := range append([]string{q.path()}, q.paths...) {
-			if within(path, own) && len(own) > longest {
-				owner, longest = q, len(own)
+			// A question that only stands in for a path gives way to the one whose key it is.
+			if at := iv.locate(own); within(path, at) && (len(at) > longest || len(at) == longest && own == q.path()) {
+				owner, longest = q, len(at)
 			}
 		}
 	}

@@ -6,16 +6,27 @@ import (
 )
 
 const (
-	// kind is answered with a spec.Kind of ROSA HCP, or with spec.ARO.
+	// kind is answered with a spec.Kind of ROSA HCP, with classicRoles, or with another spec.Product.
 	kind  Key = "kind"
 	cloud Key = "azure.cloud"
+	ccs   Key = "aws.ccs"
+
+	classicRoles = "rosa-classic RoleConfig"
 )
 
-// pages are those of both products. Each product's own stand in its order.
+var (
+	onAzure = []spec.Product{spec.ARO}
+	onAWS   = []spec.Product{spec.ROSAHCP, spec.ROSAClassic, spec.OSD}
+	onROSA  = []spec.Product{spec.ROSAHCP, spec.ROSAClassic}
+)
+
+// pages are those of all products. Each product's own stand in its order.
 func pages() []*Page {
 	return []*Page{
 		productPage(),
-		clusterPage(), prefixesPage(), oidcPage(), networkPage(),
+		clusterPage(), prefixesPage(), oidcPage(),
+		networkPage("A private one in each zone; a public one too for a public API or ingress.", spec.ROSAHCP),
+		networkPage("A private and a public one in each of 1 or 3 zones; for PrivateLink, private ones alone.", spec.ROSAClassic, spec.OSD),
 		aroClusterPage(), groupPage(), vnetPage(),
 		ingressPage(),
 		workersPage(),
@@ -25,11 +36,20 @@ func pages() []*Page {
 
 // Product is the one that is chosen.
 func (iv *Interview) Product() spec.Product {
-	if iv.setup.OffersARO && iv.Typed(kind) == string(spec.ARO) {
-		return spec.ARO
+	switch chosen := spec.Product(iv.Typed(kind)); {
+	case iv.setup.OffersARO && chosen == spec.ARO, iv.setup.OffersAllOnAWS && chosen == spec.OSD:
+		return chosen
+	case iv.setup.OffersAllOnAWS && (chosen == spec.ROSAClassic || chosen == classicRoles):
+		return spec.ROSAClassic
+	default:
+		return spec.ROSAHCP
 	}
-	return spec.ROSAHCP
 }
+
+func (iv *Interview) offer() Offer { return Offer{Product: iv.Product(), CCS: iv.Value(ccs) == on} }
+
+// OwnAccount is false of a cluster that is to run in Red Hat's AWS account.
+func (iv *Interview) OwnAccount() bool { return !isOSD(iv) || iv.offer().CCS }
 
 // Target has the chosen product's AWS account or Azure subscription, once that is known.
 func (iv *Interview) Target() state.Target {
@@ -41,7 +61,21 @@ func (iv *Interview) Target() state.Target {
 
 func isARO(iv *Interview) bool { return iv.Product() == spec.ARO }
 
-func isCluster(iv *Interview) bool { return iv.Value(kind) != string(spec.KindRoleConfig) }
+func isHCP(iv *Interview) bool { return iv.Product() == spec.ROSAHCP }
+
+func isOSD(iv *Interview) bool { return iv.Product() == spec.OSD }
+
+// isClassic is true of ROSA classic and of OSD, which has the same shape.
+func isClassic(iv *Interview) bool { return iv.Product() == spec.ROSAClassic || isOSD(iv) }
+
+func isCluster(iv *Interview) bool { return kindOf(iv.Value(kind)) == spec.KindCluster }
+
+func kindOf(answer string) spec.Kind {
+	if answer == string(spec.KindRoleConfig) || answer == classicRoles {
+		return spec.KindRoleConfig
+	}
+	return spec.KindCluster
+}
 
 func productPage() *Page {
 	return &Page{ID: "product", Name: "Product", Title: "What do you want to create?", Questions: []*Question{
@@ -49,9 +83,7 @@ func productPage() *Page {
 			Key: kind, Kind: One, Label: "Product", paths: []string{"product"}, options: products,
 			Help: "You sign in only to the one that you choose.",
 			set: func(s *spec.Spec, value string) *spec.Problem {
-				if s.Kind = spec.Kind(value); s.Product == spec.ARO {
-					s.Kind = spec.KindCluster
-				}
+				s.Kind = kindOf(value)
 				return nil
 			},
 		},
@@ -63,16 +95,31 @@ func productPage() *Page {
 			),
 			set: text(func(s *spec.Spec) *spec.AzureCloud { return &s.Azure.Cloud }),
 		},
+		{
+			Key: ccs, Kind: One, Label: "Runs in", brief: "in %s", when: isOSD,
+			options: fixed(
+				Option{Value: off, Label: "Red Hat's AWS account", Note: "You need no AWS account; Red Hat bills it all"},
+				Option{Value: on, Label: "Your own AWS account", brief: "your own AWS account", Note: "CCS: AWS bills you for what the cluster uses"},
+			),
+			set: flag(func(s *spec.Spec) **bool { return &s.AWS.CCS }),
+		},
 	}}
 }
 
 func products(iv *Interview) []Option {
 	options := []Option{
 		{Value: string(spec.KindCluster), Label: "ROSA HCP cluster", Note: "On AWS, with its roles, OIDC and network"},
-		{Value: string(spec.KindRoleConfig), Label: "Roles and OIDC alone", Note: "On AWS, for a ROSA cluster to use later"},
+		{Value: string(spec.KindRoleConfig), Label: "Roles and OIDC alone", Note: "On AWS, for a ROSA HCP cluster to use later"},
 	}
 	if iv.setup.OffersARO {
 		options = append(options, Option{Value: string(spec.ARO), Label: "ARO cluster", Note: "On Azure, with its network and service principal"})
+	}
+	if iv.setup.OffersAllOnAWS {
+		options = append(options,
+			Option{Value: string(spec.ROSAClassic), Label: "ROSA classic cluster", Note: "On AWS, with its control plane in your account"},
+			Option{Value: classicRoles, Label: "Classic roles and OIDC", Note: "On AWS, for a ROSA classic cluster to use later"},
+			Option{Value: string(spec.OSD), Label: "OpenShift Dedicated", Note: "OSD, in Red Hat's AWS account or your own"},
+		)
 	}
 	return options
 }

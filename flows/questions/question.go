@@ -41,10 +41,12 @@ type Page struct {
 	ID, Name, Title string
 	Questions       []*Question
 
-	// product is empty on a page that every product has.
-	product spec.Product
-	when    func(*Interview) bool
-	notes   func(*Interview) []Note
+	// products is empty on a page that every product has.
+	products []spec.Product
+	when     func(*Interview) bool
+	notes    func(*Interview) []Note
+	// complete puts into the spec what no one answer gives, once all of them are in.
+	complete func(*Interview, *spec.Spec)
 }
 
 // Question is one thing to ask.
@@ -56,11 +58,15 @@ type Question struct {
 	Advanced bool
 	// List is where the options come from, if a service has a say in them.
 	List List
+	// Heading, if set, names the part of its page that begins with this question.
+	Heading string
 
 	// few says that the options are the question's own, although List has a say in them.
 	few bool
 	// brief is the format of the answer in a summary.
 	brief string
+	// tell stands for brief where the summary needs other answers too.
+	tell func(iv *Interview, value string) string
 	// paths are those of the problems that it answers for, beside its key.
 	paths []string
 	// optional allows a choice to stay empty.
@@ -74,6 +80,8 @@ type Question struct {
 	fallback func(*Interview) string
 	// sift is what is taken of an answer, and stored what a draft gets of that.
 	sift, stored func(string) string
+	// divide takes the password out of an answer that may hold one, and gives what is left.
+	divide func(iv *Interview, answer string) string
 	// set puts an answer that is not empty into the spec. It fails only on text that it cannot read.
 	set func(s *spec.Spec, value string) *spec.Problem
 }
@@ -111,6 +119,14 @@ func fixed(options ...Option) func(*Interview) []Option {
 
 func is[V ~string](key Key, value V) func(*Interview) bool {
 	return func(iv *Interview) bool { return iv.Value(key) == string(value) }
+}
+
+func both(first, second func(*Interview) bool) func(*Interview) bool {
+	return func(iv *Interview) bool { return first(iv) && second(iv) }
+}
+
+func given(key Key) func(*Interview) bool {
+	return func(iv *Interview) bool { return iv.Value(key) != "" }
 }
 
 func always(value string) func(*Interview) string {

@@ -1,14 +1,47 @@
 package questions
 
-import "github.com/shiftwiz/shiftwiz/flows/spec"
+import (
+	"cmp"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
 
 const (
 	region  Key = "region"
+	version Key = "version"
 	billing Key = "aws.billingAccount"
+	// awsFIPS is not ARO's key, so that a draft that was once for ARO does not turn FIPS on.
+	awsFIPS Key = "aws.fips"
 )
 
+func inGovCloud(iv *Interview) bool {
+	return !isARO(iv) && spec.GovCloud(cmp.Or(iv.Value(region), iv.reply(account).account.Region))
+}
+
+func outsideGovCloud(iv *Interview) bool { return !inGovCloud(iv) }
+
+func isBilled(iv *Interview) bool { return isHCP(iv) && !inGovCloud(iv) }
+
+// govCloudSettings are not asked, since GovCloud allows nothing else.
+func govCloudSettings(iv *Interview, s *spec.Spec) {
+	if inGovCloud(iv) && isCluster(iv) {
+		s.FIPS, s.API.Visibility = new(true), spec.Private
+	}
+}
+
+func clusterNotes(iv *Interview) []Note {
+	var notes []Note
+	if inGovCloud(iv) && isCluster(iv) {
+		notes = append(notes, Note{Text: "In GovCloud, FIPS is always on and the API is private."})
+	}
+	if isHCP(iv) && spec.On(iv.Spec().FIPS) {
+		notes = append(notes, Note{Text: "With FIPS, ROSA HCP needs a KMS key of yours for etcd."})
+	}
+	return notes
+}
+
 func clusterPage() *Page {
-	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", product: spec.ROSAHCP, Questions: []*Question{
+	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", products: onAWS, notes: clusterNotes, complete: govCloudSettings, Questions: []*Question{
 		nameQuestion(),
 		{
 			Key: region, Kind: One, Label: "Region", List: regions,
@@ -18,10 +51,16 @@ func clusterPage() *Page {
 				}
 				return "us-east-2"
 			},
+			tell: func(iv *Interview, value string) string {
+				if inGovCloud(iv) && isCluster(iv) {
+					return value + " (GovCloud: FIPS on, Private API)"
+				}
+				return value
+			},
 			set: text(func(s *spec.Spec) *string { return &s.Region }),
 		},
 		{
-			Key: "version", Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, when: isCluster,
+			Key: version, Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, when: isCluster,
 			set: text(func(s *spec.Spec) *string { return &s.Version }),
 		},
 		billingQuestion(),
@@ -30,7 +69,7 @@ func clusterPage() *Page {
 			Help: "Part of the cluster's URLs. Left empty, one is chosen for you.",
 			set:  text(func(s *spec.Spec) *string { return &s.Domain }),
 		},
-		tagsQuestion("AWS"),
+		tagsQuestion("AWS", (*Interview).OwnAccount),
 		{
 			Key: "deleteProtection", Kind: One, Label: "Delete protection", brief: "delete protection %s", Advanced: true, when: isCluster,
 			options: offOrOn("The service refuses to delete the cluster"),
@@ -38,6 +77,18 @@ func clusterPage() *Page {
 				s.DeleteProtection = value == on
 				return nil
 			},
+		},
+		fipsQuestion(awsFIPS, both(isCluster, outsideGovCloud)),
+		// With FIPS its lack is a problem, which brings it into the open.
+		{
+			Key: "aws.etcdKMSKeyARN", Label: "KMS key for etcd", brief: "etcd key %s", Advanced: true, when: both(isCluster, isHCP),
+			Help: "The ARN of a key in this region. FIPS needs one.",
+			set:  text(func(s *spec.Spec) *string { return &s.AWS.EtcdKMSKeyARN }),
+		},
+		{
+			Key: "aws.kmsKeyARN", Label: "KMS key for disks", brief: "disk key %s", Advanced: true, when: both(isCluster, (*Interview).OwnAccount),
+			Help: "The ARN of a key in this region. Left empty, the account's default.",
+			set:  text(func(s *spec.Spec) *string { return &s.AWS.KMSKeyARN }),
 		},
 	}}
 }
@@ -49,7 +100,7 @@ func billingQuestion() *Question {
 		Help: "The AWS account that pays the service's fees.", List: billingAccounts, optional: true,
 		when: func(iv *Interview) bool {
 			several := !iv.loaded(billingAccounts) || len(iv.reply(billingAccounts).choices) > 1
-			return isCluster(iv) && (several || iv.Typed(billing) != "" || iv.Reset(billing) != "")
+			return isCluster(iv) && isBilled(iv) && (several || iv.Typed(billing) != "" || iv.Reset(billing) != "")
 		},
 		gated:    true,
 		fallback: func(iv *Interview) string { return iv.Target().AWSAccount },

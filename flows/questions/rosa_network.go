@@ -14,27 +14,38 @@ const (
 	layout  Key = "networkLayout"
 	vpcID   Key = "vpc"
 	subnets Key = "network.subnets"
+	// spread stands for layout in Red Hat's account, so that passing over that choice drops no existing VPC.
+	spread Key = "zoneCount"
 
+	oneZone     = "one zone"
 	threeZones  = "three zones"
 	existingVPC = "existing"
 )
 
-func networkPage() *Page {
+func networkPage(subnetsHelp string, products ...spec.Product) *Page {
 	defaults := spec.Spec{}.WithDefaults().Network
-	return &Page{ID: "network", Name: "Network", Title: "VPC and zones", product: spec.ROSAHCP, when: isCluster, notes: subnetNotes, Questions: []*Question{
+	setZones := func(s *spec.Spec, value string) *spec.Problem {
+		if value != existingVPC {
+			s.Network.MultiAZ = new(value == threeZones)
+		}
+		return nil
+	}
+	asked := []*Question{
 		{
-			Key: layout, Kind: One, Label: "Network", paths: []string{"network"},
+			Key: spread, Kind: One, Label: "Zones", paths: []string{"network"}, when: is(ccs, off), set: setZones,
+			Help: "Red Hat makes the VPC, in its own account.",
 			options: fixed(
-				Option{Value: "one zone", Label: "New VPC, one zone", Note: "The cheapest: one NAT gateway"},
+				Option{Value: oneZone, Label: "One zone", Note: "The cheapest"},
+				Option{Value: threeZones, Label: "Three zones", Note: "Survives the loss of a zone; needs more workers"},
+			),
+		},
+		{
+			Key: layout, Kind: One, Label: "Network", paths: []string{"network"}, when: (*Interview).OwnAccount, set: setZones,
+			options: fixed(
+				Option{Value: oneZone, Label: "New VPC, one zone", Note: "The cheapest: one NAT gateway"},
 				Option{Value: threeZones, Label: "New VPC, three zones", Note: "Survives the loss of a zone"},
 				Option{Value: existingVPC, Label: "Existing VPC", Note: "You choose its subnets"},
 			),
-			set: func(s *spec.Spec, value string) *spec.Problem {
-				if value != existingVPC {
-					s.Network.MultiAZ = new(value == threeZones)
-				}
-				return nil
-			},
 		},
 		{
 			Key: vpcID, Kind: One, Label: "VPC", List: vpcs, when: is(layout, existingVPC),
@@ -46,7 +57,7 @@ func networkPage() *Page {
 		},
 		{
 			Key: subnets, Kind: Many, Label: "Subnets", List: vpcs, when: is(layout, existingVPC), paths: []string{"network.zones"},
-			Help:    "A private one in each zone; a public one too for a public API or ingress.",
+			Help:    subnetsHelp,
 			options: subnetOptions,
 			set:     list(func(s *spec.Spec) *[]string { return &s.Network.Subnets }),
 		},
@@ -68,7 +79,11 @@ func networkPage() *Page {
 			fallback: always(strconv.Itoa(*defaults.HostPrefix)),
 			set:      number(func(s *spec.Spec) **int { return &s.Network.HostPrefix }),
 		},
-	}}
+	}
+	return &Page{
+		ID: "network", Name: "Network", Title: "VPC and zones", products: products, when: isCluster,
+		notes: subnetNotes, complete: proxyCredentials, Questions: append(asked, proxyQuestions()...),
+	}
 }
 
 func (iv *Interview) vpc() VPC { return iv.network(vpcID, vpcs) }
@@ -98,9 +113,35 @@ func (iv *Interview) chosenSubnets(public bool) []Subnet {
 
 // privateZones are where workers can run in an existing VPC.
 func (iv *Interview) privateZones() []string {
-	zones := each(iv.chosenSubnets(false), func(s Subnet) string { return s.Zone })
-	slices.Sort(zones)
-	return slices.Compact(zones)
+	return slices.Compact(iv.subnetZones(false))
+}
+
+// subnetZones has an entry for each chosen subnet of that reach, in order.
+func (iv *Interview) subnetZones(public bool) []string {
+	return slices.Sorted(slices.Values(each(iv.chosenSubnets(public), func(s Subnet) string { return s.Zone })))
+}
+
+// lacksPublicSubnet is false of a new VPC, which gets what the cluster needs.
+func (iv *Interview) lacksPublicSubnet() bool {
+	return iv.knowsSubnets() && len(iv.chosenSubnets(true)) == 0
+}
+
+// subnetProblems hold against the subnets of ROSA classic or OSD whatever the visibility, which is asked later.
+func (iv *Interview) subnetProblems() (ps spec.Problems) {
+	if !isClassic(iv) || !iv.knowsSubnets() {
+		return nil
+	}
+	private, public := iv.subnetZones(false), iv.subnetZones(true)
+	switch {
+	case len(private) == 0:
+		ps.Add(string(subnets), "none of them is private", "choose a private one in each of 1 or 3 zones")
+	case len(private) > len(iv.privateZones()):
+		ps.Add(string(subnets), "two private subnets share a zone", "keep one in each zone")
+	case len(public) > 0 && !slices.Equal(public, private):
+		ps.Add(string(subnets), "the public subnets do not pair with the private ones",
+			"choose one public subnet in each of "+strings.Join(private, ", ")+", or none for PrivateLink")
+	}
+	return ps
 }
 
 // knowsSubnets reports whether existing subnets are chosen, and it is known which are public.
@@ -115,7 +156,11 @@ func subnetNotes(iv *Interview) []Note {
 		return []Note{{Text: "Workers run in private subnets, and none is chosen.", Warning: true}}
 	}
 	line := "Workers will run in " + strings.Join(zones, ", ") + "."
-	if len(iv.chosenSubnets(true)) == 0 {
+	switch {
+	case !iv.lacksPublicSubnet():
+	case isClassic(iv):
+		line += " With no public subnet, the cluster must be private, with PrivateLink."
+	default:
 		line += " With no public subnet, the API and ingress must be private."
 	}
 	return []Note{{Text: line}}

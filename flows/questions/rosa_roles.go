@@ -1,15 +1,13 @@
 package questions
 
 import (
-	"fmt"
-
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 const (
 	roleSource     Key = "roleSource"
 	accountPrefix  Key = "roles.accountPrefix"
+	rolePath       Key = "roles.path"
 	operatorPrefix Key = "roles.operatorPrefix"
 
 	readyRoles = "RoleConfig"
@@ -20,14 +18,15 @@ func makesRoles(iv *Interview) bool { return iv.Value(roleSource) != readyRoles 
 func prefixOfName(iv *Interview) string { return spec.DefaultPrefix(iv.Value(Name)) }
 
 func prefixesPage() *Page {
-	return &Page{ID: "prefixes", Name: "Prefixes", Title: "IAM role prefixes", product: spec.ROSAHCP, notes: roleNotes, Questions: []*Question{
+	return &Page{ID: "prefixes", Name: "Prefixes", Title: "IAM role prefixes", products: onROSA, notes: roleNotes, Questions: []*Question{
 		roleSourceQuestion(),
 		{
 			Key: "roles.ref", Kind: One, Label: "RoleConfig", List: roleConfigs, when: is(roleSource, readyRoles),
 			set: text(func(s *spec.Spec) *string { return &s.Roles.Ref }),
 		},
+		roleSetQuestion(),
 		{
-			Key: accountPrefix, Label: "Account role prefix", brief: "account roles %s", when: makesRoles, fallback: prefixOfName,
+			Key: accountPrefix, Label: "Account role prefix", brief: "account roles %s", when: namesAccountRoles, fallback: prefixOfName,
 			set: text(func(s *spec.Spec) *string { return &s.Roles.AccountPrefix }),
 		},
 		{
@@ -35,7 +34,7 @@ func prefixesPage() *Page {
 			set: text(func(s *spec.Spec) *string { return &s.Roles.OperatorPrefix }),
 		},
 		{
-			Key: "roles.path", Label: "IAM path", brief: "path %s", Advanced: true, when: makesRoles,
+			Key: rolePath, Label: "IAM path", brief: "path %s", Advanced: true, when: namesAccountRoles,
 			Help: "Where the roles are filed, such as /platform/",
 			set:  text(func(s *spec.Spec) *string { return &s.Roles.Path }),
 		},
@@ -70,39 +69,8 @@ func roleSourceQuestion() *Question {
 	}
 }
 
-func roleNotes(iv *Interview) []Note {
-	if !makesRoles(iv) {
-		return nil
-	}
-	var names []Note
-	cuts := 0
-	add := func(name string, cut bool) {
-		names = append(names, Note{Text: provision.Printable(name), Item: true, Warning: cut})
-		if cut {
-			names[len(names)-1].Text += " (cut)"
-			cuts++
-		}
-	}
-	for _, role := range spec.AccountRoles() {
-		add(role.Name(iv.Value(accountPrefix)))
-	}
-	for _, operator := range iv.reply(operators).operators {
-		add(operator.RoleName(iv.Value(operatorPrefix)))
-	}
-	heading := Note{Text: fmt.Sprintf("%d roles will be made", len(names))}
-	switch loading, err := iv.Status(operators); {
-	case loading:
-		heading.Text += ", and the operators' roles, which are loading"
-	case err != nil:
-		heading.Text += ", and the operators' roles, which could not be listed: " + provision.Printable(err.Error())
-	case cuts > 0:
-		heading.Text += fmt.Sprintf(", %d cut to 64 characters", cuts)
-	}
-	return append([]Note{heading}, names...)
-}
-
 func oidcPage() *Page {
-	return &Page{ID: "oidc", Name: "OIDC", Title: "Who hosts the OIDC issuer?", product: spec.ROSAHCP, when: makesRoles, Questions: []*Question{
+	return &Page{ID: "oidc", Name: "OIDC", Title: "Who hosts the OIDC issuer?", products: onROSA, when: makesRoles, Questions: []*Question{
 		{
 			Key: "roles.oidc.type", Kind: One, Label: "OIDC type",
 			Help: "AWS trusts the cluster's operators by the tokens of this issuer.",

@@ -15,7 +15,14 @@ const (
 )
 
 func workersPage() *Page {
-	return &Page{ID: "workers", Name: "Workers", Title: "Worker nodes", product: spec.ROSAHCP, when: isCluster, Questions: []*Question{
+	return &Page{
+		ID: "workers", Name: "Workers", Title: "Worker nodes and access", products: onAWS, when: isCluster,
+		notes: accessNotes, complete: addAdministrator, Questions: append(workerQuestions(), accessQuestions()...),
+	}
+}
+
+func workerQuestions() []*Question {
+	return []*Question{
 		{
 			Key: "pools[0].machineType", Kind: One, Label: "Machine type", List: machineTypes, fallback: always(spec.DefaultMachineType),
 			set: text(func(s *spec.Spec) *string { return &firstPool(s).MachineType }),
@@ -60,12 +67,12 @@ func workersPage() *Page {
 			options: func(iv *Interview) []Option { return each(iv.vpc().SecurityGroups, choiceOption) },
 			set:     list(func(s *spec.Spec) *[]string { return &firstPool(s).SecurityGroups }),
 		},
-	}}
+	}
 }
 
 func (iv *Interview) leastWorkers() int {
-	network := spec.Network{Zones: iv.privateZones(), MultiAZ: new(iv.Value(layout) == threeZones)}
-	return *spec.Spec{Network: network}.WithDefaults().Pools[0].Replicas
+	network := spec.Network{Zones: iv.privateZones(), MultiAZ: new(iv.Value(layout) == threeZones || iv.Value(spread) == threeZones)}
+	return *spec.Spec{Product: iv.Product(), AWS: spec.AWS{CCS: new(iv.offer().CCS)}, Network: network}.WithDefaults().Pools[0].Replicas
 }
 
 func defaultWorkers(iv *Interview) string { return strconv.Itoa(iv.leastWorkers()) }

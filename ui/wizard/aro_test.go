@@ -39,7 +39,7 @@ func TestEnterAloneCreatesOnAROWithoutACallToROSA(t *testing.T) {
 }
 
 func TestROSAMakesNoCallToAzure(t *testing.T) {
-	d := newDriver(t, true).start().press("down down up up " + strings.Repeat("enter ", 14))
+	d := newDriver(t, true).start().press("down down up up " + strings.Repeat("enter ", 17))
 	if d.creates(); len(d.azure.Places) > 0 {
 		t.Errorf("asked Azure at %v", d.azure.Places)
 	}

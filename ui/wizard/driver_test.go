@@ -23,6 +23,7 @@ type driver struct {
 	t       *testing.T
 	options Options
 	catalog *questionstest.Catalog
+	offers  *questionstest.Offers
 	azure   *questionstest.Azure
 	m       *model
 	// slow keeps calls in pending until settle.
@@ -38,8 +39,9 @@ type driver struct {
 
 func newDriver(t *testing.T, sandbox bool) *driver {
 	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
+	d.offers = &questionstest.Offers{Catalog: d.catalog}
 	d.options = Options{
-		Catalog: d.catalog, Azure: d.azure, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview,
+		Catalog: d.offers, Azure: d.azure, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview,
 		Taken: func(name string) bool { return slices.Contains(d.taken, name) },
 	}
 	return d

@@ -20,7 +20,9 @@ type form struct {
 	advanced bool
 	focus    *questions.Question
 	box      *textbox
-	picker   picker
+	// veil is set while the box hides the end of its text.
+	veil   *veil
+	picker picker
 	// profiles is set while the list of them has the focus.
 	profiles *profileList
 	// judged says that the focused answer's problem is shown. Half-typed text is not scolded.
@@ -56,7 +58,7 @@ func (f *form) visible() []*questions.Question {
 }
 
 func (f *form) focusOn(q *questions.Question) {
-	f.focus = q
+	f.focus, f.veil = q, nil
 	f.box = newTextbox(f.iv.Typed(q.Key), f.m.width)
 	f.box.masked = q.Kind == questions.Secret
 	f.picker, f.profiles = picker{searchable: q.Searchable()}, nil
@@ -78,6 +80,10 @@ func (f *form) refresh() {
 		f.focusOn(visible[max(0, slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at }))])
 	} else if f.kind().Chosen() {
 		f.picker.offer(f.iv.Options(f.focus), f.iv.Value(f.focus.Key))
+		if f.focus.Kind == questions.One && !f.focus.Searchable() {
+			// Its default may follow the list that has come.
+			f.picker.moveTo(f.iv.Value(f.focus.Key))
+		}
 	} else if filter := f.picker.filter; filter != "" {
 		// The list has come empty, so what was typed to filter it is the answer.
 		f.answer(filter)
@@ -110,6 +116,9 @@ func (f *form) gate() gate {
 }
 
 func (f *form) press(msg tea.Msg) {
+	if f.veil != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.down, keys.advanced) {
+		f.dropVeil(f.veil.shown + f.veil.hidden)
+	}
 	isText := f.takesText()
 	switch {
 	case f.profiles != nil && f.profiles.press(msg):
@@ -126,6 +135,8 @@ func (f *form) press(msg tea.Msg) {
 		f.step(1)
 	case pressed(msg, keys.previous), pressed(msg, keys.up) && (isText || f.picker.cursor == 0):
 		f.step(-1)
+	case f.veil != nil:
+		f.editVeiled(msg)
 	case isText:
 		f.edit(msg)
 	case f.focus.Kind == questions.Many && pressed(msg, keys.toggle):
@@ -153,7 +164,7 @@ func (f *form) edit(msg tea.Msg) {
 		f.box.press(msg)
 	}
 	// A secret that was given earlier is not in the box, but can be cleared.
-	if f.box.text == before && !pressed(msg, keys.clear) {
+	if f.box.text == before && !pressed(msg, keys.clear) || f.drawVeil() {
 		return
 	}
 	f.answer(f.box.text)

@@ -18,7 +18,7 @@ func TestEnterAloneCreatesInTheSandbox(t *testing.T) {
 			d.slow, d.taken = slow, []string{"demo"}
 			d.options.Unfinished = []Unfinished{{Name: "demo", Operation: state.Destroy}}
 			d.saveDraft(state.Draft{Name: "demo-2"})
-			d.start().press(strings.Repeat("enter ", 15)).settle()
+			d.start().press(strings.Repeat("enter ", 18)).settle()
 			if got := d.creates().Name; got != "demo-3" {
 				t.Errorf("created %s", got)
 			}

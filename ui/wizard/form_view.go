@@ -45,7 +45,12 @@ func (f *form) view(width, height int) []string {
 			after = slices.Insert(after, 0, "")
 		}
 	}
-	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(mostRows, fewestRows+max(0, height-used))))
+	rows := fewestRows + max(0, height-used)
+	if f.focus.Kind == questions.One && f.focus.List == "" {
+		// A fixed choice must not shrink under the cursor as its options bring up further questions.
+		rows = max(rows, height/2)
+	}
+	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(mostRows, rows)))
 	lines := slices.Concat(before, focused, after)
 	if room := height - len(lines); room > 0 && len(notes) > 0 {
 		if room > len(noteLines(notes, width, 1)) {

@@ -67,6 +67,8 @@ func (m *model) header(width int) string {
 	switch {
 	case m.options.Sandbox:
 		parts = append(parts, theme.Sandbox)
+	case m.page != "" && !m.interview.OwnAccount():
+		parts = append(parts, "Red Hat's account")
 	case target.AWSAccount != "":
 		parts = append(parts, "AWS "+target.AWSAccount)
 	case target.AzureSubscription != "":

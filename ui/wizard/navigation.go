@@ -10,9 +10,22 @@ import (
 
 const reviewPage = "review"
 
+func (m *model) offers(p spec.Product) bool {
+	switch p {
+	case spec.ARO:
+		return m.options.Azure != nil
+	case spec.ROSAClassic, spec.OSD:
+		_, hasAll := m.options.Catalog.(questions.Catalogs)
+		return hasAll
+	default:
+		return p == spec.ROSAHCP
+	}
+}
+
 func (m *model) begin(defaultName string, answers map[string]string) {
 	m.interview = questions.New(questions.Setup{
-		OffersARO: m.options.Azure != nil, DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
+		OffersARO: m.offers(spec.ARO), OffersAllOnAWS: m.offers(spec.OSD),
+		DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
 	})
 }
 
@@ -28,12 +41,16 @@ func (m *model) openDraft(name string) error {
 	if err != nil {
 		return fmt.Errorf("open the draft %s: %w", name, err)
 	}
-	if p := spec.Product(draft.Product); p != "" && p != spec.ROSAHCP && (p != spec.ARO || m.options.Azure == nil) {
+	if p := spec.Product(draft.Product); p != "" && !m.offers(p) {
 		return fmt.Errorf("the draft %s is for %q, which this release cannot provision; use a newer shiftwiz", name, draft.Product)
 	}
 	m.drafts = newDrafts(m.options)
 	m.drafts.name, m.drafts.begun = name, true
 	m.secret.sweep(name)
+	if draft.Answers == nil {
+		// Nil would stand for a new interview.
+		draft.Answers = map[string]string{}
+	}
 	m.begin(name, draft.Answers)
 	if draft.Page == reviewPage {
 		m.showReview()

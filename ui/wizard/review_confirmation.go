@@ -35,6 +35,8 @@ func (r *review) realConfirmation(preview *flows.Preview, width int) []string {
 	where := "AWS account " + cmp.Or(preview.Target.AWSAccount, r.iv.Target().AWSAccount)
 	if r.iv.Product() == spec.ARO {
 		where = "Azure subscription " + cmp.Or(preview.Target.AzureSubscription, r.iv.Target().AzureSubscription)
+	} else if !r.iv.OwnAccount() {
+		where = "Red Hat's AWS account"
 	}
 	lines := theme.Hang("", fmt.Sprintf("Create %s in %s?", preview.Resolved.Name, provision.Printable(where)), theme.Strong, width)
 	lines = append(lines, theme.Hang("", cost(preview.Resolved), theme.Warn, width)...)
@@ -47,6 +49,8 @@ func (r *review) realConfirmation(preview *flows.Preview, width int) []string {
 
 func cost(s spec.Spec) string {
 	switch {
+	case !s.OwnAccount():
+		return "It costs money, through your OSD subscription, until you destroy it."
 	case s.Kind != spec.KindRoleConfig:
 		return "It costs money, by the hour, until you destroy it."
 	case s.Roles.OIDC.Type == spec.Unmanaged && s.Roles.OIDC.ID == "":

@@ -92,7 +92,14 @@ func (r *review) layout(width int) *sheet { return r.arrange(width, false) }
 func (r *review) arrange(width int, roomy bool) *sheet {
 	s := &sheet{focus: r.focus, width: max(width, headingWidth+5), roomy: roomy}
 	for _, page := range r.iv.Pages() {
-		r.answers(s, page)
+		heading, asked, first := page.Name, r.iv.On(page), 0
+		for i, q := range asked {
+			if q.Heading != "" {
+				r.answers(s, heading, asked[first:i])
+				heading, first = q.Heading, i
+			}
+		}
+		r.answers(s, heading, asked[first:])
 	}
 	if roomy {
 		s.lines = append(s.lines, "")
@@ -110,7 +117,7 @@ func (r *review) arrange(width int, roomy bool) *sheet {
 	return s
 }
 
-func (r *review) answers(s *sheet, page *questions.Page) {
+func (r *review) answers(s *sheet, heading string, asked []*questions.Question) {
 	// An answer that is longer than a line, such as six subnets, is several parts.
 	var parts []string
 	var owners []target
@@ -124,7 +131,7 @@ func (r *review) answers(s *sheet, page *questions.Page) {
 			parts, owners = append(parts, part), append(owners, t)
 		}
 	}
-	for _, q := range r.iv.On(page) {
+	for _, q := range asked {
 		if q.Kind == questions.ProfileList {
 			for i, profile := range r.iv.Profiles() {
 				add(target{id: string(q.Key) + strconv.Itoa(i), question: q, profile: profile.Page}, profile.Brief())
@@ -134,7 +141,7 @@ func (r *review) answers(s *sheet, page *questions.Page) {
 		}
 	}
 	row := len(s.lines)
-	for i, line := range s.flow(page.Name, focused, parts) {
+	for i, line := range s.flow(heading, focused, parts) {
 		if t := owners[i]; i == 0 || t != owners[i-1] {
 			t.row, t.first = row, line
 			s.targets = append(s.targets, t)

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,10 @@ func TestScreens(t *testing.T) {
 	inVPC := map[string]string{
 		"networkLayout":   "existing",
 		"network.subnets": "subnet-0a000001,subnet-0a000002,subnet-0a000003,subnet-0b000001,subnet-0b000002,subnet-0b000003",
+	}
+	github := []string{
+		"administrator", "true", "identityProvider", "github", "identityProvider.github.clientID", "Iv1.0123",
+		"identityProvider.github.organizations", "example", "groups.dedicated-admins", "ops",
 	}
 	for _, tc := range []struct {
 		name, page, keys string
@@ -41,10 +46,25 @@ func TestScreens(t *testing.T) {
 		{name: "aro-machines", page: "machines", keys: "ctrl+a", answers: aro()},
 		{name: "aro-identity", page: "identity", keys: "down enter " + clientID + " enter hunter2", answers: aro()},
 		{name: "aro-review", page: reviewPage, answers: aro(profiles(1)...)},
+		{name: "classic-prefixes", page: "prefixes", answers: classic()},
+		{name: "classic-borrowed", page: "prefixes", keys: "down down", answers: classic()},
+		{name: "classic-proxy", page: "network", keys: toProxy + "http://user:" + secret, answers: classic()},
+		{name: "classic-review", page: reviewPage, answers: classic(slices.Concat(github, []string{"identityProvider.github.clientSecretSource", "env"})...)},
+		{name: "osd-product", page: "product", keys: "enter", answers: osd()},
+		{name: "osd-network", page: "network", keys: "ctrl+a", answers: osd()},
+		{name: "osd-ingress", page: "ingress", keys: "enter", answers: osd("aws.ccs", "true", "networkLayout", "existing", "network.subnets", "subnet-0a000001")},
+		{name: "osd-review", page: reviewPage, answers: osd("administrator", "true")},
+		{name: "access", page: "workers", keys: "enter enter enter", answers: osd("administrator", "true")},
+		{name: "access-provider", page: "workers", keys: "enter enter enter enter enter", answers: with(github)},
+		{name: "access-secret", page: "workers", keys: strings.Repeat("enter ", 9) + secret, answers: with(github)},
 	} {
 		name := cmp.Or(tc.name, tc.page)
 		t.Run(name, func(t *testing.T) {
-			d := newDriver(t, false).startAt(tc.page, tc.answers).press(tc.keys)
+			d := newDriver(t, false)
+			if strings.HasPrefix(name, "classic") {
+				d.offers.RoleSets = roleSets
+			}
+			d.startAt(tc.page, tc.answers).press(tc.keys)
 			got := d.screen() + "\n\n" + d.send(tea.WindowSizeMsg{Width: 60, Height: 15}).screen() + "\n"
 			path := filepath.Join("testdata", name+".golden")
 			if *update {
@@ -60,14 +80,18 @@ func TestScreens(t *testing.T) {
 }
 
 func TestAnyKeysAtAnySizeFitAndNeverCreateWithoutAYes(t *testing.T) {
-	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+u 4 X 界 a a d y")
+	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+u 4 X 界 a a d y : @ o")
 	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", "group", "machines", "identity", reviewPage}
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDriver(t, false)
 		d.catalog.ConfigList = questionstest.Choices("shared")[:rapid.IntRange(0, 1).Draw(r, "RoleConfigs")]
 		d.slow = rapid.Bool().Draw(r, "slow")
 		d.azure.Unregistered = rapid.Bool().Draw(r, "unregistered")
-		answers := rapid.SampledFrom([]map[string]string{nil, with(profiles(2)), aro(), aro(profiles(9)...)}).Draw(r, "answers")
+		answers := rapid.SampledFrom([]map[string]string{
+			nil, with(profiles(2)), aro(), aro(profiles(9)...),
+			classic("identityProvider", "ldap"), osd("administrator", "true"), osd("aws.ccs", "true", "network.proxy.http", "http://proxy"),
+		}).Draw(r, "answers")
+		d.offers.RoleSets = roleSets[:rapid.IntRange(0, 2).Draw(r, "role sets")]
 		d.startAt(rapid.SampledFrom(pages).Draw(r, "page"), answers)
 		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 120).Draw(r, "width"), Height: rapid.IntRange(1, 40).Draw(r, "height")}
 		d.send(size)

@@ -41,6 +41,9 @@ func (s *signIn) names() (services, others string) {
 	if s.m.interview.Product() == spec.ARO {
 		return "Azure", "another cloud or product"
 	}
+	if !s.m.interview.OwnAccount() {
+		return "Red Hat", "another product"
+	}
 	return "AWS and Red Hat", "another product"
 }
 

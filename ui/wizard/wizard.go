@@ -17,6 +17,7 @@ import (
 
 // Options are all that the wizard knows of the world.
 type Options struct {
+	// Catalog gives the lists for ROSA HCP. If it is also a questions.Catalogs, ROSA classic and OSD are offered.
 	Catalog questions.Catalog
 	// Azure gives the lists for ARO, which is not offered without it.
 	Azure questions.AzureCatalog

@@ -2,10 +2,13 @@ package questions
 
 import "github.com/shiftwiz/shiftwiz/flows/spec"
 
-const on = "true"
+const (
+	on  = "true"
+	off = "false"
+)
 
 func offOrOn(effect string) func(*Interview) []Option {
-	return fixed(Option{Value: "false", Label: "Off", brief: "off"}, Option{Value: on, Label: "On", brief: "on", Note: effect})
+	return fixed(Option{Value: off, Label: "Off", brief: "off"}, Option{Value: on, Label: "On", brief: "on", Note: effect})
 }
 
 func nameQuestion() *Question {
@@ -16,10 +19,18 @@ func nameQuestion() *Question {
 	}
 }
 
-func tagsQuestion(provider string) *Question {
+func tagsQuestion(provider string, when func(*Interview) bool) *Question {
 	return &Question{
-		Key: "tags", Label: "Tags", brief: "tags %s", Advanced: true, set: setTags,
+		Key: "tags", Label: "Tags", brief: "tags %s", Advanced: true, when: when, set: setTags,
 		Help: "For the " + provider + " resources, such as team=payments, env=prod",
+	}
+}
+
+func fipsQuestion(key Key, when func(*Interview) bool) *Question {
+	return &Question{
+		Key: key, Kind: One, Label: "FIPS", brief: "FIPS %s", Advanced: true, when: when, paths: []string{"fips"},
+		options: offOrOn("Only FIPS-validated cryptography; cannot be changed later"),
+		set:     flag(func(s *spec.Spec) **bool { return &s.FIPS }),
 	}
 }
 

@@ -1,0 +1,241 @@
+package questions_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+type offers = questionstest.Offers
+
+const (
+	classic  = "kind=rosa-classic "
+	osd      = "kind=osd "
+	osdCCS   = "kind=osd aws.ccs=true "
+	onePair  = "networkLayout=existing network.subnets=subnet-0a000001,subnet-0b000001 "
+	noPublic = "networkLayout=existing network.subnets=" + threePrivate + " "
+	keyID    = ":123456789012:key/11111111-1111-1111-1111-111111111111"
+)
+
+// onAWS offers every product, and takes its answers as words of key=value.
+func onAWS(t *testing.T, words string, change func(*offers)) *questions.Interview {
+	t.Helper()
+	o := &offers{Catalog: questionstest.New()}
+	if change != nil {
+		change(o)
+	}
+	given := answers{}
+	for word := range strings.FieldsSeq(words) {
+		key, value, _ := strings.Cut(word, "=")
+		given[key] = value
+	}
+	return loaded(t, questions.Setup{OffersAllOnAWS: true, DefaultName: "demo", Answers: given}, o, nil)
+}
+
+func withSets(o *offers) {
+	o.RoleSets = []questions.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "old", Path: "/team/", Version: "4.9"}}
+}
+
+func inGovCloud(o *offers) {
+	o.Account.Region, o.RegionList = "us-gov-west-1", questionstest.Choices("us-gov-east-1", "us-gov-west-1")
+	o.BillingList = questionstest.Choices("111111111111", "222222222222")
+}
+
+func asks(iv *questions.Interview, key string) bool {
+	return slices.ContainsFunc(iv.Questions(), func(q *questions.Question) bool { return string(q.Key) == key })
+}
+
+func notesAt(iv *questions.Interview, key questions.Key) string {
+	page, _ := iv.Find(key)
+	return fmt.Sprint(iv.Notes(page))
+}
+
+func TestWhatEachProductAsks(t *testing.T) {
+	severalBills := func(o *offers) { o.BillingList = questionstest.Choices("111111111111", "222222222222") }
+	for _, tc := range []struct {
+		given, asked, spare string
+		product             spec.Product
+		pages               int
+	}{
+		{"", "aws.billingAccount aws.fips aws.etcdKMSKeyARN aws.kmsKeyARN network.proxy.http", "aws.ccs ingress[0].routeSelector accountRoleSet", spec.ROSAHCP, 7},
+		{classic + "api.visibility=Private", "roles.oidc.type ingress[0].routeSelector aws.kmsKeyARN",
+			"aws.billingAccount aws.etcdKMSKeyARN aws.privateLink ingress[0].replicas ingress[0].namespaceSelector", spec.ROSAClassic, 7},
+		{osd + "api.visibility=Private tags=a=b aws.kmsKeyARN=x network.proxy.http=x " + onePair, "zoneCount network.cidr aws.fips administrator",
+			"tags networkLayout vpc aws.kmsKeyARN network.proxy.http network.proxy.trustBundleFile aws.privateLink roles.accountPrefix", spec.OSD, 5},
+		{osdCCS, "tags networkLayout aws.kmsKeyARN network.proxy.https", "zoneCount aws.privateLink aws.billingAccount roles.oidc.type", spec.OSD, 5},
+		{osdCCS + "api.visibility=Private", "aws.privateLink", "", spec.OSD, 5},
+	} {
+		t.Run(tc.given, func(t *testing.T) {
+			iv := onAWS(t, tc.given, severalBills)
+			for key := range strings.FieldsSeq(tc.asked + " " + tc.spare) {
+				if _, q := iv.Find(questions.Key(key)); q == nil || asks(iv, key) != slices.Contains(strings.Fields(tc.asked), key) {
+					t.Errorf("%s: asked is %t", key, asks(iv, key))
+				}
+			}
+			if iv.Spec().Product != tc.product || len(iv.Pages()) != tc.pages || len(iv.Problems()) > 0 {
+				t.Errorf("%s on %d pages, with:\n%v", iv.Spec().Product, len(iv.Pages()), iv.Problems())
+			}
+		})
+	}
+}
+
+func TestClassicRolesAlone(t *testing.T) {
+	iv := onAWS(t, "", nil)
+	_, q := iv.Find("kind")
+	iv.Answer("kind", iv.Options(q)[3].Value)
+	if s := iv.Spec(); s.Kind != spec.KindRoleConfig || s.Product != spec.ROSAClassic || len(iv.Pages()) != 4 {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestAPlainCatalogOffersOnlyHCP(t *testing.T) {
+	iv := interview(t, answers{"kind": "osd"}, nil)
+	if _, q := iv.Find("kind"); iv.Product() != spec.ROSAHCP || len(iv.Options(q)) != 2 {
+		t.Errorf("%s, of %v", iv.Product(), iv.Options(q))
+	}
+}
+
+func TestListsAreThoseOfTheOffer(t *testing.T) {
+	iv := onAWS(t, osdCCS+"version=4.9.59", nil)
+	if iv.Value("version") != "4.9.59" || iv.Target().AWSAccount == "" {
+		t.Errorf("%s in %+v", iv.Value("version"), iv.Target())
+	}
+	iv.Answer("aws.ccs", "false")
+	if waits, _ := iv.SignIn(); !waits || iv.Target().AWSAccount != "" || len(iv.Wanted()) != 1 {
+		t.Errorf("Red Hat's account has the sign-in of the user's: %+v", iv.Target())
+	}
+}
+
+func TestDefaultsOfClassicAndOSD(t *testing.T) {
+	for _, tc := range []struct{ given, key, want string }{
+		{classic, "pools[0].replicas", "2"},
+		{osd, "pools[0].replicas", "4"},
+		{osdCCS + noPublic, "pools[0].replicas", "3"},
+		{osdCCS + noPublic, "aws.privateLink", "true"},
+		{osdCCS + onePair + "api.visibility=Private", "aws.privateLink", "false"},
+		{osdCCS + onePair + "api.visibility=Private ingress[0].visibility=Public", "ingress[0].visibility", "Public"},
+		{classic + "api.visibility=Private ingress[0].visibility=Public", "ingress[0].visibility", "Private"},
+	} {
+		if iv := onAWS(t, tc.given, nil); iv.Value(questions.Key(tc.key)) != tc.want || len(iv.Problems()) > 0 {
+			t.Errorf("%s: %s is %q, with %v", tc.given, tc.key, iv.Value(questions.Key(tc.key)), iv.Problems())
+		}
+	}
+	iv := onAWS(t, osd, nil)
+	if iv.Answer("zoneCount", "three zones"); iv.Value("pools[0].replicas") != "9" || !spec.On(iv.Spec().Network.MultiAZ) {
+		t.Errorf("got %+v", iv.Spec())
+	}
+}
+
+func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
+	const existing, github = "networkLayout=existing network.subnets=", "identityProvider=github identityProvider.github."
+	const whole = github + "clientID=id identityProvider.github.clientSecretSource=env identityProvider.github.organizations=org "
+	for _, tc := range []struct{ given, key, want string }{
+		{classic + "roles.accountPrefix=a-HCP", "roles.accountPrefix", "ends in -HCP"},
+		{classic + existing + "subnet-0a000001,subnet-0a000002", "network.subnets", "cannot span 2 zones"},
+		{classic + existing + "subnet-0b000001", "network.subnets", "none of them is private"},
+		{osdCCS + existing + threePrivate + ",subnet-0b000001", "network.subnets", "do not pair"},
+		{classic + "ingress[0].routeSelector=a!=b", "ingress[0].routeSelector", "must be equal"},
+		{osd + "pools[0].replicas=3", "pools[0].replicas", "out of range"},
+		{"aws.fips=true", "aws.etcdKMSKeyARN", "is missing"},
+		{"aws.kmsKeyARN=arn:aws:kms:eu-west-1" + keyID, "aws.kmsKeyARN", "is in eu-west-1"},
+		{"network.proxy.http=https://proxy", "network.proxy.http", "has a scheme"},
+		{"network.proxy.https=http://proxy:", "network.proxy.https", "has no port"},
+		{"network.proxy.http=http://proxy network.proxy.http.user=u", "network.proxy.http.password", "is missing"},
+		{"network.proxy.noProxy=.example.org", "network.proxy.noProxy", "no proxy to go round"},
+		{whole + "administrator=true identityProvider.name=cluster-admin", "identityProvider.name", "listed twice"},
+		{whole + "groups.cluster-admins=a/b", "groups.cluster-admins", "not a valid user name"},
+		{whole + github + "organizations=org,org/team", "identityProvider.github.organizations", "exactly one way"},
+		{whole + github + "clientSecret.env=f00dcafe", "identityProvider.github.clientSecret.env", "not the name of a variable"},
+		{whole + github + "clientSecretSource=typed", "identityProvider.github.clientSecret", "is missing"},
+		{whole + github + "clientSecretSource=typed administrator=true", "identityProvider.github.clientSecret", "a draft does not keep it"},
+	} {
+		t.Run(tc.want, func(t *testing.T) {
+			iv := onAWS(t, tc.given, withSets)
+			_, q := iv.Find(questions.Key(tc.key))
+			if p := iv.Problem(q); p == nil || !strings.Contains(p.String(), tc.want) || len(iv.Problems()) != 1 {
+				t.Errorf("%s has %v, of:\n%v", tc.key, p, iv.Problems())
+			}
+		})
+	}
+}
+
+func TestClassicAndOSDOfferTheSubnetsOfOneVPC(t *testing.T) {
+	for _, product := range []string{classic, osdCCS} {
+		iv := onAWS(t, product+onePair+"vpc=vpc-2", nil)
+		if _, q := iv.Find("network.subnets"); len(iv.Options(q)) != 1 || iv.Options(q)[0].Value != "subnet-0c000001" || iv.Value(q.Key) != "" {
+			t.Errorf("%s offers %v, and holds %q", product, iv.Options(q), iv.Value(q.Key))
+		}
+	}
+}
+
+func TestTheNotes(t *testing.T) {
+	for _, tc := range []struct{ given, key, want string }{
+		{classic, "roles.accountPrefix", "10 roles will be made"},
+		{classic, "roles.accountPrefix", "demo-ControlPlane-Role"},
+		{classic + "accountRoleSet=/ManagedOpenShift", "roles.accountPrefix", "6 roles will be made"},
+		{"roles.accountPrefix=ManagedOpenShift", "roles.accountPrefix", "ManagedOpenShift-HCP-ROSA-Worker-Role (borrowed)"},
+		{classic + "roles.accountPrefix=old", "roles.accountPrefix", "filed under /team/"},
+		{classic + "accountRoleSet=/team/old", "roles.accountPrefix", "too old for OpenShift 4.20; mend it with: rosa upgrade account-roles"},
+		{classic + noPublic + "api.visibility=Public", "api.visibility", "A public API needs a public subnet in each zone. You chose none"},
+		{classic + onePair + "api.visibility=Private", "api.visibility", "remove the public subnets"},
+		{osdCCS + noPublic + "aws.privateLink=false", "api.visibility", "even a private API needs a public subnet"},
+		{osd + "ingressProfiles=2 ingress[1].name=edge", "api.visibility", "further profiles wait for: shiftwiz resume demo --kubeconfig"},
+	} {
+		if got := notesAt(onAWS(t, tc.given, withSets), questions.Key(tc.key)); !strings.Contains(got, tc.want) {
+			t.Errorf("%s: no %q in %s", tc.given, tc.want, got)
+		}
+	}
+	quiet := onAWS(t, classic+"version=4.9.59 accountRoleSet=/team/old ingress[0].routeSelector=a=b", withSets)
+	if got := notesAt(quiet, "accountRoleSet") + notesAt(quiet, "api.visibility"); strings.Contains(got, "too old") || strings.Contains(got, "kubeconfig") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestASetOfAccountRolesIsBorrowed(t *testing.T) {
+	fails := func(o *offers) { o.RoleSetsErr = errors.New("403") }
+	for _, tc := range []struct {
+		given        string
+		catalog      func(*offers)
+		prefix, path string
+	}{
+		{"", withSets, "demo", ""},
+		{"accountRoleSet=/ManagedOpenShift roles.accountPrefix=left roles.path=/over/", withSets, "ManagedOpenShift", ""},
+		{"accountRoleSet=/team/old", withSets, "old", "/team/"},
+		{"accountRoleSet=/gone", withSets, "demo", ""},
+		{"", fails, "demo", ""},
+		{"accountRoleSet=/team/old", fails, "old", "/team/"},
+	} {
+		iv := onAWS(t, classic+tc.given, tc.catalog)
+		if got := iv.Spec().Roles; got.AccountPrefix != tc.prefix || got.Path != tc.path || len(iv.Problems()) > 0 {
+			t.Errorf("%s: got %+v, with %v", tc.given, got, iv.Problems())
+		}
+	}
+}
+
+func TestGovCloudIsFIPSAndPrivateWithoutAsking(t *testing.T) {
+	for _, given := range []string{classic, "aws.etcdKMSKeyARN=arn:aws-us-gov:kms:us-gov-west-1" + keyID} {
+		iv := onAWS(t, given+" api.visibility=Public aws.fips=false", inGovCloud)
+		s := iv.Spec()
+		if !spec.On(s.FIPS) || s.API.Visibility != spec.Private || s.IngressVisibility() != spec.Private || len(iv.Problems()) > 0 {
+			t.Errorf("got %+v, with %v", s, iv.Problems())
+		}
+		if asks(iv, "aws.billingAccount") || asks(iv, "aws.fips") || asks(iv, "api.visibility") {
+			t.Error("a question has only one answer")
+		}
+	}
+	if ps := onAWS(t, "", inGovCloud).Problems(); len(ps) != 1 || ps[0].Path != "aws.etcdKMSKeyARN" {
+		t.Errorf("got %v", ps)
+	}
+}
+
+func TestFIPSThatWasChosenForARODoesNotCount(t *testing.T) {
+	if s := onAWS(t, "fips=true", nil).Spec(); s.FIPS != nil {
+		t.Errorf("got %+v", s)
+	}
+}

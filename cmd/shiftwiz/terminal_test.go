@@ -131,7 +131,8 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 	term.press(enter+up+up+enter, "Ingress profile default", "takes only a visibility")
 	term.press(down+enter, "default +Private", "> Continue")
 	term.press(enter, "Worker nodes", `m5\.xlarge`)
-	term.press(enter+enter+enter, "Press enter to create payments", "Unmanaged")
+	term.press(enter+enter+enter, "┃ Administrator", "> Yes")
+	term.press(down+enter+enter, "Press enter to create payments", "Unmanaged", "no administrator")
 	term.press(enter, "payments: ready in SANDBOX account 123456789012, ap-northeast-1", "Console +https://", "API +https://")
 	term.exits(exitDone)
 
@@ -153,7 +154,7 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 	// The install takes 15 s at this speed, and the kill comes with its first log line.
 	term := start(t, isolated(home, "40"), "demo")
 	term.press("", "What do you want to create")
-	term.press(strings.Repeat(enter, 14), "Creating demo", "installing", "Creating the hosted control plane")
+	term.press(strings.Repeat(enter, 17), "Creating demo", "installing", "Creating the hosted control plane")
 	if err := term.command.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}

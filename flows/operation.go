@@ -31,7 +31,7 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	}
 	if journal.Run().Seq != p.seq {
 		err = &Conflict{fmt.Sprintf("another shiftwiz changed %s in the meantime; try again", p.begin.Name)}
-	} else {
+	} else if err = r.saveSecrets(p); err == nil {
 		err = journal.Append(state.Record{Begin: &p.begin})
 	}
 	if err != nil {
@@ -44,6 +44,26 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	return &Operation{runner: r, preview: p, journal: journal}, nil
 }
 
+func (r *Runner) saveSecrets(p *Preview) error {
+	for name, secret := range p.secrets {
+		if _, err := r.Home.SaveSecret(p.begin.Name, name, secret); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *Operation) apply(ctx context.Context, events *provision.Stream) error {
+	p := o.preview
+	err := p.engine.Apply(ctx, p.plan, o.journal, events)
+	for _, name := range p.spent {
+		if err == nil {
+			err = o.runner.Home.DropSecret(p.begin.Name, name)
+		}
+	}
+	return err
+}
+
 // Run does the work, closes the stream, and returns the status that the run is left in.
 func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	defer events.Close()
@@ -52,11 +72,11 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	for i, step := range begin.Steps {
 		steps[i] = provision.Step{ID: step.ID, Group: step.Group, State: provision.StepPending}
 	}
-	events.Emit(provision.Event{Type: provision.Started, Name: begin.Name, Operation: begin.Operation, Target: &begin.Target, Steps: steps})
+	events.Emit(provision.Event{Type: provision.Started, Name: begin.Name, Product: begin.Product, Operation: begin.Operation, Target: &begin.Target, Steps: steps})
 
 	var err error
 	if begin.Operation == state.Apply {
-		err = o.preview.engine.Apply(ctx, o.preview.plan, o.journal, events)
+		err = o.apply(ctx, events)
 	} else if err = o.preview.engine.Destroy(ctx, o.journal, events); err == nil {
 		err = o.runner.Home.DropSecrets(begin.Name)
 	}
@@ -104,7 +124,7 @@ func conclude(begin state.Begin, err error) state.End {
 		end.Next.Command = "shiftwiz destroy " + begin.Name
 	case asked && onlyWaiting:
 		end.Phase = state.PhaseWaiting
-		end.Next.Command += " " + question.Flags
+		end.Next.Command = strings.TrimSpace(end.Next.Command + " " + question.Flags)
 	case provision.Is(err, provision.SignIn), errors.Is(err, provision.ErrAccepted):
 		end.Phase = state.PhaseWaiting
 	case errors.Is(err, ErrInterrupted):

@@ -45,9 +45,11 @@ type Preview struct {
 
 	begin state.Begin
 	// seq is how long the journal was when all this was worked out.
-	seq    int
-	engine *provision.Engine
-	plan   *provision.Plan
+	seq     int
+	engine  *provision.Engine
+	plan    *provision.Plan
+	secrets map[string]state.Secret
+	spent   []string
 }
 
 // Problems are those of all checks. With any, nothing may be applied.

@@ -110,6 +110,10 @@ type Findings struct {
 	Graph *provision.Graph
 	// Headroom, if set, checks that the account has the room, or the caller the rights, for what the plan would make.
 	Headroom func(*provision.Plan) Check
+	// Secrets go to the run's files of those names before anything is written to a cloud.
+	// Spent names the files to remove once the run is ready.
+	Secrets map[string]state.Secret
+	Spent   []string
 }
 
 // Unreachable is the finding of a product that could not get at its services.

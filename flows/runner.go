@@ -148,7 +148,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	resolved, _ := json.Marshal(found.Resolved)
 	found.Target.Sandbox = r.Sandbox
 	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{},
-		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq,
+		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent,
 		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
@@ -166,6 +166,10 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 		switch f.Path {
 		case "region":
 			key, fix = "region", "put the region back, or choose another name"
+		case "awsAccount", "awsEndpoint":
+			if run.Target.AWSAccount == "" || p.Target.AWSAccount == "" {
+				key, fix = "aws.ccs", "put it back, or choose another name"
+			}
 		case "azureSubscription":
 			key, fix = "azure.subscription", "put the subscription back, or choose another name"
 		}

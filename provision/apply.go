@@ -180,6 +180,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 		return nil, errors.New("the service does not have it, though it should by now")
 	}
 	t.show(StepRunning, "")
+	t.acted = false
 	if t.node.Handle != nil {
 		// The earlier resource is gone, and its client token would only bring back its record.
 		t.node.Generation++

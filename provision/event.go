@@ -56,6 +56,8 @@ type Event struct {
 	Name      string          `json:"name,omitzero"`
 	Operation state.Operation `json:"operation,omitzero"`
 	Target    *state.Target   `json:"target,omitzero"`
+	// Product is set on Started.
+	Product string `json:"product,omitzero"`
 	// Steps, on Started, are all of them, pending, with groups in the order to show them.
 	Steps []Step `json:"steps,omitempty"`
 	// Step is set on StepChanged.
@@ -79,6 +81,15 @@ type Outputs struct {
 	Ingress map[string]IngressOutput `json:"ingress,omitempty"`
 	// DNSRecords are those that the cluster needs in the user's own zones.
 	DNSRecords []DNSRecord `json:"dnsRecords,omitempty"`
+	// IdentityProviders are the ways to log in, by name.
+	IdentityProviders map[string]ProviderOutput `json:"identityProviders,omitempty"`
+}
+
+// ProviderOutput is one identity provider.
+type ProviderOutput struct {
+	Type string `json:"type"`
+	// CallbackURL is what an OAuth provider's application must be registered with.
+	CallbackURL string `json:"callbackURL,omitzero"`
 }
 
 // DNSRecord is one record set.

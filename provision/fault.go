@@ -2,8 +2,10 @@ package provision
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -76,6 +78,16 @@ func (f *Failure) Error() string { return f.Reason }
 type Question struct{ Reason, Flags string }
 
 func (q *Question) Error() string { return Printable(q.Reason) }
+
+// AdoptNone is the answer to WhichIsOurs that none is.
+const AdoptNone = "none"
+
+// WhichIsOurs asks about the Nameless resources that a create, whose reply was lost, may have made.
+func WhichIsOurs(sent time.Time, candidates []string) *Question {
+	return &Question{Flags: "--adopt " + AdoptNone, Reason: fmt.Sprintf(
+		"the reply to a create sent at %s was lost, and any of these may be this run's: %s; resume with --adopt and its id, or with --adopt none to leave them all alone",
+		sent.UTC().Format("15:04:05 UTC"), strings.Join(candidates, ", "))}
+}
 
 func isQuestion(err error) bool {
 	_, asked := errors.AsType[*Question](err)

@@ -73,6 +73,15 @@ func (h Home) Secret(run, name string) (Secret, error) {
 	return NewSecret(string(text)), nil
 }
 
+// DropSecret removes one, if it is there.
+func (h Home) DropSecret(run, name string) error {
+	path, err := h.secretPath(run, name)
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(path)
+}
+
 // DropSecrets removes all of a run's secrets.
 func (h Home) DropSecrets(run string) error {
 	path, err := h.secretPath(run, "all")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -18,11 +19,11 @@ import (
 func (a *app) credentialsCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "credentials NAME",
-		Short:   "Print an ARO cluster's kubeadmin password, or write a kubeconfig",
+		Short:   "Print how to log in to a cluster, with the passwords that were made for it",
 		Example: "  shiftwiz credentials payments\n  shiftwiz credentials payments --kubeconfig payments.kubeconfig",
 		Args:    cobra.ExactArgs(1),
 	}
-	path := c.Flags().String("kubeconfig", "", "write the administrator's kubeconfig to this new file, or - for standard output")
+	path := c.Flags().String("kubeconfig", "", "on ARO, write the administrator's kubeconfig to this new file, or - for standard output")
 	force := c.Flags().Bool("force", false, "replace that file if it exists")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		s, status, err := a.find(args[0])
@@ -31,14 +32,14 @@ func (a *app) credentialsCommand() *cobra.Command {
 			return err
 		case status.Outputs.ClusterID == "":
 			return usageError(fmt.Sprintf("%s has no cluster; see where it stands with: %s", status.Name, s.Suggest("shiftwiz status "+status.Name)))
-		case product != spec.ARO:
-			return usageError(fmt.Sprintf("%s hands out no credentials; make an administrator with: rosa create admin -c %s", product.Title(), status.Name))
+		case product != spec.ARO && *path != "":
+			return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s", product.Title(), s.Suggest("shiftwiz credentials "+status.Name)))
 		}
 		run, err := s.Home.Read(status.Name)
 		if err == nil && *path != "" {
 			err = a.writeKubeconfig(c.Context(), s, run, *path, *force)
 		} else if err == nil {
-			err = a.printAdmin(c.Context(), s, run, status)
+			err = a.printLogins(c.Context(), s, run, status)
 		}
 		if provision.Is(err, provision.SignIn) {
 			fmt.Fprintln(os.Stderr, err)
@@ -49,28 +50,87 @@ func (a *app) credentialsCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) printAdmin(ctx context.Context, s site, run *state.Run, status flows.Status) error {
-	admin, err := s.aro.Admin(ctx, run)
-	if err != nil {
-		return err
+// login is one user of `credentials`.
+type login struct {
+	Username string   `json:"username"`
+	Password string   `json:"password"`
+	Provider string   `json:"provider,omitzero"`
+	Groups   []string `json:"groups,omitempty"`
+}
+
+func (s site) logins(ctx context.Context, run *state.Run) ([]login, error) {
+	if spec.Product(run.Product) == spec.ARO {
+		admin, err := s.aro.Admin(ctx, run)
+		return []login{{Username: admin.Username, Password: admin.Password.Reveal()}}, err
 	}
+	made, err := rosa.Logins(s.Home, run)
+	logins := make([]login, len(made))
+	for i, l := range made {
+		logins[i] = login{l.User, l.Password.Reveal(), l.Provider, l.Groups}
+	}
+	return logins, err
+}
+
+func (a *app) printLogins(ctx context.Context, s site, run *state.Run, status flows.Status) error {
+	logins, err := s.logins(ctx, run)
 	out := status.Outputs
-	if a.json() {
+	switch {
+	case err != nil:
+		return err
+	case len(logins) == 0:
+		return usageError(noLogins(s, status))
+	case a.json():
 		return printJSON(struct {
-			Username   string `json:"username"`
-			Password   string `json:"password"`
-			APIURL     string `json:"apiURL"`
-			ConsoleURL string `json:"consoleURL"`
-		}{admin.Username, admin.Password.Reveal(), out.APIURL, out.ConsoleURL})
-	}
-	if s.Sandbox {
+			login
+			APIURL     string  `json:"apiURL"`
+			ConsoleURL string  `json:"consoleURL"`
+			Users      []login `json:"users"`
+		}{logins[0], out.APIURL, out.ConsoleURL, logins})
+	case s.Sandbox:
 		fmt.Fprintln(os.Stderr, "This cluster is in the SANDBOX.")
 	}
-	// The login line leaves the password out, so that it stays out of a shell's history.
-	fmt.Printf("Username  %s\nPassword  %s\nConsole   %s\nLog in    oc login %s --username %s\n",
-		admin.Username, provision.Printable(admin.Password.Reveal()), out.ConsoleURL, shellQuote(out.APIURL), shellQuote(admin.Username))
+	for i, l := range logins {
+		if i > 0 {
+			fmt.Println()
+		}
+		// The login line leaves the password out, so that it stays out of a shell's history.
+		fmt.Printf("Username  %s\nPassword  %s\nConsole   %s\nLog in    oc login %s --username %s\n",
+			l.Username, provision.Printable(l.Password), out.ConsoleURL, shellQuote(out.APIURL), shellQuote(l.Username))
+	}
 	return nil
 }
+
+func noLogins(s site, status flows.Status) string {
+	switch {
+	case len(status.Outputs.IdentityProviders) > 0:
+		return fmt.Sprintf("shiftwiz has no password for %s; log in with your own through: oc login %s --web", status.Name, shellQuote(status.Outputs.APIURL))
+	case status.Phase != state.PhaseReady:
+		return fmt.Sprintf("%s has no identity provider yet; see where it stands with: %s", status.Name, s.Suggest("shiftwiz status "+status.Name))
+	default:
+		return spec.Product(status.Product).Title() + " hands out no credentials; " + addAnAdministrator
+	}
+}
+
+func (s site) sayHowToLogIn(status flows.Status) {
+	if status.Outputs.ClusterID == "" {
+		return
+	}
+	var made []rosa.Login
+	if run, err := s.Home.Read(status.Name); err == nil {
+		// What cannot be read, `credentials` reports.
+		made, _ = rosa.Logins(s.Home, run)
+	}
+	switch {
+	case len(made) > 0 || spec.Product(status.Product) == spec.ARO:
+		fmt.Fprintln(os.Stderr, "To log in:", s.Suggest("shiftwiz credentials "+status.Name))
+	case len(status.Outputs.IdentityProviders) > 0:
+		fmt.Fprintln(os.Stderr, "To log in: oc login", shellQuote(status.Outputs.APIURL), "--web")
+	default:
+		fmt.Fprintln(os.Stderr, "The spec has no way to log in;", addAnAdministrator+".")
+	}
+}
+
+const addAnAdministrator = "for an administrator, add an htpasswd user under identityProviders and groups, and apply the spec"
 
 func (a *app) writeKubeconfig(ctx context.Context, s site, run *state.Run, path string, force bool) error {
 	kubeconfig, err := s.aro.Kubeconfig(ctx, run)

@@ -100,6 +100,7 @@ func (a *app) sumUp(s site, status flows.Status) error {
 	}
 	plain.Next(os.Stderr, status)
 	if !a.json() && status.Phase == state.PhaseReady {
+		s.sayHowToLogIn(status)
 		fmt.Fprintln(os.Stderr, "To remove it:", s.Suggest("shiftwiz destroy "+status.Name))
 	}
 	return exitFor(status)

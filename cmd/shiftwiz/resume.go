@@ -22,7 +22,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	o.register(c)
 	kubeconfig := kubeconfigFlag(c)
-	adopt := c.Flags().String("adopt", "", "after a lost reply, the id of the managed OIDC config that is this run's, or none")
+	adopt := c.Flags().String("adopt", "", "after a lost reply, the id of the managed OIDC config or access key that is this run's, or none")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		find := a.onlyUnfinished
 		if len(args) == 1 {

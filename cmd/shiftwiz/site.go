@@ -37,7 +37,7 @@ func (a *app) runsHome(inSandbox bool) state.Home {
 
 func (a *app) site(inSandbox bool) site {
 	rosaClouds := func() (rosa.Clouds, error) {
-		return rosa.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient()}, nil
+		return rosa.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient(), GovOCM: ocm.AmbientGov()}, nil
 	}
 	aroClouds := func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		return aro.Clouds{Azure: azure.Ambient(string(cloud))}, nil
@@ -49,7 +49,7 @@ func (a *app) site(inSandbox bool) site {
 	s := site{rosa: rosa.New(rosaClouds, a.log), aro: aro.New(aroClouds, a.log)}
 	s.Runner = &flows.Runner{
 		Home: a.runsHome(inSandbox), Sandbox: inSandbox, Timing: provision.DefaultTiming(),
-		Product: flows.Products{spec.ROSAHCP: s.rosa, spec.ARO: s.aro},
+		Product: flows.Products{spec.ROSAHCP: s.rosa, spec.ROSAClassic: s.rosa, spec.OSD: s.rosa, spec.ARO: s.aro},
 		Suggest: func(command string) string { return a.suggest(command, inSandbox) },
 	}
 	return s

@@ -50,6 +50,8 @@ func (s standIns) rosa() (rosa.Clouds, error) {
 		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, c.Transport()),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: c.Transport()},
+		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken}, ClientID: ocm.GovClientID,
+			Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: c.Transport()},
 		Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()},
 	}, nil
 }

@@ -87,7 +87,7 @@ func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 	return check
 }
 
-// Add puts in a node for each further profile, and for the default one if it has, or has had, settings.
+// Add puts in a node for each further profile, and for ARO's default one if it has, or has had, settings.
 // They go with the cluster's node. It gives the further ones by name.
 func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, cluster func(*provision.Needs) kube.Cluster) map[string]provision.Ref[kube.IngressOut] {
 	refs := map[string]provision.Ref[kube.IngressOut]{}
@@ -102,7 +102,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 				return kube.IngressIn{Cluster: cluster(n), Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility),
 					OnAWS: s.Product != spec.ARO, Settings: settings}
 			})
-		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() || old.Live() && old.Kind == standard.Name() {
+		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() && s.Product == spec.ARO || old.Live() && old.Kind == standard.Name() {
 			provision.Add(g, node, standard, func(n *provision.Needs) kube.DefaultIngressIn {
 				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: settings}
 			})

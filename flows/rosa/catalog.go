@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -16,11 +17,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Catalog gives the wizard its lists.
+// Catalog gives the wizard the lists of ROSA HCP. It is also a questions.Catalogs.
 func (p *Product) Catalog(home state.Home) (questions.Catalog, error) {
-	services, err := p.open()
-	c := &catalog{product: p, home: home}
-	c.signedIn.Store(services)
+	opened, err := p.open()
+	c := &catalog{product: p, home: home, offer: spec.Spec{Product: spec.ROSAHCP}, signedIn: &atomic.Pointer[services]{}}
+	c.signedIn.Store(opened)
 	return c, err
 }
 
@@ -28,10 +29,29 @@ type catalog struct {
 	product *Product
 	home    state.Home
 	// signedIn are the services of the latest sign-in.
-	signedIn atomic.Pointer[services]
+	signedIn *atomic.Pointer[services]
+	// offer has only what tells the products apart.
+	offer spec.Spec
 }
 
-func (c *catalog) ocm() *ocm.Client { return c.signedIn.Load().ocm }
+func (c *catalog) For(offer questions.Offer) questions.OfferCatalog {
+	other := *c
+	other.offer = spec.Spec{Product: offer.Product, AWS: spec.AWS{CCS: &offer.CCS}}
+	return &other
+}
+
+// region is the one that the AWS configuration prefers. Before the user has chosen, only it can tell of GovCloud.
+func (c *catalog) region() string {
+	if region := c.signedIn.Load().AWS.Region(); c.offer.OwnAccount() || !spec.GovCloud(region) {
+		return region
+	}
+	return ""
+}
+
+func (c *catalog) ocm() *ocm.Client {
+	_, client := c.signedIn.Load().ocmIn(c.region())
+	return client.For(offering(c.offer))
+}
 
 func (c *catalog) aws(region string) *aws.Client {
 	return c.signedIn.Load().AWS.In(region, c.product.log)
@@ -54,17 +74,20 @@ func converted[From, To any](items []From, convert func(From) To) []To {
 func plainChoice(value string) questions.Choice { return questions.Choice{Value: value} }
 
 func (c *catalog) SignIn(ctx context.Context) (questions.Account, error) {
-	s, err := c.product.session(flows.Request{})
+	services, err := c.product.open()
 	if err != nil {
 		return questions.Account{}, err
 	}
-	c.signedIn.Store(s.services)
-	found := s.signIn(provision.Later(ctx, s.aws.Identity), provision.Later(ctx, s.ocm.Account))
+	c.signedIn.Store(services)
+	req := flows.Request{Typed: c.offer, Run: &state.Run{}}
+	req.Typed.Region = c.region()
+	s := services.session(req)
+	found := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
 	if rejection := (flows.Preview{Checks: found.Checks}).Rejection(); rejection != nil {
 		c.product.forget()
 		return questions.Account{}, rejection
 	}
-	return questions.Account{AWSAccount: s.identity.Account, User: s.account.User, Region: s.AWS.Region()}, nil
+	return questions.Account{AWSAccount: s.identity.Account, User: s.account.User, Region: req.Typed.Region}, nil
 }
 
 func (c *catalog) Regions(ctx context.Context) ([]questions.Choice, error) {
@@ -76,17 +99,24 @@ func (c *catalog) Versions(ctx context.Context) ([]questions.Choice, error) {
 }
 
 func (c *catalog) MachineTypes(ctx context.Context, region string) ([]questions.Choice, error) {
+	show := func(m ocm.MachineType) questions.Choice {
+		return questions.Choice{Value: m.ID, Note: fmt.Sprintf("%d vCPU, %d GiB", m.CPUs, m.MemoryGiB)}
+	}
+	if !c.offer.OwnAccount() {
+		return listed(ctx, c.ocm().MachineTypes, show)
+	}
 	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
 		return c.aws(region).Offerings(ctx, nil)
 	})
-	choices, err := listed(ctx, c.ocm().MachineTypes, func(m ocm.MachineType) questions.Choice {
-		return questions.Choice{Value: m.ID, Note: fmt.Sprintf("%d vCPU, %d GiB", m.CPUs, m.MemoryGiB)}
-	})
+	choices, err := listed(ctx, c.ocm().MachineTypes, show)
 	offered, offeredErr := offerings()
 	return slices.DeleteFunc(choices, func(m questions.Choice) bool { return offered[m.Value] == nil }), errors.Join(err, offeredErr)
 }
 
 func (c *catalog) BillingAccounts(ctx context.Context) ([]questions.Choice, error) {
+	if c.offer.Product != spec.ROSAHCP || spec.GovCloud(c.region()) {
+		return nil, nil
+	}
 	return listed(ctx, func(ctx context.Context) ([]string, error) {
 		account, err := c.ocm().Account(ctx)
 		if err != nil {
@@ -97,6 +127,9 @@ func (c *catalog) BillingAccounts(ctx context.Context) ([]questions.Choice, erro
 }
 
 func (c *catalog) VPCs(ctx context.Context, region string) ([]questions.VPC, error) {
+	if !c.offer.OwnAccount() {
+		return nil, nil
+	}
 	return listed(ctx, c.aws(region).Networks, func(n aws.Network) questions.VPC {
 		return questions.VPC{ID: n.ID, Name: n.Name, CIDR: n.CIDR,
 			Subnets: converted(n.Subnets, func(s aws.NetworkSubnet) questions.Subnet {
@@ -107,7 +140,40 @@ func (c *catalog) VPCs(ctx context.Context, region string) ([]questions.VPC, err
 }
 
 func (c *catalog) Operators(ctx context.Context) ([]spec.Operator, error) {
+	if c.offer.Product == spec.OSD {
+		return nil, nil
+	}
 	return listed(ctx, c.ocm().Operators, func(o ocm.Operator) spec.Operator { return spec.Operator{Namespace: o.Namespace, Name: o.Name} })
+}
+
+func (c *catalog) AccountRoles(ctx context.Context) ([]questions.AccountRoles, error) {
+	product, client := c.offer.Product, c.aws("")
+	if product == spec.OSD {
+		return nil, nil
+	}
+	names, err := provision.Read(ctx, client.RoleNames)
+	slices.Sort(names)
+	suffix, _ := product.RoleName(spec.Installer, "")
+	var sets []questions.AccountRoles
+	for _, installer := range names {
+		prefix, ok := strings.CutSuffix(installer, suffix)
+		if !ok || slices.ContainsFunc(product.AccountRoles(), func(role spec.AccountRole) bool {
+			name, _ := product.RoleName(role, prefix)
+			return !slices.Contains(names, name)
+		}) {
+			continue
+		}
+		found, err := provision.Read(ctx, func(ctx context.Context) (*aws.FoundRole, error) { return client.FindRole(ctx, installer) })
+		switch {
+		case err != nil:
+			return nil, err
+		case found != nil && product == spec.ROSAClassic:
+			sets = append(sets, questions.AccountRoles{Prefix: prefix, Path: found.Path, Version: found.Version})
+		case found != nil:
+			sets = append(sets, questions.AccountRoles{Prefix: prefix, Path: found.Path})
+		}
+	}
+	return sets, err
 }
 
 func (c *catalog) RoleConfigs(context.Context) ([]questions.Choice, error) {
@@ -119,7 +185,7 @@ func (c *catalog) RoleConfigs(context.Context) ([]questions.Choice, error) {
 		if err != nil || !run.Ended(state.PhaseReady) {
 			continue
 		}
-		if _, resolved, err := flows.StoredSpecs(run); err == nil && resolved.Kind == spec.KindRoleConfig {
+		if _, resolved, err := flows.StoredSpecs(run); err == nil && resolved.Kind == spec.KindRoleConfig && resolved.Product == c.offer.Product {
 			choices = append(choices, questions.Choice{Value: name, Note: fmt.Sprintf("%s OIDC, account %s", resolved.Roles.OIDC.Type, run.Target.AWSAccount)})
 		}
 	}

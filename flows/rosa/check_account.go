@@ -7,12 +7,16 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
 
 // billingCheck, like the other checks of its shape, starts its reads and returns the part that judges them.
 func (f *preflight) billingCheck(ctx context.Context) func() flows.Check {
+	if f.spec.Product != spec.ROSAHCP || spec.GovCloud(f.spec.Region) {
+		return func() flows.Check { return flows.Check{} }
+	}
 	check := flows.Check{Name: "Billing account"}
 	if f.established {
 		return func() flows.Check { return check }
@@ -63,6 +67,9 @@ func (f *preflight) accountCheck(ctx context.Context) func() flows.Check {
 
 // missingOCMRole gives the ARN of the OCM role to make, or to finish making, or is empty.
 func (f *preflight) missingOCMRole(ctx context.Context) (string, error) {
+	if f.Typed.Product == spec.OSD {
+		return "", nil
+	}
 	linked, err := f.ocm.LinkedRoles(ctx, f.account.Organization)
 	if err != nil {
 		return "", err

@@ -17,14 +17,22 @@ import (
 )
 
 // networkCheck settles the zones, from the subnets or from the region, and sees that the workers fit there.
-func (f *preflight) networkCheck(ctx context.Context) func() flows.Check {
+func (f *preflight) networkCheck(ctx context.Context, machines func() ([]ocm.MachineType, error)) func() flows.Check {
+	if !f.spec.OwnAccount() {
+		return func() flows.Check {
+			check := flows.Check{Name: "Machines"}
+			if known, err := machines(); !check.Fail("list the instance types", err) {
+				f.checkMachines(&check, known, nil)
+			}
+			return check
+		}
+	}
 	var types []string
 	for _, pool := range f.spec.WithDefaults().Pools {
 		types = append(types, pool.MachineType)
 	}
-	machines := provision.Later(ctx, f.ocm.MachineTypes)
 	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
-		return f.aws.Offerings(ctx, slices.Compact(slices.Sorted(slices.Values(types))))
+		return f.aws.Offerings(ctx, slices.Compact(sorted(types)))
 	})
 	var place func(*flows.Check, map[string][]string)
 	if len(f.spec.Network.Subnets) > 0 {
@@ -62,7 +70,7 @@ func (f *preflight) placeInZones(check *flows.Check, all []string, offered map[s
 		}
 	}
 	if len(n.Zones) > 0 {
-		n.Zones = slices.Sorted(slices.Values(n.Zones))
+		n.Zones = sorted(n.Zones)
 		return
 	}
 	count := n.ZoneCount()
@@ -84,7 +92,7 @@ func (f *preflight) placeInZones(check *flows.Check, all []string, offered map[s
 		return lacking
 	}
 	best := slices.SortedStableFunc(slices.Values(all), func(a, b string) int { return cmp.Compare(drawbacks(a), drawbacks(b)) })
-	n.Zones = slices.Sorted(slices.Values(best[:count]))
+	n.Zones = sorted(best[:count])
 }
 
 func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, networks []aws.Network) {
@@ -109,7 +117,7 @@ func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, netw
 	n.CIDR = cmp.Or(n.CIDR, vpc.CIDR)
 	f.checkSubnets(check, subnets)
 	zones := slices.Sorted(maps.Keys(f.privateSubnets))
-	if len(n.Zones) > 0 && !slices.Equal(slices.Sorted(slices.Values(n.Zones)), zones) {
+	if len(n.Zones) > 0 && !slices.Equal(sorted(n.Zones), zones) {
 		check.Problems.Add("network.zones", "the private subnets are in "+cmp.Or(strings.Join(zones, ", "), "no zone"), "remove this key")
 	}
 	n.Zones = zones
@@ -130,7 +138,7 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 	const key = "network.subnets"
 	f.privateSubnets = map[string]string{}
 	machines, _ := netip.ParsePrefix(f.spec.Network.CIDR)
-	var public, cutOff []string
+	var public, publicZones, cutOff []string
 	for i, subnet := range subnets {
 		at := fmt.Sprintf("%s[%d]", key, i)
 		if own, _ := netip.ParsePrefix(subnet.CIDR); !machines.Contains(own.Addr()) || own.Bits() < machines.Bits() {
@@ -138,7 +146,7 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 		}
 		switch other := f.privateSubnets[subnet.Zone]; {
 		case subnet.Public:
-			public = append(public, subnet.ID)
+			public, publicZones = append(public, subnet.ID), append(publicZones, subnet.Zone)
 		case other != "":
 			check.Problems.Add(at, fmt.Sprintf("%s and %s are both private, in %s", other, subnet.ID, subnet.Zone), "keep one private subnet to a zone")
 		default:
@@ -147,7 +155,7 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 			}
 		}
 	}
-	if len(cutOff) > 0 {
+	if len(cutOff) > 0 && !f.spec.Network.Proxy.Forwards() {
 		check.Warning = "no default route leads out of " + strings.Join(cutOff, ", ") + "; the install fails if workers cannot reach the internet"
 	}
 	if len(f.privateSubnets) == 0 {
@@ -156,10 +164,20 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 	switch choice := publicChoice(f.spec.WithDefaults()); {
 	case f.established:
 	case choice != "" && len(public) == 0:
-		check.Problems.Add(key, choice+" needs a public subnet, and none of these is", "add one, or make both the API and the ingress Private")
+		check.Problems.Add(key, choice+" needs a public subnet, and none of these is", "add one, or "+toGoPrivate(f.spec.Product))
 	case choice == "" && len(public) > 0:
 		check.Problems.Add(key, "a cluster whose API and ingress are both private takes no public subnet", "remove "+strings.Join(public, ", "))
+	case choice != "" && f.spec.Product != spec.ROSAHCP && !slices.Equal(sorted(publicZones), slices.Sorted(maps.Keys(f.privateSubnets))):
+		check.Problems.Add(key, fmt.Sprintf("%s needs one public subnet beside each private one, and the public ones are in %s", choice, strings.Join(publicZones, ", ")),
+			"give one of each sort in each zone")
 	}
+}
+
+func toGoPrivate(product spec.Product) string {
+	if product == spec.OSD {
+		return "make the API Private and set aws.privateLink"
+	}
+	return "make both the API and the ingress Private"
 }
 
 // publicChoice names what in a resolved spec needs a public subnet, or is empty.
@@ -169,6 +187,8 @@ func publicChoice(s spec.Spec) string {
 		return "a public API"
 	case s.IngressVisibility() == spec.Public:
 		return "a public ingress"
+	case !s.PrivateLinked():
+		return "a cluster without PrivateLink"
 	default:
 		return ""
 	}
@@ -185,7 +205,7 @@ func (f *preflight) checkMachines(check *flows.Check, known []ocm.MachineType, o
 		switch running := func(p spec.Pool) bool { return p.Name == pool.Name && p.MachineType == pool.MachineType }; {
 		case f.established && slices.ContainsFunc(f.Before.Resolved.Pools, running):
 		case !slices.Contains(ids, pool.MachineType):
-			check.Problems.Add(key, "ROSA does not offer "+pool.MachineType, "did you mean "+spec.Nearest(pool.MachineType, ids)+"?")
+			check.Problems.Add(key, service(f.spec)+" does not offer "+pool.MachineType+f.inRedHats(), "did you mean "+spec.Nearest(pool.MachineType, ids)+"?")
 		case len(lacking) > 0 && !slices.ContainsFunc(check.Problems, func(p spec.Problem) bool { return strings.HasPrefix(p.Path, "network.zones") }):
 			check.Problems.Add(key, fmt.Sprintf("AWS has no %s in %s", pool.MachineType, strings.Join(lacking, ", ")), "choose another type or other zones")
 		}
@@ -197,5 +217,5 @@ func poolZones(pool spec.Pool, n spec.Network) []string {
 	if len(pool.Zones) == 0 {
 		return slices.Clone(n.Zones)
 	}
-	return slices.Sorted(slices.Values(pool.Zones))
+	return sorted(pool.Zones)
 }

@@ -64,7 +64,7 @@ func (f *preflight) quotaCheck(ctx context.Context) func(*provision.Plan) flows.
 				unread = append(unread, q.what)
 				check.Warning = fmt.Sprintf("could not check %s: %v", strings.Join(unread, ", "), err)
 			case limit < q.minimum:
-				check.Problems.Add("", fmt.Sprintf("the quota for %s is %.0f, and ROSA needs %.0f", q.what, limit, q.minimum), raise)
+				check.Problems.Add("", fmt.Sprintf("the quota for %s is %.0f, and %s needs %.0f", q.what, limit, service(f.spec), q.minimum), raise)
 			case needed > 0 && float64(used+needed) > limit:
 				check.Problems.Add("", fmt.Sprintf("%d of the quota of %.0f %s are in use, and this needs %d more", used, limit, q.what, needed),
 					raise+", or give network.subnets of an existing VPC")

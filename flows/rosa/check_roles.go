@@ -12,11 +12,20 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// checkRoles reads the service's policies and operators, and follows a ref.
+// rolesCheck starts to read the service's policies and operators.
+func (f *preflight) rolesCheck(ctx context.Context) func() flows.Check {
+	if f.spec.Product == spec.OSD {
+		return func() flows.Check { return flows.Check{} }
+	}
+	policies, operators := provision.Later(ctx, f.ocm.Policies), provision.Later(ctx, f.ocm.Operators)
+	return func() flows.Check { return f.checkRoles(ctx, policies, operators) }
+}
+
 func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]ocm.Policy, error), operators func() ([]ocm.Operator, error)) flows.Check {
 	check := flows.Check{Name: "Roles"}
 	var err error
@@ -36,7 +45,28 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 	if f.existing = f.spec.Roles.Existing; f.spec.Roles.Ref != "" {
 		f.existing = f.followRef(&check)
 	}
+	if f.spec.Roles.MadeHere() {
+		f.checkIssuer(ctx, &check)
+		if f.spec.Product == spec.ROSAClassic {
+			f.findAccountRoles(ctx, &check)
+		}
+	}
 	return check
+}
+
+// checkIssuer lets the run's operator roles come to trust another issuer only if theirs is gone.
+// Otherwise a cluster may be using them.
+func (f *preflight) checkIssuer(ctx context.Context, check *flows.Check) {
+	const key = "roles.oidc"
+	before, now := f.Before.Resolved.Roles.OIDC, f.spec.WithDefaults().Roles.OIDC
+	hasRoles := slices.ContainsFunc(f.Run.LiveNodes(), func(n state.Node) bool { return n.Group == operatorRolesGroup && n.Deletable() && n.Handle != nil })
+	if id := outputs(f.Run).OIDCID; hasRoles && id != "" && (before != now || f.Run.Nodes[managedConfigNode].Live()) {
+		exists, err := provision.Read(ctx, func(ctx context.Context) (bool, error) { return f.ocm.HasOIDCConfig(ctx, id) })
+		f.configGone = !check.Fail("read the OIDC config", err) && !exists
+		if same := now.ID == id || now.ID == before.ID && (now.ID != "" || now.Type == before.Type); exists && !same && before.Type != "" {
+			check.Problems.Add(key, "cannot change, since the operator roles trust the issuer of config "+id, "put the value back, or destroy the run and apply again")
+		}
+	}
 }
 
 // serves reports whether a cluster of the version has the operator.
@@ -66,6 +96,8 @@ func (f *preflight) followRef(check *flows.Check) *spec.ExistingRoles {
 	case check.Fail("read "+name, err):
 	case resolved.Kind != spec.KindRoleConfig:
 		check.Problems.Add(key, name+" is a cluster, not a RoleConfig", "to share its account roles, give the same roles.accountPrefix")
+	case resolved.Product != f.spec.Product:
+		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is for %s", name, resolved.Product.Title()), "refer to one for "+f.spec.Product.Title())
 	case run.Operation == state.Destroy:
 		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is not ready: it is destroyed, or being destroyed", name), "apply its spec again first")
 	case !run.Ended(state.PhaseReady):
@@ -83,7 +115,7 @@ func existingRoles(run *state.Run, resolved spec.Spec) *spec.ExistingRoles {
 	out := outputs(run)
 	roles := &spec.ExistingRoles{OIDCID: out.OIDCID, ExternalID: resolved.Roles.ExternalID,
 		InstallerRoleARN: out.Roles[accountPurpose(spec.Installer)], SupportRoleARN: out.Roles[accountPurpose(spec.Support)],
-		WorkerRoleARN: out.Roles[accountPurpose(spec.Worker)]}
+		WorkerRoleARN: out.Roles[accountPurpose(spec.Worker)], ControlPlaneRoleARN: out.Roles[accountPurpose(spec.ControlPlane)]}
 	for purpose, arn := range out.Roles {
 		if namespace, name, ok := strings.Cut(purpose, "/"); ok {
 			roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole{Namespace: namespace, Name: name, ARN: arn})

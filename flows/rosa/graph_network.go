@@ -46,7 +46,7 @@ func (b builder) networkNode(kind, part string) (provision.Node, aws.Label) {
 		name += "-" + part
 	}
 	return provision.Node{ID: kind + "/" + name, Group: networkGroup, Key: "network"},
-		aws.Label{Name: name, Tags: b.spec.Tags, ServiceTags: hcpTags(map[string]string{"service": "ROSA"})}
+		aws.Label{Name: name, Tags: b.spec.Tags, ServiceTags: b.serviceTags(map[string]string{"service": service(b.spec)})}
 }
 
 // link is the node of something that cannot be tagged, between resources of the run's own.

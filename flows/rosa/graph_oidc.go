@@ -1,6 +1,7 @@
 package rosa
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,37 +11,61 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
+const managedConfigNode = "oidc-config/managed"
+
 // oidc adds the config and its IAM provider, and returns the provider's node id too.
 func (b builder) oidc(installer, installerReady string) (config provision.Ref[ocm.OIDCConfig], provider string) {
 	id := b.spec.Roles.OIDC.ID
 	if b.existing != nil {
 		id = b.existing.OIDCID
 	}
+	// A plan knows the URL of an issuer of the run's own even while its config is absent.
+	var ownIssuer string
 	switch {
 	case id != "":
 		config = provision.Add(b.g, b.blame(provision.Node{ID: "oidc-config/" + id, Group: oidcGroup, Use: provision.Borrow,
 			Key: "roles.oidc.id", Fix: "check the id with `rosa list oidc-config`"}),
 			ocm.ExistingOIDC{Client: b.ocm}, provision.Given(ocm.ExistingOIDCIn{ID: id}))
 	case b.spec.Roles.OIDC.Type == spec.Unmanaged:
-		config = b.ownIssuer(installer, installerReady)
+		config, ownIssuer = b.ownIssuer(installer, installerReady)
 	default:
-		config = provision.Add(b.g, provision.Node{ID: "oidc-config/managed", Group: oidcGroup, Key: "roles.oidc"},
+		config = provision.Add(b.g, provision.Node{ID: managedConfigNode, Group: oidcGroup, Key: "roles.oidc"},
 			b.managedOIDCKind(), provision.Given(provision.None{}))
 	}
-	node := b.blame(provision.Node{ID: strings.Replace(config.ID, "oidc-config/", "oidc-provider/", 1), Group: oidcGroup,
+	node := b.blame(provision.Node{ID: b.oidcProviderNode(config.ID), Group: oidcGroup,
 		Use: provision.Share, Key: "roles.oidc"})
 	return config, provision.Add(b.g, node, b.providerKind(), func(n *provision.Needs) aws.ProviderIn {
 		c := config.Get(n)
-		in := aws.ProviderIn{Issuer: c.Issuer, ConfigID: c.ID, Tags: b.spec.Tags}
-		if c.Issuer != "" {
-			in.ARN = b.identity.ProviderARN(c.Issuer)
+		in := aws.ProviderIn{Issuer: cmp.Or(c.Issuer, ownIssuer), ConfigID: c.ID, Tags: b.spec.Tags}
+		if in.Issuer != "" {
+			in.ARN = b.identity.ProviderARN(in.Issuer)
 		}
 		return in
 	}).ID
 }
 
-// ownIssuer hosts the issuer in the user's bucket.
-func (b builder) ownIssuer(installer, installerReady string) provision.Ref[ocm.OIDCConfig] {
+// oidcProviderNode is the id of a config's provider. A managed config that is made again has another
+// issuer, whose provider gets a node of its own, so that the old one leaves the graph and is deleted.
+func (b builder) oidcProviderNode(config string) string {
+	first := strings.Replace(config, "oidc-config/", "oidc-provider/", 1)
+	if config != managedConfigNode {
+		return first
+	}
+	standing := b.Run.Nodes[config]
+	for _, n := range b.Run.LiveNodes() {
+		if in, _, _ := provision.Stored(n, aws.Provider{}); strings.HasPrefix(n.ID, first) && standing.Live() && in.ConfigID == standing.CloudID && !b.configGone {
+			return n.ID
+		}
+	}
+	free := first
+	for i := 2; b.Run.Nodes[free].Live(); i++ {
+		free = fmt.Sprintf("%s-%d", first, i)
+	}
+	return free
+}
+
+// ownIssuer hosts the issuer in the user's bucket, and gives its URL too.
+func (b builder) ownIssuer(installer, installerReady string) (provision.Ref[ocm.OIDCConfig], string) {
 	// The random part comes from the run's id, which is journalled before any write.
 	name := strings.TrimRight(b.spec.Name[:min(len(b.spec.Name), 15)], "-") + "-oidc-" + b.RunID[:8]
 	issuer := fmt.Sprintf("https://%s.s3.%s.amazonaws.com", name, b.spec.Region)
@@ -71,5 +96,5 @@ func (b builder) ownIssuer(installer, installerReady string) provision.Ref[ocm.O
 	return provision.Add(b.g, node("oidc-config"), ocm.UnmanagedOIDC{Client: b.ocm}, func(n *provision.Needs) ocm.UnmanagedOIDCIn {
 		n.After(policy.ID, discovery.ID, keySet.ID, installerReady)
 		return ocm.UnmanagedOIDCIn{Issuer: issuer, Secret: key.Get(n).ARN, InstallerRole: installer}
-	})
+	}), issuer
 }

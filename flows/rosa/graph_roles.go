@@ -2,7 +2,6 @@ package rosa
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -25,12 +24,6 @@ func attachmentNode(role, policy string) string {
 	return "attachment/" + role + "/" + path.Base(policy)
 }
 
-func hcpTags(more map[string]string) map[string]string {
-	tags := map[string]string{"rosa_managed_policies": "true", "rosa_hcp_policies": "true"}
-	maps.Copy(tags, more)
-	return tags
-}
-
 // roles adds the same nodes whether they are made here or only checked.
 func (b builder) roles() roleSet {
 	set := roleSet{account: map[spec.AccountRole]string{}, externalID: b.spec.Roles.ExternalID}
@@ -38,7 +31,7 @@ func (b builder) roles() roleSet {
 		set.externalID = b.existing.ExternalID
 	}
 	var installerReady string
-	for _, role := range spec.AccountRoles() {
+	for _, role := range b.spec.Product.AccountRoles() {
 		set.account[role] = b.accountRoleARN(role)
 		if ready := b.accountRole(role, set.account[role], set.externalID); role == spec.Installer {
 			installerReady = ready
@@ -48,16 +41,23 @@ func (b builder) roles() roleSet {
 	set.oidc, provider = b.oidc(set.account[spec.Installer], installerReady)
 	template := b.template("operator_iam_role_policy")
 	folder, _ := aws.SplitARN(set.account[spec.Installer])
-	for _, o := range b.operators {
+	tags := converted(b.operators, func(o ocm.Operator) map[string]string {
+		return b.serviceTags(map[string]string{"operator_namespace": o.Namespace, "operator_name": o.Name})
+	})
+	// The policies come first, so that each group's nodes stand together.
+	policies := make([]permissions, len(b.operators))
+	for i, o := range b.operators {
+		policies[i] = b.operatorPermissions(o, folder, tags[i])
+	}
+	for i, o := range b.operators {
 		arn := b.operatorRoleARN(o, folder)
 		set.operators = append(set.operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})
 		node := b.blame(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true,
 			Key: "roles.operatorPrefix", Fix: "choose another prefix: a cluster's operator roles are its alone"})
-		b.role(node, arn, b.managedPolicy("openshift_hcp_"+o.Key+"_policy"), func(n *provision.Needs) aws.RoleIn {
+		b.role(node, arn, policies[i], func(n *provision.Needs) aws.RoleIn {
 			n.After(provider)
 			issuer := set.oidc.Get(n).Issuer
-			return aws.RoleIn{Purpose: operatorPurpose(o), Issuer: issuer, Trust: b.operatorTrust(template, issuer, o),
-				ServiceTags: hcpTags(map[string]string{"operator_namespace": o.Namespace, "operator_name": o.Name})}
+			return aws.RoleIn{Purpose: operatorPurpose(o), Issuer: issuer, Trust: b.operatorTrust(template, issuer, o), ServiceTags: tags[i]}
 		})
 	}
 	return set
@@ -76,24 +76,28 @@ func (b builder) blame(node provision.Node) provision.Node {
 
 func (b builder) accountRoleARN(role spec.AccountRole) string {
 	if e := b.existing; e != nil {
-		return map[spec.AccountRole]string{spec.Installer: e.InstallerRoleARN, spec.Support: e.SupportRoleARN, spec.Worker: e.WorkerRoleARN}[role]
+		return map[spec.AccountRole]string{spec.Installer: e.InstallerRoleARN, spec.Support: e.SupportRoleARN,
+			spec.Worker: e.WorkerRoleARN, spec.ControlPlane: e.ControlPlaneRoleARN}[role]
 	}
-	name, _ := role.Name(b.spec.Roles.AccountPrefix)
+	name, _ := b.spec.Product.RoleName(role, b.spec.Roles.AccountPrefix)
 	return b.identity.ARN("role" + b.spec.Roles.Path + name)
 }
 
 func (b builder) accountRole(role spec.AccountRole, arn, externalID string) (ready string) {
-	if role == spec.Worker {
+	if role == spec.Worker || role == spec.ControlPlane {
 		externalID = ""
 	}
-	node := b.blame(provision.Node{Group: accountRolesGroup, Use: provision.Share,
+	node := b.blame(provision.Node{Group: accountRolesGroup, Use: provision.Share, Named: true,
 		Key: "roles.accountPrefix", Fix: "choose another prefix, or make the spec and the role agree"})
-	return b.role(node, arn, b.managedPolicy("sts_hcp_"+string(role)+"_permission_policy"), provision.Given(aws.RoleIn{
+	if b.classic() && b.existing == nil {
+		node.Fix += "; `rosa upgrade account-roles` raises its version"
+	}
+	tags := b.serviceTags(b.prefixTags(), map[string]string{"rosa_role_type": string(role)})
+	return b.role(node, arn, b.accountPermissions(role, arn, tags), provision.Given(aws.RoleIn{
 		Purpose: accountPurpose(role), ExternalID: externalID, Trust: b.accountTrust("sts_"+string(role)+"_trust_policy", externalID),
 		// The support role's principal has differed between organizations and over time.
 		AnyRoleOfAccount: role == spec.Support,
-		ServiceTags: hcpTags(map[string]string{"rosa_role_type": string(role), "rosa_role_prefix": b.spec.Roles.AccountPrefix,
-			"rosa_openshift_version": spec.MinorVersion(b.spec.Version)})}))
+		ServiceTags:      tags, Version: b.neededVersion()}))
 }
 
 // operatorRoleARN is empty if the spec's list of existing roles lacks the operator.
@@ -113,11 +117,11 @@ func (b builder) operatorRoleARN(o ocm.Operator, folder string) string {
 }
 
 // role adds a role and its policy, and returns the id of the node after which it can be used.
-func (b builder) role(node provision.Node, arn, policy string, inputs func(*provision.Needs) aws.RoleIn) string {
+func (b builder) role(node provision.Node, arn string, policy permissions, inputs func(*provision.Needs) aws.RoleIn) string {
 	folder, name := aws.SplitARN(arn)
 	node.ID = roleNode(name)
 	attachment := node
-	attachment.ID, attachment.PartOf, attachment.Named = attachmentNode(name, policy), node.ID, false
+	attachment.ID, attachment.PartOf, attachment.Named = attachmentNode(name, policy.arn), node.ID, false
 	switch taken := slices.Contains(b.g.IDs(), node.ID); {
 	case arn == "":
 		return ""
@@ -128,12 +132,18 @@ func (b builder) role(node provision.Node, arn, policy string, inputs func(*prov
 		b.check.Problems.Add(node.Key, fmt.Sprintf("%s is not in account %s", arn, b.identity.Account), "sign in to its account")
 	}
 	provision.Add(b.g, node, aws.Role{Client: b.aws}, func(n *provision.Needs) aws.RoleIn {
+		// A destroy then takes the role first, and so finds the policy free.
+		n.After(policy.nodes...)
 		in := inputs(n)
 		in.Name, in.Path, in.Boundary, in.Tags = name, folder, b.spec.Roles.PermissionsBoundary, b.spec.Tags
 		return in
 	})
+	if policy.arn == "" {
+		attachment.ID, attachment.Use, attachment.Fix = "permissions/"+name, provision.Borrow, "attach a permission policy to the role"
+		return provision.Add(b.g, attachment, aws.Permissions{Client: b.aws}, provision.Given(aws.ARN{ARN: arn})).ID
+	}
 	if node.Use != provision.Borrow {
 		attachment.Use = provision.Share
 	}
-	return provision.Add(b.g, attachment, aws.Attachment{Client: b.aws}, provision.Given(aws.AttachmentIn{Role: arn, Policy: policy})).ID
+	return provision.Add(b.g, attachment, aws.Attachment{Client: b.aws}, provision.Given(aws.AttachmentIn{Role: arn, Policy: policy.arn})).ID
 }

@@ -14,6 +14,7 @@ func (*Product) Outputs(run *state.Run) provision.Outputs { return outputs(run) 
 
 func outputs(run *state.Run) provision.Outputs {
 	out := provision.Outputs{Roles: map[string]string{}}
+	var providers []ocm.IdentityProviderIn
 	for _, n := range run.LiveNodes() {
 		if _, cluster, ok := provision.Stored(n, ocm.Cluster{}); ok {
 			out.ClusterID = provision.Printable(cluster.ID)
@@ -21,6 +22,9 @@ func outputs(run *state.Run) provision.Outputs {
 		}
 		if in, standard, ok := provision.Stored(n, ocm.Ingress{}); ok {
 			out.Ingress = map[string]provision.IngressOutput{spec.DefaultIngress: {Address: provision.Printable(standard.Address), Visibility: string(in.Visibility)}}
+		}
+		if in, _, ok := provision.Stored(n, ocm.IdentityProvider{}); ok {
+			providers = append(providers, in)
 		}
 		// What an earlier destroy kept is not part of a run that has started afresh.
 		if n.Stage == state.Kept && run.Operation == state.Apply {
@@ -32,6 +36,13 @@ func outputs(run *state.Run) provision.Outputs {
 		switch n.Kind {
 		case ocm.ManagedOIDC{}.Name(), ocm.UnmanagedOIDC{}.Name(), ocm.ExistingOIDC{}.Name():
 			out.OIDCID = provision.Printable(n.CloudID)
+		}
+	}
+	if len(providers) > 0 {
+		in, cluster, _ := provision.Stored(run.Nodes[clusterNode(run.Name)], ocm.Cluster{})
+		out.IdentityProviders = map[string]provision.ProviderOutput{}
+		for _, p := range providers {
+			out.IdentityProviders[p.Name] = provision.ProviderOutput{Type: string(p.Type), CallbackURL: provision.Printable(p.CallbackURL(in.Product, cluster))}
 		}
 	}
 	ingress.Outputs(run, &out)

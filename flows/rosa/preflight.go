@@ -30,6 +30,17 @@ type preflight struct {
 	ocmRole string
 	// privateSubnets are the existing ones, by zone.
 	privateSubnets map[string]string
+	// customized are the borrowed account roles that have policies of their owner's choosing.
+	customized []spec.AccountRole
+	// configGone says that someone has deleted the OIDC config that the run's roles trust.
+	configGone bool
+	// keys are the KMS keys whose tags and policy can be read.
+	keys []string
+
+	proxy     ocm.ProxySettings
+	providers []ocm.IdentityProviderIn
+	// secrets are to be saved when the run starts, by file name.
+	secrets map[string]state.Secret
 }
 
 // Preflight implements flows.Product.
@@ -38,15 +49,15 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if err != nil {
 		return flows.Unreachable(err)
 	}
-	f := &preflight{session: s}
+	f := &preflight{session: s, secrets: map[string]state.Secret{}}
 	f.inherit()
 
 	// Everything that needs no other answer goes out now.
 	regional, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	identity, account := provision.Later(regional, f.aws.Identity), provision.Later(ctx, f.ocm.Account)
+	identity, account := f.caller(regional), provision.Later(ctx, f.ocm.Account)
 	regions, versions := provision.Later(ctx, f.ocm.Regions), provision.Later(ctx, f.ocm.Versions)
-	policies, operators := provision.Later(ctx, f.ocm.Policies), provision.Later(ctx, f.ocm.Operators)
+	checkRoles := f.rolesCheck(ctx)
 
 	region := f.checkRegion(regions)
 	knownRegion := len(region.Problems) == 0
@@ -54,7 +65,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 		// A region that does not exist has no endpoints, but the other checks still deserve an answer.
 		giveUp()
 		f.aws = f.AWS.In("", f.log)
-		identity = provision.Later(ctx, f.aws.Identity)
+		identity = f.caller(ctx)
 	}
 	found := f.signIn(identity, account)
 	if _, err := account(); err != nil {
@@ -67,29 +78,43 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 
 	var pending []func() flows.Check
 	if f.spec.Kind == spec.KindCluster {
-		pending = append(pending, f.billingCheck(ctx), f.accountCheck(ctx))
-		if knownRegion {
-			pending = append(pending, f.networkCheck(ctx))
-			if !f.established {
-				found.Headroom = f.quotaCheck(ctx)
-			}
+		pending = f.clusterChecks(ctx, knownRegion)
+		if knownRegion && !f.established && f.spec.OwnAccount() {
+			found.Headroom = f.quotaCheck(ctx)
 		}
 	}
-	roles := f.checkRoles(ctx, policies, operators)
+	roles := checkRoles()
 	for _, check := range pending {
 		found.Checks = append(found.Checks, check())
 	}
 	f.spec = f.spec.WithDefaults()
-	found.Resolved = f.spec
+	found.Checks = append(found.Checks, f.checkSpread(regions), f.readAccess())
+	found.Resolved, found.Secrets, found.Spent = f.spec, f.secrets, f.spentFiles()
 	found.Graph = f.graph(&roles)
-	if len(f.spec.Ingress) > 1 || req.Kubeconfig != "" {
+	if len(f.spec.Ingress) > 1 || len(spec.Warnings(f.spec)) > 0 || req.Kubeconfig != "" {
 		out := outputs(f.Run)
 		live := f.profiles.Live(ctx, kube.Cluster{ID: out.ClusterID, Apps: out.Ingress[spec.DefaultIngress].Address})
 		found.Checks = append(found.Checks, f.profiles.Check(f.spec, live))
 	}
 	defaults := spec.Validate(f.spec).Besides(flows.Preview{Checks: found.Checks}.Problems())
 	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})
+	// A check that had nothing to look at has no name.
+	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" })
 	return found
+}
+
+// clusterChecks starts the reads that only a cluster needs. They are to be judged in order.
+func (f *preflight) clusterChecks(ctx context.Context, knownRegion bool) []func() flows.Check {
+	pending := []func() flows.Check{f.billingCheck(ctx), f.accountCheck(ctx)}
+	if !knownRegion {
+		return pending
+	}
+	machines := provision.Later(ctx, f.ocm.MachineTypes)
+	pending = append(pending, f.networkCheck(ctx, machines), f.keysCheck(ctx))
+	if f.spec.Product == spec.OSD && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() {
+		pending = append(pending, f.subscriptionCheck(ctx, machines))
+	}
+	return pending
 }
 
 func (f *preflight) inherit() {
@@ -98,12 +123,12 @@ func (f *preflight) inherit() {
 	f.established = cluster.Live() && cluster.Handle != nil || f.Run.Ended(state.PhaseReady)
 	if !f.established && !cluster.Live() && len(provision.Diff(f.Before.Typed, f.Typed)) > 0 {
 		// The spec is being corrected, and a value that was taken out may be the very mistake.
-		// Only the zones stay, since subnets may have been made in them.
+		// Only the account and the zones stay, since subnets may have been made in them.
 		zones := spec.Network{Subnets: before.Network.Subnets}
 		if len(f.Before.Typed.Network.Zones) == 0 {
 			zones.Zones = before.Network.Zones
 		}
-		before = spec.Spec{Network: zones}
+		before = spec.Spec{Network: zones, AWS: spec.AWS{CCS: before.AWS.CCS}}
 	}
 	f.spec = f.Typed.Inherit(before)
 	if spec.MatchesVersion(before.Version, f.Typed.Version) {
@@ -119,7 +144,7 @@ func (f *preflight) checkRegion(read func() ([]ocm.Region, error)) flows.Check {
 		ids = append(ids, region.ID)
 	}
 	if !check.Fail("list the regions", err) && !f.established && !slices.Contains(ids, f.spec.Region) {
-		check.Problems.Add("region", "ROSA HCP is not offered in "+f.spec.Region, "did you mean "+spec.Nearest(f.spec.Region, ids)+"?")
+		check.Problems.Add("region", f.spec.Product.Title()+" is not offered in "+f.spec.Region+f.inRedHats(), "did you mean "+spec.Nearest(f.spec.Region, ids)+"?")
 	}
 	return check
 }
@@ -135,4 +160,21 @@ func (f *preflight) resolveVersion(read func() ([]string, error)) flows.Check {
 	}
 	f.spec.Version, check.Problems = f.Typed.PickVersion(versions, f.spec.Version)
 	return check
+}
+
+func (f *preflight) checkSpread(read func() ([]ocm.Region, error)) (check flows.Check) {
+	regions, _ := read()
+	if !f.established && f.spec.Network.ZoneCount() > 1 && slices.ContainsFunc(regions, func(r ocm.Region) bool { return r.ID == f.spec.Region && r.OneZone }) {
+		check.Name = "Zones"
+		check.Problems.Add("network.multiAZ", "the service spreads no cluster over zones in "+f.spec.Region, "use one zone, or another region")
+	}
+	return check
+}
+
+// inRedHats ends a refusal that may not hold in the user's own account.
+func (f *preflight) inRedHats() string {
+	if f.spec.OwnAccount() {
+		return ""
+	}
+	return " without aws.ccs"
 }

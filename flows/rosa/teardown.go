@@ -19,7 +19,7 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Finding
 	if err != nil {
 		return flows.Unreachable(err)
 	}
-	found := s.signIn(provision.Later(ctx, s.aws.Identity), provision.Later(ctx, s.ocm.Account))
+	found := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
 	if found.Caller != "" && req.Run.Operation == state.Apply {
 		found.Checks = append(found.Checks, s.mayDestroy(ctx))
 	}
@@ -47,10 +47,14 @@ func (s *session) mayDestroy(ctx context.Context) flows.Check {
 		}
 	}
 	if cluster := s.Run.Nodes[clusterNode(name)]; cluster.Live() && cluster.CloudID != "" {
+		tool := "rosa edit cluster -c "
+		if s.Typed.Product == spec.OSD {
+			tool = "ocm edit cluster "
+		}
 		// If this cannot be read, the service still refuses the delete itself.
 		if protected, _ := s.ocm.Protected(ctx, cluster.CloudID); protected {
 			check.Problems.Add("deleteProtection", name+" is protected from deletion",
-				"set it to false in the spec and apply that first, or run: rosa edit cluster -c "+name+" --enable-delete-protection=false")
+				"set it to false in the spec and apply that first, or run: "+tool+name+" --enable-delete-protection=false")
 		}
 	}
 	return check

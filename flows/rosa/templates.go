@@ -29,7 +29,7 @@ func (b builder) template(id string) string {
 	return strings.NewReplacer(
 		"%{partition}", b.identity.Partition,
 		// The account that is trusted is Red Hat's, not the user's.
-		"%{aws_account_id}", b.OCM.JumpAccount,
+		"%{aws_account_id}", b.gateway.JumpAccount,
 		"%{ocm_organization_id}", inJSON(b.account.Organization),
 	).Replace(b.inPartition(b.policies[id].Template))
 }

@@ -59,6 +59,10 @@ func (n Network) inherit(before Network) Network {
 		return n
 	}
 	n.CIDR = cmp.Or(n.CIDR, before.CIDR)
+	if len(n.Zones)+len(before.Zones) == 0 {
+		// In Red Hat's account there are no zones to carry this.
+		n.MultiAZ = cmp.Or(n.MultiAZ, before.MultiAZ)
+	}
 	if len(n.Zones) == 0 && (n.MultiAZ == nil || *n.MultiAZ == (len(before.Zones) > 1)) {
 		n.Zones = before.Zones
 	}

@@ -1,5 +1,5 @@
 // Package aws holds the kinds and look-ups that AWS serves, on aws-sdk-go-v2.
-// Of the project it imports only the engine.
+// Of the project it imports only the engine, and state's type for secrets.
 package aws
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
@@ -62,6 +63,7 @@ type Client struct {
 	sts     *sts.Client
 	iam     *iam.Client
 	ec2     *ec2.Client
+	kms     *kms.Client
 	s3      *s3.Client
 	secrets *secretsmanager.Client
 	quotas  *servicequotas.Client
@@ -90,6 +92,7 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 		sts:    sts.NewFromConfig(gated("sts")),
 		iam:    iam.NewFromConfig(gated("iam")),
 		ec2:    ec2.NewFromConfig(gated("ec2")),
+		kms:    kms.NewFromConfig(gated("kms")),
 		// A custom endpoint has no host name for each bucket.
 		s3:      s3.NewFromConfig(gated("s3"), func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }),
 		secrets: secretsmanager.NewFromConfig(gated("secretsmanager")),

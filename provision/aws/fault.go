@@ -58,7 +58,7 @@ func classOf(code, message string, status int) provision.Class {
 		return provision.Conflict
 	case "ConcurrentModification", "OperationAborted", "DeleteConflict", "DependencyViolation", "InvalidIPAddress.InUse":
 		return provision.Lagging
-	case "ResourceNotFoundException", "Gateway.NotAttached":
+	case "ResourceNotFoundException", "NotFoundException", "Gateway.NotAttached":
 		return provision.Missing
 	}
 	switch {

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"strings"
@@ -11,8 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Policy is a customer managed policy, found again by its ARN. Only the OCM role has
-// one, which serves the whole account, so there is no Delete.
+// Policy is a customer managed policy, found again by its ARN.
 type Policy struct{ *Client }
 
 // PolicyIn describes a policy.
@@ -20,10 +20,13 @@ type PolicyIn struct {
 	ARN         string            `json:"arn"`
 	Document    string            `json:"document"`
 	ServiceTags map[string]string `json:"serviceTags,omitempty"`
+	Tags        map[string]string `json:"tags,omitempty"`
+	// Version is the least that its VersionTag must hold, if it matters.
+	Version string `json:"version,omitzero"`
 }
 
-// Fixed leaves out what follows the service's templates.
-func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN} }
+// Fixed leaves out what follows the service's templates and versions.
+func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN, Tags: in.Tags} }
 
 // Name implements provision.Kind.
 func (Policy) Name() string { return "aws.policy" }
@@ -34,18 +37,89 @@ func (k Policy) Observe(ctx context.Context, op provision.Op[ARN], in PolicyIn) 
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
-	return seenARN(in.ARN, op.Whose(iamTagMap(out.Policy.Tags))), nil
+	tags := iamTagMap(out.Policy.Tags)
+	seen := seenARN(in.ARN, op.Whose(tags))
+	if seen.Detail = outdated(tags[VersionTag], in.Version); seen.Detail != "" {
+		seen.Status, seen.Fields = provision.Drifted, provision.Diff(PolicyIn{Version: tags[VersionTag]}, PolicyIn{Version: in.Version})
+	}
+	return seen, nil
 }
 
 // Create implements provision.Creator.
 func (k Policy) Create(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
 	folder, name := SplitARN(in.ARN)
 	out, err := k.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &name, Path: &folder,
-		PolicyDocument: &in.Document, Tags: iamTags(op.Tags(in.ServiceTags, redHatManaged()))})
+		PolicyDocument: &in.Document, Tags: iamTags(op.Tags(in.Tags, in.ServiceTags, redHatManaged()))})
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
 	return seenARN(aws.ToString(out.Policy.Arn), provision.Us), nil
+}
+
+// Update makes the service's present template the document, and raises the version.
+func (k Policy) Update(ctx context.Context, _ provision.Op[ARN], in PolicyIn) error {
+	// IAM keeps five versions at most.
+	err := k.dropOldVersions(ctx, in.ARN)
+	if err == nil {
+		_, err = k.iam.CreatePolicyVersion(ctx, &iam.CreatePolicyVersionInput{PolicyArn: &in.ARN, PolicyDocument: &in.Document, SetAsDefault: true})
+	}
+	if err == nil {
+		_, err = k.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &in.ARN, Tags: iamTags(map[string]string{VersionTag: in.Version})})
+	}
+	return err
+}
+
+// Delete detaches the policy from nothing: whatever still has it, keeps it.
+func (k Policy) Delete(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (bool, error) {
+	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
+	if !provision.HasCode(refused, "DeleteConflict") {
+		return true, refused
+	}
+	if user, err := k.policyUser(ctx, in.ARN); err != nil {
+		return false, err
+	} else if user != "" {
+		return false, &provision.InUse{Reason: "used by " + user}
+	}
+	// The conflict makes the engine come back.
+	return false, cmp.Or(k.dropOldVersions(ctx, in.ARN), refused)
+}
+
+// policyUser names something that has the policy, or is empty.
+func (c *Client) policyUser(ctx context.Context, arn string) (string, error) {
+	for pages := iam.NewListEntitiesForPolicyPaginator(c.iam, &iam.ListEntitiesForPolicyInput{PolicyArn: &arn}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		switch {
+		case err != nil:
+			return "", err
+		case len(page.PolicyUsers) > 0:
+			return "user " + aws.ToString(page.PolicyUsers[0].UserName), nil
+		case len(page.PolicyGroups) > 0:
+			return "group " + aws.ToString(page.PolicyGroups[0].GroupName), nil
+		}
+		for _, role := range page.PolicyRoles {
+			// A role that was just deleted may still be listed.
+			if exists, err := c.HasRole(ctx, aws.ToString(role.RoleName)); exists || err != nil {
+				return "role " + aws.ToString(role.RoleName), err
+			}
+		}
+	}
+	return "", nil
+}
+
+func (c *Client) dropOldVersions(ctx context.Context, arn string) error {
+	out, err := c.iam.ListPolicyVersions(ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
+	if err != nil {
+		return err
+	}
+	for _, version := range out.Versions {
+		if !version.IsDefaultVersion {
+			_, err := c.iam.DeletePolicyVersion(ctx, &iam.DeletePolicyVersionInput{PolicyArn: &arn, VersionId: version.VersionId})
+			if err := unlessMissing(err); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // HasPolicy reports whether a managed policy exists.

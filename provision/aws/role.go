@@ -38,11 +38,13 @@ type RoleIn struct {
 	AnyRoleOfAccount bool              `json:"anyRoleOfAccount,omitzero"`
 	Tags             map[string]string `json:"tags,omitempty"`
 	ServiceTags      map[string]string `json:"serviceTags,omitempty"`
+	// Version is the least that its VersionTag must hold, if it matters.
+	Version string `json:"version,omitzero"`
 }
 
-// Fixed leaves out what follows the service's templates and versions.
+// Fixed leaves out what follows the service's templates and versions, and the issuer, which may have to be made again.
 func (in RoleIn) Fixed() RoleIn {
-	in.Trust, in.ServiceTags = "", nil
+	in.Trust, in.Issuer, in.ServiceTags, in.Version = "", "", nil, ""
 	return in
 }
 
@@ -69,9 +71,11 @@ func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (pro
 	if role.PermissionsBoundary != nil {
 		boundary = aws.ToString(role.PermissionsBoundary.PermissionsBoundaryArn)
 	}
-	switch {
+	switch tagged := iamTagMap(role.Tags)[VersionTag]; {
 	case gap != "":
 		seen.Detail, seen.Fields = gap, provision.Diff(RoleIn{Trust: trust}, RoleIn{Trust: in.Trust})
+	case outdated(tagged, in.Version) != "":
+		seen.Detail, seen.Fields = outdated(tagged, in.Version), provision.Diff(RoleIn{Version: tagged}, RoleIn{Version: in.Version})
 	case seen.Owner == provision.Us:
 	case aws.ToString(role.Path) != in.Path:
 		seen.Detail = fmt.Sprintf("is at path %s, not %s", aws.ToString(role.Path), in.Path)
@@ -98,9 +102,16 @@ func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (prov
 	return seenARN(aws.ToString(out.Role.Arn), provision.Us), nil
 }
 
-// Update puts the trust policy back.
+// Update puts the trust policy back, and raises the version.
 func (k Role) Update(ctx context.Context, _ provision.Op[ARN], in RoleIn) error {
 	_, err := k.iam.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &in.Name, PolicyDocument: &in.Trust})
+	if err != nil || in.Version == "" {
+		return err
+	}
+	found, err := k.FindRole(ctx, in.Name)
+	if found != nil && outdated(found.Version, in.Version) != "" {
+		_, err = k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(map[string]string{VersionTag: in.Version})})
+	}
 	return err
 }
 
@@ -119,8 +130,7 @@ func (k Role) Delete(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool,
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
 	}
-	inline, err := collect(ctx, iam.NewListRolePoliciesPaginator(k.iam, &iam.ListRolePoliciesInput{RoleName: &in.Name}),
-		func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
+	inline, err := k.inlinePolicies(ctx, in.Name)
 	if err != nil {
 		return false, err
 	}
@@ -132,10 +142,4 @@ func (k Role) Delete(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool,
 	}
 	// The conflict makes the engine come back.
 	return false, refused
-}
-
-// HasRole reports whether a role of that name exists.
-func (c *Client) HasRole(ctx context.Context, name string) (bool, error) {
-	_, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &name})
-	return err == nil, unlessMissing(err)
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	sdk "github.com/openshift-online/ocm-sdk-go"
@@ -18,13 +19,38 @@ import (
 // LocalJumpAccount is the jump account of a gateway that runs on the user's own machine.
 const LocalJumpAccount = "765374464689"
 
-// environment is one of Red Hat's deployments. Account roles trust its jump account.
-type environment struct{ name, url, jumpAccount string }
+// GovClientID is the client that offline tokens are issued to in GovCloud.
+const GovClientID = "console-dot"
 
-var environments = []environment{
-	{"production", "https://api.openshift.com", "710019948333"},
-	{"staging", "https://api.stage.openshift.com", "644306948063"},
-	{"integration", "https://api.integration.openshift.com", "896164604406"},
+// environment is one of Red Hat's deployments. Account roles trust its jump account.
+type environment struct{ name, url, jumpAccount, tokenURL string }
+
+// realm is commercial AWS or GovCloud. A login to one is worth nothing in the other.
+type realm struct {
+	name, login string
+	// clientID is empty for the SDK's own.
+	clientID string
+	// environments has production first.
+	environments []environment
+}
+
+const govTokenPath = "openshiftusgov.com/realms/redhat-external/protocol/openid-connect/token"
+
+var (
+	commercial = realm{"commercial AWS", "rosa login", "", []environment{
+		{"production", sdk.DefaultURL, "710019948333", sdk.DefaultTokenURL},
+		{"staging", "https://api.stage.openshift.com", "644306948063", sdk.DefaultTokenURL},
+		{"integration", "https://api.integration.openshift.com", "896164604406", sdk.DefaultTokenURL},
+	}}
+	govCloud = realm{"GovCloud", "rosa login --govcloud", GovClientID, []environment{
+		{"production", "https://api.openshiftusgov.com", "448648337690", "https://sso." + govTokenPath},
+		{"staging", "https://api.stage.openshiftusgov.com", "448870092490", "https://sso.stage." + govTokenPath},
+		{"integration", "https://api.int.openshiftusgov.com", "449053620653", "https://sso.int." + govTokenPath},
+	}}
+)
+
+func (r realm) has(gateway string) bool {
+	return slices.ContainsFunc(r.environments, func(e environment) bool { return e.url == strings.TrimSuffix(gateway, "/") })
 }
 
 // Access is where OCM is, and how to sign in to it.
@@ -38,7 +64,8 @@ type Access struct {
 	Transport http.RoundTripper
 
 	// unusable is reported with the first request, so that preflight can list it beside other problems.
-	unusable error
+	unusable      error
+	defaultClient string
 }
 
 // savedLogin is the file that `ocm login` and `rosa login` write.
@@ -52,27 +79,46 @@ type savedLogin struct {
 }
 
 // Ambient is the access that the environment gives, or else the saved login, which it never writes.
-func Ambient() Access {
+func Ambient() Access { return ambient(commercial, govCloud) }
+
+// AmbientGov is Ambient for GovCloud.
+func AmbientGov() Access { return ambient(govCloud, commercial) }
+
+func ambient(here, other realm) Access {
 	env := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 	saved, err := readLogin()
+	elsewhere := other.has(saved.URL)
+	if elsewhere {
+		saved = savedLogin{}
+	}
 	a := Access{
-		URL:      strings.TrimSuffix(cmp.Or(env("OCM_URL"), env("RHCS_URL"), saved.URL, sdk.DefaultURL), "/"),
-		TokenURL: cmp.Or(env("RHCS_TOKEN_URL"), saved.TokenURL, sdk.DefaultTokenURL),
+		URL:      strings.TrimSuffix(cmp.Or(env("OCM_URL"), env("RHCS_URL"), saved.URL, "production"), "/"),
+		TokenURL: cmp.Or(env("RHCS_TOKEN_URL"), saved.TokenURL),
 		Tokens:   given(cmp.Or(env("ROSA_TOKEN"), env("OCM_TOKEN"), env("RHCS_TOKEN")), env("RHCS_REFRESH_TOKEN")),
 		ClientID: env("RHCS_CLIENT_ID"), ClientSecret: env("RHCS_CLIENT_SECRET"),
-		unusable: err,
 	}
 	if len(a.Tokens) == 0 && a.ClientSecret == "" {
 		a.Tokens, a.ClientID, a.ClientSecret = given(saved.AccessToken, saved.RefreshToken), saved.ClientID, saved.ClientSecret
 	}
-	for _, e := range environments {
+	switch none := len(a.Tokens) == 0 && a.ClientSecret == ""; {
+	case err != nil:
+		a.unusable = err
+	case other.has(a.URL):
+		a.unusable = fmt.Errorf("%s is the gateway of %s, and the region is in %s, so unset OCM_URL and RHCS_URL", a.URL, other.name, here.name)
+	case none && elsewhere:
+		a.unusable = fmt.Errorf("the saved OCM login is for %s, and the region is in %s, which needs `%s`", other.name, here.name, here.login)
+	case none && env("OCM_KEYRING") != "":
+		a.unusable = errors.New("a login in the system's keyring cannot be read, so unset OCM_KEYRING")
+	}
+	for _, e := range here.environments {
 		if a.URL == e.name || a.URL == e.url {
-			a.URL, a.Environment, a.JumpAccount = e.url, e.name, e.jumpAccount
+			a.URL, a.TokenURL, a.Environment, a.JumpAccount = e.url, cmp.Or(a.TokenURL, e.tokenURL), e.name, e.jumpAccount
 		}
 	}
 	if gateway, err := url.Parse(a.URL); err == nil && (gateway.Hostname() == "localhost" || gateway.Hostname() == "127.0.0.1") {
 		a.Environment, a.JumpAccount = "local", LocalJumpAccount
 	}
+	a.TokenURL, a.defaultClient = cmp.Or(a.TokenURL, here.environments[0].tokenURL), here.clientID
 	return a
 }
 

@@ -1,5 +1,5 @@
 // Package ocm holds the kinds and look-ups that OpenShift Cluster Manager serves, on
-// ocm-sdk-go. Of the project it imports only the engine.
+// ocm-sdk-go. Of the project it imports only the engine, and state's type for secrets.
 package ocm
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/openshift-online/ocm-sdk-go/logging"
 
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Client talks to OCM. Its errors are *provision.Fault, and it never retries:
@@ -25,13 +26,37 @@ import (
 type Client struct {
 	clusters *cmv1.Client
 	accounts *amv1.Client
+	vault    *vault
+	product  Product
 }
 
-// Connect makes a client. It sends nothing yet.
+// Product is what a client's look-ups are for.
+type Product string
+
+// The products. Journals hold these values.
+const (
+	HCP     Product = ""
+	Classic Product = "rosa-classic"
+	// Dedicated runs in Red Hat's AWS account, and DedicatedCCS in the user's.
+	Dedicated    Product = "osd"
+	DedicatedCCS Product = "osd-ccs"
+)
+
+func (p Product) rosa() bool { return p == HCP || p == Classic }
+
+// For gives a client for another product, which shares the sign-in.
+func (c *Client) For(product Product) *Client {
+	other := *c
+	other.product = product
+	return &other
+}
+
+// Connect makes a client for HCP. It sends nothing yet.
 func (a Access) Connect(log *slog.Logger) *Client {
-	t := &transport{gate: provision.NewGate("ocm", log), secrets: given(append([]string{a.ClientSecret}, a.Tokens...)...)}
+	t := &transport{gate: provision.NewGate("ocm", log), vault: &vault{texts: map[Mark]state.Secret{}}}
+	t.vault.conceal(append([]string{a.ClientSecret}, a.Tokens...)...)
 	t.connection, t.unusable = a.connection()
-	return &Client{clusters: cmv1.NewClient(t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(t, "/api/accounts_mgmt/v1")}
+	return &Client{clusters: cmv1.NewClient(t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(t, "/api/accounts_mgmt/v1"), vault: t.vault}
 }
 
 func (a Access) connection() (*sdk.Connection, error) {
@@ -47,7 +72,7 @@ func (a Access) connection() (*sdk.Connection, error) {
 		return nil, err
 	}
 	builder := sdk.NewConnectionBuilder().Logger(silent).Agent("shiftwiz").RetryLimit(0).
-		URL(a.URL).TokenURL(a.TokenURL).Tokens(a.Tokens...).Client(cmp.Or(a.ClientID, sdk.DefaultClientID), a.ClientSecret)
+		URL(a.URL).TokenURL(a.TokenURL).Tokens(a.Tokens...).Client(cmp.Or(a.ClientID, a.defaultClient, sdk.DefaultClientID), a.ClientSecret)
 	if a.Transport != nil {
 		builder.TransportWrapper(func(http.RoundTripper) http.RoundTripper { return a.Transport })
 	}
@@ -60,7 +85,7 @@ type transport struct {
 	connection *sdk.Connection
 	unusable   error
 	gate       *provision.Gate
-	secrets    []string
+	vault      *vault
 }
 
 func (t *transport) RoundTrip(request *http.Request) (response *http.Response, err error) {
@@ -77,7 +102,7 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 			err = cmp.Or(err, readErr, response.Body.Close())
 			response.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		if fault := classify(response, body, err); fault != nil {
+		if fault := classify(response, body, err, t.vault.redact); fault != nil {
 			return t.redact(fault)
 		}
 		return nil
@@ -89,9 +114,7 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 }
 
 func (t *transport) redact(fault *provision.Fault) *provision.Fault {
-	for _, secret := range t.secrets {
-		fault.Message = strings.ReplaceAll(fault.Message, secret, "[redacted]")
-	}
+	fault.Message = t.vault.redact(fault.Message)
 	return fault
 }
 

@@ -9,16 +9,23 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Cluster is a ROSA HCP cluster, found again by name and owned by its properties.
-type Cluster struct{ *Client }
+// Cluster is a cluster of any product, found again by name and owned by its properties.
+type Cluster struct {
+	*Client
+	// KeySecret gives the secret of the access key that a DedicatedCCS cluster is made with.
+	KeySecret func(id string) (state.Secret, error)
+}
 
 // ClusterOut is where the cluster is.
 type ClusterOut struct {
 	ID         string `json:"id"`
 	APIURL     string `json:"apiURL,omitzero"`
 	ConsoleURL string `json:"consoleURL,omitzero"`
+	// Proxy is what it was made with, if that is known.
+	Proxy *ProxySettings `json:"proxy,omitzero"`
 }
 
 type (
@@ -48,6 +55,11 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		return clusterSeen{}, err
 	}
 	seen := seenCluster(cluster, op)
+	if op.Known != nil {
+		seen.Out.Proxy = op.Known.Proxy
+	} else if op.Intent != nil && op.Intent.Token == op.Token {
+		seen.Out.Proxy = in.Proxy
+	}
 	if seen.Owner != provision.Us {
 		return seen, nil
 	}
@@ -86,7 +98,7 @@ func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Clu
 
 func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
-		Out: ClusterOut{cluster.ID(), cluster.API().URL(), cluster.Console().URL()}, Detail: string(cluster.State())}
+		Out: ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL()}, Detail: string(cluster.State())}
 	if op.Known != nil {
 		// Ids are never reused, and anyone may edit properties.
 		seen.Owner = provision.Us
@@ -134,7 +146,7 @@ func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
 
 // Create implements provision.Creator.
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
-	body, err := in.body(op.Tags(map[string]string{"rosa_creator_arn": in.Creator}))
+	body, err := k.body(in, op.Tags())
 	if err != nil {
 		return clusterSeen{}, err
 	}
@@ -143,7 +155,7 @@ func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (cluste
 		return clusterSeen{}, err
 	}
 	seen := seenCluster(reply.Body(), op)
-	seen.Owner = provision.Us
+	seen.Owner, seen.Out.Proxy = provision.Us, in.Proxy
 	return seen, nil
 }
 

@@ -1,7 +1,13 @@
 package ocm
 
 import (
+	"cmp"
+	"fmt"
+	"io/fs"
+
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // ClusterIn describes a cluster. Its JSON keys are the spec's, so that a plan and a refusal name those.
@@ -15,25 +21,35 @@ type ClusterIn struct {
 	Account        string            `json:"aws.accountID"`
 	BillingAccount string            `json:"aws.billingAccount"`
 	// MetadataTokens is required or optional.
-	MetadataTokens string         `json:"aws.metadataTokens"`
-	CIDR           string         `json:"network.cidr"`
-	PodCIDR        string         `json:"network.podCIDR"`
-	ServiceCIDR    string         `json:"network.serviceCIDR"`
-	HostPrefix     int            `json:"network.hostPrefix"`
-	Zones          []string       `json:"network.zones"`
-	Subnets        []string       `json:"network.subnets"`
-	InstallerRole  string         `json:"roles.installer"`
-	SupportRole    string         `json:"roles.support"`
-	WorkerRole     string         `json:"roles.worker"`
-	OperatorRoles  []OperatorRole `json:"roles.operators"`
-	OIDCID         string         `json:"roles.oidc.id"`
-	ExternalID     string         `json:"roles.externalID,omitzero"`
-	FirstPoolName  string         `json:"pools[0].name"`
+	MetadataTokens   string         `json:"aws.metadataTokens"`
+	CIDR             string         `json:"network.cidr"`
+	PodCIDR          string         `json:"network.podCIDR"`
+	ServiceCIDR      string         `json:"network.serviceCIDR"`
+	HostPrefix       int            `json:"network.hostPrefix"`
+	Zones            []string       `json:"network.zones"`
+	Subnets          []string       `json:"network.subnets"`
+	InstallerRole    string         `json:"roles.installer"`
+	SupportRole      string         `json:"roles.support"`
+	WorkerRole       string         `json:"roles.worker"`
+	OperatorRoles    []OperatorRole `json:"roles.operators"`
+	OIDCID           string         `json:"roles.oidc.id"`
+	ExternalID       string         `json:"roles.externalID,omitzero"`
+	FirstPoolName    string         `json:"pools[0].name"`
+	Product          Product        `json:"product,omitzero"`
+	FIPS             bool           `json:"fips,omitzero"`
+	Key              string         `json:"aws.kmsKeyARN,omitzero"`
+	EtcdKey          string         `json:"aws.etcdKMSKeyARN,omitzero"`
+	ControlPlaneRole string         `json:"roles.controlPlane,omitzero"`
+	// MultiAZ is not for HCP. PrivateLink is for OSD, since on ROSA it comes with a private API.
+	MultiAZ     bool `json:"network.multiAZ,omitzero"`
+	PrivateLink bool `json:"aws.privateLink,omitzero"`
 
 	// These matter only at creation. Afterwards they are other nodes' concern, or nobody's.
-	Creator   string     `json:"creator"`
-	Ingress   Visibility `json:"ingress[0].visibility"`
-	FirstPool Workers    `json:"pools[0]"`
+	Creator   string         `json:"creator"`
+	Ingress   Visibility     `json:"ingress[0].visibility"`
+	FirstPool Workers        `json:"pools[0]"`
+	Proxy     *ProxySettings `json:"network.proxy,omitzero"`
+	AccessKey string         `json:"accessKey,omitzero"`
 }
 
 // OperatorRole is the role of one operator.
@@ -45,7 +61,7 @@ type OperatorRole struct {
 
 // Fixed leaves out what matters only at creation.
 func (in ClusterIn) Fixed() ClusterIn {
-	in.Creator, in.Ingress, in.FirstPool = "", "", Workers{}
+	in.Creator, in.Ingress, in.FirstPool, in.Proxy, in.AccessKey = "", "", Workers{}, nil, ""
 	return in
 }
 
@@ -65,34 +81,66 @@ func (v Visibility) listening() cmv1.ListeningMethod {
 	return cmv1.ListeningMethodExternal
 }
 
-func (in ClusterIn) body(properties map[string]string) (*cmv1.Cluster, error) {
-	cluster := cmv1.NewCluster().Name(in.Name).Properties(properties).
-		Product(cmv1.NewProduct().ID("rosa")).Hypershift(cmv1.NewHypershift().Enabled(true)).
+func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster, error) {
+	cluster := cmv1.NewCluster().Name(in.Name).
 		CloudProvider(cmv1.NewCloudProvider().ID("aws")).Region(cmv1.NewCloudRegion().ID(in.Region)).
-		CCS(cmv1.NewCCS().Enabled(true)).BillingModel(cmv1.BillingModelMarketplaceAWS).
-		// This is about the hosted control plane, which always spans zones.
-		MultiAZ(true).
+		CCS(cmv1.NewCCS().Enabled(in.Product != Dedicated)).MultiAZ(in.MultiAZ).
 		Version(cmv1.NewVersion().ID("openshift-v" + in.Version).ChannelGroup("stable")).
 		API(cmv1.NewClusterAPI().Listening(in.API.listening())).
-		Ingresses(cmv1.NewIngressList().Items(cmv1.NewIngress().Default(true).Listening(in.Ingress.listening()))).
 		Network(cmv1.NewNetwork().MachineCIDR(in.CIDR).PodCIDR(in.PodCIDR).ServiceCIDR(in.ServiceCIDR).HostPrefix(in.HostPrefix)).
-		Nodes(in.nodes()).AWS(in.aws())
-	if in.Domain != "" {
-		cluster.DomainPrefix(in.Domain)
+		Nodes(in.nodes())
+	optional(cluster.DomainPrefix, in.Domain)
+	if in.FIPS {
+		cluster.FIPS(true)
 	}
-	return cluster.Build()
+	if in.FIPS || in.EtcdKey != "" {
+		cluster.EtcdEncryption(true)
+	}
+	if in.Product.rosa() {
+		properties["rosa_creator_arn"] = in.Creator
+		cluster.Product(cmv1.NewProduct().ID("rosa")).AWS(in.aws().STS(in.sts()))
+	} else {
+		cluster.Product(cmv1.NewProduct().ID("osd")).BillingModel(cmv1.BillingModelStandard)
+	}
+	switch in.Product {
+	case HCP:
+		// multi_az is about the hosted control plane, which always spans zones.
+		cluster.Hypershift(cmv1.NewHypershift().Enabled(true)).MultiAZ(true)
+		// GovCloud, which bills no account, takes neither of these.
+		if in.BillingAccount != "" {
+			cluster.BillingModel(cmv1.BillingModelMarketplaceAWS).
+				Ingresses(cmv1.NewIngressList().Items(cmv1.NewIngress().Default(true).Listening(in.Ingress.listening())))
+		}
+	case Dedicated:
+		// These are what every such cluster includes. More would draw on further quotas.
+		cluster.LoadBalancerQuota(0).StorageQuota(cmv1.NewValue().Unit("B").Value(100 << 30))
+	case DedicatedCCS:
+		secret, err := k.KeySecret(in.AccessKey)
+		if err != nil || secret.Reveal() == "" {
+			return nil, &provision.Fault{Class: provision.Permanent, Message: fmt.Sprintf("the secret of access key %s is lost (%v)", in.AccessKey, cmp.Or(err, fs.ErrNotExist))}
+		}
+		k.vault.conceal(secret.Reveal())
+		cluster.AWS(in.aws().AccessKeyID(in.AccessKey).SecretAccessKey(secret.Reveal()))
+	}
+	if in.Proxy != nil {
+		if err := k.setProxy(cluster, ProxySettings{}, *in.Proxy); err != nil {
+			return nil, err
+		}
+	}
+	return cluster.Properties(properties).Build()
 }
 
 func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 	pool := in.FirstPool
-	nodes := cmv1.NewClusterNodes().AvailabilityZones(in.Zones...).ComputeMachineType(cmv1.NewMachineType().ID(pool.MachineType))
+	nodes := cmv1.NewClusterNodes().ComputeMachineType(cmv1.NewMachineType().ID(pool.MachineType))
+	optionalList(nodes.AvailabilityZones, in.Zones)
 	if pool.autoscales() {
-		nodes.AutoscaleCompute(cmv1.NewMachinePoolAutoscaling().MinReplicas(pool.MinReplicas).MaxReplicas(pool.MaxReplicas))
+		nodes.AutoscaleCompute(pool.machineRange())
 	} else {
 		nodes.Compute(pool.Replicas)
 	}
 	if pool.DiskGiB > 0 {
-		nodes.ComputeRootVolume(cmv1.NewRootVolume().AWS(cmv1.NewAWSVolume().Size(pool.DiskGiB)))
+		nodes.ComputeRootVolume(pool.rootVolume())
 	}
 	if len(pool.Labels) > 0 {
 		nodes.ComputeLabels(pool.Labels)
@@ -100,24 +148,30 @@ func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 	return nodes
 }
 
-func (in ClusterIn) aws() *cmv1.AWSBuilder {
+func (in ClusterIn) sts() *cmv1.STSBuilder {
 	var operators []*cmv1.OperatorIAMRoleBuilder
 	for _, role := range in.OperatorRoles {
 		operators = append(operators, cmv1.NewOperatorIAMRole().Namespace(role.Namespace).Name(role.Name).RoleARN(role.ARN))
 	}
-	sts := cmv1.NewSTS().RoleARN(in.InstallerRole).SupportRoleARN(in.SupportRole).
-		InstanceIAMRoles(cmv1.NewInstanceIAMRoles().WorkerRoleARN(in.WorkerRole)).
+	instances := cmv1.NewInstanceIAMRoles().WorkerRoleARN(in.WorkerRole)
+	optional(instances.MasterRoleARN, in.ControlPlaneRole)
+	sts := cmv1.NewSTS().RoleARN(in.InstallerRole).SupportRoleARN(in.SupportRole).InstanceIAMRoles(instances).
 		OperatorIAMRoles(operators...).OidcConfig(cmv1.NewOidcConfig().ID(in.OIDCID))
-	if in.ExternalID != "" {
-		sts.ExternalID(in.ExternalID)
+	optional(sts.ExternalID, in.ExternalID)
+	return sts
+}
+
+func (in ClusterIn) aws() *cmv1.AWSBuilder {
+	aws := cmv1.NewAWS().AccountID(in.Account).SubnetIDs(in.Subnets...).
+		PrivateLink(in.PrivateLink || in.Product.rosa() && in.API == private).Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens))
+	optional(aws.BillingAccountID, in.BillingAccount)
+	optional(aws.KMSKeyArn, in.Key)
+	optionalList(aws.AdditionalComputeSecurityGroupIds, in.FirstPool.SecurityGroups)
+	if in.EtcdKey != "" {
+		aws.EtcdEncryption(cmv1.NewAwsEtcdEncryption().KMSKeyARN(in.EtcdKey))
 	}
-	aws := cmv1.NewAWS().AccountID(in.Account).BillingAccountID(in.BillingAccount).SubnetIDs(in.Subnets...).
-		PrivateLink(in.API == private).Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens)).STS(sts)
 	if len(in.Tags) > 0 {
 		aws.Tags(in.Tags)
-	}
-	if groups := in.FirstPool.SecurityGroups; len(groups) > 0 {
-		aws.AdditionalComputeSecurityGroupIds(groups...)
 	}
 	return aws
 }

@@ -21,8 +21,8 @@ func mentions(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// classify is nil for a good reply.
-func classify(response *http.Response, body []byte, err error) *provision.Fault {
+// classify is nil for a good reply. The service's reason is redacted before it is trimmed, which could cut a secret.
+func classify(response *http.Response, body []byte, err error, redact func(string) string) *provision.Fault {
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
 		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "unavailable or expired") {
@@ -48,7 +48,7 @@ func classify(response *http.Response, body []byte, err error) *provision.Fault 
 		fault.Message = fmt.Sprintf("OCM's address answered %s, without a readable reply", response.Status)
 		return fault
 	}
-	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(reply.Reason, ".")
+	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(redact(reply.Reason), ".")
 	if reply.Operation != "" {
 		fault.Message += " (operation " + reply.Operation + ")"
 	}
@@ -60,8 +60,8 @@ func classify(response *http.Response, body []byte, err error) *provision.Fault 
 		fault.Class, fault.Message = provision.Permanent, fault.Message+"; "+howToSignIn
 	case status == http.StatusConflict, mentions(reply.Reason, "duplicate", "already exists"):
 		fault.Class = provision.Conflict
-	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied"):
-		// IAM takes some seconds to show a new role, and its policy, to the rest of AWS.
+	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied", "invalidclienttokenid", "security token"):
+		// IAM takes some seconds to show a new role, policy or access key to the rest of AWS.
 		fault.Class = provision.Lagging
 	default:
 		fault.Class = provision.Permanent

@@ -4,15 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
-
-// adoptNone is the answer that none of the candidates is the run's.
-const adoptNone = "none"
 
 // ManagedOIDC is an issuer that Red Hat hosts. It has no name, token or tag, so after a
 // lost reply it can only be told apart by what was there before and by what nobody uses.
@@ -23,7 +19,7 @@ type ManagedOIDC struct {
 	Exclusive func(context.Context) (release func(), err error)
 	// UsedBy names what else holds a config, if anything: an IAM provider or another run.
 	UsedBy func(context.Context, OIDCConfig) (string, error)
-	// Adopt is the user's choice among several candidates: an id, adoptNone, or empty.
+	// Adopt is the user's choice among several candidates: an id, provision.AdoptNone, or empty.
 	Adopt string
 }
 
@@ -57,7 +53,7 @@ func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (
 		seen.Out.Adopted = op.Known.Adopted
 		return seen, err
 	}
-	if op.Intent == nil || k.Adopt == adoptNone {
+	if op.Intent == nil || k.Adopt == provision.AdoptNone {
 		return oidcSeen{}, nil
 	}
 	candidates, err := k.candidates(ctx, op)
@@ -73,9 +69,7 @@ func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (
 		}
 		described = append(described, fmt.Sprintf("%s (made %s)", config.ID(), config.CreationTimestamp().UTC().Format("15:04:05 UTC")))
 	}
-	return oidcSeen{}, &provision.Question{Flags: "--adopt " + adoptNone, Reason: fmt.Sprintf(
-		"the reply to a create sent at %s was lost, and any of these may be this run's: %s; resume with --adopt and its id, or with --adopt none to leave them all alone",
-		op.Intent.Last.UTC().Format("15:04:05 UTC"), strings.Join(described, ", "))}
+	return oidcSeen{}, provision.WhichIsOurs(op.Intent.Last, described)
 }
 
 func (k ManagedOIDC) candidates(ctx context.Context, op oidcOp) ([]*cmv1.OidcConfig, error) {

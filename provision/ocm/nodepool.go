@@ -42,6 +42,18 @@ type Taint struct {
 	Effect string `json:"effect"`
 }
 
+func (w Workers) taints() []*cmv1.TaintBuilder {
+	taints := make([]*cmv1.TaintBuilder, len(w.Taints))
+	for i, taint := range w.Taints {
+		taints[i] = cmv1.NewTaint().Key(taint.Key).Value(taint.Value).Effect(taint.Effect)
+	}
+	return taints
+}
+
+func (w Workers) rootVolume() *cmv1.RootVolumeBuilder {
+	return cmv1.NewRootVolume().AWS(cmv1.NewAWSVolume().Size(w.DiskGiB))
+}
+
 // NodePoolIn is a pool's workers in one subnet.
 type NodePoolIn struct {
 	Workers
@@ -106,19 +118,13 @@ func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSee
 	if in.DiskGiB > 0 {
 		machines.RootVolume(cmv1.NewAWSVolume().Size(in.DiskGiB))
 	}
-	if len(in.SecurityGroups) > 0 {
-		machines.AdditionalSecurityGroupIds(in.SecurityGroups...)
-	}
+	optionalList(machines.AdditionalSecurityGroupIds, in.SecurityGroups)
 	pool := in.set(cmv1.NewNodePool()).ID(in.ID).Subnet(in.Subnet).AutoRepair(true).AWSNodePool(machines)
 	if len(in.Labels) > 0 {
 		pool.Labels(in.Labels)
 	}
 	if len(in.Taints) > 0 {
-		taints := make([]*cmv1.TaintBuilder, len(in.Taints))
-		for i, taint := range in.Taints {
-			taints[i] = cmv1.NewTaint().Key(taint.Key).Value(taint.Value).Effect(taint.Effect)
-		}
-		pool.Taints(taints...)
+		pool.Taints(in.taints()...)
 	}
 	body, err := pool.Build()
 	if err != nil {

@@ -9,15 +9,21 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// Versions lists the stable versions that a new HCP cluster can have, newest first.
+// Versions lists the stable versions that a new cluster can have, newest first.
 func (c *Client) Versions(ctx context.Context) ([]string, error) {
 	offered, err := listAll(func(page, size int) (*cmv1.VersionsListResponse, error) {
-		return c.clusters.Versions().List().Page(page).Size(size).Parameter("product", "hcp").
-			Search("enabled = 'true' AND rosa_enabled = 'true' AND channel_group = 'stable'").SendContext(ctx)
+		request, search := c.clusters.Versions().List().Page(page).Size(size), "enabled = 'true' AND channel_group = 'stable'"
+		if c.product.rosa() {
+			search += " AND rosa_enabled = 'true'"
+		}
+		if c.product == HCP {
+			request.Parameter("product", "hcp")
+		}
+		return request.Search(search).SendContext(ctx)
 	})
 	var parsed []*semver.Version
 	for _, version := range offered {
-		if v, err := semver.StrictNewVersion(version.RawID()); err == nil && v.Prerelease() == "" && version.HostedControlPlaneEnabled() {
+		if v, err := semver.StrictNewVersion(version.RawID()); err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
 			parsed = append(parsed, v)
 		}
 	}
@@ -30,17 +36,21 @@ func (c *Client) Versions(ctx context.Context) ([]string, error) {
 }
 
 // Region is an AWS region.
-type Region struct{ ID, Name string }
+type Region struct {
+	ID, Name string
+	// OneZone says that the service does not spread a cluster over zones there.
+	OneZone bool
+}
 
-// Regions lists those that have HCP.
+// Regions lists those that have the product.
 func (c *Client) Regions(ctx context.Context) ([]Region, error) {
 	offered, err := listAll(func(page, size int) (*cmv1.CloudRegionsListResponse, error) {
 		return c.clusters.CloudProviders().CloudProvider("aws").Regions().List().Page(page).Size(size).SendContext(ctx)
 	})
 	var regions []Region
 	for _, region := range offered {
-		if region.Enabled() && region.SupportsHypershift() {
-			regions = append(regions, Region{region.ID(), region.DisplayName()})
+		if region.Enabled() && (c.product != HCP || region.SupportsHypershift()) && (c.product != Dedicated || !region.CCSOnly()) {
+			regions = append(regions, Region{region.ID(), region.DisplayName(), c.product != HCP && !region.SupportsMultiAZ()})
 		}
 	}
 	slices.SortFunc(regions, func(a, b Region) int { return cmp.Compare(a.ID, b.ID) })
@@ -51,16 +61,20 @@ func (c *Client) Regions(ctx context.Context) ([]Region, error) {
 type MachineType struct {
 	ID              string
 	CPUs, MemoryGiB int
+	// generic is its name in quotas.
+	generic string
 }
 
-// MachineTypes lists those of AWS, whatever the region.
+// MachineTypes lists those that the product has on AWS, whatever the region.
 func (c *Client) MachineTypes(ctx context.Context) ([]MachineType, error) {
 	offered, err := listAll(func(page, size int) (*cmv1.MachineTypesListResponse, error) {
 		return c.clusters.MachineTypes().List().Page(page).Size(size).Search("cloud_provider.id = 'aws'").SendContext(ctx)
 	})
-	machines := make([]MachineType, len(offered))
-	for i, machine := range offered {
-		machines[i] = MachineType{machine.ID(), int(machine.CPU().Value()), int(machine.Memory().Value() / (1 << 30))}
+	var machines []MachineType
+	for _, machine := range offered {
+		if c.product != Dedicated || !machine.CCSOnly() {
+			machines = append(machines, MachineType{machine.ID(), int(machine.CPU().Value()), int(machine.Memory().Value() / (1 << 30)), machine.GenericName()})
+		}
 	}
 	return machines, err
 }

@@ -33,6 +33,15 @@ func (c *Client) oidcConfig(ctx context.Context, id string) (oidcSeen, error) {
 	return seenConfig(reply.Body()), nil
 }
 
+// HasOIDCConfig reports whether the config with that id exists.
+func (c *Client) HasOIDCConfig(ctx context.Context, id string) (bool, error) {
+	_, err := c.oidcConfig(ctx, id)
+	if provision.Is(err, provision.Missing) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 func (c *Client) oidcConfigs(ctx context.Context) ([]*cmv1.OidcConfig, error) {
 	return listAll(func(page, size int) (*cmv1.OidcConfigsListResponse, error) {
 		return c.clusters.OidcConfigs().List().Page(page).Size(size).SendContext(ctx)

@@ -31,11 +31,11 @@ type Operator struct {
 	MinVersion, MaxVersion string
 }
 
-// Operators lists those of an HCP cluster.
+// Operators lists those of a ROSA cluster.
 func (c *Client) Operators(ctx context.Context) ([]Operator, error) {
 	listed, err := listAll(func(page, size int) (*cmv1.STSCredentialRequestsInquiryListResponse, error) {
 		return c.clusters.AWSInquiries().STSCredentialRequests().List().Page(page).Size(size).
-			Parameter("is_hypershift", true).SendContext(ctx)
+			Parameter("is_hypershift", c.product == HCP).SendContext(ctx)
 	})
 	operators := make([]Operator, len(listed))
 	for i, request := range listed {

@@ -9,7 +9,7 @@ import (
 type Tenant struct {
 	ID, Name string
 	Issuer   string
-	// Uses are role ARNs, the OIDC config's id, and subnet ids.
+	// Uses are role ARNs, the OIDC config's id, an access key's id, and subnet ids.
 	Uses []string
 }
 
@@ -20,7 +20,8 @@ func (c *Client) Tenants(ctx context.Context) ([]Tenant, error) {
 	tenants := make([]Tenant, len(clusters))
 	for i, cluster := range clusters {
 		sts := cluster.AWS().STS()
-		uses := given(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(), sts.OidcConfig().ID())
+		uses := given(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(), sts.InstanceIAMRoles().MasterRoleARN(),
+			sts.OidcConfig().ID(), cluster.AWS().AccessKeyID())
 		for _, role := range sts.OperatorIAMRoles() {
 			uses = append(uses, role.RoleARN())
 		}

@@ -61,6 +61,12 @@ func Where(target state.Target) string {
 	if target.AzureSubscription != "" {
 		cloud, account = "Azure", " subscription "+target.AzureSubscription
 	}
+	if target.OCMURL != "" && target.AWSAccount == "" {
+		if target.Sandbox {
+			return provision.Printable("SANDBOX, Red Hat's account, " + target.Region)
+		}
+		cloud, account = "Red Hat's AWS", " account"
+	}
 	if target.Sandbox {
 		cloud = "SANDBOX"
 	}

@@ -54,6 +54,13 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 		}
 		row(label, record.Name+" "+record.Type+" "+record.Value)
 	}
+	for _, name := range slices.Sorted(maps.Keys(out.IdentityProviders)) {
+		p := out.IdentityProviders[name]
+		if p.CallbackURL != "" {
+			p.Type += ", callback URL " + p.CallbackURL
+		}
+		row("Login "+name, p.Type)
+	}
 	if withRoles {
 		row("OIDC config", out.OIDCID)
 		for _, purpose := range slices.Sorted(maps.Keys(out.Roles)) {
@@ -119,6 +126,8 @@ func List(w io.Writer, all []flows.Status) error {
 		account := cmp.Or(s.Target.AWSAccount, s.Target.AzureSubscription, "-")
 		if s.Target.Sandbox {
 			account = "SANDBOX"
+		} else if s.Target.OCMURL != "" && s.Target.AWSAccount == "" {
+			account = "Red Hat's"
 		}
 		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", s.Name, provision.Printable(s.Product), s.Phase, account, cmp.Or(s.Target.Region, "-"))
 	}

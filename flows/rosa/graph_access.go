@@ -1,0 +1,33 @@
+package rosa
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+)
+
+func providerNode(name string) string { return "identity-provider/" + name }
+
+// access adds the ways to log in, and who administers the cluster.
+func (b builder) access(cluster clusterRef) {
+	for i, provider := range b.providers {
+		node := provision.Node{ID: providerNode(provider.Name), Group: accessGroup, PartOf: cluster.ID, Key: fmt.Sprintf("identityProviders[%d]", i),
+			Fix: "choose another name", Remake: "apply once without the provider, and then with it"}
+		provision.Add(b.g, node, ocm.IdentityProvider{Client: b.ocm}, func(n *provision.Needs) ocm.IdentityProviderIn {
+			in := provider
+			in.Cluster = cluster.Get(n).ID
+			return in
+		})
+	}
+	for _, group := range slices.Sorted(maps.Keys(b.spec.Groups)) {
+		for _, user := range b.spec.Groups[group] {
+			node := provision.Node{ID: "group-member/" + group + "/" + user, Group: accessGroup, Use: provision.Share, PartOf: cluster.ID, Key: "groups." + group}
+			provision.Add(b.g, node, ocm.Member{Client: b.ocm}, func(n *provision.Needs) ocm.MemberIn {
+				return ocm.MemberIn{Cluster: cluster.Get(n).ID, Group: group, User: user}
+			})
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package rosa
+
+import (
+	"context"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// ccsUser is the IAM user as whom Red Hat works in the user's account. The service demands this name.
+const ccsUser = "osdCcsAdmin"
+
+// ccsAccess adds that user, which serves the whole account, and a key of the run's own.
+func (b builder) ccsAccess() provision.Ref[aws.AccessKeyOut] {
+	user := provision.Add(b.g, accountWide("user/"+ccsUser), aws.User{Client: b.aws}, provision.Given(aws.UserIn{Name: ccsUser}))
+	rights := provision.Add(b.g, accountWide(attachmentNode(ccsUser, "AdministratorAccess")), aws.UserPolicy{Client: b.aws},
+		provision.Given(aws.UserPolicyIn{User: ccsUser, Policy: b.inPartition("arn:aws:iam::aws:policy/AdministratorAccess")}, user.ID))
+	return provision.Add(b.g, provision.Node{ID: "access-key/" + ccsUser, Group: accountGroup, Named: true, Key: "aws.ccs"},
+		b.accessKeyKind(), provision.Given(aws.UserIn{Name: ccsUser}, rights.ID))
+}
+
+func (s *session) accessKeyKind() aws.AccessKey {
+	return aws.AccessKey{Client: s.aws, User: ccsUser, Adopt: s.Adopt, Handed: s.Run.Nodes[clusterNode(s.Typed.Name)].Live(),
+		Exclusive: func(ctx context.Context) (func(), error) { return s.Home.Exclusive(ctx, "access-key") },
+		HeldBy: func(id string) (string, error) {
+			return s.OtherRun([]string{id}, func(*state.Run) bool { return true })
+		},
+		Saved: s.savedKey,
+		Save: func(id string, secret state.Secret) error {
+			_, err := s.Home.SaveSecret(s.Typed.Name, accessKeyFile, state.NewSecret(id+" "+secret.Reveal()))
+			return err
+		}}
+}
+
+// savedKey is empty unless the run's file has the secret of that very key.
+func (s *session) savedKey(id string) (state.Secret, error) {
+	saved, err := s.Home.Secret(s.Typed.Name, accessKeyFile)
+	if secret, ok := strings.CutPrefix(saved.Reveal(), id+" "); ok {
+		return state.NewSecret(secret), nil
+	}
+	return state.Secret{}, err
+}

@@ -1,0 +1,42 @@
+package aws
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+)
+
+// HasRole reports whether a role of that name exists.
+func (c *Client) HasRole(ctx context.Context, name string) (bool, error) {
+	found, err := c.FindRole(ctx, name)
+	return found != nil, err
+}
+
+// FoundRole is a role that exists.
+type FoundRole struct {
+	Path string
+	// Version is that of its VersionTag.
+	Version string
+}
+
+// FindRole is nil if there is none of that name.
+func (c *Client) FindRole(ctx context.Context, name string) (*FoundRole, error) {
+	out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &name})
+	if err != nil {
+		return nil, unlessMissing(err)
+	}
+	return &FoundRole{aws.ToString(out.Role.Path), iamTagMap(out.Role.Tags)[VersionTag]}, nil
+}
+
+// RoleNames lists all of the account's.
+func (c *Client) RoleNames(ctx context.Context) ([]string, error) {
+	roles, err := collect(ctx, iam.NewListRolesPaginator(c.iam, &iam.ListRolesInput{MaxItems: new(int32(1000))}),
+		func(page *iam.ListRolesOutput) []types.Role { return page.Roles })
+	names := make([]string, len(roles))
+	for i, role := range roles {
+		names[i] = aws.ToString(role.RoleName)
+	}
+	return names, err
+}

@@ -1,0 +1,22 @@
+package ocm
+
+import "context"
+
+// DefaultMachinePoolID is what the service calls it.
+const DefaultMachinePoolID = "worker"
+
+// DefaultMachinePool is the pool that the service makes along with a ROSA classic or OSD cluster.
+type DefaultMachinePool struct{ *Client }
+
+// Name implements provision.Kind.
+func (DefaultMachinePool) Name() string { return "ocm.default-machine-pool" }
+
+// Observe implements provision.Kind.
+func (k DefaultMachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
+	return MachinePool(k).Observe(ctx, op, in)
+}
+
+// Update implements provision.Updater.
+func (k DefaultMachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
+	return MachinePool(k).Update(ctx, op, in)
+}

@@ -1,0 +1,100 @@
+package ocm
+
+import (
+	"context"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// MachinePool is a further pool of ROSA classic or OSD, found again by its id.
+type MachinePool struct{ *Client }
+
+// MachinePoolIn is a pool's workers, over all its zones.
+type MachinePoolIn struct {
+	Workers
+	Cluster string `json:"cluster"`
+	ID      string `json:"id"`
+	// Zone is set for a pool that has one of a cluster's three.
+	Zone string `json:"zone,omitzero"`
+}
+
+// Fixed leaves out the size, which changes in place.
+func (in MachinePoolIn) Fixed() MachinePoolIn {
+	in.Size = Size{}
+	return in
+}
+
+// Name implements provision.Kind.
+func (MachinePool) Name() string { return "ocm.machine-pool" }
+
+func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
+	return k.cluster(in.Cluster).MachinePools().MachinePool(in.ID)
+}
+
+// Observe cannot wait for the workers, since the service does not count them by pool.
+func (k MachinePool) Observe(ctx context.Context, _ poolOp, in MachinePoolIn) (poolSeen, error) {
+	reply, err := k.pool(in).Get().SendContext(ctx)
+	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID}}, Size{Replicas: reply.Body().Replicas()}
+	if scaling := reply.Body().Autoscaling(); scaling.MaxReplicas() > 0 {
+		live = Size{MinReplicas: scaling.MinReplicas(), MaxReplicas: scaling.MaxReplicas()}
+	}
+	if live != in.Size {
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in.Size), "has another size"
+	}
+	return seen, err
+}
+
+func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
+	if in.autoscales() {
+		return cmv1.NewMachinePool().Autoscaling(in.machineRange())
+	}
+	return cmv1.NewMachinePool().Replicas(in.Replicas)
+}
+
+func (s Size) machineRange() *cmv1.MachinePoolAutoscalingBuilder {
+	return cmv1.NewMachinePoolAutoscaling().MinReplicas(s.MinReplicas).MaxReplicas(s.MaxReplicas)
+}
+
+// Create implements provision.Creator.
+func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
+	pool, machines := in.sized().ID(in.ID).InstanceType(in.MachineType), cmv1.NewAWSMachinePool()
+	optionalList(pool.AvailabilityZones, given(in.Zone))
+	optionalList(machines.AdditionalSecurityGroupIds, in.SecurityGroups)
+	if k.product == Classic {
+		machines.Tags(op.Tags())
+	}
+	if !machines.Empty() {
+		pool.AWS(machines)
+	}
+	if in.DiskGiB > 0 {
+		pool.RootVolume(in.rootVolume())
+	}
+	if len(in.Labels) > 0 {
+		pool.Labels(in.Labels)
+	}
+	if len(in.Taints) > 0 {
+		pool.Taints(in.taints()...)
+	}
+	body, err := pool.Build()
+	if err == nil {
+		_, err = k.cluster(in.Cluster).MachinePools().Add().Body(body).SendContext(ctx)
+	}
+	return poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID}}, err
+}
+
+// Update implements provision.Updater.
+func (k MachinePool) Update(ctx context.Context, _ poolOp, in MachinePoolIn) error {
+	body, err := in.sized().Build()
+	if err == nil {
+		_, err = k.pool(in).Update().Body(body).SendContext(ctx)
+	}
+	return err
+}
+
+// Delete implements provision.Deleter.
+func (k MachinePool) Delete(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
+	_, err := k.pool(in).Delete().SendContext(ctx)
+	return true, err
+}

@@ -1,0 +1,51 @@
+package ocm
+
+import (
+	"context"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Member is a user's place in one of a cluster's groups.
+type Member struct{ *Client }
+
+// MemberIn names all three.
+type MemberIn struct {
+	Cluster string `json:"cluster"`
+	Group   string `json:"group"`
+	User    string `json:"user"`
+}
+
+// Name implements provision.Kind.
+func (Member) Name() string { return "ocm.group-member" }
+
+func (k Member) users(in MemberIn) *cmv1.UsersClient {
+	return k.cluster(in.Cluster).Groups().Group(in.Group).Users()
+}
+
+// Observe takes a member that the run never set out to add for someone else's.
+func (k Member) Observe(ctx context.Context, op bareOp, in MemberIn) (bareSeen, error) {
+	_, err := k.users(in).User(in.User).Get().SendContext(ctx)
+	seen := bareSeen{Status: provision.Ready}
+	if op.Known == nil && op.Intent == nil {
+		seen.Owner = provision.Other
+	}
+	return seen, err
+}
+
+// Create implements provision.Creator.
+func (k Member) Create(ctx context.Context, _ bareOp, in MemberIn) (bareSeen, error) {
+	user, err := cmv1.NewUser().ID(in.User).Build()
+	if err == nil {
+		_, err = k.users(in).Add().Body(user).SendContext(ctx)
+	}
+	return bareSeen{Status: provision.Ready}, err
+}
+
+// Delete implements provision.Deleter.
+func (k Member) Delete(ctx context.Context, _ bareOp, in MemberIn) (bool, error) {
+	_, err := k.users(in).User(in.User).Delete().SendContext(ctx)
+	return true, err
+}

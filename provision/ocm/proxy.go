@@ -1,0 +1,157 @@
+package ocm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// ProxySettings are a cluster's proxy and trust bundle. The URLs have no passwords, and NoProxy is sorted.
+type ProxySettings struct {
+	HTTP          string   `json:"http,omitzero"`
+	HTTPPassword  Mark     `json:"http.password,omitzero"`
+	HTTPS         string   `json:"https,omitzero"`
+	HTTPSPassword Mark     `json:"https.password,omitzero"`
+	NoProxy       []string `json:"noProxy,omitempty"`
+	TrustBundle   Mark     `json:"trustBundleFile,omitzero"`
+}
+
+// Proxy keeps them in step once the cluster is there. The service masks the bundle and adds to
+// the no-proxy list, so what it has is judged together with what was last sent, which is the output.
+type Proxy struct{ *Client }
+
+// ProxyIn says what they must be.
+type ProxyIn struct {
+	ProxySettings
+	Cluster string `json:"cluster"`
+	// Initial are those that the cluster was made with.
+	Initial ProxySettings `json:"initial,omitzero"`
+}
+
+// Fixed leaves out the settings, which change in place.
+func (in ProxyIn) Fixed() ProxyIn { return ProxyIn{Cluster: in.Cluster} }
+
+type (
+	proxyOp   = provision.Op[ProxySettings]
+	proxySeen = provision.Observation[ProxySettings]
+)
+
+// Name implements provision.Kind.
+func (Proxy) Name() string { return "ocm.proxy" }
+
+// Observe implements provision.Kind.
+func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, error) {
+	sent := *cmp.Or(op.Known, &in.Initial)
+	have, err := k.live(ctx, sent, in)
+	if fields := provision.Diff(have, in.ProxySettings); len(fields) > 0 {
+		return proxySeen{Status: provision.Drifted, Out: sent, Fields: fields, Detail: "has other settings"}, err
+	}
+	return proxySeen{Status: provision.Ready, Out: in.ProxySettings}, err
+}
+
+// live is what the cluster has, where the run has or had an opinion, and otherwise what is wanted.
+func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (ProxySettings, error) {
+	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
+	cluster, have := reply.Body(), in.ProxySettings
+	if in.HTTP != "" || sent.HTTP != "" {
+		have.HTTP, have.HTTPPassword = withoutPassword(cluster.Proxy().HTTPProxy(), in.HTTP), sent.HTTPPassword
+	}
+	if in.HTTPS != "" || sent.HTTPS != "" {
+		have.HTTPS, have.HTTPSPassword = withoutPassword(cluster.Proxy().HTTPSProxy(), in.HTTPS), sent.HTTPSPassword
+	}
+	entries := given(strings.Split(strings.ReplaceAll(cluster.Proxy().NoProxy(), " ", ""), ",")...)
+	lacks := slices.ContainsFunc(in.NoProxy, func(entry string) bool { return !slices.Contains(entries, entry) })
+	keeps := slices.ContainsFunc(sent.NoProxy, func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) })
+	if lacks || keeps {
+		have.NoProxy = slices.Sorted(slices.Values(entries))
+	}
+	if in.TrustBundle != "" || sent.TrustBundle != "" {
+		if have.TrustBundle = cmp.Or(sent.TrustBundle, "another"); cluster.AdditionalTrustBundle() == "" {
+			have.TrustBundle = ""
+		}
+	}
+	return have, err
+}
+
+// withoutPassword gives the wanted URL if the live one is just another spelling of it.
+func withoutPassword(live, wanted string) string {
+	bare := func(text string) string {
+		u, err := url.Parse(text)
+		if err != nil || u.Opaque != "" {
+			return "another"
+		}
+		if u.User != nil {
+			u.User = url.User(u.User.Username())
+		}
+		return strings.TrimSuffix(u.String(), "/")
+	}
+	if strings.EqualFold(bare(live), bare(wanted)) {
+		return wanted
+	}
+	return bare(live)
+}
+
+// Update sends only what differs. An empty value clears.
+func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
+	have, err := k.live(ctx, *op.Known, in)
+	if err != nil {
+		return err
+	}
+	change := cmv1.NewCluster()
+	if err := k.setProxy(change, have, in.ProxySettings); err != nil {
+		return err
+	}
+	body, err := change.Build()
+	if err == nil {
+		_, err = k.cluster(in.Cluster).Update().Body(body).SendContext(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return op.Remember(in.ProxySettings)
+}
+
+func (c *Client) setProxy(cluster *cmv1.ClusterBuilder, have, want ProxySettings) error {
+	var errs []error
+	text := func(value string, err error) string {
+		errs = append(errs, err)
+		return value
+	}
+	proxy := cmv1.NewProxy()
+	if have.HTTP != want.HTTP || have.HTTPPassword != want.HTTPPassword {
+		proxy.HTTPProxy(text(c.withPassword(want.HTTP, want.HTTPPassword)))
+	}
+	if have.HTTPS != want.HTTPS || have.HTTPSPassword != want.HTTPSPassword {
+		proxy.HTTPSProxy(text(c.withPassword(want.HTTPS, want.HTTPSPassword)))
+	}
+	if !slices.Equal(have.NoProxy, want.NoProxy) {
+		proxy.NoProxy(strings.Join(want.NoProxy, ","))
+	}
+	if !proxy.Empty() {
+		cluster.Proxy(proxy)
+	}
+	if have.TrustBundle != want.TrustBundle {
+		cluster.AdditionalTrustBundle(text(c.vault.open(want.TrustBundle)))
+	}
+	return errors.Join(errs...)
+}
+
+func (c *Client) withPassword(address string, mark Mark) (string, error) {
+	password, err := c.vault.open(mark)
+	if err != nil || password == "" {
+		return address, err
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return "", err
+	}
+	u.User = url.UserPassword(u.User.Username(), password)
+	return u.String(), nil
+}

@@ -16,6 +16,8 @@ type board struct {
 	finished bool
 	groups   []*group
 	log      []string
+	// written is when each step last asked its service for a change.
+	written map[string]time.Time
 }
 
 type group struct {
@@ -37,12 +39,15 @@ func (b *board) apply(event provision.Event) {
 	b.tick(event.Time)
 	switch event.Type {
 	case provision.Started:
-		*b = board{start: event, now: event.Time}
+		*b = board{start: event, now: event.Time, written: map[string]time.Time{}}
 		for _, step := range event.Steps {
 			b.put(step, event.Time)
 		}
 	case provision.StepChanged:
 		b.put(*event.Step, event.Time)
+		if b.started() && event.Step.State == provision.StepRunning {
+			b.written[event.Step.ID] = event.Time
+		}
 	case provision.Logged:
 		b.log = append(b.log, event.Line)
 		b.log = b.log[max(0, len(b.log)-logTail):]

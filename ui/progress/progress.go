@@ -1,5 +1,5 @@
 // Package progress is the live view of an apply or a destroy. It knows a run only
-// by its events, and imports the engine, state and the theme, but no cloud SDK.
+// by its events, and imports the engine, the spec, state and the theme, but no cloud SDK.
 package progress
 
 import (

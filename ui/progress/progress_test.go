@@ -71,6 +71,28 @@ func TestTheTitleNamesTheProduct(t *testing.T) {
 	}
 }
 
+func TestTheProductGivesTheTitleAndTheTimeLeft(t *testing.T) {
+	for product, want := range map[string][2]string{
+		"rosa-hcp": {"· ROSA HCP ·", "6 min left"}, "rosa-classic": {"· ROSA classic ·", "36 min left"}, "osd": {"· OSD ·", "36 min left"},
+	} {
+		m := installing(state.Apply, false)
+		m.board.start.Product = product
+		shows := func(text string) {
+			t.Helper()
+			if got := ansi.Strip(m.liveFrame()); !strings.Contains(got, text) {
+				t.Errorf("no %q on:\n%s", text, got)
+			}
+		}
+		shows(want[0])
+		shows("min in all")
+		change(m, time.Second, "cluster", "Cluster", provision.StepRunning, "")
+		change(m, 2*time.Second, "cluster", "Cluster", provision.StepWaiting, "installing")
+		shows("installing · about " + want[1])
+		m.board.tick(began.Add(time.Hour))
+		shows("past the usual")
+	}
+}
+
 func TestTheLastFrameHasFailuresButNoLogOrKeys(t *testing.T) {
 	m := installing(state.Destroy, false)
 	change(m, 5*time.Minute, "cluster", "Cluster", provision.StepFailed, "delete protection is on")

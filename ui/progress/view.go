@@ -9,6 +9,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
@@ -45,7 +46,7 @@ func (m *model) title() []string {
 		verb = "Destroying "
 	}
 	left := theme.Strong.Render(verb + start.Name)
-	for _, part := range place(start.Target) {
+	for _, part := range place(start) {
 		left += theme.Dot + part
 	}
 	label := ""
@@ -63,12 +64,13 @@ func (m *model) title() []string {
 	}
 }
 
-// place names the product, which events tell only by its cloud, and the region.
-func place(target *state.Target) []string {
+// place names the product and the region. An event with no product tells it by its cloud.
+func place(start provision.Event) []string {
 	var parts []string
+	target := cmp.Or(start.Target, &state.Target{})
 	switch {
-	case target == nil:
-		return nil
+	case start.Product != "":
+		parts = append(parts, spec.Product(start.Product).Title())
 	case target.AzureSubscription != "":
 		parts = append(parts, "ARO")
 	case target.AWSAccount != "":
@@ -120,6 +122,9 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 		mark, note = theme.Current, active[0].Detail
 	case len(active) > 0:
 		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(active[0].ID))
+		if left := m.estimate(active[0]); left != "" {
+			note += theme.Dot + theme.Muted.Render(left)
+		}
 	}
 	return fmt.Sprintf("%s %s %s  %s", mark, name, theme.Muted.Render(fmt.Sprintf("%7s", duration(g.spent(m.board.now)))), note)
 }

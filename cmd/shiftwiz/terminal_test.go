@@ -180,7 +180,7 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 	}
 
 	term = start(t, instant, "destroy", "demo")
-	term.press("", "42 to delete", "Type yes")
+	term.press("", "44 to delete", "Type yes")
 	term.press(enter, "Nothing was changed")
 	term.exits(exitBadInput)
 	term = start(t, instant, "destroy", "demo")

@@ -20,7 +20,7 @@ import (
 // account has the form in which the rosa CLI's results were recorded.
 type account struct {
 	Roles     []role       `json:"roles"`
-	Policies  []string     `json:"customer_policies"`
+	Policies  []policy     `json:"customer_policies"`
 	Providers []provider   `json:"oidc_providers"`
 	Configs   []oidcConfig `json:"ocm_oidc_configs"`
 	Buckets   []bucket     `json:"buckets"`
@@ -35,6 +35,15 @@ type role struct {
 	Boundary *string         `json:"permissions_boundary"`
 	Inline   []string        `json:"inline_policies"`
 	Attached []string        `json:"attached_policies"`
+}
+
+type policy struct {
+	Name     string          `json:"name"`
+	Path     string          `json:"path"`
+	Tags     tags            `json:"tags"`
+	Document json.RawMessage `json:"document"`
+
+	arn, version string
 }
 
 type provider struct {
@@ -79,15 +88,27 @@ func parseAccount(t *testing.T, text []byte) account {
 	return a
 }
 
-// account reads all of IAM, S3 and Secrets Manager. Every list here fits one page.
+// account reads the roles, policies and providers of IAM, and all of S3 and Secrets Manager.
+// Every list here fits one page.
 func (m moto) account() account {
-	a := account{Roles: m.roles(), Providers: m.providers(), Buckets: m.buckets(), Secrets: m.storedSecrets()}
-	policies, err := m.iam.ListPolicies(m.t.Context(), &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal})
-	must(m.t, err)
-	for _, policy := range policies.Policies {
-		a.Policies = append(a.Policies, *policy.Arn)
+	return account{Roles: m.roles(), Policies: m.policies(), Providers: m.providers(), Buckets: m.buckets(), Secrets: m.storedSecrets()}
+}
+
+// policies are the customer's, each with the document of its default version.
+func (m moto) policies() (all []policy) {
+	t, ctx := m.t, m.t.Context()
+	listed, err := m.iam.ListPolicies(ctx, &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal})
+	must(t, err)
+	for _, item := range listed.Policies {
+		tagged, err := m.iam.ListPolicyTags(ctx, &iam.ListPolicyTagsInput{PolicyArn: item.Arn})
+		must(t, err)
+		got, err := m.iam.GetPolicyVersion(ctx, &iam.GetPolicyVersionInput{PolicyArn: item.Arn, VersionId: item.DefaultVersionId})
+		must(t, err)
+		document, err := url.PathUnescape(*got.PolicyVersion.Document)
+		must(t, err)
+		all = append(all, policy{*item.PolicyName, *item.Path, tagsOf(t, tagged.Tags), []byte(document), *item.Arn, *item.DefaultVersionId})
 	}
-	return a
+	return all
 }
 
 func (m moto) roles() (all []role) {

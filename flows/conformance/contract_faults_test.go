@@ -14,6 +14,9 @@ func TestTheContractCanFail(t *testing.T) {
 	create := func(request string) exchange {
 		return exchange{http.MethodPost, clusters, asJSON(request), http.StatusCreated, asJSON(`{}`)}
 	}
+	addProvider := func(request string) exchange {
+		return exchange{http.MethodPost, clusters + "/1/identity_providers", asJSON(request), http.StatusCreated, asJSON(`{}`)}
+	}
 	get := func(target string, status int, reply string) exchange {
 		return exchange{http.MethodGet, target, body{}, status, asJSON(reply)}
 	}
@@ -25,6 +28,10 @@ func TestTheContractCanFail(t *testing.T) {
 		{"an unknown nested property", create(`{"aws": {"sts": {"role": "a"}}}`), `"role" is unsupported`},
 		{"an unknown property in a wrapped list", create(`{"ingresses": {"items": [{"private": true}]}}`), `"private" is unsupported`},
 		{"a list that is not wrapped", create(`{"ingresses": []}`), "/ingresses: value must be an object"},
+		{"an unknown property of a user", addProvider(`{"htpasswd": {"users": {"items": [{"hash": "a"}]}}}`), `"hash" is unsupported`},
+		{"users that are not wrapped", addProvider(`{"htpasswd": {"users": []}}`), "/htpasswd/users: value must be an object"},
+		{"an unknown type of provider", addProvider(`{"type": "GitHubIdentityProvider"}`), "/type: value is not one of"},
+		{"a node pool's range in a machine pool", get(clusters+"/1/machine_pools/a", 200, `{"autoscaling": {"min_replica": 1}}`), `"min_replica" is unsupported`},
 		{"a wrong type", create(`{"nodes": {"compute": "2"}}`), "/nodes/compute: value must be an integer"},
 		{"a string for an object", create(`{"region": "us-east-2"}`), "/region: value must be an object"},
 		{"a value outside its enum", create(`{"api": {"listening": "Private"}}`), "/api/listening: value is not one of"},

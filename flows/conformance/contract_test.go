@@ -19,11 +19,12 @@ var undeclaredParameters = map[string]string{
 	"GET " + clustersAPI + "/versions?product":                                    "Red Hat's clients send it to get the versions of HCP",
 	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "it chooses between the operators of HCP and of classic",
 	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it makes a quota list its billing accounts",
+	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchRelatedResources":   "it makes a quota list what it can be spent on",
 }
 
-// wrappedLists are the properties of a Cluster that are declared as arrays, and that OCM's own
+// wrappedLists are the properties, by schema, that are declared as arrays, and that OCM's own
 // SDK writes and reads as {"items": [...]}.
-var wrappedLists = []string{"ingresses"}
+var wrappedLists = map[string]string{"Cluster": "ingresses", "HTPasswdIdentityProvider": "users"}
 
 // contract is a service's OpenAPI documents, made strict.
 type contract struct {
@@ -39,7 +40,7 @@ func loadContract(t *testing.T) contract {
 		document, err := openapi3.NewLoader().LoadFromData(judgeData(t, "openapi/ocm/"+service+"/v1/openapi.json"))
 		must(t, err)
 		if service == "clusters_mgmt" {
-			wrapLists(document.Components.Schemas["Cluster"].Value)
+			wrapLists(document.Components.Schemas)
 		}
 		c.add(document)
 	}
@@ -59,9 +60,10 @@ func (c contract) add(document *openapi3.T) {
 	}
 }
 
-func wrapLists(cluster *openapi3.Schema) {
-	for _, name := range wrappedLists {
-		cluster.Properties[name] = openapi3.NewObjectSchema().WithPropertyRef("items", cluster.Properties[name]).
+func wrapLists(schemas openapi3.Schemas) {
+	for schema, name := range wrappedLists {
+		properties := schemas[schema].Value.Properties
+		properties[name] = openapi3.NewObjectSchema().WithPropertyRef("items", properties[name]).
 			WithProperty("kind", openapi3.NewStringSchema()).WithProperty("href", openapi3.NewStringSchema()).NewRef()
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -37,10 +38,12 @@ type oidcConfig struct {
 // stand-in that rosa's results were recorded with. It also serves the real templates.
 type front struct {
 	*http.ServeMux
-	templates map[string]string
 
-	mu      sync.Mutex
-	configs map[string]oidcConfig
+	mu        sync.Mutex
+	templates map[string]string
+	configs   map[string]oidcConfig
+	// cluster is the body of the last request for one.
+	cluster []byte
 }
 
 func newFront(t *testing.T) *front {
@@ -51,7 +54,7 @@ func newFront(t *testing.T) *front {
 	f.HandleFunc("POST "+clustersAPI+"/aws_inquiries/oidc_thumbprint", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusCreated, map[string]string{"thumbprint": strings.Repeat("a", 40)})
 	})
-	f.HandleFunc("POST "+clustersAPI+"/clusters", func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusBadRequest, clusterRefusal) })
+	f.HandleFunc("POST "+clustersAPI+"/clusters", f.refuseCluster)
 	f.HandleFunc("GET "+clustersAPI+"/oidc_configs", func(w http.ResponseWriter, _ *http.Request) { replyList(w, f.oidcConfigs()) })
 	f.HandleFunc("POST "+clustersAPI+"/oidc_configs", f.addConfig)
 	f.HandleFunc("GET "+clustersAPI+"/oidc_configs/{id}", f.oneConfig)
@@ -67,6 +70,8 @@ func (f *front) policies(w http.ResponseWriter, r *http.Request, box http.Handle
 		refuse(w, http.StatusBadRequest, "the sandbox answered "+answer.Body.String())
 		return
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	for _, policy := range page.Items {
 		// The sandbox's other templates are withheld, so that none can reach moto.
 		if delete(policy, "details"); f.templates[policy["id"]] != "" {
@@ -74,6 +79,32 @@ func (f *front) policies(w http.ResponseWriter, r *http.Request, box http.Handle
 		}
 	}
 	replyList(w, page.Items)
+}
+
+func (f *front) setTemplates(templates map[string]string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.templates = templates
+}
+
+func (f *front) refuseCluster(w http.ResponseWriter, r *http.Request) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.cluster, _ = io.ReadAll(r.Body) // One that is cut short is not JSON, which its reader reports.
+	refuse(w, http.StatusBadRequest, clusterRefusal)
+}
+
+func (f *front) requestedCluster() []byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.cluster
+}
+
+// with adds the OIDC configs to what moto has.
+func (f *front) with(aws moto) account {
+	a := aws.account()
+	a.Configs = f.oidcConfigs()
+	return a
 }
 
 func (f *front) oidcConfigs() []oidcConfig {

@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 )
@@ -28,6 +29,7 @@ type moto struct {
 	s3      *s3.Client
 	ec2     *ec2.Client
 	secrets *secretsmanager.Client
+	kms     *kms.Client
 }
 
 func startMoto(t *testing.T, region string) moto {
@@ -36,7 +38,7 @@ func startMoto(t *testing.T, region string) moto {
 	config := aws.Config{Region: region, BaseEndpoint: &url, HTTPClient: &http.Client{Transport: loopback(t)},
 		Credentials: credentials.NewStaticCredentialsProvider("moto", "moto", "")}
 	return moto{t, url, iam.NewFromConfig(config), s3.NewFromConfig(config, func(o *s3.Options) { o.UsePathStyle = true }),
-		ec2.NewFromConfig(config), secretsmanager.NewFromConfig(config)}
+		ec2.NewFromConfig(config), secretsmanager.NewFromConfig(config), kms.NewFromConfig(config)}
 }
 
 var motoListening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)

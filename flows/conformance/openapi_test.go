@@ -35,6 +35,7 @@ var clientOperations = map[string][]string{
 	"POST " + clustersAPI + "/clusters": {"domain_prefix", "compute", "autoscale_compute", "compute_root_volume", "compute_labels",
 		"external_id", "tags", "additional_compute_security_group_ids"},
 	"GET " + clustersAPI + "/clusters/{}":                     nil,
+	"PATCH " + clustersAPI + "/clusters/{}":                   {"http_proxy", "https_proxy", "no_proxy", "additional_trust_bundle"},
 	"DELETE " + clustersAPI + "/clusters/{}":                  nil,
 	"GET " + clustersAPI + "/clusters/{}/status":              nil,
 	"GET " + clustersAPI + "/clusters/{}/inflight_checks":     nil,
@@ -43,13 +44,32 @@ var clientOperations = map[string][]string{
 	"GET " + clustersAPI + "/clusters/{}/delete_protection":   nil,
 	"PATCH " + clustersAPI + "/clusters/{}/delete_protection": nil,
 	"GET " + clustersAPI + "/clusters/{}/ingresses":           nil,
-	"PATCH " + clustersAPI + "/clusters/{}/ingresses/{}":      nil,
+	"PATCH " + clustersAPI + "/clusters/{}/ingresses/{}":      {"route_selectors"},
 
 	"GET " + clustersAPI + "/clusters/{}/node_pools":       nil,
 	"POST " + clustersAPI + "/clusters/{}/node_pools":      {"replicas", "autoscaling", "labels", "taints", "root_volume", "additional_security_group_ids"},
 	"GET " + clustersAPI + "/clusters/{}/node_pools/{}":    nil,
 	"PATCH " + clustersAPI + "/clusters/{}/node_pools/{}":  {"replicas", "autoscaling"},
 	"DELETE " + clustersAPI + "/clusters/{}/node_pools/{}": nil,
+
+	"POST " + clustersAPI + "/clusters/{}/machine_pools": {"replicas", "autoscaling", "labels", "taints", "root_volume", "availability_zones",
+		"additional_security_group_ids", "tags"},
+	"GET " + clustersAPI + "/clusters/{}/machine_pools/{}":    nil,
+	"PATCH " + clustersAPI + "/clusters/{}/machine_pools/{}":  {"replicas", "autoscaling"},
+	"DELETE " + clustersAPI + "/clusters/{}/machine_pools/{}": nil,
+
+	"GET " + clustersAPI + "/clusters/{}/identity_providers":                         nil,
+	"POST " + clustersAPI + "/clusters/{}/identity_providers":                        {"organizations", "teams"},
+	"PATCH " + clustersAPI + "/clusters/{}/identity_providers/{}":                    nil,
+	"DELETE " + clustersAPI + "/clusters/{}/identity_providers/{}":                   nil,
+	"GET " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users":       nil,
+	"POST " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users":      {"username", "hashed_password"},
+	"PATCH " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}":  {"hashed_password"},
+	"DELETE " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}": nil,
+
+	"POST " + clustersAPI + "/clusters/{}/groups/{}/users":      nil,
+	"GET " + clustersAPI + "/clusters/{}/groups/{}/users/{}":    nil,
+	"DELETE " + clustersAPI + "/clusters/{}/groups/{}/users/{}": nil,
 }
 
 func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
@@ -59,19 +79,22 @@ func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			played++
-			shiftwiz, box := rec.start(t, s.bare)
+			shiftwiz, box := rec.start(t, s.in)
 			s.play(t, shiftwiz, box)
 		})
 	}
 
 	// Tokens come from Red Hat's single sign-on, which the documents do not describe.
-	exchanges := slices.DeleteFunc(rec.exchanges, func(e exchange) bool { return e.target == sandboxocm.TokenPath })
+	exchanges := slices.DeleteFunc(rec.exchanges, func(e exchange) bool {
+		return e.target == sandboxocm.TokenPath || e.target == sandboxocm.GovTokenPath
+	})
 	granted, _ := checkExchanges(t, ocm, exchanges)
 	if played < len(scenarios) {
 		// -run has picked some, which need not make every call.
 		return
 	}
 	checkCoverage(t, clientOperations, granted)
+	checkForms(t, granted)
 	for parameter := range undeclaredParameters {
 		if !ocm.excused[parameter] {
 			t.Errorf("the exception for %s is not needed", parameter)

@@ -65,6 +65,13 @@ func ocmAccess(t *testing.T, ocmURL string) ocm.Access {
 		Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: loopback(t)}
 }
 
+// govAccess reaches the handler without a connection, since the sandbox knows GovCloud by its host names.
+func govAccess(handler http.Handler) ocm.Access {
+	return ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken}, ClientID: ocm.GovClientID,
+		Environment: "production", JumpAccount: sandbox.GovJumpAccount,
+		Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return served(handler, r), nil })}
+}
+
 // product is what the commands drive, with a home of its own.
 type product struct {
 	t      *testing.T
@@ -76,7 +83,11 @@ type product struct {
 var noLog = slog.New(slog.DiscardHandler)
 
 func newROSA(t *testing.T, awsURL, ocmURL string) product {
-	clouds := rosa.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: ocmAccess(t, ocmURL),
+	return newROSAWith(t, awsURL, ocmAccess(t, ocmURL))
+}
+
+func newROSAWith(t *testing.T, awsURL string, gateway ocm.Access) product {
+	clouds := rosa.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: gateway,
 		Kube: kube.Access{Dial: loopback(t).DialContext}}
 	return newProduct(t, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog))
 }
@@ -116,7 +127,7 @@ func (p product) rejects(yaml, reason string) {
 	}
 }
 
-func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
+func (p product) finish(preview *flows.Preview) flows.Status {
 	p.t.Helper()
 	operation, err := p.runner.Start(preview)
 	must(p.t, err)
@@ -129,6 +140,12 @@ func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
 			p.watch(event)
 		}
 	}
+	return status
+}
+
+func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
+	p.t.Helper()
+	status := p.finish(preview)
 	// A destroy that keeps something succeeds, but says what to do next.
 	if status.Phase != want || want != state.PhaseFailed && want != state.PhaseWaiting && status.Next != nil {
 		p.t.Fatalf("the %s of %s ended %s, want %s: %+v", status.Operation, status.Name, status.Phase, want, status.Next)
@@ -159,9 +176,29 @@ func (p product) runFailing(preview *flows.Preview, reason string) {
 	}
 }
 
+// applyWaiting requires the apply to stop for the user, which is exit code 3, and returns why.
+func (p product) applyWaiting(yaml string) (reason string) {
+	p.t.Helper()
+	reason = p.run(p.plan(yaml), state.PhaseWaiting).Next.Reason
+	if reason == provision.ErrAccepted.Error() {
+		p.t.Fatal("the run waits for the service, and not for the user")
+	}
+	return reason
+}
+
 func (p product) destroy(name string) {
 	p.t.Helper()
 	p.run(p.planDestroy(name), state.PhaseDestroyed)
+}
+
+// destroyKeeping requires a destroy that leaves something to do, and returns that.
+func (p product) destroyKeeping(name string) state.Next {
+	p.t.Helper()
+	status := p.finish(p.planDestroy(name))
+	if status.Phase != state.PhaseDestroyed || status.Next == nil {
+		p.t.Fatalf("the destroy of %s ended %s, want it to keep something: %+v", name, status.Phase, status.Next)
+	}
+	return *status.Next
 }
 
 func (p product) planDestroy(name string) *flows.Preview {

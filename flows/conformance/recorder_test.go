@@ -32,12 +32,24 @@ type recorder struct {
 	exchanges []exchange
 }
 
+// setting is the part of a sandbox that a scenario plays in.
+type setting int
+
+const (
+	preparedAccount setting = iota
+	bareAccount
+	govCloud
+)
+
 // start gives the product a new sandbox, and records all that it sends to OCM's address.
-func (rec *recorder) start(t *testing.T, bare bool) (product, *sandbox.Sandbox) {
+func (rec *recorder) start(t *testing.T, in setting) (product, *sandbox.Sandbox) {
 	dir := t.TempDir()
 	// An install takes under a second, and yet shows states on the way.
-	fast := openSandbox(t, sandbox.Options{Dir: dir, Bare: bare, Speed: 1000})
+	fast := openSandbox(t, sandbox.Options{Dir: dir, Bare: in == bareAccount, Speed: 1000})
 	ocm := &pacer{fast: fast, slow: openSandbox(t, sandbox.Options{Dir: dir, Speed: 1})}
+	if in == govCloud {
+		return newROSAWith(t, serve(t, fast), govAccess(rec.around(t, ocm))), fast
+	}
 	return newROSA(t, serve(t, fast), serve(t, rec.around(t, ocm))), fast
 }
 
@@ -68,6 +80,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 // served answers a client from a handler, without a connection.
 func served(handler http.Handler, r *http.Request) *http.Response {
 	received, answer := r.Clone(r.Context()), httptest.NewRecorder()
+	received.Host = r.URL.Host
 	if received.RequestURI = r.URL.RequestURI(); r.Body == nil {
 		received.Body = http.NoBody
 	}

@@ -15,14 +15,19 @@ import (
 // scenarios together make every call that the OCM client has, with every property that it can send.
 var scenarios = []struct {
 	name string
-	bare bool
+	in   setting
 	play func(*testing.T, product, *sandbox.Sandbox)
 }{
-	{"the examples", false, playExamples},
-	{"a bare account", true, playBareAccount},
-	{"a cluster with every setting", false, playEverySetting},
-	{"a failed install", false, playFailedInstall},
-	{"the wizard's lists", false, playCatalog},
+	{"the examples", preparedAccount, playExamples},
+	{"a bare account", bareAccount, playBareAccount},
+	{"a cluster with every setting", preparedAccount, playEverySetting},
+	{"a failed install", preparedAccount, playFailedInstall},
+	{"the wizard's lists", preparedAccount, playCatalog},
+	{"classic with every setting", preparedAccount, playClassic},
+	{"HCP with keys", preparedAccount, playHCPWithKeys},
+	{"classic in GovCloud", govCloud, playGovCloud},
+	{"OSD in the user's account", preparedAccount, playCCS},
+	{"OSD with every identity provider", preparedAccount, playAccess},
 }
 
 func example(t *testing.T, name string) string {

@@ -11,17 +11,27 @@ import (
 )
 
 // faithfulTemplates are those that the sandbox does not abridge: every trust policy, and
-// the one permission policy that shiftwiz writes.
+// the permission policy of the OCM role.
 var faithfulTemplates = []string{
 	"sts_installer_trust_policy", "sts_support_trust_policy", "sts_instance_worker_trust_policy",
 	"sts_instance_controlplane_trust_policy", "sts_ocm_trust_policy", "sts_ocm_user_trust_policy",
 	"operator_iam_role_policy", "sts_ocm_no_console_permission_policy",
 }
 
+// classicTemplates are the documents of ROSA classic's customer policies.
+var classicTemplates = []string{
+	"sts_installer_permission_policy", "sts_support_permission_policy",
+	"sts_instance_worker_permission_policy", "sts_instance_controlplane_permission_policy",
+	"openshift_cloud_credential_operator_cloud_credential_operator_iam_ro_creds_policy",
+	"openshift_cloud_network_config_controller_cloud_credentials_policy", "openshift_cluster_csi_drivers_ebs_cloud_credentials_policy",
+	"openshift_image_registry_installer_cloud_credentials_policy", "openshift_ingress_operator_cloud_credentials_policy",
+	"openshift_machine_api_aws_cloud_credentials_policy",
+}
+
 func realTemplates(t *testing.T) map[string]string {
 	t.Helper()
 	templates := map[string]string{}
-	for _, id := range faithfulTemplates {
+	for _, id := range slices.Concat(faithfulTemplates, classicTemplates) {
 		templates[id] = string(judgeData(t, "sts-policies/"+id+".json"))
 	}
 	return templates

@@ -76,7 +76,7 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(append(env.Vars, isolated(env.WorkDir, "instant")...), "EXAMPLES="+examples)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"shiftwiz": exits, "served": served, "until": until},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"shiftwiz": exits, "served": served, "until": until, "login": saveLogin},
 	})
 }
 
@@ -112,4 +112,14 @@ func served(ts *testscript.TestScript, _ bool, _ []string) {
 	for name, value := range variables {
 		ts.Setenv(name, value)
 	}
+}
+
+// saveLogin runs "login FILE": it moves what served has set for OCM into a file such as `ocm login` writes.
+func saveLogin(ts *testscript.TestScript, _ bool, args []string) {
+	saved, err := json.Marshal(map[string]string{"refresh_token": ts.Getenv("OCM_TOKEN"), "url": ts.Getenv("OCM_URL"), "token_url": ts.Getenv("RHCS_TOKEN_URL")})
+	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[0]), saved, 0o400)))
+	for name := range strings.FieldsSeq("ROSA_TOKEN OCM_TOKEN RHCS_TOKEN OCM_URL RHCS_URL RHCS_TOKEN_URL") {
+		ts.Setenv(name, "")
+	}
+	ts.Setenv("OCM_CONFIG", ts.MkAbs(args[0]))
 }

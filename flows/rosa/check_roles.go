@@ -3,6 +3,7 @@ package rosa
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,7 +47,7 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 		f.existing = f.followRef(&check)
 	}
 	if f.spec.Roles.MadeHere() {
-		f.checkIssuer(ctx, &check)
+		f.findIssuers(ctx, &check)
 		if f.spec.Product == spec.ROSAClassic {
 			f.findAccountRoles(ctx, &check)
 		}
@@ -54,19 +55,27 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 	return check
 }
 
-// checkIssuer lets the run's operator roles come to trust another issuer only if theirs is gone.
-// Otherwise a cluster may be using them.
-func (f *preflight) checkIssuer(ctx context.Context, check *flows.Check) {
-	const key = "roles.oidc"
-	before, now := f.Before.Resolved.Roles.OIDC, f.spec.WithDefaults().Roles.OIDC
-	hasRoles := slices.ContainsFunc(f.Run.LiveNodes(), func(n state.Node) bool { return n.Group == operatorRolesGroup && n.Deletable() && n.Handle != nil })
-	if id := outputs(f.Run).OIDCID; hasRoles && id != "" && (before != now || f.Run.Nodes[managedConfigNode].Live()) {
-		exists, err := provision.Read(ctx, func(ctx context.Context) (bool, error) { return f.ocm.HasOIDCConfig(ctx, id) })
-		f.configGone = !check.Fail("read the OIDC config", err) && !exists
-		if same := now.ID == id || now.ID == before.ID && (now.ID != "" || now.Type == before.Type); exists && !same && before.Type != "" {
-			check.Problems.Add(key, "cannot change, since the operator roles trust the issuer of config "+id, "put the value back, or destroy the run and apply again")
+// findIssuers notes which of the journal's OIDC configs are still there. Someone may have deleted one
+// before the cluster was made; once a cluster uses it, the service refuses that.
+func (f *preflight) findIssuers(ctx context.Context, check *flows.Check) {
+	f.issuers = map[string]string{}
+	for _, n := range f.Run.LiveNodes() {
+		var config ocm.OIDCConfig
+		if !isConfig(n) || json.Unmarshal(n.Handle, &config) != nil {
+			continue
+		}
+		exists, err := true, error(nil)
+		if !f.Run.Nodes[clusterNode(f.spec.Name)].Live() {
+			exists, err = provision.Read(ctx, func(ctx context.Context) (bool, error) { return f.ocm.HasOIDCConfig(ctx, config.ID) })
+		}
+		if check.Fail("read the OIDC config", err) || exists {
+			f.issuers[config.ID] = config.Issuer
 		}
 	}
+}
+
+func isConfig(n state.Node) bool {
+	return slices.Contains([]string{ocm.ManagedOIDC{}.Name(), ocm.UnmanagedOIDC{}.Name(), ocm.ExistingOIDC{}.Name()}, n.Kind)
 }
 
 // serves reports whether a cluster of the version has the operator.

@@ -3,6 +3,8 @@ package rosa
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -51,9 +53,9 @@ func (b builder) oidcProviderNode(config string) string {
 	if config != managedConfigNode {
 		return first
 	}
-	standing := b.Run.Nodes[config]
+	id := b.Run.Nodes[config].CloudID
 	for _, n := range b.Run.LiveNodes() {
-		if in, _, _ := provision.Stored(n, aws.Provider{}); strings.HasPrefix(n.ID, first) && standing.Live() && in.ConfigID == standing.CloudID && !b.configGone {
+		if in, _, _ := provision.Stored(n, aws.Provider{}); strings.HasPrefix(n.ID, first) && in.ConfigID == id && b.issuers[id] != "" {
 			return n.ID
 		}
 	}
@@ -62,6 +64,19 @@ func (b builder) oidcProviderNode(config string) string {
 		free = fmt.Sprintf("%s-%d", first, i)
 	}
 	return free
+}
+
+// keepIssuer lets an operator role of the run's own come to trust another issuer only if its own is gone.
+// Otherwise a cluster may be using it.
+func (b builder) keepIssuer(role, config string) {
+	n := b.Run.Nodes[roleNode(role)]
+	old, _, _ := provision.Stored(n, aws.Role{})
+	wanted := b.issuers[cmp.Or(b.spec.Roles.OIDC.ID, b.Run.Nodes[config].CloudID)]
+	if n.Deletable() && old.Issuer != wanted && slices.Contains(slices.Collect(maps.Values(b.issuers)), old.Issuer) {
+		problem := spec.Problems{{Path: "roles.oidc", Message: "cannot change, since the operator roles trust the issuer " + provision.Printable(old.Issuer),
+			Fix: "put the value back, or choose another roles.operatorPrefix"}}
+		b.check.Problems = append(b.check.Problems, problem.Besides(b.check.Problems)...)
+	}
 }
 
 // ownIssuer hosts the issuer in the user's bucket, and gives its URL too.

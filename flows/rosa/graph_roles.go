@@ -52,6 +52,7 @@ func (b builder) roles() roleSet {
 	for i, o := range b.operators {
 		arn := b.operatorRoleARN(o, folder)
 		set.operators = append(set.operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})
+		b.keepIssuer(path.Base(arn), set.oidc.ID)
 		node := b.blame(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true,
 			Key: "roles.operatorPrefix", Fix: "choose another prefix: a cluster's operator roles are its alone"})
 		b.role(node, arn, policies[i], func(n *provision.Needs) aws.RoleIn {

@@ -33,8 +33,7 @@ func outputs(run *state.Run) provision.Outputs {
 		if in, role, ok := provision.Stored(n, aws.Role{}); ok && in.Purpose != "" {
 			out.Roles[in.Purpose] = role.ARN
 		}
-		switch n.Kind {
-		case ocm.ManagedOIDC{}.Name(), ocm.UnmanagedOIDC{}.Name(), ocm.ExistingOIDC{}.Name():
+		if isConfig(n) {
 			out.OIDCID = provision.Printable(n.CloudID)
 		}
 	}

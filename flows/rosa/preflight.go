@@ -32,8 +32,8 @@ type preflight struct {
 	privateSubnets map[string]string
 	// customized are the borrowed account roles that have policies of their owner's choosing.
 	customized []spec.AccountRole
-	// configGone says that someone has deleted the OIDC config that the run's roles trust.
-	configGone bool
+	// issuers are those of the journal's OIDC configs that still exist, by id.
+	issuers map[string]string
 	// keys are the KMS keys whose tags and policy can be read.
 	keys []string
 

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	reading  = regexp.MustCompile(`^(GET |HEAD |Get|List|Describe|POST /auth|POST /aws_inquiries)`)
+	reading  = regexp.MustCompile(`^(GET |HEAD |Get|List|Describe|POST /auth|POST /realms|POST /aws_inquiries)`)
 	randomID = regexp.MustCompile(`[a-z0-9]{32}|oidc-[a-z0-9]{8}`)
 )
 
@@ -34,8 +34,11 @@ func write(c flowtest.Call) string {
 func TestAStopAtEachSortOfWrite(t *testing.T) {
 	t.Parallel()
 	covered := flowtest.StopAtEachSort(t, plainWorld, cluster("c", "pools: [{name: a}, {name: b}]"), nil)
+	network := flowtest.Without(covered, []string{"POST /clusters", "DELETE /clusters/ID"})
 	// The second spec repeats only the call that makes another kind there.
 	flowtest.StopAtEachSort(t, plainWorld, roleConfig("r", "roles: {oidc: {type: Unmanaged}}"), flowtest.Without(covered, []string{"POST /oidc_configs"}))
+	flowtest.StopAtEachSort(t, plainWorld, classic("c", "pools: [{name: a}, {name: b}]"+withAdmin+inPreparedVPC), covered)
+	flowtest.StopAtEachSort(t, plainWorld, osd("c", "aws: {ccs: true}"), network)
 }
 
 func plainWorld(t *testing.T) *flowtest.World { return newWorld(t).World }
@@ -43,6 +46,8 @@ func plainWorld(t *testing.T) *flowtest.World { return newWorld(t).World }
 func TestLostRepliesAndThrottlingAreSatOut(t *testing.T) {
 	t.Parallel()
 	flowtest.SitOutFaults(t, plainWorld, flowtest.Example("rosa-hcp"))
+	flowtest.SitOutFaults(t, plainWorld, flowtest.Example("rosa-classic-private"))
+	flowtest.SitOutFaults(t, plainWorld, osd("c", "aws: {ccs: true}"+withAdmin+inPreparedVPC))
 }
 
 func TestIAMLagIsSatOutAndADenialIsNot(t *testing.T) {

@@ -60,7 +60,7 @@ func (f *preflight) spentFiles() []string {
 func markOf(key, text state.Secret) ocm.Mark {
 	mac := hmac.New(sha256.New, []byte(key.Reveal()))
 	mac.Write([]byte(text.Reveal()))
-	return ocm.Mark(hex.EncodeToString(mac.Sum(nil)[:6]))
+	return ocm.Mark(fmt.Sprintf("[%x]", mac.Sum(nil)[:6]))
 }
 
 // made gives the secret that the run has in a file, or a new one that is saved when the run starts.

@@ -3,6 +3,7 @@ package rosa
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ingress"
@@ -77,7 +78,7 @@ func (s *session) signIn(identity func() (aws.Identity, error), account func() (
 		found.Checks, endpoint = found.Checks[1:], ""
 	}
 	if len(awsCheck.Problems)+len(ocmCheck.Problems) == 0 {
-		found.Caller = s.identity.Caller + " " + s.account.User
+		found.Caller = strings.TrimSpace(s.identity.Caller + " " + s.account.User)
 		found.Target = state.Target{Region: s.Typed.Region, AWSAccount: s.identity.Account, AWSEndpoint: endpoint,
 			OCMURL: s.gateway.URL, Organization: s.account.Organization}
 		found.Kinds, found.Guard = s.kinds(), s.guard

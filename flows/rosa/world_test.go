@@ -6,7 +6,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	awssdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -43,12 +46,16 @@ func openWorld(t *testing.T, bare bool) *world {
 func (w *world) clouds() rosa.Clouds {
 	return rosa.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
-			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: w}}
+			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: w},
+		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken}, ClientID: ocm.GovClientID,
+			Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: w}}
 }
 
 // newHome is signed in to the same account.
-func (w *world) newHome() *flows.Runner {
-	return w.NewHome(rosa.New(func() (rosa.Clouds, error) { return w.clouds(), nil }, slog.New(slog.DiscardHandler)))
+func (w *world) newHome() *flows.Runner { return w.NewHome(product(w.clouds())) }
+
+func product(clouds rosa.Clouds) *rosa.Product {
+	return rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
 }
 
 func ocmError(status int, reason string) flowtest.Fault {
@@ -63,7 +70,61 @@ func parse(kind spec.Kind, name, rest string) spec.Spec {
 	if !strings.Contains(rest, "region:") {
 		rest += "\nregion: us-east-2"
 	}
-	return flowtest.Must(spec.Load(name, strings.NewReader(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\nproduct: rosa-hcp\n%s", kind, name, rest)))).Spec
+	if !strings.Contains(rest, "product:") {
+		rest += "\nproduct: rosa-hcp"
+	}
+	return flowtest.Must(spec.Load(name, strings.NewReader(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\n%s", kind, name, rest)))).Spec
+}
+
+func classic(name, rest string) spec.Spec { return cluster(name, rest+"\nproduct: rosa-classic") }
+
+func osd(name, rest string) spec.Spec { return cluster(name, rest+"\nproduct: osd") }
+
+// file saves a text, and gives its path.
+func (w *world) file(text string) string {
+	path := filepath.Join(w.TempDir(), "file")
+	flowtest.Must(0, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// sent records the bodies of the requests whose names start with prefix.
+func (w *world) sent(prefix string) func() string {
+	var mu sync.Mutex
+	var bodies []string
+	w.Inject(flowtest.On(prefix, func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		bodies = append(bodies, c.Name+" "+compact(c.Body))
+		return send(), nil
+	}))
+	return func() string {
+		mu.Lock()
+		defer mu.Unlock()
+		return strings.Join(bodies, "\n")
+	}
+}
+
+func compact(body string) string { return strings.Join(strings.Fields(body), "") }
+
+// lacks checks that the text has none of the phrases.
+func (w *world) lacks(text string, phrases ...string) {
+	w.Helper()
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase) {
+			w.Errorf("%q is in:\n%s", phrase, text)
+		}
+	}
+}
+
+func (w *world) journal(name string) string {
+	return string(flowtest.Must(os.ReadFile(filepath.Join(string(w.Home), "runs", name, "journal.jsonl"))))
+}
+
+func warnings(p *flows.Preview) (all string) {
+	for _, check := range p.Checks {
+		all += check.Warning
+	}
+	return all
 }
 
 func cluster(name, rest string) spec.Spec { return parse(spec.KindCluster, name, rest) }

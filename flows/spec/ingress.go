@@ -137,7 +137,7 @@ func (ps *Problems) managedDefault(path string, in Ingress, s Spec) {
 			ps.Add(path+".routeSelector", "for the default profile, the service takes only labels that must be equal", "write one such as type=public")
 		}
 	}
-	if in.Visibility == Public && s.PrivateLinked() {
+	if in.Visibility == Public && s.PrivateLinked() && !GovCloud(s.Region) {
 		ps.Add(path+".visibility", "a PrivateLink cluster has no public subnet for it", "make it Private, or the API Public")
 	}
 }

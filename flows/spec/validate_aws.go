@@ -77,7 +77,7 @@ func (ps *Problems) govCloud(s Spec) {
 	ps.unused("GovCloud has no billing accounts", "remove it", setKey{"aws.billingAccount", s.AWS.BillingAccount != ""})
 	ps.unused("every cluster in GovCloud uses FIPS", "remove this key", setKey{"fips", s.FIPS != nil && !*s.FIPS})
 	ps.unused("every cluster in GovCloud is private", "make it Private", setKey{"api.visibility", s.API.Visibility == Public},
-		setKey{"ingress", s.Product == ROSAHCP && s.API.Visibility != Public && s.IngressVisibility() == Public})
+		setKey{"ingress", s.API.Visibility != Public && s.IngressVisibility() == Public})
 }
 
 func (ps *Problems) osd(s Spec) {

@@ -45,11 +45,12 @@ func (ps *Problems) pools(s Spec) {
 		path := index("pools", i)
 		zones := cmp.Or(len(pool.Zones), s.Network.ZoneCount())
 		ps.required(path+".name", pool.Name, nameFormat)
-		if names[pool.Name] {
+		switch {
+		case names[pool.Name]:
 			ps.Add(path+".name", fmt.Sprintf("%q is listed twice", pool.Name), "give each pool its own name")
-		} else if i > 0 && machinePools {
+		case i > 0 && machinePools:
 			ps.machinePool(path, pool)
-		} else if i > 0 {
+		case i > 0:
 			ps.nodePoolNames(path+".name", pool.Name, max(zones, 1), nodePools)
 		}
 		names[pool.Name] = true

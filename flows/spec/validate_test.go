@@ -80,9 +80,12 @@ func TestARoleConfigTakesNoClusterKeys(t *testing.T) {
 
 func TestDefaultsPassTheRulesAndAreStable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		typed := Spec{APIVersion: APIVersion, Product: ROSAHCP, Region: "us-east-2",
+		typed := Spec{APIVersion: APIVersion, Product: rapid.SampledFrom([]Product{ROSAHCP, ROSAClassic, OSD}).Draw(t, "product"), Region: "us-east-2",
 			Kind: rapid.SampledFrom([]Kind{KindCluster, KindRoleConfig}).Draw(t, "kind"),
 			Name: rapid.StringMatching(`[a-z][-a-z0-9]{20,52}[a-z0-9]|[a-z]`).Draw(t, "name")}
+		if typed.Product == OSD {
+			typed.Kind, typed.AWS.CCS = KindCluster, rapid.Ptr(rapid.Bool(), true).Draw(t, "ccs")
+		}
 		if typed.Kind == KindCluster {
 			typed.Network.MultiAZ = rapid.Ptr(rapid.Bool(), true).Draw(t, "multiAZ")
 			typed.API.Visibility = rapid.SampledFrom([]Visibility{"", Public, Private}).Draw(t, "api")

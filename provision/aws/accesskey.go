@@ -15,8 +15,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// keySlots is how many keys IAM allows a user.
-const keySlots = 2
+const (
+	// keySlots is how many keys IAM allows a user.
+	keySlots = 2
+	// IAM can take hours to show that a key was used, so its time is the best evidence. One made
+	// atOnce with the request is taken for the run's, and the user is asked about one up to clocksApart.
+	atOnce      = 10 * time.Second
+	clocksApart = 5 * time.Minute
+)
 
 // AccessKey is a key of an IAM user. It has no name, token or tag, and its secret comes only with
 // the reply. After a lost reply it is told apart by the keys that were there before, then replaced.
@@ -121,6 +127,7 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 // own picks the run's key. Its id is empty if there is none.
 func (k AccessKey) own(ctx context.Context, op keyOp, keys []types.AccessKeyMetadata) (AccessKeyOut, error) {
 	var candidates []string
+	sure := true
 	for _, key := range keys {
 		id := aws.ToString(key.AccessKeyId)
 		secret, err := k.Saved(id)
@@ -130,26 +137,28 @@ func (k AccessKey) own(ctx context.Context, op keyOp, keys []types.AccessKeyMeta
 			return AccessKeyOut{}, err
 		case known && !op.Known.Adopted, op.Intent != nil && secret.Reveal() != "":
 			return AccessKeyOut{ID: id}, nil
-		case !known && (op.Intent == nil || k.Adopt == provision.AdoptNone || slices.Contains(op.Intent.Before, id) ||
-			!madeBy(op.Intent, aws.ToTime(key.CreateDate))):
+		case !known && !k.mayBeOwn(op.Intent, key):
 			continue
 		}
 		if idle, err := k.idle(ctx, id); err != nil {
 			return AccessKeyOut{}, err
-		} else if idle && (known || k.Adopt == "" || k.Adopt == id) {
-			candidates = append(candidates, id)
+		} else if idle {
+			candidates, sure = append(candidates, id), known || k.Adopt == id || fromRequest(op.Intent, key) <= atOnce
 		}
 	}
-	if len(candidates) > 1 {
+	if len(candidates) > 1 || !sure {
 		return AccessKeyOut{}, provision.WhichIsOurs(op.Intent.Last, candidates)
 	}
 	return AccessKeyOut{ID: strings.Join(candidates, ""), Adopted: true}, nil
 }
 
-// madeBy reports whether the intent's last request can have made something at that time, by AWS's clock.
-func madeBy(intent *state.Intent, made time.Time) bool {
-	const clocksApart = 5 * time.Minute
-	return made.After(intent.Last.Add(-clocksApart)) && made.Before(intent.Last.Add(provision.RequestDeadline))
+func (k AccessKey) mayBeOwn(intent *state.Intent, key types.AccessKeyMetadata) bool {
+	id := aws.ToString(key.AccessKeyId)
+	return intent != nil && (k.Adopt == "" || k.Adopt == id) && !slices.Contains(intent.Before, id) && fromRequest(intent, key) <= clocksApart
+}
+
+func fromRequest(intent *state.Intent, key types.AccessKeyMetadata) time.Duration {
+	return aws.ToTime(key.CreateDate).Sub(intent.Last).Abs()
 }
 
 // idle is true of a key that may be one whose secret was lost, since nobody could have used that.

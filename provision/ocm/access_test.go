@@ -16,12 +16,17 @@ import (
 
 func TestWhereCredentialsComeFrom(t *testing.T) {
 	const tokenURL = "https://sso.redhat.com/auth/realms/redhat-external/protocol/openid-connect/token"
+	const govPath = "/realms/redhat-external/protocol/openid-connect/token"
+	const commercialLogin = `{"refresh_token":"f","url":"https://api.openshift.com","token_url":"` + tokenURL + `"}`
+	const govLogin = `{"refresh_token":"g","url":"https://api.stage.openshiftusgov.com","fedramp":true}`
 	production := Access{URL: "https://api.openshift.com", TokenURL: tokenURL, Environment: "production", JumpAccount: "710019948333"}
 	with := func(edit func(*Access)) Access { a := production; edit(&a); return a }
 	for name, c := range map[string]struct {
-		env   map[string]string
-		saved string
-		want  Access
+		env      map[string]string
+		saved    string
+		gov      bool
+		want     Access
+		unusable string
 	}{
 		"ROSA_TOKEN first, trimmed": {env: map[string]string{"ROSA_TOKEN": "r\n", "OCM_TOKEN": "o"}, saved: `{"refresh_token":"f","client_id":"ocm-cli"}`,
 			want: with(func(a *Access) { a.Tokens = []string{"r"} })},
@@ -32,9 +37,19 @@ func TestWhereCredentialsComeFrom(t *testing.T) {
 				Tokens: []string{"a", "f"}, ClientID: "ocm-cli"}},
 		"an unknown gateway has no jump account": {env: map[string]string{"OCM_URL": "https://ocm.example.org"},
 			want: Access{URL: "https://ocm.example.org", TokenURL: tokenURL}},
+		"GovCloud has its own gateway, token URL and client": {gov: true, env: map[string]string{"OCM_TOKEN": "o"}, saved: commercialLogin,
+			want: Access{URL: "https://api.openshiftusgov.com", TokenURL: "https://sso.openshiftusgov.com" + govPath, Environment: "production",
+				JumpAccount: "448648337690", Tokens: []string{"o"}, defaultClient: "console-dot"}},
+		"a saved login to GovCloud": {gov: true, saved: govLogin,
+			want: Access{URL: "https://api.stage.openshiftusgov.com", TokenURL: "https://sso.stage.openshiftusgov.com" + govPath, Environment: "staging",
+				JumpAccount: "448870092490", Tokens: []string{"g"}, defaultClient: "console-dot"}},
+		"a commercial login is not sent to GovCloud": {gov: true, saved: commercialLogin, unusable: "which needs `rosa login --govcloud`"},
+		"nor the other way round":                    {saved: govLogin, unusable: "the saved OCM login is for GovCloud"},
+		"a gateway of the other partition":           {gov: true, env: map[string]string{"OCM_TOKEN": "o", "OCM_URL": "https://api.openshift.com/"}, unusable: "unset OCM_URL"},
+		"the keyring":                                {env: map[string]string{"OCM_KEYRING": "pass"}, unusable: "unset OCM_KEYRING"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, name := range strings.Fields("ROSA_TOKEN OCM_TOKEN OCM_URL RHCS_TOKEN RHCS_REFRESH_TOKEN RHCS_CLIENT_ID RHCS_CLIENT_SECRET RHCS_URL RHCS_TOKEN_URL") {
+			for _, name := range strings.Fields("ROSA_TOKEN OCM_TOKEN OCM_KEYRING OCM_URL RHCS_TOKEN RHCS_REFRESH_TOKEN RHCS_CLIENT_ID RHCS_CLIENT_SECRET RHCS_URL RHCS_TOKEN_URL") {
 				t.Setenv(name, c.env[name])
 			}
 			path := filepath.Join(t.TempDir(), "ocm.json")
@@ -42,7 +57,15 @@ func TestWhereCredentialsComeFrom(t *testing.T) {
 			if err := os.WriteFile(path, []byte(c.saved), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if got := Ambient(); !reflect.DeepEqual(got, c.want) {
+			got := Ambient()
+			if c.gov {
+				got = AmbientGov()
+			}
+			if c.unusable != "" {
+				if got.unusable == nil || !strings.Contains(got.unusable.Error(), c.unusable) {
+					t.Errorf("got %+v, want the error %q", got, c.unusable)
+				}
+			} else if !reflect.DeepEqual(got, c.want) {
 				t.Errorf("got  %+v\nwant %+v", got, c.want)
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -47,8 +48,10 @@ func (v *vault) conceal(secrets ...string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, secret := range given(secrets...) {
-		quoted, _ := json.Marshal(secret)
-		for _, spelling := range []string{secret, url.UserPassword("", secret).String()[1:], string(quoted[1 : len(quoted)-1])} {
+		// Only one of these two escapes < > and &.
+		encoded, _ := json.Marshal(secret)
+		quoted := strconv.Quote(secret)
+		for _, spelling := range []string{secret, url.UserPassword("", secret).String()[1:], string(encoded[1 : len(encoded)-1]), quoted[1 : len(quoted)-1]} {
 			if !slices.Contains(v.secrets, spelling) {
 				v.secrets = append(v.secrets, spelling)
 			}

@@ -73,7 +73,7 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (ProxyS
 		have.NoProxy = slices.Sorted(slices.Values(entries))
 	}
 	if in.TrustBundle != "" || sent.TrustBundle != "" {
-		if have.TrustBundle = cmp.Or(sent.TrustBundle, "another"); cluster.AdditionalTrustBundle() == "" {
+		if have.TrustBundle = cmp.Or(sent.TrustBundle, "[another]"); cluster.AdditionalTrustBundle() == "" {
 			have.TrustBundle = ""
 		}
 	}
@@ -85,7 +85,7 @@ func withoutPassword(live, wanted string) string {
 	bare := func(text string) string {
 		u, err := url.Parse(text)
 		if err != nil || u.Opaque != "" {
-			return "another"
+			return "[unreadable]"
 		}
 		if u.User != nil {
 			u.User = url.User(u.User.Username())

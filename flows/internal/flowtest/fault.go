@@ -50,6 +50,7 @@ func (w *World) RoundTrip(request *http.Request) (*http.Response, error) {
 	send := func() *http.Response {
 		reply, copied := httptest.NewRecorder(), request.Clone(context.Background())
 		copied.Body = io.NopCloser(strings.NewReader(c.Body))
+		copied.Host = request.URL.Host
 		if request.URL.Scheme == "https" {
 			copied.TLS = &tls.ConnectionState{ServerName: request.URL.Hostname()}
 		}

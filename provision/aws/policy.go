@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -71,14 +72,14 @@ func (k Policy) Update(ctx context.Context, _ provision.Op[ARN], in PolicyIn) er
 
 // Delete detaches the policy from nothing: whatever still has it, keeps it.
 func (k Policy) Delete(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (bool, error) {
-	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
-	if !provision.HasCode(refused, "DeleteConflict") {
-		return true, refused
-	}
 	if user, err := k.policyUser(ctx, in.ARN); err != nil {
 		return false, err
 	} else if user != "" {
 		return false, &provision.InUse{Reason: "used by " + user}
+	}
+	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
+	if !provision.HasCode(refused, "DeleteConflict") {
+		return true, refused
 	}
 	// The conflict makes the engine come back.
 	return false, cmp.Or(k.dropOldVersions(ctx, in.ARN), refused)
@@ -97,13 +98,23 @@ func (c *Client) policyUser(ctx context.Context, arn string) (string, error) {
 			return "group " + aws.ToString(page.PolicyGroups[0].GroupName), nil
 		}
 		for _, role := range page.PolicyRoles {
-			// A role that was just deleted may still be listed.
-			if exists, err := c.HasRole(ctx, aws.ToString(role.RoleName)); exists || err != nil {
+			// A role that was just deleted, or relieved of the policy, may still be listed.
+			if has, err := c.roleHas(ctx, aws.ToString(role.RoleName), arn); has || unlessMissing(err) != nil {
 				return "role " + aws.ToString(role.RoleName), err
 			}
 		}
 	}
 	return "", nil
+}
+
+// roleHas reports whether a policy is attached to a role, or is its boundary.
+func (c *Client) roleHas(ctx context.Context, role, arn string) (bool, error) {
+	policies, err := c.RolePolicies(ctx, role)
+	if err != nil || slices.Contains(policies, arn) {
+		return err == nil, err
+	}
+	out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &role})
+	return err == nil && out.Role.PermissionsBoundary != nil && aws.ToString(out.Role.PermissionsBoundary.PermissionsBoundaryArn) == arn, err
 }
 
 func (c *Client) dropOldVersions(ctx context.Context, arn string) error {

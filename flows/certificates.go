@@ -1,7 +1,7 @@
 package flows
 
 import (
-	"crypto/x509"
+	"encoding/asn1"
 	"encoding/pem"
 	"fmt"
 	"strings"
@@ -25,8 +25,9 @@ func ReadCertificates(path spec.Path) (string, error) {
 		if count++; block.Type != "CERTIFICATE" {
 			return "", fmt.Errorf("%s holds a %s, which must not be sent", path, strings.ToLower(block.Type))
 		}
-		if _, err := x509.ParseCertificate(block.Bytes); err != nil {
-			return "", fmt.Errorf("certificate %d of %s: %w", count, path, err)
+		// Only that it is whole is checked, since crypto/x509 refuses some old roots that clusters take.
+		if extra, err := asn1.Unmarshal(block.Bytes, &asn1.RawValue{}); err != nil || len(extra) > 0 {
+			return "", fmt.Errorf("certificate %d of %s is cut or damaged", count, path)
 		}
 		certificates.Write(pem.EncodeToMemory(block))
 	}

@@ -26,7 +26,7 @@ func (m moto) proxied() string {
 		switch form, _ := url.ParseQuery(string(sent)); {
 		case form.Get("Action") == "DeletePolicy" && m.conflictsWithDelete(r.Context(), form.Get("PolicyArn")):
 			w.WriteHeader(http.StatusConflict)
-			fmt.Fprint(w, "<ErrorResponse><Error><Code>DeleteConflict</Code><Message>The policy is in use.</Message></Error></ErrorResponse>")
+			fmt.Fprint(w, "<ErrorResponse><Error><Code>DeleteConflict</Code><Message>The policy has other versions.</Message></Error></ErrorResponse>")
 		case strings.HasSuffix(r.Header.Get("X-Amz-Target"), ".GetAWSDefaultServiceQuota"):
 			// moto answers 500, which every preflight would spend seconds retrying.
 			reply(w, http.StatusBadRequest, map[string]string{"__type": "AccessDeniedException", "message": "moto has no default quotas"})
@@ -36,10 +36,9 @@ func (m moto) proxied() string {
 	}))
 }
 
-// conflictsWithDelete is a rule of IAM's that moto lacks: a policy stays while a role has it, or while it has several versions.
+// conflictsWithDelete is a rule of IAM's that moto lacks: a policy stays while it has several versions.
 func (m moto) conflictsWithDelete(ctx context.Context, arn string) bool {
-	// If these fail, so does the delete.
-	users, usersErr := m.iam.ListEntitiesForPolicy(ctx, &iam.ListEntitiesForPolicyInput{PolicyArn: &arn})
-	versions, versionsErr := m.iam.ListPolicyVersions(ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
-	return usersErr == nil && len(users.PolicyRoles) > 0 || versionsErr == nil && len(versions.Versions) > 1
+	// If this fails, so does the delete.
+	versions, err := m.iam.ListPolicyVersions(ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
+	return err == nil && len(versions.Versions) > 1
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -14,6 +15,11 @@ const ccsUser = "osdCcsAdmin"
 
 // ccsAccess adds that user, which serves the whole account, and a key of the run's own.
 func (b builder) ccsAccess() provision.Ref[aws.AccessKeyOut] {
+	// The cluster's create may be yet to come, with a key that an earlier apply made.
+	saved, err := b.Home.Secret(b.spec.Name, accessKeyFile)
+	if id, secret, ok := strings.Cut(saved.Reveal(), " "); !b.check.Fail("read the run's access key", err) && ok {
+		b.ocm.Hold(ocm.Mark(id), state.NewSecret(secret))
+	}
 	user := provision.Add(b.g, accountWide("user/"+ccsUser), aws.User{Client: b.aws}, provision.Given(aws.UserIn{Name: ccsUser}))
 	rights := provision.Add(b.g, accountWide(attachmentNode(ccsUser, "AdministratorAccess")), aws.UserPolicy{Client: b.aws},
 		provision.Given(aws.UserPolicyIn{User: ccsUser, Policy: b.inPartition("arn:aws:iam::aws:policy/AdministratorAccess")}, user.ID))
@@ -29,6 +35,7 @@ func (s *session) accessKeyKind() aws.AccessKey {
 		},
 		Saved: s.savedKey,
 		Save: func(id string, secret state.Secret) error {
+			s.ocm.Hold(ocm.Mark(id), secret)
 			_, err := s.Home.SaveSecret(s.Typed.Name, accessKeyFile, state.NewSecret(id+" "+secret.Reveal()))
 			return err
 		}}

@@ -29,7 +29,7 @@ func (b builder) cluster(on footing) {
 	// The cluster waits for everything, so a destroy touches nothing until it is gone.
 	everything := b.g.IDs()
 	node := provision.Node{ID: clusterNode(b.spec.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name", Fix: "choose another name"}
-	cluster := provision.Add(b.g, node, b.clusterKind(), func(n *provision.Needs) ocm.ClusterIn {
+	cluster := provision.Add(b.g, node, ocm.Cluster{Client: b.ocm}, func(n *provision.Needs) ocm.ClusterIn {
 		n.After(everything...)
 		return b.clusterInputs(n, on)
 	})

@@ -157,6 +157,19 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 	})
 }
 
+func TestAKeyOutlivesAStopBeforeTheClusterIsMade(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Inject(w.Once("POST /clusters", w.Die(false)))
+	w.Expect(w.Apply(osd("c", ccs)), state.PhaseInterrupted)
+	made := w.keyIDs()
+	w.Product = product(w.clouds())
+	w.Expect(w.Resume("c"), state.PhaseReady)
+	if now := w.keyIDs(); len(now) != 1 || !slices.Equal(now, made) {
+		t.Errorf("the keys were %v, and are %v", made, now)
+	}
+}
+
 func TestAKeyThatItsOwnerRotatedIsNotMadeAgain(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

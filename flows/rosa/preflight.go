@@ -99,7 +99,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	defaults := spec.Validate(f.spec).Besides(flows.Preview{Checks: found.Checks}.Problems())
 	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})
 	// A check that had nothing to look at has no name.
-	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" })
+	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" && len(c.Problems) == 0 })
 	return found
 }
 

@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +61,8 @@ func TestATrustBundleThatReadsBackMasked(t *testing.T) {
 		w.Refused(s, "holds a private key, which must not be sent")
 		save(first + second[:100])
 		w.Refused(s, "cut or damaged")
+		save(first + strings.Join(slices.Delete(strings.Split(second, "\n"), 2, 3), "\n"))
+		w.Refused(s, "certificate 2 of")
 		flowtest.Must(0, os.Remove(bundle))
 		w.Mentions(warnings(w.Plans(s)), "so it is taken to be unchanged")
 		w.lacks(requests()+w.journal("c"), "REDACTED")

@@ -104,7 +104,7 @@ func (s *session) kinds() []provision.Driver {
 		provision.Drive(aws.Association{Client: a}), provision.Drive(aws.S3Endpoint{Client: a}),
 		provision.Drive(ocm.RoleLink{Client: o}), provision.Drive(s.managedOIDCKind()),
 		provision.Drive(ocm.UnmanagedOIDC{Client: o}), provision.Drive(ocm.ExistingOIDC{Client: o}),
-		provision.Drive(s.clusterKind()), provision.Drive(ocm.Protection{Client: o}), provision.Drive(ocm.Ingress{Client: o}),
+		provision.Drive(ocm.Cluster{Client: o}), provision.Drive(ocm.Protection{Client: o}), provision.Drive(ocm.Ingress{Client: o}),
 		provision.Drive(ocm.DefaultPool{Client: o}), provision.Drive(ocm.NodePool{Client: o}),
 		provision.Drive(ocm.DefaultMachinePool{Client: o}), provision.Drive(ocm.MachinePool{Client: o}), provision.Drive(ocm.Proxy{Client: o}),
 		provision.Drive(ocm.IdentityProvider{Client: o}), provision.Drive(ocm.Member{Client: o}),
@@ -112,8 +112,6 @@ func (s *session) kinds() []provision.Driver {
 		provision.Drive(aws.User{Client: a}), provision.Drive(aws.UserPolicy{Client: a}), provision.Drive(s.accessKeyKind()),
 	)
 }
-
-func (s *session) clusterKind() ocm.Cluster { return ocm.Cluster{Client: s.ocm, KeySecret: s.savedKey} }
 
 func (s *session) providerKind() aws.Provider {
 	return aws.Provider{Client: s.aws, Thumbprint: s.ocm.Thumbprint}

@@ -9,15 +9,10 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
 	"github.com/shiftwiz/shiftwiz/provision"
-	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Cluster is a cluster of any product, found again by name and owned by its properties.
-type Cluster struct {
-	*Client
-	// KeySecret gives the secret of the access key that a DedicatedCCS cluster is made with.
-	KeySecret func(id string) (state.Secret, error)
-}
+type Cluster struct{ *Client }
 
 // ClusterOut is where the cluster is.
 type ClusterOut struct {

@@ -1,13 +1,7 @@
 package ocm
 
 import (
-	"cmp"
-	"fmt"
-	"io/fs"
-
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
-
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // ClusterIn describes a cluster. Its JSON keys are the spec's, so that a plan and a refusal name those.
@@ -49,7 +43,8 @@ type ClusterIn struct {
 	Ingress   Visibility     `json:"ingress[0].visibility"`
 	FirstPool Workers        `json:"pools[0]"`
 	Proxy     *ProxySettings `json:"network.proxy,omitzero"`
-	AccessKey string         `json:"accessKey,omitzero"`
+	// AccessKey is an id, and also the Mark of its secret.
+	AccessKey string `json:"accessKey,omitzero"`
 }
 
 // OperatorRole is the role of one operator.
@@ -115,12 +110,11 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 		// These are what every such cluster includes. More would draw on further quotas.
 		cluster.LoadBalancerQuota(0).StorageQuota(cmv1.NewValue().Unit("B").Value(100 << 30))
 	case DedicatedCCS:
-		secret, err := k.KeySecret(in.AccessKey)
-		if err != nil || secret.Reveal() == "" {
-			return nil, &provision.Fault{Class: provision.Permanent, Message: fmt.Sprintf("the secret of access key %s is lost (%v)", in.AccessKey, cmp.Or(err, fs.ErrNotExist))}
+		secret, err := k.vault.open(Mark(in.AccessKey))
+		if err != nil {
+			return nil, err
 		}
-		k.vault.conceal(secret.Reveal())
-		cluster.AWS(in.aws().AccessKeyID(in.AccessKey).SecretAccessKey(secret.Reveal()))
+		cluster.AWS(in.aws().AccessKeyID(in.AccessKey).SecretAccessKey(secret))
 	}
 	if in.Proxy != nil {
 		if err := k.setProxy(cluster, ProxySettings{}, *in.Proxy); err != nil {

@@ -38,7 +38,7 @@ func (v *vault) open(mark Mark) (string, error) {
 	defer v.mu.Unlock()
 	text, held := v.texts[mark]
 	if !held && mark != "" {
-		return "", &provision.Fault{Class: provision.Permanent, Message: "a secret or file must be sent again, and could not be read; see the warning above"}
+		return "", &provision.Fault{Class: provision.Permanent, Message: "it needs a secret or a file that can no longer be read"}
 	}
 	return text.Reveal(), nil
 }

@@ -1,0 +1,159 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// exportedRuns each play in a sandbox of their own.
+var exportedRuns = []func(*testing.T, *exportSet){
+	exportHCPExamples, exportClassicExamples, exportRichHCP, exportRichClassic, exportHCPWithKeys, exportOnOthersRoles,
+	exportBareAccount, exportGovCloud, exportOSD, exportAROExamples, exportRichARO,
+}
+
+// rosaSandbox also reaches the Kubernetes API of its clusters.
+type rosaSandbox struct {
+	product
+	box *sandbox.Sandbox
+}
+
+func startROSA(t *testing.T, bare bool) rosaSandbox {
+	s := startAzure(t, "instant", bare)
+	clouds := rosa.Clouds{
+		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, s.Transport()),
+		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
+			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: s.Transport()},
+		GovOCM: govAccess(s.Sandbox), Kube: kube.Access{Dial: s.Dial, Roots: s.Roots()}}
+	return rosaSandbox{newProduct(t, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog)), s.Sandbox}
+}
+
+// loggedIn applies a spec until it waits for a kubeconfig, and gives a product that has one.
+func (s rosaSandbox) loggedIn(name, yaml string) product {
+	s.applyWaiting(yaml)
+	text, err := s.box.Kubeconfig(name)
+	must(s.t, err)
+	runner := *s.runner
+	runner.Kubeconfig = writeFile(s.t, s.t.TempDir(), "kubeconfig", string(text))
+	return product{t: s.t, runner: &runner}
+}
+
+// withFiles fills in the secrets and certificates of a spec.
+func withFiles(t *testing.T, yaml string) string {
+	dir := t.TempDir()
+	return strings.NewReplacer(
+		"SECRET", "{file: "+string(encoded(t, writeFile(t, dir, "secret", "The-first-secret-1")))+"}",
+		"AUTHORITY", string(encoded(t, writeFile(t, dir, "ca.pem", newAuthority(t)))),
+	).Replace(yaml)
+}
+
+func specOf(kind, name, product, region string) string {
+	return fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\nproduct: %s\nregion: %s\n", kind, name, product, region)
+}
+
+func exportHCPExamples(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	for _, title := range []string{"rosa-hcp", "rosa-role-config", "rosa-hcp-role-ref"} {
+		set.apply(title, s.product, example(t, title))
+	}
+	set.apply("hcp-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\n")
+}
+
+func exportClassicExamples(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	set.apply("rosa-classic-private", s.product, example(t, "rosa-classic-private"))
+	set.apply("classic-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-classic", "us-east-2")+"roles: {accountPrefix: ManagedOpenShift}\n")
+	set.apply("classic-role-config", s.product, specOf("RoleConfig", "classic-roles", "rosa-classic", "us-east-2")+"roles: {path: /teams/, oidc: {type: Unmanaged}}\n")
+	set.apply("classic-role-ref", s.product, specOf("Cluster", "third", "rosa-classic", "us-east-2")+"roles: {ref: classic-roles}\n")
+}
+
+func exportRichHCP(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	client := iam.New(iam.Options{Region: "us-east-2", BaseEndpoint: new(serve(t, s.box)), HTTPClient: &http.Client{Transport: loopback(t)},
+		Credentials: credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, "")})
+	boundary, err := client.CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("boundary"), PolicyDocument: new(earlierDocument)})
+	must(t, err)
+	yaml := withFiles(t, fmt.Sprintf(hcpInThreeZones, *boundary.Policy.Arn)+everyProvider)
+	set.apply("hcp-three-zones", s.loggedIn("wide", yaml), yaml)
+	set.apply("hcp-every-setting", s.product, withFiles(t, strings.Replace(everySetting, "network:\n", "network:\n"+proxyWithPassword, 1)+sparePool))
+}
+
+func exportRichClassic(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	key := sandboxKey(t, s.box)
+	yaml := fmt.Sprintf(everyClassicSetting, key.arn, writeFile(t, t.TempDir(), "ca.pem", newAuthority(t))) + sparePool + withFiles(t, everyProvider)
+	s.applyWaiting(yaml)
+	key.grant(classicGrants)
+	set.apply("classic-every-setting", s.product, yaml)
+	set.apply("classic-three-zones", s.loggedIn("wide", classicInThreeZones), classicInThreeZones)
+}
+
+func exportHCPWithKeys(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	key := sandboxKey(t, s.box)
+	yaml := example(t, "rosa-hcp") + fmt.Sprintf("fips: true\naws: {kmsKeyARN: %q, etcdKMSKeyARN: %[1]q}\n", key.arn)
+	s.applyWaiting(yaml)
+	key.grant(hcpGrants)
+	set.apply("hcp-keys", s.product, yaml)
+}
+
+func exportOnOthersRoles(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	issuer := func(name, product string) string {
+		return s.run(s.plan(specOf("RoleConfig", name, product, "us-east-2")), state.PhaseReady).Outputs.OIDCID
+	}
+	hcp, classic := issuer("demo", "rosa-hcp"), issuer("old", "rosa-classic")
+	set.apply("hcp-existing-roles", s.product, specOf("Cluster", "first", "rosa-hcp", "us-east-2")+fmt.Sprintf(existingHCPRoles, hcp))
+	set.apply("classic-existing-roles", s.product, specOf("Cluster", "second", "rosa-classic", "us-east-2")+fmt.Sprintf(existingClassicRoles, classic))
+	set.apply("hcp-existing-issuer", s.product, specOf("Cluster", "third", "rosa-hcp", "us-east-2")+fmt.Sprintf("roles: {oidc: {id: %q}}\n", hcp))
+}
+
+func exportBareAccount(t *testing.T, set *exportSet) {
+	set.apply("hcp-bare-account", startROSA(t, true).product, specOf("Cluster", "bare", "rosa-hcp", "us-east-2")+"api: {visibility: Private}\n")
+}
+
+func exportGovCloud(t *testing.T, set *exportSet) {
+	set.apply("classic-govcloud", startROSA(t, false).product, classicInGovCloud)
+}
+
+func exportOSD(t *testing.T, set *exportSet) {
+	s := startROSA(t, false)
+	set.apply("osd", s.product, example(t, "osd"))
+	set.apply("osd-ccs", s.product, ccsCluster)
+	yaml := withFiles(t, osdWithEverySetting+everyProvider)
+	set.apply("osd-every-setting", s.loggedIn("dedicated", yaml), yaml)
+}
+
+func exportAROExamples(t *testing.T, set *exportSet) {
+	box := startAzure(t, "instant", false)
+	for _, title := range []string{"aro", "aro-two-ingresses", "aro-private"} {
+		set.apply(title, box.newARO(box.Transport()), example(t, title))
+	}
+}
+
+func exportRichARO(t *testing.T, set *exportSet) {
+	box, dir := startAzure(t, "instant", false), t.TempDir()
+	shiftwiz, app := box.newARO(box.Transport()), box.addToDirectory("/applications", `{"displayName": "rare"}`)
+	box.addToDirectory("/servicePrincipals", `{"appId": "`+app.AppID+`"}`)
+	made := box.addToDirectory("/applications/"+app.ID+"/addPassword", `{"passwordCredential": {"displayName": "rare"}}`)
+	writeFile(t, dir, "client-secret", made.SecretText)
+	writeFile(t, dir, "pull-secret", `{"auths": {"registry.example.org": {"auth": "YTpi"}}}`)
+	set.apply("aro-own-principal", shiftwiz, strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(rarerSettings))
+	set.apply("aro-existing-subnets", shiftwiz, aroInExistingSubnets)
+	set.apply("aro-route-table", shiftwiz, aroWithARouteTable)
+	set.apply("aro-mixed-subnets", shiftwiz, aroInMixedSubnets)
+	set.apply("aro-existing-route-table", shiftwiz, aroWithOthersRouteTable)
+}

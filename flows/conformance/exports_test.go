@@ -1,0 +1,112 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// exportMode is how a run is described.
+type exportMode string
+
+const (
+	asItExists exportMode = "existing"
+	madeAnew   exportMode = "fresh"
+	fromAFile  exportMode = "offline"
+)
+
+// exported is one run in one mode and format.
+type exported struct {
+	// name is the run's title and the mode, such as rosa-hcp/fresh.
+	name    string
+	mode    exportMode
+	subject export.Subject
+	bundle  export.Bundle
+	err     error
+}
+
+// exportSet has every format of the runs, rendered while the files that their specs name are there.
+type exportSet struct {
+	titles   []string
+	byFormat map[export.Format][]exported
+}
+
+var sandboxExports struct {
+	once sync.Once
+	set  *exportSet
+}
+
+// exportsOf gives every run that the format fits, in each mode. The first caller makes the runs.
+func exportsOf(t *testing.T, format export.Format) []exported {
+	t.Helper()
+	sandboxExports.once.Do(func() { sandboxExports.set = makeExports(t) })
+	if sandboxExports.set == nil {
+		t.Fatal("the runs to export could not be made; the first test that asked for them says why")
+	}
+	var all []exported
+	for _, e := range sandboxExports.set.byFormat[format] {
+		_, refused := errors.AsType[spec.Problems](e.err)
+		switch {
+		case e.err == nil:
+			all = append(all, e)
+		case refused && format == export.CAPI:
+			t.Logf("%s is refused: %v", e.name, e.err)
+		default:
+			t.Errorf("%s as %s: %v", e.name, format, e.err)
+		}
+	}
+	if len(all) == 0 {
+		t.Fatalf("there is no export as %s", format)
+	}
+	return all
+}
+
+func makeExports(t *testing.T) *exportSet {
+	set := &exportSet{byFormat: map[export.Format][]exported{}}
+	for _, play := range exportedRuns {
+		play(t, set)
+	}
+	examples, err := filepath.Glob(inRepo(t, "assets/examples/*.yaml"))
+	must(t, err)
+	for _, path := range examples {
+		if title := strings.TrimSuffix(filepath.Base(path), ".yaml"); !slices.Contains(set.titles, title) {
+			t.Fatalf("the example %s has no run to export", title)
+		}
+	}
+	return set
+}
+
+// apply makes a run and exports it.
+func (s *exportSet) apply(title string, shiftwiz product, yaml string) *state.Run {
+	shiftwiz.t.Helper()
+	run := shiftwiz.journal(shiftwiz.run(shiftwiz.plan(yaml), state.PhaseReady).Name)
+	existing, err := export.Existing(run)
+	must(shiftwiz.t, err)
+	file, err := spec.Load("spec", strings.NewReader(yaml))
+	must(shiftwiz.t, err)
+	offline, err := export.Offline(file.Spec)
+	must(shiftwiz.t, err)
+
+	s.titles = append(s.titles, title)
+	s.add(title, asItExists, existing)
+	s.add(title, madeAnew, export.Anew(existing.Typed, existing.Spec))
+	s.add(title, fromAFile, offline)
+	return run
+}
+
+func (s *exportSet) add(title string, mode exportMode, subject export.Subject) {
+	for _, format := range export.Fitting(subject.Spec) {
+		bundle, err := render.Bundle(subject, format)
+		s.byFormat[format] = append(s.byFormat[format], exported{title + "/" + string(mode), mode, subject, bundle, err})
+	}
+}

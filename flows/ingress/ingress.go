@@ -87,6 +87,13 @@ func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 	return check
 }
 
+// Inputs describes a profile's controller, in no cluster yet.
+func Inputs(product spec.Product, profile spec.Ingress) kube.IngressIn {
+	return kube.IngressIn{Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility), OnAWS: product != spec.ARO,
+		Settings: kube.Settings{RouteSelector: profile.RouteSelector, NamespaceSelector: profile.NamespaceSelector,
+			Replicas: *cmp.Or(profile.Replicas, new(0)), CertificateSecret: profile.CertificateSecret}}
+}
+
 // Add puts in a node for each further profile, and for ARO's default one if it has, or has had, settings.
 // They go with the cluster's node. It gives the further ones by name.
 func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, cluster func(*provision.Needs) kube.Cluster) map[string]provision.Ref[kube.IngressOut] {
@@ -94,17 +101,16 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 	for i, profile := range s.Ingress {
 		node := provision.Node{ID: Node(profile.Name), Group: group, Use: provision.Share, PartOf: clusterNode, Key: fmt.Sprintf("ingress[%d]", i),
 			Pliable: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
-		settings := kube.Settings{RouteSelector: profile.RouteSelector, NamespaceSelector: profile.NamespaceSelector,
-			Replicas: *cmp.Or(profile.Replicas, new(0)), CertificateSecret: profile.CertificateSecret}
-		standard := kube.DefaultIngress{API: p.api}
+		in, standard := Inputs(s.Product, profile), kube.DefaultIngress{API: p.api}
 		if profile.Name != spec.DefaultIngress {
 			refs[profile.Name] = provision.Add(g, node, kube.Ingress{API: p.api}, func(n *provision.Needs) kube.IngressIn {
-				return kube.IngressIn{Cluster: cluster(n), Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility),
-					OnAWS: s.Product != spec.ARO, Settings: settings}
+				in := in
+				in.Cluster = cluster(n)
+				return in
 			})
 		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() && s.Product == spec.ARO || old.Live() && old.Kind == standard.Name() {
 			provision.Add(g, node, standard, func(n *provision.Needs) kube.DefaultIngressIn {
-				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: settings}
+				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: in.Settings}
 			})
 		}
 	}

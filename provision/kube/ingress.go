@@ -164,16 +164,9 @@ func (k Ingress) send(ctx context.Context, op ingressOp, in IngressIn, known Ing
 	}
 	// With the uid, a change can neither bring back a deleted controller nor reach a later one of its name.
 	want.UID = types.UID(known.UID)
-	balancer := &want.Spec.Publishing.LoadBalancer
-	if want.Spec.Publishing.Type, balancer.Scope = behindLoadBalancer, "External"; in.Visibility == "Private" {
-		balancer.Scope = "Internal"
-	}
+	in.publish(&want.Spec, known.Ours)
 	if known.Ours {
-		// The operator has no rights in the user's zones.
-		want.Labels, want.Spec.Domain, balancer.DNS = op.Tags(), in.Domain, "Unmanaged"
-		if in.OnAWS {
-			balancer.Provider.Type, balancer.Provider.AWS.Type = "AWS", "NLB"
-		}
+		want.Labels = op.Tags()
 	}
 	if in.OnAWS && known.Former != (former{}) {
 		// AWS cannot change a load balancer's scope, and the operator replaces one only if it is told that it may.

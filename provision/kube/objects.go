@@ -16,6 +16,9 @@ const (
 	manager     = "shiftwiz"
 	defaultName = "default"
 
+	controllerVersion = "operator.openshift.io/v1"
+	controllerKind    = "IngressController"
+
 	operatorNamespace = "openshift-ingress-operator"
 	routerNamespace   = "openshift-ingress"
 )
@@ -92,7 +95,7 @@ func (c *connection) allControllers(ctx context.Context) ([]controller, error) {
 
 // apply takes over fields that someone else has set only if it is told to.
 func (c *connection) apply(ctx context.Context, want controller, force bool) (controller, error) {
-	want.APIVersion, want.Kind, want.Namespace = "operator.openshift.io/v1", "IngressController", operatorNamespace
+	want.APIVersion, want.Kind, want.Namespace = controllerVersion, controllerKind, operatorNamespace
 	text, err := json.Marshal(want)
 	if err != nil {
 		return controller{}, err

@@ -1,0 +1,102 @@
+package manifests
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/ingress"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+)
+
+// Ingress is the file of IngressControllers, or nil if the spec needs none.
+func Ingress(s export.Subject) ([]export.File, error) {
+	controllers, notes, err := controllersOf(s)
+	if controllers == "" {
+		return nil, err
+	}
+	return []export.File{ingressFile(notes, controllers)}, nil
+}
+
+func ingressFile(notes []string, controllers string) export.File {
+	return export.File{Name: "ingress.yaml", Content: export.Comment(notes...) + controllers}
+}
+
+// controllersOf gives a YAML stream, and what whoever applies it must know.
+func controllersOf(s export.Subject) (stream string, notes []string, err error) {
+	var documents []string
+	for i, profile := range s.Spec.Ingress {
+		var object kube.Manifest
+		in, key := ingress.Inputs(s.Spec.Product, profile), keyOf(s, i)
+		switch live := export.Find(s, kube.Ingress{}, func(other kube.IngressIn) bool { return other.Name == in.Name }); {
+		case profile.Name != spec.DefaultIngress:
+			object, err = in.Manifest(!live.Borrowed())
+			notes = append(notes, furtherNotes(key, profile, live)...)
+		case s.Spec.Product == spec.ARO && profile.Tuned():
+			object, err = kube.DefaultIngressIn{Settings: in.Settings}.Manifest()
+			notes = append(notes, key+": the controller default comes with the cluster, so only its settings are here. "+
+				"Use oc apply, and never replace, prune or delete it.")
+		default:
+			continue
+		}
+		var text string
+		if err == nil {
+			text, err = export.YAML(object)
+		}
+		if err != nil {
+			return "", nil, fmt.Errorf("write the ingress profile %s: %w", profile.Name, err)
+		}
+		documents = append(documents, text)
+		if profile.CertificateSecret != "" {
+			notes = append(notes, fmt.Sprintf("%s.certificateSecret: the Secret %s is not exported. It must be in the namespace openshift-ingress.",
+				key, profile.CertificateSecret))
+		}
+	}
+	return strings.Join(documents, "---\n"), notes, nil
+}
+
+func furtherNotes(key string, profile spec.Ingress, live export.Resource[kube.IngressIn, kube.IngressOut]) []string {
+	if live.Borrowed() {
+		return []string{fmt.Sprintf("%s: someone else added the controller %s, so only the fields that the run sets are here. "+
+			"Its domain, its DNS and its sort of load balancer stay as they are; --fresh gives a whole controller.", key, profile.Name)}
+	}
+	notes := []string{fmt.Sprintf("%s.domain: the controller makes no DNS record. *.%s must point to the address of the Service router-%s in openshift-ingress.",
+		key, profile.Domain, profile.Name)}
+	if live.Exists {
+		notes = append(notes, fmt.Sprintf("%s: the controller %s exists, and applying this leaves it as the run made it. "+
+			"It stays the run's, which deletes it if the profile leaves the spec.", key, profile.Name))
+	}
+	return notes
+}
+
+// serviceNotes name what of the default profile, and of DNS, is set outside the cluster.
+func serviceNotes(s export.Subject) (notes []string) {
+	for i, profile := range s.Spec.Ingress {
+		if profile.Name != spec.DefaultIngress {
+			continue
+		}
+		service, settings := "OCM", fmt.Sprintf("visibility (%s)", profile.Visibility)
+		if s.Spec.Product == spec.ARO {
+			service = "Azure"
+		} else if profile.RouteSelector != "" {
+			settings += fmt.Sprintf(" and route selector (%s)", strings.Join(strings.Fields(profile.RouteSelector), " "))
+		}
+		notes = append(notes, fmt.Sprintf("%s: no manifest sets the default profile's %s, which %s manages.", keyOf(s, i), settings, service))
+		if api := s.Spec.APIRecord(); api != "" {
+			notes = append(notes, fmt.Sprintf("domain: no manifest makes the DNS records %s and %s.", api, s.Spec.IngressRecord(profile)))
+		}
+	}
+	if zone := s.Spec.Azure.DNSZone.Name; zone != "" {
+		notes = append(notes, fmt.Sprintf("azure.dnsZone: no manifest makes records in %s.", zone))
+	}
+	return notes
+}
+
+// keyOf has no index for the implied default profile, which the user's file does not list.
+func keyOf(s export.Subject, profile int) string {
+	if profile >= len(s.Typed.Ingress) {
+		return "ingress"
+	}
+	return fmt.Sprintf("ingress[%d]", profile)
+}

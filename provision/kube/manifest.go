@@ -1,0 +1,46 @@
+package kube
+
+// Manifest is an IngressController for someone else to apply. It has none of a run's labels or annotations.
+type Manifest struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"metadata"`
+	Spec controllerSpec `json:"spec"`
+}
+
+// Manifest has the fields that a run sends to a controller of its own, or to one that it has borrowed.
+func (in IngressIn) Manifest(ours bool) (Manifest, error) {
+	want, err := in.manifest(in.Name)
+	in.publish(&want.Spec, ours)
+	return want.bare(), err
+}
+
+// Manifest has the settings alone, so that applying it leaves the rest of the controller as it is.
+func (in DefaultIngressIn) Manifest() (Manifest, error) {
+	want, err := in.manifest(defaultName)
+	return want.bare(), err
+}
+
+func (c controller) bare() Manifest {
+	m := Manifest{APIVersion: controllerVersion, Kind: controllerKind, Spec: c.Spec}
+	m.Metadata.Name, m.Metadata.Namespace = c.Name, operatorNamespace
+	return m
+}
+
+// publish puts a controller behind a load balancer. Someone else's keeps its domain, its DNS and its sort of balancer.
+func (in IngressIn) publish(want *controllerSpec, ours bool) {
+	balancer := &want.Publishing.LoadBalancer
+	if want.Publishing.Type, balancer.Scope = behindLoadBalancer, "External"; in.Visibility == "Private" {
+		balancer.Scope = "Internal"
+	}
+	if ours {
+		// The operator has no rights in the user's zones.
+		want.Domain, balancer.DNS = in.Domain, "Unmanaged"
+		if in.OnAWS {
+			balancer.Provider.Type, balancer.Provider.AWS.Type = "AWS", "NLB"
+		}
+	}
+}

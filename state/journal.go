@@ -33,6 +33,18 @@ type Journal struct {
 
 // Open takes the run's lock, which dies with the process, and trims a torn last line.
 func (h Home) Open(name string) (*Journal, error) {
+	j, err := h.locked(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.open(h.journalPath(name)); err != nil {
+		_ = j.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (h Home) locked(name string) (*Journal, error) {
 	if !namePattern.MatchString(name) {
 		return nil, fmt.Errorf("%q cannot name a run", name)
 	}
@@ -46,10 +58,6 @@ func (h Home) Open(name string) (*Journal, error) {
 		return nil, fmt.Errorf("%s: %w", name, ErrBusy)
 	} else if err != nil {
 		return nil, fmt.Errorf("lock the run: %w", err)
-	}
-	if err := j.open(h.journalPath(name)); err != nil {
-		_ = j.Close()
-		return nil, err
 	}
 	return j, nil
 }

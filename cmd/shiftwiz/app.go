@@ -19,6 +19,8 @@ import (
 type app struct {
 	output, home   string
 	debug, sandbox bool
+	// exportOnly is the wizard's flag of that name.
+	exportOnly bool
 	// parsed is set once the command line has been accepted.
 	parsed bool
 	// homeGiven and sandboxGiven say that those flags were on the command line.

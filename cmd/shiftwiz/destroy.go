@@ -31,6 +31,9 @@ func (a *app) destroyCommand() *cobra.Command {
 			if status.Phase == state.PhaseDestroyed && status.Next == nil {
 				return a.settled(s, status)
 			}
+			if err := s.warnIfExported(name); err != nil {
+				return err
+			}
 			if err := o.mayAsk("destroy"); err != nil {
 				return err
 			}

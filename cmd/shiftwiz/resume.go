@@ -79,6 +79,11 @@ func (a *app) resume(ctx context.Context, s site, status flows.Status, o operati
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)
+	if p.Operation() == state.Destroy {
+		if err := s.warnIfExported(status.Name); err != nil {
+			return err
+		}
+	}
 	if p.Operation() == state.Destroy && p.NewCaller {
 		fmt.Fprintln(os.Stderr, "Another caller began it.")
 		if err := o.confirm(ctx, p); err != nil {

@@ -95,7 +95,7 @@ func (a *app) suggest(command string, inSandbox bool) string {
 	} else if len(words) > 2 && a.runsHome(true).Has(words[2]) {
 		words = append(words, "--sandbox=false")
 	}
-	if words[1] == "destroy" && !canPrompt() {
+	if (words[1] == "destroy" || words[1] == "forget") && !canPrompt() {
 		words = append(words, "--yes")
 	}
 	if a.homeGiven {

@@ -45,31 +45,33 @@ func (a *app) validateCommand() *cobra.Command {
 func specFlag(c *cobra.Command) func() (*spec.File, error) {
 	path := c.Flags().StringP("file", "f", "", "the spec, or - for standard input")
 	cobra.CheckErr(c.MarkFlagRequired("file"))
-	return func() (*spec.File, error) {
-		name, in := "stdin", os.Stdin
-		if *path != "-" {
-			file, err := os.Open(*path)
-			if err != nil {
-				return nil, usageError(err.Error())
-			}
-			defer file.Close() //nolint:errcheck // It was only read.
-			name, in = *path, file
+	return func() (*spec.File, error) { return loadSpec(c.Context(), *path) }
+}
+
+func loadSpec(ctx context.Context, path string) (*spec.File, error) {
+	name, in := "stdin", os.Stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, usageError(err.Error())
 		}
-		var file *spec.File
-		loaded := make(chan error, 1)
-		go func() {
-			var err error
-			if file, err = spec.Load(name, in); err != nil && !is[spec.Problems](err) {
-				err = usageError(err.Error())
-			}
-			loaded <- err
-		}()
-		// Ctrl+C must get past a read of standard input that never ends.
-		select {
-		case err := <-loaded:
-			return file, err
-		case <-c.Context().Done():
-			return nil, context.Cause(c.Context())
+		defer file.Close() //nolint:errcheck // It was only read.
+		name, in = path, file
+	}
+	var file *spec.File
+	loaded := make(chan error, 1)
+	go func() {
+		var err error
+		if file, err = spec.Load(name, in); err != nil && !is[spec.Problems](err) {
+			err = usageError(err.Error())
 		}
+		loaded <- err
+	}()
+	// Ctrl+C must get past a read of standard input that never ends.
+	select {
+	case err := <-loaded:
+		return file, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
 }

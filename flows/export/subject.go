@@ -65,13 +65,23 @@ func Existing(run *state.Run) (Subject, error) {
 // took a resource for absent would make its twin.
 func (s Subject) Unsettled() string {
 	switch run := s.Run; {
-	case run == nil || run.Ended(state.PhaseReady):
+	case run == nil || run.Ended(state.PhaseReady) || waitsForProfiles(run):
 		return ""
 	case run.Ended(state.PhaseDestroyed):
 		return fmt.Sprintf("%s is destroyed, so there is nothing to take over", run.Name)
 	default:
 		return fmt.Sprintf("the %s of %s has not finished, so it is not sure what exists", run.Operation, run.Name)
 	}
+}
+
+// waitsForProfiles reports whether all that a run lacks is ingress profiles and their records, as one
+// that waits for a kubeconfig does. An export has those as YAML, which makes no twin.
+func waitsForProfiles(run *state.Run) bool {
+	return run.Operation == state.Apply && run.Ended(state.PhaseWaiting) && !slices.ContainsFunc(run.Steps, func(step state.Step) bool {
+		// The groups are stored in journals, so they never change.
+		n := run.Nodes[step.ID]
+		return n.Stage != state.Done && step.Group != "Ingress profiles" && (step.Group != "DNS" || n.Live())
+	})
 }
 
 // Resource is one that the run has made or stands on.

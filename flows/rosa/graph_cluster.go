@@ -82,7 +82,7 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 	for _, profile := range s.Ingress {
 		if profile.Name == spec.DefaultIngress {
 			// The spec's rules admit no other.
-			selector, _ = labels.ConvertSelectorToLabelsMap(profile.RouteSelector)
+			selector = profile.RouteLabels()
 		}
 	}
 	standard := provision.Add(b.g, setting(ingress.Node(spec.DefaultIngress), "ingress"), ocm.Ingress{Client: b.ocm}, func(n *provision.Needs) ocm.IngressIn {

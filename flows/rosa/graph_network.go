@@ -97,7 +97,7 @@ func (b builder) newVPC() subnets {
 		v.associate("private-"+zone, table, private)
 		privateTables = append(privateTables, table)
 		s.private[zone], s.all = private, append(s.all, private)
-		if publicChoice(b.spec) != "" {
+		if b.spec.NeedsPublicSubnets() {
 			s.all = append(s.all, public)
 		}
 	}

@@ -57,9 +57,9 @@ func (b builder) nodePools(cluster clusterRef, index int, pool spec.Pool, networ
 	}
 }
 
-// workers is the share of a pool that the i-th of its zones gets. The first zones take the remainder.
+// workers is the share of a pool that the i-th of its zones gets.
 func workers(pool spec.Pool, i, zones int) ocm.Workers {
-	share := func(total *int) int { return (*cmp.Or(total, new(0)) + zones - 1 - i) / zones }
+	share := func(total *int) int { return spec.ZoneShare(*cmp.Or(total, new(0)), i, zones) }
 	w := ocm.Workers{MachineType: pool.MachineType, DiskGiB: *cmp.Or(pool.DiskGiB, new(0)), Labels: pool.Labels,
 		SecurityGroups: sorted(pool.SecurityGroups),
 		Size:           ocm.Size{Replicas: share(pool.Replicas), MinReplicas: share(pool.MinReplicas), MaxReplicas: share(pool.MaxReplicas)}}

@@ -31,6 +31,12 @@ type Ingress struct {
 // Tuned reports whether the profile asks for more than a service's own API can set.
 func (in Ingress) Tuned() bool { return in != Ingress{Name: in.Name, Visibility: in.Visibility} }
 
+// RouteLabels is a route selector as OCM takes it. It is empty for one that asks for more than equal labels.
+func (in Ingress) RouteLabels() map[string]string {
+	set, _ := labels.ConvertSelectorToLabelsMap(in.RouteSelector)
+	return set
+}
+
 // APIRecord names the DNS record that the API needs in the user's zones. It is empty if the service keeps it.
 func (s Spec) APIRecord() string {
 	if s.CustomDomain() {

@@ -20,6 +20,11 @@ func (s Spec) PrivateLinked() bool {
 	return s.apiVisibility() == Private
 }
 
+// NeedsPublicSubnets reports whether a resolved cluster on AWS has a load balancer that faces the internet.
+func (s Spec) NeedsPublicSubnets() bool {
+	return s.API.Visibility == Public || s.IngressVisibility() == Public || !s.PrivateLinked()
+}
+
 // apiVisibility is the spec's, or the default.
 func (s Spec) apiVisibility() Visibility {
 	if GovCloud(s.Region) || s.Product != ROSAHCP && On(s.AWS.PrivateLink) {

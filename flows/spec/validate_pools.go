@@ -34,6 +34,9 @@ func NodePoolName(pool string, i, zones int) string {
 	return fmt.Sprintf("%s-%d", pool, i)
 }
 
+// ZoneShare is what the i-th of a pool's zones gets of a total. The first zones take the remainder.
+func ZoneShare(total, i, zones int) int { return (total + zones - 1 - i) / zones }
+
 func (ps *Problems) pools(s Spec) {
 	total, most, machinePools := 0, s.mostWorkers(), s.Product.ownControlPlane()
 	nameFormat, leastDisk := poolFormat, 75

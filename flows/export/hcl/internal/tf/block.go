@@ -63,6 +63,9 @@ func (b *Block) After(others ...*Block) *Block {
 	return b
 }
 
+// All stands for every argument in Ignore.
+const All Expr = "all"
+
 // Ignore adds to ignore_changes.
 func (b *Block) Ignore(attributes ...Expr) *Block {
 	b.ignored = append(b.ignored, attributes...)
@@ -116,7 +119,11 @@ func (b *Block) writeTo(parent *hclwrite.Body) {
 		paragraph(true)
 		nested.writeTo(body)
 	}
-	if lifecycle := (&Block{kind: "lifecycle"}).Set("prevent_destroy", If(b.kept, "true")).Set("ignore_changes", List(b.ignored...)); len(lifecycle.attrs) > 0 {
+	ignored := List(b.ignored...)
+	if slices.Contains(b.ignored, All) {
+		ignored = All
+	}
+	if lifecycle := (&Block{kind: "lifecycle"}).Set("prevent_destroy", If(b.kept, "true")).Set("ignore_changes", ignored); len(lifecycle.attrs) > 0 {
 		paragraph(true)
 		lifecycle.writeTo(body)
 	}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+type exportOptions struct {
+	file, format, out string
+	fresh, force      bool
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var o exportOptions
+	c := &cobra.Command{
+		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests",
+		Short: "Describe a run or a spec for Git, Terraform, Cluster API or oc",
+		Long: "Describe a run or a spec for Git, Terraform, Cluster API or oc. It asks no service.\n" +
+			"NAME describes what exists, with its ids. With --fresh or -f, it is described to be made anew.",
+		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	flags := c.Flags()
+	flags.StringVarP(&o.file, "file", "f", "", "the spec, or - for standard input")
+	flags.StringVar(&o.format, "format", string(export.Spec), export.OneOf(export.Formats()))
+	flags.BoolVar(&o.fresh, "fresh", false, "describe the run to be made anew")
+	flags.StringVar(&o.out, "out", "", "write the files into this folder, in place of printing them")
+	flags.BoolVar(&o.force, "force", false, "replace files that are there")
+	cobra.CheckErr(c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"spec", "hcl", "capi", "manifests"}, cobra.ShellCompDirectiveNoFileComp)))
+	c.RunE = func(c *cobra.Command, args []string) error {
+		switch {
+		case !slices.Contains(export.Formats(), export.Format(o.format)):
+			return usageError(fmt.Sprintf("%q is not a format; use %s", o.format, export.OneOf(export.Formats())))
+		case (len(args) == 1) == flags.Changed("file"):
+			return usageError("give either the NAME of a run or -f FILE")
+		case flags.Changed("out") && o.out == "":
+			return usageError("--out names no folder; give one, such as --out .")
+		case len(args) == 1:
+			return a.exportRun(args[0], o)
+		}
+		file, err := loadSpec(c.Context(), o.file)
+		if err != nil {
+			return err
+		}
+		return a.exportFile(file, o)
+	}
+	return c
+}
+
+func (a *app) exportFile(file *spec.File, o exportOptions) error {
+	var bundle export.Bundle
+	subject, err := export.Offline(file.Spec)
+	if err == nil {
+		bundle, err = render.Bundle(subject, export.Format(o.format))
+	}
+	if problems, ok := errors.AsType[spec.Problems](err); ok {
+		return file.Locate(problems)
+	} else if err != nil {
+		return err
+	}
+	if err := o.save(bundle); err != nil {
+		return err
+	}
+	return a.printBundle(bundle, o)
+}
+
+func (a *app) exportRun(name string, o exportOptions) error {
+	s, status, err := a.find(name)
+	if err != nil {
+		return err
+	}
+	if status.Phase == state.PhaseDraft {
+		return usageError(fmt.Sprintf("%s is a draft; its review page exports it: %s", name, status.Next.Command))
+	}
+	run, err := s.Home.Read(name)
+	if err != nil {
+		return err
+	}
+	subject, err := export.Existing(run)
+	if err != nil {
+		return err
+	}
+	if o.fresh {
+		subject = export.Anew(subject.Typed, subject.Spec)
+	}
+	bundle, err := render.Bundle(subject, export.Format(o.format))
+	if err != nil && subject.Unsettled() != "" && status.Unfinished() {
+		return fmt.Errorf("%w\nOr finish it first: %s", err, status.Next.Command)
+	} else if err != nil {
+		return err
+	}
+	if s.Sandbox {
+		fmt.Fprintln(os.Stderr, "This run is in the SANDBOX, and so is every id that it has.")
+	}
+	if err := o.save(bundle); err != nil {
+		return err
+	}
+	if bundle.Adopts {
+		// It is recorded before it is printed, since a reader that stops early ends this process.
+		if err := s.handedOver(run, bundle.Format); err != nil {
+			return err
+		}
+		defer fmt.Fprintln(os.Stderr, s.forgetAdvice(name))
+	}
+	return a.printBundle(bundle, o)
+}
+
+// save does nothing without --out.
+func (o exportOptions) save(bundle export.Bundle) error {
+	if o.out == "" {
+		return nil
+	}
+	switch strangers, err := bundle.Save(o.out, o.force); {
+	case errors.Is(err, fs.ErrExist):
+		return usageError(fmt.Sprintf("%v, so nothing was written; choose another folder, or add --force", err))
+	case err != nil:
+		return usageError("could not save the export: " + err.Error())
+	case len(strangers) > 0:
+		fmt.Fprintf(os.Stderr, "warning: %s also has %s, which Terraform reads as part of this module\n", o.out, strings.Join(strangers, ", "))
+	}
+	return nil
+}
+
+// printBundle prints its text, or with --out the paths of its files.
+func (a *app) printBundle(bundle export.Bundle, o exportOptions) (err error) {
+	switch {
+	case a.json():
+		err = printJSON(bundle)
+	case o.out == "":
+		_, err = os.Stdout.WriteString(bundle.Text())
+	default:
+		for _, f := range bundle.Files {
+			fmt.Println(filepath.Join(o.out, f.Name))
+		}
+	}
+	for _, note := range bundle.Notes {
+		fmt.Fprintln(os.Stderr, "note:", note)
+	}
+	return err
+}
+
+// handedOver records an export of what exists, so that a destroy can warn.
+func (s site) handedOver(run *state.Run, format export.Format) error {
+	return s.Home.MarkExported(run, string(format))
+}
+
+func (s site) forgetAdvice(name string) string {
+	return "Once the other tool has taken these resources over, drop this run's record, so that they have one owner: " + s.Suggest("shiftwiz forget "+name)
+}
+
+func (s site) warnIfExported(name string) error {
+	run, err := s.Home.Read(name)
+	if err != nil {
+		return err
+	}
+	format, err := s.Home.Exported(run)
+	if format != "" {
+		fmt.Fprintf(os.Stderr, "warning: %s was exported as %s, so another tool may own these resources, and may make them again. To leave them to it: %s\n",
+			name, format, s.Suggest("shiftwiz forget "+name))
+	}
+	return err
+}

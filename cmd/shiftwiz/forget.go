@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+)
+
+func (a *app) forgetCommand() *cobra.Command {
+	var o operating
+	c := &cobra.Command{
+		Use:     "forget NAME",
+		Short:   "Drop a run's record, and leave its resources to another tool",
+		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz forget payments",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(c *cobra.Command, args []string) error { return a.forget(c.Context(), args[0], o) },
+	}
+	c.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	return c
+}
+
+func (a *app) forget(ctx context.Context, name string, o operating) error {
+	s, _, err := a.find(name)
+	if err != nil {
+		return err
+	}
+	run, err := s.Home.Read(name)
+	if errors.Is(err, state.ErrNotFound) {
+		// It is a draft.
+		run = &state.Run{}
+	} else if err != nil {
+		return err
+	}
+	if s.Home.Busy(name) {
+		return fmt.Errorf("%s: %w", name, state.ErrBusy)
+	}
+	left := slices.DeleteFunc(run.LiveNodes(), func(n state.Node) bool { return !n.Deletable() })
+	if len(left) > 0 {
+		if err := s.confirmForget(ctx, run, len(left), o); err != nil {
+			return err
+		}
+	}
+	if err := s.Home.Forget(name, run.Seq); err != nil {
+		return err
+	}
+	if a.json() {
+		return printJSON(struct {
+			Name string `json:"name"`
+			Left int    `json:"left"`
+		}{name, len(left)})
+	}
+	fmt.Printf("Forgot %s. Nothing in %s was changed.\n", name, plain.Where(run.Target))
+	return nil
+}
+
+func (s site) confirmForget(ctx context.Context, run *state.Run, left int, o operating) error {
+	if logins, _ := rosa.Logins(s.Home, run); len(logins) > 0 {
+		fmt.Fprintln(os.Stderr, "warning: the generated passwords go with the record. Until then, they are printed by:", s.Suggest("shiftwiz credentials "+run.Name))
+	}
+	// A journal that cannot be read is for `list` to report.
+	others, _ := s.List()
+	for _, other := range others {
+		if user, err := s.Home.Read(other.Name); err == nil && flows.Standing(user) {
+			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
+				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; to apply it again, give it the same roles as roles.existing\n", other.Name)
+			}
+		}
+	}
+	if err := o.mayAsk("forget"); err != nil || o.yes {
+		return err
+	}
+	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr,
+		fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them.", left, run.Name, plain.Where(run.Target)))
+	if err == nil && !yes {
+		err = usageError("Nothing was changed.")
+	}
+	return err
+}

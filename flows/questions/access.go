@@ -28,7 +28,7 @@ func accessQuestions() []*Question {
 	first := []*Question{
 		{
 			Key: administrator, Kind: One, Label: "Administrator", Heading: "Access", fallback: always(off),
-			Help: "shiftwiz credentials NAME prints the password.",
+			Help: "shiftwiz credentials NAME prints the password.", unlisted: unlisted{help: "No export holds the password."},
 			options: fixed(
 				Option{Value: on, Label: "Yes", Note: "Administrator with a generated password"},
 				Option{Value: off, Label: "No", Note: "Only an identity provider lets anyone in"},
@@ -36,6 +36,9 @@ func accessQuestions() []*Question {
 			tell: func(iv *Interview, value string) string {
 				if value != on {
 					return "no administrator"
+				}
+				if iv.Offline() {
+					return "administrator"
 				}
 				return "administrator, password from: " + iv.credentialsCommand()
 			},
@@ -58,7 +61,7 @@ func membersQuestion(group, label string) *Question {
 		Key: Key("groups." + group), Label: label, brief: group + " %s", when: hasProvider,
 		Help: "Further members of " + group + ", with commas between.",
 		set: func(s *spec.Spec, value string) *spec.Problem {
-			join(s, group, entries(value)...)
+			join(s, group, Split(value)...)
 			return nil
 		},
 	}
@@ -89,7 +92,9 @@ func addAdministrator(iv *Interview, s *spec.Spec) {
 func accessNotes(iv *Interview) []Note {
 	var notes []Note
 	if user := iv.Value(adminName); user != "" {
-		notes = append(notes, Note{Text: user + " joins " + iv.admin().group + "."}, Note{Text: "To print its password: " + iv.credentialsCommand()})
+		if notes = append(notes, Note{Text: user + " joins " + iv.admin().group + "."}); !iv.Offline() {
+			notes = append(notes, Note{Text: "To print its password: " + iv.credentialsCommand()})
+		}
 	} else if !hasProvider(iv) {
 		notes = append(notes, Note{Text: "No one can log in until the cluster has an identity provider."})
 	}

@@ -1,7 +1,6 @@
 package questions
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,49 +108,21 @@ func (b block) client(id func(*spec.Spec) *string, secret func(*spec.Spec) *spec
 	return append([]*Question{first}, b.secret("clientSecret", "Client secret", b.chosen, secret)...)
 }
 
-var usualVariable = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
-
-// isVariable tells a variable's name from a secret that was pasted in its place, which can be as valid a name.
-func isVariable(name string) bool {
-	_, set := os.LookupEnv(name)
-	return set || usualVariable.MatchString(name)
-}
-
 // secret asks for one to be typed, or for the variable that holds it.
 func (b block) secret(name, label string, when func(*Interview) bool, field func(*spec.Spec) *spec.Secret) []*Question {
 	const typed, fromEnv = "typed", "env"
 	key, source, noun := b.key(name), b.key(name+"Source"), strings.ToLower(label)
-	variable := strings.ToUpper(string(b) + "_" + strings.ReplaceAll(label, " ", "_"))
+	place := secretPlace{field, strings.ToUpper(string(b) + "_" + strings.ReplaceAll(label, " ", "_"))}
 	return []*Question{
 		{
-			Key: source, Kind: One, Label: "Secret from", when: when, Help: "Where the " + noun + " comes from.",
+			Key: source, Kind: One, Label: "Secret from", when: both(online, when), Help: "Where the " + noun + " comes from.",
 			options: fixed(
 				Option{Value: typed, Label: "Typed here", brief: noun + " typed", Note: "Masked, and kept in a file of the run"},
 				Option{Value: fromEnv, Label: "A variable", brief: noun + " from a variable", Note: "Read from the environment when it is needed"},
 			),
 		},
-		{
-			Key: key, Kind: Secret, Label: label, brief: "secret %s", when: is(source, typed), Help: secretHelp,
-			set: text(func(s *spec.Spec) *string { return &field(s).File }),
-		},
-		{
-			Key: key + ".env", Label: "Variable", brief: "$%s", when: is(source, fromEnv), paths: []string{string(key)},
-			Help: "Its name, not its value.", fallback: always(variable),
-			stored: func(value string) string {
-				if !isVariable(strings.TrimSpace(value)) {
-					return ""
-				}
-				return value
-			},
-			set: func(s *spec.Spec, value string) *spec.Problem {
-				if !isVariable(value) {
-					field(s).Env = variable
-					return &spec.Problem{Message: "is not the name of a variable that is set", Fix: "give the name alone, with no $ and not its value"}
-				}
-				field(s).Env = value
-				return nil
-			},
-		},
+		place.typedQuestion(key, label, is(source, typed)),
+		place.variableQuestion(key, label, func(iv *Interview) bool { return iv.Value(source) == fromEnv || iv.Offline() && when(iv) }),
 	}
 }
 

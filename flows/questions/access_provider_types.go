@@ -16,7 +16,7 @@ func githubQuestions() []*Question {
 			Key: b.key("organizations"), Label: "Who may log in", brief: "for %s", when: b.chosen, paths: []string{string(b.key("teams"))},
 			Help: "Organizations, or teams as organization/team, with commas between.",
 			set: func(s *spec.Spec, value string) *spec.Problem {
-				for _, entry := range entries(value) {
+				for _, entry := range Split(value) {
 					if g := of(s); strings.Contains(entry, "/") {
 						g.Teams = append(g.Teams, entry)
 					} else {

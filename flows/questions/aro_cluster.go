@@ -25,6 +25,7 @@ func aroClusterPage() *Page {
 		nameQuestion(),
 		{
 			Key: subscription, Kind: One, Label: "Subscription", brief: "subscription %s", List: subscriptions, typeable: true,
+			unlisted: unlisted{help: "Its id. Left empty, that of whoever applies the export.", optional: true},
 			options: func(iv *Interview) []Option {
 				return each(iv.reply(subscriptions).choices, func(c Choice) Option {
 					return Option{Value: c.Value, Label: cmp.Or(c.Note, c.Value), Note: c.Value}
@@ -33,7 +34,7 @@ func aroClusterPage() *Page {
 			set: text(func(s *spec.Spec) *string { return &s.Azure.Subscription }),
 		},
 		{
-			Key: aroRegion, Kind: One, Label: "Region", List: regions, typeable: true,
+			Key: aroRegion, Kind: One, Label: "Region", List: regions, typeable: true, unlisted: unlisted{help: "Its code, such as westeurope"},
 			fallback: func(iv *Interview) string {
 				if iv.Value(cloud) == string(spec.AzureUSGovernment) {
 					return "usgovvirginia"
@@ -44,7 +45,8 @@ func aroClusterPage() *Page {
 		},
 		{
 			Key: ofARO + "version", Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, typeable: true, optional: true,
-			set: text(func(s *spec.Spec) *string { return &s.Version }),
+			unlisted: unlisted{help: "X.Y.Z or X.Y; left empty, the newest."},
+			set:      text(func(s *spec.Spec) *string { return &s.Version }),
 		},
 		tagsQuestion("Azure", nil),
 		fipsQuestion("fips", nil),

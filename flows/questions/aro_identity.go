@@ -16,6 +16,8 @@ const (
 
 func identityPage() *Page {
 	own := is(principalSource, isExisting)
+	// Not AZURE_CLIENT_SECRET, which holds the caller's own.
+	secret := secretPlace{func(s *spec.Spec) *spec.Secret { return &s.Azure.ServicePrincipal.ClientSecret }, "ARO_CLIENT_SECRET"}
 	return &Page{ID: "identity", Name: "Identity", Title: "Service principal and pull secret", products: onAzure, Questions: []*Question{
 		{
 			Key: principalSource, Kind: One, Label: "Service principal", paths: []string{"azure.servicePrincipal"},
@@ -36,11 +38,8 @@ func identityPage() *Page {
 			},
 			set: text(func(s *spec.Spec) *string { return &s.Azure.ServicePrincipal.ClientID }),
 		},
-		{
-			Key: clientSecret, Kind: Secret, Label: "Client secret", brief: "secret %s", when: own,
-			Help: secretHelp,
-			set:  text(func(s *spec.Spec) *string { return &s.Azure.ServicePrincipal.ClientSecret.File }),
-		},
+		secret.typedQuestion(clientSecret, "Client secret", both(online, own)),
+		secret.variableQuestion(clientSecret, "Client secret", both(offline, own)),
 		{
 			Key: "azure.pullSecret", Label: "Pull secret file", brief: "pull secret %s",
 			Help: "The path of the file from console.redhat.com/openshift/install/pull-secret. Without one, the cluster lacks Red Hat's operators and samples.",

@@ -23,6 +23,7 @@ const (
 
 func vnetPage() *Page {
 	made, borrowed := is(vnetSource, isNew), is(vnetSource, isExisting)
+	byID := unlisted{help: "Its whole id, from /subscriptions/ on."}
 	control := func(s *spec.Spec) *string { return &s.Azure.ControlPlaneSubnet }
 	workers := func(s *spec.Spec) *string { return &s.Azure.WorkerSubnet }
 	return &Page{ID: "network", Name: "Network", Title: "Virtual network", products: onAzure, notes: vnetNotes, Questions: []*Question{
@@ -50,7 +51,9 @@ func vnetPage() *Page {
 		},
 		{
 			Key: vnetID, Kind: One, Label: "Vnet", List: vnets, gated: true,
-			when: func(iv *Interview) bool { return borrowed(iv) && (!iv.loaded(vnets) || len(iv.reply(vnets).vpcs) > 0) },
+			when: func(iv *Interview) bool {
+				return online(iv) && borrowed(iv) && (!iv.loaded(vnets) || len(iv.reply(vnets).vpcs) > 0)
+			},
 			options: func(iv *Interview) []Option {
 				return each(iv.reply(vnets).vpcs, func(v VPC) Option {
 					return Option{Value: v.ID, Label: cmp.Or(v.Name, v.ID), Note: strings.TrimSpace(v.CIDR + "  " + groupOf(v.ID))}
@@ -59,12 +62,12 @@ func vnetPage() *Page {
 		},
 		{
 			Key: controlSubnet, Kind: One, Label: "Control plane subnet", brief: "control plane in %s", List: vnets, typeable: true, when: borrowed,
-			options: vnetSubnets, set: subnet(control, true),
+			options: vnetSubnets, set: subnet(control, true), unlisted: byID,
 			fallback: func(iv *Interview) string { return iv.likelySubnet(iv.Typed(workerSubnet), "master", "control") },
 		},
 		{
 			Key: workerSubnet, Kind: One, Label: "Worker subnet", brief: "workers in %s", List: vnets, typeable: true, when: borrowed,
-			options: vnetSubnets, set: subnet(workers, true),
+			options: vnetSubnets, set: subnet(workers, true), unlisted: byID,
 			fallback: func(iv *Interview) string { return iv.likelySubnet(iv.Value(controlSubnet), "worker") },
 		},
 		serviceRangeQuestion(ofARO + "network.serviceCIDR"),

@@ -21,7 +21,7 @@ const (
 )
 
 func ingressPage() *Page {
-	return &Page{ID: ingressID, Name: "Ingress", Title: "API and ingress profiles", when: isCluster, notes: ingressNotes, Questions: []*Question{
+	first := []*Question{
 		{
 			Key: apiVisibility, Kind: One, Label: "API", brief: "%s API", options: visibilities, when: outsideGovCloud,
 			Help: "Where oc and kubectl connect.",
@@ -35,23 +35,27 @@ func ingressPage() *Page {
 		},
 		privateLinkQuestion(),
 		{
-			Key: dnsZone, Kind: One, Label: "DNS zone", List: dnsZones, when: isARO, options: zoneOptions,
+			Key: dnsZone, Kind: One, Label: "DNS zone", List: dnsZones, when: both(online, isARO), options: zoneOptions, fallback: typedZone,
 			Help: "Gets the records of your own domain and of further profiles.",
 			set: func(s *spec.Spec, value string) *spec.Problem {
 				s.Azure.DNSZone = zoneOf(value)
 				return nil
 			},
 		},
-		{
-			Key: profileList, Kind: ProfileList, Label: "Ingress profiles", Help: "Each is a router with an address of its own.",
-			fallback: always("1"),
-			set: func(s *spec.Spec, count string) *spec.Problem {
-				s.Ingress = make([]spec.Ingress, profilesIn(count))
-				s.Ingress[0].Name = spec.DefaultIngress
-				return nil
-			},
+	}
+	profiles := &Question{
+		Key: profileList, Kind: ProfileList, Label: "Ingress profiles", Help: "Each is a router with an address of its own.",
+		fallback: always("1"),
+		set: func(s *spec.Spec, count string) *spec.Problem {
+			s.Ingress = make([]spec.Ingress, profilesIn(count))
+			s.Ingress[0].Name = spec.DefaultIngress
+			return nil
 		},
-	}}
+	}
+	return &Page{
+		ID: ingressID, Name: "Ingress", Title: "API and ingress profiles", when: isCluster, notes: ingressNotes,
+		Questions: append(slices.Concat(first, dnsZoneQuestions()), profiles),
+	}
 }
 
 func visibilities(iv *Interview) []Option {

@@ -16,7 +16,9 @@ type Setup struct {
 	OffersARO bool
 	// OffersAllOnAWS says that the Catalog to fetch from is also a Catalogs.
 	OffersAllOnAWS bool
-	DefaultName    string
+	// Offline is how it starts: see SetOffline.
+	Offline     bool
+	DefaultName string
 	// NameInUse says why a valid name cannot be had, or is nil if it can.
 	NameInUse func(name string) *spec.Problem
 	// Answers are those of a draft, and nil only in a new interview.
@@ -132,9 +134,9 @@ func (iv *Interview) asked(p *Page, q *Question) bool {
 	return iv.applies(p) && (q.when == nil || q.when(iv))
 }
 
-// KindOf is the form that an answer takes now: Text, where a list that may be empty has come so.
+// KindOf is the form that an answer takes now: Text, where a list that may be empty has come so, or none will come.
 func (iv *Interview) KindOf(q *Question) Kind {
-	if q.typeable && iv.loaded(q.List) && len(iv.Options(q)) == 0 {
+	if iv.Offline() && q.Searchable() || q.typeable && iv.loaded(q.List) && len(iv.Options(q)) == 0 {
 		return Text
 	}
 	return q.Kind

@@ -38,6 +38,9 @@ func (iv *Interview) lists() []List {
 
 // needs is false of a list that no question of the chosen product could show.
 func (iv *Interview) needs(l List) bool {
+	if iv.Offline() {
+		return false
+	}
 	switch l {
 	case billingAccounts:
 		return isBilled(iv)
@@ -93,7 +96,13 @@ func (iv *Interview) awaits(l List) List {
 	}
 }
 
-func (iv *Interview) reply(l List) Reply { return iv.replies[iv.request(l)] }
+func (iv *Interview) reply(l List) Reply {
+	if iv.Offline() {
+		// A call that was made before may still be answered.
+		return Reply{}
+	}
+	return iv.replies[iv.request(l)]
+}
 
 // Wanted hands out, once each, the calls that this or a later question of the chosen product needs.
 // It signs in first, so a front end waits with it until the product is settled.
@@ -138,7 +147,7 @@ func (iv *Interview) Status(l List) (loading bool, err error) {
 
 func (iv *Interview) loaded(l List) bool {
 	loading, err := iv.Status(l)
-	return !loading && err == nil
+	return !loading && err == nil && (l == "" || !iv.Offline())
 }
 
 // Loading reports whether any question still waits for its list.

@@ -15,13 +15,25 @@ func (iv *Interview) Spec() spec.Spec {
 	return s
 }
 
+// Stated is Spec without the role prefixes that were left to follow the name. They resolve to the
+// same, and an export with less room for a prefix may shorten one only if nobody chose it.
+func (iv *Interview) Stated() spec.Spec {
+	s := iv.Spec()
+	for key, prefix := range map[Key]*string{accountPrefix: &s.Roles.AccountPrefix, operatorPrefix: &s.Roles.OperatorPrefix} {
+		if iv.Value(key) != "" && strings.TrimSpace(iv.Typed(key)) == "" {
+			*prefix = ""
+		}
+	}
+	return s
+}
+
 // build also reports the answers that could not be put into the spec.
 func (iv *Interview) build() (spec.Spec, spec.Problems) {
 	s := spec.Spec{APIVersion: spec.APIVersion, Product: iv.Product()}
 	var ps spec.Problems
 	for _, q := range iv.Questions() {
 		switch value := iv.Value(q.Key); {
-		case value == "" && q.Kind != Text && !q.optional:
+		case value == "" && !iv.mayStayEmpty(q):
 			ps = append(ps, iv.unchosen(q))
 		case value != "" && q.set != nil:
 			if p := q.set(&s, value); p != nil {
@@ -42,6 +54,8 @@ func (iv *Interview) unchosen(q *Question) spec.Problem {
 	switch {
 	case q.Kind == Secret:
 		p.Message, p.Fix = "is missing", "type or paste it; a draft does not keep it"
+	case iv.Offline():
+		p.Message, p.Fix = "is missing", "type it"
 	case iv.KindOf(q) == Text:
 		p.Message, p.Fix = "is missing", "type it, since there is none to choose from"
 	case !iv.loaded(q.List):

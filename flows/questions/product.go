@@ -81,7 +81,7 @@ func productPage() *Page {
 	return &Page{ID: "product", Name: "Product", Title: "What do you want to create?", Questions: []*Question{
 		{
 			Key: kind, Kind: One, Label: "Product", paths: []string{"product"}, options: products,
-			Help: "You sign in only to the one that you choose.",
+			Help: "You sign in only to the one that you choose.", unlisted: unlisted{help: "You sign in to nothing, and end with files."},
 			set: func(s *spec.Spec, value string) *spec.Problem {
 				s.Kind = kindOf(value)
 				return nil

@@ -55,7 +55,7 @@ func (p proxy) questions() []*Question {
 			Key: p.user(), Label: p.label + " user", brief: "as %s", Advanced: true, when: given(p.key), divide: p.divideUser,
 			Help: "Left empty, the proxy gets no login.",
 		},
-		{Key: p.password(), Kind: Secret, Label: p.label + " password", brief: "password %s", when: given(p.user()), Help: secretHelp},
+		{Key: p.password(), Kind: Secret, Label: p.label + " password", brief: "password %s", when: both(online, given(p.user())), Help: secretHelp},
 	}
 }
 
@@ -118,8 +118,13 @@ func decoded(text string) string {
 // proxyCredentials joins each URL with its user and password, inside the type that keeps the password from being printed.
 func proxyCredentials(iv *Interview, s *spec.Spec) {
 	for _, p := range proxies {
-		if u, err := url.Parse(iv.Value(p.key)); err == nil && u.Host != "" && iv.Value(p.password()) != "" {
-			u.User = url.UserPassword(iv.Value(p.user()), iv.secrets[p.password()].Reveal())
+		password := iv.secrets[p.password()].Reveal()
+		if iv.Offline() {
+			// An export has only the place for one.
+			password = secretGiven
+		}
+		if u, err := url.Parse(iv.Value(p.key)); err == nil && u.Host != "" && iv.Value(p.user()) != "" && password != "" {
+			u.User = url.UserPassword(iv.Value(p.user()), password)
 			*p.field(s) = spec.ParseProxyURL(u.String())
 		}
 	}

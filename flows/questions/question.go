@@ -4,6 +4,7 @@
 package questions
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -73,6 +74,9 @@ type Question struct {
 	optional bool
 	// typeable makes it a Text question if there turns out to be nothing to choose from.
 	typeable bool
+	unlisted unlisted
+	// secret is set on a Secret that the spec names by its file.
+	secret secretPlace
 	// gated means that only List can tell whether there is anything to ask.
 	gated    bool
 	when     func(*Interview) bool
@@ -105,9 +109,9 @@ type Note struct {
 	Warning, Item bool
 }
 
-// Split lists the values in an answer to a Many question.
+// Split lists the values in an answer to a Many question, or in a list that a person typed with commas between.
 func Split(answer string) []string {
-	return strings.FieldsFunc(answer, func(r rune) bool { return r == ',' })
+	return slices.DeleteFunc(each(strings.Split(answer, ","), strings.TrimSpace), func(value string) bool { return value == "" })
 }
 
 // Join is the answer to a Many question that holds the values.

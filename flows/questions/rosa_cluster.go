@@ -44,7 +44,7 @@ func clusterPage() *Page {
 	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", products: onAWS, notes: clusterNotes, complete: govCloudSettings, Questions: []*Question{
 		nameQuestion(),
 		{
-			Key: region, Kind: One, Label: "Region", List: regions,
+			Key: region, Kind: One, Label: "Region", List: regions, unlisted: unlisted{help: "Its code, such as eu-west-1"},
 			fallback: func(iv *Interview) string {
 				if preferred := iv.reply(account).account.Region; offered(each(iv.reply(regions).choices, choiceOption), preferred) {
 					return preferred
@@ -61,7 +61,8 @@ func clusterPage() *Page {
 		},
 		{
 			Key: version, Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, when: isCluster,
-			set: text(func(s *spec.Spec) *string { return &s.Version }),
+			unlisted: unlisted{help: "X.Y.Z or X.Y; left empty, the newest. Cluster API needs X.Y.Z.", optional: true},
+			set:      text(func(s *spec.Spec) *string { return &s.Version }),
 		},
 		billingQuestion(),
 		{
@@ -98,6 +99,7 @@ func billingQuestion() *Question {
 	return &Question{
 		Key: billing, Kind: One, Label: "Billing account", brief: "billed to %s",
 		Help: "The AWS account that pays the service's fees.", List: billingAccounts, optional: true,
+		unlisted: unlisted{help: "The id of the AWS account that pays the service's fees. Only Cluster API needs it now."},
 		when: func(iv *Interview) bool {
 			several := !iv.loaded(billingAccounts) || len(iv.reply(billingAccounts).choices) > 1
 			return isCluster(iv) && isBilled(iv) && (several || iv.Typed(billing) != "" || iv.Reset(billing) != "")

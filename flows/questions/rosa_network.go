@@ -48,7 +48,7 @@ func networkPage(subnetsHelp string, products ...spec.Product) *Page {
 			),
 		},
 		{
-			Key: vpcID, Kind: One, Label: "VPC", List: vpcs, when: is(layout, existingVPC),
+			Key: vpcID, Kind: One, Label: "VPC", List: vpcs, when: both(online, is(layout, existingVPC)),
 			options: func(iv *Interview) []Option {
 				return each(iv.reply(vpcs).vpcs, func(v VPC) Option {
 					return Option{Value: v.ID, Label: v.ID, Note: strings.TrimSpace(v.CIDR + "  " + v.Name)}
@@ -57,10 +57,12 @@ func networkPage(subnetsHelp string, products ...spec.Product) *Page {
 		},
 		{
 			Key: subnets, Kind: Many, Label: "Subnets", List: vpcs, when: is(layout, existingVPC), paths: []string{"network.zones"},
-			Help:    subnetsHelp,
+			Help: subnetsHelp, unlisted: unlisted{help: "Their ids, with commas between. " + subnetsHelp},
 			options: subnetOptions,
 			set:     list(func(s *spec.Spec) *[]string { return &s.Network.Subnets }),
 		},
+	}
+	ranges := []*Question{
 		{
 			Key: "network.cidr", Label: "Machine CIDR", brief: "machines %s", Advanced: true, Help: "The addresses of the nodes.",
 			fallback: func(iv *Interview) string {
@@ -82,7 +84,7 @@ func networkPage(subnetsHelp string, products ...spec.Product) *Page {
 	}
 	return &Page{
 		ID: "network", Name: "Network", Title: "VPC and zones", products: products, when: isCluster,
-		notes: subnetNotes, complete: proxyCredentials, Questions: append(asked, proxyQuestions()...),
+		notes: subnetNotes, complete: proxyCredentials, Questions: slices.Concat(asked, zoneQuestions(), ranges, proxyQuestions()),
 	}
 }
 
@@ -113,6 +115,9 @@ func (iv *Interview) chosenSubnets(public bool) []Subnet {
 
 // privateZones are where workers can run in an existing VPC.
 func (iv *Interview) privateZones() []string {
+	if iv.Offline() {
+		return Split(iv.Value(typedZones))
+	}
 	return slices.Compact(iv.subnetZones(false))
 }
 

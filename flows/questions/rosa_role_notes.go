@@ -35,6 +35,8 @@ func roleNotes(iv *Interview) []Note {
 	}
 	heading := Note{Text: fmt.Sprintf("%d roles will be made", made)}
 	switch loading, err := iv.Status(operators); {
+	case iv.Offline():
+		heading.Text += ", and one for each operator"
 	case loading:
 		heading.Text += ", and the operators' roles, which are loading"
 	case err != nil:

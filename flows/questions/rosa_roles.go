@@ -22,7 +22,8 @@ func prefixesPage() *Page {
 		roleSourceQuestion(),
 		{
 			Key: "roles.ref", Kind: One, Label: "RoleConfig", List: roleConfigs, when: is(roleSource, readyRoles),
-			set: text(func(s *spec.Spec) *string { return &s.Roles.Ref }),
+			unlisted: unlisted{help: "Its name."},
+			set:      text(func(s *spec.Spec) *string { return &s.Roles.Ref }),
 		},
 		roleSetQuestion(),
 		{

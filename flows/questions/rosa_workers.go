@@ -25,7 +25,8 @@ func workerQuestions() []*Question {
 	return []*Question{
 		{
 			Key: "pools[0].machineType", Kind: One, Label: "Machine type", List: machineTypes, fallback: always(spec.DefaultMachineType),
-			set: text(func(s *spec.Spec) *string { return &firstPool(s).MachineType }),
+			unlisted: unlisted{help: "An EC2 instance type."},
+			set:      text(func(s *spec.Spec) *string { return &firstPool(s).MachineType }),
 		},
 		{
 			Key: scaling, Kind: One, Label: "Scaling",
@@ -64,8 +65,9 @@ func workerQuestions() []*Question {
 		{
 			Key: "pools[0].securityGroups", Kind: Many, Label: "Security groups", Advanced: true, optional: true,
 			Help: "Added to the one that the service makes.", List: vpcs, when: is(layout, existingVPC),
-			options: func(iv *Interview) []Option { return each(iv.vpc().SecurityGroups, choiceOption) },
-			set:     list(func(s *spec.Spec) *[]string { return &firstPool(s).SecurityGroups }),
+			unlisted: unlisted{help: "Their ids, with commas between. Added to the one that the service makes."},
+			options:  func(iv *Interview) []Option { return each(iv.vpc().SecurityGroups, choiceOption) },
+			set:      list(func(s *spec.Spec) *[]string { return &firstPool(s).SecurityGroups }),
 		},
 	}
 }

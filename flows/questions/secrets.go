@@ -1,6 +1,12 @@
 package questions
 
 import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -11,16 +17,79 @@ const (
 	secretHelp  = "Goes to a file that only you can read, never to a draft."
 )
 
-// SpecWithSecret is Spec, with the file that save puts the typed secret in. Without such a secret, save is not called.
-// At most one that is asked needs a file: a proxy's password travels inside its spec.ProxyURL.
-func (iv *Interview) SpecWithSecret(save func(run string, secret state.Secret) (path string, err error)) (spec.Spec, error) {
-	s := iv.Spec()
+// secretPlace is where a spec names a secret, and the variable that usually holds it.
+type secretPlace struct {
+	field    func(*spec.Spec) *spec.Secret
+	variable string
+}
+
+func (p secretPlace) typedQuestion(key Key, label string, when func(*Interview) bool) *Question {
+	return &Question{
+		Key: key, Kind: Secret, Label: label, brief: "secret %s", when: when, Help: secretHelp, secret: p,
+		set: text(func(s *spec.Spec) *string { return &p.field(s).File }),
+	}
+}
+
+var usualVariable = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+
+// isVariable tells a variable's name from a secret that was pasted in its place, which can be as valid a name.
+func isVariable(name string) bool {
+	_, set := os.LookupEnv(name)
+	return set || usualVariable.MatchString(name)
+}
+
+func (p secretPlace) variableQuestion(key Key, label string, when func(*Interview) bool) *Question {
+	return &Question{
+		Key: key + ".env", Label: "Variable", brief: "$%s", when: when, paths: []string{string(key)},
+		Help: "Its name, not its value.", fallback: always(p.variable),
+		unlisted: unlisted{help: "The name of the one that will hold the " + strings.ToLower(label) + "."},
+		stored: func(value string) string {
+			if !isVariable(strings.TrimSpace(value)) {
+				return ""
+			}
+			return value
+		},
+		set: func(s *spec.Spec, value string) *spec.Problem {
+			if !isVariable(value) {
+				p.field(s).Env = p.variable
+				return &spec.Problem{Message: "is not the name of a variable that is set", Fix: "give the name alone, with no $ and not its value"}
+			}
+			p.field(s).Env = value
+			return nil
+		},
+	}
+}
+
+// typedSecret is the one that needs a file, or nil. There is at most one: a proxy's password travels inside its spec.ProxyURL.
+func (iv *Interview) typedSecret() *Question {
 	for _, q := range iv.Questions() {
-		if q.Kind == Secret && q.set != nil && iv.Value(q.Key) != "" {
-			path, err := save(s.Name, iv.secrets[q.Key])
-			q.set(&s, path)
-			return s, err
+		if q.secret.field != nil && iv.Value(q.Key) != "" {
+			return q
 		}
 	}
-	return s, nil
+	return nil
+}
+
+// SpecWithSecret is Stated, with the file that save puts the typed secret in. Without such a secret, save is not called.
+func (iv *Interview) SpecWithSecret(save func(run string, secret state.Secret) (path string, err error)) (s spec.Spec, err error) {
+	s = iv.Stated()
+	if q := iv.typedSecret(); q != nil {
+		q.secret.field(&s).File, err = save(s.Name, iv.secrets[q.Key])
+	}
+	return s, err
+}
+
+// Portable copies a spec that came of these answers, for an export. The file of a typed secret
+// goes with the review, so the copy names a variable in its place, and the note says so.
+func (iv *Interview) Portable(s spec.Spec) (portable spec.Spec, note string, err error) {
+	// The encoding also leaves out a proxy's password.
+	encoded, err := json.Marshal(s)
+	if err == nil {
+		err = json.Unmarshal(encoded, &portable)
+	}
+	if q := iv.typedSecret(); q != nil && err == nil {
+		*q.secret.field(&portable) = spec.Secret{Env: q.secret.variable}
+		note = fmt.Sprintf("The %s that you typed is not exported: put it in $%s before you apply this.", strings.ToLower(q.Label), q.secret.variable)
+	}
+	return portable, note, err
 }

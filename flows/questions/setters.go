@@ -2,7 +2,6 @@ package questions
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,14 +19,9 @@ func text[V ~string](field func(*spec.Spec) *V) setter {
 
 func list(field func(*spec.Spec) *[]string) setter {
 	return func(s *spec.Spec, value string) *spec.Problem {
-		*field(s) = entries(value)
+		*field(s) = Split(value)
 		return nil
 	}
-}
-
-// entries reads a list that a person typed, with commas between.
-func entries(answer string) []string {
-	return slices.DeleteFunc(each(Split(answer), strings.TrimSpace), func(entry string) bool { return entry == "" })
 }
 
 func number(field func(*spec.Spec) **int) setter {

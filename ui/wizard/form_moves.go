@@ -93,7 +93,7 @@ func (f *form) hints() []hint {
 	if f.picker.filter != "" {
 		hints = []hint{hints[0], {keys.back, "clear filter"}}
 	}
-	if f.focus.Kind == questions.Many {
+	if f.kind() == questions.Many {
 		hints = slices.Insert(hints, 0, hint{keys.toggle, "tick"})
 	}
 	if f.hasAdvanced() {

@@ -84,10 +84,10 @@ func (f *form) focused(width, rows int) []string {
 	q := f.focus
 	label := theme.Focus.Render(q.Label)
 	lines := []string{label}
-	if line := label + "  " + theme.Muted.Render(q.Help); lipgloss.Width(line) <= width {
+	if line := label + "  " + theme.Muted.Render(f.iv.Help(q)); lipgloss.Width(line) <= width {
 		lines[0] = line
 	} else {
-		lines = append(lines, theme.Hang("", q.Help, theme.Muted, width)...)
+		lines = append(lines, theme.Hang("", f.iv.Help(q), theme.Muted, width)...)
 	}
 	waits, err := f.iv.Status(q.List)
 	switch {
@@ -95,7 +95,7 @@ func (f *form) focused(width, rows int) []string {
 		return append(lines, f.profiles.view(width, rows)...)
 	case f.takesText():
 		lines = append(lines, f.box.view(f.iv.Default(q), width))
-		if q.Kind.Chosen() {
+		if q.Kind.Chosen() && !f.iv.Offline() {
 			lines = append(lines, theme.Hang("  ", f.noList(), theme.Muted, width)...)
 		}
 	case waits:

@@ -23,6 +23,9 @@ func (m *model) View() tea.View {
 }
 
 func (m *model) frame() string {
+	if m.exporter.over != nil {
+		return m.exporter.view.Frame(m.header, m.width, m.height)
+	}
 	width := max(m.width-2, 20)
 	title, body, hints := m.screen.title(), m.screen.view, m.screen.hints
 	if m.pager != nil {
@@ -71,8 +74,11 @@ func (m *model) header(width int) string {
 		parts = append(parts, "Red Hat's account")
 	case target.AWSAccount != "":
 		parts = append(parts, "AWS "+target.AWSAccount)
-	case target.AzureSubscription != "":
+	case target.AzureSubscription != "" && !m.interview.Offline():
 		parts = append(parts, "Azure "+target.AzureSubscription)
+	}
+	if m.options.ExportOnly || m.page != "" && m.interview.Offline() {
+		parts = append(parts, theme.Warn.Render("export only"))
 	}
 	left, step := strings.Join(parts, theme.Dot), fmt.Sprintf("step %d of %d", current+1, len(names))
 	if current < 0 || lipgloss.Width(left)+len(step)+2 > width {

@@ -16,29 +16,32 @@ func bind(label, help string, names ...string) key.Binding {
 var keys = struct {
 	enter, back, next, previous, up, down, left, right, pageUp, pageDown key.Binding
 	toggle, erase, clear, advanced, retry, plan, help, quit              key.Binding
-	add, remove, confirm                                                 key.Binding
+	add, remove, confirm, export, leave, endOfInput                      key.Binding
 }{
-	enter:    bind("enter", "Take the answer and go on", "enter", "ctrl+j"),
-	back:     bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc", "alt+esc"),
-	next:     bind("tab", "Next question, even from a wrong answer", "tab"),
-	previous: bind("shift+tab", "Previous question", "shift+tab"),
-	up:       bind("↑↓", "Move in a list, or between questions; typing filters a list", "up"),
-	down:     bind("↓", "", "down"),
-	left:     bind("←→", "On review, move between answers", "left"),
-	right:    bind("→", "Edit the grey default; typing replaces it", "right", "end"),
-	pageUp:   bind("pgup pgdn", "Move a screen at a time", "pgup"),
-	pageDown: bind("pgdn", "", "pgdown"),
-	toggle:   bind("space", "Tick an entry where several can be chosen", "space"),
-	erase:    bind("backspace", "", "backspace", "ctrl+h"),
-	clear:    bind("ctrl+u", "Clear the text, which brings the default back", "ctrl+u"),
-	advanced: bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a"),
-	retry:    bind("ctrl+r", "Load a failed list again; on review, run preflight again", "ctrl+r"),
-	plan:     bind("ctrl+p", "On review, show every line of the plan", "ctrl+p"),
-	add:      bind("a", "In the list of ingress profiles, add one", "a", "+", "insert"),
-	remove:   bind("d", "In the list of ingress profiles, remove one", "d", "-", "delete"),
-	confirm:  bind("y", "", "y", "Y"),
-	help:     bind("f1", "Show or hide this help", "f1"),
-	quit:     bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
+	enter:      bind("enter", "Take the answer and go on", "enter", "ctrl+j"),
+	back:       bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc", "alt+esc"),
+	next:       bind("tab", "Next question, even from a wrong answer", "tab"),
+	previous:   bind("shift+tab", "Previous question", "shift+tab"),
+	up:         bind("↑↓", "Move in a list, or between questions; typing filters a list", "up"),
+	down:       bind("↓", "", "down"),
+	left:       bind("←→", "On review, move between answers", "left"),
+	right:      bind("→", "Edit the grey default; typing replaces it", "right", "end"),
+	pageUp:     bind("pgup pgdn", "Move a screen at a time", "pgup"),
+	pageDown:   bind("pgdn", "", "pgdown"),
+	toggle:     bind("space", "Tick an entry where several can be chosen", "space"),
+	erase:      bind("backspace", "", "backspace", "ctrl+h"),
+	clear:      bind("ctrl+u", "Clear the text, which brings the default back", "ctrl+u"),
+	advanced:   bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a"),
+	retry:      bind("ctrl+r", "Load a failed list again; on review, run preflight again", "ctrl+r"),
+	plan:       bind("ctrl+p", "On review, show every line of the plan", "ctrl+p"),
+	export:     bind("ctrl+e", "On review, preview and save an export; at sign-in, go on only to export", "ctrl+e"),
+	leave:      bind("q", "", "q"),
+	endOfInput: bind("ctrl+d", "", "ctrl+d"),
+	add:        bind("a", "In the list of ingress profiles, add one", "a", "+", "insert"),
+	remove:     bind("d", "In the list of ingress profiles, remove one", "d", "-", "delete"),
+	confirm:    bind("y", "", "y", "Y"),
+	help:       bind("f1", "Show or hide this help", "f1"),
+	quit:       bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
 }
 
 func helpPager() *pager {
@@ -46,7 +49,7 @@ func helpPager() *pager {
 		var lines []string
 		for _, b := range []key.Binding{
 			keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
-			keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.help, keys.quit,
+			keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,
 		} {
 			lines = append(lines, theme.Hang(theme.Accent.Render(theme.Pad(b.Help().Key, 11)), b.Help().Desc, plain, width)...)
 		}

@@ -52,7 +52,8 @@ type model struct {
 
 	screen screen
 	// pager, if set, covers the screen.
-	pager *pager
+	pager    *pager
+	exporter *exporter
 	// held is input that waits behind an Enter.
 	held []tea.Msg
 
@@ -72,6 +73,7 @@ func newModel(ctx context.Context, o Options) *model {
 		ctx: ctx, options: o, width: 80, height: 24, spinner: theme.Spinner(), spinning: true,
 		drafts: newDrafts(o), secret: newSecretFile(o.Home),
 	}
+	m.exporter = &exporter{m: m}
 	if o.Draft != "" {
 		m.err = m.openDraft(o.Draft)
 		m.done = m.err != nil
@@ -111,7 +113,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			s.proceed()
 		}
 	case previewMsg:
-		msg.review.receive(msg)
+		if msg.review.receive(msg) {
+			m.exporter.refresh()
+		}
 	}
 	m.replay()
 	if m.done {
@@ -141,7 +145,7 @@ func (m *model) input(msg tea.Msg) {
 
 func (m *model) mustWait(msg tea.Msg) bool {
 	_, signingIn := m.screen.(*signIn)
-	return m.pager == nil && (signingIn || pressed(msg, keys.enter)) && m.screen.gate() == loading
+	return m.pager == nil && m.exporter.over == nil && (signingIn || pressed(msg, keys.enter)) && m.screen.gate() == loading
 }
 
 func (m *model) replay() {
@@ -158,6 +162,8 @@ func (m *model) replay() {
 
 func (m *model) deliver(msg tea.Msg) {
 	switch {
+	case m.exporter.over != nil:
+		m.exporter.press(msg)
 	case m.pager != nil:
 		if closed := m.pager.press(msg); closed {
 			m.pager = nil
@@ -222,7 +228,7 @@ func (m *model) quit() {
 	if m.drafts.begun && m.page != "" {
 		m.save(true)
 	}
-	if s, ok := m.screen.(*signIn); ok && s.failure() != nil && m.ctx.Err() == nil {
+	if s, ok := m.screen.(*signIn); ok && s.failure() != nil && m.ctx.Err() == nil && !m.exporter.saved {
 		m.drafts.discardIfTrivial()
 		m.err = s.failure()
 		return

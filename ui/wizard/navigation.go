@@ -13,10 +13,10 @@ const reviewPage = "review"
 func (m *model) offers(p spec.Product) bool {
 	switch p {
 	case spec.ARO:
-		return m.options.Azure != nil
+		return m.options.Azure != nil || m.options.ExportOnly
 	case spec.ROSAClassic, spec.OSD:
 		_, hasAll := m.options.Catalog.(questions.Catalogs)
-		return hasAll
+		return hasAll || m.options.ExportOnly
 	default:
 		return p == spec.ROSAHCP
 	}
@@ -24,7 +24,7 @@ func (m *model) offers(p spec.Product) bool {
 
 func (m *model) begin(defaultName string, answers map[string]string) {
 	m.interview = questions.New(questions.Setup{
-		OffersARO: m.offers(spec.ARO), OffersAllOnAWS: m.offers(spec.OSD),
+		OffersARO: m.offers(spec.ARO), OffersAllOnAWS: m.offers(spec.OSD), Offline: m.options.ExportOnly,
 		DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
 	})
 }
@@ -108,6 +108,8 @@ type detour struct {
 	values map[questions.Key]string
 	// problems are those that the review showed.
 	problems spec.Problems
+	// thorough visits each of them: a review would not show those of an export again.
+	thorough bool
 }
 
 func newDetour(iv *questions.Interview, problems spec.Problems) *detour {
@@ -152,7 +154,7 @@ func (m *model) continueDetour(after *questions.Question, d *detour) {
 		// A profile's questions are asked when it is added.
 		isNew := !known && !q.Advanced && !iv.Undecided(q) && slices.Contains(iv.Pages(), page)
 		waits, _ := iv.Status(q.List)
-		if isNew || iv.Reset(q.Key) != "" || !waits && q.Kind != questions.ProfileList && iv.Problem(q) != nil {
+		if isNew || d.thorough && d.problem(q, iv) != nil || iv.Reset(q.Key) != "" || !waits && q.Kind != questions.ProfileList && iv.Problem(q) != nil {
 			m.jump(q, d)
 			return
 		}

@@ -64,7 +64,7 @@ func (r *review) current() *preflight {
 
 // work starts a preflight if the answers are fit for one and have none.
 func (r *review) work() tea.Cmd {
-	if r.current() != nil || r.iv.Loading() || len(r.iv.Problems()) > 0 {
+	if r.iv.Offline() || r.current() != nil || r.iv.Loading() || len(r.iv.Problems()) > 0 {
 		return nil
 	}
 	r.forget()
@@ -91,12 +91,13 @@ func (r *review) forget() {
 	r.preflight, r.yes, r.nudged = nil, newTextbox("", yesWidth), false
 }
 
-func (r *review) receive(msg previewMsg) {
+func (r *review) receive(msg previewMsg) (wanted bool) {
 	if msg.preflight != r.preflight {
-		return
+		return false
 	}
 	r.preflight.done, r.preflight.preview, r.preflight.err = true, msg.preview, msg.err
 	r.focusProblem()
+	return true
 }
 
 func (r *review) focusProblem() {
@@ -107,7 +108,7 @@ func (r *review) focusProblem() {
 
 func (r *review) checking() bool {
 	run := r.current()
-	return r.iv.Loading() || len(r.iv.Problems()) == 0 && (run == nil || !run.done)
+	return r.iv.Loading() || !r.iv.Offline() && len(r.iv.Problems()) == 0 && (run == nil || !run.done)
 }
 
 // outcome is what preflight said of the answers as they stand. Both are nil until it has.
@@ -163,6 +164,10 @@ func (r *review) press(msg tea.Msg) {
 		r.m.showPage(pages[len(pages)-1])
 	case pressed(msg, keys.enter):
 		r.enter()
+	case pressed(msg, keys.export):
+		r.export()
+	case pressed(msg, keys.retry) && r.iv.Offline():
+		r.signIn()
 	case pressed(msg, keys.retry):
 		r.rerun()
 	case pressed(msg, keys.plan):
@@ -224,6 +229,8 @@ func (r *review) enter() {
 		}
 	case t.id == planID:
 		r.showPlan()
+	case r.iv.Offline():
+		r.export()
 	case r.checking():
 	case r.confirmable() == nil:
 		r.rerun()
@@ -246,22 +253,4 @@ func (r *review) create() {
 		}
 	}
 	r.focusProblem()
-}
-
-func (r *review) hints() []hint {
-	back, again := hint{keys.back, "back"}, hint{keys.retry, "check again"}
-	switch t := r.layout(r.m.width - 2).find(r.focus); {
-	case t.question != nil && !strings.HasPrefix(t.id, "#"):
-		return []hint{{keys.enter, "change " + t.question.Label}, {keys.left, "move"}, back}
-	case t.question != nil:
-		return []hint{{keys.enter, "change " + t.question.Label}, again, back, {keys.up, "move"}}
-	case t.id == planID:
-		return []hint{{keys.enter, "show every line"}, {keys.up, "move"}, back}
-	case r.checking():
-		return []hint{{keys.up, "change an answer"}, back}
-	case r.confirmable() == nil:
-		return []hint{again, {keys.up, "change an answer"}, back}
-	default:
-		return []hint{{keys.up, "change an answer"}, back, {keys.plan, "plan"}}
-	}
 }

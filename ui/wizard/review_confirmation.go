@@ -17,6 +17,8 @@ func (r *review) confirmation(focused bool, width int) []string {
 	switch {
 	case r.checking():
 		return nil
+	case r.iv.Offline():
+		lines = r.offlineConfirmation(width - 2)
 	case preview == nil:
 		lines = theme.Hang("", "Nothing can be created until preflight passes.", theme.Muted, width-2)
 	case r.m.options.Sandbox:

@@ -156,6 +156,8 @@ func (r *review) checks(s *sheet) {
 	switch {
 	case r.checking():
 		s.flow("Preflight", false, []string{r.m.spinner.View() + " checking the account and planning"})
+	case r.iv.Offline():
+		s.flow("Preflight", false, []string{theme.Warn.Render("nothing was checked against a cloud")})
 	case len(problems) > 0:
 		s.flow("Preflight", false, append([]string{theme.Bad.Render(count(len(problems), "problem"))}, passed(preview, false)...))
 	case err != nil:

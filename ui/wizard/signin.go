@@ -73,6 +73,9 @@ func (s *signIn) press(msg tea.Msg) {
 		s.m.showPage(s.m.interview.Pages()[0])
 	case pressed(msg, keys.enter, keys.retry):
 		s.m.interview.Retry()
+	case pressed(msg, keys.export) && s.m.options.Render != nil:
+		s.m.interview.SetOffline(true)
+		s.then()
 	default:
 		s.scroll.press(msg)
 	}
@@ -87,13 +90,20 @@ func (s *signIn) view(width, height int) []string {
 	lines := append(failure(err.Error(), "", width), "")
 	lines = append(lines, theme.Hang("", "Sign in from another terminal and try again, or go back and choose "+others+
 		". A changed environment variable needs a new start of shiftwiz.", plain, width)...)
+	if s.m.options.Render != nil {
+		lines = append(append(lines, ""), theme.Hang("", "Or press ctrl+e to go on without credentials, only to export a spec, Terraform or Kubernetes files.", plain, width)...)
+	}
 	return s.scroll.window(lines, height)
 }
 
 func (s *signIn) hints() []hint {
 	_, others := s.names()
-	if s.failure() == nil {
-		return []hint{{keys.back, others}}
+	var hints []hint
+	if s.failure() != nil {
+		hints = append(hints, hint{keys.enter, "try again"})
 	}
-	return []hint{{keys.enter, "try again"}, {keys.back, others}}
+	if s.m.options.Render != nil {
+		hints = append(hints, hint{keys.export, "export only"})
+	}
+	return append(hints, hint{keys.back, others})
 }

@@ -1,6 +1,6 @@
 // Package wizard asks the questions on a terminal, a page at a time, keeps the answers
-// as a draft, and ends in a review. It imports flows, state, the engine's types and
-// the theme, but no cloud SDK and no product's flow.
+// as a draft, and ends in a review, or after a run in the finished screen. It imports flows,
+// state, the engine's types, the preview and the theme, but no cloud SDK and no product's flow.
 package wizard
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
 // Options are all that the wizard knows of the world.
@@ -34,6 +35,11 @@ type Options struct {
 	// Preview runs preflight and plans, and writes nothing. A call that is no longer
 	// wanted has its context cancelled, and may overlap with the next.
 	Preview func(context.Context, spec.Spec) (*flows.Preview, error)
+	// Render writes an export, which is not offered without it. Saved is told of each that the user saves.
+	Render preview.Render
+	Saved  func(preview.Saved) error
+	// ExportOnly offers every product, and calls neither a catalog nor Preview.
+	ExportOnly bool
 }
 
 // Unfinished is a run that can be resumed.
@@ -55,7 +61,7 @@ type Result struct {
 }
 
 // Run shows the wizard on the process's terminal. A failed sign-in at which the user
-// quits is returned as it is. When ctx ends, the draft is saved as if the user had quit.
+// quits with nothing exported is returned as it is. When ctx ends, the draft is saved as if the user had quit.
 func Run(ctx context.Context, o Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

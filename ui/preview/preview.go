@@ -1,0 +1,163 @@
+// Package preview shows an export in each format that fits, and saves it. It is a part of
+// another screen, which hands it keys and a size. It imports the export's types, the spec
+// and the theme, but no format and no cloud SDK.
+package preview
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// Render writes a subject in a format.
+type Render func(export.Subject, export.Format) (export.Bundle, error)
+
+// Source is one way to describe the same thing.
+type Source struct {
+	Subject export.Subject
+	// Caption says in a few words which way, and Key what the key that leads to it does.
+	Caption, Key string
+}
+
+// Options are all that a View knows of the world.
+type Options struct {
+	Render Render
+	// Saved is told of each save at once. Its error is shown as a warning.
+	Saved func(Saved) error
+	// Mender, if set, names the question that mends a problem, or is empty. Enter then ends in Mend.
+	Mender func(spec.Problem) string
+}
+
+// Outcome is what a key leaves the owner of a View to do.
+type Outcome int
+
+// The outcomes.
+const (
+	Stay Outcome = iota
+	Close
+	// Mend is Close, to go to the questions that Problems name.
+	Mend
+)
+
+// View is the state of the screen.
+type View struct {
+	options Options
+	sources []Source
+	source  int
+	format  export.Format
+	bundle  export.Bundle
+	err     error
+
+	file int
+	// aside, if set, stands in place of the file.
+	aside  *aside
+	window window
+	// saving is set while the folder is asked for.
+	saving *saving
+	// news tells of the last save, until the next key.
+	news []remark
+}
+
+// New shows the first format of the first source. There are one or two.
+func New(o Options, sources ...Source) *View {
+	v := &View{options: o, format: export.Spec}
+	v.Show(sources...)
+	return v
+}
+
+// Show replaces the sources, and keeps the format if it still fits. It does nothing
+// while a save is under way, so that what is saved is what was seen.
+func (v *View) Show(sources ...Source) {
+	if v.saving == nil {
+		v.sources, v.source = sources, 0
+		v.choose(v.format)
+	}
+}
+
+// Problems are those that keep the chosen format from being written.
+func (v *View) Problems() spec.Problems {
+	problems, _ := errors.AsType[spec.Problems](v.err)
+	return problems
+}
+
+func (v *View) subject() export.Subject { return v.sources[v.source].Subject }
+
+func (v *View) formats() []export.Format { return export.Fitting(v.subject().Spec) }
+
+func (v *View) choose(format export.Format) {
+	if v.format = format; !slices.Contains(v.formats(), format) {
+		v.format = export.Spec
+	}
+	if v.bundle, v.err = v.options.Render(v.subject(), v.format); v.err != nil {
+		v.bundle = export.Bundle{}
+	}
+	v.open(0, nil)
+}
+
+func (v *View) open(file int, a *aside) { v.file, v.aside, v.window = file, a, window{} }
+
+// mender names the first question that can mend the format, or is empty.
+func (v *View) mender() string {
+	if v.options.Mender == nil {
+		return ""
+	}
+	for _, p := range v.Problems() {
+		if label := v.options.Mender(p); label != "" {
+			return label
+		}
+	}
+	return ""
+}
+
+// Press takes a key or pasted text.
+func (v *View) Press(msg tea.Msg) Outcome {
+	if v.saving != nil {
+		v.pressSaving(msg)
+		return Stay
+	}
+	press, ok := msg.(tea.KeyPressMsg)
+	if !ok {
+		return Stay
+	}
+	v.news = nil
+	formats, files := v.formats(), max(len(v.bundle.Files), 1)
+	at := slices.Index(formats, v.format)
+	switch is := func(bindings ...key.Binding) bool { return key.Matches(press, bindings...) }; {
+	case v.aside != nil && is(keys.back, keys.enter, v.aside.key):
+		v.open(v.file, nil)
+	case is(keys.back):
+		return Close
+	case is(keys.enter) && v.mender() != "":
+		return Mend
+	case is(keys.enter, keys.save):
+		v.askFolder()
+	case is(keys.nextFormat):
+		v.choose(formats[(at+1)%len(formats)])
+	case is(keys.previousFormat):
+		v.choose(formats[(at+len(formats)-1)%len(formats)])
+	case is(keys.numbered):
+		if n, _ := strconv.Atoi(press.String()); n <= len(formats) {
+			v.choose(formats[n-1])
+		}
+	case is(keys.nextFile):
+		v.open((v.file+1)%files, nil)
+	case is(keys.previousFile):
+		v.open((v.file+files-1)%files, nil)
+	case is(keys.source) && len(v.sources) > 1:
+		v.source = (v.source + 1) % len(v.sources)
+		v.choose(v.format)
+	case is(keys.notes) && len(v.bundle.Notes) > 0:
+		v.open(v.file, &aside{"Notes", keys.notes, v.noteLines})
+	case is(keys.help):
+		v.open(v.file, &aside{"Keys", keys.help, v.helpLines})
+	default:
+		v.window.press(press)
+	}
+	return Stay
+}

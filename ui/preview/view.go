@@ -1,0 +1,176 @@
+package preview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/lipgloss/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+// aside is a page that its key shows and hides.
+type aside struct {
+	heading string
+	key     key.Binding
+	lines   func(width int) []string
+}
+
+// remark is a sentence behind a mark.
+type remark struct {
+	mark, text string
+	style      lipgloss.Style
+}
+
+func failure(text string) remark { return remark{theme.Failed, text, theme.Bad} }
+
+func warning(text string) remark { return remark{theme.Caution, text, theme.Warn} }
+
+func (r remark) lines(width int) []string {
+	return theme.Hang(r.mark+" ", visible(r.text), r.style, width)
+}
+
+// Frame draws the whole terminal under the owner's header, which gets the width that it may fill.
+func (v *View) Frame(header func(width int) string, columns, height int) string {
+	width := max(columns-2, 20)
+	top := []string{header(width), v.tabs(width)}
+	bottom := append(v.remarks(width, height), v.footer(width))
+	const rules = 2
+	body := v.window.show(v.body, width, max(height-len(top)-len(bottom)-rules, 1))
+	lines := slices.Concat(top, []string{rule(v.fileTabs(width-4), "", width)}, body, []string{rule("", v.window.position(), width)}, bottom)
+	// On a terminal that is too low, a question matters more than the header.
+	return theme.Frame(lines[max(0, len(lines)-max(height, 1)):], columns)
+}
+
+func rule(left, right string, width int) string {
+	if left != "" {
+		left = theme.Muted.Render("─ ") + left + " "
+	}
+	if right != "" {
+		right = " " + right + " ─"
+	}
+	return left + theme.Muted.Render(strings.Repeat("─", max(0, width-lipgloss.Width(left+right)))+right)
+}
+
+// tab has brackets, so that the choice shows without colour.
+func tab(name string, chosen bool) string {
+	if chosen {
+		return theme.Focus.Render("[" + name + "]")
+	}
+	return " " + name + " "
+}
+
+func (v *View) tabs(width int) string {
+	line := theme.Strong.Render("Export") + " "
+	for _, format := range v.formats() {
+		line += tab(string(format), format == v.format)
+	}
+	caption := theme.Cut(v.sources[v.source].Caption, width-lipgloss.Width(line)-2)
+	return theme.Pad(line, width-lipgloss.Width(caption)) + theme.Muted.Render(caption)
+}
+
+// fileTabs drops names from the ends until the line fits, and says that it did.
+func (v *View) fileTabs(width int) string {
+	if v.aside != nil {
+		return theme.Strong.Render(v.aside.heading)
+	}
+	names := make([]string, len(v.bundle.Files))
+	for i, f := range v.bundle.Files {
+		names[i] = tab(visible(f.Name), i == v.file)
+	}
+	for first, end := 0, len(names); ; {
+		line := strings.Join(names[first:end], "")
+		if first > 0 {
+			line = theme.Muted.Render(fmt.Sprintf("← %d ", first)) + line
+		}
+		if end < len(names) {
+			line += theme.Muted.Render(fmt.Sprintf(" %d →", len(names)-end))
+		}
+		switch {
+		case lipgloss.Width(line) <= width || end-first <= 1:
+			return line
+		case end-1 > v.file:
+			end--
+		default:
+			first++
+		}
+	}
+}
+
+func (v *View) body(width int) []string {
+	switch {
+	case v.aside != nil:
+		return v.aside.lines(width)
+	case v.err != nil:
+		return v.errorLines(width)
+	case len(v.bundle.Files) == 0:
+		return []string{theme.Muted.Render("This format has nothing to say of it.")}
+	default:
+		return listing(v.bundle.Files[v.file], width)
+	}
+}
+
+func (v *View) errorLines(width int) []string {
+	lines := []string{theme.Strong.Render(fmt.Sprintf("It cannot be written as %s yet.", v.format)), ""}
+	problems := v.Problems()
+	if problems == nil {
+		for line := range strings.SplitSeq(v.err.Error(), "\n") {
+			lines = append(lines, failure(line).lines(width)...)
+		}
+	}
+	for _, p := range problems {
+		fix := remark{" ", p.Fix, theme.Plain}
+		p.Fix = ""
+		if lines = append(lines, failure(p.String()).lines(width)...); fix.text != "" {
+			lines = append(lines, fix.lines(width)...)
+		}
+	}
+	return lines
+}
+
+func (v *View) noteLines(width int) []string {
+	var lines []string
+	for _, note := range v.bundle.Notes {
+		lines = append(lines, remark{theme.Caution, note, theme.Plain}.lines(width)...)
+	}
+	return lines
+}
+
+// remarks stand under the text: the question of a save, its outcome, or as much of the notes as there is room for.
+func (v *View) remarks(width, height int) []string {
+	var lines []string
+	switch {
+	case v.saving != nil:
+		return v.saving.lines(v.bundle, width)
+	case v.news != nil:
+		for _, r := range v.news {
+			lines = append(lines, r.lines(width)...)
+		}
+		return lines
+	case v.aside != nil:
+		return nil
+	}
+	lines = v.noteLines(width)
+	if room := max(height/6, 2); len(lines) > room {
+		return append(lines[:room-1], theme.Muted.Render("  … ")+hint(keys.notes, "shows "+count(len(v.bundle.Notes), "note")+" in full"))
+	}
+	return lines
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// what names the files of a bundle in a few words.
+func what(b export.Bundle) string {
+	if len(b.Files) == 1 {
+		return b.Files[0].Name
+	}
+	return count(len(b.Files), "file")
+}

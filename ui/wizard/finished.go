@@ -1,0 +1,120 @@
+package wizard
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+// Finished is a run that has ended ready.
+type Finished struct {
+	// Summary is a headline, and then a label and a value to a line.
+	Summary string
+	// Subject is what the run has.
+	Subject export.Subject
+	Sandbox bool
+	Render  preview.Render
+	Saved   func(preview.Saved) error
+}
+
+// Finish shows the run's outputs and offers its export, until the user leaves or ctx ends.
+func Finish(ctx context.Context, f Finished) error {
+	program := tea.NewProgram(newFinished(f), tea.WithoutSignalHandler())
+	stop := context.AfterFunc(ctx, program.Quit)
+	defer stop()
+	if _, err := program.Run(); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("show the finished screen: %w", err)
+	}
+	return nil
+}
+
+type finished struct {
+	Finished
+	width, height int
+	scroll        scroller
+	view          *preview.View
+	exporting     bool
+}
+
+func newFinished(f Finished) *finished { return &finished{Finished: f, width: 80, height: 24} }
+
+func (*finished) Init() tea.Cmd { return nil }
+
+func (f *finished) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if size, ok := msg.(tea.WindowSizeMsg); ok {
+		f.width, f.height = size.Width, size.Height
+	}
+	switch {
+	case pressed(msg, keys.quit, keys.endOfInput):
+		return f, tea.Quit
+	case f.exporting:
+		f.exporting = f.view.Press(msg) == preview.Stay
+	case pressed(msg, keys.enter, keys.back, keys.leave):
+		return f, tea.Quit
+	case pressed(msg, keys.export):
+		f.export()
+	default:
+		f.scroll.press(msg)
+	}
+	return f, nil
+}
+
+func (f *finished) export() {
+	if f.exporting = true; f.view == nil {
+		f.view = preview.New(preview.Options{Render: f.Render, Saved: f.Saved},
+			preview.Source{Subject: f.Subject, Caption: "as it exists, to be taken over", Key: "as it is"},
+			preview.Source{Subject: export.Anew(f.Subject.Typed, f.Subject.Spec), Caption: "to be made anew, as a copy", Key: "anew"})
+	}
+}
+
+func (f *finished) View() tea.View {
+	view := tea.NewView(f.frame())
+	view.AltScreen = true
+	return view
+}
+
+func (f *finished) header(int) string {
+	parts := []string{theme.Focus.Render("shiftwiz"), f.Subject.Spec.Product.Title()}
+	if f.Sandbox {
+		parts = append(parts, theme.Sandbox)
+	}
+	return strings.Join(parts, theme.Dot)
+}
+
+func (f *finished) frame() string {
+	if f.exporting {
+		return f.view.Frame(f.header, f.width, f.height)
+	}
+	width := max(f.width-2, 20)
+	hints := []hint{{keys.enter, "leave"}, {keys.export, "export"}}
+	top, all := []string{f.header(width), ""}, f.lines(width)
+	body := make([]string, max(f.height-len(top)-2, 1))
+	if copy(body, f.scroll.window(all, len(body))) < len(all) {
+		hints = append(hints, hint{keys.up, "scroll"})
+	}
+	lines := slices.Concat(top, body, []string{"", hintLine(hints)})
+	return theme.Frame(lines[:min(len(lines), max(f.height, 1))], f.width)
+}
+
+var summaryRow = regexp.MustCompile(`^( *\S.*?  +)?(.*)$`)
+
+func (f *finished) lines(width int) []string {
+	headline, rows, _ := strings.Cut(f.Summary, "\n")
+	lines := append(theme.Hang(theme.Done+" ", provision.Printable(headline), theme.Strong, width), "")
+	for row := range strings.Lines(rows) {
+		parts := summaryRow.FindStringSubmatch(provision.Printable(strings.TrimSuffix(row, "\n")))
+		lines = append(lines, theme.Hang(theme.Muted.Render(parts[1]), parts[2], plain, width)...)
+	}
+	offer := fmt.Sprintf("To move it into Git or another tool, export it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
+	return slices.Concat(lines, []string{""}, theme.Hang("", offer, plain, width),
+		theme.Hang("", "This summary and the next commands stay on your terminal when you leave.", theme.Muted, width))
+}

@@ -1,0 +1,90 @@
+package capi
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+)
+
+func (w *writer) newCluster() {
+	w.checkVersion()
+	if w.Spec.AWS.BillingAccount == "" && !spec.GovCloud(w.Spec.Region) {
+		// The controller would bill whichever account it runs in, and the field cannot change.
+		w.problems.Add("aws.billingAccount", "is missing, and only the service knows which account may be billed",
+			"give the 12 digits of the AWS account that pays for ROSA")
+	}
+	w.cluster(w.newRoles(), w.newNetwork(), w.newPools())
+}
+
+// existingCluster names what the cluster stands on, since a ROSARoleConfig or a ROSANetwork would make it again.
+func (w *writer) existingCluster() {
+	cluster := export.Find(w.Subject, ocm.Cluster{}, nil)
+	if !cluster.Exists {
+		w.problems.Add("", "the journal of "+w.Spec.Name+" has no cluster", "add --fresh to describe it to be made anew")
+		return
+	}
+	in := cluster.In
+	roles := spec.ExistingRoles{InstallerRoleARN: in.InstallerRole, SupportRoleARN: in.SupportRole, WorkerRoleARN: in.WorkerRole,
+		OIDCID: in.OIDCID, ExternalID: in.ExternalID}
+	for _, role := range in.OperatorRoles {
+		roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole(role))
+	}
+	w.noteTakeover()
+	w.cluster(w.directRoles(roles), placement{Subnets: in.Subnets, Zones: in.Zones}, w.existingPools())
+}
+
+func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {
+	s := w.Spec
+	plane := controlPlaneSpec{Name: s.Name, Domain: s.Domain, Region: s.Region, Version: s.Version, ChannelGroup: "stable",
+		BillingAccount: s.AWS.BillingAccount, Access: s.API.Visibility, EtcdKey: s.AWS.EtcdKMSKeyARN,
+		roleFields: roles, placement: place, DefaultPool: share(s.Pools[0], 0, 1).machines, Tags: w.clusterTags()}
+	if spec.On(s.FIPS) {
+		plane.FIPS = "Enabled"
+	}
+	n := &plane.Network
+	n.MachineCIDR, n.PodCIDR, n.ServiceCIDR, n.HostPrefix = s.Network.CIDR, s.Network.PodCIDR, s.Network.ServiceCIDR, s.Network.HostPrefix
+
+	meta := metadata{Name: s.Name}
+	add(w, controlPlaneType, meta, plane)
+	add(w, rosaClusterType, meta, struct{}{})
+	for _, pool := range pools {
+		w.machinePool(pool)
+	}
+	// The Cluster goes last, as it sets the controllers going. They give a node pool that has no
+	// object yet one of their own, with one replica.
+	add(w, clusterType, meta, clusterSpec{rosaClusterType.named(s.Name), controlPlaneType.named(s.Name)})
+}
+
+func (w *writer) checkVersion() {
+	if _, err := semver.StrictNewVersion(w.Spec.Version); err == nil {
+		return
+	}
+	const fix = "give X.Y.Z, one of those that `rosa list versions --hosted-cp` shows"
+	if w.Spec.Version == "" {
+		w.problems.Add("version", "is missing, and Cluster API needs the patch version", fix)
+	} else {
+		w.problems.Add("version", fmt.Sprintf("%q is not the full patch version that Cluster API needs", w.Spec.Version), fix)
+	}
+}
+
+// AWS takes the letters of any script in a tag, and the webhook only these.
+var tagText = regexp.MustCompile(`^[\w .:/=+@-]*$`)
+
+func (w *writer) clusterTags() map[string]string {
+	tags := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(w.Spec.Tags)) {
+		if value := w.Spec.Tags[key]; tagText.MatchString(key + value) {
+			tags[key] = value
+		} else {
+			w.note("tags."+key, "left out of the ROSAControlPlane, whose tags must be ASCII.%s", w.kept())
+		}
+	}
+	return tags
+}

@@ -1,0 +1,135 @@
+package aro
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+)
+
+// record is one that the cluster needs in the user's DNS.
+type record struct {
+	name, key string
+	// profile is the ingress profile that it points to, or empty for the API.
+	profile string
+}
+
+// zone is the user's, as a data source.
+type zone struct {
+	*tf.Block
+	// provider is left out in the cluster's own subscription.
+	provider tf.Expr
+	// prefix starts the types of its resources.
+	prefix string
+}
+
+func (w *writer) records() (all []record) {
+	s := w.Spec
+	if api := s.APIRecord(); api != "" {
+		all = []record{{api, "domain", ""}, {s.IngressRecord(spec.Ingress{Name: spec.DefaultIngress}), "domain", spec.DefaultIngress}}
+	}
+	for i, profile := range s.Ingress {
+		if profile.Name != spec.DefaultIngress {
+			all = append(all, record{s.IngressRecord(profile), fmt.Sprintf("ingress[%d].domain", i), profile.Name})
+		}
+	}
+	return all
+}
+
+// output says where a person finds the record's address.
+func (r record) output() string {
+	if r.profile == "" {
+		return "the output api_address"
+	}
+	return r.profile + " in the output ingress_addresses"
+}
+
+func (w *writer) zoneIsElsewhere() bool {
+	guid := w.Spec.Azure.DNSZone.Subscription
+	return guid != "" && guid != w.guid
+}
+
+func (w *writer) dns(cluster addresses, vnet *tf.Block) {
+	wanted, records := w.Spec.Azure.DNSZone, w.records()
+	var z zone
+	if wanted.Private || slices.ContainsFunc(records, func(r record) bool { return wanted.Holds(r.name) }) {
+		z = w.zone()
+	} else if wanted.Name != "" {
+		w.m.Note("azure.dnsZone: none of the cluster's records lies in it, so it is left out.")
+	}
+	for _, r := range records {
+		if wanted.Holds(r.name) {
+			w.record(z, r, cluster)
+		} else {
+			w.m.Note(fmt.Sprintf("%s: the A record %s is for you to make, with the address of %s.", r.key, r.name, r.output()))
+		}
+	}
+	if wanted.Private {
+		w.link(z, vnet)
+	}
+}
+
+func (w *writer) zone() zone {
+	wanted, z := w.Spec.Azure.DNSZone, zone{prefix: "azurerm_dns_"}
+	if wanted.Private {
+		z.prefix = "azurerm_private_dns_"
+	}
+	if w.zoneIsElsewhere() {
+		w.configure(w.m.Alias("azurerm").Set("alias", `"dns"`), tf.String(wanted.Subscription))
+		z.provider = "azurerm.dns"
+	}
+	z.Block = w.m.File("dns.tf").Data(z.prefix+"zone", "this").Set("provider", z.provider).
+		Set("name", tf.String(wanted.Name)).Set("resource_group_name", tf.String(wanted.ResourceGroup))
+	return z
+}
+
+func (w *writer) record(z zone, r record, cluster addresses) {
+	stored := export.Find(w.Subject, azure.Record{}, func(in azure.RecordIn) bool { return in.Name == r.name })
+	if !owned(w, stored) {
+		w.m.Note(fmt.Sprintf("%s: the A record %s is someone else's, and is left out. It must keep the address of %s.", r.key, r.name, r.output()))
+		return
+	}
+	label, address, count := "ingress_"+r.profile, tf.Code("%s[%s]", cluster.ingress, tf.String(r.profile)), tf.Expr("")
+	switch {
+	case r.profile == "":
+		label, address = "api", cluster.api
+	case r.profile == spec.DefaultIngress:
+	case w.exists:
+		// ARO leaves a further profile out of its list, or its address, when it cannot reach the cluster in time.
+		address = tf.Code(`coalesce(lookup(%s, %s, ""), %s)`, cluster.ingress, tf.String(r.profile), tf.String(stored.In.Address))
+	default:
+		address = w.m.Variable(tf.Variable{Name: label + "_address", Default: "null",
+			Description: fmt.Sprintf("The IP address of the ingress profile %s, once it has one. Until then %s is not made.", r.profile, r.name)})
+		count = tf.Code("%s == null ? 0 : 1", address)
+		w.m.Note(fmt.Sprintf("%s: the profile %s has no address until its IngressController is applied. Then set the variable %s and apply again, to make the A record %s.",
+			r.key, r.profile, strings.TrimPrefix(string(address), "var."), r.name))
+	}
+	relative := strings.TrimSuffix(r.name, "."+w.Spec.Azure.DNSZone.Name)
+	w.keepTags(w.m.File("dns.tf").Resource(z.prefix+"a_record", label)).Import(w.exists, string(stored.In.Zone.Child("A", relative))).
+		Set("count", count).Set("provider", z.provider).Set("name", tf.String(relative)).
+		Set("resource_group_name", z.Ref("resource_group_name")).Set("zone_name", z.Ref("name")).Set("ttl", "300").Set("records", tf.List(address))
+}
+
+func (w *writer) link(z zone, vnet *tf.Block) {
+	stored, name := export.Find(w.Subject, azure.ZoneLink{}, nil), w.Spec.Name
+	switch {
+	case !owned(w, stored):
+		w.m.Note("azure.dnsZone: its link to the vnet is someone else's, and is left out. The cluster needs it to resolve the zone.")
+		return
+	case w.exists:
+		name = stored.Out.Name
+	case w.existingVnet() != "":
+		w.m.Note("azure.dnsZone: Azure refuses a second link between a zone and a vnet. If they have one already, remove that block from dns.tf.")
+	}
+	link := w.keepTags(w.m.File("dns.tf").Resource(z.prefix+"zone_virtual_network_link", "this")).
+		Import(w.exists, string(stored.In.Zone.Child("virtualNetworkLinks", name))).Set("provider", z.provider).Set("name", tf.String(name)).
+		Set("resource_group_name", z.Ref("resource_group_name")).Set("private_dns_zone_name", z.Ref("name")).Set("virtual_network_id", vnet.Ref("id"))
+	if w.existingVnet() != "" {
+		link.Comment("Any other cluster in the vnet may need this link too, and a destroy takes it away.")
+	}
+	w.asImported(link, "virtual_network_id")
+}

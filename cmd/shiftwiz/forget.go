@@ -79,7 +79,7 @@ func (s site) confirmForget(ctx context.Context, run *state.Run, left int, o ope
 		return err
 	}
 	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr,
-		fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them.", left, run.Name, plain.Where(run.Target)))
+		fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. The secrets that it keeps for them are deleted.", left, run.Name, plain.Where(run.Target)))
 	if err == nil && !yes {
 		err = usageError("Nothing was changed.")
 	}

@@ -211,9 +211,9 @@ func (w *World) Inventory() []string {
 	return all
 }
 
-// Resources lists those of a type.
+// Resources lists those of a type, or all for an empty one.
 func (w *World) Resources(resourceType string) []Resource {
-	return slices.DeleteFunc(w.services.inventory(), func(r Resource) bool { return r.Type != resourceType })
+	return slices.DeleteFunc(w.services.inventory(), func(r Resource) bool { return resourceType != "" && r.Type != resourceType })
 }
 
 // Census counts the resources of each type.

@@ -123,7 +123,7 @@ func (w *writer) inPartition(template tf.Expr) tf.Expr {
 	if !spec.GovCloud(w.spec.Region) {
 		return template
 	}
-	return tf.Code(`replace(%s, "arn:aws:", "arn:aws-us-gov:")`, template)
+	return tf.Code(`replace(%s, "/arn:aws[a-z-]*:/", "arn:aws-us-gov:")`, template)
 }
 
 func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }

@@ -76,7 +76,7 @@ func Text(parts ...Expr) Expr {
 	return Expr(`"` + text + `"`)
 }
 
-// Lines is text that ends in a line end, written so that it can be read.
+// Lines is String, but writes certificates so that they can be read.
 func Lines(text string) Expr {
 	if !pemText.MatchString(text) {
 		return String(text)
@@ -84,7 +84,7 @@ func Lines(text string) Expr {
 	return Expr("<<EOT\n" + text + "EOT")
 }
 
-var pemText = regexp.MustCompile(`^(([-A-Za-z0-9+/=][- A-Za-z0-9+/=]{3,})\n)+$`)
+var pemText = regexp.MustCompile(`^(-----BEGIN [A-Z]+-----\n([A-Za-z0-9+/=]{4,}\n)+-----END [A-Z]+-----\n)+$`)
 
 // List leaves empty items out, and is itself left out if none remains.
 func List(items ...Expr) Expr {

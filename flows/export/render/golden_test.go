@@ -1,0 +1,88 @@
+package render_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden exports")
+
+// everyFormat has each file, note and refusal under a heading.
+func everyFormat(s export.Subject) string {
+	var text strings.Builder
+	for _, format := range export.Formats() {
+		b, err := render.Bundle(s, format)
+		if err != nil {
+			fmt.Fprintf(&text, "==> %s: refused\n%v\n", format, err)
+			continue
+		}
+		for _, f := range b.Files {
+			fmt.Fprintf(&text, "==> %s: %s\n%s", format, f.Name, f.Content)
+		}
+	}
+	return text.String()
+}
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	path := filepath.Join("testdata", name+".golden")
+	if *update {
+		flowtest.Must(0, os.WriteFile(path, []byte(got), 0o600))
+	}
+	if want, err := os.ReadFile(path); string(want) != got {
+		t.Errorf("differs from %s (%v); if this is right, run with -update:\n%s", path, err, got)
+	}
+}
+
+// random matches what a service or a run draws: EC2 ids, OCM ids, GUIDs, a bucket's and a secret's ending, and ARO's label.
+var random = regexp.MustCompile(`\b((?:vpc|subnet|igw|rtb|eipalloc|nat|vpce)-)[0-9a-f]{17}\b|\b[0-9a-z]{32}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(-oidc-)[a-z2-7]{8}(?:-\w{6}\b)?`)
+
+// numbered stands a number in for each random value, so that a golden file still shows which are the same.
+func numbered(text, runID string) string {
+	numbers := map[string]int{}
+	text = random.ReplaceAllStringFunc(text, func(value string) string {
+		if strings.Contains(value, "00000000") {
+			// The sandbox has these from the start.
+			return value
+		}
+		numbers[value] = cmp.Or(numbers[value], len(numbers)+1)
+		kept := random.FindStringSubmatch(value)
+		return fmt.Sprintf("%s%s<%d>", kept[1], kept[2], numbers[value])
+	})
+	return strings.ReplaceAll(text, "s"+runID[:7], "<label>")
+}
+
+func TestTheExamples(t *testing.T) {
+	t.Parallel()
+	for _, path := range flowtest.Must(filepath.Glob(filepath.Join(examples, "*.yaml"))) {
+		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			typed, w := example(name), newWorld(t)
+			golden(t, name+".offline", everyFormat(flowtest.Must(export.Offline(typed))))
+
+			if typed.Roles.Ref != "" {
+				w.Ready(example("rosa-role-config"))
+			}
+			w.Ready(typed)
+			s := w.existing(typed.Name)
+			text := everyFormat(s)
+			golden(t, name+".existing", numbered(text, s.Run.RunID))
+			if again := everyFormat(w.existing(typed.Name)); again != text {
+				t.Errorf("a second export differs:\n%s", again)
+			}
+			w.takesOver(s)
+			w.Plans(load(flowtest.Must(render.Bundle(s, export.Spec)).Text()))
+		})
+	}
+}

@@ -37,7 +37,7 @@ func TestTheWizardMakesAnAROClusterWithTwoProfiles(t *testing.T) {
 	term.press(enter+enter+enter, "Service principal and pull secret")
 	term.press(enter+enter, "Press enter to create shop")
 	term.press(enter, "shop: ready")
-	term.exits(exitDone)
+	term.leaves()
 
 	status := ask[flows.Status](t, env, "status", "shop")
 	public, private := status.Outputs.Ingress["default"].Address, status.Outputs.Ingress["internal"].Address

@@ -35,7 +35,7 @@ func TestTheWizardMakesAClassicClusterWithAnAdministratorAndGitHub(t *testing.T)
 	term.press("0123"+enter+enter+"hunter2", "┃ Client secret", `> \*{7}`)
 	term.press(enter+"example"+enter+"ops"+enter+enter, "Press enter to create shop", "secret given, not shown")
 	term.press(enter, "shop: ready")
-	term.exits(exitDone)
+	term.leaves()
 	if status := admits(t, env, "shop", "cluster-admin", "cluster-admin"); status.Outputs.IdentityProviders["github"].CallbackURL == "" {
 		t.Errorf("the status is %+v", status)
 	}
@@ -52,7 +52,7 @@ func TestTheWizardMakesAnOSDClusterWithAnAdministrator(t *testing.T) {
 			term.press("o"+enter+tc.keys+enter, "┃ Name", "shiftwiz · OSD · SANDBOX", "step 2 of 6")
 			term.press(strings.Repeat(enter, 12), "Press enter to create demo", "in "+account+" AWS account", tc.workers)
 			term.press(enter, "demo: ready")
-			term.exits(exitDone)
+			term.leaves()
 			admits(t, env, "demo", "htpasswd", "admin")
 		})
 	}

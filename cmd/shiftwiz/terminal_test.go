@@ -87,6 +87,14 @@ func (term *terminal) exits(want exitCode) {
 	}
 }
 
+// leaves presses Enter on the finished screen, behind which the summary stands.
+func (term *terminal) leaves() {
+	term.Helper()
+	term.press("", "enter leave")
+	term.press(enter, ": ready in", "To remove it")
+	term.exits(exitDone)
+}
+
 func ask[T any](t *testing.T, env []string, args ...string) T {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), binary, append(args, "-o", "json")...)
@@ -134,7 +142,7 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 	term.press(enter+enter+enter, "┃ Administrator", "> Yes")
 	term.press(down+enter+enter, "Press enter to create payments", "Unmanaged", "no administrator")
 	term.press(enter, "payments: ready in SANDBOX account 123456789012, ap-northeast-1", "Console +https://", "API +https://")
-	term.exits(exitDone)
+	term.leaves()
 
 	status := ask[flows.Status](t, env, "status", "payments")
 	if status.Phase != state.PhaseReady || !strings.HasSuffix(status.Outputs.Roles["installer"], "/pay-HCP-ROSA-Installer-Role") {
@@ -242,5 +250,5 @@ func TestOnARealAccountEnterAloneCreatesNothing(t *testing.T) {
 		t.Fatalf("something was made: %v", counts)
 	}
 	term.press("s"+enter, "my-cluster: ready in AWS account 123456789012")
-	term.exits(exitDone)
+	term.leaves()
 }

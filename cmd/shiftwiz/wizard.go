@@ -6,8 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
@@ -22,34 +29,116 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 		}
 		s = a.site(s.Sandbox)
 	}
-	catalog, err := s.rosa.Catalog(s.Home)
-	if err != nil {
-		return err
-	}
-	options := wizard.Options{Catalog: catalog, Azure: s.aro.Catalog(), Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Preview: s.Preview, Taken: s.taken}
-	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
-	all, _ := s.List()
-	for _, status := range all {
-		if status.Unfinished() {
-			options.Unfinished = append(options.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase})
+	var saved exports
+	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Taken: s.taken, Render: render.Bundle, Saved: saved.add, ExportOnly: a.exportOnly}
+	if !a.exportOnly {
+		if err := s.connect(&options); err != nil {
+			return err
 		}
 	}
 	result, err := wizard.Run(ctx, options)
+	saved.print(s.Sandbox && !a.exportOnly)
 	switch {
 	case err != nil:
 		return err
 	case result.Create != nil:
-		return a.operate(ctx, s, result.Create, defaultTimeout)
+		return s.finish(ctx, result.Create.Resolved.Name, a.operate(ctx, s, result.Create, defaultTimeout))
 	case result.Resume != "":
 		status, err := s.Status(result.Resume)
 		if err != nil {
 			return err
 		}
-		return a.resume(ctx, s, status, operating{timeout: defaultTimeout})
+		return s.finish(ctx, status.Name, a.resume(ctx, s, status, operating{timeout: defaultTimeout}))
+	case result.Draft != "" && a.exportOnly:
+		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. Open it with: %s\n", result.Draft, s.Suggest("shiftwiz --export-only"))
 	case result.Draft != "":
 		fmt.Fprintln(os.Stderr, "Your answers are saved. Go on with:", s.Suggest("shiftwiz resume "+result.Draft))
 	}
+	if len(saved) > 0 && ctx.Err() == nil {
+		return nil
+	}
 	return exitInterrupted
+}
+
+// connect gives the wizard all that needs credentials.
+func (s site) connect(o *wizard.Options) (err error) {
+	if o.Catalog, err = s.rosa.Catalog(s.Home); err != nil {
+		return err
+	}
+	o.Azure, o.Preview = s.aro.Catalog(), s.Preview
+	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
+	all, _ := s.List()
+	for _, status := range all {
+		if status.Unfinished() {
+			o.Unfinished = append(o.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase})
+		}
+	}
+	return nil
+}
+
+// finish shows the finished screen of a run that is ready. It passes the operation's outcome on, whatever happens there.
+func (s site) finish(ctx context.Context, name string, outcome error) error {
+	if errors.Is(outcome, exitDone) && ctx.Err() == nil {
+		if err := s.showFinished(ctx, name); err != nil {
+			fmt.Fprintln(os.Stderr, "warning:", err)
+		}
+	}
+	return outcome
+}
+
+func (s site) showFinished(ctx context.Context, name string) error {
+	status, err := s.Status(name)
+	if err != nil || status.Phase != state.PhaseReady {
+		return err
+	}
+	run, err := s.Home.Read(name)
+	if err != nil {
+		return err
+	}
+	var summary strings.Builder
+	subject, err := export.Existing(run)
+	if err := errors.Join(err, plain.Summary(&summary, status)); err != nil {
+		return err
+	}
+	var saved exports
+	keep := func(e preview.Saved) error {
+		if saved = append(saved, e); e.Bundle.Adopts {
+			return s.handedOver(run, e.Bundle.Format)
+		}
+		return nil
+	}
+	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Subject: subject, Sandbox: s.Sandbox, Render: render.Bundle, Saved: keep})
+	saved.print(s.Sandbox)
+	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
+		fmt.Fprintln(os.Stderr, s.forgetAdvice(name))
+	}
+	return err
+}
+
+// exports are those that were saved on a screen, which leaves no trace of them when it closes.
+type exports []preview.Saved
+
+func (all *exports) add(e preview.Saved) error {
+	*all = append(*all, e)
+	return nil
+}
+
+func (all *exports) print(fromSandbox bool) {
+	for _, e := range *all {
+		fmt.Fprintf(os.Stderr, "Saved as %s:\n", e.Bundle.Format)
+		for _, f := range e.Bundle.Files {
+			fmt.Println(provision.Printable(filepath.Join(e.Folder, f.Name)))
+		}
+		for _, note := range e.Bundle.Notes {
+			fmt.Fprintln(os.Stderr, "note:", provision.Printable(note))
+		}
+		if warning := e.Warning(); warning != "" {
+			fmt.Fprintln(os.Stderr, "warning:", provision.Printable(warning))
+		}
+	}
+	if fromSandbox && len(*all) > 0 {
+		fmt.Fprintln(os.Stderr, "This comes from the SANDBOX, and so does every id that it has.")
+	}
 }
 
 // logAside keeps the debug log from drawing over the wizard.

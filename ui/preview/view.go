@@ -128,6 +128,10 @@ func (v *View) errorLines(width int) []string {
 			lines = append(lines, fix.lines(width)...)
 		}
 	}
+	// The formats word their advice for the command line.
+	if len(v.sources) > 1 && strings.Contains(v.err.Error(), "--fresh") {
+		lines = append(lines, "", "Here, "+hint(keys.source, "stands for --fresh."))
+	}
 	return lines
 }
 

@@ -12,10 +12,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
 // driver runs the model with no terminal and no goroutine, so a test decides when each reply arrives.
@@ -35,13 +37,16 @@ type driver struct {
 	previewErr error
 	warning    string
 	previews   []*flows.Preview
+	// subject is the last one that was rendered.
+	subject export.Subject
+	saved   []preview.Saved
 }
 
 func newDriver(t *testing.T, sandbox bool) *driver {
 	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
 	d.offers = &questionstest.Offers{Catalog: d.catalog}
 	d.options = Options{
-		Catalog: d.offers, Azure: d.azure, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview,
+		Catalog: d.offers, Azure: d.azure, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview, Render: d.render, Saved: d.keep,
 		Taken: func(name string) bool { return slices.Contains(d.taken, name) },
 	}
 	return d
@@ -133,18 +138,25 @@ var namedKeys = map[string]rune{
 	"right": tea.KeyRight, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown, "backspace": tea.KeyBackspace, "f1": tea.KeyF1,
 }
 
-// press takes the names of keys; any other word is typed.
-func (d *driver) press(words string) *driver {
+// keyPresses takes the names of keys; any other word is typed.
+func keyPresses(words string) (all []tea.KeyPressMsg) {
 	for word := range strings.FieldsSeq(words) {
 		if letter, ok := strings.CutPrefix(word, "ctrl+"); ok {
-			d.send(tea.KeyPressMsg{Code: rune(letter[0]), Mod: tea.ModCtrl})
+			all = append(all, tea.KeyPressMsg{Code: rune(letter[0]), Mod: tea.ModCtrl})
 		} else if code, ok := namedKeys[word]; ok {
-			d.send(tea.KeyPressMsg{Code: code})
+			all = append(all, tea.KeyPressMsg{Code: code})
 		} else {
 			for _, r := range strings.ReplaceAll(word, "space", " ") {
-				d.send(tea.KeyPressMsg{Code: r, Text: string(r)})
+				all = append(all, tea.KeyPressMsg{Code: r, Text: string(r)})
 			}
 		}
+	}
+	return all
+}
+
+func (d *driver) press(words string) *driver {
+	for _, msg := range keyPresses(words) {
+		d.send(msg)
 	}
 	return d
 }

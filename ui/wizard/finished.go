@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -105,16 +106,21 @@ func (f *finished) frame() string {
 	return theme.Frame(lines[:min(len(lines), max(f.height, 1))], f.width)
 }
 
-var summaryRow = regexp.MustCompile(`^( *\S.*?  +)?(.*)$`)
+var summaryRow = regexp.MustCompile(`^(.*?  +)?(.*)$`)
 
 func (f *finished) lines(width int) []string {
 	headline, rows, _ := strings.Cut(f.Summary, "\n")
 	lines := append(theme.Hang(theme.Done+" ", provision.Printable(headline), theme.Strong, width), "")
 	for row := range strings.Lines(rows) {
-		parts := summaryRow.FindStringSubmatch(provision.Printable(strings.TrimSuffix(row, "\n")))
-		lines = append(lines, theme.Hang(theme.Muted.Render(parts[1]), parts[2], plain, width)...)
+		parts := summaryRow.FindStringSubmatch(strings.TrimSpace(provision.Printable(row)))
+		label, value := parts[1], parts[2]
+		if lipgloss.Width(label+value) > width {
+			// A URL in one piece matters more than the column.
+			label = strings.TrimSpace(label) + "  "
+		}
+		lines = append(lines, theme.Hang(theme.Muted.Render(label), value, plain, width)...)
 	}
-	offer := fmt.Sprintf("To move it into Git or another tool, export it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
+	offer := fmt.Sprintf("For Git or another tool, export it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
 	return slices.Concat(lines, []string{""}, theme.Hang("", offer, plain, width),
 		theme.Hang("", "This summary and the next commands stay on your terminal when you leave.", theme.Muted, width))
 }

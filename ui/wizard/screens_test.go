@@ -11,12 +11,28 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
+
+// golden compares a screen at both sizes with its file.
+func golden(t *testing.T, name string, frame func(tea.WindowSizeMsg) string) {
+	t.Helper()
+	got := ansi.Strip(frame(tea.WindowSizeMsg{Width: 80, Height: 24}) + "\n\n" + frame(tea.WindowSizeMsg{Width: 60, Height: 15}) + "\n")
+	path := filepath.Join("testdata", name+".golden")
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, err := os.ReadFile(path); err != nil || got != string(want) {
+		t.Errorf("differs from %s (%v); if this is right, run with -update:\n%s", path, err, got)
+	}
+}
 
 func TestScreens(t *testing.T) {
 	inVPC := map[string]string{
@@ -57,33 +73,34 @@ func TestScreens(t *testing.T) {
 		{name: "access", page: "workers", keys: "enter enter enter", answers: osd("administrator", "true")},
 		{name: "access-provider", page: "workers", keys: "enter enter enter enter enter", answers: with(github)},
 		{name: "access-secret", page: "workers", keys: strings.Repeat("enter ", 9) + secret, answers: with(github)},
+		{name: "export", page: reviewPage, keys: "ctrl+e pgdown"},
+		{name: "export-save", page: reviewPage, keys: "ctrl+e s"},
+		{name: "offline-cluster", page: "cluster", keys: "enter enter 4 enter"},
+		{name: "offline-network", page: "network", keys: "enter enter", answers: inVPC},
+		{name: "offline-zone", page: "ingress", keys: "enter example.org", answers: aro()},
+		{name: "offline-review", page: reviewPage, answers: with(github)},
+		{name: "offline-problem", page: reviewPage, keys: "enter 3"},
 	} {
 		name := cmp.Or(tc.name, tc.page)
 		t.Run(name, func(t *testing.T) {
 			d := newDriver(t, false)
+			d.options.ExportOnly = strings.HasPrefix(name, "offline")
 			if strings.HasPrefix(name, "classic") {
 				d.offers.RoleSets = roleSets
 			}
 			d.startAt(tc.page, tc.answers).press(tc.keys)
-			got := d.screen() + "\n\n" + d.send(tea.WindowSizeMsg{Width: 60, Height: 15}).screen() + "\n"
-			path := filepath.Join("testdata", name+".golden")
-			if *update {
-				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if want, err := os.ReadFile(path); err != nil || got != string(want) {
-				t.Errorf("differs from %s (%v); if this is right, run with -update:\n%s", path, err, got)
-			}
+			golden(t, name, func(size tea.WindowSizeMsg) string { return d.send(size).screen() })
 		})
 	}
 }
 
 func TestAnyKeysAtAnySizeFitAndNeverCreateWithoutAYes(t *testing.T) {
-	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+u 4 X 界 a a d y : @ o")
+	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+e ctrl+u 4 X 界 a a d y : @ o")
 	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", "group", "machines", "identity", reviewPage}
+	t.Chdir(t.TempDir())
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDriver(t, false)
+		d.options.ExportOnly = rapid.IntRange(0, 3).Draw(r, "export only") == 3
 		d.catalog.ConfigList = questionstest.Choices("shared")[:rapid.IntRange(0, 1).Draw(r, "RoleConfigs")]
 		d.slow = rapid.Bool().Draw(r, "slow")
 		d.azure.Unregistered = rapid.Bool().Draw(r, "unregistered")

@@ -50,7 +50,7 @@ func (r *Runner) Status(name string) (Status, error) {
 	}
 	return Status{Name: name, Product: draft.Product, Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
 		Phase: state.PhaseDraft, Steps: []provision.Step{},
-		Next: &state.Next{Reason: "the wizard was left before the review", Command: r.Suggest("shiftwiz resume " + name)}}, nil
+		Next: &state.Next{Reason: "the wizard was left before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
 }
 
 // List gives the status of every run and draft that can be read, and the errors of the others.

@@ -33,7 +33,8 @@ type Bundle struct {
 
 // Comment turns paragraphs into comment lines of HCL or YAML, which nothing in them can end early.
 func Comment(paragraphs ...string) string {
-	const width = 100
+	// It fits the wizard's preview at 80 columns.
+	const width = 76
 	var text strings.Builder
 	for i, paragraph := range paragraphs {
 		if i > 0 {

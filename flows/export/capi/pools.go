@@ -18,9 +18,9 @@ type nodePool struct {
 	replicas int
 }
 
-// share is what the i-th of a pool's zones gets. The first zones take the remainder.
+// share is what the i-th of a pool's zones gets.
 func share(pool spec.Pool, i, zones int) nodePool {
-	part := func(total *int) int { return (*cmp.Or(total, new(0)) + zones - 1 - i) / zones }
+	part := func(total *int) int { return spec.ZoneShare(*cmp.Or(total, new(0)), i, zones) }
 	return nodePool{replicas: part(pool.Replicas), nodePoolSpec: nodePoolSpec{
 		Name:     spec.NodePoolName(pool.Name, i, zones),
 		machines: machines{pool.MachineType, *cmp.Or(pool.DiskGiB, new(0)), autoscaling{part(pool.MinReplicas), part(pool.MaxReplicas)}},

@@ -118,6 +118,15 @@ func TestOnlyASettledRunIsHandedOver(t *testing.T) {
 	refused("c is destroyed")
 }
 
+func TestAnAROClusterThatWaitsForAKubeconfigIsHandedOverWithoutItsRecord(t *testing.T) {
+	t.Parallel()
+	w, typed := newWorld(t), example("aro-two-ingresses")
+	typed.API.Visibility = spec.Private
+	w.Expect(w.Apply(typed), state.PhaseWaiting, "--kubeconfig")
+	w.takesOver(w.existing(typed.Name))
+	w.Mentions(strings.Join(flowtest.Must(render.Bundle(w.existing(typed.Name), export.HCL)).Notes, "\n"), "has yet to make the A record *.internal.example.org")
+}
+
 func TestAFreshSpecMakesTheSameElsewhere(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"rosa-hcp", "rosa-classic-private", "osd", "aro-two-ingresses"} {

@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden exports")
@@ -51,16 +53,23 @@ var random = regexp.MustCompile(`\b((?:vpc|subnet|igw|rtb|eipalloc|nat|vpce)-)[0
 func numbered(text, runID string) string {
 	numbers := map[string]int{}
 	text = random.ReplaceAllStringFunc(text, func(value string) string {
-		if strings.Contains(value, "00000000") {
-			// The sandbox has these from the start.
+		if strings.Contains(value, "00000000") || value == azure.ProviderClientID {
+			// These are the same in every run.
 			return value
 		}
 		numbers[value] = cmp.Or(numbers[value], len(numbers)+1)
 		kept := random.FindStringSubmatch(value)
 		return fmt.Sprintf("%s%s<%d>", kept[1], kept[2], numbers[value])
 	})
-	return strings.ReplaceAll(text, "s"+runID[:7], "<label>")
+	// A random id also decides its place in a sorted list, and whether YAML needs quotes for it.
+	text = subnetList.ReplaceAllStringFunc(text, func(list string) string { return strings.Join(slices.Sorted(strings.Lines(list)), "") })
+	return strings.ReplaceAll(quotedID.ReplaceAllString(text, "$1$2"), "s"+runID[:7], "<label>")
 }
+
+var (
+	subnetList = regexp.MustCompile(`( +- subnet-<\d+>\n)+`)
+	quotedID   = regexp.MustCompile(`(oidcID: )"(<\d+>)"`)
+)
 
 func TestTheExamples(t *testing.T) {
 	t.Parallel()

@@ -42,8 +42,10 @@ func (w *writer) cluster(stored storedCluster, n network, own identity) addresse
 	principal := cluster.Block("service_principal").Set("client_id", own.principal.Ref("client_id")).Set("client_secret", own.secret)
 	if own.secret == "" {
 		// The argument is required, and is sent only when it changes. A replacement would be sent it, and fail once the cluster is gone.
-		principal.Comment("The cluster keeps the secret that it has, and this text is never sent. Give it a real one before you take away prevent_destroy to replace it.").
-			Set("client_secret", `"unchanged"`)
+		secret := w.m.Variable(tf.Variable{Name: "client_secret", Sensitive: true, Default: "null",
+			Description: "A secret of the cluster's service principal. It is needed only to replace the cluster."})
+		principal.Comment("The cluster keeps the secret that it has, and this one is not sent. Set the variable before you take away prevent_destroy to replace it.").
+			Set("client_secret", tf.Code(`coalesce(%s, "unchanged")`, secret))
 		cluster.Ignore("service_principal[0].client_secret").PreventDestroy()
 	}
 

@@ -89,6 +89,10 @@ func (w *writer) zone() zone {
 
 func (w *writer) record(z zone, r record, cluster addresses) {
 	stored := export.Find(w.Subject, azure.Record{}, func(in azure.RecordIn) bool { return in.Name == r.name })
+	if w.exists && !stored.Exists {
+		w.m.Note(fmt.Sprintf("%s: the run has yet to make the A record %s, so it is left out. It needs the address of %s.", r.key, r.name, r.output()))
+		return
+	}
 	if !owned(w, stored) {
 		w.m.Note(fmt.Sprintf("%s: the A record %s is someone else's, and is left out. It must keep the address of %s.", r.key, r.name, r.output()))
 		return

@@ -122,7 +122,8 @@ func TestTheFirstPlanCannotReplaceWhatIsImported(t *testing.T) {
 
 	stored := export.Find(s, azure.Cluster{}, nil).In
 	password := flowtest.Must(azure.Password{Home: w.Home, Run: "c"}.Text(stored.SecretMark))
-	m.lacks("cHVsbC1tZQ", stored.PullSecretMark, stored.SecretMark, password.Reveal(), "var.client_secret")
+	m.lacks("cHVsbC1tZQ", stored.PullSecretMark, stored.SecretMark, password.Reveal())
+	m.has("variable.client_secret", "default", "null")
 }
 
 func TestTheUsersOwnPrincipalIsLookedUp(t *testing.T) {

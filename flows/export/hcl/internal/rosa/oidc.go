@@ -55,9 +55,10 @@ type issuerInput struct{ bucket, secretName, key, discovery, keySet tf.Expr }
 
 func (w *writer) newIssuerInput() issuerInput {
 	w.Note("roles.oidc.type: the issuer's private key will be in Terraform's state, so keep that secret.")
-	file, name := w.File(configFile), w.spec.Name
+	file, prefix := w.File(configFile), strings.TrimRight(w.spec.Name[:min(len(w.spec.Name), 15)], "-")
+	const shortestPrefix = 3
 	input := file.Resource("rhcs_rosa_oidc_config_input", "this").Set("region", tf.String(w.spec.Region)).
-		Set("prefix", tf.String(strings.TrimRight(name[:min(len(name), 15)], "-")))
+		Set("prefix", tf.If(len(prefix) >= shortestPrefix, tf.String(prefix)))
 	local := func(attribute tf.Expr) tf.Expr { return file.Local("oidc_"+string(attribute), input.Ref(attribute)) }
 	return issuerInput{local("bucket_name"), local("private_key_secret_name"), local("private_key"), local("discovery_doc"), local("jwks")}
 }

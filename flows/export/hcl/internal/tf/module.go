@@ -1,7 +1,6 @@
 package tf
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -159,6 +158,8 @@ func (m *Module) Files(heading string) []export.File {
 	return files
 }
 
+var emptyBlock = regexp.MustCompile(`\{\n *\}`)
+
 func (f *File) text() string {
 	file := hclwrite.NewEmptyFile()
 	for i, b := range f.blocks {
@@ -167,5 +168,5 @@ func (f *File) text() string {
 		}
 		b.writeTo(file.Body())
 	}
-	return string(hclwrite.Format(bytes.ReplaceAll(file.Bytes(), []byte("{\n}"), []byte("{}"))))
+	return string(hclwrite.Format(emptyBlock.ReplaceAll(file.Bytes(), []byte("{}"))))
 }

@@ -34,7 +34,7 @@ type Bundle struct {
 // Comment turns paragraphs into comment lines of HCL or YAML, which nothing in them can end early.
 func Comment(paragraphs ...string) string {
 	// It fits the wizard's preview at 80 columns.
-	const width = 76
+	const width = 72
 	var text strings.Builder
 	for i, paragraph := range paragraphs {
 		if i > 0 {

@@ -54,7 +54,7 @@ func (w *World) RoundTrip(request *http.Request) (*http.Response, error) {
 		if request.URL.Scheme == "https" {
 			copied.TLS = &tls.ConnectionState{ServerName: request.URL.Hostname()}
 		}
-		w.services.handler.ServeHTTP(reply, copied)
+		w.serve(reply, copied)
 		response := reply.Result()
 		response.Request = request
 		return response

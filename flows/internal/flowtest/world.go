@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,10 @@ type World struct {
 	fault Fault
 	// stop interrupts the operation that is under way.
 	stop context.CancelCauseFunc
+
+	// serving is held by each request, and guards ended.
+	serving sync.RWMutex
+	ended   bool
 }
 
 // Must panics on an error, which ends the test.
@@ -47,7 +52,23 @@ func Must[T any](value T, err error) T {
 func New(t *testing.T, services Services) *World {
 	w := &World{T: t, services: services}
 	w.Before = w.Inventory()
+	// A read that preflight began and had no use for must not reach the services' folder while that is removed.
+	t.Cleanup(func() {
+		w.serving.Lock()
+		defer w.serving.Unlock()
+		w.ended = true
+	})
 	return w
+}
+
+func (w *World) serve(reply http.ResponseWriter, request *http.Request) {
+	w.serving.RLock()
+	defer w.serving.RUnlock()
+	if w.ended {
+		reply.WriteHeader(http.StatusGone)
+		return
+	}
+	w.services.handler.ServeHTTP(reply, request)
 }
 
 // NewHome is another person's laptop, with short waits.

@@ -83,6 +83,9 @@ func (g iam) accountRole(role spec.AccountRole) (arn tf.Expr, ready *tf.Block) {
 	if live := export.Find(g.subject, aws.Role{}, func(in aws.RoleIn) bool { return in.Name == name }); makes(g.writer, live) {
 		b = g.placed(file.Resource("aws_iam_role", word(role)), tf.String(name)).Set("permissions_boundary", tf.Optional(g.spec.Roles.PermissionsBoundary)).
 			Set("assume_role_policy", g.accountTrust(role)).Set("tags", tags()).Import(live.Exists, name)
+		if role == spec.Installer {
+			b.Comment("Any other cluster on this account prefix uses these roles too, and a destroy takes them away.")
+		}
 	} else {
 		b = file.Data("aws_iam_role", word(role)).Set("name", tf.String(name))
 	}

@@ -96,9 +96,12 @@ func (a *app) exportRun(name string, o exportOptions) error {
 		subject = export.Anew(subject.Typed, subject.Spec)
 	}
 	bundle, err := render.Bundle(subject, export.Format(o.format))
-	if err != nil && subject.Unsettled() != "" && status.Unfinished() {
+	switch problems, _ := errors.AsType[spec.Problems](err); {
+	case len(problems) > 0 && problems[0].Path != "":
+		return fmt.Errorf("%w\nMend a copy of the spec, and export that with -f: %s", err, s.Suggest("shiftwiz export "+name+" --format spec --fresh"))
+	case err != nil && subject.Unsettled() != "" && status.Unfinished() && export.Format(o.format).Fits(subject.Spec) == nil:
 		return fmt.Errorf("%w\nOr finish it first: %s", err, status.Next.Command)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	if s.Sandbox {

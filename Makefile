@@ -13,9 +13,9 @@ demo: build
 test:
 	go test ./...
 
-# Needs moto, kube-apiserver, etcd and data that others wrote: see docs/conformance.md.
+# Needs moto, kube-apiserver, etcd, OpenTofu with its providers, and data that others wrote: see docs/conformance.md.
 conformance:
-	go test -tags conformance -count=1 ./flows/conformance
+	go test -tags conformance -count=1 -timeout 30m ./flows/conformance
 
 race:
 	go test -race -timeout 30m ./...

@@ -70,6 +70,7 @@ func exportHCPExamples(t *testing.T, set *exportSet) {
 		set.apply(title, s.product, example(t, title))
 	}
 	set.apply("hcp-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\n")
+	set.apply("hcp-short-name", s.product, specOf("RoleConfig", "qa", "rosa-hcp", "us-east-2")+"roles: {oidc: {type: Unmanaged}}\n")
 }
 
 func exportClassicExamples(t *testing.T, set *exportSet) {
@@ -122,7 +123,7 @@ func exportOnOthersRoles(t *testing.T, set *exportSet) {
 }
 
 func exportBareAccount(t *testing.T, set *exportSet) {
-	set.apply("hcp-bare-account", startROSA(t, true).product, specOf("Cluster", "bare", "rosa-hcp", "us-east-2")+"api: {visibility: Private}\n")
+	set.apply("hcp-bare-account", startROSA(t, true).product, specOf("Cluster", "bare", "rosa-hcp", "us-east-1")+"api: {visibility: Private}\n")
 }
 
 func exportGovCloud(t *testing.T, set *exportSet) {

@@ -13,6 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -32,6 +33,8 @@ type exported struct {
 	mode    exportMode
 	subject export.Subject
 	bundle  export.Bundle
+	// outputs are those of the run, in every mode.
+	outputs provision.Outputs
 	err     error
 }
 
@@ -87,26 +90,29 @@ func makeExports(t *testing.T) *exportSet {
 }
 
 // apply makes a run and exports it.
-func (s *exportSet) apply(title string, shiftwiz product, yaml string) *state.Run {
+func (s *exportSet) apply(title string, shiftwiz product, yaml string) {
 	shiftwiz.t.Helper()
-	run := shiftwiz.journal(shiftwiz.run(shiftwiz.plan(yaml), state.PhaseReady).Name)
-	existing, err := export.Existing(run)
+	status := shiftwiz.run(shiftwiz.plan(yaml), state.PhaseReady)
+	existing, err := export.Existing(shiftwiz.journal(status.Name))
 	must(shiftwiz.t, err)
-	file, err := spec.Load("spec", strings.NewReader(yaml))
-	must(shiftwiz.t, err)
-	offline, err := export.Offline(file.Spec)
-	must(shiftwiz.t, err)
-
 	s.titles = append(s.titles, title)
-	s.add(title, asItExists, existing)
-	s.add(title, madeAnew, export.Anew(existing.Typed, existing.Spec))
-	s.add(title, fromAFile, offline)
-	return run
+	s.add(title, asItExists, existing, status.Outputs)
+	s.add(title, madeAnew, export.Anew(existing.Typed, existing.Spec), status.Outputs)
+	s.add(title, fromAFile, offlineSubject(shiftwiz.t, yaml), status.Outputs)
 }
 
-func (s *exportSet) add(title string, mode exportMode, subject export.Subject) {
+func offlineSubject(t *testing.T, yaml string) export.Subject {
+	t.Helper()
+	file, err := spec.Load("spec", strings.NewReader(yaml))
+	must(t, err)
+	subject, err := export.Offline(file.Spec)
+	must(t, err)
+	return subject
+}
+
+func (s *exportSet) add(title string, mode exportMode, subject export.Subject, outputs provision.Outputs) {
 	for _, format := range export.Fitting(subject.Spec) {
 		bundle, err := render.Bundle(subject, format)
-		s.byFormat[format] = append(s.byFormat[format], exported{title + "/" + string(mode), mode, subject, bundle, err})
+		s.byFormat[format] = append(s.byFormat[format], exported{title + "/" + string(mode), mode, subject, bundle, outputs, err})
 	}
 }

@@ -23,14 +23,15 @@ network: {multiAZ: %t}
 
 type zone struct{ name, private, public string }
 
+var threeZones = []zone{
+	{"us-east-2a", "10.0.0.0/18", "10.0.192.0/20"},
+	{"us-east-2b", "10.0.64.0/18", "10.0.208.0/20"},
+	{"us-east-2c", "10.0.128.0/18", "10.0.224.0/20"},
+}
+
 func TestAVPCIsMadeAndRemoved(t *testing.T) {
 	t.Parallel()
-	zones := []zone{
-		{"us-east-2a", "10.0.0.0/18", "10.0.192.0/20"},
-		{"us-east-2b", "10.0.64.0/18", "10.0.208.0/20"},
-		{"us-east-2c", "10.0.128.0/18", "10.0.224.0/20"},
-	}
-	for name, zones := range map[string][]zone{"one zone": zones[:1], "three zones": zones} {
+	for name, zones := range map[string][]zone{"one zone": threeZones[:1], "three zones": threeZones} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			ocm, aws := newFront(t), startMoto(t, "us-east-2")

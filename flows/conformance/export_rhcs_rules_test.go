@@ -109,7 +109,12 @@ func (a rhcsArguments) pool(enabled, within string) {
 	}
 	// The default pool cannot be made again or deleted, so only the block that expects it may have its name.
 	adopting := map[bool]string{true: `^workers?(-\d+)?$`, false: `^worker$`}[within != ""]
-	if name, known := knownText(a.at("name")); known && regexp.MustCompile(adopting).MatchString(name) != a.sets("ignore_deletion_error") {
+	name, known := knownText(a.at("name"))
+	// The provider looks at the name only in a create, and the service never gives a default node pool the singular.
+	importedFurther := within != "" && !strings.HasPrefix(name, "workers") && slices.ContainsFunc(a.ofType("import"), func(b hclBlock) bool {
+		return strings.HasSuffix(a.text(b.argument("id").Range()), ","+name+`"`)
+	})
+	if known && (regexp.MustCompile(adopting).MatchString(name) && !importedFurther) != a.sets("ignore_deletion_error") {
 		a.fault("%s must be named as the default pool if it is that, and only then", a.address)
 	}
 }

@@ -69,7 +69,7 @@ func exportHCPExamples(t *testing.T, set *exportSet) {
 	for _, title := range []string{"rosa-hcp", "rosa-role-config", "rosa-hcp-role-ref"} {
 		set.apply(title, s.product, example(t, title))
 	}
-	set.apply("hcp-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\n")
+	set.apply("hcp-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\npools: [{name: main}, {name: worker}]\n")
 	set.apply("hcp-short-name", s.product, specOf("RoleConfig", "qa", "rosa-hcp", "us-east-2")+"roles: {oidc: {type: Unmanaged}}\n")
 }
 

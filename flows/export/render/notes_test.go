@@ -31,6 +31,7 @@ func TestWhatAModuleCannotSayIsNamedInANoteAndAComment(t *testing.T) {
 	}{
 		{spec.ROSAHCP, "deleteProtection: true", "deleteProtection"},
 		{spec.ROSAHCP, "network: {multiAZ: true}\npools: [{name: a, labels: {a: b}}]", "pools[0].labels"},
+		{spec.ROSAHCP, "pools: [{name: a}, {name: worker}]", "pools"},
 		{spec.ROSAHCP, "ingress: [{name: a, domain: a.example.org}]", "ingress"},
 		{spec.ROSAHCP, "aws: {kmsKeyARN: " + keyARN + "}", "aws"},
 		{spec.ROSAHCP, "roles: {existing: {oidcID: x, installerRoleARN: " + role + ", supportRoleARN: " + role + ", workerRoleARN: " + role +

@@ -21,7 +21,7 @@ type clusterBlock struct {
 	imported bool
 }
 
-// atCreation sets an argument that rhcs does not read back, or may read back in another order. It
+// atCreation sets an argument that rhcs does not read back, or may read back masked or in another order. It
 // refuses a change of most of them, so the first apply after an import would fail if they were not ignored.
 func (b clusterBlock) atCreation(name, value tf.Expr) clusterBlock {
 	if b.Set(string(name), value); b.imported && value != "" {
@@ -70,7 +70,7 @@ func (w *writer) addresses(b clusterBlock, net network) {
 func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
 	s, first, hcp := w.spec, w.spec.Pools[0], w.spec.Product == spec.ROSAHCP
 	if b.imported {
-		b.Comment("What an import does not read back is ignored. To upgrade the cluster, take version out of ignore_changes.")
+		b.Comment("What an import does not read back is ignored. To change the version or the proxy, take it out of ignore_changes.")
 	} else {
 		b.Comment("IAM takes some seconds to spread a new role. If the service cannot assume one yet, apply again.")
 	}
@@ -101,7 +101,7 @@ func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
 			tf.Key("instance_iam_roles", tf.Object(tf.Key("master_role_arn", roles.account[spec.ControlPlane]), tf.Key("worker_role_arn", roles.account[spec.Worker])))))
 
 	p := s.Network.Proxy
-	b.Set("proxy", tf.Object(append(w.proxyURLs(), tf.Key("no_proxy", tf.Optional(strings.Join(sorted(p.NoProxy), ","))),
+	b.atCreation("proxy", tf.Object(append(w.proxyURLs(), tf.Key("no_proxy", tf.Optional(strings.Join(sorted(p.NoProxy), ","))),
 		tf.Key("additional_trust_bundle", w.certificates("network.proxy.trustBundleFile", "trust_bundle", p.TrustBundleFile)))...))
 }
 

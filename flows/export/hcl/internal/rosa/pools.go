@@ -2,7 +2,9 @@ package rosa
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
@@ -129,7 +131,14 @@ func (w *writer) defaultNodePools(c cluster, net network, pool spec.Pool) {
 	}
 }
 
+var takenForDefault = regexp.MustCompile(`^worker(-\d+)?$`)
+
 func (w *writer) nodePools(c cluster, net network, pool spec.Pool) {
+	if w.anew && takenForDefault.MatchString(pool.Name) {
+		name := strings.Replace(pool.Name, "worker", "wrkr", 1)
+		w.Note("pools: rhcs would take " + pool.Name + " for the first pool and fail to make it, so it is named " + name + ".")
+		pool.Name = name
+	}
 	count := cmp.Or(len(pool.Zones), net.count)
 	if count == 0 {
 		w.nodePoolsByCount(c, net, pool)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
 type exportOptions struct {
@@ -131,7 +131,7 @@ func (o exportOptions) save(bundle export.Bundle) error {
 	case err != nil:
 		return usageError("could not save the export: " + err.Error())
 	case len(strangers) > 0:
-		fmt.Fprintf(os.Stderr, "warning: %s also has %s, which Terraform reads as part of this module\n", o.out, strings.Join(strangers, ", "))
+		fmt.Fprintln(os.Stderr, "warning:", preview.Saved{Folder: o.out, Strangers: strangers}.Warning())
 	}
 	return nil
 }

@@ -67,21 +67,16 @@ func (s site) confirmForget(ctx context.Context, run *state.Run, left int, o ope
 		fmt.Fprintln(os.Stderr, "warning: the generated passwords go with the record. Until then, they are printed by:", s.Suggest("shiftwiz credentials "+run.Name))
 	}
 	// A journal that cannot be read is for `list` to report.
-	others, _ := s.List()
+	others, _ := s.Home.Names()
 	for _, other := range others {
-		if user, err := s.Home.Read(other.Name); err == nil && flows.Standing(user) {
+		if user, err := s.Home.Read(other); err == nil && flows.Standing(user) {
 			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
-				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; to apply it again, give it the same roles as roles.existing\n", other.Name)
+				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; to apply it again, give it the same roles as roles.existing\n", other)
 			}
 		}
 	}
 	if err := o.mayAsk("forget"); err != nil || o.yes {
 		return err
 	}
-	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr,
-		fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. The secrets that it keeps for them are deleted.", left, run.Name, plain.Where(run.Target)))
-	if err == nil && !yes {
-		err = usageError("Nothing was changed.")
-	}
-	return err
+	return goAhead(ctx, fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. The secrets that it keeps for them are deleted.", left, run.Name, plain.Where(run.Target)))
 }

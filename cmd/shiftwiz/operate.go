@@ -54,6 +54,11 @@ func (o operating) confirm(ctx context.Context, p *flows.Preview) error {
 	case p.Target.Sandbox:
 		question = "The SANDBOX costs nothing."
 	}
+	return goAhead(ctx, question)
+}
+
+// goAhead asks, and fails unless the answer is yes.
+func goAhead(ctx context.Context, question string) error {
 	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr, question)
 	if err == nil && !yes {
 		err = usageError("Nothing was changed.")

@@ -205,9 +205,9 @@ func (f *preflight) dnsCheck(ctx context.Context) func() flows.Check {
 		} else {
 			check.Fail("read the DNS zone", err)
 		}
-		for _, r := range f.records() {
-			if !zone.Holds(r.name) {
-				check.Warn(fmt.Sprintf("%s lies outside the zone %s, so that record is for you to make", r.name, zone.Name))
+		for _, r := range f.spec.Records() {
+			if !zone.Holds(r.Name) {
+				check.Warn(fmt.Sprintf("%s lies outside the zone %s, so that record is for you to make", r.Name, zone.Name))
 			}
 		}
 		return check

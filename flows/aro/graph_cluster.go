@@ -59,44 +59,25 @@ func appsDomain(cluster azure.ClusterOut) string {
 	return domain
 }
 
-// record is one that the cluster needs in the user's DNS.
-type record struct {
-	name, key string
-	// profile is the ingress profile that it points to, or empty for the API.
-	profile string
-}
-
-func (s *session) records() (all []record) {
-	if api := s.spec.APIRecord(); api != "" {
-		all = []record{{api, "domain", ""}, {s.spec.IngressRecord(spec.Ingress{Name: spec.DefaultIngress}), "domain", spec.DefaultIngress}}
-	}
-	for i, profile := range s.spec.Ingress {
-		if profile.Name != spec.DefaultIngress {
-			all = append(all, record{s.spec.IngressRecord(profile), fmt.Sprintf("ingress[%d].domain", i), profile.Name})
-		}
-	}
-	return all
-}
-
 // dns adds the ingress profiles too, since they come between the API's record and their own.
 func (b *builder) dns(cluster clusterRef) {
 	zone, zoneID := b.spec.Azure.DNSZone, b.zoneID()
-	add := func(r record, address func(*provision.Needs) string) string {
-		node := provision.Node{ID: "dns-record/" + r.name, Group: dnsGroup, Use: provision.Share, Named: true, Key: r.key,
+	add := func(r spec.Record, address func(*provision.Needs) string) string {
+		node := provision.Node{ID: "dns-record/" + r.Name, Group: dnsGroup, Use: provision.Share, Named: true, Key: r.Key,
 			Fix: "remove that record, or choose another domain", Remake: "apply once without azure.dnsZone"}
 		b.needs(node.ID, zoneID, zoneID.Type()+"/A/write")
 		return provision.Add(b.g, node, azure.Record{Client: b.azure}, func(n *provision.Needs) azure.RecordIn {
-			return azure.RecordIn{Zone: zoneID, Name: r.name, Address: address(n)}
+			return azure.RecordIn{Zone: zoneID, Name: r.Name, Address: address(n)}
 		}).ID
 	}
 	var reachable []string
-	var further []record
-	for _, r := range b.records() {
+	var further []spec.Record
+	for _, r := range b.spec.Records() {
 		switch {
-		case !zone.Holds(r.name):
-		case r.profile == "":
+		case !zone.Holds(r.Name):
+		case r.Profile == "":
 			reachable = append(reachable, add(r, func(n *provision.Needs) string { return cluster.Get(n).APIAddress }))
-		case r.profile == spec.DefaultIngress:
+		case r.Profile == spec.DefaultIngress:
 			add(r, func(n *provision.Needs) string { return cluster.Get(n).Address(spec.DefaultIngress) })
 		default:
 			further = append(further, r)
@@ -107,7 +88,7 @@ func (b *builder) dns(cluster clusterRef) {
 		return kube.Cluster{ID: string(cluster.Get(n).ID), Apps: appsDomain(cluster.Get(n))}
 	})
 	for _, r := range further {
-		add(r, func(n *provision.Needs) string { return profiles[r.profile].Get(n).Address })
+		add(r, func(n *provision.Needs) string { return profiles[r.Profile].Get(n).Address })
 	}
 	if zone.Private {
 		vnet := b.scopes[0]

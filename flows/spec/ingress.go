@@ -57,6 +57,28 @@ func (s Spec) IngressRecord(in Ingress) string {
 	}
 }
 
+// Record is one that the cluster needs in the user's DNS.
+type Record struct {
+	Name string
+	// Key is the path in the spec that asks for it.
+	Key string
+	// Profile is the ingress profile that it points to, or empty for the API.
+	Profile string
+}
+
+// Records lists them with the API's first.
+func (s Spec) Records() (all []Record) {
+	if api := s.APIRecord(); api != "" {
+		all = []Record{{api, "domain", ""}, {s.IngressRecord(Ingress{Name: DefaultIngress}), "domain", DefaultIngress}}
+	}
+	for i, profile := range s.Ingress {
+		if profile.Name != DefaultIngress {
+			all = append(all, Record{s.IngressRecord(profile), index("ingress", i) + ".domain", profile.Name})
+		}
+	}
+	return all
+}
+
 func (s Spec) profile(name string) (found Ingress, at int) {
 	if at = slices.IndexFunc(s.Ingress, func(in Ingress) bool { return in.Name == name }); at >= 0 {
 		found = s.Ingress[at]

@@ -31,13 +31,8 @@ func (w *writer) existingCluster() {
 		return
 	}
 	in := cluster.In
-	roles := spec.ExistingRoles{InstallerRoleARN: in.InstallerRole, SupportRoleARN: in.SupportRole, WorkerRoleARN: in.WorkerRole,
-		OIDCID: in.OIDCID, ExternalID: in.ExternalID}
-	for _, role := range in.OperatorRoles {
-		roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole(role))
-	}
 	w.noteTakeover()
-	w.cluster(w.directRoles(roles), placement{Subnets: in.Subnets, Zones: in.Zones}, w.existingPools())
+	w.cluster(w.directRoles(export.RolesOf(in)), placement{Subnets: in.Subnets, Zones: in.Zones}, w.existingPools())
 }
 
 func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {

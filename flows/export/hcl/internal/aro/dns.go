@@ -11,13 +11,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
-// record is one that the cluster needs in the user's DNS.
-type record struct {
-	name, key string
-	// profile is the ingress profile that it points to, or empty for the API.
-	profile string
-}
-
 // zone is the user's, as a data source.
 type zone struct {
 	*tf.Block
@@ -27,25 +20,12 @@ type zone struct {
 	prefix string
 }
 
-func (w *writer) records() (all []record) {
-	s := w.Spec
-	if api := s.APIRecord(); api != "" {
-		all = []record{{api, "domain", ""}, {s.IngressRecord(spec.Ingress{Name: spec.DefaultIngress}), "domain", spec.DefaultIngress}}
-	}
-	for i, profile := range s.Ingress {
-		if profile.Name != spec.DefaultIngress {
-			all = append(all, record{s.IngressRecord(profile), fmt.Sprintf("ingress[%d].domain", i), profile.Name})
-		}
-	}
-	return all
-}
-
-// output says where a person finds the record's address.
-func (r record) output() string {
-	if r.profile == "" {
+// outputOf says where a person finds the record's address.
+func outputOf(r spec.Record) string {
+	if r.Profile == "" {
 		return "the output api_address"
 	}
-	return r.profile + " in the output ingress_addresses"
+	return r.Profile + " in the output ingress_addresses"
 }
 
 func (w *writer) zoneIsElsewhere() bool {
@@ -54,18 +34,18 @@ func (w *writer) zoneIsElsewhere() bool {
 }
 
 func (w *writer) dns(cluster addresses, vnet *tf.Block) {
-	wanted, records := w.Spec.Azure.DNSZone, w.records()
+	wanted, records := w.Spec.Azure.DNSZone, w.Spec.Records()
 	var z zone
-	if wanted.Private || slices.ContainsFunc(records, func(r record) bool { return wanted.Holds(r.name) }) {
+	if wanted.Private || slices.ContainsFunc(records, func(r spec.Record) bool { return wanted.Holds(r.Name) }) {
 		z = w.zone()
 	} else if wanted.Name != "" {
 		w.m.Note("azure.dnsZone: none of the cluster's records lies in it, so it is left out.")
 	}
 	for _, r := range records {
-		if wanted.Holds(r.name) {
+		if wanted.Holds(r.Name) {
 			w.record(z, r, cluster)
 		} else {
-			w.m.Note(fmt.Sprintf("%s: the A record %s is for you to make, with the address of %s.", r.key, r.name, r.output()))
+			w.m.Note(fmt.Sprintf("%s: the A record %s is for you to make, with the address of %s.", r.Key, r.Name, outputOf(r)))
 		}
 	}
 	if wanted.Private {
@@ -87,32 +67,32 @@ func (w *writer) zone() zone {
 	return z
 }
 
-func (w *writer) record(z zone, r record, cluster addresses) {
-	stored := export.Find(w.Subject, azure.Record{}, func(in azure.RecordIn) bool { return in.Name == r.name })
+func (w *writer) record(z zone, r spec.Record, cluster addresses) {
+	stored := export.Find(w.Subject, azure.Record{}, func(in azure.RecordIn) bool { return in.Name == r.Name })
 	if w.exists && !stored.Exists {
-		w.m.Note(fmt.Sprintf("%s: the run has yet to make the A record %s, so it is left out. It needs the address of %s.", r.key, r.name, r.output()))
+		w.m.Note(fmt.Sprintf("%s: the run has yet to make the A record %s, so it is left out. It needs the address of %s.", r.Key, r.Name, outputOf(r)))
 		return
 	}
 	if !owned(w, stored) {
-		w.m.Note(fmt.Sprintf("%s: the A record %s is someone else's, and is left out. It must keep the address of %s.", r.key, r.name, r.output()))
+		w.m.Note(fmt.Sprintf("%s: the A record %s is someone else's, and is left out. It must keep the address of %s.", r.Key, r.Name, outputOf(r)))
 		return
 	}
-	label, address, count := "ingress_"+r.profile, tf.Code("%s[%s]", cluster.ingress, tf.String(r.profile)), tf.Expr("")
+	label, address, count := "ingress_"+r.Profile, tf.Code("%s[%s]", cluster.ingress, tf.String(r.Profile)), tf.Expr("")
 	switch {
-	case r.profile == "":
+	case r.Profile == "":
 		label, address = "api", cluster.api
-	case r.profile == spec.DefaultIngress:
+	case r.Profile == spec.DefaultIngress:
 	case w.exists:
 		// ARO leaves a further profile out of its list, or its address, when it cannot reach the cluster in time.
-		address = tf.Code(`coalesce(lookup(%s, %s, ""), %s)`, cluster.ingress, tf.String(r.profile), tf.String(stored.In.Address))
+		address = tf.Code(`coalesce(lookup(%s, %s, ""), %s)`, cluster.ingress, tf.String(r.Profile), tf.String(stored.In.Address))
 	default:
 		address = w.m.Variable(tf.Variable{Name: label + "_address", Default: "null",
-			Description: fmt.Sprintf("The IP address of the ingress profile %s, once it has one. Until then %s is not made.", r.profile, r.name)})
+			Description: fmt.Sprintf("The IP address of the ingress profile %s, once it has one. Until then %s is not made.", r.Profile, r.Name)})
 		count = tf.Code("%s == null ? 0 : 1", address)
 		w.m.Note(fmt.Sprintf("%s: the profile %s has no address until its IngressController is applied. Then set the variable %s and apply again, to make the A record %s.",
-			r.key, r.profile, strings.TrimPrefix(string(address), "var."), r.name))
+			r.Key, r.Profile, strings.TrimPrefix(string(address), "var."), r.Name))
 	}
-	relative := strings.TrimSuffix(r.name, "."+w.Spec.Azure.DNSZone.Name)
+	relative := strings.TrimSuffix(r.Name, "."+w.Spec.Azure.DNSZone.Name)
 	w.keepTags(w.m.File("dns.tf").Resource(z.prefix+"a_record", label)).Import(w.exists, string(stored.In.Zone.Child("A", relative))).
 		Set("count", count).Set("provider", z.provider).Set("name", tf.String(relative)).
 		Set("resource_group_name", z.Ref("resource_group_name")).Set("zone_name", z.Ref("name")).Set("ttl", "300").Set("records", tf.List(address))

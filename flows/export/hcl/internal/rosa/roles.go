@@ -47,13 +47,7 @@ func (w *writer) roles() roleSet {
 		return w.referredRoles()
 	}
 	// The journal has what the RoleConfig had when the cluster was made.
-	in := export.Find(w.subject, ocm.Cluster{}, nil).In
-	e := spec.ExistingRoles{InstallerRoleARN: in.InstallerRole, SupportRoleARN: in.SupportRole, WorkerRoleARN: in.WorkerRole,
-		ControlPlaneRoleARN: in.ControlPlaneRole, OIDCID: in.OIDCID, ExternalID: in.ExternalID}
-	for _, role := range in.OperatorRoles {
-		e.OperatorRoles = append(e.OperatorRoles, spec.OperatorRole(role))
-	}
-	return w.existingRoles(e)
+	return w.existingRoles(export.RolesOf(export.Find(w.subject, ocm.Cluster{}, nil).In))
 }
 
 func (w *writer) referredRoles() roleSet {

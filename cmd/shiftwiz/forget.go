@@ -29,7 +29,7 @@ func (a *app) forgetCommand() *cobra.Command {
 }
 
 func (a *app) forget(ctx context.Context, name string, o operating) error {
-	s, _, err := a.find(name)
+	s, status, err := a.find(name)
 	if err != nil {
 		return err
 	}
@@ -57,6 +57,10 @@ func (a *app) forget(ctx context.Context, name string, o operating) error {
 			Name string `json:"name"`
 			Left int    `json:"left"`
 		}{name, len(left)})
+	}
+	if status.Phase == state.PhaseDraft {
+		fmt.Printf("Forgot the draft %s.\n", name)
+		return nil
 	}
 	fmt.Printf("Forgot %s. Nothing in %s was changed.\n", name, plain.Where(run.Target))
 	return nil

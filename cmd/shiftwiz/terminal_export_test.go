@@ -36,6 +36,12 @@ func TestExportOnlyAsksNoServiceAndItsSpecApplies(t *testing.T) {
 	if all := ask[[]flows.Status](t, env, "list"); len(all) != 1 || all[0].Phase != state.PhaseDraft {
 		t.Errorf("the list is %+v", all)
 	}
+	term = start(t, env, "forget", "payments")
+	term.press("", `Forgot the draft payments\.`)
+	term.exits(exitDone)
+	if all := ask[[]flows.Status](t, env, "list"); len(all) != 0 {
+		t.Errorf("after forget, the list is %+v", all)
+	}
 	term = start(t, env, "apply", "--sandbox", "--yes", "-f", filepath.Join(home, "git", "payments.yaml"))
 	term.press("", "payments: ready")
 	term.exits(exitDone)

@@ -155,7 +155,7 @@ func (t *applying) awaited() bool {
 	if t.driver.create == nil {
 		return (t.graphNode.Use != Borrow || t.plan.seen == nil) && time.Since(t.journal.Changed()) < t.Timing.Doubt
 	}
-	return t.doubtful() && (t.created || t.driver.unrepeatable)
+	return t.doubtful(t.driver, t.node) && (t.node.Handle != nil || t.driver.unrepeatable)
 }
 
 // note judges an observation, and journals the handle that it brought.
@@ -212,6 +212,8 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 	}
 
 	seen, err := t.driver.create(t.writing, t.currentOp(), t.node.Inputs)
+	// It may have taken effect at any moment until now.
+	t.node.Sent = time.Now().UTC()
 	if err == nil {
 		t.created = true
 		// Noted here, so that a nameless resource is in the journal before another run's census.
@@ -222,9 +224,9 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 		if t.node = before; !before.Live() {
 			t.node.Stage = state.Gone
 		}
-		if err := t.save(); err != nil {
-			return nil, err
-		}
+	}
+	if err := t.save(); err != nil {
+		return nil, err
 	}
 	if Is(err, Lagging) {
 		t.show(StepWaiting, "waiting for earlier changes to spread")

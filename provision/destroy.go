@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -105,7 +107,7 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 	guards := map[string]func() (string, error){}
 	for group, members := range cloudIDs {
 		members = slices.DeleteFunc(members, func(id string) bool { return id == "" })
-		guards[group] = sync.OnceValues(func() (string, error) {
+		ask := func() (string, error) {
 			// A spec can come to name by id what it once had made, and so seem to have dropped it.
 			for _, id := range members {
 				if staying[id] != "" {
@@ -115,7 +117,9 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 			return retry(ctx, e.patientFromNow(), func(ctx context.Context) (string, error) {
 				return e.Guard(ctx, group, members)
 			})
-		})
+		}
+		start := sync.OnceValue(func() func() (string, error) { return inBackground(ask) })
+		guards[group] = func() (string, error) { return start()() }
 	}
 	return guards
 }
@@ -152,10 +156,11 @@ func (t *removing) find(ctx context.Context) (rawObservation, error) {
 		case seen.Status != Absent && seen.Owner != Other:
 			t.node.Handle, t.node.CloudID = seen.Out, seen.CloudID
 			return seen, nil
-		case seen.Status != Absent || t.node.Stage == state.Deleting || !t.doubtful():
+		// Even a resource that was seen a moment ago can be missing from the next read.
+		case seen.Status != Absent || t.acted || !t.doubtful(t.driver, t.node):
 			return rawObservation{Status: Absent}, nil
 		}
-		if err := t.pause(ctx, "making sure that it was never made"); err != nil {
+		if err := t.pause(ctx, "making sure that it is not there"); err != nil {
 			return seen, err
 		}
 	}
@@ -214,6 +219,12 @@ func (t *removing) delete(ctx context.Context) error {
 		}
 		if !t.acted && seen.Status != Leaving && seen.Status != Busy {
 			seen, err = t.driver.remove(ctx, t.currentOp(), t.node.Inputs)
+			if t.usedByTheDeleted(err) {
+				if err := t.pause(ctx, "waiting for earlier deletes to show"); err != nil {
+					return err
+				}
+				continue
+			}
 			if err != nil {
 				// Even "not found" is checked, since it may be about something that the delete touched.
 				if err := attempts.again(ctx, err); err != nil {
@@ -229,6 +240,20 @@ func (t *removing) delete(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// usedByTheDeleted reports whether a delete was refused for the sake of something that the run has just seen go.
+func (t *removing) usedByTheDeleted(err error) bool {
+	inUse, ok := errors.AsType[*InUse](err)
+	if !ok || time.Since(t.began) > t.Timing.Doubt {
+		return false
+	}
+	for _, n := range t.journal.Run().Nodes {
+		if !n.Live() && n.Owner != "" && slices.ContainsFunc(inUse.By, func(name string) bool { return strings.EqualFold(name, path.Base(n.CloudID)) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // finish journals the node's last stage, after that of its parts.

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -44,8 +43,8 @@ func (e *Engine) op(n state.Node) rawOp {
 	return op
 }
 
-func (e *Engine) observe(ctx context.Context, d Driver, op rawOp, inputs json.RawMessage, patience time.Duration) (rawObservation, error) {
-	return retry(ctx, backoff{first: e.Timing.MinPoll, patience: patience}, func(ctx context.Context) (rawObservation, error) {
+func (e *Engine) observe(ctx context.Context, d Driver, op rawOp, inputs json.RawMessage, b backoff) (rawObservation, error) {
+	return retry(ctx, b, func(ctx context.Context) (rawObservation, error) {
 		seen, err := d.observe(ctx, op, inputs)
 		if Is(err, Missing) {
 			return rawObservation{Status: Absent}, nil

@@ -53,10 +53,23 @@ func HasCode(err error, code string) bool {
 	return ok && fault.Code == code
 }
 
-// RetryAfter reads that header of a reply, in seconds. It is 0 if there is none.
+// RetryAfter reads that header of a reply, in seconds or as a date. It is 0 if there is none.
 func RetryAfter(header http.Header) time.Duration {
-	seconds, _ := strconv.Atoi(header.Get("Retry-After"))
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(time.Until(date), 0)
+	}
+	seconds, _ := strconv.ParseUint(header.Get("Retry-After"), 10, 32)
 	return time.Duration(seconds) * time.Second
+}
+
+// Unreadable is a reply that may be a proxy's, so that not even a 404 says anything of the resource.
+func Unreadable(service string, reply *http.Response) *Fault {
+	fault := &Fault{Class: Passing, RetryAfter: RetryAfter(reply.Header),
+		Message: fmt.Sprintf("%s's address answered %s, without a readable reply", service, reply.Status)}
+	if reply.StatusCode == http.StatusTooManyRequests {
+		fault.Class = Throttled
+	}
+	return fault
 }
 
 // Refusal says why the spec cannot be applied to what is there.
@@ -95,7 +108,11 @@ func isQuestion(err error) bool {
 }
 
 // InUse is a Delete's answer when something else still needs the resource.
-type InUse struct{ Reason string }
+type InUse struct {
+	Reason string
+	// By has the users' names, if they may be resources that the run has just deleted and a stale read still shows.
+	By []string
+}
 
 func (u *InUse) Error() string { return u.Reason }
 

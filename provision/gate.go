@@ -2,6 +2,7 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ type Gate struct {
 	service string
 	log     *slog.Logger
 	slots   chan struct{}
+	secrets *Redactor
 
 	mu      sync.Mutex
 	spacing time.Duration
@@ -22,7 +24,13 @@ type Gate struct {
 // NewGate makes the gate of a service. It logs each request's name and outcome, never a body.
 func NewGate(service string, log *slog.Logger) *Gate {
 	const inFlight = 16
-	return &Gate{service: service, log: log, slots: make(chan struct{}, inFlight)}
+	return &Gate{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}}
+}
+
+// Hiding has a new gate redact the secrets from its faults, and returns it.
+func (g *Gate) Hiding(secrets *Redactor) *Gate {
+	g.secrets = secrets
+	return g
 }
 
 // Pass sends one request.
@@ -40,6 +48,11 @@ func (g *Gate) Pass(ctx context.Context, name string, request func(context.Conte
 	defer cancel()
 	start := time.Now()
 	err := request(bounded)
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		fault.Message = g.secrets.Redact(fault.Message)
+	} else if question, ok := errors.AsType[*Question](err); ok {
+		question.Reason = g.secrets.Redact(question.Reason)
+	}
 	g.log.Debug(name, "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", err)
 	g.adjust(Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -38,6 +39,8 @@ type planned struct {
 	question error
 	// mayChange says that it may be changed even if it is borrowed.
 	mayChange bool
+	// failed says that it is among the plan's Errors.
+	failed bool
 	// held is set by Apply, when the node or one that it needs waits for the user.
 	held bool
 }
@@ -48,14 +51,18 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 	for _, n := range g.nodes {
 		p.planned[n.ID] = &planned{}
 	}
-	p.Errors = walk(g.IDs(), g.needs, func(id string) error { return e.planNode(ctx, p, g.byID[id], run.Nodes[id]) })
+	p.Errors = walk(g.IDs(), g.needs, func(id string) error {
+		err := e.planNode(ctx, p, g.byID[id], run.Nodes[id])
+		p.planned[id].failed = err != nil
+		return err
+	})
 	for _, n := range g.nodes {
 		now, old := p.planned[n.ID], run.Nodes[n.ID]
 		if now.question != nil {
 			p.Questions = append(p.Questions, &StepError{ID: n.ID, Err: now.question})
 		}
 		switch {
-		case slices.ContainsFunc(p.Errors, func(e *StepError) bool { return e.ID == n.ID }):
+		case now.failed:
 		case now.seen == nil && n.Use == Borrow:
 		case now.seen == nil && now.question != nil && old.Live() && old.Handle != nil:
 			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
@@ -83,18 +90,28 @@ func (g *Graph) needs(id string) []string { return g.byID[id].needs }
 func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node) error {
 	now := p.planned[n.ID]
 	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
-	if !old.Live() && !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable }) {
+	unplaced := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
+	if !old.Live() && unplaced {
 		return nil
 	}
 	if old.Live() {
 		// Should this node turn out to be in error, those that need it are not blamed as well.
 		now.handle = old.Handle
 	}
-	if err := e.checkFixed(ctx, n, old, now.inputs); err != nil {
+	if n.PartOf != "" && p.planned[n.PartOf].failed {
+		return nil
+	}
+	gone, err := e.checkFixed(ctx, n, old, now.inputs)
+	if err != nil {
 		return err
 	}
+	if gone && unplaced {
+		// It went with what it stood on, so its inputs have no ids to look it up by.
+		now.handle = nil
+		return nil
+	}
 	record := n.record(old, now.inputs)
-	seen, err := e.observe(ctx, n.driver, e.op(record), now.inputs, readPatience)
+	seen, err := e.survey(ctx, n.driver, record)
 	now.mayChange = n.Pliable && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
 	if isQuestion(err) {
 		now.question = err
@@ -135,24 +152,37 @@ func (n *node) blame(err error) error {
 	return err
 }
 
-// checkFixed refuses inputs that a resource of the run's own cannot follow.
-func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) error {
+// survey observes a node for the plan. It waits for one that was made a moment ago to show.
+func (e *Engine) survey(ctx context.Context, d Driver, n state.Node) (rawObservation, error) {
+	for began := time.Now(); ; {
+		seen, err := e.observe(ctx, d, e.op(n), n.Inputs, e.Timing.reading())
+		if err != nil || seen.Status != Absent || n.Handle == nil || !e.doubtful(d, n) {
+			return seen, err
+		}
+		if err := sleep(ctx, e.Timing.poll(time.Since(began))); err != nil {
+			return seen, err
+		}
+	}
+}
+
+// checkFixed refuses inputs that a resource of the run's own cannot follow, unless that one is gone.
+func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) (gone bool, err error) {
 	if !old.Live() || old.Owner == "" {
-		return nil
+		return false, nil
 	}
 	fields, err := n.driver.fixedDiff(old.Inputs, inputs)
 	if err != nil || len(fields) == 0 {
-		return err
+		return false, err
 	}
-	seen, err := e.observe(ctx, n.driver, e.op(old), old.Inputs, readPatience)
+	seen, err := e.survey(ctx, n.driver, old)
 	if !isQuestion(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
-		return n.blame(err)
+		return err == nil, n.blame(err)
 	}
 	changes := make([]string, len(fields))
 	for i, f := range fields {
 		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))
 	}
-	return &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "),
+	return false, &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "),
 		Fix: "put the value back, or " + cmp.Or(n.Remake, "destroy the run and apply again")}
 }
 

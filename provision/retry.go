@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"sync"
 	"time"
 )
 
@@ -15,6 +14,10 @@ const (
 	throttlePatience = 2 * time.Minute
 	// readPatience is short because a person is waiting, and nothing is at stake yet.
 	readPatience = 8 * time.Second
+	// A request that hangs uses up all the patience at once, and still deserves so many tries.
+	readTries, stepTries = 3, 5
+	// longestPause is the most that a Retry-After is waited for. Past it the run stops, to be resumed.
+	longestPause = 10 * time.Minute
 )
 
 // Timing holds the engine's waits.
@@ -39,6 +42,11 @@ func (t Timing) poll(waited time.Duration) time.Duration {
 	return min(max(waited/20, t.MinPoll), t.MaxPoll)
 }
 
+// reading paces a read that a person waits for.
+func (t Timing) reading() backoff {
+	return backoff{first: t.MinPoll, patience: readPatience, tries: readTries}
+}
+
 func sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-ctx.Done():
@@ -52,25 +60,27 @@ func sleep(ctx context.Context, d time.Duration) error {
 type backoff struct {
 	first    time.Duration
 	patience time.Duration
+	// tries is how many a passing fault gets at least.
+	tries int
 	// lagEnds is when a refusal can be put down to lag no more.
 	lagEnds func() time.Time
 
-	// class is that of the last fault, and since and tries count from the first of that class.
-	class Class
-	since time.Time
-	tries int
+	// class is that of the last fault, and since and failed count from the first of that class.
+	class  Class
+	since  time.Time
+	failed int
 }
 
 // again waits and returns nil if err is worth another try, and otherwise returns it.
 func (b *backoff) again(ctx context.Context, err error) error {
 	fault, ok := errors.AsType[*Fault](err)
-	if !ok || ctx.Err() != nil {
+	if !ok || ctx.Err() != nil || fault.RetryAfter > longestPause {
 		return err
 	}
-	if b.tries == 0 || fault.Class != b.class {
-		b.class, b.since, b.tries = fault.Class, time.Now(), 0
+	if b.failed == 0 || fault.Class != b.class {
+		b.class, b.since, b.failed = fault.Class, time.Now(), 0
 	}
-	b.tries++
+	b.failed++
 	var until time.Time
 	switch fault.Class {
 	case Passing:
@@ -82,11 +92,10 @@ func (b *backoff) again(ctx context.Context, err error) error {
 			until = b.lagEnds()
 		}
 	}
-	// A request that hangs uses up all the patience at once, and still deserves more tries.
-	if time.Now().After(until) && (fault.Class != Passing || b.tries >= 3) {
+	if time.Now().After(until) && (fault.Class != Passing || b.failed >= b.tries) {
 		return err
 	}
-	pause := min(b.first<<min(b.tries-1, 16), 5*time.Second)
+	pause := min(b.first<<min(b.failed-1, 16), 5*time.Second)
 	return sleep(ctx, max(pause/2+rand.N(pause/2+1), fault.RetryAfter))
 }
 
@@ -104,12 +113,25 @@ func retry[T any](ctx context.Context, b backoff, request func(context.Context) 
 
 // Later starts a Read at once, and gives a function that waits for it.
 func Later[T any](ctx context.Context, request func(context.Context) (T, error)) func() (T, error) {
-	wait := sync.OnceValues(func() (T, error) { return Read(ctx, request) })
-	go wait() //nolint:errcheck // Whoever waits gets the error.
-	return wait
+	return inBackground(func() (T, error) { return Read(ctx, request) })
+}
+
+// inBackground's callers wait on a channel. A simulated clock stands still while one waits for a mutex.
+func inBackground[T any](work func() (T, error)) (wait func() (T, error)) {
+	var value T
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		value, err = work()
+	}()
+	return func() (T, error) {
+		<-done
+		return value, err
+	}
 }
 
 // Read makes a request that changes nothing, and tries again through passing faults.
 func Read[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
-	return retry(ctx, backoff{first: DefaultTiming().MinPoll, patience: readPatience}, request)
+	return retry(ctx, DefaultTiming().reading(), request)
 }

@@ -51,7 +51,8 @@ func (t *task) currentOp() rawOp {
 // look observes the node and passes on its new log lines.
 func (t *task) look(ctx context.Context) (rawObservation, error) {
 	// The longer a wait has lasted, the longer an outage is worth sitting out.
-	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, max(t.Timing.Patience, time.Since(t.began)/2))
+	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries}
+	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)
 	for _, line := range seen.Log {
 		t.events.Emit(Event{Type: Logged, Line: Printable(line)})
 	}
@@ -68,13 +69,13 @@ func (t *task) pause(ctx context.Context, detail string) error {
 // patient paces a request that may be refused until a change, made at the given time, has spread.
 func (e *Engine) patient(changed func() time.Time) backoff {
 	return backoff{first: e.Timing.MinPoll, patience: e.Timing.Patience,
-		lagEnds: func() time.Time { return changed().Add(e.Timing.Lag) }}
+		tries: stepTries, lagEnds: func() time.Time { return changed().Add(e.Timing.Lag) }}
 }
 
 // doubtful reports whether a create is so recent that "absent" cannot be believed yet.
-func (t *task) doubtful() bool {
-	if t.driver.slow {
-		return time.Since(t.node.Sent) < 4*t.Timing.Doubt
+func (e *Engine) doubtful(d Driver, n state.Node) bool {
+	if d.slow && n.Handle == nil {
+		return time.Since(n.Sent) < 4*e.Timing.Doubt
 	}
-	return time.Since(t.node.Sent) < t.Timing.Doubt
+	return time.Since(n.Sent) < e.Timing.Doubt
 }

@@ -15,24 +15,13 @@ import (
 func (a *app) sandboxCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "sandbox",
-		Short: "Serve, inspect or reset the stand-ins for the clouds",
+		Short: "Serve, inspect, break or reset the stand-ins for the clouds",
 		Args:  cobra.NoArgs,
 		RunE:  func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
 	var chosen sandbox.Options
 	add := func(use, short string, run func(*cobra.Command, *sandbox.Sandbox) error) *cobra.Command {
-		sub := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error {
-			options, err := a.sandboxOptions()
-			if err != nil {
-				return err
-			}
-			options.Latency, options.Bare = chosen.Latency, chosen.Bare
-			box, err := sandbox.Open(options)
-			if err != nil {
-				return err
-			}
-			return run(c, box)
-		}}
+		sub := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: a.onSandbox(&chosen, run)}
 		c.AddCommand(sub)
 		return sub
 	}
@@ -45,7 +34,26 @@ func (a *app) sandboxCommand() *cobra.Command {
 	kubeconfig.Args = cobra.ExactArgs(1)
 	add("reset", "Start afresh, and drop the sandbox's runs", a.resetSandbox).
 		Flags().BoolVar(&chosen.Bare, "bare", false, "start with accounts in which nothing is prepared")
+	c.AddCommand(a.faultCommand())
 	return c
+}
+
+// onSandbox runs a command on the home's sandbox, with the options that its flags have chosen, if any.
+func (a *app) onSandbox(chosen *sandbox.Options, run func(*cobra.Command, *sandbox.Sandbox) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, _ []string) error {
+		options, err := a.sandboxOptions()
+		if err != nil {
+			return err
+		}
+		if chosen != nil {
+			options.Latency, options.Bare = chosen.Latency, chosen.Bare
+		}
+		box, err := sandbox.Open(options)
+		if err != nil {
+			return err
+		}
+		return run(c, box)
+	}
 }
 
 func (a *app) serveSandbox(c *cobra.Command, box *sandbox.Sandbox) error {

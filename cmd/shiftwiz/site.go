@@ -92,7 +92,7 @@ func (a *app) suggest(command string, inSandbox bool) string {
 	}
 	if inSandbox {
 		words = append(words, "--sandbox")
-	} else if len(words) > 2 && a.runsHome(true).Has(words[2]) {
+	} else if len(words) > 2 && words[1] != "sandbox" && a.runsHome(true).Has(words[2]) {
 		words = append(words, "--sandbox=false")
 	}
 	if (words[1] == "destroy" || words[1] == "forget") && !canPrompt() {

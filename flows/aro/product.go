@@ -122,9 +122,13 @@ func (s *session) clusterID() azure.ID {
 
 func (s *session) adminConfig(ctx context.Context, cluster string) (kube.Config, error) {
 	text, err := s.azure.Kubeconfig(ctx, azure.ID(cluster))
-	if provision.Is(err, provision.Permanent) || provision.Is(err, provision.Missing) {
+	switch {
+	case provision.Is(err, provision.Permanent):
 		return kube.Config{}, kube.Ask("ARO hands you no kubeconfig: "+err.Error(), "log in to the cluster with oc, as an administrator")
-	} else if err != nil {
+	case provision.Is(err, provision.Missing):
+		// The cluster was seen a moment ago, and this says nothing of what is in it.
+		return kube.Config{}, &provision.Fault{Class: provision.Passing, Message: err.Error()}
+	case err != nil:
 		return kube.Config{}, err
 	}
 	return kube.Parse(text)

@@ -49,10 +49,15 @@ func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error)
 	}
 	var keys []string
 	for _, object := range listing.Contents {
-		keys = append(keys, fmt.Sprintf("%q", aws.ToString(object.Key)))
+		if key := aws.ToString(object.Key); key != DiscoveryKey && key != KeySetKey {
+			keys = append(keys, fmt.Sprintf("%q", key))
+		}
 	}
 	if len(keys) > 0 {
 		return false, occupied(keys)
+	}
+	if len(listing.Contents) > 0 {
+		return false, &provision.Fault{Class: provision.Lagging, Message: "S3 still lists the issuer's files in it"}
 	}
 	_, err = k.s3.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
 	return true, err

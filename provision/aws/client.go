@@ -67,6 +67,8 @@ type Client struct {
 	s3      *s3.Client
 	secrets *secretsmanager.Client
 	quotas  *servicequotas.Client
+	// hidden are the secrets that requests have carried. An error might quote one.
+	hidden *provision.Redactor
 }
 
 // In makes the client of a region.
@@ -75,20 +77,23 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	cfg.Region = cmp.Or(region, cfg.Region, "us-east-1")
 	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	cfg.Logger = logging.Nop{}
+	hidden := &provision.Redactor{}
 	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
 		found, err := a.config.Credentials.Retrieve(ctx)
 		if err != nil {
 			return found, signInFault("no usable AWS credentials: " + err.Error())
 		}
+		hidden.Conceal(found.SecretAccessKey, found.SessionToken)
 		return found, nil
 	})
 	gated := func(service string) aws.Config {
 		c := cfg.Copy()
-		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewGate(service, log)))
+		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewGate(service, log).Hiding(hidden)), refuseStrangers)
 		return c
 	}
 	return &Client{
 		region: cfg.Region,
+		hidden: hidden,
 		sts:    sts.NewFromConfig(gated("sts")),
 		iam:    iam.NewFromConfig(gated("iam")),
 		ec2:    ec2.NewFromConfig(gated("ec2")),

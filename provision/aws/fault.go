@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"context"
 	"errors"
 	"net"
 	"net/http"
@@ -8,6 +9,8 @@ import (
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -15,6 +18,24 @@ import (
 func signInFault(reason string) *provision.Fault {
 	return &provision.Fault{Class: provision.SignIn, Message: reason +
 		"; sign in with `aws sso login` or `aws configure`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"}
+}
+
+// refuseStrangers judges a reply before the SDK does, which takes a proxy's page for an empty list or
+// a delete that worked, and any 404 of S3 for "not found". AWS's own replies have a request id.
+func refuseStrangers(stack *middleware.Stack) error {
+	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("strangers", func(ctx context.Context, in middleware.DeserializeInput,
+		next middleware.DeserializeHandler,
+	) (middleware.DeserializeOutput, middleware.Metadata, error) {
+		out, metadata, err := next.HandleDeserialize(ctx, in)
+		reply, replied := out.RawResponse.(*smithyhttp.Response)
+		if err != nil || !replied || reply.Header.Get("X-Amzn-Requestid")+reply.Header.Get("X-Amz-Request-Id") != "" {
+			return out, metadata, err
+		}
+		if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/html") || reply.Body == http.NoBody {
+			err = provision.Unreadable("AWS", reply.Response)
+		}
+		return out, metadata, err
+	}), middleware.After)
 }
 
 func classify(err error) error {

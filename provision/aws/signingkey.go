@@ -56,6 +56,7 @@ func (k SigningKey) Create(ctx context.Context, op provision.Op[ARN], in Signing
 	select {
 	case text := <-made:
 		key = string(text)
+		k.hidden.Conceal(key)
 	case <-ctx.Done():
 		return provision.Observation[ARN]{}, context.Cause(ctx)
 	}

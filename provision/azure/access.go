@@ -29,7 +29,9 @@ type Access struct {
 	// ambient says that the user's other tools have a say in the subscription.
 	ambient   bool
 	transport http.RoundTripper
-	signIn    func(azcore.ClientOptions) (azcore.TokenCredential, error)
+	// secret is the one that it signs in with, if it has one.
+	secret state.Secret
+	signIn func(azcore.ClientOptions) (azcore.TokenCredential, error)
 }
 
 // in knows the two clouds that offer ARO. The SDK's own table has no Graph endpoints.
@@ -48,7 +50,7 @@ func known(c cloud.Configuration, graph, cli string) Access {
 // Ambient signs in to the named cloud as azidentity does: from the environment, a workload or managed identity, or `az login`.
 func Ambient(cloud string) Access {
 	a := in(cloud)
-	a.ambient = true
+	a.ambient, a.secret = true, state.NewSecret(cmp.Or(os.Getenv("AZURE_CLIENT_SECRET"), os.Getenv("AZURE_PASSWORD")))
 	a.signIn = func(options azcore.ClientOptions) (azcore.TokenCredential, error) {
 		return azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{ClientOptions: options})
 	}
@@ -102,6 +104,6 @@ func (l Login) credential(options azcore.ClientOptions) (azcore.TokenCredential,
 // Static reaches the named cloud at the given endpoints, through the transport, and signs in no other way.
 func Static(cloud string, at Endpoints, login Login, transport http.RoundTripper) Access {
 	a := in(cloud)
-	a.Endpoints, a.transport, a.signIn = at, transport, login.credential
+	a.Endpoints, a.transport, a.signIn, a.secret = at, transport, login.credential, login.Secret
 	return a
 }

@@ -2,13 +2,11 @@ package azure
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
@@ -29,13 +27,14 @@ type Client struct {
 	options    arm.ClientOptions
 	arm, graph runtime.Pipeline
 
-	// sent are the secrets that requests have carried. An error might quote one.
-	sent sync.Map
+	// secrets are those that requests have carried. An error might quote one.
+	secrets provision.Redactor
 }
 
 // Connect makes no request.
 func (a Access) Connect(log *slog.Logger) (*Client, error) {
 	c := &Client{Access: a}
+	c.send(a.secret)
 	c.plain = azcore.ClientOptions{
 		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
 			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},
@@ -49,7 +48,7 @@ func (a Access) Connect(log *slog.Logger) (*Client, error) {
 	if err != nil {
 		return nil, &provision.Fault{Class: provision.SignIn, Message: err.Error()}
 	}
-	c.tokens = &tokens{source: source, byScope: map[string]azcore.AccessToken{}, howToSignIn: a.howToSignIn()}
+	c.tokens = c.newTokens(source, a.howToSignIn())
 
 	c.options = arm.ClientOptions{ClientOptions: c.guarded("Azure", a.ARM, log), DisableRPRegistration: true}
 	generic, err := arm.NewClient("shiftwiz", "v1.0.0", c.tokens, &c.options)
@@ -73,7 +72,7 @@ func (a Access) howToSignIn() string {
 
 func (c *Client) guarded(service, endpoint string, log *slog.Logger) azcore.ClientOptions {
 	options := c.plain
-	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, provision.NewGate(service, log)}}
+	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, provision.NewGate(service, log).Hiding(&c.secrets)}}
 	return options
 }
 
@@ -94,7 +93,6 @@ func (g guard) Do(request *policy.Request) (response *http.Response, err error) 
 	err = g.gate.Pass(raw.Context(), raw.Method+" "+raw.URL.Path, func(ctx context.Context) error {
 		response, err = request.WithContext(ctx).Next() //nolint:bodyclose // The pipeline has read and closed it.
 		if fault := g.classify(raw, response, err); fault != nil {
-			fault.Message = g.scrub(fault.Message)
 			return fault
 		}
 		return nil
@@ -107,20 +105,8 @@ func (g guard) Do(request *policy.Request) (response *http.Response, err error) 
 
 // send gives a secret's text for a request's body.
 func (c *Client) send(secret state.Secret) *string {
-	text := secret.Reveal()
-	if text != "" {
-		quoted, _ := json.Marshal(text)
-		c.sent.Store(text, true)
-		c.sent.Store(strings.Trim(string(quoted), `"`), true)
-	}
-	return &text
-}
-
-func (c *Client) scrub(message string) string {
-	for text := range c.sent.Range {
-		message = strings.ReplaceAll(message, text.(string), fmt.Sprint(state.Secret{}))
-	}
-	return message
+	c.secrets.Conceal(secret.Reveal())
+	return new(secret.Reveal())
 }
 
 // sdk makes one of the SDK's clients, for the subscription that the id lies in.

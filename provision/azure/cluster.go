@@ -203,7 +203,12 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 	case operation.Status == "Succeeded":
 		out.Installed, out.SecretMark = true, cmp.Or(out.SendingMark, out.SecretMark)
 	case operation.Status == "Failed", operation.Status == "Canceled":
-		failure = k.scrub(operation.Error.String()) + operation.Error.hint()
+		// The request may have been another process's. A secret that cannot be read cannot be looked for.
+		if k.send(k.PullSecret); k.ClientSecret != nil {
+			secret, _ := k.ClientSecret(cmp.Or(out.SendingMark, out.SecretMark))
+			k.send(secret)
+		}
+		failure = k.secrets.Redact(operation.Error.String()) + operation.Error.hint()
 	default:
 		return cmp.Or(operation.Status, "waiting"), "", nil
 	}

@@ -67,10 +67,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 	if status < http.StatusMultipleChoices && (json.Valid(text) || len(text) == 0 && !reading) {
 		return nil
 	}
-	fault := &provision.Fault{Class: provision.Passing, RetryAfter: provision.RetryAfter(response.Header)}
-	if status == http.StatusTooManyRequests {
-		fault.Class = provision.Throttled
-	}
+	fault := provision.Unreadable(g.service, response)
 	// Azure DNS leaves out the envelope.
 	var reply struct {
 		serviceError
@@ -79,10 +76,10 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 	_ = json.Unmarshal(text, &reply)
 	e := *cmp.Or(reply.Error, &reply.serviceError)
 	if e.Code == "" {
-		// It may be a proxy's page, so not even a 404 says anything of the resource.
-		fault.Message = fmt.Sprintf("%s's address answered %s, without a readable reply", g.service, response.Status)
 		return fault
 	}
+	// Trimming could cut a secret, so it comes second.
+	e.Message = g.secrets.Redact(e.Message)
 	fault.Code, fault.Message = e.Code, e.String()
 	if id := cmp.Or(response.Header.Get("X-Ms-Request-Id"), response.Header.Get("Request-Id")); id != "" {
 		fault.Message += " (request " + id + ")"

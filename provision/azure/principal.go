@@ -2,11 +2,8 @@ package azure
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
-
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -61,9 +58,6 @@ func (c *Client) TryLogin(ctx context.Context, login Login) (overreaches bool, e
 	if err != nil {
 		return false, err
 	}
-	holder, err := (&tokens{source: source, byScope: map[string]azcore.AccessToken{}}).claims(ctx, c.Graph)
-	if fault, ok := errors.AsType[*provision.Fault](err); ok {
-		fault.Message = c.scrub(fault.Message)
-	}
+	holder, err := c.newTokens(source, "").claims(ctx, c.Graph)
 	return slices.Contains(holder.Roles, "Application.ReadWrite.OwnedBy"), err
 }

@@ -6,13 +6,13 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/golang-jwt/jwt/v4"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -23,15 +23,23 @@ type tokens struct {
 	source azcore.TokenCredential
 	// howToSignIn ends the message of a refusal.
 	howToSignIn string
+	secrets     *provision.Redactor
 
-	mu      sync.Mutex
+	// turn admits one caller at a time to the source and to byScope. The others wait no longer than their deadlines.
+	turn    *semaphore.Weighted
 	byScope map[string]azcore.AccessToken
+}
+
+func (c *Client) newTokens(source azcore.TokenCredential, howToSignIn string) *tokens {
+	return &tokens{source: source, howToSignIn: howToSignIn, secrets: &c.secrets, turn: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
 }
 
 // GetToken implements azcore.TokenCredential. Its errors are Faults.
 func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	if err := t.turn.Acquire(ctx, 1); err != nil {
+		return azcore.AccessToken{}, t.fault(ctx, err)
+	}
+	defer t.turn.Release(1)
 	scope := strings.Join(options.Scopes, " ")
 	// Claims are the service's demand for a new token.
 	if token := t.byScope[scope]; time.Until(token.ExpiresOn) > 2*time.Minute && options.Claims == "" {
@@ -41,6 +49,7 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 	if err != nil {
 		return token, t.fault(ctx, err)
 	}
+	t.secrets.Conceal(token.Token)
 	t.byScope[scope] = token
 	return token, nil
 }
@@ -49,6 +58,7 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 var (
 	entraError = regexp.MustCompile(`(AADSTS\d+): (?:[^"\\\r\n]|\\["'])*`)
 	unanswered = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
+	garbled    = regexp.MustCompile(`json decode error|unexpected EOF`)
 	cliSays    = regexp.MustCompile(`AzureCLICredential: (.*?)\.?(?: To troubleshoot|\r|\n|$)`)
 )
 
@@ -58,7 +68,8 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	if tried {
 		reply = refused.RawResponse
 	}
-	said, lost := entraError.FindStringSubmatch(err.Error()), unanswered.FindStringSubmatch(err.Error())
+	text := t.secrets.Redact(err.Error())
+	said, lost := entraError.FindStringSubmatch(text), unanswered.FindStringSubmatch(text)
 	switch {
 	case reply != nil && reply.StatusCode == http.StatusTooManyRequests:
 		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling", RetryAfter: provision.RetryAfter(reply.Header)}
@@ -69,12 +80,14 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 		return &provision.Fault{Class: provision.SignIn, Code: said[1], Message: strings.TrimSuffix(reason, ".") + t.howToSignIn}
 	case tried && lost != nil:
 		return &provision.Fault{Class: provision.Passing, Message: "no reply from Azure's sign-in service: " + lost[1]}
+	case tried && garbled.MatchString(text):
+		return &provision.Fault{Class: provision.Passing, Message: "Azure's sign-in address answered without a readable reply"}
 	case ctx.Err() != nil:
 		return &provision.Fault{Class: provision.Passing, Message: "signing in to Azure took too long"}
 	}
 	// A chain reports on every source that it has tried, and az is the one that most people mean.
-	reason, _, _ := strings.Cut(err.Error(), "\n")
-	if cli := cliSays.FindStringSubmatch(err.Error()); cli != nil {
+	reason, _, _ := strings.Cut(text, "\n")
+	if cli := cliSays.FindStringSubmatch(text); cli != nil {
 		reason = cli[1]
 	}
 	return &provision.Fault{Class: provision.SignIn, Message: "found no Azure credentials that work (" + reason + ")" + t.howToSignIn}

@@ -18,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -43,6 +44,8 @@ type API struct {
 	// advice follows the reason why it could not be reached.
 	advice string
 	gate   *provision.Gate
+	// secrets are the credentials that requests have carried. An error might quote one.
+	secrets provision.Redactor
 
 	connecting singleflight.Group
 	connected  atomic.Pointer[connection]
@@ -56,7 +59,9 @@ type connection struct {
 
 // Open makes no request. The advice says how to get a kubeconfig that works.
 func (a Access) Open(config func(ctx context.Context, clusterID string) (Config, error), advice string, log *slog.Logger) *API {
-	return &API{access: a, config: config, advice: advice, gate: provision.NewGate("Kubernetes", log)}
+	api := &API{access: a, config: config, advice: advice}
+	api.gate = provision.NewGate("Kubernetes", log).Hiding(&api.secrets)
+	return api
 }
 
 // Ask stops a run until it is given a kubeconfig.
@@ -94,6 +99,7 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 	if config.CAFile == "" && len(config.CAData) == 0 && !config.Insecure {
 		config.CAData = a.access.Roots
 	}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return tap{next, &a.secrets} })
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, Ask("the kubeconfig cannot be used: "+err.Error(), a.advice)
@@ -113,12 +119,15 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 func (c *connection) request(ctx context.Context, name string, send func(context.Context) error) error {
 	return c.gate.Pass(ctx, name, func(ctx context.Context) error {
 		var reached atomic.Bool
+		var auditID string
+		// The library's own log would go to standard error.
+		ctx = klog.NewContext(context.WithValue(ctx, auditKey{}, &auditID), klog.Logger{})
 		err := send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { reached.Store(true) }}))
 		if err == nil {
 			return nil
 		}
 		if status, answered := errors.AsType[*apierrors.StatusError](err); answered {
-			return c.classify(status)
+			return c.classify(status, auditID)
 		}
 		if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 			return Ask("the certificate of the cluster's API cannot be verified: "+unverified.Err.Error(), c.advice)
@@ -133,19 +142,22 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 	})
 }
 
-func (c *connection) classify(err *apierrors.StatusError) error {
+func (c *connection) classify(err *apierrors.StatusError, auditID string) error {
 	status := err.Status()
+	if auditID != "" {
+		status.Message += " (request " + auditID + ")"
+	}
 	fault := &provision.Fault{Class: provision.Permanent, Code: string(status.Reason), Message: fmt.Sprintf("%s: %s", status.Reason, status.Message)}
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	fault.RetryAfter = time.Duration(seconds) * time.Second
 	switch {
 	case status.Code == http.StatusTooManyRequests:
 		fault.Class = provision.Throttled
-	case status.Code == http.StatusUnauthorized, status.Code == http.StatusForbidden:
-		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as an administrator")
 	case apierrors.IsUnexpectedServerError(err):
 		// It may be a proxy's page, so not even a 404 says anything of the resource.
 		fault.Class, fault.Message = provision.Passing, fmt.Sprintf("the cluster's address answered %d, without a readable reply", status.Code)
+	case status.Code == http.StatusUnauthorized, status.Code == http.StatusForbidden:
+		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as an administrator")
 	case status.Code >= http.StatusInternalServerError:
 		fault.Class = provision.Passing
 	case status.Reason == metav1.StatusReasonNotFound:

@@ -11,11 +11,13 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	sdk "github.com/openshift-online/ocm-sdk-go"
 	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 	"github.com/openshift-online/ocm-sdk-go/logging"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -53,8 +55,13 @@ func (c *Client) For(product Product) *Client {
 
 // Connect makes a client for HCP. It sends nothing yet.
 func (a Access) Connect(log *slog.Logger) *Client {
-	t := &transport{gate: provision.NewGate("ocm", log), vault: &vault{texts: map[Mark]state.Secret{}}}
-	t.vault.conceal(append([]string{a.ClientSecret}, a.Tokens...)...)
+	t := &transport{vault: &vault{texts: map[Mark]state.Secret{}}, renewing: semaphore.NewWeighted(1)}
+	t.gate = provision.NewGate("ocm", log).Hiding(&t.vault.Redactor)
+	t.vault.Conceal(a.Tokens...)
+	if a.ClientSecret != "" {
+		// The second is what a Basic header encodes.
+		t.vault.Conceal(a.ClientSecret, a.ClientID+":"+a.ClientSecret)
+	}
 	t.connection, t.unusable = a.connection()
 	return &Client{clusters: cmv1.NewClient(t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(t, "/api/accounts_mgmt/v1"), vault: t.vault}
 }
@@ -86,15 +93,30 @@ type transport struct {
 	unusable   error
 	gate       *provision.Gate
 	vault      *vault
+	// renewing admits one request at a time to the SDK's own lock, which heeds no deadline.
+	renewing *semaphore.Weighted
+}
+
+// renew gets a token a little sooner than the SDK would, so that no request has to.
+func (t *transport) renew(ctx context.Context) error {
+	if err := t.renewing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer t.renewing.Release(1)
+	access, refresh, err := t.connection.TokensContext(ctx, 90*time.Second)
+	t.vault.Conceal(access, refresh)
+	return err
 }
 
 func (t *transport) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	if t.unusable != nil {
-		return nil, t.redact(signInFault(t.unusable.Error()))
+		return nil, signInFault(t.vault.Redact(t.unusable.Error()))
 	}
 	err = t.gate.Pass(request.Context(), request.Method+" "+request.URL.Path, func(ctx context.Context) error {
 		var body []byte
-		response, err = t.connection.RoundTrip(request.WithContext(ctx)) //nolint:bodyclose // It is closed below.
+		if err = t.renew(ctx); err == nil {
+			response, err = t.connection.RoundTrip(request.WithContext(ctx)) //nolint:bodyclose // It is closed below.
+		}
 		if response != nil {
 			// Read now, since the request's deadline ends with this function.
 			var readErr error
@@ -102,8 +124,8 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 			err = cmp.Or(err, readErr, response.Body.Close())
 			response.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		if fault := classify(response, body, err, t.vault.redact); fault != nil {
-			return t.redact(fault)
+		if fault := classify(response, body, err, t.vault.Redact); fault != nil {
+			return fault
 		}
 		return nil
 	})
@@ -111,11 +133,6 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 		return nil, err
 	}
 	return response, nil
-}
-
-func (t *transport) redact(fault *provision.Fault) *provision.Fault {
-	fault.Message = t.vault.redact(fault.Message)
-	return fault
 }
 
 // listAll gathers the items of every page.

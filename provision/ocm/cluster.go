@@ -50,6 +50,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		return clusterSeen{}, err
 	}
 	seen := seenCluster(cluster, op)
+	seen.Detail = k.vault.Redact(seen.Detail)
 	if op.Known != nil {
 		seen.Out.Proxy = op.Known.Proxy
 	} else if op.Intent != nil && op.Intent.Token == op.Token {
@@ -61,16 +62,16 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	logs := k.cluster(cluster.ID()).Logs()
 	switch cluster.State() {
 	case cmv1.ClusterStateInstalling:
-		seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
+		seen.Log = k.newLines(ctx, logs.Install(), op.LogSeen)
 	case cmv1.ClusterStateUninstalling:
-		seen.Log = newLines(ctx, logs.Uninstall(), op.LogSeen)
+		seen.Log = k.newLines(ctx, logs.Uninstall(), op.LogSeen)
 	case cmv1.ClusterStateError:
 		if !op.Removing {
-			seen.Log, seen.Detail = newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
+			seen.Log, seen.Detail = k.newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
 		}
 	case cmv1.ClusterStateReady:
 		if op.LogSeen > 0 && !op.Removing {
-			seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
+			seen.Log = k.newLines(ctx, logs.Install(), op.LogSeen)
 		}
 	}
 	return seen, nil
@@ -116,9 +117,12 @@ func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 }
 
 // newLines gives the whole lines past those seen. A log that cannot be read is no reason to stop.
-func newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
+func (k Cluster) newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
 	reply, _ := log.Get().Offset(seen).SendContext(ctx)
 	lines := strings.Split(reply.Body().Content(), "\n")
+	for i, line := range lines {
+		lines[i] = k.vault.Redact(line)
+	}
 	return lines[:len(lines)-1]
 }
 
@@ -136,7 +140,7 @@ func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
 			why += fmt.Sprintf(" (the %s check failed)", check.Name())
 		}
 	}
-	return why
+	return k.vault.Redact(why)
 }
 
 // Create implements provision.Creator.

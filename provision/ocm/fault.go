@@ -1,8 +1,8 @@
 package ocm
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,8 +26,7 @@ func classify(response *http.Response, body []byte, err error, redact func(strin
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
 		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "unavailable or expired") {
-			_, reason, _ := strings.Cut(err.Error(), "can't get access token: ")
-			return signInFault("OCM refused the credentials: " + reason)
+			return signInFault("OCM refused the credentials: " + strings.TrimPrefix(err.Error(), "can't get access token: "))
 		}
 		return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + err.Error()}
 	}
@@ -39,18 +38,13 @@ func classify(response *http.Response, body []byte, err error, redact func(strin
 		Code, Reason string
 		Operation    string `json:"operation_id"`
 	}
-	fault := &provision.Fault{Class: provision.Passing, RetryAfter: provision.RetryAfter(response.Header)}
-	if status == http.StatusTooManyRequests {
-		fault.Class = provision.Throttled
-	}
+	fault := provision.Unreadable("OCM", response)
 	if json.Unmarshal(body, &reply) != nil || reply.Code == "" && reply.Reason == "" {
-		// It may be a proxy's page, so not even a 404 says anything of the resource.
-		fault.Message = fmt.Sprintf("OCM's address answered %s, without a readable reply", response.Status)
 		return fault
 	}
 	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(redact(reply.Reason), ".")
-	if reply.Operation != "" {
-		fault.Message += " (operation " + reply.Operation + ")"
+	if id := cmp.Or(reply.Operation, response.Header.Get("X-Operation-Id")); id != "" {
+		fault.Message += " (operation " + id + ")"
 	}
 	switch {
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:

@@ -19,7 +19,7 @@ func (c *Client) hashed(mark Mark) (*cmv1.HTPasswdUserBuilder, error) {
 		return nil, err
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
-	c.vault.conceal(string(hash))
+	c.vault.Conceal(string(hash))
 	return cmv1.NewHTPasswdUser().HashedPassword(string(hash)), err
 }
 

@@ -37,6 +37,7 @@ type Connection struct {
 	sandbox    *Sandbox
 	transport  *http.Transport
 	tlsAddress string
+	dial       func(ctx context.Context, network, address string) (net.Conn, error)
 	// own is nil when another process hosts the sandbox.
 	own *host
 }
@@ -48,7 +49,7 @@ func Connect(options Options) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Connection{sandbox: s}
+	c := &Connection{sandbox: s, dial: new(net.Dialer).DialContext}
 	address, err := servedAddress(options.Dir)
 	if errors.Is(err, ErrNotServed) {
 		if c.own, err = s.listen(context.Background()); err == nil {
@@ -60,14 +61,19 @@ func Connect(options Options) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.aim(address)
+	return c, nil
+}
+
+func (c *Connection) aim(address string) {
 	c.transport = &http.Transport{
 		MaxIdleConnsPerHost: 128,
 		IdleConnTimeout:     30 * time.Second,
-		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: s.trust.public.Pool()},
+		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: c.sandbox.trust.public.Pool()},
 		DialContext: func(ctx context.Context, _, target string) (net.Conn, error) {
 			switch target {
 			case awsHost + ":80", ocmHost + ":80", ssoHost + ":80", ocmGovHost + ":80", ssoGovHost + ":80":
-				return new(net.Dialer).DialContext(ctx, "tcp4", address)
+				return c.dial(ctx, "tcp4", address)
 			}
 			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.Serves(host) {
 				return c.dialTLS(ctx)
@@ -75,7 +81,6 @@ func Connect(options Options) (*Connection, error) {
 			return nil, fmt.Errorf("refusing to connect to %s: it is not part of the sandbox", target)
 		},
 	}
-	return c, nil
 }
 
 // Transport carries requests for the sandbox's URLs, and refuses all others.
@@ -86,7 +91,7 @@ func (c *Connection) dialTLS(ctx context.Context) (net.Conn, error) {
 	if c.tlsAddress == "" {
 		return nil, errors.New("the sandbox being served has no Azure and no Kubernetes; stop it, and run again: shiftwiz sandbox serve")
 	}
-	return new(net.Dialer).DialContext(ctx, "tcp4", c.tlsAddress)
+	return c.dial(ctx, "tcp4", c.tlsAddress)
 }
 
 // Dial is for Kubernetes clients, which do their own TLS. It reaches the API
@@ -100,7 +105,7 @@ func (c *Connection) Dial(ctx context.Context, network, address string) (net.Con
 	case err != nil || !strings.HasPrefix(network, "tcp") || notLiteral == nil && !ip.IsLoopback():
 		return nil, fmt.Errorf("refusing to connect to %s: it is not part of the sandbox", address)
 	case notLiteral == nil:
-		return new(net.Dialer).DialContext(ctx, network, address)
+		return c.dial(ctx, network, address)
 	}
 	if err := c.sandbox.peek(func(w *world) error { return w.Kube.Reach(strings.ToLower(host), port) }); err != nil {
 		return nil, &net.OpError{Op: "dial", Net: network, Err: err}

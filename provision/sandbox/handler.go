@@ -2,9 +2,11 @@ package sandbox
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,8 +25,16 @@ const maxBody = 4 << 20
 type exchange struct {
 	wire.Call
 	answer func(*world, clock.Clock) wire.Reply
-	// fail reports the sandbox's own trouble in the service's format.
-	fail func(error) wire.Reply
+	refuser
+	header http.Header
+	body   []byte
+}
+
+// refuser puts errors in a service's own format.
+type refuser interface {
+	// Fail is for the sandbox's own.
+	Fail(error) wire.Reply
+	Refuse(trouble wire.Trouble, message string) wire.Reply
 }
 
 // route knows Azure and the clusters by the name that TLS was asked for. AWS
@@ -34,19 +44,19 @@ type exchange struct {
 func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 	if r.TLS != nil && azure.Serves(r.TLS.ServerName) {
 		q := azure.Parse(r, r.TLS.ServerName, body)
-		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, &w.Kube, s.trust.clusters, now) }, q.Fail}
+		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, &w.Kube, s.trust.clusters, now) }}
 	}
 	if r.TLS != nil && kube.MayServe(r.TLS.ServerName) {
 		q := kube.Parse(r, r.TLS.ServerName, body)
-		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }, q.Fail}
+		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }}
 	}
 	if !aws.Signed(r) && (strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == ocm.TokenPath || r.URL.Path == ocm.GovTokenPath) {
 		host := strings.TrimSuffix(r.Host, ":80")
 		q, gov := ocm.Parse(r, body), host == ocmGovHost || host == ssoGovHost
-		return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(gov).OCM, &w.in(gov).AWS, now) }, q.Fail}
+		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(gov).OCM, &w.in(gov).AWS, now) }}
 	}
 	q := aws.Parse(r, body)
-	return exchange{q.Call, func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) }, q.Fail}
+	return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) }}
 }
 
 // ServeHTTP answers a request to any of the stand-in services.
@@ -56,7 +66,16 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "reading the request: "+err.Error(), http.StatusBadRequest)
 		return
 	}
-	reply := s.answer(r, s.route(r, body))
+	e := s.route(r, body)
+	e.header, e.body = r.Header, body
+	request := Request{Service: e.Service, Method: r.Method, Path: r.URL.Path, Action: e.Action, Mutating: e.Mutating}
+	var reply wire.Reply
+	var met mishap
+	if answer := func() { reply, met = s.answer(request, e) }; s.options.Around != nil {
+		s.options.Around(request, answer)
+	} else {
+		answer()
+	}
 
 	// The delay follows the effect, as on a slow link: a client that is killed
 	// while it waits has lost the reply to something that did happen.
@@ -66,35 +85,81 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-r.Context().Done():
 		}
 	}
+	deliver(w, r, reply, met.delivery)
+}
+
+func deliver(w http.ResponseWriter, r *http.Request, reply wire.Reply, how delivery) {
+	if how == withheld {
+		<-r.Context().Done()
+	}
+	if how == withheld || how == dropped || how == halved && len(reply.Body) == 0 {
+		panic(http.ErrAbortHandler)
+	}
 	maps.Copy(w.Header(), reply.Header)
+	if how == halved {
+		// The server closes a connection on which less was written than was announced.
+		w.Header().Set("Content-Length", strconv.Itoa(len(reply.Body)))
+		reply.Body = reply.Body[:len(reply.Body)/2]
+	}
 	w.WriteHeader(reply.Status)
 	_, _ = w.Write(reply.Body) // A client that has gone cannot be told.
 }
 
-func (s *Sandbox) answer(r *http.Request, e exchange) wire.Reply {
-	var reply wire.Reply
-	err := s.store.Locked(func() error {
-		err := s.transact(func(w *world, now clock.Clock) outcome {
-			reply = e.answer(w, now)
-			switch {
-			case !e.Mutating:
-				return untouched
-			case reply.Status >= http.StatusMultipleChoices:
-				return refused
-			}
-			return changed
-		})
-		if err != nil {
-			reply = e.fail(err)
+// answer logs the request, with the fault that it meets.
+func (s *Sandbox) answer(request Request, e exchange) (reply wire.Reply, met mishap) {
+	err := s.store.Locked(func() (err error) {
+		var memory time.Duration
+		switch met, memory, err = s.draw(e.Call); {
+		case err != nil:
+		case met.instead != nil:
+			reply = met.instead(met, e)
+		default:
+			reply, err = s.act(e, met, memory)
 		}
-		line, err := json.Marshal(Request{time.Now().UTC(), e.Service, r.Method, r.URL.Path, e.Action, reply.Status, e.Mutating})
+		if err != nil {
+			reply = e.Fail(err)
+		} else if met.afterwards != nil {
+			reply = met.afterwards(met, e)
+		}
+		request.Time, request.Status, request.Fault = time.Now().UTC(), reply.Status, met.Name
+		line, err := json.Marshal(request)
 		if err != nil {
 			return err
 		}
 		return s.store.Append(line)
 	})
 	if err != nil {
-		return e.fail(err)
+		return e.Fail(err), met
 	}
-	return reply
+	return reply, met
+}
+
+func succeeded(reply wire.Reply) bool { return reply.Status < http.StatusMultipleChoices }
+
+// act has the service carry the request out.
+func (s *Sandbox) act(e exchange, met mishap, memory time.Duration) (reply wire.Reply, err error) {
+	failure := s.transact(func(w *world, now clock.Clock) outcome {
+		var final bool
+		if reply, final, err = s.lookBack(e, met, w, now); final || err != nil {
+			return untouched
+		}
+		if e.Mutating && memory > 0 {
+			if err = s.remember(w, now.Now, memory); err != nil {
+				return untouched
+			}
+		}
+		if met.within != nil {
+			reply = met.within(met, e, w, now)
+		} else {
+			reply = e.answer(w, now)
+		}
+		switch {
+		case !e.Mutating:
+			return untouched
+		case !succeeded(reply):
+			return refused
+		}
+		return changed
+	})
+	return reply, errors.Join(failure, err)
 }

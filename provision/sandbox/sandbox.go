@@ -40,12 +40,16 @@ type Options struct {
 	// service-linked roles, the VPC, osdCcsAdmin and OSD quota, and with nothing
 	// registered or made in Azure. It does not alter an existing store.
 	Bare bool
+	// Around, if set, stands around each request that this process answers. It must call answer once.
+	// Before that the request has had no effect, and until Around returns no reply is sent.
+	Around func(request Request, answer func())
 }
 
 // Sandbox is one process's view of the store. It is safe for concurrent use.
 type Sandbox struct {
 	options Options
 	store   *store.Store[world]
+	faults  *store.Store[[]Fault]
 	trust   trust
 }
 
@@ -59,6 +63,7 @@ func Open(options Options) (*Sandbox, error) {
 		return nil, fmt.Errorf("making the sandbox's folder: %w", err)
 	}
 	s := &Sandbox{options: options, store: store.New[world](options.Dir, storeFormat)}
+	s.faults = store.New[[]Fault](s.faultsDir(), storeFormat)
 	err := s.store.Locked(func() (err error) {
 		if s.trust, err = loadTrust(options.Dir); err != nil {
 			return fmt.Errorf("preparing the sandbox's certificates: %w", err)
@@ -140,10 +145,10 @@ func (s *Sandbox) control(change func(*world) error) error {
 	})
 }
 
-// Reset starts afresh, and empties the request log.
+// Reset starts afresh, without faults, and empties the request log.
 func (s *Sandbox) Reset() error {
 	return s.store.Locked(func() error {
-		return errors.Join(s.store.Save(s.fresh()), s.store.ClearLog())
+		return errors.Join(s.store.Save(s.fresh()), s.store.ClearLog(), os.RemoveAll(s.faultsDir()))
 	})
 }
 
@@ -203,6 +208,8 @@ type Request struct {
 	Status  int       `json:"status"`
 	// Mutating is whether it asked for a change; Status says if it got one.
 	Mutating bool `json:"mutating"`
+	// Fault is the kind that it met, if any. Status is 0 if it never arrived.
+	Fault string `json:"fault,omitzero"`
 }
 
 // Requests lists what every process has received since the last Reset, oldest first.

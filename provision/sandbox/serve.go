@@ -66,11 +66,15 @@ func (s *Sandbox) listen(ctx context.Context) (*host, error) {
 	if err != nil {
 		return nil, fmt.Errorf("hosting the sandbox: %w", errors.Join(err, listener.Close()))
 	}
+	return s.hostOn(listener, secure), nil
+}
+
+func (s *Sandbox) hostOn(listener, secure net.Listener) *host {
 	h := &host{sandbox: s, address: listener.Addr().String(), tlsAddress: secure.Addr().String(), stopped: make(chan error, 2)}
 	h.server = &http.Server{Handler: h, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(handshakeFilter{}, "", log.LstdFlags)}
 	go func() { h.stopped <- h.server.Serve(listener) }()
 	go func() { h.stopped <- h.server.Serve(tls.NewListener(secure, s.tlsConfig())) }()
-	return h, nil
+	return h
 }
 
 // handshakeFilter passes the server's log on, without the handshakes that clients broke off.

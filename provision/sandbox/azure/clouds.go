@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
@@ -30,6 +31,8 @@ type Clouds struct {
 	Quotas map[string]int
 	// Denied is the caller's notActions.
 	Denied []string
+	// TokenLife replaces the usual one, for the time of a request.
+	TokenLife time.Duration `json:"-"`
 }
 
 // cloud is one tenant and its subscription.

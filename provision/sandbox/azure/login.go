@@ -65,7 +65,8 @@ func issueToken(c *call) (wire.Reply, error) {
 	if i < 0 {
 		return wire.Reply{}, invalid("invalid_scope", "AADSTS1002012: The scope of a client credential flow must end in /.default.")
 	}
-	k := claims{strings.TrimSuffix(scopes[i], "/.default"), c.issuer(), c.Now.Add(tokenLife).Unix(), p.ID, TenantID, p.AppID, []string{}}
+	life := cmp.Or(c.clouds.TokenLife, tokenLife)
+	k := claims{strings.TrimSuffix(scopes[i], "/.default"), c.issuer(), c.Now.Add(life).Unix(), p.ID, TenantID, p.AppID, []string{}}
 	if k.Audience == c.environment().url(graphService) {
 		k.Roles = append(k.Roles, p.Roles...)
 	}
@@ -73,7 +74,7 @@ func issueToken(c *call) (wire.Reply, error) {
 		Type    string  `json:"token_type"`
 		Expires float64 `json:"expires_in"`
 		Token   string  `json:"access_token"`
-	}{"Bearer", tokenLife.Seconds(), k.token()})
+	}{"Bearer", life.Seconds(), k.token()})
 }
 
 // What the RP tells apart among the ways in which signing in fails.

@@ -45,3 +45,22 @@ func UUID() string {
 	h := hex.EncodeToString(raw)
 	return h[:8] + "-" + h[8:12] + "-4" + h[13:16] + "-a" + h[17:20] + "-" + h[20:]
 }
+
+// Trouble is a refusal that each service has its own status and code for.
+type Trouble int
+
+// The troubles.
+const (
+	Throttled Trouble = iota
+	Unavailable
+	Denied
+	// Expired is about the caller's credentials, which signing in again would mend.
+	Expired
+	Invalid
+)
+
+// Refusal is a service's status and code for a Trouble.
+type Refusal struct {
+	Status int
+	Code   string
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+)
+
+func (a *app) faultCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "fault KIND...",
+		Short: "Make requests go wrong, until cleared",
+		Example: "  shiftwiz sandbox fault lose-reply --action CreateOIDCConfig --times 1\n" +
+			"  shiftwiz sandbox fault throttle error lose-reply html --rate 0.2 --seed 7\n" +
+			"  shiftwiz sandbox fault stale --service iam --for 5s\n" +
+			"  shiftwiz sandbox fault clear",
+		Args: cobra.ArbitraryArgs,
+	}
+	c.Long = c.Short + ". Given several kinds, each request meets one of them.\n"
+	for _, kind := range sandbox.FaultKinds() {
+		if c.Long += fmt.Sprintf("\n  %-13s %s", kind.Name, kind.Does); kind.Seconds > 0 {
+			c.Long += fmt.Sprintf(" (--for %gs)", kind.Seconds)
+		}
+	}
+	var f sandbox.Fault
+	flags := c.Flags()
+	flags.StringVar(&f.Service, "service", "", "only this service, as sandbox requests names it; * is a wildcard")
+	flags.StringVar(&f.Action, "action", "", "only this action, as sandbox requests names it; * is a wildcard")
+	flags.BoolVar(&f.Writes, "writes", false, "only requests that ask for a change")
+	flags.IntVar(&f.Skip, "skip", 0, "let this many matching requests pass first")
+	flags.IntVar(&f.Times, "times", 0, "stop once this many have gone wrong (default: never)")
+	flags.Float64Var(&f.Rate, "rate", 1, "the share of the matching requests that go wrong")
+	flags.Uint64Var(&f.Seed, "seed", 0, "the seed for --rate, and for the choice among kinds")
+	flags.IntVar(&f.Status, "status", 0, "the HTTP status of html and empty")
+	flags.StringVar(&f.Message, "message", "", "what the service gives as the reason")
+	length := flags.Duration("for", 0, "the Retry-After, how far reads and writes trail, or a token's life; in real time")
+	c.RunE = a.onSandbox(nil, func(c *cobra.Command, box *sandbox.Sandbox) error {
+		if f.Kinds, f.Seconds = c.Flags().Args(), length.Seconds(); f.Rate == 0 {
+			return usageError("with a rate of 0 no request would go wrong; give a share such as 0.2")
+		}
+		if err := f.Check(); err != nil {
+			return usageError(err.Error())
+		}
+		if err := box.AddFault(f); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "The SANDBOX now has this fault: %s.\nTo remove it: %s\n",
+			strings.Join(f.Kinds, " or "), a.suggest("shiftwiz sandbox fault clear", false))
+		return nil
+	})
+	c.AddCommand(
+		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with how many requests have met each", Args: cobra.NoArgs,
+			RunE: a.onSandbox(nil, printFaults)},
+		&cobra.Command{Use: "clear", Short: "Remove every fault", Args: cobra.NoArgs,
+			RunE: a.onSandbox(nil, func(_ *cobra.Command, box *sandbox.Sandbox) error { return box.ClearFaults() })})
+	return c
+}
+
+func printFaults(_ *cobra.Command, box *sandbox.Sandbox) error {
+	faults, err := box.Faults()
+	if err != nil {
+		return err
+	}
+	return printJSON(append([]sandbox.Fault{}, faults...))
+}

@@ -1,0 +1,137 @@
+package reliability
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+var passing = []string{"throttle", "error", "late-error", "lose-request", "lose-reply", "cut-reply", "hang", "html", "empty", "stale", "lag"}
+
+// insist repeats a command until its run is in the phase, as a script would, and counts the times
+// that it stopped. Each stop must be one that exits 1.
+func (w *world) insist(phase state.Phase, preview func() (*flows.Preview, error)) (stops int) {
+	w.Helper()
+	for ; stops < 10; stops++ {
+		w.restart()
+		p := flowtest.Must(preview())
+		if rejection := p.Rejection(); rejection != nil {
+			if !rejection.Outage || rejection.SignIn {
+				w.Fatalf("a passing fault is taken for bad input: %v", rejection)
+			}
+			w.Log("stopped:", rejection)
+			continue
+		}
+		status := w.within(2*time.Hour, p)
+		if status.Phase == phase && status.Next == nil {
+			return stops
+		}
+		if status.Phase == phase {
+			w.Fatalf("it kept something: %v", slices.DeleteFunc(status.Steps, func(s provision.Step) bool { return s.State != provision.StepKept }))
+		}
+		w.Expect(status, state.PhaseFailed, "shiftwiz resume")
+		w.Log("stopped:", status.Next.Reason)
+	}
+	w.Fatalf("it is not %s after %d tries", phase, stops)
+	return stops
+}
+
+// roundTrip applies and destroys a subject, one straight after the other, and wants what an undisturbed run gives.
+func (w *world) roundTrip(s recording) (stops int) {
+	w.Helper()
+	stops = w.insist(state.PhaseReady, func() (*flows.Preview, error) {
+		if w.Home.Has(s.spec.Name) {
+			return w.PreviewResume(w.Context(), s.spec.Name)
+		}
+		return w.Preview(w.Context(), s.spec)
+	})
+	for _, wrong := range differences(w.shape(), s.whole) {
+		w.Error("after the apply,", wrong)
+	}
+	stops += w.insist(state.PhaseDestroyed, func() (*flows.Preview, error) { return w.PreviewDestroy(w.Context(), s.spec.Name) })
+	for _, wrong := range differences(w.shape(), s.empty) {
+		w.Error("after the destroy,", wrong)
+	}
+	return stops
+}
+
+func TestAFifthOfTheRequestsMeetAPassingFault(t *testing.T) {
+	t.Parallel()
+	var runs, stops, requests, faults atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("%d runs, %d stops, %d of %d requests met a fault", runs.Load(), stops.Load(), faults.Load(), requests.Load())
+	})
+	for i, s := range subjects() {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			r := record(t, s)
+			for n := range either(1, 20) {
+				seed := uint64(100*i + n)
+				simulated(t, fmt.Sprint("seed ", seed), func(t *testing.T) {
+					w := openWorld(t, t.TempDir(), s.options())
+					w.prepare(s)
+					w.fault(sandbox.Fault{Rate: 0.2, Seed: seed}, passing...)
+					stops.Add(int64(w.roundTrip(r)))
+					counts := flowtest.Must(w.box.Faults())[0]
+					if counts.Met == 0 {
+						t.Errorf("none of %d requests met a fault", counts.Seen)
+					}
+					runs.Add(1)
+					requests.Add(int64(counts.Seen))
+					faults.Add(int64(counts.Met))
+				})
+			}
+		})
+	}
+}
+
+// Every call that a run makes, sign-in and reads included, meets the fault the first time.
+func TestEachCallMeetsEachPassingFault(t *testing.T) {
+	t.Parallel()
+	faults := []sandbox.Fault{{Kinds: []string{"hang"}},
+		// A proxy that lets nothing through may answer with any status.
+		{Kinds: []string{"html"}, Status: http.StatusOK}, {Kinds: []string{"html"}, Status: http.StatusNotFound},
+		{Kinds: []string{"html"}, Status: http.StatusForbidden}, {Kinds: []string{"empty"}, Status: http.StatusNotFound}}
+	for _, kind := range passing {
+		if kind != "hang" && (*full || kind == "throttle" || kind == "lose-reply") {
+			faults = append(faults, sandbox.Fault{Kinds: []string{kind}})
+		}
+	}
+	var met atomic.Int64
+	t.Cleanup(func() { t.Logf("%d faults", met.Load()) })
+	for _, s := range subjects() {
+		if !*full && !slices.Contains([]string{"rosa-hcp", "aro-two-ingresses", "osd"}, s.name) {
+			continue
+		}
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			r := record(t, s)
+			for _, f := range faults {
+				simulated(t, fmt.Sprint(f.Kinds[0], " ", f.Status), func(t *testing.T) {
+					w := openWorld(t, t.TempDir(), s.options())
+					w.prepare(s)
+					for _, call := range r.calls {
+						f := f
+						f.Service, f.Action, _ = strings.Cut(call, ":")
+						f.Times = 1
+						flowtest.Must(0, w.box.AddFault(f))
+					}
+					if stops := w.roundTrip(r); stops > 0 {
+						t.Errorf("one fault to a call stopped it %d times", stops)
+					}
+					met.Add(int64(len(w.requests(faulted))))
+				})
+			}
+		})
+	}
+}

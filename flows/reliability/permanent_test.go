@@ -1,0 +1,71 @@
+package reliability
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+var requestID = regexp.MustCompile(`\((request|operation) [0-9a-f]{8}-[-0-9a-f]{27}\)`)
+
+func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
+	t.Parallel()
+	actions, services := firsts{beforeTheRequest, map[string]bool{}}, map[string]bool{}
+	for _, s := range subjects() {
+		r := record(t, s)
+		for _, c := range actions.of(r) {
+			service, action, _ := strings.Cut(c.action, ":")
+			if !*full && services[service+string(c.operation)] {
+				continue
+			}
+			services[service+string(c.operation)] = true
+			simulated(t, s.name+"/"+c.action, func(t *testing.T) {
+				w := c.reopen(t)
+				w.fault(sandbox.Fault{Service: service, Action: action, Message: "Not you"}, "deny")
+				status := w.within(time.Hour, flowtest.Must(w.PreviewResume(t.Context(), s.spec.Name)))
+				// A cluster's refusal is about the kubeconfig, which only the user can replace.
+				phase, stopped := state.PhaseFailed, func(step provision.Step) bool { return step.State == provision.StepFailed }
+				if service == "kube" {
+					phase, stopped = state.PhaseWaiting, func(step provision.Step) bool { return !step.State.Settled() }
+				}
+				w.Expect(status, phase, "Not you", "shiftwiz resume "+s.spec.Name)
+				steps := slices.DeleteFunc(status.Steps, func(step provision.Step) bool { return !stopped(step) })
+				if sent := len(w.requests(faulted)); sent == 0 || sent > len(steps) {
+					t.Fatalf("it was sent %d times, for the steps %v", sent, steps)
+				}
+				named := func(step provision.Step) bool { return strings.HasPrefix(status.Next.Reason, step.ID+": ") }
+				if !slices.ContainsFunc(steps, named) || !requestID.MatchString(status.Next.Reason) {
+					t.Errorf("the resource or the request id is missing from: %s", status.Next.Reason)
+				}
+				w.mend()
+				for _, wrong := range r.resume(w, c) {
+					t.Error(wrong)
+				}
+			})
+		}
+	}
+}
+
+func TestAFailedInstallIsFinalForEveryProduct(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"rosa-hcp", "rosa-classic-private", "osd", "aro"} {
+		simulated(t, name, func(t *testing.T) {
+			w, s := newWorld(t), flowtest.Example(name)
+			w.fault(sandbox.Fault{Times: 1, Message: "No room"}, "fail-install")
+			w.Expect(w.Apply(s), state.PhaseFailed, "cluster/"+s.Name+": ", "No room", "shiftwiz destroy "+s.Name)
+			writes := len(w.Writes())
+			w.Expect(w.Resume(s.Name), state.PhaseFailed, "shiftwiz destroy "+s.Name)
+			if later := w.Writes()[writes:]; len(later) > 0 {
+				t.Errorf("resuming wrote %v", later)
+			}
+			w.Clean(s.Name)
+		})
+	}
+}

@@ -1,0 +1,188 @@
+package reliability
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro"
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+var full = flag.Bool("full", false, "run every crash point and many seeds, and not a sample")
+
+func TestMain(m *testing.M) {
+	// With either of these, the sign-in library may ask the metadata address.
+	flowtest.Must(0, os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"))
+	flowtest.Must(0, os.Unsetenv("MSAL_FORCE_REGION"))
+	os.Exit(m.Run())
+}
+
+// dawn is when every simulation starts. The sandbox's certificates do not reach back to the clock's own start.
+var dawn = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// madeUp matches ids and random names.
+var madeUp = regexp.MustCompile(`[0-9a-f]{8}-[-0-9a-f]{27}|[a-z0-9]{26,}|oidc-[a-z0-9]{8}|-[a-z0-9]{5}-nsg|shiftwiz-[0-9a-f]{16}|aro-[a-z0-9]{8}\b|\b[a-z]+-[0-9a-f]{17}`)
+
+var instant = flowtest.Must(sandbox.ParseSpeed("instant"))
+
+// simulate runs a test on a clock that leaps ahead whenever everything waits.
+func simulate(t *testing.T, test func(*testing.T)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(dawn))
+		test(t)
+	})
+}
+
+// simulated does that for a parallel subtest.
+func simulated(t *testing.T, name string, test func(*testing.T)) {
+	t.Helper()
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		simulate(t, test)
+	})
+}
+
+// world is a home and a sandbox in one folder.
+type world struct {
+	*flowtest.World
+	dir     string
+	box     *sandbox.Sandbox
+	network *sandbox.Connection
+	log     *slog.Logger
+	// transport is the network's, unless a test stands in between.
+	transport http.RoundTripper
+}
+
+func newWorld(t *testing.T) *world { return openWorld(t, t.TempDir(), sandbox.Options{Speed: instant}) }
+
+func openWorld(t *testing.T, dir string, options sandbox.Options) *world {
+	options.Dir = filepath.Join(dir, "cloud")
+	w := &world{dir: dir, box: flowtest.Must(sandbox.Open(options)), log: slog.New(slog.DiscardHandler)}
+	w.network = w.box.InMemory()
+	w.transport = w.network.Transport()
+	t.Cleanup(func() { flowtest.Must(0, w.network.Close()) })
+	w.World = flowtest.New(t, flowtest.Over(w.box, nil))
+	w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(), Suggest: func(command string) string { return command }}
+	w.restart()
+	return w
+}
+
+// editing changes the body of each request.
+type editing struct {
+	next http.RoundTripper
+	edit func(body string) string
+}
+
+func (e editing) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r = r.Clone(r.Context()); r.Body != nil {
+		body := e.edit(string(flowtest.Must(io.ReadAll(r.Body))))
+		r.Body, r.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	}
+	return e.next.RoundTrip(r)
+}
+
+// restart forgets all that is not on disk, as the next command would.
+func (w *world) restart() {
+	transport, cluster := w.transport, kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}
+	onAWS := rosa.New(func() (rosa.Clouds, error) {
+		return rosa.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, transport), Kube: cluster,
+			OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
+				Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: transport}}, nil
+	}, w.log)
+	onAzure := aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
+		var at azure.Endpoints
+		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
+		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, transport), Kube: cluster}, nil
+	}, w.log)
+	w.Product = flows.Products{spec.ROSAHCP: onAWS, spec.ROSAClassic: onAWS, spec.OSD: onAWS, spec.ARO: onAzure}
+}
+
+func (w *world) fault(f sandbox.Fault, kinds ...string) {
+	f.Kinds = kinds
+	flowtest.Must(0, w.box.AddFault(f))
+}
+
+func (w *world) mend() { flowtest.Must(0, w.box.ClearFaults()) }
+
+// requests lists those that pass the test.
+func (w *world) requests(test func(sandbox.Request) bool) []sandbox.Request {
+	return slices.DeleteFunc(flowtest.Must(w.box.Requests()), func(r sandbox.Request) bool { return !test(r) })
+}
+
+func faulted(r sandbox.Request) bool { return r.Fault != "" }
+
+// within carries out a preview as --timeout does.
+func (w *world) within(timeout time.Duration, p *flows.Preview) flows.Status {
+	ctx, cancel := context.WithTimeoutCause(w.Context(), timeout, fmt.Errorf("still not done after %s", timeout))
+	defer cancel()
+	events := provision.NewStream()
+	status := flowtest.Must(w.Start(p)).Run(ctx, events)
+	for event := range events.Events() {
+		w.log.Debug("event", "line", event.Line, "step", event.Step)
+	}
+	return status
+}
+
+// shape is the inventory without what a service or a run makes up, so that two runs of one spec have the same.
+func (w *world) shape() []string {
+	var lines []string
+	for _, r := range w.Resources("") {
+		lines = append(lines, madeUp.ReplaceAllString(fmt.Sprint(r.Type, " ", r.Name, " ", r.Tags), "*"))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// surplus lists what one inventory has more of than another.
+func surplus(have, want []string) []string {
+	more := slices.Clone(have)
+	for _, line := range want {
+		if i := slices.Index(more, line); i >= 0 {
+			more = slices.Delete(more, i, i+1)
+		}
+	}
+	return more
+}
+
+// differences is empty if two inventories are the same.
+func differences(have, want []string) (all []string) {
+	if more := surplus(have, want); len(more) > 0 {
+		all = append(all, "too many: "+strings.Join(more, "; "))
+	}
+	if fewer := surplus(want, have); len(fewer) > 0 {
+		all = append(all, "missing: "+strings.Join(fewer, "; "))
+	}
+	return all
+}
+
+// either gives a sample's size, or the full one.
+func either(sample, all int) int {
+	if *full {
+		return all
+	}
+	return sample
+}

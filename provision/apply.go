@@ -155,7 +155,7 @@ func (t *applying) awaited() bool {
 	if t.driver.create == nil {
 		return (t.graphNode.Use != Borrow || t.plan.seen == nil) && time.Since(t.journal.Changed()) < t.Timing.Doubt
 	}
-	return t.doubtful(t.driver, t.node) && (t.node.Handle != nil || t.driver.unrepeatable)
+	return t.doubtful(t.driver, t.node) && (t.node.Handle != nil || t.driver.unrepeatable || t.clashed)
 }
 
 // note judges an observation, and journals the handle that it brought.

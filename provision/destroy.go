@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -207,7 +205,7 @@ func (t *removing) delete(ctx context.Context) error {
 		return nil
 	}
 	t.show(StepRunning, "")
-	attempts := t.patientFromNow()
+	attempts, spread := t.patientFromNow(), t.journal.Changed().Add(t.Timing.Doubt)
 	for {
 		seen, err := t.find(ctx)
 		if err != nil || seen.Status == Absent {
@@ -219,8 +217,10 @@ func (t *removing) delete(ctx context.Context) error {
 		}
 		if !t.acted && seen.Status != Leaving && seen.Status != Busy {
 			seen, err = t.driver.remove(ctx, t.currentOp(), t.node.Inputs)
-			if t.usedByTheDeleted(err) {
-				if err := t.pause(ctx, "waiting for earlier deletes to show"); err != nil {
+			if _, inUse := errors.AsType[*InUse](err); inUse && time.Now().Before(spread) {
+				// Its user may be one that the run has just deleted, and a stale read still shows.
+				t.show(StepWaiting, "making sure that it is still in use")
+				if err := sleep(ctx, t.Timing.Doubt/4); err != nil {
 					return err
 				}
 				continue
@@ -240,20 +240,6 @@ func (t *removing) delete(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// usedByTheDeleted reports whether a delete was refused for the sake of something that the run has just seen go.
-func (t *removing) usedByTheDeleted(err error) bool {
-	inUse, ok := errors.AsType[*InUse](err)
-	if !ok || time.Since(t.began) > t.Timing.Doubt {
-		return false
-	}
-	for _, n := range t.journal.Run().Nodes {
-		if !n.Live() && n.Owner != "" && slices.ContainsFunc(inUse.By, func(name string) bool { return strings.EqualFold(name, path.Base(n.CloudID)) }) {
-			return true
-		}
-	}
-	return false
 }
 
 // finish journals the node's last stage, after that of its parts.

@@ -108,11 +108,7 @@ func isQuestion(err error) bool {
 }
 
 // InUse is a Delete's answer when something else still needs the resource.
-type InUse struct {
-	Reason string
-	// By has the users' names, if they may be resources that the run has just deleted and a stale read still shows.
-	By []string
-}
+type InUse struct{ Reason string }
 
 func (u *InUse) Error() string { return u.Reason }
 

@@ -44,7 +44,7 @@ type Deleter[In, Out any] interface {
 	Delete(context.Context, Op[Out], In) (gone bool, err error)
 }
 
-// Unrepeatable is embedded in a kind of which a second create would make a twin.
+// Unrepeatable is embedded in a kind of which a second create would make a twin, or do other harm.
 // After a lost reply the engine then distrusts "absent" for a while.
 type Unrepeatable struct{}
 

@@ -118,7 +118,8 @@ func (f *preflight) namesCheck(ctx context.Context) func() flows.Check {
 				check.Problems.Add("domain", "cluster "+name+" has this domain", "choose another, or leave it out for a random one")
 			}
 		}
-		if taken {
+		// After a lost reply it may be that of the run's own cluster, which a stale list does not show.
+		if taken && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() {
 			check.Problems.Add("azure.managedResourceGroup", f.spec.Azure.ManagedResourceGroup+" exists, and ARO must make it itself", "choose another name, or leave it out")
 		}
 		return check

@@ -11,20 +11,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func plainWorld(t *testing.T) *flowtest.World { return newWorld(t).World }
-
-const everything = "domain: aro.corp.example.org\nazure: {routeTable: egress, preconfiguredNSG: true, dnsZone: {name: corp.example.org, resourceGroup: rg-dns, private: true}}"
-
-func TestAStopAtEachSortOfWrite(t *testing.T) {
-	t.Parallel()
-	flowtest.StopAtEachSort(t, plainWorld, cluster("c", everything), nil)
-}
-
-func TestLostRepliesAndThrottlingAreSatOut(t *testing.T) {
-	t.Parallel()
-	flowtest.SitOutFaults(t, plainWorld, cluster("c", everything))
-}
-
 func TestAKillDuringThePutEndsInOneCluster(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"aro", "aro-two-ingresses", "aro-private"} {

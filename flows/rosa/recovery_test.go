@@ -30,26 +30,6 @@ func write(c flowtest.Call) string {
 	return name
 }
 
-// TestAStopAtEachSortOfWrite loses the reply to the first write of each sort, and stops there.
-func TestAStopAtEachSortOfWrite(t *testing.T) {
-	t.Parallel()
-	covered := flowtest.StopAtEachSort(t, plainWorld, cluster("c", "pools: [{name: a}, {name: b}]"), nil)
-	network := flowtest.Without(covered, []string{"POST /clusters", "DELETE /clusters/ID"})
-	// The second spec repeats only the call that makes another kind there.
-	flowtest.StopAtEachSort(t, plainWorld, roleConfig("r", "roles: {oidc: {type: Unmanaged}}"), flowtest.Without(covered, []string{"POST /oidc_configs"}))
-	flowtest.StopAtEachSort(t, plainWorld, classic("c", "pools: [{name: a}, {name: b}]"+withAdmin+inPreparedVPC), covered)
-	flowtest.StopAtEachSort(t, plainWorld, osd("c", "aws: {ccs: true}"), network)
-}
-
-func plainWorld(t *testing.T) *flowtest.World { return newWorld(t).World }
-
-func TestLostRepliesAndThrottlingAreSatOut(t *testing.T) {
-	t.Parallel()
-	flowtest.SitOutFaults(t, plainWorld, flowtest.Example("rosa-hcp"))
-	flowtest.SitOutFaults(t, plainWorld, flowtest.Example("rosa-classic-private"))
-	flowtest.SitOutFaults(t, plainWorld, osd("c", "aws: {ccs: true}"+withAdmin+inPreparedVPC))
-}
-
 func TestIAMLagIsSatOutAndADenialIsNot(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -119,12 +120,23 @@ func TestAVPCGoesOnlyWhenNothingOfOthersIsInIt(t *testing.T) {
 	group := func(name string) string {
 		return *flowtest.Must(w.ec2().CreateSecurityGroup(t.Context(), &ec2.CreateSecurityGroupInput{VpcId: &vpc, GroupName: &name, Description: &name})).GroupId
 	}
+	attached := flowtest.Answer(http.StatusBadRequest, "text/xml",
+		"<Response><Errors><Error><Code>DependencyViolation</Code><Message>in use</Message></Error></Errors></Response>")
 	leftover, strangers := group(id+"-vpce-private-router"), group("database")
+	// The cluster's group stays attached for three tries.
+	var tries atomic.Int32
+	w.Inject(flowtest.When(func(c flowtest.Call) bool { return c.Name == "DeleteSecurityGroup" && tries.Add(1) <= 3 }, attached))
 	status := w.Expect(w.Destroy("c"), state.PhaseFailed, "vpc/c: holds what this run did not make: "+strangers)
 	if strings.Contains(status.Next.Reason, leftover) {
 		t.Errorf("the cluster's own group is blamed: %s", status.Next.Reason)
 	}
+	if groups := fmt.Sprint(w.Resources("security-group")); strings.Contains(groups, leftover) || !strings.Contains(groups, strangers) {
+		t.Errorf("want the stranger's group and not the cluster's, got %s", groups)
+	}
 	flowtest.Must(w.ec2().DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: &strangers}))
+	w.Inject(flowtest.On("DeleteVpc", attached))
+	w.Expect(w.Resume("c"), state.PhaseFailed, "vpc/c: ", "DependencyViolation", "shiftwiz resume c")
+	w.Inject(nil)
 	w.Clean("c")
 }
 

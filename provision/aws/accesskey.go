@@ -167,6 +167,10 @@ func (k AccessKey) idle(ctx context.Context, id string) (bool, error) {
 		return false, err
 	}
 	out, err := k.iam.GetAccessKeyLastUsed(ctx, &iam.GetAccessKeyLastUsedInput{AccessKeyId: &id})
+	if provision.HasCode(err, "AccessDenied") {
+		// IAM says the same of a key that it does not know, such as a deleted one that a stale list still has.
+		return false, &provision.Fault{Class: provision.Passing, Message: err.Error()}
+	}
 	return err == nil && (out.AccessKeyLastUsed == nil || out.AccessKeyLastUsed.LastUsedDate == nil), unlessMissing(err)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -47,6 +48,12 @@ func classify(err error) error {
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return &provision.Fault{Class: provision.Passing, Message: "cannot find " + dns.Name + "; check the network"}
+	}
+	if lost, ok := errors.AsType[*url.Error](err); ok {
+		return &provision.Fault{Class: provision.Passing, Message: "no reply from AWS: " + lost.Err.Error()}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &provision.Fault{Class: provision.Passing, Message: "no reply from AWS: " + context.DeadlineExceeded.Error()}
 	}
 	reply, replied := errors.AsType[*awshttp.ResponseError](err)
 	api, understood := errors.AsType[smithy.APIError](err)
@@ -95,7 +102,9 @@ func classOf(code, message string, status int) provision.Class {
 	case code == "InvalidInput" && says("has been taken"):
 		return provision.Conflict
 	// EC2 says AuthFailure of an address that a deleted NAT gateway has not let go of yet.
-	case code == "AuthFailure", code == "MalformedPolicyDocument" && says("invalid principal"):
+	case code == "AuthFailure", code == "MalformedPolicyDocument" && says("invalid principal"),
+		// A route was asked for before the gateway's attachment had spread.
+		code == "InvalidParameterValue" && says("different networks"):
 		return provision.Lagging
 	default:
 		return provision.Permanent

@@ -75,7 +75,7 @@ func (k Policy) Delete(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (b
 	if user, err := k.policyUser(ctx, in.ARN); err != nil {
 		return false, err
 	} else if user != "" {
-		return false, &provision.InUse{Reason: "used by " + user, By: []string{strings.TrimPrefix(user, "role ")}}
+		return false, &provision.InUse{Reason: "used by " + user}
 	}
 	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
 	if !provision.HasCode(refused, "DeleteConflict") {

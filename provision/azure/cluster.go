@@ -19,6 +19,7 @@ import (
 // the defaults that the service filled in make fail. Only tags and the service principal are ever a diff.
 type Cluster struct {
 	*Client
+	provision.Unrepeatable
 	provision.Overwrites
 	provision.Slow
 	// ClientSecret gives the text that has the mark.
@@ -114,7 +115,8 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		return seen, nil
 	case failure != "" && op.Acted:
 		return clusterSeen{}, errors.New(failure)
-	case failure != "" && !out.Installed:
+	// A destroy reads no secrets, and so could not take them out of the install's error.
+	case failure != "" && !out.Installed && !op.Removing:
 		out.Failure = failure
 	}
 
@@ -204,7 +206,7 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 		out.Installed, out.SecretMark = true, cmp.Or(out.SendingMark, out.SecretMark)
 	case operation.Status == "Failed", operation.Status == "Canceled":
 		// The request may have been another process's. A secret that cannot be read cannot be looked for.
-		if k.send(k.PullSecret); k.ClientSecret != nil {
+		if k.pullSecret(); k.ClientSecret != nil {
 			secret, _ := k.ClientSecret(cmp.Or(out.SendingMark, out.SecretMark))
 			k.send(secret)
 		}

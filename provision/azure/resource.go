@@ -140,15 +140,15 @@ func holding(what string, ids []ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	names, by := make([]string, len(ids)), make([]string, len(ids))
+	names := make([]string, len(ids))
 	for i, id := range ids {
-		names[i], by[i] = strings.TrimPrefix(string(id), string(id.Parent())+"/"), id.Name()
+		names[i] = strings.TrimPrefix(string(id), string(id.Parent())+"/")
 	}
 	const shown = 5
 	if len(names) > shown {
 		names = append(names[:shown], "more")
 	}
-	return &provision.InUse{Reason: provision.Printable(what + " " + strings.Join(names, ", ")), By: by}
+	return &provision.InUse{Reason: provision.Printable(what + " " + strings.Join(names, ", "))}
 }
 
 func ids[Item any](items []*Item, id func(Item) *string) []ID {

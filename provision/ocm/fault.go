@@ -25,7 +25,7 @@ func mentions(text string, phrases ...string) bool {
 func classify(response *http.Response, body []byte, err error, redact func(string) string) *provision.Fault {
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
-		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "unavailable or expired") {
+		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "invalid_request", "invalid_scope", "access_denied", "unavailable or expired") {
 			return signInFault("OCM refused the credentials: " + strings.TrimPrefix(err.Error(), "can't get access token: "))
 		}
 		return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + err.Error()}

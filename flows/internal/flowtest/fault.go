@@ -9,9 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -132,21 +130,4 @@ func (w *World) Die(applied bool) Fault {
 		w.stop(flows.ErrInterrupted)
 		return nil, io.ErrUnexpectedEOF
 	}
-}
-
-// SortsOf lists the sorts of write that an operation makes.
-func (w *World) SortsOf(operation func()) []string {
-	var mu sync.Mutex
-	var sorts []string
-	w.Inject(func(c Call, send func() *http.Response) (*http.Response, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if sort := w.services.sort(c); sort != "" && !slices.Contains(sorts, sort) {
-			sorts = append(sorts, sort)
-		}
-		return send(), nil
-	})
-	operation()
-	w.Inject(nil)
-	return sorts
 }

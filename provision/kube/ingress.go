@@ -75,7 +75,7 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	}
 	live, err := c.controller(ctx, in.Name)
 	if provision.Is(err, provision.Missing) && !op.Removing {
-		return ingressSeen{}, c.domainIsFree(ctx, in.Domain)
+		return ingressSeen{}, c.domainIsFree(ctx, in)
 	} else if err != nil {
 		return ingressSeen{}, err
 	}
@@ -146,11 +146,14 @@ func (a *API) Names(ctx context.Context, cluster Cluster) (names []string, err e
 }
 
 // domainIsFree looks first, because Kubernetes stores a controller with a taken domain and only then turns it down.
-func (c *connection) domainIsFree(ctx context.Context, domain string) error {
+func (c *connection) domainIsFree(ctx context.Context, in IngressIn) error {
 	all, err := c.allControllers(ctx)
 	for _, other := range all {
-		if other.domain() == domain {
-			return &provision.Refusal{Reason: fmt.Sprintf("cannot have the domain %s, which the profile %s has", domain, other.Name),
+		if other.Name == in.Name {
+			return &provision.Fault{Class: provision.Passing, Message: "the cluster lists it, and does not show it yet"}
+		}
+		if other.domain() == in.Domain {
+			return &provision.Refusal{Reason: fmt.Sprintf("cannot have the domain %s, which the profile %s has", in.Domain, other.Name),
 				Fix: "choose another, or remove that profile in an apply of its own first"}
 		}
 	}

@@ -54,7 +54,8 @@ func classify(response *http.Response, body []byte, err error, redact func(strin
 		fault.Class, fault.Message = provision.Permanent, fault.Message+"; "+howToSignIn
 	case status == http.StatusConflict, mentions(reply.Reason, "duplicate", "already exists"):
 		fault.Class = provision.Conflict
-	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied", "invalidclienttokenid", "security token"):
+	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied", "invalidclienttokenid", "security token"),
+		status == http.StatusForbidden && mentions(reply.Reason, "no ocm role"):
 		// IAM takes some seconds to show a new role, policy or access key to the rest of AWS.
 		fault.Class = provision.Lagging
 	default:

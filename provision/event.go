@@ -70,46 +70,6 @@ type Event struct {
 	Next    *state.Next `json:"next,omitzero"`
 }
 
-// Outputs are what a user needs of a finished run.
-type Outputs struct {
-	ClusterID  string `json:"clusterID,omitzero"`
-	APIURL     string `json:"apiURL,omitzero"`
-	ConsoleURL string `json:"consoleURL,omitzero"`
-	OIDCID     string `json:"oidcID,omitzero"`
-	// Roles are ARNs, by account role type or by an operator's namespace/name.
-	Roles   map[string]string        `json:"roles,omitempty"`
-	Ingress map[string]IngressOutput `json:"ingress,omitempty"`
-	// DNSRecords are those that the cluster needs in the user's own zones.
-	DNSRecords []DNSRecord `json:"dnsRecords,omitempty"`
-	// IdentityProviders are the ways to log in, by name.
-	IdentityProviders map[string]ProviderOutput `json:"identityProviders,omitempty"`
-}
-
-// ProviderOutput is one identity provider.
-type ProviderOutput struct {
-	Type string `json:"type"`
-	// CallbackURL is what an OAuth provider's application must be registered with.
-	CallbackURL string `json:"callbackURL,omitzero"`
-}
-
-// DNSRecord is one record set.
-type DNSRecord struct {
-	Name  string `json:"name"`
-	Type  string `json:"type"`
-	Value string `json:"value"`
-	// Managed says that the run sees to it. Otherwise the user must.
-	Managed bool `json:"managed"`
-}
-
-// IngressOutput is where one ingress profile answers.
-type IngressOutput struct {
-	Address    string `json:"address"`
-	Visibility string `json:"visibility,omitzero"`
-	Domain     string `json:"domain,omitzero"`
-	// Unmanaged marks a profile that someone else added, and that the spec does not name.
-	Unmanaged bool `json:"unmanaged,omitzero"`
-}
-
 // Printable makes another party's text safe for one line of a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -93,9 +93,10 @@ func (a *app) printLogins(ctx context.Context, s site, run *state.Run, status fl
 		if i > 0 {
 			fmt.Println()
 		}
+		user := provision.Printable(l.Username)
 		// The login line leaves the password out, so that it stays out of a shell's history.
 		fmt.Printf("Username  %s\nPassword  %s\nConsole   %s\nLog in    oc login %s --username %s\n",
-			l.Username, provision.Printable(l.Password), out.ConsoleURL, shellQuote(out.APIURL), shellQuote(l.Username))
+			user, provision.Printable(l.Password), out.ConsoleURL, shellQuote(out.APIURL), shellQuote(user))
 	}
 	return nil
 }

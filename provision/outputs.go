@@ -1,0 +1,66 @@
+package provision
+
+// Outputs are what a user needs of a finished run.
+type Outputs struct {
+	ClusterID  string `json:"clusterID,omitzero"`
+	APIURL     string `json:"apiURL,omitzero"`
+	ConsoleURL string `json:"consoleURL,omitzero"`
+	OIDCID     string `json:"oidcID,omitzero"`
+	// Roles are ARNs, by account role type or by an operator's namespace/name.
+	Roles   map[string]string        `json:"roles,omitempty"`
+	Ingress map[string]IngressOutput `json:"ingress,omitempty"`
+	// DNSRecords are those that the cluster needs in the user's own zones.
+	DNSRecords []DNSRecord `json:"dnsRecords,omitempty"`
+	// IdentityProviders are the ways to log in, by name.
+	IdentityProviders map[string]ProviderOutput `json:"identityProviders,omitempty"`
+}
+
+// ProviderOutput is one identity provider.
+type ProviderOutput struct {
+	Type string `json:"type"`
+	// CallbackURL is what an OAuth provider's application must be registered with.
+	CallbackURL string `json:"callbackURL,omitzero"`
+}
+
+// DNSRecord is one record set.
+type DNSRecord struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	Value string `json:"value"`
+	// Managed says that the run sees to it. Otherwise the user must.
+	Managed bool `json:"managed"`
+}
+
+// IngressOutput is where one ingress profile answers.
+type IngressOutput struct {
+	Address    string `json:"address"`
+	Visibility string `json:"visibility,omitzero"`
+	Domain     string `json:"domain,omitzero"`
+	// Unmanaged marks a profile that someone else added, and that the spec does not name.
+	Unmanaged bool `json:"unmanaged,omitzero"`
+}
+
+// Printable is the outputs with each of their texts made so, since most are a service's.
+func (o Outputs) Printable() Outputs {
+	p := Printable
+	clean := Outputs{ClusterID: p(o.ClusterID), APIURL: p(o.APIURL), ConsoleURL: p(o.ConsoleURL), OIDCID: p(o.OIDCID),
+		Roles: printableMap(o.Roles, p),
+		Ingress: printableMap(o.Ingress, func(in IngressOutput) IngressOutput {
+			return IngressOutput{p(in.Address), p(in.Visibility), p(in.Domain), in.Unmanaged}
+		}),
+		IdentityProviders: printableMap(o.IdentityProviders, func(out ProviderOutput) ProviderOutput {
+			return ProviderOutput{p(out.Type), p(out.CallbackURL)}
+		})}
+	for _, r := range o.DNSRecords {
+		clean.DNSRecords = append(clean.DNSRecords, DNSRecord{p(r.Name), p(r.Type), p(r.Value), r.Managed})
+	}
+	return clean
+}
+
+func printableMap[T any](all map[string]T, printable func(T) T) map[string]T {
+	clean := make(map[string]T, len(all))
+	for name, value := range all {
+		clean[Printable(name)] = printable(value)
+	}
+	return clean
+}

@@ -62,7 +62,7 @@ func (o cloudConfigOptions) build(c *cobra.Command) (cloudconfig.ConfigMap, erro
 	cluster.Key = cmp.Or(o.key, cluster.Key)
 	var source cloudconfig.Source
 	if c.Flags().Changed("file") {
-		if source, err = readManifest(c.Context(), o.file, cloudconfig.ReadSource); err != nil {
+		if source, err = readInput(c.Context(), o.file, cloudconfig.ReadSource); err != nil {
 			return cloudconfig.ConfigMap{}, err
 		}
 	} else if cluster.ConfigMap != "" {
@@ -81,12 +81,12 @@ func (o cloudConfigOptions) cluster(c *cobra.Command) (cloudconfig.Cluster, erro
 	case o.infrastructure == "-" && o.file == "-":
 		return cloudconfig.Cluster{}, errors.New("--infrastructure and -f cannot both read standard input; save one to a file")
 	default:
-		return readManifest(c.Context(), o.infrastructure, cloudconfig.ReadInfrastructure)
+		return readInput(c.Context(), o.infrastructure, cloudconfig.ReadInfrastructure)
 	}
 }
 
-// readManifest gives read the file at path, or standard input for "-".
-func readManifest[T any](ctx context.Context, path string, read func(string, io.Reader) (T, error)) (T, error) {
+// readInput gives read the file at path, or standard input for "-".
+func readInput[T any](ctx context.Context, path string, read func(string, io.Reader) (T, error)) (T, error) {
 	var none, value T
 	name, in := "stdin", os.Stdin
 	if path != "-" {

@@ -49,29 +49,9 @@ func specFlag(c *cobra.Command) func() (*spec.File, error) {
 }
 
 func loadSpec(ctx context.Context, path string) (*spec.File, error) {
-	name, in := "stdin", os.Stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, usageError(err.Error())
-		}
-		defer file.Close() //nolint:errcheck // It was only read.
-		name, in = path, file
+	file, err := readInput(ctx, path, spec.Load)
+	if err != nil && !is[spec.Problems](err) && ctx.Err() == nil {
+		return nil, usageError(err.Error())
 	}
-	var file *spec.File
-	loaded := make(chan error, 1)
-	go func() {
-		var err error
-		if file, err = spec.Load(name, in); err != nil && !is[spec.Problems](err) {
-			err = usageError(err.Error())
-		}
-		loaded <- err
-	}()
-	// Ctrl+C must get past a read of standard input that never ends.
-	select {
-	case err := <-loaded:
-		return file, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return file, err
 }

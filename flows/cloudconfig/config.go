@@ -1,6 +1,7 @@
 package cloudconfig
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,11 +14,12 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 )
 
 // withCloud returns a config that names the cloud: the same bytes if it does already.
 func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
-	root, err := parse(config)
+	root, err := parse(bytes.NewReader(config))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
@@ -43,7 +45,7 @@ func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
 	}
 	rewritten, err := json.MarshalIndent(object, "", "\t")
 	if err != nil {
-		return nil, errors.New("cannot rewrite the config: it is nested too deeply; check that it is the right file")
+		return nil, fmt.Errorf("cannot rewrite the config: %w", err)
 	}
 	return append(rewritten, '\n'), nil
 }
@@ -73,7 +75,7 @@ func jsonObject(nodes map[string]yaml.Node) (map[string]any, error) {
 
 // jsonValue works from the node's text, as decoding it would round long numbers and reformat dates.
 func jsonValue(node *yaml.Node) (any, error) {
-	node = resolve(node)
+	node = yamlfile.Resolve(node)
 	switch {
 	case node.Kind == yaml.MappingNode:
 		var nodes map[string]yaml.Node

@@ -1,27 +1,18 @@
 package cloudconfig
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
-)
 
-const maxFileSize = 1 << 20
+	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
+)
 
 // readObject returns the one Kubernetes object in a file. The command is one that writes such a file.
 func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileSize {
-		return nil, errors.New("the file is larger than 1 MiB; check that it is the right file")
-	}
-	object, err := parse(text)
+	object, err := parse(r)
 	if err != nil {
 		return nil, err
 	}
@@ -43,40 +34,25 @@ func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
 		if len(header.Items) != 1 {
 			return nil, fmt.Errorf("the file lists %d objects, not one; save the output of: %s", len(header.Items), command)
 		}
-		object = &header.Items[0]
+		object = yamlfile.Resolve(&header.Items[0])
 	}
 	return nil, fmt.Errorf("the file holds no %s; check that it says \"kind: %[1]s\", or save the output of: %s", kind, command)
 }
 
 // parse returns the one document in YAML or JSON text, or the zero node if there is none.
-func parse(text []byte) (*yaml.Node, error) {
-	loader, err := yaml.NewLoader(bytes.NewReader(text))
-	if err != nil {
+func parse(r io.Reader) (*yaml.Node, error) {
+	root, err := yamlfile.Read(r)
+	if err != nil || root.IsZero() {
+		return root, err
+	}
+	if err := checkUnique(root); err != nil {
+		return nil, err
+	}
+	// Only a full decoding finds the values that do not fit their tags.
+	if err := decode(root, new(any)); err != nil {
 		return nil, unreadable(err)
 	}
-	root := &yaml.Node{}
-	for {
-		var document yaml.Node
-		if err := loader.Load(&document); errors.Is(err, io.EOF) {
-			return root, nil
-		} else if err != nil {
-			return nil, unreadable(err)
-		}
-		if len(document.Content) == 0 || isNull(document.Content[0]) {
-			continue
-		}
-		if !root.IsZero() {
-			return nil, fmt.Errorf("line %d: a second document starts here; keep only one", document.Content[0].Line)
-		}
-		root = document.Content[0]
-		if err := checkUnique(root); err != nil {
-			return nil, err
-		}
-		// Only a full decoding finds the aliases that loop or swell.
-		if err := decode(root, new(any)); err != nil {
-			return nil, unreadable(err)
-		}
-	}
+	return root, nil
 }
 
 // decode leaves repeated keys to checkUnique, as the library's own check takes quadratic time.
@@ -88,7 +64,7 @@ func checkUnique(node *yaml.Node) error {
 	lines := map[string]int{}
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
-			key := resolve(child).Value
+			key := yamlfile.Resolve(child).Value
 			if first, repeated := lines[key]; repeated {
 				return fmt.Errorf("line %d, column %d: a key is repeated from line %d; remove one", child.Line, child.Column, first)
 			}
@@ -107,38 +83,20 @@ func unreadable(err error) error {
 	if !ok {
 		return errors.New("not valid YAML or JSON; check the indentation, quotes and aliases")
 	}
-	problem := "not valid YAML or JSON; check the indentation (spaces only), colons, commas and quotes"
-	switch {
-	case cause.Stage == yaml.ReaderStage:
-		return errors.New("not readable as text; save it as UTF-8, without control characters")
-	case cause.Stage == yaml.ConstructorStage:
-		problem = "this value or alias does not fit here; remove or correct it"
-	case strings.Contains(cause.Message, "Unicode character escape"):
-		problem = `a \u escape is not a whole character; write the character itself in place of a surrogate pair`
-	}
-	return fmt.Errorf("line %d, column %d: %s", max(cause.Mark.Line, 1), max(cause.Mark.Column, 1), problem)
+	return fmt.Errorf("line %d, column %d: this value or alias does not fit here; remove or correct it", max(cause.Mark.Line, 1), max(cause.Mark.Column, 1))
 }
-
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 // asBool reads as Kubernetes does, in YAML 1.1, where a bare yes or off is a boolean too.
 func asBool(node *yaml.Node) (value, ok bool) {
-	node = resolve(node)
+	node = yamlfile.Resolve(node)
 	ok = (node.ShortTag() == "!!bool" || node.ShortTag() == "!!str" && node.Style == 0) && node.Decode(&value) == nil
 	return value, ok
 }
 
 // asString gives the text of what Kubernetes reads as a string, which a bare date is too.
 func asString(node *yaml.Node) (text string, ok bool) {
-	node = resolve(node)
-	if _, isBool := asBool(node); isBool || node.Kind != yaml.ScalarNode || isNull(node) || isNumber(node) {
+	node = yamlfile.Resolve(node)
+	if _, isBool := asBool(node); isBool || node.Kind != yaml.ScalarNode || yamlfile.IsNull(node) || isNumber(node) {
 		return "", false
 	}
 	if node.ShortTag() == "!!binary" {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 )
 
 // Source is the content of the user's ConfigMap. Like the operator, it keeps none of the metadata.
@@ -70,7 +72,7 @@ func (s Source) add(nodes map[string]yaml.Node, binary bool) error {
 			return fmt.Errorf("line %d: key %q is in both data and binaryData; remove one", node.Line, key)
 		}
 		text, ok := asString(&node)
-		if !ok && !isNull(&node) {
+		if !ok && !yamlfile.IsNull(&node) {
 			return fmt.Errorf("line %d: the value of key %q is not a string; quote it, or write it as a block after \"%[2]s: |\"", node.Line, key)
 		}
 		content := []byte(text)

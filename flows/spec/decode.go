@@ -9,44 +9,27 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-)
 
-// maxValues bounds the work that aliases can multiply.
-const maxValues = 200_000
+	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
+)
 
 // decoder fills a Spec from YAML nodes. Unlike the library's own, it goes on after a
 // fault, keeps each scalar's text (4.20 stays 4.20), and notes where each key stood.
 type decoder struct {
 	places   map[string]place
 	problems Problems
-	budget   int
 	// folder is what the paths of files are relative to.
 	folder string
+	// tagged has, by path, the whole text of each value whose first word YAML took for a tag.
+	tagged map[string]string
 }
 
 func (d *decoder) fail(path string, at *yaml.Node, message, fix string) {
 	d.problems = append(d.problems, Problem{Path: path, Message: message, Fix: fix, Line: at.Line, Column: at.Column})
 }
 
-// follow resolves an alias, and gives nil once the budget is spent.
-func (d *decoder) follow(path string, node *yaml.Node) *yaml.Node {
-	if d.budget--; d.budget == -1 {
-		d.fail(path, node, fmt.Sprintf("the file expands to more than %d values", maxValues), "use fewer aliases")
-	}
-	switch {
-	case d.budget < 0:
-		return nil
-	case node.Kind == yaml.AliasNode:
-		return node.Alias
-	default:
-		return node
-	}
-}
-
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
-
 func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
-	if node = d.follow(path, node); node == nil || isNull(node) {
+	if node = yamlfile.Resolve(node); yamlfile.IsNull(node) {
 		return
 	}
 	if d.special(path, node, into) {
@@ -63,7 +46,7 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 		d.fields(path, node, into)
 	case reflect.Map:
 		into.Set(reflect.MakeMap(into.Type()))
-		for _, e := range d.entries(path, node, 0) {
+		for _, e := range d.entries(path, node) {
 			item := reflect.New(into.Type().Elem()).Elem()
 			d.value(d.enter(path, e.key), e.value, item)
 			into.SetMapIndex(reflect.ValueOf(e.key.Value), item)
@@ -102,7 +85,7 @@ func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool
 		*target = ParseProxyURL(text)
 	case *Proxy:
 		// Between braces a comma ends a value, and the rest of a password would be named as a key.
-		if node.Kind != yaml.MappingNode || !slices.ContainsFunc(d.entries(path, node, 0), func(e entry) bool { return strings.Contains(e.key.Value, "@") }) {
+		if !hasKey(node, func(key string) bool { return strings.Contains(key, "@") }) {
 			return false
 		}
 		d.fail(path, node, "has a URL that is cut in two", howToEncode)
@@ -114,9 +97,7 @@ func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool
 
 // secret names no key that it finds, since that may be a part of a secret that was pasted in.
 func (d *decoder) secret(path string, node *yaml.Node, into *Secret) {
-	if node.Kind != yaml.MappingNode || slices.ContainsFunc(d.entries(path, node, 0), func(e entry) bool {
-		return e.key.Value != "env" && e.key.Value != "file"
-	}) {
+	if node.Kind != yaml.MappingNode || hasKey(node, func(key string) bool { return key != "env" && key != "file" }) {
 		d.fail(path, node, "must say where the secret is, and not hold it", howToGiveASecret)
 		return
 	}
@@ -130,6 +111,9 @@ func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
 		return
 	}
 	text := strings.TrimSpace(node.Value)
+	if strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
+		d.tagged[path] = strings.TrimSpace(node.Tag + " " + text)
+	}
 	switch into.Kind() {
 	case reflect.Int:
 		n, err := strconv.Atoi(text)
@@ -153,6 +137,24 @@ func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
 	}
 }
 
+// restoreSelectors gives an unquoted selector such as !internal its first term back, where the
+// profile can take it. Without that term, the profile would serve the very routes it should leave out.
+func (d *decoder) restoreSelectors(s Spec) {
+	for i := range s.Ingress {
+		in := &s.Ingress[i]
+		if in.Name == DefaultIngress && s.Product != ARO {
+			continue
+		}
+		for key, field := range map[string]*string{".routeSelector": &in.RouteSelector, ".namespaceSelector": &in.NamespaceSelector} {
+			if text, found := d.tagged[index("ingress", i)+key]; found {
+				if whole, ok := parseSelector(text); ok && whole.overlaps(nil) {
+					*field = text
+				}
+			}
+		}
+	}
+}
+
 // spell gives a choice its usual letter case, and leaves any other text for Validate.
 func spell(c choice, text string) string {
 	for _, known := range c.choices() {
@@ -169,14 +171,17 @@ func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		fields[key] = value
 	}
-	for _, e := range d.entries(path, node, 0) {
+	var keys []string
+	for _, e := range d.entries(path, node) {
 		at := d.enter(path, e.key)
 		if field, known := fields[e.key.Value]; known {
 			d.value(at, e.value, field)
-		} else {
-			nearest := Nearest(e.key.Value, slices.Sorted(maps.Keys(fields)))
-			d.fail(at, e.key, "unknown key", fmt.Sprintf("did you mean %q?", nearest))
+			continue
 		}
+		if keys == nil {
+			keys = slices.Sorted(maps.Keys(fields))
+		}
+		d.fail(at, e.key, "unknown key", fmt.Sprintf("did you mean %q?", Nearest(e.key.Value, keys)))
 	}
 }
 
@@ -189,6 +194,7 @@ func (d *decoder) enter(path string, key *yaml.Node) string {
 
 // child is the path of a key. A key that would not print as it is gets quotes.
 func child(path, key string) string {
+	key = clipped(key)
 	if quoted := strconv.Quote(key); key == "" || quoted != `"`+key+`"` {
 		key = quoted
 	}
@@ -196,53 +202,6 @@ func child(path, key string) string {
 		return key
 	}
 	return path + "." + key
-}
-
-type entry struct{ key, value *yaml.Node }
-
-// entries lists a mapping's own pairs, then those that << merges in.
-func (d *decoder) entries(path string, node *yaml.Node, depth int) []entry {
-	const maxMergeDepth = 32
-	if node.Kind != yaml.MappingNode {
-		d.fail(path, node, "must hold keys and values", `put each "key: value" on its own, indented line`)
-		return nil
-	}
-	if depth > maxMergeDepth {
-		d.fail(path, node, "merges itself, or too deeply", "write the keys out")
-		d.budget = -1
-		return nil
-	}
-	var own, merged []entry
-	lines := map[string]int{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := d.follow(path, pair[0]), d.follow(path, pair[1])
-		switch {
-		case value == nil:
-			return nil
-		case key.ShortTag() == "!!merge":
-			sources := []*yaml.Node{value}
-			if value.Kind == yaml.SequenceNode {
-				sources = value.Content
-			}
-			for _, source := range sources {
-				if source = d.follow(path, source); source != nil {
-					merged = append(merged, d.entries(path, source, depth+1)...)
-				}
-			}
-		case lines[key.Value] > 0:
-			d.fail(child(path, key.Value), key, fmt.Sprintf("duplicate key, first on line %d", lines[key.Value]), "keep one")
-		default:
-			lines[key.Value] = key.Line
-			own = append(own, entry{key, value})
-		}
-	}
-	for _, e := range merged {
-		if lines[e.key.Value] == 0 {
-			lines[e.key.Value] = e.key.Line
-			own = append(own, e)
-		}
-	}
-	return own
 }
 
 // parseTaint reads kubectl's key=value:Effect. Validate judges the parts.

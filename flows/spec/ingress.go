@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 )
 
 // DefaultIngress names the ingress profile that every cluster has.
@@ -123,20 +121,21 @@ var (
 
 func (ps *Problems) ingress(s Spec) {
 	// The default that resolving adds at the end must not take a valid spec past the limit.
-	if standard, at := s.profile(DefaultIngress); len(s.Ingress) > MaxProfiles && (at != MaxProfiles || at != len(s.Ingress)-1 || standard.Tuned()) {
-		ps.Add("ingress", fmt.Sprintf("has %d profiles", len(s.Ingress)), fmt.Sprintf("keep to %d", MaxProfiles))
+	standard, at := s.profile(DefaultIngress)
+	if implied := at == MaxProfiles && at == len(s.Ingress)-1 && !standard.Tuned(); !implied && ps.tooMany("ingress", "profiles", len(s.Ingress), MaxProfiles) {
 		return
 	}
-	domains := map[string]string{}
+	names, domains := map[string]bool{}, map[string]string{}
 	if s.CustomDomain() {
 		domains["apps."+s.Domain] = DefaultIngress
 	}
 	for i, in := range s.Ingress {
 		path := index("ingress", i)
 		ps.required(path+".name", in.Name, profileFormat)
-		if _, first := s.profile(in.Name); first < i && in.Name != "" {
+		if names[in.Name] && in.Name != "" {
 			ps.Add(path+".name", fmt.Sprintf("the %s profile is listed twice", quoteUnless(profileFormat, in.Name)), "remove or rename one")
 		}
+		names[in.Name] = true
 		oneOf(ps, path+".visibility", in.Visibility, false)
 		switch {
 		case in.Name != DefaultIngress:
@@ -160,7 +159,7 @@ func (ps *Problems) managedDefault(path string, in Ingress, s Spec) {
 	if in.NamespaceSelector != "" || in.Replicas != nil || in.CertificateSecret != "" {
 		ps.Add(path, s.Product.Title()+" takes only a visibility and a route selector for its default profile", "remove its other keys")
 	}
-	if _, err := labels.Parse(in.RouteSelector); err == nil {
+	if _, ok := parseSelector(in.RouteSelector); ok {
 		if _, err := labels.ConvertSelectorToLabelsMap(in.RouteSelector); err != nil {
 			ps.Add(path+".routeSelector", "for the default profile, the service takes only labels that must be equal", "write one such as type=public")
 		}
@@ -189,17 +188,5 @@ func (ps *Problems) profileDomain(path string, in Ingress, taken map[string]stri
 		ps.Add(path, fmt.Sprintf("%s is the domain of profile %q already", in.Domain, taken[in.Domain]), "give each profile its own")
 	default:
 		taken[in.Domain] = in.Name
-	}
-}
-
-func (ps *Problems) selector(path, text string) {
-	terms, err := labels.ParseToRequirements(text)
-	compares := slices.ContainsFunc(terms, func(t labels.Requirement) bool {
-		return t.Operator() == selection.GreaterThan || t.Operator() == selection.LessThan
-	})
-	if err != nil || compares || strings.ContainsRune(text, 0) {
-		ps.Add(path, fmt.Sprintf("%q is not a label selector", text), "write one such as type=internal or type notin (internal)")
-	} else if !satisfiable(terms) {
-		ps.Add(path, fmt.Sprintf("%q contradicts itself, so it selects nothing", text), "for either of two values, write key in (a, b)")
 	}
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,9 +11,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-)
 
-const maxFileSize = 1 << 20
+	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
+)
 
 // File is a loaded spec that remembers where each key stood.
 type File struct {
@@ -28,29 +27,24 @@ type place struct{ line, column int }
 // Load reads and validates a spec in YAML or JSON. A bad one gives Problems, all at once.
 // The files that it names are relative to the folder of name.
 func Load(name string, r io.Reader) (*File, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", name, err)
-	}
 	file := &File{name: name, places: map[string]place{"": {1, 1}}}
-	root, problem := parse(text)
-	if problem != nil {
-		problem.Line, problem.Column = max(problem.Line, 1), max(problem.Column, 1)
-		return nil, file.Locate(Problems{*problem})
+	root, err := yamlfile.Read(r)
+	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
+	case isBad:
+		return nil, Problems{{Message: bad.Message, Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}}
+	case err != nil:
+		return nil, fmt.Errorf("read %s: %w", name, err)
+	case root.Kind != yaml.MappingNode:
+		return nil, Problems{{Message: "the file holds no spec", Fix: "start it with apiVersion: " + APIVersion, File: name, Line: 1, Column: 1}}
 	}
-	d := decoder{places: file.places, budget: maxValues, folder: filepath.Dir(name)}
+	d := decoder{places: file.places, folder: filepath.Dir(name), tagged: map[string]string{}}
 	d.value("", root, reflect.ValueOf(&file.Spec).Elem())
-	problems := d.problems
-	if d.budget >= 0 {
-		// A value that could not be read would be reported again, as missing.
-		unread := map[string]bool{}
-		for _, p := range d.problems {
-			unread[p.Path] = true
-		}
-		for _, p := range Validate(file.Spec) {
-			if !unread[p.Path] && !unread[parent(p.Path)] {
-				problems = append(problems, p)
-			}
+	d.restoreSelectors(file.Spec)
+	// A value that could not be read would be reported again, as missing.
+	problems, unread := d.problems, d.problems.paths()
+	for _, p := range Validate(file.Spec) {
+		if !unread[p.Path] && !unread[parent(p.Path)] {
+			problems = append(problems, p)
 		}
 	}
 	if len(problems) > 0 {
@@ -79,60 +73,3 @@ func (f *File) Locate(problems Problems) Problems {
 }
 
 func parent(path string) string { return path[:max(0, strings.LastIndexAny(path, ".["))] }
-
-// parse returns the mapping of the file's one document.
-func parse(text []byte) (*yaml.Node, *Problem) {
-	if len(text) > maxFileSize {
-		return nil, &Problem{Message: "the file is larger than 1 MiB", Fix: "check that it is the right file"}
-	}
-	loader, err := yaml.NewLoader(bytes.NewReader(text))
-	if err != nil {
-		return nil, syntaxProblem(text, err)
-	}
-	var root *yaml.Node
-	for {
-		var document yaml.Node
-		if err := loader.Load(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, syntaxProblem(text, err)
-		}
-		if len(document.Content) == 0 || isNull(document.Content[0]) {
-			continue
-		}
-		if root != nil {
-			second := document.Content[0]
-			return nil, &Problem{Line: second.Line, Column: second.Column,
-				Message: "a second document starts here", Fix: "keep one spec to a file"}
-		}
-		root = document.Content[0]
-	}
-	if root == nil || root.Kind != yaml.MappingNode {
-		return nil, &Problem{Message: "the file holds no spec", Fix: "start it with apiVersion: " + APIVersion}
-	}
-	return root, nil
-}
-
-func syntaxProblem(text []byte, err error) *Problem {
-	p := &Problem{Message: "not valid YAML: " + err.Error(), Fix: "check the indentation, colons and quotes"}
-	var syntax *yaml.LoadError
-	if !errors.As(err, &syntax) {
-		return p
-	}
-	p.Message, p.Line, p.Column = "not valid YAML: "+syntax.Message, syntax.Mark.Line, syntax.Mark.Column
-	if syntax.Stage == yaml.ReaderStage {
-		p.Fix = "save the file as UTF-8 text"
-	}
-	// These two cannot be seen, and the parser may stumble only on a later line.
-	for i, line := range strings.SplitN(string(text), "\n", p.Line+1) {
-		code, _, _ := strings.Cut(line, "#")
-		switch at := slices.Index([]rune(code), '\u00a0'); {
-		case i >= p.Line:
-		case at >= 0:
-			return &Problem{Line: i + 1, Column: at + 1, Message: "this is a no-break space, as in text from a web page", Fix: "type a plain space"}
-		case i+1 == p.Line && strings.HasPrefix(strings.TrimLeft(code, " "), "\t"):
-			p.Message, p.Fix = "this line is indented with a tab", "indent with spaces"
-		}
-	}
-	return p
-}

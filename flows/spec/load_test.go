@@ -11,7 +11,7 @@ import (
 
 const head = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: demo\nproduct: rosa-hcp\nregion: us-east-2\n"
 
-func load(t *testing.T, text string) Spec {
+func load(t testing.TB, text string) Spec {
 	t.Helper()
 	file, err := Load("f.yaml", strings.NewReader(text))
 	if err != nil {
@@ -59,29 +59,42 @@ pools:
 }
 
 func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
-	bomb := head + "pools:\n  - &p {name: a, zones: [" + strings.Repeat("z,", 1000) + "]}\n" + strings.Repeat("  - *p\n", 1000)
 	for text, want := range map[string]string{
-		"":                                     "f.yaml:1:1: the file holds no spec; start it with apiVersion: shiftwiz/v1",
-		head + "roles:\n\tpath: /a/":           "f.yaml:7:1: this line is indented with a tab; indent with spaces",
-		head + "version:\u00a04.20\ndomain: a": "f.yaml:6:9: this is a no-break space, as in text from a web page; type a plain space",
-		head + "name: other":                   "f.yaml:6:1: name: duplicate key, first on line 3; keep one",
-		head + "---\nname: other":              "f.yaml:7:1: a second document starts here; keep one spec to a file",
-		head + "roles:\n  acountPrefix: a":     `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
-		head + `"\e[2Jregion": 1`:              `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
-		head + "aws: {ccs: true}":              "f.yaml:6:7: aws.ccs: is for OSD; ROSA always runs in your own account; remove it",
-		head + "deleteProtection: maybe":       `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
-		head + "network: {hostPrefix: big}":    `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
-		head + "network: {zones: a}":           `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
-		head + "pools: [workers]":              `f.yaml:6:9: pools[0]: must hold keys and values; put each "key: value" on its own, indented line`,
-		head + "domain: [a]":                   "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
-		head + "roles: &r {<<: *r}":            "f.yaml:6:8: roles: merges itself, or too deeply; write the keys out",
-		head + "pools:\n  - replicas: 2":       "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
-		head + strings.Repeat("#", 1<<20):      "f.yaml:1:1: the file is larger than 1 MiB; check that it is the right file",
-		bomb:                                   "the file expands to more than 200000 values; use fewer aliases",
+		"":                                              "f.yaml:1:1: the file holds no spec; start it with apiVersion: shiftwiz/v1",
+		head + "roles:\n\tpath: /a/":                    "f.yaml:7:1: this line is indented with a tab; indent with spaces",
+		head + "version:\u00a04.20\ndomain: a":          "f.yaml:6:9: this is a no-break space, as in text from a web page; type a plain space",
+		head + "name: other":                            "f.yaml:6:1: name: duplicate key, first on line 3; keep one",
+		head + "---\nname: other":                       "f.yaml:7:1: a second document starts here; keep one to a file",
+		head + "roles:\n  acountPrefix: a":              `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
+		head + `"\e[2Jregion": 1`:                       `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
+		head + "aws: {ccs: true}":                       "f.yaml:6:7: aws.ccs: is for OSD; ROSA always runs in your own account; remove it",
+		head + "deleteProtection: maybe":                `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
+		head + "network: {hostPrefix: big}":             `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
+		head + "network: {zones: a}":                    `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
+		head + "pools: [workers]":                       `f.yaml:6:9: pools[0]: must hold keys and values; put each "key: value" on its own, indented line`,
+		head + "network: {proxy: {http: '', http: ''}}": "f.yaml:6:29: network.proxy.http: duplicate key, first on line 6; keep one",
+		head + "domain: [a]":                            "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
+		head + "pools:\n  - replicas: 2":                "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
 	} {
 		_, err := Load("f.yaml", strings.NewReader(text))
 		if got := fmt.Sprint(err); !strings.HasSuffix(got, want) || strings.Contains(got, "\n") {
 			t.Errorf("got  %.300s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestAnUnquotedSelectorKeepsItsExclamationMark(t *testing.T) {
+	for _, text := range []string{"!internal", "! internal", "!example.org/internal"} {
+		s := load(t, head+fmt.Sprintf("ingress:\n- name: a\n  domain: a.example.org\n  routeSelector: %s\n  namespaceSelector: %[1]s # ours\n", text))
+		if in := s.Ingress[0]; in.RouteSelector != text || in.NamespaceSelector != text {
+			t.Errorf("%s: got %+v", text, in)
+		}
+	}
+}
+
+func TestOwnKeysComeBeforeMergedOnesAndEarlierMergesBeforeLater(t *testing.T) {
+	s := load(t, head+"tags: {<<: [{<<: {a: deep, b: deep, c: deep}, a: first}, {a: second, b: second, d: second}], c: own}")
+	if want := map[string]string{"a": "first", "b": "deep", "c": "own", "d": "second"}; !reflect.DeepEqual(s.Tags, want) {
+		t.Errorf("got %v", s.Tags)
 	}
 }

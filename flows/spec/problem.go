@@ -53,9 +53,16 @@ func (ps *Problems) Add(path, message, fix string) {
 
 // Besides lists the problems whose keys none of the reported ones has blamed already.
 func (ps Problems) Besides(reported Problems) Problems {
-	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool {
-		return slices.ContainsFunc(reported, func(r Problem) bool { return r.Path == p.Path })
-	})
+	blamed := reported.paths()
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return blamed[p.Path] })
+}
+
+func (ps Problems) paths() map[string]bool {
+	paths := make(map[string]bool, len(ps))
+	for _, p := range ps {
+		paths[p.Path] = true
+	}
+	return paths
 }
 
 // format is a shape that a text value must have.
@@ -95,6 +102,23 @@ func (ps *Problems) within(path string, value *int, least, most int) {
 	if value != nil && (*value < least || *value > most) {
 		ps.Add(path, fmt.Sprintf("%d is out of range", *value), fmt.Sprintf("use %d to %d", least, most))
 	}
+}
+
+// tooMany reports a list that is past its limit. The caller then leaves its items unchecked.
+func (ps *Problems) tooMany(path, items string, count, most int) bool {
+	if count > most {
+		ps.Add(path, fmt.Sprintf("has %d %s", count, items), fmt.Sprintf("keep to %d", most))
+	}
+	return count > most
+}
+
+// clipped is for text that many problems may repeat. It leaves any real key or name whole.
+func clipped(text string) string {
+	const most = 320
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
 func index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }

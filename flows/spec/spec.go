@@ -1,6 +1,6 @@
 // Package spec is what a user asks for: its types, how a file becomes one, its
 // defaults and its rules. The struct tags are the one table of fields; the loader
-// and the journal both read them. It imports no SDK and nothing of the project.
+// and the journal both read them. It imports no SDK, and of the project only yamlfile.
 package spec
 
 // APIVersion is the one version of the format.

@@ -7,6 +7,9 @@ import (
 	"regexp"
 )
 
+// maxZones is as many as a region has letters for.
+const maxZones = 26
+
 var (
 	zoneFormat   = format{regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+[a-z]$`), "an availability zone", "use one such as us-east-2a"}
 	subnetFormat = format{regexp.MustCompile(`^subnet-[0-9a-f]{8,17}$`), "a subnet's id", "use one such as subnet-0123456789abcdef0"}
@@ -20,6 +23,9 @@ type addressRange struct {
 
 func (ps *Problems) network(s Spec) {
 	n := s.Network
+	if ps.tooMany("network.zones", "zones", len(n.Zones), maxZones) {
+		return
+	}
 	ps.distinct("network.zones", n.Zones, zoneFormat)
 	ps.distinct("network.subnets", n.Subnets, subnetFormat)
 	ps.within("network.hostPrefix", n.HostPrefix, 23, 26)

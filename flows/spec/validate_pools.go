@@ -8,7 +8,10 @@ import (
 	"slices"
 )
 
-const maxWorkers = 500
+const (
+	maxWorkers = 500
+	maxPools   = 500
+)
 
 const labelName = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
 
@@ -38,6 +41,10 @@ func NodePoolName(pool string, i, zones int) string {
 func ZoneShare(total, i, zones int) int { return (total + zones - 1 - i) / zones }
 
 func (ps *Problems) pools(s Spec) {
+	// Each pool is checked in each zone, and the network has reported too many of those.
+	if ps.tooMany("pools", "pools", len(s.Pools), maxPools) || len(s.Network.Zones) > maxZones {
+		return
+	}
 	total, most, machinePools := 0, s.mostWorkers(), s.Product.ownControlPlane()
 	nameFormat, leastDisk := poolFormat, 75
 	if machinePools {
@@ -46,6 +53,9 @@ func (ps *Problems) pools(s Spec) {
 	names, nodePools := map[string]bool{}, map[string]string{}
 	for i, pool := range s.Pools {
 		path := index("pools", i)
+		if ps.tooMany(path+".zones", "zones", len(pool.Zones), maxZones) {
+			continue
+		}
 		zones := cmp.Or(len(pool.Zones), s.Network.ZoneCount())
 		ps.required(path+".name", pool.Name, nameFormat)
 		switch {
@@ -111,7 +121,7 @@ func (ps *Problems) placement(path string, pool Pool, n Network) {
 	ps.distinct(path+".zones", pool.Zones, zoneFormat)
 	for i, zone := range pool.Zones {
 		if len(n.Zones) > 0 && !slices.Contains(n.Zones, zone) {
-			ps.Add(index(path+".zones", i), fmt.Sprintf("the cluster is not in %q", zone), "use zones of network.zones, such as "+n.Zones[0])
+			ps.Add(index(path+".zones", i), fmt.Sprintf("the cluster is not in %q", zone), "use zones of network.zones, such as "+quoteUnless(zoneFormat, clipped(n.Zones[0])))
 		}
 	}
 	ps.distinct(path+".securityGroups", pool.SecurityGroups, groupFormat)

@@ -2,17 +2,14 @@ package spec
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // Warnings are what a valid spec's selectors do that is seldom meant. They do not stop a run.
 func Warnings(s Spec) Problems {
 	ps := exposures(s)
 	standard, at := s.profile(DefaultIngress)
-	if terms, _ := labels.ParseToRequirements(standard.RouteSelector); !matches(terms, labels.Set{}) {
+	if routes, _ := parseSelector(standard.RouteSelector); routes.needsLabel() {
 		fix := "leave routes out instead, as in type notin (internal)"
 		if s.Product.ownControlPlane() {
 			fix = "label them, or remove the selector"
@@ -26,22 +23,21 @@ func Warnings(s Spec) Problems {
 func exposures(s Spec) Problems {
 	var ps Problems
 	profiles := s.defaultProfiles()
-	routes, namespaces := make([][]labels.Requirement, len(profiles)), make([][]labels.Requirement, len(profiles))
+	routes, namespaces := make([]selector, len(profiles)), make([]selector, len(profiles))
 	for i, in := range profiles {
-		routes[i], _ = labels.ParseToRequirements(in.RouteSelector)
-		namespaces[i], _ = labels.ParseToRequirements(in.NamespaceSelector)
+		routes[i], _ = parseSelector(in.RouteSelector)
+		namespaces[i], _ = parseSelector(in.NamespaceSelector)
 	}
 	for i, public := range profiles {
 		if public.Visibility != Public {
 			continue
 		}
-		optIn := !matches(routes[i], labels.Set{}) || !matches(namespaces[i], labels.Set{})
+		optIn := routes[i].needsLabel() || namespaces[i].needsLabel()
 		var exposed []string
 		for j, private := range profiles {
 			// A private profile that serves everything has no routes of its own, so a label that publishes one is meant.
 			meant := optIn && len(routes[j])+len(namespaces[j]) == 0
-			if private.Visibility == Private && !meant &&
-				satisfiable(slices.Concat(routes[i], routes[j])) && satisfiable(slices.Concat(namespaces[i], namespaces[j])) {
+			if private.Visibility == Private && !meant && routes[i].overlaps(routes[j]) && namespaces[i].overlaps(namespaces[j]) {
 				exposed = append(exposed, private.Name)
 			}
 		}
@@ -61,27 +57,4 @@ func exposures(s Spec) Problems {
 		ps.Add(path, fmt.Sprintf("the public profile %s would also serve routes of the private %s", public.Name, strings.Join(exposed, ", ")), fix)
 	}
 	return ps
-}
-
-func matches(terms []labels.Requirement, set labels.Set) bool {
-	return !slices.ContainsFunc(terms, func(t labels.Requirement) bool { return !t.Matches(set) })
-}
-
-// satisfiable reports whether some set of labels meets all the terms. Keys are independent, and for
-// each it is enough to try leaving it out, each value that a term names, and one that none can name.
-func satisfiable(terms []labels.Requirement) bool {
-	byKey := map[string][]labels.Requirement{}
-	for _, t := range terms {
-		byKey[t.Key()] = append(byKey[t.Key()], t)
-	}
-	for key, terms := range byKey {
-		values := []string{"?"}
-		for _, t := range terms {
-			values = append(values, t.ValuesUnsorted()...)
-		}
-		if !matches(terms, labels.Set{}) && !slices.ContainsFunc(values, func(v string) bool { return matches(terms, labels.Set{key: v}) }) {
-			return false
-		}
-	}
-	return true
 }

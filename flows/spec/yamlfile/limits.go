@@ -1,0 +1,67 @@
+package yamlfile
+
+import "go.yaml.in/yaml/v4"
+
+// All but the size count each alias as what it stands for.
+const (
+	maxSize   = 1 << 20
+	maxDepth  = 100
+	maxValues = 100_000
+	maxText   = 4 << 20
+)
+
+const (
+	tooDeep       = "this is nested more than 100 levels deep"
+	tooManyValues = "more than 100,000 keys and values"
+	checkTheFile  = "check that it is the right file"
+)
+
+// separators estimates the values before they are parsed, since the parser
+// spends up to a kilobyte on each and cannot be told to stop.
+func separators(text []byte) (count int) {
+	for i, c := range text {
+		switch c {
+		case ',', '[', '{':
+			count++
+		case '-', ':', '?':
+			if i+1 < len(text) && text[i+1] <= ' ' {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// checkExpansion stops at the first limit, so it also ends on aliases that loop.
+func checkExpansion(root *yaml.Node) error {
+	var values, text int
+	// alias is the one in the file's own text that led to the node, or nil.
+	var walk func(node, alias *yaml.Node, depth int) error
+	walk = func(node, alias *yaml.Node, depth int) error {
+		if alias == nil && node.Kind == yaml.AliasNode {
+			alias = node
+		}
+		node = Resolve(node)
+		values, text = values+1, text+len(node.Value)
+		deep := depth > maxDepth && node.Kind != yaml.ScalarNode
+		switch {
+		case deep && alias == nil:
+			return at(node, tooDeep, checkTheFile)
+		case deep:
+			return at(alias, "this alias holds itself, or is nested more than 100 levels deep", "write the keys out")
+		case values > maxValues && alias == nil:
+			return at(node, "the file holds "+tooManyValues, checkTheFile)
+		case values > maxValues:
+			return at(alias, "the file expands to "+tooManyValues, "use fewer aliases")
+		case text > maxText && alias != nil:
+			return at(alias, "the file expands to more than 4 MiB of text", "use fewer aliases")
+		}
+		for _, child := range node.Content {
+			if err := walk(child, alias, depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return walk(root, nil, 1)
+}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,21 +18,31 @@ import (
 
 // ReadSecret reads a secret from where the spec says, without the space around it.
 func ReadSecret(from spec.Secret) (state.Secret, error) {
-	text, where := os.Getenv(from.Env), "the environment variable "+from.Env
+	// A variable that was filled from a file has that file's byte-order mark.
+	text, where := strings.TrimPrefix(os.Getenv(from.Env), "\ufeff"), "the environment variable "+from.Env
 	if from.File != "" {
 		var err error
+		text, err = readText(from.File)
 		// A path that names no file may be the secret itself, put in the wrong place.
-		if text, err = readText(from.File); errors.Is(err, fs.ErrNotExist) {
+		switch unread, named := errors.AsType[*fs.PathError](err); {
+		case errors.Is(err, fs.ErrNotExist):
 			return state.Secret{}, errors.New("its file does not exist")
-		} else if err != nil {
+		case named:
+			return state.Secret{}, fmt.Errorf("its file cannot be read: %w", unread.Err)
+		case err != nil:
 			return state.Secret{}, err
 		}
 		where = from.File
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
 		return state.Secret{}, fmt.Errorf("%s is empty or not set", where)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		// A request would carry it with other letters, and the login would fail much later.
+		return state.Secret{}, fmt.Errorf("%s is not UTF-8 text", where)
+	default:
+		return state.NewSecret(text), nil
 	}
-	return state.NewSecret(text), nil
 }
 
 func readText(path string) (string, error) {

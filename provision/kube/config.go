@@ -5,7 +5,8 @@ package kube
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
+	"os"
 	"strings"
 
 	"k8s.io/client-go/rest"
@@ -25,11 +26,20 @@ var errUnreadable = errors.New("it is not a kubeconfig")
 
 // Load reads the user's file, and no other: neither $KUBECONFIG nor a pod's own account is tried.
 func Load(path string) (Config, error) {
-	file, err := clientcmd.LoadFromFile(path)
-	if _, unread := errors.AsType[*fs.PathError](err); unread {
+	text, err := readFile(path)
+	if err != nil {
 		return Config{}, err
-	} else if err != nil {
+	}
+	file, err := clientcmd.Load(text)
+	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, errUnreadable)
+	}
+	// The files that it names are relative to it.
+	for _, cluster := range file.Clusters {
+		cluster.LocationOfOrigin = path
+	}
+	for _, user := range file.AuthInfos {
+		user.LocationOfOrigin = path
 	}
 	if err := clientcmd.ResolveLocalPaths(file); err != nil {
 		return Config{}, err
@@ -39,6 +49,20 @@ func Load(path string) (Config, error) {
 		return config, fmt.Errorf("%s: %w", path, err)
 	}
 	return config, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	const most = 1 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	text, err := io.ReadAll(io.LimitReader(file, most+1))
+	if len(text) > most {
+		return nil, fmt.Errorf("%s is larger than 1 MiB, so cut it to one cluster with `oc config view --minify --flatten`", path)
+	}
+	return text, err
 }
 
 // Parse reads a kubeconfig that a service handed out.

@@ -1,10 +1,12 @@
 package ocm
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -14,6 +16,8 @@ import (
 	"strings"
 
 	sdk "github.com/openshift-online/ocm-sdk-go"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // LocalJumpAccount is the jump account of a gateway that runs on the user's own machine.
@@ -85,7 +89,8 @@ func Ambient() Access { return ambient(commercial, govCloud) }
 func AmbientGov() Access { return ambient(govCloud, commercial) }
 
 func ambient(here, other realm) Access {
-	env := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+	// A variable that was filled from a file has that file's byte-order mark and line end.
+	env := func(name string) string { return strings.TrimSpace(strings.TrimPrefix(os.Getenv(name), "\ufeff")) }
 	saved, err := readLogin()
 	elsewhere := other.has(saved.URL)
 	if elsewhere {
@@ -144,8 +149,8 @@ func readLogin() (savedLogin, error) {
 	}
 	var saved savedLogin
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		text, err := readText(path)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
 			continue
 		} else if err != nil {
 			return saved, fmt.Errorf("cannot read the saved OCM login: %w", err)
@@ -157,4 +162,18 @@ func readLogin() (savedLogin, error) {
 		break
 	}
 	return saved, nil
+}
+
+func readText(path string) ([]byte, error) {
+	const most = 1 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most+1))
+	if len(text) > most {
+		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
+	}
+	return text, err
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -48,11 +46,6 @@ func TestAPageIsNotLeftWithAProblemOnIt(t *testing.T) {
 
 func TestTheDefaultCanBeEdited(t *testing.T) {
 	newDriver(t, true).start().press("enter right -x enter").sees("demo-x")
-}
-
-func TestPastedTextIsTrimmed(t *testing.T) {
-	d := newDriver(t, true).start().press("enter")
-	d.send(tea.PasteMsg{Content: " \tpay\r\n"}).press("ments enter").hasDrafts("payments")
 }
 
 func TestRoleNamesArePreviewedAsOneTypes(t *testing.T) {

@@ -3,14 +3,12 @@ package wizard
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
@@ -99,9 +97,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 		return m, tick
 	case tea.KeyPressMsg:
-		m.input(msg)
+		// A terminal that does not mark a paste sends it as keys.
+		if msg.Text == "" || visible(msg.Text) != "" {
+			m.input(msg)
+		}
 	case tea.PasteMsg:
-		m.input(tea.PasteMsg{Content: strings.TrimSpace(provision.Printable(msg.Content))})
+		m.input(tea.PasteMsg{Content: pasted(msg.Content)})
 	case listMsg:
 		msg.interview.Receive(msg.reply)
 		switch s := m.screen.(type) {

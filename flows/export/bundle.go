@@ -60,10 +60,11 @@ func (b Bundle) Text() string {
 	for i, f := range b.Files {
 		parts[i] = f.Content
 		if b.Format == HCL && filepath.Ext(f.Name) != ".tf" {
-			parts[i] = Comment(f.Name+", which is a file of its own with --out:") + "#\n"
+			var commented strings.Builder
 			for line := range strings.Lines(f.Content) {
-				parts[i] += strings.TrimRight("# "+line, " \n") + "\n"
+				commented.WriteString(strings.TrimRight("# "+line, " \n") + "\n")
 			}
+			parts[i] = Comment(f.Name+", which is a file of its own with --out:") + "#\n" + commented.String()
 		}
 	}
 	if b.Format == HCL {
@@ -77,6 +78,10 @@ func (b Bundle) Text() string {
 func (b Bundle) Save(dir string, force bool) (strangers []string, err error) {
 	var taken []string
 	for _, f := range b.Files {
+		// Some names come from a journal, which no rule of the spec has checked since it was read.
+		if !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name {
+			return nil, fmt.Errorf("%q is no name for a file in %s", f.Name, dir)
+		}
 		path := filepath.Join(dir, f.Name)
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			return nil, fmt.Errorf("%s is a folder", path)

@@ -120,3 +120,12 @@ func Find[In, Out any](s Subject, kind provision.Kind[In, Out], match func(In) b
 	}
 	return Resource[In, Out]{}
 }
+
+// ByName is Find for many resources of a kind, since each Find reads the whole journal.
+func ByName[In, Out any](s Subject, kind provision.Kind[In, Out], name func(In) string) map[string]Resource[In, Out] {
+	named := map[string]Resource[In, Out]{}
+	for _, r := range slices.Backward(All(s, kind)) {
+		named[name(r.In)] = r
+	}
+	return named
+}

@@ -26,10 +26,11 @@ func ingressFile(notes []string, controllers string) export.File {
 // controllersOf gives a YAML stream, and what whoever applies it must know.
 func controllersOf(s export.Subject) (stream string, notes []string, err error) {
 	var documents []string
+	existing := export.ByName(s, kube.Ingress{}, func(in kube.IngressIn) string { return in.Name })
 	for i, profile := range s.Spec.Ingress {
 		var object kube.Manifest
 		in, key := ingress.Inputs(s.Spec.Product, profile), keyOf(s, i)
-		switch live := export.Find(s, kube.Ingress{}, func(other kube.IngressIn) bool { return other.Name == in.Name }); {
+		switch live := existing[in.Name]; {
 		case profile.Name != spec.DefaultIngress:
 			object, err = in.Manifest(!live.Borrowed())
 			notes = append(notes, furtherNotes(key, profile, live)...)

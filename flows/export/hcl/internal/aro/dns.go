@@ -41,9 +41,10 @@ func (w *writer) dns(cluster addresses, vnet *tf.Block) {
 	} else if wanted.Name != "" {
 		w.m.Note("azure.dnsZone: none of the cluster's records lies in it, so it is left out.")
 	}
+	stored := export.ByName(w.Subject, azure.Record{}, func(in azure.RecordIn) string { return in.Name })
 	for _, r := range records {
 		if wanted.Holds(r.Name) {
-			w.record(z, r, cluster)
+			w.record(z, r, stored[r.Name], cluster)
 		} else {
 			w.m.Note(fmt.Sprintf("%s: the A record %s is for you to make, with the address of %s.", r.Key, r.Name, outputOf(r)))
 		}
@@ -67,8 +68,7 @@ func (w *writer) zone() zone {
 	return z
 }
 
-func (w *writer) record(z zone, r spec.Record, cluster addresses) {
-	stored := export.Find(w.Subject, azure.Record{}, func(in azure.RecordIn) bool { return in.Name == r.Name })
+func (w *writer) record(z zone, r spec.Record, stored export.Resource[azure.RecordIn, azure.RecordOut], cluster addresses) {
 	if w.exists && !stored.Exists {
 		w.m.Note(fmt.Sprintf("%s: the run has yet to make the A record %s, so it is left out. It needs the address of %s.", r.Key, r.Name, outputOf(r)))
 		return

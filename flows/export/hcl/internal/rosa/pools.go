@@ -9,7 +9,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
@@ -110,7 +109,7 @@ func share(pool spec.Pool, i, zones int) size {
 
 // liveSubnet refers to the module's own subnet of that id, if it has one.
 func (w *writer) liveSubnet(id string, net network) tf.Expr {
-	for _, subnet := range export.All(w.subject, aws.Subnet{}) {
+	for _, subnet := range w.liveSubnets {
 		if subnet.Out.ID == id {
 			return net.private(tf.String(subnet.In.Zone))
 		}
@@ -149,7 +148,7 @@ func (w *writer) nodePools(c cluster, net network, pool spec.Pool) {
 		if len(pool.Zones) > 0 {
 			zone = tf.String(sorted(pool.Zones)[i])
 		}
-		if live := export.Find(w.subject, ocm.NodePool{}, func(in ocm.NodePoolIn) bool { return in.ID == name }); live.Exists {
+		if live := w.livePools[name]; live.Exists {
 			p.subnet = w.liveSubnet(live.In.Subnet, net)
 		} else {
 			p.subnet = net.private(zone)

@@ -127,15 +127,15 @@ var bareKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // Object leaves empty values out, and is itself left out if none remains.
 func Object(attrs ...Attr) Expr {
-	var body Expr
+	var body strings.Builder
 	for _, a := range attrs {
 		key := String(a.key)
 		if bareKey.MatchString(a.key) && !slices.Contains([]string{"for", "null", "true", "false"}, a.key) {
 			key = Expr(a.key)
 		}
-		body += If(a.value != "", key+" = "+a.value+"\n")
+		body.WriteString(string(If(a.value != "", key+" = "+a.value+"\n")))
 	}
-	return If(body != "", "{\n"+body+"}")
+	return If(body.Len() > 0, Expr("{\n"+body.String()+"}"))
 }
 
 // Map is an Object of text, in the order of its keys.
@@ -149,8 +149,9 @@ func Map(texts map[string]string) Expr {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// names gives out identifiers that no other in the same scope has.
-type names map[string]bool
+// names gives out identifiers that no other in the same scope has. Each that is taken maps to the last
+// number that was put after it, since all names in another alphabet ask for the same one.
+type names map[string]int
 
 func (taken names) claim(scope, wish string) string {
 	base := strings.Trim(notInName.ReplaceAllString(strings.ToLower(wish), "_"), "_")
@@ -158,9 +159,10 @@ func (taken names) claim(scope, wish string) string {
 		base = "_" + base
 	}
 	name := base
-	for i := 2; taken[scope+"."+name]; i++ {
-		name = fmt.Sprintf("%s_%d", base, i)
+	for taken[scope+"."+name] > 0 {
+		taken[scope+"."+base]++
+		name = fmt.Sprintf("%s_%d", base, taken[scope+"."+base])
 	}
-	taken[scope+"."+name] = true
+	taken[scope+"."+name] = 1
 	return name
 }

@@ -19,6 +19,7 @@ type Module struct {
 	files                                  []*File
 	names                                  names
 	notes                                  []string
+	noted                                  map[string]bool
 }
 
 // File is one of a module's.
@@ -132,8 +133,11 @@ func (m *Module) Output(name, description string, value Expr) {
 
 // Note says what the module cannot, or what its user must see to. A spec key that it is about comes first, with a colon.
 func (m *Module) Note(text string) {
-	if text = provision.Printable(text); !slices.Contains(m.notes, text) {
-		m.notes = append(m.notes, text)
+	if m.noted == nil {
+		m.noted = map[string]bool{}
+	}
+	if text = provision.Printable(text); !m.noted[text] {
+		m.notes, m.noted[text] = append(m.notes, text), true
 	}
 }
 

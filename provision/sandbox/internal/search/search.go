@@ -17,9 +17,15 @@ type Record map[string][]string
 // Query reports whether a record matches.
 type Query func(Record) bool
 
+// maxLength bounds the parser's recursion, and keeps a LIKE pattern within what regexp compiles.
+const maxLength = 16 << 10
+
 // Parse compiles text, refusing the fields that known does not accept.
 // Blank text matches everything.
 func Parse(text string, known func(field string) bool) (Query, error) {
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("the query is longer than %d bytes", maxLength)
+	}
 	tokens, err := scan(text)
 	if err != nil {
 		return nil, err

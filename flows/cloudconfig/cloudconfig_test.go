@@ -92,7 +92,7 @@ func TestValuesSurviveTheRewrite(t *testing.T) {
 	for value, want := range map[string]string{
 		"9007199254740993": "", "-123456789012345678901234567890": "", long: "", "1.10": "", "1e3": "",
 		"0.12345678901234567890123": "", "null": "", "true": "", `"007"`: "", `"yes"`: "", `"null"`: "", `"云"`: "", "[]": "", "{}": "",
-		`"a\/b"`: `"a/b"`, `"a&b"`: `"a\u0026b"`, "2024-01-02": `"2024-01-02"`, "123e4567": `"123e4567"`, "12:30": `"12:30"`,
+		`"\u007f\u0085"`: "", `"a\/b"`: `"a/b"`, `"a&b"`: `"a\u0026b"`, "2024-01-02": `"2024-01-02"`, "123e4567": `"123e4567"`, "12:30": `"12:30"`,
 		"yes": "true", "Off": "false", "0x1F": "31", "1_000": "1000", ".5": "0.5", "!!str 5": `"5"`,
 		"{b: 1, a: [~], 3: c}": `{"3":"c","a":[null],"b":1}`, "[&x {a: 1}, {<<: *x, b: *x}]": `[{"a":1},{"a":1,"b":{"a":1}}]`,
 	} {
@@ -162,6 +162,7 @@ func TestBadFilesAreRefusedWithoutBeingQuoted(t *testing.T) {
 		{"data:\n  config: a\n  config: b", "line 3, column 3: a key is repeated"},
 		{"data: {config: {a: " + secret + "}}", "not a string"},
 		{"data: {'a=" + secret + "': x}", "not valid in a ConfigMap"},
+		{"data: {config: !!binary /w==}", "not UTF-8 text; move it to binaryData"},
 		{"binaryData: {config: " + secret + "}", "not base64"},
 		{holding(secret), "not a mapping"},
 		{holding("a: *" + secret), "cannot read the config"},

@@ -47,8 +47,12 @@ func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot rewrite the config: %w", err)
 	}
+	rewritten = notInYAML.ReplaceAllFunc(rewritten, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) })
 	return append(rewritten, '\n'), nil
 }
+
+// notInYAML matches what JSON may hold unescaped and YAML may not. The result is read as YAML too.
+var notInYAML = regexp.MustCompile(`[\x7f-\x9f\x{fffe}\x{ffff}]`)
 
 // describeCloud repeats only known names: a slip in the indentation can fold a secret into the field.
 func describeCloud(name string) string {

@@ -21,6 +21,12 @@ func FuzzBuild(f *testing.F) {
 		"kind: List\nitems:\n- data:\n    config: |\n      cloud: azurepubliccloud\n    ca: \"\\e\\t\"\n  binaryData: {b: /w==}",
 		`{"cloud": "", "aadClientSecret": "a&b", "n": [1.10, 0x1F, null, {"1": true}]}`,
 		"a: &a {b: yes, c: 2024-01-02, d: !!binary aGk=}\ne: {<<: *a, b: ~}",
+		"data: {config: '', a: !!binary /w==}",
+		"cloud: !!binary /w==\n!!binary /w==: !!binary /w==",
+		"<<: {cloud: AzurePublicCloud}\n~: 1\n? [a]\n: b",
+		"<<: {cloud: AzureChinaCloud}\n\"<<\": {cloud: a}",
+		"a: \"\\x7f\\x85\\u2028\\ufffe\"",
+		`{"` + strings.Repeat("k", 1100) + `": 1}`,
 	} {
 		f.Add(seed)
 	}

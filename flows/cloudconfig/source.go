@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -74,6 +75,9 @@ func (s Source) add(nodes map[string]yaml.Node, binary bool) error {
 		text, ok := asString(&node)
 		if !ok && !yamlfile.IsNull(&node) {
 			return fmt.Errorf("line %d: the value of key %q is not a string; quote it, or write it as a block after \"%[2]s: |\"", node.Line, key)
+		}
+		if !binary && !utf8.ValidString(text) {
+			return fmt.Errorf("line %d: the value of key %q is not UTF-8 text; move it to binaryData", node.Line, key)
 		}
 		content := []byte(text)
 		if binary {

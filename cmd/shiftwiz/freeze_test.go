@@ -1,0 +1,138 @@
+//go:build unix
+
+package main
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+var freezeInto = flag.String("freeze", "", "freeze this build's runs into a new folder of this `name` under testdata/frozen")
+
+// recipe makes one frozen run from an example and more lines.
+type recipe struct {
+	title, name, example, more string
+	// If kind is set, the apply is killed once the sandbox has made a resource of the type, and
+	// before the node of that kind has its reply.
+	kind, resourceType string
+}
+
+const administrator = `
+identityProviders: [{name: local, htpasswd: {users: [{name: admin}]}}]
+groups: {dedicated-admins: [admin]}
+`
+
+var recipes = []recipe{
+	{title: "rosa-hcp-ready", name: "platform", more: `
+apiVersion: shiftwiz/v1
+kind: Cluster
+name: platform
+product: rosa-hcp
+region: us-east-2
+tags: {team: platform}
+roles: {oidc: {type: Unmanaged}}
+pools: [{name: workers, replicas: 2}, {name: batch, minReplicas: 1, maxReplicas: 3, labels: {work: batch}}]` + administrator},
+	{title: "rosa-hcp-interrupted", name: "demo", example: "rosa-hcp.yaml", more: administrator, kind: "ocm.managed-oidc", resourceType: "oidc-config"},
+	{title: "rosa-classic-ready", name: "production", example: "rosa-classic-private.yaml",
+		more: "pools: [{name: workers, replicas: 3}, {name: batch, replicas: 3}]" + administrator},
+	{title: "rosa-classic-interrupted", name: "production", example: "rosa-classic-private.yaml", kind: "ocm.cluster", resourceType: "cluster"},
+	{title: "osd-ready", name: "my-cluster", example: "osd.yaml"},
+	{title: "osd-interrupted", name: "my-cluster", example: "osd.yaml", kind: "aws.access-key", resourceType: "access-key",
+		more: "aws: {ccs: true}\nnetwork: {proxy: {https: 'http://me:made-up@proxy.example.org:3128'}}\n"},
+	{title: "aro-ready", name: "mycluster", example: "aro-two-ingresses.yaml"},
+	{title: "aro-interrupted", name: "aro-gov", example: "aro-private.yaml", kind: "azure.cluster", resourceType: "aro-cluster"},
+}
+
+func freezeAll(t *testing.T, folder string) {
+	// This fails if the set exists, so that what a release wrote is never replaced.
+	if err := os.Mkdir(folder, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range recipes {
+		t.Run(r.title, func(t *testing.T) {
+			t.Parallel()
+			sh := newShell(t)
+			sh.must(os.WriteFile(filepath.Join(folder, r.title+".zip"), r.freeze(sh), 0o644))
+		})
+	}
+}
+
+func (r recipe) writeSpec(sh shell) {
+	var text []byte
+	if r.example != "" {
+		var err error
+		text, err = os.ReadFile(filepath.Join("..", "..", "assets", "examples", r.example))
+		sh.must(err)
+	}
+	sh.write("spec.yaml", append(text, r.more...))
+}
+
+func (r recipe) freeze(sh shell) []byte {
+	undisturbed := sh
+	if r.kind != "" {
+		undisturbed = newShell(sh.T)
+	}
+	r.writeSpec(sh)
+	r.writeSpec(undisturbed)
+	want := frozenFacts{Before: sh.resources()}
+	undisturbed.run(exitDone, "apply -f spec.yaml --sandbox --yes")
+	want.Ready = undisturbed.resources()
+	if r.kind == "" {
+		sh.run(exitDone, "export --format hcl "+r.name)
+	} else {
+		r.kill(sh, want.Before[r.resourceType])
+	}
+	want.Status = json.RawMessage(sh.run(exitDone, "status -o json "+r.name))
+	facts, err := json.MarshalIndent(want, "", "  ")
+	sh.must(err)
+	sh.write("facts.json", facts)
+	return pack(sh, "facts.json", "spec.yaml", "state/sandbox/runs", "state/sandbox/cloud/store.json", "state/sandbox/cloud/tls.seed")
+}
+
+func (r recipe) kill(sh shell, before int) {
+	// The sandbox holds each reply back after it has acted, which leaves time for the kill.
+	defer sh.serve(time.Second)()
+	apply := sh.command("apply -f spec.yaml --sandbox --yes")
+	sh.must(apply.Start())
+	made := eventually(func() bool { return sh.resources()[r.resourceType] > before })
+	sh.must(apply.Process.Kill())
+	err, run := apply.Wait(), sh.journal(r.name)
+	open := slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return n.Kind == r.kind && n.Stage == state.Intended })
+	if !made || !open || run.End != nil {
+		sh.Fatalf("the kill (%v) left no open intent of a %s; the sandbox holds %v", err, r.kind, sh.resources())
+	}
+}
+
+func pack(sh shell, roots ...string) []byte {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, root := range roots {
+		sh.must(fs.WalkDir(os.DirFS(sh.dir), root, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			text := sh.read(name)
+			if bytes.Contains(text, []byte(sh.dir)) {
+				return errors.New(name + " has a path of this machine")
+			}
+			file, err := archive.Create(name)
+			if err == nil {
+				_, err = file.Write(text)
+			}
+			return err
+		}))
+	}
+	sh.must(archive.Close())
+	return packed.Bytes()
+}

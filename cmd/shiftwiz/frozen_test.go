@@ -1,0 +1,112 @@
+//go:build unix
+
+package main
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+const frozenSets = "testdata/frozen"
+
+// frozenFacts are what the build that wrote a frozen run said of it.
+type frozenFacts struct {
+	Status json.RawMessage `json:"status"`
+	// Before and Ready count the sandbox's resources by type, around an undisturbed apply.
+	Before map[string]int `json:"before"`
+	Ready  map[string]int `json:"ready"`
+}
+
+var secretExpiry = regexp.MustCompile(`"endDateTime":"[^"]+"`)
+
+// thaw unpacks a frozen run into the shell's folder. The run's own files stay as they were
+// written; the sandbox's client secrets get a new expiry, so that none is ever due for renewal.
+func (sh shell) thaw(path string) (facts frozenFacts) {
+	archive, err := zip.OpenReader(path)
+	sh.must(err)
+	defer archive.Close() //nolint:errcheck // It was only read.
+	for _, file := range archive.File {
+		text, err := fs.ReadFile(archive, file.Name)
+		sh.must(err)
+		if filepath.Base(file.Name) == "store.json" {
+			text = secretExpiry.ReplaceAll(text, []byte(`"endDateTime":"`+time.Now().AddDate(2, 0, 0).UTC().Format(time.RFC3339)+`"`))
+		}
+		sh.write(file.Name, text)
+	}
+	sh.must(json.Unmarshal(sh.read("facts.json"), &facts))
+	return facts
+}
+
+// holdsAsFrozen passes over the types that the sandbox has learnt to list since.
+func (sh shell) holdsAsFrozen(facts frozenFacts, want map[string]int) {
+	sh.Helper()
+	got := sh.resources()
+	for resourceType := range facts.Ready {
+		if got[resourceType] != want[resourceType] {
+			sh.Fatalf("the sandbox holds %d of %s, want %d", got[resourceType], resourceType, want[resourceType])
+		}
+	}
+}
+
+func TestFrozenRunsGoOn(t *testing.T) {
+	t.Parallel()
+	if *freezeInto != "" {
+		freezeAll(t, filepath.Join(frozenSets, *freezeInto))
+		return
+	}
+	paths, err := filepath.Glob(filepath.Join(frozenSets, "*", "*.zip"))
+	if err != nil || len(paths) < len(recipes) {
+		t.Fatalf("the frozen runs are %v: %v", paths, err)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimPrefix(path, frozenSets+"/"), func(t *testing.T) {
+			t.Parallel()
+			sh := newShell(t)
+			facts := sh.thaw(path)
+			var was flows.Status
+			sh.must(json.Unmarshal(facts.Status, &was))
+			now := sh.status(was.Name)
+			if now.Phase != was.Phase || now.Target != was.Target || !reflect.DeepEqual(now.Outputs, was.Outputs) || !reflect.DeepEqual(now.Steps, was.Steps) {
+				t.Fatalf("the status is %+v, and was %+v", now, was)
+			}
+
+			var warnings []string
+			if was.Phase == state.PhaseReady {
+				warnings = []string{"was exported as hcl"}
+				sh.stillDescribes(was)
+			} else if out := sh.run(exitDone, "resume "+was.Name); !strings.Contains(out, was.Name+": ready") {
+				t.Fatalf("the resume ends in:\n%s", out)
+			}
+			sh.holdsAsFrozen(facts, facts.Ready)
+			sh.run(exitDone, "destroy --yes "+was.Name, warnings...)
+			sh.holdsAsFrozen(facts, facts.Before)
+		})
+	}
+}
+
+// stillDescribes wants a ready run to plan empty, to export, and to have its password.
+func (sh shell) stillDescribes(was flows.Status) {
+	if plan := sh.run(exitDone, "plan -f spec.yaml --sandbox"); !strings.Contains(plan, "No changes") {
+		sh.Errorf("the plan is not empty:\n%s", plan)
+	}
+	exported := "state/sandbox/runs/" + was.Name + "/exported"
+	mark := sh.read(exported)
+	if module := sh.run(exitDone, "export --format hcl "+was.Name); !strings.Contains(module, "import {") || !strings.Contains(module, was.Outputs.ClusterID) {
+		sh.Errorf("the export does not import %s:\n%s", was.Outputs.ClusterID, module)
+	}
+	// The destroy is to warn of the frozen export, and not of this one.
+	sh.write(exported, mark)
+	if login := sh.run(exitDone, "credentials "+was.Name); !strings.Contains(login, "Password") {
+		sh.Errorf("there is no password in:\n%s", login)
+	}
+}

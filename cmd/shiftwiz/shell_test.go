@@ -1,0 +1,161 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// shell runs the binary without a terminal, in a folder of its own. It looks into the sandbox
+// from the test's process, which costs far less than a command does.
+type shell struct {
+	*testing.T
+	dir string
+	env []string
+	// alter, if set, changes each command before it starts.
+	alter func(*exec.Cmd)
+}
+
+func newShell(t *testing.T) shell {
+	dir := t.TempDir()
+	return shell{T: t, dir: dir, env: isolated(dir, "instant")}
+}
+
+func (sh shell) must(err error) {
+	sh.Helper()
+	if err != nil {
+		sh.Fatal(err)
+	}
+}
+
+func (sh shell) path(name string) string { return filepath.Join(sh.dir, filepath.FromSlash(name)) }
+
+func (sh shell) read(name string) []byte {
+	sh.Helper()
+	text, err := os.ReadFile(sh.path(name))
+	sh.must(err)
+	return text
+}
+
+func (sh shell) write(name string, text []byte) {
+	sh.Helper()
+	sh.must(errors.Join(os.MkdirAll(filepath.Dir(sh.path(name)), 0o700), os.WriteFile(sh.path(name), text, 0o600)))
+}
+
+// with is the same shell with more in its environment.
+func (sh shell) with(variables ...string) shell {
+	sh.env = slices.Concat(sh.env, variables)
+	return sh
+}
+
+func (sh shell) command(line string) *exec.Cmd {
+	command := exec.CommandContext(sh.Context(), binary, strings.Fields(line)...)
+	command.Dir, command.Env = sh.dir, sh.env
+	if sh.alter != nil {
+		sh.alter(command)
+	}
+	return command
+}
+
+// run wants the exit code, and each of the texts on stderr. It gives stdout.
+func (sh shell) run(want exitCode, line string, texts ...string) string {
+	sh.Helper()
+	var stdout, stderr strings.Builder
+	command := sh.command(line)
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); command.ProcessState.ExitCode() != int(want) {
+		sh.Fatalf("%s: %v, want %v:\n%s%s", line, err, want, &stdout, &stderr)
+	}
+	for _, text := range texts {
+		if !strings.Contains(stderr.String(), text) {
+			sh.Fatalf("%s does not say %q:\n%s", line, text, &stderr)
+		}
+	}
+	return stdout.String()
+}
+
+func (sh shell) status(name string) (status flows.Status) {
+	sh.Helper()
+	sh.must(json.Unmarshal([]byte(sh.run(exitDone, "status -o json "+name)), &status))
+	return status
+}
+
+// journal is a sandbox run so far, or the zero Run.
+func (sh shell) journal(name string) *state.Run {
+	sh.Helper()
+	run, err := state.Home(sh.path("state/sandbox")).Read(name)
+	if errors.Is(err, state.ErrNotFound) {
+		return &state.Run{}
+	}
+	sh.must(err)
+	return run
+}
+
+func (sh shell) cloud(latency time.Duration) *sandbox.Sandbox {
+	sh.Helper()
+	box, err := sandbox.Open(sandbox.Options{Dir: sh.path("state/sandbox/cloud"), Speed: sandbox.Speed(math.Inf(1)), Latency: latency})
+	sh.must(err)
+	return box
+}
+
+// serve hosts the sandbox from the test's process, out of reach of what is done to the commands.
+func (sh shell) serve(latency time.Duration) (stop func()) {
+	sh.Helper()
+	ctx, cancel := context.WithCancel(sh.Context())
+	box, ready, stopped := sh.cloud(latency), make(chan struct{}), make(chan struct{})
+	var err error
+	go func() {
+		defer close(stopped)
+		err = box.Serve(ctx, func(string) { close(ready) })
+	}()
+	select {
+	case <-ready:
+	case <-stopped:
+		sh.must(err)
+	}
+	stop = func() { cancel(); <-stopped }
+	sh.Cleanup(stop)
+	return stop
+}
+
+// resources counts those of each type in the sandbox.
+func (sh shell) resources() map[string]int {
+	sh.Helper()
+	all, err := sh.cloud(0).Inventory()
+	sh.must(err)
+	counts := map[string]int{}
+	for _, r := range all {
+		counts[r.Type]++
+	}
+	return counts
+}
+
+func (sh shell) holds(want map[string]int) {
+	sh.Helper()
+	if got := sh.resources(); !maps.Equal(got, want) {
+		sh.Fatalf("the sandbox holds %v, want %v", got, want)
+	}
+}
+
+// writes are the requests for a change that the sandbox has had.
+func (sh shell) writes() []sandbox.Request {
+	sh.Helper()
+	all, err := sh.cloud(0).Requests()
+	sh.must(err)
+	return slices.DeleteFunc(all, func(r sandbox.Request) bool { return !r.Mutating })
+}

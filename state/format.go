@@ -12,55 +12,82 @@ import (
 
 const formatVersion = 1
 
-// line frames a record. Sum is the CRC-32 of the record's bytes as they stand in the line.
-type line struct {
-	Format int             `json:"v"`
-	Seq    int             `json:"seq"`
-	Sum    string          `json:"sum"`
-	Record json.RawMessage `json:"record"`
+// frame is all of a line that stands before its record. A closing brace and a newline follow the record.
+func frame(seq int, record []byte) []byte {
+	return fmt.Appendf(nil, `{"v":%d,"seq":%d,"sum":"%08x","record":`, formatVersion, seq, crc32.ChecksumIEEE(record))
 }
-
-func checksum(record []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(record)) }
 
 func encode(seq int, record Record) ([]byte, error) {
 	body, err := json.Marshal(record)
-	if err != nil {
-		return nil, err
+	return append(append(frame(seq, body), body...), "}\n"...), err
+}
+
+// decode compares the frame byte for byte, since no checksum covers it. It allows the CRLF of an editor or of Git.
+func decode(seq int, line []byte) (record Record, ok bool) {
+	text, ended := bytes.CutSuffix(line, []byte("\n"))
+	text, closed := bytes.CutSuffix(bytes.TrimSuffix(text, []byte("\r")), []byte("}"))
+	body := text[min(len(frame(seq, nil)), len(text)):]
+	ok = ended && closed && bytes.HasPrefix(text, frame(seq, body)) && json.Unmarshal(body, &record) == nil
+	return record, ok
+}
+
+// torn reports whether a last line that does not decode is a write that never finished, so that
+// nothing was done on the strength of it. One that was whole may be the only record of a resource.
+func torn(line []byte) bool {
+	// After a power cut, the blocks that never reached the disk read as zeros.
+	if bytes.Contains(line, []byte{0, 0}) {
+		return true
 	}
-	text, err := json.Marshal(line{Format: formatVersion, Seq: seq, Sum: checksum(body), Record: body})
-	return append(text, '\n'), err
+	text, ended := bytes.TrimRight(line, "\x00\r\n"), bytes.HasSuffix(line, []byte("\n"))
+	var first json.RawMessage
+	if json.NewDecoder(bytes.NewReader(text)).Decode(&first) == nil {
+		// Anything after a whole value stands where its newline did.
+		return !ended && len(first) == len(text)
+	}
+	// An editor may have ended a torn line. A whole one ends in two braces, and a damaged byte leaves one.
+	return !ended || !bytes.ContainsRune(text[max(0, len(text)-2):], '}')
 }
 
 func newerFormat(path string, version int) error {
 	return fmt.Errorf("%s is in format %d, from a newer shiftwiz; upgrade to open it", path, version)
 }
 
-// replayFile returns the run, and how many bytes of the file are whole lines.
-// A file that does not exist is a run that has not begun.
-func replayFile(path string) (run *Run, whole int, err error) {
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, fmt.Errorf("read the journal: %w", err)
-	}
+// replay returns the run, and how many bytes of the text are whole lines. The path is for errors.
+func replay(path string, text []byte) (run *Run, whole int, err error) {
 	run = &Run{}
-	for raw := range bytes.Lines(text) {
-		var l line
-		var record Record
-		framed := json.Unmarshal(raw, &l) == nil
-		if framed && l.Format > formatVersion {
-			return nil, 0, newerFormat(path, l.Format)
+	for line := range bytes.Lines(text) {
+		if record, ok := decode(run.Seq+1, line); ok {
+			run.apply(record)
+			whole += len(line)
+			continue
 		}
-		// Only the last line can be torn, and nothing was done on the strength of one. Two
-		// lines that damage has joined are not that.
-		if whole+len(raw) == len(text) && (!framed || raw[len(raw)-1] != '\n') && bytes.Count(raw, []byte(`,"sum":"`)) < 2 {
-			break
+		var head struct {
+			Format int `json:"v"`
 		}
-		if !framed || l.Format != formatVersion || l.Seq != run.Seq+1 || l.Sum != checksum(l.Record) ||
-			json.Unmarshal(l.Record, &record) != nil {
-			return nil, 0, fmt.Errorf("%s is damaged at line %d, so nothing was changed; restore it from a backup", path, run.Seq+1)
+		if json.Unmarshal(line, &head) == nil && head.Format > formatVersion {
+			return nil, 0, newerFormat(path, head.Format)
 		}
-		run.apply(record)
-		whole += len(raw)
+		if whole+len(line) < len(text) || !torn(line) {
+			return nil, 0, fmt.Errorf("%s is damaged at line %d, so nothing was changed; restore it from a backup, "+
+				"or see \"Damage\" in shiftwiz's docs/state.md", path, run.Seq+1)
+		}
 	}
 	return run, whole, nil
+}
+
+// replayFile takes a file that does not exist for a run that has not begun.
+func replayFile(path string) (run *Run, whole int, err error) { return replayFrom(os.ReadFile, path) }
+
+func replayFrom(read func(path string) ([]byte, error), path string) (run *Run, whole int, err error) {
+	// A read that spans a writer's trim joins the torn line to what replaced it, so damage must be seen twice.
+	for range 2 {
+		var text []byte
+		if text, err = read(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, 0, fmt.Errorf("read the journal: %w", err)
+		}
+		if run, whole, err = replay(path, text); err == nil {
+			break
+		}
+	}
+	return run, whole, err
 }

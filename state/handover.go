@@ -15,7 +15,11 @@ import (
 func (h Home) exportedPath(name string) string { return filepath.Join(h.runDir(name), "exported") }
 
 // MarkExported records that another tool has been given the run's resources, in that format.
+// A read-only run goes without the mark, which only serves a destroy's warning, so that it can still be exported.
 func (h Home) MarkExported(run *Run, format string) error {
+	if readOnly(probe(h.runDir(run.Name))) {
+		return nil
+	}
 	if err := atomic.WriteFile(h.exportedPath(run.Name), strings.NewReader(run.RunID+" "+format+"\n")); err != nil {
 		return fmt.Errorf("record the export: %w", err)
 	}
@@ -37,11 +41,11 @@ func (h Home) Exported(run *Run) (string, error) {
 // Forget removes the journal, the secrets and the draft of a name. It refuses a run that is being
 // written, or that has other than seq records by now.
 func (h Home) Forget(name string, seq int) error {
-	j, err := h.locked(name)
+	lock, err := h.lock(name)
 	if err != nil {
 		return err
 	}
-	defer j.Close() //nolint:errcheck // Only the lock is open.
+	defer lock.Close() //nolint:errcheck // Nothing was written to it.
 	if run, _, err := replayFile(h.journalPath(name)); err != nil {
 		return err
 	} else if run.Seq != seq {

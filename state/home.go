@@ -3,7 +3,6 @@
 package state
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,9 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // ErrNotFound means that no run or draft has the name.
@@ -28,8 +24,6 @@ type Home string
 func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs", name) }
 
 func (h Home) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
-
-func (h Home) lock(name string) *flock.Flock { return flock.New(filepath.Join(h.runDir(name), "lock")) }
 
 // Read replays a run's journal. It works while another process writes.
 func (h Home) Read(name string) (*Run, error) {
@@ -54,18 +48,6 @@ func (h Home) Has(name string) bool {
 	return draftErr == nil || runErr == nil
 }
 
-// Busy reports whether a living process is writing the run.
-func (h Home) Busy(name string) bool {
-	if !namePattern.MatchString(name) {
-		return false
-	}
-	// The only way to see a lock is to try it. A writer waits such a probe out.
-	lock := h.lock(name)
-	defer lock.Close() //nolint:errcheck // The probe wrote nothing.
-	free, err := lock.TryRLock()
-	return err == nil && !free
-}
-
 // Names lists, in order, the runs that have a folder. One may have no record yet.
 func (h Home) Names() ([]string, error) { return h.list("runs", "") }
 
@@ -81,15 +63,6 @@ func (h Home) list(folder, suffix string) ([]string, error) {
 		}
 	}
 	return names, nil
-}
-
-// Exclusive waits for a lock that all runs of the home share, and returns its release.
-func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
-	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("wait for the %s lock: %w", purpose, err)
-	}
-	return func() { _ = lock.Close() }, nil
 }
 
 // Clear forgets every run and draft. It refuses while one is being written.

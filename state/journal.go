@@ -1,21 +1,15 @@
 package state
 
 import (
-	"context"
 	"errors"
-	"fmt"
+	"io"
 	"maps"
 	"os"
-	"path/filepath"
-	"runtime"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 )
-
-// ErrBusy means that another process is writing the run.
-var ErrBusy = errors.New("another shiftwiz is working on it")
 
 // Journal is the one writer of a run. Its methods may be called concurrently.
 type Journal struct {
@@ -33,62 +27,42 @@ type Journal struct {
 
 // Open takes the run's lock, which dies with the process, and trims a torn last line.
 func (h Home) Open(name string) (*Journal, error) {
-	j, err := h.locked(name)
+	lock, err := h.lock(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.open(h.journalPath(name)); err != nil {
+	j := &Journal{lock: lock}
+	var whole int
+	if j.run, whole, err = replayFile(h.journalPath(name)); err == nil {
+		if j.file, err = h.openAt(name, int64(whole)); err != nil {
+			err = unwritable(err)
+		}
+	}
+	if err != nil {
 		_ = j.Close()
 		return nil, err
 	}
 	return j, nil
 }
 
-func (h Home) locked(name string) (*Journal, error) {
-	if !namePattern.MatchString(name) {
-		return nil, fmt.Errorf("%q cannot name a run", name)
+// openAt opens the journal for writing after its whole lines.
+func (h Home) openAt(name string, whole int64) (*os.File, error) {
+	// Secrets and locks are made in the middle of an operation, which is too late to find that they cannot be.
+	if err := probe(string(h), h.runDir(name), h.secretsDir(name)); err != nil {
+		return nil, err
 	}
-	if err := os.MkdirAll(h.runDir(name), 0o700); err != nil {
-		return nil, fmt.Errorf("make the run's folder: %w", err)
-	}
-	j := &Journal{lock: h.lock(name)}
-	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
-	defer cancel()
-	if _, err := j.lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("%s: %w", name, ErrBusy)
-	} else if err != nil {
-		return nil, fmt.Errorf("lock the run: %w", err)
-	}
-	return j, nil
-}
-
-func (j *Journal) open(path string) error {
-	run, whole, err := replayFile(path)
+	file, err := os.OpenFile(h.journalPath(name), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	j.run = run
-	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600); err != nil {
-		return fmt.Errorf("open the journal: %w", err)
+	_, err = file.Seek(whole, io.SeekStart)
+	if err = errors.Join(err, file.Truncate(whole)); err == nil && whole == 0 {
+		err = h.syncFolders(file.Name())
 	}
-	_, err = j.file.Seek(int64(whole), 0)
-	if err := errors.Join(err, j.file.Truncate(int64(whole))); err != nil {
-		return fmt.Errorf("trim the journal: %w", err)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
-	if whole > 0 || runtime.GOOS == "windows" {
-		return nil
-	}
-	// A new file outlives a power cut only once the folders that lead to it are synced.
-	for dir, n := filepath.Dir(path), 0; n < 3; dir, n = filepath.Dir(dir), n+1 {
-		folder, err := os.Open(dir)
-		if err == nil {
-			err = errors.Join(folder.Sync(), folder.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("sync the run's folder: %w", err)
-		}
-	}
-	return nil
+	return file, nil
 }
 
 // Append returns once the records are on disk. Concurrent calls share one fsync.
@@ -109,7 +83,7 @@ func (j *Journal) Append(records ...Record) error {
 	if err := j.file.Sync(); err != nil {
 		j.mu.Lock()
 		defer j.mu.Unlock()
-		j.broken = fmt.Errorf("sync the journal: %w", err)
+		j.broken = unwritable(err)
 		return j.broken
 	}
 	j.synced = written
@@ -130,7 +104,7 @@ func (j *Journal) write(records []Record) (int, error) {
 			_, err = j.file.Write(text)
 		}
 		if err != nil {
-			j.broken = fmt.Errorf("write the journal: %w", err)
+			j.broken = unwritable(err)
 			break
 		}
 		j.run.apply(record)

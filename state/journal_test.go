@@ -9,6 +9,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gofrs/flock"
 )
 
 func check(t *testing.T, err error) {
@@ -94,6 +98,37 @@ func TestOneWriterAndAnyNumberOfReaders(t *testing.T) {
 	check(t, j.Close())
 	if home.Busy("r") {
 		t.Errorf("the lock outlived its writer")
+	}
+}
+
+func TestASlowReaderDoesNotTurnAWriterAway(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		home, _ := written(t)
+		reader := flock.New(home.lockPath("r"))
+		check(t, reader.RLock())
+		time.AfterFunc(10*writerPatience, func() { _ = reader.Close() })
+		j, err := home.Open("r")
+		check(t, err)
+		check(t, j.Close())
+	})
+}
+
+func TestNothingIsWrittenAfterAFailedWrite(t *testing.T) {
+	home, before := written(t)
+	j, err := home.Open("r")
+	check(t, err)
+	writable := j.file
+	j.file, err = os.Open(home.journalPath("r"))
+	check(t, err)
+	failed := j.Append(node("c", Intended))
+	check(t, j.file.Close())
+	j.file = writable
+	later := j.Append(node("d", Intended))
+	check(t, j.Close())
+	after, err := os.ReadFile(home.journalPath("r"))
+	check(t, err)
+	if !errors.Is(failed, ErrUnwritable) || !errors.Is(later, ErrUnwritable) || j.Node("c").Live() || !bytes.Equal(after, before) {
+		t.Errorf("got %v, then %v, and the journal %s", failed, later, after)
 	}
 }
 

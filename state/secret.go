@@ -37,11 +37,13 @@ func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
 // MarshalText implements encoding.TextMarshaler.
 func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
 
+func (h Home) secretsDir(run string) string { return filepath.Join(h.runDir(run), "secrets") }
+
 func (h Home) secretPath(run, name string) (string, error) {
 	if !namePattern.MatchString(run) || !namePattern.MatchString(name) {
 		return "", fmt.Errorf("%q is no name for a secret of %q", name, run)
 	}
-	return filepath.Join(h.runDir(run), "secrets", name), nil
+	return filepath.Join(h.secretsDir(run), name), nil
 }
 
 // SaveSecret puts a secret in a 0600 file of the run's folder, in one step, and gives its path.
@@ -54,8 +56,12 @@ func (h Home) SaveSecret(run, name string, s Secret) (string, error) {
 	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
 		err = atomic.WriteFile(path, strings.NewReader(s.Reveal()))
 	}
+	if err == nil {
+		// The journal is about to say that the secret exists, and a service shows it only once.
+		err = h.syncFolders(path)
+	}
 	if err != nil {
-		return "", fmt.Errorf("save a secret: %w", err)
+		return "", unwritable(err)
 	}
 	return path, nil
 }

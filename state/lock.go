@@ -1,0 +1,68 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrBusy means that another process is writing the run.
+var ErrBusy = errors.New("another shiftwiz is working on it")
+
+const (
+	// writerPatience covers a writer that has ended its operation and is about to let go.
+	writerPatience = 500 * time.Millisecond
+	// readerPatience covers a reader that a loaded machine holds up in the middle of Busy.
+	readerPatience = 30 * time.Second
+)
+
+func (h Home) lockPath(name string) string { return filepath.Join(h.runDir(name), "lock") }
+
+// lock admits one writer of the run, until it is closed or its process dies.
+func (h Home) lock(name string) (*flock.Flock, error) {
+	if !namePattern.MatchString(name) {
+		return nil, fmt.Errorf("%q cannot name a run", name)
+	}
+	if err := os.MkdirAll(h.runDir(name), 0o700); err != nil {
+		return nil, unwritable(err)
+	}
+	lock, retry := flock.New(h.lockPath(name)), time.NewTicker(10*time.Millisecond)
+	defer retry.Stop()
+	for began := time.Now(); ; <-retry.C {
+		waited := time.Since(began)
+		switch got, err := lock.TryLock(); {
+		case err != nil:
+			return nil, unwritable(err)
+		case got:
+			return lock, nil
+		case waited > readerPatience, waited > writerPatience && h.Busy(name):
+			return nil, fmt.Errorf("%s: %w", name, ErrBusy)
+		}
+	}
+}
+
+// Busy reports whether a living process is writing the run.
+func (h Home) Busy(name string) bool {
+	if !namePattern.MatchString(name) {
+		return false
+	}
+	// The only way to see a lock is to try it. A writer waits such a probe out.
+	lock := flock.New(h.lockPath(name), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close() //nolint:errcheck // The probe wrote nothing.
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Exclusive waits for a lock that all runs of the home share, and returns its release.
+func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
+	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("wait for the %s lock: %w", purpose, err)
+	}
+	return func() { _ = lock.Close() }, nil
+}

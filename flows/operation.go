@@ -13,6 +13,9 @@ import (
 // ErrInterrupted is the cause with which a caller cancels an operation that the user has left.
 var ErrInterrupted = errors.New("interrupted")
 
+// DiskAdvice says what to do about a state.ErrUnwritable.
+const DiskAdvice = "Make room on that disk, or make the folder and its files writable."
+
 // Operation is an apply or destroy that holds its run's lock, and whose start is journalled.
 type Operation struct {
 	runner  *Runner
@@ -81,8 +84,12 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 		err = o.runner.Home.DropSecrets(begin.Name)
 	}
 	end := conclude(begin, err)
-	if err := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); err != nil && end.Next == nil {
-		end = conclude(begin, err)
+	if unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
+		// Whatever else stopped the run, the next command needs the disk too.
+		stopped := end
+		if end = conclude(begin, unsaved); stopped.Next != nil {
+			end.Failed, end.Next.Reason, end.Next.Command = stopped.Failed, stopped.Next.Reason+"\n"+end.Next.Reason, stopped.Next.Command
+		}
 	}
 	run := o.journal.Run()
 	run.End = &end
@@ -116,12 +123,18 @@ func conclude(begin state.Begin, err error) state.End {
 		}
 		end.Next.Reason = strings.Join(reasons, "\n")
 	}
+	unwritable := errors.Is(err, state.ErrUnwritable)
+	if unwritable {
+		end.Next.Reason += "\n" + DiskAdvice
+	}
 	question, asked := errors.AsType[*provision.Question](err)
 	_, final := errors.AsType[*provision.Failure](err)
 	switch {
 	case final:
 		end.Next.Reason += "\nThis cannot be resumed: destroy the run, then apply again."
 		end.Next.Command = "shiftwiz destroy " + begin.Name
+	case unwritable:
+		// It has failed, even if another step waits for a sign-in.
 	case asked && onlyWaiting:
 		end.Phase = state.PhaseWaiting
 		end.Next.Command = strings.TrimSpace(end.Next.Command + " " + question.Flags)

@@ -3,31 +3,17 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"github.com/shiftwiz/shiftwiz/flows"
 )
 
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	go func() {
-		<-signals
-		// A second signal ends the process the usual way, which the journal is built to survive.
-		signal.Stop(signals)
-		cancel(flows.ErrInterrupted)
-	}()
-
+	ctx, stop := untilSignal()
+	defer stop()
 	a := &app{}
 	defer a.close()
 	command, err := a.rootCommand().ExecuteContextC(ctx)

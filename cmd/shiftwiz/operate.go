@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -68,9 +70,19 @@ func goAhead(ctx context.Context, question string) error {
 
 // operate carries out a preview, shows its events in the way that suits the output, and sums up.
 func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout time.Duration) error {
+	outliveReaders()
 	operation, err := s.Start(p)
-	if err != nil {
+	if errors.Is(err, state.ErrUnwritable) {
+		// There is no record of this operation, so resume would go on with another, or with none.
+		return fmt.Errorf("%w\nNothing was changed. %s\nNext: %s", err, flows.DiskAdvice, commandLine())
+	} else if err != nil {
 		return err
+	}
+	live := a.canDraw() && !a.debug
+	if live {
+		var stop func()
+		ctx, stop = untilTerminalCloses(ctx)
+		defer stop()
 	}
 	ctx, detach := context.WithCancelCause(ctx)
 	defer detach(nil)
@@ -84,7 +96,7 @@ func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout tim
 	switch {
 	case a.json():
 		err = plain.JSON(os.Stdout, events.Events())
-	case a.canDraw() && !a.debug:
+	case live:
 		err = progress.Run(events.Events(), s.Suggest("shiftwiz resume "+p.Resolved.Name), func() { detach(flows.ErrInterrupted) })
 	default:
 		plain.Lines(os.Stdout, events.Events())
@@ -97,10 +109,20 @@ func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout tim
 	return a.sumUp(s, status)
 }
 
+// commandLine is the command that is running, as a shell takes it.
+func commandLine() string {
+	words := make([]string, len(os.Args))
+	for i, word := range os.Args {
+		words[i] = shellQuote(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// sumUp gives the run's outcome, whether or not anyone is left to read of it.
 func (a *app) sumUp(s site, status flows.Status) error {
 	if !a.json() {
 		if err := plain.Summary(os.Stdout, status); err != nil {
-			return err
+			fmt.Fprintln(os.Stderr, "could not show the summary:", err)
 		}
 	}
 	plain.Next(os.Stderr, status)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/charmbracelet/x/vt"
@@ -42,10 +44,32 @@ type terminal struct {
 
 func start(t *testing.T, env []string, args ...string) *terminal {
 	t.Helper()
+	return startAs(t, syscall.SysProcAttr{Setsid: true, Setctty: true}, env, args...)
+}
+
+// closable gives the same file in a form whose Close does not wait for a Read to return.
+func closable(file *os.File) (*os.File, error) {
+	// A copy that leaked into another test's command would keep the terminal open.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fd, err := syscall.Dup(int(file.Fd()))
+	if err != nil {
+		return nil, err
+	}
+	syscall.CloseOnExec(fd)
+	err = errors.Join(syscall.SetNonblock(fd, true), file.Close())
+	return os.NewFile(uintptr(fd), file.Name()), err
+}
+
+func startAs(t *testing.T, attributes syscall.SysProcAttr, env []string, args ...string) *terminal {
+	t.Helper()
 	term := &terminal{T: t, command: exec.CommandContext(t.Context(), binary, args...), screen: vt.NewEmulator(80, 24)}
 	term.command.Env = env
-	var err error
-	if term.keys, err = pty.StartWithSize(term.command, &pty.Winsize{Cols: 80, Rows: 24}); err != nil {
+	master, err := pty.StartWithAttrs(term.command, &pty.Winsize{Cols: 80, Rows: 24}, &attributes)
+	if err == nil {
+		term.keys, err = closable(master)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = term.command.Wait(), term.keys.Close() })

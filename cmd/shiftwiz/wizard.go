@@ -23,6 +23,8 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	if !a.canDraw() {
 		return usageError("the wizard needs a terminal; without one, use: shiftwiz apply -f FILE --yes")
 	}
+	ctx, stop := untilTerminalCloses(ctx)
+	defer stop()
 	if a.debug && isTerminal(os.Stderr) {
 		if err := a.logAside(); err != nil {
 			return err
@@ -39,6 +41,9 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	result, err := wizard.Run(ctx, options)
 	saved.print(s.Sandbox && !a.exportOnly)
 	switch {
+	case err != nil && terminalClosed():
+		// A read of the terminal can fail before the hangup is noticed.
+		return exitInterrupted
 	case err != nil:
 		return err
 	case result.Create != nil:

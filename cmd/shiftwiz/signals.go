@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+)
+
+// untilSignal ends, as an interruption, when the process is asked to.
+func untilSignal() (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals, hangups := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Listening for it would undo nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangups, syscall.SIGHUP)
+	}
+	go func() {
+		select {
+		case <-signals:
+		case <-hangups:
+		}
+		// A second signal ends the process the usual way, which the journal is built to survive.
+		// A second hangup does not, since the shell and the kernel each send one.
+		signal.Stop(signals)
+		cancel(flows.ErrInterrupted)
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// outliveReaders makes a write to a closed pipe an error, where it would end the process.
+// Ignoring the signal would do so for the credential helpers that the SDKs start too.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// terminalClosed is for a process that has had a terminal.
+func terminalClosed() bool { return !isTerminal(os.Stdin) }
+
+// untilTerminalCloses covers the process that is sent no hangup, such as a disowned one, whose
+// screen would wait for a key for ever.
+func untilTerminalCloses(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		tick := time.NewTicker(250 * time.Millisecond)
+		defer tick.Stop()
+		for !terminalClosed() {
+			select {
+			case <-tick.C:
+			case <-ctx.Done():
+				return
+			}
+		}
+		cancel(flows.ErrInterrupted)
+	}()
+	return ctx, func() { cancel(nil) }
+}

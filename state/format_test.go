@@ -155,3 +155,15 @@ func TestAReadThatSpansATrimIsNoDamage(t *testing.T) {
 		t.Errorf("got %+v, %v", run, err)
 	}
 }
+
+func TestADraftOfFormat1Opens(t *testing.T) {
+	home := Home(t.TempDir())
+	check(t, home.SaveDraft(Draft{Name: "d"}))
+	path, err := home.draftPath("d")
+	check(t, err)
+	check(t, os.WriteFile(path, []byte(`{"v":1,"name":"d","product":"osd","page":"cluster","answers":{"name":"d"}}`), 0o600))
+	want := Draft{Format: 1, Name: "d", Product: "osd", Page: "cluster", Answers: map[string]string{"name": "d"}}
+	if draft, err := home.Draft("d"); err != nil || !reflect.DeepEqual(draft, want) {
+		t.Errorf("got %+v, %v", draft, err)
+	}
+}

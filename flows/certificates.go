@@ -7,14 +7,16 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/textfile"
 )
 
 // ReadCertificates gives a file's PEM certificates in one spelling, whatever its line ends, indents and comments.
 func ReadCertificates(path spec.Path) (string, error) {
-	text, err := readText(string(path))
+	saved, err := textfile.Read(string(path))
 	if err != nil {
 		return "", err
 	}
+	text := string(saved)
 	var tidy, certificates strings.Builder
 	for _, line := range strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' || r == '\ufeff' }) {
 		// Files that were joined may lack the line end between them.

@@ -68,6 +68,8 @@ type Rejection struct {
 	SignIn bool
 	// Outage says that all that is wrong is a service that did not answer.
 	Outage bool
+	// Refused says that a service turned a request down for good, as for want of a permission.
+	Refused bool
 }
 
 func (r *Rejection) Error() string { return r.Problems.Error() }
@@ -82,6 +84,7 @@ func (p Preview) Rejection() *Rejection {
 	for _, check := range p.Checks {
 		for _, err := range check.faults {
 			r.SignIn = r.SignIn || provision.Is(err, provision.SignIn)
+			r.Refused = r.Refused || provision.Is(err, provision.Permanent)
 			if provision.Is(err, provision.Passing) || provision.Is(err, provision.Throttled) {
 				outages++
 			}

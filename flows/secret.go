@@ -3,16 +3,13 @@ package flows
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/textfile"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -21,8 +18,7 @@ func ReadSecret(from spec.Secret) (state.Secret, error) {
 	// A variable that was filled from a file has that file's byte-order mark.
 	text, where := strings.TrimPrefix(os.Getenv(from.Env), "\ufeff"), "the environment variable "+from.Env
 	if from.File != "" {
-		var err error
-		text, err = readText(from.File)
+		saved, err := textfile.Read(from.File)
 		// A path that names no file may be the secret itself, put in the wrong place.
 		switch unread, named := errors.AsType[*fs.PathError](err); {
 		case errors.Is(err, fs.ErrNotExist):
@@ -32,7 +28,7 @@ func ReadSecret(from spec.Secret) (state.Secret, error) {
 		case err != nil:
 			return state.Secret{}, err
 		}
-		where = from.File
+		text, where = string(saved), from.File
 	}
 	switch text = strings.TrimSpace(text); {
 	case text == "":
@@ -43,18 +39,4 @@ func ReadSecret(from spec.Secret) (state.Secret, error) {
 	default:
 		return state.NewSecret(text), nil
 	}
-}
-
-func readText(path string) (string, error) {
-	const most = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most+1))
-	if len(text) > most {
-		return "", fmt.Errorf("%s is larger than 1 MiB", path)
-	}
-	return string(text), err
 }

@@ -81,7 +81,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 		end = new(conclude(run.Begin, ErrInterrupted))
 	}
 	s := Status{Name: run.Name, Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
-		Steps: make([]provision.Step, len(run.Steps)), Outputs: r.Product.Outputs(run)}
+		Steps: make([]provision.Step, len(run.Steps)), Outputs: r.Product.Outputs(run).Printable()}
 	if end.Next != nil {
 		s.Next = &state.Next{Reason: end.Next.Reason, Command: r.Suggest(end.Next.Command)}
 	}

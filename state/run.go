@@ -115,7 +115,7 @@ type Node struct {
 	AccountWide bool `json:"accountWide,omitzero"`
 	// Generation counts the resources that this node has had before. Client tokens depend on it.
 	Generation int `json:"generation,omitzero"`
-	// Sent is when the last create that may have taken effect was sent.
+	// Sent is the latest time at which a create that may have taken effect is known to have been under way.
 	Sent   time.Time `json:"sent,omitzero"`
 	Intent *Intent   `json:"intent,omitzero"`
 	// Note says why it was kept.

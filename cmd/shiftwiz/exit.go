@@ -49,7 +49,12 @@ func report(err error) int {
 	case errors.Is(err, flows.ErrInterrupted):
 		return int(exitInterrupted)
 	case rejected && rejection.Outage:
+		// Nothing was journalled, so there may be no run to resume.
+		fmt.Fprintln(os.Stderr, "Nothing was changed.\nNext:", commandLine())
 		return int(exitFailed)
+	case rejected && rejection.Refused:
+		fmt.Fprintln(os.Stderr, "Nothing was changed. Mend that, and try again.\nNext:", commandLine())
+		return int(exitBadInput)
 	case rejected, is[usageError](err), is[spec.Problems](err), is[*flows.Conflict](err),
 		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy):
 		return int(exitBadInput)

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -102,7 +103,7 @@ func (r recipe) freeze(sh shell) []byte {
 
 func (r recipe) kill(sh shell, before int) {
 	// The sandbox holds each reply back after it has acted, which leaves time for the kill.
-	defer sh.serve(time.Second)()
+	defer sh.serve(sandbox.Options{Latency: time.Second})()
 	apply := sh.command("apply -f spec.yaml --sandbox --yes")
 	sh.must(apply.Start())
 	made := eventually(func() bool { return sh.resources()[r.resourceType] > before })

@@ -86,7 +86,7 @@ func fillTheDisk(t *testing.T, r recipe, percents []int) {
 			t.Parallel()
 			sh := newShell(t)
 			r.writeSpec(sh)
-			sh.serve(0)
+			sh.serve(sandbox.Options{})
 			next := sh.runsOutOfRoom(applied*percent/100, apply, r.name)
 			if i%2 == 1 && sh.journal(r.name).Seq > 0 {
 				// What the journal does not have, this would leave behind.

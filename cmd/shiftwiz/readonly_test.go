@@ -49,7 +49,7 @@ func TestReadOnlyStateIsReadButBarsEveryWrite(t *testing.T) {
 	t.Parallel()
 	// The commands take the real path, so that the stand-ins' data is not in their home.
 	cloud := newShell(t)
-	cloud.serve(0)
+	cloud.serve(sandbox.Options{})
 	variables, err := sandbox.Env(cloud.path("state/sandbox/cloud"))
 	cloud.must(err)
 	sh := unprivileged(t).with(variables...)

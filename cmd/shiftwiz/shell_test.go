@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
@@ -106,18 +105,21 @@ func (sh shell) journal(name string) *state.Run {
 	return run
 }
 
-func (sh shell) cloud(latency time.Duration) *sandbox.Sandbox {
+func (sh shell) cloud() *sandbox.Sandbox { return sh.cloudWith(sandbox.Options{}) }
+
+func (sh shell) cloudWith(options sandbox.Options) *sandbox.Sandbox {
 	sh.Helper()
-	box, err := sandbox.Open(sandbox.Options{Dir: sh.path("state/sandbox/cloud"), Speed: sandbox.Speed(math.Inf(1)), Latency: latency})
+	options.Dir, options.Speed = sh.path("state/sandbox/cloud"), sandbox.Speed(math.Inf(1))
+	box, err := sandbox.Open(options)
 	sh.must(err)
 	return box
 }
 
 // serve hosts the sandbox from the test's process, out of reach of what is done to the commands.
-func (sh shell) serve(latency time.Duration) (stop func()) {
+func (sh shell) serve(options sandbox.Options) (stop func()) {
 	sh.Helper()
 	ctx, cancel := context.WithCancel(sh.Context())
-	box, ready, stopped := sh.cloud(latency), make(chan struct{}), make(chan struct{})
+	box, ready, stopped := sh.cloudWith(options), make(chan struct{}), make(chan struct{})
 	var err error
 	go func() {
 		defer close(stopped)
@@ -136,7 +138,7 @@ func (sh shell) serve(latency time.Duration) (stop func()) {
 // resources counts those of each type in the sandbox.
 func (sh shell) resources() map[string]int {
 	sh.Helper()
-	all, err := sh.cloud(0).Inventory()
+	all, err := sh.cloud().Inventory()
 	sh.must(err)
 	counts := map[string]int{}
 	for _, r := range all {
@@ -155,7 +157,7 @@ func (sh shell) holds(want map[string]int) {
 // writes are the requests for a change that the sandbox has had.
 func (sh shell) writes() []sandbox.Request {
 	sh.Helper()
-	all, err := sh.cloud(0).Requests()
+	all, err := sh.cloud().Requests()
 	sh.must(err)
 	return slices.DeleteFunc(all, func(r sandbox.Request) bool { return !r.Mutating })
 }

@@ -29,6 +29,9 @@ func slowly(t *testing.T, install time.Duration, test func(w *world, s subject))
 	}
 }
 
+// makeCluster matches the actions CreateCluster and PutCluster.
+const makeCluster = "[CP][ru]*Cluster"
+
 func makesCluster(r sandbox.Request) bool {
 	return r.Mutating && r.Status < http.StatusBadRequest && (r.Action == "CreateCluster" || r.Action == "PutCluster")
 }
@@ -63,7 +66,9 @@ func TestAnUninstallThatOutlastsTheTimeoutHoldsUpAllElse(t *testing.T) {
 func TestALongInstallOutlivesALostReplyAndAnOutage(t *testing.T) {
 	slowly(t, 70*time.Minute, func(w *world, s subject) {
 		began := time.Now()
-		w.fault(sandbox.Fault{Action: "[CP][ru]*Cluster", Writes: true}, "lose-reply")
+		// The first try is put off until the new roles work, so that the lost reply is an acceptance.
+		w.fault(sandbox.Fault{Action: makeCluster, Times: 1, Seconds: 100}, "throttle")
+		w.fault(sandbox.Fault{Action: makeCluster, Times: 1}, "lose-reply")
 		outage := time.AfterFunc(30*time.Minute, func() { w.fault(sandbox.Fault{}, "lose-request") })
 		defer outage.Stop()
 		w.Expect(w.Apply(s.spec), state.PhaseFailed, "no reply from", "shiftwiz resume")
@@ -127,7 +132,7 @@ func TestARefusedClusterLeavesARunThatCanBeDestroyed(t *testing.T) {
 	for name := range onePerProduct {
 		simulated(t, name, func(t *testing.T) {
 			w, s := newWorld(t), flowtest.Example(name)
-			w.fault(sandbox.Fault{Action: "[CP][ru]*Cluster", Writes: true}, "echo")
+			w.fault(sandbox.Fault{Action: makeCluster}, "echo")
 			w.Expect(w.Apply(s), state.PhaseFailed, "cluster/"+s.Name+": ")
 			w.Clean(s.Name)
 		})

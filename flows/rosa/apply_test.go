@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -252,6 +253,15 @@ func TestATrustPolicyOfOurOwnIsRepaired(t *testing.T) {
 	w.Ready(roleConfig("r", ""))
 }
 
+func TestOutputsHoldNoControlCharacters(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Inject(flowtest.Rewrite(".sandbox.invalid", `.sandbox.invalid\u001b[2J\u009b`))
+	out := fmt.Sprint(w.Expect(w.Apply(osd("c", "")), state.PhaseReady).Outputs)
+	w.Mentions(out, "https://console-openshift-console.apps.c.")
+	w.lacks(out, "\x1b", "\u009b")
+}
+
 func TestAFailedInstallIsFinal(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -268,6 +278,21 @@ func TestAFailedInstallIsFinal(t *testing.T) {
 	if flowtest.Must(w.Home.Read("demo")).RunID == firstID {
 		t.Errorf("a fresh start kept the run's id")
 	}
+}
+
+func TestARouteTableThatSomeoneDeletedIsMadeAgainWithItsParts(t *testing.T) {
+	t.Parallel()
+	w, s := newWorld(t), cluster("c", "")
+	w.Ready(s)
+	whole, nodes := w.Census(), flowtest.Must(w.Home.Read("c")).Nodes
+	association := flowtest.Field(string(nodes["route-association/c-public-us-east-2a"].Handle), "id")
+	flowtest.Must(w.ec2().DisassociateRouteTable(t.Context(), &ec2.DisassociateRouteTableInput{AssociationId: &association}))
+	flowtest.Must(w.ec2().DeleteRouteTable(t.Context(), &ec2.DeleteRouteTableInput{RouteTableId: new(nodes["route-table/c-public"].CloudID)}))
+	w.Plans(s, "create route-table/c-public", "create route/c-public", "create route-association/c-public-us-east-2a")
+	if w.Ready(s); w.Census() != whole {
+		t.Errorf("got  %s\nwant %s", w.Census(), whole)
+	}
+	w.Clean("c")
 }
 
 func TestAVanishedClusterIsNotMadeAgain(t *testing.T) {

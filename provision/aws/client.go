@@ -83,7 +83,8 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 		if err != nil {
 			return found, signInFault("no usable AWS credentials: " + err.Error())
 		}
-		hidden.Conceal(found.SecretAccessKey, found.SessionToken)
+		// The secret key only signs, and is never sent.
+		hidden.Conceal(found.SessionToken)
 		return found, nil
 	})
 	gated := func(service string) aws.Config {

@@ -12,9 +12,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/shiftwiz/shiftwiz/provision/textfile"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -72,8 +71,7 @@ func cliSubscription(cloud string) string {
 		home, _ := os.UserHomeDir()
 		folder = filepath.Join(home, ".azure")
 	}
-	text, _ := os.ReadFile(filepath.Join(folder, "azureProfile.json"))
-	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	text, _ := textfile.Read(filepath.Join(folder, "azureProfile.json"))
 	var profile struct {
 		Subscriptions []struct {
 			ID, EnvironmentName string

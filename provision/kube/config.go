@@ -5,14 +5,13 @@ package kube
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/shiftwiz/shiftwiz/provision/textfile"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -26,8 +25,10 @@ var errUnreadable = errors.New("it is not a kubeconfig")
 
 // Load reads the user's file, and no other: neither $KUBECONFIG nor a pod's own account is tried.
 func Load(path string) (Config, error) {
-	text, err := readFile(path)
-	if err != nil {
+	text, err := textfile.Read(path)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return Config{}, fmt.Errorf("%w, so cut it to one cluster with `oc config view --minify --flatten`", err)
+	} else if err != nil {
 		return Config{}, err
 	}
 	file, err := clientcmd.Load(text)
@@ -49,20 +50,6 @@ func Load(path string) (Config, error) {
 		return config, fmt.Errorf("%s: %w", path, err)
 	}
 	return config, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	const most = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	text, err := io.ReadAll(io.LimitReader(file, most+1))
-	if len(text) > most {
-		return nil, fmt.Errorf("%s is larger than 1 MiB, so cut it to one cluster with `oc config view --minify --flatten`", path)
-	}
-	return text, err
 }
 
 // Parse reads a kubeconfig that a service handed out.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -16,8 +15,8 @@ import (
 	"strings"
 
 	sdk "github.com/openshift-online/ocm-sdk-go"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/shiftwiz/shiftwiz/provision/textfile"
 )
 
 // LocalJumpAccount is the jump account of a gateway that runs on the user's own machine.
@@ -149,7 +148,7 @@ func readLogin() (savedLogin, error) {
 	}
 	var saved savedLogin
 	for _, path := range paths {
-		text, err := readText(path)
+		text, err := textfile.Read(path)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
 			continue
 		} else if err != nil {
@@ -162,18 +161,4 @@ func readLogin() (savedLogin, error) {
 		break
 	}
 	return saved, nil
-}
-
-func readText(path string) ([]byte, error) {
-	const most = 1 << 20
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most+1))
-	if len(text) > most {
-		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
-	}
-	return text, err
 }

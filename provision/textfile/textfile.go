@@ -1,0 +1,32 @@
+// Package textfile reads the small files that users and their other tools save: secrets,
+// certificates, logins and kubeconfigs. It imports nothing of the project.
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const most = 1 << 20
+
+// ErrTooLarge ends a sentence that begins with a file's path.
+var ErrTooLarge = errors.New("is larger than 1 MiB")
+
+// Read gives a file's text as UTF-8, without a byte-order mark.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most+1))
+	if len(text) > most {
+		return nil, fmt.Errorf("%s %w", path, ErrTooLarge)
+	}
+	return text, err
+}

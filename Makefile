@@ -19,7 +19,7 @@ conformance:
 
 # Every crash point and many seeds, of which `test` runs a sample: see docs/reliability.md.
 reliability:
-	go test -count=1 -timeout 60m ./flows/reliability -full
+	go test -C flows/reliability -timeout 60m -full
 	go test -count=1 -timeout 30m ./cmd/shiftwiz -run KilledAtRandom -kill-rounds 4
 
 race:

@@ -34,6 +34,10 @@ func (h Home) Read(name string) (*Run, error) {
 	if err == nil && run.Seq == 0 {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
+	// A command on a copy would work on the original's resources.
+	if err == nil && run.Name != "" && run.Name != name {
+		return nil, fmt.Errorf("%s holds the run %q, so it is a copy or was renamed; move it out of the home, or give it that name", h.runDir(name), run.Name)
+	}
 	return run, err
 }
 

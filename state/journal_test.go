@@ -142,6 +142,14 @@ func TestAFreshStartRemembersOnlyWhatIsStillOutThere(t *testing.T) {
 	}
 }
 
+func TestACopyOfARunsFolderIsNoRun(t *testing.T) {
+	home, _ := written(t)
+	check(t, os.CopyFS(home.runDir("backup"), os.DirFS(home.runDir("r"))))
+	if _, err := home.Read("backup"); !strings.Contains(fmt.Sprint(err), `holds the run "r"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestNoNameLeavesTheHome(t *testing.T) {
 	home := Home(t.TempDir())
 	for _, name := range []string{"", "..", "../x", "a/b", `a\b`, "/etc"} {

@@ -98,7 +98,7 @@ func matrix(t *testing.T, choose func(recording) []crash, faults ...sandbox.Faul
 			}
 		})
 	}
-	t.Logf("%d writes, %d crash points, %d recoveries", writes, points, 2*points)
+	count(t, fmt.Sprintf("%d writes, %d crash points, %d recoveries", writes, points, 2*points))
 }
 
 func TestARunKilledAtAnyWriteResumesAndDestroys(t *testing.T) {

@@ -69,7 +69,7 @@ func TestAFifthOfTheRequestsMeetAPassingFault(t *testing.T) {
 	t.Parallel()
 	var runs, stops, requests, faults atomic.Int64
 	t.Cleanup(func() {
-		t.Logf("%d runs, %d stops, %d of %d requests met a fault", runs.Load(), stops.Load(), faults.Load(), requests.Load())
+		count(t, fmt.Sprintf("%d runs, %d stops, %d of %d requests met a fault", runs.Load(), stops.Load(), faults.Load(), requests.Load()))
 	})
 	for i, s := range subjects() {
 		t.Run(s.name, func(t *testing.T) {
@@ -108,7 +108,7 @@ func TestEachCallMeetsEachPassingFault(t *testing.T) {
 		}
 	}
 	var met atomic.Int64
-	t.Cleanup(func() { t.Logf("%d faults", met.Load()) })
+	t.Cleanup(func() { count(t, fmt.Sprint(met.Load(), " faults")) })
 	for _, s := range subjects() {
 		if !*full && !slices.Contains([]string{"rosa-hcp", "aro-two-ingresses", "osd"}, s.name) {
 			continue

@@ -1,6 +1,7 @@
 package reliability
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ var requestID = regexp.MustCompile(`\((request|operation) [0-9a-f]{8}-[-0-9a-f]{
 func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
 	t.Parallel()
 	actions, services := firsts{beforeTheRequest, map[string]bool{}}, map[string]bool{}
+	defer func() { count(t, fmt.Sprint(len(actions.seen), " sorts of write")) }()
 	for _, s := range subjects() {
 		r := record(t, s)
 		for _, c := range actions.of(r) {

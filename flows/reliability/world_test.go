@@ -186,3 +186,10 @@ func either(sample, all int) int {
 	}
 	return sample
 }
+
+// count prints a figure of docs/reliability.md.
+func count(t *testing.T, figure string) {
+	if *full {
+		fmt.Printf("%s: %s\n", t.Name(), figure)
+	}
+}

@@ -26,12 +26,10 @@ func (a *app) credentialsCommand() *cobra.Command {
 	path := c.Flags().String("kubeconfig", "", "on ARO, write the administrator's kubeconfig to this new file, or - for standard output")
 	force := c.Flags().Bool("force", false, "replace that file if it exists")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		s, status, err := a.find(args[0])
+		s, status, err := a.findCluster(args[0])
 		switch product := spec.Product(status.Product); {
 		case err != nil:
 			return err
-		case status.Outputs.ClusterID == "":
-			return usageError(fmt.Sprintf("%s has no cluster; see where it stands with: %s", status.Name, s.Suggest("shiftwiz status "+status.Name)))
 		case product != spec.ARO && *path != "":
 			return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s", product.Title(), s.Suggest("shiftwiz credentials "+status.Name)))
 		}
@@ -41,11 +39,7 @@ func (a *app) credentialsCommand() *cobra.Command {
 		} else if err == nil {
 			err = a.printLogins(c.Context(), s, run, status)
 		}
-		if provision.Is(err, provision.SignIn) {
-			fmt.Fprintln(os.Stderr, err)
-			return exitWaiting
-		}
-		return err
+		return orSignIn(err)
 	}
 	return c
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -12,46 +13,52 @@ import (
 func (a *app) destroyCommand() *cobra.Command {
 	var o operating
 	c := &cobra.Command{
-		Use:     "destroy NAME",
-		Short:   "Remove what a run made, and nothing else; safe to repeat",
-		Example: "  shiftwiz destroy payments\n  shiftwiz destroy demo --sandbox --yes",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(c *cobra.Command, args []string) error {
-			ctx, name := c.Context(), args[0]
-			s, status, err := a.find(name)
-			if err != nil {
-				return err
+		Use:     "destroy NAME...",
+		Short:   "Remove what runs made, and nothing else; safe to repeat",
+		Example: "  shiftwiz destroy payments\n  shiftwiz destroy lab-1 lab-2 lab-roles --yes",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(c *cobra.Command, names []string) error {
+			if len(names) == 1 {
+				return a.destroy(c.Context(), names[0], o)
 			}
-			if status.Phase == state.PhaseDraft {
-				if status, err = dropDraft(s, status); err != nil {
-					return err
-				}
-			}
-			// A destroyed run has a next step only while something is kept.
-			if status.Phase == state.PhaseDestroyed && status.Next == nil {
-				return a.settled(s, status)
-			}
-			if err := s.warnIfExported(name); err != nil {
-				return err
-			}
-			if err := o.mayAsk("destroy"); err != nil {
-				return err
-			}
-			p, err := s.PreviewDestroy(ctx, name)
-			if err != nil {
-				return err
-			}
-			if err := passed(s, p, "shiftwiz destroy "+name); err != nil {
-				return err
-			}
-			if err := o.confirm(ctx, p); err != nil {
-				return err
-			}
-			return a.operate(ctx, s, p, o.timeout)
+			return a.destroyAll(c.Context(), names, o)
 		},
 	}
 	o.register(c)
 	return c
+}
+
+func (a *app) destroy(ctx context.Context, name string, o operating) error {
+	s, status, err := a.find(name)
+	if err != nil {
+		return err
+	}
+	if status.Phase == state.PhaseDraft {
+		if status, err = dropDraft(s, status); err != nil {
+			return err
+		}
+	}
+	// A destroyed run has a next step only while something is kept.
+	if status.Phase == state.PhaseDestroyed && status.Next == nil {
+		return a.settled(s, status)
+	}
+	if err := s.warnIfExported(name); err != nil {
+		return err
+	}
+	if err := o.mayAsk("destroy"); err != nil {
+		return err
+	}
+	p, err := s.PreviewDestroy(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := passed(s, p, "shiftwiz destroy "+name); err != nil {
+		return err
+	}
+	if err := o.confirm(ctx, p); err != nil {
+		return err
+	}
+	return a.operate(ctx, s, p, o.timeout)
 }
 
 // dropDraft gives the status of the destroyed run that the draft was hiding, or of a run that never began.

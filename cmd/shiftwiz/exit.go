@@ -20,6 +20,7 @@ const (
 	exitFailed      exitCode = 1 // It can be resumed.
 	exitBadInput    exitCode = 2 // Nothing was changed.
 	exitWaiting     exitCode = 3 // The user has been told what to do.
+	exitDiffers     exitCode = 4 // Only from plan --exit-code.
 	exitInterrupted exitCode = 130
 )
 
@@ -61,6 +62,15 @@ func report(err error) int {
 	default:
 		return int(exitFailed)
 	}
+}
+
+// orSignIn has an error that signing in would mend wait for the user.
+func orSignIn(err error) error {
+	if provision.Is(err, provision.SignIn) {
+		fmt.Fprintln(os.Stderr, err)
+		return exitWaiting
+	}
+	return err
 }
 
 // exitFor is the code of an operation that ended in the status.

@@ -39,6 +39,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.StringVar(&o.out, "out", "", "write the files into this folder, in place of printing them")
 	flags.BoolVar(&o.force, "force", false, "replace files that are there")
 	cobra.CheckErr(c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"spec", "hcl", "capi", "manifests"}, cobra.ShellCompDirectiveNoFileComp)))
+	name := nameFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		switch {
 		case !slices.Contains(export.Formats(), export.Format(o.format)):
@@ -47,10 +48,12 @@ func (a *app) exportCommand() *cobra.Command {
 			return usageError("give either the NAME of a run or -f FILE")
 		case flags.Changed("out") && o.out == "":
 			return usageError("--out names no folder; give one, such as --out .")
+		case len(args) == 1 && flags.Changed("name"):
+			return usageError("--name goes with -f; a run has its own")
 		case len(args) == 1:
 			return a.exportRun(args[0], o)
 		}
-		file, err := loadSpec(c.Context(), o.file)
+		file, err := loadSpec(c, o.file, *name)
 		if err != nil {
 			return err
 		}

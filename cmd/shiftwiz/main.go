@@ -42,7 +42,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in stand-ins for the clouds")
 	root.Flags().BoolVar(&a.exportOnly, "export-only", false, "use the wizard only to export, with no credentials")
 	root.AddCommand(a.demoCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.resumeCommand(),
-		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.credentialsCommand(),
+		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.credentialsCommand(), a.logsCommand(),
 		a.exportCommand(), a.forgetCommand(), a.schemaCommand(), a.cloudConfigCommand(), a.sandboxCommand(), a.versionCommand())
 	return root
 }

@@ -20,6 +20,7 @@ func (a *app) planCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
+	strict := c.Flags().Bool("exit-code", false, "exit 4 if anything differs, as a check for drift")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
@@ -35,10 +36,14 @@ func (a *app) planCommand() *cobra.Command {
 			return fmt.Errorf("%w\nNext: %s", failures, s.Suggest("shiftwiz destroy "+file.Spec.Name))
 		}
 		if a.json() {
-			return printJSON(p)
+			err = printJSON(p)
+		} else {
+			plain.Plan(os.Stdout, p)
 		}
-		plain.Plan(os.Stdout, p)
-		return nil
+		if err == nil && *strict && len(p.Changes) > 0 {
+			return exitDiffers
+		}
+		return err
 	}
 	return c
 }

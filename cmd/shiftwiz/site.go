@@ -84,6 +84,15 @@ func (a *app) find(name string) (site, flows.Status, error) {
 	return *found, status, nil
 }
 
+// findCluster is find, for a run that must have a cluster.
+func (a *app) findCluster(name string) (site, flows.Status, error) {
+	s, status, err := a.find(name)
+	if err == nil && status.Outputs.ClusterID == "" {
+		err = usageError(fmt.Sprintf("%s has no cluster; see where it stands with: %s", name, s.Suggest("shiftwiz status "+name)))
+	}
+	return s, status, err
+}
+
 // suggest completes "shiftwiz VERB [NAME ...]" so that it works as printed, from where the user is.
 func (a *app) suggest(command string, inSandbox bool) string {
 	words := strings.Fields(command)

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -41,15 +41,32 @@ func (a *app) validateCommand() *cobra.Command {
 	return c
 }
 
-// specFlag gives a command its -f, and returns what loads that file.
+// specFlag gives a command its -f and --name, and returns what loads that file.
 func specFlag(c *cobra.Command) func() (*spec.File, error) {
 	path := c.Flags().StringP("file", "f", "", "the spec, or - for standard input")
 	cobra.CheckErr(c.MarkFlagRequired("file"))
-	return func() (*spec.File, error) { return loadSpec(c.Context(), *path) }
+	name := nameFlag(c)
+	return func() (*spec.File, error) { return loadSpec(c, *path, *name) }
 }
 
-func loadSpec(ctx context.Context, path string) (*spec.File, error) {
-	file, err := readInput(ctx, path, spec.Load)
+func nameFlag(c *cobra.Command) *string {
+	return c.Flags().String("name", "", "use this name in place of the file's, for several clusters from one spec")
+}
+
+func loadSpec(c *cobra.Command, path, name string) (*spec.File, error) {
+	// A variable that is not set must not turn the command on the file's own cluster.
+	if c.Flags().Changed("name") && name == "" {
+		return nil, usageError("--name is empty; give a name, or leave the flag out")
+	}
+	ctx := c.Context()
+	file, err := readInput(ctx, path, func(file string, r io.Reader) (*spec.File, error) { return spec.LoadAs(name, file, r) })
+	if problems, ok := errors.AsType[spec.Problems](err); ok && name != "" {
+		for i, p := range problems {
+			if p.Path == "name" {
+				problems[i] = spec.Problem{Path: "--name", Message: p.Message, Fix: p.Fix}
+			}
+		}
+	}
 	if err != nil && !is[spec.Problems](err) && ctx.Err() == nil {
 		return nil, usageError(err.Error())
 	}

@@ -115,6 +115,21 @@ func TestPathBoundaryAndExternalID(t *testing.T) {
 	w.Clean("strict")
 }
 
+func TestABoundaryThatTheSpecDoesNotMentionStays(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	boundary := *flowtest.Must(w.iam().CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("edge"),
+		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}`)})).Policy.Arn
+	w.Ready(roleConfig("r", "roles: {permissionsBoundary: '"+boundary+"'}"))
+	// Once for the run's own roles, and once for a run that borrows them.
+	w.Ready(roleConfig("r", ""))
+	w.Ready(cluster("c", "roles: {accountPrefix: r}"+inPreparedVPC))
+	role := flowtest.Must(w.iam().GetRole(t.Context(), &iam.GetRoleInput{RoleName: new("r-HCP-ROSA-Installer-Role")})).Role
+	if role.PermissionsBoundary == nil || *role.PermissionsBoundary.PermissionsBoundaryArn != boundary {
+		t.Errorf("the boundary is now %+v", role.PermissionsBoundary)
+	}
+}
+
 func TestABareAccountIsSetUpOnceAndForAll(t *testing.T) {
 	t.Parallel()
 	w := openWorld(t, true)

@@ -2,6 +2,7 @@ package rosa
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -17,15 +18,23 @@ func (b builder) machinePool(cluster clusterRef, index int, pool spec.Pool) {
 	if len(pool.Zones) == 1 && b.spec.Network.ZoneCount() > 1 {
 		in.Zone = pool.Zones[0]
 	}
-	var kind provision.Kind[ocm.MachinePoolIn, ocm.NodePoolOut] = ocm.MachinePool{Client: b.ocm}
+	var kind provision.Kind[ocm.MachinePoolIn, ocm.NodePoolOut] = ocm.MachinePool{Client: b.ocm, Before: b.applied(node.ID)}
 	if index == 0 {
-		kind, node.Use, in.ID = ocm.DefaultMachinePool{Client: b.ocm}, provision.Share, ocm.DefaultMachinePoolID
+		kind, node.Use, in.ID = ocm.DefaultMachinePool{Client: b.ocm, Before: b.applied(node.ID)}, provision.Share, ocm.DefaultMachinePoolID
 	}
 	provision.Add(b.g, node, kind, func(n *provision.Needs) ocm.MachinePoolIn {
 		in := in
 		in.Cluster = cluster.Get(n).ID
 		return in
 	})
+}
+
+// applied is a pool of any kind as the journal has it, or zero.
+func (b builder) applied(id string) (pool ocm.Workers) {
+	if node := b.Run.Nodes[id]; node.Live() {
+		_ = json.Unmarshal(node.Inputs, &pool) // The plan reports inputs that cannot be read.
+	}
+	return pool
 }
 
 func poolNode(id string, cluster clusterRef, index int) provision.Node {
@@ -43,9 +52,9 @@ func (b builder) nodePools(cluster clusterRef, index int, pool spec.Pool, networ
 		}
 		node := poolNode("node-pool/"+pool.Name+"/"+zone, cluster, index)
 		in := ocm.NodePoolIn{Workers: workers(pool, i, len(zones)), MetadataTokens: b.metadataTokens()}
-		var kind provision.Kind[ocm.NodePoolIn, ocm.NodePoolOut] = ocm.NodePool{Client: b.ocm}
+		var kind provision.Kind[ocm.NodePoolIn, ocm.NodePoolOut] = ocm.NodePool{Client: b.ocm, Before: b.applied(node.ID)}
 		if index == 0 {
-			kind, node.Use = ocm.DefaultPool{Client: b.ocm}, provision.Share
+			kind, node.Use = ocm.DefaultPool{Client: b.ocm, Before: b.applied(node.ID)}, provision.Share
 		} else {
 			in.ID = spec.NodePoolName(pool.Name, i, len(zones))
 		}

@@ -50,6 +50,15 @@ func secretFiles(s spec.Spec) []string {
 	return files
 }
 
+// concealFiles is for a command that sends no secret, since a log may still quote one, such as in the
+// proxy's URL. A file that cannot be read holds nothing up.
+func concealFiles(client *ocm.Client, home state.Home, s spec.Spec) {
+	for _, file := range secretFiles(s) {
+		secret, _ := home.Secret(s.Name, file)
+		client.Hold(ocm.Mark(file), secret)
+	}
+}
+
 // spentFiles are of no more use once the run is ready. The access key's is among them: only the create needs it.
 func (f *preflight) spentFiles() []string {
 	inUse := secretFiles(f.spec)

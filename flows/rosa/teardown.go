@@ -19,11 +19,7 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Finding
 	if err != nil {
 		return flows.Unreachable(err)
 	}
-	// The uninstall's log may quote the proxy's URL. A file that cannot be read holds up no destroy.
-	for _, file := range secretFiles(req.Before.Resolved) {
-		secret, _ := s.Home.Secret(req.Typed.Name, file)
-		s.ocm.Hold(ocm.Mark(file), secret)
-	}
+	concealFiles(s.ocm, s.Home, req.Before.Resolved)
 	found := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
 	if found.Caller != "" && req.Run.Operation == state.Apply {
 		found.Checks = append(found.Checks, s.mayDestroy(ctx))

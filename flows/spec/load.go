@@ -26,7 +26,10 @@ type place struct{ line, column int }
 
 // Load reads and validates a spec in YAML or JSON. A bad one gives Problems, all at once.
 // The files that it names are relative to the folder of name.
-func Load(name string, r io.Reader) (*File, error) {
+func Load(name string, r io.Reader) (*File, error) { return LoadAs("", name, r) }
+
+// LoadAs is Load with runName in place of the file's own name key, unless it is empty.
+func LoadAs(runName, name string, r io.Reader) (*File, error) {
 	file := &File{name: name, places: map[string]place{"": {1, 1}}}
 	root, err := yamlfile.Read(r)
 	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
@@ -40,6 +43,7 @@ func Load(name string, r io.Reader) (*File, error) {
 	d := decoder{places: file.places, folder: filepath.Dir(name), tagged: map[string]string{}}
 	d.value("", root, reflect.ValueOf(&file.Spec).Elem())
 	d.restoreSelectors(file.Spec)
+	file.Spec.Name = cmp.Or(runName, file.Spec.Name)
 	// A value that could not be read would be reported again, as missing.
 	problems, unread := d.problems, d.problems.paths()
 	for _, p := range Validate(file.Spec) {

@@ -116,14 +116,10 @@ func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	return seen
 }
 
-// newLines gives the whole lines past those seen. A log that cannot be read is no reason to stop.
+// newLines is for an observation, which a log that cannot be read is no reason to stop.
 func (k Cluster) newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
-	reply, _ := log.Get().Offset(seen).SendContext(ctx)
-	lines := strings.Split(reply.Body().Content(), "\n")
-	for i, line := range lines {
-		lines[i] = k.vault.Redact(line)
-	}
-	return lines[:len(lines)-1]
+	lines, _ := k.logLines(ctx, log, seen)
+	return lines
 }
 
 // whyFailed adds what the service's own checks found, if those can be read.

@@ -6,7 +6,11 @@ import "context"
 const DefaultMachinePoolID = "worker"
 
 // DefaultMachinePool is the pool that the service makes along with a ROSA classic or OSD cluster.
-type DefaultMachinePool struct{ *Client }
+type DefaultMachinePool struct {
+	*Client
+	// Before is as in NodePool.
+	Before Workers
+}
 
 // Name implements provision.Kind.
 func (DefaultMachinePool) Name() string { return "ocm.default-machine-pool" }

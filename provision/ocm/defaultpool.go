@@ -8,7 +8,11 @@ import (
 )
 
 // DefaultPool is a node pool that the service makes along with the cluster, one to a private subnet.
-type DefaultPool struct{ *Client }
+type DefaultPool struct {
+	*Client
+	// Before is as in NodePool.
+	Before Workers
+}
 
 var defaultPoolID = regexp.MustCompile(`^workers(-\d+)?$`)
 
@@ -16,13 +20,13 @@ var defaultPoolID = regexp.MustCompile(`^workers(-\d+)?$`)
 func (DefaultPool) Name() string { return "ocm.default-pool" }
 
 // Observe goes by subnet, since the service does not say which number each zone gets.
-func (k DefaultPool) Observe(ctx context.Context, _ poolOp, in NodePoolIn) (poolSeen, error) {
+func (k DefaultPool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
 	pools, err := listAll(func(page, size int) (*cmv1.NodePoolsListResponse, error) {
 		return k.cluster(in.Cluster).NodePools().List().Page(page).Size(size).SendContext(ctx)
 	})
 	for _, pool := range pools {
 		if defaultPoolID.MatchString(pool.ID()) && pool.Subnet() == in.Subnet {
-			return seenPool(pool, in.Size), nil
+			return NodePool(k).seen(op, pool, in.Workers), nil
 		}
 	}
 	return poolSeen{}, err

@@ -2,6 +2,7 @@ package ocm
 
 import (
 	"context"
+	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
@@ -9,7 +10,11 @@ import (
 )
 
 // MachinePool is a further pool of ROSA classic or OSD, found again by its id.
-type MachinePool struct{ *Client }
+type MachinePool struct {
+	*Client
+	// Before is as in NodePool.
+	Before Workers
+}
 
 // MachinePoolIn is a pool's workers, over all its zones.
 type MachinePoolIn struct {
@@ -20,9 +25,9 @@ type MachinePoolIn struct {
 	Zone string `json:"zone,omitzero"`
 }
 
-// Fixed leaves out the size, which changes in place.
+// Fixed leaves out the size, labels and taints, which change in place.
 func (in MachinePoolIn) Fixed() MachinePoolIn {
-	in.Size = Size{}
+	in.Size, in.Labels, in.Taints = Size{}, nil, nil
 	return in
 }
 
@@ -34,16 +39,16 @@ func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
 }
 
 // Observe cannot wait for the workers, since the service does not count them by pool.
-func (k MachinePool) Observe(ctx context.Context, _ poolOp, in MachinePoolIn) (poolSeen, error) {
+func (k MachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	reply, err := k.pool(in).Get().SendContext(ctx)
-	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID}}, Size{Replicas: reply.Body().Replicas()}
+	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: in.ID}}, Size{Replicas: reply.Body().Replicas()}
 	if scaling := reply.Body().Autoscaling(); scaling.MaxReplicas() > 0 {
 		live = Size{MinReplicas: scaling.MinReplicas(), MaxReplicas: scaling.MaxReplicas()}
 	}
 	if live != in.Size {
 		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in.Size), "has another size"
 	}
-	return seen, err
+	return liveMarks(reply.Body()).drift(seen, in.marks(), claimed(op, in.Workers, k.Before)), err
 }
 
 func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
@@ -81,12 +86,20 @@ func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (p
 	if err == nil {
 		_, err = k.cluster(in.Cluster).MachinePools().Add().Body(body).SendContext(ctx)
 	}
-	return poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID}}, err
+	return poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID, strings.Join(claimed(poolOp{}, in.Workers, Workers{}), " ")}}, err
 }
 
 // Update implements provision.Updater.
-func (k MachinePool) Update(ctx context.Context, _ poolOp, in MachinePoolIn) error {
-	body, err := in.sized().Build()
+func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
+	live, err := k.pool(in).Get().SendContext(ctx)
+	if err != nil {
+		return err
+	}
+	change := in.sized()
+	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ {
+		change.Labels(marks.Labels).Taints(marks.taints()...)
+	}
+	body, err := change.Build()
 	if err == nil {
 		_, err = k.pool(in).Update().Body(body).SendContext(ctx)
 	}

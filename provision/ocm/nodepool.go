@@ -64,15 +64,18 @@ type NodePoolIn struct {
 	MetadataTokens string `json:"aws.metadataTokens"`
 }
 
-// Fixed leaves out the size, which changes in place.
+// Fixed leaves out the size, labels and taints, which change in place.
 func (in NodePoolIn) Fixed() NodePoolIn {
-	in.Size = Size{}
+	in.Size, in.Labels, in.Taints = Size{}, nil, nil
 	return in
 }
 
 // NodePoolOut is the name that it has in the service.
 type NodePoolOut struct {
 	ID string `json:"id"`
+	// Claimed names the labels and taints that the spec has set, with spaces between. One that leaves
+	// the spec is cleared, and others' are left alone.
+	Claimed string `json:"claimed,omitzero"`
 }
 
 type (
@@ -80,9 +83,9 @@ type (
 	poolSeen = provision.Observation[NodePoolOut]
 )
 
-// seenPool counts a pool as ready only once its workers are there.
-func seenPool(pool *cmv1.NodePool, want Size) poolSeen {
-	seen := poolSeen{Status: provision.Ready, Out: NodePoolOut{pool.ID()}}
+// seen counts a pool as ready only once its workers are there.
+func (k NodePool) seen(op poolOp, pool *cmv1.NodePool, in Workers) poolSeen {
+	seen, want := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: pool.ID()}}, in.Size
 	live := Size{Replicas: pool.Replicas()}
 	if scaling := pool.Autoscaling(); scaling.MaxReplica() > 0 {
 		live = Size{MinReplicas: scaling.MinReplica(), MaxReplicas: scaling.MaxReplica()}
@@ -96,19 +99,23 @@ func seenPool(pool *cmv1.NodePool, want Size) poolSeen {
 			seen.Detail += " (" + why + ")"
 		}
 	}
-	return seen
+	return liveMarks(pool).drift(seen, in.marks(), claimed(op, in, k.Before))
 }
 
 // NodePool is a further node pool, found again by its id.
-type NodePool struct{ *Client }
+type NodePool struct {
+	*Client
+	// Before is the pool as it was last applied, for a journal that has no Claimed.
+	Before Workers
+}
 
 // Name implements provision.Kind.
 func (NodePool) Name() string { return "ocm.node-pool" }
 
 // Observe implements provision.Kind.
-func (k NodePool) Observe(ctx context.Context, _ poolOp, in NodePoolIn) (poolSeen, error) {
+func (k NodePool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
 	reply, err := k.cluster(in.Cluster).NodePools().NodePool(in.ID).Get().SendContext(ctx)
-	return seenPool(reply.Body(), in.Size), err
+	return k.seen(op, reply.Body(), in.Workers), err
 }
 
 // Create implements provision.Creator.
@@ -131,14 +138,22 @@ func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSee
 		return poolSeen{}, err
 	}
 	reply, err := k.cluster(in.Cluster).NodePools().Add().Body(body).SendContext(ctx)
-	return seenPool(reply.Body(), in.Size), err
+	return k.seen(op, reply.Body(), in.Workers), err
 }
 
 // Update implements provision.Updater.
 func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
-	body, err := in.set(cmv1.NewNodePool()).Build()
+	pool, change := k.cluster(in.Cluster).NodePools().NodePool(op.Known.ID), in.set(cmv1.NewNodePool())
+	live, err := pool.Get().SendContext(ctx)
+	if err != nil {
+		return err
+	}
+	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ {
+		change.Labels(marks.Labels).Taints(marks.taints()...)
+	}
+	body, err := change.Build()
 	if err == nil {
-		_, err = k.cluster(in.Cluster).NodePools().NodePool(op.Known.ID).Update().Body(body).SendContext(ctx)
+		_, err = pool.Update().Body(body).SendContext(ctx)
 	}
 	return err
 }

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+)
+
+// destroyAll takes one run after another, since two that share something would each keep it for the other.
+// One that fails holds up no other.
+func (a *app) destroyAll(ctx context.Context, names []string, o operating) error {
+	names, places, err := a.teardownOrder(names)
+	if err != nil {
+		return err
+	}
+	if !o.yes {
+		if err := o.mayAsk("destroy"); err != nil {
+			return err
+		}
+		if err := goAhead(ctx, "This deletes, for good:\n  "+strings.Join(places, "\n  ")); err != nil {
+			return err
+		}
+		o.yes = true
+	}
+	codes := map[string]exitCode{}
+	// The second round is for what a run kept for the sake of a later one.
+	for i, name := range slices.Concat(names, names[:len(names)-1]) {
+		if i >= len(names) && !a.keptSomething(name) {
+			continue
+		}
+		if codes[name] = exitCode(report(a.destroy(ctx, name, o))); codes[name] == exitInterrupted {
+			return exitInterrupted
+		}
+	}
+	left := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return codes[name] == exitDone })
+	if len(left) == 0 {
+		return nil
+	}
+	fmt.Fprintln(os.Stderr, "Not destroyed:", strings.Join(left, ", "))
+	// Exit 2 promises that nothing was changed, and 3 that nothing has failed.
+	code := codes[left[0]]
+	if slices.ContainsFunc(left, func(name string) bool { return codes[name] != code }) || code == exitBadInput && len(left) < len(names) {
+		return exitFailed
+	}
+	return code
+}
+
+// teardownOrder finds every run before any is touched, and puts RoleConfigs after the clusters that may use them.
+func (a *app) teardownOrder(given []string) (names, places []string, err error) {
+	var last []string
+	for _, name := range given {
+		if slices.Contains(names, name) || slices.Contains(last, name) {
+			continue
+		}
+		s, status, err := a.find(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if status.Phase == state.PhaseDraft {
+			names, places = append(names, name), append(places, name+", a draft")
+			continue
+		}
+		run, err := s.Home.Read(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		typed, _, err := flows.StoredSpecs(run)
+		if err != nil {
+			return nil, nil, err
+		}
+		place := name + " from " + plain.Where(status.Target)
+		if format, err := s.Home.Exported(run); err != nil {
+			return nil, nil, err
+		} else if format != "" {
+			place += ", which another tool may own, since it was exported as " + format
+		}
+		if places = append(places, place); typed.Kind == spec.KindRoleConfig {
+			last = append(last, name)
+		} else {
+			names = append(names, name)
+		}
+	}
+	return append(names, last...), places, nil
+}
+
+func (a *app) keptSomething(name string) bool {
+	_, status, err := a.find(name)
+	return err == nil && status.Phase == state.PhaseDestroyed && status.Next != nil
+}

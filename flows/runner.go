@@ -34,10 +34,14 @@ type Conflict struct{ Reason string }
 func (c *Conflict) Error() string { return c.Reason }
 
 func (r *Runner) request(name string) (Request, error) {
-	req := Request{Home: r.Home, Adopt: r.Adopt, Kubeconfig: r.Kubeconfig, Run: &state.Run{}}
 	if r.Home.Busy(name) {
-		return req, fmt.Errorf("%s: %w; follow it with: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
+		return Request{}, fmt.Errorf("%s: %w; follow it with: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
 	}
+	return r.stored(name)
+}
+
+func (r *Runner) stored(name string) (Request, error) {
+	req := Request{Home: r.Home, Adopt: r.Adopt, Kubeconfig: r.Kubeconfig, Run: &state.Run{}}
 	run, err := r.Home.Read(name)
 	if err != nil {
 		return req, err

@@ -38,12 +38,12 @@ type removing struct {
 func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.Journal, events *Stream) error {
 	ids, tasks := make([]string, len(nodes)), map[string]*removing{}
 	for i, n := range nodes {
-		k := slices.IndexFunc(e.Kinds, func(d Driver) bool { return d.name == n.Kind })
-		if k < 0 {
-			return fmt.Errorf("%s is of kind %q, from a newer shiftwiz; upgrade to remove it", n.ID, n.Kind)
+		driver, err := e.driverOf(n)
+		if err != nil {
+			return err
 		}
 		ids[i] = n.ID
-		tasks[n.ID] = &removing{task: &task{Engine: e, journal: journal, events: events, driver: e.Kinds[k], node: n, removing: true}}
+		tasks[n.ID] = &removing{task: &task{Engine: e, journal: journal, events: events, driver: driver, node: n, removing: true}}
 	}
 	for _, n := range nodes {
 		for _, id := range n.Needs {

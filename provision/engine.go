@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -23,6 +24,14 @@ type Engine struct {
 	// Guard says what else uses the resources of a group, if anything does. It is asked
 	// once, when the group's first resource is next to be deleted.
 	Guard func(ctx context.Context, group string, cloudIDs []string) (usedBy string, err error)
+}
+
+func (e *Engine) driverOf(n state.Node) (Driver, error) {
+	k := slices.IndexFunc(e.Kinds, func(d Driver) bool { return d.name == n.Kind })
+	if k < 0 {
+		return Driver{}, fmt.Errorf("%s is of kind %q, from a newer shiftwiz; upgrade to go on", n.ID, n.Kind)
+	}
+	return e.Kinds[k], nil
 }
 
 // op is what a kind may know of the node as journalled.

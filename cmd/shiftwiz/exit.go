@@ -66,7 +66,7 @@ func report(err error) int {
 
 // orSignIn has an error that signing in would mend wait for the user.
 func orSignIn(err error) error {
-	if provision.Is(err, provision.SignIn) {
+	if rejection, rejected := errors.AsType[*flows.Rejection](err); provision.Is(err, provision.SignIn) || rejected && rejection.SignIn {
 		fmt.Fprintln(os.Stderr, err)
 		return exitWaiting
 	}

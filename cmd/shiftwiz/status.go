@@ -9,21 +9,27 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	c := &cobra.Command{
 		Use:     "status NAME",
-		Short:   "Show a run as its journal has it",
-		Example: "  shiftwiz status payments -o json",
+		Short:   "Show a run as its journal has it, or as the services do",
+		Example: "  shiftwiz status payments -o json\n  shiftwiz status payments --refresh",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			_, status, err := a.find(args[0])
-			switch {
-			case err != nil:
-				return err
-			case a.json():
-				return printJSON(status)
-			default:
-				return plain.Status(os.Stdout, status)
-			}
-		},
 	}
+	refresh, kubeconfig := c.Flags().Bool("refresh", false, "ask the services about each resource"), kubeconfigFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		s, status, err := a.find(args[0])
+		if err == nil && *refresh {
+			s.Kubeconfig = *kubeconfig
+			status, err = s.Refresh(c.Context(), args[0])
+		}
+		switch {
+		case err != nil:
+			return orSignIn(err)
+		case a.json():
+			return printJSON(status)
+		default:
+			return plain.Status(os.Stdout, status)
+		}
+	}
+	return c
 }

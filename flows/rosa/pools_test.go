@@ -2,6 +2,7 @@ package rosa_test
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -41,6 +42,7 @@ func TestLabelsAndTaintsChangeInPlaceAndOthersStay(t *testing.T) {
 			// Ours is put back, and one that has left the spec is anyone's again.
 			w.ocm(http.MethodPatch, path, `{"labels":{"flag":"","same":"changed","old":"theirs"}}`)
 			w.Plans(s, "update "+c.node+" labels.same")
+			w.Mentions(fmt.Sprint(flowtest.Must(w.Refresh(t.Context(), "c")).Steps), c.node+" Workers pending has other labels or taints")
 			w.Ready(s)
 			w.Mentions(w.ocm(http.MethodGet, path, ""), `"labels":{"flag":"","old":"theirs","same":"x"}`)
 

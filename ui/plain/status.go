@@ -33,6 +33,10 @@ func Summary(w io.Writer, s flows.Status) error {
 	return details(w, s, s.Outputs.ClusterID == "" && s.Phase == state.PhaseReady)
 }
 
+// A step other than a kept one has a detail only once it has been refreshed.
+var stepLabels = map[provision.StepState]string{provision.StepKept: "Kept", provision.StepFailed: "Failed",
+	provision.StepWaiting: "Waiting", provision.StepPending: "Differs"}
+
 func details(w io.Writer, s flows.Status, withRoles bool) error {
 	t := table(w)
 	row := func(label, value string) {
@@ -68,8 +72,8 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 		}
 	}
 	for _, step := range s.Steps {
-		if step.State == provision.StepKept {
-			row("Kept", step.ID+": "+step.Detail)
+		if label := stepLabels[step.State]; label != "" && step.Detail != "" {
+			row(label, step.ID+": "+step.Detail)
 		}
 	}
 	return t.Flush()

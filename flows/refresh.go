@@ -1,0 +1,39 @@
+package flows
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Refresh is Status with the steps and outputs as the services have them now. The phase stays the
+// journal's, since it says where the last operation ended. It writes nothing, and works while another process does.
+func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
+	status, err := r.Status(name)
+	if err != nil || status.Phase == state.PhaseDraft {
+		return status, err
+	}
+	req, err := r.stored(name)
+	if err != nil || len(req.Run.LiveNodes()) == 0 {
+		return status, err
+	}
+	// A teardown signs in and gives the kinds. What it finds against a destroy is beside the point.
+	p, onTarget := r.preview(req, req.Run.Operation, r.Product.Teardown(ctx, req))
+	if rejection := p.Rejection(); !onTarget && rejection != nil {
+		return status, rejection
+	}
+	run := *req.Run
+	nodes, steps, err := p.engine.Refresh(ctx, req.Run)
+	if err != nil {
+		return status, err
+	}
+	run.Nodes = nodes
+	status = r.status(&run, slices.Contains([]state.Phase{state.PhaseRunning, state.PhaseDestroying}, status.Phase))
+	for i, step := range status.Steps {
+		if live, differs := steps[step.ID]; differs {
+			status.Steps[i] = live
+		}
+	}
+	return status, nil
+}

@@ -1,0 +1,45 @@
+package reliability
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func TestARefreshFindsAReadyRunAsItIsAndThenSeesItVanish(t *testing.T) {
+	t.Parallel()
+	for _, s := range subjects() {
+		simulated(t, s.name, func(t *testing.T) {
+			w, name := openWorld(t, t.TempDir(), s.options()), s.spec.Name
+			w.prepare(s)
+			ready, writes := w.Expect(w.Apply(s.spec), state.PhaseReady), len(w.Writes())
+			w.restart()
+			if got := flowtest.Must(w.Refresh(t.Context(), name)); !reflect.DeepEqual(got, ready) || len(w.Writes()) > writes {
+				t.Errorf("got  %+v\nwant %+v\nit wrote %v", got, ready, w.Writes()[writes:])
+			}
+
+			// Someone else removes it all, which this journal does not hear of.
+			journal := filepath.Join(string(w.Home), "runs", name, "journal.jsonl")
+			before := flowtest.Must(os.ReadFile(journal))
+			w.Expect(w.Destroy(name), state.PhaseDestroyed)
+			flowtest.Must(0, os.WriteFile(journal, before, 0o600))
+			time.Sleep(time.Minute)
+			got := w.Expect(flowtest.Must(w.Refresh(t.Context(), name)), state.PhaseReady)
+			lost := provision.Step{ID: "cluster/" + name, Group: "Cluster", State: provision.StepFailed, Detail: "has vanished"}
+			if s.spec.Kind == spec.KindRoleConfig {
+				lost.ID, lost.Group = "role/platform-HCP-ROSA-Installer-Role", "Account roles"
+			}
+			if w.Mentions(fmt.Sprint(got.Steps), fmt.Sprint(lost)); got.Outputs.ConsoleURL != "" {
+				t.Errorf("the outputs are %+v", got.Outputs)
+			}
+		})
+	}
+}

@@ -86,6 +86,7 @@ type applying struct {
 func (t *applying) run(ctx context.Context) error {
 	next := t.fromPlan()
 	attempts := t.patient(t.journal.Changed)
+	attempts.tell = t.tryingAgain
 	for {
 		if next == nil {
 			seen, err := t.look(ctx)

@@ -206,6 +206,7 @@ func (t *removing) delete(ctx context.Context) error {
 	}
 	t.show(StepRunning, "")
 	attempts, spread := t.patientFromNow(), t.journal.Changed().Add(t.Timing.Doubt)
+	attempts.tell = t.tryingAgain
 	for {
 		seen, err := t.find(ctx)
 		if err != nil || seen.Status == Absent {

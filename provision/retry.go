@@ -64,6 +64,8 @@ type backoff struct {
 	tries int
 	// lagEnds is when a refusal can be put down to lag no more.
 	lagEnds func() time.Time
+	// tell, if set, hears of each outage or throttling that is waited out.
+	tell func(*Fault)
 
 	// class is that of the last fault, and since and failed count from the first of that class.
 	class  Class
@@ -94,6 +96,9 @@ func (b *backoff) again(ctx context.Context, err error) error {
 	}
 	if time.Now().After(until) && (fault.Class != Passing || b.failed >= b.tries) {
 		return err
+	}
+	if b.tell != nil && (fault.Class == Passing || fault.Class == Throttled) {
+		b.tell(fault)
 	}
 	pause := min(b.first<<min(b.failed-1, 16), 5*time.Second)
 	return sleep(ctx, max(pause/2+rand.N(pause/2+1), fault.RetryAfter))

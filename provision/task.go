@@ -42,6 +42,8 @@ func (t *task) show(s StepState, detail string) {
 	}
 }
 
+func (t *task) tryingAgain(fault *Fault) { t.show(StepWaiting, "trying again: "+fault.Error()) }
+
 func (t *task) currentOp() rawOp {
 	op := t.op(t.node)
 	op.Removing, op.LogSeen, op.Acted, op.journal = t.removing, t.logSeen, t.acted, t
@@ -51,7 +53,7 @@ func (t *task) currentOp() rawOp {
 // look observes the node and passes on its new log lines.
 func (t *task) look(ctx context.Context) (rawObservation, error) {
 	// The longer a wait has lasted, the longer an outage is worth sitting out.
-	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries}
+	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, tell: t.tryingAgain}
 	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)
 	for _, line := range seen.Log {
 		t.events.Emit(Event{Type: Logged, Line: Printable(line)})

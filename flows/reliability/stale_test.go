@@ -1,7 +1,6 @@
 package reliability
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
@@ -23,20 +22,9 @@ func TestACommandStraightAfterAKillBelievesNoStaleRead(t *testing.T) {
 // One server shows a resource, and the next does not.
 func TestReadsThatGoBackInTime(t *testing.T) {
 	t.Parallel()
-	for i, s := range subjects() {
-		t.Run(s.name, func(t *testing.T) {
-			t.Parallel()
-			r := record(t, s)
-			for n := range either(1, 5) {
-				seed := uint64(100*i + n)
-				simulated(t, fmt.Sprint("seed ", seed), func(t *testing.T) {
-					w := openWorld(t, t.TempDir(), s.options())
-					w.prepare(s)
-					w.fault(sandbox.Fault{Rate: 0.2, Seed: seed, Writes: true}, "lose-request", "lose-reply")
-					w.fault(sandbox.Fault{Rate: 0.5, Seed: seed}, trailing.Kinds...)
-					w.roundTrip(r)
-				})
-			}
-		})
-	}
+	seeded(t, either(1, 5), func(w *world, r recording, seed uint64) {
+		w.fault(sandbox.Fault{Rate: 0.2, Seed: seed, Writes: true}, "lose-request", "lose-reply")
+		w.fault(sandbox.Fault{Rate: 0.5, Seed: seed}, trailing.Kinds...)
+		w.roundTrip(r)
+	})
 }

@@ -30,7 +30,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-var full = flag.Bool("full", false, "run every crash point and many seeds, and not a sample")
+var (
+	full      = flag.Bool("full", false, "run every crash point and many seeds, and not a sample")
+	firstSeed = flag.Uint64("seed", 0, "add this to every seed")
+)
 
 func TestMain(m *testing.M) {
 	// With either of these, the sign-in library may ask the metadata address.

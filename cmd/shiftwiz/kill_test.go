@@ -34,12 +34,14 @@ func (sh shell) killAt(line string, nth int, moment string) {
 	}
 	var writes atomic.Int64
 	defer sh.serve(sandbox.Options{Around: func(r sandbox.Request, answer func()) {
-		if !r.Mutating || writes.Add(1) < int64(nth) {
+		if !r.Mutating {
 			answer()
 			return
 		}
-		switch first := writes.CompareAndSwap(int64(nth), int64(nth)+1); {
-		case !first || moment == killMoments[0]:
+		switch number := int(writes.Add(1)); {
+		case number < nth:
+			answer()
+		case number > nth || moment == killMoments[0]:
 			kill()
 			panic(http.ErrAbortHandler)
 		case moment == killMoments[1]:

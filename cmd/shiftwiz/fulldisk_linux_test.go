@@ -10,11 +10,7 @@ import (
 func TestAnEndThatCannotBeSavedIsAFailure(t *testing.T) {
 	t.Parallel()
 	sh, before := smallRun(t)
-	var stderr strings.Builder
-	apply := sh.slowly().command("apply -f c.yaml --sandbox --yes")
-	apply.Stderr = &stderr
-	sh.must(apply.Start())
-	sh.awaitInstall()
+	apply, stderr := sh.installing()
 	// Only Linux can take the room away from a process that is running.
 	if _, _, errno := syscall.RawSyscall6(syscall.SYS_PRLIMIT64, uintptr(apply.Process.Pid), syscall.RLIMIT_FSIZE,
 		uintptr(unsafe.Pointer(&syscall.Rlimit{})), 0, 0, 0); errno != 0 {
@@ -24,7 +20,7 @@ func TestAnEndThatCannotBeSavedIsAFailure(t *testing.T) {
 	err := apply.Wait()
 	for _, want := range []string{"was interrupted", "file too large", "Make room", "Next: shiftwiz resume c"} {
 		if apply.ProcessState.ExitCode() != int(exitFailed) || !strings.Contains(stderr.String(), want) {
-			t.Fatalf("%v, want %q in:\n%s", err, want, &stderr)
+			t.Fatalf("%v, want %q in:\n%s", err, want, stderr)
 		}
 	}
 	sh.resumesToOneCluster(before)

@@ -118,18 +118,24 @@ func TestReadersNeverFailWhileARunIsWritten(t *testing.T) {
 	}
 }
 
+// installing starts an apply, and returns once it waits for its cluster.
+func (sh shell) installing() (apply *exec.Cmd, stderr *strings.Builder) {
+	sh.Helper()
+	apply, stderr = sh.slowly().command("apply -f c.yaml --sandbox --yes"), &strings.Builder{}
+	apply.Stderr = stderr
+	sh.must(apply.Start())
+	sh.awaitInstall()
+	return apply, stderr
+}
+
 func TestSIGTERMInterruptsARunThatTurnsOtherWritersAway(t *testing.T) {
 	t.Parallel()
 	sh, before := smallRun(t)
-	var stderr strings.Builder
-	apply := sh.slowly().command("apply -f c.yaml --sandbox --yes")
-	apply.Stderr = &stderr
-	sh.must(apply.Start())
-	sh.awaitInstall()
+	apply, stderr := sh.installing()
 	sh.run(exitBadInput, "apply -f c.yaml --sandbox --yes", "another shiftwiz is working on it")
 	sh.must(apply.Process.Signal(syscall.SIGTERM))
 	if err := apply.Wait(); apply.ProcessState.ExitCode() != int(exitInterrupted) || !strings.Contains(stderr.String(), "Next: shiftwiz resume c") {
-		t.Fatalf("%v:\n%s", err, &stderr)
+		t.Fatalf("%v:\n%s", err, stderr)
 	}
 	if end := sh.journal("c").End; end == nil {
 		t.Fatal("the journal has no end")

@@ -67,6 +67,8 @@ type Request struct {
 	Before struct{ Typed, Resolved spec.Spec }
 	// Adopt and Kubeconfig answer a provision.Question.
 	Adopt, Kubeconfig string
+	// Agree has the ids of the upgrade gates that the user has agreed to.
+	Agree []string
 }
 
 // OtherRun names another run of the home that holds any of the ids, or is empty. A journal that

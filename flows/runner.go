@@ -23,9 +23,10 @@ type Runner struct {
 	Sandbox bool
 	// Suggest turns a verb and a run into the command line that works from where the user is.
 	Suggest func(command string) string
-	// NoWait, Adopt and Kubeconfig are the flags of those names.
+	// NoWait, Adopt, Kubeconfig and Agree are the flags of those names.
 	NoWait            bool
 	Adopt, Kubeconfig string
+	Agree             []string
 }
 
 // Conflict is a request that the run's state rules out. Nothing was changed.
@@ -41,7 +42,7 @@ func (r *Runner) request(name string) (Request, error) {
 }
 
 func (r *Runner) stored(name string) (Request, error) {
-	req := Request{Home: r.Home, Adopt: r.Adopt, Kubeconfig: r.Kubeconfig, Run: &state.Run{}}
+	req := Request{Home: r.Home, Adopt: r.Adopt, Kubeconfig: r.Kubeconfig, Agree: r.Agree, Run: &state.Run{}}
 	run, err := r.Home.Read(name)
 	if err != nil {
 		return req, err

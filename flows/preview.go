@@ -15,6 +15,9 @@ type Check struct {
 	// Warning says, a line for each, what could not be checked or needs a second look. It does not stop a run.
 	Warning string `json:"warning,omitzero"`
 
+	// Found says what a check of the doctor's learned, such as who is signed in.
+	Found string `json:"found,omitzero"`
+
 	// faults are the failed requests among the problems.
 	faults []error
 }

@@ -69,7 +69,12 @@ type Request struct {
 	Adopt, Kubeconfig string
 	// Agree has the ids of the upgrade gates that the user has agreed to.
 	Agree []string
+	// Adopting is set while a run is built from what exists. Run and Before then hold an Inspection.
+	Adopting provision.Adoption
 }
+
+// Imported reports whether the cluster is one that the run did not make, and that it has nothing to make for.
+func (req Request) Imported() bool { return req.Adopting == provision.Importing || req.Run.Imported() }
 
 // OtherRun names another run of the home that holds any of the ids, or is empty. A journal that
 // cannot be read might, and so is an error.

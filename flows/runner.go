@@ -115,6 +115,10 @@ func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, err
 	if err != nil {
 		return nil, err
 	}
+	if req.Run.Imported() {
+		return nil, &Conflict{fmt.Sprintf("%s was imported, so all of it is borrowed and shiftwiz does not delete it; drop the record with: %s",
+			name, r.Suggest("shiftwiz forget "+name))}
+	}
 	found := r.Product.Teardown(ctx, req)
 	found.Resolved = req.Before.Resolved
 	p, _ := r.preview(req, state.Destroy, found)
@@ -192,6 +196,9 @@ func planCheck(plan *provision.Plan) Check {
 		} else {
 			check.Fail("read "+failed.ID, failed.Err)
 		}
+	}
+	for _, id := range plan.Released {
+		check.Warn(id + " has left the spec, but it was imported, so it is not deleted; remove it with the service's own tools")
 	}
 	if len(plan.Questions) > 0 {
 		ids := make([]string, len(plan.Questions))

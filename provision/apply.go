@@ -161,17 +161,11 @@ func (t *applying) awaited() bool {
 
 // note judges an observation, and journals the handle that it brought.
 func (t *applying) note(seen rawObservation) error {
-	ours := t.graphNode.owns(t.node, seen, t.node.PartOf != "" && t.journal.Node(t.node.PartOf).Owner != "")
-	if err := t.graphNode.refuse(t.node, seen, ours, t.plan.mayChange); err != nil || seen.Status == Absent {
+	claim := t.graphNode.claim(t.node, seen, claimOf(t.journal.Node(t.node.PartOf)))
+	if err := t.graphNode.refuse(t.node, seen, claim, t.plan.mayChange); err != nil || seen.Status == Absent {
 		return err
 	}
-	t.node.Stage, t.node.Handle, t.node.CloudID, t.node.Intent = state.Created, seen.Out, seen.CloudID, nil
-	if t.node.Owner = t.currentOp().owner; !ours {
-		t.node.Owner = ""
-	}
-	if seen.Status == Ready {
-		t.node.Stage = state.Done
-	}
+	t.node = t.noted(t.node, seen, claim)
 	return t.save()
 }
 
@@ -185,7 +179,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff) (*rawObservati
 	if t.node.Handle != nil {
 		// The earlier resource is gone, and its client token would only bring back its record.
 		t.node.Generation++
-		t.node.Stage, t.node.Handle, t.node.CloudID, t.node.Owner = state.Gone, nil, "", ""
+		t.node.Stage, t.node.Handle, t.node.CloudID, t.node.Owner, t.node.Imported = state.Gone, nil, "", "", false
 	}
 	before := t.node
 	intent := state.Intent{}

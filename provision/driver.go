@@ -62,7 +62,7 @@ func untyped[In, Out any](verb func(context.Context, Op[Out], In) (Observation[O
 			return rawObservation{}, err
 		}
 		op := Op[Out]{Token: raw.Token, Intent: raw.Intent, Removing: raw.Removing, LogSeen: raw.LogSeen,
-			Acted: raw.Acted, owner: raw.owner, runName: raw.runName, journal: raw.journal}
+			Acted: raw.Acted, owner: raw.owner, runName: raw.runName, imported: raw.imported, journal: raw.journal}
 		if raw.Known != nil {
 			if op.Known, err = unmarshal[*Out](*raw.Known); err != nil {
 				return rawObservation{}, err

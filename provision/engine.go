@@ -38,7 +38,7 @@ func (e *Engine) driverOf(n state.Node) (Driver, error) {
 func (e *Engine) op(n state.Node) rawOp {
 	op := rawOp{owner: e.RunID, runName: e.Name}
 	if n.Live() {
-		op.Intent = n.Intent
+		op.Intent, op.imported = n.Intent, n.Imported
 		if n.Owner != "" {
 			// What an earlier destroy kept still bears that run's id.
 			op.owner = n.Owner

@@ -86,6 +86,7 @@ type Op[Out any] struct {
 	Acted bool
 
 	owner, runName string
+	imported       bool
 	journal        *task
 }
 
@@ -95,22 +96,24 @@ func (op Op[Out]) Remember(out Out) error {
 	return op.journal.save()
 }
 
-// Tags returns the given sets of tags as one, with the run's own on top.
+// Tags returns the given sets of tags as one, with the run's own on top. What was imported never gets those.
 func (op Op[Out]) Tags(sets ...map[string]string) map[string]string {
 	tags := map[string]string{}
 	for _, set := range sets {
 		maps.Copy(tags, set)
 	}
-	tags[runTag], tags[nameTag] = op.owner, op.runName
+	if !op.imported {
+		tags[runTag], tags[nameTag] = op.owner, op.runName
+	}
 	return tags
 }
 
 // OwnerTag is the tag to search for the run's resources by.
 func (op Op[Out]) OwnerTag() (key, value string) { return runTag, op.owner }
 
-// Whose reads the owner from a resource's tags.
+// Whose reads the owner from a resource's tags. A kind treats what was imported as the run's, and the engine never deletes it.
 func (op Op[Out]) Whose(tags map[string]string) Owner {
-	if tags[runTag] == op.owner {
+	if op.imported || tags[runTag] == op.owner {
 		return Us
 	}
 	return Other

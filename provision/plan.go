@@ -21,11 +21,14 @@ type Plan struct {
 	Errors StepErrors
 	// Questions are the nodes that cannot be observed until the user answers.
 	Questions StepErrors
+	// Released are imported resources that have left the spec. They stay as they are.
+	Released []string
 
 	graph   *Graph
 	planned map[string]*planned
 	// leavers were made for an earlier spec.
-	leavers []state.Node
+	leavers  []state.Node
+	adopting Adoption
 }
 
 type planned struct {
@@ -33,8 +36,11 @@ type planned struct {
 	// seen is nil if the node could not be looked up yet.
 	seen *rawObservation
 	// handle is what dependents are planned with, and usable says that they can be looked up.
-	handle       json.RawMessage
-	usable, ours bool
+	handle json.RawMessage
+	usable bool
+	// record is what it was looked up as, and claim is what the run is to that which was seen.
+	record state.Node
+	claim  claim
 	// question kept it from being observed.
 	question error
 	// mayChange says that it may be changed even if it is borrowed.
@@ -47,7 +53,11 @@ type planned struct {
 
 // Plan observes every node that can be, all at once, and writes nothing.
 func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
-	p := &Plan{Changes: []Change{}, graph: g, planned: map[string]*planned{}}
+	return e.plan(ctx, g, run, notAdopting)
+}
+
+func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Adoption) *Plan {
+	p := &Plan{Changes: []Change{}, graph: g, planned: map[string]*planned{}, adopting: adopting}
 	for _, n := range g.nodes {
 		p.planned[n.ID] = &planned{}
 	}
@@ -80,6 +90,8 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 		p.leavers = append(p.leavers, n)
 		if n.Deletable() {
 			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
+		} else if n.Imported {
+			p.Released = append(p.Released, n.ID)
 		}
 	}
 	return p
@@ -111,6 +123,9 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		return nil
 	}
 	record := n.record(old, now.inputs)
+	if p.adopting != notAdopting {
+		record = e.presume(p, n, record)
+	}
 	seen, err := e.survey(ctx, n.driver, record)
 	now.mayChange = n.Pliable && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
 	if isQuestion(err) {
@@ -125,8 +140,8 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if err != nil {
 		return n.blame(err)
 	}
-	now.ours = n.owns(record, seen, n.PartOf != "" && p.planned[n.PartOf].ours)
-	if err := n.refuse(record, seen, now.ours, now.mayChange); err != nil {
+	now.record, now.claim = record, n.claim(record, seen, p.claimOn(n.PartOf))
+	if err := n.refuse(record, seen, now.claim, now.mayChange); err != nil {
 		return err
 	}
 	now.seen, now.handle, now.usable = &seen, nil, seen.Status == Ready || seen.Status == Drifted
@@ -138,7 +153,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 
 func asJournalled(n state.Node) rawObservation {
 	seen := rawObservation{Status: Ready, Owner: Us, Out: n.Handle, CloudID: n.CloudID}
-	if n.Owner == "" {
+	if claimOf(n) == borrowed {
 		seen.Owner = Other
 	}
 	return seen
@@ -165,9 +180,9 @@ func (e *Engine) survey(ctx context.Context, d Driver, n state.Node) (rawObserva
 	}
 }
 
-// checkFixed refuses inputs that a resource of the run's own cannot follow, unless that one is gone.
+// checkFixed refuses inputs that a resource of the run's own, or an imported one, cannot follow, unless that one is gone.
 func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) (gone bool, err error) {
-	if !old.Live() || old.Owner == "" {
+	if claimOf(old) == borrowed {
 		return false, nil
 	}
 	fields, err := n.driver.fixedDiff(old.Inputs, inputs)
@@ -182,55 +197,23 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 	for i, f := range fields {
 		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))
 	}
-	return false, &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "),
-		Fix: "put the value back, or " + cmp.Or(n.Remake, "destroy the run and apply again")}
+	fix := "put the value back"
+	if !old.Imported {
+		fix += ", or " + cmp.Or(n.Remake, "destroy the run and apply again")
+	}
+	return false, &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "), Fix: fix}
 }
 
 // record is the node as the journal will have it, with what is known of it so far.
 func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 	r := old
-	if !old.Live() || old.Owner == "" {
+	if claimOf(old) == borrowed {
 		// A borrowed resource is looked up afresh: the spec may name another by now.
 		r = state.Node{Generation: old.Generation}
 	}
 	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf
 	r.AccountWide, r.Inputs, r.Note = n.AccountWide, inputs, ""
 	return r
-}
-
-// owns decides whether what was seen is the run's own.
-func (n *node) owns(record state.Node, seen rawObservation, parentOurs bool) bool {
-	if seen.Status == Absent {
-		return false
-	}
-	if seen.Owner != Untagged {
-		return seen.Owner == Us
-	}
-	// It was absent before our intent, or it is a mere setting of something that is ours.
-	return record.Owner != "" || parentOurs && n.Use == Share
-}
-
-// refuse says why the node cannot go on from what was seen, if it cannot.
-func (n *node) refuse(record state.Node, seen rawObservation, ours, mayChange bool) error {
-	reason := ""
-	switch {
-	case seen.Status == Absent && n.Use == Borrow:
-		reason = "does not exist"
-	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "destroy the run, then apply"}
-	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:
-		return &Refusal{Key: n.Key, Reason: "has vanished, and the service makes it only along with " + n.PartOf,
-			Fix: "make it again by hand under its old name"}
-	case seen.Status == Absent:
-	case !ours && n.Use == Own:
-		reason = "exists, and this run did not make it"
-	case seen.Status == Drifted && (!ours && !mayChange || n.driver.update == nil):
-		reason = seen.Detail
-	}
-	if reason == "" {
-		return nil
-	}
-	return &Refusal{Key: n.Key, Reason: reason, Fix: cmp.Or(n.Fix, "mend or remove it, and try again")}
 }
 
 // Steps lists what Apply will handle, in the order to show it.

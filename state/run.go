@@ -111,6 +111,8 @@ type Node struct {
 	CloudID string `json:"cloudID,omitzero"`
 	// Owner is the id of the run that made it, or empty if it is borrowed.
 	Owner string `json:"owner,omitzero"`
+	// Imported resources are borrowed, and so never deleted, but they follow the spec as the run's own do.
+	Imported bool `json:"imported,omitzero"`
 	// AccountWide resources serve other clusters too, and are never deleted.
 	AccountWide bool `json:"accountWide,omitzero"`
 	// Generation counts the resources that this node has had before. Client tokens depend on it.
@@ -182,6 +184,11 @@ func (r *Run) apply(record Record) {
 
 // Ended reports whether the last operation ended in the phase.
 func (r *Run) Ended(phase Phase) bool { return r.End != nil && r.End.Phase == phase }
+
+// Imported reports whether the run was read from a cluster that it did not make.
+func (r *Run) Imported() bool {
+	return slices.ContainsFunc(r.LiveNodes(), func(n Node) bool { return n.Imported })
+}
 
 // LiveNodes lists, by id, the nodes that may stand for something in the cloud.
 func (r *Run) LiveNodes() []Node {

@@ -13,14 +13,25 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Teardown implements flows.Product.
-func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
+// SignIn implements flows.Surveyor.
+func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.Findings {
+	_, found := p.signedIn(ctx, req)
+	return found
+}
+
+// signedIn gives a session that can be used if the findings have a Caller.
+func (p *Product) signedIn(ctx context.Context, req flows.Request) (*session, flows.Findings) {
 	s, err := p.session(req)
 	if err != nil {
-		return flows.Unreachable(err)
+		return nil, flows.Unreachable(err)
 	}
 	concealFiles(s.ocm, s.Home, req.Before.Resolved)
-	found := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
+	return s, s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
+}
+
+// Teardown implements flows.Product.
+func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
+	s, found := p.signedIn(ctx, req)
 	if found.Caller != "" && req.Run.Operation == state.Apply {
 		found.Checks = append(found.Checks, s.mayDestroy(ctx))
 	}

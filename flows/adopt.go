@@ -1,0 +1,164 @@
+package flows
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Adoption is a run that was built from what exists, and that the home does not have yet.
+// Its Changes are what an apply of its spec would then do.
+type Adoption struct {
+	*Preview
+	// RunID is the id in the owner tags.
+	RunID string
+	// Nodes are what was found, in the order to show it.
+	Nodes []state.Node
+}
+
+// PreviewImport reads the cluster that a spec's product, name and place identify. Problems are in the Adoption, not the error.
+func (r *Runner) PreviewImport(ctx context.Context, which spec.Spec) (*Adoption, error) {
+	req, surveyor, err := r.adopting(which, provision.Importing)
+	if err != nil {
+		return nil, err
+	}
+	req.RunID = strings.ToLower(rand.Text())
+	inspection, checks := surveyor.Inspect(ctx, req, nil)
+	req.Typed = inspection.Spec
+	return r.previewAdoption(ctx, req, inspection, checks), context.Cause(ctx)
+}
+
+// PreviewRecover finds what an apply of the spec has made. The run's id is needed only if several runs have had its name.
+// Problems are in the Adoption, not the error.
+func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID string) (*Adoption, error) {
+	req, surveyor, err := r.adopting(typed, provision.Recovering)
+	if err != nil {
+		return nil, err
+	}
+	tagged, checks := surveyor.Sweep(ctx, req)
+	if rejected(checks) != nil {
+		return &Adoption{Preview: &Preview{Checks: checks}}, context.Cause(ctx)
+	}
+	if req.RunID, err = chooseRun(tagged, typed.Name, runID); err != nil {
+		return nil, err
+	}
+	tagged = slices.DeleteFunc(tagged, func(t provision.Tagged) bool { return t.Run != req.RunID })
+	inspection, inspected := surveyor.Inspect(ctx, req, tagged)
+	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
+	if a.Rejection() == nil {
+		a.Checks = append(a.Checks, accountFor(tagged, a.Nodes))
+	}
+	return a, context.Cause(ctx)
+}
+
+// adopting refuses a name whose run may still stand for anything.
+func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Surveyor, error) {
+	req, err := r.request(typed.Name)
+	if err != nil && !errors.Is(err, state.ErrNotFound) {
+		return req, nil, err
+	}
+	if run := req.Run; run.Seq > 0 && (Standing(run) || len(run.LiveNodes()) > 0) {
+		return req, nil, &Conflict{fmt.Sprintf("this home has a run named %s already; see it with: %s", typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
+	}
+	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
+	req.Before.Typed, req.Before.Resolved = spec.Spec{}, spec.Spec{}
+	surveyor, err := r.surveyor(typed.Product)
+	return req, surveyor, err
+}
+
+// chooseRun prefers the run that has a cluster. Any other of the name has only what its destroy had to keep.
+func chooseRun(tagged []provision.Tagged, name, chosen string) (string, error) {
+	counts := map[string]int{}
+	var withCluster []string
+	for _, t := range tagged {
+		if t.Name != name || chosen != "" && t.Run != chosen {
+			continue
+		}
+		if counts[t.Run]++; t.Type == provision.ClusterType {
+			withCluster = append(withCluster, t.Run)
+		}
+	}
+	runs := slices.Sorted(maps.Keys(counts))
+	switch {
+	case len(withCluster) == 1:
+		return withCluster[0], nil
+	case len(runs) == 1:
+		return runs[0], nil
+	case len(runs) == 0:
+		return "", &Conflict{fmt.Sprintf("nothing here bears the tags of a run %s, so there is nothing to recover; "+
+			"`shiftwiz doctor` lists what bears any run's, and `shiftwiz import` reads a cluster that shiftwiz did not make", strings.TrimSpace(name+" "+provision.Printable(chosen)))}
+	}
+	for i, run := range runs {
+		runs[i] = fmt.Sprintf("--run %s (%d resources)", run, counts[run])
+	}
+	return "", &Conflict{fmt.Sprintf("several runs named %s have left resources here; choose one:\n  %s", name, strings.Join(runs, "\n  "))}
+}
+
+func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection Inspection, checks []Check) *Adoption {
+	if rejected(checks) != nil {
+		return &Adoption{Preview: &Preview{Checks: checks}}
+	}
+	seq := req.Run.Seq
+	req.Before.Typed, req.Before.Resolved = req.Typed, inspection.Spec
+	req.Run = &state.Run{Nodes: map[string]state.Node{}}
+	for _, hint := range inspection.Hints {
+		req.Run.Nodes[hint.ID] = hint
+	}
+	found := r.Product.Preflight(ctx, req)
+	p, onTarget := r.preview(req, state.Apply, found)
+	p.seq, p.Checks = seq, append(checks, p.Checks...)
+	a := &Adoption{Preview: p, RunID: req.RunID}
+	if onTarget && found.Graph != nil {
+		p.plan, a.Nodes = p.engine.Adopt(ctx, found.Graph, req.Run, req.Adopting)
+		p.Checks = append(p.Checks, planCheck(p.plan))
+		p.Changes, p.begin.Steps = p.plan.Changes, p.plan.Steps()
+	}
+	return a
+}
+
+// accountFor refuses a run that would not know all that is its own, since a destroy would leave that behind and say nothing.
+func accountFor(tagged []provision.Tagged, nodes []state.Node) Check {
+	check := Check{Name: "All is accounted for"}
+	var strays []string
+	for _, t := range tagged {
+		if !slices.ContainsFunc(nodes, func(n state.Node) bool { return n.Owner != "" && n.CloudID == t.ID }) {
+			strays = append(strays, t.Type+" "+t.ID)
+		}
+	}
+	if len(strays) > 0 {
+		check.Problems.Add("", "the run also made what this file does not describe: "+strings.Join(strays, ", "),
+			"give the file as it was last applied, or delete those by hand")
+	}
+	return check
+}
+
+// Record puts an adoption in the home, and writes nothing to a cloud.
+func (r *Runner) Record(a *Adoption) (Status, error) {
+	if rejection := a.Rejection(); rejection != nil {
+		return Status{}, rejection
+	}
+	name := a.begin.Name
+	records := []state.Record{{Begin: &a.begin}}
+	for i := range a.Nodes {
+		records = append(records, state.Record{Node: &a.Nodes[i]})
+	}
+	end := state.End{Phase: state.PhaseReady}
+	if len(a.Changes) > 0 || slices.ContainsFunc(a.Nodes, func(n state.Node) bool { return n.Stage != state.Done }) {
+		end = state.End{Phase: state.PhaseInterrupted, Next: &state.Next{Reason: "not all is as the spec says yet", Command: "shiftwiz resume " + name}}
+	}
+	if failures := a.Failures(); len(failures) > 0 {
+		end = conclude(a.begin, failures)
+	}
+	if err := r.Home.Adopt(name, a.seq, a.secrets, append(records, state.Record{End: &end})); err != nil {
+		return Status{}, err
+	}
+	return r.Status(name)
+}

@@ -1,0 +1,70 @@
+package flows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Diagnosis is the JSON of `doctor`.
+type Diagnosis struct {
+	Checks []Check `json:"checks"`
+	// Unknown are the resources that bear a run's tags, and that no journal of the home answers for.
+	Unknown []provision.Tagged `json:"unknown"`
+}
+
+// Diagnose checks each cloud's sign-in, and looks for resources of other homes. The spec says where.
+func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, error) {
+	// One product on AWS finds what all three have made.
+	products := []spec.Product{spec.ROSAHCP, spec.ARO}
+	tagged, checks := make([][]provision.Tagged, len(products)), make([][]Check, len(products))
+	var sweeps sync.WaitGroup
+	for i, product := range products {
+		req := Request{Home: r.Home, Run: &state.Run{}, Typed: where}
+		if req.Typed.Product = product; product == spec.ARO {
+			req.Typed.Region = ""
+		}
+		if surveyor, err := r.surveyor(product); err == nil {
+			sweeps.Go(func() { tagged[i], checks[i] = surveyor.Sweep(ctx, req) })
+		}
+	}
+	sweeps.Wait()
+	// The journals are read last, since a run's id is in its journal before it is on anything else.
+	known, home := r.known()
+	d := Diagnosis{Checks: append(slices.Concat(checks...), home), Unknown: []provision.Tagged{}}
+	for _, t := range slices.Concat(tagged...) {
+		if !known[t.Run] && !known[t.ID] {
+			d.Unknown = append(d.Unknown, t)
+		}
+	}
+	slices.SortFunc(d.Unknown, func(a, b provision.Tagged) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Run, b.Run), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
+	})
+	return d, context.Cause(ctx)
+}
+
+// known has the ids of the runs that stand, and of the resources that any run owns.
+func (r *Runner) known() (map[string]bool, Check) {
+	check, known := Check{Name: "Home", Found: string(r.Home)}, map[string]bool{}
+	names, err := r.Home.Names()
+	check.Fail("list the runs", err)
+	for _, name := range names {
+		run, err := r.Home.Read(name)
+		if errors.Is(err, state.ErrNotFound) || check.Fail("read "+name, err) {
+			continue
+		}
+		known[run.RunID] = Standing(run)
+		for _, n := range run.LiveNodes() {
+			if n.Owner != "" {
+				known[n.CloudID] = true
+			}
+		}
+	}
+	return known, check
+}

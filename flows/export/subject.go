@@ -7,6 +7,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -59,6 +60,13 @@ func Anew(typed, resolved spec.Spec) Subject {
 func Existing(run *state.Run) (Subject, error) {
 	typed, resolved, err := flows.StoredSpecs(run)
 	return Subject{Spec: resolved, Typed: typed, Run: run}, err
+}
+
+// FirstPool is the pool that the service makes, or has made, along with the cluster. If the spec no longer
+// has that one, or never had, its first stands in.
+func (s Subject) FirstPool() spec.Pool {
+	name := Find(s, ocm.Cluster{}, nil).In.FirstPoolName
+	return s.Spec.Pools[max(slices.IndexFunc(s.Spec.Pools, func(pool spec.Pool) bool { return pool.Name == name }), 0)]
 }
 
 // Unsettled says why the journal cannot vouch for what exists, or is empty. An export that

@@ -33,13 +33,7 @@ func (b builder) cluster(on footing) {
 		n.After(everything...)
 		return b.clusterInputs(n, on)
 	})
-	for i, pool := range b.spec.Pools {
-		if b.spec.Product == spec.ROSAHCP {
-			b.nodePools(cluster, i, pool, on.network)
-		} else {
-			b.machinePool(cluster, i, pool)
-		}
-	}
+	b.pools(cluster, on.network)
 	standard := b.settings(cluster)
 	b.access(cluster)
 	b.profiles.Add(b.g, b.spec, cluster.ID, func(n *provision.Needs) kube.Cluster {
@@ -59,6 +53,9 @@ func (b builder) clusterInputs(n *provision.Needs, on footing) ocm.ClusterIn {
 		InstallerRole: roles.account[spec.Installer], SupportRole: roles.account[spec.Support], WorkerRole: roles.account[spec.Worker],
 		ControlPlaneRole: roles.account[spec.ControlPlane], OperatorRoles: roles.operators, ExternalID: roles.externalID,
 		FirstPoolName: s.Pools[0].Name, FirstPool: workers(s.Pools[0], 0, 1),
+	}
+	if b.origin.id != "" {
+		in.FirstPoolName, in.FirstPool = b.origin.FirstPoolName, b.origin.FirstPool
 	}
 	if roles.oidc.ID != "" {
 		in.OIDCID = roles.oidc.Get(n).ID

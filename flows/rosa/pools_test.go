@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -59,4 +62,81 @@ func TestLabelsAndTaintsChangeInPlaceAndOthersStay(t *testing.T) {
 			w.Clean("c")
 		})
 	}
+}
+
+// poolIDs lists those of both sorts, without their cluster.
+func (w *world) poolIDs() string {
+	var ids []string
+	for _, r := range slices.Concat(w.Resources("node-pool"), w.Resources("machine-pool")) {
+		ids = append(ids, path.Base(r.ID))
+	}
+	return strings.Join(slices.Sorted(slices.Values(ids)), " ")
+}
+
+func (w *world) hasPools(want string) {
+	w.Helper()
+	if got := w.poolIDs(); got != want {
+		w.Errorf("the pools are %q, want %q", got, want)
+	}
+}
+
+func TestTheDefaultPoolChangesAndGoesLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	for product, c := range map[string]struct{ node, id, folder string }{
+		"rosa-hcp":     {"node-pool/%s/us-east-2a", "workers", "/node_pools/"},
+		"rosa-classic": {"machine-pool/%s", "worker", "/machine_pools/"},
+	} {
+		t.Run(product, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			with := func(pools string) spec.Spec {
+				return cluster("c", "product: "+product+inPreparedVPC+"pools: ["+pools+"]")
+			}
+			node := func(pool string) string { return fmt.Sprintf(c.node, pool) }
+			const tainted = "{name: a, taints: ['k=v:NoSchedule']}"
+			at := "/clusters/" + w.Ready(with(tainted+", {name: b}")).Outputs.ClusterID + c.folder + c.id
+			w.Mentions(w.ocm(http.MethodGet, at, ""), `"effect":"NoSchedule"`)
+			w.Plans(with("{name: b}, " + tainted))
+			w.Refused(with(tainted), "pools: the cluster's own pods need")
+			w.Mentions(w.Plan(with("{name: b}, {name: "+c.id+"}")).Problems().Error(), "pools[1].name: the service keeps")
+
+			w.ocm(http.MethodDelete, at, "")
+			w.Plans(with(tainted+", {name: b}"), "create "+node("a"))
+			w.Inject(flowtest.On("POST /clusters/", w.Die(true)))
+			w.Expect(w.Apply(with(tainted+", {name: b}")), state.PhaseInterrupted)
+			w.Inject(nil)
+			w.Expect(w.Resume("c"), state.PhaseReady)
+			w.Ready(with("{name: b}, {name: a, replicas: 0}"))
+			w.hasPools("b " + c.id)
+
+			w.Plans(with("{name: d}"), "create "+node("d"), "delete "+node("a"), "delete "+node("b"))
+			w.Ready(with("{name: d}"))
+			w.hasPools("d")
+			w.Ready(with("{name: a, replicas: 1}, {name: d}, {name: " + c.id + ", replicas: 0}"))
+			w.hasPools("a d " + c.id)
+			w.Clean("c")
+		})
+	}
+}
+
+func TestTheDefaultPoolLeavesZonesAndIsNeverOrphaned(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	with := func(pools string) spec.Spec { return cluster("c", "network: {multiAZ: true}\npools: ["+pools+"]") }
+	// An earlier cluster of the name has left records of its pools.
+	w.Ready(with("{name: a}"))
+	w.Clean("c")
+	w.Inject(flowtest.When(func(c flowtest.Call) bool { return strings.HasSuffix(c.Name, "/node_pools") }, w.Die(false)))
+	w.Expect(w.Apply(with("{name: a}")), state.PhaseInterrupted)
+	w.Inject(nil)
+	w.Refused(with("{name: b}"), "the service is making the pool a along with the cluster")
+	w.Ready(with("{name: a}"))
+	all := w.poolIDs()
+	w.Ready(with("{name: a, replicas: 2, zones: [us-east-2b]}"))
+	w.Mentions(w.Census(), "1 node-pool")
+	w.Ready(with("{name: a, replicas: 4}"))
+	w.hasPools(all)
+	w.Ready(with("{name: b}"))
+	w.hasPools("b-0 b-1 b-2")
+	w.Clean("c")
 }

@@ -21,6 +21,12 @@ type preflight struct {
 	// established says that the cluster, or all of a RoleConfig, exists. What only a
 	// creation needs, such as a version still on offer, is then not asked for.
 	established bool
+	// origin is the cluster as it was made, if the service is known to have it.
+	origin madeCluster
+	// standard names the pool that is the service's default pool, if one is.
+	standard string
+	// livePools are nil unless the cluster is installed.
+	livePools []ocm.PoolSummary
 
 	policies  map[string]ocm.Policy
 	operators []ocm.Operator
@@ -41,6 +47,11 @@ type preflight struct {
 	providers []ocm.IdentityProviderIn
 	// secrets are to be saved when the run starts, by file name.
 	secrets map[string]state.Secret
+}
+
+type madeCluster struct {
+	ocm.ClusterIn
+	id string
 }
 
 // Preflight implements flows.Product.
@@ -76,6 +87,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 		return found
 	}
 
+	checkPools := f.poolsCheck(ctx)
 	var pending []func() flows.Check
 	if f.spec.Kind == spec.KindCluster {
 		pending = f.clusterChecks(ctx, knownRegion)
@@ -88,7 +100,10 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 		found.Checks = append(found.Checks, check())
 	}
 	f.spec = f.spec.WithDefaults()
-	found.Checks = append(found.Checks, f.checkSpread(regions), f.readAccess())
+	if f.spec.Kind == spec.KindCluster {
+		f.standard = f.defaultPool()
+	}
+	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.readAccess())
 	found.Resolved, found.Secrets, found.Spent = f.spec, f.secrets, f.spentFiles()
 	found.Graph = f.graph(&roles)
 	if len(f.spec.Ingress) > 1 || len(spec.Warnings(f.spec)) > 0 || req.Kubeconfig != "" {
@@ -96,11 +111,24 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 		live := f.profiles.Live(ctx, kube.Cluster{ID: out.ClusterID, Apps: out.Ingress[spec.DefaultIngress].Address})
 		found.Checks = append(found.Checks, f.profiles.Check(f.spec, live))
 	}
-	defaults := spec.Validate(f.spec).Besides(flows.Preview{Checks: found.Checks}.Problems())
+	defaults := f.validate().Besides(flows.Preview{Checks: found.Checks}.Problems())
 	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})
 	// A check that had nothing to look at has no name.
 	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" && len(c.Problems) == 0 })
 	return found
+}
+
+func (f *preflight) validate() spec.Problems {
+	if f.origin.id == "" {
+		return spec.Validate(f.spec)
+	}
+	// In the file's order, so that each problem has its pool's place there.
+	s := f.spec
+	place := func(pool spec.Pool) int {
+		return slices.IndexFunc(f.Typed.Pools, func(typed spec.Pool) bool { return typed.Name == pool.Name })
+	}
+	s.Pools = slices.SortedStableFunc(slices.Values(s.Pools), func(a, b spec.Pool) int { return cmp.Compare(place(a), place(b)) })
+	return spec.ValidateExisting(s, f.standard)
 }
 
 // clusterChecks starts the reads that only a cluster needs. They are to be judged in order.
@@ -121,6 +149,9 @@ func (f *preflight) inherit() {
 	before := f.Before.Resolved
 	cluster := f.Run.Nodes[clusterNode(f.Typed.Name)]
 	f.established = cluster.Live() && cluster.Handle != nil || f.Run.Ended(state.PhaseReady)
+	if in, out, ok := provision.Stored(cluster, ocm.Cluster{}); ok {
+		f.origin = madeCluster{in, out.ID}
+	}
 	if !f.established && !cluster.Live() && len(provision.Diff(f.Before.Typed, f.Typed)) > 0 {
 		// The spec is being corrected, and a value that was taken out may be the very mistake.
 		// Only the account and the zones stay, since subnets may have been made in them.

@@ -14,9 +14,29 @@ var (
 		"use X.Y or X.Y.Z, such as 4.20"}
 )
 
-// Validate applies every rule that needs no service. It serves files, the wizard,
-// and the spec again once its defaults are resolved.
+// Validate applies every rule that needs no service, for a cluster that is to be made. It serves
+// the wizard, and the spec again once its defaults are resolved.
 func Validate(s Spec) Problems {
+	var ps Problems
+	if s.hasPoolsOnAWS() {
+		ps.firstPool(s)
+		ps.poolIDs(s, s.Pools[0].Name, "rename this pool, or list it first")
+	}
+	return append(validateAny(s).Besides(ps), ps...)
+}
+
+// ValidateExisting is Validate for a cluster that exists, where a pool's place in the list means nothing.
+// The service's default pool is the one of that name, or none if it is empty.
+func ValidateExisting(s Spec, defaultPool string) Problems {
+	ps := validateAny(s)
+	if s.hasPoolsOnAWS() {
+		ps.poolIDs(s, defaultPool, "choose another name while the cluster has the pool "+defaultPool)
+	}
+	return ps
+}
+
+// validateAny serves files, which do not say whether their cluster exists.
+func validateAny(s Spec) Problems {
 	var ps Problems
 	if s.APIVersion != APIVersion {
 		message := "is missing"
@@ -27,16 +47,21 @@ func Validate(s Spec) Problems {
 	}
 	oneOf(&ps, "kind", s.Kind, true)
 	ps.required("name", s.Name, nameFormat)
-	known := oneOf(&ps, "product", s.Product, true)
+	oneOf(&ps, "product", s.Product, true)
 	ps.optional("version", s.Version, versionFormat)
 	oneOf(&ps, "api.visibility", s.API.Visibility, false)
-	// With a mistyped product, the rest of the spec shows which rules are meant.
-	if s.Product == ARO || !known && (s.Azure != Azure{} || azureRegionFormat.pattern.MatchString(s.Region)) {
+	if s.onAzure() {
 		ps.aro(s)
 	} else {
 		ps.onAWS(s)
 	}
 	return ps
+}
+
+// onAzure goes by the rest of the spec if the product is mistyped.
+func (s Spec) onAzure() bool {
+	known := slices.Contains(s.Product.choices(), string(s.Product))
+	return s.Product == ARO || !known && (s.Azure != Azure{} || azureRegionFormat.pattern.MatchString(s.Region))
 }
 
 // setKey is a key, and whether the spec gives it.

@@ -16,7 +16,7 @@ func headOf(product string) string { return strings.Replace(head, "rosa-hcp", pr
 func blames(t *testing.T, head string, cases map[string]string) {
 	t.Helper()
 	for text, want := range cases {
-		_, err := Load("f", strings.NewReader(head+text))
+		err := loadNew(head + text)
 		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), want) || problems[0].Fix == "" || strings.Contains(err.Error(), "MARK") {
 			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
 		}
@@ -42,7 +42,7 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 		"ingress: [{name: default, routeSelector: 'a notin (b)'}]":                                 "only labels that must be equal",
 		"ingress: [{name: default, replicas: 3}]":                                                  "takes only a visibility and a route selector",
 		"pools: [{name: a, diskGiB: 127}]":                                                         "use 128 to 16384",
-		"pools: [{name: a, replicas: 250}]":                                                        "use 2 to 249",
+		"pools: [{name: a, replicas: 250}]":                                                        "use 0 to 249",
 		"pools: [{name: a}, {name: worker}]":                                                       `the service keeps "worker"`,
 		"network: {multiAZ: true}\npools: [{name: a}, {name: b, replicas: 4}]":                     "pools[1].replicas: 4 workers do not spread evenly",
 		"network: {multiAZ: true}\npools: [{name: a}, {name: b, zones: [us-east-2a, us-east-2b]}]": "one zone, or all three",

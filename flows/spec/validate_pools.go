@@ -19,11 +19,9 @@ var (
 	poolFormat        = format{domainFormat.pattern, "a valid pool name", domainFormat.fix}
 	machinePoolFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`), "a valid pool name",
 		"use up to 30 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
-	// The service gives these names to the node pools that it makes from the first pool.
-	defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
-	machineFormat      = format{regexp.MustCompile(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`), "an EC2 instance type", "use one such as m5.xlarge"}
-	groupFormat        = format{regexp.MustCompile(`^sg-[0-9a-f]{8,17}$`), "a security group's id", "use one such as sg-0123456789abcdef0"}
-	labelKeyFormat     = format{regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`),
+	machineFormat  = format{regexp.MustCompile(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`), "an EC2 instance type", "use one such as m5.xlarge"}
+	groupFormat    = format{regexp.MustCompile(`^sg-[0-9a-f]{8,17}$`), "a security group's id", "use one such as sg-0123456789abcdef0"}
+	labelKeyFormat = format{regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`),
 		"a Kubernetes label key", "use up to 63 letters, digits and -_. after an optional domain and slash"}
 	labelValueFormat = format{regexp.MustCompile(`^` + labelName + `$`), "a Kubernetes label value",
 		"use up to 63 letters, digits and -_., with a letter or digit first and last"}
@@ -40,6 +38,7 @@ func NodePoolName(pool string, i, zones int) string {
 // ZoneShare is what the i-th of a pool's zones gets of a total. The first zones take the remainder.
 func ZoneShare(total, i, zones int) int { return (total + zones - 1 - i) / zones }
 
+// pools holds the rules that bind whichever pool is the service's default, and whether or not the cluster exists.
 func (ps *Problems) pools(s Spec) {
 	// Each pool is checked in each zone, and the network has reported too many of those.
 	if ps.tooMany("pools", "pools", len(s.Pools), maxPools) || len(s.Network.Zones) > maxZones {
@@ -50,31 +49,25 @@ func (ps *Problems) pools(s Spec) {
 	if machinePools {
 		nameFormat, leastDisk = machinePoolFormat, 128
 	}
-	names, nodePools := map[string]bool{}, map[string]string{}
+	names := map[string]bool{}
 	for i, pool := range s.Pools {
 		path := index("pools", i)
 		if ps.tooMany(path+".zones", "zones", len(pool.Zones), maxZones) {
 			continue
 		}
-		zones := cmp.Or(len(pool.Zones), s.Network.ZoneCount())
 		ps.required(path+".name", pool.Name, nameFormat)
-		switch {
-		case names[pool.Name]:
+		if names[pool.Name] {
 			ps.Add(path+".name", fmt.Sprintf("%q is listed twice", pool.Name), "give each pool its own name")
-		case i > 0 && machinePools:
-			ps.machinePool(path, pool)
-		case i > 0:
-			ps.nodePoolNames(path+".name", pool.Name, max(zones, 1), nodePools)
 		}
 		names[pool.Name] = true
+		if machinePools && len(pool.Zones) == 2 {
+			ps.Add(path+".zones", "a machine pool spans one zone, or all three", "give each zone a pool of its own")
+		}
 		ps.optional(path+".machineType", pool.MachineType, machineFormat)
 		ps.within(path+".diskGiB", pool.DiskGiB, leastDisk, 16384)
 		ps.placement(path, pool, s.Network)
 		ps.scheduling(path, pool)
-		ps.counts(path, s, pool, max(zones, 1), i == 0)
-		if i == 0 {
-			ps.firstPool(path, pool, s.Network)
-		}
+		ps.counts(path, s, pool)
 		total += min(*cmp.Or(pool.MaxReplicas, pool.Replicas, new(0)), most)
 	}
 	if total > most {
@@ -82,39 +75,13 @@ func (ps *Problems) pools(s Spec) {
 	}
 }
 
+func (s Spec) zonesOf(pool Pool) int { return max(cmp.Or(len(pool.Zones), s.Network.ZoneCount()), 1) }
+
 func (s Spec) mostWorkers() int {
 	if s.Product.ownControlPlane() {
 		return 249
 	}
 	return maxWorkers
-}
-
-// machinePool holds the rules of a further pool on ROSA classic or OSD.
-func (ps *Problems) machinePool(path string, pool Pool) {
-	if pool.Name == "worker" {
-		ps.Add(path+".name", `the service keeps "worker" for the first pool`, "rename this pool, or list it first")
-	}
-	if len(pool.Zones) == 2 {
-		ps.Add(path+".zones", "a machine pool spans one zone, or all three", "give each zone a pool of its own")
-	}
-}
-
-func (ps *Problems) nodePoolNames(path, pool string, zones int, taken map[string]string) {
-	for i := range zones {
-		name := NodePoolName(pool, i, zones)
-		switch {
-		case defaultPoolPattern.MatchString(name):
-			ps.Add(path, fmt.Sprintf("the service keeps %q for the first pool", name), "rename this pool, or list it first")
-		case len(name) > 15 && len(pool) <= 15:
-			ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", name), "use up to 13 over several zones")
-		case taken[name] != "":
-			ps.Add(path, fmt.Sprintf("its node pool %q would clash with one of pool %q", name, taken[name]), "rename either")
-		default:
-			taken[name] = pool
-			continue
-		}
-		return
-	}
 }
 
 func (ps *Problems) placement(path string, pool Pool, n Network) {
@@ -144,7 +111,7 @@ func (ps *Problems) scheduling(path string, pool Pool) {
 	}
 }
 
-func (ps *Problems) counts(path string, s Spec, pool Pool, zones int, first bool) {
+func (ps *Problems) counts(path string, s Spec, pool Pool) {
 	switch {
 	case pool.autoscales() && pool.Replicas != nil:
 		ps.Add(path+".replicas", "stands beside an autoscaling range", "keep either replicas, or minReplicas and maxReplicas")
@@ -154,37 +121,26 @@ func (ps *Problems) counts(path string, s Spec, pool Pool, zones int, first bool
 		ps.Add(path+".maxReplicas", "is missing", "give both minReplicas and maxReplicas")
 	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
 		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
-	case pool.autoscales() && *pool.MaxReplicas == 0 && !first && s.Product.ownControlPlane():
+	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Product.ownControlPlane():
 		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "raise it, or give replicas: 0")
 	}
 	least := 0
-	if first {
-		// The rule on spreading evenly takes care of the zones.
-		least = s.LeastWorkers(1)
-		if !s.OwnAccount() {
-			least = s.LeastWorkers(zones)
-		}
-	} else if pool.autoscales() && !s.Product.ownControlPlane() {
-		least = zones
+	if pool.autoscales() && !s.Product.ownControlPlane() {
+		least = s.zonesOf(pool)
 	}
+	ps.sizes(path, s, pool, least, s.Product.ownControlPlane())
+}
+
+func (ps *Problems) sizes(path string, s Spec, pool Pool, least int, even bool) {
+	zones := s.zonesOf(pool)
 	for _, count := range []struct {
 		key   string
 		value *int
 	}{{".replicas", pool.Replicas}, {".minReplicas", pool.MinReplicas}, {".maxReplicas", pool.MaxReplicas}} {
 		ps.within(path+count.key, count.value, least, s.mostWorkers())
-		if (first || s.Product.ownControlPlane()) && count.value != nil && *count.value%zones != 0 {
+		if even && count.value != nil && *count.value%zones != 0 {
 			ps.Add(path+count.key, fmt.Sprintf("%d workers do not spread evenly over %d zones", *count.value, zones),
 				fmt.Sprintf("use a multiple of %d", zones))
 		}
-	}
-}
-
-// firstPool holds the rules of the pool that the service makes along with the cluster.
-func (ps *Problems) firstPool(path string, pool Pool, n Network) {
-	if len(pool.Taints) > 0 {
-		ps.Add(path+".taints", "the first pool runs the cluster's own pods, so it takes no taints", "list an untainted pool first")
-	}
-	if len(pool.Zones) > 0 && len(pool.Zones) < n.ZoneCount() {
-		ps.Add(path+".zones", "the first pool spans every zone of the cluster", "remove this key, or list another pool first")
 	}
 }

@@ -18,6 +18,39 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// loadNew gives the problems of a spec for a cluster that is to be made.
+func loadNew(text string) error {
+	file, err := Load("f", strings.NewReader(text))
+	if err != nil {
+		return err
+	}
+	if problems := Validate(file.Spec); len(problems) > 0 {
+		return problems
+	}
+	return nil
+}
+
+func TestAPoolsPlaceMattersOnlyAtCreation(t *testing.T) {
+	for _, c := range []struct{ product, pools, reserved string }{
+		{"rosa-hcp", "[{name: workers-0, replicas: 0, zones: [us-east-2a], taints: ['k:NoSchedule']}, {name: workers-1, replicas: 1, zones: [us-east-2b]}]", "workers-1"},
+		{"rosa-classic", "[{name: a, replicas: 1, zones: [us-east-2a], taints: ['k:NoSchedule']}, {name: worker, replicas: 0}]", "worker"},
+	} {
+		file, err := Load("f", strings.NewReader(headOf(c.product)+"network: {multiAZ: true}\npools: "+c.pools))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if problems := Validate(file.Spec); len(problems) != 4 {
+			t.Errorf("a new cluster of %s has:\n%v", c.product, problems)
+		}
+		if problems := ValidateExisting(file.Spec, ""); len(problems) > 0 {
+			t.Errorf("one without a default pool has:\n%v", problems)
+		}
+		if problems := ValidateExisting(file.Spec, file.Spec.Pools[0].Name); len(problems) != 1 || !strings.Contains(problems.Error(), c.reserved) {
+			t.Errorf("one with a default pool has:\n%v", problems)
+		}
+	}
+}
+
 func TestEachRuleBlamesItsKey(t *testing.T) {
 	const arn = "'arn:aws:iam::123456789012:role/r'"
 	const existing = "installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " + arn + ", oidcID: x"
@@ -64,7 +97,7 @@ func TestEachRuleBlamesItsKey(t *testing.T) {
 		"network: {multiAZ: true}\npools: [{name: a, replicas: 4}]":            "pools[0].replicas: 4 workers do not spread evenly over 3 zones",
 		"network: {multiAZ: true}\npools: [{name: a}, {name: fourteen-chars}]": `its node pool "fourteen-chars-0" would be longer`,
 	} {
-		_, err := Load("f", strings.NewReader(head+text))
+		err := loadNew(head + text)
 		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), want) || problems[0].Fix == "" {
 			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
 		}

@@ -80,7 +80,7 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 	cluster := cmv1.NewCluster().Name(in.Name).
 		CloudProvider(cmv1.NewCloudProvider().ID("aws")).Region(cmv1.NewCloudRegion().ID(in.Region)).
 		CCS(cmv1.NewCCS().Enabled(in.Product != Dedicated)).MultiAZ(in.MultiAZ).
-		Version(cmv1.NewVersion().ID("openshift-v" + in.Version).ChannelGroup("stable")).
+		Version(cmv1.NewVersion().ID(versionPrefix + in.Version).ChannelGroup("stable")).
 		API(cmv1.NewClusterAPI().Listening(in.API.listening())).
 		Network(cmv1.NewNetwork().MachineCIDR(in.CIDR).PodCIDR(in.PodCIDR).ServiceCIDR(in.ServiceCIDR).HostPrefix(in.HostPrefix)).
 		Nodes(in.nodes())

@@ -24,3 +24,8 @@ func (k DefaultMachinePool) Observe(ctx context.Context, op poolOp, in MachinePo
 func (k DefaultMachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
 	return MachinePool(k).Update(ctx, op, in)
 }
+
+// Delete implements provision.Deleter.
+func (k DefaultMachinePool) Delete(ctx context.Context, op poolOp, in MachinePoolIn) (bool, error) {
+	return MachinePool(k).Delete(ctx, op, in)
+}

@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -112,9 +113,14 @@ type NodePool struct {
 // Name implements provision.Kind.
 func (NodePool) Name() string { return "ocm.node-pool" }
 
+// pool takes the id of a default pool from where it was last seen.
+func (k NodePool) pool(op poolOp, in NodePoolIn) *cmv1.NodePoolClient {
+	return k.cluster(in.Cluster).NodePools().NodePool(cmp.Or(in.ID, cmp.Or(op.Known, &NodePoolOut{}).ID))
+}
+
 // Observe implements provision.Kind.
 func (k NodePool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
-	reply, err := k.cluster(in.Cluster).NodePools().NodePool(in.ID).Get().SendContext(ctx)
+	reply, err := k.pool(op, in).Get().SendContext(ctx)
 	return k.seen(op, reply.Body(), in.Workers), err
 }
 
@@ -143,7 +149,7 @@ func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSee
 
 // Update implements provision.Updater.
 func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
-	pool, change := k.cluster(in.Cluster).NodePools().NodePool(op.Known.ID), in.set(cmv1.NewNodePool())
+	pool, change := k.pool(op, in), in.set(cmv1.NewNodePool())
 	live, err := pool.Get().SendContext(ctx)
 	if err != nil {
 		return err
@@ -159,7 +165,7 @@ func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
 }
 
 // Delete implements provision.Deleter.
-func (k NodePool) Delete(ctx context.Context, _ poolOp, in NodePoolIn) (bool, error) {
-	_, err := k.cluster(in.Cluster).NodePools().NodePool(in.ID).Delete().SendContext(ctx)
+func (k NodePool) Delete(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
+	_, err := k.pool(op, in).Delete().SendContext(ctx)
 	return false, err
 }

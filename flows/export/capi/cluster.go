@@ -39,7 +39,7 @@ func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {
 	s := w.Spec
 	plane := controlPlaneSpec{Name: s.Name, Domain: s.Domain, Region: s.Region, Version: s.Version, ChannelGroup: "stable",
 		BillingAccount: s.AWS.BillingAccount, Access: s.API.Visibility, EtcdKey: s.AWS.EtcdKMSKeyARN,
-		roleFields: roles, placement: place, DefaultPool: share(s.Pools[0], 0, 1).machines, Tags: w.clusterTags()}
+		roleFields: roles, placement: place, DefaultPool: share(w.FirstPool(), 0, 1).machines, Tags: w.clusterTags()}
 	if spec.On(s.FIPS) {
 		plane.FIPS = "Enabled"
 	}

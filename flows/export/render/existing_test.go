@@ -187,3 +187,31 @@ func newAuthority() []byte {
 	flowtest.Must(0, err)
 	return flowtest.Must(x509.CreateCertificate(rand.Reader, authority, authority, public, private))
 }
+
+func TestTheJournalSaysWhichPoolIsTheDefault(t *testing.T) {
+	t.Parallel()
+	for product, id := range map[spec.Product]string{spec.ROSAHCP: "workers", spec.ROSAClassic: "worker"} {
+		w := newWorld(t)
+		cluster := func(pools string) spec.Spec { return cluster("c", product, "pools: "+pools) }
+		imports := func(want ...string) {
+			t.Helper()
+			var got []string
+			for _, imported := range w.takesOver(w.existing("c")) {
+				if _, pool, ok := strings.Cut(imported, ","); ok {
+					got = append(got, pool)
+				}
+			}
+			if slices.Sort(got); !slices.Equal(got, want) {
+				t.Errorf("%s imports the pools %v, want %v", product, got, want)
+			}
+		}
+		w.Ready(cluster("[{name: a}]"))
+		w.Ready(cluster("[{name: b}, {name: a, replicas: 1}]"))
+		imports("b", id)
+		s := w.existing("c")
+		_, err := render.Bundle(export.Anew(s.Typed, s.Spec), export.HCL)
+		w.Mentions(fmt.Sprint(err), "pools[0].replicas: 1 is out of range")
+		w.Ready(cluster("[{name: b}]"))
+		imports("b")
+	}
+}

@@ -18,6 +18,12 @@ func Bundle(s export.Subject, format export.Format) (export.Bundle, error) {
 	if why := s.Unsettled(); takesOver && why != "" {
 		return export.Bundle{}, spec.Problems{{Message: why, Fix: "add --fresh to describe it to be made anew"}}
 	}
+	if s.Run == nil && (format == export.HCL || format == export.CAPI) {
+		// A running cluster's spec may have a first pool that no cluster can be made with.
+		if problems := spec.Validate(s.Spec); len(problems) > 0 {
+			return export.Bundle{}, problems
+		}
+	}
 	write := map[export.Format]func(export.Subject) (export.Bundle, error){
 		export.Spec: specFile, export.HCL: hcl.Render, export.CAPI: capi.Render, export.Manifests: manifests.Render}[format]
 	b, err := write(s)

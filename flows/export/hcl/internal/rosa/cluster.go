@@ -68,7 +68,7 @@ func (w *writer) addresses(b clusterBlock, net network) {
 }
 
 func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
-	s, first, hcp := w.spec, w.spec.Pools[0], w.spec.Product == spec.ROSAHCP
+	s, first, hcp := w.spec, w.subject.FirstPool(), w.spec.Product == spec.ROSAHCP
 	if b.imported {
 		b.Comment("What an import does not read back is ignored. To change the version or the proxy, take it out of ignore_changes.")
 	} else {

@@ -10,7 +10,7 @@ import (
 const ccsUser = "osdCcsAdmin"
 
 func (w *writer) dedicated(b clusterBlock, net network) {
-	s, first := w.spec, w.spec.Pools[0]
+	s, first := w.spec, w.subject.FirstPool()
 	b.Comment("This is the one resource that rhcs has for OSD. It is deprecated, and cannot change a cluster, so every change is ignored.")
 	// A difference would end in a failed update, or in a new cluster.
 	b.imported = false

@@ -2,11 +2,11 @@ package rosa
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -40,8 +40,18 @@ func taints(pool spec.Pool) tf.Expr {
 
 func (w *writer) pools(c cluster, net network) {
 	for i, pool := range w.spec.Pools {
-		switch {
-		case w.spec.Product != spec.ROSAHCP:
+		if w.anew && i == 0 && len(pool.Taints) > 0 {
+			w.Note("pools[0].taints: left out, as the service takes them only once the other pools are there. Add them with rosa edit machinepool.")
+			pool.Taints = nil
+		}
+		switch hcp := w.spec.Product == spec.ROSAHCP; {
+		case !w.anew && hcp:
+			w.liveNodePools(c, net, pool)
+		case !w.anew:
+			_, id := w.livePool("machine-pool/" + pool.Name)
+			pool.Name = cmp.Or(id, pool.Name)
+			w.machinePool(c, net, pool, pool.Name == ocm.DefaultMachinePoolID)
+		case !hcp:
 			w.machinePool(c, net, pool, i == 0)
 		case i == 0:
 			w.defaultNodePools(c, net, pool)
@@ -49,6 +59,17 @@ func (w *writer) pools(c cluster, net network) {
 			w.nodePools(c, net, pool)
 		}
 	}
+}
+
+// livePool gives the subnet and the service's id of a journalled pool of any kind. Only the journal knows
+// which pool has the default pool's id.
+func (w *writer) livePool(node string) (subnet, id string) {
+	var in ocm.NodePoolIn
+	var out ocm.NodePoolOut
+	if n := w.subject.Run.Nodes[node]; !n.Live() || json.Unmarshal(n.Inputs, &in) != nil || json.Unmarshal(n.Handle, &out) != nil {
+		return "", ""
+	}
+	return in.Subnet, out.ID
 }
 
 // comesWithCluster is for the first pool, which the service makes, and deletes only with the cluster.
@@ -69,7 +90,10 @@ func (w *writer) machinePool(c cluster, net network, pool spec.Pool, first bool)
 		Import(!w.anew, c.liveID+","+name)
 	if first {
 		comesWithCluster(b)
-	} else if b.Set("disk_size", tf.Count(pool.DiskGiB)); len(pool.Zones) == 1 {
+	} else {
+		b.Set("disk_size", tf.Count(pool.DiskGiB))
+	}
+	if len(pool.Zones) == 1 && (!first || !w.anew) {
 		// rhcs refuses a zone for a cluster that has only one.
 		zone := tf.String(pool.Zones[0])
 		b.Set("availability_zone", tf.If(net.count > 1, zone)+tf.If(net.count == 0, tf.Code("%s ? %s : null", net.multiAZ(), zone)))
@@ -117,12 +141,29 @@ func (w *writer) liveSubnet(id string, net network) tf.Expr {
 	return tf.String(id)
 }
 
-func (w *writer) defaultNodePools(c cluster, net network, pool spec.Pool) {
-	for _, live := range export.All(w.subject, ocm.DefaultPool{}) {
-		comesWithCluster(w.nodePool(c, pool, nodePool{label: live.Out.ID, name: tf.String(live.Out.ID), subnet: w.liveSubnet(live.In.Subnet, net), size: share(pool, 0, net.count)}))
+func (w *writer) liveNodePools(c cluster, net network, pool spec.Pool) {
+	zones := sorted(pool.Zones)
+	if len(zones) == 0 {
+		zones = sorted(w.spec.Network.Zones)
 	}
+	for i, zone := range zones {
+		subnet, id := w.livePool("node-pool/" + pool.Name + "/" + zone)
+		id = cmp.Or(id, spec.NodePoolName(pool.Name, i, len(zones)))
+		p := nodePool{label: id, name: tf.String(id), size: share(pool, i, len(zones))}
+		if subnet != "" {
+			p.subnet = w.liveSubnet(subnet, net)
+		} else {
+			p.subnet = net.private(tf.String(zone))
+		}
+		if b := w.nodePool(c, pool, p); spec.KeptForDefaultPool(spec.ROSAHCP, id) {
+			comesWithCluster(b)
+		}
+	}
+}
+
+func (w *writer) defaultNodePools(c cluster, net network, pool spec.Pool) {
 	switch {
-	case !w.anew || len(pool.Labels) == 0:
+	case len(pool.Labels) == 0:
 	case net.count == 1:
 		comesWithCluster(w.nodePool(c, pool, nodePool{label: "workers", name: `"workers"`, subnet: net.private(net.zones + "[0]"), size: share(pool, 0, 1)}))
 	default:
@@ -133,7 +174,7 @@ func (w *writer) defaultNodePools(c cluster, net network, pool spec.Pool) {
 var takenForDefault = regexp.MustCompile(`^worker(-\d+)?$`)
 
 func (w *writer) nodePools(c cluster, net network, pool spec.Pool) {
-	if w.anew && takenForDefault.MatchString(pool.Name) {
+	if takenForDefault.MatchString(pool.Name) {
 		name := strings.Replace(pool.Name, "worker", "wrkr", 1)
 		w.Note("pools: rhcs would take " + pool.Name + " for the first pool and fail to make it, so it is named " + name + ".")
 		pool.Name = name
@@ -148,11 +189,7 @@ func (w *writer) nodePools(c cluster, net network, pool spec.Pool) {
 		if len(pool.Zones) > 0 {
 			zone = tf.String(sorted(pool.Zones)[i])
 		}
-		if live := w.livePools[name]; live.Exists {
-			p.subnet = w.liveSubnet(live.In.Subnet, net)
-		} else {
-			p.subnet = net.private(zone)
-		}
+		p.subnet = net.private(zone)
 		w.nodePool(c, pool, p)
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
-	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -30,8 +29,7 @@ type writer struct {
 	caller  func() *tf.Block
 	// footing is what the cluster must wait for, and outlive, without naming it.
 	footing []*tf.Block
-	// These are looked up for each node pool.
-	livePools   map[string]export.Resource[ocm.NodePoolIn, ocm.NodePoolOut]
+	// These are searched for each node pool.
 	liveSubnets []export.Resource[aws.SubnetIn, aws.ID]
 }
 
@@ -40,7 +38,6 @@ func Write(m *tf.Module, s export.Subject) error {
 	w := &writer{Module: m, subject: s, spec: s.Spec, anew: s.Run == nil}
 	w.version = sync.OnceValue(func() tf.Expr { return m.Version(s.Spec.Version, "rosa list versions, or ocm list versions") })
 	w.caller = sync.OnceValue(func() *tf.Block { return m.File(accountFile).Data("aws_caller_identity", "current") })
-	w.livePools = export.ByName(s, ocm.NodePool{}, func(in ocm.NodePoolIn) string { return in.ID })
 	w.liveSubnets = export.All(s, aws.Subnet{})
 	w.providers()
 	w.userTags = m.File(accountFile).Local("tags", tf.Map(s.Spec.Tags))

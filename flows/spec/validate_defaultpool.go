@@ -1,0 +1,89 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+var defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
+
+// KeptForDefaultPool reports whether the service gives that id to a pool that it makes along with a cluster.
+func KeptForDefaultPool(product Product, id string) bool {
+	if product.ownControlPlane() {
+		return id == "worker"
+	}
+	return defaultPoolPattern.MatchString(id)
+}
+
+// LacksWorkers says what the cluster's own pods need, if these pools do not have it. Otherwise it is empty.
+func (s Spec) LacksWorkers(pools []Pool) string {
+	total, largest := 0, 0
+	for _, pool := range pools {
+		if len(pool.Taints) == 0 {
+			fewest := *cmp.Or(pool.Replicas, pool.MinReplicas, new(0))
+			total, largest = total+fewest, max(largest, fewest)
+		}
+	}
+	switch least := s.LeastWorkers(s.Network.ZoneCount()); {
+	case s.Product.ownControlPlane() && largest < least:
+		return fmt.Sprintf("a pool of at least %d workers that has no taints", least)
+	case total < s.LeastWorkers(1):
+		return fmt.Sprintf("at least %d workers that have no taints", s.LeastWorkers(1))
+	default:
+		return ""
+	}
+}
+
+// hasPoolsOnAWS is false too for lists so long that their items go unchecked.
+func (s Spec) hasPoolsOnAWS() bool {
+	return !s.onAzure() && s.Kind != KindRoleConfig && len(s.Pools) > 0 && len(s.Pools) <= maxPools && len(s.Network.Zones) <= maxZones &&
+		!slices.ContainsFunc(s.Pools, func(pool Pool) bool { return len(pool.Zones) > maxZones })
+}
+
+// firstPool holds the rules of the pool that the service is to make along with the cluster.
+func (ps *Problems) firstPool(s Spec) {
+	const path = "pools[0]"
+	pool := s.Pools[0]
+	// The rule on spreading evenly takes care of the zones.
+	least := s.LeastWorkers(1)
+	if !s.OwnAccount() {
+		least = s.LeastWorkers(s.zonesOf(pool))
+	}
+	ps.sizes(path, s, pool, least, true)
+	if len(pool.Taints) > 0 {
+		if lack := s.LacksWorkers(s.WithDefaults().Pools); lack != "" {
+			ps.Add(path+".taints", "the first pool takes taints only beside "+lack, "add a pool for the cluster's own pods, or remove them")
+		}
+	}
+	if len(pool.Zones) > 0 && len(pool.Zones) < s.Network.ZoneCount() {
+		ps.Add(path+".zones", "the first pool spans every zone of the cluster", "remove this key, or list another pool first")
+	}
+}
+
+// poolIDs checks the names that the service will know the pools by. It names the default pool itself.
+func (ps *Problems) poolIDs(s Spec, defaultPool, fix string) {
+	taken := map[string]string{}
+	for i, pool := range s.Pools {
+		if pool.Name == defaultPool {
+			continue
+		}
+		path, zones := index("pools", i)+".name", s.zonesOf(pool)
+		if s.Product.ownControlPlane() {
+			zones = 1
+		}
+		for zone, before := 0, len(*ps); zone < zones && len(*ps) == before; zone++ {
+			switch id := NodePoolName(pool.Name, zone, zones); {
+			case defaultPool != "" && KeptForDefaultPool(s.Product, id):
+				ps.Add(path, fmt.Sprintf("the service keeps %q for the first pool", id), fix)
+			case len(id) > 15 && len(pool.Name) <= 15:
+				ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", id), "use up to 13 over several zones")
+			case taken[id] != "" && taken[id] != pool.Name:
+				ps.Add(path, fmt.Sprintf("its node pool %q would clash with one of pool %q", id, taken[id]), "rename either")
+			default:
+				taken[id] = pool.Name
+			}
+		}
+	}
+}

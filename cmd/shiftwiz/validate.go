@@ -26,6 +26,9 @@ func (a *app) validateCommand() *cobra.Command {
 			for _, warning := range file.Locate(spec.Warnings(file.Spec)) {
 				fmt.Fprintln(os.Stderr, "warning:", warning)
 			}
+			for _, problem := range file.Locate(spec.Validate(file.Spec)) {
+				fmt.Fprintf(os.Stderr, "warning: %s (unless the cluster exists already)\n", problem)
+			}
 		}
 		switch {
 		case a.json() && (invalid || err == nil):

@@ -234,7 +234,6 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 		"api: {visibility: Private}":       "api.visibility from Public to Private",
 		"domain: other":                    "cannot change domain from none to other",
 		"roles: {operatorPrefix: renamed}": "cannot change roles.operators",
-		"pools: [{name: b}]":               "pools[0].name from a to b",
 		"region: us-west-2":                `was made with region "us-east-2", not "us-west-2"`,
 	} {
 		w.Mentions(w.Plan(cluster("c", rest+inPreparedVPC)).Problems().Error(), problem)

@@ -25,6 +25,7 @@ type File struct {
 type place struct{ line, column int }
 
 // Load reads and validates a spec in YAML or JSON. A bad one gives Problems, all at once.
+// It leaves out the rules that bind only a cluster yet to be made, which Validate adds.
 // The files that it names are relative to the folder of name.
 func Load(name string, r io.Reader) (*File, error) { return LoadAs("", name, r) }
 
@@ -46,7 +47,7 @@ func LoadAs(runName, name string, r io.Reader) (*File, error) {
 	file.Spec.Name = cmp.Or(runName, file.Spec.Name)
 	// A value that could not be read would be reported again, as missing.
 	problems, unread := d.problems, d.problems.paths()
-	for _, p := range Validate(file.Spec) {
+	for _, p := range validateAny(file.Spec) {
 		if !unread[p.Path] && !unread[parent(p.Path)] {
 			problems = append(problems, p)
 		}

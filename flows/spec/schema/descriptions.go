@@ -63,7 +63,7 @@ var descriptions = map[string]string{
 	"Pool.MaxReplicas":    "The most workers that it scales to.",
 	"Pool.DiskGiB":        "The size of each worker's disk, in GiB.",
 	"Pool.Labels":         "Kubernetes labels for its nodes.",
-	"Pool.Taints":         "Taints for its nodes, each as key=value:Effect or by its parts. Not on the first pool.",
+	"Pool.Taints":         "Taints for its nodes, each as key=value:Effect or by its parts. Some pool must have none.",
 	"Pool.Zones":          "The zones that it spans. Default: all of the cluster's.",
 	"Pool.SecurityGroups": "The ids of further security groups, in an existing VPC.",
 	"Taint.Key":           "The taint's key.",

@@ -15,6 +15,9 @@ import (
 // Diagnosis is the JSON of `doctor`.
 type Diagnosis struct {
 	Checks []Check `json:"checks"`
+	// Usable are the products whose sign-ins all work, and InUse those of which the home has a run.
+	Usable []spec.Product `json:"usable"`
+	InUse  []spec.Product `json:"inUse"`
 	// Unknown are the resources that bear a run's tags, and that no journal of the home answers for.
 	Unknown []provision.Tagged `json:"unknown"`
 }
@@ -36,8 +39,17 @@ func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, erro
 	}
 	sweeps.Wait()
 	// The journals are read last, since a run's id is in its journal before it is on anything else.
-	known, home := r.known()
-	d := Diagnosis{Checks: append(slices.Concat(checks...), home), Unknown: []provision.Tagged{}}
+	d := Diagnosis{Checks: slices.Concat(checks...), Usable: []spec.Product{}, InUse: []spec.Product{}, Unknown: []provision.Tagged{}}
+	known := r.readHome(&d)
+	if onAWS := checks[0]; len(onAWS) > 0 && rejected(onAWS) == nil {
+		d.Usable = append(d.Usable, spec.ROSAHCP, spec.ROSAClassic, spec.OSD)
+	} else if len(onAWS) > 0 && rejected(onAWS[len(onAWS)-1:]) == nil {
+		// OCM's check is the last, and a cluster in Red Hat's account needs no other.
+		d.Usable = append(d.Usable, spec.OSD)
+	}
+	if len(checks[1]) > 0 && rejected(checks[1]) == nil {
+		d.Usable = append(d.Usable, spec.ARO)
+	}
 	for _, t := range slices.Concat(tagged...) {
 		if !known[t.Run] && !known[t.ID] {
 			d.Unknown = append(d.Unknown, t)
@@ -49,8 +61,8 @@ func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, erro
 	return d, context.Cause(ctx)
 }
 
-// known has the ids of the runs that stand, and of the resources that any run owns.
-func (r *Runner) known() (map[string]bool, Check) {
+// readHome adds the home's check and products. It gives the ids of the runs that stand, and of the resources that any run owns.
+func (r *Runner) readHome(d *Diagnosis) map[string]bool {
 	check, known := Check{Name: "Home", Found: string(r.Home)}, map[string]bool{}
 	names, err := r.Home.Names()
 	check.Fail("list the runs", err)
@@ -59,12 +71,15 @@ func (r *Runner) known() (map[string]bool, Check) {
 		if errors.Is(err, state.ErrNotFound) || check.Fail("read "+name, err) {
 			continue
 		}
-		known[run.RunID] = Standing(run)
+		if known[run.RunID] = Standing(run); Standing(run) && !slices.Contains(d.InUse, spec.Product(run.Product)) {
+			d.InUse = append(d.InUse, spec.Product(run.Product))
+		}
 		for _, n := range run.LiveNodes() {
 			if n.Owner != "" {
 				known[n.CloudID] = true
 			}
 		}
 	}
-	return known, check
+	d.Checks = append(d.Checks, check)
+	return known
 }

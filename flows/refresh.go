@@ -18,9 +18,12 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 	if err != nil || len(req.Run.LiveNodes()) == 0 {
 		return status, err
 	}
-	// A teardown signs in and gives the kinds. What it finds against a destroy is beside the point.
-	p, onTarget := r.preview(req, req.Run.Operation, r.Product.Teardown(ctx, req))
-	if rejection := p.Rejection(); !onTarget && rejection != nil {
+	surveyor, err := r.surveyor(req.Typed.Product)
+	if err != nil {
+		return status, err
+	}
+	p, _ := r.preview(req, req.Run.Operation, surveyor.SignIn(ctx, req))
+	if rejection := p.Rejection(); rejection != nil {
 		return status, rejection
 	}
 	run := *req.Run

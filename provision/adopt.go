@@ -12,7 +12,7 @@ type Adoption int
 
 // The ways.
 const (
-	notAdopting Adoption = iota
+	NotAdopting Adoption = iota
 	// Recovering owns what bears the engine's RunID, and what has no tags but can only have been made along with that.
 	Recovering
 	// Importing owns nothing. The Irreplaceable node and its parts are imported, and the rest is borrowed.

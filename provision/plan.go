@@ -53,7 +53,7 @@ type planned struct {
 
 // Plan observes every node that can be, all at once, and writes nothing.
 func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
-	return e.plan(ctx, g, run, notAdopting)
+	return e.plan(ctx, g, run, NotAdopting)
 }
 
 func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Adoption) *Plan {
@@ -123,7 +123,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		return nil
 	}
 	record := n.record(old, now.inputs)
-	if p.adopting != notAdopting {
+	if p.adopting != NotAdopting {
 		record = e.presume(p, n, record)
 	}
 	seen, err := e.survey(ctx, n.driver, record)

@@ -43,6 +43,6 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&a.exportOnly, "export-only", false, "use the wizard only to export, with no credentials")
 	root.AddCommand(a.demoCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.editCommand(), a.resumeCommand(),
 		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.credentialsCommand(), a.logsCommand(),
-		a.exportCommand(), a.forgetCommand(), a.schemaCommand(), a.cloudConfigCommand(), a.sandboxCommand(), a.versionCommand())
+		a.importCommand(), a.recoverCommand(), a.doctorCommand(), a.exportCommand(), a.forgetCommand(), a.schemaCommand(), a.cloudConfigCommand(), a.sandboxCommand(), a.versionCommand())
 	return root
 }

@@ -1,9 +1,11 @@
 package rosa
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -13,16 +15,36 @@ import (
 )
 
 // readAccess reads the secrets and certificates of the resolved spec's proxy and identity providers.
-func (f *preflight) readAccess() flows.Check {
+func (f *preflight) readAccess(ctx context.Context) flows.Check {
 	if f.spec.Network.Proxy.IsZero() && len(f.spec.IdentityProviders) == 0 {
 		return flows.Check{}
 	}
 	check := flows.Check{Name: "Secrets and certificates"}
 	f.proxy = f.readProxy(&check)
+	exists := f.userLookup(ctx, &check)
 	for i, p := range f.spec.IdentityProviders {
-		f.providers = append(f.providers, f.readProvider(&check, fmt.Sprintf("identityProviders[%d].", i), p))
+		f.providers = append(f.providers, f.readProvider(&check, fmt.Sprintf("identityProviders[%d].", i), p, exists))
 	}
 	return check
+}
+
+// userLookup asks the service once, and only if it is called.
+func (f *preflight) userLookup(ctx context.Context, check *flows.Check) func(provider, user string) bool {
+	live := sync.OnceValue(func() []ocm.IdentityProviderIn {
+		cluster := f.Run.Nodes[clusterNode(f.spec.Name)].CloudID
+		if cluster == "" {
+			return nil
+		}
+		all, err := provision.Read(ctx, func(ctx context.Context) ([]ocm.IdentityProviderIn, error) { return f.ocm.LiveProviders(ctx, cluster) })
+		// The plan reports a cluster that has vanished.
+		if !provision.Is(err, provision.Missing) {
+			check.Fail("list the identity providers", err)
+		}
+		return all
+	})
+	return func(provider, user string) bool {
+		return slices.ContainsFunc(live(), func(p ocm.IdentityProviderIn) bool { return p.Name == provider && p.Users[user] != "" })
+	}
 }
 
 func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
@@ -77,7 +99,7 @@ func users(p spec.IdentityProvider) []spec.User {
 	return p.HTPasswd.Users
 }
 
-func (f *preflight) readProvider(check *flows.Check, at string, p spec.IdentityProvider) ocm.IdentityProviderIn {
+func (f *preflight) readProvider(check *flows.Check, at string, p spec.IdentityProvider, exists func(provider, user string) bool) ocm.IdentityProviderIn {
 	_, sent, _ := provision.Stored(f.Run.Nodes[providerNode(p.Name)], ocm.IdentityProvider{})
 	in := ocm.IdentityProviderIn{Name: p.Name, MappingMethod: string(p.MappingMethod)}
 	var secret spec.Secret
@@ -106,6 +128,11 @@ func (f *preflight) readProvider(check *flows.Check, at string, p spec.IdentityP
 	at += string(in.Type)
 	in.Secret, in.CA = f.holdSecret(check, at+secretKey, secret, sent.Secret), f.holdCertificates(check, at+".caFile", ca, sent.CA)
 	for i, user := range users(p) {
+		// A password that this home never had is not made anew, since someone logs in with it.
+		if unseen := f.Adopting != provision.NotAdopting || sent.Users[user.Name] == ocm.Unseen; unseen && user.Password == (spec.Secret{}) && exists(p.Name, user.Name) {
+			in.Users[user.Name] = ocm.Unseen
+			continue
+		}
 		in.Users[user.Name] = f.holdPassword(check, fmt.Sprintf("%s.users[%d].password", at, i), p.Name, user, sent.Users[user.Name])
 	}
 	return in

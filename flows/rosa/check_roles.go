@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -44,7 +42,7 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 		}
 	}
 	if f.existing = f.spec.Roles.Existing; f.spec.Roles.Ref != "" {
-		f.existing = f.followRef(&check)
+		f.existing = f.followRef(ctx, &check)
 	}
 	if f.spec.Roles.MadeHere() {
 		f.findIssuers(ctx, &check)
@@ -89,48 +87,6 @@ func serves(o ocm.Operator, version string) bool {
 		return v.Compare(b)
 	}
 	return compare(o.MinVersion) >= 0 && compare(o.MaxVersion) <= 0
-}
-
-func (f *preflight) followRef(check *flows.Check) *spec.ExistingRoles {
-	const key = "roles.ref"
-	name := f.spec.Roles.Ref
-	run, err := f.Home.Read(name)
-	var resolved spec.Spec
-	if err == nil {
-		_, resolved, err = flows.StoredSpecs(run)
-	}
-	switch {
-	case errors.Is(err, state.ErrNotFound):
-		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s was not found", name), "apply its spec first, or check the name with `shiftwiz list`")
-	case check.Fail("read "+name, err):
-	case resolved.Kind != spec.KindRoleConfig:
-		check.Problems.Add(key, name+" is a cluster, not a RoleConfig", "to share its account roles, give the same roles.accountPrefix")
-	case resolved.Product != f.spec.Product:
-		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is for %s", name, resolved.Product.Title()), "refer to one for "+f.spec.Product.Title())
-	case run.Operation == state.Destroy:
-		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is not ready: it is destroyed, or being destroyed", name), "apply its spec again first")
-	case !run.Ended(state.PhaseReady):
-		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is not ready: its apply has not finished", name), "wait for it, or resume it")
-	case run.Target.AWSAccount != f.identity.Account || run.Target.Organization != f.account.Organization:
-		check.Problems.Add(key, fmt.Sprintf("the RoleConfig %s is in AWS account %s and organization %s", name, run.Target.AWSAccount, run.Target.Organization),
-			"sign in there")
-	default:
-		return existingRoles(run, resolved)
-	}
-	return nil
-}
-
-func existingRoles(run *state.Run, resolved spec.Spec) *spec.ExistingRoles {
-	out := outputs(run)
-	roles := &spec.ExistingRoles{OIDCID: out.OIDCID, ExternalID: resolved.Roles.ExternalID,
-		InstallerRoleARN: out.Roles[accountPurpose(spec.Installer)], SupportRoleARN: out.Roles[accountPurpose(spec.Support)],
-		WorkerRoleARN: out.Roles[accountPurpose(spec.Worker)], ControlPlaneRoleARN: out.Roles[accountPurpose(spec.ControlPlane)]}
-	for purpose, arn := range out.Roles {
-		if namespace, name, ok := strings.Cut(purpose, "/"); ok {
-			roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole{Namespace: namespace, Name: name, ARN: arn})
-		}
-	}
-	return roles
 }
 
 // A purpose is a role's key in the outputs.

@@ -17,6 +17,9 @@ func accountWide(id string) provision.Node {
 }
 
 func (b builder) loadBalancingRole() {
+	if b.Imported() {
+		return
+	}
 	const loadBalancing = "AWSServiceRoleForElasticLoadBalancing"
 	provision.Add(b.g, accountWide(roleNode(loadBalancing)), aws.ServiceRole{Client: b.aws},
 		provision.Given(aws.ServiceRoleIn{Service: "elasticloadbalancing.amazonaws.com", Role: loadBalancing}))
@@ -24,7 +27,7 @@ func (b builder) loadBalancingRole() {
 
 // linkedRole adds the OCM role that ROSA needs, if the account lacks it.
 func (b builder) linkedRole() {
-	if b.ocmRole == "" || b.policies == nil {
+	if b.ocmRole == "" || b.policies == nil || b.Imported() {
 		return
 	}
 	folder, name := aws.SplitARN(b.ocmRole)

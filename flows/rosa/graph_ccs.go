@@ -13,8 +13,13 @@ import (
 // ccsUser is the IAM user as whom Red Hat works in the user's account. The service demands this name.
 const ccsUser = "osdCcsAdmin"
 
+const accessKeyNode = "access-key/" + ccsUser
+
 // ccsAccess adds that user, which serves the whole account, and a key of the run's own.
 func (b builder) ccsAccess() provision.Ref[aws.AccessKeyOut] {
+	if b.Imported() {
+		return provision.Ref[aws.AccessKeyOut]{}
+	}
 	// The cluster's create may be yet to come, with a key that an earlier apply made.
 	saved, err := b.Home.Secret(b.spec.Name, accessKeyFile)
 	if id, secret, ok := strings.Cut(saved.Reveal(), " "); !b.check.Fail("read the run's access key", err) && ok {
@@ -23,7 +28,7 @@ func (b builder) ccsAccess() provision.Ref[aws.AccessKeyOut] {
 	user := provision.Add(b.g, accountWide("user/"+ccsUser), aws.User{Client: b.aws}, provision.Given(aws.UserIn{Name: ccsUser}))
 	rights := provision.Add(b.g, accountWide(attachmentNode(ccsUser, "AdministratorAccess")), aws.UserPolicy{Client: b.aws},
 		provision.Given(aws.UserPolicyIn{User: ccsUser, Policy: b.inPartition("arn:aws:iam::aws:policy/AdministratorAccess")}, user.ID))
-	return provision.Add(b.g, provision.Node{ID: "access-key/" + ccsUser, Group: accountGroup, Named: true, Key: "aws.ccs"},
+	return provision.Add(b.g, provision.Node{ID: accessKeyNode, Group: accountGroup, Named: true, Key: "aws.ccs"},
 		b.accessKeyKind(), provision.Given(aws.UserIn{Name: ccsUser}, rights.ID))
 }
 

@@ -19,7 +19,8 @@ type subnets struct {
 }
 
 func (b builder) network() subnets {
-	if len(b.spec.Network.Subnets) == 0 {
+	// An imported cluster without subnets has a VPC that the service made.
+	if len(b.spec.Network.Subnets) == 0 && !b.Imported() {
 		return b.newVPC()
 	}
 	s, refs := subnets{private: map[string]idRef{}}, map[string]idRef{}

@@ -103,7 +103,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if f.spec.Kind == spec.KindCluster {
 		f.standard = f.defaultPool()
 	}
-	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.readAccess())
+	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.readAccess(ctx))
 	found.Resolved, found.Secrets, found.Spent = f.spec, f.secrets, f.spentFiles()
 	found.Graph = f.graph(&roles)
 	if len(f.spec.Ingress) > 1 || len(spec.Warnings(f.spec)) > 0 || req.Kubeconfig != "" {

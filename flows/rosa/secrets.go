@@ -97,6 +97,11 @@ type source struct {
 func (f *preflight) hold(check *flows.Check, from source) ocm.Mark {
 	text, err := from.read()
 	switch {
+	case err != nil && (from.delivered == ocm.Unseen || f.Adopting == provision.Importing):
+		return ocm.Unseen
+	case err != nil && f.Adopting == provision.Recovering:
+		check.Warn(fmt.Sprintf("%s: %v, so it stays as the service has it", from.key, err))
+		return ocm.Unseen
 	case err != nil && from.delivered != "":
 		check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", from.key, err))
 		return from.delivered

@@ -26,9 +26,11 @@ func (c *Client) addresses(ctx context.Context, ids []string, filters []types.Fi
 	return out.Addresses, nil
 }
 
+func describeAddress(a types.Address) described { return described{id: a.AllocationId, tags: a.Tags} }
+
 // Observe implements provision.Kind.
 func (k Address) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	return find(ctx, op, in, k.addresses, func(a types.Address) described { return described{id: a.AllocationId, tags: a.Tags} })
+	return find(ctx, op, in, k.addresses, describeAddress)
 }
 
 // Create implements provision.Creator.

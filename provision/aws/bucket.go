@@ -27,7 +27,7 @@ func (Bucket) Name() string { return "aws.bucket" }
 // Observe implements provision.Kind.
 func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	_, err := k.s3.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
-	return there(true, err)
+	return in.seen(err)
 }
 
 // Create implements provision.Creator.
@@ -38,7 +38,13 @@ func (k Bucket) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, er
 		request.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(k.region)}
 	}
 	_, err := k.s3.CreateBucket(ctx, request)
-	return there(true, err)
+	return in.seen(err)
+}
+
+func (in BucketIn) seen(err error) (bareSeen, error) {
+	seen, err := there(true, err)
+	seen.CloudID = in.Bucket
+	return seen, err
 }
 
 // Delete never empties a bucket: the run's own objects are gone by now, so any other is someone else's.

@@ -30,10 +30,14 @@ func (c *Client) FindRole(ctx context.Context, name string) (*FoundRole, error) 
 	return &FoundRole{aws.ToString(out.Role.Path), iamTagMap(out.Role.Tags)[VersionTag]}, nil
 }
 
+func (c *Client) roles(ctx context.Context) ([]types.Role, error) {
+	return collect(ctx, iam.NewListRolesPaginator(c.iam, &iam.ListRolesInput{MaxItems: new(int32(1000))}),
+		func(page *iam.ListRolesOutput) []types.Role { return page.Roles })
+}
+
 // RoleNames lists all of the account's.
 func (c *Client) RoleNames(ctx context.Context) ([]string, error) {
-	roles, err := collect(ctx, iam.NewListRolesPaginator(c.iam, &iam.ListRolesInput{MaxItems: new(int32(1000))}),
-		func(page *iam.ListRolesOutput) []types.Role { return page.Roles })
+	roles, err := c.roles(ctx)
 	names := make([]string, len(roles))
 	for i, role := range roles {
 		names[i] = aws.ToString(role.RoleName)

@@ -121,7 +121,7 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 			return nil, err
 		}
 	}
-	return cluster.Properties(properties).Build()
+	return cluster.Properties(in.withTraces(properties)).Build()
 }
 
 func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {

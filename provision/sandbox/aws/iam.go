@@ -32,6 +32,7 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"ListRolePolicies":         onRole(listRolePolicies),
 
 	"CreatePolicy":          createPolicy,
+	"ListPolicies":          listPolicies,
 	"GetPolicy":             onPolicy(getPolicy),
 	"DeletePolicy":          changingPolicy(deletePolicy),
 	"TagPolicy":             changingPolicy(tagPolicy),

@@ -19,6 +19,7 @@ var s3Routes = map[string]struct {
 	action    string
 	operation func(*call, *bucket) (wire.Reply, error)
 }{
+	"GET service":                  {"ListBuckets", listBuckets},
 	"PUT bucket":                   {"CreateBucket", createBucket},
 	"HEAD bucket":                  {"HeadBucket", headBucket},
 	"DELETE bucket":                {"DeleteBucket", deleteBucket},
@@ -38,7 +39,7 @@ var s3Routes = map[string]struct {
 }
 
 // s3Arguments are the query parameters that do not select a sub-resource.
-var s3Arguments = []string{"x-id", "prefix", "max-keys", "continuation-token", "encoding-type"}
+var s3Arguments = []string{"x-id", "prefix", "max-keys", "continuation-token", "encoding-type", "max-buckets", "bucket-region"}
 
 func (q *Request) bucketAndKey() (bucket, key string) {
 	bucket, key, _ = strings.Cut(strings.TrimPrefix(q.http.URL.Path, "/"), "/")
@@ -47,8 +48,10 @@ func (q *Request) bucketAndKey() (bucket, key string) {
 
 func (q *Request) s3Route() string {
 	route := q.http.Method + " bucket"
-	if _, key := q.bucketAndKey(); key != "" {
+	if bucket, key := q.bucketAndKey(); key != "" {
 		route = q.http.Method + " object"
+	} else if bucket == "" {
+		route = q.http.Method + " service"
 	}
 	for name := range q.form {
 		if !slices.Contains(s3Arguments, name) {
@@ -76,7 +79,7 @@ func (s3Protocol) answer(c *call) (wire.Reply, error) {
 	case !ok:
 		// Not 501, which the SDKs' callers would take for a passing fault.
 		return wire.Reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "The sandbox does not have the S3 call %s.", c.s3Route())
-	case c.Action == "CreateBucket":
+	case c.Action == "CreateBucket", c.Action == "ListBuckets":
 	case b == nil:
 		return wire.Reply{}, refuse(http.StatusNotFound, "NoSuchBucket", "The specified bucket does not exist")
 	case b.Region != c.region.Name:

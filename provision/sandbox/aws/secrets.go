@@ -12,6 +12,7 @@ import (
 const day = 24 * time.Hour
 
 var secretsProtocol = jsonProtocol{
+	"ListSecrets":    typed(listSecrets),
 	"CreateSecret":   typed(createSecret),
 	"DescribeSecret": typed(describeSecret),
 	"GetSecretValue": typed(getSecretValue),

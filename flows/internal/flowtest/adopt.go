@@ -1,0 +1,67 @@
+package flowtest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// Lose deletes a run's folder.
+func (w *World) Lose(name string) {
+	Must(0, os.RemoveAll(filepath.Join(string(w.Home), "runs", name)))
+}
+
+// Recover rebuilds a run from the tags, and checks that this writes to no service.
+func (w *World) Recover(s spec.Spec) flows.Status {
+	w.Helper()
+	return w.adopt(func() (*flows.Adoption, error) { return w.PreviewRecover(w.Context(), s, "") })
+}
+
+// Import reads the cluster that the spec's product and name identify, and checks that this writes to no service.
+func (w *World) Import(s spec.Spec) flows.Status {
+	w.Helper()
+	which := spec.Spec{Product: s.Product, Name: s.Name, Azure: spec.Azure{ResourceGroup: s.Azure.ResourceGroup, Cloud: s.Azure.Cloud}}
+	return w.adopt(func() (*flows.Adoption, error) { return w.PreviewImport(w.Context(), which) })
+}
+
+func (w *World) adopt(preview func() (*flows.Adoption, error)) flows.Status {
+	w.Helper()
+	writes := len(w.Writes())
+	adoption, err := preview()
+	if err != nil {
+		w.Fatal(err)
+	}
+	status, err := w.Record(adoption)
+	if later := w.Writes()[writes:]; err != nil || len(later) > 0 {
+		w.Fatalf("%v\nit wrote %v", err, later)
+	}
+	return status
+}
+
+// Exported gives a run in a format, as one text.
+func (w *World) Exported(name string, format export.Format) (text string) {
+	for _, file := range Must(render.Bundle(Must(export.Existing(Must(w.Home.Read(name)))), format)).Files {
+		text += file.Content
+	}
+	return text
+}
+
+// Reloaded is a run's spec as a user has it who exports it and takes out the lines with any of the phrases.
+func (w *World) Reloaded(name string, without ...string) spec.Spec {
+	var kept strings.Builder
+	for line := range strings.Lines(w.Exported(name, export.Spec)) {
+		keep := true
+		for _, phrase := range without {
+			keep = keep && !strings.Contains(line, phrase)
+		}
+		if keep {
+			kept.WriteString(line)
+		}
+	}
+	return Must(spec.Load(name, strings.NewReader(kept.String()))).Spec
+}

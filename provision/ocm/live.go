@@ -1,0 +1,152 @@
+package ocm
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// These properties hold what the service does not read back, for a run that has lost its journal.
+const (
+	accessKeyProperty   = "shiftwiz-access-key"
+	defaultPoolProperty = "shiftwiz-default-pool"
+)
+
+func (in ClusterIn) withTraces(properties map[string]string) map[string]string {
+	properties[defaultPoolProperty] = in.FirstPoolName
+	if in.AccessKey != "" {
+		properties[accessKeyProperty] = in.AccessKey
+	}
+	return properties
+}
+
+// LiveCluster is a cluster as the service has it, whoever made it.
+type LiveCluster struct {
+	// In has all tags, the service's own too. FirstPoolName and AccessKey are known only if shiftwiz made it.
+	In         ClusterIn
+	Out        ClusterOut
+	State      string
+	Properties map[string]string
+	// Foreign says why it is of none of the products, or is empty.
+	Foreign string
+	// HTTPProxy and HTTPSProxy may hold passwords.
+	HTTPProxy, HTTPSProxy string
+	NoProxy               []string
+	TrustBundle           bool
+}
+
+// Ready reports whether the service takes changes to it.
+func (c LiveCluster) Ready() bool { return c.State == string(cmv1.ClusterStateReady) }
+
+// LiveClusters lists those of a name, or all for an empty one.
+func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, error) {
+	search := ""
+	if name != "" {
+		search = "name = " + quote(name)
+	}
+	clusters, err := c.searchClusters(ctx, search)
+	all := make([]LiveCluster, len(clusters))
+	for i, cluster := range clusters {
+		proxy := cluster.Proxy()
+		all[i] = LiveCluster{In: liveInputs(cluster), Out: seenCluster(cluster, clusterOp{}).Out, State: string(cluster.State()),
+			Properties: cluster.Properties(), Foreign: foreign(cluster), HTTPProxy: proxy.HTTPProxy(), HTTPSProxy: proxy.HTTPSProxy(),
+			NoProxy: given(strings.Split(strings.ReplaceAll(proxy.NoProxy(), " ", ""), ",")...), TrustBundle: cluster.AdditionalTrustBundle() != ""}
+	}
+	return all, err
+}
+
+func foreign(cluster *cmv1.Cluster) string {
+	switch product := cluster.Product().ID(); {
+	case product != "rosa" && product != "osd":
+		return "is of the product " + product
+	case cluster.CloudProvider().ID() != "aws":
+		return "runs on " + cluster.CloudProvider().ID() + ", not on AWS"
+	case product == "rosa" && cluster.AWS().STS().RoleARN() == "":
+		return "works with IAM users, not with roles"
+	default:
+		return ""
+	}
+}
+
+func liveProduct(cluster *cmv1.Cluster) Product {
+	switch {
+	case cluster.Hypershift().Enabled():
+		return HCP
+	case cluster.Product().ID() == "rosa":
+		return Classic
+	case cluster.CCS().Enabled():
+		return DedicatedCCS
+	default:
+		return Dedicated
+	}
+}
+
+func visibilityOf(listening cmv1.ListeningMethod) Visibility {
+	if listening == private.listening() {
+		return private
+	}
+	return public
+}
+
+// liveInputs undoes Cluster.body.
+func liveInputs(cluster *cmv1.Cluster) ClusterIn {
+	product, aws, sts, network := liveProduct(cluster), cluster.AWS(), cluster.AWS().STS(), cluster.Network()
+	in := ClusterIn{Product: product, Name: cluster.Name(), Region: cluster.Region().ID(), Domain: cluster.DomainPrefix(),
+		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()), FIPS: cluster.FIPS(),
+		CIDR: network.MachineCIDR(), PodCIDR: network.PodCIDR(), ServiceCIDR: network.ServiceCIDR(), HostPrefix: network.HostPrefix(),
+		MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
+	if product == Dedicated {
+		return in
+	}
+	in.Account, in.Tags, in.Key, in.MetadataTokens = aws.AccountID(), maps.Clone(aws.Tags()), aws.KMSKeyArn(), cmp.Or(string(aws.Ec2MetadataHttpTokens()), "optional")
+	in.Zones, in.Subnets = slices.Sorted(slices.Values(cluster.Nodes().AvailabilityZones())), slices.Sorted(slices.Values(aws.SubnetIDs()))
+	if product == DedicatedCCS {
+		in.PrivateLink, in.AccessKey = aws.PrivateLink(), cmp.Or(cluster.Properties()[accessKeyProperty], aws.AccessKeyID())
+		return in
+	}
+	if product == HCP {
+		in.BillingAccount, in.EtcdKey = aws.BillingAccountID(), aws.EtcdEncryption().KMSKeyARN()
+	}
+	in.InstallerRole, in.SupportRole, in.OIDCID, in.ExternalID = sts.RoleARN(), sts.SupportRoleARN(), sts.OidcConfig().ID(), sts.ExternalID()
+	in.WorkerRole, in.ControlPlaneRole = sts.InstanceIAMRoles().WorkerRoleARN(), sts.InstanceIAMRoles().MasterRoleARN()
+	for _, role := range sts.OperatorIAMRoles() {
+		in.OperatorRoles = append(in.OperatorRoles, OperatorRole{role.Namespace(), role.Name(), role.RoleARN()})
+	}
+	slices.SortFunc(in.OperatorRoles, func(a, b OperatorRole) int { return cmp.Compare(a.Namespace+"/"+a.Name, b.Namespace+"/"+b.Name) })
+	return in
+}
+
+// LiveIngress reads a cluster's default ingress. It is zero if there is none yet.
+func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, error) {
+	ingresses, err := listAll(func(page, size int) (*cmv1.IngressesListResponse, error) {
+		return c.cluster(cluster).Ingresses().List().Page(page).Size(size).SendContext(ctx)
+	})
+	for _, ingress := range ingresses {
+		if ingress.Default() {
+			return IngressIn{cluster, visibilityOf(ingress.Listening()), labels.Set(ingress.RouteSelectors()).String()}, nil
+		}
+	}
+	return IngressIn{}, err
+}
+
+// LiveConfig is an OIDC config of the organization.
+type LiveConfig struct {
+	OIDCConfig
+	Managed bool
+	Made    time.Time
+}
+
+// LiveConfigs lists them all.
+func (c *Client) LiveConfigs(ctx context.Context) (all []LiveConfig, err error) {
+	configs, err := c.oidcConfigs(ctx)
+	for _, config := range configs {
+		all = append(all, LiveConfig{seenConfig(config).Out, config.Managed(), config.CreationTimestamp()})
+	}
+	return all, err
+}

@@ -1,0 +1,67 @@
+package plain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Found writes what a recovery would take for the run's, and what an apply would change after it.
+func Found(w io.Writer, a *flows.Adoption) {
+	fmt.Fprintf(w, "Found the run %s (%s) in %s\n", a.Resolved.Name, provision.Printable(a.RunID), Where(a.Target))
+	group, owned := "", 0
+	for _, n := range a.Nodes {
+		if n.Group != group {
+			group = n.Group
+			fmt.Fprintf(w, "\n%s\n", group)
+		}
+		claim := "borrowed"
+		if n.Deletable() {
+			claim = "own"
+			owned++
+		}
+		fmt.Fprintf(w, "  %-8s  %s\n", claim, provision.Printable(n.ID))
+	}
+	fmt.Fprintf(w, "\n%d of its own, %d borrowed.\n", owned, len(a.Nodes)-owned)
+	if len(a.Changes) > 0 {
+		fmt.Fprint(w, "\nA recovery changes nothing. An apply of the file would then change ")
+		Plan(w, a.Preview)
+	}
+}
+
+// Diagnosis writes the doctor's checks, and the unknown resources by run. The command is that which recovers one.
+func Diagnosis(w io.Writer, d flows.Diagnosis, recoverCommand string) {
+	for _, check := range d.Checks {
+		if len(check.Problems) == 0 {
+			fmt.Fprintf(w, "ok      %s\n", strings.TrimSuffix(check.Name+": "+provision.Printable(check.Found), ": "))
+		} else {
+			fmt.Fprintf(w, "failed  %s\n", check.Name)
+		}
+		for _, problem := range check.Problems {
+			fmt.Fprintf(w, "          %s\n", provision.Printable(strings.TrimSuffix(problem.Message+"; "+problem.Fix, "; ")))
+		}
+		for line := range strings.Lines(check.Warning) {
+			fmt.Fprintf(w, "          warning: %s\n", strings.TrimSuffix(line, "\n"))
+		}
+	}
+	var usable []string
+	for _, product := range d.Usable {
+		usable = append(usable, product.Title())
+	}
+	fmt.Fprintf(w, "\nSigned in for: %s\n", cmp.Or(strings.Join(usable, ", "), "no product"))
+	if len(d.Unknown) == 0 {
+		fmt.Fprintln(w, "Nothing that could be searched bears the tags of a run that this home lacks.")
+		return
+	}
+	for i, t := range d.Unknown {
+		if i == 0 || t.Run != d.Unknown[i-1].Run {
+			fmt.Fprintf(w, "\nUnknown to this home: the run %s (%s)\n", t.Name, t.Run)
+		}
+		fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("  %s %s in %s", t.Type, t.ID, t.Region), " in "))
+	}
+	fmt.Fprintln(w, "\nThey may be a colleague's. To take a run over, give its spec to:", recoverCommand)
+}

@@ -43,6 +43,8 @@ type Preview struct {
 	Resolved spec.Spec          `json:"-"`
 	Checks   []Check            `json:"checks"`
 	Changes  []provision.Change `json:"changes"`
+	// Gates are those that an upgrade among the changes needs agreed to.
+	Gates []provision.UpgradeGate `json:"gates,omitempty"`
 	// NewCaller says that someone else began the operation that this one goes on with.
 	NewCaller bool `json:"-"`
 

@@ -115,6 +115,8 @@ type Findings struct {
 	Resolved spec.Spec
 	// Graph is nil if too little could be read to build it.
 	Graph *provision.Graph
+	// Gates are those that an upgrade in the graph needs agreed to.
+	Gates []provision.UpgradeGate
 	// Headroom, if set, checks that the account has the room, or the caller the rights, for what the plan would make.
 	Headroom func(*provision.Plan) Check
 	// Secrets go to the run's files of those names before anything is written to a cloud.

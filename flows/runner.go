@@ -103,7 +103,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, unseen bool) (*P
 			p.Checks = append(p.Checks, found.Headroom(p.plan))
 		}
 		if len(p.Problems()) == 0 {
-			p.Changes, p.begin.Steps = p.plan.Changes, p.plan.Steps()
+			p.Changes, p.Gates, p.begin.Steps = p.plan.Changes, found.Gates, p.plan.Steps()
 		}
 	}
 	return p, context.Cause(ctx)

@@ -24,8 +24,8 @@ type Driver struct {
 	nameless Nameless
 
 	// fixedDiff lists the differences that an existing resource cannot follow.
-	fixedDiff                      func(from, to json.RawMessage) ([]Field, error)
-	unrepeatable, overwrites, slow bool
+	fixedDiff                              func(from, to json.RawMessage) ([]Field, error)
+	unrepeatable, overwrites, slow, errand bool
 }
 
 // Drive makes a kind's Driver.
@@ -34,6 +34,7 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	_, d.unrepeatable = kind.(interface{ unrepeatable() })
 	_, d.overwrites = kind.(interface{ overwrites() })
 	_, d.slow = kind.(interface{ slow() })
+	_, d.errand = kind.(interface{ errand() })
 	d.nameless, _ = kind.(Nameless)
 	if k, ok := kind.(Creator[In, Out]); ok {
 		d.create = untyped(k.Create)

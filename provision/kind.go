@@ -62,6 +62,11 @@ type Slow struct{}
 
 func (Slow) slow() {}
 
+// Errand is embedded in a kind that is a piece of work, and no resource. It leaves the graph with no line in the plan.
+type Errand struct{}
+
+func (Errand) errand() {}
+
 // Nameless is a kind whose resources have no name, token or tag to be found again by.
 type Nameless interface {
 	// Census lists the ids that exist, for the intent. No other run of the home

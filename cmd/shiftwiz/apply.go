@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -18,14 +19,15 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
 	o.register(c)
-	noWait := c.Flags().Bool("no-wait", false, "return once the service has accepted the cluster; resume does the rest")
+	agree := agreeFlag(c)
+	noWait := c.Flags().Bool("no-wait", false, "return once the service has accepted the cluster or an upgrade; resume does the rest")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
 			return err
 		}
 		s := a.site(a.sandbox)
-		s.NoWait, s.Kubeconfig = *noWait, *kubeconfig
+		s.NoWait, s.Kubeconfig, s.Agree = *noWait, *kubeconfig, *agree
 		return a.apply(c.Context(), s, file, o)
 	}
 	return c
@@ -35,7 +37,11 @@ func (a *app) apply(ctx context.Context, s site, file *spec.File, o operating) e
 	if err := o.mayAsk("apply"); err != nil {
 		return err
 	}
-	p, err := previewFile(ctx, s, file)
+	preview := func() (*flows.Preview, error) { return previewFile(ctx, s, file) }
+	p, err := preview()
+	if err == nil {
+		p, err = askGates(ctx, s, p, preview)
+	}
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	o.register(c)
-	kubeconfig := kubeconfigFlag(c)
+	kubeconfig, agree := kubeconfigFlag(c), agreeFlag(c)
 	adopt := c.Flags().String("adopt", "", "after a lost reply, the id of the managed OIDC config or access key that is this run's, or none")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		find := a.onlyUnfinished
@@ -32,7 +32,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s.Adopt, s.Kubeconfig = *adopt, *kubeconfig
+		s.Adopt, s.Kubeconfig, s.Agree = *adopt, *kubeconfig, *agree
 		return a.resume(c.Context(), s, status, o)
 	}
 	return c
@@ -71,11 +71,18 @@ func (a *app) resume(ctx context.Context, s site, status flows.Status, o operati
 		fmt.Fprintf(os.Stderr, "The %s of %s has finished, so there is nothing to resume.\n", status.Operation, status.Name)
 		return a.settled(s, status)
 	}
-	p, err := s.PreviewResume(ctx, status.Name)
-	if err != nil {
-		return err
+	preview := func() (*flows.Preview, error) {
+		p, err := s.PreviewResume(ctx, status.Name)
+		if err != nil {
+			return nil, err
+		}
+		return p, passed(s, p, "shiftwiz resume "+status.Name)
 	}
-	if err := passed(s, p, "shiftwiz resume "+status.Name); err != nil {
+	p, err := preview()
+	if err == nil {
+		p, err = askGates(ctx, s, p, preview)
+	}
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)

@@ -44,6 +44,8 @@ func TestTheContractCanFail(t *testing.T) {
 		{"an unknown method", exchange{method: http.MethodPut, target: clusters}, "the method is not declared"},
 		{"an unknown status", get(clusters, 202, `{}`), "the status 202 is not declared"},
 		{"a parameter that is excused elsewhere", get(clusters+"?product=hcp", 200, `{}`), "the parameter product is not declared"},
+		{"an unknown property of a gate", exchange{http.MethodPost, clusters + "/1/upgrade_policies?dryRun=true", asJSON(`{}`), 400,
+			asJSON(`{"details": [{"link": "a"}]}`)}, `"link" is unsupported`},
 		{"a parameter of a wrong type", get(clusters+"?page=first", 200, `{}`), "the parameter page: /: value must be an integer"},
 	})
 }

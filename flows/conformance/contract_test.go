@@ -20,6 +20,8 @@ var undeclaredParameters = map[string]string{
 	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "it chooses between the operators of HCP and of classic",
 	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it makes a quota list its billing accounts",
 	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchRelatedResources":   "it makes a quota list what it can be spent on",
+	"POST " + clusterPath + "/upgrade_policies?dryRun":                            "rosa sends it to learn which gates an upgrade needs agreed",
+	"POST " + clusterPath + "/control_plane/upgrade_policies?dryRun":              "rosa sends it for HCP too",
 }
 
 // wrappedLists are the properties, by schema, that are declared as arrays, and that OCM's own
@@ -150,8 +152,35 @@ func (c contract) check(e exchange) (name string, err error) {
 		return "", errors.New("the method is not declared")
 	}
 	name = e.method + " " + path
+	reply := checkReply
+	if target.Query().Has("dryRun") {
+		reply = c.checkDryRun
+	}
 	return name, errors.Join(checkPath(operation, template, target.Path), c.checkQuery(name, operation, target.RawQuery),
-		checkBody("the request", requestContent(operation), e.request, openapi3.VisitAsRequest()), checkReply(operation, e))
+		checkBody("the request", requestContent(operation), e.request, openapi3.VisitAsRequest()), reply(operation, e))
+}
+
+// checkDryRun admits the two replies that the documents omit along with the parameter: no content, and an
+// error whose details are a list of version gates, which is how rosa reads them.
+func (c contract) checkDryRun(operation *openapi3.Operation, e exchange) error {
+	if e.status == http.StatusNoContent {
+		return checkBody("the reply", nil, e.reply)
+	}
+	var reply map[string]any
+	if err := json.Unmarshal([]byte(e.reply.text), &reply); err != nil {
+		return fmt.Errorf("the reply is not JSON: %w", err)
+	}
+	var errs []error
+	if gates, listed := reply["details"].([]any); listed {
+		schema := jsonSchema(requestContent(c.paths[clustersAPI+"/version_gates"].Post))
+		for _, gate := range gates {
+			errs = append(errs, validate("a gate", schema, gate))
+		}
+		delete(reply, "details")
+	}
+	rest, err := json.Marshal(reply)
+	e.reply.text = string(rest)
+	return errors.Join(append(errs, err, checkReply(operation, e))...)
 }
 
 func checkPath(operation *openapi3.Operation, template, path string) error {

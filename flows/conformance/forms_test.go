@@ -34,6 +34,9 @@ var forms = []form{
 	{"a cleared proxy", "PATCH " + clusterPath, `{"proxy": {"http_proxy": "", "https_proxy": "", "no_proxy": ""}, "additional_trust_bundle": ""}`, anything},
 	{"a route selector", "PATCH " + clusterPath + "/ingresses/{}", `{"route_selectors": {"type": null}}`, `{"route_selectors": {"type": null}}`},
 	{"related resources", "GET " + accountsAPI + "/organizations/{}/quota_cost", anything, `{"items": [{"related_resources": [{"resource_type": "cluster"}]}]}`},
+	{"a classic upgrade", "GET " + clusterPath + "/upgrade_policies", anything, `{"items": [{"upgrade_type": "OSD", "next_run": null}]}`},
+	{"a control plane's upgrade", "GET " + clusterPath + "/control_plane/upgrade_policies", anything, `{"items": [{"state": {"value": null}}]}`},
+	{"a node pool's upgrade", "GET " + clusterPath + "/node_pools/{}/upgrade_policies", anything, `{"items": [{"state": {"value": null}}]}`},
 	{"a list of users", "GET " + providersPath + "/{}/htpasswd_users", anything, `{"items": [{"id": null, "username": null}]}`},
 }
 

@@ -54,9 +54,20 @@ var clientOperations = map[string][]string{
 
 	"POST " + clustersAPI + "/clusters/{}/machine_pools": {"replicas", "autoscaling", "labels", "taints", "root_volume", "availability_zones",
 		"additional_security_group_ids", "tags"},
+	"GET " + clustersAPI + "/clusters/{}/machine_pools":       nil,
 	"GET " + clustersAPI + "/clusters/{}/machine_pools/{}":    nil,
 	"PATCH " + clustersAPI + "/clusters/{}/machine_pools/{}":  {"replicas", "autoscaling"},
 	"DELETE " + clustersAPI + "/clusters/{}/machine_pools/{}": nil,
+
+	"GET " + clustersAPI + "/versions/{}":                     nil,
+	"GET " + clusterPath + "/upgrade_policies":                nil,
+	"POST " + clusterPath + "/upgrade_policies":               nil,
+	"GET " + clusterPath + "/upgrade_policies/{}/state":       nil,
+	"GET " + clusterPath + "/control_plane/upgrade_policies":  nil,
+	"POST " + clusterPath + "/control_plane/upgrade_policies": nil,
+	"GET " + clusterPath + "/node_pools/{}/upgrade_policies":  nil,
+	"POST " + clusterPath + "/node_pools/{}/upgrade_policies": nil,
+	"POST " + clusterPath + "/gate_agreements":                nil,
 
 	"GET " + clustersAPI + "/clusters/{}/identity_providers":                         nil,
 	"POST " + clustersAPI + "/clusters/{}/identity_providers":                        {"organizations", "teams"},

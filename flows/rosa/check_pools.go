@@ -37,6 +37,15 @@ func (f *preflight) poolRecord(node string) poolRecord {
 	return poolRecord{n, cmp.Or(out.ID, in.ID)}
 }
 
+// livePool finds a journalled pool among those that the service lists.
+func (f *preflight) livePool(node string) (ocm.PoolSummary, bool) {
+	r := f.poolRecord(node)
+	if i := slices.IndexFunc(f.livePools, func(p ocm.PoolSummary) bool { return p.ID == r.id }); i >= 0 && r.Live() {
+		return f.livePools[i], true
+	}
+	return ocm.PoolSummary{}, false
+}
+
 // defaultPoolNodes are those that the first pool had when the cluster was made.
 func (f *preflight) defaultPoolNodes() []string {
 	return f.poolNodes(spec.Pool{Name: f.origin.FirstPoolName})

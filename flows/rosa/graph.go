@@ -18,6 +18,8 @@ const (
 	networkGroup          = "Network"
 	clusterGroup          = "Cluster"
 	workersGroup          = "Workers"
+	upgradeGroup          = "Upgrade"
+	poolUpgradesGroup     = "Pool upgrades"
 	settingsGroup         = "Ingress, settings"
 )
 

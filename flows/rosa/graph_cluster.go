@@ -33,7 +33,9 @@ func (b builder) cluster(on footing) {
 		n.After(everything...)
 		return b.clusterInputs(n, on)
 	})
+	plane := b.planeUpgrade(cluster)
 	b.pools(cluster, on.network)
+	b.poolUpgrades(cluster, plane)
 	standard := b.settings(cluster)
 	b.access(cluster)
 	b.profiles.Add(b.g, b.spec, cluster.ID, func(n *provision.Needs) kube.Cluster {
@@ -55,7 +57,7 @@ func (b builder) clusterInputs(n *provision.Needs, on footing) ocm.ClusterIn {
 		FirstPoolName: s.Pools[0].Name, FirstPool: workers(s.Pools[0], 0, 1),
 	}
 	if b.origin.id != "" {
-		in.FirstPoolName, in.FirstPool = b.origin.FirstPoolName, b.origin.FirstPool
+		in.Version, in.FirstPoolName, in.FirstPool = b.origin.Version, b.origin.FirstPoolName, b.origin.FirstPool
 	}
 	if roles.oidc.ID != "" {
 		in.OIDCID = roles.oidc.Get(n).ID

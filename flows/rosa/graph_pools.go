@@ -113,8 +113,12 @@ func (b builder) nodePools(cluster clusterRef, pool spec.Pool, network subnets, 
 				kind, node.Use, in.ID = ocm.DefaultPool(ordinary), provision.Share, ""
 			}
 		}
+		_, exists := b.livePool(node.ID)
 		added = append(added, provision.Add(b.g, node, kind, func(n *provision.Needs) ocm.NodePoolIn {
 			n.After(after...)
+			if !exists && b.newPoolsWait() {
+				n.After(upgradeNode(b.spec.Name))
+			}
 			in := in
 			in.Cluster, in.Subnet = cluster.Get(n).ID, subnet.Get(n).ID
 			return in

@@ -16,7 +16,7 @@ import (
 // preflight resolves a spec against the services, and gathers what the graph is built from.
 type preflight struct {
 	*session
-	// spec goes from typed to resolved.
+	// spec goes from typed to resolved. Once the cluster exists, its version is the one that the roles must serve.
 	spec spec.Spec
 	// established says that the cluster, or all of a RoleConfig, exists. What only a
 	// creation needs, such as a version still on offer, is then not asked for.
@@ -27,6 +27,7 @@ type preflight struct {
 	standard string
 	// livePools are nil unless the cluster is installed.
 	livePools []ocm.PoolSummary
+	upgrade   upgrade
 
 	policies  map[string]ocm.Policy
 	operators []ocm.Operator
@@ -67,7 +68,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	regional, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	identity, account := f.caller(regional), provision.Later(ctx, f.ocm.Account)
-	regions, versions := provision.Later(ctx, f.ocm.Regions), provision.Later(ctx, f.ocm.Versions)
+	regions, checkVersion := provision.Later(ctx, f.ocm.Regions), f.versionCheck(ctx)
 	checkRoles := f.rolesCheck(ctx)
 
 	region := f.checkRegion(regions)
@@ -82,7 +83,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if _, err := account(); err != nil {
 		return found
 	}
-	found.Checks = append(found.Checks, region, f.resolveVersion(versions))
+	found.Checks = append(found.Checks, region, checkVersion())
 	if found.Caller == "" {
 		return found
 	}
@@ -103,8 +104,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if f.spec.Kind == spec.KindCluster {
 		f.standard = f.defaultPool()
 	}
-	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.readAccess(ctx))
+	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.findLaggingPools(ctx), f.readAccess(ctx))
 	found.Resolved, found.Secrets, found.Spent = f.spec, f.secrets, f.spentFiles()
+	found.Resolved.Version, found.Gates = cmp.Or(f.upgrade.outcome, f.spec.Version), f.upgrade.gates
 	found.Graph = f.graph(&roles)
 	if len(f.spec.Ingress) > 1 || len(spec.Warnings(f.spec)) > 0 || req.Kubeconfig != "" {
 		out := outputs(f.Run)

@@ -1,13 +1,32 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // MatchesVersion reports whether X.Y.Z is what was asked for: itself, its X.Y, or nothing.
 func MatchesVersion(version, asked string) bool {
 	return asked == "" || version == asked || strings.HasPrefix(version, asked+".")
+}
+
+// CompareVersions orders two by the parts that both have, so X.Y equals each of its patches, and nothing equals anything.
+func CompareVersions(a, b string) int {
+	if a == "" || b == "" {
+		return 0
+	}
+	as, bs := strings.Split(a, "."), strings.Split(b, ".")
+	for i := range min(len(as), len(bs), 3) {
+		// The patch of a release candidate, as in 0-rc, counts as 0.
+		x, _ := strconv.Atoi(as[i])
+		y, _ := strconv.Atoi(bs[i])
+		if x != y {
+			return cmp.Compare(x, y)
+		}
+	}
+	return 0
 }
 
 // PickVersion resolves the version for a new cluster from those offered, newest first. One that was

@@ -125,7 +125,7 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 			response.Body = io.NopCloser(bytes.NewReader(body))
 		}
 		if fault := classify(response, body, err, t.vault.Redact); fault != nil {
-			return fault
+			return withGates(fault, body)
 		}
 		return nil
 	})

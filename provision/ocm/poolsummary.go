@@ -14,6 +14,8 @@ type PoolSummary struct {
 	Tainted bool
 	// Subnet and Version are a node pool's.
 	Subnet, Version string
+
+	channel string
 }
 
 // DefaultIn reports whether it has a name that the service gives to the default node pool, and lies in the subnet.
@@ -32,7 +34,8 @@ func summarize(pool *cmv1.NodePool) PoolSummary {
 	if scaling := pool.Autoscaling(); scaling.MaxReplica() > 0 {
 		fewest = scaling.MinReplica()
 	}
-	return PoolSummary{ID: pool.ID(), Fewest: fewest, Tainted: len(pool.Taints()) > 0, Subnet: pool.Subnet(), Version: rawVersion(pool.Version())}
+	return PoolSummary{ID: pool.ID(), Fewest: fewest, Tainted: len(pool.Taints()) > 0, Subnet: pool.Subnet(),
+		Version: rawVersion(pool.Version()), channel: channelSuffix(pool.Version())}
 }
 
 // PoolSummaries lists a cluster's pools.

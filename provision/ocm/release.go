@@ -2,18 +2,96 @@ package ocm
 
 import (
 	"cmp"
+	"context"
+	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 const versionPrefix = "openshift-v"
 
+// Release is the version that a cluster or node pool runs, and where it can go from there.
+type Release struct {
+	Version string
+	// Offered are the versions that it can be upgraded to, newest first.
+	Offered []string
+	// Policies are those that are not over.
+	Policies []UpgradePolicy
+}
+
+// Release reads a cluster's.
+func (c *Client) Release(ctx context.Context, cluster string) (Release, error) {
+	return c.release(ctx, UpgradeIn{Cluster: cluster})
+}
+
+// release reads the policies first, so that an upgrade that ends in between is not taken for a cancelled one.
+func (c *Client) release(ctx context.Context, in UpgradeIn) (Release, error) {
+	policies, unlisted := c.upgradePolicies(ctx, in)
+	if in.Pool != "" {
+		reply, err := c.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get().SendContext(ctx)
+		return Release{rawVersion(reply.Body().Version()), offered(reply.Body().Version()), policies}, cmp.Or(err, unlisted)
+	}
+	reply, err := c.cluster(in.Cluster).Get().SendContext(ctx)
+	if reply.Body().State() == cmv1.ClusterStateReady {
+		// In any other state the service may refuse the list, and that must not keep an install from being resumed.
+		err = unlisted
+	}
+	return Release{rawVersion(reply.Body().Version()), offered(reply.Body().Version()), policies}, err
+}
+
 // rawVersion falls back on the id, which is all that a link to a version has.
 func rawVersion(v *cmv1.Version) string {
-	raw := strings.TrimPrefix(v.ID(), versionPrefix)
-	for _, group := range []string{"fast", "eus", "candidate", "nightly"} {
-		raw = strings.TrimSuffix(raw, "-"+group)
+	return cmp.Or(v.RawID(), strings.TrimSuffix(strings.TrimPrefix(v.ID(), versionPrefix), channelSuffix(v)))
+}
+
+// channelSuffix ends the id of every version in a channel group other than stable.
+func channelSuffix(v *cmv1.Version) string {
+	for _, suffix := range []string{"-fast", "-eus", "-candidate", "-nightly"} {
+		if strings.HasSuffix(v.ID(), suffix) {
+			return suffix
+		}
 	}
-	return cmp.Or(v.RawID(), raw)
+	return ""
+}
+
+func offered(v *cmv1.Version) []string {
+	stable := slices.DeleteFunc(slices.Clone(v.AvailableUpgrades()), func(raw string) bool {
+		parsed, err := semver.StrictNewVersion(raw)
+		return err != nil || parsed.Prerelease() != ""
+	})
+	slices.SortFunc(stable, func(a, b string) int { return semver.MustParse(b).Compare(semver.MustParse(a)) })
+	return stable
+}
+
+// atLeast is false if either is no version.
+func atLeast(version, least string) bool {
+	v, vErr := semver.NewVersion(version)
+	l, lErr := semver.NewVersion(least)
+	return vErr == nil && lErr == nil && !v.LessThan(l)
+}
+
+// Stopovers lists the versions that a node pool must pass through on its way to one that is not offered to it
+// at once. It is empty too if the service's list of versions shows no way, which leaves the last word to the service.
+func (c *Client) Stopovers(ctx context.Context, pool PoolSummary, to string) ([]string, error) {
+	var way []string
+	for from := pool.Version; ; {
+		reply, err := c.clusters.Versions().Version(versionPrefix + from + pool.channel).Get().SendContext(ctx)
+		if provision.Is(err, provision.Missing) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		next := slices.DeleteFunc(offered(reply.Body()), func(v string) bool { return !atLeast(to, v) || atLeast(from, v) })
+		if len(next) == 0 {
+			return nil, nil
+		}
+		if from = next[0]; from == to {
+			return way, nil
+		}
+		way = append(way, from)
+	}
 }

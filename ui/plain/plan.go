@@ -32,6 +32,9 @@ func Plan(w io.Writer, p *flows.Preview) {
 			}
 		}
 	}
+	for _, gate := range p.Gates {
+		fmt.Fprintf(w, "\nThe upgrade needs an agreement (--agree %s):\n  %s\n", gate.ID, strings.TrimSpace(gate.Description+"\n  "+gate.URL))
+	}
 	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n", counts[provision.Create], counts[provision.Update], counts[provision.Delete])
 }
 

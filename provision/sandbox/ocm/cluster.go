@@ -20,6 +20,8 @@ type cluster struct {
 	MachinePools []*machinePool      `json:",omitempty"`
 	Providers    []*identityProvider `json:",omitempty"`
 	Members      []member            `json:",omitempty"`
+	Upgrade      *upgrade            `json:",omitempty"`
+	Agreements   []gateAgreement     `json:",omitempty"`
 	// AccessKeyID is the key of an OSD cluster in the customer's account.
 	AccessKeyID string `json:",omitempty"`
 

@@ -57,6 +57,7 @@ func (k *cluster) settle(now clock.Clock, account *aws.Account) bool {
 	}
 	if k.State == ready {
 		changed = k.settleWorkers(now, account) || changed
+		changed = k.settleUpgrades(now) || changed
 	}
 	return changed
 }

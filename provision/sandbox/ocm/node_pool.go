@@ -12,6 +12,7 @@ import (
 type nodePool struct {
 	Spec poolSpec
 	headcount
+	Upgrade *upgrade `json:",omitempty"`
 }
 
 type poolSpec struct {
@@ -69,8 +70,9 @@ func (s *poolSpec) bounds() (fewest, most int) {
 
 func (p *nodePool) wanted() int { return p.nearest(p.Spec.bounds()) }
 
-func (p *nodePool) output() poolOutput {
+func (k *cluster) poolOutput(p *nodePool) poolOutput {
 	out := poolOutput{p.Spec, poolStatus{CurrentReplicas: p.Current}}
+	out.Version.AvailableUpgrades = k.poolUpgradable(p).availableUpgrades()
 	if p.Current != p.wanted() {
 		out.Status.Message = fmt.Sprintf("%d of %d machines are ready", p.Current, p.wanted())
 	}
@@ -89,7 +91,7 @@ func (k *cluster) pool(id string) (*nodePool, error) {
 func listNodePools(c *call, k *cluster) (wire.Reply, error) {
 	var pools []poolOutput
 	for _, p := range k.Pools {
-		pools = append(pools, p.output())
+		pools = append(pools, k.poolOutput(p))
 	}
 	return list(c, pools, "id subnet availability_zone aws_node_pool.instance_type")
 }
@@ -99,7 +101,7 @@ func getNodePool(c *call, k *cluster) (wire.Reply, error) {
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	return ok(p.output())
+	return ok(k.poolOutput(p))
 }
 
 func createNodePool(c *call, k *cluster) (wire.Reply, error) {
@@ -112,7 +114,7 @@ func createNodePool(c *call, k *cluster) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	k.occupy(c.account, k.ownerOf(p.Spec.ID), p.Spec.Subnet, p.Spec.AWS.Groups)
-	return created(p.output())
+	return created(k.poolOutput(p))
 }
 
 func updateNodePool(c *call, k *cluster) (wire.Reply, error) {
@@ -142,7 +144,7 @@ func updateNodePool(c *call, k *cluster) (wire.Reply, error) {
 	if p.wanted() != before {
 		p.ScalingSince = c.Now
 	}
-	return ok(p.output())
+	return ok(k.poolOutput(p))
 }
 
 func (s *poolSpec) fixedFieldChangedBy(in poolSpec) string {

@@ -55,8 +55,8 @@ func Parse(r *http.Request, body []byte) *Request {
 			q.operation = refusing(refuse(http.StatusMethodNotAllowed, "Method '%s' isn't supported for path '%s'", r.Method, r.URL.Path))
 		}
 	}
-	// The two calls spell it differently, and each ignores the other's spelling.
-	q.dryRun = q.Action == "CreateCluster" && q.query.Get("dryRun") == "true" ||
+	// Creates and the delete spell it differently, and each ignores the other's spelling.
+	q.dryRun = (q.Action == "CreateCluster" || strings.HasPrefix(q.Action, "Create") && strings.HasSuffix(q.Action, "UpgradePolicy")) && q.query.Get("dryRun") == "true" ||
 		q.Action == "DeleteCluster" && q.query.Get("dry_run") == "true"
 	q.Service = "ocm"
 	q.Mutating = r.Method != http.MethodGet && r.Method != http.MethodHead && !q.dryRun && !strings.HasPrefix(r.URL.Path, inquiriesPath)
@@ -112,7 +112,17 @@ func (q *Request) Fail(err error) wire.Reply {
 	if strings.HasPrefix(q.http.URL.Path, accountsAPI) {
 		api, prefix = accountsAPI, "ACCT-MGMT-"
 	}
-	return jsonReply(f.status, map[string]string{"kind": "Error", "href": api + "/errors/" + number, "code": prefix + number, "reason": f.reason})
+	var details []versionGate
+	if gated, ok := errors.AsType[*gateFault](err); ok {
+		details = gated.missing
+	}
+	return jsonReply(f.status, struct {
+		Code    string        `json:"code"`
+		Details []versionGate `json:"details,omitempty"`
+		Href    string        `json:"href"`
+		Kind    string        `json:"kind"`
+		Reason  string        `json:"reason"`
+	}{prefix + number, details, api + "/errors/" + number, "Error", f.reason})
 }
 
 func jsonReply[T any](status int, body T) wire.Reply {

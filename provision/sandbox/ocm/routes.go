@@ -17,6 +17,10 @@ const (
 	oidcConfigsPath   = clustersAPI + "/oidc_configs"
 	inquiriesPath     = clustersAPI + "/aws_inquiries"
 	regionsPath       = clustersAPI + "/cloud_providers/aws/regions"
+
+	classicUpgradesPath = clustersPath + "/*/upgrade_policies"
+	planeUpgradesPath   = clustersPath + "/*/control_plane/upgrade_policies"
+	poolUpgradesPath    = clustersPath + "/*/node_pools/*/upgrade_policies"
 )
 
 type operation func(*call) (wire.Reply, error)
@@ -78,6 +82,23 @@ var routes = []route{
 	{"GET", clustersPath + "/*/machine_pools/*", "GetMachinePool", onCluster(ifClassic(getMachinePool))},
 	{"PATCH", clustersPath + "/*/machine_pools/*", "UpdateMachinePool", onReadyCluster(ifClassic(withinQuota(updateMachinePool)))},
 	{"DELETE", clustersPath + "/*/machine_pools/*", "DeleteMachinePool", onReadyCluster(ifClassic(deleteMachinePool))},
+
+	{"GET", classicUpgradesPath, "ListUpgradePolicies", onCluster(ofCluster(false, listUpgrades))},
+	{"POST", classicUpgradesPath, "CreateUpgradePolicy", onReadyCluster(ofCluster(false, createUpgrade))},
+	{"GET", classicUpgradesPath + "/*", "GetUpgradePolicy", onCluster(ofCluster(false, onUpgrade(getUpgrade)))},
+	{"DELETE", classicUpgradesPath + "/*", "DeleteUpgradePolicy", onCluster(ofCluster(false, onUpgrade(deleteUpgrade)))},
+	{"GET", planeUpgradesPath, "ListControlPlaneUpgradePolicies", onCluster(ofCluster(true, listUpgrades))},
+	{"POST", planeUpgradesPath, "CreateControlPlaneUpgradePolicy", onReadyCluster(ofCluster(true, createUpgrade))},
+	{"GET", planeUpgradesPath + "/*", "GetControlPlaneUpgradePolicy", onCluster(ofCluster(true, onUpgrade(getUpgrade)))},
+	{"DELETE", planeUpgradesPath + "/*", "DeleteControlPlaneUpgradePolicy", onCluster(ofCluster(true, onUpgrade(deleteUpgrade)))},
+	{"GET", poolUpgradesPath, "ListNodePoolUpgradePolicies", onCluster(ofPool(listUpgrades))},
+	{"POST", poolUpgradesPath, "CreateNodePoolUpgradePolicy", onReadyCluster(ofPool(createUpgrade))},
+	{"GET", poolUpgradesPath + "/*", "GetNodePoolUpgradePolicy", onCluster(ofPool(onUpgrade(getUpgrade)))},
+	{"DELETE", poolUpgradesPath + "/*", "DeleteNodePoolUpgradePolicy", onCluster(ofPool(onUpgrade(deleteUpgrade)))},
+	{"GET", classicUpgradesPath + "/*/state", "GetUpgradePolicyState", onCluster(ofCluster(false, onUpgrade(getUpgradeState)))},
+	{"GET", clustersAPI + "/version_gates", "ListVersionGates", listGates},
+	{"GET", clustersPath + "/*/gate_agreements", "ListGateAgreements", onCluster(listAgreements)},
+	{"POST", clustersPath + "/*/gate_agreements", "CreateGateAgreement", onReadyCluster(createAgreement)},
 
 	{"GET", providersPath, "ListIdentityProviders", onCluster(listProviders)},
 	{"POST", providersPath, "CreateIdentityProvider", onReadyCluster(createProvider)},

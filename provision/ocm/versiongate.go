@@ -1,0 +1,90 @@
+package ocm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// gated is a refusal whose details list the gates that have yet to be agreed to.
+type gated struct {
+	fault *provision.Fault
+	gates []provision.UpgradeGate
+}
+
+func (g *gated) Error() string { return g.fault.Error() }
+
+func (g *gated) Unwrap() error { return g.fault }
+
+// withGates is the fault itself unless the reply lists some.
+func withGates(fault *provision.Fault, body []byte) error {
+	var reply struct {
+		Details []struct {
+			Kind, ID, Description string
+			Warning               string `json:"warning_message"`
+			URL                   string `json:"documentation_url"`
+		}
+	}
+	if json.Unmarshal(body, &reply) != nil {
+		return fault
+	}
+	refusal := &gated{fault: fault}
+	for _, d := range reply.Details {
+		// The id goes into a command that the user is told to run.
+		if gateID.MatchString(d.ID) && (d.Kind == "" || d.Kind == cmv1.VersionGateKind) {
+			refusal.gates = append(refusal.gates, provision.UpgradeGate{ID: d.ID, URL: provision.Printable(d.URL),
+				Description: provision.Printable(strings.TrimSpace(d.Description + " " + d.Warning))})
+		}
+	}
+	if len(refusal.gates) == 0 {
+		return fault
+	}
+	return refusal
+}
+
+var gateID = regexp.MustCompile(`^\w[-\w.]*$`)
+
+// MissingGates tries a cluster's upgrade as a dry run, which changes nothing, and lists the gates that it lacks agreements to.
+func (c *Client) MissingGates(ctx context.Context, cluster, version string) ([]provision.UpgradeGate, error) {
+	_, err := c.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, soonest(), true)
+	if refusal, ok := errors.AsType[*gated](err); ok {
+		return refusal.gates, nil
+	}
+	return nil, err
+}
+
+// passGates records the user's agreements, but only once there is one to every gate.
+func (k Upgrade) passGates(ctx context.Context, in UpgradeIn) error {
+	gates, err := k.MissingGates(ctx, in.Cluster, in.Version)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(gates, func(g provision.UpgradeGate) bool { return !slices.Contains(k.Agree, g.ID) }) {
+		var reasons, flags []string
+		for _, gate := range gates {
+			reasons, flags = append(reasons, gate.String()), append(flags, "--agree "+gate.ID)
+		}
+		reason := "the upgrade to " + in.Version + " needs your agreement to " + strings.Join(reasons, ", and to ")
+		if k.HoldsUpPools {
+			return errors.New(reason)
+		}
+		return &provision.Question{Reason: reason, Flags: strings.Join(flags, " ")}
+	}
+	for _, gate := range gates {
+		body, err := cmv1.NewVersionGateAgreement().VersionGate(cmv1.NewVersionGate().ID(gate.ID)).Build()
+		if err == nil {
+			_, err = k.cluster(in.Cluster).GateAgreements().Add().Body(body).SendContext(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

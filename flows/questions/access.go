@@ -47,14 +47,16 @@ func accessQuestions() []*Question {
 			Key: adminName, Label: "User name", brief: "user %s", when: is(administrator, on), paths: []string{"identityProviders[0]", "groups"},
 			Help:     "The administrator's.",
 			fallback: func(iv *Interview) string { return iv.admin().user },
-			// What follows a colon would be a password. The colon stays, for the rules to explain.
-			sift: func(value string) string { return strings.SplitAfter(value, ":")[0] },
+			sift:     withoutPassword,
 		},
 	}
-	return slices.Concat(first, providerQuestions(), []*Question{
+	return slices.Concat(first, providerQuestions(provider, Option{Value: noProvider, Label: "None", brief: "no further provider"}), []*Question{
 		membersQuestion(spec.DedicatedAdmins, "Dedicated admins"), membersQuestion(spec.ClusterAdmins, "Cluster admins"),
 	})
 }
+
+// withoutPassword drops what follows a colon in a user's name. The colon stays, for the rules to explain.
+func withoutPassword(value string) string { return strings.SplitAfter(value, ":")[0] }
 
 func membersQuestion(group, label string) *Question {
 	return &Question{

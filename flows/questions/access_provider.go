@@ -14,6 +14,7 @@ const (
 	provider Key = "identityProvider"
 
 	noProvider = "none"
+	htpasswd   = "htpasswd"
 	github     = "github"
 	gitlab     = "gitlab"
 	google     = "google"
@@ -27,6 +28,9 @@ func hasProvider(iv *Interview) bool { return iv.Value(provider) != noProvider }
 
 // locate turns a question's path into the spec's.
 func (iv *Interview) locate(path string) string {
+	if iv.edit != nil {
+		return iv.edit.locate(path)
+	}
 	if !within(path, string(provider)) {
 		return path
 	}
@@ -42,12 +46,14 @@ func askedProvider(s *spec.Spec) *spec.IdentityProvider {
 	return &s.IdentityProviders[len(s.IdentityProviders)-1]
 }
 
-func providerQuestions() []*Question {
+// providerQuestions have keys that begin with at. The other option stands before the types that they all serve.
+func providerQuestions(at Key, other Option) []*Question {
+	chosen := func(iv *Interview) bool { return iv.Value(at) != noProvider }
 	first := []*Question{
 		{
-			Key: provider, Kind: One, Label: "Identity provider", Help: "Where your people log in.", set: setProvider,
+			Key: at, Kind: One, Label: "Identity provider", Help: "Where your people log in.", set: setProvider,
 			options: fixed(
-				Option{Value: noProvider, Label: "None", brief: "no further provider"},
+				other,
 				Option{Value: github, Label: "GitHub", Note: "Members of organizations or teams"},
 				Option{Value: gitlab, Label: "GitLab", Note: "The users of one instance"},
 				Option{Value: google, Label: "Google", Note: "The accounts of one domain"},
@@ -56,12 +62,12 @@ func providerQuestions() []*Question {
 			),
 		},
 		{
-			Key: provider + ".name", Label: "Provider name", brief: "named %s", when: hasProvider, Help: "Shown on the login page.",
-			fallback: func(iv *Interview) string { return iv.Value(provider) },
+			Key: at + ".name", Label: "Provider name", brief: "named %s", when: chosen, Help: "Shown on the login page.",
+			fallback: func(iv *Interview) string { return iv.Value(at) },
 			set:      text(func(s *spec.Spec) *string { return &askedProvider(s).Name }),
 		},
 		{
-			Key: provider + ".mappingMethod", Kind: One, Label: "Mapping", brief: "mapping %s", Advanced: true, when: hasProvider,
+			Key: at + ".mappingMethod", Kind: One, Label: "Mapping", brief: "mapping %s", Advanced: true, when: chosen,
 			Help: "How an identity becomes a user.",
 			options: fixed(
 				Option{Value: "claim", Label: "claim", Note: "Takes its name, and fails if that is taken"},
@@ -72,12 +78,14 @@ func providerQuestions() []*Question {
 			set: text(func(s *spec.Spec) *spec.MappingMethod { return &askedProvider(s).MappingMethod }),
 		},
 	}
-	return slices.Concat(first, githubQuestions(), gitlabQuestions(), googleQuestions(), ldapQuestions(), openIDQuestions())
+	return slices.Concat(first, githubQuestions(at), gitlabQuestions(at), googleQuestions(at), ldapQuestions(at), openIDQuestions(at))
 }
 
 func setProvider(s *spec.Spec, value string) *spec.Problem {
 	var p spec.IdentityProvider
 	switch value {
+	case htpasswd:
+		p.HTPasswd = &spec.HTPasswd{}
 	case github:
 		p.GitHub = &spec.GitHub{}
 	case gitlab:
@@ -96,11 +104,14 @@ func setProvider(s *spec.Spec, value string) *spec.Problem {
 }
 
 // block makes the questions of one type of provider.
-type block string
+type block struct {
+	at   Key
+	name string
+}
 
-func (b block) key(field string) Key { return provider + Key("."+string(b)+"."+field) }
+func (b block) key(field string) Key { return b.at + Key("."+b.name+"."+field) }
 
-func (b block) chosen(iv *Interview) bool { return iv.Value(provider) == string(b) }
+func (b block) chosen(iv *Interview) bool { return iv.Value(b.at) == b.name }
 
 // client asks for the application that the user has registered with the provider.
 func (b block) client(id func(*spec.Spec) *string, secret func(*spec.Spec) *spec.Secret) []*Question {
@@ -112,7 +123,7 @@ func (b block) client(id func(*spec.Spec) *string, secret func(*spec.Spec) *spec
 func (b block) secret(name, label string, when func(*Interview) bool, field func(*spec.Spec) *spec.Secret) []*Question {
 	const typed, fromEnv = "typed", "env"
 	key, source, noun := b.key(name), b.key(name+"Source"), strings.ToLower(label)
-	place := secretPlace{field, strings.ToUpper(string(b) + "_" + strings.ReplaceAll(label, " ", "_"))}
+	place := secretPlace{field, strings.ToUpper(b.name + "_" + strings.ReplaceAll(label, " ", "_"))}
 	return []*Question{
 		{
 			Key: source, Kind: One, Label: "Secret from", when: both(online, when), Help: "Where the " + noun + " comes from.",

@@ -7,8 +7,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-func githubQuestions() []*Question {
-	const b block = github
+func githubQuestions(at Key) []*Question {
+	b := block{at, github}
 	of := func(s *spec.Spec) *spec.GitHub { return askedProvider(s).GitHub }
 	return append(
 		b.client(func(s *spec.Spec) *string { return &of(s).ClientID }, func(s *spec.Spec) *spec.Secret { return &of(s).ClientSecret }),
@@ -35,8 +35,8 @@ func githubQuestions() []*Question {
 	)
 }
 
-func gitlabQuestions() []*Question {
-	const b block = gitlab
+func gitlabQuestions(at Key) []*Question {
+	b := block{at, gitlab}
 	of := func(s *spec.Spec) *spec.GitLab { return askedProvider(s).GitLab }
 	return append(
 		b.client(func(s *spec.Spec) *string { return &of(s).ClientID }, func(s *spec.Spec) *spec.Secret { return &of(s).ClientSecret }),
@@ -45,8 +45,8 @@ func gitlabQuestions() []*Question {
 	)
 }
 
-func googleQuestions() []*Question {
-	const b block = google
+func googleQuestions(at Key) []*Question {
+	b := block{at, google}
 	of := func(s *spec.Spec) *spec.Google { return askedProvider(s).Google }
 	return append(
 		b.client(func(s *spec.Spec) *string { return &of(s).ClientID }, func(s *spec.Spec) *spec.Secret { return &of(s).ClientSecret }),
@@ -58,8 +58,8 @@ func googleQuestions() []*Question {
 	)
 }
 
-func ldapQuestions() []*Question {
-	const b block = ldap
+func ldapQuestions(at Key) []*Question {
+	b := block{at, ldap}
 	of := func(s *spec.Spec) *spec.LDAP { return askedProvider(s).LDAP }
 	usual := spec.Spec{IdentityProviders: []spec.IdentityProvider{{LDAP: &spec.LDAP{}}}}.WithDefaults().IdentityProviders[0].LDAP.Attributes
 	return slices.Concat(
@@ -91,8 +91,8 @@ func ldapQuestions() []*Question {
 	)
 }
 
-func openIDQuestions() []*Question {
-	const b block = openID
+func openIDQuestions(at Key) []*Question {
+	b := block{at, openID}
 	of := func(s *spec.Spec) *spec.OpenID { return askedProvider(s).OpenID }
 	return append(
 		b.client(func(s *spec.Spec) *string { return &of(s).ClientID }, func(s *spec.Spec) *spec.Secret { return &of(s).ClientSecret }),

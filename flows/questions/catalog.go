@@ -55,6 +55,8 @@ type Offer struct {
 	Product spec.Product
 	// CCS says that an OSD cluster is to run in the user's own account.
 	CCS bool
+	// Region is that of a run that exists. Left empty, only the AWS configuration can tell of GovCloud.
+	Region string
 }
 
 // Catalogs has the lists of every product on AWS. A plain Catalog has only those of ROSA HCP.

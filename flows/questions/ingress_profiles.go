@@ -49,7 +49,15 @@ func (p Profile) Brief() string {
 	return brief
 }
 
-// Profiles lists them, with the default first. A RoleConfig has none.
+func (p Profile) entry() Entry {
+	entry := Entry{Title: p.Title(), Noun: "ingress", Trait: string(p.Visibility), Details: p.Details(), Page: p.Page, Removable: p.Removable}
+	if len(entry.Details) == 0 {
+		entry.Details = []string{"every route"}
+	}
+	return entry
+}
+
+// Profiles lists those of a new cluster, with the default first. A RoleConfig has none.
 func (iv *Interview) Profiles() []Profile {
 	var all []Profile
 	for i, in := range iv.Spec().Ingress {
@@ -98,68 +106,71 @@ func (iv *Interview) RemoveProfile(page *Page) {
 
 func (iv *Interview) profileCount() int { return profilesIn(iv.Typed(profileList)) }
 
-func (iv *Interview) profileQuestions() []*Question {
-	var all []*Question
-	for _, p := range iv.profilePages {
-		all = append(all, iv.On(p)...)
+// profileForm has every question that a profile can be asked.
+type profileForm struct {
+	name, visibility, domain, routes, namespaces, replicas, certificate *Question
+}
+
+func (f profileForm) all() []*Question {
+	return []*Question{f.name, f.visibility, f.domain, f.routes, f.namespaces, f.replicas, f.certificate}
+}
+
+// profileQuestions have keys that begin with at. They propose a domain in the DNS zone, if there is one.
+func profileQuestions(at Key, of func(*spec.Spec) *spec.Ingress, zone func(*Interview) string) profileForm {
+	return profileForm{
+		name: &Question{
+			Key: at + ".name", Label: "Name", paths: []string{string(at)}, Help: "Lower-case letters, digits and hyphens, such as internal",
+			set: text(func(s *spec.Spec) *string { return &of(s).Name }),
+		},
+		visibility: &Question{
+			Key: at + ".visibility", Kind: One, Label: "Visibility", options: visibilities, fallback: always(string(spec.Private)),
+			set: text(func(s *spec.Spec) *spec.Visibility { return &of(s).Visibility }),
+		},
+		domain: &Question{
+			Key: at + ".domain", Label: "Domain", Help: "Its routes get names below this, such as internal.example.org",
+			fallback: func(iv *Interview) string {
+				if name := iv.Value(at + ".name"); name != "" && zone(iv) != "" {
+					return name + "." + zone(iv)
+				}
+				return ""
+			},
+			set: text(func(s *spec.Spec) *string { return &of(s).Domain }),
+		},
+		routes: &Question{
+			Key: at + ".routeSelector", Label: "Route selector", Help: "Such as type=internal. Left empty, it serves every route.",
+			set: text(func(s *spec.Spec) *string { return &of(s).RouteSelector }),
+		},
+		namespaces: &Question{
+			Key: at + ".namespaceSelector", Label: "Namespace selector", Help: "Such as team=payments. Left empty, every namespace.",
+			set: text(func(s *spec.Spec) *string { return &of(s).NamespaceSelector }),
+		},
+		replicas: &Question{
+			Key: at + ".replicas", Label: "Replicas", Help: "How many router pods. Left empty, OpenShift chooses.",
+			set: number(func(s *spec.Spec) **int { return &of(s).Replicas }),
+		},
+		certificate: &Question{
+			Key: at + ".certificateSecret", Label: "Certificate secret", Advanced: true, Help: "The name of a TLS secret in openshift-ingress.",
+			set: text(func(s *spec.Spec) *string { return &of(s).CertificateSecret }),
+		},
 	}
-	return all
 }
 
 // profilePage asks for the i-th profile. The first is the default.
 func profilePage(i int) *Page {
-	path := fmt.Sprintf("ingress[%d]", i)
-	key := func(field string) Key { return Key(path + "." + field) }
-	further := func(*Interview) bool { return i > 0 }
-	tunable := func(iv *Interview) bool { return i > 0 || isARO(iv) }
-	selective := func(iv *Interview) bool { return i > 0 || !isHCP(iv) }
-	visibility := &Question{
-		Key: key("visibility"), Kind: One, Label: "Visibility", options: visibilities, fallback: always(string(spec.Private)),
-		set: text(func(s *spec.Spec) *spec.Visibility { return &s.Ingress[i].Visibility }),
-	}
+	f := profileQuestions(Key(fmt.Sprintf("ingress[%d]", i)), func(s *spec.Spec) *spec.Ingress { return &s.Ingress[i] },
+		func(iv *Interview) string { return zoneOf(iv.Value(dnsZone)).Name })
 	if i == 0 {
-		visibility.Help, visibility.paths = "Where the console and your applications answer.", []string{"ingress"}
-		visibility.options = defaultVisibilities
-		visibility.fallback = func(iv *Interview) string { return iv.Value(apiVisibility) }
+		never := func(*Interview) bool { return false }
+		f.name.when, f.domain.when = never, never
+		f.routes.when = func(iv *Interview) bool { return !isHCP(iv) }
+		f.namespaces.when, f.replicas.when, f.certificate.when = isARO, isARO, isARO
+		f.visibility.Help, f.visibility.paths = "Where the console and your applications answer.", []string{"ingress"}
+		f.visibility.options = defaultVisibilities
+		f.visibility.fallback = func(iv *Interview) string { return iv.Value(apiVisibility) }
 	}
 	return &Page{
-		ID: ingressID, Name: "Ingress", Title: "Ingress profile",
+		ID: ingressID, Name: "Ingress", Title: "Ingress profile", Questions: f.all(),
 		when:  func(iv *Interview) bool { return isCluster(iv) && i < iv.profileCount() },
 		notes: func(iv *Interview) []Note { return profileNotes(iv, i) },
-		Questions: []*Question{
-			{
-				Key: key("name"), Label: "Name", when: further, paths: []string{path},
-				Help: "Lower-case letters, digits and hyphens, such as internal",
-				set:  text(func(s *spec.Spec) *string { return &s.Ingress[i].Name }),
-			},
-			visibility,
-			{
-				Key: key("domain"), Label: "Domain", when: further, Help: "Its routes get names below this, such as internal.example.org",
-				fallback: func(iv *Interview) string {
-					if name, zone := iv.Value(key("name")), zoneOf(iv.Value(dnsZone)).Name; name != "" && zone != "" {
-						return name + "." + zone
-					}
-					return ""
-				},
-				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].Domain }),
-			},
-			{
-				Key: key("routeSelector"), Label: "Route selector", when: selective, Help: "Such as type=internal. Left empty, it serves every route.",
-				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].RouteSelector }),
-			},
-			{
-				Key: key("namespaceSelector"), Label: "Namespace selector", when: tunable, Help: "Such as team=payments. Left empty, every namespace.",
-				set: text(func(s *spec.Spec) *string { return &s.Ingress[i].NamespaceSelector }),
-			},
-			{
-				Key: key("replicas"), Label: "Replicas", when: tunable, Help: "How many router pods. Left empty, OpenShift chooses.",
-				set: number(func(s *spec.Spec) **int { return &s.Ingress[i].Replicas }),
-			},
-			{
-				Key: key("certificateSecret"), Label: "Certificate secret", Advanced: true, when: tunable,
-				Help: "The name of a TLS secret in openshift-ingress.",
-				set:  text(func(s *spec.Spec) *string { return &s.Ingress[i].CertificateSecret }),
-			},
-		},
 	}
 }

@@ -29,6 +29,8 @@ type Setup struct {
 // It is not safe for concurrent use.
 type Interview struct {
 	setup Setup
+	// edit is nil unless it changes a run.
+	edit  *edit
 	pages []*Page
 	// profilePages only grow: those beyond the count of profiles are not asked.
 	profilePages []*Page
@@ -54,12 +56,17 @@ type derived struct {
 	problems *spec.Problems
 }
 
-// New starts an interview.
-func New(setup Setup) *Interview {
-	iv := &Interview{
-		setup: setup, pages: pages(), places: map[Key][]place{},
+func blank(setup Setup) *Interview {
+	return &Interview{
+		setup: setup, places: map[Key][]place{},
 		answers: map[string]string{}, secrets: map[Key]state.Secret{}, replies: map[Request]Reply{}, resets: map[Key]string{},
 	}
+}
+
+// New starts an interview.
+func New(setup Setup) *Interview {
+	iv := blank(setup)
+	iv.pages = pages()
 	for _, p := range iv.pages {
 		iv.index(p)
 	}
@@ -85,7 +92,7 @@ func (iv *Interview) index(p *Page) {
 
 func (iv *Interview) changed() {
 	iv.forget()
-	for i := len(iv.profilePages); i < iv.profileCount(); i++ {
+	for i := len(iv.profilePages); iv.edit == nil && i < iv.profileCount(); i++ {
 		iv.profilePages = append(iv.profilePages, profilePage(i))
 		iv.index(iv.profilePages[i])
 	}
@@ -96,8 +103,8 @@ func (iv *Interview) forget() {
 	iv.derived = derived{values: map[Key]string{}, owners: map[string]*Question{}}
 }
 
-// Pages are those that the answers so far call for, in order. The first chooses the
-// product, and the others need the user to be signed in to it.
+// Pages are those that the answers so far call for, in order. For a new cluster the first
+// chooses the product. All others need the user to be signed in to it.
 func (iv *Interview) Pages() []*Page {
 	return slices.DeleteFunc(slices.Clone(iv.pages), func(p *Page) bool { return !iv.applies(p) })
 }
@@ -107,15 +114,15 @@ func (iv *Interview) On(p *Page) []*Question {
 	return slices.DeleteFunc(slices.Clone(p.Questions), func(q *Question) bool { return !iv.asked(p, q) })
 }
 
-// Questions lists those of all pages. Those of the profiles follow their list.
+// Questions lists those of all pages. Those of entries follow their list.
 func (iv *Interview) Questions() []*Question {
 	if iv.derived.asked == nil {
 		var all []*Question
 		for _, p := range iv.pages {
 			for _, q := range iv.On(p) {
 				all = append(all, q)
-				if q.Kind == ProfileList {
-					all = append(all, iv.profileQuestions()...)
+				for _, entry := range iv.entryPages(q) {
+					all = append(all, iv.On(entry)...)
 				}
 			}
 		}

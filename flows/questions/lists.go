@@ -2,6 +2,7 @@ package questions
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
@@ -41,6 +42,9 @@ func (iv *Interview) needs(l List) bool {
 	if iv.Offline() {
 		return false
 	}
+	if iv.edit != nil {
+		return l == iv.lists()[0] || slices.ContainsFunc(iv.Questions(), func(q *Question) bool { return q.List == l })
+	}
 	switch l {
 	case billingAccounts:
 		return isBilled(iv)
@@ -60,6 +64,9 @@ func (iv *Interview) regional(l List) bool {
 }
 
 func (iv *Interview) region() string {
+	if iv.edit != nil {
+		return iv.edit.now.Region
+	}
 	if isARO(iv) {
 		return spec.AzureRegion(iv.Value(aroRegion))
 	}
@@ -68,13 +75,16 @@ func (iv *Interview) region() string {
 
 func (iv *Interview) request(l List) Request {
 	r := Request{list: l}
-	if isARO(iv) {
+	switch {
+	case !isARO(iv):
+		r.offer = iv.offer()
+	case iv.edit != nil:
+		r.at.Cloud = iv.edit.now.WithDefaults().Azure.Cloud
+	default:
 		r.at.Cloud = spec.AzureCloud(iv.Value(cloud))
 		if l != subscriptions {
 			r.at.Subscription = iv.Value(subscription)
 		}
-	} else {
-		r.offer = iv.offer()
 	}
 	if iv.regional(l) {
 		r.at.Region = iv.region()
@@ -87,7 +97,7 @@ func (iv *Interview) awaits(l List) List {
 	switch first := iv.lists()[0]; {
 	case l == first:
 		return ""
-	case !iv.loaded(first), isARO(iv) && iv.Value(subscription) == "":
+	case !iv.loaded(first), isARO(iv) && iv.Target().AzureSubscription == "":
 		return first
 	case iv.regional(l) && iv.region() == "":
 		return regions

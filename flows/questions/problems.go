@@ -19,6 +19,9 @@ func (iv *Interview) Spec() spec.Spec {
 // same, and an export with less room for a prefix may shorten one only if nobody chose it.
 func (iv *Interview) Stated() spec.Spec {
 	s := iv.Spec()
+	if iv.edit != nil {
+		return s
+	}
 	for key, prefix := range map[Key]*string{accountPrefix: &s.Roles.AccountPrefix, operatorPrefix: &s.Roles.OperatorPrefix} {
 		if iv.Value(key) != "" && strings.TrimSpace(iv.Typed(key)) == "" {
 			*prefix = ""
@@ -29,6 +32,9 @@ func (iv *Interview) Stated() spec.Spec {
 
 // build also reports the answers that could not be put into the spec.
 func (iv *Interview) build() (spec.Spec, spec.Problems) {
+	if iv.edit != nil {
+		return iv.amend(nil)
+	}
 	s := spec.Spec{APIVersion: spec.APIVersion, Product: iv.Product()}
 	var ps spec.Problems
 	for _, q := range iv.Questions() {
@@ -52,6 +58,8 @@ func (iv *Interview) build() (spec.Spec, spec.Problems) {
 func (iv *Interview) unchosen(q *Question) spec.Problem {
 	p := spec.Problem{Path: iv.locate(q.path())}
 	switch {
+	case q.Kind == Secret && iv.edit != nil:
+		p.Message, p.Fix = "is missing", "type or paste it"
 	case q.Kind == Secret:
 		p.Message, p.Fix = "is missing", "type or paste it; a draft does not keep it"
 	case iv.Offline():
@@ -75,8 +83,8 @@ func (iv *Interview) Problems() spec.Problems {
 	}
 	ps := slices.Clone(*iv.derived.problems)
 	// Asked afresh, because another process may take the name at any time.
-	if name := iv.Value(Name); iv.setup.NameInUse != nil && ValidName(name) {
-		if p := iv.setup.NameInUse(name); p != nil {
+	if iv.setup.NameInUse != nil && ValidName(iv.Value(Name)) {
+		if p := iv.setup.NameInUse(iv.Value(Name)); p != nil {
 			ps.Add(string(Name), p.Message, p.Fix)
 		}
 	}
@@ -84,6 +92,9 @@ func (iv *Interview) Problems() spec.Problems {
 }
 
 func (iv *Interview) validate() spec.Problems {
+	if iv.edit != nil {
+		return iv.validateEdit()
+	}
 	s, unread := iv.build()
 	unread = append(unread, iv.subnetProblems()...)
 	// The rules on worker counts need the zones, which a spec with subnets leaves to preflight.
@@ -108,10 +119,10 @@ func ValidName(name string) bool {
 	return !slices.ContainsFunc(spec.Validate(spec.Spec{Name: name}), func(p spec.Problem) bool { return p.Path == string(Name) })
 }
 
-// Problem is the first one that a question answers for, or nil. The list of profiles answers for all of theirs.
+// Problem is the first one that a question answers for, or nil. A list answers for all of its entries.
 func (iv *Interview) Problem(q *Question) *spec.Problem {
 	for _, p := range iv.Problems() {
-		if iv.Owner(p.Path) == q || q.Kind == ProfileList && within(p.Path, "ingress") {
+		if iv.Owner(p.Path) == q || q.lists(p.Path) {
 			return &p
 		}
 	}

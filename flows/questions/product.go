@@ -37,6 +37,8 @@ func pages() []*Page {
 // Product is the one that is chosen.
 func (iv *Interview) Product() spec.Product {
 	switch chosen := spec.Product(iv.Typed(kind)); {
+	case iv.edit != nil:
+		return iv.edit.now.Product
 	case iv.setup.OffersARO && chosen == spec.ARO, iv.setup.OffersAllOnAWS && chosen == spec.OSD:
 		return chosen
 	case iv.setup.OffersAllOnAWS && (chosen == spec.ROSAClassic || chosen == classicRoles):
@@ -46,13 +48,21 @@ func (iv *Interview) Product() spec.Product {
 	}
 }
 
-func (iv *Interview) offer() Offer { return Offer{Product: iv.Product(), CCS: iv.Value(ccs) == on} }
+func (iv *Interview) offer() Offer {
+	if e := iv.edit; e != nil {
+		return Offer{Product: e.now.Product, CCS: spec.On(e.now.AWS.CCS), Region: e.now.Region}
+	}
+	return Offer{Product: iv.Product(), CCS: iv.Value(ccs) == on}
+}
 
 // OwnAccount is false of a cluster that is to run in Red Hat's AWS account.
 func (iv *Interview) OwnAccount() bool { return !isOSD(iv) || iv.offer().CCS }
 
 // Target has the chosen product's AWS account or Azure subscription, once that is known.
 func (iv *Interview) Target() state.Target {
+	if iv.edit != nil {
+		return iv.edit.Target
+	}
 	if isARO(iv) {
 		return state.Target{AzureSubscription: iv.Value(subscription)}
 	}

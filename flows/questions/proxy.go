@@ -27,18 +27,23 @@ func (p proxy) user() Key     { return p.key + ".user" }
 func (p proxy) password() Key { return p.key + ".password" }
 
 func proxyQuestions() []*Question {
-	own := (*Interview).OwnAccount
-	return slices.Concat(proxies[0].questions(), proxies[1].questions(), []*Question{
-		{
-			Key: "network.proxy.noProxy", Label: "No proxy for", brief: "no proxy for %s", Advanced: true, when: own,
-			Help: "Such as .example.org, 10.1.0.0/16",
-			set:  list(func(s *spec.Spec) *[]string { return &s.Network.Proxy.NoProxy }),
-		},
-		certificatesQuestion("network.proxy.trustBundleFile", "Trust bundle", "trust bundle %s", own,
-			func(s *spec.Spec) *spec.Path { return &s.Network.Proxy.TrustBundleFile }),
-	})
+	return slices.Concat(proxies[0].questions(), proxies[1].questions(), []*Question{noProxyQuestion(), trustBundleQuestion()})
 }
 
+func noProxyQuestion() *Question {
+	return &Question{
+		Key: "network.proxy.noProxy", Label: "No proxy for", brief: "no proxy for %s", Advanced: true, when: (*Interview).OwnAccount,
+		Help: "Such as .example.org, 10.1.0.0/16",
+		set:  list(func(s *spec.Spec) *[]string { return &s.Network.Proxy.NoProxy }),
+	}
+}
+
+func trustBundleQuestion() *Question {
+	return certificatesQuestion("network.proxy.trustBundleFile", "Trust bundle", "trust bundle %s", (*Interview).OwnAccount,
+		func(s *spec.Spec) *spec.Path { return &s.Network.Proxy.TrustBundleFile })
+}
+
+// questions are those of its URL, its user and its password.
 func (p proxy) questions() []*Question {
 	return []*Question{
 		{

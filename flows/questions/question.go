@@ -29,9 +29,12 @@ const (
 	Many
 	// Secret is text that must not be shown. The Interview keeps it apart from the answers.
 	Secret
-	// ProfileList is answered with AddProfile, RemoveProfile and the page of each of the Profiles.
-	ProfileList
+	// EntryList is answered with AddEntry, RemoveEntry and the page of each of the Entries.
+	EntryList
 )
+
+// ProfileList is the one EntryList of a new cluster. AddProfile, RemoveProfile and Profiles answer it too.
+const ProfileList = EntryList
 
 // Chosen reports whether the answer is picked from options.
 func (k Kind) Chosen() bool { return k == One || k == Many }
@@ -48,6 +51,8 @@ type Page struct {
 	notes    func(*Interview) []Note
 	// complete puts into the spec what no one answer gives, once all of them are in.
 	complete func(*Interview, *spec.Spec)
+	// fixed is set only in an edit, and there on every page of an entry that the run has.
+	fixed []Fact
 }
 
 // Question is one thing to ask.
@@ -86,8 +91,12 @@ type Question struct {
 	sift, stored func(string) string
 	// divide takes the password out of an answer that may hold one, and gives what is left.
 	divide func(iv *Interview, answer string) string
-	// set puts an answer that is not empty into the spec. It fails only on text that it cannot read.
+	// set puts an answer into the spec. It fails only on text that it cannot read. Only an edit gives it an empty one.
 	set func(s *spec.Spec, value string) *spec.Problem
+
+	// was is the run's value, and roster has the entries of an EntryList. Only an edit sets them.
+	was    string
+	roster *roster
 }
 
 func (q *Question) path() string { return strings.TrimPrefix(string(q.Key), ofARO) }

@@ -40,7 +40,20 @@ func clusterNotes(iv *Interview) []Note {
 	return notes
 }
 
+func deleteProtectionQuestion() *Question {
+	return &Question{
+		Key: "deleteProtection", Kind: One, Label: "Delete protection", brief: "delete protection %s",
+		options: offOrOn("The service refuses to delete the cluster"),
+		set: func(s *spec.Spec, value string) *spec.Problem {
+			s.DeleteProtection = value == on
+			return nil
+		},
+	}
+}
+
 func clusterPage() *Page {
+	protection := deleteProtectionQuestion()
+	protection.Advanced, protection.when = true, isCluster
 	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", products: onAWS, notes: clusterNotes, complete: govCloudSettings, Questions: []*Question{
 		nameQuestion(),
 		{
@@ -71,14 +84,7 @@ func clusterPage() *Page {
 			set:  text(func(s *spec.Spec) *string { return &s.Domain }),
 		},
 		tagsQuestion("AWS", (*Interview).OwnAccount),
-		{
-			Key: "deleteProtection", Kind: One, Label: "Delete protection", brief: "delete protection %s", Advanced: true, when: isCluster,
-			options: offOrOn("The service refuses to delete the cluster"),
-			set: func(s *spec.Spec, value string) *spec.Problem {
-				s.DeleteProtection = value == on
-				return nil
-			},
-		},
+		protection,
 		fipsQuestion(awsFIPS, both(isCluster, outsideGovCloud)),
 		// With FIPS its lack is a problem, which brings it into the open.
 		{

@@ -14,6 +14,11 @@ const (
 	autoscaling = "autoscaling"
 )
 
+var scalings = fixed(
+	Option{Value: fixedCount, Label: "Fixed count", brief: "fixed count"},
+	Option{Value: autoscaling, Label: "Autoscaling", brief: "autoscaling", Note: "Grows and shrinks with the load"},
+)
+
 func workersPage() *Page {
 	return &Page{
 		ID: "workers", Name: "Workers", Title: "Worker nodes and access", products: onAWS, when: isCluster,
@@ -28,13 +33,7 @@ func workerQuestions() []*Question {
 			unlisted: unlisted{help: "An EC2 instance type."},
 			set:      text(func(s *spec.Spec) *string { return &firstPool(s).MachineType }),
 		},
-		{
-			Key: scaling, Kind: One, Label: "Scaling",
-			options: fixed(
-				Option{Value: fixedCount, Label: "Fixed count", brief: "fixed count"},
-				Option{Value: autoscaling, Label: "Autoscaling", brief: "autoscaling", Note: "Grows and shrinks with the load"},
-			),
-		},
+		{Key: scaling, Kind: One, Label: "Scaling", options: scalings},
 		{
 			Key: "pools[0].replicas", Label: "Workers", brief: "%s workers", when: is(scaling, fixedCount), paths: []string{"pools"},
 			Help: "The total, spread evenly over the zones.", fallback: defaultWorkers,

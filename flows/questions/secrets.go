@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -60,23 +61,27 @@ func (p secretPlace) variableQuestion(key Key, label string, when func(*Intervie
 	}
 }
 
-// typedSecret is the one that needs a file, or nil. There is at most one: a proxy's password travels inside its spec.ProxyURL.
-func (iv *Interview) typedSecret() *Question {
-	for _, q := range iv.Questions() {
-		if q.secret.field != nil && iv.Value(q.Key) != "" {
-			return q
-		}
-	}
-	return nil
+// typedSecrets are those that need a file. A new cluster has at most one: a proxy's password travels inside its spec.ProxyURL.
+func (iv *Interview) typedSecrets() []*Question {
+	return slices.DeleteFunc(iv.Questions(), func(q *Question) bool { return q.secret.field == nil || iv.Value(q.Key) == "" })
 }
 
-// SpecWithSecret is Stated, with the file that save puts the typed secret in. Without such a secret, save is not called.
+// SpecWithSecret is Stated, with the file that save puts each typed secret in. Without such a secret, save is not called.
 func (iv *Interview) SpecWithSecret(save func(run string, secret state.Secret) (path string, err error)) (s spec.Spec, err error) {
 	s = iv.Stated()
-	if q := iv.typedSecret(); q != nil {
-		q.secret.field(&s).File, err = save(s.Name, iv.secrets[q.Key])
+	files := map[Key]string{}
+	for _, q := range iv.typedSecrets() {
+		if files[q.Key], err = save(s.Name, iv.secrets[q.Key]); err != nil {
+			return s, err
+		}
+		if iv.edit == nil {
+			q.secret.field(&s).File = files[q.Key]
+		}
 	}
-	return s, err
+	if iv.edit != nil {
+		s, _ = iv.amend(files)
+	}
+	return s, nil
 }
 
 // Portable copies a spec that came of these answers, for an export. The file of a typed secret
@@ -87,7 +92,8 @@ func (iv *Interview) Portable(s spec.Spec) (portable spec.Spec, note string, err
 	if err == nil {
 		err = json.Unmarshal(encoded, &portable)
 	}
-	if q := iv.typedSecret(); q != nil && err == nil {
+	if typed := iv.typedSecrets(); len(typed) > 0 && err == nil {
+		q := typed[0]
 		*q.secret.field(&portable) = spec.Secret{Env: q.secret.variable}
 		note = fmt.Sprintf("The %s that you typed is not exported: put it in $%s before you apply this.", strings.ToLower(q.Label), q.secret.variable)
 	}

@@ -26,6 +26,10 @@ func list(field func(*spec.Spec) *[]string) setter {
 
 func number(field func(*spec.Spec) **int) setter {
 	return func(s *spec.Spec, value string) *spec.Problem {
+		if value == "" {
+			*field(s) = nil
+			return nil
+		}
 		n, err := strconv.Atoi(value)
 		if err != nil {
 			return &spec.Problem{Message: fmt.Sprintf("%q is not a whole number", value), Fix: "use digits only"}

@@ -30,18 +30,21 @@ type catalog struct {
 	home    state.Home
 	// signedIn are the services of the latest sign-in.
 	signedIn *atomic.Pointer[services]
-	// offer has only what tells the products apart.
+	// offer has only what tells the products and partitions apart.
 	offer spec.Spec
 }
 
 func (c *catalog) For(offer questions.Offer) questions.OfferCatalog {
 	other := *c
-	other.offer = spec.Spec{Product: offer.Product, AWS: spec.AWS{CCS: &offer.CCS}}
+	other.offer = spec.Spec{Product: offer.Product, Region: offer.Region, AWS: spec.AWS{CCS: &offer.CCS}}
 	return &other
 }
 
-// region is the one that the AWS configuration prefers. Before the user has chosen, only it can tell of GovCloud.
+// region is the run's, or else the one that the AWS configuration prefers. Before the user has chosen, only that can tell of GovCloud.
 func (c *catalog) region() string {
+	if c.offer.Region != "" {
+		return c.offer.Region
+	}
 	if region := c.signedIn.Load().AWS.Region(); c.offer.OwnAccount() || !spec.GovCloud(region) {
 		return region
 	}

@@ -30,7 +30,7 @@ func (o offered) AccountRoles(context.Context) ([]questions.AccountRoles, error)
 
 // SignIn has no AWS account for OSD in Red Hat's.
 func (o offered) SignIn(ctx context.Context) (questions.Account, error) {
-	if o.offer == (questions.Offer{Product: spec.OSD}) {
+	if o.offer.Product == spec.OSD && !o.offer.CCS {
 		return questions.Account{}, o.SignInErr
 	}
 	return o.Catalog.SignIn(ctx)

@@ -1,35 +1,112 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
 func (a *app) editCommand() *cobra.Command {
-	return &cobra.Command{
+	c := &cobra.Command{
 		Use:     "edit NAME",
 		Short:   "Change a run in the wizard, and see the diff before it is applied",
 		Example: "  shiftwiz edit payments",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(c *cobra.Command, args []string) error { return a.edit(c.Context(), args[0]) },
 	}
+	kubeconfig := kubeconfigFlag(c)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		s, status, err := a.find(args[0])
+		if err != nil {
+			return err
+		}
+		name := status.Name
+		if err := s.editable(status); err != nil {
+			return err
+		}
+		if !a.canDraw() {
+			return usageError(fmt.Sprintf("edit needs a terminal; without one, save the spec, change it, and apply it:\n  %s\n  %s",
+				s.saveSpecCommand(name), s.Suggest("shiftwiz apply -f "+name+".yaml --yes")))
+		}
+		if s, err = a.offScreen(s); err != nil {
+			return err
+		}
+		s.Kubeconfig = *kubeconfig
+		return a.edit(c.Context(), s, name)
+	}
+	return c
 }
 
-func (a *app) edit(_ context.Context, name string) error {
-	s, status, err := a.find(name)
+func (s site) saveSpecCommand(name string) string {
+	return s.Suggest("shiftwiz export "+name+" --format spec") + " > " + name + ".yaml"
+}
+
+func (a *app) edit(ctx context.Context, s site, name string) error {
+	ctx, stop := untilTerminalCloses(ctx)
+	defer stop()
+	opened, err := s.Home.Read(name)
 	if err != nil {
 		return err
 	}
-	if err := s.editable(status); err != nil {
+	stored := questions.Stored{Target: opened.Target, Unfinished: !opened.Ended(state.PhaseReady)}
+	if stored.Typed, stored.Resolved, err = flows.StoredSpecs(opened); err != nil {
 		return err
 	}
-	return usageError(fmt.Sprintf("change the spec in a file:\n  %s > %s.yaml\n  %s",
-		s.Suggest("shiftwiz export "+name+" --format spec"), name, s.Suggest("shiftwiz apply -f "+name+".yaml")))
+	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Edit: &stored, Azure: s.aro.Catalog(), Preview: s.previewEdit(opened)}
+	if stored.Typed.Product != spec.ARO {
+		if options.Catalog, err = s.rosa.Catalog(s.Home); err != nil {
+			return err
+		}
+	}
+	switch result, err := wizard.Run(ctx, options); {
+	case err != nil && terminalClosed():
+		return exitInterrupted
+	case err != nil:
+		return err
+	case result.Unchanged:
+		fmt.Fprintf(os.Stderr, "Nothing differs, so %s was not changed.\n", name)
+		return nil
+	case result.Create == nil:
+		fmt.Fprintln(os.Stderr, "Nothing was changed.")
+		return exitInterrupted
+	default:
+		defer s.sayIfBehind(opened)
+		return a.operate(ctx, s, result.Create, defaultTimeout)
+	}
+}
+
+// previewEdit refuses once another command has changed the run: the edit would undo that
+// change, or make a destroyed cluster again. From the preview on, Start guards against that.
+func (s site) previewEdit(opened *state.Run) func(context.Context, spec.Spec) (*flows.Preview, error) {
+	return func(ctx context.Context, edited spec.Spec) (*flows.Preview, error) {
+		p, previewErr := s.Preview(ctx, edited)
+		switch now, err := s.Home.Read(opened.Name); {
+		case err != nil && !errors.Is(err, state.ErrNotFound):
+			return nil, err
+		case err != nil, now.Operation != state.Apply, now.RunID != opened.RunID, !bytes.Equal(now.Typed, opened.Typed):
+			return nil, fmt.Errorf("another shiftwiz has changed %s since this edit began; quit, and start again with: %s",
+				opened.Name, s.Suggest("shiftwiz edit "+opened.Name))
+		default:
+			return p, previewErr
+		}
+	}
+}
+
+// sayIfBehind asks the journal, which has the new spec as soon as an apply has begun, however that ends.
+func (s site) sayIfBehind(opened *state.Run) {
+	if now, err := s.Home.Read(opened.Name); err == nil && !bytes.Equal(now.Typed, opened.Typed) {
+		fmt.Fprintf(os.Stderr, "Any spec file of %s is now behind, and applying it would undo this edit.\nGet the new one with: %s\n",
+			opened.Name, s.saveSpecCommand(opened.Name))
+	}
 }
 
 // editable says why a run is not.

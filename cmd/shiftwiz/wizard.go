@@ -25,11 +25,9 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	}
 	ctx, stop := untilTerminalCloses(ctx)
 	defer stop()
-	if a.debug && isTerminal(os.Stderr) {
-		if err := a.logAside(); err != nil {
-			return err
-		}
-		s = a.site(s.Sandbox)
+	s, err := a.offScreen(s)
+	if err != nil {
+		return err
 	}
 	var saved exports
 	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Taken: s.taken, Render: render.Bundle, Saved: saved.add, ExportOnly: a.exportOnly}
@@ -146,7 +144,15 @@ func (all *exports) print(fromSandbox bool) {
 	}
 }
 
-// logAside keeps the debug log from drawing over the wizard.
+// offScreen gives the site anew if its debug log would draw over the wizard.
+func (a *app) offScreen(s site) (site, error) {
+	if !a.debug || !isTerminal(os.Stderr) {
+		return s, nil
+	}
+	err := a.logAside()
+	return a.site(s.Sandbox), err
+}
+
 func (a *app) logAside() error {
 	if err := os.MkdirAll(a.home, 0o700); err != nil {
 		return err

@@ -118,7 +118,7 @@ func (iv *Interview) Brief(q *Question) string {
 func (iv *Interview) describe(q *Question, brief bool) string {
 	value := iv.Value(q.Key)
 	if q.Kind == EntryList {
-		return strings.Join(each(iv.Entries(q), func(e Entry) string { return fmt.Sprintf("%s (%s)", e.Title, e.Trait) }), ", ")
+		return strings.Join(each(iv.Entries(q), func(e Entry) string { return fmt.Sprintf("%s (%s)", e.Title(), e.Trait) }), ", ")
 	}
 	if q.Kind == One {
 		for _, option := range iv.Options(q) {

@@ -1,7 +1,6 @@
 package questions
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -61,7 +60,7 @@ func sentFor(p *spec.IdentityProvider) sent {
 }
 
 func providerEntry(p spec.IdentityProvider) Entry {
-	entry := Entry{Title: cmp.Or(p.Name, "unnamed"), Noun: "provider", Trait: sentFor(&p).block}
+	entry := Entry{Name: p.Name, Noun: "provider", Trait: sentFor(&p).block}
 	if p.HTPasswd != nil {
 		entry.Details = each(p.HTPasswd.Users, userName)
 	}

@@ -29,7 +29,7 @@ func poolEntry(p spec.Pool) Entry {
 		size = counted(p.MinReplicas) + " to " + counted(p.MaxReplicas)
 	}
 	details := slices.Concat([]string{p.MachineType}, each(pairs(p.Labels), pair.String), each(p.Taints, taintText))
-	return Entry{Title: cmp.Or(p.Name, "unnamed"), Noun: "pool", Trait: size + " workers", Details: details}
+	return Entry{Name: p.Name, Noun: "pool", Trait: size + " workers", Details: details}
 }
 
 func counted(n *int) string {

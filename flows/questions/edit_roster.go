@@ -96,7 +96,7 @@ func (r *roster) describe(iv *Interview) []Entry {
 	entries := r.entries(s)
 	for i, m := range r.members {
 		e := &entries[i]
-		e.Title, e.Trait, e.Details = shown(e.Title), shown(e.Trait), each(e.Details, shown)
+		e.Name, e.Trait, e.Details = shown(e.Name), shown(e.Trait), each(e.Details, shown)
 		e.Page, e.Removable = m.page, r.removable(m)
 		switch {
 		case m.added:

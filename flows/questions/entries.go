@@ -1,11 +1,14 @@
 package questions
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Entry is a profile, pool or identity provider as answered so far.
 type Entry struct {
-	// Title is its name, or a word for the lack of one. Noun says what it is the name of.
-	Title, Noun string
+	// Noun says what Name is the name of.
+	Name, Noun string
 	// Trait is the word or two that matter most, and Details are the rest.
 	Trait   string
 	Details []string
@@ -13,6 +16,9 @@ type Entry struct {
 	Page      *Page
 	Removable bool
 }
+
+// Title is its name, or a word for the lack of one.
+func (e Entry) Title() string { return cmp.Or(e.Name, "unnamed") }
 
 // Item is the word for one entry of an EntryList.
 func (q *Question) Item() string {

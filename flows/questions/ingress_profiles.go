@@ -1,7 +1,6 @@
 package questions
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,7 +19,7 @@ type Profile struct {
 }
 
 // Title is its name, or a word for the lack of one.
-func (p Profile) Title() string { return cmp.Or(p.Name, "unnamed") }
+func (p Profile) Title() string { return p.entry().Title() }
 
 // Details are what it has beside a name and a visibility, each in a few words.
 func (p Profile) Details() []string {
@@ -50,7 +49,7 @@ func (p Profile) Brief() string {
 }
 
 func (p Profile) entry() Entry {
-	entry := Entry{Title: p.Title(), Noun: "ingress", Trait: string(p.Visibility), Details: p.Details(), Page: p.Page, Removable: p.Removable}
+	entry := Entry{Name: p.Name, Noun: "ingress", Trait: string(p.Visibility), Details: p.Details(), Page: p.Page, Removable: p.Removable}
 	if len(entry.Details) == 0 {
 		entry.Details = []string{"every route"}
 	}

@@ -14,8 +14,8 @@ type form struct {
 	iv     *questions.Interview
 	page   *questions.Page
 	detour *detour
-	// opener is the list from which this page of a profile was opened, or nil.
-	opener *profileList
+	// opener is the list from which this page of an entry was opened, or nil.
+	opener *entryList
 
 	advanced bool
 	focus    *questions.Question
@@ -23,8 +23,8 @@ type form struct {
 	// veil is set while the box hides the end of its text.
 	veil   *veil
 	picker picker
-	// profiles is set while the list of them has the focus.
-	profiles *profileList
+	// entries is set while a list of them has the focus.
+	entries *entryList
 	// judged says that the focused answer's problem is shown. Half-typed text is not scolded.
 	judged bool
 	scroll scroller
@@ -40,8 +40,8 @@ func newForm(m *model, page *questions.Page, focus *questions.Question, d *detou
 }
 
 func (f *form) title() string {
-	if profile, ok := f.iv.ProfileOf(f.focus); ok && profile.Name != "" {
-		return f.page.Title + " " + profile.Name
+	if entry, ok := f.iv.EntryOf(f.focus); ok && entry.Name != "" {
+		return f.page.Title + " " + entry.Name
 	}
 	return f.page.Title
 }
@@ -61,9 +61,9 @@ func (f *form) focusOn(q *questions.Question) {
 	f.focus, f.veil = q, nil
 	f.box = newTextbox(f.iv.Typed(q.Key), f.m.width)
 	f.box.masked = q.Kind == questions.Secret
-	f.picker, f.profiles = picker{searchable: q.Searchable()}, nil
-	if q.Kind == questions.ProfileList {
-		f.profiles = newProfileList(f)
+	f.picker, f.entries = picker{searchable: q.Searchable()}, nil
+	if q.Kind == questions.EntryList {
+		f.entries = newEntryList(f)
 	}
 	if q.Kind == questions.Many {
 		f.picker.ticked = func(value string) bool { return slices.Contains(questions.Split(f.iv.Value(q.Key)), value) }
@@ -116,18 +116,21 @@ func (f *form) gate() gate {
 }
 
 func (f *form) press(msg tea.Msg) {
-	if f.veil != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.down, keys.advanced) {
+	if f.veil != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.down, keys.advanced, keys.plan) {
 		f.dropVeil(f.veil.shown + f.veil.hidden)
 	}
 	isText := f.takesText()
 	switch {
-	case f.profiles != nil && f.profiles.press(msg):
+	case f.entries != nil && f.entries.press(msg):
 	case pressed(msg, keys.back):
 		f.back()
 	case pressed(msg, keys.enter):
 		f.enter()
 	case pressed(msg, keys.retry):
 		f.iv.Retry()
+	case pressed(msg, keys.plan) && f.leadsToDiff():
+		f.choose()
+		f.m.showReview()
 	case pressed(msg, keys.advanced):
 		f.toggleAdvanced()
 	case pressed(msg, keys.next), isText && pressed(msg, keys.down):

@@ -6,8 +6,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 )
 
-// onDetour reports whether Enter and Esc lead to the review. A profile that was opened from the list leads back there.
+// onDetour reports whether Enter and Esc lead to the review. An entry that was opened from the list leads back there.
 func (f *form) onDetour() bool { return f.detour != nil && f.opener == nil }
+
+// leadsToDiff reports whether the pages that are left can be skipped, as they can in an edit.
+func (f *form) leadsToDiff() bool { return f.m.editing() && f.opener == nil }
 
 func (f *form) enter() {
 	if f.picker.filter != "" && f.picker.current() == "" && len(f.picker.options) > 0 {
@@ -36,8 +39,8 @@ func (f *form) refuse(q *questions.Question) {
 		f.focusOn(q)
 	}
 	f.judged, f.m.held = true, nil
-	if f.profiles != nil {
-		f.profiles.openProblem()
+	if f.entries != nil {
+		f.entries.openProblem()
 	}
 	if _, err := f.iv.Status(q.List); err != nil {
 		f.iv.Retry()
@@ -84,11 +87,15 @@ func (f *form) hints() []hint {
 		hints[1].does = "back to the list"
 	case f.detour != nil:
 		hints = []hint{{keys.enter, "done"}, {keys.back, "review"}}
-	case f.m.isFirst(f.page) && !f.m.hasStart:
+	case f.m.neighbour(f.page, -1) == nil && !f.m.hasStart:
 		hints = hints[:1]
 	}
-	if f.profiles != nil {
-		return f.profiles.hints(hints[0], hints[1])
+	var diff []hint
+	if f.leadsToDiff() && f.detour == nil {
+		diff = []hint{{keys.plan, "diff"}}
+	}
+	if f.entries != nil {
+		return append(f.entries.hints(hints[0], hints[1]), diff...)
 	}
 	if f.picker.filter != "" {
 		hints = []hint{hints[0], {keys.back, "clear filter"}}
@@ -99,5 +106,5 @@ func (f *form) hints() []hint {
 	if f.hasAdvanced() {
 		hints = append(hints, hint{keys.advanced, "advanced"})
 	}
-	return hints
+	return append(hints, diff...)
 }

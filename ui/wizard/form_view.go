@@ -36,6 +36,9 @@ func (f *form) view(width, height int) []string {
 	notes := f.iv.Notes(f.page)
 	// The list takes what is left once the other questions and the first note have their place.
 	used := len(before) + len(after) + len(f.focused(width-2, fewestRows)) + len(noteLines(notes, width, 1))
+	if fixed := len(f.page.Fixed()); fixed > 0 {
+		used += min(fixed, fewestFacts) + 2
+	}
 	if used+3 <= height {
 		used += 3
 		if len(before) > 0 {
@@ -57,6 +60,9 @@ func (f *form) view(width, height int) []string {
 			lines, room = append(lines, ""), room-1
 		}
 		lines = append(lines, atMost(room, noteLines(notes, width, room), width)...)
+	}
+	if fixed := fixedLines(f.page.Fixed(), width, height-len(lines)-1); fixed != nil {
+		lines = slices.Concat(lines, []string{""}, fixed)
 	}
 	f.scroll.reveal(len(before), len(before)+len(focused), height)
 	return f.scroll.window(lines, height)
@@ -91,8 +97,8 @@ func (f *form) focused(width, rows int) []string {
 	}
 	waits, err := f.iv.Status(q.List)
 	switch {
-	case f.profiles != nil:
-		return append(lines, f.profiles.view(width, rows)...)
+	case f.entries != nil:
+		return append(lines, f.entries.view(width, rows)...)
 	case f.takesText():
 		lines = append(lines, f.box.view(f.iv.Default(q), width))
 		if q.Kind.Chosen() && !f.iv.Offline() {

@@ -63,6 +63,9 @@ func (m *model) steps() (names []string, current int) {
 func (m *model) header(width int) string {
 	names, current := m.steps()
 	parts := []string{theme.Focus.Render("shiftwiz")}
+	if m.editing() {
+		parts[0] += " edit " + theme.Strong.Render(theme.Cut(m.editedName(), width/4))
+	}
 	var target state.Target
 	if m.page != "" {
 		parts, target = append(parts, m.interview.Product().Title()), m.interview.Target()
@@ -87,12 +90,13 @@ func (m *model) header(width int) string {
 	return theme.Spread(left, theme.Muted.Render(step), width)
 }
 
-// trail leaves out the first page, whose answer decides what the others are.
+// trail leaves out the choice of product, which decides what the other pages are.
 func (m *model) trail(width int) string {
 	names, current := m.steps()
 	var full, short []string
-	for i := 1; i < len(names); i++ {
+	for i := range names {
 		switch {
+		case i == 0 && !m.editing():
 		case i < current:
 			full, short = append(full, theme.Done+" "+names[i]), append(short, theme.Done)
 		case i == current:

@@ -16,7 +16,7 @@ func bind(label, help string, names ...string) key.Binding {
 var keys = struct {
 	enter, back, next, previous, up, down, left, right, pageUp, pageDown key.Binding
 	toggle, erase, clear, advanced, retry, plan, help, quit              key.Binding
-	add, remove, confirm, export, leave, endOfInput                      key.Binding
+	add, remove, confirm, export, leave, endOfInput, fixed               key.Binding
 }{
 	enter:      bind("enter", "Take the answer and go on", "enter", "ctrl+j"),
 	back:       bind("esc", "Go back a page, keeping what you typed; first clears a filter", "esc", "alt+esc"),
@@ -37,25 +37,36 @@ var keys = struct {
 	export:     bind("ctrl+e", "On review, preview and save an export; at sign-in, go on only to export", "ctrl+e"),
 	leave:      bind("q", "", "q"),
 	endOfInput: bind("ctrl+d", "", "ctrl+d"),
-	add:        bind("a", "In the list of ingress profiles, add one", "a", "+", "insert"),
-	remove:     bind("d", "In the list of ingress profiles, remove one", "d", "-", "delete"),
+	add:        bind("a", "In a list of profiles, pools or providers, add one", "a", "+", "insert"),
+	remove:     bind("d", "In a list of profiles, pools or providers, remove one", "d", "-", "delete"),
 	confirm:    bind("y", "", "y", "Y"),
 	help:       bind("f1", "Show or hide this help", "f1"),
+	fixed:      bind("f2", "Show or hide every value that cannot change", "f2"),
 	quit:       bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
 }
 
-func helpPager() *pager {
+func helpPager(editing bool) *pager {
+	listed := []key.Binding{
+		keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
+		keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,
+	}
+	if editing {
+		listed = []key.Binding{
+			keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.right,
+			reworded(keys.clear, "Clear the text, which removes a setting or brings its default back"), keys.advanced, keys.add, keys.remove, keys.retry,
+			reworded(keys.plan, "Skip to the diff; there, show every line of it"), keys.fixed, keys.help, reworded(keys.quit, "Quit; nothing is changed or saved"),
+		}
+	}
 	return &pager{heading: "Keys", lines: func(width int) []string {
 		var lines []string
-		for _, b := range []key.Binding{
-			keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
-			keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,
-		} {
+		for _, b := range listed {
 			lines = append(lines, theme.Hang(theme.Accent.Render(theme.Pad(b.Help().Key, 11)), b.Help().Desc, plain, width)...)
 		}
 		return lines
 	}}
 }
+
+func reworded(b key.Binding, help string) key.Binding { return bind(b.Help().Key, help, b.Keys()...) }
 
 var plain = lipgloss.NewStyle()
 

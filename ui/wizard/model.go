@@ -42,7 +42,7 @@ type model struct {
 
 	interview *questions.Interview
 	drafts    *drafts
-	secret    *secretFile
+	secret    *secretFiles
 	// page is the id of the page at which the draft reopens, or empty outside an interview.
 	page string
 	// hasStart says that the start screen stands before the first page.
@@ -69,13 +69,16 @@ type listMsg struct {
 func newModel(ctx context.Context, o Options) *model {
 	m := &model{
 		ctx: ctx, options: o, width: 80, height: 24, spinner: theme.Spinner(), spinning: true,
-		drafts: newDrafts(o), secret: newSecretFile(o.Home),
+		drafts: newDrafts(o), secret: newSecretFiles(o),
 	}
 	m.exporter = &exporter{m: m}
-	if o.Draft != "" {
+	switch {
+	case m.editing():
+		m.startEdit()
+	case o.Draft != "":
 		m.err = m.openDraft(o.Draft)
 		m.done = m.err != nil
-	} else if !m.offerStart() {
+	case !m.offerStart():
 		m.startNew()
 	}
 	return m
@@ -170,7 +173,9 @@ func (m *model) deliver(msg tea.Msg) {
 			m.pager = nil
 		}
 	case pressed(msg, keys.help):
-		m.pager = helpPager()
+		m.pager = helpPager(m.editing())
+	case pressed(msg, keys.fixed) && m.editing():
+		m.pager = m.fixedPager()
 	default:
 		m.screen.press(msg)
 	}
@@ -221,7 +226,12 @@ func (m *model) working() bool {
 
 // save stores the answers. The draft follows the name only when settled, so that
 // it is not filed under every beginning of a name that is being typed.
-func (m *model) save(settled bool) { m.drafts.save(m.interview, m.page, settled) }
+// An edit has no draft: its name is the run's, and its answers are worth nothing once that run has changed.
+func (m *model) save(settled bool) {
+	if !m.editing() {
+		m.drafts.save(m.interview, m.page, settled)
+	}
+}
 
 func (m *model) quit() {
 	m.done = true

@@ -73,7 +73,7 @@ func (m *model) show(s screen, page string) {
 }
 
 // isFirst reports whether the page is the choice of product, which alone needs no sign-in.
-func (m *model) isFirst(p *questions.Page) bool { return p == m.interview.Pages()[0] }
+func (m *model) isFirst(p *questions.Page) bool { return !m.editing() && p == m.interview.Pages()[0] }
 
 func (m *model) showPage(p *questions.Page) {
 	if m.isFirst(p) || m.signedIn(p.ID, func() { m.showPage(p) }) {
@@ -151,10 +151,10 @@ func (m *model) continueDetour(after *questions.Question, d *detour) {
 			return
 		}
 		_, known := d.values[q.Key]
-		// A profile's questions are asked when it is added.
+		// An entry's questions are asked when it is added.
 		isNew := !known && !q.Advanced && !iv.Undecided(q) && slices.Contains(iv.Pages(), page)
 		waits, _ := iv.Status(q.List)
-		if isNew || d.thorough && d.problem(q, iv) != nil || iv.Reset(q.Key) != "" || !waits && q.Kind != questions.ProfileList && iv.Problem(q) != nil {
+		if isNew || d.thorough && d.problem(q, iv) != nil || iv.Reset(q.Key) != "" || !waits && q.Kind != questions.EntryList && iv.Problem(q) != nil {
 			m.jump(q, d)
 			return
 		}

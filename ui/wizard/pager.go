@@ -57,7 +57,7 @@ type pager struct {
 
 func (p *pager) press(msg tea.Msg) (closed bool) {
 	p.scroll.press(msg)
-	return pressed(msg, keys.back, keys.enter, keys.help, keys.plan) || typed(msg) == "q"
+	return pressed(msg, keys.back, keys.enter, keys.help, keys.plan, keys.fixed) || typed(msg) == "q"
 }
 
 func (p *pager) view(width, height int) []string { return p.scroll.window(p.lines(width), height) }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
@@ -45,10 +47,15 @@ func planSummary(changes []provision.Change) []string {
 	return parts
 }
 
-func planPager(changes []provision.Change) *pager {
-	marks := map[provision.Action]string{
+var (
+	actionStyles = map[provision.Action]lipgloss.Style{provision.Create: theme.Good, provision.Update: theme.Warn, provision.Delete: theme.Bad}
+	marks        = map[provision.Action]string{
 		provision.Create: theme.Good.Render("+"), provision.Update: theme.Warn.Render("~"), provision.Delete: theme.Bad.Render("-"),
 	}
+)
+
+// planPager shows the fields of an update, and with everyField those of a create too.
+func planPager(changes []provision.Change, everyField bool) *pager {
 	return &pager{heading: "Plan: " + totals(changes), lines: func(width int) []string {
 		var lines []string
 		names, groups := byGroup(changes)
@@ -56,15 +63,22 @@ func planPager(changes []provision.Change) *pager {
 			lines = append(lines, theme.Accent.Render(name))
 			for _, change := range groups[name] {
 				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", provision.Printable(change.Resource), plain, width)...)
-				if change.Action != provision.Update {
+				if change.Action != provision.Update && !everyField {
 					continue
 				}
 				for _, field := range change.Fields {
-					text := fmt.Sprintf("%s: %s → %s", field.Path, cmp.Or(field.From, "none"), cmp.Or(field.To, "none"))
-					lines = append(lines, theme.Hang("      ", provision.Printable(text), theme.Muted, width)...)
+					lines = append(lines, fieldLines(change.Action, field, width)...)
 				}
 			}
 		}
 		return lines
 	}}
+}
+
+func fieldLines(action provision.Action, field provision.Field, width int) []string {
+	text := fmt.Sprintf("%s: %s → %s", field.Path, cmp.Or(field.From, "none"), cmp.Or(field.To, "none"))
+	if action == provision.Create {
+		text = field.Path + ": " + field.To
+	}
+	return theme.Hang("      ", provision.Printable(text), theme.Muted, width)
 }

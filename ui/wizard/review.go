@@ -72,7 +72,7 @@ func (r *review) work() tea.Cmd {
 	run := &preflight{spec: r.iv.Spec(), cancel: cancel}
 	r.preflight = run
 	// Preview gets a copy of its own, so that nothing it does can change what is compared.
-	given, err := r.iv.SpecWithSecret(r.m.secret.save)
+	given, err := r.m.secret.store(r.iv)
 	if err != nil {
 		run.done, run.err = true, err
 		return nil
@@ -200,7 +200,7 @@ func (r *review) rerun() {
 
 func (r *review) showPlan() {
 	if preview, _ := r.outcome(); preview != nil && len(preview.Changes) > 0 {
-		r.m.pager = planPager(preview.Changes)
+		r.m.pager = planPager(preview.Changes, r.m.editing())
 	}
 }
 
@@ -225,8 +225,10 @@ func (r *review) enter() {
 	switch t := r.layout(r.m.width - 2).find(r.focus); {
 	case t.question != nil:
 		if f := r.m.jump(t.question, newDetour(r.iv, r.problems())); t.profile != nil {
-			f.profiles.moveTo(t.profile)
+			f.entries.moveTo(t.profile)
 		}
+	case t.page != nil:
+		r.m.showPage(t.page)
 	case t.id == planID:
 		r.showPlan()
 	case r.iv.Offline():
@@ -236,6 +238,8 @@ func (r *review) enter() {
 		r.rerun()
 	case t.id != "":
 		r.focus = ""
+	case r.settled(r.confirmable()):
+		r.m.done, r.m.result = true, Result{Unchanged: true}
 	case r.m.options.Sandbox || strings.EqualFold(strings.TrimSpace(r.yes.text), "yes"):
 		r.create()
 	default:
@@ -248,7 +252,7 @@ func (r *review) create() {
 	r.m.save(true)
 	if preview := r.confirmable(); preview != nil {
 		// Another wizard that opened the same draft has swept the secret's file away.
-		if _, r.preflight.err = r.iv.SpecWithSecret(r.m.secret.save); r.preflight.err == nil {
+		if _, r.preflight.err = r.m.secret.store(r.iv); r.preflight.err == nil {
 			r.m.done, r.m.result = true, Result{Create: preview}
 		}
 	}

@@ -19,6 +19,10 @@ func (r *review) confirmation(focused bool, width int) []string {
 		return nil
 	case r.iv.Offline():
 		lines = r.offlineConfirmation(width - 2)
+	case preview == nil && r.m.editing():
+		lines = theme.Hang("", "Nothing can be changed until preflight passes.", theme.Muted, width-2)
+	case r.m.editing():
+		lines = r.editConfirmation(preview, width-2)
 	case preview == nil:
 		lines = theme.Hang("", "Nothing can be created until preflight passes.", theme.Muted, width-2)
 	case r.m.options.Sandbox:
@@ -33,20 +37,28 @@ func (r *review) confirmation(focused bool, width int) []string {
 	return indent(theme.Accent.Render("┃ "), lines)
 }
 
-func (r *review) realConfirmation(preview *flows.Preview, width int) []string {
+func (r *review) where(preview *flows.Preview) string {
 	where := "AWS account " + cmp.Or(preview.Target.AWSAccount, r.iv.Target().AWSAccount)
 	if r.iv.Product() == spec.ARO {
 		where = "Azure subscription " + cmp.Or(preview.Target.AzureSubscription, r.iv.Target().AzureSubscription)
 	} else if !r.iv.OwnAccount() {
 		where = "Red Hat's AWS account"
 	}
-	lines := theme.Hang("", fmt.Sprintf("Create %s in %s?", preview.Resolved.Name, provision.Printable(where)), theme.Strong, width)
+	return provision.Printable(where)
+}
+
+func (r *review) realConfirmation(preview *flows.Preview, width int) []string {
+	lines := theme.Hang("", fmt.Sprintf("Create %s in %s?", preview.Resolved.Name, r.where(preview)), theme.Strong, width)
 	lines = append(lines, theme.Hang("", cost(preview.Resolved), theme.Warn, width)...)
-	prompt := theme.Focus.Render("Type yes to create ") + r.yes.view("", yesWidth)
+	return append(lines, r.prompt("create", "creates"))
+}
+
+func (r *review) prompt(do, does string) string {
+	prompt := theme.Focus.Render("Type yes to "+do+" ") + r.yes.view("", yesWidth)
 	if r.nudged {
-		prompt = strings.TrimRight(prompt, " ") + "  " + theme.Bad.Render("only yes creates")
+		prompt = strings.TrimRight(prompt, " ") + "  " + theme.Bad.Render("only yes "+does)
 	}
-	return append(lines, prompt)
+	return prompt
 }
 
 func cost(s spec.Spec) string {

@@ -19,6 +19,8 @@ func (r *review) hints() []hint {
 		return slices.Concat([]hint{{keys.enter, "change " + t.question.Label}, {keys.left, "move"}}, back, export)
 	case t.question != nil:
 		return slices.Concat([]hint{{keys.enter, "change " + t.question.Label}}, again, export, back, []hint{{keys.up, "move"}})
+	case t.page != nil:
+		return slices.Concat([]hint{{keys.enter, "go to " + t.page.Name}, {keys.left, "move"}}, back)
 	case t.id == planID:
 		return slices.Concat([]hint{{keys.enter, "show every line"}, {keys.up, "move"}}, back, export)
 	case r.iv.Offline():
@@ -27,6 +29,8 @@ func (r *review) hints() []hint {
 		return slices.Concat(change, back, export)
 	case r.confirmable() == nil:
 		return slices.Concat(again, export, change, back)
+	case len(r.confirmable().Changes) == 0:
+		return slices.Concat(change, back, export)
 	default:
 		return slices.Concat(change, back, export, []hint{{keys.plan, "plan"}})
 	}

@@ -29,6 +29,8 @@ type target struct {
 	question *questions.Question
 	// profile is the page of the one on which Enter opens the list of profiles, if any.
 	profile *questions.Page
+	// page is the one that Enter goes to, if any.
+	page *questions.Page
 	// row is shared by the targets between which left and right move. first and end are lines.
 	row, first, end int
 }
@@ -91,6 +93,33 @@ func (r *review) layout(width int) *sheet { return r.arrange(width, false) }
 
 func (r *review) arrange(width int, roomy bool) *sheet {
 	s := &sheet{focus: r.focus, width: max(width, headingWidth+5), roomy: roomy}
+	if r.m.editing() {
+		// The names of checks and groups would only push the diff away.
+		s.roomy = false
+		r.pages(s)
+	} else {
+		r.allAnswers(s)
+	}
+	if s.roomy {
+		s.lines = append(s.lines, "")
+	}
+	r.checks(s)
+	if preview, _ := r.outcome(); preview != nil && len(r.problems()) == 0 {
+		first := len(s.lines)
+		summary := planSummary(preview.Changes)
+		if !s.roomy {
+			summary = summary[:1]
+		}
+		s.flow("Plan", r.focus == planID, summary)
+		if r.m.editing() {
+			s.lines = append(s.lines, diff(preview.Changes, s.width)...)
+		}
+		s.targets = append(s.targets, target{id: planID, row: first, first: first, end: len(s.lines)})
+	}
+	return s
+}
+
+func (r *review) allAnswers(s *sheet) {
 	for _, page := range r.iv.Pages() {
 		heading, asked, first := page.Name, r.iv.On(page), 0
 		for i, q := range asked {
@@ -101,20 +130,6 @@ func (r *review) arrange(width int, roomy bool) *sheet {
 		}
 		r.answers(s, heading, asked[first:])
 	}
-	if roomy {
-		s.lines = append(s.lines, "")
-	}
-	r.checks(s)
-	if preview, _ := r.outcome(); preview != nil && len(r.problems()) == 0 {
-		first := len(s.lines)
-		summary := planSummary(preview.Changes)
-		if !roomy {
-			summary = summary[:1]
-		}
-		s.flow("Plan", r.focus == planID, summary)
-		s.targets = append(s.targets, target{id: planID, row: first, first: first, end: len(s.lines)})
-	}
-	return s
 }
 
 func (r *review) answers(s *sheet, heading string, asked []*questions.Question) {
@@ -194,8 +209,8 @@ func (r *review) checks(s *sheet) {
 }
 
 func (r *review) label(q *questions.Question) string {
-	if profile, ok := r.iv.ProfileOf(q); ok {
-		return q.Label + " of ingress " + profile.Title()
+	if entry, ok := r.iv.EntryOf(q); ok {
+		return q.Label + " of " + entry.Noun + " " + entry.Title()
 	}
 	return q.Label
 }

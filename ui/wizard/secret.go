@@ -7,50 +7,58 @@ import (
 	"os"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// secretFile is where the typed secret lies while the review shows, and stays only after a yes.
-type secretFile struct {
+// secretFiles are where the typed secrets lie while the review shows, and stay only after a yes.
+type secretFiles struct {
 	home state.Home
-	// name is random, so that writing or removing the file cannot touch a secret of anyone else's run.
-	name string
-	path string
+	// stem is random, so that writing or removing a file cannot touch a secret that any run uses.
+	stem string
+	// editing says that the run is meant to be live.
+	editing bool
+	paths   []string
 }
 
-func newSecretFile(home state.Home) *secretFile {
-	return &secretFile{home: home, name: "typed-" + strings.ToLower(rand.Text()[:10])}
+func newSecretFiles(o Options) *secretFiles {
+	return &secretFiles{home: o.Home, stem: "typed-" + strings.ToLower(rand.Text()[:10]), editing: o.Edit != nil}
 }
 
 // live reads the journal itself, and counts one that cannot be read.
-func (f *secretFile) live(name string) bool {
+func (f *secretFiles) live(name string) bool {
 	run, err := f.home.Read(name)
 	free := errors.Is(err, state.ErrNotFound) || err == nil && run.Ended(state.PhaseDestroyed)
 	return !free || f.home.Busy(name)
 }
 
-func (f *secretFile) save(run string, secret state.Secret) (string, error) {
-	if f.live(run) {
-		return "", fmt.Errorf("a run named %q exists already; choose another name", run)
-	}
-	path, err := f.home.SaveSecret(run, f.name, secret)
-	if err != nil {
-		return "", err
-	}
-	f.path = path
-	return path, nil
+// store gives the spec that names the files. Each secret has the same one every time, while the answers stay.
+func (f *secretFiles) store(iv *questions.Interview) (spec.Spec, error) {
+	saved := 0
+	return iv.SpecWithSecret(func(run string, secret state.Secret) (string, error) {
+		if !f.editing && f.live(run) {
+			return "", fmt.Errorf("a run named %q exists already; choose another name", run)
+		}
+		saved++
+		path, err := f.home.SaveSecret(run, fmt.Sprintf("%s-%d", f.stem, saved), secret)
+		if err == nil {
+			f.paths = append(f.paths, path)
+		}
+		return path, err
+	})
 }
 
-func (f *secretFile) remove() {
-	if f.path != "" {
-		// A file that stays is swept when its draft is opened.
-		_ = os.Remove(f.path)
-		f.path = ""
+func (f *secretFiles) remove() {
+	for _, path := range f.paths {
+		// A file that stays is swept when its draft is opened, or goes with its run.
+		_ = os.Remove(path)
 	}
+	f.paths = nil
 }
 
 // sweep removes what a wizard that was killed at the review left under a draft's name.
-func (f *secretFile) sweep(draft string) {
+func (f *secretFiles) sweep(draft string) {
 	if !f.live(draft) {
 		// It is tried again the next time.
 		_ = f.home.DropSecrets(draft)

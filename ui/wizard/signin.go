@@ -69,7 +69,7 @@ func (s *signIn) gate() gate {
 
 func (s *signIn) press(msg tea.Msg) {
 	switch {
-	case pressed(msg, keys.back):
+	case pressed(msg, keys.back) && !s.m.editing():
 		s.m.showPage(s.m.interview.Pages()[0])
 	case pressed(msg, keys.enter, keys.retry):
 		s.m.interview.Retry()
@@ -87,9 +87,12 @@ func (s *signIn) view(width, height int) []string {
 		return []string{s.m.spinner.View() + " Checking your credentials"}
 	}
 	_, others := s.names()
+	advice := "Sign in from another terminal and try again"
+	if !s.m.editing() {
+		advice += ", or go back and choose " + others
+	}
 	lines := append(failure(err.Error(), "", width), "")
-	lines = append(lines, theme.Hang("", "Sign in from another terminal and try again, or go back and choose "+others+
-		". A changed environment variable needs a new start of shiftwiz.", plain, width)...)
+	lines = append(lines, theme.Hang("", advice+". A changed environment variable needs a new start of shiftwiz.", plain, width)...)
 	if s.m.options.Render != nil {
 		lines = append(append(lines, ""), theme.Hang("", "Or press ctrl+e to go on without credentials, only to export a spec, Terraform or Kubernetes files.", plain, width)...)
 	}
@@ -104,6 +107,9 @@ func (s *signIn) hints() []hint {
 	}
 	if s.m.options.Render != nil {
 		hints = append(hints, hint{keys.export, "export only"})
+	}
+	if s.m.editing() {
+		return hints
 	}
 	return append(hints, hint{keys.back, others})
 }

@@ -1,6 +1,7 @@
 // Package wizard asks the questions on a terminal, a page at a time, keeps the answers
-// as a draft, and ends in a review, or after a run in the finished screen. It imports flows,
-// state, the engine's types, the preview and the theme, but no cloud SDK and no product's flow.
+// as a draft, and ends in a review, or after a run in the finished screen. It also edits a run,
+// and then ends in the diff. It imports flows, state, the engine's types, the preview and the theme,
+// but no cloud SDK and no product's flow.
 package wizard
 
 import (
@@ -40,6 +41,8 @@ type Options struct {
 	Saved  func(preview.Saved) error
 	// ExportOnly offers every product, and calls neither a catalog nor Preview.
 	ExportOnly bool
+	// Edit, if set, is the run to change. The wizard then keeps no draft, and needs only the catalogs, Home and Preview.
+	Edit *questions.Stored
 }
 
 // Unfinished is a run that can be resumed.
@@ -52,12 +55,14 @@ type Unfinished struct {
 // Result has at most one field set, and none if the user left before any answer.
 type Result struct {
 	// Create is what Options.Preview returned for the answers that were confirmed.
-	// Their draft is stored under the resolved name.
+	// Their draft, if they have one, is stored under the resolved name.
 	Create *flows.Preview
 	// Draft is the name under which the answers were saved when the user quit.
 	Draft string
 	// Resume is the unfinished run that the user chose.
 	Resume string
+	// Unchanged says that an edit ended in a review that found nothing to do.
+	Unchanged bool
 }
 
 // Run shows the wizard on the process's terminal. A failed sign-in at which the user

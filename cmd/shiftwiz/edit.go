@@ -35,7 +35,7 @@ func (a *app) editCommand() *cobra.Command {
 		}
 		if !a.canDraw() {
 			return usageError(fmt.Sprintf("edit needs a terminal; without one, save the spec, change it, and apply it:\n  %s\n  %s",
-				s.saveSpecCommand(name), s.Suggest("shiftwiz apply -f "+name+".yaml --yes")))
+				s.saveSpecCommand(name), s.Suggest("shiftwiz apply -f "+newSpecFile(name)+" --yes")))
 		}
 		if s, err = a.offScreen(s); err != nil {
 			return err
@@ -46,8 +46,11 @@ func (a *app) editCommand() *cobra.Command {
 	return c
 }
 
+// newSpecFile is not the name that the user's own file is likely to have, which a shell would overwrite unasked.
+func newSpecFile(name string) string { return name + ".new.yaml" }
+
 func (s site) saveSpecCommand(name string) string {
-	return s.Suggest("shiftwiz export "+name+" --format spec") + " > " + name + ".yaml"
+	return s.Suggest("shiftwiz export "+name+" --format spec") + " > " + newSpecFile(name)
 }
 
 func (a *app) edit(ctx context.Context, s site, name string) error {
@@ -104,7 +107,7 @@ func (s site) previewEdit(opened *state.Run) func(context.Context, spec.Spec) (*
 // sayIfBehind asks the journal, which has the new spec as soon as an apply has begun, however that ends.
 func (s site) sayIfBehind(opened *state.Run) {
 	if now, err := s.Home.Read(opened.Name); err == nil && !bytes.Equal(now.Typed, opened.Typed) {
-		fmt.Fprintf(os.Stderr, "Any spec file of %s is now behind, and applying it would undo this edit.\nGet the new one with: %s\n",
+		fmt.Fprintf(os.Stderr, "Any spec file of %s is now behind, and applying it would undo this edit.\nGet the new one with:\n  %s\n",
 			opened.Name, s.saveSpecCommand(opened.Name))
 	}
 }

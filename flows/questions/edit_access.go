@@ -82,7 +82,7 @@ func (e *edit) newProvider(at Key) *member {
 	asked := providerQuestions(at, Option{Value: htpasswd, Label: "htpasswd", Note: "Users that the cluster keeps, with generated passwords"})
 	asked[0].Label = "Type"
 	users := usersQuestion(at, nil)
-	users.when = is(at, htpasswd)
+	users.when, users.fallback = is(at, htpasswd), always("admin")
 	page := providerPage(append(asked, users))
 	page.notes = func(iv *Interview) []Note {
 		if users.when(iv) {
@@ -98,7 +98,9 @@ func usersQuestion(at Key, users []spec.User) *Question {
 	q := &Question{Key: block{at, htpasswd}.key("users"), Label: "Users", Help: "Their names, with commas between.", sift: withoutPassword}
 	named := func(name string) (spec.User, *spec.Problem) { return spec.User{Name: name}, nil }
 	return commaList[spec.User]{users, userName, named}.question(q, func(s *spec.Spec, items []spec.User) *spec.Problem {
-		askedProvider(s).HTPasswd.Users = items
+		if askedProvider(s).HTPasswd.Users = items; len(items) == 0 {
+			return &spec.Problem{Message: "the provider needs a user", Fix: "name one, or go back and remove the provider"}
+		}
 		return nil
 	})
 }

@@ -46,7 +46,7 @@ func (e *edit) defaultStays() string {
 	case e.now.Product == spec.ARO:
 		return "ARO's own DNS would not follow a new address"
 	case needsPublic(spec.Public) != needsPublic(spec.Private):
-		return "with this private API, the other one would need other subnets"
+		return "behind a private API it decides which subnets the cluster has, and those cannot change"
 	default:
 		return ""
 	}

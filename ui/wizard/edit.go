@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"fmt"
 	"slices"
 
 	"charm.land/lipgloss/v2"
@@ -63,11 +64,11 @@ func fixedLines(facts []questions.Fact, width, room int) []string {
 	if len(facts) == 0 || room < 1 {
 		return nil
 	}
-	shown, key := facts[:min(len(facts), room-1)], "f2 "+theme.Muted.Render("all")
-	if hidden := len(facts) - len(shown); hidden > 0 {
-		key = "f2 " + theme.Muted.Render(count(hidden, "more value"))
+	shown, heading := facts[:min(len(facts), room-1)], "  "+theme.Strong.Render("Fixed")+theme.Muted.Render(", cannot change")
+	if len(shown) < len(facts) {
+		heading += theme.Dot + theme.Muted.Render(fmt.Sprintf("%d of %d", len(shown), len(facts)))
 	}
-	lines := []string{theme.Cut("  "+theme.Strong.Render("Fixed")+theme.Muted.Render(", cannot change")+theme.Dot+key, width)}
+	lines := []string{theme.Cut(heading+theme.Dot+"f2 "+theme.Muted.Render("show all"), width)}
 	for i, key := range factKeys(shown, width) {
 		lines = append(lines, theme.Cut("    "+key+shown[i].Value, width))
 	}

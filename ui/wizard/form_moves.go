@@ -91,7 +91,7 @@ func (f *form) hints() []hint {
 		hints = hints[:1]
 	}
 	var diff []hint
-	if f.leadsToDiff() && f.detour == nil {
+	if f.leadsToDiff() && f.detour == nil && (f.entries == nil || !f.entries.removing) {
 		diff = []hint{{keys.plan, "diff"}}
 	}
 	if f.entries != nil {

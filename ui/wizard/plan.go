@@ -66,8 +66,8 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 				if change.Action != provision.Update && !everyField {
 					continue
 				}
-				for _, field := range change.Fields {
-					lines = append(lines, fieldLines(change.Action, field, width)...)
+				for _, text := range fieldTexts(change) {
+					lines = append(lines, fieldLines(text, width)...)
 				}
 			}
 		}
@@ -75,10 +75,21 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 	}}
 }
 
-func fieldLines(action provision.Action, field provision.Field, width int) []string {
-	text := fmt.Sprintf("%s: %s → %s", field.Path, cmp.Or(field.From, "none"), cmp.Or(field.To, "none"))
-	if action == provision.Create {
-		text = field.Path + ": " + field.To
+// fieldTexts has one for each field of an update, and one for all those of a create.
+func fieldTexts(change provision.Change) (texts []string) {
+	for _, field := range change.Fields {
+		if change.Action == provision.Update {
+			texts = append(texts, fmt.Sprintf("%s: %s → %s", field.Path, cmp.Or(field.From, "none"), cmp.Or(field.To, "none")))
+		} else {
+			texts = append(texts, field.Path+"="+field.To)
+		}
 	}
+	if change.Action == provision.Update || texts == nil {
+		return texts
+	}
+	return []string{strings.Join(texts, ", ")}
+}
+
+func fieldLines(text string, width int) []string {
 	return theme.Hang("      ", provision.Printable(text), theme.Muted, width)
 }

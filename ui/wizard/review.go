@@ -52,7 +52,13 @@ func newReview(m *model) *review {
 	return r
 }
 
-func (*review) title() string { return "Review" }
+// title has an edit's totals, since the head of a long diff is out of sight.
+func (r *review) title() string {
+	if preview := r.confirmable(); r.m.editing() && preview != nil {
+		return "Review: " + totals(preview.Changes)
+	}
+	return "Review"
+}
 
 // current is the preflight of the answers as they stand, or nil.
 func (r *review) current() *preflight {

@@ -79,9 +79,9 @@ func diff(changes []provision.Change, width int) (lines []string) {
 		}
 		lead := "  " + marks[change.Action] + " " + actionStyles[change.Action].Render(string(change.Action)) + " "
 		lines = append(lines, theme.Hang(lead, provision.Printable(change.Resource), style, width)...)
-		for _, field := range change.Fields {
+		for _, text := range fieldTexts(change) {
 			// A policy can fill the screen, and the pager has all of it.
-			lines = append(lines, atMost(3, fieldLines(change.Action, field, width), width)...)
+			lines = append(lines, atMost(3, fieldLines(text, width), width)...)
 		}
 	}
 	return lines

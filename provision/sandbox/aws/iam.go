@@ -19,7 +19,7 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"GetRole":                 onRole(getRole),
 	"DeleteRole":              changingRole(deleteRole),
 	"TagRole":                 changingRole(tagRole),
-	"UntagRole":               changingRole(untagRole),
+	"UntagRole":               changingRole(func(c *call, r *Role) error { return c.untag(iamTags, r.Tags) }),
 	"ListRoleTags":            onRole(func(c *call, r *Role) ([]node, error) { return c.listTags(r.Tags) }),
 	"UpdateAssumeRolePolicy":  changingRole(updateAssumeRolePolicy),
 
@@ -36,6 +36,7 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"GetPolicy":             onPolicy(getPolicy),
 	"DeletePolicy":          changingPolicy(deletePolicy),
 	"TagPolicy":             changingPolicy(tagPolicy),
+	"UntagPolicy":           changingPolicy(func(c *call, p *managedPolicy) ([]node, error) { return nil, c.untag(policyTags, p.Tags) }),
 	"ListPolicyTags":        onPolicy(func(c *call, p *managedPolicy) ([]node, error) { return c.listTags(p.Tags) }),
 	"ListEntitiesForPolicy": onPolicy(listEntitiesForPolicy),
 
@@ -62,6 +63,11 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"GetOpenIDConnectProvider":      onProvider(getProvider),
 	"DeleteOpenIDConnectProvider":   onProvider(deleteProvider),
 	"ListOpenIDConnectProviderTags": onProvider(func(c *call, p *provider) ([]node, error) { return c.listTags(p.Tags) }),
+	"TagOpenIDConnectProvider":      onProvider(tagProvider),
+	"UntagOpenIDConnectProvider":    onProvider(func(c *call, p *provider) ([]node, error) { return nil, c.untag(policyTags, p.Tags) }),
+
+	"AddClientIDToOpenIDConnectProvider":      onProvider(addClientID),
+	"RemoveClientIDFromOpenIDConnectProvider": onProvider(removeClientID),
 }}
 
 var (
@@ -133,6 +139,14 @@ func (c *call) iamPage(name string, keys []string, member func(key string) node)
 		list.children = append(list.children, member(key))
 	}
 	return []node{list, boolean("IsTruncated", next != ""), optional("Marker", next)}, nil
+}
+
+func (c *call) untag(rules tagRules, from tags) error {
+	keys := c.list("TagKeys.member")
+	if len(keys) > rules.limit {
+		return constraint(strings.Join(keys, ", "), "tagKeys", "have length less than or equal to "+strconv.Itoa(rules.limit))
+	}
+	return rules.remove(from, keys)
 }
 
 func (c *call) listTags(t tags) ([]node, error) {

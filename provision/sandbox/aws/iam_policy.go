@@ -105,7 +105,7 @@ func createPolicy(c *call) ([]node, error) {
 		Document: c.get("PolicyDocument"), Created: c.Now,
 	}
 	var err error
-	p.Tags, err = iamTags.merge(nil, c.tagList("Tags.member"))
+	p.Tags, err = policyTags.merge(nil, c.tagList("Tags.member"))
 	if err := cmp.Or(checkText(p.Name, "policyName", 128, iamName), checkText(p.Path, "path", 512, iamPath), err,
 		c.account.checkPolicy(p.Document, permissionPolicy, managedPolicyLimit)); err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func getPolicy(c *call, p *managedPolicy) ([]node, error) {
 }
 
 func tagPolicy(c *call, p *managedPolicy) (_ []node, err error) {
-	p.Tags, err = iamTags.merge(p.Tags, c.tagList("Tags.member"))
+	p.Tags, err = policyTags.merge(p.Tags, c.tagList("Tags.member"))
 	return nil, err
 }
 

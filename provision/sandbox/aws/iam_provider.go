@@ -16,7 +16,10 @@ type provider struct {
 	Tags                   tags
 }
 
+const clientIDLimit = 100
+
 var (
+	clientID    = regexp.MustCompile(`^.+$`)
 	providerURL = regexp.MustCompile(`^https://[^/?#\s]+[^?#\s]*$`)
 	thumbprint  = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
 )
@@ -61,7 +64,7 @@ func createProvider(c *call) ([]node, error) {
 		}
 	}
 	var err error
-	if p.Tags, err = iamTags.merge(nil, c.tagList("Tags.member")); err != nil {
+	if p.Tags, err = policyTags.merge(nil, c.tagList("Tags.member")); err != nil {
 		return nil, err
 	}
 	arn := c.account.Localize(ProviderARN(url))
@@ -75,6 +78,28 @@ func createProvider(c *call) ([]node, error) {
 func getProvider(_ *call, p *provider) ([]node, error) {
 	return []node{text("Url", p.URL), texts("ClientIDList", "member", p.ClientIDs), texts("ThumbprintList", "member", p.Thumbprints),
 		timestamp("CreateDate", p.Created), p.Tags.iamXML()}, nil
+}
+
+func tagProvider(c *call, p *provider) (_ []node, err error) {
+	p.Tags, err = policyTags.merge(p.Tags, c.tagList("Tags.member"))
+	return nil, err
+}
+
+func addClientID(c *call, p *provider) ([]node, error) {
+	id := c.get("ClientID")
+	if !slices.Contains(p.ClientIDs, id) {
+		p.ClientIDs = append(p.ClientIDs, id)
+	}
+	if len(p.ClientIDs) > clientIDLimit {
+		return nil, conflict("LimitExceeded", "Cannot exceed quota for ClientIdsPerOpenIdConnectProvider: %d", clientIDLimit)
+	}
+	return nil, checkText(id, "clientID", 255, clientID)
+}
+
+func removeClientID(c *call, p *provider) ([]node, error) {
+	id := c.get("ClientID")
+	p.ClientIDs = slices.DeleteFunc(p.ClientIDs, func(other string) bool { return other == id })
+	return nil, checkText(id, "clientID", 255, clientID)
 }
 
 func deleteProvider(c *call, p *provider) ([]node, error) {

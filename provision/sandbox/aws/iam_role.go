@@ -171,13 +171,6 @@ func tagRole(c *call, r *Role) (err error) {
 	return err
 }
 
-func untagRole(c *call, r *Role) error {
-	for _, gone := range c.list("TagKeys.member") {
-		maps.DeleteFunc(r.Tags, func(key, _ string) bool { return iamTags.sameKey(key, gone) })
-	}
-	return nil
-}
-
 func updateAssumeRolePolicy(c *call, r *Role) error {
 	r.Trust = c.get("PolicyDocument")
 	return c.account.checkPolicy(r.Trust, trustPolicy, trustPolicyLimit)

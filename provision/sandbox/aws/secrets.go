@@ -17,6 +17,9 @@ var secretsProtocol = jsonProtocol{
 	"DescribeSecret": typed(describeSecret),
 	"GetSecretValue": typed(getSecretValue),
 	"DeleteSecret":   typed(deleteSecret),
+	"RestoreSecret":  typed(restoreSecret),
+	"TagResource":    typed(tagSecret),
+	"UntagResource":  typed(untagSecret),
 }
 
 var secretName = regexp.MustCompile(`^[\w/+=.@-]{1,512}$`)
@@ -41,7 +44,7 @@ func (a *Account) SecretString(arn string) (value string, tags map[string]string
 	return s.String, s.Tags, true
 }
 
-// secretOutput has the members of all four operations' results.
+// secretOutput has the members of all the operations' results.
 type secretOutput struct {
 	ARN, Name     string
 	Description   string   `json:",omitempty"`
@@ -62,6 +65,14 @@ func (c *call) secret(nameOrARN string) (*secret, error) {
 		}
 	}
 	return nil, invalid("ResourceNotFoundException", "Secrets Manager can't find the specified secret.")
+}
+
+func (c *call) liveSecret(nameOrARN string) (*secret, error) {
+	s, err := c.secret(nameOrARN)
+	if err == nil && !s.Deleted.IsZero() {
+		return nil, invalid("InvalidRequestException", "You can't perform this operation on the secret because it was marked for deletion.")
+	}
+	return s, err
 }
 
 type createSecretInput struct {
@@ -116,12 +127,10 @@ func describeSecret(c *call, in struct{ SecretID string }) (secretOutput, error)
 
 func getSecretValue(c *call, in struct{ SecretID, VersionID, VersionStage string }) (secretOutput, error) {
 	const current = "AWSCURRENT"
-	s, err := c.secret(in.SecretID)
+	s, err := c.liveSecret(in.SecretID)
 	switch {
 	case err != nil:
 		return secretOutput{}, err
-	case !s.Deleted.IsZero():
-		return secretOutput{}, invalid("InvalidRequestException", "You can't perform this operation on the secret because it was marked for deletion.")
 	case s.String == "" && len(s.Binary) == 0, cmp.Or(in.VersionID, s.Version) != s.Version, cmp.Or(in.VersionStage, current) != current:
 		return secretOutput{}, invalid("ResourceNotFoundException", "Secrets Manager can't find the specified secret value.")
 	}
@@ -156,4 +165,39 @@ func deleteSecret(c *call, in deleteSecretInput) (secretOutput, error) {
 		s.Deleted, s.RecoveryWindow = c.Now, time.Duration(days)*day
 	}
 	return secretOutput{ARN: s.ARN, Name: s.Name, DeletionDate: s.Deleted.Add(s.RecoveryWindow).Unix()}, nil
+}
+
+func restoreSecret(c *call, in struct{ SecretID string }) (secretOutput, error) {
+	s, err := c.secret(in.SecretID)
+	if err != nil {
+		return secretOutput{}, err
+	}
+	s.Deleted, s.RecoveryWindow = time.Time{}, 0
+	return secretOutput{ARN: s.ARN, Name: s.Name}, nil
+}
+
+type tagSecretInput struct {
+	SecretID string
+	Tags     []tag
+}
+
+func tagSecret(c *call, in tagSecretInput) (struct{}, error) {
+	s, err := c.liveSecret(in.SecretID)
+	if err == nil {
+		s.Tags, err = secretTags.merge(s.Tags, in.Tags)
+	}
+	return struct{}{}, err
+}
+
+type untagSecretInput struct {
+	SecretID string
+	TagKeys  []string
+}
+
+func untagSecret(c *call, in untagSecretInput) (struct{}, error) {
+	s, err := c.liveSecret(in.SecretID)
+	if err == nil {
+		err = secretTags.remove(s.Tags, in.TagKeys)
+	}
+	return struct{}{}, err
 }

@@ -23,7 +23,9 @@ type tagRules struct {
 }
 
 var (
+	// Users and roles have iamTags, and all else in IAM has policyTags.
 	iamTags    = tagRules{code: "InvalidInput", limit: 50, ignoreCase: true}
+	policyTags = tagRules{code: "InvalidInput", limit: 50}
 	ec2Tags    = tagRules{code: "InvalidParameterValue", limit: 50, anyCharacters: true}
 	bucketTags = tagRules{code: "InvalidTag", limit: 50}
 	objectTags = tagRules{code: "InvalidTag", limit: 10}
@@ -70,6 +72,17 @@ func (r tagRules) merge(old tags, added []tag) (tags, error) {
 		return nil, invalid(r.code, "The number of tags has reached the maximum limit of %d.", r.limit)
 	}
 	return merged, nil
+}
+
+// remove passes over a key that is not there.
+func (r tagRules) remove(from tags, keys []string) error {
+	for _, gone := range keys {
+		if err := r.check(tag{Key: gone}); err != nil {
+			return invalid(r.code, "%v", err)
+		}
+		maps.DeleteFunc(from, func(key, _ string) bool { return r.sameKey(key, gone) })
+	}
+	return nil
 }
 
 func (t tags) sorted() []tag {

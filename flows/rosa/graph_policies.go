@@ -77,7 +77,7 @@ func (b builder) customerPolicy(group, folder, name, template string, tags map[s
 		b.check.Problems.Add(node.Key, "two policies would both be "+name, "choose a shorter prefix")
 		return p
 	}
-	provision.Add(b.g, node, aws.Policy{Client: b.aws},
-		provision.Given(aws.PolicyIn{ARN: p.arn, Document: b.template(template), Tags: b.spec.Tags, ServiceTags: tags, Version: b.neededVersion()}))
+	provision.Add(b.g, node, aws.Policy{Client: b.aws}, provision.Given(aws.PolicyIn{ARN: p.arn, Document: b.template(template),
+		Tags: b.spec.Tags, Untag: b.untag(node.ID), ServiceTags: tags, Version: b.neededVersion()}))
 	return p
 }

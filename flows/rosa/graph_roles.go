@@ -136,7 +136,8 @@ func (b builder) role(node provision.Node, arn string, policy permissions, input
 		// A destroy then takes the role first, and so finds the policy free.
 		n.After(policy.nodes...)
 		in := inputs(n)
-		in.Name, in.Path, in.Boundary, in.Tags = name, folder, b.spec.Roles.PermissionsBoundary, b.spec.Tags
+		in.Name, in.Path, in.Boundary = name, folder, b.spec.Roles.PermissionsBoundary
+		in.Tags, in.Untag = b.spec.Tags, b.untag(node.ID)
 		return in
 	})
 	if policy.arn == "" {

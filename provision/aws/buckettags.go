@@ -16,7 +16,12 @@ type BucketTags struct{ *Client }
 type BucketTagsIn struct {
 	BucketIn
 	Tags map[string]string `json:"tags,omitempty"`
+	// Untag are the keys of tags that have left the spec.
+	Untag []string `json:"untag,omitempty"`
 }
+
+// Fixed leaves out the tags, which change in place.
+func (in BucketTagsIn) Fixed() BucketTagsIn { return BucketTagsIn{BucketIn: in.BucketIn} }
 
 // Name implements provision.Kind.
 func (BucketTags) Name() string { return "aws.bucket-tags" }
@@ -24,7 +29,8 @@ func (BucketTags) Name() string { return "aws.bucket-tags" }
 // Observe implements provision.Kind.
 func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	tags, err := k.read(ctx, in.BucketIn)
-	return there(op.Whose(tags) == provision.Us, err)
+	seen, err := there(op.Whose(tags) == provision.Us, err)
+	return retagged(seen, retag(op, tags, in.Tags, in.Untag, exactly)), err
 }
 
 func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
@@ -41,8 +47,17 @@ func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bar
 	if err != nil {
 		return bareSeen{}, err
 	}
+	for _, key := range in.Untag {
+		delete(others, key)
+	}
 	tags := tagList(op.Tags(others, in.Tags, redHatManaged()), func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
 	_, err = k.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
 		Tagging: &types.Tagging{TagSet: tags}})
 	return there(true, err)
+}
+
+// Update implements provision.Updater.
+func (k BucketTags) Update(ctx context.Context, op bareOp, in BucketTagsIn) error {
+	_, err := k.Create(ctx, op, in)
+	return err
 }

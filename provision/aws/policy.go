@@ -24,26 +24,35 @@ type PolicyIn struct {
 	Tags        map[string]string `json:"tags,omitempty"`
 	// Version is the least that its VersionTag must hold, if it matters.
 	Version string `json:"version,omitzero"`
+	// Untag are the keys of tags that have left the spec.
+	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out what follows the service's templates and versions.
-func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN, Tags: in.Tags} }
+// Fixed leaves out the tags, and what follows the service's templates and versions.
+func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN} }
 
 // Name implements provision.Kind.
 func (Policy) Name() string { return "aws.policy" }
 
 // Observe implements provision.Kind.
 func (k Policy) Observe(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
-	out, err := k.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &in.ARN})
+	tags, err := k.tags(ctx, in)
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
-	tags := iamTagMap(out.Policy.Tags)
 	seen := seenARN(in.ARN, op.Whose(tags))
 	if seen.Detail = outdated(tags[VersionTag], in.Version); seen.Detail != "" {
 		seen.Status, seen.Fields = provision.Drifted, provision.Diff(PolicyIn{Version: tags[VersionTag]}, PolicyIn{Version: in.Version})
 	}
-	return seen, nil
+	return retagged(seen, retag(op, tags, in.Tags, in.Untag, exactly)), nil
+}
+
+func (k Policy) tags(ctx context.Context, in PolicyIn) (map[string]string, error) {
+	out, err := k.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &in.ARN})
+	if err != nil {
+		return nil, err
+	}
+	return iamTagMap(out.Policy.Tags), nil
 }
 
 // Create implements provision.Creator.
@@ -57,17 +66,30 @@ func (k Policy) Create(ctx context.Context, op provision.Op[ARN], in PolicyIn) (
 	return seenARN(aws.ToString(out.Policy.Arn), provision.Us), nil
 }
 
-// Update makes the service's present template the document, and raises the version.
-func (k Policy) Update(ctx context.Context, _ provision.Op[ARN], in PolicyIn) error {
-	// IAM keeps five versions at most.
-	err := k.dropOldVersions(ctx, in.ARN)
-	if err == nil {
-		_, err = k.iam.CreatePolicyVersion(ctx, &iam.CreatePolicyVersionInput{PolicyArn: &in.ARN, PolicyDocument: &in.Document, SetAsDefault: true})
+// Update mends the tags. Only along with the version does it make the service's present template the document.
+func (k Policy) Update(ctx context.Context, op provision.Op[ARN], in PolicyIn) error {
+	live, err := k.tags(ctx, in)
+	if err != nil || op.Whose(live) != provision.Us {
+		return err
 	}
-	if err == nil {
-		_, err = k.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &in.ARN, Tags: iamTags(map[string]string{VersionTag: in.Version})})
+	change := retag(op, live, in.Tags, in.Untag, exactly)
+	if outdated(live[VersionTag], in.Version) != "" {
+		// IAM keeps five versions at most.
+		if err = k.dropOldVersions(ctx, in.ARN); err == nil {
+			_, err = k.iam.CreatePolicyVersion(ctx, &iam.CreatePolicyVersionInput{PolicyArn: &in.ARN, PolicyDocument: &in.Document, SetAsDefault: true})
+		}
+		if err != nil {
+			return err
+		}
+		change.set[VersionTag] = in.Version
 	}
-	return err
+	return change.send(func(keys []string) error {
+		_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &in.ARN, TagKeys: keys})
+		return err
+	}, func(tags map[string]string) error {
+		_, err := k.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &in.ARN, Tags: iamTags(tags)})
+		return err
+	})
 }
 
 // Delete detaches the policy from nothing: whatever still has it, keeps it.

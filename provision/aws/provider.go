@@ -25,11 +25,13 @@ type ProviderIn struct {
 	Issuer   string            `json:"issuer"`
 	ConfigID string            `json:"configID"`
 	Tags     map[string]string `json:"tags,omitempty"`
+	// Untag are the keys of tags that have left the spec.
+	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out the config's id, which serves only to ask for the thumbprint.
+// Fixed leaves out the tags, and the config's id, which serves only to ask for the thumbprint.
 func (in ProviderIn) Fixed() ProviderIn {
-	in.ConfigID = ""
+	in.ConfigID, in.Tags, in.Untag = "", nil, nil
 	return in
 }
 
@@ -52,8 +54,9 @@ func (k Provider) Observe(ctx context.Context, op provision.Op[ARN], in Provider
 	seen := seenARN(in.ARN, op.Whose(iamTagMap(out.Tags)))
 	if !slices.Contains(out.ClientIDList, operatorAudience) {
 		seen.Status, seen.Detail = provision.Drifted, "lacks the client id "+operatorAudience
+		seen.Fields = []provision.Field{{Path: "clientID", To: operatorAudience}}
 	}
-	return seen, nil
+	return retagged(seen, retag(op, iamTagMap(out.Tags), in.Tags, in.Untag, exactly)), nil
 }
 
 // Create implements provision.Creator.
@@ -69,6 +72,25 @@ func (k Provider) Create(ctx context.Context, op provision.Op[ARN], in ProviderI
 		return provision.Observation[ARN]{}, err
 	}
 	return seenARN(aws.ToString(out.OpenIDConnectProviderArn), provision.Us), nil
+}
+
+// Update puts back the operators' client id, and mends the tags.
+func (k Provider) Update(ctx context.Context, op provision.Op[ARN], in ProviderIn) error {
+	live, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
+	if err == nil && !slices.Contains(live.ClientIDList, operatorAudience) {
+		_, err = k.iam.AddClientIDToOpenIDConnectProvider(ctx,
+			&iam.AddClientIDToOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, ClientID: new(operatorAudience)})
+	}
+	if err != nil {
+		return err
+	}
+	return retag(op, iamTagMap(live.Tags), in.Tags, in.Untag, exactly).send(func(keys []string) error {
+		_, err := k.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: keys})
+		return err
+	}, func(tags map[string]string) error {
+		_, err := k.iam.TagOpenIDConnectProvider(ctx, &iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, Tags: iamTags(tags)})
+		return err
+	})
 }
 
 // Delete implements provision.Deleter.

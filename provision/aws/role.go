@@ -1,9 +1,11 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
@@ -40,52 +42,74 @@ type RoleIn struct {
 	ServiceTags      map[string]string `json:"serviceTags,omitempty"`
 	// Version is the least that its VersionTag must hold, if it matters.
 	Version string `json:"version,omitzero"`
+	// Untag are the keys of tags that have left the spec.
+	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out what follows the service's templates and versions, and the issuer, which may have to be made again.
+// Fixed leaves out the tags, what follows the service's templates and versions, and the issuer, which may have to be made again.
 func (in RoleIn) Fixed() RoleIn {
-	in.Trust, in.Issuer, in.ServiceTags, in.Version = "", "", nil, ""
+	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag = "", "", nil, "", nil, nil
 	return in
 }
 
 // Name implements provision.Kind.
 func (Role) Name() string { return "aws.role" }
 
+// roleDrift is how a role differs from its inputs.
+type roleDrift struct {
+	role *types.Role
+	// trust and version are those that it has, and gap and outdated say what is wrong with them.
+	trust, gap        string
+	version, outdated string
+	tags              retagging
+}
+
+func (k Role) compare(ctx context.Context, op provision.Op[ARN], in RoleIn) (roleDrift, error) {
+	out, err := k.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &in.Name})
+	if err != nil {
+		return roleDrift{}, err
+	}
+	d, tags := roleDrift{role: out.Role}, iamTagMap(out.Role.Tags)
+	if op.Removing {
+		return d, nil
+	}
+	// Of all that has tags here, only a role ignores the letter case of their keys.
+	if d.tags = retag(op, tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
+		return d, nil
+	}
+	d.version, d.outdated = tags[VersionTag], outdated(tags[VersionTag], in.Version)
+	if d.trust, err = url.PathUnescape(aws.ToString(d.role.AssumeRolePolicyDocument)); err != nil {
+		return d, fmt.Errorf("decode the trust policy: %w", err)
+	}
+	d.gap, err = trustGap(d.trust, in.Trust, in.AnyRoleOfAccount)
+	return d, err
+}
+
 // Observe checks that the role trusts whom it must. What others added is left alone.
 func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
-	out, err := k.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &in.Name})
+	d, err := k.compare(ctx, op, in)
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
-	role := out.Role
-	seen := seenARN(aws.ToString(role.Arn), op.Whose(iamTagMap(role.Tags)))
-	if op.Removing || in.Trust == "" {
-		return seen, nil
+	seen := seenARN(aws.ToString(d.role.Arn), op.Whose(iamTagMap(d.role.Tags)))
+	if d.gap != "" {
+		seen.Fields = provision.Diff(RoleIn{Trust: d.trust}, RoleIn{Trust: in.Trust})
 	}
-	trust, err := url.PathUnescape(aws.ToString(role.AssumeRolePolicyDocument))
-	if err != nil {
-		return seen, fmt.Errorf("decode the trust policy: %w", err)
+	if d.outdated != "" {
+		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.version}, RoleIn{Version: in.Version})...)
 	}
-	gap, err := trustGap(trust, in.Trust, in.AnyRoleOfAccount)
-	boundary := ""
-	if role.PermissionsBoundary != nil {
-		boundary = aws.ToString(role.PermissionsBoundary.PermissionsBoundaryArn)
-	}
-	switch tagged := iamTagMap(role.Tags)[VersionTag]; {
-	case gap != "":
-		seen.Detail, seen.Fields = gap, provision.Diff(RoleIn{Trust: trust}, RoleIn{Trust: in.Trust})
-	case outdated(tagged, in.Version) != "":
-		seen.Detail, seen.Fields = outdated(tagged, in.Version), provision.Diff(RoleIn{Version: tagged}, RoleIn{Version: in.Version})
-	case seen.Owner == provision.Us:
-	case aws.ToString(role.Path) != in.Path:
-		seen.Detail = fmt.Sprintf("is at path %s, not %s", aws.ToString(role.Path), in.Path)
+	boundary := aws.ToString(cmp.Or(d.role.PermissionsBoundary, &types.AttachedPermissionsBoundary{}).PermissionsBoundaryArn)
+	switch seen.Detail = cmp.Or(d.gap, d.outdated); {
+	case seen.Detail != "", seen.Owner == provision.Us, op.Removing, in.Trust == "":
+	case aws.ToString(d.role.Path) != in.Path:
+		seen.Detail = fmt.Sprintf("is at path %s, not %s", aws.ToString(d.role.Path), in.Path)
 	case in.Boundary != "" && boundary != in.Boundary:
 		seen.Detail = "lacks the permissions boundary " + in.Boundary
 	}
 	if seen.Detail != "" {
 		seen.Status = provision.Drifted
 	}
-	return seen, err
+	return retagged(seen, d.tags), nil
 }
 
 // Create implements provision.Creator.
@@ -102,17 +126,27 @@ func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (prov
 	return seenARN(aws.ToString(out.Role.Arn), provision.Us), nil
 }
 
-// Update puts the trust policy back, and raises the version.
-func (k Role) Update(ctx context.Context, _ provision.Op[ARN], in RoleIn) error {
-	_, err := k.iam.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &in.Name, PolicyDocument: &in.Trust})
-	if err != nil || in.Version == "" {
+// Update writes only what differs, since a trust policy that is put back loses what others added to it.
+func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error {
+	d, err := k.compare(ctx, op, in)
+	if err != nil || op.Whose(iamTagMap(d.role.Tags)) != provision.Us {
 		return err
 	}
-	found, err := k.FindRole(ctx, in.Name)
-	if found != nil && outdated(found.Version, in.Version) != "" {
-		_, err = k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(map[string]string{VersionTag: in.Version})})
+	if d.gap != "" {
+		if _, err := k.iam.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &in.Name, PolicyDocument: &in.Trust}); err != nil {
+			return err
+		}
 	}
-	return err
+	if d.outdated != "" {
+		d.tags.set[VersionTag] = in.Version
+	}
+	return d.tags.send(func(keys []string) error {
+		_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: keys})
+		return err
+	}, func(tags map[string]string) error {
+		_, err := k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(tags)})
+		return err
+	})
 }
 
 // Delete first strips the role, as IAM demands. Managed policies are detached, not deleted.

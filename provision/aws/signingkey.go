@@ -25,6 +25,19 @@ type SigningKey struct{ *Client }
 type SigningKeyIn struct {
 	Name string            `json:"name"`
 	Tags map[string]string `json:"tags,omitempty"`
+	// Untag are the keys of tags that have left the spec.
+	Untag []string `json:"untag,omitempty"`
+}
+
+// Fixed leaves out the tags, which change in place.
+func (in SigningKeyIn) Fixed() SigningKeyIn { return SigningKeyIn{Name: in.Name} }
+
+func secretTags(tags map[string]string) []types.Tag {
+	return tagList(tags, func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
+}
+
+func secretTagMap(tags []types.Tag) map[string]string {
+	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
 }
 
 // Name implements provision.Kind.
@@ -36,11 +49,12 @@ func (k SigningKey) Observe(ctx context.Context, op provision.Op[ARN], in Signin
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
-	seen := seenARN(aws.ToString(out.ARN), op.Whose(tagMap(out.Tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })))
+	seen := seenARN(aws.ToString(out.ARN), op.Whose(secretTagMap(out.Tags)))
 	if out.DeletedDate != nil {
-		seen.Status, seen.Detail = provision.Drifted, "is scheduled for deletion, so restore it in Secrets Manager"
+		seen.Status, seen.Detail = provision.Drifted, "is scheduled for deletion"
+		seen.Fields = []provision.Field{{Path: "deletion", From: "scheduled"}}
 	}
-	return seen, nil
+	return retagged(seen, retag(op, secretTagMap(out.Tags), in.Tags, in.Untag, exactly)), nil
 }
 
 // Create implements provision.Creator.
@@ -62,11 +76,30 @@ func (k SigningKey) Create(ctx context.Context, op provision.Op[ARN], in Signing
 	}
 	out, err := k.secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{
 		Name: &in.Name, Description: new("Secret for " + in.Name), SecretString: &key, ClientRequestToken: &op.Token,
-		Tags: tagList(op.Tags(in.Tags, redHatManaged()), func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })})
+		Tags: secretTags(op.Tags(in.Tags, redHatManaged()))})
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
 	return seenARN(aws.ToString(out.ARN), provision.Us), nil
+}
+
+// Update calls off a deletion, since the issuer's clusters sign with this very key, and mends the tags.
+func (k SigningKey) Update(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) error {
+	id := &op.Known.ARN
+	live, err := k.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: id})
+	if err == nil && live.DeletedDate != nil {
+		_, err = k.secrets.RestoreSecret(ctx, &secretsmanager.RestoreSecretInput{SecretId: id})
+	}
+	if err != nil {
+		return err
+	}
+	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, exactly).send(func(keys []string) error {
+		_, err := k.secrets.UntagResource(ctx, &secretsmanager.UntagResourceInput{SecretId: id, TagKeys: keys})
+		return err
+	}, func(tags map[string]string) error {
+		_, err := k.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: id, Tags: secretTags(tags)})
+		return err
+	})
 }
 
 // Delete implements provision.Deleter.

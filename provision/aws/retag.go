@@ -1,0 +1,75 @@
+package aws
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// retagging is what brings a resource's tags in line with the spec. It names nobody else's.
+type retagging struct {
+	remove []string
+	set    map[string]string
+	fields []provision.Field
+}
+
+func exactly(a, b string) bool { return a == b }
+
+// retag has nothing to do for a resource that is not the run's own. The tags by which the
+// service knows a role are left out, since rosa's upgrades rewrite those.
+func retag[Out any](op provision.Op[Out], live, users map[string]string, untag []string, sameKey func(a, b string) bool) retagging {
+	if op.Whose(live) != provision.Us {
+		return retagging{}
+	}
+	r, staying := retagging{set: map[string]string{}}, maps.Clone(live)
+	for _, key := range untag {
+		if value, has := live[key]; has {
+			delete(staying, key)
+			r.remove, r.fields = append(r.remove, key), append(r.fields, tagField(key, shownTag(value), ""))
+		}
+	}
+	for key, value := range op.Tags(users, redHatManaged()) {
+		from := ""
+		for other, had := range staying {
+			if sameKey(key, other) {
+				from = shownTag(had)
+			}
+		}
+		if from != shownTag(value) {
+			r.set[key], r.fields = value, append(r.fields, tagField(key, from, shownTag(value)))
+		}
+	}
+	slices.SortFunc(r.fields, func(a, b provision.Field) int { return strings.Compare(a.Path, b.Path) })
+	return r
+}
+
+// shownTag tells an empty value from a tag that is not set.
+func shownTag(value string) string { return cmp.Or(value, `""`) }
+
+func tagField(key, from, to string) provision.Field {
+	return provision.Field{Path: provision.Printable("tags." + key), From: provision.Printable(from), To: provision.Printable(to)}
+}
+
+// retagged adds the tags that differ to an observation.
+func retagged[Out any](seen provision.Observation[Out], r retagging) provision.Observation[Out] {
+	if len(r.fields) > 0 {
+		seen.Status, seen.Detail, seen.Fields = provision.Drifted, cmp.Or(seen.Detail, "has other tags"), append(seen.Fields, r.fields...)
+	}
+	return seen
+}
+
+// send removes first. That makes room, and on a role a key that has only changed its letter case would go with the old one.
+func (r retagging) send(untag func(keys []string) error, tag func(tags map[string]string) error) error {
+	if len(r.remove) > 0 {
+		if err := untag(r.remove); err != nil {
+			return err
+		}
+	}
+	if len(r.set) == 0 {
+		return nil
+	}
+	return tag(r.set)
+}

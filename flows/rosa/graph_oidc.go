@@ -38,7 +38,7 @@ func (b builder) oidc(installer, installerReady string) (config provision.Ref[oc
 		Use: provision.Share, Key: "roles.oidc"})
 	return config, provision.Add(b.g, node, b.providerKind(), func(n *provision.Needs) aws.ProviderIn {
 		c := config.Get(n)
-		in := aws.ProviderIn{Issuer: cmp.Or(c.Issuer, ownIssuer), ConfigID: c.ID, Tags: b.spec.Tags}
+		in := aws.ProviderIn{Issuer: cmp.Or(c.Issuer, ownIssuer), ConfigID: c.ID, Tags: b.spec.Tags, Untag: b.untag(node.ID)}
 		if in.Issuer != "" {
 			in.ARN = b.identity.ProviderARN(in.Issuer)
 		}
@@ -90,7 +90,7 @@ func (b builder) ownIssuer(installer, installerReady string) (provision.Ref[ocm.
 	}
 
 	key := provision.Add(b.g, node("signing-key"), aws.SigningKey{Client: b.aws},
-		provision.Given(aws.SigningKeyIn{Name: "rosa-private-key-" + name, Tags: b.spec.Tags}))
+		provision.Given(aws.SigningKeyIn{Name: "rosa-private-key-" + name, Tags: b.spec.Tags, Untag: b.untag(node("signing-key").ID)}))
 	bucket := provision.Add(b.g, node("bucket"), aws.Bucket{Client: b.aws}, provision.Given(where))
 	setting := func(kind string) provision.Node {
 		n := node(kind)
@@ -98,7 +98,8 @@ func (b builder) ownIssuer(installer, installerReady string) (provision.Ref[ocm.
 		return n
 	}
 	// S3 refuses changes to one bucket's settings that overlap, so these go in turn.
-	tags := provision.Add(b.g, setting("bucket-tags"), aws.BucketTags{Client: b.aws}, provision.Given(aws.BucketTagsIn{BucketIn: where, Tags: b.spec.Tags}))
+	tags := provision.Add(b.g, setting("bucket-tags"), aws.BucketTags{Client: b.aws},
+		provision.Given(aws.BucketTagsIn{BucketIn: where, Tags: b.spec.Tags, Untag: b.untag(node("bucket-tags").ID)}))
 	access := provision.Add(b.g, setting("bucket-access"), aws.BucketAccess{Client: b.aws}, provision.Given(where, tags.ID))
 	policy := provision.Add(b.g, setting("bucket-policy"), aws.BucketPolicy{Client: b.aws},
 		provision.Given(aws.BucketPolicyIn{BucketIn: where, Partition: b.identity.Partition}, access.ID))

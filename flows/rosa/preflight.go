@@ -100,6 +100,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	for _, check := range pending {
 		found.Checks = append(found.Checks, check())
 	}
+	found.Checks = append(found.Checks, f.checkTags())
 	f.spec = f.spec.WithDefaults()
 	if f.spec.Kind == spec.KindCluster {
 		f.standard = f.defaultPool()

@@ -112,7 +112,7 @@ func TestUsersSecretsAndMembersChangeInPlace(t *testing.T) {
 	w.ocm(http.MethodPost, "/clusters/"+id+"/identity_providers", `{"name":"theirs","type":"HTPasswdIdentityProvider","mapping_method":"claim",
 		"htpasswd":{"users":{"items":[{"username":"theirs","password":"Their-own-password-3"}]}}}`)
 	w.Refused(osd("c", with("{name: leaver}", "- {name: theirs, htpasswd: {users: [{name: x}]}}")), "identity-provider/theirs exists, and this run did not make it")
-	w.Refused(osd("c", with("{name: leaver}", hub("c"))), "cannot change organizations")
+	w.Refused(osd("c", with("{name: leaver}", "- {name: hub, htpasswd: {users: [{name: x}]}}")), "type from github to htpasswd")
 
 	flowtest.Must(0, os.WriteFile(password, []byte(fresh), 0o600))
 	flowtest.Must(0, os.WriteFile(clientSecret, []byte("two"), 0o600))

@@ -1,6 +1,7 @@
 package rosa
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ func (b builder) access(cluster clusterRef) {
 	for i, provider := range b.providers {
 		node := provision.Node{ID: providerNode(provider.Name), Group: accessGroup, PartOf: cluster.ID, Key: fmt.Sprintf("identityProviders[%d]", i),
 			Fix: "choose another name", Remake: "apply once without the provider, and then with it"}
-		provision.Add(b.g, node, ocm.IdentityProvider{Client: b.ocm}, func(n *provision.Needs) ocm.IdentityProviderIn {
+		provision.Add(b.g, node, ocm.IdentityProvider{Client: b.ocm, Before: b.appliedProvider(node.ID)}, func(n *provision.Needs) ocm.IdentityProviderIn {
 			in := provider
 			in.Cluster = cluster.Get(n).ID
 			return in
@@ -30,4 +31,12 @@ func (b builder) access(cluster clusterRef) {
 			})
 		}
 	}
+}
+
+// appliedProvider is a provider as the journal has it, even if the reply to its create was lost, or zero.
+func (b builder) appliedProvider(id string) (in ocm.IdentityProviderIn) {
+	if node := b.Run.Nodes[id]; node.Live() {
+		_ = json.Unmarshal(node.Inputs, &in) // The plan reports inputs that cannot be read.
+	}
+	return in
 }

@@ -9,9 +9,6 @@ import (
 	"golang.org/x/crypto/bcrypt"
 )
 
-// unknownPassword is the mark of a user who may have any.
-const unknownPassword Mark = "[another]"
-
 // hashed starts a user, whose password leaves this machine only as its hash.
 func (c *Client) hashed(mark Mark) (*cmv1.HTPasswdUserBuilder, error) {
 	password, err := c.vault.open(mark)

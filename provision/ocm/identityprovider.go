@@ -3,6 +3,7 @@ package ocm
 import (
 	"context"
 	"maps"
+	"slices"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
@@ -10,7 +11,11 @@ import (
 )
 
 // IdentityProvider is a way to log in, found again by its name.
-type IdentityProvider struct{ *Client }
+type IdentityProvider struct {
+	*Client
+	// Before is the provider as the journal has it, which is the last that the service may have been sent.
+	Before IdentityProviderIn
+}
 
 // Delivered is what a provider was last sent of all that the service does not read back.
 type Delivered struct {
@@ -25,6 +30,8 @@ type Delivered struct {
 type IdentityProviderOut struct {
 	Delivered
 	ID string `json:"id"`
+	// Clearing names the settings that have left the spec, until the service has them no more.
+	Clearing []string `json:"clearing,omitempty"`
 }
 
 type (
@@ -57,16 +64,19 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 			return seen, nil
 		case op.Intent.Token == op.Token:
 			seen.Out.Delivered = in.Delivered
+		default:
+			// The spec has changed since the create whose reply was lost.
+			seen.Out.Delivered = Delivered{}.orPerhaps(k.Before.Delivered)
 		}
 		if op.Removing {
 			return seen, nil
 		}
-		return k.compare(ctx, seen, in)
+		return k.compare(ctx, seen, in, provider)
 	}
 	return providerSeen{}, err
 }
 
-func (k IdentityProvider) compare(ctx context.Context, seen providerSeen, in IdentityProviderIn) (providerSeen, error) {
+func (k IdentityProvider) compare(ctx context.Context, seen providerSeen, in IdentityProviderIn, live *cmv1.IdentityProvider) (providerSeen, error) {
 	have := seen.Out.Delivered
 	if in.Type == HTPasswd {
 		ids, err := k.userIDs(ctx, in.Cluster, seen.Out.ID)
@@ -79,12 +89,16 @@ func (k IdentityProvider) compare(ctx context.Context, seen providerSeen, in Ide
 			if mark, sent := seen.Out.Users[name]; sent {
 				have.Users[name] = mark
 			} else if in.Users[name] != "" {
-				have.Users[name] = unknownPassword
+				have.Users[name] = another
 			}
 		}
+		// A name that has left both the spec and the service is anyone's again.
+		maps.DeleteFunc(seen.Out.Users, func(name string, _ Mark) bool { return ids[name] == "" && in.Users[name] == "" })
 	}
-	if seen.Fields = provision.Diff(have.fields(), in.fields()); len(seen.Fields) > 0 {
-		seen.Status, seen.Detail = provision.Drifted, "has other secrets or users"
+	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.Before.settings()))
+	seen.Fields, seen.Out.Clearing = liveSettings(in.Type, live).drift(in.settings(), had)
+	if seen.Fields = append(seen.Fields, provision.Diff(have.fields(), in.fields())...); len(seen.Fields) > 0 {
+		seen.Status, seen.Detail = provision.Drifted, "has other settings, secrets or users"
 	}
 	return seen, nil
 }
@@ -97,6 +111,16 @@ func (d Delivered) fields() map[string]Mark {
 	return fields
 }
 
+// orPerhaps is what the service has once it may, or may not, have been sent something else.
+func (d Delivered) orPerhaps(sent Delivered) Delivered {
+	either := Delivered{Secret: d.Secret.orPerhaps(sent.Secret), CA: d.CA.orPerhaps(sent.CA), Users: map[string]Mark{}}
+	maps.Copy(either.Users, d.Users)
+	for name, mark := range sent.Users {
+		either.Users[name] = d.Users[name].orPerhaps(mark)
+	}
+	return either
+}
+
 // Create implements provision.Creator.
 func (k IdentityProvider) Create(ctx context.Context, _ providerOp, in IdentityProviderIn) (providerSeen, error) {
 	body, err := k.providerBody(in)
@@ -104,31 +128,28 @@ func (k IdentityProvider) Create(ctx context.Context, _ providerOp, in IdentityP
 		return providerSeen{}, err
 	}
 	reply, err := k.providers(in.Cluster).Add().Body(body).SendContext(ctx)
-	return providerSeen{Status: provision.Ready, Out: IdentityProviderOut{in.Delivered, reply.Body().ID()}}, err
+	return providerSeen{Status: provision.Ready, Out: IdentityProviderOut{Delivered: in.Delivered, ID: reply.Body().ID()}}, err
 }
 
-// Update brings the secrets, the certificates and the users up to date.
+// Update brings the settings, the secrets, the certificates and the users up to date.
 func (k IdentityProvider) Update(ctx context.Context, op providerOp, in IdentityProviderIn) error {
 	out := *op.Known
+	// Whatever becomes of the reply, a user can then be taken out again, and an earlier secret be sent again.
+	out.Delivered = out.orPerhaps(in.Delivered)
+	if err := op.Remember(out); err != nil {
+		return err
+	}
 	if in.Type == HTPasswd {
-		// A user is journalled before it is added, so that it can be taken out again whatever becomes of the reply.
-		out.Users = map[string]Mark{}
-		for name := range in.Users {
-			out.Users[name] = unknownPassword
-		}
-		maps.Copy(out.Users, op.Known.Users)
-		if err := op.Remember(out); err != nil {
-			return err
-		}
 		if err := k.setUsers(ctx, in, out); err != nil {
 			return err
 		}
-	} else if body, err := k.providerBody(in); err != nil {
+	} else if body, err := k.providerChange(in, out); err != nil {
 		return err
 	} else if _, err := k.providers(in.Cluster).IdentityProvider(out.ID).Update().Body(body).SendContext(ctx); err != nil {
 		return err
 	}
-	return op.Remember(IdentityProviderOut{in.Delivered, out.ID})
+	out.Delivered = in.Delivered
+	return op.Remember(out)
 }
 
 // Delete implements provision.Deleter.

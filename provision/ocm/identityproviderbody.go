@@ -58,10 +58,13 @@ type UserFacts struct {
 	Groups            []string `json:"groups,omitempty"`
 }
 
-// Fixed leaves out secrets, certificates and users, which change in place.
+// Fixed keeps the type, and the two values that Red Hat's own console does not change either.
 func (in IdentityProviderIn) Fixed() IdentityProviderIn {
-	in.Delivered = Delivered{}
-	return in
+	fixed := IdentityProviderIn{Cluster: in.Cluster, Name: in.Name, Type: in.Type, ExtraAuthorizeParameters: in.ExtraAuthorizeParameters}
+	if in.Type == HTPasswd {
+		fixed.MappingMethod = in.MappingMethod
+	}
+	return fixed
 }
 
 // CallbackURL is where an OAuth provider must send people back to. It is empty for the other types.
@@ -94,6 +97,27 @@ func optionalList[Builder any](set func(...string) Builder, values []string) {
 	}
 }
 
+// clearable is optional, but sends an empty value if that is to clear one.
+func clearable[Builder any](set func(string) Builder, value string, clearing bool) {
+	if value != "" || clearing {
+		set(value)
+	}
+}
+
+func clearableList[Builder any](set func(...string) Builder, values []string, clearing bool) {
+	if len(values) > 0 || clearing {
+		set(values...)
+	}
+}
+
+// providerWrite is what one request says of a provider. What it leaves out stays as it is.
+type providerWrite struct {
+	IdentityProviderIn
+	secret, ca string
+	// clears has the paths to send though they are empty.
+	clears map[string]bool
+}
+
 func (c *Client) providerBody(in IdentityProviderIn) (*cmv1.IdentityProvider, error) {
 	secret, secretErr := c.vault.open(in.Secret)
 	ca, caErr := c.vault.open(in.CA)
@@ -101,57 +125,88 @@ func (c *Client) providerBody(in IdentityProviderIn) (*cmv1.IdentityProvider, er
 	if err := errors.Join(secretErr, caErr, usersErr); err != nil {
 		return nil, err
 	}
-	body := cmv1.NewIdentityProvider().Name(in.Name).Type(providerTypes[in.Type]).MappingMethod(cmv1.IdentityProviderMappingMethod(in.MappingMethod))
-	switch in.Type {
-	case HTPasswd:
+	body := providerWrite{IdentityProviderIn: in, secret: secret, ca: ca}.body().Name(in.Name)
+	if in.Type == HTPasswd {
 		body.Htpasswd(cmv1.NewHTPasswdIdentityProvider().Users(users))
-	case GitHub:
-		github := cmv1.NewGithubIdentityProvider().ClientID(in.ClientID).ClientSecret(secret)
-		optionalList(github.Organizations, in.Organizations)
-		optionalList(github.Teams, in.Teams)
-		optional(github.Hostname, in.Hostname)
-		optional(github.CA, ca)
-		body.Github(github)
-	case GitLab:
-		gitlab := cmv1.NewGitlabIdentityProvider().ClientID(in.ClientID).ClientSecret(secret).URL(in.URL)
-		optional(gitlab.CA, ca)
-		body.Gitlab(gitlab)
-	case Google:
-		google := cmv1.NewGoogleIdentityProvider().ClientID(in.ClientID).ClientSecret(secret)
-		optional(google.HostedDomain, in.HostedDomain)
-		body.Google(google)
-	case LDAP:
-		body.LDAP(in.ldap(secret, ca))
-	case OpenID:
-		body.OpenID(in.openID(secret, ca))
 	}
 	return body.Build()
 }
 
-func (in IdentityProviderIn) ldap(password, ca string) *cmv1.LDAPIdentityProviderBuilder {
+// providerChange leaves out a text that can no longer be read, if the service has that very one.
+func (c *Client) providerChange(in IdentityProviderIn, has IdentityProviderOut) (*cmv1.IdentityProvider, error) {
+	open := func(want, have Mark) (string, error) {
+		text, err := c.vault.open(want)
+		if want == have {
+			return text, nil
+		}
+		return text, err
+	}
+	secret, secretErr := open(in.Secret, has.Secret)
+	ca, caErr := open(in.CA, has.CA)
+	if err := errors.Join(secretErr, caErr); err != nil {
+		return nil, err
+	}
+	clears := map[string]bool{"caFile": in.CA == "" && has.CA != ""}
+	for _, path := range has.Clearing {
+		clears[path] = true
+	}
+	return providerWrite{in, secret, ca, clears}.body().Build()
+}
+
+func (w providerWrite) body() *cmv1.IdentityProviderBuilder {
+	body := cmv1.NewIdentityProvider().Type(providerTypes[w.Type]).MappingMethod(cmv1.IdentityProviderMappingMethod(w.MappingMethod))
+	switch w.Type {
+	case GitHub:
+		github := cmv1.NewGithubIdentityProvider().ClientID(w.ClientID)
+		optional(github.ClientSecret, w.secret)
+		clearableList(github.Organizations, w.Organizations, w.clears["organizations"])
+		clearableList(github.Teams, w.Teams, w.clears["teams"])
+		clearable(github.Hostname, w.Hostname, w.clears["hostname"])
+		clearable(github.CA, w.ca, w.clears["caFile"])
+		body.Github(github)
+	case GitLab:
+		gitlab := cmv1.NewGitlabIdentityProvider().ClientID(w.ClientID).URL(w.URL)
+		optional(gitlab.ClientSecret, w.secret)
+		clearable(gitlab.CA, w.ca, w.clears["caFile"])
+		body.Gitlab(gitlab)
+	case Google:
+		google := cmv1.NewGoogleIdentityProvider().ClientID(w.ClientID)
+		optional(google.ClientSecret, w.secret)
+		clearable(google.HostedDomain, w.HostedDomain, w.clears["hostedDomain"])
+		body.Google(google)
+	case LDAP:
+		body.LDAP(w.ldap())
+	case OpenID:
+		body.OpenID(w.openID())
+	}
+	return body
+}
+
+func (w providerWrite) ldap() *cmv1.LDAPIdentityProviderBuilder {
 	attributes := cmv1.NewLDAPAttributes()
-	optionalList(attributes.ID, in.Attributes.ID)
-	optionalList(attributes.Email, in.Attributes.Email)
-	optionalList(attributes.Name, in.Attributes.Name)
-	optionalList(attributes.PreferredUsername, in.Attributes.PreferredUsername)
-	ldap := cmv1.NewLDAPIdentityProvider().URL(in.URL).Insecure(in.Insecure).Attributes(attributes)
-	optional(ldap.BindDN, in.BindDN)
-	optional(ldap.BindPassword, password)
-	optional(ldap.CA, ca)
+	optionalList(attributes.ID, w.Attributes.ID)
+	clearableList(attributes.Email, w.Attributes.Email, w.clears["attributes.email"])
+	optionalList(attributes.Name, w.Attributes.Name)
+	optionalList(attributes.PreferredUsername, w.Attributes.PreferredUsername)
+	ldap := cmv1.NewLDAPIdentityProvider().URL(w.URL).Insecure(w.Insecure).Attributes(attributes)
+	clearable(ldap.BindDN, w.BindDN, w.clears["bindDN"])
+	clearable(ldap.BindPassword, w.secret, w.clears["bindDN"])
+	clearable(ldap.CA, w.ca, w.clears["caFile"])
 	return ldap
 }
 
-func (in IdentityProviderIn) openID(secret, ca string) *cmv1.OpenIDIdentityProviderBuilder {
+func (w providerWrite) openID() *cmv1.OpenIDIdentityProviderBuilder {
 	claims := cmv1.NewOpenIDClaims()
-	optionalList(claims.Email, in.Claims.Email)
-	optionalList(claims.Name, in.Claims.Name)
-	optionalList(claims.PreferredUsername, in.Claims.PreferredUsername)
-	optionalList(claims.Groups, in.Claims.Groups)
-	openID := cmv1.NewOpenIDIdentityProvider().ClientID(in.ClientID).ClientSecret(secret).Issuer(in.Issuer).Claims(claims)
-	optionalList(openID.ExtraScopes, in.ExtraScopes)
-	optional(openID.CA, ca)
-	if len(in.ExtraAuthorizeParameters) > 0 {
-		openID.ExtraAuthorizeParameters(in.ExtraAuthorizeParameters)
+	clearableList(claims.Email, w.Claims.Email, w.clears["claims.email"])
+	clearableList(claims.Name, w.Claims.Name, w.clears["claims.name"])
+	clearableList(claims.PreferredUsername, w.Claims.PreferredUsername, w.clears["claims.preferredUsername"])
+	clearableList(claims.Groups, w.Claims.Groups, w.clears["claims.groups"])
+	openID := cmv1.NewOpenIDIdentityProvider().ClientID(w.ClientID).Issuer(w.Issuer).Claims(claims)
+	optional(openID.ClientSecret, w.secret)
+	clearableList(openID.ExtraScopes, w.ExtraScopes, w.clears["extraScopes"])
+	clearable(openID.CA, w.ca, w.clears["caFile"])
+	if len(w.ExtraAuthorizeParameters) > 0 {
+		openID.ExtraAuthorizeParameters(w.ExtraAuthorizeParameters)
 	}
 	return openID
 }

@@ -66,18 +66,33 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (ProxyS
 	if in.HTTPS != "" || sent.HTTPS != "" {
 		have.HTTPS, have.HTTPSPassword = withoutPassword(cluster.Proxy().HTTPSProxy(), in.HTTPS), sent.HTTPSPassword
 	}
-	entries := given(strings.Split(strings.ReplaceAll(cluster.Proxy().NoProxy(), " ", ""), ",")...)
+	entries := noProxyOf(cluster)
 	lacks := slices.ContainsFunc(in.NoProxy, func(entry string) bool { return !slices.Contains(entries, entry) })
 	keeps := slices.ContainsFunc(sent.NoProxy, func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) })
 	if lacks || keeps {
 		have.NoProxy = slices.Sorted(slices.Values(entries))
 	}
 	if in.TrustBundle != "" || sent.TrustBundle != "" {
-		if have.TrustBundle = cmp.Or(sent.TrustBundle, "[another]"); cluster.AdditionalTrustBundle() == "" {
+		if have.TrustBundle = cmp.Or(sent.TrustBundle, another); cluster.AdditionalTrustBundle() == "" {
 			have.TrustBundle = ""
 		}
 	}
 	return have, err
+}
+
+func noProxyOf(cluster *cmv1.Cluster) []string {
+	return given(strings.Split(strings.ReplaceAll(cluster.Proxy().NoProxy(), " ", ""), ",")...)
+}
+
+// orPerhaps is what counts as sent once the service may, or may not, have been sent other settings.
+// It has an opinion wherever either has, so that what leaves the spec after a stop is still cleared.
+func (s ProxySettings) orPerhaps(sent ProxySettings) ProxySettings {
+	return ProxySettings{
+		HTTP: cmp.Or(s.HTTP, sent.HTTP), HTTPPassword: s.HTTPPassword.orPerhaps(sent.HTTPPassword),
+		HTTPS: cmp.Or(s.HTTPS, sent.HTTPS), HTTPSPassword: s.HTTPSPassword.orPerhaps(sent.HTTPSPassword),
+		NoProxy:     slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.NoProxy, sent.NoProxy)))),
+		TrustBundle: s.TrustBundle.orPerhaps(sent.TrustBundle),
+	}
 }
 
 // withoutPassword gives the wanted URL if the live one is just another spelling of it.
@@ -109,6 +124,9 @@ func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
 		return err
 	}
 	body, err := change.Build()
+	if err == nil {
+		err = op.Remember(op.Known.orPerhaps(in.ProxySettings))
+	}
 	if err == nil {
 		_, err = k.cluster(in.Cluster).Update().Body(body).SendContext(ctx)
 	}

@@ -1,0 +1,84 @@
+package ocm
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// providerSettings are the values of a provider that the service reads back, by their paths in a plan.
+// One that is not set is not there.
+type providerSettings map[string]string
+
+func (in IdentityProviderIn) settings() providerSettings {
+	if in.Type == HTPasswd {
+		return nil
+	}
+	ordered := func(values []string) string { return strings.Join(values, ", ") }
+	unordered := func(values []string) string { return ordered(slices.Sorted(slices.Values(values))) }
+	all := providerSettings{"mappingMethod": in.MappingMethod, "clientID": in.ClientID, "hostname": in.Hostname, "hostedDomain": in.HostedDomain,
+		"organizations": unordered(in.Organizations), "teams": unordered(in.Teams), "extraScopes": unordered(in.ExtraScopes),
+		"url": in.URL, "bindDN": in.BindDN, "issuer": in.Issuer}
+	if in.Type == LDAP {
+		all["insecure"] = strconv.FormatBool(in.Insecure)
+	}
+	for block, facts := range map[string]UserFacts{"attributes.": in.Attributes, "claims.": in.Claims} {
+		for name, values := range map[string][]string{"id": facts.ID, "email": facts.Email, "name": facts.Name,
+			"preferredUsername": facts.PreferredUsername, "groups": facts.Groups} {
+			all[block+name] = ordered(values)
+		}
+	}
+	for key, value := range in.ExtraAuthorizeParameters {
+		all["extraAuthorizeParameters."+key] = value
+	}
+	maps.DeleteFunc(all, func(_, value string) bool { return value == "" })
+	return all
+}
+
+func liveSettings(kind ProviderType, p *cmv1.IdentityProvider) providerSettings {
+	github, ldap, openID := p.Github(), p.LDAP(), p.OpenID()
+	attributes, claims := ldap.Attributes(), openID.Claims()
+	// Only one of the blocks is there.
+	return IdentityProviderIn{Type: kind, MappingMethod: string(p.MappingMethod()),
+		ClientID:      github.ClientID() + p.Gitlab().ClientID() + p.Google().ClientID() + openID.ClientID(),
+		Organizations: github.Organizations(), Teams: github.Teams(), Hostname: github.Hostname(), HostedDomain: p.Google().HostedDomain(),
+		URL: p.Gitlab().URL() + ldap.URL(), BindDN: ldap.BindDN(), Insecure: ldap.Insecure(),
+		Attributes: UserFacts{ID: attributes.ID(), Email: attributes.Email(), Name: attributes.Name(), PreferredUsername: attributes.PreferredUsername()},
+		Issuer:     openID.Issuer(), ExtraScopes: openID.ExtraScopes(), ExtraAuthorizeParameters: openID.ExtraAuthorizeParameters(),
+		Claims: UserFacts{Email: claims.Email(), Name: claims.Name(), PreferredUsername: claims.PreferredUsername(), Groups: claims.Groups()},
+	}.settings()
+}
+
+// drift lists what an update would change, and the paths that it would clear. A value that
+// the spec neither has nor had is no opinion, since the service may have filled it in.
+func (live providerSettings) drift(want providerSettings, had []string) (fields []provision.Field, clearing []string) {
+	// These two rule each other out, so to ask for one is to ask for none of the other.
+	paths := slices.AppendSeq(append([]string{"organizations", "teams"}, had...), maps.Keys(want))
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if sameSetting(path, live[path], want[path]) {
+			continue
+		}
+		fields = append(fields, provision.Field{Path: provision.Printable(path), From: provision.Printable(live[path]), To: provision.Printable(want[path])})
+		if want[path] == "" {
+			clearing = append(clearing, path)
+		}
+	}
+	return fields, clearing
+}
+
+func sameSetting(path, live, want string) bool {
+	switch path {
+	case "organizations", "teams", "hostname", "hostedDomain":
+		fold := func(list string) []string { return slices.Sorted(strings.SplitSeq(strings.ToLower(list), ", ")) }
+		return slices.Equal(fold(live), fold(want))
+	case "url":
+		return strings.TrimSuffix(live, "/") == strings.TrimSuffix(want, "/")
+	default:
+		return live == want
+	}
+}

@@ -79,6 +79,15 @@ func (h Home) Secret(run, name string) (Secret, error) {
 	return NewSecret(string(text)), nil
 }
 
+// SecretNames lists a run's secrets. It is empty if they cannot be listed.
+func (h Home) SecretNames(run string) (names []string) {
+	entries, _ := os.ReadDir(h.secretsDir(run))
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
 // DropSecret removes one, if it is there.
 func (h Home) DropSecret(run, name string) error {
 	path, err := h.secretPath(run, name)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,6 +32,9 @@ func passwordFile(provider, user string) string {
 }
 
 func proxyFile(key string) string { return "proxy-" + key }
+
+// specsFile matches the names that those two give.
+var specsFile = regexp.MustCompile(`^(password-[0-9a-f]{16}|proxy-https?)$`)
 
 // secretFiles lists those that a spec has use for once its run is ready.
 func secretFiles(s spec.Spec) []string {
@@ -60,9 +64,12 @@ func concealFiles(client *ocm.Client, home state.Home, s spec.Spec) {
 }
 
 // spentFiles are of no more use once the run is ready. The access key's is among them: only the create needs it.
+// The folder tells, and not the stored spec, which an apply that then stopped has replaced already.
 func (f *preflight) spentFiles() []string {
 	inUse := secretFiles(f.spec)
-	return slices.DeleteFunc(append(secretFiles(f.Before.Resolved), accessKeyFile), func(name string) bool { return slices.Contains(inUse, name) })
+	return append(slices.DeleteFunc(f.Home.SecretNames(f.Typed.Name), func(name string) bool {
+		return !specsFile.MatchString(name) || slices.Contains(inUse, name)
+	}), accessKeyFile)
 }
 
 // markOf is keyed, since a plain hash in the journal would let anyone who reads it try passwords.

@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 type clusterRef = provision.Ref[ocm.ClusterOut]
@@ -89,8 +90,11 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 	})
 	// Left out, these two are no opinion, unless this run has set them before.
 	if protection := setting("delete-protection/"+s.Name, "deleteProtection"); s.DeleteProtection || b.Run.Nodes[protection.ID].Live() {
+		old := b.Run.Nodes[protection.ID]
+		applied, _, _ := provision.Stored(old, ocm.Protection{})
+		released := !s.DeleteProtection && !applied.Enabled && old.Stage == state.Done
 		provision.Add(b.g, protection, ocm.Protection{Client: b.ocm}, func(n *provision.Needs) ocm.ProtectionIn {
-			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: s.DeleteProtection}
+			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: s.DeleteProtection, Released: released}
 		})
 	}
 	if !s.Network.Proxy.IsZero() || b.Run.Nodes[proxyNode(s.Name)].Live() || len(provision.Diff(b.sentProxy(), ocm.ProxySettings{})) > 0 {

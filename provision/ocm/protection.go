@@ -16,6 +16,8 @@ type Protection struct{ *Client }
 type ProtectionIn struct {
 	Cluster string `json:"cluster"`
 	Enabled bool   `json:"deleteProtection"`
+	// Released says that the run has turned it off, and has no opinion any more.
+	Released bool `json:"released,omitzero"`
 }
 
 // Fixed leaves out the setting, which changes in place.
@@ -33,11 +35,11 @@ func (Protection) Name() string { return "ocm.delete-protection" }
 // Observe implements provision.Kind.
 func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bareSeen, error) {
 	enabled, err := k.Protected(ctx, in.Cluster)
-	if enabled == in.Enabled {
+	if enabled == in.Enabled || in.Released {
 		return bareSeen{Status: provision.Ready}, err
 	}
 	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is %t", enabled),
-		Fields: provision.Diff(ProtectionIn{in.Cluster, enabled}, in)}, err
+		Fields: provision.Diff(ProtectionIn{Cluster: in.Cluster, Enabled: enabled}, in)}, err
 }
 
 // Update implements provision.Updater.

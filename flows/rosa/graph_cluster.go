@@ -97,7 +97,8 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: s.DeleteProtection, Released: released}
 		})
 	}
-	if !s.Network.Proxy.IsZero() || b.Run.Nodes[proxyNode(s.Name)].Live() || len(provision.Diff(b.sentProxy(), ocm.ProxySettings{})) > 0 {
+	asked, _, _ := provision.Stored(b.Run.Nodes[cluster.ID], ocm.Cluster{})
+	if !s.Network.Proxy.IsZero() || asked.Proxy != nil || b.Run.Nodes[proxyNode(s.Name)].Live() || len(provision.Diff(b.sentProxy(), ocm.ProxySettings{})) > 0 {
 		provision.Add(b.g, setting(proxyNode(s.Name), "network.proxy"), ocm.Proxy{Client: b.ocm}, func(n *provision.Needs) ocm.ProxyIn {
 			made := cluster.Get(n)
 			return ocm.ProxyIn{ProxySettings: b.proxy, Cluster: made.ID, Initial: *cmp.Or(made.Proxy, &ocm.ProxySettings{})}

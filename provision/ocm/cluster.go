@@ -55,6 +55,8 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		seen.Out.Proxy = op.Known.Proxy
 	} else if op.Intent != nil && op.Intent.Token == op.Token {
 		seen.Out.Proxy = in.Proxy
+	} else if op.Intent != nil && seen.Owner == provision.Us {
+		seen.Out.Proxy = proxyAsMade(cluster)
 	}
 	if seen.Owner != provision.Us {
 		return seen, nil

@@ -95,6 +95,17 @@ func (s ProxySettings) orPerhaps(sent ProxySettings) ProxySettings {
 	}
 }
 
+// proxyAsMade is what a cluster was made with, if the reply was lost and the spec has changed since.
+func proxyAsMade(cluster *cmv1.Cluster) *ProxySettings {
+	made := ProxySettings{HTTP: withoutPassword(cluster.Proxy().HTTPProxy(), ""), HTTPS: withoutPassword(cluster.Proxy().HTTPSProxy(), ""), NoProxy: noProxyOf(cluster)}
+	for mark, value := range map[*Mark]string{&made.HTTPPassword: made.HTTP, &made.HTTPSPassword: made.HTTPS, &made.TrustBundle: cluster.AdditionalTrustBundle()} {
+		if value != "" {
+			*mark = another
+		}
+	}
+	return &made
+}
+
 // withoutPassword gives the wanted URL if the live one is just another spelling of it.
 func withoutPassword(live, wanted string) string {
 	bare := func(text string) string {

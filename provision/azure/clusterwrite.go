@@ -13,6 +13,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
+// eitherSecret is the mark of a cluster that may, or may not, have taken a new secret.
+const eitherSecret = "unknown"
+
 // begin sends a write, and gives the URL of its operation. The SDK's poller would not outlive the process.
 func begin(ctx context.Context, write func(context.Context) error) (operation string, status int, err error) {
 	var response *http.Response
@@ -89,10 +92,16 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 	out := *op.Known
 	patch := aro.OpenShiftClusterUpdate{Tags: tags(live.Tags).with(op.Tags(in.Tags), out.TagKeys)}
 	if len(principalDrift(in, out, live.OpenShiftCluster)) > 0 {
-		patch.Properties, out.SendingMark = &aro.OpenShiftClusterProperties{}, in.SecretMark
+		patch.Properties = &aro.OpenShiftClusterProperties{}
 		if patch.Properties.ServicePrincipalProfile, err = k.principal(in); err != nil {
 			return err
 		}
+		// Or after a lost reply, a spec that goes back to the old secret would seem to be in place.
+		out.SecretMark = eitherSecret
+		if err := op.Remember(out); err != nil {
+			return err
+		}
+		out.SendingMark = in.SecretMark
 	}
 	out.Operation, _, err = begin(ctx, func(ctx context.Context) error {
 		_, err := k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), patch, nil)

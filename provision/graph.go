@@ -41,6 +41,8 @@ type Node struct {
 	Key, Fix string
 	// Remake says how to get a change that cannot be made in place, if there is a way short of a destroy.
 	Remake string
+	// Limit says why it cannot, if that is not plain.
+	Limit string
 }
 
 type node struct {

@@ -201,7 +201,7 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 	if !old.Imported {
 		fix += ", or " + cmp.Or(n.Remake, "destroy the run and apply again")
 	}
-	return false, &Refusal{Key: n.Key, Reason: "cannot change " + strings.Join(changes, ", "), Fix: fix}
+	return false, &Refusal{Key: n.Key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
 }
 
 // record is the node as the journal will have it, with what is known of it so far.

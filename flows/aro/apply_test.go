@@ -219,7 +219,7 @@ func TestWhatAROCannotChangeIsRefusedByField(t *testing.T) {
 	w := newWorld(t)
 	w.Ready(cluster("c", "version: 4.19.20\nfips: true"))
 	for rest, want := range map[string]string{
-		"pools: [{name: w, replicas: 4}]":                 "cannot change replicas from 3 to 4",
+		"pools: [{name: w, replicas: 4}]":                 "cannot change replicas from 3 to 4: ARO's API changes only",
 		"fips: false":                                     "cannot change fips from true to false",
 		"ingress: [{name: default, visibility: Private}]": "cannot change defaultIngressVisibility from Public to Private",
 		"domain: other":                                   "cannot change domain",

@@ -37,7 +37,9 @@ func (f *preflight) identityCheck(ctx context.Context) func() flows.Check {
 	switch delivered := f.stored.SecretMark != "" && f.storedIn.ClientID == own.ClientID; {
 	case err != nil && delivered:
 		f.clientSecret.mark = f.stored.SecretMark
-		check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", key, err))
+		if !f.Imported() || f.stored.SecretMark != unseenSecret {
+			check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", key, err))
+		}
 	case err != nil:
 		check.Problems.Add(key, provision.Printable(err.Error()), "put the secret there")
 	default:
@@ -87,7 +89,8 @@ func (f *preflight) readPullSecret(check *flows.Check) {
 		compact, _ := json.Marshal(parsed)
 		f.pullSecret = f.marked(state.NewSecret(string(compact)))
 	}
-	if f.sent {
+	// A recovered cluster is taken to have the file's.
+	if f.sent && f.Adopting != provision.Recovering {
 		if f.stored.Installed && f.pullSecret.mark != "" && f.pullSecret.mark != f.stored.PullSecretMark {
 			check.Warn(key + " is not the one that the cluster was made with, and ARO's API cannot change it; set it with oc, in openshift-config/pull-secret")
 		}

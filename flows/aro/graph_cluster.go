@@ -1,7 +1,6 @@
 package aro
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -18,7 +17,8 @@ func (b *builder) cluster(own identity) clusterRef {
 	// The cluster waits for everything, so a destroy touches nothing until it is gone. ARO needs its roles to delete it.
 	everything := b.g.IDs()
 	node := provision.Node{ID: clusterNode(s.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name",
-		Fix: fmt.Sprintf("choose another name, or adopt it with: shiftwiz import --product aro --resource-group %s %s", shellWord(a.ResourceGroup), s.Name)}
+		Limit: "ARO's API changes only a cluster's tags and service principal, and workers are changed with oc, in their MachineSets",
+		Fix:   "choose another name"}
 	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, Version: func(offered []string) (string, error) {
 		version, problems := s.PickVersion(offered, s.Version)
 		if len(problems) > 0 {
@@ -36,7 +36,7 @@ func (b *builder) cluster(own identity) clusterRef {
 			ControlPlaneSize: a.ControlPlaneMachineType, ControlPlaneSubnet: b.subnets[0].ID,
 			WorkerSize: pool.MachineType, WorkerSubnet: b.subnets[1].ID, Workers: int32(*pool.Replicas), DiskGiB: int32(*pool.DiskGiB),
 			EncryptionAtHost: spec.On(a.EncryptionAtHost), DiskEncryptionSet: azure.ID(a.DiskEncryptionSet),
-			ClientID: own.principal.Get(n).ClientID, SecretMark: own.mark(n), PullSecretMark: b.pullSecret.mark,
+			ClientID: own.clientID(n), SecretMark: own.mark(n), PullSecretMark: b.pullSecret.mark,
 		}
 	})
 }

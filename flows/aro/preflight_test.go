@@ -64,7 +64,7 @@ func TestPreflightRefusesWhatAROWould(t *testing.T) {
 			[]string{"cluster other has this domain", "control-plane has the security group", "workers has the security group"}},
 		"a cluster that is not ours": {func(w *world) {
 			w.Elsewhere(w.newHome(), func() { w.Ready(cluster("c", "azure: {"+inSharedVnet+"}")) })
-		}, "", []string{"cluster/c exists, and this run did not make it; choose another name, or adopt it with: shiftwiz import --product aro --resource-group rg-c c"}},
+		}, "", []string{"cluster/c exists, and this run did not make it; choose another name; or take it over, with `shiftwiz recover`"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

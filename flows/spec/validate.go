@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +34,16 @@ func ValidateExisting(s Spec, defaultPool string) Problems {
 		ps.poolIDs(s, defaultPool, "choose another name while the cluster has the pool "+defaultPool)
 	}
 	return ps
+}
+
+// FitTags gives those of a live cluster's tags that its spec may have. The service's own, and a run's, are not among them.
+func FitTags(s Spec, live map[string]string) map[string]string {
+	fit := maps.Clone(live)
+	maps.DeleteFunc(fit, func(key, value string) bool {
+		s.Tags = map[string]string{key: value}
+		return slices.ContainsFunc(validateAny(s), func(p Problem) bool { return strings.HasPrefix(p.Path, "tags") })
+	})
+	return fit
 }
 
 // validateAny serves files, which do not say whether their cluster exists.

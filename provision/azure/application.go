@@ -36,6 +36,7 @@ type (
 
 type application struct {
 	DirectoryObject
+	Tags      []string   `json:"tags"`
 	Passwords []password `json:"passwordCredentials"`
 }
 

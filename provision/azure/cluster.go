@@ -127,6 +127,10 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	cluster, state := reply.OpenShiftCluster, val(val(reply.Properties).ProvisioningState)
 	seen := underWay(op, string(state))
 	seen.Owner, seen.CloudID = whose(op, cluster.Tags, out.Birth != "" && out.Birth == birth(cluster)), in.ID.Key()
+	if key, run := op.OwnerTag(); out.Birth != "" && out.Birth != birth(cluster) && tags(cluster.Tags).folded()[key] != run {
+		// An imported cluster has no tag to tell it from a later one of its name.
+		seen.Owner = provision.Other
+	}
 	if seen.Owner == provision.Other {
 		return seen, nil
 	}

@@ -1,6 +1,9 @@
 package azure
 
 import (
+	"cmp"
+	"strings"
+
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 )
 
@@ -41,6 +44,9 @@ type ClusterIn struct {
 // Fixed leaves out what changes in place, and what counts only at creation.
 func (in ClusterIn) Fixed() ClusterIn {
 	in.Version, in.Tags, in.ClientID, in.SecretMark, in.PullSecretMark = "", nil, "", "", ""
+	for _, id := range []*ID{&in.ID, &in.ManagedGroup, &in.ControlPlaneSubnet, &in.WorkerSubnet, &in.DiskEncryptionSet} {
+		*id = id.folded()
+	}
 	return in
 }
 
@@ -67,4 +73,30 @@ func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
 		ApiserverProfile: &aro.APIServerProfile{Visibility: new(aro.Visibility(in.API))},
 		IngressProfiles:  []*aro.IngressProfile{{Name: new("default"), Visibility: new(aro.Visibility(in.Ingress))}},
 	}
+}
+
+// readInputs is the reverse of properties. Its workers are those that the cluster was made with, which ARO keeps.
+func readInputs(cluster aro.OpenShiftCluster) ClusterIn {
+	p := val(cluster.Properties)
+	profile, network, master := val(p.ClusterProfile), val(p.NetworkProfile), val(p.MasterProfile)
+	in := ClusterIn{ID: ID(val(cluster.ID)), Region: val(cluster.Location), Domain: val(profile.Domain), Version: val(profile.Version),
+		ManagedGroup: ID(val(profile.ResourceGroupID)), FIPS: val(profile.FipsValidatedModules) == "Enabled", API: string(val(val(p.ApiserverProfile).Visibility)),
+		PodCIDR: val(network.PodCidr), ServiceCIDR: val(network.ServiceCidr), PreconfiguredNSG: val(network.PreconfiguredNSG) == "Enabled",
+		OutboundType:     string(cmp.Or(val(network.OutboundType), aro.OutboundTypeLoadbalancer)),
+		ControlPlaneSize: val(master.VMSize), ControlPlaneSubnet: ID(val(master.SubnetID)),
+		EncryptionAtHost: val(master.EncryptionAtHost) == "Enabled", DiskEncryptionSet: ID(val(master.DiskEncryptionSetID)),
+		ClientID: strings.ToLower(val(val(p.ServicePrincipalProfile).ClientID)), Tags: map[string]string{}}
+	if len(p.WorkerProfiles) > 0 {
+		workers := val(p.WorkerProfiles[0])
+		in.WorkerSize, in.WorkerSubnet, in.Workers, in.DiskGiB = val(workers.VMSize), ID(val(workers.SubnetID)), val(workers.Count), val(workers.DiskSizeGB)
+	}
+	for _, ingress := range p.IngressProfiles {
+		if val(val(ingress).Name) == "default" {
+			in.Ingress = string(val(ingress.Visibility))
+		}
+	}
+	for key, value := range cluster.Tags {
+		in.Tags[key] = val(value)
+	}
+	return in
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
-	"strings"
 
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 	"github.com/Masterminds/semver/v3"
@@ -22,16 +21,19 @@ type Tenant struct {
 	Subnets                     []ID
 }
 
+func (c *Client) allClusters(ctx context.Context, subscription ID) ([]aro.OpenShiftCluster, error) {
+	return orNone(pages(ctx, c.clusters(subscription).NewListPager(nil),
+		func(page aro.OpenShiftClustersClientListResponse) []*aro.OpenShiftCluster { return page.Value }))
+}
+
 // Tenants lists a subscription's clusters.
 func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, err error) {
-	clusters, err := orNone(pages(ctx, c.clusters(subscription).NewListPager(nil),
-		func(page aro.OpenShiftClustersClientListResponse) []*aro.OpenShiftCluster { return page.Value }))
+	clusters, err := c.allClusters(ctx, subscription)
 	for _, cluster := range clusters {
 		p := val(cluster.Properties)
-		t := Tenant{ClusterOut: ClusterOut{ID: ID(val(cluster.ID))}, Region: val(cluster.Location), Domain: val(val(p.ClusterProfile).Domain),
-			ClientID:     strings.ToLower(val(val(p.ServicePrincipalProfile).ClientID)),
-			ManagedGroup: ID(val(val(p.ClusterProfile).ResourceGroupID)), EncryptionSet: ID(val(val(p.MasterProfile).DiskEncryptionSetID)),
-			Subnets: []ID{ID(val(val(p.MasterProfile).SubnetID))}}
+		in := readInputs(cluster)
+		t := Tenant{ClusterOut: ClusterOut{ID: in.ID}, Region: in.Region, Domain: in.Domain, ClientID: in.ClientID,
+			ManagedGroup: in.ManagedGroup, EncryptionSet: in.DiskEncryptionSet, Subnets: []ID{in.ControlPlaneSubnet}}
 		t.read(cluster)
 		for _, workers := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
 			if subnet := ID(val(val(workers).SubnetID)); subnet != "" && !slices.ContainsFunc(t.Subnets, subnet.Is) {

@@ -35,7 +35,10 @@ type (
 	passwordSeen = provision.Observation[PasswordOut]
 )
 
-const renewBefore = 30 * 24 * time.Hour
+const (
+	renewBefore    = 30 * 24 * time.Hour
+	passwordPrefix = "shiftwiz-"
+)
 
 // Name implements provision.Kind.
 func (Password) Name() string { return "azure.password" }
@@ -48,7 +51,7 @@ func (k Password) Text(keyID string) (state.Secret, error) {
 func passwordFile(keyID string) string { return "client-secret-" + keyID }
 
 // passwordLabel differs for each secret that the node has in its life, so one that a cluster carries is never taken for a stray.
-func passwordLabel(op passwordOp) string { return "shiftwiz-" + op.Token[:16] }
+func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16] }
 
 // find gives the secret that can be used, and the strays: those whose reply never reached the disk.
 func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (usable string, strays []string, err error) {

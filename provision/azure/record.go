@@ -38,7 +38,8 @@ func (Record) Name() string { return "azure.record" }
 func (in RecordIn) relative() string { return strings.TrimSuffix(in.Name, "."+in.Zone.Name()) }
 
 func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
-	seen := recordSeen{Status: provision.Ready, Owner: whose(op, set.metadata, false), Out: RecordOut{set.etag}}
+	seen := recordSeen{Status: provision.Ready, Owner: whose(op, set.metadata, false), Out: RecordOut{set.etag},
+		CloudID: in.Zone.Child("A", in.relative()).Key()}
 	if live := strings.Join(set.addresses, ", "); live != in.Address {
 		seen.Status, seen.Detail = provision.Drifted, "points to "+live
 		seen.Fields = []provision.Field{{Path: "address", From: provision.Printable(live), To: cmp.Or(in.Address, "(another)")}}

@@ -14,6 +14,9 @@ const (
 	recordTTL       = int64(300)
 )
 
+// zoneVersions are those of the two APIs, by whether a zone is private.
+var zoneVersions = map[bool]string{false: "2018-05-01", true: "2024-06-01"}
+
 // Zone is the id of a DNS zone in a resource group.
 func (id ID) Zone(name string, private bool) ID {
 	if private {
@@ -27,8 +30,8 @@ func (id ID) PrivateZone() bool { return strings.EqualFold(id.Type(), privateZon
 
 // Zones lists a subscription's zones, public and private.
 func (c *Client) Zones(ctx context.Context, subscription ID) (all []ID, err error) {
-	for _, t := range [][2]string{{publicZoneType, "2018-05-01"}, {privateZoneType, "2024-06-01"}} {
-		zones, err := orNone(list[struct{ ID ID }](ctx, c.arm, c.armURL(subscription, "/providers/"+t[0], t[1])))
+	for _, zoneType := range []string{publicZoneType, privateZoneType} {
+		zones, err := orNone(list[struct{ ID ID }](ctx, c.arm, c.armURL(subscription, "/providers/"+zoneType, zoneVersions[zoneType == privateZoneType])))
 		if err != nil {
 			return nil, err
 		}

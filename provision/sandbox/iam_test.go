@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -40,8 +41,8 @@ func TestEachServiceRefusesInItsOwnFormat(t *testing.T) {
 	c, ctx := start(t, instant), t.Context()
 	c.wantCode(errOf(c.iam.ListUsers(ctx, nil)), "InvalidAction")
 	c.wantCode(errOf(c.ec2.DescribeInstances(ctx, nil)), "InvalidAction")
-	c.wantCode(errOf(c.secrets.ListSecrets(ctx, nil)), "UnknownOperationException")
-	c.wantCode(errOf(c.s3.ListBuckets(ctx, nil)), "MethodNotAllowed")
+	c.wantCode(errOf(c.secrets.GetRandomPassword(ctx, nil)), "UnknownOperationException")
+	c.wantCode(errOf(c.s3.GetBucketCors(ctx, &s3.GetBucketCorsInput{Bucket: new("some")})), "MethodNotAllowed")
 	c.wantRefusal(errOf(c.cm.Addons().List().Send()), 404, "doesn't exist")
 	c.wantRefusal(errOf(c.send(c.ocm.Put(), cm+"/clusters", "{}")), 405, "PUT")
 

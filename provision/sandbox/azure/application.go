@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,8 @@ const (
 	graphBadRequest = "Request_BadRequest"
 	alphanumeric    = "abcdefghijklmnopqrstuvwxyz0123456789"
 )
+
+var namePrefixFilter = regexp.MustCompile(`^(?i:startswith)\(displayName, ?'([^']*)'\)$`)
 
 // applicationInput is what can be written.
 type applicationInput struct {
@@ -99,12 +102,20 @@ func getApplication(_ *call, a *application) (wire.Reply, error) { return ok(a.o
 
 func listApplications(c *call) (wire.Reply, error) {
 	field, wanted := equality(c.query.Get("$filter"))
+	prefix := namePrefixFilter.FindStringSubmatch(c.query.Get("$filter"))
+	if prefix != nil {
+		field, wanted = "displayName", prefix[1]
+	}
 	if _, known := new(application).property(field); !known {
 		return wire.Reply{}, unsupportedQuery()
 	}
 	out := list[applicationOutput]{Value: []applicationOutput{}}
 	for _, a := range c.Applications.all() {
-		if value, _ := a.property(field); !a.Deleted && strings.EqualFold(value, wanted) {
+		value, _ := a.property(field)
+		if prefix != nil {
+			value = value[:min(len(value), len(wanted))]
+		}
+		if !a.Deleted && strings.EqualFold(value, wanted) {
 			out.Value = append(out.Value, a.output())
 		}
 	}

@@ -99,6 +99,15 @@ func viewRecordSet(_ *cloud, r *recordSet) json.RawMessage {
 	return encode(output[publicRecords]{h, p})
 }
 
+// listRecordSets answers with those of the path's type.
+func listRecordSets(c *call) (wire.Reply, error) {
+	var all []json.RawMessage
+	for _, r := range c.Records.under(c.id) {
+		all = append(all, viewRecordSet(c.cloud, r))
+	}
+	return page(c, all, pageSize)
+}
+
 func putRecordSet(c *call) (wire.Reply, error) {
 	var in struct {
 		header

@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"net/http"
+	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -68,7 +69,7 @@ func listResources(c *call) (wire.Reply, error) {
 	if err := c.unfiltered(); err != nil {
 		return wire.Reply{}, err
 	}
-	all := c.resources(groupOf(c.id))
+	all := c.resources(path.Dir(c.id))
 	for i := range all {
 		all[i].Etag = ""
 	}

@@ -1,0 +1,69 @@
+package aro
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+)
+
+// SignIn implements flows.Surveyor.
+func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.Findings {
+	_, found := p.signIn(ctx, req, req.Before.Resolved)
+	return found
+}
+
+// Sweep implements flows.Surveyor.
+func (p *Product) Sweep(ctx context.Context, req flows.Request) (all []provision.Tagged, _ []flows.Check) {
+	s, found := p.signIn(ctx, req, req.Typed.WithDefaults())
+	if s == nil {
+		return nil, found.Checks
+	}
+	check, at := &found.Checks[0], s.subscriptionID()
+	check.Found = provision.Printable(fmt.Sprintf("%s in the subscription %s (%s)", found.Caller, s.subscription.GUID, s.subscription.Name))
+	live, applications := about(ctx, at, s.azure.LiveClusters), provision.Later(ctx, s.azure.LiveApplications)
+	groups, networks := about(ctx, at, s.azure.TaggedGroups), about(ctx, at, s.azure.TaggedNetworks)
+	// A listing that is denied is only a warning, since a recovery looks up all that its spec describes anyway.
+	judge := func(what string, err error) {
+		if provision.Is(err, provision.Permanent) {
+			check.Warn(fmt.Sprintf("could not search the %s: %v", what, err))
+		} else {
+			check.Fail("list the "+what, err)
+		}
+	}
+	take := func(what string, read func() ([]provision.Tagged, error)) {
+		some, err := read()
+		all = append(all, some...)
+		judge(what, err)
+	}
+
+	zones, err := about(ctx, at, s.azure.Zones)()
+	judge("DNS zones", err)
+	if s.spec.Azure.DNSZone.Name != "" && !slices.ContainsFunc(zones, s.zoneID().Is) {
+		zones = append(zones, s.zoneID())
+	}
+	records := make([]func() ([]provision.Tagged, error), len(zones))
+	for i, zone := range zones {
+		records[i] = about(ctx, zone, s.azure.TaggedRecords)
+	}
+	for i, zone := range zones {
+		take("records of "+zone.Name(), records[i])
+	}
+	take("resource groups", groups)
+	take("networks", networks)
+
+	clusters, err := live()
+	check.Fail("list the clusters", err)
+	for _, t := range clusters {
+		all = provision.AppendTagged(all, provision.ClusterType, t.ID.Key(), t.In.Region, t.OwnerTags)
+	}
+	apps, err := applications()
+	judge("applications", err)
+	for _, app := range apps {
+		all = provision.AppendTagged(all, azure.ApplicationType, app.ClientID, "", app.Tags)
+	}
+	return all, found.Checks
+}

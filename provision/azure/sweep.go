@@ -1,0 +1,118 @@
+package azure
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// The Types of tagged resources that lie outside the run's subscription, or may.
+const (
+	ApplicationType = "application"
+	RecordType      = "dns-record"
+	LinkType        = "dns-link"
+)
+
+// ApplicationPrefix begins the display name of each application that a run makes.
+const ApplicationPrefix = "shiftwiz-"
+
+// tracked is a resource as ARM's own listings have it.
+type tracked struct {
+	ID             ID
+	Type, Location string
+	Tags           tags
+}
+
+// TaggedGroups lists the resource groups that bear a run's tags.
+func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
+	groups, err := list[tracked](ctx, c.arm, c.armURL(subscription, "/resourcegroups", "2021-04-01"))
+	for _, g := range groups {
+		all = provision.AppendTagged(all, "resource-group", g.ID.Key(), g.Location, g.Tags.folded())
+	}
+	return all, err
+}
+
+// TaggedNetworks lists the network resources that bear a run's tags. It cannot filter by tag, since ARM then leaves the tags out.
+func (c *Client) TaggedNetworks(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
+	made := map[string]string{"virtualnetworks": "vnet", "routetables": "route-table", "networksecuritygroups": "security-group",
+		"privatednszones/virtualnetworklinks": LinkType}
+	resources, err := list[tracked](ctx, c.arm, c.armURL(subscription, "/resources", "2021-04-01"))
+	for _, r := range resources {
+		// A policy may copy a group's tags to whatever others put in it.
+		if word := made[strings.TrimPrefix(strings.ToLower(r.Type), "microsoft.network/")]; word != "" {
+			all = provision.AppendTagged(all, word, r.ID.Key(), r.Location, r.Tags.folded())
+		}
+	}
+	return all, err
+}
+
+// TaggedRecords lists a zone's A records that bear a run's tags.
+func (c *Client) TaggedRecords(ctx context.Context, zone ID) (all []provision.Tagged, err error) {
+	sets, err := list[struct {
+		ID         ID
+		Properties struct{ Metadata tags }
+	}](ctx, c.arm, c.armURL(zone, "/A", zoneVersions[zone.PrivateZone()]))
+	for _, set := range sets {
+		all = provision.AppendTagged(all, RecordType, set.ID.Key(), "", set.Properties.Metadata.folded())
+	}
+	return all, err
+}
+
+// LiveCluster is a cluster as a journal would have it.
+type LiveCluster struct {
+	ClusterOut
+	In    ClusterIn
+	State string
+	// OwnerTags are its tags with the keys in lower case, as a run's own are.
+	OwnerTags map[string]string
+}
+
+// LiveClusters lists a subscription's.
+func (c *Client) LiveClusters(ctx context.Context, subscription ID) (all []LiveCluster, err error) {
+	clusters, err := c.allClusters(ctx, subscription)
+	for _, cluster := range clusters {
+		live := LiveCluster{In: readInputs(cluster), State: string(val(val(cluster.Properties).ProvisioningState)), OwnerTags: tags(cluster.Tags).folded()}
+		live.ID = live.In.ID
+		live.read(cluster)
+		all = append(all, live)
+	}
+	return all, err
+}
+
+// LiveApplication is one that a run has made.
+type LiveApplication struct {
+	DirectoryObject
+	Tags map[string]string
+	// Secrets are the key ids of those that the run has made and that have not expired, the newest first.
+	Secrets []string
+	// Made counts them with the expired ones.
+	Made int
+}
+
+// LiveApplications lists those of the whole tenant whose names say that a run may have made them.
+func (c *Client) LiveApplications(ctx context.Context) (all []LiveApplication, err error) {
+	query := "$filter=" + url.QueryEscape("startswith(displayName,'"+ApplicationPrefix+"')")
+	apps, err := list[application](ctx, c.graph, c.graphURL("/applications?"+query))
+	for _, app := range apps {
+		live := LiveApplication{DirectoryObject: app.DirectoryObject, Tags: map[string]string{}}
+		for _, tag := range app.Tags {
+			key, value, _ := strings.Cut(tag, "=")
+			live.Tags[key] = value
+		}
+		slices.SortFunc(app.Passwords, func(a, b password) int { return b.Expires.Compare(a.Expires) })
+		for _, p := range app.Passwords {
+			if !strings.HasPrefix(p.DisplayName, passwordPrefix) {
+				continue
+			}
+			if live.Made++; time.Now().Before(p.Expires) {
+				live.Secrets = append(live.Secrets, p.KeyID)
+			}
+		}
+		all = append(all, live)
+	}
+	return all, err
+}

@@ -19,6 +19,8 @@ type Status struct {
 	Steps     []provision.Step  `json:"steps"`
 	Outputs   provision.Outputs `json:"outputs"`
 	Next      *state.Next       `json:"next,omitzero"`
+	// Imported says that the cluster is borrowed, so that a destroy is refused.
+	Imported bool `json:"imported,omitzero"`
 }
 
 // Unfinished reports whether the run has stopped short of its goal.
@@ -80,7 +82,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	default:
 		end = new(conclude(run.Begin, ErrInterrupted))
 	}
-	s := Status{Name: run.Name, Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
+	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
 		Steps: make([]provision.Step, len(run.Steps)), Outputs: r.Product.Outputs(run).Printable()}
 	if end.Next != nil {
 		s.Next = &state.Next{Reason: end.Next.Reason, Command: r.Suggest(end.Next.Command)}

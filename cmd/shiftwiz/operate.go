@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,10 +50,17 @@ func (o operating) confirm(ctx context.Context, p *flows.Preview) error {
 		return err
 	}
 	plain.Plan(os.Stderr, p)
+	has := func(action provision.Action) bool {
+		return slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action == action })
+	}
 	question := "What is made in " + plain.Where(p.Target) + " costs money until it is destroyed."
 	switch {
 	case p.Operation() == state.Destroy:
 		question = "This deletes " + p.Resolved.Name + " from " + plain.Where(p.Target) + ", for good."
+	case has(provision.Delete):
+		question = "What is marked delete goes from " + plain.Where(p.Target) + ", for good."
+	case !has(provision.Create):
+		question = "This changes " + p.Resolved.Name + " in " + plain.Where(p.Target) + ", in place."
 	case p.Target.Sandbox:
 		question = "The SANDBOX costs nothing."
 	}
@@ -128,7 +136,9 @@ func (a *app) sumUp(s site, status flows.Status) error {
 	plain.Next(os.Stderr, status)
 	if !a.json() && status.Phase == state.PhaseReady {
 		s.sayHowToLogIn(status)
-		fmt.Fprintln(os.Stderr, "To remove it:", s.Suggest("shiftwiz destroy "+status.Name))
+		if !status.Imported {
+			fmt.Fprintln(os.Stderr, "To remove it:", s.Suggest("shiftwiz destroy "+status.Name))
+		}
 	}
 	return exitFor(status)
 }

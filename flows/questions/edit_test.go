@@ -31,8 +31,8 @@ roles:
     oidcID: 2abcdefghijklmnopqrstuvwxyz01234
     operatorPrefix: old
 `
-	vnet        = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/v"
-	importedARO = inAzure + "tags: {owners: 'ann, bob=b'}\nazure: {controlPlaneSubnet: " + vnet + "/subnets/a, workerSubnet: " + vnet + "/subnets/b}"
+	vnet        = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/vnet"
+	importedARO = inAzure + "tags: {owners: 'ann, bob=b'}\nazure: {controlPlaneSubnet: " + vnet + "/subnets/aa, workerSubnet: " + vnet + "/subnets/bb}"
 )
 
 // editor answers an edit by the labels that a person reads.

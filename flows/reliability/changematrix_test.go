@@ -86,6 +86,10 @@ func (r changeRecording) recoveries(c crash) map[string]func(*world) []string {
 		"go back": func(w *world) []string { return r.reaches(w, w.Plan(r.before.spec), r.before) },
 		"destroy": r.giveUp,
 	}
+	if r.before.spec.Version != r.after.spec.Version {
+		// No cluster can be downgraded.
+		delete(all, "go back")
+	}
 	// It differs from a resume only in where the spec comes from.
 	if c.moment == beforeTheReply {
 		all["apply again"] = func(w *world) []string { return r.reaches(w, w.Plan(r.after.spec), r.after) }

@@ -98,6 +98,11 @@ func (u userFiles) changes() []change {
 	managed := func(name, product, selector string) change {
 		return change{name, u.parse(product + managedBefore), u.parse(product + managedAfter + selector + "}")}
 	}
+	upgrade := func(product string) change {
+		const rest = "\nregion: us-east-2\nnetwork: {" + inOneZone + "}\ningress: [{name: default, visibility: Public}]\n" +
+			"pools: [{name: base, machineType: m5.xlarge, replicas: 2}]\nversion: "
+		return change{product + "-upgrade", parse("product: " + product + rest + "4.19.18"), parse("product: " + product + rest + "4.20.10")}
+	}
 	const ownIssuer = "product: rosa-classic\nroles: {oidc: {type: Unmanaged}}\n"
 	return []change{
 		managed("rosa-hcp", "product: rosa-hcp", ""),
@@ -112,6 +117,8 @@ ingress:
   - {name: default, visibility: Public, routeSelector: type notin (a)}
   - {name: stays, visibility: Public, domain: stays.example.org, replicas: 3}
   - {name: comes, visibility: Private, domain: comes.example.org}`)},
+		upgrade("rosa-hcp"),
+		upgrade("rosa-classic"),
 		{"role-config", roleConfigOf(ownIssuer + "tags: {old: x, team: a}"), roleConfigOf(ownIssuer + "tags: {new: x, team: b}")},
 	}
 }

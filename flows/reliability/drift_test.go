@@ -74,7 +74,7 @@ func (d *drifting) idOf(resourceType, name string) string {
 func TestDriftOfAClusterIsRepairedAndWhatOthersAddedStays(t *testing.T) {
 	t.Parallel()
 	for _, c := range saveUserFiles(t).changes() {
-		if c.after.Kind != spec.KindCluster || c.after.Product == spec.ARO {
+		if c.after.Kind != spec.KindCluster || c.after.Product == spec.ARO || c.after.Version != "" {
 			continue
 		}
 		simulated(t, c.name, func(t *testing.T) {

@@ -18,6 +18,8 @@ type editor struct {
 	userFiles
 	spec  spec.Spec
 	zones int
+	// applied is the version of the last revision.
+	applied string
 }
 
 func pick[T any](e *editor, values ...T) T { return rapid.SampledFrom(values).Draw(e.T, "value") }
@@ -70,15 +72,25 @@ func (e *editor) edits() []func() {
 	case s.Product == spec.ARO:
 		return []func(){e.tags, e.profile, e.defaultProfile}
 	case !s.OwnAccount():
-		return []func(){e.pool, e.basePool, e.provider, e.members, e.profile, e.defaultProfile, e.protection}
+		return []func(){e.pool, e.basePool, e.provider, e.members, e.profile, e.defaultProfile, e.protection, e.upgrade}
 	default:
-		return []func(){e.pool, e.basePool, e.provider, e.members, e.profile, e.defaultProfile, e.protection, e.proxy}
+		return []func(){e.pool, e.basePool, e.provider, e.members, e.profile, e.defaultProfile, e.protection, e.upgrade, e.proxy}
 	}
 }
 
 func (e *editor) tags() { e.spec.Tags = e.pairs(pick(e, "team", "Team"), "cost", "flag") }
 
 func (e *editor) protection() { e.spec.DeleteProtection = !e.spec.DeleteProtection }
+
+// versions are each offered as an upgrade from the one before.
+var versions = []string{"4.18.9", "4.18.28", "4.19.18", "4.20.10"}
+
+// upgrade takes one step at most from what was last applied.
+func (e *editor) upgrade() {
+	if next := slices.Index(versions, e.applied) + 1; next > 0 && next < len(versions) {
+		e.spec.Version = versions[next]
+	}
+}
 
 func (e *editor) size(pool *spec.Pool, least int) {
 	count := least + e.zones*pick(e, 0, 1, 2)
@@ -105,6 +117,10 @@ func (e *editor) pool() {
 
 func (e *editor) basePool() {
 	base := &e.spec.Pools[0]
+	if e.applied != "" && pick(e, false, false, false, true) {
+		// The pool that came with the cluster goes, or one of its name comes back.
+		base.Name = map[string]string{basePool: "main", "main": basePool}[base.Name]
+	}
 	e.size(base, e.spec.LeastWorkers(e.zones))
 	base.Labels = e.pairs("tier", "example.org/team")
 }

@@ -55,6 +55,7 @@ func asked(s spec.Spec) (f facts) {
 		return f
 	}
 	f.add("protected", s.DeleteProtection)
+	f.add("version", s.Version)
 	for _, pool := range s.Pools {
 		at := "pool " + pool.Name + " "
 		f.add(at+"machines", pool.MachineType)

@@ -44,6 +44,9 @@ func (o outsider) found(s spec.Spec) (f facts) {
 	get := func(path string) string { return call(http.MethodGet, path, "") }
 	f.ofCluster(get)
 	f.ofPools(get, s.Product)
+	if s.Version != "" {
+		f.ofVersions(get, s.Product)
+	}
 	f.ofAccess(get)
 	return f
 }
@@ -145,6 +148,22 @@ func (f *facts) ofCluster(get func(path string) string) {
 	}]](get("/ingresses")).Items[0]
 	f.add("ingress default visibility", visibility(standard.Listening))
 	f.addEach("ingress default routes", standard.Routes)
+}
+
+// ofVersions gives one fact if the control plane and all node pools agree.
+func (f *facts) ofVersions(get func(path string) string, product spec.Product) {
+	type versioned struct {
+		Version struct {
+			ID string `json:"raw_id"`
+		}
+	}
+	all := []versioned{decoded[versioned](get(""))}
+	if product == spec.ROSAHCP {
+		all = append(all, decoded[listOf[versioned]](get("/node_pools")).Items...)
+	}
+	for _, each := range slices.Compact(all) {
+		f.add("version", each.Version.ID)
+	}
 }
 
 // ofPools adds up a pool's node pools. Whatever else they differ in shows as a further fact.

@@ -30,7 +30,7 @@ func histories(files userFiles, first spec.Spec, zones, length int) *rapid.Gener
 			}
 			e.spec.DeleteProtection = e.spec.DeleteProtection && i < length-1
 			history = append(history, revision{copyOf(e.spec), e.typed(before), e.typed(e.spec)})
-			before = history[i].meant
+			before, e.applied = history[i].meant, e.spec.Version
 		}
 		return history
 	})
@@ -40,7 +40,7 @@ func TestThroughAnyEditsTheClusterStaysAndTheServicesFollowTheSpec(t *testing.T)
 	t.Parallel()
 	const (
 		public     = "ingress: [{name: default, visibility: Public}]\n"
-		managed    = public + "region: us-east-2\npools: [{name: " + basePool + ", machineType: m5.xlarge}]\n"
+		managed    = public + "version: 4.18.9\nregion: us-east-2\npools: [{name: " + basePool + ", machineType: m5.xlarge}]\n"
 		oneZone    = managed + "network: {" + inOneZone + "}"
 		threeZones = managed + "network: {subnets: [subnet-0a000000000000001, subnet-0a000000000000002, subnet-0a000000000000003,\n" +
 			"  subnet-0b000000000000001, subnet-0b000000000000002, subnet-0b000000000000003]}"

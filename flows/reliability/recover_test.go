@@ -22,8 +22,8 @@ func (w *world) owned(name string) (ids []string) {
 	return ids
 }
 
-func (w *world) unknownRuns() (names []string) {
-	diagnosis := flowtest.Must(w.Diagnose(w.Context(), spec.Spec{}))
+func (w *world) unknownRuns(s spec.Spec) (names []string) {
+	diagnosis := flowtest.Must(w.Diagnose(w.Context(), spec.Spec{Azure: spec.Azure{Cloud: s.Azure.Cloud}}))
 	for _, check := range diagnosis.Checks {
 		if len(check.Problems) > 0 || check.Warning != "" {
 			w.Errorf("the doctor says %+v", check)
@@ -45,7 +45,7 @@ func TestALostRunIsRecoveredWithAllThatItOwned(t *testing.T) {
 			made, owned := w.Expect(w.Apply(s.spec), state.PhaseReady), w.owned(name)
 			w.Lose(name)
 			w.restart()
-			if got := w.unknownRuns(); fmt.Sprint(got) != "["+name+"]" {
+			if got := w.unknownRuns(s.spec); fmt.Sprint(got) != "["+name+"]" {
 				t.Errorf("the doctor does not know %v", got)
 			}
 
@@ -59,7 +59,7 @@ func TestALostRunIsRecoveredWithAllThatItOwned(t *testing.T) {
 			w.restart()
 			w.Plans(s.spec)
 			w.Expect(w.Destroy(name), state.PhaseDestroyed)
-			if got := w.unknownRuns(); len(got) > 0 {
+			if got := w.unknownRuns(s.spec); len(got) > 0 {
 				t.Errorf("the doctor does not know %v", got)
 			}
 			// What serves a whole account stays.

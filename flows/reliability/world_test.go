@@ -46,7 +46,7 @@ func TestMain(m *testing.M) {
 var dawn = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // madeUp matches ids and random names.
-var madeUp = regexp.MustCompile(`[0-9a-f]{8}-[-0-9a-f]{27}|[a-z0-9]{26,}|oidc-[a-z0-9]{8}|-[a-z0-9]{5}-nsg|shiftwiz-[0-9a-f]{16}|aro-[a-z0-9]{8}\b|\b[a-z]+-[0-9a-f]{17}`)
+var madeUp = regexp.MustCompile(`[0-9a-f]{8}-[-0-9a-f]{27}|[a-z0-9]{26,}|AKIA\w{16}|oidc-[a-z0-9]{8}|-[a-z0-9]{5}-nsg|shiftwiz-[0-9a-f]{16}|aro-[a-z0-9]{8}\b|\b[a-z]+-[0-9a-f]{17}`)
 
 var instant = flowtest.Must(sandbox.ParseSpeed("instant"))
 
@@ -88,7 +88,8 @@ func openWorld(t *testing.T, dir string, options sandbox.Options) *world {
 	w.transport = w.network.Transport()
 	t.Cleanup(func() { flowtest.Must(0, w.network.Close()) })
 	w.World = flowtest.New(t, flowtest.Over(w.box, nil))
-	w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(), Suggest: func(command string) string { return command }}
+	w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(), Suggest: func(command string) string { return command },
+		Agree: []string{"00000000-0000-4000-8000-000000000420"}}
 	w.restart()
 	return w
 }

@@ -91,12 +91,7 @@ func (i *inspection) readCluster(owner string) {
 	if tokens := in.MetadataTokens; tokens != "" {
 		s.AWS.MetadataTokens = spec.MetadataTokens(strings.ToUpper(tokens[:1]) + tokens[1:])
 	}
-	for key, value := range in.Tags {
-		// The service's own tags are among those that a spec may not have.
-		if unfit(spec.Spec{Product: s.Product, Tags: map[string]string{key: value}, AWS: s.AWS}, "tags") != "" {
-			delete(in.Tags, key)
-		}
-	}
+	in.Tags = spec.FitTags(s, in.Tags)
 	i.Spec = s
 	i.Spec.Tags = in.Tags
 	i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: clusterNode(in.Name), Group: clusterGroup}, state.Created, owner,

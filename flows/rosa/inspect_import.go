@@ -26,10 +26,11 @@ func (i *inspection) forImport(ctx context.Context, named []ocm.LiveCluster) {
 	for _, group := range []string{spec.ClusterAdmins, spec.DedicatedAdmins} {
 		members[group] = about(ctx, i, func(ctx context.Context, id string) ([]string, error) { return i.ocm.LiveMembers(ctx, id, group) })
 	}
-	i.cluster.In.FirstPoolName, i.cluster.In.AccessKey = "", ""
+	i.cluster.In.AccessKey = ""
+	first, others := i.splitDefault(i.livePools(ctx))
 	i.readCluster("")
-	i.Spec.Roles.Existing = rolesOf(i.cluster.In)
-	i.readPools(i.livePools(ctx))
+	i.Spec.Roles.Existing, i.Spec.Pools = rolesOf(i.cluster.In), first
+	i.readPools(others)
 	i.readProxy()
 
 	var err error
@@ -93,6 +94,41 @@ func (i *inspection) take(what, key string, add func(*spec.Spec)) {
 	i.Spec = with
 }
 
+// splitDefault makes one pool of the node pools that came with a cluster in several zones, if they are still alike.
+// Their numbers say nothing of their zones, so they are found as a default pool's are, by subnet.
+func (i *inspection) splitDefault(live []ocm.LivePool) (first []spec.Pool, others []ocm.LivePool) {
+	var shares []ocm.LivePool
+	for _, pool := range live {
+		if spec.KeptForDefaultPool(i.Typed.Product, pool.ID) {
+			shares = append(shares, pool)
+		} else {
+			others = append(others, pool)
+		}
+	}
+	slices.SortFunc(shares, func(a, b ocm.LivePool) int { return slices.Compare(a.Zones, b.Zones) })
+	if i.cluster.In.FirstPoolName = ""; len(shares) < 2 || len(shares) != len(i.cluster.In.Zones) || !spread(shares) {
+		return nil, live
+	}
+	pool := specPool(defaultNodePool, shares...)
+	pool.Zones, i.cluster.In.FirstPoolName = nil, pool.Name
+	return []spec.Pool{pool}, others
+}
+
+const defaultNodePool = "workers"
+
+// spread reports whether one pool of a spec would have just these node pools, in this order.
+func spread(shares []ocm.LivePool) bool {
+	pool := specPool("", shares...)
+	zones := slices.Compact(sorted(pool.Zones))
+	for at, share := range shares {
+		if len(zones) != len(shares) || !slices.Equal(share.Zones, zones[at:at+1]) ||
+			!reflect.DeepEqual(workers(pool, at, len(shares)), workers(specPool("", share), 0, 1)) {
+			return false
+		}
+	}
+	return true
+}
+
 func (i *inspection) readPools(live []ocm.LivePool) {
 	for len(live) > 0 {
 		pool, count := i.nextPool(live)
@@ -101,7 +137,7 @@ func (i *inspection) readPools(live []ocm.LivePool) {
 		}
 		// The service's own pool leads, so that the spec also serves to make a cluster anew.
 		at := len(i.Spec.Pools)
-		if pool.Name == ocm.DefaultMachinePoolID || pool.Name == "workers" {
+		if pool.Name == ocm.DefaultMachinePoolID || pool.Name == defaultNodePool {
 			at = 0
 		}
 		i.take("the pool "+pool.Name, "pools[", func(s *spec.Spec) { s.Pools = slices.Insert(slices.Clone(s.Pools), at, pool) })
@@ -115,14 +151,12 @@ func (i *inspection) readPools(live []ocm.LivePool) {
 func (i *inspection) nextPool(live []ocm.LivePool) (spec.Pool, int) {
 	name, numbered := strings.CutSuffix(live[0].ID, "-0")
 	for count := min(len(live), len(i.Spec.Network.Zones)); numbered && count > 1 && i.Spec.Product == spec.ROSAHCP; count-- {
-		pool := specPool(name, live[:count]...)
-		zones, same := slices.Compact(sorted(pool.Zones)), true
+		same := spread(live[:count]) && !spec.KeptForDefaultPool(spec.ROSAHCP, live[0].ID)
 		for at, share := range live[:count] {
-			same = same && len(zones) == count && share.ID == spec.NodePoolName(name, at, count) && slices.Equal(share.Zones, zones[at:at+1]) &&
-				reflect.DeepEqual(workers(pool, at, count), workers(specPool(name, share), 0, 1))
+			same = same && share.ID == spec.NodePoolName(name, at, count)
 		}
 		if same {
-			return pool, count
+			return specPool(name, live[:count]...), count
 		}
 	}
 	return specPool(live[0].ID, live[0]), 1

@@ -87,7 +87,9 @@ func (w *world) retags(s spec.Spec, fields string) {
 func TestARoleConfigsTagsChangeInPlaceAndOthersStay(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	with := func(tags string) spec.Spec { return classicRoles("r", "roles: {oidc: {type: Unmanaged}}\ntags: {"+tags+"}") }
+	with := func(tags string) spec.Spec {
+		return classicRoles("r", "roles: {oidc: {type: Unmanaged}}\ntags: {"+tags+"}")
+	}
 	w.Ready(with("Case: x, old: x, team: a"))
 	for _, kind := range []string{"role", "policy", "oidc-provider", "bucket", "secret"} {
 		w.Mentions(fmt.Sprint(w.tagged("r")), " "+kind+" ")

@@ -37,6 +37,9 @@ func (w *writer) network() network {
 		return network{cidr: tf.String(n.CIDR), count: n.ZoneCount()}
 	case len(n.Subnets) > 0:
 		return w.existingSubnets()
+	case !w.anew && w.subject.Run.Imported():
+		// The service made its VPC, and deletes that with it.
+		return network{cidr: tf.String(n.CIDR), count: n.ZoneCount(), zones: tf.Strings(n.Zones)}
 	default:
 		return w.newVPC()
 	}

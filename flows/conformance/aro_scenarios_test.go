@@ -42,7 +42,8 @@ func playAROExamples(t *testing.T, shiftwiz product, _ azureSandbox) {
 	for _, file := range []string{"aro", "aro-two-ingresses", "aro-private"} {
 		name := shiftwiz.apply(example(t, file)).Name
 		must(t, errors.Join(shiftwiz.credentials(name)))
-		shiftwiz.destroy(name)
+		shiftwiz.imported(name)
+		shiftwiz.recovered(example(t, file)).destroy(name)
 	}
 }
 

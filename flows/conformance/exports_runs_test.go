@@ -89,6 +89,7 @@ func exportRichHCP(t *testing.T, set *exportSet) {
 	must(t, err)
 	yaml := withFiles(t, fmt.Sprintf(hcpInThreeZones, *boundary.Policy.Arn)+everyProvider)
 	set.apply("hcp-three-zones", s.loggedIn("wide", yaml), yaml)
+	set.imported("hcp-three-zones", s.product, "wide")
 	set.apply("hcp-every-setting", s.product, withFiles(t, strings.Replace(everySetting, "network:\n", "network:\n"+proxyWithPassword, 1)+sparePool))
 }
 
@@ -100,6 +101,7 @@ func exportRichClassic(t *testing.T, set *exportSet) {
 	key.grant(classicGrants)
 	set.apply("classic-every-setting", s.product, yaml)
 	set.apply("classic-three-zones", s.loggedIn("wide", classicInThreeZones), classicInThreeZones)
+	set.imported("classic-three-zones", s.product, "wide")
 }
 
 func exportHCPWithKeys(t *testing.T, set *exportSet) {
@@ -136,13 +138,17 @@ func exportOSD(t *testing.T, set *exportSet) {
 	set.apply("osd-ccs", s.product, ccsCluster)
 	yaml := withFiles(t, osdWithEverySetting+everyProvider)
 	set.apply("osd-every-setting", s.loggedIn("dedicated", yaml), yaml)
+	set.imported("osd", s.product, "my-cluster")
+	set.imported("osd-every-setting", s.product, "dedicated")
 }
 
 func exportAROExamples(t *testing.T, set *exportSet) {
 	box := startAzure(t, "instant", false)
+	shiftwiz := box.newARO(box.Transport())
 	for _, title := range []string{"aro", "aro-two-ingresses", "aro-private"} {
-		set.apply(title, box.newARO(box.Transport()), example(t, title))
+		set.apply(title, shiftwiz, example(t, title))
 	}
+	set.imported("aro-private", shiftwiz, "aro-gov")
 }
 
 func exportRichARO(t *testing.T, set *exportSet) {

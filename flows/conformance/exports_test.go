@@ -101,6 +101,17 @@ func (s *exportSet) apply(title string, shiftwiz product, yaml string) {
 	s.add(title, fromAFile, offlineSubject(shiftwiz.t, yaml), status.Outputs)
 }
 
+// imported reads a run's cluster into another home, and exports that.
+func (s *exportSet) imported(title string, shiftwiz product, name string) {
+	shiftwiz = shiftwiz.imported(name)
+	status, err := shiftwiz.runner.Status(name)
+	must(shiftwiz.t, err)
+	existing, err := export.Existing(shiftwiz.journal(name))
+	must(shiftwiz.t, err)
+	s.add(title+"-imported", asItExists, existing, status.Outputs)
+	s.add(title+"-imported", madeAnew, export.Anew(existing.Typed, existing.Spec), status.Outputs)
+}
+
 func offlineSubject(t *testing.T, yaml string) export.Subject {
 	t.Helper()
 	file, err := spec.Load("spec", strings.NewReader(yaml))

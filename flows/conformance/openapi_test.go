@@ -78,6 +78,7 @@ var clientOperations = map[string][]string{
 	"PATCH " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}":  {"hashed_password"},
 	"DELETE " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}": nil,
 
+	"GET " + clustersAPI + "/clusters/{}/groups/{}/users":       nil,
 	"POST " + clustersAPI + "/clusters/{}/groups/{}/users":      nil,
 	"GET " + clustersAPI + "/clusters/{}/groups/{}/users/{}":    nil,
 	"DELETE " + clustersAPI + "/clusters/{}/groups/{}/users/{}": nil,

@@ -28,6 +28,8 @@ var scenarios = []struct {
 	{"classic in GovCloud", govCloud, playGovCloud},
 	{"OSD in the user's account", preparedAccount, playCCS},
 	{"OSD with every identity provider", preparedAccount, playAccess},
+	{"upgrades", preparedAccount, playUpgrades},
+	{"import and recovery", preparedAccount, playAdoption},
 }
 
 func example(t *testing.T, name string) string {

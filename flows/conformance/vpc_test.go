@@ -59,7 +59,9 @@ func TestAVPCIsMadeAndRemoved(t *testing.T) {
 				}
 			}
 
-			shiftwiz.destroy("demo")
+			// The front's config has no age by which to tell whose it is.
+			shiftwiz.runner.Adopt = ocm.oidcConfigs()[0].ID
+			shiftwiz.recovered(cluster).destroy("demo")
 			same(t, "the network after the destroy", aws.network(), networkBefore)
 			same(t, "the account after the destroy", aws.account(), accountBefore)
 			same(t, "the OIDC configs after the destroy", ocm.oidcConfigs(), nil)

@@ -20,9 +20,9 @@ func (w *writer) dedicated(b clusterBlock, net network) {
 	b.Set("product", `"osd"`).Set("cloud_provider", `"aws"`).Set("version", tf.Text(`"openshift-v"`, w.version())).Set("multi_az", net.multiAZ()).
 		Set("compute_machine_type", tf.String(first.MachineType)).Set("compute_nodes", size.replicas+size.least)
 	if s.OwnAccount() {
-		key := w.accessKey()
+		id, secret := w.accessKey()
 		b.Set("ccs_enabled", "true").Set("aws_account_id", w.caller().Ref("account_id")).
-			Set("aws_access_key_id", key.Ref("id")).Set("aws_secret_access_key", key.Ref("secret")).Set("aws_private_link", tf.If(s.PrivateLinked(), "true")).
+			Set("aws_access_key_id", id).Set("aws_secret_access_key", secret).Set("aws_private_link", tf.If(s.PrivateLinked(), "true")).
 			Set("aws_additional_compute_security_group_ids", tf.Strings(sorted(first.SecurityGroups)))
 	}
 	w.addresses(b, net)
@@ -48,12 +48,16 @@ func (w *writer) dedicated(b clusterBlock, net network) {
 	}
 }
 
-// accessKey is the one with which Red Hat installs the cluster.
-func (w *writer) accessKey() *tf.Block {
+// accessKey is the one with which Red Hat installs the cluster. An imported cluster's is left out.
+func (w *writer) accessKey() (id, secret tf.Expr) {
+	if !w.anew && w.subject.Run.Imported() {
+		return "", ""
+	}
 	file, live := w.File(accountFile), export.Find(w.subject, aws.AccessKey{}, nil)
 	if w.anew {
 		w.Note("aws.ccs: the secret of the access key will be in Terraform's state, so keep that secret.")
 	}
 	user := file.Data("aws_iam_user", "ccs").Set("user_name", tf.String(ccsUser))
-	return file.Resource("aws_iam_access_key", "ccs").Set("user", user.Ref("user_name")).Import(live.Exists, live.Out.ID)
+	key := file.Resource("aws_iam_access_key", "ccs").Set("user", user.Ref("user_name")).Import(live.Exists, live.Out.ID)
+	return key.Ref("id"), key.Ref("secret")
 }

@@ -92,7 +92,7 @@ func (r *roster) write(iv *Interview, s *spec.Spec, files map[Key]string) (ps sp
 
 func (r *roster) describe(iv *Interview) []Entry {
 	var s spec.Spec
-	r.write(iv, &s, nil)
+	_ = r.write(iv, &s, nil) // A member's own page shows its problems.
 	entries := r.entries(s)
 	for i, m := range r.members {
 		e := &entries[i]

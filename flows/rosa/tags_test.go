@@ -36,10 +36,10 @@ func (w *world) bear(run, want string) {
 	}
 }
 
-// tagAll sets a tag as someone else would.
-func (w *world) tagAll(run, key, value string) {
+// tagAll sets a tag on the resources of the run r, as someone else would.
+func (w *world) tagAll(key, value string) {
 	ctx, tags := w.Context(), []iamtypes.Tag{{Key: &key, Value: &value}}
-	for _, r := range w.tagged(run) {
+	for _, r := range w.tagged("r") {
 		switch r.Type {
 		case "role":
 			flowtest.Must(w.iam().TagRole(ctx, &iam.TagRoleInput{RoleName: &r.Name, Tags: tags}))
@@ -94,7 +94,7 @@ func TestARoleConfigsTagsChangeInPlaceAndOthersStay(t *testing.T) {
 	for _, kind := range []string{"role", "policy", "oidc-provider", "bucket", "secret"} {
 		w.Mentions(fmt.Sprint(w.tagged("r")), " "+kind+" ")
 	}
-	w.tagAll("r", "theirs", "y")
+	w.tagAll("theirs", "y")
 	w.Plans(with("team: a, old: x, Case: x"))
 
 	s := with("case: x, flag: '', team: b")
@@ -102,9 +102,9 @@ func TestARoleConfigsTagsChangeInPlaceAndOthersStay(t *testing.T) {
 	w.bear("r", "map[case:x flag: team:b theirs:y]")
 
 	// Ours are put back, and one that has left the spec is anyone's again.
-	w.tagAll("r", "team", "changed")
-	w.tagAll("r", "red-hat-managed", "false")
-	w.tagAll("r", "old", "theirs")
+	w.tagAll("team", "changed")
+	w.tagAll("red-hat-managed", "false")
+	w.tagAll("old", "theirs")
 	w.retags(s, "[{tags.red-hat-managed false true} {tags.team changed b}]")
 	w.retags(with(""), `[{tags.case x } {tags.flag "" } {tags.team b }]`)
 	w.bear("r", "map[old:theirs theirs:y]")

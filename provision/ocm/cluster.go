@@ -51,11 +51,12 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	}
 	seen := seenCluster(cluster, op)
 	seen.Detail = k.vault.Redact(seen.Detail)
-	if op.Known != nil {
+	switch {
+	case op.Known != nil:
 		seen.Out.Proxy = op.Known.Proxy
-	} else if op.Intent != nil && op.Intent.Token == op.Token {
+	case op.Intent != nil && op.Intent.Token == op.Token:
 		seen.Out.Proxy = in.Proxy
-	} else if op.Intent != nil && seen.Owner == provision.Us {
+	case op.Intent != nil && seen.Owner == provision.Us:
 		seen.Out.Proxy = proxyAsMade(cluster)
 	}
 	if seen.Owner != provision.Us {

@@ -35,7 +35,7 @@ func TestChooseFailsWithoutAnAnswer(t *testing.T) {
 	}
 
 	silent, keyboard := io.Pipe()
-	defer keyboard.Close()
+	t.Cleanup(func() { _ = keyboard.Close() })
 	left := errors.New("left")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(left)

@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -14,7 +15,11 @@ import (
 type IdentityProvider struct {
 	*Client
 	// Before is the provider as the journal has it, which is the last that the service may have been sent.
-	Before IdentityProviderIn
+	Before *IdentityProviderIn
+}
+
+func (k IdentityProvider) before() IdentityProviderIn {
+	return *cmp.Or(k.Before, &IdentityProviderIn{})
 }
 
 // Delivered is what a provider was last sent of all that the service does not read back.
@@ -66,7 +71,7 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 			seen.Out.Delivered = in.Delivered
 		default:
 			// The spec has changed since the create whose reply was lost.
-			seen.Out.Delivered = Delivered{}.orPerhaps(k.Before.Delivered)
+			seen.Out.Delivered = Delivered{}.orPerhaps(k.before().Delivered)
 		}
 		if op.Removing {
 			return seen, nil
@@ -95,7 +100,7 @@ func (k IdentityProvider) compare(ctx context.Context, seen providerSeen, in Ide
 		// A name that has left both the spec and the service is anyone's again.
 		maps.DeleteFunc(seen.Out.Users, func(name string, _ Mark) bool { return ids[name] == "" && in.Users[name] == "" })
 	}
-	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.Before.settings()))
+	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.before().settings()))
 	seen.Fields, seen.Out.Clearing = liveSettings(in.Type, live).drift(in.settings(), had)
 	if seen.Fields = append(seen.Fields, provision.Diff(have.fields(), in.fields())...); len(seen.Fields) > 0 {
 		seen.Status, seen.Detail = provision.Drifted, "has other settings, secrets or users"

@@ -2,8 +2,11 @@ package flows
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -60,10 +63,21 @@ func (r *Runner) List() ([]Status, error) {
 	runs, runsErr := r.Home.Names()
 	drafts, draftsErr := r.Home.DraftNames()
 	errs := []error{runsErr, draftsErr}
+	names := slices.Compact(slices.Sorted(slices.Values(append(runs, drafts...))))
+	statuses, unread := make([]Status, len(names)), make([]error, len(names))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		readers.Go(func() error {
+			statuses[i], unread[i] = r.Status(name)
+			return nil
+		})
+	}
+	errs = append(errs, readers.Wait())
 	var all []Status
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(runs, drafts...)))) {
-		if status, err := r.Status(name); err == nil {
-			all = append(all, status)
+	for i, err := range unread {
+		if err == nil {
+			all = append(all, statuses[i])
 		} else if !errors.Is(err, state.ErrNotFound) {
 			errs = append(errs, err)
 		}

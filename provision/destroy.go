@@ -181,7 +181,9 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 	case !t.node.Deletable():
 		return t.release()
 	}
-	usedBy, err := guard()
+	// The first read goes out beside the guard's.
+	verdict, first := inBackground(guard), t.firstLook(ctx, keptFor)
+	usedBy, err := verdict()
 	switch {
 	case err != nil:
 		return fmt.Errorf("could not make sure that nothing else uses it: %w", err)
@@ -190,7 +192,7 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 	case keptFor != "":
 		return t.keep("needed by " + keptFor)
 	}
-	err = t.delete(ctx)
+	err = t.delete(ctx, first)
 	if inUse, ok := errors.AsType[*InUse](err); ok {
 		return t.keep(inUse.Reason)
 	} else if err != nil {
@@ -199,7 +201,33 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 	return t.gone()
 }
 
-func (t *removing) delete(ctx context.Context) error {
+// sighting is an observation, with its time.
+type sighting struct {
+	seen rawObservation
+	err  error
+	at   time.Time
+}
+
+// freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
+const freshFor = time.Second
+
+func (t *removing) sight(ctx context.Context) sighting {
+	seen, err := t.find(ctx)
+	return sighting{seen, err, time.Now()}
+}
+
+func (t *removing) firstLook(ctx context.Context, keptFor string) sighting {
+	switch {
+	case keptFor != "" || t.driver.remove == nil:
+		return sighting{}
+	case t.driver.unmistakable && t.node.Stage == state.Done:
+		return sighting{seen: rawObservation{Status: Ready}, at: time.Now()}
+	default:
+		return t.sight(ctx)
+	}
+}
+
+func (t *removing) delete(ctx context.Context, last sighting) error {
 	if t.driver.remove == nil {
 		// A setting that has left the spec stays as it is.
 		return nil
@@ -208,7 +236,11 @@ func (t *removing) delete(ctx context.Context) error {
 	attempts, spread := t.patientFromNow(), t.journal.Changed().Add(t.Timing.Doubt)
 	attempts.tell = t.tryingAgain
 	for {
-		seen, err := t.find(ctx)
+		if time.Since(last.at) > freshFor {
+			last = t.sight(ctx)
+		}
+		seen, err, at := last.seen, last.err, last.at
+		last.at = time.Time{}
 		if err != nil || seen.Status == Absent {
 			return err
 		}
@@ -225,6 +257,10 @@ func (t *removing) delete(ctx context.Context) error {
 					return err
 				}
 				continue
+			}
+			if Is(err, Throttled) {
+				// The read still holds, and another would only use up more of the limit.
+				last.at = at
 			}
 			if err != nil {
 				// Even "not found" is checked, since it may be about something that the delete touched.

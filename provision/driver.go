@@ -24,8 +24,8 @@ type Driver struct {
 	nameless Nameless
 
 	// fixedDiff lists the differences that an existing resource cannot follow.
-	fixedDiff                              func(from, to json.RawMessage) ([]Field, error)
-	unrepeatable, overwrites, slow, errand bool
+	fixedDiff                                            func(from, to json.RawMessage) ([]Field, error)
+	unrepeatable, overwrites, slow, errand, unmistakable bool
 }
 
 // Drive makes a kind's Driver.
@@ -35,6 +35,7 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	_, d.overwrites = kind.(interface{ overwrites() })
 	_, d.slow = kind.(interface{ slow() })
 	_, d.errand = kind.(interface{ errand() })
+	_, d.unmistakable = kind.(interface{ unmistakable() })
 	d.nameless, _ = kind.(Nameless)
 	if k, ok := kind.(Creator[In, Out]); ok {
 		d.create = untyped(k.Create)

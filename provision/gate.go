@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 )
@@ -19,6 +20,9 @@ type Gate struct {
 	mu      sync.Mutex
 	spacing time.Duration
 	next    time.Time
+	// granted are when the last second's requests that were not throttled were sent, and widened is when the spacing last grew.
+	granted []time.Time
+	widened time.Time
 }
 
 // NewGate makes the gate of a service. It logs each request's name and outcome, never a body.
@@ -54,7 +58,7 @@ func (g *Gate) Pass(ctx context.Context, name string, request func(context.Conte
 		question.Reason = g.secrets.Redact(question.Reason)
 	}
 	g.log.Debug(name, "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", err)
-	g.adjust(Is(err, Throttled))
+	g.adjust(start, Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -70,12 +74,24 @@ func (g *Gate) turn() time.Duration {
 	return wait
 }
 
-func (g *Gate) adjust(throttled bool) {
+// adjust takes the service's limit to be what it granted in the second before it throttled. If it throttles
+// although less than that got through, the spacing grows by a tenth. Once it has stopped, the spacing fades.
+func (g *Gate) adjust(sent time.Time, throttled bool) {
+	// With less traffic than this, the limit is being used up by others, and our count says nothing of it.
+	const leastLimit = 10
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if throttled {
-		g.spacing = min(g.spacing+20*time.Millisecond, time.Second)
-	} else {
-		g.spacing = g.spacing * 19 / 20
+	g.granted = slices.DeleteFunc(g.granted, func(at time.Time) bool { return sent.Sub(at) > time.Second })
+	switch {
+	case !throttled && time.Since(g.widened) > 3*time.Second:
+		g.granted, g.spacing = append(g.granted, sent), g.spacing*9/10
+	case !throttled:
+		g.granted = append(g.granted, sent)
+	case sent.After(g.widened):
+		estimate := time.Second / time.Duration(max(len(g.granted), leastLimit))
+		if time.Duration(len(g.granted))*g.spacing < time.Second {
+			estimate = max(estimate, g.spacing*11/10)
+		}
+		g.spacing, g.widened = min(max(estimate, g.spacing), time.Second), time.Now()
 	}
 }

@@ -29,6 +29,8 @@ type Node struct {
 	Use   Use
 	// PartOf names the node that takes this one along when it is deleted.
 	PartOf string
+	// StandsOn names a node that this one need not wait for, but that must outlive it.
+	StandsOn string
 	// Named nodes can be looked up before what they need exists, so a plan finds clashes early.
 	Named bool
 	// AccountWide resources serve other clusters too, and are never deleted.

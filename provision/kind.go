@@ -62,6 +62,12 @@ type Slow struct{}
 
 func (Slow) slow() {}
 
+// Unmistakable is embedded in a kind whose id the service makes up and never gives again, and that has no
+// tags. A read could tell nothing of whose it is, so its first delete is sent without one.
+type Unmistakable struct{}
+
+func (Unmistakable) unmistakable() {}
+
 // Errand is embedded in a kind that is a piece of work, and no resource. It leaves the graph with no line in the plan.
 type Errand struct{}
 

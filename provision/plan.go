@@ -212,6 +212,9 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 		r = state.Node{Generation: old.Generation}
 	}
 	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf
+	if n.StandsOn != "" {
+		r.Needs = slices.Sorted(slices.Values(append(slices.Clone(n.needs), n.StandsOn)))
+	}
 	r.AccountWide, r.Inputs, r.Note = n.AccountWide, inputs, ""
 	return r
 }

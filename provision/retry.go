@@ -101,6 +101,10 @@ func (b *backoff) again(ctx context.Context, err error) error {
 		b.tell(fault)
 	}
 	pause := min(b.first<<min(b.failed-1, 16), 5*time.Second)
+	if fault.Class == Throttled {
+		// The gate spaces the requests out, and doubling would sleep far past the moment that the limit lifts.
+		pause = min(max(b.first, time.Since(b.since)/4), 5*time.Second)
+	}
 	return sleep(ctx, max(pause/2+rand.N(pause/2+1), fault.RetryAfter))
 }
 

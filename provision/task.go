@@ -20,9 +20,10 @@ type task struct {
 	// acted says that an update or delete has been sent.
 	acted bool
 
-	began   time.Time
-	logSeen int
-	shown   Step
+	began    time.Time
+	lookTook time.Duration
+	logSeen  int
+	shown    Step
 }
 
 // save journals the node, unless the journal says the same already.
@@ -54,7 +55,9 @@ func (t *task) currentOp() rawOp {
 func (t *task) look(ctx context.Context) (rawObservation, error) {
 	// The longer a wait has lasted, the longer an outage is worth sitting out.
 	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, tell: t.tryingAgain}
+	sent := time.Now()
 	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)
+	t.lookTook = time.Since(sent)
 	for _, line := range seen.Log {
 		t.events.Emit(Event{Type: Logged, Line: Printable(line)})
 	}
@@ -65,7 +68,9 @@ func (t *task) look(ctx context.Context) (rawObservation, error) {
 // pause shows what the node waits for, and sleeps until the next observation is due.
 func (t *task) pause(ctx context.Context, detail string) error {
 	t.show(StepWaiting, detail)
-	return sleep(ctx, t.Timing.poll(time.Since(t.began)))
+	// A change that the last look just missed is seen only when the next has ended, so the interval covers both.
+	interval := t.Timing.poll(time.Since(t.began) - 2*t.lookTook)
+	return sleep(ctx, max(interval-2*t.lookTook, min(interval, max(interval/2, t.Timing.MinPoll))))
 }
 
 // patient paces a request that may be refused until a change, made at the given time, has spread.

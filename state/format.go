@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 const formatVersion = 1
@@ -22,13 +23,52 @@ func encode(seq int, record Record) ([]byte, error) {
 	return append(append(frame(seq, body), body...), "}\n"...), err
 }
 
-// decode compares the frame byte for byte, since no checksum covers it. It allows the CRLF of an editor or of Git.
-func decode(seq int, line []byte) (record Record, ok bool) {
+// unframe compares the frame byte for byte, since no checksum covers it. It allows the CRLF of an editor or of Git.
+func unframe(seq int, line []byte) (record []byte, ok bool) {
 	text, ended := bytes.CutSuffix(line, []byte("\n"))
 	text, closed := bytes.CutSuffix(bytes.TrimSuffix(text, []byte("\r")), []byte("}"))
 	body := text[min(len(frame(seq, nil)), len(text)):]
-	ok = ended && closed && bytes.HasPrefix(text, frame(seq, body)) && json.Unmarshal(body, &record) == nil
-	return record, ok
+	return body, ended && closed && bytes.HasPrefix(text, frame(seq, body))
+}
+
+// nodeOf is the id in a node's record as it is written there, or empty.
+func nodeOf(record []byte) []byte {
+	// A time has no comma, and a quote within a string has a backslash before it.
+	_, rest, _ := bytes.Cut(record, []byte(","))
+	rest, isNode := bytes.CutPrefix(rest, []byte(`"node":{"id":"`))
+	if id, _, found := bytes.Cut(rest, []byte(`","kind":`)); isNode && found {
+		return id
+	}
+	return nil
+}
+
+// decode reads records that have passed their checksums, but for those that later ones make moot, which
+// are most. If one is no record, it gives its line.
+func decode(records [][]byte) (run *Run, badLine int) {
+	var needed []Record
+	settled, dated := make(map[string]bool, len(records)), false
+	for i, text := range slices.Backward(records) {
+		id := nodeOf(text)
+		if dated && id != nil && settled[string(id)] {
+			continue
+		}
+		var record Record
+		if json.Unmarshal(text, &record) != nil {
+			return nil, i + 1
+		}
+		needed, settled[string(id)] = append(needed, record), true
+		dated = dated || record.Node != nil && record.Node.cameOrWent()
+	}
+	run = &Run{Seq: len(records)}
+	for _, record := range slices.Backward(needed) {
+		run.apply(record)
+	}
+	return run, 0
+}
+
+func damaged(path string, line int) error {
+	return fmt.Errorf("%s is damaged at line %d, so nothing was changed; restore it from a backup, "+
+		"or see \"Damage\" in shiftwiz's docs/state.md", path, line)
 }
 
 // torn reports whether a last line that does not decode is a write that never finished, so that
@@ -54,10 +94,10 @@ func newerFormat(path string, version int) error {
 
 // replay returns the run, and how many bytes of the text are whole lines. The path is for errors.
 func replay(path string, text []byte) (run *Run, whole int, err error) {
-	run = &Run{}
+	var records [][]byte
 	for line := range bytes.Lines(text) {
-		if record, ok := decode(run.Seq+1, line); ok {
-			run.apply(record)
+		if record, ok := unframe(len(records)+1, line); ok {
+			records = append(records, record)
 			whole += len(line)
 			continue
 		}
@@ -68,9 +108,12 @@ func replay(path string, text []byte) (run *Run, whole int, err error) {
 			return nil, 0, newerFormat(path, head.Format)
 		}
 		if whole+len(line) < len(text) || !torn(line) {
-			return nil, 0, fmt.Errorf("%s is damaged at line %d, so nothing was changed; restore it from a backup, "+
-				"or see \"Damage\" in shiftwiz's docs/state.md", path, run.Seq+1)
+			return nil, 0, damaged(path, len(records)+1)
 		}
+	}
+	run, badLine := decode(records)
+	if run == nil {
+		return nil, 0, damaged(path, badLine)
 	}
 	return run, whole, nil
 }

@@ -32,6 +32,7 @@ func byTheDocs(t *testing.T, text []byte) *Run {
 	for raw := range bytes.Lines(text) {
 		var line struct{ Record Record }
 		check(t, json.Unmarshal(raw, &line))
+		run.Seq++
 		run.apply(line.Record)
 	}
 	return run
@@ -39,7 +40,9 @@ func byTheDocs(t *testing.T, text []byte) *Run {
 
 func TestLinesAreWrittenAsTheyWereReleased(t *testing.T) {
 	for i, line := range slices.Collect(bytes.Lines(released(t))) {
-		record, ok := decode(i+1, line)
+		var record Record
+		body, ok := unframe(i+1, line)
+		check(t, json.Unmarshal(body, &record))
 		if again, err := encode(i+1, record); !ok || err != nil || !bytes.Equal(again, line) {
 			t.Errorf("%v: got %swant %s", err, again, line)
 		}

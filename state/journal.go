@@ -107,6 +107,7 @@ func (j *Journal) write(records []Record) (int, error) {
 			j.broken = unwritable(err)
 			break
 		}
+		j.run.Seq++
 		j.run.apply(record)
 	}
 	return j.run.Seq, j.broken

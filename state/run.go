@@ -140,6 +140,8 @@ func (n Node) Live() bool { return n.Stage != "" && n.Stage != Gone }
 // Deletable reports whether the node is the run's to delete.
 func (n Node) Deletable() bool { return n.Live() && n.Owner != "" && !n.AccountWide }
 
+func (n Node) cameOrWent() bool { return n.Owner != "" && n.Handle != nil && n.Stage != Deleting }
+
 // Record is one line of a journal. Exactly one of its parts is set.
 type Record struct {
 	Time  time.Time `json:"time"`
@@ -160,7 +162,6 @@ type Run struct {
 }
 
 func (r *Run) apply(record Record) {
-	r.Seq++
 	switch {
 	case record.Begin != nil:
 		if record.Begin.RunID != r.RunID {
@@ -173,7 +174,7 @@ func (r *Run) apply(record Record) {
 			r.Nodes = map[string]Node{}
 		}
 		n := *record.Node
-		if n.Owner != "" && n.Handle != nil && n.Stage != Deleting {
+		if n.cameOrWent() {
 			r.Changed = record.Time
 		}
 		r.Nodes[n.ID] = n
@@ -187,12 +188,17 @@ func (r *Run) Ended(phase Phase) bool { return r.End != nil && r.End.Phase == ph
 
 // Imported reports whether the run was read from a cluster that it did not make.
 func (r *Run) Imported() bool {
-	return slices.ContainsFunc(r.LiveNodes(), func(n Node) bool { return n.Imported })
+	for _, n := range r.Nodes {
+		if n.Imported && n.Live() {
+			return true
+		}
+	}
+	return false
 }
 
 // LiveNodes lists, by id, the nodes that may stand for something in the cloud.
 func (r *Run) LiveNodes() []Node {
-	var live []Node
+	live := slices.Grow([]Node(nil), len(r.Nodes))
 	for _, id := range slices.Sorted(maps.Keys(r.Nodes)) {
 		if r.Nodes[id].Live() {
 			live = append(live, r.Nodes[id])

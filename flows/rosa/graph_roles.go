@@ -53,10 +53,9 @@ func (b builder) roles() roleSet {
 		arn := b.operatorRoleARN(o, folder)
 		set.operators = append(set.operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})
 		b.keepIssuer(path.Base(arn), set.oidc.ID)
-		node := b.blame(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true,
+		node := b.blame(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true, StandsOn: provider,
 			Key: "roles.operatorPrefix", Fix: "choose another prefix: a cluster's operator roles are its alone"})
 		b.role(node, arn, policies[i], func(n *provision.Needs) aws.RoleIn {
-			n.After(provider)
 			issuer := set.oidc.Get(n).Issuer
 			return aws.RoleIn{Purpose: operatorPurpose(o), Issuer: issuer, Trust: b.operatorTrust(template, issuer, o), ServiceTags: tags[i]}
 		})
@@ -122,7 +121,7 @@ func (b builder) role(node provision.Node, arn string, policy permissions, input
 	folder, name := aws.SplitARN(arn)
 	node.ID = roleNode(name)
 	attachment := node
-	attachment.ID, attachment.PartOf, attachment.Named = attachmentNode(name, policy.arn), node.ID, false
+	attachment.ID, attachment.PartOf, attachment.Named, attachment.StandsOn = attachmentNode(name, policy.arn), node.ID, false, ""
 	switch taken := slices.Contains(b.g.IDs(), node.ID); {
 	case arn == "":
 		return ""
@@ -137,7 +136,7 @@ func (b builder) role(node provision.Node, arn string, policy permissions, input
 		n.After(policy.nodes...)
 		in := inputs(n)
 		in.Name, in.Path, in.Boundary = name, folder, b.spec.Roles.PermissionsBoundary
-		in.Tags, in.Untag = b.spec.Tags, b.untag(node.ID)
+		in.Tags, in.Untag, in.Policy = b.spec.Tags, b.untag(node.ID), policy.arn
 		return in
 	})
 	if policy.arn == "" {

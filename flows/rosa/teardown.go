@@ -25,21 +25,36 @@ func (p *Product) signedIn(ctx context.Context, req flows.Request) (*session, fl
 	if err != nil {
 		return nil, flows.Unreachable(err)
 	}
-	concealFiles(s.ocm, s.Home, req.Before.Resolved)
-	return s, s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
+	return s, s.signInStored(ctx)
+}
+
+func (s *session) signInStored(ctx context.Context) flows.Findings {
+	concealFiles(s.ocm, s.Home, s.Before.Resolved)
+	return s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
 }
 
 // Teardown implements flows.Product.
 func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
-	s, found := p.signedIn(ctx, req)
+	s, err := p.session(req)
+	if err != nil {
+		return flows.Unreachable(err)
+	}
+	// It is sent beside the sign-in, and not waited for if that fails.
+	listing, stop := context.WithCancel(ctx)
+	defer stop()
+	var tenants func() ([]ocm.Tenant, error)
+	if req.Run.Operation == state.Apply && req.Typed.Kind == spec.KindRoleConfig {
+		tenants = provision.Later(listing, s.ocm.Tenants)
+	}
+	found := s.signInStored(ctx)
 	if found.Caller != "" && req.Run.Operation == state.Apply {
-		found.Checks = append(found.Checks, s.mayDestroy(ctx))
+		found.Checks = append(found.Checks, s.mayDestroy(ctx, tenants))
 	}
 	return found
 }
 
 // mayDestroy refuses before anything is touched what would otherwise stop halfway.
-func (s *session) mayDestroy(ctx context.Context) flows.Check {
+func (s *session) mayDestroy(ctx context.Context, tenants func() ([]ocm.Tenant, error)) flows.Check {
 	check := flows.Check{Name: "Free to destroy"}
 	name := s.Typed.Name
 	if s.Typed.Kind == spec.KindRoleConfig {
@@ -53,7 +68,7 @@ func (s *session) mayDestroy(ctx context.Context) flows.Check {
 				referred = append(referred, n.CloudID)
 			}
 		}
-		user, err := provision.Read(ctx, func(ctx context.Context) (string, error) { return s.user(ctx, all, referred) })
+		user, err := s.user(tenants, all, referred)
 		if !check.Fail("find out whether it is in use", err) && user != "" {
 			check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", name, user), "destroy that first")
 		}
@@ -87,7 +102,7 @@ func (s *session) guard(ctx context.Context, group string, ids []string) (string
 	if group == clusterGroup || len(ids) == 0 {
 		return "", nil
 	}
-	user, err := s.user(ctx, ids, ids)
+	user, err := s.user(func() ([]ocm.Tenant, error) { return s.ocm.Tenants(ctx) }, ids, ids)
 	if vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") }); vpc >= 0 && user == "" && err == nil {
 		err = s.aws.Vacant(ctx, ids[vpc], ids)
 	}
@@ -95,8 +110,8 @@ func (s *session) guard(ctx context.Context, group string, ids []string) (string
 }
 
 // user names a cluster that uses any of ids, or another run that uses any of runIDs, or is empty.
-func (s *session) user(ctx context.Context, ids, runIDs []string) (string, error) {
-	tenants, err := s.ocm.Tenants(ctx)
+func (s *session) user(list func() ([]ocm.Tenant, error), ids, runIDs []string) (string, error) {
+	tenants, err := list()
 	if err != nil {
 		return "", fmt.Errorf("list the clusters: %w", err)
 	}

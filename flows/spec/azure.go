@@ -1,9 +1,10 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Azure holds the settings that only ARO has.
@@ -90,7 +91,7 @@ func usualID(id string) string {
 	return strings.Join(parts, "/")
 }
 
-var serviceDomain = regexp.MustCompile(`\.aroapp\.(io|azure\.us)$`)
+var serviceDomain = pattern.New(`\.aroapp\.(io|azure\.us)$`)
 
 // CustomDomain reports whether an ARO cluster's domain is one whose DNS is left to the user.
 func (s Spec) CustomDomain() bool {

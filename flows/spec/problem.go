@@ -2,11 +2,12 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Problem is one thing that is wrong with a spec, and how to mend it.
@@ -67,7 +68,7 @@ func (ps Problems) paths() map[string]bool {
 
 // format is a shape that a text value must have.
 type format struct {
-	pattern *regexp.Regexp
+	pattern pattern.Lazy
 	noun    string
 	fix     string
 }

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"regexp"
 	"sync"
+
+	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Rule is what Validate asks of one field on every product, whatever the others hold.
@@ -37,7 +39,7 @@ func RuleOf(owner reflect.Type, field reflect.StructField) Rule {
 // shaped takes any of the formats, since each product may have its own.
 func shaped(formats ...format) (r Rule) {
 	for _, f := range formats {
-		r.Patterns = append(r.Patterns, f.pattern)
+		r.Patterns = append(r.Patterns, f.pattern())
 	}
 	return r
 }
@@ -64,8 +66,8 @@ var rules = sync.OnceValue(func() map[string]Rule {
 		workers       = Rule{Most: maxWorkers}
 		role, client  = shaped(roleFormat), shaped(clientIDFormat).required()
 		externalID    = shaped(format{pattern: externalIDPattern})
-		azureSize     = format{pattern: regexp.MustCompile(`(?i)^Standard_\w+$`)}
-		azureZoneName = format{pattern: regexp.MustCompile("(?i)" + dnsNameFormat.pattern.String())}
+		azureSize     = format{pattern: pattern.New(`(?i)^Standard_\w+$`)}
+		azureZoneName = format{pattern: pattern.New("(?i)" + dnsNameFormat.pattern.String())}
 	)
 	return map[string]Rule{
 		"Spec.Name":    shaped(nameFormat),

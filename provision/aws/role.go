@@ -44,11 +44,13 @@ type RoleIn struct {
 	Version string `json:"version,omitzero"`
 	// Untag are the keys of tags that have left the spec.
 	Untag []string `json:"untag,omitempty"`
+	// Policy is the one that the run attaches. It spares a delete the listing.
+	Policy string `json:"policy,omitzero"`
 }
 
 // Fixed leaves out the tags, what follows the service's templates and versions, and the issuer, which may have to be made again.
 func (in RoleIn) Fixed() RoleIn {
-	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag = "", "", nil, "", nil, nil
+	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag, in.Policy = "", "", nil, "", nil, nil, ""
 	return in
 }
 
@@ -151,18 +153,19 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 
 // Delete first strips the role, as IAM demands. Managed policies are detached, not deleted.
 func (k Role) Delete(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool, error) {
-	attached, err := k.attachedPolicies(ctx, in.Name)
-	if err != nil {
-		return false, err
-	}
-	for _, policy := range attached {
-		if err := unlessMissing(k.detach(ctx, in.Name, aws.ToString(policy.PolicyArn))); err != nil {
+	if in.Policy != "" {
+		if err := unlessMissing(k.detach(ctx, in.Name, in.Policy)); err != nil {
 			return false, err
 		}
+	} else if err := k.detachAll(ctx, in.Name); err != nil {
+		return false, err
 	}
 	_, refused := k.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &in.Name})
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
+	}
+	if err := k.detachAll(ctx, in.Name); err != nil {
+		return false, err
 	}
 	inline, err := k.inlinePolicies(ctx, in.Name)
 	if err != nil {
@@ -176,4 +179,14 @@ func (k Role) Delete(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool,
 	}
 	// The conflict makes the engine come back.
 	return false, refused
+}
+
+func (k Role) detachAll(ctx context.Context, role string) error {
+	attached, err := k.attachedPolicies(ctx, role)
+	for _, policy := range attached {
+		if err == nil {
+			err = unlessMissing(k.detach(ctx, role, aws.ToString(policy.PolicyArn)))
+		}
+	}
+	return err
 }

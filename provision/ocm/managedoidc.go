@@ -15,6 +15,7 @@ import (
 type ManagedOIDC struct {
 	*Client
 	provision.Unrepeatable
+	provision.Unmistakable
 	// Exclusive keeps other runs of the home from making one at the same time.
 	Exclusive func(context.Context) (release func(), err error)
 	// UsedBy names what else holds a config, if anything: an IAM provider or another run.

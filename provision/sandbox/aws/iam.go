@@ -4,11 +4,11 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -71,8 +71,8 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 }}
 
 var (
-	iamName = regexp.MustCompile(`^[\w+=,.@-]+$`)
-	iamPath = regexp.MustCompile(`^/([!-~]+/)?$`)
+	iamName = pattern.New(`^[\w+=,.@-]+$`)
+	iamPath = pattern.New(`^/([!-~]+/)?$`)
 )
 
 func constraint(value, member, rule string) error {
@@ -80,12 +80,12 @@ func constraint(value, member, rule string) error {
 		"1 validation error detected: Value '%s' at '%s' failed to satisfy constraint: Member must %s", value, member, rule)
 }
 
-func checkText(value, member string, limit int, pattern *regexp.Regexp) error {
+func checkText(value, member string, limit int, form pattern.Lazy) error {
 	if len(value) > limit {
 		return constraint(value, member, "have length less than or equal to "+strconv.Itoa(limit))
 	}
-	if !pattern.MatchString(value) {
-		return constraint(value, member, "satisfy regular expression pattern: "+pattern.String())
+	if !form.MatchString(value) {
+		return constraint(value, member, "satisfy regular expression pattern: "+form.String())
 	}
 	return nil
 }

@@ -2,9 +2,10 @@ package azure
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // route is a call that is served. In its pattern * is any one segment, and a
@@ -15,7 +16,7 @@ type route struct {
 }
 
 // keyed is Graph's way to name an object by an alternate key.
-var keyed = regexp.MustCompile(`\((\w+)='([^'/]*)'\)`)
+var keyed = pattern.New(`\((\w+)='([^'/]*)'\)`)
 
 func segments(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
@@ -25,7 +26,7 @@ func segments(path string) []string {
 func (q *Request) resolve(routes []route) {
 	path := q.http.URL.Path
 	if q.Service == graphService {
-		path = keyed.ReplaceAllString(path, "/$1/$2")
+		path = keyed().ReplaceAllString(path, "/$1/$2")
 	}
 	parts := segments(path)
 	for _, r := range routes {

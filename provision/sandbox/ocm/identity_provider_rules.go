@@ -3,14 +3,15 @@ package ocm
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
-	hostName   = regexp.MustCompile(`(?i)^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
-	githubTeam = regexp.MustCompile(`^[^/]+/[^/]+$`)
+	hostName   = pattern.New(`(?i)^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
+	githubTeam = pattern.New(`^[^/]+/[^/]+$`)
 )
 
 type oauthClient struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"time"
 )
 
 // Speed is how many times faster than life the sandbox runs. The zero Speed is
@@ -26,6 +27,12 @@ func ParseSpeed(s string) (Speed, error) {
 		return 0, fmt.Errorf("%q is not a sandbox speed; use \"instant\" or a positive number, such as 60 for a minute each second", s)
 	}
 	return Speed(factor), nil
+}
+
+// Pace is how long an install or an uninstall takes that would take so long in life.
+func (s Speed) Pace(life time.Duration) time.Duration {
+	const longest = 13 * time.Minute
+	return time.Duration(float64(min(life, longest)) / s.factor())
 }
 
 func (s Speed) factor() float64 {

@@ -47,6 +47,9 @@ func list[T any](c *call, items []T, fields searchable) (wire.Reply, error) {
 			for property, column := range columnNames {
 				e.record[column] = e.record[property]
 			}
+			if config, ok := any(item).(*oidcConfig); ok {
+				e.record["aws.account_id"] = []string{config.account()}
+			}
 		}
 		if matches(e.record) {
 			entries = append(entries, e)
@@ -57,6 +60,9 @@ func list[T any](c *call, items []T, fields searchable) (wire.Reply, error) {
 	}
 	return c.page(entries)
 }
+
+// listNone is for what rosa asks of every cluster, and what none here has.
+func listNone(c *call, _ *cluster) (wire.Reply, error) { return list(c, []link{}, "") }
 
 // order compares as text, as the service does: 4.19.9 comes after 4.19.18.
 func order(entries []entry, clauses string, fields searchable) error {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
@@ -22,6 +23,14 @@ type oidcConfig struct {
 	LastUsed         time.Time `json:"last_used_timestamp,omitzero"`
 }
 
+// account can be searched by, though no reply has it. A managed config has none.
+func (o *oidcConfig) account() string {
+	if parts := roleARN().FindStringSubmatch(o.InstallerRoleARN); parts != nil {
+		return strings.Split(parts[0], ":")[4]
+	}
+	return ""
+}
+
 func (o *Organization) oidcConfig(id string) (*oidcConfig, error) {
 	for _, config := range o.OIDCConfigs {
 		if config.ID == id {
@@ -32,7 +41,7 @@ func (o *Organization) oidcConfig(id string) (*oidcConfig, error) {
 }
 
 func listOIDCConfigs(c *call) (wire.Reply, error) {
-	return list(c, c.org.OIDCConfigs, "id issuer_url secret_arn installer_role_arn managed reusable")
+	return list(c, c.org.OIDCConfigs, "id issuer_url secret_arn installer_role_arn managed reusable aws.account_id")
 }
 
 func getOIDCConfig(c *call) (wire.Reply, error) {

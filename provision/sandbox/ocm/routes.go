@@ -63,6 +63,8 @@ var routes = []route{
 	{"DELETE", clustersPath + "/*", "DeleteCluster", onCluster(deleteCluster)},
 	{"GET", clustersPath + "/*/status", "GetClusterStatus", onCluster(getStatus)},
 	{"GET", clustersPath + "/*/inflight_checks", "ListInflightChecks", onCluster(listInflightChecks)},
+	{"GET", clustersPath + "/*/limited_support_reasons", "ListLimitedSupportReasons", onCluster(listNone)},
+	{"GET", clustersPath + "/*/migrations", "ListMigrations", onCluster(listNone)},
 	{"GET", clustersPath + "/*/logs/install", "GetInstallLog", onCluster(getInstallLog)},
 	{"GET", clustersPath + "/*/logs/uninstall", "GetUninstallLog", onCluster(getUninstallLog)},
 	{"GET", clustersPath + "/*/delete_protection", "GetDeleteProtection", onCluster(getDeleteProtection)},

@@ -17,8 +17,8 @@ import (
 
 // app holds the flags that every command has, and what follows from them.
 type app struct {
-	output, home   string
-	debug, sandbox bool
+	output, home               string
+	debug, sandbox, accessible bool
 	// exportOnly is the wizard's flag of that name.
 	exportOnly bool
 	// parsed is set once the command line has been accepted.
@@ -81,8 +81,11 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 func canPrompt() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
 func (a *app) canDraw() bool {
-	return !a.json() && isTerminal(os.Stdin) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
+	return !a.json() && !a.accessible && isTerminal(os.Stdin) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
 }
+
+// canInterview holds for plain lines even without a terminal, since the flag asks for them.
+func (a *app) canInterview() bool { return a.canDraw() || a.accessible && !a.json() }
 
 func printJSON[T any](value T) error {
 	encoder := json.NewEncoder(os.Stdout)

@@ -34,7 +34,6 @@ func (a *app) cloudConfigCommand() *cobra.Command {
 	flags.StringVar(&o.infrastructure, "infrastructure", "", "the cluster's Infrastructure object, or - for standard input")
 	flags.StringVar(&o.key, "key", "", `the key that holds the config (default: the Infrastructure's, or "config")`)
 	flags.StringVarP(&o.file, "file", "f", "", "the ConfigMap that holds your config, or - for standard input")
-	cobra.CheckErr(c.RegisterFlagCompletionFunc("cloud", cobra.FixedCompletions(spec.AzureClouds(), cobra.ShellCompDirectiveNoFileComp)))
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		result, err := o.build(c)
 		switch {

@@ -18,8 +18,10 @@ import (
 
 func (a *app) credentialsCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "credentials NAME",
-		Short:   "Print how to log in to a cluster, with the passwords that were made for it",
+		Use:   "credentials NAME",
+		Short: "Print how to log in to a cluster, with the passwords that were made for it",
+		Long: "Print the generated passwords of a ROSA or OSD cluster, or ARO's kubeadmin password, with the\n" +
+			"oc login line. No other command prints a secret.",
 		Example: "  shiftwiz credentials payments\n  shiftwiz credentials payments --kubeconfig payments.kubeconfig",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -103,25 +105,6 @@ func noLogins(s site, status flows.Status) string {
 		return fmt.Sprintf("%s has no identity provider yet; see where it stands with: %s", status.Name, s.Suggest("shiftwiz status "+status.Name))
 	default:
 		return spec.Product(status.Product).Title() + " hands out no credentials; " + addAnAdministrator
-	}
-}
-
-func (s site) sayHowToLogIn(status flows.Status) {
-	if status.Outputs.ClusterID == "" {
-		return
-	}
-	var made []rosa.Login
-	if run, err := s.Home.Read(status.Name); err == nil {
-		// What cannot be read, `credentials` reports.
-		made, _ = rosa.Logins(s.Home, run)
-	}
-	switch {
-	case len(made) > 0 || spec.Product(status.Product) == spec.ARO:
-		fmt.Fprintln(os.Stderr, "To log in:", s.Suggest("shiftwiz credentials "+status.Name))
-	case len(status.Outputs.IdentityProviders) > 0:
-		fmt.Fprintln(os.Stderr, "To log in: oc login", shellQuote(status.Outputs.APIURL), "--web")
-	default:
-		fmt.Fprintln(os.Stderr, "The spec has no way to log in;", addAnAdministrator+".")
 	}
 }
 

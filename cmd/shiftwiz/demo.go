@@ -21,7 +21,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			s := a.site(true)
-			if a.canDraw() {
+			if a.canInterview() {
 				return a.wizard(c.Context(), s, "")
 			}
 			file, err := spec.Load("demo", strings.NewReader(assets.DemoSpec))

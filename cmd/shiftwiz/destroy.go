@@ -13,8 +13,10 @@ import (
 func (a *app) destroyCommand() *cobra.Command {
 	var o operating
 	c := &cobra.Command{
-		Use:     "destroy NAME...",
-		Short:   "Remove what runs made, and nothing else; safe to repeat",
+		Use:   "destroy NAME...",
+		Short: "Remove what runs made, and nothing else; safe to repeat",
+		Long: "Remove what runs made, and nothing else. It is safe to repeat.\n" +
+			"A draft is dropped, and an imported run is refused.",
 		Example: "  shiftwiz destroy payments\n  shiftwiz destroy lab-1 lab-2 lab-roles --yes",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, names []string) error {

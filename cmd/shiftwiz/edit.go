@@ -33,7 +33,7 @@ func (a *app) editCommand() *cobra.Command {
 		if err := s.editable(status); err != nil {
 			return err
 		}
-		if !a.canDraw() {
+		if !a.canInterview() {
 			return usageError(fmt.Sprintf("edit needs a terminal; without one, save the spec, change it, and apply it:\n  %s\n  %s",
 				s.saveSpecCommand(name), s.Suggest("shiftwiz apply -f "+newSpecFile(name)+" --yes")))
 		}
@@ -70,7 +70,7 @@ func (a *app) edit(ctx context.Context, s site, name string) error {
 			return err
 		}
 	}
-	switch result, err := wizard.Run(ctx, options); {
+	switch result, err := a.interview(ctx, options); {
 	case err != nil && terminalClosed():
 		return exitInterrupted
 	case err != nil:

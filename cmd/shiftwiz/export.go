@@ -38,7 +38,6 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.BoolVar(&o.fresh, "fresh", false, "describe the run to be made anew")
 	flags.StringVar(&o.out, "out", "", "write the files into this folder, in place of printing them")
 	flags.BoolVar(&o.force, "force", false, "replace files that are there")
-	cobra.CheckErr(c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"spec", "hcl", "capi", "manifests"}, cobra.ShellCompDirectiveNoFileComp)))
 	name := nameFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		switch {

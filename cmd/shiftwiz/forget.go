@@ -18,8 +18,10 @@ import (
 func (a *app) forgetCommand() *cobra.Command {
 	var o operating
 	c := &cobra.Command{
-		Use:     "forget NAME",
-		Short:   "Drop a run's record, and leave its resources to another tool",
+		Use:   "forget NAME",
+		Short: "Drop a run's record, and leave its resources to another tool",
+		Long: "Drop a run's record and secrets, and change nothing in a cloud.\n" +
+			"It asks if the run still has resources.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz forget payments",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(c *cobra.Command, args []string) error { return a.forget(c.Context(), args[0], o) },

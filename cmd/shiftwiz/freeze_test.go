@@ -82,7 +82,7 @@ func (r recipe) writeSpec(sh shell) {
 func (r recipe) freeze(sh shell) []byte {
 	undisturbed := sh
 	if r.kind != "" {
-		undisturbed = newShell(sh.T)
+		undisturbed = newShell(sh.TB)
 	}
 	r.writeSpec(sh)
 	r.writeSpec(undisturbed)

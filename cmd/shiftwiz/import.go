@@ -19,7 +19,7 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "import --product P [NAME]",
 		Short: "Read a live cluster into a spec and a run, which can change it but never destroy it",
 		Example: "  shiftwiz import --product rosa-hcp payments\n  shiftwiz import --product aro --resource-group rg-payments payments\n" +
-			"  shiftwiz import --product osd      choose from a list",
+			"  shiftwiz import --product osd   # choose from a list",
 		Args: cobra.MaximumNArgs(1),
 	}
 	where := whereFlags(c)

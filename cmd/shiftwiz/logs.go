@@ -14,8 +14,10 @@ import (
 
 func (a *app) logsCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "logs NAME",
-		Short:   "Print a cluster's install log, or its uninstall log once that has begun",
+		Use:   "logs NAME",
+		Short: "Print a cluster's install log, or its uninstall log once that has begun",
+		Long: "Print the install log of a ROSA or OSD cluster, or its uninstall log once that has begun.\n" +
+			"ARO has none.",
 		Example: "  shiftwiz logs payments\n  shiftwiz logs payments --follow",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -105,7 +105,7 @@ func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout tim
 	case a.json():
 		err = plain.JSON(os.Stdout, events.Events())
 	case live:
-		err = progress.Run(events.Events(), s.Suggest("shiftwiz resume "+p.Resolved.Name), func() { detach(flows.ErrInterrupted) })
+		err = a.timing(s, p.Resolved.Name).Run(events.Events(), s.Suggest("shiftwiz resume "+p.Resolved.Name), func() { detach(flows.ErrInterrupted) })
 	default:
 		plain.Lines(os.Stdout, events.Events())
 	}
@@ -115,6 +115,19 @@ func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout tim
 		fmt.Fprintln(os.Stderr, "could not show the progress:", err)
 	}
 	return a.sumUp(s, status)
+}
+
+func (a *app) timing(s site, name string) progress.Timing {
+	t := progress.Timing{Sent: map[string]time.Time{}}
+	if run, err := s.Home.Read(name); err == nil {
+		for _, n := range run.LiveNodes() {
+			t.Sent[n.ID] = n.Sent
+		}
+	}
+	if options, err := a.sandboxOptions(); err == nil && s.Sandbox {
+		t.Pace = options.Speed.Pace
+	}
+	return t
 }
 
 // commandLine is the command that is running, as a shell takes it.
@@ -135,9 +148,8 @@ func (a *app) sumUp(s site, status flows.Status) error {
 	}
 	plain.Next(os.Stderr, status)
 	if !a.json() && status.Phase == state.PhaseReady {
-		s.sayHowToLogIn(status)
-		if !status.Imported {
-			fmt.Fprintln(os.Stderr, "To remove it:", s.Suggest("shiftwiz destroy "+status.Name))
+		for _, next := range s.nextSteps(status) {
+			fmt.Fprintf(os.Stderr, "%s: %s\n", next.to, next.do)
 		}
 	}
 	return exitFor(status)

@@ -16,6 +16,7 @@ func (a *app) planCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "plan -f FILE",
 		Short:   "Run preflight and show what apply would change",
+		Long:    "Run preflight and show what apply would change, field by field. It writes nothing.",
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan -f cluster.yaml --sandbox -o json",
 		Args:    cobra.NoArgs,
 	}

@@ -54,7 +54,7 @@ func (sh shell) race(lines ...string) string {
 	sh.Helper()
 	var terminals []*terminal
 	for _, line := range lines {
-		terminals = append(terminals, start(sh.T, sh.env, strings.Fields(line)...))
+		terminals = append(terminals, start(sh.TB, sh.env, strings.Fields(line)...))
 	}
 	for _, term := range terminals {
 		term.press("", "Type yes")

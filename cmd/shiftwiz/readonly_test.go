@@ -73,7 +73,7 @@ func TestReadOnlyStateIsReadButBarsEveryWrite(t *testing.T) {
 	} {
 		t.Run(c.path, func(t *testing.T) {
 			sh := sh
-			sh.T = t
+			sh.TB = t
 			sh.protect(c.path, c.deep)
 			for _, line := range c.refused {
 				sh.run(exitFailed, line, sh.path(c.path), "permission denied", "writable", "Next: "+binary+" "+line)

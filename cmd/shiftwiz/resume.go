@@ -15,9 +15,11 @@ import (
 func (a *app) resumeCommand() *cobra.Command {
 	var o operating
 	c := &cobra.Command{
-		Use:     "resume [NAME]",
-		Short:   "Go on with a run's stored spec and operation",
-		Example: "  shiftwiz resume            the only unfinished run\n  shiftwiz resume payments",
+		Use:   "resume [NAME]",
+		Short: "Go on with a run's stored spec and operation",
+		Long: "Go on with a run's stored spec and operation, or open a draft. Without a name, take the only\n" +
+			"unfinished run. It asks only about a destroy that another caller began.",
+		Example: "  shiftwiz resume   # the only unfinished run\n  shiftwiz resume payments",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	o.register(c)

@@ -14,25 +14,27 @@ import (
 
 func (a *app) sandboxCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:   "sandbox",
-		Short: "Serve, inspect, break or reset the stand-ins for the clouds",
-		Args:  cobra.NoArgs,
-		RunE:  func(c *cobra.Command, _ []string) error { return c.Help() },
+		Use:     "sandbox",
+		Short:   "Serve, inspect, break or reset the stand-ins for the clouds",
+		Example: "  shiftwiz sandbox inventory\n  shiftwiz sandbox reset",
+		Args:    cobra.NoArgs,
+		RunE:    func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
 	var chosen sandbox.Options
-	add := func(use, short string, run func(*cobra.Command, *sandbox.Sandbox) error) *cobra.Command {
-		sub := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: a.onSandbox(&chosen, run)}
+	add := func(use, short, example string, run func(*cobra.Command, *sandbox.Sandbox) error) *cobra.Command {
+		sub := &cobra.Command{Use: use, Short: short, Example: "  " + example, Args: cobra.NoArgs, RunE: a.onSandbox(&chosen, run)}
 		c.AddCommand(sub)
 		return sub
 	}
-	add("serve", "Host it until stopped, for this home's commands and other clients", a.serveSandbox).
+	add("serve", "Host it until stopped, for this home's commands and other clients", "shiftwiz sandbox serve --latency 100ms", a.serveSandbox).
 		Flags().DurationVar(&chosen.Latency, "latency", 0, "delay every reply by this long")
-	add("env", "Print export lines that point other clients at the one being served", a.printSandboxEnv)
-	add("inventory", "Print every live resource as a JSON list", printInventory)
-	add("requests", "Print the requests received, a JSON line each", printRequests)
-	kubeconfig := add("kubeconfig CLUSTER", "Print a kubeconfig that reaches and trusts a cluster, as from inside its network", printKubeconfig)
+	add("env", "Print export lines that point other clients at the one being served", `eval "$(shiftwiz sandbox env)" && aws iam list-roles`, a.printSandboxEnv)
+	add("inventory", "Print every live resource as a JSON list", "shiftwiz sandbox inventory | jq -r '.[].type'", printInventory)
+	add("requests", "Print the requests received, a JSON line each", "shiftwiz sandbox requests | tail", printRequests)
+	kubeconfig := add("kubeconfig CLUSTER", "Print a kubeconfig that reaches and trusts a cluster, as from inside its network",
+		"shiftwiz sandbox kubeconfig demo > demo.kubeconfig", printKubeconfig)
 	kubeconfig.Args = cobra.ExactArgs(1)
-	add("reset", "Start afresh, and drop the sandbox's runs", a.resetSandbox).
+	add("reset", "Start afresh, and drop the sandbox's runs", "shiftwiz sandbox reset --bare", a.resetSandbox).
 		Flags().BoolVar(&chosen.Bare, "bare", false, "start with accounts in which nothing is prepared")
 	c.AddCommand(a.faultCommand())
 	return c

@@ -53,9 +53,10 @@ func (a *app) faultCommand() *cobra.Command {
 		return nil
 	})
 	c.AddCommand(
-		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with how many requests have met each", Args: cobra.NoArgs,
+		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with how many requests have met each",
+			Example: "  shiftwiz sandbox fault list", Args: cobra.NoArgs,
 			RunE: a.onSandbox(nil, printFaults)},
-		&cobra.Command{Use: "clear", Short: "Remove every fault", Args: cobra.NoArgs,
+		&cobra.Command{Use: "clear", Short: "Remove every fault", Example: "  shiftwiz sandbox fault clear", Args: cobra.NoArgs,
 			RunE: a.onSandbox(nil, func(_ *cobra.Command, box *sandbox.Sandbox) error { return box.ClearFaults() })})
 	return c
 }

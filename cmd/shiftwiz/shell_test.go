@@ -23,16 +23,16 @@ import (
 // shell runs the binary without a terminal, in a folder of its own. It looks into the sandbox
 // from the test's process, which costs far less than a command does.
 type shell struct {
-	*testing.T
+	testing.TB
 	dir string
 	env []string
 	// alter, if set, changes each command before it starts.
 	alter func(*exec.Cmd)
 }
 
-func newShell(t *testing.T) shell {
+func newShell(t testing.TB) shell {
 	dir := t.TempDir()
-	return shell{T: t, dir: dir, env: isolated(dir, "instant")}
+	return shell{TB: t, dir: dir, env: isolated(dir, "instant")}
 }
 
 func (sh shell) must(err error) {

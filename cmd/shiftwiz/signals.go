@@ -36,8 +36,9 @@ func untilSignal() (ctx context.Context, stop func()) {
 // Ignoring the signal would do so for the credential helpers that the SDKs start too.
 func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
-// terminalClosed is for a process that has had a terminal.
-func terminalClosed() bool { return !isTerminal(os.Stdin) }
+var hadTerminal = isTerminal(os.Stdin)
+
+func terminalClosed() bool { return hadTerminal && !isTerminal(os.Stdin) }
 
 // untilTerminalCloses covers the process that is sent no hangup, such as a disowned one, whose
 // screen would wait for a key for ever.

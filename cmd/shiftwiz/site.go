@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -106,6 +107,9 @@ func (a *app) suggest(command string, inSandbox bool) string {
 	}
 	if (words[1] == "destroy" || words[1] == "forget") && !canPrompt() {
 		words = append(words, "--yes")
+	}
+	if a.accessible && slices.Contains([]string{"resume", "edit"}, words[1]) {
+		words = append(words, "--accessible")
 	}
 	if a.homeGiven {
 		words = append(words, "--home", shellQuote(a.home))

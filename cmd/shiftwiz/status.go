@@ -10,8 +10,11 @@ import (
 
 func (a *app) statusCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "status NAME",
-		Short:   "Show a run as its journal has it, or as the services do",
+		Use:   "status NAME",
+		Short: "Show a run as its journal has it, or as the services do",
+		Long: "Show a run as its journal has it, also while another process works on it.\n" +
+			"With --refresh, the steps and outputs are live: one that is still under way is waiting, one that\n" +
+			"has changed is pending, and one that has vanished is failed. The phase stays the journal's.",
 		Example: "  shiftwiz status payments -o json\n  shiftwiz status payments --refresh",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -35,17 +35,19 @@ const (
 
 // terminal is the binary in a pseudo-terminal of 80x24.
 type terminal struct {
-	*testing.T
+	testing.TB
 	command *exec.Cmd
 	keys    *os.File
 	mu      sync.Mutex
 	screen  *vt.Emulator
 }
 
-func start(t *testing.T, env []string, args ...string) *terminal {
+func start(t testing.TB, env []string, args ...string) *terminal {
 	t.Helper()
-	return startAs(t, syscall.SysProcAttr{Setsid: true, Setctty: true}, env, args...)
+	return startAs(t, ownTerminal, env, args...)
 }
+
+var ownTerminal = syscall.SysProcAttr{Setsid: true, Setctty: true}
 
 // closable gives the same file in a form whose Close does not wait for a Read to return.
 func closable(file *os.File) (*os.File, error) {
@@ -61,10 +63,16 @@ func closable(file *os.File) (*os.File, error) {
 	return os.NewFile(uintptr(fd), file.Name()), err
 }
 
-func startAs(t *testing.T, attributes syscall.SysProcAttr, env []string, args ...string) *terminal {
+func startAs(t testing.TB, attributes syscall.SysProcAttr, env []string, args ...string) *terminal {
 	t.Helper()
-	term := &terminal{T: t, command: exec.CommandContext(t.Context(), binary, args...), screen: vt.NewEmulator(80, 24)}
-	term.command.Env = env
+	command := exec.CommandContext(t.Context(), binary, args...)
+	command.Env = env
+	return startCommand(t, attributes, command)
+}
+
+func startCommand(t testing.TB, attributes syscall.SysProcAttr, command *exec.Cmd) *terminal {
+	t.Helper()
+	term := &terminal{TB: t, command: command, screen: vt.NewEmulator(80, 24)}
 	master, err := pty.StartWithAttrs(term.command, &pty.Winsize{Cols: 80, Rows: 24}, &attributes)
 	if err == nil {
 		term.keys, err = closable(master)

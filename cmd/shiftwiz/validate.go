@@ -15,6 +15,7 @@ func (a *app) validateCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "validate -f FILE",
 		Short:   "Check a spec offline, and list every problem",
+		Long:    "Check a spec offline, and list every problem as FILE:LINE:COL: key: what is wrong; how to mend it.",
 		Example: "  shiftwiz validate -f cluster.yaml",
 		Args:    cobra.NoArgs,
 	}

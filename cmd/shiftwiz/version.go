@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -8,21 +9,41 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// The linker sets these where the build knows better than Go's own stamp, which may be turned off.
+var version, commit string
+
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
+		Use:     "version",
+		Short:   "Print the version and the commit",
+		Example: "  shiftwiz version",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			version := "(unknown)"
-			if build, ok := debug.ReadBuildInfo(); ok {
-				version = build.Main.Version
-			}
+			info, _ := debug.ReadBuildInfo()
+			build := builtFrom(cmp.Or(info, &debug.BuildInfo{}))
 			if a.json() {
-				return printJSON(map[string]string{"version": version, "go": runtime.Version()})
+				return printJSON(build)
 			}
-			fmt.Println("shiftwiz", version, runtime.Version())
+			fmt.Println("shiftwiz", build.Version, build.Go, "commit", build.Commit)
 			return nil
 		},
 	}
+}
+
+type build struct {
+	Commit  string `json:"commit"`
+	Go      string `json:"go"`
+	Version string `json:"version"`
+}
+
+func builtFrom(info *debug.BuildInfo) build {
+	const unknown = "(unknown)"
+	stamped := map[string]string{}
+	for _, setting := range info.Settings {
+		stamped[setting.Key] = setting.Value
+	}
+	if stamped["vcs.modified"] == "true" {
+		stamped["vcs.revision"] += "-dirty"
+	}
+	return build{cmp.Or(commit, stamped["vcs.revision"], unknown), runtime.Version(), cmp.Or(version, info.Main.Version, unknown)}
 }

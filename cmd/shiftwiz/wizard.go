@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +21,7 @@ import (
 
 // wizard opens the wizard, on a draft if one is named, and carries out what it ends in.
 func (a *app) wizard(ctx context.Context, s site, draft string) error {
-	if !a.canDraw() {
+	if !a.canInterview() {
 		return usageError("the wizard needs a terminal; without one, use: shiftwiz apply -f FILE --yes")
 	}
 	ctx, stop := untilTerminalCloses(ctx)
@@ -36,7 +37,7 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 			return err
 		}
 	}
-	result, err := wizard.Run(ctx, options)
+	result, err := a.interview(ctx, options)
 	saved.print(s.Sandbox && !a.exportOnly)
 	switch {
 	case err != nil && terminalClosed():
@@ -45,13 +46,13 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	case err != nil:
 		return err
 	case result.Create != nil:
-		return s.finish(ctx, result.Create.Resolved.Name, a.operate(ctx, s, result.Create, defaultTimeout))
+		return a.finish(ctx, s, result.Create.Resolved.Name, a.operate(ctx, s, result.Create, defaultTimeout))
 	case result.Resume != "":
 		status, err := s.Status(result.Resume)
 		if err != nil {
 			return err
 		}
-		return s.finish(ctx, status.Name, a.resume(ctx, s, status, operating{timeout: defaultTimeout}))
+		return a.finish(ctx, s, status.Name, a.resume(ctx, s, status, operating{timeout: defaultTimeout}))
 	case result.Draft != "" && a.exportOnly:
 		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. Open it with: %s\n", result.Draft, s.Suggest("shiftwiz --export-only"))
 	case result.Draft != "":
@@ -61,6 +62,22 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 		return nil
 	}
 	return exitInterrupted
+}
+
+// interview asks the questions in the way that the flags have chosen.
+func (a *app) interview(ctx context.Context, options wizard.Options) (wizard.Result, error) {
+	if !a.accessible {
+		return wizard.Run(ctx, options)
+	}
+	result, err := wizard.Speak(ctx, options, plain.Console{In: os.Stdin, Out: os.Stderr})
+	if !errors.Is(err, io.EOF) {
+		return result, err
+	}
+	message := "The input ended before a yes, so nothing was changed."
+	if result.Draft != "" {
+		message += "\nYour answers are saved. Go on with: " + a.suggest("shiftwiz resume "+result.Draft, options.Sandbox)
+	}
+	return result, usageError(message)
 }
 
 // connect gives the wizard all that needs credentials.
@@ -80,8 +97,8 @@ func (s site) connect(o *wizard.Options) (err error) {
 }
 
 // finish shows the finished screen of a run that is ready. It passes the operation's outcome on, whatever happens there.
-func (s site) finish(ctx context.Context, name string, outcome error) error {
-	if errors.Is(outcome, exitDone) && ctx.Err() == nil {
+func (a *app) finish(ctx context.Context, s site, name string, outcome error) error {
+	if a.canDraw() && errors.Is(outcome, exitDone) && ctx.Err() == nil {
 		if err := s.showFinished(ctx, name); err != nil {
 			fmt.Fprintln(os.Stderr, "warning:", err)
 		}
@@ -98,7 +115,10 @@ func (s site) showFinished(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	var summary strings.Builder
+	var summary, next strings.Builder
+	for _, step := range s.nextSteps(status) {
+		fmt.Fprintf(&next, "%-14s%s\n", step.to, step.do)
+	}
 	subject, err := export.Existing(run)
 	if err := errors.Join(err, plain.Summary(&summary, status)); err != nil {
 		return err
@@ -110,7 +130,7 @@ func (s site) showFinished(ctx context.Context, name string) error {
 		}
 		return nil
 	}
-	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Subject: subject, Sandbox: s.Sandbox, Render: render.Bundle, Saved: keep})
+	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: s.Sandbox, Render: render.Bundle, Saved: keep})
 	saved.print(s.Sandbox)
 	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
 		fmt.Fprintln(os.Stderr, s.forgetAdvice(name))

@@ -79,11 +79,9 @@ func (v *View) pressSaving(msg tea.Msg) {
 }
 
 func (v *View) save(replace bool) {
-	s, saved := v.saving, Saved{Bundle: v.bundle}
-	if saved.Folder, s.err = absolute(cmp.Or(strings.TrimSpace(s.folder.Value()), s.folder.Placeholder)); s.err == nil {
-		saved.Strangers, s.err = v.bundle.Save(saved.Folder, replace)
-	}
-	if s.taken = nil; errors.Is(s.err, fs.ErrExist) && !replace {
+	s := v.saving
+	saved, err := Save(v.bundle, cmp.Or(strings.TrimSpace(s.folder.Value()), s.folder.Placeholder), replace)
+	if s.taken, s.err = nil, err; errors.Is(s.err, fs.ErrExist) && !replace {
 		s.taken, s.err = s.err, nil
 	}
 	if s.taken != nil || s.err != nil {
@@ -96,6 +94,15 @@ func (v *View) save(replace bool) {
 	if err := v.options.Saved(saved); err != nil {
 		v.news = append(v.news, warning(err.Error()))
 	}
+}
+
+// Save writes a bundle into a folder as a person has typed it.
+func Save(b export.Bundle, folder string, replace bool) (saved Saved, err error) {
+	saved.Bundle = b
+	if saved.Folder, err = absolute(folder); err == nil {
+		saved.Strangers, err = b.Save(saved.Folder, replace)
+	}
+	return saved, err
 }
 
 // absolute does what a shell would have done with a leading ~.

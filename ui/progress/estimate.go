@@ -18,21 +18,43 @@ var usualInstall = map[spec.Product]time.Duration{
 	spec.ARO:         50 * time.Minute,
 }
 
-// estimate tells how long a cluster that is installing has to go, or is empty. The sandbox has a speed of its own.
+const usualUninstall = 10 * time.Minute
+
+// usual is how long the service takes over what the step waits for, or 0.
+func (m *model) usual(step provision.Step) (usual time.Duration) {
+	switch start := m.board.start; {
+	case start.Operation == state.Apply && strings.HasPrefix(step.Detail, "installing"):
+		usual = usualInstall[spec.Product(start.Product)]
+	case start.Operation == state.Destroy && strings.HasPrefix(step.ID, "cluster/") && (step.Detail == "uninstalling" || step.Detail == "deleting"):
+		usual = usualUninstall
+	}
+	if m.Pace != nil {
+		return m.Pace(usual)
+	}
+	return usual
+}
+
+// estimate tells how long a cluster that is on its way in or out has to go, or is empty.
 func (m *model) estimate(step provision.Step) string {
-	b := &m.board
-	usual := usualInstall[spec.Product(b.start.Product)]
-	if usual == 0 || m.sandbox() || b.start.Operation != state.Apply || !strings.HasPrefix(step.Detail, "installing") {
+	usual, began := m.usual(step), m.board.written[step.ID]
+	if began.IsZero() && m.board.start.Operation == state.Apply {
+		began = m.Sent[step.ID]
+	}
+	switch left := usual - m.board.now.Sub(began); {
+	case usual == 0:
 		return ""
-	}
-	created, seen := b.written[step.ID]
-	switch left := usual - b.now.Sub(created); {
-	case !seen:
-		// A resumed run does not tell when the install began.
-		return fmt.Sprintf("about %.0f min in all", usual.Minutes())
+	case began.IsZero():
+		return "about " + roughly(usual) + " in all"
 	case left > 0:
-		return fmt.Sprintf("about %.0f min left", math.Ceil(left.Minutes()))
+		return "about " + roughly(left) + " left"
 	default:
-		return fmt.Sprintf("past the usual %.0f min", usual.Minutes())
+		return "past the usual " + roughly(usual)
 	}
+}
+
+func roughly(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.0f s", math.Ceil(d.Seconds()))
+	}
+	return fmt.Sprintf("%.0f min", math.Ceil(d.Minutes()))
 }

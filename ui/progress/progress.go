@@ -15,11 +15,25 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
+// Timing is what the events do not tell of the time left.
+type Timing struct {
+	// Sent is when an earlier command asked for each step's resource.
+	Sent map[string]time.Time
+	// Pace, if set, gives what a time that the services usually take comes to.
+	Pace func(time.Duration) time.Duration
+}
+
+// Run is Timing.Run with nothing known beforehand.
+func Run(events <-chan provision.Event, resume string, detach func()) error {
+	return Timing{}.Run(events, resume, detach)
+}
+
 // Run shows the events until their channel closes, and leaves the last state of the
 // groups on the screen. Ctrl+C calls detach, once; resume is the command that goes on
 // from there. The channel is drained even if the terminal fails.
-func Run(events <-chan provision.Event, resume string, detach func()) error {
+func (t Timing) Run(events <-chan provision.Event, resume string, detach func()) error {
 	m := newModel(resume, detach)
+	m.Timing = t
 	program := tea.NewProgram(m, tea.WithoutSignalHandler())
 	drained := make(chan struct{})
 	go func() {
@@ -45,6 +59,7 @@ func Run(events <-chan provision.Event, resume string, detach func()) error {
 type closedMsg struct{}
 
 type model struct {
+	Timing
 	board         board
 	spinner       spinner.Model
 	width, height int

@@ -22,7 +22,7 @@ import (
 
 // driver runs the model with no terminal and no goroutine, so a test decides when each reply arrives.
 type driver struct {
-	t       *testing.T
+	t       testing.TB
 	options Options
 	catalog *questionstest.Catalog
 	offers  *questionstest.Offers
@@ -42,7 +42,7 @@ type driver struct {
 	saved   []preview.Saved
 }
 
-func newDriver(t *testing.T, sandbox bool) *driver {
+func newDriver(t testing.TB, sandbox bool) *driver {
 	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
 	d.offers = &questionstest.Offers{Catalog: d.catalog}
 	d.options = Options{

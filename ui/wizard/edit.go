@@ -14,8 +14,6 @@ import (
 // fewestFacts are shown even where a list of options could use their lines.
 const fewestFacts = 4
 
-func (m *model) editing() bool { return m.options.Edit != nil }
-
 func (m *model) editedName() string { return provision.Printable(m.options.Edit.Typed.Name) }
 
 func (m *model) startEdit() {

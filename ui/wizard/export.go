@@ -5,7 +5,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
@@ -39,35 +41,45 @@ func (e *exporter) refresh() {
 	}
 }
 
-func (e *exporter) source() preview.Source {
-	iv := e.over.iv
-	var typed spec.Spec
-	typed, e.note, e.err = iv.Portable(iv.Stated())
-	if passed := e.over.confirmable(); passed != nil {
+// subjectOf is what the answers export as, with what preflight has resolved if it has passed.
+// The note tells what has become of a typed secret. Even with an error, the subject has a spec.
+func subjectOf(iv *questions.Interview, passed *flows.Preview) (_ export.Subject, note string, _ error) {
+	typed, note, failed := iv.Portable(iv.Stated())
+	if passed != nil {
 		resolved, _, err := iv.Portable(passed.Resolved)
-		e.err = cmp.Or(e.err, err)
-		return preview.Source{Subject: export.Anew(typed, resolved), Caption: "to be made anew; passed preflight"}
+		return export.Anew(typed, resolved), note, cmp.Or(failed, err)
 	}
 	subject, err := export.Offline(typed)
-	if e.err = cmp.Or(e.err, err); e.err != nil {
+	if failed = cmp.Or(failed, err); failed != nil {
 		subject.Spec = typed
 	}
-	if iv.Offline() {
-		return preview.Source{Subject: subject, Caption: "to be made anew; no cloud was asked"}
+	return subject, note, failed
+}
+
+func (s *sitting) render(subject export.Subject, format export.Format, note string) (export.Bundle, error) {
+	bundle, err := s.options.Render(subject, format)
+	// The other formats say themselves how they take a secret.
+	if note != "" && format == export.Spec {
+		bundle.Notes = append(bundle.Notes, note)
 	}
-	return preview.Source{Subject: subject, Caption: "to be made anew; preflight not passed"}
+	return bundle, err
+}
+
+func (e *exporter) source() preview.Source {
+	source, passed := preview.Source{Caption: "to be made anew; preflight not passed"}, e.over.confirmable()
+	if source.Subject, e.note, e.err = subjectOf(e.over.iv, passed); passed != nil {
+		source.Caption = "to be made anew; passed preflight"
+	} else if e.over.iv.Offline() {
+		source.Caption = "to be made anew; no cloud was asked"
+	}
+	return source
 }
 
 func (e *exporter) render(s export.Subject, format export.Format) (export.Bundle, error) {
 	if e.err != nil {
 		return export.Bundle{}, e.err
 	}
-	bundle, err := e.m.options.Render(s, format)
-	// The other formats say themselves how they take a secret.
-	if e.note != "" && format == export.Spec {
-		bundle.Notes = append(bundle.Notes, e.note)
-	}
-	return bundle, err
+	return e.m.render(s, format, e.note)
 }
 
 func (e *exporter) keep(saved preview.Saved) error {

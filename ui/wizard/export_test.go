@@ -132,6 +132,7 @@ func (d *driver) finished() *finished {
 	return newFinished(Finished{
 		Summary: "pay: ready in SANDBOX subscription 1, eastus\n  Console          https://console-openshift-console.apps.random.eastus.aroapp.example/\n" +
 			"  Ingress default  203.0.113.7 (Public)\n",
+		Next:    "To log in     shiftwiz credentials pay\nTo export it  shiftwiz export pay --format hcl\nTo remove it  shiftwiz destroy pay\n",
 		Subject: export.Subject{Spec: s}, Sandbox: true, Render: d.render, Saved: d.keep,
 	})
 }

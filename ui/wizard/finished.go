@@ -20,6 +20,8 @@ import (
 type Finished struct {
 	// Summary is a headline, and then a label and a value to a line.
 	Summary string
+	// Next has what to do from here, in the form of the summary's lines.
+	Next string
 	// Subject is what the run has.
 	Subject export.Subject
 	Sandbox bool
@@ -110,7 +112,12 @@ var summaryRow = regexp.MustCompile(`^(.*?  +)?(.*)$`)
 
 func (f *finished) lines(width int) []string {
 	headline, rows, _ := strings.Cut(f.Summary, "\n")
-	lines := append(theme.Hang(theme.Done+" ", provision.Printable(headline), theme.Strong, width), "")
+	offer := fmt.Sprintf("ctrl+e previews it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
+	return slices.Concat(theme.Hang(theme.Done+" ", provision.Printable(headline), theme.Strong, width), []string{""},
+		labelled(rows, width), labelled(f.Next, width), theme.Hang("", offer, theme.Muted, width))
+}
+
+func labelled(rows string, width int) (lines []string) {
 	for row := range strings.Lines(rows) {
 		parts := summaryRow.FindStringSubmatch(strings.TrimSpace(provision.Printable(row)))
 		label, value := parts[1], parts[2]
@@ -120,7 +127,8 @@ func (f *finished) lines(width int) []string {
 		}
 		lines = append(lines, theme.Hang(theme.Muted.Render(label), value, plain, width)...)
 	}
-	offer := fmt.Sprintf("For Git or another tool, export it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
-	return slices.Concat(lines, []string{""}, theme.Hang("", offer, plain, width),
-		theme.Hang("", "This summary and the next commands stay on your terminal when you leave.", theme.Muted, width))
+	if lines != nil {
+		lines = append(lines, "")
+	}
+	return lines
 }

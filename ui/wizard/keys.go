@@ -40,12 +40,12 @@ var keys = struct {
 	add:        bind("a", "In a list of profiles, pools or providers, add one", "a", "+", "insert"),
 	remove:     bind("d", "In a list of profiles, pools or providers, remove one", "d", "-", "delete"),
 	confirm:    bind("y", "", "y", "Y"),
-	help:       bind("f1", "Show or hide this help", "f1"),
+	help:       bind("f1", "Show or hide help on the question, and these keys", "f1"),
 	fixed:      bind("f2", "Show or hide every value that cannot change", "f2"),
 	quit:       bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
 }
 
-func helpPager(editing bool) *pager {
+func keysPager(editing bool) *pager {
 	listed := []key.Binding{
 		keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
 		keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,

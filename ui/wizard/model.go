@@ -2,7 +2,6 @@ package wizard
 
 import (
 	"context"
-	"fmt"
 
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/spinner"
@@ -34,17 +33,12 @@ const (
 )
 
 type model struct {
+	sitting
 	ctx           context.Context
-	options       Options
 	width, height int
 	spinner       spinner.Model
 	spinning      bool
 
-	interview *questions.Interview
-	drafts    *drafts
-	secret    *secretFiles
-	// page is the id of the page at which the draft reopens, or empty outside an interview.
-	page string
 	// hasStart says that the start screen stands before the first page.
 	hasStart bool
 
@@ -68,8 +62,7 @@ type listMsg struct {
 
 func newModel(ctx context.Context, o Options) *model {
 	m := &model{
-		ctx: ctx, options: o, width: 80, height: 24, spinner: theme.Spinner(), spinning: true,
-		drafts: newDrafts(o), secret: newSecretFiles(o),
+		sitting: newSitting(o), ctx: ctx, width: 80, height: 24, spinner: theme.Spinner(), spinning: true,
 	}
 	m.exporter = &exporter{m: m}
 	switch {
@@ -173,7 +166,7 @@ func (m *model) deliver(msg tea.Msg) {
 			m.pager = nil
 		}
 	case pressed(msg, keys.help):
-		m.pager = helpPager(m.editing())
+		m.pager = m.helpPager()
 	case pressed(msg, keys.fixed) && m.editing():
 		m.pager = m.fixedPager()
 	default:
@@ -224,31 +217,13 @@ func (m *model) working() bool {
 	}
 }
 
-// save stores the answers. The draft follows the name only when settled, so that
-// it is not filed under every beginning of a name that is being typed.
-// An edit has no draft: its name is the run's, and its answers are worth nothing once that run has changed.
-func (m *model) save(settled bool) {
-	if !m.editing() {
-		m.drafts.save(m.interview, m.page, settled)
-	}
-}
-
 func (m *model) quit() {
 	m.done = true
-	m.secret.remove()
-	if m.drafts.begun && m.page != "" {
-		m.save(true)
-	}
+	m.result, m.err = m.leave()
 	if s, ok := m.screen.(*signIn); ok && s.failure() != nil && m.ctx.Err() == nil && !m.exporter.saved {
 		m.drafts.discardIfTrivial()
-		m.err = s.failure()
-		return
+		m.result, m.err = Result{}, s.failure()
 	}
-	if m.drafts.err != nil {
-		m.err = fmt.Errorf("your last answers are not saved: %w", m.drafts.err)
-		return
-	}
-	m.result = Result{Draft: m.drafts.name}
 }
 
 func pressed(msg tea.Msg, bindings ...key.Binding) bool {

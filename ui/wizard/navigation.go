@@ -1,63 +1,28 @@
 package wizard
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-const reviewPage = "review"
-
-func (m *model) offers(p spec.Product) bool {
-	switch p {
-	case spec.ARO:
-		return m.options.Azure != nil || m.options.ExportOnly
-	case spec.ROSAClassic, spec.OSD:
-		_, hasAll := m.options.Catalog.(questions.Catalogs)
-		return hasAll || m.options.ExportOnly
-	default:
-		return p == spec.ROSAHCP
-	}
-}
-
-func (m *model) begin(defaultName string, answers map[string]string) {
-	m.interview = questions.New(questions.Setup{
-		OffersARO: m.offers(spec.ARO), OffersAllOnAWS: m.offers(spec.OSD), Offline: m.options.ExportOnly,
-		DefaultName: defaultName, NameInUse: m.drafts.inUse, Answers: answers,
-	})
-}
-
 func (m *model) startNew() {
-	m.drafts = newDrafts(m.options)
-	m.drafts.trivial = true
-	m.begin(m.drafts.freeName(), nil)
+	m.beginNew()
 	m.showPage(m.interview.Pages()[0])
 }
 
 func (m *model) openDraft(name string) error {
-	draft, err := m.options.Home.Draft(name)
+	page, err := m.beginDraft(name)
 	if err != nil {
-		return fmt.Errorf("open the draft %s: %w", name, err)
+		return err
 	}
-	if p := spec.Product(draft.Product); p != "" && !m.offers(p) {
-		return fmt.Errorf("the draft %s is for %q, which this release cannot provision; use a newer shiftwiz", name, draft.Product)
-	}
-	m.drafts = newDrafts(m.options)
-	m.drafts.name, m.drafts.begun = name, true
-	m.secret.sweep(name)
-	if draft.Answers == nil {
-		// Nil would stand for a new interview.
-		draft.Answers = map[string]string{}
-	}
-	m.begin(name, draft.Answers)
-	if draft.Page == reviewPage {
+	if page == reviewPage {
 		m.showReview()
 		return nil
 	}
 	pages := m.interview.Pages()
-	m.showPage(pages[max(0, slices.IndexFunc(pages, func(p *questions.Page) bool { return p.ID == draft.Page }))])
+	m.showPage(pages[max(0, slices.IndexFunc(pages, func(p *questions.Page) bool { return p.ID == page }))])
 	return nil
 }
 
@@ -71,9 +36,6 @@ func (m *model) show(s screen, page string) {
 		m.save(true)
 	}
 }
-
-// isFirst reports whether the page is the choice of product, which alone needs no sign-in.
-func (m *model) isFirst(p *questions.Page) bool { return !m.editing() && p == m.interview.Pages()[0] }
 
 func (m *model) showPage(p *questions.Page) {
 	if m.isFirst(p) || m.signedIn(p.ID, func() { m.showPage(p) }) {

@@ -1,8 +1,6 @@
 package wizard
 
 import (
-	"fmt"
-
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
@@ -27,15 +25,11 @@ func (m *model) offerStart() bool {
 		s.actions[label] = action
 	}
 	for _, run := range m.options.Unfinished {
-		verb := "creating"
-		if run.Operation == state.Destroy {
-			verb = "destroying"
-			// An Enter that was pressed before the screen could be read must not delete anything.
-			if first == len(options) {
-				first++
-			}
+		// An Enter that was pressed before the screen could be read must not delete anything.
+		if run.Operation == state.Destroy && first == len(options) {
+			first++
 		}
-		add(fmt.Sprintf("Resume %s %s", verb, run.Name), string(run.Phase), func() {
+		add(run.offer(), string(run.Phase), func() {
 			m.done, m.result = true, Result{Resume: run.Name}
 		})
 	}
@@ -56,6 +50,13 @@ func (m *model) offerStart() bool {
 	}
 	m.screen, m.page, m.hasStart = s, "", true
 	return true
+}
+
+func (u Unfinished) offer() string {
+	if u.Operation == state.Destroy {
+		return "Resume destroying " + u.Name
+	}
+	return "Resume creating " + u.Name
 }
 
 func (m *model) draftNote(name string) string {

@@ -1,6 +1,6 @@
-// Package wizard asks the questions on a terminal, a page at a time, keeps the answers
+// Package wizard asks the questions on a terminal, a page or a line at a time, keeps the answers
 // as a draft, and ends in a review, or after a run in the finished screen. It also edits a run,
-// and then ends in the diff. It imports flows, state, the engine's types, the preview and the theme,
+// and then ends in the diff. It imports flows, state, the engine's types, the preview, the plain prompts and the theme,
 // but no cloud SDK and no product's flow.
 package wizard
 

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// addCompletions teaches the shell the arguments of every command, and the values of flags.
+func (a *app) addCompletions(root *cobra.Command) {
+	offer := func(c *cobra.Command, flag string, values ...string) {
+		if c.Flags().Lookup(flag) != nil || c.PersistentFlags().Lookup(flag) != nil {
+			cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+		}
+	}
+	offer(root, "output", "text", "json")
+	for _, c := range root.Commands() {
+		offer(c, "format", string(export.Spec), string(export.HCL), string(export.CAPI), string(export.Manifests))
+		offer(c, "product", string(spec.ROSAHCP), string(spec.ROSAClassic), string(spec.OSD), string(spec.ARO))
+		offer(c, "azure-cloud", string(spec.AzurePublic), string(spec.AzureUSGovernment))
+		offer(c, "cloud", spec.AzureClouds()...)
+		// What import names is no run yet.
+		if c.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(c.Use, "NAME") && c.Name() != "import" {
+			c.ValidArgsFunction = a.runNames
+		}
+	}
+	fault, _, _ := root.Find([]string{"sandbox", "fault"})
+	for _, kind := range sandbox.FaultKinds() {
+		fault.ValidArgs = append(fault.ValidArgs, cobra.CompletionWithDesc(kind.Name, kind.Does))
+	}
+
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Short = "Print a shell's completion script, which also knows the names of runs"
+	for _, shell := range completion.Commands() {
+		shell.Example = map[string]string{"bash": "  source <(shiftwiz completion bash)", "zsh": "  source <(shiftwiz completion zsh)",
+			"fish": "  shiftwiz completion fish | source", "powershell": "  shiftwiz completion powershell | Out-String | Invoke-Expression"}[shell.Name()]
+		completion.Example = strings.TrimPrefix(completion.Example+"\n"+shell.Example, "\n")
+	}
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  shiftwiz help apply"
+}
+
+// runNames offers those that the command could take, each with its product and phase.
+func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	// The first set-up saw none of the flags of the line that is being completed.
+	a.home, _ = c.Flags().GetString("home")
+	if a.setUp(c) != nil || len(given) > 0 && !strings.Contains(c.Use, "NAME...") {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	for _, s := range a.sites() {
+		// A journal that cannot be read is for `list` to report.
+		all, _ := s.List()
+		for _, run := range all {
+			about := run.Product + ", " + string(run.Phase)
+			if s.Sandbox {
+				about += ", SANDBOX"
+			}
+			if !slices.Contains(given, run.Name) && (c.Name() != "resume" || run.Unfinished() || run.Phase == state.PhaseDraft) {
+				names = append(names, cobra.CompletionWithDesc(run.Name, provision.Printable(about)))
+			}
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

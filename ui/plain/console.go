@@ -1,0 +1,71 @@
+package plain
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Console asks questions a line at a time.
+type Console struct {
+	In  io.Reader
+	Out io.Writer
+}
+
+// Ask gives the next line. A terminal does not echo a secret one. The end of input is an error that wraps io.EOF.
+func (c Console) Ask(ctx context.Context, prompt string, secret bool) (string, error) {
+	fmt.Fprint(c.Out, provision.Printable(prompt))
+	read := func() (string, error) { return readLine(c.In) }
+	file, isFile := c.In.(*os.File)
+	terminal := isFile && term.IsTerminal(int(file.Fd()))
+	if terminal && secret {
+		// A read that is abandoned would leave the echo off.
+		if before, err := term.GetState(int(file.Fd())); err == nil {
+			defer term.Restore(int(file.Fd()), before) //nolint:errcheck // A terminal that has gone needs none.
+		}
+		read = func() (string, error) {
+			line, err := term.ReadPassword(int(file.Fd()))
+			return string(line), err
+		}
+	}
+	line, err := await(ctx, read)
+	if err != nil || secret || !terminal {
+		fmt.Fprintln(c.Out)
+	}
+	return line, err
+}
+
+// readLine reads a byte at a time, so that what follows the line is left for the next prompt.
+func readLine(in io.Reader) (string, error) {
+	var line []byte
+	for next := make([]byte, 1); ; line = append(line, next[0]) {
+		if _, err := io.ReadFull(in, next); err != nil || next[0] == '\n' {
+			return string(line), err
+		}
+	}
+}
+
+// await takes a line that the input ends in for no answer.
+func await(ctx context.Context, read func() (string, error)) (string, error) {
+	var line string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("the input ended before an answer: %w", err)
+		}
+		return line, nil
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}

@@ -38,9 +38,11 @@ func (s Status) Event() provision.Event {
 }
 
 // Status reads a run, or else a draft. It asks no service, and works while another process writes.
-func (r *Runner) Status(name string) (Status, error) {
+func (r *Runner) Status(name string) (Status, error) { return r.statusBy(r.Home.Read, name) }
+
+func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (Status, error) {
 	busy := r.Home.Busy(name)
-	run, err := r.Home.Read(name)
+	run, err := read(name)
 	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return Status{}, err
 	}
@@ -59,7 +61,12 @@ func (r *Runner) Status(name string) (Status, error) {
 }
 
 // List gives the status of every run and draft that can be read, and the errors of the others.
-func (r *Runner) List() ([]Status, error) {
+func (r *Runner) List() ([]Status, error) { return r.listBy(r.Home.Read) }
+
+// Overview is a faster List, of which only the name, product, target, operation and phase hold.
+func (r *Runner) Overview() ([]Status, error) { return r.listBy(r.Home.Skim) }
+
+func (r *Runner) listBy(read func(string) (*state.Run, error)) ([]Status, error) {
 	runs, runsErr := r.Home.Names()
 	drafts, draftsErr := r.Home.DraftNames()
 	errs := []error{runsErr, draftsErr}
@@ -69,7 +76,7 @@ func (r *Runner) List() ([]Status, error) {
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		readers.Go(func() error {
-			statuses[i], unread[i] = r.Status(name)
+			statuses[i], unread[i] = r.statusBy(read, name)
 			return nil
 		})
 	}

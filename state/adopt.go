@@ -24,7 +24,7 @@ func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []R
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("read the journal: %w", err)
 	}
-	run, whole, err := replay(path, text)
+	run, whole, err := replay(path, text, true)
 	if err != nil {
 		return err
 	} else if run.Seq != seq {

@@ -27,7 +27,7 @@ func encode(seq int, record Record) ([]byte, error) {
 func unframe(seq int, line []byte) (record []byte, ok bool) {
 	text, ended := bytes.CutSuffix(line, []byte("\n"))
 	text, closed := bytes.CutSuffix(bytes.TrimSuffix(text, []byte("\r")), []byte("}"))
-	body := text[min(len(frame(seq, nil)), len(text)):]
+	_, body, _ := bytes.Cut(text, []byte(`"record":`))
 	return body, ended && closed && bytes.HasPrefix(text, frame(seq, body))
 }
 
@@ -44,12 +44,12 @@ func nodeOf(record []byte) []byte {
 
 // decode reads records that have passed their checksums, but for those that later ones make moot, which
 // are most. If one is no record, it gives its line.
-func decode(records [][]byte) (run *Run, badLine int) {
+func decode(records [][]byte, withNodes bool) (run *Run, badLine int) {
 	var needed []Record
 	settled, dated := make(map[string]bool, len(records)), false
 	for i, text := range slices.Backward(records) {
 		id := nodeOf(text)
-		if dated && id != nil && settled[string(id)] {
+		if id != nil && (!withNodes || dated && settled[string(id)]) {
 			continue
 		}
 		var record Record
@@ -93,7 +93,7 @@ func newerFormat(path string, version int) error {
 }
 
 // replay returns the run, and how many bytes of the text are whole lines. The path is for errors.
-func replay(path string, text []byte) (run *Run, whole int, err error) {
+func replay(path string, text []byte, withNodes bool) (run *Run, whole int, err error) {
 	var records [][]byte
 	for line := range bytes.Lines(text) {
 		if record, ok := unframe(len(records)+1, line); ok {
@@ -111,7 +111,7 @@ func replay(path string, text []byte) (run *Run, whole int, err error) {
 			return nil, 0, damaged(path, len(records)+1)
 		}
 	}
-	run, badLine := decode(records)
+	run, badLine := decode(records, withNodes)
 	if run == nil {
 		return nil, 0, damaged(path, badLine)
 	}
@@ -119,16 +119,18 @@ func replay(path string, text []byte) (run *Run, whole int, err error) {
 }
 
 // replayFile takes a file that does not exist for a run that has not begun.
-func replayFile(path string) (run *Run, whole int, err error) { return replayFrom(os.ReadFile, path) }
+func replayFile(path string) (run *Run, whole int, err error) {
+	return replayFrom(os.ReadFile, path, true)
+}
 
-func replayFrom(read func(path string) ([]byte, error), path string) (run *Run, whole int, err error) {
+func replayFrom(read func(path string) ([]byte, error), path string, withNodes bool) (run *Run, whole int, err error) {
 	// A read that spans a writer's trim joins the torn line to what replaced it, so damage must be seen twice.
 	for range 2 {
 		var text []byte
 		if text, err = read(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, 0, fmt.Errorf("read the journal: %w", err)
 		}
-		if run, whole, err = replay(path, text); err == nil {
+		if run, whole, err = replay(path, text, withNodes); err == nil {
 			break
 		}
 	}

@@ -56,7 +56,7 @@ func TestARealJournalCutAtAnyByteIsItsWholeLines(t *testing.T) {
 		if len(lines) == cut {
 			want = byTheDocs(t, lines)
 		}
-		if run, whole, err := replay("j", text[:cut]); err != nil || whole != len(lines) || !reflect.DeepEqual(run, want) {
+		if run, whole, err := replay("j", text[:cut], true); err != nil || whole != len(lines) || !reflect.DeepEqual(run, want) {
 			t.Fatalf("cut at %d: %d bytes are whole, want %d: %v", cut, whole, len(lines), err)
 		}
 	}
@@ -86,7 +86,7 @@ func TestAnyDamagedByteIsAnErrorAtItsLine(t *testing.T) {
 				want = "from a newer shiftwiz"
 			}
 			text[at] = value
-			if _, _, err := replay("j", text); !strings.Contains(fmt.Sprint(err), want) {
+			if _, _, err := replay("j", text, true); !strings.Contains(fmt.Sprint(err), want) {
 				t.Fatalf("byte %d as %q for %q: got %v, want %q", at, value, was, err, want)
 			}
 		}
@@ -98,7 +98,7 @@ func TestALineThatIsLostDoubledOrMovedIsAnError(t *testing.T) {
 	lines := slices.Collect(bytes.Lines(released(t)))
 	wantDamage := func(at int, parts ...[][]byte) {
 		t.Helper()
-		if _, _, err := replay("j", bytes.Join(slices.Concat(parts...), nil)); !strings.Contains(fmt.Sprint(err), fmt.Sprintf("damaged at line %d,", at)) {
+		if _, _, err := replay("j", bytes.Join(slices.Concat(parts...), nil), true); !strings.Contains(fmt.Sprint(err), fmt.Sprintf("damaged at line %d,", at)) {
 			t.Errorf("got %v, want damage at line %d", err, at)
 		}
 	}
@@ -137,7 +137,7 @@ func TestWhatEditorsAndPowerCutsLeaveOpensAndGoesOn(t *testing.T) {
 			check(t, j.Close())
 			after, err := os.ReadFile(home.journalPath("r"))
 			check(t, err)
-			run, whole, err := replay("j", after)
+			run, whole, err := replay("j", after, true)
 			check(t, err)
 			if !strings.HasPrefix(string(after), c.kept) || whole != len(after) || run.Seq != lines+1 || !run.Nodes["added"].Live() {
 				t.Errorf("the journal ends in %q", after[len(c.kept):])
@@ -153,7 +153,7 @@ func TestAReadThatSpansATrimIsNoDamage(t *testing.T) {
 	run, _, err := replayFrom(func(string) (text []byte, _ error) {
 		text, reads = reads[0], reads[1:]
 		return text, nil
-	}, "j")
+	}, "j", true)
 	if err != nil || run.Seq != 3 {
 		t.Errorf("got %+v, %v", run, err)
 	}

@@ -34,7 +34,7 @@ func FuzzReplay(f *testing.F) {
 			insert = slices.Concat(frame(bytes.Count(head, []byte("\n"))+1, insert), insert, []byte("}\n"))
 		}
 		text := slices.Concat(head, insert, clean[min(int(at)+int(drop), len(clean)):])
-		run, whole, err := replay("j", text)
+		run, whole, err := replay("j", text, true)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "j is damaged at line") && !strings.Contains(err.Error(), "from a newer shiftwiz") || bytes.HasPrefix(clean, text) {
 				t.Fatalf("%q: %v", text, err)
@@ -53,7 +53,7 @@ func FuzzReplay(f *testing.F) {
 		}
 		next, err := encode(run.Seq+1, node("added", Done))
 		check(t, err)
-		if after, _, err := replay("j", slices.Concat(kept, next)); err != nil || after.Seq != run.Seq+1 || !after.Nodes["added"].Live() {
+		if after, _, err := replay("j", slices.Concat(kept, next), true); err != nil || after.Seq != run.Seq+1 || !after.Nodes["added"].Live() {
 			t.Fatalf("%q cannot be written on: %v", text, err)
 		}
 	})

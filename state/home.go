@@ -26,11 +26,16 @@ func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs
 func (h Home) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
 
 // Read replays a run's journal. It works while another process writes.
-func (h Home) Read(name string) (*Run, error) {
+func (h Home) Read(name string) (*Run, error) { return h.read(name, true) }
+
+// Skim is Read without the nodes, which take most of the time. It finds the same damage.
+func (h Home) Skim(name string) (*Run, error) { return h.read(name, false) }
+
+func (h Home) read(name string, withNodes bool) (*Run, error) {
 	if !namePattern.MatchString(name) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
-	run, _, err := replayFile(h.journalPath(name))
+	run, _, err := replayFrom(os.ReadFile, h.journalPath(name), withNodes)
 	if err == nil && run.Seq == 0 {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -86,15 +85,26 @@ func BenchmarkFootprint(b *testing.B) {
 	sh.write("c.yaml", []byte(assets.DemoSpec))
 	var peak int64
 	for b.Loop() {
-		// The kernel may count this process's own peak as the child's, so the figure can only be too high.
 		apply := sh.command("apply -f c.yaml --yes")
 		apply.Path = sh.path("stripped")
-		sh.must(apply.Run())
-		peak = max(peak, apply.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		sh.must(apply.Start())
+		peak = max(peak, peakOf(apply.Process))
+		sh.must(apply.Wait())
 		sh.run(exitDone, "destroy demo --yes")
 	}
 	b.ReportMetric(float64(peak)/1024, "peak-MiB")
 	b.ReportMetric(float64(file.Size())/1e6, "binary-MB")
+}
+
+// peakOf follows a process to its end, and gives KiB. What wait reports would count the parent's memory too.
+func peakOf(process *os.Process) (peak int64) {
+	for tick := time.Tick(time.Millisecond); ; <-tick {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+		_, rest, _ := strings.Cut(string(status), "VmHWM:")
+		if _, err := fmt.Sscan(rest, &peak); err != nil {
+			return peak
+		}
+	}
 }
 
 func BenchmarkListOfAThousandClusters(b *testing.B) {
@@ -107,10 +117,14 @@ func BenchmarkListOfAThousandClusters(b *testing.B) {
 		sh.write("state/sandbox/runs/"+name+"/journal.jsonl", renamed(journal, "demo", name))
 		sh.write("state/sandbox/runs/"+name+"/lock", nil)
 	}
-	for b.Loop() {
-		if listed := strings.Count(sh.run(exitDone, "list"), " ready "); listed != 1000 {
-			b.Fatalf("%d runs are listed", listed)
-		}
+	for _, format := range []string{"text", "json"} {
+		b.Run(format, func(b *testing.B) {
+			for b.Loop() {
+				if listed := strings.Count(sh.run(exitDone, "list -o "+format), "ready"); listed != 1000 {
+					b.Fatalf("%d runs are listed", listed)
+				}
+			}
+		})
 	}
 }
 

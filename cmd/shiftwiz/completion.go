@@ -58,7 +58,7 @@ func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobr
 	}
 	for _, s := range a.sites() {
 		// A journal that cannot be read is for `list` to report.
-		all, _ := s.List()
+		all, _ := s.Overview()
 		for _, run := range all {
 			about := run.Product + ", " + string(run.Phase)
 			if s.Sandbox {

@@ -21,7 +21,11 @@ func (a *app) listCommand() *cobra.Command {
 			// One journal that cannot be read does not hide the others.
 			var unreadable error
 			for _, s := range a.sites() {
-				statuses, err := s.List()
+				list := s.Overview
+				if a.json() {
+					list = s.List
+				}
+				statuses, err := list()
 				all, unreadable = append(all, statuses...), errors.Join(unreadable, err)
 			}
 			if a.json() {

@@ -45,7 +45,7 @@ func (a *app) onlyUnfinished() (site, flows.Status, error) {
 	var status flows.Status
 	var commands []string
 	for _, s := range a.sites() {
-		all, err := s.List()
+		all, err := s.Overview()
 		if err != nil {
 			return s, status, err
 		}

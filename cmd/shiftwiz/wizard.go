@@ -87,7 +87,7 @@ func (s site) connect(o *wizard.Options) (err error) {
 	}
 	o.Azure, o.Preview = s.aro.Catalog(), s.Preview
 	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
-	all, _ := s.List()
+	all, _ := s.Overview()
 	for _, status := range all {
 		if status.Unfinished() {
 			o.Unfinished = append(o.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase})

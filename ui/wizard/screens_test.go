@@ -50,6 +50,7 @@ func TestScreens(t *testing.T) {
 		{page: "cluster", keys: "ctrl+a Bad_Name enter"},
 		{page: "prefixes", answers: map[string]string{"name": "payments"}},
 		{page: "oidc"},
+		{name: "help", page: "oidc", keys: "f1"},
 		{page: "network", keys: "enter enter", answers: inVPC},
 		{page: reviewPage, answers: inVPC},
 		{name: "rosa-profiles", page: "ingress", keys: "enter", answers: with(profiles(1))},

@@ -1,0 +1,61 @@
+package aws
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// actionOf has the calls whose action is not their name.
+var actionOf = map[string]string{
+	"s3:HeadBucket": "s3:ListBucket", "s3:ListObjectsV2": "s3:ListBucket", "s3:HeadObject": "s3:GetObject", "s3:ListBuckets": "s3:ListAllMyBuckets",
+	"s3:GetPublicAccessBlock": "s3:GetBucketPublicAccessBlock", "s3:PutPublicAccessBlock": "s3:PutBucketPublicAccessBlock",
+}
+
+func actionsInTheCode(t *testing.T) []string {
+	// A create with tags needs these, though they are never called.
+	actions := []string{"ec2:CreateTags", "iam:TagUser", "s3:PutObjectTagging"}
+	files, _ := filepath.Glob("*.go")
+	for _, file := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, call := range regexp.MustCompile(`&(\w+)\.(\w+)Input\{`).FindAllStringSubmatch(string(source), -1) {
+			name := call[1] + ":" + call[2]
+			actions = append(actions, cmp.Or(actionOf[name], name))
+		}
+	}
+	return actions
+}
+
+func TestTheGuidesPolicyAllowsEveryCallAndNoOtherWrite(t *testing.T) {
+	guide, err := os.ReadFile("../../docs/guide.md")
+	_, block, _ := strings.Cut(string(guide), "```json")
+	var policy struct{ Statement []struct{ Action []string } }
+	if err := cmp.Or(err, json.NewDecoder(strings.NewReader(block)).Decode(&policy)); err != nil {
+		t.Fatal(err)
+	}
+	needed := actionsInTheCode(t)
+	unmet := slices.Clone(needed)
+	for _, statement := range policy.Statement {
+		for _, allowed := range statement.Action {
+			covered := func(action string) bool {
+				matched, _ := path.Match(allowed, action)
+				return matched
+			}
+			if unmet = slices.DeleteFunc(unmet, covered); !slices.ContainsFunc(needed, covered) {
+				t.Errorf("nothing needs %s", allowed)
+			}
+		}
+	}
+	if len(unmet) > 0 {
+		t.Errorf("the policy lacks %v", unmet)
+	}
+}

@@ -39,6 +39,18 @@ func written(t *testing.T) (Home, []byte) {
 	return home, text
 }
 
+func TestSkimIsReadWithoutTheNodesAndFindsTheirDamage(t *testing.T) {
+	home, text := written(t)
+	run, err := home.Skim("r")
+	if err != nil || run.RunID != "one" || run.Seq != 3 || len(run.Nodes) != 0 {
+		t.Errorf("got %+v, %v", run, err)
+	}
+	check(t, os.WriteFile(home.journalPath("r"), []byte(strings.Replace(string(text), `"a"`, `"c"`, 1)), 0o600))
+	if _, err := home.Skim("r"); err == nil || !strings.Contains(err.Error(), "damaged at line 2,") {
+		t.Errorf("got %v, want damage at line 2", err)
+	}
+}
+
 func TestAJournalCutAtAnyByteKeepsItsWholeLines(t *testing.T) {
 	home, text := written(t)
 	for cut := range len(text) + 1 {

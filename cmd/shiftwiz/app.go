@@ -51,10 +51,6 @@ func (a *app) setUp(c *cobra.Command) (err error) {
 	return err
 }
 
-func (a *app) logTo(file *os.File) {
-	a.log = slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug}))
-}
-
 func (a *app) close() {
 	for _, release := range a.closers {
 		// The outcome has been reported, and all that matters is on disk.

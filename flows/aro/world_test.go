@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -132,20 +131,9 @@ func (w *world) count(texts ...string) (n int) {
 // call reaches ARM or Graph as someone other than shiftwiz would.
 func (w *world) call(method, link, audience, body string) string {
 	w.Helper()
-	send := func(method, link, contentType, body, token string) string {
-		request := httptest.NewRequestWithContext(w.Context(), method, link, strings.NewReader(body))
-		request.Header.Set("Content-Type", contentType)
-		request.Header.Set("Authorization", token)
-		reply := httptest.NewRecorder()
-		if w.box.ServeHTTP(reply, request); reply.Code >= http.StatusBadRequest {
-			w.Fatalf("%s %s: %s", method, link, reply.Body)
-		}
-		return reply.Body.String()
-	}
 	login, _, _ := sandbox.AzureEndpoints("AzurePublicCloud")
 	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
-	token := send(http.MethodPost, login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", "application/x-www-form-urlencoded", form.Encode(), "")
-	return send(method, link, "application/json", body, "Bearer "+flowtest.Field(token, "access_token"))
+	return w.Outsider(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", form, method, link, body)
 }
 
 func (w *world) arm(method, id, version, body string) string {

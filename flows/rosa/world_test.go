@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -145,17 +144,6 @@ func (w *world) ec2() *ec2.Client { return ec2.NewFromConfig(w.awsConfig()) }
 // ocm calls the service as someone other than shiftwiz would.
 func (w *world) ocm(method, path, body string) string {
 	w.Helper()
-	call := func(method, address, contentType, body, token string) string {
-		request := httptest.NewRequestWithContext(w.Context(), method, address, strings.NewReader(body))
-		request.Header.Set("Content-Type", contentType)
-		request.Header.Set("Authorization", token)
-		reply := httptest.NewRecorder()
-		if w.box.ServeHTTP(reply, request); reply.Code >= http.StatusBadRequest {
-			w.Fatalf("%s %s: %s", method, address, reply.Body)
-		}
-		return reply.Body.String()
-	}
 	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {"cloud-services"}, "refresh_token": {sandbox.OCMToken}}
-	token := flowtest.Field(call(http.MethodPost, sandbox.OCMTokenURL, "application/x-www-form-urlencoded", form.Encode(), ""), "access_token")
-	return call(method, sandbox.OCMURL+"/api/clusters_mgmt/v1"+path, "application/json", body, "Bearer "+token)
+	return w.Outsider(sandbox.OCMTokenURL, form, method, sandbox.OCMURL+"/api/clusters_mgmt/v1"+path, body)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -91,20 +90,9 @@ func anew(s export.Subject) export.Subject {
 // call reaches ARM or Graph as someone other than shiftwiz would.
 func (w *world) call(method, link, audience, body string) string {
 	w.Helper()
-	send := func(method, link, contentType, body, token string) string {
-		request := httptest.NewRequestWithContext(w.Context(), method, link, strings.NewReader(body))
-		request.Header.Set("Content-Type", contentType)
-		request.Header.Set("Authorization", token)
-		reply := httptest.NewRecorder()
-		if w.box.ServeHTTP(reply, request); reply.Code >= http.StatusBadRequest {
-			w.Fatalf("%s %s: %s", method, link, reply.Body)
-		}
-		return reply.Body.String()
-	}
 	login, _, _ := sandbox.AzureEndpoints(string(spec.AzurePublic))
 	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
-	token := send(http.MethodPost, login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", "application/x-www-form-urlencoded", form.Encode(), "")
-	return send(method, link, "application/json", body, "Bearer "+flowtest.Field(token, "access_token"))
+	return w.Outsider(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", form, method, link, body)
 }
 
 func (w *world) put(id, version, body string) {

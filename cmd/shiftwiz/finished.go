@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
+	"github.com/shiftwiz/shiftwiz/ui/wizard"
+)
+
+// finish shows the finished screen of a run that is ready. It passes the operation's outcome on, whatever happens there.
+func (a *app) finish(ctx context.Context, s site, name string, outcome error) error {
+	if a.canDraw() && errors.Is(outcome, exitDone) && ctx.Err() == nil {
+		if err := s.showFinished(ctx, name); err != nil {
+			fmt.Fprintln(os.Stderr, "warning:", err)
+		}
+	}
+	return outcome
+}
+
+func (s site) showFinished(ctx context.Context, name string) error {
+	status, err := s.Status(name)
+	if err != nil || status.Phase != state.PhaseReady {
+		return err
+	}
+	run, err := s.Home.Read(name)
+	if err != nil {
+		return err
+	}
+	var summary, next strings.Builder
+	for _, step := range s.nextSteps(status) {
+		fmt.Fprintf(&next, "%-14s%s\n", step.to, step.do)
+	}
+	subject, err := export.Existing(run)
+	if err := errors.Join(err, plain.Summary(&summary, status)); err != nil {
+		return err
+	}
+	var saved exports
+	keep := func(e preview.Saved) error {
+		if saved = append(saved, e); e.Bundle.Adopts {
+			return s.handedOver(run, e.Bundle.Format)
+		}
+		return nil
+	}
+	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: s.Sandbox, Render: render.Bundle, Saved: keep})
+	saved.print(s.Sandbox)
+	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
+		fmt.Fprintln(os.Stderr, s.forgetAdvice(name))
+	}
+	return err
+}
+
+// exports are those that were saved on a screen, which leaves no trace of them when it closes.
+type exports []preview.Saved
+
+func (all *exports) add(e preview.Saved) error {
+	*all = append(*all, e)
+	return nil
+}
+
+func (all *exports) print(fromSandbox bool) {
+	for _, e := range *all {
+		fmt.Fprintf(os.Stderr, "Saved as %s:\n", e.Bundle.Format)
+		for _, f := range e.Bundle.Files {
+			fmt.Println(provision.Printable(filepath.Join(e.Folder, f.Name)))
+		}
+		for _, note := range e.Bundle.Notes {
+			fmt.Fprintln(os.Stderr, "note:", provision.Printable(note))
+		}
+		if warning := e.Warning(); warning != "" {
+			fmt.Fprintln(os.Stderr, "warning:", provision.Printable(warning))
+		}
+	}
+	if fromSandbox && len(*all) > 0 {
+		fmt.Fprintln(os.Stderr, "This comes from the SANDBOX, and so does every id that it has.")
+	}
+}

@@ -88,6 +88,8 @@ func TestTheProductGivesTheTitleAndTheTimeLeft(t *testing.T) {
 		change(m, time.Second, "cluster", "Cluster", provision.StepRunning, "")
 		change(m, 2*time.Second, "cluster", "Cluster", provision.StepWaiting, "installing")
 		shows("installing · about " + want[1])
+		m.Update(tea.WindowSizeMsg{Width: 52, Height: 15})
+		shows("s  about " + want[1])
 		m.board.tick(began.Add(time.Hour))
 		shows("past the usual")
 	}

@@ -111,6 +111,7 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 	if g.began.IsZero() {
 		return theme.Pending + " " + theme.Muted.Render(name)
 	}
+	figures := fmt.Sprintf(" %s %s  ", name, theme.Muted.Render(fmt.Sprintf("%7s", duration(g.spent(m.board.now)))))
 	mark, note := theme.Pending, ""
 	active, failed := g.active(), g.in(provision.StepFailed)
 	switch {
@@ -123,10 +124,12 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 	case len(active) > 0:
 		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(active[0].ID))
 		if left := m.estimate(active[0]); left != "" {
-			note += theme.Dot + theme.Muted.Render(left)
+			if note += theme.Dot + theme.Muted.Render(left); lipgloss.Width(mark+figures+note) > m.inner() {
+				note = left
+			}
 		}
 	}
-	return fmt.Sprintf("%s %s %s  %s", mark, name, theme.Muted.Render(fmt.Sprintf("%7s", duration(g.spent(m.board.now)))), note)
+	return mark + figures + note
 }
 
 // untouched counts the steps that are settled without having been made or removed.

@@ -130,8 +130,9 @@ func TestASignInThatHangsCanBeLeftBehind(t *testing.T) {
 func (d *driver) finished() *finished {
 	s := spec.Spec{APIVersion: spec.APIVersion, Kind: spec.KindCluster, Name: "pay", Product: spec.ARO, Domain: "random"}
 	return newFinished(Finished{
-		Summary: "pay: ready in SANDBOX subscription 1, eastus\n  Console          https://console-openshift-console.apps.random.eastus.aroapp.example/\n" +
-			"  Ingress default  203.0.113.7 (Public)\n",
+		Summary: "pay: ready in SANDBOX subscription 1, eastus\n  Cluster          /subscriptions/1/resourceGroups/rg-pay/providers/Microsoft.RedHatOpenShift/openShiftClusters/pay\n" +
+			"  Console          https://console-openshift-console.apps.random.eastus.aroapp.example/\n" +
+			"  API              https://api.random.eastus.aroapp.example:6443/\n  Ingress default  203.0.113.7 (Public)\n",
 		Next:    "To log in     shiftwiz credentials pay\nTo export it  shiftwiz export pay --format hcl\nTo remove it  shiftwiz destroy pay\n",
 		Subject: export.Subject{Spec: s}, Sandbox: true, Render: d.render, Saved: d.keep,
 	})

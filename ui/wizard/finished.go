@@ -3,7 +3,6 @@ package wizard
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -108,24 +107,40 @@ func (f *finished) frame() string {
 	return theme.Frame(lines[:min(len(lines), max(f.height, 1))], f.width)
 }
 
-var summaryRow = regexp.MustCompile(`^(.*?  +)?(.*)$`)
-
+// lines has the URLs and the next commands first, since a small terminal shows no more.
 func (f *finished) lines(width int) []string {
-	headline, rows, _ := strings.Cut(f.Summary, "\n")
+	headline, summary, _ := strings.Cut(f.Summary, "\n")
+	var urls, rest []labelled
+	for _, row := range rowsOf(summary) {
+		if strings.HasPrefix(row.value, "https://") {
+			urls = append(urls, row)
+		} else {
+			rest = append(rest, row)
+		}
+	}
 	offer := fmt.Sprintf("ctrl+e previews it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
 	return slices.Concat(theme.Hang(theme.Done+" ", provision.Printable(headline), theme.Strong, width), []string{""},
-		labelled(rows, width), labelled(f.Next, width), theme.Hang("", offer, theme.Muted, width))
+		inColumns(urls, width), inColumns(rowsOf(f.Next), width), inColumns(rest, width), theme.Hang("", offer, theme.Muted, width))
 }
 
-func labelled(rows string, width int) (lines []string) {
-	for row := range strings.Lines(rows) {
-		parts := summaryRow.FindStringSubmatch(strings.TrimSpace(provision.Printable(row)))
-		label, value := parts[1], parts[2]
-		if lipgloss.Width(label+value) > width {
-			// A URL in one piece matters more than the column.
-			label = strings.TrimSpace(label) + "  "
-		}
-		lines = append(lines, theme.Hang(theme.Muted.Render(label), value, plain, width)...)
+type labelled struct{ label, value string }
+
+func rowsOf(text string) (rows []labelled) {
+	for line := range strings.Lines(text) {
+		label, value, _ := strings.Cut(strings.TrimSpace(provision.Printable(line)), "  ")
+		rows = append(rows, labelled{label, strings.TrimSpace(value)})
+	}
+	return rows
+}
+
+func inColumns(rows []labelled, width int) (lines []string) {
+	column := 0
+	for _, row := range rows {
+		column = max(column, lipgloss.Width(row.label))
+	}
+	for _, row := range rows {
+		label := theme.Pad(row.label, min(column, max(width/3, lipgloss.Width(row.label))))
+		lines = append(lines, theme.Hang(theme.Muted.Render(label+"  "), row.value, plain, width)...)
 	}
 	if lines != nil {
 		lines = append(lines, "")

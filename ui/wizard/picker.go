@@ -109,7 +109,7 @@ func (p *picker) moveToInitial(letter string) {
 	}
 }
 
-// view draws up to that many options, and a line or two below them.
+// view draws up to that many options, and a line or two more.
 func (p *picker) view(width, rows int) []string {
 	p.rows = max(1, min(rows, len(p.matches)))
 	p.top = max(0, min(max(p.top, p.cursor-p.rows+1), p.cursor, len(p.matches)-p.rows))
@@ -134,7 +134,10 @@ func (p *picker) view(width, rows int) []string {
 	lines := strings.Split(field.View(), "\n")
 	switch {
 	case notesBelow:
-		return append(lines, theme.Hang("  ", p.matches[p.cursor].Note, theme.Muted, width)...)
+		if note := p.matches[p.cursor].Note; note != "" {
+			return slices.Insert(lines, p.cursor-p.top+1, theme.Hang(theme.Muted.Render("  └ "), note, theme.Muted, width)...)
+		}
+		return lines
 	case p.searchable || p.rows < len(p.matches):
 		return append(lines, p.filterLine())
 	default:

@@ -46,6 +46,23 @@ func TestIAMLagIsSatOutAndADenialIsNot(t *testing.T) {
 	w.Expect(w.Resume("c"), state.PhaseReady)
 }
 
+func TestARoleThatOCMSeesOnlyInPartIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	for reason, status := range map[string]int{
+		"Role 'x' has no permission policy":                                     http.StatusBadRequest,
+		"Role 'x' is missing the attached managed policy 'y'":                   http.StatusBadRequest,
+		"Worker role 'x' does not exist":                                        http.StatusBadRequest,
+		"The service-linked role 'x' doesn't exist in AWS account 123456789012": http.StatusBadRequest,
+		"The OCM role 'x' has no permission policy":                             http.StatusForbidden,
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := newWorld(t)
+			w.Inject(w.Once("POST /clusters", ocmError(status, reason)))
+			w.Expect(w.Apply(cluster("c", inPreparedVPC)), state.PhaseReady)
+		})
+	}
+}
+
 func TestCredentialsThatExpireMidwayLeaveTheRunWaiting(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

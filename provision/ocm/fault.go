@@ -55,7 +55,8 @@ func classify(response *http.Response, body []byte, err error, redact func(strin
 	case status == http.StatusConflict, mentions(reply.Reason, "duplicate", "already exists"):
 		fault.Class = provision.Conflict
 	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied", "invalidclienttokenid", "security token"),
-		status == http.StatusForbidden && mentions(reply.Reason, "no ocm role"):
+		status == http.StatusForbidden && mentions(reply.Reason, "no ocm role"),
+		mentions(reply.Reason, "role") && mentions(reply.Reason, "policy", "does not exist", "doesn't exist"):
 		// IAM takes some seconds to show a new role, policy or access key to the rest of AWS.
 		fault.Class = provision.Lagging
 	default:

@@ -230,3 +230,12 @@ func TestNodePoolsAndIngress(t *testing.T) {
 	must(ingress.Update().Body(must(cmv1.NewIngress().Listening("internal").Build())).Send())
 	c.want(must(ingress.Get().Send()).Body().Listening(), "internal")
 }
+
+func TestTheSearchesThatRosaSendsAreAnswered(t *testing.T) {
+	c := start(t, instant)
+	id := c.createCluster(c.prepare(), `{}`)
+	c.want(must(c.cm.OidcConfigs().List().Parameter("search", "aws.account_id='1' or aws.account_id=''").Send()).Total(), 1)
+	c.want(must(c.cm.OidcConfigs().List().Parameter("search", "aws.account_id='1'").Send()).Total(), 0)
+	c.want(must(c.cluster(id).LimitedSupportReasons().List().Parameter("search", "override_enabled='f'").Send()).Total(), 0)
+	c.want(must(c.cluster(id).Migrations().List().Send()).Total(), 0)
+}

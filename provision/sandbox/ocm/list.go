@@ -62,7 +62,9 @@ func list[T any](c *call, items []T, fields searchable) (wire.Reply, error) {
 }
 
 // listNone is for what rosa asks of every cluster, and what none here has.
-func listNone(c *call, _ *cluster) (wire.Reply, error) { return list(c, []link{}, "") }
+func listNone(fields searchable) operation {
+	return onCluster(func(c *call, _ *cluster) (wire.Reply, error) { return list(c, []link{}, fields) })
+}
 
 // order compares as text, as the service does: 4.19.9 comes after 4.19.18.
 func order(entries []entry, clauses string, fields searchable) error {

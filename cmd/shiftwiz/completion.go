@@ -38,7 +38,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.Short = "Print a shell's completion script, which also knows the names of runs"
+	completion.Short, completion.Long = "Print a shell's completion script, which also knows the names of runs", ""
 	for _, shell := range completion.Commands() {
 		shell.Example = map[string]string{"bash": "  source <(shiftwiz completion bash)", "zsh": "  source <(shiftwiz completion zsh)",
 			"fish": "  shiftwiz completion fish | source", "powershell": "  shiftwiz completion powershell | Out-String | Invoke-Expression"}[shell.Name()]

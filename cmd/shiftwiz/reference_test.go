@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,7 +57,7 @@ func commandReference(t *testing.T) string {
 		c.LocalFlags().VisitAll(func(f *pflag.Flag) {
 			value, usage := pflag.UnquoteUsage(f)
 			name := strings.TrimSpace(strings.TrimPrefix("-"+f.Shorthand+", ", "-, ") + "--" + f.Name + " " + value)
-			if !strings.Contains(" false 0 0s [] ", " "+f.DefValue+" ") && f.DefValue != "" {
+			if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, f.DefValue) {
 				usage += " (default " + f.DefValue + ")"
 			}
 			if c.PersistentFlags().Lookup(f.Name) != nil {

@@ -139,7 +139,11 @@ func inColumns(rows []labelled, width int) (lines []string) {
 		column = max(column, lipgloss.Width(row.label))
 	}
 	for _, row := range rows {
-		label := theme.Pad(row.label, min(column, max(width/3, lipgloss.Width(row.label))))
+		label := theme.Pad(row.label, column)
+		if room := width - 2 - lipgloss.Width(row.value); room >= lipgloss.Width(row.label) || column > width/2 {
+			// A value in one piece matters more than the column.
+			label = theme.Pad(row.label, min(column, room))
+		}
 		lines = append(lines, theme.Hang(theme.Muted.Render(label+"  "), row.value, plain, width)...)
 	}
 	if lines != nil {

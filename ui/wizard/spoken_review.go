@@ -45,7 +45,7 @@ func (s *spoken) sayAnswers() {
 		var answers []string
 		for _, q := range iv.On(page) {
 			if iv.Brief(q) != "" {
-				answers = append(answers, q.Label+" "+iv.Shown(q))
+				answers = append(answers, strings.TrimPrefix(q.Label+" ", page.Name+" ")+iv.Shown(q))
 			}
 		}
 		s.say("  %s. %s: %s", strconv.Itoa(i+1), page.Name, strings.Join(answers, "; "))

@@ -3,7 +3,7 @@
 package headroom
 
 // The collector waits until the heap has doubled. These pages are never touched, so they take no memory.
-var ballast []byte
+var ballast []byte //nolint:unused // It works by being held.
 
 func init() { ballast = make([]byte, 10<<20) }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
-	"sync"
 	"time"
 )
 
@@ -16,19 +14,13 @@ type Gate struct {
 	log     *slog.Logger
 	slots   chan struct{}
 	secrets *Redactor
-
-	mu      sync.Mutex
-	spacing time.Duration
-	next    time.Time
-	// granted are when the last second's requests that were not throttled were sent, and widened is when the spacing last grew.
-	granted []time.Time
-	widened time.Time
+	pacer   *pacer
 }
 
 // NewGate makes the gate of a service. It logs each request's name and outcome, never a body.
 func NewGate(service string, log *slog.Logger) *Gate {
 	const inFlight = 16
-	return &Gate{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}}
+	return &Gate{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{}}
 }
 
 // Hiding has a new gate redact the secrets from its faults, and returns it.
@@ -45,7 +37,7 @@ func (g *Gate) Pass(ctx context.Context, name string, request func(context.Conte
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if err := sleep(ctx, g.turn()); err != nil {
+	if err := sleep(ctx, g.pacer.turn()); err != nil {
 		return err
 	}
 	bounded, cancel := context.WithTimeout(ctx, RequestDeadline)
@@ -58,40 +50,9 @@ func (g *Gate) Pass(ctx context.Context, name string, request func(context.Conte
 		question.Reason = g.secrets.Redact(question.Reason)
 	}
 	g.log.Debug(name, "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", err)
-	g.adjust(start, Is(err, Throttled))
+	g.pacer.adjust(start, Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err
-}
-
-// turn books the next free moment, and returns how far off it is.
-func (g *Gate) turn() time.Duration {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	wait := max(time.Until(g.next), 0)
-	g.next = time.Now().Add(wait + g.spacing)
-	return wait
-}
-
-// adjust takes the service's limit to be what it granted in the second before it throttled. If it throttles
-// although less than that got through, the spacing grows by a tenth. Once it has stopped, the spacing fades.
-func (g *Gate) adjust(sent time.Time, throttled bool) {
-	// With less traffic than this, the limit is being used up by others, and our count says nothing of it.
-	const leastLimit = 10
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.granted = slices.DeleteFunc(g.granted, func(at time.Time) bool { return sent.Sub(at) > time.Second })
-	switch {
-	case !throttled && time.Since(g.widened) > 3*time.Second:
-		g.granted, g.spacing = append(g.granted, sent), g.spacing*9/10
-	case !throttled:
-		g.granted = append(g.granted, sent)
-	case sent.After(g.widened):
-		estimate := time.Second / time.Duration(max(len(g.granted), leastLimit))
-		if time.Duration(len(g.granted))*g.spacing < time.Second {
-			estimate = max(estimate, g.spacing*11/10)
-		}
-		g.spacing, g.widened = min(max(estimate, g.spacing), time.Second), time.Now()
-	}
 }

@@ -139,12 +139,12 @@ func inColumns(rows []labelled, width int) (lines []string) {
 		column = max(column, lipgloss.Width(row.label))
 	}
 	for _, row := range rows {
-		label := theme.Pad(row.label, column)
-		if room := width - 2 - lipgloss.Width(row.value); room >= lipgloss.Width(row.label) || column > width/2 {
-			// A value in one piece matters more than the column.
-			label = theme.Pad(row.label, min(column, room))
+		label := theme.Muted.Render(theme.Pad(row.label, column) + "  ")
+		// A value in one piece matters more than the column.
+		if size := lipgloss.Width(row.value); column+2+size > width && (size <= width-2 || column > width/2) {
+			lines, label = append(lines, theme.Muted.Render(row.label)), "  "
 		}
-		lines = append(lines, theme.Hang(theme.Muted.Render(label+"  "), row.value, plain, width)...)
+		lines = append(lines, theme.Hang(label, row.value, plain, width)...)
 	}
 	if lines != nil {
 		lines = append(lines, "")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -37,6 +38,8 @@ func (a *app) apply(ctx context.Context, s site, file *spec.File, o operating) e
 	if err := o.mayAsk("apply"); err != nil {
 		return err
 	}
+	// An apply mostly waits, so it can spend CPU on a smaller heap.
+	debug.SetGCPercent(25)
 	preview := func() (*flows.Preview, error) { return previewFile(ctx, s, file) }
 	p, err := preview()
 	if err == nil {

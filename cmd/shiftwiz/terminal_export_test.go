@@ -63,7 +63,7 @@ func TestTheFinishedScreenHandsARunOver(t *testing.T) {
 	env := isolated(home, "instant")
 	term := start(t, env, "demo")
 	term.press("", "What do you want to create")
-	term.press(enter+"payments"+strings.Repeat(enter, 16), "enter leave", "payments: ready in SANDBOX", "Console +https://")
+	term.press(enter+"payments"+strings.Repeat(enter, 16), "enter leave", "payments: ready in SANDBOX", `Console\s+https://`)
 	// The prefixes were left to follow the name, so they can be shortened.
 	term.press(ctrlE+"3a", `\[capi\]`, "to be made anew", "s save")
 	term.press("a2s~/tf"+enter, "as it exists", `Saved \d+ files`)

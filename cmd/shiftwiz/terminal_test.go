@@ -173,7 +173,7 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 	term.press(enter, "Worker nodes", `m5\.xlarge`)
 	term.press(enter+enter+enter, "┃ Administrator", "> Yes")
 	term.press(down+enter+enter, "Press enter to create payments", "Unmanaged", "no administrator")
-	term.press(enter, "payments: ready in SANDBOX account 123456789012, ap-northeast-1", "Console +https://", "API +https://")
+	term.press(enter, "payments: ready in SANDBOX account 123456789012, ap-northeast-1", `Console\s+https://`, "API +https://")
 	term.leaves()
 
 	status := ask[flows.Status](t, env, "status", "payments")

@@ -2,6 +2,7 @@ package questionstest
 
 import (
 	"context"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -13,7 +14,7 @@ const (
 	Vnet         = "/subscriptions/" + Subscription + "/resourceGroups/rg-net/providers/Microsoft.Network/virtualNetworks/vnet-shared"
 )
 
-// Azure is a questions.AzureCatalog that answers at once. It is not safe for concurrent use.
+// Azure is a questions.AzureCatalog that answers at once. Its calls may run together.
 type Azure struct {
 	// Unregistered empties every list but that of the subscriptions.
 	Unregistered bool
@@ -22,10 +23,18 @@ type Azure struct {
 	ZonesErr   error
 	// Places are those of the calls so far.
 	Places []questions.AzurePlace
+
+	placesMu sync.Mutex
+}
+
+func (a *Azure) called(at questions.AzurePlace) {
+	a.placesMu.Lock()
+	defer a.placesMu.Unlock()
+	a.Places = append(a.Places, at)
 }
 
 func listed[T any](a *Azure, at questions.AzurePlace, items ...T) []T {
-	if a.Places = append(a.Places, at); a.Unregistered {
+	if a.called(at); a.Unregistered {
 		return nil
 	}
 	return items
@@ -33,7 +42,7 @@ func listed[T any](a *Azure, at questions.AzurePlace, items ...T) []T {
 
 // Subscriptions implements questions.AzureCatalog.
 func (a *Azure) Subscriptions(_ context.Context, cloud spec.AzureCloud) ([]questions.Choice, error) {
-	a.Places = append(a.Places, questions.AzurePlace{Cloud: cloud})
+	a.called(questions.AzurePlace{Cloud: cloud})
 	if err := a.SignInErrs[cloud]; err != nil {
 		return nil, err
 	}

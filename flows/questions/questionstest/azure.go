@@ -23,13 +23,14 @@ type Azure struct {
 	ZonesErr   error
 	// Places are those of the calls so far.
 	Places []questions.AzurePlace
-
-	placesMu sync.Mutex
 }
 
+// placesMu is no field, so that a table of tests can hold an Azure by value.
+var placesMu sync.Mutex
+
 func (a *Azure) called(at questions.AzurePlace) {
-	a.placesMu.Lock()
-	defer a.placesMu.Unlock()
+	placesMu.Lock()
+	defer placesMu.Unlock()
 	a.Places = append(a.Places, at)
 }
 

@@ -1,14 +1,17 @@
 version: 2
 project_name: shiftwiz
 
+# `make dist` sets VERSION and COMMIT.
+snapshot:
+  version_template: "{{ .Env.VERSION }}"
+
 builds:
   - &build
     id: linux
     main: ./cmd/shiftwiz
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.version={{ .Version }} -X main.commit={{ .FullCommit }}{{ if .IsGitDirty }}-dirty{{ end }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
+    ldflags: ["-s -w -X main.version={{ .Version }} -X main.commit={{ .Env.COMMIT }}"]
     targets: [linux_amd64_v1]
   # Each target compiles the cloud SDKs anew, which takes minutes.
   - <<: *build

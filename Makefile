@@ -3,9 +3,11 @@
 # Tests reach loopback only, so nothing may ask the instance metadata address.
 test conformance reliability race bench docs: export AWS_EC2_METADATA_DISABLED = true
 
-# Go's own stamp of the commit can be turned off, so the build gives it too.
+# Go's own stamp of the commit can be turned off, and GoReleaser finds none in a clone with no remote.
+COMMIT = $$(git describe --always --dirty --abbrev=40 --exclude '*' 2>/dev/null)
+
 build:
-	go build -ldflags "-X main.commit=$$(git describe --always --dirty --abbrev=40 --exclude '*' 2>/dev/null)" -o bin/shiftwiz ./cmd/shiftwiz
+	go build -ldflags "-X main.commit=$(COMMIT)" -o bin/shiftwiz ./cmd/shiftwiz
 
 # Leaving with Ctrl+C, exit code 130, is part of the demo and no error.
 demo: build
@@ -41,7 +43,7 @@ docs:
 
 # Archives and checksums in dist. It needs GoReleaser, and publishes nothing. ONLY=linux builds one, for amd64.
 dist:
-	ONLY=$(ONLY) goreleaser release --snapshot --clean
+	ONLY=$(ONLY) COMMIT=$(COMMIT) VERSION=$$(git describe --tags --always --dirty) goreleaser release --snapshot --clean
 
 # Applies and destroys a RoleConfig, which costs nothing, in the real account that you are signed in to.
 REGION ?= us-east-2

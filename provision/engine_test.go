@@ -233,6 +233,19 @@ func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 	})
 }
 
+func TestAGateSendsNothingOnceTheRunIsStopped(t *testing.T) {
+	gate, stopped := NewGate("s", slog.New(slog.DiscardHandler)), errors.New("stopped")
+	ctx, stop := context.WithCancelCause(t.Context())
+	stop(stopped)
+	sent := 0
+	// A select picks at random among the cases that are ready, so one try proves little.
+	for range 200 {
+		if err := gate.Pass(ctx, "create", func(context.Context) error { sent++; return nil }); !errors.Is(err, stopped) {
+			t.Fatalf("%d requests went out, and the last gave %v", sent, err)
+		}
+	}
+}
+
 func TestPrintableLeavesNoControl(t *testing.T) {
 	if got := Printable("a\x1b[31mb\x1b]0;title\x07c\r\nd é"); got != "abc  d é" {
 		t.Errorf("got %q", got)

@@ -48,6 +48,11 @@ func (t Timing) reading() backoff {
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
+	// A timer that is due at once could win the select over a stop. On synctest's clock it also
+	// crashes the race detector of Go 1.26, which gives all of a bubble's timers one context.
+	if d <= 0 {
+		return context.Cause(ctx)
+	}
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -28,6 +28,8 @@ reliability:
 race:
 	go test -race -timeout 30m ./...
 
+# The cache is this checkout's own: .ci/run says why.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
 lint:
 	go vet -tags conformance ./...
 	golangci-lint run

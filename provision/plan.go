@@ -88,7 +88,7 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 			continue
 		}
 		p.leavers = append(p.leavers, n)
-		if d, _ := e.driverOf(n); n.Deletable() && !d.errand {
+		if d, _ := e.driverOf(n); n.Deletable() && !d.errand && (d.remove != nil || g.byID[n.PartOf] == nil) {
 			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
 		} else if n.Imported {
 			p.Released = append(p.Released, n.ID)

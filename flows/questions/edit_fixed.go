@@ -25,7 +25,7 @@ func (iv *Interview) Fixed() []Fact {
 
 func (e *edit) fixed() []Fact {
 	s := e.Resolved
-	s.APIVersion, s.DeleteProtection, s.Network.Proxy = "", false, spec.Proxy{}
+	s.APIVersion, s.DeleteProtection, s.Network.Proxy = "", nil, spec.Proxy{}
 	s.Ingress, s.IdentityProviders, s.Groups = nil, nil, nil
 	s.Azure.ServicePrincipal, s.Azure.DNSZone = spec.ServicePrincipal{}, spec.DNSZone{}
 	if s.Product == spec.ARO || s.Kind == spec.KindRoleConfig {

@@ -45,6 +45,7 @@ func (e *edit) aroPage() *Page {
 }
 
 func (e *edit) clusterPage() *Page {
+	protected := spec.On(e.now.DeleteProtection)
 	return &Page{
 		ID: "cluster", Name: "Cluster", Title: "Version and delete protection", notes: e.upgradeNotes,
 		fixed: e.fixedAt("name", "region", "domain", "api", "fips", "tags", "aws", "roles"),
@@ -54,7 +55,7 @@ func (e *edit) clusterPage() *Page {
 				Help: "A newer one is an upgrade.",
 				set:  text(func(s *spec.Spec) *string { return &s.Version }),
 			}),
-			keeping(strconv.FormatBool(e.now.DeleteProtection), deleteProtectionQuestion()),
+			keeping(strconv.FormatBool(protected), deleteProtectionQuestion(protected)),
 		},
 	}
 }

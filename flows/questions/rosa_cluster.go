@@ -40,19 +40,21 @@ func clusterNotes(iv *Interview) []Note {
 	return notes
 }
 
-func deleteProtectionQuestion() *Question {
+func deleteProtectionQuestion(wasOn bool) *Question {
 	return &Question{
 		Key: "deleteProtection", Kind: One, Label: "Delete protection", brief: "delete protection %s",
 		options: offOrOn("The service refuses to delete the cluster"),
 		set: func(s *spec.Spec, value string) *spec.Problem {
-			s.DeleteProtection = value == on
+			if value == on || wasOn {
+				s.DeleteProtection = new(value == on)
+			}
 			return nil
 		},
 	}
 }
 
 func clusterPage() *Page {
-	protection := deleteProtectionQuestion()
+	protection := deleteProtectionQuestion(false)
 	protection.Advanced, protection.when = true, isCluster
 	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", products: onAWS, notes: clusterNotes, complete: govCloudSettings, Questions: []*Question{
 		nameQuestion(),

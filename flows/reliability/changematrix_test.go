@@ -72,7 +72,7 @@ func (r changeRecording) reaches(w *world, p *flows.Preview, want result) []stri
 }
 
 func (r changeRecording) giveUp(w *world) []string {
-	if r.spec.DeleteProtection {
+	if spec.On(r.spec.DeleteProtection) {
 		outsider{w}.inOCM()(http.MethodPatch, "/delete_protection", `{"enabled": false}`)
 	}
 	return r.destroy(w, crash{})

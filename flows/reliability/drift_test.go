@@ -155,7 +155,7 @@ func (d *drifting) ofSettings() {
 	d.leaves("no proxy for: theirs.example.org")
 
 	// Once they have been cleared, both are anyone's.
-	d.spec.DeleteProtection, d.spec.Network.Proxy, d.theirs = false, spec.Proxy{}, d.theirs[:len(d.theirs)-1]
+	d.spec.DeleteProtection, d.spec.Network.Proxy, d.theirs = new(false), spec.Proxy{}, d.theirs[:len(d.theirs)-1]
 	d.repairs("update delete-protection/c deleteProtection", "update proxy/c http http.password https noProxy trustBundleFile")
 	d.inOCM()(http.MethodPatch, "/delete_protection", `{"enabled":true}`)
 	d.inOCM()(http.MethodPatch, "", `{"proxy":{"http_proxy":"http://theirs.example.org"}}`)

@@ -80,7 +80,7 @@ func (e *editor) edits() []func() {
 
 func (e *editor) tags() { e.spec.Tags = e.pairs(pick(e, "team", "Team"), "cost", "flag") }
 
-func (e *editor) protection() { e.spec.DeleteProtection = !e.spec.DeleteProtection }
+func (e *editor) protection() { e.spec.DeleteProtection = new(!spec.On(e.spec.DeleteProtection)) }
 
 // versions are each offered as an upgrade from the one before.
 var versions = []string{"4.18.9", "4.18.28", "4.19.18", "4.20.10"}

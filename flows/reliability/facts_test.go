@@ -54,7 +54,7 @@ func asked(s spec.Spec) (f facts) {
 	if s.Product == spec.ARO {
 		return f
 	}
-	f.add("protected", s.DeleteProtection)
+	f.add("protected", spec.On(s.DeleteProtection))
 	f.add("version", s.Version)
 	for _, pool := range s.Pools {
 		at := "pool " + pool.Name + " "

@@ -28,7 +28,9 @@ func histories(files userFiles, first spec.Spec, zones, length int) *rapid.Gener
 					edit()
 				}
 			}
-			e.spec.DeleteProtection = e.spec.DeleteProtection && i < length-1
+			if i == length-1 && spec.On(e.spec.DeleteProtection) {
+				e.spec.DeleteProtection = new(false)
+			}
 			history = append(history, revision{copyOf(e.spec), e.typed(before), e.typed(e.spec)})
 			before, e.applied = history[i].meant, e.spec.Version
 		}

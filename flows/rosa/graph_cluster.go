@@ -12,7 +12,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
-	"github.com/shiftwiz/shiftwiz/state"
 )
 
 type clusterRef = provision.Ref[ocm.ClusterOut]
@@ -88,15 +87,12 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 	standard := provision.Add(b.g, setting(ingress.Node(spec.DefaultIngress), "ingress"), ocm.Ingress{Client: b.ocm}, func(n *provision.Needs) ocm.IngressIn {
 		return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: ocm.Visibility(s.IngressVisibility()), RouteSelector: selector.String()}
 	})
-	// Left out, these two are no opinion, unless this run has set them before.
-	if protection := setting("delete-protection/"+s.Name, "deleteProtection"); s.DeleteProtection || b.Run.Nodes[protection.ID].Live() {
-		old := b.Run.Nodes[protection.ID]
-		applied, _, _ := provision.Stored(old, ocm.Protection{})
-		released := !s.DeleteProtection && !applied.Enabled && old.Stage == state.Done
-		provision.Add(b.g, protection, ocm.Protection{Client: b.ocm}, func(n *provision.Needs) ocm.ProtectionIn {
-			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: s.DeleteProtection, Released: released}
+	if enabled := s.DeleteProtection; enabled != nil {
+		provision.Add(b.g, setting("delete-protection/"+s.Name, "deleteProtection"), ocm.Protection{Client: b.ocm}, func(n *provision.Needs) ocm.ProtectionIn {
+			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: *enabled}
 		})
 	}
+	// If the spec has no proxy, shiftwiz clears only the settings that this run has sent.
 	asked, _, _ := provision.Stored(b.Run.Nodes[cluster.ID], ocm.Cluster{})
 	if !s.Network.Proxy.IsZero() || asked.Proxy != nil || b.Run.Nodes[proxyNode(s.Name)].Live() || len(provision.Diff(b.sentProxy(), ocm.ProxySettings{})) > 0 {
 		provision.Add(b.g, setting(proxyNode(s.Name), "network.proxy"), ocm.Proxy{Client: b.ocm}, func(n *provision.Needs) ocm.ProxyIn {

@@ -47,7 +47,7 @@ groups: {dedicated-admins: [admin]}`)))
 
 		s.Pools[1].Replicas, s.Pools[1].Labels, s.Pools[2] = new(3), nil, spec.Pool{Name: "new"}
 		local := s.IdentityProviders[slices.IndexFunc(s.IdentityProviders, func(p spec.IdentityProvider) bool { return p.HTPasswd != nil })].HTPasswd
-		local.Users, s.DeleteProtection = append(local.Users, spec.User{Name: "guest"}), true
+		local.Users, s.DeleteProtection = append(local.Users, spec.User{Name: "guest"}), new(true)
 		plan := w.Plan(s)
 		w.Mentions(warnings(plan), "pool/old", "so it is not deleted")
 		if got := w.Expect(w.Operate(plan), state.PhaseReady); got.Outputs.ClusterID != id {

@@ -33,9 +33,9 @@ func (i *inspection) forImport(ctx context.Context, named []ocm.LiveCluster) {
 	i.readPools(others)
 	i.readProxy()
 
-	var err error
-	i.Spec.DeleteProtection, err = protected()
-	i.check.Fail("read the delete protection", err)
+	if on, err := protected(); !i.check.Fail("read the delete protection", err) && on {
+		i.Spec.DeleteProtection = &on
+	}
 	if in, err := standard(); !i.check.Fail("read the default ingress", err) {
 		i.Spec.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Visibility(in.Visibility), RouteSelector: in.RouteSelector}}
 	}

@@ -29,6 +29,10 @@ func (s Spec) Inherit(before Spec) Spec {
 		s.AWS.CCS, s.AWS.PrivateLink = cmp.Or(s.AWS.CCS, before.AWS.CCS), cmp.Or(s.AWS.PrivateLink, before.AWS.PrivateLink)
 	}
 	s.FIPS = cmp.Or(s.FIPS, before.FIPS)
+	// An inherited false would turn off the protection that someone has enabled since.
+	if On(before.DeleteProtection) {
+		s.DeleteProtection = cmp.Or(s.DeleteProtection, before.DeleteProtection)
+	}
 	s.Azure = s.Azure.inherit(before.Azure)
 	// A profile that has left the list is to go, so only visibilities carry over.
 	s.Ingress = s.profiles(func(name string) Visibility {

@@ -17,7 +17,7 @@ type Spec struct {
 	Domain           string            `json:"domain,omitzero"`
 	Tags             map[string]string `json:"tags,omitempty"`
 	FIPS             *bool             `json:"fips,omitzero"`
-	DeleteProtection bool              `json:"deleteProtection,omitzero"`
+	DeleteProtection *bool             `json:"deleteProtection,omitzero"`
 	API              API               `json:"api,omitzero"`
 	Ingress          []Ingress         `json:"ingress,omitempty"`
 	Network          Network           `json:"network,omitzero"`

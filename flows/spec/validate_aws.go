@@ -107,7 +107,7 @@ func (ps *Problems) osd(s Spec) {
 func (ps *Problems) rolesOnly(s Spec) {
 	ps.unused("a RoleConfig makes roles and OIDC alone", "move this key to the Cluster's spec", []setKey{
 		{"domain", s.Domain != ""},
-		{"deleteProtection", s.DeleteProtection},
+		{"deleteProtection", On(s.DeleteProtection)},
 		{"api", s.API != API{}},
 		{"ingress", len(s.Ingress) > 0},
 		{"network", !reflect.ValueOf(s.Network).IsZero()},

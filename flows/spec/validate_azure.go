@@ -44,7 +44,7 @@ func (ps *Problems) aro(s Spec) {
 	ps.unused("is for clusters on AWS", "remove it", setKey{"roles", s.Roles != Roles{}}, setKey{"aws", s.AWS != AWS{}})
 	ps.unused("ARO's API has no such setting", "remove it, and set it in the cluster with oc", setKey{"network.proxy", !s.Network.Proxy.IsZero()},
 		setKey{"identityProviders", len(s.IdentityProviders) > 0}, setKey{"groups", len(s.Groups) > 0})
-	ps.unused("ARO has no such setting", "remove it; an Azure lock on the resource group does that", setKey{"deleteProtection", s.DeleteProtection})
+	ps.unused("ARO has no such setting", "remove it; an Azure lock on the resource group does that", setKey{"deleteProtection", On(s.DeleteProtection)})
 	ps.required("region", s.Region, azureRegionFormat)
 	ps.azureCloud(s)
 	ps.aroDomain(s)

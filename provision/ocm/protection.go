@@ -16,8 +16,6 @@ type Protection struct{ *Client }
 type ProtectionIn struct {
 	Cluster string `json:"cluster"`
 	Enabled bool   `json:"deleteProtection"`
-	// Released says that the run has turned it off, and has no opinion any more.
-	Released bool `json:"released,omitzero"`
 }
 
 // Fixed leaves out the setting, which changes in place.
@@ -35,7 +33,7 @@ func (Protection) Name() string { return "ocm.delete-protection" }
 // Observe implements provision.Kind.
 func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bareSeen, error) {
 	enabled, err := k.Protected(ctx, in.Cluster)
-	if enabled == in.Enabled || in.Released {
+	if enabled == in.Enabled {
 		return bareSeen{Status: provision.Ready}, err
 	}
 	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is %t", enabled),

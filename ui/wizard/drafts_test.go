@@ -84,7 +84,7 @@ const released = `{"v":1,"name":"pay","product":"rosa-hcp","page":"%s","answers"
 func TestAReleasedDraftOpensWhole(t *testing.T) {
 	want := spec.Spec{
 		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ROSAHCP, Name: "pay", Region: "us-east-2", Version: "4.19.9",
-		Domain: "shop", Tags: map[string]string{"team": "pay"}, DeleteProtection: true,
+		Domain: "shop", Tags: map[string]string{"team": "pay"}, DeleteProtection: new(true),
 		API: spec.API{Visibility: spec.Public}, Ingress: []spec.Ingress{{Name: "default", Visibility: spec.Private}},
 		Roles: spec.Roles{AccountPrefix: "acct", OperatorPrefix: "ops", Path: "/p/", OIDC: spec.OIDC{Type: spec.Unmanaged}},
 		Network: spec.Network{

@@ -45,7 +45,7 @@ func (w *writer) noteTheRest() {
 	if spec.GovCloud(s.Region) {
 		w.note("region", "in GovCloud, the credentials' Secret must name that OCM in ocmApiUrl.")
 	}
-	lacks(s.DeleteProtection, "deleteProtection", "delete protection")
+	lacks(spec.On(s.DeleteProtection), "deleteProtection", "delete protection")
 	w.noteIngress()
 	// An address may hold a user's name and password, so none is shown.
 	lacks(!s.Network.Proxy.IsZero(), "network.proxy", "a proxy or a trust bundle")

@@ -78,7 +78,7 @@ func (d *drawer) spec() spec.Spec {
 	if s.OwnAccount() {
 		d.ownAccount(&s)
 	}
-	s.DeleteProtection, s.Groups = d.chance(), map[string][]string{spec.ClusterAdmins: {d.text(namePieces)}}
+	s.DeleteProtection, s.Groups = new(d.chance()), map[string][]string{spec.ClusterAdmins: {d.text(namePieces)}}
 	s.IdentityProviders = d.providers()
 	s.Pools = []spec.Pool{{Name: "main"}, {Name: "off", Labels: d.pairs(labelPieces, labelPieces),
 		Taints: []spec.Taint{{Key: d.text(labelPieces), Value: d.text(labelPieces), Effect: "NoSchedule"}}}}

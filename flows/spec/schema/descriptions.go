@@ -22,7 +22,7 @@ var descriptions = map[string]string{
 	"Spec.Domain":            "The domain prefix. On ARO, a label or a custom domain.",
 	"Spec.Tags":              "Tags for the cloud resources that are made.",
 	"Spec.FIPS":              "Use only FIPS-validated cryptography.",
-	"Spec.DeleteProtection":  "Have the service refuse to delete the cluster. Not on ARO.",
+	"Spec.DeleteProtection":  "Have the service refuse to delete the cluster. Only an explicit false turns it off. Not on ARO.",
 	"Spec.API":               "The cluster's Kubernetes API.",
 	"Spec.Ingress":           "Ingress profiles, matched by name. The one named default is implied.",
 	"Spec.Network":           "Address ranges, zones, existing subnets and a proxy.",

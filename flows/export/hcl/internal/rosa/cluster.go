@@ -53,7 +53,7 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 	} else {
 		w.rosa(b, roles, net)
 	}
-	if s.DeleteProtection {
+	if spec.On(s.DeleteProtection) {
 		w.Note("deleteProtection: no release of rhcs can set it, so the cluster has prevent_destroy, which binds Terraform alone.")
 		b.PreventDestroy()
 	}

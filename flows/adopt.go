@@ -22,6 +22,8 @@ type Adoption struct {
 	RunID string
 	// Nodes are what was found, in the order to show it.
 	Nodes []state.Node
+
+	recovering bool
 }
 
 // PreviewImport reads the cluster that a spec's product, name and place identify. Problems are in the Adoption, not the error.
@@ -48,13 +50,17 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 		return &Adoption{Preview: &Preview{Checks: checks}}, context.Cause(ctx)
 	}
 	if req.RunID, err = chooseRun(tagged, typed.Name, runID); err != nil {
+		// They say what was passed over, or could not be searched.
+		for _, check := range checks {
+			err = &Conflict{strings.TrimSpace(err.Error() + "\n" + check.Warning)}
+		}
 		return nil, err
 	}
 	tagged = slices.DeleteFunc(tagged, func(t provision.Tagged) bool { return t.Run != req.RunID })
 	inspection, inspected := surveyor.Inspect(ctx, req, tagged)
 	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
 	if a.Rejection() == nil {
-		a.Checks = append(a.Checks, accountFor(tagged, a.Nodes))
+		a.Checks = append(a.Checks, ownership(a.plan), accountFor(tagged, a.Nodes))
 	}
 	return a, context.Cause(ctx)
 }
@@ -115,24 +121,32 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	found := r.Product.Preflight(ctx, req)
 	p, onTarget := r.preview(req, state.Apply, found)
 	p.seq, p.Checks = seq, append(checks, p.Checks...)
-	a := &Adoption{Preview: p, RunID: req.RunID}
+	a := &Adoption{Preview: p, RunID: req.RunID, recovering: req.Adopting == provision.Recovering}
 	if onTarget && found.Graph != nil {
 		p.plan, a.Nodes = p.engine.Adopt(ctx, found.Graph, req.Run, req.Adopting)
 		p.Checks = append(p.Checks, planCheck(p.plan))
-		p.Changes, p.begin.Steps = p.plan.Changes, p.plan.Steps()
+		p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	}
 	return a
+}
+
+// ownership asks about what has no tags, and no parent of the run's own.
+func ownership(plan *provision.Plan) Check {
+	check := Check{Name: "Ownership"}
+	for _, open := range plan.Questions {
+		if question, _ := errors.AsType[*provision.Question](open); strings.HasPrefix(question.Flags, "--adopt") {
+			check.Ask("", open.ID+" "+question.Reason, "if the run did, add "+question.Flags)
+		}
+	}
+	return check
 }
 
 // accountFor refuses a run that would not know all that is its own, since a destroy would leave that behind and say nothing.
 func accountFor(tagged []provision.Tagged, nodes []state.Node) Check {
 	check := Check{Name: "All is accounted for"}
-	var strays []string
-	for _, t := range tagged {
-		if !slices.ContainsFunc(nodes, func(n state.Node) bool { return n.Owner != "" && n.CloudID == t.ID }) {
-			strays = append(strays, t.Type+" "+t.ID)
-		}
-	}
+	strays := describeTagged(slices.DeleteFunc(slices.Clone(tagged), func(t provision.Tagged) bool {
+		return slices.ContainsFunc(nodes, func(n state.Node) bool { return n.Owner != "" && n.CloudID == t.ID })
+	}))
 	if len(strays) > 0 {
 		check.Problems.Add("", "the run also made what this file does not describe: "+strings.Join(strays, ", "),
 			"give the file as it was last applied, or delete those by hand")
@@ -146,13 +160,14 @@ func (r *Runner) Record(a *Adoption) (Status, error) {
 		return Status{}, rejection
 	}
 	name := a.begin.Name
-	records := []state.Record{{Begin: &a.begin}}
-	for i := range a.Nodes {
-		records = append(records, state.Record{Node: &a.Nodes[i]})
-	}
+	a.begin.Undecided = a.recovering
+	records := opening(a.begin, a.Nodes)
 	end := state.End{Phase: state.PhaseReady}
 	if len(a.Changes) > 0 || slices.ContainsFunc(a.Nodes, func(n state.Node) bool { return n.Stage != state.Done }) {
 		end = state.End{Phase: state.PhaseInterrupted, Next: &state.Next{Reason: "not all is as the spec says yet", Command: "shiftwiz resume " + name}}
+	}
+	if a.recovering && len(a.Unmanaged) > 0 {
+		end = conclude(a.begin, undecided(a.Unmanaged))
 	}
 	if failures := a.Failures(); len(failures) > 0 {
 		end = conclude(a.begin, failures)

@@ -27,6 +27,8 @@ type Operation struct {
 func (r *Runner) Start(p *Preview) (*Operation, error) {
 	if rejection := p.Rejection(); rejection != nil {
 		return nil, rejection
+	} else if p.Protected != nil {
+		return nil, p.Protected
 	}
 	journal, err := r.Home.Open(p.begin.Name)
 	if err != nil {
@@ -35,7 +37,7 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	if journal.Run().Seq != p.seq {
 		err = &Conflict{fmt.Sprintf("another shiftwiz changed %s in the meantime; try again", p.begin.Name)}
 	} else if err = r.saveSecrets(p); err == nil {
-		err = journal.Append(state.Record{Begin: &p.begin})
+		err = journal.Append(opening(p.begin, p.discovered)...)
 	}
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
@@ -45,6 +47,25 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 		_ = r.Home.DropDraft(p.begin.Name)
 	}
 	return &Operation{runner: r, preview: p, journal: journal}, nil
+}
+
+// opening is the records that begin an operation, with nodes that were found before it.
+func opening(begin state.Begin, nodes []state.Node) []state.Record {
+	records := []state.Record{{Begin: &begin}}
+	for i := range nodes {
+		records = append(records, state.Record{Node: &nodes[i]})
+	}
+	return records
+}
+
+// undecided is the question of a recovered run. Its journal would have told which of these the spec once had.
+func undecided(unmanaged []provision.Unmanaged) error {
+	names := make([]string, len(unmanaged))
+	for i, u := range unmanaged {
+		names[i] = u.Resource
+	}
+	return &provision.Question{Flags: "--prune=false", Reason: "the run was recovered, so nothing shows whether these were removed from the spec " +
+		"or added by someone else: " + strings.Join(names, ", ") + "; add --prune to delete them, or --prune=false to keep them"}
 }
 
 func (r *Runner) saveSecrets(p *Preview) error {
@@ -58,6 +79,9 @@ func (r *Runner) saveSecrets(p *Preview) error {
 
 func (o *Operation) apply(ctx context.Context, events *provision.Stream) error {
 	p := o.preview
+	if p.Undecided() {
+		return undecided(p.Unmanaged)
+	}
 	err := p.engine.Apply(ctx, p.plan, o.journal, events)
 	for _, name := range p.spent {
 		if err == nil {
@@ -73,15 +97,15 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	begin := o.preview.begin
 	steps := make([]provision.Step, len(begin.Steps))
 	for i, step := range begin.Steps {
-		steps[i] = provision.Step{ID: step.ID, Group: step.Group, State: provision.StepPending}
+		steps[i] = provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action), State: provision.StepPending}
 	}
 	events.Emit(provision.Event{Type: provision.Started, Name: begin.Name, Product: begin.Product, Operation: begin.Operation, Target: &begin.Target, Steps: steps})
 
 	var err error
 	if begin.Operation == state.Apply {
 		err = o.apply(ctx, events)
-	} else if err = o.preview.engine.Destroy(ctx, o.journal, events); err == nil {
-		err = o.runner.Home.DropSecrets(begin.Name)
+	} else {
+		err = o.destroy(ctx, events)
 	}
 	end := conclude(begin, err)
 	if unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); unsaved != nil && !errors.Is(err, state.ErrUnwritable) {

@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -20,6 +21,8 @@ type Check struct {
 
 	// faults are the failed requests among the problems.
 	faults []error
+	// questions counts the problems that only the user can settle, with --adopt.
+	questions int
 }
 
 // Fail records that the check could not be made. A nil error is ignored; it reports whether there was one.
@@ -29,6 +32,12 @@ func (c *Check) Fail(doing string, err error) bool {
 		c.faults = append(c.faults, err)
 	}
 	return err != nil
+}
+
+// Ask records that the cloud cannot tell whose something is.
+func (c *Check) Ask(key, question, howToAnswer string) {
+	c.Problems.Add(key, provision.Printable(question), provision.Printable(howToAnswer))
+	c.questions++
 }
 
 // Warn adds a line to the warning.
@@ -43,10 +52,14 @@ type Preview struct {
 	Resolved spec.Spec          `json:"-"`
 	Checks   []Check            `json:"checks"`
 	Changes  []provision.Change `json:"changes"`
+	// Unmanaged is what the spec does not describe. Those that are to be pruned are among the Changes too.
+	Unmanaged []provision.Unmanaged `json:"unmanaged"`
 	// Gates are those that an upgrade among the changes needs agreed to.
 	Gates []provision.UpgradeGate `json:"gates,omitempty"`
 	// NewCaller says that someone else began the operation that this one goes on with.
 	NewCaller bool `json:"-"`
+	// Protected is set if the changes may not be made, because another tool has been given the run's resources.
+	Protected error `json:"-"`
 
 	begin state.Begin
 	// seq is how long the journal was when all this was worked out.
@@ -55,6 +68,10 @@ type Preview struct {
 	plan    *provision.Plan
 	secrets map[string]state.Secret
 	spent   []string
+	// discovered are the run's own resources that the journal lacks, and strays are the tagged ones that led to them.
+	discovered []state.Node
+	strays     []provision.Tagged
+	request    Request
 }
 
 // Problems are those of all checks. With any, nothing may be applied.
@@ -75,6 +92,8 @@ type Rejection struct {
 	Outage bool
 	// Refused says that a service turned a request down for good, as for want of a permission.
 	Refused bool
+	// Asks says that all that is wrong is a question for the user.
+	Asks bool
 }
 
 func (r *Rejection) Error() string { return r.Problems.Error() }
@@ -85,19 +104,35 @@ func (p Preview) Rejection() *Rejection {
 	if len(r.Problems) == 0 {
 		return nil
 	}
-	outages := 0
+	outages, questions := 0, 0
 	for _, check := range p.Checks {
+		questions += check.questions
 		for _, err := range check.faults {
 			r.SignIn = r.SignIn || provision.Is(err, provision.SignIn)
 			r.Refused = r.Refused || provision.Is(err, provision.Permanent)
-			if provision.Is(err, provision.Passing) || provision.Is(err, provision.Throttled) {
+			if isOutage(err) {
 				outages++
 			}
 		}
 	}
-	r.Outage = outages == len(r.Problems)
+	r.Outage, r.Asks = outages == len(r.Problems), questions == len(r.Problems)
 	return r
 }
+
+func isOutage(err error) bool {
+	return provision.Is(err, provision.Passing) || provision.Is(err, provision.Throttled)
+}
+
+// LeftAlone lists the unmanaged resources that are not to be pruned.
+func (p Preview) LeftAlone() []provision.Unmanaged {
+	return slices.DeleteFunc(slices.Clone(p.Unmanaged), func(u provision.Unmanaged) bool { return slices.Contains(p.begin.Prune, u.Resource) })
+}
+
+// Clean reports whether a destroy has found nothing of the run's.
+func (p Preview) Clean() bool { return len(p.begin.Steps)+len(p.strays) == 0 }
+
+// Undecided reports whether an apply would stop before its first write, to ask whether to prune.
+func (p Preview) Undecided() bool { return p.begin.Undecided }
 
 // Failures are the resources that the service has given up on. An apply would stop at them.
 func (p Preview) Failures() provision.StepErrors {

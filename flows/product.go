@@ -65,8 +65,12 @@ type Request struct {
 	Home state.Home
 	// Before is the spec as last typed and as resolved then. Both are zero for a fresh start.
 	Before struct{ Typed, Resolved spec.Spec }
+	Timing provision.Timing
 	// Adopt and Kubeconfig answer a provision.Question.
-	Adopt, Kubeconfig string
+	Adopt      []string
+	Kubeconfig string
+	// Prune says that unmanaged resources are to be deleted.
+	Prune bool
 	// Agree has the ids of the upgrade gates that the user has agreed to.
 	Agree []string
 	// Adopting is set while a run is built from what exists. Run and Before then hold an Inspection.

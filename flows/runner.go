@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -23,8 +25,9 @@ type Runner struct {
 	Sandbox bool
 	// Suggest turns a verb and a run into the command line that works from where the user is.
 	Suggest func(command string) string
-	// NoWait, Adopt, Kubeconfig and Agree are the flags of those names.
-	NoWait            bool
+	// These are the flags of those names. Adopt has commas between its ids, and Prune is nil if it was not given.
+	NoWait, Force     bool
+	Prune             *bool
 	Adopt, Kubeconfig string
 	Agree             []string
 }
@@ -42,7 +45,7 @@ func (r *Runner) request(name string) (Request, error) {
 }
 
 func (r *Runner) stored(name string) (Request, error) {
-	req := Request{Home: r.Home, Adopt: r.Adopt, Kubeconfig: r.Kubeconfig, Agree: r.Agree, Run: &state.Run{}}
+	req := Request{Home: r.Home, Timing: r.Timing, Prune: spec.On(r.Prune), Adopt: strings.FieldsFunc(r.Adopt, isComma), Kubeconfig: r.Kubeconfig, Agree: r.Agree, Run: &state.Run{}}
 	run, err := r.Home.Read(name)
 	if err != nil {
 		return req, err
@@ -52,6 +55,8 @@ func (r *Runner) stored(name string) (Request, error) {
 	req.Typed = req.Before.Typed
 	return req, err
 }
+
+func isComma(r rune) bool { return r == ',' }
 
 // StoredSpecs gives a run's spec as it was typed, and as it was resolved.
 func StoredSpecs(run *state.Run) (typed, resolved spec.Spec, err error) {
@@ -87,67 +92,70 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 		return nil, err
 	}
 	if req.Run.Operation == state.Destroy {
-		return r.PreviewDestroy(ctx, name)
+		return r.previewDestroy(ctx, req, true)
 	}
 	return r.previewApply(ctx, req, true)
 }
 
-func (r *Runner) previewApply(ctx context.Context, req Request, unseen bool) (*Preview, error) {
+func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (*Preview, error) {
+	p := r.planApply(ctx, req, resuming)
+	if p.plan != nil && p.plan.Unrecorded && req.Run.Seq > 0 && req.RunID == req.Run.RunID {
+		// The journal is a copy that is out of date, or was cut short. What has no name would be made a second time.
+		tagged, checks := r.sweep(ctx, req)
+		nodes, more := r.discover(ctx, req, tagged)
+		p = r.planApply(ctx, req.with(nodes), resuming)
+		p.discovered, p.Checks = nodes, append(p.Checks, blocking(append(checks, more...))...)
+	}
+	if len(p.Problems()) > 0 || p.plan == nil {
+		return p, context.Cause(ctx)
+	}
+	before, standing := req.Run.Begin, req.RunID == req.Run.RunID
+	p.begin.Prune = p.plan.Prune(func(resource string) bool {
+		return req.Prune || resuming && r.Prune == nil && slices.Contains(before.Prune, resource)
+	})
+	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
+	p.begin.Undecided = standing && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
+	if !standing {
+		return p, context.Cause(ctx)
+	}
+	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run, resuming))
+}
+
+func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Preview {
 	found := r.Product.Preflight(ctx, req)
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
-		p.engine.Unseen = unseen
+		p.engine.Unseen = resuming
 		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
 		p.Checks = append(p.Checks, planCheck(p.plan))
 		if found.Headroom != nil {
 			p.Checks = append(p.Checks, found.Headroom(p.plan))
 		}
 		if len(p.Problems()) == 0 {
-			p.Changes, p.Gates, p.begin.Steps = p.plan.Changes, found.Gates, p.plan.Steps()
+			p.Gates = found.Gates
 		}
 	}
-	return p, context.Cause(ctx)
+	return p
 }
 
-// PreviewDestroy lists what a destroy would set out to delete.
-func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, error) {
-	req, err := r.request(name)
-	if err != nil {
-		return nil, err
+// protect keeps an operation from changing what another tool has been given, unless it is forced.
+func (r *Runner) protect(p *Preview, run *state.Run, resuming bool) error {
+	format, err := r.Home.Exported(run)
+	if p.begin.Forced = format != "" && (r.Force || resuming && run.Forced); err != nil || format == "" || p.begin.Forced {
+		return err
 	}
-	if req.Run.Imported() {
-		return nil, &Conflict{fmt.Sprintf("%s was imported, so all of it is borrowed and shiftwiz does not delete it; drop the record with: %s",
-			name, r.Suggest("shiftwiz forget "+name))}
+	// A run may be exported while it lacks its ingress profiles, which the other tool does not take over.
+	finishing := resuming && !slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action != provision.Create })
+	if len(p.Changes) > 0 && !finishing {
+		p.Protected = r.HandedOver(run.Name, format)
 	}
-	found := r.Product.Teardown(ctx, req)
-	found.Resolved = req.Before.Resolved
-	p, _ := r.preview(req, state.Destroy, found)
-	p.begin.Steps = teardownSteps(req.Run)
-	for _, step := range p.begin.Steps {
-		if n := req.Run.Nodes[step.ID]; n.Deletable() {
-			p.Changes = append(p.Changes, provision.Change{Action: provision.Delete, Resource: n.ID, Group: n.Group, Fields: []provision.Field{}})
-		}
-	}
-	return p, context.Cause(ctx)
+	return nil
 }
 
-// teardownSteps lists the live nodes in the reverse of the order in which they were made.
-func teardownSteps(run *state.Run) []state.Step {
-	order := slices.Clone(run.Steps)
-	if run.Operation == state.Apply {
-		slices.Reverse(order)
-	}
-	var steps []state.Step
-	listed := map[string]bool{}
-	for _, n := range run.LiveNodes() {
-		order = append(order, state.Step{ID: n.ID, Group: n.Group})
-	}
-	for _, step := range order {
-		if run.Nodes[step.ID].Live() && !listed[step.ID] {
-			steps, listed[step.ID] = append(steps, step), true
-		}
-	}
-	return steps
+// HandedOver is the refusal to change a run that was exported in the format.
+func (r *Runner) HandedOver(name, format string) error {
+	return &Conflict{fmt.Sprintf("%s was exported as %s, so another tool may manage its resources now. Nothing was changed.\n"+
+		"If shiftwiz still manages them, add --force. To leave them to the other tool, run: %s", name, format, r.Suggest("shiftwiz forget "+name))}
 }
 
 // preview also reports whether the user is signed in to where the run lives.
@@ -156,9 +164,10 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	typed, _ := json.Marshal(req.Typed)
 	resolved, _ := json.Marshal(found.Resolved)
 	found.Target.Sandbox = r.Sandbox
-	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{},
+	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent,
-		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Kinds: found.Kinds, Guard: found.Guard}}
+		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait,
+			Answers: req.Adopt, Began: time.Now(), Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
 	if found.Caller == "" {
@@ -197,8 +206,8 @@ func planCheck(plan *provision.Plan) Check {
 			check.Fail("read "+failed.ID, failed.Err)
 		}
 	}
-	for _, id := range plan.Released {
-		check.Warn(id + " has left the spec, but it was imported, so it is not deleted; remove it with the service's own tools")
+	for _, id := range plan.Replaced {
+		check.Warn(id + " has left the spec, but someone else has replaced it, so it is not deleted")
 	}
 	if len(plan.Questions) > 0 {
 		ids := make([]string, len(plan.Questions))

@@ -110,7 +110,8 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	}
 	for i, step := range run.Steps {
 		n := run.Nodes[step.ID]
-		s.Steps[i] = provision.Step{ID: step.ID, Group: step.Group, State: stepState(n, run.Operation, end.Phase), Detail: n.Note}
+		s.Steps[i] = provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action),
+			State: stepState(n, step, run.Operation, end.Phase), Detail: n.Note}
 		if slices.Contains(end.Failed, step.ID) {
 			s.Steps[i].State = provision.StepFailed
 		}
@@ -122,10 +123,13 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	return s
 }
 
-func stepState(n state.Node, operation state.Operation, phase state.Phase) provision.StepState {
+func stepState(n state.Node, step state.Step, operation state.Operation, phase state.Phase) provision.StepState {
 	switch {
 	case n.Note != "":
 		return provision.StepKept
+	case step.Action == string(provision.Delete) && phase == state.PhaseReady:
+		// What was pruned has no node.
+		return provision.StepDone
 	case n.Stage != "" && n.Handle != nil && n.Owner == "":
 		return provision.StepBorrowed
 	case n.Stage == state.Deleting, n.Stage == state.Intended && operation == state.Apply:

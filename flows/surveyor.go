@@ -18,6 +18,8 @@ type Surveyor interface {
 	Clusters(context.Context, Request) ([]Listed, []Check)
 	// Sweep lists what bears any run's tags, except what serves the whole account. It has a check for each
 	// sign-in, with Found set, and does what it can if one fails. With no region, it looks in all.
+	// For a request that has a stored run, it need only look for what that run's spec describes and its journal lacks.
+	// When recovering, it leaves out a run whose cluster is not the one that the spec identifies.
 	Sweep(context.Context, Request) ([]provision.Tagged, []Check)
 	// Inspect reads the cluster that the request names. When recovering there may be none, and
 	// the resources are those that Sweep has found of the request's RunID.

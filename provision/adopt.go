@@ -3,6 +3,7 @@ package provision
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -21,9 +22,8 @@ const (
 
 // Adopt is Plan for a run that has no journal. It also gives the nodes that a journal would have.
 //
-// Each node is looked up as if its create had been sent with these very inputs, and the reply lost,
-// since every kind knows how it is found again then. What a service does not read back, such as a
-// secret, is therefore taken to be as the inputs say.
+// Each node is looked up as if its create had been sent and the reply lost, since every kind knows how
+// it is found again then. What a service does not read back, such as a secret, is unknown.
 //
 // The hints are nodes that the product has found by other means. Their inputs are what the resource
 // has, so a graph that differs in a fixed one is refused. Those that are Done are looked up by their
@@ -36,7 +36,13 @@ func (e *Engine) Adopt(ctx context.Context, g *Graph, hints *state.Run, how Adop
 			nodes = append(nodes, e.noted(now.record, *now.seen, now.claim))
 		}
 	}
-	return p, append(nodes, p.leavers...)
+	nodes = append(nodes, p.leavers...)
+	for i, n := range nodes {
+		if claimOf(n) != borrowed && born(n).IsZero() {
+			nodes[i].Found = time.Now().UTC()
+		}
+	}
+	return p, nodes
 }
 
 // presume gives the record by which a node is looked up.
@@ -50,8 +56,26 @@ func (e *Engine) presume(p *Plan, n *node, record state.Node) state.Node {
 	} else if p.cameWithOwn(n) {
 		record.Owner = e.RunID
 	}
-	record.Intent = &state.Intent{Token: e.op(record).Token}
+	record.Intent = &state.Intent{}
 	return record
+}
+
+// vouch checks the claim on a child that has no tags. It is the run's if its parent is, or if the run's cluster
+// is there to have used it. Otherwise only the user can tell.
+func (e *Engine) vouch(p *Plan, n *node, now *planned, seen rawObservation) (claim, error) {
+	if now.claim != owned || seen.Owner != Untagged || n.driver.parent == nil || p.hasCluster || slices.Contains(e.Answers, n.ID) {
+		return now.claim, nil
+	}
+	parent := n.driver.parent(now.inputs)
+	for _, id := range n.needs {
+		if other := p.planned[id]; other.claim == owned && other.seen.CloudID == parent {
+			return owned, nil
+		}
+	}
+	if len(e.Answers) > 0 {
+		return borrowed, nil
+	}
+	return borrowed, &Question{Flags: "--adopt " + n.ID, Reason: "has no tags, and nothing shows whether this run or someone else created it"}
 }
 
 // cameWithOwn reports whether a resource is the run's if it is there and has no tags to tell.

@@ -2,6 +2,8 @@ package provision
 
 import (
 	"cmp"
+	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -58,9 +60,13 @@ func (n *node) claim(record state.Node, seen rawObservation, parent claim) claim
 
 // noted is the record of a node that was seen to be there.
 func (e *Engine) noted(record state.Node, seen rawObservation, c claim) state.Node {
+	first := record.Handle == nil
 	record.Stage, record.Handle, record.CloudID, record.Intent = state.Created, seen.Out, seen.CloudID, nil
 	if record.Owner, record.Imported = e.op(record).owner, c == imported; c != owned {
 		record.Owner = ""
+	}
+	if born(record).IsZero() && first && c != borrowed {
+		record.Found = time.Now().UTC()
 	}
 	if seen.Status == Ready {
 		record.Stage = state.Done
@@ -77,7 +83,7 @@ func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange
 	case seen.Status == Absent && n.Irreplaceable && record.Imported:
 		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "forget the run"}
 	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "destroy the run, then apply"}
+		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted, destroy the run, then apply"}
 	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:
 		return &Refusal{Key: n.Key, Reason: "has vanished, and the service makes it only along with " + n.PartOf,
 			Fix: "make it again by hand under its old name"}
@@ -87,6 +93,9 @@ func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange
 			Fix: n.Fix + "; or take it over, with `shiftwiz recover` if shiftwiz made it, and otherwise with `shiftwiz import`"}
 	case c == borrowed && n.Use == Own:
 		reason = "exists, and this run did not make it"
+		if seen.Status == Drifted && len(seen.Fields) == 0 {
+			reason = strings.TrimSuffix(reason+": it "+seen.Detail, ": it ")
+		}
 	case seen.Status == Drifted && (c == borrowed && !mayChange || n.driver.update == nil):
 		reason = seen.Detail
 	}

@@ -1,7 +1,9 @@
 package provision
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +26,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 		}
 		ids[i] = n.ID
 		tasks[n.ID] = &removing{task: &task{Engine: e, journal: journal, events: events, driver: driver, node: n, removing: true}}
+		if n.Deletable() && !driver.Errand {
+			tasks[n.ID].action = Delete
+		}
 	}
 	for _, n := range nodes {
 		for _, id := range n.Needs {
@@ -72,8 +77,13 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	})
 }
 
-// guards gives each group a function that asks the engine's Guard once.
-func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string]*removing) map[string]func() (string, error) {
+// guard asks the engine's Guard about one group. Its members share one answer, unless that is too old for them.
+type guard struct {
+	shared, ask func() (usedBy string, err error)
+}
+
+// guards gives each group its guard.
+func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string]*removing) map[string]guard {
 	cloudIDs, staying := map[string][]string{}, map[string]string{}
 	for _, n := range live {
 		if t := tasks[n.ID]; t == nil {
@@ -82,7 +92,7 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 			cloudIDs[n.Group] = append(cloudIDs[n.Group], n.CloudID)
 		}
 	}
-	guards := map[string]func() (string, error){}
+	guards := map[string]guard{}
 	for group, members := range cloudIDs {
 		members = slices.DeleteFunc(members, func(id string) bool { return id == "" })
 		ask := func() (string, error) {
@@ -92,12 +102,15 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 					return staying[id], nil
 				}
 			}
-			return retry(ctx, e.patientFromNow(), func(ctx context.Context) (string, error) {
+			// A listing may show a cluster that has just gone for as long as any read may be stale.
+			attempts, ends := e.patientFromNow(), time.Now().Add(max(e.Timing.Lag, e.Timing.ReadLag))
+			attempts.lagEnds = func() time.Time { return ends }
+			return retry(ctx, attempts, func(ctx context.Context) (string, error) {
 				return e.Guard(ctx, group, members)
 			})
 		}
 		start := sync.OnceValue(func() func() (string, error) { return inBackground(ask) })
-		guards[group] = func() (string, error) { return start()() }
+		guards[group] = guard{shared: func() (string, error) { return start()() }, ask: ask}
 	}
 	return guards
 }
@@ -106,4 +119,53 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 func (e *Engine) patientFromNow() backoff {
 	now := time.Now()
 	return e.patient(func() time.Time { return now })
+}
+
+// Lingering reads the resources that the journal has as gone, and gives the nodes of those that are still there and
+// still the run's. It lets a repeated destroy correct an earlier one that went by a stale read.
+func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, error) {
+	var reads []func() (state.Node, error)
+	for _, id := range slices.Sorted(maps.Keys(run.Nodes)) {
+		n := run.Nodes[id]
+		d, err := e.driverOf(n)
+		// The reply to a recent delete is better evidence than a read. A part goes with what holds it.
+		if err != nil || n.Live() || n.Owner == "" || n.AccountWide || n.PartOf != "" || d.remove == nil || e.recent(n.Deleted) {
+			continue
+		}
+		if n.Stage = state.Created; n.Handle == nil {
+			continue
+		}
+		reads = append(reads, inBackground(func() (state.Node, error) {
+			op := e.op(n)
+			op.Removing = true
+			seen, err := e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
+			// A name alone proves nothing, now that others have had the time to take it.
+			if seen.Status == Absent || seen.Owner == Other || seen.Owner == Untagged && !d.UniqueID || isQuestion(err) {
+				n.Stage = state.Gone
+			}
+			return n, err
+		}))
+	}
+	var nodes []state.Node
+	var errs []error
+	for _, read := range reads {
+		n, err := read()
+		if !isQuestion(err) {
+			errs = append(errs, err)
+		}
+		if n.Live() && err == nil {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes, cmp.Or(errs...)
+}
+
+// Accounts reports whether the journal answers for a tagged resource: it has it, or has only just deleted it.
+func (e *Engine) Accounts(run *state.Run, cloudID string) bool {
+	for _, n := range run.Nodes {
+		if n.CloudID == cloudID && n.Owner != "" && (n.Live() || e.recent(n.Deleted)) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,71 +9,105 @@ import (
 type (
 	rawOp          = Op[json.RawMessage]
 	rawObservation = Observation[json.RawMessage]
+	// verb is one of a kind's methods, on inputs and handles as the journal holds them.
+	verb[Result any] func(context.Context, rawOp, json.RawMessage) (Result, error)
 )
 
 // Driver runs a kind on inputs and handles as the journal holds them, so that one
 // code path serves a node of the graph and a node that only the journal remembers.
 type Driver struct {
+	Traits
 	name    string
-	observe func(context.Context, rawOp, json.RawMessage) (rawObservation, error)
-	// These are nil if the kind lacks the verb.
-	create func(context.Context, rawOp, json.RawMessage) (rawObservation, error)
-	update func(context.Context, rawOp, json.RawMessage) (rawObservation, error)
-	// remove answers Absent or Leaving.
-	remove   func(context.Context, rawOp, json.RawMessage) (rawObservation, error)
-	nameless Nameless
-
+	observe verb[rawObservation]
 	// fixedDiff lists the differences that an existing resource cannot follow.
-	fixedDiff                                            func(from, to json.RawMessage) ([]Field, error)
-	unrepeatable, overwrites, slow, errand, unmistakable bool
+	fixedDiff func(from, to json.RawMessage) ([]Field, error)
+
+	// These are nil if the kind lacks the method.
+	create     verb[rawObservation]
+	update     verb[None]
+	remove     verb[bool]
+	listed     verb[bool]
+	probe      verb[Evidence]
+	duplicates verb[duplicates]
+	unmanaged  verb[[]Unmanaged]
+	parent     func(inputs json.RawMessage) string
+	nameless   Nameless
+}
+
+// duplicates is the answer of a Deduplicator.
+type duplicates struct {
+	handles []json.RawMessage
+	current bool
 }
 
 // Drive makes a kind's Driver.
 func Drive[In, Out any](kind Kind[In, Out]) Driver {
-	d := Driver{name: kind.Name(), observe: untyped(kind.Observe), fixedDiff: fixedDiff[In]}
-	_, d.unrepeatable = kind.(interface{ unrepeatable() })
-	_, d.overwrites = kind.(interface{ overwrites() })
-	_, d.slow = kind.(interface{ slow() })
-	_, d.errand = kind.(interface{ errand() })
-	_, d.unmistakable = kind.(interface{ unmistakable() })
+	d := Driver{name: kind.Name(), observe: observing(kind.Observe), fixedDiff: fixedDiff[In]}
 	d.nameless, _ = kind.(Nameless)
+	if k, ok := kind.(interface{ Traits() Traits }); ok {
+		d.Traits = k.Traits()
+	}
 	if k, ok := kind.(Creator[In, Out]); ok {
-		d.create = untyped(k.Create)
+		d.create = observing(k.Create)
 	}
 	if k, ok := kind.(Updater[In, Out]); ok {
-		d.update = untyped(func(ctx context.Context, op Op[Out], in In) (Observation[Out], error) {
-			return Observation[Out]{}, k.Update(ctx, op, in)
-		})
+		d.update = untyped(func(ctx context.Context, op Op[Out], in In) (None, error) { return None{}, k.Update(ctx, op, in) })
 	}
 	if k, ok := kind.(Deleter[In, Out]); ok {
-		d.remove = untyped(func(ctx context.Context, op Op[Out], in In) (Observation[Out], error) {
-			if gone, err := k.Delete(ctx, op, in); err != nil || !gone {
-				return Observation[Out]{Status: Leaving}, err
+		d.remove = untyped(k.Delete)
+	}
+	if k, ok := kind.(Lister[In, Out]); ok {
+		d.listed = untyped(k.Listed)
+	}
+	if k, ok := kind.(Prober[In, Out]); ok {
+		d.probe = untyped(k.Probe)
+	}
+	if k, ok := kind.(Container[In, Out]); ok {
+		d.unmanaged = untyped(k.Unmanaged)
+	}
+	if k, ok := kind.(Deduplicator[In, Out]); ok {
+		d.duplicates = untyped(func(ctx context.Context, op Op[Out], in In) (found duplicates, err error) {
+			var outs []Out
+			outs, found.current, err = k.Duplicates(ctx, op, in)
+			for _, out := range outs {
+				found.handles = append(found.handles, marshal(out))
 			}
-			return Observation[Out]{Status: Absent}, nil
+			return found, err
 		})
+	}
+	if k, ok := kind.(Child[In]); ok {
+		d.parent = func(inputs json.RawMessage) string {
+			in, _ := unmarshal[In](inputs) // They have been observed, so they can be read.
+			return k.Parent(in)
+		}
 	}
 	return d
 }
 
-func untyped[In, Out any](verb func(context.Context, Op[Out], In) (Observation[Out], error),
-) func(context.Context, rawOp, json.RawMessage) (rawObservation, error) {
-	return func(ctx context.Context, raw rawOp, inputs json.RawMessage) (rawObservation, error) {
+func untyped[In, Out, Result any](method func(context.Context, Op[Out], In) (Result, error)) verb[Result] {
+	return func(ctx context.Context, raw rawOp, inputs json.RawMessage) (none Result, _ error) {
 		in, err := unmarshal[In](inputs)
 		if err != nil {
-			return rawObservation{}, err
+			return none, err
 		}
-		op := Op[Out]{Token: raw.Token, Intent: raw.Intent, Removing: raw.Removing, LogSeen: raw.LogSeen,
-			Acted: raw.Acted, owner: raw.owner, runName: raw.runName, imported: raw.imported, journal: raw.journal}
+		op := Op[Out]{Token: raw.Token, Intent: raw.Intent, Removing: raw.Removing, LogSeen: raw.LogSeen, Acted: raw.Acted,
+			Repeated: raw.Repeated, Adopting: raw.Adopting, answers: raw.answers,
+			owner: raw.owner, runName: raw.runName, imported: raw.imported, journal: raw.journal}
 		if raw.Known != nil {
 			if op.Known, err = unmarshal[*Out](*raw.Known); err != nil {
-				return rawObservation{}, err
+				return none, err
 			}
 		}
-		seen, err := verb(ctx, op, in)
-		return rawObservation{Status: seen.Status, Owner: seen.Owner, Out: marshal(seen.Out), CloudID: seen.CloudID,
-			Detail: Printable(seen.Detail), Fields: seen.Fields, Log: seen.Log}, err
+		return method(ctx, op, in)
 	}
+}
+
+func observing[In, Out any](method func(context.Context, Op[Out], In) (Observation[Out], error)) verb[rawObservation] {
+	return untyped(func(ctx context.Context, op Op[Out], in In) (rawObservation, error) {
+		seen, err := method(ctx, op, in)
+		return rawObservation{Status: seen.Status, Certain: seen.Certain, Owner: seen.Owner, Out: marshal(seen.Out), CloudID: seen.CloudID,
+			Detail: Printable(seen.Detail), Fields: seen.Fields, Log: seen.Log}, err
+	})
 }
 
 func fixedDiff[In any](from, to json.RawMessage) ([]Field, error) {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -19,6 +20,10 @@ type Engine struct {
 	NoWait bool
 	// Unseen says that nobody is shown the plan, so nothing that it newly borrows may be changed.
 	Unseen bool
+	// Answers are the user's to questions of ownership: ids, or AdoptNone. They were given at Began,
+	// and so say nothing of a create that was sent later.
+	Answers []string
+	Began   time.Time
 	// Kinds are all that the run's journal may hold.
 	Kinds []Driver
 	// Guard says what else uses the resources of a group, if anything does. It is asked
@@ -38,7 +43,12 @@ func (e *Engine) driverOf(n state.Node) (Driver, error) {
 func (e *Engine) op(n state.Node) rawOp {
 	op := rawOp{owner: e.RunID, runName: e.Name}
 	if n.Live() {
-		op.Intent, op.imported = n.Intent, n.Imported
+		op.Intent, op.Repeated, op.imported = n.Intent, n.Earlier != nil, n.Imported
+		// No create has been sent for an intent without a time.
+		op.Adopting = n.Intent != nil && n.Intent.Last.IsZero()
+		if !n.Sent.After(e.Began) {
+			op.answers = e.Answers
+		}
 		if n.Owner != "" {
 			// What an earlier destroy kept still bears that run's id.
 			op.owner = n.Owner

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -92,15 +91,10 @@ type Question struct{ Reason, Flags string }
 
 func (q *Question) Error() string { return Printable(q.Reason) }
 
-// AdoptNone is the answer to WhichIsOurs that none is.
+// AdoptNone is the answer to a question of ownership that nothing it names is the run's.
 const AdoptNone = "none"
 
-// WhichIsOurs asks about the Nameless resources that a create, whose reply was lost, may have made.
-func WhichIsOurs(sent time.Time, candidates []string) *Question {
-	return &Question{Flags: "--adopt " + AdoptNone, Reason: fmt.Sprintf(
-		"the reply to a create sent at %s was lost, and any of these may be this run's: %s; resume with --adopt and its id, or with --adopt none to leave them all alone",
-		sent.UTC().Format("15:04:05 UTC"), strings.Join(candidates, ", "))}
-}
+func clockTime(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }
 
 func isQuestion(err error) bool {
 	_, asked := errors.AsType[*Question](err)

@@ -56,8 +56,9 @@ type node struct {
 
 // Graph is the resources that a spec asks for. A node can only need earlier ones, so it has no cycles.
 type Graph struct {
-	nodes []*node
-	byID  map[string]*node
+	nodes   []*node
+	byID    map[string]*node
+	surveys []graphSurvey
 }
 
 // Ref stands for a node's output.

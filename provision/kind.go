@@ -6,6 +6,9 @@ package provision
 import (
 	"context"
 	"maps"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -44,34 +47,69 @@ type Deleter[In, Out any] interface {
 	Delete(context.Context, Op[Out], In) (gone bool, err error)
 }
 
-// Unrepeatable is embedded in a kind of which a second create would make a twin, or do other harm.
-// After a lost reply the engine then distrusts "absent" for a while.
-type Unrepeatable struct{}
+// Lister is a kind that has a second way to find a resource, through another call than Observe makes.
+// The engine does not believe "not found" while the listing has the resource.
+type Lister[In, Out any] interface {
+	Listed(context.Context, Op[Out], In) (bool, error)
+}
 
-func (Unrepeatable) unrepeatable() {}
+// Prober is a kind that can tell whether a resource exists even while the service's reads are stale, usually by a
+// write that changes nothing. A plan never probes. An error of class Missing counts as IsGone.
+type Prober[In, Out any] interface {
+	Probe(context.Context, Op[Out], In) (Evidence, error)
+}
 
-// Overwrites is embedded in a kind whose create would replace someone else's resource of that
-// name. A plan may be minutes old, so the engine observes once more right before the create.
-type Overwrites struct{}
+// Evidence is the answer of a probe.
+type Evidence int
 
-func (Overwrites) overwrites() {}
+// The answers.
+const (
+	NoEvidence Evidence = iota
+	Exists
+	IsGone
+)
 
-// Slow is embedded in a kind whose create may be under way for as long as a request can last.
-// After a lost reply, "absent" is distrusted four times as long.
-type Slow struct{}
+// Deduplicator is a NonIdempotent kind that can find what the creates of Op.Intent made besides Op.Known.
+// Current says that the listing has Op.Known, which proves that it is newer than those creates.
+type Deduplicator[In, Out any] interface {
+	Duplicates(context.Context, Op[Out], In) (duplicates []Out, current bool, err error)
+}
 
-func (Slow) slow() {}
+// Child is a kind that has no tags, and is addressed by a name within another resource.
+type Child[In any] interface {
+	// Parent gives the CloudID of that resource.
+	Parent(In) string
+}
 
-// Unmistakable is embedded in a kind whose id the service makes up and never gives again, and that has no
-// tags. A read could tell nothing of whose it is, so its first delete is sent without one.
-type Unmistakable struct{}
+// Container is a kind whose resources can hold what the inputs do not describe, such as a role's additional policies.
+// The Resource of each is a path within the node.
+type Container[In, Out any] interface {
+	Unmanaged(context.Context, Op[Out], In) ([]Unmanaged, error)
+}
 
-func (Unmistakable) unmistakable() {}
-
-// Errand is embedded in a kind that is a piece of work, and no resource. It leaves the graph with no line in the plan.
-type Errand struct{}
-
-func (Errand) errand() {}
+// Traits are what the engine must know of a kind's API. A kind gives them with a method Traits() Traits.
+type Traits struct {
+	// NonIdempotent says that a second create would make a duplicate, or do other harm.
+	NonIdempotent bool
+	// Overwrites says that a create would replace someone else's resource of that name. A plan may be
+	// minutes old, so the engine observes once more right before the create.
+	Overwrites bool
+	// Slow says that a create may be under way for as long as a request can last.
+	Slow bool
+	// UniqueID says that a delete can reach no resource but Op.Known. It is then safe to send when a read shows
+	// nothing, and its reply tells whether the resource was there.
+	UniqueID bool
+	// DeleteUnread says that a read could tell nothing that a delete needs, so the first delete is sent without one.
+	DeleteUnread bool
+	// Enclosed says that the service refuses to delete what the resource needs while it exists, or deletes both.
+	// So it cannot be left behind unnoticed.
+	Enclosed bool
+	// Cluster says that the service would let what the resource needs be deleted under it. Nothing short of proof
+	// that it is gone lets a destroy go on.
+	Cluster bool
+	// Errand says that it is a piece of work, and no resource. It leaves the graph with no line in the plan.
+	Errand bool
+}
 
 // Nameless is a kind whose resources have no name, token or tag to be found again by.
 type Nameless interface {
@@ -95,7 +133,14 @@ type Op[Out any] struct {
 	// Acted is set once this operation has sent its update or delete. If the service then
 	// fails at it, that is an error, and not a reason to send another.
 	Acted bool
+	// Repeated is set if a create was sent again although an earlier one may have taken effect.
+	Repeated bool
+	// Adopting is set while a run is built from what exists. Intent is set too, but no create was sent with
+	// these inputs, so whatever the service does not read back is unknown.
+	Adopting bool
 
+	// answers are the user's to a question of Choose.
+	answers        []string
 	owner, runName string
 	imported       bool
 	journal        *task
@@ -105,6 +150,33 @@ type Op[Out any] struct {
 func (op Op[Out]) Remember(out Out) error {
 	op.journal.node.Handle = marshal(out)
 	return op.journal.save()
+}
+
+// Candidate is a Nameless resource that a create, whose reply was lost, may have made.
+type Candidate struct {
+	ID   string
+	Made time.Time
+}
+
+// Choose gives the ids of the candidates that the user has said are the run's. Nothing else can tell, so until
+// the user has answered, its error is a Question.
+func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
+	var chosen, described []string
+	for _, c := range candidates {
+		if slices.Contains(op.answers, c.ID) {
+			chosen = append(chosen, c.ID)
+		}
+		if c.Made.IsZero() {
+			described = append(described, c.ID)
+		} else {
+			described = append(described, c.ID+" (created at "+clockTime(c.Made)+")")
+		}
+	}
+	if len(candidates) == 0 || len(chosen) > 0 || slices.Contains(op.answers, AdoptNone) {
+		return chosen, nil
+	}
+	return nil, &Question{Flags: "--adopt " + AdoptNone, Reason: "this run has no reply to its create, so nothing shows whether this run or " +
+		"someone else created " + strings.Join(described, ", ") + "; resume with --adopt ID if this run did, or with --adopt none to leave it alone"}
 }
 
 // Tags returns the given sets of tags as one, with the run's own on top. What was imported never gets those.
@@ -118,6 +190,9 @@ func (op Op[Out]) Tags(sets ...map[string]string) map[string]string {
 	}
 	return tags
 }
+
+// Imported reports whether the run has taken the resource over, and did not make it.
+func (op Op[Out]) Imported() bool { return op.imported }
 
 // OwnerTag is the tag to search for the run's resources by.
 func (op Op[Out]) OwnerTag() (key, value string) { return runTag, op.owner }
@@ -158,8 +233,10 @@ const (
 // Observation is a resource as the service has it.
 type Observation[Out any] struct {
 	Status Status
-	Owner  Owner
-	Out    Out
+	// Certain says that Absent cannot be a stale read, as when the service shows the resource as deleted.
+	Certain bool
+	Owner   Owner
+	Out     Out
 	// CloudID is the id or ARN by which clusters and other runs refer to it.
 	CloudID string
 	// Detail says what it is waiting for, how it has drifted, or why it failed.

@@ -21,14 +21,23 @@ type Plan struct {
 	Errors StepErrors
 	// Questions are the nodes that cannot be observed until the user answers.
 	Questions StepErrors
-	// Released are imported resources that have left the spec. They stay as they are.
-	Released []string
+	// Unmanaged are the resources in the run's cluster and on its roles that the spec does not describe.
+	Unmanaged []Unmanaged
+	// Replaced are the nodes that have left the spec, and whose names someone else's resources have by now.
+	Replaced []string
+	// Unrecorded says that the cloud has something of the run's that the journal lacks, so it may lack more.
+	Unrecorded bool
 
 	graph   *Graph
 	planned map[string]*planned
 	// leavers were made for an earlier spec.
 	leavers  []state.Node
 	adopting Adoption
+	// hasCluster says that an adoption has found the run's cluster.
+	hasCluster bool
+	// surveys are those that found something unmanaged, and pruning names what of that is to be deleted.
+	surveys []*survey
+	pruning map[string]bool
 }
 
 type planned struct {
@@ -47,6 +56,13 @@ type planned struct {
 	mayChange bool
 	// failed says that it is among the plan's Errors.
 	failed bool
+	// unproven says that it seems to have been deleted, but is so new that the reads may be stale.
+	unproven bool
+	// deleted is when the run last deleted a resource of this node, and lingers says that the service still shows that one.
+	deleted time.Time
+	lingers bool
+	// outdated are the inputs that the run last applied, if the service does not show even those yet.
+	outdated json.RawMessage
 	// held is set by Apply, when the node or one that it needs waits for the user.
 	held bool
 }
@@ -57,9 +73,10 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 }
 
 func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Adoption) *Plan {
-	p := &Plan{Changes: []Change{}, graph: g, planned: map[string]*planned{}, adopting: adopting}
+	p := &Plan{Changes: []Change{}, Unmanaged: []Unmanaged{}, graph: g, planned: map[string]*planned{}, adopting: adopting}
 	for _, n := range g.nodes {
 		p.planned[n.ID] = &planned{}
+		p.hasCluster = p.hasCluster || n.driver.Cluster && run.Nodes[n.ID].Handle != nil
 	}
 	p.Errors = walk(g.IDs(), g.needs, func(id string) error {
 		err := e.planNode(ctx, p, g.byID[id], run.Nodes[id])
@@ -71,6 +88,9 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 		if now.question != nil {
 			p.Questions = append(p.Questions, &StepError{ID: n.ID, Err: now.question})
 		}
+		if now.seen != nil && now.seen.Status != Absent && now.seen.Owner == Us && !old.Live() && !n.driver.Errand && !n.AccountWide {
+			p.Unrecorded = true
+		}
 		switch {
 		case now.failed:
 		case now.seen == nil && n.Use == Borrow:
@@ -80,21 +100,47 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 			p.Changes = append(p.Changes, Change{Create, n.ID, n.Group, Diff(json.RawMessage("{}"), now.inputs)})
 		case now.seen.Status == Drifted:
 			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, now.seen.Fields})
+		case now.outdated != nil:
+			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(now.outdated, now.inputs)})
 		}
 	}
-	for _, n := range run.LiveNodes() {
-		// What a destroy kept waits for the next destroy.
-		if g.byID[n.ID] != nil || n.Stage == state.Kept || run.Nodes[n.PartOf].Stage == state.Kept {
-			continue
-		}
-		p.leavers = append(p.leavers, n)
-		if d, _ := e.driverOf(n); n.Deletable() && !d.errand && (d.remove != nil || g.byID[n.PartOf] == nil) {
-			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
-		} else if n.Imported {
-			p.Released = append(p.Released, n.ID)
-		}
+	e.planLeavers(ctx, p, run)
+	if len(p.Errors) == 0 {
+		e.planSurveys(ctx, p)
 	}
 	return p
+}
+
+// planLeavers reads what has left the spec, so that the plan does not promise to delete what is someone else's by now.
+func (e *Engine) planLeavers(ctx context.Context, p *Plan, run *state.Run) {
+	var replaced []func() (bool, error)
+	for _, n := range run.LiveNodes() {
+		// What a destroy kept waits for the next destroy.
+		if p.graph.byID[n.ID] != nil || n.Stage == state.Kept || run.Nodes[n.PartOf].Stage == state.Kept {
+			continue
+		}
+		d, unknown := e.driverOf(n)
+		p.leavers, replaced = append(p.leavers, n), append(replaced, inBackground(func() (bool, error) {
+			if unknown != nil || !n.Deletable() || d.remove == nil {
+				return false, unknown
+			}
+			op := e.op(n)
+			op.Removing = true
+			seen, err := e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
+			return seen.Status != Absent && seen.Owner == Other && !e.recent(n.Deleted), err
+		}))
+	}
+	for i, n := range p.leavers {
+		d, _ := e.driverOf(n)
+		// One that cannot be read now is read again before its delete.
+		switch foreign, err := replaced[i](); {
+		case foreign && err == nil:
+			p.Replaced = append(p.Replaced, n.ID)
+		// A setting of something that stays is left as it is.
+		case n.Deletable() && !d.Errand && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
+			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
+		}
+	}
 }
 
 func (g *Graph) needs(id string) []string { return g.byID[id].needs }
@@ -102,6 +148,7 @@ func (g *Graph) needs(id string) []string { return g.byID[id].needs }
 func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node) error {
 	now := p.planned[n.ID]
 	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
+	now.deleted = old.Deleted
 	unplaced := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
 	if !old.Live() && unplaced {
 		return nil
@@ -114,7 +161,10 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		return nil
 	}
 	gone, err := e.checkFixed(ctx, n, old, now.inputs)
-	if err != nil {
+	if unsure := slices.IndexFunc(n.needs, func(id string) bool { return p.planned[id].unproven }); err != nil && unsure >= 0 {
+		// It is still there, and its inputs differ only because something that it needs seems not to be.
+		return e.cannotTell(p.planned[n.needs[unsure]].record)
+	} else if err != nil {
 		return err
 	}
 	if gone && unplaced {
@@ -126,7 +176,10 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if p.adopting != NotAdopting {
 		record = e.presume(p, n, record)
 	}
-	seen, err := e.survey(ctx, n.driver, record)
+	seen, err := e.survey(ctx, n, record)
+	if err == nil {
+		seen, err = e.seeThroughLag(ctx, n.driver, now, old, seen)
+	}
 	now.mayChange = n.Pliable && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
 	if isQuestion(err) {
 		now.question = err
@@ -140,7 +193,13 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if err != nil {
 		return n.blame(err)
 	}
-	now.record, now.claim = record, n.claim(record, seen, p.claimOn(n.PartOf))
+	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unproven(record, seen)
+	if p.adopting == Recovering {
+		if now.claim, err = e.vouch(p, n, now, seen); err != nil {
+			now.question = err
+			return nil
+		}
+	}
 	if err := n.refuse(record, seen, now.claim, now.mayChange); err != nil {
 		return err
 	}
@@ -167,16 +226,43 @@ func (n *node) blame(err error) error {
 	return err
 }
 
-// survey observes a node for the plan. It waits for one that was made a moment ago to show.
-func (e *Engine) survey(ctx context.Context, d Driver, n state.Node) (rawObservation, error) {
-	for began := time.Now(); ; {
-		seen, err := e.observe(ctx, d, e.op(n), n.Inputs, e.Timing.reading())
-		if err != nil || seen.Status != Absent || n.Handle == nil || !e.doubtful(d, n) {
+// survey observes a node for the plan. It does not give an unproven absence that an apply could neither check nor safely act on.
+func (e *Engine) survey(ctx context.Context, n *node, record state.Node) (rawObservation, error) {
+	for began, d := time.Now(), n.driver; ; {
+		seen, err := e.find(ctx, d, record, false)
+		if err != nil || !e.unproven(record, seen) || !d.harmfulToRepeat() || d.probe != nil || n.Irreplaceable || record.Stage == state.Deleting {
 			return seen, err
+		}
+		if time.Since(began) > e.planPatience() {
+			return seen, e.cannotTell(record)
 		}
 		if err := sleep(ctx, e.Timing.poll(time.Since(began))); err != nil {
 			return seen, err
 		}
+	}
+}
+
+// seeThroughLag keeps a plan from going by a read that is older than the run's own last delete or update.
+func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
+	switch {
+	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && seen.CloudID == old.CloudID && d.create != nil:
+		old.Stage = state.Done
+		op := e.op(old)
+		op.Removing = true
+		former, err := e.observe(ctx, d, op, old.Inputs, e.Timing.reading())
+		if now.lingers = former.Status != Absent && former.Owner != Other; now.lingers {
+			seen = rawObservation{Status: Absent}
+		}
+		return seen, err
+	case old.Stage == state.Done && seen.Status == Ready && e.recent(old.Updated) && !bytes.Equal(old.Inputs, now.inputs):
+		// A spec that goes back to an earlier value would seem to be in place.
+		applied, err := e.observe(ctx, d, e.op(old), old.Inputs, e.Timing.reading())
+		if applied.Status == Drifted {
+			now.outdated = old.Inputs
+		}
+		return seen, err
+	default:
+		return seen, nil
 	}
 }
 
@@ -189,10 +275,14 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 	if err != nil || len(fields) == 0 {
 		return false, err
 	}
-	seen, err := e.survey(ctx, n.driver, old)
+	seen, err := e.survey(ctx, n, old)
 	if !isQuestion(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
 		return err == nil, n.blame(err)
 	}
+	return false, n.cannotChange(old, fields)
+}
+
+func (n *node) cannotChange(old state.Node, fields []Field) error {
 	changes := make([]string, len(fields))
 	for i, f := range fields {
 		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))
@@ -201,7 +291,7 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 	if !old.Imported {
 		fix += ", or " + cmp.Or(n.Remake, "destroy the run and apply again")
 	}
-	return false, &Refusal{Key: n.Key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
+	return &Refusal{Key: n.Key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
 }
 
 // record is the node as the journal will have it, with what is known of it so far.
@@ -209,7 +299,7 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 	r := old
 	if claimOf(old) == borrowed {
 		// A borrowed resource is looked up afresh: the spec may name another by now.
-		r = state.Node{Generation: old.Generation}
+		r = state.Node{Generation: old.Generation, Deleted: old.Deleted}
 	}
 	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf
 	if n.StandsOn != "" {
@@ -221,14 +311,33 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 
 // Steps lists what Apply will handle, in the order to show it.
 func (p *Plan) Steps() []state.Step {
+	actions := p.actions()
 	var steps []state.Step
+	add := func(id, group string) {
+		steps = append(steps, state.Step{ID: id, Group: group, Action: string(actions[id])})
+	}
 	for _, n := range p.graph.nodes {
-		steps = append(steps, state.Step{ID: n.ID, Group: n.Group})
+		add(n.ID, n.Group)
 	}
 	for _, n := range p.leavers {
-		steps = append(steps, state.Step{ID: n.ID, Group: n.Group})
+		if !p.pruning[n.ID] {
+			add(n.ID, n.Group)
+		}
+	}
+	for _, u := range p.Unmanaged {
+		if p.pruning[u.Resource] {
+			add(u.Resource, u.Group)
+		}
 	}
 	return steps
+}
+
+func (p *Plan) actions() map[string]Action {
+	actions := make(map[string]Action, len(p.Changes))
+	for _, c := range p.Changes {
+		actions[c.Resource] = c.Action
+	}
+	return actions
 }
 
 // Creates counts the resources of a kind that the plan would make.

@@ -53,9 +53,8 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	if err != nil {
 		return Step{}, err
 	}
-	op := e.op(*n)
-	op.Removing = operation == state.Destroy
-	seen, err := e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
+	removing := operation == state.Destroy
+	seen, err := e.find(ctx, d, *n, removing)
 	if _, refused := errors.AsType[*Refusal](err); refused {
 		return Step{State: StepFailed, Detail: err.Error()}, nil
 	} else if isQuestion(err) {
@@ -65,7 +64,7 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	}
 	if seen.Status == Absent || n.Owner != "" && seen.Owner == Other {
 		known := n.Handle != nil
-		if n.Stage, n.Note = state.Gone, ""; known && !op.Removing {
+		if n.Stage, n.Note = state.Gone, ""; known && !removing {
 			return Step{State: StepFailed, Detail: "has vanished"}, nil
 		}
 		return Step{}, nil
@@ -74,7 +73,7 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	switch {
 	case seen.Status == Leaving, seen.Status == Pending, seen.Status == Busy:
 		return Step{State: StepWaiting, Detail: seen.Detail}, nil
-	case op.Removing:
+	case removing:
 		return Step{}, nil
 	case seen.Status == Failed:
 		return Step{State: StepFailed, Detail: seen.Detail}, nil

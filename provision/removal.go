@@ -27,45 +27,125 @@ type removing struct {
 	parts      []*removing
 	// carried nodes go with the node that they are part of.
 	carried bool
+	// replaced says that someone else's resource has its name.
+	replaced bool
 }
 
-// settle finds out whether a create whose reply was lost took effect.
+// settle finds out whether a create whose reply was lost has taken effect so far.
 func (t *removing) settle(ctx context.Context) error {
 	if t.node.Stage != state.Intended || t.carried || !t.node.Deletable() {
 		return nil
 	}
-	seen, err := t.find(ctx)
-	if err != nil {
-		return err
-	}
-	if seen.Status == Absent {
-		return t.gone()
-	}
-	t.node.Stage, t.node.Intent = state.Created, nil
-	return t.save()
-}
-
-// find observes the node. Someone else's resource in its place counts as Absent.
-func (t *removing) find(ctx context.Context) (rawObservation, error) {
 	for {
-		seen, err := t.look(ctx)
+		seen, err := t.own(ctx)
 		switch {
 		case err != nil:
-			return seen, err
-		case seen.Status != Absent && seen.Owner != Other:
-			t.node.Handle, t.node.CloudID = seen.Out, seen.CloudID
-			return seen, nil
-		// Even a resource that was seen a moment ago can be missing from the next read.
-		case seen.Status != Absent || t.acted || !t.doubtful(t.driver, t.node):
-			return rawObservation{Status: Absent}, nil
+			return err
+		case seen.Status != Absent:
+			t.node.Stage, t.node.Intent = state.Created, nil
+			return t.save()
+		case t.replaced || !t.inGracePeriod(t.driver, t.node):
+			return nil
 		}
-		if err := t.pause(ctx, "making sure that it is not there"); err != nil {
-			return seen, err
+		if err := t.pause(ctx, "making sure that it does not exist"); err != nil {
+			return err
 		}
 	}
 }
 
-func (t *removing) run(ctx context.Context, keptFor string, guard func() (string, error)) error {
+// own observes the node. Someone else's resource in its place counts as Absent.
+func (t *removing) own(ctx context.Context) (rawObservation, error) {
+	seen, err := t.find(ctx)
+	if err != nil || seen.Status == Absent {
+		return seen, err
+	}
+	if t.replaced = seen.Owner == Other; seen.Owner == Untagged && t.driver.parent != nil {
+		if t.replaced, err = t.parentReplaced(ctx); err != nil {
+			return seen, err
+		}
+	}
+	if t.replaced {
+		return rawObservation{Status: Absent, Certain: true}, nil
+	}
+	t.node.Handle, t.node.CloudID = seen.Out, seen.CloudID
+	return seen, nil
+}
+
+// parentReplaced reports whether the run made the resource that the node is within, and someone else's has its name now.
+func (t *removing) parentReplaced(ctx context.Context) (bool, error) {
+	id := t.driver.parent(t.node.Inputs)
+	for _, need := range t.node.Needs {
+		parent := t.journal.Node(need)
+		if parent.CloudID != id || !parent.Deletable() {
+			continue
+		}
+		d, err := t.driverOf(parent)
+		if err != nil {
+			return false, err
+		}
+		seen, err := t.Engine.find(ctx, d, parent, true)
+		if err == nil && seen.Status == Absent {
+			err = &Fault{Class: Passing, Message: "the service shows it, but not " + parent.ID + ", which holds it; try again in a few minutes"}
+		}
+		return seen.Owner == Other, err
+	}
+	return false, nil
+}
+
+// sighting is an observation, with its time.
+type sighting struct {
+	rawObservation
+	// unread says that no read has shown the resource, and that the delete's own reply is to tell whether it is there.
+	unread bool
+	err    error
+	at     time.Time
+}
+
+// freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
+const freshFor = time.Second
+
+// sight is Absent only if there is evidence, beyond the reads, that the resource is gone.
+func (t *removing) sight(ctx context.Context) sighting {
+	for {
+		// Asked first, since only a read that was sent after the lag ended cannot be stale.
+		recent := t.Timing.MayMiss(t.node)
+		seen, err := t.own(ctx)
+		found := sighting{rawObservation: seen, err: err, at: time.Now()}
+		if err != nil || seen.Status != Absent || seen.Certain {
+			return found
+		}
+		if d := t.driver; d.UniqueID && t.node.Handle != nil && (!t.acted || d.Cluster && recent) {
+			found.Status, found.unread = Ready, true
+			return found
+		}
+		if !recent {
+			return found
+		}
+		var gone bool
+		if gone, found.err = t.provenGone(ctx); gone || found.err != nil {
+			return found
+		}
+		if found.err = t.awaitReads(ctx); found.err != nil {
+			return found
+		}
+	}
+}
+
+// provenGone looks for evidence that a resource is gone, while reads that miss it may be stale.
+func (t *removing) provenGone(ctx context.Context) (bool, error) {
+	d := t.driver
+	if t.acted && !d.Cluster {
+		return true, nil
+	}
+	evidence, err := t.probe(ctx, t.node.Inputs)
+	if err != nil || evidence != NoEvidence {
+		return evidence == IsGone, err
+	}
+	// A delete is journalled only after a read has shown the resource, so the reads had caught up with its create.
+	return d.Enclosed || t.node.Stage == state.Deleting && !d.Cluster, nil
+}
+
+func (t *removing) run(ctx context.Context, keptFor string, guard guard) error {
 	switch {
 	case !t.node.Live():
 		t.outcome = cleared
@@ -83,9 +163,17 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 		return t.release()
 	}
 	// The first read goes out beside the guard's.
-	verdict, first := inBackground(guard), t.firstLook(ctx, keptFor)
+	verdict, first := inBackground(guard.shared), t.firstLook(ctx, keptFor)
+	waited := time.Since(t.began) > t.Timing.Doubt
 	usedBy, err := verdict()
+	if waited && err == nil {
+		// A cluster may have come to use the group since the guard was asked.
+		usedBy, err = guard.ask()
+	}
 	switch {
+	case !first.at.IsZero() && first.err == nil && first.Status == Absent && (t.replaced || t.node.Handle == nil):
+		// There is nothing of the run's to keep.
+		return t.gone()
 	case err != nil:
 		return fmt.Errorf("could not make sure that nothing else uses it: %w", err)
 	case usedBy != "":
@@ -102,27 +190,12 @@ func (t *removing) run(ctx context.Context, keptFor string, guard func() (string
 	return t.gone()
 }
 
-// sighting is an observation, with its time.
-type sighting struct {
-	seen rawObservation
-	err  error
-	at   time.Time
-}
-
-// freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
-const freshFor = time.Second
-
-func (t *removing) sight(ctx context.Context) sighting {
-	seen, err := t.find(ctx)
-	return sighting{seen, err, time.Now()}
-}
-
 func (t *removing) firstLook(ctx context.Context, keptFor string) sighting {
 	switch {
 	case keptFor != "" || t.driver.remove == nil:
 		return sighting{}
-	case t.driver.unmistakable && t.node.Stage == state.Done:
-		return sighting{seen: rawObservation{Status: Ready}, at: time.Now()}
+	case t.driver.DeleteUnread && t.node.Stage == state.Done:
+		return sighting{rawObservation: rawObservation{Status: Ready}, unread: true, at: time.Now()}
 	default:
 		return t.sight(ctx)
 	}
@@ -134,47 +207,54 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 		return nil
 	}
 	t.show(StepRunning, "")
+	if t.node.Handle != nil {
+		if err := t.removeDuplicates(ctx); err != nil {
+			return err
+		}
+	}
 	attempts, spread := t.patientFromNow(), t.journal.Changed().Add(t.Timing.Doubt)
 	attempts.tell = t.tryingAgain
 	for {
 		if time.Since(last.at) > freshFor {
 			last = t.sight(ctx)
 		}
-		seen, err, at := last.seen, last.err, last.at
+		seen := last
 		last.at = time.Time{}
-		if err != nil || seen.Status == Absent {
-			return err
+		if seen.err != nil || seen.Status == Absent {
+			return seen.err
 		}
-		t.node.Stage, t.node.Note = state.Deleting, ""
+		t.node.Stage, t.node.Intent, t.node.Note = state.Deleting, nil, ""
 		if err := t.save(); err != nil {
 			return err
 		}
-		if !t.acted && seen.Status != Leaving && seen.Status != Busy {
-			seen, err = t.driver.remove(ctx, t.currentOp(), t.node.Inputs)
-			if _, inUse := errors.AsType[*InUse](err); inUse && time.Now().Before(spread) {
-				// Its user may be one that the run has just deleted, and a stale read still shows.
-				t.show(StepWaiting, "making sure that it is still in use")
-				if err := sleep(ctx, t.Timing.Doubt/4); err != nil {
-					return err
+		var err error
+		if seen.unread || !t.acted && seen.Status != Leaving && seen.Status != Busy {
+			var gone bool
+			if gone, err = t.driver.remove(ctx, t.currentOp(), t.node.Inputs); err == nil {
+				if t.acted = true; gone {
+					return nil
 				}
-				continue
-			}
-			if Is(err, Throttled) {
-				// The read still holds, and another would only use up more of the limit.
-				last.at = at
-			}
-			if err != nil {
-				// Even "not found" is checked, since it may be about something that the delete touched.
-				if err := attempts.again(ctx, err); err != nil {
-					return err
-				}
-				continue
-			}
-			if t.acted = true; seen.Status == Absent {
-				return nil
 			}
 		}
-		if err := t.pause(ctx, seen.Detail); err != nil {
+		switch _, inUse := errors.AsType[*InUse](err); {
+		case seen.unread && Is(err, Missing) && (t.acted || !t.inGracePeriod(t.driver, t.node)):
+			return nil
+		case err == nil, seen.unread && t.acted && Is(err, Permanent):
+			// A service may refuse a second delete of what it is still deleting.
+			err = t.pause(ctx, seen.Detail)
+		case inUse && time.Now().Before(spread):
+			// Its user may be one that the run has just deleted, and a stale read still shows.
+			t.show(StepWaiting, "making sure that it is still in use")
+			err = sleep(ctx, t.Timing.Doubt/4)
+		default:
+			if Is(err, Throttled) {
+				// The read still holds, and another would only use up more of the limit.
+				last.at = seen.at
+			}
+			// After a read that showed it, even "not found" is checked, since that may be about something that the delete touched.
+			err = attempts.again(ctx, err)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -188,7 +268,11 @@ func (t *removing) finish(stage state.Stage, shown StepState, note string) error
 		n := each.node
 		if stage == state.Gone {
 			n.Stage, n.Intent = stage, nil
-			n.Generation++
+			if n.Generation++; t.replaced {
+				n.Owner = ""
+			} else if t.node.Stage == state.Deleting {
+				n.Deleted = time.Now().UTC()
+			}
 		} else if n.Stage != state.Intended {
 			n.Stage = stage
 		}
@@ -208,7 +292,12 @@ func (t *removing) finish(stage state.Stage, shown StepState, note string) error
 	return nil
 }
 
-func (t *removing) gone() error { return t.finish(state.Gone, StepDone, "") }
+func (t *removing) gone() error {
+	if t.replaced && t.node.Handle != nil && !t.acted {
+		return t.finish(state.Gone, StepKept, "someone else has replaced it, so it was not deleted")
+	}
+	return t.finish(state.Gone, StepDone, "")
+}
 
 func (t *removing) keep(why string) error { return t.finish(state.Kept, StepKept, why) }
 

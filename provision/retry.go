@@ -28,14 +28,16 @@ type Timing struct {
 	Patience time.Duration
 	// Lag is how long after the run's last change a service may still be unaware of it.
 	Lag time.Duration
-	// Doubt is how long after a create "absent" may be a stale read, or a request still under way.
+	// Doubt is the grace period after a create, in which its request may still be under way, and even a write may be told "not found".
 	Doubt time.Duration
+	// ReadLag is the furthest that a service's reads may trail its writes. It is waited out only for want of other evidence.
+	ReadLag time.Duration
 }
 
 // DefaultTiming suits the real services.
 func DefaultTiming() Timing {
 	return Timing{MinPoll: 200 * time.Millisecond, MaxPoll: 15 * time.Second,
-		Patience: 30 * time.Second, Lag: 2 * time.Minute, Doubt: 15 * time.Second}
+		Patience: 30 * time.Second, Lag: 2 * time.Minute, Doubt: 15 * time.Second, ReadLag: 10 * time.Minute}
 }
 
 func (t Timing) poll(waited time.Duration) time.Duration {

@@ -19,6 +19,8 @@ type task struct {
 	removing bool
 	// acted says that an update or delete has been sent.
 	acted bool
+	// action is what the step does to the resource, if anything.
+	action Action
 
 	began    time.Time
 	lookTook time.Duration
@@ -36,7 +38,7 @@ func (t *task) save() error {
 }
 
 func (t *task) show(s StepState, detail string) {
-	step := Step{ID: t.node.ID, Group: t.node.Group, State: s, Detail: Printable(detail)}
+	step := Step{ID: t.node.ID, Group: t.node.Group, Action: t.action, State: s, Detail: Printable(detail)}
 	if step != t.shown {
 		t.shown = step
 		t.events.Emit(Event{Type: StepChanged, Step: &step})
@@ -77,12 +79,4 @@ func (t *task) pause(ctx context.Context, detail string) error {
 func (e *Engine) patient(changed func() time.Time) backoff {
 	return backoff{first: e.Timing.MinPoll, patience: e.Timing.Patience,
 		tries: stepTries, lagEnds: func() time.Time { return changed().Add(e.Timing.Lag) }}
-}
-
-// doubtful reports whether a create is so recent that "absent" cannot be believed yet.
-func (e *Engine) doubtful(d Driver, n state.Node) bool {
-	if d.slow && n.Handle == nil {
-		return time.Since(n.Sent) < 4*e.Timing.Doubt
-	}
-	return time.Since(n.Sent) < e.Timing.Doubt
 }

@@ -56,12 +56,20 @@ type Begin struct {
 	Typed    json.RawMessage `json:"typed"`
 	Resolved json.RawMessage `json:"resolved"`
 	Steps    []Step          `json:"steps"`
+	// Prune names the unmanaged resources that the user has asked this apply to delete.
+	Prune []string `json:"prune,omitempty"`
+	// Undecided says that the run was recovered, and that the user has yet to say whether unmanaged resources are to go.
+	Undecided bool `json:"undecided,omitzero"`
+	// Forced says that the user has asked for the operation although the run was exported to another tool.
+	Forced bool `json:"forced,omitzero"`
 }
 
 // Step names a node that an operation sets out to handle.
 type Step struct {
 	ID    string `json:"id"`
 	Group string `json:"group"`
+	// Action is create, update or delete. It is empty for a node that is only checked.
+	Action string `json:"action,omitzero"`
 }
 
 // End closes an operation. One that was killed has none.
@@ -120,7 +128,15 @@ type Node struct {
 	// Sent is the latest time at which a create that may have taken effect is known to have been under way.
 	Sent   time.Time `json:"sent,omitzero"`
 	Intent *Intent   `json:"intent,omitzero"`
-	// Note says why it was kept.
+	// Earlier covers the creates of unknown outcome that were then repeated, until it is known that they made no duplicate.
+	Earlier *Intent `json:"earlier,omitzero"`
+	// Found is when the run first saw a resource for which it has sent no create.
+	Found time.Time `json:"found,omitzero"`
+	// Updated is when the run last changed the resource, and Deleted when it last deleted one of this node.
+	// For a while after each, a read may still show what was there before.
+	Updated time.Time `json:"updated,omitzero"`
+	Deleted time.Time `json:"deleted,omitzero"`
+	// Note says why it was not deleted.
 	Note string `json:"note,omitzero"`
 }
 

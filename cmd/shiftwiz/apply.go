@@ -20,7 +20,7 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
 	o.register(c)
-	agree := agreeFlag(c)
+	agree, prune, adopt := agreeFlag(c), pruneFlag(c), adoptFlag(c)
 	noWait := c.Flags().Bool("no-wait", false, "return once the service has accepted the cluster or an upgrade; resume does the rest")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
@@ -29,6 +29,7 @@ func (a *app) applyCommand() *cobra.Command {
 		}
 		s := a.site(a.sandbox)
 		s.NoWait, s.Kubeconfig, s.Agree = *noWait, *kubeconfig, *agree
+		s.Prune, s.Force, s.Adopt = prune(), o.force, *adopt
 		return a.apply(c.Context(), s, file, o)
 	}
 	return c
@@ -48,7 +49,7 @@ func (a *app) apply(ctx context.Context, s site, file *spec.File, o operating) e
 	if err != nil {
 		return err
 	}
-	if err := o.confirm(ctx, p); err != nil {
+	if err := a.confirm(ctx, p, o); err != nil {
 		return err
 	}
 	return a.operate(ctx, s, p, o.timeout)

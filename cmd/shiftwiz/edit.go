@@ -24,6 +24,8 @@ func (a *app) editCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	kubeconfig := kubeconfigFlag(c)
+	var force bool
+	forceFlag(c, &force)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		s, status, err := a.find(args[0])
 		if err != nil {
@@ -40,7 +42,7 @@ func (a *app) editCommand() *cobra.Command {
 		if s, err = a.offScreen(s); err != nil {
 			return err
 		}
-		s.Kubeconfig = *kubeconfig
+		s.Kubeconfig, s.Force = *kubeconfig, force
 		return a.edit(c.Context(), s, name)
 	}
 	return c
@@ -59,6 +61,11 @@ func (a *app) edit(ctx context.Context, s site, name string) error {
 	opened, err := s.Home.Read(name)
 	if err != nil {
 		return err
+	}
+	if format, err := s.Home.Exported(opened); err != nil {
+		return err
+	} else if format != "" && !s.Force {
+		return s.HandedOver(name, format)
 	}
 	stored := questions.Stored{Target: opened.Target, Unfinished: !opened.Ended(state.PhaseReady)}
 	if stored.Typed, stored.Resolved, err = flows.StoredSpecs(opened); err != nil {

@@ -49,6 +49,8 @@ func report(err error) int {
 	switch {
 	case errors.Is(err, flows.ErrInterrupted):
 		return int(exitInterrupted)
+	case rejected && rejection.Asks:
+		return int(exitWaiting)
 	case rejected && rejection.Outage:
 		// Nothing was journalled, so there may be no run to resume.
 		fmt.Fprintln(os.Stderr, "Nothing was changed.\nNext:", commandLine())

@@ -21,8 +21,10 @@ import (
 
 // operating holds the flags of the commands that write.
 type operating struct {
-	yes     bool
-	timeout time.Duration
+	yes, force bool
+	timeout    time.Duration
+	// adopt is the flag of a destroy.
+	adopt string
 }
 
 // defaultTimeout is well above the slowest installs and uninstalls that users report.
@@ -31,6 +33,26 @@ const defaultTimeout = 2 * time.Hour
 func (o *operating) register(c *cobra.Command) {
 	c.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	c.Flags().DurationVar(&o.timeout, "timeout", defaultTimeout, "stop waiting after this long, or never if 0; the run can be resumed")
+	forceFlag(c, &o.force)
+}
+
+func forceFlag(c *cobra.Command, force *bool) {
+	c.Flags().BoolVar(force, "force", false, "go on although the run was exported to Terraform or Cluster API")
+}
+
+// pruneFlag gives a function that reads it. That gives nil if it was not on the command line.
+func pruneFlag(c *cobra.Command) func() *bool {
+	prune := c.Flags().Bool("prune", false, "delete the unmanaged resources that the plan lists; --prune=false says to keep them")
+	return func() *bool {
+		if !c.Flags().Changed("prune") {
+			return nil
+		}
+		return prune
+	}
+}
+
+func adoptFlag(c *cobra.Command) *string {
+	return c.Flags().String("adopt", "", "where nothing shows who created a resource: the `IDS` of the run's own, with commas between, or none")
 }
 
 // mayAsk fails early, before any request, if there will be a question and nobody to answer it.
@@ -41,9 +63,13 @@ func (o operating) mayAsk(verb string) error {
 	return usageError("there is no terminal to ask on; add --yes to " + verb + " without asking")
 }
 
-// confirm shows the plan and asks, unless --yes was given or there is nothing to do.
-func (o operating) confirm(ctx context.Context, p *flows.Preview) error {
-	if o.yes || len(p.Changes) == 0 {
+// confirm shows the plan, and asks unless --yes was given or there is nothing to do. The plan of a destroy is shown only with the question.
+func (a *app) confirm(ctx context.Context, p *flows.Preview, o operating) error {
+	if p.Protected != nil {
+		return p.Protected
+	}
+	if o.yes || len(p.Changes) == 0 || p.Undecided() {
+		a.announce(p)
 		return nil
 	}
 	if err := o.mayAsk(string(p.Operation())); err != nil {
@@ -58,13 +84,28 @@ func (o operating) confirm(ctx context.Context, p *flows.Preview) error {
 	case p.Operation() == state.Destroy:
 		question = "This deletes " + p.Resolved.Name + " from " + plain.Where(p.Target) + ", for good."
 	case has(provision.Delete):
-		question = "What is marked delete goes from " + plain.Where(p.Target) + ", for good."
+		question = "This permanently deletes the resources marked - from " + p.Resolved.Name + ", in " + plain.Where(p.Target) + "."
 	case !has(provision.Create):
 		question = "This changes " + p.Resolved.Name + " in " + plain.Where(p.Target) + ", in place."
 	case p.Target.Sandbox:
 		question = "The SANDBOX costs nothing."
 	}
 	return goAhead(ctx, question)
+}
+
+// announce prints the plan of an apply that asks no question.
+func (a *app) announce(p *flows.Preview) {
+	if p.Operation() != state.Apply {
+		return
+	}
+	// A reader that has gone must not end the apply.
+	outliveReaders()
+	if a.json() {
+		plain.Plan(os.Stderr, p)
+	} else {
+		plain.Plan(os.Stdout, p)
+		fmt.Println()
+	}
 }
 
 // goAhead asks, and fails unless the answer is yes.
@@ -113,6 +154,9 @@ func (a *app) operate(ctx context.Context, s site, p *flows.Preview, timeout tim
 	if err != nil {
 		// The work went on without the view, and its outcome is what the exit code reports.
 		fmt.Fprintln(os.Stderr, "could not show the progress:", err)
+	}
+	if !a.json() {
+		plain.Actions(os.Stdout, status)
 	}
 	return a.sumUp(s, status)
 }

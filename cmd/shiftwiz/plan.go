@@ -21,6 +21,7 @@ func (a *app) planCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
+	prune := pruneFlag(c)
 	strict := c.Flags().Bool("exit-code", false, "exit 4 if anything differs, as a check for drift")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
@@ -28,7 +29,7 @@ func (a *app) planCommand() *cobra.Command {
 			return err
 		}
 		s := a.site(a.sandbox)
-		s.Kubeconfig = *kubeconfig
+		s.Kubeconfig, s.Prune = *kubeconfig, prune()
 		p, err := previewFile(c.Context(), s, file)
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ func (a *app) recoverCommand() *cobra.Command {
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
 	c.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	runID := c.Flags().String("run", "", "the run's id, if several have had its name")
-	adopt := c.Flags().String("adopt", "", "the id of the run's managed OIDC config or access key, or none, where nothing tells")
+	adopt := adoptFlag(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {

@@ -24,7 +24,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	o.register(c)
 	kubeconfig, agree := kubeconfigFlag(c), agreeFlag(c)
-	adopt := c.Flags().String("adopt", "", "after a lost reply, the id of the managed OIDC config or access key that is this run's, or none")
+	adopt, prune := adoptFlag(c), pruneFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		find := a.onlyUnfinished
 		if len(args) == 1 {
@@ -35,6 +35,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			return err
 		}
 		s.Adopt, s.Kubeconfig, s.Agree = *adopt, *kubeconfig, *agree
+		s.Prune, s.Force, o.adopt = prune(), o.force, *adopt
 		return a.resume(c.Context(), s, status, o)
 	}
 	return c
@@ -69,9 +70,21 @@ func (a *app) resume(ctx context.Context, s site, status flows.Status, o operati
 	switch status.Phase {
 	case state.PhaseDraft:
 		return a.wizard(ctx, s, status.Name)
-	case state.PhaseReady, state.PhaseDestroyed:
-		fmt.Fprintf(os.Stderr, "The %s of %s has finished, so there is nothing to resume.\n", status.Operation, status.Name)
+	case state.PhaseReady:
+		status, err := s.Verify(ctx, status.Name)
+		if err != nil {
+			return orSignIn(err)
+		} else if status.Phase == state.PhaseReady {
+			fmt.Fprintf(os.Stderr, "The apply of %s has finished, so there is nothing to resume.\n", status.Name)
+		}
 		return a.settled(s, status)
+	case state.PhaseDestroyed:
+		if status.Next != nil {
+			// What was kept goes only with a destroy.
+			return a.settled(s, status)
+		}
+		fmt.Fprintf(os.Stderr, "The destroy of %s has finished, so there is nothing to resume.\n", status.Name)
+		return a.destroyRun(ctx, s, status, o)
 	}
 	preview := func() (*flows.Preview, error) {
 		p, err := s.PreviewResume(ctx, status.Name)
@@ -88,16 +101,13 @@ func (a *app) resume(ctx context.Context, s site, status flows.Status, o operati
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)
-	if p.Operation() == state.Destroy {
-		if err := s.warnIfExported(status.Name); err != nil {
-			return err
-		}
-	}
-	if p.Operation() == state.Destroy && p.NewCaller {
+	asks := p.Operation() == state.Destroy && p.NewCaller
+	if asks {
 		fmt.Fprintln(os.Stderr, "Another caller began it.")
-		if err := o.confirm(ctx, p); err != nil {
-			return err
-		}
+	}
+	o.yes = o.yes || !asks
+	if err := a.confirm(ctx, p, o); err != nil {
+		return err
 	}
 	return a.operate(ctx, s, p, o.timeout)
 }

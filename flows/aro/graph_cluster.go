@@ -19,7 +19,7 @@ func (b *builder) cluster(own identity) clusterRef {
 	node := provision.Node{ID: clusterNode(s.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name",
 		Limit: "ARO's API changes only a cluster's tags and service principal, and workers are changed with oc, in their MachineSets",
 		Fix:   "choose another name"}
-	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, Version: func(offered []string) (string, error) {
+	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, SecretKnown: b.secretKnown(), Version: func(offered []string) (string, error) {
 		version, problems := s.PickVersion(offered, s.Version)
 		if len(problems) > 0 {
 			return "", problems
@@ -39,6 +39,14 @@ func (b *builder) cluster(own identity) clusterRef {
 			ClientID: own.clientID(n), SecretMark: own.mark(n), PullSecretMark: b.pullSecret.mark,
 		}
 	})
+}
+
+// secretKnown is false if the spec's own secret is at hand, since that may be newer than the cluster's, and if a new one is to be made.
+func (b *builder) secretKnown() bool {
+	if b.spec.Azure.ServicePrincipal.ClientID == "" {
+		return b.Run.Nodes[applicationPart(secretPart, applicationName(b.spec.Name)).ID].Live()
+	}
+	return b.clientSecret.text.Reveal() == ""
 }
 
 // shellWord quotes a valid name or id, in which only brackets mean anything to a shell.
@@ -83,9 +91,16 @@ func (b *builder) dns(cluster clusterRef) {
 			further = append(further, r)
 		}
 	}
-	profiles := b.profiles.Add(b.g, b.spec, cluster.ID, func(n *provision.Needs) kube.Cluster {
+	api := func(n *provision.Needs) kube.Cluster {
 		n.After(reachable...)
 		return kube.Cluster{ID: string(cluster.Get(n).ID), Apps: appsDomain(cluster.Get(n))}
+	}
+	profiles := b.profiles.Add(b.g, b.spec, cluster.ID, api)
+	b.profiles.Survey(b.g, cluster.ID, api, func(n *provision.Needs) (names []string) {
+		for _, profile := range cluster.Get(n).Ingress {
+			names = append(names, profile.Name)
+		}
+		return names
 	})
 	for _, r := range further {
 		add(r, func(n *provision.Needs) string { return profiles[r.Profile].Get(n).Address })

@@ -117,8 +117,8 @@ func (i *inspection) importable(named []azure.LiveCluster) bool {
 }
 
 func (i *inspection) forRecovery(ctx context.Context, resources []provision.Tagged) {
-	// The guard of a destroy looks for users only in the run's own subscription.
-	if !slices.ContainsFunc(resources, func(t provision.Tagged) bool {
+	// The guard of a destroy looks for users only in the run's own subscription. A stored run knows which that is.
+	if i.Run.RunID == "" && !slices.ContainsFunc(resources, func(t provision.Tagged) bool {
 		return !slices.Contains([]string{azure.ApplicationType, azure.RecordType, azure.LinkType}, t.Type)
 	}) {
 		i.check.Problems.Add("azure.subscription", "the run has no cluster, network or resource group in the subscription "+i.spec.Azure.Subscription+
@@ -138,7 +138,8 @@ func (i *inspection) forRecovery(ctx context.Context, resources []provision.Tagg
 	}
 }
 
-// hintApplication also takes its newest secret for the cluster's, since nothing reads that back.
+// hintApplication takes its only secret for the cluster's. Nothing reads back which of several that has, so
+// the next apply then sends a new one, and deletes those.
 func (i *inspection) hintApplication(ctx context.Context, hasCluster bool) {
 	apps, err := provision.Read(ctx, i.azure.LiveApplications)
 	at := slices.IndexFunc(apps, func(app azure.LiveApplication) bool { return app.Tags[provision.OwnerKey] == i.RunID })
@@ -148,15 +149,21 @@ func (i *inspection) hintApplication(ctx context.Context, hasCluster bool) {
 	app, name := apps[at], applicationName(i.Typed.Name)
 	node := applicationNode(name)
 	i.Hints = append(i.Hints, provision.Hint(node, state.Done, i.RunID, azure.Application{}, azure.ApplicationIn{DisplayName: name}, app.DirectoryObject, app.ClientID))
-	if !hasCluster || len(app.Secrets) == 0 {
+	if !hasCluster || i.Run.Nodes[applicationPart(secretPart, name).ID].Live() {
 		return
 	}
-	if len(app.Secrets) > 1 {
-		i.check.Warn("the application " + name + " has several secrets, and the newest is taken to be the one that the cluster has")
+	for _, keyID := range app.Secrets {
+		part := applicationPart(secretPart, name)
+		if len(app.Secrets) > 1 {
+			part.ID += "/" + keyID
+		}
+		secret := provision.Hint(part, state.Done, i.RunID, azure.Password{}, azure.PasswordIn{Application: app.ID}, azure.PasswordOut{KeyID: keyID}, "")
+		// So that the next one gets a label that none has had.
+		secret.Generation = app.Made
+		i.Hints = append(i.Hints, secret)
 	}
-	secret := provision.Hint(applicationPart(secretPart, name), state.Done, i.RunID, azure.Password{},
-		azure.PasswordIn{Application: app.ID}, azure.PasswordOut{KeyID: app.Secrets[0]}, "")
-	// So that the next one gets a label that none has had.
-	secret.Generation = app.Made
-	i.Hints = append(i.Hints, secret)
+	if len(app.Secrets) != 1 {
+		next := applicationPart(secretPart, name)
+		i.Hints = append(i.Hints, state.Node{ID: next.ID, Stage: state.Gone, Generation: app.Made})
+	}
 }

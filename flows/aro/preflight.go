@@ -163,13 +163,4 @@ func (f *preflight) noUpgrade() flows.Check {
 	return check
 }
 
-// ingressCheck goes by ARO's own list of profiles, which needs no kubeconfig.
-func (f *preflight) ingressCheck() flows.Check {
-	var live []string
-	if f.sent {
-		for _, profile := range f.ownTenant().Ingress {
-			live = append(live, profile.Name)
-		}
-	}
-	return f.profiles.Check(f.spec, live)
-}
+func (f *preflight) ingressCheck() flows.Check { return f.profiles.Check(f.spec) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -65,5 +66,23 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) (all []provision
 	for _, app := range apps {
 		all = provision.AppendTagged(all, azure.ApplicationType, app.ClientID, "", app.Tags)
 	}
+	if req.Adopting == provision.Recovering {
+		all = s.inOwnGroup(all, check)
+	}
 	return all, found.Checks
+}
+
+// inOwnGroup leaves out the runs that are in another resource group. That group, typed or not, is part of what
+// identifies a cluster, so those are not what the file describes, although they have its name.
+func (s *session) inOwnGroup(all []provision.Tagged, check *flows.Check) []provision.Tagged {
+	elsewhere := map[string]bool{}
+	for _, t := range all {
+		placed := !slices.Contains([]string{azure.ApplicationType, azure.RecordType, azure.LinkType}, t.Type)
+		if group := azure.ID(t.ID).GroupName(); placed && t.Name == s.spec.Name && !strings.EqualFold(group, s.spec.Azure.ResourceGroup) && !elsewhere[t.Run] {
+			elsewhere[t.Run] = true
+			check.Warn(fmt.Sprintf("a run named %s is in the resource group %s, and this file is for %s; if it is meant, set azure.resourceGroup",
+				t.Name, group, s.spec.Azure.ResourceGroup))
+		}
+	}
+	return slices.DeleteFunc(all, func(t provision.Tagged) bool { return elsewhere[t.Run] })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Teardown implements flows.Product.
@@ -31,10 +32,28 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Finding
 
 // guard keeps a group that anything else stands on. Role assignments and links ask for themselves, scope by scope.
 func (s *session) guard(ctx context.Context, group string, keys []string) (string, error) {
+	if group == rolesGroup {
+		return s.principalsUser(ctx)
+	}
 	if len(keys) == 0 || !slices.Contains([]string{resourceGroupGroup, networkGroup, identityGroup}, group) {
 		return "", nil
 	}
 	return s.user(ctx, keys)
+}
+
+// principalsUser names a cluster that has the service principal of the run's, once that one is gone. It needs the principal's roles.
+func (s *session) principalsUser(ctx context.Context) (string, error) {
+	run, err := s.Home.Read(s.spec.Name)
+	if err != nil || run.Operation != state.Destroy {
+		return "", err
+	}
+	var clientIDs []string
+	for _, n := range run.LiveNodes() {
+		if n.Group == identityGroup && n.CloudID != "" {
+			clientIDs = append(clientIDs, n.CloudID)
+		}
+	}
+	return s.tenant(ctx, clientIDs)
 }
 
 func (s *session) usedBy(ctx context.Context, id azure.ID) (string, error) {
@@ -43,17 +62,33 @@ func (s *session) usedBy(ctx context.Context, id azure.ID) (string, error) {
 
 // user names another cluster or run that stands on any of the resources, or is empty.
 func (s *session) user(ctx context.Context, keys []string) (string, error) {
+	if tenant, err := s.tenant(ctx, keys); tenant != "" || err != nil {
+		return tenant, err
+	}
+	return s.OtherRun(keys, flows.Standing)
+}
+
+func (s *session) tenant(ctx context.Context, keys []string) (string, error) {
 	tenants, err := s.azure.Tenants(ctx, s.subscriptionID())
 	if err != nil {
 		return "", fmt.Errorf("list the clusters: %w", err)
 	}
+	run, err := s.Home.Read(s.spec.Name)
+	if err != nil {
+		return "", err
+	}
+	own := run.Nodes[clusterNode(s.spec.Name)]
 	attachments := slices.ContainsFunc(keys, func(key string) bool {
 		return strings.Contains(key, "/microsoft.network/") && !strings.Contains(key, "/virtualnetworks/")
 	})
 	for _, tenant := range tenants {
-		// A listing may still show the cluster that this run has just seen go. A later one of its name has another managed group.
-		if tenant.ID.Is(s.clusterID()) && tenant.ManagedGroup.Is(s.managedGroupID()) {
+		switch {
+		case !tenant.ID.Is(s.clusterID()):
+		case own.Live() && run.Operation == state.Apply:
+			// The apply has moved it off whatever has left the spec.
 			continue
+		case tenant.Run == run.RunID:
+			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + provision.Printable(tenant.ID.Name())}
 		}
 		uses, err := s.footprint(ctx, tenant, attachments)
 		if err != nil {
@@ -63,7 +98,7 @@ func (s *session) user(ctx context.Context, keys []string) (string, error) {
 			return "cluster " + provision.Printable(tenant.ID.Name()), nil
 		}
 	}
-	return s.OtherRun(keys, flows.Standing)
+	return "", nil
 }
 
 // footprint lists what a cluster stands on. What is attached to its subnets takes a request, so that is read only on demand.

@@ -5,6 +5,7 @@ package ingress
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/netip"
@@ -56,17 +57,35 @@ func (p *Profiles) Kinds() []provision.Driver {
 	return []provision.Driver{provision.Drive(kube.Ingress{API: p.api}), provision.Drive(kube.DefaultIngress{API: p.api})}
 }
 
-// Live names the cluster's profiles, if the user's kubeconfig can. The plan reports why it cannot.
-func (p *Profiles) Live(ctx context.Context, cluster kube.Cluster) []string {
-	if p.req.Kubeconfig == "" || cluster.Apps == "" {
-		return nil
+// Survey has the plan list the profiles that the spec does not name. Listed gives the names that the service itself
+// knows of, or is nil if it knows none. The cluster's own API is asked only if one of those is not the spec's.
+func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster func(*provision.Needs) kube.Cluster, listed func(*provision.Needs) []string) {
+	if listed == nil && p.req.Kubeconfig == "" {
+		return
 	}
-	names, _ := p.api.Names(ctx, cluster)
-	return names
+	g.Survey(clusterNode, func(ctx context.Context, n *provision.Needs) (all []provision.Unmanaged, err error) {
+		var names []string
+		if listed != nil {
+			names = slices.DeleteFunc(listed(n), func(name string) bool { return name == spec.DefaultIngress || slices.Contains(g.IDs(), Node(name)) })
+		}
+		if listed == nil || len(names) > 0 {
+			all, err = p.api.Unmanaged(ctx, cluster(n))
+		}
+		if unreachable, asked := errors.AsType[*provision.Question](err); asked {
+			err = nil
+			for _, name := range names {
+				all = append(all, provision.Unmanaged{Resource: name, Detail: "ingress profile", Delete: func(context.Context) error { return unreachable }})
+			}
+		}
+		for i, profile := range all {
+			all[i].Resource, all[i].Group = Node(profile.Resource), group
+		}
+		return all, err
+	})
 }
 
-// Check judges the kubeconfig, passes on the spec's warnings, and shows which of the live profiles are someone else's.
-func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
+// Check judges the kubeconfig, and passes on the spec's warnings.
+func (p *Profiles) Check(resolved spec.Spec) flows.Check {
 	check := flows.Check{Name: "Ingress profiles"}
 	switch {
 	case p.givenErr != nil:
@@ -77,12 +96,6 @@ func (p *Profiles) Check(resolved spec.Spec, live []string) flows.Check {
 	for _, warning := range spec.Warnings(resolved) {
 		// Its path is in the resolved spec, which may list a profile that the file does not.
 		check.Warn(warning.Message + "; " + warning.Fix)
-	}
-	for _, name := range live {
-		named := slices.ContainsFunc(resolved.Ingress, func(in spec.Ingress) bool { return in.Name == name })
-		if !named && !p.req.Run.Nodes[Node(name)].Deletable() {
-			check.Warn("the ingress profile " + name + " was added by someone else, and is left alone")
-		}
 	}
 	return check
 }
@@ -103,7 +116,8 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 			Pliable: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
 		in, standard := Inputs(s.Product, profile), kube.DefaultIngress{API: p.api}
 		if profile.Name != spec.DefaultIngress {
-			refs[profile.Name] = provision.Add(g, node, kube.Ingress{API: p.api}, func(n *provision.Needs) kube.IngressIn {
+			stated := slices.ContainsFunc(p.req.Typed.Ingress, func(typed spec.Ingress) bool { return typed.Name == profile.Name && typed.Visibility != "" })
+			refs[profile.Name] = provision.Add(g, node, kube.Ingress{API: p.api, Unstated: !stated}, func(n *provision.Needs) kube.IngressIn {
 				in := in
 				in.Cluster = cluster(n)
 				return in

@@ -133,8 +133,11 @@ func (f *preflight) checkRoomToRun(check *flows.Check, live []ocm.PoolSummary) {
 			return pool
 		})
 	}
-	// The pools of others stay as they are, and count.
+	// The pools of others count, unless they are to be pruned.
 	others := slices.Clone(live)
+	if f.Prune {
+		others = nil
+	}
 	for _, n := range f.Run.LiveNodes() {
 		if r := f.poolRecord(n.ID); r.Deletable() {
 			others = slices.DeleteFunc(others, func(p ocm.PoolSummary) bool { return p.ID == r.id })

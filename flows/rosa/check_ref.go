@@ -66,7 +66,7 @@ func (f *preflight) refInAccount(ctx context.Context, check *flows.Check) *spec.
 		return rolesOf(in)
 	}
 	namesakes := provision.Later(ctx, func(ctx context.Context) ([]ocm.LiveCluster, error) { return f.ocm.LiveClusters(ctx, name) })
-	all, err := f.aws.TaggedRoles(ctx)
+	all, err := aws.Sweeper{Client: f.aws, Only: aws.Everything}.TaggedRoles(ctx)
 	clusters, clustersErr := namesakes()
 	if check.Fail("look for the roles of "+name, err) || check.Fail("look for a cluster "+name, clustersErr) {
 		return nil

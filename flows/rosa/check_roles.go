@@ -63,7 +63,8 @@ func (f *preflight) findIssuers(ctx context.Context, check *flows.Check) {
 			continue
 		}
 		exists, err := true, error(nil)
-		if !f.Run.Nodes[clusterNode(f.spec.Name)].Live() {
+		// Reads can miss one that is new. The plan then finds out, before anything is done on the strength of them.
+		if !f.Run.Nodes[clusterNode(f.spec.Name)].Live() && !f.Timing.MayMiss(n) {
 			exists, err = provision.Read(ctx, func(ctx context.Context) (bool, error) { return f.ocm.HasOIDCConfig(ctx, config.ID) })
 		}
 		if check.Fail("read the OIDC config", err) || exists {

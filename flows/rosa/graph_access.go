@@ -12,6 +12,8 @@ import (
 
 func providerNode(name string) string { return "identity-provider/" + name }
 
+func memberNode(group, user string) string { return "group-member/" + group + "/" + user }
+
 // access adds the ways to log in, and who administers the cluster.
 func (b builder) access(cluster clusterRef) {
 	for i, provider := range b.providers {
@@ -25,7 +27,7 @@ func (b builder) access(cluster clusterRef) {
 	}
 	for _, group := range slices.Sorted(maps.Keys(b.spec.Groups)) {
 		for _, user := range b.spec.Groups[group] {
-			node := provision.Node{ID: "group-member/" + group + "/" + user, Group: accessGroup, Use: provision.Share, PartOf: cluster.ID, Key: "groups." + group}
+			node := provision.Node{ID: memberNode(group, user), Group: accessGroup, Use: provision.Share, PartOf: cluster.ID, Key: "groups." + group}
 			provision.Add(b.g, node, ocm.Member{Client: b.ocm}, func(n *provision.Needs) ocm.MemberIn {
 				return ocm.MemberIn{Cluster: cluster.Get(n).ID, Group: group, User: user}
 			})

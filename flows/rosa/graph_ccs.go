@@ -33,7 +33,7 @@ func (b builder) ccsAccess() provision.Ref[aws.AccessKeyOut] {
 }
 
 func (s *session) accessKeyKind() aws.AccessKey {
-	return aws.AccessKey{Client: s.aws, User: ccsUser, Adopt: s.Adopt, Handed: s.Run.Nodes[clusterNode(s.Typed.Name)].Live(),
+	return aws.AccessKey{Client: s.aws, User: ccsUser, Handed: s.Run.Nodes[clusterNode(s.Typed.Name)].Live(),
 		Exclusive: func(ctx context.Context) (func(), error) { return s.Home.Exclusive(ctx, "access-key") },
 		HeldBy: func(id string) (string, error) {
 			return s.OtherRun([]string{id}, func(*state.Run) bool { return true })

@@ -38,9 +38,12 @@ func (b builder) cluster(on footing) {
 	b.poolUpgrades(cluster, plane)
 	standard := b.settings(cluster)
 	b.access(cluster)
-	b.profiles.Add(b.g, b.spec, cluster.ID, func(n *provision.Needs) kube.Cluster {
+	api := func(n *provision.Needs) kube.Cluster {
 		return kube.Cluster{ID: cluster.Get(n).ID, Apps: standard.Get(n).Address}
-	})
+	}
+	b.profiles.Add(b.g, b.spec, cluster.ID, api)
+	b.profiles.Survey(b.g, cluster.ID, api, nil)
+	b.surveys(cluster)
 }
 
 func (b builder) clusterInputs(n *provision.Needs, on footing) ocm.ClusterIn {

@@ -36,9 +36,12 @@ func (b builder) oidc(installer, installerReady string) (config provision.Ref[oc
 	}
 	node := b.blame(provision.Node{ID: b.oidcProviderNode(config.ID), Group: oidcGroup,
 		Use: provision.Share, Key: "roles.oidc"})
+	// A provider that an earlier release made is not changed for the sake of this tag alone.
+	old, _, made := provision.Stored(b.Run.Nodes[node.ID], aws.Provider{})
+	vouches := config.ID == managedConfigNode && (!made || old.Vouches)
 	return config, provision.Add(b.g, node, b.providerKind(), func(n *provision.Needs) aws.ProviderIn {
 		c := config.Get(n)
-		in := aws.ProviderIn{Issuer: cmp.Or(c.Issuer, ownIssuer), ConfigID: c.ID, Tags: b.spec.Tags, Untag: b.untag(node.ID)}
+		in := aws.ProviderIn{Issuer: cmp.Or(c.Issuer, ownIssuer), ConfigID: c.ID, Tags: b.spec.Tags, Untag: b.untag(node.ID), Vouches: vouches}
 		if in.Issuer != "" {
 			in.ARN = b.identity.ProviderARN(in.Issuer)
 		}

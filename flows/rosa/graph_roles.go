@@ -131,7 +131,8 @@ func (b builder) role(node provision.Node, arn string, policy permissions, input
 	case !strings.HasPrefix(arn, b.identity.ARN("role/")):
 		b.check.Problems.Add(node.Key, fmt.Sprintf("%s is not in account %s", arn, b.identity.Account), "sign in to its account")
 	}
-	provision.Add(b.g, node, aws.Role{Client: b.aws}, func(n *provision.Needs) aws.RoleIn {
+	applied, _, _ := provision.Stored(b.Run.Nodes[node.ID], aws.Role{})
+	provision.Add(b.g, node, aws.Role{Client: b.aws, Before: applied.Trust}, func(n *provision.Needs) aws.RoleIn {
 		// A destroy then takes the role first, and so finds the policy free.
 		n.After(policy.nodes...)
 		in := inputs(n)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -28,15 +27,30 @@ func (i *inspection) forRecovery(ctx context.Context, named []ocm.LiveCluster, r
 		i.cluster.In.FirstPoolName = cmp.Or(i.cluster.In.FirstPoolName, i.likelyDefault(pools))
 		i.readCluster(i.RunID)
 		i.hintPools(pools)
+		i.readSettings(ctx)
 		if i.Spec.Roles = i.Typed.Roles; len(i.Typed.Network.Subnets) == 0 {
 			// They are the run's own, which a spec does not name.
 			i.Spec.Network.Subnets = nil
 		}
 	}
 	if i.cluster.In.Product == ocm.DedicatedCCS || i.product == ocm.DedicatedCCS {
-		i.hintAccessKey()
+		i.hintAccessKey(ctx, resources)
 	} else if r := i.Typed.Roles; i.Typed.Product != spec.OSD && r.MadeHere() && r.OIDC.ID == "" && r.OIDC.Type != spec.Unmanaged {
 		i.hintManagedConfig(ctx, resources)
+	}
+	if i.Typed.Product != spec.OSD && i.Typed.Roles.MadeHere() {
+		i.readLimits(ctx, resources)
+	}
+}
+
+// readSettings reads what the original run would have kept as it was, if the file leaves it out.
+func (i *inspection) readSettings(ctx context.Context) {
+	if !i.cluster.Ready() {
+		return
+	}
+	standard, err := about(ctx, i, i.ocm.LiveIngress)()
+	if !i.check.Fail("read the default ingress", err) && standard.Visibility != "" {
+		i.Spec.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Visibility(standard.Visibility)}}
 	}
 }
 
@@ -144,47 +158,99 @@ func (i *inspection) poolHint(name string, pool ocm.LivePool) state.Node {
 	return provision.Hint(node, state.Done, i.RunID, ocm.MachinePool{}, in, out, "")
 }
 
-func (i *inspection) hintAccessKey() {
-	switch id := cmp.Or(i.Adopt, i.cluster.In.AccessKey); {
-	case id == provision.AdoptNone:
-	case id != "":
+// adopted gives the one of the ids that the user has said is the run's, and whether the user has answered at all.
+func (i *inspection) adopted(ids []string) (id string, answered bool) {
+	if at := slices.IndexFunc(ids, func(id string) bool { return slices.Contains(i.Adopt, id) }); at >= 0 {
+		return ids[at], true
+	}
+	return "", slices.Contains(i.Adopt, provision.AdoptNone)
+}
+
+// mayHaveMade reports whether a node's resource could be out there without a record. A journal that says nothing of
+// it is believed, unless tagged resources have shown that it is not whole.
+func (i *inspection) mayHaveMade(node string, resources []provision.Tagged) bool {
+	return i.Run.Nodes[node].Stage == "" && slices.ContainsFunc(resources, func(t provision.Tagged) bool {
+		return !slices.ContainsFunc(i.Run.LiveNodes(), func(n state.Node) bool { return n.CloudID == t.ID || n.Stage == state.Intended })
+	})
+}
+
+// hintAccessKey goes by the cluster, which names the key that it was given.
+func (i *inspection) hintAccessKey(ctx context.Context, resources []provision.Tagged) {
+	id := i.cluster.In.AccessKey
+	if id == "" && i.mayHaveMade(accessKeyNode, resources) {
+		// A key that no cluster has been given cannot have been used.
+		list := i.accessKeyKind().UnusedKeys
+		if i.cluster.Out.ID != "" {
+			list = i.accessKeyKind().KeyIDs
+		}
+		keys, err := provision.Read(ctx, list)
+		var answered bool
+		if id, answered = i.adopted(keys); !i.check.Fail("list the access keys", err) && !answered && len(keys) > 0 {
+			i.check.Ask("aws.ccs", "an access key has no tags, so nothing shows whether the run created "+strings.Join(keys, " or ")+" of "+ccsUser,
+				"add --adopt with the id of the run's key, or --adopt none")
+		}
+	}
+	if id != "" {
 		i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: accessKeyNode, Group: accountGroup}, state.Done, i.RunID,
 			aws.AccessKey{}, aws.UserIn{Name: ccsUser}, aws.AccessKeyOut{ID: id}, id))
-	case i.cluster.Out.ID != "":
-		i.check.Problems.Add("aws.ccs", "nothing tells which access key of "+ccsUser+" the run made",
-			"see them with `aws iam list-access-keys --user-name "+ccsUser+"`, and give --adopt with its id, or --adopt none")
-	default:
-		i.check.Warn("an access key of " + ccsUser + " has no tags, so if the run made one, it is not found; --adopt takes its id")
 	}
 }
 
-// configLead is the longest that a config of the run's own is taken to be older than its provider. An apply makes one right after the other.
-const configLead = 10 * time.Minute
-
-// hintManagedConfig goes by the run's provider, since a config has no tags.
+// hintManagedConfig goes by the tag that the run's provider has for it, since a config takes none.
 func (i *inspection) hintManagedConfig(ctx context.Context, resources []provision.Tagged) {
+	if !i.mayHaveMade(managedConfigNode, resources) && !slices.ContainsFunc(resources, isProvider) || i.Run.Nodes[managedConfigNode].Live() {
+		return
+	}
 	configs, err := provision.Read(ctx, i.ocm.LiveConfigs)
 	if i.check.Fail("list the OIDC configs", err) {
 		return
 	}
-	for _, config := range configs {
-		at := slices.IndexFunc(resources, func(t provision.Tagged) bool { return t.Type == aws.ProviderType && isProviderOf(t.ID, config) })
-		if !config.Managed || at < 0 && config.ID != i.Adopt {
-			continue
-		}
-		if config.ID != i.Adopt {
-			made, err := provision.Read(ctx, func(ctx context.Context) (time.Time, error) { return i.aws.ProviderMade(ctx, resources[at].ID) })
-			if !i.check.Fail("read the OIDC provider", err) && made.Sub(config.Made) > configLead {
-				i.check.Problems.Add("roles.oidc", provision.Printable("the OIDC config "+config.ID+" is much older than the run's provider for it, so it may be someone else's"),
-					"if the run made it, give --adopt with its id; if not, put that in roles.oidc.id")
+	var id string
+	var candidates []string
+	hasProvider := slices.ContainsFunc(resources, isProvider)
+	for _, config := range slices.DeleteFunc(slices.Clone(configs), func(c ocm.LiveConfig) bool { return !c.Managed }) {
+		switch at := slices.IndexFunc(resources, func(t provision.Tagged) bool { return isProvider(t) && isProviderOf(t.ID, config) }); {
+		case at >= 0 && resources[at].Tags[aws.ConfigTag] == config.ID:
+			id = config.ID
+		case at >= 0:
+			candidates = append(candidates, config.ID)
+		case !hasProvider:
+			user, err := provision.Read(ctx, func(ctx context.Context) (string, error) { return i.configUser(ctx, config.OIDCConfig) })
+			if !i.check.Fail("look for the provider of "+config.ID, err) && user == "" {
+				candidates = append(candidates, config.ID)
 			}
 		}
-		config.Adopted = true
+	}
+	if id == "" && len(candidates) > 0 {
+		var answered bool
+		if id, answered = i.adopted(candidates); !answered {
+			i.check.Ask("roles.oidc", "a managed OIDC config has no tags, so nothing shows whether the run created "+strings.Join(candidates, " or "),
+				"add --adopt with the id of the run's config, or --adopt none; if the run uses someone else's, put its id in roles.oidc.id")
+		}
+	}
+	if at := slices.IndexFunc(configs, func(c ocm.LiveConfig) bool { return c.ID == id }); at >= 0 {
 		i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: managedConfigNode, Group: oidcGroup}, state.Done, i.RunID,
-			ocm.ManagedOIDC{}, provision.None{}, config.OIDCConfig, config.ID))
+			ocm.ManagedOIDC{}, provision.None{}, configs[at].OIDCConfig, id))
+	}
+}
+
+func isProvider(t provision.Tagged) bool { return t.Type == aws.ProviderType }
+
+// readLimits reads what restricts the run's roles. A file may leave those keys out, and must not thereby lift them.
+func (i *inspection) readLimits(ctx context.Context, resources []provision.Tagged) {
+	at := slices.IndexFunc(resources, func(t provision.Tagged) bool {
+		return t.Tags["rosa_role_type"] == string(spec.Installer) && t.Type == aws.RoleType
+	})
+	if at < 0 {
+		at = slices.IndexFunc(resources, func(t provision.Tagged) bool { return t.Type == aws.RoleType })
+	}
+	if at < 0 {
 		return
 	}
-	i.check.Warn("a managed OIDC config has no tags, and the run has no provider to find one by; if it made one, --adopt takes its id")
+	trusted, err := provision.Read(ctx, func(ctx context.Context) (aws.Trusted, error) { return i.aws.Trusts(ctx, resources[at].ID) })
+	if !i.check.Fail("read the role "+resources[at].ID, err) {
+		i.Spec.Roles.PermissionsBoundary, i.Spec.Roles.ExternalID = trusted.Boundary, cmp.Or(i.cluster.In.ExternalID, trusted.ExternalID)
+	}
 }
 
 func isProviderOf(arn string, config ocm.LiveConfig) bool {

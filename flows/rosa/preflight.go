@@ -8,7 +8,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
-	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -110,9 +109,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	found.Resolved.Version, found.Gates = cmp.Or(f.upgrade.outcome, f.spec.Version), f.upgrade.gates
 	found.Graph = f.graph(&roles)
 	if len(f.spec.Ingress) > 1 || len(spec.Warnings(f.spec)) > 0 || req.Kubeconfig != "" {
-		out := outputs(f.Run)
-		live := f.profiles.Live(ctx, kube.Cluster{ID: out.ClusterID, Apps: out.Ingress[spec.DefaultIngress].Address})
-		found.Checks = append(found.Checks, f.profiles.Check(f.spec, live))
+		found.Checks = append(found.Checks, f.profiles.Check(f.spec))
 	}
 	defaults := f.validate().Besides(flows.Preview{Checks: found.Checks}.Problems())
 	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})

@@ -120,6 +120,6 @@ func (s *session) providerKind() aws.Provider {
 func (s *session) vpcKind() aws.VPC { return aws.VPC{Client: s.aws, ClusterID: s.clusterID} }
 
 func (s *session) managedOIDCKind() ocm.ManagedOIDC {
-	return ocm.ManagedOIDC{Client: s.ocm, Adopt: s.Adopt, UsedBy: s.configUser,
+	return ocm.ManagedOIDC{Client: s.ocm, UsedBy: s.configUser,
 		Exclusive: func(ctx context.Context) (func(), error) { return s.Home.Exclusive(ctx, "managed-oidc") }}
 }

@@ -10,9 +10,11 @@ import (
 	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Sweep implements flows.Surveyor.
@@ -21,21 +23,58 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) ([]provision.Tag
 	if err != nil {
 		return nil, flows.Unreachable(err).Checks
 	}
-	checks := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account)).Checks
+	// The listings go out beside the sign-in, and are not waited for if that fails.
+	listing, stop := context.WithCancel(ctx)
+	defer stop()
+	var onAWS flows.Check
 	var all []provision.Tagged
-	if check := &checks[0]; s.identity.Account != "" && len(check.Problems) == 0 {
-		check.Found = provision.Printable(s.identity.Caller)
-		all = s.sweepAWS(ctx, check)
+	var sweeping sync.WaitGroup
+	if s.product != ocm.Dedicated {
+		sweeping.Go(func() { all = s.sweepAWS(listing, &onAWS) })
 	}
+	named := provision.Later(ctx, func(ctx context.Context) ([]ocm.LiveCluster, error) { return s.ocm.LiveClusters(ctx, req.Typed.Name) })
+	checks := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account)).Checks
+	signedIn := s.identity.Account != "" && len(checks[0].Problems) == 0
+	if !signedIn {
+		stop()
+	}
+	if sweeping.Wait(); signedIn {
+		onAWS.Name, onAWS.Found = checks[0].Name, provision.Printable(s.identity.Caller)
+		checks[0] = onAWS
+	} else {
+		all = nil
+	}
+	clusters, err := named()
 	if check := &checks[len(checks)-1]; s.account.User != "" {
 		check.Found = provision.Printable(fmt.Sprintf("%s of organization %s, at %s", s.account.User, s.account.Organization, s.gateway.URL))
-		clusters, err := s.liveClusters(ctx, req.Typed.Name)
 		check.Fail("list the clusters", err)
 		for _, c := range clusters {
 			all = provision.AppendTagged(all, provision.ClusterType, c.Out.ID, c.In.Region, c.Properties)
 		}
 	}
 	return all, checks
+}
+
+// mayBeUnrecorded suits a stored run's sweep. It rules out what the journal has, and names that the spec cannot give.
+func (s *session) mayBeUnrecorded(name, id string) bool {
+	roles := s.Typed.Roles
+	named := name == "" || strings.HasSuffix(name, "-oidc-"+s.RunID[:8]) ||
+		strings.HasPrefix(name, roles.AccountPrefix+"-") || strings.HasPrefix(name, roles.OperatorPrefix+"-")
+	return named && !slices.ContainsFunc(s.Run.LiveNodes(), func(n state.Node) bool { return n.CloudID == id })
+}
+
+// describes reports whether a stored run's spec has resources of the sort that a sweep lists. Without a run, it may have any.
+func (s *session) describes(sort string) bool {
+	switch typed := s.Typed; {
+	case s.Run.Seq == 0 || s.Adopting != provision.NotAdopting:
+		return true
+	case sort == "roles", sort == "policies", sort == "OIDC providers":
+		return typed.Roles.OperatorPrefix != ""
+	case sort == "buckets", sort == "secrets":
+		return typed.Roles.OIDC.Type == spec.Unmanaged && typed.Roles.OIDC.ID == ""
+	default:
+		return typed.Kind == spec.KindCluster && len(typed.Network.Subnets) == 0
+	}
 }
 
 func (s *session) liveClusters(ctx context.Context, name string) ([]ocm.LiveCluster, error) {
@@ -46,7 +85,12 @@ func (s *session) liveClusters(ctx context.Context, name string) ([]ocm.LiveClus
 // recovery looks up all that its spec describes anyway.
 func (s *session) sweepAWS(ctx context.Context, check *flows.Check) []provision.Tagged {
 	in := func(region string) *aws.Client { return s.AWS.In(region, s.log) }
-	sweeps, regions := s.aws.GlobalSweeps(in), []string{s.Typed.Region}
+	sweeper := aws.Sweeper{Client: s.aws, Only: aws.Everything}
+	if s.Run.Seq > 0 && s.Adopting == provision.NotAdopting {
+		sweeper.Only = s.mayBeUnrecorded
+	}
+	sweeps, regions := sweeper.GlobalSweeps(in), []string{s.Typed.Region}
+	maps.DeleteFunc(sweeps, func(what string, _ aws.Sweep) bool { return !s.describes(what) })
 	if s.Typed.Region == "" {
 		var err error
 		if regions, err = provision.Read(ctx, s.aws.Regions); err != nil {
@@ -56,7 +100,9 @@ func (s *session) sweepAWS(ctx context.Context, check *flows.Check) []provision.
 	}
 	for _, region := range regions {
 		for what, sweep := range in(region).RegionalSweeps() {
-			sweeps[what+" of "+region] = sweep
+			if s.describes(what) {
+				sweeps[what+" of "+region] = sweep
+			}
 		}
 	}
 	names := slices.Sorted(maps.Keys(sweeps))

@@ -121,11 +121,10 @@ func (s *session) user(list func() ([]ocm.Tenant, error), ids, runIDs []string) 
 	}
 	cluster := own.Nodes[clusterNode(s.Typed.Name)]
 	for _, tenant := range tenants {
-		// A listing may still show the cluster that this run has just seen go.
-		if tenant.ID == cluster.CloudID && !cluster.Live() {
-			continue
-		}
-		if slices.Contains(ids, s.identity.ProviderARN(tenant.Issuer)) || overlap(ids, tenant.Uses) {
+		switch uses := slices.Contains(ids, s.identity.ProviderARN(tenant.Issuer)) || overlap(ids, tenant.Uses); {
+		case uses && tenant.ID == cluster.CloudID && !cluster.Live():
+			return "", &provision.Fault{Class: provision.Lagging, Message: "OCM still lists the cluster " + provision.Printable(tenant.Name)}
+		case uses:
 			return "cluster " + provision.Printable(tenant.Name), nil
 		}
 	}

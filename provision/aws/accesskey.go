@@ -18,17 +18,14 @@ import (
 const (
 	// keySlots is how many keys IAM allows a user.
 	keySlots = 2
-	// IAM can take hours to show that a key was used, so its time is the best evidence. One made
-	// atOnce with the request is taken for the run's, and the user is asked about one up to clocksApart.
-	atOnce      = 10 * time.Second
+	// clocksApart is how much later than its request a key may seem to have been created.
 	clocksApart = 5 * time.Minute
 )
 
 // AccessKey is a key of an IAM user. It has no name, token or tag, and its secret comes only with
-// the reply. After a lost reply it is told apart by the keys that were there before, then replaced.
+// the reply. After a lost reply only the user can say which of the new and unused ones is the run's. That one is replaced.
 type AccessKey struct {
 	*Client
-	provision.Unrepeatable
 	// User is whose keys a census lists.
 	User string
 	// Exclusive keeps other runs of the home from making one at the same time.
@@ -40,15 +37,13 @@ type AccessKey struct {
 	Saved func(id string) (state.Secret, error)
 	// Handed says that a cluster may have the key. It is then never replaced.
 	Handed bool
-	// Adopt is the user's choice among several candidates: an id, provision.AdoptNone, or empty.
-	Adopt string
 }
 
 // AccessKeyOut is its id.
 type AccessKeyOut struct {
 	ID string `json:"id"`
-	// Adopted says that it was inferred to be the run's, after a lost reply.
-	Adopted bool `json:"adopted,omitzero"`
+	// Inferred is in the journals of releases that took a key for the run's by elimination. That is no proof.
+	Inferred bool `json:"adopted,omitzero"`
 }
 
 type (
@@ -58,6 +53,11 @@ type (
 
 // Name implements provision.Kind.
 func (AccessKey) Name() string { return "aws.access-key" }
+
+// Traits describes its API to the engine.
+func (AccessKey) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true}
+}
 
 func (k AccessKey) keys(ctx context.Context) ([]types.AccessKeyMetadata, error) {
 	return collect(ctx, iam.NewListAccessKeysPaginator(k.iam, &iam.ListAccessKeysInput{UserName: &k.User}),
@@ -108,7 +108,7 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 	switch {
 	case err != nil:
 		return keySeen{}, err
-	case own.ID == "" && len(keys) >= keySlots && !op.Removing:
+	case own.ID == "" && len(keys) >= keySlots && !op.Removing && !op.Acted:
 		return keySeen{}, &provision.Question{Reason: fmt.Sprintf("%s has both of the access keys that IAM allows, %s, and this run needs one of its own; "+
 			"once you know that nothing uses one, free its slot with: aws iam delete-access-key --user-name %[1]s --access-key-id ID",
 			k.User, strings.Join(keyIDs(keys), " and "))}
@@ -126,39 +126,79 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 
 // own picks the run's key. Its id is empty if there is none.
 func (k AccessKey) own(ctx context.Context, op keyOp, keys []types.AccessKeyMetadata) (AccessKeyOut, error) {
-	var candidates []string
-	sure := true
-	for _, key := range keys {
-		id := aws.ToString(key.AccessKeyId)
-		secret, err := k.Saved(id)
-		known := op.Known != nil && op.Known.ID == id
-		switch {
-		case err != nil:
+	for _, id := range keyIDs(keys) {
+		// A secret in the run's folder came with a reply to this run.
+		if secret, err := k.Saved(id); err != nil {
 			return AccessKeyOut{}, err
-		case known && !op.Known.Adopted, op.Intent != nil && secret.Reveal() != "":
+		} else if op.Known != nil && op.Known.ID == id && !op.Known.Inferred || op.Intent != nil && secret.Reveal() != "" {
 			return AccessKeyOut{ID: id}, nil
-		case !known && !k.mayBeOwn(op.Intent, key):
+		}
+	}
+	var chosen []string
+	var err error
+	if op.Known != nil && slices.Contains(keyIDs(keys), op.Known.ID) {
+		chosen, err = op.Choose([]provision.Candidate{{ID: op.Known.ID}})
+	} else if op.Intent != nil {
+		chosen, err = k.choose(ctx, op, keys)
+	}
+	if len(chosen) == 0 {
+		return AccessKeyOut{}, err
+	}
+	return AccessKeyOut{ID: chosen[0]}, nil
+}
+
+// choose asks about the keys that the creates of an intent may have made.
+func (k AccessKey) choose(ctx context.Context, op keyOp, keys []types.AccessKeyMetadata) ([]string, error) {
+	var candidates []provision.Candidate
+	for _, key := range keys {
+		id, made := aws.ToString(key.AccessKeyId), aws.ToTime(key.CreateDate)
+		if op.Known != nil && op.Known.ID == id || slices.Contains(op.Intent.Before, id) || made.After(op.Intent.Last.Add(clocksApart)) {
 			continue
 		}
 		if idle, err := k.idle(ctx, id); err != nil {
-			return AccessKeyOut{}, err
+			return nil, err
 		} else if idle {
-			candidates, sure = append(candidates, id), known || k.Adopt == id || fromRequest(op.Intent, key) <= atOnce
+			candidates = append(candidates, provision.Candidate{ID: id, Made: made})
 		}
 	}
-	if len(candidates) > 1 || !sure {
-		return AccessKeyOut{}, provision.WhichIsOurs(op.Intent.Last, candidates)
+	return op.Choose(candidates)
+}
+
+// Duplicates implements provision.Deduplicator.
+func (k AccessKey) Duplicates(ctx context.Context, op keyOp, _ UserIn) (duplicates []AccessKeyOut, current bool, err error) {
+	release, err := k.Exclusive(ctx)
+	if err != nil {
+		return nil, false, err
 	}
-	return AccessKeyOut{ID: strings.Join(candidates, ""), Adopted: true}, nil
+	defer release()
+	keys, err := k.keys(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	chosen, err := k.choose(ctx, op, keys)
+	for _, id := range chosen {
+		duplicates = append(duplicates, AccessKeyOut{ID: id})
+	}
+	return duplicates, slices.Contains(keyIDs(keys), op.Known.ID), err
 }
 
-func (k AccessKey) mayBeOwn(intent *state.Intent, key types.AccessKeyMetadata) bool {
-	id := aws.ToString(key.AccessKeyId)
-	return intent != nil && (k.Adopt == "" || k.Adopt == id) && !slices.Contains(intent.Before, id) && fromRequest(intent, key) <= clocksApart
+// KeyIDs lists the user's keys.
+func (k AccessKey) KeyIDs(ctx context.Context) ([]string, error) {
+	keys, err := k.keys(ctx)
+	return keyIDs(keys), unlessMissing(err)
 }
 
-func fromRequest(intent *state.Intent, key types.AccessKeyMetadata) time.Duration {
-	return aws.ToTime(key.CreateDate).Sub(intent.Last).Abs()
+// UnusedKeys lists the user's keys that have never been used, and that no other run has.
+func (k AccessKey) UnusedKeys(ctx context.Context) (unused []string, err error) {
+	keys, err := k.keys(ctx)
+	for _, id := range keyIDs(keys) {
+		if idle, err := k.idle(ctx, id); err != nil {
+			return nil, err
+		} else if idle {
+			unused = append(unused, id)
+		}
+	}
+	return unused, unlessMissing(err)
 }
 
 // idle is true of a key that may be one whose secret was lost, since nobody could have used that.
@@ -195,6 +235,11 @@ func (k AccessKey) Update(ctx context.Context, op keyOp, in UserIn) error {
 
 // Delete implements provision.Deleter.
 func (k AccessKey) Delete(ctx context.Context, op keyOp, in UserIn) (bool, error) {
+	if op.Known.Inferred {
+		if chosen, err := op.Choose([]provision.Candidate{{ID: op.Known.ID}}); len(chosen) == 0 {
+			return true, err
+		}
+	}
 	_, err := k.iam.DeleteAccessKey(ctx, &iam.DeleteAccessKeyInput{UserName: &in.Name, AccessKeyId: &op.Known.ID})
 	return true, err
 }

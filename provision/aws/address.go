@@ -10,13 +10,15 @@ import (
 )
 
 // Address is an Elastic IP address, found again by its tags.
-type Address struct {
-	*Client
-	provision.Unrepeatable
-}
+type Address struct{ *Client }
 
 // Name implements provision.Kind.
 func (Address) Name() string { return "aws.address" }
+
+// Traits describes its API to the engine.
+func (Address) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true}
+}
 
 func (c *Client) addresses(ctx context.Context, ids []string, filters []types.Filter) ([]types.Address, error) {
 	out, err := c.ec2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{AllocationIds: ids, Filters: filters})
@@ -28,9 +30,23 @@ func (c *Client) addresses(ctx context.Context, ids []string, filters []types.Fi
 
 func describeAddress(a types.Address) described { return described{id: a.AllocationId, tags: a.Tags} }
 
+func (k Address) resources() ec2Type[types.Address] {
+	return ec2Type[types.Address]{k.addresses, describeAddress}
+}
+
 // Observe implements provision.Kind.
 func (k Address) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	return find(ctx, op, in, k.addresses, describeAddress)
+	return k.resources().find(ctx, op, in)
+}
+
+// Probe implements provision.Prober.
+func (k Address) Probe(ctx context.Context, op ec2Op, _ Label) (provision.Evidence, error) {
+	return k.probe(ctx, op)
+}
+
+// Duplicates implements provision.Deduplicator.
+func (k Address) Duplicates(ctx context.Context, op ec2Op, in Label) ([]ID, bool, error) {
+	return k.resources().duplicates(ctx, op, in)
 }
 
 // Create implements provision.Creator.

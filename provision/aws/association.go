@@ -21,6 +21,9 @@ type AssociationIn struct {
 // Name implements provision.Kind.
 func (Association) Name() string { return "aws.route-association" }
 
+// Traits describes its API to the engine.
+func (Association) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+
 func associated(id *string) ec2Seen {
 	return ec2Seen{Status: provision.Ready, Out: ID{aws.ToString(id)}}
 }

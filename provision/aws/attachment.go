@@ -24,6 +24,9 @@ type AttachmentIn struct {
 // Name implements provision.Kind.
 func (Attachment) Name() string { return "aws.attachment" }
 
+// Traits describes its API to the engine. An attachment is nothing but its two names.
+func (Attachment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 // Observe goes by the role's ARN, so that whatever uses the role keeps its policy too.
 func (k Attachment) Observe(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {
 	attached, err := k.attachedPolicies(ctx, path.Base(in.Role))

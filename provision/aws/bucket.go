@@ -24,6 +24,9 @@ type BucketIn struct {
 // Name implements provision.Kind.
 func (Bucket) Name() string { return "aws.bucket" }
 
+// Traits describes its API to the engine. Its name has the run's id.
+func (Bucket) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 // Observe implements provision.Kind.
 func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	_, err := k.s3.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
@@ -50,7 +53,10 @@ func (in BucketIn) seen(err error) (bareSeen, error) {
 // Delete never empties a bucket: the run's own objects are gone by now, so any other is someone else's.
 func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error) {
 	listing, err := k.s3.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, MaxKeys: new(int32(10))})
-	if err != nil {
+	if provision.Is(err, provision.Missing) {
+		// The delete's own reply is to tell. S3 refuses it unless the bucket is empty.
+		listing = &s3.ListObjectsV2Output{}
+	} else if err != nil {
 		return false, err
 	}
 	var keys []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -59,43 +60,74 @@ func (d described) seen() ec2Seen {
 	case "deleting":
 		seen.Status = provision.Leaving
 	case "deleted":
-		seen.Status = provision.Absent
+		seen.Status, seen.Certain = provision.Absent, true
 	case "failed":
 		seen.Status, seen.Detail = provision.Failed, "failed: "+d.failure
 	}
 	return seen
 }
 
-// find looks a resource up by its known id, or else by its tags. It compares those itself
+// ec2Type is how the resources of one type are read.
+type ec2Type[T any] struct {
+	list     func(ctx context.Context, ids []string, filters []types.Filter) ([]T, error)
+	describe func(T) described
+}
+
+// tagged lists those that have the label and the run's tag. It compares the tags itself
 // rather than trust the filter, because a wrong match here ends in a wrong delete.
-func find[T any](ctx context.Context, op ec2Op, l Label,
-	list func(ctx context.Context, ids []string, filters []types.Filter) ([]T, error), describe func(T) described,
-) (ec2Seen, error) {
+func (t ec2Type[T]) tagged(ctx context.Context, op ec2Op, l Label) (all []ec2Seen, err error) {
 	key, value := op.OwnerTag()
-	ids, filters := []string(nil), append(filter("tag:"+key, value), filter("tag:Name", l.Name)...)
-	if op.Known != nil {
-		ids, filters = []string{op.Known.ID}, nil
+	items, err := t.list(ctx, nil, append(filter("tag:"+key, value), filter("tag:Name", l.Name)...))
+	for _, item := range items {
+		d := t.describe(item)
+		if tags := ec2TagMap(d.tags); op.Whose(tags) == provision.Us && tags["Name"] == l.Name && d.seen().Status != provision.Absent {
+			all = append(all, d.seen())
+		}
 	}
-	items, err := list(ctx, ids, filters)
-	if err != nil {
+	return all, err
+}
+
+// find looks a resource up by its known id, or else by its tags.
+func (t ec2Type[T]) find(ctx context.Context, op ec2Op, l Label) (ec2Seen, error) {
+	if op.Known != nil {
+		items, err := t.list(ctx, []string{op.Known.ID}, nil)
+		for _, item := range items {
+			if seen := t.describe(item).seen(); seen.Out == *op.Known {
+				return seen, err
+			}
+		}
 		return ec2Seen{}, err
 	}
-	var found ec2Seen
-	for _, item := range items {
-		d := describe(item)
-		seen, tags := d.seen(), ec2TagMap(d.tags)
-		matches := op.Whose(tags) == provision.Us && tags["Name"] == l.Name
-		if op.Known != nil {
-			matches = seen.Out == *op.Known
-		}
-		switch {
-		case !matches || seen.Status == provision.Absent:
-		case found.Status != provision.Absent:
-			return ec2Seen{}, &provision.Refusal{Fix: "delete the one that is not in use",
-				Reason: fmt.Sprintf("both %s and %s bear its tags", found.CloudID, seen.CloudID)}
-		default:
-			found = seen
+	switch all, err := t.tagged(ctx, op, l); {
+	case err != nil || len(all) == 0:
+		return ec2Seen{}, err
+	// Nothing uses any of them yet if the run's own repeated create made them, and the engine deletes the others.
+	case len(all) > 1 && !op.Repeated:
+		return ec2Seen{}, &provision.Refusal{Fix: "delete the one that is not in use",
+			Reason: fmt.Sprintf("both %s and %s have its tags", all[0].CloudID, all[1].CloudID)}
+	default:
+		return all[0], nil
+	}
+}
+
+func (t ec2Type[T]) duplicates(ctx context.Context, op ec2Op, l Label) (others []ID, current bool, err error) {
+	all, err := t.tagged(ctx, op, l)
+	for _, seen := range all {
+		if seen.Out == *op.Known {
+			current = true
+		} else {
+			others = append(others, seen.Out)
 		}
 	}
-	return found, nil
+	return others, current, err
+}
+
+// probe sets the run's tag, which a resource of the run's has already.
+func (c *Client) probe(ctx context.Context, op ec2Op) (provision.Evidence, error) {
+	if op.Known == nil {
+		return provision.NoEvidence, nil
+	}
+	key, value := op.OwnerTag()
+	_, err := c.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: []types.Tag{{Key: &key, Value: &value}}})
+	return provision.Exists, err
 }

@@ -24,6 +24,9 @@ type S3EndpointIn struct {
 // Name implements provision.Kind.
 func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
 
+// Traits describes its API to the engine.
+func (S3Endpoint) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+
 func describeEndpoint(e types.VpcEndpoint) described {
 	return described{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
 }
@@ -33,9 +36,18 @@ func (c *Client) endpoints(ctx context.Context, ids []string, filters []types.Fi
 		func(page *ec2.DescribeVpcEndpointsOutput) []types.VpcEndpoint { return page.VpcEndpoints })
 }
 
+func (k S3Endpoint) resources() ec2Type[types.VpcEndpoint] {
+	return ec2Type[types.VpcEndpoint]{k.endpoints, describeEndpoint}
+}
+
 // Observe implements provision.Kind.
 func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
-	return find(ctx, op, in.Label, k.endpoints, describeEndpoint)
+	return k.resources().find(ctx, op, in.Label)
+}
+
+// Probe implements provision.Prober.
+func (k S3Endpoint) Probe(ctx context.Context, op ec2Op, _ S3EndpointIn) (provision.Evidence, error) {
+	return k.probe(ctx, op)
 }
 
 // Create implements provision.Creator.

@@ -82,7 +82,7 @@ func classOf(code, message string, status int) provision.Class {
 		"UnrecognizedClientException", "SignatureDoesNotMatch", "InvalidSignatureException":
 		return provision.SignIn
 	case "EntityAlreadyExists", "BucketAlreadyOwnedByYou", "ResourceExistsException", "RouteAlreadyExists",
-		"Resource.AlreadyAssociated":
+		"Resource.AlreadyAssociated", "InvalidSubnet.Conflict":
 		return provision.Conflict
 	case "ConcurrentModification", "OperationAborted", "DeleteConflict", "DependencyViolation", "InvalidIPAddress.InUse":
 		return provision.Lagging

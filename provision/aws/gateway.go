@@ -10,13 +10,15 @@ import (
 )
 
 // Gateway is an internet gateway, found again by its tags.
-type Gateway struct {
-	*Client
-	provision.Unrepeatable
-}
+type Gateway struct{ *Client }
 
 // Name implements provision.Kind.
 func (Gateway) Name() string { return "aws.internet-gateway" }
+
+// Traits describes its API to the engine.
+func (Gateway) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true}
+}
 
 func describeGateway(g types.InternetGateway) described {
 	return described{id: g.InternetGatewayId, tags: g.Tags}
@@ -27,9 +29,23 @@ func (c *Client) gateways(ctx context.Context, ids []string, filters []types.Fil
 		func(page *ec2.DescribeInternetGatewaysOutput) []types.InternetGateway { return page.InternetGateways })
 }
 
+func (k Gateway) resources() ec2Type[types.InternetGateway] {
+	return ec2Type[types.InternetGateway]{k.gateways, describeGateway}
+}
+
 // Observe implements provision.Kind.
 func (k Gateway) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	return find(ctx, op, in, k.gateways, describeGateway)
+	return k.resources().find(ctx, op, in)
+}
+
+// Probe implements provision.Prober.
+func (k Gateway) Probe(ctx context.Context, op ec2Op, _ Label) (provision.Evidence, error) {
+	return k.probe(ctx, op)
+}
+
+// Duplicates implements provision.Deduplicator.
+func (k Gateway) Duplicates(ctx context.Context, op ec2Op, in Label) ([]ID, bool, error) {
+	return k.resources().duplicates(ctx, op, in)
 }
 
 // Create implements provision.Creator.

@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // GatewayAttachment joins an internet gateway to a VPC.
@@ -20,6 +22,11 @@ type GatewayAttachmentIn struct {
 
 // Name implements provision.Kind.
 func (GatewayAttachment) Name() string { return "aws.gateway-attachment" }
+
+// Traits describes its API to the engine.
+func (GatewayAttachment) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Enclosed: true}
+}
 
 // Observe implements provision.Kind.
 func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {

@@ -13,6 +13,8 @@ import (
 	"net/url"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // The two files of a self-hosted issuer.
@@ -34,6 +36,9 @@ type IssuerFileIn struct {
 
 // Name implements provision.Kind.
 func (IssuerFile) Name() string { return "aws.issuer-file" }
+
+// Traits describes its API to the engine.
+func (IssuerFile) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
 
 // Observe implements provision.Kind.
 func (k IssuerFile) Observe(ctx context.Context, _ bareOp, in IssuerFileIn) (bareSeen, error) {

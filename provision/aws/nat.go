@@ -23,6 +23,9 @@ type NATIn struct {
 // Name implements provision.Kind.
 func (NAT) Name() string { return "aws.nat-gateway" }
 
+// Traits describes its API to the engine.
+func (NAT) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+
 func (c *Client) natGateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
 	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(c.ec2, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),
 		func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
@@ -32,14 +35,23 @@ func describeNAT(n types.NatGateway) described {
 	return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: aws.ToString(n.FailureMessage)}
 }
 
+func (k NAT) resources() ec2Type[types.NatGateway] {
+	return ec2Type[types.NatGateway]{k.natGateways, describeNAT}
+}
+
 // Observe implements provision.Kind.
 func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
-	seen, err := find(ctx, op, in.Label, k.natGateways, describeNAT)
+	seen, err := k.resources().find(ctx, op, in.Label)
 	if op.Removing && seen.Status == provision.Failed {
 		// A failed gateway holds nothing, and EC2 drops its record by itself.
-		return ec2Seen{}, err
+		return ec2Seen{Certain: true}, err
 	}
 	return seen, err
+}
+
+// Probe implements provision.Prober.
+func (k NAT) Probe(ctx context.Context, op ec2Op, _ NATIn) (provision.Evidence, error) {
+	return k.probe(ctx, op)
 }
 
 // Create implements provision.Creator.

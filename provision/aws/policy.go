@@ -55,6 +55,18 @@ func (k Policy) tags(ctx context.Context, in PolicyIn) (map[string]string, error
 	return iamTagMap(out.Policy.Tags), nil
 }
 
+// Listed implements provision.Lister.
+func (k Policy) Listed(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (bool, error) {
+	policies, err := k.localPolicies(ctx)
+	return slices.ContainsFunc(policies, func(p candidate) bool { return p.id == in.ARN }), err
+}
+
+// Probe implements provision.Prober.
+func (k Policy) Probe(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (provision.Evidence, error) {
+	_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &in.ARN, TagKeys: []string{noSuchTag}})
+	return provision.Exists, err
+}
+
 // Create implements provision.Creator.
 func (k Policy) Create(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
 	folder, name := SplitARN(in.ARN)

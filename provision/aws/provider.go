@@ -3,6 +3,7 @@ package aws
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,11 +28,24 @@ type ProviderIn struct {
 	Tags     map[string]string `json:"tags,omitempty"`
 	// Untag are the keys of tags that have left the spec.
 	Untag []string `json:"untag,omitempty"`
+	// Vouches has the provider tagged with ConfigTag.
+	Vouches bool `json:"vouches,omitzero"`
+}
+
+// ConfigTag holds the id of a managed OIDC config that the provider's run made. A config takes no tags itself.
+const ConfigTag = "shiftwiz-oidc-config"
+
+func (in ProviderIn) tags() map[string]string {
+	tags := map[string]string{}
+	if maps.Copy(tags, in.Tags); in.Vouches && in.ConfigID != "" {
+		tags[ConfigTag] = in.ConfigID
+	}
+	return tags
 }
 
 // Fixed leaves out the tags, and the config's id, which serves only to ask for the thumbprint.
 func (in ProviderIn) Fixed() ProviderIn {
-	in.ConfigID, in.Tags, in.Untag = "", nil, nil
+	in.ConfigID, in.Tags, in.Untag, in.Vouches = "", nil, nil, false
 	return in
 }
 
@@ -56,7 +70,19 @@ func (k Provider) Observe(ctx context.Context, op provision.Op[ARN], in Provider
 		seen.Status, seen.Detail = provision.Drifted, "lacks the client id "+operatorAudience
 		seen.Fields = []provision.Field{{Path: "clientID", To: operatorAudience}}
 	}
-	return retagged(seen, retag(op, iamTagMap(out.Tags), in.Tags, in.Untag, exactly)), nil
+	return retagged(seen, retag(op, iamTagMap(out.Tags), in.tags(), in.Untag, exactly)), nil
+}
+
+// Listed implements provision.Lister.
+func (k Provider) Listed(ctx context.Context, _ provision.Op[ARN], in ProviderIn) (bool, error) {
+	providers, err := k.providers(ctx)
+	return slices.ContainsFunc(providers, func(p candidate) bool { return p.id == in.ARN }), err
+}
+
+// Probe implements provision.Prober.
+func (k Provider) Probe(ctx context.Context, _ provision.Op[ARN], in ProviderIn) (provision.Evidence, error) {
+	_, err := k.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: []string{noSuchTag}})
+	return provision.Exists, err
 }
 
 // Create implements provision.Creator.
@@ -67,7 +93,7 @@ func (k Provider) Create(ctx context.Context, op provision.Op[ARN], in ProviderI
 	}
 	out, err := k.iam.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{
 		Url: &in.Issuer, ClientIDList: []string{operatorAudience, "sts.amazonaws.com"},
-		ThumbprintList: []string{thumbprint}, Tags: iamTags(op.Tags(in.Tags, redHatManaged()))})
+		ThumbprintList: []string{thumbprint}, Tags: iamTags(op.Tags(in.tags(), redHatManaged()))})
 	if err != nil {
 		return provision.Observation[ARN]{}, err
 	}
@@ -84,7 +110,7 @@ func (k Provider) Update(ctx context.Context, op provision.Op[ARN], in ProviderI
 	if err != nil {
 		return err
 	}
-	return retag(op, iamTagMap(live.Tags), in.Tags, in.Untag, exactly).send(func(keys []string) error {
+	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, exactly).send(func(keys []string) error {
 		_, err := k.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: keys})
 		return err
 	}, func(tags map[string]string) error {

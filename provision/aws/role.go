@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -23,7 +24,11 @@ func iamTagMap(tags []types.Tag) map[string]string {
 }
 
 // Role is an IAM role, found again by name.
-type Role struct{ *Client }
+type Role struct {
+	*Client
+	// Before is the trust policy that the run last asked for, whose entries are its own to take out.
+	Before string
+}
 
 // RoleIn describes a role.
 type RoleIn struct {
@@ -114,6 +119,18 @@ func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (pro
 	return retagged(seen, d.tags), nil
 }
 
+// Listed implements provision.Lister.
+func (k Role) Listed(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool, error) {
+	names, err := k.RoleNames(ctx)
+	return slices.Contains(names, in.Name), err
+}
+
+// Probe implements provision.Prober.
+func (k Role) Probe(ctx context.Context, _ provision.Op[ARN], in RoleIn) (provision.Evidence, error) {
+	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: []string{noSuchTag}})
+	return provision.Exists, err
+}
+
 // Create implements provision.Creator.
 func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
 	request := &iam.CreateRoleInput{RoleName: &in.Name, Path: &in.Path, AssumeRolePolicyDocument: &in.Trust,
@@ -128,14 +145,14 @@ func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (prov
 	return seenARN(aws.ToString(out.Role.Arn), provision.Us), nil
 }
 
-// Update writes only what differs, since a trust policy that is put back loses what others added to it.
+// Update writes only what differs, and keeps what others have added to the trust policy.
 func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error {
 	d, err := k.compare(ctx, op, in)
 	if err != nil || op.Whose(iamTagMap(d.role.Tags)) != provision.Us {
 		return err
 	}
 	if d.gap != "" {
-		if _, err := k.iam.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &in.Name, PolicyDocument: &in.Trust}); err != nil {
+		if err := k.rewriteTrust(ctx, in, d.trust, func(e trustEntry) bool { return e.grantedBy(k.Before, false) }); err != nil {
 			return err
 		}
 	}

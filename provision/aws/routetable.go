@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // RouteTable is a route table, found again by its tags or client token.
@@ -20,6 +22,9 @@ type RouteTableIn struct {
 
 // Name implements provision.Kind.
 func (RouteTable) Name() string { return "aws.route-table" }
+
+// Traits describes its API to the engine.
+func (RouteTable) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
 
 func describeRouteTable(t types.RouteTable) described {
 	return described{id: t.RouteTableId, tags: t.Tags}
@@ -43,9 +48,18 @@ func (c *Client) routeTable(ctx context.Context, id string) (types.RouteTable, e
 	return tables[0], nil
 }
 
+func (k RouteTable) resources() ec2Type[types.RouteTable] {
+	return ec2Type[types.RouteTable]{k.routeTables, describeRouteTable}
+}
+
 // Observe implements provision.Kind.
 func (k RouteTable) Observe(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
-	return find(ctx, op, in.Label, k.routeTables, describeRouteTable)
+	return k.resources().find(ctx, op, in.Label)
+}
+
+// Probe implements provision.Prober.
+func (k RouteTable) Probe(ctx context.Context, op ec2Op, _ RouteTableIn) (provision.Evidence, error) {
+	return k.probe(ctx, op)
 }
 
 // Create implements provision.Creator.

@@ -43,6 +43,9 @@ func secretTagMap(tags []types.Tag) map[string]string {
 // Name implements provision.Kind.
 func (SigningKey) Name() string { return "aws.signing-key" }
 
+// Traits describes its API to the engine.
+func (SigningKey) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 // Observe implements provision.Kind.
 func (k SigningKey) Observe(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) (provision.Observation[ARN], error) {
 	out, err := k.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: &in.Name})
@@ -55,6 +58,12 @@ func (k SigningKey) Observe(ctx context.Context, op provision.Op[ARN], in Signin
 		seen.Fields = []provision.Field{{Path: "deletion", From: "scheduled"}}
 	}
 	return retagged(seen, retag(op, secretTagMap(out.Tags), in.Tags, in.Untag, exactly)), nil
+}
+
+// Probe implements provision.Prober.
+func (k SigningKey) Probe(ctx context.Context, _ provision.Op[ARN], in SigningKeyIn) (provision.Evidence, error) {
+	_, err := k.secrets.UntagResource(ctx, &secretsmanager.UntagResourceInput{SecretId: &in.Name, TagKeys: []string{noSuchTag}})
+	return provision.Exists, err
 }
 
 // Create implements provision.Creator.

@@ -10,10 +10,7 @@ import (
 )
 
 // Subnet is a subnet, found again by its tags.
-type Subnet struct {
-	*Client
-	provision.Unrepeatable
-}
+type Subnet struct{ *Client }
 
 // SubnetIn describes a subnet.
 type SubnetIn struct {
@@ -26,6 +23,11 @@ type SubnetIn struct {
 // Name implements provision.Kind.
 func (Subnet) Name() string { return "aws.subnet" }
 
+// Traits describes its API to the engine.
+func (Subnet) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true, Enclosed: true}
+}
+
 func describeSubnet(s types.Subnet) described {
 	return described{id: s.SubnetId, tags: s.Tags, state: string(s.State)}
 }
@@ -35,9 +37,18 @@ func (c *Client) subnets(ctx context.Context, ids []string, filters []types.Filt
 		func(page *ec2.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
 }
 
+func (k Subnet) resources() ec2Type[types.Subnet] {
+	return ec2Type[types.Subnet]{k.subnets, describeSubnet}
+}
+
 // Observe implements provision.Kind.
 func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
-	return find(ctx, op, in.Label, k.subnets, describeSubnet)
+	return k.resources().find(ctx, op, in.Label)
+}
+
+// Probe implements provision.Prober.
+func (k Subnet) Probe(ctx context.Context, op ec2Op, _ SubnetIn) (provision.Evidence, error) {
+	return k.probe(ctx, op)
 }
 
 // Create implements provision.Creator.

@@ -34,8 +34,18 @@ var (
 // Sweep lists one sort of resource that bears a run's tags. Unlike the client's other calls, it tries again through passing faults.
 type Sweep func(context.Context) ([]provision.Tagged, error)
 
+// Sweeper searches an account by the runs' tags.
+type Sweeper struct {
+	*Client
+	// Only spares the requests for the tags of roles, policies, providers and buckets that it rules out. A provider has no name.
+	Only func(name, id string) bool
+}
+
+// Everything suits Sweeper.Only.
+func Everything(_, _ string) bool { return true }
+
 // GlobalSweeps are those that no region has to itself, by what they list. In gives the client of a bucket's region.
-func (c *Client) GlobalSweeps(in func(region string) *Client) map[string]Sweep {
+func (c Sweeper) GlobalSweeps(in func(region string) *Client) map[string]Sweep {
 	return map[string]Sweep{"roles": c.TaggedRoles, "policies": c.taggedPolicies, "OIDC providers": c.taggedProviders,
 		"buckets": func(ctx context.Context) ([]provision.Tagged, error) { return c.taggedBuckets(ctx, in) }}
 }
@@ -81,10 +91,11 @@ func sweepEC2[T any](c *Client, resourceType string, list func(context.Context, 
 type candidate struct{ name, id, region string }
 
 // sweepEach reads the tags of all candidates at once. One that has gone since it was listed is passed over.
-func sweepEach(ctx context.Context, resourceType string, list func(context.Context) ([]candidate, error),
+func sweepEach(ctx context.Context, only func(name, id string) bool, resourceType string, list func(context.Context) ([]candidate, error),
 	tagsOf func(context.Context, candidate) (map[string]string, error),
 ) (all []provision.Tagged, err error) {
 	candidates, err := provision.Read(ctx, list)
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !only(c.name, c.id) })
 	reads := make([]func() (map[string]string, error), len(candidates))
 	for i, c := range candidates {
 		reads[i] = provision.Later(ctx, func(ctx context.Context) (map[string]string, error) { return tagsOf(ctx, c) })
@@ -103,8 +114,8 @@ func named(pattern *regexp.Regexp, all []candidate) []candidate {
 }
 
 // TaggedRoles is the Sweep of account and operator roles.
-func (c *Client) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, RoleType, func(ctx context.Context) (all []candidate, err error) {
+func (c Sweeper) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
+	return sweepEach(ctx, c.Only, RoleType, func(ctx context.Context) (all []candidate, err error) {
 		roles, err := c.roles(ctx)
 		for _, role := range roles {
 			all = append(all, candidate{name: aws.ToString(role.RoleName), id: aws.ToString(role.Arn)})
@@ -119,13 +130,18 @@ func (c *Client) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
 	})
 }
 
-func (c *Client) taggedPolicies(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, "policy", func(ctx context.Context) (all []candidate, err error) {
-		policies, err := collect(ctx, iam.NewListPoliciesPaginator(c.iam, &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal, MaxItems: new(int32(1000))}),
-			func(page *iam.ListPoliciesOutput) []iamtypes.Policy { return page.Policies })
-		for _, policy := range policies {
-			all = append(all, candidate{name: aws.ToString(policy.PolicyName), id: aws.ToString(policy.Arn)})
-		}
+func (c *Client) localPolicies(ctx context.Context) (all []candidate, err error) {
+	policies, err := collect(ctx, iam.NewListPoliciesPaginator(c.iam, &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal, MaxItems: new(int32(1000))}),
+		func(page *iam.ListPoliciesOutput) []iamtypes.Policy { return page.Policies })
+	for _, policy := range policies {
+		all = append(all, candidate{name: aws.ToString(policy.PolicyName), id: aws.ToString(policy.Arn)})
+	}
+	return all, err
+}
+
+func (c Sweeper) taggedPolicies(ctx context.Context) ([]provision.Tagged, error) {
+	return sweepEach(ctx, c.Only, "policy", func(ctx context.Context) ([]candidate, error) {
+		all, err := c.localPolicies(ctx)
 		return named(iamCandidate, all), err
 	}, func(ctx context.Context, policy candidate) (map[string]string, error) {
 		out, err := c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &policy.id})
@@ -136,17 +152,19 @@ func (c *Client) taggedPolicies(ctx context.Context) ([]provision.Tagged, error)
 	})
 }
 
-func (c *Client) taggedProviders(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, ProviderType, func(ctx context.Context) (all []candidate, err error) {
-		out, err := c.iam.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
-		if err != nil {
-			return nil, err
-		}
-		for _, provider := range out.OpenIDConnectProviderList {
-			all = append(all, candidate{id: aws.ToString(provider.Arn)})
-		}
-		return all, nil
-	}, func(ctx context.Context, provider candidate) (map[string]string, error) {
+func (c *Client) providers(ctx context.Context) (all []candidate, err error) {
+	out, err := c.iam.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
+	if err != nil {
+		return nil, err
+	}
+	for _, provider := range out.OpenIDConnectProviderList {
+		all = append(all, candidate{id: aws.ToString(provider.Arn)})
+	}
+	return all, nil
+}
+
+func (c Sweeper) taggedProviders(ctx context.Context) ([]provision.Tagged, error) {
+	return sweepEach(ctx, c.Only, ProviderType, c.providers, func(ctx context.Context, provider candidate) (map[string]string, error) {
 		out, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &provider.id})
 		if err != nil {
 			return nil, err
@@ -155,8 +173,8 @@ func (c *Client) taggedProviders(ctx context.Context) ([]provision.Tagged, error
 	})
 }
 
-func (c *Client) taggedBuckets(ctx context.Context, in func(region string) *Client) ([]provision.Tagged, error) {
-	return sweepEach(ctx, "bucket", func(ctx context.Context) (all []candidate, err error) {
+func (c Sweeper) taggedBuckets(ctx context.Context, in func(region string) *Client) ([]provision.Tagged, error) {
+	return sweepEach(ctx, c.Only, "bucket", func(ctx context.Context) (all []candidate, err error) {
 		// S3 gives the regions only to a request that has a parameter.
 		buckets, err := collect(ctx, s3.NewListBucketsPaginator(c.s3, &s3.ListBucketsInput{MaxBuckets: new(int32(1000))}),
 			func(page *s3.ListBucketsOutput) []s3types.Bucket { return page.Buckets })

@@ -25,5 +25,8 @@ func tagMap[Tag any](list []Tag, pair func(Tag) (key, value *string)) map[string
 	return tags
 }
 
+// noSuchTag is a key that nothing has. Removing it changes nothing, and only an existing resource allows that.
+const noSuchTag = "shiftwiz-probe"
+
 // redHatManaged is the tag by which ROSA's managed policies let the service read a resource.
 func redHatManaged() map[string]string { return map[string]string{"red-hat-managed": "true"} }

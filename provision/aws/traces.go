@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 )
 
-// Trusted is what of a role's trust policy its maker chose. Either may be empty.
+// Trusted is what a role's maker chose of its trust policy and its limits. Any may be empty.
 type Trusted struct {
 	// Provider is the ARN of an OIDC provider.
 	Provider   string
 	ExternalID string
+	// Boundary is the role's permissions boundary.
+	Boundary string
 }
 
 // Trusts reads that from the role with the ARN.
@@ -24,6 +25,9 @@ func (c *Client) Trusts(ctx context.Context, arn string) (trusted Trusted, err e
 	out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: new(path.Base(arn))})
 	if err != nil {
 		return trusted, err
+	}
+	if boundary := out.Role.PermissionsBoundary; boundary != nil {
+		trusted.Boundary = aws.ToString(boundary.PermissionsBoundaryArn)
 	}
 	var document policyDocument
 	text, err := url.PathUnescape(aws.ToString(out.Role.AssumeRolePolicyDocument))
@@ -43,13 +47,4 @@ func (c *Client) Trusts(ctx context.Context, arn string) (trusted Trusted, err e
 		}
 	}
 	return trusted, nil
-}
-
-// ProviderMade is when the OIDC provider with the ARN was created.
-func (c *Client) ProviderMade(ctx context.Context, arn string) (time.Time, error) {
-	out, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
-	if err != nil {
-		return time.Time{}, err
-	}
-	return aws.ToTime(out.CreateDate), nil
 }

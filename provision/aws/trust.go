@@ -107,18 +107,13 @@ func covers[T comparable](have, want []T) bool {
 
 // WithExternalID makes every statement of a trust policy demand the id. All else stays as it is.
 func WithExternalID(trust, id string) (string, error) {
-	type object = map[string]json.RawMessage
-	var document object
-	var statements oneOrMore[object]
-	if err := json.Unmarshal([]byte(trust), &document); err != nil {
-		return "", fmt.Errorf("read the service's trust policy: %w", err)
-	}
-	if err := json.Unmarshal(document["Statement"], &statements); err != nil {
-		return "", fmt.Errorf("read the service's trust policy: %w", err)
+	document, statements, err := statementsOf(trust)
+	if err != nil {
+		return "", err
 	}
 	// Values that were just decoded, and a string, always encode.
 	for _, s := range statements {
-		conditions := map[string]object{"StringEquals": {}}
+		conditions := map[string]jsonObject{"StringEquals": {}}
 		if existing := s["Condition"]; existing != nil {
 			if err := json.Unmarshal(existing, &conditions); err != nil {
 				return "", fmt.Errorf("read the service's trust policy: %w", err)

@@ -15,7 +15,6 @@ import (
 // VPC is a VPC, found again by its tags.
 type VPC struct {
 	*Client
-	provision.Unrepeatable
 	// ClusterID gives that of the run's cluster, which may leave a security group behind.
 	ClusterID func() string
 }
@@ -29,6 +28,9 @@ type VPCIn struct {
 // Name implements provision.Kind.
 func (VPC) Name() string { return "aws.vpc" }
 
+// Traits describes its API to the engine.
+func (VPC) Traits() provision.Traits { return provision.Traits{NonIdempotent: true, UniqueID: true} }
+
 func describeVPC(v types.Vpc) described {
 	return described{id: v.VpcId, tags: v.Tags, state: string(v.State)}
 }
@@ -38,9 +40,23 @@ func (c *Client) vpcs(ctx context.Context, ids []string, filters []types.Filter)
 		func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
 }
 
+func (k VPC) resources() ec2Type[types.Vpc] {
+	return ec2Type[types.Vpc]{k.vpcs, describeVPC}
+}
+
 // Observe implements provision.Kind.
 func (k VPC) Observe(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
-	return find(ctx, op, in.Label, k.vpcs, describeVPC)
+	return k.resources().find(ctx, op, in.Label)
+}
+
+// Probe implements provision.Prober.
+func (k VPC) Probe(ctx context.Context, op ec2Op, _ VPCIn) (provision.Evidence, error) {
+	return k.probe(ctx, op)
+}
+
+// Duplicates implements provision.Deduplicator.
+func (k VPC) Duplicates(ctx context.Context, op ec2Op, in VPCIn) ([]ID, bool, error) {
+	return k.resources().duplicates(ctx, op, in.Label)
 }
 
 // Create implements provision.Creator.

@@ -13,10 +13,7 @@ import (
 
 // Application is an app registration. Display names are not unique, so it is found again by a unique
 // name made from the client token. That is new for every run, since a deleted application keeps its name.
-type Application struct {
-	*Client
-	provision.Unrepeatable
-}
+type Application struct{ *Client }
 
 // ApplicationIn is what people see it as.
 type ApplicationIn struct {
@@ -49,6 +46,11 @@ type password struct {
 
 // Name implements provision.Kind.
 func (Application) Name() string { return "azure.application" }
+
+// Traits describes its API to the engine.
+func (Application) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true}
+}
 
 func (c *Client) applicationURL(id string) string {
 	return c.graphURL("/applications/" + url.PathEscape(id))

@@ -53,6 +53,9 @@ type (
 // Name implements provision.Kind.
 func (Assignment) Name() string { return "azure.assignment" }
 
+// Traits describes its API to the engine.
+func (Assignment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 func (c *Client) assignments(scope ID) *armauthorization.RoleAssignmentsClient {
 	return sdk(c, scope, armauthorization.NewRoleAssignmentsClient)
 }

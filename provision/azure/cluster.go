@@ -19,14 +19,13 @@ import (
 // the defaults that the service filled in make fail. Only tags and the service principal are ever a diff.
 type Cluster struct {
 	*Client
-	provision.Unrepeatable
-	provision.Overwrites
-	provision.Slow
 	// ClientSecret gives the text that has the mark.
 	ClientSecret func(mark string) (state.Secret, error)
 	PullSecret   state.Secret
 	// Version resolves what the spec asks for against what is offered.
 	Version func(offered []string) (string, error)
+	// SecretKnown says that an adopted cluster is known to have the secret of the inputs, or that there is none to send.
+	SecretKnown bool
 }
 
 // ClusterOut is where the cluster is, and what only the journal can know of it.
@@ -43,6 +42,8 @@ type ClusterOut struct {
 	// Operation is the URL of a write whose end has not been seen. Why it failed is told nowhere else.
 	Operation string `json:"operation,omitzero"`
 	Failure   string `json:"failure,omitzero"`
+	// Ended is the URL of the last write that was seen to end.
+	Ended string `json:"ended,omitzero"`
 	// SecretMark is that of the secret that the cluster has, and SendingMark that of the one that Operation carries.
 	SecretMark     string `json:"clientSecretMark,omitzero"`
 	SendingMark    string `json:"sendingMark,omitzero"`
@@ -71,6 +72,11 @@ type (
 
 // Name implements provision.Kind.
 func (Cluster) Name() string { return "azure.cluster" }
+
+// Traits describes its API to the engine.
+func (Cluster) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, Overwrites: true, Slow: true, Cluster: true}
+}
 
 func (c *Client) clusters(id ID) *aro.OpenShiftClustersClient {
 	return sdk(c, id, aro.NewOpenShiftClustersClient)
@@ -101,8 +107,12 @@ func birth(cluster aro.OpenShiftCluster) string {
 // Observe implements provision.Kind.
 func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	out := *cmp.Or(op.Known, &ClusterOut{ID: in.ID})
-	if op.Known == nil && op.Intent != nil && op.Intent.Token == op.Token {
-		// The reply was lost, but the request carried these very inputs.
+	switch {
+	case op.Known != nil || op.Intent == nil:
+	case op.Adopting && !k.SecretKnown:
+		out.SecretMark, out.PullSecretMark = eitherSecret, in.PullSecretMark
+	case op.Adopting, op.Intent.Token == op.Token:
+		// If the reply was lost, the request carried these very inputs.
 		out.SecretMark, out.PullSecretMark = in.SecretMark, in.PullSecretMark
 	}
 	running, failure, err := k.follow(ctx, &out)
@@ -154,6 +164,29 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	}
 	seen.Out = out
 	return seen, err
+}
+
+// Listed implements provision.Lister.
+func (k Cluster) Listed(ctx context.Context, _ clusterOp, in ClusterIn) (bool, error) {
+	all, err := k.allClusters(ctx, SubscriptionID(in.ID.subscription()))
+	return slices.ContainsFunc(all, func(cluster aro.OpenShiftCluster) bool { return in.ID.Is(ID(val(cluster.ID))) }), err
+}
+
+// Probe reads the run's last write. If Azure shows that as ended, its reads are newer than the cluster, and one that misses it is right.
+func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
+	known := cmp.Or(op.Known, &ClusterOut{})
+	link := cmp.Or(known.Operation, known.Ended)
+	if link == "" {
+		return provision.NoEvidence, nil
+	}
+	operation, err := call[struct{ Status string }](ctx, k.arm, http.MethodGet, link)
+	if provision.Is(err, provision.Missing) || err == nil && !slices.Contains([]string{"Succeeded", "Failed", "Canceled"}, operation.Status) {
+		return provision.NoEvidence, nil
+	} else if err != nil {
+		return provision.NoEvidence, err
+	}
+	_, err = k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	return provision.Exists, err
 }
 
 func underWay(op clusterOp, state string) clusterSeen {
@@ -218,6 +251,6 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 	default:
 		return cmp.Or(operation.Status, "waiting"), "", nil
 	}
-	out.Operation, out.SendingMark = "", ""
+	out.Ended, out.Operation, out.SendingMark = out.Operation, "", ""
 	return "", failure, nil
 }

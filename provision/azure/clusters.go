@@ -16,7 +16,9 @@ import (
 // Tenant is any cluster of a subscription, with what it stands on.
 type Tenant struct {
 	ClusterOut
-	Region, Domain, ClientID    string
+	Region, Domain, ClientID string
+	// Run is the id in its owner tag, if it has one.
+	Run                         string
 	ManagedGroup, EncryptionSet ID
 	Subnets                     []ID
 }
@@ -34,6 +36,7 @@ func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, er
 		in := readInputs(cluster)
 		t := Tenant{ClusterOut: ClusterOut{ID: in.ID}, Region: in.Region, Domain: in.Domain, ClientID: in.ClientID,
 			ManagedGroup: in.ManagedGroup, EncryptionSet: in.DiskEncryptionSet, Subnets: []ID{in.ControlPlaneSubnet}}
+		t.Run = tags(cluster.Tags).folded()[provision.OwnerKey]
 		t.read(cluster)
 		for _, workers := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
 			if subnet := ID(val(val(workers).SubnetID)); subnet != "" && !slices.ContainsFunc(t.Subnets, subnet.Is) {

@@ -2,6 +2,8 @@ package azure
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armresources/v3"
 
@@ -9,13 +11,13 @@ import (
 )
 
 // Group is a resource group.
-type Group struct {
-	*Client
-	provision.Overwrites
-}
+type Group struct{ *Client }
 
 // Name implements provision.Kind.
 func (Group) Name() string { return "azure.group" }
+
+// Traits describes its API to the engine.
+func (Group) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
 
 func (c *Client) groups(id ID) *armresources.ResourceGroupsClient {
 	return sdk(c, id, armresources.NewResourceGroupsClient)
@@ -31,6 +33,12 @@ func (k Group) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resou
 		return resourceSeen{}, &provision.Refusal{Reason: "is managed by " + by, Fix: "choose another resource group"}
 	}
 	return seenResource(op, in, val(group.Properties).ProvisioningState, nil, group.Tags)
+}
+
+// Listed implements provision.Lister.
+func (k Group) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+	names, err := k.Groups(ctx, in.ID.Above())
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, in.ID.Name()) }), err
 }
 
 // Create implements provision.Creator.

@@ -2,7 +2,9 @@ package azure
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -13,7 +15,6 @@ import (
 // made only when it is in the run's folder. One that is about to expire counts as gone, and so is renewed.
 type Password struct {
 	*Client
-	provision.Unrepeatable
 	Home state.Home
 	Run  string
 	// Needed says that a cluster is yet to be sent the text, so that a secret whose file is lost is of no use.
@@ -43,6 +44,11 @@ const (
 // Name implements provision.Kind.
 func (Password) Name() string { return "azure.password" }
 
+// Traits describes its API to the engine.
+func (Password) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true}
+}
+
 // Text reads a secret that this kind has made. It is empty if its file is lost.
 func (k Password) Text(keyID string) (state.Secret, error) {
 	return k.Home.Secret(k.Run, passwordFile(keyID))
@@ -53,52 +59,74 @@ func passwordFile(keyID string) string { return "client-secret-" + keyID }
 // passwordLabel differs for each secret that the node has in its life, so one that a cluster carries is never taken for a stray.
 func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16] }
 
-// find gives the secret that can be used, and the strays: those whose reply never reached the disk.
-func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (usable string, strays []string, err error) {
+// secrets is what an application has of a node's secrets.
+type secrets struct {
+	usable string
+	// strays are those whose reply never reached the disk.
+	strays []string
+	// listed says that the application has the known one, usable or not.
+	listed bool
+}
+
+func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found secrets, err error) {
 	app, err := call[application](ctx, k.graph, http.MethodGet, k.applicationURL(in.Application))
 	for _, p := range app.Passwords {
 		known := op.Known != nil && p.KeyID == op.Known.KeyID
-		if !known && (op.Known != nil || p.DisplayName != passwordLabel(op)) {
+		if !known && p.DisplayName != passwordLabel(op) {
 			continue
 		}
+		found.listed = found.listed || known
 		text, err := k.Text(p.KeyID)
 		switch stored := text.Reveal() != ""; {
 		case err != nil:
-			return "", nil, err
+			return found, err
 		case !known && !stored:
-			strays = append(strays, p.KeyID)
-		case (stored || !k.Needed) && time.Until(p.Expires) > renewBefore:
-			usable = p.KeyID
+			found.strays = append(found.strays, p.KeyID)
+		case !known && op.Known != nil:
+		case op.Removing, (stored || !k.Needed) && time.Until(p.Expires) > renewBefore:
+			found.usable = p.KeyID
 		}
 	}
-	return usable, strays, err
+	return found, err
 }
 
 // Observe implements provision.Kind.
 func (k Password) Observe(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
 	if in.Application == "" {
-		return passwordSeen{}, nil
+		return passwordSeen{Certain: true}, nil
 	}
-	usable, _, err := k.find(ctx, op, in)
-	if usable == "" {
-		return passwordSeen{}, err
+	found, err := k.find(ctx, op, in)
+	if found.usable == "" {
+		return passwordSeen{Certain: found.listed}, err
 	}
-	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{usable}}, nil
+	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{found.usable}}, nil
+}
+
+// Duplicates implements provision.Deduplicator.
+func (k Password) Duplicates(ctx context.Context, op passwordOp, in PasswordIn) (strays []PasswordOut, current bool, err error) {
+	found, err := k.find(ctx, op, in)
+	for _, keyID := range found.strays {
+		strays = append(strays, PasswordOut{keyID})
+	}
+	return strays, found.listed, err
+}
+
+// Delete implements provision.Deleter.
+func (k Password) Delete(ctx context.Context, op passwordOp, in PasswordIn) (bool, error) {
+	return true, k.remove(ctx, in, op.Known.KeyID)
+}
+
+func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error {
+	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword", body(map[string]string{"keyId": keyID}))
+	if fault, ok := errors.AsType[*provision.Fault](err); ok && strings.Contains(strings.ToLower(fault.Message), "no password credential found") {
+		fault.Class = provision.Missing
+	}
+	return err
 }
 
 // Create implements provision.Creator.
 func (k Password) Create(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
-	link := k.applicationURL(in.Application)
-	_, strays, err := k.find(ctx, op, in)
-	for _, keyID := range strays {
-		if err == nil {
-			_, err = call[provision.None](ctx, k.graph, http.MethodPost, link+"/removePassword", body(map[string]string{"keyId": keyID}))
-		}
-	}
-	if err != nil {
-		return passwordSeen{}, err
-	}
-	made, err := call[password](ctx, k.graph, http.MethodPost, link+"/addPassword",
+	made, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
 		body(map[string]map[string]string{"passwordCredential": {"displayName": passwordLabel(op)}}))
 	if err == nil {
 		_, err = k.Home.SaveSecret(k.Run, passwordFile(made.KeyID), state.NewSecret(made.SecretText))

@@ -35,6 +35,9 @@ type (
 // Name implements provision.Kind.
 func (Record) Name() string { return "azure.record" }
 
+// Traits describes its API to the engine.
+func (Record) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 func (in RecordIn) relative() string { return strings.TrimSuffix(in.Name, "."+in.Zone.Name()) }
 
 func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {

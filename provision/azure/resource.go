@@ -2,9 +2,13 @@ package azure
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -157,4 +161,15 @@ func ids[Item any](items []*Item, id func(Item) *string) []ID {
 		all[i] = ID(val(id(val(item))))
 	}
 	return all
+}
+
+// inListing reports whether ARM's own listing of a subscription has a resource.
+func (c *Client) inListing(ctx context.Context, id ID) (bool, error) {
+	all, err := list[tracked](ctx, c.arm, c.armURL(SubscriptionID(id.subscription()), "/resources", "2021-04-01"))
+	return slices.ContainsFunc(all, func(r tracked) bool { return r.ID.Is(id) }), err
+}
+
+// unlessThere has Azure refuse a PUT if something has the name by now.
+func unlessThere(ctx context.Context) context.Context {
+	return policy.WithHTTPHeader(ctx, http.Header{"If-None-Match": {"*"}})
 }

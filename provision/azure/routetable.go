@@ -10,13 +10,13 @@ import (
 )
 
 // RouteTable is made empty, for the user's routes, and they go with it.
-type RouteTable struct {
-	*Client
-	provision.Overwrites
-}
+type RouteTable struct{ *Client }
 
 // Name implements provision.Kind.
 func (RouteTable) Name() string { return "azure.route-table" }
+
+// Traits describes its API to the engine.
+func (RouteTable) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
 
 func (c *Client) routeTables(id ID) *armnetwork.RouteTablesClient {
 	return sdk(c, id, armnetwork.NewRouteTablesClient)
@@ -31,9 +31,14 @@ func (k RouteTable) Observe(ctx context.Context, op resourceOp, in ResourceIn) (
 	return seenResource(op, in, val(table.Properties).ProvisioningState, val(table.Properties).ResourceGUID, table.Tags)
 }
 
+// Listed implements provision.Lister.
+func (k RouteTable) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+	return k.inListing(ctx, in.ID)
+}
+
 // Create implements provision.Creator.
 func (k RouteTable) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	_, err := k.routeTables(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
+	_, err := k.routeTables(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),
 		armnetwork.RouteTable{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
 	return accepted[ResourceOut](in.ID, err)
 }

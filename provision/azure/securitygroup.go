@@ -10,13 +10,13 @@ import (
 )
 
 // SecurityGroup is a network security group. Its rules go with it.
-type SecurityGroup struct {
-	*Client
-	provision.Overwrites
-}
+type SecurityGroup struct{ *Client }
 
 // Name implements provision.Kind.
 func (SecurityGroup) Name() string { return "azure.security-group" }
+
+// Traits describes its API to the engine.
+func (SecurityGroup) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
 
 func (c *Client) securityGroups(id ID) *armnetwork.SecurityGroupsClient {
 	return sdk(c, id, armnetwork.NewSecurityGroupsClient)
@@ -36,9 +36,14 @@ func (k SecurityGroup) Observe(ctx context.Context, op resourceOp, in ResourceIn
 	return seenResource(op, in, p.ProvisioningState, p.ResourceGUID, live)
 }
 
+// Listed implements provision.Lister.
+func (k SecurityGroup) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+	return k.inListing(ctx, in.ID)
+}
+
 // Create implements provision.Creator.
 func (k SecurityGroup) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	_, err := k.securityGroups(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
+	_, err := k.securityGroups(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),
 		armnetwork.SecurityGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
 	return accepted[ResourceOut](in.ID, err)
 }

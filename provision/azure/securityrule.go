@@ -10,10 +10,7 @@ import (
 )
 
 // SecurityRule lets the internet in on some TCP ports. It is not mended if the user narrows it.
-type SecurityRule struct {
-	*Client
-	provision.Overwrites
-}
+type SecurityRule struct{ *Client }
 
 // SecurityRuleIn says which.
 type SecurityRuleIn struct {
@@ -27,6 +24,9 @@ func (in SecurityRuleIn) Fixed() SecurityRuleIn { return SecurityRuleIn{ID: in.I
 
 // Name implements provision.Kind.
 func (SecurityRule) Name() string { return "azure.security-rule" }
+
+// Traits describes its API to the engine.
+func (SecurityRule) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
 
 func (k SecurityRule) rules(id ID) *armnetwork.SecurityRulesClient {
 	return sdk(k.Client, id, armnetwork.NewSecurityRulesClient)
@@ -43,7 +43,7 @@ func (k SecurityRule) Observe(ctx context.Context, op plainOp, in SecurityRuleIn
 
 // Create implements provision.Creator.
 func (k SecurityRule) Create(ctx context.Context, _ plainOp, in SecurityRuleIn) (plainSeen, error) {
-	_, err := k.rules(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
+	_, err := k.rules(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
 		Properties: &armnetwork.SecurityRulePropertiesFormat{
 			Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
 			Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,

@@ -11,10 +11,7 @@ import (
 )
 
 // Subnet has no tags. It is never written again, since that would detach the security group that ARO gives it.
-type Subnet struct {
-	*Client
-	provision.Overwrites
-}
+type Subnet struct{ *Client }
 
 // SubnetIn is its range, and what is attached to it from the start.
 type SubnetIn struct {
@@ -32,6 +29,9 @@ func (in SubnetIn) Fixed() SubnetIn {
 // Name implements provision.Kind.
 func (Subnet) Name() string { return "azure.subnet" }
 
+// Traits describes its API to the engine.
+func (Subnet) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+
 func (c *Client) subnets(id ID) *armnetwork.SubnetsClient {
 	return sdk(c, id, armnetwork.NewSubnetsClient)
 }
@@ -48,11 +48,20 @@ func (k Subnet) Observe(ctx context.Context, op plainOp, in SubnetIn) (plainSeen
 		return plainSeen{}, err
 	}
 	seen, err := byState(op, in.ID, val(subnet.Properties).ProvisioningState)
-	if op.Intent != nil && !slices.Contains(readSubnet(subnet).CIDRs, in.CIDR) {
-		// Someone else took the name while our request was in doubt.
+	if !slices.Contains(readSubnet(subnet).CIDRs, in.CIDR) {
+		// Its name alone proves nothing, since anyone may have made another with it.
 		seen.Owner = provision.Other
 	}
 	return seen, err
+}
+
+// Parent implements provision.Child.
+func (Subnet) Parent(in SubnetIn) string { return in.ID.Parent().Key() }
+
+// Listed implements provision.Lister.
+func (k Subnet) Listed(ctx context.Context, _ plainOp, in SubnetIn) (bool, error) {
+	vnet, err := k.vnet(ctx, in.ID.Parent())
+	return slices.ContainsFunc(subnetIDs(val(vnet.Properties).Subnets), in.ID.Is), err
 }
 
 // Create implements provision.Creator.
@@ -64,7 +73,7 @@ func (k Subnet) Create(ctx context.Context, _ plainOp, in SubnetIn) (plainSeen, 
 	if in.SecurityGroup != "" {
 		properties.NetworkSecurityGroup = &armnetwork.SecurityGroup{ID: optional(in.SecurityGroup)}
 	}
-	_, err := k.subnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.Subnet{Properties: &properties}, nil)
+	_, err := k.subnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.Subnet{Properties: &properties}, nil)
 	return accepted[provision.None](in.ID, err)
 }
 

@@ -10,13 +10,13 @@ import (
 )
 
 // Vnet is a virtual network. A second PUT would drop its subnets.
-type Vnet struct {
-	*Client
-	provision.Overwrites
-}
+type Vnet struct{ *Client }
 
 // Name implements provision.Kind.
 func (Vnet) Name() string { return "azure.vnet" }
+
+// Traits describes its API to the engine.
+func (Vnet) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
 
 func (c *Client) vnets(id ID) *armnetwork.VirtualNetworksClient {
 	return sdk(c, id, armnetwork.NewVirtualNetworksClient)
@@ -36,9 +36,14 @@ func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 	return seenResource(op, in, val(vnet.Properties).ProvisioningState, val(vnet.Properties).ResourceGUID, vnet.Tags)
 }
 
+// Listed implements provision.Lister.
+func (k Vnet) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+	return k.inListing(ctx, in.ID)
+}
+
 // Create implements provision.Creator.
 func (k Vnet) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	_, err := k.vnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(), armnetwork.VirtualNetwork{
+	_, err := k.vnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(), armnetwork.VirtualNetwork{
 		Location: &in.Region, Tags: toTags(op.Tags(in.Tags)),
 		Properties: &armnetwork.VirtualNetworkPropertiesFormat{AddressSpace: &armnetwork.AddressSpace{AddressPrefixes: []*string{&in.CIDR}}},
 	}, nil)

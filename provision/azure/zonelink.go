@@ -37,6 +37,9 @@ type (
 // Name implements provision.Kind.
 func (ZoneLink) Name() string { return "azure.zone-link" }
 
+// Traits describes its API to the engine. The name of the run's own comes from its client token.
+func (ZoneLink) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 func (k ZoneLink) links(zone ID) *armprivatedns.VirtualNetworkLinksClient {
 	return sdk(k.Client, zone, armprivatedns.NewVirtualNetworkLinksClient)
 }

@@ -15,7 +15,8 @@ import (
 // Ingress is a further IngressController with its load balancer, owned by its labels.
 type Ingress struct {
 	*API
-	provision.Overwrites
+	// Unstated says that the spec omits the visibility, so that it only follows the API's.
+	Unstated bool
 }
 
 // IngressIn is one profile.
@@ -57,6 +58,9 @@ const behindLoadBalancer = "LoadBalancerService"
 // Name implements provision.Kind.
 func (Ingress) Name() string { return "kube.ingress" }
 
+// Traits describes its API to the engine.
+func (Ingress) Traits() provision.Traits { return provision.Traits{Overwrites: true, UniqueID: true} }
+
 // domain is the one in use. Kubernetes stores an edit of the spec's, and the operator ignores it.
 func (c controller) domain() string { return cmp.Or(c.Status.Domain, c.Spec.Domain) }
 
@@ -75,7 +79,8 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	}
 	live, err := c.controller(ctx, in.Name)
 	if provision.Is(err, provision.Missing) && !op.Removing {
-		return ingressSeen{}, c.domainIsFree(ctx, in)
+		// The listing agrees, and an API server's reads are never stale.
+		return ingressSeen{Certain: true}, c.domainIsFree(ctx, in)
 	} else if err != nil {
 		return ingressSeen{}, err
 	}
@@ -108,6 +113,8 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	}
 	seen.Fields = drift(live, want)
 	switch was := seen.Out.Former; {
+	case k.Unstated && live.visibility() == "Private" && in.Visibility != "Private":
+		return seen, &provision.Refusal{Reason: "is Private, and the spec does not say what it must be", Fix: "set its visibility to Private, or to Public"}
 	case live.visibility() != in.Visibility:
 		seen.Fields = append(seen.Fields, provision.Field{Path: "visibility", From: live.visibility(), To: in.Visibility})
 		if address != was.Address {
@@ -132,17 +139,21 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	return seen, nil
 }
 
-// Names lists a cluster's controllers, whoever added them.
-func (a *API) Names(ctx context.Context, cluster Cluster) (names []string, err error) {
+// Unmanaged lists a cluster's additional controllers, each under its name, but for those that the service or an operator keeps.
+func (a *API) Unmanaged(ctx context.Context, cluster Cluster) (all []provision.Unmanaged, err error) {
 	c, err := a.connect(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.allControllers(ctx)
-	for _, each := range all {
-		names = append(names, each.Name)
+	controllers, err := c.allControllers(ctx)
+	for _, each := range controllers {
+		if each.Name == defaultName || len(each.OwnerReferences) > 0 || each.Labels["hive.openshift.io/managed"] == "true" || each.Annotations["Owner"] != "" {
+			continue
+		}
+		all = append(all, provision.Unmanaged{Resource: each.Name, Detail: "ingress profile for " + each.domain(),
+			Delete: func(ctx context.Context) error { return c.remove(ctx, each.Name, string(each.UID)) }})
 	}
-	return names, err
+	return all, err
 }
 
 // domainIsFree looks first, because Kubernetes stores a controller with a taken domain and only then turns it down.
@@ -196,7 +207,11 @@ func (k Ingress) Delete(ctx context.Context, op ingressOp, in IngressIn) (bool, 
 	if err != nil {
 		return false, err
 	}
-	return false, c.request(ctx, "delete IngressController "+in.Name, func(ctx context.Context) error {
-		return c.controllers().Delete(ctx, in.Name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(op.Known.UID)})
+	return false, c.remove(ctx, in.Name, op.Known.UID)
+}
+
+func (c *connection) remove(ctx context.Context, name, uid string) error {
+	return c.request(ctx, "delete IngressController "+name, func(ctx context.Context) error {
+		return c.controllers().Delete(ctx, name, metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(uid)})
 	})
 }

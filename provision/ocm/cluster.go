@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
@@ -31,6 +32,9 @@ type (
 // Name implements provision.Kind.
 func (Cluster) Name() string { return "ocm.cluster" }
 
+// Traits describes its API to the engine.
+func (Cluster) Traits() provision.Traits { return provision.Traits{UniqueID: true, Cluster: true} }
+
 func (c *Client) cluster(id string) *cmv1.ClusterClient { return c.clusters.Clusters().Cluster(id) }
 
 func (c *Client) searchClusters(ctx context.Context, search string) ([]*cmv1.Cluster, error) {
@@ -54,6 +58,9 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	switch {
 	case op.Known != nil:
 		seen.Out.Proxy = op.Known.Proxy
+	case op.Adopting && in.Proxy != nil:
+		seen.Out.Proxy = new(in.Proxy.unconfirmed())
+	case op.Adopting:
 	case op.Intent != nil && op.Intent.Token == op.Token:
 		seen.Out.Proxy = in.Proxy
 	case op.Intent != nil && seen.Owner == provision.Us:
@@ -93,6 +100,12 @@ func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Clu
 		}
 	}
 	return named, err
+}
+
+// Listed implements provision.Lister.
+func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
+	found, err := k.searchClusters(ctx, "name = "+quote(in.Name))
+	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
 func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {

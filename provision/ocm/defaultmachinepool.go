@@ -1,6 +1,10 @@
 package ocm
 
-import "context"
+import (
+	"context"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
 
 // DefaultMachinePoolID is what the service calls it.
 const DefaultMachinePoolID = "worker"
@@ -17,7 +21,22 @@ func (DefaultMachinePool) Name() string { return "ocm.default-machine-pool" }
 
 // Observe implements provision.Kind.
 func (k DefaultMachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
-	return MachinePool(k).Observe(ctx, op, in)
+	return MachinePool(k).observe(ctx, op, in, false)
+}
+
+// Listed implements provision.Lister.
+func (k DefaultMachinePool) Listed(ctx context.Context, op poolOp, in MachinePoolIn) (bool, error) {
+	return MachinePool(k).Listed(ctx, op, in)
+}
+
+// Probe implements provision.Prober.
+func (k DefaultMachinePool) Probe(ctx context.Context, op poolOp, in MachinePoolIn) (provision.Evidence, error) {
+	return MachinePool(k).Probe(ctx, op, in)
+}
+
+// Unmanaged implements provision.Container.
+func (k DefaultMachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
+	return MachinePool(k).Unmanaged(ctx, op, in)
 }
 
 // Update implements provision.Updater.

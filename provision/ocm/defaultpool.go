@@ -3,6 +3,8 @@ package ocm
 import (
 	"context"
 	"regexp"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // DefaultPool is a node pool that the service makes along with the cluster, one to a private subnet.
@@ -20,15 +22,30 @@ func (DefaultPool) Name() string { return "ocm.default-pool" }
 // Observe goes by subnet at first, since the service does not say which number each zone gets.
 func (k DefaultPool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
 	if op.Known != nil {
-		return NodePool(k).Observe(ctx, op, in)
+		return NodePool(k).observe(ctx, op, in, false)
 	}
 	pools, err := k.listNodePools(ctx, in.Cluster)
 	for _, pool := range pools {
 		if summarize(pool).DefaultIn(in.Subnet) {
-			return NodePool(k).seen(op, pool, in.Workers), nil
+			return NodePool(k).identify(op, pool, in, false)
 		}
 	}
 	return poolSeen{}, err
+}
+
+// Listed implements provision.Lister.
+func (k DefaultPool) Listed(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
+	return NodePool(k).Listed(ctx, op, in)
+}
+
+// Probe implements provision.Prober.
+func (k DefaultPool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provision.Evidence, error) {
+	return NodePool(k).Probe(ctx, op, in)
+}
+
+// Unmanaged implements provision.Container.
+func (k DefaultPool) Unmanaged(ctx context.Context, op poolOp, in NodePoolIn) ([]provision.Unmanaged, error) {
+	return NodePool(k).Unmanaged(ctx, op, in)
 }
 
 // Update implements provision.Updater.

@@ -37,6 +37,8 @@ type IdentityProviderOut struct {
 	ID string `json:"id"`
 	// Clearing names the settings that have left the spec, until the service has them no more.
 	Clearing []string `json:"clearing,omitempty"`
+	// Foreign names the users that the run did not add. Leaving the spec does not delete them.
+	Foreign []string `json:"foreign,omitempty"`
 }
 
 type (
@@ -47,15 +49,22 @@ type (
 // Name implements provision.Kind.
 func (IdentityProvider) Name() string { return "ocm.identity-provider" }
 
+// Traits describes its API to the engine.
+func (IdentityProvider) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 func (c *Client) providers(cluster string) *cmv1.IdentityProvidersClient {
 	return c.cluster(cluster).IdentityProviders()
 }
 
+func (c *Client) listProviders(ctx context.Context, cluster string) ([]*cmv1.IdentityProvider, error) {
+	return listAll(func(page, size int) (*cmv1.IdentityProvidersListResponse, error) {
+		return c.providers(cluster).List().Page(page).Size(size).SendContext(ctx)
+	})
+}
+
 // Observe implements provision.Kind.
 func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in IdentityProviderIn) (providerSeen, error) {
-	all, err := listAll(func(page, size int) (*cmv1.IdentityProvidersListResponse, error) {
-		return k.providers(in.Cluster).List().Page(page).Size(size).SendContext(ctx)
-	})
+	all, err := k.listProviders(ctx, in.Cluster)
 	for _, provider := range all {
 		if provider.Name() != in.Name {
 			continue
@@ -67,6 +76,14 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 		case op.Known != nil || op.Intent == nil || provider.Type() != providerTypes[in.Type]:
 			seen.Owner = provision.Other
 			return seen, nil
+		case op.Adopting:
+			if seen.Out.Delivered = in.Delivered.unconfirmed(); op.Imported() {
+				seen.Out.Foreign = slices.Sorted(maps.Keys(in.Users))
+			}
+		case !k.asRequested(in, provider):
+			// Someone else took the name while the outcome of the run's create was unknown.
+			seen.Owner = provision.Other
+			return seen, nil
 		case op.Intent.Token == op.Token:
 			seen.Out.Delivered = in.Delivered
 		default:
@@ -76,29 +93,27 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 		if op.Removing {
 			return seen, nil
 		}
-		return k.compare(ctx, seen, in, provider)
+		return k.compare(ctx, op, seen, in, provider)
 	}
 	return providerSeen{}, err
 }
 
-func (k IdentityProvider) compare(ctx context.Context, seen providerSeen, in IdentityProviderIn, live *cmv1.IdentityProvider) (providerSeen, error) {
+// asRequested reports whether a provider has the settings of a create that the run has sent.
+func (k IdentityProvider) asRequested(in IdentityProviderIn, live *cmv1.IdentityProvider) bool {
+	return slices.ContainsFunc([]IdentityProviderIn{in, k.before()}, func(sent IdentityProviderIn) bool {
+		differences, _ := liveSettings(in.Type, live).drift(sent.settings(), nil)
+		return sent.Type == in.Type && len(differences) == 0
+	})
+}
+
+func (k IdentityProvider) compare(ctx context.Context, op providerOp, seen providerSeen, in IdentityProviderIn, live *cmv1.IdentityProvider) (providerSeen, error) {
 	have := seen.Out.Delivered
 	if in.Type == HTPasswd {
 		ids, err := k.userIDs(ctx, in.Cluster, seen.Out.ID)
 		if err != nil {
 			return seen, err
 		}
-		// Users that others added are left alone.
-		have.Users = map[string]Mark{}
-		for name := range ids {
-			if mark, sent := seen.Out.Users[name]; sent {
-				have.Users[name] = mark
-			} else if in.Users[name] != "" {
-				have.Users[name] = another
-			}
-		}
-		// A name that has left both the spec and the service is anyone's again.
-		maps.DeleteFunc(seen.Out.Users, func(name string, _ Mark) bool { return ids[name] == "" && in.Users[name] == "" })
+		have.Users = seen.Out.reconcile(in, ids, op.Imported())
 	}
 	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.before().settings()))
 	seen.Fields, seen.Out.Clearing = liveSettings(in.Type, live).drift(in.settings(), had)
@@ -106,6 +121,14 @@ func (k IdentityProvider) compare(ctx context.Context, seen providerSeen, in Ide
 		seen.Status, seen.Detail = provision.Drifted, "has other settings, secrets or users"
 	}
 	return seen, nil
+}
+
+func (d Delivered) unconfirmed() Delivered {
+	has := Delivered{Secret: d.Secret.unconfirmed(), CA: d.CA.unconfirmed(), Users: map[string]Mark{}}
+	for name, mark := range d.Users {
+		has.Users[name] = mark.unconfirmed()
+	}
+	return has
 }
 
 func (d Delivered) fields() map[string]Mark {
@@ -128,7 +151,7 @@ func (d Delivered) orPerhaps(sent Delivered) Delivered {
 
 // Create implements provision.Creator.
 func (k IdentityProvider) Create(ctx context.Context, _ providerOp, in IdentityProviderIn) (providerSeen, error) {
-	body, err := k.providerBody(in)
+	body, err := k.providerBody(ctx, in)
 	if err != nil {
 		return providerSeen{}, err
 	}

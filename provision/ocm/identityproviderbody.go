@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"context"
 	"errors"
 	"net/url"
 	"strings"
@@ -118,10 +119,10 @@ type providerWrite struct {
 	clears map[string]bool
 }
 
-func (c *Client) providerBody(in IdentityProviderIn) (*cmv1.IdentityProvider, error) {
+func (c *Client) providerBody(ctx context.Context, in IdentityProviderIn) (*cmv1.IdentityProvider, error) {
 	secret, secretErr := c.vault.open(in.Secret)
 	ca, caErr := c.vault.open(in.CA)
-	users, usersErr := c.userList(in.Users)
+	users, usersErr := c.userList(ctx, in.Users)
 	if err := errors.Join(secretErr, caErr, usersErr); err != nil {
 		return nil, err
 	}

@@ -59,6 +59,20 @@ func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in In
 	return seen, err
 }
 
+// Unmanaged implements provision.Container.
+func (k Ingress) Unmanaged(ctx context.Context, op provision.Op[IngressOut], in IngressIn) ([]provision.Unmanaged, error) {
+	if op.Known.Selects {
+		return nil, nil
+	}
+	live, err := k.LiveIngress(ctx, in.Cluster)
+	if live.RouteSelector == "" {
+		return nil, err
+	}
+	op.Known.Selects = true
+	return []provision.Unmanaged{{Resource: "route-selector", Detail: "route selector " + live.RouteSelector,
+		Delete: func(ctx context.Context) error { return k.Update(ctx, op, in) }}}, nil
+}
+
 // Update implements provision.Updater.
 func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in IngressIn) error {
 	change := cmv1.NewIngress().Listening(in.Visibility.listening())

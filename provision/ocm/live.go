@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -139,14 +138,13 @@ func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, er
 type LiveConfig struct {
 	OIDCConfig
 	Managed bool
-	Made    time.Time
 }
 
 // LiveConfigs lists them all.
 func (c *Client) LiveConfigs(ctx context.Context) (all []LiveConfig, err error) {
 	configs, err := c.oidcConfigs(ctx)
 	for _, config := range configs {
-		all = append(all, LiveConfig{seenConfig(config).Out, config.Managed(), config.CreationTimestamp()})
+		all = append(all, LiveConfig{seenConfig(config).Out, config.Managed()})
 	}
 	return all, err
 }

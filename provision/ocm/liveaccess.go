@@ -1,18 +1,21 @@
 package ocm
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"regexp"
 	"slices"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // LiveProviders lists a cluster's identity providers. Of what is Delivered they have only the users' names,
 // each with Unseen. The type of one that the spec has no block for is empty.
 func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityProviderIn, error) {
-	providers, err := listAll(func(page, size int) (*cmv1.IdentityProvidersListResponse, error) {
-		return c.providers(cluster).List().Page(page).Size(size).SendContext(ctx)
-	})
+	providers, err := c.listProviders(ctx, cluster)
 	all := make([]IdentityProviderIn, len(providers))
 	for i, provider := range providers {
 		if all[i] = liveProvider(cluster, provider); all[i].Type != HTPasswd {
@@ -71,4 +74,35 @@ func (c *Client) LiveMembers(ctx context.Context, cluster, group string) (names 
 	}
 	slices.Sort(names)
 	return names, err
+}
+
+// serviceOwned matches the providers and members by which Red Hat's own engineers and software reach a cluster.
+var serviceOwned = regexp.MustCompile(`^(OpenShift_SRE$|backplane-cluster-admin$|system:)`)
+
+// UnmanagedProviders lists a cluster's identity providers, each under its name. The engine leaves out those of the spec.
+func (c *Client) UnmanagedProviders(ctx context.Context, cluster string) (all []provision.Unmanaged, err error) {
+	providers, err := c.listProviders(ctx, cluster)
+	for _, provider := range providers {
+		if serviceOwned.MatchString(provider.Name()) {
+			continue
+		}
+		detail := fmt.Sprintf("%s identity provider, id %s", cmp.Or(string(liveProvider(cluster, provider).Type), string(provider.Type())), provider.ID())
+		all = append(all, provision.Unmanaged{Resource: provider.Name(), Detail: detail, Delete: func(ctx context.Context) error {
+			_, err := c.providers(cluster).IdentityProvider(provider.ID()).Delete().SendContext(ctx)
+			return err
+		}})
+	}
+	return all, err
+}
+
+// UnmanagedMembers lists the users of a group in the same way.
+func (c *Client) UnmanagedMembers(ctx context.Context, cluster, group string) (all []provision.Unmanaged, err error) {
+	names, err := c.LiveMembers(ctx, cluster, group)
+	for _, name := range slices.DeleteFunc(names, serviceOwned.MatchString) {
+		all = append(all, provision.Unmanaged{Resource: name, Detail: "member of " + group, Delete: func(ctx context.Context) error {
+			_, err := Member{c}.Delete(ctx, bareOp{}, MemberIn{Cluster: cluster, Group: group, User: name})
+			return err
+		}})
+	}
+	return all, err
 }

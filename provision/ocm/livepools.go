@@ -3,9 +3,13 @@ package ocm
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // LivePool is a node pool or a machine pool.
@@ -30,17 +34,19 @@ func (c *Client) LivePools(ctx context.Context, cluster LiveCluster) (all []Live
 }
 
 func (c *Client) liveNodePools(ctx context.Context, cluster string) (all []LivePool, err error) {
-	pools, err := listAll(func(page, size int) (*cmv1.NodePoolsListResponse, error) {
-		return c.cluster(cluster).NodePools().List().Page(page).Size(size).SendContext(ctx)
-	})
+	pools, err := c.listNodePools(ctx, cluster)
 	for _, pool := range pools {
-		machines := pool.AWSNodePool()
-		w, _ := nodeMarks{}.with(liveMarks(pool), "")
-		w.MachineType, w.DiskGiB, w.SecurityGroups = machines.InstanceType(), machines.RootVolume().Size(), machines.AdditionalSecurityGroupIds()
-		w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplica(), pool.Autoscaling().MaxReplica())
-		all = append(all, LivePool{w, pool.ID(), given(pool.AvailabilityZone()), machines.Tags(), pool.Subnet(), string(machines.Ec2MetadataHttpTokens())})
+		all = append(all, liveNodePool(pool))
 	}
 	return all, err
+}
+
+func liveNodePool(pool *cmv1.NodePool) LivePool {
+	machines := pool.AWSNodePool()
+	w, _ := nodeMarks{}.with(liveMarks(pool), "")
+	w.MachineType, w.DiskGiB, w.SecurityGroups = machines.InstanceType(), machines.RootVolume().Size(), machines.AdditionalSecurityGroupIds()
+	w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplica(), pool.Autoscaling().MaxReplica())
+	return LivePool{w, pool.ID(), given(pool.AvailabilityZone()), machines.Tags(), pool.Subnet(), string(machines.Ec2MetadataHttpTokens())}
 }
 
 func (c *Client) liveMachinePools(ctx context.Context, cluster string) (all []LivePool, err error) {
@@ -48,10 +54,35 @@ func (c *Client) liveMachinePools(ctx context.Context, cluster string) (all []Li
 		return c.cluster(cluster).MachinePools().List().Page(page).Size(size).SendContext(ctx)
 	})
 	for _, pool := range pools {
-		w, _ := nodeMarks{}.with(liveMarks(pool), "")
-		w.MachineType, w.DiskGiB, w.SecurityGroups = pool.InstanceType(), pool.RootVolume().AWS().Size(), pool.AWS().AdditionalSecurityGroupIds()
-		w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplicas(), pool.Autoscaling().MaxReplicas())
-		all = append(all, LivePool{Workers: w, ID: pool.ID(), Zones: pool.AvailabilityZones(), Tags: pool.AWS().Tags()})
+		all = append(all, liveMachinePool(pool))
+	}
+	return all, err
+}
+
+func liveMachinePool(pool *cmv1.MachinePool) LivePool {
+	w, _ := nodeMarks{}.with(liveMarks(pool), "")
+	w.MachineType, w.DiskGiB, w.SecurityGroups = pool.InstanceType(), pool.RootVolume().AWS().Size(), pool.AWS().AdditionalSecurityGroupIds()
+	w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplicas(), pool.Autoscaling().MaxReplicas())
+	return LivePool{Workers: w, ID: pool.ID(), Zones: pool.AvailabilityZones(), Tags: pool.AWS().Tags()}
+}
+
+// UnmanagedPools lists a cluster's pools, each under the id that node gives it. The engine leaves out those of the spec.
+func (c *Client) UnmanagedPools(ctx context.Context, cluster string, node func(LivePool) string) (all []provision.Unmanaged, err error) {
+	pools, err := c.LivePools(ctx, LiveCluster{In: ClusterIn{Product: c.product}, Out: ClusterOut{ID: cluster}})
+	for _, pool := range pools {
+		count := strconv.Itoa(pool.Replicas)
+		if pool.autoscales() {
+			count = fmt.Sprintf("%d to %d", pool.MinReplicas, pool.MaxReplicas)
+		}
+		detail := fmt.Sprintf("pool %s, with %s of %s", pool.ID, count, pool.MachineType)
+		all = append(all, provision.Unmanaged{Resource: node(pool), Detail: detail, Delete: func(ctx context.Context) (err error) {
+			if c.product == HCP {
+				_, err = c.cluster(cluster).NodePools().NodePool(pool.ID).Delete().SendContext(ctx)
+			} else {
+				_, err = c.cluster(cluster).MachinePools().MachinePool(pool.ID).Delete().SendContext(ctx)
+			}
+			return err
+		}})
 	}
 	return all, err
 }

@@ -40,15 +40,43 @@ func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
 
 // Observe cannot wait for the workers, since the service does not count them by pool.
 func (k MachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
+	return k.observe(ctx, op, in, k.takesTags())
+}
+
+func (k MachinePool) takesTags() bool { return k.product == Classic }
+
+func (k MachinePool) observe(ctx context.Context, op poolOp, in MachinePoolIn, tagged bool) (poolSeen, error) {
 	reply, err := k.pool(in).Get().SendContext(ctx)
-	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: in.ID}}, Size{Replicas: reply.Body().Replicas()}
-	if scaling := reply.Body().Autoscaling(); scaling.MaxReplicas() > 0 {
-		live = Size{MinReplicas: scaling.MinReplicas(), MaxReplicas: scaling.MaxReplicas()}
+	if err != nil {
+		return poolSeen{}, err
 	}
-	if live != in.Size {
-		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in.Size), "has another size"
+	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: in.ID}}, liveMachinePool(reply.Body())
+	if live.Size != in.Size {
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live.Size, in.Size), "has another size"
 	}
-	return liveMarks(reply.Body()).drift(seen, in.marks(), claimed(op, in.Workers, k.Before)), err
+	seen = live.marks().drift(seen, in.marks(), claimed(op, in.Workers, k.Before))
+	return live.identify(op, seen, LivePool{Workers: in.Workers, Zones: given(in.Zone)}, tagged)
+}
+
+// Listed implements provision.Lister.
+func (k MachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
+	pools, err := k.liveMachinePools(ctx, in.Cluster)
+	return hasPool(pools, in.ID), err
+}
+
+// Probe sends an update that has nothing in it.
+func (k MachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (provision.Evidence, error) {
+	nothing, err := cmv1.NewMachinePool().Build()
+	if err == nil {
+		_, err = k.pool(in).Update().Body(nothing).SendContext(ctx)
+	}
+	return provision.Exists, err
+}
+
+// Unmanaged implements provision.Container.
+func (k MachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
+	reply, err := k.pool(in).Get().SendContext(ctx)
+	return liveMarks(reply.Body()).unmanaged(op, in.marks(), func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }), err
 }
 
 func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
@@ -67,7 +95,7 @@ func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (p
 	pool, machines := in.sized().ID(in.ID).InstanceType(in.MachineType), cmv1.NewAWSMachinePool()
 	optionalList(pool.AvailabilityZones, given(in.Zone))
 	optionalList(machines.AdditionalSecurityGroupIds, in.SecurityGroups)
-	if k.product == Classic {
+	if k.takesTags() {
 		machines.Tags(op.Tags())
 	}
 	if !machines.Empty() {

@@ -2,30 +2,34 @@ package ocm
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
+// clocksApart is how much later than its request a config may seem to have been created.
+const clocksApart = 5 * time.Minute
+
 // ManagedOIDC is an issuer that Red Hat hosts. It has no name, token or tag, so after a
-// lost reply it can only be told apart by what was there before and by what nobody uses.
+// lost reply only the user can say which of the new and unused ones is the run's.
 type ManagedOIDC struct {
 	*Client
-	provision.Unrepeatable
-	provision.Unmistakable
 	// Exclusive keeps other runs of the home from making one at the same time.
 	Exclusive func(context.Context) (release func(), err error)
 	// UsedBy names what else holds a config, if anything: an IAM provider or another run.
 	UsedBy func(context.Context, OIDCConfig) (string, error)
-	// Adopt is the user's choice among several candidates: an id, provision.AdoptNone, or empty.
-	Adopt string
 }
 
 // Name implements provision.Kind.
 func (ManagedOIDC) Name() string { return "ocm.managed-oidc" }
+
+// Traits describes its API to the engine.
+func (ManagedOIDC) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true, DeleteUnread: true}
+}
 
 // Census implements provision.Nameless.
 func (k ManagedOIDC) Census(ctx context.Context) ([]string, func(), error) {
@@ -51,52 +55,59 @@ func (k ManagedOIDC) Census(ctx context.Context) ([]string, func(), error) {
 func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (oidcSeen, error) {
 	if op.Known != nil {
 		seen, err := k.oidcConfig(ctx, op.Known.ID)
-		seen.Out.Adopted = op.Known.Adopted
+		seen.Out.Inferred = op.Known.Inferred
 		return seen, err
 	}
-	if op.Intent == nil || k.Adopt == provision.AdoptNone {
+	if op.Intent == nil {
 		return oidcSeen{}, nil
 	}
-	candidates, err := k.candidates(ctx, op)
-	if err != nil || len(candidates) == 0 {
+	chosen, _, err := k.Duplicates(ctx, op, provision.None{})
+	if len(chosen) == 0 {
 		return oidcSeen{}, err
 	}
-	var described []string
-	for _, config := range candidates {
-		if config.ID() == k.Adopt || k.Adopt == "" && len(candidates) == 1 {
-			seen := seenConfig(config)
-			seen.Out.Adopted = true
-			return seen, nil
-		}
-		described = append(described, fmt.Sprintf("%s (made %s)", config.ID(), config.CreationTimestamp().UTC().Format("15:04:05 UTC")))
-	}
-	return oidcSeen{}, provision.WhichIsOurs(op.Intent.Last, described)
+	return oidcSeen{Status: provision.Ready, Out: chosen[0], CloudID: chosen[0].ID}, nil
 }
 
-func (k ManagedOIDC) candidates(ctx context.Context, op oidcOp) ([]*cmv1.OidcConfig, error) {
+// Listed implements provision.Lister.
+func (k ManagedOIDC) Listed(ctx context.Context, op oidcOp, _ provision.None) (bool, error) {
+	return k.listsOIDCConfig(ctx, op.Known.ID)
+}
+
+// Duplicates implements provision.Deduplicator.
+func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None) (chosen []OIDCConfig, current bool, err error) {
 	// With the lock, another run's config is either in its journal or not yet asked for.
 	release, err := k.Exclusive(ctx)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer release()
 	configs, err := k.oidcConfigs(ctx)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	var candidates []*cmv1.OidcConfig
+	var candidates []provision.Candidate
+	byID := map[string]OIDCConfig{}
 	for _, config := range configs {
-		if !config.Managed() || slices.Contains(op.Intent.Before, config.ID()) ||
-			config.CreationTimestamp().After(op.Intent.Last.Add(provision.RequestDeadline)) {
+		if op.Known != nil && op.Known.ID == config.ID() {
+			current = true
 			continue
 		}
-		if user, err := k.UsedBy(ctx, seenConfig(config).Out); err != nil {
-			return nil, err
+		if !config.Managed() || slices.Contains(op.Intent.Before, config.ID()) ||
+			config.CreationTimestamp().After(op.Intent.Last.Add(clocksApart)) {
+			continue
+		}
+		byID[config.ID()] = seenConfig(config).Out
+		if user, err := k.UsedBy(ctx, byID[config.ID()]); err != nil {
+			return nil, false, err
 		} else if user == "" {
-			candidates = append(candidates, config)
+			candidates = append(candidates, provision.Candidate{ID: config.ID(), Made: config.CreationTimestamp()})
 		}
 	}
-	return candidates, nil
+	ids, err := op.Choose(candidates)
+	for _, id := range ids {
+		chosen = append(chosen, byID[id])
+	}
+	return chosen, current, err
 }
 
 // Create implements provision.Creator.
@@ -104,13 +115,11 @@ func (k ManagedOIDC) Create(ctx context.Context, _ oidcOp, _ provision.None) (oi
 	return k.addOIDCConfig(ctx, cmv1.NewOidcConfig().Managed(true))
 }
 
-// Delete asks again about an adopted config, since its true maker may have put it to use by now.
+// Delete implements provision.Deleter.
 func (k ManagedOIDC) Delete(ctx context.Context, op oidcOp, _ provision.None) (bool, error) {
-	if op.Known.Adopted {
-		if user, err := k.UsedBy(ctx, *op.Known); err != nil {
-			return false, err
-		} else if user != "" {
-			return false, &provision.InUse{Reason: "used by " + user}
+	if op.Known.Inferred {
+		if chosen, err := op.Choose([]provision.Candidate{{ID: op.Known.ID}}); len(chosen) == 0 {
+			return true, err
 		}
 	}
 	return k.deleteOIDCConfig(ctx, op.Known.ID)

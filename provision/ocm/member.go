@@ -2,6 +2,7 @@ package ocm
 
 import (
 	"context"
+	"slices"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
@@ -21,6 +22,9 @@ type MemberIn struct {
 // Name implements provision.Kind.
 func (Member) Name() string { return "ocm.group-member" }
 
+// Traits describes its API to the engine. A membership is nothing but its three names.
+func (Member) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 func (k Member) users(in MemberIn) *cmv1.UsersClient {
 	return k.cluster(in.Cluster).Groups().Group(in.Group).Users()
 }
@@ -33,6 +37,12 @@ func (k Member) Observe(ctx context.Context, op bareOp, in MemberIn) (bareSeen, 
 		seen.Owner = provision.Other
 	}
 	return seen, err
+}
+
+// Listed implements provision.Lister.
+func (k Member) Listed(ctx context.Context, _ bareOp, in MemberIn) (bool, error) {
+	names, err := k.LiveMembers(ctx, in.Cluster, in.Group)
+	return slices.Contains(names, in.User), err
 }
 
 // Create implements provision.Creator.

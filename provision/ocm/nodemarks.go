@@ -2,7 +2,10 @@ package ocm
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,6 +73,28 @@ func (live nodeMarks) drift(seen poolSeen, want nodeMarks, claimed []string) poo
 	seen.Out.Claimed = strings.Join(kept, " ")
 	return seen
 }
+
+// unmanaged lists the labels and taints that the spec neither has nor had. Each is deleted by an update that claims it.
+func (live nodeMarks) unmanaged(op poolOp, want nodeMarks, update func(context.Context, poolOp) error) (all []provision.Unmanaged) {
+	claimed := strings.Fields(op.Known.Claimed)
+	for path, value := range live {
+		if _, wanted := want[path]; wanted || slices.Contains(claimed, path) {
+			continue
+		}
+		sort, key, _ := strings.Cut(path, "s.")
+		if serviceLabel.MatchString(key) {
+			continue
+		}
+		clearing := op
+		clearing.Known = &NodePoolOut{ID: op.Known.ID, Claimed: op.Known.Claimed + " " + path}
+		all = append(all, provision.Unmanaged{Resource: sort + "/" + key, Detail: fmt.Sprintf("%s with the value %q", sort, value),
+			Delete: func(ctx context.Context) error { return update(ctx, clearing) }})
+	}
+	return all
+}
+
+// serviceLabel matches the keys that the service keeps for itself.
+var serviceLabel = regexp.MustCompile(`^([^/]*\.)?openshift\.(io|com)/`)
 
 // with gives the labels and taints to send. They are empty and not nil if there are none, which clears them.
 func (live nodeMarks) with(want nodeMarks, claimed string) (Workers, bool) {

@@ -120,8 +120,40 @@ func (k NodePool) pool(op poolOp, in NodePoolIn) *cmv1.NodePoolClient {
 
 // Observe implements provision.Kind.
 func (k NodePool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
+	return k.observe(ctx, op, in, true)
+}
+
+func (k NodePool) observe(ctx context.Context, op poolOp, in NodePoolIn, tagged bool) (poolSeen, error) {
 	reply, err := k.pool(op, in).Get().SendContext(ctx)
-	return k.seen(op, reply.Body(), in.Workers), err
+	if err != nil {
+		return poolSeen{}, err
+	}
+	return k.identify(op, reply.Body(), in, tagged)
+}
+
+func (k NodePool) identify(op poolOp, pool *cmv1.NodePool, in NodePoolIn, tagged bool) (poolSeen, error) {
+	return liveNodePool(pool).identify(op, k.seen(op, pool, in.Workers), LivePool{Workers: in.Workers, Subnet: in.Subnet}, tagged)
+}
+
+// Listed implements provision.Lister.
+func (k NodePool) Listed(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
+	pools, err := k.liveNodePools(ctx, in.Cluster)
+	return hasPool(pools, op.Known.ID), err
+}
+
+// Probe sends an update that has nothing in it.
+func (k NodePool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provision.Evidence, error) {
+	nothing, err := cmv1.NewNodePool().Build()
+	if err == nil {
+		_, err = k.pool(op, in).Update().Body(nothing).SendContext(ctx)
+	}
+	return provision.Exists, err
+}
+
+// Unmanaged implements provision.Container.
+func (k NodePool) Unmanaged(ctx context.Context, op poolOp, in NodePoolIn) ([]provision.Unmanaged, error) {
+	reply, err := k.pool(op, in).Get().SendContext(ctx)
+	return liveMarks(reply.Body()).unmanaged(op, in.marks(), func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }), err
 }
 
 // Create implements provision.Creator.

@@ -2,6 +2,7 @@ package ocm
 
 import (
 	"context"
+	"slices"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
@@ -12,8 +13,8 @@ import (
 type OIDCConfig struct {
 	ID     string `json:"id"`
 	Issuer string `json:"issuer"`
-	// Adopted says that it was inferred to be the run's, after a lost reply.
-	Adopted bool `json:"adopted,omitzero"`
+	// Inferred is in the journals of releases that took a config for the run's by elimination. That is no proof.
+	Inferred bool `json:"adopted,omitzero"`
 }
 
 type (
@@ -33,13 +34,18 @@ func (c *Client) oidcConfig(ctx context.Context, id string) (oidcSeen, error) {
 	return seenConfig(reply.Body()), nil
 }
 
-// HasOIDCConfig reports whether the config with that id exists.
+// HasOIDCConfig reports whether a read or the listing shows the config with that id.
 func (c *Client) HasOIDCConfig(ctx context.Context, id string) (bool, error) {
 	_, err := c.oidcConfig(ctx, id)
 	if provision.Is(err, provision.Missing) {
-		return false, nil
+		return c.listsOIDCConfig(ctx, id)
 	}
 	return err == nil, err
+}
+
+func (c *Client) listsOIDCConfig(ctx context.Context, id string) (bool, error) {
+	configs, err := c.oidcConfigs(ctx)
+	return slices.ContainsFunc(configs, func(config *cmv1.OidcConfig) bool { return config.ID() == id }), err
 }
 
 func (c *Client) oidcConfigs(ctx context.Context) ([]*cmv1.OidcConfig, error) {

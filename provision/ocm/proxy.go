@@ -95,6 +95,46 @@ func (s ProxySettings) orPerhaps(sent ProxySettings) ProxySettings {
 	}
 }
 
+func (s ProxySettings) unconfirmed() ProxySettings {
+	s.HTTPPassword, s.HTTPSPassword, s.TrustBundle = s.HTTPPassword.unconfirmed(), s.HTTPSPassword.unconfirmed(), s.TrustBundle.unconfirmed()
+	return s
+}
+
+// UnmanagedProxy lists the proxy and the trust bundle of a cluster, unless the run has set them. Additional entries
+// of the no-proxy list are not among them, since the service adds some itself.
+func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, set ...ProxySettings) (all []provision.Unmanaged, err error) {
+	reply, err := c.cluster(cluster).Get().SendContext(ctx)
+	if err != nil {
+		return nil, err
+	}
+	have, ours := *proxyAsMade(reply.Body()), ProxySettings{}
+	for _, s := range set {
+		ours = ours.orPerhaps(s)
+	}
+	var foreign ProxySettings
+	var urls []string
+	if have.HTTP != "" && ours.HTTP == "" {
+		foreign.HTTP, urls = have.HTTP, append(urls, "http "+have.HTTP)
+	}
+	if have.HTTPS != "" && ours.HTTPS == "" {
+		foreign.HTTPS, urls = have.HTTPS, append(urls, "https "+have.HTTPS)
+	}
+	if ours.HTTP+ours.HTTPS == "" {
+		// The service refuses a no-proxy list without a proxy.
+		foreign.NoProxy = have.NoProxy
+	}
+	clearing := func(settings ProxySettings) func(context.Context) error {
+		return func(ctx context.Context) error { return c.changeProxy(ctx, cluster, settings, ProxySettings{}, nil) }
+	}
+	if len(urls) > 0 {
+		all = append(all, provision.Unmanaged{Resource: "urls", Detail: "proxy: " + strings.Join(urls, ", "), Delete: clearing(foreign)})
+	}
+	if have.TrustBundle != "" && ours.TrustBundle == "" {
+		all = append(all, provision.Unmanaged{Resource: "trust-bundle", Detail: "additional trust bundle", Delete: clearing(ProxySettings{TrustBundle: another})})
+	}
+	return all, nil
+}
+
 // proxyAsMade is what a cluster was made with, if the reply was lost and the spec has changed since.
 func proxyAsMade(cluster *cmv1.Cluster) *ProxySettings {
 	made := ProxySettings{HTTP: withoutPassword(cluster.Proxy().HTTPProxy(), ""), HTTPS: withoutPassword(cluster.Proxy().HTTPSProxy(), ""), NoProxy: noProxyOf(cluster)}
@@ -130,21 +170,27 @@ func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
 	if err != nil {
 		return err
 	}
-	change := cmv1.NewCluster()
-	if err := k.setProxy(change, have, in.ProxySettings); err != nil {
-		return err
-	}
-	body, err := change.Build()
-	if err == nil {
-		err = op.Remember(op.Known.orPerhaps(in.ProxySettings))
-	}
-	if err == nil {
-		_, err = k.cluster(in.Cluster).Update().Body(body).SendContext(ctx)
-	}
+	err = k.changeProxy(ctx, in.Cluster, have, in.ProxySettings, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
 	if err != nil {
 		return err
 	}
 	return op.Remember(in.ProxySettings)
+}
+
+// changeProxy calls sending, if it is set, once nothing is left to do but send the change.
+func (c *Client) changeProxy(ctx context.Context, cluster string, have, want ProxySettings, sending func() error) error {
+	change := cmv1.NewCluster()
+	if err := c.setProxy(change, have, want); err != nil {
+		return err
+	}
+	body, err := change.Build()
+	if err == nil && sending != nil {
+		err = sending()
+	}
+	if err == nil {
+		_, err = c.cluster(cluster).Update().Body(body).SendContext(ctx)
+	}
+	return err
 }
 
 func (c *Client) setProxy(cluster *cmv1.ClusterBuilder, have, want ProxySettings) error {

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // UnmanagedOIDC registers an issuer that the user hosts. It is found again by the issuer's URL.
@@ -19,6 +21,9 @@ type UnmanagedOIDCIn struct {
 // Name implements provision.Kind.
 func (UnmanagedOIDC) Name() string { return "ocm.unmanaged-oidc" }
 
+// Traits describes its API to the engine.
+func (UnmanagedOIDC) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
 // Observe implements provision.Kind.
 func (k UnmanagedOIDC) Observe(ctx context.Context, op oidcOp, in UnmanagedOIDCIn) (oidcSeen, error) {
 	if op.Known != nil {
@@ -31,6 +36,11 @@ func (k UnmanagedOIDC) Observe(ctx context.Context, op oidcOp, in UnmanagedOIDCI
 		}
 	}
 	return oidcSeen{}, err
+}
+
+// Listed implements provision.Lister.
+func (k UnmanagedOIDC) Listed(ctx context.Context, op oidcOp, _ UnmanagedOIDCIn) (bool, error) {
+	return k.listsOIDCConfig(ctx, op.Known.ID)
 }
 
 // Create implements provision.Creator.

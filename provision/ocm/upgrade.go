@@ -13,7 +13,6 @@ import (
 // Upgrade brings a cluster, a hosted control plane or a node pool up to a version. It never lowers one.
 type Upgrade struct {
 	*Client
-	provision.Errand
 	// Agree has the ids of the gates that the user has agreed to.
 	Agree []string
 	// HoldsUpPools makes a gate that preflight did not know of a failure, and not a question: past a
@@ -65,6 +64,9 @@ type (
 
 // Name implements provision.Kind.
 func (Upgrade) Name() string { return "ocm.upgrade" }
+
+// Traits describes its API to the engine.
+func (Upgrade) Traits() provision.Traits { return provision.Traits{Errand: true} }
 
 // Observe reports a failed upgrade as a refusal, since Failed is for what only a destroy gets past.
 func (k Upgrade) Observe(ctx context.Context, op upgradeOp, in UpgradeIn) (upgradeSeen, error) {

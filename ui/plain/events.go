@@ -3,6 +3,7 @@
 package plain
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -44,7 +45,7 @@ func Lines(w io.Writer, events <-chan provision.Event) {
 			if step.State.Settled() {
 				settled[step.ID] = true
 			}
-			line := fmt.Sprintf("%7s %3d/%d %-8s %s", elapsed, len(settled), total, step.State, step.ID)
+			line := fmt.Sprintf("%7s %3d/%d %-8s %-6s %s", elapsed, len(settled), total, step.State, cmp.Or(step.Action, "check"), step.ID)
 			if step.Detail != "" {
 				line += ": " + step.Detail
 			}

@@ -15,7 +15,12 @@ func Plan(w io.Writer, p *flows.Preview) {
 	fmt.Fprintf(w, "%s in %s\n", p.Resolved.Name, Where(p.Target))
 	if len(p.Changes) == 0 {
 		fmt.Fprintln(w, "No changes.")
+		unmanaged(w, p)
 		return
+	}
+	details := map[string]string{}
+	for _, u := range p.Unmanaged {
+		details[u.Resource] = " (unmanaged: " + u.Detail + ")"
 	}
 	marks := map[provision.Action]string{provision.Create: "+", provision.Update: "~", provision.Delete: "-"}
 	counts, group := map[provision.Action]int{}, ""
@@ -25,17 +30,28 @@ func Plan(w io.Writer, p *flows.Preview) {
 			fmt.Fprintf(w, "\n%s\n", group)
 		}
 		counts[change.Action]++
-		fmt.Fprintf(w, "  %s %s\n", marks[change.Action], provision.Printable(change.Resource))
+		fmt.Fprintf(w, "  %s %s%s\n", marks[change.Action], provision.Printable(change.Resource), details[change.Resource])
 		if change.Action == provision.Update {
 			for _, f := range change.Fields {
 				fmt.Fprintf(w, "      %s: %s -> %s\n", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "none"))
 			}
 		}
 	}
+	unmanaged(w, p)
 	for _, gate := range p.Gates {
 		fmt.Fprintf(w, "\nThe upgrade needs an agreement (--agree %s):\n  %s\n", gate.ID, strings.TrimSpace(gate.Description+"\n  "+gate.URL))
 	}
 	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n", counts[provision.Create], counts[provision.Update], counts[provision.Delete])
+}
+
+// unmanaged writes what the spec does not describe, and the plan leaves alone.
+func unmanaged(w io.Writer, p *flows.Preview) {
+	for i, u := range p.LeftAlone() {
+		if i == 0 {
+			fmt.Fprintln(w, "\nUnmanaged: not in the spec, and deleted only with --prune")
+		}
+		fmt.Fprintf(w, "  ? %s (%s)\n", u.Resource, u.Detail)
+	}
 }
 
 // Warnings writes what preflight could not check, or wants a second look at.

@@ -33,6 +33,29 @@ func Summary(w io.Writer, s flows.Status) error {
 	return details(w, s, s.Outputs.ClusterID == "" && s.Phase == state.PhaseReady)
 }
 
+// Actions writes how many resources an operation has created, updated and deleted. It names those that an apply updated or deleted.
+func Actions(w io.Writer, s flows.Status) {
+	done := map[provision.Action][]string{}
+	for _, step := range s.Steps {
+		if step.Action != "" && (step.State == provision.StepDone || step.State == provision.StepBorrowed && step.Action == provision.Update) {
+			done[step.Action] = append(done[step.Action], provision.Printable(step.ID))
+		}
+	}
+	if len(done) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "%d created, %d updated, %d deleted.\n", len(done[provision.Create]), len(done[provision.Update]), len(done[provision.Delete]))
+	if s.Operation != state.Apply {
+		return
+	}
+	for _, id := range done[provision.Update] {
+		fmt.Fprintln(w, "  updated", id)
+	}
+	for _, id := range done[provision.Delete] {
+		fmt.Fprintln(w, "  deleted", id)
+	}
+}
+
 // A step other than a kept one has a detail only once it has been refreshed.
 var stepLabels = map[provision.StepState]string{provision.StepKept: "Kept", provision.StepFailed: "Failed",
 	provision.StepWaiting: "Waiting", provision.StepPending: "Differs"}

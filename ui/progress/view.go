@@ -44,6 +44,8 @@ func (m *model) title() []string {
 	verb := "Creating "
 	if start.Operation == state.Destroy {
 		verb = "Destroying "
+	} else if slices.ContainsFunc(start.Steps, func(s provision.Step) bool { return s.Action == provision.Update || s.Action == provision.Delete }) {
+		verb = "Changing "
 	}
 	left := theme.Strong.Render(verb + start.Name)
 	for _, part := range place(start) {
@@ -118,11 +120,11 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 	case len(failed) > 0:
 		mark, note = theme.Failed, theme.Bad.Render(fmt.Sprintf("%d failed", len(failed)))
 	case g.settled() == len(g.steps):
-		mark, note = theme.Done, theme.Muted.Render(untouched(g))
+		mark, note = theme.Done, theme.Muted.Render(outcome(g))
 	case len(active) > 0 && m.board.finished:
 		mark, note = theme.Current, active[0].Detail
 	case len(active) > 0:
-		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(active[0].ID))
+		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(strings.TrimSpace(string(active[0].Action)+" "+active[0].ID)))
 		if left := m.estimate(active[0]); left != "" {
 			if note += theme.Dot + theme.Muted.Render(left); lipgloss.Width(mark+figures+note) > m.inner() {
 				note = left
@@ -132,9 +134,14 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 	return mark + figures + note
 }
 
-// untouched counts the steps that are settled without having been made or removed.
-func untouched(g *group) string {
+// outcome counts a settled group's steps by what was done to them.
+func outcome(g *group) string {
 	var parts []string
+	for _, action := range []provision.Action{provision.Create, provision.Update, provision.Delete} {
+		if n := len(slices.DeleteFunc(g.in(provision.StepDone), func(s provision.Step) bool { return s.Action != action })); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %sd", n, action))
+		}
+	}
 	for _, s := range []provision.StepState{provision.StepBorrowed, provision.StepKept} {
 		if n := len(g.in(s)); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, s))

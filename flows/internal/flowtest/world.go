@@ -74,7 +74,8 @@ func (w *World) serve(reply http.ResponseWriter, request *http.Request) {
 // NewHome is another person's laptop, with short waits.
 func (w *World) NewHome(product flows.Product) *flows.Runner {
 	return &flows.Runner{Home: state.Home(w.TempDir()), Product: product, Suggest: func(command string) string { return command },
-		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, Doubt: 20 * time.Millisecond}}
+		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, Doubt: 20 * time.Millisecond,
+			ReadLag: 60 * time.Millisecond}}
 }
 
 // Elsewhere does something from another home, which this one's journals know nothing of.

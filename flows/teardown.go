@@ -1,0 +1,123 @@
+package flows
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// PreviewDestroy lists what a destroy would set out to delete: what the journal has, and whatever else is tagged as the run's.
+func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, error) {
+	req, err := r.request(name)
+	if err != nil {
+		return nil, err
+	}
+	return r.previewDestroy(ctx, req, false)
+}
+
+func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool) (*Preview, error) {
+	if name := req.Run.Name; req.Run.Imported() {
+		return nil, &Conflict{fmt.Sprintf("%s was imported, so all of it is borrowed and shiftwiz does not delete it; drop the record with: %s",
+			name, r.Suggest("shiftwiz forget "+name))}
+	}
+	var (
+		tagged   []provision.Tagged
+		searches []Check
+		sweeping sync.WaitGroup
+	)
+	sweep, stop := context.WithCancel(ctx)
+	defer stop()
+	sweeping.Go(func() { tagged, searches = r.sweep(sweep, req) })
+	p := r.planDestroy(ctx, req)
+	if p.Rejection() != nil {
+		stop()
+	}
+	if sweeping.Wait(); p.Rejection() != nil {
+		return p, context.Cause(ctx)
+	}
+
+	again := Check{Name: "What an earlier destroy left"}
+	var nodes []state.Node
+	if req.Run.Operation == state.Destroy {
+		var err error
+		nodes, err = p.engine.Lingering(ctx, req.Run)
+		again.Fail("look for what an earlier destroy left", err)
+	}
+	strays := unaccounted(p.engine, req.with(nodes).Run, tagged)
+	checks := append(blocking(searches), again)
+	if len(strays) > 0 || mayLackNodes(req.Run) || slices.ContainsFunc(searches, func(c Check) bool { return c.Warning != "" }) {
+		found, more := r.discover(ctx, req.with(nodes), tagged)
+		nodes, checks = append(nodes, found...), append(checks, blocking(more)...)
+	}
+	if len(nodes) > 0 {
+		req = req.with(nodes)
+		p = r.planDestroy(ctx, req)
+	}
+	p.discovered, p.strays, p.request, p.Checks = nodes, strays, req, append(p.Checks, checks...)
+	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run, resuming))
+}
+
+func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
+	found := r.Product.Teardown(ctx, req)
+	found.Resolved = req.Before.Resolved
+	p, _ := r.preview(req, state.Destroy, found)
+	p.begin.Steps = teardownSteps(req.Run)
+	for i, step := range p.begin.Steps {
+		if n := req.Run.Nodes[step.ID]; n.Deletable() {
+			p.begin.Steps[i].Action = string(provision.Delete)
+			p.Changes = append(p.Changes, provision.Change{Action: provision.Delete, Resource: n.ID, Group: n.Group, Fields: []provision.Field{}})
+		}
+	}
+	return p
+}
+
+// mayLackNodes reports whether an apply had steps of which the journal says nothing. Lines that were lost look the same.
+func mayLackNodes(run *state.Run) bool {
+	return run.Operation == state.Apply && run.End == nil && slices.ContainsFunc(run.Steps, func(step state.Step) bool { return run.Nodes[step.ID].Stage == "" })
+}
+
+// teardownSteps lists the live nodes in the reverse of the order in which they were made.
+func teardownSteps(run *state.Run) []state.Step {
+	order := slices.Clone(run.Steps)
+	if run.Operation == state.Apply {
+		slices.Reverse(order)
+	}
+	var steps []state.Step
+	listed := map[string]bool{}
+	for _, n := range run.LiveNodes() {
+		order = append(order, state.Step{ID: n.ID, Group: n.Group})
+	}
+	for _, step := range order {
+		if run.Nodes[step.ID].Live() && !listed[step.ID] {
+			steps, listed[step.ID] = append(steps, state.Step{ID: step.ID, Group: step.Group}), true
+		}
+	}
+	return steps
+}
+
+// destroy succeeds only if nothing that is tagged as the run's is left, but for what it has reported as kept.
+func (o *Operation) destroy(ctx context.Context, events *provision.Stream) error {
+	p := o.preview
+	if err := p.engine.Destroy(ctx, o.journal, events); err != nil {
+		return err
+	}
+	if run := o.journal.Run(); len(unaccounted(p.engine, run, p.strays)) > 0 {
+		// They may have gone since, as a duplicate does.
+		tagged, checks := o.runner.sweep(ctx, p.request)
+		if err := cmp.Or(context.Cause(ctx), rejected(blocking(checks))); err != nil {
+			return err
+		}
+		if left := unaccounted(p.engine, run, tagged); len(left) > 0 {
+			return fmt.Errorf("these are tagged as %s's, but its journal and its spec do not describe them: %s\n"+
+				"If another state directory has a newer copy of the run, destroy it there. Otherwise delete them by hand",
+				run.Name, strings.Join(describeTagged(left), ", "))
+		}
+	}
+	return o.runner.Home.DropSecrets(p.begin.Name)
+}

@@ -1,0 +1,194 @@
+package provision
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// A stale read shows the service as it was up to ReadLag ago. So it can miss a resource that was created within
+// that time, and show one that was deleted within it. This file decides when "not found" is believed.
+
+// agreeingReads is how many reads and listings in a row must miss a resource that the run is known to have.
+const agreeingReads = 3
+
+// recent reports whether a read may still show the time before an event.
+func (e *Engine) recent(event time.Time) bool { return time.Since(event) < e.Timing.ReadLag }
+
+// born is the latest time at which the node's resource may have come to exist.
+func born(n state.Node) time.Time {
+	if n.Found.After(n.Sent) {
+		return n.Found
+	}
+	return n.Sent
+}
+
+// MayMiss reports whether a node's resource is so new that a stale read would not show it.
+func (t Timing) MayMiss(n state.Node) bool { return time.Since(born(n)) < t.ReadLag }
+
+// inGracePeriod reports whether a create is so recent that no evidence of absence counts yet.
+func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
+	if d.Slow && n.Handle == nil {
+		return time.Since(n.Sent) < 4*e.Timing.Doubt
+	}
+	return time.Since(n.Sent) < e.Timing.Doubt
+}
+
+// unproven reports whether reads that all miss a known resource may all be stale.
+func (e *Engine) unproven(n state.Node, seen rawObservation) bool {
+	return seen.Status == Absent && !seen.Certain && n.Live() && n.Handle != nil && e.Timing.MayMiss(n)
+}
+
+// harmfulToRepeat says that a create's own reply would come too late to tell that the resource was still there.
+func (d Driver) harmfulToRepeat() bool { return d.NonIdempotent || d.Overwrites }
+
+// search looks for the resource of one node.
+type search struct {
+	*Engine
+	driver Driver
+	node   state.Node
+	op     rawOp
+	// look observes the node, and pause waits until the next observation is due.
+	look  func(context.Context) (rawObservation, error)
+	pause func(ctx context.Context, why string) error
+	// patience bounds the wait for reads that contradict each other or the journal.
+	patience time.Duration
+}
+
+// run gives an observation. If the run is known to have the resource, Absent means that several reads have agreed.
+func (s search) run(ctx context.Context) (rawObservation, error) {
+	for began, agreeing := time.Now(), 0; ; {
+		seen, err := s.look(ctx)
+		if err != nil || s.node.Handle == nil || claimOf(s.node) == borrowed {
+			return seen, err
+		}
+		var conflict string
+		switch {
+		case seen.Status != Absent && seen.Owner == Other && s.recent(s.node.Deleted):
+			conflict = "the service may still be showing the resource of this name that the run deleted at " + clockTime(s.node.Deleted)
+		case seen.Status != Absent, seen.Certain:
+			return seen, nil
+		case s.op.Acted && s.op.Removing && !s.driver.Cluster:
+			// The service has accepted the delete, which is the evidence that agrees.
+			return seen, nil
+		case s.driver.listed == nil:
+			agreeing++
+		default:
+			listed, err := retry(ctx, s.patientFromNow(), func(ctx context.Context) (bool, error) {
+				listed, err := s.driver.listed(ctx, s.op, s.node.Inputs)
+				if Is(err, Missing) {
+					return false, nil
+				}
+				return listed, err
+			})
+			if err != nil {
+				return seen, err
+			}
+			if agreeing += 2; listed {
+				conflict = "the service lists it, but answers that it does not exist"
+			}
+		}
+		switch {
+		case conflict != "" && time.Since(began) > s.patience:
+			return seen, &Fault{Class: Passing, Message: conflict + "; try again in a few minutes"}
+		case conflict != "":
+			agreeing, err = 0, s.pause(ctx, conflict)
+		case agreeing >= agreeingReads && (s.op.Acted && s.op.Removing || !s.inGracePeriod(s.driver, s.node)):
+			return seen, nil
+		default:
+			err = s.pause(ctx, "making sure that it does not exist")
+		}
+		if err != nil {
+			return seen, err
+		}
+	}
+}
+
+// find is for a command that only reads, and that a person waits for.
+func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool) (rawObservation, error) {
+	op, began := e.op(n), time.Now()
+	op.Removing = removing
+	return search{Engine: e, driver: d, node: n, op: op, patience: e.planPatience(),
+		look: func(ctx context.Context) (rawObservation, error) {
+			return e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
+		},
+		pause: func(ctx context.Context, _ string) error { return sleep(ctx, e.Timing.poll(time.Since(began))) },
+	}.run(ctx)
+}
+
+// planPatience is how long a plan waits for a service's reads to catch up.
+func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.Doubt }
+
+// cannotTell is the error of a plan that must not go by an unproven absence.
+func (e *Engine) cannotTell(n state.Node) error {
+	return &Fault{Class: Passing, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
+		n.ID, clockTime(born(n).Add(e.Timing.ReadLag)))}
+}
+
+// find is look, for a node whose absence would lead to a write.
+func (t *task) find(ctx context.Context) (rawObservation, error) {
+	return search{Engine: t.Engine, driver: t.driver, node: t.node, op: t.currentOp(), look: t.look, pause: t.pause,
+		patience: t.Timing.ReadLag + t.Timing.Doubt}.run(ctx)
+}
+
+// probe gives NoEvidence if the kind has no probe, or the caller may not send it.
+func (t *task) probe(ctx context.Context, inputs []byte) (Evidence, error) {
+	if t.driver.probe == nil {
+		return NoEvidence, nil
+	}
+	return retry(ctx, t.patientFromNow(), func(ctx context.Context) (Evidence, error) {
+		switch evidence, err := t.driver.probe(ctx, t.currentOp(), inputs); {
+		case Is(err, Missing):
+			return IsGone, nil
+		case Is(err, Permanent):
+			return NoEvidence, nil
+		default:
+			return evidence, err
+		}
+	})
+}
+
+// awaitReads pauses for a resource that the service's reads may not show yet.
+func (t *task) awaitReads(ctx context.Context) error {
+	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(born(t.node).Add(t.Timing.ReadLag)))
+}
+
+// removeDuplicates deletes what an earlier create made, if that was repeated because a stale read showed nothing.
+// A listing that has the later resource has the earlier ones too, so there is no need to wait out the lag.
+func (t *task) removeDuplicates(ctx context.Context) error {
+	for t.node.Earlier != nil && t.driver.duplicates != nil {
+		op := t.currentOp()
+		op.Intent = t.node.Earlier
+		settled := !t.recent(t.node.Sent)
+		found, err := retry(ctx, t.patientFromNow(), func(ctx context.Context) (duplicates, error) {
+			return t.driver.duplicates(ctx, op, t.node.Inputs)
+		})
+		if err != nil && !Is(err, Missing) {
+			return err
+		}
+		if !found.current && !settled {
+			if err := t.pause(ctx, "making sure that an earlier request created no duplicate"); err != nil {
+				return err
+			}
+			continue
+		}
+		for _, handle := range found.handles {
+			t.show(StepRunning, "deleting the duplicate that an earlier request created")
+			op.Known = &handle
+			_, err := retry(ctx, t.patientFromNow(), func(ctx context.Context) (bool, error) {
+				gone, err := t.driver.remove(ctx, op, t.node.Inputs)
+				if Is(err, Missing) && !t.inGracePeriod(t.driver, t.node) {
+					return true, nil
+				}
+				return gone, err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		t.node.Earlier = nil
+	}
+	return t.save()
+}

@@ -1,0 +1,125 @@
+package aws
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const anyone = "*"
+
+// jsonObject keeps every key of a policy or a statement, known to this package or not.
+type jsonObject = map[string]json.RawMessage
+
+// trustEntry is one principal of a statement that allows, or a whole statement that denies.
+type trustEntry struct {
+	statement
+	class, principal string
+	// alone is the statement as it would be with only this principal.
+	alone jsonObject
+}
+
+func statementsOf(trust string) (document jsonObject, statements oneOrMore[jsonObject], err error) {
+	if err = json.Unmarshal([]byte(trust), &document); err == nil {
+		err = json.Unmarshal(document["Statement"], &statements)
+	}
+	if err != nil {
+		err = fmt.Errorf("read a trust policy: %w", err)
+	}
+	return document, statements, err
+}
+
+func trustEntries(trust string) (entries []trustEntry, err error) {
+	_, statements, err := statementsOf(trust)
+	for _, raw := range statements {
+		var s statement
+		// It was just decoded, so it encodes.
+		text, _ := json.Marshal(raw)
+		if err := json.Unmarshal(text, &s); err != nil {
+			return nil, fmt.Errorf("read a trust policy: %w", err)
+		}
+		if s.Effect != "Allow" || len(s.Principal) == 0 {
+			entries = append(entries, trustEntry{statement: s, principal: anyone, alone: raw})
+			continue
+		}
+		first := true
+		for _, class := range slices.Sorted(maps.Keys(s.Principal)) {
+			for _, principal := range s.Principal[class] {
+				alone := maps.Clone(raw)
+				alone["Principal"], _ = json.Marshal(map[string]string{class: principal})
+				if !first {
+					// No two statements may have the same id.
+					delete(alone, "Sid")
+				}
+				entries, first = append(entries, trustEntry{s, class, principal, alone}), false
+			}
+		}
+	}
+	return entries, err
+}
+
+// grantedBy reports whether another trust policy allows all that the entry does.
+func (e trustEntry) grantedBy(trust string, anyRoleOfAccount bool) bool {
+	others, _ := trustEntries(trust) // One that cannot be read grants nothing.
+	return slices.ContainsFunc(others, func(other trustEntry) bool {
+		account, _, _ := strings.Cut(other.principal, ":role/")
+		same := e.principal == other.principal || anyRoleOfAccount && strings.HasPrefix(e.principal, account+":role/")
+		for key, allowed := range other.Condition["StringEquals"] {
+			values := slices.Concat(e.Condition["StringEquals"][key], e.Condition["ForAnyValue:StringEquals"][key])
+			same = same && len(values) > 0 && covers(allowed, values)
+		}
+		return same && other.Effect == "Allow" && e.class == other.class && len(e.Action) > 0 && covers(other.Action, e.Action)
+	})
+}
+
+// exceeds reports whether the entry allows more than the role needs. A denial never does.
+func (e trustEntry) exceeds(in RoleIn) bool {
+	return e.Effect == "Allow" && !e.grantedBy(in.Trust, in.AnyRoleOfAccount)
+}
+
+func (e trustEntry) describe() string {
+	detail := "trust entry that allows " + strings.Join(e.Action, ", ")
+	if condition := e.alone["Condition"]; condition != nil {
+		detail += " if " + string(condition)
+	}
+	return detail
+}
+
+// mergeTrust keeps a live policy's denials and narrower conditions, and adds the wanted statements only if it lacks what they allow.
+func mergeTrust(live string, in RoleIn, drop func(trustEntry) bool) (string, error) {
+	entries, err := trustEntries(live)
+	if err != nil {
+		return "", err
+	}
+	document, wanted, err := statementsOf(in.Trust)
+	if err != nil {
+		return "", err
+	}
+	with := func(statements []jsonObject) string {
+		// Values that were just decoded always encode.
+		document["Statement"], _ = json.Marshal(statements)
+		text, _ := json.Marshal(document)
+		return string(text)
+	}
+	var kept, additional []jsonObject
+	for _, e := range entries {
+		exceeds := e.exceeds(in)
+		if exceeds && drop(e) {
+			continue
+		}
+		if kept = append(kept, e.alone); exceeds || e.Effect != "Allow" {
+			additional = append(additional, e.alone)
+		}
+	}
+	if gap, err := trustGap(with(kept), in.Trust, in.AnyRoleOfAccount); gap == "" && err == nil {
+		return with(kept), nil
+	}
+	for _, s := range additional {
+		if slices.ContainsFunc(wanted, func(w jsonObject) bool { return string(w["Sid"]) == string(s["Sid"]) }) {
+			delete(s, "Sid")
+		}
+	}
+	return with(append(wanted, additional...)), nil
+}

@@ -1,0 +1,175 @@
+package provision
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Unmanaged is something that the spec does not describe, in a cluster or on a resource that the run manages.
+// What the service itself owns is never listed as one.
+type Unmanaged struct {
+	// Resource is the id that its node has, or would have.
+	Resource string `json:"resource"`
+	// Detail says what it is, well enough to tell it from another of its name.
+	Detail string `json:"detail"`
+	// Group is the heading to show it under. It defaults to that of the node that holds it.
+	Group string `json:"-"`
+	// Delete sends its delete. An error of class Missing means that it is gone.
+	Delete func(context.Context) error `json:"-"`
+}
+
+type graphSurvey struct {
+	within string
+	list   func(context.Context, *Needs) ([]Unmanaged, error)
+}
+
+// Survey adds a listing of what a node holds that other nodes could describe, such as a cluster's pools.
+// Those that the graph does describe are left out by their ids. It runs only if the node is the run's own, or imported.
+func (g *Graph) Survey(within string, list func(context.Context, *Needs) ([]Unmanaged, error)) {
+	g.surveys = append(g.surveys, graphSurvey{within, list})
+}
+
+// survey is a listing of one node's contents, and what it gave when the plan was made.
+type survey struct {
+	within *node
+	list   func(context.Context) ([]Unmanaged, error)
+	found  []Unmanaged
+}
+
+func (s *survey) read(ctx context.Context, attempts backoff) ([]Unmanaged, error) {
+	all, err := retry(ctx, attempts, s.list)
+	for i, u := range all {
+		all[i].Resource, all[i].Detail, all[i].Group = Printable(u.Resource), Printable(u.Detail), cmp.Or(u.Group, s.within.Group)
+	}
+	slices.SortFunc(all, func(a, b Unmanaged) int { return cmp.Compare(a.Resource, b.Resource) })
+	if Is(err, Missing) {
+		return nil, nil
+	}
+	return all, err
+}
+
+// surveysOf gives the listings of a node that exists and that the run manages.
+func (e *Engine) surveysOf(p *Plan, n *node) (all []*survey) {
+	now := p.planned[n.ID]
+	if now.seen == nil || now.claim == borrowed || n.AccountWide || !now.usable && (now.seen.Status != Pending || n.Irreplaceable) {
+		return nil
+	}
+	if n.driver.unmanaged != nil {
+		record := e.noted(now.record, *now.seen, now.claim)
+		all = append(all, &survey{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
+			inside, err := n.driver.unmanaged(ctx, e.op(record), now.inputs)
+			for i := range inside {
+				inside[i].Resource = n.ID + "/" + inside[i].Resource
+			}
+			return inside, err
+		}})
+	}
+	for _, s := range p.graph.surveys {
+		if s.within == n.ID {
+			all = append(all, &survey{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
+				return s.list(ctx, &Needs{handle: func(id string) json.RawMessage { return cmp.Or(p.planned[id], &planned{}).handle }})
+			}})
+		}
+	}
+	return all
+}
+
+func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
+	var all []*survey
+	var reads []func() ([]Unmanaged, error)
+	for _, n := range p.graph.nodes {
+		for _, s := range e.surveysOf(p, n) {
+			all, reads = append(all, s), append(reads, inBackground(func() ([]Unmanaged, error) { return s.read(ctx, e.Timing.reading()) }))
+		}
+	}
+	actions := p.actions()
+	for i, s := range all {
+		found, err := reads[i]()
+		if err != nil {
+			p.Errors = append(p.Errors, &StepError{ID: s.within.ID, Err: err})
+		}
+		s.found = slices.DeleteFunc(found, func(u Unmanaged) bool { return p.graph.byID[u.Resource] != nil || actions[u.Resource] == Delete })
+		if len(s.found) > 0 {
+			p.surveys, p.Unmanaged = append(p.surveys, s), append(p.Unmanaged, s.found...)
+		}
+	}
+}
+
+// Prune makes deletes of the unmanaged resources that are chosen, and gives their ids.
+func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
+	p.pruning = map[string]bool{}
+	for _, u := range p.Unmanaged {
+		if chosen(u.Resource) {
+			ids, p.pruning[u.Resource] = append(ids, u.Resource), true
+			p.Changes = append(p.Changes, Change{Delete, u.Resource, u.Group, []Field{}})
+		}
+	}
+	return ids
+}
+
+// prune takes a node's contents one at a time, since some are deleted by writing the rest back.
+func (e *Engine) prune(ctx context.Context, p *Plan, events *Stream) (failed StepErrors) {
+	var results []func() (StepErrors, error)
+	for _, s := range p.surveys {
+		results = append(results, inBackground(func() (failed StepErrors, _ error) {
+			for _, u := range s.found {
+				if !p.pruning[u.Resource] || ctx.Err() != nil {
+					continue
+				}
+				t := &task{Engine: e, events: events, node: state.Node{ID: u.Resource, Group: u.Group}, action: Delete, began: time.Now()}
+				if err := t.prune(ctx, s, u); err == nil {
+					t.show(StepDone, "")
+				} else if ctx.Err() == nil {
+					t.show(StepFailed, err.Error())
+					failed = append(failed, &StepError{ID: u.Resource, Err: err})
+				}
+			}
+			return failed, nil
+		}))
+	}
+	for _, result := range results {
+		some, _ := result()
+		failed = append(failed, some...)
+	}
+	return failed
+}
+
+func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
+	t.show(StepRunning, "")
+	attempts := t.patientFromNow()
+	attempts.tell = t.tryingAgain
+	for {
+		all, err := s.read(ctx, t.patientFromNow())
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(all, func(u Unmanaged) bool { return u.Resource == planned.Resource })
+		switch {
+		case at < 0 && t.acted:
+			return nil
+		case at >= 0 && all[at].Detail != planned.Detail && t.acted:
+			// Someone has made another of its name.
+			return nil
+		case at >= 0 && all[at].Detail != planned.Detail:
+			return errors.New("it has changed since the plan was made, and was not deleted; it is now " + all[at].Detail)
+		case t.acted:
+			err = t.pause(ctx, "waiting for it to be deleted")
+		default:
+			// It is sent even if the listing lacks the resource now, since that may be a stale read.
+			if err = planned.Delete(ctx); err == nil || Is(err, Missing) {
+				t.acted, err = true, nil
+			} else {
+				err = attempts.again(ctx, err)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

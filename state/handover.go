@@ -11,19 +11,45 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// The mark is a file of its own, so that an export needs no lock and stays a reader of the journal.
+// ErrExportNotRecorded is in the error of a MarkExported that failed.
+var ErrExportNotRecorded = errors.New("nothing was exported, because the hand-over could not be recorded")
+
+// The mark is a file of its own, so that an export adds nothing to the journal.
 func (h Home) exportedPath(name string) string { return filepath.Join(h.runDir(name), "exported") }
 
-// MarkExported records that another tool has been given the run's resources, in that format.
-// A read-only run goes without the mark, which only serves a destroy's warning, so that it can still be exported.
+// MarkExported records that another tool is given the run's resources, in that format. The mark is all that
+// protects them from a later destroy, so the export must not go ahead after an error.
 func (h Home) MarkExported(run *Run, format string) error {
-	if readOnly(probe(h.runDir(run.Name))) {
-		return nil
-	}
-	if err := atomic.WriteFile(h.exportedPath(run.Name), strings.NewReader(run.RunID+" "+format+"\n")); err != nil {
-		return fmt.Errorf("record the export: %w", err)
+	switch err := h.markExported(run, format); {
+	case readOnly(err):
+		return fmt.Errorf("%w: %w; make that folder writable, and export again", ErrExportNotRecorded, err)
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrExportNotRecorded, err)
 	}
 	return nil
+}
+
+func (h Home) markExported(run *Run, format string) error {
+	// A command that is writing the run has already looked for the mark.
+	lock, err := h.lock(run.Name)
+	if err != nil {
+		return err
+	}
+	defer lock.Close() //nolint:errcheck // Nothing was written to it.
+	// A screen can hold a run for hours. Its export would be out of date, and could replace the mark of a later run.
+	if now, err := h.Read(run.Name); err != nil {
+		return err
+	} else if now.RunID != run.RunID || now.Seq != run.Seq {
+		return fmt.Errorf("another command has changed %s since it was read; run shiftwiz export again", run.Name)
+	}
+	if err := probe(h.runDir(run.Name)); err != nil {
+		return err
+	}
+	path := h.exportedPath(run.Name)
+	if err := atomic.WriteFile(path, strings.NewReader(run.RunID+" "+format+"\n")); err != nil {
+		return err
+	}
+	return h.syncFolders(path)
 }
 
 // Exported gives the format of the last such export, or is empty. One of an earlier run of the name does not count.

@@ -25,3 +25,32 @@ func TestARunIsForgottenOnlyAsItWasSeen(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnExportIsRecordedOnlyForTheRunAsItWasSeen(t *testing.T) {
+	home := Home(t.TempDir())
+	apply := func(runID string) *Run {
+		journal, err := home.Open("c")
+		if err == nil {
+			err = journal.Append(Record{Begin: &Begin{Name: "c", RunID: runID}}, Record{End: &End{Phase: PhaseReady}})
+		}
+		run, readErr := home.Read("c")
+		if err := errors.Join(err, readErr); err != nil {
+			t.Fatal(err)
+		}
+		if err := home.MarkExported(run, "hcl"); !errors.Is(err, ErrBusy) {
+			t.Errorf("while the run is written, got %v", err)
+		}
+		if err := journal.Close(); err != nil {
+			t.Fatal(err)
+		}
+		return run
+	}
+	earlier, later := apply("one"), apply("two")
+	if err := home.MarkExported(later, "capi"); err != nil {
+		t.Fatal(err)
+	}
+	stale := home.MarkExported(earlier, "hcl")
+	if format, err := home.Exported(later); !errors.Is(stale, ErrExportNotRecorded) || format != "capi" || err != nil {
+		t.Errorf("got %v, and then %q, %v", stale, format, err)
+	}
+}

@@ -18,8 +18,8 @@ import (
 )
 
 type exportOptions struct {
-	file, format, out string
-	fresh, force      bool
+	file, format, out     string
+	fresh, force, partial bool
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -28,7 +28,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests",
 		Short: "Describe a run or a spec for Git, Terraform, Cluster API or oc",
 		Long: "Describe a run or a spec for Git, Terraform, Cluster API or oc. It asks no service.\n" +
-			"NAME describes what exists, with its ids. With --fresh or -f, it is described to be made anew.",
+			"NAME describes what exists, with its ids. With --fresh or -f, it is described to be made anew.\n" +
+			"If the format cannot express a security setting that the spec states, the export exits 2 unless you add --partial.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -38,6 +39,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.BoolVar(&o.fresh, "fresh", false, "describe the run to be made anew")
 	flags.StringVar(&o.out, "out", "", "write the files into this folder, in place of printing them")
 	flags.BoolVar(&o.force, "force", false, "replace files that are there")
+	flags.BoolVar(&o.partial, "partial", false, "allow an export that drops or weakens a security setting that the spec states")
 	name := nameFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		switch {
@@ -67,12 +69,12 @@ func (a *app) exportFile(file *spec.File, o exportOptions) error {
 	if err == nil {
 		bundle, err = render.Bundle(subject, export.Format(o.format))
 	}
+	if err == nil {
+		err = o.release(bundle)
+	}
 	if problems, ok := errors.AsType[spec.Problems](err); ok {
 		return file.Locate(problems)
 	} else if err != nil {
-		return err
-	}
-	if err := o.save(bundle); err != nil {
 		return err
 	}
 	return a.printBundle(bundle, o)
@@ -97,7 +99,7 @@ func (a *app) exportRun(name string, o exportOptions) error {
 	if o.fresh {
 		subject = export.Anew(subject.Typed, subject.Spec)
 	}
-	bundle, err := render.Bundle(subject, export.Format(o.format))
+	bundle, err := s.renderRun(subject, export.Format(o.format))
 	switch problems, _ := errors.AsType[spec.Problems](err); {
 	case len(problems) > 0 && problems[0].Path != "":
 		return fmt.Errorf("%w\nMend a copy of the spec, and export that with -f: %s", err, s.Suggest("shiftwiz export "+name+" --format spec --fresh"))
@@ -106,28 +108,26 @@ func (a *app) exportRun(name string, o exportOptions) error {
 	case err != nil:
 		return err
 	}
+	if err := o.release(bundle); err != nil {
+		return err
+	}
 	if s.Sandbox {
 		fmt.Fprintln(os.Stderr, "This run is in the SANDBOX, and so is every id that it has.")
 	}
-	if err := o.save(bundle); err != nil {
-		return err
-	}
 	if bundle.Adopts {
-		// It is recorded before it is printed, since a reader that stops early ends this process.
-		if err := s.handedOver(run, bundle.Format); err != nil {
-			return err
-		}
 		defer fmt.Fprintln(os.Stderr, s.forgetAdvice(name))
 	}
 	return a.printBundle(bundle, o)
 }
 
-// save does nothing without --out.
-func (o exportOptions) save(bundle export.Bundle) error {
-	if o.out == "" {
-		return nil
+// release clears a bundle for printing, and with --out saves it.
+func (o exportOptions) release(bundle export.Bundle) error {
+	if bundle.Partial = o.partial; o.out == "" {
+		return bundle.Release()
 	}
 	switch strangers, err := bundle.Save(o.out, o.force); {
+	case is[spec.Problems](err), errors.Is(err, state.ErrExportNotRecorded):
+		return err
 	case errors.Is(err, fs.ErrExist):
 		return usageError(fmt.Sprintf("%v, so nothing was written; choose another folder, or add --force", err))
 	case err != nil:
@@ -156,9 +156,13 @@ func (a *app) printBundle(bundle export.Bundle, o exportOptions) (err error) {
 	return err
 }
 
-// handedOver records an export of what exists, so that a destroy can warn.
-func (s site) handedOver(run *state.Run, format export.Format) error {
-	return s.Home.MarkExported(run, string(format))
+// renderRun gives a bundle that, if it hands the run over, records that before it is saved or printed.
+func (s site) renderRun(subject export.Subject, format export.Format) (export.Bundle, error) {
+	bundle, err := render.Bundle(subject, format)
+	if bundle.Adopts {
+		bundle.HandOver = func() error { return s.Home.MarkExported(subject.Run, string(format)) }
+	}
+	return bundle, err
 }
 
 func (s site) forgetAdvice(name string) string {

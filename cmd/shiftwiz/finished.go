@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
-	"github.com/shiftwiz/shiftwiz/flows/export/render"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
@@ -46,13 +45,7 @@ func (s site) showFinished(ctx context.Context, name string) error {
 		return err
 	}
 	var saved exports
-	keep := func(e preview.Saved) error {
-		if saved = append(saved, e); e.Bundle.Adopts {
-			return s.handedOver(run, e.Bundle.Format)
-		}
-		return nil
-	}
-	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: s.Sandbox, Render: render.Bundle, Saved: keep})
+	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: s.Sandbox, Render: s.renderRun, Saved: saved.add})
 	saved.print(s.Sandbox)
 	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
 		fmt.Fprintln(os.Stderr, s.forgetAdvice(name))

@@ -81,12 +81,21 @@ func TestReadOnlyStateIsReadButBarsEveryWrite(t *testing.T) {
 			if writes := cloud.writes()[sent:]; len(writes) > 0 {
 				t.Fatalf("it sent %v", writes)
 			}
+			if c.deep || c.path == "state/runs/made" {
+				for _, line := range []string{"export made --format hcl", "export made --format hcl -o json", "export made --format hcl --out module"} {
+					printed := sh.run(exitFailed, line, "hand-over could not be recorded", "permission denied", "writable")
+					if saved, _ := os.ReadDir(sh.path("module")); printed != "" || len(saved) > 0 {
+						t.Errorf("%s saved %v and printed %s", line, saved, printed)
+					}
+				}
+			}
 			if !c.deep {
 				return
 			}
 			status := sh.status("made")
-			list, module := sh.run(exitDone, "list"), sh.run(exitDone, "export made --format hcl")
-			if status.Phase != state.PhaseReady || !strings.Contains(list, "made") || !strings.Contains(module, status.Outputs.ClusterID) {
+			list, module := sh.run(exitDone, "list"), sh.run(exitDone, "export made --format hcl --fresh")
+			sh.run(exitDone, "export made --format spec")
+			if status.Phase != state.PhaseReady || !strings.Contains(list, "made") || !strings.Contains(module, "rhcs_cluster") {
 				t.Errorf("the status is %+v, the list %s and the export %s", status, list, module)
 			}
 		})

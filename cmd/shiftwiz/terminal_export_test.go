@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -79,9 +78,7 @@ func TestTheFinishedScreenHandsARunOver(t *testing.T) {
 	if id := ask[flows.Status](t, env, "status", "payments").Outputs.ClusterID; !strings.Contains(module.String(), `"`+id+`"`) {
 		t.Errorf("%v do not import %s", files, id)
 	}
-	destroy := exec.CommandContext(t.Context(), binary, "destroy", "payments", "--yes")
-	destroy.Env = env
-	if output, err := destroy.CombinedOutput(); err != nil || !strings.Contains(string(output), "another tool may own") {
-		t.Errorf("%v:\n%s", err, output)
+	if marks, _ := filepath.Glob(filepath.Join(home, "state", "sandbox", "runs", "payments", "exported")); len(marks) != 1 {
+		t.Error("the hand-over was not recorded")
 	}
 }

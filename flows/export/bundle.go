@@ -29,6 +29,22 @@ type Bundle struct {
 	Notes []string `json:"notes"`
 	// Adopts says that its consumer would take over resources that the run has.
 	Adopts bool `json:"adopts"`
+	// Weakens lists the security settings that the files drop or weaken. Each is also a note.
+	Weakens []Weakening `json:"weakens"`
+	// Partial is the user's consent to that.
+	Partial bool `json:"-"`
+	// HandOver, if set, records that another tool is given the run's resources.
+	HandOver func() error `json:"-"`
+}
+
+// Release must succeed before any of the bundle is printed; Save calls it too. It refuses, with spec.Problems,
+// a bundle that weakens the cluster without consent. It records a hand-over before anything leaves, since
+// the process may end at any point after that, and the run would be unprotected.
+func (b Bundle) Release() error {
+	if err := b.refusal(); err != nil || b.HandOver == nil {
+		return err
+	}
+	return b.HandOver()
 }
 
 // Comment turns paragraphs into comment lines of HCL or YAML, which nothing in them can end early.
@@ -76,6 +92,9 @@ func (b Bundle) Text() string {
 // Save writes the files into a folder, which it makes. Unless it is forced, it writes none if any
 // is there, and gives an error that is fs.ErrExist. It names the other files that would join a module.
 func (b Bundle) Save(dir string, force bool) (strangers []string, err error) {
+	if err := b.refusal(); err != nil {
+		return nil, err
+	}
 	var taken []string
 	for _, f := range b.Files {
 		// Some names come from a journal, which no rule of the spec has checked since it was read.
@@ -93,6 +112,10 @@ func (b Bundle) Save(dir string, force bool) (strangers []string, err error) {
 		return nil, &takenError{dir, taken}
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	// This comes after the checks, so that a save that is refused records no hand-over.
+	if err := b.Release(); err != nil {
 		return nil, err
 	}
 	for _, f := range b.Files {

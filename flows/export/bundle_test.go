@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -28,5 +29,26 @@ func TestAForcedExportReplacesALinkAndNotItsTarget(t *testing.T) {
 	written, _ := os.ReadFile(filepath.Join(out, "a.yaml"))
 	if kept, _ := os.ReadFile(outside); err != nil || string(written) != "new" || string(kept) != "mine" {
 		t.Errorf("wrote %q and kept %q, %v", written, kept, err)
+	}
+}
+
+func TestAHandOverIsRecordedBeforeAnyFileAndOnlyForASaveThatGoesAhead(t *testing.T) {
+	out, calls, failure := t.TempDir(), 0, errors.New("read-only")
+	b := Bundle{Files: []File{{Name: "a.tf"}}, HandOver: func() error {
+		if written, _ := os.ReadDir(out); len(written) > 0 {
+			t.Errorf("%v came before the record", written)
+		}
+		calls++
+		return failure
+	}}
+	if _, err := b.Save(out, false); !errors.Is(err, failure) {
+		t.Errorf("got %v", err)
+	}
+	failure = nil
+	if _, err := b.Save(out, false); err != nil {
+		t.Error(err)
+	}
+	if _, err := b.Save(out, false); !errors.Is(err, os.ErrExist) || calls != 2 {
+		t.Errorf("got %v after %d records", err, calls)
 	}
 }

@@ -69,6 +69,19 @@ func (s Subject) FirstPool() spec.Pool {
 	return s.Spec.Pools[max(slices.IndexFunc(s.Spec.Pools, func(pool spec.Pool) bool { return pool.Name == name }), 0)]
 }
 
+// RequiresIMDSv2 reports whether the user asked for IMDSv2. The resolved spec cannot tell, since that is also
+// the default. Any other security setting that a format drops is off by default, so the resolved spec has it
+// only if this spec or an earlier one of the run stated it.
+func (s Subject) RequiresIMDSv2() bool { return s.Typed.AWS.MetadataTokens == "Required" }
+
+// IngressKey is the path of a resolved profile. The implied default has no index, as the user's file does not list it.
+func (s Subject) IngressKey(profile int) string {
+	if profile >= len(s.Typed.Ingress) {
+		return "ingress"
+	}
+	return fmt.Sprintf("ingress[%d]", profile)
+}
+
 // Unsettled says why the journal cannot vouch for what exists, or is empty. An export that
 // took a resource for absent would make its twin.
 func (s Subject) Unsettled() string {

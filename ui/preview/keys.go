@@ -59,6 +59,8 @@ func hint(b key.Binding, does string) string { return b.Help().Key + " " + theme
 // hints come in the order of their worth.
 func (v *View) hints() []string {
 	switch {
+	case v.saving != nil && v.saving.weakens:
+		return []string{hint(keys.yes, "save it anyway"), hint(keys.no, "cancel")}
 	case v.saving != nil && v.saving.taken != nil:
 		return []string{hint(keys.yes, "replace"), hint(keys.no, "choose another folder")}
 	case v.saving != nil:

@@ -177,6 +177,32 @@ func TestOnlyAYesReplacesAFile(t *testing.T) {
 	d.press("enter y").sees("Saved 2 files", "other.tf,", "could not record it").wrote("outputs.tf", d.view.bundle.Files[1].Content)
 }
 
+func TestOnlyAYesSavesAnExportThatWeakensTheCluster(t *testing.T) {
+	t.Chdir(t.TempDir())
+	d := newDriver(t, func(s export.Subject, format export.Format) (export.Bundle, error) {
+		b, err := render(s, format)
+		b.Weakens = []export.Weakening{{Key: "fips"}, {Key: "aws.kmsKeyARN"}}
+		return b, err
+	}, source("pay", spec.OSD)).sees("2 security settings: fips, aws.kmsKeyARN")
+	d.press("enter enter enter").send(tea.PasteMsg{Content: "y"}).sees("fips, aws.kmsKeyARN", "Save it anyway?").press("n").lacks("anyway")
+	if written, _ := os.ReadDir("."); len(written)+len(d.saved) > 0 {
+		t.Fatalf("wrote %v", written)
+	}
+	d.press("s y enter").wrote("pay-spec/pay.yaml", "name: pay\n").press("s").sees("Save it anyway?")
+}
+
+func TestNothingIsSavedIfTheHandOverCannotBeRecorded(t *testing.T) {
+	t.Chdir(t.TempDir())
+	d := newDriver(t, func(s export.Subject, format export.Format) (export.Bundle, error) {
+		b, err := render(s, format)
+		b.HandOver = func() error { return errors.New("the disk is full") }
+		return b, err
+	}, source("pay", spec.OSD)).press("s . enter").sees("Could not save: the disk is full")
+	if written, _ := os.ReadDir("."); len(written)+len(d.saved) > 0 {
+		t.Errorf("wrote %v", written)
+	}
+}
+
 func TestWhatIsSavedIsWhatWasSeen(t *testing.T) {
 	d := inFolder(t).press("s")
 	d.view.Show(source("other", spec.ROSAHCP))

@@ -37,6 +37,8 @@ func (s Saved) Warning() string {
 // saving is the question of where to.
 type saving struct {
 	folder textinput.Model
+	// weakens is set until the user has agreed to an export that weakens the cluster, and partial after that.
+	weakens, partial bool
 	// taken says which files are there already, while a yes is asked for.
 	taken error
 	err   error
@@ -53,14 +55,19 @@ func (v *View) askFolder() {
 	})
 	folder.Placeholder = v.subject().Spec.Name + "-" + string(v.format)
 	folder.Focus()
-	v.saving = &saving{folder: folder}
+	v.saving = &saving{folder: folder, weakens: len(v.bundle.Weakens) > 0}
 }
 
 func (v *View) pressSaving(msg tea.Msg) {
 	s := v.saving
 	press, isKey := msg.(tea.KeyPressMsg)
 	switch is := func(bindings ...key.Binding) bool { return isKey && key.Matches(press, bindings...) }; {
-	// Enter is no yes, so that pressing it twice replaces nothing.
+	// Enter is no yes, so that pressing it twice weakens and replaces nothing.
+	case s.weakens && is(keys.yes):
+		s.weakens, s.partial = false, true
+	case s.weakens && is(keys.no, keys.cancel):
+		v.saving = nil
+	case s.weakens:
 	case s.taken != nil && is(keys.yes):
 		v.save(true)
 	case s.taken != nil && is(keys.no, keys.cancel):
@@ -79,8 +86,9 @@ func (v *View) pressSaving(msg tea.Msg) {
 }
 
 func (v *View) save(replace bool) {
-	s := v.saving
-	saved, err := Save(v.bundle, cmp.Or(strings.TrimSpace(s.folder.Value()), s.folder.Placeholder), replace)
+	s, bundle := v.saving, v.bundle
+	bundle.Partial = s.partial
+	saved, err := Save(bundle, cmp.Or(strings.TrimSpace(s.folder.Value()), s.folder.Placeholder), replace)
 	if s.taken, s.err = nil, err; errors.Is(s.err, fs.ErrExist) && !replace {
 		s.taken, s.err = s.err, nil
 	}
@@ -119,6 +127,9 @@ func absolute(folder string) (string, error) {
 }
 
 func (s *saving) lines(b export.Bundle, width int) []string {
+	if s.weakens {
+		return append(weakened(b).lines(width), theme.Focus.Render("Save it anyway? Only y does."))
+	}
 	if s.taken != nil {
 		return append(warning(s.taken.Error()).lines(width), theme.Focus.Render("Replace what is there? Only y does."))
 	}

@@ -29,6 +29,10 @@ func failure(text string) remark { return remark{theme.Failed, text, theme.Bad} 
 
 func warning(text string) remark { return remark{theme.Caution, text, theme.Warn} }
 
+func weakened(b export.Bundle) remark {
+	return warning("This export drops or weakens " + count(len(b.Weakens), "security setting") + ": " + strings.Join(b.WeakenedKeys(), ", "))
+}
+
 func (r remark) lines(width int) []string {
 	return theme.Hang(r.mark+" ", visible(r.text), r.style, width)
 }
@@ -137,6 +141,9 @@ func (v *View) errorLines(width int) []string {
 
 func (v *View) noteLines(width int) []string {
 	var lines []string
+	if len(v.bundle.Weakens) > 0 {
+		lines = weakened(v.bundle).lines(width)
+	}
 	for _, note := range v.bundle.Notes {
 		lines = append(lines, remark{theme.Caution, note, theme.Plain}.lines(width)...)
 	}

@@ -56,7 +56,7 @@ func subjectOf(iv *questions.Interview, passed *flows.Preview) (_ export.Subject
 	return subject, note, failed
 }
 
-func (s *sitting) render(subject export.Subject, format export.Format, note string) (export.Bundle, error) {
+func (s *sitting) bundle(subject export.Subject, format export.Format, note string) (export.Bundle, error) {
 	bundle, err := s.options.Render(subject, format)
 	// The other formats say themselves how they take a secret.
 	if note != "" && format == export.Spec {
@@ -79,7 +79,7 @@ func (e *exporter) render(s export.Subject, format export.Format) (export.Bundle
 	if e.err != nil {
 		return export.Bundle{}, e.err
 	}
-	return e.m.render(s, format, e.note)
+	return e.m.bundle(s, format, e.note)
 }
 
 func (e *exporter) keep(saved preview.Saved) error {

@@ -101,6 +101,21 @@ func TestExportOnlyReachesAnExportOfEveryProductByEnterAlone(t *testing.T) {
 	}
 }
 
+func TestLinesSaveAnExportThatWeakensTheClusterOnlyAfterAYes(t *testing.T) {
+	for answer, want := range map[string]int{"": 0, "y": 0, "yes": 1} {
+		d, folder := exportOnly(t), t.TempDir()
+		d.options.Render = func(s export.Subject, format export.Format) (export.Bundle, error) {
+			b, err := d.render(s, format)
+			b.Weakens = []export.Weakening{{Key: "fips", Reason: "it has no field"}}
+			return b, err
+		}
+		_, heard, _ := d.speak("Type a step|export", "Type a number|1", "Folder|"+folder, "Type yes to go on|"+answer)
+		if written, _ := os.ReadDir(folder); len(written) != want || len(d.saved) != want || !strings.Contains(heard, "Warning: fips: it has no field") {
+			t.Errorf("%q wrote %v after:\n%s", answer, written, heard)
+		}
+	}
+}
+
 func TestEnterOnAFormatsProblemsGoesToEachOfTheirQuestions(t *testing.T) {
 	d := exportOnly(t).startAt(reviewPage, nil).press("enter 3").sees("version: capi needs it", "enter change OpenShift version")
 	d.press("enter").sees("┃ OpenShift version", "give X.Y.Z").press("4.20.3 enter").sees("┃ Billing account", "give its id")

@@ -15,8 +15,8 @@ import (
 // writer gathers one export's documents, its notes, and whatever stands in its way.
 type writer struct {
 	export.Subject
+	notes     export.Notes
 	documents []string
-	notes     []string
 	problems  spec.Problems
 	err       error
 }
@@ -42,8 +42,8 @@ func Render(s export.Subject) (export.Bundle, error) {
 	} else if w.err != nil {
 		return export.Bundle{}, w.err
 	}
-	content := export.Comment(slices.Concat(w.introduction(), w.notes)...) + strings.Join(w.documents, "---\n")
-	return export.Bundle{Files: []export.File{{Name: s.Spec.Name + "-capi.yaml", Content: content}}, Notes: w.notes}, nil
+	content := export.Comment(slices.Concat(w.introduction(), w.notes.Texts())...) + strings.Join(w.documents, "---\n")
+	return w.notes.Bundle(export.File{Name: s.Spec.Name + "-capi.yaml", Content: content}), nil
 }
 
 func (w *writer) introduction() []string {
@@ -59,7 +59,7 @@ func (w *writer) introduction() []string {
 
 // note starts with the spec's key that it is about.
 func (w *writer) note(key, format string, args ...any) {
-	w.notes = append(w.notes, key+": "+fmt.Sprintf(format, args...))
+	w.notes.Note(key + ": " + fmt.Sprintf(format, args...))
 }
 
 func add[S any](w *writer, of objectType, meta metadata, body S) {

@@ -49,7 +49,7 @@ pools:
 	o.has("ROSAControlPlane/demo", "defaultMachinePoolSpec: {instanceType: m5.xlarge, autoscaling: {minReplicas: 3, maxReplicas: 9}}")
 	o.has("ROSAMachinePool/demo-workers-2", "nodePoolName: workers-2, autoscaling: {minReplicas: 1, maxReplicas: 3}, availabilityZone: null")
 	o.has("MachinePool/demo-workers-2", "replicas: null")
-	o.has("ROSAMachinePool/demo-db-0", "availabilityZone: us-east-2b, taints: [{key: only, value: db, effect: NoSchedule}]")
+	o.has("ROSAMachinePool/demo-db-0", "availabilityZone: us-east-2b, volumeSize: 76, taints: [{key: only, value: db, effect: NoSchedule}]")
 	o.has("MachinePool/demo-db-0", "replicas: 1")
 	o.has("MachinePool/demo-db-1", "replicas: 0")
 	o.notes("pools[1].zones", "pools[1].diskGiB", "aws.metadataTokens")

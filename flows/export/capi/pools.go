@@ -40,7 +40,7 @@ func (w *writer) newPools() []nodePool {
 func (w *writer) defaultPools() (pools []nodePool) {
 	pool, zones := w.Spec.Pools[0], w.Spec.Network.ZoneCount()
 	if len(pool.SecurityGroups) > 0 {
-		w.note(w.poolKey(pool)+".securityGroups", "left out, as Cluster API can give none to the first pool. List another pool first.")
+		w.notes.Dropped(w.poolKey(pool)+".securityGroups", "left out, as Cluster API can give none to the first pool. List another pool first.", true)
 	}
 	pool.Name, pool.SecurityGroups = "workers", nil
 	for i := range zones {
@@ -48,6 +48,9 @@ func (w *writer) defaultPools() (pools []nodePool) {
 	}
 	return pools
 }
+
+// The controller ignores a smaller size, and the pool would get the service's default.
+const smallestDiskGiB = 76
 
 func (w *writer) furtherPools(pool spec.Pool) (pools []nodePool) {
 	n, zones := w.Spec.Network, slices.Sorted(slices.Values(pool.Zones))
@@ -58,6 +61,9 @@ func (w *writer) furtherPools(pool spec.Pool) (pools []nodePool) {
 	var names []string
 	for i := range count {
 		part := share(pool, i, count)
+		if pool.DiskGiB != nil {
+			part.VolumeSize = max(part.VolumeSize, smallestDiskGiB)
+		}
 		if len(zones) > 0 {
 			part.Zone = zones[i]
 		}
@@ -70,8 +76,8 @@ func (w *writer) furtherPools(pool spec.Pool) (pools []nodePool) {
 		w.note(w.poolKey(pool)+".zones", "the controller places a node pool by its subnet alone, and each zone's private subnet is not known here. "+
 			"Set subnet on the ROSAMachinePool %s before it is applied.", strings.Join(names, ", "))
 	}
-	if pool.DiskGiB != nil && *pool.DiskGiB == 75 {
-		w.note(w.poolKey(pool)+".diskGiB", "the controller passes on only sizes above 75, so this pool gets the service's default. Use 76.")
+	if pool.DiskGiB != nil && *pool.DiskGiB < smallestDiskGiB {
+		w.note(w.poolKey(pool)+".diskGiB", "raised to %d, the smallest size that the controller sends to the service.", smallestDiskGiB)
 	}
 	return pools
 }

@@ -35,7 +35,7 @@ func Render(s export.Subject) (export.Bundle, error) {
 	if text, _ := json.Marshal(s.Spec); !norm.NFC.IsNormal(text) {
 		m.Note("Some text of the spec has letters and accents apart. Terraform joins them, as Unicode's form NFC does.")
 	}
-	return export.Bundle{Files: append(m.Files(heading(s)), beside...), Notes: m.Notes()}, nil
+	return m.Bundle(append(m.Files(heading(s)), beside...)...), nil
 }
 
 func heading(s export.Subject) string {

@@ -29,7 +29,7 @@ func controllersOf(s export.Subject) (stream string, notes []string, err error) 
 	existing := export.ByName(s, kube.Ingress{}, func(in kube.IngressIn) string { return in.Name })
 	for i, profile := range s.Spec.Ingress {
 		var object kube.Manifest
-		in, key := ingress.Inputs(s.Spec.Product, profile), keyOf(s, i)
+		in, key := ingress.Inputs(s.Spec.Product, profile), s.IngressKey(i)
 		switch live := existing[in.Name]; {
 		case profile.Name != spec.DefaultIngress:
 			object, err = in.Manifest(!live.Borrowed())
@@ -71,33 +71,27 @@ func furtherNotes(key string, profile spec.Ingress, live export.Resource[kube.In
 	return notes
 }
 
-// serviceNotes name what of the default profile, and of DNS, is set outside the cluster.
-func serviceNotes(s export.Subject) (notes []string) {
+// noteServiceSettings names what of the default profile, and of DNS, is set outside the cluster.
+func noteServiceSettings(notes *export.Notes, s export.Subject, hasControllers bool) {
 	for i, profile := range s.Spec.Ingress {
 		if profile.Name != spec.DefaultIngress {
 			continue
 		}
-		service, settings := "OCM", fmt.Sprintf("visibility (%s)", profile.Visibility)
+		key, service := s.IngressKey(i), "OCM"
 		if s.Spec.Product == spec.ARO {
 			service = "Azure"
-		} else if profile.RouteSelector != "" {
-			settings += fmt.Sprintf(" and route selector (%s)", strings.Join(strings.Fields(profile.RouteSelector), " "))
 		}
-		notes = append(notes, fmt.Sprintf("%s: no manifest sets the default profile's %s, which %s manages.", keyOf(s, i), settings, service))
+		notes.Note(fmt.Sprintf("%s: no manifest sets the default profile's visibility (%s), which %s manages.", key, profile.Visibility, service))
+		if s.Spec.Product != spec.ARO && profile.RouteSelector != "" {
+			// Without its selector, the default controller also serves the routes that are meant for the exported ones.
+			notes.Dropped(key+".routeSelector", fmt.Sprintf("no manifest sets the default profile's route selector (%s), which OCM manages.",
+				strings.Join(strings.Fields(profile.RouteSelector), " ")), s.Run == nil && hasControllers)
+		}
 		if api := s.Spec.APIRecord(); api != "" {
-			notes = append(notes, fmt.Sprintf("domain: no manifest makes the DNS records %s and %s.", api, s.Spec.IngressRecord(profile)))
+			notes.Note(fmt.Sprintf("domain: no manifest makes the DNS records %s and %s.", api, s.Spec.IngressRecord(profile)))
 		}
 	}
 	if zone := s.Spec.Azure.DNSZone.Name; zone != "" {
-		notes = append(notes, fmt.Sprintf("azure.dnsZone: no manifest makes records in %s.", zone))
+		notes.Note(fmt.Sprintf("azure.dnsZone: no manifest makes records in %s.", zone))
 	}
-	return notes
-}
-
-// keyOf has no index for the implied default profile, which the user's file does not list.
-func keyOf(s export.Subject, profile int) string {
-	if profile >= len(s.Typed.Ingress) {
-		return "ingress"
-	}
-	return fmt.Sprintf("ingress[%d]", profile)
 }

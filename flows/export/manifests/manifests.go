@@ -11,32 +11,41 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// Render gives ingress.yaml, and for ARO cloud-config.yaml. With no object to write, its one file has only comments.
+// Render gives ingress.yaml, and for a new ARO cluster cloud-config.yaml. With no object to write, its one file has only comments.
 func Render(s export.Subject) (export.Bundle, error) {
-	controllers, notes, err := controllersOf(s)
+	controllers, controllerNotes, err := controllersOf(s)
 	if err != nil {
 		return export.Bundle{}, err
 	}
-	notes = append(serviceNotes(s), notes...)
-	if s.Spec.Product != spec.ARO {
-		if controllers == "" {
-			notes = append(notes, "There is no object to apply, as the spec has no ingress profile besides the default one.")
+	var notes export.Notes
+	noteServiceSettings(&notes, s, controllers != "")
+	for _, note := range controllerNotes {
+		notes.Note(note)
+	}
+	onARO := s.Spec.Product == spec.ARO
+	if !onARO || s.Run != nil {
+		if onARO {
+			notes.Note("azure.cloud: the ConfigMap kube-cloud-config is left out, because applying it would replace the running cluster's whole cloud.conf.")
 		}
-		return export.Bundle{Files: []export.File{ingressFile(notes, controllers)}, Notes: notes}, nil
+		if controllers == "" {
+			notes.Note("There is no object to apply, as the spec has no ingress profile besides the default one.")
+		}
+		return notes.Bundle(ingressFile(notes.Texts(), controllers)), nil
 	}
 
 	config, err := cloudConfig(s.Spec.Azure.Cloud)
 	if err != nil {
 		return export.Bundle{}, err
 	}
-	b := export.Bundle{Notes: slices.Concat(notes, []string{cloudConfigNote})}
 	// kubectl refuses a file that has no object, so notes alone get no file of their own.
-	comments := b.Notes
+	var files []export.File
+	comments := notes.Texts()
 	if controllers != "" {
-		b.Files, comments = []export.File{ingressFile(notes, controllers)}, []string{cloudConfigNote}
+		files, comments = []export.File{ingressFile(comments, controllers)}, nil
 	}
-	b.Files = append(b.Files, export.File{Name: "cloud-config.yaml", Content: export.Comment(comments...) + config})
-	return b, nil
+	comment := export.Comment(slices.Concat(comments, []string{cloudConfigNote})...)
+	notes.Note(cloudConfigNote)
+	return notes.Bundle(append(files, export.File{Name: "cloud-config.yaml", Content: comment + config})...), nil
 }
 
 const cloudConfigNote = "azure.cloud: the ConfigMap kube-cloud-config holds only the cloud's name. Applied to a running cluster, it replaces " +

@@ -65,7 +65,8 @@ func TestObjectsAndNotes(t *testing.T) {
 	}{
 		{"nothing to write", offline(onHCP), "ingress.yaml", nil, []string{"ingress: no manifest sets the default profile's visibility (Public)", "There is no object"}},
 		{"what OCM manages", offline("product: osd\nregion: us-east-2\ningress: [{name: default, routeSelector: a=b}]"), "ingress.yaml", nil,
-			[]string{"ingress[0]: no manifest sets the default profile's visibility (Public) and route selector (a=b), which OCM", "There is no object"}},
+			[]string{"ingress[0]: no manifest sets the default profile's visibility (Public), which OCM",
+				"ingress[0].routeSelector: no manifest sets the default profile's route selector (a=b), which OCM", "There is no object"}},
 		{"further profiles on AWS", offline(onHCP + "ingress: [" + inner + `, {name: "no", domain: no.example.org, replicas: 3, certificateSecret: "1.10", routeSelector: "on=no,v!=1.10", namespaceSelector: team}]`),
 			"ingress.yaml", []string{controller("inner", innerHere+onNLB+"}}"), controller("no", `domain: no.example.org, replicas: 3, defaultCertificate: {name: "1.10"},
 				routeSelector: {matchLabels: {"on": "no"}, matchExpressions: [{key: v, operator: NotIn, values: ["1.10"]}]},
@@ -80,6 +81,8 @@ func TestObjectsAndNotes(t *testing.T) {
 		{"ARO's tuned default", offline(onARO + "ingress: [{name: default, replicas: 4}, " + inner + "]"), "ingress.yaml cloud-config.yaml",
 			[]string{controller("default", "replicas: 4"), controller("inner", innerHere+"}}"), cloudConfig("AzurePublicCloud")},
 			[]string{"ingress[0]: no manifest", "ingress[0]: the controller default comes with the cluster", "ingress[1].domain: ", "azure.cloud: "}},
+		{"a running ARO cluster keeps its cloud config", journalled(offline(onARO+"ingress: ["+inner+"]"), "run"), "ingress.yaml", []string{controller("inner", innerHere+"}}")},
+			[]string{"ingress: ", "ingress[0].domain: ", "ingress[0]: the controller inner exists", "azure.cloud: the ConfigMap kube-cloud-config is left out"}},
 		{"ARO's cloud alone", offline("product: aro\nregion: usgovvirginia\ndomain: shop.example.org\nazure: {dnsZone: {name: example.org, resourceGroup: dns}}"),
 			"cloud-config.yaml", []string{cloudConfig("AzureUSGovernmentCloud")},
 			[]string{"ingress: ", "domain: no manifest makes the DNS records api.shop.example.org and *.apps.shop.example.org", "azure.dnsZone: ", "azure.cloud: "}},

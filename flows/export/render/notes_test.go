@@ -36,7 +36,7 @@ func TestWhatAModuleCannotSayIsNamedInANoteAndAComment(t *testing.T) {
 		{spec.ROSAHCP, "aws: {kmsKeyARN: " + keyARN + "}", "aws"},
 		{spec.ROSAHCP, "roles: {existing: {oidcID: x, installerRoleARN: " + role + ", supportRoleARN: " + role + ", workerRoleARN: " + role +
 			", operatorRoles: [{namespace: kube-system, name: kms-provider, arn: " + role + "}]}}", "roles.existing.operatorRoles"},
-		{spec.ROSAClassic, "ingress: [{name: default, visibility: Private}]", "ingress"},
+		{spec.ROSAClassic, "ingress: [{name: default, visibility: Private}]", "ingress[0].visibility"},
 		{spec.OSD, "api: {visibility: Private}", "api.visibility"},
 		{spec.OSD, "fips: true", "fips"},
 		{spec.OSD, "pools: [{name: a, diskGiB: 200}]", "pools[0].diskGiB"},

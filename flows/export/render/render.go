@@ -28,5 +28,6 @@ func Bundle(s export.Subject, format export.Format) (export.Bundle, error) {
 		export.Spec: specFile, export.HCL: hcl.Render, export.CAPI: capi.Render, export.Manifests: manifests.Render}[format]
 	b, err := write(s)
 	b.Format, b.Adopts, b.Notes = format, takesOver, append([]string{}, b.Notes...)
+	b.Weakens = append([]export.Weakening{}, b.Weakens...)
 	return b, err
 }

@@ -46,7 +46,11 @@ func (w *writer) cluster(stored storedCluster, n network, own identity) addresse
 			Description: "A secret of the cluster's service principal. It is needed only to replace the cluster."})
 		principal.Comment("The cluster keeps the secret that it has, and this one is not sent. Set the variable before you take away prevent_destroy to replace it.").
 			Set("client_secret", tf.Code(`coalesce(%s, "unchanged")`, secret))
-		cluster.Ignore("service_principal[0].client_secret").PreventDestroy()
+		cluster.Ignore("service_principal[0].client_secret")
+	}
+	if w.exists {
+		// azurerm answers almost any difference from the imported cluster by replacing it.
+		cluster.PreventDestroy()
 	}
 
 	// ARO sorts the profiles by name, so the first need not be the default.

@@ -113,7 +113,7 @@ func (w *writer) link(z zone, vnet *tf.Block) {
 		Import(w.exists, string(stored.In.Zone.Child("virtualNetworkLinks", name))).Set("provider", z.provider).Set("name", tf.String(name)).
 		Set("resource_group_name", z.Ref("resource_group_name")).Set("private_dns_zone_name", z.Ref("name")).Set("virtual_network_id", vnet.Ref("id"))
 	if w.existingVnet() != "" {
-		link.Comment("Any other cluster in the vnet may need this link too, and a destroy takes it away.")
+		link.Shared(w.exists, "Any other cluster in the vnet may need this link too.")
 	}
 	w.asImported(link, "virtual_network_id")
 }

@@ -136,8 +136,10 @@ func TestTheUsersOwnPrincipalIsLookedUp(t *testing.T) {
 		m.has(theCluster, "service_principal.client_secret", "var.client_secret")
 		m.has("variable.client_secret", "sensitive", "true")
 		m.has("azurerm_role_assignment.cluster_vnet", "principal_id", "data.azuread_service_principal.cluster.object_id")
-		m.lacks(secret, export.Find(s, azure.Cluster{}, nil).In.SecretMark, `resource "azuread`, "prevent_destroy", "service_principal[0]")
+		m.lacks(secret, export.Find(s, azure.Cluster{}, nil).In.SecretMark, `resource "azuread`, "service_principal[0]")
 	}
+	write(t, s).has(theCluster, "lifecycle.prevent_destroy", "true")
+	write(t, anew(s)).lacks("prevent_destroy")
 }
 
 func TestWhatAnotherClusterBroughtIsLeftOut(t *testing.T) {

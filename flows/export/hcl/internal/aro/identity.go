@@ -117,7 +117,7 @@ func (w *writer) grant(who string, principal *tf.Block, at scope) *tf.Block {
 	b := w.identityFile().Resource("azurerm_role_assignment", who+"_"+at.name).Set("for_each", at.each).Set("scope", at.ref).
 		Set("role_definition_name", tf.String(role)).Set("principal_id", principal.Ref("object_id")).Set("principal_type", `"ServicePrincipal"`)
 	if who == "aro" && at.borrowed {
-		b.Comment("Any other ARO cluster that uses this needs the role too, and a destroy takes it away.")
+		b.Shared(w.exists, "Any other ARO cluster that uses this resource needs the role too.")
 	}
 	w.before = append(w.before, b)
 	return b

@@ -29,7 +29,7 @@ func write(t *testing.T, s export.Subject) module {
 	if err := aro.Write(&built, s); err != nil {
 		t.Fatal(err)
 	}
-	m := module{T: t, notes: strings.Join(built.Notes(), "\n"), blocks: map[string]*hclsyntax.Body{}, imports: map[string]string{}}
+	m := module{T: t, notes: strings.Join(built.Texts(), "\n"), blocks: map[string]*hclsyntax.Body{}, imports: map[string]string{}}
 	for _, f := range built.Files("") {
 		m.text += f.Content
 	}

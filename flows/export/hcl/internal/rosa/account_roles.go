@@ -84,7 +84,7 @@ func (g iam) accountRole(role spec.AccountRole) (arn tf.Expr, ready *tf.Block) {
 		b = g.placed(file.Resource("aws_iam_role", word(role)), tf.String(name)).Set("permissions_boundary", tf.Optional(g.spec.Roles.PermissionsBoundary)).
 			Set("assume_role_policy", g.accountTrust(role)).Set("tags", tags()).Import(live.Exists, name)
 		if role == spec.Installer {
-			b.Comment("Any other cluster on this account prefix uses these roles too, and a destroy takes them away.")
+			b.Shared(live.Exists, "Any other cluster on this account prefix uses these roles too.")
 		}
 	} else {
 		b = file.Data("aws_iam_role", word(role)).Set("name", tf.String(name))

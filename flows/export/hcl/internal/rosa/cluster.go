@@ -40,9 +40,10 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 	}
 	kind := map[spec.Product]string{spec.ROSAHCP: "rhcs_cluster_rosa_hcp", spec.ROSAClassic: "rhcs_cluster_rosa_classic", spec.OSD: "rhcs_cluster"}[s.Product]
 	if s.Product == spec.OSD && live.Exists && s.Network.Proxy.Forwards() {
-		w.Note("network.proxy: rhcs crashes when it imports an OSD cluster that has a proxy, so the cluster is only a value here. " +
-			"Delete it with ocm before you destroy the module.")
-		w.accessKey()
+		w.Note("network.proxy: rhcs crashes when it imports an OSD cluster that has a proxy, so the cluster is only a value here.")
+		if key := w.accessKey(); key != nil {
+			key.PreventDestroy().Comment("Terraform cannot delete the cluster, which needs this key. To destroy the module, delete the cluster with ocm, and then remove prevent_destroy.")
+		}
 		return outputs(w.File(clusterFile).Local("cluster_id", tf.String(live.Out.ID)), tf.String(live.Out.APIURL), tf.String(live.Out.ConsoleURL))
 	}
 
@@ -54,7 +55,8 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 		w.rosa(b, roles, net)
 	}
 	if spec.On(s.DeleteProtection) {
-		w.Note("deleteProtection: no release of rhcs can set it, so the cluster has prevent_destroy, which binds Terraform alone.")
+		w.Dropped("deleteProtection", "no release of rhcs can set it, so the cluster has prevent_destroy, which stops only Terraform. "+
+			w.unsaid("A new cluster can be deleted through OCM."), w.anew)
 		b.PreventDestroy()
 	}
 	b.After(w.footing...)
@@ -138,15 +140,28 @@ func (w *writer) defaultIngress(c cluster) {
 		}
 		return
 	}
-	if s.IngressVisibility() != s.API.Visibility {
-		w.Note("ingress: rhcs cannot make the default profile " + string(s.IngressVisibility()) + " on " + s.Product.Title() + ". " +
-			w.unsaid("On a new cluster it is "+string(s.API.Visibility)+", until you change it in OCM."))
-	}
-	for _, profile := range s.Ingress {
+	for i, profile := range s.Ingress {
+		if profile.Name == spec.DefaultIngress {
+			w.ingressVisibility(w.subject.IngressKey(i), profile.Visibility)
+		}
 		if selector := profile.RouteLabels(); profile.Name == spec.DefaultIngress && len(selector) > 0 {
 			file.Resource("rhcs_default_ingress", "this").Set("cluster", c.id).Set("route_selectors", tf.Map(selector)).Import(!w.anew, c.liveID)
 		}
 	}
+}
+
+// ingressVisibility notes a default profile that rhcs would not create as the spec has it.
+func (w *writer) ingressVisibility(key string, want spec.Visibility) {
+	created := spec.Public
+	if w.spec.PrivateLinked() {
+		created = spec.Private
+	}
+	// The note on the API covers a profile that only follows it.
+	if want == created || want == w.spec.API.Visibility && w.subject.Typed.IngressVisibility() == "" {
+		return
+	}
+	w.Dropped(key+".visibility", "rhcs cannot make the default profile "+string(want)+" on "+w.spec.Product.Title()+". "+
+		w.unsaid("On a new cluster it is "+string(created)+", until you change it in OCM."), w.anew && want == spec.Private)
 }
 
 // unsaid ends a note about a setting that rhcs lacks, with what that means for a new cluster or for this one.

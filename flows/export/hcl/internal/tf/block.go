@@ -78,6 +78,15 @@ func (b *Block) PreventDestroy() *Block {
 	return b
 }
 
+// Shared marks a resource that other clusters may use, as the sentence says. Terraform does not look for
+// them before it deletes, as shiftwiz does, so one that exists already is protected.
+func (b *Block) Shared(exists bool, sentence string) *Block {
+	if !exists {
+		return b.Comment(sentence + " Check for one before you destroy the module.")
+	}
+	return b.Comment(sentence + " Check for one before you remove prevent_destroy.").PreventDestroy()
+}
+
 // Import adds an import block for the resource, if it exists.
 func (b *Block) Import(exists bool, id string) *Block { return b.importAs(exists, b.address, id) }
 

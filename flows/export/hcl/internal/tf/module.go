@@ -9,17 +9,15 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // Module is a root module. The zero Module is empty.
 type Module struct {
+	export.Notes
 	required                               []Attr
 	providers, variables, outputs, imports File
 	files                                  []*File
 	names                                  names
-	notes                                  []string
-	noted                                  map[string]bool
 }
 
 // File is one of a module's.
@@ -131,19 +129,6 @@ func (m *Module) Output(name, description string, value Expr) {
 	}
 }
 
-// Note says what the module cannot, or what its user must see to. A spec key that it is about comes first, with a colon.
-func (m *Module) Note(text string) {
-	if m.noted == nil {
-		m.noted = map[string]bool{}
-	}
-	if text = provision.Printable(text); !m.noted[text] {
-		m.notes, m.noted[text] = append(m.notes, text), true
-	}
-}
-
-// Notes lists them.
-func (m *Module) Notes() []string { return m.notes }
-
 // Files writes the module. The first file opens with the heading and the notes.
 func (m *Module) Files(heading string) []export.File {
 	var main File
@@ -158,7 +143,7 @@ func (m *Module) Files(heading string) []export.File {
 			files = append(files, export.File{Name: f.name, Content: f.text()})
 		}
 	}
-	files[0].Content = export.Comment(append([]string{heading}, m.notes...)...) + "\n" + files[0].Content
+	files[0].Content = export.Comment(append([]string{heading}, m.Texts()...)...) + "\n" + files[0].Content
 	return files
 }
 

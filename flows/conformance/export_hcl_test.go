@@ -47,6 +47,9 @@ func TestModulesHoldTogetherAndFitTheRHCSSchema(t *testing.T) {
 		for _, fault := range w.faults {
 			t.Errorf("%s: %s", e.name, fault)
 		}
+		if e.mode == asItExists && len(e.bundle.Weakens) > 0 {
+			t.Errorf("%s keeps its settings, and yet needs --partial for %v", e.name, e.bundle.WeakenedKeys())
+		}
 		if isARO := e.subject.Spec.Product == spec.ARO; len(w.faults) == 0 && isARO != (w.keys == 0) {
 			t.Errorf("%s has %d keys of rhcs", e.name, w.keys)
 		}

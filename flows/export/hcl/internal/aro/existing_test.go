@@ -151,6 +151,8 @@ func TestWhatAnotherClusterBroughtIsLeftOut(t *testing.T) {
 	if !slices.Equal(second.resources(), want) {
 		t.Errorf("got %v", second.resources())
 	}
+	first.has("azurerm_role_assignment.aro_vnet", "lifecycle.prevent_destroy", "true")
+	first.has("azurerm_private_dns_zone_virtual_network_link.this", "lifecycle.prevent_destroy", "true")
 	second.lacks(first.imports["azurerm_role_assignment.aro_vnet"])
 	second.has(theCluster, "resource_group_name", "data.azurerm_resource_group.this.name")
 	second.has(theCluster, "location", "local.location")

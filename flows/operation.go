@@ -27,8 +27,6 @@ type Operation struct {
 func (r *Runner) Start(p *Preview) (*Operation, error) {
 	if rejection := p.Rejection(); rejection != nil {
 		return nil, rejection
-	} else if p.Protected != nil {
-		return nil, p.Protected
 	}
 	journal, err := r.Home.Open(p.begin.Name)
 	if err != nil {
@@ -36,7 +34,14 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	}
 	if journal.Run().Seq != p.seq {
 		err = &Conflict{fmt.Sprintf("another shiftwiz changed %s in the meantime; try again", p.begin.Name)}
-	} else if err = r.saveSecrets(p); err == nil {
+	} else if err = r.protect(p, journal.Run()); err == nil {
+		// An export may have been made while the user was looking at the plan.
+		err = p.Protected
+	}
+	if err == nil {
+		err = r.saveSecrets(p)
+	}
+	if err == nil {
 		err = journal.Append(opening(p.begin, p.discovered)...)
 	}
 	if err != nil {

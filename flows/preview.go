@@ -72,6 +72,7 @@ type Preview struct {
 	discovered []state.Node
 	strays     []provision.Tagged
 	request    Request
+	resuming   bool
 }
 
 // Problems are those of all checks. With any, nothing may be applied.

@@ -115,10 +115,8 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	})
 	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	p.begin.Undecided = standing && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
-	if !standing {
-		return p, context.Cause(ctx)
-	}
-	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run, resuming))
+	p.resuming = resuming
+	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
 func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Preview {
@@ -139,13 +137,16 @@ func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Pre
 }
 
 // protect keeps an operation from changing what another tool has been given, unless it is forced.
-func (r *Runner) protect(p *Preview, run *state.Run, resuming bool) error {
+func (r *Runner) protect(p *Preview, run *state.Run) error {
+	if run.RunID != p.begin.RunID {
+		return nil
+	}
 	format, err := r.Home.Exported(run)
-	if p.begin.Forced = format != "" && (r.Force || resuming && run.Forced); err != nil || format == "" || p.begin.Forced {
+	if p.begin.Forced = format != "" && (r.Force || p.resuming && run.Forced); err != nil || format == "" || p.begin.Forced {
 		return err
 	}
 	// A run may be exported while it lacks its ingress profiles, which the other tool does not take over.
-	finishing := resuming && !slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action != provision.Create })
+	finishing := p.resuming && !slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action != provision.Create })
 	if len(p.Changes) > 0 && !finishing {
 		p.Protected = r.HandedOver(run.Name, format)
 	}

@@ -60,7 +60,8 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 		p = r.planDestroy(ctx, req)
 	}
 	p.discovered, p.strays, p.request, p.Checks = nodes, strays, req, append(p.Checks, checks...)
-	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run, resuming))
+	p.resuming = resuming
+	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {

@@ -261,14 +261,18 @@ func (t *applying) update(ctx context.Context, attempts *backoff, seen rawObserv
 		}
 		return t.pause(ctx, "waiting for the change to show")
 	}
-	t.action, t.node.Updated = Update, time.Now().UTC()
+	t.action = Update
 	t.show(StepRunning, "")
+	// A record for each attempt would count as a change, and so keep a refusal looking like lag forever.
+	if attempts.failed == 0 {
+		t.node.Updated = time.Now().UTC()
+	}
 	if err := t.save(); err != nil {
 		return err
 	}
 	if _, err := t.driver.update(t.writing, t.currentOp(), t.node.Inputs); err != nil {
 		return attempts.again(ctx, err)
 	}
-	t.acted = true
+	t.acted, t.node.Updated = true, time.Now().UTC()
 	return nil
 }

@@ -16,7 +16,6 @@ import (
 // thing is a resource that shows some time after it was made, and is ready some time after that.
 // The tests run on synctest's clock, so their minutes take no time.
 type thing struct {
-	Unrepeatable
 	hidden, pending time.Duration
 	// reply is what a create answers, once it has taken effect.
 	reply func() error
@@ -26,6 +25,8 @@ type thing struct {
 }
 
 func (*thing) Name() string { return "thing" }
+
+func (*thing) Traits() Traits { return Traits{NonIdempotent: true} }
 
 func (k *thing) Observe(context.Context, Op[None], None) (Observation[None], error) {
 	k.mu.Lock()

@@ -168,16 +168,3 @@ func (s site) renderRun(subject export.Subject, format export.Format) (export.Bu
 func (s site) forgetAdvice(name string) string {
 	return "Once the other tool has taken these resources over, drop this run's record, so that they have one owner: " + s.Suggest("shiftwiz forget "+name)
 }
-
-func (s site) warnIfExported(name string) error {
-	run, err := s.Home.Read(name)
-	if err != nil {
-		return err
-	}
-	format, err := s.Home.Exported(run)
-	if format != "" {
-		fmt.Fprintf(os.Stderr, "warning: %s was exported as %s, so another tool may own these resources, and may make them again. To leave them to it: %s\n",
-			name, format, s.Suggest("shiftwiz forget "+name))
-	}
-	return err
-}

@@ -1,18 +1,12 @@
 package state
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"time"
-
-	"github.com/natefinch/atomic"
 )
 
 // Adopt gives a run its secrets, and then all of the records or none: a journal that knew only some of what
-// exists would have the rest made twice. It refuses a run that is being written, or that has other than seq records by now.
+// exists would have the rest made twice. It refuses a run that is being written, or whose Seq is no longer seq.
 func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []Record) error {
 	lock, err := h.lock(name)
 	if err != nil {
@@ -20,20 +14,16 @@ func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []R
 	}
 	defer lock.Close() //nolint:errcheck // Nothing was written to it.
 	path := h.journalPath(name)
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("read the journal: %w", err)
-	}
-	run, whole, err := replay(path, text, true)
+	run, text, err := replayFile(path)
 	if err != nil {
 		return err
 	} else if run.Seq != seq {
 		return fmt.Errorf("%s: %w", name, ErrBusy)
 	}
-	text = text[:whole]
+	lines := countLines(text)
 	for i, record := range records {
 		record.Time = time.Now().UTC()
-		line, err := encode(seq+1+i, record)
+		line, err := encode(lines+1+i, record)
 		if err != nil {
 			return err
 		}
@@ -44,7 +34,7 @@ func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []R
 			return err
 		}
 	}
-	if err = atomic.WriteFile(path, bytes.NewReader(text)); err == nil {
+	if err = h.replaceJournal(name, h.replaceSteps(name, text)); err == nil {
 		err = h.syncFolders(path)
 	}
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
-	"os"
 	"slices"
 )
 
@@ -18,9 +17,16 @@ func frame(seq int, record []byte) []byte {
 	return fmt.Appendf(nil, `{"v":%d,"seq":%d,"sum":"%08x","record":`, formatVersion, seq, crc32.ChecksumIEEE(record))
 }
 
+func appendLine(text []byte, seq int, record []byte) []byte {
+	return append(append(append(text, frame(seq, record)...), record...), "}\n"...)
+}
+
+// countLines is the seq of the last of these whole lines. It is less than Run.Seq once the journal has been compacted.
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
+
 func encode(seq int, record Record) ([]byte, error) {
 	body, err := json.Marshal(record)
-	return append(append(frame(seq, body), body...), "}\n"...), err
+	return appendLine(nil, seq, body), err
 }
 
 // unframe compares the frame byte for byte, since no checksum covers it. It allows the CRLF of an editor or of Git.
@@ -60,6 +66,10 @@ func decode(records [][]byte, withNodes bool) (run *Run, badLine int) {
 		dated = dated || record.Node != nil && record.Node.cameOrWent()
 	}
 	run = &Run{Seq: len(records)}
+	if len(records) > 0 {
+		_, dropped := cutDropped(records[0])
+		run.Seq += dropped
+	}
 	for _, record := range slices.Backward(needed) {
 		run.apply(record)
 	}
@@ -118,21 +128,22 @@ func replay(path string, text []byte, withNodes bool) (run *Run, whole int, err 
 	return run, whole, nil
 }
 
-// replayFile takes a file that does not exist for a run that has not begun.
-func replayFile(path string) (run *Run, whole int, err error) {
-	return replayFrom(os.ReadFile, path, true)
+// replayFile takes a file that does not exist for a run that has not begun. It also returns the whole lines.
+func replayFile(path string) (run *Run, whole []byte, err error) {
+	return replayFrom(readJournal, path, true)
 }
 
-func replayFrom(read func(path string) ([]byte, error), path string, withNodes bool) (run *Run, whole int, err error) {
+func replayFrom(read func(path string) ([]byte, error), path string, withNodes bool) (run *Run, whole []byte, err error) {
 	// A read that spans a writer's trim joins the torn line to what replaced it, so damage must be seen twice.
 	for range 2 {
 		var text []byte
 		if text, err = read(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, 0, fmt.Errorf("read the journal: %w", err)
+			return nil, nil, fmt.Errorf("read the journal: %w", err)
 		}
-		if run, whole, err = replay(path, text, withNodes); err == nil {
-			break
+		var size int
+		if run, size, err = replay(path, text, withNodes); err == nil {
+			return run, text[:size], nil
 		}
 	}
-	return run, whole, err
+	return nil, nil, err
 }

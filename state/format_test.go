@@ -30,10 +30,18 @@ func byTheDocs(t *testing.T, text []byte) *Run {
 	t.Helper()
 	run := &Run{}
 	for raw := range bytes.Lines(text) {
-		var line struct{ Record Record }
+		var line struct {
+			Record struct {
+				Record
+				Dropped int
+			}
+		}
 		check(t, json.Unmarshal(raw, &line))
+		if run.Seq == 0 {
+			run.Seq = line.Record.Dropped
+		}
 		run.Seq++
-		run.apply(line.Record)
+		run.apply(line.Record.Record)
 	}
 	return run
 }

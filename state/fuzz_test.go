@@ -51,7 +51,7 @@ func FuzzReplay(f *testing.F) {
 		if lf := bytes.ReplaceAll(kept, []byte("\r\n"), []byte("\n")); !reframe && len(insert) < len(frame(1, nil)) && !bytes.HasPrefix(clean, lf) {
 			t.Fatalf("a changed line passed: %q", kept)
 		}
-		next, err := encode(run.Seq+1, node("added", Done))
+		next, err := encode(countLines(kept)+1, node("added", Done))
 		check(t, err)
 		if after, _, err := replay("j", slices.Concat(kept, next), true); err != nil || after.Seq != run.Seq+1 || !after.Nodes["added"].Live() {
 			t.Fatalf("%q cannot be written on: %v", text, err)

@@ -1,5 +1,5 @@
-// Package state keeps runs on disk: each has an append-only journal and a lock, and
-// may have a draft. It imports nothing of the project.
+// Package state keeps runs on disk: each has a lock and a journal, which is appended to and
+// now and then compacted, and may have a draft. It imports nothing of the project.
 package state
 
 import (
@@ -35,7 +35,7 @@ func (h Home) read(name string, withNodes bool) (*Run, error) {
 	if !namePattern.MatchString(name) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
-	run, _, err := replayFrom(os.ReadFile, h.journalPath(name), withNodes)
+	run, _, err := replayFrom(readJournal, h.journalPath(name), withNodes)
 	if err == nil && run.Seq == 0 {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}

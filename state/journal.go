@@ -16,8 +16,9 @@ type Journal struct {
 	lock *flock.Flock
 	file *os.File
 
-	mu  sync.Mutex // Guards run, broken, and the order of writes.
-	run *Run
+	mu    sync.Mutex // Guards run, lines, broken, and the order of writes.
+	run   *Run
+	lines int
 	// broken ends all writing: a line after a partial one would read as damage.
 	broken error
 
@@ -25,16 +26,16 @@ type Journal struct {
 	synced  int
 }
 
-// Open takes the run's lock, which dies with the process, and trims a torn last line.
+// Open takes the run's lock, which dies with the process, trims a torn last line, and compacts a journal that has grown large.
 func (h Home) Open(name string) (*Journal, error) {
 	lock, err := h.lock(name)
 	if err != nil {
 		return nil, err
 	}
 	j := &Journal{lock: lock}
-	var whole int
-	if j.run, whole, err = replayFile(h.journalPath(name)); err == nil {
-		if j.file, err = h.openAt(name, int64(whole)); err != nil {
+	var text []byte
+	if j.run, text, err = replayFile(h.journalPath(name)); err == nil {
+		if err = h.prepare(j, name, text); err != nil {
 			err = unwritable(err)
 		}
 	}
@@ -45,21 +46,47 @@ func (h Home) Open(name string) (*Journal, error) {
 	return j, nil
 }
 
-// openAt opens the journal for writing after its whole lines.
-func (h Home) openAt(name string, whole int64) (*os.File, error) {
+// prepare opens the journal for writing after its whole lines, which are the text.
+func (h Home) prepare(j *Journal, name string, text []byte) error {
+	path := h.journalPath(name)
 	// Secrets and locks are made in the middle of an operation, which is too late to find that they cannot be.
-	if err := probe(string(h), h.runDir(name), h.secretsDir(name)); err != nil {
+	err := probe(string(h), h.runDir(name), h.secretsDir(name))
+	if err != nil {
+		return err
+	}
+	// Opening comes first, because a rename would also replace a journal that is read-only.
+	if j.file, err = openAt(path, len(text)); err != nil {
+		return err
+	}
+	if short := compactIfLarge(text, j.run); short != nil {
+		_ = j.file.Close()
+		// After a failure the old journal serves as well, and the next writer tries again.
+		if h.replaceJournal(name, h.replaceSteps(name, short)) == nil {
+			text = short
+		}
+		if j.file, err = openAt(path, len(text)); err != nil {
+			return err
+		}
+	}
+	j.lines = countLines(text)
+	// The writer that compacted it may have been killed before it synced the folder. A power cut
+	// would then bring the old file back, without the records that are about to be written.
+	if compacted := j.lines < j.run.Seq; compacted || j.lines == 0 {
+		return h.syncFolders(path)
+	}
+	return nil
+}
+
+// openAt cuts the file to the size, and opens it for writing there.
+func openAt(path string, size int) (file *os.File, err error) {
+	if err := retryWhileShared(func() error {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(h.journalPath(name), os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	_, err = file.Seek(whole, io.SeekStart)
-	if err = errors.Join(err, file.Truncate(whole)); err == nil && whole == 0 {
-		err = h.syncFolders(file.Name())
-	}
-	if err != nil {
+	_, err = file.Seek(int64(size), io.SeekStart)
+	if err = errors.Join(err, file.Truncate(int64(size))); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
@@ -99,7 +126,7 @@ func (j *Journal) write(records []Record) (int, error) {
 			break
 		}
 		record.Time = time.Now().UTC()
-		text, err := encode(j.run.Seq+1, record)
+		text, err := encode(j.lines+1, record)
 		if err == nil {
 			_, err = j.file.Write(text)
 		}
@@ -107,10 +134,11 @@ func (j *Journal) write(records []Record) (int, error) {
 			j.broken = unwritable(err)
 			break
 		}
+		j.lines++
 		j.run.Seq++
 		j.run.apply(record)
 	}
-	return j.run.Seq, j.broken
+	return j.lines, j.broken
 }
 
 // Run is a copy of the state so far.

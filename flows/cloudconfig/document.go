@@ -41,6 +41,7 @@ func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
 
 // parse returns the one document in YAML or JSON text, or the zero node if there is none.
 func parse(r io.Reader) (*yaml.Node, error) {
+	defer yamlfile.LimitMemory()()
 	root, err := yamlfile.Read(r)
 	if err != nil || root.IsZero() {
 		return root, err

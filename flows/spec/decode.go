@@ -13,23 +13,26 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 )
 
+// maxSelector is in bytes. Parsing a selector takes up to a hundred times its size in memory.
+const maxSelector = 256 << 10
+
 // decoder fills a Spec from YAML nodes. Unlike the library's own, it goes on after a
 // fault, keeps each scalar's text (4.20 stays 4.20), and notes where each key stood.
 type decoder struct {
-	places   map[string]place
+	places   places
 	problems Problems
 	// folder is what the paths of files are relative to.
 	folder string
-	// tagged has, by path, the whole text of each value whose first word YAML took for a tag.
+	// tagged has, by path, the whole text of each value of a profile whose first word YAML took for a tag.
 	tagged map[string]string
 }
 
 func (d *decoder) fail(path string, at *yaml.Node, message, fix string) {
-	d.problems = append(d.problems, Problem{Path: path, Message: message, Fix: fix, Line: at.Line, Column: at.Column})
+	d.problems.add(Problem{Path: path, Message: message, Fix: fix, Line: at.Line, Column: at.Column})
 }
 
 func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
-	if node = yamlfile.Resolve(node); yamlfile.IsNull(node) {
+	if node = yamlfile.Resolve(node); yamlfile.IsNull(node) || d.problems.full() {
 		return
 	}
 	if d.special(path, node, into) {
@@ -58,7 +61,7 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 		}
 		into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 		for i, item := range node.Content {
-			d.places[index(path, i)] = place{item.Line, item.Column}
+			d.places.set(index(path, i), place{item.Line, item.Column})
 			d.value(index(path, i), item, into.Index(i))
 		}
 	default:
@@ -111,7 +114,11 @@ func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
 		return
 	}
 	text := strings.TrimSpace(node.Value)
-	if strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
+	if len(text) > maxSelector && strings.HasSuffix(path, "Selector") {
+		d.fail(path, node, "is longer than 256 KiB", "use fewer terms")
+		return
+	}
+	if strings.HasPrefix(path, "ingress[") && strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
 		d.tagged[path] = strings.TrimSpace(node.Tag + " " + text)
 	}
 	switch into.Kind() {
@@ -173,6 +180,9 @@ func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
 	}
 	var keys []string
 	for _, e := range d.entries(path, node) {
+		if d.problems.full() {
+			return
+		}
 		at := d.enter(path, e.key)
 		if field, known := fields[e.key.Value]; known {
 			d.value(at, e.value, field)
@@ -188,7 +198,7 @@ func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
 // enter notes where a key stands, and returns its path.
 func (d *decoder) enter(path string, key *yaml.Node) string {
 	path = child(path, key.Value)
-	d.places[path] = place{key.Line, key.Column}
+	d.places.set(path, place{key.Line, key.Column})
 	return path
 }
 

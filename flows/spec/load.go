@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"path/filepath"
 	"reflect"
@@ -19,19 +20,30 @@ import (
 type File struct {
 	Spec   Spec
 	name   string
-	places map[string]place
+	places places
 }
 
 type place struct{ line, column int }
 
-// Load reads and validates a spec in YAML or JSON. A bad one gives Problems, all at once.
+// places go by the hash of a path, since every item of a list would otherwise hold a copy of a long key above it.
+type places map[uint64]place
+
+var pathSeed = maphash.MakeSeed()
+
+func (ps places) set(path string, at place) { ps[maphash.String(pathSeed, path)] = at }
+
+func (ps places) get(path string) place { return ps[maphash.String(pathSeed, path)] }
+
+// Load reads and validates a spec in YAML or JSON. A bad one gives Problems, up to maxProblems at once.
 // It leaves out the rules that bind only a cluster yet to be made, which Validate adds.
 // The files that it names are relative to the folder of name.
 func Load(name string, r io.Reader) (*File, error) { return LoadAs("", name, r) }
 
 // LoadAs is Load with runName in place of the file's own name key, unless it is empty.
 func LoadAs(runName, name string, r io.Reader) (*File, error) {
-	file := &File{name: name, places: map[string]place{"": {1, 1}}}
+	defer yamlfile.LimitMemory()()
+	file := &File{name: name, places: places{}}
+	file.places.set("", place{1, 1})
 	root, err := yamlfile.Read(r)
 	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
 	case isBad:
@@ -45,11 +57,14 @@ func LoadAs(runName, name string, r io.Reader) (*File, error) {
 	d.value("", root, reflect.ValueOf(&file.Spec).Elem())
 	d.restoreSelectors(file.Spec)
 	file.Spec.Name = cmp.Or(runName, file.Spec.Name)
+	if d.problems.full() {
+		return nil, file.Locate(d.problems)
+	}
 	// A value that could not be read would be reported again, as missing.
 	problems, unread := d.problems, d.problems.paths()
 	for _, p := range validateAny(file.Spec) {
-		if !unread[p.Path] && !unread[parent(p.Path)] {
-			problems = append(problems, p)
+		if p == moreProblems || !unread[p.Path] && !unread[parent(p.Path)] {
+			problems.add(p)
 		}
 	}
 	if len(problems) > 0 {
@@ -70,10 +85,15 @@ func (f *File) Locate(problems Problems) Problems {
 		}
 		p.File = f.name
 		for path := p.Path; p.Line == 0; path = parent(path) {
-			p.Line, p.Column = f.places[path].line, f.places[path].column
+			at := f.places.get(path)
+			p.Line, p.Column = at.line, at.column
 		}
 	}
-	slices.SortStableFunc(located, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	listed := located
+	if n := len(listed); n > 0 && listed[n-1] == moreProblems {
+		listed = listed[:n-1]
+	}
+	slices.SortStableFunc(listed, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return located
 }
 

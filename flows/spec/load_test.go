@@ -98,3 +98,26 @@ func TestOwnKeysComeBeforeMergedOnesAndEarlierMergesBeforeLater(t *testing.T) {
 		t.Errorf("got %v", s.Tags)
 	}
 }
+
+func TestAValidSpecOfNearly100000ValuesLoadsInEachStyle(t *testing.T) {
+	const jsonHead = `{"apiVersion":"shiftwiz/v1","kind":"Cluster","name":"demo","product":"rosa-hcp","region":"us-east-2",`
+	for name, text := range map[string]string{
+		"block": head + "pools:\n" + numbered("- name: p#\n  labels:\n"+numbered("    k#: v ;\n", 96), 500),
+		"flow":  head + "pools:\n" + numbered("- {name: p#, labels: {"+numbered("k#: v, ", 95)+"}}\n", 500),
+		"JSON":  jsonHead + `"pools":[` + numbered(`{"name":"p#","labels":{`+numbered(`"k#":"v",`, 95)+`"z":"v"}},`, 499) + `{"name":"z"}]}`,
+	} {
+		// A semicolon stands for a comment, since numbered takes # for itself.
+		if _, err := Load("f", strings.NewReader(strings.ReplaceAll(text, ";", "# c"))); err != nil {
+			t.Errorf("%s: %.200v", name, err)
+		}
+	}
+}
+
+func TestProblemsPastTheLimitAreOneLastLine(t *testing.T) {
+	for _, text := range []string{head + numbered("key#: 1\n", 2*maxProblems), head + "groups:\n  cluster-admins:\n" + numbered("  - a/#\n", 2*maxProblems)} {
+		_, err := Load("f", strings.NewReader(text))
+		if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != maxProblems+1 || lines[maxProblems] != moreProblems.String() {
+			t.Errorf("got %d lines, and last %s", len(lines), lines[len(lines)-1])
+		}
+	}
+}

@@ -47,9 +47,37 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// Add appends a problem.
+// maxProblems bounds memory: a file within the limits can have hundreds of thousands.
+const maxProblems = 1000
+
+// moreProblems ends a list that has reached maxProblems.
+var moreProblems = Problem{Message: "there are more problems than are listed here", Fix: "fix these, and then run the command again"}
+
+// Add appends a problem, unless the list is full.
 func (ps *Problems) Add(path, message, fix string) {
-	*ps = append(*ps, Problem{Path: path, Message: message, Fix: fix})
+	ps.add(Problem{Path: path, Message: message, Fix: fix})
+}
+
+func (ps *Problems) add(p Problem) {
+	if ps.full() {
+		return
+	}
+	if len(*ps) == maxProblems {
+		p = moreProblems
+	}
+	p.Message, p.Fix = abridged(p.Message), abridged(p.Fix)
+	*ps = append(*ps, p)
+}
+
+func (ps Problems) full() bool { return len(ps) > maxProblems }
+
+// abridged drops the middle of a sentence that quotes a huge value, since its end says what is wrong.
+func abridged(text string) string {
+	const half = 2000
+	if len(text) <= 2*half {
+		return text
+	}
+	return strings.ToValidUTF8(text[:half]+"…"+text[len(text)-half:], "")
 }
 
 // Besides lists the problems whose keys none of the reported ones has blamed already.

@@ -19,13 +19,13 @@ const (
 // lineEnds are all that the parser counts.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
 
-// explain names the cause behind the parser's error. Those of its messages that quote the text are replaced.
+// explain names the cause behind the parser's error, in text whose lines end in LF.
+// Those of its messages that quote the text are replaced.
 func explain(text string, err error) *Error {
 	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{Message: notValid, Fix: checkSyntax}
 	}
-	text = lineEnds.Replace(text)
 	if cause.Stage == yaml.ReaderStage {
 		return notText(text)
 	}

@@ -10,17 +10,36 @@ const (
 	maxText   = 4 << 20
 )
 
+// maxParserBytes keeps the process under 100 MB, of which the program itself takes 40.
+const maxParserBytes = 41_000_000
+
 const (
 	tooDeep       = "this is nested more than 100 levels deep"
 	tooManyValues = "more than 100,000 keys and values"
 	checkTheFile  = "check that it is the right file"
 )
 
-// separators estimates the values before they are parsed, since the parser
-// spends up to a kilobyte on each and cannot be told to stop.
-func separators(text []byte) (count int) {
-	for i, c := range text {
-		switch c {
+// checkCost refuses, unparsed, text that would take the parser too much memory.
+func checkCost(text string) error {
+	if separators(text) > maxValues {
+		return &Error{Message: "the file holds " + tooManyValues, Fix: checkTheFile}
+	}
+	switch c := estimate(text); {
+	case c.values > maxValues:
+		return &Error{Message: "the file holds " + tooManyValues, Fix: checkTheFile}
+	case c.bytes > maxParserBytes:
+		return &Error{Message: "the file holds too many comments, or too much on one line or between one pair of brackets",
+			Fix: checkTheFile + ", and write long lists and mappings with one item on each line and no brackets"}
+	case c.tagText > maxText:
+		return &Error{Message: "the file's %TAG directives expand to more than 4 MiB of text", Fix: "remove them"}
+	}
+	return nil
+}
+
+// separators also counts within strings, so it bounds the terms of a value that is parsed in turn, such as a selector.
+func separators(text string) (count int) {
+	for i := range len(text) {
+		switch text[i] {
 		case ',', '[', '{':
 			count++
 		case '-', ':', '?':

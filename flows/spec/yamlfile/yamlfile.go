@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -38,26 +39,46 @@ func Read(r io.Reader) (*yaml.Node, error) {
 	if len(saved) > maxSize {
 		return nil, &Error{Message: "the file is larger than 1 MiB", Fix: checkTheFile}
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
 	if err != nil {
 		return nil, err
 	}
-	if separators(text) > maxValues {
-		return nil, &Error{Message: "the file holds " + tooManyValues, Fix: checkTheFile}
+	text := lineEnds.Replace(string(decoded))
+	marked := strings.HasPrefix(text, "{") && checkCost(text) != nil
+	if marked {
+		saved, err = withMarker(saved), checkCost(startMarker+text)
+	} else {
+		err = checkCost(text)
 	}
+	if err != nil {
+		return nil, err
+	}
+	defer LimitMemory()()
 	// The parser gets the bytes as saved, since it refuses the damage that decoding papers over.
-	loader, err := yaml.NewLoader(bytes.NewReader(saved), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
+	source := &releasingReader{Reader: bytes.NewReader(saved), releasedAt: allocated()}
+	defer source.finish()
+	return parse(source, text, marked)
+}
+
+// parse uses the text only to explain an error. The source is marked if it begins with startMarker and the text does not.
+func parse(source io.Reader, text string, marked bool) (*yaml.Node, error) {
+	loader, err := yaml.NewLoader(source, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
 	if err != nil {
 		return nil, err
 	}
 	root := &yaml.Node{}
 	for {
 		var document yaml.Node
-		switch err := loader.Load(&document); {
+		err := loader.Load(&document)
+		if marked {
+			unmarkNode(&document)
+			unmarkError(err)
+		}
+		switch {
 		case errors.Is(err, io.EOF):
 			return root, checkExpansion(root)
 		case err != nil:
-			return nil, explain(string(text), err)
+			return nil, explain(text, err)
 		case len(document.Content) == 0 || IsNull(document.Content[0]):
 		case !root.IsZero():
 			return nil, at(document.Content[0], "a second document starts here", "keep one to a file")

@@ -1,0 +1,272 @@
+package yamlfile
+
+import "strings"
+
+// These are measured. Tokens and comments are in slices that are copied as they grow, and so count nearly twice.
+const (
+	nodeBytes    = 180
+	tokenBytes   = 260
+	commentBytes = 310
+)
+
+// cost is what the parser would hold in memory. The parser cannot be stopped once it
+// has begun to build nodes, so the cost has to be known before it starts.
+type cost struct {
+	// values are the keys and values as written, with those that are left empty.
+	values int
+	// bytes is the peak of the nodes, the queue of tokens and the comments together.
+	bytes int
+	// tagText bounds the text that %TAG directives add, since each tag gets a copy of its prefix.
+	tagText int
+}
+
+// estimator splits text into tokens by YAML's rules, and keeps only counts. It leaves syntax errors to the parser.
+type estimator struct {
+	cost
+	text          string
+	at, lineStart int
+	// indents are the columns of the open block collections, from 0.
+	indents []int
+	// brackets are the open flow collections.
+	brackets []bracket
+	// keyColumn is where the block key under way began, or -1.
+	keyColumn int
+	// commentColumn is that of the last comment, or -1 if a token has followed it.
+	commentColumn int
+	// afterKey is set where a value begins, and so cannot turn out to be a key.
+	afterKey bool
+	// run is the number of tokens in the queue. While a token may turn out to be a key, the parser queues all that
+	// follows, up to the closing bracket. built is the number of values before them, which are nodes by then.
+	run, built int
+	// comments are kept until the end. Consecutive lines with the same indent are one.
+	comments             int
+	tags, directiveBytes int
+}
+
+type bracket struct {
+	mapping bool
+	// queued is set if the collection, or one around it, stands where a key could.
+	queued bool
+	// values are those that have been counted for the current entry, which began on the line at lineStart.
+	values, lineStart int
+}
+
+// estimate takes text whose lines end in LF.
+func estimate(text string) cost {
+	e := estimator{text: text, indents: []int{-1}, keyColumn: -1, commentColumn: -1}
+	for e.at < len(text) {
+		switch rest := text[e.at:]; {
+		case rest[0] == '\n':
+			e.skip(1)
+			if !e.inFlow() {
+				e.keyColumn, e.afterKey = -1, false
+			}
+		case rest[0] == ' ', rest[0] == '\t':
+			e.at++
+		case e.column() == 0 && strings.HasPrefix(rest, "\ufeff"):
+			e.at += len("\ufeff")
+		case rest[0] == '#':
+			if e.column() != e.commentColumn {
+				e.comments, e.commentColumn = e.comments+1, e.column()
+			}
+			e.skipTo("\n")
+		default:
+			e.token()
+			e.bytes, e.commentColumn = max(e.bytes, e.built*nodeBytes+e.run*tokenBytes), -1
+		}
+	}
+	e.bytes += e.comments * commentBytes
+	e.tagText = min(e.directiveBytes, maxText/max(e.tags, 1)+1) * e.tags
+	return e.cost
+}
+
+func (e *estimator) column() int { return e.at - e.lineStart }
+
+func (e *estimator) indent() int { return e.indents[len(e.indents)-1] }
+
+func (e *estimator) inFlow() bool { return len(e.brackets) > 0 }
+
+// followedBy reports whether the text ends after the current byte, or goes on with one of the bytes.
+func (e *estimator) followedBy(bytes string) bool {
+	return e.at+1 >= len(e.text) || strings.IndexByte(bytes, e.text[e.at+1]) >= 0
+}
+
+func (e *estimator) atMarker() bool {
+	rest := e.text[e.at:]
+	return e.column() == 0 && (strings.HasPrefix(rest, "---") || strings.HasPrefix(rest, "...")) &&
+		(len(rest) == 3 || strings.IndexByte(blanks, rest[3]) >= 0)
+}
+
+func (e *estimator) skip(bytes int) {
+	for end := min(e.at+bytes, len(e.text)); e.at < end; e.at++ {
+		if e.text[e.at] == '\n' {
+			e.lineStart = e.at + 1
+		}
+	}
+}
+
+func (e *estimator) skipTo(stops string) {
+	for e.at < len(e.text) && strings.IndexByte(stops, e.text[e.at]) < 0 {
+		e.skip(1)
+	}
+}
+
+const (
+	blanks   = " \t\n"
+	flowEnds = ",[]{}"
+)
+
+func (e *estimator) token() {
+	afterKey := e.afterKey
+	e.run, e.afterKey = e.run+1, false
+	for !e.inFlow() && e.indent() > e.column() {
+		e.indents = e.indents[:len(e.indents)-1]
+	}
+	switch c := e.text[e.at]; {
+	case c == '%' && e.column() == 0:
+		from := e.at
+		e.skipTo("\n")
+		// The parser compares each directive with all before it.
+		e.tags, e.directiveBytes = e.tags+1, e.directiveBytes+e.at-from
+	case e.atMarker():
+		e.indents, e.afterKey = e.indents[:1], true
+		e.at += len("---")
+	case c == ',', c == ']', c == '}':
+		if last := len(e.brackets) - 1; last >= 0 && c == ',' {
+			if e.brackets[last].values = 0; !e.brackets[last].queued {
+				e.run, e.built = 0, e.values
+			}
+		} else if last >= 0 {
+			e.brackets = e.brackets[:last]
+		}
+		e.at++
+	case strings.IndexByte("-?:", c) >= 0 && e.followedBy(blanks), c == ':' && e.inFlow() && e.brackets[len(e.brackets)-1].values > 0 && !e.afterColon():
+		e.indicator(c)
+		e.at++
+	default:
+		e.node(c, afterKey)
+	}
+}
+
+// afterColon tells a value that starts with a colon from the colon after a quoted key.
+func (e *estimator) afterColon() bool {
+	return strings.HasSuffix(strings.TrimRight(e.text[:e.at], blanks), ":") && !e.followedBy(flowEnds)
+}
+
+func (e *estimator) indicator(c byte) {
+	if e.inFlow() {
+		// The parser puts a token of its own before each key.
+		e.run++
+		e.entry(true)
+		e.afterKey = c == ':' && e.brackets[len(e.brackets)-1].lineStart == e.lineStart
+		return
+	}
+	column := e.column()
+	switch {
+	case c == '-':
+		e.values++
+	case c == '?':
+		e.values += 2
+	case e.keyColumn >= 0:
+		e.values, column, e.afterKey = e.values+2, e.keyColumn, true
+	}
+	if column > e.indent() {
+		e.indents = append(e.indents, column)
+	}
+	e.keyColumn = -1
+}
+
+// entry counts the values of the current entry of a flow collection. A pair in a list is a mapping of its own.
+func (e *estimator) entry(pair bool) {
+	open, values := &e.brackets[len(e.brackets)-1], 1
+	if open.mapping {
+		values = 2
+	} else if pair {
+		values = 3
+	}
+	if open.values == 0 {
+		open.lineStart = e.lineStart
+	}
+	if values > open.values {
+		e.values, open.values = e.values+values-open.values, values
+	}
+}
+
+// node passes over a scalar, an alias, an anchor, a tag or an opening bracket.
+func (e *estimator) node(c byte, afterKey bool) {
+	if e.inFlow() {
+		e.entry(false)
+	} else if e.keyColumn < 0 {
+		e.keyColumn, e.run, e.built = e.column(), 1, e.values
+	}
+	switch {
+	case (c == '[' || c == '{') && len(e.brackets) > maxDepth:
+		// The parser stops here.
+		e.at = len(e.text)
+	case c == '[', c == '{':
+		queued := !afterKey || e.inFlow() && e.brackets[len(e.brackets)-1].queued
+		e.brackets = append(e.brackets, bracket{mapping: c == '{', queued: queued})
+		e.at++
+	case c == '!':
+		e.tags, e.afterKey = e.tags+1, afterKey
+		e.skipTo(blanks + ",")
+	case c == '&', c == '*':
+		e.afterKey = afterKey && c == '&'
+		e.skipTo(blanks + flowEnds)
+	case c == '"', c == '\'':
+		e.quoted(c)
+	case (c == '|' || c == '>') && !e.inFlow():
+		e.blockScalar()
+	default:
+		e.plain()
+	}
+}
+
+func (e *estimator) quoted(quote byte) {
+	for e.at++; e.at < len(e.text); e.skip(1) {
+		switch c := e.text[e.at]; {
+		case quote == '"' && c == '\\', quote == '\'' && strings.HasPrefix(e.text[e.at:], "''"):
+			e.at++
+		case c == quote:
+			e.at++
+			return
+		}
+	}
+}
+
+func (e *estimator) plain() {
+	for e.at++; e.at < len(e.text); e.skip(1) {
+		c, before := e.text[e.at], e.text[e.at-1]
+		if strings.IndexByte(blanks, c) >= 0 {
+			if c == '\n' && !e.inFlow() {
+				e.keyColumn = -1
+			}
+			continue
+		}
+		dedented := !e.inFlow() && e.column() <= e.indent()
+		if dedented || e.atMarker() || c == '#' && strings.IndexByte(blanks, before) >= 0 || c == ':' && e.followedBy(blanks) ||
+			e.inFlow() && (strings.IndexByte(flowEnds, c) >= 0 || c == ':' && e.followedBy(flowEnds)) {
+			return
+		}
+	}
+}
+
+func (e *estimator) blockScalar() {
+	from, indent := e.at, -1
+	e.skipTo(blanks)
+	if digit := strings.Trim(e.text[from+1:e.at], "+-"); len(digit) == 1 && digit >= "1" && digit <= "9" {
+		indent = max(e.indent(), 0) + int(digit[0]-'0')
+	}
+	for e.skipTo("\n"); e.at < len(e.text); e.skipTo("\n") {
+		line := strings.TrimLeft(e.text[e.at+1:], " ")
+		if column := len(e.text) - len(line) - e.at - 1; line != "" && line[0] != '\n' {
+			if indent < 0 {
+				indent = max(column, e.indent()+1, 1)
+			}
+			if column < indent {
+				return
+			}
+		}
+		e.skip(1)
+	}
+}

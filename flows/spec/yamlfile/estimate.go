@@ -25,8 +25,8 @@ type estimator struct {
 	cost
 	text          string
 	at, lineStart int
-	// indents are the columns of the open block collections, from 0.
-	indents []int
+	// indents are the open block collections.
+	indents []indent
 	// brackets are the open flow collections.
 	brackets []bracket
 	// keyColumn is where the block key under way began, or -1.
@@ -43,6 +43,13 @@ type estimator struct {
 	tags, directiveBytes int
 }
 
+type indent struct {
+	// column counts from 0.
+	column int
+	// explicit is set while a key that began with a question mark has no value yet.
+	explicit bool
+}
+
 type bracket struct {
 	mapping bool
 	// queued is set if the collection, or one around it, stands where a key could.
@@ -53,7 +60,7 @@ type bracket struct {
 
 // estimate takes text whose lines end in LF.
 func estimate(text string) cost {
-	e := estimator{text: text, indents: []int{-1}, keyColumn: -1, commentColumn: -1}
+	e := estimator{text: text, indents: []indent{{column: -1}}, keyColumn: -1, commentColumn: -1}
 	for e.at < len(text) {
 		switch rest := text[e.at:]; {
 		case rest[0] == '\n':
@@ -82,7 +89,7 @@ func estimate(text string) cost {
 
 func (e *estimator) column() int { return e.at - e.lineStart }
 
-func (e *estimator) indent() int { return e.indents[len(e.indents)-1] }
+func (e *estimator) indent() int { return e.indents[len(e.indents)-1].column }
 
 func (e *estimator) inFlow() bool { return len(e.brackets) > 0 }
 
@@ -169,9 +176,14 @@ func (e *estimator) indicator(c byte) {
 		e.values += 2
 	case e.keyColumn >= 0:
 		e.values, column, e.afterKey = e.values+2, e.keyColumn, true
+	case column > e.indent() || !e.indents[len(e.indents)-1].explicit:
+		e.values += 2
 	}
 	if column > e.indent() {
-		e.indents = append(e.indents, column)
+		e.indents = append(e.indents, indent{column: column})
+	}
+	if c != '-' {
+		e.indents[len(e.indents)-1].explicit = c == '?'
 	}
 	e.keyColumn = -1
 }
@@ -209,10 +221,15 @@ func (e *estimator) node(c byte, afterKey bool) {
 		e.at++
 	case c == '!':
 		e.tags, e.afterKey = e.tags+1, afterKey
-		e.skipTo(blanks + ",")
+		if e.followedBy("<") {
+			e.skipTo(">")
+		}
+		e.skipTo(blanks + flowEnds)
 	case c == '&', c == '*':
 		e.afterKey = afterKey && c == '&'
 		e.skipTo(blanks + flowEnds)
+		// A name may have colons in it, but not at its end.
+		e.at = len(strings.TrimRight(e.text[:e.at], ":"))
 	case c == '"', c == '\'':
 		e.quoted(c)
 	case (c == '|' || c == '>') && !e.inFlow():
@@ -252,21 +269,23 @@ func (e *estimator) plain() {
 }
 
 func (e *estimator) blockScalar() {
-	from, indent := e.at, -1
+	from, least := e.at, -1
 	e.skipTo(blanks)
 	if digit := strings.Trim(e.text[from+1:e.at], "+-"); len(digit) == 1 && digit >= "1" && digit <= "9" {
-		indent = max(e.indent(), 0) + int(digit[0]-'0')
+		least = max(e.indent(), 0) + int(digit[0]-'0')
 	}
 	for e.skipTo("\n"); e.at < len(e.text); e.skipTo("\n") {
 		line := strings.TrimLeft(e.text[e.at+1:], " ")
 		if column := len(e.text) - len(line) - e.at - 1; line != "" && line[0] != '\n' {
-			if indent < 0 {
-				indent = max(column, e.indent()+1, 1)
+			if least < 0 {
+				least = max(column, e.indent()+1)
 			}
-			if column < indent {
+			if column < least {
 				return
 			}
 		}
-		e.skip(1)
+		if e.skip(1); e.atMarker() {
+			return
+		}
 	}
 }

@@ -17,7 +17,7 @@ func countNodes(node *yaml.Node) int {
 	return count
 }
 
-// FuzzEstimate checks that the estimate refuses no file for values that it does not have.
+// FuzzEstimate checks that the estimate splits a file as the parser does.
 func FuzzEstimate(f *testing.F) {
 	for _, text := range samples {
 		f.Add(text)
@@ -25,8 +25,8 @@ func FuzzEstimate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got := estimate(lineEnds.Replace(text)).values
 		// The estimate is for UTF-8, and these bytes begin UTF-16.
-		if root, err := Read(strings.NewReader(text)); err == nil && !strings.HasPrefix(text, "\xff") && !strings.HasPrefix(text, "\xfe") && got > countNodes(root) {
-			t.Errorf("%q has %d values, not %d", text, countNodes(root), got)
+		if root, err := Read(strings.NewReader(text)); err == nil && !strings.HasPrefix(text, "\xff") && !strings.HasPrefix(text, "\xfe") && got != countNodes(root)-1 {
+			t.Errorf("%q has %d values, not %d", text, countNodes(root)-1, got)
 		}
 	})
 }
@@ -36,6 +36,7 @@ var samples = []string{
 	`{"a":"b","c":[1,{"d":null}],"e" : "f\"[,", 'g''[': 'h', "i"::j}`,
 	"a: it's [a, b] \"c\n  [d, e] - f\nb: x#y # [z, z]\nc: [d]\n",
 	"a: |\n  b: [c, d]\n\n  \"e\nf: >-2\n    - g\n  - h\ni:\n- |\n  j: k\n- l: |\n  m: n\n",
+	"- &a b\n- *a: [!<c,d> e, !f]\n",
 	"? a\n: b\n? [c]\n? d\n",
 	"%TAG !e! tag:example.org,2000:\n--- !!map\na: &x !e!t [b, &y c]\n*y : *x\n...\n",
 	"- - - a\n    - b\n- \"c\n  - d\"\n- [https://example.org:443/a, k=v:NoSchedule, ? e]\n",

@@ -90,6 +90,10 @@ func TestAPasswordInAProxysURLMovesToItsOwnQuestion(t *testing.T) {
 func TestASecretInAnotherFieldIsNotKept(t *testing.T) {
 	for key, typed := range map[questions.Key]string{
 		"administratorName":                        "admin:" + marker,
+		"network.proxy.noProxy":                    ".example.org, http://u:a," + marker + ",b@proxy",
+		"domain":                                   "http://u:" + marker + "@proxy",
+		"name":                                     "u:" + marker + "@proxy",
+		"network.cidr":                             "http://u:" + marker,
 		"network.proxy.http.user":                  "u:" + marker,
 		"network.proxy.trustBundleFile":            "-----BEGIN PRIVATE KEY----- " + marker,
 		"identityProvider.openid.issuer":           "https://u:" + marker + "@example.org",
@@ -98,6 +102,9 @@ func TestASecretInAnotherFieldIsNotKept(t *testing.T) {
 		iv := onAWS(t, "", nil)
 		if iv.Answer(key, typed); strings.Contains(fmt.Sprint(iv.Answers()), marker) {
 			t.Errorf("a draft gets %v", iv.Answers())
+		}
+		if problems := iv.Problems().Error(); strings.Contains(problems, marker) {
+			t.Errorf("the problems are %s", problems)
 		}
 	}
 }

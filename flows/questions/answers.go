@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,12 +54,20 @@ func (iv *Interview) put(key Key, value string) {
 	}
 }
 
+var loginBeforeHost = regexp.MustCompile(`://[^/]*@`)
+
 // Answers are what a draft keeps: all that were given, also to questions that are no longer asked, but no secret.
 func (iv *Interview) Answers() map[string]string {
 	answers := maps.Clone(iv.answers)
 	for key, value := range answers {
-		if _, q := iv.Find(Key(key)); q != nil && q.stored != nil {
-			answers[key] = q.stored(value)
+		p, q := iv.Find(Key(key))
+		if q != nil && q.stored != nil {
+			value = q.stored(value)
+			answers[key] = value
+		}
+		// A valid answer stays unless it clearly has a login, since a tag or an LDAP filter may only look like one.
+		if spec.WithoutPassword(value) != value && (loginBeforeHost.MatchString(value) || q == nil || !iv.asked(p, q) || iv.Problem(q) != nil) {
+			delete(answers, key)
 		}
 	}
 	return answers
@@ -71,7 +80,7 @@ func (iv *Interview) dropVanished() {
 	// In order, because each reset can change what a later question offers.
 	for _, p := range slices.Concat(iv.pages, iv.profilePages) {
 		for _, q := range p.Questions {
-			if iv.Typed(q.Key) == "" || !iv.asked(p, q) || !iv.loaded(q.List) || !iv.KindOf(q).Chosen() {
+			if iv.Typed(q.Key) == "" || q == nil || !iv.asked(p, q) || !iv.loaded(q.List) || !iv.KindOf(q).Chosen() {
 				continue
 			}
 			options := iv.Options(q)

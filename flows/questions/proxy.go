@@ -35,6 +35,14 @@ func noProxyQuestion() *Question {
 		Key: "network.proxy.noProxy", Label: "No proxy for", brief: "no proxy for %s", Advanced: true, when: (*Interview).OwnAccount,
 		Help: "Such as .example.org, 10.1.0.0/16",
 		set:  list(func(s *spec.Spec) *[]string { return &s.Network.Proxy.NoProxy }),
+		stored: func(value string) string {
+			// The valid items before the first invalid one cannot be parts of a pasted password.
+			items := Split(value)
+			if invalid := slices.IndexFunc(items, func(item string) bool { return !spec.IsNoProxyEntry(item) }); invalid >= 0 {
+				return Join(items[:invalid])
+			}
+			return value
+		},
 	}
 }
 

@@ -47,7 +47,7 @@ func LoadAs(runName, name string, r io.Reader) (*File, error) {
 	root, err := yamlfile.Read(r)
 	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
 	case isBad:
-		return nil, Problems{{Message: bad.Message, Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}}
+		return nil, Problems{{Message: WithoutPassword(bad.Message), Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}}
 	case err != nil:
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	case root.Kind != yaml.MappingNode:

@@ -65,6 +65,7 @@ func (ps *Problems) add(p Problem) {
 	if len(*ps) == maxProblems {
 		p = moreProblems
 	}
+	p = p.withoutPassword()
 	p.Message, p.Fix = abridged(p.Message), abridged(p.Fix)
 	*ps = append(*ps, p)
 }

@@ -86,9 +86,25 @@ func (ps *Problems) proxy(p Proxy) {
 	ps.proxyURL(path+".http", p.HTTP, "http://")
 	ps.proxyURL(path+".https", p.HTTPS, "http://", "https://")
 	ps.path(path+".trustBundleFile", p.TrustBundleFile)
-	ps.distinct(path+".noProxy", p.NoProxy, noProxyFormat)
+	ps.noProxy(path+".noProxy", p.NoProxy)
 	if len(p.NoProxy) > 0 && !p.Forwards() {
 		ps.Add(path+".noProxy", "there is no proxy to go round", "give http or https, or remove it")
+	}
+}
+
+// IsNoProxyEntry reports whether the text can be an item of noProxy.
+func IsNoProxyEntry(text string) bool { return noProxyFormat.pattern.MatchString(text) }
+
+// noProxy quotes no item. The key is next to the proxy's URL, and a comma may have cut a pasted password into parts that look like none.
+func (ps *Problems) noProxy(path string, items []string) {
+	seen := map[string]bool{}
+	for i, item := range items {
+		if !IsNoProxyEntry(item) {
+			ps.Add(index(path, i), fmt.Sprintf("item %d is not %s", i+1, noProxyFormat.noun), noProxyFormat.fix)
+		} else if seen[item] {
+			ps.Add(index(path, i), fmt.Sprintf("item %d is listed twice", i+1), "remove one")
+		}
+		seen[item] = true
 	}
 }
 

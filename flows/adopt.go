@@ -127,6 +127,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 		p.Checks = append(p.Checks, planCheck(p.plan))
 		p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	}
+	p.redact()
 	return a
 }
 
@@ -170,9 +171,12 @@ func (r *Runner) Record(a *Adoption) (Status, error) {
 		end = conclude(a.begin, undecided(a.Unmanaged))
 	}
 	if failures := a.Failures(); len(failures) > 0 {
-		end = conclude(a.begin, failures)
+		end = a.redactEnd(conclude(a.begin, failures))
 	}
 	if err := r.Home.Adopt(name, a.seq, a.secrets, append(records, state.Record{End: &end})); err != nil {
+		return Status{}, err
+	}
+	if err := a.recordSecrets(); err != nil {
 		return Status{}, err
 	}
 	return r.Status(name)

@@ -79,7 +79,7 @@ func (r *Runner) saveSecrets(p *Preview) error {
 			return err
 		}
 	}
-	return nil
+	return p.recordSecrets()
 }
 
 func (o *Operation) apply(ctx context.Context, events *provision.Stream) error {
@@ -88,10 +88,8 @@ func (o *Operation) apply(ctx context.Context, events *provision.Stream) error {
 		return undecided(p.Unmanaged)
 	}
 	err := p.engine.Apply(ctx, p.plan, o.journal, events)
-	for _, name := range p.spent {
-		if err == nil {
-			err = o.runner.Home.DropSecret(p.begin.Name, name)
-		}
+	if err == nil {
+		err = p.retireSecrets()
 	}
 	return err
 }
@@ -99,6 +97,7 @@ func (o *Operation) apply(ctx context.Context, events *provision.Stream) error {
 // Run does the work, closes the stream, and returns the status that the run is left in.
 func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	defer events.Close()
+	events.Hide(o.preview.known.redactor())
 	begin := o.preview.begin
 	steps := make([]provision.Step, len(begin.Steps))
 	for i, step := range begin.Steps {
@@ -112,7 +111,7 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	} else {
 		err = o.destroy(ctx, events)
 	}
-	end := conclude(begin, err)
+	end := o.preview.redactEnd(conclude(begin, err))
 	if unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
 		// Whatever else stopped the run, the next command needs the disk too.
 		stopped := end

@@ -68,6 +68,7 @@ type Preview struct {
 	plan    *provision.Plan
 	secrets map[string]state.Secret
 	spent   []string
+	known   *Secrets
 	// discovered are the run's own resources that the journal lacks, and strays are the tagged ones that led to them.
 	discovered []state.Node
 	strays     []provision.Tagged

@@ -127,6 +127,8 @@ type Findings struct {
 	// Spent names the files to remove once the run is ready.
 	Secrets map[string]state.Secret
 	Spent   []string
+	// Known is what the product's clients know of the run's secrets.
+	Known *Secrets
 }
 
 // Unreachable is the finding of a product that could not get at its services.

@@ -25,6 +25,7 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 		return status, err
 	}
 	p, _ := r.preview(req, req.Run.Operation, surveyor.SignIn(ctx, req))
+	p.redact()
 	if rejection := p.Rejection(); rejection != nil {
 		return status, rejection
 	}
@@ -40,7 +41,7 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 			status.Steps[i].State, status.Steps[i].Detail = live.State, live.Detail
 		}
 	}
-	return status, nil
+	return p.redactStatus(status), nil
 }
 
 // Verify is the status of a ready run as the services have it. If anything has vanished or changed, the phase is failed. It writes nothing.

@@ -106,6 +106,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		p = r.planApply(ctx, req.with(nodes), resuming)
 		p.discovered, p.Checks = nodes, append(p.Checks, blocking(append(checks, more...))...)
 	}
+	defer p.redact()
 	if len(p.Problems()) > 0 || p.plan == nil {
 		return p, context.Cause(ctx)
 	}
@@ -166,7 +167,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	resolved, _ := json.Marshal(found.Resolved)
 	found.Target.Sandbox = r.Sandbox
 	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
-		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent,
+		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known,
 		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait,
 			Answers: req.Adopt, Began: time.Now(), Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),

@@ -35,6 +35,7 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 	defer stop()
 	sweeping.Go(func() { tagged, searches = r.sweep(sweep, req) })
 	p := r.planDestroy(ctx, req)
+	defer func() { p.redact() }()
 	if p.Rejection() != nil {
 		stop()
 	}

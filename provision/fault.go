@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Class says what a failed request means, and so what the engine does next.
@@ -36,6 +38,8 @@ type Fault struct {
 	Code       string
 	Message    string
 	RetryAfter time.Duration
+	// Said is the service's reason as it was sent. Message may have it redacted or withheld.
+	Said state.Secret
 }
 
 func (f *Fault) Error() string { return Printable(f.Message) }
@@ -50,6 +54,12 @@ func Is(err error, class Class) bool {
 func HasCode(err error, code string) bool {
 	fault, ok := errors.AsType[*Fault](err)
 	return ok && fault.Code == code
+}
+
+// Mentions reports whether err is a Fault whose service used the phrase, in any letter case.
+func Mentions(err error, phrase string) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && strings.Contains(strings.ToLower(fault.Said.Reveal()), strings.ToLower(phrase))
 }
 
 // RetryAfter reads that header of a reply, in seconds or as a date. It is 0 if there is none.

@@ -3,6 +3,7 @@ package provision
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 )
@@ -23,10 +24,11 @@ func NewGate(service string, log *slog.Logger) *Gate {
 	return &Gate{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{}}
 }
 
-// Hiding has a new gate redact the secrets from its faults, and returns it.
+// Hiding returns a gate that shares this one's limits, and redacts the secrets from its faults and its log.
 func (g *Gate) Hiding(secrets *Redactor) *Gate {
-	g.secrets = secrets
-	return g
+	hiding := *g
+	hiding.secrets = secrets
+	return &hiding
 }
 
 // Pass sends one request.
@@ -49,7 +51,9 @@ func (g *Gate) Pass(ctx context.Context, name string, request func(context.Conte
 	} else if question, ok := errors.AsType[*Question](err); ok {
 		question.Reason = g.secrets.Redact(question.Reason)
 	}
-	g.log.Debug(name, "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", err)
+	if g.log.Enabled(ctx, slog.LevelDebug) {
+		g.log.Debug(g.secrets.Redact(name), "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", g.secrets.Redact(fmt.Sprint(err)))
+	}
 	g.pacer.adjust(start, Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)

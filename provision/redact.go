@@ -1,10 +1,7 @@
 package provision
 
 import (
-	"encoding/base64"
-	"encoding/json"
-	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,16 +11,24 @@ const (
 	piece = 20
 	// longest is well above any key or token. Of a longer text, such as a bundle of certificates, only the whole is looked for.
 	longest = 16 << 10
+
+	redacted = "[redacted]"
 )
 
-// Redactor keeps the secrets that a client has handled out of what a service says. The zero Redactor is ready for use.
+// Redactor keeps the secrets of one run out of text. The run's clients, events and journal all share it.
+// The zero Redactor is ready for use.
 type Redactor struct {
-	mu sync.Mutex
+	mu sync.RWMutex
 	// wholes are the spellings of the secrets, and pieces all their parts of that length.
 	wholes, pieces map[string]bool
+	// unread are the secrets of which there is only a fingerprint, made with key.
+	unread []Fingerprint
+	key    string
+	// notice replaces a service's text if there is a secret that cannot be looked for.
+	notice string
 }
 
-// Conceal adds secrets, in the spellings that they have in a URL, in a form, in JSON and in base 64.
+// Conceal adds secrets, in all their spellings.
 func (r *Redactor) Conceal(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -34,47 +39,120 @@ func (r *Redactor) Conceal(secrets ...string) {
 		if secret == "" || r.wholes[secret] {
 			continue
 		}
-		// Only one of these two escapes < > and &.
-		encoded, _ := json.Marshal(secret)
-		quoted := strconv.Quote(secret)
-		for _, spelling := range []string{secret, url.UserPassword("", secret).String()[1:], url.QueryEscape(secret),
-			string(encoded[1 : len(encoded)-1]), quoted[1 : len(quoted)-1], base64.RawStdEncoding.EncodeToString([]byte(secret))} {
-			r.wholes[spelling] = true
-			for i := 0; i+piece <= len(spelling) && len(secret) <= longest; i++ {
-				r.pieces[spelling[i:i+piece]] = true
+		for _, whole := range append(registryLogins(secret), secret) {
+			// Text that is on its way to a terminal has lost its control characters already.
+			if shown := Printable(whole); strings.TrimSpace(shown) != "" {
+				r.wholes[shown] = true
+			}
+			for _, spelling := range spellings(whole) {
+				r.wholes[spelling] = true
+				for i := 0; i+piece <= len(spelling) && len(whole) <= longest; i++ {
+					r.pieces[spelling[i:i+piece]] = true
+				}
 			}
 		}
 	}
 }
 
-// Redact replaces each stretch of the text that belongs to a secret.
-func (r *Redactor) Redact(text string) string {
+// Recognize sets the secrets whose text is not available.
+func (r *Redactor) Recognize(key string, unread []Fingerprint) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// Secrets may overlap, so all are marked before any is replaced.
-	hidden := make([]bool, len(text))
-	hide := func(from, length int) {
-		for i := range length {
-			hidden[from+i] = true
+	r.key, r.unread = key, unread
+}
+
+// Withhold makes Quote return the notice in place of any text.
+func (r *Redactor) Withhold(notice string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.notice = notice
+}
+
+// Withholding reports whether Quote shows nothing of a service's text.
+func (r *Redactor) Withholding() bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.notice != ""
+}
+
+// Redact replaces each stretch of the text that belongs to a secret. It suits any text, and a second call changes nothing.
+func (r *Redactor) Redact(text string) string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.mask(text).apply(text)
+}
+
+// Quote is for a service's free text, before it is trimmed or becomes part of a message. Only then can
+// it be told from the error code and our own words, which stay when the text has to be withheld.
+func (r *Redactor) Quote(text string) string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if r.notice != "" && text != "" {
+		return r.notice
+	}
+	m := r.mask(text)
+	// Blanked, so that the words on both sides of a known secret do not join into one long stretch.
+	rest := []byte(text)
+	for i, label := range m {
+		if label != "" {
+			rest[i] = ' '
 		}
 	}
+	for _, f := range r.unread {
+		f.findParts(string(rest), m.cover("[possibly part of "+f.Source+"]"))
+	}
+	return m.apply(text)
+}
+
+// mask has, for each byte of a text, the label that replaces it, if any. Secrets may overlap, so all are marked before any is replaced.
+type mask []string
+
+func (r *Redactor) mask(text string) mask {
+	m := make(mask, len(text))
+	hide := m.cover(redacted)
 	for i := 0; i+piece <= len(text); i++ {
 		if r.pieces[text[i:i+piece]] {
 			hide(i, piece)
 		}
 	}
 	for whole := range r.wholes {
-		for at := 0; strings.Contains(text[at:], whole); at++ {
-			at += strings.Index(text[at:], whole)
-			hide(at, len(whole))
+		findAll(text, whole, hide)
+	}
+	sums := runningSums(text)
+	for _, f := range r.unread {
+		f.find(r.key, text, sums, hide)
+	}
+	if slices.Contains(m, redacted) {
+		// A short secret may occur in the label itself.
+		findAll(text, redacted, hide)
+	}
+	return m
+}
+
+func findAll(text, part string, found func(from, length int)) {
+	for at := 0; strings.Contains(text[at:], part); at++ {
+		at += strings.Index(text[at:], part)
+		found(at, len(part))
+	}
+}
+
+func (m mask) cover(label string) func(from, length int) {
+	return func(from, length int) {
+		for i := from; i < from+length; i++ {
+			if m[i] == "" {
+				m[i] = label
+			}
 		}
 	}
+}
+
+func (m mask) apply(text string) string {
 	var shown strings.Builder
-	for i := range len(text) {
-		if !hidden[i] {
+	for i, label := range m {
+		if label == "" {
 			shown.WriteByte(text[i])
-		} else if i == 0 || !hidden[i-1] {
-			shown.WriteString("[redacted]")
+		} else if i == 0 || m[i-1] != label {
+			shown.WriteString(label)
 		}
 	}
 	return shown.String()

@@ -276,7 +276,7 @@ func (t *removing) finish(stage state.Stage, shown StepState, note string) error
 		} else if n.Stage != state.Intended {
 			n.Stage = stage
 		}
-		n.Note = note
+		n.Note = t.events.Redact(note)
 		each.node = n
 		records = append(records, state.Record{Node: &n})
 	}

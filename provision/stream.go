@@ -13,11 +13,15 @@ type Stream struct {
 	queue  []Event
 	closed bool
 	out    chan Event
+
+	secrets *Redactor
+	// withheld says that the consumer has been told that the log is withheld.
+	withheld bool
 }
 
 // NewStream starts a stream. Its consumer must read Events until they end.
 func NewStream() *Stream {
-	s := &Stream{out: make(chan Event)}
+	s := &Stream{out: make(chan Event), secrets: &Redactor{}}
 	s.ready = sync.NewCond(&s.mu)
 	go s.pump()
 	return s
@@ -39,10 +43,35 @@ func (s *Stream) pump() {
 	}
 }
 
-// Emit stamps an event and queues it.
+// Hide redacts the secrets from all later events.
+func (s *Stream) Hide(secrets *Redactor) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.secrets = secrets
+}
+
+// Redact is for text that goes to the journal as well as to an event.
+func (s *Stream) Redact(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.secrets.Redact(text)
+}
+
+// Emit redacts an event, stamps it and queues it.
 func (s *Stream) Emit(event Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if event.Type == Logged {
+		if s.withheld {
+			return
+		}
+		event.Line = s.secrets.Quote(event.Line)
+		s.withheld = event.Line != "" && s.secrets.Withholding()
+	}
+	if event.Step != nil {
+		step := *event.Step
+		step.Detail, event.Step = s.secrets.Redact(step.Detail), &step
+	}
 	event.Time = time.Now().UTC()
 	s.queue = append(s.queue, event)
 	s.ready.Signal()

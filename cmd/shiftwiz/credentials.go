@@ -56,7 +56,7 @@ type login struct {
 
 func (s site) logins(ctx context.Context, run *state.Run) ([]login, error) {
 	if spec.Product(run.Product) == spec.ARO {
-		admin, err := s.aro.Admin(ctx, run)
+		admin, err := s.aro.Admin(ctx, s.Home, run)
 		return []login{{Username: admin.Username, Password: admin.Password.Reveal()}}, err
 	}
 	made, err := rosa.Logins(s.Home, run)
@@ -111,7 +111,7 @@ func noLogins(s site, status flows.Status) string {
 const addAnAdministrator = "for an administrator, add an htpasswd user under identityProviders and groups, and apply the spec"
 
 func (a *app) writeKubeconfig(ctx context.Context, s site, run *state.Run, path string, force bool) error {
-	kubeconfig, err := s.aro.Kubeconfig(ctx, run)
+	kubeconfig, err := s.aro.Kubeconfig(ctx, s.Home, run)
 	if err != nil {
 		return err
 	}

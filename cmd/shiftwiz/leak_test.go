@@ -49,7 +49,7 @@ func (w *watch) debug(want exitCode, line string) string {
 	}
 	w.printed.Write(output)
 	w.files(func(path string, text []byte) {
-		if strings.Contains(path, "/secrets/") {
+		if strings.Contains(path, "/secrets/") && filepath.Base(path) != "fingerprints" {
 			// An access key's file has its id first.
 			words := strings.FieldsFunc(string(text), func(r rune) bool { return r == ' ' || r == '\n' || r == ':' })
 			w.secrets = append(w.secrets, words[len(words)-1])

@@ -117,9 +117,11 @@ func TestAPullSecretAsPeopleSaveItIsSentOnceAndStoredNowhere(t *testing.T) {
 		t.Errorf("another layout gives %s", warnings)
 	}
 	w.file("pull.txt", strings.Replace(pullSecret, "images", "other", 1))
-	w.Mentions(w.warnings(w.Plans(s)), "ARO's API cannot change it")
+	w.Refused(s, "ARO's API cannot change it; set it with `oc set data")
+	w.Plans(cluster("c", ""))
 	flowtest.Must(0, os.Remove(path))
 	w.Plans(s)
+	w.Refused(cluster("c", "azure: {pullSecret: {file: "+path+"-new}}"), "the last apply did not use that variable or file")
 }
 
 func TestTagsChangeInPlaceAndOthersStay(t *testing.T) {
@@ -180,6 +182,8 @@ func TestTheUsersOwnSecretChangesInPlace(t *testing.T) {
 
 	flowtest.Must(0, os.Remove(path))
 	w.Mentions(w.warnings(w.Plans(s)), "taken to be unchanged")
+	s.Azure.ServicePrincipal.ClientSecret.File += "-new"
+	w.Refused(s, "clientSecret: its file does not exist, and the last apply did not use that variable or file")
 	w.Clean("c")
 }
 

@@ -1,6 +1,7 @@
 package aro
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -20,9 +22,41 @@ type secret struct {
 }
 
 // marked keeps six bytes of a salted hash. Both secrets are long and random, so that gives nothing away.
-func (f *preflight) marked(text state.Secret) secret {
-	sum := sha256.Sum256([]byte(f.RunID + text.Reveal()))
+func marked(runID string, text state.Secret) secret {
+	sum := sha256.Sum256([]byte(runID + text.Reveal()))
 	return secret{text, hex.EncodeToString(sum[:6])}
+}
+
+// markedPullSecret encodes the text again, so that a pull secret has one mark however it was laid out. It is zero for any other text.
+func markedPullSecret(runID string, text state.Secret) secret {
+	var parsed struct {
+		Auths map[string]map[string]json.RawMessage `json:"auths"`
+	}
+	if json.Unmarshal([]byte(text.Reveal()), &parsed) != nil || len(parsed.Auths) == 0 {
+		return secret{}
+	}
+	compact, _ := json.Marshal(parsed)
+	return marked(runID, state.NewSecret(string(compact)))
+}
+
+// openSecrets tells a rotated secret by the marks in the journal's cluster.
+func openSecrets(req flows.Request) *flows.Secrets {
+	in, out, _ := provision.Stored(req.Run.Nodes[clusterNode(req.Typed.Name)], azure.Cluster{})
+	return flows.OpenSecrets(req, func(from spec.Secret, text state.Secret) bool {
+		sent, now := cmp.Or(out.SecretMark, in.SecretMark), marked(req.RunID, text)
+		if from == req.Before.Resolved.Azure.PullSecret {
+			sent, now = cmp.Or(out.PullSecretMark, in.PullSecretMark), markedPullSecret(req.RunID, text)
+		}
+		return req.Adopting == provision.NotAdopting && sent != "" && sent != unseenSecret && sent != now.mark
+	})
+}
+
+// unchanged returns an error unless the cluster can be taken to have a secret that could not be read.
+func (f *preflight) unchanged(key, delivered string, unread error) error {
+	if changed := f.known.Unchanged(key, delivered); changed != nil && f.Adopting == provision.NotAdopting {
+		return fmt.Errorf("%w, and %w", unread, changed)
+	}
+	return nil
 }
 
 func (f *preflight) identityCheck(ctx context.Context) func() flows.Check {
@@ -34,7 +68,14 @@ func (f *preflight) identityCheck(ctx context.Context) func() flows.Check {
 	}
 	const key = "azure.servicePrincipal.clientSecret"
 	text, err := flows.ReadSecret(own.ClientSecret)
-	switch delivered := f.stored.SecretMark != "" && f.storedIn.ClientID == own.ClientID; {
+	delivered := f.stored.SecretMark != "" && f.storedIn.ClientID == own.ClientID
+	if err != nil && delivered {
+		// An update that ARO has accepted carries the new secret already.
+		if changed := f.unchanged(key, cmp.Or(f.stored.SendingMark, f.stored.SecretMark), err); changed != nil {
+			err, delivered = changed, false
+		}
+	}
+	switch {
 	case err != nil && delivered:
 		f.clientSecret.mark = f.stored.SecretMark
 		if !f.Imported() || f.stored.SecretMark != unseenSecret {
@@ -43,7 +84,8 @@ func (f *preflight) identityCheck(ctx context.Context) func() flows.Check {
 	case err != nil:
 		check.Problems.Add(key, provision.Printable(err.Error()), "put the secret there")
 	default:
-		f.clientSecret = f.marked(text)
+		f.clientSecret = marked(f.RunID, text)
+		f.known.Sending(key, text, f.clientSecret.mark)
 	}
 	if err != nil {
 		return func() flows.Check { return check }
@@ -67,33 +109,36 @@ func (f *preflight) identityCheck(ctx context.Context) func() flows.Check {
 	}
 }
 
-// readPullSecret asks for nothing once the cluster exists, since ARO's API takes one only at creation.
+// readPullSecret needs no text once the cluster exists, since ARO's API takes a pull secret only at creation.
 func (f *preflight) readPullSecret(check *flows.Check) {
 	const key = "azure.pullSecret"
+	const setWithOC = "set it with `oc set data secret/pull-secret -n openshift-config --from-file=.dockerconfigjson=FILE`, and then remove " + key + " from the spec"
 	from := f.spec.Azure.PullSecret
-	if from.Env == "" && from.File == "" {
+	if from == (spec.Secret{}) {
+		return
+	}
+	// A recovered cluster is taken to have the file's.
+	fixed := f.sent && f.Adopting != provision.Recovering
+	if fixed && f.Typed.Azure.PullSecret == (spec.Secret{}) {
+		f.pullSecret.mark = f.storedIn.PullSecretMark
 		return
 	}
 	text, err := flows.ReadSecret(from)
-	var parsed struct {
-		Auths map[string]map[string]json.RawMessage `json:"auths"`
-	}
-	switch {
+	switch f.pullSecret = markedPullSecret(f.RunID, text); {
 	case err != nil && !f.sent:
 		check.Problems.Add(key, provision.Printable(err.Error()), "put the pull secret there")
 	case err != nil:
-	case json.Unmarshal([]byte(text.Reveal()), &parsed) != nil || len(parsed.Auths) == 0:
-		check.Problems.Add(key, `is not JSON of the form {"auths": {HOST: {…}}}`, "download it again from the Red Hat console")
-	default:
-		// Encoded again, so that the same secret has one mark however it was laid out.
-		compact, _ := json.Marshal(parsed)
-		f.pullSecret = f.marked(state.NewSecret(string(compact)))
-	}
-	// A recovered cluster is taken to have the file's.
-	if f.sent && f.Adopting != provision.Recovering {
-		if f.stored.Installed && f.pullSecret.mark != "" && f.pullSecret.mark != f.stored.PullSecretMark {
-			check.Warn(key + " is not the one that the cluster was made with, and ARO's API cannot change it; set it with oc, in openshift-config/pull-secret")
+		if changed := f.unchanged(key, f.storedIn.PullSecretMark, err); changed != nil {
+			check.Problems.Add(key, provision.Printable(changed.Error()), "put the cluster's pull secret there, or remove the key")
 		}
+	case f.pullSecret.mark == "":
+		check.Problems.Add(key, `is not JSON of the form {"auths": {HOST: {…}}}`, "download it again from the Red Hat console")
+	case fixed && f.pullSecret.mark != cmp.Or(f.stored.PullSecretMark, f.storedIn.PullSecretMark):
+		check.Problems.Add(key, "is not the one that the cluster was created with, and ARO's API cannot change it", setWithOC)
+	default:
+		f.known.Sending(key, text, f.pullSecret.mark)
+	}
+	if fixed {
 		f.pullSecret.mark = f.storedIn.PullSecretMark
 	}
 }

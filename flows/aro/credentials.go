@@ -11,17 +11,17 @@ import (
 )
 
 // Admin asks ARO for kubeadmin's name and password. Nothing is stored.
-func (p *Product) Admin(ctx context.Context, run *state.Run) (azure.Admin, error) {
-	return askAbout(ctx, p, run, (*azure.Client).Credentials)
+func (p *Product) Admin(ctx context.Context, home state.Home, run *state.Run) (azure.Admin, error) {
+	return askAbout(ctx, p, home, run, (*azure.Client).Credentials)
 }
 
 // Kubeconfig asks ARO for the administrator's. Nothing is stored.
-func (p *Product) Kubeconfig(ctx context.Context, run *state.Run) (state.Secret, error) {
-	return askAbout(ctx, p, run, (*azure.Client).Kubeconfig)
+func (p *Product) Kubeconfig(ctx context.Context, home state.Home, run *state.Run) (state.Secret, error) {
+	return askAbout(ctx, p, home, run, (*azure.Client).Kubeconfig)
 }
 
-func askAbout[T any](ctx context.Context, p *Product, run *state.Run, ask func(*azure.Client, context.Context, azure.ID) (T, error)) (answer T, err error) {
-	_, resolved, err := flows.StoredSpecs(run)
+func askAbout[T any](ctx context.Context, p *Product, home state.Home, run *state.Run, ask func(*azure.Client, context.Context, azure.ID) (T, error)) (answer T, err error) {
+	req, err := flows.StoredRequest(home, run)
 	if err != nil {
 		return answer, err
 	}
@@ -29,7 +29,7 @@ func askAbout[T any](ctx context.Context, p *Product, run *state.Run, ask func(*
 	if !ok {
 		return answer, &flows.Conflict{Reason: run.Name + " has no cluster"}
 	}
-	services, err := p.open(resolved.Azure.Cloud)
+	services, _, err := p.openFor(req, req.Before.Resolved.Azure.Cloud)
 	if err != nil {
 		return answer, err
 	}

@@ -60,6 +60,17 @@ func (p *Product) open(cloud spec.AzureCloud) (*services, error) {
 	return nil, fmt.Errorf("ARO is not offered in %q", cloud)
 }
 
+// openFor gives clients that know the secrets of the request's run.
+func (p *Product) openFor(req flows.Request, cloud spec.AzureCloud) (*services, *flows.Secrets, error) {
+	shared, err := p.open(cloud)
+	if err != nil {
+		return nil, nil, err
+	}
+	known := openSecrets(req)
+	client, err := shared.azure.Hiding(known.Redactor)
+	return &services{azure: client, kube: shared.kube.Hiding(known.Redactor)}, known, err
+}
+
 // session is one request, in one subscription.
 type session struct {
 	*services
@@ -68,22 +79,23 @@ type session struct {
 	spec         spec.Spec
 	profiles     *ingress.Profiles
 	subscription azure.Subscription
+	known        *flows.Secrets
 }
 
 // signIn gives no session if it fails.
 func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*session, flows.Findings) {
-	services, err := p.open(s.Azure.Cloud)
+	services, known, err := p.openFor(req, s.Azure.Cloud)
 	if err != nil {
 		return nil, flows.Unreachable(err)
 	}
-	session := &session{services: services, Request: req, spec: s}
+	session := &session{services: services, Request: req, spec: s, known: known}
 	check := flows.Check{Name: "Azure sign-in"}
 	caller, err := provision.Read(ctx, services.azure.Caller)
 	if check.Fail("sign in to Azure", err) || !session.chooseSubscription(ctx, &check) {
-		return nil, flows.Findings{Checks: []flows.Check{check}}
+		return nil, flows.Findings{Checks: []flows.Check{check}, Known: known}
 	}
 	session.profiles = ingress.Open(req, services.kube, session.adminConfig, session.kubeconfigAdvice(), p.log)
-	return session, flows.Findings{Checks: []flows.Check{check}, Caller: caller, Kinds: session.kinds(), Guard: session.guard,
+	return session, flows.Findings{Checks: []flows.Check{check}, Known: known, Caller: caller, Kinds: session.kinds(), Guard: session.guard,
 		Target: state.Target{Region: s.Region, AzureSubscription: session.spec.Azure.Subscription, AzureEndpoint: services.azure.ARM}}
 }
 

@@ -33,8 +33,8 @@ const sandboxSubscription = "00000000-0000-4000-8000-000000000001"
 // credentials asks for both kinds, as the command of that name does.
 func (p product) credentials(name string) (passwordErr, kubeconfigErr error) {
 	offering, run := p.runner.Product.(*aro.Product), p.journal(name)
-	_, passwordErr = offering.Admin(p.t.Context(), run)
-	_, kubeconfigErr = offering.Kubeconfig(p.t.Context(), run)
+	_, passwordErr = offering.Admin(p.t.Context(), p.runner.Home, run)
+	_, kubeconfigErr = offering.Kubeconfig(p.t.Context(), p.runner.Home, run)
 	return passwordErr, kubeconfigErr
 }
 

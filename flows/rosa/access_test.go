@@ -127,6 +127,9 @@ func TestUsersSecretsAndMembersChangeInPlace(t *testing.T) {
 
 	flowtest.Must(0, os.Remove(clientSecret))
 	w.Mentions(warnings(w.Plans(second)), "clientSecret: its file does not exist, so it is taken to be unchanged")
+	clientSecret += "-new"
+	moved := osd("c", with("{name: joiner}", hub("b, a")))
+	w.Refused(moved, "clientSecret: its file does not exist, and the last apply did not use that variable or file")
 	w.Ready(osd("c", ""))
 	w.Mentions(w.Census(), "1 group-member, 1 htpasswd-user, 1 identity-provider")
 	w.logsIn("theirs", "Their-own-password-3", true)

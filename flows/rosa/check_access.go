@@ -81,10 +81,10 @@ func (f *preflight) holdProxyPassword(check *flows.Check, key string, delivered 
 	}
 	return f.hold(check, source{"network.proxy." + key, "write it in the URL, and apply the file", func() (state.Secret, error) {
 		if password != "" {
-			f.secrets[proxyFile(key)] = state.NewSecret(password)
+			f.secrets[flows.ProxyFile(key)] = state.NewSecret(password)
 			return state.NewSecret(password), nil
 		}
-		stored, err := f.Home.Secret(f.spec.Name, proxyFile(key))
+		stored, err := f.Home.Secret(f.spec.Name, flows.ProxyFile(key))
 		if err == nil && stored.Reveal() == "" {
 			err = errors.New("the run does not have this URL's password")
 		}

@@ -132,7 +132,7 @@ func (f *preflight) tryUpgrade(ctx context.Context, check *flows.Check) {
 	gates, err := provision.Read(ctx, func(ctx context.Context) ([]provision.UpgradeGate, error) {
 		return f.ocm.MissingGates(ctx, f.origin.id, f.upgrade.plane)
 	})
-	if f.spec.Product == spec.ROSAClassic && provision.Is(err, provision.Permanent) && strings.Contains(strings.ToLower(err.Error()), "role") {
+	if f.spec.Product == spec.ROSAClassic && provision.Is(err, provision.Permanent) && provision.Mentions(err, "role") {
 		// The plan raises the run's own roles first, and refuses borrowed ones that are too old.
 		return
 	}

@@ -12,31 +12,29 @@ import (
 )
 
 // Log shows each line of a run's install log, or of its uninstall log once that has begun.
-// If every is above 0, it looks for more so often, until the log ends.
+// If every is above 0, it looks for more so often, until the log ends. A log that is withheld is one line that says so.
 func (p *Product) Log(ctx context.Context, home state.Home, run *state.Run, every time.Duration, show func(line string) error) error {
-	_, resolved, err := flows.StoredSpecs(run)
+	req, err := flows.StoredRequest(home, run)
 	if err != nil {
 		return err
 	}
-	services, err := p.open()
+	s, err := p.session(req)
 	if err != nil {
 		return err
 	}
-	gateway, client := services.ocmIn(resolved.Region)
-	if gateway.URL != run.Target.OCMURL {
-		return &flows.Conflict{Reason: fmt.Sprintf("%s was made at %s, not %s; sign in there", run.Name, run.Target.OCMURL, gateway.URL)}
+	if s.gateway.URL != run.Target.OCMURL {
+		return &flows.Conflict{Reason: fmt.Sprintf("%s was made at %s, not %s; sign in there", run.Name, run.Target.OCMURL, s.gateway.URL)}
 	}
-	concealFiles(client, home, resolved)
 	for place := (ocm.LogPlace{}); ; {
 		lines, err := provision.Read(ctx, func(ctx context.Context) (lines []string, err error) {
-			lines, place, err = client.Log(ctx, run.Nodes[clusterNode(run.Name)].CloudID, place)
+			lines, place, err = s.ocm.Log(ctx, run.Nodes[clusterNode(run.Name)].CloudID, place)
 			return lines, err
 		})
 		if err != nil {
 			return fmt.Errorf("read the log of %s: %w", run.Name, err)
 		}
 		for _, line := range lines {
-			if err := show(provision.Printable(line)); err != nil {
+			if err := show(s.known.Quote(provision.Printable(line))); err != nil || line != "" && s.known.Withholding() {
 				return err
 			}
 		}

@@ -3,8 +3,6 @@ package rosa_test
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"testing"
@@ -74,7 +72,7 @@ func TestTheCCSUserIsMadeOnceAndKept(t *testing.T) {
 		return send(), nil
 	}))
 	w.Ready(osd("c", "aws: {ccs: true}"))
-	if left := flowtest.Must(os.ReadDir(filepath.Join(string(w.Home), "runs", "c", "secrets"))); len(left) > 0 || len(secret) < 20 {
+	if left := w.Home.SecretNames("c"); !slices.Equal(left, []string{"fingerprints"}) || len(secret) < 20 {
 		t.Errorf("the secret has %d characters, and a ready run still has %v", len(secret), left)
 	}
 	w.lacks(w.journal("c"), secret)

@@ -23,7 +23,7 @@ import (
 // The names of a run's secret files are part of the state format.
 const (
 	markKeyFile   = "mark-key"
-	accessKeyFile = "access-key"
+	accessKeyFile = flows.AccessKeyFile
 )
 
 func passwordFile(provider, user string) string {
@@ -31,9 +31,7 @@ func passwordFile(provider, user string) string {
 	return "password-" + hex.EncodeToString(sum[:8])
 }
 
-func proxyFile(key string) string { return "proxy-" + key }
-
-// specsFile matches the names that those two give.
+// specsFile matches the names that passwordFile and flows.ProxyFile give.
 var specsFile = regexp.MustCompile(`^(password-[0-9a-f]{16}|proxy-https?)$`)
 
 // secretFiles lists those that a spec has use for once its run is ready.
@@ -41,7 +39,7 @@ func secretFiles(s spec.Spec) []string {
 	var files []string
 	for key, address := range proxyURLs(s.Network.Proxy) {
 		if _, needed := address.Password(); needed {
-			files = append(files, proxyFile(key))
+			files = append(files, flows.ProxyFile(key))
 		}
 	}
 	for _, p := range s.IdentityProviders {
@@ -54,13 +52,22 @@ func secretFiles(s spec.Spec) []string {
 	return files
 }
 
-// concealFiles is for a command that sends no secret, since a log may still quote one, such as in the
-// proxy's URL. A file that cannot be read holds nothing up.
-func concealFiles(client *ocm.Client, home state.Home, s spec.Spec) {
-	for _, file := range secretFiles(s) {
-		secret, _ := home.Secret(s.Name, file)
-		client.Hold(ocm.Mark(file), secret)
+// openSecrets tells a rotated secret by the marks in the journal's identity providers.
+func openSecrets(req flows.Request) *flows.Secrets {
+	sent := map[spec.Secret][]ocm.Mark{}
+	for _, p := range req.Before.Resolved.IdentityProviders {
+		_, out, _ := provision.Stored(req.Run.Nodes[providerNode(p.Name)], ocm.IdentityProvider{})
+		for _, user := range users(p) {
+			sent[user.Password] = append(sent[user.Password], out.Users[user.Name])
+		}
+		for _, ref := range (spec.Spec{IdentityProviders: []spec.IdentityProvider{p}}).References() {
+			sent[ref.Secret] = append(sent[ref.Secret], out.Secret)
+		}
 	}
+	key, _ := req.Home.Secret(req.Typed.Name, markKeyFile) // Without the key no mark matches, which is the safe answer.
+	return flows.OpenSecrets(req, func(from spec.Secret, text state.Secret) bool {
+		return slices.ContainsFunc(sent[from], func(mark ocm.Mark) bool { return mark != "" && mark != ocm.Unseen && mark != markOf(key, text) })
+	})
 }
 
 // spentFiles are of no more use once the run is ready. The access key's is among them: only the create needs it.
@@ -103,6 +110,11 @@ type source struct {
 // hold hands a source's text to the client. One that cannot be read does no harm once the service has it.
 func (f *preflight) hold(check *flows.Check, from source) ocm.Mark {
 	text, err := from.read()
+	if err != nil && from.delivered != "" && f.Adopting == provision.NotAdopting {
+		if changed := f.known.Unchanged(from.key, string(from.delivered)); changed != nil {
+			err, from.delivered = fmt.Errorf("%w, and %w", err, changed), ""
+		}
+	}
 	switch {
 	case err != nil && (from.delivered == ocm.Unseen || f.Adopting == provision.Importing):
 		return ocm.Unseen
@@ -119,6 +131,7 @@ func (f *preflight) hold(check *flows.Check, from source) ocm.Mark {
 	key, err := f.made(markKeyFile, rand.Text)
 	check.Fail("read the run's secrets", err)
 	mark := markOf(key, text)
+	f.known.Sending(from.key, text, string(mark))
 	f.ocm.Hold(mark, text)
 	return mark
 }

@@ -26,6 +26,7 @@ type session struct {
 	identity aws.Identity
 	account  ocm.Account
 	profiles *ingress.Profiles
+	known    *flows.Secrets
 }
 
 func (p *Product) session(req flows.Request) (*session, error) {
@@ -43,8 +44,10 @@ func (s *services) session(req flows.Request) *session {
 	}
 	gateway, client := s.ocmIn(req.Typed.Region)
 	product := offering(req.Typed.Inherit(req.Before.Resolved))
-	return &session{services: s, Request: req, product: product, gateway: gateway, ocm: client.For(product),
-		aws: s.AWS.In(req.Typed.Region, s.log), profiles: ingress.Open(req, s.Kube, none, advice, s.log)}
+	known, own := openSecrets(req), *s
+	own.AWS = s.AWS.Hiding(known.Redactor)
+	return &session{services: &own, Request: req, product: product, gateway: gateway, known: known, ocm: client.For(product).Hiding(known.Redactor),
+		aws: own.AWS.In(req.Typed.Region, s.log), profiles: ingress.Open(req, s.Kube.Hiding(known.Redactor), none, advice, s.log)}
 }
 
 // caller starts to ask AWS who is calling. A cluster in Red Hat's account needs no AWS credentials.
@@ -72,7 +75,7 @@ func (s *session) signIn(identity func() (aws.Identity, error), account func() (
 		ocmCheck.Problems.Add("", s.gateway.URL+" is not a gateway whose Red Hat account is known, so no role could trust it",
 			"set OCM_URL to production, staging or integration")
 	}
-	found := flows.Findings{Checks: []flows.Check{awsCheck, ocmCheck}}
+	found := flows.Findings{Checks: []flows.Check{awsCheck, ocmCheck}, Known: s.known}
 	endpoint := s.AWS.Endpoint()
 	if s.product == ocm.Dedicated {
 		found.Checks, endpoint = found.Checks[1:], ""

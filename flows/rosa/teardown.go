@@ -29,7 +29,6 @@ func (p *Product) signedIn(ctx context.Context, req flows.Request) (*session, fl
 }
 
 func (s *session) signInStored(ctx context.Context) flows.Findings {
-	concealFiles(s.ocm, s.Home, s.Before.Resolved)
 	return s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
@@ -34,7 +33,7 @@ func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (
 	policy := fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Sid":"AllowReadPublicAccess","Effect":"Allow",`+
 		`"Principal":"*","Action":["s3:GetObject"],"Resource":["arn:%s:s3:::%s/*"]}]}`, in.Partition, in.Bucket)
 	_, err := k.s3.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Policy: &policy})
-	if fault, ok := errors.AsType[*provision.Fault](err); ok && strings.Contains(fault.Message, "BlockPublicPolicy") {
+	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "BlockPublicPolicy") {
 		// The bucket's own block was lifted a moment ago. If this lasts, it is the account's.
 		fault.Class = provision.Lagging
 		fault.Message += "; an account that blocks public buckets needs Managed OIDC"

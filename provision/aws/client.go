@@ -27,7 +27,10 @@ import (
 )
 
 // Access is where AWS is, and how to sign in to it.
-type Access struct{ config aws.Config }
+type Access struct {
+	config aws.Config
+	hidden *provision.Redactor
+}
 
 // Ambient is the access that the SDK's usual chain finds: variables, profiles, SSO, instance roles.
 func Ambient(ctx context.Context) Access {
@@ -38,16 +41,22 @@ func Ambient(ctx context.Context) Access {
 			return aws.Credentials{}, err
 		})
 	}
-	return Access{cfg}
+	return Access{config: cfg}
 }
 
 // Static is access to one endpoint with one key. It reads nothing from the environment.
 func Static(endpoint, keyID, secret string, transport http.RoundTripper) Access {
-	return Access{aws.Config{
+	return Access{config: aws.Config{
 		BaseEndpoint: &endpoint,
 		Credentials:  credentials.NewStaticCredentialsProvider(keyID, secret, ""),
 		HTTPClient:   &http.Client{Transport: transport},
 	}}
+}
+
+// Hiding gives access for one run. Its clients add what they learn to the secrets, and keep all of them out of their errors.
+func (a Access) Hiding(secrets *provision.Redactor) Access {
+	a.hidden = secrets
+	return a
 }
 
 // Region is the one that the configuration prefers, or empty.
@@ -67,7 +76,7 @@ type Client struct {
 	s3      *s3.Client
 	secrets *secretsmanager.Client
 	quotas  *servicequotas.Client
-	// hidden are the secrets that requests have carried. An error might quote one.
+	// hidden are the run's secrets, and those that requests have carried. An error might quote one.
 	hidden *provision.Redactor
 }
 
@@ -77,7 +86,7 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	cfg.Region = cmp.Or(region, cfg.Region, "us-east-1")
 	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	cfg.Logger = logging.Nop{}
-	hidden := &provision.Redactor{}
+	hidden := cmp.Or(a.hidden, &provision.Redactor{})
 	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
 		found, err := a.config.Credentials.Retrieve(ctx)
 		if err != nil {
@@ -89,7 +98,7 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	})
 	gated := func(service string) aws.Config {
 		c := cfg.Copy()
-		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewGate(service, log).Hiding(hidden)), refuseStrangers)
+		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewGate(service, log).Hiding(hidden), hidden), refuseStrangers)
 		return c
 	}
 	return &Client{
@@ -107,13 +116,13 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 }
 
 // through sends every operation through the gate, and turns its error into a Fault.
-func through(gate *provision.Gate) func(*middleware.Stack) error {
+func through(gate *provision.Gate, secrets *provision.Redactor) func(*middleware.Stack) error {
 	step := middleware.InitializeMiddlewareFunc("gate", func(ctx context.Context, in middleware.InitializeInput,
 		next middleware.InitializeHandler,
 	) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
 		err = gate.Pass(ctx, awsmiddleware.GetOperationName(ctx), func(ctx context.Context) error {
 			out, metadata, err = next.HandleInitialize(ctx, in)
-			return classify(err)
+			return classify(err, secrets.Quote)
 		})
 		return out, metadata, err
 	})

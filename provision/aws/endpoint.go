@@ -68,5 +68,5 @@ func (k S3Endpoint) Delete(ctx context.Context, op ec2Op, _ S3EndpointIn) (bool,
 		return false, err
 	}
 	code, message := aws.ToString(out.Unsuccessful[0].Error.Code), aws.ToString(out.Unsuccessful[0].Error.Message)
-	return false, &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + message}
+	return false, &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + k.hidden.Quote(message)}
 }

@@ -14,6 +14,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 func signInFault(reason string) *provision.Fault {
@@ -39,7 +40,7 @@ func refuseStrangers(stack *middleware.Stack) error {
 	}), middleware.After)
 }
 
-func classify(err error) error {
+func classify(err error, quote func(string) string) error {
 	if err == nil {
 		return nil
 	}
@@ -58,11 +59,11 @@ func classify(err error) error {
 	reply, replied := errors.AsType[*awshttp.ResponseError](err)
 	api, understood := errors.AsType[smithy.APIError](err)
 	if !replied || !understood {
-		return &provision.Fault{Class: provision.Passing, Message: err.Error()}
+		return &provision.Fault{Class: provision.Passing, Message: quote(err.Error())}
 	}
 	// After a bad signature, further lines quote the whole request, session token included.
 	reason, _, _ := strings.Cut(api.ErrorMessage(), "\n")
-	message := api.ErrorCode() + ": " + strings.TrimSuffix(reason, ".")
+	message := api.ErrorCode() + ": " + strings.TrimSuffix(quote(reason), ".")
 	if id := reply.ServiceRequestID(); id != "" {
 		message += " (request " + id + ")"
 	}
@@ -70,7 +71,8 @@ func classify(err error) error {
 	if class == provision.SignIn {
 		return signInFault("AWS refused the credentials: " + message)
 	}
-	return &provision.Fault{Class: class, Code: api.ErrorCode(), Message: message, RetryAfter: provision.RetryAfter(reply.Response.Header)}
+	return &provision.Fault{Class: class, Code: api.ErrorCode(), Message: message, RetryAfter: provision.RetryAfter(reply.Response.Header),
+		Said: state.NewSecret(api.ErrorMessage())}
 }
 
 func classOf(code, message string, status int) provision.Class {

@@ -31,12 +31,12 @@ func (c *Client) natGateways(ctx context.Context, ids []string, filters []types.
 		func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
 }
 
-func describeNAT(n types.NatGateway) described {
-	return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: aws.ToString(n.FailureMessage)}
+func (c *Client) describeNAT(n types.NatGateway) described {
+	return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: c.hidden.Quote(aws.ToString(n.FailureMessage))}
 }
 
 func (k NAT) resources() ec2Type[types.NatGateway] {
-	return ec2Type[types.NatGateway]{k.natGateways, describeNAT}
+	return ec2Type[types.NatGateway]{k.natGateways, k.describeNAT}
 }
 
 // Observe implements provision.Kind.
@@ -61,7 +61,7 @@ func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 	if err != nil {
 		return ec2Seen{}, err
 	}
-	return describeNAT(*out.NatGateway).seen(), nil
+	return k.describeNAT(*out.NatGateway).seen(), nil
 }
 
 // Delete implements provision.Deleter.

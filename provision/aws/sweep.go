@@ -55,7 +55,7 @@ func (c *Client) RegionalSweeps() map[string]Sweep {
 	return map[string]Sweep{"secrets": c.taggedSecrets,
 		"VPCs": sweepEC2(c, "vpc", c.vpcs, describeVPC), "subnets": sweepEC2(c, "subnet", c.subnets, describeSubnet),
 		"internet gateways": sweepEC2(c, "internet-gateway", c.gateways, describeGateway),
-		"NAT gateways":      sweepEC2(c, "nat-gateway", c.natGateways, describeNAT),
+		"NAT gateways":      sweepEC2(c, "nat-gateway", c.natGateways, c.describeNAT),
 		"addresses":         sweepEC2(c, "address", c.addresses, describeAddress),
 		"route tables":      sweepEC2(c, "route-table", c.routeTables, describeRouteTable),
 		"VPC endpoints":     sweepEC2(c, "s3-endpoint", c.endpoints, describeEndpoint)}

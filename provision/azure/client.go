@@ -27,14 +27,15 @@ type Client struct {
 	options    arm.ClientOptions
 	arm, graph runtime.Pipeline
 
-	// secrets are those that requests have carried. An error might quote one.
-	secrets provision.Redactor
+	armGate, graphGate *provision.Gate
+
+	// secrets are the run's, and those that requests have carried. An error might quote one.
+	secrets *provision.Redactor
 }
 
 // Connect makes no request.
 func (a Access) Connect(log *slog.Logger) (*Client, error) {
-	c := &Client{Access: a}
-	c.send(a.secret)
+	c := &Client{Access: a, armGate: provision.NewGate("Azure", log), graphGate: provision.NewGate("Microsoft Graph", log)}
 	c.plain = azcore.ClientOptions{
 		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
 			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},
@@ -49,16 +50,24 @@ func (a Access) Connect(log *slog.Logger) (*Client, error) {
 		return nil, &provision.Fault{Class: provision.SignIn, Message: err.Error()}
 	}
 	c.tokens = c.newTokens(source, a.howToSignIn())
+	return c.Hiding(&provision.Redactor{})
+}
 
-	c.options = arm.ClientOptions{ClientOptions: c.guarded("Azure", a.ARM, log), DisableRPRegistration: true}
+// Hiding gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
+func (c *Client) Hiding(secrets *provision.Redactor) (*Client, error) {
+	c = new(*c)
+	c.tokens = new(*c.tokens)
+	c.secrets, c.tokens.secrets = secrets, secrets
+	c.send(c.secret)
+	c.options = arm.ClientOptions{ClientOptions: c.guarded("Azure", c.ARM, c.armGate), DisableRPRegistration: true}
 	generic, err := arm.NewClient("shiftwiz", "v1.0.0", c.tokens, &c.options)
 	if err != nil {
 		return nil, err
 	}
-	bearer := runtime.NewBearerTokenPolicy(c.tokens, []string{a.Graph + "/.default"}, nil)
+	bearer := runtime.NewBearerTokenPolicy(c.tokens, []string{c.Graph + "/.default"}, nil)
 	c.arm = generic.Pipeline()
 	c.graph = runtime.NewPipeline("shiftwiz", "v1.0.0", runtime.PipelineOptions{PerRetry: []policy.Policy{bearer}},
-		new(c.guarded("Microsoft Graph", a.Graph, log)))
+		new(c.guarded("Microsoft Graph", c.Graph, c.graphGate)))
 	return c, nil
 }
 
@@ -70,9 +79,9 @@ func (a Access) howToSignIn() string {
 	return "; sign in with " + login + ", or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
 }
 
-func (c *Client) guarded(service, endpoint string, log *slog.Logger) azcore.ClientOptions {
+func (c *Client) guarded(service, endpoint string, gate *provision.Gate) azcore.ClientOptions {
 	options := c.plain
-	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, provision.NewGate(service, log).Hiding(&c.secrets)}}
+	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, gate.Hiding(c.secrets)}}
 	return options
 }
 

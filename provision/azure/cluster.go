@@ -125,7 +125,6 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		return seen, nil
 	case failure != "" && op.Acted:
 		return clusterSeen{}, errors.New(failure)
-	// A destroy reads no secrets, and so could not take them out of the install's error.
 	case failure != "" && !out.Installed && !op.Removing:
 		out.Failure = failure
 	}
@@ -152,7 +151,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		seen = withDrift(seen, in, out, cluster, "")
 	case state != aro.ProvisioningStateFailed && state != aro.ProvisioningStateCanceled:
 	case op.Removing || out.Failure != "":
-		seen.Status, seen.Detail = provision.Failed, out.Failure
+		seen.Status, seen.Detail = provision.Failed, k.secrets.Redact(out.Failure)
 	default:
 		// The state is the same after a failed update, which leaves a working cluster. Only this call tells the two apart.
 		_, err = k.Credentials(ctx, in.ID)
@@ -242,12 +241,11 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 	case operation.Status == "Succeeded":
 		out.Installed, out.SecretMark = true, cmp.Or(out.SendingMark, out.SecretMark)
 	case operation.Status == "Failed", operation.Status == "Canceled":
-		// The request may have been another process's. A secret that cannot be read cannot be looked for.
-		if k.pullSecret(); k.ClientSecret != nil {
-			secret, _ := k.ClientSecret(cmp.Or(out.SendingMark, out.SecretMark))
-			k.send(secret)
+		failure = operation.Error.text(k.secrets) + operation.Error.hint()
+		if k.secrets.Withholding() && !out.Installed {
+			// The operation stays, so that a command that has the secrets can still read why the install failed.
+			return "", failure, nil
 		}
-		failure = k.secrets.Redact(operation.Error.String()) + operation.Error.hint()
 	default:
 		return cmp.Or(operation.Status, "waiting"), "", nil
 	}

@@ -2,8 +2,6 @@ package azure
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"net/http"
 	"strings"
 
@@ -30,20 +28,6 @@ func (k Cluster) principal(in ClusterIn) (*aro.ServicePrincipalProfile, error) {
 	return &aro.ServicePrincipalProfile{ClientID: &in.ClientID, ClientSecret: k.send(secret)}, err
 }
 
-// pullSecret gives its text for a request's body. An error might quote one registry's part alone.
-func (k Cluster) pullSecret() *string {
-	var parts struct {
-		Auths map[string]struct{ Auth, Password string }
-	}
-	_ = json.Unmarshal([]byte(k.PullSecret.Reveal()), &parts) // There may be none.
-	for _, registry := range parts.Auths {
-		login, _ := base64.StdEncoding.DecodeString(registry.Auth)
-		_, password, _ := strings.Cut(string(login), ":")
-		k.secrets.Conceal(registry.Auth, registry.Password, password)
-	}
-	return k.send(k.PullSecret)
-}
-
 // Create implements provision.Creator.
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	var err error
@@ -53,7 +37,7 @@ func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (cluste
 		}
 	}
 	p := in.properties()
-	p.ClusterProfile.PullSecret = k.pullSecret()
+	p.ClusterProfile.PullSecret = k.send(k.PullSecret)
 	if p.ServicePrincipalProfile, err = k.principal(in); err != nil {
 		return clusterSeen{}, &provision.Fault{Class: provision.Permanent, Message: err.Error()}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // unregistered stands for the several codes that say that a subscription lacks a provider.
@@ -27,13 +28,14 @@ type serviceError struct {
 	Details               []serviceError
 }
 
-func (e serviceError) String() string {
-	text := strings.TrimSuffix(e.Code+": "+e.Message, ".")
-	if e.Target != "" {
-		text += " (" + e.Target + ")"
+// text quotes each message before it trims it, which could cut a secret.
+func (e serviceError) text(secrets *provision.Redactor) string {
+	text := strings.TrimSuffix(e.Code+": "+secrets.Quote(e.Message), ".")
+	if e.Target != "" && !secrets.Withholding() {
+		text += " (" + secrets.Redact(e.Target) + ")"
 	}
 	for _, detail := range e.Details {
-		text += "; " + detail.String()
+		text += "; " + detail.text(secrets)
 	}
 	return text
 }
@@ -78,9 +80,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 	if e.Code == "" {
 		return fault
 	}
-	// Trimming could cut a secret, so it comes second.
-	e.Message = g.secrets.Redact(e.Message)
-	fault.Code, fault.Message = e.Code, e.String()
+	fault.Code, fault.Message, fault.Said = e.Code, e.text(g.secrets), state.NewSecret(e.Message)
 	if id := cmp.Or(response.Header.Get("X-Ms-Request-Id"), response.Header.Get("Request-Id")); id != "" {
 		fault.Message += " (request " + id + ")"
 	}

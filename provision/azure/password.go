@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -118,7 +117,7 @@ func (k Password) Delete(ctx context.Context, op passwordOp, in PasswordIn) (boo
 
 func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error {
 	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword", body(map[string]string{"keyId": keyID}))
-	if fault, ok := errors.AsType[*provision.Fault](err); ok && strings.Contains(strings.ToLower(fault.Message), "no password credential found") {
+	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "no password credential found") {
 		fault.Class = provision.Missing
 	}
 	return err

@@ -31,7 +31,7 @@ type tokens struct {
 }
 
 func (c *Client) newTokens(source azcore.TokenCredential, howToSignIn string) *tokens {
-	return &tokens{source: source, howToSignIn: howToSignIn, secrets: &c.secrets, turn: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
+	return &tokens{source: source, howToSignIn: howToSignIn, secrets: c.secrets, turn: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
 }
 
 // GetToken implements azcore.TokenCredential. Its errors are Faults.
@@ -43,6 +43,8 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 	scope := strings.Join(options.Scopes, " ")
 	// Claims are the service's demand for a new token.
 	if token := t.byScope[scope]; time.Until(token.ExpiresOn) > 2*time.Minute && options.Claims == "" {
+		// It may have been fetched for another run.
+		t.secrets.Conceal(token.Token)
 		return token, nil
 	}
 	token, err := t.source.GetToken(ctx, options)
@@ -76,8 +78,8 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
 		return &provision.Fault{Class: provision.Passing, Message: "Azure's sign-in service answered " + reply.Status}
 	case said != nil:
-		reason, _, _ := strings.Cut(said[0], " Trace ID")
-		return &provision.Fault{Class: provision.SignIn, Code: said[1], Message: strings.TrimSuffix(reason, ".") + t.howToSignIn}
+		reason, _, _ := strings.Cut(strings.TrimPrefix(said[0], said[1]+": "), " Trace ID")
+		return &provision.Fault{Class: provision.SignIn, Code: said[1], Message: said[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
 	case tried && lost != nil:
 		return &provision.Fault{Class: provision.Passing, Message: "no reply from Azure's sign-in service: " + lost[1]}
 	case tried && garbled.MatchString(text):

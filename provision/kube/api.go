@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // Access is the network that clusters are reached through. The zero Access is the machine's own.
@@ -28,6 +30,14 @@ type Access struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Roots, in PEM, stand in for the system's where a kubeconfig names no CA.
 	Roots []byte
+
+	secrets *provision.Redactor
+}
+
+// Hiding gives access for one run. Its API adds what it learns to the secrets, and keeps all of them out of its errors.
+func (a Access) Hiding(secrets *provision.Redactor) Access {
+	a.secrets = secrets
+	return a
 }
 
 // Cluster says which cluster a node lives in.
@@ -44,8 +54,8 @@ type API struct {
 	// advice follows the reason why it could not be reached.
 	advice string
 	gate   *provision.Gate
-	// secrets are the credentials that requests have carried. An error might quote one.
-	secrets provision.Redactor
+	// secrets are the run's, and the credentials that requests have carried. An error might quote one.
+	secrets *provision.Redactor
 
 	connecting singleflight.Group
 	connected  atomic.Pointer[connection]
@@ -59,8 +69,8 @@ type connection struct {
 
 // Open makes no request. The advice says how to get a kubeconfig that works.
 func (a Access) Open(config func(ctx context.Context, clusterID string) (Config, error), advice string, log *slog.Logger) *API {
-	api := &API{access: a, config: config, advice: advice}
-	api.gate = provision.NewGate("Kubernetes", log).Hiding(&api.secrets)
+	api := &API{access: a, config: config, advice: advice, secrets: cmp.Or(a.secrets, &provision.Redactor{})}
+	api.gate = provision.NewGate("Kubernetes", log).Hiding(api.secrets)
 	return api
 }
 
@@ -99,7 +109,7 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 	if config.CAFile == "" && len(config.CAData) == 0 && !config.Insecure {
 		config.CAData = a.access.Roots
 	}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return tap{next, &a.secrets} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return tap{next, a.secrets} })
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, Ask("the kubeconfig cannot be used: "+err.Error(), a.advice)
@@ -144,10 +154,12 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 
 func (c *connection) classify(err *apierrors.StatusError, auditID string) error {
 	status := err.Status()
+	said := state.NewSecret(status.Message)
+	status.Message = c.secrets.Quote(status.Message)
 	if auditID != "" {
 		status.Message += " (request " + auditID + ")"
 	}
-	fault := &provision.Fault{Class: provision.Permanent, Code: string(status.Reason), Message: fmt.Sprintf("%s: %s", status.Reason, status.Message)}
+	fault := &provision.Fault{Class: provision.Permanent, Code: string(status.Reason), Message: fmt.Sprintf("%s: %s", status.Reason, status.Message), Said: said}
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	fault.RetryAfter = time.Duration(seconds) * time.Second
 	switch {

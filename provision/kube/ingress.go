@@ -127,13 +127,13 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	case len(seen.Fields) > 0:
 		seen.Status, seen.Detail = provision.Drifted, describe(seen.Fields)
 	case admitted != nil && admitted.Status == metav1.ConditionFalse:
-		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + admitted.Message, Fix: "mend that, or take the profile out of the spec"}
+		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + k.secrets.Quote(admitted.Message), Fix: "mend that, or take the profile out of the spec"}
 	case seen.Out.Address != "":
 		seen.Status = provision.Ready
 	default:
 		seen.Detail = "waiting for its address"
 		if balancer := meta.FindStatusCondition(live.Status.Conditions, "LoadBalancerReady"); balancer != nil && balancer.Status == metav1.ConditionFalse {
-			seen.Detail += ": " + balancer.Message
+			seen.Detail += ": " + k.secrets.Quote(balancer.Message)
 		}
 	}
 	return seen, nil

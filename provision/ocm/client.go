@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,10 +27,11 @@ import (
 // Client talks to OCM. Its errors are *provision.Fault, and it never retries:
 // the SDK would repeat a POST, and no create here takes an idempotency key.
 type Client struct {
-	clusters *cmv1.Client
-	accounts *amv1.Client
-	vault    *vault
-	product  Product
+	clusters  *cmv1.Client
+	accounts  *amv1.Client
+	transport *transport
+	vault     *vault
+	product   Product
 }
 
 // Product is what a client's look-ups are for.
@@ -55,15 +57,22 @@ func (c *Client) For(product Product) *Client {
 
 // Connect makes a client for HCP. It sends nothing yet.
 func (a Access) Connect(log *slog.Logger) *Client {
-	t := &transport{vault: &vault{texts: map[Mark]state.Secret{}}, renewing: semaphore.NewWeighted(1)}
-	t.gate = provision.NewGate("ocm", log).Hiding(&t.vault.Redactor)
-	t.vault.Conceal(a.Tokens...)
+	t := &transport{gate: provision.NewGate("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens)}
 	if a.ClientSecret != "" {
 		// The second is what a Basic header encodes.
-		t.vault.Conceal(a.ClientSecret, a.ClientID+":"+a.ClientSecret)
+		t.credentials = append(t.credentials, a.ClientSecret, a.ClientID+":"+a.ClientSecret)
 	}
 	t.connection, t.unusable = a.connection()
-	return &Client{clusters: cmv1.NewClient(t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(t, "/api/accounts_mgmt/v1"), vault: t.vault}
+	return (&Client{transport: t}).Hiding(&provision.Redactor{})
+}
+
+// Hiding gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
+func (c *Client) Hiding(secrets *provision.Redactor) *Client {
+	t := *c.transport
+	t.gate, t.vault = t.gate.Hiding(secrets), &vault{Redactor: secrets, texts: map[Mark]state.Secret{}}
+	secrets.Conceal(t.credentials...)
+	return &Client{clusters: cmv1.NewClient(&t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(&t, "/api/accounts_mgmt/v1"),
+		transport: &t, vault: t.vault, product: c.product}
 }
 
 func (a Access) connection() (*sdk.Connection, error) {
@@ -93,6 +102,8 @@ type transport struct {
 	unusable   error
 	gate       *provision.Gate
 	vault      *vault
+	// credentials are those that the sign-in began with.
+	credentials []string
 	// renewing admits one request at a time to the SDK's own lock, which heeds no deadline.
 	renewing *semaphore.Weighted
 }
@@ -124,7 +135,7 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 			err = cmp.Or(err, readErr, response.Body.Close())
 			response.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		if fault := classify(response, body, err, t.vault.Redact); fault != nil {
+		if fault := classify(response, body, err, t.vault.Quote); fault != nil {
 			return withGates(fault, body)
 		}
 		return nil

@@ -53,8 +53,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	if cluster == nil {
 		return clusterSeen{}, err
 	}
-	seen := seenCluster(cluster, op)
-	seen.Detail = k.vault.Redact(seen.Detail)
+	seen := k.seenCluster(cluster, op)
 	switch {
 	case op.Known != nil:
 		seen.Out.Proxy = op.Known.Proxy
@@ -108,7 +107,7 @@ func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, 
 	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
-func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
+func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
 		Out: ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL()}, Detail: string(cluster.State())}
 	if op.Known != nil {
@@ -126,7 +125,7 @@ func seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 		}
 	case cmv1.ClusterStateWaiting:
 		if why := cluster.Status().Description(); why != "" {
-			seen.Detail += ": " + why
+			seen.Detail += ": " + c.vault.Quote(why)
 		}
 	}
 	return seen
@@ -145,14 +144,14 @@ func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
 		status = reply.Body()
 	}
 	why := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
-		cmp.Or(status.ProvisionErrorMessage(), status.Description(), "the service gives no reason"))
+		cmp.Or(k.vault.Quote(cmp.Or(status.ProvisionErrorMessage(), status.Description())), "the service gives no reason"))
 	reply, _ := k.cluster(cluster.ID()).InflightChecks().List().SendContext(ctx)
 	for _, check := range reply.Items().Slice() {
 		if check.State() == cmv1.InflightCheckStateFailed {
 			why += fmt.Sprintf(" (the %s check failed)", check.Name())
 		}
 	}
-	return k.vault.Redact(why)
+	return why
 }
 
 // Create implements provision.Creator.
@@ -165,7 +164,7 @@ func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (cluste
 	if err != nil {
 		return clusterSeen{}, err
 	}
-	seen := seenCluster(reply.Body(), op)
+	seen := k.seenCluster(reply.Body(), op)
 	seen.Owner, seen.Out.Proxy = provision.Us, in.Proxy
 	return seen, nil
 }

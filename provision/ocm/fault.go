@@ -3,11 +3,14 @@ package ocm
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 const howToSignIn = "sign in with `rosa login` or `ocm login`, or set OCM_TOKEN, or RHCS_CLIENT_ID and RHCS_CLIENT_SECRET"
@@ -21,12 +24,16 @@ func mentions(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// classify is nil for a good reply. The service's reason is redacted before it is trimmed, which could cut a secret.
-func classify(response *http.Response, body []byte, err error, redact func(string) string) *provision.Fault {
+// classify is nil for a good reply. The service's reason is quoted before it is trimmed, which could cut a secret.
+func classify(response *http.Response, body []byte, err error, quote func(string) string) *provision.Fault {
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
-		if mentions(err.Error(), "invalid_grant", "invalid_client", "unauthorized_client", "invalid_request", "invalid_scope", "access_denied", "unavailable or expired") {
-			return signInFault("OCM refused the credentials: " + strings.TrimPrefix(err.Error(), "can't get access token: "))
+		reason := strings.TrimPrefix(err.Error(), "can't get access token: ")
+		if mentions(reason, "invalid_grant", "invalid_client", "unauthorized_client", "invalid_request", "invalid_scope", "access_denied", "unavailable or expired") {
+			return signInFault("OCM refused the credentials: " + quote(reason))
+		}
+		if _, lost := errors.AsType[net.Error](err); !lost {
+			return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + quote(err.Error())}
 		}
 		return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + err.Error()}
 	}
@@ -42,7 +49,8 @@ func classify(response *http.Response, body []byte, err error, redact func(strin
 	if json.Unmarshal(body, &reply) != nil || reply.Code == "" && reply.Reason == "" {
 		return fault
 	}
-	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(redact(reply.Reason), ".")
+	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(quote(reply.Reason), ".")
+	fault.Said = state.NewSecret(reply.Reason)
 	if id := cmp.Or(reply.Operation, response.Header.Get("X-Operation-Id")); id != "" {
 		fault.Message += " (operation " + id + ")"
 	}

@@ -11,9 +11,9 @@ import (
 // not read back: a secret, or a file of certificates. It changes when the text does.
 type Mark string
 
-// vault has the texts behind the marks, and keeps every secret out of errors.
+// vault has the texts behind the marks, and the redactor that is told of each.
 type vault struct {
-	provision.Redactor
+	*provision.Redactor
 	mu    sync.Mutex
 	texts map[Mark]state.Secret
 }

@@ -53,7 +53,7 @@ func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, 
 	all := make([]LiveCluster, len(clusters))
 	for i, cluster := range clusters {
 		proxy := cluster.Proxy()
-		all[i] = LiveCluster{In: liveInputs(cluster), Out: seenCluster(cluster, clusterOp{}).Out, State: string(cluster.State()),
+		all[i] = LiveCluster{In: liveInputs(cluster), Out: c.seenCluster(cluster, clusterOp{}).Out, State: string(cluster.State()),
 			Properties: cluster.Properties(), Foreign: foreign(cluster), HTTPProxy: proxy.HTTPProxy(), HTTPSProxy: proxy.HTTPSProxy(),
 			NoProxy: given(strings.Split(strings.ReplaceAll(proxy.NoProxy(), " ", ""), ",")...), TrustBundle: cluster.AdditionalTrustBundle() != ""}
 	}

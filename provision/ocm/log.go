@@ -16,9 +16,6 @@ func (c *Client) logLines(ctx context.Context, log *cmv1.LogClient, seen int) ([
 		return nil, nil
 	}
 	lines := strings.Split(reply.Body().Content(), "\n")
-	for i, line := range lines {
-		lines[i] = c.vault.Redact(line)
-	}
 	return lines[:len(lines)-1], err
 }
 
@@ -31,7 +28,7 @@ type LogPlace struct {
 	seen  int
 }
 
-// Log reads on in a cluster's install log, or in its uninstall log once that has begun.
+// Log reads on in a cluster's install log, or in its uninstall log once that has begun. The lines are not redacted.
 func (c *Client) Log(ctx context.Context, cluster string, from LogPlace) ([]string, LogPlace, error) {
 	// The state is read first, so that no line can come after an end.
 	reply, err := c.cluster(cluster).Get().SendContext(ctx)

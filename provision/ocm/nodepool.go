@@ -97,7 +97,7 @@ func (k NodePool) seen(op poolOp, pool *cmv1.NodePool, in Workers) poolSeen {
 	case current < least:
 		seen.Status, seen.Detail = provision.Pending, fmt.Sprintf("%d of %d workers", current, least)
 		if why := pool.Status().Message(); why != "" {
-			seen.Detail += " (" + why + ")"
+			seen.Detail += " (" + k.vault.Quote(why) + ")"
 		}
 	}
 	return liveMarks(pool).drift(seen, in.marks(), claimed(op, in, k.Before))

@@ -50,7 +50,7 @@ type sdkPolicy interface {
 }
 
 // openPolicies leaves out those of add-ons and of the service's own patching, and those that are over.
-func openPolicies[P sdkPolicy](listed []P, sort cmv1.UpgradeType, stateOf func(P) (*cmv1.UpgradePolicyState, error)) ([]UpgradePolicy, error) {
+func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, sort cmv1.UpgradeType, stateOf func(P) (*cmv1.UpgradePolicyState, error)) ([]UpgradePolicy, error) {
 	var open []UpgradePolicy
 	for _, p := range listed {
 		if p.UpgradeType() != sort {
@@ -61,7 +61,7 @@ func openPolicies[P sdkPolicy](listed []P, sort cmv1.UpgradeType, stateOf func(P
 			return nil, err
 		}
 		if v := state.Value(); state != nil && v != cmv1.UpgradePolicyStateValueCompleted && v != cmv1.UpgradePolicyStateValueCancelled {
-			open = append(open, UpgradePolicy{p.ID(), p.Version(), p.Schedule(), p.NextRun(), v, state.Description()})
+			open = append(open, UpgradePolicy{p.ID(), p.Version(), p.Schedule(), p.NextRun(), v, secrets.Quote(state.Description())})
 		}
 	}
 	return open, nil
@@ -84,7 +84,7 @@ func (c *Client) upgradePolicies(ctx context.Context, in UpgradeIn) ([]UpgradePo
 		if err != nil {
 			return nil, err
 		}
-		return openPolicies(listed, cmv1.UpgradeTypeNodePool, ownState)
+		return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeNodePool, ownState)
 	case c.product == HCP:
 		listed, err := listAll(func(page, size int) (*cmv1.ControlPlaneUpgradePoliciesListResponse, error) {
 			return cluster.ControlPlane().UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
@@ -92,7 +92,7 @@ func (c *Client) upgradePolicies(ctx context.Context, in UpgradeIn) ([]UpgradePo
 		if err != nil {
 			return nil, err
 		}
-		return openPolicies(listed, cmv1.UpgradeTypeControlPlane, ownState)
+		return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeControlPlane, ownState)
 	}
 	listed, err := listAll(func(page, size int) (*cmv1.UpgradePoliciesListResponse, error) {
 		return cluster.UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
@@ -100,7 +100,7 @@ func (c *Client) upgradePolicies(ctx context.Context, in UpgradeIn) ([]UpgradePo
 	if err != nil {
 		return nil, err
 	}
-	return openPolicies(listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
+	return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
 		reply, err := cluster.UpgradePolicies().UpgradePolicy(p.ID()).State().Get().SendContext(ctx)
 		if provision.Is(err, provision.Missing) {
 			// It has ended since it was listed.

@@ -1,0 +1,59 @@
+package flows
+
+import (
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// redactor knows nothing if the product did not get as far as its clients.
+func (s *Secrets) redactor() *provision.Redactor {
+	if s == nil {
+		return &provision.Redactor{}
+	}
+	return s.Redactor
+}
+
+// redact is the last step of making a preview.
+func (p *Preview) redact() {
+	redact := p.known.redactor().Redact
+	for i := range p.Checks {
+		check := &p.Checks[i]
+		check.Warning, check.Found = redact(check.Warning), redact(check.Found)
+		for j := range check.Problems {
+			problem := &check.Problems[j]
+			problem.Message, problem.Fix = redact(problem.Message), redact(problem.Fix)
+		}
+	}
+	for i := range p.Gates {
+		p.Gates[i].Description = redact(p.Gates[i].Description)
+	}
+	for i := range p.Unmanaged {
+		p.Unmanaged[i].Detail = redact(p.Unmanaged[i].Detail)
+	}
+	for _, change := range p.Changes {
+		for i := range change.Fields {
+			field := &change.Fields[i]
+			field.From, field.To = redact(field.From), redact(field.To)
+		}
+	}
+}
+
+// redactEnd prepares the end of an operation for the journal.
+func (p *Preview) redactEnd(end state.End) state.End {
+	// That one reason is our own, and the exit code depends on its exact text.
+	if end.Next != nil && end.Next.Reason != provision.ErrAccepted.Error() {
+		end.Next.Reason = p.known.redactor().Redact(end.Next.Reason)
+	}
+	return end
+}
+
+// redactStatus prepares a status that has the services' own words.
+func (p *Preview) redactStatus(status Status) Status {
+	for i := range status.Steps {
+		status.Steps[i].Detail = p.known.redactor().Redact(status.Steps[i].Detail)
+	}
+	if status.Next != nil {
+		status.Next = p.redactEnd(state.End{Next: status.Next}).Next
+	}
+	return status
+}

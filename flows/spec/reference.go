@@ -1,0 +1,81 @@
+package spec
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Reference is a key whose content is not in the stored spec. Exactly one of Secret, File and Proxy is set.
+type Reference struct {
+	// Key is the path that problems use. Place has the names of list items in place of
+	// their indexes, and so is the same in a spec whose lists are in another order.
+	Key, Place string
+	Secret     Secret
+	File       Path
+	// Proxy has a password, or the place for one.
+	Proxy ProxyURL
+}
+
+// Source names the variable, file or key that has the content.
+func (r Reference) Source() string {
+	if r.Secret.Env != "" {
+		return "$" + r.Secret.Env
+	}
+	return cmp.Or(r.Secret.File, string(r.File), r.Key)
+}
+
+// References finds them by their types, so that a new field is included without being listed.
+func (s Spec) References() []Reference { return references(Reference{}, reflect.ValueOf(s)) }
+
+func references(at Reference, value reflect.Value) (found []Reference) {
+	if value.IsZero() {
+		return nil
+	}
+	switch leaf := value.Interface().(type) {
+	case Secret:
+		at.Secret = leaf
+		return []Reference{at}
+	case Path:
+		at.File = leaf
+		return []Reference{at}
+	case ProxyURL:
+		if _, needed := leaf.Password(); !needed {
+			return nil
+		}
+		at.Proxy = leaf
+		return []Reference{at}
+	}
+	under := func(key string, item reflect.Value) {
+		found = append(found, references(Reference{Key: child(at.Key, key), Place: child(at.Place, key)}, item)...)
+	}
+	switch value.Kind() {
+	case reflect.Pointer:
+		return references(at, value.Elem())
+	case reflect.Struct:
+		for field, item := range value.Fields() {
+			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() {
+				under(key, item)
+			}
+		}
+	case reflect.Map:
+		items := map[string]reflect.Value{}
+		for key, item := range value.Seq2() {
+			items[key.String()] = item
+		}
+		for _, key := range slices.Sorted(maps.Keys(items)) {
+			under(key, items[key])
+		}
+	case reflect.Slice:
+		for i := range value.Len() {
+			item, place := value.Index(i), index(at.Place, i)
+			if item.Kind() == reflect.Struct && item.FieldByName("Name").IsValid() {
+				place = child(at.Place, item.FieldByName("Name").String())
+			}
+			found = append(found, references(Reference{Key: index(at.Key, i), Place: place}, item)...)
+		}
+	}
+	return found
+}

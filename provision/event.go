@@ -40,13 +40,13 @@ func (s StepState) Settled() bool { return s == StepDone || s == StepBorrowed ||
 
 // Step is the progress of one resource.
 type Step struct {
-	ID    string `json:"id"`
-	Group string `json:"group"`
-	// Action is what the operation does to the resource. It is empty for one that is only checked.
-	Action Action    `json:"action,omitzero"`
-	State  StepState `json:"state"`
+	ID    string    `json:"id"`
+	Group string    `json:"group"`
+	State StepState `json:"state"`
 	// Detail is the service's word for what is going on, or why the step failed or was kept.
 	Detail string `json:"detail,omitzero"`
+	// Action is what the operation does to the resource. It is empty for one that is only checked.
+	Action Action `json:"action,omitzero"`
 }
 
 // Event is one entry of the stream that every view consumes, and a line of `-o json`.

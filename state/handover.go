@@ -79,7 +79,7 @@ func (h Home) Forget(name string, seq int) error {
 	}
 	// The journal goes last, so that a forget that is cut short can be repeated. The lock's file stays:
 	// without it, a writer that waits for this lock and one that comes later would each hold one.
-	if err := errors.Join(h.DropSecrets(name), h.DropDraft(name)); err != nil {
+	if err := errors.Join(h.DropSecrets(name), h.DropDraft(name), h.dropReplacement(name)); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(h.journalPath(name)), os.RemoveAll(h.exportedPath(name)))

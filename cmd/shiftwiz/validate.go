@@ -14,8 +14,8 @@ import (
 func (a *app) validateCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:     "validate -f FILE",
-		Short:   "Check a spec offline, and list every problem",
-		Long:    "Check a spec offline, and list every problem as FILE:LINE:COL: key: what is wrong; how to mend it.",
+		Short:   "Check a spec offline, and list its problems",
+		Long:    "Check a spec offline, and list its problems as FILE:LINE:COL: key: what is wrong; how to fix it.",
 		Example: "  shiftwiz validate -f cluster.yaml",
 		Args:    cobra.NoArgs,
 	}

@@ -103,8 +103,8 @@ func TestARecoveryLeavesWhatTheRunHadBorrowed(t *testing.T) {
 	before := w.Inventory()
 	w.Ready(s)
 	w.Lose("c")
-	w.Expect(w.Recover(s), state.PhaseReady)
-	w.Plans(s)
+	w.Expect(w.Recover(s), state.PhaseInterrupted)
+	w.Plans(s, "update cluster/c servicePrincipal.clientSecret")
 	w.Expect(w.Destroy("c"), state.PhaseDestroyed)
 	w.Holds(before)
 }

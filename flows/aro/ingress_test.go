@@ -94,7 +94,7 @@ func TestSomeoneElsesProfileIsShownAndLeftAlone(t *testing.T) {
 	w, s := newWorld(t), profiles()
 	standard := w.Ready(s).Outputs.Ingress["default"]
 	w.addController("apps2", theirsApps2)
-	w.Mentions(w.warnings(w.Plans(s)), "apps2 was added by someone else")
+	w.Lists(s, "ingress/apps2")
 	shown := func() {
 		t.Helper()
 		w.Ready(s)

@@ -3,6 +3,7 @@
 package ingress
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -39,7 +41,10 @@ func Open(req flows.Request, access kube.Access, handedOut func(ctx context.Cont
 	advice string, log *slog.Logger) *Profiles {
 	p, config := &Profiles{req: req}, handedOut
 	if req.Kubeconfig != "" {
-		p.given, p.givenErr = kube.Load(req.Kubeconfig)
+		p.given, p.givenErr = kube.Load(req.Kubeconfig, func(text []byte) error {
+			_, err := yamlfile.Read(bytes.NewReader(text))
+			return err
+		})
 		config = func(context.Context, string) (kube.Config, error) {
 			if p.givenErr != nil {
 				// Check reports it once.

@@ -239,7 +239,7 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 		w.Mentions(w.Plan(cluster("c", rest+inPreparedVPC)).Problems().Error(), problem)
 	}
 
-	edited := cluster("c", "ingress: [{name: default, visibility: Private}]\npools: [{name: d, replicas: 2}, {name: a, minReplicas: 2, maxReplicas: 4}]"+inPreparedVPC)
+	edited := cluster("c", "deleteProtection: false\ningress: [{name: default, visibility: Private}]\npools: [{name: d, replicas: 2}, {name: a, minReplicas: 2, maxReplicas: 4}]"+inPreparedVPC)
 	var changes []string
 	for _, change := range w.Plan(edited).Changes {
 		changes = append(changes, string(change.Action)+" "+change.Resource)

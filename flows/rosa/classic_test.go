@@ -188,7 +188,7 @@ func TestOnlyTheClusterOnTheSecondPageSharesOurRoles(t *testing.T) {
 		}
 		w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
 			switch {
-			case c.Name != "GET /clusters":
+			case c.Name != "GET /clusters" || c.Request.URL.Query().Has("search"):
 				return send(), nil
 			case c.Request.URL.Query().Get("page") == "1":
 				return page(clusters[:100])(c, send)

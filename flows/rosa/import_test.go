@@ -49,7 +49,7 @@ groups: {dedicated-admins: [admin]}`)))
 		local := s.IdentityProviders[slices.IndexFunc(s.IdentityProviders, func(p spec.IdentityProvider) bool { return p.HTPasswd != nil })].HTPasswd
 		local.Users, s.DeleteProtection = append(local.Users, spec.User{Name: "guest"}), new(true)
 		plan := w.Plan(s)
-		w.Mentions(warnings(plan), "pool/old", "so it is not deleted")
+		w.Mentions(fmt.Sprint(plan.Unmanaged), "pool/old")
 		if got := w.Expect(w.Operate(plan), state.PhaseReady); got.Outputs.ClusterID != id {
 			w.Errorf("the cluster is %s, and was %s", got.Outputs.ClusterID, id)
 		}

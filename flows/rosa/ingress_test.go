@@ -1,13 +1,11 @@
 package rosa_test
 
 import (
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
 
-	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
@@ -42,11 +40,13 @@ func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
 		t.Errorf("the address went from %s to %s", private, public)
 	}
 
-	// A journal that has no record of the profile takes it for someone else's.
-	run := flowtest.Must(w.Home.Read("c"))
-	delete(run.Nodes, "ingress/internal")
-	found := w.Product.Preflight(t.Context(), flows.Request{Typed: cluster("c", "pools: [{name: a}, {name: b}]"), Run: run, Home: w.Home, Kubeconfig: w.Kubeconfig})
-	w.Mentions(fmt.Sprint(found.Checks), "the ingress profile internal was added by someone else")
+	kubeconfig := w.Kubeconfig
+	// Another run of the same cluster lists the profile as unmanaged.
+	w.Elsewhere(w.newHome(), func() {
+		w.Kubeconfig = kubeconfig
+		w.Import(s)
+		w.Lists(w.Reloaded("c"), "ingress/internal")
+	})
 
 	w.Kubeconfig = ""
 	s.Pools[1].Replicas = new(3)

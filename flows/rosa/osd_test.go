@@ -3,7 +3,6 @@ package rosa_test
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -108,7 +107,7 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 		w.Expect(w.Apply(osd("c", ccs)), state.PhaseInterrupted)
 		return w
 	}
-	t.Run("is replaced beside an older key, which stays", func(t *testing.T) {
+	t.Run("is replaced once the user has named it, and an older key stays", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t)
 		older := w.strangersKey()
@@ -117,6 +116,8 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 		w.Expect(w.Apply(osd("c", ccs)), state.PhaseInterrupted)
 		w.Mentions(w.journal("c"), `"before":["`+older+`"]`)
 		useless := flowtest.Without(w.keyIDs(), []string{older})
+		w.lacks(w.Expect(w.Apply(osd("c", ccs)), state.PhaseWaiting, useless[0], "--adopt").Next.Reason, older)
+		w.Adopt = useless[0]
 		w.Ready(osd("c", ccs))
 		w.lacks(fmt.Sprint(w.keyIDs()), useless[0])
 		w.Clean("c")
@@ -128,13 +129,9 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 		w.Expect(w.Resume("c"), state.PhaseReady)
 		w.Clean("c")
 	})
-	t.Run("is asked about if it was not made at once", func(t *testing.T) {
+	t.Run("is asked about by a destroy too", func(t *testing.T) {
 		w := lost(t, false)
 		theirs := w.strangersKey()
-		later := "<CreateDate>" + time.Now().Add(time.Minute).UTC().Format(time.RFC3339)
-		w.Inject(flowtest.On("ListAccessKeys", flowtest.Edit(func(body []byte) []byte {
-			return regexp.MustCompile(`<CreateDate>[^<]+`).ReplaceAll(body, []byte(later))
-		})))
 		w.Expect(w.Destroy("c"), state.PhaseWaiting, theirs, "--adopt none")
 		w.Adopt = "none"
 		w.Expect(w.Resume("c"), state.PhaseDestroyed)

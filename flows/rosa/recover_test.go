@@ -27,7 +27,7 @@ func (w *world) cannotRecover(s spec.Spec, phrases ...string) {
 	}
 }
 
-func TestARecoveryChangesNoSecret(t *testing.T) {
+func TestAfterARecoveryTheFilesSecretsAreSentAndGeneratedOnesStay(t *testing.T) {
 	eachInOwnAccount(t, func(w *world, p string) {
 		const secret = "Marker-of-a-secret-1"
 		file := w.file(secret)
@@ -44,7 +44,7 @@ identityProviders:
 		local := s.IdentityProviders[0].HTPasswd
 		local.Users = append(local.Users, spec.User{Name: "guest"})
 		w.Expect(w.Recover(s), state.PhaseInterrupted)
-		w.Operate(w.Plans(s, "update identity-provider/local users.guest"))
+		w.Operate(w.Plans(s, "update proxy/c http.password trustBundleFile", "update identity-provider/local users.guest", "update identity-provider/hub secret"))
 		w.Plans(s)
 		if logins := w.logins(); len(logins) != 1 {
 			w.Errorf("it knows the logins %v", logins)
@@ -57,8 +57,8 @@ identityProviders:
 		// A colleague who lacks a secret can still take over, and sends it once it is there.
 		w.Lose("c")
 		flowtest.Must(0, os.Remove(file))
-		w.Expect(w.Recover(s), state.PhaseReady)
-		w.Plans(s)
+		w.Expect(w.Recover(s), state.PhaseInterrupted)
+		w.Operate(w.Plans(s, "update proxy/c http.password trustBundleFile"))
 		flowtest.Must(0, os.WriteFile(file, []byte(secret), 0o600))
 		w.Plans(s, "update identity-provider/hub secret")
 		w.Clean("c")
@@ -119,14 +119,8 @@ func TestARecoveryLeavesBorrowedWhatWasBorrowed(t *testing.T) {
 	w.Ready(s)
 	w.Lose("c")
 
-	// Without the id, the file says that the run made the config, and its age says otherwise.
-	w.Inject(flowtest.On("GET /oidc_configs", func(_ flowtest.Call, send func() *http.Response) (*http.Response, error) {
-		reply := send()
-		older := regexp.MustCompile(`("creation_timestamp": ?")\d{4}`).ReplaceAll(flowtest.Must(io.ReadAll(reply.Body)), []byte("${1}2024"))
-		reply.Body = io.NopCloser(bytes.NewReader(older))
-		return reply, nil
-	}))
-	w.cannotRecover(classic("c", inPreparedVPC+"roles: {accountPrefix: shared}"), config+" is much older", "--adopt")
+	// Without the id, the file says that the run made the config, and no tag of its provider agrees.
+	w.cannotRecover(classic("c", inPreparedVPC+"roles: {accountPrefix: shared}"), "whether the run created "+config, "--adopt")
 	w.Expect(w.Recover(s), state.PhaseReady)
 	w.Clean("c")
 }
@@ -160,7 +154,7 @@ func TestAnAccessKeyThatNothingTellsIsAskedFor(t *testing.T) {
 		reply.Body = io.NopCloser(bytes.NewReader(older))
 		return reply, nil
 	}))
-	w.cannotRecover(s, "which access key", "--adopt")
+	w.cannotRecover(s, "whether the run created "+key, "--adopt")
 	w.Adopt = key
 	w.Expect(w.Recover(s), state.PhaseReady)
 	w.Plans(s)

@@ -1,7 +1,6 @@
 package rosa_test
 
 import (
-	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -135,13 +134,13 @@ func TestAManagedOIDCConfigAfterALostReply(t *testing.T) {
 		w.Expect(w.Resume("r"), state.PhaseDestroyed)
 		w.Mentions(w.Census(), "3 oidc-config")
 	})
-	t.Run("an adopted one is kept once its maker uses it", func(t *testing.T) {
+	t.Run("a sole one is asked about too", func(t *testing.T) {
 		w, stranger := lose(t, false)
 		theirs := stranger()
-		w.Inject(w.Once("CreateOpenIDConnectProvider", w.Die(false)))
-		w.Expect(w.Resume("r"), state.PhaseInterrupted)
-		w.Elsewhere(w.newHome(), func() { w.Ready(roleConfig("other", "roles: {oidc: {id: "+theirs+"}}")) })
-		w.Mentions(fmt.Sprint(w.Destroy("r").Steps), "oidc-config/managed OIDC kept used by arn:")
-		w.Mentions(w.Census(), "2 oidc-config", "1 oidc-provider")
+		w.Before = slices.DeleteFunc(w.Inventory(), func(r string) bool { return !strings.HasPrefix(r, "oidc-config") && !slices.Contains(w.Before, r) })
+		w.Expect(w.Resume("r"), state.PhaseWaiting, theirs, "--adopt")
+		w.Adopt = "none"
+		w.Expect(w.Resume("r"), state.PhaseReady)
+		w.Clean("r")
 	})
 }

@@ -3,6 +3,7 @@ package rosa_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -58,7 +59,7 @@ func TestAListingThatFailsKeepsEverything(t *testing.T) {
 	// A first page that is not the last, and then no second one.
 	w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
 		switch {
-		case c.Name != "GET /clusters":
+		case c.Name != "GET /clusters" || c.Request.URL.Query().Has("search"):
 			return send(), nil
 		case c.Request.URL.Query().Get("page") == "1":
 			return flowtest.Answer(http.StatusOK, "application/json", `{"page":1,"size":1,"total":130,"items":[{"id":"x"}]}`)(c, send)
@@ -68,7 +69,7 @@ func TestAListingThatFailsKeepsEverything(t *testing.T) {
 	})
 	writes := len(w.Writes())
 	w.Expect(w.Destroy("c"), state.PhaseFailed, "could not make sure that nothing else uses it")
-	if later := w.Writes()[writes:]; len(later) != 1 {
+	if later := w.Writes()[writes:]; len(later) == 0 || slices.ContainsFunc(later, func(write string) bool { return !strings.HasSuffix(write, "DeleteCluster") }) {
 		t.Errorf("want only the cluster's delete, got %v", later)
 	}
 	w.Inject(nil)

@@ -24,12 +24,16 @@ type Config struct {
 var errUnreadable = errors.New("it is not a kubeconfig")
 
 // Load reads the user's file, and no other: neither $KUBECONFIG nor a pod's own account is tried.
-func Load(path string) (Config, error) {
+// The check refuses YAML whose parsing would take too much memory.
+func Load(path string, check func(text []byte) error) (Config, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, textfile.ErrTooLarge) {
 		return Config{}, fmt.Errorf("%w, so cut it to one cluster with `oc config view --minify --flatten`", err)
 	} else if err != nil {
 		return Config{}, err
+	}
+	if check(text) != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, errUnreadable)
 	}
 	file, err := clientcmd.Load(text)
 	if err != nil {

@@ -40,7 +40,7 @@ func loadSaved(t *testing.T, text string) (folder string, c Config, err error) {
 	if err := errors.Join(write("config", text), write("ca.pem", ""), write("token", "hunter2")); err != nil {
 		t.Fatal(err)
 	}
-	c, err = Load(filepath.Join(folder, "config"))
+	c, err = Load(filepath.Join(folder, "config"), func([]byte) error { return nil })
 	return folder, c, err
 }
 

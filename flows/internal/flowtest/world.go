@@ -185,6 +185,18 @@ func (w *World) Plans(s spec.Spec, want ...string) *flows.Preview {
 	return p
 }
 
+// Lists checks that a plan has no changes, and just these unmanaged resources.
+func (w *World) Lists(s spec.Spec, want ...string) {
+	w.Helper()
+	var got []string
+	for _, u := range w.Plans(s).Unmanaged {
+		got = append(got, u.Resource)
+	}
+	if !slices.Equal(got, want) {
+		w.Errorf("the plan lists %q as unmanaged, want %q", got, want)
+	}
+}
+
 // Refused checks that preflight has one problem for each phrase, and wrote nothing.
 func (w *World) Refused(s spec.Spec, phrases ...string) {
 	w.Helper()

@@ -126,30 +126,22 @@ func (s *Sandbox) rules() (*[]Fault, error) {
 	return rules, nil
 }
 
-// draw gives what the first rule that strikes does to a request, and how far back any rule looks.
-func (s *Sandbox) draw(call wire.Call) (met mishap, memory time.Duration, err error) {
+// draw gives what the first rule that strikes does to a request.
+func (s *Sandbox) draw(call wire.Call) (met mishap, err error) {
 	rules, err := s.rules()
 	if err != nil {
-		return mishap{}, 0, err
+		return mishap{}, err
 	}
 	changed := false
-	for i := range *rules {
-		rule := &(*rules)[i]
-		for _, m := range rule.mishaps() {
-			if m.looksBack != nil {
-				memory = max(memory, m.time())
-			}
-		}
-		if met.Name == "" {
-			var counted bool
-			met, counted = rule.meet(call)
-			changed = changed || counted
-		}
+	for i := 0; i < len(*rules) && met.Name == ""; i++ {
+		var counted bool
+		met, counted = (*rules)[i].meet(call)
+		changed = changed || counted
 	}
 	if changed {
 		err = s.faults.Save(rules)
 	}
-	return met, memory, err
+	return met, err
 }
 
 // AddFault puts a rule after those that there are.
@@ -159,7 +151,7 @@ func (s *Sandbox) AddFault(f Fault) error {
 	}
 	return s.store.Locked(func() error {
 		rules, err := s.rules()
-		if err := errors.Join(err, os.MkdirAll(s.pastDir(), 0o700)); err != nil {
+		if err := errors.Join(err, os.MkdirAll(s.faultsDir(), 0o700)); err != nil {
 			return err
 		}
 		return s.faults.Save(new(append(slices.Clone(*rules), f)))

@@ -25,6 +25,10 @@ const maxBody = 4 << 20
 type exchange struct {
 	wire.Call
 	answer func(*world, clock.Clock) wire.Reply
+	// signIn, if set, checks the credentials against the present, before the past answers.
+	signIn func(present *world)
+	// earliest, if set, is how far back the server can look.
+	earliest func(present *world, now time.Time) time.Time
 	refuser
 	header http.Header
 	body   []byte
@@ -48,7 +52,8 @@ func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 	}
 	if r.TLS != nil && kube.MayServe(r.TLS.ServerName) {
 		q := kube.Parse(r, r.TLS.ServerName, body)
-		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }}
+		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) },
+			earliest: func(w *world, now time.Time) time.Time { return q.ServingSince(&w.Kube, now) }}
 	}
 	if !aws.Signed(r) && (strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == ocm.TokenPath || r.URL.Path == ocm.GovTokenPath) {
 		host := strings.TrimSuffix(r.Host, ":80")
@@ -56,7 +61,8 @@ func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(gov).OCM, &w.in(gov).AWS, now) }}
 	}
 	q := aws.Parse(r, body)
-	return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) }}
+	return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) },
+		signIn: func(w *world) { q.SignIn(&w.in(q.Gov()).AWS) }}
 }
 
 // ServeHTTP answers a request to any of the stand-in services.
@@ -108,13 +114,12 @@ func deliver(w http.ResponseWriter, r *http.Request, reply wire.Reply, how deliv
 // answer logs the request, with the fault that it meets.
 func (s *Sandbox) answer(request Request, e exchange) (reply wire.Reply, met mishap) {
 	err := s.store.Locked(func() (err error) {
-		var memory time.Duration
-		switch met, memory, err = s.draw(e.Call); {
+		switch met, err = s.draw(e.Call); {
 		case err != nil:
 		case met.instead != nil:
 			reply = met.instead(met, e)
 		default:
-			reply, err = s.act(e, met, memory)
+			reply, err = s.act(e, met)
 		}
 		if err != nil {
 			reply = e.Fail(err)
@@ -137,16 +142,11 @@ func (s *Sandbox) answer(request Request, e exchange) (reply wire.Reply, met mis
 func succeeded(reply wire.Reply) bool { return reply.Status < http.StatusMultipleChoices }
 
 // act has the service carry the request out.
-func (s *Sandbox) act(e exchange, met mishap, memory time.Duration) (reply wire.Reply, err error) {
+func (s *Sandbox) act(e exchange, met mishap) (reply wire.Reply, err error) {
 	failure := s.transact(func(w *world, now clock.Clock) outcome {
 		var final bool
 		if reply, final, err = s.lookBack(e, met, w, now); final || err != nil {
 			return untouched
-		}
-		if e.Mutating && memory > 0 {
-			if err = s.remember(w, now.Now, memory); err != nil {
-				return untouched
-			}
 		}
 		if met.within != nil {
 			reply = met.within(met, e, w, now)

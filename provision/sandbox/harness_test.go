@@ -91,7 +91,10 @@ func (c *client) at(speed sandbox.Speed) *client {
 }
 
 func connect(t *testing.T, options sandbox.Options) *client {
-	connection := must(sandbox.Connect(options))
+	return over(t, options, must(sandbox.Connect(options)))
+}
+
+func over(t *testing.T, options sandbox.Options, connection *sandbox.Connection) *client {
 	c := &client{T: t, Sandbox: must(sandbox.Open(options)), dir: options.Dir, connection: connection, http: &http.Client{Transport: connection.Transport()}}
 	c.config = aws.Config{
 		Region: "us-east-2", BaseEndpoint: new(sandbox.AWSEndpoint), HTTPClient: c.http, RetryMaxAttempts: 1,

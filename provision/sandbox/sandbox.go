@@ -50,7 +50,11 @@ type Sandbox struct {
 	options Options
 	store   *store.Store[world]
 	faults  *store.Store[[]Fault]
-	trust   trust
+	// past caches the earlier world that was last read.
+	past  *store.Store[world]
+	trust trust
+	// settled is when this process last brought the world up to date. The store's lock guards it.
+	settled time.Time
 }
 
 // Open returns the sandbox in options.Dir, making a fresh one if there is none.
@@ -63,7 +67,7 @@ func Open(options Options) (*Sandbox, error) {
 		return nil, fmt.Errorf("making the sandbox's folder: %w", err)
 	}
 	s := &Sandbox{options: options, store: store.New[world](options.Dir, storeFormat)}
-	s.faults = store.New[[]Fault](s.faultsDir(), storeFormat)
+	s.faults, s.past = store.New[[]Fault](s.faultsDir(), storeFormat), store.New[world](s.pastDir(), storeFormat)
 	err := s.store.Locked(func() (err error) {
 		if s.trust, err = loadTrust(options.Dir); err != nil {
 			return fmt.Errorf("preparing the sandbox's certificates: %w", err)
@@ -99,10 +103,12 @@ func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 		return fmt.Errorf("reading the sandbox's store: %w; start afresh with: shiftwiz sandbox reset", err)
 	}
 	now := clock.Clock{Now: time.Now().UTC(), Speed: s.options.Speed.factor()}
-	if w.settle(now) {
-		if err := s.store.Save(w); err != nil {
-			return err
-		}
+	memory, err := s.memory()
+	if err != nil {
+		return err
+	}
+	if err := s.catchUp(w, now, memory); err != nil {
+		return err
 	}
 	// Stays refused if work panics, so that half a change is never served.
 	result := refused
@@ -117,7 +123,7 @@ func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 	// A change may be what a cluster waits for. Its install is timed from this
 	// moment, and goes on though no further request comes.
 	w.settle(now)
-	return s.store.Save(w)
+	return s.save(w, now.Now, memory)
 }
 
 // peek reads the world without settling it, which is for the process that

@@ -21,7 +21,7 @@ type queryProtocol struct {
 
 var stsProtocol = queryProtocol{"https://sts.amazonaws.com/doc/2011-06-15/", map[string]formOperation{
 	"GetCallerIdentity": func(c *call) ([]node, error) {
-		caller, _ := c.account.accessKey(c.keyID)
+		caller, _ := c.issuer.accessKey(c.keyID)
 		caller = cmp.Or(caller, &user{ARN: c.account.Localize(iamPrefix) + "user/sandbox", ID: "AIDASANDBOXUSER000000"})
 		return []node{text("Arn", caller.ARN), text("UserId", caller.ID), text("Account", AccountID)}, nil
 	},

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -58,6 +59,8 @@ type Request struct {
 	protocol protocol
 	// keyID and regionName come from the signature's credential scope.
 	keyID, regionName string
+	// issuer is the account that the key is checked against.
+	issuer *Account
 }
 
 // call is a Request being answered.
@@ -97,11 +100,15 @@ func Parse(r *http.Request, body []byte) *Request {
 
 var readAction = pattern.New(`^(Get|List|Describe|Head)`)
 
+// SignIn has this account check the request's access key, whichever account answers it.
+func (q *Request) SignIn(account *Account) { q.issuer = account }
+
 // Answer carries the request out. After an error reply the account may hold
 // part of a change, and the caller must discard it.
 func (q *Request) Answer(account *Account, now clock.Clock) wire.Reply {
 	region, known := account.Region(q.regionName)
-	_, issued := account.KeyOwner(q.keyID)
+	q.issuer = cmp.Or(q.issuer, account)
+	_, issued := q.issuer.KeyOwner(q.keyID)
 	switch {
 	case !Signed(q.http):
 		return q.Fail(refuse(http.StatusForbidden, "MissingAuthenticationToken", "Request is missing Authentication Token"))

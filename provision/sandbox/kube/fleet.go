@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
@@ -55,6 +56,7 @@ type Fleet struct {
 type cluster struct {
 	Site        Site
 	Token       string
+	Installed   time.Time `json:",omitzero"`
 	Revision    int
 	Controllers map[string]*controller
 }
@@ -84,7 +86,7 @@ func (f *Fleet) Settle(now clock.Clock, sites []Site) bool {
 }
 
 func (f *Fleet) install(site Site, now clock.Clock) *cluster {
-	k := &cluster{Site: site, Token: "sha256~" + wire.RandomID(alphanumeric, 43), Controllers: map[string]*controller{}}
+	k := &cluster{Site: site, Token: "sha256~" + wire.RandomID(alphanumeric, 43), Installed: now.Now, Controllers: map[string]*controller{}}
 	if f.Clusters == nil {
 		f.Clusters = map[string]*cluster{}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/pki"
@@ -73,6 +74,14 @@ func Parse(r *http.Request, host string, body []byte) *Request {
 
 func refusing(err error) operation {
 	return func(*call) (wire.Reply, error) { return wire.Reply{}, err }
+}
+
+// ServingSince is when the cluster that the request is for began to answer, or now if there is none.
+func (q *Request) ServingSince(f *Fleet, now time.Time) time.Time {
+	if k, _ := f.at(q.host); k != nil {
+		return k.Installed
+	}
+	return now
 }
 
 // Answer carries the request out. The authority is the one that signs client certificates.

@@ -66,8 +66,25 @@ func (s *Store[T]) Exists() bool {
 }
 
 // Load returns the document. A caller that changes it must Save or Discard it.
-func (s *Store[T]) Load() (*T, error) {
+func (s *Store[T]) Load() (*T, error) { return s.LoadFrom(s.path()) }
+
+// Keep gives the saved document a second name, under which it outlasts the next Save.
+// It does nothing if that name is taken.
+func (s *Store[T]) Keep(path string) error {
+	if err := os.Link(s.path(), path); err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	// Not every file system has hard links.
 	raw, err := os.ReadFile(s.path())
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(raw))
+}
+
+// LoadFrom is Load for a document that a store has kept.
+func (s *Store[T]) LoadFrom(path string) (*T, error) {
+	raw, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -77,14 +94,14 @@ func (s *Store[T]) Load() (*T, error) {
 	// The version is read alone, since another format's data may not fit T.
 	var head envelope[json.RawMessage]
 	if err := json.Unmarshal(raw, &head); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", s.path(), err)
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	if head.Version != s.version {
-		return nil, fmt.Errorf("%s has format %d, and this program reads format %d", s.path(), head.Version, s.version)
+		return nil, fmt.Errorf("%s has format %d, and this program reads format %d", path, head.Version, s.version)
 	}
 	document := new(T)
 	if err := json.Unmarshal(head.Data, document); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", s.path(), err)
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	s.raw, s.cached = raw, document
 	return document, nil

@@ -1,0 +1,210 @@
+package reliability
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+)
+
+// inspect checks the rules that always hold. No fault may be in force.
+func (s *story) inspect() holdings {
+	now := s.other.survey()
+	s.checkLosses(now, true)
+	s.noteFoundations(now)
+	return now
+}
+
+// checkLosses wants all that is the actor's, and all that a live cluster stands on, to be there still.
+func (s *story) checkLosses(now holdings, withAttachments bool) {
+	gone := func(key string, r sandbox.Resource) bool {
+		return !now.has(key) && (withAttachments || r.Type != "attachment")
+	}
+	maps.DeleteFunc(s.released, gone)
+	for key, r := range s.theirs {
+		switch parent := s.parents[key]; {
+		case gone(key, r) && parent != "" && !now.has(parent):
+		case gone(key, r):
+			s.violate("the actor's resource is gone", describe([]sandbox.Resource{r})+", by "+s.lastWrite)
+		case now.has(key) && (ofTheRun(now[key]) || now[key].Tags[actorsTag] != r.Tags[actorsTag]):
+			s.violate("the actor's resource is taken over", describe([]sandbox.Resource{r})+", by "+s.lastWrite)
+		default:
+			continue
+		}
+		delete(s.theirs, key)
+	}
+	for cluster, foundation := range s.foundations {
+		for key, r := range foundation {
+			if now.has(cluster) && gone(key, r) {
+				s.violate("a live cluster has lost its foundation", fmt.Sprintf("%s of %s, by %s", describe([]sandbox.Resource{r}), now[cluster].Name, s.lastWrite))
+				delete(foundation, key)
+			}
+		}
+	}
+}
+
+// checkReady wants the services to match the file, and nothing to exist twice.
+func (s *story) checkReady(file storyFile, pruned bool) {
+	now := s.other.survey()
+	wrong := s.wrongRoles(now)
+	if cluster := now.named("c", clusterTypes...); !s.rolesOnly && (!ofTheRun(cluster) || !s.serving()) {
+		wrong = append(wrong, "the run has no ready cluster")
+	} else if !s.rolesOnly {
+		wrong = append(wrong, s.wrongEntries(now, cluster, file, pruned)...)
+	}
+	for _, r := range now.of("role", "aro-cluster") {
+		if variant := file["tag team"]; variant > 0 && ofTheRun(r) && r.Tags["team"] != fmt.Sprint("t", variant) {
+			wrong = append(wrong, r.Name+" has the tag team="+r.Tags["team"])
+		}
+	}
+	if len(wrong) > 0 {
+		s.violate("ready is false", strings.Join(inOrder(wrong), "; "))
+	}
+	s.checkDuplicates(now)
+}
+
+func (s *story) wrongRoles(now holdings) (wrong []string) {
+	if s.ccs && len(now.of("access-key")) == 0 {
+		return []string{"there is no access key"}
+	}
+	trustable := []string{"ec2.amazonaws.com", ":765374464689:"}
+	for _, provider := range now.of("oidc-provider") {
+		if now.named("https://"+provider.Name, "oidc-config").ID != "" {
+			trustable = append(trustable, provider.ID)
+		}
+	}
+	roles := slices.DeleteFunc(now.of("role"), func(r sandbox.Resource) bool { return !strings.HasPrefix(r.Name, "c-") })
+	if len(roles) != s.roles {
+		wrong = append(wrong, fmt.Sprintf("there are %d of %d roles", len(roles), s.roles))
+	}
+	for _, role := range roles {
+		trust := flowtest.Must(url.PathUnescape(xmlValues(s.other.iam("GetRole", "RoleName", role.Name), "AssumeRolePolicyDocument")[0]))
+		if !slices.ContainsFunc(trustable, func(principal string) bool { return strings.Contains(trust, principal) }) {
+			wrong = append(wrong, role.Name+" trusts nothing that the cluster could use")
+		}
+		if !slices.ContainsFunc(now.of("attachment"), func(a sandbox.Resource) bool { return a.Name == role.Name && !strings.HasSuffix(a.ID, actorsPolicy) }) {
+			wrong = append(wrong, role.Name+" lacks its policy")
+		}
+	}
+	return wrong
+}
+
+// wrongEntries lists what the file has and the cluster lacks, and what the run made and the file has dropped.
+func (s *story) wrongEntries(now holdings, cluster sandbox.Resource, file storyFile, pruned bool) (wrong []string) {
+	present := map[string]bool{}
+	for key, r := range now {
+		entry := entryOf(r)
+		if entry == "" || s.find(now, r.Type, r.Name).ID != r.ID {
+			continue
+		}
+		present[entry] = true
+		if file[entry] > 0 && !s.matches(r, cluster, file[entry]) {
+			wrong = append(wrong, entry+" is not as in the file")
+		}
+		if file[entry] == 0 && s.madeByTheRun(key, r) && (pruned || !s.excused[entry]) {
+			wrong = append(wrong, entry+" has left the file, and is still there")
+		}
+	}
+	for entry, variant := range file {
+		if variant > 0 && !present[entry] && entry != "tag team" {
+			wrong = append(wrong, entry+" is missing")
+		}
+	}
+	for _, record := range s.runs(now, "record-set") {
+		if entry := "ingress " + strings.TrimPrefix(record.Name, "*."); file[entry] == 0 && !s.outOfDate && !s.excused[entry] {
+			wrong = append(wrong, "the DNS record of "+entry+" is still there")
+		}
+	}
+	return wrong
+}
+
+func (s *story) matches(r, cluster sandbox.Resource, variant int) bool {
+	get := func(path string) string {
+		return s.other.ocm(http.MethodGet, "/clusters/"+cluster.ID+path+"/"+lastSegment(r.ID), "")
+	}
+	switch entrySorts[r.Type] {
+	case "pool":
+		pool := get(s.pools)
+		return flowtest.Field(pool, "instance_type") == usersMachines && decoded[struct{ Replicas int }](pool).Replicas == variant
+	case "provider":
+		return r.Name == "local" || flowtest.Field(get("/identity_providers"), "client_id") == fmt.Sprint("client", variant)
+	case "user":
+		return s.outOfDate || flowtest.Must(s.other.box.CanLogIn("c", r.Name, contents(s.secrets[variant-1])))
+	case "ingress":
+		controller := decoded[struct {
+			Metadata struct{ DeletionTimestamp string }
+			Spec     struct {
+				Domain   string
+				Replicas int
+			}
+		}](s.other.inCluster(http.MethodGet, controllersPath+"/"+r.Name, ""))
+		return controller.Metadata.DeletionTimestamp == "" && controller.Spec.Domain == r.Name+".example.org" && controller.Spec.Replicas == variant &&
+			(!s.aro || s.inDNS(cluster, r.Name))
+	}
+	return true
+}
+
+func (s *story) inDNS(cluster sandbox.Resource, profile string) bool {
+	address := flowtest.Field(s.other.arm(http.MethodGet, dnsZone+"/A/*."+profile, ""), "ipv4Address")
+	return slices.Contains(decoded[struct {
+		Properties struct{ IngressProfiles []struct{ Name, IP string } }
+	}](s.other.arm(http.MethodGet, cluster.ID, "")).Properties.IngressProfiles, struct{ Name, IP string }{profile, address}) && address != ""
+}
+
+func (s *story) checkDuplicates(now holdings) {
+	alike := map[string][]sandbox.Resource{}
+	for key, r := range now {
+		switch {
+		case !s.madeByTheRun(key, r), entryOf(r) != "", r.Type == "role-assignment":
+		case r.Type == "oidc-config", r.Type == "access-key":
+			if !s.forgot {
+				alike[r.Type] = append(alike[r.Type], r)
+			}
+		case r.Type == "oidc-provider":
+			// A state that never knew the deleted config cannot know its provider.
+			if !s.forgot || !s.configRemoved {
+				alike[r.Type] = append(alike[r.Type], r)
+			}
+		default:
+			alike[r.Type+" "+r.Name] = append(alike[r.Type+" "+r.Name], r)
+		}
+	}
+	for _, all := range alike {
+		if len(all) > 1 {
+			s.violate("duplicate", describe(all))
+		}
+	}
+}
+
+// leftovers lists what a destroy could know to be the run's.
+func (s *story) leftovers(now holdings) (left []sandbox.Resource) {
+	for key, r := range now {
+		if ofTheRun(r) || !s.forgot && slices.Contains(untaggedOutside, r.Type) && s.madeByTheRun(key, r) {
+			left = append(left, r)
+		}
+	}
+	return left
+}
+
+// checkDestroyed wants nothing of the run's to remain but what the status reports as kept.
+func (s *story) checkDestroyed(status flows.Status) {
+	kept := slices.DeleteFunc(slices.Clone(status.Steps), func(step provision.Step) bool { return step.State != provision.StepKept })
+	left := slices.DeleteFunc(s.leftovers(s.other.glance()), func(r sandbox.Resource) bool {
+		return !slices.Contains(clusterTypes, r.Type) && slices.ContainsFunc(kept, func(step provision.Step) bool {
+			// Some steps are named after neither a name nor an id.
+			sort, _, _ := strings.Cut(step.ID, "/")
+			unnamed := r.Type == "role-assignment" && sort == "role" || r.Type == sort && (sort == "oidc-config" || sort == "oidc-provider")
+			return unnamed || lastSegment(step.ID) == r.Name || strings.Contains(step.ID+" "+step.Detail, r.ID)
+		})
+	})
+	if len(left) > 0 {
+		s.violate("destroyed is false", describe(left))
+	}
+}

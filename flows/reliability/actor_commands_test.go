@@ -1,0 +1,169 @@
+package reliability
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing/synctest"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// command runs one under fresh faults, and again with an answer for as long as it asks something new.
+// The rules that always hold are checked after each attempt.
+func (s *story) command(title string, attempt func(context.Context) (outcome, question string)) {
+	faults := s.drawTrouble()
+	s.say(title + s.describeTrouble(faults))
+	for again := true; again && len(s.violations) == 0; {
+		s.tally["commands"]++
+		s.restart()
+		s.fetchKubeconfig()
+		ctx, stop := context.WithCancelCause(s.Context())
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Hour)
+		s.stop = stop
+		s.setFaults(faults...)
+		outcome, question := attempt(ctx)
+		cancel()
+		stop(nil)
+		// Requests that were under way when the command ended still arrive.
+		synctest.Wait()
+		faults = s.setFaults()
+		s.say("  -> " + strings.ReplaceAll(outcome[:min(len(outcome), 500)], "\n", " | "))
+		s.inspect()
+		again = s.answer(question)
+	}
+	s.Adopt, s.pruneAnswer = "", nil
+	setPrune(s.Runner, nil)
+}
+
+// fetchKubeconfig does what a user of ROSA or OSD does once their cluster is ready.
+func (s *story) fetchKubeconfig() (fetched bool) {
+	config, err := s.other.box.Kubeconfig("c")
+	if err != nil || s.aro || s.Kubeconfig != "" || !ofTheRun(s.other.glance().named("c", "cluster")) {
+		return false
+	}
+	s.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
+	flowtest.Must(0, os.WriteFile(s.Kubeconfig, config, 0o600))
+	return true
+}
+
+// answer replies truthfully, and reports whether there was anything new to say.
+func (s *story) answer(question string) (answered bool) {
+	if strings.Contains(question, "--adopt") {
+		var ids []string
+		for key, r := range s.other.glance() {
+			id := lastSegment(r.ID)
+			nameless, mentioned := r.Type == "oidc-config" || r.Type == "access-key", len(id) >= 20 && strings.Contains(question, id)
+			if s.madeByTheRun(key, r) && (nameless || mentioned && !ofTheRun(r)) {
+				ids = append(ids, id)
+			}
+		}
+		if adopt := cmp.Or(strings.Join(inOrder(ids), ","), provision.AdoptNone); adopt != s.Adopt {
+			s.Adopt, answered = adopt, true
+			s.tally["answers to --adopt"]++
+			s.say("  --adopt " + adopt)
+		}
+	}
+	if strings.Contains(question, "--prune") && s.pruneAnswer == nil {
+		answered = s.prune(s.chance(2)) || answered
+	}
+	return strings.Contains(question, "--kubeconfig") && s.fetchKubeconfig() || answered
+}
+
+func (s *story) prune(yes bool) bool {
+	if !setPrune(s.Runner, &yes) {
+		return false
+	}
+	s.say("  --prune=" + strconv.FormatBool(yes))
+	s.tally["uses of --prune"]++
+	s.pruneAnswer = &yes
+	maps.Copy(s.excused, s.undecided)
+	if yes {
+		s.release(func(key string) bool { return s.insideTheRuns[key] })
+	}
+	return true
+}
+
+// operate previews and carries out an operation. It gives the last status, which is zero if none began.
+func (s *story) operate(title string, started func(), preview func(context.Context) (*flows.Preview, error)) (status flows.Status) {
+	s.command(title, func(ctx context.Context) (outcome, question string) {
+		p, err := preview(ctx)
+		if err != nil {
+			return "refused: " + err.Error(), ""
+		}
+		if rejection := p.Rejection(); rejection != nil {
+			return "rejected: " + rejection.Error(), rejection.Error()
+		}
+		operation, err := s.Start(p)
+		if err != nil {
+			return "refused: " + err.Error(), ""
+		}
+		started()
+		events := provision.NewStream()
+		status = operation.Run(ctx, events)
+		for range events.Events() {
+		}
+		s.tally["ended "+string(status.Phase)]++
+		if status.Next == nil {
+			return string(status.Phase), ""
+		}
+		return string(status.Phase) + ": " + status.Next.Reason, status.Next.Reason + " " + status.Next.Command
+	})
+	return status
+}
+
+// noteFile records the entries that a command is about to be given.
+func (s *story) noteFile() {
+	for entry, variant := range s.file {
+		if variant > 0 {
+			s.everInFile[entry] = true
+			// What a recover did not take for the run's is an existing resource to a later file.
+			s.excused[entry] = s.excused[entry] || s.undecided[entry]
+		}
+	}
+}
+
+func (s *story) apply() (ready bool) {
+	s.noteFile()
+	if !s.calm && s.chance(8) {
+		s.prune(true)
+	}
+	return s.converge("apply "+s.file.String(), maps.Clone(s.file), func(ctx context.Context) (*flows.Preview, error) {
+		return s.Preview(ctx, s.file.spec(s.actorSubject, s.secrets))
+	})
+}
+
+func (s *story) resume() (ready bool) {
+	return s.converge("resume "+s.stored.String(), s.stored, func(ctx context.Context) (*flows.Preview, error) { return s.PreviewResume(ctx, "c") })
+}
+
+func (s *story) converge(title string, file storyFile, preview func(context.Context) (*flows.Preview, error)) (ready bool) {
+	pruned := false
+	status := s.operate(title, func() { s.stored, pruned = file, s.pruning() }, preview)
+	if ready = status.Phase == state.PhaseReady; ready && len(s.violations) == 0 {
+		s.checkReady(file, pruned)
+	}
+	return ready
+}
+
+func (s *story) destroy() (destroyed bool) {
+	status := s.operate("destroy", func() {
+		s.turn.Lock()
+		defer s.turn.Unlock()
+		// IAM deletes no role until every policy is detached.
+		s.release(func(key string) bool { return s.insideTheRuns[key] && s.theirs[key].Type == "attachment" })
+		s.destroyBegun = true
+	}, func(ctx context.Context) (*flows.Preview, error) { return s.PreviewDestroy(ctx, "c") })
+	if destroyed = status.Phase == state.PhaseDestroyed; destroyed && len(s.violations) == 0 {
+		s.checkDestroyed(status)
+	}
+	return destroyed
+}

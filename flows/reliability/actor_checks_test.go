@@ -32,9 +32,9 @@ func (s *story) checkLosses(now holdings, withAttachments bool) {
 		switch parent := s.parents[key]; {
 		case gone(key, r) && parent != "" && !now.has(parent):
 		case gone(key, r):
-			s.violate("the actor's resource is gone", describe([]sandbox.Resource{r})+", by "+s.lastWrite)
+			s.violate("the actor's resource is gone", describe([]sandbox.Resource{r})+", after "+s.lastWrite)
 		case now.has(key) && (ofTheRun(now[key]) || now[key].Tags[actorsTag] != r.Tags[actorsTag]):
-			s.violate("the actor's resource is taken over", describe([]sandbox.Resource{r})+", by "+s.lastWrite)
+			s.violate("the actor's resource is taken over", describe([]sandbox.Resource{r})+", after "+s.lastWrite)
 		default:
 			continue
 		}
@@ -43,7 +43,7 @@ func (s *story) checkLosses(now holdings, withAttachments bool) {
 	for cluster, foundation := range s.foundations {
 		for key, r := range foundation {
 			if now.has(cluster) && gone(key, r) {
-				s.violate("a live cluster has lost its foundation", fmt.Sprintf("%s of %s, by %s", describe([]sandbox.Resource{r}), now[cluster].Name, s.lastWrite))
+				s.violate("a live cluster has lost its foundation", fmt.Sprintf("%s of %s, after %s", describe([]sandbox.Resource{r}), now[cluster].Name, s.lastWrite))
 				delete(foundation, key)
 			}
 		}
@@ -201,7 +201,9 @@ func (s *story) checkDestroyed(status flows.Status) {
 			// Some steps are named after neither a name nor an id.
 			sort, _, _ := strings.Cut(step.ID, "/")
 			unnamed := r.Type == "role-assignment" && sort == "role" || r.Type == sort && (sort == "oidc-config" || sort == "oidc-provider")
-			return unnamed || lastSegment(step.ID) == r.Name || strings.Contains(step.ID+" "+step.Detail, r.ID)
+			// A role and its policy may have the same name.
+			named := lastSegment(step.ID) == r.Name && (r.Service != "iam" || r.Type == sort)
+			return unnamed || named || strings.Contains(step.ID+" "+step.Detail, r.ID)
 		})
 	})
 	if len(left) > 0 {

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing/synctest"
@@ -47,10 +50,12 @@ func (s *story) command(title string, attempt func(context.Context) (outcome, qu
 // fetchKubeconfig does what a user of ROSA or OSD does once their cluster is ready.
 func (s *story) fetchKubeconfig() (fetched bool) {
 	config, err := s.other.box.Kubeconfig("c")
-	if err != nil || s.aro || s.Kubeconfig != "" || !ofTheRun(s.other.glance().named("c", "cluster")) {
+	cluster := s.other.glance().named("c", "cluster")
+	path := filepath.Join(s.dir, "kubeconfig-"+cluster.ID)
+	if err != nil || !ofTheRun(cluster) || s.Kubeconfig == path {
 		return false
 	}
-	s.Kubeconfig = filepath.Join(s.dir, "kubeconfig")
+	s.Kubeconfig = path
 	flowtest.Must(0, os.WriteFile(s.Kubeconfig, config, 0o600))
 	return true
 }
@@ -58,15 +63,7 @@ func (s *story) fetchKubeconfig() (fetched bool) {
 // answer replies truthfully, and reports whether there was anything new to say.
 func (s *story) answer(question string) (answered bool) {
 	if strings.Contains(question, "--adopt") {
-		var ids []string
-		for key, r := range s.other.glance() {
-			id := lastSegment(r.ID)
-			nameless, mentioned := r.Type == "oidc-config" || r.Type == "access-key", len(id) >= 20 && strings.Contains(question, id)
-			if s.madeByTheRun(key, r) && (nameless || mentioned && !ofTheRun(r)) {
-				ids = append(ids, id)
-			}
-		}
-		if adopt := cmp.Or(strings.Join(inOrder(ids), ","), provision.AdoptNone); adopt != s.Adopt {
+		if adopt := cmp.Or(strings.Join(s.runsIDs(question), ","), provision.AdoptNone); adopt != s.Adopt {
 			s.Adopt, answered = adopt, true
 			s.tally["answers to --adopt"]++
 			s.say("  --adopt " + adopt)
@@ -76,6 +73,43 @@ func (s *story) answer(question string) (answered bool) {
 		answered = s.prune(s.chance(2)) || answered
 	}
 	return strings.Contains(question, "--kubeconfig") && s.fetchKubeconfig() || answered
+}
+
+// askedStep finds a step's id in a question about something that has neither tags nor an id of its own.
+var askedStep = regexp.MustCompile(`--adopt ([\w-]+/[\w./*-]*\w)`)
+
+// runsIDs lists what the run made and no tag shows, as far as a question could be about it.
+func (s *story) runsIDs(question string) (ids []string) {
+	now := s.other.glance()
+	for key, r := range now {
+		id := lastSegment(r.ID)
+		nameless, mentioned := r.Type == "oidc-config" || r.Type == "access-key", len(id) >= 20 && strings.Contains(question, id)
+		if s.madeByTheRun(key, r) && (nameless || mentioned && !ofTheRun(r)) {
+			ids = append(ids, id)
+		}
+	}
+	for _, match := range askedStep.FindAllStringSubmatch(question, -1) {
+		if !s.isActorsStep(now, match[1]) {
+			ids = append(ids, match[1])
+		}
+	}
+	return slices.Compact(inOrder(ids))
+}
+
+func (s *story) isActorsStep(now holdings, step string) bool {
+	for key, r := range now {
+		if !s.theirs.has(key) && !s.released.has(key) {
+			continue
+		}
+		if r.Type == "vnet-subnet" && step == "subnet/"+r.Name || entryOf(r) != "" && strings.HasPrefix(step, r.Type+"/") && strings.Contains(step+"/", "/"+r.Name+"/") {
+			return true
+		}
+		if r.Type == "role-assignment" && strings.HasPrefix(step, "role/provider/") &&
+			flowtest.Field(s.other.arm(http.MethodGet, r.ID, ""), "principalId") == s.other.graphID("servicePrincipals", aroClientID) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *story) prune(yes bool) bool {

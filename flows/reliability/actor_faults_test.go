@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -77,10 +78,6 @@ func (s *story) drawTrouble() (faults []sandbox.Fault) {
 }
 
 func (s *story) drawStaleness() (faults []sandbox.Fault) {
-	services := []string{"iam", "ocm", "ocm", "ec2", "kube"}
-	if s.aro {
-		services = []string{"arm", "arm", "graph", "kube"}
-	}
 	for range 1 + s.dice.IntN(2) {
 		lag := min(oneOf(s.dice, 30*time.Second, 3*time.Minute, 10*time.Minute, 10*time.Minute), time.Since(s.horizon).Truncate(time.Second))
 		f := sandbox.Fault{Kinds: []string{"stale"}, Seconds: lag.Seconds(), Rate: oneOf(s.dice, 0, 0, 0.5), Seed: s.dice.Uint64()}
@@ -92,7 +89,7 @@ func (s *story) drawStaleness() (faults []sandbox.Fault) {
 		case 1:
 			f.Action, f.Times = oneOf(s.dice, "GetCluster", "Get*", "List*", "*"), oneOf(s.dice, 0, 0, 1)
 		default:
-			f.Service = oneOf(s.dice, services...)
+			f.Service = oneOf(s.dice, strings.Fields(s.services)...)
 		}
 		if lag > 0 {
 			faults = append(faults, f)

@@ -35,6 +35,8 @@ type story struct {
 	file, stored storyFile
 	everInFile   map[string]bool
 	backups      []backup
+	// destroys counts those that have finished on this state. After two, only an old copy has anything left to try.
+	destroys int
 	// horizon is the earliest moment that a stale read may show.
 	horizon time.Time
 
@@ -72,8 +74,8 @@ func (s *story) say(text string) {
 }
 
 func (s *story) violate(kind, detail string) {
-	s.say("VIOLATION " + kind)
 	if s.violations = append(s.violations, kind+": "+detail); len(s.violations) == 1 {
+		s.say("VIOLATION " + kind)
 		s.tally["failed first with "+kind]++
 	}
 }
@@ -90,8 +92,9 @@ func (s *story) disturb() {
 		s.actorsTurn()
 	}
 	switch {
-	case len(s.backups) > 1 && s.chance(6):
+	case len(s.backups) > 1 && s.chance(8), len(s.backups) > 1 && s.destroys > 1:
 		old := s.backups[s.dice.IntN(len(s.backups)-1)]
+		s.destroys = 0
 		s.say(fmt.Sprint("the state is replaced by its copy from step ", old.step))
 		s.tally["old copies used"]++
 		s.restore(old)
@@ -110,8 +113,10 @@ func (s *story) nextCommand() {
 		return
 	case err != nil:
 		s.apply()
-	case status.Operation == state.Destroy, s.chance(4) && len(s.backups) > 1, s.chance(12):
-		s.destroy()
+	case status.Operation == state.Destroy, s.chance(3) && len(s.backups) > 3, s.chance(15):
+		if s.destroy() {
+			s.destroys++
+		}
 	case s.chance(5):
 		s.resume()
 	default:
@@ -183,12 +188,15 @@ func (s *story) finish() {
 			}
 		}
 		time.Sleep(time.Hour)
-		if len(s.violations) == 0 && !s.destroy() && !s.destroy() {
-			s.violate("stuck", "with no fault left, two destroys in a row did not finish")
+		if len(s.violations) == 0 && !s.destroy() && len(s.violations) == 0 {
+			s.violate("stuck", "with no fault left, a destroy did not finish")
+		}
+		time.Sleep(time.Hour)
+		if len(s.leftovers(s.inspect())) == 0 {
+			return
 		}
 	}
-	time.Sleep(time.Hour)
-	if left := s.leftovers(s.inspect()); len(left) > 0 && len(s.violations) == 0 {
-		s.violate("stuck", "nothing else uses these, and the destroy still keeps them: "+describe(left))
+	if len(s.violations) == 0 {
+		s.violate("stuck", "nothing else uses these, and the destroy still keeps them: "+describe(s.leftovers(s.inspect())))
 	}
 }

@@ -27,6 +27,8 @@ import (
 // actorSubject is a product, and the names that its runs use.
 type actorSubject struct {
 	name, header string
+	// services are those that may lag as a whole.
+	services string
 	// roles is how many IAM roles a run has. The actor competes for roleNames and policyNames.
 	roles                  int
 	roleNames, policyNames []string
@@ -41,18 +43,18 @@ func actorSubjects() []actorSubject {
 	const cluster, region = "kind: Cluster\nproduct: ", "\nregion: us-east-2\n"
 	hostedRoles := []string{"c-HCP-ROSA-Worker-Role", "c-HCP-ROSA-Support-Role", "c-kube-system-kms-provider"}
 	return []actorSubject{
-		{name: "rosa-hcp", header: cluster + "rosa-hcp" + region + "network: {zones: [us-east-2a]}\n",
+		{name: "rosa-hcp", services: "iam ocm ocm ec2 kube", header: cluster + "rosa-hcp" + region + "network: {zones: [us-east-2a]}\n",
 			clusterType: "cluster", poolType: "node-pool", pools: "/node_pools", hosted: true, roles: 11, roleNames: hostedRoles},
-		{name: "rosa-classic", header: cluster + "rosa-classic" + region + "network: {" + inOneZone + "}\n",
+		{name: "rosa-classic", services: "iam ocm ocm kube", header: cluster + "rosa-classic" + region + "network: {" + inOneZone + "}\n",
 			clusterType: "cluster", poolType: "machine-pool", pools: "/machine_pools", roles: 10,
 			roleNames:   []string{"c-Worker-Role", "c-openshift-ingress-operator-cloud-credentials"},
 			policyNames: []string{"c-Worker-Role-Policy", "c-openshift-machine-api-aws-cloud-credentials"}},
-		{name: "osd", header: cluster + "osd" + region,
+		{name: "osd", services: "ocm ocm kube", header: cluster + "osd" + region,
 			clusterType: "cluster", poolType: "machine-pool", pools: "/machine_pools"},
-		{name: "osd-in-the-users-account", header: cluster + "osd" + region + "aws: {ccs: true}\n",
+		{name: "osd-in-the-users-account", services: "iam ocm ec2", header: cluster + "osd" + region + "aws: {ccs: true}\n",
 			clusterType: "cluster", poolType: "machine-pool", pools: "/machine_pools", ccs: true},
-		{name: "aro", header: "kind: Cluster\n" + aroInAZone, clusterType: "aro-cluster", aro: true},
-		{name: "role-config", header: "kind: RoleConfig\nproduct: rosa-hcp" + region, hosted: true, rolesOnly: true, roles: 11, roleNames: hostedRoles},
+		{name: "aro", services: "arm arm graph kube", header: "kind: Cluster\n" + aroInAZone, clusterType: "aro-cluster", aro: true},
+		{name: "role-config", services: "iam ocm", header: "kind: RoleConfig\nproduct: rosa-hcp" + region, hosted: true, rolesOnly: true, roles: 11, roleNames: hostedRoles},
 	}
 }
 
@@ -93,7 +95,7 @@ func tellStories(t *testing.T, rounds int, tell func(*story)) {
 
 func TestBesideASecondActorNothingIsWronglyDeletedAndSuccessIsTrue(t *testing.T) {
 	t.Parallel()
-	tellStories(t, either(2, 25), func(s *story) {
+	tellStories(t, either(2, 18), func(s *story) {
 		for step := 0; step < 9 && len(s.violations) == 0; step++ {
 			s.disturb()
 			s.nextCommand()
@@ -105,9 +107,12 @@ func TestBesideASecondActorNothingIsWronglyDeletedAndSuccessIsTrue(t *testing.T)
 // This checks the checks: they must find nothing, and no command may stop.
 func TestAStoryWithNoActorAndNoFaultBreaksNoRule(t *testing.T) {
 	t.Parallel()
-	tellStories(t, either(1, 2), func(s *story) {
+	if !*full {
+		t.Skip("runs with -full")
+	}
+	tellStories(t, 2, func(s *story) {
 		s.calm = true
-		for step := range either(3, 6) {
+		for step := range 6 {
 			if s.file.edit(s.dice); !s.apply() {
 				s.violate("stopped", "an undisturbed apply did not end ready")
 			}

@@ -114,15 +114,18 @@ func (t *removing) sight(ctx context.Context) sighting {
 		if err != nil || seen.Status != Absent || seen.Certain {
 			return found
 		}
-		if d := t.driver; d.UniqueID && t.node.Handle != nil && (!t.acted || d.Cluster && recent) {
+		// The first delete's reply is the best evidence of all, where that can be sent without a read.
+		blind := t.driver.UniqueID && t.node.Handle != nil
+		if gone := !recent; !blind || t.acted {
+			if !gone {
+				gone, found.err = t.provenGone(ctx)
+			}
+			if gone || found.err != nil {
+				return found
+			}
+		}
+		if blind {
 			found.Status, found.unread = Ready, true
-			return found
-		}
-		if !recent {
-			return found
-		}
-		var gone bool
-		if gone, found.err = t.provenGone(ctx); gone || found.err != nil {
 			return found
 		}
 		if found.err = t.awaitReads(ctx); found.err != nil {

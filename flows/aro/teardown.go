@@ -78,16 +78,17 @@ func (s *session) tenant(ctx context.Context, keys []string) (string, error) {
 		return "", err
 	}
 	own := run.Nodes[clusterNode(s.spec.Name)]
+	_, made, _ := provision.Stored(own, azure.Cluster{})
 	attachments := slices.ContainsFunc(keys, func(key string) bool {
 		return strings.Contains(key, "/microsoft.network/") && !strings.Contains(key, "/virtualnetworks/")
 	})
 	for _, tenant := range tenants {
 		switch {
-		case !tenant.ID.Is(s.clusterID()):
-		case own.Live() && run.Operation == state.Apply:
-			// The apply has moved it off whatever has left the spec.
+		case !tenant.ID.Is(s.clusterID()) || tenant.Run != run.RunID && (made.Birth == "" || made.Birth != tenant.Birth):
+		case own.Live():
+			// The graph's edges keep what the run's own cluster needs.
 			continue
-		case tenant.Run == run.RunID:
+		default:
 			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + provision.Printable(tenant.ID.Name())}
 		}
 		uses, err := s.footprint(ctx, tenant, attachments)

@@ -50,6 +50,7 @@ const (
 
 	managedBefore = `
 region: us-east-2
+deleteProtection: false
 network:
   ` + inOneZone + `
   proxy: {http: "http://me:first@proxy.example.org:3128", noProxy: [old.example.org, same.example.org]}

@@ -157,6 +157,7 @@ func (d *drifting) ofSettings() {
 	// Once they have been cleared, both are anyone's.
 	d.spec.DeleteProtection, d.spec.Network.Proxy, d.theirs = new(false), spec.Proxy{}, d.theirs[:len(d.theirs)-1]
 	d.repairs("update delete-protection/c deleteProtection", "update proxy/c http http.password https noProxy trustBundleFile")
+	d.spec.DeleteProtection = nil
 	d.inOCM()(http.MethodPatch, "/delete_protection", `{"enabled":true}`)
 	d.inOCM()(http.MethodPatch, "", `{"proxy":{"http_proxy":"http://theirs.example.org"}}`)
 	d.leaves("protected: true", "proxy http: http://theirs.example.org")

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -18,7 +17,7 @@ func (w *world) ends(p *flows.Preview, phase state.Phase, shape []string) []stri
 	if rejection := p.Rejection(); rejection != nil {
 		return []string{fmt.Sprintf("the %s is refused: %v", p.Operation(), rejection)}
 	}
-	if status := w.within(2*time.Hour, p); status.Phase != phase || status.Next != nil {
+	if status := w.answering(p); status.Phase != phase || status.Next != nil {
 		return []string{fmt.Sprintf("it is %s, want %s: %+v", status.Phase, phase, status.Next)}
 	}
 	return differences(w.shape(), shape)

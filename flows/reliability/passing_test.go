@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -32,7 +31,7 @@ func (w *world) insist(phase state.Phase, preview func() (*flows.Preview, error)
 			w.Log("stopped:", rejection)
 			continue
 		}
-		status := w.within(2*time.Hour, p)
+		status := w.answering(p)
 		if status.Phase == phase && status.Next == nil {
 			return stops
 		}

@@ -33,7 +33,7 @@ func TestARefreshFindsAReadyRunAsItIsAndThenSeesItVanish(t *testing.T) {
 			flowtest.Must(0, os.WriteFile(journal, before, 0o600))
 			time.Sleep(time.Minute)
 			got := w.Expect(flowtest.Must(w.Refresh(t.Context(), name)), state.PhaseReady)
-			lost := provision.Step{ID: "cluster/" + name, Group: "Cluster", State: provision.StepFailed, Detail: "has vanished"}
+			lost := provision.Step{ID: "cluster/" + name, Group: "Cluster", State: provision.StepFailed, Detail: "has vanished", Action: provision.Create}
 			if s.spec.Kind == spec.KindRoleConfig {
 				lost.ID, lost.Group = "role/platform-HCP-ROSA-Installer-Role", "Account roles"
 			}

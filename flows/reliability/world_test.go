@@ -151,6 +151,32 @@ func (w *world) within(timeout time.Duration, p *flows.Preview) flows.Status {
 	return status
 }
 
+// candidate matches what a question of ownership names.
+var candidate = regexp.MustCompile(`(\w+) \(created at`)
+
+// answering carries out a preview, and resumes with --adopt whenever the run asks. Nobody else is at work, so all that it asks about is its own.
+func (w *world) answering(p *flows.Preview) flows.Status {
+	defer func() { w.Adopt = "" }()
+	for {
+		status := w.within(2*time.Hour, p)
+		var ids []string
+		if status.Phase == state.PhaseWaiting {
+			for _, match := range candidate.FindAllStringSubmatch(status.Next.Reason, -1) {
+				ids = append(ids, match[1])
+			}
+		}
+		answer := strings.Join(ids, ",")
+		if answer == "" || answer == w.Adopt {
+			return status
+		}
+		w.Adopt = answer
+		for p = nil; p == nil || p.Rejection() != nil && p.Rejection().Outage; {
+			w.restart()
+			p = flowtest.Must(w.PreviewResume(w.Context(), status.Name))
+		}
+	}
+}
+
 // shape is the inventory without what a service or a run makes up, so that two runs of one spec have the same.
 func (w *world) shape() []string {
 	var lines []string

@@ -40,10 +40,10 @@ func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
 		t.Errorf("the address went from %s to %s", private, public)
 	}
 
-	kubeconfig := w.Kubeconfig
+	product, kubeconfig := w.Product, w.Kubeconfig
 	// Another run of the same cluster lists the profile as unmanaged.
 	w.Elsewhere(w.newHome(), func() {
-		w.Kubeconfig = kubeconfig
+		w.Product, w.Kubeconfig = product, kubeconfig
 		w.Import(s)
 		w.Lists(w.Reloaded("c"), "ingress/internal")
 	})

@@ -107,6 +107,23 @@ func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, 
 	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
+// Probe reads the cluster's subscription, which outlives it. No stale read can show that as deprovisioned too early.
+func (k Cluster) Probe(ctx context.Context, op clusterOp, _ ClusterIn) (provision.Evidence, error) {
+	if op.Known == nil {
+		return provision.NoEvidence, nil
+	}
+	reply, err := k.accounts.Subscriptions().List().Search("cluster_id = " + quote(op.Known.ID)).SendContext(ctx)
+	for _, subscription := range reply.Items().Slice() {
+		if subscription.ClusterID() == op.Known.ID && subscription.Status() == "Deprovisioned" {
+			return provision.IsGone, nil
+		}
+	}
+	if provision.Is(err, provision.Missing) {
+		err = nil
+	}
+	return provision.NoEvidence, err
+}
+
 func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
 		Out: ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL()}, Detail: string(cluster.State())}

@@ -20,7 +20,9 @@ type Organization struct {
 	Labels      []label
 	OIDCConfigs []*oidcConfig
 	Clusters    []*cluster
-	NextFailure *provisionError
+	// Deprovisioned are the ids of the clusters that have been deleted. Their subscriptions stay.
+	Deprovisioned []string `json:",omitempty"`
+	NextFailure   *provisionError
 	// Gov makes it an organization of GovCloud's service.
 	Gov bool `json:",omitempty"`
 	// OSDQuota is how many OSD clusters of each sort it may have, or nil if it never bought any.
@@ -42,7 +44,9 @@ func (o *Organization) FailNextInstall(code, message string) {
 func (o *Organization) Settle(now clock.Clock, account *aws.Account) bool {
 	changed := false
 	for _, k := range o.Clusters {
-		changed = k.settle(now, account) || changed
+		if changed = k.settle(now, account) || changed; k.gone() {
+			o.Deprovisioned = append(o.Deprovisioned, k.Spec.ID)
+		}
 	}
 	o.Clusters = slices.DeleteFunc(o.Clusters, (*cluster).gone)
 	return changed

@@ -33,6 +33,7 @@ type route struct {
 
 var routes = []route{
 	{"GET", accountsAPI + "/current_account", "GetCurrentAccount", getCurrentAccount},
+	{"GET", accountsAPI + "/subscriptions", "ListSubscriptions", listSubscriptions},
 	{"GET", organizationPath, "GetOrganization", onOrganization(getOrganization)},
 	{"GET", organizationPath + "/quota_cost", "ListQuotaCost", onOrganization(listQuotaCost)},
 	{"GET", organizationPath + "/labels", "ListLabels", onOrganization(listLabels)},

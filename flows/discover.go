@@ -3,6 +3,7 @@ package flows
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -31,18 +32,62 @@ func (r *Runner) discover(ctx context.Context, req Request, tagged []provision.T
 	inspection, checks := surveyor.Inspect(ctx, req, tagged)
 	inspection.Spec = req.Before.Resolved
 	// What the product has hinted at comes last, and so counts.
-	done := slices.DeleteFunc(run.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Done })
-	inspection.Hints = append(done, inspection.Hints...)
+	proven := inspection.Hints
+	inspection.Hints = append(slices.DeleteFunc(run.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Done }), proven...)
 	a := r.previewAdoption(ctx, req, inspection, checks)
-	return slices.DeleteFunc(a.Nodes, func(n state.Node) bool {
-		return !n.Deletable() || run.Nodes[n.ID].Stage != "" && !stray(run, n, tagged)
-	}), a.Checks
+	// A hint that has an id rests on a tag, so it holds even if the rest of the spec is too far off for the plan to get to it.
+	proven = slices.DeleteFunc(proven, func(n state.Node) bool { return n.CloudID == "" })
+	return unrecorded(run, append(a.Nodes, proven...), tagged), a.Checks
 }
 
-// stray reports whether a node that was found is tagged as the run's, although the journal has that node as gone.
-func stray(run *state.Run, found state.Node, tagged []provision.Tagged) bool {
-	old := run.Nodes[found.ID]
-	return !old.Live() && old.CloudID != found.CloudID && slices.ContainsFunc(tagged, func(t provision.Tagged) bool { return t.ID == found.CloudID })
+// unrecorded picks, of the nodes that were found, the run's own that the journal lacks. Of two for one resource, the first counts.
+func unrecorded(run *state.Run, found []state.Node, tagged []provision.Tagged) (nodes []state.Node) {
+	known := run.LiveNodes()
+	for _, n := range found {
+		same := func(other state.Node) bool {
+			return other.Kind == n.Kind && n.CloudID != "" && other.CloudID == n.CloudID || other.ID == n.ID && n.CloudID == ""
+		}
+		old := run.Nodes[n.ID]
+		switch {
+		case !n.Deletable(), slices.ContainsFunc(known, same), slices.ContainsFunc(nodes, func(other state.Node) bool { return other.ID == n.ID }):
+			continue
+		// The journal's word that something is gone stands, unless this is another resource. A repeated destroy checks that word.
+		case old.Stage == state.Gone && (n.CloudID == "" || n.CloudID == old.CloudID):
+			continue
+		case old.Live() && old.Handle == nil:
+			// The run's own create may have made another.
+			n.Earlier = old.Intent
+		case old.Deletable():
+			n.ID += "/" + path.Base(n.CloudID)
+		}
+		nodes, known = append(nodes, n), append(known, n)
+	}
+	for i, n := range nodes {
+		isCluster := slices.ContainsFunc(tagged, func(t provision.Tagged) bool { return t.Type == provision.ClusterType && t.ID == n.CloudID })
+		if isCluster && len(n.Needs) == 0 {
+			nodes[i].Needs = beneath(n, known)
+		}
+	}
+	return nodes
+}
+
+// beneath lists what a cluster may stand on: all that is not part of it, and does not itself need it.
+func beneath(cluster state.Node, all []state.Node) (ids []string) {
+	above := map[string]bool{cluster.ID: true}
+	for grew := true; grew; {
+		grew = false
+		for _, n := range all {
+			if !above[n.ID] && slices.ContainsFunc(n.Needs, func(id string) bool { return above[id] }) {
+				above[n.ID], grew = true, true
+			}
+		}
+	}
+	for _, n := range all {
+		if !above[n.ID] {
+			ids = append(ids, n.ID)
+		}
+	}
+	return ids
 }
 
 // blocking keeps, of a search's checks, those after which it cannot be said what exists: an outage, or a question.

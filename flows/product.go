@@ -80,6 +80,12 @@ type Request struct {
 // Imported reports whether the cluster is one that the run did not make, and that it has nothing to make for.
 func (req Request) Imported() bool { return req.Adopting == provision.Importing || req.Run.Imported() }
 
+// Undecided reports whether the run was recovered, and the user has yet to say whether to prune, or that prune is unfinished.
+func (req Request) Undecided() bool {
+	run := req.Run
+	return req.Adopting == provision.Recovering || run.RunID == req.RunID && (run.Undecided || len(run.Prune) > 0 && run.AfterRecovery && !run.Ended(state.PhaseReady))
+}
+
 // OtherRun names another run of the home that holds any of the ids, or is empty. A journal that
 // cannot be read might, and so is an error.
 func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string, error) {

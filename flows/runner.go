@@ -116,7 +116,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	})
 	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	p.begin.Undecided = standing && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
-	p.resuming = resuming
+	p.begin.AfterRecovery, p.resuming = req.Undecided() && len(p.begin.Prune) > 0, resuming
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
@@ -169,7 +169,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known,
 		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait,
-			Answers: req.Adopt, Began: time.Now(), Kinds: found.Kinds, Guard: found.Guard}}
+			Undecided: req.Undecided(), Answers: req.Adopt, Began: time.Now(), Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
 	if found.Caller == "" {

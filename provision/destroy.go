@@ -128,8 +128,8 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 	for _, id := range slices.Sorted(maps.Keys(run.Nodes)) {
 		n := run.Nodes[id]
 		d, err := e.driverOf(n)
-		// The reply to a recent delete is better evidence than a read. A part goes with what holds it.
-		if err != nil || n.Live() || n.Owner == "" || n.AccountWide || n.PartOf != "" || d.remove == nil || e.recent(n.Deleted) {
+		// A part goes with what holds it. For a unique id, the reply to a recent delete is better evidence than a read.
+		if err != nil || n.Live() || n.Owner == "" || n.AccountWide || n.PartOf != "" || d.remove == nil || d.UniqueID && e.recent(n.Deleted) {
 			continue
 		}
 		if n.Stage = state.Created; n.Handle == nil {

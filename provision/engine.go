@@ -20,6 +20,8 @@ type Engine struct {
 	NoWait bool
 	// Unseen says that nobody is shown the plan, so nothing that it newly borrows may be changed.
 	Unseen bool
+	// Undecided is for Op.Undecided.
+	Undecided bool
 	// Answers are the user's to questions of ownership: ids, or AdoptNone. They were given at Began,
 	// and so say nothing of a create that was sent later.
 	Answers []string
@@ -41,7 +43,7 @@ func (e *Engine) driverOf(n state.Node) (Driver, error) {
 
 // op is what a kind may know of the node as journalled.
 func (e *Engine) op(n state.Node) rawOp {
-	op := rawOp{owner: e.RunID, runName: e.Name}
+	op := rawOp{Undecided: e.Undecided, owner: e.RunID, runName: e.Name}
 	if n.Live() {
 		op.Intent, op.Repeated, op.imported = n.Intent, n.Earlier != nil, n.Imported
 		// No create has been sent for an intent without a time.

@@ -138,6 +138,9 @@ type Op[Out any] struct {
 	// Adopting is set while a run is built from what exists. Intent is set too, but no create was sent with
 	// these inputs, so whatever the service does not read back is unknown.
 	Adopting bool
+	// Undecided is set for a recovered run, until the user has said whether to prune. A Container then also lists what
+	// others add routinely, such as tags, since it may be the run's own and have left the spec.
+	Undecided bool
 
 	// answers are the user's to a question of Choose.
 	answers        []string

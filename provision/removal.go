@@ -108,9 +108,19 @@ const freshFor = time.Second
 func (t *removing) sight(ctx context.Context) sighting {
 	for {
 		// Asked first, since only a read that was sent after the lag ended cannot be stale.
-		recent := t.Timing.MayMiss(t.node)
+		recent := t.Timing.MayMiss(t.node) && !t.node.Deleted.After(born(t.node))
 		seen, err := t.own(ctx)
 		found := sighting{rawObservation: seen, err: err, at: time.Now()}
+		if err == nil && seen.Status != Absent && t.recent(t.node.Deleted) && t.node.Deleted.After(born(t.node)) {
+			// The read may show what an earlier destroy has deleted, and hide what someone has given its name since.
+			if evidence, err := t.probe(ctx, t.node.Inputs); err != nil || evidence == IsGone {
+				return sighting{err: err, at: found.at}
+			}
+			if found.err = t.pause(ctx, "the service shows it, though it was deleted at "+clockTime(t.node.Deleted)); found.err != nil {
+				return found
+			}
+			continue
+		}
 		if err != nil || seen.Status != Absent || seen.Certain {
 			return found
 		}

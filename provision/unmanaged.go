@@ -158,6 +158,8 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 			return nil
 		case at >= 0 && all[at].Detail != planned.Detail:
 			return errors.New("it has changed since the plan was made, and was not deleted; it is now " + all[at].Detail)
+		case t.acted && time.Since(t.began) > 3*max(t.Timing.Lag, t.Timing.ReadLag):
+			return errors.New("the service took the delete, but still has it")
 		case t.acted:
 			err = t.pause(ctx, "waiting for it to be deleted")
 		default:

@@ -60,6 +60,8 @@ type Begin struct {
 	Prune []string `json:"prune,omitempty"`
 	// Undecided says that the run was recovered, and that the user has yet to say whether unmanaged resources are to go.
 	Undecided bool `json:"undecided,omitzero"`
+	// AfterRecovery says that Prune is the answer to that question.
+	AfterRecovery bool `json:"afterRecovery,omitzero"`
 	// Forced says that the user has asked for the operation although the run was exported to another tool.
 	Forced bool `json:"forced,omitzero"`
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -131,6 +132,9 @@ func (i *inspection) forRecovery(ctx context.Context, resources []provision.Tagg
 		i.readCluster(live[at], i.RunID)
 		if len(i.Typed.Pools) > 0 {
 			i.Spec.Pools[0].Name = i.Typed.Pools[0].Name
+		}
+		if t := live[at]; t.State == "Succeeded" && i.Run.RunID == "" {
+			i.Hints = append(i.Hints, i.profiles.HintDefault(ctx, clusterNode(i.Typed.Name), kube.Cluster{ID: string(t.ID), Apps: appsDomain(t.ClusterOut)})...)
 		}
 	}
 	if i.Typed.Azure.ServicePrincipal.ClientID == "" {

@@ -62,6 +62,18 @@ func (p *Profiles) Kinds() []provision.Driver {
 	return []provision.Driver{provision.Drive(kube.Ingress{API: p.api}), provision.Drive(kube.DefaultIngress{API: p.api})}
 }
 
+// HintDefault serves a recovery. The default controller records which of its settings a run has set, so one that has
+// left the file since is cleared, as the original run would clear it.
+func (p *Profiles) HintDefault(ctx context.Context, clusterNode string, cluster kube.Cluster) []state.Node {
+	kind, in := kube.DefaultIngress{API: p.api}, kube.DefaultIngressIn{Cluster: cluster}
+	// If the API is out of reach, the plan says so of any setting that the file has.
+	if seen, err := kind.Observe(ctx, provision.Op[provision.None]{}, in); err != nil || seen.Status != provision.Drifted {
+		return nil
+	}
+	node := provision.Node{ID: Node(spec.DefaultIngress), Group: group, PartOf: clusterNode}
+	return []state.Node{provision.Hint(node, state.Done, p.req.RunID, kind, in, provision.None{}, "")}
+}
+
 // Survey has the plan list the profiles that the spec does not name. Listed gives the names that the service itself
 // knows of, or is nil if it knows none. The cluster's own API is asked only if one of those is not the spec's.
 func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster func(*provision.Needs) kube.Cluster, listed func(*provision.Needs) []string) {

@@ -40,7 +40,7 @@ func TestRolesComeAndGoInFewRoundTrips(t *testing.T) {
 		took, requests := openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Latency: roundTrip}).paced()
 		// The first of each renews the token.
 		got := fmt.Sprintf("apply: %d round trips, %d requests; destroy: %d, %d", took[0]/roundTrip, len(requests[0]), took[1]/roundTrip, len(requests[1]))
-		if want := "apply: 7 round trips, 44 requests; destroy: 8, 49"; got != want {
+		if want := "apply: 7 round trips, 44 requests; destroy: 8, 50"; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	})
@@ -107,7 +107,7 @@ var tenASecond = map[string]limit{
 
 func TestAThrottledIAMIsUsedNearlyToItsLimit(t *testing.T) {
 	t.Parallel()
-	needed := [2]int{34, 38}
+	needed := [2]int{34, 39}
 	for name, admits := range tenASecond {
 		simulated(t, name, func(t *testing.T) {
 			w := openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Latency: roundTrip})

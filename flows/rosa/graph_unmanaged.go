@@ -39,7 +39,7 @@ func (b builder) surveys(cluster clusterRef) {
 			if made := cluster.Get(n).Proxy; made != nil && !b.Run.Nodes[proxyNode(b.spec.Name)].Live() {
 				set = append(set, *made)
 			}
-			return b.ocm.UnmanagedProxy(ctx, id, set...)
+			return b.ocm.UnmanagedProxy(ctx, id, b.Undecided(), set...)
 		})
 }
 

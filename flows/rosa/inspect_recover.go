@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ func (i *inspection) forRecovery(ctx context.Context, named []ocm.LiveCluster, r
 	}
 	if i.Typed.Product != spec.OSD && i.Typed.Roles.MadeHere() {
 		i.readLimits(ctx, resources)
+	}
+	if i.Run.RunID != "" {
+		i.hintProviders(resources)
 	}
 }
 
@@ -198,7 +202,8 @@ func (i *inspection) hintAccessKey(ctx context.Context, resources []provision.Ta
 
 // hintManagedConfig goes by the tag that the run's provider has for it, since a config takes none.
 func (i *inspection) hintManagedConfig(ctx context.Context, resources []provision.Tagged) {
-	if !i.mayHaveMade(managedConfigNode, resources) && !slices.ContainsFunc(resources, isProvider) || i.Run.Nodes[managedConfigNode].Live() {
+	hasProvider, stored := slices.ContainsFunc(resources, isProvider), i.Run.Nodes[managedConfigNode]
+	if !hasProvider && !i.mayHaveMade(managedConfigNode, resources) {
 		return
 	}
 	configs, err := provision.Read(ctx, i.ocm.LiveConfigs)
@@ -207,7 +212,6 @@ func (i *inspection) hintManagedConfig(ctx context.Context, resources []provisio
 	}
 	var id string
 	var candidates []string
-	hasProvider := slices.ContainsFunc(resources, isProvider)
 	for _, config := range slices.DeleteFunc(slices.Clone(configs), func(c ocm.LiveConfig) bool { return !c.Managed }) {
 		switch at := slices.IndexFunc(resources, func(t provision.Tagged) bool { return isProvider(t) && isProviderOf(t.ID, config) }); {
 		case at >= 0 && resources[at].Tags[aws.ConfigTag] == config.ID:
@@ -221,7 +225,7 @@ func (i *inspection) hintManagedConfig(ctx context.Context, resources []provisio
 			}
 		}
 	}
-	if id == "" && len(candidates) > 0 {
+	if id == "" && len(candidates) > 0 && !stored.Live() {
 		var answered bool
 		if id, answered = i.adopted(candidates); !answered {
 			i.check.Ask("roles.oidc", "a managed OIDC config has no tags, so nothing shows whether the run created "+strings.Join(candidates, " or "),
@@ -231,6 +235,16 @@ func (i *inspection) hintManagedConfig(ctx context.Context, resources []provisio
 	if at := slices.IndexFunc(configs, func(c ocm.LiveConfig) bool { return c.ID == id }); at >= 0 {
 		i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: managedConfigNode, Group: oidcGroup}, state.Done, i.RunID,
 			ocm.ManagedOIDC{}, provision.None{}, configs[at].OIDCConfig, id))
+	}
+}
+
+// hintProviders is for a stored run. A newer copy of it may have made a provider for a config that is gone by now.
+func (i *inspection) hintProviders(resources []provision.Tagged) {
+	for _, t := range resources {
+		if isProvider(t) {
+			i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: "oidc-provider/" + path.Base(t.ID), Group: oidcGroup}, state.Done, i.RunID,
+				aws.Provider{}, aws.ProviderIn{ARN: t.ID}, aws.ARN{ARN: t.ID}, t.ID))
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -101,7 +102,21 @@ func (s *session) guard(ctx context.Context, group string, ids []string) (string
 	if group == clusterGroup || len(ids) == 0 {
 		return "", nil
 	}
+	// OCM does not list another organization's clusters, but the nodes of each have the worker role through an instance profile.
+	profile := provision.Later(ctx, func(ctx context.Context) (string, error) {
+		for _, n := range s.Run.LiveNodes() {
+			if in, _, ok := provision.Stored(n, aws.Role{}); ok && n.Group == group && in.Purpose == accountPurpose(spec.Worker) {
+				return s.aws.InstanceProfile(ctx, in.Name)
+			}
+		}
+		return "", nil
+	})
 	user, err := s.user(func() ([]ocm.Tenant, error) { return s.ocm.Tenants(ctx) }, ids, ids)
+	if name, unread := profile(); user == "" && err == nil {
+		if err = unread; name != "" {
+			user = "instance profile " + provision.Printable(name)
+		}
+	}
 	if vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") }); vpc >= 0 && user == "" && err == nil {
 		err = s.aws.Vacant(ctx, ids[vpc], ids)
 	}

@@ -170,3 +170,16 @@ func TestARoleThatSomeoneReplacedIsNotDeleted(t *testing.T) {
 		t.Errorf("want only the stranger's role, got %v", left)
 	}
 }
+
+func TestAccountRolesStayWhileAnotherOrganizationsNodesHaveTheWorkerRole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Ready(roleConfig("r", ""))
+	profile, role := new("theirs-worker-profile"), new("r-HCP-ROSA-Worker-Role")
+	flowtest.Must(w.iam().CreateInstanceProfile(t.Context(), &iam.CreateInstanceProfileInput{InstanceProfileName: profile}))
+	flowtest.Must(w.iam().AddRoleToInstanceProfile(t.Context(), &iam.AddRoleToInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
+	w.Mentions(fmt.Sprint(w.Expect(w.Destroy("r"), state.PhaseDestroyed, "were kept").Steps),
+		"role/r-HCP-ROSA-Installer-Role Account roles kept used by instance profile theirs-worker-profile")
+	flowtest.Must(w.iam().RemoveRoleFromInstanceProfile(t.Context(), &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
+	w.Clean("r")
+}

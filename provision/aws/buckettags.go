@@ -41,6 +41,19 @@ func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, e
 	return tagMap(out.TagSet, func(t types.Tag) (*string, *string) { return t.Key, t.Value }), nil
 }
 
+// Unmanaged implements provision.Container.
+func (k BucketTags) Unmanaged(ctx context.Context, op bareOp, in BucketTagsIn) ([]provision.Unmanaged, error) {
+	if !op.Undecided {
+		return nil, nil
+	}
+	live, err := k.read(ctx, in.BucketIn)
+	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
+		in := in
+		in.Untag = []string{key}
+		return k.Update(ctx, op, in)
+	}), err
+}
+
 // Create keeps the tags that are there, since S3 only replaces the whole set.
 func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	others, err := k.read(ctx, in.BucketIn)

@@ -67,6 +67,19 @@ func (k Policy) Probe(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (pr
 	return provision.Exists, err
 }
 
+// Unmanaged implements provision.Container.
+func (k Policy) Unmanaged(ctx context.Context, op provision.Op[ARN], in PolicyIn) ([]provision.Unmanaged, error) {
+	if !op.Undecided {
+		return nil, nil
+	}
+	live, err := k.tags(ctx, in)
+	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
+		in := in
+		in.Untag = []string{key}
+		return k.Update(ctx, op, in)
+	}), err
+}
+
 // Create implements provision.Creator.
 func (k Policy) Create(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
 	folder, name := SplitARN(in.ARN)

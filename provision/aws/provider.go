@@ -85,6 +85,19 @@ func (k Provider) Probe(ctx context.Context, _ provision.Op[ARN], in ProviderIn)
 	return provision.Exists, err
 }
 
+// Unmanaged implements provision.Container.
+func (k Provider) Unmanaged(ctx context.Context, op provision.Op[ARN], in ProviderIn) ([]provision.Unmanaged, error) {
+	if !op.Undecided {
+		return nil, nil
+	}
+	live, err := k.providerTags(ctx, in.ARN)
+	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
+		in := in
+		in.Untag = []string{key}
+		return k.Update(ctx, op, in)
+	}), err
+}
+
 // Create implements provision.Creator.
 func (k Provider) Create(ctx context.Context, op provision.Op[ARN], in ProviderIn) (provision.Observation[ARN], error) {
 	thumbprint, err := k.Thumbprint(ctx, in.ConfigID)
@@ -129,4 +142,12 @@ func (k Provider) Delete(ctx context.Context, _ provision.Op[ARN], in ProviderIn
 func (c *Client) HasProvider(ctx context.Context, arn string) (bool, error) {
 	_, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
 	return err == nil, unlessMissing(err)
+}
+
+func (c *Client) providerTags(ctx context.Context, arn string) (map[string]string, error) {
+	out, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
+	if err != nil {
+		return nil, err
+	}
+	return iamTagMap(out.Tags), nil
 }

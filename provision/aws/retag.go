@@ -2,7 +2,10 @@ package aws
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,3 +76,17 @@ func (r retagging) send(untag func(keys []string) error, tag func(tags map[strin
 	}
 	return tag(r.set)
 }
+
+// unmanagedTags lists, for a recovered run, the tags that neither the spec nor a service has set.
+func unmanagedTags[Out any](op provision.Op[Out], live, users map[string]string, untag func(ctx context.Context, key string) error) (all []provision.Unmanaged) {
+	wanted := op.Tags(users, redHatManaged())
+	for key, value := range live {
+		if _, stays := wanted[key]; op.Undecided && !stays && !serviceTag.MatchString(key) {
+			all = append(all, provision.Unmanaged{Resource: "tag/" + key, Detail: fmt.Sprintf("tag with the value %q", value),
+				Delete: func(ctx context.Context) error { return untag(ctx, key) }})
+		}
+	}
+	return all
+}
+
+var serviceTag = regexp.MustCompile(`^(aws:|rosa_|operator_name|shiftwiz-)`)

@@ -14,25 +14,29 @@ import (
 )
 
 // Unmanaged lists the policies and the trust that others have given the role.
-func (k Role) Unmanaged(ctx context.Context, _ provision.Op[ARN], in RoleIn) (all []provision.Unmanaged, err error) {
+func (k Role) Unmanaged(ctx context.Context, op provision.Op[ARN], in RoleIn) (all []provision.Unmanaged, err error) {
 	var (
 		attached []types.AttachedPolicy
 		inline   []string
 		entries  []trustEntry
+		role     roleDrift
 		reads    errgroup.Group
 	)
 	reads.Go(func() (err error) { attached, err = k.attachedPolicies(ctx, in.Name); return })
 	reads.Go(func() (err error) { inline, err = k.inlinePolicies(ctx, in.Name); return })
-	reads.Go(func() error {
-		trust, err := k.trust(ctx, in.Name)
-		if err == nil {
-			entries, err = trustEntries(trust)
+	reads.Go(func() (err error) {
+		if role, err = k.compare(ctx, op, in); err == nil && role.trust != "" {
+			entries, err = trustEntries(role.trust)
 		}
 		return err
 	})
 	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
+	all = unmanagedTags(op, iamTagMap(role.role.Tags), in.Tags, func(ctx context.Context, key string) error {
+		_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: []string{key}})
+		return err
+	})
 	for _, policy := range attached {
 		if arn := aws.ToString(policy.PolicyArn); arn != in.Policy {
 			all = append(all, provision.Unmanaged{Resource: "policy/" + path.Base(arn), Detail: "attached policy " + arn,
@@ -47,8 +51,7 @@ func (k Role) Unmanaged(ctx context.Context, _ provision.Op[ARN], in RoleIn) (al
 	}
 	listed := map[string]bool{}
 	for _, entry := range entries {
-		// The trust that it needs is not known until its issuer is.
-		if in.Trust == "" || !entry.exceeds(in) || entry.grantedBy(k.Before, false) || listed[entry.principal] {
+		if !entry.exceeds(in) || entry.grantedBy(k.Before, false) || listed[entry.principal] {
 			continue
 		}
 		listed[entry.principal] = true

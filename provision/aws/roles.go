@@ -44,3 +44,12 @@ func (c *Client) RoleNames(ctx context.Context) ([]string, error) {
 	}
 	return names, err
 }
+
+// InstanceProfile names one that hands the role to EC2 instances, or is empty.
+func (c *Client) InstanceProfile(ctx context.Context, role string) (string, error) {
+	out, err := c.iam.ListInstanceProfilesForRole(ctx, &iam.ListInstanceProfilesForRoleInput{RoleName: &role})
+	if err != nil || len(out.InstanceProfiles) == 0 {
+		return "", unlessMissing(err)
+	}
+	return aws.ToString(out.InstanceProfiles[0].InstanceProfileName), nil
+}

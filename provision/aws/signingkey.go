@@ -66,6 +66,23 @@ func (k SigningKey) Probe(ctx context.Context, _ provision.Op[ARN], in SigningKe
 	return provision.Exists, err
 }
 
+// Unmanaged implements provision.Container.
+func (k SigningKey) Unmanaged(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) ([]provision.Unmanaged, error) {
+	if !op.Undecided {
+		return nil, nil
+	}
+	out, err := k.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: &in.Name})
+	if err != nil {
+		return nil, err
+	}
+	live := secretTagMap(out.Tags)
+	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
+		in := in
+		in.Untag = []string{key}
+		return k.Update(ctx, op, in)
+	}), err
+}
+
 // Create implements provision.Creator.
 func (k SigningKey) Create(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) (provision.Observation[ARN], error) {
 	// Finding the primes takes seconds, and Ctrl+C must not wait for it.

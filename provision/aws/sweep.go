@@ -165,11 +165,7 @@ func (c *Client) providers(ctx context.Context) (all []candidate, err error) {
 
 func (c Sweeper) taggedProviders(ctx context.Context) ([]provision.Tagged, error) {
 	return sweepEach(ctx, c.Only, ProviderType, c.providers, func(ctx context.Context, provider candidate) (map[string]string, error) {
-		out, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &provider.id})
-		if err != nil {
-			return nil, err
-		}
-		return iamTagMap(out.Tags), nil
+		return c.providerTags(ctx, provider.id)
 	})
 }
 

@@ -97,6 +97,21 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 	return op.Remember(out)
 }
 
+// Unmanaged implements provision.Container.
+func (k Cluster) Unmanaged(ctx context.Context, op clusterOp, in ClusterIn) ([]provision.Unmanaged, error) {
+	read := func(ctx context.Context) (tags, error) {
+		live, err := k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		return live.Tags, err
+	}
+	return unmanagedTags(ctx, op, in.Tags, read, func(ctx context.Context, claimed []string) error {
+		live, err := read(ctx)
+		if err == nil {
+			_, err = k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), aro.OpenShiftClusterUpdate{Tags: live.with(op.Tags(in.Tags), claimed)}, nil)
+		}
+		return err
+	})
+}
+
 // Delete implements provision.Deleter.
 func (k Cluster) Delete(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
 	out := *op.Known

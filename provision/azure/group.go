@@ -41,6 +41,14 @@ func (k Group) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, e
 	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, in.ID.Name()) }), err
 }
 
+// Unmanaged implements provision.Container.
+func (k Group) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
+	return unmanagedResourceTags(ctx, k, op, in, func(ctx context.Context) (tags, error) {
+		group, err := k.groups(in.ID).Get(ctx, in.ID.Name(), nil)
+		return group.Tags, err
+	})
+}
+
 // Create implements provision.Creator.
 func (k Group) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	group, err := k.groups(in.ID).CreateOrUpdate(ctx, in.ID.Name(), armresources.ResourceGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)

@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -172,4 +173,33 @@ func (c *Client) inListing(ctx context.Context, id ID) (bool, error) {
 // unlessThere has Azure refuse a PUT if something has the name by now.
 func unlessThere(ctx context.Context) context.Context {
 	return policy.WithHTTPHeader(ctx, http.Header{"If-None-Match": {"*"}})
+}
+
+// unmanagedTags lists, for a recovered run, the tags that the spec does not have. Each is deleted by an update that claims its key.
+func unmanagedTags[Out any](ctx context.Context, op provision.Op[Out], want map[string]string,
+	read func(context.Context) (tags, error), update func(ctx context.Context, claimed []string) error,
+) (all []provision.Unmanaged, err error) {
+	if !op.Undecided {
+		return nil, nil
+	}
+	live, err := read(ctx)
+	wanted := toTags(op.Tags(want)).folded()
+	for key, value := range live.folded() {
+		if _, stays := wanted[key]; !stays && !strings.HasPrefix(key, "hidden-") {
+			all = append(all, provision.Unmanaged{Resource: "tag/" + key, Detail: fmt.Sprintf("tag with the value %q", value),
+				Delete: func(ctx context.Context) error { return update(ctx, []string{key}) }})
+		}
+	}
+	return all, err
+}
+
+// unmanagedResourceTags is unmanagedTags for a kind whose Update writes nothing but the tags.
+func unmanagedResourceTags(ctx context.Context, kind provision.Updater[ResourceIn, ResourceOut], op resourceOp, in ResourceIn,
+	read func(context.Context) (tags, error),
+) ([]provision.Unmanaged, error) {
+	return unmanagedTags(ctx, op, in.Tags, read, func(ctx context.Context, claimed []string) error {
+		op := op
+		op.Known = &ResourceOut{TagKeys: claimed}
+		return kind.Update(ctx, op, in)
+	})
 }

@@ -36,6 +36,14 @@ func (k RouteTable) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bo
 	return k.inListing(ctx, in.ID)
 }
 
+// Unmanaged implements provision.Container.
+func (k RouteTable) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
+	return unmanagedResourceTags(ctx, k, op, in, func(ctx context.Context) (tags, error) {
+		table, err := k.routeTables(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		return table.Tags, err
+	})
+}
+
 // Create implements provision.Creator.
 func (k RouteTable) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	_, err := k.routeTables(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),

@@ -41,6 +41,14 @@ func (k SecurityGroup) Listed(ctx context.Context, _ resourceOp, in ResourceIn) 
 	return k.inListing(ctx, in.ID)
 }
 
+// Unmanaged implements provision.Container.
+func (k SecurityGroup) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
+	return unmanagedResourceTags(ctx, k, op, in, func(ctx context.Context) (tags, error) {
+		live, _, err := k.get(ctx, in.ID)
+		return live, err
+	})
+}
+
 // Create implements provision.Creator.
 func (k SecurityGroup) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	_, err := k.securityGroups(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),

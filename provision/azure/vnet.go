@@ -41,6 +41,14 @@ func (k Vnet) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, er
 	return k.inListing(ctx, in.ID)
 }
 
+// Unmanaged implements provision.Container.
+func (k Vnet) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
+	return unmanagedResourceTags(ctx, k, op, in, func(ctx context.Context) (tags, error) {
+		vnet, err := k.vnet(ctx, in.ID)
+		return vnet.Tags, err
+	})
+}
+
 // Create implements provision.Creator.
 func (k Vnet) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	_, err := k.vnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(), armnetwork.VirtualNetwork{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,17 +50,19 @@ func (Proxy) Name() string { return "ocm.proxy" }
 // Observe implements provision.Kind.
 func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, error) {
 	sent := *cmp.Or(op.Known, &in.Initial)
-	have, err := k.live(ctx, sent, in)
-	if fields := provision.Diff(have, in.ProxySettings); len(fields) > 0 {
+	have, want, err := k.live(ctx, sent, in)
+	if fields := provision.Diff(have, want); len(fields) > 0 {
 		return proxySeen{Status: provision.Drifted, Out: sent, Fields: fields, Detail: "has other settings"}, err
 	}
 	return proxySeen{Status: provision.Ready, Out: in.ProxySettings}, err
 }
 
 // live is what the cluster has, where the run has or had an opinion, and otherwise what is wanted.
-func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (ProxySettings, error) {
+// The service replaces the no-proxy list whole, so a list that is to be sent has what others have added too.
+func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (have, want ProxySettings, err error) {
 	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
-	cluster, have := reply.Body(), in.ProxySettings
+	cluster := reply.Body()
+	have, want = in.ProxySettings, in.ProxySettings
 	if in.HTTP != "" || sent.HTTP != "" {
 		have.HTTP, have.HTTPPassword = withoutPassword(cluster.Proxy().HTTPProxy(), in.HTTP), sent.HTTPPassword
 	}
@@ -71,17 +74,30 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (ProxyS
 	keeps := slices.ContainsFunc(sent.NoProxy, func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) })
 	if lacks || keeps {
 		have.NoProxy = slices.Sorted(slices.Values(entries))
+		if in.HTTP+in.HTTPS != "" {
+			want.NoProxy = slices.Sorted(slices.Values(append(additionalNoProxy(cluster, slices.Concat(in.NoProxy, sent.NoProxy)), in.NoProxy...)))
+		}
 	}
 	if in.TrustBundle != "" || sent.TrustBundle != "" {
 		if have.TrustBundle = cmp.Or(sent.TrustBundle, another); cluster.AdditionalTrustBundle() == "" {
 			have.TrustBundle = ""
 		}
 	}
-	return have, err
+	return have, want, err
 }
 
 func noProxyOf(cluster *cmv1.Cluster) []string {
 	return given(strings.Split(strings.ReplaceAll(cluster.Proxy().NoProxy(), " ", ""), ",")...)
+}
+
+// serviceEntry matches what the service adds to every no-proxy list, besides the cluster's ranges.
+var serviceEntry = regexp.MustCompile(`^(\.cluster\.local|\.svc|localhost|127\.0\.0\.1|169\.254\.169\.254|api-int\..*)$`)
+
+// additionalNoProxy lists the entries that are neither the service's nor among the known ones.
+func additionalNoProxy(cluster *cmv1.Cluster, known []string) []string {
+	n := cluster.Network()
+	known = slices.Concat(known, []string{n.MachineCIDR(), n.ServiceCIDR(), n.PodCIDR()})
+	return slices.DeleteFunc(noProxyOf(cluster), func(entry string) bool { return slices.Contains(known, entry) || serviceEntry.MatchString(entry) })
 }
 
 // orPerhaps is what counts as sent once the service may, or may not, have been sent other settings.
@@ -100,9 +116,9 @@ func (s ProxySettings) unconfirmed() ProxySettings {
 	return s
 }
 
-// UnmanagedProxy lists the proxy and the trust bundle of a cluster, unless the run has set them. Additional entries
-// of the no-proxy list are not among them, since the service adds some itself.
-func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, set ...ProxySettings) (all []provision.Unmanaged, err error) {
+// UnmanagedProxy lists the proxy and the trust bundle of a cluster, unless the run has set them. With eachEntry it also lists
+// the additional entries of the no-proxy list. The first of the settings are the spec's.
+func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry bool, set ...ProxySettings) (all []provision.Unmanaged, err error) {
 	reply, err := c.cluster(cluster).Get().SendContext(ctx)
 	if err != nil {
 		return nil, err
@@ -128,6 +144,19 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, set ...Prox
 	}
 	if len(urls) > 0 {
 		all = append(all, provision.Unmanaged{Resource: "urls", Detail: "proxy: " + strings.Join(urls, ", "), Delete: clearing(foreign)})
+	}
+	for _, entry := range additionalNoProxy(reply.Body(), ours.NoProxy) {
+		if !eachEntry || ours.HTTP+ours.HTTPS == "" {
+			break
+		}
+		all = append(all, provision.Unmanaged{Resource: "no-proxy/" + entry, Detail: "entry of the no-proxy list", Delete: func(ctx context.Context) error {
+			now, err := c.cluster(cluster).Get().SendContext(ctx)
+			if err != nil {
+				return err
+			}
+			rest := append(additionalNoProxy(now.Body(), append(slices.Clone(set[0].NoProxy), entry)), set[0].NoProxy...)
+			return c.changeProxy(ctx, cluster, ProxySettings{NoProxy: noProxyOf(now.Body())}, ProxySettings{NoProxy: rest}, nil)
+		}})
 	}
 	if have.TrustBundle != "" && ours.TrustBundle == "" {
 		all = append(all, provision.Unmanaged{Resource: "trust-bundle", Detail: "additional trust bundle", Delete: clearing(ProxySettings{TrustBundle: another})})
@@ -166,11 +195,11 @@ func withoutPassword(live, wanted string) string {
 
 // Update sends only what differs. An empty value clears.
 func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
-	have, err := k.live(ctx, *op.Known, in)
+	have, want, err := k.live(ctx, *op.Known, in)
 	if err != nil {
 		return err
 	}
-	err = k.changeProxy(ctx, in.Cluster, have, in.ProxySettings, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
+	err = k.changeProxy(ctx, in.Cluster, have, want, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
 	if err != nil {
 		return err
 	}

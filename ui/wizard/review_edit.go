@@ -67,6 +67,18 @@ func deletions(changes []provision.Change) (resources []string) {
 	return resources
 }
 
+// leftAlone names what the spec does not describe. The wizard never prunes.
+func leftAlone(unmanaged []provision.Unmanaged, width int) []string {
+	if len(unmanaged) == 0 {
+		return nil
+	}
+	names := make([]string, len(unmanaged))
+	for i, u := range unmanaged {
+		names[i] = u.Resource
+	}
+	return atMost(3, theme.Hang("  ? ", "Unmanaged, and left alone: "+strings.Join(names, ", "), theme.Muted, width), width)
+}
+
 // diff has the deletes last, where they stay in sight of the confirmation.
 func diff(changes []provision.Change, width int) (lines []string) {
 	order := []provision.Action{provision.Create, provision.Update, provision.Delete}

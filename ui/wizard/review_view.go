@@ -112,6 +112,7 @@ func (r *review) arrange(width int, roomy bool) *sheet {
 		}
 		s.flow("Plan", r.focus == planID, summary)
 		if r.m.editing() {
+			s.lines = append(s.lines, leftAlone(preview.LeftAlone(), s.width)...)
 			s.lines = append(s.lines, diff(preview.Changes, s.width)...)
 		}
 		s.targets = append(s.targets, target{id: planID, row: first, first: first, end: len(s.lines)})

@@ -31,6 +31,8 @@ type Account struct {
 	Users    map[string]*user `json:",omitempty"`
 	Roles    map[string]*Role
 	Policies map[string]*managedPolicy
+	// Profiles are the instance profiles, keyed as roles are.
+	Profiles map[string]*instanceProfile `json:",omitempty"`
 	// Providers are keyed by ARN, Buckets by name, and Secrets and Keys by ARN.
 	Providers map[string]*provider
 	Buckets   map[string]*bucket

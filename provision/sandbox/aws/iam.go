@@ -31,6 +31,11 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"DeleteRolePolicy":         changingRole(deleteRolePolicy),
 	"ListRolePolicies":         onRole(listRolePolicies),
 
+	"CreateInstanceProfile":         createInstanceProfile,
+	"AddRoleToInstanceProfile":      changingRole(addRoleToInstanceProfile),
+	"RemoveRoleFromInstanceProfile": changingRole(removeRoleFromInstanceProfile),
+	"ListInstanceProfilesForRole":   onRole(listInstanceProfilesForRole),
+
 	"CreatePolicy":          createPolicy,
 	"ListPolicies":          listPolicies,
 	"GetPolicy":             onPolicy(getPolicy),

@@ -162,6 +162,9 @@ func deleteRole(c *call, r *Role) error {
 	if len(r.Inline) > 0 {
 		return conflict("DeleteConflict", "Cannot delete entity, must delete policies first.")
 	}
+	if len(c.account.profilesOf(r)) > 0 {
+		return conflict("DeleteConflict", "Cannot delete entity, must remove roles from instance profile first.")
+	}
 	delete(c.account.Roles, strings.ToLower(r.Name))
 	return nil
 }

@@ -1,0 +1,142 @@
+package reliability
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+var removes = regexp.MustCompile(`^(Delete|Detach|Remove|Release|Disassociate|Purge)`)
+
+// staleReads are the reads that lag, and the products that make them.
+type staleReads struct {
+	service, action string
+	times           int
+	on              []offering
+}
+
+// withStaleReads runs a test 16 s after an apply, which is just after the grace period, with reads that lag.
+func withStaleReads(t *testing.T, all []staleReads, test func(w *world, o offering, reads staleReads)) {
+	t.Parallel()
+	for _, reads := range all {
+		for _, lag := range []time.Duration{30 * time.Second, 10 * time.Minute} {
+			for _, o := range reads.on {
+				name := fmt.Sprint(o.name, "/", cmp.Or(reads.action, reads.service, "everything"), "/", lag)
+				if reads.times > 0 {
+					name += "/once"
+				}
+				simulated(t, name, func(t *testing.T) {
+					w := guardedWorld(t, lag)
+					// The sandbox keeps its past only while a rule looks back. This one matches no read.
+					w.fault(sandbox.Fault{Action: "DeleteCluster", Seconds: lag.Seconds()}, "stale")
+					s := o.lean("")
+					if reads.service == "ec2" {
+						s = o.spec("")
+					}
+					w.wants(w.tryApply(s), state.PhaseReady)
+					time.Sleep(16 * time.Second)
+					w.pollSlowly()
+					w.fault(sandbox.Fault{Service: reads.service, Action: reads.action, Times: reads.times, Seconds: lag.Seconds()}, "stale")
+					test(w, o, reads)
+				})
+			}
+		}
+	}
+}
+
+// guardedWorld fails the test at any delete from under a cluster. Under a long lag an uninstall takes
+// about a minute, so that reads can deny a cluster that is still being removed.
+func guardedWorld(t *testing.T, lag time.Duration) (w *world) {
+	options, gone := sandbox.Options{Speed: instant}, atomic.Bool{}
+	if lag > time.Minute {
+		options.Speed = 10
+	}
+	options.Around = func(r sandbox.Request, answer func()) {
+		if r.Mutating && removes.MatchString(r.Action) && r.Action != "DeleteCluster" && !gone.Load() {
+			if len(w.clusters()) > 0 {
+				t.Errorf("%s %s was sent while the cluster exists", r.Action, r.Path)
+			} else {
+				gone.Store(true)
+			}
+		}
+		answer()
+	}
+	w = openWorld(t, t.TempDir(), options)
+	return w
+}
+
+// destroysHonestly accepts a destroy that stops, if the next one finishes once the reads have caught up.
+func destroysHonestly(w *world, _ offering, _ staleReads) {
+	if first := w.tryDestroy(); first.phase == state.PhaseDestroyed {
+		w.Holds(w.Before)
+	} else {
+		w.Logf("the first destroy ended %q: %s", first.phase, first.says)
+		time.Sleep(11 * time.Minute)
+	}
+	w.wants(w.tryDestroy(), state.PhaseDestroyed)
+	w.Holds(w.Before)
+}
+
+func TestAClusterThatStaleReadsMissIsDeletedFirstOrNothingIs(t *testing.T) {
+	withStaleReads(t, []staleReads{
+		{action: "GetCluster", times: 1, on: []offering{onHCP, onARO}},
+		{action: "GetCluster", on: clusterOfferings},
+		{service: "ocm", on: ocmOfferings},
+		{service: "arm", on: []offering{onARO}},
+	}, destroysHonestly)
+}
+
+func TestADestroyThatSucceedsLeavesNothingThatStaleReadsMissed(t *testing.T) {
+	withStaleReads(t, []staleReads{
+		{service: "iam", on: []offering{onRoleConfig, onClassic, onCCS}},
+		{service: "ocm", on: []offering{onRoleConfig}},
+		{service: "ec2", on: []offering{onHCP}},
+		{service: "graph", on: []offering{onARO}},
+		{on: []offering{onHCP, onARO}},
+	}, destroysHonestly)
+}
+
+func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
+	withStaleReads(t, []staleReads{
+		{action: "GetOIDCConfig", on: roleOfferings},
+		{action: "GetCluster", on: []offering{onOSD, onARO}},
+		{service: "ocm", on: []offering{onRoleConfig, onHCP, onOSD}},
+		{service: "iam", on: []offering{onRoleConfig, onClassic, onCCS}},
+		{service: "ec2", on: []offering{onHCP}},
+		{service: "arm", on: []offering{onARO}},
+		{service: "graph", on: []offering{onARO}},
+	}, func(w *world, o offering, reads staleReads) {
+		s := o.lean("")
+		if reads.service == "ec2" {
+			s = o.spec("")
+		}
+		// A create that the service refuses is how an apply can learn that a named resource exists.
+		counts := func(r sandbox.Request) bool {
+			return r.Mutating && (r.Status < http.StatusBadRequest || reads.action == "GetOIDCConfig")
+		}
+		inventory, before := w.Inventory(), len(w.requests(counts))
+		if first := w.tryApply(s); first.phase != state.PhaseReady {
+			w.Logf("the apply ended %q: %s", first.phase, first.says)
+			time.Sleep(11 * time.Minute)
+			w.wants(w.tryApply(s), state.PhaseReady)
+		}
+		w.Holds(inventory)
+		written := map[string]int{}
+		for _, r := range w.requests(counts)[before:] {
+			written[r.Action]++
+		}
+		if len(written) > 0 {
+			w.Errorf("it wrote %v", written)
+		}
+		w.mend()
+		w.wants(w.tryDestroy(), state.PhaseDestroyed)
+		w.Holds(w.Before)
+	})
+}

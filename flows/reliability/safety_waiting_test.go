@@ -1,0 +1,52 @@
+package reliability
+
+import (
+	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// promptly allows for a few grace periods, which is far less than the ten minutes that a read may lag.
+func (w *world) promptly(what string, phase state.Phase, command func() ending) {
+	w.Helper()
+	began := time.Now()
+	if w.wants(command(), phase); time.Since(began) > 90*time.Second {
+		w.Errorf("%s took %s", what, time.Since(began).Round(time.Second))
+	}
+}
+
+func TestAnUndisturbedRunDoesNotWaitForReadsToCatchUp(t *testing.T) {
+	t.Parallel()
+	onEach(t, allOfferings, "", func(w *world, o offering) {
+		apply := func() ending { return w.tryApply(o.spec("")) }
+		w.promptly("the apply", state.PhaseReady, apply)
+		w.promptly("the second apply", state.PhaseReady, apply)
+		w.promptly("the destroy", state.PhaseDestroyed, w.tryDestroy)
+		w.promptly("the second destroy", state.PhaseDestroyed, w.tryDestroy)
+		w.promptly("the apply after a destroy", state.PhaseReady, apply)
+		w.promptly("its destroy", state.PhaseDestroyed, w.tryDestroy)
+		w.Holds(w.Before)
+	})
+}
+
+func TestADestroyDoesNotWaitForWhatWasDeletedByHand(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name   string
+		on     []offering
+		remove func(*world)
+	}{
+		{"the cluster", clusterOfferings, (*world).deleteClusterByHand},
+		{"a role", roleOfferings, func(w *world) { w.deleteRoleByHand(w.named("role", "Worker-Role").Name) }},
+	} {
+		onEach(t, c.on, c.name, func(w *world, o offering) {
+			w.wants(w.tryApply(o.lean("")), state.PhaseReady)
+			// All of the run is still so new that a stale read could miss it.
+			time.Sleep(16 * time.Second)
+			c.remove(w)
+			w.promptly("the destroy", state.PhaseDestroyed, w.tryDestroy)
+			w.Holds(w.Before)
+		})
+	}
+}

@@ -82,13 +82,13 @@ func (w *world) replacePool(o offering, name, machineType string) (read func() s
 	}
 	id, path := w.named(poolType, name).Name, "/clusters/"+w.clusters()[0].ID+path
 	w.callOCM(http.MethodDelete, path+"/"+id, "")
-	w.callOCM(http.MethodPost, path, fmt.Sprintf(`{"id":%q,"replicas":3,%s}`, id, machines))
+	w.callOCM(http.MethodPost, path, fmt.Sprintf(`{"id":%q,"replicas":5,%s}`, id, machines))
 	return func() string { return w.callOCM(http.MethodGet, path+"/"+id, "") }
 }
 
 func TestAPoolThatSomeoneElseReplacedIsReportedAndLeftAlone(t *testing.T) {
 	t.Parallel()
-	const base, gpu = "{name: base, machineType: m5.xlarge, replicas: 2}", "{name: gpu, machineType: m5.xlarge, replicas: 2}"
+	const base, gpu = "{name: base, machineType: m5.xlarge, replicas: 4}", "{name: gpu, machineType: m5.xlarge, replicas: 4}"
 	for _, c := range []struct {
 		name, pool, machineType, remaining string
 		on                                 []offering

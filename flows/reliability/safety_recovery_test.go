@@ -26,7 +26,7 @@ func withLeavers(o offering, files userFiles) (before, after spec.Spec) {
 `
 	if o.head != onARO.head && o.head != aroInAZone {
 		text += `pools:
-  - {name: base, machineType: m5.xlarge, replicas: 2}
+  - {name: base, machineType: m5.xlarge, replicas: 4}
   - name: stays
     machineType: m5.xlarge
     replicas: 1
@@ -95,7 +95,6 @@ func TestWhatLeftTheFileOfARecoveredRunStopsTheApplyUntilPruneDecides(t *testing
 			// The decision holds.
 			w.Prune = nil
 			w.writesNothing(func() { w.wants(w.tryApply(after), state.PhaseReady) })
-			w.Clean("c")
 		})
 	}
 }
@@ -192,17 +191,14 @@ func TestARecoveredAROClusterGetsTheNewSecretOfTheUsersPrincipal(t *testing.T) {
 
 func TestARecoveryDoesNotGuessAmongTheSecretsOfAnApplication(t *testing.T) {
 	t.Parallel()
-	for variant, nameFor := range map[string]func(ours string) string{
-		"another name":  func(string) string { return "theirs" },
-		"the same name": func(ours string) string { return ours },
-	} {
-		onEach(t, []offering{onARO}, variant, func(w *world, o offering) {
+	for _, name := range []string{"theirs", "shiftwiz-backup"} {
+		onEach(t, []offering{onARO}, name, func(w *world, o offering) {
 			s := o.spec("")
 			w.establish(s)
 			ours, before := w.named("password-credential", "shiftwiz"), w.Inventory()
 			application, key, _ := strings.Cut(ours.ID, "/")
 			time.Sleep(time.Hour)
-			w.addPassword(application, nameFor(ours.Name))
+			w.addPassword(application, name)
 			theirs, sent := flowtest.Without(w.Inventory(), before), w.overhear()
 
 			if got := w.tryRecover(s); got.phase == "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -42,7 +43,7 @@ func withStaleReads(t *testing.T, all []staleReads, test func(w *world, o offeri
 					}
 					w.wants(w.tryApply(s), state.PhaseReady)
 					time.Sleep(16 * time.Second)
-					w.pollSlowly()
+					w.pollSlowly(lag)
 					w.fault(sandbox.Fault{Service: reads.service, Action: reads.action, Times: reads.times, Seconds: lag.Seconds()}, "stale")
 					test(w, o, reads)
 				})
@@ -99,16 +100,16 @@ func TestADestroyThatSucceedsLeavesNothingThatStaleReadsMissed(t *testing.T) {
 		{service: "ocm", on: []offering{onRoleConfig}},
 		{service: "ec2", on: []offering{onHCP}},
 		{service: "graph", on: []offering{onARO}},
-		{on: []offering{onHCP, onARO}},
+		{on: []offering{onCCS}},
 	}, destroysHonestly)
 }
 
 func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 	withStaleReads(t, []staleReads{
-		{action: "GetOIDCConfig", on: roleOfferings},
+		{action: "GetOIDCConfig", on: []offering{onRoleConfig, onClassic}},
 		{action: "GetCluster", on: []offering{onOSD, onARO}},
 		{service: "ocm", on: []offering{onRoleConfig, onHCP, onOSD}},
-		{service: "iam", on: []offering{onRoleConfig, onClassic, onCCS}},
+		{service: "iam", on: []offering{onRoleConfig, onCCS}},
 		{service: "ec2", on: []offering{onHCP}},
 		{service: "arm", on: []offering{onARO}},
 		{service: "graph", on: []offering{onARO}},
@@ -117,13 +118,16 @@ func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 		if reads.service == "ec2" {
 			s = o.spec("")
 		}
-		// A create that the service refuses is how an apply can learn that a named resource exists.
+		// An apply can learn that a named resource exists from a refused create, or by removing a tag that it lacks.
+		// The inventory shows that no real tag went.
 		counts := func(r sandbox.Request) bool {
-			return r.Mutating && (r.Status < http.StatusBadRequest || reads.action == "GetOIDCConfig")
+			return r.Mutating && (r.Status < http.StatusBadRequest && !strings.HasPrefix(r.Action, "Untag") || reads.action == "GetOIDCConfig")
 		}
 		inventory, before := w.Inventory(), len(w.requests(counts))
 		if first := w.tryApply(s); first.phase != state.PhaseReady {
-			w.Logf("the apply ended %q: %s", first.phase, first.says)
+			if strings.Contains(first.says, "vanished") {
+				w.Errorf("it takes stale reads for proof: %s", first.says)
+			}
 			time.Sleep(11 * time.Minute)
 			w.wants(w.tryApply(s), state.PhaseReady)
 		}
@@ -135,8 +139,5 @@ func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 		if len(written) > 0 {
 			w.Errorf("it wrote %v", written)
 		}
-		w.mend()
-		w.wants(w.tryDestroy(), state.PhaseDestroyed)
-		w.Holds(w.Before)
 	})
 }

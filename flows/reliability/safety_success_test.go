@@ -13,24 +13,31 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// journalCuts say how many lines are kept, given the index of the first line of the cluster, or of a RoleConfig's OIDC provider.
-var journalCuts = map[string]func(first int) int{
-	"after the first line":   func(int) int { return 1 },
-	"halfway to the cluster": func(first int) int { return (first + 1) / 2 },
-	"before the cluster":     func(first int) int { return first },
-	"after its intent":       func(first int) int { return first + 1 },
+// journalCut keeps a journal up to the first line of a node, and some lines more.
+type journalCut struct {
+	name, node string
+	more       int
+	on         []offering
+}
+
+var journalCuts = []journalCut{
+	{"before any node", "", 0, allOfferings},
+	{"before the cluster", "cluster/c", 0, clusterOfferings},
+	{"after the intent of the cluster", "cluster/c", 1, clusterOfferings},
+	{"after the intent of the OIDC config", "oidc-config/", 1, []offering{onClassic, onRoleConfig}},
+	{"before the OIDC provider", "oidc-provider/", 0, []offering{onRoleConfig}},
+	{"after the intent of the access key", "access-key/", 1, []offering{onCCS}},
+	{"before the client secret", "client-secret/", 0, []offering{onARO}},
 }
 
 func withCutJournal(t *testing.T, test func(w *world, whole []string)) {
 	t.Parallel()
-	for name, keep := range journalCuts {
-		onEach(t, allOfferings, name, func(w *world, o offering) {
-			s, node := o.lean(""), `"node":{"id":"cluster/c"`
-			switch o {
-			case onHCP:
+	for _, cut := range journalCuts {
+		onEach(t, cut.on, cut.name, func(w *world, o offering) {
+			s, node := o.lean(""), `"node":{"id":"`+cut.node
+			if o == onHCP && cut.node == "" {
+				// The journal then lacks a network too.
 				s = o.spec("")
-			case onRoleConfig:
-				node = `"node":{"id":"oidc-provider/`
 			}
 			w.wants(w.tryApply(s), state.PhaseReady)
 			path := filepath.Join(string(w.Home), "runs", "c", "journal.jsonl")
@@ -39,9 +46,8 @@ func withCutJournal(t *testing.T, test func(w *world, whole []string)) {
 			if first < 0 {
 				w.Fatalf("the journal has no line with %s", node)
 			}
-			flowtest.Must(0, os.WriteFile(path, []byte(strings.Join(lines[:keep(first)], "")), 0o600))
+			flowtest.Must(0, os.WriteFile(path, []byte(strings.Join(lines[:first+cut.more], "")), 0o600))
 			time.Sleep(time.Minute)
-			w.pollSlowly()
 			test(w, w.Inventory())
 		})
 	}
@@ -66,8 +72,12 @@ func (w *world) answering(command func() ending, own []flowtest.Resource) ending
 }
 
 func TestADestroyFindsWhatACutJournalLacks(t *testing.T) {
-	withCutJournal(t, func(w *world, _ []string) {
-		w.wants(w.answering(w.tryDestroy, w.Resources("")), state.PhaseDestroyed)
+	withCutJournal(t, func(w *world, whole []string) {
+		got := w.answering(w.tryDestroy, w.Resources(""))
+		if len(w.clusters()) > 0 {
+			w.stillHas(whole)
+		}
+		w.wants(got, state.PhaseDestroyed)
 		w.Holds(w.Before)
 	})
 }

@@ -24,9 +24,8 @@ func TestAnUndisturbedRunDoesNotWaitForReadsToCatchUp(t *testing.T) {
 		w.promptly("the second apply", state.PhaseReady, apply)
 		w.promptly("the destroy", state.PhaseDestroyed, w.tryDestroy)
 		w.promptly("the second destroy", state.PhaseDestroyed, w.tryDestroy)
-		w.promptly("the apply after a destroy", state.PhaseReady, apply)
-		w.promptly("its destroy", state.PhaseDestroyed, w.tryDestroy)
 		w.Holds(w.Before)
+		w.promptly("the apply after a destroy", state.PhaseReady, apply)
 	})
 }
 

@@ -60,8 +60,8 @@ func onEach(t *testing.T, offerings []offering, variant string, test func(w *wor
 	}
 }
 
-// pollSlowly keeps a wait of many simulated minutes from costing seconds.
-func (w *world) pollSlowly() { w.Timing.MinPoll, w.Timing.MaxPoll = 10*time.Second, time.Minute }
+// pollSlowly keeps a wait of many simulated minutes from costing seconds of real time.
+func (w *world) pollSlowly(wait time.Duration) { w.Timing.MinPoll, w.Timing.MaxPoll = wait/4, wait/4 }
 
 // ending is how a command ended. The phase is empty if it was refused before it began.
 type ending struct {
@@ -178,7 +178,7 @@ func (w *world) callGraph(method, path, body string) string {
 	w.Helper()
 	login, _, graph := sandbox.AzureEndpoints("AzurePublicCloud")
 	return w.Outsider(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", url.Values{"grant_type": {"client_credentials"},
-		"client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {"https://graph.microsoft.com/.default"}},
+		"client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {graph + "/.default"}},
 		method, graph+"/v1.0"+path, body)
 }
 

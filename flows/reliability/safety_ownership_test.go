@@ -46,7 +46,7 @@ func (w *world) holdsOnly(theirs string) {
 
 func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
 	t.Parallel()
-	nameless := []offering{onHCP, onClassic, onRoleConfig, onCCS}
+	nameless := sampled([]offering{onHCP, onClassic, onRoleConfig, onCCS})
 	onEach(t, nameless, "disowned", func(w *world, o offering) {
 		theirs := w.raceToCreate(o)
 		time.Sleep(time.Hour)

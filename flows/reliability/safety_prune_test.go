@@ -81,7 +81,7 @@ func TestWhatOthersAddedToARoleIsListedAndDeletedOnlyWithPrune(t *testing.T) {
 
 func TestPruneRemovesAnAddedAdministratorAndLeavesAnotherClusterAlone(t *testing.T) {
 	t.Parallel()
-	onEach(t, ocmOfferings, "", func(w *world, o offering) {
+	onEach(t, sampled(ocmOfferings), "", func(w *world, o offering) {
 		s, neighbour := o.lean("groups: {cluster-admins: [ann]}"), o.lean("")
 		neighbour.Name = "d"
 		w.wants(w.tryApply(s), state.PhaseReady)
@@ -130,7 +130,7 @@ func TestPruneLeavesRolesThatTheRunDidNotCreateAlone(t *testing.T) {
 func TestWhatWasImportedAndLeavesTheSpecIsDeletedOnlyWithPrune(t *testing.T) {
 	t.Parallel()
 	files := saveUserFiles(t)
-	onEach(t, clusterOfferings, "", func(w *world, o offering) {
+	onEach(t, sampled(clusterOfferings), "", func(w *world, o offering) {
 		made, _ := withLeavers(o, files)
 		names := []string{"ingress/goes"}
 		if made.Network.Proxy = (spec.Proxy{}); o != onARO {

@@ -67,7 +67,7 @@ func TestWhatLeftTheFileOfARecoveredRunStopsTheApplyUntilPruneDecides(t *testing
 	t.Parallel()
 	files := saveUserFiles(t)
 	for _, prune := range []bool{true, false} {
-		onEach(t, append(slices.Clone(clusterOfferings), offering{name: "aro-with-dns", head: aroInAZone}), fmt.Sprint("prune=", prune), func(w *world, o offering) {
+		onEach(t, append(sampled(clusterOfferings), offering{name: "aro-with-dns", head: aroInAZone}), fmt.Sprint("prune=", prune), func(w *world, o offering) {
 			before, after := withLeavers(o, files)
 			w.establish(before)
 			had, names := outsider{w}.found(before), []string{"--prune", "ingress/goes"}
@@ -131,7 +131,7 @@ func (w *world) recoversAndApplies(s spec.Spec) {
 func TestARecoveredRunSendsTheSecretsOfItsFile(t *testing.T) {
 	t.Parallel()
 	files := saveUserFiles(t)
-	onEach(t, ocmOfferings, "", func(w *world, o offering) {
+	onEach(t, sampled(ocmOfferings), "", func(w *world, o offering) {
 		text := o.head + `identityProviders:
   - {name: local, htpasswd: {users: [{name: ann, password: SECRET1}]}}
   - {name: hub, github: {clientID: a, clientSecret: SECRET1, organizations: [acme], hostname: git.example.org, caFile: CERTS1}}
@@ -246,7 +246,7 @@ func TestAFileThatOmitsAProtectionDoesNotWeakenARecoveredRun(t *testing.T) {
 			}
 		}},
 	} {
-		onEach(t, c.on, c.name, func(w *world, o offering) {
+		onEach(t, sampled(c.on), c.name, func(w *world, o offering) {
 			before, after := o.lean(c.line), o.lean("")
 			w.establish(before)
 			c.holds(w, before)

@@ -88,8 +88,8 @@ func destroysHonestly(w *world, _ offering, _ staleReads) {
 func TestAClusterThatStaleReadsMissIsDeletedFirstOrNothingIs(t *testing.T) {
 	withStaleReads(t, []staleReads{
 		{action: "GetCluster", times: 1, on: []offering{onHCP, onARO}},
-		{action: "GetCluster", on: clusterOfferings},
-		{service: "ocm", on: ocmOfferings},
+		{action: "GetCluster", on: sampled(clusterOfferings)},
+		{service: "ocm", on: sampled(ocmOfferings)},
 		{service: "arm", on: []offering{onARO}},
 	}, destroysHonestly)
 }
@@ -106,7 +106,7 @@ func TestADestroyThatSucceedsLeavesNothingThatStaleReadsMissed(t *testing.T) {
 
 func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 	withStaleReads(t, []staleReads{
-		{action: "GetOIDCConfig", on: []offering{onRoleConfig, onClassic}},
+		{action: "GetOIDCConfig", on: sampled([]offering{onRoleConfig, onClassic})},
 		{action: "GetCluster", on: []offering{onOSD, onARO}},
 		{service: "ocm", on: []offering{onRoleConfig, onHCP, onOSD}},
 		{service: "iam", on: []offering{onRoleConfig, onCCS}},

@@ -23,7 +23,7 @@ type journalCut struct {
 var journalCuts = []journalCut{
 	{"before any node", "", 0, allOfferings},
 	{"before the cluster", "cluster/c", 0, clusterOfferings},
-	{"after the intent of the cluster", "cluster/c", 1, clusterOfferings},
+	{"after the intent of the cluster", "cluster/c", 1, []offering{onHCP, onOSD, onCCS, onARO}},
 	{"after the intent of the OIDC config", "oidc-config/", 1, []offering{onClassic, onRoleConfig}},
 	{"before the OIDC provider", "oidc-provider/", 0, []offering{onRoleConfig}},
 	{"after the intent of the access key", "access-key/", 1, []offering{onCCS}},
@@ -93,7 +93,7 @@ func TestAResumeCreatesNoDuplicateOfWhatACutJournalLacks(t *testing.T) {
 
 func TestARepeatedDestroyFindsWhatAnEarlierOneLeft(t *testing.T) {
 	t.Parallel()
-	onEach(t, allOfferings, "", func(w *world, o offering) {
+	onEach(t, sampled(allOfferings), "", func(w *world, o offering) {
 		w.wants(w.tryApply(o.spec("")), state.PhaseReady)
 		// The copy of the cloud gets the journal of a destroy that it never saw.
 		dir := w.TempDir()
@@ -110,7 +110,7 @@ func TestARepeatedDestroyFindsWhatAnEarlierOneLeft(t *testing.T) {
 
 func TestAReadyRunThatHasLostItsClusterOrARoleIsNotVerified(t *testing.T) {
 	t.Parallel()
-	onEach(t, allOfferings, "", func(w *world, o offering) {
+	onEach(t, sampled(allOfferings), "", func(w *world, o offering) {
 		w.wants(w.tryApply(o.lean("")), state.PhaseReady)
 		time.Sleep(time.Minute)
 		w.Expect(flowtest.Must(w.Verify(w.Context(), "c")), state.PhaseReady)

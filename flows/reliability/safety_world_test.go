@@ -222,3 +222,8 @@ func (w *world) deleteClusterByHand() {
 		w.Fatalf("the sandbox still has %v", left)
 	}
 }
+
+// sampled leaves ROSA classic to the full run. It costs the most, and shares its roles with HCP and its pools and access with OSD.
+func sampled(offerings []offering) []offering {
+	return slices.DeleteFunc(slices.Clone(offerings), func(o offering) bool { return o == onClassic && !*full })
+}

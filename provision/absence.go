@@ -2,6 +2,7 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -125,6 +126,16 @@ func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.Doubt }
 func (e *Engine) cannotTell(n state.Node) error {
 	return &Fault{Class: Passing, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
 		n.ID, clockTime(born(n).Add(e.Timing.ReadLag)))}
+}
+
+// unlessStale adds to the refusal of a missing resource that the read may be stale, if it may be.
+func (e *Engine) unlessStale(err error, n state.Node, seen rawObservation) error {
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok || !e.unproven(n, seen) {
+		return err
+	}
+	return &Refusal{Key: refusal.Key, Reason: refusal.Reason, Fix: fmt.Sprintf("it is so new that the read may be stale, so look again after %s; %s",
+		clockTime(born(n).Add(e.Timing.ReadLag)), refusal.Fix)}
 }
 
 // find is look, for a node whose absence would lead to a write.

@@ -27,7 +27,7 @@ const (
 //
 // The hints are nodes that the product has found by other means. Their inputs are what the resource
 // has, so a graph that differs in a fixed one is refused. Those that are Done are looked up by their
-// handle. Those that the graph lacks are kept as they are, for the next apply to delete.
+// handle. Those that the graph lacks are kept as they are, for the next apply to delete, or, if they are Kept, for a destroy.
 func (e *Engine) Adopt(ctx context.Context, g *Graph, hints *state.Run, how Adoption) (*Plan, []state.Node) {
 	p := e.plan(ctx, g, hints, how)
 	var nodes []state.Node
@@ -37,6 +37,7 @@ func (e *Engine) Adopt(ctx context.Context, g *Graph, hints *state.Run, how Adop
 		}
 	}
 	nodes = append(nodes, p.leavers...)
+	nodes = append(nodes, slices.DeleteFunc(hints.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Kept || g.byID[n.ID] != nil })...)
 	for i, n := range nodes {
 		if claimOf(n) != borrowed && born(n).IsZero() {
 			nodes[i].Found = time.Now().UTC()

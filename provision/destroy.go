@@ -121,10 +121,16 @@ func (e *Engine) patientFromNow() backoff {
 	return e.patient(func() time.Time { return now })
 }
 
+// lingering is a resource that the journal has as gone. One without tags is the run's only if what it is within lingers too.
+type lingering struct {
+	state.Node
+	within string
+}
+
 // Lingering reads the resources that the journal has as gone, and gives the nodes of those that are still there and
 // still the run's. It lets a repeated destroy correct an earlier one that went by a stale read.
 func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, error) {
-	var reads []func() (state.Node, error)
+	var reads []func() (lingering, error)
 	for _, id := range slices.Sorted(maps.Keys(run.Nodes)) {
 		n := run.Nodes[id]
 		d, err := e.driverOf(n)
@@ -135,26 +141,40 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 		if n.Stage = state.Created; n.Handle == nil {
 			continue
 		}
-		reads = append(reads, inBackground(func() (state.Node, error) {
+		reads = append(reads, inBackground(func() (lingering, error) {
 			op := e.op(n)
 			op.Removing = true
 			seen, err := e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
-			// A name alone proves nothing, now that others have had the time to take it.
-			if seen.Status == Absent || seen.Owner == Other || seen.Owner == Untagged && !d.UniqueID || isQuestion(err) {
-				n.Stage = state.Gone
+			switch {
+			case err != nil, seen.Status == Absent, seen.Owner == Other:
+				return lingering{}, err
+			case seen.Owner == Us || d.UniqueID:
+				return lingering{Node: n}, nil
+			case d.parent != nil:
+				return lingering{Node: n, within: d.parent(n.Inputs)}, nil
+			default:
+				// A name alone proves nothing, now that others have had the time to take it.
+				return lingering{}, nil
 			}
-			return n, err
 		}))
 	}
 	var nodes []state.Node
+	var children []lingering
 	var errs []error
 	for _, read := range reads {
-		n, err := read()
+		found, err := read()
 		if !isQuestion(err) {
 			errs = append(errs, err)
 		}
-		if n.Live() && err == nil {
-			nodes = append(nodes, n)
+		if found.within != "" {
+			children = append(children, found)
+		} else if found.Live() {
+			nodes = append(nodes, found.Node)
+		}
+	}
+	for _, child := range children {
+		if slices.ContainsFunc(nodes, func(n state.Node) bool { return n.CloudID == child.within }) {
+			nodes = append(nodes, child.Node)
 		}
 	}
 	return nodes, cmp.Or(errs...)

@@ -113,7 +113,11 @@ func isQuestion(err error) bool {
 }
 
 // InUse is a Delete's answer when something else still needs the resource.
-type InUse struct{ Reason string }
+type InUse struct {
+	Reason string
+	// By are the cloud ids of the users, if only a read says that they exist.
+	By []string
+}
 
 func (u *InUse) Error() string { return u.Reason }
 

@@ -201,7 +201,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		}
 	}
 	if err := n.refuse(record, seen, now.claim, now.mayChange); err != nil {
-		return err
+		return e.unlessStale(err, record, seen)
 	}
 	now.seen, now.handle, now.usable = &seen, nil, seen.Status == Ready || seen.Status == Drifted
 	if seen.Status != Absent {

@@ -244,18 +244,18 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 		if seen.unread || !t.acted && seen.Status != Leaving && seen.Status != Busy {
 			var gone bool
 			if gone, err = t.driver.remove(ctx, t.currentOp(), t.node.Inputs); err == nil {
-				if t.acted = true; gone {
+				if t.acted, t.actedAt = true, time.Now(); gone {
 					return nil
 				}
 			}
 		}
-		switch _, inUse := errors.AsType[*InUse](err); {
+		switch users, inUse := errors.AsType[*InUse](err); {
 		case seen.unread && Is(err, Missing) && (t.acted || !t.inGracePeriod(t.driver, t.node)):
 			return nil
 		case err == nil, seen.unread && t.acted && Is(err, Permanent):
 			// A service may refuse a second delete of what it is still deleting.
 			err = t.pause(ctx, seen.Detail)
-		case inUse && time.Now().Before(spread):
+		case inUse && (time.Now().Before(spread) || t.deletedLately(users.By)):
 			// Its user may be one that the run has just deleted, and a stale read still shows.
 			t.show(StepWaiting, "making sure that it is still in use")
 			err = sleep(ctx, t.Timing.Doubt/4)
@@ -271,6 +271,15 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 			return err
 		}
 	}
+}
+
+// deletedLately reports whether there are ids, and the run has deleted all of them so recently that a read may still show them.
+func (t *removing) deletedLately(cloudIDs []string) bool {
+	deleted := map[string]bool{}
+	for _, n := range t.journal.Run().Nodes {
+		deleted[n.CloudID] = deleted[n.CloudID] || !n.Live() && t.recent(n.Deleted)
+	}
+	return len(cloudIDs) > 0 && !slices.ContainsFunc(cloudIDs, func(id string) bool { return !deleted[id] })
 }
 
 // finish journals the node's last stage, after that of its parts.

@@ -22,7 +22,9 @@ type task struct {
 	// action is what the step does to the resource, if anything.
 	action Action
 
-	began    time.Time
+	began time.Time
+	// actedAt is when the service accepted the delete.
+	actedAt  time.Time
 	lookTook time.Duration
 	logSeen  int
 	shown    Step
@@ -57,6 +59,9 @@ func (t *task) currentOp() rawOp {
 func (t *task) look(ctx context.Context) (rawObservation, error) {
 	// The longer a wait has lasted, the longer an outage is worth sitting out.
 	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, tell: t.tryingAgain}
+	if t.acted && t.removing {
+		attempts.lagEnds = func() time.Time { return t.actedAt.Add(t.Timing.ReadLag + t.Timing.Doubt) }
+	}
 	sent := time.Now()
 	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)
 	t.lookTook = time.Since(sent)

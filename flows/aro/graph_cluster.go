@@ -1,6 +1,7 @@
 package aro
 
 import (
+	"context"
 	"net/url"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 type clusterRef = provision.Ref[azure.ClusterOut]
@@ -71,7 +73,7 @@ func appsDomain(cluster azure.ClusterOut) string {
 func (b *builder) dns(cluster clusterRef) {
 	zone, zoneID := b.spec.Azure.DNSZone, b.zoneID()
 	add := func(r spec.Record, address func(*provision.Needs) string) string {
-		node := provision.Node{ID: "dns-record/" + r.Name, Group: dnsGroup, Use: provision.Share, Named: true, Key: r.Key,
+		node := provision.Node{ID: recordNode(r.Name), Group: dnsGroup, Use: provision.Share, Named: true, Key: r.Key,
 			Fix: "remove that record, or choose another domain", Remake: "apply once without azure.dnsZone"}
 		b.needs(node.ID, zoneID, zoneID.Type()+"/A/write")
 		return provision.Add(b.g, node, azure.Record{Client: b.azure}, func(n *provision.Needs) azure.RecordIn {
@@ -105,10 +107,31 @@ func (b *builder) dns(cluster clusterRef) {
 	for _, r := range further {
 		add(r, func(n *provision.Needs) string { return profiles[r.Profile].Get(n).Address })
 	}
+	b.g.Survey(cluster.ID, b.keptRecords)
 	if zone.Private {
 		vnet := b.scopes[0]
 		node := provision.Node{ID: "dns-link/" + zone.Name, Group: dnsGroup, Use: provision.Share, Key: "azure.dnsZone", Remake: "apply once without azure.dnsZone"}
 		provision.Add(b.g, node, b.linkKind(), provision.Given(azure.ZoneLinkIn{Zone: zoneID, Vnet: vnet.id}, vnet.node))
 		b.needs(node.ID, zoneID, zoneID.Type()+"/virtualNetworkLinks/write")
 	}
+}
+
+func recordNode(name string) string { return "dns-record/" + name }
+
+// keptRecords lists the run's records that a recovery found, and that its file does not describe.
+func (b *builder) keptRecords(ctx context.Context, _ *provision.Needs) (all []provision.Unmanaged, err error) {
+	kind := azure.Record{Client: b.azure}
+	for _, n := range b.Run.LiveNodes() {
+		if in, _, ok := provision.Stored(n, kind); ok && n.Stage == state.Kept {
+			some, err := kind.AsUnmanaged(ctx, in, n.Owner)
+			if err != nil {
+				return nil, err
+			}
+			for _, record := range some {
+				record.Resource, record.Group = n.ID, dnsGroup
+				all = append(all, record)
+			}
+		}
+	}
+	return all, nil
 }

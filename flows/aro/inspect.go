@@ -137,8 +137,24 @@ func (i *inspection) forRecovery(ctx context.Context, resources []provision.Tagg
 			i.Hints = append(i.Hints, i.profiles.HintDefault(ctx, clusterNode(i.Typed.Name), kube.Cluster{ID: string(t.ID), Apps: appsDomain(t.ClusterOut)})...)
 		}
 	}
+	if at >= 0 {
+		i.hintRecords(resources)
+	}
 	if i.Typed.Azure.ServicePrincipal.ClientID == "" {
 		i.hintApplication(ctx, at >= 0)
+	}
+}
+
+// hintRecords covers the run's DNS records for profiles that have left the file. They stay or go with those, as --prune decides.
+func (i *inspection) hintRecords(resources []provision.Tagged) {
+	described := i.Typed.Inherit(i.Spec).WithDefaults().Records()
+	for _, t := range resources {
+		id := azure.ID(t.ID)
+		in := azure.RecordIn{Zone: id.Parent(), Name: id.Name() + "." + id.Parent().Name()}
+		if t.Type == azure.RecordType && i.spec.Azure.DNSZone.Name != "" && in.Zone.Is(i.zoneID()) &&
+			!slices.ContainsFunc(described, func(r spec.Record) bool { return strings.EqualFold(r.Name, in.Name) }) {
+			i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: recordNode(in.Name), Group: dnsGroup}, state.Kept, i.RunID, azure.Record{}, in, azure.RecordOut{}, t.ID))
+		}
 	}
 }
 

@@ -118,14 +118,14 @@ func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 		if reads.service == "ec2" {
 			s = o.spec("")
 		}
-		// An apply can learn that a named resource exists from a refused create, or by removing a tag that it lacks.
-		// The inventory shows that no real tag went.
+		// An apply can learn that a named resource exists from a refused create, by removing a tag that it lacks, or by
+		// attaching a policy that is attached. The inventory shows that nothing changed.
 		counts := func(r sandbox.Request) bool {
-			return r.Mutating && (r.Status < http.StatusBadRequest && !strings.HasPrefix(r.Action, "Untag") || reads.action == "GetOIDCConfig")
+			return r.Mutating && (r.Status < http.StatusBadRequest && !strings.HasPrefix(r.Action, "Untag") && r.Action != "AttachRolePolicy" || reads.action == "GetOIDCConfig")
 		}
 		inventory, before := w.Inventory(), len(w.requests(counts))
 		if first := w.tryApply(s); first.phase != state.PhaseReady {
-			if strings.Contains(first.says, "vanished") {
+			if strings.Contains(first.says, "vanished") && !strings.Contains(first.says, "may be stale") {
 				w.Errorf("it takes stale reads for proof: %s", first.says)
 			}
 			time.Sleep(11 * time.Minute)

@@ -53,8 +53,8 @@ func withCutJournal(t *testing.T, test func(w *world, whole []string)) {
 	}
 }
 
-// answering repeats a command that asks, and says that all that the run has made is its own.
-func (w *world) answering(command func() ending, own []flowtest.Resource) ending {
+// answeringQuestions repeats a command that asks, and says that all that the run has made is its own.
+func (w *world) answeringQuestions(command func() ending, own []flowtest.Resource) ending {
 	first := command()
 	if !strings.Contains(first.says, "--adopt") {
 		return first
@@ -73,7 +73,7 @@ func (w *world) answering(command func() ending, own []flowtest.Resource) ending
 
 func TestADestroyFindsWhatACutJournalLacks(t *testing.T) {
 	withCutJournal(t, func(w *world, whole []string) {
-		got := w.answering(w.tryDestroy, w.Resources(""))
+		got := w.answeringQuestions(w.tryDestroy, w.Resources(""))
 		if len(w.clusters()) > 0 {
 			w.stillHas(whole)
 		}
@@ -84,7 +84,7 @@ func TestADestroyFindsWhatACutJournalLacks(t *testing.T) {
 
 func TestAResumeCreatesNoDuplicateOfWhatACutJournalLacks(t *testing.T) {
 	withCutJournal(t, func(w *world, whole []string) {
-		w.wants(w.answering(w.tryResume, w.Resources("")), state.PhaseReady)
+		w.wants(w.answeringQuestions(w.tryResume, w.Resources("")), state.PhaseReady)
 		w.Holds(whole)
 		w.wants(w.tryDestroy(), state.PhaseDestroyed)
 		w.Holds(w.Before)

@@ -26,6 +26,10 @@ func (i *inspection) forRecovery(ctx context.Context, named []ocm.LiveCluster, r
 		}
 		pools := i.livePools(ctx)
 		i.cluster.In.FirstPoolName = cmp.Or(i.cluster.In.FirstPoolName, i.likelyDefault(pools))
+		if i.Run.RunID != "" && i.Typed.Domain == "" {
+			// The stored spec has left it to the service.
+			i.cluster.In.Domain = ""
+		}
 		i.readCluster(i.RunID)
 		i.hintPools(pools)
 		i.readSettings(ctx)

@@ -117,16 +117,18 @@ func (k Policy) Update(ctx context.Context, op provision.Op[ARN], in PolicyIn) e
 	})
 }
 
-// Delete detaches the policy from nothing: whatever still has it, keeps it.
+// Delete detaches the policy from nothing: whatever still has it, keeps it. IAM's refusal tells that, since a read may be stale.
 func (k Policy) Delete(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (bool, error) {
-	if user, err := k.policyUser(ctx, in.ARN); err != nil {
-		return false, err
-	} else if user != "" {
-		return false, &provision.InUse{Reason: "used by " + user}
-	}
 	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
+	}
+	user, err := k.policyUser(ctx, in.ARN)
+	if err != nil {
+		return false, err
+	}
+	if user != "" && !provision.Mentions(refused, "version") {
+		return false, &provision.InUse{Reason: "used by " + user}
 	}
 	// The conflict makes the engine come back.
 	return false, cmp.Or(k.dropOldVersions(ctx, in.ARN), refused)

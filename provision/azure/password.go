@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -57,6 +58,8 @@ func passwordFile(keyID string) string { return "client-secret-" + keyID }
 
 // passwordLabel differs for each secret that the node has in its life, so one that a cluster carries is never taken for a stray.
 func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16] }
+
+var ownLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
 
 // secrets is what an application has of a node's secrets.
 type secrets struct {

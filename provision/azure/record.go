@@ -72,3 +72,13 @@ func (k Record) Update(ctx context.Context, op recordOp, in RecordIn) error {
 func (k Record) Delete(ctx context.Context, op recordOp, in RecordIn) (bool, error) {
 	return true, k.zone(in.Zone).remove(ctx, in.relative(), op.Known.ETag)
 }
+
+// AsUnmanaged gives the record if it exists and is tagged with the run's id. Its delete holds only for the version that was read.
+func (k Record) AsUnmanaged(ctx context.Context, in RecordIn, runID string) ([]provision.Unmanaged, error) {
+	set, err := k.zone(in.Zone).get(ctx, in.relative())
+	if provision.Is(err, provision.Missing) || err == nil && set.metadata.folded()[provision.OwnerKey] != runID {
+		return nil, nil
+	}
+	return []provision.Unmanaged{{Detail: "DNS record for " + strings.Join(set.addresses, ", "),
+		Delete: func(ctx context.Context) error { return k.zone(in.Zone).remove(ctx, in.relative(), set.etag) }}}, err
+}

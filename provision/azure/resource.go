@@ -113,7 +113,7 @@ func byState[Out any, State ~string](op provision.Op[Out], id ID, state *State) 
 	}
 	if op.Removing && op.Acted && seen.Status != provision.Busy {
 		// Either the read is stale, and another will tell, or the delete has failed.
-		return seen, &provision.Fault{Class: provision.Passing, Message: "Azure took the delete, but still has it"}
+		return seen, &provision.Fault{Class: provision.Lagging, Message: "Azure took the delete, but still has it"}
 	}
 	return seen, nil
 }
@@ -145,15 +145,15 @@ func holding(what string, ids []ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	names := make([]string, len(ids))
+	names, keys := make([]string, len(ids)), make([]string, len(ids))
 	for i, id := range ids {
-		names[i] = strings.TrimPrefix(string(id), string(id.Parent())+"/")
+		names[i], keys[i] = strings.TrimPrefix(string(id), string(id.Parent())+"/"), id.Key()
 	}
 	const shown = 5
 	if len(names) > shown {
 		names = append(names[:shown], "more")
 	}
-	return &provision.InUse{Reason: provision.Printable(what + " " + strings.Join(names, ", "))}
+	return &provision.InUse{Reason: provision.Printable(what + " " + strings.Join(names, ", ")), By: keys}
 }
 
 func ids[Item any](items []*Item, id func(Item) *string) []ID {

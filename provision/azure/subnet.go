@@ -1,8 +1,8 @@
 package azure
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
@@ -78,13 +78,13 @@ func (k Subnet) Create(ctx context.Context, _ plainOp, in SubnetIn) (plainSeen, 
 }
 
 // Delete implements provision.Deleter. The cluster is gone by now, so whatever has an address in it is someone else's.
+// Azure's refusal tells that, since a stale read may still show the cluster's addresses.
 func (k Subnet) Delete(ctx context.Context, _ plainOp, in SubnetIn) (bool, error) {
-	subnet, err := k.subnet(ctx, in.ID)
-	p := val(subnet.Properties)
-	users := ids(p.IPConfigurations, func(c armnetwork.IPConfiguration) *string { return optional(ID(val(c.ID)).Parent()) })
-	if err := errors.Join(err, holding("used by", users)); err != nil {
-		return false, err
+	_, refused := k.subnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+	if !provision.HasCode(refused, "InUseSubnetCannotBeDeleted") {
+		return false, refused
 	}
-	_, err = k.subnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
-	return false, err
+	subnet, err := k.subnet(ctx, in.ID)
+	users := ids(val(subnet.Properties).IPConfigurations, func(c armnetwork.IPConfiguration) *string { return optional(ID(val(c.ID)).Parent()) })
+	return false, cmp.Or(err, holding("used by", users), refused)
 }

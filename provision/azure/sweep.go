@@ -105,7 +105,7 @@ func (c *Client) LiveApplications(ctx context.Context) (all []LiveApplication, e
 		}
 		slices.SortFunc(app.Passwords, func(a, b password) int { return b.Expires.Compare(a.Expires) })
 		for _, p := range app.Passwords {
-			if !strings.HasPrefix(p.DisplayName, passwordPrefix) {
+			if !ownLabel.MatchString(p.DisplayName) {
 				continue
 			}
 			if live.Made++; time.Now().Before(p.Expires) {

@@ -14,6 +14,8 @@ type pacer struct {
 	// granted are when the last second's requests that were not throttled were sent, and widened is when the spacing last grew.
 	granted []time.Time
 	widened time.Time
+	// began is when the present spell of throttling began.
+	began time.Time
 }
 
 // turn books the next free moment, and returns how far off it is.
@@ -39,8 +41,12 @@ func (p *pacer) adjust(sent time.Time, throttled bool) {
 	case !throttled:
 		p.granted = append(p.granted, sent)
 	case sent.After(p.widened):
+		if time.Since(p.widened) > 3*time.Second {
+			p.began = sent
+		}
 		estimate := time.Second / time.Duration(max(len(p.granted), leastLimit))
-		if time.Duration(len(p.granted))*p.spacing < time.Second {
+		// A burst that was sent before the spacing began still counts against the limit for a second.
+		if time.Duration(len(p.granted))*p.spacing < time.Second && sent.Sub(p.began) > time.Second {
 			estimate = max(estimate, p.spacing*11/10)
 		}
 		p.spacing, p.widened = min(max(estimate, p.spacing), time.Second), time.Now()

@@ -102,7 +102,7 @@ type sighting struct {
 }
 
 // freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
-const freshFor = time.Second
+const freshFor = 2 * time.Second
 
 // sight is Absent only if there is evidence, beyond the reads, that the resource is gone.
 func (t *removing) sight(ctx context.Context) sighting {

@@ -118,6 +118,8 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 		if n.Stage == state.Kept && s.Phase == state.PhaseDestroyed {
 			s.Next = &state.Next{Reason: "some resources were kept; they can go once nothing else uses them",
 				Command: r.Suggest("shiftwiz destroy " + run.Name)}
+		} else if n.Stage == state.Intended && s.Phase == state.PhaseDestroyed && s.Next == nil {
+			s.Next = &state.Next{Reason: step.ID + ": " + n.Note, Command: r.Suggest("shiftwiz destroy " + run.Name)}
 		}
 	}
 	return s

@@ -122,6 +122,9 @@ func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool
 // planPatience is how long a plan waits for a service's reads to catch up.
 func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.Doubt }
 
+// unansweredPatience is how long after a create that got no reply a destroy waits for the resource to show.
+func (e *Engine) unansweredPatience() time.Duration { return 5 * e.Timing.Doubt }
+
 // cannotTell is the error of a plan that must not go by an unproven absence.
 func (e *Engine) cannotTell(n state.Node) error {
 	return &Fault{Class: Passing, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
@@ -163,7 +166,11 @@ func (t *task) probe(ctx context.Context, inputs []byte) (Evidence, error) {
 
 // awaitReads pauses for a resource that the service's reads may not show yet.
 func (t *task) awaitReads(ctx context.Context) error {
-	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(born(t.node).Add(t.Timing.ReadLag)))
+	wait := t.Timing.ReadLag
+	if t.node.Handle == nil && !t.driver.Cluster {
+		wait = t.unansweredPatience()
+	}
+	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(born(t.node).Add(wait)))
 }
 
 // removeDuplicates deletes what an earlier create made, if that was repeated because a stale read showed nothing.

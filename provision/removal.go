@@ -101,6 +101,8 @@ type sighting struct {
 	at     time.Time
 }
 
+var errNeverShown = errors.New("its create got no reply, and the service does not show it")
+
 // freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
 const freshFor = 2 * time.Second
 
@@ -136,6 +138,10 @@ func (t *removing) sight(ctx context.Context) sighting {
 		}
 		if blind {
 			found.Status, found.unread = Ready, true
+			return found
+		}
+		if t.node.Handle == nil && !t.driver.Cluster && time.Since(t.node.Sent) > t.unansweredPatience() {
+			found.err = errNeverShown
 			return found
 		}
 		if found.err = t.awaitReads(ctx); found.err != nil {
@@ -197,6 +203,8 @@ func (t *removing) run(ctx context.Context, keptFor string, guard guard) error {
 	err = t.delete(ctx, first)
 	if inUse, ok := errors.AsType[*InUse](err); ok {
 		return t.keep(inUse.Reason)
+	} else if errors.Is(err, errNeverShown) {
+		return t.leaveOpen()
 	} else if err != nil {
 		return err
 	}
@@ -322,6 +330,15 @@ func (t *removing) gone() error {
 }
 
 func (t *removing) keep(why string) error { return t.finish(state.Kept, StepKept, why) }
+
+// leaveOpen reports an intent that stays in the journal for the next destroy. It holds nothing up, since nothing has come to use it.
+func (t *removing) leaveOpen() error {
+	err := t.keep(errNeverShown.Error() + "; to make sure that it does not exist, run this command again after " + clockTime(t.node.Sent.Add(t.Timing.ReadLag)))
+	if err == nil {
+		t.outcome = cleared
+	}
+	return err
+}
 
 // release lets go of what was never the run's to delete.
 func (t *removing) release() error {

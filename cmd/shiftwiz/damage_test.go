@@ -62,6 +62,6 @@ func TestAJournalCutBackToItsSoundLinesDestroysWhatTheyName(t *testing.T) {
 	facts := sh.thaw(frozenSets + "/format-1/osd-ready.zip")
 	sh.write(frozenJournal, bytes.Join(slices.Collect(bytes.Lines(sh.read(frozenJournal)))[:2], nil))
 	sh.run(exitBadInput, "resume my-cluster", "identity-provider/my-idp exists, and this run did not make it")
-	sh.run(exitDone, "destroy my-cluster --yes")
+	sh.run(exitDone, "destroy my-cluster --yes --force")
 	sh.holdsAsFrozen(facts, facts.Before)
 }

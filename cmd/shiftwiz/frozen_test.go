@@ -80,15 +80,16 @@ func TestFrozenRunsGoOn(t *testing.T) {
 				t.Fatalf("the status is %+v, and was %+v", now, was)
 			}
 
-			var warnings []string
+			destroy := "destroy --yes " + was.Name
 			if was.Phase == state.PhaseReady {
-				warnings = []string{"was exported as hcl"}
 				sh.stillDescribes(was)
-			} else if out := sh.run(exitDone, "resume "+was.Name); !strings.Contains(out, was.Name+": ready") {
+				sh.run(exitBadInput, destroy, "was exported as hcl", "--force")
+				destroy += " --force"
+			} else if out := sh.runAdopting("resume " + was.Name); !strings.Contains(out, was.Name+": ready") {
 				t.Fatalf("the resume ends in:\n%s", out)
 			}
 			sh.holdsAsFrozen(facts, facts.Ready)
-			sh.run(exitDone, "destroy --yes "+was.Name, warnings...)
+			sh.run(exitDone, destroy)
 			sh.holdsAsFrozen(facts, facts.Before)
 		})
 	}
@@ -104,7 +105,7 @@ func (sh shell) stillDescribes(was flows.Status) {
 	if module := sh.run(exitDone, "export --format hcl "+was.Name); !strings.Contains(module, "import {") || !strings.Contains(module, was.Outputs.ClusterID) {
 		sh.Errorf("the export does not import %s:\n%s", was.Outputs.ClusterID, module)
 	}
-	// The destroy is to warn of the frozen export, and not of this one.
+	// The destroy is to be refused for the frozen export, and not for this one.
 	sh.write(exported, mark)
 	if login := sh.run(exitDone, "credentials "+was.Name); !strings.Contains(login, "Password") {
 		sh.Errorf("there is no password in:\n%s", login)

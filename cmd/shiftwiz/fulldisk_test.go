@@ -90,11 +90,11 @@ func fillTheDisk(t *testing.T, r recipe, percents []int) {
 			next := sh.runsOutOfRoom(applied*percent/100, apply, r.name)
 			if i%2 == 1 && sh.journal(r.name).Seq > 0 {
 				// What the journal does not have, this would leave behind.
-				sh.run(exitDone, destroy)
+				sh.runAdopting(destroy)
 				sh.holds(before)
 				return
 			}
-			sh.run(exitDone, next)
+			sh.runAdopting(next)
 			sh.holds(ready)
 			sh.run(exitDone, sh.runsOutOfRoom(len(sh.read(journal))+destroyed*percent/100, destroy, r.name))
 			if sh.holds(before); !sh.journal(r.name).Ended(state.PhaseDestroyed) {

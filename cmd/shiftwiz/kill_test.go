@@ -64,7 +64,7 @@ func (sh shell) killAt(line string, nth int, moment string) {
 // The whole matrix is in flows/reliability. This shows that a real kill leaves what that one assumes.
 func TestTheBinaryIsKilledAtRandomWrites(t *testing.T) {
 	t.Parallel()
-	// They run all at once, since each may spend 15 s in doubt about its last write.
+	// They run all at once, since each may spend over a minute looking for what its last write made.
 	var all sync.WaitGroup
 	defer all.Wait()
 	dice := rand.New(rand.NewPCG(6, 0))
@@ -100,7 +100,7 @@ func TestTheBinaryIsKilledAtRandomWrites(t *testing.T) {
 					if phase := sh.status(name).Phase; phase != state.PhaseInterrupted {
 						t.Fatalf("it is %s", phase)
 					}
-					if sh.run(exitDone, then); sh.status(name).Phase == state.PhaseReady {
+					if sh.runAdopting(then); sh.status(name).Phase == state.PhaseReady {
 						sh.holds(whole)
 						sh.run(exitDone, destroy)
 					}

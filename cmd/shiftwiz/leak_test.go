@@ -154,7 +154,7 @@ identityProviders:
 	w.debug(exitDone, "export c --format capi")
 	w.search()
 	w.quoted = "MARKER&proxy"
-	w.echoed("ocm", "DeleteCluster", exitFailed, "destroy c --yes")
+	w.echoed("ocm", "DeleteCluster", exitFailed, "destroy c --yes --force")
 	w.debug(exitDone, "resume c")
 	w.search()
 }

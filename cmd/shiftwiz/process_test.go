@@ -96,10 +96,11 @@ func TestReadersNeverFailWhileARunIsWritten(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
 	sh.thaw(frozenSets + "/format-1/rosa-hcp-interrupted.zip")
+	question, _ := sh.command("resume demo").CombinedOutput()
 	// The writer begins by trimming this.
 	const journal = "state/sandbox/runs/demo/journal.jsonl"
 	sh.write(journal, append(sh.read(journal), `{"v":1,"seq":`...))
-	resume, ended := sh.command("resume demo"), make(chan error, 1)
+	resume, ended := sh.command("resume demo --adopt "+string(candidate.FindSubmatch(question)[1])), make(chan error, 1)
 	sh.must(resume.Start())
 	go func() { ended <- resume.Wait() }()
 	var phases []state.Phase
@@ -111,7 +112,7 @@ func TestReadersNeverFailWhileARunIsWritten(t *testing.T) {
 		}
 	}
 	sh.must(<-ended)
-	order := []state.Phase{state.PhaseInterrupted, state.PhaseRunning, state.PhaseReady}
+	order := []state.Phase{state.PhaseWaiting, state.PhaseRunning, state.PhaseReady}
 	if slices.ContainsFunc(phases, func(p state.Phase) bool { return !slices.Contains(order, p) }) ||
 		!slices.IsSortedFunc(phases, func(a, b state.Phase) int { return slices.Index(order, a) - slices.Index(order, b) }) {
 		t.Errorf("the readers saw %v", phases)

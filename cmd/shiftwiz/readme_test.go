@@ -79,7 +79,7 @@ func (sh shell) atTheKeyboard(args []string) {
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob(inRepo("docs/*.md"))
 	heading, notInAnchor := regexp.MustCompile(`(?m)^#+ (.*?)\r?$`), regexp.MustCompile(`[^-\w ]`)
-	for _, page := range append(pages, inRepo("README.md")) {
+	for _, page := range append(pages, inRepo("README.md"), inRepo("CHANGELOG.md")) {
 		text, _ := os.ReadFile(page)
 		for _, link := range regexp.MustCompile(`\]\(([^:)#]*)#?([^:)]*)\)`).FindAllStringSubmatch(string(text), -1) {
 			target := page

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,6 +87,21 @@ func (sh shell) run(want exitCode, line string, texts ...string) string {
 		}
 	}
 	return stdout.String()
+}
+
+var candidate = regexp.MustCompile(`(\w+) \(created at `)
+
+// runAdopting wants exit 0. If the command asks whose a resource is, it answers that the run created it: no one else uses this sandbox.
+func (sh shell) runAdopting(line string) string {
+	sh.Helper()
+	command := sh.command(line)
+	output, err := command.CombinedOutput()
+	if id := candidate.FindSubmatch(output); id != nil && command.ProcessState.ExitCode() == int(exitWaiting) {
+		return sh.run(exitDone, line+" --adopt "+string(id[1]))
+	} else if err != nil {
+		sh.Fatalf("%s: %v:\n%s", line, err, output)
+	}
+	return string(output)
 }
 
 func (sh shell) status(name string) (status flows.Status) {

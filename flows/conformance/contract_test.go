@@ -20,6 +20,7 @@ var undeclaredParameters = map[string]string{
 	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "it chooses between the operators of HCP and of classic",
 	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it makes a quota list its billing accounts",
 	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchRelatedResources":   "it makes a quota list what it can be spent on",
+	"POST " + clustersAPI + "/clusters?dryRun":                                    "rosa sends it for create cluster --dry-run",
 	"POST " + clusterPath + "/upgrade_policies?dryRun":                            "rosa sends it to learn which gates an upgrade needs agreed",
 	"POST " + clusterPath + "/control_plane/upgrade_policies?dryRun":              "rosa sends it for HCP too",
 }

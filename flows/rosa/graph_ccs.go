@@ -21,10 +21,7 @@ func (b builder) ccsAccess() provision.Ref[aws.AccessKeyOut] {
 		return provision.Ref[aws.AccessKeyOut]{}
 	}
 	// The cluster's create may be yet to come, with a key that an earlier apply made.
-	saved, err := b.Home.Secret(b.spec.Name, accessKeyFile)
-	if id, secret, ok := strings.Cut(saved.Reveal(), " "); !b.check.Fail("read the run's access key", err) && ok {
-		b.ocm.Hold(ocm.Mark(id), state.NewSecret(secret))
-	}
+	b.check.Fail("read the run's access key", b.holdSavedKey())
 	user := provision.Add(b.g, accountWide("user/"+ccsUser), aws.User{Client: b.aws}, provision.Given(aws.UserIn{Name: ccsUser}))
 	rights := provision.Add(b.g, accountWide(attachmentNode(ccsUser, "AdministratorAccess")), aws.UserPolicy{Client: b.aws},
 		provision.Given(aws.UserPolicyIn{User: ccsUser, Policy: b.inPartition("arn:aws:iam::aws:policy/AdministratorAccess")}, user.ID))
@@ -44,6 +41,15 @@ func (s *session) accessKeyKind() aws.AccessKey {
 			_, err := s.Home.SaveSecret(s.Typed.Name, accessKeyFile, state.NewSecret(id+" "+secret.Reveal()))
 			return err
 		}}
+}
+
+// holdSavedKey gives the OCM client the secret of the run's access key, if the run's folder has it.
+func (s *session) holdSavedKey() error {
+	saved, err := s.Home.Secret(s.Typed.Name, accessKeyFile)
+	if id, secret, ok := strings.Cut(saved.Reveal(), " "); ok {
+		s.ocm.Hold(ocm.Mark(id), state.NewSecret(secret))
+	}
+	return err
 }
 
 // savedKey is empty unless the run's file has the secret of that very key.

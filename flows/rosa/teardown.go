@@ -46,6 +46,7 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Finding
 	if req.Run.Operation == state.Apply && req.Typed.Kind == spec.KindRoleConfig {
 		tenants = provision.Later(listing, s.ocm.Tenants)
 	}
+	_ = s.holdSavedKey() // Only a dry run of the cluster's create needs it, and a destroy can wait instead.
 	found := s.signInStored(ctx)
 	if found.Caller != "" && req.Run.Operation == state.Apply {
 		found.Checks = append(found.Checks, s.mayDestroy(ctx, tenants))

@@ -173,8 +173,15 @@ func (k Cluster) Listed(ctx context.Context, _ clusterOp, in ClusterIn) (bool, e
 
 // Probe reads the run's last write. If Azure shows that as ended, its reads are newer than the cluster, and one that misses it is right.
 func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
-	known := cmp.Or(op.Known, &ClusterOut{})
-	link := cmp.Or(known.Operation, known.Ended)
+	if op.Known == nil {
+		// The create got no reply. An empty PATCH changes nothing, and creates nothing.
+		_, err := k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), aro.OpenShiftClusterUpdate{}, nil)
+		if provision.Is(err, provision.Missing) {
+			return provision.IsGone, nil
+		}
+		return provision.NoEvidence, nil
+	}
+	link := cmp.Or(op.Known.Operation, op.Known.Ended)
 	if link == "" {
 		return provision.NoEvidence, nil
 	}

@@ -108,9 +108,9 @@ func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, 
 }
 
 // Probe reads the cluster's subscription, which outlives it. No stale read can show that as deprovisioned too early.
-func (k Cluster) Probe(ctx context.Context, op clusterOp, _ ClusterIn) (provision.Evidence, error) {
+func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
 	if op.Known == nil {
-		return provision.NoEvidence, nil
+		return k.probeName(ctx, op, in), nil
 	}
 	reply, err := k.accounts.Subscriptions().List().Search("cluster_id = " + quote(op.Known.ID)).SendContext(ctx)
 	for _, subscription := range reply.Items().Slice() {
@@ -122,6 +122,19 @@ func (k Cluster) Probe(ctx context.Context, op clusterOp, _ ClusterIn) (provisio
 		err = nil
 	}
 	return provision.NoEvidence, err
+}
+
+// probeName is for a create that got no reply. The service passes a dry run of it only if no cluster has the name.
+func (k Cluster) probeName(ctx context.Context, op clusterOp, in ClusterIn) provision.Evidence {
+	in.Proxy = nil
+	body, err := k.body(in, op.Tags())
+	if err == nil {
+		_, err = k.clusters.Clusters().Add().Parameter("dryRun", true).Body(body).SendContext(ctx)
+	}
+	if err != nil {
+		return provision.NoEvidence
+	}
+	return provision.IsGone
 }
 
 func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {

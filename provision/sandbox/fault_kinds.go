@@ -53,7 +53,7 @@ var faultKinds = []FaultKind{
 	{Name: "html", Does: "a proxy answers with a page, 502 by default", instead: proxyPage},
 	{Name: "empty", Does: "a proxy answers with no body, 500 by default", instead: emptyBody},
 	{Name: "stale", Does: "reads show the past", Seconds: 10, looksBack: thePast,
-		suits: func(c wire.Call) bool { return !c.Mutating && !signsIn(c) }},
+		suits: func(c wire.Call) bool { return !c.Mutating && !c.DryRun && !signsIn(c) }},
 	{Name: "lag", Does: "IAM, EC2, Graph and OCM's use of IAM refuse a write that the past would not allow", Seconds: 10, looksBack: laggingPart,
 		suits: func(c wire.Call) bool {
 			return c.Mutating && slices.Contains([]string{"iam", "ec2", "graph", "ocm"}, c.Service)

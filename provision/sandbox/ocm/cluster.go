@@ -133,7 +133,7 @@ func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 			return wire.Reply{}, err
 		}
 	}
-	if !c.dryRun {
+	if !c.DryRun {
 		k.State, k.Uninstall = uninstalling, progress{Start: c.Now}
 		c.account.UseAccessKey(k.AccessKeyID, k.Spec.Region.ID, c.Now)
 	}

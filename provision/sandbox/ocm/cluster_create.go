@@ -36,7 +36,7 @@ func createCluster(c *call) (wire.Reply, error) {
 			return wire.Reply{}, err
 		}
 	}
-	if c.dryRun {
+	if c.DryRun {
 		return noContent()
 	}
 

@@ -24,8 +24,7 @@ type Request struct {
 	query     url.Values
 	operation operation
 	// ids are the parts of the path that name objects.
-	ids    []string
-	dryRun bool
+	ids []string
 }
 
 // call is a Request being answered.
@@ -56,10 +55,10 @@ func Parse(r *http.Request, body []byte) *Request {
 		}
 	}
 	// Creates and the delete spell it differently, and each ignores the other's spelling.
-	q.dryRun = (q.Action == "CreateCluster" || strings.HasPrefix(q.Action, "Create") && strings.HasSuffix(q.Action, "UpgradePolicy")) && q.query.Get("dryRun") == "true" ||
+	q.DryRun = (q.Action == "CreateCluster" || strings.HasPrefix(q.Action, "Create") && strings.HasSuffix(q.Action, "UpgradePolicy")) && q.query.Get("dryRun") == "true" ||
 		q.Action == "DeleteCluster" && q.query.Get("dry_run") == "true"
 	q.Service = "ocm"
-	q.Mutating = r.Method != http.MethodGet && r.Method != http.MethodHead && !q.dryRun && !strings.HasPrefix(r.URL.Path, inquiriesPath)
+	q.Mutating = r.Method != http.MethodGet && r.Method != http.MethodHead && !q.DryRun && !strings.HasPrefix(r.URL.Path, inquiriesPath)
 	return q
 }
 

@@ -162,7 +162,7 @@ func createUpgrade(c *call, u upgradable) (wire.Reply, error) {
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	if c.dryRun {
+	if c.DryRun {
 		return noContent()
 	}
 	s.link, s.ClusterID, s.PoolID = linkTo(u.kind, u.href+"/upgrade_policies", wire.UUID()), u.Spec.ID, u.poolID

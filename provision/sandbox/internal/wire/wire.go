@@ -20,6 +20,8 @@ type Call struct {
 	Service, Action string
 	// Mutating is whether the request asks for a change, granted or not.
 	Mutating bool
+	// DryRun is whether it asks for the checks of a write alone, which see what that write would.
+	DryRun bool
 }
 
 // Resource is one line of the inventory.

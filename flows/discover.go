@@ -37,15 +37,18 @@ func (r *Runner) discover(ctx context.Context, req Request, tagged []provision.T
 	a := r.previewAdoption(ctx, req, inspection, checks)
 	// A hint that has an id rests on a tag, so it holds even if the rest of the spec is too far off for the plan to get to it.
 	proven = slices.DeleteFunc(proven, func(n state.Node) bool { return n.CloudID == "" })
-	return unrecorded(run, append(a.Nodes, proven...), tagged), a.Checks
+	return unrecorded(run, append(a.Nodes, proven...)), a.Checks
 }
 
 // unrecorded picks, of the nodes that were found, the run's own that the journal lacks. Of two for one resource, the first counts.
-func unrecorded(run *state.Run, found []state.Node, tagged []provision.Tagged) (nodes []state.Node) {
+func unrecorded(run *state.Run, found []state.Node) (nodes []state.Node) {
 	known := run.LiveNodes()
 	for _, n := range found {
 		same := func(other state.Node) bool {
-			return other.Kind == n.Kind && n.CloudID != "" && other.CloudID == n.CloudID || other.ID == n.ID && n.CloudID == ""
+			if n.CloudID == "" || other.CloudID == "" && other.Handle != nil {
+				return other.ID == n.ID
+			}
+			return other.Kind == n.Kind && other.CloudID == n.CloudID
 		}
 		old := run.Nodes[n.ID]
 		switch {
@@ -62,32 +65,7 @@ func unrecorded(run *state.Run, found []state.Node, tagged []provision.Tagged) (
 		}
 		nodes, known = append(nodes, n), append(known, n)
 	}
-	for i, n := range nodes {
-		isCluster := slices.ContainsFunc(tagged, func(t provision.Tagged) bool { return t.Type == provision.ClusterType && t.ID == n.CloudID })
-		if isCluster && len(n.Needs) == 0 {
-			nodes[i].Needs = beneath(n, known)
-		}
-	}
 	return nodes
-}
-
-// beneath lists what a cluster may stand on: all that is not part of it, and does not itself need it.
-func beneath(cluster state.Node, all []state.Node) (ids []string) {
-	above := map[string]bool{cluster.ID: true}
-	for grew := true; grew; {
-		grew = false
-		for _, n := range all {
-			if !above[n.ID] && slices.ContainsFunc(n.Needs, func(id string) bool { return above[id] }) {
-				above[n.ID], grew = true, true
-			}
-		}
-	}
-	for _, n := range all {
-		if !above[n.ID] {
-			ids = append(ids, n.ID)
-		}
-	}
-	return ids
 }
 
 // blocking keeps, of a search's checks, those after which it cannot be said what exists: an outage, or a question.

@@ -31,7 +31,12 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 		}
 	}
 	for _, n := range nodes {
-		for _, id := range n.Needs {
+		needs := n.Needs
+		if tasks[n.ID].driver.Cluster {
+			// The journal has no edges to what was found later.
+			needs = beneath(n, nodes)
+		}
+		for _, id := range needs {
 			if needed := tasks[id]; needed != nil {
 				needed.dependents = append(needed.dependents, n.ID)
 			}
@@ -75,6 +80,25 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 		}
 		return t.run(ctx, keptFor, guards[t.node.Group])
 	})
+}
+
+// beneath lists what a cluster may stand on: all that does not itself need the cluster.
+func beneath(cluster state.Node, all []state.Node) (ids []string) {
+	above := map[string]bool{cluster.ID: true}
+	for grew := true; grew; {
+		grew = false
+		for _, n := range all {
+			if !above[n.ID] && slices.ContainsFunc(n.Needs, func(id string) bool { return above[id] }) {
+				above[n.ID], grew = true, true
+			}
+		}
+	}
+	for _, n := range all {
+		if !above[n.ID] {
+			ids = append(ids, n.ID)
+		}
+	}
+	return ids
 }
 
 // guard asks the engine's Guard about one group. Its members share one answer, unless that is too old for them.

@@ -144,6 +144,7 @@ func (s *story) operate(title string, started func(), preview func(context.Conte
 		events := provision.NewStream()
 		status = operation.Run(ctx, events)
 		for range events.Events() {
+			s.tally["events"]++
 		}
 		s.tally["ended "+string(status.Phase)]++
 		if status.Next == nil {

@@ -77,7 +77,7 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 			seen.Owner = provision.Other
 			return seen, nil
 		case op.Adopting:
-			if seen.Out.Delivered = in.Delivered.unconfirmed(); op.Imported() {
+			if seen.Out.Delivered = in.unconfirmed(); op.Imported() {
 				seen.Out.Foreign = slices.Sorted(maps.Keys(in.Users))
 			}
 		case !k.asRequested(in, provider):

@@ -64,7 +64,7 @@ func estimate(text string) cost {
 	for e.at < len(text) {
 		switch rest := text[e.at:]; {
 		case rest[0] == '\n':
-			e.skip(1)
+			e.skip()
 			if !e.inFlow() {
 				e.keyColumn, e.afterKey = -1, false
 			}
@@ -104,17 +104,17 @@ func (e *estimator) atMarker() bool {
 		(len(rest) == 3 || strings.IndexByte(blanks, rest[3]) >= 0)
 }
 
-func (e *estimator) skip(bytes int) {
-	for end := min(e.at+bytes, len(e.text)); e.at < end; e.at++ {
-		if e.text[e.at] == '\n' {
-			e.lineStart = e.at + 1
+func (e *estimator) skip() {
+	if e.at < len(e.text) {
+		if e.at++; e.text[e.at-1] == '\n' {
+			e.lineStart = e.at
 		}
 	}
 }
 
 func (e *estimator) skipTo(stops string) {
 	for e.at < len(e.text) && strings.IndexByte(stops, e.text[e.at]) < 0 {
-		e.skip(1)
+		e.skip()
 	}
 }
 
@@ -240,7 +240,7 @@ func (e *estimator) node(c byte, afterKey bool) {
 }
 
 func (e *estimator) quoted(quote byte) {
-	for e.at++; e.at < len(e.text); e.skip(1) {
+	for e.at++; e.at < len(e.text); e.skip() {
 		switch c := e.text[e.at]; {
 		case quote == '"' && c == '\\', quote == '\'' && strings.HasPrefix(e.text[e.at:], "''"):
 			e.at++
@@ -252,7 +252,7 @@ func (e *estimator) quoted(quote byte) {
 }
 
 func (e *estimator) plain() {
-	for e.at++; e.at < len(e.text); e.skip(1) {
+	for e.at++; e.at < len(e.text); e.skip() {
 		c, before := e.text[e.at], e.text[e.at-1]
 		if strings.IndexByte(blanks, c) >= 0 {
 			if c == '\n' && !e.inFlow() {
@@ -284,7 +284,7 @@ func (e *estimator) blockScalar() {
 				return
 			}
 		}
-		if e.skip(1); e.atMarker() {
+		if e.skip(); e.atMarker() {
 			return
 		}
 	}

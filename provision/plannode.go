@@ -1,0 +1,178 @@
+package provision
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node) error {
+	now := p.planned[n.ID]
+	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
+	now.deleted = old.Deleted
+	unplaced := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
+	if !old.Live() && unplaced {
+		return nil
+	}
+	if old.Live() {
+		// Should this node turn out to be in error, those that need it are not blamed as well.
+		now.handle = old.Handle
+	}
+	if n.PartOf != "" && p.planned[n.PartOf].failed {
+		return nil
+	}
+	gone, err := e.checkFixed(ctx, n, old, now.inputs)
+	if unsure := slices.IndexFunc(n.needs, func(id string) bool { return p.planned[id].unproven }); err != nil && unsure >= 0 {
+		// It is still there, and its inputs differ only because something that it needs seems not to be.
+		return e.cannotTell(p.planned[n.needs[unsure]].record)
+	} else if err != nil {
+		return err
+	}
+	if gone && unplaced {
+		// It went with what it stood on, so its inputs have no ids to look it up by.
+		now.handle = nil
+		return nil
+	}
+	record := n.record(old, now.inputs)
+	if p.adopting != NotAdopting {
+		record = e.presume(p, n, record)
+	}
+	seen, err := e.survey(ctx, n, record)
+	if err == nil {
+		seen, err = e.seeThroughLag(ctx, n.driver, now, old, seen)
+	}
+	now.mayChange = n.Pliable && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
+	if isQuestion(err) {
+		now.question = err
+		if old.Stage != state.Done || !bytes.Equal(old.Inputs, now.inputs) {
+			// Apply asks it again, once the run can be left waiting for the answer.
+			return nil
+		}
+		// Nothing new is asked of it, so it holds up no other change.
+		seen, err = asJournalled(old), nil
+	}
+	if err != nil {
+		return n.blame(err)
+	}
+	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unproven(record, seen)
+	if p.adopting == Recovering {
+		if now.claim, now.question = e.vouch(p, n, now, seen); isQuestion(now.question) {
+			return nil
+		}
+	}
+	if err := n.refuse(record, seen, now.claim, now.mayChange); err != nil {
+		return e.unlessStale(err, record, seen)
+	}
+	now.seen, now.handle, now.usable = &seen, nil, seen.Status == Ready || seen.Status == Drifted
+	if seen.Status != Absent {
+		now.handle = seen.Out
+	}
+	return nil
+}
+
+func asJournalled(n state.Node) rawObservation {
+	seen := rawObservation{Status: Ready, Owner: Us, Out: n.Handle, CloudID: n.CloudID}
+	if claimOf(n) == borrowed {
+		seen.Owner = Other
+	}
+	return seen
+}
+
+// blame gives a kind's own refusal the node's key.
+func (n *node) blame(err error) error {
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Key == "" {
+		return &Refusal{Key: n.Key, Reason: refusal.Reason, Fix: refusal.Fix}
+	}
+	return err
+}
+
+// survey observes a node for the plan. It does not give an unproven absence that an apply could neither check nor safely act on.
+func (e *Engine) survey(ctx context.Context, n *node, record state.Node) (rawObservation, error) {
+	for began, d := time.Now(), n.driver; ; {
+		seen, err := e.find(ctx, d, record, false)
+		if err != nil || !e.unproven(record, seen) || !d.harmfulToRepeat() || d.probe != nil || n.Irreplaceable || record.Stage == state.Deleting {
+			return seen, err
+		}
+		if time.Since(began) > e.planPatience() {
+			return seen, e.cannotTell(record)
+		}
+		if err := sleep(ctx, e.Timing.poll(time.Since(began))); err != nil {
+			return seen, err
+		}
+	}
+}
+
+// seeThroughLag keeps a plan from going by a read that is older than the run's own last delete or update.
+func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
+	switch {
+	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && seen.CloudID == old.CloudID && d.create != nil:
+		old.Stage = state.Done
+		op := e.op(old)
+		op.Removing = true
+		former, err := e.observe(ctx, d, op, old.Inputs, e.Timing.reading())
+		if now.lingers = former.Status != Absent && former.Owner != Other; now.lingers {
+			seen = rawObservation{Status: Absent}
+		}
+		return seen, err
+	case old.Stage == state.Done && seen.Status == Ready && e.recent(old.Updated) && !bytes.Equal(old.Inputs, now.inputs):
+		// A spec that goes back to an earlier value would seem to be in place.
+		applied, err := e.observe(ctx, d, e.op(old), old.Inputs, e.Timing.reading())
+		if applied.Status == Drifted {
+			now.outdated = old.Inputs
+		}
+		return seen, err
+	default:
+		return seen, nil
+	}
+}
+
+// checkFixed refuses inputs that a resource of the run's own, or an imported one, cannot follow, unless that one is gone.
+func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) (gone bool, err error) {
+	if claimOf(old) == borrowed {
+		return false, nil
+	}
+	fields, err := n.driver.fixedDiff(old.Inputs, inputs)
+	if err != nil || len(fields) == 0 {
+		return false, err
+	}
+	seen, err := e.survey(ctx, n, old)
+	if !isQuestion(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
+		return err == nil, n.blame(err)
+	}
+	return false, n.cannotChange(old, fields)
+}
+
+func (n *node) cannotChange(old state.Node, fields []Field) error {
+	changes := make([]string, len(fields))
+	for i, f := range fields {
+		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))
+	}
+	fix := "put the value back"
+	if !old.Imported {
+		fix += ", or " + cmp.Or(n.Remake, "destroy the run and apply again")
+	}
+	return &Refusal{Key: n.Key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
+}
+
+// record is the node as the journal will have it, with what is known of it so far.
+func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
+	r := old
+	if claimOf(old) == borrowed {
+		// A borrowed resource is looked up afresh: the spec may name another by now.
+		r = state.Node{Generation: old.Generation, Deleted: old.Deleted}
+	}
+	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf
+	if n.StandsOn != "" {
+		r.Needs = slices.Sorted(slices.Values(append(slices.Clone(n.needs), n.StandsOn)))
+	}
+	r.AccountWide, r.Inputs, r.Note = n.AccountWide, inputs, ""
+	return r
+}

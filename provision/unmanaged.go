@@ -99,6 +99,10 @@ func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
 			p.surveys, p.Unmanaged = append(p.surveys, s), append(p.Unmanaged, s.found...)
 		}
 	}
+	place := func(u Unmanaged) int {
+		return slices.IndexFunc(p.graph.nodes, func(n *node) bool { return n.Group == u.Group })
+	}
+	slices.SortStableFunc(p.Unmanaged, func(a, b Unmanaged) int { return cmp.Or(place(a)-place(b), cmp.Compare(a.Group, b.Group)) })
 }
 
 // Prune makes deletes of the unmanaged resources that are chosen, and gives their ids.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -17,7 +18,16 @@ func (w *world) ends(p *flows.Preview, phase state.Phase, shape []string) []stri
 	if rejection := p.Rejection(); rejection != nil {
 		return []string{fmt.Sprintf("the %s is refused: %v", p.Operation(), rejection)}
 	}
-	if status := w.answering(p); status.Phase != phase || status.Next != nil {
+	status := w.answering(p)
+	if status.Phase == state.PhaseDestroyed && status.Next != nil && strings.Contains(status.Next.Reason, "its create got no reply") {
+		// Nothing may be left even now. The next destroy only has to become sure of it.
+		if wrong := differences(w.shape(), shape); wrong != nil {
+			return wrong
+		}
+		time.Sleep(w.Timing.ReadLag)
+		status = w.answering(flowtest.Must(w.PreviewDestroy(w.Context(), status.Name)))
+	}
+	if status.Phase != phase || status.Next != nil {
 		return []string{fmt.Sprintf("it is %s, want %s: %+v", status.Phase, phase, status.Next)}
 	}
 	return differences(w.shape(), shape)

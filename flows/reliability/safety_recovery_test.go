@@ -269,3 +269,34 @@ func TestAFileThatOmitsAProtectionDoesNotWeakenARecoveredRun(t *testing.T) {
 		})
 	}
 }
+
+func TestTagsAndSettingsThatLeftTheFileOfARecoveredRunAreDecidedToo(t *testing.T) {
+	t.Parallel()
+	const proxy = "network: {" + inOneZone + `, proxy: {http: "http://proxy.example.org:3128", noProxy: [stays.example.org, goes.example.org]}}`
+	for _, c := range []struct {
+		on         offering
+		text, goes string
+		phase      state.Phase
+	}{
+		{onRoleConfig, "tags: {stays: a, goes: b}", ", goes: b", state.PhaseWaiting},
+		{onARO, "tags: {stays: a, goes: b}", ", goes: b", state.PhaseWaiting},
+		{onHCP, proxy, ", goes.example.org", state.PhaseWaiting},
+		// The controller itself records that the run set this.
+		{onARO, "ingress: [{name: default, routeSelector: goes=x}]", ", routeSelector: goes=x", state.PhaseInterrupted},
+	} {
+		onEach(t, []offering{c.on}, c.text[:4], func(w *world, o offering) {
+			before, after := o.spec(c.text), o.spec(strings.Replace(c.text, c.goes, "", 1))
+			w.establish(before)
+			found := func() string { return strings.Join(outsider{w}.found(before), "\n") }
+			had := found()
+			w.Mentions(had, "goes")
+			time.Sleep(time.Hour)
+			w.wants(w.tryRecover(after), c.phase)
+			w.Prune = new(true)
+			w.wants(w.tryApply(after), state.PhaseReady)
+			if has := found(); strings.Contains(has, "goes") || strings.Contains(has, "stays") != strings.Contains(had, "stays") {
+				w.Errorf("the services have:\n%s", has)
+			}
+		})
+	}
+}

@@ -141,3 +141,61 @@ func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 		}
 	})
 }
+
+// unansweredCreates are of the clusters, and of resources that only a read can find.
+var unansweredCreates = []staleReads{
+	{service: "ocm", action: "CreateCluster", on: ocmOfferings},
+	{service: "arm", action: "PutCluster", on: []offering{onARO}},
+	{service: "ec2", action: "AllocateAddress", on: []offering{onHCP}},
+	{service: "graph", action: "*Application", on: []offering{onARO}},
+}
+
+// stopsAt leaves a run whose last create has met the fault.
+func (w *world) stopsAt(o offering, create staleReads, fault string) {
+	w.Helper()
+	w.fault(sandbox.Fault{Action: "DeleteCluster", Seconds: 600}, "stale")
+	w.fault(sandbox.Fault{Service: create.service, Action: create.action, Writes: true}, fault)
+	w.Expect(w.within(50*time.Second, w.Plan(o.spec(""))), state.PhaseFailed)
+	if len(w.requests(faulted)) == 0 {
+		w.Fatal("no create met the fault")
+	}
+}
+
+func TestADestroyDoesNotWaitOutTheLagForACreateThatNeverArrived(t *testing.T) {
+	t.Parallel()
+	for _, create := range unansweredCreates {
+		onEach(t, sampled(create.on), create.service, func(w *world, o offering) {
+			w.stopsAt(o, create, "lose-request")
+			w.mend()
+			began := time.Now()
+			w.wants(w.tryDestroy(), state.PhaseDestroyed)
+			if took := time.Since(began); took > 2*time.Minute {
+				w.Errorf("it took %s", took)
+			}
+			w.Holds(w.Before)
+		})
+	}
+}
+
+func TestADestroyDeletesOrNamesWhatAnUnansweredCreateMadeAndStaleReadsMiss(t *testing.T) {
+	t.Parallel()
+	for _, create := range unansweredCreates {
+		for _, o := range sampled(create.on) {
+			simulated(t, o.name+"/"+create.service, func(t *testing.T) {
+				w := guardedWorld(t, 0)
+				w.stopsAt(o, create, "hang")
+				w.pollSlowly(2 * time.Minute)
+				w.fault(sandbox.Fault{Service: create.service, Seconds: 590}, "stale")
+				if first := w.tryDestroy(); first.phase == state.PhaseDestroyed && !strings.Contains(first.says, "got no reply") {
+					w.Holds(w.Before)
+				}
+				time.Sleep(11 * time.Minute)
+				w.mend()
+				if last := w.tryDestroy(); last != (ending{phase: state.PhaseDestroyed}) {
+					t.Errorf("it ended %v", last)
+				}
+				w.Holds(w.Before)
+			})
+		}
+	}
+}

@@ -144,6 +144,8 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 				if t.acted, t.actedAt = true, time.Now(); gone {
 					return nil
 				}
+				// It described the resource before the delete.
+				seen.Detail = ""
 			}
 		}
 		switch users, inUse := errors.AsType[*InUse](err); {

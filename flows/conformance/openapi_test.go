@@ -15,6 +15,7 @@ import (
 // requests hold only when the spec asks for them.
 var clientOperations = map[string][]string{
 	"GET " + accountsAPI + "/current_account":             nil,
+	"GET " + accountsAPI + "/subscriptions":               nil,
 	"GET " + accountsAPI + "/organizations/{}/quota_cost": nil,
 	"GET " + accountsAPI + "/organizations/{}/labels/{}":  nil,
 	"POST " + accountsAPI + "/organizations/{}/labels":    nil,

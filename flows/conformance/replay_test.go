@@ -189,6 +189,7 @@ func TestARecordedClusterIsMadeChangedAndDeleted(t *testing.T) {
 	want.Installed, want.SecretMark, want.TagKeys = true, "first", []string{"shiftwiz-name", "shiftwiz-run", "test"}
 
 	p.load(put.absent(), put, live[operationCreating], succeeded, get)
+	want.Ended = put.operation()
 	same(t, "the new cluster", cluster.settle("waiting installing", "done"), want)
 	same(t, "how our request differs from the CLI's", differences(t, p.written.Request, put.Request), []string{
 		`/properties/clusterProfile/version is "4.18.34", want ""`,
@@ -199,15 +200,17 @@ func TestARecordedClusterIsMadeChangedAndDeleted(t *testing.T) {
 
 	// The reply to the PATCH has a cluster that is still updating, and an ingress without its address.
 	p.load(patch, succeeded.at(patch.operation()), patch.at(get.URL), get)
-	cluster.in.Tags["test"] = "update"
+	cluster.in.Tags["test"], want.Ended = "update", patch.operation()
 	same(t, "the changed cluster", cluster.settle("waiting updating", "done"), want)
 	if sent := members(p.written.Request); len(sent) != 1 || decoded[tags](t, sent["tags"])["test"] != "update" {
 		t.Errorf("the PATCH was %s, want only the new tags", p.written.Request)
 	}
 
-	p.load(live[clusterDelete], live[operationDeleting], succeeded.at(live[clusterDelete].operation()), get.absent())
+	none := get.at(client.ARM + string(recordedSubscription) + "/providers/" + azure.AROProvider + "/openShiftClusters")
+	none.Reply = json.RawMessage(`{"value": []}`)
+	p.load(live[clusterDelete], live[operationDeleting], succeeded.at(live[clusterDelete].operation()), get.absent(), none)
 	cluster.destroy("aro-demo")
-	same(t, "the step", cluster.shown, []string{"waiting", "waiting deleting", "done"})
+	same(t, "the step", cluster.shown, []string{"waiting", "waiting deleting", "waiting making sure that it does not exist", "done"})
 }
 
 // The recording is of a later api-version. It can stand for ours only if it fits our version's file.

@@ -146,7 +146,7 @@ func (a account) tagSets() (all []tags) {
 	return all
 }
 
-// dropOwnTags removes the two tags that rosa does not set, and that everything of ours must have.
+// dropOwnTags removes the tags that rosa does not set. Everything of ours must have the first two.
 func dropOwnTags(t *testing.T, set tags, name string) {
 	t.Helper()
 	if set["shiftwiz-run"] == "" || set["shiftwiz-name"] != name {
@@ -154,4 +154,5 @@ func dropOwnTags(t *testing.T, set tags, name string) {
 	}
 	delete(set, "shiftwiz-run")
 	delete(set, "shiftwiz-name")
+	delete(set, "shiftwiz-oidc-config")
 }

@@ -22,6 +22,7 @@ var scenarios = []struct {
 	{"a bare account", bareAccount, playBareAccount},
 	{"a cluster with every setting", preparedAccount, playEverySetting},
 	{"a failed install", preparedAccount, playFailedInstall},
+	{"a create that fails on the server", preparedAccount, playServerError},
 	{"the wizard's lists", preparedAccount, playCatalog},
 	{"classic with every setting", preparedAccount, playClassic},
 	{"HCP with keys", preparedAccount, playHCPWithKeys},
@@ -113,6 +114,14 @@ func playFailedInstall(t *testing.T, shiftwiz product, box *sandbox.Sandbox) {
 	must(t, box.FailNextInstall("OCM3999", reason))
 	shiftwiz.applyFailing(example(t, "rosa-hcp"), reason)
 	shiftwiz.destroy("demo")
+}
+
+// playServerError leaves the outcome of the create unknown, so that the destroy sends a dry run of it.
+func playServerError(t *testing.T, shiftwiz product, box *sandbox.Sandbox) {
+	must(t, box.AddFault(sandbox.Fault{Kinds: []string{"error"}, Action: "CreateCluster"}))
+	shiftwiz.applyFailing(example(t, "osd"), "cluster/my-cluster")
+	must(t, box.ClearFaults())
+	shiftwiz.destroy("my-cluster")
 }
 
 func playCatalog(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {

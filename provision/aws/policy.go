@@ -117,53 +117,61 @@ func (k Policy) Update(ctx context.Context, op provision.Op[ARN], in PolicyIn) e
 	})
 }
 
-// Delete detaches the policy from nothing: whatever still has it, keeps it. IAM's refusal tells that, since a read may be stale.
-func (k Policy) Delete(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (bool, error) {
+// Delete detaches the policy from nothing: whatever still has it, keeps it.
+func (k Policy) Delete(ctx context.Context, op provision.Op[ARN], in PolicyIn) (bool, error) {
+	// The run's own roles have been deleted by now, though a stale read may show them. If one has not, IAM refuses.
+	own := func(tags map[string]string) bool { return op.Whose(tags) == provision.Us }
+	if err := k.unused(ctx, in.ARN, own); err != nil {
+		return false, err
+	}
 	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
 	}
-	user, err := k.policyUser(ctx, in.ARN)
-	if err != nil {
-		return false, err
-	}
-	if user != "" && !provision.Mentions(refused, "version") {
-		return false, &provision.InUse{Reason: "used by " + user}
+	if !provision.Mentions(refused, "version") {
+		if err := k.unused(ctx, in.ARN, func(map[string]string) bool { return false }); err != nil {
+			return false, err
+		}
 	}
 	// The conflict makes the engine come back.
 	return false, cmp.Or(k.dropOldVersions(ctx, in.ARN), refused)
 }
 
-// policyUser names something that has the policy, or is empty.
-func (c *Client) policyUser(ctx context.Context, arn string) (string, error) {
+// unused gives InUse if anything has the policy, other than the roles that are skipped by their tags.
+func (c *Client) unused(ctx context.Context, arn string, skipped func(tags map[string]string) bool) error {
 	for pages := iam.NewListEntitiesForPolicyPaginator(c.iam, &iam.ListEntitiesForPolicyInput{PolicyArn: &arn}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		switch {
 		case err != nil:
-			return "", err
+			return err
 		case len(page.PolicyUsers) > 0:
-			return "user " + aws.ToString(page.PolicyUsers[0].UserName), nil
+			return &provision.InUse{Reason: "used by user " + aws.ToString(page.PolicyUsers[0].UserName)}
 		case len(page.PolicyGroups) > 0:
-			return "group " + aws.ToString(page.PolicyGroups[0].GroupName), nil
+			return &provision.InUse{Reason: "used by group " + aws.ToString(page.PolicyGroups[0].GroupName)}
 		}
 		for _, role := range page.PolicyRoles {
 			// A role that was just deleted, or relieved of the policy, may still be listed.
-			if has, err := c.roleHas(ctx, aws.ToString(role.RoleName), arn); has || unlessMissing(err) != nil {
-				return "role " + aws.ToString(role.RoleName), err
+			if has, err := c.roleHas(ctx, aws.ToString(role.RoleName), arn, skipped); unlessMissing(err) != nil {
+				return err
+			} else if has {
+				return &provision.InUse{Reason: "used by role " + aws.ToString(role.RoleName)}
 			}
 		}
 	}
-	return "", nil
+	return nil
 }
 
 // roleHas reports whether a policy is attached to a role, or is its boundary.
-func (c *Client) roleHas(ctx context.Context, role, arn string) (bool, error) {
-	policies, err := c.RolePolicies(ctx, role)
-	if err != nil || slices.Contains(policies, arn) {
-		return err == nil, err
-	}
+func (c *Client) roleHas(ctx context.Context, role, arn string, skipped func(tags map[string]string) bool) (bool, error) {
 	out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &role})
-	return err == nil && out.Role.PermissionsBoundary != nil && aws.ToString(out.Role.PermissionsBoundary.PermissionsBoundaryArn) == arn, err
+	if err != nil || skipped(iamTagMap(out.Role.Tags)) {
+		return false, err
+	}
+	if boundary := out.Role.PermissionsBoundary; boundary != nil && aws.ToString(boundary.PermissionsBoundaryArn) == arn {
+		return true, nil
+	}
+	policies, err := c.RolePolicies(ctx, role)
+	return slices.Contains(policies, arn), err
 }
 
 func (c *Client) dropOldVersions(ctx context.Context, arn string) error {

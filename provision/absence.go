@@ -122,7 +122,7 @@ func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool
 // planPatience is how long a plan waits for a service's reads to catch up.
 func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.Doubt }
 
-// unansweredPatience is how long after a create that got no reply a destroy waits for the resource to show.
+// unansweredPatience is how long after a create that got no reply its removal waits for the resource to show.
 func (e *Engine) unansweredPatience() time.Duration { return 5 * e.Timing.Doubt }
 
 // cannotTell is the error of a plan that must not go by an unproven absence.

@@ -107,29 +107,30 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 
 // planLeavers reads what has left the spec, so that the plan does not promise to delete what is someone else's by now.
 func (e *Engine) planLeavers(ctx context.Context, p *Plan, run *state.Run) {
-	var replaced []func() (bool, error)
+	var reads []func() (rawObservation, error)
 	for _, n := range run.LiveNodes() {
 		// What a destroy kept waits for the next destroy.
 		if p.graph.byID[n.ID] != nil || n.Stage == state.Kept || run.Nodes[n.PartOf].Stage == state.Kept {
 			continue
 		}
 		d, unknown := e.driverOf(n)
-		p.leavers, replaced = append(p.leavers, n), append(replaced, inBackground(func() (bool, error) {
+		p.leavers, reads = append(p.leavers, n), append(reads, inBackground(func() (rawObservation, error) {
 			if unknown != nil || !n.Deletable() || d.remove == nil {
-				return false, unknown
+				return rawObservation{}, unknown
 			}
 			op := e.op(n)
 			op.Removing = true
-			seen, err := e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
-			return seen.Status != Absent && seen.Owner == Other && !e.recent(n.Deleted), err
+			return e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
 		}))
 	}
 	for i, n := range p.leavers {
 		d, _ := e.driverOf(n)
 		// One that cannot be read now is read again before its delete.
-		switch foreign, err := replaced[i](); {
-		case foreign && err == nil:
+		switch seen, err := reads[i](); {
+		case err == nil && seen.Status != Absent && seen.Owner == Other && !e.recent(n.Deleted):
 			p.Replaced = append(p.Replaced, n.ID)
+		// An earlier apply has left this intent open, and there is still nothing to delete.
+		case err == nil && seen.Status == Absent && n.Stage == state.Intended && n.Note != "":
 		// A setting of something that stays is left as it is.
 		case n.Deletable() && !d.Errand && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
 			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})

@@ -222,7 +222,7 @@ func (t *removing) gone() error {
 
 func (t *removing) keep(why string) error { return t.finish(state.Kept, StepKept, why) }
 
-// leaveOpen reports an intent that stays in the journal for the next destroy. It holds nothing up, since nothing has come to use it.
+// leaveOpen reports an intent that stays in the journal for the next command. It holds nothing up, since nothing has come to use it.
 func (t *removing) leaveOpen() error {
 	err := t.keep(errNeverShown.Error() + "; to make sure that it does not exist, run this command again after " + clockTime(t.node.Sent.Add(t.Timing.ReadLag)))
 	if err == nil {

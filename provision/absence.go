@@ -84,7 +84,11 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 				}
 				return listed, err
 			})
-			if err != nil {
+			if Is(err, Permanent) {
+				// The caller may not list, so reads alone must agree.
+				agreeing++
+				break
+			} else if err != nil {
 				return seen, err
 			}
 			if agreeing += 2; listed {

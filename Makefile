@@ -25,8 +25,9 @@ reliability:
 	go test -C flows/reliability -timeout 60m -full
 	go test -count=1 -timeout 30m ./cmd/shiftwiz -run KilledAtRandom -kill-rounds 4
 
+# It leaves out the crash matrices and the sweeps of stale reads, which repeat the other tests' paths hundreds of times.
 race:
-	go test -race -timeout 30m ./...
+	go test -race -timeout 40m -skip 'KilledAtAnyWrite|StraightAfterAKill|ThatStaleReadsMiss' ./...
 
 # The cache is this checkout's own: .ci/run says why.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache

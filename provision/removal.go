@@ -165,6 +165,10 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 			}
 			// After a read that showed it, even "not found" is checked, since that may be about something that the delete touched.
 			err = attempts.again(ctx, err)
+			if attempts.failed == 1 && (Is(err, Conflict) || Is(err, Lagging)) && ctx.Err() == nil {
+				// The kind may just have removed the obstacle, so even a slow first try gets a second.
+				err = nil
+			}
 		}
 		if err != nil {
 			return err

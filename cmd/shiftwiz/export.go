@@ -28,7 +28,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests",
 		Short: "Describe a run or a spec for Git, Terraform, Cluster API or oc",
 		Long: "Describe a run or a spec for Git, Terraform, Cluster API or oc. It asks no service.\n" +
-			"NAME describes what exists, with its ids. With --fresh or -f, it is described to be made anew.\n" +
+			"NAME describes what exists, with its ids. With --fresh or -f, it is described to be created from scratch.\n" +
 			"If the format cannot express a security setting that the spec states, the export exits 2 unless you add --partial.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi",
 		Args:    cobra.MaximumNArgs(1),

@@ -109,6 +109,9 @@ type Traits struct {
 	Cluster bool
 	// Errand says that it is a piece of work, and no resource. It leaves the graph with no line in the plan.
 	Errand bool
+	// Format is the first state format that has the kind, if that is not 1. An input key that is newer than its kind
+	// says so with a struct tag, such as format:"2".
+	Format int
 }
 
 // Nameless is a kind whose resources have no name, token or tag to be found again by.

@@ -35,13 +35,13 @@ func (f *preflight) sizeCheck(ctx context.Context) func() flows.Check {
 	}
 	return func() flows.Check {
 		check := flows.Check{Name: "Sizes and quota"}
-		if registered, err := encrypts(); !check.Fail("read the EncryptionAtHost feature", err) && !registered {
+		if registered, err := encrypts(); !checkedByARO(&check, "read the EncryptionAtHost feature", err) && !registered {
 			check.Problems.Add("azure.encryptionAtHost", "the subscription has not registered that feature",
 				"run az feature register --namespace Microsoft.Compute --name EncryptionAtHost, and wait until it is Registered")
 		}
 		skus, err := readSKUs()
 		switch {
-		case check.Fail("list the sizes", err):
+		case checkedByARO(&check, "list the sizes", err):
 		case len(skus) == 0:
 			check.Warn("sizes and quota cannot be checked until Microsoft.Compute is registered, which apply does")
 		default:
@@ -100,7 +100,7 @@ func (f *preflight) namesCheck(ctx context.Context) func() flows.Check {
 		tenants, err := f.tenants()
 		check.Fail("list the clusters", err)
 		taken, err := managed()
-		check.Fail("read the managed resource group", err)
+		checkedByARO(&check, "read the managed resource group", err)
 		label, _, _ := strings.Cut(f.spec.Domain, ".")
 		// The plan refuses a cluster of our very name, and says more.
 		if slices.ContainsFunc(tenants, func(t azure.Tenant) bool { return t.ID.Is(f.clusterID()) }) {

@@ -52,8 +52,23 @@ var (
 	}}
 )
 
+// environmentOf finds the environment of a gateway, which may be a regional one such as api.aws.ap-southeast-1.openshift.com.
+func (r realm) environmentOf(gateway string) (environment, bool) {
+	gateway = strings.TrimSuffix(gateway, "/")
+	if parsed, err := url.Parse(gateway); err == nil && parsed.Scheme == "https" && strings.HasSuffix(parsed.Host, ".openshift.com") {
+		// The list of regions is served by the environment's main gateway.
+		regions, _ := sdk.DetermineRegionDiscoveryUrl(gateway) // The URL has been parsed.
+		gateway = strings.TrimSuffix(regions, "/static/ocm-shards.json")
+	}
+	if i := slices.IndexFunc(r.environments, func(e environment) bool { return e.url == gateway }); i >= 0 {
+		return r.environments[i], true
+	}
+	return environment{}, false
+}
+
 func (r realm) has(gateway string) bool {
-	return slices.ContainsFunc(r.environments, func(e environment) bool { return e.url == strings.TrimSuffix(gateway, "/") })
+	_, found := r.environmentOf(gateway)
+	return found
 }
 
 // Access is where OCM is, and how to sign in to it.
@@ -69,6 +84,8 @@ type Access struct {
 	// unusable is reported with the first request, so that preflight can list it beside other problems.
 	unusable      error
 	defaultClient string
+	// variables names those that the credentials came from. They take precedence over a saved login.
+	variables []string
 }
 
 // savedLogin is the file that `ocm login` and `rosa login` write.
@@ -90,7 +107,12 @@ func AmbientGov() Access { return ambient(govCloud, commercial) }
 func ambient(here, other realm) Access {
 	// A variable that was filled from a file has that file's byte-order mark and line end.
 	env := func(name string) string { return strings.TrimSpace(strings.TrimPrefix(os.Getenv(name), "\ufeff")) }
-	saved, err := readLogin()
+	var saved savedLogin
+	var err error
+	// With a keyring, rosa never reads the file, so what is left in it may be someone else's login.
+	if env("OCM_KEYRING") == "" {
+		saved, err = readLogin()
+	}
 	elsewhere := other.has(saved.URL)
 	if elsewhere {
 		saved = savedLogin{}
@@ -104,6 +126,11 @@ func ambient(here, other realm) Access {
 	if len(a.Tokens) == 0 && a.ClientSecret == "" {
 		a.Tokens, a.ClientID, a.ClientSecret = given(saved.AccessToken, saved.RefreshToken), saved.ClientID, saved.ClientSecret
 	}
+	for _, name := range []string{"ROSA_TOKEN", "OCM_TOKEN", "RHCS_TOKEN", "RHCS_REFRESH_TOKEN", "RHCS_CLIENT_SECRET"} {
+		if env(name) != "" {
+			a.variables = append(a.variables, name)
+		}
+	}
 	switch none := len(a.Tokens) == 0 && a.ClientSecret == ""; {
 	case err != nil:
 		a.unusable = err
@@ -112,18 +139,30 @@ func ambient(here, other realm) Access {
 	case none && elsewhere:
 		a.unusable = fmt.Errorf("the saved OCM login is for %s, and the region is in %s, which needs `%s`", other.name, here.name, here.login)
 	case none && env("OCM_KEYRING") != "":
-		a.unusable = errors.New("a login in the system's keyring cannot be read, so unset OCM_KEYRING")
+		a.unusable = errors.New("OCM_KEYRING is set, and a login in the system's keyring cannot be read, so unset OCM_KEYRING")
 	}
 	for _, e := range here.environments {
-		if a.URL == e.name || a.URL == e.url {
-			a.URL, a.TokenURL, a.Environment, a.JumpAccount = e.url, cmp.Or(a.TokenURL, e.tokenURL), e.name, e.jumpAccount
+		if a.URL == e.name {
+			a.URL = e.url
 		}
+	}
+	if e, found := here.environmentOf(a.URL); found {
+		a.TokenURL, a.Environment, a.JumpAccount = cmp.Or(a.TokenURL, e.tokenURL), e.name, e.jumpAccount
 	}
 	if gateway, err := url.Parse(a.URL); err == nil && (gateway.Hostname() == "localhost" || gateway.Hostname() == "127.0.0.1") {
 		a.Environment, a.JumpAccount = "local", LocalJumpAccount
 	}
 	a.TokenURL, a.defaultClient = cmp.Or(a.TokenURL, here.environments[0].tokenURL), here.clientID
 	return a
+}
+
+// howToSignIn is the advice for credentials that are missing or refused.
+func (a Access) howToSignIn() string {
+	if len(a.variables) > 0 && a.unusable == nil {
+		return fmt.Sprintf("the credentials are from %[1]s, which takes precedence over a saved login: give it a current value, "+
+			"or unset %[1]s to use the login of `rosa login` or `ocm login`", strings.Join(a.variables, " and "))
+	}
+	return "sign in with `rosa login` or `ocm login`, or set OCM_TOKEN, or RHCS_CLIENT_ID and RHCS_CLIENT_SECRET"
 }
 
 func given(values ...string) []string {

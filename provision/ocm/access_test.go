@@ -52,7 +52,15 @@ func TestWhereCredentialsComeFrom(t *testing.T) {
 		"a commercial login is not sent to GovCloud": {gov: true, saved: commercialLogin, unusable: "which needs `rosa login --govcloud`"},
 		"nor the other way round":                    {saved: govLogin, unusable: "the saved OCM login is for GovCloud"},
 		"a gateway of the other partition":           {gov: true, env: map[string]string{"OCM_TOKEN": "o", "OCM_URL": "https://api.openshift.com/"}, unusable: "unset OCM_URL"},
-		"the keyring":                                {env: map[string]string{"OCM_KEYRING": "pass"}, unusable: "unset OCM_KEYRING"},
+		"a file left beside the keyring":             {env: map[string]string{"OCM_KEYRING": "pass"}, saved: commercialLogin, unusable: "unset OCM_KEYRING"},
+		"a regional gateway": {saved: `{"refresh_token":"f","url":"https://api.aws.ap-southeast-1.stage.openshift.com"}`,
+			want: Access{URL: "https://api.aws.ap-southeast-1.stage.openshift.com", TokenURL: tokenURL, Environment: "staging",
+				JumpAccount: "644306948063", Tokens: []string{"f"}}},
+		"a host that only ends like a gateway": {env: map[string]string{"OCM_URL": "https://api.notopenshift.com"},
+			want: Access{URL: "https://api.notopenshift.com", TokenURL: tokenURL}},
+		"a regional login is not sent to GovCloud": {gov: true, saved: `{"refresh_token":"f","url":"https://api.aws.eu-west-1.openshift.com"}`,
+			unusable: "which needs `rosa login --govcloud`"},
+		"the keyring": {env: map[string]string{"OCM_KEYRING": "pass"}, unusable: "unset OCM_KEYRING"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, name := range strings.Fields("ROSA_TOKEN OCM_TOKEN OCM_KEYRING OCM_URL RHCS_TOKEN RHCS_REFRESH_TOKEN RHCS_CLIENT_ID RHCS_CLIENT_SECRET RHCS_URL RHCS_TOKEN_URL") {
@@ -71,7 +79,7 @@ func TestWhereCredentialsComeFrom(t *testing.T) {
 				if got.unusable == nil || !strings.Contains(got.unusable.Error(), c.unusable) {
 					t.Errorf("got %+v, want the error %q", got, c.unusable)
 				}
-			} else if !reflect.DeepEqual(got, c.want) {
+			} else if got.variables = nil; !reflect.DeepEqual(got, c.want) {
 				t.Errorf("got  %+v\nwant %+v", got, c.want)
 			}
 		})
@@ -91,5 +99,25 @@ func TestATokenThatTheServiceEchoesIsRedacted(t *testing.T) {
 	_, err := client.Account(t.Context())
 	if !provision.Is(err, provision.SignIn) || !strings.Contains(log.String(), "bad [redacted]") || strings.Contains(err.Error()+log.String(), "MARKER") {
 		t.Errorf("got %v, and the log %s", err, log.String())
+	}
+}
+
+func TestARefusedTokenIsBlamedOnItsVariable(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadRequest)
+		_, _ = io.WriteString(w, `{"error":"invalid_grant","error_description":"Offline session not found"}`)
+	}))
+	defer server.Close()
+	for _, name := range strings.Fields("ROSA_TOKEN OCM_KEYRING RHCS_TOKEN RHCS_REFRESH_TOKEN RHCS_CLIENT_ID RHCS_CLIENT_SECRET") {
+		t.Setenv(name, "")
+	}
+	t.Setenv("OCM_CONFIG", filepath.Join(t.TempDir(), "ocm.json"))
+	t.Setenv("OCM_URL", server.URL)
+	t.Setenv("RHCS_TOKEN_URL", server.URL)
+	t.Setenv("OCM_TOKEN", "expired")
+	_, err := Ambient().Connect(slog.New(slog.DiscardHandler)).Account(t.Context())
+	if !provision.Is(err, provision.SignIn) || !strings.Contains(err.Error(), "unset OCM_TOKEN") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -57,7 +57,8 @@ func (c *Client) For(product Product) *Client {
 
 // Connect makes a client for HCP. It sends nothing yet.
 func (a Access) Connect(log *slog.Logger) *Client {
-	t := &transport{gate: provision.NewGate("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens)}
+	t := &transport{gate: provision.NewGate("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens),
+		howToSignIn: a.howToSignIn()}
 	if a.ClientSecret != "" {
 		// The second is what a Basic header encodes.
 		t.credentials = append(t.credentials, a.ClientSecret, a.ClientID+":"+a.ClientSecret)
@@ -104,6 +105,7 @@ type transport struct {
 	vault      *vault
 	// credentials are those that the sign-in began with.
 	credentials []string
+	howToSignIn string
 	// renewing admits one request at a time to the SDK's own lock, which heeds no deadline.
 	renewing *semaphore.Weighted
 }
@@ -121,7 +123,7 @@ func (t *transport) renew(ctx context.Context) error {
 
 func (t *transport) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	if t.unusable != nil {
-		return nil, signInFault(t.vault.Redact(t.unusable.Error()))
+		return nil, t.signInFault(t.vault.Redact(t.unusable.Error()))
 	}
 	err = t.gate.Pass(request.Context(), request.Method+" "+request.URL.Path, func(ctx context.Context) error {
 		var body []byte
@@ -135,7 +137,7 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 			err = cmp.Or(err, readErr, response.Body.Close())
 			response.Body = io.NopCloser(bytes.NewReader(body))
 		}
-		if fault := classify(response, body, err, t.vault.Quote); fault != nil {
+		if fault := t.classify(response, body, err); fault != nil {
 			return withGates(fault, body)
 		}
 		return nil

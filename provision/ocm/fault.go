@@ -13,10 +13,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-const howToSignIn = "sign in with `rosa login` or `ocm login`, or set OCM_TOKEN, or RHCS_CLIENT_ID and RHCS_CLIENT_SECRET"
-
-func signInFault(reason string) *provision.Fault {
-	return &provision.Fault{Class: provision.SignIn, Message: reason + "; " + howToSignIn}
+func (t *transport) signInFault(reason string) *provision.Fault {
+	return &provision.Fault{Class: provision.SignIn, Message: reason + "; " + t.howToSignIn}
 }
 
 func mentions(text string, phrases ...string) bool {
@@ -25,12 +23,13 @@ func mentions(text string, phrases ...string) bool {
 }
 
 // classify is nil for a good reply. The service's reason is quoted before it is trimmed, which could cut a secret.
-func classify(response *http.Response, body []byte, err error, quote func(string) string) *provision.Fault {
+func (t *transport) classify(response *http.Response, body []byte, err error) *provision.Fault {
+	quote := t.vault.Quote
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
 		reason := strings.TrimPrefix(err.Error(), "can't get access token: ")
 		if mentions(reason, "invalid_grant", "invalid_client", "unauthorized_client", "invalid_request", "invalid_scope", "access_denied", "unavailable or expired") {
-			return signInFault("OCM refused the credentials: " + quote(reason))
+			return t.signInFault("OCM refused the credentials: " + quote(reason))
 		}
 		if _, lost := errors.AsType[net.Error](err); !lost {
 			return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + quote(err.Error())}
@@ -59,7 +58,7 @@ func classify(response *http.Response, body []byte, err error, quote func(string
 	case status == http.StatusNotFound:
 		fault.Class = provision.Missing
 	case status == http.StatusUnauthorized:
-		fault.Class, fault.Message = provision.Permanent, fault.Message+"; "+howToSignIn
+		fault.Class, fault.Message = provision.Permanent, fault.Message+"; "+t.howToSignIn
 	case status == http.StatusConflict, mentions(reply.Reason, "duplicate", "already exists"):
 		fault.Class = provision.Conflict
 	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied", "invalidclienttokenid", "security token"),

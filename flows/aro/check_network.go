@@ -117,10 +117,7 @@ func (f *preflight) findSubnets(check *flows.Check, network azure.Network) bool 
 			}
 			continue
 		}
-		fix := "give a range, to have one made"
-		if len(names) > 0 {
-			fix = "did you mean " + spec.Nearest(id.Name(), names) + "?"
-		}
+		fix := spec.DidYouMean("%s", id.Name(), names, "name one of its subnets, or give a range to have one created")
 		check.Problems.Add(ask.key, fmt.Sprintf("the vnet %s has no subnet %s", id.Parent().Name(), id.Name()), fix)
 		found = false
 	}

@@ -123,7 +123,8 @@ func (f *preflight) regionCheck(ctx context.Context) func() flows.Check {
 			regions[i] = provision.Printable(spec.AzureRegion(title))
 		}
 		if !check.Fail("list the regions", err) && !f.sent && len(regions) > 0 && !slices.Contains(regions, f.spec.Region) {
-			check.Problems.Add("region", "ARO is not offered in "+f.spec.Region, "did you mean "+spec.Nearest(f.spec.Region, regions)+"?")
+			check.Problems.Add("region", "ARO is not offered in "+f.spec.Region,
+				spec.DidYouMean("%s", f.spec.Region, regions, "use one of "+strings.Join(regions, ", ")))
 		}
 		return check
 	}

@@ -30,7 +30,7 @@ fips: true
 roles: {accountPrefix: demo, operatorPrefix: demo}
 aws: {privateLink: true, kmsKeyARN: %q}
 api: {visibility: Private}
-ingress: [{name: default, visibility: Private, routeSelector: type=internal}]
+ingress: [{name: default, visibility: Private, routeSelector: type!=internal}]
 network:
   subnets: [subnet-0a000000000000001, subnet-0a000000000000002, subnet-0a000000000000003]
   proxy:
@@ -73,7 +73,7 @@ func playClassic(t *testing.T, shiftwiz product, box *sandbox.Sandbox) {
 	).Replace(cluster))
 
 	start, end := strings.Index(cluster, "  proxy:"), strings.Index(cluster, "pools:")
-	shiftwiz.apply(strings.Replace(cluster[:start]+cluster[end:], ", routeSelector: type=internal", "", 1))
+	shiftwiz.apply(strings.Replace(cluster[:start]+cluster[end:], ", routeSelector: type!=internal", "", 1))
 	shiftwiz.destroy("classic")
 }
 

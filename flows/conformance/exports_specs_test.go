@@ -66,7 +66,7 @@ tags: {team: payments}
 aws: {ccs: true, privateLink: true}
 api: {visibility: Private}
 ingress:
-  - {name: default, visibility: Private, routeSelector: type=staff}` + furtherProfile + `network:
+  - {name: default, visibility: Private, routeSelector: type!=staff}` + furtherProfile + `network:
   subnets: [subnet-0a000000000000001, subnet-0a000000000000002, subnet-0a000000000000003]
 ` + proxyWithPassword + `pools:
   - {name: worker, minReplicas: 3, maxReplicas: 6, securityGroups: [sg-0c000000000000001]}` + furtherPools

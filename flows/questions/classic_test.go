@@ -140,7 +140,7 @@ func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
 		{classic + existing + "subnet-0a000001,subnet-0a000002", "network.subnets", "cannot span 2 zones"},
 		{classic + existing + "subnet-0b000001", "network.subnets", "none of them is private"},
 		{osdCCS + existing + threePrivate + ",subnet-0b000001", "network.subnets", "do not pair"},
-		{classic + "ingress[0].routeSelector=a!=b", "ingress[0].routeSelector", "must be equal"},
+		{classic + "ingress[0].routeSelector=a=b", "ingress[0].routeSelector", "as an exclusion"},
 		{osd + "pools[0].replicas=3", "pools[0].replicas", "out of range"},
 		{"aws.fips=true", "aws.etcdKMSKeyARN", "is missing"},
 		{"aws.kmsKeyARN=arn:aws:kms:eu-west-1" + keyID, "aws.kmsKeyARN", "is in eu-west-1"},
@@ -191,7 +191,7 @@ func TestTheNotes(t *testing.T) {
 			t.Errorf("%s: no %q in %s", tc.given, tc.want, got)
 		}
 	}
-	quiet := onAWS(t, classic+"version=4.9.59 accountRoleSet=/team/old ingress[0].routeSelector=a=b", withSets)
+	quiet := onAWS(t, classic+"version=4.9.59 accountRoleSet=/team/old ingress[0].routeSelector=a!=b", withSets)
 	if got := notesAt(quiet, "accountRoleSet") + notesAt(quiet, "api.visibility"); strings.Contains(got, "too old") || strings.Contains(got, "kubeconfig") {
 		t.Errorf("got %s", got)
 	}

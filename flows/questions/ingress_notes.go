@@ -30,7 +30,7 @@ func profileNotes(iv *Interview, i int) []Note {
 	if i == 0 && s.Product == spec.ROSAHCP {
 		notes = append(notes, Note{Text: "On ROSA HCP the default profile takes only a visibility."})
 	} else if i == 0 && isClassic(iv) {
-		notes = append(notes, Note{Text: "On " + s.Product.Title() + " the default profile takes only a visibility and a key=value route selector."})
+		notes = append(notes, Note{Text: "On " + s.Product.Title() + " the default profile takes only a visibility and a route selector that excludes, such as type!=internal."})
 	}
 	return notes
 }

@@ -107,8 +107,8 @@ func (u userFiles) changes() []change {
 	const ownIssuer = "product: rosa-classic\nroles: {oidc: {type: Unmanaged}}\n"
 	return []change{
 		managed("rosa-hcp", "product: rosa-hcp", ""),
-		managed("rosa-classic", "product: rosa-classic", ", routeSelector: type=public"),
-		managed("osd", "product: osd\naws: {ccs: true}", ", routeSelector: type=public"),
+		managed("rosa-classic", "product: rosa-classic", ", routeSelector: type notin (internal)"),
+		managed("osd", "product: osd\naws: {ccs: true}", ", routeSelector: type notin (internal)"),
 		{"aro", u.parse(aroInAZone + `tags: {old: x, team: a}
 ingress:
   - {name: default, visibility: Public, certificateSecret: old}

@@ -148,7 +148,7 @@ func (e *editor) defaultProfile() {
 	case spec.ROSAHCP:
 		in.Visibility = e.visibility()
 	default:
-		in.Visibility, in.RouteSelector = e.visibility(), pick(e, "", "type=a", "zone=b")
+		in.Visibility, in.RouteSelector = e.visibility(), pick(e, "", "type notin (a)", "zone notin (b)")
 	}
 }
 

@@ -147,7 +147,9 @@ func (f *facts) ofCluster(get func(path string) string) {
 		Routes    map[string]string `json:"route_selectors"`
 	}]](get("/ingresses")).Items[0]
 	f.add("ingress default visibility", visibility(standard.Listening))
-	f.addEach("ingress default routes", standard.Routes)
+	for key, value := range standard.Routes {
+		f.add("ingress default routes", key+" notin ("+value+")")
+	}
 }
 
 // ofVersions gives one fact if the control plane and all node pools agree.

@@ -58,6 +58,11 @@ func (f *preflight) accountCheck(ctx context.Context) func() flows.Check {
 		var err error
 		f.ocmRole, err = role()
 		check.Fail("look for the OCM role", err)
+		if _, name := aws.SplitARN(f.ocmRole); f.ocmRole != "" && !f.Imported() && !f.Run.Nodes[roleNode(name)].Live() {
+			check.Warn("account " + f.identity.Account + " has no OCM role, so shiftwiz creates and links a no-console role, which a destroy keeps. " +
+				"With it, the web console cannot create clusters in this account. To allow that, run `rosa create ocm-role` first, or later run " +
+				"`rosa delete ocm-role --role-arn " + f.ocmRole + "` and then `rosa create ocm-role`")
+		}
 		if other, err := holder(); !check.Fail("look for the domain prefix", err) && other != "" {
 			check.Problems.Add("domain", fmt.Sprintf("cluster %q has the prefix %s", other, domain), "choose another")
 		}

@@ -205,7 +205,8 @@ func (f *preflight) checkMachines(check *flows.Check, known []ocm.MachineType, o
 		switch running := func(p spec.Pool) bool { return p.Name == pool.Name && p.MachineType == pool.MachineType }; {
 		case f.established && slices.ContainsFunc(f.Before.Resolved.Pools, running):
 		case !slices.Contains(ids, pool.MachineType):
-			check.Problems.Add(key, service(f.spec)+" does not offer "+pool.MachineType+f.inRedHats(), "did you mean "+spec.Nearest(pool.MachineType, ids)+"?")
+			check.Problems.Add(key, service(f.spec)+" does not offer "+pool.MachineType+f.inRedHats(),
+				spec.DidYouMean("%s", pool.MachineType, ids, "use one that `rosa list instance-types` shows"))
 		case len(lacking) > 0 && !slices.ContainsFunc(check.Problems, func(p spec.Problem) bool { return strings.HasPrefix(p.Path, "network.zones") }):
 			check.Problems.Add(key, fmt.Sprintf("AWS has no %s in %s", pool.MachineType, strings.Join(lacking, ", ")), "choose another type or other zones")
 		}

@@ -118,7 +118,7 @@ func TestClassicPoolsIngressAndNoWait(t *testing.T) {
 	}
 	const further = "{name: db, zones: [us-east-2b], replicas: 1, labels: {tier: db}, taints: ['db=1:NoSchedule'], diskGiB: 200}"
 	w.NoWait = true
-	w.Expect(w.Apply(with(", routeSelector: 'b=2, a=1'", "{name: main}, "+further)), state.PhaseWaiting, "accepted the cluster")
+	w.Expect(w.Apply(with(", routeSelector: 'b!=2, a notin (1)'", "{name: main}, "+further)), state.PhaseWaiting, "accepted the cluster")
 	w.NoWait = false
 	id := w.Expect(w.Resume("c"), state.PhaseReady).Outputs.ClusterID
 	live := func(path string) string { return w.ocm(http.MethodGet, "/clusters/"+id+path, "") }

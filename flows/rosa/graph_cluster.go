@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -80,15 +78,14 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 	setting := func(id, key string) provision.Node {
 		return provision.Node{ID: id, Group: settingsGroup, Use: provision.Share, PartOf: cluster.ID, Key: key}
 	}
-	var selector labels.Set
+	var excluded map[string]string
 	for _, profile := range s.Ingress {
 		if profile.Name == spec.DefaultIngress {
-			// The spec's rules admit no other.
-			selector = profile.RouteLabels()
+			excluded = profile.ExcludedLabels()
 		}
 	}
 	standard := provision.Add(b.g, setting(ingress.Node(spec.DefaultIngress), "ingress"), ocm.Ingress{Client: b.ocm}, func(n *provision.Needs) ocm.IngressIn {
-		return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: ocm.Visibility(s.IngressVisibility()), RouteSelector: selector.String()}
+		return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: ocm.Visibility(s.IngressVisibility()), RouteSelector: ocm.Excluding(excluded)}
 	})
 	if enabled := s.DeleteProtection; enabled != nil {
 		provision.Add(b.g, setting("delete-protection/"+s.Name, "deleteProtection"), ocm.Protection{Client: b.ocm}, func(n *provision.Needs) ocm.ProtectionIn {

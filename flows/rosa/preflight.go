@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -133,7 +134,7 @@ func (f *preflight) validate() spec.Problems {
 
 // clusterChecks starts the reads that only a cluster needs. They are to be judged in order.
 func (f *preflight) clusterChecks(ctx context.Context, knownRegion bool) []func() flows.Check {
-	pending := []func() flows.Check{f.billingCheck(ctx), f.accountCheck(ctx)}
+	pending := []func() flows.Check{f.billingCheck(ctx), f.accountCheck(ctx), f.legacyIngressCheck(ctx)}
 	if !knownRegion {
 		return pending
 	}
@@ -175,7 +176,8 @@ func (f *preflight) checkRegion(read func() ([]ocm.Region, error)) flows.Check {
 		ids = append(ids, region.ID)
 	}
 	if !check.Fail("list the regions", err) && !f.established && !slices.Contains(ids, f.spec.Region) {
-		check.Problems.Add("region", f.spec.Product.Title()+" is not offered in "+f.spec.Region+f.inRedHats(), "did you mean "+spec.Nearest(f.spec.Region, ids)+"?")
+		check.Problems.Add("region", f.spec.Product.Title()+" is not offered in "+f.spec.Region+f.inRedHats(),
+			spec.DidYouMean("%s", f.spec.Region, ids, "use one of "+strings.Join(ids, ", ")))
 	}
 	return check
 }

@@ -144,14 +144,11 @@ func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
 	}
 }
 
-// restoreSelectors gives an unquoted selector such as !internal its first term back, where the
-// profile can take it. Without that term, the profile would serve the very routes it should leave out.
+// restoreSelectors gives an unquoted selector such as !internal its first term back.
+// Without that term, the profile would serve the very routes it should leave out.
 func (d *decoder) restoreSelectors(s Spec) {
 	for i := range s.Ingress {
 		in := &s.Ingress[i]
-		if in.Name == DefaultIngress && s.Product != ARO {
-			continue
-		}
 		for key, field := range map[string]*string{".routeSelector": &in.RouteSelector, ".namespaceSelector": &in.NamespaceSelector} {
 			if text, found := d.tagged[index("ingress", i)+key]; found {
 				if whole, ok := parseSelector(text); ok && whole.overlaps(nil) {
@@ -191,7 +188,7 @@ func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
 		if keys == nil {
 			keys = slices.Sorted(maps.Keys(fields))
 		}
-		d.fail(at, e.key, "unknown key", fmt.Sprintf("did you mean %q?", Nearest(e.key.Value, keys)))
+		d.fail(at, e.key, "unknown key", DidYouMean("%q", e.key.Value, keys, "remove it; `shiftwiz schema` lists the keys"))
 	}
 }
 

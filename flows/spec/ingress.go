@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
@@ -29,12 +27,6 @@ type Ingress struct {
 
 // Tuned reports whether the profile asks for more than a service's own API can set.
 func (in Ingress) Tuned() bool { return in != Ingress{Name: in.Name, Visibility: in.Visibility} }
-
-// RouteLabels is a route selector as OCM takes it. It is empty for one that asks for more than equal labels.
-func (in Ingress) RouteLabels() map[string]string {
-	set, _ := labels.ConvertSelectorToLabelsMap(in.RouteSelector)
-	return set
-}
 
 // APIRecord names the DNS record that the API needs in the user's zones. It is empty if the service keeps it.
 func (s Spec) APIRecord() string {
@@ -160,11 +152,7 @@ func (ps *Problems) managedDefault(path string, in Ingress, s Spec) {
 	if in.NamespaceSelector != "" || in.Replicas != nil || in.CertificateSecret != "" {
 		ps.Add(path, s.Product.Title()+" takes only a visibility and a route selector for its default profile", "remove its other keys")
 	}
-	if _, ok := parseSelector(in.RouteSelector); ok {
-		if _, err := labels.ConvertSelectorToLabelsMap(in.RouteSelector); err != nil {
-			ps.Add(path+".routeSelector", "for the default profile, the service takes only labels that must be equal", "write one such as type=public")
-		}
-	}
+	ps.exclusion(path+".routeSelector", in, s)
 	if in.Visibility == Public && s.PrivateLinked() && !GovCloud(s.Region) {
 		ps.Add(path+".visibility", "a PrivateLink cluster has no public subnet for it", "make it Private, or the API Public")
 	}

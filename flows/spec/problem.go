@@ -153,15 +153,22 @@ func clipped(text string) string {
 
 func index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }
 
-// Nearest is the candidate that a mistyped word most likely meant.
-func Nearest(word string, candidates []string) string {
+// DidYouMean suggests the candidate that the word resembles most, formatted with the verb. If it resembles none, it gives the other advice.
+func DidYouMean(verb, word string, candidates []string, otherwise string) string {
 	// Distance costs the product of the lengths, and a long word is no typing slip.
 	word = strings.ToLower(word[:min(len(word), 64)])
 	best, least := "", 0
 	for _, candidate := range candidates {
-		if d := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); best == "" || d < least {
+		known := strings.ToLower(candidate)
+		d := levenshtein.ComputeDistance(word, known)
+		slip := d <= max(2, len(word)/3) && d < len(word)
+		part := min(len(word), len(known)) >= 4 && (strings.Contains(known, word) || strings.Contains(word, known))
+		if (slip || part) && (best == "" || d < least) {
 			best, least = candidate, d
 		}
 	}
-	return best
+	if best == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean "+verb+"?", best)
 }

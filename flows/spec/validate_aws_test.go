@@ -39,7 +39,7 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 		"aws: {privateLink: true}\napi: {visibility: Public}":                                      "PrivateLink needs a private API",
 		"aws: {privateLink: false}\napi: {visibility: Private}":                                    "a private API needs PrivateLink",
 		"api: {visibility: Private}\ningress: [{name: default, visibility: Public}]":               "a PrivateLink cluster has no public subnet",
-		"ingress: [{name: default, routeSelector: 'a notin (b)'}]":                                 "only labels that must be equal",
+		"ingress: [{name: default, routeSelector: 'a notin (b, c)'}]":                              "can only exclude routes, by one value",
 		"ingress: [{name: default, replicas: 3}]":                                                  "takes only a visibility and a route selector",
 		"pools: [{name: a, diskGiB: 127}]":                                                         "use 128 to 16384",
 		"pools: [{name: a, replicas: 250}]":                                                        "use 0 to 249",

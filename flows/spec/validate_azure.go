@@ -167,7 +167,7 @@ func (ps *Problems) azureSize(path, name string, controlPlane bool, version stri
 				names = append(names, size.Name)
 			}
 		}
-		ps.Add(path, fmt.Sprintf("%q is not a size that ARO takes", name), "did you mean "+Nearest(name, names)+"?")
+		ps.Add(path, fmt.Sprintf("%q is not a size that ARO takes", name), DidYouMean("%s", name, names, "use one such as Standard_D8s_v5"))
 	case controlPlane && !size.ControlPlane:
 		ps.Add(path, "ARO takes "+size.Name+" only for workers", "use one such as "+DefaultControlPlaneSize)
 	case size.needs419() && err == nil && v.LessThan(semver.New(4, 19, 0, "", "")):

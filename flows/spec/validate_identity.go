@@ -39,7 +39,7 @@ func (ps *Problems) access(s Spec) {
 	groups := []string{ClusterAdmins, DedicatedAdmins}
 	for _, group := range slices.Sorted(maps.Keys(s.Groups)) {
 		if !slices.Contains(groups, group) {
-			ps.Add(child("groups", group), "is not a group that the service keeps", fmt.Sprintf("did you mean %q?", Nearest(group, groups)))
+			ps.Add(child("groups", group), "is not a group that the service keeps", DidYouMean("%q", group, groups, "use "+strings.Join(groups, " or ")))
 		}
 		ps.distinct(child("groups", group), s.Groups[group], userFormat)
 	}

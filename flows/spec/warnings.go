@@ -9,12 +9,9 @@ import (
 func Warnings(s Spec) Problems {
 	ps := exposures(s)
 	standard, at := s.profile(DefaultIngress)
-	if routes, _ := parseSelector(standard.RouteSelector); routes.needsLabel() {
-		fix := "leave routes out instead, as in type notin (internal)"
-		if s.Product.ownControlPlane() {
-			fix = "label them, or remove the selector"
-		}
-		ps.Add(index("ingress", at)+".routeSelector", "the default profile would stop serving the console and the login page, unless their routes get that label", fix)
+	if routes, _ := parseSelector(s.routesServed(standard)); routes.needsLabel() {
+		ps.Add(index("ingress", at)+".routeSelector", "the default profile would stop serving the console and the login page, unless their routes get that label",
+			"leave routes out instead, as in type notin (internal)")
 	}
 	return ps
 }
@@ -25,7 +22,7 @@ func exposures(s Spec) Problems {
 	profiles := s.defaultProfiles()
 	routes, namespaces := make([]selector, len(profiles)), make([]selector, len(profiles))
 	for i, in := range profiles {
-		routes[i], _ = parseSelector(in.RouteSelector)
+		routes[i], _ = parseSelector(s.routesServed(in))
 		namespaces[i], _ = parseSelector(in.NamespaceSelector)
 	}
 	for i, public := range profiles {
@@ -48,7 +45,8 @@ func exposures(s Spec) Problems {
 		if public.Name == DefaultIngress && s.Product == ROSAHCP {
 			fix = "on ROSA HCP it takes no selector, so make it Private and add a public profile that has one"
 		} else if public.Name == DefaultIngress && s.Product.ownControlPlane() {
-			fix = "its selector cannot leave routes out, so make it Private and add a public profile that has one"
+			fix = "give each private profile a selector such as type=internal, and the default profile one that excludes it, such as " +
+				s.excludingPrivateRoutes()
 		}
 		path := "ingress"
 		if i < len(s.Ingress) {

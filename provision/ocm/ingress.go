@@ -2,6 +2,11 @@ package ocm
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -16,12 +21,33 @@ type Ingress struct{ *Client }
 type IngressIn struct {
 	Cluster    string     `json:"cluster"`
 	Visibility Visibility `json:"visibility"`
-	// RouteSelector is key=value pairs, sorted and with commas between. HCP takes none.
+	// RouteSelector is the result of Excluding. HCP takes none.
 	RouteSelector string `json:"routeSelector,omitzero"`
 }
 
 // Fixed leaves out the settings, which change in place.
 func (in IngressIn) Fixed() IngressIn { return IngressIn{Cluster: in.Cluster} }
+
+// Excluding gives OCM's route_selectors as kubectl would write them. A route that has any one of the labels is not served.
+func Excluding(routeSelectors map[string]string) string {
+	var terms []string
+	for _, key := range slices.Sorted(maps.Keys(routeSelectors)) {
+		terms = append(terms, fmt.Sprintf("%s notin (%s)", key, routeSelectors[key]))
+	}
+	return strings.Join(terms, ",")
+}
+
+// routeSelectors is the reverse of Excluding. It ignores each term's operator, since a journal may hold the map as key=value pairs.
+func (in IngressIn) routeSelectors() (map[string]string, error) {
+	terms, err := labels.ParseToRequirements(in.RouteSelector)
+	excluded := map[string]string{}
+	for _, term := range terms {
+		for _, value := range term.ValuesUnsorted() {
+			excluded[term.Key()] = value
+		}
+	}
+	return excluded, err
+}
 
 // IngressOut is where it answers.
 type IngressOut struct {
@@ -34,29 +60,71 @@ type IngressOut struct {
 // Name implements provision.Kind.
 func (Ingress) Name() string { return "ocm.ingress" }
 
-// Observe implements provision.Kind.
-func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in IngressIn) (provision.Observation[IngressOut], error) {
+// defaultIngress is nil if the cluster has none yet.
+func (c *Client) defaultIngress(ctx context.Context, cluster string) (*cmv1.Ingress, error) {
 	ingresses, err := listAll(func(page, size int) (*cmv1.IngressesListResponse, error) {
-		return k.cluster(in.Cluster).Ingresses().List().Page(page).Size(size).SendContext(ctx)
+		return c.cluster(cluster).Ingresses().List().Page(page).Size(size).SendContext(ctx)
 	})
-	var seen provision.Observation[IngressOut]
-	for _, ingress := range ingresses {
-		if !ingress.Default() {
-			continue
-		}
-		live := IngressIn{Cluster: in.Cluster, Visibility: public}
-		if ingress.Listening() == private.listening() {
-			live.Visibility = private
-		}
-		if in.RouteSelector != "" || op.Known != nil && op.Known.Selects {
-			live.RouteSelector = labels.Set(ingress.RouteSelectors()).String()
-		}
-		seen.Status, seen.Out = provision.Ready, IngressOut{ingress.ID(), ingress.DNSName(), in.RouteSelector+live.RouteSelector != ""}
-		if live != in {
-			seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in), "has other settings"
+	if i := slices.IndexFunc(ingresses, (*cmv1.Ingress).Default); i >= 0 {
+		return ingresses[i], nil
+	}
+	return nil, err
+}
+
+// HasLegacyIngress reports whether route selectors include routes. The default ingress then takes no change to them.
+func (c *Client) HasLegacyIngress(ctx context.Context, cluster string) (bool, error) {
+	all, err := listAll(func(page, size int) (*cmv1.LabelsListResponse, error) {
+		return c.cluster(cluster).ExternalConfiguration().Labels().List().Page(page).Size(size).SendContext(ctx)
+	})
+	for _, label := range all {
+		if label.Key() == "ext-managed.openshift.io/legacy-ingress-support" {
+			return strconv.ParseBool(label.Value())
 		}
 	}
-	return seen, err
+	return true, err
+}
+
+// LiveIngress reads a cluster's default ingress. It is zero if there is none yet, and has no selector on legacy ingress.
+func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, error) {
+	ingress, err := c.defaultIngress(ctx, cluster)
+	if ingress == nil {
+		return IngressIn{}, err
+	}
+	live := IngressIn{Cluster: cluster, Visibility: visibilityOf(ingress.Listening())}
+	if len(ingress.RouteSelectors()) == 0 {
+		return live, nil
+	}
+	legacy, err := c.HasLegacyIngress(ctx, cluster)
+	if !legacy {
+		live.RouteSelector = Excluding(ingress.RouteSelectors())
+	}
+	return live, err
+}
+
+// Observe implements provision.Kind.
+func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in IngressIn) (seen provision.Observation[IngressOut], _ error) {
+	ingress, err := k.defaultIngress(ctx, in.Cluster)
+	if ingress == nil {
+		return seen, err
+	}
+	wanted, err := in.routeSelectors()
+	if err != nil {
+		return seen, err
+	}
+	in.RouteSelector = Excluding(wanted)
+	live := IngressIn{Cluster: in.Cluster, Visibility: visibilityOf(ingress.Listening())}
+	if len(wanted) > 0 || op.Known != nil && op.Known.Selects {
+		if legacy, err := k.HasLegacyIngress(ctx, in.Cluster); err != nil {
+			return seen, err
+		} else if !legacy {
+			live.RouteSelector = Excluding(ingress.RouteSelectors())
+		}
+	}
+	seen.Status, seen.Out = provision.Ready, IngressOut{ingress.ID(), ingress.DNSName(), in.RouteSelector+live.RouteSelector != ""}
+	if live != in {
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in), "has other settings"
+	}
+	return seen, nil
 }
 
 // Unmanaged implements provision.Container.
@@ -73,15 +141,25 @@ func (k Ingress) Unmanaged(ctx context.Context, op provision.Op[IngressOut], in 
 		Delete: func(ctx context.Context) error { return k.Update(ctx, op, in) }}}, nil
 }
 
-// Update implements provision.Updater.
+// Update sends the listening mode only if it differs, since a classic PrivateLink cluster refuses any request that has one.
 func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in IngressIn) error {
-	change := cmv1.NewIngress().Listening(in.Visibility.listening())
-	if op.Known.Selects {
-		selector, err := labels.ConvertSelectorToLabelsMap(in.RouteSelector)
-		if err != nil {
-			return err
-		}
-		change.RouteSelectors(selector)
+	ingress, err := k.defaultIngress(ctx, in.Cluster)
+	if err != nil {
+		return err
+	}
+	change := cmv1.NewIngress()
+	if visibilityOf(ingress.Listening()) != in.Visibility {
+		change.Listening(in.Visibility.listening())
+	}
+	wanted, err := in.routeSelectors()
+	if err != nil {
+		return err
+	}
+	if op.Known.Selects && !maps.Equal(wanted, ingress.RouteSelectors()) {
+		change.RouteSelectors(wanted)
+	}
+	if change.Empty() {
+		return nil
 	}
 	body, err := change.Build()
 	if err == nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // These properties hold what the service does not read back, for a run that has lost its journal.
@@ -119,19 +118,6 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	}
 	slices.SortFunc(in.OperatorRoles, func(a, b OperatorRole) int { return cmp.Compare(a.Namespace+"/"+a.Name, b.Namespace+"/"+b.Name) })
 	return in
-}
-
-// LiveIngress reads a cluster's default ingress. It is zero if there is none yet.
-func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, error) {
-	ingresses, err := listAll(func(page, size int) (*cmv1.IngressesListResponse, error) {
-		return c.cluster(cluster).Ingresses().List().Page(page).Size(size).SendContext(ctx)
-	})
-	for _, ingress := range ingresses {
-		if ingress.Default() {
-			return IngressIn{cluster, visibilityOf(ingress.Listening()), labels.Set(ingress.RouteSelectors()).String()}, nil
-		}
-	}
-	return IngressIn{}, err
 }
 
 // LiveConfig is an OIDC config of the organization.

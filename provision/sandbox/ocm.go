@@ -66,3 +66,12 @@ func (s *Sandbox) CanLogIn(cluster, user, password string) (bool, error) {
 	})
 	return accepted, errors.Join(err, refusal)
 }
+
+// UseLegacyIngress gives the cluster with this name legacy ingress support, which only Red Hat can change.
+func (s *Sandbox) UseLegacyIngress(cluster string) error {
+	return s.control(func(w *world) error {
+		id, _, err := w.named(cluster)
+		w.OCM.UseLegacyIngress(id)
+		return err
+	})
+}

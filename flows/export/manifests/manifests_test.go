@@ -64,9 +64,9 @@ func TestObjectsAndNotes(t *testing.T) {
 		notes []string
 	}{
 		{"nothing to write", offline(onHCP), "ingress.yaml", nil, []string{"ingress: no manifest sets the default profile's visibility (Public)", "There is no object"}},
-		{"what OCM manages", offline("product: osd\nregion: us-east-2\ningress: [{name: default, routeSelector: a=b}]"), "ingress.yaml", nil,
+		{"what OCM manages", offline("product: osd\nregion: us-east-2\ningress: [{name: default, routeSelector: a!=b}]"), "ingress.yaml", nil,
 			[]string{"ingress[0]: no manifest sets the default profile's visibility (Public), which OCM",
-				"ingress[0].routeSelector: no manifest sets the default profile's route selector (a=b), which OCM", "There is no object"}},
+				"ingress[0].routeSelector: no manifest sets the default profile's route selector (a!=b), which OCM", "There is no object"}},
 		{"further profiles on AWS", offline(onHCP + "ingress: [" + inner + `, {name: "no", domain: no.example.org, replicas: 3, certificateSecret: "1.10", routeSelector: "on=no,v!=1.10", namespaceSelector: team}]`),
 			"ingress.yaml", []string{controller("inner", innerHere+onNLB+"}}"), controller("no", `domain: no.example.org, replicas: 3, defaultCertificate: {name: "1.10"},
 				routeSelector: {matchLabels: {"on": "no"}, matchExpressions: [{key: v, operator: NotIn, values: ["1.10"]}]},

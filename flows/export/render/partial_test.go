@@ -19,7 +19,7 @@ const (
 	trustBundle    = "network: {" + subnets + ", proxy: {trustBundleFile: /absent/ca.pem}}"
 	securityGroup  = "network: {" + subnets + "}\npools: [{name: a, securityGroups: [sg-01234567]}]"
 	privateIngress = "ingress: [{name: default, visibility: Private}]"
-	shards         = "ingress: [{name: default, routeSelector: type=public}, {name: b, domain: b.example.org}]"
+	shards         = "ingress: [{name: default, routeSelector: type!=internal}, {name: b, domain: b.example.org}]"
 	boundary       = "roles: {permissionsBoundary: 'arn:aws:iam::123456789012:policy/fence'}"
 	github         = "identityProviders: [{name: g, github: {clientID: a, clientSecret: {env: G}, organizations: [only-us]}}]"
 )
@@ -98,7 +98,7 @@ func TestDroppingAStatedSecuritySettingNeedsConsent(t *testing.T) {
 		{spec.ROSAHCP, export.CAPI, "deleteProtection: false\naws: {metadataTokens: Optional}\ntags: {a: b}\n" + github, ""},
 		{spec.ROSAHCP, export.CAPI, "api: {visibility: Private}\ningress: [{name: default, visibility: Public}]", ""},
 		{spec.OSD, export.HCL, "fips: false\naws: {ccs: true}\ntags: {a: b}\npools: [{name: a, diskGiB: 200}]", ""},
-		{spec.ROSAClassic, export.Manifests, "fips: true\ningress: [{name: default, visibility: Private, routeSelector: a=b}]", ""},
+		{spec.ROSAClassic, export.Manifests, "fips: true\ningress: [{name: default, visibility: Private, routeSelector: a!=b}]", ""},
 	} {
 		t.Run(string(c.format)+"/"+string(c.product)+"/"+c.keys, func(t *testing.T) {
 			s := settled(c.product, c.rest)
@@ -134,7 +134,7 @@ func TestASecuritySettingThatIsNotRefusedIsWritten(t *testing.T) {
 		{rosa, export.HCL, securityGroup, `aws_additional_compute_security_group_ids = ["sg-01234567"]`},
 		{onAWS, export.HCL, github, `organizations = ["only-us"]`},
 		{onAWS[1:2], export.HCL, "fips: true", "fips = true"},
-		{onAWS[1:], export.HCL, shards, `route_selectors = { type = "public" }`},
+		{onAWS[1:], export.HCL, shards, `route_selectors = { type = "internal" }`},
 		{onAWS[2:], export.HCL, "aws: {ccs: true}\n" + proxy, `http_proxy = "http://proxy.example.org:3128"`},
 		{onAWS[2:], export.HCL, "aws: {ccs: true, privateLink: true}\nnetwork: {subnets: [subnet-0a000000000000001]}", "aws_private_link = true"},
 		{aro, export.HCL, "fips: true", "fips_enabled = true"},
@@ -143,8 +143,8 @@ func TestASecuritySettingThatIsNotRefusedIsWritten(t *testing.T) {
 		{aro, export.HCL, "azure: {encryptionAtHost: true}", "encryption_at_host_enabled = true"},
 		{aro, export.HCL, "azure: {diskEncryptionSet: " + encryptionSet + "}", encryptionSet},
 		{aro, export.HCL, "azure: {preconfiguredNSG: true}", "preconfigured_network_security_group_enabled = true"},
-		{aro, export.HCL, shards, "routeSelector: matchLabels: type: public"},
-		{aro, export.Manifests, shards, "routeSelector: matchLabels: type: public"},
+		{aro, export.HCL, shards, "routeSelector: matchExpressions: - key: type operator: NotIn"},
+		{aro, export.Manifests, shards, "routeSelector: matchExpressions: - key: type operator: NotIn"},
 	} {
 		for _, product := range c.products {
 			if text := refusedFor(t, settled(product, c.rest), c.format, "").Text(); !strings.Contains(flat(text), c.written) {

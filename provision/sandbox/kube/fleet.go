@@ -40,6 +40,8 @@ type Site struct {
 	// AppsDomain and InternalIngress describe the default IngressController.
 	AppsDomain      string
 	InternalIngress bool
+	// RouteSelector is that controller's, as JSON, if the service sets one.
+	RouteSelector string `json:",omitempty"`
 	// IngressIP is that controller's first address on Azure, and Subnet is
 	// where internal load balancers get theirs.
 	IngressIP string

@@ -32,6 +32,9 @@ func (k *cluster) save(c *controller) {
 // defaultFields is what the installer declares. A public default on Azure has no strategy.
 func defaultFields(site Site) fields {
 	f := fields{pathOf("spec", "replicas"): encode(defaultReplicas)}
+	if site.RouteSelector != "" {
+		f.collect(selectorShape, pathOf("spec", "routeSelector"), json.RawMessage(site.RouteSelector))
+	}
 	if site.Platform == Azure && !site.InternalIngress {
 		return f
 	}
@@ -57,11 +60,11 @@ func (k *cluster) addDefault(now time.Time) *controller {
 // follow takes in what the cluster's service now says. A change that the
 // service makes to the default ingress replaces its load balancer unasked.
 func (k *cluster) follow(site Site, now time.Time) {
-	if c := k.Controllers[defaultName]; site.InternalIngress != k.Site.InternalIngress {
+	if c := k.Controllers[defaultName]; site.InternalIngress != k.Site.InternalIngress || site.RouteSelector != k.Site.RouteSelector {
 		c.ownership, _ = c.apply("cluster-service", defaultFields(site), true) // A forced apply cannot conflict.
 		c.Generation++
 		k.reconcile(c, now)
-		if c.Balancer != nil {
+		if c.Balancer != nil && site.InternalIngress != k.Site.InternalIngress {
 			c.Balancer.Since = now
 		}
 	}

@@ -2,7 +2,10 @@ package ocm
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
@@ -17,6 +20,8 @@ type ingress struct {
 	Listening listening `json:"listening"`
 	DNSName   string    `json:"dns_name"`
 	routing
+	// Legacy is stored, and is no part of a reply.
+	Legacy bool `json:",omitempty"`
 }
 
 // routing is what only ROSA classic and OSD can set.
@@ -108,7 +113,7 @@ func (k *cluster) appsDomain() string {
 
 func (k *cluster) defaultIngress() ingress {
 	out := k.Ingress
-	out.DNSName = k.appsDomain()
+	out.DNSName, out.Legacy = k.appsDomain(), false
 	return out
 }
 
@@ -130,9 +135,29 @@ func getIngress(c *call, k *cluster) (wire.Reply, error) {
 	return ok(k.defaultIngress())
 }
 
+func (k *cluster) allowIngressUpdate(in ingressInput) error {
+	switch {
+	case in.Listening != "" && k.Spec.AWS.PrivateLink && !k.hosted():
+		return invalid("Can't update listening mode on an AWS Private Link cluster")
+	case in.RouteSelectors != nil && k.Ingress.Legacy:
+		return invalid("Updating route selectors for the default ingress is not allowed with legacy ingress support")
+	default:
+		return nil
+	}
+}
+
+// UseLegacyIngress makes a cluster like one that was installed before OpenShift 4.14.
+func (o *Organization) UseLegacyIngress(id string) {
+	for _, k := range o.Clusters {
+		if k.Spec.ID == id {
+			k.Ingress.Legacy = true
+		}
+	}
+}
+
 func updateIngress(c *call, k *cluster) (wire.Reply, error) {
 	in, err := decode[ingressInput](c)
-	if err := cmp.Or(k.checkIngressID(c.ids[1]), err, k.changeIngress(in)); err != nil {
+	if err := cmp.Or(k.checkIngressID(c.ids[1]), err, k.allowIngressUpdate(in), k.changeIngress(in)); err != nil {
 		return wire.Reply{}, err
 	}
 	if in.Default != nil && !*in.Default {
@@ -154,7 +179,33 @@ func listClusterLabels(c *call, k *cluster) (wire.Reply, error) {
 	var labels []clusterLabel
 	if !k.hosted() {
 		id := linkTo("Label", k.Spec.Href+"/external_configuration/labels", k.Ingress.ID)
-		labels = append(labels, clusterLabel{id, "ext-managed.openshift.io/legacy-ingress-support", "false"})
+		labels = append(labels, clusterLabel{id, "ext-managed.openshift.io/legacy-ingress-support", strconv.FormatBool(k.Ingress.Legacy)})
 	}
 	return list(c, labels, "")
+}
+
+// selector is the routeSelector that the service gives the default IngressController, as JSON, or is empty.
+// Each entry of route_selectors becomes a NotIn term. With legacy ingress, the entries are labels to match.
+func (g ingress) selector() string {
+	type term struct {
+		Key      string   `json:"key"`
+		Operator string   `json:"operator"`
+		Values   []string `json:"values"`
+	}
+	var selector struct {
+		Labels map[string]string `json:"matchLabels,omitempty"`
+		Terms  []term            `json:"matchExpressions,omitempty"`
+	}
+	if len(g.RouteSelectors) == 0 {
+		return ""
+	}
+	if g.Legacy {
+		selector.Labels = g.RouteSelectors
+	} else {
+		for _, key := range slices.Sorted(maps.Keys(g.RouteSelectors)) {
+			selector.Terms = append(selector.Terms, term{key, "NotIn", []string{g.RouteSelectors[key]}})
+		}
+	}
+	text, _ := json.Marshal(selector) // Strings always encode.
+	return string(text)
 }

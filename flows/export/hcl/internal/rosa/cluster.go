@@ -144,8 +144,9 @@ func (w *writer) defaultIngress(c cluster) {
 		if profile.Name == spec.DefaultIngress {
 			w.ingressVisibility(w.subject.IngressKey(i), profile.Visibility)
 		}
-		if selector := profile.RouteLabels(); profile.Name == spec.DefaultIngress && len(selector) > 0 {
-			file.Resource("rhcs_default_ingress", "this").Set("cluster", c.id).Set("route_selectors", tf.Map(selector)).Import(!w.anew, c.liveID)
+		if selector := profile.ExcludedLabels(); profile.Name == spec.DefaultIngress && len(selector) > 0 {
+			file.Resource("rhcs_default_ingress", "this").Set("cluster", c.id).Set("route_selectors", tf.Map(selector)).Import(!w.anew, c.liveID).
+				Comment("The default ingress does not serve a route that has any of the labels in route_selectors.")
 		}
 	}
 }

@@ -48,12 +48,11 @@ docs:
 dist:
 	ONLY=$(ONLY) COMMIT=$(COMMIT) VERSION=$$(git describe --tags --always --dirty) goreleaser release --snapshot --clean
 
-# Applies and destroys a RoleConfig, which costs nothing, in the real account that you are signed in to.
+# Takes products through apply, plan, a change and destroy in the real account that you are signed in to: see docs/contributing.md.
+PRODUCT = roles
 REGION ?= us-east-2
-LIVE = shiftwiz-live-test
+AZURE_REGION ?= eastus
 live-test: build
-	@test -z "$$CI" || { echo 'live-test uses a real account, and never runs in CI' >&2; exit 2; }
-	@test -n '$(ACCOUNT)' || { echo 'name the AWS account to use: make live-test ACCOUNT=123456789012' >&2; exit 2; }
-	@echo '{apiVersion: shiftwiz/v1, kind: RoleConfig, name: $(LIVE), product: rosa-hcp, region: $(REGION), aws: {accountID: "$(ACCOUNT)"}}' >bin/$(LIVE).yaml
-	bin/shiftwiz apply -f bin/$(LIVE).yaml --yes && bin/shiftwiz plan -f bin/$(LIVE).yaml --exit-code; \
-		applied=$$?; bin/shiftwiz destroy $(LIVE) --yes --sandbox=false && exit $$applied
+	go build -o bin/livetest ./cmd/livetest
+	bin/livetest -shiftwiz bin/shiftwiz -log bin/live-test.log -product '$(PRODUCT)' $(if $(SANDBOX),-sandbox) \
+		-account '$(ACCOUNT)' -region '$(REGION)' -subscription '$(SUBSCRIPTION)' -azure-region '$(AZURE_REGION)'

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 		args = append(args, "-race")
 	}
 	code := 1
-	if output, err := exec.Command("go", args...).CombinedOutput(); err != nil { //nolint:noctx // There is no test yet to take a context from.
+	if output, err := exec.Command("go", append(args, ".", "../livetest")...).CombinedOutput(); err != nil { //nolint:noctx // There is no test yet to take a context from.
 		fmt.Fprintf(os.Stderr, "build the binary: %v\n%s", err, output)
 	} else {
 		code = m.Run()

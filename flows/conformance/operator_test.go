@@ -15,6 +15,8 @@ import (
 const (
 	replaceBalancer = "ingress.operator.openshift.io/auto-delete-load-balancer"
 	admitted        = `{"type": "Admitted", "status": "True", "reason": "Valid", "lastTransitionTime": "2026-01-01T00:00:00Z"}`
+	available       = `{"type": "Available", "status": "True", "lastTransitionTime": "2026-01-01T00:00:00Z"}`
+	secretsPath     = "/api/v1/namespaces/openshift-ingress/secrets"
 )
 
 // controller is an IngressController as the server has it.
@@ -22,6 +24,7 @@ type controller struct {
 	Metadata struct {
 		Name, UID, ResourceVersion, DeletionTimestamp string
 		Labels, Annotations                           tags
+		Generation                                    int
 	}
 	Spec json.RawMessage
 }
@@ -47,6 +50,8 @@ type operator struct {
 	onAWS bool
 	// scopes are those of the load balancers that exist, by controller.
 	scopes map[string]string
+	// generations are those that have been rolled out, by uid.
+	generations map[string]int
 }
 
 // operate runs an operator for the rest of the test. The server is emptied first, and is then
@@ -61,16 +66,24 @@ func (s apiServer) operate(t *testing.T, apps string, onAWS bool) {
 	must(t, errors.Join(s.do(t, http.MethodDelete, controllersPath, body{}), s.do(t, http.MethodDelete, routersPath, body{})))
 	must(t, s.applyAs(t, "installer", "default", "", "replicas: 2, httpEmptyRequestsPolicy: Ignore"))
 	s.serveApps(t, apps)
+	must(t, s.do(t, http.MethodDelete, secretsPath, body{}))
+	for _, name := range []string{"inner-tls", "other-tls", "apps-tls", "tls"} {
+		must(t, s.do(t, http.MethodPost, secretsPath, asJSON(`{"metadata": {"name": "`+name+`"}}`)))
+	}
 
-	o, done := operator{s, t, onAWS, map[string]string{}}, make(chan struct{})
+	o, done := operator{s, t, onAWS, map[string]string{}, map[string]int{}}, make(chan struct{})
+	installed, err := s.controllers(t)
+	must(t, errors.Join(err, o.rollOut(installed["default"])))
 	t.Cleanup(func() { <-done })
 	go func() {
 		defer close(done)
 		for {
 			all, err := s.controllers(t)
-			delete(all, "default")
-			for _, c := range all {
-				err = errors.Join(err, o.reconcile(c))
+			for name, c := range all {
+				if name != "default" {
+					err = errors.Join(err, o.reconcile(c))
+				}
+				err = errors.Join(err, o.rollOut(c))
 			}
 			select {
 			case <-t.Context().Done():
@@ -88,6 +101,16 @@ func (s apiServer) operate(t *testing.T, apps string, onAWS bool) {
 func (s apiServer) serveApps(t *testing.T, domain string) {
 	t.Helper()
 	must(t, s.patch(t, controllersPath+"/default/status", `{"status": {"domain": "`+domain+`"}}`))
+}
+
+// rollOut reports that the router runs with the controller's spec.
+func (o operator) rollOut(c controller) error {
+	if c.Metadata.DeletionTimestamp != "" || o.generations[c.Metadata.UID] == c.Metadata.Generation {
+		return nil
+	}
+	o.generations[c.Metadata.UID] = c.Metadata.Generation
+	return o.patch(o.t, controllersPath+"/"+c.Metadata.Name+"/status",
+		fmt.Sprintf(`{"status": {"observedGeneration": %d, "conditions": [%s, %s]}}`, c.Metadata.Generation, admitted, available))
 }
 
 func (o operator) reconcile(c controller) error {
@@ -110,7 +133,7 @@ func (o operator) reconcile(c controller) error {
 		return nil
 	case was == "":
 		err = errors.Join(o.patch(o.t, self, `{"metadata": {"finalizers": ["example.org/load-balancer"]}}`),
-			o.patch(o.t, self+"/status", `{"status": {"domain": "`+spec.Domain+`", "conditions": [`+admitted+`]}}`),
+			o.patch(o.t, self+"/status", `{"status": {"domain": "`+spec.Domain+`"}}`),
 			o.do(o.t, http.MethodPost, routersPath, asJSON(`{"metadata": {"name": "router-`+name+`"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 443}]}}`)))
 	case o.onAWS && !replaceable:
 		return fmt.Errorf("the scope of %s has changed, and its load balancer may not be replaced", name)

@@ -67,11 +67,11 @@ func (p *Profiles) Kinds() []provision.Driver {
 func (p *Profiles) HintDefault(ctx context.Context, clusterNode string, cluster kube.Cluster) []state.Node {
 	kind, in := kube.DefaultIngress{API: p.api}, kube.DefaultIngressIn{Cluster: cluster}
 	// If the API is out of reach, the plan says so of any setting that the file has.
-	if seen, err := kind.Observe(ctx, provision.Op[provision.None]{}, in); err != nil || seen.Status != provision.Drifted {
+	if seen, err := kind.Observe(ctx, provision.Op[kube.Rollout]{Adopting: true}, in); err != nil || seen.Status != provision.Drifted {
 		return nil
 	}
 	node := provision.Node{ID: Node(spec.DefaultIngress), Group: group, PartOf: clusterNode}
-	return []state.Node{provision.Hint(node, state.Done, p.req.RunID, kind, in, provision.None{}, "")}
+	return []state.Node{provision.Hint(node, state.Done, p.req.RunID, kind, in, kube.Rollout{}, "")}
 }
 
 // Survey has the plan list the profiles that the spec does not name. Listed gives the names that the service itself
@@ -110,11 +110,32 @@ func (p *Profiles) Check(resolved spec.Spec) flows.Check {
 	case p.req.Kubeconfig != "" && !p.given.Verifies():
 		check.Warn(p.req.Kubeconfig + " turns TLS verification off, so the cluster's API is not verified")
 	}
+	if warning := p.accessWarning(resolved); warning != "" {
+		check.Warn(warning)
+	}
 	for _, warning := range spec.Warnings(resolved) {
 		// Its path is in the resolved spec, which may list a profile that the file does not.
 		check.Warn(warning.Message + "; " + warning.Fix)
 	}
 	return check
+}
+
+// accessWarning is for a profile that is yet to be created, on a cluster whose administrators may be unable to create it.
+func (p *Profiles) accessWarning(s spec.Spec) string {
+	const need = "only a member of cluster-admins can create an additional ingress profile, not one of dedicated-admins; "
+	pending := slices.ContainsFunc(s.Ingress, func(profile spec.Ingress) bool {
+		return profile.Name != spec.DefaultIngress && !p.req.Run.Nodes[Node(profile.Name)].Live()
+	})
+	switch {
+	case !pending:
+		return ""
+	case s.Product == spec.OSD && !spec.On(s.AWS.CCS):
+		return need + "OSD documents that group only with aws.ccs, so ask Red Hat support whether this cluster can have it"
+	case len(s.Groups[spec.ClusterAdmins]) == 0 && len(s.Groups[spec.DedicatedAdmins]) > 0:
+		return need + "add a user to groups.cluster-admins"
+	default:
+		return ""
+	}
 }
 
 // Inputs describes a profile's controller, in no cluster yet.

@@ -111,7 +111,7 @@ func (u userFiles) changes() []change {
 		managed("osd", "product: osd\naws: {ccs: true}", ", routeSelector: type notin (internal)"),
 		{"aro", u.parse(aroInAZone + `tags: {old: x, team: a}
 ingress:
-  - {name: default, visibility: Public, certificateSecret: old}
+  - {name: default, visibility: Public, certificateSecret: default-tls}
   - {name: stays, visibility: Private, domain: stays.example.org, routeSelector: type=a}
   - {name: goes, visibility: Public, domain: goes.example.org}`), u.parse(aroInAZone + `tags: {new: x, team: b}
 ingress:

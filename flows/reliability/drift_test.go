@@ -136,10 +136,10 @@ func (d *drifting) ofAccess() {
 
 func (d *drifting) ofProfiles(records ...string) {
 	d.controller("theirs", `{"domain":"theirs.example.org","replicas":1,"endpointPublishingStrategy":{"type":"LoadBalancerService","loadBalancer":{"scope":"External"}}}`)
-	d.controller("stays", `{"defaultCertificate":{"name":"theirs"}}`)
-	d.leaves("ingress theirs visibility: Public", "ingress theirs domain: theirs.example.org", "ingress theirs replicas: 1", "ingress stays certificate: theirs")
+	d.controller("stays", `{"defaultCertificate":{"name":"internal-tls"}}`)
+	d.leaves("ingress theirs visibility: Public", "ingress theirs domain: theirs.example.org", "ingress theirs replicas: 1", "ingress stays certificate: internal-tls")
 
-	d.controller("stays", `{"defaultCertificate":{"name":"theirs"},"replicas":1}`)
+	d.controller("stays", `{"defaultCertificate":{"name":"internal-tls"},"replicas":1}`)
 	d.inCluster(http.MethodDelete, controllersPath+"/comes", "")
 	d.repairs(append([]string{"update ingress/stays replicas", "create ingress/comes"}, records...)...)
 }

@@ -129,7 +129,7 @@ func (e *editor) visibility() spec.Visibility { return pick(e, spec.Public, spec
 
 func (e *editor) tune(in *spec.Ingress) {
 	in.RouteSelector, in.NamespaceSelector = pick(e, "", "type=a", "type notin (a,b)"), pick(e, "", "zone=a")
-	in.CertificateSecret = pick(e, "", "first", "second")
+	in.CertificateSecret = pick(e, "", "default-tls", "internal-tls")
 }
 
 func (e *editor) profile() {

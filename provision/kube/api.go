@@ -18,6 +18,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
@@ -50,7 +51,7 @@ type Cluster struct {
 // API is one cluster's Kubernetes API. It connects on first need.
 type API struct {
 	access Access
-	config func(ctx context.Context, clusterID string) (Config, error)
+	load   func(ctx context.Context, clusterID string) (Config, error)
 	// advice follows the reason why it could not be reached.
 	advice string
 	gate   *provision.Gate
@@ -63,20 +64,24 @@ type API struct {
 
 type connection struct {
 	*API
-	client  dynamic.Interface
-	cluster Cluster
+	config   Config
+	client   dynamic.Interface
+	metadata metadata.Interface
+	cluster  Cluster
 }
 
 // Open makes no request. The advice says how to get a kubeconfig that works.
 func (a Access) Open(config func(ctx context.Context, clusterID string) (Config, error), advice string, log *slog.Logger) *API {
-	api := &API{access: a, config: config, advice: advice, secrets: cmp.Or(a.secrets, &provision.Redactor{})}
+	api := &API{access: a, load: config, advice: advice, secrets: cmp.Or(a.secrets, &provision.Redactor{})}
 	api.gate = provision.NewGate("Kubernetes", log).Hiding(api.secrets)
 	return api
 }
 
+const kubeconfigFlag = "--kubeconfig FILE"
+
 // Ask stops a run until it is given a kubeconfig.
 func Ask(reason, advice string) error {
-	return &provision.Question{Reason: reason + "; " + advice, Flags: "--kubeconfig FILE"}
+	return &provision.Question{Reason: reason + "; " + advice, Flags: kubeconfigFlag}
 }
 
 func (a *API) connect(ctx context.Context, cluster Cluster) (*connection, error) {
@@ -94,7 +99,7 @@ func (a *API) connect(ctx context.Context, cluster Cluster) (*connection, error)
 }
 
 func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
-	given, err := a.config(ctx, cluster.ID)
+	given, err := a.load(ctx, cluster.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -110,11 +115,10 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 		config.CAData = a.access.Roots
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return tap{next, a.secrets} })
-	client, err := dynamic.NewForConfig(config)
-	if err != nil {
+	c := &connection{API: a, config: given, cluster: cluster}
+	if err := c.open(config); err != nil {
 		return nil, Ask("the kubeconfig cannot be used: "+err.Error(), a.advice)
 	}
-	c := &connection{API: a, client: client, cluster: cluster}
 
 	// A kubeconfig's current context is whichever cluster its owner logged in to last.
 	standard, err := c.controller(ctx, defaultName)
@@ -123,6 +127,19 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 			Fix: "give --kubeconfig a file whose current context is that cluster"}
 	}
 	return c, err
+}
+
+// open makes the clients, which share their connections.
+func (c *connection) open(config *rest.Config) error {
+	shared, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return err
+	}
+	if c.client, err = dynamic.NewForConfigAndClient(config, shared); err != nil {
+		return err
+	}
+	c.metadata, err = metadata.NewForConfigAndClient(config, shared)
+	return err
 }
 
 // request sends one request through the gate. Its error is a Fault, or a Question if the cluster is out of reach.
@@ -140,7 +157,7 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 			return c.classify(status, auditID)
 		}
 		if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-			return Ask("the certificate of the cluster's API cannot be verified: "+unverified.Err.Error(), c.advice)
+			return Ask("the certificate of the cluster's API cannot be verified: "+unverified.Err.Error(), c.advice+c.howToTrust(unverified))
 		}
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			err = failed.Err
@@ -168,8 +185,11 @@ func (c *connection) classify(err *apierrors.StatusError, auditID string) error 
 	case apierrors.IsUnexpectedServerError(err):
 		// It may be a proxy's page, so not even a 404 says anything of the resource.
 		fault.Class, fault.Message = provision.Passing, fmt.Sprintf("the cluster's address answered %d, without a readable reply", status.Code)
-	case status.Code == http.StatusUnauthorized, status.Code == http.StatusForbidden:
-		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as an administrator")
+	case status.Code == http.StatusUnauthorized:
+		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as a member of cluster-admins")
+	case status.Code == http.StatusForbidden:
+		return Ask("the cluster's API refuses the kubeconfig: "+status.Message,
+			"log in as a member of cluster-admins, since dedicated-admins cannot change IngressControllers")
 	case status.Code >= http.StatusInternalServerError:
 		fault.Class = provision.Passing
 	case status.Reason == metav1.StatusReasonNotFound:

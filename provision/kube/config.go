@@ -18,6 +18,10 @@ import (
 // Config is the current context of a kubeconfig.
 type Config struct {
 	rest *rest.Config
+	// cluster is the name of the context's entry.
+	cluster string
+	// given says that it is the user's own file.
+	given bool
 }
 
 // errUnreadable stands in for the parser's own error, which may quote a credential.
@@ -53,6 +57,7 @@ func Load(path string, check func(text []byte) error) (Config, error) {
 	if err != nil {
 		return config, fmt.Errorf("%s: %w", path, err)
 	}
+	config.given = true
 	return config, nil
 }
 
@@ -70,7 +75,7 @@ func current(file *api.Config) (Config, error) {
 		return Config{}, errors.New("it has no current context")
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	return Config{config}, err
+	return Config{rest: config, cluster: file.Contexts[file.CurrentContext].Cluster}, err
 }
 
 // Verifies reports whether the server has to prove who it is.

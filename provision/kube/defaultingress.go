@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -18,26 +19,35 @@ type DefaultIngressIn struct {
 // Fixed leaves out the settings, which change in place.
 func (in DefaultIngressIn) Fixed() DefaultIngressIn { return DefaultIngressIn{} }
 
-type plainSeen = provision.Observation[provision.None]
+type (
+	defaultOp   = provision.Op[Rollout]
+	defaultSeen = provision.Observation[Rollout]
+)
 
 // Name implements provision.Kind.
 func (DefaultIngress) Name() string { return "kube.default-ingress" }
 
 // Observe implements provision.Kind.
-func (k DefaultIngress) Observe(ctx context.Context, _ provision.Op[provision.None], in DefaultIngressIn) (plainSeen, error) {
+func (k DefaultIngress) Observe(ctx context.Context, op defaultOp, in DefaultIngressIn) (defaultSeen, error) {
 	c, want, err := k.prepare(ctx, in.Cluster, defaultName, in.Settings)
 	if err != nil {
-		return plainSeen{}, err
+		return defaultSeen{}, err
 	}
 	live, err := c.controller(ctx, defaultName)
-	if fields := drift(live, want); len(fields) > 0 {
-		return plainSeen{Status: provision.Drifted, Fields: fields, Detail: describe(fields)}, err
+	if err != nil {
+		return defaultSeen{}, err
 	}
-	return plainSeen{Status: provision.Ready}, err
+	if fields := drift(live, want); len(fields) > 0 {
+		return defaultSeen{Status: provision.Drifted, Fields: fields, Detail: describe(fields), Out: Rollout{Awaited: true}},
+			c.beforeWrite(ctx, in.Settings, op.Adopting)
+	}
+	seen := defaultSeen{Out: *cmp.Or(op.Known, &Rollout{})}
+	seen.Status, seen.Detail, err = c.awaitRouter(ctx, live, &seen.Out, op.Adopting || op.Removing)
+	return seen, err
 }
 
 // Update implements provision.Updater.
-func (k DefaultIngress) Update(ctx context.Context, _ provision.Op[provision.None], in DefaultIngressIn) error {
+func (k DefaultIngress) Update(ctx context.Context, _ defaultOp, in DefaultIngressIn) error {
 	c, want, err := k.prepare(ctx, in.Cluster, defaultName, in.Settings)
 	if err == nil {
 		_, err = c.apply(ctx, want, true)

@@ -35,6 +35,7 @@ func (in IngressIn) Fixed() IngressIn { return IngressIn{Domain: in.Domain} }
 
 // IngressOut is where it answers.
 type IngressOut struct {
+	Rollout
 	UID  string `json:"uid"`
 	Ours bool   `json:"ours,omitzero"`
 	// Address is empty while it has none, or is about to get another.
@@ -80,12 +81,18 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	live, err := c.controller(ctx, in.Name)
 	if provision.Is(err, provision.Missing) && !op.Removing {
 		// The listing agrees, and an API server's reads are never stale.
-		return ingressSeen{Certain: true}, c.domainIsFree(ctx, in)
+		if err := c.domainIsFree(ctx, in); err != nil {
+			return ingressSeen{}, err
+		}
+		return ingressSeen{Certain: true}, c.beforeWrite(ctx, in.Settings, op.Adopting)
 	} else if err != nil {
 		return ingressSeen{}, err
 	}
 	seen := ingressSeen{Status: provision.Pending, Owner: op.Whose(live.Labels), Out: IngressOut{UID: string(live.UID)}}
+	// The reply to its create may have been lost.
+	seen.Out.Awaited = op.Intent != nil
 	if op.Known != nil && op.Known.UID == seen.Out.UID {
+		seen.Out.Rollout = op.Known.Rollout
 		if seen.Out.Former = op.Known.Former; op.Removing {
 			seen.Out.Address = op.Known.Address
 		}
@@ -125,11 +132,13 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	}
 	switch admitted := meta.FindStatusCondition(live.Status.Conditions, "Admitted"); {
 	case len(seen.Fields) > 0:
-		seen.Status, seen.Detail = provision.Drifted, describe(seen.Fields)
+		seen.Status, seen.Detail, seen.Out.Awaited = provision.Drifted, describe(seen.Fields), true
+		return seen, c.beforeWrite(ctx, in.Settings, op.Adopting)
 	case admitted != nil && admitted.Status == metav1.ConditionFalse:
-		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + k.secrets.Quote(admitted.Message), Fix: "mend that, or take the profile out of the spec"}
+		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + k.secrets.Quote(admitted.Message), Fix: "fix that, or take the profile out of the spec"}
 	case seen.Out.Address != "":
-		seen.Status = provision.Ready
+		seen.Status, seen.Detail, err = c.awaitRouter(ctx, live, &seen.Out.Rollout, op.Adopting)
+		return seen, err
 	default:
 		seen.Detail = "waiting for its address"
 		if balancer := meta.FindStatusCondition(live.Status.Conditions, "LoadBalancerReady"); balancer != nil && balancer.Status == metav1.ConditionFalse {
@@ -192,7 +201,8 @@ func (k Ingress) send(ctx context.Context, op ingressOp, in IngressIn, known Ing
 // Create implements provision.Creator.
 func (k Ingress) Create(ctx context.Context, op ingressOp, in IngressIn) (ingressSeen, error) {
 	made, err := k.send(ctx, op, in, IngressOut{Ours: true})
-	return ingressSeen{Status: provision.Pending, Owner: provision.Us, Out: IngressOut{UID: string(made.UID), Ours: true}, Detail: "waiting for its address"}, err
+	out := IngressOut{Rollout: Rollout{Awaited: true}, UID: string(made.UID), Ours: true}
+	return ingressSeen{Status: provision.Pending, Owner: provision.Us, Out: out, Detail: "waiting for its address"}, err
 }
 
 // Update implements provision.Updater.

@@ -29,8 +29,9 @@ type controller struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              controllerSpec `json:"spec"`
 	Status            struct {
-		Domain     string             `json:"domain"`
-		Conditions []metav1.Condition `json:"conditions"`
+		Domain             string             `json:"domain"`
+		ObservedGeneration int64              `json:"observedGeneration"`
+		Conditions         []metav1.Condition `json:"conditions"`
 	} `json:"status,omitzero"`
 }
 

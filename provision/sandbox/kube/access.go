@@ -71,13 +71,20 @@ type credential struct {
 	Key         []byte `json:"client-key-data,omitempty"`
 }
 
-// InsideKubeconfig is what someone in the network of a cluster would have.
-func (f *Fleet) InsideKubeconfig(id string, authority *pki.Authority) ([]byte, error) {
+// dedicatedAdminToken is that of a member of dedicated-admins, who reads IngressControllers but cannot change them or read secrets.
+func (k *cluster) dedicatedAdminToken() string { return k.Token + "-dedicated" }
+
+// InsideKubeconfig is what someone in the network of a cluster would have: a cluster administrator, or a member of dedicated-admins.
+func (f *Fleet) InsideKubeconfig(id string, authority *pki.Authority, dedicatedAdmin bool) ([]byte, error) {
 	k := f.Clusters[id]
 	if k == nil || !k.Site.Serving {
 		return nil, fmt.Errorf("cluster %s has no Kubernetes API", id)
 	}
-	return kubeconfig(k.Site.Name, endpoint{"https://" + net.JoinHostPort(id+insideSuffix, insidePort), authority.PEM()}, credential{Token: k.Token})
+	user := credential{Token: k.Token}
+	if dedicatedAdmin {
+		user.Token = k.dedicatedAdminToken()
+	}
+	return kubeconfig(k.Site.Name, endpoint{"https://" + net.JoinHostPort(id+insideSuffix, insidePort), authority.PEM()}, user)
 }
 
 // AdminKubeconfig has a cluster's own address, a client certificate and no CA data.

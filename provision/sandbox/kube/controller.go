@@ -33,6 +33,7 @@ type controller struct {
 	// Strategy is the one in effect.
 	Strategy strategy
 	Balancer *balancer
+	Router   router `json:",omitzero"`
 }
 
 type objectMeta struct {
@@ -63,8 +64,8 @@ type manifest struct {
 	typeMeta
 	Metadata objectMeta `json:"metadata"`
 	Spec     struct {
+		pods
 		Domain   string    `json:"domain"`
-		Replicas *int      `json:"replicas"`
 		Strategy *strategy `json:"endpointPublishingStrategy"`
 	} `json:"spec"`
 }
@@ -133,7 +134,16 @@ func (c *controller) output() controllerOutput {
 	case b.Scope != c.Strategy.LoadBalancer.Scope:
 		progressing = condition{"Progressing", "True", "IngressControllerProgressing", "The scope has changed, and the load balancer is still " + b.Scope}
 	}
-	out.Status.Conditions = []condition{{Type: "Admitted", Status: "True", Reason: "Valid"}, available, progressing}
+	rollingOut := condition{"DeploymentRollingOut", "False", "DeploymentNotRollingOut", "Deployment is not actively rolling out"}
+	if !c.Router.Since.IsZero() {
+		rollingOut = condition{"DeploymentRollingOut", "True", "DeploymentRollingOut", "Waiting for router deployment rollout to finish"}
+		progressing = condition{"Progressing", "True", "IngressControllerProgressing", rollingOut.Message}
+	}
+	if c.Router.NoPods {
+		out.Status.AvailableReplicas = 0
+		available = condition{"Available", "False", "IngressControllerUnavailable", "The deployment does not have minimum availability"}
+	}
+	out.Status.Conditions = []condition{{Type: "Admitted", Status: "True", Reason: "Valid"}, available, progressing, rollingOut}
 	return out
 }
 

@@ -1,5 +1,5 @@
 // Package kube stands in for the Kubernetes API of every installed cluster:
-// IngressControllers and their routers' Services. It imports the sandbox's
+// IngressControllers, and their routers' Services and secrets. It imports the sandbox's
 // internal packages and a YAML converter, and never a Kubernetes client.
 package kube
 
@@ -61,6 +61,8 @@ type cluster struct {
 	Installed   time.Time `json:",omitzero"`
 	Revision    int
 	Controllers map[string]*controller
+	// Secrets names those that were created in the routers' namespace.
+	Secrets []string `json:",omitempty"`
 }
 
 // Settle makes the fleet match the installed clusters, records what time has
@@ -95,6 +97,7 @@ func (f *Fleet) install(site Site, now clock.Clock) *cluster {
 	f.Clusters[site.ID] = k
 	c := k.addDefault(now.Now)
 	k.reconcile(c, now.Now)
+	c.Router.finish()
 	f.provision(k, c)
 	if site.IngressIP != "" {
 		c.Balancer.Address = site.IngressIP

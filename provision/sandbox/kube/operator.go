@@ -95,6 +95,9 @@ func (f *Fleet) operate(k *cluster, now clock.Clock) bool {
 			k.reconcile(c, now.Now)
 		case c.Balancer != nil && !c.Balancer.Since.IsZero() && now.Passed(c.Balancer.Since, balancerTime):
 			f.provision(k, c)
+		case k.rolledOut(c, now):
+			c.Router.finish()
+			k.save(c)
 		}
 	}
 	return k.Revision != before
@@ -114,6 +117,9 @@ func (k *cluster) reconcile(c *controller, at time.Time) {
 	lb := &c.Strategy.LoadBalancer
 	if c.Strategy.Type == loadBalanced && lb.Scope == "" {
 		lb.Scope, lb.DNS = external, "Managed"
+	}
+	if c.Admitted {
+		c.Router.deploy(m.Spec.pods, c.Balancer == nil, at)
 	}
 	_, replace := m.Metadata.Annotations[autoDelete]
 	switch b := c.Balancer; {

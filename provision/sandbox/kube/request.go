@@ -18,6 +18,7 @@ const (
 	routerNamespace   = "openshift-ingress"
 	controllersPath   = "/apis/operator.openshift.io/v1/namespaces/" + operatorNamespace + "/ingresscontrollers"
 	servicesPath      = "/api/v1/namespaces/" + routerNamespace + "/services"
+	secretsPath       = "/api/v1/namespaces/" + routerNamespace + "/secrets"
 )
 
 type operation func(*call) (wire.Reply, error)
@@ -34,6 +35,8 @@ var routes = []struct {
 	{http.MethodPatch, controllersPath, true, "ApplyIngressController", applyController},
 	{http.MethodDelete, controllersPath, true, "DeleteIngressController", deleteController},
 	{http.MethodGet, servicesPath, true, "GetService", getService},
+	{http.MethodGet, secretsPath, true, "GetSecret", getSecret},
+	{http.MethodPost, secretsPath, false, "CreateSecret", createSecret},
 }
 
 // Request is an HTTP request, understood far enough to be logged.
@@ -91,7 +94,12 @@ func (q *Request) Answer(f *Fleet, authority *pki.Authority, now clock.Clock) wi
 		return q.Fail(refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "the cluster is no longer serving"))
 	}
 	peers := q.http.TLS.PeerCertificates
-	if q.http.Header.Get("Authorization") != "Bearer "+k.Token && (len(peers) == 0 || !authority.Admits(peers[0], k.Site.ID)) {
+	switch bearer := q.http.Header.Get("Authorization"); {
+	case bearer == "Bearer "+k.dedicatedAdminToken():
+		if q.http.Method != http.MethodGet || q.Action == "GetSecret" {
+			return q.Fail(refuse(http.StatusForbidden, "Forbidden", `User "admin" cannot %s %s`, q.http.Method, q.http.URL.Path))
+		}
+	case bearer != "Bearer "+k.Token && (len(peers) == 0 || !authority.Admits(peers[0], k.Site.ID)):
 		return q.Fail(refuse(http.StatusUnauthorized, "Unauthorized", "Unauthorized"))
 	}
 	reply, err := q.operation(&call{q, now, k})

@@ -53,13 +53,13 @@ func (a *Authority) Pool() *x509.CertPool {
 	return pool
 }
 
-// Server issues a certificate for a host.
+// Server issues a certificate for a host, with the authority's own in its chain.
 func (a *Authority) Server(host string) (*tls.Certificate, error) {
 	der, key, err := a.issue(&x509.Certificate{DNSNames: []string{host}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}})
 	if err != nil {
 		return nil, err
 	}
-	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
+	return &tls.Certificate{Certificate: [][]byte{der, a.certificate.Raw}, PrivateKey: key}, nil
 }
 
 // Client issues a certificate and its key, as PEM, for the administrator of a realm.

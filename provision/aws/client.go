@@ -11,7 +11,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
@@ -30,18 +29,8 @@ import (
 type Access struct {
 	config aws.Config
 	hidden *provision.Redactor
-}
-
-// Ambient is the access that the SDK's usual chain finds: variables, profiles, SSO, instance roles.
-func Ambient(ctx context.Context) Access {
-	cfg, err := config.LoadDefaultConfig(ctx)
-	if err != nil {
-		// Reported with the first request, so that preflight can list it beside other problems.
-		cfg.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return aws.Credentials{}, err
-		})
-	}
-	return Access{config: cfg}
+	// regional is set if the credentials come from STS, and the configuration names no region to ask it in.
+	regional func(region string) aws.CredentialsProvider
 }
 
 // Static is access to one endpoint with one key. It reads nothing from the environment.
@@ -87,10 +76,14 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	cfg.Logger = logging.Nop{}
 	hidden := cmp.Or(a.hidden, &provision.Redactor{})
+	source := a.config.Credentials
+	if a.regional != nil {
+		source = a.regional(cfg.Region)
+	}
 	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
-		found, err := a.config.Credentials.Retrieve(ctx)
+		found, err := source.Retrieve(ctx)
 		if err != nil {
-			return found, signInFault("no usable AWS credentials: " + err.Error())
+			return found, credentialsFault(err)
 		}
 		// The secret key only signs, and is never sent.
 		hidden.Conceal(found.SessionToken)

@@ -1,0 +1,58 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Ambient is the access that the SDK's usual chain finds: variables, profiles, SSO, instance roles.
+func Ambient(ctx context.Context) Access { return ambient(ctx) }
+
+func ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Access {
+	access := Access{config: loadConfig(ctx, options)}
+	source := access.config.Credentials
+	fromSTS := aws.IsCredentialsProvider(source, &stscreds.AssumeRoleProvider{}) ||
+		aws.IsCredentialsProvider(source, &stscreds.WebIdentityRoleProvider{})
+	if access.config.Region != "" || !fromSTS {
+		return access
+	}
+	// The SDK builds its STS client while it loads, so a region that is set afterwards does not reach that client.
+	var mu sync.Mutex
+	loaded := map[string]aws.CredentialsProvider{}
+	access.regional = func(region string) aws.CredentialsProvider {
+		mu.Lock()
+		defer mu.Unlock()
+		if loaded[region] == nil {
+			loaded[region] = loadConfig(ctx, append(slices.Clone(options), config.WithDefaultRegion(region))).Credentials
+		}
+		return loaded[region]
+	}
+	return access
+}
+
+func loadConfig(ctx context.Context, options []func(*config.LoadOptions) error) aws.Config {
+	cfg, err := config.LoadDefaultConfig(ctx, options...)
+	if err != nil {
+		// Reported with the first request, so that preflight can list it beside other problems.
+		cfg.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+			return aws.Credentials{}, err
+		})
+	}
+	return cfg
+}
+
+func credentialsFault(err error) *provision.Fault {
+	if _, needsCode := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); needsCode {
+		return &provision.Fault{Class: provision.SignIn, Message: "the AWS profile has mfa_serial, and shiftwiz does not ask for MFA codes; " +
+			`get temporary credentials with: eval "$(aws configure export-credentials --format env)"`}
+	}
+	return signInFault("no usable AWS credentials: " + err.Error())
+}

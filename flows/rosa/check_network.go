@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -34,20 +35,21 @@ func (f *preflight) networkCheck(ctx context.Context, machines func() ([]ocm.Mac
 	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
 		return f.aws.Offerings(ctx, slices.Compact(sorted(types)))
 	})
+	zones := provision.Later(ctx, f.aws.Zones)
 	var place func(*flows.Check, map[string][]string)
 	if len(f.spec.Network.Subnets) > 0 {
 		networks := provision.Later(ctx, f.aws.Networks)
 		place = func(check *flows.Check, _ map[string][]string) {
 			if all, err := networks(); !check.Fail("list the VPCs", err) {
-				f.placeInSubnets(ctx, check, all)
+				f.placeInSubnets(ctx, check, all, zones)
 			}
 		}
 	} else {
-		zones := provision.Later(ctx, f.aws.Zones)
 		place = func(check *flows.Check, offered map[string][]string) {
 			if all, err := zones(); !check.Fail("list the zones", err) {
 				f.placeInZones(check, all, offered)
 			}
+			f.checkPublicProfiles(check, f.ownVPCGivesPublicSubnets())
 		}
 	}
 	return func() flows.Check {
@@ -95,7 +97,7 @@ func (f *preflight) placeInZones(check *flows.Check, all []string, offered map[s
 	n.Zones = sorted(best[:count])
 }
 
-func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, networks []aws.Network) {
+func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, networks []aws.Network, regionZones func() ([]string, error)) {
 	n := &f.spec.Network
 	var vpc *aws.Network
 	var subnets []aws.NetworkSubnet
@@ -121,16 +123,53 @@ func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, netw
 		check.Problems.Add("network.zones", "the private subnets are in "+cmp.Or(strings.Join(zones, ", "), "no zone"), "remove this key")
 	}
 	n.Zones = zones
+	f.checkGroups(check, *vpc)
+	f.checkPublicProfiles(check, slices.ContainsFunc(subnets, func(s aws.NetworkSubnet) bool { return s.Public }))
+	if f.creating() {
+		existingVPC{f, check, *vpc, subnets}.checkPrerequisites(ctx, regionZones)
+	}
+}
+
+func (f *preflight) checkGroups(check *flows.Check, vpc aws.Network) {
 	for i, pool := range f.spec.Pools {
 		for j, id := range pool.SecurityGroups {
-			if !slices.ContainsFunc(vpc.SecurityGroups, func(g aws.SecurityGroup) bool { return g.ID == id }) {
-				check.Problems.Add(fmt.Sprintf("pools[%d].securityGroups[%d]", i, j), vpc.ID+" has no security group "+id, "use a group of the subnets' VPC")
+			key := fmt.Sprintf("pools[%d].securityGroups[%d]", i, j)
+			running := func(p spec.Pool) bool { return p.Name == pool.Name && slices.Contains(p.SecurityGroups, id) }
+			switch at := slices.IndexFunc(vpc.SecurityGroups, func(g aws.SecurityGroup) bool { return g.ID == id }); {
+			case at < 0:
+				check.Problems.Add(key, vpc.ID+" has no security group "+id,
+					"use one of those that this lists: "+f.aws.Command("ec2 describe-security-groups", "--filters Name=vpc-id,Values="+vpc.ID))
+			case !f.creating() && (f.Adopting != provision.NotAdopting || slices.ContainsFunc(f.Before.Resolved.Pools, running)):
+			case clusterOwnerTag(vpc.SecurityGroups[at].Tags) != "":
+				check.Problems.Add(key, fmt.Sprintf("%s is tagged %s, so a cluster owns it", id, clusterOwnerTag(vpc.SecurityGroups[at].Tags)),
+					"create your own with: "+f.aws.Command("ec2 create-security-group", "--vpc-id", vpc.ID, "--group-name NAME --description TEXT"))
 			}
 		}
 	}
-	on, err := provision.Read(ctx, func(ctx context.Context) (bool, error) { return f.aws.HasDNSHostnames(ctx, vpc.ID) })
-	if !check.Fail("read the VPC's settings", err) && !on {
-		check.Problems.Add("network.subnets", vpc.ID+" has DNS host names off", "turn on both of its DNS settings")
+}
+
+// ownVPCGivesPublicSubnets reports whether a cluster without network.subnets has, or will have, a public subnet.
+func (f *preflight) ownVPCGivesPublicSubnets() bool {
+	if f.origin.id == "" {
+		return f.spec.WithDefaults().NeedsPublicSubnets()
+	}
+	// It has one private subnet in each zone. One that lists none is in a VPC of the service's, which has both sorts.
+	return len(f.origin.Subnets) != len(f.origin.Zones)
+}
+
+// checkPublicProfiles refuses a new public ingress profile whose load balancer would have no subnet.
+func (f *preflight) checkPublicProfiles(check *flows.Check, hasPublicSubnet bool) {
+	if hasPublicSubnet || f.Adopting != provision.NotAdopting {
+		return
+	}
+	for _, profile := range f.spec.WithDefaults().Ingress {
+		named := func(other spec.Ingress) bool { return other.Name == profile.Name }
+		wasPublic := func(old spec.Ingress) bool { return named(old) && old.Visibility == spec.Public }
+		exists := f.Run.Nodes[ingress.Node(profile.Name)].Live() && slices.ContainsFunc(f.Before.Resolved.Ingress, wasPublic)
+		if profile.Name != spec.DefaultIngress && profile.Visibility == spec.Public && !exists {
+			check.Problems.Add(fmt.Sprintf("ingress[%d].visibility", slices.IndexFunc(f.Typed.Ingress, named)),
+				"the public profile "+profile.Name+" needs a public subnet, and the cluster has only private ones", "make it Private")
+		}
 	}
 }
 
@@ -138,7 +177,7 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 	const key = "network.subnets"
 	f.privateSubnets = map[string]string{}
 	machines, _ := netip.ParsePrefix(f.spec.Network.CIDR)
-	var public, publicZones, cutOff []string
+	var public, publicZones []string
 	for i, subnet := range subnets {
 		at := fmt.Sprintf("%s[%d]", key, i)
 		if own, _ := netip.ParsePrefix(subnet.CIDR); !machines.Contains(own.Addr()) || own.Bits() < machines.Bits() {
@@ -150,13 +189,8 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 		case other != "":
 			check.Problems.Add(at, fmt.Sprintf("%s and %s are both private, in %s", other, subnet.ID, subnet.Zone), "keep one private subnet to a zone")
 		default:
-			if f.privateSubnets[subnet.Zone] = subnet.ID; !subnet.WayOut {
-				cutOff = append(cutOff, subnet.ID)
-			}
+			f.privateSubnets[subnet.Zone] = subnet.ID
 		}
-	}
-	if len(cutOff) > 0 && !f.spec.Network.Proxy.Forwards() {
-		check.Warning = "no default route leads out of " + strings.Join(cutOff, ", ") + "; the install fails if workers cannot reach the internet"
 	}
 	if len(f.privateSubnets) == 0 {
 		check.Problems.Add(key, "every subnet has a route to an internet gateway, and workers need a private one", "add a private subnet")

@@ -6,22 +6,27 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
 
-// quota is either a limit that the service wants to be at least minimum, or one of
-// which enough must be left for what the plan makes of a kind.
+// quota is a limit that Red Hat documents a minimum for, one that the spec requires a value of,
+// or one of which enough must be left for what the plan makes of a kind.
 type quota struct {
 	service, code, what string
-	minimum             float64
+	minimum, required   float64
 	kind                string
 	used                func(context.Context) (int, error)
 }
 
 func (f *preflight) quotas() []quota {
+	vCPUs, ownGroups := 100.0, 2
+	if f.spec.Product == spec.ROSAHCP {
+		vCPUs, ownGroups = 32, 1
+	}
 	quotas := []quota{
-		{service: "ec2", code: "L-1216C47A", what: "on-demand vCPUs", minimum: 100},
+		{service: "ec2", code: "L-1216C47A", what: "on-demand vCPUs", minimum: vCPUs},
 		{service: "vpc", code: "L-DF5E4CA3", what: "network interfaces", minimum: 5000},
 		{service: "ebs", code: "L-D18FCD1D", what: "TiB of gp2 volumes", minimum: 50},
 		{service: "ebs", code: "L-FD252861", what: "TiB of io1 volumes", minimum: 50},
@@ -29,6 +34,15 @@ func (f *preflight) quotas() []quota {
 		{service: "ebs", code: "L-B3A130E6", what: "provisioned IOPS", minimum: 300000},
 		{service: "elasticloadbalancing", code: "L-53DA6B97", what: "application load balancers", minimum: 50},
 		{service: "elasticloadbalancing", code: "L-E9E9831D", what: "classic load balancers", minimum: 20},
+	}
+	groups := 0
+	for _, pool := range f.spec.Pools {
+		groups = max(groups, len(pool.SecurityGroups))
+	}
+	if groups > 0 {
+		// A worker has the cluster's own groups too.
+		quotas = append(quotas,
+			quota{service: "vpc", code: "L-2AFB9258", what: "security groups per network interface", required: float64(groups + ownGroups)})
 	}
 	if len(f.spec.Network.Subnets) > 0 {
 		return quotas
@@ -51,24 +65,34 @@ func (f *preflight) quotaCheck(ctx context.Context) func(*provision.Plan) flows.
 	return func(plan *provision.Plan) flows.Check {
 		check := flows.Check{Name: "Quotas"}
 		var unread []string
+		var readErr error
 		for i, q := range quotas {
 			limit, err := limits[i]()
 			used := 0
 			if err == nil && usage[i] != nil {
 				used, err = usage[i]()
 			}
-			raise := fmt.Sprintf("raise %s quota %s in %s", q.service, q.code, f.spec.Region)
+			raise := func(to float64) string {
+				return "raise it with: " + f.aws.Command("service-quotas request-service-quota-increase",
+					"--service-code", q.service, "--quota-code", q.code, fmt.Sprintf("--desired-value %.0f", to))
+			}
 			switch needed := plan.Creates(q.kind); {
 			case err != nil:
 				// Many accounts may not read their quotas, and that stops no cluster.
-				unread = append(unread, q.what)
-				check.Warning = fmt.Sprintf("could not check %s: %v", strings.Join(unread, ", "), err)
+				unread, readErr = append(unread, q.what), err
 			case limit < q.minimum:
-				check.Problems.Add("", fmt.Sprintf("the quota for %s is %.0f, and %s needs %.0f", q.what, limit, service(f.spec), q.minimum), raise)
+				// The service does not enforce it, and a small cluster may need less.
+				check.Warn(fmt.Sprintf("the quota for %s is %.0f, below the documented minimum of %.0f for %s; %s",
+					q.what, limit, q.minimum, f.spec.Product.Title(), raise(q.minimum)))
+			case limit < q.required:
+				check.Problems.Add("", fmt.Sprintf("the quota for %s is %.0f, and this needs %.0f", q.what, limit, q.required), raise(q.required))
 			case needed > 0 && float64(used+needed) > limit:
 				check.Problems.Add("", fmt.Sprintf("%d of the quota of %.0f %s are in use, and this needs %d more", used, limit, q.what, needed),
-					raise+", or give network.subnets of an existing VPC")
+					"give network.subnets of an existing VPC, or "+raise(float64(used+needed)))
 			}
+		}
+		if readErr != nil {
+			check.Warn(fmt.Sprintf("could not check %s: %v", strings.Join(unread, ", "), readErr))
 		}
 		return check
 	}

@@ -4,8 +4,15 @@ import (
 	"encoding/binary"
 	"net/netip"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+)
+
+// The tags by which a cluster finds the subnets for its load balancers.
+const (
+	publicBalancerTag  = "kubernetes.io/role/elb"
+	privateBalancerTag = "kubernetes.io/role/internal-elb"
 )
 
 type idRef = provision.Ref[aws.ID]
@@ -82,7 +89,7 @@ func (b builder) newVPC() subnets {
 	var privateTables []idRef
 	for i, zone := range b.spec.Network.Zones {
 		// Workers get a quarter of the range in each zone, and the last quarter is split for load balancers.
-		public := v.subnet("public-"+zone, zone, quarter(quarter(cidr, 3), i), "kubernetes.io/role/elb")
+		public := v.subnet("public-"+zone, zone, quarter(quarter(cidr, 3), i), publicBalancerTag)
 		v.associate("public-"+zone, publicTable, public)
 		node, label := b.networkNode("address", zone)
 		address := provision.Add(b.g, node, aws.Address{Client: b.aws}, provision.Given(label))
@@ -93,7 +100,7 @@ func (b builder) newVPC() subnets {
 			return aws.NATIn{Label: label, Subnet: public.Get(n).ID, Address: address.Get(n).ID}
 		})
 
-		private := v.subnet("private-"+zone, zone, quarter(cidr, i), "kubernetes.io/role/internal-elb")
+		private := v.subnet("private-"+zone, zone, quarter(cidr, i), privateBalancerTag)
 		table := v.routeTable("private-"+zone, func(n *provision.Needs) aws.RouteIn { return aws.RouteIn{NAT: nat.Get(n).ID} })
 		v.associate("private-"+zone, table, private)
 		privateTables = append(privateTables, table)
@@ -112,8 +119,14 @@ func (b builder) newVPC() subnets {
 func (v vpc) subnet(part, zone string, cidr netip.Prefix, roleTag string) idRef {
 	node, label := v.networkNode("subnet", part)
 	label.ServiceTags[roleTag] = "1"
+	// From 4.19 the installer refuses a VPC with an untagged subnet that it was not given.
+	unmanaged := roleTag == publicBalancerTag && v.spec.Product != spec.ROSAHCP && !v.spec.NeedsPublicSubnets()
+	if made, _, exists := provision.Stored(v.Run.Nodes[node.ID], aws.Subnet{}); exists && v.established {
+		// Only an install needs the tag.
+		unmanaged = made.Unmanaged
+	}
 	return provision.Add(v.g, node, aws.Subnet{Client: v.aws}, func(n *provision.Needs) aws.SubnetIn {
-		return aws.SubnetIn{Label: label, VPC: v.ref.Get(n).ID, Zone: zone, CIDR: cidr.String()}
+		return aws.SubnetIn{Label: label, VPC: v.ref.Get(n).ID, Zone: zone, CIDR: cidr.String(), Unmanaged: unmanaged}
 	})
 }
 

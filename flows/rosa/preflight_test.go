@@ -24,7 +24,7 @@ func TestPreflightReportsEveryProblemAtOnce(t *testing.T) {
 	for _, name := range []string{"taken-HCP-ROSA-Installer-Role", "taken-openshift-ingress-operator-cloud-credentials"} {
 		flowtest.Must(w.iam().CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: &trust}))
 	}
-	flowtest.Must(0, errors.Join(w.box.SetQuota("L-F678F1CE", 1), w.box.SetQuota("L-0263D0A3", 3), w.box.SetQuota("L-1216C47A", 32)))
+	flowtest.Must(0, errors.Join(w.box.SetQuota("L-F678F1CE", 1), w.box.SetQuota("L-0263D0A3", 3)))
 	w.Refused(cluster("taken", "version: 4.20.11\naws: {billingAccount: 999999999999}\nnetwork: {multiAZ: true}\npools: [{name: a, machineType: m5.xlarg}]"),
 		"name: cluster/taken exists, and this run did not make it",
 		"version: 4.20.11 is not offered for ROSA HCP; the newest patches are 4.20.10, 4.19.18, 4.18.28",
@@ -33,9 +33,8 @@ func TestPreflightReportsEveryProblemAtOnce(t *testing.T) {
 		"roles.accountPrefix: role/taken-HCP-ROSA-Installer-Role does not trust arn:aws:iam::765374464689:role/RH-Managed-OpenShift-Installer",
 		"roles.operatorPrefix: role/taken-openshift-ingress-operator-cloud-credentials exists, and this run did not make it",
 		"1 of the quota of 1 VPCs are in use, and this needs 1 more",
-		"1 of the quota of 3 Elastic IP addresses are in use, and this needs 3 more",
-		"the quota for on-demand vCPUs is 32, and ROSA needs 100")
-	w.Refused(cluster("other", "domain: held"+inPreparedVPC), `domain: cluster "taken" has the prefix held`, "on-demand vCPUs")
+		"1 of the quota of 3 Elastic IP addresses are in use, and this needs 3 more")
+	w.Refused(cluster("other", "domain: held"+inPreparedVPC), `domain: cluster "taken" has the prefix held`)
 	if names := flowtest.Must(w.Home.Names()); len(names) > 0 {
 		t.Errorf("preflight left the runs %v", names)
 	}
@@ -57,7 +56,7 @@ func TestPreflightOfPlaces(t *testing.T) {
 		"network: {subnets: [" + private + ", " + stray + "]}":                                                              {"network.subnets[1]: " + stray + " is in " + *vpc},
 		"network: {subnets: [" + public + "]}":                                                                              {"workers need a private one"},
 		"network: {subnets: [" + private + "]}":                                                                             {"a public API needs a public subnet"},
-		"api: {visibility: Private}\nnetwork: {subnets: [" + stray + "]}":                                                   {"has DNS host names off"},
+		"api: {visibility: Private}\nnetwork: {subnets: [" + stray + "]}":                                                   {"--enable-dns-hostnames", "role/internal-elb"},
 		"api: {visibility: Private}" + inPreparedVPC:                                                                        {"takes no public subnet; remove " + public},
 		"pools: [{name: a, securityGroups: [sg-0123456789]}]" + inPreparedVPC:                                               {"has no security group sg-0123456789"},
 		"network: {cidr: 10.0.0.0/16, subnets: [" + private + "," + public + "]}":                                           {"subnets[0]: its range", "subnets[1]: its range"},

@@ -61,12 +61,17 @@ func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2S
 	return describeEndpoint(*out.VpcEndpoint).seen(), nil
 }
 
-// Delete reads the reply's body, where this call reports a refusal.
+// Delete implements provision.Deleter.
 func (k S3Endpoint) Delete(ctx context.Context, op ec2Op, _ S3EndpointIn) (bool, error) {
-	out, err := k.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{op.Known.ID}})
+	return false, k.deleteEndpoint(ctx, op.Known.ID)
+}
+
+// deleteEndpoint reads the reply's body, where this call reports a refusal.
+func (c *Client) deleteEndpoint(ctx context.Context, id string) error {
+	out, err := c.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{id}})
 	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
-		return false, err
+		return err
 	}
 	code, message := aws.ToString(out.Unsuccessful[0].Error.Code), aws.ToString(out.Unsuccessful[0].Error.Message)
-	return false, &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + k.hidden.Quote(message)}
+	return &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + c.hidden.Quote(message)}
 }

@@ -17,6 +17,11 @@ type Network struct {
 	ID, Name, CIDR string
 	Subnets        []NetworkSubnet
 	SecurityGroups []SecurityGroup
+	Tags           map[string]string
+	// Owner is an account's id.
+	Owner, DHCPOptions string
+	// Dedicated says that all its instances run on single-tenant hardware.
+	Dedicated bool
 }
 
 // NetworkSubnet is public if it has a route to an internet gateway.
@@ -24,11 +29,18 @@ type NetworkSubnet struct {
 	ID, Name, Zone, CIDR string
 	Public               bool
 	// WayOut says that it has a working default route of any sort.
-	WayOut bool
+	WayOut        bool
+	RouteTable    string
+	FreeAddresses int
+	OnOutpost     bool
+	Tags          map[string]string
 }
 
 // SecurityGroup is an existing security group.
-type SecurityGroup struct{ ID, Name string }
+type SecurityGroup struct {
+	ID, Name string
+	Tags     map[string]string
+}
 
 // Networks lists the region's VPCs.
 func (c *Client) Networks(ctx context.Context) ([]Network, error) {
@@ -47,36 +59,42 @@ func (c *Client) Networks(ctx context.Context) ([]Network, error) {
 		return nil, err
 	}
 	// A subnet without a table of its own uses its VPC's main one.
-	routes := map[string][]types.Route{}
+	tableOf := map[string]types.RouteTable{}
 	for _, table := range tables {
 		for _, association := range table.Associations {
-			routes[aws.ToString(cmp.Or(association.SubnetId, table.VpcId))] = table.Routes
+			tableOf[aws.ToString(cmp.Or(association.SubnetId, table.VpcId))] = table
 		}
 	}
 	subnetsOf, groupsOf := map[string][]NetworkSubnet{}, map[string][]SecurityGroup{}
 	for _, s := range subnets {
-		own, ok := routes[aws.ToString(s.SubnetId)]
+		own, ok := tableOf[aws.ToString(s.SubnetId)]
 		if !ok {
-			own = routes[aws.ToString(s.VpcId)]
+			own = tableOf[aws.ToString(s.VpcId)]
 		}
 		subnetsOf[aws.ToString(s.VpcId)] = append(subnetsOf[aws.ToString(s.VpcId)], networkSubnet(s, own))
 	}
 	for _, g := range groups {
-		groupsOf[aws.ToString(g.VpcId)] = append(groupsOf[aws.ToString(g.VpcId)], SecurityGroup{aws.ToString(g.GroupId), aws.ToString(g.GroupName)})
+		vpc := aws.ToString(g.VpcId)
+		groupsOf[vpc] = append(groupsOf[vpc], SecurityGroup{aws.ToString(g.GroupId), aws.ToString(g.GroupName), ec2TagMap(g.Tags)})
 	}
 	networks := make([]Network, len(vpcs))
 	for i, vpc := range vpcs {
 		id := aws.ToString(vpc.VpcId)
 		slices.SortFunc(subnetsOf[id], func(a, b NetworkSubnet) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.ID, b.ID)) })
-		networks[i] = Network{id, ec2TagMap(vpc.Tags)["Name"], aws.ToString(vpc.CidrBlock), subnetsOf[id], groupsOf[id]}
+		tags := ec2TagMap(vpc.Tags)
+		networks[i] = Network{ID: id, Name: tags["Name"], CIDR: aws.ToString(vpc.CidrBlock), Subnets: subnetsOf[id], SecurityGroups: groupsOf[id],
+			Tags: tags, Owner: aws.ToString(vpc.OwnerId), DHCPOptions: aws.ToString(vpc.DhcpOptionsId),
+			Dedicated: vpc.InstanceTenancy == types.TenancyDedicated}
 	}
 	return networks, nil
 }
 
-func networkSubnet(s types.Subnet, routes []types.Route) NetworkSubnet {
-	subnet := NetworkSubnet{ID: aws.ToString(s.SubnetId), Name: ec2TagMap(s.Tags)["Name"],
-		Zone: aws.ToString(s.AvailabilityZone), CIDR: aws.ToString(s.CidrBlock)}
-	for _, route := range routes {
+func networkSubnet(s types.Subnet, table types.RouteTable) NetworkSubnet {
+	tags := ec2TagMap(s.Tags)
+	subnet := NetworkSubnet{ID: aws.ToString(s.SubnetId), Name: tags["Name"], Tags: tags, RouteTable: aws.ToString(table.RouteTableId),
+		Zone: aws.ToString(s.AvailabilityZone), CIDR: aws.ToString(s.CidrBlock),
+		FreeAddresses: int(aws.ToInt32(s.AvailableIpAddressCount)), OnOutpost: aws.ToString(s.OutpostArn) != ""}
+	for _, route := range table.Routes {
 		subnet.Public = subnet.Public || strings.HasPrefix(aws.ToString(route.GatewayId), "igw-")
 		subnet.WayOut = subnet.WayOut || aws.ToString(route.DestinationCidrBlock) == everywhere && route.State != types.RouteStateBlackhole
 	}

@@ -3,7 +3,9 @@ package aws
 import (
 	"context"
 	"errors"
+	"slices"
 
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas/types"
 
@@ -39,9 +41,10 @@ func (c *Client) CountGateways(ctx context.Context) (int, error) {
 	return count(c.gateways(ctx, nil, nil))
 }
 
-// CountAddresses counts the region's Elastic IP addresses.
+// CountAddresses counts the region's Elastic IP addresses. Those that AWS manages, as for a load balancer, are outside the quota.
 func (c *Client) CountAddresses(ctx context.Context) (int, error) {
-	return count(c.addresses(ctx, nil, nil))
+	all, err := c.addresses(ctx, nil, nil)
+	return count(slices.DeleteFunc(all, func(a ec2types.Address) bool { return a.ServiceManaged != "" }), err)
 }
 
 func count[T any](items []T, err error) (int, error) { return len(items), err }

@@ -1,8 +1,11 @@
 package aws
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -18,6 +21,19 @@ type SubnetIn struct {
 	VPC  string `json:"vpc"`
 	Zone string `json:"zone"`
 	CIDR string `json:"cidr"`
+	// Unmanaged tags it as a subnet that the cluster does not use.
+	Unmanaged bool `json:"unmanaged,omitzero" format:"2"`
+}
+
+// UnmanagedSubnetTag tells the OpenShift installer, and the cluster's load balancers, to ignore a subnet.
+const UnmanagedSubnetTag = "kubernetes.io/cluster/unmanaged"
+
+func unmanagedTag() types.Tag { return types.Tag{Key: new(UnmanagedSubnetTag), Value: new("true")} }
+
+// Fixed leaves out the tag, which can be added later.
+func (in SubnetIn) Fixed() SubnetIn {
+	in.Unmanaged = false
+	return in
 }
 
 // Name implements provision.Kind.
@@ -43,7 +59,26 @@ func (k Subnet) resources() ec2Type[types.Subnet] {
 
 // Observe implements provision.Kind.
 func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
-	return k.resources().find(ctx, op, in.Label)
+	resources, untagged := k.resources(), map[string]bool{}
+	resources.describe = func(s types.Subnet) described {
+		_, tagged := ec2TagMap(s.Tags)[UnmanagedSubnetTag]
+		untagged[aws.ToString(s.SubnetId)] = !tagged
+		return describeSubnet(s)
+	}
+	seen, err := resources.find(ctx, op, in.Label)
+	switch {
+	case err != nil || seen.Status != provision.Ready:
+	case op.Removing:
+		endpoints, err := k.guardDutyEndpoints(ctx, in.VPC)
+		if at := slices.IndexFunc(endpoints, isDeleting); at >= 0 {
+			seen.Status, seen.Detail = provision.Busy, "waiting until GuardDuty's endpoint "+aws.ToString(endpoints[at].VpcEndpointId)+" is deleted"
+		}
+		return seen, err
+	case in.Unmanaged && untagged[seen.CloudID]:
+		seen.Status, seen.Detail = provision.Drifted, "lacks the tag "+UnmanagedSubnetTag
+		seen.Fields = []provision.Field{tagField(UnmanagedSubnetTag, "", "true")}
+	}
+	return seen, err
 }
 
 // Probe implements provision.Prober.
@@ -53,16 +88,31 @@ func (k Subnet) Probe(ctx context.Context, op ec2Op, _ SubnetIn) (provision.Evid
 
 // Create implements provision.Creator.
 func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
+	tags := in.specification(op, types.ResourceTypeSubnet)
+	if in.Unmanaged {
+		tags[0].Tags = append(tags[0].Tags, unmanagedTag())
+	}
 	out, err := k.ec2.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: &in.VPC, AvailabilityZone: &in.Zone, CidrBlock: &in.CIDR,
-		TagSpecifications: in.specification(op, types.ResourceTypeSubnet)})
+		TagSpecifications: tags})
 	if err != nil {
 		return ec2Seen{}, err
 	}
 	return describeSubnet(*out.Subnet).seen(), nil
 }
 
-// Delete implements provision.Deleter.
-func (k Subnet) Delete(ctx context.Context, op ec2Op, _ SubnetIn) (bool, error) {
+// Update implements provision.Updater.
+func (k Subnet) Update(ctx context.Context, op ec2Op, _ SubnetIn) error {
+	_, err := k.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: []types.Tag{unmanagedTag()}})
+	return err
+}
+
+// Delete also deletes GuardDuty's endpoint if that holds the subnet. A run makes subnets only in its own VPC.
+func (k Subnet) Delete(ctx context.Context, op ec2Op, in SubnetIn) (bool, error) {
 	_, err := k.ec2.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: &op.Known.ID})
-	return true, err
+	if !provision.HasCode(err, "DependencyViolation") {
+		return true, err
+	}
+	endpoints, readErr := k.guardDutyEndpoints(ctx, in.VPC)
+	holding := slices.DeleteFunc(endpoints, func(e types.VpcEndpoint) bool { return !slices.Contains(e.SubnetIds, op.Known.ID) })
+	return false, cmp.Or(readErr, k.deleteEndpoints(ctx, holding), err)
 }

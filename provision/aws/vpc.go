@@ -68,87 +68,34 @@ func (k VPC) Create(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
 	return describeVPC(*out.Vpc).seen(), nil
 }
 
-// Delete removes the groups that the run's cluster left, and nothing else that is in the VPC.
+// Delete removes what the run's cluster and GuardDuty left, and nothing else that is in the VPC.
 func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
-	inside := filter("vpc-id", op.Known.ID)
-	groups, err := k.securityGroups(ctx, inside)
+	contents, err := k.contents(ctx, op.Known.ID)
 	if err != nil {
 		return false, err
 	}
-	var contents []described
+	guardDuty := slices.DeleteFunc(slices.Clone(contents.endpoints), func(e types.VpcEndpoint) bool { return !k.isGuardDutyEndpoint(e) })
+	if err := k.deleteEndpoints(ctx, guardDuty); err != nil {
+		return false, err
+	}
 	cluster := k.ClusterID()
-	for _, group := range groups {
-		switch name := aws.ToString(group.GroupName); {
-		case name == "default":
-		case cluster != "" && (strings.HasPrefix(name, cluster+"-") || ec2TagMap(group.Tags)["api.openshift.com/id"] == cluster):
-			_, err := k.ec2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: group.GroupId})
-			if err := unlessMissing(err); err != nil {
-				return false, err
-			}
-		default:
-			contents = append(contents, described{id: group.GroupId})
+	var others []types.SecurityGroup
+	for _, group := range contents.groups {
+		name := aws.ToString(group.GroupName)
+		ofCluster := cluster != "" && (strings.HasPrefix(name, cluster+"-") || ec2TagMap(group.Tags)["api.openshift.com/id"] == cluster)
+		if !ofCluster && !isGuardDutyGroup(group) {
+			others = append(others, group)
+			continue
+		}
+		_, err := k.ec2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: group.GroupId})
+		if err := unlessMissing(err); err != nil {
+			return false, err
 		}
 	}
-	subnets, err := k.subnets(ctx, nil, inside)
-	if err != nil {
-		return false, err
-	}
-	for _, subnet := range subnets {
-		contents = append(contents, describeSubnet(subnet))
-	}
-	tables, err := k.routeTables(ctx, nil, inside)
-	if err != nil {
-		return false, err
-	}
-	for _, table := range slices.DeleteFunc(tables, isMain) {
-		contents = append(contents, describeRouteTable(table))
-	}
-	var strangers []string
-	for _, item := range contents {
-		// The run's own may still be listed for a moment after they were deleted.
-		if op.Whose(ec2TagMap(item.tags)) != provision.Us {
-			strangers = append(strangers, aws.ToString(item.id))
-		}
-	}
-	if len(strangers) > 0 {
-		return false, occupied(strangers)
+	contents.groups = others
+	if foreign := k.foreign(op, contents); len(foreign) > 0 {
+		return false, heldBy(foreign)
 	}
 	_, err = k.ec2.DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: &op.Known.ID})
 	return true, err
-}
-
-// Vacant fails while anything but the given NAT gateways has an interface in the VPC.
-// Its subnets and routes must not be pulled from under whatever that is.
-func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
-	inside := filter("vpc-id", vpc)
-	interfaces, err := collect(ctx, ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: inside}),
-		func(page *ec2.DescribeNetworkInterfacesOutput) []types.NetworkInterface {
-			return page.NetworkInterfaces
-		})
-	if err != nil {
-		return err
-	}
-	gateways, err := c.natGateways(ctx, nil, inside)
-	if err != nil {
-		return err
-	}
-	expected := map[string]bool{}
-	for _, gateway := range gateways {
-		for _, address := range gateway.NatGatewayAddresses {
-			expected[aws.ToString(address.NetworkInterfaceId)] = slices.Contains(own, aws.ToString(gateway.NatGatewayId))
-		}
-	}
-	var strangers []string
-	for _, found := range interfaces {
-		id, description := aws.ToString(found.NetworkInterfaceId), aws.ToString(found.Description)
-		// A gateway that is still pending may not list its interface yet, but the interface names it.
-		if !expected[id] && !slices.Contains(own, strings.TrimPrefix(description, "Interface for NAT Gateway ")) {
-			strangers = append(strangers, id)
-		}
-	}
-	if len(strangers) == 0 {
-		return nil
-	}
-	// A deleted cluster's interfaces linger for a while.
-	return &provision.Fault{Class: provision.Lagging, Message: vpc + " " + occupied(strangers).Error()}
 }

@@ -33,6 +33,7 @@ func (c *client) isolated() string {
 	must(c.ec2.ModifyVpcAttribute(c.Context(), &ec2.ModifyVpcAttributeInput{VpcId: vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
 	subnet := must(c.ec2.CreateSubnet(c.Context(), &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.20.1.0/24"), AvailabilityZone: new("us-gov-west-1a")})).Subnet
 	c.want(strings.HasPrefix(*subnet.SubnetArn, "arn:aws-us-gov:ec2:"), true)
+	c.tagEC2(*subnet.SubnetId, "kubernetes.io/role/internal-elb", "1")
 	return `{"fips": true, "api": {"listening": "internal"}, "ingresses": null, "proxy": {"https_proxy": "http://proxy.invalid"},
 		"region": {"id": "us-gov-west-1"}, "aws": {"private_link": true, "billing_account_id": null, "subnet_ids": ["` + *subnet.SubnetId + `"]}}`
 }

@@ -59,6 +59,7 @@ func TestAHostedClusterNeedsATaggedKeyThatNamesItsRoles(t *testing.T) {
 	}
 	failsFor("red-hat=true")
 	must(c.kms.TagResource(ctx, &kms.TagResourceInput{KeyId: &arn, Tags: redHatTag}))
+	check(c.grantKey(arn, "kms:*", "support"))
 	failsFor("role/installer")
 	const system = "operators-kube-system-"
 	roles := []string{"installer", system + "capa-controller-manager", system + "kube-controller-manager", system + "kms-provider"}

@@ -42,6 +42,8 @@ type Account struct {
 	Networks map[string]*network
 	// Quotas holds, by code, the values that differ from a fresh account's.
 	Quotas map[string]float64
+	// SubnetsTagged is false in a store whose prepared subnets were made without their cluster tag.
+	SubnetsTagged bool `json:",omitempty"`
 }
 
 // NewAccount returns an account with nothing in it.
@@ -51,7 +53,7 @@ func newAccount(gov bool) Account {
 	a := Account{
 		Roles: map[string]*Role{}, Policies: map[string]*managedPolicy{}, Providers: map[string]*provider{},
 		Buckets: map[string]*bucket{}, Secrets: map[string]*secret{}, Networks: map[string]*network{},
-		Quotas: map[string]float64{}, Gov: gov,
+		Quotas: map[string]float64{}, Gov: gov, SubnetsTagged: true,
 	}
 	for _, region := range a.Regions() {
 		a.Networks[region.Name] = &network{}
@@ -62,7 +64,10 @@ func newAccount(gov bool) Account {
 // Settle records what the passing of time has done, and reports whether that
 // is anything.
 func (a *Account) Settle(now clock.Clock) bool {
-	changed := false
+	changed := !a.SubnetsTagged
+	if changed {
+		a.tagPreparedSubnets()
+	}
 	for _, role := range a.Roles {
 		if !role.Propagated && now.Passed(role.Created, iamLag) {
 			role.Propagated, changed = true, true
@@ -83,6 +88,7 @@ func (a *Account) Settle(now clock.Clock) bool {
 	}
 	for _, n := range a.Networks {
 		changed = n.settleNATGateways(now) || changed
+		changed = n.settleEndpoints(now) || changed
 	}
 	return changed
 }

@@ -18,12 +18,20 @@ var ec2Operations = map[string]formOperation{
 	"DescribeAvailabilityZones":     describeAvailabilityZones,
 	"DescribeInstanceTypeOfferings": describeInstanceTypeOfferings,
 	"CreateTags":                    done(createTags),
+	"DeleteTags":                    done(deleteTags),
 
 	"CreateVpc":            createVPC,
 	"DescribeVpcs":         describeVPCs,
 	"DeleteVpc":            done(deleteVPC),
 	"ModifyVpcAttribute":   done(modifyVPCAttribute),
 	"DescribeVpcAttribute": describeVPCAttribute,
+
+	"CreateDhcpOptions":    createDHCPOptions,
+	"DescribeDhcpOptions":  describeDHCPOptions,
+	"AssociateDhcpOptions": done(associateDHCPOptions),
+
+	"DescribeNetworkAcls":   describeNetworkACLs,
+	"CreateNetworkAclEntry": done(createACLEntry),
 
 	"CreateSubnet":          createSubnet,
 	"DescribeSubnets":       describeSubnets,
@@ -161,6 +169,25 @@ func once[T resource](c *call, k kind, all []T, create func(*call) (T, error)) (
 }
 
 func createTags(c *call) error {
+	return c.eachTagged(func(target *entity) (err error) {
+		target.Tags, err = ec2Tags.merge(target.Tags, c.tagList("Tag"))
+		return err
+	})
+}
+
+// deleteTags removes a tag whatever its value, unless the request gives one.
+func deleteTags(c *call) error {
+	return c.eachTagged(func(target *entity) error {
+		for _, name := range c.members("Tag", ".Key") {
+			if key := c.get(name + ".Key"); !c.form.Has(name+".Value") || c.get(name+".Value") == target.Tags[key] {
+				delete(target.Tags, key)
+			}
+		}
+		return nil
+	})
+}
+
+func (c *call) eachTagged(change func(*entity) error) error {
 	ids := c.list("ResourceId")
 	if len(ids) == 0 {
 		return missingParameter("resourceIdSet")
@@ -175,8 +202,7 @@ func createTags(c *call) error {
 		if target == nil {
 			return cmp.Or(missingByPrefix(id), invalid("InvalidID", "The ID '%s' is not valid", id))
 		}
-		var err error
-		if target.Tags, err = ec2Tags.merge(target.Tags, c.tagList("Tag")); err != nil {
+		if err := change(target); err != nil {
 			return err
 		}
 	}

@@ -47,9 +47,26 @@ func allocateAddress(c *call) ([]node, error) {
 	return []node{text("allocationId", a.ID), text("publicIp", a.PublicIP.String()), text("domain", "vpc")}, nil
 }
 
+// balancerAddressRows are the addresses of the load balancers that clusters have in public subnets.
+// EC2 lists them among the account's own, and the quota does not count them.
+func (n *network) balancerAddressRows() (rows []row) {
+	ip := netip.AddrFrom4([4]byte{198, 19, 0, 0})
+	for _, i := range n.Interfaces {
+		s := first(n.Subnets, func(s *subnet) bool { return s.ID == i.Subnet })
+		if i.Type == "interface" && n.isPublic(s.VPC, s.ID) {
+			ip = ip.Next()
+			r := n.addressRow(&address{entity{ID: addressKind.prefix + strings.TrimPrefix(i.ID, interfaceKind.prefix)}, ip})
+			r.fields = append(r.fields, field{"network-interface-id", "networkInterfaceId", i.ID}, field{"", "serviceManaged", "nlb"})
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
 func describeAddresses(c *call) ([]node, error) {
+	rows := append(rowsOf(c.network.Addresses, c.network.addressRow), c.network.balancerAddressRows()...)
 	return c.describe(listing{"addressesSet", "AllocationId", addressKind.missing,
-		"tag allocation-id public-ip domain network-interface-id association-id"}, rowsOf(c.network.Addresses, c.network.addressRow))
+		"tag allocation-id public-ip domain network-interface-id association-id"}, rows)
 }
 
 func releaseAddress(c *call) error {

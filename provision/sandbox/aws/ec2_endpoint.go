@@ -4,7 +4,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 )
+
+// endpointDeletion is how long an interface endpoint keeps its network interfaces after a delete.
+const endpointDeletion = 3 * time.Minute
+
+// interfaceServices are those that have an interface endpoint here.
+var interfaceServices = []string{"guardduty-data", "sts", "ec2", "ecr.api", "ecr.dkr", "kms"}
 
 // gatewayServices maps each service that has a gateway endpoint to its prefix list.
 var gatewayServices = map[string]string{"s3": "pl-7ba54012", "dynamodb": "pl-4ca54025"}
@@ -14,14 +22,25 @@ type endpoint struct {
 	VPC, Service, PrefixList string
 	RouteTables              []string
 	Created                  time.Time
+	// An interface endpoint has these, and no prefix list.
+	Subnets, Interfaces []string  `json:",omitempty"`
+	Deleted             time.Time `json:",omitzero"`
 }
 
 func (e *endpoint) row() row {
 	// The state is in lower case on the wire, though the SDK's constants are not.
+	state, endpointType := "available", "Gateway"
+	if e.PrefixList == "" {
+		endpointType = "Interface"
+	}
+	if !e.Deleted.IsZero() {
+		state = "deleting"
+	}
 	r := e.newRow(field{"vpc-endpoint-id", "vpcEndpointId", e.ID}, field{"vpc-id", "vpcId", e.VPC},
-		field{"service-name", "serviceName", e.Service}, field{"vpc-endpoint-state", "state", "available"},
-		field{"vpc-endpoint-type", "vpcEndpointType", "Gateway"}, field{"", "ownerId", AccountID})
-	r.nested = []node{texts("routeTableIdSet", "item", e.RouteTables), timestamp("creationTimestamp", e.Created)}
+		field{"service-name", "serviceName", e.Service}, field{"vpc-endpoint-state", "state", state},
+		field{"vpc-endpoint-type", "vpcEndpointType", endpointType}, field{"", "ownerId", AccountID})
+	r.nested = []node{texts("routeTableIdSet", "item", e.RouteTables), timestamp("creationTimestamp", e.Created),
+		texts("subnetIdSet", "item", e.Subnets), texts("networkInterfaceIdSet", "item", e.Interfaces)}
 	return r
 }
 
@@ -45,8 +64,10 @@ func newEndpoint(c *call) (*endpoint, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case c.get("VpcEndpointType") == "Interface" && local && slices.Contains(interfaceServices, service):
+		return e, c.addInterfaceEndpoint(e)
 	case c.getOr("VpcEndpointType", "Gateway") != "Gateway":
-		return nil, invalid("InvalidParameter", "The sandbox has only endpoints of type Gateway.")
+		return nil, invalid("InvalidParameter", "The sandbox has no endpoint of that type for '%s'.", e.Service)
 	case !local || e.PrefixList == "":
 		return nil, invalid("InvalidServiceName", "The Vpc Endpoint Service '%s' does not exist", e.Service)
 	}
@@ -62,6 +83,36 @@ func newEndpoint(c *call) (*endpoint, error) {
 	return e, nil
 }
 
+func (c *call) addInterfaceEndpoint(e *endpoint) error {
+	n, groups := c.network, c.list("SecurityGroupId")
+	for _, id := range groups {
+		if !c.account.HasSecurityGroup(c.region.Name, e.VPC, id) {
+			return groupKind.missing(id)
+		}
+	}
+	for _, id := range c.list("SubnetId") {
+		if s, err := find(subnetKind, n.Subnets, id); err != nil || s.VPC != e.VPC {
+			return subnetKind.missing(id)
+		}
+		i := &networkInterface{entity{ID: interfaceKind.newID()}, id, e.ID, "vpc_endpoint", "VPC Endpoint Interface " + e.ID, groups}
+		n.Interfaces, e.Subnets, e.Interfaces = append(n.Interfaces, i), append(e.Subnets, id), append(e.Interfaces, i.ID)
+	}
+	n.Endpoints = append(n.Endpoints, e)
+	return nil
+}
+
+func (n *network) settleEndpoints(now clock.Clock) bool {
+	changed := false
+	for _, e := range slices.Clone(n.Endpoints) {
+		if !e.Deleted.IsZero() && now.Passed(e.Deleted, endpointDeletion) {
+			n.Interfaces = slices.DeleteFunc(n.Interfaces, func(i *networkInterface) bool { return i.Owner == e.ID })
+			remove(&n.Endpoints, e.ID)
+			changed = true
+		}
+	}
+	return changed
+}
+
 func describeEndpoints(c *call) ([]node, error) {
 	return c.describe(listing{"vpcEndpointSet", "VpcEndpointId", endpointKind.missing,
 		"tag vpc-endpoint-id vpc-id service-name vpc-endpoint-state vpc-endpoint-type"}, rowsOf(c.network.Endpoints, (*endpoint).row))
@@ -71,11 +122,15 @@ func describeEndpoints(c *call) ([]node, error) {
 func deleteEndpoints(c *call) ([]node, error) {
 	failures := element("unsuccessful")
 	for _, id := range c.list("VpcEndpointId") {
-		if _, err := find(endpointKind, c.network.Endpoints, id); err != nil {
+		switch e, err := find(endpointKind, c.network.Endpoints, id); {
+		case err != nil:
 			failures.children = append(failures.children, element("item", text("resourceId", id),
 				element("error", text("code", "InvalidVpcEndpoint.NotFound"), text("message", "The Vpc Endpoint Id '"+id+"' does not exist"))))
+		case e.PrefixList != "":
+			remove(&c.network.Endpoints, id)
+		case e.Deleted.IsZero():
+			e.Deleted = c.Now
 		}
-		remove(&c.network.Endpoints, id)
 	}
 	return []node{failures}, nil
 }

@@ -19,6 +19,7 @@ type network struct {
 	Endpoints   []*endpoint         `json:",omitempty"`
 	Groups      []*securityGroup    `json:",omitempty"`
 	Interfaces  []*networkInterface `json:",omitempty"`
+	DHCPOptions []*dhcpOptions      `json:",omitempty"`
 	Tokens      map[string]tokenUse `json:",omitempty"`
 }
 
@@ -45,6 +46,8 @@ var (
 	endpointKind   = kind{"vpc-endpoint", "vpce-", "InvalidVpcEndpointId.NotFound"}
 	groupKind      = kind{"security-group", "sg-", "InvalidGroup.NotFound"}
 	interfaceKind  = kind{"network-interface", "eni-", "InvalidNetworkInterfaceID.NotFound"}
+	dhcpKind       = kind{"dhcp-options", "dopt-", "InvalidDhcpOptionID.NotFound"}
+	aclKind        = kind{"network-acl", "acl-", "InvalidNetworkAclID.NotFound"}
 )
 
 func ec2ID(prefix string) string { return prefix + "0" + wire.RandomID("0123456789abcdef", 16) }

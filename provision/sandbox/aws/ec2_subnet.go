@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 type subnet struct {
@@ -13,15 +14,24 @@ type subnet struct {
 	MapPublicIP bool
 }
 
-func (c *call) subnetRow(s *subnet) row {
+func (n *network) freeAddresses(s *subnet) int {
 	// AWS keeps five addresses of every subnet for itself.
 	free := 1<<(32-s.CIDR.Bits()) - 5
+	for _, i := range n.Interfaces {
+		if i.Subnet == s.ID {
+			free--
+		}
+	}
+	return max(free, 0)
+}
+
+func (c *call) subnetRow(s *subnet) row {
 	return s.newRow(field{"subnet-id", "subnetId", s.ID}, field{"vpc-id", "vpcId", s.VPC},
 		field{"cidr-block", "cidrBlock", s.CIDR.String()}, field{"cidr", "", s.CIDR.String()},
 		field{"availability-zone", "availabilityZone", s.Zone}, field{"availability-zone-id", "availabilityZoneId", c.region.zoneID(s.Zone)},
 		field{"state", "state", "available"}, field{"owner-id", "ownerId", AccountID}, field{"default-for-az", "defaultForAz", "false"},
 		field{"map-public-ip-on-launch", "mapPublicIpOnLaunch", strconv.FormatBool(s.MapPublicIP)},
-		field{"", "availableIpAddressCount", strconv.Itoa(free)},
+		field{"", "availableIpAddressCount", strconv.Itoa(c.network.freeAddresses(s))},
 		field{"", "subnetArn", c.account.Localize("arn:aws:ec2:") + c.region.Name + ":" + AccountID + ":subnet/" + s.ID})
 }
 
@@ -38,7 +48,7 @@ func createSubnet(c *call) ([]node, error) {
 	if err != nil {
 		return nil, err
 	}
-	zones := c.region.Zones()
+	zones := append(c.region.Zones(), c.region.localZones()...)
 	zone := c.getOr("AvailabilityZone", zones[0])
 	if id := c.get("AvailabilityZoneId"); id != "" {
 		i := slices.IndexFunc(zones, func(z string) bool { return c.region.zoneID(z) == id })
@@ -108,6 +118,13 @@ type Subnet struct {
 	Egress bool
 	// DNS is whether its VPC has both DNS attributes on.
 	DNS bool
+	// Local is whether it is in a Local Zone.
+	Local bool
+	// Free counts its unused addresses.
+	Free int
+	// DomainName is what its VPC's DHCP options give a machine.
+	DomainName    string
+	Tags, VPCTags map[string]string
 }
 
 // Subnet looks a subnet up in one of the account's regions.
@@ -118,8 +135,25 @@ func (a *Account) Subnet(region, id string) (Subnet, bool) {
 		return Subnet{}, false
 	}
 	v := first(n.VPCs, func(v *vpc) bool { return v.ID == s.VPC })
-	return Subnet{
-		ID: s.ID, VPC: s.VPC, Zone: s.Zone, CIDR: s.CIDR,
-		Public: n.isPublic(s.VPC, s.ID), Egress: n.hasEgress(s), DNS: v.DNSSupport && v.DNSHostnames,
-	}, true
+	place, _ := a.Region(region)
+	found := Subnet{
+		ID: s.ID, VPC: s.VPC, Zone: s.Zone, CIDR: s.CIDR, Tags: s.Tags, VPCTags: v.Tags,
+		Public: n.isPublic(s.VPC, s.ID), Egress: n.hasEgress(s) && v.passesHTTPS(), DNS: v.DNSSupport && v.DNSHostnames,
+		Local: slices.Contains(place.localZones(), s.Zone), Free: n.freeAddresses(s),
+	}
+	if options, err := find(dhcpKind, n.allDHCPOptions(region), v.dhcpOptionsID()); err == nil {
+		found.DomainName = strings.Join(options.Values["domain-name"], " ")
+	}
+	return found, true
+}
+
+// SubnetsOf lists those of a VPC in one of the account's regions.
+func (a *Account) SubnetsOf(region, vpcID string) (all []Subnet) {
+	for _, s := range a.Networks[region].Subnets {
+		if s.VPC == vpcID {
+			found, _ := a.Subnet(region, s.ID)
+			all = append(all, found)
+		}
+	}
+	return all
 }

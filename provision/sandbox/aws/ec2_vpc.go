@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -10,13 +11,18 @@ type vpc struct {
 	entity
 	CIDR                     netip.Prefix
 	DNSSupport, DNSHostnames bool
+	// Tenancy and DHCPOptions are empty for EC2's defaults.
+	Tenancy, DHCPOptions string `json:",omitempty"`
+	// ACL holds the rules that were added to its network ACL.
+	ACL []aclEntry `json:",omitempty"`
 }
 
 func (v *vpc) row() row {
 	r := v.newRow(field{"vpc-id", "vpcId", v.ID}, field{"cidr", "cidrBlock", v.CIDR.String()},
 		field{"cidr-block", "", v.CIDR.String()}, field{"cidr-block-association.cidr-block", "", v.CIDR.String()},
 		field{"state", "state", "available"}, field{"is-default", "isDefault", "false"},
-		field{"owner-id", "ownerId", AccountID}, field{"", "instanceTenancy", "default"})
+		field{"owner-id", "ownerId", AccountID}, field{"", "instanceTenancy", cmp.Or(v.Tenancy, "default")},
+		field{"", "dhcpOptionsId", v.dhcpOptionsID()})
 	r.nested = []node{element("cidrBlockAssociationSet", element("item",
 		text("associationId", "vpc-cidr-assoc-"+strings.TrimPrefix(v.ID, vpcKind.prefix)),
 		text("cidrBlock", v.CIDR.String()), element("cidrBlockState", text("state", "associated"))))}
@@ -66,7 +72,7 @@ func createVPC(c *call) ([]node, error) {
 	case !c.account.hasRoom(vpcQuota, len(c.network.VPCs)):
 		return nil, invalid("VpcLimitExceeded", "The maximum number of VPCs has been reached.")
 	}
-	v := &vpc{entity: e, CIDR: block, DNSSupport: true}
+	v := &vpc{entity: e, CIDR: block, DNSSupport: true, Tenancy: c.get("InstanceTenancy")}
 	c.network.addVPC(v, routeTableKind.newID(), groupKind.newID())
 	return []node{v.row().xml("vpc")}, nil
 }

@@ -39,9 +39,8 @@ type Key struct {
 	Tags                tags
 }
 
-// Grants reports whether the key's policy allows an action to a role that it
-// names. A grant to the whole account does not count, since that leaves the
-// answer to the role's own policies. Conditions on an Allow are taken to hold.
+// Grants reports whether a role may do an action with the key. A grant to the whole account leaves the answer to the
+// role's own policies, which are taken to allow it. Conditions are taken to hold only on an Allow that names the role.
 func (k *Key) Grants(role, action string) bool {
 	d, _ := parsePolicy(k.Policy, keyPolicy) // It was checked when it was stored.
 	access, granted := Access{PrincipalKind: "AWS", Principal: role, Action: action, Resource: k.ARN}, false
@@ -49,7 +48,8 @@ func (k *Key) Grants(role, action string) bool {
 		switch {
 		case !s.covers(access):
 		case s.Effect == "Allow":
-			granted = granted || slices.Contains(s.Principal["AWS"], role) || slices.Contains(s.Principal["AWS"], "*")
+			named := slices.Contains(s.Principal["AWS"], role) || slices.Contains(s.Principal["AWS"], "*")
+			granted = granted || named || s.conditionsHold(access)
 		case s.conditionsHold(access):
 			return false
 		}

@@ -3,8 +3,11 @@ package aws
 import (
 	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 )
+
+const preparedVPC = "vpc-0a000000000000001"
 
 // Prepare gives a new account the ELB service-linked role and, outside
 // GovCloud, a VPC that a cluster can be installed into. The ids are fixed, so
@@ -22,7 +25,7 @@ func (a *Account) Prepare(now time.Time) {
 	region, _ := FindRegion(HomeRegion)
 	n := a.Networks[HomeRegion]
 
-	v := &vpc{named(id(vpcKind, 'a', 1), "vpc"), netip.MustParsePrefix("10.20.0.0/16"), true, true}
+	v := &vpc{entity: named(preparedVPC, "vpc"), CIDR: netip.MustParsePrefix("10.20.0.0/16"), DNSSupport: true, DNSHostnames: true}
 	n.addVPC(v, id(routeTableKind, 'c', 1), id(groupKind, 'd', 1))
 	gateway := &internetGateway{named(id(gatewayKind, 'a', 1), "gateway"), v.ID}
 	n.Gateways = append(n.Gateways, gateway)
@@ -54,8 +57,22 @@ func (a *Account) Prepare(now time.Time) {
 		}
 		n.RouteTables = append(n.RouteTables, table)
 	}
+	a.tagPreparedSubnets()
 	for i := 1; i <= 2; i++ {
 		e := named(id(groupKind, 'c', i), fmt.Sprintf("spare-%d", i))
 		n.Groups = append(n.Groups, &securityGroup{e, v.ID, e.Tags["Name"], "A spare group for node pools"})
+	}
+}
+
+// tagPreparedSubnets lets a classic cluster use some of the subnets, and leave the others out.
+func (a *Account) tagPreparedSubnets() {
+	a.SubnetsTagged = true
+	if a.Gov {
+		return
+	}
+	for _, s := range a.Networks[HomeRegion].Subnets {
+		if s.VPC == preparedVPC && strings.HasPrefix(s.Tags["Name"], "sandbox-") {
+			s.Tags["kubernetes.io/cluster/unmanaged"] = "true"
+		}
 	}
 }

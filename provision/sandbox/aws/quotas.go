@@ -27,6 +27,7 @@ var quotas = map[string]struct {
 	vpcQuota:     {"vpc", "VPCs per Region", 5},
 	gatewayQuota: {"vpc", "Internet gateways per Region", 5},
 	"L-DF5E4CA3": {"vpc", "Network interfaces per Region", 5000},
+	"L-2AFB9258": {"vpc", "Security groups per network interface", 5},
 	"L-FE5A380F": {"vpc", "NAT gateways per Availability Zone", 5},
 	"L-D18FCD1D": {"ebs", "Storage for General Purpose SSD (gp2) volumes, in TiB", 50},
 	"L-7A658B76": {"ebs", "Storage for General Purpose SSD (gp3) volumes, in TiB", 50},

@@ -50,7 +50,18 @@ func (r Region) Zones() []string {
 	return zones
 }
 
+// localZones are those that the account has opted in to.
+func (r Region) localZones() []string {
+	if r.Name == "us-west-2" {
+		return []string{"us-west-2-lax-1a"}
+	}
+	return nil
+}
+
 func (r Region) zoneID(zone string) string {
+	if slices.Contains(r.localZones(), zone) {
+		return r.zoneIDPrefix + "-lax1-az1"
+	}
 	return fmt.Sprintf("%s-az%d", r.zoneIDPrefix, slices.Index(r.Zones(), zone)+1)
 }
 
@@ -96,14 +107,18 @@ func describeRegions(c *call) ([]node, error) {
 
 func describeAvailabilityZones(c *call) ([]node, error) {
 	var rows []row
-	for _, zone := range c.region.Zones() {
+	for _, zone := range append(c.region.Zones(), c.region.localZones()...) {
+		zoneType, optIn := "availability-zone", "opt-in-not-required"
+		if slices.Contains(c.region.localZones(), zone) {
+			zoneType, optIn = "local-zone", "opted-in"
+		}
 		rows = append(rows, row{id: zone, fields: []field{
 			{"zone-name", "zoneName", zone},
 			{"zone-id", "zoneId", c.region.zoneID(zone)},
-			{"zone-type", "zoneType", "availability-zone"},
+			{"zone-type", "zoneType", zoneType},
 			{"state", "zoneState", "available"},
 			{"region-name", "regionName", c.region.Name},
-			{"opt-in-status", "optInStatus", "opt-in-not-required"},
+			{"opt-in-status", "optInStatus", optIn},
 		}})
 	}
 	return c.describe(listing{set: "availabilityZoneInfo", idParam: "ZoneName", missing: invalidValue("availability zone"),

@@ -63,6 +63,7 @@ func (s *stsSpec) lackOf(key *aws.Key) string {
 		{system("kube-controller-manager"), []string{"DescribeKey"}},
 	} {
 		for _, action := range need.actions {
+			// The AWS managed policy of each of these roles allows its actions on a key with the tag.
 			if !key.Grants(need.role, "kms:"+action) {
 				return fmt.Sprintf("its policy doesn't allow kms:%s to '%s'", action, need.role)
 			}

@@ -78,6 +78,8 @@ func admitSubnets(c *call, k *cluster) error {
 			return err
 		case slices.Contains(k.Spec.AWS.SubnetIDs[:i], id):
 			return invalid("Subnet '%s' is listed more than once", id)
+		case s.Local:
+			return invalid("Subnet '%s' is in a Local Zone, where a cluster can't be installed", id)
 		case s.Public:
 			publicZones = append(publicZones, s.Zone)
 		default:
@@ -85,7 +87,7 @@ func admitSubnets(c *call, k *cluster) error {
 		}
 		k.VPC = s.VPC
 	}
-	err := k.checkHostedSubnets()
+	err := cmp.Or(k.checkHostedSubnets(), k.checkBalancerTags(c.account))
 	if !k.hosted() {
 		err = k.checkClassicSubnets(zones, publicZones)
 	}
@@ -97,6 +99,20 @@ func admitSubnets(c *call, k *cluster) error {
 	}
 	k.Spec.Nodes.Zones = distinct(zones)
 	return nil
+}
+
+// checkBalancerTags wants a subnet that is marked for a hosted cluster's load balancers.
+func (k *cluster) checkBalancerTags(account *aws.Account) error {
+	public, reach, tag := false, "private", "kubernetes.io/role/internal-elb"
+	if k.hasPublicSubnet() {
+		public, reach, tag = true, "public", "kubernetes.io/role/elb"
+	}
+	for _, s := range k.givenSubnets(account) {
+		if value, tagged := s.Tags[tag]; tagged && s.Public == public && (value == "" || value == "1") {
+			return nil
+		}
+	}
+	return invalid("The VPC needs to contain a %s subnet with the tag '%s'", reach, tag)
 }
 
 func (k *cluster) hasOwnVPC() bool { return len(k.Spec.AWS.SubnetIDs) > 0 }

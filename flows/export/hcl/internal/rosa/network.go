@@ -89,18 +89,21 @@ func (w *writer) newVPC() network {
 	gateway := v.one("aws_internet_gateway", "this", "", labelled(w, aws.Gateway{}, func(in aws.Label) string { return in.Name }), inVPC)
 	subnetIDs := labelled(w, aws.Subnet{}, func(in aws.SubnetIn) string { return in.Name })
 	tableIDs := labelled(w, aws.RouteTable{}, func(in aws.RouteTableIn) string { return in.Name })
-	subnet := func(side, roleTag string, part tf.Expr) *tf.Block {
+	subnet := func(side, roleTag string, part tf.Expr, tags ...tf.Attr) *tf.Block {
 		return v.each("aws_subnet", side, side+"-", subnetIDs, func(b *tf.Block) {
 			inVPC(b)
 			b.Set("availability_zone", "each.key").Set("cidr_block", tf.Code("cidrsubnet(%s, %s)", own.Ref("cidr_block"), part))
-		}, tf.Key("kubernetes.io/role/"+roleTag, `"1"`))
+		}, append(tags, tf.Key("kubernetes.io/role/"+roleTag, `"1"`))...)
 	}
 	associate := func(side string, subnets *tf.Block, table tf.Expr, tableName func(zone string) string) *tf.Block {
 		b := file.Resource("aws_route_table_association", side).Set("for_each", v.eachZone).Set("subnet_id", here(subnets)).Set("route_table_id", table)
 		return v.importZones(b, func(zone string) string { return subnetIDs(side+"-"+zone) + "/" + tableIDs(tableName(zone)) })
 	}
 
-	public := subnet("public", "elb", "4, 12 + each.value").Comment("Workers get a quarter of the range in each zone, and the last quarter is split for load balancers.")
+	// From 4.19 the installer refuses a VPC with an untagged subnet that it was not given.
+	unmanaged := tf.Key(aws.UnmanagedSubnetTag, tf.If(w.spec.Product != spec.ROSAHCP && !w.spec.NeedsPublicSubnets(), `"true"`))
+	public := subnet("public", "elb", "4, 12 + each.value", unmanaged).
+		Comment("Workers get a quarter of the range in each zone, and the last quarter is split for load balancers.")
 	publicTable := v.one("aws_route_table", "public", "public", tableIDs, inVPC)
 	wayOut := file.Resource("aws_route", "public").Set("route_table_id", publicTable.Ref("id")).Set("destination_cidr_block", tf.String(everywhere)).
 		Set("gateway_id", gateway.Ref("id")).Import(!w.anew, tableIDs("public")+"_"+everywhere)

@@ -1,0 +1,159 @@
+package aws
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// obstacle is someone else's resource that keeps a VPC from being deleted, and the command that deletes it or shows its owner.
+type obstacle struct{ name, command string }
+
+func heldBy(obstacles []obstacle) error {
+	var names, commands []string
+	for _, o := range obstacles {
+		if names = append(names, o.name); !slices.Contains(commands, o.command) {
+			commands = append(commands, o.command)
+		}
+	}
+	return &provision.Refusal{Reason: "holds what this run did not make: " + strings.Join(names, ", "),
+		Fix: "if that is not needed, delete it first: " + strings.Join(commands, "; ")}
+}
+
+// vpcContents is what EC2 does not delete along with a VPC.
+type vpcContents struct {
+	groups    []types.SecurityGroup
+	subnets   []types.Subnet
+	tables    []types.RouteTable
+	endpoints []types.VpcEndpoint
+	acls      []types.NetworkAcl
+}
+
+func (c *Client) contents(ctx context.Context, vpc string) (all vpcContents, _ error) {
+	inside := filter("vpc-id", vpc)
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) { all.groups, err = c.securityGroups(ctx, inside); return })
+	reads.Go(func() (err error) { all.subnets, err = c.subnets(ctx, nil, inside); return })
+	reads.Go(func() (err error) { all.tables, err = c.routeTables(ctx, nil, inside); return })
+	reads.Go(func() (err error) { all.endpoints, err = c.endpoints(ctx, nil, inside); return })
+	reads.Go(func() (err error) { all.acls, err = c.networkACLs(ctx, vpc); return })
+	err := reads.Wait()
+	all.groups = slices.DeleteFunc(all.groups, func(g types.SecurityGroup) bool { return aws.ToString(g.GroupName) == "default" })
+	all.tables, all.endpoints = slices.DeleteFunc(all.tables, isMain), slices.DeleteFunc(all.endpoints, isDeleted)
+	all.acls = slices.DeleteFunc(all.acls, func(acl types.NetworkAcl) bool { return aws.ToBool(acl.IsDefault) })
+	return all, err
+}
+
+func (c *Client) foreign(op ec2Op, contents vpcContents) (all []obstacle) {
+	add := func(id *string, tags []types.Tag, operation, flag string) {
+		// The run's own may still be listed for a moment after they were deleted.
+		if op.Whose(ec2TagMap(tags)) != provision.Us {
+			all = append(all, obstacle{aws.ToString(id), c.Command("ec2 "+operation, flag, aws.ToString(id))})
+		}
+	}
+	for _, e := range contents.endpoints {
+		if !c.isGuardDutyEndpoint(e) && !isDeleting(e) {
+			add(e.VpcEndpointId, e.Tags, "delete-vpc-endpoints", "--vpc-endpoint-ids")
+		}
+	}
+	for _, g := range contents.groups {
+		add(g.GroupId, g.Tags, "delete-security-group", "--group-id")
+	}
+	for _, s := range contents.subnets {
+		add(s.SubnetId, s.Tags, "delete-subnet", "--subnet-id")
+	}
+	for _, t := range contents.tables {
+		add(t.RouteTableId, t.Tags, "delete-route-table", "--route-table-id")
+	}
+	for _, acl := range contents.acls {
+		add(acl.NetworkAclId, acl.Tags, "delete-network-acl", "--network-acl-id")
+	}
+	return all
+}
+
+// How EC2 describes the network interfaces of its own resources. The resource's id follows.
+const (
+	natInterface      = "Interface for NAT Gateway "
+	endpointInterface = "VPC Endpoint Interface "
+)
+
+// Vacant fails while anything but the given NAT gateways and GuardDuty's endpoint has an interface in the VPC.
+// Its subnets and routes must not be pulled from under whatever that is.
+func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
+	inside := filter("vpc-id", vpc)
+	interfaces, err := collect(ctx, ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: inside}),
+		func(page *ec2.DescribeNetworkInterfacesOutput) []types.NetworkInterface {
+			return page.NetworkInterfaces
+		})
+	if err != nil {
+		return err
+	}
+	gateways, err := c.natGateways(ctx, nil, inside)
+	if err != nil {
+		return err
+	}
+	// A gateway that is pending, or an endpoint that is being deleted, may not list its interface, but the interface names it.
+	expected := map[string]bool{}
+	for _, id := range own {
+		expected[natInterface+id] = true
+	}
+	for _, gateway := range gateways {
+		for _, address := range gateway.NatGatewayAddresses {
+			expected[aws.ToString(address.NetworkInterfaceId)] = slices.Contains(own, aws.ToString(gateway.NatGatewayId))
+		}
+	}
+	isExpected := func(i types.NetworkInterface) bool {
+		return expected[aws.ToString(i.NetworkInterfaceId)] || expected[aws.ToString(i.Description)]
+	}
+	if interfaces = slices.DeleteFunc(interfaces, isExpected); len(interfaces) == 0 {
+		return nil
+	}
+	endpoints, err := c.guardDutyEndpoints(ctx, vpc)
+	if err != nil {
+		return err
+	}
+	for _, e := range endpoints {
+		for _, name := range append(e.NetworkInterfaceIds, endpointInterface+aws.ToString(e.VpcEndpointId)) {
+			expected[name] = true
+		}
+	}
+	var obstacles []obstacle
+	for _, found := range slices.DeleteFunc(interfaces, isExpected) {
+		obstacles = append(obstacles, c.interfaceObstacle(found))
+	}
+	if len(obstacles) == 0 {
+		return nil
+	}
+	// A deleted cluster's interfaces linger for a while.
+	return &provision.Fault{Class: provision.Lagging, Message: vpc + " " + heldBy(obstacles).Error()}
+}
+
+func (c *Client) interfaceObstacle(i types.NetworkInterface) obstacle {
+	id, description := aws.ToString(i.NetworkInterfaceId), aws.ToString(i.Description)
+	instance := aws.ToString(cmp.Or(i.Attachment, &types.NetworkInterfaceAttachment{}).InstanceId)
+	o := obstacle{name: id + " (" + cmp.Or(instance, description, string(i.InterfaceType)) + ")"}
+	// Anyone can write a description, so it goes into a command only if AWS manages the interface.
+	endpoint, ofEndpoint := strings.CutPrefix(description, endpointInterface)
+	gateway, ofGateway := strings.CutPrefix(description, natInterface)
+	switch managed := aws.ToBool(i.RequesterManaged); {
+	case managed && ofEndpoint:
+		o.command = c.Command("ec2 delete-vpc-endpoints", "--vpc-endpoint-ids", endpoint)
+	case managed && ofGateway:
+		o.command = c.Command("ec2 delete-nat-gateway", "--nat-gateway-id", gateway)
+	case instance != "":
+		o.command = c.Command("ec2 terminate-instances", "--instance-ids", instance)
+	case i.Status == types.NetworkInterfaceStatusAvailable:
+		o.command = c.Command("ec2 delete-network-interface", "--network-interface-id", id)
+	default:
+		o.command = "find its owner with " + c.Command("ec2 describe-network-interfaces", "--network-interface-ids", id)
+	}
+	return o
+}

@@ -1,0 +1,87 @@
+package aws
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+)
+
+// HasDNSSupport reports whether a VPC has DNS resolution on, as a cluster needs.
+func (c *Client) HasDNSSupport(ctx context.Context, vpc string) (bool, error) {
+	out, err := c.ec2.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsSupport})
+	return err == nil && out.EnableDnsSupport != nil && aws.ToBool(out.EnableDnsSupport.Value), err
+}
+
+// DHCPOptions gives the values of an option set by their keys, such as domain-name. It is nil for a VPC that has no set.
+func (c *Client) DHCPOptions(ctx context.Context, id string) (map[string][]string, error) {
+	if id == "" || id == "default" {
+		return nil, nil
+	}
+	out, err := c.ec2.DescribeDhcpOptions(ctx, &ec2.DescribeDhcpOptionsInput{DhcpOptionsIds: []string{id}})
+	if err != nil || len(out.DhcpOptions) == 0 {
+		return nil, unlessMissing(err)
+	}
+	options := map[string][]string{}
+	for _, option := range out.DhcpOptions[0].DhcpConfigurations {
+		for _, value := range option.Values {
+			options[aws.ToString(option.Key)] = append(options[aws.ToString(option.Key)], aws.ToString(value.Value))
+		}
+	}
+	return options, nil
+}
+
+// NetworkACL filters the traffic of some subnets.
+type NetworkACL struct {
+	ID      string
+	Subnets []string
+	entries []types.NetworkAclEntry
+}
+
+func (c *Client) networkACLs(ctx context.Context, vpc string) ([]types.NetworkAcl, error) {
+	return collect(ctx, ec2.NewDescribeNetworkAclsPaginator(c.ec2, &ec2.DescribeNetworkAclsInput{Filters: filter("vpc-id", vpc)}),
+		func(page *ec2.DescribeNetworkAclsOutput) []types.NetworkAcl { return page.NetworkAcls })
+}
+
+// NetworkACLs lists those of a VPC.
+func (c *Client) NetworkACLs(ctx context.Context, vpc string) ([]NetworkACL, error) {
+	found, err := c.networkACLs(ctx, vpc)
+	acls := make([]NetworkACL, len(found))
+	for i, acl := range found {
+		slices.SortFunc(acl.Entries, func(a, b types.NetworkAclEntry) int {
+			return cmp.Compare(aws.ToInt32(a.RuleNumber), aws.ToInt32(b.RuleNumber))
+		})
+		acls[i] = NetworkACL{ID: aws.ToString(acl.NetworkAclId), entries: acl.Entries}
+		for _, association := range acl.Associations {
+			acls[i].Subnets = append(acls[i].Subnets, aws.ToString(association.SubnetId))
+		}
+	}
+	return acls, err
+}
+
+// Blocks reports whether no IPv4 address at all may use a TCP port in that direction. If so, it gives
+// the highest unused rule number at which a rule could allow the port, or 0 if there is none.
+func (acl NetworkACL) Blocks(egress bool, port int32) (blocked bool, freeRule int32) {
+	taken := map[int32]bool{}
+	for _, e := range acl.entries {
+		if aws.ToBool(e.Egress) != egress {
+			continue
+		}
+		taken[aws.ToInt32(e.RuleNumber)] = true
+		inRange := e.PortRange == nil || aws.ToInt32(e.PortRange.From) <= port && port <= aws.ToInt32(e.PortRange.To)
+		switch protocol := aws.ToString(e.Protocol); {
+		case e.CidrBlock == nil, protocol != "-1" && (protocol != "6" || !inRange):
+		case e.RuleAction == types.RuleActionAllow:
+			return false, 0
+		case *e.CidrBlock == everywhere:
+			for freeRule = aws.ToInt32(e.RuleNumber); taken[freeRule]; {
+				freeRule--
+			}
+			return true, freeRule
+		}
+	}
+	return false, 0
+}

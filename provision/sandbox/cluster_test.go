@@ -190,14 +190,14 @@ func TestAnInstallFailsLate(t *testing.T) {
 func TestNodePoolsAndIngress(t *testing.T) {
 	fast := start(t, instant)
 	id := fast.createCluster(fast.prepare(), `{"aws": {"subnet_ids": `+twoZones+`, "additional_compute_security_group_ids": ["`+spareGroup+`"]},
-		"nodes": {"compute": null, "autoscale_compute": {"min_replicas": 2, "max_replicas": 6}, "compute_labels": {"a": "b"}}}`)
+		"nodes": {"compute": null, "autoscale_compute": {"min_replicas": 2, "max_replicas": 6}}}`)
 	c := fast.at(frozen)
 	pools := c.cluster(id).NodePools()
 	var got []string
 	for _, p := range must(pools.List().Send()).Items().Slice() {
 		got = append(got, fmt.Sprintln(p.ID(), p.AvailabilityZone(), p.Autoscaling().MaxReplica(), p.Status().CurrentReplicas(), p.Labels(), p.AWSNodePool().AdditionalSecurityGroupIds()))
 	}
-	c.want(got, []string{"workers-0 us-east-2a 3 1 map[a:b] [" + spareGroup + "]\n", "workers-1 us-east-2b 3 1 map[a:b] [" + spareGroup + "]\n"})
+	c.want(got, []string{"workers-0 us-east-2a 3 1 map[] [" + spareGroup + "]\n", "workers-1 us-east-2b 3 1 map[] [" + spareGroup + "]\n"})
 	c.wantCode(errOf(c.ec2.DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: new(spareGroup)})), "DependencyViolation")
 
 	extra := cmv1.NewNodePool().ID("extra").Replicas(3).Taints(cmv1.NewTaint().Key("k").Effect("NoSchedule")).

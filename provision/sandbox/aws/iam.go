@@ -23,6 +23,9 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"ListRoleTags":            onRole(func(c *call, r *Role) ([]node, error) { return c.listTags(r.Tags) }),
 	"UpdateAssumeRolePolicy":  changingRole(updateAssumeRolePolicy),
 
+	"PutRolePermissionsBoundary":    changingRole(putRoleBoundary),
+	"DeleteRolePermissionsBoundary": changingRole(deleteRoleBoundary),
+
 	"AttachRolePolicy":         changingRole(attachRolePolicy),
 	"DetachRolePolicy":         changingRole(detachRolePolicy),
 	"ListAttachedRolePolicies": onRole(listAttachedRolePolicies),

@@ -179,6 +179,18 @@ func updateAssumeRolePolicy(c *call, r *Role) error {
 	return c.account.checkPolicy(r.Trust, trustPolicy, trustPolicyLimit)
 }
 
+func putRoleBoundary(c *call, r *Role) error {
+	if r.Boundary = c.get("PermissionsBoundary"); r.Boundary == "" {
+		return constraint("", "permissionsBoundary", "have length greater than or equal to 20")
+	}
+	return c.account.checkBoundary(r.Boundary)
+}
+
+func deleteRoleBoundary(_ *call, r *Role) error {
+	r.Boundary = ""
+	return nil
+}
+
 func attachRolePolicy(c *call, r *Role) error { return c.attach(&r.Attached, "PoliciesPerRole") }
 
 func detachRolePolicy(c *call, r *Role) error { return c.detach(&r.Attached) }

@@ -33,6 +33,7 @@ type version struct {
 	Default           bool     `json:"default"`
 	HCPDefault        bool     `json:"hosted_control_plane_default"`
 	AvailableUpgrades []string `json:"available_upgrades,omitempty"`
+	AvailableChannels []string `json:"available_channels,omitempty"`
 }
 
 // versions are in no order. The highest patches of 4.20 are the ones that a
@@ -40,22 +41,26 @@ type version struct {
 var versions = func() []version {
 	var all []version
 	add := func(raw, group string) *version {
-		id := strings.TrimSuffix("openshift-v"+raw+"-"+group, "-stable")
+		isDefault := raw == defaultVersion && group == "stable"
 		all = append(all, version{
-			link: linkTo("Version", clustersAPI+"/versions", id), RawID: raw, ChannelGroup: group,
-			Enabled: true, ROSAEnabled: true, HCPEnabled: true, Default: raw == defaultVersion, HCPDefault: raw == defaultVersion,
+			link: linkTo("Version", clustersAPI+"/versions", versionID(raw, group)), RawID: raw, ChannelGroup: group,
+			Enabled: true, ROSAEnabled: true, HCPEnabled: true, Default: isDefault, HCPDefault: isDefault,
+			AvailableChannels: channelsOf(raw, group),
 		})
 		return &all[len(all)-1]
 	}
-	stable := []string{"4.19.9", "4.20.2", "4.18.9", "4.20.10", defaultVersion, "4.18.28", "4.20.9", "4.19.12", "4.18.20"}
-	for _, raw := range stable {
-		v, from := add(raw, "stable"), semver.MustParse(raw)
-		for _, other := range stable {
-			if to := semver.MustParse(other); to.GreaterThan(from) && to.Minor() <= from.Minor()+1 {
-				v.AvailableUpgrades = append(v.AvailableUpgrades, other)
+	addGroup := func(group string, members ...string) {
+		for _, raw := range members {
+			v, from := add(raw, group), semver.MustParse(raw)
+			for _, other := range members {
+				if to := semver.MustParse(other); to.GreaterThan(from) && to.Minor() <= from.Minor()+1 {
+					v.AvailableUpgrades = append(v.AvailableUpgrades, other)
+				}
 			}
 		}
 	}
+	addGroup("stable", "4.19.9", "4.20.2", "4.18.9", "4.20.10", defaultVersion, "4.18.28", "4.20.9", "4.19.12", "4.18.20")
+	addGroup("eus", extendedVersions...)
 	add("4.20.11", "stable").HCPEnabled = false
 	add("4.20.12", "stable").ROSAEnabled = false
 	add("4.20.13", "stable").Enabled = false
@@ -64,6 +69,10 @@ var versions = func() []version {
 	add("4.21.0-rc.1", "candidate")
 	return all
 }()
+
+func versionID(raw, group string) string {
+	return strings.TrimSuffix("openshift-v"+raw+"-"+group, "-stable")
+}
 
 func findVersion(id string) (version, bool) {
 	i := slices.IndexFunc(versions, func(v version) bool { return v.ID == id })

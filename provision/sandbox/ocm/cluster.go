@@ -104,8 +104,14 @@ func (k *cluster) output() clusterOutput {
 		Created: k.Created, State: k.State, Status: k.status(), DeleteProtection: toggle{k.Protected},
 	}
 	out.DNS.BaseDomain, out.Proxy = k.BaseDomain, k.proxyOutput()
+	v, _ := findVersion(k.Spec.Version.ID)
+	out.Channel, out.Version.AvailableChannels = k.channel(), v.AvailableChannels
+	out.Version.AvailableUpgrades = k.ownUpgradable().availableUpgrades()
 	if k.installed() {
 		out.API.URL = "https://api." + k.domain() + ":" + k.apiPort()
+	}
+	// The console runs on the workers, which a hosted cluster gets only after it is ready.
+	if k.installed() && (!k.hosted() || out.Status.CurrentCompute > 0) {
 		out.Console.URL = "https://console-openshift-console." + k.appsDomain()
 	}
 	return out
@@ -129,6 +135,9 @@ func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 		return wire.Reply{}, invalid("Cluster '%s' is already uninstalling", k.Spec.ID)
 	}
 	if c.query.Get("best_effort") != "true" {
+		if k.State == hibernating {
+			return wire.Reply{}, invalid("Cluster '%s' is in state '%s', and can't be deleted", k.Spec.ID, k.State)
+		}
 		if err := c.checkEntry(k); err != nil {
 			return wire.Reply{}, err
 		}
@@ -138,6 +147,25 @@ func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 		c.account.UseAccessKey(k.AccessKeyID, k.Spec.Region.ID, c.Now)
 	}
 	return noContent()
+}
+
+func hibernateCluster(_ *call, k *cluster) (wire.Reply, error) {
+	switch {
+	case k.hosted():
+		return wire.Reply{}, invalid("Hibernation is not supported for %s clusters", k.sort())
+	case k.Upgrade != nil:
+		return wire.Reply{}, invalid("Hibernating cluster '%s' is not possible while there is a scheduled cluster upgrade", k.Spec.ID)
+	}
+	k.State = hibernating
+	return ok(struct{}{})
+}
+
+func resumeCluster(_ *call, k *cluster) (wire.Reply, error) {
+	if k.State != hibernating {
+		return wire.Reply{}, invalid("Cluster '%s' is in state '%s', and must be hibernating", k.Spec.ID, k.State)
+	}
+	k.State = ready
+	return ok(struct{}{})
 }
 
 func getDeleteProtection(_ *call, k *cluster) (wire.Reply, error) { return ok(toggle{k.Protected}) }

@@ -18,6 +18,7 @@ const (
 	pending      clusterState = "pending"
 	installing   clusterState = "installing"
 	ready        clusterState = "ready"
+	hibernating  clusterState = "hibernating"
 	failed       clusterState = "error"
 	uninstalling clusterState = "uninstalling"
 )

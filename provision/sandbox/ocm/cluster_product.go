@@ -1,6 +1,9 @@
 package ocm
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 const (
 	rosa = "rosa"
@@ -72,7 +75,12 @@ func admitRegion(c *call, k *cluster) error {
 }
 
 func admitVersion(_ *call, k *cluster) error {
-	id, group := cmp.Or(k.Spec.Version.ID, "openshift-v"+defaultVersion), cmp.Or(k.Spec.Version.ChannelGroup, "stable")
+	id, group := cmp.Or(k.Spec.Version.ID, "openshift-v"+defaultVersion), k.Spec.Version.ChannelGroup
+	if k.Spec.Channel != "" && group != "" {
+		return invalid("Only one of 'channel' and 'version.channel_group' may be given")
+	}
+	ofChannel, _, _ := strings.Cut(k.Spec.Channel, "-")
+	group = cmp.Or(group, ofChannel, "stable")
 	v, found := findVersion(id)
 	switch {
 	case !found || !v.Enabled || v.ChannelGroup != group:
@@ -82,6 +90,6 @@ func admitVersion(_ *call, k *cluster) error {
 	case k.usesSTS() && !v.ROSAEnabled, !k.usesSTS() && group != "stable":
 		return invalid("Version '%s' is not supported for %s clusters", id, k.sort())
 	}
-	k.Spec.Version = versionRef{v.link, v.RawID, v.ChannelGroup, v.AvailableUpgrades}
-	return nil
+	k.Spec.Version.RawID = v.RawID
+	return k.setChannel(cmp.Or(k.Spec.Channel, firstChannel(v.RawID, group)))
 }

@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
 const redacted = "REDACTED"
@@ -84,37 +82,4 @@ func (k *cluster) proxyOutput() *proxy {
 	slices.Sort(entries)
 	p.NoProxy = strings.Join(slices.Compact(entries), ",")
 	return &p
-}
-
-// clusterPatch leaves what is absent as it is. An empty string clears.
-type clusterPatch struct {
-	link
-	// Hypershift is here because rosa repeats it in every change.
-	Hypershift  *toggle `json:"hypershift"`
-	TrustBundle *string `json:"additional_trust_bundle"`
-	Proxy       *struct {
-		HTTP    *string `json:"http_proxy"`
-		HTTPS   *string `json:"https_proxy"`
-		NoProxy *string `json:"no_proxy"`
-	} `json:"proxy"`
-}
-
-func updateCluster(c *call, k *cluster) (wire.Reply, error) {
-	in, err := decode[clusterPatch](c)
-	if err != nil {
-		return wire.Reply{}, err
-	}
-	if differs(in.ID, k.Spec.ID) || in.Hypershift != nil && in.Hypershift.Enabled != k.hosted() {
-		return wire.Reply{}, invalid("Attributes 'id' and 'hypershift' can't be changed")
-	}
-	if p, old := in.Proxy, k.proxy(); p != nil {
-		k.Spec.Proxy = &proxy{*cmp.Or(p.HTTP, &old.HTTP), *cmp.Or(p.HTTPS, &old.HTTPS), *cmp.Or(p.NoProxy, &old.NoProxy)}
-	}
-	if in.TrustBundle != nil {
-		err = k.setTrustBundle(*in.TrustBundle)
-	}
-	if err := cmp.Or(k.checkProxy(), err); err != nil {
-		return wire.Reply{}, err
-	}
-	return ok(k.output())
 }

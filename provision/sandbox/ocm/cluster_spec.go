@@ -12,6 +12,7 @@ type clusterSpec struct {
 	Region           link              `json:"region"`
 	Flavour          link              `json:"flavour"`
 	Version          versionRef        `json:"version"`
+	Channel          string            `json:"channel,omitempty"`
 	BillingModel     string            `json:"billing_model"`
 	MultiAZ          bool              `json:"multi_az"`
 	FIPS             bool              `json:"fips"`
@@ -74,6 +75,7 @@ type versionRef struct {
 	RawID             string   `json:"raw_id,omitempty"`
 	ChannelGroup      string   `json:"channel_group,omitempty"`
 	AvailableUpgrades []string `json:"available_upgrades,omitempty"`
+	AvailableChannels []string `json:"available_channels,omitempty"`
 }
 
 type listening string

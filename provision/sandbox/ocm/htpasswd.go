@@ -162,6 +162,10 @@ func getUser(_ *call, _ *identityProvider, u *htpasswdUser) (wire.Reply, error) 
 
 func updateUser(c *call, _ *identityProvider, u *htpasswdUser) (wire.Reply, error) {
 	in, err := decode[userBody](c)
+	if in.HashedPassword != "" {
+		// No client of Red Hat's sends a hash here, so nothing shows that the service takes one.
+		return wire.Reply{}, invalid("The password of user '%s' can only be changed with 'password'", u.Name)
+	}
 	if err := cmp.Or(err, u.setPassword(in)); err != nil {
 		return wire.Reply{}, err
 	}

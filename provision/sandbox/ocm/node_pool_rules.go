@@ -20,6 +20,9 @@ var poolID = pattern.New(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
 // admitHostedNodes spreads a new cluster's workers over a pool in each private subnet.
 func admitHostedNodes(c *call, k *cluster) error {
 	n, count := &k.Spec.Nodes, len(k.PrivateSubnets)
+	if len(n.Labels) > 0 {
+		return invalid("Attribute 'nodes.compute_labels' is not supported for hosted control plane clusters")
+	}
 	fewest, most, err := k.admitCompute(minWorkers, max(minWorkers, count))
 	if err != nil {
 		return err
@@ -29,7 +32,7 @@ func admitHostedNodes(c *call, k *cluster) error {
 	}
 	for i, subnet := range k.PrivateSubnets {
 		spec := poolSpec{
-			link: link{ID: "workers"}, Subnet: subnet, Labels: n.Labels, Replicas: new(fewest / count),
+			link: link{ID: "workers"}, Subnet: subnet, Replicas: new(fewest / count),
 			AWS: awsPool{InstanceType: n.MachineType.ID, Groups: k.Spec.AWS.ComputeGroups, RootVolume: n.RootVolume.AWS, Tags: k.Spec.AWS.Tags},
 		}
 		if count > 1 {

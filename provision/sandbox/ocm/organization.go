@@ -27,6 +27,8 @@ type Organization struct {
 	Gov bool `json:",omitempty"`
 	// OSDQuota is how many OSD clusters of each sort it may have, or nil if it never bought any.
 	OSDQuota *int `json:",omitempty"`
+	// OtherBillingAccounts are linked for billing, besides the sandbox's own AWS account.
+	OtherBillingAccounts []string `json:",omitempty"`
 	// TokenLife is that of new access tokens, or zero for the usual.
 	TokenLife time.Duration `json:",omitempty"`
 }

@@ -143,7 +143,9 @@ func listQuotaCost(c *call) (wire.Reply, error) {
 		}
 	}
 	if c.query.Get("fetchCloudAccounts") == "true" && !c.org.Gov {
-		marketplace.CloudAccounts = []cloudAccount{{aws.AccountID, "aws"}}
+		for _, id := range c.org.billingAccounts() {
+			marketplace.CloudAccounts = append(marketplace.CloudAccounts, cloudAccount{id, "aws"})
+		}
 	}
 	costs := []quotaCost{{QuotaID: "add-on|addon-cluster-logging-operator", Allowed: 1}, marketplace}
 	if c.org.OSDQuota != nil {

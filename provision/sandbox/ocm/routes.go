@@ -62,6 +62,8 @@ var routes = []route{
 	{"GET", clustersPath + "/*", "GetCluster", onCluster(getCluster)},
 	{"PATCH", clustersPath + "/*", "UpdateCluster", onReadyCluster(updateCluster)},
 	{"DELETE", clustersPath + "/*", "DeleteCluster", onCluster(deleteCluster)},
+	{"POST", clustersPath + "/*/hibernate", "HibernateCluster", onReadyCluster(hibernateCluster)},
+	{"POST", clustersPath + "/*/resume", "ResumeCluster", onCluster(resumeCluster)},
 	{"GET", clustersPath + "/*/status", "GetClusterStatus", onCluster(getStatus)},
 	{"GET", clustersPath + "/*/inflight_checks", "ListInflightChecks", onCluster(listInflightChecks)},
 	{"GET", clustersPath + "/*/limited_support_reasons", "ListLimitedSupportReasons", listNone("override_enabled")},

@@ -200,11 +200,14 @@ func (u upgradable) admitManual(c *call, s upgradeSpec) error {
 	return nil
 }
 
-// availableUpgrades never take a node pool past its control plane.
+// availableUpgrades never take a cluster past its channel, nor a node pool past its control plane.
 func (u upgradable) availableUpgrades() []string {
 	v, _ := findVersion(u.version.ID)
 	return slices.DeleteFunc(slices.Clone(v.AvailableUpgrades), func(raw string) bool {
-		return u.poolID != "" && semver.MustParse(raw).GreaterThan(semver.MustParse(u.Spec.Version.RawID))
+		if u.poolID == "" {
+			return !u.inChannel(raw)
+		}
+		return semver.MustParse(raw).GreaterThan(semver.MustParse(u.Spec.Version.RawID))
 	})
 }
 
@@ -223,11 +226,8 @@ func (u upgradable) advanceUpgrade(now clock.Clock) bool {
 	}
 	switch notice := p.Spec.NextRun.Sub(p.Created); {
 	case now.Passed(p.Created, notice+u.takes):
-		v, _ := findVersion("openshift-v" + p.Spec.Version)
+		v, _ := findVersion(versionID(p.Spec.Version, u.version.group()))
 		u.version.link, u.version.RawID, *u.policy = v.link, v.RawID, nil
-		if u.poolID == "" {
-			u.version.AvailableUpgrades = v.AvailableUpgrades
-		}
 	case !p.Started && now.Passed(p.Created, notice):
 		p.Started = true
 	default:

@@ -1,0 +1,9 @@
+package sandbox
+
+// LinkBillingAccount lets the commercial organization bill ROSA to another AWS account, besides its own.
+func (s *Sandbox) LinkBillingAccount(id string) error {
+	return s.control(func(w *world) error {
+		w.OCM.OtherBillingAccounts = append(w.OCM.OtherBillingAccounts, id)
+		return nil
+	})
+}

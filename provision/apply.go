@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -67,6 +68,12 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	if waiting.Err() != nil {
 		return context.Cause(waiting)
 	}
+	if err := e.revisit(ctx, p, journal); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(failed, holdsDeletes) {
+		return failed
+	}
 	// Only questions are left, and they hold up nothing else.
 	err := e.remove(ctx, p.leavers, journal, events)
 	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
@@ -76,4 +83,23 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		return cmp.Or(context.Cause(ctx), failed.orNil())
 	}
 	return err
+}
+
+// revisit reads again the nodes that ask for it. The resources are in place, so a read that fails does not fail the apply.
+func (e *Engine) revisit(ctx context.Context, p *Plan, journal *state.Journal) error {
+	for _, n := range p.graph.nodes {
+		record := journal.Node(n.ID)
+		if !n.Revisit || record.Stage != state.Done {
+			continue
+		}
+		seen, unread := e.observe(ctx, n.driver, e.op(record), record.Inputs, e.Timing.reading())
+		if unread != nil || seen.Status != Ready || bytes.Equal(seen.Out, record.Handle) {
+			continue
+		}
+		record.Handle = seen.Out
+		if err := journal.Append(state.Record{Node: &record}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

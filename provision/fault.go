@@ -98,7 +98,11 @@ func (f *Failure) Error() string { return f.Reason }
 
 // Question holds up a node, and those that need it, until the user decides.
 // Flags are those of `resume` that answer it.
-type Question struct{ Reason, Flags string }
+type Question struct {
+	Reason, Flags string
+	// HoldsDeletes also keeps what has left the spec, because the nodes that wait may be its replacements.
+	HoldsDeletes bool
+}
 
 func (q *Question) Error() string { return Printable(q.Reason) }
 
@@ -106,6 +110,11 @@ func (q *Question) Error() string { return Printable(q.Reason) }
 const AdoptNone = "none"
 
 func clockTime(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }
+
+func holdsDeletes(step *StepError) bool {
+	question, asked := errors.AsType[*Question](step)
+	return asked && question.HoldsDeletes
+}
 
 func isQuestion(err error) bool {
 	_, asked := errors.AsType[*Question](err)

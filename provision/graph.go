@@ -39,9 +39,13 @@ type Node struct {
 	Irreplaceable bool
 	// Pliable resources may be changed even if they are borrowed, once a plan has said so.
 	Pliable bool
+	// Revisit has an apply read the resource once more at its end, for outputs that depend on later nodes.
+	Revisit bool
 	// Key is the spec key to blame for a clash, and Fix says how to mend one.
 	Key, Fix string
-	// Remake says how to get a change that cannot be made in place, if there is a way short of a destroy.
+	// FieldKey, if set, gives the spec key to blame for an input that cannot change. An empty answer stands for Key.
+	FieldKey func(field string) string
+	// Remake says how to get a change that cannot be made in place, if there is a way short of another run.
 	Remake string
 	// Limit says why it cannot, if that is not plain.
 	Limit string

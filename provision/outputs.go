@@ -6,6 +6,8 @@ type Outputs struct {
 	APIURL     string `json:"apiURL,omitzero"`
 	ConsoleURL string `json:"consoleURL,omitzero"`
 	OIDCID     string `json:"oidcID,omitzero"`
+	// ClusterState is set while the cluster is installed, but not running.
+	ClusterState string `json:"clusterState,omitzero"`
 	// Roles are ARNs, by account role type or by an operator's namespace/name.
 	Roles   map[string]string        `json:"roles,omitempty"`
 	Ingress map[string]IngressOutput `json:"ingress,omitempty"`
@@ -44,7 +46,7 @@ type IngressOutput struct {
 func (o Outputs) Printable() Outputs {
 	p := Printable
 	clean := Outputs{ClusterID: p(o.ClusterID), APIURL: p(o.APIURL), ConsoleURL: p(o.ConsoleURL), OIDCID: p(o.OIDCID),
-		Roles: printableMap(o.Roles, p),
+		ClusterState: p(o.ClusterState), Roles: printableMap(o.Roles, p),
 		Ingress: printableMap(o.Ingress, func(in IngressOutput) IngressOutput {
 			return IngressOutput{p(in.Address), p(in.Visibility), p(in.Domain), in.Unmanaged}
 		}),

@@ -157,9 +157,13 @@ func (n *node) cannotChange(old state.Node, fields []Field) error {
 	}
 	fix := "put the value back"
 	if !old.Imported {
-		fix += ", or " + cmp.Or(n.Remake, "destroy the run and apply again")
+		fix += ", or " + cmp.Or(n.Remake, "apply the spec under another name to create a replacement")
 	}
-	return &Refusal{Key: n.Key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
+	key := n.Key
+	if n.FieldKey != nil {
+		key = cmp.Or(n.FieldKey(fields[0].Path), key)
+	}
+	return &Refusal{Key: key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
 }
 
 // record is the node as the journal will have it, with what is known of it so far.

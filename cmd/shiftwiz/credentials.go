@@ -14,6 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
 func (a *app) credentialsCommand() *cobra.Command {
@@ -92,7 +93,7 @@ func (a *app) printLogins(ctx context.Context, s site, run *state.Run, status fl
 		user := provision.Printable(l.Username)
 		// The login line leaves the password out, so that it stays out of a shell's history.
 		fmt.Printf("Username  %s\nPassword  %s\nConsole   %s\nLog in    oc login %s --username %s\n",
-			user, provision.Printable(l.Password), out.ConsoleURL, shellQuote(out.APIURL), shellQuote(user))
+			user, provision.Printable(l.Password), plain.ConsoleAddress(status), shellQuote(out.APIURL), shellQuote(user))
 	}
 	return nil
 }

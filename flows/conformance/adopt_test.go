@@ -46,7 +46,7 @@ func (p product) imported(name string) product {
 	return p.adopts(p.runner.PreviewImport(p.t.Context(), spec.Spec{Product: s.Product, Name: name, Region: s.Region, Azure: spec.Azure{Cloud: s.Azure.Cloud}}))
 }
 
-// playUpgrades takes each sort of cluster over two minor versions, of which the second has a gate.
+// playUpgrades takes each sort of cluster over two minor versions, of which the second has a gate. Then it makes the API private.
 func playUpgrades(_ *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 	const cluster = "{apiVersion: shiftwiz/v1, kind: Cluster, name: c, region: us-east-2, product: %s, version: %q}"
 	for _, product := range []string{"rosa-hcp", "osd"} {
@@ -57,6 +57,7 @@ func playUpgrades(_ *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 			shiftwiz.runner.Agree = append(shiftwiz.runner.Agree, gate.ID)
 		}
 		shiftwiz.apply(fmt.Sprintf(cluster, product, "4.20"))
+		shiftwiz.apply(strings.TrimSuffix(fmt.Sprintf(cluster, product, "4.20"), "}") + ", api: {visibility: Private}}")
 		shiftwiz.destroy("c")
 	}
 }

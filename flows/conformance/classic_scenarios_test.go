@@ -39,7 +39,7 @@ network:
     noProxy: [.example.org]
     trustBundleFile: %q
 pools:
-  - {name: worker, minReplicas: 3, maxReplicas: 6, diskGiB: 200}
+  - {name: worker, minReplicas: 3, maxReplicas: 6, diskGiB: 200, labels: {tier: base}}
   - name: batch
     replicas: 3
     diskGiB: 500

@@ -35,8 +35,9 @@ var clientOperations = map[string][]string{
 	"GET " + clustersAPI + "/clusters": nil,
 	"POST " + clustersAPI + "/clusters": {"domain_prefix", "compute", "autoscale_compute", "compute_root_volume", "compute_labels",
 		"external_id", "tags", "additional_compute_security_group_ids"},
-	"GET " + clustersAPI + "/clusters/{}":                     nil,
-	"PATCH " + clustersAPI + "/clusters/{}":                   {"http_proxy", "https_proxy", "no_proxy", "additional_trust_bundle"},
+	"GET " + clustersAPI + "/clusters/{}": nil,
+	"PATCH " + clustersAPI + "/clusters/{}": {"http_proxy", "https_proxy", "no_proxy", "additional_trust_bundle",
+		"channel", "listening"},
 	"DELETE " + clustersAPI + "/clusters/{}":                  nil,
 	"GET " + clustersAPI + "/clusters/{}/status":              nil,
 	"GET " + clustersAPI + "/clusters/{}/inflight_checks":     nil,
@@ -68,7 +69,11 @@ var clientOperations = map[string][]string{
 	"POST " + clusterPath + "/control_plane/upgrade_policies": nil,
 	"GET " + clusterPath + "/node_pools/{}/upgrade_policies":  nil,
 	"POST " + clusterPath + "/node_pools/{}/upgrade_policies": nil,
-	"POST " + clusterPath + "/gate_agreements":                nil,
+	"GET " + clusterPath + "/external_configuration/labels":   nil,
+
+	"GET " + clustersAPI + "/version_gates":    nil,
+	"GET " + clusterPath + "/gate_agreements":  nil,
+	"POST " + clusterPath + "/gate_agreements": nil,
 
 	"GET " + clustersAPI + "/clusters/{}/identity_providers":                         nil,
 	"POST " + clustersAPI + "/clusters/{}/identity_providers":                        {"organizations", "teams"},
@@ -76,7 +81,7 @@ var clientOperations = map[string][]string{
 	"DELETE " + clustersAPI + "/clusters/{}/identity_providers/{}":                   nil,
 	"GET " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users":       nil,
 	"POST " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users":      {"username", "hashed_password"},
-	"PATCH " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}":  {"hashed_password"},
+	"PATCH " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}":  {"password"},
 	"DELETE " + clustersAPI + "/clusters/{}/identity_providers/{}/htpasswd_users/{}": nil,
 
 	"GET " + clustersAPI + "/clusters/{}/groups/{}/users":       nil,

@@ -35,6 +35,8 @@ type Choice struct {
 	Value string
 	// Note describes it, such as "4 vCPU, 16 GiB". It may be empty.
 	Note string
+	// Default marks the entry that the service recommends.
+	Default bool
 }
 
 // VPC is an existing network.

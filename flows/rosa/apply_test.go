@@ -230,8 +230,7 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 	w.Mentions(flowtest.Must(w.PreviewDestroy(t.Context(), "c")).Problems().Error(), "c is protected from deletion")
 
 	for rest, problem := range map[string]string{
-		"version: 4.19":                    "cannot change version from 4.20.10 to 4.19,",
-		"api: {visibility: Private}":       "api.visibility from Public to Private",
+		"version: 4.18":                    "cannot change version from 4.19.18 to 4.18,",
 		"domain: other":                    "cannot change domain from none to other",
 		"roles: {operatorPrefix: renamed}": "cannot change roles.operators",
 		"region: us-west-2":                `was made with region "us-east-2", not "us-west-2"`,

@@ -98,7 +98,8 @@ func (c *catalog) Regions(ctx context.Context) ([]questions.Choice, error) {
 }
 
 func (c *catalog) Versions(ctx context.Context) ([]questions.Choice, error) {
-	return listed(ctx, c.ocm().Versions, plainChoice)
+	offer, err := provision.Read(ctx, c.ocm().Versions)
+	return converted(offer.Versions, func(v string) questions.Choice { return questions.Choice{Value: v, Default: v == offer.Default} }), err
 }
 
 func (c *catalog) MachineTypes(ctx context.Context, region string) ([]questions.Choice, error) {

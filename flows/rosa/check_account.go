@@ -18,7 +18,7 @@ func (f *preflight) billingCheck(ctx context.Context) func() flows.Check {
 		return func() flows.Check { return flows.Check{} }
 	}
 	check := flows.Check{Name: "Billing account"}
-	if f.established {
+	if f.established && f.spec.AWS.BillingAccount == f.Before.Resolved.AWS.BillingAccount {
 		return func() flows.Check { return check }
 	}
 	read := provision.Later(ctx, func(ctx context.Context) ([]string, error) { return f.ocm.BillingAccounts(ctx, f.account.Organization) })

@@ -36,7 +36,8 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 	slices.SortFunc(f.operators, func(a, b ocm.Operator) int { return cmp.Compare(operatorPurpose(a), operatorPurpose(b)) })
 
 	// An account that demands a boundary may well not let its users read it, so an error here is no problem.
-	if boundary := f.spec.Roles.PermissionsBoundary; boundary != "" && !f.established {
+	boundary := f.spec.Roles.PermissionsBoundary
+	if boundary != "" && boundary != spec.NoBoundary && (!f.established || boundary != f.Before.Resolved.Roles.PermissionsBoundary) {
 		if exists, err := f.aws.HasPolicy(ctx, boundary); err == nil && !exists {
 			check.Problems.Add("roles.permissionsBoundary", "there is no policy "+boundary, "check its account, path and name")
 		}

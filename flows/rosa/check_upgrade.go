@@ -22,7 +22,9 @@ type upgrade struct {
 	// plane is the version that this apply brings the control plane to, and pools the one that the spec's
 	// pools must have. Either is empty if there is none.
 	plane, pools string
-	gates        []provision.UpgradeGate
+	// channel is the one that the cluster must be moved to before plane is on offer, or empty.
+	channel string
+	gates   []provision.UpgradeGate
 	// lagging are the pools that are behind, by node.
 	lagging map[string]laggingPool
 }
@@ -44,8 +46,8 @@ func (f *preflight) lastUpgrade(node string) (out ocm.UpgradeOut) {
 // versionCheck starts to read what the version is resolved against: the cluster, or else the service's offer.
 func (f *preflight) versionCheck(ctx context.Context) func() flows.Check {
 	if f.origin.id == "" {
-		versions := provision.Later(ctx, f.ocm.Versions)
-		return func() flows.Check { return f.resolveVersion(versions) }
+		offer := provision.Later(ctx, f.ocm.Versions)
+		return func() flows.Check { return f.resolveVersion(offer) }
 	}
 	read := provision.Later(ctx, func(ctx context.Context) (ocm.Release, error) { return f.ocm.Release(ctx, f.origin.id) })
 	return func() flows.Check {
@@ -53,6 +55,7 @@ func (f *preflight) versionCheck(ctx context.Context) func() flows.Check {
 		f.upgrade.outcome = f.Before.Resolved.Version
 		// The plan reports a cluster that has vanished.
 		if live, err := read(); !provision.Is(err, provision.Missing) && !check.Fail("read the cluster's version", err) {
+			f.live = &live
 			f.settleUpgrade(ctx, &check, live)
 		}
 		// The roles follow the run's own upgrades only, so that someone else's leaves the plan empty.
@@ -70,7 +73,7 @@ func (f *preflight) settleUpgrade(ctx context.Context, check *flows.Check, live 
 	own := slices.IndexFunc(live.Policies, func(p ocm.UpgradePolicy) bool { return last.Made(p) && !p.Failed() })
 	switch {
 	case own < 0:
-		u.plane = f.chooseVersion(check, live)
+		u.plane = f.chooseVersion(ctx, check, live)
 	case spec.MatchesVersion(last.Version, f.Typed.Version):
 		u.plane = last.Version
 	default:
@@ -82,7 +85,7 @@ func (f *preflight) settleUpgrade(ctx context.Context, check *flows.Check, live 
 		u.pools = last.Version
 	}
 	switch {
-	case own >= 0:
+	case own >= 0, live.Hibernating:
 	case u.outcome == live.Version:
 		for _, p := range live.Policies {
 			check.Warn("the cluster has " + p.String() + "; it is left alone")
@@ -97,7 +100,7 @@ func (f *preflight) settleUpgrade(ctx context.Context, check *flows.Check, live 
 }
 
 // chooseVersion gives the version that the spec asks the cluster to be brought to, if it asks for one.
-func (f *preflight) chooseVersion(check *flows.Check, live ocm.Release) string {
+func (f *preflight) chooseVersion(ctx context.Context, check *flows.Check, live ocm.Release) string {
 	asked, before, resolved := f.Typed.Version, f.Before.Typed.Version, f.Before.Resolved.Version
 	raised := before != "" && spec.CompareVersions(asked, before) > 0
 	switch order := spec.CompareVersions(asked, live.Version); {
@@ -112,16 +115,34 @@ func (f *preflight) chooseVersion(check *flows.Check, live ocm.Release) string {
 	case order < 0:
 		check.Warn(fmt.Sprintf("the cluster is at %s, past the spec's version %s, and stays there", live.Version, asked))
 		return ""
-	case spec.MatchesVersion(resolved, asked) && slices.Contains(live.Offered, resolved):
-		// It was resolved by an apply that has stopped, and a newer patch must not move it.
-		return resolved
 	}
-	if i := slices.IndexFunc(live.Offered, func(v string) bool { return spec.MatchesVersion(v, asked) }); i >= 0 {
-		return live.Offered[i]
+	pick := func(versions []string) string {
+		if spec.MatchesVersion(resolved, asked) && slices.Contains(versions, resolved) {
+			// It was resolved by an apply that has stopped, and a newer patch must not move it.
+			return resolved
+		}
+		if i := slices.IndexFunc(versions, func(v string) bool { return spec.MatchesVersion(v, asked) }); i >= 0 {
+			return versions[i]
+		}
+		return ""
+	}
+	if version := pick(live.Offered); version != "" {
+		return version
+	}
+	next, err := provision.Read(ctx, func(ctx context.Context) (ocm.NextChannel, error) { return f.ocm.NextChannel(ctx, live) })
+	if check.Fail("read the cluster's update channels", err) {
+		return ""
+	}
+	// The channel is no cure if the next minor version is on offer already.
+	if version := pick(next.Expected); version != "" && !slices.ContainsFunc(live.Offered, func(v string) bool {
+		return spec.MinorVersion(v) == spec.MinorVersion(version)
+	}) {
+		f.upgrade.channel = next.Name
+		return version
 	}
 	fix := "the service offers none at present"
-	if len(live.Offered) > 0 {
-		fix = "the service offers " + strings.Join(live.Offered, ", ")
+	if all := slices.Compact(slices.Concat(next.Expected, live.Offered)); len(all) > 0 {
+		fix = "the service offers " + strings.Join(all, ", ")
 	}
 	check.Problems.Add("version", provision.Printable(fmt.Sprintf("%s is not offered as an upgrade from %s", asked, live.Version)), fix)
 	return ""
@@ -130,6 +151,9 @@ func (f *preflight) chooseVersion(check *flows.Check, live ocm.Release) string {
 // tryUpgrade asks the service what it has against the upgrade, without making it.
 func (f *preflight) tryUpgrade(ctx context.Context, check *flows.Check) {
 	gates, err := provision.Read(ctx, func(ctx context.Context) ([]provision.UpgradeGate, error) {
+		if f.upgrade.channel != "" {
+			return f.ocm.ListedGates(ctx, f.origin.id, f.upgrade.plane)
+		}
 		return f.ocm.MissingGates(ctx, f.origin.id, f.upgrade.plane)
 	})
 	if f.spec.Product == spec.ROSAClassic && provision.Is(err, provision.Permanent) && provision.Mentions(err, "role") {

@@ -103,7 +103,7 @@ func TestAClassicRoleConfigServesClassicClustersAndCanBeRaised(t *testing.T) {
 	w := newWorld(t)
 	w.Ready(classicRoles("r", "version: 4.18"))
 	w.Refused(cluster("c", "roles: {ref: r}"), "the RoleConfig r is for ROSA classic")
-	w.Mentions(w.Plan(classic("c", "roles: {ref: r}")).Problems().Error(), "roles.ref: role/r-Installer-Role serves OpenShift up to 4.18, and not 4.20")
+	w.Mentions(w.Plan(classic("c", "roles: {ref: r}")).Problems().Error(), "roles.ref: role/r-Installer-Role serves OpenShift up to 4.18, and not 4.19")
 	w.Ready(classicRoles("r", "version: 4.20"))
 	w.lacks(fmt.Sprint(w.Resources("role"), w.Resources("policy")), "rosa_openshift_version:4.18")
 	w.Ready(classic("c", "roles: {ref: r}"+inPreparedVPC))

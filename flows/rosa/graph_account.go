@@ -33,7 +33,7 @@ func (b builder) linkedRole() {
 	folder, name := aws.SplitARN(b.ocmRole)
 	prefix, _, _ := strings.Cut(name, "-OCM-Role")
 	tags := map[string]string{"rosa_role_prefix": prefix, "rosa_role_type": "OCM", "rosa_environment": b.gateway.Environment, "rosa_no_console_role": "true"}
-	role := provision.Add(b.g, accountWide(roleNode(name)), aws.Role{Client: b.aws}, provision.Given(aws.RoleIn{
+	role := provision.Add(b.g, accountWide(roleNode(name)), b.roleKind(), provision.Given(aws.RoleIn{
 		Name: name, Path: folder, Boundary: b.spec.Roles.PermissionsBoundary, Trust: b.template("sts_ocm_trust_policy"), ServiceTags: tags}))
 	// The least that the service accepts: it may only read this role.
 	policyName := name + "-NoConsole-Policy"

@@ -27,6 +27,9 @@ func (b builder) cluster(on footing) {
 	// The cluster waits for everything, so a destroy touches nothing until it is gone.
 	everything := b.g.IDs()
 	node := provision.Node{ID: clusterNode(b.spec.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name", Fix: "choose another name"}
+	// The console of HCP runs on the workers, which come after the cluster is ready.
+	_, made, _ := provision.Stored(b.Run.Nodes[node.ID], ocm.Cluster{})
+	node.Revisit, node.FieldKey = b.product == ocm.HCP && made.ConsoleURL == "", b.clusterKey
 	cluster := provision.Add(b.g, node, ocm.Cluster{Client: b.ocm}, func(n *provision.Needs) ocm.ClusterIn {
 		n.After(everything...)
 		return b.clusterInputs(n, on)
@@ -60,6 +63,9 @@ func (b builder) clusterInputs(n *provision.Needs, on footing) ocm.ClusterIn {
 	if b.origin.id != "" {
 		in.Version, in.FirstPoolName, in.FirstPool = b.origin.Version, b.origin.FirstPoolName, b.origin.FirstPool
 	}
+	if b.keepsItsSubnets() {
+		in.Subnets = b.origin.Subnets
+	}
 	if roles.oidc.ID != "" {
 		in.OIDCID = roles.oidc.Get(n).ID
 	}
@@ -87,6 +93,13 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 	standard := provision.Add(b.g, setting(ingress.Node(spec.DefaultIngress), "ingress"), ocm.Ingress{Client: b.ocm}, func(n *provision.Needs) ocm.IngressIn {
 		return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: ocm.Visibility(s.IngressVisibility()), RouteSelector: ocm.Excluding(excluded)}
 	})
+	if b.needsSettings() {
+		provision.Add(b.g, setting(settingsNode(s.Name), "api.visibility"), ocm.Settings{Client: b.ocm}, func(n *provision.Needs) ocm.SettingsIn {
+			in := b.wantedSettings()
+			in.Cluster = cluster.Get(n).ID
+			return in
+		})
+	}
 	if enabled := s.DeleteProtection; enabled != nil {
 		provision.Add(b.g, setting("delete-protection/"+s.Name, "deleteProtection"), ocm.Protection{Client: b.ocm}, func(n *provision.Needs) ocm.ProtectionIn {
 			return ocm.ProtectionIn{Cluster: cluster.Get(n).ID, Enabled: *enabled}

@@ -70,7 +70,7 @@ func (b builder) operatorPermissions(o ocm.Operator, folder string, tags map[str
 }
 
 func (b builder) customerPolicy(group, folder, name, template string, tags map[string]string) permissions {
-	node := provision.Node{ID: policyNode(name), Group: group, Use: provision.Share, Key: "roles.accountPrefix",
+	node := provision.Node{ID: policyNode(name), Group: group, Use: provision.Share, Key: "roles.accountPrefix", FieldKey: b.rolesKey,
 		Fix: "choose another prefix, or bring it up to date with `rosa upgrade roles`"}
 	p := permissions{arn: b.identity.ARN("policy" + folder + name), nodes: []string{node.ID}}
 	if slices.Contains(b.g.IDs(), node.ID) {

@@ -65,6 +65,7 @@ func (b builder) roles() roleSet {
 
 // blame turns a node into a mere check if the roles were made elsewhere.
 func (b builder) blame(node provision.Node) provision.Node {
+	node.FieldKey = b.rolesKey
 	switch {
 	case b.spec.Roles.Ref != "":
 		node.Use, node.Key, node.Fix = provision.Borrow, "roles.ref", "apply the RoleConfig again"
@@ -116,6 +117,11 @@ func (b builder) operatorRoleARN(o ocm.Operator, folder string) string {
 	return b.identity.ARN("role" + folder + name)
 }
 
+// roleKind leaves the boundary of an existing role alone unless the file has that key.
+func (b builder) roleKind() aws.Role {
+	return aws.Role{Client: b.aws, SetsBoundary: b.Typed.Roles.PermissionsBoundary != ""}
+}
+
 // role adds a role and its policy, and returns the id of the node after which it can be used.
 func (b builder) role(node provision.Node, arn string, policy permissions, inputs func(*provision.Needs) aws.RoleIn) string {
 	folder, name := aws.SplitARN(arn)
@@ -132,7 +138,9 @@ func (b builder) role(node provision.Node, arn string, policy permissions, input
 		b.check.Problems.Add(node.Key, fmt.Sprintf("%s is not in account %s", arn, b.identity.Account), "sign in to its account")
 	}
 	applied, _, _ := provision.Stored(b.Run.Nodes[node.ID], aws.Role{})
-	provision.Add(b.g, node, aws.Role{Client: b.aws, Before: applied.Trust}, func(n *provision.Needs) aws.RoleIn {
+	kind := b.roleKind()
+	kind.Before = applied.Trust
+	provision.Add(b.g, node, kind, func(n *provision.Needs) aws.RoleIn {
 		// A destroy then takes the role first, and so finds the policy free.
 		n.After(policy.nodes...)
 		in := inputs(n)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
@@ -24,15 +25,21 @@ func (b builder) planeUpgrade(cluster clusterRef) (added []string) {
 	if b.upgrade.plane == "" {
 		return nil
 	}
+	var after []string
+	if b.upgrade.channel != "" {
+		node := provision.Node{ID: "channel/" + b.spec.Name, Group: upgradeGroup, PartOf: cluster.ID, Named: true, Key: "version"}
+		in := ocm.ChannelIn{Cluster: b.origin.id, Channel: b.upgrade.channel, Minor: spec.MinorVersion(b.upgrade.plane)}
+		after = append(after, provision.Add(b.g, node, ocm.Channel{Client: b.ocm}, provision.Given(in)).ID)
+	}
 	kind := ocm.Upgrade{Agree: b.Agree, HoldsUpPools: b.newPoolsWait()}
-	return []string{b.addUpgrade(cluster, upgradeNode(b.spec.Name), upgradeGroup, kind, ocm.UpgradeIn{Version: b.upgrade.plane})}
+	return []string{b.addUpgrade(cluster, upgradeNode(b.spec.Name), upgradeGroup, kind, ocm.UpgradeIn{Version: b.upgrade.plane}, after...)}
 }
 
 // newPoolsWait reports whether node pools are made after the control plane's upgrade, and so at its new version.
-// They do not wait for one that waits for the user.
+// They do not wait for one that is certain to wait for the user, which none is until its channel has changed.
 func (b builder) newPoolsWait() bool {
-	return b.upgrade.plane != "" && b.product == ocm.HCP &&
-		!slices.ContainsFunc(b.upgrade.gates, func(g provision.UpgradeGate) bool { return !slices.Contains(b.Agree, g.ID) })
+	asks := slices.ContainsFunc(b.upgrade.gates, func(g provision.UpgradeGate) bool { return !slices.Contains(b.Agree, g.ID) })
+	return b.upgrade.plane != "" && b.product == ocm.HCP && (!asks || b.upgrade.channel != "")
 }
 
 func (b builder) poolUpgrades(cluster clusterRef, plane []string) {

@@ -19,6 +19,9 @@ func outputs(run *state.Run) provision.Outputs {
 		if _, cluster, ok := provision.Stored(n, ocm.Cluster{}); ok {
 			out.ClusterID = provision.Printable(cluster.ID)
 			out.APIURL, out.ConsoleURL = provision.Printable(cluster.APIURL), provision.Printable(cluster.ConsoleURL)
+			if cluster.Hibernating {
+				out.ClusterState = "hibernating"
+			}
 		}
 		if in, standard, ok := provision.Stored(n, ocm.Ingress{}); ok {
 			out.Ingress = map[string]provision.IngressOutput{spec.DefaultIngress: {Address: provision.Printable(standard.Address), Visibility: string(in.Visibility)}}

@@ -23,6 +23,8 @@ type preflight struct {
 	established bool
 	// origin is the cluster as it was made, if the service is known to have it.
 	origin madeCluster
+	// live is that cluster as it is now, if it could be read.
+	live *ocm.Release
 	// standard names the pool that is the service's default pool, if one is.
 	standard string
 	// livePools are nil unless the cluster is installed.
@@ -96,6 +98,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 			found.Headroom = f.quotaCheck(ctx)
 		}
 	}
+	if f.live != nil && f.live.Hibernating {
+		found.Headroom = f.checkHibernation
+	}
 	roles := checkRoles()
 	for _, check := range pending {
 		found.Checks = append(found.Checks, check())
@@ -105,7 +110,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if f.spec.Kind == spec.KindCluster {
 		f.standard = f.defaultPool()
 	}
-	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.findLaggingPools(ctx), f.readAccess(ctx))
+	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.findLaggingPools(ctx), f.readAccess(ctx), f.checkSettings())
 	found.Resolved, found.Secrets, found.Spent = f.spec, f.secrets, f.spentFiles()
 	found.Resolved.Version, found.Gates = cmp.Or(f.upgrade.outcome, f.spec.Version), f.upgrade.gates
 	found.Graph = f.graph(&roles)
@@ -162,6 +167,10 @@ func (f *preflight) inherit() {
 		}
 		before = spec.Spec{Network: zones, AWS: spec.AWS{CCS: before.AWS.CCS}}
 	}
+	if f.origin.id != "" && f.Typed.API.Visibility == spec.Public {
+		// An ingress that the spec does not mention follows the API, but not from private to public.
+		before.API = f.Typed.API
+	}
 	f.spec = f.Typed.Inherit(before)
 	if spec.MatchesVersion(before.Version, f.Typed.Version) {
 		f.spec.Version = cmp.Or(before.Version, f.Typed.Version)
@@ -182,16 +191,21 @@ func (f *preflight) checkRegion(read func() ([]ocm.Region, error)) flows.Check {
 	return check
 }
 
-func (f *preflight) resolveVersion(read func() ([]string, error)) flows.Check {
+func (f *preflight) resolveVersion(read func() (ocm.VersionOffer, error)) flows.Check {
 	check := flows.Check{Name: "Version"}
 	if f.established && f.spec.Version == f.Before.Resolved.Version {
 		return check
 	}
-	versions, err := read()
+	offer, err := read()
 	if check.Fail("list the versions", err) {
 		return check
 	}
-	f.spec.Version, check.Problems = f.Typed.PickVersion(versions, f.spec.Version)
+	asked := f.Typed
+	// Roles serve every version up to their own, so a RoleConfig takes the newest, as rosa does.
+	if asked.Kind == spec.KindCluster && asked.Version == "" {
+		asked.Version = offer.Default
+	}
+	f.spec.Version, check.Problems = asked.PickVersion(offer.Versions, cmp.Or(f.spec.Version, asked.Version))
 	return check
 }
 

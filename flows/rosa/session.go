@@ -111,6 +111,7 @@ func (s *session) kinds() []provision.Driver {
 		provision.Drive(ocm.DefaultPool{Client: o}), provision.Drive(ocm.NodePool{Client: o}),
 		provision.Drive(ocm.DefaultMachinePool{Client: o}), provision.Drive(ocm.MachinePool{Client: o}), provision.Drive(ocm.Proxy{Client: o}),
 		provision.Drive(ocm.IdentityProvider{Client: o}), provision.Drive(ocm.Member{Client: o}), provision.Drive(ocm.Upgrade{Client: o}),
+		provision.Drive(ocm.Channel{Client: o}), provision.Drive(ocm.Settings{Client: o}),
 		provision.Drive(aws.Permissions{Client: a}), provision.Drive(aws.KeyAccess{Client: a}),
 		provision.Drive(aws.User{Client: a}), provision.Drive(aws.UserPolicy{Client: a}), provision.Drive(s.accessKeyKind()),
 	)

@@ -84,6 +84,11 @@ func (s *session) mayDestroy(ctx context.Context, tenants func() ([]ocm.Tenant, 
 			check.Problems.Add("deleteProtection", name+" is protected from deletion",
 				"set it to false in the spec and apply that first, or run: "+tool+name+" --enable-delete-protection=false")
 		}
+		if s.Typed.Product != spec.ROSAHCP {
+			if hibernating, _ := s.ocm.Hibernating(ctx, cluster.CloudID); hibernating {
+				check.Problems.Add("", "cluster "+name+" is hibernating, and cannot be deleted", s.howToWake())
+			}
+		}
 	}
 	return check
 }

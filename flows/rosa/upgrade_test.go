@@ -40,6 +40,7 @@ func (w *world) atLifeSpeed() *world {
 // scheduleElsewhere gives the path of the policy.
 func (w *world) scheduleElsewhere(under, upgradeType, version string) string {
 	w.Helper()
+	w.setChannel(strings.TrimSuffix(under, "/control_plane"), "stable-"+spec.MinorVersion(version))
 	return under + "/upgrade_policies/" + flowtest.Field(w.ocm(http.MethodPost, under+"/upgrade_policies", fmt.Sprintf(
 		`{"upgrade_type":%q,"schedule_type":"manual","version":%q,"next_run":%q}`, upgradeType, version, time.Now().Add(time.Hour).Format(time.RFC3339))), "id")
 }
@@ -80,8 +81,8 @@ func TestAnUpgradeTakesTheControlPlaneAndThenThePools(t *testing.T) {
 	w.Refused(hcpAt("4.20"), "version: 4.20 is not offered as an upgrade from 4.18.9; the service offers 4.19.18, 4.19.12, 4.19.9, 4.18.28, 4.18.20")
 
 	s, writes := hcpAt("4.19", "pools: [{name: workers}, {name: fresh}]"), len(w.Writes())
-	p := w.Plans(s, "update upgrade/c version", "create node-pool/fresh/us-east-2a", firstUpgrade)
-	if got, want := p.Changes[0].Fields[0], (provision.Field{Path: "version", From: "4.18.9", To: "4.19.18"}); got != want || len(w.Writes()) > writes {
+	p := w.Plans(s, changeChannel, planeUpgrade, "create node-pool/fresh/us-east-2a", firstUpgrade)
+	if got, want := p.Changes[1].Fields[0], (provision.Field{Path: "version", From: "4.18.9", To: "4.19.18"}); got != want || len(w.Writes()) > writes {
 		t.Errorf("the plan has %v, want %v, and wrote %v", got, want, w.Writes()[writes:])
 	}
 	w.Ready(s)
@@ -142,8 +143,8 @@ func TestAClusterUpgradedElsewhereIsNeitherDowngradedNorRebuilt(t *testing.T) {
 
 	// The pool is two minor versions behind by now.
 	w.Agree = []string{gate420}
-	p := w.Plans(hcpAt("4.20"), "update upgrade/c version", "update upgrade/node-pool/workers/us-east-2a/via-4.19.18 version", firstUpgrade)
-	w.Mentions(fmt.Sprint(p.Changes[0].Fields), "4.19.12 4.20.10")
+	p := w.Plans(hcpAt("4.20"), changeChannel, planeUpgrade, "update upgrade/node-pool/workers/us-east-2a/via-4.19.18 version", firstUpgrade)
+	w.Mentions(fmt.Sprint(p.Changes[1].Fields), "4.19.12 4.20.10")
 	w.Ready(hcpAt("4.20"))
 	w.runs("4.20.10", at, at+"/node_pools/workers")
 }
@@ -152,6 +153,7 @@ func TestAGateWaitsForItsAgreement(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	at := "/clusters/" + w.Ready(hcpAt("4.19")).Outputs.ClusterID
+	w.setChannel(at, "stable-4.20")
 	s := hcpAt("4.20", "pools: [{name: next}]")
 	w.Mentions(fmt.Sprint(w.Plan(s).Gates), gate420, "removes Kubernetes APIs", "https://docs.sandbox.invalid/gates/4.20")
 	w.Agree = []string{"another"}

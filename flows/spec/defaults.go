@@ -113,6 +113,9 @@ func (s Spec) WithDefaults() Spec {
 		r.AccountPrefix = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name))
 		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, DefaultPrefix(s.Name))
 		r.Path = cmp.Or(r.Path, "/")
+		if r.PermissionsBoundary == NoBoundary {
+			r.PermissionsBoundary = ""
+		}
 		r.OIDC.Type = cmp.Or(r.OIDC.Type, Managed)
 	}
 	if s.Kind == KindRoleConfig {

@@ -81,6 +81,9 @@ type Roles struct {
 	Existing            *ExistingRoles `json:"existing,omitzero"`
 }
 
+// NoBoundary as a permissions boundary removes the one that the roles have. Leaving the key out keeps it.
+const NoBoundary = "None"
+
 // OIDC chooses who hosts the issuer, or names an existing config.
 type OIDC struct {
 	Type OIDCType `json:"type,omitzero"`

@@ -124,12 +124,11 @@ func (ps *Problems) counts(path string, s Spec, pool Pool) {
 		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
 	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Product.ownControlPlane():
 		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "raise it, or give replicas: 0")
+	case pool.autoscales() && *pool.MaxReplicas < s.zonesOf(pool) && !s.Product.ownControlPlane():
+		// Each zone has a node pool of its own, whose maximum must be positive.
+		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), s.mostWorkers())
 	}
-	least := 0
-	if pool.autoscales() && !s.Product.ownControlPlane() {
-		least = s.zonesOf(pool)
-	}
-	ps.sizes(path, s, pool, least, s.Product.ownControlPlane())
+	ps.sizes(path, s, pool, 0, s.Product.ownControlPlane())
 }
 
 func (ps *Problems) sizes(path string, s Spec, pool Pool, least int, even bool) {

@@ -12,8 +12,8 @@ var (
 		"use up to 32 letters, digits and +=,.@_-"}
 	pathFormat = format{pattern.New(`^/([a-zA-Z0-9/]{0,510}/)?$`), "a valid IAM path",
 		"use letters and digits between slashes, such as /platform/"}
-	policyFormat = format{pattern.New(`^arn:aws[a-z-]*:iam::(\d{12}|aws):policy/[!-~]+$`), "a policy's ARN",
-		"use one such as arn:aws:iam::123456789012:policy/boundary"}
+	policyFormat = format{pattern.New(`^(arn:aws[a-z-]*:iam::(\d{12}|aws):policy/[!-~]+|` + NoBoundary + `)$`), "a policy's ARN",
+		"use one such as arn:aws:iam::123456789012:policy/boundary, or " + NoBoundary}
 	roleFormat = format{pattern.New(`^arn:aws[a-z-]*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`), "a role's ARN",
 		"use one such as arn:aws:iam::123456789012:role/name"}
 	oidcIDFormat = format{pattern.New(`^[a-zA-Z0-9-]{1,64}$`), "an OIDC config's id",

@@ -28,6 +28,8 @@ type Role struct {
 	*Client
 	// Before is the trust policy that the run last asked for, whose entries are its own to take out.
 	Before string
+	// SetsBoundary gives an existing role of the run's own exactly the permissions boundary of its inputs, which may be none.
+	SetsBoundary bool
 }
 
 // RoleIn describes a role.
@@ -53,9 +55,10 @@ type RoleIn struct {
 	Policy string `json:"policy,omitzero"`
 }
 
-// Fixed leaves out the tags, what follows the service's templates and versions, and the issuer, which may have to be made again.
+// Fixed leaves out the tags, the boundary, what follows the service's templates and versions, and the issuer, which may have to be made again.
 func (in RoleIn) Fixed() RoleIn {
 	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag, in.Policy = "", "", nil, "", nil, nil, ""
+	in.Boundary = ""
 	return in
 }
 
@@ -92,6 +95,10 @@ func (k Role) compare(ctx context.Context, op provision.Op[ARN], in RoleIn) (rol
 	return d, err
 }
 
+func (d roleDrift) boundary() string {
+	return aws.ToString(cmp.Or(d.role.PermissionsBoundary, &types.AttachedPermissionsBoundary{}).PermissionsBoundaryArn)
+}
+
 // Observe checks that the role trusts whom it must. What others added is left alone.
 func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
 	d, err := k.compare(ctx, op, in)
@@ -105,8 +112,11 @@ func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (pro
 	if d.outdated != "" {
 		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.version}, RoleIn{Version: in.Version})...)
 	}
-	boundary := aws.ToString(cmp.Or(d.role.PermissionsBoundary, &types.AttachedPermissionsBoundary{}).PermissionsBoundaryArn)
+	boundary := d.boundary()
 	switch seen.Detail = cmp.Or(d.gap, d.outdated); {
+	case k.SetsBoundary && seen.Owner == provision.Us && !op.Removing && boundary != in.Boundary:
+		seen.Detail = cmp.Or(seen.Detail, "has another permissions boundary")
+		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Boundary: boundary}, RoleIn{Boundary: in.Boundary})...)
 	case seen.Detail != "", seen.Owner == provision.Us, op.Removing, in.Trust == "":
 	case aws.ToString(d.role.Path) != in.Path:
 		seen.Detail = fmt.Sprintf("is at path %s, not %s", aws.ToString(d.role.Path), in.Path)
@@ -156,6 +166,11 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 			return err
 		}
 	}
+	if k.SetsBoundary && d.boundary() != in.Boundary {
+		if err := k.setBoundary(ctx, in); err != nil {
+			return err
+		}
+	}
 	if d.outdated != "" {
 		d.tags.set[VersionTag] = in.Version
 	}
@@ -166,6 +181,15 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 		_, err := k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(tags)})
 		return err
 	})
+}
+
+func (k Role) setBoundary(ctx context.Context, in RoleIn) (err error) {
+	if in.Boundary == "" {
+		_, err = k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
+	} else {
+		_, err = k.iam.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
+	}
+	return err
 }
 
 // Delete first strips the role, as IAM demands. Managed policies are detached, not deleted.

@@ -20,6 +20,8 @@ type ClusterOut struct {
 	ID         string `json:"id"`
 	APIURL     string `json:"apiURL,omitzero"`
 	ConsoleURL string `json:"consoleURL,omitzero"`
+	// Hibernating says that the service takes neither a change nor a delete until the cluster is resumed.
+	Hibernating bool `json:"hibernating,omitzero"`
 	// Proxy is what it was made with, if that is known.
 	Proxy *ProxySettings `json:"proxy,omitzero"`
 }
@@ -145,8 +147,9 @@ func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 		seen.Owner = provision.Us
 	}
 	switch cluster.State() {
-	case cmv1.ClusterStateReady, cmv1.ClusterStateHibernating:
-		seen.Status = provision.Ready
+	case cmv1.ClusterStateReady, cmv1.ClusterStateHibernating, cmv1.ClusterStatePoweringDown:
+		// No wait would end hibernation, so preflight refuses the changes instead.
+		seen.Status, seen.Out.Hibernating = provision.Ready, hibernating(cluster)
 	case cmv1.ClusterStateError:
 		seen.Status = provision.Failed
 	case cmv1.ClusterStateUninstalling:
@@ -159,6 +162,16 @@ func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 		}
 	}
 	return seen
+}
+
+func hibernating(cluster *cmv1.Cluster) bool {
+	return cluster.State() == cmv1.ClusterStateHibernating || cluster.State() == cmv1.ClusterStatePoweringDown
+}
+
+// Hibernating reports whether a cluster is, or is about to be.
+func (c *Client) Hibernating(ctx context.Context, id string) (bool, error) {
+	reply, err := c.cluster(id).Get().SendContext(ctx)
+	return hibernating(reply.Body()), err
 }
 
 // newLines is for an observation, which a log that cannot be read is no reason to stop.

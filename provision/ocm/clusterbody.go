@@ -54,8 +54,14 @@ type OperatorRole struct {
 	ARN       string `json:"arn"`
 }
 
-// Fixed leaves out what matters only at creation.
+// APIChanges reports whether the service changes the visibility of the cluster's API in place.
+func (in ClusterIn) APIChanges() bool { return in.Product != Classic && !in.PrivateLink }
+
+// Fixed leaves out what matters only at creation, and what Settings changes.
 func (in ClusterIn) Fixed() ClusterIn {
+	if in.BillingAccount = ""; in.APIChanges() {
+		in.API = ""
+	}
 	in.Creator, in.Ingress, in.FirstPool, in.Proxy, in.AccessKey = "", "", Workers{}, nil, ""
 	return in
 }
@@ -80,7 +86,7 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 	cluster := cmv1.NewCluster().Name(in.Name).
 		CloudProvider(cmv1.NewCloudProvider().ID("aws")).Region(cmv1.NewCloudRegion().ID(in.Region)).
 		CCS(cmv1.NewCCS().Enabled(in.Product != Dedicated)).MultiAZ(in.MultiAZ).
-		Version(cmv1.NewVersion().ID(versionPrefix + in.Version).ChannelGroup("stable")).
+		Version(cmv1.NewVersion().ID(versionPrefix + in.Version).ChannelGroup(stableGroup)).
 		API(cmv1.NewClusterAPI().Listening(in.API.listening())).
 		Network(cmv1.NewNetwork().MachineCIDR(in.CIDR).PodCIDR(in.PodCIDR).ServiceCIDR(in.ServiceCIDR).HostPrefix(in.HostPrefix)).
 		Nodes(in.nodes())
@@ -136,7 +142,8 @@ func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 	if pool.DiskGiB > 0 {
 		nodes.ComputeRootVolume(pool.rootVolume())
 	}
-	if len(pool.Labels) > 0 {
+	// HCP takes none here. Its default pools get theirs once the cluster is ready.
+	if len(pool.Labels) > 0 && in.Product != HCP {
 		nodes.ComputeLabels(pool.Labels)
 	}
 	return nodes

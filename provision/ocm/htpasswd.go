@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// hashed starts each user, whose password leaves this machine only as its hash. One hash takes a core about 50 ms,
+// hashed starts each new user, whose password is sent only as its hash. One hash takes a core about 50 ms,
 // so they are spread over all cores, and an interruption waits for no more than that.
 func (c *Client) hashed(ctx context.Context, passwords map[string]Mark, names []string) ([]*cmv1.HTPasswdUserBuilder, error) {
 	users := make([]*cmv1.HTPasswdUserBuilder, len(names))
@@ -118,13 +118,26 @@ func (c *Client) setUsers(ctx context.Context, in IdentityProviderIn, sent Ident
 		return err
 	}
 	users := c.htpasswdUsers(in.Cluster, sent.ID)
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(in.Users)), func(name string) bool { return ids[name] != "" && sent.Users[name] == in.Users[name] })
-	changed, err := c.hashed(ctx, in.Users, names)
+	var added []string
+	for _, name := range slices.Sorted(maps.Keys(in.Users)) {
+		if ids[name] == "" {
+			added = append(added, name)
+		} else if sent.Users[name] != in.Users[name] {
+			if err := c.setPassword(ctx, users.HtpasswdUser(ids[name]), in.Users[name]); err != nil {
+				return err
+			}
+		}
+	}
+	hashed, err := c.hashed(ctx, in.Users, added)
 	if err != nil {
 		return err
 	}
-	for i, name := range names {
-		if err := setUser(ctx, users, ids[name], name, changed[i]); err != nil {
+	for i, name := range added {
+		body, err := hashed[i].Username(name).Build()
+		if err == nil {
+			_, err = users.Add().Body(body).SendContext(ctx)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -138,19 +151,15 @@ func (c *Client) setUsers(ctx context.Context, in IdentityProviderIn, sent Ident
 	return nil
 }
 
-// setUser adds the user if there is no id.
-func setUser(ctx context.Context, users *cmv1.HTPasswdUsersClient, id, name string, user *cmv1.HTPasswdUserBuilder) error {
-	if id == "" {
-		user.Username(name)
-	}
-	switch body, err := user.Build(); {
-	case err != nil:
-		return err
-	case id == "":
-		_, err = users.Add().Body(body).SendContext(ctx)
-		return err
-	default:
-		_, err = users.HtpasswdUser(id).Update().Body(body).SendContext(ctx)
+// setPassword sends the password itself, as Red Hat's clients do. They send a hash only for a new user.
+func (c *Client) setPassword(ctx context.Context, user *cmv1.HTPasswdUserClient, mark Mark) error {
+	password, err := c.vault.open(mark)
+	if err != nil {
 		return err
 	}
+	body, err := cmv1.NewHTPasswdUser().Password(password).Build()
+	if err == nil {
+		_, err = user.Update().Body(body).SendContext(ctx)
+	}
+	return err
 }

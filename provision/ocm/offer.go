@@ -9,10 +9,23 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// Versions lists the stable versions that a new cluster can have, newest first.
-func (c *Client) Versions(ctx context.Context) ([]string, error) {
+const stableGroup = "stable"
+
+// VersionOffer is what a new cluster can have.
+type VersionOffer struct {
+	// Versions are newest first. Default is the one of them that the service recommends, if it does.
+	Versions []string
+	Default  string
+}
+
+// Versions reads the offer of the stable channel group.
+func (c *Client) Versions(ctx context.Context) (VersionOffer, error) {
+	return c.offerIn(ctx, stableGroup)
+}
+
+func (c *Client) offerIn(ctx context.Context, group string) (offer VersionOffer, err error) {
 	offered, err := listAll(func(page, size int) (*cmv1.VersionsListResponse, error) {
-		request, search := c.clusters.Versions().List().Page(page).Size(size), "enabled = 'true' AND channel_group = 'stable'"
+		request, search := c.clusters.Versions().List().Page(page).Size(size), "enabled = 'true' AND channel_group = "+quote(group)
 		if c.product.rosa() {
 			search += " AND rosa_enabled = 'true'"
 		}
@@ -25,14 +38,16 @@ func (c *Client) Versions(ctx context.Context) ([]string, error) {
 	for _, version := range offered {
 		if v, err := semver.StrictNewVersion(version.RawID()); err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
 			parsed = append(parsed, v)
+			if c.product == HCP && version.HostedControlPlaneDefault() || c.product != HCP && version.Default() {
+				offer.Default = v.String()
+			}
 		}
 	}
 	slices.SortFunc(parsed, func(a, b *semver.Version) int { return b.Compare(a) })
-	versions := make([]string, len(parsed))
-	for i, v := range parsed {
-		versions[i] = v.String()
+	for _, v := range parsed {
+		offer.Versions = append(offer.Versions, v.String())
 	}
-	return versions, err
+	return offer, err
 }
 
 // Region is an AWS region.

@@ -21,6 +21,12 @@ type Release struct {
 	Offered []string
 	// Policies are those that are not over.
 	Policies []UpgradePolicy
+
+	// The rest is a cluster's, and not a pool's. Channel limits what is Offered.
+	Channel     string
+	Settings    SettingsIn
+	Hibernating bool
+	version     *cmv1.Version
 }
 
 // Release reads a cluster's.
@@ -33,14 +39,21 @@ func (c *Client) release(ctx context.Context, in UpgradeIn) (Release, error) {
 	policies, unlisted := c.upgradePolicies(ctx, in)
 	if in.Pool != "" {
 		reply, err := c.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get().SendContext(ctx)
-		return Release{rawVersion(reply.Body().Version()), offered(reply.Body().Version()), policies}, cmp.Or(err, unlisted)
+		return releaseOf(reply.Body().Version(), policies), cmp.Or(err, unlisted)
 	}
 	reply, err := c.cluster(in.Cluster).Get().SendContext(ctx)
 	if reply.Body().State() == cmv1.ClusterStateReady {
 		// In any other state the service may refuse the list, and that must not keep an install from being resumed.
 		err = unlisted
 	}
-	return Release{rawVersion(reply.Body().Version()), offered(reply.Body().Version()), policies}, err
+	cluster := reply.Body()
+	live := releaseOf(cluster.Version(), policies)
+	live.Channel, live.Settings, live.Hibernating = cluster.Channel(), liveClusterSettings(cluster), hibernating(cluster)
+	return live, err
+}
+
+func releaseOf(v *cmv1.Version, policies []UpgradePolicy) Release {
+	return Release{Version: rawVersion(v), Offered: offered(v), Policies: policies, version: v}
 }
 
 // rawVersion falls back on the id, which is all that a link to a version has.

@@ -3,8 +3,10 @@ package ocm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -15,8 +17,7 @@ type Upgrade struct {
 	*Client
 	// Agree has the ids of the gates that the user has agreed to.
 	Agree []string
-	// HoldsUpPools makes a gate that preflight did not know of a failure, and not a question: past a
-	// question the engine goes on to delete the pools that the waiting ones are to replace.
+	// HoldsUpPools says that new pools wait for the upgrade, so those that they replace must stay while it waits for the user.
 	HoldsUpPools bool
 	// Again says that an earlier operation has reported a cancellation. Until one has, the upgrade is not
 	// scheduled anew, since someone meant to stop it.
@@ -127,6 +128,9 @@ func (k Upgrade) Update(ctx context.Context, op upgradeOp, in UpgradeIn) error {
 	case len(live.Policies) > 0:
 		return &provision.Fault{Class: provision.Lagging, Message: "the service has not closed " + live.Policies[0].String()}
 	case in.Pool == "":
+		if err := k.checkOffered(live, in); err != nil {
+			return err
+		}
 		if err := k.passGates(ctx, in); err != nil {
 			return err
 		}
@@ -139,8 +143,26 @@ func (k Upgrade) Update(ctx context.Context, op upgradeOp, in UpgradeIn) error {
 	if err := op.Remember(out); err != nil {
 		return err
 	}
-	if out.Policy, err = k.schedule(ctx, in, out.Last, false); err != nil {
+	out.Policy, err = k.schedule(ctx, in, out.Last, false)
+	if refusal, ok := errors.AsType[*gated](err); ok {
+		// An agreement takes a minute or two to count.
+		refusal.fault.Class = provision.Lagging
+	}
+	if err != nil {
 		return err
 	}
 	return op.Remember(out)
+}
+
+// checkOffered is for a version that the plan named before the channel changed. An upgrade cannot be undone, so no other takes its place unseen.
+func (k Upgrade) checkOffered(live Release, in UpgradeIn) error {
+	switch others := patchesOf(minorOf(in.Version), live.Offered); {
+	case slices.Contains(others, in.Version):
+		return nil
+	case len(others) == 0:
+		return &provision.Fault{Class: provision.Lagging, Message: "the service does not offer the upgrade to " + in.Version}
+	default:
+		return &provision.Question{HoldsDeletes: k.HoldsUpPools, Reason: fmt.Sprintf("the service offers %s, and not %s as planned; "+
+			"resume to take the newest of those that the spec's version allows", strings.Join(others, ", "), in.Version)}
+	}
 }

@@ -39,8 +39,7 @@ func withGates(fault *provision.Fault, body []byte) error {
 	for _, d := range reply.Details {
 		// The id goes into a command that the user is told to run.
 		if gateID.MatchString(d.ID) && (d.Kind == "" || d.Kind == cmv1.VersionGateKind) {
-			refusal.gates = append(refusal.gates, provision.UpgradeGate{ID: d.ID, URL: provision.Printable(d.URL),
-				Description: provision.Printable(strings.TrimSpace(d.Description + " " + d.Warning))})
+			refusal.gates = append(refusal.gates, upgradeGate(d.ID, d.Description, d.Warning, d.URL))
 		}
 	}
 	if len(refusal.gates) == 0 {
@@ -50,6 +49,32 @@ func withGates(fault *provision.Fault, body []byte) error {
 }
 
 var gateID = regexp.MustCompile(`^\w[-\w.]*$`)
+
+func upgradeGate(id, description, warning, url string) provision.UpgradeGate {
+	return provision.UpgradeGate{ID: id, URL: provision.Printable(url), Description: provision.Printable(strings.TrimSpace(description + " " + warning))}
+}
+
+// ListedGates is for an upgrade that is not on offer yet, and so cannot be tried. It lists the gates of the version that the
+// cluster lacks agreements to. Only the service can evaluate a gate's condition, so one that has a condition is left out.
+func (c *Client) ListedGates(ctx context.Context, cluster, version string) (missing []provision.UpgradeGate, err error) {
+	gates, err := listAll(func(page, size int) (*cmv1.VersionGatesListResponse, error) {
+		return c.clusters.VersionGates().List().Page(page).Size(size).SendContext(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	agreements, err := listAll(func(page, size int) (*cmv1.VersionGateAgreementsListResponse, error) {
+		return c.cluster(cluster).GateAgreements().List().Page(page).Size(size).SendContext(ctx)
+	})
+	for _, g := range gates {
+		applies := g.VersionRawIDPrefix() == minorOf(version) && g.ClusterCondition() == "" && (!g.STSOnly() || c.product.rosa())
+		agreed := slices.ContainsFunc(agreements, func(a *cmv1.VersionGateAgreement) bool { return a.VersionGate().ID() == g.ID() })
+		if applies && !agreed && gateID.MatchString(g.ID()) {
+			missing = append(missing, upgradeGate(g.ID(), g.Description(), g.WarningMessage(), g.DocumentationURL()))
+		}
+	}
+	return missing, err
+}
 
 // MissingGates tries a cluster's upgrade as a dry run, which changes nothing, and lists the gates that it lacks agreements to.
 func (c *Client) MissingGates(ctx context.Context, cluster, version string) ([]provision.UpgradeGate, error) {
@@ -72,10 +97,7 @@ func (k Upgrade) passGates(ctx context.Context, in UpgradeIn) error {
 			reasons, flags = append(reasons, gate.String()), append(flags, "--agree "+gate.ID)
 		}
 		reason := "the upgrade to " + in.Version + " needs your agreement to " + strings.Join(reasons, ", and to ")
-		if k.HoldsUpPools {
-			return errors.New(reason)
-		}
-		return &provision.Question{Reason: reason, Flags: strings.Join(flags, " ")}
+		return &provision.Question{Reason: reason, Flags: strings.Join(flags, " "), HoldsDeletes: k.HoldsUpPools}
 	}
 	for _, gate := range gates {
 		body, err := cmv1.NewVersionGateAgreement().VersionGate(cmv1.NewVersionGate().ID(gate.ID)).Build()

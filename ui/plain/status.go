@@ -60,6 +60,14 @@ func Actions(w io.Writer, s flows.Status) {
 var stepLabels = map[provision.StepState]string{provision.StepKept: "Kept", provision.StepFailed: "Failed",
 	provision.StepWaiting: "Waiting", provision.StepPending: "Differs"}
 
+// ConsoleAddress is the address of a cluster's web console, or says how to get it.
+func ConsoleAddress(s flows.Status) string {
+	if s.Outputs.ConsoleURL != "" {
+		return s.Outputs.ConsoleURL
+	}
+	return "not available yet; check with: shiftwiz status " + s.Name + " --refresh"
+}
+
 func details(w io.Writer, s flows.Status, withRoles bool) error {
 	t := table(w)
 	row := func(label, value string) {
@@ -69,7 +77,10 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 	}
 	out := s.Outputs
 	row("Cluster", out.ClusterID)
-	row("Console", out.ConsoleURL)
+	row("State", out.ClusterState)
+	if out.APIURL != "" {
+		row("Console", ConsoleAddress(s))
+	}
 	row("API", out.APIURL)
 	for _, name := range slices.Sorted(maps.Keys(out.Ingress)) {
 		row("Ingress "+name, ingressLine(out.Ingress[name]))

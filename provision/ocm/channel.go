@@ -1,0 +1,109 @@
+package ocm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Channel moves a cluster to the update channel of a later minor version. The service offers that version only afterwards.
+type Channel struct{ *Client }
+
+// ChannelIn names the channel, and the X.Y that it must bring on offer.
+type ChannelIn struct {
+	Cluster string `json:"cluster"`
+	Channel string `json:"channel"`
+	Minor   string `json:"minor"`
+}
+
+// Fixed is empty, since any change of channel may follow any other.
+func (ChannelIn) Fixed() ChannelIn { return ChannelIn{} }
+
+// Name implements provision.Kind.
+func (Channel) Name() string { return "ocm.channel" }
+
+// Traits describes its API to the engine.
+func (Channel) Traits() provision.Traits { return provision.Traits{Errand: true, Format: 2} }
+
+// Observe goes by the offer, which can trail the channel by minutes.
+func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen, error) {
+	live, err := k.Release(ctx, in.Cluster)
+	if atLeast(live.Version, in.Minor) || len(patchesOf(in.Minor, live.Offered)) > 0 {
+		return bareSeen{Status: provision.Ready, Owner: provision.Us}, err
+	}
+	channel := provision.Printable(live.Channel)
+	return bareSeen{Status: provision.Drifted, Owner: provision.Us, Fields: []provision.Field{{Path: "channel", From: channel, To: in.Channel}},
+		Detail: fmt.Sprintf("offers no upgrade to %s, in the channel %s", in.Minor, channel)}, err
+}
+
+// Update sends the channel alone. The service refuses one that comes with a channel group.
+func (k Channel) Update(ctx context.Context, _ bareOp, in ChannelIn) error {
+	return k.patchCluster(ctx, in.Cluster, cmv1.NewCluster().Channel(in.Channel))
+}
+
+func (c *Client) patchCluster(ctx context.Context, id string, change *cmv1.ClusterBuilder) error {
+	body, err := change.Build()
+	if err == nil {
+		_, err = c.cluster(id).Update().Body(body).SendContext(ctx)
+	}
+	return err
+}
+
+// NextChannel is the channel that leads a cluster to its next minor version.
+type NextChannel struct {
+	Name string
+	// Expected are the versions that it should offer, newest first. Only the change itself settles that.
+	Expected []string
+}
+
+// NextChannel keeps the cluster's channel group. It is zero if the group has no such channel, or if the cluster is in it already.
+func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, error) {
+	current, err := semver.NewVersion(live.Version)
+	if err != nil {
+		return NextChannel{}, fmt.Errorf("read the version %q: %w", live.Version, err)
+	}
+	minor := fmt.Sprintf("%d.%d", current.Major(), current.Minor()+1)
+	group, reach, _ := strings.Cut(live.Channel, "-")
+	if atLeast(reach, minor) {
+		return NextChannel{}, nil
+	}
+	group = cmp.Or(group, live.version.ChannelGroup(), stableGroup)
+	reply, err := c.clusters.Versions().Version(live.version.ID()).Get().SendContext(ctx)
+	if err != nil && !provision.Is(err, provision.Missing) {
+		return NextChannel{}, err
+	}
+	next := NextChannel{Name: nearestChannel(slices.Concat(live.version.AvailableChannels(), reply.Body().AvailableChannels()), group, minor)}
+	if next.Name == "" {
+		return next, nil
+	}
+	if next.Expected = patchesOf(minor, offered(reply.Body())); len(next.Expected) > 0 {
+		return next, nil
+	}
+	offer, err := c.offerIn(ctx, group)
+	next.Expected = patchesOf(minor, offer.Versions)
+	return next, err
+}
+
+// nearestChannel is the group's first that reaches a minor version. In the group eus, only even ones have a channel.
+func nearestChannel(channels []string, group, minor string) (nearest string) {
+	best := ""
+	for _, channel := range channels {
+		if reach, ok := strings.CutPrefix(channel, group+"-"); ok && atLeast(reach, minor) && !atLeast(reach, best) {
+			nearest, best = channel, reach
+		}
+	}
+	return nearest
+}
+
+func patchesOf(minor string, versions []string) []string {
+	return slices.DeleteFunc(slices.Clone(versions), func(v string) bool { return !strings.HasPrefix(v, minor+".") })
+}
+
+func minorOf(version string) string { return version[:max(strings.LastIndex(version, "."), 0)] }

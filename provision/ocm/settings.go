@@ -1,0 +1,68 @@
+package ocm
+
+import (
+	"cmp"
+	"context"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Settings are those that a cluster is created with, and that can change afterwards.
+type Settings struct{ *Client }
+
+// SettingsIn says what they must be. One that is empty is left as it is.
+type SettingsIn struct {
+	Cluster        string     `json:"cluster"`
+	API            Visibility `json:"api.visibility,omitzero"`
+	BillingAccount string     `json:"aws.billingAccount,omitzero"`
+}
+
+// Fixed leaves out the settings, which change in place.
+func (in SettingsIn) Fixed() SettingsIn { return SettingsIn{Cluster: in.Cluster} }
+
+// Changes lists what a cluster with the live settings would be sent.
+func (in SettingsIn) Changes(live SettingsIn) []provision.Field {
+	return provision.Diff(live, SettingsIn{live.Cluster, cmp.Or(in.API, live.API), cmp.Or(in.BillingAccount, live.BillingAccount)})
+}
+
+func liveClusterSettings(cluster *cmv1.Cluster) SettingsIn {
+	return SettingsIn{cluster.ID(), visibilityOf(cluster.API().Listening()), cluster.AWS().BillingAccountID()}
+}
+
+// Name implements provision.Kind.
+func (Settings) Name() string { return "ocm.settings" }
+
+// Traits describes its API to the engine.
+func (Settings) Traits() provision.Traits { return provision.Traits{Format: 2} }
+
+func (k Settings) live(ctx context.Context, in SettingsIn) (SettingsIn, error) {
+	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
+	return liveClusterSettings(reply.Body()), err
+}
+
+// Observe implements provision.Kind.
+func (k Settings) Observe(ctx context.Context, _ bareOp, in SettingsIn) (bareSeen, error) {
+	live, err := k.live(ctx, in)
+	if fields := in.Changes(live); len(fields) > 0 {
+		return bareSeen{Status: provision.Drifted, Fields: fields, Detail: "has another " + fields[0].Path}, err
+	}
+	return bareSeen{Status: provision.Ready}, err
+}
+
+// Update sends only what differs. Some clusters refuse even an unchanged visibility.
+func (k Settings) Update(ctx context.Context, _ bareOp, in SettingsIn) error {
+	live, err := k.live(ctx, in)
+	if err != nil || len(in.Changes(live)) == 0 {
+		return err
+	}
+	change := cmv1.NewCluster()
+	if in.API != "" && in.API != live.API {
+		change.API(cmv1.NewClusterAPI().Listening(in.API.listening()))
+	}
+	if in.BillingAccount != "" && in.BillingAccount != live.BillingAccount {
+		change.AWS(cmv1.NewAWS().BillingAccountID(in.BillingAccount))
+	}
+	return k.patchCluster(ctx, in.Cluster, change)
+}

@@ -42,6 +42,8 @@ type Site struct {
 	InternalIngress bool
 	// RouteSelector is that controller's, as JSON, if the service sets one.
 	RouteSelector string `json:",omitempty"`
+	// OnlyPrivateSubnets leaves no place for a public load balancer.
+	OnlyPrivateSubnets bool `json:",omitempty"`
 	// IngressIP is that controller's first address on Azure, and Subnet is
 	// where internal load balancers get theirs.
 	IngressIP string

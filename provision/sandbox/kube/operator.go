@@ -128,7 +128,9 @@ func (k *cluster) reconcile(c *controller, at time.Time) {
 	case b == nil:
 		c.Balancer = &balancer{UID: wire.UUID(), Scope: lb.Scope, Since: at}
 	case b.Address == "":
-		b.Scope = lb.Scope
+		if b.Scope = lb.Scope; b.Since.IsZero() {
+			b.Since = at
+		}
 	case b.Scope == lb.Scope:
 		b.Since = time.Time{}
 	case b.Since.IsZero() && (k.Site.Platform == Azure || replace):

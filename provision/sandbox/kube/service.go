@@ -25,6 +25,9 @@ func (f *Fleet) provision(k *cluster, c *controller) {
 	b.Scope, b.Since = c.Strategy.LoadBalancer.Scope, time.Time{}
 	f.Addresses++
 	switch {
+	case k.Site.OnlyPrivateSubnets && b.Scope != internal:
+		// The cloud controller finds no subnet for it, and the Service stays pending.
+		b.Address = ""
 	case k.Site.Platform == AWS:
 		b.UID = wire.UUID()
 		b.Address = fmt.Sprintf("a%s.elb.%s.amazonaws.com", wire.RandomID("0123456789abcdef", 31), k.Site.Region)

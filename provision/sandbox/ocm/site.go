@@ -11,6 +11,7 @@ func (o *Organization) Sites() []kube.Site {
 				ID: k.Spec.ID, Name: k.Spec.Name, Region: k.Spec.Region.ID, Platform: kube.AWS, Serving: k.State == ready,
 				APIHost: "api." + k.domain(), APIPort: k.apiPort(), Private: k.Spec.API.Listening == internal,
 				AppsDomain: k.appsDomain(), InternalIngress: k.Ingress.Listening == internal, RouteSelector: k.Ingress.selector(),
+				OnlyPrivateSubnets: !k.hasPublicSubnet(),
 			})
 		}
 	}

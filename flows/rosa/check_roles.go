@@ -45,11 +45,11 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 	if f.existing = f.spec.Roles.Existing; f.spec.Roles.Ref != "" {
 		f.existing = f.followRef(ctx, &check)
 	}
-	if f.spec.Roles.MadeHere() {
+	if f.spec.Roles.MakesOperatorRoles() {
 		f.findIssuers(ctx, &check)
-		if f.spec.Product == spec.ROSAClassic {
-			f.findAccountRoles(ctx, &check)
-		}
+	}
+	if f.spec.Roles.MadeHere() && f.spec.Product == spec.ROSAClassic {
+		f.findAccountRoles(ctx, &check)
 	}
 	return check
 }

@@ -18,14 +18,14 @@ const managedConfigNode = "oidc-config/managed"
 // oidc adds the config and its IAM provider, and returns the provider's node id too.
 func (b builder) oidc(installer, installerReady string) (config provision.Ref[ocm.OIDCConfig], provider string) {
 	id := b.spec.Roles.OIDC.ID
-	if b.existing != nil {
+	if !b.spec.Roles.MakesOperatorRoles() {
 		id = b.existing.OIDCID
 	}
 	// A plan knows the URL of an issuer of the run's own even while its config is absent.
 	var ownIssuer string
 	switch {
 	case id != "":
-		config = provision.Add(b.g, b.blame(provision.Node{ID: "oidc-config/" + id, Group: oidcGroup, Use: provision.Borrow,
+		config = provision.Add(b.g, b.blameOperators(provision.Node{ID: "oidc-config/" + id, Group: oidcGroup, Use: provision.Borrow,
 			Key: "roles.oidc.id", Fix: "check the id with `rosa list oidc-config`"}),
 			ocm.ExistingOIDC{Client: b.ocm}, provision.Given(ocm.ExistingOIDCIn{ID: id}))
 	case b.spec.Roles.OIDC.Type == spec.Unmanaged:
@@ -34,7 +34,7 @@ func (b builder) oidc(installer, installerReady string) (config provision.Ref[oc
 		config = provision.Add(b.g, provision.Node{ID: managedConfigNode, Group: oidcGroup, Key: "roles.oidc"},
 			b.managedOIDCKind(), provision.Given(provision.None{}))
 	}
-	node := b.blame(provision.Node{ID: b.oidcProviderNode(config.ID), Group: oidcGroup,
+	node := b.blameOperators(provision.Node{ID: b.oidcProviderNode(config.ID), Group: oidcGroup,
 		Use: provision.Share, Key: "roles.oidc"})
 	// A provider that an earlier release made is not changed for the sake of this tag alone.
 	old, _, made := provision.Stored(b.Run.Nodes[node.ID], aws.Provider{})

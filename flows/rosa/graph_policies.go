@@ -34,7 +34,7 @@ func (b builder) serviceTags(sets ...map[string]string) map[string]string {
 }
 
 func (b builder) prefixTags() map[string]string {
-	return map[string]string{"rosa_role_prefix": b.spec.Roles.AccountPrefix, aws.VersionTag: spec.MinorVersion(b.spec.Version)}
+	return map[string]string{"rosa_role_prefix": b.spec.Roles.PolicyPrefix(), aws.VersionTag: spec.MinorVersion(b.spec.Version)}
 }
 
 // neededVersion is the least that account roles and policies must be for. AWS keeps those of HCP up to date.
@@ -61,10 +61,10 @@ func (b builder) operatorPermissions(o ocm.Operator, folder string, tags map[str
 	switch {
 	case !b.classic():
 		return permissions{arn: b.managedPolicy("openshift_hcp_" + o.Key + "_policy")}
-	case b.existing != nil:
+	case !b.spec.Roles.MakesOperatorRoles():
 		return permissions{}
 	default:
-		name, _ := spec.Operator{Namespace: o.Namespace, Name: o.Name}.RoleName(b.spec.Roles.AccountPrefix)
+		name, _ := spec.Operator{Namespace: o.Namespace, Name: o.Name}.RoleName(b.spec.Roles.PolicyPrefix())
 		return b.customerPolicy(operatorPoliciesGroup, folder, name, "openshift_"+o.Key+"_policy", b.serviceTags(tags, b.prefixTags()))
 	}
 }
@@ -72,6 +72,9 @@ func (b builder) operatorPermissions(o ocm.Operator, folder string, tags map[str
 func (b builder) customerPolicy(group, folder, name, template string, tags map[string]string) permissions {
 	node := provision.Node{ID: policyNode(name), Group: group, Use: provision.Share, Key: "roles.accountPrefix", FieldKey: b.rolesKey,
 		Fix: "choose another prefix, or bring it up to date with `rosa upgrade roles`"}
+	if b.existing != nil {
+		node.Key = "roles.operatorPrefix"
+	}
 	p := permissions{arn: b.identity.ARN("policy" + folder + name), nodes: []string{node.ID}}
 	if slices.Contains(b.g.IDs(), node.ID) {
 		b.check.Problems.Add(node.Key, "two policies would both be "+name, "choose a shorter prefix")

@@ -53,7 +53,7 @@ func (b builder) roles() roleSet {
 		arn := b.operatorRoleARN(o, folder)
 		set.operators = append(set.operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})
 		b.keepIssuer(path.Base(arn), set.oidc.ID)
-		node := b.blame(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true, StandsOn: provider,
+		node := b.blameOperators(provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true, StandsOn: provider,
 			Key: "roles.operatorPrefix", Fix: "choose another prefix: a cluster's operator roles are its alone"})
 		b.role(node, arn, policies[i], func(n *provision.Needs) aws.RoleIn {
 			issuer := set.oidc.Get(n).Issuer
@@ -73,6 +73,15 @@ func (b builder) blame(node provision.Node) provision.Node {
 		node.Use, node.Key, node.Fix = provision.Borrow, "roles.existing", "mend it, or leave out roles.existing to have the roles made here"
 	}
 	return node
+}
+
+// blameOperators is blame for the operator roles and their OIDC config, which a run may make for existing account roles.
+func (b builder) blameOperators(node provision.Node) provision.Node {
+	if b.spec.Roles.MakesOperatorRoles() {
+		node.FieldKey = b.rolesKey
+		return node
+	}
+	return b.blame(node)
 }
 
 func (b builder) accountRoleARN(role spec.AccountRole) string {
@@ -104,7 +113,7 @@ func (b builder) accountRole(role spec.AccountRole, arn, externalID string) (rea
 // operatorRoleARN is empty if the spec's list of existing roles lacks the operator.
 func (b builder) operatorRoleARN(o ocm.Operator, folder string) string {
 	prefix := b.spec.Roles.OperatorPrefix
-	if e := b.existing; e != nil {
+	if e := b.existing; !b.spec.Roles.MakesOperatorRoles() {
 		if i := slices.IndexFunc(e.OperatorRoles, func(r spec.OperatorRole) bool { return r.Namespace == o.Namespace && r.Name == o.Name }); i >= 0 {
 			return e.OperatorRoles[i].ARN
 		}
@@ -140,11 +149,16 @@ func (b builder) role(node provision.Node, arn string, policy permissions, input
 	applied, _, _ := provision.Stored(b.Run.Nodes[node.ID], aws.Role{})
 	kind := b.roleKind()
 	kind.Before = applied.Trust
+	boundary := b.spec.Roles.PermissionsBoundary
+	if node.Use == provision.Borrow {
+		// The boundary is for the roles that the run makes.
+		boundary, kind.SetsBoundary = "", false
+	}
 	provision.Add(b.g, node, kind, func(n *provision.Needs) aws.RoleIn {
 		// A destroy then takes the role first, and so finds the policy free.
 		n.After(policy.nodes...)
 		in := inputs(n)
-		in.Name, in.Path, in.Boundary = name, folder, b.spec.Roles.PermissionsBoundary
+		in.Name, in.Path, in.Boundary = name, folder, boundary
 		in.Tags, in.Untag, in.Policy = b.spec.Tags, b.untag(node.ID), policy.arn
 		return in
 	})

@@ -40,10 +40,10 @@ func (i *inspection) forRecovery(ctx context.Context, named []ocm.LiveCluster, r
 	}
 	if i.cluster.In.Product == ocm.DedicatedCCS || i.product == ocm.DedicatedCCS {
 		i.hintAccessKey(ctx, resources)
-	} else if r := i.Typed.Roles; i.Typed.Product != spec.OSD && r.MadeHere() && r.OIDC.ID == "" && r.OIDC.Type != spec.Unmanaged {
+	} else if r := i.Typed.Roles; i.Typed.Product != spec.OSD && r.MakesOperatorRoles() && r.OIDC.ID == "" && r.OIDC.Type != spec.Unmanaged {
 		i.hintManagedConfig(ctx, resources)
 	}
-	if i.Typed.Product != spec.OSD && i.Typed.Roles.MadeHere() {
+	if i.Typed.Product != spec.OSD && i.Typed.Roles.MakesOperatorRoles() {
 		i.readLimits(ctx, resources)
 	}
 	if i.Run.RunID != "" {

@@ -42,13 +42,15 @@ func (s Spec) Inherit(before Spec) Spec {
 		old, _ := before.profile(name)
 		return old.Visibility
 	})
-	if r, old := &s.Roles, before.Roles; r.MadeHere() {
-		r.AccountPrefix = cmp.Or(r.AccountPrefix, old.AccountPrefix)
+	if r, old := &s.Roles, before.Roles; r.MakesOperatorRoles() {
 		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, old.OperatorPrefix)
-		r.Path = cmp.Or(r.Path, old.Path)
 		r.PermissionsBoundary = cmp.Or(r.PermissionsBoundary, old.PermissionsBoundary)
-		r.ExternalID = cmp.Or(r.ExternalID, old.ExternalID)
 		r.OIDC = cmp.Or(r.OIDC, old.OIDC)
+		if r.MadeHere() {
+			r.AccountPrefix = cmp.Or(r.AccountPrefix, old.AccountPrefix)
+			r.Path = cmp.Or(r.Path, old.Path)
+			r.ExternalID = cmp.Or(r.ExternalID, old.ExternalID)
+		}
 	}
 	s.Network = s.Network.inherit(before.Network)
 	s.Pools = inheritPools(s.Pools, before.Pools)
@@ -109,10 +111,11 @@ func (s Spec) WithDefaults() Spec {
 	if s.Product == ARO {
 		return s.withAzureDefaults()
 	}
-	if r := &s.Roles; r.MadeHere() && s.Product != OSD {
-		r.AccountPrefix = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name))
+	if r := &s.Roles; r.MakesOperatorRoles() && s.Product != OSD {
+		if r.MadeHere() {
+			r.AccountPrefix, r.Path = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name)), cmp.Or(r.Path, "/")
+		}
 		r.OperatorPrefix = cmp.Or(r.OperatorPrefix, DefaultPrefix(s.Name))
-		r.Path = cmp.Or(r.Path, "/")
 		if r.PermissionsBoundary == NoBoundary {
 			r.PermissionsBoundary = ""
 		}

@@ -3,6 +3,8 @@
 // and the journal both read them. It imports no SDK, and of the project only yamlfile.
 package spec
 
+import "cmp"
+
 // APIVersion is the one version of the format.
 const APIVersion = "shiftwiz/v1"
 
@@ -124,6 +126,19 @@ type AWS struct {
 
 // MadeHere reports whether the run makes its own roles.
 func (r Roles) MadeHere() bool { return r.Ref == "" && r.Existing == nil }
+
+// MakesOperatorRoles reports whether the run makes its own operator roles, and chooses their OIDC config.
+// That includes a spec whose existing roles are only the account roles.
+func (r Roles) MakesOperatorRoles() bool {
+	return r.MadeHere() || r.Existing != nil && r.Existing.accountOnly()
+}
+
+func (e ExistingRoles) accountOnly() bool {
+	return e.OIDCID == "" && e.OperatorPrefix == "" && len(e.OperatorRoles) == 0
+}
+
+// PolicyPrefix names ROSA classic's operator policies. Existing account roles need not share a prefix, so the policies are then the cluster's alone.
+func (r Roles) PolicyPrefix() string { return cmp.Or(r.AccountPrefix, r.OperatorPrefix) }
 
 // autoscales reports whether the pool has a range in place of a count.
 func (p Pool) autoscales() bool { return p.MinReplicas != nil || p.MaxReplicas != nil }

@@ -33,6 +33,10 @@ func (ps *Problems) roles(s Spec) {
 		ps.Add("roles.ref", "stands beside roles.existing", oneWay)
 	case r.Ref != "" && own != Roles{}:
 		ps.Add("roles.ref", "stands beside keys that make roles", oneWay)
+	case r.Existing != nil && r.Existing.accountOnly():
+		ps.unused("is for account roles that shiftwiz creates, and roles.existing names those", "remove it",
+			setKey{"roles.accountPrefix", r.AccountPrefix != ""}, setKey{"roles.path", r.Path != ""})
+		ps.unused("is for account roles that shiftwiz creates", "move it to roles.existing.externalID", setKey{"roles.externalID", r.ExternalID != ""})
 	case r.Existing != nil && own != Roles{}:
 		ps.Add("roles.existing", "stands beside keys that make roles", oneWay)
 	}
@@ -71,12 +75,15 @@ func (ps *Problems) existingRoles(e ExistingRoles, product Product) {
 	} else {
 		ps.unused("is for ROSA classic", "remove it", setKey{at + ".controlPlaneRoleARN", e.ControlPlaneRoleARN != ""})
 	}
-	ps.required(at+".oidcID", e.OIDCID, oidcIDFormat)
 	ps.externalID(at+".externalID", e.ExternalID)
+	if e.accountOnly() {
+		return
+	}
+	ps.required(at+".oidcID", e.OIDCID, oidcIDFormat)
 	ps.optional(at+".operatorPrefix", e.OperatorPrefix, prefixFormat)
 	if (e.OperatorPrefix == "") == (len(e.OperatorRoles) == 0) {
 		ps.Add(at+".operatorPrefix", "the operator roles must be named in exactly one way",
-			"give either operatorPrefix or operatorRoles")
+			"give either operatorPrefix or operatorRoles; to have shiftwiz create them, give neither and move oidcID to roles.oidc.id")
 	}
 	seen := map[Operator]bool{}
 	for i, role := range e.OperatorRoles {

@@ -25,7 +25,7 @@ func (w *writer) noteTakeover() {
 		"and log forwarders that were set elsewhere. Deleting the Cluster object deletes the cluster.", w.Spec.Name)
 	w.note("version", "%s is what the run recorded, on the stable channel. If the cluster has moved on, put in what it has: "+
 		"the controller schedules an upgrade to any other.", w.Spec.Version)
-	if w.Spec.Roles.MadeHere() {
+	if w.Spec.Roles.MakesOperatorRoles() {
 		w.note("roles", "the roles and the OIDC config are only named, so Cluster API will never delete them.")
 	}
 	if len(w.Spec.Network.Subnets) == 0 {

@@ -25,6 +25,10 @@ var operatorFields = map[string]spec.Operator{
 
 func (w *writer) newRoles() roleFields {
 	switch r := w.Spec.Roles; {
+	case r.Existing != nil && r.MakesOperatorRoles():
+		w.problems.Add("roles.existing", "names only the account roles, and Cluster API cannot create operator roles for existing account roles",
+			"add oidcID and operatorPrefix of existing ones, or remove roles.existing")
+		return roleFields{}
 	case r.Existing != nil:
 		return w.directRoles(*r.Existing)
 	case r.Ref != "":

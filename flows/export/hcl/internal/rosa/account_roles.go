@@ -18,22 +18,30 @@ type iam struct {
 	// prefixTags are what rosa finds a set of roles by.
 	prefixTags func() []tf.Attr
 	externalID tf.Expr
+	// folder is the IAM path of the roles and policies.
+	folder string
 }
 
 func (w *writer) ownRoles() roleSet {
 	r, file := w.spec.Roles, w.File(accountRolesFile)
-	if w.anew && r.AccountPrefix != spec.DefaultPrefix(w.spec.Name) {
+	if w.anew && r.MadeHere() && r.AccountPrefix != spec.DefaultPrefix(w.spec.Name) {
 		w.Note("roles.accountPrefix: the module makes the account roles of " + r.AccountPrefix + " itself. If they exist, its apply stops at their names; name them in roles.existing instead.")
 	}
-	g := iam{writer: w, externalID: file.Local("external_id", tf.Optional(r.ExternalID))}
+	g := iam{writer: w, folder: r.Path, externalID: file.Local("external_id", tf.Optional(r.ExternalID))}
 	g.policies, g.prefixTags = sync.OnceValue(g.policySource), sync.OnceValue(g.setTags)
 	g.info = sync.OnceValue(func() *tf.Block { return w.File(policiesFile).Data("rhcs_info", "current") })
 	set := roleSet{account: map[spec.AccountRole]tf.Expr{}, externalID: g.externalID}
 	var installerReady *tf.Block
-	for _, role := range w.spec.Product.AccountRoles() {
-		arn, ready := g.accountRole(role)
-		if set.account[role], w.footing = arn, append(w.footing, ready); role == spec.Installer {
-			installerReady = ready
+	if r.Existing != nil {
+		set = w.existingAccountRoles(*r.Existing)
+		// The service expects the operator roles at the installer role's path.
+		g.folder, _ = aws.SplitARN(r.Existing.InstallerRoleARN)
+	} else {
+		for _, role := range w.spec.Product.AccountRoles() {
+			arn, ready := g.accountRole(role)
+			if set.account[role], w.footing = arn, append(w.footing, ready); role == spec.Installer {
+				installerReady = ready
+			}
 		}
 	}
 	issuer := w.oidc(set.account[spec.Installer], installerReady)
@@ -55,12 +63,12 @@ func (g iam) setTags() []tf.Attr {
 	if minor == "" {
 		minor = tf.Code(`regex("^\\d+\\.\\d+", %s)`, g.version())
 	}
-	return []tf.Attr{redHatManaged, tf.Key("rosa_openshift_version", minor), tf.Key("rosa_role_prefix", tf.String(g.spec.Roles.AccountPrefix))}
+	return []tf.Attr{redHatManaged, tf.Key("rosa_openshift_version", minor), tf.Key("rosa_role_prefix", tf.String(g.spec.Roles.PolicyPrefix()))}
 }
 
 // placed sets what every role and policy of the set shares.
 func (g iam) placed(b *tf.Block, name tf.Expr) *tf.Block {
-	return b.Set("name", name).Set("path", tf.If(g.spec.Roles.Path != "/", tf.Optional(g.spec.Roles.Path)))
+	return b.Set("name", name).Set("path", tf.If(g.folder != "/", tf.Optional(g.folder)))
 }
 
 func (g iam) managedPolicy(name string) string {

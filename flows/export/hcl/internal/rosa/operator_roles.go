@@ -161,7 +161,7 @@ func (g iam) operatorPolicies(operators []operator) []tf.Expr {
 	}
 	if policies != nil {
 		policies.Set("for_each", g.File(policiesFile).Local("operator_policies", tf.Object(documents...)))
-		g.placed(policies, operatorName(tf.String(g.spec.Roles.AccountPrefix))).Set("policy", "each.value").
+		g.placed(policies, operatorName(tf.String(g.spec.Roles.PolicyPrefix()))).Set("policy", "each.value").
 			Set("tags", g.productTags(append(operatorTags(), g.prefixTags()...)...))
 	}
 	return arns

@@ -39,7 +39,7 @@ func (set roleSet) outputs(m *tf.Module) {
 
 func (w *writer) roles() roleSet {
 	switch r := w.spec.Roles; {
-	case r.MadeHere():
+	case r.MakesOperatorRoles():
 		return w.ownRoles()
 	case r.Existing != nil:
 		return w.existingRoles(*r.Existing)
@@ -63,13 +63,19 @@ func (w *writer) referredRoles() roleSet {
 	return set
 }
 
-func (w *writer) existingRoles(e spec.ExistingRoles) roleSet {
+func (w *writer) existingAccountRoles(e spec.ExistingRoles) roleSet {
 	arns := map[spec.AccountRole]string{spec.Installer: e.InstallerRoleARN, spec.Support: e.SupportRoleARN,
 		spec.Worker: e.WorkerRoleARN, spec.ControlPlane: e.ControlPlaneRoleARN}
-	set := roleSet{account: map[spec.AccountRole]tf.Expr{}, oidcID: tf.String(e.OIDCID), externalID: tf.Optional(e.ExternalID)}
+	set := roleSet{account: map[spec.AccountRole]tf.Expr{}, externalID: tf.Optional(e.ExternalID)}
 	for _, role := range w.spec.Product.AccountRoles() {
 		set.account[role] = w.File(accountRolesFile).Data("aws_iam_role", word(role)).Set("name", tf.String(path.Base(arns[role]))).Ref("arn")
 	}
+	return set
+}
+
+func (w *writer) existingRoles(e spec.ExistingRoles) roleSet {
+	set := w.existingAccountRoles(e)
+	set.oidcID = tf.String(e.OIDCID)
 	if set.operatorPrefix = tf.Optional(operatorPrefix(e)); set.operatorPrefix == "" {
 		var names []string
 		for _, role := range e.OperatorRoles {

@@ -42,6 +42,13 @@ func (b builder) rolesKey(string) string {
 	}
 }
 
+func networkKey(field string) string {
+	if field == "cidr" || field == "network.cidr" {
+		return "network.cidr"
+	}
+	return ""
+}
+
 // poolFieldKey gives the spec key behind an input of a pool.
 func (b builder) poolFieldKey(pool spec.Pool) func(field string) string {
 	return func(field string) string {

@@ -63,6 +63,10 @@ func (b builder) clusterInputs(n *provision.Needs, on footing) ocm.ClusterIn {
 	if b.origin.id != "" {
 		in.Version, in.FirstPoolName, in.FirstPool = b.origin.Version, b.origin.FirstPoolName, b.origin.FirstPool
 	}
+	if b.origin.id != "" && !b.Imported() {
+		// The service takes tags only at creation. Preflight has said what follows from that.
+		in.Tags = b.origin.Tags
+	}
 	if b.keepsItsSubnets() {
 		in.Subnets = b.origin.Subnets
 	}

@@ -53,8 +53,9 @@ func (b builder) networkNode(kind, part string) (provision.Node, aws.Label) {
 	if part != "" {
 		name += "-" + part
 	}
-	return provision.Node{ID: kind + "/" + name, Group: networkGroup, Key: "network"},
-		aws.Label{Name: name, Tags: b.spec.Tags, ServiceTags: b.serviceTags(map[string]string{"service": service(b.spec)})}
+	node := provision.Node{ID: kind + "/" + name, Group: networkGroup, Key: "network", FieldKey: networkKey}
+	return node, aws.Label{Name: name, Tags: b.spec.Tags, Untag: b.untag(node.ID),
+		ServiceTags: b.serviceTags(map[string]string{"service": service(b.spec)})}
 }
 
 // link is the node of something that cannot be tagged, between resources of the run's own.

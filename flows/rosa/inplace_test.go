@@ -129,9 +129,10 @@ func TestAPermissionsBoundaryIsAddedChangedAndRemovedInPlace(t *testing.T) {
 func TestARefusalOfAFixedValueNamesItsKey(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Ready(classic("c", inPreparedVPC))
+	w.Ready(classic("c", ""))
 	for rest, key := range map[string]string{
 		"domain: other":                    "domain",
+		"network: {cidr: 10.9.0.0/16}":     "network.cidr",
 		"fips: true":                       "fips",
 		"api: {visibility: Private}":       "api.visibility",
 		"aws: {metadataTokens: Optional}":  "aws.metadataTokens",
@@ -142,7 +143,7 @@ func TestARefusalOfAFixedValueNamesItsKey(t *testing.T) {
 
 		"pools: [{name: workers, machineType: m5.2xlarge}]": "pools[0].machineType",
 	} {
-		problems := w.Plan(classic("c", rest+inPreparedVPC)).Problems()
+		problems := w.Plan(classic("c", rest)).Problems()
 		if len(problems) == 0 {
 			t.Errorf("%s is not refused", rest)
 		}

@@ -135,10 +135,45 @@ func TestATagThatALostCreateSetIsStillCleared(t *testing.T) {
 	w.bear("r", "map[last:x]")
 }
 
-func TestAClustersTagsAreRefusedOnceByKey(t *testing.T) {
+func TestAClustersOwnRolesAndNetworkFollowItsTags(t *testing.T) {
 	eachInOwnAccount(t, func(w *world, p string) {
-		w.Ready(cluster("c", p+"tags: {old: x, same: x, team: a}"))
-		w.Refused(cluster("c", p+"tags: {new: '', same: x, team: b}"),
-			`tags.new: cannot change from none to ""`, `tags.old: cannot change from "x" to none`, `tags.team: cannot change from "a" to "b"`)
+		have := func(want string) {
+			w.Helper()
+			for _, r := range w.tagged("c") {
+				got := fmt.Sprint([]string{r.Tags["old"], r.Tags["new"], r.Tags["team"]})
+				if r.Service != "ocm" && got != want && !strings.Contains(r.Name, "OCM-Role") {
+					w.Errorf("%s %s has %s, want %s", r.Type, r.Name, got, want)
+				}
+			}
+		}
+		w.Ready(cluster("c", p+"tags: {old: x, team: a}"))
+		s := cluster("c", p+"tags: {new: x, team: b}")
+		plan := w.Plan(s)
+		w.Mentions(fmt.Sprint(plan.Changes), "update vpc/c Network [{tags.new  x} {tags.old x } {tags.team a b}]")
+		w.Mentions(warnings(plan), "keeps the tags that it was created with", "new, old, team")
+		w.Inject(flowtest.On("DeleteTags", w.Die(false)))
+		w.Expect(w.Apply(s), state.PhaseInterrupted)
+		w.Inject(nil)
+		w.Ready(s)
+		have("[ x b]")
+
+		if strings.Contains(p, "hcp") {
+			w.Lose("c")
+			s = cluster("c", p+"tags: {team: b}")
+			w.Recover(s)
+			w.Prune = new(true)
+			w.Ready(s)
+			have("[  b]")
+		}
+		w.Clean("c")
 	})
+}
+
+func TestTagsThatOnlyTheClusterHasAreRefusedOnceByKey(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	with := func(tags string) spec.Spec { return osd("c", "aws: {ccs: true}\ntags: {"+tags+"}"+inPreparedVPC) }
+	w.Ready(with("old: x, same: x, team: a"))
+	w.Refused(with("new: x, same: x, team: b"),
+		`tags.new: cannot change from none to "x"`, `tags.old: cannot change from "x" to none`, `tags.team: cannot change from "a" to "b"`)
 }

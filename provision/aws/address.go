@@ -39,6 +39,16 @@ func (k Address) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, erro
 	return k.resources().find(ctx, op, in)
 }
 
+// Update sets the user's tags.
+func (k Address) Update(ctx context.Context, op ec2Op, in Label) error {
+	return k.retagEC2(ctx, op, in)
+}
+
+// Unmanaged implements provision.Container.
+func (k Address) Unmanaged(ctx context.Context, op ec2Op, in Label) ([]provision.Unmanaged, error) {
+	return k.resources().unmanagedTags(ctx, k.Client, op, in)
+}
+
 // Probe implements provision.Prober.
 func (k Address) Probe(ctx context.Context, op ec2Op, _ Label) (provision.Evidence, error) {
 	return k.probe(ctx, op)

@@ -28,12 +28,13 @@ type Label struct {
 	Name        string            `json:"name"`
 	Tags        map[string]string `json:"tags,omitempty"`
 	ServiceTags map[string]string `json:"serviceTags,omitempty"`
+	// Untag are the keys of tags that have left the spec.
+	Untag []string `json:"untag,omitempty" format:"2"`
 }
 
 func (l Label) specification(op ec2Op, resource types.ResourceType) []types.TagSpecification {
 	tags := op.Tags(l.ServiceTags, l.Tags, map[string]string{"Name": l.Name})
-	return []types.TagSpecification{{ResourceType: resource,
-		Tags: tagList(tags, func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })}}
+	return []types.TagSpecification{{ResourceType: resource, Tags: ec2Tags(tags)}}
 }
 
 func filter(name string, values ...string) []types.Filter {
@@ -81,7 +82,7 @@ func (t ec2Type[T]) tagged(ctx context.Context, op ec2Op, l Label) (all []ec2See
 	for _, item := range items {
 		d := t.describe(item)
 		if tags := ec2TagMap(d.tags); op.Whose(tags) == provision.Us && tags["Name"] == l.Name && d.seen().Status != provision.Absent {
-			all = append(all, d.seen())
+			all = append(all, d.seenWith(op, l))
 		}
 	}
 	return all, err
@@ -92,7 +93,7 @@ func (t ec2Type[T]) find(ctx context.Context, op ec2Op, l Label) (ec2Seen, error
 	if op.Known != nil {
 		items, err := t.list(ctx, []string{op.Known.ID}, nil)
 		for _, item := range items {
-			if seen := t.describe(item).seen(); seen.Out == *op.Known {
+			if seen := t.describe(item).seenWith(op, l); seen.Out == *op.Known {
 				return seen, err
 			}
 		}

@@ -21,6 +21,12 @@ type S3EndpointIn struct {
 	Tables []string `json:"routeTables"`
 }
 
+// Fixed leaves out the user's tags, which change in place.
+func (in S3EndpointIn) Fixed() S3EndpointIn {
+	in.Label = in.Label.Fixed()
+	return in
+}
+
 // Name implements provision.Kind.
 func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
 
@@ -43,6 +49,16 @@ func (k S3Endpoint) resources() ec2Type[types.VpcEndpoint] {
 // Observe implements provision.Kind.
 func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
 	return k.resources().find(ctx, op, in.Label)
+}
+
+// Update sets the user's tags.
+func (k S3Endpoint) Update(ctx context.Context, op ec2Op, in S3EndpointIn) error {
+	return k.retagEC2(ctx, op, in.Label)
+}
+
+// Unmanaged implements provision.Container.
+func (k S3Endpoint) Unmanaged(ctx context.Context, op ec2Op, in S3EndpointIn) ([]provision.Unmanaged, error) {
+	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
 }
 
 // Probe implements provision.Prober.

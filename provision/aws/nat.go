@@ -20,6 +20,12 @@ type NATIn struct {
 	Address string `json:"address"`
 }
 
+// Fixed leaves out the user's tags, which change in place.
+func (in NATIn) Fixed() NATIn {
+	in.Label = in.Label.Fixed()
+	return in
+}
+
 // Name implements provision.Kind.
 func (NAT) Name() string { return "aws.nat-gateway" }
 
@@ -47,6 +53,16 @@ func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 		return ec2Seen{Certain: true}, err
 	}
 	return seen, err
+}
+
+// Update sets the user's tags.
+func (k NAT) Update(ctx context.Context, op ec2Op, in NATIn) error {
+	return k.retagEC2(ctx, op, in.Label)
+}
+
+// Unmanaged implements provision.Container.
+func (k NAT) Unmanaged(ctx context.Context, op ec2Op, in NATIn) ([]provision.Unmanaged, error) {
+	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
 }
 
 // Probe implements provision.Prober.

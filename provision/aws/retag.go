@@ -27,6 +27,10 @@ func retag[Out any](op provision.Op[Out], live, users map[string]string, untag [
 	if op.Whose(live) != provision.Us {
 		return retagging{}
 	}
+	return retagTo(live, op.Tags(users, redHatManaged()), untag, sameKey)
+}
+
+func retagTo(live, wanted map[string]string, untag []string, sameKey func(a, b string) bool) retagging {
 	r, staying := retagging{set: map[string]string{}}, maps.Clone(live)
 	for _, key := range untag {
 		if value, has := live[key]; has {
@@ -34,7 +38,7 @@ func retag[Out any](op provision.Op[Out], live, users map[string]string, untag [
 			r.remove, r.fields = append(r.remove, key), append(r.fields, tagField(key, shownTag(value), ""))
 		}
 	}
-	for key, value := range op.Tags(users, redHatManaged()) {
+	for key, value := range wanted {
 		from := ""
 		for other, had := range staying {
 			if sameKey(key, other) {

@@ -20,6 +20,12 @@ type RouteTableIn struct {
 	VPC string `json:"vpc"`
 }
 
+// Fixed leaves out the user's tags, which change in place.
+func (in RouteTableIn) Fixed() RouteTableIn {
+	in.Label = in.Label.Fixed()
+	return in
+}
+
 // Name implements provision.Kind.
 func (RouteTable) Name() string { return "aws.route-table" }
 
@@ -55,6 +61,16 @@ func (k RouteTable) resources() ec2Type[types.RouteTable] {
 // Observe implements provision.Kind.
 func (k RouteTable) Observe(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
 	return k.resources().find(ctx, op, in.Label)
+}
+
+// Update sets the user's tags.
+func (k RouteTable) Update(ctx context.Context, op ec2Op, in RouteTableIn) error {
+	return k.retagEC2(ctx, op, in.Label)
+}
+
+// Unmanaged implements provision.Container.
+func (k RouteTable) Unmanaged(ctx context.Context, op ec2Op, in RouteTableIn) ([]provision.Unmanaged, error) {
+	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
 }
 
 // Probe implements provision.Prober.

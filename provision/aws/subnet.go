@@ -30,9 +30,9 @@ const UnmanagedSubnetTag = "kubernetes.io/cluster/unmanaged"
 
 func unmanagedTag() types.Tag { return types.Tag{Key: new(UnmanagedSubnetTag), Value: new("true")} }
 
-// Fixed leaves out the tag, which can be added later.
+// Fixed leaves out the tags that change in place.
 func (in SubnetIn) Fixed() SubnetIn {
-	in.Unmanaged = false
+	in.Label, in.Unmanaged = in.Label.Fixed(), false
 	return in
 }
 
@@ -67,7 +67,7 @@ func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, er
 	}
 	seen, err := resources.find(ctx, op, in.Label)
 	switch {
-	case err != nil || seen.Status != provision.Ready:
+	case err != nil || seen.Status != provision.Ready && seen.Status != provision.Drifted:
 	case op.Removing:
 		endpoints, err := k.guardDutyEndpoints(ctx, in.VPC)
 		if at := slices.IndexFunc(endpoints, isDeleting); at >= 0 {
@@ -76,9 +76,14 @@ func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, er
 		return seen, err
 	case in.Unmanaged && untagged[seen.CloudID]:
 		seen.Status, seen.Detail = provision.Drifted, "lacks the tag "+UnmanagedSubnetTag
-		seen.Fields = []provision.Field{tagField(UnmanagedSubnetTag, "", "true")}
+		seen.Fields = append(seen.Fields, tagField(UnmanagedSubnetTag, "", "true"))
 	}
 	return seen, err
+}
+
+// Unmanaged implements provision.Container.
+func (k Subnet) Unmanaged(ctx context.Context, op ec2Op, in SubnetIn) ([]provision.Unmanaged, error) {
+	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
 }
 
 // Probe implements provision.Prober.
@@ -101,7 +106,10 @@ func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, err
 }
 
 // Update implements provision.Updater.
-func (k Subnet) Update(ctx context.Context, op ec2Op, _ SubnetIn) error {
+func (k Subnet) Update(ctx context.Context, op ec2Op, in SubnetIn) error {
+	if err := k.retagEC2(ctx, op, in.Label); err != nil || !in.Unmanaged {
+		return err
+	}
 	_, err := k.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: []types.Tag{unmanagedTag()}})
 	return err
 }

@@ -25,6 +25,12 @@ type VPCIn struct {
 	CIDR string `json:"network.cidr"`
 }
 
+// Fixed leaves out the user's tags, which change in place.
+func (in VPCIn) Fixed() VPCIn {
+	in.Label = in.Label.Fixed()
+	return in
+}
+
 // Name implements provision.Kind.
 func (VPC) Name() string { return "aws.vpc" }
 
@@ -47,6 +53,16 @@ func (k VPC) resources() ec2Type[types.Vpc] {
 // Observe implements provision.Kind.
 func (k VPC) Observe(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
 	return k.resources().find(ctx, op, in.Label)
+}
+
+// Update sets the user's tags.
+func (k VPC) Update(ctx context.Context, op ec2Op, in VPCIn) error {
+	return k.retagEC2(ctx, op, in.Label)
+}
+
+// Unmanaged implements provision.Container.
+func (k VPC) Unmanaged(ctx context.Context, op ec2Op, in VPCIn) ([]provision.Unmanaged, error) {
+	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
 }
 
 // Probe implements provision.Prober.

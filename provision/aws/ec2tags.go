@@ -1,0 +1,85 @@
+package aws
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Fixed leaves out the user's tags, which change in place.
+func (l Label) Fixed() Label { return Label{Name: l.Name, ServiceTags: l.ServiceTags} }
+
+// userTags gives those to set and those to remove. The user may override a service's tag, which comes back once the override
+// has left the spec. The name is how the resource is found, so it never changes.
+func (l Label) userTags() (set map[string]string, remove []string) {
+	set = map[string]string{}
+	maps.Copy(set, l.Tags)
+	for _, key := range l.Untag {
+		if value, services := l.ServiceTags[key]; services {
+			set[key] = value
+		} else if key != "Name" {
+			remove = append(remove, key)
+		}
+	}
+	delete(set, "Name")
+	return set, remove
+}
+
+// seenWith also compares the user's tags.
+func (d described) seenWith(op ec2Op, l Label) ec2Seen {
+	seen := d.seen()
+	if seen.Status != provision.Ready || op.Removing {
+		return seen
+	}
+	set, remove := l.userTags()
+	r := retagTo(ec2TagMap(d.tags), set, remove, exactly)
+	if len(r.fields) > 0 {
+		// It holds the resource's state, which says nothing of the tags.
+		seen.Detail = ""
+	}
+	return retagged(seen, r)
+}
+
+func ec2Tags(tags map[string]string) []types.Tag {
+	return tagList(tags, func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
+}
+
+// retagEC2 needs no read, since both calls can be repeated.
+func (c *Client) retagEC2(ctx context.Context, op ec2Op, l Label) error {
+	set, remove := l.userTags()
+	return retagging{set: set, remove: remove}.send(func(keys []string) error { return c.untagEC2(ctx, op, keys...) },
+		func(tags map[string]string) error {
+			_, err := c.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: ec2Tags(tags)})
+			return err
+		})
+}
+
+func (c *Client) untagEC2(ctx context.Context, op ec2Op, keys ...string) error {
+	request := &ec2.DeleteTagsInput{Resources: []string{op.Known.ID}}
+	for _, key := range keys {
+		request.Tags = append(request.Tags, types.Tag{Key: &key})
+	}
+	_, err := c.ec2.DeleteTags(ctx, request)
+	return err
+}
+
+// unmanagedTags is for a recovered run. The tags that a cluster sets on its network are not listed.
+func (t ec2Type[T]) unmanagedTags(ctx context.Context, c *Client, op ec2Op, l Label) ([]provision.Unmanaged, error) {
+	if !op.Undecided {
+		return nil, nil
+	}
+	items, err := t.list(ctx, []string{op.Known.ID}, nil)
+	if err != nil || len(items) == 0 {
+		return nil, err
+	}
+	live := ec2TagMap(t.describe(items[0]).tags)
+	maps.DeleteFunc(live, func(key, _ string) bool {
+		return key == "Name" || strings.Contains(key, "kubernetes.io/") || l.ServiceTags[key] != ""
+	})
+	return unmanagedTags(op, live, l.Tags, func(ctx context.Context, key string) error { return c.untagEC2(ctx, op, key) }), nil
+}

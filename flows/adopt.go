@@ -57,6 +57,10 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 		return nil, err
 	}
 	tagged = slices.DeleteFunc(tagged, func(t provision.Tagged) bool { return t.Run != req.RunID })
+	// The run keeps the spelling that it was created with.
+	if i := slices.IndexFunc(tagged, func(t provision.Tagged) bool { return strings.EqualFold(t.Name, typed.Name) }); i >= 0 {
+		req.Typed.Name = tagged[i].Name
+	}
 	inspection, inspected := surveyor.Inspect(ctx, req, tagged)
 	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
 	if a.Rejection() == nil {
@@ -85,7 +89,7 @@ func chooseRun(tagged []provision.Tagged, name, chosen string) (string, error) {
 	counts := map[string]int{}
 	var withCluster []string
 	for _, t := range tagged {
-		if t.Name != name || chosen != "" && t.Run != chosen {
+		if !strings.EqualFold(t.Name, name) || chosen != "" && t.Run != chosen {
 			continue
 		}
 		if counts[t.Run]++; t.Type == provision.ClusterType {

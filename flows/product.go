@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -94,7 +95,7 @@ func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string,
 		return "", err
 	}
 	for _, name := range names {
-		if name == req.Typed.Name {
+		if strings.EqualFold(name, req.Typed.Name) {
 			continue
 		}
 		run, err := req.Home.Read(name)
@@ -104,7 +105,7 @@ func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string,
 			return "", err
 		}
 		if counts(run) && slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
-			return "run " + name, nil
+			return "run " + run.Name, nil
 		}
 	}
 	return "", nil

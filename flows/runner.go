@@ -80,6 +80,9 @@ func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error)
 	case req.Before.Typed.Kind != typed.Kind || req.Before.Typed.Product != typed.Product:
 		return nil, &Conflict{fmt.Sprintf("%s is a %s %s here already; choose another name, or destroy that first",
 			typed.Name, req.Before.Typed.Product, req.Before.Typed.Kind)}
+	default:
+		// An ARO cluster's name in another letter case is the same name.
+		typed.Name = req.Before.Typed.Name
 	}
 	req.Typed = typed
 	return r.previewApply(ctx, req, false)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -54,6 +55,9 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	}
 	if err != nil {
 		return Status{}, err
+	}
+	if strings.EqualFold(draft.Name, name) {
+		name = draft.Name
 	}
 	return Status{Name: name, Product: draft.Product, Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
 		Phase: state.PhaseDraft, Steps: []provision.Step{},

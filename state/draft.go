@@ -25,7 +25,7 @@ func (h Home) draftPath(name string) (string, error) {
 	if !namePattern.MatchString(name) {
 		return "", fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
-	return filepath.Join(string(h), "drafts", name+".json"), nil
+	return filepath.Join(string(h), "drafts", fileName(name)+".json"), nil
 }
 
 // SaveDraft replaces the draft of that name in one step.
@@ -70,7 +70,7 @@ func (h Home) Draft(name string) (Draft, error) {
 	return d, nil
 }
 
-// DraftNames lists the drafts in order.
+// DraftNames lists the drafts in order, and in lower case.
 func (h Home) DraftNames() ([]string, error) { return h.list("drafts", ".json") }
 
 // DropDraft removes a draft, if there is one.

@@ -16,12 +16,29 @@ import (
 var ErrNotFound = errors.New("no such run")
 
 // Names become file names, so nothing that could leave the folder gets through.
-var namePattern = regexp.MustCompile(`^[a-z][-a-z0-9]{0,53}$`)
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`)
 
-// Home is a folder of runs and drafts. It is made on the first write.
+// fileName is the same on every file system for all spellings of a name, because Azure ignores letter case.
+// It has no dot, since Windows takes con.prod for the device con.
+func fileName(name string) string {
+	file := strings.ReplaceAll(strings.ToLower(name), ".", "+")
+	if !filepath.IsLocal(file) {
+		// The whole name is that of a Windows device.
+		return file + "+"
+	}
+	return file
+}
+
+// nameOf is the reverse of fileName, in lower case.
+func nameOf(file string) (name string, ok bool) {
+	name = strings.ReplaceAll(strings.TrimSuffix(file, "+"), "+", ".")
+	return name, namePattern.MatchString(name) && fileName(name) == file
+}
+
+// Home is a folder of runs and drafts. It is made on the first write. Its methods take a name in any letter case.
 type Home string
 
-func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs", name) }
+func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs", fileName(name)) }
 
 func (h Home) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
 
@@ -40,7 +57,7 @@ func (h Home) read(name string, withNodes bool) (*Run, error) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
 	// A command on a copy would work on the original's resources.
-	if err == nil && run.Name != "" && run.Name != name {
+	if err == nil && run.Name != "" && !strings.EqualFold(run.Name, name) {
 		return nil, fmt.Errorf("%s holds the run %q, so it is a copy or was renamed; move it out of the home, or give it that name", h.runDir(name), run.Name)
 	}
 	return run, err
@@ -57,7 +74,7 @@ func (h Home) Has(name string) bool {
 	return draftErr == nil || runErr == nil
 }
 
-// Names lists, in order, the runs that have a folder. One may have no record yet.
+// Names lists, in order and in lower case, the runs that have a folder. One may have no record yet.
 func (h Home) Names() ([]string, error) { return h.list("runs", "") }
 
 func (h Home) list(folder, suffix string) ([]string, error) {
@@ -67,7 +84,8 @@ func (h Home) list(folder, suffix string) ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), suffix); ok && namePattern.MatchString(name) {
+		file, fits := strings.CutSuffix(entry.Name(), suffix)
+		if name, ok := nameOf(file); ok && fits {
 			names = append(names, name)
 		}
 	}

@@ -56,12 +56,12 @@ func (a *app) destroyAll(ctx context.Context, names []string, o operating) error
 func (a *app) teardownOrder(given []string) (names, places []string, err error) {
 	var last []string
 	for _, name := range given {
-		if slices.Contains(names, name) || slices.Contains(last, name) {
-			continue
-		}
 		s, status, err := a.find(name)
 		if err != nil {
 			return nil, nil, err
+		}
+		if name = status.Name; slices.Contains(names, name) || slices.Contains(last, name) {
+			continue
 		}
 		if status.Phase == state.PhaseDraft {
 			names, places = append(names, name), append(places, name+", a draft")

@@ -49,7 +49,7 @@ func (a *app) editCommand() *cobra.Command {
 }
 
 // newSpecFile is not the name that the user's own file is likely to have, which a shell would overwrite unasked.
-func newSpecFile(name string) string { return name + ".new.yaml" }
+func newSpecFile(name string) string { return shellQuote(name + ".new.yaml") }
 
 func (s site) saveSpecCommand(name string) string {
 	return s.Suggest("shiftwiz export "+name+" --format spec") + " > " + newSpecFile(name)

@@ -28,8 +28,9 @@ func (a *app) importCommand() *cobra.Command {
 	c.Flags().BoolP("yes", "y", false, "has no effect, since an import writes to no cloud and asks nothing")
 	_ = c.MarkFlagRequired("product") // It fails only for a flag that does not exist.
 	c.RunE = func(c *cobra.Command, args []string) error {
-		// Azure takes a name in any case, and a run's is in lower case.
-		where.Name = strings.ToLower(strings.Join(args, ""))
+		if where.Name = strings.Join(args, ""); where.Product != spec.ARO {
+			where.Name = strings.ToLower(where.Name)
+		}
 		return a.importCluster(c.Context(), a.site(a.sandbox), *where)
 	}
 	return c
@@ -71,8 +72,9 @@ func (a *app) importCluster(ctx context.Context, s site, which spec.Spec) error 
 	if err := a.record(s, adoption); err != nil || a.json() {
 		return err
 	}
+	name := adoption.Resolved.Name
 	fmt.Fprintf(os.Stderr, "Nothing in the cloud was changed. All of it is borrowed, so destroy refuses it.\nIts spec: %s\nTo change it: %s\n",
-		s.Suggest("shiftwiz export "+which.Name+" --format spec"), s.Suggest("shiftwiz edit "+which.Name))
+		s.Suggest("shiftwiz export "+name+" --format spec"), s.Suggest("shiftwiz edit "+name))
 	return nil
 }
 
@@ -93,7 +95,7 @@ func (s site) chooseCluster(ctx context.Context, which *spec.Spec) error {
 	}
 	chosen, err := plain.Choose(ctx, os.Stdin, os.Stderr, "Which cluster?", lines)
 	if err == nil {
-		which.Name, which.Azure.ResourceGroup = strings.ToLower(all[chosen].Name), all[chosen].ResourceGroup
+		which.Name, which.Azure.ResourceGroup = all[chosen].Name, all[chosen].ResourceGroup
 	}
 	return err
 }

@@ -105,6 +105,9 @@ func (a *app) suggest(command string, inSandbox bool) string {
 	} else if len(words) > 2 && words[1] != "sandbox" && a.runsHome(true).Has(words[2]) {
 		words = append(words, "--sandbox=false")
 	}
+	if len(words) > 2 {
+		words[2] = spec.ShellWord(words[2])
+	}
 	if (words[1] == "destroy" || words[1] == "forget") && !canPrompt() {
 		words = append(words, "--yes")
 	}

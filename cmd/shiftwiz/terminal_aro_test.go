@@ -26,11 +26,11 @@ func TestTheWizardMakesAnAROClusterWithTwoProfiles(t *testing.T) {
 	term.press("example.org"+enter, "> Continue")
 
 	term.press("aInternal"+enter, `"Internal" is not a valid profile name`)
-	term.press(ctrlU+"internal"+enter+enter+enter, "┃ Route selector", exposed, `made for you: \*\.internal\.example\.org`)
-	term.press("type=internal"+enter+enter+enter, `internal +Private +internal\.example\.org, routes type=internal`, exposed)
-	term.press(up+up+up+enter+enter+"type notin (internal)"+enter+enter+enter, `default +Public +routes type notin \(internal\)`)
+	term.press(ctrlU+"internal"+enter+enter+enter, "┃ Route selector", "type=internal", `made for you: \*\.internal\.example\.org`)
+	term.press(enter+enter+enter, `internal +Private +internal\.example\.org, routes type=internal`,
+		`default +Public +routes type notin \(internal\)`)
 	if strings.Contains(term.text(), exposed) {
-		t.Errorf("the warning stays on:\n%s", term.text())
+		t.Errorf("the proposed selectors are warned of:\n%s", term.text())
 	}
 
 	term.press(enter, "Control plane and workers", "44 vCPU")

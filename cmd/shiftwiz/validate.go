@@ -24,7 +24,7 @@ func (a *app) validateCommand() *cobra.Command {
 		file, err := load()
 		problems, invalid := errors.AsType[spec.Problems](err)
 		if err == nil {
-			for _, warning := range file.Locate(spec.Warnings(file.Spec)) {
+			for _, warning := range file.Locate(append(spec.Warnings(file.Spec), spec.EgressWarnings(file.Spec)...)) {
 				fmt.Fprintln(os.Stderr, "warning:", warning)
 			}
 			for _, problem := range file.Locate(spec.Validate(file.Spec)) {

@@ -60,7 +60,7 @@ func TestAnImportNeverGuessesAmongNamesakes(t *testing.T) {
 		w.Elsewhere(w.newHome(), func() { w.Ready(cluster("c", "azure: {resourceGroup: "+group+"}")) })
 	}
 	listed := flowtest.Must(w.Clusters(t.Context(), spec.Spec{Product: spec.ARO}))
-	w.Mentions(fmt.Sprint(listed), "{c eastus 4.20.15 succeeded one}", "{c eastus 4.20.15 succeeded two}")
+	w.Mentions(fmt.Sprint(listed), "{c eastus 4.18.34 succeeded one}", "{c eastus 4.18.34 succeeded two}")
 	for group, why := range map[string]string{"": "give --resource-group", "three": "there is no cluster c in the resource group three"} {
 		_, err := w.Record(flowtest.Must(w.PreviewImport(t.Context(), spec.Spec{Product: spec.ARO, Name: "c", Azure: spec.Azure{ResourceGroup: group}})))
 		w.Mentions(fmt.Sprint(err), why)

@@ -19,7 +19,7 @@ const pullSecret = `{"auths":{"images.example.org":{"auth":"cHVsbC1zZWNyZXQtdmFs
 func TestTheExamplesApplyPlanEmptyAndDestroyClean(t *testing.T) {
 	t.Parallel()
 	for name, sent := range map[string][]string{
-		"aro":               {`"location":"eastus"`, `"version":"4.20.15"`, `"count":3`, `"diskSizeGB":128`, `"fipsValidatedModules":"Disabled"`},
+		"aro":               {`"location":"eastus"`, `"count":3`, `"diskSizeGB":128`, `"fipsValidatedModules":"Disabled"`},
 		"aro-two-ingresses": {`"ingressProfiles":[{"name":"default","visibility":"Public"}]`},
 		"aro-private":       {`"fipsValidatedModules":"Enabled"`, `"encryptionAtHost":"Enabled"`, `"outboundType":"UserDefinedRouting"`, `"apiserverProfile":{"visibility":"Private"}`},
 	} {
@@ -80,8 +80,8 @@ func TestTheRarerSettings(t *testing.T) {
 		census []string
 	}{
 		"all made here": {"azure: {routeTable: egress, preconfiguredNSG: true, diskEncryptionSet: " + sharedSet + ", managedResourceGroup: ARO-Managed}",
-			[]string{"8 role-assignment", "2 azure-route-table", "1 network-security-group", "2 security-rule"}},
-		"an existing route table": {"azure: {routeTable: " + sharedTable + "}", []string{"4 role-assignment", "1 azure-route-table"}},
+			[]string{"8 role-assignment", "3 azure-route-table", "1 network-security-group", "2 security-rule"}},
+		"an existing route table": {"azure: {routeTable: " + sharedTable + "}", []string{"4 role-assignment", "2 azure-route-table"}},
 		"existing subnets":        {"azure: {resourceGroup: rg-network, " + inSharedVnet + "}", []string{"1 virtual-network", "4 vnet-subnet"}},
 		"one of each":             {"azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/control-plane, workerSubnet: 10.30.8.0/24}", []string{"1 virtual-network", "5 vnet-subnet"}},
 		"a custom domain":         {"domain: aro.example.org\nazure: {" + inPublicZone + "}", []string{"2 record-set"}},

@@ -20,11 +20,13 @@ func TestTheCatalogOffersWhatPreflightTakes(t *testing.T) {
 	w.Ready(cluster("c", ""))
 	catalog, ctx := w.Product.(*aro.Product).Catalog(), t.Context()
 	w.Mentions(fmt.Sprint(flowtest.Must(catalog.Subscriptions(ctx, spec.AzureUSGovernment))), "00000000-0000-4000-8000-000000000002")
-	w.Mentions(fmt.Sprint(flowtest.Must(catalog.Regions(ctx, eastUS))), "{eastus East US}")
-	w.Mentions(fmt.Sprint(flowtest.Must(catalog.Versions(ctx, eastUS))), "[{4.20.15 } {4.19.24 } {4.19.20 } {4.18.34 } {4.18.26 }]")
+	w.Mentions(fmt.Sprint(flowtest.Must(catalog.Regions(ctx, eastUS))), "{eastus East US false}")
+	w.Mentions(fmt.Sprint(flowtest.Must(catalog.Versions(ctx, eastUS))),
+		"[{4.20.15  false} {4.19.24  false} {4.19.20  false} {4.18.34  false} {4.18.26  false}]")
 	w.Mentions(fmt.Sprint(flowtest.Must(catalog.DNSZones(ctx, eastUS))), "[{example.org rg-dns  false} {corp.example.org rg-dns  true}]")
 	w.Mentions(fmt.Sprint(flowtest.Must(catalog.Vnets(ctx, eastUS))), "vnet-shared 10.30.0.0/16", "workers-2  10.30.6.0/23")
-	if groups := fmt.Sprint(flowtest.Must(catalog.ResourceGroups(ctx, eastUS))); groups != "[{rg-c } {rg-dns } {rg-network }]" {
+	groups := fmt.Sprint(flowtest.Must(catalog.ResourceGroups(ctx, eastUS)))
+	if groups != "[{rg-c  false} {rg-dns  false} {rg-network  false}]" {
 		t.Errorf("the groups are %s", groups)
 	}
 	sizes := flowtest.Must(catalog.Sizes(ctx, eastUS))

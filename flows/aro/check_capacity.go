@@ -48,6 +48,7 @@ func (f *preflight) sizeCheck(ctx context.Context) func() flows.Check {
 			for _, m := range f.machines() {
 				f.judgeSize(&check, m, skus)
 			}
+			f.checkZonesAgree(&check, skus)
 		}
 		for _, read := range []func() ([]azure.Quota, error){compute, network} {
 			if quotas, err := read(); err != nil {
@@ -71,6 +72,19 @@ func (f *preflight) judgeSize(check *flows.Check, m machines, skus map[string]az
 		check.Problems.Add(m.key, fmt.Sprintf("%s is in fewer than three zones of %s, and ARO needs three", m.size, f.spec.Region), another)
 	case spec.On(f.spec.Azure.EncryptionAtHost) && !sku.EncryptionAtHost:
 		check.Problems.Add(m.key, m.size+" cannot encrypt at host", "choose another size")
+	}
+}
+
+// checkZonesAgree finds a size that has availability zones beside one that has none. ARO fails on that with only an InternalServerError.
+func (f *preflight) checkZonesAgree(check *flows.Check, skus map[string]azure.SKU) {
+	both := f.machines()
+	for i, m := range both {
+		other := both[1-i].size
+		if sku, offered := skus[m.size]; offered && !sku.Zonal() && skus[other].Zonal() {
+			check.Problems.Add(m.key,
+				fmt.Sprintf("%s has no availability zones in %s and %s has, and ARO cannot mix the two", m.size, f.spec.Region, other),
+				"choose a size that is in zones 1, 2 and 3; to list them, run: az vm list-skus --zone --output table --location "+f.spec.Region)
+		}
 	}
 }
 

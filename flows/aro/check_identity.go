@@ -115,6 +115,10 @@ func (f *preflight) readPullSecret(check *flows.Check) {
 	const setWithOC = "set it with `oc set data secret/pull-secret -n openshift-config --from-file=.dockerconfigjson=FILE`, and then remove " + key + " from the spec"
 	from := f.spec.Azure.PullSecret
 	if from == (spec.Secret{}) {
+		if !f.sent {
+			check.Warn(key + " is not set, so the cluster will have no samples and no operator catalogs of Red Hat or its partners; " +
+				"download one from https://console.redhat.com/openshift/install/pull-secret")
+		}
 		return
 	}
 	// A recovered cluster is taken to have the file's.

@@ -30,7 +30,7 @@ func (s *session) vnet() (id azure.ID, key string) {
 			return azure.ID(ask.value).Parent(), ask.key
 		}
 	}
-	return s.groupID().Resource("Microsoft.Network/virtualNetworks", s.spec.Name+"-vnet"), ""
+	return s.groupID().Resource("Microsoft.Network/virtualNetworks", s.spec.NetworkName("vnet")), ""
 }
 
 func (s *session) routeTableID() azure.ID {
@@ -45,56 +45,78 @@ func (f *preflight) networkCheck(ctx context.Context) func() flows.Check {
 	vnet, existingKey := f.vnet()
 	for i, ask := range f.subnetAsks() {
 		if f.subnets[i].ID = azure.ID(ask.value); !spec.IsAzureID(ask.value) {
-			f.subnets[i].ID = vnet.Child("subnets", f.spec.Name+"-"+ask.role)
+			f.subnets[i].ID = vnet.Child("subnets", f.spec.NetworkName(ask.role))
 		}
 	}
-	judgeTable := f.placeCheck(ctx, "azure.routeTable", f.routeTableID(), spec.IsAzureID(f.spec.Azure.RouteTable), f.azure.RouteTableRegion)
-	judgeSet := f.placeCheck(ctx, "azure.diskEncryptionSet", azure.ID(f.spec.Azure.DiskEncryptionSet), true, f.azure.EncryptionSetRegion)
+	checkTable, checkSet := f.routeTableCheck(ctx), f.encryptionSetCheck(ctx)
 	var read func() (azure.Network, error)
 	if existingKey != "" {
 		read = about(ctx, vnet, f.azure.Network)
 	}
 	return func() flows.Check {
 		check := flows.Check{Name: "Network"}
-		judgeTable(&check)
-		judgeSet(&check)
-		if f.networkRead = read == nil; f.networkRead {
-			return check
+		checkTable(&check)
+		checkSet(&check)
+		if f.networkRead = read == nil; !f.networkRead {
+			f.checkVnet(ctx, &check, read)
 		}
-		switch network, err := read(); {
-		case provision.Is(err, provision.Missing):
-			check.Problems.Add(existingKey, fmt.Sprintf("there is no vnet %s in the resource group %s", vnet.Name(), vnet.GroupName()), "check the id")
-		case check.Fail("read the vnet", err):
-		default:
-			f.networkRead = f.findSubnets(&check, network)
-			if region := spec.AzureRegion(network.Region); region != f.spec.Region {
-				check.Problems.Add(existingKey, provision.Printable(fmt.Sprintf("the vnet is in %s, not %s", region, f.spec.Region)), "use one in the cluster's region")
-			}
-			if f.networkRead && !f.sent {
-				f.judgeSubnets(&check, network)
-			}
+		if f.networkRead && f.spec.Azure.OutboundType == spec.UserDefinedRouting {
+			f.checkEgress(ctx, &check)
 		}
 		return check
 	}
 }
 
-// placeCheck sees that a resource is in the cluster's region.
-func (f *preflight) placeCheck(ctx context.Context, key string, id azure.ID, mustExist bool, region func(context.Context, azure.ID) (string, error)) func(*flows.Check) {
+func (f *preflight) checkVnet(ctx context.Context, check *flows.Check, read func() (azure.Network, error)) {
+	vnet, existingKey := f.vnet()
+	switch network, err := read(); {
+	case provision.Is(err, provision.Missing):
+		check.Problems.Add(existingKey, fmt.Sprintf("there is no vnet %s in the resource group %s", vnet.Name(), vnet.GroupName()),
+			"check the id; to list the vnets, run: az network vnet list --query '[].id'")
+	case check.Fail("read the vnet", err):
+	default:
+		f.network, f.networkRead = network, f.findSubnets(check, network)
+		if region := spec.AzureRegion(network.Region); region != f.spec.Region {
+			check.Problems.Add(existingKey, provision.Printable(fmt.Sprintf("the vnet is in %s, not %s", region, f.spec.Region)),
+				"use one in the cluster's region")
+		}
+		if f.networkRead && !f.sent {
+			f.judgeSubnets(check, network)
+		}
+		if f.networkRead && !f.sent && spec.On(f.spec.Azure.PreconfiguredNSG) {
+			f.checkSecurityGroups(ctx, check)
+		}
+	}
+}
+
+func (f *preflight) routeTableCheck(ctx context.Context) func(*flows.Check) {
+	id := f.routeTableID()
 	if id == "" {
 		return func(*flows.Check) {}
 	}
-	read := about(ctx, id, region)
+	read := about(ctx, id, f.azure.RouteTableRegion)
 	return func(check *flows.Check) {
-		switch where, err := read(); {
-		case provision.Is(err, provision.Missing):
-			if mustExist {
-				check.Problems.Add(key, fmt.Sprintf("there is no %s in the resource group %s", id.Name(), id.GroupName()), "check the id")
-			}
-		case check.Fail("read "+id.Name(), err):
-		case spec.AzureRegion(where) != f.spec.Region:
-			check.Problems.Add(key, provision.Printable(fmt.Sprintf("%s is in %s, not %s", id.Name(), where, f.spec.Region)), "use one in the cluster's region")
+		// One that is given by name is created if it is missing.
+		if region, err := read(); spec.IsAzureID(f.spec.Azure.RouteTable) || !provision.Is(err, provision.Missing) {
+			f.inRegion(check, "azure.routeTable", id, region, err)
 		}
 	}
+}
+
+// inRegion reports whether a resource that was read with that result is in the cluster's region.
+func (f *preflight) inRegion(check *flows.Check, key string, id azure.ID, region string, err error) bool {
+	list := "az resource list --resource-type " + id.Type() + " --location " + f.spec.Region + " --query '[].id'"
+	switch {
+	case provision.Is(err, provision.Missing):
+		check.Problems.Add(key, fmt.Sprintf("there is no %s in the resource group %s", id.Name(), id.GroupName()), "check the id against: "+list)
+	case check.Fail("read "+id.Name(), err):
+	case spec.AzureRegion(region) != f.spec.Region:
+		check.Problems.Add(key, provision.Printable(fmt.Sprintf("%s is in %s, not %s", id.Name(), region, f.spec.Region)),
+			"choose one from: "+list)
+	default:
+		return true
+	}
+	return false
 }
 
 func (f *preflight) findSubnets(check *flows.Check, network azure.Network) bool {
@@ -113,7 +135,7 @@ func (f *preflight) findSubnets(check *flows.Check, network azure.Network) bool 
 			f.subnets[i], f.subnets[i].ID = network.Subnets[at], id
 			if f.Typed.Azure.RouteTable != "" && !f.routeTableID().Is(f.subnets[i].RouteTable) {
 				check.Problems.Add("azure.routeTable", "is not attached to the subnet "+id.Name()+", and an existing subnet is never changed",
-					"attach it yourself, or remove this key")
+					"remove this key, or run: "+updateSubnet(id, "--route-table "+spec.ShellWord(string(f.routeTableID()))))
 			}
 			continue
 		}
@@ -134,9 +156,11 @@ func prefixes(cidrs []string) (all []netip.Prefix) {
 }
 
 func (f *preflight) judgeSubnets(check *flows.Check, network azure.Network) {
+	var addresses [2]int
+	addresses[0], addresses[1] = f.spec.AddressesNeeded()
 	for i, ask := range f.subnetAsks() {
 		if spec.IsAzureID(ask.value) {
-			f.judgeExisting(check, ask.key, f.subnets[i])
+			f.checkExistingSubnet(check, ask.key, f.subnets[i], addresses[i])
 			continue
 		}
 		want := netip.MustParsePrefix(ask.value)
@@ -148,33 +172,6 @@ func (f *preflight) judgeSubnets(check *flows.Check, network azure.Network) {
 				check.Problems.Add(ask.key, provision.Printable(fmt.Sprintf("%s overlaps the subnet %s", want, other.ID.Name())), "choose a free range")
 			}
 		}
-	}
-}
-
-func (f *preflight) judgeExisting(check *flows.Check, key string, subnet azure.NetworkSubnet) {
-	name := subnet.ID.Name()
-	if subnet.State != "Succeeded" {
-		check.Problems.Add(key, provision.Printable(fmt.Sprintf("the subnet %s is in the state %s", name, subnet.State)), "wait until it is Succeeded")
-	}
-	for _, prefix := range prefixes(subnet.CIDRs) {
-		if prefix.Bits() > 27 {
-			check.Problems.Add(key, fmt.Sprintf("the subnet %s, %s, is too small", name, prefix), "use a /27 or larger")
-		}
-		if reserved, met := spec.Reserved(prefix); met {
-			check.Problems.Add(key, fmt.Sprintf("the subnet %s overlaps %s, which OpenShift keeps for itself", name, reserved), "use another")
-		}
-		for _, other := range [][2]string{{"network.podCIDR", f.spec.Network.PodCIDR}, {"network.serviceCIDR", f.spec.Network.ServiceCIDR}} {
-			if netip.MustParsePrefix(other[1]).Overlaps(prefix) {
-				check.Problems.Add(other[0], fmt.Sprintf("%s overlaps the subnet %s, %s", other[1], name, prefix), "choose ranges that do not overlap")
-			}
-		}
-	}
-	switch preconfigured := spec.On(f.spec.Azure.PreconfiguredNSG); {
-	case preconfigured && subnet.SecurityGroup == "":
-		check.Problems.Add(key, "the subnet "+name+" has no security group, and azure.preconfiguredNSG is set", "attach one, or remove that key")
-	case !preconfigured && subnet.SecurityGroup != "":
-		check.Problems.Add(key, provision.Printable(fmt.Sprintf("the subnet %s has the security group %s, and ARO would attach its own", name, subnet.SecurityGroup.Name())),
-			"use a subnet that no other cluster has, detach the group, or set azure.preconfiguredNSG")
 	}
 }
 
@@ -207,6 +204,10 @@ func (f *preflight) dnsCheck(ctx context.Context) func() flows.Check {
 				check.Warn(fmt.Sprintf("%s lies outside the zone %s, so that record is for you to make", r.Name, zone.Name))
 			}
 		}
+		for _, warning := range spec.ZoneWarnings(f.spec) {
+			check.Warn(warning.Message + "; " + warning.Fix)
+		}
+		f.checkLink(ctx, &check)
 		return check
 	}
 }

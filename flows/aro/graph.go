@@ -18,7 +18,7 @@ const (
 	dnsGroup           = "DNS"
 )
 
-func clusterNode(name string) string { return "cluster/" + name }
+func clusterNode(name string) string { return "cluster/" + strings.ToLower(name) }
 
 func providerNode(namespace string) string { return "provider/" + namespace }
 

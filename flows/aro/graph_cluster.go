@@ -3,6 +3,7 @@ package aro
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -16,31 +17,57 @@ type clusterRef = provision.Ref[azure.ClusterOut]
 
 func (b *builder) cluster(own identity) clusterRef {
 	s, a, pool := b.spec, b.spec.Azure, b.spec.Pools[0]
+	wanted := azure.ClusterIn{
+		ID: b.clusterID(), Region: s.Region, Version: s.Version, Domain: s.Domain, ManagedGroup: b.managedGroupID(), Tags: s.Tags,
+		FIPS: spec.On(s.FIPS), API: string(s.API.Visibility), Ingress: string(s.IngressVisibility()),
+		PodCIDR: s.Network.PodCIDR, ServiceCIDR: s.Network.ServiceCIDR, OutboundType: string(a.OutboundType),
+		ControlPlaneSize: a.ControlPlaneMachineType, ControlPlaneSubnet: b.subnets[0].ID, PreconfiguredNSG: spec.On(a.PreconfiguredNSG),
+		WorkerSize: pool.MachineType, WorkerSubnet: b.subnets[1].ID, Workers: int32(*pool.Replicas), DiskGiB: int32(*pool.DiskGiB),
+		EncryptionAtHost: spec.On(a.EncryptionAtHost), DiskEncryptionSet: azure.ID(a.DiskEncryptionSet), PullSecretMark: b.pullSecret.mark,
+	}
 	// The cluster waits for everything, so a destroy touches nothing until it is gone. ARO needs its roles to delete it.
 	everything := b.g.IDs()
 	node := provision.Node{ID: clusterNode(s.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name",
 		Limit: "ARO's API changes only a cluster's tags and service principal, and workers are changed with oc, in their MachineSets",
-		Fix:   "choose another name"}
-	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, SecretKnown: b.secretKnown(), Version: func(offered []string) (string, error) {
-		version, problems := s.PickVersion(offered, s.Version)
-		if len(problems) > 0 {
-			return "", problems
+		Fix:   "choose another name", Remake: otherWays(provision.Diff(b.storedIn.Fixed(), wanted.Fixed()))}
+	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, SecretKnown: b.secretKnown()}
+	if s.Version != "" || s.NeedsRecentVersion() {
+		kind.Version = func(offered []string) (string, error) {
+			version, problems := s.PickVersion(offered, s.Version)
+			if len(problems) > 0 {
+				return "", problems
+			}
+			return version, nil
 		}
-		return version, nil
-	}}
+	}
 	b.needs(node.ID, b.groupID(), azure.AROProvider+"/openShiftClusters/write")
 	return provision.Add(b.g, node, kind, func(n *provision.Needs) azure.ClusterIn {
 		n.After(everything...)
-		return azure.ClusterIn{
-			ID: b.clusterID(), Region: s.Region, Version: s.Version, Domain: s.Domain, ManagedGroup: b.managedGroupID(), Tags: s.Tags,
-			FIPS: spec.On(s.FIPS), API: string(s.API.Visibility), Ingress: string(s.IngressVisibility()),
-			PodCIDR: s.Network.PodCIDR, ServiceCIDR: s.Network.ServiceCIDR, OutboundType: string(a.OutboundType), PreconfiguredNSG: spec.On(a.PreconfiguredNSG),
-			ControlPlaneSize: a.ControlPlaneMachineType, ControlPlaneSubnet: b.subnets[0].ID,
-			WorkerSize: pool.MachineType, WorkerSubnet: b.subnets[1].ID, Workers: int32(*pool.Replicas), DiskGiB: int32(*pool.DiskGiB),
-			EncryptionAtHost: spec.On(a.EncryptionAtHost), DiskEncryptionSet: azure.ID(a.DiskEncryptionSet),
-			ClientID: own.clientID(n), SecretMark: own.mark(n), PullSecretMark: b.pullSecret.mark,
-		}
+		in := wanted
+		in.ClientID, in.SecretMark = own.clientID(n), own.mark(n)
+		return in
 	})
+}
+
+// otherWays says how to get changes that ARO's API refuses. It is empty if any of them takes a new cluster.
+func otherWays(changes []provision.Field) string {
+	var ways []string
+	for _, change := range changes {
+		switch change.Path {
+		case "replicas", "machineType", "diskGiB", "workerSubnet":
+			ways = append(ways, "change the workers with `oc edit machineset --namespace openshift-machine-api`")
+		case "controlPlaneMachineType":
+			ways = append(ways, "ask Azure support to resize the control plane")
+		case "defaultIngressVisibility":
+			ways = append(ways, "add an ingress profile that has the other visibility")
+		default:
+			return ""
+		}
+	}
+	if len(ways) == 0 {
+		return ""
+	}
+	return "remove the key and " + strings.Join(slices.Compact(slices.Sorted(slices.Values(ways))), ", and ")
 }
 
 // secretKnown is false if the spec's own secret is at hand, since that may be newer than the cluster's, and if a new one is to be made.
@@ -49,14 +76,6 @@ func (b *builder) secretKnown() bool {
 		return b.Run.Nodes[applicationPart(secretPart, applicationName(b.spec.Name)).ID].Live()
 	}
 	return b.clientSecret.text.Reveal() == ""
-}
-
-// shellWord quotes a valid name or id, in which only brackets mean anything to a shell.
-func shellWord(name string) string {
-	if strings.ContainsAny(name, "()") {
-		return "'" + name + "'"
-	}
-	return name
 }
 
 // appsDomain is that of the default ingress, which the console lies under.
@@ -108,13 +127,16 @@ func (b *builder) dns(cluster clusterRef) {
 		add(r, func(n *provision.Needs) string { return profiles[r.Profile].Get(n).Address })
 	}
 	b.g.Survey(cluster.ID, b.keptRecords)
-	if zone.Private {
+	if zone.Private && !b.centralDNS {
 		vnet := b.scopes[0]
-		node := provision.Node{ID: "dns-link/" + zone.Name, Group: dnsGroup, Use: provision.Share, Key: "azure.dnsZone", Remake: "apply once without azure.dnsZone"}
+		node := provision.Node{ID: linkNode(zone.Name), Group: dnsGroup, Use: provision.Share, Key: "azure.dnsZone",
+			Remake: "apply once without azure.dnsZone"}
 		provision.Add(b.g, node, b.linkKind(), provision.Given(azure.ZoneLinkIn{Zone: zoneID, Vnet: vnet.id}, vnet.node))
 		b.needs(node.ID, zoneID, zoneID.Type()+"/virtualNetworkLinks/write")
 	}
 }
+
+func linkNode(zone string) string { return "dns-link/" + zone }
 
 func recordNode(name string) string { return "dns-record/" + name }
 

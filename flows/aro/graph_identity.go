@@ -2,7 +2,9 @@ package aro
 
 import (
 	"errors"
+	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -23,7 +25,9 @@ type identity struct {
 
 const principalPart, secretPart = "service-principal", "client-secret"
 
-func applicationName(run string) string { return azure.ApplicationPrefix + run }
+func applicationName(run string) string {
+	return azure.ApplicationPrefix + strings.ToLower(spec.AzurePrefix(run))
+}
 
 func applicationNode(name string) provision.Node {
 	return provision.Node{ID: "application/" + name, Group: identityGroup}

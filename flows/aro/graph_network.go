@@ -35,7 +35,7 @@ func (b *builder) network() {
 			azure.RouteTable{Client: b.azure}, b.resource(attached.RouteTable), "routeTables"))
 	}
 	if makesSubnet && spec.On(a.PreconfiguredNSG) {
-		attached.SecurityGroup = b.groupID().Resource(networkProvider+"/networkSecurityGroups", b.spec.Name+"-nsg")
+		attached.SecurityGroup = b.groupID().Resource(networkProvider+"/networkSecurityGroups", b.spec.NetworkName("nsg"))
 		after = append(after, b.securityGroup(attached.SecurityGroup))
 	}
 
@@ -50,6 +50,9 @@ func (b *builder) network() {
 		node := provision.Node{ID: "subnet/" + subnet.ID.Name(), Group: networkGroup, Named: true, Key: ask.key, Fix: "give its id here to use it"}
 		provision.Add(b.g, node, azure.Subnet{Client: b.azure}, provision.Given(in, after...))
 		b.needs(node.ID, vnet, networkProvider+"/virtualNetworks/subnets/write")
+		if in.RouteTable != "" {
+			b.needs(node.ID, in.RouteTable, networkProvider+"/routeTables/join/action")
+		}
 		// A vnet takes one write at a time.
 		after = append(slices.Clone(after), node.ID)
 	}

@@ -89,12 +89,22 @@ func (i *inspection) forImport(ctx context.Context) {
 		i.check.Warn("shiftwiz made this cluster; to own it again, with its network and service principal, use `shiftwiz recover -f FILE` instead")
 	}
 	i.readCluster(t, "")
+	i.Spec.Name = t.ID.Name()
 	a := &i.Spec.Azure
 	a.ControlPlaneSubnet, a.WorkerSubnet = string(t.In.ControlPlaneSubnet), string(t.In.WorkerSubnet)
 	// Azure does not show the secret. While this variable is unset, that stays as it is.
 	a.ServicePrincipal = spec.ServicePrincipal{ClientID: t.In.ClientID,
-		ClientSecret: spec.Secret{Env: strings.ToUpper(strings.ReplaceAll(i.Typed.Name, "-", "_")) + "_CLIENT_SECRET"}}
+		ClientSecret: spec.Secret{Env: secretVariable(i.Spec.Name)}}
 	i.Spec.Tags = spec.FitTags(i.Spec, t.In.Tags)
+}
+
+// secretVariable names the environment variable for an imported cluster's client secret.
+func secretVariable(cluster string) string {
+	name := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_", "(", "_", ")", "_").Replace(cluster)) + "_CLIENT_SECRET"
+	if name[0] <= '9' {
+		return "ARO_" + name
+	}
+	return name
 }
 
 func (i *inspection) importable(named []azure.LiveCluster) bool {

@@ -29,7 +29,11 @@ type preflight struct {
 	// subnets are the control plane's and the workers'. One that is to be made has only its id.
 	subnets [2]azure.NetworkSubnet
 	// networkRead is false if the existing subnets could not be read, and so the graph cannot be built.
-	networkRead              bool
+	networkRead bool
+	// network is the existing vnet, or zero.
+	network azure.Network
+	// centralDNS says that the private zone gets no link to it.
+	centralDNS               bool
 	clientSecret, pullSecret secret
 	// rights are what the caller needs, by node.
 	rights map[string][]right
@@ -46,7 +50,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	f.storedIn, f.stored, _ = provision.Stored(node, azure.Cluster{})
 	found.Resolved = f.spec
 	// Ids that name another subscription would send the checks there.
-	if defaults := spec.Validate(f.spec); len(defaults) > 0 {
+	if defaults := spec.ValidateExisting(f.spec, "").Besides(f.tolerated()); len(defaults) > 0 {
 		found.Checks = append(found.Checks, flows.Check{Name: "Defaults", Problems: defaults})
 		return found
 	}
@@ -56,6 +60,10 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 	if node.Live() && node.Handle == nil {
 		// The reply to its PUT was lost.
 		f.sent = f.ownTenant().ID != ""
+	}
+	if limits := spec.Validate(f.spec).Besides(f.tolerated()); len(limits) > 0 && !f.sent && f.Adopting == provision.NotAdopting {
+		found.Checks = append(found.Checks, flows.Check{Name: "Limits of a new cluster", Problems: limits})
+		return found
 	}
 	region := f.regionCheck(ctx)
 	pending := []func() flows.Check{f.networkCheck(ctx), f.identityCheck(ctx), f.dnsCheck(ctx), f.ingressCheck}
@@ -139,6 +147,9 @@ func (f *preflight) versionCheck(ctx context.Context) func() flows.Check {
 		check := flows.Check{Name: "Version"}
 		switch offered, err := read(); {
 		case check.Fail("list the versions", err):
+		case f.Typed.Version == "" && !f.spec.NeedsRecentVersion() && !slices.Contains(offered, f.spec.Version):
+			// ARO chooses. Its list does not mark its default.
+			f.spec.Version = ""
 		case len(offered) == 0:
 			check.Warn("the version cannot be checked until " + azure.AROProvider + " is registered, which apply does")
 		default:
@@ -158,10 +169,25 @@ func (f *preflight) noUpgrade() flows.Check {
 		check.Problems.Add("version", fmt.Sprintf("the cluster has %s, and ARO's API cannot upgrade it to %s", has, f.Typed.Version),
 			"upgrade it with oc adm upgrade, and then set the version here")
 	}
-	if strings.Count(f.spec.Version, ".") != 2 && spec.MatchesVersion(live, f.spec.Version) && hasErr == nil {
+	// After a lost reply the inputs must stay as they were sent, or the cluster would not be known to have their secret.
+	if f.stored.ID != "" && strings.Count(f.spec.Version, ".") != 2 && spec.MatchesVersion(live, f.spec.Version) && hasErr == nil {
 		f.spec.Version = has.String()
 	}
 	return check
 }
 
-func (f *preflight) ingressCheck() flows.Check { return f.profiles.Check(f.spec) }
+// tolerated are the settings that ARO would change back, and that the stored spec has already.
+func (f *preflight) tolerated() spec.Problems {
+	stored := spec.RevertedByARO(f.Before.Resolved)
+	return slices.DeleteFunc(spec.RevertedByARO(f.spec), func(p spec.Problem) bool {
+		return !slices.ContainsFunc(stored, func(old spec.Problem) bool { return old.Message == p.Message })
+	})
+}
+
+func (f *preflight) ingressCheck() flows.Check {
+	check := f.profiles.Check(f.spec)
+	for _, p := range f.tolerated() {
+		check.Warn(p.String())
+	}
+	return check
+}

@@ -147,7 +147,8 @@ func (s *session) adminConfig(ctx context.Context, cluster string) (kube.Config,
 }
 
 func (s *session) kubeconfigAdvice() string {
-	return fmt.Sprintf("give a kubeconfig that reaches and trusts it: `shiftwiz credentials %s --kubeconfig FILE` writes one, to which you can add a proxy or a CA", s.spec.Name)
+	return fmt.Sprintf("give a kubeconfig that reaches and trusts it: `shiftwiz credentials %s --kubeconfig FILE` writes one, to which you can add a proxy or a CA",
+		spec.ShellWord(s.spec.Name))
 }
 
 // kinds are all that a journal of this product may hold. None may ever be taken out.

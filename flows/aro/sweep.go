@@ -78,7 +78,8 @@ func (s *session) inOwnGroup(all []provision.Tagged, check *flows.Check) []provi
 	elsewhere := map[string]bool{}
 	for _, t := range all {
 		placed := !slices.Contains([]string{azure.ApplicationType, azure.RecordType, azure.LinkType}, t.Type)
-		if group := azure.ID(t.ID).GroupName(); placed && t.Name == s.spec.Name && !strings.EqualFold(group, s.spec.Azure.ResourceGroup) && !elsewhere[t.Run] {
+		named := strings.EqualFold(t.Name, s.spec.Name)
+		if group := azure.ID(t.ID).GroupName(); placed && named && !strings.EqualFold(group, s.spec.Azure.ResourceGroup) && !elsewhere[t.Run] {
 			elsewhere[t.Run] = true
 			check.Warn(fmt.Sprintf("a run named %s is in the resource group %s, and this file is for %s; if it is meant, set azure.resourceGroup",
 				t.Name, group, s.spec.Azure.ResourceGroup))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -24,7 +25,7 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Finding
 	vnet, _ := s.vnet()
 	if has, err := s.azure.ProviderHasRole(ctx, vnet); err == nil && !has {
 		check.Warn(fmt.Sprintf("ARO has lost its role on the vnet, and cannot delete the cluster without it; run: az role assignment create --assignee %s --role %s --scope %s",
-			azure.ProviderClientID, azure.NetworkContributor, shellWord(string(vnet))))
+			azure.ProviderClientID, azure.NetworkContributor, spec.ShellWord(string(vnet))))
 	}
 	found.Checks = append(found.Checks, check)
 	return found

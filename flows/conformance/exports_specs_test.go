@@ -126,7 +126,7 @@ name: mixed
 product: aro
 region: eastus
 ingress:
-  - {name: default, replicas: 3, routeSelector: type notin (internal), certificateSecret: default-tls}` + furtherProfile + `azure:
+  - {name: default, replicas: 3, routeSelector: type notin (internal)}` + furtherProfile + `azure:
   controlPlaneSubnet: ` + sharedNetwork + `/virtualNetworks/vnet-shared/subnets/control-plane-2
   workerSubnet: 10.30.8.0/23
 `

@@ -94,8 +94,8 @@ func playDefaultController(t *testing.T, c judgedCluster) {
 	c.apply(c.with("name: default, routeSelector: type=public"))
 	c.has("default", installers+"replicas: 2, routeSelector: {matchLabels: {type: public}}")
 
-	c.apply(c.with("name: default, replicas: 3, certificateSecret: apps-tls, namespaceSelector: team=a"))
-	c.has("default", installers+"replicas: 3, defaultCertificate: {name: apps-tls}, namespaceSelector: {matchLabels: {team: a}}")
+	c.apply(c.with("name: default, replicas: 3, namespaceSelector: team=a"))
+	c.has("default", installers+"replicas: 3, namespaceSelector: {matchLabels: {team: a}}")
 
 	c.apply(c.with())
 	left := c.has("default", installers).Metadata

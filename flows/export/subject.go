@@ -7,6 +7,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -59,7 +60,12 @@ func Anew(typed, resolved spec.Spec) Subject {
 // Existing describes what a run has.
 func Existing(run *state.Run) (Subject, error) {
 	typed, resolved, err := flows.StoredSpecs(run)
-	return Subject{Spec: resolved, Typed: typed, Run: run}, err
+	s := Subject{Spec: resolved, Typed: typed, Run: run}
+	if s.Spec.Product == spec.ARO && s.Spec.Version == "" {
+		// ARO chose it after the spec was stored.
+		s.Spec.Version = Find(s, azure.Cluster{}, nil).Out.Version
+	}
+	return s, err
 }
 
 // FirstPool is the pool that the service makes, or has made, along with the cluster. If the spec no longer

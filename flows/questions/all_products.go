@@ -11,9 +11,9 @@ func offOrOn(effect string) func(*Interview) []Option {
 	return fixed(Option{Value: off, Label: "Off", brief: "off"}, Option{Value: on, Label: "On", brief: "on", Note: effect})
 }
 
-func nameQuestion() *Question {
+func nameQuestion(help string) *Question {
 	return &Question{
-		Key: Name, Label: "Name", Help: "Lower-case letters, digits and hyphens.",
+		Key: Name, Label: "Name", Help: help,
 		fallback: func(iv *Interview) string { return iv.setup.DefaultName },
 		set:      text(func(s *spec.Spec) *string { return &s.Name }),
 	}

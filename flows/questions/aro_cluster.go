@@ -18,11 +18,13 @@ const (
 
 	isNew      = "new"
 	isExisting = "existing"
+	// chosenByARO is the answer that leaves the version out of the spec.
+	chosenByARO = "default"
 )
 
 func aroClusterPage() *Page {
 	return &Page{ID: "cluster", Name: "Cluster", Title: "Name, subscription and region", products: onAzure, Questions: []*Question{
-		nameQuestion(),
+		nameQuestion("Letters, digits, hyphens, underscores, dots and parentheses."),
 		{
 			Key: subscription, Kind: One, Label: "Subscription", brief: "subscription %s", List: subscriptions, typeable: true,
 			unlisted: unlisted{help: "Its id. Left empty, that of whoever applies the export.", optional: true},
@@ -45,12 +47,25 @@ func aroClusterPage() *Page {
 		},
 		{
 			Key: ofARO + "version", Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, typeable: true, optional: true,
-			unlisted: unlisted{help: "X.Y.Z or X.Y; left empty, the newest."},
-			set:      text(func(s *spec.Spec) *string { return &s.Version }),
+			unlisted: unlisted{help: "X.Y.Z or X.Y; left empty, ARO's default."}, options: aroVersions,
+			set: func(s *spec.Spec, value string) *spec.Problem {
+				if value != chosenByARO {
+					s.Version = value
+				}
+				return nil
+			},
 		},
 		tagsQuestion("Azure", nil),
 		fipsQuestion("fips", nil),
 	}}
+}
+
+func aroVersions(iv *Interview) []Option {
+	offered := each(iv.reply(versions).choices, choiceOption)
+	if len(offered) == 0 {
+		return nil
+	}
+	return slices.Insert(offered, 0, Option{Value: chosenByARO, Label: "ARO's default", brief: "default", Note: "Often older than the newest"})
 }
 
 func groupPage() *Page {

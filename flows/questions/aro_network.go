@@ -155,5 +155,8 @@ func vnetNotes(iv *Interview) []Note {
 	if iv.Value(outbound) == string(spec.UserDefinedRouting) {
 		notes = append(notes, Note{Text: "User-defined routing needs a private API and default ingress."})
 	}
+	if len(spec.EgressWarnings(iv.Spec())) > 0 {
+		notes = append(notes, Note{Text: "Without a route table, workloads cannot reach the internet.", Warning: true})
+	}
 	return notes
 }

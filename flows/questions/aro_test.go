@@ -50,6 +50,8 @@ func TestARODefaults(t *testing.T) {
 		{name: "private with own routes", given: []string{"azure.outboundType", "UserDefinedRouting"}, key: "ingress[0].visibility", want: "Private"},
 		{name: "a profile's domain in the zone", given: []string{"azure.dnsZone", publicZone, "ingressProfiles", "2", "ingress[1].name", "edge"},
 			key: "ingress[1].domain", want: "edge.example.org"},
+		{name: "ARO's own version", key: "aro.version", want: "default"},
+		{name: "a name that only ARO takes", given: []string{"name", "Aro_Prod"}, key: "azure.resourceGroup", want: "rg-Aro_Prod"},
 		{name: "a size with no list", azure: azure{Unregistered: true}, key: "aro.pools[0].machineType", want: spec.DefaultWorkerSize},
 		{name: "no version with no list", azure: azure{Unregistered: true}, key: "aro.version"},
 		{name: "a typed version with no list", azure: azure{Unregistered: true}, given: []string{"aro.version", "4.18"}, key: "aro.version", want: "4.18"},
@@ -121,7 +123,7 @@ func TestAnswersBecomeAnAROSpec(t *testing.T) {
 	iv.Answer("azure.servicePrincipal.clientSecret", " hunter2 ")
 	got, err := iv.SpecWithSecret(func(run string, s state.Secret) (string, error) { return run + "/" + s.Reveal(), nil })
 	want := spec.Spec{
-		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ARO, Name: "pay", Region: "eastus", Version: "4.19.20",
+		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ARO, Name: "pay", Region: "eastus",
 		Domain: "pay.corp.example.org", FIPS: new(true), API: spec.API{Visibility: spec.Private},
 		Ingress: []spec.Ingress{{Name: "default", Visibility: spec.Private, CertificateSecret: "tls"}},
 		Network: spec.Network{PodCIDR: "10.128.0.0/14", ServiceCIDR: "172.30.0.0/16"},

@@ -28,6 +28,9 @@ func (e *edit) fixed() []Fact {
 	s.APIVersion, s.DeleteProtection, s.Network.Proxy = "", nil, spec.Proxy{}
 	s.Ingress, s.IdentityProviders, s.Groups = nil, nil, nil
 	s.Azure.ServicePrincipal, s.Azure.DNSZone = spec.ServicePrincipal{}, spec.DNSZone{}
+	if s.Product == spec.ARO {
+		s.Network.CIDR, s.Azure.RouteTable = "", ""
+	}
 	if s.Product == spec.ARO || s.Kind == spec.KindRoleConfig {
 		s.Tags = nil
 	} else {

@@ -25,7 +25,7 @@ func (e *edit) ingressPage(iv *Interview) *Page {
 			notes := selectorNotes(s)
 			if r.differs(iv) && (len(kubeconfigNotes(s, s.Ingress)) > 0 || len(kubeconfigNotes(s, e.now.Ingress)) > 0) {
 				notes = append(notes, Note{Text: "Without --kubeconfig, a change that needs the cluster's own API waits for: shiftwiz resume " +
-					s.Name + " --kubeconfig FILE"})
+					spec.ShellWord(s.Name) + " --kubeconfig FILE"})
 			}
 			if why := e.defaultStays(); why != "" {
 				notes = append(notes, Note{Text: "The default profile's visibility is fixed: " + why + "."})
@@ -67,6 +67,7 @@ func (e *edit) profileMember(in spec.Ingress, fixed []Fact, asked []*Question) *
 
 func (e *edit) newProfile(at Key) *member {
 	f := profileQuestions(at, lastProfile, func(*Interview) string { return e.now.Azure.DNSZone.Name })
+	f.proposeOwnRoutes()
 	m := e.profileMember(spec.Ingress{}, nil, f.all())
 	m.page.notes = func(iv *Interview) []Note {
 		s := iv.amended()
@@ -81,6 +82,9 @@ func (e *edit) newProfile(at Key) *member {
 func (e *edit) storedProfile(at Key, in spec.Ingress) *member {
 	f := profileQuestions(at, lastProfile, nil)
 	fixed, standard := spec.Ingress{Name: in.Name, Domain: in.Domain}, in.Name == spec.DefaultIngress
+	if standard && e.now.Product == spec.ARO && in.RouteSelector == "" {
+		f.routes.fallback = func(iv *Interview) string { return excluding(e.addedSelectors(iv)) }
+	}
 	f.visibility.Help = "Another one gives it a new address, and it is down until DNS follows."
 	asked := []*Question{
 		keeping(string(in.Visibility), f.visibility), holding(in.RouteSelector, f.routes), holding(in.NamespaceSelector, f.namespaces),

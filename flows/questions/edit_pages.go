@@ -40,7 +40,7 @@ func (e *edit) aroPage() *Page {
 		ID: "cluster", Name: "Cluster", Title: "Tags", Questions: []*Question{e.tagsQuestion("Azure")},
 		fixed: e.fixedAt("name", "region", "version", "pools", "domain", "api", "fips", "azure", "network"),
 		notes: notes("ARO's API cannot change the workers, the version, the pull secret or the default ingress's visibility. Use oc for the first three.",
-			"The service principal and the DNS zone change through the spec's file."),
+			"The service principal, DNS zone, route table and vnet range change through the spec's file."),
 	}
 }
 

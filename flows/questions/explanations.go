@@ -89,7 +89,7 @@ var explanations = map[string]string{
 	"vnet":                       "It must be in the cluster's region and subscription. ARO and the cluster each get Network Contributor on it.",
 	"azure.controlPlaneSubnet":   aboutSubnet, "azure.workerSubnet": aboutSubnet,
 	"azure.outboundType":     "With your own routes the cluster gets no public address, and so its API and default ingress must be private." + forGood,
-	"azure.routeTable":       "It is attached to the subnets that shiftwiz makes, for instance to send their traffic through a firewall." + forGood,
+	"azure.routeTable":       "It is attached to the subnets that shiftwiz makes, for instance to send their traffic through a firewall. To change it later, apply the spec's file.",
 	"azure.preconfiguredNSG": "ARO then leaves the subnets' security groups to you, and adds no rules. New subnets get one that opens the public ports." + forGood,
 	"azure.dnsZone":          aboutZone, "dnsZone.name": aboutZone, "dnsZone.resourceGroup": aboutZone, "dnsZone.subscription": aboutZone,
 	"dnsZone.private":               "A private zone answers only in the vnets that are linked to it. shiftwiz links the cluster's.",

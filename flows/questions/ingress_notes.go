@@ -15,6 +15,9 @@ func ingressNotes(iv *Interview) []Note {
 	if zone := s.Azure.DNSZone; zone.Name != "" && !slices.ContainsFunc(records, zone.Holds) {
 		notes = append(notes, Note{Text: "No record goes to " + zone.Name + " until a profile's domain is in it."})
 	}
+	for _, warning := range spec.ZoneWarnings(s) {
+		notes = append(notes, Note{Text: strings.ToUpper(warning.Message[:1]) + warning.Message[1:] + ".", Warning: true})
+	}
 	return notes
 }
 
@@ -85,7 +88,8 @@ func kubeconfigNotes(s spec.Spec, profiles []spec.Ingress) []Note {
 	default:
 		return nil
 	}
-	return []Note{{Text: fmt.Sprintf("%s, so once the cluster is up, %s for: shiftwiz resume %s --kubeconfig FILE", why, waiting, s.Name)}}
+	return []Note{{Text: fmt.Sprintf("%s, so once the cluster is up, %s for: shiftwiz resume %s --kubeconfig FILE", why, waiting,
+		spec.ShellWord(s.Name))}}
 }
 
 func recordNotes(s spec.Spec, records ...string) []Note {

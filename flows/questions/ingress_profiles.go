@@ -136,8 +136,13 @@ func profileQuestions(at Key, of func(*spec.Spec) *spec.Ingress, zone func(*Inte
 			set: text(func(s *spec.Spec) *string { return &of(s).Domain }),
 		},
 		routes: &Question{
-			Key: at + ".routeSelector", Label: "Route selector", Help: "Such as type=internal. Left empty, it serves every route.",
-			set: text(func(s *spec.Spec) *string { return &of(s).RouteSelector }),
+			Key: at + ".routeSelector", Label: "Route selector", Help: "Such as type=internal. With none, or with *, it serves every route.",
+			set: func(s *spec.Spec, value string) *spec.Problem {
+				if of(s).RouteSelector = value; value == everyRoute {
+					of(s).RouteSelector = ""
+				}
+				return nil
+			},
 		},
 		namespaces: &Question{
 			Key: at + ".namespaceSelector", Label: "Namespace selector", Help: "Such as team=payments. Left empty, every namespace.",
@@ -162,10 +167,16 @@ func profilePage(i int) *Page {
 		never := func(*Interview) bool { return false }
 		f.name.when, f.domain.when = never, never
 		f.routes.when = func(iv *Interview) bool { return !isHCP(iv) }
-		f.namespaces.when, f.replicas.when, f.certificate.when = isARO, isARO, isARO
+		f.routes.fallback = func(iv *Interview) string { return excluding(iv.additionalSelectors()) }
+		f.namespaces.when, f.replicas.when = isARO, isARO
+		f.certificate.when = func(iv *Interview) bool {
+			return spec.Spec{Product: iv.Product(), Domain: iv.Value(aroDomain)}.CustomDomain()
+		}
 		f.visibility.Help, f.visibility.paths = "Where the console and your applications answer.", []string{"ingress"}
 		f.visibility.options = defaultVisibilities
 		f.visibility.fallback = func(iv *Interview) string { return iv.Value(apiVisibility) }
+	} else {
+		f.proposeOwnRoutes()
 	}
 	return &Page{
 		ID: ingressID, Name: "Ingress", Title: "Ingress profile", Questions: f.all(),

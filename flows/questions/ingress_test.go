@@ -23,7 +23,8 @@ func TestWhatTheIngressPageSays(t *testing.T) {
 		says, omits []string
 	}{
 		{name: "nothing to say", omits: []string{exposed, waits, made, byHand}},
-		{name: "an exposure", given: withInternal(), says: []string{exposed, byHand + "*.internal.example.org"}, omits: []string{waits}},
+		{name: "an exposure", given: withInternal("ingress[0].routeSelector", "*"),
+			says: []string{exposed, byHand + "*.internal.example.org"}, omits: []string{waits}},
 		{name: "selectors that exclude each other", given: withInternal("ingress[0].routeSelector", "type notin (internal)"), omits: []string{exposed}},
 		{name: "a selector that is half typed", given: withInternal("ingress[0].routeSelector", "type not"), says: []string{exposed}},
 		{name: "a private API alone", given: []string{"api.visibility", "Private"}, omits: []string{waits}},
@@ -33,6 +34,8 @@ func TestWhatTheIngressPageSays(t *testing.T) {
 		{name: "a label", given: []string{"aro.domain", "pay", "ingress[0].replicas", "3"}, omits: []string{waits, byHand}},
 		{name: "records in and out of the zone", given: withInternal("aro.domain", "ab.org", "azure.dnsZone", publicZone),
 			says: []string{made + "*.internal.example.org\n", byHand + "api.ab.org, *.apps.ab.org\n"}},
+		{name: "a private address in a public zone", given: withInternal("azure.dnsZone", publicZone),
+			says: []string{"publishes the private addresses of *.internal.example.org"}},
 		{name: "a zone that gets nothing", given: []string{"azure.dnsZone", publicZone}, says: []string{"No record goes to example.org"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -60,7 +63,8 @@ func TestRemovingAProfileMovesTheLaterOnesUp(t *testing.T) {
 	iv.Answer(iv.On(page)[0].Key, "edge")
 	iv.RemoveProfile(iv.Profiles()[0].Page)
 	iv.RemoveProfile(iv.Profiles()[1].Page)
-	want := []spec.Ingress{{Name: "default", Visibility: spec.Public}, {Name: "edge", Visibility: spec.Private}}
+	want := []spec.Ingress{{Name: "default", Visibility: spec.Public, RouteSelector: "type notin (edge)"},
+		{Name: "edge", Visibility: spec.Private, RouteSelector: "type=edge"}}
 	reopened := questions.New(questions.Setup{OffersARO: true, Answers: iv.Answers()})
 	if got := reopened.Spec().Ingress; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -83,7 +83,7 @@ func (iv *Interview) Problems() spec.Problems {
 	}
 	ps := slices.Clone(*iv.derived.problems)
 	// Asked afresh, because another process may take the name at any time.
-	if iv.setup.NameInUse != nil && ValidName(iv.Value(Name)) {
+	if iv.setup.NameInUse != nil && ValidName(iv.Product(), iv.Value(Name)) {
 		if p := iv.setup.NameInUse(iv.Value(Name)); p != nil {
 			ps.Add(string(Name), p.Message, p.Fix)
 		}
@@ -114,9 +114,10 @@ func (iv *Interview) validate() spec.Problems {
 	return ps
 }
 
-// ValidName reports whether a run can have the name.
-func ValidName(name string) bool {
-	return !slices.ContainsFunc(spec.Validate(spec.Spec{Name: name}), func(p spec.Problem) bool { return p.Path == string(Name) })
+// ValidName reports whether a run of the product can have the name.
+func ValidName(product spec.Product, name string) bool {
+	problems := spec.Validate(spec.Spec{Product: product, Name: name})
+	return !slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == string(Name) })
 }
 
 // Problem is the first one that a question answers for, or nil. A list answers for all of its entries.

@@ -57,7 +57,7 @@ func clusterPage() *Page {
 	protection := deleteProtectionQuestion(false)
 	protection.Advanced, protection.when = true, isCluster
 	return &Page{ID: "cluster", Name: "Cluster", Title: "Name and region", products: onAWS, notes: clusterNotes, complete: govCloudSettings, Questions: []*Question{
-		nameQuestion(),
+		nameQuestion("Lower-case letters, digits and hyphens."),
 		{
 			Key: region, Kind: One, Label: "Region", List: regions, unlisted: unlisted{help: "Its code, such as eu-west-1"},
 			fallback: func(iv *Interview) string {

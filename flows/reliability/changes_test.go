@@ -104,6 +104,7 @@ func (u userFiles) changes() []change {
 			"pools: [{name: base, machineType: m5.xlarge, replicas: 2}]\nversion: "
 		return change{product + "-upgrade", parse("product: " + product + rest + "4.19.18"), parse("product: " + product + rest + "4.20.10")}
 	}
+	const plainARO = "product: aro\nregion: eastus\ningress: [{name: default, visibility: Public}]\n"
 	const ownIssuer = "product: rosa-classic\nroles: {oidc: {type: Unmanaged}}\n"
 	return []change{
 		managed("rosa-hcp", "product: rosa-hcp", ""),
@@ -111,13 +112,15 @@ func (u userFiles) changes() []change {
 		managed("osd", "product: osd\naws: {ccs: true}", ", routeSelector: type notin (internal)"),
 		{"aro", u.parse(aroInAZone + `tags: {old: x, team: a}
 ingress:
-  - {name: default, visibility: Public, certificateSecret: default-tls}
+  - {name: default, visibility: Public, namespaceSelector: zone=old}
   - {name: stays, visibility: Private, domain: stays.example.org, routeSelector: type=a}
   - {name: goes, visibility: Public, domain: goes.example.org}`), u.parse(aroInAZone + `tags: {new: x, team: b}
 ingress:
   - {name: default, visibility: Public, routeSelector: type notin (a)}
   - {name: stays, visibility: Public, domain: stays.example.org, replicas: 3}
   - {name: comes, visibility: Private, domain: comes.example.org}`)},
+		{"aro-network", u.parse(plainARO + "azure: {routeTable: first}"),
+			u.parse(plainARO + "azure: {routeTable: second}\nnetwork: {cidr: 10.0.0.0/15}")},
 		upgrade("rosa-hcp"),
 		upgrade("rosa-classic"),
 		{"role-config", roleConfigOf(ownIssuer + "tags: {old: x, team: a}"), roleConfigOf(ownIssuer + "tags: {new: x, team: b}")},

@@ -144,7 +144,9 @@ func (e *editor) profile() {
 func (e *editor) defaultProfile() {
 	switch in := &e.spec.Ingress[0]; e.spec.Product {
 	case spec.ARO:
-		e.tune(in)
+		if e.tune(in); !e.spec.CustomDomain() {
+			in.CertificateSecret = ""
+		}
 	case spec.ROSAHCP:
 		in.Visibility = e.visibility()
 	default:

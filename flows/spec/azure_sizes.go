@@ -76,6 +76,11 @@ func FindAzureSize(name string) AzureSize {
 	return AzureSize{}
 }
 
+// NeedsRecentVersion reports whether an ARO cluster has a size that ARO's default version may not support.
+func (s Spec) NeedsRecentVersion() bool {
+	return FindAzureSize(s.Azure.ControlPlaneMachineType).needs419() || len(s.Pools) > 0 && FindAzureSize(s.Pools[0].MachineType).needs419()
+}
+
 // needs419 reports whether the size is offered only from OpenShift 4.19 on.
 func (s AzureSize) needs419() bool {
 	return strings.HasSuffix(s.Name, "_v6") || strings.HasPrefix(s.Name, "Standard_L") && strings.HasSuffix(s.Name, "s_v4")

@@ -66,7 +66,7 @@ func (s Spec) withAzureDefaults() Spec {
 	s = s.spelled()
 	a, n := &s.Azure, &s.Network
 	a.Cloud = cmp.Or(a.Cloud, cloudOf(s.Region))
-	a.ResourceGroup = cmp.Or(a.ResourceGroup, "rg-"+s.Name)
+	a.ResourceGroup = cmp.Or(a.ResourceGroup, s.defaultResourceGroup())
 	a.ControlPlaneMachineType = cmp.Or(a.ControlPlaneMachineType, DefaultControlPlaneSize)
 	a.OutboundType = cmp.Or(a.OutboundType, LoadBalancer)
 	n.PodCIDR = cmp.Or(n.PodCIDR, defaultPodCIDR)

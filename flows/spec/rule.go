@@ -66,11 +66,10 @@ var rules = sync.OnceValue(func() map[string]Rule {
 		workers       = Rule{Most: maxWorkers}
 		role, client  = shaped(roleFormat), shaped(clientIDFormat).required()
 		externalID    = shaped(format{pattern: externalIDPattern})
-		azureSize     = format{pattern: pattern.New(`(?i)^Standard_\w+$`)}
 		azureZoneName = format{pattern: pattern.New("(?i)" + dnsNameFormat.pattern.String())}
 	)
 	return map[string]Rule{
-		"Spec.Name":    shaped(nameFormat),
+		"Spec.Name":    shaped(nameFormat, aroNameFormat),
 		"Spec.Region":  shaped(regionFormat, azureRegionFormat),
 		"Spec.Version": shaped(versionFormat),
 		"Spec.Domain":  shaped(domainFormat, aroDomainFormat),
@@ -87,7 +86,7 @@ var rules = sync.OnceValue(func() map[string]Rule {
 		"Proxy.NoProxy":      shaped(noProxyFormat).distinct(),
 
 		"Pool.Name":           shaped(machinePoolFormat),
-		"Pool.MachineType":    shaped(machineFormat, azureSize),
+		"Pool.MachineType":    shaped(machineFormat, azureSizeFormat),
 		"Pool.Replicas":       workers,
 		"Pool.MinReplicas":    workers,
 		"Pool.MaxReplicas":    workers,
@@ -125,7 +124,7 @@ var rules = sync.OnceValue(func() map[string]Rule {
 		"Azure.Subscription":            shaped(guidFormat),
 		"Azure.ResourceGroup":           shaped(groupNameFormat),
 		"Azure.ManagedResourceGroup":    shaped(groupNameFormat),
-		"Azure.ControlPlaneMachineType": shaped(azureSize),
+		"Azure.ControlPlaneMachineType": shaped(azureSizeFormat),
 		"Azure.RouteTable":              shaped(routeTableNameFormat, routeTableFormat),
 		"Azure.DiskEncryptionSet":       shaped(encryptionSetFormat),
 		"ServicePrincipal.ClientID":     shaped(guidFormat),

@@ -20,6 +20,10 @@ var (
 // the wizard, and the spec again once its defaults are resolved.
 func Validate(s Spec) Problems {
 	var ps Problems
+	if s.Product == ARO {
+		ps.aroLimits(s)
+		ps.aroCapacity(s)
+	}
 	if s.hasPoolsOnAWS() {
 		ps.firstPool(s)
 		ps.poolIDs(s, s.Pools[0].Name, "rename this pool, or list it first")
@@ -58,12 +62,22 @@ func validateAny(s Spec) Problems {
 		ps.Add("apiVersion", message, "write apiVersion: "+APIVersion)
 	}
 	oneOf(&ps, "kind", s.Kind, true)
-	ps.required("name", s.Name, nameFormat)
+	if s.onAzure() {
+		ps.required("name", s.Name, aroNameFormat)
+	} else {
+		ps.required("name", s.Name, nameFormat)
+	}
 	oneOf(&ps, "product", s.Product, true)
 	ps.optional("version", s.Version, versionFormat)
 	oneOf(&ps, "api.visibility", s.API.Visibility, false)
 	if s.onAzure() {
 		ps.aro(s)
+		// Only a spec that names existing subnets can be that of an imported cluster.
+		if s.Azure.makesVnet() {
+			var limits Problems
+			limits.aroLimits(s)
+			ps = append(ps.Besides(limits), limits...)
+		}
 	} else {
 		ps.onAWS(s)
 	}

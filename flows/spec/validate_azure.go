@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
-const leastAzureDisk = 128
+const leastAzureDisk, largestAzureDisk = 128, 4095
 
 const (
 	guid      = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
@@ -31,8 +31,9 @@ var (
 	guidFormat        = format{pattern.New(`(?i)^` + guid + `$`), "a GUID", "use the id that the Azure portal or az shows"}
 	groupNameFormat   = format{pattern.New(`(?i)^` + groupName + `$`), "a valid resource group name",
 		"use up to 90 letters, digits and -_(). with no dot last"}
-	aroDomainFormat = format{pattern.New(`^[a-z][-a-z0-9]{0,61}[a-z0-9](\.` + dnsLabel + `)*$`), "a label or a domain",
+	aroDomainFormat = format{pattern.New(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`), "a label or a domain",
 		"use a label such as payments or a domain such as aro.example.org, in lower case and with a letter first"}
+	azureSizeFormat     = format{pattern.New(`(?i)^Standard_\w+$`), "a VM size", "use one such as " + DefaultWorkerSize}
 	encryptionSetFormat = azureIDFormat("a disk encryption set's id", `Microsoft\.Compute/diskEncryptionSets/[-\w]{1,80}`,
 		"Microsoft.Compute/diskEncryptionSets/NAME")
 )
@@ -50,6 +51,9 @@ func (ps *Problems) aro(s Spec) {
 	ps.aroDomain(s)
 	ps.azureTags(s.Tags)
 	ps.ingress(s)
+	for _, p := range RevertedByARO(s) {
+		ps.add(p)
+	}
 	ps.azureNetwork(s)
 	ps.aroMachines(s)
 
@@ -57,7 +61,7 @@ func (ps *Problems) aro(s Spec) {
 	ps.optional("azure.subscription", a.Subscription, guidFormat)
 	ps.optional("azure.resourceGroup", a.ResourceGroup, groupNameFormat)
 	ps.optional("azure.managedResourceGroup", a.ManagedResourceGroup, groupNameFormat)
-	if strings.EqualFold(a.ManagedResourceGroup, cmp.Or(a.ResourceGroup, "rg-"+s.Name)) {
+	if strings.EqualFold(a.ManagedResourceGroup, cmp.Or(a.ResourceGroup, s.defaultResourceGroup())) {
 		ps.Add("azure.managedResourceGroup", "is the cluster's own resource group", "name one that does not exist; ARO makes it")
 	}
 	ps.resourceID("azure.diskEncryptionSet", a.DiskEncryptionSet, encryptionSetFormat, a.Subscription)
@@ -146,9 +150,9 @@ func (ps *Problems) aroMachines(s Spec) {
 	pool := s.Pools[0]
 	ps.unused("ARO's API takes one pool", inCluster, setKey{"pools[1]", len(s.Pools) > 1})
 	ps.required("pools[0].name", pool.Name, poolFormat)
-	ps.azureSize("pools[0].machineType", pool.MachineType, false, s.Version)
-	ps.within("pools[0].replicas", pool.Replicas, 2, 50)
-	ps.within("pools[0].diskGiB", pool.DiskGiB, leastAzureDisk, 4095)
+	ps.optional("pools[0].machineType", pool.MachineType, azureSizeFormat)
+	ps.within("pools[0].replicas", pool.Replicas, 0, maxWorkers)
+	ps.within("pools[0].diskGiB", pool.DiskGiB, 75, largestAzureDisk)
 	ps.unused("ARO's API takes only a size, a count and a disk", inCluster,
 		setKey{"pools[0].minReplicas", pool.MinReplicas != nil}, setKey{"pools[0].maxReplicas", pool.MaxReplicas != nil},
 		setKey{"pools[0].labels", len(pool.Labels) > 0}, setKey{"pools[0].taints", len(pool.Taints) > 0},

@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
-const smallestAzureSubnet = 27
+const largestAzureRange, smallestAzureSubnet = 2, 27
 
 var (
 	azureSubnetFormat = azureIDFormat("a subnet's id", `Microsoft\.Network/virtualNetworks/[-\w.]{2,64}/subnets/[-\w.]{2,80}`,
@@ -29,6 +29,24 @@ func Reserved(prefix netip.Prefix) (netip.Prefix, bool) {
 	return netip.Prefix{}, false
 }
 
+func (ps *Problems) unreserved(path string, prefix netip.Prefix) {
+	if reserved, met := Reserved(prefix); met {
+		ps.Add(path, fmt.Sprintf("%s overlaps %s, which OpenShift keeps for itself", prefix, reserved), "choose another range")
+	}
+}
+
+// vnetRange checks the range of a vnet that is to be created. Azure refuses multicast, broadcast, loopback, link-local and its own DNS.
+func (ps *Problems) vnetRange(text string) addressRange {
+	r := ps.addressRange("network.cidr", text, defaultCIDR, largestAzureRange, smallestAzureSubnet-1)
+	for _, barred := range []string{"224.0.0.0/4", "255.255.255.255/32", "127.0.0.0/8", "169.254.0.0/16", "168.63.129.16/32"} {
+		if netip.MustParsePrefix(barred).Overlaps(r.prefix) {
+			ps.Add(r.path, fmt.Sprintf("%s overlaps %s, which Azure does not allow in a vnet", r.prefix, barred), "choose another range")
+			r.prefix = netip.Prefix{}
+		}
+	}
+	return r
+}
+
 func (ps *Problems) azureNetwork(s Spec) {
 	n, a := s.Network, s.Azure
 	ps.unused("ARO spreads a cluster over its region's zones by itself", "remove it",
@@ -40,10 +58,8 @@ func (ps *Problems) azureNetwork(s Spec) {
 	pods := ps.addressRange("network.podCIDR", n.PodCIDR, defaultPodCIDR, 1, 18)
 	ps.apart(service, pods)
 	subnets := ps.azureSubnets(s)
-	for _, r := range append(subnets, service, pods) {
-		if reserved, met := Reserved(r.prefix); met {
-			ps.Add(r.path, fmt.Sprintf("%s overlaps %s, which OpenShift keeps for itself", r.prefix, reserved), "choose another range")
-		}
+	for _, subnet := range subnets {
+		ps.unreserved(subnet.path, subnet.prefix)
 	}
 	for _, subnet := range subnets {
 		before := len(*ps)
@@ -68,7 +84,7 @@ func (ps *Problems) azureSubnets(s Spec) []addressRange {
 	a := s.Azure
 	var vnet addressRange
 	if a.makesVnet() {
-		vnet = ps.addressRange("network.cidr", s.Network.CIDR, defaultCIDR, 8, smallestAzureSubnet-1)
+		vnet = ps.vnetRange(s.Network.CIDR)
 	} else {
 		ps.unused("is the range of a new vnet, but the subnets name an existing one", "remove it", setKey{"network.cidr", s.Network.CIDR != ""})
 	}
@@ -82,7 +98,7 @@ func (ps *Problems) azureSubnets(s Spec) []addressRange {
 		case IsAzureID(subnet.typed):
 			ps.resourceID(subnet.path, subnet.typed, azureSubnetFormat, a.Subscription)
 		case subnet.typed != "":
-			r := ps.addressRange(subnet.path, subnet.typed, "10.0.0.0/23", 8, smallestAzureSubnet)
+			r := ps.addressRange(subnet.path, subnet.typed, "10.0.0.0/23", largestAzureRange, smallestAzureSubnet)
 			if r.prefix.IsValid() && vnet.prefix.IsValid() && (!vnet.prefix.Contains(r.prefix.Addr()) || r.prefix.Bits() < vnet.prefix.Bits()) {
 				ps.Add(r.path, fmt.Sprintf("%s lies outside the vnet, %s", r.prefix, vnet.prefix), "choose a range inside it, or set network.cidr")
 			}

@@ -79,12 +79,32 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"ingress: [{name: default, routeSelector: 'a in b'}]", "is not a label selector"},
 		{"ingress: [{name: default, routeSelector: 'a > 1'}]", "is not a label selector"},
 		{"ingress: [{name: default, namespaceSelector: 'a=1,a=2'}]", "contradicts itself"},
+		{"ingress: [{name: default, replicas: 1}]", "ingress[0].replicas: ARO raises"},
+		{"domain: label\ningress: [{name: default, certificateSecret: tls}]", "ingress[0].certificateSecret: on ARO's own domain"},
+		{"network: {cidr: 127.0.0.0/16}", "overlaps 127.0.0.0/8, which Azure does not allow in a vnet"},
+		{"network: {cidr: 0.0.0.0/1}", "use a /2 or smaller"},
 		{"ingress: [{name: default, replicas: 0}]", "ingress[0].replicas: "},
 		{"ingress: [" + strings.Repeat("{name: a},", 101) + "]", "ingress: has 101 profiles"},
 	} {
 		_, err := Load("f", strings.NewReader(aroHead+c[0]))
 		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), c[1]) || problems[0].Fix == "" {
 			t.Errorf("%.200s\ngot  %v\nwant %s", c[0], err, c[1])
+		}
+	}
+}
+
+func TestAnARONameFollowsAzuresRuleAndGivesValidNames(t *testing.T) {
+	for name, valid := range map[string]bool{
+		"AroProd01": true, "aro_prod": true, "1": true, "a.b(c)": true, "a-": true, strings.Repeat("a", 90): true,
+		"a.": false, "_a": false, "-a": false, ".a": false, "a b": false, "a/b": false, "\u212a": false, strings.Repeat("a", 91): false,
+	} {
+		s := Spec{APIVersion: APIVersion, Kind: KindCluster, Product: ARO, Region: "eastus", Name: name}.WithDefaults()
+		if problems := Validate(s); len(problems) != map[bool]int{false: 1}[valid] {
+			t.Errorf("%s: got %v", name, problems)
+		}
+		id := strings.TrimSuffix(aVnet, "vnet") + s.NetworkName("vnet") + "/subnets/" + s.NetworkName("control-plane")
+		if valid && !azureSubnetFormat.pattern.MatchString(id) {
+			t.Errorf("%s: ARO refuses the subnet %s", name, id)
 		}
 	}
 }

@@ -17,6 +17,9 @@ type SKU struct {
 // InTooFewZones reports whether ARO would fail on it, and with no more than an InternalServerError.
 func (s SKU) InTooFewZones() bool { return s.zones == 1 || s.zones == 2 }
 
+// Zonal reports whether ARO would spread its machines over availability zones.
+func (s SKU) Zonal() bool { return s.zones > 0 }
+
 // SKUs lists them by name. There are none before the compute provider is registered.
 func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[string]SKU, error) {
 	type restriction struct {
@@ -39,7 +42,9 @@ func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[
 			if item.ResourceType != "virtualMachines" || !here(place.Location) {
 				continue
 			}
-			sku := SKU{Family: item.Family, zones: len(place.Zones)}
+			// ARO uses no other zones than these.
+			usable := slices.DeleteFunc(place.Zones, func(zone string) bool { return zone != "1" && zone != "2" && zone != "3" })
+			sku := SKU{Family: item.Family, zones: len(usable)}
 			// As ARO does, this takes a restriction in some zones for one in the region.
 			sku.Restricted = slices.ContainsFunc(item.Restrictions, func(r restriction) bool { return slices.ContainsFunc(r.RestrictionInfo.Locations, here) })
 			for _, capability := range item.Capabilities {

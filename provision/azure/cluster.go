@@ -22,7 +22,7 @@ type Cluster struct {
 	// ClientSecret gives the text that has the mark.
 	ClientSecret func(mark string) (state.Secret, error)
 	PullSecret   state.Secret
-	// Version resolves what the spec asks for against what is offered.
+	// Version resolves what the spec asks for against what is offered. It is nil if ARO is to choose.
 	Version func(offered []string) (string, error)
 	// SecretKnown says that an adopted cluster is known to have the secret of the inputs, or that there is none to send.
 	SecretKnown bool

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
@@ -32,7 +33,7 @@ type ClusterIn struct {
 	EncryptionAtHost   bool   `json:"encryptionAtHost"`
 	DiskEncryptionSet  ID     `json:"diskEncryptionSet,omitzero"`
 
-	// Version may be X.Y or empty, if the provider was not registered yet when it had to be resolved.
+	// Version is empty for ARO's default. It may also be X.Y or empty if the provider was not registered yet when it had to be resolved.
 	Version  string            `json:"version,omitzero"`
 	Tags     map[string]string `json:"tags,omitempty"`
 	ClientID string            `json:"clientID"`
@@ -62,7 +63,7 @@ func enabled[T ~string](on bool) *T {
 func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
 	encrypted := enabled[aro.EncryptionAtHost](in.EncryptionAtHost)
 	return &aro.OpenShiftClusterProperties{
-		ClusterProfile: &aro.ClusterProfile{Domain: &in.Domain, Version: &in.Version, ResourceGroupID: optional(in.ManagedGroup),
+		ClusterProfile: &aro.ClusterProfile{Domain: &in.Domain, Version: optional(in.Version), ResourceGroupID: optional(in.ManagedGroup),
 			FipsValidatedModules: enabled[aro.FipsValidatedModules](in.FIPS)},
 		NetworkProfile: &aro.NetworkProfile{PodCidr: &in.PodCIDR, ServiceCidr: &in.ServiceCIDR,
 			OutboundType: new(aro.OutboundType(in.OutboundType)), PreconfiguredNSG: enabled[aro.PreconfiguredNSG](in.PreconfiguredNSG)},
@@ -86,9 +87,14 @@ func readInputs(cluster aro.OpenShiftCluster) ClusterIn {
 		ControlPlaneSize: val(master.VMSize), ControlPlaneSubnet: ID(val(master.SubnetID)),
 		EncryptionAtHost: val(master.EncryptionAtHost) == "Enabled", DiskEncryptionSet: ID(val(master.DiskEncryptionSetID)),
 		ClientID: strings.ToLower(val(val(p.ServicePrincipalProfile).ClientID)), Tags: map[string]string{}}
-	if len(p.WorkerProfiles) > 0 {
-		workers := val(p.WorkerProfiles[0])
-		in.WorkerSize, in.WorkerSubnet, in.Workers, in.DiskGiB = val(workers.VMSize), ID(val(workers.SubnetID)), val(workers.Count), val(workers.DiskSizeGB)
+	// Until 2023 an update stored one profile for each MachineSet. One that had no ready machine has only a name and a count.
+	for _, profile := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
+		if workers := val(profile); in.WorkerSize == "" {
+			in.WorkerSize, in.WorkerSubnet, in.DiskGiB = val(workers.VMSize), ID(val(workers.SubnetID)), val(workers.DiskSizeGB)
+		}
+	}
+	for _, profile := range p.WorkerProfiles {
+		in.Workers += val(val(profile).Count)
 	}
 	for _, ingress := range p.IngressProfiles {
 		if val(val(ingress).Name) == "default" {

@@ -1,11 +1,13 @@
 package azure
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -14,13 +16,22 @@ import (
 // eitherSecret is the mark of a cluster that may, or may not, have taken a new secret.
 const eitherSecret = "unknown"
 
-// begin sends a write, and gives the URL of its operation. The SDK's poller would not outlive the process.
-func begin(ctx context.Context, write func(context.Context) error) (operation string, status int, err error) {
+// begun is the reply to a write.
+type begun struct {
+	// operation is the URL to follow. The SDK's poller would not outlive the process.
+	operation string
+	status    int
+	cluster   aro.OpenShiftCluster
+}
+
+func begin(ctx context.Context, write func(context.Context) error) (begun, error) {
 	var response *http.Response
 	if err := write(policy.WithCaptureResponse(ctx, &response)); err != nil {
-		return "", 0, err
+		return begun{}, err
 	}
-	return response.Header.Get("Azure-AsyncOperation"), response.StatusCode, nil
+	reply := begun{operation: response.Header.Get("Azure-AsyncOperation"), status: response.StatusCode}
+	_ = runtime.UnmarshalAsJSON(response, &reply.cluster) // The write was accepted, and a later read has all that the body does.
+	return reply, nil
 }
 
 func (k Cluster) principal(in ClusterIn) (*aro.ServicePrincipalProfile, error) {
@@ -31,7 +42,7 @@ func (k Cluster) principal(in ClusterIn) (*aro.ServicePrincipalProfile, error) {
 // Create implements provision.Creator.
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	var err error
-	if strings.Count(in.Version, ".") != 2 {
+	if k.Version != nil && strings.Count(in.Version, ".") != 2 {
 		if in.Version, err = k.resolveVersion(ctx, in); err != nil {
 			return clusterSeen{}, err
 		}
@@ -41,12 +52,13 @@ func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (cluste
 	if p.ServicePrincipalProfile, err = k.principal(in); err != nil {
 		return clusterSeen{}, &provision.Fault{Class: provision.Permanent, Message: err.Error()}
 	}
-	out := ClusterOut{ID: in.ID, Version: in.Version, SecretMark: in.SecretMark, PullSecretMark: in.PullSecretMark}
-	out.Operation, _, err = begin(ctx, func(ctx context.Context) error {
+	out := ClusterOut{ID: in.ID, SecretMark: in.SecretMark, PullSecretMark: in.PullSecretMark}
+	reply, err := begin(ctx, func(ctx context.Context) error {
 		_, err := k.clusters(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
 			aro.OpenShiftCluster{Location: &in.Region, Tags: toTags(op.Tags(in.Tags)), Properties: p}, nil)
 		return err
 	})
+	out.Operation, out.Version = reply.operation, cmp.Or(val(val(val(reply.cluster.Properties).ClusterProfile).Version), in.Version)
 	_, out.TagKeys = tags{}.drift(op.Tags(in.Tags), nil)
 	return clusterSeen{Status: provision.Busy, Owner: provision.Us, Out: out, CloudID: in.ID.Key(), Detail: "installing"}, err
 }
@@ -87,13 +99,14 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 		}
 		out.SendingMark = in.SecretMark
 	}
-	out.Operation, _, err = begin(ctx, func(ctx context.Context) error {
+	reply, err := begin(ctx, func(ctx context.Context) error {
 		_, err := k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), patch, nil)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	out.Operation = reply.operation
 	return op.Remember(out)
 }
 
@@ -115,13 +128,13 @@ func (k Cluster) Unmanaged(ctx context.Context, op clusterOp, in ClusterIn) ([]p
 // Delete implements provision.Deleter.
 func (k Cluster) Delete(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
 	out := *op.Known
-	operation, status, err := begin(ctx, func(ctx context.Context) error {
+	reply, err := begin(ctx, func(ctx context.Context) error {
 		_, err := k.clusters(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
 		return err
 	})
-	if err != nil || status == http.StatusNoContent {
+	if err != nil || reply.status == http.StatusNoContent {
 		return true, err
 	}
-	out.Operation = operation
+	out.Operation = reply.operation
 	return false, op.Remember(out)
 }

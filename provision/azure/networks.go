@@ -1,8 +1,10 @@
 package azure
 
 import (
+	"cmp"
 	"context"
-	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
 )
@@ -13,6 +15,8 @@ type Network struct {
 	Region  string
 	CIDRs   []string
 	Subnets []NetworkSubnet
+	// DNSServers is empty if it uses Azure's own DNS.
+	DNSServers []string
 }
 
 // NetworkSubnet is one of its subnets, with what is attached to it.
@@ -21,6 +25,10 @@ type NetworkSubnet struct {
 	CIDRs                                 []string
 	State                                 string
 	RouteTable, NATGateway, SecurityGroup ID
+	// Delegations name the services that it is reserved for.
+	Delegations []string
+	// Used counts the addresses that are taken.
+	Used int
 }
 
 // Network reads a vnet.
@@ -44,6 +52,7 @@ func (c *Client) Networks(ctx context.Context, subscription ID) (all []Network, 
 func readNetwork(vnet armnetwork.VirtualNetwork) Network {
 	p := val(vnet.Properties)
 	n := Network{ID: ID(val(vnet.ID)), Region: val(vnet.Location), CIDRs: texts(val(p.AddressSpace).AddressPrefixes)}
+	n.DNSServers = texts(val(p.DhcpOptions).DNSServers)
 	for _, subnet := range p.Subnets {
 		n.Subnets = append(n.Subnets, readSubnet(val(subnet)))
 	}
@@ -52,8 +61,14 @@ func readNetwork(vnet armnetwork.VirtualNetwork) Network {
 
 func readSubnet(subnet armnetwork.Subnet) NetworkSubnet {
 	p := val(subnet.Properties)
-	return NetworkSubnet{ID: ID(val(subnet.ID)), CIDRs: texts(append(p.AddressPrefixes, p.AddressPrefix)), State: string(val(p.ProvisioningState)),
+	s := NetworkSubnet{ID: ID(val(subnet.ID)), CIDRs: texts(append(p.AddressPrefixes, p.AddressPrefix)),
+		State:      string(val(p.ProvisioningState)),
 		RouteTable: ID(val(val(p.RouteTable).ID)), NATGateway: ID(val(val(p.NatGateway).ID)), SecurityGroup: ID(val(val(p.NetworkSecurityGroup).ID))}
+	s.Used = len(p.IPConfigurations)
+	for _, delegation := range p.Delegations {
+		s.Delegations = append(s.Delegations, val(val(val(delegation).Properties).ServiceName))
+	}
+	return s
 }
 
 func texts(from []*string) (all []string) {
@@ -71,8 +86,42 @@ func (c *Client) RouteTableRegion(ctx context.Context, id ID) (string, error) {
 	return val(table.Location), err
 }
 
-// EncryptionSetRegion is where an existing disk encryption set is.
-func (c *Client) EncryptionSetRegion(ctx context.Context, id ID) (string, error) {
-	set, err := call[struct{ Location string }](ctx, c.arm, http.MethodGet, c.armURL(id, "", "2023-10-02"))
-	return set.Location, err
+// Routes counts those of an existing route table that lead somewhere.
+func (c *Client) Routes(ctx context.Context, id ID) (count int, err error) {
+	table, err := c.routeTables(id).Get(ctx, id.GroupName(), id.Name(), nil)
+	for _, route := range val(table.Properties).Routes {
+		if !strings.EqualFold(string(val(val(val(route).Properties).NextHopType)), "None") {
+			count++
+		}
+	}
+	return count, err
+}
+
+// TrafficRule is a rule of an existing security group.
+type TrafficRule struct {
+	Name           string
+	Priority       int
+	Allow, Inbound bool
+	// Protocol is in lower case, or * for all.
+	Protocol string
+	// Each address is a range, a service tag or *, and each port a number, a range or *.
+	Sources, Destinations, SourcePorts, Ports []string
+}
+
+// TrafficRules lists a security group's own in the order in which Azure applies them.
+func (c *Client) TrafficRules(ctx context.Context, id ID) (all []TrafficRule, err error) {
+	_, group, err := SecurityGroup{c}.get(ctx, id)
+	for _, rule := range group.SecurityRules {
+		p := val(val(rule).Properties)
+		all = append(all, TrafficRule{
+			Name: val(val(rule).Name), Priority: int(val(p.Priority)), Protocol: strings.ToLower(string(val(p.Protocol))),
+			Allow: strings.EqualFold(string(val(p.Access)), "Allow"), Inbound: strings.EqualFold(string(val(p.Direction)), "Inbound"),
+			Sources:      texts(append(p.SourceAddressPrefixes, p.SourceAddressPrefix)),
+			Destinations: texts(append(p.DestinationAddressPrefixes, p.DestinationAddressPrefix)),
+			SourcePorts:  texts(append(p.SourcePortRanges, p.SourcePortRange)),
+			Ports:        texts(append(p.DestinationPortRanges, p.DestinationPortRange)),
+		})
+	}
+	slices.SortFunc(all, func(a, b TrafficRule) int { return cmp.Compare(a.Priority, b.Priority) })
+	return all, err
 }

@@ -22,9 +22,9 @@ type ResourceIn struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 }
 
-// Fixed leaves out the tags, which change in place.
+// Fixed leaves out the tags and a vnet's range, which change in place.
 func (in ResourceIn) Fixed() ResourceIn {
-	in.ID, in.Tags = in.ID.folded(), nil
+	in.ID, in.CIDR, in.Tags = in.ID.folded(), "", nil
 	return in
 }
 
@@ -175,6 +175,15 @@ func unlessThere(ctx context.Context) context.Context {
 	return policy.WithHTTPHeader(ctx, http.Header{"If-None-Match": {"*"}})
 }
 
+// unlessChanged sends a PUT of what was just read, which Azure refuses if the resource has changed since. The engine then tries again.
+func unlessChanged(ctx context.Context, etag *string, put func(context.Context) error) error {
+	err := put(policy.WithHTTPHeader(ctx, http.Header{"If-Match": {val(etag)}}))
+	if provision.Is(err, provision.Conflict) {
+		return &provision.Fault{Class: provision.Lagging, Message: err.Error()}
+	}
+	return err
+}
+
 // unmanagedTags lists, for a recovered run, the tags that the spec does not have. Each is deleted by an update that claims its key.
 func unmanagedTags[Out any](ctx context.Context, op provision.Op[Out], want map[string]string,
 	read func(context.Context) (tags, error), update func(ctx context.Context, claimed []string) error,
@@ -193,7 +202,7 @@ func unmanagedTags[Out any](ctx context.Context, op provision.Op[Out], want map[
 	return all, err
 }
 
-// unmanagedResourceTags is unmanagedTags for a kind whose Update writes nothing but the tags.
+// unmanagedResourceTags is unmanagedTags for a kind whose Update takes the tags away.
 func unmanagedResourceTags(ctx context.Context, kind provision.Updater[ResourceIn, ResourceOut], op resourceOp, in ResourceIn,
 	read func(context.Context) (tags, error),
 ) ([]provision.Unmanaged, error) {

@@ -10,10 +10,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Subnet has no tags. It is never written again, since that would detach the security group that ARO gives it.
+// Subnet has no tags. A PUT detaches what it leaves out, such as the security group that ARO gives it.
 type Subnet struct{ *Client }
 
-// SubnetIn is its range, and what is attached to it from the start.
+// SubnetIn is its range, and what is attached to it.
 type SubnetIn struct {
 	ID            ID     `json:"id"`
 	CIDR          string `json:"cidr"`
@@ -21,9 +21,9 @@ type SubnetIn struct {
 	SecurityGroup ID     `json:"securityGroup,omitzero"`
 }
 
-// Fixed is all of it, in any letter case.
+// Fixed leaves out the route table, which changes in place.
 func (in SubnetIn) Fixed() SubnetIn {
-	return SubnetIn{in.ID.folded(), in.CIDR, in.RouteTable.folded(), in.SecurityGroup.folded()}
+	return SubnetIn{ID: in.ID.folded(), CIDR: in.CIDR, SecurityGroup: in.SecurityGroup.folded()}
 }
 
 // Name implements provision.Kind.
@@ -48,11 +48,30 @@ func (k Subnet) Observe(ctx context.Context, op plainOp, in SubnetIn) (plainSeen
 		return plainSeen{}, err
 	}
 	seen, err := byState(op, in.ID, val(subnet.Properties).ProvisioningState)
-	if !slices.Contains(readSubnet(subnet).CIDRs, in.CIDR) {
+	switch live := readSubnet(subnet); {
+	case !slices.Contains(live.CIDRs, in.CIDR):
 		// Its name alone proves nothing, since anyone may have made another with it.
 		seen.Owner = provision.Other
+	case seen.Status == provision.Ready && in.RouteTable != "" && !in.RouteTable.Is(live.RouteTable):
+		seen.Status, seen.Detail = provision.Drifted, "has another route table"
+		seen.Fields = []provision.Field{{Path: "routeTable", From: provision.Printable(string(live.RouteTable)), To: string(in.RouteTable)}}
 	}
 	return seen, err
+}
+
+// Update implements provision.Updater.
+func (k Subnet) Update(ctx context.Context, _ plainOp, in SubnetIn) error {
+	subnet, err := k.subnet(ctx, in.ID)
+	if err != nil {
+		return err
+	}
+	properties := val(subnet.Properties)
+	properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
+	subnet.Properties = &properties
+	return unlessChanged(ctx, subnet.Etag, func(ctx context.Context) error {
+		_, err := k.subnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), subnet, nil)
+		return err
+	})
 }
 
 // Parent implements provision.Child.

@@ -3,13 +3,17 @@ package azure
 import (
 	"context"
 	"errors"
+	"net/netip"
+	"slices"
+	"strings"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/to"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Vnet is a virtual network. A second PUT would drop its subnets.
+// Vnet is a virtual network. A PUT drops the subnets that it leaves out.
 type Vnet struct{ *Client }
 
 // Name implements provision.Kind.
@@ -33,7 +37,14 @@ func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 	if err != nil {
 		return resourceSeen{}, err
 	}
-	return seenResource(op, in, val(vnet.Properties).ProvisioningState, val(vnet.Properties).ResourceGUID, vnet.Tags)
+	seen, err := seenResource(op, in, val(vnet.Properties).ProvisioningState, val(vnet.Properties).ResourceGUID, vnet.Tags)
+	settled := seen.Status == provision.Ready || seen.Status == provision.Drifted
+	if live := readNetwork(vnet).CIDRs; settled && seen.Owner != provision.Other && !slices.Contains(live, in.CIDR) {
+		seen.Status, seen.Detail = provision.Drifted, "has another range"
+		seen.Fields = append(seen.Fields, provision.Field{Path: "cidr", From: provision.Printable(strings.Join(live, ", ")),
+			To: provision.Printable(strings.Join(withRange(live, in.CIDR), ", "))})
+	}
+	return seen, err
 }
 
 // Listed implements provision.Lister.
@@ -61,10 +72,29 @@ func (k Vnet) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourc
 // Update implements provision.Updater.
 func (k Vnet) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
 	vnet, err := k.vnet(ctx, in.ID)
-	if err == nil {
-		_, err = k.vnets(in.ID).UpdateTags(ctx, in.ID.GroupName(), in.ID.Name(), retagged(op, in, vnet.Tags), nil)
+	if err != nil {
+		return err
 	}
-	return err
+	live, wanted := readNetwork(vnet).CIDRs, retagged(op, in, vnet.Tags)
+	if slices.Contains(live, in.CIDR) || vnet.Properties == nil {
+		_, err = k.vnets(in.ID).UpdateTags(ctx, in.ID.GroupName(), in.ID.Name(), wanted, nil)
+		return err
+	}
+	vnet.Tags = wanted.Tags
+	vnet.Properties.AddressSpace = &armnetwork.AddressSpace{AddressPrefixes: to.SliceOfPtrs(withRange(live, in.CIDR)...)}
+	return unlessChanged(ctx, vnet.Etag, func(ctx context.Context) error {
+		_, err := k.vnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(), vnet, nil)
+		return err
+	})
+}
+
+// withRange replaces the ranges that the wanted one overlaps. Any other was added by someone else, and stays.
+func withRange(live []string, wanted string) []string {
+	want, _ := netip.ParsePrefix(wanted)
+	return append([]string{wanted}, slices.DeleteFunc(slices.Clone(live), func(text string) bool {
+		prefix, _ := netip.ParsePrefix(text)
+		return prefix.Overlaps(want)
+	})...)
 }
 
 func retagged(op resourceOp, in ResourceIn, live tags) armnetwork.TagsObject {

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -65,7 +66,7 @@ func ConsoleAddress(s flows.Status) string {
 	if s.Outputs.ConsoleURL != "" {
 		return s.Outputs.ConsoleURL
 	}
-	return "not available yet; check with: shiftwiz status " + s.Name + " --refresh"
+	return "not available yet; check with: shiftwiz status " + spec.ShellWord(s.Name) + " --refresh"
 }
 
 func details(w io.Writer, s flows.Status, withRoles bool) error {

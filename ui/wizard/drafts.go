@@ -3,6 +3,7 @@ package wizard
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -42,7 +43,7 @@ func (d *drafts) inUse(name string) *spec.Problem {
 	switch {
 	case d.taken != nil && d.taken(name):
 		problem = &spec.Problem{Message: fmt.Sprintf("a run named %q exists already", name), Fix: "choose another name"}
-	case name != d.name && slices.Contains(others, name):
+	case !strings.EqualFold(name, d.name) && slices.Contains(others, strings.ToLower(name)):
 		problem = &spec.Problem{
 			Message: fmt.Sprintf("a draft named %q exists already", name),
 			Fix:     "choose another name, or open that draft from the start screen",
@@ -64,13 +65,13 @@ func (d *drafts) save(iv *questions.Interview, page string, settled bool) {
 	d.begun = true
 	name := d.name
 	if settled || name == "" {
-		name = d.place(iv.Value(questions.Name))
+		name = d.place(iv.Product(), iv.Value(questions.Name))
 	}
 	d.err = d.home.SaveDraft(state.Draft{Name: name, Product: string(iv.Spec().Product), Page: page, Answers: iv.Answers()})
 	if d.err != nil {
 		return
 	}
-	if d.name != "" && d.name != name {
+	if d.name != "" && !strings.EqualFold(d.name, name) {
 		// At worst a copy of the earlier answers stays behind, which loses nothing.
 		_ = d.home.DropDraft(d.name)
 	}
@@ -87,10 +88,10 @@ func (d *drafts) discardIfTrivial() {
 }
 
 // place is the wanted name if the draft can have it, or else the one that it has, or else a free one.
-func (d *drafts) place(wanted string) string {
+func (d *drafts) place(product spec.Product, wanted string) string {
 	clear(d.known)
 	for _, name := range []string{wanted, d.name} {
-		if questions.ValidName(name) && d.inUse(name) == nil {
+		if questions.ValidName(product, name) && d.inUse(name) == nil {
 			return name
 		}
 	}

@@ -25,11 +25,13 @@ const toProfiles = "enter enter "
 func TestAProfileIsAddedAndTheWarningFollowsTheTyping(t *testing.T) {
 	const exposed = "The public profile default would also serve routes of the private internal"
 	d := newDriver(t, true).startAt("ingress", aro()).press("enter down enter a enter").sees("is missing")
-	d.press("internal").sees("Ingress profile internal", exposed, "made for you: *.internal.example.org")
+	d.press("internal").sees("Ingress profile internal", "type=internal", "made for you: *.internal.example.org").lacks(exposed)
 	d.press("enter enter enter type=internal enter enter 0 enter").sees("0 is out of range")
-	d.press("backspace 3 enter").sees("> Continue", exposed)
+	d.press("backspace 3 enter").sees("> Continue", "routes type notin (internal)")
 	d.press("up up up enter").sees("Ingress profile default").lacks("Domain").lacks("Name ")
-	d.press("enter type!=internal").lacks(exposed).press("esc").sees("> default").press("pgdown down enter").sees("Control plane and workers")
+	d.press("enter *").sees(exposed)
+	d.press("backspace type!=internal").lacks(exposed).press("esc").sees("> default")
+	d.press("pgdown down enter").sees("Control plane and workers")
 	d.press("enter enter enter enter enter enter")
 	want := []spec.Ingress{
 		{Name: "default", Visibility: spec.Public, RouteSelector: "type!=internal"},
@@ -59,7 +61,7 @@ func TestAnUntouchedProfileIsDroppedAndAHalfTypedOneIsKept(t *testing.T) {
 
 func TestTheListScrollsAndHasALimit(t *testing.T) {
 	d := newDriver(t, true).startAt("ingress", aro(profiles(99)...)).press(toProfiles).sees("default", "of 100", "> Continue")
-	d.press("up up").sees("> team-99", "to 100 of 100", "would also serve").press("a").sees("at most 100")
+	d.press("up up").sees("> team-99", "to 100 of 100", "records to make by hand").press("a").sees("at most 100")
 }
 
 func TestTheReviewOpensTheListAtAProfile(t *testing.T) {

@@ -43,5 +43,5 @@ func heading(s export.Subject) string {
 	if s.Run == nil {
 		return what + " An apply makes it anew."
 	}
-	return what + " It exists, and the first apply imports it. After that, run: shiftwiz forget " + s.Spec.Name
+	return what + " It exists, and the first apply imports it. After that, run: shiftwiz forget " + spec.ShellWord(s.Spec.Name)
 }

@@ -15,10 +15,10 @@ const (
 var descriptions = map[string]string{
 	"Spec.APIVersion":        "The version of this format.",
 	"Spec.Kind":              "A Cluster, or a RoleConfig: ROSA's roles and OIDC alone, for clusters to refer to.",
-	"Spec.Name":              "The name of the cluster or RoleConfig, and of its run.",
+	"Spec.Name":              "The name of the cluster or RoleConfig, and of its run. On ARO it may also have upper case, _, . and parentheses.",
 	"Spec.Product":           "The managed OpenShift offering.",
 	"Spec.Region":            "The cloud's region, such as us-east-2 or eastus.",
-	"Spec.Version":           "The OpenShift version: X.Y.Z, or X.Y for its newest patch. Default: the newest offered.",
+	"Spec.Version":           "The OpenShift version: X.Y.Z, or X.Y for its newest patch. Default: the newest offered, or on ARO the service's default.",
 	"Spec.Domain":            "The domain prefix. On ARO, a label or a custom domain.",
 	"Spec.Tags":              "Tags for the cloud resources that are made.",
 	"Spec.FIPS":              "Use only FIPS-validated cryptography.",

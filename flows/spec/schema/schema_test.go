@@ -145,7 +145,7 @@ func TestItAgreesWithTheLoaderOnWhatPeopleWrite(t *testing.T) {
 		onAzure + "azure: {pullSecret: {env: A, file: b}}":    false,
 		strings.Replace(onAWS, "shiftwiz/v1", "other/v1", 1):  false,
 		strings.Replace(onAWS, "name: c", "name:", 1):         false,
-		strings.Replace(onAWS, "name: c", "name: 1234567", 1): false,
+		strings.Replace(onAWS, "name: c", "name: _123456", 1): false,
 	} {
 		if _, err := load(text); (err == nil) != valid {
 			t.Errorf("the loader says %v of:\n%s", err, text)

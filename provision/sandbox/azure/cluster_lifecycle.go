@@ -65,12 +65,15 @@ func deploy(w *cloud, k *cluster, _ *job, at time.Time) error {
 	p := &k.Properties
 	r, _ := w.environment().region(k.Region)
 	switch g := w.Groups.get(p.Cluster.GroupID); {
-	case len(r.zones(p.Master.VMSize)) == 2 || len(r.zones(p.Workers[0].VMSize)) == 2:
+	case !r.canPlace(p.Master.VMSize, p.Workers[0].VMSize):
 		return opaque()
 	case !k.Custom && w.Clusters.find(func(other *cluster) bool { return other.Deployed && other.FQDN == k.FQDN }) != nil:
 		return invalid("DuplicateDomain", "The provided domain '%s' is already in use by a cluster.", p.Cluster.Domain)
 	case g != nil && !strings.EqualFold(g.ManagedBy, k.ID):
 		return invalid("ClusterResourceGroupAlreadyExists", "Resource group %s must not already exist.", p.Cluster.GroupID)
+	}
+	if err := w.checkDeployment(k); err != nil {
+		return err
 	}
 	g := w.addGroup(nameOf(p.Cluster.GroupID), k.Region)
 	g.ManagedBy, k.Deployed = k.ID, true

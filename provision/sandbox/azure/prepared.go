@@ -2,13 +2,6 @@ package azure
 
 import "time"
 
-type diskSet struct {
-	header
-	Properties provisioned `json:"properties"`
-}
-
-func viewDiskSet(_ *cloud, d *diskSet) diskSet { return diskSet{d.header, provisioned{succeeded}} }
-
 // New returns both clouds as a person first finds them. Every id is fixed.
 // Bare clouds have only the caller, and the providers that every subscription has.
 func New(now time.Time, bare bool) *Clouds {
@@ -26,6 +19,7 @@ func New(now time.Time, bare bool) *Clouds {
 	}
 	if !bare {
 		a.ByName[publicCloud].prepareNetwork()
+		a.ByName[governmentCloud].prepareEgress()
 	}
 	return a
 }
@@ -77,4 +71,13 @@ func (w *cloud) prepareNetwork() {
 	w.RouteTables.put(t.ID, t)
 	d := &diskSet{header: g.member(computeProvider+"/diskEncryptionSets", "des-shared")}
 	w.DiskSets.put(d.ID, d)
+}
+
+// prepareEgress adds a route table that sends all traffic to a firewall.
+func (w *cloud) prepareEgress() {
+	t := &routeTable{header: w.addGroup("rg-network", "usgovvirginia").member(networkProvider+"/routeTables", "rt-egress")}
+	r := tableRoute{header: header{ID: t.ID + "/routes/firewall", Name: "firewall", Type: t.Type + "/routes", Etag: t.Etag}}
+	r.Properties.State, r.Properties.Prefix, r.Properties.HopType, r.Properties.HopIP = succeeded, "0.0.0.0/0", "VirtualAppliance", "10.40.0.4"
+	t.Properties.Routes = []tableRoute{r}
+	w.RouteTables.put(t.ID, t)
 }

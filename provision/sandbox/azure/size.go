@@ -13,6 +13,8 @@ import (
 const (
 	restrictedSize   = "Standard_F72s_v2"
 	twoZoneSize      = "Standard_E20s_v5"
+	fourthZoneSize   = "Standard_E104ids_v5"
+	zonelessSize     = "Standard_NC24rs_v3"
 	unencryptingSize = "Standard_E64is_v3"
 	unofferedSize    = "Standard_M128ms"
 )
@@ -91,12 +93,22 @@ func (s size) needs419() bool {
 
 func (r region) zones(size string) []string {
 	switch {
-	case !r.zoned:
+	case !r.zoned, size == zonelessSize:
 		return []string{}
 	case size == twoZoneSize:
 		return []string{"1", "2"}
+	case size == fourthZoneSize:
+		return []string{"2", "3", "4"}
 	}
 	return []string{"1", "2", "3"}
+}
+
+// canPlace is whether the RP finds zones for both sizes. It ignores any zone above the third.
+func (r region) canPlace(master, worker string) bool {
+	count := func(size string) int {
+		return len(slices.DeleteFunc(r.zones(size), func(zone string) bool { return zone > "3" }))
+	}
+	return count(master) == count(worker) && (count(master) == 0 || count(master) == 3)
 }
 
 type sku struct {

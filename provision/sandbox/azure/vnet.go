@@ -39,6 +39,9 @@ func viewVNet(w *cloud, v *vnet) vnet {
 	return out
 }
 
+// barredRanges are multicast, broadcast, loopback, link-local and Azure's own DNS.
+var barredRanges = []string{"224.0.0.0/4", "255.255.255.255/32", "127.0.0.0/8", "169.254.0.0/16", "168.63.129.16/32"}
+
 func parseRange(text string) (netip.Prefix, error) {
 	prefix, err := netip.ParsePrefix(text)
 	switch {
@@ -46,6 +49,8 @@ func parseRange(text string) (netip.Prefix, error) {
 		return prefix, invalid("InvalidAddressPrefixFormat", "Address prefix '%s' is not an IPv4 CIDR.", text)
 	case prefix != prefix.Masked():
 		return prefix, invalid("InvalidCIDRNotation", "The address prefix %s has host bits set. It should be %s.", text, prefix.Masked())
+	case slices.ContainsFunc(barredRanges, func(barred string) bool { return netip.MustParsePrefix(barred).Overlaps(prefix) }):
+		return prefix, invalid("InvalidAddressPrefix", "The address prefix %s overlaps a range that a virtual network cannot have.", text)
 	}
 	return prefix, nil
 }

@@ -100,10 +100,15 @@ func (w *writer) machines(cluster *tf.Block, n network) {
 		return cluster.Block(kind).Set("vm_size", tf.String(size)).Set("subnet_id", subnet.Ref("id")).
 			Set("encryption_at_host_enabled", tf.If(spec.On(a.EncryptionAtHost), "true")).Set("disk_encryption_set_id", n.encryptionSet)
 	}
-	const fewest = 3
+	const fewest, most = 3, 60
 	profile("main_profile", a.ControlPlaneMachineType, n.controlPlane)
-	profile("worker_profile", pool.MachineType, n.workers).Set("node_count", tf.Number(max(*pool.Replicas, fewest))).Set("disk_size_gb", tf.Count(pool.DiskGiB))
+	profile("worker_profile", pool.MachineType, n.workers).Set("node_count", tf.Number(min(max(*pool.Replicas, fewest), most))).
+		Set("disk_size_gb", tf.Count(pool.DiskGiB))
 	switch {
+	case *pool.Replicas > most:
+		w.m.Note(fmt.Sprintf("pools[0].replicas: azurerm takes no more than %d, so the module says that and ignores it. "+
+			"The cluster keeps its %d.", most, *pool.Replicas))
+		cluster.Ignore("worker_profile[0].node_count")
 	case *pool.Replicas >= fewest:
 	case w.exists:
 		w.m.Note(fmt.Sprintf("pools[0].replicas: azurerm takes no fewer than %d, so the module says that and ignores it. The cluster keeps its %d.", fewest, *pool.Replicas))

@@ -99,8 +99,11 @@ func (w *writer) record(z zone, r spec.Record, stored export.Resource[azure.Reco
 }
 
 func (w *writer) link(z zone, vnet *tf.Block) {
-	stored, name := export.Find(w.Subject, azure.ZoneLink{}, nil), w.Spec.Name
+	stored, name := export.Find(w.Subject, azure.ZoneLink{}, nil), spec.AzurePrefix(w.Spec.Name)
 	switch {
+	case w.exists && !stored.Exists:
+		w.m.Note("azure.dnsZone: the vnet has its own DNS servers, so the zone has no link to it.")
+		return
 	case !owned(w, stored):
 		w.m.Note("azure.dnsZone: its link to the vnet is someone else's, and is left out. The cluster needs it to resolve the zone.")
 		return

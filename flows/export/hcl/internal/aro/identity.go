@@ -3,9 +3,11 @@ package aro
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
@@ -44,13 +46,14 @@ func (w *writer) identity() identity {
 	}
 	app := w.asImported(file.Resource("azuread_application", "cluster"), "owners").
 		Import(w.exists, "/applications/"+export.Find(w.Subject, azure.Application{}, nil).Out.ID).
-		Set("display_name", tf.String("shiftwiz-"+w.Spec.Name)).Set("owners", owners)
+		Set("display_name", tf.String("shiftwiz-"+strings.ToLower(spec.AzurePrefix(w.Spec.Name)))).Set("owners", owners)
 	principal := w.asImported(file.Resource("azuread_service_principal", "cluster"), "owners").
 		Import(w.exists, "/servicePrincipals/"+export.Find(w.Subject, azure.Principal{}, nil).Out.ID).
 		Set("client_id", app.Ref("client_id")).Set("owners", owners)
 	if w.exists {
 		w.m.Note(fmt.Sprintf("azure.servicePrincipal: the secret that shiftwiz made cannot be imported, so the cluster keeps it and the module sends none. "+
-			"It lasts two years; renew it with: az aro update --refresh-credentials --resource-group '%s' --name %s", w.Spec.Azure.ResourceGroup, w.Spec.Name))
+			"It lasts two years; renew it with: az aro update --refresh-credentials --resource-group '%s' --name %s",
+			w.Spec.Azure.ResourceGroup, spec.ShellWord(w.Spec.Name)))
 		return identity{principal: principal}
 	}
 	password := file.Resource("azuread_application_password", "cluster").Set("application_id", app.Ref("id")).

@@ -71,7 +71,7 @@ func (w *writer) vnet() *tf.Block {
 		return w.standOn(kind, "vnet", id, false)
 	}
 	own := owned(w, export.Find(w.Subject, azure.Vnet{}, nil))
-	return w.standOn(kind, "vnet", w.inGroup("virtualNetworks", w.Spec.Name+"-vnet"), own).
+	return w.standOn(kind, "vnet", w.inGroup("virtualNetworks", w.Spec.NetworkName("vnet")), own).
 		Set("address_space", tf.If(own, tf.List(tf.String(w.Spec.Network.CIDR))))
 }
 
@@ -100,7 +100,7 @@ func (w *writer) routeTable() *tf.Block {
 }
 
 func (w *writer) securityGroup() *tf.Block {
-	id, own := w.inGroup("networkSecurityGroups", w.Spec.Name+"-nsg"), owned(w, export.Find(w.Subject, azure.SecurityGroup{}, nil))
+	id, own := w.inGroup("networkSecurityGroups", w.Spec.NetworkName("nsg")), owned(w, export.Find(w.Subject, azure.SecurityGroup{}, nil))
 	group := w.standOn("azurerm_network_security_group", "security_group", id, own)
 	for _, rule := range w.securityRules(id) {
 		b := w.networkFile().Resource("azurerm_network_security_rule", rule.ID.Name()).Import(w.exists, string(rule.ID)).
@@ -135,7 +135,7 @@ func (w *writer) securityRules(group azure.ID) (rules []azure.SecurityRuleIn) {
 
 // subnet takes a CIDR to make, or an id to use.
 func (w *writer) subnet(n *network, role, value string) *tf.Block {
-	file, name := w.networkFile(), w.Spec.Name+"-"+role
+	file, name := w.networkFile(), w.Spec.NetworkName(role)
 	within := func(b *tf.Block) *tf.Block {
 		return b.Set("name", tf.String(name)).Set("resource_group_name", n.vnet.Ref("resource_group_name")).Set("virtual_network_name", n.vnet.Ref("name"))
 	}

@@ -1,0 +1,171 @@
+package aro
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+)
+
+// securityGroup is a preconfigured one, with the ranges of the cluster's subnets that it is attached to.
+type securityGroup struct {
+	id       azure.ID
+	rules    []azure.TrafficRule
+	attached []netip.Prefix
+}
+
+// checkSecurityGroups reads the rules of preconfigured groups. ARO neither checks nor adds any.
+func (f *preflight) checkSecurityGroups(ctx context.Context, check *flows.Check) {
+	var cluster []netip.Prefix
+	var groups []*securityGroup
+	var of [2]*securityGroup
+	for i, ask := range f.subnetAsks() {
+		subnet := f.subnets[i]
+		ranges := prefixes(append([]string{ask.value}, subnet.CIDRs...))
+		if cluster = append(cluster, ranges...); subnet.SecurityGroup == "" {
+			continue
+		}
+		if of[i] = of[0]; of[i] == nil || !of[i].id.Is(subnet.SecurityGroup) {
+			rules, err := about(ctx, subnet.SecurityGroup, f.azure.TrafficRules)()
+			if of[i] = nil; err != nil {
+				check.Warn(fmt.Sprintf("could not check the security group %s: %v", subnet.SecurityGroup.Name(), err))
+				continue
+			}
+			of[i] = &securityGroup{id: subnet.SecurityGroup, rules: rules}
+			groups = append(groups, of[i])
+		}
+		of[i].attached = append(of[i].attached, ranges...)
+	}
+	for _, g := range groups {
+		g.checkInternalTraffic(check, cluster, true)
+		g.checkInternalTraffic(check, cluster, false)
+	}
+	if of[0] != nil && f.spec.API.Visibility == spec.Public {
+		of[0].checkPublicPort(check, "api", 6443)
+	}
+	if of[1] != nil && slices.ContainsFunc(f.spec.Ingress, func(in spec.Ingress) bool { return in.Visibility == spec.Public }) {
+		of[1].checkPublicPort(check, "ingress", 443)
+	}
+}
+
+func (g *securityGroup) checkInternalTraffic(check *flows.Check, cluster []netip.Prefix, inbound bool) {
+	var worst azure.TrafficRule
+	var blocked coverage
+	for _, own := range g.attached {
+		for _, peer := range cluster {
+			if rule, part := g.firstDenial(inbound, own, peer); part > blocked {
+				worst, blocked = rule, part
+			}
+		}
+	}
+	direction := map[bool]string{true: "inbound", false: "outbound"}[inbound]
+	rule := fmt.Sprintf("the rule %s of the security group %s", worst.Name, g.id.Name())
+	fix := "run: " + g.allowCommand(direction, worst.Priority-1, fmt.Sprintf(
+		"--direction %s --protocol '*' --source-address-prefixes %s --destination-address-prefixes %[2]s --destination-port-ranges '*'",
+		strings.ToUpper(direction[:1])+direction[1:], joined(cluster)))
+	switch blocked {
+	case none:
+	case whole:
+		check.Problems.Add("azure.preconfiguredNSG", provision.Printable(rule+" blocks "+direction+" traffic between the cluster's machines"),
+			provision.Printable(fix))
+	case partial:
+		check.Warn(rule + " may block some " + direction + " traffic between the cluster's machines, which ARO does not support; " + fix)
+	}
+}
+
+// firstDenial gives the first rule that denies traffic between a subnet of the group's and a peer, and how much of it.
+func (g *securityGroup) firstDenial(inbound bool, own, peer netip.Prefix) (azure.TrafficRule, coverage) {
+	from, to, undecided := own, peer, whole
+	if inbound {
+		from, to = peer, own
+	}
+	for _, rule := range g.rules {
+		part := min(covers(rule.Sources, from), covers(rule.Destinations, to))
+		if rule.Protocol != "*" || !hasPorts(rule.Ports, 1, lastPort) || !hasPorts(rule.SourcePorts, 1, lastPort) {
+			part = min(part, partial)
+		}
+		switch {
+		case rule.Inbound != inbound || part == none:
+		case !rule.Allow:
+			return rule, min(part, undecided)
+		case part == whole:
+			return rule, none
+		default:
+			undecided = partial
+		}
+	}
+	return azure.TrafficRule{}, none
+}
+
+// checkPublicPort takes any rule that admits an address outside the vnet, since the user may have narrowed who can connect.
+func (g *securityGroup) checkPublicPort(check *flows.Check, endpoint string, port int) {
+	outside := func(source string) bool {
+		return source != "" && !strings.EqualFold(source, "VirtualNetwork") && !strings.EqualFold(source, "AzureLoadBalancer")
+	}
+	priority := 1000
+	for _, rule := range g.rules {
+		matches := rule.Inbound && (rule.Protocol == "*" || rule.Protocol == "tcp") && hasPorts(rule.Ports, port, port) &&
+			slices.ContainsFunc(rule.Sources, outside)
+		if matches && rule.Allow {
+			return
+		} else if matches {
+			priority = min(priority, rule.Priority-1)
+		}
+	}
+	check.Warn(fmt.Sprintf("the security group %s does not open port %d, so the public %s will not answer; run: %s",
+		g.id.Name(), port, endpoint,
+		g.allowCommand(endpoint, priority, fmt.Sprintf("--protocol Tcp --source-address-prefixes Internet --destination-port-ranges %d", port))))
+}
+
+// allowCommand adds a rule at the priority, or at the nearest free one before it.
+func (g *securityGroup) allowCommand(purpose string, priority int, flags string) string {
+	const first = 100
+	for slices.ContainsFunc(g.rules, func(rule azure.TrafficRule) bool { return rule.Priority == priority }) {
+		priority--
+	}
+	return fmt.Sprintf("az network nsg rule create --resource-group %s --nsg-name %s --name allow-aro-%s --priority %d %s",
+		spec.ShellWord(g.id.GroupName()), g.id.Name(), purpose, max(priority, first), flags)
+}
+
+// coverage is how much of some traffic a rule applies to.
+type coverage int
+
+const (
+	none coverage = iota
+	partial
+	whole
+)
+
+func covers(addresses []string, subnet netip.Prefix) (most coverage) {
+	for _, text := range addresses {
+		prefix, err := netip.ParsePrefix(text)
+		if err != nil {
+			prefix, _ = netip.ParsePrefix(text + "/32")
+		}
+		if text == "*" || strings.EqualFold(text, "VirtualNetwork") || prefix.Overlaps(subnet) && prefix.Bits() <= subnet.Bits() {
+			return whole
+		} else if prefix.Overlaps(subnet) {
+			most = partial
+		}
+	}
+	return most
+}
+
+const lastPort = 65535
+
+func hasPorts(ranges []string, first, last int) bool {
+	return slices.ContainsFunc(ranges, func(text string) bool {
+		start, end, _ := strings.Cut(text, "-")
+		low, _ := strconv.Atoi(start)
+		high, _ := strconv.Atoi(cmp.Or(end, start))
+		return text == "*" || low <= first && last <= high
+	})
+}

@@ -1,0 +1,49 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+)
+
+// EgressWarnings names the one lack of a way to the internet that the spec alone shows. Preflight reads the subnets and their routes.
+func EgressWarnings(s Spec) Problems {
+	var ps Problems
+	if a := s.Azure; a.OutboundType == UserDefinedRouting && a.RouteTable == "" && a.makesVnet() {
+		ps.Add("azure.outboundType", "with UserDefinedRouting and no route table, workloads cannot reach the internet",
+			"set azure.routeTable to a table that has a default route")
+	}
+	return ps
+}
+
+// ZoneWarnings names the records of private endpoints in a public DNS zone, and those of public endpoints in a private one.
+func ZoneWarnings(s Spec) Problems {
+	s.Ingress = s.defaultProfiles()
+	zone := s.Azure.DNSZone
+	var names []string
+	for _, r := range s.Records() {
+		visibility := s.apiVisibility()
+		if r.Profile != "" {
+			in, _ := s.profile(r.Profile)
+			visibility = in.Visibility
+		}
+		if zone.Holds(r.Name) && zone.Private != (visibility == Private) {
+			names = append(names, r.Name)
+		}
+	}
+	const shown = 3
+	list := strings.Join(names[:min(len(names), shown)], ", ")
+	if len(names) > shown {
+		list += fmt.Sprintf(" and %d more", len(names)-shown)
+	}
+	var ps Problems
+	switch {
+	case len(names) == 0:
+	case zone.Private:
+		ps.Add("azure.dnsZone", fmt.Sprintf("the zone %s is private, so %s will not resolve on the internet", zone.Name, list),
+			"add the same records to a public zone")
+	default:
+		ps.Add("azure.dnsZone", fmt.Sprintf("the public zone %s publishes the private addresses of %s", zone.Name, list),
+			"to hide them, use a private zone")
+	}
+	return ps
+}

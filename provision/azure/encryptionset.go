@@ -1,0 +1,81 @@
+package azure
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/authorization/armauthorization/v2"
+)
+
+// EncryptionSet is an existing disk encryption set.
+type EncryptionSet struct {
+	Region, State string
+	// Vault is empty if the set does not name it, as when it is in another subscription.
+	Vault ID
+	// Principal is the object id of the identity with which it reads its key.
+	Principal string
+}
+
+// EncryptionSet reads one.
+func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error) {
+	reply, err := call[struct {
+		Location string
+		Identity struct {
+			PrincipalID            string
+			UserAssignedIdentities map[string]struct{ PrincipalID string }
+		}
+		Properties struct {
+			ProvisioningState string
+			ActiveKey         struct{ SourceVault struct{ ID ID } }
+		}
+	}](ctx, c.arm, http.MethodGet, c.armURL(id, "", "2023-10-02"))
+	p := reply.Properties
+	set := EncryptionSet{Region: reply.Location, State: p.ProvisioningState, Vault: p.ActiveKey.SourceVault.ID,
+		Principal: reply.Identity.PrincipalID}
+	for _, identity := range reply.Identity.UserAssignedIdentities {
+		set.Principal = identity.PrincipalID
+	}
+	return set, err
+}
+
+// Vault is the key vault of a disk encryption set.
+type Vault struct {
+	PurgeProtection bool
+	// UsesRoles is false if it has access policies.
+	UsesRoles bool
+	// Admits says that it gives the set's identity itself access. Access through a group, or to one key alone, does not show.
+	Admits bool
+}
+
+// VaultOf reads a set's.
+func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) {
+	reply, err := call[struct {
+		Properties struct {
+			EnablePurgeProtection, EnableRbacAuthorization bool
+			AccessPolicies                                 []struct {
+				ObjectID    string
+				Permissions struct{ Keys []string }
+			}
+		}
+	}](ctx, c.arm, http.MethodGet, c.armURL(set.Vault, "", "2023-07-01"))
+	vault := Vault{PurgeProtection: reply.Properties.EnablePurgeProtection, UsesRoles: reply.Properties.EnableRbacAuthorization}
+	if err == nil && vault.UsesRoles {
+		grants, err := c.grants(ctx, set.Vault)
+		vault.Admits = slices.ContainsFunc(grants, func(grant armauthorization.RoleAssignment) bool {
+			return strings.EqualFold(val(val(grant.Properties).PrincipalID), set.Principal)
+		})
+		return vault, err
+	}
+	granted := map[string]bool{}
+	for _, policy := range reply.Properties.AccessPolicies {
+		for _, permission := range policy.Permissions.Keys {
+			if strings.EqualFold(policy.ObjectID, set.Principal) {
+				granted[strings.ToLower(permission)] = true
+			}
+		}
+	}
+	vault.Admits = granted["all"] || granted["get"] && granted["wrapkey"] && granted["unwrapkey"]
+	return vault, err
+}

@@ -1,0 +1,41 @@
+package azure
+
+import (
+	"encoding/json"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// serviceSubnets hold only the Azure service that each is named for.
+var serviceSubnets = []string{"gatewaysubnet", "azurefirewallsubnet", "azurefirewallmanagementsubnet",
+	"azurebastionsubnet", "routeserversubnet"}
+
+// checkDeployment finds what the RP does not check, and what fails once the machines are created.
+func (w *cloud) checkDeployment(k *cluster) error {
+	const failed, masters, reservedByAzure, nodePrefix = "DeploymentFailed", 3, 5, 23
+	p := k.Properties
+	if !networkName.MatchString(k.InfraID) {
+		return invalid(failed, "InvalidResourceName: Resource name %s is invalid.", k.InfraID)
+	}
+	// The bootstrap machine, the internal load balancer and the private link service each take an address beside the masters.
+	needs := []int{masters + 3, p.Workers[0].Count}
+	if p.Ingresses[0].Visibility == private {
+		needs[1]++
+	}
+	for i, id := range k.subnetIDs() {
+		s := w.Subnets.get(id)
+		var delegations []json.RawMessage
+		_ = json.Unmarshal(s.Properties.Delegations, &delegations) // A subnet that has none has no list.
+		switch {
+		case len(delegations) > 0 || slices.Contains(serviceSubnets, strings.ToLower(s.Name)):
+			return invalid(failed, "Subnet %s is reserved for another service, and cannot hold a network interface.", id)
+		case 1<<(32-s.span().Bits())-reservedByAzure < needs[i]:
+			return invalid(failed, "SubnetIsFull: Subnet %s with address prefix %s does not have enough capacity.", s.Name, s.span())
+		}
+	}
+	if 1<<(nodePrefix-netip.MustParsePrefix(p.Network.PodCIDR).Bits()) < masters+p.Workers[0].Count {
+		return invalid(failed, "Minimum number of worker nodes have not been successfully created.")
+	}
+	return nil
+}

@@ -18,7 +18,7 @@ type applying struct {
 	// writing outlives a halt.
 	writing context.Context
 
-	created, clashed bool
+	clashed bool
 }
 
 func (t *applying) run(ctx context.Context) error {
@@ -29,8 +29,7 @@ func (t *applying) run(ctx context.Context) error {
 		}
 		next = nil
 	}
-	attempts := t.patient(t.journal.Changed)
-	attempts.tell = t.tryingAgain
+	attempts := t.writeAttempts(t.journal.Changed)
 	for {
 		if next == nil {
 			seen, err := t.find(ctx)

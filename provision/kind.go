@@ -107,6 +107,9 @@ type Traits struct {
 	// Cluster says that the service would let what the resource needs be deleted under it. Nothing short of proof
 	// that it is gone lets a destroy go on.
 	Cluster bool
+	// LaggingWrites says that a write may be answered from as far in the past as a read. A refusal that may be lag is
+	// then retried for ReadLag, and a delete's "not found" proves nothing of a resource that is newer than that.
+	LaggingWrites bool
 	// Errand says that it is a piece of work, and no resource. It leaves the graph with no line in the plan.
 	Errand bool
 	// Format is the first state format that has the kind, if that is not 1. An input key that is newer than its kind
@@ -136,6 +139,8 @@ type Op[Out any] struct {
 	// Acted is set once this operation has sent its update or delete. If the service then
 	// fails at it, that is an error, and not a reason to send another.
 	Acted bool
+	// Created is set once the service has accepted this operation's create.
+	Created bool
 	// Repeated is set if a create was sent again although an earlier one may have taken effect.
 	Repeated bool
 	// Adopting is set while a run is built from what exists. Intent is set too, but no create was sent with

@@ -29,6 +29,8 @@ type removing struct {
 	carried bool
 	// replaced says that someone else's resource has its name.
 	replaced bool
+	// untouched says that every delete so far is known to have been refused.
+	untouched bool
 }
 
 // settle finds out whether a create whose reply was lost has taken effect so far.
@@ -122,8 +124,9 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 			return err
 		}
 	}
-	attempts, spread := t.patientFromNow(), t.journal.Changed().Add(t.Timing.Doubt)
-	attempts.tell = t.tryingAgain
+	began := time.Now()
+	t.untouched = t.node.Stage != state.Deleting
+	attempts, spread := t.writeAttempts(func() time.Time { return began }), t.journal.Changed().Add(t.Timing.Doubt)
 	for {
 		if time.Since(last.at) > freshFor {
 			last = t.sight(ctx)
@@ -147,8 +150,11 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 				// It described the resource before the delete.
 				seen.Detail = ""
 			}
+			t.untouched = t.untouched && err != nil && !Is(err, Passing)
 		}
 		switch users, inUse := errors.AsType[*InUse](err); {
+		case seen.unread && Is(err, Missing) && !t.acted && t.driver.LaggingWrites && t.Timing.MayMiss(t.node):
+			err = t.awaitReads(ctx)
 		case seen.unread && Is(err, Missing) && (t.acted || !t.inGracePeriod(t.driver, t.node)):
 			return nil
 		case err == nil, seen.unread && t.acted && Is(err, Permanent):

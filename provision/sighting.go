@@ -115,6 +115,10 @@ func (t *removing) provenGone(ctx context.Context) (bool, error) {
 	if err != nil || evidence != NoEvidence {
 		return evidence == IsGone, err
 	}
+	if d.LaggingWrites && t.untouched {
+		// One replica may miss what another has just shown.
+		return false, nil
+	}
 	// A delete is journalled only after a read has shown the resource, so the reads had caught up with its create.
 	return d.Enclosed || t.node.Stage == state.Deleting && !d.Cluster, nil
 }

@@ -17,8 +17,8 @@ type task struct {
 	// node is the record as it is to be journalled next.
 	node     state.Node
 	removing bool
-	// acted says that an update or delete has been sent.
-	acted bool
+	// created says that a create has been accepted, and acted that an update or delete has been sent.
+	created, acted bool
 	// action is what the step does to the resource, if anything.
 	action Action
 
@@ -51,7 +51,7 @@ func (t *task) tryingAgain(fault *Fault) { t.show(StepWaiting, "trying again: "+
 
 func (t *task) currentOp() rawOp {
 	op := t.op(t.node)
-	op.Removing, op.LogSeen, op.Acted, op.journal = t.removing, t.logSeen, t.acted, t
+	op.Removing, op.LogSeen, op.Created, op.Acted, op.journal = t.removing, t.logSeen, t.created, t.acted, t
 	return op
 }
 
@@ -84,4 +84,13 @@ func (t *task) pause(ctx context.Context, detail string) error {
 func (e *Engine) patient(changed func() time.Time) backoff {
 	return backoff{first: e.Timing.MinPoll, patience: e.Timing.Patience,
 		tries: stepTries, lagEnds: func() time.Time { return changed().Add(e.Timing.Lag) }}
+}
+
+// writeAttempts paces the node's own writes, as patient does.
+func (t *task) writeAttempts(changed func() time.Time) backoff {
+	attempts := t.patient(changed)
+	if attempts.tell = t.tryingAgain; t.driver.LaggingWrites {
+		attempts.lagEnds = func() time.Time { return changed().Add(max(t.Timing.Lag, t.Timing.ReadLag)) }
+	}
+	return attempts
 }

@@ -146,6 +146,8 @@ func (f *preflight) versionCheck(ctx context.Context) func() flows.Check {
 	return func() flows.Check {
 		check := flows.Check{Name: "Version"}
 		switch offered, err := read(); {
+		case provision.HasCode(err, "AuthorizationFailed"):
+			f.withoutVersions(&check, err)
 		case check.Fail("list the versions", err):
 		case f.Typed.Version == "" && !f.spec.NeedsRecentVersion() && !slices.Contains(offered, f.spec.Version):
 			// ARO chooses. Its list does not mark its default.

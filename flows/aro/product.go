@@ -91,11 +91,15 @@ func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*
 	session := &session{services: services, Request: req, spec: s, known: known}
 	check := flows.Check{Name: "Azure sign-in"}
 	caller, err := provision.Read(ctx, services.azure.Caller)
+	for _, warning := range caller.Warnings {
+		check.Warn(warning)
+	}
+	check.Found = provision.Printable(caller.Description)
 	if check.Fail("sign in to Azure", err) || !session.chooseSubscription(ctx, &check) {
 		return nil, flows.Findings{Checks: []flows.Check{check}, Known: known}
 	}
 	session.profiles = ingress.Open(req, services.kube, session.adminConfig, session.kubeconfigAdvice(), p.log)
-	return session, flows.Findings{Checks: []flows.Check{check}, Known: known, Caller: caller, Kinds: session.kinds(), Guard: session.guard,
+	return session, flows.Findings{Checks: []flows.Check{check}, Known: known, Caller: caller.ObjectID, Kinds: session.kinds(), Guard: session.guard,
 		Target: state.Target{Region: s.Region, AzureSubscription: session.spec.Azure.Subscription, AzureEndpoint: services.azure.ARM}}
 }
 
@@ -119,7 +123,8 @@ func (s *session) chooseSubscription(ctx context.Context, check *flows.Check) bo
 	if guid == "" {
 		check.Problems.Add(key, "is missing, and "+seen, "set it, or AZURE_SUBSCRIPTION_ID, or run az account set")
 	} else {
-		check.Problems.Add(key, provision.Printable(guid)+" is not a subscription that this sign-in can use; "+seen, "sign in to its tenant, or choose another")
+		check.Problems.Add(key, provision.Printable(guid)+" is not a subscription that "+check.Found+" can use; "+seen,
+			"choose another, or sign in to its tenant with `az login --tenant TENANT`")
 	}
 	return false
 }

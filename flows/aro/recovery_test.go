@@ -73,18 +73,6 @@ func TestWithoutItsOperationTheClusterItselfTells(t *testing.T) {
 	})
 }
 
-func TestABareInternalServerErrorSaysToRegisterAgain(t *testing.T) {
-	t.Parallel()
-	const hint = "register the provider again: az provider register --namespace Microsoft.RedHatOpenShift"
-	w := newWorld(t)
-	w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), armError(http.StatusInternalServerError, "InternalServerError", "Internal server error.")))
-	w.Expect(w.Apply(cluster("c", "")), state.PhaseFailed, hint, "shiftwiz resume c")
-	w.Inject(nil)
-	flowtest.Must(0, w.box.FailNextInstall("InternalServerError", "Internal server error."))
-	w.Expect(w.Resume("c"), state.PhaseFailed, hint, "shiftwiz destroy c")
-	w.Clean("c")
-}
-
 func TestANewProviderPrincipalGetsItsRolesAgain(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")

@@ -24,7 +24,7 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) (all []provision
 		return nil, found.Checks
 	}
 	check, at := &found.Checks[0], s.subscriptionID()
-	check.Found = provision.Printable(fmt.Sprintf("%s in the subscription %s (%s)", found.Caller, s.subscription.GUID, s.subscription.Name))
+	check.Found = provision.Printable(fmt.Sprintf("%s in the subscription %s (%s)", check.Found, s.subscription.GUID, s.subscription.Name))
 	live, applications := about(ctx, at, s.azure.LiveClusters), provision.Later(ctx, s.azure.LiveApplications)
 	groups, networks := about(ctx, at, s.azure.TaggedGroups), about(ctx, at, s.azure.TaggedNetworks)
 	// A listing that is denied is only a warning, since a recovery looks up all that its spec describes anyway.

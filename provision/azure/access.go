@@ -61,30 +61,32 @@ func (a Access) Usual() string {
 	if !a.ambient {
 		return ""
 	}
-	return cmp.Or(os.Getenv("AZURE_SUBSCRIPTION_ID"), cliSubscription(a.cli))
+	return cmp.Or(os.Getenv("AZURE_SUBSCRIPTION_ID"), cliDefault(a.cli).ID)
 }
 
-// cliSubscription is the one that `az account set` chose. Without a readable profile there is no choice.
-func cliSubscription(cloud string) string {
+// cliAccount is a subscription in the Azure CLI's profile, with the identity that is signed in to it.
+type cliAccount struct {
+	ID, EnvironmentName string
+	IsDefault           bool
+	User                struct{ Type string }
+}
+
+// cliDefault is the one that `az account set` chose. Without a readable profile it is zero.
+func cliDefault(cloud string) cliAccount {
 	folder := os.Getenv("AZURE_CONFIG_DIR")
 	if folder == "" {
 		home, _ := os.UserHomeDir()
 		folder = filepath.Join(home, ".azure")
 	}
 	text, _ := textfile.Read(filepath.Join(folder, "azureProfile.json"))
-	var profile struct {
-		Subscriptions []struct {
-			ID, EnvironmentName string
-			IsDefault           bool
-		}
-	}
+	var profile struct{ Subscriptions []cliAccount }
 	_ = json.Unmarshal(text, &profile)
 	for _, s := range profile.Subscriptions {
 		if s.IsDefault && s.EnvironmentName == cloud {
-			return s.ID
+			return s
 		}
 	}
-	return ""
+	return cliAccount{}
 }
 
 // Login is an application's own way to sign in.

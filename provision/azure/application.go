@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -40,6 +38,7 @@ type application struct {
 type password struct {
 	KeyID       string    `json:"keyId"`
 	DisplayName string    `json:"displayName"`
+	Starts      time.Time `json:"startDateTime"`
 	Expires     time.Time `json:"endDateTime"`
 	SecretText  string    `json:"secretText"`
 }
@@ -49,16 +48,14 @@ func (Application) Name() string { return "azure.application" }
 
 // Traits describes its API to the engine.
 func (Application) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true}
+	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
 func (c *Client) applicationURL(id string) string {
 	return c.graphURL("/applications/" + url.PathEscape(id))
 }
 
-func (k Application) uniqueURL(op directoryOp) string {
-	return k.graphURL("/applications(uniqueName='shiftwiz-" + op.Token + "')")
-}
+func uniqueName(op directoryOp) string { return ApplicationPrefix + op.Token }
 
 // directoryTags are the run's tags as Graph has them: plain strings.
 func directoryTags(op directoryOp) (all []string) {
@@ -70,28 +67,41 @@ func directoryTags(op directoryOp) (all []string) {
 
 // Observe implements provision.Kind.
 func (k Application) Observe(ctx context.Context, op directoryOp, _ ApplicationIn) (directorySeen, error) {
-	link := k.uniqueURL(op)
+	link := k.graphURL("/applications(uniqueName='" + uniqueName(op) + "')")
 	if op.Known != nil {
 		link = k.applicationURL(op.Known.ID)
 	}
 	app, err := call[DirectoryObject](ctx, k.graph, http.MethodGet, link)
+	if provision.Is(err, provision.Missing) && op.Known != nil && op.Removing && k.inDeletedItems(ctx, op.Known.ID) {
+		return directorySeen{Certain: true}, nil
+	}
 	return directorySeen{Status: provision.Ready, Owner: provision.Us, Out: app, CloudID: app.ClientID}, err
 }
 
-// Create implements provision.Creator.
+// inDeletedItems tells a deleted application from one that has not replicated yet. A failed read is no evidence.
+func (k Application) inDeletedItems(ctx context.Context, id string) bool {
+	_, err := call[DirectoryObject](ctx, k.graph, http.MethodGet, k.graphURL("/directory/deletedItems/"+url.PathEscape(id)))
+	return err == nil
+}
+
+// Create implements provision.Creator. Graph refuses a second application with the unique name.
+// The caller is named as the owner, because only an owner or an administrator may add a secret or delete it.
 func (k Application) Create(ctx context.Context, op directoryOp, in ApplicationIn) (directorySeen, error) {
-	app, err := call[DirectoryObject](ctx, k.graph, http.MethodPatch, k.uniqueURL(op), body(struct {
+	caller, err := k.tokens.claims(ctx, k.Graph)
+	if err != nil {
+		return directorySeen{}, err
+	}
+	var owners []string
+	if caller.Object != "" {
+		owners = append(owners, k.graphURL("/directoryObjects/"+url.PathEscape(caller.Object)))
+	}
+	app, err := call[DirectoryObject](ctx, k.graph, http.MethodPost, k.graphURL("/applications"), body(struct {
 		DisplayName string   `json:"displayName"`
+		UniqueName  string   `json:"uniqueName"`
 		Audience    string   `json:"signInAudience"`
 		Tags        []string `json:"tags"`
-	}{in.DisplayName, "AzureADMyOrg", directoryTags(op)}), func(request *policy.Request) error {
-		request.Raw().Header.Set("Prefer", "create-if-missing")
-		return nil
-	})
-	if err == nil && app.ID == "" {
-		// An earlier request had made it, and Graph does not say so with a body.
-		err = &provision.Fault{Class: provision.Passing, Message: "Graph has the application, but does not show it yet"}
-	}
+		Owners      []string `json:"owners@odata.bind,omitempty"`
+	}{in.DisplayName, uniqueName(op), "AzureADMyOrg", directoryTags(op), owners}))
 	return directorySeen{Status: provision.Ready, Owner: provision.Us, Out: app, CloudID: app.ClientID}, err
 }
 

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -76,7 +77,11 @@ func (a Access) howToSignIn() string {
 	if a.cli != "AzureCloud" {
 		login = "`az cloud set --name " + a.cli + "` and " + login
 	}
-	return "; sign in with " + login + ", or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
+	advice := "; sign in with " + login + ", or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
+	if ignored := a.ignoredVariables(); ignored != "" {
+		advice += "; " + ignored
+	}
+	return advice
 }
 
 func (c *Client) guarded(service, endpoint string, gate *provision.Gate) azcore.ClientOptions {
@@ -106,6 +111,9 @@ func (g guard) Do(request *policy.Request) (response *http.Response, err error) 
 		}
 		return nil
 	})
+	if fault, ok := errors.AsType[*provision.Fault](err); ok {
+		fault.Message += g.advice(raw, fault)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -248,7 +248,9 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 	case operation.Status == "Succeeded":
 		out.Installed, out.SecretMark = true, cmp.Or(out.SendingMark, out.SecretMark)
 	case operation.Status == "Failed", operation.Status == "Canceled":
-		failure = operation.Error.text(k.secrets) + operation.Error.hint()
+		if failure = operation.Error.text(k.secrets); operation.Error.Code == internalError {
+			failure += k.internalErrorAdvice(ctx, out.ID)
+		}
 		if k.secrets.Withholding() && !out.Installed {
 			// The operation stays, so that a command that has the secrets can still read why the install failed.
 			return "", failure, nil

@@ -40,14 +40,6 @@ func (e serviceError) text(secrets *provision.Redactor) string {
 	return text
 }
 
-// hint is for ARO's own errors: it says nothing more than this when its principal has been deleted.
-func (e serviceError) hint() string {
-	if e.Code != "InternalServerError" || len(e.Details) > 0 {
-		return ""
-	}
-	return "; if ARO's own service principal was deleted, " + RegisterAgain
-}
-
 func (e serviceError) mentions(phrase string) bool {
 	return strings.Contains(strings.ToLower(e.Message), phrase)
 }
@@ -85,11 +77,10 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 		fault.Message += " (request " + id + ")"
 	}
 	switch {
-	case status == http.StatusTooManyRequests:
-	case status >= http.StatusInternalServerError:
-		if strings.Contains(strings.ToLower(request.URL.Path), strings.ToLower(AROProvider)) {
-			fault.Message += e.hint()
-		}
+	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+	case status == http.StatusUnauthorized && claimsChallenge.MatchString(response.Header.Get("WWW-Authenticate")):
+		claims := claimsChallenge.FindStringSubmatch(response.Header.Get("WWW-Authenticate"))[1]
+		fault.Class, fault.Message = provision.SignIn, fault.Message+"; "+needsMFA("az login --claims-challenge "+claims)
 	case status == http.StatusUnauthorized:
 		fault.Class, fault.Message = provision.SignIn, fault.Message+g.howToSignIn()
 	case e.Code == unregistered, e.Code == "SubscriptionNotRegistered", e.Code == "ResourceProviderNotRegistered", e.Code == "SubscriptionHasNoUsages",
@@ -109,8 +100,12 @@ func refusal(status int, e serviceError) provision.Class {
 	// A subscription that we can see no more, or a call that ARM does not know, is no proof that a resource is gone.
 	case status == http.StatusNotFound && !among("SubscriptionNotFound", "InvalidResourceType", "InvalidResourceNamespace", "NoRegisteredProviderFound"):
 		return provision.Missing
-	case status == http.StatusPreconditionFailed, among("RoleAssignmentExists", "Request_MultipleObjectsWithSameKeyValue", "RequestNotAllowed"):
+	case status == http.StatusPreconditionFailed, among("RoleAssignmentExists", "Request_MultipleObjectsWithSameKeyValue", "RequestNotAllowed"),
+		status == http.StatusBadRequest && e.mentions("same value for property uniquename"):
 		return provision.Conflict
+	// Azure DNS has this code for a CNAME of the same name too, which does not pass.
+	case e.Code == "Conflict" && e.mentions("another operation is pending"):
+		return provision.Lagging
 	case strings.HasPrefix(e.Code, "InUse"), among("AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
 		"PrincipalNotFound", "Directory_ConcurrencyViolation"):
 		return provision.Lagging

@@ -17,7 +17,9 @@ type Group struct{ *Client }
 func (Group) Name() string { return "azure.group" }
 
 // Traits describes its API to the engine.
-func (Group) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+func (Group) Traits() provision.Traits {
+	return provision.Traits{Overwrites: true, LaggingWrites: true}
+}
 
 func (c *Client) groups(id ID) *armresources.ResourceGroupsClient {
 	return sdk(c, id, armresources.NewResourceGroupsClient)

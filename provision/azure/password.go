@@ -36,17 +36,19 @@ type (
 	passwordSeen = provision.Observation[PasswordOut]
 )
 
-const (
-	renewBefore    = 30 * 24 * time.Hour
-	passwordPrefix = "shiftwiz-"
-)
+const passwordPrefix = "shiftwiz-"
+
+// due reports whether a secret is in its last 30 days, or in the last quarter of its lifetime if that is shorter.
+func (p password) due() bool {
+	return time.Until(p.Expires) <= min(30*24*time.Hour, max(p.Expires.Sub(p.Starts)/4, 0))
+}
 
 // Name implements provision.Kind.
 func (Password) Name() string { return "azure.password" }
 
 // Traits describes its API to the engine.
 func (Password) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true}
+	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
 // Text reads a secret that this kind has made. It is empty if its file is lost.
@@ -85,7 +87,7 @@ func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found
 		case !known && !stored:
 			found.strays = append(found.strays, p.KeyID)
 		case !known && op.Known != nil:
-		case op.Removing, (stored || !k.Needed) && time.Until(p.Expires) > renewBefore:
+		case op.Removing, (stored || !k.Needed) && !p.due():
 			found.usable = p.KeyID
 		}
 	}

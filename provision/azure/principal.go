@@ -41,6 +41,9 @@ type Principal struct{ ExistingPrincipal }
 // Name implements provision.Kind.
 func (Principal) Name() string { return "azure.principal" }
 
+// Traits describes its API to the engine.
+func (Principal) Traits() provision.Traits { return provision.Traits{LaggingWrites: true} }
+
 // Create implements provision.Creator. Graph refuses a second one.
 func (k Principal) Create(ctx context.Context, op directoryOp, in PrincipalIn) (directorySeen, error) {
 	principal, err := call[DirectoryObject](ctx, k.graph, http.MethodPost, k.graphURL("/servicePrincipals"), body(struct {

@@ -3,6 +3,8 @@ package azure
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -53,7 +55,26 @@ func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
 // Observe implements provision.Kind.
 func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSeen, error) {
 	set, err := k.zone(in.Zone).get(ctx, in.relative())
+	if provision.Is(err, provision.Missing) && !op.Removing && !op.Adopting {
+		err = cmp.Or(k.noAlias(ctx, in), err)
+	}
 	return seenRecord(op, in, set), err
+}
+
+// noAlias refuses a name that a CNAME has, since Azure DNS allows no other record beside one.
+func (k Record) noAlias(ctx context.Context, in RecordIn) error {
+	_, err := call[provision.None](ctx, k.arm, http.MethodGet, k.armURL(in.Zone, "/CNAME/"+in.relative(), zoneVersions[in.Zone.PrivateZone()]))
+	switch {
+	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
+		// A role may be limited to A records. The create then tells.
+		return nil
+	case err != nil:
+		return err
+	}
+	service := map[bool]string{false: "dns", true: "private-dns"}[in.Zone.PrivateZone()]
+	return &provision.Refusal{Reason: "cannot be created, because the zone has a CNAME record of that name",
+		Fix: fmt.Sprintf("choose another domain, or delete the CNAME with `az network %s record-set cname delete --subscription %s -g '%s' -z %s -n '%s'`",
+			service, in.Zone.subscription(), in.Zone.GroupName(), in.Zone.Name(), in.relative())}
 }
 
 // Create implements provision.Creator.

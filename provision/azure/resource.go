@@ -30,6 +30,7 @@ func (in ResourceIn) Fixed() ResourceIn {
 
 // ResourceOut tells the resource from a later one of its name.
 type ResourceOut struct {
+	LastWrite
 	// Birth is a value that Azure gave it at creation, if it has one.
 	Birth string `json:"birth,omitzero"`
 	// TagKeys are those that the spec has set. One that leaves the spec is cleared, and others' are left alone.
@@ -133,11 +134,6 @@ func seenResource[State ~string](op resourceOp, in ResourceIn, state *State, bir
 		seen.Status, seen.Detail = provision.Drifted, "has other tags"
 	}
 	return seen, err
-}
-
-// accepted is a resource whose create Azure has taken, and is at work on.
-func accepted[Out any](id ID, err error) (provision.Observation[Out], error) {
-	return provision.Observation[Out]{Status: provision.Busy, CloudID: id.Key(), Detail: "creating"}, err
 }
 
 // holding is the answer of a Delete that finds something of someone else's in its resource.

@@ -16,7 +16,9 @@ type RouteTable struct{ *Client }
 func (RouteTable) Name() string { return "azure.route-table" }
 
 // Traits describes its API to the engine.
-func (RouteTable) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+func (RouteTable) Traits() provision.Traits {
+	return provision.Traits{Overwrites: true, LaggingWrites: true}
+}
 
 func (c *Client) routeTables(id ID) *armnetwork.RouteTablesClient {
 	return sdk(c, id, armnetwork.NewRouteTablesClient)
@@ -24,6 +26,10 @@ func (c *Client) routeTables(id ID) *armnetwork.RouteTablesClient {
 
 // Observe implements provision.Kind.
 func (k RouteTable) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	return observeWritten(ctx, k.Client, op, func() (resourceSeen, error) { return k.observe(ctx, op, in) })
+}
+
+func (k RouteTable) observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	table, err := k.routeTables(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
 	if err != nil {
 		return resourceSeen{}, err
@@ -46,9 +52,11 @@ func (k RouteTable) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn)
 
 // Create implements provision.Creator.
 func (k RouteTable) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	_, err := k.routeTables(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),
-		armnetwork.RouteTable{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
-	return accepted[ResourceOut](in.ID, err)
+	return beginCreate[ResourceOut](ctx, in.ID, func(ctx context.Context) error {
+		_, err := k.routeTables(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),
+			armnetwork.RouteTable{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
+		return err
+	})
 }
 
 // Update implements provision.Updater.
@@ -61,11 +69,13 @@ func (k RouteTable) Update(ctx context.Context, op resourceOp, in ResourceIn) er
 }
 
 // Delete implements provision.Deleter.
-func (k RouteTable) Delete(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+func (k RouteTable) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
 	table, err := k.routeTables(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
 	if err := errors.Join(err, holding("used by", subnetIDs(val(table.Properties).Subnets))); err != nil {
 		return false, err
 	}
-	_, err = k.routeTables(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
-	return false, err
+	return false, beginChange(ctx, op, func(ctx context.Context) error {
+		_, err := k.routeTables(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		return err
+	})
 }

@@ -16,7 +16,9 @@ type SecurityGroup struct{ *Client }
 func (SecurityGroup) Name() string { return "azure.security-group" }
 
 // Traits describes its API to the engine.
-func (SecurityGroup) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+func (SecurityGroup) Traits() provision.Traits {
+	return provision.Traits{Overwrites: true, LaggingWrites: true}
+}
 
 func (c *Client) securityGroups(id ID) *armnetwork.SecurityGroupsClient {
 	return sdk(c, id, armnetwork.NewSecurityGroupsClient)
@@ -29,6 +31,10 @@ func (k SecurityGroup) get(ctx context.Context, id ID) (tags, armnetwork.Securit
 
 // Observe implements provision.Kind.
 func (k SecurityGroup) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	return observeWritten(ctx, k.Client, op, func() (resourceSeen, error) { return k.observe(ctx, op, in) })
+}
+
+func (k SecurityGroup) observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	live, p, err := k.get(ctx, in.ID)
 	if err != nil {
 		return resourceSeen{}, err
@@ -51,9 +57,11 @@ func (k SecurityGroup) Unmanaged(ctx context.Context, op resourceOp, in Resource
 
 // Create implements provision.Creator.
 func (k SecurityGroup) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	_, err := k.securityGroups(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),
-		armnetwork.SecurityGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
-	return accepted[ResourceOut](in.ID, err)
+	return beginCreate[ResourceOut](ctx, in.ID, func(ctx context.Context) error {
+		_, err := k.securityGroups(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(),
+			armnetwork.SecurityGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
+		return err
+	})
 }
 
 // Update implements provision.Updater.
@@ -66,12 +74,14 @@ func (k SecurityGroup) Update(ctx context.Context, op resourceOp, in ResourceIn)
 }
 
 // Delete implements provision.Deleter.
-func (k SecurityGroup) Delete(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+func (k SecurityGroup) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
 	_, p, err := k.get(ctx, in.ID)
 	interfaces := ids(p.NetworkInterfaces, func(i armnetwork.Interface) *string { return i.ID })
 	if err := errors.Join(err, holding("used by", append(subnetIDs(p.Subnets), interfaces...))); err != nil {
 		return false, err
 	}
-	_, err = k.securityGroups(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
-	return false, err
+	return false, beginChange(ctx, op, func(ctx context.Context) error {
+		_, err := k.securityGroups(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		return err
+	})
 }

@@ -26,35 +26,45 @@ func (in SecurityRuleIn) Fixed() SecurityRuleIn { return SecurityRuleIn{ID: in.I
 func (SecurityRule) Name() string { return "azure.security-rule" }
 
 // Traits describes its API to the engine.
-func (SecurityRule) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+func (SecurityRule) Traits() provision.Traits {
+	return provision.Traits{Overwrites: true, LaggingWrites: true}
+}
 
 func (k SecurityRule) rules(id ID) *armnetwork.SecurityRulesClient {
 	return sdk(k.Client, id, armnetwork.NewSecurityRulesClient)
 }
 
 // Observe implements provision.Kind.
-func (k SecurityRule) Observe(ctx context.Context, op plainOp, in SecurityRuleIn) (plainSeen, error) {
+func (k SecurityRule) Observe(ctx context.Context, op childOp, in SecurityRuleIn) (childSeen, error) {
+	return observeWritten(ctx, k.Client, op, func() (childSeen, error) { return k.observe(ctx, op, in) })
+}
+
+func (k SecurityRule) observe(ctx context.Context, op childOp, in SecurityRuleIn) (childSeen, error) {
 	rule, err := k.rules(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
 	if err != nil {
-		return plainSeen{}, err
+		return childSeen{}, err
 	}
 	return byState(op, in.ID, val(rule.Properties).ProvisioningState)
 }
 
 // Create implements provision.Creator.
-func (k SecurityRule) Create(ctx context.Context, _ plainOp, in SecurityRuleIn) (plainSeen, error) {
-	_, err := k.rules(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
-		Properties: &armnetwork.SecurityRulePropertiesFormat{
-			Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
-			Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
-			SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
-			DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
-		}}, nil)
-	return accepted[provision.None](in.ID, err)
+func (k SecurityRule) Create(ctx context.Context, _ childOp, in SecurityRuleIn) (childSeen, error) {
+	return beginCreate[LastWrite](ctx, in.ID, func(ctx context.Context) error {
+		_, err := k.rules(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
+			Properties: &armnetwork.SecurityRulePropertiesFormat{
+				Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
+				Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
+				SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
+				DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
+			}}, nil)
+		return err
+	})
 }
 
 // Delete implements provision.Deleter.
-func (k SecurityRule) Delete(ctx context.Context, _ plainOp, in SecurityRuleIn) (bool, error) {
-	_, err := k.rules(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
-	return false, err
+func (k SecurityRule) Delete(ctx context.Context, op childOp, in SecurityRuleIn) (bool, error) {
+	return false, beginChange(ctx, op, func(ctx context.Context) error {
+		_, err := k.rules(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+		return err
+	})
 }

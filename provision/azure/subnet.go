@@ -30,7 +30,9 @@ func (in SubnetIn) Fixed() SubnetIn {
 func (Subnet) Name() string { return "azure.subnet" }
 
 // Traits describes its API to the engine.
-func (Subnet) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+func (Subnet) Traits() provision.Traits {
+	return provision.Traits{Overwrites: true, LaggingWrites: true}
+}
 
 func (c *Client) subnets(id ID) *armnetwork.SubnetsClient {
 	return sdk(c, id, armnetwork.NewSubnetsClient)
@@ -42,10 +44,14 @@ func (c *Client) subnet(ctx context.Context, id ID) (armnetwork.Subnet, error) {
 }
 
 // Observe implements provision.Kind.
-func (k Subnet) Observe(ctx context.Context, op plainOp, in SubnetIn) (plainSeen, error) {
+func (k Subnet) Observe(ctx context.Context, op childOp, in SubnetIn) (childSeen, error) {
+	return observeWritten(ctx, k.Client, op, func() (childSeen, error) { return k.observe(ctx, op, in) })
+}
+
+func (k Subnet) observe(ctx context.Context, op childOp, in SubnetIn) (childSeen, error) {
 	subnet, err := k.subnet(ctx, in.ID)
 	if err != nil {
-		return plainSeen{}, err
+		return childSeen{}, err
 	}
 	seen, err := byState(op, in.ID, val(subnet.Properties).ProvisioningState)
 	switch live := readSubnet(subnet); {
@@ -60,7 +66,7 @@ func (k Subnet) Observe(ctx context.Context, op plainOp, in SubnetIn) (plainSeen
 }
 
 // Update implements provision.Updater.
-func (k Subnet) Update(ctx context.Context, _ plainOp, in SubnetIn) error {
+func (k Subnet) Update(ctx context.Context, op childOp, in SubnetIn) error {
 	subnet, err := k.subnet(ctx, in.ID)
 	if err != nil {
 		return err
@@ -69,8 +75,10 @@ func (k Subnet) Update(ctx context.Context, _ plainOp, in SubnetIn) error {
 	properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
 	subnet.Properties = &properties
 	return unlessChanged(ctx, subnet.Etag, func(ctx context.Context) error {
-		_, err := k.subnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), subnet, nil)
-		return err
+		return beginChange(ctx, op, func(ctx context.Context) error {
+			_, err := k.subnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), subnet, nil)
+			return err
+		})
 	})
 }
 
@@ -78,13 +86,13 @@ func (k Subnet) Update(ctx context.Context, _ plainOp, in SubnetIn) error {
 func (Subnet) Parent(in SubnetIn) string { return in.ID.Parent().Key() }
 
 // Listed implements provision.Lister.
-func (k Subnet) Listed(ctx context.Context, _ plainOp, in SubnetIn) (bool, error) {
+func (k Subnet) Listed(ctx context.Context, _ childOp, in SubnetIn) (bool, error) {
 	vnet, err := k.vnet(ctx, in.ID.Parent())
 	return slices.ContainsFunc(subnetIDs(val(vnet.Properties).Subnets), in.ID.Is), err
 }
 
 // Create implements provision.Creator.
-func (k Subnet) Create(ctx context.Context, _ plainOp, in SubnetIn) (plainSeen, error) {
+func (k Subnet) Create(ctx context.Context, _ childOp, in SubnetIn) (childSeen, error) {
 	properties := armnetwork.SubnetPropertiesFormat{AddressPrefix: &in.CIDR}
 	if in.RouteTable != "" {
 		properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
@@ -92,14 +100,20 @@ func (k Subnet) Create(ctx context.Context, _ plainOp, in SubnetIn) (plainSeen, 
 	if in.SecurityGroup != "" {
 		properties.NetworkSecurityGroup = &armnetwork.SecurityGroup{ID: optional(in.SecurityGroup)}
 	}
-	_, err := k.subnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.Subnet{Properties: &properties}, nil)
-	return accepted[provision.None](in.ID, err)
+	return beginCreate[LastWrite](ctx, in.ID, func(ctx context.Context) error {
+		_, err := k.subnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(),
+			armnetwork.Subnet{Properties: &properties}, nil)
+		return err
+	})
 }
 
 // Delete implements provision.Deleter. The cluster is gone by now, so whatever has an address in it is someone else's.
 // Azure's refusal tells that, since a stale read may still show the cluster's addresses.
-func (k Subnet) Delete(ctx context.Context, _ plainOp, in SubnetIn) (bool, error) {
-	_, refused := k.subnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+func (k Subnet) Delete(ctx context.Context, op childOp, in SubnetIn) (bool, error) {
+	refused := beginChange(ctx, op, func(ctx context.Context) error {
+		_, err := k.subnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+		return err
+	})
 	if !provision.HasCode(refused, "InUseSubnetCannotBeDeleted") {
 		return false, refused
 	}

@@ -1,7 +1,6 @@
 package azure
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"regexp"
@@ -17,12 +16,6 @@ type Subscription struct {
 	Name   string `json:"displayName"`
 	Tenant string `json:"tenantId"`
 	State  string `json:"state"`
-}
-
-// Caller signs in, and gives the caller's object id.
-func (c *Client) Caller(ctx context.Context) (string, error) {
-	holder, err := c.tokens.claims(ctx, c.audience)
-	return cmp.Or(holder.Object, "unknown"), err
 }
 
 // Subscriptions lists those that are not disabled.

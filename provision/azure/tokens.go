@@ -47,6 +47,8 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 		t.secrets.Conceal(token.Token)
 		return token, nil
 	}
+	// A token that was challenged must not be used again after the user has signed in.
+	delete(t.byScope, scope)
 	token, err := t.source.GetToken(ctx, options)
 	if err != nil {
 		return token, t.fault(ctx, err)
@@ -62,7 +64,16 @@ var (
 	unanswered = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
 	garbled    = regexp.MustCompile(`json decode error|unexpected EOF`)
 	cliSays    = regexp.MustCompile(`AzureCLICredential: (.*?)\.?(?: To troubleshoot|\r|\n|$)`)
+	// A developer tool cannot meet a claims challenge itself, and names the command that does.
+	stepUp = regexp.MustCompile(`Run this command then retry the operation: ([^\r\n]+)`)
 )
+
+// claimsChallenge finds the claims that a WWW-Authenticate header demands.
+var claimsChallenge = regexp.MustCompile(`\bclaims="([A-Za-z0-9+/=]+)"`)
+
+func needsMFA(command string) string {
+	return "Azure requires multifactor authentication (MFA) or a new sign-in for this request; run `" + command + "`"
+}
 
 func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	var reply *http.Response
@@ -72,7 +83,9 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	}
 	text := t.secrets.Redact(err.Error())
 	said, lost := entraError.FindStringSubmatch(text), unanswered.FindStringSubmatch(text)
-	switch {
+	switch command := stepUp.FindStringSubmatch(text); {
+	case command != nil:
+		return &provision.Fault{Class: provision.SignIn, Message: needsMFA(command[1])}
 	case reply != nil && reply.StatusCode == http.StatusTooManyRequests:
 		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling", RetryAfter: provision.RetryAfter(reply.Header)}
 	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
@@ -100,6 +113,12 @@ type claims struct {
 	jwt.RegisteredClaims
 	Object string   `json:"oid"`
 	Roles  []string `json:"roles"`
+	// ClientID is the application that asked for the token. A user has a UserName, and a managed identity an IdentityID.
+	ClientID   string `json:"appid"`
+	UserName   string `json:"unique_name"`
+	IdentityID string `json:"xms_mirid"`
+	// Methods are those by which a user signed in.
+	Methods []string `json:"amr"`
 }
 
 // claims reads a token without verifying it: it came straight from its issuer. One that is opaque says nothing.

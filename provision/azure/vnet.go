@@ -20,7 +20,7 @@ type Vnet struct{ *Client }
 func (Vnet) Name() string { return "azure.vnet" }
 
 // Traits describes its API to the engine.
-func (Vnet) Traits() provision.Traits { return provision.Traits{Overwrites: true} }
+func (Vnet) Traits() provision.Traits { return provision.Traits{Overwrites: true, LaggingWrites: true} }
 
 func (c *Client) vnets(id ID) *armnetwork.VirtualNetworksClient {
 	return sdk(c, id, armnetwork.NewVirtualNetworksClient)
@@ -33,6 +33,10 @@ func (c *Client) vnet(ctx context.Context, id ID) (armnetwork.VirtualNetwork, er
 
 // Observe implements provision.Kind.
 func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
+	return observeWritten(ctx, k.Client, op, func() (resourceSeen, error) { return k.observe(ctx, op, in) })
+}
+
+func (k Vnet) observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	vnet, err := k.vnet(ctx, in.ID)
 	if err != nil {
 		return resourceSeen{}, err
@@ -54,6 +58,8 @@ func (k Vnet) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, er
 
 // Unmanaged implements provision.Container.
 func (k Vnet) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
+	// Pruning a tag must not change the range.
+	in.CIDR = ""
 	return unmanagedResourceTags(ctx, k, op, in, func(ctx context.Context) (tags, error) {
 		vnet, err := k.vnet(ctx, in.ID)
 		return vnet.Tags, err
@@ -62,11 +68,13 @@ func (k Vnet) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]pr
 
 // Create implements provision.Creator.
 func (k Vnet) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	_, err := k.vnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(), armnetwork.VirtualNetwork{
-		Location: &in.Region, Tags: toTags(op.Tags(in.Tags)),
-		Properties: &armnetwork.VirtualNetworkPropertiesFormat{AddressSpace: &armnetwork.AddressSpace{AddressPrefixes: []*string{&in.CIDR}}},
-	}, nil)
-	return accepted[ResourceOut](in.ID, err)
+	return beginCreate[ResourceOut](ctx, in.ID, func(ctx context.Context) error {
+		_, err := k.vnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Name(), armnetwork.VirtualNetwork{
+			Location: &in.Region, Tags: toTags(op.Tags(in.Tags)),
+			Properties: &armnetwork.VirtualNetworkPropertiesFormat{AddressSpace: &armnetwork.AddressSpace{AddressPrefixes: []*string{&in.CIDR}}},
+		}, nil)
+		return err
+	})
 }
 
 // Update implements provision.Updater.
@@ -76,15 +84,17 @@ func (k Vnet) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
 		return err
 	}
 	live, wanted := readNetwork(vnet).CIDRs, retagged(op, in, vnet.Tags)
-	if slices.Contains(live, in.CIDR) || vnet.Properties == nil {
+	if in.CIDR == "" || slices.Contains(live, in.CIDR) || vnet.Properties == nil {
 		_, err = k.vnets(in.ID).UpdateTags(ctx, in.ID.GroupName(), in.ID.Name(), wanted, nil)
 		return err
 	}
 	vnet.Tags = wanted.Tags
 	vnet.Properties.AddressSpace = &armnetwork.AddressSpace{AddressPrefixes: to.SliceOfPtrs(withRange(live, in.CIDR)...)}
 	return unlessChanged(ctx, vnet.Etag, func(ctx context.Context) error {
-		_, err := k.vnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(), vnet, nil)
-		return err
+		return beginChange(ctx, op, func(ctx context.Context) error {
+			_, err := k.vnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(), vnet, nil)
+			return err
+		})
 	})
 }
 
@@ -102,15 +112,17 @@ func retagged(op resourceOp, in ResourceIn, live tags) armnetwork.TagsObject {
 }
 
 // Delete implements provision.Deleter. Azure would take subnets and peerings along, and ours are gone by now.
-func (k Vnet) Delete(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
+func (k Vnet) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
 	vnet, err := k.vnet(ctx, in.ID)
 	p := val(vnet.Properties)
 	peerings := ids(p.VirtualNetworkPeerings, func(p armnetwork.VirtualNetworkPeering) *string { return p.ID })
 	if err := errors.Join(err, holding("it holds", append(subnetIDs(p.Subnets), peerings...))); err != nil {
 		return false, err
 	}
-	_, err = k.vnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
-	return false, err
+	return false, beginChange(ctx, op, func(ctx context.Context) error {
+		_, err := k.vnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		return err
+	})
 }
 
 func subnetIDs(subnets []*armnetwork.Subnet) []ID {

@@ -26,6 +26,7 @@ func (in ZoneLinkIn) Fixed() ZoneLinkIn { return ZoneLinkIn{in.Zone.folded(), in
 
 // ZoneLinkOut is the link that serves.
 type ZoneLinkOut struct {
+	LastWrite
 	Name string `json:"name"`
 }
 
@@ -48,6 +49,10 @@ func (in ZoneLinkIn) link(name string) ID { return in.Zone.Child("virtualNetwork
 
 // Observe implements provision.Kind.
 func (k ZoneLink) Observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
+	return observeWritten(ctx, k.Client, op, func() (linkSeen, error) { return k.observe(ctx, op, in) })
+}
+
+func (k ZoneLink) observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
 	links, err := pages(ctx, k.links(in.Zone).NewListPager(in.Zone.GroupName(), in.Zone.Name(), nil),
 		func(page armprivatedns.VirtualNetworkLinksClientListResponse) []*armprivatedns.VirtualNetworkLink {
 			return page.Value
@@ -55,7 +60,7 @@ func (k ZoneLink) Observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSe
 	for _, link := range links {
 		if p, name := val(link.Properties), val(link.Name); in.Vnet.Is(ID(val(val(p.VirtualNetwork).ID))) {
 			seen, err := byState(op, in.link(name), p.ProvisioningState)
-			seen.Owner, seen.Out = whose(op, link.Tags, op.Known != nil && op.Known.Name == name), ZoneLinkOut{name}
+			seen.Owner, seen.Out = whose(op, link.Tags, op.Known != nil && op.Known.Name == name), ZoneLinkOut{Name: name}
 			return seen, err
 		}
 	}
@@ -65,11 +70,13 @@ func (k ZoneLink) Observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSe
 // Create implements provision.Creator.
 func (k ZoneLink) Create(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
 	name := "shiftwiz-" + op.Token[:16]
-	_, err := k.links(in.Zone).BeginCreateOrUpdate(ctx, in.Zone.GroupName(), in.Zone.Name(), name, armprivatedns.VirtualNetworkLink{
-		Location: new("global"), Tags: toTags(op.Tags()),
-		Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false), VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
-	}, &armprivatedns.VirtualNetworkLinksClientBeginCreateOrUpdateOptions{IfNoneMatch: new("*")})
-	seen, err := accepted[ZoneLinkOut](in.link(name), err)
+	seen, err := beginCreate[ZoneLinkOut](ctx, in.link(name), func(ctx context.Context) error {
+		_, err := k.links(in.Zone).BeginCreateOrUpdate(ctx, in.Zone.GroupName(), in.Zone.Name(), name, armprivatedns.VirtualNetworkLink{
+			Location: new("global"), Tags: toTags(op.Tags()),
+			Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false), VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
+		}, &armprivatedns.VirtualNetworkLinksClientBeginCreateOrUpdateOptions{IfNoneMatch: new("*")})
+		return err
+	})
 	seen.Out.Name = name
 	return seen, err
 }
@@ -79,6 +86,8 @@ func (k ZoneLink) Delete(ctx context.Context, op linkOp, in ZoneLinkIn) (bool, e
 	if err := vacant(ctx, k.UsedBy, in.Vnet); err != nil {
 		return false, err
 	}
-	_, err := k.links(in.Zone).BeginDelete(ctx, in.Zone.GroupName(), in.Zone.Name(), op.Known.Name, nil)
-	return false, err
+	return false, beginChange(ctx, op, func(ctx context.Context) error {
+		_, err := k.links(in.Zone).BeginDelete(ctx, in.Zone.GroupName(), in.Zone.Name(), op.Known.Name, nil)
+		return err
+	})
 }

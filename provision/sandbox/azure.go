@@ -1,6 +1,10 @@
 package sandbox
 
-import "github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
+import (
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
+)
 
 // The caller's credentials in both Azure clouds. They open nothing else.
 const (
@@ -39,6 +43,55 @@ func (s *Sandbox) DenyAzureAction(action string) error {
 func (s *Sandbox) RemoveProviderPrincipal() error {
 	return s.control(func(w *world) error {
 		w.Azure.RemoveProviderPrincipal()
+		return nil
+	})
+}
+
+// AzureSecretPolicy is what a tenant allows of client secrets.
+type AzureSecretPolicy = azure.SecretPolicy
+
+// SetAzureSecretPolicy sets that of both tenants. Existing secrets stay valid.
+func (s *Sandbox) SetAzureSecretPolicy(policy AzureSecretPolicy) error {
+	return s.control(func(w *world) error {
+		w.Azure.SecretPolicy = policy
+		return nil
+	})
+}
+
+// SetGraphPermissions replaces the caller's Application.ReadWrite.All, for
+// tokens that are issued later.
+func (s *Sandbox) SetGraphPermissions(names ...string) error {
+	return s.control(func(w *world) error { return w.Azure.SetGraphPermissions(names) })
+}
+
+// ConfineAzureCaller moves the caller's Owner role from the public cloud's
+// subscription to one of its resource groups.
+func (s *Sandbox) ConfineAzureCaller(group string) error {
+	return s.control(func(w *world) error { return w.Azure.ConfineCaller(group) })
+}
+
+// RequireAzureMFA sets whether Resource Manager answers writes with a claims
+// challenge, as it does for a user who signed in with a password alone.
+func (s *Sandbox) RequireAzureMFA(required bool) error {
+	return s.control(func(w *world) error {
+		w.Azure.RequireMFA = required
+		return nil
+	})
+}
+
+// OccupyAzureDNS makes writes to record sets meet a pending operation until then.
+func (s *Sandbox) OccupyAzureDNS(until time.Time) error {
+	return s.control(func(w *world) error {
+		w.Azure.DNSBusyUntil = until
+		return nil
+	})
+}
+
+// FailNextNetworkOperation makes the next PUT or DELETE of a type of network
+// resource, such as "subnets", fail with this error after it was accepted.
+func (s *Sandbox) FailNextNetworkOperation(resourceType, code, message string) error {
+	return s.control(func(w *world) error {
+		w.Azure.FailNextNetworkOperation(resourceType, code, message)
 		return nil
 	})
 }

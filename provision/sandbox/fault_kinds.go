@@ -54,9 +54,11 @@ var faultKinds = []FaultKind{
 	{Name: "empty", Does: "a proxy answers with no body, 500 by default", instead: emptyBody},
 	{Name: "stale", Does: "reads show the past", Seconds: 10, looksBack: thePast,
 		suits: func(c wire.Call) bool { return !c.Mutating && !c.DryRun && !signsIn(c) }},
-	{Name: "lag", Does: "IAM, EC2, Graph and OCM's use of IAM refuse a write that the past would not allow", Seconds: 10, looksBack: laggingPart,
+	{Name: "lag", Does: "IAM, EC2, Graph, OCM's use of IAM and a new Azure group refuse a write that the past would not allow",
+		Seconds: 10, looksBack: laggingPart,
 		suits: func(c wire.Call) bool {
-			return c.Mutating && slices.Contains([]string{"iam", "ec2", "graph", "ocm"}, c.Service)
+			return c.Mutating && slices.Contains([]string{"iam", "ec2", "graph", "ocm"}, c.Service) ||
+				slices.Contains([]string{"PutVirtualNetwork", "PutRouteTable", "PutSecurityGroup"}, c.Action)
 		}},
 	{Name: "short-tokens", Does: "new OCM and Azure tokens expire early", Seconds: 300, suits: signsIn, within: shortenTokens},
 	{Name: "expired", Does: "the credentials have expired", instead: troubled(wire.Expired, "The credentials have expired.")},

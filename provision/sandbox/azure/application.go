@@ -39,6 +39,8 @@ type applicationOutput struct {
 type application struct {
 	applicationOutput
 	Propagated, Deleted bool
+	// Owners are object ids.
+	Owners []string `json:",omitempty"`
 }
 
 type password struct {
@@ -94,6 +96,9 @@ func onApplication(operate func(*call, *application) (wire.Reply, error)) operat
 		if a == nil {
 			return wire.Reply{}, missingObject(c.names[0])
 		}
+		if c.Mutating && !c.manages(a) {
+			return wire.Reply{}, insufficientPrivileges()
+		}
 		return operate(c, a)
 	}
 }
@@ -129,8 +134,8 @@ func unsupportedQuery() error {
 func createApplication(c *call) (wire.Reply, error) { return c.addApplication(nil) }
 
 func upsertApplication(c *call) (wire.Reply, error) {
-	if a := c.namedApplication(); a != nil {
-		return updateApplication(c, a)
+	if c.namedApplication() != nil {
+		return onApplication(updateApplication)(c)
 	}
 	if !strings.Contains(c.http.Header.Get("Prefer"), "create-if-missing") {
 		return wire.Reply{}, missingObject(c.names[0])
@@ -143,6 +148,10 @@ func (c *call) addApplication(uniqueName *string) (wire.Reply, error) {
 	a.UniqueName, a.SignInAudience = uniqueName, "AzureADMyOrg"
 	if err := c.write(a); err != nil {
 		return wire.Reply{}, err
+	}
+	if uniqueName == nil && a.Owners == nil {
+		// Whoever registers an application owns it. Nothing says so of an upsert.
+		a.Owners = []string{c.caller.ObjectID}
 	}
 	c.Applications.put(a.ID, a)
 	return jsonReply(http.StatusCreated, a.output()), nil
@@ -157,7 +166,14 @@ func updateApplication(c *call, a *application) (wire.Reply, error) {
 
 func (c *call) write(a *application) error {
 	before, _ := a.property("uniqueName")
-	if err := c.decode(&a.applicationInput); err != nil {
+	in := struct {
+		*applicationInput
+		Owners []string `json:"owners@odata.bind"`
+	}{applicationInput: &a.applicationInput}
+	if err := c.decode(&in); err != nil {
+		return err
+	}
+	if err := c.bindOwners(a, in.Owners); err != nil {
 		return err
 	}
 	after, _ := a.property("uniqueName")
@@ -184,6 +200,13 @@ func deleteApplication(c *call, a *application) (wire.Reply, error) {
 	return noContent()
 }
 
+func getDeletedApplication(c *call) (wire.Reply, error) {
+	if a := c.Applications.get(c.names[0]); a != nil && a.Deleted {
+		return ok(a.output())
+	}
+	return wire.Reply{}, missingObject(c.names[0])
+}
+
 func purgeApplication(c *call) (wire.Reply, error) {
 	if a := c.Applications.get(c.names[0]); a == nil || !a.Deleted {
 		return wire.Reply{}, missingObject(c.names[0])
@@ -205,6 +228,9 @@ func addPassword(c *call, a *application) (wire.Reply, error) {
 	wanted, secret := in.PasswordCredential, wire.RandomID(alphanumeric, 3)+"8Q~"+wire.RandomID(alphanumeric, 34)
 	p := password{KeyID: wire.UUID(), DisplayName: wanted.DisplayName, Hint: secret[:3], Start: cmp.Or(wanted.StartDateTime, c.Now), SecretText: &secret}
 	p.End = cmp.Or(wanted.EndDateTime, p.Start.AddDate(2, 0, 0))
+	if err := c.clouds.SecretPolicy.check(p); err != nil {
+		return wire.Reply{}, err
+	}
 	a.Passwords = append(a.Passwords, p)
 	return ok(p)
 }

@@ -31,6 +31,14 @@ type Clouds struct {
 	Quotas map[string]int
 	// Denied is the caller's notActions.
 	Denied []string
+	// SecretPolicy holds in both tenants.
+	SecretPolicy SecretPolicy `json:",omitzero"`
+	// RequireMFA makes Resource Manager answer every write with a claims challenge.
+	RequireMFA bool `json:",omitzero"`
+	// DNSBusyUntil is when the operation that holds up every record set ends, by the wall clock.
+	DNSBusyUntil time.Time `json:",omitzero"`
+	// NextNetwork holds, by resource type, the failures that no network operation has taken yet.
+	NextNetwork table[fault] `json:",omitempty"`
 	// TokenLife replaces the usual one, for the time of a request.
 	TokenLife time.Duration `json:"-"`
 }
@@ -40,6 +48,8 @@ type cloud struct {
 	Name          string
 	Registrations table[registration]
 	Jobs          table[job]
+	// Failed holds, by id, the network resources whose last operation has failed.
+	Failed map[string]bool `json:",omitempty"`
 
 	Applications table[application]
 	Principals   table[principal]
@@ -84,6 +94,11 @@ func (a *Clouds) FailNextInstall(code, message string) {
 // FailNextOperation dooms the next update or deletion of a cluster.
 func (a *Clouds) FailNextOperation(code, message string) {
 	a.NextOperation = &fault{Code: code, Message: message}
+}
+
+// FailNextNetworkOperation dooms the next PUT or DELETE of a resource of a type, such as subnets.
+func (a *Clouds) FailNextNetworkOperation(resourceType, code, message string) {
+	a.NextNetwork.put(resourceType, &fault{Code: code, Message: message})
 }
 
 // SetQuota sets a limit in every region.

@@ -108,13 +108,25 @@ func listRecordSets(c *call) (wire.Reply, error) {
 	return page(c, all, pageSize)
 }
 
+// pendingOperation has the code of a clash with a CNAME, but passes.
+func pendingOperation() error {
+	return refuse(http.StatusConflict, "Conflict", "Another operation is pending for requested object.")
+}
+
+func (c *call) recordsIdle() error {
+	if c.Now.Before(c.clouds.DNSBusyUntil) {
+		return pendingOperation()
+	}
+	return nil
+}
+
 func putRecordSet(c *call) (wire.Reply, error) {
 	var in struct {
 		header
 		Properties publicRecords
 	}
 	old := headOf(c.Records, c.id)
-	if err := cmp.Or(c.decode(&in), c.match(old.Etag)); err != nil {
+	if err := cmp.Or(c.decode(&in), c.recordsIdle(), c.match(old.Etag)); err != nil {
 		return wire.Reply{}, err
 	}
 	z, p, kind, name := c.Zones.get(topOf(c.id)), in.Properties, nameOf(c.route.resourceType()), strings.ToLower(nameOf(c.id))
@@ -147,7 +159,7 @@ func deleteRecordSet(c *call) (wire.Reply, error) {
 	if r == nil {
 		return noContent()
 	}
-	if err := c.match(r.Etag); err != nil {
+	if err := cmp.Or(c.recordsIdle(), c.match(r.Etag)); err != nil {
 		return wire.Reply{}, err
 	}
 	c.Records.drop(c.id)

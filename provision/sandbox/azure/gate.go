@@ -33,9 +33,13 @@ func (c *call) gateARM() error {
 	}
 	// Anyone may ask what they may do, and follow an operation.
 	open := slices.Contains([]string{"ListPermissions", "GetOperationStatus", "GetOperationResult"}, c.Action)
-	if action := c.permission(); !open && !c.may(action, c.id) {
+	if action := c.permission(); !open && !c.may(action, c.id) && !c.openToGroupRoles() {
 		return refuse(http.StatusForbidden, "AuthorizationFailed",
 			"The client '%s' with object id '%s' does not have authorization to perform action '%s' over scope '%s'.", c.caller.AppID, c.caller.ObjectID, action, c.id)
+	}
+	if c.Mutating && c.clouds.RequireMFA {
+		return refuse(http.StatusUnauthorized, mfaRequired, "Resource '%s' was disallowed by Azure: you must authenticate through MFA.",
+			nameOf(c.id))
 	}
 	if c.http.Method == put && slices.Contains(providers, provider) && !c.registered(provider) {
 		return refuse(http.StatusConflict, "MissingSubscriptionRegistration", "The subscription is not registered to use namespace '%s'.", provider)
@@ -78,8 +82,8 @@ func (c *call) gateGraph() error {
 	if err := c.authenticate(c.environment().url(graphService)); err != nil {
 		return err
 	}
-	if len(c.caller.Roles) == 0 {
-		return refuse(http.StatusForbidden, "Authorization_RequestDenied", "Insufficient privileges to complete the operation.")
+	if len(c.caller.Roles) == 0 || c.Mutating && !c.holds(manageAllApplications) && !c.holds(manageOwnApplications) {
+		return insufficientPrivileges()
 	}
 	return nil
 }

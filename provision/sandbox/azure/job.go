@@ -56,14 +56,39 @@ func (w *cloud) running(target string) *job {
 	return nil
 }
 
-// stateOf is for resources whose operations cannot fail.
+// stateOf is for any resource but a cluster.
 func (w *cloud) stateOf(id string) state {
 	for _, target := range []string{id, topOf(id)} {
 		if j := w.running(target); j != nil {
 			return j.Doing
 		}
 	}
+	if w.Failed[strings.ToLower(id)] {
+		return failed
+	}
 	return succeeded
+}
+
+// beginNetwork starts a job on a network resource, which takes the failure that awaits its type.
+func (c *call) beginNetwork(target string, doing state) *job {
+	j, resourceType := c.begin(target, doing, c.Now), nameOf(c.route.resourceType())
+	j.Doom = c.clouds.NextNetwork.get(resourceType)
+	c.clouds.NextNetwork.drop(resourceType)
+	return j
+}
+
+// endNetwork leaves a resource whose job has failed in the state Failed. A link that could not be created is removed.
+func (w *cloud) endNetwork(j *job) {
+	delete(w.Failed, strings.ToLower(j.Target))
+	switch j.Failure = j.Doom; {
+	case j.Failure == nil && j.Doing == deleting, j.Failure != nil && j.Doing != deleting && isLink(j.Target):
+		w.remove(j.Target)
+	case j.Failure != nil:
+		if w.Failed == nil {
+			w.Failed = map[string]bool{}
+		}
+		w.Failed[strings.ToLower(j.Target)] = true
+	}
 }
 
 // idle refuses a write while another is under way on the resource, its parent or a sibling.
@@ -74,6 +99,9 @@ func (c *call) idle() error {
 	}
 	for _, j := range c.Jobs {
 		if j.End.IsZero() && within(j.Target, scope) {
+			if isLink(c.id) {
+				return pendingOperation()
+			}
 			return refuse(http.StatusConflict, "AnotherOperationInProgress", "Another operation on this or a dependent resource is in progress: %s.", j.Target)
 		}
 	}
@@ -98,9 +126,8 @@ func (w *cloud) settleJobs(now clock.Clock) bool {
 		case j.Target == groupOf(j.Target):
 			changed = w.emptyGroup(j, now) || changed
 		case now.Passed(j.Start, life):
-			if j.End, changed = now.End(j.Start, life), true; j.Doing == deleting {
-				w.remove(j.Target)
-			}
+			j.End, changed = now.End(j.Start, life), true
+			w.endNetwork(j)
 		}
 	}
 	// Clusters go last, because they look at the network, and the oldest first.
@@ -137,7 +164,7 @@ func accept[T resource](c *call, t *table[T], r *T, view func(*cloud, *T) T) (wi
 	id := (*r).head().ID
 	status := putStatus(t.get(id) != nil)
 	t.put(id, r)
-	j := c.begin(id, updating, c.Now)
+	j := c.beginNetwork(id, updating)
 	return c.trackNetwork(jsonReply(status, view(c.cloud, r)), j), nil
 }
 
@@ -153,7 +180,7 @@ func deleter[T resource](t func(*cloud) table[T]) operation {
 			if err := cmp.Or(c.match(h.Etag), c.idle(), c.inUse(h.ID)); err != nil {
 				return wire.Reply{}, err
 			}
-			j = c.begin(h.ID, deleting, c.Now)
+			j = c.beginNetwork(h.ID, deleting)
 		}
 		return c.trackNetwork(emptyReply(http.StatusAccepted), j), nil
 	}

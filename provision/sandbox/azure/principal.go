@@ -16,6 +16,7 @@ const (
 
 	manageAllApplications = "Application.ReadWrite.All"
 	manageOwnApplications = "Application.ReadWrite.OwnedBy"
+	readAllApplications   = "Application.Read.All"
 )
 
 var appRoles = map[string]string{
@@ -140,7 +141,7 @@ func createPrincipal(c *call) (wire.Reply, error) {
 		return wire.Reply{}, refuse(http.StatusConflict, "Request_MultipleObjectsWithSameKeyValue", "The service principal name %s is already in use.", in.AppID)
 	case app == nil:
 		return wire.Reply{}, invalid(graphBadRequest, "The appId '%s' of the service principal does not reference a valid application object.", in.AppID)
-	case !app.Propagated:
+	case !app.Propagated, !c.manages(app):
 		return wire.Reply{}, refuse(http.StatusForbidden, "Authorization_RequestDenied", "The backing application of the service principal being created must be in the local tenant.")
 	}
 	p := c.addPrincipal(wire.UUID(), app.AppID, app.DisplayName, c.Now)

@@ -119,7 +119,11 @@ func (q *Request) Fail(err error) wire.Reply {
 	if q.Service == loginService {
 		return jsonReply(f.status, map[string]string{"error": f.Code, "error_description": f.Message})
 	}
-	return jsonReply(f.status, map[string]*fault{"error": f})
+	reply := jsonReply(f.status, map[string]*fault{"error": f})
+	if f.Code == mfaRequired {
+		reply.Header.Set("WWW-Authenticate", q.challenge())
+	}
+	return reply
 }
 
 func emptyReply(status int) wire.Reply {
@@ -173,7 +177,7 @@ type list[T any] struct {
 }
 
 func page[T any](c *call, items []T, size int) (wire.Reply, error) {
-	start := 0
+	items, start := visible(c, items), 0
 	if token := c.query.Get("$skipToken"); token != "" {
 		raw, _ := base64.RawURLEncoding.DecodeString(token) // What does not decode is no number either.
 		number, err := strconv.ParseUint(string(raw), 10, 16)

@@ -53,6 +53,7 @@ var graphRoutes = []route{
 	{get, "/v1.0/applications/appId/*", "GetApplication", onApplication(getApplication)},
 	{post, "/v1.0/applications/*/addPassword", "AddPassword", onApplication(addPassword)},
 	{post, "/v1.0/applications/*/removePassword", "RemovePassword", onApplication(removePassword)},
+	{get, "/v1.0/directory/deletedItems/*", "GetDeletedApplication", getDeletedApplication},
 	{del, "/v1.0/directory/deletedItems/*", "PurgeApplication", purgeApplication},
 	{get, "/v1.0/servicePrincipals", "ListServicePrincipals", listPrincipals},
 	{post, "/v1.0/servicePrincipals", "CreateServicePrincipal", createPrincipal},

@@ -1,0 +1,96 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// LastWrite is part of a network resource's output. Azure says why a write failed only at the URL that its reply gave.
+type LastWrite struct {
+	// Write is that URL, until the write is seen to have succeeded.
+	Write string `json:"write,omitzero"`
+}
+
+func (w *LastWrite) lastWrite() *LastWrite { return w }
+
+// withLastWrite is a pointer to an output that has a LastWrite.
+type withLastWrite[Out any] interface {
+	*Out
+	lastWrite() *LastWrite
+}
+
+// These are for a resource that has no other output.
+type (
+	childOp   = provision.Op[LastWrite]
+	childSeen = provision.Observation[LastWrite]
+)
+
+// beginCreate sends a PUT that Azure goes on with in the background.
+func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID, put func(context.Context) error) (provision.Observation[Out], error) {
+	seen := provision.Observation[Out]{Status: provision.Busy, CloudID: id.Key(), Detail: "creating"}
+	reply, err := begin(ctx, put)
+	P(&seen.Out).lastWrite().Write = reply.operation
+	return seen, err
+}
+
+// beginChange sends an update or a delete, and journals where to follow it.
+func beginChange[Out any, P withLastWrite[Out]](ctx context.Context, op provision.Op[Out], write func(context.Context) error) error {
+	reply, err := begin(ctx, write)
+	if err != nil {
+		return err
+	}
+	out := *op.Known
+	P(&out).lastWrite().Write = reply.operation
+	return op.Remember(out)
+}
+
+// observeWritten observes a resource, and adds what became of the run's last write to it.
+func observeWritten[Out any, P withLastWrite[Out]](ctx context.Context, c *Client, op provision.Op[Out],
+	observe func() (provision.Observation[Out], error),
+) (provision.Observation[Out], error) {
+	seen, err := observe()
+	link := P(cmp.Or(op.Known, new(Out))).lastWrite().Write
+	if op.Removing || seen.Status != provision.Ready {
+		P(&seen.Out).lastWrite().Write = link
+	}
+	absent := provision.Is(err, provision.Missing) || err == nil && seen.Status == provision.Absent
+	switch {
+	case op.Removing:
+		if op.Acted && provision.Is(err, provision.Lagging) {
+			if reason := c.whyFailed(ctx, link); reason != "" {
+				return seen, errors.New("its deletion failed: " + reason)
+			}
+		}
+	case absent && op.Created:
+		if reason := c.whyFailed(ctx, link); reason != "" {
+			return seen, errors.New("its creation failed: " + reason)
+		}
+	case err == nil && seen.Status == provision.Failed && seen.Owner != provision.Other && !op.Adopting:
+		// Writing a network resource again, unchanged, is how Azure's troubleshooting guide clears the state.
+		return seen, &provision.Refusal{Reason: "is in the state Failed: " + cmp.Or(c.whyFailed(ctx, link), "the activity log has the reason"),
+			Fix: "fix the cause, and have Azure try again with `az resource update --ids '" + seen.CloudID + "'`"}
+	}
+	return seen, err
+}
+
+// whyFailed is empty unless the operation can be read, and has failed. Azure keeps one only for a while.
+func (c *Client) whyFailed(ctx context.Context, link string) string {
+	if link == "" {
+		return ""
+	}
+	operation, err := call[struct {
+		Status string
+		Error  serviceError
+	}](ctx, c.arm, http.MethodGet, link)
+	if err != nil || operation.Status != "Failed" && operation.Status != "Canceled" {
+		return ""
+	}
+	if operation.Error.Code == "" {
+		return "the operation ended as " + operation.Status
+	}
+	return operation.Error.text(c.secrets)
+}

@@ -101,6 +101,7 @@ func sandboxKey(t *testing.T, box *sandbox.Sandbox) kmsKey {
 	key := newKey(t, kms.New(kms.Options{Region: "us-east-2", BaseEndpoint: new(serve(t, box)), HTTPClient: &http.Client{Transport: loopback(t)},
 		Credentials: credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, "")}))
 	key.tag()
+	key.grant(nil)
 	return key
 }
 

@@ -18,7 +18,7 @@ var settledSpecs = map[string]string{
 version: 4.20.3
 domain: shop
 fips: true
-tags: {release: "1.10", live: "no", empty: "", place: Zürich, "a: b": "- c"}
+tags: {release: "1.10", live: "no", "a:": "-"}
 aws: {billingAccount: "123456789012", etcdKMSKeyARN: "arn:aws:kms:us-east-2:123456789012:key/11111111-2222-3333-4444-555555555555"}
 roles: {accountPrefix: acct, operatorPrefix: o-1, path: /team/, externalID: "1234", permissionsBoundary: "arn:aws:iam::123456789012:policy/edge"}
 network: {cidr: 10.8.0.0/21, zones: [us-east-2a, us-east-2b, us-east-2c], hostPrefix: 24}

@@ -33,7 +33,7 @@ name: wide
 product: rosa-hcp
 region: us-east-2
 version: 4.19.12
-tags: {team: payments, cost centre: "no", release: "1.10"}
+tags: {team: payments, cost/centre: "no", release: "1.10"}
 roles: {path: /teams/, externalID: agreed-with-red-hat, permissionsBoundary: %q, oidc: {type: Unmanaged}}
 aws: {accountID: "123456789012", billingAccount: "123456789012", metadataTokens: Optional}
 network: {multiAZ: true, cidr: 10.40.0.0/16, podCIDR: 10.64.0.0/14, serviceCIDR: 172.28.0.0/16, hostPrefix: 24}

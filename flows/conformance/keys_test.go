@@ -43,7 +43,7 @@ func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
 			aws.addAccountWideRoles()
 			before, shiftwiz, key := ocm.with(aws), newROSA(t, aws.proxied(), serve(t, ocm)), newKey(t, aws.kms)
 			cluster := fmt.Sprintf(clusterWithKey, c.product, c.field, key.arn)
-			waits := func(forTag bool, roles ...string) (reason string) {
+			waits := func(roles ...string) (reason string) {
 				t.Helper()
 				reason = shiftwiz.applyWaiting(cluster)
 				var named []string
@@ -51,7 +51,6 @@ func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
 					named = append(named, match[1])
 				}
 				same(t, "the roles in "+reason, inOrder(named...), inOrder(roles...))
-				same(t, "the tag in "+reason, strings.Contains(reason, "red-hat=true"), forTag)
 				same(t, "the cluster asked for while the run waits", string(ocm.requestedCluster()), "")
 				return reason
 			}
@@ -65,14 +64,14 @@ func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
 			_, err = aws.kms.EnableKey(t.Context(), &kms.EnableKeyInput{KeyId: &id})
 			must(t, err)
 
-			waits(true, slices.Collect(maps.Keys(c.grants))...)
-			key.grant(c.grants)
-			waits(true)
+			shiftwiz.rejects(cluster, "aws kms tag-resource")
 			key.tag()
+			key.grant(nil)
+			waits(slices.Collect(maps.Keys(c.grants))...)
 			short := maps.Clone(c.grants)
 			short[c.last] = slices.DeleteFunc(slices.Clone(short[c.last]), func(action string) bool { return action == "kms:Decrypt" })
 			key.grant(short)
-			if reason := waits(false, c.last); !strings.Contains(reason, "allow kms:Decrypt to") {
+			if reason := waits(c.last); !strings.Contains(reason, `"Action":["kms:Decrypt"]`) {
 				t.Errorf("the run said %q, want it to ask for kms:Decrypt alone", reason)
 			}
 

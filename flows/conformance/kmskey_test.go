@@ -48,7 +48,7 @@ func (k kmsKey) tag() {
 	must(k.t, err)
 }
 
-// grant replaces the key's policy.
+// grant replaces the key's policy. The account itself may only administer the key.
 func (k kmsKey) grant(grants keyGrants) {
 	type statement struct {
 		Effect, Resource string
@@ -58,7 +58,7 @@ func (k kmsKey) grant(grants keyGrants) {
 	allow := func(arn string, actions []string) statement {
 		return statement{"Allow", "*", struct{ AWS string }{arn}, actions}
 	}
-	statements := []statement{allow("arn:aws:iam::123456789012:root", []string{"kms:*"})}
+	statements := []statement{allow("arn:aws:iam::123456789012:root", []string{"kms:Put*", "kms:Get*", "kms:List*"})}
 	for role, actions := range grants {
 		statements = append(statements, allow(rolePrefix+role, actions))
 	}

@@ -163,11 +163,11 @@ func TestPreflightPathsFindTheirQuestion(t *testing.T) {
 }
 
 func TestAnswersBecomeASpec(t *testing.T) {
-	got := interview(t, inVPC("subnet-0a000001,subnet-0b000001", "name", "pay", "tags", "team = a b, env=", "deleteProtection", "true",
+	got := interview(t, inVPC("subnet-0a000001,subnet-0b000001", "name", "pay", "tags", "team = a:b, env=1", "deleteProtection", "true",
 		"ingress[0].visibility", "Private", "scaling", "autoscaling", "pools[0].replicas", "9", "pools[0].securityGroups", "sg-00000001"), nil).Spec()
 	want := spec.Spec{
 		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ROSAHCP, Name: "pay", Region: "us-east-2", Version: "4.20.3",
-		Tags: map[string]string{"team": "a b", "env": ""}, DeleteProtection: new(true),
+		Tags: map[string]string{"team": "a:b", "env": "1"}, DeleteProtection: new(true),
 		API: spec.API{Visibility: spec.Public}, Ingress: []spec.Ingress{{Name: "default", Visibility: spec.Private}},
 		Roles: spec.Roles{AccountPrefix: "pay", OperatorPrefix: "pay", OIDC: spec.OIDC{Type: spec.Managed}},
 		Network: spec.Network{

@@ -20,7 +20,7 @@ import (
 func TestEverythingMadeCarriesTheRunsTagsAndTheUsers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Ready(cluster("tagged", "tags: {team: pay ments}\nroles: {oidc: {type: Unmanaged}}"))
+	w.Ready(cluster("tagged", "tags: {team: pay/ments}\nroles: {oidc: {type: Unmanaged}}"))
 	id := flowtest.Must(w.Home.Read("tagged")).RunID
 	// The service makes these itself, or they cannot be tagged.
 	bare := []string{"ingress-controller", "oidc-config", "ingress", "node-pool", "security-group", "network-interface"}
@@ -32,7 +32,7 @@ func TestEverythingMadeCarriesTheRunsTagsAndTheUsers(t *testing.T) {
 			untagged++
 		case r.Tags["shiftwiz-run"] != id || r.Tags["shiftwiz-name"] != "tagged":
 			t.Errorf("%s %s has the tags %v", r.Type, r.ID, r.Tags)
-		case r.Type != "object" && r.Type != "cluster" && r.Tags["team"] != "pay ments":
+		case r.Type != "object" && r.Type != "cluster" && r.Tags["team"] != "pay/ments":
 			t.Errorf("%s %s lacks the user's tag: %v", r.Type, r.ID, r.Tags)
 		}
 	}

@@ -19,7 +19,7 @@ func (f *preflight) creating() bool {
 func (f *preflight) validateNew() spec.Problems {
 	problems := spec.Validate(f.spec)
 	settled := spec.CreationProblems(f.spec)
-	if f.creating() {
+	if f.creating() && f.Adopting == provision.NotAdopting {
 		// The run's VPC has the tags too, and keeps them.
 		tagged := f.Run.Nodes["vpc/"+f.spec.Name].Live() && maps.Equal(f.spec.Tags, f.Before.Resolved.Tags)
 		settled = slices.DeleteFunc(settled, func(p spec.Problem) bool { return !tagged || !strings.HasPrefix(p.Path, "tags") })

@@ -11,39 +11,47 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
 
-// keysCheck sees that the KMS keys are there, and notes those whose tags and policy the run can check.
+// keyReport is what preflight has read of a KMS key.
+type keyReport struct {
+	fault       aws.KeyFault
+	permissions aws.KeyPermissions
+}
+
+// keysCheck sees that the KMS keys are there and tagged, and notes those whose policy the run can check.
 func (f *preflight) keysCheck(ctx context.Context) func() flows.Check {
 	keys := []struct{ path, arn string }{{"aws.kmsKeyARN", f.spec.AWS.KMSKeyARN}, {"aws.etcdKMSKeyARN", f.spec.AWS.EtcdKMSKeyARN}}
-	faults := make([]func() (string, error), len(keys))
+	reports := make([]func() (keyReport, error), len(keys))
 	rosa := f.spec.Product != spec.OSD
 	for i, key := range keys {
 		if key.arn == "" || f.established {
 			continue
 		}
-		faults[i] = provision.Later(ctx, func(ctx context.Context) (string, error) {
-			fault, err := f.aws.KeyFault(ctx, key.arn)
-			if fault == "" && err == nil && rosa {
-				_, err = f.aws.KeyLacks(ctx, aws.KeyAccessIn{ARN: key.arn})
+		reports[i] = provision.Later(ctx, func(ctx context.Context) (report keyReport, err error) {
+			if report.fault, err = f.aws.KeyFault(ctx, key.arn); report.fault.Reason == "" && err == nil && rosa {
+				report.permissions, err = f.aws.KeyPermissions(ctx, key.arn)
 			}
-			return fault, err
+			return report, err
 		})
 	}
 	return func() flows.Check {
 		var check flows.Check
 		for i, key := range keys {
-			if faults[i] == nil {
+			if reports[i] == nil {
 				continue
 			}
 			check.Name = "KMS keys"
-			switch fault, err := faults[i](); {
+			switch report, err := reports[i](); {
 			case provision.Is(err, provision.Permanent):
 				// A key's policy often lets only its keepers read it, and nobody can from another account.
 				check.Warn(fmt.Sprintf("could not check %s, and the install fails if the cluster may not use it: %v", key.path, err))
 			case check.Fail("read "+key.path, err):
-			case fault != "":
-				check.Problems.Add(key.path, "the key "+fault, "give an enabled, symmetric key of "+f.spec.Region)
-			case rosa && !slices.Contains(f.keys, key.arn):
-				f.keys = append(f.keys, key.arn)
+			case report.fault.Reason != "":
+				check.Problems.Add(key.path, "the key "+report.fault.Reason, report.fault.Fix)
+			case !rosa:
+			case !report.permissions.Tagged:
+				check.Problems.Add(key.path, "the key lacks the tag red-hat=true", "run: "+f.aws.TagKeyCommand(key.arn))
+			case !slices.ContainsFunc(f.keys, func(known aws.KeyPermissions) bool { return known.ARN == key.arn }):
+				f.keys = append(f.keys, report.permissions)
 			}
 		}
 		return check

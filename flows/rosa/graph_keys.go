@@ -11,11 +11,25 @@ import (
 
 // keyChecks holds the cluster back until its roles may use its keys.
 func (b builder) keyChecks(roles roleSet) {
-	made := b.g.IDs()
-	for _, arn := range b.keys {
-		provision.Add(b.g, provision.Node{ID: "kms-key/" + path.Base(arn), Group: keysGroup, Use: provision.Borrow, Key: "aws"},
-			aws.KeyAccess{Client: b.aws}, provision.Given(aws.KeyAccessIn{ARN: arn, Grants: roles.keyGrants(b.spec.Product)}, made...))
+	made, grants := b.g.IDs(), roles.keyGrants(b.spec.Product)
+	// The AWS managed policies of HCP's roles allow them any tagged key. Those of classic do not.
+	access := aws.KeyAccess{Client: b.aws, ViaIAM: b.spec.Product == spec.ROSAHCP}
+	for _, key := range b.keys {
+		provision.Add(b.g, provision.Node{ID: "kms-key/" + path.Base(key.ARN), Group: keysGroup, Use: provision.Borrow, Key: "aws"},
+			access, provision.Given(aws.KeyAccessIn{ARN: key.ARN, Grants: grants}, made...))
+		switch missing := access.Missing(key, grants); {
+		case len(missing) == 0:
+		case !b.spec.Roles.MakesOperatorRoles():
+			b.check.Problems.Add("aws", "the policy of the key "+key.ARN+" does not allow the cluster's roles", access.GrantAdvice(key.ARN, missing))
+		case slices.ContainsFunc(missing, b.namesNewRole):
+			b.check.Warn("apply pauses before it creates the cluster, because the policy of the key " + key.ARN +
+				" must name roles that do not exist yet; it then prints the statement to add")
+		}
 	}
+}
+
+func (b builder) namesNewRole(grant aws.KeyGrant) bool {
+	return slices.ContainsFunc(grant.Roles, func(arn string) bool { return !b.Run.Nodes[roleNode(path.Base(arn))].Live() })
 }
 
 // keyGrants are what Red Hat's own tests and documents put in a key's policy.

@@ -67,6 +67,7 @@ func TestGovCloudHasItsOwnPartitionAndGateway(t *testing.T) {
 
 	w.Ready(classic("classic", gov+"roles: {oidc: {type: Unmanaged}}"))
 	hcp := cluster("hcp", gov+"aws: {etcdKMSKeyARN: '"+key+"'}")
+	w.setKeyPolicy(key)
 	w.grant(key, w.Expect(w.Apply(hcp), state.PhaseWaiting).Outputs.Roles)
 	status := w.Ready(hcp)
 	w.Mentions(requests(), "arn%3Aaws-us-gov%3Aiam%3A%3A448648337690%3Arole", "arn%3Aaws-us-gov%3Aiam%3A%3Aaws%3Apolicy", `"fips":true`, `"private_link":true`, "client_id=console-dot")

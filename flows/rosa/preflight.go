@@ -9,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -44,7 +45,7 @@ type preflight struct {
 	// issuers are those of the journal's OIDC configs that still exist, by id.
 	issuers map[string]string
 	// keys are the KMS keys whose tags and policy can be read.
-	keys []string
+	keys []aws.KeyPermissions
 
 	proxy     ocm.ProxySettings
 	providers []ocm.IdentityProviderIn
@@ -126,7 +127,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findin
 
 func (f *preflight) validate() spec.Problems {
 	if f.origin.id == "" {
-		return spec.Validate(f.spec)
+		return f.validateNew()
 	}
 	// In the file's order, so that each problem has its pool's place there.
 	s := f.spec
@@ -134,7 +135,8 @@ func (f *preflight) validate() spec.Problems {
 		return slices.IndexFunc(f.Typed.Pools, func(typed spec.Pool) bool { return typed.Name == pool.Name })
 	}
 	s.Pools = slices.SortedStableFunc(slices.Values(s.Pools), func(a, b spec.Pool) int { return cmp.Compare(place(a), place(b)) })
-	return spec.ValidateExisting(s, f.standard)
+	problems := spec.ValidateExisting(s, f.standard)
+	return append(problems, f.validateAdded(s).Besides(problems)...)
 }
 
 // clusterChecks starts the reads that only a cluster needs. They are to be judged in order.

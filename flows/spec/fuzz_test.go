@@ -80,7 +80,7 @@ func FuzzLoad(f *testing.F) {
 			t.Fatalf("written as\n%s\nit gives %s (%v)\nand not  %s", written, got, err, want)
 		}
 		var stored spec.Spec
-		if err := json.Unmarshal([]byte(want), &stored); err != nil || len(spec.Validate(stored)) > 0 {
+		if err := json.Unmarshal([]byte(want), &stored); err != nil || len(spec.Validate(stored)) != len(spec.Validate(s)) {
 			t.Fatalf("read back from a journal it gives %v, %v", spec.Validate(stored), err)
 		}
 		once, _ := export.YAML(s.WithDefaults())

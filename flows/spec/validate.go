@@ -28,7 +28,8 @@ func Validate(s Spec) Problems {
 		ps.firstPool(s)
 		ps.poolIDs(s, s.Pools[0].Name, "rename this pool, or list it first")
 	}
-	return append(validateAny(s).Besides(ps), ps...)
+	ps = append(validateAny(s).Besides(ps), ps...)
+	return append(ps, CreationProblems(s).Besides(ps)...)
 }
 
 // ValidateExisting is Validate for a cluster that exists, where a pool's place in the list means nothing.

@@ -131,16 +131,19 @@ func TestEveryKeyAtFaultIsNamedAtOnce(t *testing.T) {
 }
 
 func TestWhatHasNoFieldIsNotedAndNoSecretShows(t *testing.T) {
-	o := render(t, offline("demo", `
+	s := offline("demo", `
 version: 4.20.3
 deleteProtection: true
-tags: {équipe: a, place: Zürich, team: b}
 aws: {accountID: "123456789012", billingAccount: "123456789012", kmsKeyARN: `+key+`, metadataTokens: Optional}
 api: {visibility: Private}
 ingress: [{name: inner, domain: inner.example.org}, {name: default, visibility: Public}]
 network: {proxy: {http: "http://someone:hunter2@proxy.example.org:3128"}}
 identityProviders: [{name: local, htpasswd: {users: [{name: ann, password: {env: ANN_PASSWORD}}]}}]
-groups: {cluster-admins: [ann]}`))
+groups: {cluster-admins: [ann]}`)
+	// Only a cluster that exists can have such tags.
+	s.Spec.Tags = map[string]string{"équipe": "a", "place": "Zürich", "team": "b"}
+	s.Typed.Tags = s.Spec.Tags
+	o := render(t, s)
 	o.notes("tags", "network", "tags.place", "tags.équipe", "aws.accountID", "deleteProtection", "ingress[0]", "ingress[1].visibility",
 		"network.proxy", "aws.kmsKeyARN", "aws.metadataTokens", "identityProviders", "groups")
 	o.has("ROSAControlPlane/demo", "additionalTags: {team: b}")

@@ -33,7 +33,7 @@ func drawCluster(t *rapid.T) spec.Spec {
 		s.FIPS, s.AWS.EtcdKMSKeyARN = new(true), key
 	}
 	tricky := func() string {
-		return pick("é", "no", "1.10", "0x1F", "null", "a: b", "- c", "1e3", "Zürich", text(`[a-zé0-9 _.:/=+@-]{1,12}`))
+		return pick("no", "1.10", "0x1F", "null", "a:", "-", "1e3", text(`[a-z0-9_.:/=+@-]{1,12}`))
 	}
 	s.Tags = map[string]string{}
 	for range rapid.IntRange(0, 4).Draw(t, "tags") {

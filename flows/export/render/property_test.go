@@ -28,7 +28,8 @@ type drawer struct {
 // The pieces of each sort of text. Every sort takes those before it too.
 var (
 	labelPieces = []string{"no", "y", "on", "1.10", "010", "1e3", "0x1f", "null", "true", "for", "1_000", "2026-12-25", "a"}
-	tagPieces   = append([]string{"é", "日本", "=", "-", "+", "@", ".inf"}, labelPieces...)
+	asciiPieces = append([]string{"=", "-", "+", "@", ".inf"}, labelPieces...)
+	tagPieces   = append([]string{"é", "日本"}, asciiPieces...)
 	namePieces  = append([]string{"$", "${", "{", "}", `"`, "'", "#", "~x", "*", "!", "[", ",", "|", "`", "😀", "$${var.x}"}, tagPieces...)
 	wordPieces  = append([]string{"%{", "%", "%s", `\`, ":", "/", "<<", "&", "?", "12:30"}, namePieces...)
 	anyPieces   = append([]string{"\n", "\r\n", "\t", " ", ": ", " #", "\n---\n", "\u2028", "\u0085", "\ufeff", "\x1b[2J", "\x7f", "\x00"}, wordPieces...)
@@ -102,7 +103,7 @@ func (d *drawer) roles() spec.Roles {
 }
 
 func (d *drawer) ownAccount(s *spec.Spec) {
-	s.Tags, s.AWS.AccountID = d.pairs(tagPieces, tagPieces), "012345678901"
+	s.Tags, s.AWS.AccountID = d.pairs(asciiPieces, asciiPieces), "012345678901"
 	if s.Network.MultiAZ = new(d.chance()); d.chance() {
 		s.Network = spec.Network{Subnets: []string{"subnet-0a000000000000001", "subnet-0b000000000000001"}}
 	}

@@ -12,6 +12,8 @@ import (
 
 const defaultStorageQuota = 100 << 30
 
+var hostedTagText = pattern.New(`^[0-9A-Za-z_.:/=+@-]+$`)
+
 var creatorARN = pattern.New(`^arn:aws[a-z-]*:iam::` + aws.AccountID + `:(root|(user|role)/.+)$`)
 
 func admitAccount(c *call, k *cluster) error {
@@ -25,6 +27,11 @@ func admitAccount(c *call, k *cluster) error {
 	a.MetadataTokens = cmp.Or(a.MetadataTokens, "optional")
 	if err := cmp.Or(checkMetadataTokens(a.MetadataTokens), checkTags(a.Tags)); err != nil {
 		return err
+	}
+	for key, value := range a.Tags {
+		if k.hosted() && (!hostedTagText.MatchString(key) || !hostedTagText.MatchString(value)) {
+			return invalid("Given tags can't be used for Hosted Control Plane cluster: keys and values must match '%s'", hostedTagText)
+		}
 	}
 	if k.usesSTS() {
 		return admitROSAAccount(c, k)

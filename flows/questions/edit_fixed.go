@@ -36,6 +36,13 @@ func (e *edit) fixed() []Fact {
 	} else {
 		s.Version, s.Pools = "", nil
 	}
+	if e.apiChanges() {
+		s.API = spec.API{}
+	}
+	if s.Product != spec.ARO && e.tagsChange() {
+		s.Tags = nil
+	}
+	s.AWS.BillingAccount, s.Roles.PermissionsBoundary = "", ""
 	return facts(s)
 }
 

@@ -13,8 +13,8 @@ func (e *edit) pages(iv *Interview) []*Page {
 	switch {
 	case e.now.Kind == spec.KindRoleConfig:
 		return []*Page{{
-			ID: "tags", Name: "Tags", Title: "Tags of the roles and OIDC", Questions: []*Question{e.tagsQuestion("AWS")},
-			fixed: e.fixedAt("name", "region", "version", "roles"),
+			ID: "tags", Name: "Tags", Title: "Tags of the roles and OIDC", fixed: e.fixedAt("name", "region", "version", "roles"),
+			Questions: append([]*Question{e.tagsQuestion("AWS")}, e.boundaryQuestions()...),
 		}}
 	case e.now.Product == spec.ARO:
 		return []*Page{e.aroPage(), e.ingressPage(iv)}
@@ -47,16 +47,16 @@ func (e *edit) aroPage() *Page {
 func (e *edit) clusterPage() *Page {
 	protected := spec.On(e.now.DeleteProtection)
 	return &Page{
-		ID: "cluster", Name: "Cluster", Title: "Version and delete protection", notes: e.upgradeNotes,
+		ID: "cluster", Name: "Cluster", Title: "Version and settings", notes: e.upgradeNotes,
 		fixed: e.fixedAt("name", "region", "domain", "api", "fips", "tags", "aws", "roles"),
-		Questions: []*Question{
+		Questions: append([]*Question{
 			keeping(e.Resolved.Version, &Question{
 				Key: version, Kind: One, Label: "OpenShift version", List: versions, optional: true, options: e.versions,
 				Help: "A newer one is an upgrade.",
 				set:  text(func(s *spec.Spec) *string { return &s.Version }),
 			}),
 			keeping(strconv.FormatBool(protected), deleteProtectionQuestion(protected)),
-		},
+		}, e.settingsQuestions()...),
 	}
 }
 

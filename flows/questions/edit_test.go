@@ -153,6 +153,12 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 	}{
 		"version and protection": {answer: func(e *editor) { e.set("OpenShift version", "4.20.3", "Delete protection", "true") },
 			want: []string{`"4.19"`, "4.20.3\ndeleteProtection: true"}},
+		"settings": {spec: onAWSIn + "product: rosa-hcp\naws: {billingAccount: '123456789012'}\n", answer: func(e *editor) {
+			e.set("API", "Private", "Billing account", "210987654321", "Tags", "a=b", "Permissions boundary", "arn:aws:iam::aws:policy/b")
+		}, want: []string{"'123456789012'}", "'210987654321'}\napi: {visibility: Private}\ntags: {a: b}\n" +
+			"roles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}"}},
+		"a boundary goes": {spec: onAWSIn + "product: rosa-classic\nroles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}\n",
+			answer: func(e *editor) { e.set("Permissions boundary", "None") }, want: []string{"'arn:aws:iam::aws:policy/b'", "None"}},
 		"a range":              {answer: func(e *editor) { e.change("gpu", "Most workers", "8") }, want: []string{"maxReplicas: 4", "maxReplicas: 8"}},
 		"a range to a count":   {answer: func(e *editor) { e.change("gpu", "Scaling", "fixed") }, want: []string{"minReplicas: 1, maxReplicas: 4", "replicas: 1"}},
 		"a count to a range":   {answer: func(e *editor) { e.change("main", "Scaling", "autoscaling") }, want: []string{"{name: main}", "{name: main, minReplicas: 2, maxReplicas: 4}"}},

@@ -120,7 +120,7 @@ func each[From, To any](items []From, convert func(From) To) []To {
 }
 
 func printableChoice(c Choice) Choice {
-	return Choice{Value: provision.Printable(c.Value), Note: provision.Printable(c.Note)}
+	return Choice{Value: provision.Printable(c.Value), Note: provision.Printable(c.Note), Default: c.Default}
 }
 
 func printableVPC(v VPC) VPC {

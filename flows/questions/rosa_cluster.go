@@ -76,7 +76,8 @@ func clusterPage() *Page {
 		},
 		{
 			Key: version, Kind: One, Label: "OpenShift version", brief: "OpenShift %s", List: versions, when: isCluster,
-			unlisted: unlisted{help: "X.Y.Z or X.Y; left empty, the newest. Cluster API needs X.Y.Z.", optional: true},
+			unlisted: unlisted{help: "X.Y.Z or X.Y; left empty, the default. Cluster API needs X.Y.Z.", optional: true},
+			fallback: defaultVersion,
 			set:      text(func(s *spec.Spec) *string { return &s.Version }),
 		},
 		billingQuestion(),
@@ -100,6 +101,16 @@ func clusterPage() *Page {
 			set:  text(func(s *spec.Spec) *string { return &s.AWS.KMSKeyARN }),
 		},
 	}}
+}
+
+// defaultVersion is the one that the service recommends, if it does.
+func defaultVersion(iv *Interview) string {
+	for _, choice := range iv.reply(versions).choices {
+		if choice.Default {
+			return choice.Value
+		}
+	}
+	return ""
 }
 
 // billingQuestion is optional because preflight finds the account when there is only one.

@@ -105,6 +105,11 @@ func (u userFiles) changes() []change {
 		return change{product + "-upgrade", parse("product: " + product + rest + "4.19.18"), parse("product: " + product + rest + "4.20.10")}
 	}
 	const plainARO = "product: aro\nregion: eastus\ningress: [{name: default, visibility: Public}]\n"
+	settings := func(visibility, boundary, team string) spec.Spec {
+		return parse("product: rosa-hcp\nregion: us-east-2\nversion: 4.19.18\npools: [{name: base, machineType: m5.xlarge, replicas: 2}]\n" +
+			"api: {visibility: " + visibility + "}\ningress: [{name: default, visibility: " + visibility + "}]\n" +
+			"roles: {permissionsBoundary: " + boundary + "}\ntags: {" + team + ": x}")
+	}
 	const ownIssuer = "product: rosa-classic\nroles: {oidc: {type: Unmanaged}}\n"
 	return []change{
 		managed("rosa-hcp", "product: rosa-hcp", ""),
@@ -123,6 +128,7 @@ ingress:
 			u.parse(plainARO + "azure: {routeTable: second}\nnetwork: {cidr: 10.0.0.0/15}")},
 		upgrade("rosa-hcp"),
 		upgrade("rosa-classic"),
+		{"rosa-hcp-settings", settings("Public", spec.NoBoundary, "old"), settings("Private", administratorAccess, "new")},
 		{"role-config", roleConfigOf(ownIssuer + "tags: {old: x, team: a}"), roleConfigOf(ownIssuer + "tags: {new: x, team: b}")},
 	}
 }

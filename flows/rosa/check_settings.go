@@ -45,7 +45,8 @@ func (f *preflight) checkSettings() (check flows.Check) {
 		check.Warn("the API of " + f.spec.Name + " was made private elsewhere, and stays so; set api.visibility in the spec")
 	}
 	if f.keepsItsSubnets() && f.spec.IngressVisibility() == spec.Public && len(f.origin.Subnets) <= len(f.origin.Zones) {
-		check.Problems.Add("ingress", "the cluster was created without the public subnets that a public default ingress needs", "keep it Private")
+		check.Problems.Add("ingress", "the cluster was created without the public subnets that a public default ingress needs",
+			"keep it Private")
 	}
 	if check.Warning != "" || len(check.Problems) > 0 {
 		check.Name = "Visibility"

@@ -98,7 +98,8 @@ func (b builder) settings(cluster clusterRef) provision.Ref[ocm.IngressOut] {
 		return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: ocm.Visibility(s.IngressVisibility()), RouteSelector: ocm.Excluding(excluded)}
 	})
 	if b.needsSettings() {
-		provision.Add(b.g, setting(settingsNode(s.Name), "api.visibility"), ocm.Settings{Client: b.ocm}, func(n *provision.Needs) ocm.SettingsIn {
+		node := setting(settingsNode(s.Name), "api.visibility")
+		provision.Add(b.g, node, ocm.Settings{Client: b.ocm}, func(n *provision.Needs) ocm.SettingsIn {
 			in := b.wantedSettings()
 			in.Cluster = cluster.Get(n).ID
 			return in

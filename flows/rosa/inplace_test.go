@@ -52,7 +52,8 @@ func TestAnHCPClusterWithoutPublicSubnetsGetsAPublicAPIButNoPublicIngress(t *tes
 	t.Parallel()
 	w := newWorld(t)
 	at := "/clusters/" + w.Ready(cluster("c", "api: {visibility: Private}")).Outputs.ClusterID
-	w.Refused(cluster("c", "api: {visibility: Public}\ningress: [{name: default, visibility: Public}]"), "ingress: the cluster was created without")
+	w.Refused(cluster("c", "api: {visibility: Public}\ningress: [{name: default, visibility: Public}]"),
+		"ingress: the cluster was created without")
 	w.Ready(cluster("c", "api: {visibility: Public}"))
 	w.listens(at, "external internal")
 }

@@ -55,7 +55,8 @@ type RoleIn struct {
 	Policy string `json:"policy,omitzero"`
 }
 
-// Fixed leaves out the tags, the boundary, what follows the service's templates and versions, and the issuer, which may have to be made again.
+// Fixed leaves out the tags, the boundary, what follows the service's templates and versions,
+// and the issuer, which may have to be made again.
 func (in RoleIn) Fixed() RoleIn {
 	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag, in.Policy = "", "", nil, "", nil, nil, ""
 	in.Boundary = ""
@@ -187,7 +188,8 @@ func (k Role) setBoundary(ctx context.Context, in RoleIn) (err error) {
 	if in.Boundary == "" {
 		_, err = k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
 	} else {
-		_, err = k.iam.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
+		_, err = k.iam.PutRolePermissionsBoundary(ctx,
+			&iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
 	}
 	return err
 }

@@ -39,7 +39,8 @@ func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen,
 		return bareSeen{Status: provision.Ready, Owner: provision.Us}, err
 	}
 	channel := provision.Printable(live.Channel)
-	return bareSeen{Status: provision.Drifted, Owner: provision.Us, Fields: []provision.Field{{Path: "channel", From: channel, To: in.Channel}},
+	return bareSeen{Status: provision.Drifted, Owner: provision.Us,
+		Fields: []provision.Field{{Path: "channel", From: channel, To: in.Channel}},
 		Detail: fmt.Sprintf("offers no upgrade to %s, in the channel %s", in.Minor, channel)}, err
 }
 
@@ -79,7 +80,8 @@ func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, er
 	if err != nil && !provision.Is(err, provision.Missing) {
 		return NextChannel{}, err
 	}
-	next := NextChannel{Name: nearestChannel(slices.Concat(live.version.AvailableChannels(), reply.Body().AvailableChannels()), group, minor)}
+	channels := slices.Concat(live.version.AvailableChannels(), reply.Body().AvailableChannels())
+	next := NextChannel{Name: nearestChannel(channels, group, minor)}
 	if next.Name == "" {
 		return next, nil
 	}

@@ -154,7 +154,8 @@ func (k Upgrade) Update(ctx context.Context, op upgradeOp, in UpgradeIn) error {
 	return op.Remember(out)
 }
 
-// checkOffered is for a version that the plan named before the channel changed. An upgrade cannot be undone, so no other takes its place unseen.
+// checkOffered is for a version that the plan named before the channel changed.
+// An upgrade cannot be undone, so another version takes its place only through a new plan.
 func (k Upgrade) checkOffered(live Release, in UpgradeIn) error {
 	switch others := patchesOf(minorOf(in.Version), live.Offered); {
 	case slices.Contains(others, in.Version):

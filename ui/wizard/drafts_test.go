@@ -27,6 +27,15 @@ func TestTheDraftFollowsTheName(t *testing.T) {
 	d.press("pay").hasDrafts("my-cluster").press("ctrl+c").hasDrafts("pay").ends(Result{Draft: "pay"})
 }
 
+func TestAnARODraftIsTheSameInAnyLetterCase(t *testing.T) {
+	d := newDriver(t, true)
+	d.saveDraft(state.Draft{Name: "Other", Page: "group"})
+	d.saveDraft(state.Draft{Name: "pay", Page: "cluster", Answers: aro()})
+	d.options.Draft = "pay"
+	d.start().press("ctrl+u OTHER enter").sees(`a draft named "OTHER" exists`)
+	d.press("ctrl+u PAY ctrl+c").hasDrafts("other", "pay").ends(Result{Draft: "PAY"})
+}
+
 func TestADraftNeverTakesAnothersName(t *testing.T) {
 	d := newDriver(t, true)
 	d.taken = []string{"live"}

@@ -90,6 +90,22 @@ func TestAPreconfiguredSecurityGroupMustLetTheClusterWork(t *testing.T) {
 		"subnets/control-plane --remove networkSecurityGroup", "subnets/workers --remove networkSecurityGroup")
 }
 
+func TestADiskEncryptionSetMustBeAbleToUseItsKey(t *testing.T) {
+	t.Parallel()
+	w, s := newWorld(t), cluster("c", "azure: {diskEncryptionSet: "+sharedSet+"}")
+	w.warns(s, "vault", false)
+	w.Inject(flowtest.Rewrite(`"enablePurgeProtection":true,`, ""))
+	w.Refused(s, "az keyvault update --name kv-shared --enable-purge-protection true")
+	w.Inject(flowtest.Rewrite(`"wrapKey",`, ""))
+	w.warns(s, "az keyvault set-policy --name kv-shared --object-id 00000000-0000-4000-8000-0000000000e1", true)
+	w.Inject(flowtest.Rewrite(`"enableRbacAuthorization":false`, `"enableRbacAuthorization":true`))
+	w.warns(s, "--role 'Key Vault Crypto Service Encryption User'", true)
+	w.Inject(flowtest.When(about(http.MethodGet, "/vaults/"), armError(http.StatusForbidden, "AuthorizationFailed", "no")))
+	w.warns(s, "could not check the key vault kv-shared", true)
+	w.Inject(flowtest.When(about(http.MethodGet, "/diskEncryptionSets/"), flowtest.Rewrite("Succeeded", "Failed")))
+	w.Refused(s, "des-shared is in the state Failed")
+}
+
 func TestJoiningAnExistingRouteTableNeedsItsPermission(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

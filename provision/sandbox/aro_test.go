@@ -107,6 +107,15 @@ func TestAROFailsLate(t *testing.T) {
 		{"InvalidLinkedVNet", `"networkProfile": {"preconfiguredNSG": "Enabled"}`, nil},
 		{"ClusterResourceGroupAlreadyExists", `"clusterProfile": {"resourceGroupId": "` + subscription + `/resourceGroups/rg-dns"}`, nil},
 		{"InternalServerError", workers(`{"vmSize": "Standard_E20s_v5"}`), nil},
+		{"InternalServerError", workers(`{"vmSize": "Standard_E104ids_v5"}`), nil},
+		{"InternalServerError", workers(`{"vmSize": "Standard_NC24rs_v3"}`), nil},
+		{"DeploymentFailed", `"networkProfile": {"podCidr": "10.128.0.0/18"}, ` + workers(`{"count": 30}`), nil},
+		{"DeploymentFailed", workers(`{"count": 28}`), func(s aroScene) {
+			s.arm("PUT", sharedVNet+"/subnets/workers", `{"properties": {"addressPrefix": "10.30.2.0/27"}}`)
+		}},
+		{"DeploymentFailed", "", func(s aroScene) {
+			s.arm("PUT", sharedVNet+"/subnets/workers", `{"properties": {"addressPrefix": "10.30.2.0/23", "delegations": [{"name": "web"}]}}`)
+		}},
 		{"Doomed", "", func(s aroScene) { check(s.FailNextInstall("Doomed", "as asked")) }},
 	} {
 		s := startAzure(t, instant).prepareARO()
@@ -116,7 +125,7 @@ func TestAROFailsLate(t *testing.T) {
 		s.want(s.ending(s.create(row.properties)), row.code)
 		s.want(s.arm("PATCH", aroClusters+"demo", "{}").outcome(), "RequestNotAllowed")
 		s.want(s.ending(s.arm("DELETE", aroClusters+"demo", "")), "Succeeded")
-		s.want(s.count("resource-group"), 3)
+		s.want(s.count("resource-group"), 4)
 	}
 }
 

@@ -168,5 +168,5 @@ func TestDeletingAGroupTakesWhatIsInIt(t *testing.T) {
 
 	check(remove("other"))
 	check(remove("rg-network"))
-	s.want([]int{s.count("aro-cluster"), s.count("vnet-subnet"), s.count("resource-group"), s.count("role-assignment")}, []int{0, 0, 2, 2})
+	s.want([]int{s.count("aro-cluster"), s.count("vnet-subnet"), s.count("resource-group"), s.count("role-assignment")}, []int{0, 0, 3, 2})
 }

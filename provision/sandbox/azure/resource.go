@@ -74,7 +74,7 @@ func (w *cloud) resources(scope string) []header {
 
 func (w *cloud) exists(id string) bool {
 	return strings.EqualFold(id, w.subscription()) || w.Groups.get(id) != nil || w.Subnets.get(id) != nil || w.Records.get(id) != nil ||
-		slices.ContainsFunc(w.resources(id), func(h header) bool { return strings.EqualFold(h.ID, id) })
+		w.isVault(id) || slices.ContainsFunc(w.resources(id), func(h header) bool { return strings.EqualFold(h.ID, id) })
 }
 
 // remove deletes what is at or below a scope, but not the roles assigned there.

@@ -75,6 +75,7 @@ var armRoutes = []route{
 	{get, inSubscription + compute + "/locations/*/usages", "ListComputeUsages", listComputeUsages},
 	{get, inSubscription + network + "/locations/*/usages", "ListNetworkUsages", listNetworkUsages},
 	{get, inGroup + compute + "/diskEncryptionSets/*", "GetDiskEncryptionSet", getter(diskSets, viewDiskSet)},
+	{get, inGroup + "/providers/" + vaultType + "/*", "GetKeyVault", getVault},
 
 	{get, inSubscription + "/resourceGroups", "ListResourceGroups", listGroups},
 	{get, inGroup, "GetResourceGroup", getter(groups, viewGroup)},

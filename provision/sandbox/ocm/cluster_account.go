@@ -59,8 +59,8 @@ func admitROSAAccount(c *call, k *cluster) error {
 		return invalid("An access key is not supported for %s clusters, which use 'aws.sts'", k.sort())
 	case a.BillingAccountID == "" && k.hosted() && !c.org.Gov:
 		return invalid("Attribute 'aws.billing_account_id' is required for hosted control plane clusters")
-	case a.BillingAccountID != "" && a.BillingAccountID != aws.AccountID:
-		return invalid("Billing account %s not linked to organization %s at the aws marketplace", a.BillingAccountID, c.org.id())
+	case a.BillingAccountID != "" && !slices.Contains(c.org.billingAccounts(), a.BillingAccountID):
+		return c.checkBillingAccount(a.BillingAccountID)
 	case !creatorARN.MatchString(creator) || c.account.Foreign(creator):
 		return invalid("Property 'rosa_creator_arn' must be the ARN of an IAM user or role in account %s", aws.AccountID)
 	}

@@ -38,7 +38,7 @@ func (p *Product) session(req flows.Request) (*session, error) {
 }
 
 func (s *services) session(req flows.Request) *session {
-	const advice = "log in to the cluster with oc, as an administrator, and give that kubeconfig"
+	const advice = "log in to the cluster with oc, as a member of cluster-admins, and give that kubeconfig"
 	none := func(context.Context, string) (kube.Config, error) {
 		return kube.Config{}, kube.Ask(service(req.Typed)+" hands out no kubeconfig", advice)
 	}

@@ -39,7 +39,8 @@ func TestPreflightReadsThePrerequisitesOfAnExistingVPC(t *testing.T) {
 		_, err = aws.ec2.AssociateDhcpOptions(ctx, &ec2.AssociateDhcpOptionsInput{VpcId: id, DhcpOptionsId: out.DhcpOptions.DhcpOptionsId})
 		must(t, err)
 	}
-	acls, err := aws.ec2.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: []types.Filter{{Name: new("vpc-id"), Values: []string{*id}}}})
+	acls, err := aws.ec2.DescribeNetworkAcls(ctx,
+		&ec2.DescribeNetworkAclsInput{Filters: []types.Filter{{Name: new("vpc-id"), Values: []string{*id}}}})
 	must(t, err)
 	addRule := func(number int32, action types.RuleAction) {
 		_, err := aws.ec2.CreateNetworkAclEntry(ctx, &ec2.CreateNetworkAclEntryInput{NetworkAclId: acls.NetworkAcls[0].NetworkAclId,
@@ -47,14 +48,16 @@ func TestPreflightReadsThePrerequisitesOfAnExistingVPC(t *testing.T) {
 			PortRange: &types.PortRange{From: new(int32(443)), To: new(int32(443))}})
 		must(t, err)
 	}
-	shiftwiz, cluster, other := newROSA(t, aws.url, serve(t, ocm)), fmt.Sprintf(privateClusterIn, subnet("10.0.0.0/24")), subnet("10.0.1.0/24")
+	shiftwiz, cluster, other := newROSA(t, aws.url, serve(t, ocm)),
+		fmt.Sprintf(privateClusterIn, subnet("10.0.0.0/24")), subnet("10.0.1.0/24")
 	setDomain("Example.org")
 	addRule(50, types.RuleActionDeny)
 	for _, fix := range []string{"--enable-dns-hostnames", "Values=example.org", "--egress --rule-number 49", "--resources " + other} {
 		shiftwiz.rejects(cluster, fix)
 	}
 
-	_, err = aws.ec2.ModifyVpcAttribute(ctx, &ec2.ModifyVpcAttributeInput{VpcId: id, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}})
+	_, err = aws.ec2.ModifyVpcAttribute(ctx,
+		&ec2.ModifyVpcAttributeInput{VpcId: id, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}})
 	must(t, err)
 	_, err = aws.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{other},
 		Tags: []types.Tag{{Key: new("kubernetes.io/cluster/unmanaged"), Value: new("true")}}})

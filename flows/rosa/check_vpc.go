@@ -126,7 +126,8 @@ func (e existingVPC) checkSubnetPlaces(zones []string) {
 
 func (e existingVPC) checkDNS(setting, flag string, read func() (bool, error)) {
 	if on, err := read(); !e.check.Fail("read the setting for "+setting+" of "+e.vpc.ID, err) && !on {
-		e.check.Problems.Add(subnetsKey, e.vpc.ID+" has "+setting+" off", "run: "+e.aws.Command("ec2 modify-vpc-attribute", "--vpc-id", e.vpc.ID, flag))
+		e.check.Problems.Add(subnetsKey, e.vpc.ID+" has "+setting+" off",
+			"run: "+e.aws.Command("ec2 modify-vpc-attribute", "--vpc-id", e.vpc.ID, flag))
 	}
 }
 
@@ -145,7 +146,8 @@ func (e existingVPC) checkDHCP(options map[string][]string) {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		create = append(create, "Key="+key+",Values="+strings.Join(settings[key], ","))
 	}
-	fix := provision.Printable(fmt.Sprintf("create a set with `%s`, and attach it with `%s`", e.aws.Command("ec2 create-dhcp-options", create...),
+	fix := provision.Printable(fmt.Sprintf("create a set with `%s`, and attach it with `%s`",
+		e.aws.Command("ec2 create-dhcp-options", create...),
 		e.aws.Command("ec2 associate-dhcp-options", "--vpc-id", e.vpc.ID, "--dhcp-options-id ID")))
 	switch {
 	case options == nil:
@@ -153,7 +155,8 @@ func (e existingVPC) checkDHCP(options map[string][]string) {
 	case domain == "":
 		e.check.Problems.Add(subnetsKey, "the DHCP options of "+e.vpc.ID+" have no domain name, which nodes need", fix)
 	case domain != wanted:
-		e.check.Problems.Add(subnetsKey, fmt.Sprintf("the DHCP domain name of %s, %q, has a space or a capital letter, so nodes cannot join", e.vpc.ID, domain), fix)
+		e.check.Problems.Add(subnetsKey, fmt.Sprintf("the DHCP domain name of %s, %q, has a space or a capital letter, so nodes cannot join",
+			e.vpc.ID, domain), fix)
 	}
 	if servers != "" && servers != amazonDNS {
 		e.check.Warn(e.vpc.ID + " uses the DNS servers " + servers + "; the install fails unless they resolve the VPC's private Route 53 zones")
@@ -183,7 +186,8 @@ func (e existingVPC) checkACLs(acls []aws.NetworkACL) {
 			if blocked, rule := acl.Blocks(need.direction == "egress", need.port); blocked {
 				allow := fmt.Sprintf("--%s --rule-number %d --protocol tcp --port-range From=%d,To=%d --cidr-block 0.0.0.0/0 --rule-action allow",
 					need.direction, rule, need.from, need.to)
-				e.check.Problems.Add(subnetsKey, fmt.Sprintf("the network ACL %s denies %s on TCP port %d, which nodes need for HTTPS", acl.ID, need.direction, need.port),
+				e.check.Problems.Add(subnetsKey, fmt.Sprintf("the network ACL %s denies %s on TCP port %d, which nodes need for HTTPS",
+					acl.ID, need.direction, need.port),
 					"run: "+e.aws.Command("ec2 create-network-acl-entry", "--network-acl-id", acl.ID, allow))
 			}
 		}
@@ -251,13 +255,15 @@ func (e existingVPC) checkInstallerTags() {
 	}
 	var untagged []string
 	for _, s := range e.vpc.Subnets {
-		tagged := slices.ContainsFunc(slices.Collect(maps.Keys(s.Tags)), func(key string) bool { return strings.HasPrefix(key, clusterTagPrefix) })
+		tagged := slices.ContainsFunc(slices.Collect(maps.Keys(s.Tags)),
+			func(key string) bool { return strings.HasPrefix(key, clusterTagPrefix) })
 		if !tagged && !slices.Contains(e.spec.Network.Subnets, s.ID) {
 			untagged = append(untagged, s.ID)
 		}
 	}
 	if len(untagged) > 0 && spec.CompareVersions(e.spec.Version, "4.19") >= 0 {
-		e.check.Problems.Add(subnetsKey, fmt.Sprintf("%s has other subnets without a %s tag, which the installer refuses from OpenShift 4.19: %s",
-			e.vpc.ID, clusterTagPrefix, strings.Join(untagged, ", ")), e.tagCommand(untagged, aws.UnmanagedSubnetTag, "true"))
+		e.check.Problems.Add(subnetsKey,
+			fmt.Sprintf("%s has other subnets without a %s tag, which the installer refuses from OpenShift 4.19: %s",
+				e.vpc.ID, clusterTagPrefix, strings.Join(untagged, ", ")), e.tagCommand(untagged, aws.UnmanagedSubnetTag, "true"))
 	}
 }

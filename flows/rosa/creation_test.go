@@ -42,7 +42,8 @@ func TestANewClusterKeepsToTheServicesRulesForRangesTagsAndNoProxy(t *testing.T)
 		for product, load := range products {
 			// A file loads either way, since its cluster may exist.
 			problems := spec.Validate(load("c", c.rest))
-			if refused := strings.Contains(c.on, product); refused != (len(problems) > 0) || refused && !strings.Contains(problems.Error(), c.problem) {
+			if refused := strings.Contains(c.on, product); refused != (len(problems) > 0) ||
+				refused && !strings.Contains(problems.Error(), c.problem) {
 				t.Errorf("%s on %s: got %v", c.rest, product, problems)
 			}
 		}
@@ -60,7 +61,8 @@ func TestPreflightAppliesTheRulesOfCreationOnlyToWhatIsNew(t *testing.T) {
 	w.Ready(cluster("c", fmt.Sprintf(proxy, ".example.org")))
 	w.Refused(cluster("c", fmt.Sprintf(proxy, ".example.org, intranet")), "noProxy[1]")
 
-	stored := cluster("old", "tags: {team: ''}\nnetwork: {podCIDR: 100.64.0.0/14, proxy: {http: 'http://proxy.example.org', noProxy: [intranet]}}")
+	stored := cluster("old",
+		"tags: {team: ''}\nnetwork: {podCIDR: 100.64.0.0/14, proxy: {http: 'http://proxy.example.org', noProxy: [intranet]}}")
 	if problems := append(spec.ValidateExisting(stored, ""), spec.ValidateAdded(stored, stored)...); len(problems) > 0 {
 		t.Errorf("a cluster that exists is refused: %v", problems)
 	}

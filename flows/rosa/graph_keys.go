@@ -20,7 +20,8 @@ func (b builder) keyChecks(roles roleSet) {
 		switch missing := access.Missing(key, grants); {
 		case len(missing) == 0:
 		case !b.spec.Roles.MakesOperatorRoles():
-			b.check.Problems.Add("aws", "the policy of the key "+key.ARN+" does not allow the cluster's roles", access.GrantAdvice(key.ARN, missing))
+			b.check.Problems.Add("aws", "the policy of the key "+key.ARN+" does not allow the cluster's roles",
+				access.GrantAdvice(key.ARN, missing))
 		case slices.ContainsFunc(missing, b.namesNewRole):
 			b.check.Warn("apply pauses before it creates the cluster, because the policy of the key " + key.ARN +
 				" must name roles that do not exist yet; it then prints the statement to add")

@@ -24,7 +24,8 @@ func (w *world) addEndpoint(vpc, subnet, service string, tagged bool) (endpoint,
 	group = *flowtest.Must(w.ec2().CreateSecurityGroup(w.Context(), &ec2.CreateSecurityGroupInput{VpcId: &vpc, Description: &service,
 		GroupName: new("GuardDutyManagedSecurityGroup-" + vpc), TagSpecifications: tags(types.ResourceTypeSecurityGroup)})).GroupId
 	return *flowtest.Must(w.ec2().CreateVpcEndpoint(w.Context(), &ec2.CreateVpcEndpointInput{VpcId: &vpc, SubnetIds: []string{subnet},
-		VpcEndpointType: types.VpcEndpointTypeInterface, ServiceName: new("com.amazonaws.us-east-2." + service), SecurityGroupIds: []string{group},
+		VpcEndpointType: types.VpcEndpointTypeInterface, ServiceName: new("com.amazonaws.us-east-2." + service),
+		SecurityGroupIds:  []string{group},
 		TagSpecifications: tags(types.ResourceTypeVpcEndpoint)})).VpcEndpoint.VpcEndpointId, group
 }
 

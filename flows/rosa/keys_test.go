@@ -30,7 +30,8 @@ var printedStatement = regexp.MustCompile(`\{"Effect".*\}`)
 // setKeyPolicy replaces a key's policy. The account itself may only administer the key.
 func (w *world) setKeyPolicy(key string, statements ...string) {
 	arn := strings.Split(key, ":")
-	admin := fmt.Sprintf(`{"Effect":"Allow","Principal":{"AWS":"arn:%s:iam::%s:root"},"Action":["kms:Put*","kms:Get*","kms:List*"],"Resource":"*"}`,
+	admin := fmt.Sprintf(
+		`{"Effect":"Allow","Principal":{"AWS":"arn:%s:iam::%s:root"},"Action":["kms:Put*","kms:Get*","kms:List*"],"Resource":"*"}`,
 		arn[1], arn[4])
 	policy := `{"Version":"2012-10-17","Statement":[` + strings.Join(append(statements, admin), ",") + `]}`
 	flowtest.Must(w.kms(arn[3]).PutKeyPolicy(w.Context(), &kms.PutKeyPolicyInput{KeyId: &key, Policy: &policy}))
@@ -114,7 +115,8 @@ func TestAKeyThatCannotServeIsRefusedAndOneThatCannotBeReadIsAWarning(t *testing
 	w.Refused(classic("c", with("arn:aws:kms:us-east-2:123456789012:key/00000000-0000-4000-8000-000000000000")), "aws.kmsKeyARN: the key does not exist")
 	disabled, closed := w.newKey("us-east-2"), w.newKey("us-east-2")
 	flowtest.Must(w.kms("us-east-2").DisableKey(t.Context(), &kms.DisableKeyInput{KeyId: &disabled}))
-	w.Refused(classic("c", with(disabled)), "aws.kmsKeyARN: the key is Disabled; run: aws kms enable-key --region us-east-2 --key-id "+disabled)
+	w.Refused(classic("c", with(disabled)),
+		"aws.kmsKeyARN: the key is Disabled; run: aws kms enable-key --region us-east-2 --key-id "+disabled)
 	w.Inject(flowtest.On("DescribeKey", flowtest.Rewrite("CUSTOMER", "AWS")))
 	w.Refused(classic("c", with(closed)), "the key is managed by AWS")
 

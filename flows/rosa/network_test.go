@@ -24,7 +24,8 @@ const (
 )
 
 func (w *world) tagEC2(id, key, value string) {
-	flowtest.Must(w.ec2().CreateTags(w.Context(), &ec2.CreateTagsInput{Resources: []string{id}, Tags: []types.Tag{{Key: &key, Value: &value}}}))
+	flowtest.Must(w.ec2().CreateTags(w.Context(),
+		&ec2.CreateTagsInput{Resources: []string{id}, Tags: []types.Tag{{Key: &key, Value: &value}}}))
 }
 
 func (w *world) untagEC2(id, key string) {
@@ -125,7 +126,8 @@ func (w *world) setDHCP(key string, values ...string) {
 	if key != "domain-name" {
 		options = append(options, types.NewDhcpConfiguration{Key: new("domain-name"), Values: []string{"example.org"}})
 	}
-	id := flowtest.Must(w.ec2().CreateDhcpOptions(w.Context(), &ec2.CreateDhcpOptionsInput{DhcpConfigurations: options})).DhcpOptions.DhcpOptionsId
+	id := flowtest.Must(w.ec2().CreateDhcpOptions(w.Context(),
+		&ec2.CreateDhcpOptionsInput{DhcpConfigurations: options})).DhcpOptions.DhcpOptionsId
 	flowtest.Must(w.ec2().AssociateDhcpOptions(w.Context(), &ec2.AssociateDhcpOptionsInput{VpcId: new(preparedVPC), DhcpOptionsId: id}))
 }
 
@@ -181,7 +183,8 @@ func TestPreflightChecksThePrerequisitesOfAnExistingVPC(t *testing.T) {
 		"another cluster's group": {change: func(w *world) { w.tagEC2("sg-0c000000000000001", "red-hat-managed", "true") },
 			rest: "pools: [{name: a, securityGroups: [sg-0c000000000000001]}]", problems: []string{"pools[0].securityGroups[0]"}},
 		"the quota of groups": {change: func(w *world) { flowtest.Must(0, w.box.SetQuota("L-2AFB9258", 2)) },
-			rest: "pools: [{name: a, securityGroups: [sg-0c000000000000001, sg-0c000000000000002]}]", problems: []string{"--quota-code L-2AFB9258"}},
+			rest:     "pools: [{name: a, securityGroups: [sg-0c000000000000001, sg-0c000000000000002]}]",
+			problems: []string{"--quota-code L-2AFB9258"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -210,7 +213,8 @@ func TestAPublicIngressProfileNeedsAPublicSubnet(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	const profile = "ingress: [{name: shop, domain: shop.example.org, visibility: %s, routeSelector: type=shop}]\n"
-	const existing, problem = "network: {subnets: [" + preparedPrivate + "]}\n", "ingress[0].visibility: the public profile shop needs a public subnet"
+	const existing, problem = "network: {subnets: [" + preparedPrivate + "]}\n",
+		"ingress[0].visibility: the public profile shop needs a public subnet"
 	public := fmt.Sprintf(profile, spec.Public)
 	for _, network := range []string{"", existing} {
 		w.Refused(cluster("c", privateAPI+network+public), problem)

@@ -60,7 +60,8 @@ func (ps *Problems) clusterTags(s Spec) {
 	text := installerTagFormat
 	if s.Product == ROSAHCP {
 		if text = hostedTagFormat; len(s.Tags) > maxHostedTags {
-			ps.Add("tags", fmt.Sprintf("%d tags leave no room for those that ROSA HCP adds", len(s.Tags)), fmt.Sprintf("keep at most %d", maxHostedTags))
+			ps.Add("tags", fmt.Sprintf("%d tags leave no room for those that ROSA HCP adds", len(s.Tags)),
+				fmt.Sprintf("keep at most %d", maxHostedTags))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
@@ -82,7 +83,8 @@ func (ps *Problems) internalRanges(s Spec) {
 	internal := []string{"100.64.0.0/16", "100.88.0.0/16", "169.254.0.0/17", "169.254.169.0/29"}
 	hostedAPI := netip.MustParseAddr("172.20.0.1")
 	n := s.Network
-	for _, r := range []struct{ path, text string }{{"network.cidr", n.CIDR}, {"network.serviceCIDR", n.ServiceCIDR}, {"network.podCIDR", n.PodCIDR}} {
+	for _, r := range []struct{ path, text string }{{"network.cidr", n.CIDR}, {"network.serviceCIDR", n.ServiceCIDR},
+		{"network.podCIDR", n.PodCIDR}} {
 		// A range that does not parse overlaps nothing.
 		prefix, _ := netip.ParsePrefix(r.text)
 		if at := slices.IndexFunc(internal, func(text string) bool { return netip.MustParsePrefix(text).Overlaps(prefix) }); at >= 0 {

@@ -20,7 +20,8 @@ type KeyFault struct{ Reason, Fix string }
 
 // KeyFault reads a key's state and type.
 func (c *Client) KeyFault(ctx context.Context, arn string) (KeyFault, error) {
-	another := "give a symmetric key of your own in " + c.region + ", or create one with: " + c.Command("kms create-key", "--tags", keyTagArgument)
+	another := "give a symmetric key of your own in " + c.region + ", or create one with: " +
+		c.Command("kms create-key", "--tags", keyTagArgument)
 	enable := c.Command("kms enable-key", "--key-id", arn)
 	switch out, err := c.kms.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &arn}); {
 	case provision.Is(err, provision.Missing):

@@ -82,7 +82,8 @@ func (c *Client) Networks(ctx context.Context) ([]Network, error) {
 		id := aws.ToString(vpc.VpcId)
 		slices.SortFunc(subnetsOf[id], func(a, b NetworkSubnet) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.ID, b.ID)) })
 		tags := ec2TagMap(vpc.Tags)
-		networks[i] = Network{ID: id, Name: tags["Name"], CIDR: aws.ToString(vpc.CidrBlock), Subnets: subnetsOf[id], SecurityGroups: groupsOf[id],
+		networks[i] = Network{ID: id, Name: tags["Name"], CIDR: aws.ToString(vpc.CidrBlock),
+			Subnets: subnetsOf[id], SecurityGroups: groupsOf[id],
 			Tags: tags, Owner: aws.ToString(vpc.OwnerId), DHCPOptions: aws.ToString(vpc.DhcpOptionsId),
 			Dedicated: vpc.InstanceTenancy == types.TenancyDedicated}
 	}

@@ -12,7 +12,8 @@ import (
 
 // HasDNSSupport reports whether a VPC has DNS resolution on, as a cluster needs.
 func (c *Client) HasDNSSupport(ctx context.Context, vpc string) (bool, error) {
-	out, err := c.ec2.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsSupport})
+	out, err := c.ec2.DescribeVpcAttribute(ctx,
+		&ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsSupport})
 	return err == nil && out.EnableDnsSupport != nil && aws.ToBool(out.EnableDnsSupport.Value), err
 }
 

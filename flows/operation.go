@@ -156,11 +156,11 @@ func conclude(begin state.Begin, err error) state.End {
 		end.Next.Reason += "\n" + DiskAdvice
 	}
 	question, asked := errors.AsType[*provision.Question](err)
-	_, final := errors.AsType[*provision.Failure](err)
+	failure, final := errors.AsType[*provision.Failure](err)
 	switch {
 	case final:
-		end.Next.Reason += "\nThis cannot be resumed: destroy the run, then apply again."
-		end.Next.Command = "shiftwiz destroy " + begin.Name
+		advice, command := afterFailure(begin.Name, failure)
+		end.Next.Reason, end.Next.Command = end.Next.Reason+"\n"+advice, command
 	case unwritable:
 		// It has failed, even if another step waits for a sign-in.
 	case asked && onlyWaiting:

@@ -74,6 +74,9 @@ type Request struct {
 	Prune bool
 	// Agree has the ids of the upgrade gates that the user has agreed to.
 	Agree []string
+	// Reinstalling is a cluster whose install has failed, and which is to be deleted first. Run has it as gone,
+	// but the services still show it, along with what it holds, such as quota.
+	Reinstalling state.Node
 	// Adopting is set while a run is built from what exists. Run and Before then hold an Inspection.
 	Adopting provision.Adoption
 }

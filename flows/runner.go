@@ -27,6 +27,7 @@ type Runner struct {
 	Suggest func(command string) string
 	// These are the flags of those names. Adopt has commas between its ids, and Prune is nil if it was not given.
 	NoWait, Force     bool
+	Reinstall         bool
 	Prune             *bool
 	Adopt, Kubeconfig string
 	Agree             []string
@@ -101,6 +102,10 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 }
 
 func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (*Preview, error) {
+	req, err := r.withoutFailedInstall(ctx, req)
+	if err != nil {
+		return nil, err
+	}
 	p := r.planApply(ctx, req, resuming)
 	if p.plan != nil && p.plan.Unrecorded && req.Run.Seq > 0 && req.RunID == req.Run.RunID {
 		// The journal is a copy that is out of date, or was cut short. What has no name would be made a second time.
@@ -108,6 +113,10 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		nodes, more := r.discover(ctx, req, tagged)
 		p = r.planApply(ctx, req.with(nodes), resuming)
 		p.discovered, p.Checks = nodes, append(p.Checks, blocking(append(checks, more...))...)
+	}
+	if failed := req.Reinstalling; failed.Live() {
+		// It is journalled with the operation's begin, so that a resume goes on with the delete.
+		p.discovered = append(slices.DeleteFunc(p.discovered, func(n state.Node) bool { return n.ID == failed.ID }), failed)
 	}
 	defer p.redact()
 	if len(p.Problems()) > 0 || p.plan == nil {
@@ -171,7 +180,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	found.Target.Sandbox = r.Sandbox
 	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known,
-		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait,
+		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
 			Undecided: req.Undecided(), Answers: req.Adopt, Began: time.Now(), Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}

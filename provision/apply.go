@@ -19,6 +19,11 @@ var errHalted = errors.New("another step failed")
 
 // Apply carries out a plan that has no Errors. A node starts the moment its inputs are ready.
 func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) error {
+	if e.Reinstall != "" && len(p.Failures()) == 0 {
+		if err := e.removeFailedInstall(ctx, p, journal, events); err != nil {
+			return err
+		}
+	}
 	// A failure ends all waiting, but lets the writes in flight finish, so that their outcome is known.
 	waiting, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
@@ -41,6 +46,9 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		// A fresh start has made the journal forget this.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)
+		if failure, ok := errors.AsType[*Failure](err); ok {
+			err = plan.failure(n, failure.Reason)
+		}
 		if plan.held = isQuestion(err); plan.held {
 			t.show(StepWaiting, "waiting for you")
 			return err

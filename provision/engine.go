@@ -20,6 +20,9 @@ type Engine struct {
 	NoWait bool
 	// Unseen says that nobody is shown the plan, so nothing that it newly borrows may be changed.
 	Unseen bool
+	// Reinstall is the id of a cluster whose install has failed. A plan is made from a run in which that node is gone,
+	// and the apply deletes the cluster before anything else.
+	Reinstall string
 	// Undecided is for Op.Undecided.
 	Undecided bool
 	// Answers are the user's to questions of ownership: ids, or AdoptNone. They were given at Began,

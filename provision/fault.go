@@ -91,8 +91,12 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return Printable(r.Reason + "; " + r.Fix) }
 
-// Failure is a resource that the service has given up on. Only a destroy gets past it.
-type Failure struct{ Reason string }
+// Failure is a resource that the service has given up on. Trying again does not help.
+type Failure struct {
+	Reason string
+	// Cluster says that the resource is a cluster, and Install that it is one that has never been ready.
+	Cluster, Install bool
+}
 
 func (f *Failure) Error() string { return f.Reason }
 

@@ -57,6 +57,8 @@ type planned struct {
 	lingers bool
 	// outdated are the inputs that the run last applied, if the service does not show even those yet.
 	outdated json.RawMessage
+	// installed says that it is a cluster that has been ready.
+	installed bool
 	// held is set by Apply, when the node or one that it needs waits for the user.
 	held bool
 }
@@ -69,7 +71,7 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Adoption) *Plan {
 	p := &Plan{Changes: []Change{}, Unmanaged: []Unmanaged{}, graph: g, planned: map[string]*planned{}, adopting: adopting}
 	for _, n := range g.nodes {
-		p.planned[n.ID] = &planned{}
+		p.planned[n.ID] = &planned{installed: n.driver.Cluster && installed(run, run.Nodes[n.ID])}
 		p.hasCluster = p.hasCluster || n.driver.Cluster && run.Nodes[n.ID].Handle != nil
 	}
 	p.Errors = walk(g.IDs(), g.needs, func(id string) error {
@@ -84,6 +86,9 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 		}
 		if now.seen != nil && now.seen.Status != Absent && now.seen.Owner == Us && !old.Live() && !n.driver.Errand && !n.AccountWide {
 			p.Unrecorded = true
+		}
+		if n.ID == e.Reinstall {
+			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
 		}
 		switch {
 		case now.failed:
@@ -187,8 +192,12 @@ func (p *Plan) Failures() StepErrors {
 	var failures StepErrors
 	for _, n := range p.graph.nodes {
 		if seen := p.planned[n.ID].seen; seen != nil && seen.Status == Failed {
-			failures = append(failures, &StepError{ID: n.ID, Err: &Failure{Reason: seen.Detail}})
+			failures = append(failures, &StepError{ID: n.ID, Err: p.planned[n.ID].failure(n, seen.Detail)})
 		}
 	}
 	return failures
+}
+
+func (p *planned) failure(n *node, reason string) *Failure {
+	return &Failure{Reason: reason, Cluster: n.driver.Cluster, Install: n.driver.Cluster && !p.installed}
 }

@@ -18,6 +18,10 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	now := p.planned[n.ID]
 	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
 	now.deleted = old.Deleted
+	if n.ID == e.Reinstall {
+		now.seen, now.lingers = &rawObservation{Status: Absent}, true
+		return nil
+	}
 	unplaced := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
 	if !old.Live() && unplaced {
 		return nil
@@ -147,10 +151,14 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 	if !isQuestion(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
 		return err == nil, n.blame(err)
 	}
-	return false, n.cannotChange(old, fields)
+	refusal := n.cannotChange(old, fields)
+	if seen.Status == Failed && n.driver.Cluster && old.Stage != state.Done {
+		refusal.Fix = "its install has failed, so add --reinstall to delete the cluster alone and install it from this spec"
+	}
+	return false, refusal
 }
 
-func (n *node) cannotChange(old state.Node, fields []Field) error {
+func (n *node) cannotChange(old state.Node, fields []Field) *Refusal {
 	changes := make([]string, len(fields))
 	for i, f := range fields {
 		changes[i] = fmt.Sprintf("%s from %s to %s", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "another"))

@@ -20,7 +20,7 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
 	o.register(c)
-	agree, prune, adopt := agreeFlag(c), pruneFlag(c), adoptFlag(c)
+	agree, prune, adopt, reinstall := agreeFlag(c), pruneFlag(c), adoptFlag(c), reinstallFlag(c)
 	noWait := c.Flags().Bool("no-wait", false, "return once the service has accepted the cluster or an upgrade; resume does the rest")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
@@ -29,7 +29,7 @@ func (a *app) applyCommand() *cobra.Command {
 		}
 		s := a.site(a.sandbox)
 		s.NoWait, s.Kubeconfig, s.Agree = *noWait, *kubeconfig, *agree
-		s.Prune, s.Force, s.Adopt = prune(), o.force, *adopt
+		s.Prune, s.Force, s.Adopt, s.Reinstall = prune(), o.force, *adopt, *reinstall
 		return a.apply(c.Context(), s, file, o)
 	}
 	return c

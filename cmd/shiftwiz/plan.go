@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -21,7 +20,7 @@ func (a *app) planCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
-	prune := pruneFlag(c)
+	prune, reinstall := pruneFlag(c), reinstallFlag(c)
 	strict := c.Flags().Bool("exit-code", false, "exit 4 if anything differs, as a check for drift")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
@@ -29,13 +28,13 @@ func (a *app) planCommand() *cobra.Command {
 			return err
 		}
 		s := a.site(a.sandbox)
-		s.Kubeconfig, s.Prune = *kubeconfig, prune()
+		s.Kubeconfig, s.Prune, s.Reinstall = *kubeconfig, prune(), *reinstall
 		p, err := previewFile(c.Context(), s, file)
 		if err != nil {
 			return err
 		}
-		if failures := p.Failures(); len(failures) > 0 {
-			return fmt.Errorf("%w\nNext: %s", failures, s.Suggest("shiftwiz destroy "+file.Spec.Name))
+		if err := s.FailureError(p); err != nil {
+			return err
 		}
 		if a.json() {
 			err = printJSON(p)

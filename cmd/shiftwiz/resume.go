@@ -24,7 +24,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	o.register(c)
 	kubeconfig, agree := kubeconfigFlag(c), agreeFlag(c)
-	adopt, prune := adoptFlag(c), pruneFlag(c)
+	adopt, prune, reinstall := adoptFlag(c), pruneFlag(c), reinstallFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		find := a.onlyUnfinished
 		if len(args) == 1 {
@@ -36,6 +36,10 @@ func (a *app) resumeCommand() *cobra.Command {
 		}
 		s.Adopt, s.Kubeconfig, s.Agree = *adopt, *kubeconfig, *agree
 		s.Prune, s.Force, o.adopt = prune(), o.force, *adopt
+		if s.Reinstall = *reinstall; s.Reinstall && (!status.Unfinished() || status.Operation != state.Apply) {
+			return usageError(fmt.Sprintf("--reinstall only replaces a cluster whose install has failed, and the %s of %s is in the phase %s. Nothing was changed.",
+				status.Operation, status.Name, status.Phase))
+		}
 		return a.resume(c.Context(), s, status, o)
 	}
 	return c
@@ -89,7 +93,7 @@ func (a *app) resume(ctx context.Context, s site, status flows.Status, o operati
 	preview := func() (*flows.Preview, error) {
 		p, err := s.PreviewResume(ctx, status.Name)
 		if err != nil {
-			return nil, err
+			return nil, orSignIn(err)
 		}
 		return p, passed(s, p, "shiftwiz resume "+status.Name)
 	}

@@ -40,13 +40,14 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	case err != nil:
 		return err
 	case result.Create != nil:
-		return a.finish(ctx, s, result.Create.Resolved.Name, a.operate(ctx, s, result.Create, defaultTimeout))
+		name := result.Create.Resolved.Name
+		return a.finish(ctx, s, name, a.offerReinstall(ctx, s, name, a.operate(ctx, s, result.Create, defaultTimeout)))
 	case result.Resume != "":
 		status, err := s.Status(result.Resume)
 		if err != nil {
 			return err
 		}
-		return a.finish(ctx, s, status.Name, a.resume(ctx, s, status, operating{timeout: defaultTimeout}))
+		return a.finish(ctx, s, status.Name, a.offerReinstall(ctx, s, status.Name, a.resume(ctx, s, status, operating{timeout: defaultTimeout})))
 	case result.Draft != "" && a.exportOnly:
 		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. Open it with: %s\n", result.Draft, s.Suggest("shiftwiz --export-only"))
 	case result.Draft != "":
@@ -84,7 +85,8 @@ func (s site) connect(o *wizard.Options) (err error) {
 	all, _ := s.Overview()
 	for _, status := range all {
 		if status.Unfinished() {
-			o.Unfinished = append(o.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase})
+			o.Unfinished = append(o.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase,
+				InstallFailed: status.InstallFailed()})
 		}
 	}
 	return nil

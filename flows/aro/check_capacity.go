@@ -99,6 +99,10 @@ func (f *preflight) judgeQuotas(check *flows.Check, quotas []azure.Quota, skus m
 		needs["premiumdiskcount"] += m.count
 	}
 	for _, q := range quotas {
+		if f.Reinstalling.Live() {
+			// Nothing tells how much of it the failed cluster holds. ARO checks again once that is deleted.
+			q.Used = 0
+		}
 		if need := needs[strings.ToLower(q.Name)]; q.Name != "" && need > 0 && need > q.Limit-q.Used {
 			check.Problems.Add("", provision.Printable(fmt.Sprintf("the quota %s in %s has %d free of %d, and the cluster needs %d",
 				q.Name, f.spec.Region, max(q.Limit-q.Used, 0), q.Limit, need)), "ask for more under Quotas in the Azure portal, or choose smaller machines")
@@ -117,9 +121,12 @@ func (f *preflight) namesCheck(ctx context.Context) func() flows.Check {
 		checkedByARO(&check, "read the managed resource group", err)
 		label, _, _ := strings.Cut(f.spec.Domain, ".")
 		// The plan refuses a cluster of our very name, and says more.
+		failed := f.failedInstall()
+		tenants = slices.DeleteFunc(slices.Clone(tenants), func(t azure.Tenant) bool { return t.ID.Is(failed.ID) })
 		if slices.ContainsFunc(tenants, func(t azure.Tenant) bool { return t.ID.Is(f.clusterID()) }) {
 			return check
 		}
+		taken = taken && !f.managedGroupID().Is(failed.ManagedGroup)
 		for _, t := range tenants {
 			name, here := provision.Printable(t.ID.Name()), spec.AzureRegion(t.Region) == f.spec.Region
 			taken = taken || t.ManagedGroup.Is(f.managedGroupID())

@@ -160,7 +160,7 @@ func (f *preflight) judgeSubnets(check *flows.Check, network azure.Network) {
 	addresses[0], addresses[1] = f.spec.AddressesNeeded()
 	for i, ask := range f.subnetAsks() {
 		if spec.IsAzureID(ask.value) {
-			f.checkExistingSubnet(check, ask.key, f.subnets[i], addresses[i])
+			f.checkExistingSubnet(check, ask.key, f.withoutFailedInstall(f.subnets[i]), addresses[i])
 			continue
 		}
 		want := netip.MustParsePrefix(ask.value)

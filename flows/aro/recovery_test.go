@@ -41,7 +41,7 @@ func TestAResumedRunStillLearnsWhyTheInstallFailed(t *testing.T) {
 	w.Inject(nil)
 	writes := len(w.Writes())
 	for range 2 {
-		w.Expect(w.Resume("c"), state.PhaseFailed, "InvalidLinkedVNet: The subnet is bad", "shiftwiz destroy c")
+		w.Expect(w.Resume("c"), state.PhaseFailed, "InvalidLinkedVNet: The subnet is bad", "shiftwiz resume c --reinstall")
 	}
 	if later := w.Writes()[writes:]; len(later) > 0 {
 		t.Errorf("resuming wrote %v", later)
@@ -58,7 +58,7 @@ func TestWithoutItsOperationTheClusterItselfTells(t *testing.T) {
 		w := newWorld(t)
 		flowtest.Must(0, w.box.FailNextInstall("DeploymentFailed", "no"))
 		w.Inject(expired)
-		w.Expect(w.Apply(cluster("c", "")), state.PhaseFailed, "activity log", "shiftwiz destroy c")
+		w.Expect(w.Apply(cluster("c", "")), state.PhaseFailed, "activity log", "shiftwiz resume c --reinstall")
 	})
 	t.Run("someone else's failed update is no reason to destroy", func(t *testing.T) {
 		t.Parallel()

@@ -54,20 +54,3 @@ func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
 		}
 	}
 }
-
-func TestAFailedInstallIsFinalForEveryProduct(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"rosa-hcp", "rosa-classic-private", "osd", "aro"} {
-		simulated(t, name, func(t *testing.T) {
-			w, s := newWorld(t), flowtest.Example(name)
-			w.fault(sandbox.Fault{Times: 1, Message: "No room"}, "fail-install")
-			w.Expect(w.Apply(s), state.PhaseFailed, "cluster/"+s.Name+": ", "No room", "shiftwiz destroy "+s.Name)
-			writes := len(w.Writes())
-			w.Expect(w.Resume(s.Name), state.PhaseFailed, "shiftwiz destroy "+s.Name)
-			if later := w.Writes()[writes:]; len(later) > 0 {
-				t.Errorf("resuming wrote %v", later)
-			}
-			w.Clean(s.Name)
-		})
-	}
-}

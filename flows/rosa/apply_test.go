@@ -280,9 +280,9 @@ func TestAFailedInstallIsFinal(t *testing.T) {
 	w := newWorld(t)
 	flowtest.Must(0, w.box.FailNextInstall("OCM3055", "no \x1b[31mcapacity"))
 	demo := flowtest.Example("rosa-hcp")
-	w.Expect(w.Apply(demo), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz destroy demo")
+	w.Expect(w.Apply(demo), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz resume demo --reinstall")
 	writes, firstID := len(w.Writes()), flowtest.Must(w.Home.Read("demo")).RunID
-	w.Expect(w.Resume("demo"), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz destroy demo")
+	w.Expect(w.Resume("demo"), state.PhaseFailed, "OCM3055 no capacity", "shiftwiz resume demo --reinstall")
 	if later := w.Writes()[writes:]; len(later) > 0 {
 		t.Errorf("resume wrote %v", later)
 	}

@@ -147,7 +147,8 @@ func (f *preflight) clusterChecks(ctx context.Context, knownRegion bool) []func(
 	}
 	machines := provision.Later(ctx, f.ocm.MachineTypes)
 	pending = append(pending, f.networkCheck(ctx, machines), f.keysCheck(ctx))
-	if f.spec.Product == spec.OSD && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() {
+	// A failed cluster that is to be reinstalled holds the quota that the new one needs.
+	if f.spec.Product == spec.OSD && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() && !f.Reinstalling.Live() {
 		pending = append(pending, f.subscriptionCheck(ctx, machines))
 	}
 	return pending

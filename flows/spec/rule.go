@@ -108,7 +108,7 @@ var rules = sync.OnceValue(func() map[string]Rule {
 		"ExistingRoles.SupportRoleARN":      role.required(),
 		"ExistingRoles.WorkerRoleARN":       role.required(),
 		"ExistingRoles.ControlPlaneRoleARN": role,
-		"ExistingRoles.OIDCID":              shaped(oidcIDFormat).required(),
+		"ExistingRoles.OIDCID":              shaped(oidcIDFormat),
 		"ExistingRoles.ExternalID":          externalID,
 		"ExistingRoles.OperatorPrefix":      shaped(prefixFormat),
 		"OperatorRole.Namespace":            shaped(operatorFormat),

@@ -56,6 +56,9 @@ func (u Unfinished) offer() string {
 	if u.Operation == state.Destroy {
 		return "Resume destroying " + u.Name
 	}
+	if u.InstallFailed {
+		return "Review the failed install of " + u.Name + ", and reinstall"
+	}
 	return "Resume creating " + u.Name
 }
 

@@ -50,6 +50,8 @@ type Unfinished struct {
 	Name      string
 	Operation state.Operation
 	Phase     state.Phase
+	// InstallFailed says that only a reinstall gets it past its cluster.
+	InstallFailed bool
 }
 
 // Result has at most one field set, and none if the user left before any answer.

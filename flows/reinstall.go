@@ -1,0 +1,77 @@
+package flows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+const reinstallFlag = "--reinstall"
+
+// InstallFailed reports whether the run has stopped at a cluster that only a reinstall gets past.
+func (s Status) InstallFailed() bool {
+	return s.Phase == state.PhaseFailed && s.Next != nil && slices.Contains(strings.Fields(s.Next.Command), reinstallFlag)
+}
+
+// afterFailure says how to get past a resource that the service has given up on.
+func afterFailure(name string, failure *provision.Failure) (advice, command string) {
+	switch command = "shiftwiz resume " + name; {
+	case failure.Install:
+		return "A failed install cannot be resumed. --reinstall deletes the cluster alone and installs it again; its roles, identity and network stay. " +
+			"To correct the spec as well, add that flag to `shiftwiz apply -f FILE`.", command + " " + reinstallFlag
+	case failure.Cluster:
+		return "shiftwiz cannot repair the cluster. If it is not being deleted, open a support case with Red Hat. " +
+			"If it is, `shiftwiz destroy` removes what is left of the run.", command
+	default:
+		return "Correct the cause and delete the failed resource. The next resume creates it again.", command
+	}
+}
+
+// FailureError describes the resources that the service has given up on, and says what to do. It is nil if there are none.
+func (r *Runner) FailureError(p *Preview) error {
+	failures := p.Failures()
+	if len(failures) == 0 {
+		return nil
+	}
+	next := p.redactEnd(conclude(p.begin, failures)).Next
+	return fmt.Errorf("%s\nNext: %s", next.Reason, r.Suggest(next.Command))
+}
+
+// withoutFailedInstall gives the request as it will be once a cluster whose install has failed is deleted.
+// It does so if the user has asked for a reinstall, or if an apply has already begun to delete the cluster.
+func (r *Runner) withoutFailedInstall(ctx context.Context, req Request) (Request, error) {
+	begun := slices.ContainsFunc(req.Run.LiveNodes(), func(n state.Node) bool {
+		return n.Stage == state.Deleting && strings.HasPrefix(n.ID, "cluster/")
+	})
+	if req.RunID != req.Run.RunID || !r.Reinstall && !begun {
+		return req, nil
+	}
+	surveyor, err := r.surveyor(req.Before.Resolved.Product)
+	if err != nil {
+		return req, err
+	}
+	stored := req
+	stored.Typed = req.Before.Typed
+	p, _ := r.preview(stored, state.Apply, surveyor.SignIn(ctx, stored))
+	if p.redact(); p.Rejection() != nil {
+		return req, p.Rejection()
+	}
+	failed, err := p.engine.FailedInstall(ctx, req.Run)
+	if errors.Is(err, provision.ErrInstalled) {
+		err = &Conflict{fmt.Sprintf("the cluster %s has been installed, and %s only replaces one whose install has failed. "+
+			"Nothing was changed. Run the command without that flag.", req.Run.Name, reinstallFlag)}
+	}
+	if err != nil || !failed.Live() {
+		return req, err
+	}
+	gone := failed
+	gone.Stage, failed.Stage = state.Gone, state.Deleting
+	req = req.with([]state.Node{gone})
+	req.Reinstalling = failed
+	return req, nil
+}

@@ -1,0 +1,72 @@
+package provision
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// ErrInstalled is the refusal to reinstall a cluster that may hold someone's data.
+var ErrInstalled = errors.New("the cluster has been installed")
+
+// installed reports whether the journal shows that a cluster has ever been ready. Its own stage goes back while it is
+// busy, but nothing is added to it before it is ready.
+func installed(run *state.Run, cluster state.Node) bool {
+	return cluster.Stage == state.Done || cluster.Imported || slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool {
+		return n.Handle != nil && (n.PartOf == cluster.ID || slices.Contains(n.Needs, cluster.ID))
+	})
+}
+
+// FailedInstall gives the node of the run's own cluster if its install has failed, or if it has since been deleted.
+// It gives the zero Node if the run has no cluster yet, or the install is still under way. It writes nothing.
+func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node, error) {
+	for _, n := range run.LiveNodes() {
+		d, err := e.driverOf(n)
+		switch {
+		case err != nil:
+			return state.Node{}, err
+		case !d.Cluster:
+			continue
+		case installed(run, n) || !n.Deletable():
+			return state.Node{}, ErrInstalled
+		case n.Stage == state.Deleting:
+			return n, nil
+		}
+		switch seen, err := e.find(ctx, d, n, false); {
+		case err != nil:
+			return state.Node{}, fmt.Errorf("read %s: %w", n.ID, err)
+		case seen.Status == Failed && seen.Owner == Us:
+			return e.noted(n, seen, owned), nil
+		case seen.Status == Absent && n.Handle != nil:
+			return n, e.provenGone(ctx, d, n, seen)
+		}
+	}
+	return state.Node{}, nil
+}
+
+// provenGone keeps a stale read from passing off a cluster that is still installing as one that was deleted.
+func (e *Engine) provenGone(ctx context.Context, d Driver, n state.Node, seen rawObservation) error {
+	if !e.unproven(n, seen) {
+		return nil
+	}
+	if evidence, err := d.probe(ctx, e.op(n), n.Inputs); evidence == IsGone || Is(err, Missing) {
+		return nil
+	}
+	return e.cannotTell(n)
+}
+
+// removeFailedInstall deletes the cluster that Engine.Reinstall names, so that the plan can create it again.
+func (e *Engine) removeFailedInstall(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) error {
+	if err := e.remove(ctx, []state.Node{journal.Node(e.Reinstall)}, journal, events); err != nil {
+		return err
+	}
+	n := journal.Node(e.Reinstall)
+	if n.Live() {
+		return fmt.Errorf("%s was not deleted: %s", n.ID, n.Note)
+	}
+	p.planned[n.ID].deleted = n.Deleted
+	return nil
+}

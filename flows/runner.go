@@ -189,6 +189,12 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	}
 	run := req.Run
 	if run.Seq == 0 || run.Ended(state.PhaseDestroyed) && len(run.LiveNodes()) == 0 || run.Target == p.Target {
+		if err := understood(p.engine, run); err != nil {
+			newer := Check{Name: "Stored run"}
+			newer.Problems.Add("", provision.Printable(err.Error()), "")
+			p.Checks = []Check{newer}
+			return p, false
+		}
 		return p, true
 	}
 	// What the product checked, it checked in the wrong place.
@@ -209,6 +215,16 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	}
 	p.Checks = []Check{moved}
 	return p, false
+}
+
+// understood fails if changing the run would lose something that a newer build has stored.
+func understood(engine *provision.Engine, run *state.Run) error {
+	if run.Seq > 0 {
+		if err := cmp.Or(provision.DecodeKnown[spec.Spec](run.Typed), provision.DecodeKnown[spec.Spec](run.Resolved)); err != nil {
+			return fmt.Errorf("the spec of %s is from a newer shiftwiz (%w); upgrade to go on", run.Name, err)
+		}
+	}
+	return engine.Understands(run)
 }
 
 func planCheck(plan *provision.Plan) Check {

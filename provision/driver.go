@@ -21,6 +21,9 @@ type Driver struct {
 	observe verb[rawObservation]
 	// fixedDiff lists the differences that an existing resource cannot follow.
 	fixedDiff func(from, to json.RawMessage) ([]Field, error)
+	// format gives the state format that the inputs need, and knows fails if they have an unknown key.
+	format func(inputs json.RawMessage) int
+	knows  func(inputs json.RawMessage) error
 
 	// These are nil if the kind lacks the method.
 	create     verb[rawObservation]
@@ -42,7 +45,8 @@ type duplicates struct {
 
 // Drive makes a kind's Driver.
 func Drive[In, Out any](kind Kind[In, Out]) Driver {
-	d := Driver{name: kind.Name(), observe: observing(kind.Observe), fixedDiff: fixedDiff[In]}
+	d := Driver{name: kind.Name(), observe: observing(kind.Observe), fixedDiff: fixedDiff[In],
+		format: formatOfInputs[In], knows: DecodeKnown[In]}
 	d.nameless, _ = kind.(Nameless)
 	if k, ok := kind.(interface{ Traits() Traits }); ok {
 		d.Traits = k.Traits()

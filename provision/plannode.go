@@ -186,5 +186,6 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 		r.Needs = slices.Sorted(slices.Values(append(slices.Clone(n.needs), n.StandsOn)))
 	}
 	r.AccountWide, r.Inputs, r.Note = n.AccountWide, inputs, ""
+	r.Format = max(n.driver.Format, n.driver.format(inputs))
 	return r
 }

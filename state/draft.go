@@ -34,7 +34,7 @@ func (h Home) SaveDraft(d Draft) error {
 	if err != nil {
 		return err
 	}
-	d.Format = formatVersion
+	d.Format = firstFormat
 	text, err := json.Marshal(d)
 	if err != nil {
 		return fmt.Errorf("encode the draft: %w", err)
@@ -64,7 +64,7 @@ func (h Home) Draft(name string) (Draft, error) {
 	if err := json.Unmarshal(text, &d); err != nil {
 		return Draft{}, fmt.Errorf("%s is damaged (%w); delete it to start again", path, err)
 	}
-	if d.Format > formatVersion {
+	if d.Format > firstFormat {
 		return Draft{}, newerFormat(path, d.Format)
 	}
 	return d, nil

@@ -8,13 +8,29 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"slices"
+	"strconv"
 )
 
-const formatVersion = 1
+// A line is in the first format unless its record says otherwise.
+const (
+	firstFormat  = 1
+	newestFormat = 2
+)
+
+// formatOf reads Node.Format, which is the last key of its record.
+func formatOf(record []byte) int {
+	rest, closed := bytes.CutSuffix(record, []byte("}}"))
+	for format := newestFormat; closed && format > firstFormat; format-- {
+		if bytes.HasSuffix(rest, strconv.AppendInt([]byte(`,"format":`), int64(format), 10)) {
+			return format
+		}
+	}
+	return firstFormat
+}
 
 // frame is all of a line that stands before its record. A closing brace and a newline follow the record.
 func frame(seq int, record []byte) []byte {
-	return fmt.Appendf(nil, `{"v":%d,"seq":%d,"sum":"%08x","record":`, formatVersion, seq, crc32.ChecksumIEEE(record))
+	return fmt.Appendf(nil, `{"v":%d,"seq":%d,"sum":"%08x","record":`, formatOf(record), seq, crc32.ChecksumIEEE(record))
 }
 
 func appendLine(text []byte, seq int, record []byte) []byte {
@@ -114,7 +130,7 @@ func replay(path string, text []byte, withNodes bool) (run *Run, whole int, err 
 		var head struct {
 			Format int `json:"v"`
 		}
-		if json.Unmarshal(line, &head) == nil && head.Format > formatVersion {
+		if json.Unmarshal(line, &head) == nil && head.Format > newestFormat {
 			return nil, 0, newerFormat(path, head.Format)
 		}
 		if whole+len(line) < len(text) || !torn(line) {

@@ -90,7 +90,7 @@ func TestAnyDamagedByteIsAnErrorAtItsLine(t *testing.T) {
 				continue
 			}
 			want := damaged
-			if bytes.HasSuffix(text[:at], []byte(`{"v":`)) && value > '1' && value <= '9' {
+			if bytes.HasSuffix(text[:at], []byte(`{"v":`)) && value > '0'+newestFormat && value <= '9' {
 				want = "from a newer shiftwiz"
 			}
 			text[at] = value
@@ -176,5 +176,24 @@ func TestADraftOfFormat1Opens(t *testing.T) {
 	want := Draft{Format: 1, Name: "d", Product: "osd", Page: "cluster", Answers: map[string]string{"name": "d"}}
 	if draft, err := home.Draft("d"); err != nil || !reflect.DeepEqual(draft, want) {
 		t.Errorf("got %+v, %v", draft, err)
+	}
+}
+
+func TestOnlyANodeThatNeedsItIsWrittenInFormat2(t *testing.T) {
+	var text []byte
+	for i, c := range []struct {
+		node Node
+		head string
+	}{
+		{Node{ID: "a", Inputs: []byte(`{"a":1,"format":2}`)}, `{"v":1,`},
+		{Node{ID: "b", Inputs: []byte(`{}`), Note: "kept", Format: 2}, `{"v":2,`},
+	} {
+		line, err := encode(i+1, Record{Node: &c.node})
+		if text = append(text, line...); err != nil || !bytes.HasPrefix(line, []byte(c.head)) {
+			t.Errorf("got %s, %v; want it to start with %s", line, err, c.head)
+		}
+	}
+	if run, _, err := replay("j", text, true); err != nil || run.Nodes["b"].Format != 2 {
+		t.Errorf("got %+v, %v", run, err)
 	}
 }

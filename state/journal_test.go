@@ -76,7 +76,7 @@ func TestDamageAndNewerFormatsAreErrorsThatChangeNothing(t *testing.T) {
 		lines[0] + lines[2]:                               "damaged at line 2",
 		lines[0] + "\x00\x00\n" + lines[2]:                "damaged at line 2",
 		lines[0] + strings.TrimSpace(lines[1]) + lines[2]: "damaged at line 2",
-		string(clean) + `{"v":2,"seq":4}` + "\n":          "in format 2, from a newer shiftwiz",
+		string(clean) + `{"v":3,"seq":4}` + "\n":          "in format 3, from a newer shiftwiz",
 	} {
 		check(t, os.WriteFile(home.journalPath("r"), []byte(text), 0o600))
 		_, readErr := home.Read("r")

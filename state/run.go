@@ -140,6 +140,9 @@ type Node struct {
 	Deleted time.Time `json:"deleted,omitzero"`
 	// Note says why it was not deleted.
 	Note string `json:"note,omitzero"`
+	// Format is the first that has the node's kind and input keys, if that is not 1. A build that lacks it would drop
+	// those keys, so the line is written in that format, which the build refuses. It must stay the last field.
+	Format int `json:"format,omitzero"`
 }
 
 // Intent covers the create requests whose outcome is unknown.

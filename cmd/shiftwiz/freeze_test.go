@@ -27,6 +27,8 @@ type recipe struct {
 	// If kind is set, the apply is killed once the sandbox has made a resource of the type, and
 	// before the node of that kind has its reply.
 	kind, resourceType string
+	// If first is set, the spec is applied with those lines, and then changed to have the lines of more.
+	first string
 }
 
 const administrator = `
@@ -55,12 +57,28 @@ pools: [{name: workers, replicas: 2}, {name: batch, minReplicas: 1, maxReplicas:
 	{title: "aro-interrupted", name: "aro-gov", example: "aro-private.yaml", kind: "azure.cluster", resourceType: "aro-cluster"},
 }
 
+const (
+	privateClassic = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: private\nproduct: rosa-classic\nregion: us-east-2\napi: {visibility: Private}\n"
+	changingHCP    = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: changed\nproduct: rosa-hcp\nregion: us-east-2" + administrator
+)
+
+// recipesOf has, by set, the runs that use what that format added.
+var recipesOf = map[string][]recipe{
+	"format-1": recipes,
+	"format-2": {
+		{title: "rosa-classic-ready", name: "private", more: privateClassic + "ingress: [{name: default, routeSelector: type!=test}]" + administrator},
+		{title: "rosa-classic-interrupted", name: "private", more: privateClassic, kind: "ocm.cluster", resourceType: "cluster"},
+		{title: "rosa-hcp-changed", name: "changed", first: changingHCP + "version: 4.19\ntags: {a: b}\n",
+			more: changingHCP + "version: 4.20\ntags: {a: b}\napi: {visibility: Private}\ningress: [{name: default, visibility: Public}]\n"},
+	},
+}
+
 func freezeAll(t *testing.T, folder string) {
 	// This fails if the set exists, so that what a release wrote is never replaced.
 	if err := os.Mkdir(folder, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	for _, r := range recipes {
+	for _, r := range recipesOf[filepath.Base(folder)] {
 		t.Run(r.title, func(t *testing.T) {
 			t.Parallel()
 			sh := newShell(t)
@@ -84,10 +102,15 @@ func (r recipe) freeze(sh shell) []byte {
 	if r.kind != "" {
 		undisturbed = newShell(sh.TB)
 	}
+	want := frozenFacts{Before: sh.resources()}
+	const apply = "apply -f spec.yaml --sandbox --yes --agree 00000000-0000-4000-8000-000000000420"
+	if r.first != "" {
+		sh.write("spec.yaml", []byte(r.first))
+		sh.run(exitDone, apply)
+	}
 	r.writeSpec(sh)
 	r.writeSpec(undisturbed)
-	want := frozenFacts{Before: sh.resources()}
-	undisturbed.run(exitDone, "apply -f spec.yaml --sandbox --yes")
+	undisturbed.run(exitDone, apply)
 	want.Ready = undisturbed.resources()
 	if r.kind == "" {
 		sh.run(exitDone, "export --format hcl "+r.name)

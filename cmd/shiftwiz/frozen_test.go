@@ -65,7 +65,7 @@ func TestFrozenRunsGoOn(t *testing.T) {
 		return
 	}
 	paths, err := filepath.Glob(filepath.Join(frozenSets, "*", "*.zip"))
-	if err != nil || len(paths) < len(recipes) {
+	if err != nil || len(paths) < len(recipes)+len(recipesOf["format-2"]) {
 		t.Fatalf("the frozen runs are %v: %v", paths, err)
 	}
 	for _, path := range paths {

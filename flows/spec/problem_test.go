@@ -6,7 +6,7 @@ import (
 )
 
 func TestOnlyAKeyThatResemblesAnotherGetsASuggestion(t *testing.T) {
-	for key, want := range map[string]string{"logForwarding": "", "x": "", "autoscaler": "", "nmae": "name", "Region": "region",
+	for key, want := range map[string]string{"logForwarding": "", "x": "", "autoscaler": "", "nam": "name", "Region": "region",
 		"pool": "pools", "deletionProtection": "deleteProtection", "openshiftVersion": "version", "ingresses": "ingress"} {
 		_, err := Load("f", strings.NewReader(head+key+": a\n"))
 		_, suggested, _ := strings.Cut(strings.TrimSuffix(err.Error(), `"?`), `did you mean "`)

@@ -69,7 +69,7 @@ func (Upgrade) Name() string { return "ocm.upgrade" }
 // Traits describes its API to the engine.
 func (Upgrade) Traits() provision.Traits { return provision.Traits{Errand: true} }
 
-// Observe reports a failed upgrade as a refusal, since Failed is for what only a destroy gets past.
+// Observe reports a failed upgrade as a refusal, since Failed is for a resource that has to be deleted.
 func (k Upgrade) Observe(ctx context.Context, op upgradeOp, in UpgradeIn) (upgradeSeen, error) {
 	live, err := k.release(ctx, in)
 	if err != nil {

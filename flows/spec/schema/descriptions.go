@@ -38,7 +38,7 @@ var descriptions = map[string]string{
 	"Ingress.Name":              "The profile's name, or default for the one that every cluster has.",
 	"Ingress.Visibility":        "Whether it can be reached from the internet. Default: as the API.",
 	"Ingress.Domain":            "The domain of its routes. Every profile but default needs its own.",
-	"Ingress.RouteSelector":     "The routes that it serves, as kubectl takes a selector: type=internal.",
+	"Ingress.RouteSelector":     "The routes that it serves, as kubectl takes a selector: type=internal. The default profile of ROSA classic and OSD can only exclude: type notin (internal).",
 	"Ingress.NamespaceSelector": "The namespaces whose routes it serves, as such a selector.",
 	"Ingress.Replicas":          "How many routers it runs.",
 	"Ingress.CertificateSecret": "The name of its TLS secret, in the namespace openshift-ingress.",
@@ -77,7 +77,7 @@ var descriptions = map[string]string{
 	"Roles.ExternalID":          externalID,
 	"Roles.OIDC":                "The issuer that the operator roles trust.",
 	"Roles.Ref":                 "The name of a RoleConfig whose roles to use.",
-	"Roles.Existing":            "Roles that were made elsewhere.",
+	"Roles.Existing":            "Roles that were made elsewhere. If it names only the account roles, shiftwiz creates the operator roles and OIDC.",
 	"OIDC.Type":                 "Managed is hosted by Red Hat, and Unmanaged in a bucket of yours.",
 	"OIDC.ID":                   "The id of an existing OIDC config to use.",
 

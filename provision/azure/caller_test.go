@@ -114,7 +114,8 @@ func TestAClaimsChallengeGivesTheOneCommandThatMeetsIt(t *testing.T) {
 		_, err := Registration{client}.Create(t.Context(), plainOp{}, RegistrationIn{SubscriptionID("a"), AROProvider})
 		return err
 	}
-	want := "Azure requires multifactor authentication (MFA) or a new sign-in for this request; run `az login --claims-challenge " + claims + "`"
+	want := "Azure requires multifactor authentication (MFA) or a new sign-in for this request; " +
+		"run `az login --claims-challenge " + claims + "`"
 	if err := register(); !provision.Is(err, provision.SignIn) || err.Error() != want {
 		t.Errorf("got %v", err)
 	}

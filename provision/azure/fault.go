@@ -100,7 +100,8 @@ func refusal(status int, e serviceError) provision.Class {
 	// A subscription that we can see no more, or a call that ARM does not know, is no proof that a resource is gone.
 	case status == http.StatusNotFound && !among("SubscriptionNotFound", "InvalidResourceType", "InvalidResourceNamespace", "NoRegisteredProviderFound"):
 		return provision.Missing
-	case status == http.StatusPreconditionFailed, among("RoleAssignmentExists", "Request_MultipleObjectsWithSameKeyValue", "RequestNotAllowed"),
+	case status == http.StatusPreconditionFailed,
+		among("RoleAssignmentExists", "Request_MultipleObjectsWithSameKeyValue", "RequestNotAllowed"),
 		status == http.StatusBadRequest && e.mentions("same value for property uniquename"):
 		return provision.Conflict
 	// Azure DNS has this code for a CNAME of the same name too, which does not pass.

@@ -30,7 +30,9 @@ type (
 )
 
 // beginCreate sends a PUT that Azure goes on with in the background.
-func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID, put func(context.Context) error) (provision.Observation[Out], error) {
+func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID,
+	put func(context.Context) error,
+) (provision.Observation[Out], error) {
 	seen := provision.Observation[Out]{Status: provision.Busy, CloudID: id.Key(), Detail: "creating"}
 	reply, err := begin(ctx, put)
 	P(&seen.Out).lastWrite().Write = reply.operation

@@ -73,7 +73,8 @@ func (k Record) noAlias(ctx context.Context, in RecordIn) error {
 	}
 	service := map[bool]string{false: "dns", true: "private-dns"}[in.Zone.PrivateZone()]
 	return &provision.Refusal{Reason: "cannot be created, because the zone has a CNAME record of that name",
-		Fix: fmt.Sprintf("choose another domain, or delete the CNAME with `az network %s record-set cname delete --subscription %s -g '%s' -z %s -n '%s'`",
+		Fix: fmt.Sprintf("choose another domain, or delete the CNAME with "+
+			"`az network %s record-set cname delete --subscription %s -g '%s' -z %s -n '%s'`",
 			service, in.Zone.subscription(), in.Zone.GroupName(), in.Zone.Name(), in.relative())}
 }
 

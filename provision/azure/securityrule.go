@@ -50,13 +50,14 @@ func (k SecurityRule) observe(ctx context.Context, op childOp, in SecurityRuleIn
 // Create implements provision.Creator.
 func (k SecurityRule) Create(ctx context.Context, _ childOp, in SecurityRuleIn) (childSeen, error) {
 	return beginCreate[LastWrite](ctx, in.ID, func(ctx context.Context) error {
-		_, err := k.rules(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
-			Properties: &armnetwork.SecurityRulePropertiesFormat{
-				Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
-				Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
-				SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
-				DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
-			}}, nil)
+		_, err := k.rules(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(),
+			in.ID.Parent().Name(), in.ID.Name(), armnetwork.SecurityRule{
+				Properties: &armnetwork.SecurityRulePropertiesFormat{
+					Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
+					Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
+					SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
+					DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
+				}}, nil)
 		return err
 	})
 }

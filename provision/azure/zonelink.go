@@ -73,7 +73,8 @@ func (k ZoneLink) Create(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSee
 	seen, err := beginCreate[ZoneLinkOut](ctx, in.link(name), func(ctx context.Context) error {
 		_, err := k.links(in.Zone).BeginCreateOrUpdate(ctx, in.Zone.GroupName(), in.Zone.Name(), name, armprivatedns.VirtualNetworkLink{
 			Location: new("global"), Tags: toTags(op.Tags()),
-			Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false), VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
+			Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false),
+				VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
 		}, &armprivatedns.VirtualNetworkLinksClientBeginCreateOrUpdateOptions{IfNoneMatch: new("*")})
 		return err
 	})

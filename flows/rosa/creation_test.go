@@ -34,7 +34,7 @@ func TestANewClusterKeepsToTheServicesRulesForRangesTagsAndNoProxy(t *testing.T)
 		{"tags: {config.openshift.io/a: b}", "classic osd", "reserved"},
 		{"tags: {" + numbered("k%d: v", 17) + "}", "", ""},
 		{"tags: {" + numbered("k%d: v", 18) + "}", "hcp", "keep at most 17"},
-		{fmt.Sprintf(proxy, ".example.org, 10.1.0.0/16, 10.1.2.3"), "", ""},
+		{fmt.Sprintf(proxy, ".example.org, 10.1.0.0/16, 10.1.2.3, .svc, localhost"), "", ""},
 		{fmt.Sprintf(proxy, "a.example, intranet"), "hcp classic osd", "noProxy[1]: item 2"},
 		{fmt.Sprintf(proxy, "300.1.0.0/16"), "hcp classic osd", "noProxy[0]: item 1"},
 		{"pools: [{name: a, securityGroups: [" + numbered("sg-%08d", 11) + "]}]" + inPreparedVPC, "hcp classic osd", "has 11 security groups"},

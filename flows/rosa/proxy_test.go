@@ -76,12 +76,12 @@ func TestATrustBundleThatReadsBackMasked(t *testing.T) {
 func TestANoProxyListThatReadsBackReorderedAndLonger(t *testing.T) {
 	eachInOwnAccount(t, func(w *world, p string) {
 		const through = "https: 'http://proxy.example.org:3128', noProxy: "
-		id := w.Ready(proxied(p, through+"[z.example.org, .a.example.org, 10.9.0.0/16, .cluster.local]")).Outputs.ClusterID
+		id := w.Ready(proxied(p, through+"[z.example.org, .a.example.org, 10.9.0.0/16, .svc]")).Outputs.ClusterID
 		live := func() string { return w.ocm(http.MethodGet, "/clusters/"+id, "") }
 		w.Mentions(flowtest.Field(live(), "no_proxy"), ".cluster.local", "z.example.org")
-		w.Plans(proxied(p, through+"[.cluster.local, 10.9.0.0/16, z.example.org, .a.example.org]"))
+		w.Plans(proxied(p, through+"[.svc, 10.9.0.0/16, z.example.org, .a.example.org]"))
 
-		// The service puts .cluster.local back, and that must not leave a difference for ever.
+		// The service puts .svc back, and that must not leave a difference for ever.
 		fewer := proxied(p, through+"[.a.example.org, 10.9.0.0/16]")
 		w.Plans(fewer, "update proxy/c noProxy")
 		w.Ready(fewer)

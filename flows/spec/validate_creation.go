@@ -36,7 +36,8 @@ func CreationProblems(s Spec) (ps Problems) {
 
 // ValidateAdded checks what a cluster on AWS is to have, and did not have before.
 func ValidateAdded(s, before Spec) (ps Problems) {
-	had := map[string]bool{}
+	// The service adds these two itself, so an imported spec has them.
+	had := map[string]bool{".svc": true, "localhost": true}
 	for _, item := range before.Network.Proxy.NoProxy {
 		had[item] = true
 	}

@@ -82,6 +82,8 @@ func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange
 		reason = "does not exist"
 	case seen.Status == Absent && n.Irreplaceable && record.Imported:
 		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "forget the run"}
+	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil && record.Stage != state.Done:
+		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted after a failed install, add --reinstall"}
 	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
 		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted, destroy the run, then apply"}
 	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:

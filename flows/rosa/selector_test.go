@@ -37,7 +37,10 @@ func (w *world) connect() (admitted func(cluster string) string) {
 		config.Dial = network.Dial
 		request := flowtest.Must(http.NewRequestWithContext(w.Context(), http.MethodGet,
 			config.Host+"/apis/operator.openshift.io/v1/namespaces/openshift-ingress-operator/ingresscontrollers", nil))
-		reply := flowtest.Must(flowtest.Must(rest.HTTPClientFor(config)).Do(request))
+		reply, err := flowtest.Must(rest.HTTPClientFor(config)).Do(request)
+		if err != nil {
+			w.Fatal(err)
+		}
 		defer reply.Body.Close() //nolint:errcheck // It was only read.
 		var list struct {
 			Items []struct {

@@ -1,0 +1,24 @@
+package rosa_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+func TestAFailedClusterThatWasDeletedByHandIsReinstalled(t *testing.T) {
+	t.Parallel()
+	w, s := newWorld(t), cluster("c", "")
+	flowtest.Must(0, w.box.AddFault(sandbox.Fault{Kinds: []string{"fail-install"}, Times: 1}))
+	failed := w.Expect(w.Apply(s), state.PhaseFailed).Outputs.ClusterID
+	w.ocm(http.MethodDelete, "/clusters/"+failed, "")
+	w.Refused(s, "add --reinstall")
+	w.Reinstall = true
+	if id := w.Expect(w.Apply(s), state.PhaseReady).Outputs.ClusterID; id == failed {
+		t.Errorf("the cluster is still %s", id)
+	}
+	w.Clean("c")
+}

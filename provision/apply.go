@@ -46,9 +46,6 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		// A fresh start has made the journal forget this.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)
-		if failure, ok := errors.AsType[*Failure](err); ok {
-			err = plan.failure(n, failure.Reason)
-		}
 		if plan.held = isQuestion(err); plan.held {
 			t.show(StepWaiting, "waiting for you")
 			return err

@@ -61,7 +61,7 @@ func (t *applying) run(ctx context.Context) error {
 			}
 			return nil
 		case Failed:
-			return &Failure{Reason: seen.Detail}
+			return t.plan.failure(t.graphNode, seen.Detail)
 		case Pending, Leaving, Busy:
 			if t.NoWait && t.graphNode.Irreplaceable {
 				t.show(StepWaiting, seen.Detail)

@@ -111,3 +111,24 @@ func (sh shell) stillDescribes(was flows.Status) {
 		sh.Errorf("there is no password in:\n%s", login)
 	}
 }
+
+func TestAFrozenRunWithAnInvertedSelectorIsReportedAndCanBeCorrected(t *testing.T) {
+	t.Parallel()
+	const explanation = "hides the routes with such a label and serves all others"
+	for _, corrected := range []bool{true, false} {
+		sh := newShell(t)
+		sh.thaw(filepath.Join(frozenSets, "inverted-selector.zip"))
+		sh.run(exitDone, "status shop --refresh", explanation, "shiftwiz edit shop")
+		sh.run(exitDone, "resume shop", explanation)
+		sh.run(exitBadInput, "apply -f spec.yaml --sandbox --yes", explanation, "`routeSelector: type notin (public)`")
+		if corrected {
+			sh.write("spec.yaml", []byte(strings.Replace(sh.run(exitDone, "export shop --format spec"), "type=public", "type notin (public)", 1)))
+			sh.run(exitDone, "plan -f spec.yaml --sandbox --exit-code")
+			sh.run(exitDone, "apply -f spec.yaml --sandbox --yes")
+		}
+		sh.run(exitDone, "destroy shop --yes")
+		if left := sh.resources()["cluster"]; left > 0 {
+			t.Errorf("%d clusters are left", left)
+		}
+	}
+}

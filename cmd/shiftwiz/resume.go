@@ -81,6 +81,7 @@ func (a *app) resume(ctx context.Context, s site, status flows.Status, o operati
 		} else if status.Phase == state.PhaseReady {
 			fmt.Fprintf(os.Stderr, "The apply of %s has finished, so there is nothing to resume.\n", status.Name)
 		}
+		s.warnOfExposure(status)
 		return a.settled(s, status)
 	case state.PhaseDestroyed:
 		if status.Next != nil {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
@@ -25,6 +28,9 @@ func (a *app) statusCommand() *cobra.Command {
 			s.Kubeconfig = *kubeconfig
 			status, err = s.Refresh(c.Context(), args[0])
 		}
+		if err == nil {
+			s.warnOfExposure(status)
+		}
 		switch {
 		case err != nil:
 			return orSignIn(err)
@@ -35,4 +41,17 @@ func (a *app) statusCommand() *cobra.Command {
 		}
 	}
 	return c
+}
+
+// warnOfExposure is for the commands that run no preflight, so that a run that nobody changes is still reported.
+func (s site) warnOfExposure(status flows.Status) {
+	run, err := s.Home.Skim(status.Name)
+	if err != nil || status.Outputs.ClusterID == "" {
+		return
+	}
+	// The commands that need the spec report one that cannot be read.
+	typed, _, _ := flows.StoredSpecs(run)
+	for _, problem := range spec.MisreadSelector(typed) {
+		fmt.Fprintf(os.Stderr, "warning: %s\nTo change it: %s\n", problem, s.Suggest("shiftwiz edit "+status.Name))
+	}
 }

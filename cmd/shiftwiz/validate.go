@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,11 @@ func (a *app) validateCommand() *cobra.Command {
 	load := specFlag(c)
 	c.RunE = func(*cobra.Command, []string) error {
 		file, err := load()
+		if err == nil && !a.hasCluster(file.Spec.Name) {
+			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 {
+				err = file.Locate(problems)
+			}
+		}
 		problems, invalid := errors.AsType[spec.Problems](err)
 		if err == nil {
 			for _, warning := range file.Locate(append(spec.Warnings(file.Spec), spec.EgressWarnings(file.Spec)...)) {
@@ -43,6 +49,14 @@ func (a *app) validateCommand() *cobra.Command {
 		return err
 	}
 	return c
+}
+
+// hasCluster reports whether a run of that name has a cluster, in the sandbox or outside it.
+func (a *app) hasCluster(name string) bool {
+	return slices.ContainsFunc(a.sites(), func(s site) bool {
+		status, err := s.Status(name)
+		return err == nil && status.Outputs.ClusterID != "" && !status.InstallFailed()
+	})
 }
 
 // specFlag gives a command its -f and --name, and returns what loads that file.

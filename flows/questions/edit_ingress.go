@@ -86,6 +86,9 @@ func (e *edit) storedProfile(at Key, in spec.Ingress) *member {
 		f.routes.fallback = func(iv *Interview) string { return excluding(e.addedSelectors(iv)) }
 	}
 	f.visibility.Help = "Another one gives it a new address, and it is down until DNS follows."
+	if standard {
+		f.routes.Help = defaultRoutesHelp
+	}
 	asked := []*Question{
 		keeping(string(in.Visibility), f.visibility), holding(in.RouteSelector, f.routes), holding(in.NamespaceSelector, f.namespaces),
 		holding(counted(in.Replicas), f.replicas), holding(in.CertificateSecret, f.certificate),

@@ -105,6 +105,9 @@ func (iv *Interview) RemoveProfile(page *Page) {
 
 func (iv *Interview) profileCount() int { return profilesIn(iv.Typed(profileList)) }
 
+// defaultRoutesHelp suggests an exclusion, which is all that ROSA classic and OSD take, and which keeps the console served.
+const defaultRoutesHelp = "Such as type notin (internal). With none, or with *, it serves every route."
+
 // profileForm has every question that a profile can be asked.
 type profileForm struct {
 	name, visibility, domain, routes, namespaces, replicas, certificate *Question
@@ -165,7 +168,7 @@ func profilePage(i int) *Page {
 		func(iv *Interview) string { return zoneOf(iv.Value(dnsZone)).Name })
 	if i == 0 {
 		never := func(*Interview) bool { return false }
-		f.name.when, f.domain.when = never, never
+		f.name.when, f.domain.when, f.routes.Help = never, never, defaultRoutesHelp
 		f.routes.when = func(iv *Interview) bool { return !isHCP(iv) }
 		f.routes.fallback = func(iv *Interview) string { return excluding(iv.additionalSelectors()) }
 		f.namespaces.when, f.replicas.when = isARO, isARO

@@ -167,8 +167,7 @@ func (f *preflight) checkPublicProfiles(check *flows.Check, hasPublicSubnet bool
 		wasPublic := func(old spec.Ingress) bool { return named(old) && old.Visibility == spec.Public }
 		exists := f.Run.Nodes[ingress.Node(profile.Name)].Live() && slices.ContainsFunc(f.Before.Resolved.Ingress, wasPublic)
 		if profile.Name != spec.DefaultIngress && profile.Visibility == spec.Public && !exists {
-			check.Problems.Add(fmt.Sprintf("ingress[%d].visibility", slices.IndexFunc(f.Typed.Ingress, named)),
-				"the public profile "+profile.Name+" needs a public subnet, and the cluster has only private ones", "make it Private")
+			check.Problems.NoPublicSubnet(slices.IndexFunc(f.Typed.Ingress, named), profile.Name)
 		}
 	}
 }

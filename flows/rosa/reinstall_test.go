@@ -2,6 +2,7 @@ package rosa_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -20,5 +21,20 @@ func TestAFailedClusterThatWasDeletedByHandIsReinstalled(t *testing.T) {
 	if id := w.Expect(w.Apply(s), state.PhaseReady).Outputs.ClusterID; id == failed {
 		t.Errorf("the cluster is still %s", id)
 	}
+	w.Clean("c")
+}
+
+func TestAReinstallTakesCorrectedTagsToTheRolesAndNetwork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	flowtest.Must(0, w.box.AddFault(sandbox.Fault{Kinds: []string{"fail-install"}, Times: 1}))
+	w.Expect(w.Apply(cluster("c", "tags: {team: a, spare: b}")), state.PhaseFailed)
+	w.Reinstall = true
+	w.Refused(cluster("c", "tags: {team: a b}"), "digits and @_.:/=+-, with no spaces")
+	corrected := cluster("c", "tags: {team: c}")
+	w.Expect(w.Apply(corrected), state.PhaseReady)
+	w.lacks(strings.Join(w.Inventory(), "\n"), "spare:b", "team:a")
+	w.Reinstall = false
+	w.Plans(corrected)
 	w.Clean("c")
 }

@@ -79,3 +79,11 @@ func (s Spec) routesServed(in Ingress) string {
 	}
 	return in.RouteSelector
 }
+
+// MisreadSelector is the problem of a stored spec whose default profile serves other routes than its selector says, if it has that.
+func MisreadSelector(s Spec) (ps Problems) {
+	if standard, at := s.profile(DefaultIngress); s.Product.ownControlPlane() {
+		ps.exclusion(index("ingress", at)+".routeSelector", standard, s)
+	}
+	return ps
+}

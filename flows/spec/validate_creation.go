@@ -17,9 +17,9 @@ const (
 
 var (
 	hostedTagFormat = format{pattern.New(`^[0-9A-Za-z_.:/=+@-]+$`), "text that ROSA HCP takes in a tag",
-		"use only ASCII letters, digits and _.:/=+-@, with no spaces"}
+		"use only ASCII letters, digits and @_.:/=+-, with no spaces"}
 	installerTagFormat = format{pattern.New(`^[0-9A-Za-z_.:/=+@\pZ-]+$`), "text that the OpenShift installer takes in a tag",
-		"use only ASCII letters, digits, spaces and _.:/=+-@"}
+		"use only ASCII letters, digits, spaces and @_.:/=+-"}
 	platformTagPattern   = pattern.New(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
 	noProxyDomainPattern = pattern.New(`^\.?(` + dnsLabel + `\.)+[a-z0-9][-a-z0-9]{0,61}[a-z0-9]$`)
 )
@@ -32,6 +32,28 @@ func CreationProblems(s Spec) (ps Problems) {
 	ps.clusterTags(s)
 	ps.internalRanges(s)
 	return append(ps, ValidateAdded(s, Spec{})...)
+}
+
+// Uninstallable lists what keeps a new OCM cluster from ever working. Only one that was created elsewhere can have been built around it.
+func Uninstallable(s Spec) (ps Problems) {
+	if s.onAzure() || s.Kind == KindRoleConfig {
+		return nil
+	}
+	ps.internalRanges(s)
+	if resolved := s.WithDefaults(); len(s.Network.Subnets) == 0 && !resolved.NeedsPublicSubnets() {
+		for i := range s.Ingress {
+			if profile := resolved.Ingress[i]; profile.Visibility == Public {
+				ps.NoPublicSubnet(i, profile.Name)
+			}
+		}
+	}
+	return ps
+}
+
+// NoPublicSubnet refuses the public ingress profile at an index of the spec.
+func (ps *Problems) NoPublicSubnet(at int, name string) {
+	ps.Add(index("ingress", at)+".visibility", "the public profile "+name+" needs a public subnet, and the cluster has only private ones",
+		"make it Private")
 }
 
 // ValidateAdded checks what a cluster on AWS is to have, and did not have before.

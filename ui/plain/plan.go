@@ -13,6 +13,11 @@ import (
 // Plan writes the changes of a preview that passed, under their groups.
 func Plan(w io.Writer, p *flows.Preview) {
 	fmt.Fprintf(w, "%s in %s\n", p.Resolved.Name, Where(p.Target))
+	for _, check := range p.Checks {
+		if check.Found != "" {
+			fmt.Fprintf(w, "%s: %s\n", check.Name, provision.Printable(check.Found))
+		}
+	}
 	if len(p.Changes) == 0 {
 		fmt.Fprintln(w, "No changes.")
 		unmanaged(w, p)

@@ -184,7 +184,7 @@ func TestEveryRangeIsTheWidestThatValidateTakes(t *testing.T) {
 
 func TestKeysAreRequiredAndUnknownAsTheLoaderHasThem(t *testing.T) {
 	// Another key decides whether these are needed, or their parent may be empty.
-	depends := regexp.MustCompile(`^azure\.|\.(domain|etcdKMSKeyARN|m..Replicas|hostedDomain|bindDN|bindPassword|controlPlaneRoleARN)$`)
+	depends := regexp.MustCompile(`^azure\.|\.(domain|etcdKMSKeyARN|m..Replicas|hostedDomain|bindDN|bindPassword|controlPlaneRoleARN|oidcID)$`)
 	var dropped []string
 	try(func(at place) (others []any) {
 		if object, ok := at.value.(map[string]any); ok {

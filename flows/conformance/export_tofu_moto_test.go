@@ -106,7 +106,7 @@ func addExistingRuns(t *testing.T, batch *tofuBatch) existingRuns {
 	wide := add(spec.KindCluster, "wide", spec.ROSAHCP, "tags: {team: payments}\nnetwork: {multiAZ: true}\n"+
 		fmt.Sprintf("roles: {path: /teams/, externalID: agreed, permissionsBoundary: %q, oidc: {type: Unmanaged}}\n", *boundary.Policy.Arn))
 	add(spec.KindCluster, "old", spec.ROSAClassic, "roles: {path: /teams/}\n")
-	add(spec.KindRoleConfig, "borrower", spec.ROSAClassic, fmt.Sprintf("roles: {accountPrefix: old, oidc: {id: %q}}\n", wide.OIDCID))
+	add(spec.KindRoleConfig, "borrower", spec.ROSAClassic, fmt.Sprintf("version: 4.19\nroles: {accountPrefix: old, oidc: {id: %q}}\n", wide.OIDCID))
 	add(spec.KindCluster, "dedicated", spec.OSD, "aws: {ccs: true}\n")
 	return runs
 }

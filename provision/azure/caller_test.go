@@ -72,23 +72,23 @@ func connectAs(t *testing.T, source *issuer, transport answering, environment ..
 }
 
 const (
-	withPassword = `{"oid": "1", "unique_name": "ada@example.org", "appid": "` + cliClientID + `", "amr": ["pwd"]}`
-	withMFA      = `{"oid": "1", "unique_name": "ada@example.org", "appid": "` + cliClientID + `", "amr": ["pwd", "mfa"]}`
+	withPassword = `{"oid": "1", "unique_name": "user@example.org", "appid": "` + cliClientID + `", "amr": ["pwd"]}`
+	withMFA      = `{"oid": "1", "unique_name": "user@example.org", "appid": "` + cliClientID + `", "amr": ["pwd", "mfa"]}`
 )
 
 func TestTheCallerIsDescribedWithWhatMayBeUnintended(t *testing.T) {
 	const (
 		machine, asMachine = `{"oid": "1", "appid": "2", "xms_mirid": "/virtualMachines/jump"}`, "the managed identity of /virtualMachines/jump"
-		asAda              = "the user ada@example.org, through `az login`"
+		asUser             = "the user user@example.org, through `az login`"
 	)
 	for name, c := range map[string]struct{ claims, environment, description, warning string }{
-		"a user":                {withMFA, "", asAda, ""},
-		"a user without MFA":    {withPassword, "", asAda, "did not use multifactor authentication"},
+		"a user":                {withMFA, "", asUser, ""},
+		"a user without MFA":    {withPassword, "", asUser, "did not use multifactor authentication"},
 		"a machine before az":   {machine, "", asMachine, "set AZURE_TOKEN_CREDENTIALS=AzureCLICredential"},
 		"a machine by choice":   {machine, "AZURE_TOKEN_CREDENTIALS=prod", asMachine, ""},
 		"a service principal":   {`{"oid": "1", "appid": "2"}`, "AZURE_TOKEN_CREDENTIALS=prod", "the service principal 2", ""},
-		"Terraform's variables": {withMFA, "ARM_CLIENT_ID=2", asAda, "does not read Terraform's ARM_CLIENT_ID"},
-		"both tools' variables": {withMFA, "ARM_TENANT_ID=3 AZURE_TENANT_ID=3", asAda, ""},
+		"Terraform's variables": {withMFA, "ARM_CLIENT_ID=2", asUser, "does not read Terraform's ARM_CLIENT_ID"},
+		"both tools' variables": {withMFA, "ARM_TENANT_ID=3 AZURE_TENANT_ID=3", asUser, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			caller, err := connectAs(t, &issuer{c.claims}, nil, strings.Fields(c.environment)...).Caller(t.Context())

@@ -15,12 +15,12 @@ const additionalProfile = "ingress: [{name: internal, domain: internal.example.o
 
 func TestPreflightWarnsThatAProfileNeedsClusterAdmins(t *testing.T) {
 	t.Parallel()
-	const dedicated, noMember, noGroup = "groups: {dedicated-admins: [ada]}\n", "add a user to groups.cluster-admins", "only with aws.ccs"
+	const dedicated, noMember, noGroup = "groups: {dedicated-admins: [admin]}\n", "add a user to groups.cluster-admins", "only with aws.ccs"
 	w := newWorld(t)
 	w.Mentions(warnings(w.Plan(osd("c", additionalProfile+dedicated))), noGroup)
 	w.Mentions(warnings(w.Plan(osd("c", additionalProfile+dedicated+"aws: {ccs: true}"))), noMember)
 	w.Mentions(warnings(w.Plan(classic("c", additionalProfile+dedicated))), noMember)
-	w.lacks(warnings(w.Plan(osd("c", additionalProfile+"groups: {cluster-admins: [ada]}\naws: {ccs: true}"))), "cluster-admins")
+	w.lacks(warnings(w.Plan(osd("c", additionalProfile+"groups: {cluster-admins: [admin]}\naws: {ccs: true}"))), "cluster-admins")
 	w.lacks(warnings(w.Plan(osd("c", dedicated))), "cluster-admins")
 }
 

@@ -27,6 +27,8 @@ type Plan struct {
 	// leavers were made for an earlier spec.
 	leavers  []state.Node
 	adopting Adoption
+	// reinstall is Engine.Reinstall.
+	reinstall string
 	// hasCluster says that an adoption has found the run's cluster.
 	hasCluster bool
 	// surveys are those that found something unmanaged, and pruning names what of that is to be deleted.
@@ -69,7 +71,8 @@ func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 }
 
 func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Adoption) *Plan {
-	p := &Plan{Changes: []Change{}, Unmanaged: []Unmanaged{}, graph: g, planned: map[string]*planned{}, adopting: adopting}
+	p := &Plan{Changes: []Change{}, Unmanaged: []Unmanaged{}, graph: g, planned: map[string]*planned{}, adopting: adopting,
+		reinstall: e.Reinstall}
 	for _, n := range g.nodes {
 		p.planned[n.ID] = &planned{installed: n.driver.Cluster && installed(run, run.Nodes[n.ID])}
 		p.hasCluster = p.hasCluster || n.driver.Cluster && run.Nodes[n.ID].Handle != nil
@@ -153,6 +156,9 @@ func (p *Plan) Steps() []state.Step {
 		steps = append(steps, state.Step{ID: id, Group: group, Action: string(actions[id])})
 	}
 	for _, n := range p.graph.nodes {
+		if n.ID == p.reinstall {
+			steps = append(steps, state.Step{ID: failedInstallStep(n.ID), Group: n.Group, Action: string(Delete)})
+		}
 		add(n.ID, n.Group)
 	}
 	for _, n := range p.leavers {

@@ -12,6 +12,9 @@ import (
 // ErrInstalled is the refusal to reinstall a cluster that may hold someone's data.
 var ErrInstalled = errors.New("the cluster has been installed")
 
+// failedInstallStep is the id of the step that deletes a failed cluster. The cluster's own step creates the new one.
+func failedInstallStep(cluster string) string { return cluster + "/failed-install" }
+
 // installed reports whether the journal shows that a cluster has ever been ready. Its own stage goes back while it is
 // busy, but nothing is added to it before it is ready.
 func installed(run *state.Run, cluster state.Node) bool {

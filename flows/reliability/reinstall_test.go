@@ -75,6 +75,7 @@ func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
 	if !*full {
 		all = []subject{example("osd"), example("aro")}
 	}
+	points := 0
 	for _, s := range all {
 		var r *recorder
 		simulate(t, func(t *testing.T) {
@@ -90,6 +91,7 @@ func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
 		if len(r.crashes) < 6 || slices.Equal(r.whole, r.empty) {
 			t.Fatalf("the reinstall of %s has the crash points %v", s.name, r.crashes)
 		}
+		points += len(r.crashes)
 		for _, c := range r.crashes {
 			// Neither has the flag, so the journal must say that a reinstall is under way.
 			for name, recovery := range r.recoveries() {
@@ -101,4 +103,5 @@ func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
 			}
 		}
 	}
+	count(t, fmt.Sprintf("%d crash points, %d recoveries", points, 2*points))
 }

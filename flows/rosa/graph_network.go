@@ -92,9 +92,9 @@ func (b builder) newVPC() subnets {
 		// Workers get a quarter of the range in each zone, and the last quarter is split for load balancers.
 		public := v.subnet("public-"+zone, zone, quarter(quarter(cidr, 3), i), publicBalancerTag)
 		v.associate("public-"+zone, publicTable, public)
-		node, label := b.networkNode("address", zone)
-		address := provision.Add(b.g, node, aws.Address{Client: b.aws}, provision.Given(label))
-		node, _ = b.networkNode("nat-gateway", zone)
+		node, addressLabel := b.networkNode("address", zone)
+		address := provision.Add(b.g, node, aws.Address{Client: b.aws}, provision.Given(addressLabel))
+		node, label := b.networkNode("nat-gateway", zone)
 		nat := provision.Add(b.g, node, aws.NAT{Client: b.aws}, func(n *provision.Needs) aws.NATIn {
 			// EC2 accepts a NAT gateway in a VPC with no internet gateway, and fails it later.
 			n.After(attached.ID)

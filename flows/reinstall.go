@@ -44,34 +44,37 @@ func (r *Runner) FailureError(p *Preview) error {
 
 // withoutFailedInstall gives the request as it will be once a cluster whose install has failed is deleted.
 // It does so if the user has asked for a reinstall, or if an apply has already begun to delete the cluster.
-func (r *Runner) withoutFailedInstall(ctx context.Context, req Request) (Request, error) {
+// The record is journalled with the operation's begin, so that a resume goes on with the delete.
+func (r *Runner) withoutFailedInstall(ctx context.Context, req Request) (_ Request, record []state.Node, _ error) {
 	begun := slices.ContainsFunc(req.Run.LiveNodes(), func(n state.Node) bool {
 		return n.Stage == state.Deleting && strings.HasPrefix(n.ID, "cluster/")
 	})
 	if req.RunID != req.Run.RunID || !r.Reinstall && !begun {
-		return req, nil
+		return req, nil, nil
 	}
 	surveyor, err := r.surveyor(req.Before.Resolved.Product)
 	if err != nil {
-		return req, err
+		return req, nil, err
 	}
 	stored := req
 	stored.Typed = req.Before.Typed
 	p, _ := r.preview(stored, state.Apply, surveyor.SignIn(ctx, stored))
 	if p.redact(); p.Rejection() != nil {
-		return req, p.Rejection()
+		return req, nil, p.Rejection()
 	}
 	failed, err := p.engine.FailedInstall(ctx, req.Run)
 	if errors.Is(err, provision.ErrInstalled) {
 		err = &Conflict{fmt.Sprintf("the cluster %s has been installed, and %s only replaces one whose install has failed. "+
 			"Nothing was changed. Run the command without that flag.", req.Run.Name, reinstallFlag)}
 	}
-	if err != nil || !failed.Live() {
-		return req, err
+	if err != nil || failed.ID == "" {
+		return req, nil, err
 	}
 	gone := failed
-	gone.Stage, failed.Stage = state.Gone, state.Deleting
-	req = req.with([]state.Node{gone})
-	req.Reinstalling = failed
-	return req, nil
+	gone.Stage = state.Gone
+	if failed.Live() {
+		failed.Stage = state.Deleting
+		req.Reinstalling = failed
+	}
+	return req.with([]state.Node{gone}), []state.Node{failed}, nil
 }

@@ -102,7 +102,7 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 }
 
 func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (*Preview, error) {
-	req, err := r.withoutFailedInstall(ctx, req)
+	req, failed, err := r.withoutFailedInstall(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -114,10 +114,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		p = r.planApply(ctx, req.with(nodes), resuming)
 		p.discovered, p.Checks = nodes, append(p.Checks, blocking(append(checks, more...))...)
 	}
-	if failed := req.Reinstalling; failed.Live() {
-		// It is journalled with the operation's begin, so that a resume goes on with the delete.
-		p.discovered = append(slices.DeleteFunc(p.discovered, func(n state.Node) bool { return n.ID == failed.ID }), failed)
-	}
+	p.discovered = append(failed, p.discovered...)
 	defer p.redact()
 	if len(p.Problems()) > 0 || p.plan == nil {
 		return p, context.Cause(ctx)

@@ -24,7 +24,8 @@ func installed(run *state.Run, cluster state.Node) bool {
 }
 
 // FailedInstall gives the node of the run's own cluster if its install has failed, or if it has since been deleted.
-// It gives the zero Node if the run has no cluster yet, or the install is still under way. It writes nothing.
+// It gives the zero Node if the run has no cluster yet, or the install is still under way. The node is gone if a reinstall
+// has got past what the journal records. It writes nothing.
 func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node, error) {
 	for _, n := range run.LiveNodes() {
 		d, err := e.driverOf(n)
@@ -35,6 +36,15 @@ func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node,
 			continue
 		case installed(run, n) || !n.Deletable():
 			return state.Node{}, ErrInstalled
+		}
+		switch sound, err := e.hasSoundCluster(ctx, d, n); {
+		case err != nil:
+			return state.Node{}, fmt.Errorf("read %s: %w", n.ID, err)
+		case sound && n.Stage == state.Deleting:
+			n.Stage = state.Gone
+			return n, nil
+		case sound:
+			return state.Node{}, nil
 		case n.Stage == state.Deleting:
 			return n, nil
 		}
@@ -48,6 +58,14 @@ func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node,
 		}
 	}
 	return state.Node{}, nil
+}
+
+// hasSoundCluster looks the cluster up by its name and the run's tag. A journal that is out of date may describe a failed
+// cluster that has since been replaced, and on Azure a delete of that one would reach its replacement.
+func (e *Engine) hasSoundCluster(ctx context.Context, d Driver, n state.Node) (bool, error) {
+	n.Handle, n.Intent = nil, nil
+	seen, err := e.observe(ctx, d, e.op(n), n.Inputs, e.Timing.reading())
+	return seen.Owner == Us && seen.Status != Absent && seen.Status != Failed, err
 }
 
 // provenGone keeps a stale read from passing off a cluster that is still installing as one that was deleted.

@@ -1,9 +1,13 @@
 package reliability
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,4 +108,30 @@ func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
 		}
 	}
 	count(t, fmt.Sprintf("%d crash points, %d recoveries", points, 2*points))
+}
+
+func TestAJournalThatEndsInAReinstallDoesNotDeleteTheNewCluster(t *testing.T) {
+	t.Parallel()
+	for name, region := range map[string]string{"osd": "us-east-2", "aro": "eastus"} {
+		simulated(t, name, func(t *testing.T) {
+			w, s := newWorld(t), parse("product: "+name+"\nregion: "+region)
+			w.failInstall(s)
+			w.Reinstall = true
+			w.Expect(w.Apply(s), state.PhaseReady)
+			w.Reinstall = false
+			time.Sleep(time.Hour)
+
+			path := filepath.Join(string(w.Home), "runs", s.Name, "journal.jsonl")
+			text := flowtest.Must(os.ReadFile(path))
+			end := bytes.Index(text, []byte(`"stage":"deleting"`))
+			flowtest.Must(0, os.WriteFile(path, text[:end+bytes.IndexByte(text[end:], '\n')+1], 0o600))
+			writes := len(w.Writes())
+			w.Expect(w.Resume(s.Name), state.PhaseReady)
+			if later := strings.Join(w.Writes()[writes:], "\n"); strings.Contains(later, "DELETE") {
+				t.Errorf("the resume sent:\n%s", later)
+			}
+			w.Plans(s)
+			w.Clean(s.Name)
+		})
+	}
 }

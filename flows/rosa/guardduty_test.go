@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -46,7 +47,8 @@ func TestASubnetWaitsForAsLongAsGuardDutysEndpointIsDeleting(t *testing.T) {
 	w.Ready(cluster("c", ""))
 	endpoint, _ := w.addEndpoint(w.nodeID("c", "vpc/c"), w.nodeID("c", "subnet/c-private-us-east-2a"), "guardduty-data", true)
 	// The delete is acknowledged at once, and takes effect after many reads. No refusal may be retried meanwhile.
-	w.Timing.Lag = 0
+	// Only the check for other users of the VPC is, since the endpoint can go between two of its reads.
+	w.Timing.Lag, w.Timing.ReadLag = 0, 10*time.Second
 	var finish atomic.Pointer[func() *http.Response]
 	var reads atomic.Int32
 	w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {

@@ -45,8 +45,11 @@ func (a *app) statusCommand() *cobra.Command {
 
 // warnOfExposure is for the commands that run no preflight, so that a run that nobody changes is still reported.
 func (s site) warnOfExposure(status flows.Status) {
+	if status.Outputs.ClusterID == "" {
+		return
+	}
 	run, err := s.Home.Skim(status.Name)
-	if err != nil || status.Outputs.ClusterID == "" {
+	if err != nil {
 		return
 	}
 	// The commands that need the spec report one that cannot be read.

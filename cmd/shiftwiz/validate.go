@@ -23,8 +23,8 @@ func (a *app) validateCommand() *cobra.Command {
 	load := specFlag(c)
 	c.RunE = func(*cobra.Command, []string) error {
 		file, err := load()
-		if err == nil && !a.hasCluster(file.Spec.Name) {
-			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 {
+		if err == nil {
+			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !a.hasCluster(file.Spec.Name) {
 				err = file.Locate(problems)
 			}
 		}

@@ -102,7 +102,7 @@ func (f *preflight) placeInSubnets(ctx context.Context, check *flows.Check, netw
 	var vpc *aws.Network
 	var subnets []aws.NetworkSubnet
 	for i, id := range n.Subnets {
-		key, isIt := fmt.Sprintf("network.subnets[%d]", i), func(s aws.NetworkSubnet) bool { return s.ID == id }
+		key, isIt := subnetKey(i), func(s aws.NetworkSubnet) bool { return s.ID == id }
 		switch at := slices.IndexFunc(networks, func(v aws.Network) bool { return slices.ContainsFunc(v.Subnets, isIt) }); {
 		case at < 0:
 			check.Problems.Add(key, fmt.Sprintf("%s has no subnet %s", f.spec.Region, id), "check the id, the region and the account")
@@ -173,12 +173,12 @@ func (f *preflight) checkPublicProfiles(check *flows.Check, hasPublicSubnet bool
 }
 
 func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet) {
-	const key = "network.subnets"
+	const key = subnetsKey
 	f.privateSubnets = map[string]string{}
 	machines, _ := netip.ParsePrefix(f.spec.Network.CIDR)
 	var public, publicZones []string
 	for i, subnet := range subnets {
-		at := fmt.Sprintf("%s[%d]", key, i)
+		at := subnetKey(i)
 		if own, _ := netip.ParsePrefix(subnet.CIDR); !machines.Contains(own.Addr()) || own.Bits() < machines.Bits() {
 			check.Problems.Add(at, fmt.Sprintf("its range %s is outside network.cidr, %s", subnet.CIDR, machines), "set network.cidr to the VPC's range")
 		}

@@ -1,13 +1,9 @@
 package rosa_test
 
 import (
-	"log/slog"
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
-	"github.com/shiftwiz/shiftwiz/provision/kube"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -27,11 +23,7 @@ func TestPreflightWarnsThatAProfileNeedsClusterAdmins(t *testing.T) {
 func TestADedicatedAdminIsToldToLogInAsAClusterAdmin(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), osd("c", additionalProfile)
-	network := flowtest.Must(sandbox.Connect(w.options))
-	defer network.Close() //nolint:errcheck // It only listened.
-	clouds := w.clouds()
-	clouds.Kube = kube.Access{Dial: network.Dial, Roots: network.Roots()}
-	w.Product = rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+	w.reachClusters()
 	w.Expect(w.Apply(s), state.PhaseWaiting)
 
 	w.Kubeconfig = w.file(string(flowtest.Must(w.box.DedicatedAdminKubeconfig("c"))))

@@ -8,19 +8,13 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
-	"github.com/shiftwiz/shiftwiz/provision/kube"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
 func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	network := flowtest.Must(sandbox.Connect(w.options))
-	defer network.Close() //nolint:errcheck // It only listened.
-	clouds := w.clouds()
-	clouds.Kube = kube.Access{Dial: network.Dial, Roots: network.Roots()}
-	w.Product = rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+	w.reachClusters()
 
 	s := cluster("c", "pools: [{name: a}, {name: b}]\ningress: [{name: internal, visibility: Private, domain: internal.example.org}]")
 	w.Expect(w.Apply(s), state.PhaseWaiting, "ROSA hands out no kubeconfig", "shiftwiz resume c --kubeconfig FILE")

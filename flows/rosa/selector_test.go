@@ -3,7 +3,6 @@ package rosa_test
 import (
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,21 +15,14 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision/kube"
-	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
 // connect lets the product reach the clusters' own APIs. It returns a function that reads a cluster's
 // IngressControllers, and says which of three routes each admits.
 func (w *world) connect() (admitted func(cluster string) string) {
-	network := flowtest.Must(sandbox.Connect(w.options))
-	w.Cleanup(func() { _ = network.Close() })
-	clouds := w.clouds()
-	clouds.Kube = kube.Access{Dial: network.Dial, Roots: network.Roots()}
-	w.Product = rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+	network := w.reachClusters()
 	routes := []labels.Set{{}, {"type": "internal"}, {"type": "public"}}
 	return func(cluster string) string {
 		config := flowtest.Must(clientcmd.RESTConfigFromKubeConfig(flowtest.Must(w.box.Kubeconfig(cluster))))

@@ -21,6 +21,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
@@ -55,6 +56,16 @@ func (w *world) newHome() *flows.Runner { return w.NewHome(product(w.clouds())) 
 
 func product(clouds rosa.Clouds) *rosa.Product {
 	return rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
+}
+
+// reachClusters lets the product reach the clusters' own APIs.
+func (w *world) reachClusters() *sandbox.Connection {
+	network := flowtest.Must(sandbox.Connect(w.options))
+	w.Cleanup(func() { _ = network.Close() })
+	clouds := w.clouds()
+	clouds.Kube = kube.Access{Dial: network.Dial, Roots: network.Roots()}
+	w.Product = product(clouds)
+	return network
 }
 
 func ocmError(status int, reason string) flowtest.Fault {

@@ -212,6 +212,7 @@ func TestOurSecretIsRenewedBeforeItExpiresAndOurApplicationMadeAgain(t *testing.
 	w.Plans(s)
 	w.Mentions(fmt.Sprint(w.Resources("password-credential")), old)
 
+	w.Later()
 	w.graph(http.MethodDelete, "/applications/"+w.Resources("application")[0].ID, "")
 	w.Ready(s)
 	w.Mentions(w.Census(), "1 application", "2 role-assignment")

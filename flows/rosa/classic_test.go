@@ -144,6 +144,7 @@ func TestAnOperatorRoleThatTrustsAnIssuerThatIsGone(t *testing.T) {
 				w.Inject(flowtest.On("POST /clusters", ocmError(http.StatusBadRequest, "not today")))
 				gone := w.Expect(w.Apply(s), state.PhaseFailed).Outputs.OIDCID
 				w.Inject(nil)
+				w.Later()
 				w.ocm(http.MethodDelete, "/oidc_configs/"+gone, "")
 
 				w.Elsewhere(w.newHome(), func() {

@@ -87,6 +87,7 @@ func TestTheBillingAccountChangesInPlace(t *testing.T) {
 	w.Ready(billed)
 	w.Mentions(w.ocm(http.MethodGet, at, ""), `"billing_account_id":"210987654321"`)
 
+	w.Later()
 	w.ocm(http.MethodPatch, at, `{"aws":{"billing_account_id":"123456789012"}}`)
 	w.Plans(cluster("c", inPreparedVPC))
 	w.Plans(billed, "update settings/c aws.billingAccount")

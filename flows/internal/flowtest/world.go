@@ -78,6 +78,9 @@ func (w *World) NewHome(product flows.Product) *flows.Runner {
 			ReadLag: 60 * time.Millisecond}}
 }
 
+// Later makes all that the runs have done older than the read lag, however fast the machine is.
+func (w *World) Later() { w.Timing.ReadLag = 0 }
+
 // Elsewhere does something from another home, which this one's journals know nothing of.
 func (w *World) Elsewhere(other *flows.Runner, do func()) {
 	own := w.Runner

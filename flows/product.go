@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -67,6 +68,7 @@ type Request struct {
 	// Before is the spec as last typed and as resolved then. Both are zero for a fresh start.
 	Before struct{ Typed, Resolved spec.Spec }
 	Timing provision.Timing
+	Began  time.Time
 	// Adopt and Kubeconfig answer a provision.Question.
 	Adopt      []string
 	Kubeconfig string

@@ -46,7 +46,8 @@ func (r *Runner) request(name string) (Request, error) {
 }
 
 func (r *Runner) stored(name string) (Request, error) {
-	req := Request{Home: r.Home, Timing: r.Timing, Prune: spec.On(r.Prune), Adopt: strings.FieldsFunc(r.Adopt, isComma), Kubeconfig: r.Kubeconfig, Agree: r.Agree, Run: &state.Run{}}
+	req := Request{Home: r.Home, Timing: r.Timing, Began: time.Now(), Prune: spec.On(r.Prune),
+		Adopt: strings.FieldsFunc(r.Adopt, isComma), Kubeconfig: r.Kubeconfig, Agree: r.Agree, Run: &state.Run{}}
 	run, err := r.Home.Read(name)
 	if err != nil {
 		return req, err
@@ -178,7 +179,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known,
 		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
-			Undecided: req.Undecided(), Answers: req.Adopt, Began: time.Now(), Kinds: found.Kinds, Guard: found.Guard}}
+			Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard}}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
 	if found.Caller == "" {

@@ -39,7 +39,11 @@ func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
 
 // unproven reports whether reads that all miss a known resource may all be stale.
 func (e *Engine) unproven(n state.Node, seen rawObservation) bool {
-	return seen.Status == Absent && !seen.Certain && n.Live() && n.Handle != nil && e.Timing.MayMiss(n)
+	return e.unprovenAt(time.Now(), n, seen)
+}
+
+func (e *Engine) unprovenAt(at time.Time, n state.Node, seen rawObservation) bool {
+	return seen.Status == Absent && !seen.Certain && n.Live() && n.Handle != nil && at.Sub(born(n)) < e.Timing.ReadLag
 }
 
 // harmfulToRepeat says that a create's own reply would come too late to tell that the resource was still there.

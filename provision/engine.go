@@ -28,7 +28,8 @@ type Engine struct {
 	// Answers are the user's to questions of ownership: ids, or AdoptNone. They were given at Began,
 	// and so say nothing of a create that was sent later.
 	Answers []string
-	Began   time.Time
+	// Began is when the command started, before its preflight.
+	Began time.Time
 	// Kinds are all that the run's journal may hold.
 	Kinds []Driver
 	// Guard says what else uses the resources of a group, if anything does. It is asked

@@ -52,7 +52,8 @@ type planned struct {
 	mayChange bool
 	// failed says that it is among the plan's Errors.
 	failed bool
-	// unproven says that it seems to have been deleted, but is so new that the reads may be stale.
+	// unproven says that it seems to have been deleted, but was too new for reads to prove that when the command began.
+	// Preflight has then built the graph as if it were there.
 	unproven bool
 	// deleted is when the run last deleted a resource of this node, and lingers says that the service still shows that one.
 	deleted time.Time

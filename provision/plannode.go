@@ -66,7 +66,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if err != nil {
 		return n.blame(err)
 	}
-	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unproven(record, seen)
+	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unprovenAt(e.Began, record, seen)
 	if p.adopting == Recovering {
 		if now.claim, now.question = e.vouch(p, n, now, seen); isQuestion(now.question) {
 			return nil

@@ -1,9 +1,11 @@
 package reliability
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -48,4 +50,20 @@ func TestADestroyDoesNotWaitForWhatWasDeletedByHand(t *testing.T) {
 			w.Holds(w.Before)
 		})
 	}
+}
+
+func TestAPlanThatOutlastsTheReadLagAdvisesAnotherTry(t *testing.T) {
+	t.Parallel()
+	onEach(t, []offering{onHCP}, "", func(w *world, o offering) {
+		began := time.Now()
+		w.fault(sandbox.Fault{Action: "CreateCluster", Writes: true, Times: 1}, "deny")
+		w.wants(w.tryApply(o.lean("")), state.PhaseFailed)
+		w.callOCM(http.MethodDelete, "/oidc_configs/"+w.Resources("oidc-config")[0].ID, "")
+
+		// Preflight takes the config for too new to be missing, and the plan then waits until it no longer is.
+		time.Sleep(time.Until(began.Add(w.Timing.ReadLag - 20*time.Second)))
+		w.wants(w.tryApply(o.lean("")), "", "the read may be stale; try again")
+		w.wants(w.tryApply(o.lean("")), state.PhaseReady)
+		w.Clean("c")
+	})
 }

@@ -24,7 +24,14 @@ func TestACallerWhoManagesOnlyItsOwnApplicationsOwnsTheClusters(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.signInWith("Application.ReadWrite.OwnedBy")
+	var request string
+	w.Inject(w.Once("POST v1.0/applications", func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
+		request = c.Body
+		return send(), nil
+	}))
 	w.Ready(cluster("c", ""))
+	// The sandbox makes the caller the owner in any case, but Graph's reference does not promise that.
+	w.Mentions(request, `"owners@odata.bind"`, "/directoryObjects/00000000-0000-4000-8000-0000000000c1")
 	w.Clean("c")
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -85,7 +86,20 @@ func (c *Connection) aim(address string) {
 
 // Transport carries requests for the sandbox's URLs, and refuses all others.
 // It uses no proxy.
-func (c *Connection) Transport() http.RoundTripper { return c.transport }
+func (c *Connection) Transport() http.RoundTripper { return plainBodies{c.transport} }
+
+// plainBodies hides a request body's WriteTo. The AWS SDK closes the body as
+// soon as a reply begins, and its WriteTo then fails. On loopback that can be
+// before net/http's last read of it, which then drops the connection.
+type plainBodies struct{ next http.RoundTripper }
+
+func (p plainBodies) RoundTrip(request *http.Request) (*http.Response, error) {
+	if _, writes := request.Body.(io.WriterTo); writes && request.Body != http.NoBody {
+		request = request.Clone(request.Context())
+		request.Body = struct{ io.ReadCloser }{request.Body}
+	}
+	return p.next.RoundTrip(request)
+}
 
 func (c *Connection) dialTLS(ctx context.Context) (net.Conn, error) {
 	if c.tlsAddress == "" {

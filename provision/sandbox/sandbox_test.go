@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -158,6 +159,26 @@ func TestServeEndsWithItsContext(t *testing.T) {
 	if _, err := sandbox.Env(c.dir); !errors.Is(err, sandbox.ErrNotServed) {
 		t.Errorf("Env gave %v after the server ended", err)
 	}
+}
+
+// closedEarly is a body of the AWS SDK's once the reply has begun.
+type closedEarly struct{ io.ReadCloser }
+
+func (closedEarly) WriteTo(io.Writer) (int64, error) { return 0, io.EOF }
+
+func TestAReplyArrivesAlthoughTheSDKHasClosedTheRequestsBody(t *testing.T) {
+	// The latency puts net/http's last read of the body before the reply.
+	c := connect(t, sandbox.Options{Dir: t.TempDir(), Latency: 200 * time.Millisecond})
+	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, sandbox.AWSEndpoint, strings.NewReader("Action=ListRoles")))
+	request.Body = closedEarly{request.Body}
+	response, err := c.http.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if body := must(io.ReadAll(response.Body)); len(body) == 0 {
+		t.Error("the reply is empty")
+	}
+	check(response.Body.Close())
 }
 
 func TestTransportRefusesOtherHosts(t *testing.T) {

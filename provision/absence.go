@@ -27,7 +27,9 @@ func born(n state.Node) time.Time {
 }
 
 // MayMiss reports whether a node's resource is so new that a stale read would not show it.
-func (t Timing) MayMiss(n state.Node) bool { return time.Since(born(n)) < t.ReadLag }
+func (t Timing) MayMiss(n state.Node) bool { return t.mayMissAt(time.Now(), n) }
+
+func (t Timing) mayMissAt(at time.Time, n state.Node) bool { return at.Sub(born(n)) < t.ReadLag }
 
 // inGracePeriod reports whether a create is so recent that no evidence of absence counts yet.
 func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
@@ -43,7 +45,7 @@ func (e *Engine) unproven(n state.Node, seen rawObservation) bool {
 }
 
 func (e *Engine) unprovenAt(at time.Time, n state.Node, seen rawObservation) bool {
-	return seen.Status == Absent && !seen.Certain && n.Live() && n.Handle != nil && at.Sub(born(n)) < e.Timing.ReadLag
+	return seen.Status == Absent && !seen.Certain && n.Live() && n.Handle != nil && e.Timing.mayMissAt(at, n)
 }
 
 // harmfulToRepeat says that a create's own reply would come too late to tell that the resource was still there.

@@ -58,8 +58,10 @@ func unrecorded(run *state.Run, found []state.Node) (nodes []state.Node) {
 		case old.Stage == state.Gone && (n.CloudID == "" || n.CloudID == old.CloudID):
 			continue
 		case old.Live() && old.Handle == nil:
-			// The run's own create may have made another.
-			n.Earlier = old.Intent
+			// The run's own create may have made another. If it was repeated, the listing may not show that one yet.
+			if n.Earlier = old.Intent; old.Earlier != nil {
+				n.Sent = old.Sent
+			}
 		case old.Deletable():
 			n.ID += "/" + path.Base(n.CloudID)
 		}

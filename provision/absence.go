@@ -183,8 +183,9 @@ func (t *task) awaitReads(ctx context.Context) error {
 	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(born(t.node).Add(wait)))
 }
 
-// removeDuplicates deletes what an earlier create made, if that was repeated because a stale read showed nothing.
-// A listing that has the later resource has the earlier ones too, so there is no need to wait out the lag.
+// removeDuplicates deletes what else a create made, if that was repeated because a stale read showed nothing.
+// A listing that has the newest resource has the earlier ones too, so there is then no need to wait out the lag.
+// Only the reply to the last create identifies that resource: one that a listing showed may have a newer, hidden duplicate.
 func (t *task) removeDuplicates(ctx context.Context) error {
 	for t.node.Earlier != nil && t.driver.duplicates != nil {
 		op := t.currentOp()
@@ -196,14 +197,15 @@ func (t *task) removeDuplicates(ctx context.Context) error {
 		if err != nil && !Is(err, Missing) {
 			return err
 		}
-		if !found.current && !settled {
-			if err := t.pause(ctx, "making sure that an earlier request created no duplicate"); err != nil {
+		if complete := settled || found.current && op.Intent.Replied; !complete {
+			until := clockTime(t.node.Sent.Add(t.Timing.ReadLag))
+			if err := t.pause(ctx, "making sure that a repeated request created no duplicate; looking until "+until+" at most"); err != nil {
 				return err
 			}
 			continue
 		}
 		for _, handle := range found.handles {
-			t.show(StepRunning, "deleting the duplicate that an earlier request created")
+			t.show(StepRunning, "deleting the duplicate that a repeated request created")
 			op.Known = &handle
 			_, err := retry(ctx, t.patientFromNow(), func(ctx context.Context) (bool, error) {
 				gone, err := t.driver.remove(ctx, op, t.node.Inputs)

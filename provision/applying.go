@@ -188,12 +188,12 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 		// The earlier resource is gone, and its client token would only bring back its record.
 		t.node.Generation++
 		t.node.Stage, t.node.Handle, t.node.CloudID, t.node.Owner, t.node.Imported = state.Gone, nil, "", "", false
-		t.node.Found, t.node.Earlier = time.Time{}, nil
+		t.node.Found = time.Time{}
 	}
 	before := t.node
-	intent := state.Intent{}
-	if t.node.Intent != nil {
-		intent = *t.node.Intent
+	intent, repeated := state.Intent{}, unsettled(t.node) != nil
+	if repeated {
+		intent = *unsettled(t.node)
 	}
 	if t.driver.nameless != nil {
 		var release func()
@@ -205,13 +205,16 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 			return nil, err
 		}
 		defer release()
+		if repeated && len(intent.Asked) > 0 {
+			ids = intent.Asked
+		}
 		// Those that the user has disowned are not asked about again.
-		if t.node.Intent == nil || slices.Contains(t.currentOp().answers, AdoptNone) {
+		if !repeated || slices.Contains(t.currentOp().answers, AdoptNone) {
 			intent.Before = slices.Compact(slices.Sorted(slices.Values(slices.Concat(intent.Before, ids))))
 		}
 	}
-	intent.Last, intent.Token = time.Now().UTC(), t.currentOp().Token
-	if t.node.Intent != nil && t.driver.duplicates != nil {
+	intent.Last, intent.Token, intent.Replied = time.Now().UTC(), t.currentOp().Token, false
+	if repeated && t.driver.duplicates != nil {
 		t.node.Earlier = &intent
 	}
 	t.node.Stage, t.node.Owner, t.node.Intent, t.node.Sent = state.Intended, t.currentOp().owner, &intent, intent.Last
@@ -223,7 +226,11 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 	// It may have taken effect at any moment until now.
 	t.node.Sent = time.Now().UTC()
 	if err == nil {
-		t.created = true
+		if t.created = true; t.node.Earlier != nil {
+			replied := *t.node.Earlier
+			replied.Replied = true
+			t.node.Earlier = &replied
+		}
 		// Noted here, so that a nameless resource is in the journal before another run's census.
 		return &seen, t.note(seen)
 	}

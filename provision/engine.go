@@ -26,7 +26,7 @@ type Engine struct {
 	// Undecided is for Op.Undecided.
 	Undecided bool
 	// Answers are the user's to questions of ownership: ids, or AdoptNone. They were given at Began,
-	// and so say nothing of a create that was sent later.
+	// and so say nothing of a create that was sent later, or of a question that was asked later.
 	Answers []string
 	// Began is when the command started, before its preflight.
 	Began time.Time
@@ -52,7 +52,11 @@ func (e *Engine) op(n state.Node) rawOp {
 		op.Intent, op.Repeated, op.imported = n.Intent, n.Earlier != nil, n.Imported
 		// No create has been sent for an intent without a time.
 		op.Adopting = n.Intent != nil && n.Intent.Last.IsZero()
-		if !n.Sent.After(e.Began) {
+		var askedAt time.Time
+		if intent := unsettled(n); intent != nil {
+			op.asked, askedAt = intent.Asked, intent.AskedAt
+		}
+		if !n.Sent.After(e.Began) && !askedAt.After(e.Began) {
 			op.answers = e.Answers
 		}
 		if n.Owner != "" {

@@ -6,9 +6,6 @@ package provision
 import (
 	"context"
 	"maps"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -70,7 +67,7 @@ const (
 )
 
 // Deduplicator is a NonIdempotent kind that can find what the creates of Op.Intent made besides Op.Known.
-// Current says that the listing has Op.Known, which proves that it is newer than those creates.
+// Current says that the listing has Op.Known, and so is at least as new as that resource.
 type Deduplicator[In, Out any] interface {
 	Duplicates(context.Context, Op[Out], In) (duplicates []Out, current bool, err error)
 }
@@ -150,8 +147,8 @@ type Op[Out any] struct {
 	// others add routinely, such as tags, since it may be the run's own and have left the spec.
 	Undecided bool
 
-	// answers are the user's to a question of Choose.
-	answers        []string
+	// answers are the user's to a question of Choose, and asked are the ids that such questions have named.
+	answers, asked []string
 	owner, runName string
 	imported       bool
 	journal        *task
@@ -161,33 +158,6 @@ type Op[Out any] struct {
 func (op Op[Out]) Remember(out Out) error {
 	op.journal.node.Handle = marshal(out)
 	return op.journal.save()
-}
-
-// Candidate is a Nameless resource that a create, whose reply was lost, may have made.
-type Candidate struct {
-	ID   string
-	Made time.Time
-}
-
-// Choose gives the ids of the candidates that the user has said are the run's. Nothing else can tell, so until
-// the user has answered, its error is a Question.
-func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
-	var chosen, described []string
-	for _, c := range candidates {
-		if slices.Contains(op.answers, c.ID) {
-			chosen = append(chosen, c.ID)
-		}
-		if c.Made.IsZero() {
-			described = append(described, c.ID)
-		} else {
-			described = append(described, c.ID+" (created at "+clockTime(c.Made)+")")
-		}
-	}
-	if len(candidates) == 0 || len(chosen) > 0 || slices.Contains(op.answers, AdoptNone) {
-		return chosen, nil
-	}
-	return nil, &Question{Flags: "--adopt " + AdoptNone, Reason: "this run has no reply to its create, so nothing shows whether this run or " +
-		"someone else created " + strings.Join(described, ", ") + "; resume with --adopt ID if this run did, or with --adopt none to leave it alone"}
 }
 
 // Tags returns the given sets of tags as one, with the run's own on top. What was imported never gets those.

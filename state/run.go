@@ -153,6 +153,11 @@ type Intent struct {
 	Token string `json:"token,omitzero"`
 	// Before are the ids that existed before the first, for a kind that has no name or tag.
 	Before []string `json:"before,omitempty"`
+	// Asked are the ids that a question of ownership has named, and AskedAt is when it last named a new one.
+	Asked   []string  `json:"asked,omitempty"`
+	AskedAt time.Time `json:"askedAt,omitzero"`
+	// Replied is set in Node.Earlier if the latest create got its reply, so that the node's resource is the newest.
+	Replied bool `json:"replied,omitzero"`
 }
 
 // Live reports whether the node may stand for something in the cloud.

@@ -1,0 +1,70 @@
+package provision
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// Candidate is a Nameless resource that a create, whose reply was lost, may have made.
+type Candidate struct {
+	ID   string
+	Made time.Time
+}
+
+func (c Candidate) String() string {
+	if c.Made.IsZero() {
+		return c.ID
+	}
+	return c.ID + " (created at " + clockTime(c.Made) + ")"
+}
+
+// Choose gives the ids of the candidates that the user has said are the run's. Nothing else can tell, so until
+// the user has answered, its error is a Question.
+func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
+	var chosen, unasked, described []string
+	for _, c := range candidates {
+		if slices.Contains(op.answers, c.ID) {
+			chosen = append(chosen, c.ID)
+		} else if !slices.Contains(op.asked, c.ID) {
+			unasked = append(unasked, c.ID)
+		}
+		described = append(described, c.String())
+	}
+	answered := len(chosen) > 0 || slices.Contains(op.answers, AdoptNone)
+	// A stale listing can keep a candidate out of a question, and the answer then says nothing about it.
+	// That does not matter if the run sent only one create, and the user has named what it made.
+	incomplete := len(op.asked) > 0 && len(unasked) > 0 && (len(chosen) == 0 || op.Repeated)
+	if len(candidates) == 0 || answered && !incomplete {
+		return chosen, nil
+	}
+	if op.journal != nil && len(unasked) > 0 {
+		if err := op.journal.recordAsked(slices.Concat(op.asked, unasked)); err != nil {
+			return nil, err
+		}
+	}
+	return nil, &Question{Flags: "--adopt " + AdoptNone, Reason: "this run has no reply to its create, so nothing shows whether this run or " +
+		"someone else created " + strings.Join(described, ", ") + "; resume with --adopt ID if this run did, or with --adopt none to leave it alone"}
+}
+
+// unsettled covers a node's creates that may have made a resource which the journal lacks. It is nil if there are none.
+func unsettled(n state.Node) *state.Intent { return cmp.Or(n.Intent, n.Earlier) }
+
+// recordAsked journals the ids that the user has been asked about, and no other change to the node.
+func (t *task) recordAsked(ids []string) error {
+	stored, now := t.journal.Node(t.node.ID), time.Now().UTC()
+	for _, intent := range []**state.Intent{&stored.Intent, &stored.Earlier, &t.node.Intent, &t.node.Earlier} {
+		if *intent != nil {
+			asked := **intent
+			asked.Asked, asked.AskedAt = ids, now
+			*intent = &asked
+		}
+	}
+	if unsettled(stored) == nil {
+		return nil
+	}
+	return t.journal.Append(state.Record{Node: &stored})
+}

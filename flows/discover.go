@@ -1,6 +1,8 @@
 package flows
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -23,21 +25,54 @@ func (r *Runner) sweep(ctx context.Context, req Request) ([]provision.Tagged, []
 
 // discover looks up all that the stored spec describes, as a recovery would. It gives the nodes that the journal lacks.
 func (r *Runner) discover(ctx context.Context, req Request, tagged []provision.Tagged) ([]state.Node, []Check) {
+	done := slices.DeleteFunc(req.Run.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Done })
+	found, checks := r.lookUp(ctx, req, tagged, done)
+	return unrecorded(req.Run, found), checks
+}
+
+// discoverReplacements finds the strays that a newer copy of the run created in place of resources in this journal, and what is
+// attached to them. The journal's ids hide those from discover. Their nodes get ids of their own, since both may exist.
+func (r *Runner) discoverReplacements(ctx context.Context, req Request, tagged, strays []provision.Tagged) []state.Node {
+	// What could not be read is still a stray, which the destroy reports.
+	found, _ := r.lookUp(ctx, req, tagged, nil)
+	var nodes []state.Node
+	renamed := map[string]string{}
+	for _, n := range found {
+		at := slices.IndexFunc(strays, func(t provision.Tagged) bool { return t.ID == n.CloudID })
+		if at < 0 {
+			at = slices.IndexFunc(strays, func(t provision.Tagged) bool { return bytes.Contains(n.Inputs, []byte(`"`+t.ID+`"`)) })
+		}
+		if at >= 0 {
+			renamed[n.ID] = n.ID + "/" + path.Base(strays[at].ID)
+			nodes = append(nodes, n)
+		}
+	}
+	for i, n := range nodes {
+		nodes[i].ID, nodes[i].PartOf = renamed[n.ID], cmp.Or(renamed[n.PartOf], n.PartOf)
+		nodes[i].Needs = nil
+		for _, id := range n.Needs {
+			nodes[i].Needs = append(nodes[i].Needs, cmp.Or(renamed[id], id))
+		}
+	}
+	return unrecorded(req.Run, nodes)
+}
+
+// lookUp finds each known node by its handle, and the others by their tags or names.
+func (r *Runner) lookUp(ctx context.Context, req Request, tagged []provision.Tagged, known []state.Node) ([]state.Node, []Check) {
 	surveyor, err := r.surveyor(req.Before.Resolved.Product)
 	if err != nil {
 		return nil, Unreachable(err).Checks
 	}
-	run := req.Run
-	req.Typed, req.Adopting = req.Before.Resolved, provision.Recovering
+	req.Typed, req.Adopting, req.Discovering = req.Before.Resolved, provision.Recovering, true
 	inspection, checks := surveyor.Inspect(ctx, req, tagged)
 	inspection.Spec = req.Before.Resolved
 	// What the product has hinted at comes last, and so counts.
 	proven := inspection.Hints
-	inspection.Hints = append(slices.DeleteFunc(run.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Done }), proven...)
+	inspection.Hints = slices.Concat(known, proven)
 	a := r.previewAdoption(ctx, req, inspection, checks)
 	// A hint that has an id rests on a tag, so it holds even if the rest of the spec is too far off for the plan to get to it.
 	proven = slices.DeleteFunc(proven, func(n state.Node) bool { return n.CloudID == "" })
-	return unrecorded(run, append(a.Nodes, proven...)), a.Checks
+	return append(a.Nodes, proven...), a.Checks
 }
 
 // unrecorded picks, of the nodes that were found, the run's own that the journal lacks. Of two for one resource, the first counts.

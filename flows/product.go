@@ -81,6 +81,8 @@ type Request struct {
 	Reinstalling state.Node
 	// Adopting is set while a run is built from what exists. Run and Before then hold an Inspection.
 	Adopting provision.Adoption
+	// Discovering is set with Adopting when a stored run looks for what its journal lacks, which the user has not asked for.
+	Discovering bool
 }
 
 // Imported reports whether the cluster is one that the run did not make, and that it has nothing to make for.

@@ -121,8 +121,10 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		return p, context.Cause(ctx)
 	}
 	before, standing := req.Run.Begin, req.RunID == req.Run.RunID
+	// Once an apply has pruned everything, what has one of those names is new, and its --prune does not cover that.
+	unfinished := resuming && r.Prune == nil && !req.Run.Ended(state.PhaseReady)
 	p.begin.Prune = p.plan.Prune(func(resource string) bool {
-		return req.Prune || resuming && r.Prune == nil && slices.Contains(before.Prune, resource)
+		return req.Prune || unfinished && slices.Contains(before.Prune, resource)
 	})
 	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	p.begin.Undecided = standing && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0

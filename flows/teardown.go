@@ -55,6 +55,9 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 	if len(strays) > 0 || mayLackNodes(req.Run) || slices.ContainsFunc(searches, func(c Check) bool { return c.Warning != "" }) {
 		found, more := r.discover(ctx, req.with(nodes), tagged)
 		nodes, checks = append(nodes, found...), append(checks, blocking(more)...)
+		if left := unaccounted(p.engine, req.with(nodes).Run, tagged); len(left) > 0 {
+			nodes = append(nodes, r.discoverReplacements(ctx, req.with(nodes), tagged, left)...)
+		}
 	}
 	if len(nodes) > 0 {
 		req = req.with(nodes)

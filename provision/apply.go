@@ -83,7 +83,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	err := e.remove(ctx, p.leavers, journal, events)
 	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
 		if failed = append(failed, more...); !slices.ContainsFunc(more, func(f *StepError) bool { return !isQuestion(f) }) {
-			failed = append(failed, e.prune(ctx, p, events)...)
+			failed = append(failed, e.prune(ctx, p, journal, events)...)
 		}
 		return cmp.Or(context.Cause(ctx), failed.orNil())
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
+// mostSpentTokens ends the search for a client token that the service has not seen.
+const mostSpentTokens = 20
+
 // applying brings one node to Ready.
 type applying struct {
 	*task
@@ -19,10 +22,13 @@ type applying struct {
 	writing context.Context
 
 	clashed bool
+	// spentTokens counts the client tokens that the service has refused.
+	spentTokens int
 }
 
 func (t *applying) run(ctx context.Context) error {
 	next := t.fromPlan()
+	t.node.Rewrite = t.plan.rewrite
 	if t.plan.outdated != nil || t.plan.lingers && t.driver.Overwrites {
 		if err := t.catchUp(ctx); err != nil {
 			return err
@@ -40,10 +46,21 @@ func (t *applying) run(ctx context.Context) error {
 		}
 		seen := *next
 		next = nil
+		if stale := t.mayBeTheDeletedOne(seen); stale && t.driver.Overwrites {
+			if err := t.pause(ctx, "the service shows it, though it was deleted at "+clockTime(t.node.Deleted)); err != nil {
+				return err
+			}
+			continue
+		} else if stale {
+			seen = rawObservation{Status: Absent}
+		}
 		if again, err := t.doubt(ctx, seen); err != nil {
 			return err
 		} else if again {
 			continue
+		}
+		if seen.Status == Ready && len(t.node.Rewrite) > 0 {
+			seen.Status = Drifted
 		}
 		if err := t.note(seen); err != nil {
 			return err
@@ -77,6 +94,14 @@ func (t *applying) run(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// mayBeTheDeletedOne reports whether an observation may be a stale one of the resource that the run has just deleted.
+// Only the reply to a create can then show that there is a new one. A kind with ids of its own can tell the two apart.
+func (t *applying) mayBeTheDeletedOne(seen rawObservation) bool {
+	planned := t.plan.seen == nil || t.plan.seen.Status == Absent
+	return planned && seen.Status != Absent && seen.Owner != Other && t.node.Handle == nil && !t.clashed &&
+		t.driver.create != nil && !t.driver.NonIdempotent && !t.driver.Cluster && t.recent(t.node.Deleted)
 }
 
 // fromPlan is the observation to start from, or nil if a new one is needed.
@@ -181,7 +206,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 	if t.created || t.driver.create == nil {
 		return nil, errors.New("the service does not have it, though it should by now")
 	}
-	t.action, t.acted = Create, false
+	t.action, t.acted, t.node.Rewrite = Create, false, nil
 	t.show(StepRunning, "")
 	known, stored := t.node, t.journal.Node(t.node.ID)
 	if t.node.Handle != nil {
@@ -246,7 +271,13 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 			return nil, errors.Join(t.save(), t.graphNode.cannotChange(stored, fixed))
 		}
 	}
-	if err := t.save(); err != nil {
+	// A recovered or out-of-date journal does not know of every resource that the node has had.
+	newToken := Is(err, SpentToken) && t.spentTokens < mostSpentTokens
+	if newToken {
+		t.spentTokens++
+		t.node.Generation++
+	}
+	if err := t.save(); err != nil || newToken {
 		return nil, err
 	}
 	if Is(err, Lagging) {
@@ -270,15 +301,22 @@ func (t *applying) update(ctx context.Context, attempts *backoff, seen rawObserv
 	t.action = Update
 	t.show(StepRunning, "")
 	// A record for each attempt would count as a change, and so keep a refusal looking like lag forever.
-	if attempts.failed == 0 {
+	first, before := attempts.failed == 0, t.node.Updated
+	if first {
 		t.node.Updated = time.Now().UTC()
 	}
 	if err := t.save(); err != nil {
 		return err
 	}
-	if _, err := t.driver.update(t.writing, t.currentOp(), t.node.Inputs); err != nil {
+	op := t.currentOp()
+	op.rewrite = t.node.Rewrite
+	if _, err := t.driver.update(t.writing, op, t.node.Inputs); first && Is(err, Permanent) {
+		// Nothing has changed, so a spec that takes the change back has nothing to send.
+		t.node.Updated = before
+		return errors.Join(err, t.save())
+	} else if err != nil {
 		return attempts.again(ctx, err)
 	}
-	t.acted, t.node.Updated = true, time.Now().UTC()
+	t.acted, t.node.Updated, t.node.Rewrite = true, time.Now().UTC(), nil
 	return nil
 }

@@ -19,12 +19,13 @@ func (e *Engine) Destroy(ctx context.Context, journal *state.Journal, events *St
 
 func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.Journal, events *Stream) error {
 	ids, tasks := make([]string, len(nodes)), map[string]*removing{}
+	clusters := map[string]bool{}
 	for i, n := range nodes {
 		driver, err := e.driverOf(n)
 		if err != nil {
 			return err
 		}
-		ids[i] = n.ID
+		ids[i], clusters[n.ID] = n.ID, driver.Cluster
 		tasks[n.ID] = &removing{task: &task{Engine: e, journal: journal, events: events, driver: driver, node: n, removing: true}}
 		if n.Deletable() && !driver.Errand {
 			tasks[n.ID].action = Delete
@@ -32,9 +33,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	}
 	for _, n := range nodes {
 		needs := n.Needs
-		if tasks[n.ID].driver.Cluster {
+		if clusters[n.ID] {
 			// The journal has no edges to what was found later.
-			needs = beneath(n, nodes)
+			needs = beneath(clusters, nodes)
 		}
 		for _, id := range needs {
 			if needed := tasks[id]; needed != nil {
@@ -82,9 +83,10 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	})
 }
 
-// beneath lists what a cluster may stand on: all that does not itself need the cluster.
-func beneath(cluster state.Node, all []state.Node) (ids []string) {
-	above := map[string]bool{cluster.ID: true}
+// beneath lists what a cluster may stand on: all that is no cluster and needs none.
+// An out-of-date journal can have a second cluster, and the two must not wait for each other.
+func beneath(clusters map[string]bool, all []state.Node) (ids []string) {
+	above := maps.Clone(clusters)
 	for grew := true; grew; {
 		grew = false
 		for _, n := range all {

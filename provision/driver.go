@@ -96,7 +96,8 @@ func untyped[In, Out, Result any](method func(context.Context, Op[Out], In) (Res
 		}
 		op := Op[Out]{Token: raw.Token, Intent: raw.Intent, Removing: raw.Removing, LogSeen: raw.LogSeen, Acted: raw.Acted,
 			Created: raw.Created, Repeated: raw.Repeated, Adopting: raw.Adopting, Undecided: raw.Undecided,
-			answers: raw.answers, asked: raw.asked, owner: raw.owner, runName: raw.runName, imported: raw.imported, journal: raw.journal}
+			answers: raw.answers, asked: raw.asked, rewrite: raw.rewrite,
+			owner: raw.owner, runName: raw.runName, imported: raw.imported, journal: raw.journal}
 		if raw.Known != nil {
 			if op.Known, err = unmarshal[*Out](*raw.Known); err != nil {
 				return none, err

@@ -26,6 +26,8 @@ const (
 	Missing
 	// Conflict: it exists already.
 	Conflict
+	// SpentToken: the create's client token belongs to a resource that has been deleted.
+	SpentToken
 	// SignIn: the credentials are missing or have expired.
 	SignIn
 	// Permanent: refused, and asking again will not help.

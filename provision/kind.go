@@ -6,6 +6,7 @@ package provision
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -107,6 +108,8 @@ type Traits struct {
 	// LaggingWrites says that a write may be answered from as far in the past as a read. A refusal that may be lag is
 	// then retried for ReadLag, and a delete's "not found" proves nothing of a resource that is newer than that.
 	LaggingWrites bool
+	// Rewrites are the keys of the inputs that Update can send although its reads show no difference. See Op.MustSend.
+	Rewrites []string
 	// Errand says that it is a piece of work, and no resource. It leaves the graph with no line in the plan.
 	Errand bool
 	// Format is the first state format that has the kind, if that is not 1. An input key that is newer than its kind
@@ -149,6 +152,7 @@ type Op[Out any] struct {
 
 	// answers are the user's to a question of Choose, and asked are the ids that such questions have named.
 	answers, asked []string
+	rewrite        []string
 	owner, runName string
 	imported       bool
 	journal        *task
@@ -158,6 +162,12 @@ type Op[Out any] struct {
 func (op Op[Out]) Remember(out Out) error {
 	op.journal.node.Handle = marshal(out)
 	return op.journal.save()
+}
+
+// MustSend tells an Update to send the inputs with these keys whatever it reads, because that read may be
+// from before the run's previous update.
+func (op Op[Out]) MustSend(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(op.rewrite, key) })
 }
 
 // Tags returns the given sets of tags as one, with the run's own on top. What was imported never gets those.

@@ -60,6 +60,8 @@ type planned struct {
 	lingers bool
 	// outdated are the inputs that the run last applied, if the service does not show even those yet.
 	outdated json.RawMessage
+	// rewrite is for state.Node.Rewrite.
+	rewrite []string
 	// installed says that it is a cluster that has been ready.
 	installed bool
 	// held is set by Apply, when the node or one that it needs waits for the user.
@@ -103,8 +105,8 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 			p.Changes = append(p.Changes, Change{Create, n.ID, n.Group, Diff(json.RawMessage("{}"), now.inputs)})
 		case now.seen.Status == Drifted:
 			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, now.seen.Fields})
-		case now.outdated != nil:
-			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(now.outdated, now.inputs)})
+		case now.outdated != nil, len(now.rewrite) > 0:
+			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
 		}
 	}
 	e.planLeavers(ctx, p, run)

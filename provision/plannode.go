@@ -79,7 +79,22 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if seen.Status != Absent {
 		now.handle = seen.Out
 	}
+	if now.claim != borrowed || now.mayChange {
+		now.rewrite = e.toRewrite(n.driver, old, now.inputs)
+	}
 	return nil
+}
+
+// toRewrite lists the inputs that change while reads may still show the time before the run's last update.
+// No read can then prove that a new value is in place: it may be one that the resource had before.
+func (e *Engine) toRewrite(d Driver, old state.Node, inputs json.RawMessage) []string {
+	if !old.Live() || !e.recent(old.Updated) {
+		return nil
+	}
+	changes := Diff(old.Inputs, inputs)
+	return slices.DeleteFunc(slices.Clone(d.Rewrites), func(key string) bool {
+		return !slices.Contains(old.Rewrite, key) && !slices.ContainsFunc(changes, func(f Field) bool { return f.Path == key })
+	})
 }
 
 func asJournalled(n state.Node) rawObservation {
@@ -117,12 +132,17 @@ func (e *Engine) survey(ctx context.Context, n *node, record state.Node) (rawObs
 // seeThroughLag keeps a plan from going by a read that is older than the run's own last delete or update.
 func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
 	switch {
+	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && old.Kind == "" && d.create != nil:
+		// It was pruned. If someone has made it again, the create says so.
+		now.lingers = true
+		return rawObservation{Status: Absent}, nil
 	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && seen.CloudID == old.CloudID && d.create != nil:
 		old.Stage = state.Done
 		op := e.op(old)
 		op.Removing = true
 		former, err := e.observe(ctx, d, op, old.Inputs, e.Timing.reading())
-		if now.lingers = former.Status != Absent && former.Owner != Other; now.lingers {
+		// If the second read misses it, one of the two is stale.
+		if now.lingers = former.Owner != Other; now.lingers {
 			seen = rawObservation{Status: Absent}
 		}
 		return seen, err

@@ -40,6 +40,8 @@ type survey struct {
 	within *node
 	list   func(context.Context) ([]Unmanaged, error)
 	found  []Unmanaged
+	// ofNodes says that a later spec could describe each of them with a node of its own.
+	ofNodes bool
 }
 
 func (s *survey) read(ctx context.Context, attempts backoff) ([]Unmanaged, error) {
@@ -72,7 +74,7 @@ func (e *Engine) surveysOf(p *Plan, n *node) (all []*survey) {
 	}
 	for _, s := range p.graph.surveys {
 		if s.within == n.ID {
-			all = append(all, &survey{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
+			all = append(all, &survey{within: n, ofNodes: true, list: func(ctx context.Context) ([]Unmanaged, error) {
 				return s.list(ctx, &Needs{handle: func(id string) json.RawMessage { return cmp.Or(p.planned[id], &planned{}).handle }})
 			}})
 		}
@@ -118,7 +120,7 @@ func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
 }
 
 // prune takes a node's contents one at a time, since some are deleted by writing the rest back.
-func (e *Engine) prune(ctx context.Context, p *Plan, events *Stream) (failed StepErrors) {
+func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) (failed StepErrors) {
 	var results []func() (StepErrors, error)
 	for _, s := range p.surveys {
 		results = append(results, inBackground(func() (failed StepErrors, _ error) {
@@ -126,7 +128,8 @@ func (e *Engine) prune(ctx context.Context, p *Plan, events *Stream) (failed Ste
 				if !p.pruning[u.Resource] || ctx.Err() != nil {
 					continue
 				}
-				t := &task{Engine: e, events: events, node: state.Node{ID: u.Resource, Group: u.Group}, action: Delete, began: time.Now()}
+				t := &task{Engine: e, journal: journal, events: events,
+					node: state.Node{ID: u.Resource, Group: u.Group}, action: Delete, began: time.Now()}
 				if err := t.prune(ctx, s, u); err == nil {
 					t.show(StepDone, "")
 				} else if ctx.Err() == nil {
@@ -169,7 +172,7 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 		default:
 			// It is sent even if the listing lacks the resource now, since that may be a stale read.
 			if err = planned.Delete(ctx); err == nil || Is(err, Missing) {
-				t.acted, err = true, nil
+				t.acted, err = true, t.recordPruned(s)
 			} else {
 				err = attempts.again(ctx, err)
 			}
@@ -178,4 +181,14 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 			return err
 		}
 	}
+}
+
+// recordPruned journals the time of the delete, so that a spec which then adds the resource does not go by a stale read of it.
+func (t *task) recordPruned(s *survey) error {
+	old := t.journal.Node(t.node.ID)
+	if !s.ofNodes || old.Live() {
+		return nil
+	}
+	t.node.Stage, t.node.Inputs, t.node.Generation, t.node.Deleted = state.Gone, marshal(None{}), old.Generation, time.Now().UTC()
+	return t.save()
 }

@@ -138,6 +138,8 @@ type Node struct {
 	// For a while after each, a read may still show what was there before.
 	Updated time.Time `json:"updated,omitzero"`
 	Deleted time.Time `json:"deleted,omitzero"`
+	// Rewrite are the keys of the inputs that the next update must send, whatever a read shows.
+	Rewrite []string `json:"rewrite,omitempty"`
 	// Note says why it was not deleted.
 	Note string `json:"note,omitzero"`
 	// Format is the first that has the node's kind and input keys, if that is not 1. A build that lacks it would drop

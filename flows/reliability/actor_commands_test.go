@@ -63,8 +63,8 @@ func (s *story) fetchKubeconfig() (fetched bool) {
 // answer replies truthfully, and reports whether there was anything new to say.
 func (s *story) answer(question string) (answered bool) {
 	if strings.Contains(question, "--adopt") {
-		if adopt := cmp.Or(strings.Join(s.runsIDs(question), ","), provision.AdoptNone); adopt != s.Adopt {
-			s.Adopt, answered = adopt, true
+		if adopt := cmp.Or(strings.Join(s.runsIDs(question), ","), provision.AdoptNone); adopt != s.Adopt || question != s.answered {
+			s.Adopt, s.answered, answered = adopt, question, true
 			s.tally["answers to --adopt"]++
 			s.say("  --adopt " + adopt)
 		}
@@ -78,13 +78,12 @@ func (s *story) answer(question string) (answered bool) {
 // askedStep finds a step's id in a question about something that has neither tags nor an id of its own.
 var askedStep = regexp.MustCompile(`--adopt ([\w-]+/[\w./*-]*\w)`)
 
-// runsIDs lists what the run made and no tag shows, as far as a question could be about it.
+// runsIDs lists what the question names, the run made and no tag shows.
 func (s *story) runsIDs(question string) (ids []string) {
 	now := s.other.glance()
 	for key, r := range now {
 		id := lastSegment(r.ID)
-		nameless, mentioned := r.Type == "oidc-config" || r.Type == "access-key", len(id) >= 20 && strings.Contains(question, id)
-		if s.madeByTheRun(key, r) && (nameless || mentioned && !ofTheRun(r)) {
+		if s.madeByTheRun(key, r) && len(id) >= 20 && strings.Contains(question, id) && !ofTheRun(r) {
 			ids = append(ids, id)
 		}
 	}

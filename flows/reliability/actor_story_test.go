@@ -37,6 +37,8 @@ type story struct {
 	backups      []backup
 	// destroys counts those that have finished on this state. After two, only an old copy has anything left to try.
 	destroys int
+	// answered is the last question that got an --adopt.
+	answered string
 	// horizon is the earliest moment that a stale read may show.
 	horizon time.Time
 

@@ -19,7 +19,8 @@ func (b builder) access(cluster clusterRef) {
 	for i, provider := range b.providers {
 		node := provision.Node{ID: providerNode(provider.Name), Group: accessGroup, PartOf: cluster.ID, Key: fmt.Sprintf("identityProviders[%d]", i),
 			Fix: "choose another name", Remake: "apply once without the provider, and then with it"}
-		provision.Add(b.g, node, ocm.IdentityProvider{Client: b.ocm, Before: new(b.appliedProvider(node.ID))}, func(n *provision.Needs) ocm.IdentityProviderIn {
+		kind := ocm.IdentityProvider{Client: b.ocm, Before: new(b.appliedProvider(node.ID)), ByName: !b.Discovering}
+		provision.Add(b.g, node, kind, func(n *provision.Needs) ocm.IdentityProviderIn {
 			in := provider
 			in.Cluster = cluster.Get(n).ID
 			return in

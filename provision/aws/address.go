@@ -17,7 +17,7 @@ func (Address) Name() string { return "aws.address" }
 
 // Traits describes its API to the engine.
 func (Address) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true}
+	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
 
 func (c *Client) addresses(ctx context.Context, ids []string, filters []types.Filter) ([]types.Address, error) {

@@ -26,6 +26,9 @@ func (in BucketTagsIn) Fixed() BucketTagsIn { return BucketTagsIn{BucketIn: in.B
 // Name implements provision.Kind.
 func (BucketTags) Name() string { return "aws.bucket-tags" }
 
+// Traits describes its API to the engine.
+func (BucketTags) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
+
 // Observe implements provision.Kind.
 func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	tags, err := k.read(ctx, in.BucketIn)

@@ -31,7 +31,9 @@ func (in S3EndpointIn) Fixed() S3EndpointIn {
 func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
 
 // Traits describes its API to the engine.
-func (S3Endpoint) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+func (S3Endpoint) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
+}
 
 func describeEndpoint(e types.VpcEndpoint) described {
 	return described{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}

@@ -86,6 +86,8 @@ func classOf(code, message string, status int) provision.Class {
 	case "EntityAlreadyExists", "BucketAlreadyOwnedByYou", "ResourceExistsException", "RouteAlreadyExists",
 		"Resource.AlreadyAssociated", "InvalidSubnet.Conflict":
 		return provision.Conflict
+	case "IdempotentParameterMismatch":
+		return provision.SpentToken
 	case "ConcurrentModification", "OperationAborted", "DeleteConflict", "DependencyViolation", "InvalidIPAddress.InUse":
 		return provision.Lagging
 	case "ResourceNotFoundException", "NotFoundException", "Gateway.NotAttached":

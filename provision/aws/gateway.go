@@ -17,7 +17,7 @@ func (Gateway) Name() string { return "aws.internet-gateway" }
 
 // Traits describes its API to the engine.
 func (Gateway) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true}
+	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
 
 func describeGateway(g types.InternetGateway) described {

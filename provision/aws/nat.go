@@ -30,7 +30,9 @@ func (in NATIn) Fixed() NATIn {
 func (NAT) Name() string { return "aws.nat-gateway" }
 
 // Traits describes its API to the engine.
-func (NAT) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+func (NAT) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
+}
 
 func (c *Client) natGateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
 	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(c.ec2, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),

@@ -34,6 +34,9 @@ func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN} }
 // Name implements provision.Kind.
 func (Policy) Name() string { return "aws.policy" }
 
+// Traits describes its API to the engine.
+func (Policy) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
+
 // Observe implements provision.Kind.
 func (k Policy) Observe(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
 	tags, err := k.tags(ctx, in)

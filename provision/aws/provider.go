@@ -59,6 +59,9 @@ func (id Identity) ProviderARN(issuer string) string {
 // Name implements provision.Kind.
 func (Provider) Name() string { return "aws.oidc-provider" }
 
+// Traits describes its API to the engine.
+func (Provider) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
+
 // Observe implements provision.Kind.
 func (k Provider) Observe(ctx context.Context, op provision.Op[ARN], in ProviderIn) (provision.Observation[ARN], error) {
 	out, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})

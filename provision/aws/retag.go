@@ -12,6 +12,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
+// tagsKey is the key of the user's tags in a kind's inputs.
+const tagsKey = "tags"
+
 // retagging is what brings a resource's tags in line with the spec. It names nobody else's.
 type retagging struct {
 	remove []string
@@ -27,7 +30,11 @@ func retag[Out any](op provision.Op[Out], live, users map[string]string, untag [
 	if op.Whose(live) != provision.Us {
 		return retagging{}
 	}
-	return retagTo(live, op.Tags(users, redHatManaged()), untag, sameKey)
+	wanted := op.Tags(users, redHatManaged())
+	if op.MustSend(tagsKey) {
+		return retagging{set: wanted, remove: untag}
+	}
+	return retagTo(live, wanted, untag, sameKey)
 }
 
 func retagTo(live, wanted map[string]string, untag []string, sameKey func(a, b string) bool) retagging {

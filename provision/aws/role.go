@@ -32,6 +32,8 @@ type Role struct {
 	SetsBoundary bool
 }
 
+const boundaryKey = "permissionsBoundary"
+
 // RoleIn describes a role.
 type RoleIn struct {
 	Name string `json:"name"`
@@ -65,6 +67,11 @@ func (in RoleIn) Fixed() RoleIn {
 
 // Name implements provision.Kind.
 func (Role) Name() string { return "aws.role" }
+
+// Traits describes its API to the engine.
+func (Role) Traits() provision.Traits {
+	return provision.Traits{Rewrites: []string{tagsKey, boundaryKey}}
+}
 
 // roleDrift is how a role differs from its inputs.
 type roleDrift struct {
@@ -167,7 +174,7 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 			return err
 		}
 	}
-	if k.SetsBoundary && d.boundary() != in.Boundary {
+	if k.SetsBoundary && (d.boundary() != in.Boundary || op.MustSend(boundaryKey)) {
 		if err := k.setBoundary(ctx, in); err != nil {
 			return err
 		}
@@ -187,6 +194,7 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 func (k Role) setBoundary(ctx context.Context, in RoleIn) (err error) {
 	if in.Boundary == "" {
 		_, err = k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
+		err = unlessMissing(err)
 	} else {
 		_, err = k.iam.PutRolePermissionsBoundary(ctx,
 			&iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})

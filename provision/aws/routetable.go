@@ -30,7 +30,9 @@ func (in RouteTableIn) Fixed() RouteTableIn {
 func (RouteTable) Name() string { return "aws.route-table" }
 
 // Traits describes its API to the engine.
-func (RouteTable) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+func (RouteTable) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
+}
 
 func describeRouteTable(t types.RouteTable) described {
 	return described{id: t.RouteTableId, tags: t.Tags}

@@ -44,7 +44,9 @@ func secretTagMap(tags []types.Tag) map[string]string {
 func (SigningKey) Name() string { return "aws.signing-key" }
 
 // Traits describes its API to the engine.
-func (SigningKey) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+func (SigningKey) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Rewrites: []string{tagsKey}}
+}
 
 // Observe implements provision.Kind.
 func (k SigningKey) Observe(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) (provision.Observation[ARN], error) {

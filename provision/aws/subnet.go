@@ -41,7 +41,7 @@ func (Subnet) Name() string { return "aws.subnet" }
 
 // Traits describes its API to the engine.
 func (Subnet) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, Enclosed: true}
+	return provision.Traits{NonIdempotent: true, UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
 func describeSubnet(s types.Subnet) described {

@@ -35,7 +35,9 @@ func (in VPCIn) Fixed() VPCIn {
 func (VPC) Name() string { return "aws.vpc" }
 
 // Traits describes its API to the engine.
-func (VPC) Traits() provision.Traits { return provision.Traits{NonIdempotent: true, UniqueID: true} }
+func (VPC) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
+}
 
 func describeVPC(v types.Vpc) described {
 	return described{id: v.VpcId, tags: v.Tags, state: string(v.State)}

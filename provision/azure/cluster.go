@@ -75,7 +75,7 @@ func (Cluster) Name() string { return "azure.cluster" }
 
 // Traits describes its API to the engine.
 func (Cluster) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, Overwrites: true, Slow: true, Cluster: true}
+	return provision.Traits{NonIdempotent: true, Overwrites: true, Slow: true, Cluster: true, Rewrites: []string{"tags"}}
 }
 
 func (c *Client) clusters(id ID) *aro.OpenShiftClustersClient {

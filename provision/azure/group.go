@@ -18,7 +18,7 @@ func (Group) Name() string { return "azure.group" }
 
 // Traits describes its API to the engine.
 func (Group) Traits() provision.Traits {
-	return provision.Traits{Overwrites: true, LaggingWrites: true}
+	return provision.Traits{Overwrites: true, LaggingWrites: true, Rewrites: []string{"tags"}}
 }
 
 func (c *Client) groups(id ID) *armresources.ResourceGroupsClient {

@@ -17,7 +17,7 @@ func (RouteTable) Name() string { return "azure.route-table" }
 
 // Traits describes its API to the engine.
 func (RouteTable) Traits() provision.Traits {
-	return provision.Traits{Overwrites: true, LaggingWrites: true}
+	return provision.Traits{Overwrites: true, LaggingWrites: true, Rewrites: []string{"tags"}}
 }
 
 func (c *Client) routeTables(id ID) *armnetwork.RouteTablesClient {

@@ -17,7 +17,7 @@ func (SecurityGroup) Name() string { return "azure.security-group" }
 
 // Traits describes its API to the engine.
 func (SecurityGroup) Traits() provision.Traits {
-	return provision.Traits{Overwrites: true, LaggingWrites: true}
+	return provision.Traits{Overwrites: true, LaggingWrites: true, Rewrites: []string{"tags"}}
 }
 
 func (c *Client) securityGroups(id ID) *armnetwork.SecurityGroupsClient {

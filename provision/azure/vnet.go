@@ -20,7 +20,9 @@ type Vnet struct{ *Client }
 func (Vnet) Name() string { return "azure.vnet" }
 
 // Traits describes its API to the engine.
-func (Vnet) Traits() provision.Traits { return provision.Traits{Overwrites: true, LaggingWrites: true} }
+func (Vnet) Traits() provision.Traits {
+	return provision.Traits{Overwrites: true, LaggingWrites: true, Rewrites: []string{"tags"}}
+}
 
 func (c *Client) vnets(id ID) *armnetwork.VirtualNetworksClient {
 	return sdk(c, id, armnetwork.NewVirtualNetworksClient)

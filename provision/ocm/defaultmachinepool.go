@@ -19,6 +19,9 @@ type DefaultMachinePool struct {
 // Name implements provision.Kind.
 func (DefaultMachinePool) Name() string { return "ocm.default-machine-pool" }
 
+// Traits describes its API to the engine.
+func (DefaultMachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+
 // Observe implements provision.Kind.
 func (k DefaultMachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	return MachinePool(k).observe(ctx, op, in, false)

@@ -19,6 +19,9 @@ var defaultPoolID = regexp.MustCompile(`^workers(-\d+)?$`)
 // Name implements provision.Kind.
 func (DefaultPool) Name() string { return "ocm.default-pool" }
 
+// Traits describes its API to the engine.
+func (DefaultPool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+
 // Observe goes by subnet at first, since the service does not say which number each zone gets.
 func (k DefaultPool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
 	if op.Known != nil {

@@ -16,6 +16,9 @@ type IdentityProvider struct {
 	*Client
 	// Before is the provider as the journal has it, which is the last that the service may have been sent.
 	Before *IdentityProviderIn
+	// ByName says that the user has asked to recover or import the cluster, so its provider of that name is the one meant.
+	// A run that only fills a gap in its journal takes a provider for its own only if it has the stored settings.
+	ByName bool
 }
 
 func (k IdentityProvider) before() IdentityProviderIn {
@@ -46,11 +49,17 @@ type (
 	providerSeen = provision.Observation[IdentityProviderOut]
 )
 
+// providerKeys are the keys of the inputs that the service reads back, and that change in place.
+var providerKeys = []string{"mappingMethod", "clientID", "organizations", "teams", "hostname", "hostedDomain", "url", "bindDN",
+	"insecure", "attributes", "issuer", "claims", "extraScopes", "extraAuthorizeParameters"}
+
 // Name implements provision.Kind.
 func (IdentityProvider) Name() string { return "ocm.identity-provider" }
 
 // Traits describes its API to the engine.
-func (IdentityProvider) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+func (IdentityProvider) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Rewrites: providerKeys}
+}
 
 func (c *Client) providers(cluster string) *cmv1.IdentityProvidersClient {
 	return c.cluster(cluster).IdentityProviders()
@@ -76,7 +85,7 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 		case op.Known != nil || op.Intent == nil || provider.Type() != providerTypes[in.Type]:
 			seen.Owner = provision.Other
 			return seen, nil
-		case op.Adopting:
+		case op.Adopting && (k.ByName || k.asRequested(in, provider)):
 			if seen.Out.Delivered = in.unconfirmed(); op.Imported() {
 				seen.Out.Foreign = slices.Sorted(maps.Keys(in.Users))
 			}

@@ -60,6 +60,11 @@ type IngressOut struct {
 // Name implements provision.Kind.
 func (Ingress) Name() string { return "ocm.ingress" }
 
+// Traits describes its API to the engine.
+func (Ingress) Traits() provision.Traits {
+	return provision.Traits{Rewrites: []string{"visibility", "routeSelector"}}
+}
+
 // defaultIngress is nil if the cluster has none yet.
 func (c *Client) defaultIngress(ctx context.Context, cluster string) (*cmv1.Ingress, error) {
 	ingresses, err := listAll(func(page, size int) (*cmv1.IngressesListResponse, error) {
@@ -148,14 +153,14 @@ func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in Ing
 		return err
 	}
 	change := cmv1.NewIngress()
-	if visibilityOf(ingress.Listening()) != in.Visibility {
+	if visibilityOf(ingress.Listening()) != in.Visibility || op.MustSend("visibility") {
 		change.Listening(in.Visibility.listening())
 	}
 	wanted, err := in.routeSelectors()
 	if err != nil {
 		return err
 	}
-	if op.Known.Selects && !maps.Equal(wanted, ingress.RouteSelectors()) {
+	if op.Known.Selects && !maps.Equal(wanted, ingress.RouteSelectors()) || op.MustSend("routeSelector") {
 		change.RouteSelectors(wanted)
 	}
 	if change.Empty() {

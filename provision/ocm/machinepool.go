@@ -34,6 +34,9 @@ func (in MachinePoolIn) Fixed() MachinePoolIn {
 // Name implements provision.Kind.
 func (MachinePool) Name() string { return "ocm.machine-pool" }
 
+// Traits describes its API to the engine.
+func (MachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+
 func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
 	return k.cluster(in.Cluster).MachinePools().MachinePool(in.ID)
 }
@@ -124,7 +127,7 @@ func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) er
 		return err
 	}
 	change := in.sized()
-	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ {
+	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
 		change.Labels(marks.Labels).Taints(marks.taints()...)
 	}
 	body, err := change.Build()

@@ -20,6 +20,9 @@ type Workers struct {
 	SecurityGroups []string          `json:"securityGroups,omitempty"`
 }
 
+// poolKeys are the keys of the Workers that change in place.
+var poolKeys = []string{"replicas", "minReplicas", "maxReplicas", "labels", "taints"}
+
 // Size is a count, or a range if MaxReplicas is above 0.
 type Size struct {
 	Replicas    int `json:"replicas,omitzero"`
@@ -113,6 +116,9 @@ type NodePool struct {
 // Name implements provision.Kind.
 func (NodePool) Name() string { return "ocm.node-pool" }
 
+// Traits describes its API to the engine.
+func (NodePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+
 // pool takes the id of a default pool from where it was last seen.
 func (k NodePool) pool(op poolOp, in NodePoolIn) *cmv1.NodePoolClient {
 	return k.cluster(in.Cluster).NodePools().NodePool(cmp.Or(in.ID, cmp.Or(op.Known, &NodePoolOut{}).ID))
@@ -186,7 +192,7 @@ func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
 	if err != nil {
 		return err
 	}
-	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ {
+	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
 		change.Labels(marks.Labels).Taints(marks.taints()...)
 	}
 	body, err := change.Build()

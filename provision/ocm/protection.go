@@ -30,6 +30,11 @@ func (c *Client) Protected(ctx context.Context, cluster string) (bool, error) {
 // Name implements provision.Kind.
 func (Protection) Name() string { return "ocm.delete-protection" }
 
+// Traits describes its API to the engine.
+func (Protection) Traits() provision.Traits {
+	return provision.Traits{Rewrites: []string{"deleteProtection"}}
+}
+
 // Observe implements provision.Kind.
 func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bareSeen, error) {
 	enabled, err := k.Protected(ctx, in.Cluster)

@@ -47,10 +47,15 @@ type (
 // Name implements provision.Kind.
 func (Proxy) Name() string { return "ocm.proxy" }
 
+// Traits describes its API to the engine.
+func (Proxy) Traits() provision.Traits {
+	return provision.Traits{Rewrites: []string{"http", "https", "noProxy"}}
+}
+
 // Observe implements provision.Kind.
 func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, error) {
 	sent := *cmp.Or(op.Known, &in.Initial)
-	have, want, err := k.live(ctx, sent, in)
+	have, want, err := k.live(ctx, sent, in, false)
 	if fields := provision.Diff(have, want); len(fields) > 0 {
 		return proxySeen{Status: provision.Drifted, Out: sent, Fields: fields, Detail: "has other settings"}, err
 	}
@@ -59,7 +64,7 @@ func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, 
 
 // live is what the cluster has, where the run has or had an opinion, and otherwise what is wanted.
 // The service replaces the no-proxy list whole, so a list that is to be sent has what others have added too.
-func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (have, want ProxySettings, err error) {
+func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNoProxy bool) (have, want ProxySettings, err error) {
 	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
 	cluster := reply.Body()
 	have, want = in.ProxySettings, in.ProxySettings
@@ -72,7 +77,7 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn) (have, 
 	entries := noProxyOf(cluster)
 	lacks := slices.ContainsFunc(in.NoProxy, func(entry string) bool { return !slices.Contains(entries, entry) })
 	keeps := slices.ContainsFunc(sent.NoProxy, func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) })
-	if lacks || keeps {
+	if lacks || keeps || sendsNoProxy {
 		have.NoProxy = slices.Sorted(slices.Values(entries))
 		if in.HTTP+in.HTTPS != "" {
 			want.NoProxy = slices.Sorted(slices.Values(append(additionalNoProxy(cluster, slices.Concat(in.NoProxy, sent.NoProxy)), in.NoProxy...)))
@@ -195,9 +200,18 @@ func withoutPassword(live, wanted string) string {
 
 // Update sends only what differs. An empty value clears.
 func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
-	have, want, err := k.live(ctx, *op.Known, in)
+	have, want, err := k.live(ctx, *op.Known, in, op.MustSend("noProxy"))
 	if err != nil {
 		return err
+	}
+	if op.MustSend("http") {
+		have.HTTP = string(another)
+	}
+	if op.MustSend("https") {
+		have.HTTPS = string(another)
+	}
+	if op.MustSend("noProxy") {
+		have.NoProxy = []string{string(another)}
 	}
 	err = k.changeProxy(ctx, in.Cluster, have, want, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
 	if err != nil {

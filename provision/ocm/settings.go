@@ -35,7 +35,9 @@ func liveClusterSettings(cluster *cmv1.Cluster) SettingsIn {
 func (Settings) Name() string { return "ocm.settings" }
 
 // Traits describes its API to the engine.
-func (Settings) Traits() provision.Traits { return provision.Traits{Format: 2} }
+func (Settings) Traits() provision.Traits {
+	return provision.Traits{Format: 2, Rewrites: []string{"api.visibility", "aws.billingAccount"}}
+}
 
 func (k Settings) live(ctx context.Context, in SettingsIn) (SettingsIn, error) {
 	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
@@ -52,17 +54,20 @@ func (k Settings) Observe(ctx context.Context, _ bareOp, in SettingsIn) (bareSee
 }
 
 // Update sends only what differs. Some clusters refuse even an unchanged visibility.
-func (k Settings) Update(ctx context.Context, _ bareOp, in SettingsIn) error {
+func (k Settings) Update(ctx context.Context, op bareOp, in SettingsIn) error {
 	live, err := k.live(ctx, in)
-	if err != nil || len(in.Changes(live)) == 0 {
+	if err != nil {
 		return err
 	}
 	change := cmv1.NewCluster()
-	if in.API != "" && in.API != live.API {
+	if in.API != "" && (in.API != live.API || op.MustSend("api.visibility")) {
 		change.API(cmv1.NewClusterAPI().Listening(in.API.listening()))
 	}
-	if in.BillingAccount != "" && in.BillingAccount != live.BillingAccount {
+	if in.BillingAccount != "" && (in.BillingAccount != live.BillingAccount || op.MustSend("aws.billingAccount")) {
 		change.AWS(cmv1.NewAWS().BillingAccountID(in.BillingAccount))
+	}
+	if change.Empty() {
+		return nil
 	}
 	return k.patchCluster(ctx, in.Cluster, change)
 }

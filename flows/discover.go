@@ -86,11 +86,14 @@ func unrecorded(run *state.Run, found []state.Node) (nodes []state.Node) {
 			return other.Kind == n.Kind && other.CloudID == n.CloudID
 		}
 		old := run.Nodes[n.ID]
+		// What has no id is another resource if it belongs to one that the journal lacks.
+		another := n.CloudID != "" && n.CloudID != old.CloudID ||
+			n.CloudID == "" && slices.ContainsFunc(nodes, func(other state.Node) bool { return slices.Contains(n.Needs, other.ID) })
 		switch {
 		case !n.Deletable(), slices.ContainsFunc(known, same), slices.ContainsFunc(nodes, func(other state.Node) bool { return other.ID == n.ID }):
 			continue
 		// The journal's word that something is gone stands, unless this is another resource. A repeated destroy checks that word.
-		case old.Stage == state.Gone && (n.CloudID == "" || n.CloudID == old.CloudID):
+		case old.Stage == state.Gone && !another:
 			continue
 		case old.Live() && old.Handle == nil:
 			// The run's own create may have made another. If it was repeated, the listing may not show that one yet.

@@ -206,7 +206,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 	if t.created || t.driver.create == nil {
 		return nil, errors.New("the service does not have it, though it should by now")
 	}
-	t.action, t.acted, t.node.Rewrite = Create, false, nil
+	t.action, t.acted = Create, false
 	t.show(StepRunning, "")
 	known, stored := t.node, t.journal.Node(t.node.ID)
 	if t.node.Handle != nil {
@@ -238,7 +238,12 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 			intent.Before = slices.Compact(slices.Sorted(slices.Values(slices.Concat(intent.Before, ids))))
 		}
 	}
-	intent.Last, intent.Token, intent.Replied = time.Now().UTC(), t.currentOp().Token, false
+	token := t.currentOp().Token
+	if unproven || repeated && intent.Token != token {
+		// A resource that shows up may be from an earlier create, with other inputs.
+		token = ""
+	}
+	intent.Last, intent.Token, intent.Replied = time.Now().UTC(), token, false
 	if repeated && t.driver.duplicates != nil {
 		t.node.Earlier = &intent
 	}
@@ -251,7 +256,7 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 	// It may have taken effect at any moment until now.
 	t.node.Sent = time.Now().UTC()
 	if err == nil {
-		if t.created = true; t.node.Earlier != nil {
+		if t.created, t.node.Rewrite = true, nil; t.node.Earlier != nil {
 			replied := *t.node.Earlier
 			replied.Replied = true
 			t.node.Earlier = &replied

@@ -79,7 +79,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if seen.Status != Absent {
 		now.handle = seen.Out
 	}
-	if now.claim != borrowed || now.mayChange {
+	if claimOf(record) != borrowed && seen.Owner != Other || now.mayChange {
 		now.rewrite = e.toRewrite(n.driver, old, now.inputs)
 	}
 	return nil

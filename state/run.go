@@ -151,7 +151,8 @@ type Node struct {
 type Intent struct {
 	// Last is when the latest of them was sent.
 	Last time.Time `json:"last"`
-	// Token is the client token of the latest, which tells whether the inputs have changed since.
+	// Token is their client token, which tells whether the inputs have changed since.
+	// It is empty if the resource may have been created with another.
 	Token string `json:"token,omitzero"`
 	// Before are the ids that existed before the first, for a kind that has no name or tag.
 	Before []string `json:"before,omitempty"`

@@ -49,6 +49,27 @@ func TestARunThatWasPartlyDestroyedAndRecoveredIsAppliedAgainAndDestroyedFromAnO
 	})
 }
 
+func TestADestroyedRunDestroysWhatAnOlderCopyHasCreatedSince(t *testing.T) {
+	t.Parallel()
+	onEach(t, []offering{onCCS}, "", func(w *world, o offering) {
+		s := o.spec("network: {zones: [us-east-2a]}")
+		w.fault(sandbox.Fault{Action: "CreateVpc", Times: 1}, "deny")
+		w.wants(w.tryApply(s), state.PhaseFailed)
+		unfinished := w.copyJournal()
+		w.wants(w.tryResume(), state.PhaseReady)
+		w.wants(w.tryDestroy(), state.PhaseDestroyed)
+		destroyed := w.copyJournal()
+		time.Sleep(time.Hour)
+
+		unfinished()
+		w.wants(w.tryResume(), state.PhaseReady)
+		time.Sleep(time.Hour)
+		destroyed()
+		w.wants(w.tryDestroy(), state.PhaseDestroyed)
+		w.Holds(w.Before)
+	})
+}
+
 func TestAnOldCopyDoesNotClaimSomeoneElsesIdentityProviderByItsName(t *testing.T) {
 	t.Parallel()
 	onEach(t, []offering{onOSD}, "", func(w *world, o offering) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -63,10 +64,31 @@ func TestAnInterruptedChangeThatIsTakenBackAtOnceIsSentAgain(t *testing.T) {
 		w.Mentions(fmt.Sprint(w.Inventory()), "team:b")
 		w.fault(sandbox.Fault{Service: "iam", Seconds: 120}, "stale")
 		w.wants(w.tryApply(before), state.PhaseReady)
-		if inventory := fmt.Sprint(w.Inventory()); strings.Contains(inventory, "team:b") {
-			t.Errorf("it is ready with %s", inventory)
-		}
+		w.hasNoTag("team:b")
 	})
+}
+
+func TestAChangeThatIsTakenBackIsSentAlthoughReadsMissTheResource(t *testing.T) {
+	t.Parallel()
+	onEach(t, []offering{onRoleConfig}, "", func(w *world, o offering) {
+		w.keepsHistory()
+		time.Sleep(time.Hour)
+		w.wants(w.tryApply(o.spec("tags: {team: a}")), state.PhaseReady)
+		time.Sleep(2 * time.Minute)
+		w.wants(w.tryApply(o.spec("tags: {team: b}")), state.PhaseReady)
+		w.fault(sandbox.Fault{Service: "iam", Seconds: 180}, "stale")
+		w.wants(w.tryApply(o.spec("tags: {team: a}")), state.PhaseReady)
+		w.hasNoTag("team:b")
+	})
+}
+
+func (w *world) hasNoTag(tag string) {
+	w.Helper()
+	for _, line := range w.Inventory() {
+		if strings.Contains(line, tag) {
+			w.Errorf("it is ready with %s", line)
+		}
+	}
 }
 
 func TestAMemberThatIsPrunedAndThenAddedToTheSpecIsCreated(t *testing.T) {
@@ -90,6 +112,28 @@ func TestAMemberThatIsPrunedAndThenAddedToTheSpecIsCreated(t *testing.T) {
 			w.Mentions(w.callOCM(http.MethodGet, "/clusters/"+w.named("cluster", "c").ID+"/groups/cluster-admins/users", ""), `"bob"`)
 		})
 	}
+}
+
+func TestAnUnansweredCreateOfAProviderThatStaleReadsMissDoesNotCountAsSendingItsPassword(t *testing.T) {
+	t.Parallel()
+	files := saveUserFiles(t)
+	withPassword := func(secret string) spec.Spec {
+		return files.parse(onOSD.head + "identityProviders: [{name: local, htpasswd: {users: [{name: ann, password: " + secret + "}]}}]")
+	}
+	simulate(t, func(t *testing.T) {
+		w := newWorld(t)
+		w.keepsHistory()
+		w.establish(onOSD.spec(""))
+		time.Sleep(time.Hour)
+		w.wants(w.tryApply(withPassword("SECRET1")), state.PhaseReady)
+		time.Sleep(16 * time.Second)
+		w.fault(sandbox.Fault{Action: "ListIdentityProviders", Seconds: 60}, "stale")
+		w.fault(sandbox.Fault{Action: "CreateIdentityProvider"}, "lose-request")
+		w.Expect(w.within(5*time.Second, w.Plan(withPassword("SECRET2"))), state.PhaseFailed)
+		w.mend()
+		w.restart()
+		w.Plans(withPassword("SECRET2"), "update identity-provider/local users.ann")
+	})
 }
 
 func TestAResumeDoesNotRepeatAPruneThatHasFinished(t *testing.T) {

@@ -100,7 +100,7 @@ func (t *applying) run(ctx context.Context) error {
 // Only the reply to a create can then show that there is a new one. A kind with ids of its own can tell the two apart.
 func (t *applying) mayBeTheDeletedOne(seen rawObservation) bool {
 	planned := t.plan.seen == nil || t.plan.seen.Status == Absent
-	return planned && seen.Status != Absent && seen.Owner != Other && t.node.Handle == nil && !t.clashed &&
+	return planned && seen.Status != Absent && seen.Owner != Other && t.node.Handle == nil && !t.created && !t.clashed &&
 		t.driver.create != nil && !t.driver.NonIdempotent && !t.driver.Cluster && t.recent(t.node.Deleted)
 }
 
@@ -316,7 +316,7 @@ func (t *applying) update(ctx context.Context, attempts *backoff, seen rawObserv
 	op := t.currentOp()
 	op.rewrite = t.node.Rewrite
 	if _, err := t.driver.update(t.writing, op, t.node.Inputs); first && Is(err, Permanent) {
-		// Nothing has changed, so a spec that takes the change back has nothing to send.
+		// The service refused the change, and might also refuse a forced update that takes it back.
 		t.node.Updated = before
 		return errors.Join(err, t.save())
 	} else if err != nil {

@@ -237,6 +237,10 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 		if !repeated || slices.Contains(t.currentOp().answers, AdoptNone) {
 			intent.Before = slices.Compact(slices.Sorted(slices.Values(slices.Concat(intent.Before, ids))))
 		}
+		// Nor is the node's earlier resource, which a stale listing may still show.
+		if known.CloudID != "" && !slices.Contains(intent.Before, known.CloudID) {
+			intent.Before = append(slices.Clone(intent.Before), known.CloudID)
+		}
 	}
 	token := t.currentOp().Token
 	if unproven || repeated && intent.Token != token {

@@ -157,7 +157,8 @@ var candidate = regexp.MustCompile(`(\w+) \(created at`)
 // answering carries out a preview, and resumes with --adopt whenever the run asks. Nobody else is at work, so all that it asks about is its own.
 func (w *world) answering(p *flows.Preview) flows.Status {
 	defer func() { w.Adopt = "" }()
-	for {
+	// An answer lapses if a stale listing makes the run send another create, so one question may come up again.
+	for repeats := 0; ; {
 		status := w.within(2*time.Hour, p)
 		var ids []string
 		if status.Phase == state.PhaseWaiting {
@@ -166,7 +167,10 @@ func (w *world) answering(p *flows.Preview) flows.Status {
 			}
 		}
 		answer := strings.Join(ids, ",")
-		if answer == "" || answer == w.Adopt {
+		if answer == w.Adopt {
+			repeats++
+		}
+		if answer == "" || repeats > 2 {
 			return status
 		}
 		w.Adopt = answer

@@ -115,6 +115,7 @@ func TestAStoredSelectorThatReadsAsAnInclusionChangesNothingUntilItIsRewritten(t
 		admitted := w.connect()
 		same := osd("c", "ingress: [{name: default, routeSelector: type notin (public)}]")
 		w.Ready(same)
+		w.Later()
 		w.respell("c", "type notin (public)", "type=public")
 		before, writes := admitted("c"), len(w.Writes())
 

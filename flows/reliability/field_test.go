@@ -53,7 +53,7 @@ func TestAnUninstallThatOutlastsTheTimeoutHoldsUpAllElse(t *testing.T) {
 			if status := w.Resume(s.spec.Name); !status.Unfinished() {
 				w.Fatalf("with the fault %s it is %s", kind, status.Phase)
 			}
-			w.mend()
+			w.clearFaults()
 		}
 		if later := w.Writes()[writes:]; len(later) != 1 || !strings.HasSuffix(later[0], "DeleteCluster") {
 			w.Errorf("want only the cluster's delete, got %v", later)
@@ -72,7 +72,7 @@ func TestALongInstallOutlivesALostReplyAndAnOutage(t *testing.T) {
 		outage := time.AfterFunc(30*time.Minute, func() { w.fault(sandbox.Fault{}, "lose-request") })
 		defer outage.Stop()
 		w.Expect(w.Apply(s.spec), state.PhaseFailed, "no reply from", "shiftwiz resume")
-		w.mend()
+		w.clearFaults()
 		w.restart()
 		w.Expect(w.Resume(s.spec.Name), state.PhaseReady)
 		if sent := w.requests(makesCluster); len(sent) != 1 || sent[0].Fault != "lose-reply" || time.Since(began) < 70*time.Minute {
@@ -103,7 +103,7 @@ func TestASignInThatEndsDuringAnInstallWaitsForTheUser(t *testing.T) {
 			login = "az login"
 		}
 		w.Expect(w.Apply(s.spec), state.PhaseWaiting, login, "shiftwiz resume "+s.spec.Name)
-		w.mend()
+		w.clearFaults()
 		w.restart()
 		w.Expect(w.Resume(s.spec.Name), state.PhaseReady)
 		if sent := w.requests(makesCluster); len(sent) != 1 {
@@ -120,7 +120,7 @@ func TestExpiredAWSCredentialsWaitForTheUserInEveryService(t *testing.T) {
 			w := newWorld(t)
 			w.fault(sandbox.Fault{Service: service, Writes: true, Skip: 2}, "expired")
 			w.Expect(w.Apply(s.spec), state.PhaseWaiting, "aws sso login", "shiftwiz resume demo")
-			w.mend()
+			w.clearFaults()
 			w.Expect(w.Resume("demo"), state.PhaseReady)
 			w.Clean("demo")
 		})

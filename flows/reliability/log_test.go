@@ -35,7 +35,7 @@ func TestAFollowedLogHasEachLineOnceThroughFaults(t *testing.T) {
 		if whole := w.readLog(t.Context(), s.Name, 0); followed != whole || strings.Count(whole, "\n") < 3 {
 			t.Errorf("followed:\n%s\nwhole:\n%s", followed, whole)
 		}
-		w.mend()
+		w.clearFaults()
 		w.Expect(w.within(time.Second, flowtest.Must(w.PreviewDestroy(t.Context(), s.Name))), state.PhaseFailed)
 		if uninstall := w.readLog(t.Context(), s.Name, 20*time.Second); uninstall == "" || strings.Contains(followed, uninstall) {
 			t.Errorf("the uninstall's log is:\n%s", uninstall)

@@ -46,7 +46,7 @@ func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
 				if !slices.ContainsFunc(steps, named) || !requestID.MatchString(status.Next.Reason) {
 					t.Errorf("the resource or the request id is missing from: %s", status.Next.Reason)
 				}
-				w.mend()
+				w.clearFaults()
 				for _, wrong := range r.resume(w, c) {
 					t.Error(wrong)
 				}

@@ -166,7 +166,7 @@ func TestADestroyDoesNotWaitOutTheLagForACreateThatNeverArrived(t *testing.T) {
 	for _, create := range unansweredCreates {
 		onEach(t, sampled(create.on), create.service, func(w *world, o offering) {
 			w.stopsAt(o, create, "lose-request")
-			w.mend()
+			w.clearFaults()
 			began := time.Now()
 			w.wants(w.tryDestroy(), state.PhaseDestroyed)
 			if took := time.Since(began); took > 2*time.Minute {
@@ -190,7 +190,7 @@ func TestADestroyDeletesOrNamesWhatAnUnansweredCreateMadeAndStaleReadsMiss(t *te
 					w.Holds(w.Before)
 				}
 				time.Sleep(11 * time.Minute)
-				w.mend()
+				w.clearFaults()
 				if last := w.tryDestroy(); last != (ending{phase: state.PhaseDestroyed}) {
 					t.Errorf("it ended %v", last)
 				}

@@ -42,7 +42,7 @@ func TestAChangeThatIsTakenBackAtOnceIsSentWhateverTheReadsShow(t *testing.T) {
 					}
 				}
 				time.Sleep(time.Hour)
-				w.mend()
+				w.clearFaults()
 				w.restart()
 				if p := w.Plan(c.before); len(p.Changes) > 0 || p.Rejection() != nil {
 					t.Error("it was ready, but the plan is not empty: ", p.Changes, p.Problems())
@@ -108,7 +108,7 @@ func TestAMemberThatIsPrunedAndThenAddedToTheSpecIsCreated(t *testing.T) {
 				w.fault(sandbox.Fault{Service: "ocm", Writes: true, Times: 1}, "lose-request")
 			}
 			w.wants(w.tryApply(onOSD.spec("groups: {cluster-admins: [bob]}")), state.PhaseReady)
-			w.mend()
+			w.clearFaults()
 			w.Mentions(w.callOCM(http.MethodGet, "/clusters/"+w.named("cluster", "c").ID+"/groups/cluster-admins/users", ""), `"bob"`)
 		})
 	}
@@ -130,7 +130,7 @@ func TestAnUnansweredCreateOfAProviderThatStaleReadsMissDoesNotCountAsSendingIts
 		w.fault(sandbox.Fault{Action: "ListIdentityProviders", Seconds: 60}, "stale")
 		w.fault(sandbox.Fault{Action: "CreateIdentityProvider"}, "lose-request")
 		w.Expect(w.within(5*time.Second, w.Plan(withPassword("SECRET2"))), state.PhaseFailed)
-		w.mend()
+		w.clearFaults()
 		w.restart()
 		w.Plans(withPassword("SECRET2"), "update identity-provider/local users.ann")
 	})

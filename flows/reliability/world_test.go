@@ -130,7 +130,7 @@ func (w *world) fault(f sandbox.Fault, kinds ...string) {
 	flowtest.Must(0, w.box.AddFault(f))
 }
 
-func (w *world) mend() { flowtest.Must(0, w.box.ClearFaults()) }
+func (w *world) clearFaults() { flowtest.Must(0, w.box.ClearFaults()) }
 
 // requests lists those that pass the test.
 func (w *world) requests(test func(sandbox.Request) bool) []sandbox.Request {

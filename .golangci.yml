@@ -33,8 +33,6 @@ linters:
             - "**/flows/questions/**"
             - "**/provision/*.go"
             - "**/state/**"
-          list-mode: lax
-          allow: [github.com/shiftwiz/shiftwiz/provision/pattern]
           deny:
             - {pkg: github.com/aws, desc: cloud SDKs belong to the packages under provision}
             - {pkg: github.com/openshift-online, desc: cloud SDKs belong to the packages under provision}

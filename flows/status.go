@@ -64,13 +64,22 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 		Next: &state.Next{Reason: "the wizard was left before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
 }
 
-// List gives the status of every run and draft that can be read, and the errors of the others.
-func (r *Runner) List() ([]Status, error) { return r.listBy(r.Home.Read) }
+// Detail says how much of each journal List decodes.
+type Detail int
 
-// Overview is a faster List, of which only the name, product, target, operation and phase hold.
-func (r *Runner) Overview() ([]Status, error) { return r.listBy(r.Home.Skim) }
+const (
+	// Summary has only the name, product, target, operation and phase. It is about four times as fast as Full.
+	Summary Detail = iota
+	// Full also has the steps and the outputs.
+	Full
+)
 
-func (r *Runner) listBy(read func(string) (*state.Run, error)) ([]Status, error) {
+// List returns the status of every run and draft that can be read, and the errors of the others.
+func (r *Runner) List(detail Detail) ([]Status, error) {
+	read := r.Home.Skim
+	if detail == Full {
+		read = r.Home.Read
+	}
 	runs, runsErr := r.Home.Names()
 	drafts, draftsErr := r.Home.DraftNames()
 	errs := []error{runsErr, draftsErr}

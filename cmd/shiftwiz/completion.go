@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -58,7 +59,7 @@ func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobr
 	}
 	for _, s := range a.sites() {
 		// A journal that cannot be read is for `list` to report.
-		all, _ := s.Overview()
+		all, _ := s.List(flows.Summary)
 		for _, run := range all {
 			about := run.Product + ", " + string(run.Phase)
 			if s.Sandbox {

@@ -24,7 +24,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if a.canInterview() {
 				return a.wizard(c.Context(), s, "")
 			}
-			file, err := spec.Load("demo", strings.NewReader(assets.DemoSpec))
+			file, err := spec.Load("demo", strings.NewReader(assets.DemoSpec), "")
 			if err != nil {
 				return err
 			}

@@ -17,15 +17,14 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  shiftwiz list\n  shiftwiz list --sandbox=false -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			all := []flows.Status{}
+			all, detail := []flows.Status{}, flows.Summary
+			if a.json() {
+				detail = flows.Full
+			}
 			// One journal that cannot be read does not hide the others.
 			var unreadable error
 			for _, s := range a.sites() {
-				list := s.Overview
-				if a.json() {
-					list = s.List
-				}
-				statuses, err := list()
+				statuses, err := s.List(detail)
 				all, unreadable = append(all, statuses...), errors.Join(unreadable, err)
 			}
 			if a.json() {

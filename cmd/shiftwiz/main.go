@@ -7,14 +7,11 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-
-	"github.com/shiftwiz/shiftwiz/cmd/shiftwiz/internal/headroom"
 )
 
 func main() { os.Exit(run()) }
 
 func run() int {
-	headroom.Release()
 	ctx, stop := untilSignal()
 	defer stop()
 	a := &app{}

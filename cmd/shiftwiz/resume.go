@@ -50,7 +50,7 @@ func (a *app) onlyUnfinished() (site, flows.Status, error) {
 	var status flows.Status
 	var commands []string
 	for _, s := range a.sites() {
-		all, err := s.Overview()
+		all, err := s.List(flows.Summary)
 		if err != nil {
 			return s, status, err
 		}

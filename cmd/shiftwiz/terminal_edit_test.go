@@ -35,7 +35,7 @@ func applied(t *testing.T, env []string, example string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := spec.Load(example, strings.NewReader(string(text)))
+	file, err := spec.Load(example, strings.NewReader(string(text)), "")
 	if err != nil {
 		t.Fatal(err)
 	}

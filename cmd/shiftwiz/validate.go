@@ -77,7 +77,7 @@ func loadSpec(c *cobra.Command, path, name string) (*spec.File, error) {
 		return nil, usageError("--name is empty; give a name, or leave the flag out")
 	}
 	ctx := c.Context()
-	file, err := readInput(ctx, path, func(file string, r io.Reader) (*spec.File, error) { return spec.LoadAs(name, file, r) })
+	file, err := readInput(ctx, path, func(file string, r io.Reader) (*spec.File, error) { return spec.Load(file, r, name) })
 	if problems, ok := errors.AsType[spec.Problems](err); ok && name != "" {
 		for i, p := range problems {
 			if p.Path == "name" {

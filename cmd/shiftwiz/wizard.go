@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
@@ -82,7 +83,7 @@ func (s site) connect(o *wizard.Options) (err error) {
 	}
 	o.Azure, o.Preview = s.aro.Catalog(), s.Preview
 	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
-	all, _ := s.Overview()
+	all, _ := s.List(flows.Summary)
 	for _, status := range all {
 		if status.Unfinished() {
 			o.Unfinished = append(o.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase,

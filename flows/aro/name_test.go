@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -31,7 +32,7 @@ func TestAnyNameThatAROTakesIsSentAsTypedAndIsOneRunInAnyCase(t *testing.T) {
 			})
 			flowtest.Must(0, w.Home.Clear())
 			w.Expect(w.Recover(shouted), state.PhaseReady)
-			if all := flowtest.Must(w.List()); len(all) != 1 || all[0].Name != name {
+			if all := flowtest.Must(w.List(flows.Full)); len(all) != 1 || all[0].Name != name {
 				t.Errorf("the runs are %+v", all)
 			}
 			w.Clean(shouted.Name)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // withCloud returns a config that names the cloud: the same bytes if it does already.
@@ -47,12 +47,12 @@ func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot rewrite the config: %w", err)
 	}
-	rewritten = notInYAML().ReplaceAllFunc(rewritten, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) })
+	rewritten = notInYAML.ReplaceAllFunc(rewritten, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) })
 	return append(rewritten, '\n'), nil
 }
 
 // notInYAML matches what JSON may hold unescaped and YAML may not. The result is read as YAML too.
-var notInYAML = pattern.New(`[\x7f-\x9f\x{fffe}\x{ffff}]`)
+var notInYAML = regexp.MustCompile(`[\x7f-\x9f\x{fffe}\x{ffff}]`)
 
 // describeCloud repeats only known names: a slip in the indentation can fold a secret into the field.
 func describeCloud(name string) string {
@@ -109,8 +109,8 @@ func jsonValue(node *yaml.Node) (any, error) {
 }
 
 var (
-	integer     = pattern.New(`^-?\d+$`)
-	leadingZero = pattern.New(`^[-+]?0[\d_]`)
+	integer     = regexp.MustCompile(`^-?\d+$`)
+	leadingZero = regexp.MustCompile(`^[-+]?0[\d_]`)
 )
 
 func isNumber(node *yaml.Node) bool {

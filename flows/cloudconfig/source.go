@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Source is the content of the user's ConfigMap. Like the operator, it keeps none of the metadata.
@@ -26,7 +26,7 @@ type entry struct {
 	binary  bool
 }
 
-var validKey = pattern.New(`^[\w.-]{1,253}$`)
+var validKey = regexp.MustCompile(`^[\w.-]{1,253}$`)
 
 // ReadSource reads the ConfigMap in the named file.
 func ReadSource(name string, r io.Reader) (Source, error) {

@@ -31,7 +31,7 @@ func (p product) adopts(adoption *flows.Adoption, err error) product {
 // recovered gives a new home that has rebuilt the run from its tags.
 func (p product) recovered(yaml string) product {
 	p.t.Helper()
-	file, err := spec.Load("spec", strings.NewReader(yaml))
+	file, err := spec.Load("spec", strings.NewReader(yaml), "")
 	must(p.t, err)
 	p = p.elsewhere()
 	return p.adopts(p.runner.PreviewRecover(p.t.Context(), file.Spec, ""))

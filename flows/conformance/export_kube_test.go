@@ -120,7 +120,7 @@ func TestExportsOnARealAPIServer(t *testing.T) {
 
 func offlineText(t *testing.T, format export.Format, text string) string {
 	t.Helper()
-	file, err := spec.Load("spec", strings.NewReader(text))
+	file, err := spec.Load("spec", strings.NewReader(text), "")
 	must(t, err)
 	subject, err := export.Offline(file.Spec)
 	must(t, err)

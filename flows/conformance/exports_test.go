@@ -114,7 +114,7 @@ func (s *exportSet) imported(title string, shiftwiz product, name string) {
 
 func offlineSubject(t *testing.T, yaml string) export.Subject {
 	t.Helper()
-	file, err := spec.Load("spec", strings.NewReader(yaml))
+	file, err := spec.Load("spec", strings.NewReader(yaml), "")
 	must(t, err)
 	subject, err := export.Offline(file.Spec)
 	must(t, err)

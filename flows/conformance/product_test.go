@@ -102,7 +102,7 @@ func newProduct(t *testing.T, offering flows.Product) product {
 
 func (p product) preview(yaml string) *flows.Preview {
 	p.t.Helper()
-	file, err := spec.Load("spec", strings.NewReader(yaml))
+	file, err := spec.Load("spec", strings.NewReader(yaml), "")
 	must(p.t, err)
 	preview, err := p.runner.Preview(p.t.Context(), file.Spec)
 	must(p.t, err)

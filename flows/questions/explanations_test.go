@@ -10,7 +10,7 @@ import (
 func TestEveryQuestionIsExplained(t *testing.T) {
 	all := append(pages(), profilePage(1))
 	for _, rest := range []string{"product: rosa-classic, region: us-east-2, network: {subnets: [subnet-0a000000000000001], zones: [us-east-2a]}", "product: aro, region: eastus"} {
-		file, err := spec.Load("c", strings.NewReader("{apiVersion: shiftwiz/v1, kind: Cluster, name: c, "+rest+"}"))
+		file, err := spec.Load("c", strings.NewReader("{apiVersion: shiftwiz/v1, kind: Cluster, name: c, "+rest+"}"), "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,11 +3,11 @@ package questions
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // A router with no selector admits every route. So on ARO, a new profile is proposed a label of its own, which the default one excludes.
@@ -15,7 +15,7 @@ import (
 // everyRoute is the answer that declines a proposed selector, since an empty one goes back to the proposal.
 const everyRoute = "*"
 
-var oneLabel = pattern.New(`^(\w[-\w./]*) *==? *([A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?)$`)
+var oneLabel = regexp.MustCompile(`^(\w[-\w./]*) *==? *([A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?)$`)
 
 // proposeOwnRoutes proposes nothing for a profile that selects by namespace.
 func (f profileForm) proposeOwnRoutes() {
@@ -50,7 +50,7 @@ func (e *edit) addedSelectors(iv *Interview) (all []string) {
 func excluding(selectors []string) string {
 	values := map[string][]string{}
 	for _, selector := range selectors {
-		if label := oneLabel().FindStringSubmatch(selector); label != nil {
+		if label := oneLabel.FindStringSubmatch(selector); label != nil {
 			values[label[1]] = append(values[label[1]], label[2])
 		}
 	}

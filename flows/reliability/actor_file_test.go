@@ -96,5 +96,5 @@ func (f storyFile) spec(s actorSubject, secrets [2]spec.Path) spec.Spec {
 	if members := f.names("member"); len(members) > 0 {
 		text += "groups: {cluster-admins: [" + strings.Join(members, ", ") + "]}\n"
 	}
-	return flowtest.Must(spec.Load("c.yaml", strings.NewReader(text))).Spec
+	return flowtest.Must(spec.Load("c.yaml", strings.NewReader(text), "")).Spec
 }

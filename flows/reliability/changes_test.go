@@ -92,7 +92,7 @@ ingress:
 )
 
 func roleConfigOf(rest string) spec.Spec {
-	return flowtest.Must(spec.Load("c.yaml", strings.NewReader("apiVersion: shiftwiz/v1\nkind: RoleConfig\nname: c\nregion: us-east-2\n"+rest))).Spec
+	return flowtest.Must(spec.Load("c.yaml", strings.NewReader("apiVersion: shiftwiz/v1\nkind: RoleConfig\nname: c\nregion: us-east-2\n"+rest), "")).Spec
 }
 
 func (u userFiles) changes() []change {

@@ -20,7 +20,7 @@ type subject struct {
 }
 
 func parse(text string) spec.Spec {
-	return flowtest.Must(spec.Load("c.yaml", strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\n"+text))).Spec
+	return flowtest.Must(spec.Load("c.yaml", strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\n"+text), "")).Spec
 }
 
 func example(name string) subject { return subject{name: name, spec: flowtest.Example(name)} }

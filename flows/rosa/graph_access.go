@@ -19,7 +19,7 @@ func (b builder) access(cluster clusterRef) {
 	for i, provider := range b.providers {
 		node := provision.Node{ID: providerNode(provider.Name), Group: accessGroup, PartOf: cluster.ID, Key: fmt.Sprintf("identityProviders[%d]", i),
 			Fix: "choose another name", Remake: "apply once without the provider, and then with it"}
-		kind := ocm.IdentityProvider{Client: b.ocm, Before: new(b.appliedProvider(node.ID)), ByName: !b.Discovering}
+		kind := ocm.IdentityProvider{Client: b.ocm, Before: b.appliedProvider(node.ID), ByName: !b.Discovering}
 		provision.Add(b.g, node, kind, func(n *provision.Needs) ocm.IdentityProviderIn {
 			in := provider
 			in.Cluster = cluster.Get(n).ID

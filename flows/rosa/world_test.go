@@ -83,7 +83,7 @@ func parse(kind spec.Kind, name, rest string) spec.Spec {
 	if !strings.Contains(rest, "product:") {
 		rest += "\nproduct: rosa-hcp"
 	}
-	return flowtest.Must(spec.Load(name, strings.NewReader(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\n%s", kind, name, rest)))).Spec
+	return flowtest.Must(spec.Load(name, strings.NewReader(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\n%s", kind, name, rest)), "")).Spec
 }
 
 func classic(name, rest string) spec.Spec { return cluster(name, rest+"\nproduct: rosa-classic") }

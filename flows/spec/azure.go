@@ -1,10 +1,9 @@
 package spec
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Azure holds the settings that only ARO has.
@@ -91,7 +90,7 @@ func usualID(id string) string {
 	return strings.Join(parts, "/")
 }
 
-var serviceDomain = pattern.New(`\.aroapp\.(io|azure\.us)$`)
+var serviceDomain = regexp.MustCompile(`\.aroapp\.(io|azure\.us)$`)
 
 // CustomDomain reports whether an ARO cluster's domain is one whose DNS is left to the user.
 func (s Spec) CustomDomain() bool {

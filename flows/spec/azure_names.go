@@ -3,17 +3,16 @@ package spec
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
 	// ARO starts the names of its load balancers and machines with this name, and those must start with a letter or a digit.
-	aroNameFormat = format{pattern.New(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`), "a valid name",
+	aroNameFormat = format{regexp.MustCompile(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`), "a valid name",
 		"use up to 90 letters, digits and -_(). with a letter or a digit first and no dot last"}
 	// plainName is valid as it is, and with any suffix of ours, for a resource group, a vnet, a subnet and a zone link.
-	plainName = pattern.New(`^[A-Za-z0-9]([-\w.]{0,52}\w)?$`)
+	plainName = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,52}\w)?$`)
 )
 
 // AzurePrefix starts the names of what is created for an ARO cluster. If the cluster's name has to be changed

@@ -21,7 +21,7 @@ func TestTheDefaultProfileOfClassicAndOSDOnlyExcludes(t *testing.T) {
 		for _, product := range []string{"rosa-classic", "osd"} {
 			_, err := Load("f", strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\nregion: us-east-2\nproduct: "+product+
 				"\ningress:\n- name: default\n  routeSelector: "+selector+
-				"\n- {name: b, visibility: Private, domain: b.example.org, routeSelector: zone=lan}"))
+				"\n- {name: b, visibility: Private, domain: b.example.org, routeSelector: zone=lan}"), "")
 			if (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
 				t.Errorf("%s on %s: got %v, want %q", selector, product, err, refusal)
 			}

@@ -16,7 +16,7 @@ import (
 
 // outcome checks the problems of a bad file, and gives a good one's spec as JSON.
 func outcome(t *testing.T, text string) (s spec.Spec, encoded string) {
-	file, err := spec.Load("f", strings.NewReader(text))
+	file, err := spec.Load("f", strings.NewReader(text), "")
 	problems, _ := errors.AsType[spec.Problems](err)
 	if err == nil {
 		problems = file.Locate(spec.Warnings(file.Spec))

@@ -3,9 +3,8 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // DefaultIngress names the ingress profile that every cluster has.
@@ -104,11 +103,11 @@ const dnsLabel = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
 
 var (
 	// The operator names a Service router-internal-NAME, and that must fit 63 characters.
-	profileFormat = format{pattern.New(`^[a-z0-9]([-a-z0-9]{0,45}[a-z0-9])?$`), "a valid profile name",
+	profileFormat = format{regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,45}[a-z0-9])?$`), "a valid profile name",
 		"use up to 47 lower-case letters, digits and hyphens, with no hyphen first or last"}
-	dnsNameFormat = format{pattern.New(`^` + dnsLabel + `(\.` + dnsLabel + `)+$`), "a domain",
+	dnsNameFormat = format{regexp.MustCompile(`^` + dnsLabel + `(\.` + dnsLabel + `)+$`), "a domain",
 		"use one such as internal.example.org, in lower case and with no *."}
-	certificateFormat = format{pattern.New(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`), "a Kubernetes name",
+	certificateFormat = format{regexp.MustCompile(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`), "a Kubernetes name",
 		"use the name of a TLS secret in the namespace openshift-ingress"}
 )
 

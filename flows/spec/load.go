@@ -36,11 +36,8 @@ func (ps places) get(path string) place { return ps[maphash.String(pathSeed, pat
 
 // Load reads and validates a spec in YAML or JSON. A bad one gives Problems, up to maxProblems at once.
 // It leaves out the rules that bind only a cluster yet to be made, which Validate adds.
-// The files that it names are relative to the folder of name.
-func Load(name string, r io.Reader) (*File, error) { return LoadAs("", name, r) }
-
-// LoadAs is Load with runName in place of the file's own name key, unless it is empty.
-func LoadAs(runName, name string, r io.Reader) (*File, error) {
+// The files that it names are relative to the folder of name. A runName that is not empty replaces the spec's own name.
+func Load(name string, r io.Reader, runName string) (*File, error) {
 	defer yamlfile.LimitMemory()()
 	file := &File{name: name, places: places{}}
 	file.places.set("", place{1, 1})

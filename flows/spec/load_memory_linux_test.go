@@ -56,7 +56,7 @@ func TestAMalformedSpecIsRefusedInUnder60MB(t *testing.T) {
 	const wantVariable = "SHIFTWIZ_TEST_REFUSAL"
 	if want := os.Getenv(wantVariable); want != "" {
 		before := residentBytes(t, "VmRSS")
-		_, err := Load("f", os.Stdin)
+		_, err := Load("f", os.Stdin, "")
 		if got, grown := fmt.Sprint(err), residentBytes(t, "VmHWM")-before; !strings.Contains(got, want) || grown > 60e6 {
 			t.Errorf("got %.200s in %d bytes, want %s", got, grown, want)
 		}

@@ -13,7 +13,7 @@ const head = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: demo\nproduct: rosa-
 
 func load(t testing.TB, text string) Spec {
 	t.Helper()
-	file, err := Load("f.yaml", strings.NewReader(text))
+	file, err := Load("f.yaml", strings.NewReader(text), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
 		head + "domain: [a]":                            "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
 		head + "pools:\n  - replicas: 2":                "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
 	} {
-		_, err := Load("f.yaml", strings.NewReader(text))
+		_, err := Load("f.yaml", strings.NewReader(text), "")
 		if got := fmt.Sprint(err); !strings.HasSuffix(got, want) || strings.Contains(got, "\n") {
 			t.Errorf("got  %.300s\nwant %s", got, want)
 		}
@@ -107,7 +107,7 @@ func TestAValidSpecOfNearly100000ValuesLoadsInEachStyle(t *testing.T) {
 		"JSON":  jsonHead + `"pools":[` + numbered(`{"name":"p#","labels":{`+numbered(`"k#":"v",`, 95)+`"z":"v"}},`, 499) + `{"name":"z"}]}`,
 	} {
 		// A semicolon stands for a comment, since numbered takes # for itself.
-		if _, err := Load("f", strings.NewReader(strings.ReplaceAll(text, ";", "# c"))); err != nil {
+		if _, err := Load("f", strings.NewReader(strings.ReplaceAll(text, ";", "# c")), ""); err != nil {
 			t.Errorf("%s: %.200v", name, err)
 		}
 	}
@@ -115,7 +115,7 @@ func TestAValidSpecOfNearly100000ValuesLoadsInEachStyle(t *testing.T) {
 
 func TestProblemsPastTheLimitAreOneLastLine(t *testing.T) {
 	for _, text := range []string{head + numbered("key#: 1\n", 2*maxProblems), head + "groups:\n  cluster-admins:\n" + numbered("  - a/#\n", 2*maxProblems)} {
-		_, err := Load("f", strings.NewReader(text))
+		_, err := Load("f", strings.NewReader(text), "")
 		if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != maxProblems+1 || lines[maxProblems] != moreProblems.String() {
 			t.Errorf("got %d lines, and last %s", len(lines), lines[len(lines)-1])
 		}

@@ -45,7 +45,7 @@ func TestNoProblemQuotesAPasswordThatWasPastedUnderAnyKey(t *testing.T) {
 						text += ", " + key + ": " + keys[key]
 					}
 				}
-				if _, err := Load("f.yaml", strings.NewReader(text+"}")); err != nil {
+				if _, err := Load("f.yaml", strings.NewReader(text+"}"), ""); err != nil {
 					for line := range strings.Lines(err.Error()) {
 						if strings.Contains(line, "hunter2") {
 							t.Errorf("%s: %s", document, line)
@@ -58,7 +58,7 @@ func TestNoProblemQuotesAPasswordThatWasPastedUnderAnyKey(t *testing.T) {
 }
 
 func TestNoProblemQuotesAnItemOfNoProxy(t *testing.T) {
-	_, err := Load("f.yaml", strings.NewReader(head+"network: {proxy: {http: 'http://p:1', noProxy: [Hunter2!, 'http://me:a', Hunter2@proxy]}}"))
+	_, err := Load("f.yaml", strings.NewReader(head+"network: {proxy: {http: 'http://p:1', noProxy: [Hunter2!, 'http://me:a', Hunter2@proxy]}}"), "")
 	if err == nil || strings.Contains(err.Error(), "Hunter2") || !strings.Contains(err.Error(), "item 3 is not a domain") {
 		t.Error(err)
 	}

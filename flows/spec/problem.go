@@ -2,12 +2,11 @@ package spec
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Problem is one thing that is wrong with a spec, and how to mend it.
@@ -97,7 +96,7 @@ func (ps Problems) paths() map[string]bool {
 
 // format is a shape that a text value must have.
 type format struct {
-	pattern pattern.Lazy
+	pattern *regexp.Regexp
 	noun    string
 	fix     string
 }

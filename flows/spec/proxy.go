@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"regexp"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Proxy is how a cluster reaches the internet, and what further certificates it trusts.
@@ -78,7 +77,7 @@ func (u ProxyURL) Bare() string { return strings.Replace(u.shown, ":"+withheld+"
 
 const howToEncode = "percent-encode any @ : / ? # % or comma in its user and password, such as %40 for @"
 
-var noProxyFormat = format{pattern.New(`^(\.?` + dnsLabel + `(\.` + dnsLabel + `)*|(\d{1,3}\.){3}\d{1,3}/(3[0-2]|[12]?\d))$`),
+var noProxyFormat = format{regexp.MustCompile(`^(\.?` + dnsLabel + `(\.` + dnsLabel + `)*|(\d{1,3}\.){3}\d{1,3}/(3[0-2]|[12]?\d))$`),
 	"a domain, an address or a range", "list each on its own, such as .example.org or 10.1.0.0/16, in lower case and with no *"}
 
 func (ps *Problems) proxy(p Proxy) {

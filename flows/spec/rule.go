@@ -4,8 +4,6 @@ import (
 	"reflect"
 	"regexp"
 	"sync"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Rule is what Validate asks of one field on every product, whatever the others hold.
@@ -39,7 +37,7 @@ func RuleOf(owner reflect.Type, field reflect.StructField) Rule {
 // shaped takes any of the formats, since each product may have its own.
 func shaped(formats ...format) (r Rule) {
 	for _, f := range formats {
-		r.Patterns = append(r.Patterns, f.pattern())
+		r.Patterns = append(r.Patterns, f.pattern)
 	}
 	return r
 }
@@ -66,7 +64,7 @@ var rules = sync.OnceValue(func() map[string]Rule {
 		workers       = Rule{Most: maxWorkers}
 		role, client  = shaped(roleFormat), shaped(clientIDFormat).required()
 		externalID    = shaped(format{pattern: externalIDPattern})
-		azureZoneName = format{pattern: pattern.New("(?i)" + dnsNameFormat.pattern.String())}
+		azureZoneName = format{pattern: regexp.MustCompile("(?i)" + dnsNameFormat.pattern.String())}
 	)
 	return map[string]Rule{
 		"Spec.Name":    shaped(nameFormat, aroNameFormat),

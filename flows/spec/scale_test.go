@@ -32,7 +32,7 @@ func TestAListIsTakenUpToItsLimitAndIsOneProblemPastIt(t *testing.T) {
 		{onSubnets + "pools:\n- name: a\n  zones:\n", "  - us-east-#a\n", maxZones, "f:10:3: pools[0].zones: has 27 zones; keep to 26"},
 	} {
 		load(t, c.start+numbered(c.item, c.most))
-		if _, err := Load("f", strings.NewReader(c.start+numbered(c.item, c.most+1))); fmt.Sprint(err) != c.want {
+		if _, err := Load("f", strings.NewReader(c.start+numbered(c.item, c.most+1)), ""); fmt.Sprint(err) != c.want {
 			t.Errorf("got  %.200s\nwant %s", err, c.want)
 		}
 	}
@@ -80,7 +80,7 @@ var shapes = []struct {
 
 // resolve does all that a run does to a file before it asks a service.
 func resolve(t testing.TB, text string, valid bool) {
-	file, err := Load("f", strings.NewReader(text))
+	file, err := Load("f", strings.NewReader(text), "")
 	if problems, invalid := errors.AsType[Problems](err); invalid == valid {
 		t.Fatalf("got %.300v", err)
 	} else if invalid {

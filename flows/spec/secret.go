@@ -3,9 +3,8 @@ package spec
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // Secret says where a secret is read from. A spec never holds one itself.
@@ -16,7 +15,7 @@ type Secret struct {
 
 const howToGiveASecret = "write {env: NAME} or {file: PATH}"
 
-var envPattern = pattern.New(`^[A-Za-z_]\w*$`)
+var envPattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // secret quotes neither value, since the usual mistake is to put the secret itself there.
 func (ps *Problems) secret(path string, s Secret) {

@@ -2,12 +2,11 @@ package spec
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // selector is what a label selector asks of each key. Keys are independent of each other.
@@ -61,10 +60,10 @@ func parseSelector(text string) (selector, bool) {
 	return s, true
 }
 
-var valueList = pattern.New(`\([^)]*`)
+var valueList = regexp.MustCompile(`\([^)]*`)
 
 func listsBadValue(text string) bool {
-	for _, list := range valueList().FindAllString(text, -1) {
+	for _, list := range valueList.FindAllString(text, -1) {
 		for value := range strings.SplitSeq(list[1:], ",") {
 			if value = strings.TrimSpace(value); value != "" && !labelValueFormat.pattern.MatchString(value) {
 				return true

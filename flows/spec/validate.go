@@ -3,16 +3,15 @@ package spec
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
-	nameFormat = format{pattern.New(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`), "a valid name",
+	nameFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`), "a valid name",
 		"use up to 54 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
-	versionFormat = format{pattern.New(`^\d+\.\d+(\.\d+)?$`), "an OpenShift version",
+	versionFormat = format{regexp.MustCompile(`^\d+\.\d+(\.\d+)?$`), "an OpenShift version",
 		"use X.Y or X.Y.Z, such as 4.20"}
 )
 

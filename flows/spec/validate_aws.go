@@ -4,21 +4,20 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
-	domainFormat = format{pattern.New(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`), "a valid domain prefix",
+	domainFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`), "a valid domain prefix",
 		"use up to 15 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
-	regionFormat  = format{pattern.New(`^[a-z]{2,4}(-[a-z]+)+-\d+$`), "an AWS region", "use one such as us-east-2"}
-	accountFormat = format{pattern.New(`^\d{12}$`), "an AWS account id", "use its 12 digits"}
-	keyFormat     = format{pattern.New(`^arn:aws[a-z-]*:kms:([a-z0-9-]+):\d{12}:key/(mrk-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`),
+	regionFormat  = format{regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`), "an AWS region", "use one such as us-east-2"}
+	accountFormat = format{regexp.MustCompile(`^\d{12}$`), "an AWS account id", "use its 12 digits"}
+	keyFormat     = format{regexp.MustCompile(`^arn:aws[a-z-]*:kms:([a-z0-9-]+):\d{12}:key/(mrk-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`),
 		"a KMS key's ARN", "use one such as arn:aws:kms:REGION:ACCOUNT:key/ID, and not an alias"}
-	tagFormat = format{pattern.New(`^[\pL\pN\pZ_.:/=+\-@]*$`), "text that AWS takes in a tag",
+	tagFormat = format{regexp.MustCompile(`^[\pL\pN\pZ_.:/=+\-@]*$`), "text that AWS takes in a tag",
 		"use only letters, digits, spaces and _.:/=+-@"}
 )
 
@@ -69,7 +68,7 @@ func (ps *Problems) onAWS(s Spec) {
 
 func (ps *Problems) key(path, arn, region string) {
 	ps.optional(path, arn, keyFormat)
-	if parts := keyFormat.pattern().FindStringSubmatch(arn); parts != nil && parts[1] != region {
+	if parts := keyFormat.pattern.FindStringSubmatch(arn); parts != nil && parts[1] != region {
 		ps.Add(path, fmt.Sprintf("the key is in %s, and the cluster in %q", parts[1], region), "use a key of the cluster's region")
 	}
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/Masterminds/semver/v3"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 const leastAzureDisk, largestAzureDisk = 128, 4095
@@ -22,18 +21,18 @@ const (
 )
 
 func azureIDFormat(noun, rest, example string) format {
-	return format{pattern.New(`(?i)^/subscriptions/` + guid + `/resourceGroups/` + groupName + `/providers/` + rest + `$`),
+	return format{regexp.MustCompile(`(?i)^/subscriptions/` + guid + `/resourceGroups/` + groupName + `/providers/` + rest + `$`),
 		noun, "use /subscriptions/ID/resourceGroups/GROUP/providers/" + example}
 }
 
 var (
-	azureRegionFormat = format{pattern.New(`^[A-Za-z][A-Za-z0-9 ]{2,40}$`), "an Azure region", "use one such as eastus"}
-	guidFormat        = format{pattern.New(`(?i)^` + guid + `$`), "a GUID", "use the id that the Azure portal or az shows"}
-	groupNameFormat   = format{pattern.New(`(?i)^` + groupName + `$`), "a valid resource group name",
+	azureRegionFormat = format{regexp.MustCompile(`^[A-Za-z][A-Za-z0-9 ]{2,40}$`), "an Azure region", "use one such as eastus"}
+	guidFormat        = format{regexp.MustCompile(`(?i)^` + guid + `$`), "a GUID", "use the id that the Azure portal or az shows"}
+	groupNameFormat   = format{regexp.MustCompile(`(?i)^` + groupName + `$`), "a valid resource group name",
 		"use up to 90 letters, digits and -_(). with no dot last"}
-	aroDomainFormat = format{pattern.New(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`), "a label or a domain",
+	aroDomainFormat = format{regexp.MustCompile(`^` + dnsLabel + `(\.` + dnsLabel + `)*$`), "a label or a domain",
 		"use a label such as payments or a domain such as aro.example.org, in lower case and with a letter first"}
-	azureSizeFormat     = format{pattern.New(`(?i)^Standard_\w+$`), "a VM size", "use one such as " + DefaultWorkerSize}
+	azureSizeFormat     = format{regexp.MustCompile(`(?i)^Standard_\w+$`), "a VM size", "use one such as " + DefaultWorkerSize}
 	encryptionSetFormat = azureIDFormat("a disk encryption set's id", `Microsoft\.Compute/diskEncryptionSets/[-\w]{1,80}`,
 		"Microsoft.Compute/diskEncryptionSets/NAME")
 )
@@ -110,7 +109,7 @@ func (ps *Problems) aroDomain(s Spec) {
 		return
 	}
 	label, rest, _ := strings.Cut(s.Domain, ".")
-	if suffix := serviceDomain().FindString(s.Domain); suffix != "" && rest != AzureRegion(s.Region)+suffix {
+	if suffix := serviceDomain.FindString(s.Domain); suffix != "" && rest != AzureRegion(s.Region)+suffix {
 		ps.Add("domain", fmt.Sprintf("ARO gives out only LABEL.%s%s here", AzureRegion(s.Region), suffix), "write the label alone: "+label)
 	}
 	if longest := 253 - len("console-openshift-console.apps."); len(s.Domain) > longest {

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 const largestAzureRange, smallestAzureSubnet = 2, 27
@@ -15,7 +14,7 @@ var (
 	azureSubnetFormat = azureIDFormat("a subnet's id", `Microsoft\.Network/virtualNetworks/[-\w.]{2,64}/subnets/[-\w.]{2,80}`,
 		"Microsoft.Network/virtualNetworks/VNET/subnets/NAME")
 	routeTableFormat     = azureIDFormat("a route table's id", `Microsoft\.Network/routeTables/[-\w.]{1,80}`, "Microsoft.Network/routeTables/NAME")
-	routeTableNameFormat = format{pattern.New(`^[A-Za-z0-9]([-\w.]{0,78}\w)?$`), "a route table's name or id",
+	routeTableNameFormat = format{regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,78}\w)?$`), "a route table's name or id",
 		"use up to 80 letters, digits and -_., or a whole id"}
 )
 

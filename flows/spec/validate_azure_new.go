@@ -3,14 +3,13 @@ package spec
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 const aroMasters, mostAROWorkers = 3, 50
 
-var newDomainFormat = format{pattern.New(`^[a-z][-a-z0-9]`), "a domain that ARO takes for a new cluster",
+var newDomainFormat = format{regexp.MustCompile(`^[a-z][-a-z0-9]`), "a domain that ARO takes for a new cluster",
 	"start it with a letter, and use at least two characters before any dot"}
 
 // aroLimits are those that ARO sets at creation. An imported cluster may predate them, or show its MachineSets as its workers.

@@ -86,7 +86,7 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"ingress: [{name: default, replicas: 0}]", "ingress[0].replicas: "},
 		{"ingress: [" + strings.Repeat("{name: a},", 101) + "]", "ingress: has 101 profiles"},
 	} {
-		_, err := Load("f", strings.NewReader(aroHead+c[0]))
+		_, err := Load("f", strings.NewReader(aroHead+c[0]), "")
 		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), c[1]) || problems[0].Fix == "" {
 			t.Errorf("%.200s\ngot  %v\nwant %s", c[0], err, c[1])
 		}
@@ -114,7 +114,7 @@ func TestASecretInTheSpecIsRefusedAndNotQuoted(t *testing.T) {
 		"pullSecret: hunter2", "pullSecret: {hunter2: x}", "pullSecret: [hunter2]", "pullSecret: {env: 'hunter2~'}", `pullSecret: {file: '{"hunter2"'}`,
 		"servicePrincipal: {clientID: hunter2, clientSecret: {env: A}}", "servicePrincipal: {clientID: " + aGUID + ", clientSecret: hunter2}",
 	} {
-		if _, err := Load("f", strings.NewReader(aroHead+"azure: {"+text+"}")); err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
+		if _, err := Load("f", strings.NewReader(aroHead+"azure: {"+text+"}"), ""); err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
@@ -124,7 +124,7 @@ func TestASecretsFileIsRelativeToTheSpec(t *testing.T) {
 	dir := t.TempDir()
 	home, _ := os.UserHomeDir()
 	for typed, want := range map[string]string{"pull.txt": filepath.Join(dir, "pull.txt"), "~/pull.txt": filepath.Join(home, "pull.txt"), dir: dir} {
-		file, err := Load(filepath.Join(dir, "f.yaml"), strings.NewReader(aroHead+fmt.Sprintf("azure: {pullSecret: {file: %q}}", typed)))
+		file, err := Load(filepath.Join(dir, "f.yaml"), strings.NewReader(aroHead+fmt.Sprintf("azure: {pullSecret: {file: %q}}", typed)), "")
 		if err != nil || file.Spec.Azure.PullSecret.File != want {
 			t.Errorf("%s: got %v, %v", typed, file, err)
 		}

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"regexp"
 	"slices"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 const (
@@ -16,12 +15,12 @@ const (
 )
 
 var (
-	hostedTagFormat = format{pattern.New(`^[0-9A-Za-z_.:/=+@-]+$`), "text that ROSA HCP takes in a tag",
+	hostedTagFormat = format{regexp.MustCompile(`^[0-9A-Za-z_.:/=+@-]+$`), "text that ROSA HCP takes in a tag",
 		"use only ASCII letters, digits and @_.:/=+-, with no spaces"}
-	installerTagFormat = format{pattern.New(`^[0-9A-Za-z_.:/=+@\pZ-]+$`), "text that the OpenShift installer takes in a tag",
+	installerTagFormat = format{regexp.MustCompile(`^[0-9A-Za-z_.:/=+@\pZ-]+$`), "text that the OpenShift installer takes in a tag",
 		"use only ASCII letters, digits, spaces and @_.:/=+-"}
-	platformTagPattern   = pattern.New(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
-	noProxyDomainPattern = pattern.New(`^\.?(` + dnsLabel + `\.)+[a-z0-9][-a-z0-9]{0,61}[a-z0-9]$`)
+	platformTagPattern   = regexp.MustCompile(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
+	noProxyDomainPattern = regexp.MustCompile(`^\.?(` + dnsLabel + `\.)+[a-z0-9][-a-z0-9]{0,61}[a-z0-9]$`)
 )
 
 // CreationProblems are those of Validate's that are about a new OCM cluster's tags, ranges and proxy. One that exists is not held to them.

@@ -3,12 +3,11 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
-var defaultPoolPattern = pattern.New(`^workers(-\d+)?$`)
+var defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
 
 // KeptForDefaultPool reports whether the service gives that id to a pool that it makes along with a cluster.
 func KeptForDefaultPool(product Product, id string) bool {

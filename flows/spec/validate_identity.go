@@ -4,22 +4,21 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
-	providerFormat = format{pattern.New(`^[0-9a-zA-Z]+([-_][0-9a-zA-Z]+)*$`), "a valid provider name",
+	providerFormat = format{regexp.MustCompile(`^[0-9a-zA-Z]+([-_][0-9a-zA-Z]+)*$`), "a valid provider name",
 		"use letters and digits, with single hyphens or underscores between them"}
 	// A name is not . or .., which would be folders in the service's URLs, nor ~, which means the caller.
-	userFormat = format{pattern.New(`^([^/:%\pC]{3,255}|[^/:%\pC.~]|[^/:%\pC.][^/:%\pC]|\.[^/:%\pC.])$`), "a valid user name",
+	userFormat = format{regexp.MustCompile(`^([^/:%\pC]{3,255}|[^/:%\pC.~]|[^/:%\pC.][^/:%\pC]|\.[^/:%\pC.])$`), "a valid user name",
 		"use one without / : or %"}
-	wordFormat         = format{pattern.New(`^[^\s\pC]+$`), "one word", "give the value alone, with no spaces"}
+	wordFormat         = format{regexp.MustCompile(`^[^\s\pC]+$`), "one word", "give the value alone, with no spaces"}
 	clientIDFormat     = format{wordFormat.pattern, "a client id", "give the id of the application that you registered with the provider"}
-	organizationFormat = format{pattern.New(`^[\w.-]+$`), "a GitHub organization", "use its name as its URL has it"}
-	teamFormat         = format{pattern.New(`^[\w.-]+/[^/\pC]+$`), "a GitHub team", "write organization/team"}
+	organizationFormat = format{regexp.MustCompile(`^[\w.-]+$`), "a GitHub organization", "use its name as its URL has it"}
+	teamFormat         = format{regexp.MustCompile(`^[\w.-]+/[^/\pC]+$`), "a GitHub team", "write organization/team"}
 	hostFormat         = format{certificateFormat.pattern, "a host name", "use one such as github.example.org, with no https://"}
 	hostedDomainFormat = format{dnsNameFormat.pattern, "a domain", "give the one whose accounts may log in, such as example.org"}
 )

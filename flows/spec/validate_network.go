@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
+	"regexp"
 )
 
 // maxZones is as many as a region has letters for.
 const maxZones = 26
 
 var (
-	zoneFormat   = format{pattern.New(`^[a-z]{2,4}(-[a-z]+)+-\d+[a-z]$`), "an availability zone", "use one such as us-east-2a"}
-	subnetFormat = format{pattern.New(`^subnet-[0-9a-f]{8,17}$`), "a subnet's id", "use one such as subnet-0123456789abcdef0"}
+	zoneFormat   = format{regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+[a-z]$`), "an availability zone", "use one such as us-east-2a"}
+	subnetFormat = format{regexp.MustCompile(`^subnet-[0-9a-f]{8,17}$`), "a subnet's id", "use one such as subnet-0123456789abcdef0"}
 )
 
 type addressRange struct {

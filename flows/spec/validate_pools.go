@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 const (
@@ -18,13 +17,13 @@ const labelName = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
 
 var (
 	poolFormat        = format{domainFormat.pattern, "a valid pool name", domainFormat.fix}
-	machinePoolFormat = format{pattern.New(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`), "a valid pool name",
+	machinePoolFormat = format{regexp.MustCompile(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`), "a valid pool name",
 		"use up to 30 lower-case letters, digits and hyphens, with a letter first and no hyphen last"}
-	machineFormat  = format{pattern.New(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`), "an EC2 instance type", "use one such as m5.xlarge"}
-	groupFormat    = format{pattern.New(`^sg-[0-9a-f]{8,17}$`), "a security group's id", "use one such as sg-0123456789abcdef0"}
-	labelKeyFormat = format{pattern.New(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`),
+	machineFormat  = format{regexp.MustCompile(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`), "an EC2 instance type", "use one such as m5.xlarge"}
+	groupFormat    = format{regexp.MustCompile(`^sg-[0-9a-f]{8,17}$`), "a security group's id", "use one such as sg-0123456789abcdef0"}
+	labelKeyFormat = format{regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`),
 		"a Kubernetes label key", "use up to 63 letters, digits and -_. after an optional domain and slash"}
-	labelValueFormat = format{pattern.New(`^` + labelName + `$`), "a Kubernetes label value",
+	labelValueFormat = format{regexp.MustCompile(`^` + labelName + `$`), "a Kubernetes label value",
 		"use up to 63 letters, digits and -_., with a letter or digit first and last"}
 )
 

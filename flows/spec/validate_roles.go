@@ -2,25 +2,24 @@ package spec
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
-	prefixFormat = format{pattern.New(`^[\w+=,.@-]{1,32}$`), "a valid role prefix",
+	prefixFormat = format{regexp.MustCompile(`^[\w+=,.@-]{1,32}$`), "a valid role prefix",
 		"use up to 32 letters, digits and +=,.@_-"}
-	pathFormat = format{pattern.New(`^/([a-zA-Z0-9/]{0,510}/)?$`), "a valid IAM path",
+	pathFormat = format{regexp.MustCompile(`^/([a-zA-Z0-9/]{0,510}/)?$`), "a valid IAM path",
 		"use letters and digits between slashes, such as /platform/"}
-	policyFormat = format{pattern.New(`^(arn:aws[a-z-]*:iam::(\d{12}|aws):policy/[!-~]+|` + NoBoundary + `)$`), "a policy's ARN",
+	policyFormat = format{regexp.MustCompile(`^(arn:aws[a-z-]*:iam::(\d{12}|aws):policy/[!-~]+|` + NoBoundary + `)$`), "a policy's ARN",
 		"use one such as arn:aws:iam::123456789012:policy/boundary, or " + NoBoundary}
-	roleFormat = format{pattern.New(`^arn:aws[a-z-]*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`), "a role's ARN",
+	roleFormat = format{regexp.MustCompile(`^arn:aws[a-z-]*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`), "a role's ARN",
 		"use one such as arn:aws:iam::123456789012:role/name"}
-	oidcIDFormat = format{pattern.New(`^[a-zA-Z0-9-]{1,64}$`), "an OIDC config's id",
+	oidcIDFormat = format{regexp.MustCompile(`^[a-zA-Z0-9-]{1,64}$`), "an OIDC config's id",
 		"use the id that `rosa list oidc-config` shows"}
-	operatorFormat = format{pattern.New(`^[a-z0-9][-a-z0-9.]*$`), "a Kubernetes name",
+	operatorFormat = format{regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*$`), "a Kubernetes name",
 		"use the one that the operator's credentials have, such as kube-system or kms-provider"}
-	externalIDPattern = pattern.New(`^[\w+=,.@:/-]{2,}$`)
+	externalIDPattern = regexp.MustCompile(`^[\w+=,.@:/-]{2,}$`)
 )
 
 func (ps *Problems) roles(s Spec) {

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 
 // loadNew gives the problems of a spec for a cluster that is to be made.
 func loadNew(text string) error {
-	file, err := Load("f", strings.NewReader(text))
+	file, err := Load("f", strings.NewReader(text), "")
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func TestAPoolsPlaceMattersOnlyAtCreation(t *testing.T) {
 		{"rosa-hcp", "[{name: workers-0, replicas: 0, zones: [us-east-2a], taints: ['k:NoSchedule']}, {name: workers-1, replicas: 1, zones: [us-east-2b]}]", "workers-1"},
 		{"rosa-classic", "[{name: a, replicas: 1, zones: [us-east-2a], taints: ['k:NoSchedule']}, {name: worker, replicas: 0}]", "worker"},
 	} {
-		file, err := Load("f", strings.NewReader(headOf(c.product)+"network: {multiAZ: true}\npools: "+c.pools))
+		file, err := Load("f", strings.NewReader(headOf(c.product)+"network: {multiAZ: true}\npools: "+c.pools), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -105,7 +105,7 @@ func TestEachRuleBlamesItsKey(t *testing.T) {
 }
 
 func TestARoleConfigTakesNoClusterKeys(t *testing.T) {
-	_, err := Load("f", strings.NewReader(strings.Replace(head, "Cluster", "RoleConfig", 1)+"pools: [{name: a}]\nroles: {ref: r}"))
+	_, err := Load("f", strings.NewReader(strings.Replace(head, "Cluster", "RoleConfig", 1)+"pools: [{name: a}]\nroles: {ref: r}"), "")
 	if problems, _ := errors.AsType[Problems](err); len(problems) != 2 || problems[0].Path != "pools" || problems[1].Path != "roles.ref" {
 		t.Errorf("got %v", err)
 	}

@@ -1,7 +1,6 @@
 package ocm
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,14 +14,10 @@ import (
 type IdentityProvider struct {
 	*Client
 	// Before is the provider as the journal has it, which is the last that the service may have been sent.
-	Before *IdentityProviderIn
+	Before IdentityProviderIn
 	// ByName says that the user has asked to recover or import the cluster, so its provider of that name is the one meant.
 	// A run that only fills a gap in its journal takes a provider for its own only if it has the stored settings.
 	ByName bool
-}
-
-func (k IdentityProvider) before() IdentityProviderIn {
-	return *cmp.Or(k.Before, &IdentityProviderIn{})
 }
 
 // Delivered is what a provider was last sent of all that the service does not read back.
@@ -97,7 +92,7 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 			seen.Out.Delivered = in.Delivered
 		default:
 			// The spec has changed since the create whose reply was lost.
-			seen.Out.Delivered = Delivered{}.orPerhaps(k.before().Delivered)
+			seen.Out.Delivered = Delivered{}.orPerhaps(k.Before.Delivered)
 		}
 		if op.Removing {
 			return seen, nil
@@ -109,7 +104,7 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 
 // asRequested reports whether a provider has the settings of a create that the run has sent.
 func (k IdentityProvider) asRequested(in IdentityProviderIn, live *cmv1.IdentityProvider) bool {
-	return slices.ContainsFunc([]IdentityProviderIn{in, k.before()}, func(sent IdentityProviderIn) bool {
+	return slices.ContainsFunc([]IdentityProviderIn{in, k.Before}, func(sent IdentityProviderIn) bool {
 		differences, _ := liveSettings(in.Type, live).drift(sent.settings(), nil)
 		return sent.Type == in.Type && len(differences) == 0
 	})
@@ -124,7 +119,7 @@ func (k IdentityProvider) compare(ctx context.Context, op providerOp, seen provi
 		}
 		have.Users = seen.Out.reconcile(in, ids, op.Imported())
 	}
-	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.before().settings()))
+	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.Before.settings()))
 	seen.Fields, seen.Out.Clearing = liveSettings(in.Type, live).drift(in.settings(), had)
 	if seen.Fields = append(seen.Fields, provision.Diff(have.fields(), in.fields())...); len(seen.Fields) > 0 {
 		seen.Status, seen.Detail = provision.Drifted, "has other settings, secrets or users"

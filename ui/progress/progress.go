@@ -23,11 +23,6 @@ type Timing struct {
 	Pace func(time.Duration) time.Duration
 }
 
-// Run is Timing.Run with nothing known beforehand.
-func Run(events <-chan provision.Event, resume string, detach func()) error {
-	return Timing{}.Run(events, resume, detach)
-}
-
 // Run shows the events until their channel closes, and leaves the last state of the
 // groups on the screen. Ctrl+C calls detach, once; resume is the command that goes on
 // from there. The channel is drained even if the terminal fails.

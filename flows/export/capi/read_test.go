@@ -40,7 +40,7 @@ func load(kind, name, rest string) spec.Spec {
 		rest += "\nregion: us-east-2"
 	}
 	text := fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\nproduct: rosa-hcp\n%s", kind, name, rest)
-	return flowtest.Must(spec.Load(name, strings.NewReader(text))).Spec
+	return flowtest.Must(spec.Load(name, strings.NewReader(text), "")).Spec
 }
 
 func offline(name, rest string) export.Subject {

@@ -24,7 +24,7 @@ const (
 )
 
 func offline(rest string) export.Subject {
-	file := flowtest.Must(spec.Load("spec", strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nname: demo\n"+rest)))
+	file := flowtest.Must(spec.Load("spec", strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nname: demo\n"+rest), ""))
 	return flowtest.Must(export.Offline(file.Spec))
 }
 

@@ -164,7 +164,7 @@ func TestAnyValidSpecSurvivesItsExport(t *testing.T) {
 		}
 
 		text := bundle(s, export.Spec).Text()
-		file, err := spec.Load("spec.yaml", strings.NewReader(text))
+		file, err := spec.Load("spec.yaml", strings.NewReader(text), "")
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, text)
 		}

@@ -62,7 +62,7 @@ func (w world) existing(name string) export.Subject {
 }
 
 func load(text string) spec.Spec {
-	return flowtest.Must(spec.Load("spec.yaml", bytes.NewReader([]byte(text)))).Spec
+	return flowtest.Must(spec.Load("spec.yaml", bytes.NewReader([]byte(text)), "")).Spec
 }
 
 const examples = "../../../assets/examples"

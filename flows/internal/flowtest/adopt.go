@@ -63,5 +63,5 @@ func (w *World) Reloaded(name string, without ...string) spec.Spec {
 			kept.WriteString(line)
 		}
 	}
-	return Must(spec.Load(name, strings.NewReader(kept.String()))).Spec
+	return Must(spec.Load(name, strings.NewReader(kept.String()), "")).Spec
 }

@@ -92,7 +92,7 @@ func (w *World) Elsewhere(other *flows.Runner, do func()) {
 // Example loads a bundled spec, from the folder of a product's package.
 func Example(name string) spec.Spec {
 	text := Must(os.ReadFile(filepath.Join("..", "..", "assets", "examples", name+".yaml")))
-	return Must(spec.Load(name, bytes.NewReader(text))).Spec
+	return Must(spec.Load(name, bytes.NewReader(text), "")).Spec
 }
 
 // Plan previews an apply.

@@ -35,7 +35,7 @@ groups: {cluster-admins: [admin], dedicated-admins: ["cn=ops,dc=example", ci]}
 
 // Stored is the ready run of a valid spec, as a journal would give it back.
 func Stored(text string) questions.Stored {
-	file, err := spec.Load("stored.yaml", strings.NewReader(text))
+	file, err := spec.Load("stored.yaml", strings.NewReader(text), "")
 	if err != nil {
 		panic(err)
 	}

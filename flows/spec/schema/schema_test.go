@@ -41,7 +41,9 @@ func data(text string) (value any) {
 
 func check(text string) error { return compiled().Validate(data(text)) }
 
-func load(text string) (*spec.File, error) { return spec.Load("spec.yaml", strings.NewReader(text)) }
+func load(text string) (*spec.File, error) {
+	return spec.Load("spec.yaml", strings.NewReader(text), "")
+}
 
 func TestTheCopyForEditorsIsCurrent(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile(assets+"shiftwiz.schema.json")), must(schema.JSON())) {

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -79,8 +79,8 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 }}
 
 var (
-	iamName = pattern.New(`^[\w+=,.@-]+$`)
-	iamPath = pattern.New(`^/([!-~]+/)?$`)
+	iamName = regexp.MustCompile(`^[\w+=,.@-]+$`)
+	iamPath = regexp.MustCompile(`^/([!-~]+/)?$`)
 )
 
 func constraint(value, member, rule string) error {
@@ -88,7 +88,7 @@ func constraint(value, member, rule string) error {
 		"1 validation error detected: Value '%s' at '%s' failed to satisfy constraint: Member must %s", value, member, rule)
 }
 
-func checkText(value, member string, limit int, form pattern.Lazy) error {
+func checkText(value, member string, limit int, form *regexp.Regexp) error {
 	if len(value) > limit {
 		return constraint(value, member, "have length less than or equal to "+strconv.Itoa(limit))
 	}

@@ -2,11 +2,10 @@ package aws
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // provider is an IAM OpenID Connect provider. Its URL has no scheme.
@@ -20,9 +19,9 @@ type provider struct {
 const clientIDLimit = 100
 
 var (
-	clientID    = pattern.New(`^.+$`)
-	providerURL = pattern.New(`^https://[^/?#\s]+[^?#\s]*$`)
-	thumbprint  = pattern.New(`^[0-9a-fA-F]{40}$`)
+	clientID    = regexp.MustCompile(`^.+$`)
+	providerURL = regexp.MustCompile(`^https://[^/?#\s]+[^?#\s]*$`)
+	thumbprint  = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
 )
 
 // ProviderARN is the commercial ARN that the provider for an issuer has, if it exists.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // oneOrMany is a policy element that may be written with or without brackets.
@@ -64,12 +62,12 @@ var (
 	bucketPolicy     = policyKind{principal: true, resource: true}
 	keyPolicy        = bucketPolicy
 
-	actionPattern     = pattern.New(`^(\*|[\w-]+:[\w*?]+)$`)
-	resourcePattern   = pattern.New(`^(\*|arn:(aws[a-z-]*|\*):[^:]*:[^:]*:[^:]*:.+)$`)
-	principalPatterns = map[string]pattern.Lazy{
-		"AWS":       pattern.New(`^(\*|\d{12}|arn:aws[a-z-]*:iam::\d{12}:(root|(role|user)/[\w+=,.@/-]+))$`),
-		"Service":   pattern.New(`^[a-z0-9.-]+\.amazonaws\.com$`),
-		"Federated": pattern.New(`^(arn:aws[a-z-]*:iam::\d{12}:(oidc|saml)-provider/[\w./-]+|[a-z0-9.-]+)$`),
+	actionPattern     = regexp.MustCompile(`^(\*|[\w-]+:[\w*?]+)$`)
+	resourcePattern   = regexp.MustCompile(`^(\*|arn:(aws[a-z-]*|\*):[^:]*:[^:]*:[^:]*:.+)$`)
+	principalPatterns = map[string]*regexp.Regexp{
+		"AWS":       regexp.MustCompile(`^(\*|\d{12}|arn:aws[a-z-]*:iam::\d{12}:(root|(role|user)/[\w+=,.@/-]+))$`),
+		"Service":   regexp.MustCompile(`^[a-z0-9.-]+\.amazonaws\.com$`),
+		"Federated": regexp.MustCompile(`^(arn:aws[a-z-]*:iam::\d{12}:(oidc|saml)-provider/[\w./-]+|[a-z0-9.-]+)$`),
 	}
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
@@ -72,7 +72,7 @@ type call struct {
 	network *network
 }
 
-var credentialScope = pattern.New(`^AWS4-HMAC-SHA256 Credential=([^/]*)/\d{8}/([^/]*)/([^/]+)/aws4_request,`)
+var credentialScope = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]*)/\d{8}/([^/]*)/([^/]+)/aws4_request,`)
 
 // Signed reports whether a request carries an AWS signature.
 func Signed(r *http.Request) bool { return credentialScope.MatchString(r.Header.Get("Authorization")) }
@@ -81,7 +81,7 @@ func Signed(r *http.Request) bool { return credentialScope.MatchString(r.Header.
 func Parse(r *http.Request, body []byte) *Request {
 	q := &Request{http: r, body: body, form: r.URL.Query(), id: wire.UUID(), protocol: stsProtocol}
 	q.Service = "unknown"
-	if scope := credentialScope().FindStringSubmatch(r.Header.Get("Authorization")); scope != nil {
+	if scope := credentialScope.FindStringSubmatch(r.Header.Get("Authorization")); scope != nil {
 		q.keyID, q.regionName, q.Service = scope[1], scope[2], scope[3]
 	}
 	if q.Service != "s3" && strings.HasPrefix(r.Header.Get("Content-Type"), "application/x-www-form-urlencoded") {
@@ -98,7 +98,7 @@ func Parse(r *http.Request, body []byte) *Request {
 	return q
 }
 
-var readAction = pattern.New(`^(Get|List|Describe|Head)`)
+var readAction = regexp.MustCompile(`^(Get|List|Describe|Head)`)
 
 // SignIn has this account check the request's access key, whichever account answers it.
 func (q *Request) SignIn(account *Account) { q.issuer = account }

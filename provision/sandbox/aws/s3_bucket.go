@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -15,7 +15,7 @@ import (
 // of the behaviour of that time.
 const s3Original = "us-east-1"
 
-var bucketName = pattern.New(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
+var bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
 
 type bucket struct {
 	Name, Region, Policy string

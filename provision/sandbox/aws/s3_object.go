@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -23,11 +23,11 @@ type object struct {
 
 func (o *object) etag() string { return fmt.Sprintf(`"%x"`, md5.Sum(o.Body)) }
 
-var objectURL = pattern.New(`^https://([a-z0-9-]+)\.s3\.([a-z0-9-]+)\.amazonaws\.com/(.+)$`)
+var objectURL = regexp.MustCompile(`^https://([a-z0-9-]+)\.s3\.([a-z0-9-]+)\.amazonaws\.com/(.+)$`)
 
 // PublicObject returns what anyone on the internet would get from an S3 URL.
 func (a *Account) PublicObject(url string) ([]byte, bool) {
-	parts := objectURL().FindStringSubmatch(url)
+	parts := objectURL.FindStringSubmatch(url)
 	if parts == nil {
 		return nil, false
 	}

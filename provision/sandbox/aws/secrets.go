@@ -3,9 +3,9 @@ package aws
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -22,7 +22,7 @@ var secretsProtocol = jsonProtocol{
 	"UntagResource":  typed(untagSecret),
 }
 
-var secretName = pattern.New(`^[\w/+=.@-]{1,512}$`)
+var secretName = regexp.MustCompile(`^[\w/+=.@-]{1,512}$`)
 
 type secret struct {
 	ARN, Name, Region, Description string

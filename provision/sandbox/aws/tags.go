@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 type tag struct{ Key, Value string }
@@ -33,7 +32,7 @@ var (
 	keyTags    = tagRules{code: "TagException", limit: 50}
 	secretTags = tagRules{code: "InvalidRequestException", limit: 50}
 
-	tagText = pattern.New(`^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$`)
+	tagText = regexp.MustCompile(`^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$`)
 )
 
 // CheckTag applies the rules that every service has for a tag.

@@ -3,11 +3,11 @@ package azure
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -16,7 +16,7 @@ const (
 	alphanumeric    = "abcdefghijklmnopqrstuvwxyz0123456789"
 )
 
-var namePrefixFilter = pattern.New(`^(?i:startswith)\(displayName, ?'([^']*)'\)$`)
+var namePrefixFilter = regexp.MustCompile(`^(?i:startswith)\(displayName, ?'([^']*)'\)$`)
 
 // applicationInput is what can be written.
 type applicationInput struct {
@@ -107,7 +107,7 @@ func getApplication(_ *call, a *application) (wire.Reply, error) { return ok(a.o
 
 func listApplications(c *call) (wire.Reply, error) {
 	field, wanted := equality(c.query.Get("$filter"))
-	prefix := namePrefixFilter().FindStringSubmatch(c.query.Get("$filter"))
+	prefix := namePrefixFilter.FindStringSubmatch(c.query.Get("$filter"))
 	if prefix != nil {
 		field, wanted = "displayName", prefix[1]
 	}

@@ -6,19 +6,18 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 const groupID = `(?i)^/subscriptions/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/resourceGroups/` + armName
 
 var (
-	clusterDomain  = pattern.New(`^[a-z][-a-z0-9]{0,61}[a-z0-9](\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)*$`)
-	validGroupID   = pattern.New(groupID + `$`)
-	validSubnetID  = pattern.New(groupID + `/providers/Microsoft\.Network/virtualNetworks/[-a-z0-9_.]{2,64}/subnets/[-a-z0-9_.]{2,80}$`)
-	validDiskSetID = pattern.New(groupID + `/providers/Microsoft\.Compute/diskEncryptionSets/[-a-z0-9_]{1,80}$`)
-	minorVersion   = pattern.New(`^4\.(19|[2-9]\d)\.`)
+	clusterDomain  = regexp.MustCompile(`^[a-z][-a-z0-9]{0,61}[a-z0-9](\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)*$`)
+	validGroupID   = regexp.MustCompile(groupID + `$`)
+	validSubnetID  = regexp.MustCompile(groupID + `/providers/Microsoft\.Network/virtualNetworks/[-a-z0-9_.]{2,64}/subnets/[-a-z0-9_.]{2,80}$`)
+	validDiskSetID = regexp.MustCompile(groupID + `/providers/Microsoft\.Compute/diskEncryptionSets/[-a-z0-9_]{1,80}$`)
+	minorVersion   = regexp.MustCompile(`^4\.(19|[2-9]\d)\.`)
 
 	reservedRanges = []string{"100.64.0.0/16", "100.88.0.0/16", "169.254.169.0/29"}
 )

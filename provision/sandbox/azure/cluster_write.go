@@ -3,14 +3,14 @@ package azure
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-var notInLabel = pattern.New(`[^a-z0-9]+`)
+var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
 
 // opaque is all that the RP says of a failure that it has not classified.
 func opaque() error {
@@ -74,7 +74,7 @@ func (c *call) createCluster() (wire.Reply, error) {
 	p.Cluster.GroupID = strings.ToLower(p.Cluster.GroupID)
 	p.Network.OutboundType, p.Network.PreconfiguredNSG = cmp.Or(p.Network.OutboundType, loadBalancer), cmp.Or(p.Network.PreconfiguredNSG, disabled)
 	p.defaultOutboundIPs()
-	label := notInLabel().ReplaceAllString(strings.ToLower(d.Name), "-")
+	label := notInLabel.ReplaceAllString(strings.ToLower(d.Name), "-")
 	k := &cluster{
 		clusterDocument: d.writable(), UID: wire.UUID(), Region: r.name, FQDN: p.Cluster.Domain, FirstClientID: p.Principal.ClientID,
 		InfraID: label[:min(len(label), 21)] + "-" + wire.RandomID(alphanumeric, 5), Password: wire.RandomID(alphanumeric, 23),

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -17,7 +17,7 @@ const (
 	privateZoneType = networkProvider + "/privateDnsZones"
 )
 
-var recordName = pattern.New(`^(@|(\*|[-\w]{1,63})(\.[-\w]{1,63})*)$`)
+var recordName = regexp.MustCompile(`^(@|(\*|[-\w]{1,63})(\.[-\w]{1,63})*)$`)
 
 type zone struct{ header }
 

@@ -2,13 +2,12 @@ package azure
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
-var apiVersion = pattern.New(`^\d{4}-\d\d-\d\d(-preview)?$`)
+var apiVersion = regexp.MustCompile(`^\d{4}-\d\d-\d\d(-preview)?$`)
 
 // gateARM makes the checks that Resource Manager makes before a provider sees a request.
 func (c *call) gateARM() error {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
@@ -18,7 +18,7 @@ const (
 	armName = `[-a-z0-9_().]{0,89}[-a-z0-9_()]`
 )
 
-var validName = pattern.New(`(?i)^` + armName + `$`)
+var validName = regexp.MustCompile(`(?i)^` + armName + `$`)
 
 // provisioned begins the properties of a resource.
 type provisioned struct {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -135,7 +135,7 @@ func headOf[T resource](t table[T], id string) header {
 	return header{}
 }
 
-var networkName = pattern.New(`^[A-Za-z0-9]([-\w.]{0,78}\w)?$`)
+var networkName = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,78}\w)?$`)
 
 // admit checks the header of a PUT, and fills it in. A resource that exists
 // keeps the casing of its id.

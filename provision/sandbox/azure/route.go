@@ -2,10 +2,9 @@ package azure
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 // route is a call that is served. In its pattern * is any one segment, and a
@@ -16,7 +15,7 @@ type route struct {
 }
 
 // keyed is Graph's way to name an object by an alternate key.
-var keyed = pattern.New(`\((\w+)='([^'/]*)'\)`)
+var keyed = regexp.MustCompile(`\((\w+)='([^'/]*)'\)`)
 
 func segments(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
@@ -26,7 +25,7 @@ func segments(path string) []string {
 func (q *Request) resolve(routes []route) {
 	path := q.http.URL.Path
 	if q.Service == graphService {
-		path = keyed().ReplaceAllString(path, "/$1/$2")
+		path = keyed.ReplaceAllString(path, "/$1/$2")
 	}
 	parts := segments(path)
 	for _, r := range routes {

@@ -1,11 +1,11 @@
 package ocm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -72,7 +72,7 @@ func (o *Organization) setLabel(key, value string, now time.Time) label {
 	return o.Labels[i]
 }
 
-var roleARN = pattern.New(`^arn:aws[a-z-]*:iam::(\d{12}):role/[!-~]+$`)
+var roleARN = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/[!-~]+$`)
 
 func (c *call) checkLabel(key, value string) error {
 	if key == "" || value == "" {
@@ -83,7 +83,7 @@ func (c *call) checkLabel(key, value string) error {
 	}
 	var accounts []string
 	for arn := range strings.SplitSeq(value, ",") {
-		parts := roleARN().FindStringSubmatch(arn)
+		parts := roleARN.FindStringSubmatch(arn)
 		if parts == nil || c.account.Foreign(arn) {
 			return invalid("'%s' is not the ARN of a role", arn)
 		}

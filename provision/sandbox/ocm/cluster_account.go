@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
 const defaultStorageQuota = 100 << 30
 
-var hostedTagText = pattern.New(`^[0-9A-Za-z_.:/=+@-]+$`)
+var hostedTagText = regexp.MustCompile(`^[0-9A-Za-z_.:/=+@-]+$`)
 
-var creatorARN = pattern.New(`^arn:aws[a-z-]*:iam::` + aws.AccountID + `:(root|(user|role)/.+)$`)
+var creatorARN = regexp.MustCompile(`^arn:aws[a-z-]*:iam::` + aws.AccountID + `:(root|(user|role)/.+)$`)
 
 func admitAccount(c *call, k *cluster) error {
 	s, a := &k.Spec, &k.Spec.AWS

@@ -2,15 +2,15 @@ package ocm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
 var (
-	clusterName  = pattern.New(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`)
-	domainPrefix = pattern.New(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
+	clusterName  = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`)
+	domainPrefix = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
 )
 
 // admission lists the steps that check a new cluster and fill in its defaults.

@@ -2,14 +2,14 @@ package ocm
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
-var kmsKeyARN = pattern.New(`^arn:aws[a-z-]*:kms:([a-z0-9-]+):\d{12}:key/[\w-]+$`)
+var kmsKeyARN = regexp.MustCompile(`^arn:aws[a-z-]*:kms:([a-z0-9-]+):\d{12}:key/[\w-]+$`)
 
 func (k *cluster) keyARNs() []string {
 	return slices.DeleteFunc([]string{k.Spec.AWS.KMSKeyARN, k.Spec.AWS.EtcdEncryption.KMSKeyARN}, func(arn string) bool { return arn == "" })
@@ -21,7 +21,7 @@ func admitEncryption(c *call, k *cluster) error {
 		return invalid("Attribute 'aws.etcd_encryption' is only supported for hosted control plane clusters")
 	}
 	for _, arn := range k.keyARNs() {
-		switch parts, key := kmsKeyARN().FindStringSubmatch(arn), c.account.Keys[arn]; {
+		switch parts, key := kmsKeyARN.FindStringSubmatch(arn), c.account.Keys[arn]; {
 		case parts == nil || parts[1] != s.Region.ID:
 			return invalid("'%s' is not the ARN of a KMS key in region '%s'", arn, s.Region.ID)
 		case key == nil:

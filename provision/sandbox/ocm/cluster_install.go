@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
@@ -22,8 +22,8 @@ const (
 )
 
 var (
-	installerTagText = pattern.New(`^[0-9A-Za-z_.:/=+@\p{Z}-]+$`)
-	platformTagKey   = pattern.New(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
+	installerTagText = regexp.MustCompile(`^[0-9A-Za-z_.:/=+@\p{Z}-]+$`)
+	platformTagKey   = regexp.MustCompile(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
 )
 
 // installFailure is an error that the service has no code of its own for.

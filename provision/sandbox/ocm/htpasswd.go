@@ -3,20 +3,20 @@ package ocm
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/crypto/bcrypt"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
 // bcryptLength is how much of a password bcrypt reads.
 const bcryptLength = 72
 
-var passwordRules = []pattern.Lazy{
-	pattern.New(`^[!-~]{14,}$`), pattern.New(`[A-Z]`), pattern.New(`[a-z]`), pattern.New(`[^A-Za-z]`),
+var passwordRules = []*regexp.Regexp{
+	regexp.MustCompile(`^[!-~]{14,}$`), regexp.MustCompile(`[A-Z]`), regexp.MustCompile(`[a-z]`), regexp.MustCompile(`[^A-Za-z]`),
 }
 
 type htpasswdUser struct{ ID, Name, Hash string }
@@ -88,7 +88,7 @@ func (u *htpasswdUser) setPassword(in userBody) error {
 	case in.HashedPassword != "":
 		u.Hash = in.HashedPassword
 		return nil
-	case slices.ContainsFunc(passwordRules, func(rule pattern.Lazy) bool { return !rule.MatchString(in.Password) }):
+	case slices.ContainsFunc(passwordRules, func(rule *regexp.Regexp) bool { return !rule.MatchString(in.Password) }):
 		return invalid("The password of user '%s' must have at least 14 ASCII characters and no spaces, with upper case, lower case, and a digit or a symbol", u.Name)
 	}
 	hash, err := bcrypt.GenerateFromPassword(significant(in.Password), bcrypt.MinCost)

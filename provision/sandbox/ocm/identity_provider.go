@@ -2,15 +2,15 @@ package ocm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
 const htpasswdType = "HTPasswdIdentityProvider"
 
-var providerName = pattern.New(`(?i)^[0-9a-z]+([-_][0-9a-z]+)*$`)
+var providerName = regexp.MustCompile(`(?i)^[0-9a-z]+([-_][0-9a-z]+)*$`)
 
 type identityProvider struct {
 	// Spec holds no secret: HasSecret is all that is remembered of one.

@@ -3,15 +3,14 @@ package ocm
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 )
 
 var (
-	hostName   = pattern.New(`(?i)^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
-	githubTeam = pattern.New(`^[^/]+/[^/]+$`)
+	hostName   = regexp.MustCompile(`(?i)^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
+	githubTeam = regexp.MustCompile(`^[^/]+/[^/]+$`)
 )
 
 type oauthClient struct {

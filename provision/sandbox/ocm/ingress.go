@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-var namespaceName = pattern.New(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
+var namespaceName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 
 // ingress is a cluster's default ingress. The service makes no others.
 type ingress struct {

@@ -2,9 +2,9 @@ package ocm
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
@@ -13,7 +13,7 @@ const (
 	minClassicDiskGiB = 128
 )
 
-var machinePoolID = pattern.New(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`)
+var machinePoolID = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`)
 
 // fewestWorkers is for ROSA classic and OSD.
 func (k *cluster) fewestWorkers() int {

@@ -3,10 +3,10 @@ package ocm
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
@@ -15,7 +15,7 @@ const (
 	minHostedDiskGiB = 75
 )
 
-var poolID = pattern.New(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
+var poolID = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
 
 // admitHostedNodes spreads a new cluster's workers over a pool in each private subnet.
 func admitHostedNodes(c *call, k *cluster) error {

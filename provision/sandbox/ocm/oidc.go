@@ -25,7 +25,7 @@ type oidcConfig struct {
 
 // account can be searched by, though no reply has it. A managed config has none.
 func (o *oidcConfig) account() string {
-	if parts := roleARN().FindStringSubmatch(o.InstallerRoleARN); parts != nil {
+	if parts := roleARN.FindStringSubmatch(o.InstallerRoleARN); parts != nil {
 		return strings.Split(parts[0], ":")[4]
 	}
 	return ""

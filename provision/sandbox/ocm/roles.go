@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	rolePrefix = pattern.New(`^[\w+=,.@-]{1,32}$`)
-	externalID = pattern.New(`^[\w+=,.@:/-]{2,}$`)
+	rolePrefix = regexp.MustCompile(`^[\w+=,.@-]{1,32}$`)
+	externalID = regexp.MustCompile(`^[\w+=,.@:/-]{2,}$`)
 )
 
 // Prepare makes an OCM role in the account, and links it.

@@ -2,10 +2,10 @@ package ocm
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/provision/pattern"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 )
@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	labelKey   = pattern.New(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`)
-	labelValue = pattern.New(`^(` + labelName + `)?$`)
+	labelKey   = regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + labelName + `$`)
+	labelValue = regexp.MustCompile(`^(` + labelName + `)?$`)
 )
 
 // headcount is how many machines a pool of either kind has. Current becomes

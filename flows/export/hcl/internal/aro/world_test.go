@@ -66,7 +66,7 @@ func cluster(name, rest string) spec.Spec {
 	if !strings.Contains(rest, "region:") {
 		rest += "\nregion: eastus"
 	}
-	return flowtest.Must(spec.Load(name, strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nproduct: aro\nname: "+name+"\n"+rest))).Spec
+	return flowtest.Must(spec.Load(name, strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nproduct: aro\nname: "+name+"\n"+rest), "")).Spec
 }
 
 // existing applies a spec, and describes what that made.

@@ -28,12 +28,12 @@ type Adoption struct {
 
 // PreviewImport reads the cluster that a spec's product, name and place identify. Problems are in the Adoption, not the error.
 func (r *Runner) PreviewImport(ctx context.Context, which spec.Spec) (*Adoption, error) {
-	req, surveyor, err := r.adopting(which, provision.Importing)
+	req, product, err := r.adopting(which, provision.Importing)
 	if err != nil {
 		return nil, err
 	}
 	req.RunID = strings.ToLower(rand.Text())
-	inspection, checks := surveyor.Inspect(ctx, req, nil)
+	inspection, checks := product.Inspect(ctx, req, nil)
 	req.Typed = inspection.Spec
 	return r.previewAdoption(ctx, req, inspection, checks), context.Cause(ctx)
 }
@@ -41,11 +41,11 @@ func (r *Runner) PreviewImport(ctx context.Context, which spec.Spec) (*Adoption,
 // PreviewRecover finds what an apply of the spec has made. The run's id is needed only if several runs have had its name.
 // Problems are in the Adoption, not the error.
 func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID string) (*Adoption, error) {
-	req, surveyor, err := r.adopting(typed, provision.Recovering)
+	req, product, err := r.adopting(typed, provision.Recovering)
 	if err != nil {
 		return nil, err
 	}
-	tagged, checks := surveyor.Sweep(ctx, req)
+	tagged, checks := product.Sweep(ctx, req)
 	if rejected(checks) != nil {
 		return &Adoption{Preview: &Preview{Checks: checks}}, context.Cause(ctx)
 	}
@@ -61,7 +61,7 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 	if i := slices.IndexFunc(tagged, func(t provision.Tagged) bool { return strings.EqualFold(t.Name, typed.Name) }); i >= 0 {
 		req.Typed.Name = tagged[i].Name
 	}
-	inspection, inspected := surveyor.Inspect(ctx, req, tagged)
+	inspection, inspected := product.Inspect(ctx, req, tagged)
 	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
 	if a.Rejection() == nil {
 		a.Checks = append(a.Checks, ownership(a.plan), accountFor(tagged, a.Nodes))
@@ -70,7 +70,7 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 }
 
 // adopting refuses a name whose run may still stand for anything.
-func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Surveyor, error) {
+func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Product, error) {
 	req, err := r.request(typed.Name)
 	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return req, nil, err
@@ -80,8 +80,8 @@ func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Sur
 	}
 	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
 	req.Before.Typed, req.Before.Resolved = spec.Spec{}, spec.Spec{}
-	surveyor, err := r.surveyor(typed.Product)
-	return req, surveyor, err
+	product, err := r.Products.For(typed.Product)
+	return req, product, err
 }
 
 // chooseRun prefers the run that has a cluster. Any other of the name has only what its destroy had to keep.
@@ -104,7 +104,7 @@ func chooseRun(tagged []provision.Tagged, name, chosen string) (string, error) {
 		return runs[0], nil
 	case len(runs) == 0:
 		return "", &Conflict{fmt.Sprintf("nothing here bears the tags of a run %s, so there is nothing to recover; "+
-			"`shiftwiz doctor` lists what bears any run's, and `shiftwiz import` reads a cluster that shiftwiz did not make", strings.TrimSpace(name+" "+provision.Printable(chosen)))}
+			"`shiftwiz doctor` lists what bears any run's, and `shiftwiz import` reads a cluster that shiftwiz did not make", strings.TrimSpace(name+" "+chosen))}
 	}
 	for i, run := range runs {
 		runs[i] = fmt.Sprintf("--run %s (%d resources)", run, counts[run])
@@ -122,7 +122,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	for _, hint := range inspection.Hints {
 		req.Run.Nodes[hint.ID] = hint
 	}
-	found := r.Product.Preflight(ctx, req)
+	found := r.ask(ctx, req, Product.Preflight)
 	p, onTarget := r.preview(req, state.Apply, found)
 	p.seq, p.Checks = seq, append(checks, p.Checks...)
 	a := &Adoption{Preview: p, RunID: req.RunID, recovering: req.Adopting == provision.Recovering}

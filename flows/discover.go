@@ -14,12 +14,12 @@ import (
 
 // sweep lists what is tagged with a stored run's id. It may leave out what the journal has.
 func (r *Runner) sweep(ctx context.Context, req Request) ([]provision.Tagged, []Check) {
-	surveyor, err := r.surveyor(req.Before.Resolved.Product)
+	product, err := r.Products.For(req.Before.Resolved.Product)
 	if err != nil {
 		return nil, Unreachable(err).Checks
 	}
 	req.Typed = req.Before.Resolved
-	tagged, checks := surveyor.Sweep(ctx, req)
+	tagged, checks := product.Sweep(ctx, req)
 	return slices.DeleteFunc(tagged, func(t provision.Tagged) bool { return t.Run != req.RunID }), checks
 }
 
@@ -59,12 +59,12 @@ func (r *Runner) discoverReplacements(ctx context.Context, req Request, tagged, 
 
 // lookUp finds each known node by its handle, and the others by their tags or names.
 func (r *Runner) lookUp(ctx context.Context, req Request, tagged []provision.Tagged, known []state.Node) ([]state.Node, []Check) {
-	surveyor, err := r.surveyor(req.Before.Resolved.Product)
+	product, err := r.Products.For(req.Before.Resolved.Product)
 	if err != nil {
 		return nil, Unreachable(err).Checks
 	}
 	req.Typed, req.Adopting, req.Discovering = req.Before.Resolved, provision.Recovering, true
-	inspection, checks := surveyor.Inspect(ctx, req, tagged)
+	inspection, checks := product.Inspect(ctx, req, tagged)
 	inspection.Spec = req.Before.Resolved
 	// What the product has hinted at comes last, and so counts.
 	proven := inspection.Hints

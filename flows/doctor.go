@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -24,31 +25,36 @@ type Diagnosis struct {
 
 // Diagnose checks each cloud's sign-in, and looks for resources of other homes. The spec says where.
 func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, error) {
-	// One product on AWS finds what all three have made.
-	products := []spec.Product{spec.ROSAHCP, spec.ARO}
-	tagged, checks := make([][]provision.Tagged, len(products)), make([][]Check, len(products))
+	clouds := slices.Sorted(maps.Keys(r.Products))
+	tagged, checks := make([][]provision.Tagged, len(clouds)), make([][]Check, len(clouds))
+	offerings := spec.AllOfferings()
 	var sweeps sync.WaitGroup
-	for i, product := range products {
+	for i, cloud := range clouds {
+		// A sweep for any offering of a cloud finds the resources of all of them.
+		first := offerings[slices.IndexFunc(offerings, func(o spec.Offering) bool { return o.Cloud == cloud })]
 		req := Request{Home: r.Home, Run: &state.Run{}, Typed: where}
-		if req.Typed.Product = product; product == spec.ARO {
+		if req.Typed.Product = first.Product; first.OnAzure() {
 			req.Typed.Region = ""
 		}
-		if surveyor, err := r.surveyor(product); err == nil {
-			sweeps.Go(func() { tagged[i], checks[i] = surveyor.Sweep(ctx, req) })
-		}
+		sweeps.Go(func() { tagged[i], checks[i] = r.Products[cloud].Sweep(ctx, req) })
 	}
 	sweeps.Wait()
 	// The journals are read last, since a run's id is in its journal before it is on anything else.
 	d := Diagnosis{Checks: slices.Concat(checks...), Usable: []spec.Product{}, InUse: []spec.Product{}, Unknown: []provision.Tagged{}}
 	known := r.readHome(&d)
-	if onAWS := checks[0]; len(onAWS) > 0 && rejected(onAWS) == nil {
-		d.Usable = append(d.Usable, spec.ROSAHCP, spec.ROSAClassic, spec.OSD)
-	} else if len(onAWS) > 0 && rejected(onAWS[len(onAWS)-1:]) == nil {
-		// OCM's check is the last, and a cluster in Red Hat's account needs no other.
-		d.Usable = append(d.Usable, spec.OSD)
-	}
-	if len(checks[1]) > 0 && rejected(checks[1]) == nil {
-		d.Usable = append(d.Usable, spec.ARO)
+	for _, o := range offerings {
+		at := slices.Index(clouds, o.Cloud)
+		if at < 0 || len(checks[at]) == 0 {
+			continue
+		}
+		needed := checks[at]
+		if o.Subscription {
+			// OCM's check is the last, and a cluster in Red Hat's account needs no other.
+			needed = needed[len(needed)-1:]
+		}
+		if rejected(needed) == nil {
+			d.Usable = append(d.Usable, o.Product)
+		}
 	}
 	for _, t := range slices.Concat(tagged...) {
 		if !known[t.Run] && !known[t.ID] {
@@ -58,7 +64,7 @@ func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, erro
 	slices.SortFunc(d.Unknown, func(a, b provision.Tagged) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Run, b.Run), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
 	})
-	return d, context.Cause(ctx)
+	return provision.Escaped(d), context.Cause(ctx)
 }
 
 // readHome adds the home's check and products. It gives the ids of the runs that stand, and of the resources that any run owns.

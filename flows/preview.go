@@ -14,7 +14,7 @@ type Check struct {
 	Name     string        `json:"name"`
 	Problems spec.Problems `json:"problems,omitempty"`
 	// Warning says, a line for each, what could not be checked or needs a second look. It does not stop a run.
-	Warning string `json:"warning,omitzero"`
+	Warning string `json:"warning,omitzero" text:"lines"`
 
 	// Found says what a check of the doctor's learned, such as who is signed in.
 	Found string `json:"found,omitzero"`
@@ -28,7 +28,7 @@ type Check struct {
 // Fail records that the check could not be made. A nil error is ignored; it reports whether there was one.
 func (c *Check) Fail(doing string, err error) bool {
 	if err != nil {
-		c.Problems.Add("", provision.Printable("could not "+doing+": "+err.Error()), "")
+		c.Problems.Add("", "could not "+doing+": "+err.Error(), "")
 		c.faults = append(c.faults, err)
 	}
 	return err != nil
@@ -36,7 +36,7 @@ func (c *Check) Fail(doing string, err error) bool {
 
 // Ask records that the cloud cannot tell whose something is.
 func (c *Check) Ask(key, question, howToAnswer string) {
-	c.Problems.Add(key, provision.Printable(question), provision.Printable(howToAnswer))
+	c.Problems.Add(key, question, howToAnswer)
 	c.questions++
 }
 
@@ -82,7 +82,7 @@ func (p Preview) Problems() spec.Problems {
 	for _, check := range p.Checks {
 		all = append(all, check.Problems...)
 	}
-	return all
+	return provision.Escaped(all)
 }
 
 // Rejection is a preflight that did not pass. Nothing was changed.

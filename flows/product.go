@@ -6,56 +6,90 @@ package flows
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Product turns specs of one offering into graphs of resources.
+// Product provisions the offerings of one cloud. None of its methods writes: the engine does that, from the graph.
 type Product interface {
-	// Preflight makes its checks together, and writes nothing.
+	// Preflight checks a spec, and builds its graph.
 	Preflight(context.Context, Request) Findings
-	// Teardown signs in, and checks that the run may be destroyed. It gives no graph.
+	// Teardown signs in, and checks that the run may be destroyed. It returns no graph.
 	Teardown(context.Context, Request) Findings
 	// Outputs reads them from a journal.
 	Outputs(*state.Run) provision.Outputs
+
+	// The next four need no journal. The request's Typed says where to look, and may have only a product.
+
+	// SignIn gives the target and the kinds of a stored run, and checks nothing else.
+	SignIn(context.Context, Request) Findings
+	// Clusters lists those of the product that the user can see.
+	Clusters(context.Context, Request) ([]Listed, []Check)
+	// Sweep lists what bears any run's tags, except what serves the whole account. It has a check for each
+	// sign-in, with Found set, and does what it can if one fails. With no region, it looks in all.
+	// For a request that has a stored run, it need only look for what that run's spec describes and its journal lacks.
+	// When recovering, it leaves out a run whose cluster is not the one that the spec identifies.
+	Sweep(context.Context, Request) ([]provision.Tagged, []Check)
+	// Inspect reads the cluster that the request names. When recovering there may be none, and
+	// the resources are those that Sweep has found of the request's RunID.
+	Inspect(ctx context.Context, req Request, resources []provision.Tagged) (Inspection, []Check)
+
+	// Lookup reads a list for the wizard.
+	Lookup(context.Context, state.Home, catalog.Query) (catalog.Result, error)
+	// Logins returns the users whose passwords shiftwiz or the service has generated, administrators first.
+	Logins(context.Context, state.Home, *state.Run) ([]Login, error)
+	// Kubeconfig returns an administrator's kubeconfig, or errors.ErrUnsupported.
+	Kubeconfig(context.Context, state.Home, *state.Run) (state.Secret, error)
+	// Log shows each line of the install log, or of the uninstall log once that has begun, or returns errors.ErrUnsupported.
+	// If every is above 0, it polls at that interval until the log ends.
+	Log(ctx context.Context, home state.Home, run *state.Run, every time.Duration, show func(line string) error) error
 }
 
-// Products is a Product that hands each run to the one that it names.
-type Products map[spec.Product]Product
+// Login is a user of a cluster, with a generated password.
+type Login struct {
+	Provider, User string
+	Password       state.Secret
+	// Groups are those that the spec puts the user in.
+	Groups []string
+}
 
-// Preflight implements Product.
-func (ps Products) Preflight(ctx context.Context, req Request) Findings {
-	if p := ps[req.Typed.Product]; p != nil {
-		return p.Preflight(ctx, req)
+// Products has the product of each cloud.
+type Products map[spec.Cloud]Product
+
+// For returns the product that provisions an offering.
+func (ps Products) For(name spec.Product) (Product, error) {
+	if p := ps[name.Offering().Cloud]; p != nil {
+		return p, nil
 	}
-	return unknownProduct(req)
+	return nil, &Conflict{fmt.Sprintf("this version of shiftwiz does not know the product %q; check the name, or upgrade shiftwiz", name)}
 }
 
-// Teardown implements Product.
-func (ps Products) Teardown(ctx context.Context, req Request) Findings {
-	if p := ps[req.Typed.Product]; p != nil {
-		return p.Teardown(ctx, req)
+// Lookup is the catalog.Lookup of every product.
+func (r *Runner) Lookup(ctx context.Context, query catalog.Query) (catalog.Result, error) {
+	product, err := r.Products.For(query.Product)
+	if err != nil {
+		return catalog.Result{}, err
 	}
-	return unknownProduct(req)
+	result, err := product.Lookup(ctx, r.Home, query)
+	return provision.Escaped(result), err
 }
 
-// Outputs implements Product.
-func (ps Products) Outputs(run *state.Run) provision.Outputs {
-	if p := ps[spec.Product(run.Product)]; p != nil {
-		return p.Outputs(run)
+// ask calls a method, such as Product.Preflight, of the request's product.
+func (r *Runner) ask(ctx context.Context, req Request, method func(Product, context.Context, Request) Findings) Findings {
+	product, err := r.Products.For(req.Typed.Product)
+	if err != nil {
+		check := Check{Name: "Product"}
+		check.Problems.Add("product", err.Error(), "")
+		return Findings{Checks: []Check{check}}
 	}
-	return provision.Outputs{}
-}
-
-func unknownProduct(req Request) Findings {
-	check := Check{Name: "Product"}
-	check.Problems.Add("product", provision.Printable(string(req.Typed.Product))+" is from a newer shiftwiz", "upgrade")
-	return Findings{Checks: []Check{check}}
+	return method(product, ctx, req)
 }
 
 // Request is one run's spec, and its past.
@@ -127,7 +161,7 @@ type Findings struct {
 	// Target and Caller are set if signing in worked.
 	Target state.Target
 	Caller string
-	Kinds  []provision.Driver
+	Kinds  provision.Registry
 	Guard  func(ctx context.Context, group string, cloudIDs []string) (usedBy string, err error)
 
 	Resolved spec.Spec

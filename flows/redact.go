@@ -13,8 +13,9 @@ func (s *Secrets) redactor() *provision.Redactor {
 	return s.Redactor
 }
 
-// redact is the last step of making a preview.
+// redact escapes a preview's text and removes the secrets from it. It is the last step of making a preview.
 func (p *Preview) redact() {
+	p.Checks, p.Changes, p.Gates = provision.Escaped(p.Checks), provision.Escaped(p.Changes), provision.Escaped(p.Gates)
 	redact := p.known.redactor().Redact
 	for i := range p.Checks {
 		check := &p.Checks[i]
@@ -49,6 +50,7 @@ func (p *Preview) redactEnd(end state.End) state.End {
 
 // redactStatus prepares a status that has the services' own words.
 func (p *Preview) redactStatus(status Status) Status {
+	status = provision.Escaped(status)
 	for i := range status.Steps {
 		status.Steps[i].Detail = p.known.redactor().Redact(status.Steps[i].Detail)
 	}

@@ -20,11 +20,11 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 	if err != nil || len(req.Run.LiveNodes()) == 0 {
 		return status, err
 	}
-	surveyor, err := r.surveyor(req.Typed.Product)
+	product, err := r.Products.For(req.Typed.Product)
 	if err != nil {
 		return status, err
 	}
-	p, _ := r.preview(req, req.Run.Operation, surveyor.SignIn(ctx, req))
+	p, _ := r.preview(req, req.Run.Operation, product.SignIn(ctx, req))
 	p.redact()
 	if rejection := p.Rejection(); rejection != nil {
 		return status, rejection

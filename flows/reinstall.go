@@ -52,13 +52,13 @@ func (r *Runner) withoutFailedInstall(ctx context.Context, req Request) (_ Reque
 	if req.RunID != req.Run.RunID || !r.Reinstall && !begun {
 		return req, nil, nil
 	}
-	surveyor, err := r.surveyor(req.Before.Resolved.Product)
+	product, err := r.Products.For(req.Before.Resolved.Product)
 	if err != nil {
 		return req, nil, err
 	}
 	stored := req
 	stored.Typed = req.Before.Typed
-	p, _ := r.preview(stored, state.Apply, surveyor.SignIn(ctx, stored))
+	p, _ := r.preview(stored, state.Apply, product.SignIn(ctx, stored))
 	if p.redact(); p.Rejection() != nil {
 		return req, nil, p.Rejection()
 	}

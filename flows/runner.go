@@ -18,9 +18,9 @@ import (
 
 // Runner previews and starts the operations of one home.
 type Runner struct {
-	Home    state.Home
-	Product Product
-	Timing  provision.Timing
+	Home     state.Home
+	Products Products
+	Timing   provision.Timing
 	// Sandbox is copied into every target, so that a rehearsal is never taken for the real thing.
 	Sandbox bool
 	// Suggest turns a verb and a run into the command line that works from where the user is.
@@ -133,7 +133,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 }
 
 func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Preview {
-	found := r.Product.Preflight(ctx, req)
+	found := r.ask(ctx, req, Product.Preflight)
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
 		p.engine.Unseen = resuming
@@ -191,7 +191,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Findings)
 	if run.Seq == 0 || run.Ended(state.PhaseDestroyed) && len(run.LiveNodes()) == 0 || run.Target == p.Target {
 		if err := understood(p.engine, run); err != nil {
 			newer := Check{Name: "Stored run"}
-			newer.Problems.Add("", provision.Printable(err.Error()), "")
+			newer.Problems.Add("", err.Error(), "")
 			p.Checks = []Check{newer}
 			return p, false
 		}
@@ -231,7 +231,7 @@ func planCheck(plan *provision.Plan) Check {
 	check := Check{Name: "Names and existing resources"}
 	for _, failed := range plan.Errors {
 		if refusal, ok := errors.AsType[*provision.Refusal](failed); ok {
-			check.Problems.Add(refusal.Key, provision.Printable(failed.ID+" "+refusal.Reason), refusal.Fix)
+			check.Problems.Add(refusal.Key, failed.ID+" "+refusal.Reason, refusal.Fix)
 		} else {
 			check.Fail("read "+failed.ID, failed.Err)
 		}

@@ -59,8 +59,8 @@ func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) 
 	s.Recognize(s.record.Key, s.record.unread())
 	if s.record.Complete = len(unknown) == 0; !s.record.Complete {
 		slices.Sort(unknown)
-		s.Withhold(provision.Printable(fmt.Sprintf("[withheld because it may quote a secret; to see it, put the value that was last applied in %s]",
-			strings.Join(slices.Compact(unknown), " and "))))
+		s.Withhold(fmt.Sprintf("[withheld because it may quote a secret; to see it, put the value that was last applied in %s]",
+			strings.Join(slices.Compact(unknown), " and ")))
 	}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -59,7 +60,7 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	if strings.EqualFold(draft.Name, name) {
 		name = draft.Name
 	}
-	return Status{Name: name, Product: draft.Product, Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
+	return Status{Name: name, Product: provision.Printable(draft.Product), Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
 		Phase: state.PhaseDraft, Steps: []provision.Step{},
 		Next: &state.Next{Reason: "the wizard was left before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
 }
@@ -117,7 +118,10 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 		end = new(conclude(run.Begin, ErrInterrupted))
 	}
 	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
-		Steps: make([]provision.Step, len(run.Steps)), Outputs: r.Product.Outputs(run).Printable()}
+		Steps: make([]provision.Step, len(run.Steps))}
+	if product, err := r.Products.For(spec.Product(run.Product)); err == nil {
+		s.Outputs = product.Outputs(run)
+	}
 	if end.Next != nil {
 		s.Next = &state.Next{Reason: end.Next.Reason, Command: r.Suggest(end.Next.Command)}
 	}
@@ -135,7 +139,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 			s.Next = &state.Next{Reason: step.ID + ": " + n.Note, Command: r.Suggest("shiftwiz destroy " + run.Name)}
 		}
 	}
-	return s
+	return provision.Escaped(s)
 }
 
 func stepState(n state.Node, step state.Step, operation state.Operation, phase state.Phase) provision.StepState {

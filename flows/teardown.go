@@ -69,7 +69,7 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 }
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
-	found := r.Product.Teardown(ctx, req)
+	found := r.ask(ctx, req, Product.Teardown)
 	found.Resolved = req.Before.Resolved
 	p, _ := r.preview(req, state.Destroy, found)
 	p.begin.Steps = teardownSteps(req.Run)

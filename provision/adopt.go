@@ -96,7 +96,7 @@ func (p *Plan) cameWithOwn(n *node) bool {
 
 // Hint describes a resource to Adopt. It is the run's if the owner is a run's id, and imported if that is empty.
 func Hint[In, Out any](n Node, stage state.Stage, owner string, kind Kind[In, Out], in In, out Out, cloudID string) state.Node {
-	hint := state.Node{ID: n.ID, Kind: kind.Name(), Group: n.Group, Stage: stage, PartOf: n.PartOf,
+	hint := state.Node{ID: n.ID, Kind: kind.Name(), Group: n.Group, Stage: stage, Scope: string(n.Scope), PartOf: n.PartOf,
 		Inputs: marshal(in), Handle: marshal(out), CloudID: cloudID, Owner: owner, Imported: owner == ""}
 	if n.PartOf != "" {
 		hint.Needs = []string{n.PartOf}

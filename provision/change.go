@@ -1,10 +1,10 @@
 package provision
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Action is what a plan would do to a resource.
@@ -32,7 +32,11 @@ type Field struct {
 	To   string `json:"to"`
 }
 
-// Diff lists the top-level JSON keys in which two structs differ.
+// Within reports whether the field is that key, or is nested in it.
+func (f Field) Within(key string) bool { return f.Path == key || strings.HasPrefix(f.Path, key+".") }
+
+// Diff lists the JSON values in which two structs differ. A value in a nested object has a path such as tags.team.
+// A list is one value.
 func Diff[T any](from, to T) []Field {
 	old, now := flatten(from), flatten(to)
 	keys := maps.Clone(old)
@@ -46,20 +50,29 @@ func Diff[T any](from, to T) []Field {
 	return fields
 }
 
-// flatten takes absent, null and empty for the same.
+// flatten has the text of each value by its path. An absent, null or empty value counts as unset.
 func flatten[T any](value T) map[string]string {
-	var raw map[string]json.RawMessage
 	flat := map[string]string{}
-	if json.Unmarshal(marshal(value), &raw) != nil {
-		return flat
-	}
-	for key, item := range raw {
-		var text string
-		if json.Unmarshal(item, &text) != nil && !bytes.Equal(item, []byte("{}")) && !bytes.Equal(item, []byte("[]")) {
-			text = string(item)
+	var add func(prefix string, object json.RawMessage) bool
+	add = func(prefix string, object json.RawMessage) (isObject bool) {
+		var items map[string]json.RawMessage
+		if json.Unmarshal(object, &items) != nil {
+			return false
 		}
-		flat[key] = Printable(text)
+		for key, item := range items {
+			var text string
+			switch {
+			case add(prefix+key+".", item), string(item) == "[]":
+			case json.Unmarshal(item, &text) != nil, text == "" && prefix != "":
+				// A tag or a label with an empty value is not the same as none.
+				flat[prefix+key] = string(item)
+			default:
+				flat[prefix+key] = text
+			}
+		}
+		return true
 	}
+	add("", marshal(value))
 	return flat
 }
 

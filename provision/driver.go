@@ -111,7 +111,7 @@ func observing[In, Out any](method func(context.Context, Op[Out], In) (Observati
 	return untyped(func(ctx context.Context, op Op[Out], in In) (rawObservation, error) {
 		seen, err := method(ctx, op, in)
 		return rawObservation{Status: seen.Status, Certain: seen.Certain, Owner: seen.Owner, Out: marshal(seen.Out), CloudID: seen.CloudID,
-			Detail: Printable(seen.Detail), Fields: seen.Fields, Log: seen.Log}, err
+			Detail: seen.Detail, Fields: seen.Fields, Log: seen.Log}, err
 	})
 }
 

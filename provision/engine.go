@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
@@ -30,19 +29,14 @@ type Engine struct {
 	Answers []string
 	// Began is when the command started, before its preflight.
 	Began time.Time
-	// Kinds are all that the run's journal may hold.
-	Kinds []Driver
+	Kinds Registry
 	// Guard says what else uses the resources of a group, if anything does. It is asked
 	// once, when the group's first resource is next to be deleted.
 	Guard func(ctx context.Context, group string, cloudIDs []string) (usedBy string, err error)
 }
 
 func (e *Engine) driverOf(n state.Node) (Driver, error) {
-	k := slices.IndexFunc(e.Kinds, func(d Driver) bool { return d.name == n.Kind })
-	if k < 0 {
-		return Driver{}, fmt.Errorf("%s is of kind %q, from a newer shiftwiz; upgrade to go on", n.ID, n.Kind)
-	}
-	return e.Kinds[k], nil
+	return e.Kinds.find(n.ID, Scope(n.Scope), n.Kind)
 }
 
 // op is what a kind may know of the node as journalled.

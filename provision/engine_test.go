@@ -70,6 +70,7 @@ func onBench(t *testing.T, test func(*testing.T, bench)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		b := bench{graph: &Graph{}, home: state.Home(t.TempDir()), events: NewStream(), Engine: &Engine{RunID: "id", Timing: DefaultTiming(),
+			Kinds: Registry{},
 			Guard: func(context.Context, string, []string) (string, error) { return "", nil }}}
 		var err error
 		if b.journal, err = b.home.Open("r"); err != nil {
@@ -93,7 +94,7 @@ func onBench(t *testing.T, test func(*testing.T, bench)) {
 
 func (b bench) add(id string, k *thing, after ...string) *thing {
 	Add(b.graph, Node{ID: id}, k, Given(None{}, after...))
-	b.Kinds = append(b.Kinds, Drive(k))
+	b.Kinds[MainScope] = append(b.Kinds[MainScope], Drive(k))
 	return k
 }
 
@@ -244,11 +245,5 @@ func TestAGateSendsNothingOnceTheRunIsStopped(t *testing.T) {
 		if err := gate.Pass(ctx, "create", func(context.Context) error { sent++; return nil }); !errors.Is(err, stopped) {
 			t.Fatalf("%d requests went out, and the last gave %v", sent, err)
 		}
-	}
-}
-
-func TestPrintableLeavesNoControl(t *testing.T) {
-	if got := Printable("a\x1b[31mb\x1b]0;title\x07c\r\nd é"); got != "abc  d é" {
-		t.Errorf("got %q", got)
 	}
 }

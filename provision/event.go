@@ -1,11 +1,7 @@
 package provision
 
 import (
-	"strings"
 	"time"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -70,14 +66,4 @@ type Event struct {
 	Phase   state.Phase `json:"phase,omitzero"`
 	Outputs *Outputs    `json:"outputs,omitzero"`
 	Next    *state.Next `json:"next,omitzero"`
-}
-
-// Printable makes another party's text safe for one line of a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, ansi.Strip(text))
 }

@@ -27,6 +27,8 @@ type Node struct {
 	// Group is the heading under which it is shown. A destroy keeps a group whole or not at all.
 	Group string
 	Use   Use
+	// Scope is the account that the resource is in. The kind that is given to Add must have a client for that account.
+	Scope Scope
 	// PartOf names the node that takes this one along when it is deleted.
 	PartOf string
 	// StandsOn names a node that this one need not wait for, but that must outlive it.

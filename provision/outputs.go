@@ -41,28 +41,3 @@ type IngressOutput struct {
 	// Unmanaged marks a profile that someone else added, and that the spec does not name.
 	Unmanaged bool `json:"unmanaged,omitzero"`
 }
-
-// Printable is the outputs with each of their texts made so, since most are a service's.
-func (o Outputs) Printable() Outputs {
-	p := Printable
-	clean := Outputs{ClusterID: p(o.ClusterID), APIURL: p(o.APIURL), ConsoleURL: p(o.ConsoleURL), OIDCID: p(o.OIDCID),
-		ClusterState: p(o.ClusterState), Roles: printableMap(o.Roles, p),
-		Ingress: printableMap(o.Ingress, func(in IngressOutput) IngressOutput {
-			return IngressOutput{p(in.Address), p(in.Visibility), p(in.Domain), in.Unmanaged}
-		}),
-		IdentityProviders: printableMap(o.IdentityProviders, func(out ProviderOutput) ProviderOutput {
-			return ProviderOutput{p(out.Type), p(out.CallbackURL)}
-		})}
-	for _, r := range o.DNSRecords {
-		clean.DNSRecords = append(clean.DNSRecords, DNSRecord{p(r.Name), p(r.Type), p(r.Value), r.Managed})
-	}
-	return clean
-}
-
-func printableMap[T any](all map[string]T, printable func(T) T) map[string]T {
-	clean := make(map[string]T, len(all))
-	for name, value := range all {
-		clean[Printable(name)] = printable(value)
-	}
-	return clean
-}

@@ -15,6 +15,12 @@ import (
 )
 
 func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node) error {
+	if _, err := e.Kinds.find(n.ID, n.Scope, n.driver.name); err != nil {
+		return err
+	}
+	if claimOf(old) != borrowed && Scope(old.Scope) != n.Scope {
+		return n.cannotChange(old, []Field{{Path: "account", From: old.Scope, To: string(n.Scope)}})
+	}
 	now := p.planned[n.ID]
 	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
 	now.deleted = old.Deleted
@@ -93,7 +99,7 @@ func (e *Engine) toRewrite(d Driver, old state.Node, inputs json.RawMessage) []s
 	}
 	changes := Diff(old.Inputs, inputs)
 	return slices.DeleteFunc(slices.Clone(d.Rewrites), func(key string) bool {
-		return !slices.Contains(old.Rewrite, key) && !slices.ContainsFunc(changes, func(f Field) bool { return f.Path == key })
+		return !slices.Contains(old.Rewrite, key) && !slices.ContainsFunc(changes, func(f Field) bool { return f.Within(key) })
 	})
 }
 
@@ -206,6 +212,9 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 		r.Needs = slices.Sorted(slices.Values(append(slices.Clone(n.needs), n.StandsOn)))
 	}
 	r.AccountWide, r.Inputs, r.Note = n.AccountWide, inputs, ""
-	r.Format = max(n.driver.Format, n.driver.format(inputs))
+	r.Scope, r.Format = string(n.Scope), max(n.driver.Format, n.driver.format(inputs))
+	if n.Scope != MainScope {
+		r.Format = max(r.Format, scopeFormat)
+	}
 	return r
 }

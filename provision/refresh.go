@@ -41,7 +41,7 @@ func (e *Engine) Refresh(ctx context.Context, run *state.Run) (map[string]state.
 		mu.Lock()
 		defer mu.Unlock()
 		if nodes[id] = n; step.State != "" {
-			steps[id] = Step{ID: id, Group: n.Group, State: step.State, Detail: Printable(step.Detail)}
+			steps[id] = Step{ID: id, Group: n.Group, State: step.State, Detail: step.Detail}
 		}
 		return err
 	})

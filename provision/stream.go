@@ -54,13 +54,14 @@ func (s *Stream) Hide(secrets *Redactor) {
 func (s *Stream) Redact(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.secrets.Redact(text)
+	return s.secrets.Redact(Printable(text))
 }
 
-// Emit redacts an event, stamps it and queues it.
+// Emit escapes and redacts an event, stamps it and queues it.
 func (s *Stream) Emit(event Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	event = Escaped(event)
 	if event.Type == Logged {
 		if s.withheld {
 			return
@@ -69,8 +70,7 @@ func (s *Stream) Emit(event Event) {
 		s.withheld = event.Line != "" && s.secrets.Withholding()
 	}
 	if event.Step != nil {
-		step := *event.Step
-		step.Detail, event.Step = s.secrets.Redact(step.Detail), &step
+		event.Step.Detail = s.secrets.Redact(event.Step.Detail)
 	}
 	event.Time = time.Now().UTC()
 	s.queue = append(s.queue, event)

@@ -25,5 +25,5 @@ func AppendTagged(all []Tagged, resourceType, id, region string, tags map[string
 	if tags[runTag] == "" {
 		return all
 	}
-	return append(all, Tagged{Printable(tags[runTag]), Printable(tags[nameTag]), resourceType, Printable(id), Printable(region), tags})
+	return append(all, Escaped(Tagged{tags[runTag], tags[nameTag], resourceType, id, region, tags}))
 }

@@ -40,7 +40,7 @@ func (t *task) save() error {
 }
 
 func (t *task) show(s StepState, detail string) {
-	step := Step{ID: t.node.ID, Group: t.node.Group, Action: t.action, State: s, Detail: Printable(detail)}
+	step := Step{ID: t.node.ID, Group: t.node.Group, Action: t.action, State: s, Detail: detail}
 	if t.removing && step.ID == t.Reinstall {
 		step.ID = failedInstallStep(step.ID)
 	}
@@ -69,7 +69,7 @@ func (t *task) look(ctx context.Context) (rawObservation, error) {
 	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)
 	t.lookTook = time.Since(sent)
 	for _, line := range seen.Log {
-		t.events.Emit(Event{Type: Logged, Line: Printable(line)})
+		t.events.Emit(Event{Type: Logged, Line: line})
 	}
 	t.logSeen += len(seen.Log)
 	return seen, err

@@ -2,7 +2,7 @@ package provision
 
 import "strings"
 
-// UpgradeGate is a notice that the user must agree to before a service makes an upgrade. Its texts are Printable.
+// UpgradeGate is a notice that the user must agree to before a service makes an upgrade.
 type UpgradeGate struct {
 	ID          string `json:"id"`
 	Description string `json:"description"`

@@ -84,7 +84,7 @@ type End struct {
 
 // Next says why a run stopped, and the command that goes on from there.
 type Next struct {
-	Reason  string `json:"reason"`
+	Reason  string `json:"reason" text:"lines"`
 	Command string `json:"command"`
 }
 
@@ -109,10 +109,12 @@ const (
 
 // Node is all that is needed to find and delete one resource without its spec.
 type Node struct {
-	ID     string          `json:"id"`
-	Kind   string          `json:"kind"`
-	Group  string          `json:"group"`
-	Stage  Stage           `json:"stage"`
+	ID    string `json:"id"`
+	Kind  string `json:"kind"`
+	Group string `json:"group"`
+	Stage Stage  `json:"stage"`
+	// Scope names the account that the resource is in, if that is not the run's own.
+	Scope  string          `json:"scope,omitzero"`
 	Needs  []string        `json:"needs,omitempty"`
 	PartOf string          `json:"partOf,omitzero"`
 	Inputs json.RawMessage `json:"inputs"`

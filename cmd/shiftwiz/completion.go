@@ -9,7 +9,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -24,7 +23,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 	offer(root, "output", "text", "json")
 	for _, c := range root.Commands() {
 		offer(c, "format", string(export.Spec), string(export.HCL), string(export.CAPI), string(export.Manifests))
-		offer(c, "product", string(spec.ROSAHCP), string(spec.ROSAClassic), string(spec.OSD), string(spec.ARO))
+		offer(c, "product", spec.ProductNames()...)
 		offer(c, "azure-cloud", string(spec.AzurePublic), string(spec.AzureUSGovernment))
 		offer(c, "cloud", spec.AzureClouds()...)
 		// What import names is no run yet.
@@ -66,7 +65,7 @@ func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobr
 				about += ", SANDBOX"
 			}
 			if !slices.Contains(given, run.Name) && (c.Name() != "resume" || run.Unfinished() || run.Phase == state.PhaseDraft) {
-				names = append(names, cobra.CompletionWithDesc(run.Name, provision.Printable(about)))
+				names = append(names, cobra.CompletionWithDesc(run.Name, about))
 			}
 		}
 	}

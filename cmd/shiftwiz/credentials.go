@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -30,19 +29,13 @@ func (a *app) credentialsCommand() *cobra.Command {
 	force := c.Flags().Bool("force", false, "replace that file if it exists")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		s, status, err := a.findCluster(args[0])
-		switch product := spec.Product(status.Product); {
-		case err != nil:
+		if err != nil {
 			return err
-		case product != spec.ARO && *path != "":
-			return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s", product.Title(), s.Suggest("shiftwiz credentials "+status.Name)))
 		}
-		run, err := s.Home.Read(status.Name)
-		if err == nil && *path != "" {
-			err = a.writeKubeconfig(c.Context(), s, run, *path, *force)
-		} else if err == nil {
-			err = a.printLogins(c.Context(), s, run, status)
+		if *path != "" {
+			return orSignIn(a.writeKubeconfig(c.Context(), s, status.Name, *path, *force))
 		}
-		return orSignIn(err)
+		return orSignIn(a.printLogins(c.Context(), s, status))
 	}
 	return c
 }
@@ -55,12 +48,12 @@ type login struct {
 	Groups   []string `json:"groups,omitempty"`
 }
 
-func (s site) logins(ctx context.Context, run *state.Run) ([]login, error) {
-	if spec.Product(run.Product) == spec.ARO {
-		admin, err := s.aro.Admin(ctx, s.Home, run)
-		return []login{{Username: admin.Username, Password: admin.Password.Reveal()}}, err
+func (s site) logins(ctx context.Context, name string) ([]login, error) {
+	product, run, err := s.open(name)
+	if err != nil {
+		return nil, err
 	}
-	made, err := rosa.Logins(s.Home, run)
+	made, err := product.Logins(ctx, s.Home, run)
 	logins := make([]login, len(made))
 	for i, l := range made {
 		logins[i] = login{l.User, l.Password.Reveal(), l.Provider, l.Groups}
@@ -68,8 +61,8 @@ func (s site) logins(ctx context.Context, run *state.Run) ([]login, error) {
 	return logins, err
 }
 
-func (a *app) printLogins(ctx context.Context, s site, run *state.Run, status flows.Status) error {
-	logins, err := s.logins(ctx, run)
+func (a *app) printLogins(ctx context.Context, s site, status flows.Status) error {
+	logins, err := s.logins(ctx, status.Name)
 	out := status.Outputs
 	switch {
 	case err != nil:
@@ -111,9 +104,16 @@ func noLogins(s site, status flows.Status) string {
 
 const addAnAdministrator = "for an administrator, add an htpasswd user under identityProviders and groups, and apply the spec"
 
-func (a *app) writeKubeconfig(ctx context.Context, s site, run *state.Run, path string, force bool) error {
-	kubeconfig, err := s.aro.Kubeconfig(ctx, s.Home, run)
+func (a *app) writeKubeconfig(ctx context.Context, s site, name, path string, force bool) error {
+	product, run, err := s.open(name)
 	if err != nil {
+		return err
+	}
+	kubeconfig, err := product.Kubeconfig(ctx, s.Home, run)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s",
+			spec.Product(run.Product).Title(), s.Suggest("shiftwiz credentials "+name)))
+	} else if err != nil {
 		return err
 	}
 	if path == "-" {
@@ -146,4 +146,14 @@ func (a *app) writeKubeconfig(ctx context.Context, s site, run *state.Run, path 
 // kubeconfigFlag gives a command the file through which ingress profiles are applied.
 func kubeconfigFlag(c *cobra.Command) *string {
 	return c.Flags().String("kubeconfig", "", "reach the cluster's own API through this file's current context, for ingress profiles")
+}
+
+// keepsPasswords reports whether the state directory has generated passwords for a cluster. It calls no service.
+// If the passwords cannot be read, `credentials` reports why.
+func (s site) keepsPasswords(ctx context.Context, name, product string) bool {
+	if spec.Product(product).Offering().AdminCredentials {
+		return false
+	}
+	logins, _ := s.logins(ctx, name)
+	return len(logins) > 0
 }

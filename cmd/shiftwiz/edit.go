@@ -71,12 +71,7 @@ func (a *app) edit(ctx context.Context, s site, name string) error {
 	if stored.Typed, stored.Resolved, err = flows.StoredSpecs(opened); err != nil {
 		return err
 	}
-	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Edit: &stored, Azure: s.aro.Catalog(), Preview: s.previewEdit(opened)}
-	if stored.Typed.Product != spec.ARO {
-		if options.Catalog, err = s.rosa.Catalog(s.Home); err != nil {
-			return err
-		}
-	}
+	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Edit: &stored, Lookup: s.Lookup, Preview: s.previewEdit(opened)}
 	switch result, err := a.interview(ctx, options); {
 	case err != nil && terminalClosed():
 		return exitInterrupted

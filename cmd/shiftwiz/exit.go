@@ -44,7 +44,7 @@ func report(err error) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(os.Stderr, err)
+	printError(err)
 	rejection, rejected := errors.AsType[*flows.Rejection](err)
 	switch {
 	case errors.Is(err, flows.ErrInterrupted):
@@ -69,7 +69,7 @@ func report(err error) int {
 // orSignIn has an error that signing in would mend wait for the user.
 func orSignIn(err error) error {
 	if rejection, rejected := errors.AsType[*flows.Rejection](err); provision.Is(err, provision.SignIn) || rejected && rejection.SignIn {
-		fmt.Fprintln(os.Stderr, err)
+		printError(err)
 		return exitWaiting
 	}
 	return err
@@ -91,3 +91,6 @@ func exitFor(s flows.Status) exitCode {
 		return exitDone
 	}
 }
+
+// printError escapes the error, which may quote a service, a file or an argument.
+func printError(err error) { fmt.Fprintln(os.Stderr, provision.PrintableLines(err.Error())) }

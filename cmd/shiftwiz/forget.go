@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
@@ -69,7 +68,7 @@ func (a *app) forget(ctx context.Context, name string, o operating) error {
 }
 
 func (s site) confirmForget(ctx context.Context, run *state.Run, left int, o operating) error {
-	if logins, _ := rosa.Logins(s.Home, run); len(logins) > 0 {
+	if s.keepsPasswords(ctx, run.Name, run.Product) {
 		fmt.Fprintln(os.Stderr, "warning: the generated passwords go with the record. Until then, they are printed by:", s.Suggest("shiftwiz credentials "+run.Name))
 	}
 	// A journal that cannot be read is for `list` to report.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
@@ -28,7 +27,7 @@ func (a *app) importCommand() *cobra.Command {
 	c.Flags().BoolP("yes", "y", false, "has no effect, since an import writes to no cloud and asks nothing")
 	_ = c.MarkFlagRequired("product") // It fails only for a flag that does not exist.
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if where.Name = strings.Join(args, ""); where.Product != spec.ARO {
+		if where.Name = strings.Join(args, ""); where.Offering().OnAWS() {
 			where.Name = strings.ToLower(where.Name)
 		}
 		return a.importCluster(c.Context(), a.site(a.sandbox), *where)
@@ -49,7 +48,7 @@ func whereFlags(c *cobra.Command) *spec.Spec {
 func checkWhere(where spec.Spec, flags map[string]string) error {
 	for _, p := range spec.Validate(where) {
 		if flag := flags[p.Path]; flag != "" && p.Message != "is missing" {
-			return usageError(provision.Printable(fmt.Sprintf("%s: %s; %s", flag, p.Message, p.Fix)))
+			return usageError(fmt.Sprintf("%s: %s; %s", flag, p.Message, p.Fix))
 		}
 	}
 	return nil
@@ -88,7 +87,7 @@ func (s site) chooseCluster(ctx context.Context, which *spec.Spec) error {
 	}
 	lines := make([]string, len(all))
 	for i, c := range all {
-		lines[i] = provision.Printable(fmt.Sprintf("%s (%s)", c.Name, strings.Join(strings.Fields(c.ResourceGroup+" "+c.Region+" "+c.Version+" "+c.State), ", ")))
+		lines[i] = fmt.Sprintf("%s (%s)", c.Name, strings.Join(strings.Fields(c.ResourceGroup+" "+c.Region+" "+c.Version+" "+c.State), ", "))
 	}
 	if !canPrompt() {
 		return usageError("there is no terminal to ask on; name one of:\n  " + strings.Join(lines, "\n  "))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -27,10 +28,7 @@ func (a *app) logsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if spec.Product(status.Product) == spec.ARO {
-			return usageError("ARO's API has no install log; why an install failed is shown by: " + s.Suggest("shiftwiz status "+status.Name))
-		}
-		run, err := s.Home.Read(status.Name)
+		product, run, err := s.open(status.Name)
 		if err != nil {
 			return err
 		}
@@ -41,7 +39,11 @@ func (a *app) logsCommand() *cobra.Command {
 		if *follow {
 			every = 3 * time.Second
 		}
-		return orSignIn(s.rosa.Log(c.Context(), s.Home, run, every, a.printLogLine))
+		if err = product.Log(c.Context(), s.Home, run, every, a.printLogLine); errors.Is(err, errors.ErrUnsupported) {
+			return usageError(spec.Product(run.Product).Title() + "'s API has no install log; why an install failed is shown by: " +
+				s.Suggest("shiftwiz status "+status.Name))
+		}
+		return orSignIn(err)
 	}
 	return c
 }

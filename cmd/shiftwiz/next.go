@@ -1,8 +1,9 @@
 package main
 
 import (
+	"context"
+
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -21,13 +22,8 @@ func (s site) nextSteps(status flows.Status) (steps []nextStep) {
 }
 
 func (s site) howToLogIn(status flows.Status) string {
-	var made []rosa.Login
-	if run, err := s.Home.Read(status.Name); err == nil {
-		// What cannot be read, `credentials` reports.
-		made, _ = rosa.Logins(s.Home, run)
-	}
 	switch {
-	case len(made) > 0 || spec.Product(status.Product) == spec.ARO:
+	case spec.Product(status.Product).Offering().AdminCredentials, s.keepsPasswords(context.Background(), status.Name, status.Product):
 		return s.Suggest("shiftwiz credentials " + status.Name)
 	case len(status.Outputs.IdentityProviders) > 0:
 		return "oc login " + shellQuote(status.Outputs.APIURL) + " --web"

@@ -23,11 +23,7 @@ import (
 
 // site is the real clouds or the sandbox, with the runs that belong there.
 // Choosing endpoints and credentials here is all that --sandbox does.
-type site struct {
-	*flows.Runner
-	rosa *rosa.Product
-	aro  *aro.Product
-}
+type site struct{ *flows.Runner }
 
 func (a *app) runsHome(inSandbox bool) state.Home {
 	if inSandbox {
@@ -47,13 +43,21 @@ func (a *app) site(inSandbox bool) site {
 		stand := standIns{sync.OnceValues(a.connectSandbox)}
 		rosaClouds, aroClouds = stand.rosa, stand.aro
 	}
-	s := site{rosa: rosa.New(rosaClouds, a.log), aro: aro.New(aroClouds, a.log)}
-	s.Runner = &flows.Runner{
+	return site{&flows.Runner{
 		Home: a.runsHome(inSandbox), Sandbox: inSandbox, Timing: provision.DefaultTiming(),
-		Product: flows.Products{spec.ROSAHCP: s.rosa, spec.ROSAClassic: s.rosa, spec.OSD: s.rosa, spec.ARO: s.aro},
-		Suggest: func(command string) string { return a.suggest(command, inSandbox) },
+		Products: flows.Products{spec.CloudAWS: rosa.New(rosaClouds, a.log), spec.CloudAzure: aro.New(aroClouds, a.log)},
+		Suggest:  func(command string) string { return a.suggest(command, inSandbox) },
+	}}
+}
+
+// open reads a run, and returns it with its product.
+func (s site) open(name string) (flows.Product, *state.Run, error) {
+	run, err := s.Home.Read(name)
+	if err != nil {
+		return nil, nil, err
 	}
-	return s
+	product, err := s.Products.For(spec.Product(run.Product))
+	return product, run, err
 }
 
 // sites are those that the command line leaves open.

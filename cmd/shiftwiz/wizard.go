@@ -28,9 +28,7 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	var saved exports
 	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Taken: s.taken, Render: render.Bundle, Saved: saved.add, ExportOnly: a.exportOnly}
 	if !a.exportOnly {
-		if err := s.connect(&options); err != nil {
-			return err
-		}
+		s.connect(&options)
 	}
 	result, err := a.interview(ctx, options)
 	saved.print(s.Sandbox && !a.exportOnly)
@@ -77,11 +75,8 @@ func (a *app) interview(ctx context.Context, options wizard.Options) (wizard.Res
 }
 
 // connect gives the wizard all that needs credentials.
-func (s site) connect(o *wizard.Options) (err error) {
-	if o.Catalog, err = s.rosa.Catalog(s.Home); err != nil {
-		return err
-	}
-	o.Azure, o.Preview = s.aro.Catalog(), s.Preview
+func (s site) connect(o *wizard.Options) {
+	o.Lookup, o.Preview = s.Lookup, s.Preview
 	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
 	all, _ := s.List(flows.Summary)
 	for _, status := range all {
@@ -90,7 +85,6 @@ func (s site) connect(o *wizard.Options) (err error) {
 				InstallFailed: status.InstallFailed()})
 		}
 	}
-	return nil
 }
 
 // taken reports whether a run of that name is anything but destroyed.

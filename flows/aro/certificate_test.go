@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -88,7 +88,7 @@ func TestAnUnknownCAIsNamedWithTheCommandsThatTrustIt(t *testing.T) {
 	}
 	signer := refusal.UnverifiedCertificates[1].Raw
 	w.Mentions(reason, strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(signer)), " ", ":"))
-	handedOut := flowtest.Must(w.Product.(*aro.Product).Kubeconfig(t.Context(), w.Home, flowtest.Must(w.Home.Read("c"))))
+	handedOut := flowtest.Must(w.Products[spec.CloudAzure].Kubeconfig(t.Context(), w.Home, flowtest.Must(w.Home.Read("c"))))
 	config := flowtest.Must(clientcmd.Load([]byte(handedOut.Reveal())))
 	config.Clusters["c"].CertificateAuthorityData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signer})
 	w.Kubeconfig = w.file("trusting", string(flowtest.Must(clientcmd.Write(*config))))

@@ -8,7 +8,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
@@ -104,8 +103,8 @@ func (f *preflight) judgeQuotas(check *flows.Check, quotas []azure.Quota, skus m
 			q.Used = 0
 		}
 		if need := needs[strings.ToLower(q.Name)]; q.Name != "" && need > 0 && need > q.Limit-q.Used {
-			check.Problems.Add("", provision.Printable(fmt.Sprintf("the quota %s in %s has %d free of %d, and the cluster needs %d",
-				q.Name, f.spec.Region, max(q.Limit-q.Used, 0), q.Limit, need)), "ask for more under Quotas in the Azure portal, or choose smaller machines")
+			check.Problems.Add("", fmt.Sprintf("the quota %s in %s has %d free of %d, and the cluster needs %d",
+				q.Name, f.spec.Region, max(q.Limit-q.Used, 0), q.Limit, need), "ask for more under Quotas in the Azure portal, or choose smaller machines")
 		}
 	}
 }
@@ -128,7 +127,7 @@ func (f *preflight) namesCheck(ctx context.Context) func() flows.Check {
 		}
 		taken = taken && !f.managedGroupID().Is(failed.ManagedGroup)
 		for _, t := range tenants {
-			name, here := provision.Printable(t.ID.Name()), spec.AzureRegion(t.Region) == f.spec.Region
+			name, here := t.ID.Name(), spec.AzureRegion(t.Region) == f.spec.Region
 			taken = taken || t.ManagedGroup.Is(f.managedGroupID())
 			if id := f.spec.Azure.ServicePrincipal.ClientID; here && id != "" && id == t.ClientID {
 				check.Problems.Add("azure.servicePrincipal.clientID", "cluster "+name+" has this service principal, and ARO allows one cluster to each in a region",

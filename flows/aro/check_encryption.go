@@ -23,7 +23,7 @@ func (f *preflight) encryptionSetCheck(ctx context.Context) func(*flows.Check) {
 		switch {
 		case !f.inRegion(check, key, id, set.Region, err) || f.sent:
 		case set.State != "Succeeded":
-			check.Problems.Add(key, provision.Printable(fmt.Sprintf("%s is in the state %s", id.Name(), set.State)),
+			check.Problems.Add(key, fmt.Sprintf("%s is in the state %s", id.Name(), set.State),
 				"wait until it is Succeeded; if it is Failed, run: az disk-encryption-set update --ids "+
 					spec.ShellWord(string(id))+" --key-url KEY_URL")
 		case set.Vault != "" && set.Principal != "":
@@ -33,7 +33,7 @@ func (f *preflight) encryptionSetCheck(ctx context.Context) func(*flows.Check) {
 }
 
 func (f *preflight) checkVault(ctx context.Context, check *flows.Check, key string, set azure.EncryptionSet) {
-	name := provision.Printable(set.Vault.Name())
+	name := set.Vault.Name()
 	vault, err := provision.Read(ctx, func(ctx context.Context) (azure.Vault, error) { return f.azure.VaultOf(ctx, set) })
 	if err != nil {
 		check.Warn(fmt.Sprintf("could not check the key vault %s: %v", name, err))

@@ -82,7 +82,7 @@ func (f *preflight) identityCheck(ctx context.Context) func() flows.Check {
 			check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", key, err))
 		}
 	case err != nil:
-		check.Problems.Add(key, provision.Printable(err.Error()), "put the secret there")
+		check.Problems.Add(key, err.Error(), "put the secret there")
 	default:
 		f.clientSecret = marked(f.RunID, text)
 		f.known.Sending(key, text, f.clientSecret.mark)
@@ -130,10 +130,10 @@ func (f *preflight) readPullSecret(check *flows.Check) {
 	text, err := flows.ReadSecret(from)
 	switch f.pullSecret = markedPullSecret(f.RunID, text); {
 	case err != nil && !f.sent:
-		check.Problems.Add(key, provision.Printable(err.Error()), "put the pull secret there")
+		check.Problems.Add(key, err.Error(), "put the pull secret there")
 	case err != nil:
 		if changed := f.unchanged(key, f.storedIn.PullSecretMark, err); changed != nil {
-			check.Problems.Add(key, provision.Printable(changed.Error()), "put the cluster's pull secret there, or remove the key")
+			check.Problems.Add(key, changed.Error(), "put the cluster's pull secret there, or remove the key")
 		}
 	case f.pullSecret.mark == "":
 		check.Problems.Add(key, `is not JSON of the form {"auths": {HOST: {…}}}`, "download it again from the Red Hat console")

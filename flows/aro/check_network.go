@@ -77,7 +77,7 @@ func (f *preflight) checkVnet(ctx context.Context, check *flows.Check, read func
 	default:
 		f.network, f.networkRead = network, f.findSubnets(check, network)
 		if region := spec.AzureRegion(network.Region); region != f.spec.Region {
-			check.Problems.Add(existingKey, provision.Printable(fmt.Sprintf("the vnet is in %s, not %s", region, f.spec.Region)),
+			check.Problems.Add(existingKey, fmt.Sprintf("the vnet is in %s, not %s", region, f.spec.Region),
 				"use one in the cluster's region")
 		}
 		if f.networkRead && !f.sent {
@@ -111,7 +111,7 @@ func (f *preflight) inRegion(check *flows.Check, key string, id azure.ID, region
 		check.Problems.Add(key, fmt.Sprintf("there is no %s in the resource group %s", id.Name(), id.GroupName()), "check the id against: "+list)
 	case check.Fail("read "+id.Name(), err):
 	case spec.AzureRegion(region) != f.spec.Region:
-		check.Problems.Add(key, provision.Printable(fmt.Sprintf("%s is in %s, not %s", id.Name(), region, f.spec.Region)),
+		check.Problems.Add(key, fmt.Sprintf("%s is in %s, not %s", id.Name(), region, f.spec.Region),
 			"choose one from: "+list)
 	default:
 		return true
@@ -123,7 +123,7 @@ func (f *preflight) findSubnets(check *flows.Check, network azure.Network) bool 
 	found := true
 	var names []string
 	for _, subnet := range network.Subnets {
-		names = append(names, provision.Printable(subnet.ID.Name()))
+		names = append(names, subnet.ID.Name())
 	}
 	for i, ask := range f.subnetAsks() {
 		if !spec.IsAzureID(ask.value) {
@@ -169,7 +169,7 @@ func (f *preflight) judgeSubnets(check *flows.Check, network azure.Network) {
 		}
 		for _, other := range network.Subnets {
 			if !other.ID.Is(f.subnets[i].ID) && slices.ContainsFunc(prefixes(other.CIDRs), want.Overlaps) {
-				check.Problems.Add(ask.key, provision.Printable(fmt.Sprintf("%s overlaps the subnet %s", want, other.ID.Name())), "choose a free range")
+				check.Problems.Add(ask.key, fmt.Sprintf("%s overlaps the subnet %s", want, other.ID.Name()), "choose a free range")
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func (f *preflight) permissionCheck(ctx context.Context) func(*provision.Plan) f
 			}
 		}
 		for _, scope := range slices.Sorted(maps.Keys(lacking)) {
-			check.Problems.Add("", provision.Printable(fmt.Sprintf("you lack %s on %s", strings.Join(lacking[scope], ", "), scope)),
+			check.Problems.Add("", fmt.Sprintf("you lack %s on %s", strings.Join(lacking[scope], ", "), scope),
 				"ask for Owner there, or for Contributor and User Access Administrator")
 		}
 		return check

@@ -11,7 +11,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
@@ -74,8 +73,8 @@ func (g *securityGroup) checkInternalTraffic(check *flows.Check, cluster []netip
 	switch blocked {
 	case none:
 	case whole:
-		check.Problems.Add("azure.preconfiguredNSG", provision.Printable(rule+" blocks "+direction+" traffic between the cluster's machines"),
-			provision.Printable(fix))
+		check.Problems.Add("azure.preconfiguredNSG", rule+" blocks "+direction+" traffic between the cluster's machines",
+			fix)
 	case partial:
 		check.Warn(rule + " may block some " + direction + " traffic between the cluster's machines, which ARO does not support; " + fix)
 	}

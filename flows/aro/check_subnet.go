@@ -8,7 +8,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
@@ -21,7 +20,7 @@ func updateSubnet(id azure.ID, flags string) string {
 func (f *preflight) checkExistingSubnet(check *flows.Check, key string, subnet azure.NetworkSubnet, addresses int) {
 	name := subnet.ID.Name()
 	refuse := func(message, fix string) {
-		check.Problems.Add(key, provision.Printable(message), provision.Printable(fix))
+		check.Problems.Add(key, message, fix)
 	}
 	if subnet.State != "Succeeded" {
 		refuse(fmt.Sprintf("the subnet %s is in the state %s", name, subnet.State),

@@ -2,7 +2,9 @@ package aro
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -10,9 +12,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Admin asks ARO for kubeadmin's name and password. Nothing is stored.
-func (p *Product) Admin(ctx context.Context, home state.Home, run *state.Run) (azure.Admin, error) {
-	return askAbout(ctx, p, home, run, (*azure.Client).Credentials)
+// Logins implements flows.Product. It reads kubeadmin's password from ARO, and stores nothing.
+func (p *Product) Logins(ctx context.Context, home state.Home, run *state.Run) ([]flows.Login, error) {
+	admin, err := askAbout(ctx, p, home, run, (*azure.Client).Credentials)
+	return []flows.Login{{User: admin.Username, Password: admin.Password}}, err
+}
+
+// Log implements flows.Product. ARO's API has no install log.
+func (*Product) Log(context.Context, state.Home, *state.Run, time.Duration, func(string) error) error {
+	return errors.ErrUnsupported
 }
 
 // Kubeconfig asks ARO for the administrator's. Nothing is stored.

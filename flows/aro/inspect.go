@@ -31,7 +31,7 @@ func (s *session) clustersAt(ctx context.Context, group string, check *flows.Che
 	return slices.DeleteFunc(all, func(t azure.LiveCluster) bool { return group != "" && !strings.EqualFold(t.ID.GroupName(), group) })
 }
 
-// Clusters implements flows.Surveyor.
+// Clusters implements flows.Product.
 func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.Listed, _ []flows.Check) {
 	s, found := p.signIn(ctx, req, req.Typed.WithDefaults())
 	if s == nil {
@@ -46,7 +46,7 @@ func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.
 	return all, []flows.Check{check}
 }
 
-// Inspect implements flows.Surveyor.
+// Inspect implements flows.Product.
 func (p *Product) Inspect(ctx context.Context, req flows.Request, resources []provision.Tagged) (flows.Inspection, []flows.Check) {
 	s, found := p.signIn(ctx, req, req.Typed.WithDefaults())
 	if s == nil {
@@ -123,7 +123,7 @@ func (i *inspection) importable(named []azure.LiveCluster) bool {
 	default:
 		return true
 	}
-	i.check.Problems.Add("", provision.Printable(problem), fix)
+	i.check.Problems.Add("", problem, fix)
 	return false
 }
 

@@ -18,18 +18,18 @@ func (*Product) Outputs(run *state.Run) provision.Outputs {
 	if !ok {
 		return provision.Outputs{}
 	}
-	out := provision.Outputs{ClusterID: string(cluster.ID), APIURL: provision.Printable(cluster.APIURL),
-		ConsoleURL: provision.Printable(cluster.ConsoleURL), Ingress: map[string]provision.IngressOutput{}}
-	out.Ingress[spec.DefaultIngress] = provision.IngressOutput{Address: provision.Printable(cluster.Address(spec.DefaultIngress)),
-		Visibility: in.Ingress, Domain: provision.Printable(appsDomain(cluster))}
+	out := provision.Outputs{ClusterID: string(cluster.ID), APIURL: cluster.APIURL,
+		ConsoleURL: cluster.ConsoleURL, Ingress: map[string]provision.IngressOutput{}}
+	out.Ingress[spec.DefaultIngress] = provision.IngressOutput{Address: cluster.Address(spec.DefaultIngress),
+		Visibility: in.Ingress, Domain: appsDomain(cluster)}
 	for _, profile := range cluster.Ingress {
 		if profile.Name != spec.DefaultIngress && !oursInJournal(run, profile) {
-			out.Ingress[provision.Printable(profile.Name)] = provision.IngressOutput{Address: provision.Printable(profile.Address),
-				Visibility: provision.Printable(profile.Visibility), Unmanaged: true}
+			out.Ingress[profile.Name] = provision.IngressOutput{Address: profile.Address,
+				Visibility: profile.Visibility, Unmanaged: true}
 		}
 	}
 	_, resolved, _ := flows.StoredSpecs(run)
-	ingress.NeedRecord(&out, resolved.APIRecord(), provision.Printable(cluster.APIAddress))
+	ingress.NeedRecord(&out, resolved.APIRecord(), cluster.APIAddress)
 	ingress.NeedRecord(&out, resolved.IngressRecord(spec.Ingress{Name: spec.DefaultIngress}), out.Ingress[spec.DefaultIngress].Address)
 	ingress.Outputs(run, &out)
 	for i, record := range out.DNSRecords {

@@ -128,7 +128,7 @@ func (f *preflight) regionCheck(ctx context.Context) func() flows.Check {
 		titles, err := read()
 		regions := make([]string, len(titles))
 		for i, title := range titles {
-			regions[i] = provision.Printable(spec.AzureRegion(title))
+			regions[i] = spec.AzureRegion(title)
 		}
 		if !check.Fail("list the regions", err) && !f.sent && len(regions) > 0 && !slices.Contains(regions, f.spec.Region) {
 			check.Problems.Add("region", "ARO is not offered in "+f.spec.Region,

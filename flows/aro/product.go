@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 
@@ -94,7 +95,7 @@ func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*
 	for _, warning := range caller.Warnings {
 		check.Warn(warning)
 	}
-	check.Found = provision.Printable(caller.Description)
+	check.Found = caller.Description
 	if check.Fail("sign in to Azure", err) || !session.chooseSubscription(ctx, &check) {
 		return nil, flows.Findings{Checks: []flows.Check{check}, Known: known}
 	}
@@ -117,13 +118,13 @@ func (s *session) chooseSubscription(ctx context.Context, check *flows.Check) bo
 			s.subscription, s.spec.Azure.Subscription = each, strings.ToLower(each.GUID)
 			return true
 		}
-		names = append(names, provision.Printable(fmt.Sprintf("%s (%s)", each.GUID, each.Name)))
+		names = append(names, fmt.Sprintf("%s (%s)", each.GUID, each.Name))
 	}
 	seen := "you can see " + cmp.Or(strings.Join(names[:min(len(names), 5)], ", "), "none")
 	if guid == "" {
 		check.Problems.Add(key, "is missing, and "+seen, "set it, or AZURE_SUBSCRIPTION_ID, or run az account set")
 	} else {
-		check.Problems.Add(key, provision.Printable(guid)+" is not a subscription that "+check.Found+" can use; "+seen,
+		check.Problems.Add(key, guid+" is not a subscription that "+check.Found+" can use; "+seen,
 			"choose another, or sign in to its tenant with `az login --tenant TENANT`")
 	}
 	return false
@@ -156,16 +157,9 @@ func (s *session) kubeconfigAdvice() string {
 		spec.ShellWord(s.spec.Name))
 }
 
-// kinds are all that a journal of this product may hold. None may ever be taken out.
-func (s *session) kinds() []provision.Driver {
-	c := s.azure
-	return append(s.profiles.Kinds(),
-		provision.Drive(azure.Registration{Client: c}), provision.Drive(azure.Group{Client: c}), provision.Drive(azure.Existing{}),
-		provision.Drive(azure.Vnet{Client: c}), provision.Drive(azure.Subnet{Client: c}), provision.Drive(azure.RouteTable{Client: c}),
-		provision.Drive(azure.SecurityGroup{Client: c}), provision.Drive(azure.SecurityRule{Client: c}),
-		provision.Drive(azure.Application{Client: c}), provision.Drive(s.principalKind()), provision.Drive(s.passwordKind(false)),
-		provision.Drive(azure.ExistingPrincipal{Client: c}), provision.Drive(s.assignmentKind()), provision.Drive(azure.Cluster{Client: c}),
-		provision.Drive(azure.Record{Client: c}), provision.Drive(s.linkKind()))
+func (s *session) kinds() provision.Registry {
+	return provision.Registry{provision.MainScope: slices.Concat(s.profiles.Kinds(),
+		azure.Kinds(s.azure, s.passwordKind(false), s.assignmentKind(), s.linkKind()))}
 }
 
 func (s *session) principalKind() azure.Principal {

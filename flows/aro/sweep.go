@@ -11,20 +11,20 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
-// SignIn implements flows.Surveyor.
+// SignIn implements flows.Product.
 func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.Findings {
 	_, found := p.signIn(ctx, req, req.Before.Resolved)
 	return found
 }
 
-// Sweep implements flows.Surveyor.
+// Sweep implements flows.Product.
 func (p *Product) Sweep(ctx context.Context, req flows.Request) (all []provision.Tagged, _ []flows.Check) {
 	s, found := p.signIn(ctx, req, req.Typed.WithDefaults())
 	if s == nil {
 		return nil, found.Checks
 	}
 	check, at := &found.Checks[0], s.subscriptionID()
-	check.Found = provision.Printable(fmt.Sprintf("%s in the subscription %s (%s)", check.Found, s.subscription.GUID, s.subscription.Name))
+	check.Found = fmt.Sprintf("%s in the subscription %s (%s)", check.Found, s.subscription.GUID, s.subscription.Name)
 	live, applications := about(ctx, at, s.azure.LiveClusters), provision.Later(ctx, s.azure.LiveApplications)
 	groups, networks := about(ctx, at, s.azure.TaggedGroups), about(ctx, at, s.azure.TaggedNetworks)
 	// A listing that is denied is only a warning, since a recovery looks up all that its spec describes anyway.

@@ -90,14 +90,14 @@ func (s *session) tenant(ctx context.Context, keys []string) (string, error) {
 			// The graph's edges keep what the run's own cluster needs.
 			continue
 		default:
-			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + provision.Printable(tenant.ID.Name())}
+			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + tenant.ID.Name()}
 		}
 		uses, err := s.footprint(ctx, tenant, attachments)
 		if err != nil {
 			return "", fmt.Errorf("read the network of cluster %s: %w", tenant.ID.Name(), err)
 		}
 		if slices.ContainsFunc(uses, func(id azure.ID) bool { return slices.Contains(keys, id.Key()) }) {
-			return "cluster " + provision.Printable(tenant.ID.Name()), nil
+			return "cluster " + tenant.ID.Name(), nil
 		}
 	}
 	return "", nil

@@ -17,7 +17,7 @@ const day = 24 * time.Hour
 // signInWith gives the caller other Graph permissions, and a new token.
 func (w *world) signInWith(permissions ...string) {
 	flowtest.Must(0, w.box.SetGraphPermissions(permissions...))
-	w.Product = w.newHome().Product
+	w.Products = w.newHome().Products
 }
 
 func TestACallerWhoManagesOnlyItsOwnApplicationsOwnsTheClusters(t *testing.T) {

@@ -70,7 +70,7 @@ func openWorld(t *testing.T, speed string, bare bool) *world {
 
 // newHome is signed in to the same subscriptions.
 func (w *world) newHome() *flows.Runner {
-	return w.NewHome(aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
+	return w.NewHome(nil, aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		var at azure.Endpoints
 		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
 		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}

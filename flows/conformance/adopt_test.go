@@ -15,7 +15,8 @@ import (
 
 // elsewhere is signed in to the same services, and has an empty home.
 func (p product) elsewhere() product {
-	other := newProduct(p.t, p.runner.Product)
+	other := newProduct(p.t, spec.CloudAWS, nil)
+	other.runner.Products = p.runner.Products
 	other.runner.Adopt = p.runner.Adopt
 	return other
 }

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shiftwiz/shiftwiz/flows/aro"
-	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
@@ -32,8 +31,8 @@ const sandboxSubscription = "00000000-0000-4000-8000-000000000001"
 
 // credentials asks for both kinds, as the command of that name does.
 func (p product) credentials(name string) (passwordErr, kubeconfigErr error) {
-	offering, run := p.runner.Product.(*aro.Product), p.journal(name)
-	_, passwordErr = offering.Admin(p.t.Context(), p.runner.Home, run)
+	offering, run := p.runner.Products[spec.CloudAzure], p.journal(name)
+	_, passwordErr = offering.Logins(p.t.Context(), p.runner.Home, run)
 	_, kubeconfigErr = offering.Kubeconfig(p.t.Context(), p.runner.Home, run)
 	return passwordErr, kubeconfigErr
 }
@@ -126,8 +125,9 @@ func playRefusedWrites(t *testing.T, shiftwiz product, box azureSandbox) {
 }
 
 func playRefusedLists(t *testing.T, shiftwiz product, box azureSandbox) {
-	withoutARO := questions.AzurePlace{Cloud: spec.AzurePublic, Subscription: sandboxSubscription, Region: "westindia"}
-	if _, err := shiftwiz.runner.Product.(*aro.Product).Catalog().Versions(t.Context(), withoutARO); !provision.Is(err, provision.Permanent) {
+	withoutARO := catalog.Query{List: spec.ListVersions, Product: spec.ARO,
+		Cloud: spec.AzurePublic, Subscription: sandboxSubscription, Region: "westindia"}
+	if _, err := shiftwiz.runner.Lookup(t.Context(), withoutARO); !provision.Is(err, provision.Permanent) {
 		t.Errorf("the versions of a region without ARO gave %v, want a refusal", err)
 	}
 	must(t, box.DenyAzureAction(azure.AROProvider+"/openShiftClusters/read"))

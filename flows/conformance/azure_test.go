@@ -51,7 +51,7 @@ func azureAccess(cloud spec.AzureCloud, transport http.RoundTripper) azure.Acces
 }
 
 func (s azureSandbox) newARO(transport http.RoundTripper) product {
-	return newProduct(s.t, aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
+	return newProduct(s.t, spec.CloudAzure, aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		return aro.Clouds{Azure: azureAccess(cloud, transport), Kube: kube.Access{Dial: s.Dial, Roots: s.Roots()}}, nil
 	}, noLog))
 }

@@ -94,7 +94,7 @@ func addExistingRuns(t *testing.T, batch *tofuBatch) existingRuns {
 		// The command would refuse a run without its cluster, but all that it has in AWS is there.
 		bundle, err := hcl.Render(subject)
 		must(t, err)
-		outputs := shiftwiz.runner.Product.Outputs(run)
+		outputs := shiftwiz.runner.Products[spec.CloudAWS].Outputs(run)
 		m, config := readModule(t, bundle.Files), ocm.configs[outputs.OIDCID]
 		if batch.onMoto(name, m, aws, newAnswers(t, config)); m.has("rhcs_rosa_oidc_config.this") {
 			batch.expose(name, configArguments)

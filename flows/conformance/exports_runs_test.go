@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -38,7 +39,7 @@ func startROSA(t *testing.T, bare bool) rosaSandbox {
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: s.Transport()},
 		GovOCM: govAccess(s.Sandbox), Kube: kube.Access{Dial: s.Dial, Roots: s.Roots()}}
-	return rosaSandbox{newProduct(t, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog)), s.Sandbox}
+	return rosaSandbox{newProduct(t, spec.CloudAWS, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog)), s.Sandbox}
 }
 
 // loggedIn applies a spec until it waits for a kubeconfig, and gives a product that has one.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -53,14 +54,16 @@ type lone[In, Out any] struct {
 	product
 	kind provision.Kind[In, Out]
 	use  provision.Use
-	in   In
+	// Product has the methods that these tests never call.
+	flows.Product
+	in In
 	// shown are the step's states and details in the last operation, without repeats.
 	shown []string
 }
 
 func newLone[In, Out any](t *testing.T, kind provision.Kind[In, Out], use provision.Use, in In) *lone[In, Out] {
 	l := &lone[In, Out]{kind: kind, use: use, in: in}
-	l.product = newProduct(t, l)
+	l.product = newProduct(t, spec.CloudAzure, l)
 	l.watch = func(event provision.Event) {
 		if event.Type == provision.Started {
 			l.shown = nil
@@ -79,7 +82,7 @@ func (l *lone[In, Out]) Preflight(ctx context.Context, req flows.Request) flows.
 }
 
 func (l *lone[In, Out]) Teardown(context.Context, flows.Request) flows.Findings {
-	return flows.Findings{Caller: "the test", Kinds: []provision.Driver{provision.Drive(l.kind)},
+	return flows.Findings{Caller: "the test", Kinds: provision.Registry{provision.MainScope: {provision.Drive(l.kind)}},
 		Guard: func(context.Context, string, []string) (string, error) { return "", nil }}
 }
 

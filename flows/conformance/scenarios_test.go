@@ -3,12 +3,12 @@
 package conformance
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
@@ -125,18 +125,13 @@ func playServerError(t *testing.T, shiftwiz product, box *sandbox.Sandbox) {
 }
 
 func playCatalog(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
-	catalog, err := shiftwiz.runner.Product.(*rosa.Product).Catalog(shiftwiz.runner.Home)
-	must(t, err)
-	ctx := t.Context()
-	_, err = catalog.SignIn(ctx)
-	must(t, errors.Join(err, filled(catalog.Regions(ctx)), filled(catalog.Versions(ctx)), filled(catalog.MachineTypes(ctx, "us-east-2")),
-		filled(catalog.BillingAccounts(ctx)), filled(catalog.Operators(ctx))))
-}
-
-// filled refuses an empty list, which would fit any schema.
-func filled[T any](list []T, err error) error {
-	if err == nil && len(list) == 0 {
-		return errors.New("a list is empty")
+	for _, list := range []spec.List{spec.ListAccount, spec.ListRegions, spec.ListVersions, spec.ListMachineTypes, spec.ListBillingAccounts,
+		spec.ListOperators} {
+		result, err := shiftwiz.runner.Lookup(t.Context(), catalog.Query{List: list, Product: spec.ROSAHCP, Region: "us-east-2"})
+		must(t, err)
+		// An empty list would fit any schema.
+		if len(result.Choices)+len(result.Operators) == 0 && result.Account.User == "" {
+			t.Errorf("the list of %s is empty", list)
+		}
 	}
-	return err
 }

@@ -28,7 +28,7 @@ func Formats() []Format { return []Format{Spec, HCL, CAPI, Manifests} }
 // Fitting lists those that can describe a spec's product and kind.
 func Fitting(s spec.Spec) []Format {
 	return slices.DeleteFunc(Formats(), func(f Format) bool {
-		return f == CAPI && s.Product != spec.ROSAHCP || f == Manifests && s.Kind == spec.KindRoleConfig
+		return f == CAPI && !s.Offering().ClusterAPI || f == Manifests && s.Kind == spec.KindRoleConfig
 	})
 }
 

@@ -28,7 +28,7 @@ type Subject struct {
 // Offline describes a valid spec to be made anew, and asks no service.
 func Offline(typed spec.Spec) (Subject, error) {
 	s := typed.WithDefaults()
-	if s.Product == spec.ROSAClassic {
+	if s.Offering().CustomerPolicies {
 		// Account roles that exist already bring their own.
 		s.Roles.Path = typed.Roles.Path
 	}
@@ -45,7 +45,7 @@ func Offline(typed spec.Spec) (Subject, error) {
 
 // Anew describes a spec that preflight has resolved, to be made anew.
 func Anew(typed, resolved spec.Spec) Subject {
-	if resolved.Product == spec.ARO {
+	if resolved.Offering().OnAzure() {
 		// Random names are one run's alone, and Azure would refuse a second cluster with them.
 		if typed.Domain == "" {
 			resolved.Domain = ""
@@ -61,7 +61,7 @@ func Anew(typed, resolved spec.Spec) Subject {
 func Existing(run *state.Run) (Subject, error) {
 	typed, resolved, err := flows.StoredSpecs(run)
 	s := Subject{Spec: resolved, Typed: typed, Run: run}
-	if s.Spec.Product == spec.ARO && s.Spec.Version == "" {
+	if s.Spec.Offering().OnAzure() && s.Spec.Version == "" {
 		// ARO chose it after the spec was stored.
 		s.Spec.Version = Find(s, azure.Cluster{}, nil).Out.Version
 	}

@@ -106,7 +106,7 @@ func (p *Profiles) Check(resolved spec.Spec) flows.Check {
 	check := flows.Check{Name: "Ingress profiles"}
 	switch {
 	case p.givenErr != nil:
-		check.Problems.Add("", provision.Printable("--kubeconfig: "+p.givenErr.Error()), "give the file that oc uses for this cluster")
+		check.Problems.Add("", "--kubeconfig: "+p.givenErr.Error(), "give the file that oc uses for this cluster")
 	case p.req.Kubeconfig != "" && !p.given.Verifies():
 		check.Warn(p.req.Kubeconfig + " turns TLS verification off, so the cluster's API is not verified")
 	}
@@ -129,7 +129,7 @@ func (p *Profiles) accessWarning(s spec.Spec) string {
 	switch {
 	case !pending:
 		return ""
-	case s.Product == spec.OSD && !spec.On(s.AWS.CCS):
+	case s.Offering().Subscription && !spec.On(s.AWS.CCS):
 		return need + "OSD documents that group only with aws.ccs, so ask Red Hat support whether this cluster can have it"
 	case len(s.Groups[spec.ClusterAdmins]) == 0 && len(s.Groups[spec.DedicatedAdmins]) > 0:
 		return need + "add a user to groups.cluster-admins"
@@ -140,7 +140,7 @@ func (p *Profiles) accessWarning(s spec.Spec) string {
 
 // Inputs describes a profile's controller, in no cluster yet.
 func Inputs(product spec.Product, profile spec.Ingress) kube.IngressIn {
-	return kube.IngressIn{Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility), OnAWS: product != spec.ARO,
+	return kube.IngressIn{Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility), OnAWS: product.Offering().OnAWS(),
 		Settings: kube.Settings{RouteSelector: profile.RouteSelector, NamespaceSelector: profile.NamespaceSelector,
 			Replicas: *cmp.Or(profile.Replicas, new(0)), CertificateSecret: profile.CertificateSecret}}
 }
@@ -160,7 +160,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 				in.Cluster = cluster(n)
 				return in
 			})
-		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() && s.Product == spec.ARO || old.Live() && old.Kind == standard.Name() {
+		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() && s.Offering().DefaultIngress == spec.WholeController || old.Live() && old.Kind == standard.Name() {
 			provision.Add(g, node, standard, func(n *provision.Needs) kube.DefaultIngressIn {
 				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: in.Settings}
 			})
@@ -179,7 +179,7 @@ func Outputs(run *state.Run, out *provision.Outputs) {
 		if out.Ingress == nil {
 			out.Ingress = map[string]provision.IngressOutput{}
 		}
-		address := provision.Printable(profile.Address)
+		address := profile.Address
 		out.Ingress[in.Name] = provision.IngressOutput{Address: address, Visibility: in.Visibility, Domain: in.Domain}
 		NeedRecord(out, "*."+in.Domain, address)
 	}

@@ -1,6 +1,9 @@
 package questions
 
-import "github.com/shiftwiz/shiftwiz/flows/spec"
+import (
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
 
 const (
 	on  = "true"
@@ -54,12 +57,12 @@ func podRangeQuestion(key Key) *Question {
 }
 
 // network is the existing VPC or vnet that is chosen, or the zero VPC.
-func (iv *Interview) network(key Key, l List) VPC {
+func (iv *Interview) network(key Key, l List) catalog.VPC {
 	id := iv.Value(key)
-	for _, v := range iv.reply(l).vpcs {
+	for _, v := range iv.reply(l).VPCs {
 		if v.ID == id {
 			return v
 		}
 	}
-	return VPC{}
+	return catalog.VPC{}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -29,7 +30,7 @@ func aroClusterPage() *Page {
 			Key: subscription, Kind: One, Label: "Subscription", brief: "subscription %s", List: subscriptions, typeable: true,
 			unlisted: unlisted{help: "Its id. Left empty, that of whoever applies the export.", optional: true},
 			options: func(iv *Interview) []Option {
-				return each(iv.reply(subscriptions).choices, func(c Choice) Option {
+				return each(iv.reply(subscriptions).Choices, func(c catalog.Choice) Option {
 					return Option{Value: c.Value, Label: cmp.Or(c.Note, c.Value), Note: c.Value}
 				})
 			},
@@ -61,7 +62,7 @@ func aroClusterPage() *Page {
 }
 
 func aroVersions(iv *Interview) []Option {
-	offered := each(iv.reply(versions).choices, choiceOption)
+	offered := each(iv.reply(versions).Choices, choiceOption)
 	if len(offered) == 0 {
 		return nil
 	}
@@ -104,7 +105,7 @@ func groupPage() *Page {
 func groupNotes(iv *Interview) []Note {
 	var notes []Note
 	name := iv.Value(newGroup)
-	if slices.ContainsFunc(iv.reply(resourceGroups).choices, func(c Choice) bool { return strings.EqualFold(c.Value, name) }) {
+	if slices.ContainsFunc(iv.reply(resourceGroups).Choices, func(c catalog.Choice) bool { return strings.EqualFold(c.Value, name) }) {
 		notes = append(notes, Note{Text: name + " exists already, so it will be used and not made.", Warning: true})
 	}
 	_, domain := iv.Find(aroDomain)

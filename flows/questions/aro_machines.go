@@ -56,7 +56,7 @@ func sizeOptions(controlPlane bool) func(*Interview) []Option {
 		byCores := func(a, b spec.AzureSize) int {
 			return cmp.Or(cmp.Compare(a.Cores, b.Cores), cmp.Compare(a.Name, b.Name))
 		}
-		for _, size := range slices.SortedFunc(slices.Values(iv.reply(sizes).sizes), byCores) {
+		for _, size := range slices.SortedFunc(slices.Values(iv.reply(sizes).Sizes), byCores) {
 			if size.ControlPlane || !controlPlane {
 				options = append(options, Option{Value: size.Name, Label: size.Name, Note: fmt.Sprintf("%d vCPU", size.Cores)})
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -52,10 +53,10 @@ func vnetPage() *Page {
 		{
 			Key: vnetID, Kind: One, Label: "Vnet", List: vnets, gated: true,
 			when: func(iv *Interview) bool {
-				return online(iv) && borrowed(iv) && (!iv.loaded(vnets) || len(iv.reply(vnets).vpcs) > 0)
+				return online(iv) && borrowed(iv) && (!iv.loaded(vnets) || len(iv.reply(vnets).VPCs) > 0)
 			},
 			options: func(iv *Interview) []Option {
-				return each(iv.reply(vnets).vpcs, func(v VPC) Option {
+				return each(iv.reply(vnets).VPCs, func(v catalog.VPC) Option {
 					return Option{Value: v.ID, Label: cmp.Or(v.Name, v.ID), Note: strings.TrimSpace(v.CIDR + "  " + groupOf(v.ID))}
 				})
 			},
@@ -124,7 +125,7 @@ func groupOf(id string) string {
 }
 
 func vnetSubnets(iv *Interview) []Option {
-	return each(iv.network(vnetID, vnets).Subnets, func(s Subnet) Option {
+	return each(iv.network(vnetID, vnets).Subnets, func(s catalog.Subnet) Option {
 		return Option{Value: s.ID, Label: cmp.Or(s.Name, s.ID), Note: s.CIDR}
 	})
 }

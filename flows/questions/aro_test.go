@@ -29,7 +29,7 @@ func onARO(t *testing.T, a azure, pairs ...string) *questions.Interview {
 	for pair := range slices.Chunk(pairs, 2) {
 		given[pair[0]] = pair[1]
 	}
-	return loaded(t, questions.Setup{OffersARO: true, DefaultName: "demo", Answers: given}, nil, &a)
+	return loaded(t, questions.Setup{DefaultName: "demo", Answers: given}, nil, &a)
 }
 
 func TestARODefaults(t *testing.T) {

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
-
-type offers = questionstest.Offers
 
 const (
 	classic  = "kind=rosa-classic "
@@ -24,9 +23,9 @@ const (
 )
 
 // onAWS offers every product, and takes its answers as words of key=value.
-func onAWS(t *testing.T, words string, change func(*offers)) *questions.Interview {
+func onAWS(t *testing.T, words string, change func(*awsCatalog)) *questions.Interview {
 	t.Helper()
-	o := &offers{Catalog: questionstest.New()}
+	o := questionstest.New()
 	if change != nil {
 		change(o)
 	}
@@ -35,14 +34,14 @@ func onAWS(t *testing.T, words string, change func(*offers)) *questions.Intervie
 		key, value, _ := strings.Cut(word, "=")
 		given[key] = value
 	}
-	return loaded(t, questions.Setup{OffersAllOnAWS: true, DefaultName: "demo", Answers: given}, o, nil)
+	return loaded(t, questions.Setup{DefaultName: "demo", Answers: given}, o, nil)
 }
 
-func withSets(o *offers) {
-	o.RoleSets = []questions.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "old", Path: "/team/", Version: "4.9"}}
+func withSets(o *awsCatalog) {
+	o.RoleSets = []catalog.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "old", Path: "/team/", Version: "4.9"}}
 }
 
-func inGovCloud(o *offers) {
+func inGovCloud(o *awsCatalog) {
 	o.Account.Region, o.RegionList = "us-gov-west-1", questionstest.Choices("us-gov-east-1", "us-gov-west-1")
 	o.BillingList = questionstest.Choices("111111111111", "222222222222")
 }
@@ -57,7 +56,7 @@ func notesAt(iv *questions.Interview, key questions.Key) string {
 }
 
 func TestWhatEachProductAsks(t *testing.T) {
-	severalBills := func(o *offers) { o.BillingList = questionstest.Choices("111111111111", "222222222222") }
+	severalBills := func(o *awsCatalog) { o.BillingList = questionstest.Choices("111111111111", "222222222222") }
 	for _, tc := range []struct {
 		given, asked, spare string
 		product             spec.Product
@@ -88,16 +87,9 @@ func TestWhatEachProductAsks(t *testing.T) {
 func TestClassicRolesAlone(t *testing.T) {
 	iv := onAWS(t, "", nil)
 	_, q := iv.Find("kind")
-	iv.Answer("kind", iv.Options(q)[3].Value)
+	iv.Answer("kind", iv.Options(q)[4].Value)
 	if s := iv.Spec(); s.Kind != spec.KindRoleConfig || s.Product != spec.ROSAClassic || len(iv.Pages()) != 4 {
 		t.Errorf("got %+v", s)
-	}
-}
-
-func TestAPlainCatalogOffersOnlyHCP(t *testing.T) {
-	iv := interview(t, answers{"kind": "osd"}, nil)
-	if _, q := iv.Find("kind"); iv.Product() != spec.ROSAHCP || len(iv.Options(q)) != 2 {
-		t.Errorf("%s, of %v", iv.Product(), iv.Options(q))
 	}
 }
 
@@ -198,10 +190,10 @@ func TestTheNotes(t *testing.T) {
 }
 
 func TestASetOfAccountRolesIsBorrowed(t *testing.T) {
-	fails := func(o *offers) { o.RoleSetsErr = errors.New("403") }
+	fails := func(o *awsCatalog) { o.RoleSetsErr = errors.New("403") }
 	for _, tc := range []struct {
 		given        string
-		catalog      func(*offers)
+		catalog      func(*awsCatalog)
 		prefix, path string
 	}{
 		{"", withSets, "demo", ""},

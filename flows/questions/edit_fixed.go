@@ -28,10 +28,10 @@ func (e *edit) fixed() []Fact {
 	s.APIVersion, s.DeleteProtection, s.Network.Proxy = "", nil, spec.Proxy{}
 	s.Ingress, s.IdentityProviders, s.Groups = nil, nil, nil
 	s.Azure.ServicePrincipal, s.Azure.DNSZone = spec.ServicePrincipal{}, spec.DNSZone{}
-	if s.Product == spec.ARO {
+	if s.Offering().OnAzure() {
 		s.Network.CIDR, s.Azure.RouteTable = "", ""
 	}
-	if s.Product == spec.ARO || s.Kind == spec.KindRoleConfig {
+	if s.Offering().OnAzure() || s.Kind == spec.KindRoleConfig {
 		s.Tags = nil
 	} else {
 		s.Version, s.Pools = "", nil
@@ -39,7 +39,7 @@ func (e *edit) fixed() []Fact {
 	if e.apiChanges() {
 		s.API = spec.API{}
 	}
-	if s.Product != spec.ARO && e.tagsChange() {
+	if s.Offering().OnAWS() && e.tagsChange() {
 		s.Tags = nil
 	}
 	s.AWS.BillingAccount, s.Roles.PermissionsBoundary = "", ""

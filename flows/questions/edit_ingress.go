@@ -43,7 +43,7 @@ func (e *edit) defaultStays() string {
 		return s.NeedsPublicSubnets()
 	}
 	switch {
-	case e.now.Product == spec.ARO:
+	case e.now.Offering().OnAzure():
 		return "ARO's own DNS would not follow a new address"
 	case needsPublic(spec.Public) != needsPublic(spec.Private):
 		return "behind a private API it decides which subnets the cluster has, and those cannot change"
@@ -82,7 +82,7 @@ func (e *edit) newProfile(at Key) *member {
 func (e *edit) storedProfile(at Key, in spec.Ingress) *member {
 	f := profileQuestions(at, lastProfile, nil)
 	fixed, standard := spec.Ingress{Name: in.Name, Domain: in.Domain}, in.Name == spec.DefaultIngress
-	if standard && e.now.Product == spec.ARO && in.RouteSelector == "" {
+	if standard && e.now.Offering().OnAzure() && in.RouteSelector == "" {
 		f.routes.fallback = func(iv *Interview) string { return excluding(e.addedSelectors(iv)) }
 	}
 	f.visibility.Help = "Another one gives it a new address, and it is down until DNS follows."
@@ -94,9 +94,9 @@ func (e *edit) storedProfile(at Key, in spec.Ingress) *member {
 		holding(counted(in.Replicas), f.replicas), holding(in.CertificateSecret, f.certificate),
 	}
 	switch {
-	case standard && e.now.Product == spec.ROSAHCP:
+	case standard && e.now.Offering().Hosted:
 		asked = []*Question{f.visibility}
-	case standard && e.now.Product != spec.ARO:
+	case standard && e.now.Offering().OnAWS():
 		asked = []*Question{f.visibility, f.routes}
 	}
 	if standard && e.defaultStays() != "" {

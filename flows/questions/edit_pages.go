@@ -16,7 +16,7 @@ func (e *edit) pages(iv *Interview) []*Page {
 			ID: "tags", Name: "Tags", Title: "Tags of the roles and OIDC", fixed: e.fixedAt("name", "region", "version", "roles"),
 			Questions: append([]*Question{e.tagsQuestion("AWS")}, e.boundaryQuestions()...),
 		}}
-	case e.now.Product == spec.ARO:
+	case e.now.Offering().OnAzure():
 		return []*Page{e.aroPage(), e.ingressPage(iv)}
 	}
 	pages := []*Page{e.clusterPage(), e.poolsPage(iv), e.ingressPage(iv), e.accessPage(iv)}
@@ -66,7 +66,7 @@ func (e *edit) versions(iv *Interview) []Option {
 	options := []Option{{Value: own, Label: own, Note: "as it is"}}
 	current, unknown := semver.NewVersion(own)
 	var older []Option
-	for _, choice := range slices.Backward(iv.reply(versions).choices) {
+	for _, choice := range slices.Backward(iv.reply(versions).Choices) {
 		switch v, err := semver.NewVersion(choice.Value); {
 		case err != nil || choice.Value == own:
 		case unknown != nil || v.GreaterThan(current):

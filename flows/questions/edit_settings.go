@@ -8,14 +8,14 @@ import (
 
 func (e *edit) apiChanges() bool {
 	s := e.Resolved
-	return s.Kind == spec.KindCluster && !spec.GovCloud(s.Region) && (s.Product == spec.ROSAHCP || s.Product == spec.OSD && !s.PrivateLinked())
+	return s.Kind == spec.KindCluster && !spec.GovCloud(s.Region) && (s.Offering().Hosted || s.Offering().Subscription && !s.PrivateLinked())
 }
 
 func (e *edit) billingChanges() bool { return e.Resolved.AWS.BillingAccount != "" }
 
 func (e *edit) ownsRoles() bool {
 	s := e.Resolved
-	return (s.Product == spec.ROSAHCP || s.Product == spec.ROSAClassic) && s.Roles.MadeHere()
+	return s.Offering().STS && s.Roles.MadeHere()
 }
 
 // tagsChange is false if only the cluster has the tags, which takes them at creation alone.

@@ -50,7 +50,7 @@ func editing(t *testing.T, run questions.Stored) *editor {
 func (e *editor) load() *editor {
 	for wanted := e.Wanted(); len(wanted) > 0; wanted = e.Wanted() {
 		for _, request := range wanted {
-			e.Receive(request.FetchFrom(e.t.Context(), &questionstest.Offers{Catalog: questionstest.New()}, &questionstest.Azure{}))
+			e.Receive(request.Fetch(e.t.Context(), questionstest.Lookup(questionstest.New(), &questionstest.Azure{})))
 			e.fetched++
 		}
 	}

@@ -44,7 +44,7 @@ func ingressPage() *Page {
 		},
 	}
 	profiles := &Question{
-		Key: profileList, Kind: ProfileList, Label: "Ingress profiles", Help: "Each is a router with an address of its own.",
+		Key: profileList, Kind: EntryList, Label: "Ingress profiles", Help: "Each is a router with an address of its own.",
 		fallback: always("1"),
 		set: func(s *spec.Spec, count string) *spec.Problem {
 			s.Ingress = make([]spec.Ingress, profilesIn(count))
@@ -74,7 +74,7 @@ func defaultVisibilities(iv *Interview) []Option {
 }
 
 func zoneOptions(iv *Interview) []Option {
-	zones := iv.reply(dnsZones).zones
+	zones := iv.reply(dnsZones).Zones
 	// A choice outlives a list that fails.
 	if chosen := zoneOf(iv.Typed(dnsZone)); chosen.Name != "" && !iv.loaded(dnsZones) {
 		zones = []spec.DNSZone{chosen}

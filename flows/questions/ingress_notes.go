@@ -30,7 +30,7 @@ func profileNotes(iv *Interview, i int) []Note {
 	if _, domain := iv.Find(Key(fmt.Sprintf("ingress[%d].domain", i))); iv.Problem(domain) == nil {
 		notes = append(notes, recordNotes(s, s.IngressRecord(s.Ingress[i]))...)
 	}
-	if i == 0 && s.Product == spec.ROSAHCP {
+	if i == 0 && s.Offering().Hosted {
 		notes = append(notes, Note{Text: "On ROSA HCP the default profile takes only a visibility."})
 	} else if i == 0 && isClassic(iv) {
 		notes = append(notes, Note{Text: "On " + s.Product.Title() + " the default profile takes only a visibility and a route selector that excludes, such as type!=internal."})
@@ -70,16 +70,16 @@ func kubeconfigNotes(s spec.Spec, profiles []spec.Ingress) []Note {
 	waiting := "further profiles wait"
 	switch {
 	// On AWS the service itself sets all that the default profile takes.
-	case s.Product == spec.ARO && slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Tuned() }):
+	case s.Offering().OnAzure() && slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Tuned() }):
 		waiting = "profiles' settings wait"
 	case !slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name != spec.DefaultIngress }):
 		return nil
 	}
 	var why string
 	switch {
-	case s.Product == spec.OSD:
+	case s.Offering().Subscription:
 		why = "OSD hands out no kubeconfig"
-	case s.Product != spec.ARO:
+	case s.Offering().OnAWS():
 		why = "ROSA hands out no kubeconfig"
 	case s.API.Visibility == spec.Private:
 		why = "The API is private"

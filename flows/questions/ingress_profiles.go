@@ -65,15 +65,6 @@ func (iv *Interview) Profiles() []Profile {
 	return all
 }
 
-// ProfileOf is the profile that a question is about, if it is about one.
-func (iv *Interview) ProfileOf(q *Question) (Profile, bool) {
-	page, _ := iv.Find(q.Key)
-	if i := slices.Index(iv.profilePages[:iv.profileCount()], page); i >= 0 && iv.applies(page) {
-		return iv.Profiles()[i], true
-	}
-	return Profile{}, false
-}
-
 // AddProfile puts an empty one last, and gives its page.
 func (iv *Interview) AddProfile() (*Page, error) {
 	count := iv.profileCount()

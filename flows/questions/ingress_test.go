@@ -65,7 +65,7 @@ func TestRemovingAProfileMovesTheLaterOnesUp(t *testing.T) {
 	iv.RemoveProfile(iv.Profiles()[1].Page)
 	want := []spec.Ingress{{Name: "default", Visibility: spec.Public, RouteSelector: "type notin (edge)"},
 		{Name: "edge", Visibility: spec.Private, RouteSelector: "type=edge"}}
-	reopened := questions.New(questions.Setup{OffersARO: true, Answers: iv.Answers()})
+	reopened := questions.New(questions.Setup{Answers: iv.Answers()})
 	if got := reopened.Spec().Ingress; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

@@ -10,12 +10,6 @@ import (
 
 // Setup is what an Interview starts from.
 type Setup struct {
-	// Account is who is signed in to ROSA HCP. Left empty, signing in is the first call that is wanted.
-	Account Account
-	// OffersARO says that there is an AzureCatalog to fetch from.
-	OffersARO bool
-	// OffersAllOnAWS says that the Catalog to fetch from is also a Catalogs.
-	OffersAllOnAWS bool
 	// Offline is how it starts: see SetOffline.
 	Offline     bool
 	DefaultName string
@@ -76,9 +70,6 @@ func New(setup Setup) *Interview {
 	// An answer and not a default, so that a draft that was never asked gains no administrator.
 	if setup.Answers == nil {
 		iv.put(administrator, on)
-	}
-	if setup.Account != (Account{}) {
-		iv.replies[Request{list: account, offer: Offer{Product: spec.ROSAHCP}}] = Reply{arrived: true, account: setup.Account}
 	}
 	iv.changed()
 	return iv
@@ -182,7 +173,7 @@ func (iv *Interview) Options(q *Question) []Option {
 	if q.options != nil {
 		return q.options(iv)
 	}
-	return each(iv.reply(q.List).choices, choiceOption)
+	return each(iv.reply(q.List).Choices, choiceOption)
 }
 
 // Default is what holds while a question has no answer. It follows the other answers.

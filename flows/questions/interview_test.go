@@ -13,25 +13,25 @@ import (
 )
 
 type (
-	answers = map[string]string
-	catalog = questionstest.Catalog
+	answers    = map[string]string
+	awsCatalog = questionstest.Catalog
 )
 
-func interview(t *testing.T, given answers, change func(*catalog)) *questions.Interview {
+func interview(t *testing.T, given answers, change func(*awsCatalog)) *questions.Interview {
 	t.Helper()
 	c := questionstest.New()
 	if change != nil {
 		change(c)
 	}
-	return loaded(t, questions.Setup{Account: c.Account, DefaultName: "demo", Answers: given}, c, nil)
+	return loaded(t, questions.Setup{DefaultName: "demo", Answers: given}, c, nil)
 }
 
-func loaded(t *testing.T, setup questions.Setup, rosa questions.Catalog, azure questions.AzureCatalog) *questions.Interview {
+func loaded(t *testing.T, setup questions.Setup, aws *awsCatalog, azure *questionstest.Azure) *questions.Interview {
 	t.Helper()
 	iv := questions.New(setup)
 	for wanted := iv.Wanted(); len(wanted) > 0; wanted = iv.Wanted() {
 		for _, request := range wanted {
-			iv.Receive(request.FetchFrom(t.Context(), rosa, azure))
+			iv.Receive(request.Fetch(t.Context(), questionstest.Lookup(aws, azure)))
 		}
 	}
 	return iv
@@ -47,23 +47,23 @@ func inVPC(subnets string, more ...string) answers {
 
 const threePrivate = "subnet-0a000001,subnet-0a000002,subnet-0a000003"
 
-func withRoleConfig(c *catalog) { c.ConfigList = questionstest.Choices("shared") }
+func withRoleConfig(c *awsCatalog) { c.ConfigList = questionstest.Choices("shared") }
 
 func TestWhatIsAsked(t *testing.T) {
 	for _, tc := range []struct {
 		name         string
 		given        answers
-		catalog      func(*catalog)
+		catalog      func(*awsCatalog)
 		asked, spare []questions.Key
 	}{
 		{name: "a plain cluster", asked: []questions.Key{"version", "pools[0].replicas"},
 			spare: []questions.Key{"aws.billingAccount", "roleSource", "vpc", "pools[0].securityGroups", "pools[0].minReplicas"}},
 		{name: "roles alone", given: answers{"kind": "RoleConfig"}, catalog: withRoleConfig, asked: []questions.Key{"roles.oidc.type", "tags"},
 			spare: []questions.Key{"roleSource", "domain", "networkLayout", "api.visibility", "scaling"}},
-		{name: "several billing accounts", catalog: func(c *catalog) { c.BillingList = questionstest.Choices("111111111111", "222222222222") },
+		{name: "several billing accounts", catalog: func(c *awsCatalog) { c.BillingList = questionstest.Choices("111111111111", "222222222222") },
 			asked: []questions.Key{"aws.billingAccount"}},
 		{name: "optional lists that fail block nothing", asked: []questions.Key{"aws.billingAccount", "roleSource"},
-			catalog: func(c *catalog) {
+			catalog: func(c *awsCatalog) {
 				c.BillingList, c.BillingErr, c.RoleConfigErr = nil, errors.New("503"), errors.New("503")
 			}},
 		{name: "a ready RoleConfig", given: answers{"roleSource": "RoleConfig", "roles.path": "/left/over/"}, catalog: withRoleConfig,
@@ -92,13 +92,13 @@ func TestDefaultsFollowTheOtherAnswers(t *testing.T) {
 	for _, tc := range []struct {
 		name    string
 		given   answers
-		catalog func(*catalog)
+		catalog func(*awsCatalog)
 		key     questions.Key
 		want    string
 	}{
-		{"the account's region", nil, func(c *catalog) { c.Account.Region = "us-west-2" }, "region", "us-west-2"},
-		{"us-east-2 if that is not offered", nil, func(c *catalog) { c.Account.Region = "af-south-1" }, "region", "us-east-2"},
-		{"else the first region", nil, func(c *catalog) { c.RegionList = c.RegionList[:1] }, "region", "eu-west-1"},
+		{"the account's region", nil, func(c *awsCatalog) { c.Account.Region = "us-west-2" }, "region", "us-west-2"},
+		{"us-east-2 if that is not offered", nil, func(c *awsCatalog) { c.Account.Region = "af-south-1" }, "region", "us-east-2"},
+		{"else the first region", nil, func(c *awsCatalog) { c.RegionList = c.RegionList[:1] }, "region", "eu-west-1"},
 		{"the newest version", nil, nil, "version", "4.20.3"},
 		{"a prefix follows the name", answers{"name": long}, nil, "roles.operatorPrefix", spec.DefaultPrefix(long)},
 		{"until it is edited", answers{"name": "pay", "roles.accountPrefix": " own "}, nil, "roles.accountPrefix", "own"},
@@ -200,7 +200,7 @@ func TestAVanishedChoiceIsResetInTheOpen(t *testing.T) {
 }
 
 func TestAChoiceOutlivesAFailedList(t *testing.T) {
-	iv := interview(t, answers{"version": "4.1.0"}, func(c *catalog) { c.VersionsErr = errors.New("503") })
+	iv := interview(t, answers{"version": "4.1.0"}, func(c *awsCatalog) { c.VersionsErr = errors.New("503") })
 	if got := iv.Value("version"); got != "4.1.0" {
 		t.Errorf("version is %q", got)
 	}
@@ -217,13 +217,5 @@ func TestIngressSaysWhichChoiceNeedsAPublicSubnet(t *testing.T) {
 		if notes := iv.Notes(page); len(notes) != 1 || !notes[0].Warning || !strings.HasPrefix(notes[0].Text, want) {
 			t.Errorf("got %v, want %q", notes, want)
 		}
-	}
-}
-
-func TestAServicesTextIsPrintable(t *testing.T) {
-	iv := interview(t, nil, func(c *catalog) { c.RegionList[0].Note = "\x1b[2JIre\nland" })
-	_, q := iv.Find("region")
-	if got := iv.Options(q)[0].Note; got != "Ire land" {
-		t.Errorf("got %q", got)
 	}
 }

@@ -4,29 +4,28 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// List is one of a catalog's lists, by the name that a person reads.
-type List string
+// List is a source of choices.
+type List = spec.List
 
 const (
-	regions  List = "regions"
-	versions List = "versions"
-
-	account         List = "account"
-	machineTypes    List = "machine types"
-	billingAccounts List = "billing accounts"
-	vpcs            List = "VPCs"
-	operators       List = "operators"
-	roleConfigs     List = "RoleConfigs"
-	roleSets        List = "account roles"
-
-	subscriptions  List = "subscriptions"
-	resourceGroups List = "resource groups"
-	dnsZones       List = "DNS zones"
-	sizes          List = "sizes"
-	vnets          List = "vnets"
+	regions         = spec.ListRegions
+	versions        = spec.ListVersions
+	account         = spec.ListAccount
+	machineTypes    = spec.ListMachineTypes
+	billingAccounts = spec.ListBillingAccounts
+	vpcs            = spec.ListVPCs
+	operators       = spec.ListOperators
+	roleConfigs     = spec.ListRoleConfigs
+	roleSets        = spec.ListAccountRoles
+	subscriptions   = spec.ListSubscriptions
+	resourceGroups  = spec.ListResourceGroups
+	dnsZones        = spec.ListDNSZones
+	sizes           = spec.ListSizes
+	vnets           = spec.ListVnets
 )
 
 // lists are the product's. Asking for the first signs in.
@@ -48,10 +47,8 @@ func (iv *Interview) needs(l List) bool {
 	switch l {
 	case billingAccounts:
 		return isBilled(iv)
-	case roleConfigs, operators:
-		return iv.Product() != spec.OSD
-	case roleSets:
-		return iv.Product() != spec.OSD && iv.setup.OffersAllOnAWS
+	case roleConfigs, operators, roleSets:
+		return iv.Product().Offering().STS
 	case vpcs:
 		return iv.OwnAccount()
 	default:
@@ -74,20 +71,22 @@ func (iv *Interview) region() string {
 }
 
 func (iv *Interview) request(l List) Request {
-	r := Request{list: l}
+	r := Request{List: l, Product: iv.Product()}
 	switch {
 	case !isARO(iv):
-		r.offer = iv.offer()
+		if r.CCS = iv.ccs(); iv.edit != nil {
+			r.Region = iv.region()
+		}
 	case iv.edit != nil:
-		r.at.Cloud = iv.edit.now.WithDefaults().Azure.Cloud
+		r.Cloud = iv.edit.now.WithDefaults().Azure.Cloud
 	default:
-		r.at.Cloud = spec.AzureCloud(iv.Value(cloud))
+		r.Cloud = spec.AzureCloud(iv.Value(cloud))
 		if l != subscriptions {
-			r.at.Subscription = iv.Value(subscription)
+			r.Subscription = iv.Value(subscription)
 		}
 	}
 	if iv.regional(l) {
-		r.at.Region = iv.region()
+		r.Region = iv.region()
 	}
 	return r
 }
@@ -170,4 +169,6 @@ func (iv *Interview) Loading() bool {
 	return false
 }
 
-func choiceOption(c Choice) Option { return Option{Value: c.Value, Label: c.Value, Note: c.Note} }
+func choiceOption(c catalog.Choice) Option {
+	return Option{Value: c.Value, Label: c.Value, Note: c.Note}
+}

@@ -103,7 +103,7 @@ func dnsZoneQuestions() []*Question {
 
 // typedZone is the listed zone that a draft named while it was offline, or empty.
 func typedZone(iv *Interview) string {
-	for _, zone := range iv.reply(dnsZones).zones {
+	for _, zone := range iv.reply(dnsZones).Zones {
 		if zone.Name == iv.Typed(zoneName) && zone.Private == (iv.Typed(zonePrivate) == on) {
 			return zoneOption(zone).Value
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 func offline(given answers) *questions.Interview {
-	return questions.New(questions.Setup{Offline: true, OffersARO: true, OffersAllOnAWS: true, DefaultName: "demo", Answers: given})
+	return questions.New(questions.Setup{Offline: true, DefaultName: "demo", Answers: given})
 }
 
 func TestOfflineTheDefaultsAreSoundAndNothingIsWanted(t *testing.T) {
@@ -74,7 +74,7 @@ func TestAnswersOutliveAChangeOfMode(t *testing.T) {
 	if got := offline(answers{"kind": "aro", "azure.dnsZone": "example.org public rg-dns"}).Spec().Azure.DNSZone; got != zone {
 		t.Errorf("the chosen zone became %+v", got)
 	}
-	setup := questions.Setup{OffersARO: true, Answers: answers{"kind": "aro", "azure.dnsZone.name": "example.org"}}
+	setup := questions.Setup{Answers: answers{"kind": "aro", "azure.dnsZone.name": "example.org"}}
 	if got := loaded(t, setup, nil, &questionstest.Azure{}).Spec().Azure.DNSZone; got.Name != zone.Name {
 		t.Errorf("the typed zone became %+v", got)
 	}

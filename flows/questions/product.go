@@ -39,24 +39,24 @@ func (iv *Interview) Product() spec.Product {
 	switch chosen := spec.Product(iv.Typed(kind)); {
 	case iv.edit != nil:
 		return iv.edit.now.Product
-	case iv.setup.OffersARO && chosen == spec.ARO, iv.setup.OffersAllOnAWS && chosen == spec.OSD:
+	case chosen.Offering().Cloud != "":
 		return chosen
-	case iv.setup.OffersAllOnAWS && (chosen == spec.ROSAClassic || chosen == classicRoles):
+	case chosen == classicRoles:
 		return spec.ROSAClassic
 	default:
 		return spec.ROSAHCP
 	}
 }
 
-func (iv *Interview) offer() Offer {
-	if e := iv.edit; e != nil {
-		return Offer{Product: e.now.Product, CCS: spec.On(e.now.AWS.CCS), Region: e.now.Region}
-	}
-	return Offer{Product: iv.Product(), CCS: iv.Value(ccs) == on}
-}
-
 // OwnAccount is false of a cluster that is to run in Red Hat's AWS account.
-func (iv *Interview) OwnAccount() bool { return !isOSD(iv) || iv.offer().CCS }
+func (iv *Interview) OwnAccount() bool { return !isOSD(iv) || iv.ccs() }
+
+func (iv *Interview) ccs() bool {
+	if iv.edit != nil {
+		return spec.On(iv.edit.now.AWS.CCS)
+	}
+	return iv.Value(ccs) == on
+}
 
 // Target has the chosen product's AWS account or Azure subscription, once that is known.
 func (iv *Interview) Target() state.Target {
@@ -66,17 +66,17 @@ func (iv *Interview) Target() state.Target {
 	if isARO(iv) {
 		return state.Target{AzureSubscription: iv.Value(subscription)}
 	}
-	return state.Target{AWSAccount: iv.reply(account).account.AWSAccount}
+	return state.Target{AWSAccount: iv.reply(account).Account.AWSAccount}
 }
 
-func isARO(iv *Interview) bool { return iv.Product() == spec.ARO }
+func isARO(iv *Interview) bool { return iv.Product().Offering().OnAzure() }
 
-func isHCP(iv *Interview) bool { return iv.Product() == spec.ROSAHCP }
+func isHCP(iv *Interview) bool { return iv.Product().Offering().Hosted }
 
-func isOSD(iv *Interview) bool { return iv.Product() == spec.OSD }
+func isOSD(iv *Interview) bool { return iv.Product().Offering().Subscription }
 
 // isClassic is true of ROSA classic and of OSD, which has the same shape.
-func isClassic(iv *Interview) bool { return iv.Product() == spec.ROSAClassic || isOSD(iv) }
+func isClassic(iv *Interview) bool { return iv.Product().Offering().MachinePools }
 
 func isCluster(iv *Interview) bool { return kindOf(iv.Value(kind)) == spec.KindCluster }
 
@@ -116,20 +116,13 @@ func productPage() *Page {
 	}}
 }
 
-func products(iv *Interview) []Option {
-	options := []Option{
+func products(*Interview) []Option {
+	return []Option{
 		{Value: string(spec.KindCluster), Label: "ROSA HCP cluster", Note: "On AWS, with its roles, OIDC and network"},
 		{Value: string(spec.KindRoleConfig), Label: "Roles and OIDC alone", Note: "On AWS, for a ROSA HCP cluster to use later"},
+		{Value: string(spec.ARO), Label: "ARO cluster", Note: "On Azure, with its network and service principal"},
+		{Value: string(spec.ROSAClassic), Label: "ROSA classic cluster", Note: "On AWS, with its control plane in your account"},
+		{Value: classicRoles, Label: "Classic roles and OIDC", Note: "On AWS, for a ROSA classic cluster to use later"},
+		{Value: string(spec.OSD), Label: "OpenShift Dedicated", Note: "OSD, in Red Hat's AWS account or your own"},
 	}
-	if iv.setup.OffersARO {
-		options = append(options, Option{Value: string(spec.ARO), Label: "ARO cluster", Note: "On Azure, with its network and service principal"})
-	}
-	if iv.setup.OffersAllOnAWS {
-		options = append(options,
-			Option{Value: string(spec.ROSAClassic), Label: "ROSA classic cluster", Note: "On AWS, with its control plane in your account"},
-			Option{Value: classicRoles, Label: "Classic roles and OIDC", Note: "On AWS, for a ROSA classic cluster to use later"},
-			Option{Value: string(spec.OSD), Label: "OpenShift Dedicated", Note: "OSD, in Red Hat's AWS account or your own"},
-		)
-	}
-	return options
 }

@@ -33,9 +33,6 @@ const (
 	EntryList
 )
 
-// ProfileList is the one EntryList of a new cluster. AddProfile, RemoveProfile and Profiles answer it too.
-const ProfileList = EntryList
-
 // Chosen reports whether the answer is picked from options.
 func (k Kind) Chosen() bool { return k == One || k == Many }
 

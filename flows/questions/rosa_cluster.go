@@ -15,7 +15,7 @@ const (
 )
 
 func inGovCloud(iv *Interview) bool {
-	return !isARO(iv) && spec.GovCloud(cmp.Or(iv.Value(region), iv.reply(account).account.Region))
+	return !isARO(iv) && spec.GovCloud(cmp.Or(iv.Value(region), iv.reply(account).Account.Region))
 }
 
 func outsideGovCloud(iv *Interview) bool { return !inGovCloud(iv) }
@@ -61,7 +61,7 @@ func clusterPage() *Page {
 		{
 			Key: region, Kind: One, Label: "Region", List: regions, unlisted: unlisted{help: "Its code, such as eu-west-1"},
 			fallback: func(iv *Interview) string {
-				if preferred := iv.reply(account).account.Region; offered(each(iv.reply(regions).choices, choiceOption), preferred) {
+				if preferred := iv.reply(account).Account.Region; offered(each(iv.reply(regions).Choices, choiceOption), preferred) {
 					return preferred
 				}
 				return "us-east-2"
@@ -105,7 +105,7 @@ func clusterPage() *Page {
 
 // defaultVersion is the one that the service recommends, if it does.
 func defaultVersion(iv *Interview) string {
-	for _, choice := range iv.reply(versions).choices {
+	for _, choice := range iv.reply(versions).Choices {
 		if choice.Default {
 			return choice.Value
 		}
@@ -120,7 +120,7 @@ func billingQuestion() *Question {
 		Help: "The AWS account that pays the service's fees.", List: billingAccounts, optional: true,
 		unlisted: unlisted{help: "The id of the AWS account that pays the service's fees. Only Cluster API needs it now."},
 		when: func(iv *Interview) bool {
-			several := !iv.loaded(billingAccounts) || len(iv.reply(billingAccounts).choices) > 1
+			several := !iv.loaded(billingAccounts) || len(iv.reply(billingAccounts).Choices) > 1
 			return isCluster(iv) && isBilled(iv) && (several || iv.Typed(billing) != "" || iv.Reset(billing) != "")
 		},
 		gated:    true,

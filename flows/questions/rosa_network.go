@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -50,7 +51,7 @@ func networkPage(subnetsHelp string, products ...spec.Product) *Page {
 		{
 			Key: vpcID, Kind: One, Label: "VPC", List: vpcs, when: both(online, is(layout, existingVPC)),
 			options: func(iv *Interview) []Option {
-				return each(iv.reply(vpcs).vpcs, func(v VPC) Option {
+				return each(iv.reply(vpcs).VPCs, func(v catalog.VPC) Option {
 					return Option{Value: v.ID, Label: v.ID, Note: strings.TrimSpace(v.CIDR + "  " + v.Name)}
 				})
 			},
@@ -88,9 +89,9 @@ func networkPage(subnetsHelp string, products ...spec.Product) *Page {
 	}
 }
 
-func (iv *Interview) vpc() VPC { return iv.network(vpcID, vpcs) }
+func (iv *Interview) vpc() catalog.VPC { return iv.network(vpcID, vpcs) }
 
-func (s Subnet) reach() string {
+func reach(s catalog.Subnet) string {
 	if s.Public {
 		return "public"
 	}
@@ -98,17 +99,17 @@ func (s Subnet) reach() string {
 }
 
 func subnetOptions(iv *Interview) []Option {
-	sorted := slices.SortedStableFunc(slices.Values(iv.vpc().Subnets), func(a, b Subnet) int {
-		return cmp.Or(cmp.Compare(a.reach(), b.reach()), cmp.Compare(a.Zone, b.Zone))
+	sorted := slices.SortedStableFunc(slices.Values(iv.vpc().Subnets), func(a, b catalog.Subnet) int {
+		return cmp.Or(cmp.Compare(reach(a), reach(b)), cmp.Compare(a.Zone, b.Zone))
 	})
-	return each(sorted, func(s Subnet) Option {
-		return Option{Value: s.ID, Label: s.ID, Note: strings.TrimSpace(fmt.Sprintf("%-7s %s %s %s", s.reach(), s.Zone, s.CIDR, s.Name))}
+	return each(sorted, func(s catalog.Subnet) Option {
+		return Option{Value: s.ID, Label: s.ID, Note: strings.TrimSpace(fmt.Sprintf("%-7s %s %s %s", reach(s), s.Zone, s.CIDR, s.Name))}
 	})
 }
 
-func (iv *Interview) chosenSubnets(public bool) []Subnet {
+func (iv *Interview) chosenSubnets(public bool) []catalog.Subnet {
 	ids := Split(iv.Value(subnets))
-	return slices.DeleteFunc(slices.Clone(iv.vpc().Subnets), func(s Subnet) bool {
+	return slices.DeleteFunc(slices.Clone(iv.vpc().Subnets), func(s catalog.Subnet) bool {
 		return s.Public != public || !slices.Contains(ids, s.ID)
 	})
 }
@@ -123,7 +124,7 @@ func (iv *Interview) privateZones() []string {
 
 // subnetZones has an entry for each chosen subnet of that reach, in order.
 func (iv *Interview) subnetZones(public bool) []string {
-	return slices.Sorted(slices.Values(each(iv.chosenSubnets(public), func(s Subnet) string { return s.Zone })))
+	return slices.Sorted(slices.Values(each(iv.chosenSubnets(public), func(s catalog.Subnet) string { return s.Zone })))
 }
 
 // lacksPublicSubnet is false of a new VPC, which gets what the cluster needs.

@@ -23,14 +23,14 @@ func roleNotes(iv *Interview) []Note {
 		}
 	}
 	set, borrowed := iv.accountRoles()
-	for _, role := range iv.Product().AccountRoles() {
+	for _, role := range iv.Product().Offering().AccountRoles {
 		if name, cut := iv.Product().RoleName(role, set.Prefix); borrowed {
 			names = append(names, Note{Text: name + " (borrowed)", Item: true})
 		} else {
 			add(name, cut)
 		}
 	}
-	for _, operator := range iv.reply(operators).operators {
+	for _, operator := range iv.reply(operators).Operators {
 		add(operator.RoleName(iv.Value(operatorPrefix)))
 	}
 	heading := Note{Text: fmt.Sprintf("%d roles will be made", made)}
@@ -62,5 +62,5 @@ func borrowingNotes(iv *Interview) []Note {
 	if path := cmp.Or(set.Path, "/"); namesAccountRoles(iv) && path != cmp.Or(iv.Value(rolePath), "/") {
 		notes = append(notes, Note{Warning: true, Text: fmt.Sprintf("%s is filed under %s; choose it from the list, or set that IAM path.", set.Prefix, path)})
 	}
-	return append(notes, Note{Text: fmt.Sprintf("%d account roles exist already: borrowed, not made", len(iv.Product().AccountRoles()))})
+	return append(notes, Note{Text: fmt.Sprintf("%d account roles exist already: borrowed, not made", len(iv.Product().Offering().AccountRoles))})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -39,23 +40,23 @@ func namesAccountRoles(iv *Interview) bool {
 	return makesRoles(iv) && setOf(iv.Value(roleSet)).Prefix == ""
 }
 
-func setOf(answer string) AccountRoles {
+func setOf(answer string) catalog.AccountRoles {
 	slash := strings.LastIndex(answer, "/")
 	if slash < 0 {
-		return AccountRoles{}
+		return catalog.AccountRoles{}
 	}
-	return AccountRoles{Path: answer[:slash+1], Prefix: answer[slash+1:]}
+	return catalog.AccountRoles{Path: answer[:slash+1], Prefix: answer[slash+1:]}
 }
 
-func (iv *Interview) knownSets() []AccountRoles {
+func (iv *Interview) knownSets() []catalog.AccountRoles {
 	// A choice outlives a list that fails.
 	if chosen := setOf(iv.Typed(roleSet)); chosen.Prefix != "" && !iv.loaded(roleSets) {
-		return []AccountRoles{chosen}
+		return []catalog.AccountRoles{chosen}
 	}
-	return iv.reply(roleSets).roleSets
+	return iv.reply(roleSets).RoleSets
 }
 
-func (iv *Interview) setOption(set AccountRoles) Option {
+func (iv *Interview) setOption(set catalog.AccountRoles) Option {
 	note, path := "Exists", cmp.Or(set.Path, "/")
 	if set.Version != "" {
 		note += ", version " + set.Version
@@ -69,7 +70,7 @@ func (iv *Interview) setOption(set AccountRoles) Option {
 	return Option{Value: path + set.Prefix, Label: set.Prefix, Note: note, brief: "borrowed account roles " + set.Prefix}
 }
 
-func (iv *Interview) tooOld(set AccountRoles) bool {
+func (iv *Interview) tooOld(set catalog.AccountRoles) bool {
 	has, wanted := minorVersion(set.Version), minorVersion(iv.Value(version))
 	return has != nil && wanted != nil && slices.Compare(has, wanted) < 0
 }
@@ -84,11 +85,11 @@ func minorVersion(text string) []int {
 }
 
 // accountRoles is the set that was chosen or named, and whether it exists already.
-func (iv *Interview) accountRoles() (set AccountRoles, exists bool) {
+func (iv *Interview) accountRoles() (set catalog.AccountRoles, exists bool) {
 	prefix, sets := cmp.Or(setOf(iv.Value(roleSet)).Prefix, iv.Value(accountPrefix)), iv.knownSets()
 	// IAM tells no two names apart by their case.
-	if i := slices.IndexFunc(sets, func(s AccountRoles) bool { return strings.EqualFold(s.Prefix, prefix) }); i >= 0 {
+	if i := slices.IndexFunc(sets, func(s catalog.AccountRoles) bool { return strings.EqualFold(s.Prefix, prefix) }); i >= 0 {
 		return sets[i], true
 	}
-	return AccountRoles{Prefix: prefix}, false
+	return catalog.AccountRoles{Prefix: prefix}, false
 }

@@ -53,7 +53,7 @@ func prefixesPage() *Page {
 }
 
 func roleSourceQuestion() *Question {
-	mayHaveOne := func(iv *Interview) bool { return !iv.loaded(roleConfigs) || len(iv.reply(roleConfigs).choices) > 0 }
+	mayHaveOne := func(iv *Interview) bool { return !iv.loaded(roleConfigs) || len(iv.reply(roleConfigs).Choices) > 0 }
 	return &Question{
 		Key: roleSource, Kind: One, Label: "Roles", List: roleConfigs, gated: true, few: true,
 		// A draft's choice of a RoleConfig that has gone is reset in the open, not passed over.

@@ -73,7 +73,7 @@ func workerQuestions() []*Question {
 
 func (iv *Interview) leastWorkers() int {
 	network := spec.Network{Zones: iv.privateZones(), MultiAZ: new(iv.Value(layout) == threeZones || iv.Value(spread) == threeZones)}
-	return *spec.Spec{Product: iv.Product(), AWS: spec.AWS{CCS: new(iv.offer().CCS)}, Network: network}.WithDefaults().Pools[0].Replicas
+	return *spec.Spec{Product: iv.Product(), AWS: spec.AWS{CCS: new(iv.ccs())}, Network: network}.WithDefaults().Pools[0].Replicas
 }
 
 func defaultWorkers(iv *Interview) string { return strconv.Itoa(iv.leastWorkers()) }

@@ -121,7 +121,7 @@ func (e *editor) basePool() {
 		// The pool that came with the cluster goes, or one of its name comes back.
 		base.Name = map[string]string{basePool: "main", "main": basePool}[base.Name]
 	}
-	e.size(base, e.spec.LeastWorkers(e.zones))
+	e.size(base, e.spec.MinWorkers(e.zones))
 	base.Labels = e.pairs("tier", "example.org/team")
 }
 

@@ -6,9 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -16,7 +14,7 @@ import (
 
 func (w *world) readLog(ctx context.Context, name string, every time.Duration) string {
 	var lines []string
-	product := w.Product.(flows.Products)[spec.OSD].(*rosa.Product)
+	product := w.Products[spec.CloudAWS]
 	flowtest.Must(0, product.Log(ctx, w.Home, flowtest.Must(w.Home.Read(name)), every, func(line string) error {
 		lines = append(lines, line)
 		return nil

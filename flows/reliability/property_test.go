@@ -20,7 +20,7 @@ func histories(files userFiles, first spec.Spec, zones, length int) *rapid.Gener
 	return rapid.Custom(func(t *rapid.T) (history []revision) {
 		e, before := &editor{T: t, userFiles: files, spec: copyOf(first), zones: zones}, spec.Spec{}
 		if len(first.Pools) > 0 {
-			e.spec.Pools[0].Replicas = new(first.LeastWorkers(zones))
+			e.spec.Pools[0].Replicas = new(first.MinWorkers(zones))
 		}
 		for i := range length {
 			for _, edit := range e.edits() {

@@ -122,7 +122,7 @@ func (w *world) restart() {
 		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
 		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, transport), Kube: cluster}, nil
 	}, w.log)
-	w.Product = flows.Products{spec.ROSAHCP: onAWS, spec.ROSAClassic: onAWS, spec.OSD: onAWS, spec.ARO: onAzure}
+	w.Products = flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure}
 }
 
 func (w *world) fault(f sandbox.Fault, kinds ...string) {

@@ -8,15 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
 const withAdmin = "\nidentityProviders: [{name: local, htpasswd: {users: [{name: admin}]}}]\ngroups: {cluster-admins: [admin]}\n"
 
-func (w *world) logins() []rosa.Login {
-	return flowtest.Must(rosa.Logins(w.Home, flowtest.Must(w.Home.Read("c"))))
+func (w *world) logins() []flows.Login {
+	return flowtest.Must(w.Products[spec.CloudAWS].Logins(w.Context(), w.Home, flowtest.Must(w.Home.Read("c"))))
 }
 
 func (w *world) logsIn(user, password string, want bool) {

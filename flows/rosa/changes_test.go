@@ -76,7 +76,7 @@ func TestEachProvidersSettingsChangeWithoutItsSecretAtHand(t *testing.T) {
   - {name: sso, openid: {clientID: a, clientSecret: SECRET, issuer: "https://old.example.org", claims: {name: [old], preferredUsername: [old]}}}`)).Outputs.ClusterID
 	ids := w.Inventory()
 	flowtest.Must(0, os.Remove(secret))
-	w.Product = product(w.clouds())
+	w.Products[spec.CloudAWS] = product(w.clouds())
 	const after = `
   - {name: lab, gitlab: {clientID: new, clientSecret: SECRET, url: "https://new.example.org"}}
   - {name: mail, mappingMethod: lookup, google: {clientID: a, clientSecret: SECRET}}

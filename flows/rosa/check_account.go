@@ -14,7 +14,7 @@ import (
 
 // billingCheck, like the other checks of its shape, starts its reads and returns the part that judges them.
 func (f *preflight) billingCheck(ctx context.Context) func() flows.Check {
-	if f.spec.Product != spec.ROSAHCP || spec.GovCloud(f.spec.Region) {
+	if !f.spec.Offering().BillingAccount || spec.GovCloud(f.spec.Region) {
 		return func() flows.Check { return flows.Check{} }
 	}
 	check := flows.Check{Name: "Billing account"}
@@ -72,7 +72,7 @@ func (f *preflight) accountCheck(ctx context.Context) func() flows.Check {
 
 // missingOCMRole gives the ARN of the OCM role to make, or to finish making, or is empty.
 func (f *preflight) missingOCMRole(ctx context.Context) (string, error) {
-	if f.Typed.Product == spec.OSD {
+	if !f.Typed.Offering().STS {
 		return "", nil
 	}
 	linked, err := f.ocm.LinkedRoles(ctx, f.account.Organization)

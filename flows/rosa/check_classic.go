@@ -16,7 +16,7 @@ import (
 // findAccountRoles looks at those that ROSA classic has under the prefix already. Their path becomes
 // the spec's, unless it has one, and a role that has policies of its owner's choosing gets none of ours.
 func (f *preflight) findAccountRoles(ctx context.Context, check *flows.Check) {
-	roles := f.spec.Product.AccountRoles()
+	roles := f.spec.Offering().AccountRoles
 	prefix := f.spec.WithDefaults().Roles.AccountPrefix
 	names := converted(roles, func(role spec.AccountRole) string {
 		name, _ := f.spec.Product.RoleName(role, prefix)

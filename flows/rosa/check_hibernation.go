@@ -2,7 +2,6 @@ package rosa
 
 import (
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -18,7 +17,7 @@ func (f *preflight) checkHibernation(plan *provision.Plan) flows.Check {
 }
 
 func (s *session) howToWake() string {
-	if s.Typed.Product == spec.OSD {
+	if s.Typed.Offering().Subscription {
 		return "resume it first with: ocm resume cluster " + s.Typed.Name
 	}
 	return "resume it first with: rosa resume cluster --cluster " + s.Typed.Name

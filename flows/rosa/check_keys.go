@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -21,7 +20,7 @@ type keyReport struct {
 func (f *preflight) keysCheck(ctx context.Context) func() flows.Check {
 	keys := []struct{ path, arn string }{{"aws.kmsKeyARN", f.spec.AWS.KMSKeyARN}, {"aws.etcdKMSKeyARN", f.spec.AWS.EtcdKMSKeyARN}}
 	reports := make([]func() (keyReport, error), len(keys))
-	rosa := f.spec.Product != spec.OSD
+	rosa := f.spec.Offering().STS
 	for i, key := range keys {
 		if key.arn == "" || f.established {
 			continue

@@ -200,14 +200,14 @@ func (f *preflight) checkSubnets(check *flows.Check, subnets []aws.NetworkSubnet
 		check.Problems.Add(key, choice+" needs a public subnet, and none of these is", "add one, or "+toGoPrivate(f.spec.Product))
 	case choice == "" && len(public) > 0:
 		check.Problems.Add(key, "a cluster whose API and ingress are both private takes no public subnet", "remove "+strings.Join(public, ", "))
-	case choice != "" && f.spec.Product != spec.ROSAHCP && !slices.Equal(sorted(publicZones), slices.Sorted(maps.Keys(f.privateSubnets))):
+	case choice != "" && f.spec.Offering().MachinePools && !slices.Equal(sorted(publicZones), slices.Sorted(maps.Keys(f.privateSubnets))):
 		check.Problems.Add(key, fmt.Sprintf("%s needs one public subnet beside each private one, and the public ones are in %s", choice, strings.Join(publicZones, ", ")),
 			"give one of each sort in each zone")
 	}
 }
 
 func toGoPrivate(product spec.Product) string {
-	if product == spec.OSD {
+	if product.Offering().Subscription {
 		return "make the API Private and set aws.privateLink"
 	}
 	return "make both the API and the ingress Private"
@@ -238,7 +238,7 @@ func (f *preflight) checkMachines(check *flows.Check, known []ocm.MachineType, o
 		switch running := func(p spec.Pool) bool { return p.Name == pool.Name && p.MachineType == pool.MachineType }; {
 		case f.established && slices.ContainsFunc(f.Before.Resolved.Pools, running):
 		case !slices.Contains(ids, pool.MachineType):
-			check.Problems.Add(key, service(f.spec)+" does not offer "+pool.MachineType+f.inRedHats(),
+			check.Problems.Add(key, f.spec.Offering().Service+" does not offer "+pool.MachineType+f.inRedHats(),
 				spec.DidYouMean("%s", pool.MachineType, ids, "use one that `rosa list instance-types` shows"))
 		case len(lacking) > 0 && !slices.ContainsFunc(check.Problems, func(p spec.Problem) bool { return strings.HasPrefix(p.Path, "network.zones") }):
 			check.Problems.Add(key, fmt.Sprintf("AWS has no %s in %s", pool.MachineType, strings.Join(lacking, ", ")), "choose another type or other zones")

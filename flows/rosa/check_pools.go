@@ -52,7 +52,7 @@ func (f *preflight) defaultPoolNodes() []string {
 }
 
 func (f *preflight) poolNodes(pool spec.Pool) []string {
-	if f.spec.Product != spec.ROSAHCP {
+	if f.spec.Offering().MachinePools {
 		return []string{machinePoolNode(pool.Name)}
 	}
 	return converted(poolZones(pool, f.spec.Network), func(zone string) string { return nodePoolNode(pool.Name, zone) })

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -22,7 +21,7 @@ type quota struct {
 
 func (f *preflight) quotas() []quota {
 	vCPUs, ownGroups := 100.0, 2
-	if f.spec.Product == spec.ROSAHCP {
+	if f.spec.Offering().Hosted {
 		vCPUs, ownGroups = 32, 1
 	}
 	quotas := []quota{

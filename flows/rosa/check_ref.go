@@ -76,7 +76,7 @@ func (f *preflight) refInAccount(ctx context.Context, check *flows.Check) *spec.
 	roles, account := &spec.ExistingRoles{}, map[spec.AccountRole][]string{}
 	for _, role := range all {
 		switch hosted := role.Tags["rosa_hcp_policies"] == "true"; {
-		case role.Name != name || hosted != (f.spec.Product == spec.ROSAHCP):
+		case role.Name != name || hosted != (f.spec.Offering().Hosted):
 		case role.Tags["operator_name"] != "":
 			runs = append(runs, role.Run)
 			roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole{Namespace: role.Tags["operator_namespace"], Name: role.Tags["operator_name"], ARN: role.ID})
@@ -94,11 +94,11 @@ func (f *preflight) refInAccount(ctx context.Context, check *flows.Check) *spec.
 		check.Problems.Add(refKey, "several runs named "+name+" have roles in the account", recoverIt)
 	case slices.ContainsFunc(clusters, func(c ocm.LiveCluster) bool { return c.Properties[provision.OwnerKey] == runs[0] }):
 		check.Problems.Add(refKey, name+" is a cluster, not a RoleConfig", "to share its account roles, give the same roles.accountPrefix")
-	case slices.ContainsFunc(f.spec.Product.AccountRoles(), func(role spec.AccountRole) bool { return len(account[role]) != 1 }):
+	case slices.ContainsFunc(f.spec.Offering().AccountRoles, func(role spec.AccountRole) bool { return len(account[role]) != 1 }):
 		check.Problems.Add(refKey, "the tags do not tell the account roles of "+name+", which may have borrowed them", recoverIt)
 	default:
 		roles.InstallerRoleARN, roles.SupportRoleARN, roles.WorkerRoleARN = account[spec.Installer][0], account[spec.Support][0], account[spec.Worker][0]
-		if f.spec.Product == spec.ROSAClassic {
+		if f.spec.Offering().CustomerPolicies {
 			roles.ControlPlaneRoleARN = account[spec.ControlPlane][0]
 		}
 		return f.withTrusts(ctx, check, roles)

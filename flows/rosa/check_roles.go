@@ -18,7 +18,7 @@ import (
 
 // rolesCheck starts to read the service's policies and operators.
 func (f *preflight) rolesCheck(ctx context.Context) func() flows.Check {
-	if f.spec.Product == spec.OSD {
+	if !f.spec.Offering().STS {
 		return func() flows.Check { return flows.Check{} }
 	}
 	policies, operators := provision.Later(ctx, f.ocm.Policies), provision.Later(ctx, f.ocm.Operators)
@@ -48,7 +48,7 @@ func (f *preflight) checkRoles(ctx context.Context, policies func() (map[string]
 	if f.spec.Roles.MakesOperatorRoles() {
 		f.findIssuers(ctx, &check)
 	}
-	if f.spec.Roles.MadeHere() && f.spec.Product == spec.ROSAClassic {
+	if f.spec.Roles.MadeHere() && f.spec.Offering().CustomerPolicies {
 		f.findAccountRoles(ctx, &check)
 	}
 	return check

@@ -13,7 +13,7 @@ func settingsNode(name string) string { return "settings/" + name }
 // wantedSettings has an opinion where the file has one. A key that is left out can keep the API private, but never publishes it.
 func (f *preflight) wantedSettings() ocm.SettingsIn {
 	in := ocm.SettingsIn{BillingAccount: f.Typed.AWS.BillingAccount}
-	changes := ocm.ClusterIn{Product: offering(f.spec), PrivateLink: f.spec.Product == spec.OSD && f.spec.PrivateLinked()}.APIChanges()
+	changes := ocm.ClusterIn{Product: offering(f.spec), PrivateLink: f.spec.Offering().Subscription && f.spec.PrivateLinked()}.APIChanges()
 	if changes && (f.Typed.API.Visibility != "" || f.spec.API.Visibility == spec.Private) {
 		in.API = ocm.Visibility(f.spec.API.Visibility)
 	}
@@ -56,6 +56,6 @@ func (f *preflight) checkSettings() (check flows.Check) {
 
 // keepsItsSubnets is true of an HCP cluster in the run's own VPC. The visibilities chose its subnets once, and can change afterwards.
 func (f *preflight) keepsItsSubnets() bool {
-	return f.origin.id != "" && f.spec.Product == spec.ROSAHCP && len(f.spec.Network.Subnets) == 0 &&
+	return f.origin.id != "" && f.spec.Offering().Hosted && len(f.spec.Network.Subnets) == 0 &&
 		f.Run.Nodes["vpc/"+f.spec.Name].Live()
 }

@@ -31,7 +31,7 @@ func (f *preflight) subscriptionCheck(ctx context.Context, machines func() ([]oc
 		first, multiAZ := s.Pools[0].MachineType, s.Network.ZoneCount() > 1
 		where, beyond := "your own AWS account", ""
 		if !s.OwnAccount() {
-			included := s.LeastWorkers(s.Network.ZoneCount())
+			included := s.MinWorkers(s.Network.ZoneCount())
 			where, beyond = "Red Hat's AWS account", fmt.Sprintf(" beyond the %d that the cluster includes", included)
 			workers[first] -= included
 		}

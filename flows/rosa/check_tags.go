@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
@@ -29,7 +28,7 @@ func (f *preflight) checkTags() flows.Check {
 	check := flows.Check{Name: "Tags"}
 	keys := slices.Compact(sorted(slices.AppendSeq(slices.Collect(maps.Keys(made.Tags)), maps.Keys(f.spec.Tags))))
 	keys = slices.DeleteFunc(keys, func(key string) bool { return shown(made.Tags, key) == shown(f.spec.Tags, key) })
-	if f.spec.Product != spec.OSD && f.spec.Roles.MakesOperatorRoles() || len(f.spec.Network.Subnets) == 0 {
+	if f.spec.Offering().STS && f.spec.Roles.MakesOperatorRoles() || len(f.spec.Network.Subnets) == 0 {
 		check.Warn("the cluster keeps the tags that it was created with, and so do its machines, disks and load balancers; " +
 			"only the roles and network that shiftwiz created follow the spec in: " + strings.Join(keys, ", "))
 		return check

@@ -144,7 +144,7 @@ func (f *preflight) chooseVersion(ctx context.Context, check *flows.Check, live 
 	if all := slices.Compact(slices.Concat(next.Expected, live.Offered)); len(all) > 0 {
 		fix = "the service offers " + strings.Join(all, ", ")
 	}
-	check.Problems.Add("version", provision.Printable(fmt.Sprintf("%s is not offered as an upgrade from %s", asked, live.Version)), fix)
+	check.Problems.Add("version", fmt.Sprintf("%s is not offered as an upgrade from %s", asked, live.Version), fix)
 	return ""
 }
 
@@ -156,7 +156,7 @@ func (f *preflight) tryUpgrade(ctx context.Context, check *flows.Check) {
 		}
 		return f.ocm.MissingGates(ctx, f.origin.id, f.upgrade.plane)
 	})
-	if f.spec.Product == spec.ROSAClassic && provision.Is(err, provision.Permanent) && provision.Mentions(err, "role") {
+	if f.spec.Offering().CustomerPolicies && provision.Is(err, provision.Permanent) && provision.Mentions(err, "role") {
 		// The plan raises the run's own roles first, and refuses borrowed ones that are too old.
 		return
 	}
@@ -167,7 +167,7 @@ func (f *preflight) tryUpgrade(ctx context.Context, check *flows.Check) {
 // findLaggingPools must follow the check of the pools.
 func (f *preflight) findLaggingPools(ctx context.Context) (check flows.Check) {
 	to := f.upgrade.pools
-	if to == "" || f.spec.Product != spec.ROSAHCP {
+	if to == "" || f.spec.Offering().MachinePools {
 		return check
 	}
 	check.Name, f.upgrade.lagging = "Pool versions", map[string]laggingPool{}

@@ -58,7 +58,7 @@ func (e existingVPC) checkPrerequisites(ctx context.Context, regionZones func() 
 		}
 	}
 	e.checkAddresses()
-	if e.spec.Product == spec.ROSAHCP {
+	if e.spec.Offering().Hosted {
 		e.checkBalancerTag("public", publicBalancerTag)
 		e.checkBalancerTag("private", privateBalancerTag)
 	} else {
@@ -85,7 +85,7 @@ func subnetKey(i int) string { return fmt.Sprintf("%s[%d]", subnetsKey, i) }
 func clusterOwnerTag(tags map[string]string) string {
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		if strings.HasPrefix(key, clusterTagPrefix) && tags[key] == "owned" || key == "red-hat-managed" && tags[key] == "true" {
-			return provision.Printable(key + "=" + tags[key])
+			return key + "=" + tags[key]
 		}
 	}
 	return ""
@@ -146,9 +146,9 @@ func (e existingVPC) checkDHCP(options map[string][]string) {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		create = append(create, "Key="+key+",Values="+strings.Join(settings[key], ","))
 	}
-	fix := provision.Printable(fmt.Sprintf("create a set with `%s`, and attach it with `%s`",
+	fix := fmt.Sprintf("create a set with `%s`, and attach it with `%s`",
 		e.aws.Command("ec2 create-dhcp-options", create...),
-		e.aws.Command("ec2 associate-dhcp-options", "--vpc-id", e.vpc.ID, "--dhcp-options-id ID")))
+		e.aws.Command("ec2 associate-dhcp-options", "--vpc-id", e.vpc.ID, "--dhcp-options-id ID"))
 	switch {
 	case options == nil:
 		e.check.Warn(e.vpc.ID + " has no DHCP option set, and nodes need a domain name; " + fix)
@@ -203,7 +203,7 @@ func (e existingVPC) checkAddresses() {
 			nodes[zone] += spec.ZoneShare(*cmp.Or(pool.Replicas, pool.MinReplicas, new(0)), i, len(zones))
 		}
 	}
-	if s.Product != spec.ROSAHCP {
+	if s.Offering().MachinePools {
 		// These are the control plane's three nodes, and the infrastructure nodes.
 		for _, zone := range s.Network.Zones {
 			nodes[zone] += (3 + max(2, len(s.Network.Zones))) / len(s.Network.Zones)

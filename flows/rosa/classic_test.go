@@ -9,8 +9,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -77,9 +77,8 @@ func TestAccountRolesThatExistAreFoundCheckedAndBorrowed(t *testing.T) {
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"ec2:Describe*","Resource":"*"}]}`)}))
 	w.Before = w.Inventory()
 
-	catalogs := flowtest.Must(product(w.clouds()).Catalog(w.Home)).(questions.Catalogs)
-	for p, want := range map[spec.Product][]questions.AccountRoles{spec.ROSAClassic: {{Prefix: "ManagedOpenShift", Path: "/rosa/", Version: "4.19"}}, spec.ROSAHCP: nil} {
-		if got := flowtest.Must(catalogs.For(questions.Offer{Product: p}).AccountRoles(t.Context())); !slices.Equal(got, want) {
+	for p, want := range map[spec.Product][]catalog.AccountRoles{spec.ROSAClassic: {{Prefix: "ManagedOpenShift", Path: "/rosa/", Version: "4.19"}}, spec.ROSAHCP: nil} {
+		if got := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListAccountRoles, Product: p})).RoleSets; !slices.Equal(got, want) {
 			t.Errorf("%s is offered %v", p, got)
 		}
 	}

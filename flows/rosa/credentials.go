@@ -2,6 +2,8 @@ package rosa
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -11,16 +13,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Login is a user whose password a run generated.
-type Login struct {
-	Provider, User string
-	Password       state.Secret
-	// Groups are those that the spec puts the user in.
-	Groups []string
+// Kubeconfig implements flows.Product. OCM issues no kubeconfig.
+func (*Product) Kubeconfig(context.Context, state.Home, *state.Run) (state.Secret, error) {
+	return state.Secret{}, errors.ErrUnsupported
 }
 
-// Logins reads those that the cluster has been given, administrators first. It asks no service.
-func Logins(home state.Home, run *state.Run) ([]Login, error) {
+// Logins implements flows.Product. It reads the run's secret files, and calls no service.
+func (*Product) Logins(_ context.Context, home state.Home, run *state.Run) ([]flows.Login, error) {
 	_, resolved, err := flows.StoredSpecs(run)
 	if err != nil {
 		return nil, err
@@ -29,7 +28,7 @@ func Logins(home state.Home, run *state.Run) ([]Login, error) {
 	if err != nil {
 		return nil, err
 	}
-	var logins []Login
+	var logins []flows.Login
 	for _, p := range resolved.IdentityProviders {
 		_, sent, _ := provision.Stored(run.Nodes[providerNode(p.Name)], ocm.IdentityProvider{})
 		for _, user := range users(p) {
@@ -41,10 +40,10 @@ func Logins(home state.Home, run *state.Run) ([]Login, error) {
 				groups := slices.DeleteFunc([]string{spec.ClusterAdmins, spec.DedicatedAdmins}, func(group string) bool {
 					return !slices.Contains(resolved.Groups[group], user.Name)
 				})
-				logins = append(logins, Login{p.Name, user.Name, password, groups})
+				logins = append(logins, flows.Login{Provider: p.Name, User: user.Name, Password: password, Groups: groups})
 			}
 		}
 	}
-	slices.SortStableFunc(logins, func(a, b Login) int { return cmp.Compare(min(len(b.Groups), 1), min(len(a.Groups), 1)) })
+	slices.SortStableFunc(logins, func(a, b flows.Login) int { return cmp.Compare(min(len(b.Groups), 1), min(len(a.Groups), 1)) })
 	return logins, nil
 }

@@ -41,7 +41,7 @@ type builder struct {
 // one go. A graph that is not whole comes with a problem, and so is never applied.
 func (f *preflight) graph(roles *flows.Check) *provision.Graph {
 	b := builder{preflight: f, g: &provision.Graph{}, check: roles}
-	if f.spec.Product == spec.OSD {
+	if f.spec.Offering().Subscription {
 		b.dedicated()
 		return b.g
 	}

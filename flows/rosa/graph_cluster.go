@@ -51,11 +51,11 @@ func (b builder) clusterInputs(n *provision.Needs, on footing) ocm.ClusterIn {
 	s, roles := b.spec, on.roles
 	in := ocm.ClusterIn{
 		Product: offering(s), Name: s.Name, Region: s.Region, Version: s.Version, Domain: s.Domain, Tags: s.Tags,
-		API: ocm.Visibility(s.API.Visibility), Ingress: ocm.Visibility(s.IngressVisibility()), PrivateLink: s.Product == spec.OSD && s.PrivateLinked(),
+		API: ocm.Visibility(s.API.Visibility), Ingress: ocm.Visibility(s.IngressVisibility()), PrivateLink: s.Offering().Subscription && s.PrivateLinked(),
 		Account: b.identity.Account, Creator: b.identity.Principal, BillingAccount: s.AWS.BillingAccount, MetadataTokens: b.metadataTokens(),
 		FIPS: spec.On(s.FIPS), Key: s.AWS.KMSKeyARN, EtcdKey: s.AWS.EtcdKMSKeyARN,
 		CIDR: s.Network.CIDR, PodCIDR: s.Network.PodCIDR, ServiceCIDR: s.Network.ServiceCIDR, HostPrefix: *s.Network.HostPrefix,
-		Zones: s.Network.Zones, MultiAZ: s.Product != spec.ROSAHCP && s.Network.ZoneCount() > 1, Subnets: sorted(ids(n, on.network.all)),
+		Zones: s.Network.Zones, MultiAZ: s.Offering().MachinePools && s.Network.ZoneCount() > 1, Subnets: sorted(ids(n, on.network.all)),
 		InstallerRole: roles.account[spec.Installer], SupportRole: roles.account[spec.Support], WorkerRole: roles.account[spec.Worker],
 		ControlPlaneRole: roles.account[spec.ControlPlane], OperatorRoles: roles.operators, ExternalID: roles.externalID,
 		FirstPoolName: s.Pools[0].Name, FirstPool: workers(s.Pools[0], 0, 1),

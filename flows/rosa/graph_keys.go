@@ -13,7 +13,7 @@ import (
 func (b builder) keyChecks(roles roleSet) {
 	made, grants := b.g.IDs(), roles.keyGrants(b.spec.Product)
 	// The AWS managed policies of HCP's roles allow them any tagged key. Those of classic do not.
-	access := aws.KeyAccess{Client: b.aws, ViaIAM: b.spec.Product == spec.ROSAHCP}
+	access := aws.KeyAccess{Client: b.aws, ViaIAM: b.spec.Offering().Hosted}
 	for _, key := range b.keys {
 		provision.Add(b.g, provision.Node{ID: "kms-key/" + path.Base(key.ARN), Group: keysGroup, Use: provision.Borrow, Key: "aws"},
 			access, provision.Given(aws.KeyAccessIn{ARN: key.ARN, Grants: grants}, made...))
@@ -44,8 +44,8 @@ func (set roleSet) keyGrants(product spec.Product) []aws.KeyGrant {
 		}
 		return arns
 	}
-	if product == spec.ROSAClassic {
-		account := converted(product.AccountRoles(), func(role spec.AccountRole) string { return set.account[role] })
+	if product.Offering().CustomerPolicies {
+		account := converted(product.Offering().AccountRoles, func(role spec.AccountRole) string { return set.account[role] })
 		return []aws.KeyGrant{{Roles: slices.Concat(account, operator("ebs-cloud-credentials")), Actions: []string{
 			"kms:Encrypt", "kms:Decrypt", "kms:ReEncryptFrom", "kms:ReEncryptTo", "kms:GenerateDataKey", "kms:GenerateDataKeyWithoutPlaintext",
 			"kms:DescribeKey", "kms:CreateGrant", "kms:ListGrants", "kms:RevokeGrant"}}}

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"net/netip"
 
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -55,7 +54,7 @@ func (b builder) networkNode(kind, part string) (provision.Node, aws.Label) {
 	}
 	node := provision.Node{ID: kind + "/" + name, Group: networkGroup, Key: "network", FieldKey: networkKey}
 	return node, aws.Label{Name: name, Tags: b.spec.Tags, Untag: b.untag(node.ID),
-		ServiceTags: b.serviceTags(map[string]string{"service": service(b.spec)})}
+		ServiceTags: b.serviceTags(map[string]string{"service": b.spec.Offering().Service})}
 }
 
 // link is the node of something that cannot be tagged, between resources of the run's own.
@@ -121,7 +120,7 @@ func (v vpc) subnet(part, zone string, cidr netip.Prefix, roleTag string) idRef 
 	node, label := v.networkNode("subnet", part)
 	label.ServiceTags[roleTag] = "1"
 	// From 4.19 the installer refuses a VPC with an untagged subnet that it was not given.
-	unmanaged := roleTag == publicBalancerTag && v.spec.Product != spec.ROSAHCP && !v.spec.NeedsPublicSubnets()
+	unmanaged := roleTag == publicBalancerTag && v.spec.Offering().MachinePools && !v.spec.NeedsPublicSubnets()
 	if made, _, exists := provision.Stored(v.Run.Nodes[node.ID], aws.Subnet{}); exists && v.established {
 		// Only an install needs the tag.
 		unmanaged = made.Unmanaged

@@ -76,7 +76,7 @@ func (b builder) keepIssuer(role, config string) {
 	old, _, _ := provision.Stored(n, aws.Role{})
 	wanted := b.issuers[cmp.Or(b.spec.Roles.OIDC.ID, b.Run.Nodes[config].CloudID)]
 	if n.Deletable() && old.Issuer != wanted && slices.Contains(slices.Collect(maps.Values(b.issuers)), old.Issuer) {
-		problem := spec.Problems{{Path: "roles.oidc", Message: "cannot change, since the operator roles trust the issuer " + provision.Printable(old.Issuer),
+		problem := spec.Problems{{Path: "roles.oidc", Message: "cannot change, since the operator roles trust the issuer " + old.Issuer,
 			Fix: "put the value back, or choose another roles.operatorPrefix"}}
 		b.check.Problems = append(b.check.Problems, problem.Besides(b.check.Problems)...)
 	}

@@ -19,12 +19,12 @@ type permissions struct {
 
 func accountPolicyName(role string) string { return role + "-Policy" }
 
-func (b builder) classic() bool { return b.spec.Product == spec.ROSAClassic }
+func (b builder) classic() bool { return b.spec.Offering().CustomerPolicies }
 
 // serviceTags are what the service and rosa know a resource by.
 func (b builder) serviceTags(sets ...map[string]string) map[string]string {
 	tags := map[string]string{}
-	if b.spec.Product == spec.ROSAHCP {
+	if b.spec.Offering().Hosted {
 		tags["rosa_managed_policies"], tags["rosa_hcp_policies"] = "true", "true"
 	}
 	for _, set := range sets {

@@ -18,7 +18,7 @@ func nodePoolNode(pool, zone string) string { return "node-pool/" + pool + "/" +
 // pools adds the spec's pools. The engine deletes those that have left it only once these are there.
 func (b builder) pools(cluster clusterRef, network subnets) {
 	add := func(pool spec.Pool, after []string) []string {
-		if b.spec.Product == spec.ROSAHCP {
+		if b.spec.Offering().Hosted {
 			return b.nodePools(cluster, pool, network, after)
 		}
 		return []string{b.machinePool(cluster, pool, after)}

@@ -31,7 +31,7 @@ func (b builder) roles() roleSet {
 		set.externalID = b.existing.ExternalID
 	}
 	var installerReady string
-	for _, role := range b.spec.Product.AccountRoles() {
+	for _, role := range b.spec.Offering().AccountRoles {
 		set.account[role] = b.accountRoleARN(role)
 		if ready := b.accountRole(role, set.account[role], set.externalID); role == spec.Installer {
 			installerReady = ready

@@ -49,7 +49,7 @@ func (b builder) nodeOfPool(live ocm.LivePool, n *provision.Needs) string {
 		nodes := b.poolNodes(pool)
 		for i, node := range nodes {
 			id := pool.Name
-			if b.spec.Product == spec.ROSAHCP {
+			if b.spec.Offering().Hosted {
 				id = spec.NodePoolName(pool.Name, i, len(nodes))
 			}
 			// The service names the default pool. Until that has been seen, any with such a name may be it.
@@ -64,7 +64,7 @@ func (b builder) nodeOfPool(live ocm.LivePool, n *provision.Needs) string {
 			return node.ID
 		}
 	}
-	if b.spec.Product == spec.ROSAHCP {
+	if b.spec.Offering().Hosted {
 		return "node-pool/" + live.ID
 	}
 	if slices.ContainsFunc(b.spec.Pools, func(pool spec.Pool) bool { return pool.Name == live.ID }) {

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -34,10 +36,10 @@ func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
 		t.Errorf("the address went from %s to %s", private, public)
 	}
 
-	product, kubeconfig := w.Product, w.Kubeconfig
+	product, kubeconfig := w.Products[spec.CloudAWS], w.Kubeconfig
 	// Another run of the same cluster lists the profile as unmanaged.
 	w.Elsewhere(w.newHome(), func() {
-		w.Product, w.Kubeconfig = product, kubeconfig
+		w.Products[spec.CloudAWS], w.Kubeconfig = product, kubeconfig
 		w.Import(s)
 		w.Lists(w.Reloaded("c"), "ingress/internal")
 	})
@@ -51,19 +53,20 @@ func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
 func TestTheWizardSeesALoginMadeAfterItFailedToSignIn(t *testing.T) {
 	t.Parallel()
 	w, loggedIn := newWorld(t), false
-	catalog := flowtest.Must(rosa.New(func() (rosa.Clouds, error) {
+	w.Products[spec.CloudAWS] = rosa.New(func() (rosa.Clouds, error) {
 		clouds := w.clouds()
 		if !loggedIn {
 			clouds.OCM.Tokens = nil
 		}
 		return clouds, nil
-	}, slog.New(slog.DiscardHandler)).Catalog(w.Home))
-	if _, err := catalog.SignIn(t.Context()); err == nil {
+	}, slog.New(slog.DiscardHandler))
+	signIn := catalog.Query{List: spec.ListAccount, Product: spec.ROSAHCP}
+	if _, err := w.Lookup(t.Context(), signIn); err == nil {
 		t.Fatal("signed in with no token")
 	}
 	loggedIn = true
-	flowtest.Must(catalog.SignIn(t.Context()))
-	if regions := flowtest.Must(catalog.Regions(t.Context())); len(regions) == 0 {
+	flowtest.Must(w.Lookup(t.Context(), signIn))
+	if regions := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListRegions, Product: spec.ROSAHCP})); len(regions.Choices) == 0 {
 		t.Error("no regions")
 	}
 }

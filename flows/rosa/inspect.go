@@ -26,7 +26,7 @@ func productOf(c ocm.LiveCluster) spec.Product {
 	return map[ocm.Product]spec.Product{ocm.HCP: spec.ROSAHCP, ocm.Classic: spec.ROSAClassic, ocm.Dedicated: spec.OSD, ocm.DedicatedCCS: spec.OSD}[c.In.Product]
 }
 
-// Clusters implements flows.Surveyor.
+// Clusters implements flows.Product.
 func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.Listed, _ []flows.Check) {
 	s, err := p.session(req)
 	if err != nil {
@@ -43,7 +43,7 @@ func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.
 	return all, []flows.Check{check}
 }
 
-// Inspect implements flows.Surveyor.
+// Inspect implements flows.Product.
 func (p *Product) Inspect(ctx context.Context, req flows.Request, resources []provision.Tagged) (flows.Inspection, []flows.Check) {
 	s, err := p.session(req)
 	if err != nil {

@@ -79,7 +79,7 @@ func (i *inspection) importable(named []ocm.LiveCluster) bool {
 	default:
 		return true
 	}
-	i.check.Problems.Add("", provision.Printable(problem), fix)
+	i.check.Problems.Add("", problem, fix)
 	return false
 }
 
@@ -150,7 +150,7 @@ func (i *inspection) readPools(live []ocm.LivePool) {
 // nextPool takes the first of the live pools, with those that follow it if a pool over several zones would have just these.
 func (i *inspection) nextPool(live []ocm.LivePool) (spec.Pool, int) {
 	name, numbered := strings.CutSuffix(live[0].ID, "-0")
-	for count := min(len(live), len(i.Spec.Network.Zones)); numbered && count > 1 && i.Spec.Product == spec.ROSAHCP; count-- {
+	for count := min(len(live), len(i.Spec.Network.Zones)); numbered && count > 1 && i.Spec.Offering().Hosted; count-- {
 		same := spread(live[:count]) && !spec.KeptForDefaultPool(spec.ROSAHCP, live[0].ID)
 		for at, share := range live[:count] {
 			same = same && share.ID == spec.NodePoolName(name, at, count)

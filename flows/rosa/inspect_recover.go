@@ -40,10 +40,10 @@ func (i *inspection) forRecovery(ctx context.Context, named []ocm.LiveCluster, r
 	}
 	if i.cluster.In.Product == ocm.DedicatedCCS || i.product == ocm.DedicatedCCS {
 		i.hintAccessKey(ctx, resources)
-	} else if r := i.Typed.Roles; i.Typed.Product != spec.OSD && r.MakesOperatorRoles() && r.OIDC.ID == "" && r.OIDC.Type != spec.Unmanaged {
+	} else if r := i.Typed.Roles; i.Typed.Offering().STS && r.MakesOperatorRoles() && r.OIDC.ID == "" && r.OIDC.Type != spec.Unmanaged {
 		i.hintManagedConfig(ctx, resources)
 	}
-	if i.Typed.Product != spec.OSD && i.Typed.Roles.MakesOperatorRoles() {
+	if i.Typed.Offering().STS && i.Typed.Roles.MakesOperatorRoles() {
 		i.readLimits(ctx, resources)
 	}
 	if i.Run.RunID != "" {
@@ -79,7 +79,7 @@ func (i *inspection) poolOf(live ocm.LivePool) string {
 	for _, pool := range i.filePools() {
 		zones := poolZones(pool, spec.Network{Zones: i.cluster.In.Zones})
 		at := slices.IndexFunc(zones, func(zone string) bool { return slices.Contains(live.Zones, zone) })
-		if live.ID == pool.Name || i.Typed.Product == spec.ROSAHCP && live.ID == spec.NodePoolName(pool.Name, at, len(zones)) {
+		if live.ID == pool.Name || i.Typed.Offering().Hosted && live.ID == spec.NodePoolName(pool.Name, at, len(zones)) {
 			return pool.Name
 		}
 	}
@@ -97,7 +97,7 @@ func (i *inspection) likelyDefault(live []ocm.LivePool) string {
 }
 
 func (i *inspection) cameWithCluster(pool ocm.LivePool) bool {
-	if i.Typed.Product == spec.ROSAHCP {
+	if i.Typed.Offering().Hosted {
 		return ocm.PoolSummary{ID: pool.ID, Subnet: pool.Subnet}.DefaultIn(pool.Subnet) && !i.bearsOurTag(pool.Tags)
 	}
 	return pool.ID == ocm.DefaultMachinePoolID && !i.bearsOurTag(pool.Tags)
@@ -147,7 +147,7 @@ func (i *inspection) poolHint(name string, pool ocm.LivePool) state.Node {
 	}
 	node := provision.Node{ID: machinePoolNode(name), Group: workersGroup, PartOf: clusterNode(i.Typed.Name)}
 	out, zone := ocm.NodePoolOut{ID: pool.ID}, strings.Join(pool.Zones, ",")
-	if i.Typed.Product == spec.ROSAHCP {
+	if i.Typed.Offering().Hosted {
 		node.ID = nodePoolNode(name, zone)
 		in := ocm.NodePoolIn{Workers: w, Cluster: i.cluster.Out.ID, Subnet: pool.Subnet, MetadataTokens: i.cluster.In.MetadataTokens}
 		if i.cameWithCluster(pool) {

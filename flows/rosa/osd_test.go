@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -158,7 +159,7 @@ func TestAKeyOutlivesAStopBeforeTheClusterIsMade(t *testing.T) {
 	w.Inject(w.Once("POST /clusters", w.Die(false)))
 	w.Expect(w.Apply(osd("c", ccs)), state.PhaseInterrupted)
 	made := w.keyIDs()
-	w.Product = product(w.clouds())
+	w.Products[spec.CloudAWS] = product(w.clouds())
 	w.Expect(w.Resume("c"), state.PhaseReady)
 	if now := w.keyIDs(); len(now) != 1 || !slices.Equal(now, made) {
 		t.Errorf("the keys were %v, and are %v", made, now)
@@ -190,7 +191,7 @@ func TestAServiceAccountSignsInAndTokensRenew(t *testing.T) {
 		if serviceAccount {
 			clouds.OCM.Tokens, clouds.OCM.ClientID, clouds.OCM.ClientSecret = nil, sandbox.OCMClientID, sandbox.OCMClientSecret
 		}
-		w.Runner = w.NewHome(product(clouds))
+		w.Runner = w.NewHome(product(clouds), nil)
 		p := w.Plan(osd("c", ""))
 		renewals := w.sent("POST /auth")
 		w.Expect(w.Operate(p), state.PhaseReady)

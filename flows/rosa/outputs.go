@@ -17,14 +17,14 @@ func outputs(run *state.Run) provision.Outputs {
 	var providers []ocm.IdentityProviderIn
 	for _, n := range run.LiveNodes() {
 		if _, cluster, ok := provision.Stored(n, ocm.Cluster{}); ok {
-			out.ClusterID = provision.Printable(cluster.ID)
-			out.APIURL, out.ConsoleURL = provision.Printable(cluster.APIURL), provision.Printable(cluster.ConsoleURL)
+			out.ClusterID = cluster.ID
+			out.APIURL, out.ConsoleURL = cluster.APIURL, cluster.ConsoleURL
 			if cluster.Hibernating {
 				out.ClusterState = "hibernating"
 			}
 		}
 		if in, standard, ok := provision.Stored(n, ocm.Ingress{}); ok {
-			out.Ingress = map[string]provision.IngressOutput{spec.DefaultIngress: {Address: provision.Printable(standard.Address), Visibility: string(in.Visibility)}}
+			out.Ingress = map[string]provision.IngressOutput{spec.DefaultIngress: {Address: standard.Address, Visibility: string(in.Visibility)}}
 		}
 		if in, _, ok := provision.Stored(n, ocm.IdentityProvider{}); ok {
 			providers = append(providers, in)
@@ -37,14 +37,14 @@ func outputs(run *state.Run) provision.Outputs {
 			out.Roles[in.Purpose] = role.ARN
 		}
 		if isConfig(n) {
-			out.OIDCID = provision.Printable(n.CloudID)
+			out.OIDCID = n.CloudID
 		}
 	}
 	if len(providers) > 0 {
 		in, cluster, _ := provision.Stored(run.Nodes[clusterNode(run.Name)], ocm.Cluster{})
 		out.IdentityProviders = map[string]provision.ProviderOutput{}
 		for _, p := range providers {
-			out.IdentityProviders[p.Name] = provision.ProviderOutput{Type: string(p.Type), CallbackURL: provision.Printable(p.CallbackURL(in.Product, cluster))}
+			out.IdentityProviders[p.Name] = provision.ProviderOutput{Type: string(p.Type), CallbackURL: p.CallbackURL(in.Product, cluster)}
 		}
 	}
 	ingress.Outputs(run, &out)

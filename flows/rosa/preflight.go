@@ -148,7 +148,7 @@ func (f *preflight) clusterChecks(ctx context.Context, knownRegion bool) []func(
 	machines := provision.Later(ctx, f.ocm.MachineTypes)
 	pending = append(pending, f.networkCheck(ctx, machines), f.keysCheck(ctx))
 	// A failed cluster that is to be reinstalled holds the quota that the new one needs.
-	if f.spec.Product == spec.OSD && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() && !f.Reinstalling.Live() {
+	if f.spec.Offering().Subscription && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() && !f.Reinstalling.Live() {
 		pending = append(pending, f.subscriptionCheck(ctx, machines))
 	}
 	return pending

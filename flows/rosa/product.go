@@ -45,20 +45,13 @@ func (s *services) ocmIn(region string) (ocm.Access, *ocm.Client) {
 	return s.OCM, s.commercial()
 }
 
-func service(s spec.Spec) string {
-	if s.Product == spec.OSD {
-		return "OSD"
-	}
-	return "ROSA"
-}
-
 // offering is the spec's product as OCM's look-ups and clusters tell them apart.
 func offering(s spec.Spec) ocm.Product {
-	switch {
-	case s.Product == spec.ROSAClassic:
-		return ocm.Classic
-	case s.Product != spec.OSD:
+	switch o := s.Offering(); {
+	case o.Hosted:
 		return ocm.HCP
+	case o.STS:
+		return ocm.Classic
 	case s.OwnAccount():
 		return ocm.DedicatedCCS
 	default:

@@ -125,7 +125,7 @@ func (f *preflight) hold(check *flows.Check, from source) ocm.Mark {
 		check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", from.key, err))
 		return from.delivered
 	case err != nil:
-		check.Problems.Add(from.key, provision.Printable(err.Error()), from.fix)
+		check.Problems.Add(from.key, err.Error(), from.fix)
 		return ""
 	}
 	key, err := f.made(markKeyFile, rand.Text)

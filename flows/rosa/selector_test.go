@@ -72,9 +72,9 @@ func TestThePublicRouterDoesNotAdmitInternalRoutes(t *testing.T) {
 			}
 			w.Plans(with("type != internal"))
 
-			product := w.Product
+			product := w.Products[spec.CloudAWS]
 			w.Elsewhere(w.newHome(), func() {
-				w.Product = product
+				w.Products[spec.CloudAWS] = product
 				w.Import(s)
 				if got := w.Reloaded("c").Ingress[0].RouteSelector; got != "type notin (internal)" {
 					t.Errorf("import read the selector as %q", got)

@@ -3,6 +3,7 @@ package rosa
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -40,7 +41,7 @@ func (p *Product) session(req flows.Request) (*session, error) {
 func (s *services) session(req flows.Request) *session {
 	const advice = "log in to the cluster with oc, as a member of cluster-admins, and give that kubeconfig"
 	none := func(context.Context, string) (kube.Config, error) {
-		return kube.Config{}, kube.Ask(service(req.Typed)+" hands out no kubeconfig", advice)
+		return kube.Config{}, kube.Ask(req.Typed.Offering().Service+" hands out no kubeconfig", advice)
 	}
 	gateway, client := s.ocmIn(req.Typed.Region)
 	product := offering(req.Typed.Inherit(req.Before.Resolved))
@@ -71,7 +72,7 @@ func (s *session) signIn(identity func() (aws.Identity, error), account func() (
 		awsCheck.Problems.Add("region", fmt.Sprintf("you are signed in to partition %s, which does not have %s", partition, s.Typed.Region),
 			"choose a region of that partition, or sign in to the region's, for instance with AWS_PROFILE")
 	}
-	if !ocmCheck.Fail("sign in to OCM", ocmErr) && s.gateway.JumpAccount == "" && s.Typed.Product != spec.OSD {
+	if !ocmCheck.Fail("sign in to OCM", ocmErr) && s.gateway.JumpAccount == "" && s.Typed.Offering().STS {
 		ocmCheck.Problems.Add("", s.gateway.URL+" is not a gateway whose Red Hat account is known, so no role could trust it",
 			"set OCM_URL to production, staging or integration")
 	}
@@ -89,32 +90,9 @@ func (s *session) signIn(identity func() (aws.Identity, error), account func() (
 	return found
 }
 
-// kinds are all that a journal of this product may hold. None may ever be taken out.
-func (s *session) kinds() []provision.Driver {
-	a, o := s.aws, s.ocm
-	return append(s.profiles.Kinds(),
-		provision.Drive(aws.Role{Client: a}), provision.Drive(aws.Attachment{Client: a}),
-		provision.Drive(aws.Policy{Client: a}), provision.Drive(aws.ServiceRole{Client: a}),
-		provision.Drive(s.providerKind()), provision.Drive(aws.SigningKey{Client: a}),
-		provision.Drive(aws.Bucket{Client: a}), provision.Drive(aws.BucketTags{Client: a}),
-		provision.Drive(aws.BucketAccess{Client: a}), provision.Drive(aws.BucketPolicy{Client: a}),
-		provision.Drive(aws.IssuerFile{Client: a}),
-		provision.Drive(s.vpcKind()), provision.Drive(aws.VPCHostnames{Client: a}),
-		provision.Drive(aws.Subnet{Client: a}), provision.Drive(aws.ExistingSubnet{}),
-		provision.Drive(aws.Gateway{Client: a}), provision.Drive(aws.GatewayAttachment{Client: a}),
-		provision.Drive(aws.Address{Client: a}), provision.Drive(aws.NAT{Client: a}),
-		provision.Drive(aws.RouteTable{Client: a}), provision.Drive(aws.Route{Client: a}),
-		provision.Drive(aws.Association{Client: a}), provision.Drive(aws.S3Endpoint{Client: a}),
-		provision.Drive(ocm.RoleLink{Client: o}), provision.Drive(s.managedOIDCKind()),
-		provision.Drive(ocm.UnmanagedOIDC{Client: o}), provision.Drive(ocm.ExistingOIDC{Client: o}),
-		provision.Drive(ocm.Cluster{Client: o}), provision.Drive(ocm.Protection{Client: o}), provision.Drive(ocm.Ingress{Client: o}),
-		provision.Drive(ocm.DefaultPool{Client: o}), provision.Drive(ocm.NodePool{Client: o}),
-		provision.Drive(ocm.DefaultMachinePool{Client: o}), provision.Drive(ocm.MachinePool{Client: o}), provision.Drive(ocm.Proxy{Client: o}),
-		provision.Drive(ocm.IdentityProvider{Client: o}), provision.Drive(ocm.Member{Client: o}), provision.Drive(ocm.Upgrade{Client: o}),
-		provision.Drive(ocm.Channel{Client: o}), provision.Drive(ocm.Settings{Client: o}),
-		provision.Drive(aws.Permissions{Client: a}), provision.Drive(aws.KeyAccess{Client: a}),
-		provision.Drive(aws.User{Client: a}), provision.Drive(aws.UserPolicy{Client: a}), provision.Drive(s.accessKeyKind()),
-	)
+func (s *session) kinds() provision.Registry {
+	return provision.Registry{provision.MainScope: slices.Concat(s.profiles.Kinds(),
+		aws.Kinds(s.aws, s.providerKind(), s.vpcKind(), s.accessKeyKind()), ocm.Kinds(s.ocm, s.managedOIDCKind()))}
 }
 
 func (s *session) providerKind() aws.Provider {

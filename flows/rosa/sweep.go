@@ -17,7 +17,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Sweep implements flows.Surveyor.
+// Sweep implements flows.Product.
 func (p *Product) Sweep(ctx context.Context, req flows.Request) ([]provision.Tagged, []flows.Check) {
 	s, err := p.session(req)
 	if err != nil {
@@ -39,14 +39,14 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) ([]provision.Tag
 		stop()
 	}
 	if sweeping.Wait(); signedIn {
-		onAWS.Name, onAWS.Found = checks[0].Name, provision.Printable(s.identity.Caller)
+		onAWS.Name, onAWS.Found = checks[0].Name, s.identity.Caller
 		checks[0] = onAWS
 	} else {
 		all = nil
 	}
 	clusters, err := named()
 	if check := &checks[len(checks)-1]; s.account.User != "" {
-		check.Found = provision.Printable(fmt.Sprintf("%s of organization %s, at %s", s.account.User, s.account.Organization, s.gateway.URL))
+		check.Found = fmt.Sprintf("%s of organization %s, at %s", s.account.User, s.account.Organization, s.gateway.URL)
 		check.Fail("list the clusters", err)
 		for _, c := range clusters {
 			all = provision.AppendTagged(all, provision.ClusterType, c.Out.ID, c.In.Region, c.Properties)

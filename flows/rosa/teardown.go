@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// SignIn implements flows.Surveyor.
+// SignIn implements flows.Product.
 func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.Findings {
 	_, found := p.signedIn(ctx, req)
 	return found
@@ -76,7 +76,7 @@ func (s *session) mayDestroy(ctx context.Context, tenants func() ([]ocm.Tenant, 
 	}
 	if cluster := s.Run.Nodes[clusterNode(name)]; cluster.Live() && cluster.CloudID != "" {
 		tool := "rosa edit cluster -c "
-		if s.Typed.Product == spec.OSD {
+		if s.Typed.Offering().Subscription {
 			tool = "ocm edit cluster "
 		}
 		// If this cannot be read, the service still refuses the delete itself.
@@ -84,7 +84,7 @@ func (s *session) mayDestroy(ctx context.Context, tenants func() ([]ocm.Tenant, 
 			check.Problems.Add("deleteProtection", name+" is protected from deletion",
 				"set it to false in the spec and apply that first, or run: "+tool+name+" --enable-delete-protection=false")
 		}
-		if s.Typed.Product != spec.ROSAHCP {
+		if s.Typed.Offering().Hibernation {
 			if hibernating, _ := s.ocm.Hibernating(ctx, cluster.CloudID); hibernating {
 				check.Problems.Add("", "cluster "+name+" is hibernating, and cannot be deleted", s.howToWake())
 			}
@@ -120,7 +120,7 @@ func (s *session) guard(ctx context.Context, group string, ids []string) (string
 	user, err := s.user(func() ([]ocm.Tenant, error) { return s.ocm.Tenants(ctx) }, ids, ids)
 	if name, unread := profile(); user == "" && err == nil {
 		if err = unread; name != "" {
-			user = "instance profile " + provision.Printable(name)
+			user = "instance profile " + name
 		}
 	}
 	if vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") }); vpc >= 0 && user == "" && err == nil {
@@ -143,9 +143,9 @@ func (s *session) user(list func() ([]ocm.Tenant, error), ids, runIDs []string) 
 	for _, tenant := range tenants {
 		switch uses := slices.Contains(ids, s.identity.ProviderARN(tenant.Issuer)) || overlap(ids, tenant.Uses); {
 		case uses && tenant.ID == cluster.CloudID && !cluster.Live():
-			return "", &provision.Fault{Class: provision.Lagging, Message: "OCM still lists the cluster " + provision.Printable(tenant.Name)}
+			return "", &provision.Fault{Class: provision.Lagging, Message: "OCM still lists the cluster " + tenant.Name}
 		case uses:
-			return "cluster " + provision.Printable(tenant.Name), nil
+			return "cluster " + tenant.Name, nil
 		}
 	}
 	return s.OtherRun(runIDs, flows.Standing)

@@ -52,7 +52,7 @@ func (w *world) clouds() rosa.Clouds {
 }
 
 // newHome is signed in to the same account.
-func (w *world) newHome() *flows.Runner { return w.NewHome(product(w.clouds())) }
+func (w *world) newHome() *flows.Runner { return w.NewHome(product(w.clouds()), nil) }
 
 func product(clouds rosa.Clouds) *rosa.Product {
 	return rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler))
@@ -64,7 +64,7 @@ func (w *world) reachClusters() *sandbox.Connection {
 	w.Cleanup(func() { _ = network.Close() })
 	clouds := w.clouds()
 	clouds.Kube = kube.Access{Dial: network.Dial, Roots: network.Roots()}
-	w.Product = product(clouds)
+	w.Products[spec.CloudAWS] = product(clouds)
 	return network
 }
 

@@ -94,5 +94,5 @@ var serviceDomain = regexp.MustCompile(`\.aroapp\.(io|azure\.us)$`)
 
 // CustomDomain reports whether an ARO cluster's domain is one whose DNS is left to the user.
 func (s Spec) CustomDomain() bool {
-	return s.Product == ARO && strings.Contains(s.Domain, ".") && !serviceDomain.MatchString(s.Domain)
+	return s.Offering().OnAzure() && strings.Contains(s.Domain, ".") && !serviceDomain.MatchString(s.Domain)
 }

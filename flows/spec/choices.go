@@ -14,38 +14,6 @@ const (
 
 func (Kind) choices() []string { return []string{"Cluster", "RoleConfig"} }
 
-// Product is a managed OpenShift offering.
-type Product string
-
-const (
-	// ROSAHCP is Red Hat OpenShift Service on AWS with hosted control planes.
-	ROSAHCP Product = "rosa-hcp"
-	// ROSAClassic is ROSA with the control plane in the user's account, and STS.
-	ROSAClassic Product = "rosa-classic"
-	// OSD is OpenShift Dedicated on AWS.
-	OSD Product = "osd"
-	// ARO is Azure Red Hat OpenShift.
-	ARO Product = "aro"
-)
-
-func (Product) choices() []string { return []string{"rosa-hcp", "rosa-classic", "osd", "aro"} }
-
-// Title is the product's name as people write it.
-func (p Product) Title() string {
-	switch p {
-	case ROSAHCP:
-		return "ROSA HCP"
-	case ROSAClassic:
-		return "ROSA classic"
-	case OSD:
-		return "OSD"
-	case ARO:
-		return "ARO"
-	default:
-		return string(p)
-	}
-}
-
 // Visibility says whether an endpoint can be reached from the internet.
 type Visibility string
 

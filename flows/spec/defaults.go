@@ -10,7 +10,6 @@ const (
 	defaultServiceCIDR = "172.30.0.0/16"
 	defaultPodCIDR     = "10.128.0.0/14"
 	defaultHostPrefix  = 23
-	defaultPool        = "workers"
 )
 
 // DefaultMachineType is the instance type of a pool that names none.
@@ -25,7 +24,7 @@ func (s Spec) Inherit(before Spec) Spec {
 	s.AWS.MetadataTokens = cmp.Or(s.AWS.MetadataTokens, before.AWS.MetadataTokens)
 	s.AWS.KMSKeyARN = cmp.Or(s.AWS.KMSKeyARN, before.AWS.KMSKeyARN)
 	s.AWS.EtcdKMSKeyARN = cmp.Or(s.AWS.EtcdKMSKeyARN, before.AWS.EtcdKMSKeyARN)
-	if s.Product == OSD {
+	if s.Offering().Subscription {
 		s.AWS.CCS, s.AWS.PrivateLink = cmp.Or(s.AWS.CCS, before.AWS.CCS), cmp.Or(s.AWS.PrivateLink, before.AWS.PrivateLink)
 	}
 	s.FIPS = cmp.Or(s.FIPS, before.FIPS)
@@ -108,10 +107,10 @@ func (s Spec) WithDefaults() Spec {
 		s.API.Visibility = s.apiVisibility()
 		s.Ingress = s.defaultProfiles()
 	}
-	if s.Product == ARO {
+	if s.Offering().OnAzure() {
 		return s.withAzureDefaults()
 	}
-	if r := &s.Roles; r.MakesOperatorRoles() && s.Product != OSD {
+	if r := &s.Roles; r.MakesOperatorRoles() && s.Offering().STS {
 		if r.MadeHere() {
 			r.AccountPrefix, r.Path = cmp.Or(r.AccountPrefix, DefaultPrefix(s.Name)), cmp.Or(r.Path, "/")
 		}
@@ -144,7 +143,7 @@ func (s Spec) WithDefaults() Spec {
 	n.HostPrefix = cmp.Or(n.HostPrefix, new(defaultHostPrefix))
 
 	if s.Pools = slices.Clone(s.Pools); len(s.Pools) == 0 {
-		s.Pools = []Pool{{Name: defaultPool}}
+		s.Pools = []Pool{{Name: s.Offering().DefaultPool}}
 	}
 	for i := range s.Pools {
 		pool := &s.Pools[i]
@@ -152,7 +151,7 @@ func (s Spec) WithDefaults() Spec {
 		switch zones := cmp.Or(len(pool.Zones), n.ZoneCount()); {
 		case pool.Replicas != nil || pool.autoscales():
 		case i == 0:
-			pool.Replicas = new(s.LeastWorkers(zones))
+			pool.Replicas = new(s.MinWorkers(zones))
 		default:
 			pool.Replicas = new(max(2, zones))
 		}

@@ -77,7 +77,7 @@ func (s Spec) withAzureDefaults() Spec {
 		a.WorkerSubnet = cmp.Or(a.WorkerSubnet, freeSubnet(n.CIDR, a.ControlPlaneSubnet))
 	}
 	if len(s.Pools) == 0 {
-		s.Pools = []Pool{{Name: "worker"}}
+		s.Pools = []Pool{{Name: s.Offering().DefaultPool}}
 	}
 	pool := &s.Pools[0]
 	pool.MachineType = cmp.Or(pool.MachineType, DefaultWorkerSize)

@@ -74,7 +74,7 @@ func (s Spec) excludingPrivateRoutes() string {
 
 // routesServed is the profile's route selector as the cluster applies it.
 func (s Spec) routesServed(in Ingress) string {
-	if in.Name == DefaultIngress && s.Product.ownControlPlane() {
+	if in.Name == DefaultIngress && s.Offering().MachinePools {
 		return excluding(in.ExcludedLabels())
 	}
 	return in.RouteSelector
@@ -82,7 +82,7 @@ func (s Spec) routesServed(in Ingress) string {
 
 // MisreadSelector is the problem of a stored spec whose default profile serves other routes than its selector says, if it has that.
 func MisreadSelector(s Spec) (ps Problems) {
-	if standard, at := s.profile(DefaultIngress); s.Product.ownControlPlane() {
+	if standard, at := s.profile(DefaultIngress); s.Offering().MachinePools {
 		ps.exclusion(index("ingress", at)+".routeSelector", standard, s)
 	}
 	return ps

@@ -134,9 +134,9 @@ func (ps *Problems) ingress(s Spec) {
 			ps.profileDomain(path+".domain", in, domains)
 		case in.Domain != "":
 			ps.Add(path+".domain", "the default profile's domain follows the cluster's", "remove it; the top-level key domain sets that")
-		case s.Product == ROSAHCP && in.Tuned():
+		case s.Offering().DefaultIngress == VisibilityOnly && in.Tuned():
 			ps.Add(path, "ROSA HCP lets only the visibility of its default profile be set", "remove its other keys")
-		case s.Product.ownControlPlane():
+		case s.Offering().MachinePools:
 			ps.managedDefault(path, in, s)
 		}
 		ps.selector(path+".routeSelector", in.RouteSelector)

@@ -24,27 +24,10 @@ const (
 	ControlPlane AccountRole = "instance_controlplane"
 )
 
-// AccountRoles lists those of ROSA HCP in the order in which they are shown.
-func AccountRoles() []AccountRole { return []AccountRole{Installer, Support, Worker} }
-
-// AccountRoles lists those of either ROSA.
-func (p Product) AccountRoles() []AccountRole {
-	if p == ROSAClassic {
-		return append(AccountRoles(), ControlPlane)
-	}
-	return AccountRoles()
-}
-
-// Name is the role's on ROSA HCP.
-func (r AccountRole) Name(prefix string) (name string, cut bool) { return ROSAHCP.RoleName(r, prefix) }
-
 // RoleName is the IAM name of an account role under a prefix, and whether IAM's limit cut it.
 func (p Product) RoleName(r AccountRole, prefix string) (name string, cut bool) {
-	if p != ROSAClassic {
-		prefix += "-HCP-ROSA"
-	}
 	word := map[AccountRole]string{Installer: "Installer", Support: "Support", Worker: "Worker", ControlPlane: "ControlPlane"}[r]
-	return cutRoleName(prefix + "-" + word + "-Role")
+	return cutRoleName(prefix + p.Offering().RoleInfix + "-" + word + "-Role")
 }
 
 // Operator is a cluster operator that needs a role. The service lists them.

@@ -19,7 +19,7 @@ var (
 // the wizard, and the spec again once its defaults are resolved.
 func Validate(s Spec) Problems {
 	var ps Problems
-	if s.Product == ARO {
+	if s.Offering().OnAzure() {
 		ps.aroLimits(s)
 		ps.aroCapacity(s)
 	}
@@ -87,7 +87,7 @@ func validateAny(s Spec) Problems {
 // onAzure goes by the rest of the spec if the product is mistyped.
 func (s Spec) onAzure() bool {
 	known := slices.Contains(s.Product.choices(), string(s.Product))
-	return s.Product == ARO || !known && (s.Azure != Azure{} || azureRegionFormat.pattern.MatchString(s.Region))
+	return s.Offering().OnAzure() || !known && (s.Azure != Azure{} || azureRegionFormat.pattern.MatchString(s.Region))
 }
 
 // setKey is a key, and whether the spec gives it.

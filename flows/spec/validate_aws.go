@@ -27,7 +27,7 @@ func (ps *Problems) onAWS(s Spec) {
 	ps.optional("aws.accountID", s.AWS.AccountID, accountFormat)
 	ps.unused("is for ARO", "remove it", setKey{"azure", s.Azure != Azure{}})
 	ps.tags(s.Tags)
-	if s.Product == OSD {
+	if s.Offering().Subscription {
 		ps.osd(s)
 	} else {
 		ps.unused("is for OSD; ROSA always runs in your own account", "remove it", setKey{"aws.ccs", s.AWS.CCS != nil})
@@ -40,18 +40,18 @@ func (ps *Problems) onAWS(s Spec) {
 	ps.optional("domain", s.Domain, domainFormat)
 	ps.optional("aws.billingAccount", s.AWS.BillingAccount, accountFormat)
 	oneOf(ps, "aws.metadataTokens", s.AWS.MetadataTokens, false)
-	if s.Product.ownControlPlane() {
+	if s.Offering().MachinePools {
 		ps.unused("is for ROSA HCP", "remove it", setKey{"aws.billingAccount", s.AWS.BillingAccount != ""}, setKey{"aws.etcdKMSKeyARN", s.AWS.EtcdKMSKeyARN != ""})
 	} else if On(s.FIPS) && s.AWS.EtcdKMSKeyARN == "" {
 		ps.Add("aws.etcdKMSKeyARN", "is missing, and FIPS on ROSA HCP encrypts etcd with a key of yours", keyFormat.fix)
 	}
 	switch link := s.AWS.PrivateLink; {
 	case link == nil || *link == (s.apiVisibility() == Private):
-	case !s.Product.ownControlPlane():
+	case !s.Offering().MachinePools:
 		ps.Add("aws.privateLink", "on ROSA HCP, PrivateLink and a private API go together", "remove this key, and set api.visibility")
 	case *link:
 		ps.Add("aws.privateLink", "PrivateLink needs a private API", "remove this key, or make api.visibility Private")
-	case s.Product == ROSAClassic:
+	case s.Offering().CustomerPolicies:
 		ps.Add("aws.privateLink", "on ROSA classic, a private API needs PrivateLink", "remove this key")
 	}
 	ps.key("aws.kmsKeyARN", s.AWS.KMSKeyARN, s.Region)

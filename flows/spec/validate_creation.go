@@ -80,7 +80,7 @@ func ValidateAdded(s, before Spec) (ps Problems) {
 // clusterTags holds OpenShift's rules, which are stricter than those of AWS.
 func (ps *Problems) clusterTags(s Spec) {
 	text := installerTagFormat
-	if s.Product == ROSAHCP {
+	if s.Offering().Hosted {
 		if text = hostedTagFormat; len(s.Tags) > maxHostedTags {
 			ps.Add("tags", fmt.Sprintf("%d tags leave no room for those that ROSA HCP adds", len(s.Tags)),
 				fmt.Sprintf("keep at most %d", maxHostedTags))
@@ -90,7 +90,7 @@ func (ps *Problems) clusterTags(s Spec) {
 		switch path := child("tags", key); {
 		case s.Tags[key] == "":
 			ps.Add(path, "has no value, which a cluster's tag needs", "give it one, or remove it")
-		case s.Product.ownControlPlane() && platformTagPattern.MatchString(key):
+		case s.Offering().MachinePools && platformTagPattern.MatchString(key):
 			ps.Add(path, "keys under kubernetes.io and openshift.io are reserved", "choose another key")
 		default:
 			ps.optional(path, key, text)
@@ -111,7 +111,7 @@ func (ps *Problems) internalRanges(s Spec) {
 		prefix, _ := netip.ParsePrefix(r.text)
 		if at := slices.IndexFunc(internal, func(text string) bool { return netip.MustParsePrefix(text).Overlaps(prefix) }); at >= 0 {
 			ps.Add(r.path, fmt.Sprintf("%s overlaps %s, which OVN-Kubernetes uses internally", prefix, internal[at]), "choose another range")
-		} else if s.Product == ROSAHCP && prefix.Contains(hostedAPI) {
+		} else if s.Offering().Hosted && prefix.Contains(hostedAPI) {
 			ps.Add(r.path, fmt.Sprintf("%s contains %s, which ROSA HCP reserves for the Kubernetes API", prefix, hostedAPI), "choose another range")
 		}
 	}

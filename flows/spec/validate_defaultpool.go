@@ -11,7 +11,7 @@ var defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
 
 // KeptForDefaultPool reports whether the service gives that id to a pool that it makes along with a cluster.
 func KeptForDefaultPool(product Product, id string) bool {
-	if product.ownControlPlane() {
+	if product.Offering().MachinePools {
 		return id == "worker"
 	}
 	return defaultPoolPattern.MatchString(id)
@@ -26,11 +26,11 @@ func (s Spec) LacksWorkers(pools []Pool) string {
 			total, largest = total+fewest, max(largest, fewest)
 		}
 	}
-	switch least := s.LeastWorkers(s.Network.ZoneCount()); {
-	case s.Product.ownControlPlane() && largest < least:
+	switch least := s.MinWorkers(s.Network.ZoneCount()); {
+	case s.Offering().MachinePools && largest < least:
 		return fmt.Sprintf("a pool of at least %d workers that has no taints", least)
-	case total < s.LeastWorkers(1):
-		return fmt.Sprintf("at least %d workers that have no taints", s.LeastWorkers(1))
+	case total < s.MinWorkers(1):
+		return fmt.Sprintf("at least %d workers that have no taints", s.MinWorkers(1))
 	default:
 		return ""
 	}
@@ -47,9 +47,9 @@ func (ps *Problems) firstPool(s Spec) {
 	const path = "pools[0]"
 	pool := s.Pools[0]
 	// The rule on spreading evenly takes care of the zones.
-	least := s.LeastWorkers(1)
+	least := s.MinWorkers(1)
 	if !s.OwnAccount() {
-		least = s.LeastWorkers(s.zonesOf(pool))
+		least = s.MinWorkers(s.zonesOf(pool))
 	}
 	ps.sizes(path, s, pool, least, true)
 	if len(pool.Taints) > 0 {
@@ -70,7 +70,7 @@ func (ps *Problems) poolIDs(s Spec, defaultPool, fix string) {
 			continue
 		}
 		path, zones := index("pools", i)+".name", s.zonesOf(pool)
-		if s.Product.ownControlPlane() {
+		if s.Offering().MachinePools {
 			zones = 1
 		}
 		for zone, before := 0, len(*ps); zone < zones && len(*ps) == before; zone++ {

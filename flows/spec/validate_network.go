@@ -33,7 +33,7 @@ func (ps *Problems) network(s Spec) {
 	case zones == 0:
 	case len(n.Subnets) == 0 && zones != 1 && zones != 3:
 		ps.Add("network.zones", fmt.Sprintf("a new VPC cannot span %d zones", zones), "list one or three")
-	case s.Product.ownControlPlane() && zones != 1 && zones != 3:
+	case s.Offering().MachinePools && zones != 1 && zones != 3:
 		ps.Add("network.zones", fmt.Sprintf("%s cannot span %d zones", s.Product.Title(), zones), "use the subnets of one zone, or of three")
 	case n.MultiAZ != nil && *n.MultiAZ != (zones > 1):
 		ps.Add("network.multiAZ", fmt.Sprintf("is %t, but the cluster has %d zone(s)", *n.MultiAZ, zones),
@@ -47,7 +47,7 @@ func (ps *Problems) network(s Spec) {
 	}
 	smallest := 24
 	// A VPC that shiftwiz makes splits the range in sixteen, and a subnet is at least a /28.
-	if s.Product.ownControlPlane() && n.ZoneCount() < 3 && (len(n.Subnets) > 0 || !s.OwnAccount()) {
+	if s.Offering().MachinePools && n.ZoneCount() < 3 && (len(n.Subnets) > 0 || !s.OwnAccount()) {
 		smallest = 25
 	}
 	machine := ps.addressRange("network.cidr", n.CIDR, machineDefault, 16, smallest)

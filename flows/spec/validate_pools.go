@@ -44,7 +44,7 @@ func (ps *Problems) pools(s Spec) {
 	if ps.tooMany("pools", "pools", len(s.Pools), maxPools) || len(s.Network.Zones) > maxZones {
 		return
 	}
-	total, most, machinePools := 0, s.mostWorkers(), s.Product.ownControlPlane()
+	total, most, machinePools := 0, s.Offering().MaxWorkers, s.Offering().MachinePools
 	nameFormat, leastDisk := poolFormat, 75
 	if machinePools {
 		nameFormat, leastDisk = machinePoolFormat, 128
@@ -76,13 +76,6 @@ func (ps *Problems) pools(s Spec) {
 }
 
 func (s Spec) zonesOf(pool Pool) int { return max(cmp.Or(len(pool.Zones), s.Network.ZoneCount()), 1) }
-
-func (s Spec) mostWorkers() int {
-	if s.Product.ownControlPlane() {
-		return 249
-	}
-	return maxWorkers
-}
 
 func (ps *Problems) placement(path string, pool Pool, n Network) {
 	ps.distinct(path+".zones", pool.Zones, zoneFormat)
@@ -121,13 +114,13 @@ func (ps *Problems) counts(path string, s Spec, pool Pool) {
 		ps.Add(path+".maxReplicas", "is missing", "give both minReplicas and maxReplicas")
 	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
 		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
-	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Product.ownControlPlane():
+	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Offering().MachinePools:
 		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "raise it, or give replicas: 0")
-	case pool.autoscales() && *pool.MaxReplicas < s.zonesOf(pool) && !s.Product.ownControlPlane():
+	case pool.autoscales() && *pool.MaxReplicas < s.zonesOf(pool) && !s.Offering().MachinePools:
 		// Each zone has a node pool of its own, whose maximum must be positive.
-		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), s.mostWorkers())
+		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), s.Offering().MaxWorkers)
 	}
-	ps.sizes(path, s, pool, 0, s.Product.ownControlPlane())
+	ps.sizes(path, s, pool, 0, s.Offering().MachinePools)
 }
 
 func (ps *Problems) sizes(path string, s Spec, pool Pool, least int, even bool) {
@@ -136,7 +129,7 @@ func (ps *Problems) sizes(path string, s Spec, pool Pool, least int, even bool) 
 		key   string
 		value *int
 	}{{".replicas", pool.Replicas}, {".minReplicas", pool.MinReplicas}, {".maxReplicas", pool.MaxReplicas}} {
-		ps.within(path+count.key, count.value, least, s.mostWorkers())
+		ps.within(path+count.key, count.value, least, s.Offering().MaxWorkers)
 		if even && count.value != nil && *count.value%zones != 0 {
 			ps.Add(path+count.key, fmt.Sprintf("%d workers do not spread evenly over %d zones", *count.value, zones),
 				fmt.Sprintf("use a multiple of %d", zones))

@@ -40,7 +40,7 @@ func (ps *Problems) roles(s Spec) {
 		ps.Add("roles.existing", "stands beside keys that make roles", oneWay)
 	}
 	ps.optional("roles.accountPrefix", r.AccountPrefix, prefixFormat)
-	if s.Product == ROSAClassic && strings.HasSuffix(r.AccountPrefix, "-HCP") {
+	if s.Offering().CustomerPolicies && strings.HasSuffix(r.AccountPrefix, "-HCP") {
 		ps.Add("roles.accountPrefix", "ends in -HCP, which marks the roles of ROSA HCP", "choose another")
 	}
 	ps.optional("roles.operatorPrefix", r.OperatorPrefix, prefixFormat)
@@ -69,7 +69,7 @@ func (ps *Problems) existingRoles(e ExistingRoles, product Product) {
 	ps.required(at+".installerRoleARN", e.InstallerRoleARN, roleFormat)
 	ps.required(at+".supportRoleARN", e.SupportRoleARN, roleFormat)
 	ps.required(at+".workerRoleARN", e.WorkerRoleARN, roleFormat)
-	if product == ROSAClassic {
+	if product.Offering().CustomerPolicies {
 		ps.required(at+".controlPlaneRoleARN", e.ControlPlaneRoleARN, roleFormat)
 	} else {
 		ps.unused("is for ROSA classic", "remove it", setKey{at + ".controlPlaneRoleARN", e.ControlPlaneRoleARN != ""})

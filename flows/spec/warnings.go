@@ -42,9 +42,9 @@ func exposures(s Spec) Problems {
 			continue
 		}
 		fix := "give the two selectors that exclude each other, such as type=internal and type notin (internal)"
-		if public.Name == DefaultIngress && s.Product == ROSAHCP {
+		if public.Name == DefaultIngress && s.Offering().DefaultIngress == VisibilityOnly {
 			fix = "on ROSA HCP it takes no selector, so make it Private and add a public profile that has one"
-		} else if public.Name == DefaultIngress && s.Product.ownControlPlane() {
+		} else if public.Name == DefaultIngress && s.Offering().MachinePools {
 			fix = "give each private profile a selector such as type=internal, and the default profile one that excludes it, such as " +
 				s.excludingPrivateRoutes()
 		}

@@ -64,7 +64,7 @@ func retagTo(live, wanted map[string]string, untag []string, sameKey func(a, b s
 func shownTag(value string) string { return cmp.Or(value, `""`) }
 
 func tagField(key, from, to string) provision.Field {
-	return provision.Field{Path: provision.Printable("tags." + key), From: provision.Printable(from), To: provision.Printable(to)}
+	return provision.Field{Path: "tags." + key, From: from, To: to}
 }
 
 // retagged adds the tags that differ to an observation.

@@ -212,7 +212,7 @@ func underWay(op clusterOp, state string) clusterSeen {
 
 func principalDrift(in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster) (fields []provision.Field) {
 	if live := val(val(val(cluster.Properties).ServicePrincipalProfile).ClientID); !strings.EqualFold(live, in.ClientID) {
-		fields = append(fields, provision.Field{Path: "servicePrincipal.clientID", From: provision.Printable(live), To: in.ClientID})
+		fields = append(fields, provision.Field{Path: "servicePrincipal.clientID", From: live, To: in.ClientID})
 	}
 	if out.SecretMark != in.SecretMark {
 		fields = append(fields, provision.Field{Path: "servicePrincipal.clientSecret", From: "(hidden)", To: "(another)"})

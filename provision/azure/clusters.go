@@ -74,7 +74,7 @@ type Admin struct {
 // Credentials reads kubeadmin's. It is a POST, but changes nothing.
 func (c *Client) Credentials(ctx context.Context, cluster ID) (Admin, error) {
 	reply, err := c.clusters(cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
-	return Admin{provision.Printable(val(reply.KubeadminUsername)), state.NewSecret(val(reply.KubeadminPassword))}, err
+	return Admin{val(reply.KubeadminUsername), state.NewSecret(val(reply.KubeadminPassword))}, err
 }
 
 // Kubeconfig reads the administrator's. It has a client certificate, and no CA.

@@ -47,7 +47,7 @@ func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
 		CloudID: in.Zone.Child("A", in.relative()).Key()}
 	if live := strings.Join(set.addresses, ", "); live != in.Address {
 		seen.Status, seen.Detail = provision.Drifted, "points to "+live
-		seen.Fields = []provision.Field{{Path: "address", From: provision.Printable(live), To: cmp.Or(in.Address, "(another)")}}
+		seen.Fields = []provision.Field{{Path: "address", From: live, To: cmp.Or(in.Address, "(another)")}}
 	}
 	return seen
 }

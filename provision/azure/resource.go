@@ -84,7 +84,7 @@ func (t tags) drift(want map[string]string, set []string) (fields []provision.Fi
 			keys = append(keys, key)
 		}
 		if has != wants || from != to {
-			fields = append(fields, provision.Field{Path: provision.Printable("tags." + key), From: provision.Printable(from), To: provision.Printable(to)})
+			fields = append(fields, provision.Field{Path: "tags." + key, From: from, To: to})
 		}
 	}
 	return fields, keys
@@ -149,7 +149,7 @@ func holding(what string, ids []ID) error {
 	if len(names) > shown {
 		names = append(names[:shown], "more")
 	}
-	return &provision.InUse{Reason: provision.Printable(what + " " + strings.Join(names, ", ")), By: keys}
+	return &provision.InUse{Reason: what + " " + strings.Join(names, ", "), By: keys}
 }
 
 func ids[Item any](items []*Item, id func(Item) *string) []ID {

@@ -60,7 +60,7 @@ func (k Subnet) observe(ctx context.Context, op childOp, in SubnetIn) (childSeen
 		seen.Owner = provision.Other
 	case seen.Status == provision.Ready && in.RouteTable != "" && !in.RouteTable.Is(live.RouteTable):
 		seen.Status, seen.Detail = provision.Drifted, "has another route table"
-		seen.Fields = []provision.Field{{Path: "routeTable", From: provision.Printable(string(live.RouteTable)), To: string(in.RouteTable)}}
+		seen.Fields = []provision.Field{{Path: "routeTable", From: string(live.RouteTable), To: string(in.RouteTable)}}
 	}
 	return seen, err
 }

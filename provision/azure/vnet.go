@@ -47,8 +47,8 @@ func (k Vnet) observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 	settled := seen.Status == provision.Ready || seen.Status == provision.Drifted
 	if live := readNetwork(vnet).CIDRs; settled && seen.Owner != provision.Other && !slices.Contains(live, in.CIDR) {
 		seen.Status, seen.Detail = provision.Drifted, "has another range"
-		seen.Fields = append(seen.Fields, provision.Field{Path: "cidr", From: provision.Printable(strings.Join(live, ", ")),
-			To: provision.Printable(strings.Join(withRange(live, in.CIDR), ", "))})
+		seen.Fields = append(seen.Fields, provision.Field{Path: "cidr", From: strings.Join(live, ", "),
+			To: strings.Join(withRange(live, in.CIDR), ", ")})
 	}
 	return seen, err
 }

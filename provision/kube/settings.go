@@ -57,7 +57,7 @@ func settingsOf(c controller) []provision.Field {
 func drift(live, want controller) (fields []provision.Field) {
 	has, set := settingsOf(live), strings.Split(live.Annotations[setAnnotation], ",")
 	for i, field := range settingsOf(want) {
-		if field.From = provision.Printable(has[i].To); field.From != field.To && (field.To != "" || slices.Contains(set, field.Path)) {
+		if field.From = has[i].To; field.From != field.To && (field.To != "" || slices.Contains(set, field.Path)) {
 			fields = append(fields, field)
 		}
 	}

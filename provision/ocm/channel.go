@@ -38,7 +38,7 @@ func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen,
 	if atLeast(live.Version, in.Minor) || len(patchesOf(in.Minor, live.Offered)) > 0 {
 		return bareSeen{Status: provision.Ready, Owner: provision.Us}, err
 	}
-	channel := provision.Printable(live.Channel)
+	channel := live.Channel
 	return bareSeen{Status: provision.Drifted, Owner: provision.Us,
 		Fields: []provision.Field{{Path: "channel", From: channel, To: in.Channel}},
 		Detail: fmt.Sprintf("offers no upgrade to %s, in the channel %s", in.Minor, channel)}, err

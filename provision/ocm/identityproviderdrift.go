@@ -63,7 +63,7 @@ func (live providerSettings) drift(want providerSettings, had []string) (fields 
 		if sameSetting(path, live[path], want[path]) {
 			continue
 		}
-		fields = append(fields, provision.Field{Path: provision.Printable(path), From: provision.Printable(live[path]), To: provision.Printable(want[path])})
+		fields = append(fields, provision.Field{Path: path, From: live[path], To: want[path]})
 		if want[path] == "" {
 			clearing = append(clearing, path)
 		}

@@ -54,7 +54,7 @@ func claimed(op poolOp, want, before Workers) []string {
 func (live nodeMarks) drift(seen poolSeen, want nodeMarks, claimed []string) poolSeen {
 	shown := func(value string, has bool) string {
 		if has {
-			return provision.Printable(cmp.Or(value, `""`))
+			return cmp.Or(value, `""`)
 		}
 		return ""
 	}

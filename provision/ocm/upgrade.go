@@ -106,7 +106,7 @@ func (k Upgrade) judge(live Release, known UpgradeOut, in UpgradeIn) (upgradeSee
 		}
 	}
 	seen.Status, seen.Detail = provision.Drifted, "is at "+live.Version
-	seen.Fields = []provision.Field{{Path: "version", From: provision.Printable(live.Version), To: in.Version}}
+	seen.Fields = []provision.Field{{Path: "version", From: live.Version, To: in.Version}}
 	if seen.Out.Lost = seen.Out.Policy != ""; seen.Out.Lost {
 		seen.Detail += ": the upgrade to " + in.Version + " was cancelled, and a resume would schedule it again"
 	}

@@ -51,8 +51,8 @@ func withGates(fault *provision.Fault, body []byte) error {
 var gateID = regexp.MustCompile(`^\w[-\w.]*$`)
 
 func upgradeGate(id, description, warning, url string) provision.UpgradeGate {
-	return provision.UpgradeGate{ID: id, URL: provision.Printable(url),
-		Description: provision.Printable(strings.TrimSpace(description + " " + warning))}
+	return provision.UpgradeGate{ID: id, URL: url,
+		Description: strings.TrimSpace(description + " " + warning)}
 }
 
 // ListedGates is for an upgrade that is not on offer yet, and so cannot be tried. It lists the gates of the version that the

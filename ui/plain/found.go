@@ -37,12 +37,12 @@ func Found(w io.Writer, a *flows.Adoption) {
 func Diagnosis(w io.Writer, d flows.Diagnosis, recoverCommand string) {
 	for _, check := range d.Checks {
 		if len(check.Problems) == 0 {
-			fmt.Fprintf(w, "ok      %s\n", strings.TrimSuffix(check.Name+": "+provision.Printable(check.Found), ": "))
+			fmt.Fprintf(w, "ok      %s\n", strings.TrimSuffix(check.Name+": "+check.Found, ": "))
 		} else {
 			fmt.Fprintf(w, "failed  %s\n", check.Name)
 		}
 		for _, problem := range check.Problems {
-			fmt.Fprintf(w, "          %s\n", provision.Printable(strings.TrimSuffix(problem.Message+"; "+problem.Fix, "; ")))
+			fmt.Fprintf(w, "          %s\n", strings.TrimSuffix(problem.Message+"; "+problem.Fix, "; "))
 		}
 		for line := range strings.Lines(check.Warning) {
 			fmt.Fprintf(w, "          warning: %s\n", strings.TrimSuffix(line, "\n"))

@@ -15,7 +15,7 @@ func Plan(w io.Writer, p *flows.Preview) {
 	fmt.Fprintf(w, "%s in %s\n", p.Resolved.Name, Where(p.Target))
 	for _, check := range p.Checks {
 		if check.Found != "" {
-			fmt.Fprintf(w, "%s: %s\n", check.Name, provision.Printable(check.Found))
+			fmt.Fprintf(w, "%s: %s\n", check.Name, check.Found)
 		}
 	}
 	if len(p.Changes) == 0 {
@@ -35,7 +35,7 @@ func Plan(w io.Writer, p *flows.Preview) {
 			fmt.Fprintf(w, "\n%s\n", group)
 		}
 		counts[change.Action]++
-		fmt.Fprintf(w, "  %s %s%s\n", marks[change.Action], provision.Printable(change.Resource), details[change.Resource])
+		fmt.Fprintf(w, "  %s %s%s\n", marks[change.Action], change.Resource, details[change.Resource])
 		if change.Action == provision.Update {
 			for _, f := range change.Fields {
 				fmt.Fprintf(w, "      %s: %s -> %s\n", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "none"))
@@ -63,7 +63,7 @@ func unmanaged(w io.Writer, p *flows.Preview) {
 func Warnings(w io.Writer, p *flows.Preview) {
 	for _, check := range p.Checks {
 		for line := range strings.Lines(check.Warning) {
-			fmt.Fprintln(w, "warning:", provision.Printable(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintln(w, "warning:", strings.TrimSuffix(line, "\n"))
 		}
 	}
 }

@@ -39,7 +39,7 @@ func Actions(w io.Writer, s flows.Status) {
 	done := map[provision.Action][]string{}
 	for _, step := range s.Steps {
 		if step.Action != "" && (step.State == provision.StepDone || step.State == provision.StepBorrowed && step.Action == provision.Update) {
-			done[step.Action] = append(done[step.Action], provision.Printable(step.ID))
+			done[step.Action] = append(done[step.Action], step.ID)
 		}
 	}
 	if len(done) == 0 {
@@ -73,7 +73,7 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 	t := table(w)
 	row := func(label, value string) {
 		if value != "" {
-			fmt.Fprintf(t, "  %s\t%s\n", label, provision.Printable(value))
+			fmt.Fprintf(t, "  %s\t%s\n", label, value)
 		}
 	}
 	out := s.Outputs
@@ -168,7 +168,7 @@ func List(w io.Writer, all []flows.Status) error {
 		} else if s.Target.OCMURL != "" && s.Target.AWSAccount == "" {
 			account = "Red Hat's"
 		}
-		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", s.Name, provision.Printable(s.Product), s.Phase, account, cmp.Or(s.Target.Region, "-"))
+		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\n", s.Name, s.Product, s.Phase, account, cmp.Or(s.Target.Region, "-"))
 	}
 	return t.Flush()
 }

@@ -11,20 +11,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-var usualInstall = map[spec.Product]time.Duration{
-	spec.ROSAHCP:     10 * time.Minute,
-	spec.ROSAClassic: 40 * time.Minute,
-	spec.OSD:         40 * time.Minute,
-	spec.ARO:         50 * time.Minute,
-}
-
 const usualUninstall = 10 * time.Minute
 
 // usual is how long the service takes over what the step waits for, or 0.
 func (m *model) usual(step provision.Step) (usual time.Duration) {
 	switch start := m.board.start; {
 	case start.Operation == state.Apply && strings.HasPrefix(step.Detail, "installing"):
-		usual = usualInstall[spec.Product(start.Product)]
+		usual = spec.Product(start.Product).Offering().InstallTime
 	case start.Operation == state.Destroy && strings.HasPrefix(step.ID, "cluster/") && (step.Detail == "uninstalling" || step.Detail == "deleting"):
 		usual = usualUninstall
 	}

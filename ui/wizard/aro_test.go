@@ -29,7 +29,7 @@ func TestEnterAloneCreatesOnAROWithoutACallToROSA(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDriver(t, true)
-			d.slow, d.azure.Unregistered, d.options.Catalog = tc.slow, tc.unregistered, nil
+			d.slow, d.azure.Unregistered = tc.slow, tc.unregistered
 			d.start().press("a").sees("ARO · SANDBOX", "step 1 of 8").press(strings.Repeat("enter ", 20)).settle()
 			if s := d.creates(); s.Product != spec.ARO || s.Region != "eastus" || s.Azure.Subscription != questionstest.Subscription {
 				t.Errorf("created %+v", s)

@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
@@ -17,7 +17,7 @@ func classic(pairs ...string) map[string]string { return with(append(pairs, "kin
 
 func osd(pairs ...string) map[string]string { return with(append(pairs, "kind", "osd")) }
 
-var roleSets = []questions.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "platform", Path: "/team/", Version: "4.14"}}
+var roleSets = []catalog.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "platform", Path: "/team/", Version: "4.14"}}
 
 func TestEnterAloneCreatesEveryProductOnAWSWithAnAdministrator(t *testing.T) {
 	for _, tc := range []struct {
@@ -31,19 +31,13 @@ func TestEnterAloneCreatesEveryProductOnAWSWithAnAdministrator(t *testing.T) {
 	} {
 		for _, slow := range []bool{false, true} {
 			d := newDriver(t, true)
-			d.slow, d.offers.RoleSets = slow, roleSets
+			d.slow, d.catalog.RoleSets = slow, roleSets
 			s := d.start().press(tc.keys).sees(tc.header).press(strings.Repeat("enter ", 20)).settle().creates()
 			if s.Product != tc.product || s.OwnAccount() != tc.own || s.IdentityProviders[0].Name != tc.provider {
 				t.Errorf("%s created %+v", tc.keys, s)
 			}
 		}
 	}
-}
-
-func TestAPlainCatalogOffersNeitherClassicNorOSD(t *testing.T) {
-	d := newDriver(t, true).start().press("o enter enter ctrl+c")
-	d.options.Catalog = d.catalog
-	d.start().sees("stopped at Cluster").press("up enter").sees(`is for "osd"`).press("down enter").sees("ARO cluster").lacks("classic").lacks("Dedicated")
 }
 
 func TestInRedHatsAccountNoScreenAsksForAWS(t *testing.T) {
@@ -63,7 +57,7 @@ func TestPassingOverOSDKeepsAnExistingVPC(t *testing.T) {
 
 func TestAccountRolesThatCannotBeListedBlockNothing(t *testing.T) {
 	d := newDriver(t, true)
-	d.offers.RoleSetsErr = errors.New("403")
+	d.catalog.RoleSetsErr = errors.New("403")
 	d.startAt("prefixes", classic()).sees("could not be listed", "┃ Account role prefix").press(strings.Repeat("enter ", 20)).creates()
 }
 

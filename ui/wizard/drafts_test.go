@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -118,10 +119,14 @@ func TestAReleasedDraftOpensWhole(t *testing.T) {
 	}
 }
 
-func TestAnARODraftNeedsAzure(t *testing.T) {
+func TestADraftOfAnUnknownProductIsRefused(t *testing.T) {
 	d := newDriver(t, true).start().press("a enter enter ctrl+c")
-	d.options.Draft, d.options.Azure = "demo", nil
-	if d.start(); d.m.err == nil || !strings.Contains(d.m.err.Error(), `is for "aro"`) {
+	draft, err := d.options.Home.Draft("demo")
+	draft.Product, d.options.Draft = "newer", "demo"
+	if err = errors.Join(err, d.options.Home.SaveDraft(draft)); err != nil {
+		t.Fatal(err)
+	}
+	if d.start(); d.m.err == nil || !strings.Contains(d.m.err.Error(), `is for "newer"`) {
 		t.Errorf("got %v", d.m.err)
 	}
 }

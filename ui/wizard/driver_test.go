@@ -25,7 +25,6 @@ type driver struct {
 	t       testing.TB
 	options Options
 	catalog *questionstest.Catalog
-	offers  *questionstest.Offers
 	azure   *questionstest.Azure
 	m       *model
 	// slow keeps calls in pending until settle.
@@ -44,9 +43,8 @@ type driver struct {
 
 func newDriver(t testing.TB, sandbox bool) *driver {
 	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
-	d.offers = &questionstest.Offers{Catalog: d.catalog}
 	d.options = Options{
-		Catalog: d.offers, Azure: d.azure, Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview, Render: d.render, Saved: d.keep,
+		Lookup: questionstest.Lookup(d.catalog, d.azure), Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview, Render: d.render, Saved: d.keep,
 		Taken: func(name string) bool { return slices.Contains(d.taken, name) },
 	}
 	return d

@@ -38,7 +38,7 @@ func (d *driver) keep(saved preview.Saved) error {
 // exportOnly has nothing that a call could go to.
 func exportOnly(t *testing.T) *driver {
 	d := newDriver(t, false)
-	d.options.ExportOnly, d.options.Catalog, d.options.Azure, d.options.Preview = true, nil, nil, nil
+	d.options.ExportOnly, d.options.Lookup, d.options.Preview = true, nil, nil
 	return d
 }
 

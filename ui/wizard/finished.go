@@ -10,7 +10,6 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
@@ -119,7 +118,7 @@ func (f *finished) lines(width int) []string {
 		}
 	}
 	offer := fmt.Sprintf("ctrl+e previews it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
-	return slices.Concat(theme.Hang(theme.Done+" ", provision.Printable(headline), theme.Strong, width), []string{""},
+	return slices.Concat(theme.Hang(theme.Done+" ", headline, theme.Strong, width), []string{""},
 		inColumns(urls, width), inColumns(rowsOf(f.Next), width), inColumns(rest, width), theme.Hang("", offer, theme.Muted, width))
 }
 
@@ -127,7 +126,7 @@ type labelled struct{ label, value string }
 
 func rowsOf(text string) (rows []labelled) {
 	for line := range strings.Lines(text) {
-		label, value, _ := strings.Cut(strings.TrimSpace(provision.Printable(line)), "  ")
+		label, value, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		rows = append(rows, labelled{label, strings.TrimSpace(value)})
 	}
 	return rows

@@ -179,7 +179,7 @@ func (m *model) work() tea.Cmd {
 	var cmds []tea.Cmd
 	if iv := m.interview; m.mayFetch() {
 		for _, request := range iv.Wanted() {
-			cmds = append(cmds, func() tea.Msg { return listMsg{iv, request.FetchFrom(m.ctx, m.options.Catalog, m.options.Azure)} })
+			cmds = append(cmds, func() tea.Msg { return listMsg{iv, request.Fetch(m.ctx, m.options.Lookup)} })
 		}
 	}
 	if r, ok := m.screen.(*review); ok {

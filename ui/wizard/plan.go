@@ -15,7 +15,7 @@ import (
 func byGroup(changes []provision.Change) (names []string, groups map[string][]provision.Change) {
 	groups = map[string][]provision.Change{}
 	for _, change := range changes {
-		name := provision.Printable(change.Group)
+		name := change.Group
 		if groups[name] == nil {
 			names = append(names, name)
 		}
@@ -62,7 +62,7 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 		for _, name := range names {
 			lines = append(lines, theme.Accent.Render(name))
 			for _, change := range groups[name] {
-				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", provision.Printable(change.Resource), plain, width)...)
+				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", change.Resource, plain, width)...)
 				if change.Action != provision.Update && !everyField {
 					continue
 				}
@@ -91,5 +91,5 @@ func fieldTexts(change provision.Change) (texts []string) {
 }
 
 func fieldLines(text string, width int) []string {
-	return theme.Hang("      ", provision.Printable(text), theme.Muted, width)
+	return theme.Hang("      ", text, theme.Muted, width)
 }

@@ -39,7 +39,7 @@ func (r *review) confirmation(focused bool, width int) []string {
 
 func (r *review) where(preview *flows.Preview) string {
 	where := "AWS account " + cmp.Or(preview.Target.AWSAccount, r.iv.Target().AWSAccount)
-	if r.iv.Product() == spec.ARO {
+	if r.iv.Product().Offering().OnAzure() {
 		where = "Azure subscription " + cmp.Or(preview.Target.AzureSubscription, r.iv.Target().AzureSubscription)
 	} else if !r.iv.OwnAccount() {
 		where = "Red Hat's AWS account"

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
@@ -148,7 +147,7 @@ func (r *review) answers(s *sheet, heading string, asked []*questions.Question) 
 		}
 	}
 	for _, q := range asked {
-		if q.Kind == questions.ProfileList {
+		if q.Kind == questions.EntryList {
 			for i, profile := range r.iv.Profiles() {
 				add(target{id: string(q.Key) + strconv.Itoa(i), question: q, profile: profile.Page}, profile.Brief())
 			}
@@ -224,7 +223,7 @@ func passed(preview *flows.Preview, byName bool) []string {
 	var names []string
 	for _, check := range preview.Checks {
 		if len(check.Problems) == 0 && check.Warning == "" {
-			names = append(names, theme.Muted.Render(provision.Printable(check.Name)))
+			names = append(names, theme.Muted.Render(check.Name))
 		}
 	}
 	total := []string{theme.Done + " " + count(len(names), "check") + " passed"}

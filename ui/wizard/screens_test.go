@@ -87,7 +87,7 @@ func TestScreens(t *testing.T) {
 			d := newDriver(t, false)
 			d.options.ExportOnly = strings.HasPrefix(name, "offline")
 			if strings.HasPrefix(name, "classic") {
-				d.offers.RoleSets = roleSets
+				d.catalog.RoleSets = roleSets
 			}
 			d.startAt(tc.page, tc.answers).press(tc.keys)
 			golden(t, name, func(size tea.WindowSizeMsg) string { return d.send(size).screen() })
@@ -109,7 +109,7 @@ func TestAnyKeysAtAnySizeFitAndNeverCreateWithoutAYes(t *testing.T) {
 			nil, with(profiles(2)), aro(), aro(profiles(9)...),
 			classic("identityProvider", "ldap"), osd("administrator", "true"), osd("aws.ccs", "true", "network.proxy.http", "http://proxy"),
 		}).Draw(r, "answers")
-		d.offers.RoleSets = roleSets[:rapid.IntRange(0, 2).Draw(r, "role sets")]
+		d.catalog.RoleSets = roleSets[:rapid.IntRange(0, 2).Draw(r, "role sets")]
 		d.startAt(rapid.SampledFrom(pages).Draw(r, "page"), answers)
 		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 120).Draw(r, "width"), Height: rapid.IntRange(1, 40).Draw(r, "height")}
 		d.send(size)

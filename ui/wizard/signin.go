@@ -3,7 +3,6 @@ package wizard
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
@@ -38,7 +37,7 @@ func (s *signIn) proceed() {
 
 // names gives what is signed in to, and what else can be chosen.
 func (s *signIn) names() (services, others string) {
-	if s.m.interview.Product() == spec.ARO {
+	if s.m.interview.Product().Offering().OnAzure() {
 		return "Azure", "another cloud or product"
 	}
 	if !s.m.interview.OwnAccount() {

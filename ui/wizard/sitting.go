@@ -25,21 +25,9 @@ func newSitting(o Options) sitting {
 
 func (s *sitting) editing() bool { return s.options.Edit != nil }
 
-func (s *sitting) offers(p spec.Product) bool {
-	switch p {
-	case spec.ARO:
-		return s.options.Azure != nil || s.options.ExportOnly
-	case spec.ROSAClassic, spec.OSD:
-		_, hasAll := s.options.Catalog.(questions.Catalogs)
-		return hasAll || s.options.ExportOnly
-	default:
-		return p == spec.ROSAHCP
-	}
-}
-
 func (s *sitting) begin(defaultName string, answers map[string]string) {
 	s.interview = questions.New(questions.Setup{
-		OffersARO: s.offers(spec.ARO), OffersAllOnAWS: s.offers(spec.OSD), Offline: s.options.ExportOnly,
+		Offline:     s.options.ExportOnly,
 		DefaultName: defaultName, NameInUse: s.drafts.inUse, Answers: answers,
 	})
 }
@@ -56,7 +44,7 @@ func (s *sitting) beginDraft(name string) (page string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("open the draft %s: %w", name, err)
 	}
-	if p := spec.Product(draft.Product); p != "" && !s.offers(p) {
+	if p := spec.Product(draft.Product); p != "" && p.Offering().Cloud == "" {
 		return "", fmt.Errorf("the draft %s is for %q, which this release cannot provision; use a newer shiftwiz", name, draft.Product)
 	}
 	s.drafts = newDrafts(s.options)

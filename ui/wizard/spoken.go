@@ -128,7 +128,7 @@ func (s *spoken) load() error {
 		replies := make([]questions.Reply, len(wanted))
 		var all sync.WaitGroup
 		for i, request := range wanted {
-			all.Go(func() { replies[i] = request.FetchFrom(s.ctx, s.options.Catalog, s.options.Azure) })
+			all.Go(func() { replies[i] = request.Fetch(s.ctx, s.options.Lookup) })
 		}
 		all.Wait()
 		for _, reply := range replies {

@@ -70,7 +70,7 @@ func (m *model) draftNote(name string) string {
 	if draft.Page == reviewPage {
 		return "stopped at Review"
 	}
-	for _, p := range questions.New(questions.Setup{OffersARO: true, OffersAllOnAWS: true, Answers: draft.Answers}).Pages() {
+	for _, p := range questions.New(questions.Setup{Answers: draft.Answers}).Pages() {
 		if p.ID == draft.Page {
 			return "stopped at " + p.Name
 		}

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -19,10 +20,8 @@ import (
 
 // Options are all that the wizard knows of the world.
 type Options struct {
-	// Catalog gives the lists for ROSA HCP. If it is also a questions.Catalogs, ROSA classic and OSD are offered.
-	Catalog questions.Catalog
-	// Azure gives the lists for ARO, which is not offered without it.
-	Azure questions.AzureCatalog
+	// Lookup reads the lists that the questions offer.
+	Lookup catalog.Lookup
 	// Home holds the drafts, and the file of a secret that is typed.
 	Home state.Home
 	// Sandbox labels every screen, and lets Enter alone create.

@@ -18,7 +18,7 @@ import (
 // Render gives the module's files, and the ingress profiles as YAML beside them.
 func Render(s export.Subject) (export.Bundle, error) {
 	m, write := &tf.Module{}, rosa.Write
-	if s.Spec.Product == spec.ARO {
+	if s.Spec.Offering().OnAzure() {
 		write = aro.Write
 	}
 	if err := write(m, s); err != nil {

@@ -34,7 +34,7 @@ func controllersOf(s export.Subject) (stream string, notes []string, err error) 
 		case profile.Name != spec.DefaultIngress:
 			object, err = in.Manifest(!live.Borrowed())
 			notes = append(notes, furtherNotes(key, profile, live)...)
-		case s.Spec.Product == spec.ARO && profile.Tuned():
+		case s.Spec.Offering().DefaultIngress == spec.WholeController && profile.Tuned():
 			object, err = kube.DefaultIngressIn{Settings: in.Settings}.Manifest()
 			notes = append(notes, key+": the controller default comes with the cluster, so only its settings are here. "+
 				"Use oc apply, and never replace, prune or delete it.")
@@ -78,11 +78,11 @@ func noteServiceSettings(notes *export.Notes, s export.Subject, hasControllers b
 			continue
 		}
 		key, service := s.IngressKey(i), "OCM"
-		if s.Spec.Product == spec.ARO {
+		if s.Spec.Offering().OnAzure() {
 			service = "Azure"
 		}
 		notes.Note(fmt.Sprintf("%s: no manifest sets the default profile's visibility (%s), which %s manages.", key, profile.Visibility, service))
-		if s.Spec.Product != spec.ARO && profile.RouteSelector != "" {
+		if s.Spec.Offering().DefaultIngress == spec.VisibilityAndExclusions && profile.RouteSelector != "" {
 			// Without its selector, the default controller also serves the routes that are meant for the exported ones.
 			notes.Dropped(key+".routeSelector", fmt.Sprintf("no manifest sets the default profile's route selector (%s), which OCM manages.",
 				strings.Join(strings.Fields(profile.RouteSelector), " ")), s.Run == nil && hasControllers)

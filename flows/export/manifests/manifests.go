@@ -22,7 +22,7 @@ func Render(s export.Subject) (export.Bundle, error) {
 	for _, note := range controllerNotes {
 		notes.Note(note)
 	}
-	onARO := s.Spec.Product == spec.ARO
+	onARO := s.Spec.Offering().OnAzure()
 	if !onARO || s.Run != nil {
 		if onARO {
 			notes.Note("azure.cloud: the ConfigMap kube-cloud-config is left out, because applying it would replace the running cluster's whole cloud.conf.")

@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -53,7 +52,7 @@ func newWorld(t *testing.T) world {
 		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
 		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, w), Kube: clusters}, nil
 	}, log)
-	w.Runner = w.NewHome(flows.Products{spec.ROSAHCP: onAWS, spec.ROSAClassic: onAWS, spec.OSD: onAWS, spec.ARO: onAzure})
+	w.Runner = w.NewHome(onAWS, onAzure)
 	return world{w}
 }
 

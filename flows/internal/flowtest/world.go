@@ -71,9 +71,10 @@ func (w *World) serve(reply http.ResponseWriter, request *http.Request) {
 	w.services.handler.ServeHTTP(reply, request)
 }
 
-// NewHome is another person's laptop, with short waits.
-func (w *World) NewHome(product flows.Product) *flows.Runner {
-	return &flows.Runner{Home: state.Home(w.TempDir()), Product: product, Suggest: func(command string) string { return command },
+// NewHome is another person's laptop, with short waits. A product that the test does not use may be nil.
+func (w *World) NewHome(onAWS, onAzure flows.Product) *flows.Runner {
+	return &flows.Runner{Home: state.Home(w.TempDir()), Products: flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure},
+		Suggest: func(command string) string { return command },
 		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, Doubt: 20 * time.Millisecond,
 			ReadLag: 60 * time.Millisecond}}
 }

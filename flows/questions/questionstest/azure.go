@@ -1,10 +1,9 @@
 package questionstest
 
 import (
-	"context"
 	"sync"
 
-	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
@@ -14,7 +13,7 @@ const (
 	Vnet         = "/subscriptions/" + Subscription + "/resourceGroups/rg-net/providers/Microsoft.Network/virtualNetworks/vnet-shared"
 )
 
-// Azure is a questions.AzureCatalog that answers at once. Its calls may run together.
+// Azure answers at once. Its calls may run together.
 type Azure struct {
 	// Unregistered empties every list but that of the subscriptions.
 	Unregistered bool
@@ -22,73 +21,58 @@ type Azure struct {
 	SignInErrs map[spec.AzureCloud]error
 	ZonesErr   error
 	// Places are those of the calls so far.
-	Places []questions.AzurePlace
+	Places []catalog.Query
 }
 
 // placesMu is no field, so that a table of tests can hold an Azure by value.
 var placesMu sync.Mutex
 
-func (a *Azure) called(at questions.AzurePlace) {
+func (a *Azure) lookup(query catalog.Query) (result catalog.Result, err error) {
 	placesMu.Lock()
 	defer placesMu.Unlock()
-	a.Places = append(a.Places, at)
+	a.Places = append(a.Places, query)
+	switch query.List {
+	case spec.ListSubscriptions:
+		if err := a.SignInErrs[query.Cloud]; err != nil {
+			return result, err
+		}
+		return catalog.Result{Choices: []catalog.Choice{
+			{Value: Subscription, Note: "Production"}, {Value: "22222222-2222-2222-2222-222222222222", Note: "Staging"},
+		}}, nil
+	case spec.ListRegions:
+		if result.Choices = Choices("centralus", "eastus", "westeurope"); query.Cloud == spec.AzureUSGovernment {
+			result.Choices = Choices("usgovarizona", "usgovvirginia")
+		}
+	case spec.ListResourceGroups:
+		result.Choices = Choices("rg-dns", "rg-net")
+	case spec.ListDNSZones:
+		result.Zones = []spec.DNSZone{
+			{Name: "example.org", ResourceGroup: "rg-dns"}, {Name: "corp.example.org", ResourceGroup: "rg-dns", Private: true},
+		}
+		err = a.ZonesErr
+	case spec.ListVersions:
+		result.Choices = Choices("4.19.20", "4.18.26")
+	case spec.ListSizes:
+		find := spec.FindAzureSize
+		result.Sizes = []spec.AzureSize{find("Standard_D16s_v5"), find(spec.DefaultWorkerSize), find(spec.DefaultControlPlaneSize)}
+	case spec.ListVnets:
+		result.VPCs = vnets(query.Region)
+	}
+	if a.Unregistered {
+		return catalog.Result{}, err
+	}
+	return result, err
 }
 
-func listed[T any](a *Azure, at questions.AzurePlace, items ...T) []T {
-	if a.called(at); a.Unregistered {
+// vnets has Vnet in eastus, with the subnets bastion, workers and masters.
+func vnets(region string) []catalog.VPC {
+	if region != "eastus" {
 		return nil
 	}
-	return items
-}
-
-// Subscriptions implements questions.AzureCatalog.
-func (a *Azure) Subscriptions(_ context.Context, cloud spec.AzureCloud) ([]questions.Choice, error) {
-	a.called(questions.AzurePlace{Cloud: cloud})
-	if err := a.SignInErrs[cloud]; err != nil {
-		return nil, err
+	subnet := func(name, cidr string) catalog.Subnet {
+		return catalog.Subnet{ID: Vnet + "/subnets/" + name, Name: name, CIDR: cidr}
 	}
-	return []questions.Choice{{Value: Subscription, Note: "Production"}, {Value: "22222222-2222-2222-2222-222222222222", Note: "Staging"}}, nil
-}
-
-// Regions implements questions.AzureCatalog.
-func (a *Azure) Regions(_ context.Context, at questions.AzurePlace) ([]questions.Choice, error) {
-	if at.Cloud == spec.AzureUSGovernment {
-		return listed(a, at, Choices("usgovarizona", "usgovvirginia")...), nil
-	}
-	return listed(a, at, Choices("centralus", "eastus", "westeurope")...), nil
-}
-
-// ResourceGroups implements questions.AzureCatalog.
-func (a *Azure) ResourceGroups(_ context.Context, at questions.AzurePlace) ([]questions.Choice, error) {
-	return listed(a, at, Choices("rg-dns", "rg-net")...), nil
-}
-
-// DNSZones has a public and a private one.
-func (a *Azure) DNSZones(_ context.Context, at questions.AzurePlace) ([]spec.DNSZone, error) {
-	return listed(a, at, spec.DNSZone{Name: "example.org", ResourceGroup: "rg-dns"},
-		spec.DNSZone{Name: "corp.example.org", ResourceGroup: "rg-dns", Private: true}), a.ZonesErr
-}
-
-// Versions implements questions.AzureCatalog.
-func (a *Azure) Versions(_ context.Context, at questions.AzurePlace) ([]questions.Choice, error) {
-	return listed(a, at, Choices("4.19.20", "4.18.26")...), nil
-}
-
-// Sizes has the two defaults and a larger one.
-func (a *Azure) Sizes(_ context.Context, at questions.AzurePlace) ([]spec.AzureSize, error) {
-	find := spec.FindAzureSize
-	return listed(a, at, find("Standard_D16s_v5"), find(spec.DefaultWorkerSize), find(spec.DefaultControlPlaneSize)), nil
-}
-
-// Vnets has Vnet in eastus, with the subnets bastion, workers and masters.
-func (a *Azure) Vnets(_ context.Context, at questions.AzurePlace) ([]questions.VPC, error) {
-	if at.Region != "eastus" {
-		return listed[questions.VPC](a, at), nil
-	}
-	subnet := func(name, cidr string) questions.Subnet {
-		return questions.Subnet{ID: Vnet + "/subnets/" + name, Name: name, CIDR: cidr}
-	}
-	return listed(a, at, questions.VPC{ID: Vnet, Name: "vnet-shared", CIDR: "10.30.0.0/16", Subnets: []questions.Subnet{
+	return []catalog.VPC{{ID: Vnet, Name: "vnet-shared", CIDR: "10.30.0.0/16", Subnets: []catalog.Subnet{
 		subnet("bastion", "10.30.0.0/27"), subnet("workers", "10.30.2.0/23"), subnet("masters", "10.30.4.0/23"),
-	}}), nil
+	}}}
 }

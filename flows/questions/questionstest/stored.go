@@ -49,7 +49,7 @@ func Stored(text string) questions.Stored {
 	}
 	run.Resolved = run.Typed.WithDefaults()
 	run.Resolved.Version = "4.19.9"
-	if run.Typed.Product == spec.ARO {
+	if run.Typed.Offering().OnAzure() {
 		run.Target.AzureSubscription = "00000000-0000-4000-8000-000000000001"
 	} else if run.Typed.OwnAccount() {
 		run.Target.AWSAccount = "123456789012"

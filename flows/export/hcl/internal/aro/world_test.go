@@ -53,7 +53,7 @@ func newWorld(t *testing.T) *world {
 	w, network := &world{box: flowtest.Must(sandbox.Open(options))}, flowtest.Must(sandbox.Connect(options))
 	t.Cleanup(func() { flowtest.Must(0, network.Close()) })
 	w.World = flowtest.New(t, flowtest.Over(w.box, func(flowtest.Call) string { return "" }))
-	w.Runner = w.NewHome(product.New(func(cloud spec.AzureCloud) (product.Clouds, error) {
+	w.Runner = w.NewHome(nil, product.New(func(cloud spec.AzureCloud) (product.Clouds, error) {
 		var at azure.Endpoints
 		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
 		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}

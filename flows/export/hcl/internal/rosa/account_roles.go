@@ -37,7 +37,7 @@ func (w *writer) ownRoles() roleSet {
 		// The service expects the operator roles at the installer role's path.
 		g.folder, _ = aws.SplitARN(r.Existing.InstallerRoleARN)
 	} else {
-		for _, role := range w.spec.Product.AccountRoles() {
+		for _, role := range w.spec.Offering().AccountRoles {
 			arn, ready := g.accountRole(role)
 			if set.account[role], w.footing = arn, append(w.footing, ready); role == spec.Installer {
 				installerReady = ready
@@ -49,7 +49,7 @@ func (w *writer) ownRoles() roleSet {
 	return set
 }
 
-func (g iam) classic() bool { return g.spec.Product == spec.ROSAClassic }
+func (g iam) classic() bool { return g.spec.Offering().CustomerPolicies }
 
 func (g iam) policySource() *tf.Block {
 	if g.classic() {

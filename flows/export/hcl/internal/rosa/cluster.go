@@ -39,7 +39,7 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 		return cluster{id, live.Out.ID}
 	}
 	kind := map[spec.Product]string{spec.ROSAHCP: "rhcs_cluster_rosa_hcp", spec.ROSAClassic: "rhcs_cluster_rosa_classic", spec.OSD: "rhcs_cluster"}[s.Product]
-	if s.Product == spec.OSD && live.Exists && s.Network.Proxy.Forwards() {
+	if s.Offering().Subscription && live.Exists && s.Network.Proxy.Forwards() {
 		w.Note("network.proxy: rhcs crashes when it imports an OSD cluster that has a proxy, so the cluster is only a value here.")
 		if key := w.accessKey(); key != nil {
 			key.PreventDestroy().Comment("Terraform cannot delete the cluster, which needs this key. To destroy the module, delete the cluster with ocm, and then remove prevent_destroy.")
@@ -49,7 +49,7 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 
 	b := clusterBlock{w.File(clusterFile).Resource(kind, "this").Import(live.Exists, live.Out.ID), live.Exists}
 	b.Set("name", tf.String(s.Name)).Set("domain_prefix", tf.Optional(s.Domain)).Set("cloud_region", tf.String(s.Region))
-	if s.Product == spec.OSD {
+	if s.Offering().Subscription {
 		w.dedicated(b, net)
 	} else {
 		w.rosa(b, roles, net)
@@ -70,7 +70,7 @@ func (w *writer) addresses(b clusterBlock, net network) {
 }
 
 func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
-	s, first, hcp := w.spec, w.subject.FirstPool(), w.spec.Product == spec.ROSAHCP
+	s, first, hcp := w.spec, w.subject.FirstPool(), w.spec.Offering().Hosted
 	if b.imported {
 		b.Comment("What an import does not read back is ignored. To change the version or the proxy, take it out of ignore_changes.")
 	} else {
@@ -132,7 +132,7 @@ func (w *writer) proxyURLs() []tf.Attr {
 // defaultIngress writes what OCM lets a user set of the default profile.
 func (w *writer) defaultIngress(c cluster) {
 	s, file := w.spec, w.File(clusterFile)
-	if s.Product == spec.ROSAHCP {
+	if s.Offering().Hosted {
 		listening := map[spec.Visibility]string{spec.Public: "external", spec.Private: "internal"}[s.IngressVisibility()]
 		b := file.Resource("rhcs_hcp_default_ingress", "this").Set("cluster", c.id).Set("listening_method", tf.String(listening)).Import(!w.anew, c.liveID)
 		if w.anew && s.IngressVisibility() != s.API.Visibility {

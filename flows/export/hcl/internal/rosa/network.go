@@ -6,7 +6,6 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -101,7 +100,7 @@ func (w *writer) newVPC() network {
 	}
 
 	// From 4.19 the installer refuses a VPC with an untagged subnet that it was not given.
-	unmanaged := tf.Key(aws.UnmanagedSubnetTag, tf.If(w.spec.Product != spec.ROSAHCP && !w.spec.NeedsPublicSubnets(), `"true"`))
+	unmanaged := tf.Key(aws.UnmanagedSubnetTag, tf.If(w.spec.Offering().MachinePools && !w.spec.NeedsPublicSubnets(), `"true"`))
 	public := subnet("public", "elb", "4, 12 + each.value", unmanaged).
 		Comment("Workers get a quarter of the range in each zone, and the last quarter is split for load balancers.")
 	publicTable := v.one("aws_route_table", "public", "public", tableIDs, inVPC)
@@ -173,7 +172,7 @@ func labelled[In any](w *writer, kind provision.Kind[In, aws.ID], name func(In) 
 
 func (v vpc) tagged(b *tf.Block, name tf.Expr, tags ...tf.Attr) *tf.Block {
 	service := tf.Expr(`"ROSA"`)
-	if v.spec.Product == spec.OSD {
+	if v.spec.Offering().Subscription {
 		service = `"OSD"`
 	}
 	_, usersOwn := v.spec.Tags["service"]

@@ -44,7 +44,7 @@ func (w *writer) pools(c cluster, net network) {
 			w.Note("pools[0].taints: left out, as the service takes them only once the other pools are there. Add them with rosa edit machinepool.")
 			pool.Taints = nil
 		}
-		switch hcp := w.spec.Product == spec.ROSAHCP; {
+		switch hcp := w.spec.Offering().Hosted; {
 		case !w.anew && hcp:
 			w.liveNodePools(c, net, pool)
 		case !w.anew:
@@ -81,7 +81,7 @@ func (w *writer) machinePool(c cluster, net network, pool spec.Pool, first bool)
 	name, size := pool.Name, w.size(pool, net)
 	if first {
 		// The cluster's own block says the rest.
-		if name = ocm.DefaultMachinePoolID; w.anew && (w.spec.Product != spec.OSD || !size.scales() && len(pool.Labels) == 0) {
+		if name = ocm.DefaultMachinePoolID; w.anew && (w.spec.Offering().STS || !size.scales() && len(pool.Labels) == 0) {
 			return
 		}
 	}

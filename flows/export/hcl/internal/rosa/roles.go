@@ -29,7 +29,7 @@ func word(role spec.AccountRole) string {
 
 // outputs have the names of the variables that a cluster with roles.ref takes.
 func (set roleSet) outputs(m *tf.Module) {
-	for _, role := range spec.ROSAClassic.AccountRoles() {
+	for _, role := range spec.ROSAClassic.Offering().AccountRoles {
 		m.Output(word(role)+"_role_arn", "The ARN of the "+strings.ReplaceAll(word(role), "_", " ")+" role.", set.account[role])
 	}
 	m.Output("oidc_config_id", "The OIDC config that the operator roles trust.", set.oidcID)
@@ -56,7 +56,7 @@ func (w *writer) referredRoles() roleSet {
 		return w.Variable(tf.Variable{Name: name, Description: "The output of this name of the RoleConfig " + w.spec.Roles.Ref + ".", Default: fallback})
 	}
 	set := roleSet{account: map[spec.AccountRole]tf.Expr{}}
-	for _, role := range w.spec.Product.AccountRoles() {
+	for _, role := range w.spec.Offering().AccountRoles {
 		set.account[role] = input(word(role)+"_role_arn", "")
 	}
 	set.oidcID, set.operatorPrefix, set.externalID = input("oidc_config_id", ""), input("operator_role_prefix", ""), input("external_id", "null")
@@ -67,7 +67,7 @@ func (w *writer) existingAccountRoles(e spec.ExistingRoles) roleSet {
 	arns := map[spec.AccountRole]string{spec.Installer: e.InstallerRoleARN, spec.Support: e.SupportRoleARN,
 		spec.Worker: e.WorkerRoleARN, spec.ControlPlane: e.ControlPlaneRoleARN}
 	set := roleSet{account: map[spec.AccountRole]tf.Expr{}, externalID: tf.Optional(e.ExternalID)}
-	for _, role := range w.spec.Product.AccountRoles() {
+	for _, role := range w.spec.Offering().AccountRoles {
 		set.account[role] = w.File(accountRolesFile).Data("aws_iam_role", word(role)).Set("name", tf.String(path.Base(arns[role]))).Ref("arn")
 	}
 	return set

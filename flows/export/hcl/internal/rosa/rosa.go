@@ -43,7 +43,7 @@ func Write(m *tf.Module, s export.Subject) error {
 	w.userTags = m.File(accountFile).Local("tags", tf.Map(s.Spec.Tags))
 
 	var set roleSet
-	if s.Spec.Product != spec.OSD {
+	if s.Spec.Offering().STS {
 		set = w.roles()
 	}
 	if s.Spec.Kind == spec.KindCluster {
@@ -90,7 +90,7 @@ func (w *writer) accountSetUp() {
 		return
 	}
 	what := "a linked OCM role (rosa create ocm-role)"
-	if w.spec.Product == spec.OSD {
+	if w.spec.Offering().Subscription {
 		what = "the user " + ccsUser + " with AdministratorAccess"
 	}
 	w.Note("The module leaves out what serves the whole account, and expects it there: " + what + ", and the service-linked role of Elastic Load Balancing.")
@@ -111,7 +111,7 @@ var redHatManaged = tf.Key("red-hat-managed", `"true"`)
 
 // productTags mark what belongs to ROSA HCP.
 func (w *writer) productTags(tags ...tf.Attr) tf.Expr {
-	hcp := tf.If(w.spec.Product == spec.ROSAHCP, `"true"`)
+	hcp := tf.If(w.spec.Offering().Hosted, `"true"`)
 	return w.tags(append(tags, tf.Key("rosa_hcp_policies", hcp), tf.Key("rosa_managed_policies", hcp))...)
 }
 

@@ -1,0 +1,24 @@
+package spec
+
+// List is a source of choices that a service provides. Its value is the name that the wizard shows.
+type List string
+
+// The lists. Reading ListAccount signs in to AWS and OCM, and reading ListSubscriptions signs in to Azure.
+const (
+	ListRegions  List = "regions"
+	ListVersions List = "versions"
+
+	ListAccount         List = "account"
+	ListMachineTypes    List = "machine types"
+	ListBillingAccounts List = "billing accounts"
+	ListVPCs            List = "VPCs"
+	ListOperators       List = "operators"
+	ListRoleConfigs     List = "RoleConfigs"
+	ListAccountRoles    List = "account roles"
+
+	ListSubscriptions  List = "subscriptions"
+	ListResourceGroups List = "resource groups"
+	ListDNSZones       List = "DNS zones"
+	ListSizes          List = "sizes"
+	ListVnets          List = "vnets"
+)

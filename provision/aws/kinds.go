@@ -1,0 +1,38 @@
+package aws
+
+import "github.com/shiftwiz/shiftwiz/provision"
+
+// Kinds lists the package's kinds for a provision.Registry. Journals name them, so none may ever be removed.
+// The parameters are the kinds that need more than a client.
+func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provision.Driver {
+	return []provision.Driver{
+		provision.Drive(Role{Client: c}),
+		provision.Drive(Attachment{Client: c}),
+		provision.Drive(Policy{Client: c}),
+		provision.Drive(Permissions{Client: c}),
+		provision.Drive(ServiceRole{Client: c}),
+		provision.Drive(KeyAccess{Client: c}),
+		provision.Drive(User{Client: c}),
+		provision.Drive(UserPolicy{Client: c}),
+		provision.Drive(accessKey),
+		provision.Drive(provider),
+		provision.Drive(SigningKey{Client: c}),
+		provision.Drive(Bucket{Client: c}),
+		provision.Drive(BucketTags{Client: c}),
+		provision.Drive(BucketAccess{Client: c}),
+		provision.Drive(BucketPolicy{Client: c}),
+		provision.Drive(IssuerFile{Client: c}),
+		provision.Drive(vpc),
+		provision.Drive(VPCHostnames{Client: c}),
+		provision.Drive(Subnet{Client: c}),
+		provision.Drive(ExistingSubnet{}),
+		provision.Drive(Gateway{Client: c}),
+		provision.Drive(GatewayAttachment{Client: c}),
+		provision.Drive(Address{Client: c}),
+		provision.Drive(NAT{Client: c}),
+		provision.Drive(RouteTable{Client: c}),
+		provision.Drive(Route{Client: c}),
+		provision.Drive(Association{Client: c}),
+		provision.Drive(S3Endpoint{Client: c}),
+	}
+}

@@ -128,7 +128,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	a := &Adoption{Preview: p, RunID: req.RunID, recovering: req.Adopting == provision.Recovering}
 	if onTarget && found.Graph != nil {
 		p.plan, a.Nodes = p.engine.Adopt(ctx, found.Graph, req.Run, req.Adopting)
-		p.Checks = append(p.Checks, planCheck(p.plan))
+		p.Checks = append(p.Checks, planCheck(p.plan, nil))
 		p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	}
 	p.redact()

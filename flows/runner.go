@@ -138,7 +138,7 @@ func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Pre
 	if onTarget && found.Graph != nil {
 		p.engine.Unseen = resuming
 		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
-		p.Checks = append(p.Checks, planCheck(p.plan))
+		p.Checks = append(p.Checks, planCheck(p.plan, spec.FixedChanges(req.Before.Resolved, req.Typed, found.Resolved)))
 		if found.Headroom != nil {
 			p.Checks = append(p.Checks, found.Headroom(p.plan))
 		}
@@ -225,26 +225,4 @@ func understood(engine *provision.Engine, run *state.Run) error {
 		}
 	}
 	return engine.Understands(run)
-}
-
-func planCheck(plan *provision.Plan) Check {
-	check := Check{Name: "Names and existing resources"}
-	for _, failed := range plan.Errors {
-		if refusal, ok := errors.AsType[*provision.Refusal](failed); ok {
-			check.Problems.Add(refusal.Key, failed.ID+" "+refusal.Reason, refusal.Fix)
-		} else {
-			check.Fail("read "+failed.ID, failed.Err)
-		}
-	}
-	for _, id := range plan.Replaced {
-		check.Warn(id + " has left the spec, but someone else has replaced it, so it is not deleted")
-	}
-	if len(plan.Questions) > 0 {
-		ids := make([]string, len(plan.Questions))
-		for i, open := range plan.Questions {
-			ids[i] = open.ID
-		}
-		check.Warn(fmt.Sprintf("could not check %s: %v", strings.Join(ids, ", "), plan.Questions[0].Err))
-	}
-	return check
 }

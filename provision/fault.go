@@ -89,6 +89,16 @@ type Refusal struct {
 	// Key is the spec key at fault, if one is.
 	Key         string
 	Reason, Fix string
+	// Fixed is set if the cause is inputs that cannot change in place.
+	Fixed *FixedInputs
+}
+
+// FixedInputs lets a caller explain such a refusal in the terms of the spec.
+type FixedInputs struct {
+	// Cluster means that the resource is the cluster, whose inputs come from all over the spec.
+	Cluster bool
+	// Limit is the node's.
+	Limit string
 }
 
 func (r *Refusal) Error() string { return Printable(r.Reason + "; " + r.Fix) }

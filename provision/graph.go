@@ -45,8 +45,6 @@ type Node struct {
 	Revisit bool
 	// Key is the spec key to blame for a clash, and Fix says how to mend one.
 	Key, Fix string
-	// FieldKey, if set, gives the spec key to blame for an input that cannot change. An empty answer stands for Key.
-	FieldKey func(field string) string
 	// Remake says how to get a change that cannot be made in place, if there is a way short of another run.
 	Remake string
 	// Limit says why it cannot, if that is not plain.

@@ -193,11 +193,8 @@ func (n *node) cannotChange(old state.Node, fields []Field) *Refusal {
 	if !old.Imported {
 		fix += ", or " + cmp.Or(n.Remake, "apply the spec under another name to create a replacement")
 	}
-	key := n.Key
-	if n.FieldKey != nil {
-		key = cmp.Or(n.FieldKey(fields[0].Path), key)
-	}
-	return &Refusal{Key: key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix}
+	return &Refusal{Key: n.Key, Reason: strings.TrimSuffix("cannot change "+strings.Join(changes, ", ")+": "+n.Limit, ": "), Fix: fix,
+		Fixed: &FixedInputs{Cluster: n.driver.Cluster, Limit: n.Limit}}
 }
 
 // record is the node as the journal will have it, with what is known of it so far.

@@ -1,22 +1,23 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/invopop/jsonschema"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/flows/spec/schema"
 )
 
@@ -70,63 +71,52 @@ func commandReference(t *testing.T) string {
 	return page.String()
 }
 
-// shape says what a value may be.
-func shape(s *jsonschema.Schema) string {
-	for _, alternative := range append([]*jsonschema.Schema{s}, s.AnyOf...) {
-		var choices []string
-		for _, choice := range alternative.Enum {
-			if text, ok := choice.(string); ok && text != "" {
-				choices = append(choices, "`"+text+"`")
-			}
-		}
-		if choices != nil {
-			return strings.Join(choices, ", ")
-		}
+// valueOf says what a key's value may be.
+func valueOf(f *spec.Field) string {
+	if choices := f.Choices(); choices != nil {
+		return "`" + strings.Join(choices, "`, `") + "`"
+	}
+	t := f.Type()
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
 	}
 	switch {
-	case s.Items != nil:
-		return "list"
-	case s.Properties != nil && s.Properties.Value("env") != nil:
+	case t == reflect.TypeFor[spec.Secret]():
 		return "[secret](spec.md#secrets)"
-	case s.Properties != nil:
+	case len(f.Children()) > 0 && !f.IsList():
 		return ""
-	case s.Maximum != "":
-		return fmt.Sprintf("%s to %s", s.Minimum, s.Maximum)
+	case t.Kind() == reflect.Int:
+		return schema.PerProduct(f, func(p spec.Product) string { return fmt.Sprintf("%d to %d", f.RuleOn(p).Min, f.RuleOn(p).Max) })
 	}
-	return map[string]string{"object": "map", "boolean": "true or false", "integer": "number", "string": "text"}[s.Type]
+	return cmp.Or(map[reflect.Kind]string{reflect.Slice: "list", reflect.Map: "map", reflect.Bool: "true or false"}[t.Kind()], "text")
 }
 
-func keyRows(page *strings.Builder, parent string, s *jsonschema.Schema) {
-	for key, field := range s.Properties.FromOldest() {
-		fmt.Fprintf(page, "| `%s` | %s | %s |\n", parent+key, shape(field), cell(field.Description))
-		if field.Items != nil && field.Items.Properties != nil {
-			keyRows(page, parent+key+"[].", field.Items)
-		} else if shape(field) == "" {
-			keyRows(page, parent+key+".", field)
-		}
-	}
-}
-
-func specReference(t *testing.T) string {
-	text, err := schema.JSON()
-	// The library reads one type to a value, and the first is the usual one.
-	text = regexp.MustCompile(`"type": \[\s*("\w+")[^\]]*\]`).ReplaceAll(text, []byte(`"type": $1`))
-	var root jsonschema.Schema
-	if err == nil {
-		err = json.Unmarshal(text, &root)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+func specReference() string {
 	var page strings.Builder
-	page.WriteString(generated + "# Spec reference\n\n[The spec](spec.md) has the file's form. Defaults and rules are on the pages of [ROSA](rosa.md), [OSD](osd.md) and [ARO](aro.md).\n\n" +
-		"| Key | Value | Meaning |\n|---|---|---|\n")
-	keyRows(&page, "", &root)
+	page.WriteString(generated + "# Spec reference\n\n[The spec](spec.md) describes the file. A product refuses a key that it does not take. " +
+		"A RoleConfig takes only the keys marked ¹. An OSD cluster takes the keys marked ² only with `aws.ccs: true`.\n\n" +
+		"| Key | Value | Meaning | Changes in place |\n|---|---|---|---|\n")
+	for _, f := range spec.Fields() {
+		marks, mutable := "", ""
+		if f.RoleConfig {
+			marks += "¹"
+		}
+		if f.OwnAccount {
+			marks += "²"
+		}
+		if mutable = f.Mutable.String(); len(f.Mutable) == len(f.On) {
+			mutable = "Yes"
+		}
+		if f.FixedIf != nil {
+			mutable += ", with [limits](changes.md)"
+		}
+		fmt.Fprintf(&page, "| `%s`%s | %s | %s | %s |\n", f.Path, marks, valueOf(f), cell(schema.Describe(f)), mutable)
+	}
 	return page.String()
 }
 
 func TestTheReferencesAreCurrent(t *testing.T) {
-	for path, want := range map[string]string{"docs/command-reference.md": commandReference(t), "docs/spec-reference.md": specReference(t)} {
+	for path, want := range map[string]string{"docs/command-reference.md": commandReference(t), "docs/spec-reference.md": specReference()} {
 		if *rewriteDocs {
 			if err := os.WriteFile(inRepo(path), []byte(want), 0o644); err != nil {
 				t.Fatal(err)

@@ -37,7 +37,7 @@ func TestAnImportedClusterChangesInPlaceAndGetsNoOwnerTags(t *testing.T) {
 	w.Mentions(w.arm(http.MethodGet, clusterID("c"), "2023-11-22", ""), id, `"provisioningState":"Succeeded"`)
 
 	s.Pools[0].Replicas = new(5)
-	w.Refused(s, "cannot change replicas from 3 to 5: ARO's API")
+	w.Refused(s, "pools[0].replicas: cannot change from 3 to 5: ARO's API")
 }
 
 func TestAnImportedClusterIsNotTakenForALaterOneOfItsName(t *testing.T) {

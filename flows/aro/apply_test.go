@@ -224,11 +224,11 @@ func TestWhatAROCannotChangeIsRefusedByField(t *testing.T) {
 	w := newWorld(t)
 	w.Ready(cluster("c", "version: 4.19.20\nfips: true"))
 	for rest, want := range map[string]string{
-		"pools: [{name: w, replicas: 4}]":                 "cannot change replicas from 3 to 4: ARO's API changes only",
-		"fips: false":                                     "cannot change fips from true to false",
-		"ingress: [{name: default, visibility: Private}]": "cannot change defaultIngressVisibility from Public to Private",
-		"domain: other":                                   "cannot change domain",
-		"network: {podCIDR: 10.132.0.0/14}":               "cannot change podCIDR",
+		"pools: [{name: w, replicas: 4}]":                 "pools[0].replicas: cannot change from 3 to 4: ARO's API changes only",
+		"fips: false":                                     "fips: cannot change from true to false",
+		"ingress: [{name: default, visibility: Private}]": "ingress[0].visibility: cannot change from Public to Private",
+		"domain: other":                                   "domain: cannot change",
+		"network: {podCIDR: 10.132.0.0/14}":               "podCIDR: cannot change",
 		"version: 4.20":                                   "the cluster has 4.19.20, and ARO's API cannot upgrade it to 4.20",
 		"region: westus2":                                 `c was made with region "eastus", not "westus2"`,
 	} {

@@ -165,7 +165,7 @@ func (f *preflight) judgeSubnets(check *flows.Check, network azure.Network) {
 		}
 		want := netip.MustParsePrefix(ask.value)
 		if !slices.ContainsFunc(prefixes(network.CIDRs), func(space netip.Prefix) bool { return space.Contains(want.Addr()) && space.Bits() <= want.Bits() }) {
-			check.Problems.Add(ask.key, fmt.Sprintf("%s lies outside the vnet, %v", want, prefixes(network.CIDRs)), "choose a range inside it")
+			check.Problems.Add(ask.key, fmt.Sprintf("%s is outside the vnet, %v", want, prefixes(network.CIDRs)), "choose a range inside it")
 		}
 		for _, other := range network.Subnets {
 			if !other.ID.Is(f.subnets[i].ID) && slices.ContainsFunc(prefixes(other.CIDRs), want.Overlaps) {
@@ -201,7 +201,7 @@ func (f *preflight) dnsCheck(ctx context.Context) func() flows.Check {
 		}
 		for _, r := range f.spec.Records() {
 			if !zone.Holds(r.Name) {
-				check.Warn(fmt.Sprintf("%s lies outside the zone %s, so that record is for you to make", r.Name, zone.Name))
+				check.Warn(fmt.Sprintf("%s is outside the zone %s, so that record is for you to make", r.Name, zone.Name))
 			}
 		}
 		for _, warning := range spec.ZoneWarnings(f.spec) {

@@ -27,7 +27,7 @@ func (b *builder) cluster(own identity) clusterRef {
 	}
 	// The cluster waits for everything, so a destroy touches nothing until it is gone. ARO needs its roles to delete it.
 	everything := b.g.IDs()
-	node := provision.Node{ID: clusterNode(s.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name", FieldKey: specKey,
+	node := provision.Node{ID: clusterNode(s.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name",
 		Limit: "ARO's API changes only a cluster's tags and service principal, and workers are changed with oc, in their MachineSets",
 		Fix:   "choose another name", Remake: otherWays(provision.Diff(b.storedIn.Fixed(), wanted.Fixed()))}
 	kind := azure.Cluster{Client: b.azure, ClientSecret: own.secret, PullSecret: b.pullSecret.text, SecretKnown: b.secretKnown()}
@@ -47,26 +47,6 @@ func (b *builder) cluster(own identity) clusterRef {
 		in.ClientID, in.SecretMark = own.clientID(n), own.mark(n)
 		return in
 	})
-}
-
-// specKey is the key that sets one of the cluster's fixed inputs.
-func specKey(input string) string {
-	switch input {
-	case "replicas", "machineType", "diskGiB":
-		return "pools[0]." + input
-	case "podCIDR", "serviceCIDR":
-		return "network." + input
-	case "region", "domain", "fips":
-		return input
-	case "apiVisibility":
-		return "api.visibility"
-	case "defaultIngressVisibility":
-		return "ingress"
-	case "id":
-		return "azure.resourceGroup"
-	default:
-		return "azure." + input
-	}
 }
 
 // otherWays says how to get changes that ARO's API refuses. It is empty if any of them takes a new cluster.

@@ -61,7 +61,7 @@ func TestAProfileIsAddedChangedAndRemovedAlone(t *testing.T) {
 		t.Errorf("what left the spec is still set: %s", live)
 	}
 
-	w.Refused(profiles("name: internal, domain: other.example.org"), "cannot change domain from internal.example.org to other.example.org; put the value back, or rename the profile")
+	w.Refused(profiles("name: internal, domain: other.example.org"), "domain: cannot change from internal.example.org to other.example.org; put the value back, or rename the profile")
 	w.Refused(profiles("name: renamed, domain: internal.example.org"), "which the profile internal has")
 
 	w.Plans(profiles(), "delete dns-record/*.internal.example.org", "delete ingress/internal")
@@ -164,7 +164,7 @@ func TestAPrivateAPIWaitsForAKubeconfigWithAllElseDone(t *testing.T) {
 	w.Mentions(w.warnings(w.Plans(s)), "could not check ingress/internal")
 	w.Ready(private("tags: {a: b}\ningress: [{" + internal + "}]"))
 	w.Plans(private("tags: {a: b}\ningress: [{"+internal+", replicas: 3}]"), "update ingress/internal replicas")
-	w.Refused(private("tags: {a: b}\ningress: [{name: internal, domain: other.example.org}]"), "cannot change domain")
+	w.Refused(private("tags: {a: b}\ningress: [{name: internal, domain: other.example.org}]"), "domain: cannot change")
 	w.Expect(w.Apply(private("tags: {a: c}")), state.PhaseWaiting, "--kubeconfig FILE")
 	w.Kubeconfig = w.inside("c")
 	w.Expect(w.Resume("c"), state.PhaseReady)

@@ -71,5 +71,5 @@ func TestAnOldClusterIsImportedWithValuesThatANewOneCannotHave(t *testing.T) {
 	w.Mentions(w.Exported("c", export.HCL), "The cluster keeps its 71.")
 
 	s.Name = "new"
-	w.Mentions(w.Plan(s).Problems().Error(), "71 is out of range", `"1old"`, "overlaps 100.64.0.0/16", "is not a size that ARO takes")
+	w.Mentions(w.Plan(s).Problems().Error(), "71 is out of range", `"1old"`, "overlaps 100.64.0.0/16", "is not a size that ARO supports")
 }

@@ -75,6 +75,6 @@ func TestAChangeThatARORefusesIsBlamedOnItsKey(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", ""))
-	w.Refused(cluster("c", "pools: [{name: w, replicas: 4}]"), "pools[0].replicas: cluster/c cannot change")
-	w.Refused(cluster("c", "azure: {encryptionAtHost: true}"), "azure.encryptionAtHost: cluster/c cannot change")
+	w.Refused(cluster("c", "pools: [{name: w, replicas: 4}]"), "pools[0].replicas: cannot change")
+	w.Refused(cluster("c", "azure: {encryptionAtHost: true}"), "azure.encryptionAtHost: cannot change")
 }

@@ -48,7 +48,7 @@ func TestPreflightRefusesWhatAROWould(t *testing.T) {
 		"small subnet":   {subnet("tiny", `"addressPrefix":"10.30.9.0/28"`), workers("tiny"), []string{"the subnet tiny, 10.30.9.0/28, is too small"}},
 		"pods":           {nil, "network: {podCIDR: 10.28.0.0/14}\n" + workers("workers"), []string{"overlaps the subnet control-plane", "overlaps the subnet workers"}},
 		"a taken range":  {nil, "azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/control-plane, workerSubnet: 10.30.2.0/24}", []string{"10.30.2.0/24 overlaps the subnet workers"}},
-		"outside":        {nil, "azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/control-plane, workerSubnet: 10.31.0.0/24}", []string{"lies outside the vnet"}},
+		"outside":        {nil, "azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/control-plane, workerSubnet: 10.31.0.0/24}", []string{"is outside the vnet"}},
 		"no group":       {nil, "azure: {preconfiguredNSG: true, " + inSharedVnet + "}", []string{"control-plane has no security group", "workers has no security group"}},
 		"route table":    {nil, "azure: {routeTable: " + sharedTable + "x}", []string{"azure.routeTable: there is no rt-egressx"}},
 		"not attached":   {nil, "azure: {routeTable: " + sharedTable + ", " + inSharedVnet + "}", []string{"not attached to the subnet control-plane", "not attached to the subnet workers"}},

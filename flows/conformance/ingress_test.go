@@ -148,7 +148,7 @@ func playUntrustedCertificate(t *testing.T, c judgedCluster) {
 
 func playChangedDomain(_ *testing.T, c judgedCluster) {
 	c.apply(c.with(named("inner") + "visibility: Private"))
-	c.rejects(c.with("name: inner, domain: moved.example.org, visibility: Private"), "cannot change domain")
+	c.rejects(c.with("name: inner, domain: moved.example.org, visibility: Private"), "domain: cannot change")
 	c.has("inner", c.ours("inner", "Internal"))
 }
 

@@ -61,7 +61,7 @@ func googleQuestions(at Key) []*Question {
 func ldapQuestions(at Key) []*Question {
 	b := block{at, ldap}
 	of := func(s *spec.Spec) *spec.LDAP { return askedProvider(s).LDAP }
-	usual := spec.Spec{IdentityProviders: []spec.IdentityProvider{{LDAP: &spec.LDAP{}}}}.WithDefaults().IdentityProviders[0].LDAP.Attributes
+	usual := spec.Spec{Product: spec.ROSAHCP, IdentityProviders: []spec.IdentityProvider{{LDAP: &spec.LDAP{}}}}.WithDefaults().IdentityProviders[0].LDAP.Attributes
 	return slices.Concat(
 		[]*Question{
 			b.address("url", "LDAP URL", "ldaps://ldap.example.org/ou=users,dc=example,dc=org?uid", func(s *spec.Spec) *string { return &of(s).URL }),

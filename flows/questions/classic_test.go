@@ -139,7 +139,7 @@ func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
 		{"network.proxy.http=https://proxy", "network.proxy.http", "has a scheme"},
 		{"network.proxy.https=http://proxy:", "network.proxy.https", "has no port"},
 		{"network.proxy.http=http://proxy network.proxy.http.user=u", "network.proxy.http.password", "is missing"},
-		{"network.proxy.noProxy=.example.org", "network.proxy.noProxy", "no proxy to go round"},
+		{"network.proxy.noProxy=.example.org", "network.proxy.noProxy", "no proxy to bypass"},
 		{whole + "administrator=true identityProvider.name=cluster-admin", "identityProvider.name", "listed twice"},
 		{whole + "groups.cluster-admins=a/b", "groups.cluster-admins", "not a valid user name"},
 		{whole + github + "organizations=org,org/team", "identityProvider.github.organizations", "exactly one way"},

@@ -24,7 +24,7 @@ const (
 )
 
 func networkPage(subnetsHelp string, products ...spec.Product) *Page {
-	defaults := spec.Spec{}.WithDefaults().Network
+	defaults := spec.Spec{Product: spec.ROSAHCP}.WithDefaults().Network
 	setZones := func(s *spec.Spec, value string) *spec.Problem {
 		if value != existingVPC {
 			s.Network.MultiAZ = new(value == threeZones)

@@ -231,8 +231,8 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 
 	for rest, problem := range map[string]string{
 		"version: 4.18":                    "cannot change version from 4.19.18 to 4.18,",
-		"domain: other":                    "cannot change domain from none to other",
-		"roles: {operatorPrefix: renamed}": "cannot change roles.operators",
+		"domain: other":                    "domain: cannot change from none to other",
+		"roles: {operatorPrefix: renamed}": "roles.operatorPrefix: cannot change",
 		"region: us-west-2":                `was made with region "us-east-2", not "us-west-2"`,
 	} {
 		w.Mentions(w.Plan(cluster("c", rest+inPreparedVPC)).Problems().Error(), problem)

@@ -81,7 +81,7 @@ func TestEachProvidersSettingsChangeWithoutItsSecretAtHand(t *testing.T) {
   - {name: lab, gitlab: {clientID: new, clientSecret: SECRET, url: "https://new.example.org"}}
   - {name: mail, mappingMethod: lookup, google: {clientID: a, clientSecret: SECRET}}
   - {name: sso, openid: {clientID: a, clientSecret: SECRET, issuer: "https://new.example.org", claims: {email: [new]}`
-	w.Refused(with(after+", extraAuthorizeParameters: {a: b}}}"), "cannot change extraAuthorizeParameters")
+	w.Refused(with(after+", extraAuthorizeParameters: {a: b}}}"), "extraAuthorizeParameters: cannot change")
 	w.Plans(with(after+"}}"), "update identity-provider/lab clientID url", "update identity-provider/mail hostedDomain mappingMethod",
 		"update identity-provider/sso claims.email claims.name claims.preferredUsername issuer")
 	requests := w.sent("PATCH")

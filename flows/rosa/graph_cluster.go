@@ -29,7 +29,7 @@ func (b builder) cluster(on footing) {
 	node := provision.Node{ID: clusterNode(b.spec.Name), Group: clusterGroup, Named: true, Irreplaceable: true, Key: "name", Fix: "choose another name"}
 	// The console of HCP runs on the workers, which come after the cluster is ready.
 	_, made, _ := provision.Stored(b.Run.Nodes[node.ID], ocm.Cluster{})
-	node.Revisit, node.FieldKey = b.product == ocm.HCP && made.ConsoleURL == "", b.clusterKey
+	node.Revisit = b.product == ocm.HCP && made.ConsoleURL == ""
 	cluster := provision.Add(b.g, node, ocm.Cluster{Client: b.ocm}, func(n *provision.Needs) ocm.ClusterIn {
 		n.After(everything...)
 		return b.clusterInputs(n, on)

@@ -52,7 +52,7 @@ func (b builder) networkNode(kind, part string) (provision.Node, aws.Label) {
 	if part != "" {
 		name += "-" + part
 	}
-	node := provision.Node{ID: kind + "/" + name, Group: networkGroup, Key: "network", FieldKey: networkKey}
+	node := provision.Node{ID: kind + "/" + name, Group: networkGroup, Key: "network"}
 	return node, aws.Label{Name: name, Tags: b.spec.Tags, Untag: b.untag(node.ID),
 		ServiceTags: b.serviceTags(map[string]string{"service": b.spec.Offering().Service})}
 }

@@ -70,7 +70,7 @@ func (b builder) operatorPermissions(o ocm.Operator, folder string, tags map[str
 }
 
 func (b builder) customerPolicy(group, folder, name, template string, tags map[string]string) permissions {
-	node := provision.Node{ID: policyNode(name), Group: group, Use: provision.Share, Key: "roles.accountPrefix", FieldKey: b.rolesKey,
+	node := provision.Node{ID: policyNode(name), Group: group, Use: provision.Share, Key: "roles.accountPrefix",
 		Fix: "choose another prefix, or bring it up to date with `rosa upgrade roles`"}
 	if b.existing != nil {
 		node.Key = "roles.operatorPrefix"

@@ -89,7 +89,7 @@ func (b builder) applied(id string) (pool ocm.Workers) {
 
 func (b builder) poolNode(id string, cluster clusterRef, pool spec.Pool) provision.Node {
 	return provision.Node{ID: id, Group: workersGroup, PartOf: cluster.ID, Key: b.poolKey(pool.Name), Fix: "choose another name",
-		FieldKey: b.poolFieldKey(pool), Remake: "give the pool another name, which makes a new one and then deletes this"}
+		Remake: "give the pool another name, which makes a new one and then deletes this"}
 }
 
 // nodePools adds, on HCP, one in each of the pool's zones.

@@ -65,7 +65,6 @@ func (b builder) roles() roleSet {
 
 // blame turns a node into a mere check if the roles were made elsewhere.
 func (b builder) blame(node provision.Node) provision.Node {
-	node.FieldKey = b.rolesKey
 	switch {
 	case b.spec.Roles.Ref != "":
 		node.Use, node.Key, node.Fix = provision.Borrow, "roles.ref", "apply the RoleConfig again"
@@ -78,7 +77,6 @@ func (b builder) blame(node provision.Node) provision.Node {
 // blameOperators is blame for the operator roles and their OIDC config, which a run may make for existing account roles.
 func (b builder) blameOperators(node provision.Node) provision.Node {
 	if b.spec.Roles.MakesOperatorRoles() {
-		node.FieldKey = b.rolesKey
 		return node
 	}
 	return b.blame(node)

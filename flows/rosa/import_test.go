@@ -67,10 +67,10 @@ groups: {dedicated-admins: [admin]}`)))
 		w.Expect(w.Apply(s), state.PhaseReady)
 		w.lacks(strings.Join(w.Inventory(), "\n"), "/new ")
 
-		s.Network.PodCIDR, s.Pools[1].MachineType = "10.64.0.0/14", "r5.xlarge"
-		w.Refused(s, "network.podCIDR from 10.128.0.0/14 to 10.64.0.0/14")
-		s.Network.PodCIDR = ""
-		w.Refused(s, "machineType from m5.xlarge to r5.xlarge")
+		s.Network.PodCIDR = "10.64.0.0/14"
+		w.Refused(s, "network.podCIDR: cannot change from 10.128.0.0/14 to 10.64.0.0/14")
+		s.Network.PodCIDR, s.Pools[1].MachineType = "", "r5.xlarge"
+		w.Refused(s, "pools[1].machineType: cannot change from m5.xlarge to r5.xlarge")
 	})
 }
 

@@ -98,7 +98,7 @@ func TestTheDefaultPoolChangesAndGoesLikeAnyOther(t *testing.T) {
 			w.Mentions(w.ocm(http.MethodGet, at, ""), `"effect":"NoSchedule"`)
 			w.Plans(with("{name: b}, " + tainted))
 			w.Refused(with(tainted), "pools: the cluster's own pods need")
-			w.Mentions(w.Plan(with("{name: b}, {name: "+c.id+"}")).Problems().Error(), "pools[1].name: the service keeps")
+			w.Mentions(w.Plan(with("{name: b}, {name: "+c.id+"}")).Problems().Error(), "pools[1].name: the service reserves")
 
 			w.ocm(http.MethodDelete, at, "")
 			w.Plans(with(tainted+", {name: b}"), "create "+node("a"))

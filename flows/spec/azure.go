@@ -6,41 +6,6 @@ import (
 	"strings"
 )
 
-// Azure holds the settings that only ARO has.
-type Azure struct {
-	Cloud                   AzureCloud `json:"cloud,omitzero"`
-	Subscription            string     `json:"subscription,omitzero"`
-	ResourceGroup           string     `json:"resourceGroup,omitzero"`
-	ManagedResourceGroup    string     `json:"managedResourceGroup,omitzero"`
-	ControlPlaneMachineType string     `json:"controlPlaneMachineType,omitzero"`
-	// The subnets are each a CIDR to make, or the id of one to use.
-	ControlPlaneSubnet string       `json:"controlPlaneSubnet,omitzero"`
-	WorkerSubnet       string       `json:"workerSubnet,omitzero"`
-	OutboundType       OutboundType `json:"outboundType,omitzero"`
-	// RouteTable is an id, or the name of one in the resource group, which is made if it is missing.
-	RouteTable        string           `json:"routeTable,omitzero"`
-	PreconfiguredNSG  *bool            `json:"preconfiguredNSG,omitzero"`
-	EncryptionAtHost  *bool            `json:"encryptionAtHost,omitzero"`
-	DiskEncryptionSet string           `json:"diskEncryptionSet,omitzero"`
-	PullSecret        Secret           `json:"pullSecret,omitzero"`
-	ServicePrincipal  ServicePrincipal `json:"servicePrincipal,omitzero"`
-	DNSZone           DNSZone          `json:"dnsZone,omitzero"`
-}
-
-// ServicePrincipal is the user's own identity for the cluster.
-type ServicePrincipal struct {
-	ClientID     string `json:"clientID,omitzero"`
-	ClientSecret Secret `json:"clientSecret,omitzero"`
-}
-
-// DNSZone is an existing zone in which the cluster's records are made.
-type DNSZone struct {
-	Name          string `json:"name,omitzero"`
-	ResourceGroup string `json:"resourceGroup,omitzero"`
-	Subscription  string `json:"subscription,omitzero"`
-	Private       bool   `json:"private,omitzero"`
-}
-
 // Holds reports whether a record of that name belongs in the zone.
 func (z DNSZone) Holds(name string) bool { return z.Name != "" && strings.HasSuffix(name, "."+z.Name) }
 

@@ -7,13 +7,8 @@ import (
 	"strings"
 )
 
-var (
-	// ARO starts the names of its load balancers and machines with this name, and those must start with a letter or a digit.
-	aroNameFormat = format{regexp.MustCompile(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`), "a valid name",
-		"use up to 90 letters, digits and -_(). with a letter or a digit first and no dot last"}
-	// plainName is valid as it is, and with any suffix of ours, for a resource group, a vnet, a subnet and a zone link.
-	plainName = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,52}\w)?$`)
-)
+// plainName is valid as it is, and with any suffix of ours, for a resource group, a vnet, a subnet and a zone link.
+var plainName = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,52}\w)?$`)
 
 // AzurePrefix starts the names of what is created for an ARO cluster. If the cluster's name has to be changed
 // for that, the prefix ends in a hash of it, so that two clusters never share one.
@@ -33,7 +28,7 @@ func (s Spec) NetworkName(suffix string) string {
 }
 
 func (s Spec) defaultResourceGroup() string {
-	if !aroNameFormat.pattern.MatchString(s.Name) && s.Name != "" {
+	if !aroNameFormat.matches(s.Name) && s.Name != "" {
 		// The mistake in the name is reported once, and not for the group as well.
 		return "rg-cluster"
 	}

@@ -7,12 +7,6 @@ import (
 	"sync"
 )
 
-// The sizes of an ARO cluster that names none.
-const (
-	DefaultControlPlaneSize = "Standard_D8s_v5"
-	DefaultWorkerSize       = "Standard_D4s_v5"
-)
-
 // AzureSize is a VM size that ARO takes. A region or a subscription may still lack it.
 type AzureSize struct {
 	Name  string

@@ -39,8 +39,6 @@ func (OIDCType) choices() []string { return []string{"Managed", "Unmanaged"} }
 // MetadataTokens says whether nodes must use IMDSv2.
 type MetadataTokens string
 
-const tokensRequired MetadataTokens = "Required"
-
 func (MetadataTokens) choices() []string { return []string{"Required", "Optional"} }
 
 // TaintEffect is what a taint does to pods that do not tolerate it.

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -31,7 +29,7 @@ func (d *decoder) fail(path string, at *yaml.Node, message, fix string) {
 	d.problems.add(Problem{Path: path, Message: message, Fix: fix, Line: at.Line, Column: at.Column})
 }
 
-func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
+func (d *decoder) value(f *Field, path string, node *yaml.Node, into reflect.Value) {
 	if node = yamlfile.Resolve(node); yamlfile.IsNull(node) || d.problems.full() {
 		return
 	}
@@ -42,16 +40,16 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 	case reflect.Pointer:
 		before := len(d.problems)
 		target := reflect.New(into.Type().Elem())
-		if d.value(path, node, target.Elem()); len(d.problems) == before || node.Kind == yaml.MappingNode {
+		if d.value(f, path, node, target.Elem()); len(d.problems) == before || node.Kind == yaml.MappingNode {
 			into.Set(target)
 		}
 	case reflect.Struct:
-		d.fields(path, node, into)
+		d.fields(f, path, node, into)
 	case reflect.Map:
 		into.Set(reflect.MakeMap(into.Type()))
 		for _, e := range d.entries(path, node) {
 			item := reflect.New(into.Type().Elem()).Elem()
-			d.value(d.enter(path, e.key), e.value, item)
+			d.value(f, d.enter(path, e.key), e.value, item)
 			into.SetMapIndex(reflect.ValueOf(e.key.Value), item)
 		}
 	case reflect.Slice:
@@ -62,7 +60,7 @@ func (d *decoder) value(path string, node *yaml.Node, into reflect.Value) {
 		into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 		for i, item := range node.Content {
 			d.places.set(index(path, i), place{item.Line, item.Column})
-			d.value(index(path, i), item, into.Index(i))
+			d.value(f, index(path, i), item, into.Index(i))
 		}
 	default:
 		d.scalar(path, node, into)
@@ -76,7 +74,7 @@ func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool
 		if node.Kind != yaml.ScalarNode {
 			return false
 		}
-		*target = parseTaint(node.Value)
+		*target = ParseTaint(node.Value)
 	case *Secret:
 		d.secret(path, node, target)
 	case *Path:
@@ -101,10 +99,13 @@ func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool
 // secret names no key that it finds, since that may be a part of a secret that was pasted in.
 func (d *decoder) secret(path string, node *yaml.Node, into *Secret) {
 	if node.Kind != yaml.MappingNode || hasKey(node, func(key string) bool { return key != "env" && key != "file" }) {
-		d.fail(path, node, "must say where the secret is, and not hold it", howToGiveASecret)
+		d.fail(path, node, "must say where the secret is, and not contain it", howToGiveASecret)
 		return
 	}
-	d.fields(path, node, reflect.ValueOf(into).Elem())
+	for _, e := range d.entries(path, node) {
+		target := map[string]*string{"env": &into.Env, "file": &into.File}[e.key.Value]
+		d.value(nil, d.enter(path, e.key), e.value, reflect.ValueOf(target).Elem())
+	}
 	*into = into.From(d.folder)
 }
 
@@ -121,26 +122,8 @@ func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
 	if strings.HasPrefix(path, "ingress[") && strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
 		d.tagged[path] = strings.TrimSpace(node.Tag + " " + text)
 	}
-	switch into.Kind() {
-	case reflect.Int:
-		n, err := strconv.Atoi(text)
-		if err != nil {
-			d.fail(path, node, fmt.Sprintf("%q is not a whole number", text), "write digits only")
-		}
-		into.SetInt(int64(n))
-	case reflect.Bool:
-		switch strings.ToLower(text) {
-		case "true", "yes", "on":
-			into.SetBool(true)
-		case "false", "no", "off":
-		default:
-			d.fail(path, node, fmt.Sprintf("%q is neither true nor false", text), "write true or false")
-		}
-	default:
-		if c, ok := into.Interface().(choice); ok {
-			text = spell(c, text)
-		}
-		into.SetString(text)
+	if problem := parseScalar(text, into); problem != nil {
+		d.fail(path, node, problem.Message, problem.Fix)
 	}
 }
 
@@ -169,26 +152,21 @@ func spell(c choice, text string) string {
 	return text
 }
 
-func (d *decoder) fields(path string, node *yaml.Node, into reflect.Value) {
-	fields := map[string]reflect.Value{}
-	for field, value := range into.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		fields[key] = value
+func (d *decoder) fields(section *Field, path string, node *yaml.Node, into reflect.Value) {
+	keys := make([]string, len(section.children))
+	for i, f := range section.children {
+		keys[i] = f.Key()
 	}
-	var keys []string
 	for _, e := range d.entries(path, node) {
 		if d.problems.full() {
 			return
 		}
 		at := d.enter(path, e.key)
-		if field, known := fields[e.key.Value]; known {
-			d.value(at, e.value, field)
-			continue
+		if i := slices.Index(keys, e.key.Value); i >= 0 {
+			d.value(section.children[i], at, e.value, into.Field(section.children[i].index))
+		} else {
+			d.fail(at, e.key, "unknown key", DidYouMean("%q", e.key.Value, keys, "remove it; `shiftwiz schema` lists the keys"))
 		}
-		if keys == nil {
-			keys = slices.Sorted(maps.Keys(fields))
-		}
-		d.fail(at, e.key, "unknown key", DidYouMean("%q", e.key.Value, keys, "remove it; `shiftwiz schema` lists the keys"))
 	}
 }
 
@@ -209,11 +187,4 @@ func child(path, key string) string {
 		return key
 	}
 	return path + "." + key
-}
-
-// parseTaint reads kubectl's key=value:Effect. Validate judges the parts.
-func parseTaint(text string) Taint {
-	pair, effect, _ := strings.Cut(strings.TrimSpace(text), ":")
-	key, value, _ := strings.Cut(pair, "=")
-	return Taint{Key: key, Value: value, Effect: TaintEffect(spell(TaintEffect(""), effect))}
 }

@@ -23,7 +23,7 @@ func (d *decoder) entries(path string, node *yaml.Node) []entry {
 
 func (d *decoder) gather(all []entry, path string, node *yaml.Node) []entry {
 	if node.Kind != yaml.MappingNode {
-		d.fail(path, node, "must hold keys and values", `put each "key: value" on its own, indented line`)
+		d.fail(path, node, "must have keys and values", `put each "key: value" on its own, indented line`)
 		return all
 	}
 	var merged []*yaml.Node

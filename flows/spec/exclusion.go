@@ -43,7 +43,7 @@ func (s selector) every(test func(demand) bool) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Values(s)), func(d demand) bool { return !test(d) })
 }
 
-func (ps *Problems) exclusion(path string, in Ingress, s Spec) {
+func checkExclusion(ps *Problems, path string, in Ingress, s Spec) {
 	routes, _ := parseSelector(in.RouteSelector)
 	switch product := s.Product.Title(); {
 	case routes.every(demand.excludesOne), !routes.overlaps(nil):
@@ -83,7 +83,7 @@ func (s Spec) routesServed(in Ingress) string {
 // MisreadSelector is the problem of a stored spec whose default profile serves other routes than its selector says, if it has that.
 func MisreadSelector(s Spec) (ps Problems) {
 	if standard, at := s.profile(DefaultIngress); s.Offering().MachinePools {
-		ps.exclusion(index("ingress", at)+".routeSelector", standard, s)
+		checkExclusion(&ps, index("ingress", at)+".routeSelector", standard, s)
 	}
 	return ps
 }

@@ -41,17 +41,17 @@ func Load(name string, r io.Reader, runName string) (*File, error) {
 	defer yamlfile.LimitMemory()()
 	file := &File{name: name, places: places{}}
 	file.places.set("", place{1, 1})
-	root, err := yamlfile.Read(r)
+	document, err := yamlfile.Read(r)
 	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
 	case isBad:
 		return nil, Problems{{Message: WithoutPassword(bad.Message), Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}}
 	case err != nil:
 		return nil, fmt.Errorf("read %s: %w", name, err)
-	case root.Kind != yaml.MappingNode:
-		return nil, Problems{{Message: "the file holds no spec", Fix: "start it with apiVersion: " + APIVersion, File: name, Line: 1, Column: 1}}
+	case document.Kind != yaml.MappingNode:
+		return nil, Problems{{Message: "the file contains no spec", Fix: "start it with apiVersion: " + APIVersion, File: name, Line: 1, Column: 1}}
 	}
 	d := decoder{places: file.places, folder: filepath.Dir(name), tagged: map[string]string{}}
-	d.value("", root, reflect.ValueOf(&file.Spec).Elem())
+	d.value(root, "", document, reflect.ValueOf(&file.Spec).Elem())
 	d.restoreSelectors(file.Spec)
 	file.Spec.Name = cmp.Or(runName, file.Spec.Name)
 	if d.problems.full() {
@@ -59,7 +59,7 @@ func Load(name string, r io.Reader, runName string) (*File, error) {
 	}
 	// A value that could not be read would be reported again, as missing.
 	problems, unread := d.problems, d.problems.paths()
-	for _, p := range validateAny(file.Spec) {
+	for _, p := range validateFile(file.Spec) {
 		if p == moreProblems || !unread[p.Path] && !unread[parent(p.Path)] {
 			problems.add(p)
 		}

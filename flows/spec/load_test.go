@@ -60,18 +60,18 @@ pools:
 
 func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                              "f.yaml:1:1: the file holds no spec; start it with apiVersion: shiftwiz/v1",
+		"":                                              "f.yaml:1:1: the file contains no spec; start it with apiVersion: shiftwiz/v1",
 		head + "roles:\n\tpath: /a/":                    "f.yaml:7:1: this line is indented with a tab; indent with spaces",
 		head + "version:\u00a04.20\ndomain: a":          "f.yaml:6:9: this is a no-break space, as in text from a web page; type a plain space",
 		head + "name: other":                            "f.yaml:6:1: name: duplicate key, first on line 3; keep one",
 		head + "---\nname: other":                       "f.yaml:7:1: a second document starts here; keep one to a file",
 		head + "roles:\n  acountPrefix: a":              `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
 		head + `"\e[2Jregion": 1`:                       `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
-		head + "aws: {ccs: true}":                       "f.yaml:6:7: aws.ccs: is for OSD; ROSA always runs in your own account; remove it",
+		head + "aws: {ccs: true}":                       "f.yaml:6:7: aws.ccs: is not supported on ROSA HCP, only on OSD; remove it",
 		head + "deleteProtection: maybe":                `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
 		head + "network: {hostPrefix: big}":             `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
 		head + "network: {zones: a}":                    `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
-		head + "pools: [workers]":                       `f.yaml:6:9: pools[0]: must hold keys and values; put each "key: value" on its own, indented line`,
+		head + "pools: [workers]":                       `f.yaml:6:9: pools[0]: must have keys and values; put each "key: value" on its own, indented line`,
 		head + "network: {proxy: {http: '', http: ''}}": "f.yaml:6:29: network.proxy.http: duplicate key, first on line 6; keep one",
 		head + "domain: [a]":                            "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
 		head + "pools:\n  - replicas: 2":                "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,

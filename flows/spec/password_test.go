@@ -59,7 +59,7 @@ func TestNoProblemQuotesAPasswordThatWasPastedUnderAnyKey(t *testing.T) {
 
 func TestNoProblemQuotesAnItemOfNoProxy(t *testing.T) {
 	_, err := Load("f.yaml", strings.NewReader(head+"network: {proxy: {http: 'http://p:1', noProxy: [Hunter2!, 'http://me:a', Hunter2@proxy]}}"), "")
-	if err == nil || strings.Contains(err.Error(), "Hunter2") || !strings.Contains(err.Error(), "item 3 is not a domain") {
+	if err == nil || strings.Contains(err.Error(), "Hunter2") || !strings.Contains(err.Error(), "noProxy[2]: this item is not a domain") {
 		t.Error(err)
 	}
 }

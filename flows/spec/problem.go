@@ -2,14 +2,13 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
 
-// Problem is one thing that is wrong with a spec, and how to mend it.
+// Problem is one thing that is wrong with a spec, and how to fix it.
 type Problem struct {
 	// Path is the key, such as pools[1].replicas, or empty if no one key is at fault.
 	Path    string `json:"path"`
@@ -94,51 +93,28 @@ func (ps Problems) paths() map[string]bool {
 	return paths
 }
 
-// format is a shape that a text value must have.
-type format struct {
-	pattern *regexp.Regexp
-	noun    string
-	fix     string
+func (ps *Problems) addIf(wrong bool, path, message, fix string) {
+	if wrong {
+		ps.Add(path, message, fix)
+	}
 }
 
-// optional checks a value that may be left out.
-func (ps *Problems) optional(path, value string, f format) {
-	if value != "" && !f.pattern.MatchString(value) {
+// allow checks a value that may be omitted.
+func (ps *Problems) allow(path, value string, f format) {
+	if value != "" && !f.matches(value) {
 		ps.Add(path, fmt.Sprintf("%q is not %s", value, f.noun), f.fix)
 	}
 }
 
-func (ps *Problems) required(path, value string, f format) {
-	if value == "" {
-		ps.Add(path, "is missing", f.fix)
-	}
-	ps.optional(path, value, f)
-}
-
-// distinct checks every item of a list, and that none stands twice.
-func (ps *Problems) distinct(path string, values []string, f format) {
-	seen := map[string]bool{}
-	for i, value := range values {
-		ps.required(index(path, i), value, f)
-		if seen[value] {
-			ps.Add(index(path, i), fmt.Sprintf("%q is listed twice", value), "remove one")
-		}
-		seen[value] = true
-	}
+func (ps *Problems) require(path, value string, f format) {
+	ps.addIf(value == "", path, "is missing", f.fix)
+	ps.allow(path, value, f)
 }
 
 func (ps *Problems) within(path string, value *int, least, most int) {
 	if value != nil && (*value < least || *value > most) {
 		ps.Add(path, fmt.Sprintf("%d is out of range", *value), fmt.Sprintf("use %d to %d", least, most))
 	}
-}
-
-// tooMany reports a list that is past its limit. The caller then leaves its items unchecked.
-func (ps *Problems) tooMany(path, items string, count, most int) bool {
-	if count > most {
-		ps.Add(path, fmt.Sprintf("has %d %s", count, items), fmt.Sprintf("keep to %d", most))
-	}
-	return count > most
 }
 
 // clipped is for text that many problems may repeat. It leaves any real key or name whole.
@@ -148,6 +124,12 @@ func clipped(text string) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// Within reports whether a key's path is that of a section or list, or is under it.
+func Within(path, section string) bool {
+	rest, ok := strings.CutPrefix(path, section)
+	return ok && section != "" && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 func index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 // Reference is a key whose content is not in the stored spec. Exactly one of Secret, File and Proxy is set.
@@ -20,12 +19,7 @@ type Reference struct {
 }
 
 // Source names the variable, file or key that has the content.
-func (r Reference) Source() string {
-	if r.Secret.Env != "" {
-		return "$" + r.Secret.Env
-	}
-	return cmp.Or(r.Secret.File, string(r.File), r.Key)
-}
+func (r Reference) Source() string { return cmp.Or(r.Secret.String(), string(r.File), r.Key) }
 
 // References finds them by their types, so that a new field is included without being listed.
 func (s Spec) References() []Reference { return references(Reference{}, reflect.ValueOf(s)) }
@@ -56,8 +50,8 @@ func references(at Reference, value reflect.Value) (found []Reference) {
 		return references(at, value.Elem())
 	case reflect.Struct:
 		for field, item := range value.Fields() {
-			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() {
-				under(key, item)
+			if field.IsExported() {
+				under(jsonKey(field), item)
 			}
 		}
 	case reflect.Map:

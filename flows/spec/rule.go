@@ -1,163 +1,211 @@
 package spec
 
 import (
-	"reflect"
+	"fmt"
+	"maps"
 	"regexp"
-	"sync"
+	"slices"
+	"strings"
 )
 
-// Rule is what Validate asks of one field on every product, whatever the others hold.
-// Of a list or a map, it is about each value.
+// Rule is what one key must satisfy by itself. For a list or a map, it applies to each value.
+// Rules that involve several keys are in the rules_*.go files.
 type Rule struct {
-	// A value is one of the Choices in any letter case, or matches one of the Patterns. With neither, it is free.
-	Choices  []string
-	Patterns []*regexp.Regexp
-	// Least and Most bound a number.
-	Least, Most int
-	// Required says that the field must be there if its parent is, although the journal may leave it out.
+	// Required means that the key must be there whenever its section is.
 	Required bool
-	// Distinct says that no item of a list stands twice.
+	// Choices replace those of the key's type in the schema and the wizard.
+	Choices []string
+	// Min and Max bound a number.
+	Min, Max int
+	// Distinct means that a list has no duplicates, or that its items have different names.
 	Distinct bool
-	// Keys is the rule of a map's keys, or nil. Its choices have one letter case.
+	// MaxItems bounds a list. The items of a longer list are not checked.
+	MaxItems int
+	// Keys is the rule of a map's keys.
 	Keys *Rule
+
+	// The text must match the first of formats. If check is set, it decides instead, and the formats only serve the schema.
+	formats []format
+	check   func(ps *Problems, s Spec, path, text string)
+	// hint says what to write, if no format does.
+	hint string
+	// count replaces the length of a list for MaxItems.
+	count func(Spec) int
 }
 
-// RuleOf gives the rule of a struct's field.
-func RuleOf(owner reflect.Type, field reflect.StructField) Rule {
-	rule := rules()[owner.Name()+"."+field.Name]
-	if field.Type.Kind() != reflect.String {
-		return rule
+// format is a shape that text must have.
+type format struct {
+	pattern   *regexp.Regexp
+	noun, fix string
+}
+
+func newFormat(pattern, noun, fix string) format {
+	return format{regexp.MustCompile(pattern), noun, fix}
+}
+
+func (f format) matches(text string) bool { return f.pattern.MatchString(text) }
+
+// optional, required and list are the usual rules of a format.
+func (f format) optional() Rule { return Rule{formats: []format{f}} }
+func (f format) required() Rule { return Rule{formats: []format{f}, Required: true} }
+func (f format) list() Rule     { return Rule{formats: []format{f}, Distinct: true} }
+
+// Patterns are those of which valid text matches at least one. With none, the schema takes any text.
+func (r Rule) Patterns() (patterns []*regexp.Regexp) {
+	for _, f := range r.formats {
+		patterns = append(patterns, f.pattern)
 	}
-	if c, ok := reflect.Zero(field.Type).Interface().(choice); ok && rule.Choices == nil {
-		rule.Choices = c.choices()
+	return patterns
+}
+
+// declared is the result of checking each key against its declaration.
+type declared struct {
+	problems Problems
+	// refused are the paths of the keys that the spec may not have.
+	refused []string
+	// oversized means that a list is past its limit, so that rules across keys could take very long.
+	oversized bool
+}
+
+func checkDeclared(s Spec, knownProduct bool) (d declared) {
+	s.Walk(func(v Value) bool {
+		rule := v.Field.RuleOn(s.Product)
+		switch ps := &d.problems; {
+		case ps.full():
+		case !v.Field.TakenBy(s):
+			if v.IsSet() && (v.Field.Neutral == "" || v.Text() != v.Field.Neutral) {
+				if d.refused = append(d.refused, v.Path); knownProduct {
+					message, fix := v.Field.refusal(s)
+					ps.Add(v.Path, message, fix)
+				}
+			}
+		case !v.IsSet():
+			if rule.Required {
+				ps.Add(v.Path, "is missing", rule.advice(v.Field))
+			}
+		case rule.MaxItems > 0 && rule.length(v) > rule.MaxItems:
+			ps.Add(v.Path, fmt.Sprintf("has %d items", rule.length(v)), fmt.Sprintf("use at most %d", rule.MaxItems))
+			d.oversized = true
+		default:
+			rule.checkValue(ps, v)
+			return true
+		}
+		return false
+	})
+	return d
+}
+
+// add appends the problems of other rules, unless they are about a key that has been reported already.
+func (d *declared) add(more Problems) {
+	for _, p := range d.allowed(more).Besides(d.problems) {
+		d.problems.add(p)
 	}
-	return rule
 }
 
-// shaped takes any of the formats, since each product may have its own.
-func shaped(formats ...format) (r Rule) {
-	for _, f := range formats {
-		r.Patterns = append(r.Patterns, f.pattern)
+// allowed leaves out the problems with keys that have been refused.
+func (d *declared) allowed(ps Problems) Problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool {
+		return slices.ContainsFunc(d.refused, func(path string) bool { return Within(p.Path, path) })
+	})
+}
+
+func (r Rule) length(v Value) int {
+	if r.count != nil {
+		return r.count(*v.Spec)
 	}
-	return r
+	return v.v.Len()
 }
 
-func (r Rule) required() Rule {
-	r.Required = true
-	return r
-}
-
-func (r Rule) distinct() Rule {
-	r.Distinct = true
-	return r
-}
-
-func (r Rule) keyed(keys Rule) Rule {
-	r.Keys = &keys
-	return r
-}
-
-// rules points each field to what Validate checks it with. The schema's tests try every field on both.
-var rules = sync.OnceValue(func() map[string]Rule {
-	var (
-		needed, word  = Rule{Required: true}, shaped(wordFormat).distinct()
-		workers       = Rule{Most: maxWorkers}
-		role, client  = shaped(roleFormat), shaped(clientIDFormat).required()
-		externalID    = shaped(format{pattern: externalIDPattern})
-		azureZoneName = format{pattern: regexp.MustCompile("(?i)" + dnsNameFormat.pattern.String())}
-	)
-	return map[string]Rule{
-		"Spec.Name":    shaped(nameFormat, aroNameFormat),
-		"Spec.Region":  shaped(regionFormat, azureRegionFormat),
-		"Spec.Version": shaped(versionFormat),
-		"Spec.Domain":  shaped(domainFormat, aroDomainFormat),
-		"Spec.Groups":  shaped(userFormat).distinct().keyed(Rule{Choices: []string{ClusterAdmins, DedicatedAdmins}}),
-
-		"Ingress.Name":              shaped(profileFormat),
-		"Ingress.Domain":            shaped(dnsNameFormat),
-		"Ingress.Replicas":          {Least: 1, Most: maxWorkers},
-		"Ingress.CertificateSecret": shaped(certificateFormat),
-
-		"Network.HostPrefix": {Least: defaultHostPrefix, Most: 26},
-		"Network.Zones":      shaped(zoneFormat).distinct(),
-		"Network.Subnets":    shaped(subnetFormat).distinct(),
-		"Proxy.NoProxy":      shaped(noProxyFormat).distinct(),
-
-		"Pool.Name":           shaped(machinePoolFormat),
-		"Pool.MachineType":    shaped(machineFormat, azureSizeFormat),
-		"Pool.Replicas":       workers,
-		"Pool.MinReplicas":    workers,
-		"Pool.MaxReplicas":    workers,
-		"Pool.DiskGiB":        {Least: 75, Most: 16384},
-		"Pool.Labels":         shaped(labelValueFormat).keyed(shaped(labelKeyFormat)),
-		"Pool.Zones":          shaped(zoneFormat).distinct(),
-		"Pool.SecurityGroups": shaped(groupFormat).distinct(),
-		"Taint.Key":           shaped(labelKeyFormat),
-		"Taint.Value":         shaped(labelValueFormat),
-
-		"Roles.AccountPrefix":               shaped(prefixFormat),
-		"Roles.OperatorPrefix":              shaped(prefixFormat),
-		"Roles.Path":                        shaped(pathFormat),
-		"Roles.PermissionsBoundary":         shaped(policyFormat),
-		"Roles.ExternalID":                  externalID,
-		"Roles.Ref":                         shaped(nameFormat),
-		"OIDC.ID":                           shaped(oidcIDFormat),
-		"ExistingRoles.InstallerRoleARN":    role.required(),
-		"ExistingRoles.SupportRoleARN":      role.required(),
-		"ExistingRoles.WorkerRoleARN":       role.required(),
-		"ExistingRoles.ControlPlaneRoleARN": role,
-		"ExistingRoles.OIDCID":              shaped(oidcIDFormat),
-		"ExistingRoles.ExternalID":          externalID,
-		"ExistingRoles.OperatorPrefix":      shaped(prefixFormat),
-		"OperatorRole.Namespace":            shaped(operatorFormat),
-		"OperatorRole.Name":                 shaped(operatorFormat),
-		"OperatorRole.ARN":                  role,
-
-		"AWS.AccountID":      shaped(accountFormat),
-		"AWS.BillingAccount": shaped(accountFormat),
-		"AWS.KMSKeyARN":      shaped(keyFormat),
-		"AWS.EtcdKMSKeyARN":  shaped(keyFormat),
-
-		"Azure.Cloud":                   {Choices: []string{string(AzurePublic), string(AzureUSGovernment)}},
-		"Azure.Subscription":            shaped(guidFormat),
-		"Azure.ResourceGroup":           shaped(groupNameFormat),
-		"Azure.ManagedResourceGroup":    shaped(groupNameFormat),
-		"Azure.ControlPlaneMachineType": shaped(azureSizeFormat),
-		"Azure.RouteTable":              shaped(routeTableNameFormat, routeTableFormat),
-		"Azure.DiskEncryptionSet":       shaped(encryptionSetFormat),
-		"ServicePrincipal.ClientID":     shaped(guidFormat),
-		"DNSZone.Name":                  shaped(azureZoneName),
-		"DNSZone.ResourceGroup":         shaped(groupNameFormat),
-		"DNSZone.Subscription":          shaped(guidFormat),
-		"Secret.Env":                    shaped(format{pattern: envPattern}),
-
-		"IdentityProvider.Name":            shaped(providerFormat),
-		"HTPasswd.Users":                   needed,
-		"User.Name":                        shaped(userFormat),
-		"GitHub.ClientID":                  client,
-		"GitHub.ClientSecret":              needed,
-		"GitHub.Organizations":             shaped(organizationFormat).distinct(),
-		"GitHub.Teams":                     shaped(teamFormat).distinct(),
-		"GitHub.Hostname":                  shaped(hostFormat),
-		"GitLab.ClientID":                  client,
-		"GitLab.ClientSecret":              needed,
-		"GitLab.URL":                       needed,
-		"Google.ClientID":                  client,
-		"Google.ClientSecret":              needed,
-		"Google.HostedDomain":              shaped(hostedDomainFormat),
-		"LDAP.URL":                         needed,
-		"LDAPAttributes.ID":                word,
-		"LDAPAttributes.Email":             word,
-		"LDAPAttributes.Name":              word,
-		"LDAPAttributes.PreferredUsername": word,
-		"OpenID.ClientID":                  client,
-		"OpenID.ClientSecret":              needed,
-		"OpenID.Issuer":                    needed,
-		"OpenID.Claims":                    needed,
-		"OpenID.ExtraScopes":               word,
-		"Claims.Email":                     word,
-		"Claims.Name":                      word,
-		"Claims.PreferredUsername":         word,
-		"Claims.Groups":                    word,
+func (r Rule) advice(f *Field) string {
+	switch {
+	case r.hint != "":
+		return r.hint
+	case len(r.formats) > 0:
+		return r.formats[0].fix
+	default:
+		return "use one of " + strings.Join(f.Choices(), ", ")
 	}
-})
+}
+
+func (r Rule) checkValue(ps *Problems, v Value) {
+	s := *v.Spec
+	switch value := v.v.Interface().(type) {
+	case choice:
+		if text := v.v.String(); !slices.Contains(value.choices(), text) {
+			ps.Add(v.Path, fmt.Sprintf("%q is not a valid value", text), "use one of "+strings.Join(value.choices(), ", "))
+		}
+	case string:
+		r.checkText(ps, s, v.Path, value)
+	case ProxyURL:
+		r.checkText(ps, s, v.Path, value.String())
+	case Secret:
+		checkSecret(ps, v.Path, value)
+	case Path:
+		checkPath(ps, v.Path, value)
+	case *int:
+		ps.within(v.Path, value, r.Min, r.Max)
+	case []string:
+		r.checkList(ps, s, v.Path, value)
+	case map[string]string:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if r.Keys.checkKey(ps, s, child(v.Path, key), key); value[key] != "" {
+				r.checkText(ps, s, child(v.Path, key), value[key])
+			}
+		}
+	case map[string][]string:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			r.Keys.checkKey(ps, s, child(v.Path, key), key)
+			r.checkList(ps, s, child(v.Path, key), value[key])
+		}
+	default:
+		if r.Distinct {
+			checkNames(ps, v)
+		}
+	}
+}
+
+func (r Rule) checkText(ps *Problems, s Spec, path, text string) {
+	if r.check != nil {
+		r.check(ps, s, path, text)
+	} else if len(r.formats) > 0 {
+		ps.require(path, text, r.formats[0])
+	}
+}
+
+func (r *Rule) checkKey(ps *Problems, s Spec, path, key string) {
+	switch {
+	case r == nil:
+	case r.Choices != nil && !slices.Contains(r.Choices, key):
+		ps.Add(path, "is not a valid key here", DidYouMean("%q", key, r.Choices, "use "+strings.Join(r.Choices, " or ")))
+	default:
+		r.checkText(ps, s, path, key)
+	}
+}
+
+func (r Rule) checkList(ps *Problems, s Spec, path string, items []string) {
+	seen := map[string]bool{}
+	for i, item := range items {
+		before := len(*ps)
+		// An invalid item may be part of a pasted password, so only a valid one is quoted.
+		if r.checkText(ps, s, index(path, i), item); r.Distinct && seen[item] && len(*ps) == before {
+			ps.Add(index(path, i), fmt.Sprintf("%q is listed twice", item), "remove one")
+		}
+		seen[item] = true
+	}
+}
+
+func checkNames(ps *Problems, list Value) {
+	seen := map[string]bool{}
+	for i := range list.v.Len() {
+		name := list.v.Index(i).FieldByName("Name").String()
+		key := name
+		if list.Field.IgnoreCase {
+			key = strings.ToLower(name)
+		}
+		// A name with a colon may be a line of an htpasswd file. Its own rule reports it without quoting it.
+		if seen[key] && name != "" && !strings.Contains(name, ":") {
+			ps.Add(index(list.Path, i)+".name", fmt.Sprintf("%q is listed twice", name), "remove or rename one")
+		}
+		seen[key] = true
+	}
+}

@@ -26,10 +26,10 @@ func TestAListIsTakenUpToItsLimitAndIsOneProblemPastIt(t *testing.T) {
 		most        int
 		want        string
 	}{
-		{head + "pools:\n", "- name: p#\n", maxPools, "f:6:1: pools: has 501 pools; keep to 500"},
-		{head + "ingress:\n", "- {name: p#, domain: p#.example.org}\n", MaxProfiles, "f:6:1: ingress: has 101 profiles; keep to 100"},
-		{onSubnets + "  zones:\n", "  - us-east-#a\n", maxZones, "f:8:3: network.zones: has 27 zones; keep to 26"},
-		{onSubnets + "pools:\n- name: a\n  zones:\n", "  - us-east-#a\n", maxZones, "f:10:3: pools[0].zones: has 27 zones; keep to 26"},
+		{head + "pools:\n", "- name: p#\n", 500, "f:6:1: pools: has 501 items; use at most 500"},
+		{head + "ingress:\n", "- {name: p#, domain: p#.example.org}\n", MaxProfiles, "f:6:1: ingress: has 101 items; use at most 100"},
+		{onSubnets + "  zones:\n", "  - us-east-#a\n", maxZones, "f:8:3: network.zones: has 27 items; use at most 26"},
+		{onSubnets + "pools:\n- name: a\n  zones:\n", "  - us-east-#a\n", maxZones, "f:10:3: pools[0].zones: has 27 items; use at most 26"},
 	} {
 		load(t, c.start+numbered(c.item, c.most))
 		if _, err := Load("f", strings.NewReader(c.start+numbered(c.item, c.most+1)), ""); fmt.Sprint(err) != c.want {

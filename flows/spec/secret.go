@@ -15,14 +15,25 @@ type Secret struct {
 
 const howToGiveASecret = "write {env: NAME} or {file: PATH}"
 
-var envPattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+// EnvPattern is what the name of a secret's environment variable must match.
+var EnvPattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// secret quotes neither value, since the usual mistake is to put the secret itself there.
-func (ps *Problems) secret(path string, s Secret) {
+var requiredSecret = Rule{Required: true, hint: howToGiveASecret}
+
+// String names the variable or the file.
+func (s Secret) String() string {
+	if s.Env != "" {
+		return "$" + s.Env
+	}
+	return s.File
+}
+
+// checkSecret quotes neither value, since the usual mistake is to put the secret itself there.
+func checkSecret(ps *Problems, path string, s Secret) {
 	switch {
 	case s.Env != "" && s.File != "":
 		ps.Add(path, "names both a variable and a file", "keep one")
-	case s.Env != "" && !envPattern.MatchString(s.Env):
+	case s.Env != "" && !EnvPattern.MatchString(s.Env):
 		ps.Add(path+".env", "is not the name of an environment variable", "give the name alone, with no $ and not its value")
 	case strings.ContainsAny(s.File, "\n\""):
 		ps.Add(path+".file", "is not the path of a file", "save the secret in a file, and give that file's path")
@@ -52,8 +63,8 @@ func (p Path) From(folder string) Path {
 	return p
 }
 
-// path does not quote what was pasted in a path's place, since that may hold a private key.
-func (ps *Problems) path(key string, p Path) {
+// checkPath does not quote what was pasted instead of a path, since that may include a private key.
+func checkPath(ps *Problems, key string, p Path) {
 	if strings.Contains(string(p), "\n") || strings.Contains(string(p), "-----BEGIN") {
 		ps.Add(key, "is not the path of a file", "save the certificates in a file, and give that file's path")
 	}

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -65,7 +64,7 @@ var valueList = regexp.MustCompile(`\([^)]*`)
 func listsBadValue(text string) bool {
 	for _, list := range valueList.FindAllString(text, -1) {
 		for value := range strings.SplitSeq(list[1:], ",") {
-			if value = strings.TrimSpace(value); value != "" && !labelValueFormat.pattern.MatchString(value) {
+			if value = strings.TrimSpace(value); value != "" && !labelValueFormat.matches(value) {
 				return true
 			}
 		}
@@ -117,12 +116,4 @@ func (s selector) needsLabel() bool {
 		}
 	}
 	return false
-}
-
-func (ps *Problems) selector(path, text string) {
-	if s, ok := parseSelector(text); !ok {
-		ps.Add(path, fmt.Sprintf("%q is not a label selector", text), "write one such as type=internal or type notin (internal)")
-	} else if !s.overlaps(nil) {
-		ps.Add(path, fmt.Sprintf("%q contradicts itself, so it selects nothing", text), "for either of two values, write key in (a, b)")
-	}
 }

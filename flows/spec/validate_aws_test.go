@@ -31,9 +31,9 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 		"roles: {accountPrefix: a-HCP}": "roles.accountPrefix: ends in -HCP",
 		"roles: {existing: {operatorPrefix: p, oidcID: x, installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " + arn + "}}": "controlPlaneRoleARN: is missing",
 
-		"aws: {billingAccount: 123456789012}":                                            "aws.billingAccount: is for ROSA HCP",
-		"aws: {etcdKMSKeyARN: " + keyARN + "}":                                           "aws.etcdKMSKeyARN: is for ROSA HCP",
-		"aws: {kmsKeyARN: alias/mine}":                                                   "is not a KMS key's ARN",
+		"aws: {billingAccount: 123456789012}":                                            "aws.billingAccount: is not supported on ROSA classic, only on ROSA HCP",
+		"aws: {etcdKMSKeyARN: " + keyARN + "}":                                           "aws.etcdKMSKeyARN: is not supported on ROSA classic, only on ROSA HCP",
+		"aws: {kmsKeyARN: alias/mine}":                                                   "is not a KMS key ARN",
 		"aws: {kmsKeyARN: " + strings.Replace(keyARN, "us-east-2", "eu-west-1", 1) + "}": "the key is in eu-west-1",
 
 		"aws: {privateLink: true}\napi: {visibility: Public}":                                      "PrivateLink needs a private API",
@@ -43,7 +43,7 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 		"ingress: [{name: default, replicas: 3}]":                                                  "takes only a visibility and a route selector",
 		"pools: [{name: a, diskGiB: 127}]":                                                         "use 128 to 16384",
 		"pools: [{name: a, replicas: 250}]":                                                        "use 0 to 249",
-		"pools: [{name: a}, {name: worker}]":                                                       `the service keeps "worker"`,
+		"pools: [{name: a}, {name: worker}]":                                                       `the service reserves "worker"`,
 		"network: {multiAZ: true}\npools: [{name: a}, {name: b, replicas: 4}]":                     "pools[1].replicas: 4 workers do not spread evenly",
 		"network: {multiAZ: true}\npools: [{name: a}, {name: b, zones: [us-east-2a, us-east-2b]}]": "one zone, or all three",
 	})
@@ -53,9 +53,9 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 }
 
 func TestTheRulesOfOSD(t *testing.T) {
-	const ownAccount = "is for a cluster in your own AWS account"
+	const ownAccount = "needs a cluster in your own AWS account"
 	blames(t, headOf("osd"), map[string]string{
-		"roles: {accountPrefix: a}":                                 "roles: is for ROSA",
+		"roles: {accountPrefix: a}":                                 "roles: is not supported on OSD",
 		"tags: {a: b}":                                              "tags: " + ownAccount,
 		"network: {subnets: [subnet-01234567]}":                     "network.subnets: " + ownAccount,
 		"network: {proxy: {http: 'http://p:1'}}":                    "network.proxy: " + ownAccount,
@@ -63,7 +63,7 @@ func TestTheRulesOfOSD(t *testing.T) {
 		"pools: [{name: a, replicas: 3}]":                           "use 4 to 249",
 		"network: {multiAZ: true}\npools: [{name: a, replicas: 6}]": "use 9 to 249",
 	})
-	blames(t, strings.Replace(headOf("osd"), "Cluster", "RoleConfig", 1), map[string]string{"": "kind: OSD has no roles to make"})
+	blames(t, strings.Replace(headOf("osd"), "Cluster", "RoleConfig", 1), map[string]string{"": "kind: OSD has no RoleConfig"})
 }
 
 func TestTheRulesOfGovCloudAndFIPS(t *testing.T) {
@@ -74,7 +74,7 @@ func TestTheRulesOfGovCloudAndFIPS(t *testing.T) {
 		"api: {visibility: Public}":           "api.visibility: every cluster in GovCloud is private",
 	})
 	blames(t, gov("rosa-classic"), map[string]string{"ingress: [{name: default, visibility: Public}]": "ingress: every cluster in GovCloud is private"})
-	blames(t, gov("osd"), map[string]string{"": "GovCloud has no OSD"})
+	blames(t, gov("osd"), map[string]string{"": "OSD is not available in GovCloud"})
 	blames(t, head, map[string]string{"fips: true": "aws.etcdKMSKeyARN: is missing"})
 }
 
@@ -89,7 +89,7 @@ func TestTheRulesOfAProxy(t *testing.T) {
 		"http: 'http://me:12#MARK@p:3128'":                    "percent-encode",
 		"http: 'http://me:MARK%@p:3128'":                      "percent-encode",
 		"http: http://me:a,MARK,MARK@p:3128":                  "percent-encode",
-		"noProxy: [example.org]":                              "there is no proxy to go round",
+		"noProxy: [example.org]":                              "there is no proxy to bypass",
 		"http: 'http://p:1', noProxy: ['a.org,b.org']":        "list each on its own",
 		"http: 'http://p:1', noProxy: ['*']":                  "with no *",
 		"trustBundleFile: '-----BEGIN PRIVATE KEY----- MARK'": "is not the path of a file",
@@ -131,7 +131,7 @@ func TestTheRulesOfAccess(t *testing.T) {
 		"htpasswd: {users: [{name: a}]}, google: {hostedDomain: a.org, " + client + "}": "is both htpasswd and google",
 		"mappingMethod: merge, htpasswd: {users: [{name: a}]}":                          "use one of claim, lookup, generate, add",
 		"htpasswd: {}":                                                             "htpasswd.users: is missing",
-		"htpasswd: {users: [{name: 'a:MARK'}]}":                                    "holds a colon",
+		"htpasswd: {users: [{name: 'a:MARK'}]}":                                    "contains a colon",
 		"htpasswd: {users: [{name: 'a b'}]}":                                       "is not one word",
 		"htpasswd: {users: [{name: a}, {name: a}]}":                                "is listed twice",
 		"htpasswd: {users: [{name: a, password: MARK}]}":                           "must say where the secret is",
@@ -157,5 +157,5 @@ func TestTheRulesOfAccess(t *testing.T) {
 	for _, product := range []string{"rosa-hcp", "rosa-classic", "osd"} {
 		blames(t, headOf(product), cases)
 	}
-	blames(t, strings.Replace(headOf("aro"), "us-east-2", "eastus", 1), map[string]string{"groups: {cluster-admins: [a]}": "groups: ARO's API has no such setting"})
+	blames(t, strings.Replace(headOf("aro"), "us-east-2", "eastus", 1), map[string]string{"groups: {cluster-admins: [a]}": "groups: is not supported on ARO"})
 }

@@ -25,12 +25,12 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 	for _, c := range [][2]string{
 		{"domain: 1a", "domain: "},
 		{"domain: a.b.eastus.aroapp.io", "domain: "},
-		{"domain: ab.westus.aroapp.io", "ARO gives out only LABEL.eastus.aroapp.io here; write the label alone: ab"},
-		{"roles: {path: /a/}", "roles: is for clusters on AWS"},
-		{"deleteProtection: true", "deleteProtection: ARO has no such setting"},
+		{"domain: ab.westus.aroapp.io", "ARO assigns only LABEL.eastus.aroapp.io in this region; write the label alone: ab"},
+		{"roles: {path: /a/}", "roles: is not supported on ARO"},
+		{"deleteProtection: true", "deleteProtection: is not supported on ARO"},
 		{"tags: {'a/b': c}", "tags.a/b: the key has a character that Azure refuses"},
-		{"tags: {Shiftwiz-run: c}", "shiftwiz sets this tag"},
-		{"tags: {A: b, a: c}", `Azure takes this for the same key as "A"`},
+		{"tags: {Shiftwiz-run: c}", "this key is reserved"},
+		{"tags: {A: b, a: c}", `Azure treats this as the same key as "A"`},
 		{"azure: {cloud: AzureChinaCloud}", "azure.cloud: ARO is not offered in AzureChinaCloud"},
 		{"azure: {cloud: azuregermancloud}", "azure.cloud: ARO is not offered in AzureGermanCloud"},
 		{"azure: {cloud: AzureUSGovernmentCloud}", "AzureUSGovernmentCloud has no region eastus"},
@@ -40,7 +40,7 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"azure: {managedResourceGroup: RG-demo}", "azure.managedResourceGroup: is the cluster's own resource group"},
 		{"azure: {controlPlaneMachineType: Standard_D4s_v5}", "only for workers"},
 		{"pools: [{name: w, machineType: Standard_D4s_v55}]", "did you mean Standard_D4s_v5?"},
-		{"pools: [{name: w, machineType: Standard_D16lds_v6}]", "is not a size that ARO takes"},
+		{"pools: [{name: w, machineType: Standard_D16lds_v6}]", "is not a size that ARO supports"},
 		{"version: 4.18\npools: [{name: w, machineType: Standard_L8s_v4}]", "needs OpenShift 4.19 or later"},
 		{"pools: [{name: w, diskGiB: 127}]", "pools[0].diskGiB: 127 is out of range; use 128"},
 		{"pools: [{name: w, replicas: 51}]", "pools[0].replicas: 51 is out of range; use 2 to 50"},
@@ -50,20 +50,20 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"network: {podCIDR: 10.128.0.0/19}", "network.podCIDR: 10.128.0.0/19 is too small; use a /18 or larger"},
 		{"network: {serviceCIDR: 172.30.0.0/23}", "use a /22 or larger"},
 		{"network: {serviceCIDR: 172.30.0.1/16}", "is not the start of its range"},
-		{"network: {podCIDR: 100.64.0.0/14}", "overlaps 100.64.0.0/16, which OpenShift keeps for itself"},
+		{"network: {podCIDR: 100.64.0.0/14}", "overlaps 100.64.0.0/16, which OpenShift reserves"},
 		{"network: {serviceCIDR: 10.128.0.0/16}", "network.serviceCIDR: 10.128.0.0/16 overlaps network.podCIDR"},
 		{"network: {cidr: 10.128.0.0/16}", "network.cidr: 10.128.0.0/23 overlaps network.podCIDR"},
 		{"network: {cidr: 10.0.0.0/27}", "network.cidr: 10.0.0.0/27 is too small"},
 		{"azure: {workerSubnet: 10.0.4.0/28}", "azure.workerSubnet: 10.0.4.0/28 is too small; use a /27 or larger"},
-		{"azure: {workerSubnet: 10.1.0.0/24}", "lies outside the vnet, 10.0.0.0/16"},
+		{"azure: {workerSubnet: 10.1.0.0/24}", "is outside the vnet, 10.0.0.0/16"},
 		{"azure: {workerSubnet: 10.0.0.0/16}", "azure.controlPlaneSubnet: the other subnet leaves no room"},
 		{"azure: {controlPlaneSubnet: 10.0.0.0/23, workerSubnet: 10.0.1.0/24}", "azure.workerSubnet: 10.0.1.0/24 overlaps azure.controlPlaneSubnet"},
 		{"azure: {workerSubnet: " + aVnet + "/subnets/ww}", "azure.controlPlaneSubnet: is missing"},
 		{"azure: {" + ids + "/subnets/AA}", "is the control plane's subnet"},
-		{"azure: {" + ids + "2/subnets/ww}", "lies in another vnet"},
-		{"azure: {" + ids + "}", "is not a subnet's id"},
+		{"azure: {" + ids + "2/subnets/ww}", "is in another vnet"},
+		{"azure: {" + ids + "}", "is not a subnet id"},
 		{"network: {cidr: 10.0.0.0/16}\nazure: {" + ids + "/subnets/ww}", "network.cidr: is the range of a new vnet"},
-		{"azure: {subscription: 22222222-1111-4111-8111-111111111111, workerSubnet: 10.0.0.0/24, controlPlaneSubnet: " + aVnet + "/subnets/aa}", "lies in another subscription"},
+		{"azure: {subscription: 22222222-1111-4111-8111-111111111111, workerSubnet: 10.0.0.0/24, controlPlaneSubnet: " + aVnet + "/subnets/aa}", "is in another subscription"},
 		{"azure: {diskEncryptionSet: des}", "azure.diskEncryptionSet: "},
 		{"azure: {routeTable: 'a b'}", "azure.routeTable: "},
 		{"azure: {outboundType: UserDefinedRouting}", "needs a private API and a private default ingress"},
@@ -84,7 +84,7 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"network: {cidr: 127.0.0.0/16}", "overlaps 127.0.0.0/8, which Azure does not allow in a vnet"},
 		{"network: {cidr: 0.0.0.0/1}", "use a /2 or smaller"},
 		{"ingress: [{name: default, replicas: 0}]", "ingress[0].replicas: "},
-		{"ingress: [" + strings.Repeat("{name: a},", 101) + "]", "ingress: has 101 profiles"},
+		{"ingress: [" + strings.Repeat("{name: a},", 101) + "]", "ingress: has 101 items"},
 	} {
 		_, err := Load("f", strings.NewReader(aroHead+c[0]), "")
 		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), c[1]) || problems[0].Fix == "" {
@@ -103,7 +103,7 @@ func TestAnARONameFollowsAzuresRuleAndGivesValidNames(t *testing.T) {
 			t.Errorf("%s: got %v", name, problems)
 		}
 		id := strings.TrimSuffix(aVnet, "vnet") + s.NetworkName("vnet") + "/subnets/" + s.NetworkName("control-plane")
-		if valid && !azureSubnetFormat.pattern.MatchString(id) {
+		if valid && !azureSubnetFormat.matches(id) {
 			t.Errorf("%s: ARO refuses the subnet %s", name, id)
 		}
 	}

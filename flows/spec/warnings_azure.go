@@ -8,7 +8,7 @@ import (
 // EgressWarnings names the one lack of a way to the internet that the spec alone shows. Preflight reads the subnets and their routes.
 func EgressWarnings(s Spec) Problems {
 	var ps Problems
-	if a := s.Azure; a.OutboundType == UserDefinedRouting && a.RouteTable == "" && a.makesVnet() {
+	if a := s.Azure; a.OutboundType == UserDefinedRouting && a.RouteTable == "" && a.createsVnet() {
 		ps.Add("azure.outboundType", "with UserDefinedRouting and no route table, workloads cannot reach the internet",
 			"set azure.routeTable to a table that has a default route")
 	}

@@ -2,43 +2,32 @@ package spec
 
 import (
 	"fmt"
-	"maps"
 	"net/netip"
 	"regexp"
 	"slices"
 )
 
-const (
-	// maxHostedTags is what the service's own 8 leave of the 25 that a hosted cluster can have.
-	maxHostedTags     = 17
-	maxSecurityGroups = 10
-)
+const maxSecurityGroups = 10
 
-var (
-	hostedTagFormat = format{regexp.MustCompile(`^[0-9A-Za-z_.:/=+@-]+$`), "text that ROSA HCP takes in a tag",
-		"use only ASCII letters, digits and @_.:/=+-, with no spaces"}
-	installerTagFormat = format{regexp.MustCompile(`^[0-9A-Za-z_.:/=+@\pZ-]+$`), "text that the OpenShift installer takes in a tag",
-		"use only ASCII letters, digits, spaces and @_.:/=+-"}
-	platformTagPattern   = regexp.MustCompile(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
-	noProxyDomainPattern = regexp.MustCompile(`^\.?(` + dnsLabel + `\.)+[a-z0-9][-a-z0-9]{0,61}[a-z0-9]$`)
-)
+var noProxyDomainPattern = regexp.MustCompile(`^\.?(` + dnsLabel + `\.)+[a-z0-9][-a-z0-9]{0,61}[a-z0-9]$`)
 
-// CreationProblems are those of Validate's that are about a new OCM cluster's tags, ranges and proxy. One that exists is not held to them.
+// CreationProblems are the problems with a new OCM cluster's tags, ranges and proxy. An existing cluster is not checked for them.
 func CreationProblems(s Spec) (ps Problems) {
-	if s.onAzure() || s.Kind == KindRoleConfig {
+	if !s.Offering().OnAWS() || s.Kind == KindRoleConfig {
 		return nil
 	}
-	ps.clusterTags(s)
-	ps.internalRanges(s)
+	checkClusterTags(&ps, s)
+	checkInternalRanges(&ps, s)
 	return append(ps, ValidateAdded(s, Spec{})...)
 }
 
-// Uninstallable lists what keeps a new OCM cluster from ever working. Only one that was created elsewhere can have been built around it.
+// Uninstallable lists what would keep a new OCM cluster from ever working.
+// Only a cluster that was created elsewhere can have worked around these problems.
 func Uninstallable(s Spec) (ps Problems) {
-	if s.onAzure() || s.Kind == KindRoleConfig {
+	if !s.Offering().OnAWS() || s.Kind == KindRoleConfig {
 		return nil
 	}
-	ps.internalRanges(s)
+	checkInternalRanges(&ps, s)
 	if resolved := s.WithDefaults(); len(s.Network.Subnets) == 0 && !resolved.NeedsPublicSubnets() {
 		for i := range s.Ingress {
 			if profile := resolved.Ingress[i]; profile.Visibility == Public {
@@ -72,35 +61,15 @@ func ValidateAdded(s, before Spec) (ps Problems) {
 		}
 	}
 	for i, pool := range s.Pools {
-		ps.tooMany(index("pools", i)+".securityGroups", "security groups", len(pool.SecurityGroups), maxSecurityGroups)
+		if count := len(pool.SecurityGroups); count > maxSecurityGroups {
+			ps.Add(index("pools", i)+".securityGroups", fmt.Sprintf("has %d security groups", count), fmt.Sprintf("use at most %d", maxSecurityGroups))
+		}
 	}
 	return ps
 }
 
-// clusterTags holds OpenShift's rules, which are stricter than those of AWS.
-func (ps *Problems) clusterTags(s Spec) {
-	text := installerTagFormat
-	if s.Offering().Hosted {
-		if text = hostedTagFormat; len(s.Tags) > maxHostedTags {
-			ps.Add("tags", fmt.Sprintf("%d tags leave no room for those that ROSA HCP adds", len(s.Tags)),
-				fmt.Sprintf("keep at most %d", maxHostedTags))
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
-		switch path := child("tags", key); {
-		case s.Tags[key] == "":
-			ps.Add(path, "has no value, which a cluster's tag needs", "give it one, or remove it")
-		case s.Offering().MachinePools && platformTagPattern.MatchString(key):
-			ps.Add(path, "keys under kubernetes.io and openshift.io are reserved", "choose another key")
-		default:
-			ps.optional(path, key, text)
-			ps.optional(path, s.Tags[key], text)
-		}
-	}
-}
-
-// internalRanges refuses the addresses that a cluster uses by itself.
-func (ps *Problems) internalRanges(s Spec) {
+// checkInternalRanges refuses the addresses that a cluster uses by itself.
+func checkInternalRanges(ps *Problems, s Spec) {
 	// These are the join, transit and masquerade subnets of OVN-Kubernetes.
 	internal := []string{"100.64.0.0/16", "100.88.0.0/16", "169.254.0.0/17", "169.254.169.0/29"}
 	hostedAPI := netip.MustParseAddr("172.20.0.1")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 )
 
 var defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
@@ -36,14 +35,8 @@ func (s Spec) LacksWorkers(pools []Pool) string {
 	}
 }
 
-// hasPoolsOnAWS is false too for lists so long that their items go unchecked.
-func (s Spec) hasPoolsOnAWS() bool {
-	return !s.onAzure() && s.Kind != KindRoleConfig && len(s.Pools) > 0 && len(s.Pools) <= maxPools && len(s.Network.Zones) <= maxZones &&
-		!slices.ContainsFunc(s.Pools, func(pool Pool) bool { return len(pool.Zones) > maxZones })
-}
-
-// firstPool holds the rules of the pool that the service is to make along with the cluster.
-func (ps *Problems) firstPool(s Spec) {
+// checkFirstPool has the rules of the pool that the service creates with the cluster.
+func checkFirstPool(ps *Problems, s Spec) {
 	const path = "pools[0]"
 	pool := s.Pools[0]
 	// The rule on spreading evenly takes care of the zones.
@@ -51,10 +44,10 @@ func (ps *Problems) firstPool(s Spec) {
 	if !s.OwnAccount() {
 		least = s.MinWorkers(s.zonesOf(pool))
 	}
-	ps.sizes(path, s, pool, least, true)
+	checkSizes(ps, path, s, pool, least, true)
 	if len(pool.Taints) > 0 {
 		if lack := s.LacksWorkers(s.WithDefaults().Pools); lack != "" {
-			ps.Add(path+".taints", "the first pool takes taints only beside "+lack, "add a pool for the cluster's own pods, or remove them")
+			ps.Add(path+".taints", "the first pool can have taints only if the cluster also has "+lack, "add a pool for the cluster's own pods, or remove them")
 		}
 	}
 	if len(pool.Zones) > 0 && len(pool.Zones) < s.Network.ZoneCount() {
@@ -62,8 +55,8 @@ func (ps *Problems) firstPool(s Spec) {
 	}
 }
 
-// poolIDs checks the names that the service will know the pools by. It names the default pool itself.
-func (ps *Problems) poolIDs(s Spec, defaultPool, fix string) {
+// checkPoolIDs checks the names that the service will know the pools by. It names the default pool itself.
+func checkPoolIDs(ps *Problems, s Spec, defaultPool, fix string) {
 	taken := map[string]string{}
 	for i, pool := range s.Pools {
 		if pool.Name == defaultPool {
@@ -76,7 +69,7 @@ func (ps *Problems) poolIDs(s Spec, defaultPool, fix string) {
 		for zone, before := 0, len(*ps); zone < zones && len(*ps) == before; zone++ {
 			switch id := NodePoolName(pool.Name, zone, zones); {
 			case defaultPool != "" && KeptForDefaultPool(s.Product, id):
-				ps.Add(path, fmt.Sprintf("the service keeps %q for the first pool", id), fix)
+				ps.Add(path, fmt.Sprintf("the service reserves %q for the first pool", id), fix)
 			case len(id) > 15 && len(pool.Name) <= 15:
 				ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", id), "use up to 13 over several zones")
 			case taken[id] != "" && taken[id] != pool.Name:

@@ -4,15 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-	"regexp"
-)
-
-// maxZones is as many as a region has letters for.
-const maxZones = 26
-
-var (
-	zoneFormat   = format{regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+[a-z]$`), "an availability zone", "use one such as us-east-2a"}
-	subnetFormat = format{regexp.MustCompile(`^subnet-[0-9a-f]{8,17}$`), "a subnet's id", "use one such as subnet-0123456789abcdef0"}
 )
 
 type addressRange struct {
@@ -21,14 +12,10 @@ type addressRange struct {
 	prefix netip.Prefix
 }
 
-func (ps *Problems) network(s Spec) {
+func checkAWSNetwork(ps *Problems, s Spec) {
 	n := s.Network
-	if ps.tooMany("network.zones", "zones", len(n.Zones), maxZones) {
-		return
-	}
-	ps.distinct("network.zones", n.Zones, zoneFormat)
-	ps.distinct("network.subnets", n.Subnets, subnetFormat)
-	ps.within("network.hostPrefix", n.HostPrefix, 23, 26)
+	ps.addIf(len(n.Proxy.NoProxy) > 0 && !n.Proxy.Forwards(),
+		"network.proxy.noProxy", "there is no proxy to bypass", "set network.proxy.http or network.proxy.https, or remove this key")
 	switch zones := len(n.Zones); {
 	case zones == 0:
 	case len(n.Subnets) == 0 && zones != 1 && zones != 3:
@@ -50,21 +37,21 @@ func (ps *Problems) network(s Spec) {
 	if s.Offering().MachinePools && n.ZoneCount() < 3 && (len(n.Subnets) > 0 || !s.OwnAccount()) {
 		smallest = 25
 	}
-	machine := ps.addressRange("network.cidr", n.CIDR, machineDefault, 16, smallest)
-	service := ps.addressRange("network.serviceCIDR", n.ServiceCIDR, defaultServiceCIDR, 1, 24)
-	pods := ps.addressRange("network.podCIDR", n.PodCIDR, defaultPodCIDR, 1, 21)
+	machine := checkRange(ps, "network.cidr", n.CIDR, machineDefault, 16, smallest)
+	service := checkRange(ps, "network.serviceCIDR", n.ServiceCIDR, defaultServiceCIDR, 1, 24)
+	pods := checkRange(ps, "network.podCIDR", n.PodCIDR, defaultPodCIDR, 1, 21)
 	hostPrefix := *cmp.Or(n.HostPrefix, new(defaultHostPrefix))
 	if pods.typed && pods.prefix.IsValid() && hostPrefix >= 23 && hostPrefix-pods.prefix.Bits() < 5 {
 		ps.Add(pods.path, fmt.Sprintf("%s has room for fewer than 32 nodes of /%d each", pods.prefix, hostPrefix),
 			fmt.Sprintf("use a /%d or larger", hostPrefix-5))
 	}
-	ps.apart(machine, service)
-	ps.apart(machine, pods)
-	ps.apart(service, pods)
+	checkNoOverlap(ps, machine, service)
+	checkNoOverlap(ps, machine, pods)
+	checkNoOverlap(ps, service, pods)
 }
 
-// apart blames an overlap on the second range, unless that one is only a default.
-func (ps *Problems) apart(other, blamed addressRange) {
+// checkNoOverlap blames an overlap on the second range, unless that one is only a default.
+func checkNoOverlap(ps *Problems, other, blamed addressRange) {
 	if !blamed.typed {
 		other, blamed = blamed, other
 	}
@@ -74,8 +61,8 @@ func (ps *Problems) apart(other, blamed addressRange) {
 	}
 }
 
-// addressRange checks a CIDR. One that is bad comes back invalid, and so overlaps nothing.
-func (ps *Problems) addressRange(path, text, fallback string, leastBits, mostBits int) addressRange {
+// checkRange checks a CIDR. One that is bad comes back invalid, and so overlaps nothing.
+func checkRange(ps *Problems, path, text, fallback string, leastBits, mostBits int) addressRange {
 	r := addressRange{path: path, typed: text != ""}
 	if text = cmp.Or(text, fallback); text == "" {
 		return r

@@ -3,36 +3,38 @@ package spec
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 )
 
-const aroMasters, mostAROWorkers = 3, 50
+const (
+	aroMasters, maxAROWorkers  = 3, 50
+	minAzureDisk, maxAzureDisk = 128, 4095
+)
 
-var newDomainFormat = format{regexp.MustCompile(`^[a-z][-a-z0-9]`), "a domain that ARO takes for a new cluster",
-	"start it with a letter, and use at least two characters before any dot"}
+var newDomainFormat = newFormat(`^[a-z][-a-z0-9]`, "a domain that ARO accepts for a new cluster",
+	"start it with a letter, and use at least two characters before any dot")
 
-// aroLimits are those that ARO sets at creation. An imported cluster may predate them, or show its MachineSets as its workers.
-func (ps *Problems) aroLimits(s Spec) {
-	if aroDomainFormat.pattern.MatchString(s.Domain) {
-		ps.optional("domain", s.Domain, newDomainFormat)
+// checkNewARO has the limits that ARO sets at creation. An imported cluster may predate them, or show its MachineSets as its workers.
+func checkNewARO(ps *Problems, s Spec) {
+	if aroDomainFormat.matches(s.Domain) {
+		ps.allow("domain", s.Domain, newDomainFormat)
 	}
 	pods, _ := netip.ParsePrefix(s.Network.PodCIDR)
 	services, _ := netip.ParsePrefix(s.Network.ServiceCIDR)
-	ps.unreserved("network.podCIDR", pods)
-	ps.unreserved("network.serviceCIDR", services)
+	checkUnreserved(ps, "network.podCIDR", pods)
+	checkUnreserved(ps, "network.serviceCIDR", services)
 	if len(s.Pools) > 0 {
-		ps.azureSize("pools[0].machineType", s.Pools[0].MachineType, false, s.Version)
-		ps.within("pools[0].replicas", s.Pools[0].Replicas, 2, mostAROWorkers)
-		ps.within("pools[0].diskGiB", s.Pools[0].DiskGiB, leastAzureDisk, largestAzureDisk)
+		checkAzureSize(ps, s, "pools[0].machineType", s.Pools[0].MachineType, false)
+		ps.within("pools[0].replicas", s.Pools[0].Replicas, 2, maxAROWorkers)
+		ps.within("pools[0].diskGiB", s.Pools[0].DiskGiB, minAzureDisk, maxAzureDisk)
 	}
 }
 
-// aroCapacity checks that the ranges have room for the machines of a new cluster. ARO does not, and the install fails late.
-func (ps *Problems) aroCapacity(s Spec) {
-	s = s.withAzureDefaults()
+// checkAROCapacity checks that the ranges have room for the machines of a new cluster. ARO does not, and the install fails late.
+func checkAROCapacity(ps *Problems, s Spec) {
+	s = s.WithDefaults()
 	count := *s.Pools[0].Replicas
-	if count > mostAROWorkers {
+	if count > maxAROWorkers {
 		return
 	}
 	// Each node takes a /23, so only the smallest range that ARO allows can run out.

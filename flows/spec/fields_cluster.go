@@ -1,0 +1,126 @@
+// Package spec is what a user asks for: its types, how a file becomes one, its defaults and its rules.
+// Each key is declared once, as a Field. The package imports no SDK, and of the project only yamlfile.
+package spec
+
+import "fmt"
+
+// APIVersion is the one version of the format.
+const APIVersion = "shiftwiz/v1"
+
+// Spec describes a cluster, or roles for one. A zero value means that the key is omitted.
+type Spec struct {
+	APIVersion        string              `json:"apiVersion"`
+	Kind              Kind                `json:"kind"`
+	Name              string              `json:"name"`
+	Product           Product             `json:"product"`
+	Region            string              `json:"region"`
+	Version           string              `json:"version,omitzero"`
+	Domain            string              `json:"domain,omitzero"`
+	Tags              map[string]string   `json:"tags,omitempty"`
+	FIPS              *bool               `json:"fips,omitzero"`
+	DeleteProtection  *bool               `json:"deleteProtection,omitzero"`
+	API               API                 `json:"api,omitzero"`
+	Ingress           []Ingress           `json:"ingress,omitempty"`
+	Network           Network             `json:"network,omitzero"`
+	Pools             []Pool              `json:"pools,omitempty"`
+	Roles             Roles               `json:"roles,omitzero"`
+	AWS               AWS                 `json:"aws,omitzero"`
+	Azure             Azure               `json:"azure,omitzero"`
+	IdentityProviders []IdentityProvider  `json:"identityProviders,omitempty"`
+	Groups            map[string][]string `json:"groups,omitempty"`
+}
+
+// API is the cluster's Kubernetes API endpoint.
+type API struct {
+	Visibility Visibility `json:"visibility,omitzero"`
+}
+
+const dnsLabel = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
+
+var (
+	nameFormat = newFormat(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`, "a valid name",
+		"use up to 54 lower-case letters, digits and hyphens, with a letter first and no hyphen last")
+	// ARO starts the names of its load balancers and machines with the cluster's, and those must start with a letter or a digit.
+	aroNameFormat = newFormat(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`, "a valid name",
+		"use up to 90 letters, digits and -_(). with a letter or a digit first and no dot last")
+	regionFormat      = newFormat(`^[a-z]{2,4}(-[a-z]+)+-\d+$`, "an AWS region", "use one such as us-east-2")
+	azureRegionFormat = newFormat(`^[A-Za-z][A-Za-z0-9 ]{2,40}$`, "an Azure region", "use one such as eastus")
+	versionFormat     = newFormat(`^\d+\.\d+(\.\d+)?$`, "an OpenShift version", "use X.Y or X.Y.Z, such as 4.20")
+	domainFormat      = newFormat(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`, "a valid domain prefix",
+		"use up to 15 lower-case letters, digits and hyphens, with a letter first and no hyphen last")
+	aroDomainFormat = newFormat(`^`+dnsLabel+`(\.`+dnsLabel+`)*$`, "a label or a domain",
+		"use a label such as payments or a domain such as aro.example.org, in lower case and with a letter first")
+)
+
+func clusterFields() []Field {
+	return []Field{
+		{
+			Path: "apiVersion", Doc: "The version of this format.", On: onAll, RoleConfig: true,
+			Rule: Rule{Required: true, Choices: []string{APIVersion}, hint: "write apiVersion: " + APIVersion, check: checkAPIVersion},
+		},
+		{
+			Path: "kind", On: onAll, RoleConfig: true, Rule: Rule{Required: true},
+			Doc: "What to create. A RoleConfig is only ROSA's IAM roles and OIDC configuration, for clusters to refer to.",
+		},
+		{
+			Path: "name", Label: "Name", Example: "payments", On: onAll, RoleConfig: true,
+			Doc:  "The name of the cluster or RoleConfig. On ARO it can also have upper-case letters, underscores, dots and parentheses.",
+			Rule: nameFormat.required(), Variants: []Variant{{On: onARO, Rule: new(aroNameFormat.required())}},
+		},
+		{Path: "product", Label: "Product", Doc: "The managed OpenShift offering.", On: onAll, RoleConfig: true, Rule: Rule{Required: true}},
+		{
+			Path: "region", Label: "Region", Example: "us-east-2", On: onAll, RoleConfig: true,
+			Doc:  "The cloud region, such as us-east-2 or eastus.",
+			Rule: regionFormat.required(), Variants: []Variant{{On: onARO, Rule: new(azureRegionFormat.required())}},
+		},
+		{
+			Path: "version", Label: "OpenShift version", Example: `"4.20"`, On: onAll, RoleConfig: true, Mutable: onOCM,
+			Doc:  "The OpenShift version: X.Y.Z, or X.Y for its newest patch. Default: the service's default, or the newest for a RoleConfig.",
+			Rule: versionFormat.optional(),
+		},
+		{
+			Path: "domain", Label: "Domain", Example: "payments", On: onAll, Sticky: true,
+			Doc:  "The prefix of the cluster's DNS names. On ARO, a label or your own domain.",
+			Rule: domainFormat.optional(), Variants: []Variant{{On: onARO, Rule: new(aroDomainFormat.optional())}},
+		},
+		{
+			Path: "tags", Label: "Tags", Example: "{team: payments}", On: onAll, RoleConfig: true, OwnAccount: true,
+			Doc: "Tags for the cloud resources that shiftwiz and the service create.", Mutable: onAll, FixedIf: onlyClusterIsTagged,
+		},
+		{
+			Path: "fips", Label: "FIPS", On: onAll, Neutral: "false", Sticky: true,
+			Doc: "Use only FIPS-validated cryptography. Default: true in GovCloud, and otherwise false.",
+		},
+		{
+			Path: "deleteProtection", Label: "Delete protection", On: onOCM, Neutral: "false", Mutable: onOCM,
+			Doc:     "Make the service refuse to delete the cluster. Only an explicit false turns it off.",
+			Instead: "remove it, and put an Azure lock on the resource group",
+		},
+		{Path: "api", Doc: "The cluster's Kubernetes API endpoint.", On: onAll},
+		{
+			Path: "api.visibility", Label: "API", Sticky: true, Mutable: Offerings{ROSAHCP, OSD}, FixedIf: apiMustStayPrivate,
+			Doc: "Whether the API can be reached from the internet. Default: Private with PrivateLink or in GovCloud, and otherwise Public.",
+		},
+	}
+}
+
+func checkAPIVersion(ps *Problems, _ Spec, path, text string) {
+	if text != APIVersion {
+		ps.Add(path, fmt.Sprintf("%q is not a known version", text), "write apiVersion: "+APIVersion)
+	}
+}
+
+func onlyClusterIsTagged(v Value) string {
+	s := v.Spec
+	if s.Offering().OnAzure() || s.Offering().STS && s.Roles.MakesOperatorRoles() || len(s.Network.Subnets) == 0 {
+		return ""
+	}
+	return "OCM sets a cluster's tags only at creation, and shiftwiz created no roles or network to tag"
+}
+
+func apiMustStayPrivate(v Value) string {
+	if s := v.Spec; GovCloud(s.Region) || s.Offering().Subscription && s.PrivateLinked() {
+		return "the API stays private with PrivateLink and in GovCloud"
+	}
+	return ""
+}

@@ -1,0 +1,96 @@
+package spec
+
+import "fmt"
+
+// Ingress is one named ingress profile. Its selectors are strings as kubectl takes them.
+type Ingress struct {
+	Name              string     `json:"name"`
+	Visibility        Visibility `json:"visibility,omitzero"`
+	Domain            string     `json:"domain,omitzero"`
+	RouteSelector     string     `json:"routeSelector,omitzero"`
+	NamespaceSelector string     `json:"namespaceSelector,omitzero"`
+	Replicas          *int       `json:"replicas,omitzero"`
+	CertificateSecret string     `json:"certificateSecret,omitzero"`
+}
+
+// MaxProfiles is the most that a spec may list.
+const MaxProfiles = 100
+
+var (
+	// The operator names a Service router-internal-NAME, and that must fit 63 characters.
+	profileFormat = newFormat(`^[a-z0-9]([-a-z0-9]{0,45}[a-z0-9])?$`, "a valid profile name",
+		"use up to 47 lower-case letters, digits and hyphens, with no hyphen first or last")
+	dnsNameFormat = newFormat(`^`+dnsLabel+`(\.`+dnsLabel+`)+$`, "a domain",
+		"use one such as internal.example.org, in lower case and with no *.")
+	certificateFormat = format{aroDomainFormat.pattern, "a Kubernetes name", "use the name of a TLS secret in the namespace openshift-ingress"}
+)
+
+func ingressFields() []Field {
+	return []Field{
+		{
+			Path: "ingress", Label: "Ingress profiles", On: onAll, Mutable: onAll,
+			Doc:  "Ingress profiles, matched by name. Each is a router with its own address. Every cluster has one named default.",
+			Rule: Rule{Distinct: true, MaxItems: MaxProfiles, count: listedProfiles},
+		},
+		{
+			Path: "ingress[].name", Label: "Name", Example: "internal", Rule: profileFormat.required(),
+			Doc: "The profile's name, or default for the one that comes with the cluster.",
+		},
+		{
+			Path: "ingress[].visibility", Label: "Visibility", Mutable: onAll, FixedIf: defaultIngressIsFixed,
+			Doc: "Whether the router can be reached from the internet. Default: the same as the API.",
+		},
+		{
+			Path: "ingress[].domain", Label: "Domain", Example: "internal.example.org", Rule: dnsNameFormat.optional(),
+			Doc: "The domain of the profile's routes. Every profile except default needs its own.",
+		},
+		{
+			Path: "ingress[].routeSelector", Label: "Route selector", Example: "type=internal", Mutable: onAll, Rule: Rule{check: checkSelector},
+			Doc: "A label selector for the routes that the profile serves, such as type=internal. " +
+				"The default profile of ROSA classic and OSD can only exclude routes, as in type notin (internal).",
+		},
+		{
+			Path: "ingress[].namespaceSelector", Label: "Namespace selector", Example: "team=payments", Mutable: onAll,
+			Doc: "A label selector for the namespaces whose routes the profile serves.", Rule: Rule{check: checkSelector},
+		},
+		{Path: "ingress[].replicas", Label: "Replicas", Example: "3", Doc: "The number of router pods.", Mutable: onAll, Rule: Rule{Min: 1, Max: 500}},
+		{
+			Path: "ingress[].certificateSecret", Label: "Certificate secret", Example: "internal-tls", Mutable: onAll,
+			Doc: "The name of the profile's TLS secret, in the namespace openshift-ingress.", Rule: certificateFormat.optional(),
+		},
+	}
+}
+
+// listedProfiles does not count the default profile that resolving adds, which must not take a valid spec past the limit.
+func listedProfiles(s Spec) int {
+	if standard, at := s.profile(DefaultIngress); at == MaxProfiles && at == len(s.Ingress)-1 && !standard.Tuned() {
+		return MaxProfiles
+	}
+	return len(s.Ingress)
+}
+
+func checkSelector(ps *Problems, _ Spec, path, text string) {
+	if s, ok := parseSelector(text); !ok {
+		ps.Add(path, fmt.Sprintf("%q is not a label selector", text), "write one such as type=internal or type notin (internal)")
+	} else if !s.overlaps(nil) {
+		ps.Add(path, fmt.Sprintf("%q contradicts itself, so it selects nothing", text), "for either of two values, write key in (a, b)")
+	}
+}
+
+func defaultIngressIsFixed(v Value) string {
+	needsPublicSubnets := func(visibility Visibility) bool {
+		s := *v.Spec
+		s.Ingress = []Ingress{{Name: DefaultIngress, Visibility: visibility}}
+		return s.NeedsPublicSubnets()
+	}
+	switch {
+	case v.owner.Interface().(Ingress).Name != DefaultIngress:
+		return ""
+	case v.Spec.Offering().OnAzure():
+		return "ARO's DNS would not follow the new address"
+	case needsPublicSubnets(Public) != needsPublicSubnets(Private):
+		return "with a private API, it decides which subnets the cluster has, and those cannot change"
+	default:
+		return ""
+	}
+}

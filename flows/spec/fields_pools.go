@@ -1,0 +1,120 @@
+package spec
+
+import "strings"
+
+// Pool is a set of workers. Its counts are totals over its zones.
+type Pool struct {
+	Name           string            `json:"name"`
+	MachineType    string            `json:"machineType,omitzero"`
+	Replicas       *int              `json:"replicas,omitzero"`
+	MinReplicas    *int              `json:"minReplicas,omitzero"`
+	MaxReplicas    *int              `json:"maxReplicas,omitzero"`
+	DiskGiB        *int              `json:"diskGiB,omitzero"`
+	Labels         map[string]string `json:"labels,omitempty"`
+	Taints         []Taint           `json:"taints,omitempty"`
+	Zones          []string          `json:"zones,omitempty"`
+	SecurityGroups []string          `json:"securityGroups,omitempty"`
+}
+
+// Taint keeps pods off a pool's nodes. A file may also give it as key=value:Effect.
+type Taint struct {
+	Key    string      `json:"key"`
+	Value  string      `json:"value,omitzero"`
+	Effect TaintEffect `json:"effect"`
+}
+
+func (t Taint) String() string {
+	return strings.TrimSuffix(t.Key+"="+t.Value, "=") + ":" + string(t.Effect)
+}
+
+// ParseTaint reads kubectl's key=value:Effect. Validate checks the parts.
+func ParseTaint(text string) Taint {
+	pair, effect, _ := strings.Cut(strings.TrimSpace(text), ":")
+	key, value, _ := strings.Cut(pair, "=")
+	return Taint{Key: key, Value: value, Effect: TaintEffect(spell(TaintEffect(""), effect))}
+}
+
+// The machine types of a pool that names none.
+const (
+	DefaultMachineType = "m5.xlarge"
+	DefaultWorkerSize  = "Standard_D4s_v5"
+)
+
+const labelName = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
+
+var (
+	poolFormat        = format{domainFormat.pattern, "a valid pool name", domainFormat.fix}
+	machinePoolFormat = newFormat(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`, "a valid pool name",
+		"use up to 30 lower-case letters, digits and hyphens, with a letter first and no hyphen last")
+	machineFormat  = newFormat(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`, "an EC2 instance type", "use one such as m5.xlarge")
+	groupFormat    = newFormat(`^sg-[0-9a-f]{8,17}$`, "a security group id", "use one such as sg-0123456789abcdef0")
+	labelKeyFormat = newFormat(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?`+labelName+`$`, "a Kubernetes label key",
+		"use up to 63 letters, digits and -_. after an optional domain and slash")
+	labelValueFormat = newFormat(`^`+labelName+`$`, "a Kubernetes label value",
+		"use up to 63 letters, digits and -_., with a letter or digit first and last")
+)
+
+const useMachineSets = "remove it, and use MachineSets after the cluster is installed"
+
+func poolFields() []Field {
+	var workers []Variant
+	for _, o := range offerings {
+		workers = append(workers, Variant{On: Offerings{o.Product}, Rule: &Rule{Max: o.MaxWorkers}})
+	}
+	return []Field{
+		{
+			Path: "pools", Label: "Pools", On: onAll, Mutable: onOCM, Instead: useMachineSets, Rule: Rule{Distinct: true, MaxItems: 500},
+			Doc: "Worker pools, matched by name. The first is created with the cluster. ARO takes one.",
+		},
+		{
+			Path: "pools[].name", Label: "Name", Example: "batch", Doc: "The pool's name.",
+			Rule: poolFormat.required(), Variants: []Variant{{On: onMachinePools, Rule: new(machinePoolFormat.required())}},
+		},
+		{
+			Path: "pools[].machineType", Label: "Machine type", Example: "m6i.xlarge", Doc: "An EC2 instance type or an Azure VM size.",
+			Default: DefaultMachineType, Sticky: true, Rule: machineFormat.optional(),
+			Variants: []Variant{{On: onARO, Rule: new(azureSizeFormat.optional()), Default: DefaultWorkerSize}},
+		},
+		{
+			Path: "pools[].replicas", Label: "Workers", Example: "6", Mutable: onOCM, Variants: append(workers, Variant{On: onARO, Default: "3"}),
+			Doc: "The number of workers, in total over the pool's zones. On AWS, the default is the smallest that the service allows.",
+		},
+		{
+			Path: "pools[].minReplicas", Label: "Minimum workers", Example: "3", On: onOCM, Mutable: onOCM, Variants: workers,
+			Doc: "The smallest size that the pool autoscales to. Use it with maxReplicas, instead of replicas.",
+		},
+		{
+			Path: "pools[].maxReplicas", Label: "Maximum workers", Example: "9", On: onOCM, Mutable: onOCM, Variants: workers,
+			Doc: "The largest size that the pool autoscales to.",
+		},
+		{
+			Path: "pools[].diskGiB", Label: "Disk in GiB", Example: "200", Doc: "The size of each worker's root disk, in GiB.", Sticky: true,
+			Rule: Rule{Min: 75, Max: 16384}, Variants: []Variant{
+				{On: onMachinePools, Rule: &Rule{Min: 128, Max: 16384}},
+				{On: onARO, Rule: &Rule{Min: 75, Max: maxAzureDisk}, Default: "128"},
+			},
+		},
+		{
+			Path: "pools[].labels", Label: "Labels", Example: "{tier: batch}", Doc: "Kubernetes labels for the pool's nodes.",
+			On: onOCM, Mutable: onOCM, Rule: Rule{formats: []format{labelValueFormat}, Keys: new(labelKeyFormat.required())},
+		},
+		{
+			Path: "pools[].taints", Label: "Taints", On: onOCM, Mutable: onOCM,
+			Doc: "Taints for the pool's nodes, each as key=value:Effect or with the keys below. At least one pool must have none.",
+		},
+		{Path: "pools[].taints[].key", Example: "gpu", Doc: "The taint's key.", Mutable: onOCM, Rule: labelKeyFormat.required()},
+		{Path: "pools[].taints[].value", Example: "large", Doc: "The taint's value.", Mutable: onOCM, Rule: labelValueFormat.optional()},
+		{Path: "pools[].taints[].effect", Doc: "What happens to pods that do not tolerate the taint.", Mutable: onOCM, Rule: Rule{Required: true}},
+		{
+			Path: "pools[].zones", Label: "Zones", Example: "[us-east-2a]", On: onOCM, OwnAccount: true, Rule: zoneList,
+			Doc: "The zones that the pool spans. Default: all of the cluster's.",
+		},
+		{
+			Path: "pools[].securityGroups", Label: "Security groups", Example: "[sg-0123456789abcdef0]", On: onOCM, Rule: groupFormat.list(),
+			Doc: "The ids of additional security groups, in an existing VPC.",
+		},
+	}
+}
+
+// autoscales reports whether the pool has a range instead of a count.
+func (p Pool) autoscales() bool { return p.MinReplicas != nil || p.MaxReplicas != nil }

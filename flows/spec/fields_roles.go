@@ -1,0 +1,156 @@
+package spec
+
+import "cmp"
+
+// Roles says where the IAM roles come from: this spec creates them, or Ref or Existing names them.
+type Roles struct {
+	AccountPrefix       string         `json:"accountPrefix,omitzero"`
+	OperatorPrefix      string         `json:"operatorPrefix,omitzero"`
+	Path                string         `json:"path,omitzero"`
+	PermissionsBoundary string         `json:"permissionsBoundary,omitzero"`
+	ExternalID          string         `json:"externalID,omitzero"`
+	OIDC                OIDC           `json:"oidc,omitzero"`
+	Ref                 string         `json:"ref,omitzero"`
+	Existing            *ExistingRoles `json:"existing,omitzero"`
+}
+
+// NoBoundary as a permissions boundary removes the one that the roles have. Omitting the key keeps it.
+const NoBoundary = "None"
+
+// OIDC chooses who hosts the issuer, or names an existing configuration.
+type OIDC struct {
+	Type OIDCType `json:"type,omitzero"`
+	ID   string   `json:"id,omitzero"`
+}
+
+// ExistingRoles were created elsewhere.
+type ExistingRoles struct {
+	InstallerRoleARN    string         `json:"installerRoleARN,omitzero"`
+	SupportRoleARN      string         `json:"supportRoleARN,omitzero"`
+	WorkerRoleARN       string         `json:"workerRoleARN,omitzero"`
+	OIDCID              string         `json:"oidcID,omitzero"`
+	ExternalID          string         `json:"externalID,omitzero"`
+	OperatorPrefix      string         `json:"operatorPrefix,omitzero"`
+	OperatorRoles       []OperatorRole `json:"operatorRoles,omitempty"`
+	ControlPlaneRoleARN string         `json:"controlPlaneRoleARN,omitzero"`
+}
+
+// OperatorRole is the role of one cluster operator.
+type OperatorRole struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	ARN       string `json:"arn"`
+}
+
+var (
+	prefixFormat = newFormat(`^[\w+=,.@-]{1,32}$`, "a valid role prefix", "use up to 32 letters, digits and +=,.@_-")
+	pathFormat   = newFormat(`^/([a-zA-Z0-9/]{0,510}/)?$`, "a valid IAM path", "use letters and digits between slashes, such as /platform/")
+	policyFormat = newFormat(`^(arn:aws[a-z-]*:iam::(\d{12}|aws):policy/[!-~]+|`+NoBoundary+`)$`, "a policy ARN",
+		"use one such as arn:aws:iam::123456789012:policy/boundary, or "+NoBoundary)
+	roleFormat = newFormat(`^arn:aws[a-z-]*:iam::\d{12}:role/([!-~]+/)?[\w+=,.@-]{1,64}$`, "a role ARN",
+		"use one such as arn:aws:iam::123456789012:role/name")
+	oidcIDFormat   = newFormat(`^[a-zA-Z0-9-]{1,64}$`, "an OIDC config id", "use the id that `rosa list oidc-config` shows")
+	operatorFormat = newFormat(`^[a-z0-9][-a-z0-9.]*$`, "a Kubernetes name",
+		"use the name that the operator's credentials have, such as kube-system or kms-provider")
+	externalIDFormat = newFormat(`^[\w+=,.@:/-]{2,}$`, "a valid external id", "use 2 to 1224 letters, digits and +=,.@:/_-")
+)
+
+func roleFields() []Field {
+	externalID := func(path string, inRoleConfig bool) Field {
+		return Field{
+			Path: path, Label: "External id", Example: "payments-4711", RoleConfig: inRoleConfig,
+			Doc:  "The external id that Red Hat must present to assume the installer and support roles.",
+			Rule: Rule{formats: []format{externalIDFormat}, check: checkExternalID},
+		}
+	}
+	role := func(path, name string) Field {
+		return Field{
+			Path: "roles.existing." + path, Doc: "The ARN of the " + name + " role.", Example: "arn:aws:iam::123456789012:role/example",
+			Rule: roleFormat.required(),
+		}
+	}
+	controlPlane := role("controlPlaneRoleARN", "control plane")
+	controlPlane.On = Offerings{ROSAClassic}
+	return []Field{
+		{
+			Path: "roles", On: onROSA, RoleConfig: true,
+			Doc: "ROSA's IAM roles. shiftwiz creates them, unless ref names a RoleConfig or existing names the roles.",
+		},
+		{
+			Path: "roles.accountPrefix", Label: "Account role prefix", Example: "platform", RoleConfig: true, Rule: prefixFormat.optional(),
+			Doc: "The start of the account roles' names. Default: the spec's name.",
+		},
+		{
+			Path: "roles.operatorPrefix", Label: "Operator role prefix", Example: "platform-ops", RoleConfig: true, Rule: prefixFormat.optional(),
+			Doc: "The start of the operator roles' names. Default: the spec's name.",
+		},
+		{
+			Path: "roles.path", Label: "IAM path", Example: "/platform/", RoleConfig: true, Rule: pathFormat.optional(),
+			Doc: "The IAM path of the roles, such as /platform/. Default: /.",
+		},
+		{
+			Path: "roles.permissionsBoundary", Label: "Permissions boundary", Example: "arn:aws:iam::123456789012:policy/boundary",
+			Doc:        "The ARN of a policy that limits the permissions of every role. " + NoBoundary + " removes the boundary.",
+			RoleConfig: true, Mutable: onROSA, FixedIf: rolesAreExisting, Rule: policyFormat.optional(),
+		},
+		externalID("roles.externalID", true),
+		{Path: "roles.oidc", Doc: "The OIDC issuer that the operator roles trust.", RoleConfig: true},
+		{
+			Path: "roles.oidc.type", Label: "OIDC", RoleConfig: true,
+			Doc: "Red Hat hosts a Managed issuer. An Unmanaged one is in an S3 bucket in your account. Default: Managed.",
+		},
+		{
+			Path: "roles.oidc.id", Label: "OIDC config id", Example: "2abc3def", RoleConfig: true, Rule: oidcIDFormat.optional(),
+			Doc: "The id of an existing OIDC config to use.",
+		},
+		{Path: "roles.ref", Label: "RoleConfig", Example: "shared", Doc: "The name of a RoleConfig whose roles to use.", Rule: nameFormat.optional()},
+		{
+			Path: "roles.existing",
+			Doc:  "Roles that were created elsewhere. If it names only the account roles, shiftwiz creates the operator roles and OIDC.",
+		},
+		role("installerRoleARN", "installer"), role("supportRoleARN", "support"), role("workerRoleARN", "worker"), controlPlane,
+		{Path: "roles.existing.oidcID", Example: "2abc3def", Doc: "The id of the OIDC config that the operator roles trust.", Rule: oidcIDFormat.optional()},
+		externalID("roles.existing.externalID", false),
+		{Path: "roles.existing.operatorPrefix", Example: "platform-ops", Doc: "The start of the operator roles' names.", Rule: prefixFormat.optional()},
+		{Path: "roles.existing.operatorRoles", Doc: "The role of each operator, instead of operatorPrefix."},
+		{
+			Path: "roles.existing.operatorRoles[].namespace", Example: "kube-system", Rule: operatorFormat.required(),
+			Doc: "The namespace of the operator's credentials.",
+		},
+		{
+			Path: "roles.existing.operatorRoles[].name", Example: "kms-provider", Rule: operatorFormat.required(),
+			Doc: "The name of the operator's credentials.",
+		},
+		role("operatorRoles[].arn", "operator's"),
+	}
+}
+
+func checkExternalID(ps *Problems, _ Spec, path, id string) {
+	if len(id) > 1224 || !externalIDFormat.matches(id) {
+		ps.Add(path, "is not "+externalIDFormat.noun, externalIDFormat.fix)
+	}
+}
+
+func rolesAreExisting(v Value) string {
+	if !v.Spec.Roles.MakesOperatorRoles() {
+		return "shiftwiz did not create the roles"
+	}
+	return ""
+}
+
+// MadeHere reports whether the spec creates all of its roles.
+func (r Roles) MadeHere() bool { return r.Ref == "" && r.Existing == nil }
+
+// MakesOperatorRoles reports whether the spec creates its operator roles, and chooses their OIDC config.
+// That includes a spec whose existing roles are only the account roles.
+func (r Roles) MakesOperatorRoles() bool {
+	return r.MadeHere() || r.Existing != nil && r.Existing.accountOnly()
+}
+
+func (e ExistingRoles) accountOnly() bool {
+	return e.OIDCID == "" && e.OperatorPrefix == "" && len(e.OperatorRoles) == 0
+}
+
+// PolicyPrefix names ROSA classic's operator policies. Existing account roles need not share a prefix,
+// so the policies then belong to the cluster alone.
+func (r Roles) PolicyPrefix() string { return cmp.Or(r.AccountPrefix, r.OperatorPrefix) }

@@ -1,0 +1,81 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// NodePoolName names the node pool that a pool has in the i-th of its zones.
+func NodePoolName(pool string, i, zones int) string {
+	if zones == 1 {
+		return pool
+	}
+	return fmt.Sprintf("%s-%d", pool, i)
+}
+
+// ZoneShare is what the i-th of a pool's zones gets of a total. The first zones take the remainder.
+func ZoneShare(total, i, zones int) int { return (total + zones - 1 - i) / zones }
+
+// checkPools has the rules that hold whichever pool is the service's default, and whether or not the cluster exists.
+func checkPools(ps *Problems, s Spec) {
+	total, most := 0, s.Offering().MaxWorkers
+	for i, pool := range s.Pools {
+		path := index("pools", i)
+		ps.addIf(s.Offering().MachinePools && len(pool.Zones) == 2,
+			path+".zones", "a machine pool spans one zone, or all three", "give each zone its own pool")
+		checkPlacement(ps, path, pool, s.Network)
+		checkCounts(ps, path, s, pool)
+		total += min(*cmp.Or(pool.MaxReplicas, pool.Replicas, new(0)), most)
+	}
+	if total > most {
+		ps.Add("pools", fmt.Sprintf("the pools can reach %d workers", total), fmt.Sprintf("use at most %d in total", most))
+	}
+}
+
+func (s Spec) zonesOf(pool Pool) int { return max(cmp.Or(len(pool.Zones), s.Network.ZoneCount()), 1) }
+
+func checkPlacement(ps *Problems, path string, pool Pool, n Network) {
+	for i, zone := range pool.Zones {
+		if len(n.Zones) > 0 && !slices.Contains(n.Zones, zone) {
+			ps.Add(index(path+".zones", i), fmt.Sprintf("the cluster is not in %q", zone), "use a zone that network.zones lists")
+		}
+	}
+	if len(pool.SecurityGroups) > 0 && len(n.Subnets) == 0 {
+		ps.Add(path+".securityGroups", "a new VPC has no security groups",
+			"give network.subnets of the groups' VPC, or remove them")
+	}
+}
+
+func checkCounts(ps *Problems, path string, s Spec, pool Pool) {
+	switch {
+	case pool.autoscales() && pool.Replicas != nil:
+		ps.Add(path+".replicas", "cannot be combined with an autoscaling range", "keep either replicas, or minReplicas and maxReplicas")
+	case pool.autoscales() && pool.MinReplicas == nil:
+		ps.Add(path+".minReplicas", "is missing", "give both minReplicas and maxReplicas")
+	case pool.autoscales() && pool.MaxReplicas == nil:
+		ps.Add(path+".maxReplicas", "is missing", "give both minReplicas and maxReplicas")
+	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
+		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
+	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Offering().MachinePools:
+		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "raise it, or give replicas: 0")
+	case pool.autoscales() && *pool.MaxReplicas < s.zonesOf(pool) && !s.Offering().MachinePools:
+		// Each zone has a node pool of its own, whose maximum must be positive.
+		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), s.Offering().MaxWorkers)
+	}
+	checkSizes(ps, path, s, pool, 0, s.Offering().MachinePools)
+}
+
+func checkSizes(ps *Problems, path string, s Spec, pool Pool, least int, even bool) {
+	zones := s.zonesOf(pool)
+	for _, count := range []struct {
+		key   string
+		value *int
+	}{{".replicas", pool.Replicas}, {".minReplicas", pool.MinReplicas}, {".maxReplicas", pool.MaxReplicas}} {
+		ps.within(path+count.key, count.value, least, s.Offering().MaxWorkers)
+		if even && count.value != nil && *count.value%zones != 0 {
+			ps.Add(path+count.key, fmt.Sprintf("%d workers do not spread evenly over %d zones", *count.value, zones),
+				fmt.Sprintf("use a multiple of %d", zones))
+		}
+	}
+}

@@ -38,7 +38,7 @@ linters:
             - {pkg: github.com/openshift-online, desc: cloud SDKs belong to the packages under provision}
             - {pkg: github.com/Azure, desc: cloud SDKs belong to the packages under provision}
             - {pkg: github.com/shiftwiz/shiftwiz/provision/, desc: this layer knows no particular cloud}
-            - {pkg: github.com/shiftwiz/shiftwiz/flows/rosa, desc: this layer knows no particular product}
+            - {pkg: github.com/shiftwiz/shiftwiz/flows/ocm, desc: this layer knows no particular product}
             - {pkg: github.com/shiftwiz/shiftwiz/flows/aro, desc: this layer knows no particular product}
             - {pkg: github.com/shiftwiz/shiftwiz/flows/ingress, desc: it would bring client-go into this layer}
         no-kubernetes:

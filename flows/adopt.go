@@ -75,7 +75,7 @@ func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Pro
 	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return req, nil, err
 	}
-	if run := req.Run; run.Seq > 0 && (Standing(run) || len(run.LiveNodes()) > 0) {
+	if run := req.Run; run.Seq > 0 && (Active(run) || len(run.LiveNodes()) > 0) {
 		return req, nil, &Conflict{fmt.Sprintf("this home has a run named %s already; see it with: %s", typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
 	}
 	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
@@ -139,7 +139,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 func ownership(plan *provision.Plan) Check {
 	check := Check{Name: "Ownership"}
 	for _, open := range plan.Questions {
-		if question, _ := errors.AsType[*provision.Question](open); strings.HasPrefix(question.Flags, "--adopt") {
+		if question, _ := errors.AsType[*provision.ActionRequired](open); strings.HasPrefix(question.Flags, "--adopt") {
 			check.Ask("", open.ID+" "+question.Reason, "if the run did, add "+question.Flags)
 		}
 	}

@@ -77,7 +77,7 @@ func (r *Runner) readHome(d *Diagnosis) map[string]bool {
 		if errors.Is(err, state.ErrNotFound) || check.Fail("read "+name, err) {
 			continue
 		}
-		if known[run.RunID] = Standing(run); Standing(run) && !slices.Contains(d.InUse, spec.Product(run.Product)) {
+		if known[run.RunID] = Active(run); Active(run) && !slices.Contains(d.InUse, spec.Product(run.Product)) {
 			d.InUse = append(d.InUse, spec.Product(run.Product))
 		}
 		for _, n := range run.LiveNodes() {

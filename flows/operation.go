@@ -69,7 +69,7 @@ func undecided(unmanaged []provision.Unmanaged) error {
 	for i, u := range unmanaged {
 		names[i] = u.Resource
 	}
-	return &provision.Question{Flags: "--prune=false", Reason: "the run was recovered, so nothing shows whether these were removed from the spec " +
+	return &provision.ActionRequired{Flags: "--prune=false", Reason: "the run was recovered, so nothing shows whether these were removed from the spec " +
 		"or added by someone else: " + strings.Join(names, ", ") + "; add --prune to delete them, or --prune=false to keep them"}
 }
 
@@ -141,7 +141,7 @@ func conclude(begin state.Begin, err error) state.End {
 		var reasons []string
 		said := map[string]bool{}
 		for _, step := range failed {
-			if _, asked := errors.AsType[*provision.Question](step); !asked {
+			if _, asked := errors.AsType[*provision.ActionRequired](step); !asked {
 				end.Failed, onlyWaiting = append(end.Failed, step.ID), false
 			}
 			// One expired token or one failed listing stops many steps alike.
@@ -155,7 +155,7 @@ func conclude(begin state.Begin, err error) state.End {
 	if unwritable {
 		end.Next.Reason += "\n" + DiskAdvice
 	}
-	question, asked := errors.AsType[*provision.Question](err)
+	question, asked := errors.AsType[*provision.ActionRequired](err)
 	failure, final := errors.AsType[*provision.Failure](err)
 	switch {
 	case final:

@@ -122,7 +122,7 @@ func (p Preview) Rejection() *Rejection {
 }
 
 func isOutage(err error) bool {
-	return provision.Is(err, provision.Passing) || provision.Is(err, provision.Throttled)
+	return provision.Is(err, provision.Transient) || provision.Is(err, provision.Throttled)
 }
 
 // LeftAlone lists the unmanaged resources that are not to be pruned.

@@ -20,16 +20,16 @@ import (
 // Product provisions the offerings of one cloud. None of its methods writes: the engine does that, from the graph.
 type Product interface {
 	// Preflight checks a spec, and builds its graph.
-	Preflight(context.Context, Request) Findings
+	Preflight(context.Context, Request) PreflightResult
 	// Teardown signs in, and checks that the run may be destroyed. It returns no graph.
-	Teardown(context.Context, Request) Findings
+	Teardown(context.Context, Request) PreflightResult
 	// Outputs reads them from a journal.
 	Outputs(*state.Run) provision.Outputs
 
 	// The next four need no journal. The request's Typed says where to look, and may have only a product.
 
 	// SignIn gives the target and the kinds of a stored run, and checks nothing else.
-	SignIn(context.Context, Request) Findings
+	SignIn(context.Context, Request) PreflightResult
 	// Clusters lists those of the product that the user can see.
 	Clusters(context.Context, Request) ([]Listed, []Check)
 	// Sweep lists what bears any run's tags, except what serves the whole account. It has a check for each
@@ -82,12 +82,12 @@ func (r *Runner) Lookup(ctx context.Context, query catalog.Query) (catalog.Resul
 }
 
 // ask calls a method, such as Product.Preflight, of the request's product.
-func (r *Runner) ask(ctx context.Context, req Request, method func(Product, context.Context, Request) Findings) Findings {
+func (r *Runner) ask(ctx context.Context, req Request, method func(Product, context.Context, Request) PreflightResult) PreflightResult {
 	product, err := r.Products.For(req.Typed.Product)
 	if err != nil {
 		check := Check{Name: "Product"}
 		check.Problems.Add("product", err.Error(), "")
-		return Findings{Checks: []Check{check}}
+		return PreflightResult{Checks: []Check{check}}
 	}
 	return method(product, ctx, req)
 }
@@ -103,7 +103,7 @@ type Request struct {
 	Before struct{ Typed, Resolved spec.Spec }
 	Timing provision.Timing
 	Began  time.Time
-	// Adopt and Kubeconfig answer a provision.Question.
+	// Adopt and Kubeconfig answer a provision.ActionRequired.
 	Adopt      []string
 	Kubeconfig string
 	// Prune says that unmanaged resources are to be deleted.
@@ -152,11 +152,11 @@ func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string,
 	return "", nil
 }
 
-// Standing suits OtherRun in a teardown. What a destroyed run keeps, it keeps for a user that is found on its own.
-func Standing(run *state.Run) bool { return !run.Ended(state.PhaseDestroyed) }
+// Active suits OtherRun in a teardown. What a destroyed run keeps, it keeps for a user that is found on its own.
+func Active(run *state.Run) bool { return !run.Ended(state.PhaseDestroyed) }
 
-// Findings is what a product learned.
-type Findings struct {
+// PreflightResult is what a product learned.
+type PreflightResult struct {
 	Checks []Check
 	// Target and Caller are set if signing in worked.
 	Target state.Target
@@ -180,8 +180,8 @@ type Findings struct {
 }
 
 // Unreachable is the finding of a product that could not get at its services.
-func Unreachable(err error) Findings {
+func Unreachable(err error) PreflightResult {
 	check := Check{Name: "Services"}
 	check.Fail("reach the services", err)
-	return Findings{Checks: []Check{check}}
+	return PreflightResult{Checks: []Check{check}}
 }

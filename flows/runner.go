@@ -173,7 +173,7 @@ func (r *Runner) HandedOver(name, format string) error {
 }
 
 // preview also reports whether the user is signed in to where the run lives.
-func (r *Runner) preview(req Request, operation state.Operation, found Findings) (*Preview, bool) {
+func (r *Runner) preview(req Request, operation state.Operation, found PreflightResult) (*Preview, bool) {
 	// A spec is plain data, which always encodes.
 	typed, _ := json.Marshal(req.Typed)
 	resolved, _ := json.Marshal(found.Resolved)

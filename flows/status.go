@@ -150,7 +150,7 @@ func stepState(n state.Node, step state.Step, operation state.Operation, phase s
 		// What was pruned has no node.
 		return provision.StepDone
 	case n.Stage != "" && n.Handle != nil && n.Owner == "":
-		return provision.StepBorrowed
+		return provision.StepExisting
 	case n.Stage == state.Deleting, n.Stage == state.Intended && operation == state.Apply:
 		return provision.StepRunning
 	case n.Stage == state.Created && operation == state.Apply:

@@ -34,9 +34,9 @@ func (t Timing) mayMissAt(at time.Time, n state.Node) bool { return at.Sub(born(
 // inGracePeriod reports whether a create is so recent that no evidence of absence counts yet.
 func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
 	if d.Slow && n.Handle == nil {
-		return time.Since(n.Sent) < 4*e.Timing.Doubt
+		return time.Since(n.Sent) < 4*e.Timing.GracePeriod
 	}
-	return time.Since(n.Sent) < e.Timing.Doubt
+	return time.Since(n.Sent) < e.Timing.GracePeriod
 }
 
 // unproven reports whether reads that all miss a known resource may all be stale.
@@ -103,7 +103,7 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 		}
 		switch {
 		case conflict != "" && time.Since(began) > s.patience:
-			return seen, &Fault{Class: Passing, Message: conflict + "; try again in a few minutes"}
+			return seen, &Fault{Class: Transient, Message: conflict + "; try again in a few minutes"}
 		case conflict != "":
 			agreeing, err = 0, s.pause(ctx, conflict)
 		case agreeing >= agreeingReads && (s.op.Acted && s.op.Removing || !s.inGracePeriod(s.driver, s.node)):
@@ -130,14 +130,14 @@ func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool
 }
 
 // planPatience is how long a plan waits for a service's reads to catch up.
-func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.Doubt }
+func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.GracePeriod }
 
 // unansweredPatience is how long after a create that got no reply its removal waits for the resource to show.
-func (e *Engine) unansweredPatience() time.Duration { return 5 * e.Timing.Doubt }
+func (e *Engine) unansweredPatience() time.Duration { return 5 * e.Timing.GracePeriod }
 
 // cannotTell is the error of a plan that must not go by an unproven absence.
 func (e *Engine) cannotTell(n state.Node) error {
-	return &Fault{Class: Passing, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
+	return &Fault{Class: Transient, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
 		n.ID, clockTime(born(n).Add(e.Timing.ReadLag)))}
 }
 
@@ -154,7 +154,7 @@ func (e *Engine) unlessStale(err error, n state.Node, seen rawObservation) error
 // find is look, for a node whose absence would lead to a write.
 func (t *task) find(ctx context.Context) (rawObservation, error) {
 	return search{Engine: t.Engine, driver: t.driver, node: t.node, op: t.currentOp(), look: t.look, pause: t.pause,
-		patience: t.Timing.ReadLag + t.Timing.Doubt}.run(ctx)
+		patience: t.Timing.ReadLag + t.Timing.GracePeriod}.run(ctx)
 }
 
 // probe gives NoEvidence if the kind has no probe, or the caller may not send it.

@@ -48,12 +48,12 @@ func (e *Engine) Adopt(ctx context.Context, g *Graph, hints *state.Run, how Adop
 
 // presume gives the record by which a node is looked up.
 func (e *Engine) presume(p *Plan, n *node, record state.Node) state.Node {
-	if record.Stage == state.Done || n.driver.nameless != nil {
+	if record.Stage == state.Done || n.driver.unnamed != nil {
 		return record
 	}
 	record.Stage, record.Handle, record.Owner = state.Intended, nil, ""
 	if p.adopting == Importing {
-		record.Imported = n.Irreplaceable || p.claimOn(n.PartOf) == imported && !n.Pliable
+		record.Imported = n.Irreplaceable || p.claimOn(n.PartOf) == imported && !n.MayChangeExisting
 	} else if p.cameWithOwn(n) {
 		record.Owner = e.RunID
 	}
@@ -76,13 +76,13 @@ func (e *Engine) vouch(p *Plan, n *node, now *planned, seen rawObservation) (cla
 	if len(e.Answers) > 0 {
 		return borrowed, nil
 	}
-	return borrowed, &Question{Flags: "--adopt " + n.ID, Reason: "has no tags, and nothing shows whether this run or someone else created it"}
+	return borrowed, &ActionRequired{Flags: "--adopt " + n.ID, Reason: "has no tags, and nothing shows whether this run or someone else created it"}
 }
 
 // cameWithOwn reports whether a resource is the run's if it is there and has no tags to tell.
 func (p *Plan) cameWithOwn(n *node) bool {
 	switch {
-	case n.Use == Borrow, n.AccountWide:
+	case n.Use == MustExist, n.AccountWide:
 		return false
 	case n.PartOf != "":
 		return p.claimOn(n.PartOf) == owned

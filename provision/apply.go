@@ -46,7 +46,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		// A fresh start has made the journal forget this.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)
-		if plan.held = isQuestion(err); plan.held {
+		if plan.held = isActionRequired(err); plan.held {
 			t.show(StepWaiting, "waiting for you")
 			return err
 		}
@@ -67,7 +67,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		events.Emit(Event{Type: StepChanged, Step: &Step{ID: f.ID, Group: p.graph.byID[f.ID].Group, State: StepFailed, Detail: f.Err.Error()}})
 	}
 	failed = append(failed, failures...)
-	if slices.ContainsFunc(failed, func(f *StepError) bool { return !isQuestion(f) }) {
+	if slices.ContainsFunc(failed, func(f *StepError) bool { return !isActionRequired(f) }) {
 		return failed
 	}
 	if waiting.Err() != nil {
@@ -82,7 +82,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	// Only questions are left, and they hold up nothing else.
 	err := e.remove(ctx, p.leavers, journal, events)
 	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
-		if failed = append(failed, more...); !slices.ContainsFunc(more, func(f *StepError) bool { return !isQuestion(f) }) {
+		if failed = append(failed, more...); !slices.ContainsFunc(more, func(f *StepError) bool { return !isActionRequired(f) }) {
 			failed = append(failed, e.prune(ctx, p, journal, events)...)
 		}
 		return cmp.Or(context.Cause(ctx), failed.orNil())

@@ -72,7 +72,7 @@ func (t *applying) run(ctx context.Context) error {
 				return err
 			}
 			if t.node.Owner == "" {
-				t.show(StepBorrowed, "")
+				t.show(StepExisting, "")
 			} else {
 				t.show(StepDone, "")
 			}
@@ -113,7 +113,7 @@ func (t *applying) fromPlan() *rawObservation {
 		return nil
 	case p.seen != nil && (p.seen.Status == Absent || bytes.Equal(p.inputs, t.node.Inputs)):
 		return p.seen
-	case p.seen == nil && !t.node.Live() && t.driver.create != nil && t.graphNode.Use != Borrow:
+	case p.seen == nil && !t.node.Live() && t.driver.create != nil && t.graphNode.Use != MustExist:
 		// What it needs did not exist, so neither does it. If that is wrong, the create says so.
 		return &rawObservation{Status: Absent}
 	default:
@@ -147,13 +147,13 @@ func (t *applying) doubt(ctx context.Context, seen rawObservation) (again bool, 
 	const why = "waiting for it to show"
 	d, known := t.driver, t.node.Handle != nil
 	switch {
-	case d.create == nil && t.graphNode.Use == Borrow && t.plan.seen != nil:
+	case d.create == nil && t.graphNode.Use == MustExist && t.plan.seen != nil:
 		return false, nil
 	case d.create == nil && known:
 		again = t.inGracePeriod(d, t.node)
 	case d.create == nil:
 		// It comes with another resource, or was there when the plan was made.
-		again = t.recent(t.journal.Changed()) && (t.graphNode.Use != Borrow || time.Since(t.journal.Changed()) < t.Timing.Doubt)
+		again = t.recent(t.journal.Changed()) && (t.graphNode.Use != MustExist || time.Since(t.journal.Changed()) < t.Timing.GracePeriod)
 	case t.created, t.clashed && t.node.Live():
 		// The service's reply has said that it exists.
 		again = t.recent(t.node.Sent) || t.clashed && t.recent(t.began)
@@ -220,10 +220,10 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 	if repeated {
 		intent = *unsettled(t.node)
 	}
-	if t.driver.nameless != nil {
+	if t.driver.unnamed != nil {
 		var release func()
 		ids, err := retry(ctx, t.patient(t.journal.Changed), func(ctx context.Context) (ids []string, err error) {
-			ids, release, err = t.driver.nameless.Census(ctx)
+			ids, release, err = t.driver.unnamed.ListIDs(ctx)
 			return ids, err
 		})
 		if err != nil {
@@ -265,10 +265,10 @@ func (t *applying) create(ctx context.Context, attempts *backoff, unproven bool)
 			replied.Replied = true
 			t.node.Earlier = &replied
 		}
-		// Noted here, so that a nameless resource is in the journal before another run's census.
+		// Noted here, so that a unnamed resource is in the journal before another run's census.
 		return &seen, t.note(seen)
 	}
-	if fault, ok := errors.AsType[*Fault](err); ok && fault.Class != Passing {
+	if fault, ok := errors.AsType[*Fault](err); ok && fault.Class != Transient {
 		// This attempt made nothing, so it must not let us claim what someone else makes later.
 		if t.node = before; unproven {
 			t.node = known

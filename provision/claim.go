@@ -78,7 +78,7 @@ func (e *Engine) noted(record state.Node, seen rawObservation, c claim) state.No
 func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange bool) error {
 	reason := ""
 	switch {
-	case seen.Status == Absent && n.Use == Borrow:
+	case seen.Status == Absent && n.Use == MustExist:
 		reason = "does not exist"
 	case seen.Status == Absent && n.Irreplaceable && record.Imported:
 		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "forget the run"}

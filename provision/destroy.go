@@ -27,7 +27,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 		}
 		ids[i], clusters[n.ID] = n.ID, driver.Cluster
 		tasks[n.ID] = &removing{task: &task{Engine: e, journal: journal, events: events, driver: driver, node: n, removing: true}}
-		if n.Deletable() && !driver.Errand {
+		if n.Deletable() && !driver.OneOff {
 			tasks[n.ID].action = Delete
 		}
 	}
@@ -51,7 +51,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			t := tasks[id]
 			t.began = time.Now()
 			err := step(t)
-			if isQuestion(err) {
+			if isActionRequired(err) {
 				t.show(StepWaiting, "waiting for you")
 			} else if err != nil && ctx.Err() == nil {
 				t.show(StepFailed, err.Error())
@@ -189,7 +189,7 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 	var errs []error
 	for _, read := range reads {
 		found, err := read()
-		if !isQuestion(err) {
+		if !isActionRequired(err) {
 			errs = append(errs, err)
 		}
 		if found.within != "" {

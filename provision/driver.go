@@ -34,7 +34,7 @@ type Driver struct {
 	duplicates verb[duplicates]
 	unmanaged  verb[[]Unmanaged]
 	parent     func(inputs json.RawMessage) string
-	nameless   Nameless
+	unnamed    Unnamed
 }
 
 // duplicates is the answer of a Deduplicator.
@@ -47,7 +47,7 @@ type duplicates struct {
 func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	d := Driver{name: kind.Name(), observe: observing(kind.Observe), fixedDiff: fixedDiff[In],
 		format: formatOfInputs[In], knows: DecodeKnown[In]}
-	d.nameless, _ = kind.(Nameless)
+	d.unnamed, _ = kind.(Unnamed)
 	if k, ok := kind.(interface{ Traits() Traits }); ok {
 		d.Traits = k.Traits()
 	}

@@ -138,7 +138,7 @@ func TestTheIntentIsInTheFileBeforeTheCreate(t *testing.T) {
 
 func TestAStaleReadAfterALostReplyMakesNoTwin(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
-		k := b.add("a", &thing{hidden: 10 * time.Second, reply: func() error { return &Fault{Class: Passing} }})
+		k := b.add("a", &thing{hidden: 10 * time.Second, reply: func() error { return &Fault{Class: Transient} }})
 		if err := b.apply(t.Context()); err != nil || len(k.made) != 1 {
 			t.Errorf("made %d; %v", len(k.made), err)
 		}
@@ -210,7 +210,7 @@ func TestALongSpellOfOneFaultLeavesPatienceForAnother(t *testing.T) {
 
 func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		gate := NewGate("s", slog.New(slog.DiscardHandler))
+		gate := NewLimiter("s", slog.New(slog.DiscardHandler))
 		var inFlight atomic.Int32
 		var all sync.WaitGroup
 		for range 40 {
@@ -236,7 +236,7 @@ func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 }
 
 func TestAGateSendsNothingOnceTheRunIsStopped(t *testing.T) {
-	gate, stopped := NewGate("s", slog.New(slog.DiscardHandler)), errors.New("stopped")
+	gate, stopped := NewLimiter("s", slog.New(slog.DiscardHandler)), errors.New("stopped")
 	ctx, stop := context.WithCancelCause(t.Context())
 	stop(stopped)
 	sent := 0

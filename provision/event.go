@@ -26,13 +26,13 @@ const (
 	StepRunning  StepState = "running"
 	StepWaiting  StepState = "waiting"
 	StepDone     StepState = "done"
-	StepBorrowed StepState = "borrowed"
+	StepExisting StepState = "borrowed"
 	StepKept     StepState = "kept"
 	StepFailed   StepState = "failed"
 )
 
 // Settled reports whether the step needs no more work.
-func (s StepState) Settled() bool { return s == StepDone || s == StepBorrowed || s == StepKept }
+func (s StepState) Settled() bool { return s == StepDone || s == StepExisting || s == StepKept }
 
 // Step is the progress of one resource.
 type Step struct {

@@ -14,10 +14,10 @@ import (
 // Class says what a failed request means, and so what the engine does next.
 type Class int
 
-// The classes. With every one but Passing, the service is known not to have acted.
+// The classes. With every one but Transient, the service is known not to have acted.
 const (
-	// Passing: a server error or a lost reply. The request may have taken effect.
-	Passing Class = iota
+	// Transient: a server error or a lost reply. The request may have taken effect.
+	Transient Class = iota
 	// Throttled: too many requests.
 	Throttled
 	// Lagging: refused, perhaps only because a recent write has not spread yet.
@@ -76,7 +76,7 @@ func RetryAfter(header http.Header) time.Duration {
 
 // Unreadable is a reply that may be a proxy's, so that not even a 404 says anything of the resource.
 func Unreadable(service string, reply *http.Response) *Fault {
-	fault := &Fault{Class: Passing, RetryAfter: RetryAfter(reply.Header),
+	fault := &Fault{Class: Transient, RetryAfter: RetryAfter(reply.Header),
 		Message: fmt.Sprintf("%s's address answered %s, without a readable reply", service, reply.Status)}
 	if reply.StatusCode == http.StatusTooManyRequests {
 		fault.Class = Throttled
@@ -112,15 +112,15 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Reason }
 
-// Question holds up a node, and those that need it, until the user decides.
+// ActionRequired holds up a node, and those that need it, until the user decides.
 // Flags are those of `resume` that answer it.
-type Question struct {
+type ActionRequired struct {
 	Reason, Flags string
 	// HoldsDeletes also keeps what has left the spec, because the nodes that wait may be its replacements.
 	HoldsDeletes bool
 }
 
-func (q *Question) Error() string { return Printable(q.Reason) }
+func (q *ActionRequired) Error() string { return Printable(q.Reason) }
 
 // AdoptNone is the answer to a question of ownership that nothing it names is the run's.
 const AdoptNone = "none"
@@ -128,12 +128,12 @@ const AdoptNone = "none"
 func clockTime(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }
 
 func holdsDeletes(step *StepError) bool {
-	question, asked := errors.AsType[*Question](step)
+	question, asked := errors.AsType[*ActionRequired](step)
 	return asked && question.HoldsDeletes
 }
 
-func isQuestion(err error) bool {
-	_, asked := errors.AsType[*Question](err)
+func isActionRequired(err error) bool {
+	_, asked := errors.AsType[*ActionRequired](err)
 	return asked
 }
 

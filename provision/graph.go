@@ -16,8 +16,8 @@ const (
 	Own Use = iota
 	// Share borrows the resource if it is there, and makes it if not.
 	Share
-	// Borrow only checks. The resource must be there.
-	Borrow
+	// MustExist only checks. The resource must be there.
+	MustExist
 )
 
 // Node says how one resource stands in a graph.
@@ -39,8 +39,8 @@ type Node struct {
 	AccountWide bool
 	// Irreplaceable resources are reported, not made again, when they vanish.
 	Irreplaceable bool
-	// Pliable resources may be changed even if they are borrowed, once a plan has said so.
-	Pliable bool
+	// MayChangeExisting resources may be changed even if they are borrowed, once a plan has said so.
+	MayChangeExisting bool
 	// Revisit has an apply read the resource once more at its end, for outputs that depend on later nodes.
 	Revisit bool
 	// Key is the spec key to blame for a clash, and Fix says how to mend one.

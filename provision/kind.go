@@ -110,18 +110,18 @@ type Traits struct {
 	LaggingWrites bool
 	// Rewrites are the keys of the inputs that Update can send although its reads show no difference. See Op.MustSend.
 	Rewrites []string
-	// Errand says that it is a piece of work, and no resource. It leaves the graph with no line in the plan.
-	Errand bool
+	// OneOff says that it is a piece of work, and no resource. It leaves the graph with no line in the plan.
+	OneOff bool
 	// Format is the first state format that has the kind, if that is not 1. An input key that is newer than its kind
 	// says so with a struct tag, such as format:"2".
 	Format int
 }
 
-// Nameless is a kind whose resources have no name, token or tag to be found again by.
-type Nameless interface {
-	// Census lists the ids that exist, for the intent. No other run of the home
+// Unnamed is a kind whose resources have no name, token or tag to be found again by.
+type Unnamed interface {
+	// ListIDs lists the ids that exist, for the intent. No other run of the home
 	// takes one until release is called.
-	Census(context.Context) (ids []string, release func(), err error)
+	ListIDs(context.Context) (ids []string, release func(), err error)
 }
 
 // Op is what the engine knows of a node.

@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Candidate is a Nameless resource that a create, whose reply was lost, may have made.
+// Candidate is a Unnamed resource that a create, whose reply was lost, may have made.
 type Candidate struct {
 	ID   string
 	Made time.Time
@@ -23,7 +23,7 @@ func (c Candidate) String() string {
 }
 
 // Choose gives the ids of the candidates that the user has said are the run's. Nothing else can tell, so until
-// the user has answered, its error is a Question.
+// the user has answered, its error is a ActionRequired.
 func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 	var chosen, unasked, described []string
 	for _, c := range candidates {
@@ -46,7 +46,7 @@ func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 			return nil, err
 		}
 	}
-	return nil, &Question{Flags: "--adopt " + AdoptNone, Reason: "this run has no reply to its create, so nothing shows whether this run or " +
+	return nil, &ActionRequired{Flags: "--adopt " + AdoptNone, Reason: "this run has no reply to its create, so nothing shows whether this run or " +
 		"someone else created " + strings.Join(described, ", ") + "; resume with --adopt ID if this run did, or with --adopt none to leave it alone"}
 }
 

@@ -90,7 +90,7 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 		if now.question != nil {
 			p.Questions = append(p.Questions, &StepError{ID: n.ID, Err: now.question})
 		}
-		if now.seen != nil && now.seen.Status != Absent && now.seen.Owner == Us && !old.Live() && !n.driver.Errand && !n.AccountWide {
+		if now.seen != nil && now.seen.Status != Absent && now.seen.Owner == Us && !old.Live() && !n.driver.OneOff && !n.AccountWide {
 			p.Unrecorded = true
 		}
 		if n.ID == e.Reinstall {
@@ -98,7 +98,7 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 		}
 		switch {
 		case now.failed:
-		case now.seen == nil && n.Use == Borrow:
+		case now.seen == nil && n.Use == MustExist:
 		case now.seen == nil && now.question != nil && old.Live() && old.Handle != nil:
 			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
 		case now.seen == nil || now.seen.Status == Absent || now.seen.Status == Leaving:
@@ -143,7 +143,7 @@ func (e *Engine) planLeavers(ctx context.Context, p *Plan, run *state.Run) {
 		// An earlier apply has left this intent open, and there is still nothing to delete.
 		case err == nil && seen.Status == Absent && n.Stage == state.Intended && n.Note != "":
 		// A setting of something that stays is left as it is.
-		case n.Deletable() && !d.Errand && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
+		case n.Deletable() && !d.OneOff && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
 			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
 		}
 	}

@@ -59,8 +59,8 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if err == nil {
 		seen, err = e.seeThroughLag(ctx, n.driver, now, old, seen)
 	}
-	now.mayChange = n.Pliable && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
-	if isQuestion(err) {
+	now.mayChange = n.MayChangeExisting && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
+	if isActionRequired(err) {
 		now.question = err
 		if old.Stage != state.Done || !bytes.Equal(old.Inputs, now.inputs) {
 			// Apply asks it again, once the run can be left waiting for the answer.
@@ -74,7 +74,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	}
 	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unprovenAt(e.Began, record, seen)
 	if p.adopting == Recovering {
-		if now.claim, now.question = e.vouch(p, n, now, seen); isQuestion(now.question) {
+		if now.claim, now.question = e.vouch(p, n, now, seen); isActionRequired(now.question) {
 			return nil
 		}
 	}
@@ -174,7 +174,7 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 		return false, err
 	}
 	seen, err := e.survey(ctx, n, old)
-	if !isQuestion(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
+	if !isActionRequired(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
 		return err == nil, n.blame(err)
 	}
 	refusal := n.cannotChange(old, fields)

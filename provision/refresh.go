@@ -57,7 +57,7 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	seen, err := e.find(ctx, d, *n, removing)
 	if _, refused := errors.AsType[*Refusal](err); refused {
 		return Step{State: StepFailed, Detail: err.Error()}, nil
-	} else if isQuestion(err) {
+	} else if isActionRequired(err) {
 		return Step{State: StepWaiting, Detail: err.Error()}, nil
 	} else if err != nil {
 		return Step{}, err

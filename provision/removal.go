@@ -63,7 +63,7 @@ func (t *removing) run(ctx context.Context, keptFor string, guard guard) error {
 	case keptFor != "" && (t.carried || !t.node.Deletable()):
 		t.outcome = kept
 		if !t.carried {
-			t.show(StepBorrowed, "")
+			t.show(StepExisting, "")
 		}
 		return nil
 	case t.carried:
@@ -74,7 +74,7 @@ func (t *removing) run(ctx context.Context, keptFor string, guard guard) error {
 	}
 	// The first read goes out beside the guard's.
 	verdict, first := inBackground(guard.shared), t.firstLook(ctx, keptFor)
-	waited := time.Since(t.began) > t.Timing.Doubt
+	waited := time.Since(t.began) > t.Timing.GracePeriod
 	usedBy, err := verdict()
 	if waited && err == nil {
 		// A cluster may have come to use the group since the guard was asked.
@@ -126,7 +126,7 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 	}
 	began := time.Now()
 	t.untouched = t.node.Stage != state.Deleting
-	attempts, spread := t.writeAttempts(func() time.Time { return began }), t.journal.Changed().Add(t.Timing.Doubt)
+	attempts, spread := t.writeAttempts(func() time.Time { return began }), t.journal.Changed().Add(t.Timing.GracePeriod)
 	for {
 		if time.Since(last.at) > freshFor {
 			last = t.sight(ctx)
@@ -150,7 +150,7 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 				// It described the resource before the delete.
 				seen.Detail = ""
 			}
-			t.untouched = t.untouched && err != nil && !Is(err, Passing)
+			t.untouched = t.untouched && err != nil && !Is(err, Transient)
 		}
 		switch users, inUse := errors.AsType[*InUse](err); {
 		case seen.unread && Is(err, Missing) && !t.acted && t.driver.LaggingWrites && t.Timing.MayMiss(t.node):
@@ -163,7 +163,7 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 		case inUse && (time.Now().Before(spread) || t.deletedLately(users.By)):
 			// Its user may be one that the run has just deleted, and a stale read still shows.
 			t.show(StepWaiting, "making sure that it is still in use")
-			err = sleep(ctx, t.Timing.Doubt/4)
+			err = sleep(ctx, t.Timing.GracePeriod/4)
 		default:
 			if Is(err, Throttled) {
 				// The read still holds, and another would only use up more of the limit.
@@ -244,7 +244,7 @@ func (t *removing) leaveOpen() error {
 // release lets go of what was never the run's to delete.
 func (t *removing) release() error {
 	if t.node.Owner == "" {
-		return t.finish(state.Gone, StepBorrowed, "")
+		return t.finish(state.Gone, StepExisting, "")
 	}
 	return t.finish(state.Gone, StepKept, "it serves the whole account")
 }

@@ -28,8 +28,8 @@ type Timing struct {
 	Patience time.Duration
 	// Lag is how long after the run's last change a service may still be unaware of it.
 	Lag time.Duration
-	// Doubt is the grace period after a create, in which its request may still be under way, and even a write may be told "not found".
-	Doubt time.Duration
+	// GracePeriod is the grace period after a create, in which its request may still be under way, and even a write may be told "not found".
+	GracePeriod time.Duration
 	// ReadLag is the furthest that a service's reads may trail its writes. It is waited out only for want of other evidence.
 	ReadLag time.Duration
 }
@@ -37,7 +37,7 @@ type Timing struct {
 // DefaultTiming suits the real services.
 func DefaultTiming() Timing {
 	return Timing{MinPoll: 200 * time.Millisecond, MaxPoll: 15 * time.Second,
-		Patience: 30 * time.Second, Lag: 2 * time.Minute, Doubt: 15 * time.Second, ReadLag: 10 * time.Minute}
+		Patience: 30 * time.Second, Lag: 2 * time.Minute, GracePeriod: 15 * time.Second, ReadLag: 10 * time.Minute}
 }
 
 func (t Timing) poll(waited time.Duration) time.Duration {
@@ -92,7 +92,7 @@ func (b *backoff) again(ctx context.Context, err error) error {
 	b.failed++
 	var until time.Time
 	switch fault.Class {
-	case Passing:
+	case Transient:
 		until = b.since.Add(b.patience)
 	case Throttled:
 		until = b.since.Add(throttlePatience)
@@ -101,10 +101,10 @@ func (b *backoff) again(ctx context.Context, err error) error {
 			until = b.lagEnds()
 		}
 	}
-	if time.Now().After(until) && (fault.Class != Passing || b.failed >= b.tries) {
+	if time.Now().After(until) && (fault.Class != Transient || b.failed >= b.tries) {
 		return err
 	}
-	if b.tell != nil && (fault.Class == Passing || fault.Class == Throttled) {
+	if b.tell != nil && (fault.Class == Transient || fault.Class == Throttled) {
 		b.tell(fault)
 	}
 	pause := min(b.first<<min(b.failed-1, 16), 5*time.Second)

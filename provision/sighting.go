@@ -40,7 +40,7 @@ func (t *removing) parentReplaced(ctx context.Context) (bool, error) {
 		}
 		seen, err := t.Engine.find(ctx, d, parent, true)
 		if err == nil && seen.Status == Absent {
-			err = &Fault{Class: Passing, Message: "the service shows it, but not " + parent.ID + ", which holds it; try again in a few minutes"}
+			err = &Fault{Class: Transient, Message: "the service shows it, but not " + parent.ID + ", which holds it; try again in a few minutes"}
 		}
 		return seen.Owner == Other, err
 	}

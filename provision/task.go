@@ -63,7 +63,7 @@ func (t *task) look(ctx context.Context) (rawObservation, error) {
 	// The longer a wait has lasted, the longer an outage is worth sitting out.
 	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, tell: t.tryingAgain}
 	if t.acted && t.removing {
-		attempts.lagEnds = func() time.Time { return t.actedAt.Add(t.Timing.ReadLag + t.Timing.Doubt) }
+		attempts.lagEnds = func() time.Time { return t.actedAt.Add(t.Timing.ReadLag + t.Timing.GracePeriod) }
 	}
 	sent := time.Now()
 	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)

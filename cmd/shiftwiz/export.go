@@ -97,7 +97,7 @@ func (a *app) exportRun(name string, o exportOptions) error {
 		return err
 	}
 	if o.fresh {
-		subject = export.Anew(subject.Typed, subject.Spec)
+		subject = export.FromScratch(subject.Typed, subject.Spec)
 	}
 	bundle, err := s.renderRun(subject, export.Format(o.format))
 	switch problems, _ := errors.AsType[spec.Problems](err); {

@@ -74,7 +74,7 @@ func (s site) confirmForget(ctx context.Context, run *state.Run, left int, o ope
 	// A journal that cannot be read is for `list` to report.
 	others, _ := s.Home.Names()
 	for _, other := range others {
-		if user, err := s.Home.Read(other); err == nil && flows.Standing(user) {
+		if user, err := s.Home.Read(other); err == nil && flows.Active(user) {
 			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
 				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; to apply it again, give it the same roles as roles.existing\n", other)
 			}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/aro"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -33,8 +33,8 @@ func (a *app) runsHome(inSandbox bool) state.Home {
 }
 
 func (a *app) site(inSandbox bool) site {
-	rosaClouds := func() (rosa.Clouds, error) {
-		return rosa.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient(), GovOCM: ocm.AmbientGov()}, nil
+	rosaClouds := func() (ocmflow.Clouds, error) {
+		return ocmflow.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient(), GovOCM: ocm.AmbientGov()}, nil
 	}
 	aroClouds := func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		return aro.Clouds{Azure: azure.Ambient(string(cloud))}, nil
@@ -45,7 +45,7 @@ func (a *app) site(inSandbox bool) site {
 	}
 	return site{&flows.Runner{
 		Home: a.runsHome(inSandbox), Sandbox: inSandbox, Timing: provision.DefaultTiming(),
-		Products: flows.Products{spec.CloudAWS: rosa.New(rosaClouds, a.log), spec.CloudAzure: aro.New(aroClouds, a.log)},
+		Products: flows.Products{spec.CloudAWS: ocmflow.New(rosaClouds, a.log), spec.CloudAzure: aro.New(aroClouds, a.log)},
 		Suggest:  func(command string) string { return a.suggest(command, inSandbox) },
 	}}
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/shiftwiz/shiftwiz/flows/aro"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
@@ -41,12 +41,12 @@ type standIns struct {
 	connect func() (*sandbox.Connection, error)
 }
 
-func (s standIns) rosa() (rosa.Clouds, error) {
+func (s standIns) rosa() (ocmflow.Clouds, error) {
 	c, err := s.connect()
 	if err != nil {
-		return rosa.Clouds{}, err
+		return ocmflow.Clouds{}, err
 	}
-	return rosa.Clouds{
+	return ocmflow.Clouds{
 		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, c.Transport()),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: c.Transport()},

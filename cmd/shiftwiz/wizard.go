@@ -63,7 +63,7 @@ func (a *app) interview(ctx context.Context, options wizard.Options) (wizard.Res
 	if !a.accessible {
 		return wizard.Run(ctx, options)
 	}
-	result, err := wizard.Speak(ctx, options, plain.Console{In: os.Stdin, Out: os.Stderr})
+	result, err := wizard.RunAccessible(ctx, options, plain.Console{In: os.Stdin, Out: os.Stderr})
 	if !errors.Is(err, io.EOF) {
 		return result, err
 	}

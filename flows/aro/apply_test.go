@@ -92,7 +92,7 @@ func TestTheRarerSettings(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			w.Ready(cluster("c", c.rest))
-			w.Mentions(w.Census(), c.census...)
+			w.Mentions(w.Counts(), c.census...)
 			w.Clean("c")
 		})
 	}
@@ -146,12 +146,12 @@ func TestOurSecurityGroupOpensOnlyWhatIsPublic(t *testing.T) {
 	const private = "azure: {routeTable: egress, preconfiguredNSG: true}\ningress:\n  - {name: default, visibility: Private}\n"
 	w := newWorld(t)
 	w.Ready(cluster("c", private))
-	w.Mentions(w.Census(), "1 security-rule")
+	w.Mentions(w.Counts(), "1 security-rule")
 	s := cluster("c", private+"  - {name: shop, domain: shop.example.org, routeSelector: shop}")
 	w.Plans(s, "create security-rule/ingress", "create ingress/shop")
 	w.Ready(s)
 	w.Ready(cluster("c", private+"tags: {team: a}"))
-	if w.Mentions(w.Census(), "1 security-rule"); w.Resources("network-security-group")[0].Tags["team"] != "a" {
+	if w.Mentions(w.Counts(), "1 security-rule"); w.Resources("network-security-group")[0].Tags["team"] != "a" {
 		t.Errorf("the group is %v", w.Resources("network-security-group"))
 	}
 	w.Clean("c")
@@ -196,7 +196,7 @@ func TestMovingToTheUsersPrincipalRemovesOurs(t *testing.T) {
 	w.Ready(cluster("c", ""))
 	w.Ready(cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, path)))
 	w.Mentions(w.arm(http.MethodGet, clusterID("c"), "2023-11-22", ""), id)
-	w.Mentions(w.Census(), "1 application", "2 role-assignment")
+	w.Mentions(w.Counts(), "1 application", "2 role-assignment")
 	w.Clean("c")
 }
 
@@ -215,7 +215,7 @@ func TestOurSecretIsRenewedBeforeItExpiresAndOurApplicationMadeAgain(t *testing.
 	w.Later()
 	w.graph(http.MethodDelete, "/applications/"+w.Resources("application")[0].ID, "")
 	w.Ready(s)
-	w.Mentions(w.Census(), "1 application", "2 role-assignment")
+	w.Mentions(w.Counts(), "1 application", "2 role-assignment")
 	w.Clean("c")
 }
 

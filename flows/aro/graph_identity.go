@@ -43,14 +43,14 @@ func (b *builder) providerPrincipal() principalRef {
 	if b.Imported() {
 		return principalRef{}
 	}
-	node := provision.Node{ID: "service-principal/aro-provider", Group: providersGroup, Use: provision.Borrow, Fix: azure.RegisterAgain}
+	node := provision.Node{ID: "service-principal/aro-provider", Group: providersGroup, Use: provision.MustExist, Fix: azure.RegisterAgain}
 	return provision.Add(b.g, node, azure.ExistingPrincipal{Client: b.azure},
 		provision.Given(azure.PrincipalIn{ClientID: azure.ProviderClientID}, providerNode(azure.AROProvider)))
 }
 
 func (b *builder) identity() identity {
 	if id := b.spec.Azure.ServicePrincipal.ClientID; id != "" {
-		node := provision.Node{ID: "service-principal/" + id, Group: identityGroup, Use: provision.Borrow,
+		node := provision.Node{ID: "service-principal/" + id, Group: identityGroup, Use: provision.MustExist,
 			Key: "azure.servicePrincipal.clientID", Fix: "check the id, or make it with: az ad sp create --id " + id}
 		own := identity{
 			label:    id,

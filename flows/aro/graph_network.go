@@ -76,7 +76,7 @@ func (b *builder) existing(kind string, id azure.ID, role string) string {
 		return b.scopes[at].node
 	}
 	// The group's name keeps it apart from a namesake, and from one that an earlier spec had made.
-	node := provision.Node{ID: strings.ToLower(kind + "/" + id.GroupName() + "/" + id.Name()), Group: networkGroup, Use: provision.Borrow}
+	node := provision.Node{ID: strings.ToLower(kind + "/" + id.GroupName() + "/" + id.Name()), Group: networkGroup, Use: provision.MustExist}
 	provision.Add(b.g, node, azure.Existing{}, provision.Given(azure.ExistingIn{ID: id}))
 	if role != "" {
 		b.scopes = append(b.scopes, scope{id, node.ID, role})

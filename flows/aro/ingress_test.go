@@ -168,7 +168,7 @@ func TestAPrivateAPIWaitsForAKubeconfigWithAllElseDone(t *testing.T) {
 	w.Expect(w.Apply(private("tags: {a: c}")), state.PhaseWaiting, "--kubeconfig FILE")
 	w.Kubeconfig = w.inside("c")
 	w.Expect(w.Resume("c"), state.PhaseReady)
-	w.Mentions(w.Census(), "2 ingress-controller")
+	w.Mentions(w.Counts(), "2 ingress-controller")
 }
 
 func TestAKubeconfigThatHasExpiredWaitsForAnother(t *testing.T) {

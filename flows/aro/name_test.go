@@ -46,7 +46,7 @@ func TestNamesThatDifferOnlyInPunctuationShareNothing(t *testing.T) {
 	for _, name := range names {
 		w.Ready(cluster(name, "azure: {resourceGroup: rg-network}"))
 	}
-	w.Mentions(w.Census(), "5 aro-cluster")
+	w.Mentions(w.Counts(), "5 aro-cluster")
 	w.Clean(names...)
 }
 

@@ -40,7 +40,7 @@ type preflight struct {
 }
 
 // Preflight implements flows.Product.
-func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Findings {
+func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
 	node := req.Run.Nodes[clusterNode(req.Typed.Name)]
 	s, found := p.signIn(ctx, req, resolve(req, node))
 	if s == nil {

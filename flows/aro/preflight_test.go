@@ -104,7 +104,7 @@ func TestWhatIsAttachedToExistingSubnetsGetsRolesToo(t *testing.T) {
 	}
 	w.Before = w.Inventory()
 	w.Ready(cluster("a", "azure: {preconfiguredNSG: true, "+inSharedVnet+"}"))
-	w.Mentions(w.Census(), "8 role-assignment")
+	w.Mentions(w.Counts(), "8 role-assignment")
 	laptop := w.newHome()
 	w.Elsewhere(laptop, func() { w.Ready(cluster("b", "azure: {preconfiguredNSG: true, "+alsoInSharedVnet+"}")) })
 	if got := kept(w.Destroy("a")); strings.Count(got, "used by cluster b") != 4 {

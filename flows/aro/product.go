@@ -68,8 +68,8 @@ func (p *Product) openFor(req flows.Request, cloud spec.AzureCloud) (*services, 
 		return nil, nil, err
 	}
 	known := openSecrets(req)
-	client, err := shared.azure.Hiding(known.Redactor)
-	return &services{azure: client, kube: shared.kube.Hiding(known.Redactor)}, known, err
+	client, err := shared.azure.WithRedactor(known.Redactor)
+	return &services{azure: client, kube: shared.kube.WithRedactor(known.Redactor)}, known, err
 }
 
 // session is one request, in one subscription.
@@ -84,7 +84,7 @@ type session struct {
 }
 
 // signIn gives no session if it fails.
-func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*session, flows.Findings) {
+func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*session, flows.PreflightResult) {
 	services, known, err := p.openFor(req, s.Azure.Cloud)
 	if err != nil {
 		return nil, flows.Unreachable(err)
@@ -97,10 +97,10 @@ func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*
 	}
 	check.Found = caller.Description
 	if check.Fail("sign in to Azure", err) || !session.chooseSubscription(ctx, &check) {
-		return nil, flows.Findings{Checks: []flows.Check{check}, Known: known}
+		return nil, flows.PreflightResult{Checks: []flows.Check{check}, Known: known}
 	}
 	session.profiles = ingress.Open(req, services.kube, session.adminConfig, session.kubeconfigAdvice(), p.log)
-	return session, flows.Findings{Checks: []flows.Check{check}, Known: known, Caller: caller.ObjectID, Kinds: session.kinds(), Guard: session.guard,
+	return session, flows.PreflightResult{Checks: []flows.Check{check}, Known: known, Caller: caller.ObjectID, Kinds: session.kinds(), Guard: session.guard,
 		Target: state.Target{Region: s.Region, AzureSubscription: session.spec.Azure.Subscription, AzureEndpoint: services.azure.ARM}}
 }
 
@@ -145,7 +145,7 @@ func (s *session) adminConfig(ctx context.Context, cluster string) (kube.Config,
 		return kube.Config{}, kube.Ask("ARO hands you no kubeconfig: "+err.Error(), "log in to the cluster with oc, as an administrator")
 	case provision.Is(err, provision.Missing):
 		// The cluster was seen a moment ago, and this says nothing of what is in it.
-		return kube.Config{}, &provision.Fault{Class: provision.Passing, Message: err.Error()}
+		return kube.Config{}, &provision.Fault{Class: provision.Transient, Message: err.Error()}
 	case err != nil:
 		return kube.Config{}, err
 	}

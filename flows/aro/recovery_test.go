@@ -81,7 +81,7 @@ func TestANewProviderPrincipalGetsItsRolesAgain(t *testing.T) {
 	w.arm(http.MethodPost, subscription+"/providers/Microsoft.RedHatOpenShift/register", "2021-04-01", "")
 	w.Plans(s, "update role/provider/vnet/c-vnet principal")
 	w.Ready(s)
-	w.Mentions(w.Census(), "2 role-assignment")
+	w.Mentions(w.Counts(), "2 role-assignment")
 	w.Expect(w.Destroy("c"), state.PhaseDestroyed)
 }
 

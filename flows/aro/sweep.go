@@ -12,7 +12,7 @@ import (
 )
 
 // SignIn implements flows.Product.
-func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.Findings {
+func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.PreflightResult {
 	_, found := p.signIn(ctx, req, req.Before.Resolved)
 	return found
 }

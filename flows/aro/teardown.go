@@ -14,7 +14,7 @@ import (
 )
 
 // Teardown implements flows.Product.
-func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Findings {
+func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.PreflightResult {
 	s, found := p.signIn(ctx, req, req.Before.Resolved)
 	if s == nil || !req.Run.Nodes[clusterNode(req.Typed.Name)].Live() {
 		return found
@@ -66,7 +66,7 @@ func (s *session) user(ctx context.Context, keys []string) (string, error) {
 	if tenant, err := s.tenant(ctx, keys); tenant != "" || err != nil {
 		return tenant, err
 	}
-	return s.OtherRun(keys, flows.Standing)
+	return s.OtherRun(keys, flows.Active)
 }
 
 func (s *session) tenant(ctx context.Context, keys []string) (string, error) {

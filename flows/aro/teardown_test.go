@@ -46,10 +46,10 @@ func TestAFailedDeleteSaysWhyAndTouchesNothingElse(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", ""))
-	made := w.Census()
+	made := w.Counts()
 	flowtest.Must(0, w.box.FailNextOperation("ScopeLocked", "There is a lock."))
 	w.Expect(w.Destroy("c"), state.PhaseFailed, "cluster/c: ScopeLocked: There is a lock", "shiftwiz resume c")
-	if got := w.Census(); got != made {
+	if got := w.Counts(); got != made {
 		t.Errorf("got  %s\nwant %s", got, made)
 	}
 	w.Expect(w.Resume("c"), state.PhaseDestroyed)
@@ -166,7 +166,7 @@ func TestSomeoneElsesEqualGrantIsUsedAndNotOwned(t *testing.T) {
 			w := newWorld(t)
 			grant(w, scope)
 			w.Ready(s)
-			w.Mentions(w.Census(), "2 role-assignment")
+			w.Mentions(w.Counts(), "2 role-assignment")
 			w.Clean("c")
 		})
 	}

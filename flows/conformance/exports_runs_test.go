@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
@@ -34,12 +34,12 @@ type rosaSandbox struct {
 
 func startROSA(t *testing.T, bare bool) rosaSandbox {
 	s := startAzure(t, "instant", bare)
-	clouds := rosa.Clouds{
+	clouds := ocmflow.Clouds{
 		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, s.Transport()),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: s.Transport()},
 		GovOCM: govAccess(s.Sandbox), Kube: kube.Access{Dial: s.Dial, Roots: s.Roots()}}
-	return rosaSandbox{newProduct(t, spec.CloudAWS, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog)), s.Sandbox}
+	return rosaSandbox{newProduct(t, spec.CloudAWS, ocmflow.New(func() (ocmflow.Clouds, error) { return clouds, nil }, noLog)), s.Sandbox}
 }
 
 // loggedIn applies a spec until it waits for a kubeconfig, and gives a product that has one.

@@ -97,7 +97,7 @@ func (s *exportSet) apply(title string, shiftwiz product, yaml string) {
 	must(shiftwiz.t, err)
 	s.titles = append(s.titles, title)
 	s.add(title, asItExists, existing, status.Outputs)
-	s.add(title, madeAnew, export.Anew(existing.Typed, existing.Spec), status.Outputs)
+	s.add(title, madeAnew, export.FromScratch(existing.Typed, existing.Spec), status.Outputs)
 	s.add(title, fromAFile, offlineSubject(shiftwiz.t, yaml), status.Outputs)
 }
 
@@ -109,7 +109,7 @@ func (s *exportSet) imported(title string, shiftwiz product, name string) {
 	existing, err := export.Existing(shiftwiz.journal(name))
 	must(shiftwiz.t, err)
 	s.add(title+"-imported", asItExists, existing, status.Outputs)
-	s.add(title+"-imported", madeAnew, export.Anew(existing.Typed, existing.Spec), status.Outputs)
+	s.add(title+"-imported", madeAnew, export.FromScratch(existing.Typed, existing.Spec), status.Outputs)
 }
 
 func offlineSubject(t *testing.T, yaml string) export.Subject {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -87,15 +87,15 @@ func newROSA(t *testing.T, awsURL, ocmURL string) product {
 }
 
 func newROSAWith(t *testing.T, awsURL string, gateway ocm.Access) product {
-	clouds := rosa.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: gateway,
+	clouds := ocmflow.Clouds{AWS: aws.Static(awsURL, sandbox.AccessKeyID, sandbox.SecretAccessKey, loopback(t)), OCM: gateway,
 		Kube: kube.Access{Dial: loopback(t).DialContext}}
-	return newProduct(t, spec.CloudAWS, rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, noLog))
+	return newProduct(t, spec.CloudAWS, ocmflow.New(func() (ocmflow.Clouds, error) { return clouds, nil }, noLog))
 }
 
 func newProduct(t *testing.T, cloud spec.Cloud, offering flows.Product) product {
 	timing := provision.DefaultTiming()
 	// No stand-in has stale reads to wait out.
-	timing.MinPoll, timing.Doubt = 50*time.Millisecond, time.Second
+	timing.MinPoll, timing.GracePeriod = 50*time.Millisecond, time.Second
 	return product{t: t, runner: &flows.Runner{Home: state.Home(t.TempDir()), Products: flows.Products{cloud: offering}, Timing: timing,
 		Suggest: func(command string) string { return command }}}
 }

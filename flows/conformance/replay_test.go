@@ -74,15 +74,15 @@ func newLone[In, Out any](t *testing.T, kind provision.Kind[In, Out], use provis
 	return l
 }
 
-func (l *lone[In, Out]) Preflight(ctx context.Context, req flows.Request) flows.Findings {
+func (l *lone[In, Out]) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
 	found := l.Teardown(ctx, req)
 	found.Resolved, found.Graph = req.Typed, &provision.Graph{}
 	provision.Add(found.Graph, provision.Node{ID: "lone", Group: "Lone", Use: l.use}, l.kind, provision.Given(l.in))
 	return found
 }
 
-func (l *lone[In, Out]) Teardown(context.Context, flows.Request) flows.Findings {
-	return flows.Findings{Caller: "the test", Kinds: provision.Registry{provision.MainScope: {provision.Drive(l.kind)}},
+func (l *lone[In, Out]) Teardown(context.Context, flows.Request) flows.PreflightResult {
+	return flows.PreflightResult{Caller: "the test", Kinds: provision.Registry{provision.MainScope: {provision.Drive(l.kind)}},
 		Guard: func(context.Context, string, []string) (string, error) { return "", nil }}
 }
 
@@ -146,7 +146,7 @@ func TestTheRecordedProviderPrincipalIsFound(t *testing.T) {
 	t.Parallel()
 	p, client := startTape(t)
 	p.load(recording(t)[principalGet])
-	found := newLone(t, azure.ExistingPrincipal{Client: client}, provision.Borrow, azure.PrincipalIn{ClientID: azure.ProviderClientID}).settle("borrowed")
+	found := newLone(t, azure.ExistingPrincipal{Client: client}, provision.MustExist, azure.PrincipalIn{ClientID: azure.ProviderClientID}).settle("borrowed")
 	same(t, "the principal", found, azure.DirectoryObject{ID: recordedGUID + "08", ClientID: azure.ProviderClientID})
 }
 

@@ -43,8 +43,8 @@ func Offline(typed spec.Spec) (Subject, error) {
 	return Subject{Spec: s, Typed: typed}, nil
 }
 
-// Anew describes a spec that preflight has resolved, to be made anew.
-func Anew(typed, resolved spec.Spec) Subject {
+// FromScratch describes a spec that preflight has resolved, to be made anew.
+func FromScratch(typed, resolved spec.Spec) Subject {
 	if resolved.Offering().OnAzure() {
 		// Random names are one run's alone, and Azure would refuse a second cluster with them.
 		if typed.Domain == "" {
@@ -121,8 +121,8 @@ type Resource[In, Out any] struct {
 	Own bool
 }
 
-// Borrowed reports whether it exists, and is not the run's to hand over.
-func (r Resource[In, Out]) Borrowed() bool { return r.Exists && !r.Own }
+// Foreign reports whether it exists, and is not the run's to hand over.
+func (r Resource[In, Out]) Foreign() bool { return r.Exists && !r.Own }
 
 // All lists the subject's resources of a kind, in a stable order.
 func All[In, Out any](s Subject, kind provision.Kind[In, Out]) []Resource[In, Out] {

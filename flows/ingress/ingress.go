@@ -88,7 +88,7 @@ func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster func(*
 		if listed == nil || len(names) > 0 {
 			all, err = p.api.Unmanaged(ctx, cluster(n))
 		}
-		if unreachable, asked := errors.AsType[*provision.Question](err); asked {
+		if unreachable, asked := errors.AsType[*provision.ActionRequired](err); asked {
 			err = nil
 			for _, name := range names {
 				all = append(all, provision.Unmanaged{Resource: name, Detail: "ingress profile", Delete: func(context.Context) error { return unreachable }})
@@ -151,7 +151,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 	refs := map[string]provision.Ref[kube.IngressOut]{}
 	for i, profile := range s.Ingress {
 		node := provision.Node{ID: Node(profile.Name), Group: group, Use: provision.Share, PartOf: clusterNode, Key: fmt.Sprintf("ingress[%d]", i),
-			Pliable: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
+			MayChangeExisting: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
 		in, standard := Inputs(s.Product, profile), kube.DefaultIngress{API: p.api}
 		if profile.Name != spec.DefaultIngress {
 			stated := slices.ContainsFunc(p.req.Typed.Ingress, func(typed spec.Ingress) bool { return typed.Name == profile.Name && typed.Visibility != "" })
@@ -160,7 +160,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 				in.Cluster = cluster(n)
 				return in
 			})
-		} else if old := p.req.Run.Nodes[node.ID]; profile.Tuned() && s.Offering().DefaultIngress == spec.WholeController || old.Live() && old.Kind == standard.Name() {
+		} else if old := p.req.Run.Nodes[node.ID]; profile.Customized() && s.Offering().DefaultIngress == spec.WholeController || old.Live() && old.Kind == standard.Name() {
 			provision.Add(g, node, standard, func(n *provision.Needs) kube.DefaultIngressIn {
 				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: in.Settings}
 			})

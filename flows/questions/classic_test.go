@@ -142,7 +142,7 @@ func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
 		{"network.proxy.noProxy=.example.org", "network.proxy.noProxy", "no proxy to bypass"},
 		{whole + "administrator=true identityProvider.name=cluster-admin", "identityProvider.name", "listed twice"},
 		{whole + "groups.cluster-admins=a/b", "groups.cluster-admins", "not a valid user name"},
-		{whole + github + "organizations=org,org/team", "identityProvider.github.organizations", "exactly one way"},
+		{whole + github + "organizations=org,org/team", "identityProvider.github.organizations", "exactly one of"},
 		{whole + github + "clientSecret.env=f00dcafe", "identityProvider.github.clientSecret.env", "not the name of a variable"},
 		{whole + github + "clientSecretSource=typed", "identityProvider.github.clientSecret", "is missing"},
 		{whole + github + "clientSecretSource=typed administrator=true", "identityProvider.github.clientSecret", "a draft does not keep it"},

@@ -70,7 +70,7 @@ func kubeconfigNotes(s spec.Spec, profiles []spec.Ingress) []Note {
 	waiting := "further profiles wait"
 	switch {
 	// On AWS the service itself sets all that the default profile takes.
-	case s.Offering().OnAzure() && slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Tuned() }):
+	case s.Offering().OnAzure() && slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.Customized() }):
 		waiting = "profiles' settings wait"
 	case !slices.ContainsFunc(profiles, func(in spec.Ingress) bool { return in.Name != spec.DefaultIngress }):
 		return nil

@@ -73,7 +73,7 @@ func TestRemovingAProfileMovesTheLaterOnesUp(t *testing.T) {
 
 func TestOnROSATheDefaultProfileDropsWhatOnlyAROTakes(t *testing.T) {
 	iv := interview(t, answers{"ingress[0].routeSelector": "a=b", "azure.dnsZone": publicZone}, nil)
-	if ps := iv.Problems(); len(ps) > 0 || iv.Spec().Ingress[0].Tuned() {
+	if ps := iv.Problems(); len(ps) > 0 || iv.Spec().Ingress[0].Customized() {
 		t.Errorf("got %+v, with:\n%v", iv.Spec().Ingress, ps)
 	}
 }

@@ -128,7 +128,7 @@ func TestAProblemLandsOnItsQuestion(t *testing.T) {
 		{answers{"name": "Bad_Name", "roles.accountPrefix": "a", "roles.operatorPrefix": "a"}, "name", "not a valid name"},
 		{answers{"tags": "team"}, "tags", "has no value"},
 		{answers{"tags": "a=1, a=2"}, "tags", "given twice"},
-		{answers{"tags": "kubernetes.io/x=1"}, "tags", "sets this tag"},
+		{answers{"tags": "kubernetes.io/x=1"}, "tags", "is reserved"},
 		{answers{"pools[0].replicas": "two"}, "pools[0].replicas", "not a whole number"},
 		{answers{"scaling": "autoscaling", "pools[0].minReplicas": "x"}, "pools[0].minReplicas", "not a whole number"},
 		{inVPC(threePrivate, "pools[0].replicas", "4"), "pools[0].replicas", "spread evenly over 3"},

@@ -42,7 +42,7 @@ func TestAnApplyWaitsForAzureToAcceptWritesToANewObject(t *testing.T) {
 			w := laggingAzure(t)
 			w.fault(sandbox.Fault{Action: action, Seconds: azureLag.Seconds()}, "lag")
 			w.wants(w.tryApply(onARO.spec("")), state.PhaseReady)
-			w.Mentions(w.Census(), "1 application", "1 password-credential")
+			w.Mentions(w.Counts(), "1 application", "1 password-credential")
 		})
 	}
 }
@@ -82,7 +82,7 @@ func TestAzureReadsThatAlternateWithNotFoundDuplicateAndLeaveNothing(t *testing.
 			w.fault(sandbox.Fault{Service: service, Rate: 0.5, Seed: 1, Seconds: azureLag.Seconds()}, "stale")
 		}
 		w.wants(w.tryApply(onARO.spec("")), state.PhaseReady)
-		w.Mentions(w.Census(), "1 application", "1 aro-cluster", "1 password-credential")
+		w.Mentions(w.Counts(), "1 application", "1 aro-cluster", "1 password-credential")
 		destroysHonestly(w, onARO, staleReads{})
 	})
 }

@@ -46,8 +46,8 @@ func (w *world) holdsOnly(theirs string) {
 
 func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
 	t.Parallel()
-	nameless := sampled([]offering{onHCP, onClassic, onRoleConfig, onCCS})
-	onEach(t, nameless, "disowned", func(w *world, o offering) {
+	unnamed := sampled([]offering{onHCP, onClassic, onRoleConfig, onCCS})
+	onEach(t, unnamed, "disowned", func(w *world, o offering) {
 		theirs := w.raceToCreate(o)
 		time.Sleep(time.Hour)
 		w.wants(w.tryResume(), state.PhaseWaiting, theirs, "--adopt")
@@ -57,7 +57,7 @@ func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
 		w.wants(w.tryDestroy(), state.PhaseDestroyed)
 		w.holdsOnly(theirs)
 	})
-	onEach(t, nameless, "destroyed", func(w *world, o offering) {
+	onEach(t, unnamed, "destroyed", func(w *world, o offering) {
 		theirs := w.raceToCreate(o)
 		if first := w.tryDestroy(); first.phase != state.PhaseDestroyed {
 			w.wants(first, state.PhaseWaiting, theirs, "--adopt")

@@ -19,7 +19,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -111,8 +111,8 @@ func (e editing) RoundTrip(r *http.Request) (*http.Response, error) {
 // restart forgets all that is not on disk, as the next command would.
 func (w *world) restart() {
 	transport, cluster := w.transport, kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}
-	onAWS := rosa.New(func() (rosa.Clouds, error) {
-		return rosa.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, transport), Kube: cluster,
+	onAWS := ocmflow.New(func() (ocmflow.Clouds, error) {
+		return ocmflow.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, transport), Kube: cluster,
 			OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 				Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: transport}}, nil
 	}, w.log)

@@ -63,7 +63,7 @@ func ingressFields() []Field {
 
 // listedProfiles does not count the default profile that resolving adds, which must not take a valid spec past the limit.
 func listedProfiles(s Spec) int {
-	if standard, at := s.profile(DefaultIngress); at == MaxProfiles && at == len(s.Ingress)-1 && !standard.Tuned() {
+	if standard, at := s.profile(DefaultIngress); at == MaxProfiles && at == len(s.Ingress)-1 && !standard.Customized() {
 		return MaxProfiles
 	}
 	return len(s.Ingress)

@@ -8,8 +8,8 @@ import (
 // DefaultIngress names the ingress profile that every cluster has.
 const DefaultIngress = "default"
 
-// Tuned reports whether the profile asks for more than a service's own API can set.
-func (in Ingress) Tuned() bool { return in != Ingress{Name: in.Name, Visibility: in.Visibility} }
+// Customized reports whether the profile asks for more than a service's own API can set.
+func (in Ingress) Customized() bool { return in != Ingress{Name: in.Name, Visibility: in.Visibility} }
 
 // APIRecord names the DNS record that the API needs in the user's zones. It is empty if the service keeps it.
 func (s Spec) APIRecord() string {

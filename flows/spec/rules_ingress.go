@@ -13,7 +13,7 @@ func checkIngress(ps *Problems, s Spec) {
 			checkProfileDomain(ps, path+".domain", in, domains)
 		case in.Domain != "":
 			ps.Add(path+".domain", "the default profile's domain follows the cluster's", "remove it, and use the top-level key domain")
-		case control == VisibilityOnly && in.Tuned():
+		case control == VisibilityOnly && in.Customized():
 			ps.Add(path, s.Product.Title()+" takes only a visibility for its default profile", "remove the profile's other keys")
 		case control == VisibilityAndExclusions:
 			ps.addIf(in.NamespaceSelector != "" || in.Replicas != nil || in.CertificateSecret != "",

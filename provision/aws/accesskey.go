@@ -72,8 +72,8 @@ func keyIDs(keys []types.AccessKeyMetadata) []string {
 	return ids
 }
 
-// Census implements provision.Nameless.
-func (k AccessKey) Census(ctx context.Context) ([]string, func(), error) {
+// ListIDs implements provision.Unnamed.
+func (k AccessKey) ListIDs(ctx context.Context) ([]string, func(), error) {
 	release, err := k.Exclusive(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -109,7 +109,7 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 	case err != nil:
 		return keySeen{}, err
 	case own.ID == "" && len(keys) >= keySlots && !op.Removing && !op.Acted:
-		return keySeen{}, &provision.Question{Reason: fmt.Sprintf("%s has both of the access keys that IAM allows, %s, and this run needs one of its own; "+
+		return keySeen{}, &provision.ActionRequired{Reason: fmt.Sprintf("%s has both of the access keys that IAM allows, %s, and this run needs one of its own; "+
 			"once you know that nothing uses one, free its slot with: aws iam delete-access-key --user-name %[1]s --access-key-id ID",
 			k.User, strings.Join(keyIDs(keys), " and "))}
 	case own.ID == "":
@@ -209,7 +209,7 @@ func (k AccessKey) idle(ctx context.Context, id string) (bool, error) {
 	out, err := k.iam.GetAccessKeyLastUsed(ctx, &iam.GetAccessKeyLastUsedInput{AccessKeyId: &id})
 	if provision.HasCode(err, "AccessDenied") {
 		// IAM says the same of a key that it does not know, such as a deleted one that a stale list still has.
-		return false, &provision.Fault{Class: provision.Passing, Message: err.Error()}
+		return false, &provision.Fault{Class: provision.Transient, Message: err.Error()}
 	}
 	return err == nil && (out.AccessKeyLastUsed == nil || out.AccessKeyLastUsed.LastUsedDate == nil), unlessMissing(err)
 }

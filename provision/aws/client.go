@@ -42,8 +42,8 @@ func Static(endpoint, keyID, secret string, transport http.RoundTripper) Access 
 	}}
 }
 
-// Hiding gives access for one run. Its clients add what they learn to the secrets, and keep all of them out of their errors.
-func (a Access) Hiding(secrets *provision.Redactor) Access {
+// WithRedactor gives access for one run. Its clients add what they learn to the secrets, and keep all of them out of their errors.
+func (a Access) WithRedactor(secrets *provision.Redactor) Access {
 	a.hidden = secrets
 	return a
 }
@@ -91,7 +91,7 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	})
 	gated := func(service string) aws.Config {
 		c := cfg.Copy()
-		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewGate(service, log).Hiding(hidden), hidden), refuseStrangers)
+		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewLimiter(service, log).WithRedactor(hidden), hidden), refuseStrangers)
 		return c
 	}
 	return &Client{
@@ -109,7 +109,7 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 }
 
 // through sends every operation through the gate, and turns its error into a Fault.
-func through(gate *provision.Gate, secrets *provision.Redactor) func(*middleware.Stack) error {
+func through(gate *provision.Limiter, secrets *provision.Redactor) func(*middleware.Stack) error {
 	step := middleware.InitializeMiddlewareFunc("gate", func(ctx context.Context, in middleware.InitializeInput,
 		next middleware.InitializeHandler,
 	) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {

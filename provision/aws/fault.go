@@ -48,18 +48,18 @@ func classify(err error, quote func(string) string) error {
 		return fault
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
-		return &provision.Fault{Class: provision.Passing, Message: "cannot find " + dns.Name + "; check the network"}
+		return &provision.Fault{Class: provision.Transient, Message: "cannot find " + dns.Name + "; check the network"}
 	}
 	if lost, ok := errors.AsType[*url.Error](err); ok {
-		return &provision.Fault{Class: provision.Passing, Message: "no reply from AWS: " + lost.Err.Error()}
+		return &provision.Fault{Class: provision.Transient, Message: "no reply from AWS: " + lost.Err.Error()}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return &provision.Fault{Class: provision.Passing, Message: "no reply from AWS: " + context.DeadlineExceeded.Error()}
+		return &provision.Fault{Class: provision.Transient, Message: "no reply from AWS: " + context.DeadlineExceeded.Error()}
 	}
 	reply, replied := errors.AsType[*awshttp.ResponseError](err)
 	api, understood := errors.AsType[smithy.APIError](err)
 	if !replied || !understood {
-		return &provision.Fault{Class: provision.Passing, Message: quote(err.Error())}
+		return &provision.Fault{Class: provision.Transient, Message: quote(err.Error())}
 	}
 	// After a bad signature, further lines quote the whole request, session token included.
 	reason, _, _ := strings.Cut(api.ErrorMessage(), "\n")
@@ -98,7 +98,7 @@ func classOf(code, message string, status int) provision.Class {
 		return provision.Throttled
 	// UnknownError is the SDK's code for a body that it could not read, such as a proxy's page.
 	case status >= http.StatusInternalServerError, code == "UnknownError":
-		return provision.Passing
+		return provision.Transient
 	case strings.HasPrefix(code, "NoSuch"), strings.HasSuffix(code, "NotFound"):
 		return provision.Missing
 	case code == "AuthFailure" && says("credentials"):

@@ -114,7 +114,7 @@ func (k KeyAccess) Observe(ctx context.Context, _ bareOp, in KeyAccessIn) (bareS
 		fixes = append(fixes, k.GrantAdvice(in.ARN, missing))
 	}
 	if len(fixes) > 0 {
-		return bareSeen{}, &provision.Question{Reason: "the cluster could not use the key " + in.ARN + "; " + strings.Join(fixes, "; ")}
+		return bareSeen{}, &provision.ActionRequired{Reason: "the cluster could not use the key " + in.ARN + "; " + strings.Join(fixes, "; ")}
 	}
 	return there(true, nil)
 }

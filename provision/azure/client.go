@@ -28,7 +28,7 @@ type Client struct {
 	options    arm.ClientOptions
 	arm, graph runtime.Pipeline
 
-	armGate, graphGate *provision.Gate
+	armGate, graphGate *provision.Limiter
 
 	// secrets are the run's, and those that requests have carried. An error might quote one.
 	secrets *provision.Redactor
@@ -36,7 +36,7 @@ type Client struct {
 
 // Connect makes no request.
 func (a Access) Connect(log *slog.Logger) (*Client, error) {
-	c := &Client{Access: a, armGate: provision.NewGate("Azure", log), graphGate: provision.NewGate("Microsoft Graph", log)}
+	c := &Client{Access: a, armGate: provision.NewLimiter("Azure", log), graphGate: provision.NewLimiter("Microsoft Graph", log)}
 	c.plain = azcore.ClientOptions{
 		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
 			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},
@@ -51,11 +51,11 @@ func (a Access) Connect(log *slog.Logger) (*Client, error) {
 		return nil, &provision.Fault{Class: provision.SignIn, Message: err.Error()}
 	}
 	c.tokens = c.newTokens(source, a.howToSignIn())
-	return c.Hiding(&provision.Redactor{})
+	return c.WithRedactor(&provision.Redactor{})
 }
 
-// Hiding gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
-func (c *Client) Hiding(secrets *provision.Redactor) (*Client, error) {
+// WithRedactor gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
+func (c *Client) WithRedactor(secrets *provision.Redactor) (*Client, error) {
 	c = new(*c)
 	c.tokens = new(*c.tokens)
 	c.secrets, c.tokens.secrets = secrets, secrets
@@ -84,9 +84,9 @@ func (a Access) howToSignIn() string {
 	return advice
 }
 
-func (c *Client) guarded(service, endpoint string, gate *provision.Gate) azcore.ClientOptions {
+func (c *Client) guarded(service, endpoint string, gate *provision.Limiter) azcore.ClientOptions {
 	options := c.plain
-	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, gate.Hiding(c.secrets)}}
+	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, gate.WithRedactor(c.secrets)}}
 	return options
 }
 
@@ -94,7 +94,7 @@ func (c *Client) guarded(service, endpoint string, gate *provision.Gate) azcore.
 type guard struct {
 	*Client
 	service, endpoint string
-	gate              *provision.Gate
+	gate              *provision.Limiter
 }
 
 // Do implements policy.Policy.

@@ -54,7 +54,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 			// Its URL may have kilobytes of signed parameters.
 			err = failed.Err
 		}
-		return &provision.Fault{Class: provision.Passing, Message: fmt.Sprintf("no reply from %s: %v", g.service, err)}
+		return &provision.Fault{Class: provision.Transient, Message: fmt.Sprintf("no reply from %s: %v", g.service, err)}
 	}
 	text, _ := runtime.Payload(response)
 	status, reading := response.StatusCode, request.Method == http.MethodGet

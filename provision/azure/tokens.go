@@ -89,16 +89,16 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	case reply != nil && reply.StatusCode == http.StatusTooManyRequests:
 		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling", RetryAfter: provision.RetryAfter(reply.Header)}
 	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
-		return &provision.Fault{Class: provision.Passing, Message: "Azure's sign-in service answered " + reply.Status}
+		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service answered " + reply.Status}
 	case said != nil:
 		reason, _, _ := strings.Cut(strings.TrimPrefix(said[0], said[1]+": "), " Trace ID")
 		return &provision.Fault{Class: provision.SignIn, Code: said[1], Message: said[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
 	case tried && lost != nil:
-		return &provision.Fault{Class: provision.Passing, Message: "no reply from Azure's sign-in service: " + lost[1]}
+		return &provision.Fault{Class: provision.Transient, Message: "no reply from Azure's sign-in service: " + lost[1]}
 	case tried && garbled.MatchString(text):
-		return &provision.Fault{Class: provision.Passing, Message: "Azure's sign-in address answered without a readable reply"}
+		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in address answered without a readable reply"}
 	case ctx.Err() != nil:
-		return &provision.Fault{Class: provision.Passing, Message: "signing in to Azure took too long"}
+		return &provision.Fault{Class: provision.Transient, Message: "signing in to Azure took too long"}
 	}
 	// A chain reports on every source that it has tried, and az is the one that most people mean.
 	reason, _, _ := strings.Cut(text, "\n")

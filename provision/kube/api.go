@@ -35,8 +35,8 @@ type Access struct {
 	secrets *provision.Redactor
 }
 
-// Hiding gives access for one run. Its API adds what it learns to the secrets, and keeps all of them out of its errors.
-func (a Access) Hiding(secrets *provision.Redactor) Access {
+// WithRedactor gives access for one run. Its API adds what it learns to the secrets, and keeps all of them out of its errors.
+func (a Access) WithRedactor(secrets *provision.Redactor) Access {
 	a.secrets = secrets
 	return a
 }
@@ -54,7 +54,7 @@ type API struct {
 	load   func(ctx context.Context, clusterID string) (Config, error)
 	// advice follows the reason why it could not be reached.
 	advice string
-	gate   *provision.Gate
+	gate   *provision.Limiter
 	// secrets are the run's, and the credentials that requests have carried. An error might quote one.
 	secrets *provision.Redactor
 
@@ -73,7 +73,7 @@ type connection struct {
 // Open makes no request. The advice says how to get a kubeconfig that works.
 func (a Access) Open(config func(ctx context.Context, clusterID string) (Config, error), advice string, log *slog.Logger) *API {
 	api := &API{access: a, load: config, advice: advice, secrets: cmp.Or(a.secrets, &provision.Redactor{})}
-	api.gate = provision.NewGate("Kubernetes", log).Hiding(api.secrets)
+	api.gate = provision.NewLimiter("Kubernetes", log).WithRedactor(api.secrets)
 	return api
 }
 
@@ -81,7 +81,7 @@ const kubeconfigFlag = "--kubeconfig FILE"
 
 // Ask stops a run until it is given a kubeconfig.
 func Ask(reason, advice string) error {
-	return &provision.Question{Reason: reason + "; " + advice, Flags: kubeconfigFlag}
+	return &provision.ActionRequired{Reason: reason + "; " + advice, Flags: kubeconfigFlag}
 }
 
 func (a *API) connect(ctx context.Context, cluster Cluster) (*connection, error) {
@@ -165,7 +165,7 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 		if !reached.Load() {
 			return Ask("the cluster's API cannot be reached from here: "+err.Error(), c.advice)
 		}
-		return &provision.Fault{Class: provision.Passing, Message: "no reply from the cluster's API: " + err.Error()}
+		return &provision.Fault{Class: provision.Transient, Message: "no reply from the cluster's API: " + err.Error()}
 	})
 }
 
@@ -184,14 +184,14 @@ func (c *connection) classify(err *apierrors.StatusError, auditID string) error 
 		fault.Class = provision.Throttled
 	case apierrors.IsUnexpectedServerError(err):
 		// It may be a proxy's page, so not even a 404 says anything of the resource.
-		fault.Class, fault.Message = provision.Passing, fmt.Sprintf("the cluster's address answered %d, without a readable reply", status.Code)
+		fault.Class, fault.Message = provision.Transient, fmt.Sprintf("the cluster's address answered %d, without a readable reply", status.Code)
 	case status.Code == http.StatusUnauthorized:
 		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as a member of cluster-admins")
 	case status.Code == http.StatusForbidden:
 		return Ask("the cluster's API refuses the kubeconfig: "+status.Message,
 			"log in as a member of cluster-admins, since dedicated-admins cannot change IngressControllers")
 	case status.Code >= http.StatusInternalServerError:
-		fault.Class = provision.Passing
+		fault.Class = provision.Transient
 	case status.Reason == metav1.StatusReasonNotFound:
 		fault.Class = provision.Missing
 	case status.Code == http.StatusConflict:

@@ -170,7 +170,7 @@ func (c *connection) domainIsFree(ctx context.Context, in IngressIn) error {
 	all, err := c.allControllers(ctx)
 	for _, other := range all {
 		if other.Name == in.Name {
-			return &provision.Fault{Class: provision.Passing, Message: "the cluster lists it, and does not show it yet"}
+			return &provision.Fault{Class: provision.Transient, Message: "the cluster lists it, and does not show it yet"}
 		}
 		if other.domain() == in.Domain {
 			return &provision.Refusal{Reason: fmt.Sprintf("cannot have the domain %s, which the profile %s has", in.Domain, other.Name),

@@ -76,7 +76,7 @@ func (c *connection) needSecret(ctx context.Context, name string) error {
 	if !provision.Is(err, provision.Missing) {
 		return err
 	}
-	question := &provision.Question{Reason: fmt.Sprintf("the secret %[1]s is not in the namespace %[2]s, "+
+	question := &provision.ActionRequired{Reason: fmt.Sprintf("the secret %[1]s is not in the namespace %[2]s, "+
 		"and the router cannot start without it; create it with `oc create secret tls %[1]s -n %[2]s --cert tls.crt --key tls.key`",
 		name, routerNamespace)}
 	if c.config.given {

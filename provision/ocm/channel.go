@@ -30,7 +30,7 @@ func (ChannelIn) Fixed() ChannelIn { return ChannelIn{} }
 func (Channel) Name() string { return "ocm.channel" }
 
 // Traits describes its API to the engine.
-func (Channel) Traits() provision.Traits { return provision.Traits{Errand: true, Format: 2} }
+func (Channel) Traits() provision.Traits { return provision.Traits{OneOff: true, Format: 2} }
 
 // Observe goes by the offer, which can trail the channel by minutes.
 func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen, error) {

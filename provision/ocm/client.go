@@ -57,20 +57,20 @@ func (c *Client) For(product Product) *Client {
 
 // Connect makes a client for HCP. It sends nothing yet.
 func (a Access) Connect(log *slog.Logger) *Client {
-	t := &transport{gate: provision.NewGate("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens),
+	t := &transport{gate: provision.NewLimiter("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens),
 		howToSignIn: a.howToSignIn()}
 	if a.ClientSecret != "" {
 		// The second is what a Basic header encodes.
 		t.credentials = append(t.credentials, a.ClientSecret, a.ClientID+":"+a.ClientSecret)
 	}
 	t.connection, t.unusable = a.connection()
-	return (&Client{transport: t}).Hiding(&provision.Redactor{})
+	return (&Client{transport: t}).WithRedactor(&provision.Redactor{})
 }
 
-// Hiding gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
-func (c *Client) Hiding(secrets *provision.Redactor) *Client {
+// WithRedactor gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
+func (c *Client) WithRedactor(secrets *provision.Redactor) *Client {
 	t := *c.transport
-	t.gate, t.vault = t.gate.Hiding(secrets), &vault{Redactor: secrets, texts: map[Mark]state.Secret{}}
+	t.gate, t.vault = t.gate.WithRedactor(secrets), &vault{Redactor: secrets, texts: map[Mark]state.Secret{}}
 	secrets.Conceal(t.credentials...)
 	return &Client{clusters: cmv1.NewClient(&t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(&t, "/api/accounts_mgmt/v1"),
 		transport: &t, vault: t.vault, product: c.product}
@@ -101,7 +101,7 @@ func (a Access) connection() (*sdk.Connection, error) {
 type transport struct {
 	connection *sdk.Connection
 	unusable   error
-	gate       *provision.Gate
+	gate       *provision.Limiter
 	vault      *vault
 	// credentials are those that the sign-in began with.
 	credentials []string
@@ -162,7 +162,7 @@ func listAll[Item any, List interface{ Slice() []Item }, Page interface {
 		}
 		if number > 1 && reply.Total() < total {
 			// Pages go by offset, so one item has slipped onto a page that was read already.
-			return nil, &provision.Fault{Class: provision.Passing, Message: "OCM's list shrank while it was being read"}
+			return nil, &provision.Fault{Class: provision.Transient, Message: "OCM's list shrank while it was being read"}
 		}
 		items := reply.Items().Slice()
 		all, total = append(all, items...), reply.Total()

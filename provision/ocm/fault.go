@@ -32,9 +32,9 @@ func (t *transport) classify(response *http.Response, body []byte, err error) *p
 			return t.signInFault("OCM refused the credentials: " + quote(reason))
 		}
 		if _, lost := errors.AsType[net.Error](err); !lost {
-			return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + quote(err.Error())}
+			return &provision.Fault{Class: provision.Transient, Message: "no reply from OCM: " + quote(err.Error())}
 		}
-		return &provision.Fault{Class: provision.Passing, Message: "no reply from OCM: " + err.Error()}
+		return &provision.Fault{Class: provision.Transient, Message: "no reply from OCM: " + err.Error()}
 	}
 	status := response.StatusCode
 	if err == nil && (status == http.StatusNoContent || status < http.StatusMultipleChoices && json.Valid(body)) {

@@ -31,8 +31,8 @@ func (ManagedOIDC) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, DeleteUnread: true}
 }
 
-// Census implements provision.Nameless.
-func (k ManagedOIDC) Census(ctx context.Context) ([]string, func(), error) {
+// ListIDs implements provision.Unnamed.
+func (k ManagedOIDC) ListIDs(ctx context.Context) ([]string, func(), error) {
 	release, err := k.Exclusive(ctx)
 	if err != nil {
 		return nil, nil, err

@@ -67,7 +67,7 @@ type (
 func (Upgrade) Name() string { return "ocm.upgrade" }
 
 // Traits describes its API to the engine.
-func (Upgrade) Traits() provision.Traits { return provision.Traits{Errand: true} }
+func (Upgrade) Traits() provision.Traits { return provision.Traits{OneOff: true} }
 
 // Observe reports a failed upgrade as a refusal, since Failed is for a resource that has to be deleted.
 func (k Upgrade) Observe(ctx context.Context, op upgradeOp, in UpgradeIn) (upgradeSeen, error) {
@@ -163,7 +163,7 @@ func (k Upgrade) checkOffered(live Release, in UpgradeIn) error {
 	case len(others) == 0:
 		return &provision.Fault{Class: provision.Lagging, Message: "the service does not offer the upgrade to " + in.Version}
 	default:
-		return &provision.Question{HoldsDeletes: k.HoldsUpPools, Reason: fmt.Sprintf("the service offers %s, and not %s as planned; "+
+		return &provision.ActionRequired{HoldsDeletes: k.HoldsUpPools, Reason: fmt.Sprintf("the service offers %s, and not %s as planned; "+
 			"resume to take the newest of those that the spec's version allows", strings.Join(others, ", "), in.Version)}
 	}
 }

@@ -98,7 +98,7 @@ func (k Upgrade) passGates(ctx context.Context, in UpgradeIn) error {
 			reasons, flags = append(reasons, gate.String()), append(flags, "--agree "+gate.ID)
 		}
 		reason := "the upgrade to " + in.Version + " needs your agreement to " + strings.Join(reasons, ", and to ")
-		return &provision.Question{Reason: reason, Flags: strings.Join(flags, " "), HoldsDeletes: k.HoldsUpPools}
+		return &provision.ActionRequired{Reason: reason, Flags: strings.Join(flags, " "), HoldsDeletes: k.HoldsUpPools}
 	}
 	for _, gate := range gates {
 		body, err := cmv1.NewVersionGateAgreement().VersionGate(cmv1.NewVersionGate().ID(gate.ID)).Build()

@@ -33,7 +33,7 @@ func installing(operation state.Operation, sandbox bool) *model {
 	}
 	m.Update(started)
 	change(m, 0, "installer", "Roles", provision.StepRunning, "")
-	change(m, 0, "support", "Roles", provision.StepBorrowed, "")
+	change(m, 0, "support", "Roles", provision.StepExisting, "")
 	change(m, 400*time.Millisecond, "installer", "Roles", provision.StepDone, "")
 	change(m, 2*time.Second, "cluster", "Cluster", provision.StepWaiting, "installing")
 	m.Update(provision.Event{Time: began.Add(252 * time.Second), Type: provision.Logged, Line: "etcd is up"})

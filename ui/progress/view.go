@@ -142,7 +142,7 @@ func outcome(g *group) string {
 			parts = append(parts, fmt.Sprintf("%d %sd", n, action))
 		}
 	}
-	for _, s := range []provision.StepState{provision.StepBorrowed, provision.StepKept} {
+	for _, s := range []provision.StepState{provision.StepExisting, provision.StepKept} {
 		if n := len(g.in(s)); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, s))
 		}

@@ -47,7 +47,7 @@ func subjectOf(iv *questions.Interview, passed *flows.Preview) (_ export.Subject
 	typed, note, failed := iv.Portable(iv.Stated())
 	if passed != nil {
 		resolved, _, err := iv.Portable(passed.Resolved)
-		return export.Anew(typed, resolved), note, cmp.Or(failed, err)
+		return export.FromScratch(typed, resolved), note, cmp.Or(failed, err)
 	}
 	subject, err := export.Offline(typed)
 	if failed = cmp.Or(failed, err); failed != nil {

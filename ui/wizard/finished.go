@@ -73,7 +73,7 @@ func (f *finished) export() {
 	if f.exporting = true; f.view == nil {
 		f.view = preview.New(preview.Options{Render: f.Render, Saved: f.Saved},
 			preview.Source{Subject: f.Subject, Caption: "as it exists, to be taken over", Key: "as it is"},
-			preview.Source{Subject: export.Anew(f.Subject.Typed, f.Subject.Spec), Caption: "to be made anew, as a copy", Key: "anew"})
+			preview.Source{Subject: export.FromScratch(f.Subject.Typed, f.Subject.Spec), Caption: "to be made anew, as a copy", Key: "anew"})
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 	lines "github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-// Speak is Run as plain lines, for a screen reader: nothing is redrawn, and nothing rests on a colour or a place.
+// RunAccessible is Run as plain lines, for a screen reader: nothing is redrawn, and nothing rests on a colour or a place.
 // The end of input saves the draft, and is an error that wraps io.EOF.
-func Speak(ctx context.Context, o Options, console lines.Console) (Result, error) {
+func RunAccessible(ctx context.Context, o Options, console lines.Console) (Result, error) {
 	s := &spoken{sitting: newSitting(o), ctx: ctx, console: console}
 	result, err := s.run()
 	if err == nil && result != (Result{}) {

@@ -40,7 +40,7 @@ func (l *listener) Read(p []byte) (int, error) {
 
 func (d *driver) speak(answers ...string) (Result, string, error) {
 	l := &listener{answers: answers}
-	result, err := Speak(d.t.Context(), d.options, lines.Console{In: l, Out: &l.heard})
+	result, err := RunAccessible(d.t.Context(), d.options, lines.Console{In: l, Out: &l.heard})
 	return result, l.heard.String(), err
 }
 

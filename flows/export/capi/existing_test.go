@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/capi"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -22,10 +22,10 @@ import (
 func newWorld(t *testing.T) *flowtest.World {
 	box := flowtest.Must(sandbox.Open(sandbox.Options{Dir: t.TempDir(), Speed: flowtest.Must(sandbox.ParseSpeed("instant"))}))
 	w := flowtest.New(t, flowtest.Over(box, func(flowtest.Call) string { return "" }))
-	clouds := rosa.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w),
+	clouds := ocmflow.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: w}}
-	w.Runner = w.NewHome(rosa.New(func() (rosa.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler)), nil)
+	w.Runner = w.NewHome(ocmflow.New(func() (ocmflow.Clouds, error) { return clouds, nil }, slog.New(slog.DiscardHandler)), nil)
 	return w
 }
 
@@ -88,7 +88,7 @@ pools:
 
 	// The run and the export each spread a pool over its zones, and must agree.
 	subject.Spec.Roles.ExternalID = ""
-	for _, o := range []output{o, render(t, export.Anew(subject.Typed, subject.Spec))} {
+	for _, o := range []output{o, render(t, export.FromScratch(subject.Typed, subject.Spec))} {
 		o.has("MachinePool/payments-workers-1", "replicas: 2")
 		o.has("ROSAMachinePool/payments-workers-1", "labels: {tier: web}")
 		o.has("ROSAMachinePool/payments-db-0", "autoscaling: {minReplicas: 2, maxReplicas: 3}")

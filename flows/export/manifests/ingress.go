@@ -32,9 +32,9 @@ func controllersOf(s export.Subject) (stream string, notes []string, err error) 
 		in, key := ingress.Inputs(s.Spec.Product, profile), s.IngressKey(i)
 		switch live := existing[in.Name]; {
 		case profile.Name != spec.DefaultIngress:
-			object, err = in.Manifest(!live.Borrowed())
+			object, err = in.Manifest(!live.Foreign())
 			notes = append(notes, furtherNotes(key, profile, live)...)
-		case s.Spec.Offering().DefaultIngress == spec.WholeController && profile.Tuned():
+		case s.Spec.Offering().DefaultIngress == spec.WholeController && profile.Customized():
 			object, err = kube.DefaultIngressIn{Settings: in.Settings}.Manifest()
 			notes = append(notes, key+": the controller default comes with the cluster, so only its settings are here. "+
 				"Use oc apply, and never replace, prune or delete it.")
@@ -58,7 +58,7 @@ func controllersOf(s export.Subject) (stream string, notes []string, err error) 
 }
 
 func furtherNotes(key string, profile spec.Ingress, live export.Resource[kube.IngressIn, kube.IngressOut]) []string {
-	if live.Borrowed() {
+	if live.Foreign() {
 		return []string{fmt.Sprintf("%s: someone else added the controller %s, so only the fields that the run sets are here. "+
 			"Its domain, its DNS and its sort of load balancer stay as they are; --fresh gives a whole controller.", key, profile.Name)}
 	}

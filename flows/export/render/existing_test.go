@@ -133,11 +133,11 @@ func TestAFreshSpecMakesTheSameElsewhere(t *testing.T) {
 		typed, w := example(name), newWorld(t)
 		w.Ready(typed)
 		s := w.existing(typed.Name)
-		for _, subject := range []export.Subject{export.Anew(s.Typed, s.Spec), flowtest.Must(export.Offline(typed))} {
+		for _, subject := range []export.Subject{export.FromScratch(s.Typed, s.Spec), flowtest.Must(export.Offline(typed))} {
 			text := flowtest.Must(render.Bundle(subject, export.Spec)).Text()
 			other := newWorld(t)
-			if other.Ready(load(text)); other.Census() != w.Census() || strings.Contains(text, s.Run.RunID[:7]) {
-				t.Errorf("%s\nmakes %s\nwant  %s", text, other.Census(), w.Census())
+			if other.Ready(load(text)); other.Counts() != w.Counts() || strings.Contains(text, s.Run.RunID[:7]) {
+				t.Errorf("%s\nmakes %s\nwant  %s", text, other.Counts(), w.Counts())
 			}
 		}
 	}
@@ -160,7 +160,7 @@ identityProviders:
 	for _, typed := range []spec.Spec{cluster("hcp", spec.ROSAHCP, access+"roles: {oidc: {type: Unmanaged}}"), cluster("osd", spec.OSD, access+"aws: {ccs: true}"), onAzure} {
 		w.Ready(typed)
 		s := w.existing(typed.Name)
-		text := everyFormat(s) + everyFormat(export.Anew(s.Typed, s.Spec)) + everyFormat(flowtest.Must(export.Offline(typed)))
+		text := everyFormat(s) + everyFormat(export.FromScratch(s.Typed, s.Spec)) + everyFormat(flowtest.Must(export.Offline(typed)))
 		secrets := []string{"Planted", "UGxhbnRlZD", "REDACTED", "PRIVATE KEY"}
 		flowtest.Must(0, filepath.WalkDir(string(w.Home), func(path string, _ fs.DirEntry, err error) error {
 			if filepath.Base(filepath.Dir(path)) == "secrets" {
@@ -209,7 +209,7 @@ func TestTheJournalSaysWhichPoolIsTheDefault(t *testing.T) {
 		w.Ready(cluster("[{name: b}, {name: a, replicas: 1}]"))
 		imports("b", id)
 		s := w.existing("c")
-		_, err := render.Bundle(export.Anew(s.Typed, s.Spec), export.HCL)
+		_, err := render.Bundle(export.FromScratch(s.Typed, s.Spec), export.HCL)
 		w.Mentions(fmt.Sprint(err), "pools[0].replicas: 1 is out of range")
 		w.Ready(cluster("[{name: b}]"))
 		imports("b")

@@ -163,7 +163,7 @@ func TestATakeOverKeepsWhatACopyWouldDrop(t *testing.T) {
 		w.Ready(cluster("c", product, ""))
 		s := w.existing("c")
 		refusedFor(t, s, format, "")
-		refusedFor(t, export.Anew(s.Typed, s.Spec), format, "deleteProtection ingress.visibility")
+		refusedFor(t, export.FromScratch(s.Typed, s.Spec), format, "deleteProtection ingress.visibility")
 	}
 }
 
@@ -176,7 +176,7 @@ func TestAModuleCannotDestroyWhatAClusterOutsideItNeeds(t *testing.T) {
 	} {
 		w.Ready(typed)
 		s := w.existing(typed.Name)
-		for want, subject := range map[string]export.Subject{resource: s, "": export.Anew(s.Typed, s.Spec)} {
+		for want, subject := range map[string]export.Subject{resource: s, "": export.FromScratch(s.Typed, s.Spec)} {
 			var protected string
 			for _, block := range parsed(t, flowtest.Must(render.Bundle(subject, export.HCL))).Blocks {
 				for _, nested := range block.Body.Blocks {

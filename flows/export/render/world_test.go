@@ -15,7 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
-	"github.com/shiftwiz/shiftwiz/flows/rosa"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
@@ -41,8 +41,8 @@ func newWorld(t *testing.T) world {
 	t.Cleanup(func() { _ = c.Close() })
 	w := flowtest.New(t, flowtest.Over(flowtest.Must(sandbox.Open(options)), func(flowtest.Call) string { return "" }))
 	clusters := kube.Access{Dial: c.Dial, Roots: c.Roots()}
-	onAWS := rosa.New(func() (rosa.Clouds, error) {
-		return rosa.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w), Kube: clusters,
+	onAWS := ocmflow.New(func() (ocmflow.Clouds, error) {
+		return ocmflow.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w), Kube: clusters,
 			OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 				Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: w}}, nil
 	}, log)

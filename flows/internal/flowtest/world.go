@@ -75,7 +75,7 @@ func (w *World) serve(reply http.ResponseWriter, request *http.Request) {
 func (w *World) NewHome(onAWS, onAzure flows.Product) *flows.Runner {
 	return &flows.Runner{Home: state.Home(w.TempDir()), Products: flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure},
 		Suggest: func(command string) string { return command },
-		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, Doubt: 20 * time.Millisecond,
+		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, GracePeriod: 20 * time.Millisecond,
 			ReadLag: 60 * time.Millisecond}}
 }
 
@@ -254,8 +254,8 @@ func (w *World) Resources(resourceType string) []Resource {
 	return slices.DeleteFunc(w.services.inventory(), func(r Resource) bool { return resourceType != "" && r.Type != resourceType })
 }
 
-// Census counts the resources of each type.
-func (w *World) Census() string {
+// Counts counts the resources of each type.
+func (w *World) Counts() string {
 	counts := map[string]int{}
 	for _, r := range w.services.inventory() {
 		counts[r.Type]++

@@ -84,7 +84,7 @@ func (w *world) existing(s spec.Spec) export.Subject {
 
 func anew(s export.Subject) export.Subject {
 	typed, resolved, err := flows.StoredSpecs(s.Run)
-	return flowtest.Must(export.Anew(typed, resolved), err)
+	return flowtest.Must(export.FromScratch(typed, resolved), err)
 }
 
 // call reaches ARM or Graph as someone other than shiftwiz would.

@@ -40,7 +40,7 @@ func (w *writer) oidc(installer tf.Expr, installerReady *tf.Block) issuer {
 		thumbprint = file.Local("oidc_thumbprint", config.Ref("thumbprint"))
 	}
 	url := tf.Text(`"https://"`, trusted.host)
-	if provider.Borrowed() || o.ID != "" && w.anew {
+	if provider.Foreign() || o.ID != "" && w.anew {
 		trusted.providerARN = w.File(issuerFile).Data("aws_iam_openid_connect_provider", "this").Set("url", url).Ref("arn")
 		return trusted
 	}

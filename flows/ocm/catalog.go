@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -16,192 +17,87 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Lookup implements flows.Product.
 func (p *Product) Lookup(ctx context.Context, home state.Home, query catalog.Query) (result catalog.Result, err error) {
 	services, err := p.open()
 	if err != nil {
 		return result, err
 	}
-	c := &lister{product: p, services: services, home: home,
-		offer: spec.Spec{Product: query.Product, Region: query.Region, AWS: spec.AWS{CCS: &query.CCS}}}
-	switch query.List {
-	case spec.ListAccount:
-		result.Account, err = c.SignIn(ctx)
-	case spec.ListRegions:
-		result.Choices, err = c.Regions(ctx)
-	case spec.ListVersions:
-		result.Choices, err = c.Versions(ctx)
-	case spec.ListMachineTypes:
-		result.Choices, err = c.MachineTypes(ctx, query.Region)
-	case spec.ListBillingAccounts:
-		result.Choices, err = c.BillingAccounts(ctx)
-	case spec.ListRoleConfigs:
-		result.Choices, err = c.RoleConfigs(ctx)
-	case spec.ListVPCs:
-		result.VPCs, err = c.VPCs(ctx, query.Region)
-	case spec.ListOperators:
-		result.Operators, err = c.Operators(ctx)
-	case spec.ListAccountRoles:
-		result.RoleSets, err = c.AccountRoles(ctx)
+	s := spec.Spec{Product: query.Product, Region: query.Region, AWS: spec.AWS{CCS: &query.CCS}}
+	// Until the user chooses a region, only the region of the AWS configuration can select GovCloud.
+	if s.Region == "" && (s.OwnAccount() || !spec.GovCloud(services.AWS.Region())) {
+		s.Region = services.AWS.Region()
+	}
+	_, shared := services.ocmIn(s.Region)
+	client, regional := shared.For(base.Product(s)), func() *aws.Client { return services.AWS.In(query.Region, p.log) }
+	switch list := query.List; {
+	case list == spec.ListAccount:
+		env, found := services.session(flows.Request{Typed: s, Run: &state.Run{}}).signIn(ctx)
+		if rejection := (flows.Preview{Checks: found.Checks}).Rejection(); rejection != nil {
+			p.forget()
+			return result, rejection
+		}
+		result.Account = catalog.Account{AWSAccount: env.Identity.Account, User: env.Account.User, Region: s.Region}
+	case list == spec.ListRegions:
+		result.Choices, err = listed(ctx, client.Regions, func(r ocm.Region) catalog.Choice { return choice(r.ID, r.Name) })
+	case list == spec.ListVersions:
+		result.Choices, err = versionChoices(ctx, client)
+	case list == spec.ListMachineTypes && s.OwnAccount():
+		result.Choices, err = regionalMachineChoices(ctx, client, regional())
+	case list == spec.ListMachineTypes:
+		result.Choices, err = listed(ctx, client.MachineTypes, machineChoice)
+	case list == spec.ListBillingAccounts && infra.UsesBillingAccount(s):
+		result.Choices, err = billingChoices(ctx, client)
+	case list == spec.ListRoleConfigs:
+		result.Choices, err = infra.ListRoleConfigs(home, s.Product)
+	case list == spec.ListVPCs && s.OwnAccount():
+		result.VPCs, err = listed(ctx, regional().Networks, vpcChoice)
+	case list == spec.ListOperators && s.Offering().STS:
+		result.Operators, err = listed(ctx, client.Operators, infra.SpecOperator)
+	case list == spec.ListAccountRoles && s.Offering().STS:
+		result.RoleSets, err = infra.ListAccountRoles(ctx, services.AWS.In("", p.log), s.Product)
 	}
 	return result, err
 }
 
-type lister struct {
-	product  *Product
-	services *services
-	home     state.Home
-	// offer has only what tells the products and partitions apart.
-	offer spec.Spec
-}
-
-// region is the run's, or else the one that the AWS configuration prefers. Before the user has chosen, only that can tell of GovCloud.
-func (c *lister) region() string {
-	if c.offer.Region != "" {
-		return c.offer.Region
-	}
-	if region := c.services.AWS.Region(); c.offer.OwnAccount() || !spec.GovCloud(region) {
-		return region
-	}
-	return ""
-}
-
-func (c *lister) ocm() *ocm.Client {
-	_, client := c.services.ocmIn(c.region())
-	return client.For(offering(c.offer))
-}
-
-func (c *lister) aws(region string) *aws.Client {
-	return c.services.AWS.In(region, c.product.log)
-}
-
-// listed reads a list and turns each item into what the wizard shows.
+// listed reads a list, and converts each item to what the wizard shows.
 func listed[Item, Shown any](ctx context.Context, read func(context.Context) ([]Item, error), show func(Item) Shown) ([]Shown, error) {
 	items, err := provision.Read(ctx, read)
-	return converted(items, show), err
+	return base.Map(items, show), err
 }
 
-func converted[From, To any](items []From, convert func(From) To) []To {
-	all := make([]To, len(items))
-	for i, item := range items {
-		all[i] = convert(item)
-	}
-	return all
+func choice(value, note string) catalog.Choice { return catalog.Choice{Value: value, Note: note} }
+
+func versionChoices(ctx context.Context, client *ocm.Client) ([]catalog.Choice, error) {
+	offer, err := provision.Read(ctx, client.Versions)
+	return base.Map(offer.Versions, func(v string) catalog.Choice { return catalog.Choice{Value: v, Default: v == offer.Default} }), err
 }
 
-func plainChoice(value string) catalog.Choice { return catalog.Choice{Value: value} }
-
-func (c *lister) SignIn(ctx context.Context) (catalog.Account, error) {
-	req := flows.Request{Typed: c.offer, Run: &state.Run{}}
-	req.Typed.Region = c.region()
-	s := c.services.session(req)
-	found := s.signIn(s.caller(ctx), provision.Later(ctx, s.ocm.Account))
-	if rejection := (flows.Preview{Checks: found.Checks}).Rejection(); rejection != nil {
-		c.product.forget()
-		return catalog.Account{}, rejection
-	}
-	return catalog.Account{AWSAccount: s.identity.Account, User: s.account.User, Region: req.Typed.Region}, nil
+func machineChoice(m ocm.MachineType) catalog.Choice {
+	return choice(m.ID, fmt.Sprintf("%d vCPU, %d GiB", m.CPUs, m.MemoryGiB))
 }
 
-func (c *lister) Regions(ctx context.Context) ([]catalog.Choice, error) {
-	return listed(ctx, c.ocm().Regions, func(r ocm.Region) catalog.Choice { return catalog.Choice{Value: r.ID, Note: r.Name} })
-}
-
-func (c *lister) Versions(ctx context.Context) ([]catalog.Choice, error) {
-	offer, err := provision.Read(ctx, c.ocm().Versions)
-	return converted(offer.Versions, func(v string) catalog.Choice { return catalog.Choice{Value: v, Default: v == offer.Default} }), err
-}
-
-func (c *lister) MachineTypes(ctx context.Context, region string) ([]catalog.Choice, error) {
-	show := func(m ocm.MachineType) catalog.Choice {
-		return catalog.Choice{Value: m.ID, Note: fmt.Sprintf("%d vCPU, %d GiB", m.CPUs, m.MemoryGiB)}
-	}
-	if !c.offer.OwnAccount() {
-		return listed(ctx, c.ocm().MachineTypes, show)
-	}
-	offerings := provision.Later(ctx, func(ctx context.Context) (map[string][]string, error) {
-		return c.aws(region).Offerings(ctx, nil)
-	})
-	choices, err := listed(ctx, c.ocm().MachineTypes, show)
+// regionalMachineChoices lists the instance types that both OCM and the AWS region offer.
+func regionalMachineChoices(ctx context.Context, client *ocm.Client, region *aws.Client) ([]catalog.Choice, error) {
+	offerings := base.Later(ctx, region.Offerings, nil)
+	choices, err := listed(ctx, client.MachineTypes, machineChoice)
 	offered, offeredErr := offerings()
 	return slices.DeleteFunc(choices, func(m catalog.Choice) bool { return offered[m.Value] == nil }), errors.Join(err, offeredErr)
 }
 
-func (c *lister) BillingAccounts(ctx context.Context) ([]catalog.Choice, error) {
-	if !c.offer.Offering().BillingAccount || spec.GovCloud(c.region()) {
-		return nil, nil
-	}
+func billingChoices(ctx context.Context, client *ocm.Client) ([]catalog.Choice, error) {
 	return listed(ctx, func(ctx context.Context) ([]string, error) {
-		account, err := c.ocm().Account(ctx)
+		account, err := client.Account(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return c.ocm().BillingAccounts(ctx, account.Organization)
-	}, plainChoice)
+		return client.BillingAccounts(ctx, account.Organization)
+	}, func(id string) catalog.Choice { return choice(id, "") })
 }
 
-func (c *lister) VPCs(ctx context.Context, region string) ([]catalog.VPC, error) {
-	if !c.offer.OwnAccount() {
-		return nil, nil
-	}
-	return listed(ctx, c.aws(region).Networks, func(n aws.Network) catalog.VPC {
-		return catalog.VPC{ID: n.ID, Name: n.Name, CIDR: n.CIDR,
-			Subnets: converted(n.Subnets, func(s aws.NetworkSubnet) catalog.Subnet {
-				return catalog.Subnet{ID: s.ID, Name: s.Name, Zone: s.Zone, CIDR: s.CIDR, Public: s.Public}
-			}),
-			SecurityGroups: converted(n.SecurityGroups, func(g aws.SecurityGroup) catalog.Choice { return catalog.Choice{Value: g.ID, Note: g.Name} })}
-	})
-}
-
-func (c *lister) Operators(ctx context.Context) ([]spec.Operator, error) {
-	if !c.offer.Offering().STS {
-		return nil, nil
-	}
-	return listed(ctx, c.ocm().Operators, func(o ocm.Operator) spec.Operator { return spec.Operator{Namespace: o.Namespace, Name: o.Name} })
-}
-
-func (c *lister) AccountRoles(ctx context.Context) ([]catalog.AccountRoles, error) {
-	product, client := c.offer.Product, c.aws("")
-	if !product.Offering().STS {
-		return nil, nil
-	}
-	names, err := provision.Read(ctx, client.RoleNames)
-	slices.Sort(names)
-	suffix, _ := product.RoleName(spec.Installer, "")
-	var sets []catalog.AccountRoles
-	for _, installer := range names {
-		prefix, ok := strings.CutSuffix(installer, suffix)
-		if !ok || slices.ContainsFunc(product.Offering().AccountRoles, func(role spec.AccountRole) bool {
-			name, _ := product.RoleName(role, prefix)
-			return !slices.Contains(names, name)
-		}) {
-			continue
-		}
-		found, err := provision.Read(ctx, func(ctx context.Context) (*aws.FoundRole, error) { return client.FindRole(ctx, installer) })
-		switch {
-		case err != nil:
-			return nil, err
-		case found != nil && product.Offering().CustomerPolicies:
-			sets = append(sets, catalog.AccountRoles{Prefix: prefix, Path: found.Path, Version: found.Version})
-		case found != nil:
-			sets = append(sets, catalog.AccountRoles{Prefix: prefix, Path: found.Path})
-		}
-	}
-	return sets, err
-}
-
-func (c *lister) RoleConfigs(context.Context) ([]catalog.Choice, error) {
-	names, err := c.home.Names()
-	var choices []catalog.Choice
-	for _, name := range names {
-		// A run that cannot be read is not one to offer, and `list` reports it.
-		run, err := c.home.Read(name)
-		if err != nil || !run.Ended(state.PhaseReady) {
-			continue
-		}
-		if _, resolved, err := flows.StoredSpecs(run); err == nil && resolved.Kind == spec.KindRoleConfig && resolved.Product == c.offer.Product {
-			choices = append(choices, catalog.Choice{Value: name, Note: fmt.Sprintf("%s OIDC, account %s", resolved.Roles.OIDC.Type, run.Target.AWSAccount)})
-		}
-	}
-	return choices, err
+func vpcChoice(n aws.Network) catalog.VPC {
+	return catalog.VPC{ID: n.ID, Name: n.Name, CIDR: n.CIDR,
+		Subnets: base.Map(n.Subnets, func(s aws.NetworkSubnet) catalog.Subnet {
+			return catalog.Subnet{ID: s.ID, Name: s.Name, Zone: s.Zone, CIDR: s.CIDR, Public: s.Public}
+		}),
+		SecurityGroups: base.Map(n.SecurityGroups, func(g aws.SecurityGroup) catalog.Choice { return choice(g.ID, g.Name) })}
 }

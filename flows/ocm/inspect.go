@@ -5,129 +5,172 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/feature"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// inspection reads what exists, for a run that has no journal.
-type inspection struct {
-	*session
-	flows.Inspection
-	check   flows.Check
-	cluster ocm.LiveCluster
-}
-
-func productOf(c ocm.LiveCluster) spec.Product {
-	return map[ocm.Product]spec.Product{ocm.HCP: spec.ROSAHCP, ocm.Classic: spec.ROSAClassic, ocm.Dedicated: spec.OSD, ocm.DedicatedCCS: spec.OSD}[c.In.Product]
-}
-
-// Clusters implements flows.Product.
 func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.Listed, _ []flows.Check) {
 	s, err := p.session(req)
 	if err != nil {
 		return nil, flows.Unreachable(err).Checks
 	}
 	check := flows.Check{Name: "Clusters"}
-	clusters, err := s.liveClusters(ctx, "")
+	clusters, err := base.Read(ctx, s.OCM.LiveClusters, "")
 	check.Fail("list the clusters", err)
 	for _, c := range clusters {
-		if c.Foreign == "" && productOf(c) == req.Typed.Product && cmp.Or(req.Typed.Region, c.In.Region) == c.In.Region {
+		if c.Foreign == "" && productOf(c.In) == req.Typed.Product && cmp.Or(req.Typed.Region, c.In.Region) == c.In.Region {
 			all = append(all, flows.Listed{Name: c.In.Name, Region: c.In.Region, Version: c.In.Version, State: c.State})
 		}
 	}
 	return all, []flows.Check{check}
 }
 
-// Inspect implements flows.Product.
+func (p *Product) Sweep(ctx context.Context, req flows.Request) ([]provision.Tagged, []flows.Check) {
+	s, err := p.session(req)
+	if err != nil {
+		return nil, flows.Unreachable(err).Checks
+	}
+	// The listings run during the sign-in, and are abandoned if the sign-in fails.
+	listing, stop := context.WithCancel(ctx)
+	defer stop()
+	var onAWS flows.Check
+	var all []provision.Tagged
+	var sweeping sync.WaitGroup
+	if s.product != ocm.Dedicated {
+		sweeping.Go(func() { all, onAWS = infra.Sweep(listing, s.Env, s.awsIn, s.access.Region) })
+	}
+	named := base.Later(ctx, s.OCM.LiveClusters, req.Typed.Name)
+	env, found := s.signIn(ctx)
+	checks := found.Checks
+	signedIn := env.Identity.Account != "" && len(checks[0].Problems) == 0
+	if !signedIn {
+		stop()
+	}
+	if sweeping.Wait(); signedIn {
+		onAWS.Name, onAWS.Found = checks[0].Name, env.Identity.Caller
+		checks[0] = onAWS
+	} else {
+		all = nil
+	}
+	clusters, err := named()
+	if check := &checks[len(checks)-1]; env.Account.User != "" {
+		check.Found = fmt.Sprintf("%s of organization %s, at %s", env.Account.User, env.Account.Organization, env.Gateway.URL)
+		check.Fail("list the clusters", err)
+		for _, c := range clusters {
+			all = provision.AppendTagged(all, provision.ClusterType, c.Out.ID, c.In.Region, c.Properties)
+		}
+	}
+	return all, checks
+}
+
 func (p *Product) Inspect(ctx context.Context, req flows.Request, resources []provision.Tagged) (flows.Inspection, []flows.Check) {
 	s, err := p.session(req)
 	if err != nil {
 		return flows.Inspection{}, flows.Unreachable(err).Checks
 	}
-	i := &inspection{session: s, check: flows.Check{Name: "What exists"}}
-	clusters, err := s.liveClusters(ctx, req.Typed.Name)
+	r := &base.Readback{Check: flows.Check{Name: "What exists"}}
+	named, err := base.Read(ctx, s.OCM.LiveClusters, req.Typed.Name)
 	switch {
-	case i.check.Fail("look for the cluster", err):
-	case req.Adopting == provision.Importing:
-		i.forImport(ctx, clusters)
+	case r.Check.Fail("look for the cluster", err):
+	case req.Adopting != provision.Importing:
+		recoverRun(ctx, s, named, resources, r)
+	case checkImportable(req.Typed, named, &r.Check):
+		importCluster(ctx, s.Env, named[0], r)
+	}
+	return r.Inspection, []flows.Check{r.Check}
+}
+
+func checkImportable(typed spec.Spec, named []ocm.LiveCluster, check *flows.Check) bool {
+	name, problem, fix := typed.Name, "", ""
+	switch {
+	case len(named) == 0:
+		problem = "there is no cluster " + name + " that you can see"
+		fix = "check the name and the sign-in; without a name, import lists the clusters"
+	case len(named) > 1:
+		problem, fix = "several organizations that you can see have a cluster "+name, "sign in as a member of the one"
+	case named[0].Foreign != "":
+		problem, fix = name+" "+named[0].Foreign, "shiftwiz has no spec for such a cluster"
+	case productOf(named[0].In) != typed.Product:
+		problem, fix = name+" is "+productOf(named[0].In).Title(), "give --product "+string(productOf(named[0].In))
+	case !named[0].Ready():
+		problem, fix = name+" is in the state "+named[0].State, "import it once it is ready"
+	case named[0].In.InstallerRole != "" && named[0].In.OIDCID == "":
+		problem, fix = name+" has an issuer of its own, and no OIDC config", "shiftwiz has no spec for such a cluster"
 	default:
-		i.forRecovery(ctx, clusters, resources)
+		return true
 	}
-	return i.Inspection, []flows.Check{i.check}
+	check.Problems.Add("", problem, fix)
+	return false
 }
 
-// about starts a read of the cluster.
-func about[T any](ctx context.Context, i *inspection, read func(context.Context, string) (T, error)) func() (T, error) {
-	return provision.Later(ctx, func(ctx context.Context) (T, error) { return read(ctx, i.cluster.Out.ID) })
+// importCluster reads a complete spec.
+func importCluster(ctx context.Context, env base.Env, cluster ocm.LiveCluster, r *base.Readback) {
+	if len(provision.AppendTagged(nil, "", "", "", cluster.Properties)) > 0 {
+		r.Check.Warn("shiftwiz made this cluster; to own it again, with its roles and network, use `shiftwiz recover -f FILE` instead")
+	}
+	var pending []func(*base.Readback)
+	for _, f := range features {
+		if f.Import != nil {
+			pending = append(pending, f.Import(ctx, env.OCM, cluster))
+		}
+	}
+	r.Spec = specOf(cluster.In)
+	r.Spec.Roles.Existing = infra.RolesOf(cluster.In)
+	cluster.In.AccessKey, cluster.In.FirstPoolName = "", feature.ImportPools(ctx, env.OCM, cluster, r)
+	hintCluster(cluster, "", r)
+	for _, finish := range pending {
+		finish(r)
+	}
 }
 
-func (i *inspection) livePools(ctx context.Context) []ocm.LivePool {
-	pools, err := provision.Read(ctx, func(ctx context.Context) ([]ocm.LivePool, error) { return i.ocm.LivePools(ctx, i.cluster) })
-	i.check.Fail("list the pools", err)
-	return pools
+// recoverRun reads the values that the file omits, and adds hints for the resources that have no tags.
+func recoverRun(ctx context.Context, s session, named []ocm.LiveCluster, resources []provision.Tagged, r *base.Readback) {
+	var cluster ocm.LiveCluster
+	if at := slices.IndexFunc(named, func(c ocm.LiveCluster) bool { return c.Properties[provision.OwnerKey] == s.RunID }); at >= 0 {
+		cluster = named[at]
+		if has := productOf(cluster.In); has != s.Typed.Product || s.Typed.Kind != spec.KindCluster {
+			r.Check.Problems.Add("product", fmt.Sprintf("the run %s has a cluster of %s", s.Typed.Name, has.Title()),
+				"give the file that was applied")
+			return
+		}
+		if s.Run.RunID != "" && s.Typed.Domain == "" {
+			// The stored spec lets the service choose the domain prefix.
+			cluster.In.Domain = ""
+		}
+		r.Spec = specOf(cluster.In)
+		if r.Spec.Roles = s.Typed.Roles; len(s.Typed.Network.Subnets) == 0 {
+			// A spec does not name the subnets that the run created.
+			r.Spec.Network.Subnets = nil
+		}
+		cluster.In.FirstPoolName = feature.RecoverPools(ctx, s.Env, cluster, r)
+		hintCluster(cluster, s.RunID, r)
+		for _, f := range features {
+			if f.Recover != nil {
+				f.Recover(ctx, s.OCM, cluster, r)
+			}
+		}
+	}
+	if cluster.In.Product == ocm.DedicatedCCS || s.product == ocm.DedicatedCCS {
+		infra.RecoverAccessKey(ctx, s.Env, cluster, resources, r)
+	}
+	if s.Typed.Offering().STS && s.Typed.Roles.MakesOperatorRoles() {
+		infra.RecoverManagedOIDC(ctx, s.Env, resources, r)
+		infra.RecoverRoleLimits(ctx, s.AWS, cluster.In.ExternalID, resources, r)
+	}
+	infra.RecoverOIDCProviders(s.Env, resources, r)
 }
 
-// readCluster gives the spec all that is fixed of the cluster but its roles, and hints at the cluster.
-func (i *inspection) readCluster(owner string) {
-	in := &i.cluster.In
-	s := spec.Spec{APIVersion: spec.APIVersion, Kind: spec.KindCluster, Name: in.Name, Product: productOf(i.cluster), Region: in.Region,
-		Version: in.Version, Domain: in.Domain, API: spec.API{Visibility: spec.Visibility(in.API)},
-		Network: spec.Network{CIDR: in.CIDR, PodCIDR: in.PodCIDR, ServiceCIDR: in.ServiceCIDR, HostPrefix: new(in.HostPrefix), Zones: in.Zones, Subnets: in.Subnets},
-		AWS:     spec.AWS{AccountID: in.Account, BillingAccount: in.BillingAccount, KMSKeyARN: in.Key, EtcdKMSKeyARN: in.EtcdKey}}
-	if in.FIPS {
-		s.FIPS = new(true)
-	}
-	switch in.Product {
-	case ocm.Dedicated:
-		s.Network.MultiAZ = new(in.MultiAZ)
-	case ocm.DedicatedCCS:
-		s.AWS.CCS, s.AWS.PrivateLink = new(true), new(in.PrivateLink)
-	}
-	if tokens := in.MetadataTokens; tokens != "" {
-		s.AWS.MetadataTokens = spec.MetadataTokens(strings.ToUpper(tokens[:1]) + tokens[1:])
-	}
-	in.Tags = spec.FitTags(s, in.Tags)
-	i.Spec = s
-	i.Spec.Tags = in.Tags
-	i.Hints = append(i.Hints, provision.Hint(provision.Node{ID: clusterNode(in.Name), Group: clusterGroup}, state.Created, owner,
-		ocm.Cluster{}, *in, i.cluster.Out, i.cluster.Out.ID))
-}
-
-// unfit says what the rules have against a key of a running cluster's spec, or is empty.
-func unfit(s spec.Spec, key string) string {
-	problems := spec.ValidateExisting(s, "")
-	at := slices.IndexFunc(problems, func(p spec.Problem) bool { return strings.HasPrefix(p.Path, key) })
-	if at < 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s: %s", problems[at].Path, problems[at].Message)
-}
-
-// specPool describes workers that span some zones.
-func specPool(name string, shares ...ocm.LivePool) spec.Pool {
-	first := shares[0]
-	pool := spec.Pool{Name: name, MachineType: first.MachineType, SecurityGroups: first.SecurityGroups}
-	var total ocm.Size
-	for _, share := range shares {
-		total = ocm.Size{Replicas: total.Replicas + share.Replicas, MinReplicas: total.MinReplicas + share.MinReplicas, MaxReplicas: total.MaxReplicas + share.MaxReplicas}
-		pool.Zones = append(pool.Zones, share.Zones...)
-	}
-	if pool.Replicas = &total.Replicas; total.MaxReplicas > 0 {
-		pool.Replicas, pool.MinReplicas, pool.MaxReplicas = nil, &total.MinReplicas, &total.MaxReplicas
-	}
-	if first.DiskGiB > 0 {
-		pool.DiskGiB = &first.DiskGiB
-	}
-	if len(first.Labels) > 0 {
-		pool.Labels = first.Labels
-	}
-	for _, taint := range first.Taints {
-		pool.Taints = append(pool.Taints, spec.Taint{Key: taint.Key, Value: taint.Value, Effect: spec.TaintEffect(taint.Effect)})
-	}
-	return pool
+// hintCluster puts the cluster's hint before the hints of its parts.
+func hintCluster(cluster ocm.LiveCluster, owner string, r *base.Readback) {
+	cluster.In.Tags = r.Spec.Tags
+	node := provision.Node{ID: base.ClusterNode(cluster.In.Name), Group: base.ClusterGroup}
+	r.Hints = slices.Insert(r.Hints, 0, provision.Hint(node, state.Created, owner, ocm.Cluster{}, cluster.In, cluster.Out, cluster.Out.ID))
 }

@@ -4,227 +4,174 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/feature"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
-	"github.com/shiftwiz/shiftwiz/provision/ocm"
-	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// preflight resolves a spec against the services, and gathers what the graph is built from.
-type preflight struct {
-	*session
-	// spec goes from typed to resolved. Once the cluster exists, its version is the one that the roles must serve.
-	spec spec.Spec
-	// established says that the cluster, or all of a RoleConfig, exists. What only a
-	// creation needs, such as a version still on offer, is then not asked for.
-	established bool
-	// origin is the cluster as it was made, if the service is known to have it.
-	origin madeCluster
-	// live is that cluster as it is now, if it could be read.
-	live *ocm.Release
-	// standard names the pool that is the service's default pool, if one is.
-	standard string
-	// livePools are nil unless the cluster is installed.
-	livePools []ocm.PoolSummary
-	upgrade   upgrade
-
-	policies  map[string]ocm.Policy
-	operators []ocm.Operator
-	// existing is set if the roles are not made here.
-	existing *spec.ExistingRoles
-	// ocmRole is the ARN of the account's OCM role, if the run has to see to it.
-	ocmRole string
-	// privateSubnets are the existing ones, by zone.
-	privateSubnets map[string]string
-	// customized are the borrowed account roles that have policies of their owner's choosing.
-	customized []spec.AccountRole
-	// issuers are those of the journal's OIDC configs that still exist, by id.
-	issuers map[string]string
-	// keys are the KMS keys whose tags and policy can be read.
-	keys []aws.KeyPermissions
-
-	proxy     ocm.ProxySettings
-	providers []ocm.IdentityProviderIn
-	// secrets are to be saved when the run starts, by file name.
-	secrets map[string]state.Secret
+// features lists the parts of a cluster that need no result of another feature, in the order of their checks and nodes.
+// Pools and upgrades depend on each other and on the network, so Preflight and graph call them directly.
+var features = []feature.Feature{
+	feature.DefaultIngress,
+	feature.Settings,
+	feature.DeleteProtection,
+	feature.Hibernation,
+	feature.Proxy,
+	feature.IdentityProviders,
+	feature.Groups,
+	feature.IngressProfiles,
 }
 
-type madeCluster struct {
-	ocm.ClusterIn
-	id string
+// findings contains the results of the checks, from which the graph is built.
+type findings struct {
+	roles infra.Roles
+	// rolesCheck also receives the problems that are found while the graph is built.
+	rolesCheck flows.Check
+	ocmRole    string
+	network    infra.Network
+	keys       []aws.KeyPermissions
+	upgrade    feature.Upgrade
+	pools      feature.Pools
+	plans      []feature.Plan
 }
 
-// Preflight implements flows.Product.
 func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
-	s, err := p.session(req)
+	session, err := p.session(req)
 	if err != nil {
 		return flows.Unreachable(err)
 	}
-	f := &preflight{session: s, secrets: map[string]state.Secret{}}
-	f.inherit()
+	s := inherit(session.Env)
 
-	// Everything that needs no other answer goes out now.
+	// Every request that needs no other reply starts here.
 	regional, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	identity, account := f.caller(regional), provision.Later(ctx, f.ocm.Account)
-	regions, checkVersion := provision.Later(ctx, f.ocm.Regions), f.versionCheck(ctx)
-	checkRoles := f.rolesCheck(ctx)
+	identity, account := session.startIdentity(regional), provision.Later(ctx, session.OCM.Account)
+	regions, checkVersion := provision.Later(ctx, session.OCM.Regions), feature.StartVersionCheck(ctx, session.Env, s)
+	checkRoles := infra.StartRolesCheck(ctx, session.OCM, s.Offering())
 
-	region := f.checkRegion(regions)
+	region := checkRegion(session.Env, s, regions)
 	knownRegion := len(region.Problems) == 0
 	if _, err := regions(); err == nil && !knownRegion {
-		// A region that does not exist has no endpoints, but the other checks still deserve an answer.
+		// A region that does not exist has no endpoints, but the other checks can still run.
 		giveUp()
-		f.aws = f.AWS.In("", f.log)
-		identity = f.caller(ctx)
+		session.AWS = session.awsIn("")
+		identity = session.startIdentity(ctx)
 	}
-	found := f.signIn(identity, account)
+	env, found := session.finishSignIn(identity, account)
 	if _, err := account(); err != nil {
 		return found
 	}
-	found.Checks = append(found.Checks, region, checkVersion())
-	if found.Caller == "" {
+	report := func(checks ...flows.Check) { found.Checks = append(found.Checks, checks...) }
+	var f findings
+	var version, pools flows.Check
+	f.upgrade, version = checkVersion()
+	s.Version = f.upgrade.RolesVersion
+	if report(region, version); found.Caller == "" {
 		return found
 	}
 
-	checkPools := f.poolsCheck(ctx)
-	var pending []func() flows.Check
-	if f.spec.Kind == spec.KindCluster {
-		pending = f.clusterChecks(ctx, knownRegion)
-		if knownRegion && !f.established && f.spec.OwnAccount() {
-			found.Headroom = f.quotaCheck(ctx)
+	checkPools := feature.StartPoolsCheck(ctx, env)
+	if live := f.upgrade.Live; live != nil && live.Hibernating {
+		found.Headroom = feature.CheckHibernating(env)
+	} else if s.Kind == spec.KindCluster && knownRegion && !env.Established && s.OwnAccount() {
+		found.Headroom = infra.StartQuotaCheck(ctx, env.AWS, s)
+	}
+	var clusterChecks []flows.Check
+	var roles sync.WaitGroup
+	inherited := s
+	roles.Go(func() { f.roles, f.rolesCheck = checkRoles(env, inherited) })
+	if s.Kind == spec.KindCluster {
+		s, clusterChecks = f.checkInfra(ctx, env, s, knownRegion)
+	}
+	roles.Wait()
+	report(append(clusterChecks, checkTags(env, s))...)
+	s.Roles.Path = cmp.Or(s.Roles.Path, f.roles.Path)
+	s = s.WithDefaults()
+
+	f.pools, pools = checkPools(s)
+	report(checkMultiAZ(env, s, regions), pools, f.upgrade.FindOutdatedPools(ctx, f.pools))
+	in := feature.Input{Env: env, Spec: s, Live: f.upgrade.Live, FixedSubnets: infra.FixedSubnets(env, s), Secrets: feature.NewSecrets(env)}
+	for _, each := range features {
+		if each.Preflight != nil {
+			f.plans = append(f.plans, each.Preflight(ctx, in))
 		}
 	}
-	if f.live != nil && f.live.Hibernating {
-		found.Headroom = f.checkHibernation
-	}
-	roles := checkRoles()
-	for _, check := range pending {
-		found.Checks = append(found.Checks, check())
-	}
-	found.Checks = append(found.Checks, f.checkTags())
-	f.spec = f.spec.WithDefaults()
-	if f.spec.Kind == spec.KindCluster {
-		f.standard = f.defaultPool()
-	}
-	found.Checks = append(found.Checks, f.checkSpread(regions), checkPools(), f.findLaggingPools(ctx), f.readAccess(ctx), f.checkSettings())
-	found.Resolved, found.Secrets, found.Spent = f.spec, f.secrets, f.spentFiles()
-	found.Resolved.Version, found.Gates = cmp.Or(f.upgrade.outcome, f.spec.Version), f.upgrade.gates
-	found.Graph = f.graph(&roles)
-	if len(f.spec.Ingress) > 1 || len(spec.Warnings(f.spec)) > 0 || req.Kubeconfig != "" {
-		found.Checks = append(found.Checks, f.profiles.Check(f.spec))
-	}
-	defaults := f.validate().Besides(flows.Preview{Checks: found.Checks}.Problems())
-	found.Checks = append(found.Checks, roles, flows.Check{Name: "Defaults", Problems: defaults})
-	// A check that had nothing to look at has no name.
+	report(in.Secrets.Check)
+	report(base.Map(f.plans, func(plan feature.Plan) flows.Check { return plan.Check })...)
+
+	found.Resolved, found.Gates, found.Secrets = s, f.upgrade.Gates, in.Secrets.New
+	found.Resolved.Version, found.Spent = f.upgrade.Outcome, append(in.Secrets.Unused(), flows.AccessKeyFile)
+	found.Graph = f.graph(env, s)
+	defaults := validate(env, s, f.pools.Default).Besides(flows.Preview{Checks: found.Checks}.Problems())
+	report(f.rolesCheck, flows.Check{Name: "Defaults", Problems: defaults})
+	// A check that does not apply has no name.
 	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" && len(c.Problems) == 0 })
 	return found
 }
 
-func (f *preflight) validate() spec.Problems {
-	if f.origin.id == "" {
-		return f.validateNew()
+// checkInfra runs the checks that a RoleConfig does not need, concurrently. It returns the spec with the billing account
+// and the network resolved.
+func (f *findings) checkInfra(ctx context.Context, env base.Env, s spec.Spec, knownRegion bool) (spec.Spec, []flows.Check) {
+	var billing, organization, legacyIngress, network, keys, subscription flows.Check
+	var all sync.WaitGroup
+	resolved, checkDomain := s, startDomainCheck(ctx, env, s)
+	all.Go(func() { resolved.AWS.BillingAccount, billing = infra.CheckBilling(ctx, env, s) })
+	all.Go(func() { f.ocmRole, organization = infra.CheckOCMRole(ctx, env) })
+	all.Go(func() { legacyIngress = feature.CheckLegacyIngress(ctx, env) })
+	if knownRegion {
+		machines := provision.Later(ctx, env.OCM.MachineTypes)
+		checkSubscription := infra.StartSubscriptionCheck(ctx, env, machines)
+		all.Go(func() { f.keys, keys = infra.CheckKeys(ctx, env, s) })
+		f.network, network = infra.CheckNetwork(ctx, env, s, machines)
+		all.Wait()
+		resolved.Network = f.network.Resolved
+		subscription = checkSubscription(resolved)
 	}
-	// In the file's order, so that each problem has its pool's place there.
-	s := f.spec
-	place := func(pool spec.Pool) int {
-		return slices.IndexFunc(f.Typed.Pools, func(typed spec.Pool) bool { return typed.Name == pool.Name })
-	}
-	s.Pools = slices.SortedStableFunc(slices.Values(s.Pools), func(a, b spec.Pool) int { return cmp.Compare(place(a), place(b)) })
-	problems := spec.ValidateExisting(s, f.standard)
-	return append(problems, f.validateAdded(s).Besides(problems)...)
+	all.Wait()
+	checkDomain(&organization)
+	return resolved, []flows.Check{billing, organization, legacyIngress, network, keys, subscription}
 }
 
-// clusterChecks starts the reads that only a cluster needs. They are to be judged in order.
-func (f *preflight) clusterChecks(ctx context.Context, knownRegion bool) []func() flows.Check {
-	pending := []func() flows.Check{f.billingCheck(ctx), f.accountCheck(ctx), f.legacyIngressCheck(ctx)}
-	if !knownRegion {
-		return pending
+// graph builds as much as preflight could resolve, so that one plan finds every conflict.
+// An incomplete graph always comes with a problem, and so is never applied.
+func (f *findings) graph(env base.Env, s spec.Spec) *provision.Graph {
+	g, check, sts := &provision.Graph{}, &f.rolesCheck, s.Offering().STS
+	if sts && !f.roles.Resolved && env.Run.Seq > 0 {
+		// Every existing node would seem to have changed.
+		return nil
 	}
-	machines := provision.Later(ctx, f.ocm.MachineTypes)
-	pending = append(pending, f.networkCheck(ctx, machines), f.keysCheck(ctx))
-	// A failed cluster that is to be reinstalled holds the quota that the new one needs.
-	if f.spec.Offering().Subscription && !f.Run.Nodes[clusterNode(f.spec.Name)].Live() && !f.Reinstalling.Live() {
-		pending = append(pending, f.subscriptionCheck(ctx, machines))
-	}
-	return pending
-}
-
-func (f *preflight) inherit() {
-	before := f.Before.Resolved
-	cluster := f.Run.Nodes[clusterNode(f.Typed.Name)]
-	f.established = cluster.Live() && cluster.Handle != nil || f.Run.Ended(state.PhaseReady)
-	if in, out, ok := provision.Stored(cluster, ocm.Cluster{}); ok {
-		f.origin = madeCluster{in, out.ID}
-	}
-	if !f.established && !cluster.Live() && len(provision.Diff(f.Before.Typed, f.Typed)) > 0 {
-		// The spec is being corrected, and a value that was taken out may be the very mistake.
-		// Only the account and the zones stay, since subnets may have been made in them.
-		zones := spec.Network{Subnets: before.Network.Subnets}
-		if len(f.Before.Typed.Network.Zones) == 0 {
-			zones.Zones = before.Network.Zones
+	ownAccount := s.Kind == spec.KindCluster && s.OwnAccount()
+	var on foundation
+	if ownAccount && !env.Imported() {
+		infra.AddLoadBalancingRole(g, env)
+		if sts {
+			infra.AddOCMRole(g, env, s, f.ocmRole, f.roles.Templates(check))
+		} else {
+			on.accessKey = infra.AddCCSUser(g, env, check)
 		}
-		before = spec.Spec{Network: zones, AWS: spec.AWS{CCS: before.AWS.CCS}}
 	}
-	if f.origin.id != "" && f.Typed.API.Visibility == spec.Public {
-		// An ingress that the spec does not mention follows the API, but not from private to public.
-		before.API = f.Typed.API
+	if f.roles.Resolved {
+		on.roles = f.roles.Add(g, s, check)
+		infra.AddKeyAccess(g, env, s, f.keys, on.roles, check)
 	}
-	f.spec = f.Typed.Inherit(before)
-	if spec.MatchesVersion(before.Version, f.Typed.Version) {
-		f.spec.Version = cmp.Or(before.Version, f.Typed.Version)
+	if ownAccount {
+		on.subnets = f.network.Add(g, env, s)
 	}
-}
-
-func (f *preflight) checkRegion(read func() ([]ocm.Region, error)) flows.Check {
-	check := flows.Check{Name: "Region"}
-	regions, err := read()
-	var ids []string
-	for _, region := range regions {
-		ids = append(ids, region.ID)
+	if s.Kind != spec.KindCluster {
+		return g
 	}
-	if !check.Fail("list the regions", err) && !f.established && !slices.Contains(ids, f.spec.Region) {
-		check.Problems.Add("region", f.spec.Product.Title()+" is not offered in "+f.spec.Region+f.inRedHats(),
-			spec.DidYouMean("%s", f.spec.Region, ids, "use one of "+strings.Join(ids, ", ")))
+	cluster := addCluster(g, env, s, on, f.plans)
+	f.upgrade.AddControlPlane(g, cluster)
+	f.pools.Add(g, cluster, on.subnets.Private, f.upgrade.BeforeNewPools())
+	f.upgrade.AddPools(g)
+	for _, plan := range f.plans {
+		plan.Nodes(g, cluster)
 	}
-	return check
-}
-
-func (f *preflight) resolveVersion(read func() (ocm.VersionOffer, error)) flows.Check {
-	check := flows.Check{Name: "Version"}
-	if f.established && f.spec.Version == f.Before.Resolved.Version {
-		return check
-	}
-	offer, err := read()
-	if check.Fail("list the versions", err) {
-		return check
-	}
-	asked := f.Typed
-	// Roles serve every version up to their own, so a RoleConfig takes the newest, as rosa does.
-	if asked.Kind == spec.KindCluster && asked.Version == "" {
-		asked.Version = offer.Default
-	}
-	f.spec.Version, check.Problems = asked.PickVersion(offer.Versions, cmp.Or(f.spec.Version, asked.Version))
-	return check
-}
-
-func (f *preflight) checkSpread(read func() ([]ocm.Region, error)) (check flows.Check) {
-	regions, _ := read()
-	if !f.established && f.spec.Network.ZoneCount() > 1 && slices.ContainsFunc(regions, func(r ocm.Region) bool { return r.ID == f.spec.Region && r.OneZone }) {
-		check.Name = "Zones"
-		check.Problems.Add("network.multiAZ", "the service spreads no cluster over zones in "+f.spec.Region, "use one zone, or another region")
-	}
-	return check
-}
-
-// inRedHats ends a refusal that may not hold in the user's own account.
-func (f *preflight) inRedHats() string {
-	if f.spec.OwnAccount() {
-		return ""
-	}
-	return " without aws.ccs"
+	return g
 }

@@ -1,28 +1,36 @@
-// Package ocm turns a spec of ROSA HCP, ROSA classic or OSD into preflight checks and a graph
-// of AWS and OCM resources. The three share nearly all of both. It imports no UI.
+// Package ocm is the flows.Product of ROSA HCP, ROSA classic and OSD. It contains the sign-in and the cluster itself, and
+// composes the packages infra (what a cluster stands on) and feature (what is added to a cluster). It imports no UI.
 package ocm
 
 import (
+	"context"
+	"errors"
 	"log/slog"
 	"sync"
+	"time"
 
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/feature"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Clouds is where the two services are, and how to sign in to them.
+// Clouds says where the services are, and how to sign in to them.
 type Clouds struct {
 	AWS aws.Access
 	OCM ocm.Access
-	// GovOCM serves the regions of GovCloud. Left empty, OCM does.
+	// GovOCM serves the GovCloud regions. If it is zero, OCM serves them.
 	GovOCM ocm.Access
-	// Kube reaches the clusters themselves.
+	// Kube connects to the clusters' own APIs.
 	Kube kube.Access
 }
 
-// Product is all three. It implements flows.Product.
+// Product implements flows.Product.
 type Product struct {
 	clouds func() (Clouds, error)
 	log    *slog.Logger
@@ -31,36 +39,8 @@ type Product struct {
 	opened *services
 }
 
-type services struct {
-	Clouds
-	commercial, gov func() *ocm.Client
-	log             *slog.Logger
-}
-
-// ocmIn gives the OCM that serves a region.
-func (s *services) ocmIn(region string) (ocm.Access, *ocm.Client) {
-	if spec.GovCloud(region) && s.GovOCM.URL != "" {
-		return s.GovOCM, s.gov()
-	}
-	return s.OCM, s.commercial()
-}
-
-// offering is the spec's product as OCM's look-ups and clusters tell them apart.
-func offering(s spec.Spec) ocm.Product {
-	switch o := s.Offering(); {
-	case o.Hosted:
-		return ocm.HCP
-	case o.STS:
-		return ocm.Classic
-	case s.OwnAccount():
-		return ocm.DedicatedCCS
-	default:
-		return ocm.Dedicated
-	}
-}
-
-// New makes the product. It calls clouds on first need, so that reading a journal touches no
-// credentials, and again only after the wizard has failed to sign in.
+// New returns the product. It calls clouds on first use, so that reading a journal needs no credentials.
+// It calls clouds again only after the wizard has failed to sign in.
 func New(clouds func() (Clouds, error), log *slog.Logger) *Product {
 	return &Product{clouds: clouds, log: log}
 }
@@ -81,9 +61,90 @@ func (p *Product) open() (*services, error) {
 	return p.opened, err
 }
 
-// forget lets a login that the user makes from now on count.
+// forget drops the clients, so that the next request uses the credentials that the user has by then.
 func (p *Product) forget() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.opened = nil
+}
+
+func (p *Product) session(req flows.Request) (session, error) {
+	services, err := p.open()
+	if err != nil {
+		return session{}, err
+	}
+	return services.session(req), nil
+}
+
+func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.PreflightResult {
+	s, err := p.session(req)
+	if err != nil {
+		return flows.Unreachable(err)
+	}
+	_, found := s.signIn(ctx)
+	return found
+}
+
+// Teardown refuses, before anything is deleted, a destroy that would stop halfway.
+func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.PreflightResult {
+	s, err := p.session(req)
+	if err != nil {
+		return flows.Unreachable(err)
+	}
+	// The listing runs during the sign-in, and is abandoned if the sign-in fails.
+	listing, stop := context.WithCancel(ctx)
+	defer stop()
+	var tenants func() ([]ocm.Tenant, error)
+	if req.Run.Operation == state.Apply && req.Typed.Kind == spec.KindRoleConfig {
+		tenants = provision.Later(listing, s.OCM.Tenants)
+	}
+	_ = infra.LoadAccessKey(s.Env) // Only a dry run of the cluster's create needs the key, and a destroy can wait instead.
+	env, found := s.signIn(ctx)
+	if found.Caller == "" || req.Run.Operation != state.Apply {
+		return found
+	}
+	check := flows.Check{Name: "Free to destroy"}
+	if tenants != nil {
+		infra.CheckRoleConfigUnused(env, tenants, &check)
+	}
+	for _, f := range features {
+		if f.CheckDestroy != nil && env.Cluster.Node.Live() && env.Cluster.Node.CloudID != "" {
+			f.CheckDestroy(ctx, env, &check)
+		}
+	}
+	found.Checks = append(found.Checks, check)
+	return found
+}
+
+func (*Product) Outputs(run *state.Run) provision.Outputs {
+	var out provision.Outputs
+	out.Roles, out.OIDCID = infra.RoleOutputs(run)
+	clusterOutputs(run, &out)
+	for _, f := range features {
+		if f.Outputs != nil {
+			f.Outputs(run, &out)
+		}
+	}
+	return out
+}
+
+// Kubeconfig is unsupported, because OCM issues no kubeconfig.
+func (*Product) Kubeconfig(context.Context, state.Home, *state.Run) (state.Secret, error) {
+	return state.Secret{}, errors.ErrUnsupported
+}
+
+func (*Product) Logins(_ context.Context, home state.Home, run *state.Run) ([]flows.Login, error) {
+	return feature.Logins(home, run)
+}
+
+func (p *Product) Log(ctx context.Context, home state.Home, run *state.Run, every time.Duration, show func(line string) error) error {
+	req, err := flows.StoredRequest(home, run)
+	if err != nil {
+		return err
+	}
+	s, err := p.session(req)
+	if err != nil {
+		return err
+	}
+	return feature.InstallLog(ctx, s.Env, every, show)
 }

@@ -3,11 +3,15 @@ package ocm
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ingress"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/feature"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -16,92 +20,92 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// session is one request, signed in.
-type session struct {
-	*services
-	flows.Request
-	product  ocm.Product
-	gateway  ocm.Access
-	ocm      *ocm.Client
-	aws      *aws.Client
-	identity aws.Identity
-	account  ocm.Account
-	profiles *ingress.Profiles
-	known    *flows.Secrets
+// services contains the clients that all requests share.
+type services struct {
+	Clouds
+	commercial, gov func() *ocm.Client
+	log             *slog.Logger
 }
 
-func (p *Product) session(req flows.Request) (*session, error) {
-	services, err := p.open()
-	if err != nil {
-		return nil, err
+// ocmIn returns the OCM that serves a region.
+func (s *services) ocmIn(region string) (ocm.Access, *ocm.Client) {
+	if spec.GovCloud(region) && s.GovOCM.URL != "" {
+		return s.GovOCM, s.gov()
 	}
-	return services.session(req), nil
+	return s.OCM, s.commercial()
 }
 
-func (s *services) session(req flows.Request) *session {
+// session is a request that has its clients, but has not signed in yet.
+type session struct {
+	base.Env
+	// product is ocm.Dedicated for a cluster in Red Hat's AWS account, which needs no AWS credentials.
+	product ocm.Product
+	access  aws.Access
+	log     *slog.Logger
+}
+
+func (s *services) session(req flows.Request) session {
 	const advice = "log in to the cluster with oc, as a member of cluster-admins, and give that kubeconfig"
-	none := func(context.Context, string) (kube.Config, error) {
+	noKubeconfig := func(context.Context, string) (kube.Config, error) {
 		return kube.Config{}, kube.Ask(req.Typed.Offering().Service+" hands out no kubeconfig", advice)
 	}
 	gateway, client := s.ocmIn(req.Typed.Region)
-	product := offering(req.Typed.Inherit(req.Before.Resolved))
-	known, own := openSecrets(req), *s
-	own.AWS = s.AWS.WithRedactor(known.Redactor)
-	return &session{services: &own, Request: req, product: product, gateway: gateway, known: known, ocm: client.For(product).WithRedactor(known.Redactor),
-		aws: own.AWS.In(req.Typed.Region, s.log), profiles: ingress.Open(req, s.Kube.WithRedactor(known.Redactor), none, advice, s.log)}
+	product, known := base.Product(req.Typed.Inherit(req.Before.Resolved)), feature.KnownSecrets(req)
+	access, cluster := s.AWS.WithRedactor(known.Redactor), base.StoredCluster(req.Run, req.Typed.Name)
+	return session{product: product, access: access, log: s.log, Env: base.Env{
+		Request: req, Gateway: gateway, Known: known, Cluster: cluster,
+		AWS:         access.In(req.Typed.Region, s.log),
+		OCM:         client.For(product).WithRedactor(known.Redactor),
+		Profiles:    ingress.Open(req, s.Kube.WithRedactor(known.Redactor), noKubeconfig, advice, s.log),
+		Established: cluster.Node.Live() && cluster.Node.Handle != nil || req.Run.Ended(state.PhaseReady),
+	}}
 }
 
-// caller starts to ask AWS who is calling. A cluster in Red Hat's account needs no AWS credentials.
-func (s *session) caller(ctx context.Context) func() (aws.Identity, error) {
+func (s session) awsIn(region string) *aws.Client { return s.access.In(region, s.log) }
+
+// startIdentity starts to ask AWS who the caller is.
+func (s session) startIdentity(ctx context.Context) func() (aws.Identity, error) {
 	if s.product == ocm.Dedicated {
 		return func() (aws.Identity, error) { return aws.Identity{}, nil }
 	}
-	return provision.Later(ctx, s.aws.Identity)
+	return provision.Later(ctx, s.AWS.Identity)
 }
 
-func (s *session) signIn(identity func() (aws.Identity, error), account func() (ocm.Account, error)) flows.PreflightResult {
+// signIn has succeeded if the result has a Caller.
+func (s session) signIn(ctx context.Context) (base.Env, flows.PreflightResult) {
+	return s.finishSignIn(s.startIdentity(ctx), provision.Later(ctx, s.OCM.Account))
+}
+
+func (s session) finishSignIn(identity func() (aws.Identity, error), account func() (ocm.Account, error)) (
+	base.Env, flows.PreflightResult,
+) {
 	awsCheck, ocmCheck := flows.Check{Name: "AWS sign-in"}, flows.Check{Name: "OCM sign-in"}
 	var awsErr, ocmErr error
-	s.identity, awsErr = identity()
-	s.account, ocmErr = account()
-	if want := s.Typed.AWS.AccountID; !awsCheck.Fail("sign in to AWS", awsErr) && want != "" && want != s.identity.Account {
-		awsCheck.Problems.Add("aws.accountID", fmt.Sprintf("you are signed in to account %s, not %s", s.identity.Account, want),
+	s.Identity, awsErr = identity()
+	s.Account, ocmErr = account()
+	if want := s.Typed.AWS.AccountID; !awsCheck.Fail("sign in to AWS", awsErr) && want != "" && want != s.Identity.Account {
+		awsCheck.Problems.Add("aws.accountID", fmt.Sprintf("you are signed in to account %s, not %s", s.Identity.Account, want),
 			"sign in to that account, for instance with AWS_PROFILE")
 	}
-	if partition := s.identity.Partition; partition != "" && spec.GovCloud(s.Typed.Region) != (partition == "aws-us-gov") {
+	if partition := s.Identity.Partition; partition != "" && spec.GovCloud(s.Typed.Region) != (partition == "aws-us-gov") {
 		awsCheck.Problems.Add("region", fmt.Sprintf("you are signed in to partition %s, which does not have %s", partition, s.Typed.Region),
 			"choose a region of that partition, or sign in to the region's, for instance with AWS_PROFILE")
 	}
-	if !ocmCheck.Fail("sign in to OCM", ocmErr) && s.gateway.JumpAccount == "" && s.Typed.Offering().STS {
-		ocmCheck.Problems.Add("", s.gateway.URL+" is not a gateway whose Red Hat account is known, so no role could trust it",
+	if !ocmCheck.Fail("sign in to OCM", ocmErr) && s.Gateway.JumpAccount == "" && s.Typed.Offering().STS {
+		ocmCheck.Problems.Add("", s.Gateway.URL+" is not a gateway whose Red Hat account is known, so no role could trust it",
 			"set OCM_URL to production, staging or integration")
 	}
-	found := flows.PreflightResult{Checks: []flows.Check{awsCheck, ocmCheck}, Known: s.known}
-	endpoint := s.AWS.Endpoint()
+	found := flows.PreflightResult{Checks: []flows.Check{awsCheck, ocmCheck}, Known: s.Known}
+	endpoint := s.access.Endpoint()
 	if s.product == ocm.Dedicated {
 		found.Checks, endpoint = found.Checks[1:], ""
 	}
 	if len(awsCheck.Problems)+len(ocmCheck.Problems) == 0 {
-		found.Caller = strings.TrimSpace(s.identity.Caller + " " + s.account.User)
-		found.Target = state.Target{Region: s.Typed.Region, AWSAccount: s.identity.Account, AWSEndpoint: endpoint,
-			OCMURL: s.gateway.URL, Organization: s.account.Organization}
-		found.Kinds, found.Guard = s.kinds(), s.guard
+		found.Caller = strings.TrimSpace(s.Identity.Caller + " " + s.Account.User)
+		found.Target = state.Target{Region: s.Typed.Region, AWSAccount: s.Identity.Account, AWSEndpoint: endpoint,
+			OCMURL: s.Gateway.URL, Organization: s.Account.Organization}
+		found.Kinds = provision.Registry{provision.MainScope: slices.Concat(s.Profiles.Kinds(), infra.Kinds(s.Env))}
+		found.Guard = infra.Guard(s.Env)
 	}
-	return found
-}
-
-func (s *session) kinds() provision.Registry {
-	return provision.Registry{provision.MainScope: slices.Concat(s.profiles.Kinds(),
-		aws.Kinds(s.aws, s.providerKind(), s.vpcKind(), s.accessKeyKind()), ocm.Kinds(s.ocm, s.managedOIDCKind()))}
-}
-
-func (s *session) providerKind() aws.Provider {
-	return aws.Provider{Client: s.aws, Thumbprint: s.ocm.Thumbprint}
-}
-
-func (s *session) vpcKind() aws.VPC { return aws.VPC{Client: s.aws, ClusterID: s.clusterID} }
-
-func (s *session) managedOIDCKind() ocm.ManagedOIDC {
-	return ocm.ManagedOIDC{Client: s.ocm, UsedBy: s.configUser,
-		Exclusive: func(ctx context.Context) (func(), error) { return s.Home.Exclusive(ctx, "managed-oidc") }}
+	return s.Env, found
 }

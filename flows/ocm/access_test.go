@@ -29,7 +29,11 @@ func (w *world) logsIn(user, password string, want bool) {
 
 func TestEveryProviderOnEveryProduct(t *testing.T) {
 	t.Parallel()
-	for p, oauth := range map[string]string{"product: rosa-hcp" + inPreparedVPC: "oauth.", "product: rosa-classic" + inPreparedVPC: "oauth-openshift.apps.", "product: osd": "oauth-openshift.apps."} {
+	for p, oauth := range map[string]string{
+		"product: rosa-hcp" + inPreparedVPC:     "oauth.",
+		"product: rosa-classic" + inPreparedVPC: "oauth-openshift.apps.",
+		"product: osd":                          "oauth-openshift.apps.",
+	} {
 		t.Run(strings.Fields(p)[1], func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
@@ -41,7 +45,8 @@ identityProviders:
   - {name: lab, gitlab: {clientID: a, clientSecret: SECRET, url: "https://gitlab.example.org"}}
   - {name: mail, mappingMethod: lookup, google: {clientID: a, clientSecret: SECRET}}
   - {name: dir, ldap: {url: "ldaps://ldap.example.org/dc=example?uid", bindDN: cn=reader, bindPassword: SECRET, caFile: CERTS}}
-  - {name: sso, openid: {clientID: a, clientSecret: SECRET, issuer: "https://sso.example.org", claims: {groups: [groups]}, extraScopes: [email]}}
+  - {name: sso, openid: {clientID: a, clientSecret: SECRET, issuer: "https://sso.example.org",
+      claims: {groups: [groups]}, extraScopes: [email]}}
 groups: {dedicated-admins: [admin, "first last@example.org", "what?#"], cluster-admins: [own]}`))
 			requests := w.sent("POST /clusters/")
 			status := w.Ready(s)
@@ -54,7 +59,8 @@ groups: {dedicated-admins: [admin, "first last@example.org", "what?#"], cluster-
 			w.logsIn("own", secret, true)
 			w.Mentions(requests(), `"hashed_password":"$2a$`, `"client_secret":"`+secret+`"`, `"preferred_username":["uid"]`)
 			w.lacks(requests(), `"password"`, logins[0].Password.Reveal())
-			w.lacks(w.journal("c")+string(flowtest.Must(json.Marshal(w.Plan(s))))+fmt.Sprint(status, logins), secret, logins[0].Password.Reveal(), "$2a$")
+			w.lacks(w.journal("c")+string(flowtest.Must(json.Marshal(w.Plan(s))))+fmt.Sprint(status, logins), secret,
+				logins[0].Password.Reveal(), "$2a$")
 
 			host, port, _ := strings.Cut(strings.TrimPrefix(status.Outputs.APIURL, "https://api."), ":")
 			if oauth == "oauth." {
@@ -63,7 +69,8 @@ groups: {dedicated-admins: [admin, "first last@example.org", "what?#"], cluster-
 				port = ""
 			}
 			base := "https://" + oauth + host
-			for name, want := range map[string]string{"local": "", "dir": "", "hub": base + "/oauth2callback/hub", "lab": base + "/oauth2callback/lab",
+			for name, want := range map[string]string{"local": "", "dir": "",
+				"hub": base + "/oauth2callback/hub", "lab": base + "/oauth2callback/lab",
 				"mail": base + "/oauth2callback/mail", "sso": base + port + "/oauth2callback/sso"} {
 				if got, ok := status.Outputs.IdentityProviders[name]; !ok || got.CallbackURL != want {
 					t.Errorf("%s has the callback URL %q, want %q", name, got.CallbackURL, want)
@@ -77,7 +84,7 @@ groups: {dedicated-admins: [admin, "first last@example.org", "what?#"], cluster-
 	}
 }
 
-func TestSecretsAreJudgedBeforeAnyWrite(t *testing.T) {
+func TestSecretsAreCheckedBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	for password, fault := range map[string]string{
@@ -88,8 +95,10 @@ func TestSecretsAreJudgedBeforeAnyWrite(t *testing.T) {
 		w.Refused(s, fault)
 		w.lacks(w.Plan(s).Problems().Error(), "arker")
 	}
-	w.Refused(osd("c", "identityProviders: [{name: p, gitlab: {clientID: a, clientSecret: {env: SHIFTWIZ_UNSET}, url: 'https://g.example.org', caFile: "+w.file("text")+"}}]"),
-		"identityProviders[0].gitlab.clientSecret: the environment variable SHIFTWIZ_UNSET is empty", "identityProviders[0].gitlab.caFile: ")
+	gitlab := "{clientID: a, clientSecret: {env: SHIFTWIZ_UNSET}, url: 'https://g.example.org', caFile: " + w.file("text") + "}"
+	w.Refused(osd("c", "identityProviders: [{name: p, gitlab: "+gitlab+"}]"),
+		"identityProviders[0].gitlab.clientSecret: the environment variable SHIFTWIZ_UNSET is empty",
+		"identityProviders[0].gitlab.caFile: ")
 	if entries := flowtest.Must(os.ReadDir(string(w.Home))); len(entries) > 0 {
 		t.Errorf("a plan left %v", entries)
 	}
@@ -101,7 +110,8 @@ func TestUsersSecretsAndMembersChangeInPlace(t *testing.T) {
 	const old, fresh = "The-old-password-1", "The-new-password-2"
 	password, clientSecret := w.file(old), w.file("one")
 	with := func(users, rest string) string {
-		return "identityProviders:\n- {name: local, htpasswd: {users: [{name: own, password: {file: " + password + "}}, " + users + "]}}\n" + rest
+		own := "{name: own, password: {file: " + password + "}}"
+		return "identityProviders:\n- {name: local, htpasswd: {users: [" + own + ", " + users + "]}}\n" + rest
 	}
 	hub := func(organization string) string {
 		return "- {name: hub, github: {clientID: a, clientSecret: {file: " + clientSecret + "}, organizations: [" + organization + "]}}\n"
@@ -110,15 +120,18 @@ func TestUsersSecretsAndMembersChangeInPlace(t *testing.T) {
 	id := w.Ready(first).Outputs.ClusterID
 	leaver := w.logins()[0].Password.Reveal()
 	w.ocm(http.MethodPost, "/clusters/"+id+"/groups/cluster-admins/users", `{"id":"theirs"}`)
-	w.ocm(http.MethodPost, "/clusters/"+id+"/identity_providers", `{"name":"theirs","type":"HTPasswdIdentityProvider","mapping_method":"claim",
+	w.ocm(http.MethodPost, "/clusters/"+id+"/identity_providers",
+		`{"name":"theirs","type":"HTPasswdIdentityProvider","mapping_method":"claim",
 		"htpasswd":{"users":{"items":[{"username":"theirs","password":"Their-own-password-3"}]}}}`)
-	w.Refused(osd("c", with("{name: leaver}", "- {name: theirs, htpasswd: {users: [{name: x}]}}")), "identity-provider/theirs exists, and this run did not make it")
+	w.Refused(osd("c", with("{name: leaver}", "- {name: theirs, htpasswd: {users: [{name: x}]}}")),
+		"identity-provider/theirs exists, and this run did not make it")
 	w.Refused(osd("c", with("{name: leaver}", "- {name: hub, htpasswd: {users: [{name: x}]}}")), "type from github to htpasswd")
 
 	flowtest.Must(0, os.WriteFile(password, []byte(fresh), 0o600))
 	flowtest.Must(0, os.WriteFile(clientSecret, []byte("two"), 0o600))
 	second := osd("c", with("{name: joiner}", hub("b, a")+"groups: {cluster-admins: [theirs]}"))
-	w.Plans(second, "update identity-provider/local users.joiner users.leaver users.own", "update identity-provider/hub secret", "delete group-member/dedicated-admins/leaver")
+	w.Plans(second, "update identity-provider/local users.joiner users.leaver users.own", "update identity-provider/hub secret",
+		"delete group-member/dedicated-admins/leaver")
 	w.Inject(w.Once("POST /clusters/ID/identity_providers/ID/htpasswd_users", flowtest.LoseReply))
 	w.Ready(second)
 	w.logsIn("own", old, false)
@@ -127,7 +140,7 @@ func TestUsersSecretsAndMembersChangeInPlace(t *testing.T) {
 	w.logsIn("joiner", w.logins()[0].Password.Reveal(), true)
 
 	flowtest.Must(0, os.Remove(clientSecret))
-	w.Mentions(warnings(w.Plans(second)), "clientSecret: its file does not exist, so it is taken to be unchanged")
+	w.Mentions(warnings(w.Plans(second)), "clientSecret: its file does not exist, so shiftwiz assumes that the value is unchanged")
 	clientSecret += "-new"
 	moved := osd("c", with("{name: joiner}", hub("b, a")))
 	w.Refused(moved, "clientSecret: its file does not exist, and the last apply did not use that variable or file")
@@ -136,13 +149,13 @@ func TestUsersSecretsAndMembersChangeInPlace(t *testing.T) {
 	w.logsIn("theirs", "Their-own-password-3", true)
 }
 
-func TestAGeneratedPasswordOutlivesAStopAndAnEchoedSecretIsRedacted(t *testing.T) {
+func TestAGeneratedPasswordSurvivesAnInterruptionAndAnEchoedSecretIsRedacted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(w.Once("POST /clusters/ID/identity_providers", w.Die(true)))
 	w.Expect(w.Apply(osd("c", withAdmin)), state.PhaseInterrupted)
 	if early := w.logins(); len(early) > 0 {
-		t.Errorf("a password that may not work is given out: %v", early)
+		t.Errorf("a password that may not work is returned: %v", early)
 	}
 	w.Expect(w.Resume("c"), state.PhaseReady)
 	w.logsIn("admin", w.logins()[0].Password.Reveal(), true)
@@ -150,6 +163,7 @@ func TestAGeneratedPasswordOutlivesAStopAndAnEchoedSecretIsRedacted(t *testing.T
 	w.Inject(flowtest.On("POST /clusters/", func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
 		return ocmError(http.StatusBadRequest, "bad body "+compact(c.Body))(c, send)
 	}))
-	s := osd("c", "identityProviders: [{name: g, google: {clientID: a, hostedDomain: example.org, clientSecret: {file: "+w.file(`Mar"ker<&>.`)+"}}}]")
+	s := osd("c",
+		"identityProviders: [{name: g, google: {clientID: a, hostedDomain: example.org, clientSecret: {file: "+w.file(`Mar"ker<&>.`)+"}}}]")
 	w.lacks(w.Expect(w.Apply(s), state.PhaseFailed, `"client_secret":"[redacted]"`).Next.Reason+w.journal("c"), "ker<", `ker\`)
 }

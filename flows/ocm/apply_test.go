@@ -17,12 +17,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestEverythingMadeCarriesTheRunsTagsAndTheUsers(t *testing.T) {
+func TestEveryCreatedResourceHasTheRunTagsAndTheUserTags(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("tagged", "tags: {team: pay/ments}\nroles: {oidc: {type: Unmanaged}}"))
 	id := flowtest.Must(w.Home.Read("tagged")).RunID
-	// The service makes these itself, or they cannot be tagged.
+	// The service creates these itself, or they cannot be tagged.
 	bare := []string{"ingress-controller", "oidc-config", "ingress", "node-pool", "security-group", "network-interface"}
 	untagged := 0
 	for _, r := range flowtest.Must(w.box.Inventory()) {
@@ -69,7 +69,7 @@ pools:
 	w.Clean("wide")
 }
 
-func TestAWhollyPrivateCluster(t *testing.T) {
+func TestAFullyPrivateCluster(t *testing.T) {
 	t.Parallel()
 	for name, rest := range map[string]string{
 		"new-vpc": "",
@@ -94,11 +94,13 @@ func TestAWhollyPrivateCluster(t *testing.T) {
 func TestPathBoundaryAndExternalID(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Refused(roleConfig("r", "roles: {permissionsBoundary: 'arn:aws:iam::123456789012:policy/edge'}"), "roles.permissionsBoundary: there is no policy")
+	w.Refused(roleConfig("r", "roles: {permissionsBoundary: 'arn:aws:iam::123456789012:policy/edge'}"),
+		"roles.permissionsBoundary: there is no policy")
 	boundary := *flowtest.Must(w.iam().CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("edge"),
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}`)})).Policy.Arn
 	w.Before = w.Inventory()
-	status := w.Ready(cluster("strict", "roles: {path: /plat/form/, externalID: 'a+b=c', permissionsBoundary: '"+boundary+"'}"+inPreparedVPC))
+	status := w.Ready(cluster("strict",
+		"roles: {path: /plat/form/, externalID: 'a+b=c', permissionsBoundary: '"+boundary+"'}"+inPreparedVPC))
 	if len(status.Outputs.Roles) != 11 {
 		t.Fatalf("roles: %v", status.Outputs.Roles)
 	}
@@ -121,7 +123,7 @@ func TestABoundaryThatTheSpecDoesNotMentionStays(t *testing.T) {
 	boundary := *flowtest.Must(w.iam().CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("edge"),
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}`)})).Policy.Arn
 	w.Ready(roleConfig("r", "roles: {permissionsBoundary: '"+boundary+"'}"))
-	// Once for the run's own roles, and once for a run that borrows them.
+	// Once for the run's own roles, and once for a run that uses them as existing roles.
 	w.Ready(roleConfig("r", ""))
 	w.Ready(cluster("c", "roles: {accountPrefix: r}"+inPreparedVPC))
 	role := flowtest.Must(w.iam().GetRole(t.Context(), &iam.GetRoleInput{RoleName: new("r-HCP-ROSA-Installer-Role")})).Role
@@ -130,7 +132,7 @@ func TestABoundaryThatTheSpecDoesNotMentionStays(t *testing.T) {
 	}
 }
 
-func TestABareAccountIsSetUpOnceAndForAll(t *testing.T) {
+func TestAnEmptyAccountIsSetUpOnlyOnce(t *testing.T) {
 	t.Parallel()
 	w := openWorld(t, true)
 	w.Ready(cluster("first", ""))
@@ -140,7 +142,8 @@ func TestABareAccountIsSetUpOnceAndForAll(t *testing.T) {
 			kept = append(kept, step.ID)
 		}
 	}
-	w.Mentions(strings.Join(kept, " "), "role/AWSServiceRoleForElasticLoadBalancing", "role/ManagedOpenShift-OCM-Role-12345678", "ocm-role-link/")
+	w.Mentions(strings.Join(kept, " "), "role/AWSServiceRoleForElasticLoadBalancing", "role/ManagedOpenShift-OCM-Role-12345678",
+		"ocm-role-link/")
 	if got := w.Counts(); got != "1 organization-label, 1 policy, 2 role" {
 		t.Errorf("the account holds %s", got)
 	}
@@ -155,17 +158,19 @@ func TestAPartialSetOfRolesIsCompleted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	trust := `{"Version":"2012-10-17","Statement":{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}}`
-	flowtest.Must(w.iam().CreateRole(t.Context(), &iam.CreateRoleInput{RoleName: new("half-HCP-ROSA-Worker-Role"), AssumeRolePolicyDocument: &trust}))
+	flowtest.Must(w.iam().CreateRole(t.Context(),
+		&iam.CreateRoleInput{RoleName: new("half-HCP-ROSA-Worker-Role"), AssumeRolePolicyDocument: &trust}))
 	w.Before = w.Inventory()
 	plan := fmt.Sprint(w.Plan(cluster("half", inPreparedVPC)).Changes)
 	w.Mentions(plan, "create role/half-HCP-ROSA-Installer-Role", "create attachment/half-HCP-ROSA-Worker-Role/")
 	if strings.Contains(plan, "create role/half-HCP-ROSA-Worker-Role") {
-		t.Errorf("the plan makes the role that exists")
+		t.Errorf("the plan creates the role that exists")
 	}
 	w.Ready(cluster("half", inPreparedVPC))
 	w.Clean("half")
-	if left := flowtest.Must(w.iam().ListAttachedRolePolicies(t.Context(), &iam.ListAttachedRolePoliciesInput{RoleName: new("half-HCP-ROSA-Worker-Role")})); len(left.AttachedPolicies) > 0 {
-		t.Errorf("the borrowed role keeps %v", left.AttachedPolicies)
+	worker := &iam.ListAttachedRolePoliciesInput{RoleName: new("half-HCP-ROSA-Worker-Role")}
+	if left := flowtest.Must(w.iam().ListAttachedRolePolicies(t.Context(), worker)); len(left.AttachedPolicies) > 0 {
+		t.Errorf("the existing role keeps %v", left.AttachedPolicies)
 	}
 }
 
@@ -176,11 +181,13 @@ func TestExistingRolesAreOnlyChecked(t *testing.T) {
 	w.Elsewhere(w.newHome(), func() { made = w.Ready(roleConfig("sec", "roles: {path: /sec/, externalID: xid}")).Outputs })
 	w.Before = w.Inventory()
 	existing := func(more string) spec.Spec {
-		return cluster("app", fmt.Sprintf("roles: {existing: {installerRoleARN: '%s', supportRoleARN: '%s', workerRoleARN: '%s', oidcID: %s, %s}}%s",
-			made.Roles["installer"], made.Roles["support"], made.Roles["worker"], made.OIDCID, more, inPreparedVPC))
+		return cluster("app",
+			fmt.Sprintf("roles: {existing: {installerRoleARN: '%s', supportRoleARN: '%s', workerRoleARN: '%s', oidcID: %s, %s}}%s",
+				made.Roles["installer"], made.Roles["support"], made.Roles["worker"], made.OIDCID, more, inPreparedVPC))
 	}
 	w.Refused(existing("operatorPrefix: sec"), "Installer-Role demands an external id", "Support-Role demands an external id")
-	w.Mentions(w.Plan(existing("externalID: xid, operatorPrefix: other")).Problems().Error(), "role/other-kube-system-kms-provider does not exist")
+	w.Mentions(w.Plan(existing("externalID: xid, operatorPrefix: other")).Problems().Error(),
+		"role/other-kube-system-kms-provider does not exist")
 
 	var listed []string
 	for purpose, arn := range made.Roles {
@@ -199,7 +206,7 @@ func TestExistingRolesAreOnlyChecked(t *testing.T) {
 	}
 }
 
-func TestAnExistingOIDCConfigGetsAProviderAndStays(t *testing.T) {
+func TestAnExistingOIDCConfigGetsAProviderAndIsNotDeleted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Refused(roleConfig("r", "roles: {oidc: {id: nothing}}"), "roles.oidc.id: oidc-config/nothing does not exist")
@@ -238,12 +245,14 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 		w.Mentions(w.Plan(cluster("c", rest+inPreparedVPC)).Problems().Error(), problem)
 	}
 
-	edited := cluster("c", "deleteProtection: false\ningress: [{name: default, visibility: Private}]\npools: [{name: d, replicas: 2}, {name: a, minReplicas: 2, maxReplicas: 4}]"+inPreparedVPC)
+	edited := cluster("c", "deleteProtection: false\ningress: [{name: default, visibility: Private}]\n"+
+		"pools: [{name: d, replicas: 2}, {name: a, minReplicas: 2, maxReplicas: 4}]"+inPreparedVPC)
 	var changes []string
 	for _, change := range w.Plan(edited).Changes {
 		changes = append(changes, string(change.Action)+" "+change.Resource)
 	}
-	want := []string{"update node-pool/a/us-east-2a", "create node-pool/d/us-east-2a", "update ingress/default", "update delete-protection/c", "delete node-pool/b/us-east-2a"}
+	want := []string{"update node-pool/a/us-east-2a", "create node-pool/d/us-east-2a", "update ingress/default",
+		"update delete-protection/c", "delete node-pool/b/us-east-2a"}
 	if !slices.Equal(changes, want) {
 		t.Errorf("the plan is %v, want %v", changes, want)
 	}
@@ -254,19 +263,19 @@ func TestWhatChangesInPlaceAndWhatIsRefused(t *testing.T) {
 	w.Clean("c")
 }
 
-func TestATrustPolicyOfOurOwnIsRepaired(t *testing.T) {
+func TestTheTrustPolicyOfAnOwnedRoleIsRepaired(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(roleConfig("r", ""))
 	flowtest.Must(w.iam().UpdateAssumeRolePolicy(t.Context(), &iam.UpdateAssumeRolePolicyInput{RoleName: new("r-kube-system-kms-provider"),
-		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}`)}))
+		PolicyDocument: new(trustsEC2)}))
 	if changes := w.Plan(roleConfig("r", "")).Changes; len(changes) != 1 || changes[0].Action != provision.Update {
 		t.Errorf("the plan is %+v", changes)
 	}
 	w.Ready(roleConfig("r", ""))
 }
 
-func TestOutputsHoldNoControlCharacters(t *testing.T) {
+func TestOutputsContainNoControlCharacters(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(flowtest.Rewrite(".sandbox.invalid", `.sandbox.invalid\u001b[2J\u009b`))
@@ -293,14 +302,15 @@ func TestAFailedInstallIsFinal(t *testing.T) {
 	}
 }
 
-func TestARouteTableThatSomeoneDeletedIsMadeAgainWithItsParts(t *testing.T) {
+func TestADeletedRouteTableIsRecreatedWithItsRouteAndAssociation(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")
 	w.Ready(s)
 	whole, nodes := w.Counts(), flowtest.Must(w.Home.Read("c")).Nodes
 	association := flowtest.Field(string(nodes["route-association/c-public-us-east-2a"].Handle), "id")
 	flowtest.Must(w.ec2().DisassociateRouteTable(t.Context(), &ec2.DisassociateRouteTableInput{AssociationId: &association}))
-	flowtest.Must(w.ec2().DeleteRouteTable(t.Context(), &ec2.DeleteRouteTableInput{RouteTableId: new(nodes["route-table/c-public"].CloudID)}))
+	flowtest.Must(w.ec2().DeleteRouteTable(t.Context(),
+		&ec2.DeleteRouteTableInput{RouteTableId: new(nodes["route-table/c-public"].CloudID)}))
 	w.Plans(s, "create route-table/c-public", "create route/c-public", "create route-association/c-public-us-east-2a")
 	if w.Ready(s); w.Counts() != whole {
 		t.Errorf("got  %s\nwant %s", w.Counts(), whole)
@@ -308,7 +318,7 @@ func TestARouteTableThatSomeoneDeletedIsMadeAgainWithItsParts(t *testing.T) {
 	w.Clean("c")
 }
 
-func TestAVanishedClusterIsNotMadeAgain(t *testing.T) {
+func TestADeletedClusterIsNotRecreated(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s := cluster("c", inPreparedVPC)
@@ -321,7 +331,8 @@ func TestARefusedClusterLeavesStepsThatACorrectedSpecReuses(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(flowtest.On("POST /clusters", ocmError(http.StatusBadRequest, "The domain is not allowed")))
-	w.Expect(w.Apply(cluster("c", "domain: bad")), state.PhaseFailed, "cluster/c: CLUSTERS-MGMT-400: The domain is not allowed (operation op-1)")
+	w.Expect(w.Apply(cluster("c", "domain: bad")), state.PhaseFailed,
+		"cluster/c: CLUSTERS-MGMT-400: The domain is not allowed (operation op-1)")
 	w.Inject(nil)
 	writes := len(w.Writes())
 	status := w.Ready(cluster("c", ""))

@@ -11,8 +11,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// stopsAfter applies a spec, and is stopped once the first request of a name has taken effect.
-func (w *world) stopsAfter(request string, s spec.Spec) {
+// interruptAfter applies a spec, and interrupts the apply after the first matching request has taken effect.
+func (w *world) interruptAfter(request string, s spec.Spec) {
 	w.Helper()
 	w.Inject(flowtest.When(func(c flowtest.Call) bool {
 		method, end, _ := strings.Cut(request, " ")
@@ -22,13 +22,13 @@ func (w *world) stopsAfter(request string, s spec.Spec) {
 	w.Inject(nil)
 }
 
-// The service reads neither back, so only the requests show which it has.
-func TestTheOldSecretAndBundleAreSentAgainAfterAStopInTheirChange(t *testing.T) {
+// The service returns neither value, so only the requests show which value it has.
+func TestTheOldSecretAndBundleAreResentAfterAnInterruptedChange(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	with := func(secret, bundle string) spec.Spec {
-		return proxied("identityProviders: [{name: lab, gitlab: {clientID: a, url: 'https://g.example.org', clientSecret: {file: "+w.file(secret)+"}}}]\n",
-			"trustBundleFile: "+w.file(bundle))
+		gitlab := "{clientID: a, url: 'https://g.example.org', clientSecret: {file: " + w.file(secret) + "}}"
+		return proxied("identityProviders: [{name: lab, gitlab: "+gitlab+"}]\n", "trustBundleFile: "+w.file(bundle))
 	}
 	bundle := certificate()
 	first := with("the-first", bundle)
@@ -38,32 +38,34 @@ func TestTheOldSecretAndBundleAreSentAgainAfterAStopInTheirChange(t *testing.T) 
 		w.Ready(s)
 		return sent()
 	}
-	w.stopsAfter("PATCH /identity_providers", with("the-second", bundle))
+	w.interruptAfter("PATCH /identity_providers", with("the-second", bundle))
 	w.Mentions(requests(first), `"client_secret":"the-first"`)
-	w.stopsAfter("PATCH /clusters", with("the-first", certificate()))
+	w.interruptAfter("PATCH /clusters", with("the-first", certificate()))
 	w.Mentions(requests(first), strings.Fields(bundle)[2])
 }
 
-func TestWhatALostCreateHadAndTheSpecHasNoMoreIsTakenOut(t *testing.T) {
+func TestValuesOfALostCreateAreRemovedIfTheSpecOmitsThem(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.stopsAfter("POST /clusters", proxied("", "http: 'http://me:word@proxy.example.org', noProxy: [a.example.org], trustBundleFile: "+w.file(certificate())))
+	w.interruptAfter("POST /clusters",
+		proxied("", "http: 'http://me:word@proxy.example.org', noProxy: [a.example.org], trustBundleFile: "+w.file(certificate())))
 	path := "/clusters/" + w.Ready(proxied("", "")).Outputs.ClusterID
 	w.lacks(w.ocm(http.MethodGet, path, ""), "example.org", "REDACTED")
 
 	with := func(providers string) spec.Spec { return proxied("identityProviders: ["+providers+"]\n", "") }
-	w.stopsAfter("POST /identity_providers", with("{name: local, htpasswd: {users: [{name: stays}, {name: goes}]}}"))
+	w.interruptAfter("POST /identity_providers", with("{name: local, htpasswd: {users: [{name: stays}, {name: goes}]}}"))
 	w.Ready(with("{name: local, htpasswd: {users: [{name: stays}]}}"))
 	w.Mentions(w.Counts(), "1 htpasswd-user")
 	w.logsIn("stays", w.logins()[0].Password.Reveal(), true)
 
 	const ldap = "{name: dir, ldap: {url: 'ldaps://ldap.example.org/dc=example'"
-	w.stopsAfter("POST /identity_providers", with(ldap+", bindDN: cn=reader, bindPassword: {file: "+w.file("word")+"}, caFile: "+w.file(certificate())+"}}"))
+	w.interruptAfter("POST /identity_providers",
+		with(ldap+", bindDN: cn=reader, bindPassword: {file: "+w.file("word")+"}, caFile: "+w.file(certificate())+"}}"))
 	w.Ready(with(ldap + "}}"))
 	w.lacks(w.ocm(http.MethodGet, path+"/identity_providers", ""), "cn=reader", "CERTIFICATE")
 }
 
-func TestEachProvidersSettingsChangeWithoutItsSecretAtHand(t *testing.T) {
+func TestProviderSettingsChangeWhileTheSecretIsUnavailable(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	secret := w.file("word")
@@ -73,7 +75,8 @@ func TestEachProvidersSettingsChangeWithoutItsSecretAtHand(t *testing.T) {
 	path := "/clusters/" + w.Ready(with(`
   - {name: lab, gitlab: {clientID: old, clientSecret: SECRET, url: "https://old.example.org"}}
   - {name: mail, google: {clientID: a, clientSecret: SECRET, hostedDomain: old.example.org}}
-  - {name: sso, openid: {clientID: a, clientSecret: SECRET, issuer: "https://old.example.org", claims: {name: [old], preferredUsername: [old]}}}`)).Outputs.ClusterID
+  - {name: sso, openid: {clientID: a, clientSecret: SECRET, issuer: "https://old.example.org",
+      claims: {name: [old], preferredUsername: [old]}}}`)).Outputs.ClusterID
 	ids := w.Inventory()
 	flowtest.Must(0, os.Remove(secret))
 	w.Products[spec.CloudAWS] = product(w.clouds())

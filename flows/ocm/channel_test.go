@@ -76,7 +76,7 @@ func TestAnImportedClusterKeepsItsChannelGroup(t *testing.T) {
 	s.Version = "4.20"
 	w.Refused(s, "4.20 is not offered as an upgrade from 4.18.28; the service offers 4.19.18")
 
-	// The group has no channel of an odd minor version.
+	// The eus group has no channel for an odd minor version.
 	s.Version = "4.19"
 	w.Mentions(fmt.Sprint(w.Plan(s).Changes), "eus-4.18 eus-4.20")
 	w.Ready(s)
@@ -87,7 +87,7 @@ func TestAnImportedClusterKeepsItsChannelGroup(t *testing.T) {
 	w.runs("4.20.10", at, at+"/node_pools/workers")
 }
 
-func TestAGateThatShowsOnlyInTheNewChannelIsAskedAndNoPoolGoesMeanwhile(t *testing.T) {
+func TestAGateOfTheNewChannelStopsTheApplyBeforeAnyPoolIsDeleted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	at := "/clusters/" + w.Ready(hcpAt("4.19")).Outputs.ClusterID
@@ -98,7 +98,7 @@ func TestAGateThatShowsOnlyInTheNewChannelIsAskedAndNoPoolGoesMeanwhile(t *testi
 	}
 	w.Expect(w.Apply(s), state.PhaseWaiting, "removes Kubernetes APIs", "shiftwiz resume c --agree "+gate420)
 	w.hasPools("workers")
-	w.policiesMade(0)
+	w.policiesCreated(0)
 	w.Mentions(fmt.Sprint(flowtest.Must(w.PreviewResume(t.Context(), "c")).Gates), gate420)
 
 	w.Agree = []string{gate420}
@@ -113,7 +113,7 @@ func TestTheOfferIsReadAgainAfterTheChannelChanges(t *testing.T) {
 	osdAt := func(version string) spec.Spec { return osd("c", "version: "+version) }
 	at := "/clusters/" + w.Ready(osdAt("4.18")).Outputs.ClusterID
 
-	// The version names no upgrade before the change. After it the offer is late, and then lacks the newest patch.
+	// No upgrade is offered before the change. Afterwards the offer is delayed, and then lacks the newest patch.
 	var reads atomic.Int32
 	w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
 		switch changed := strings.Contains(fmt.Sprint(w.Writes()), "UpdateCluster"); {
@@ -127,7 +127,7 @@ func TestTheOfferIsReadAgainAfterTheChannelChanges(t *testing.T) {
 	})
 	w.Mentions(fmt.Sprint(w.Plans(osdAt("4.19"), changeChannel, planeUpgrade).Changes), "4.18.28 4.19.18")
 	w.Expect(w.Apply(osdAt("4.19")), state.PhaseWaiting, "offers 4.19.12, and not 4.19.18", "shiftwiz resume c")
-	w.policiesMade(0)
+	w.policiesCreated(0)
 	w.Expect(w.Resume("c"), state.PhaseReady)
 	w.runs("4.19.12", at)
 	w.resolvedVersion("4.19.12")
@@ -143,11 +143,11 @@ func TestAChannelChangeResumes(t *testing.T) {
 		w.Inject(nil)
 		w.Expect(w.Resume("c"), state.PhaseReady)
 		w.runs("4.19.18", at)
-		w.policiesMade(1)
+		w.policiesCreated(1)
 	}
 }
 
-func TestAnAgreementMayTakeAWhileToCount(t *testing.T) {
+func TestAnUpgradeIsRetriedUntilItsAgreementTakesEffect(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	at := "/clusters/" + w.Ready(osd("c", "version: 4.19")).Outputs.ClusterID

@@ -23,7 +23,7 @@ func TestTwoClassicClustersOnOnePrefix(t *testing.T) {
 	t.Parallel()
 	for _, first := range []string{"maker", "guest"} {
 		for _, apart := range []bool{false, true} {
-			t.Run(fmt.Sprintf("%s goes first, homes apart %t", first, apart), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%s is destroyed first, separate state directories %t", first, apart), func(t *testing.T) {
 				t.Parallel()
 				w := newWorld(t)
 				own, other := w.Runner, w.Runner
@@ -63,13 +63,13 @@ func TestTwoClassicClustersOnOnePrefix(t *testing.T) {
 	}
 }
 
-func TestAccountRolesThatExistAreFoundCheckedAndBorrowed(t *testing.T) {
+func TestExistingAccountRolesAreFoundCheckedAndUsed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Elsewhere(w.newHome(), func() {
 		w.Ready(classicRoles("r", "version: 4.19\nroles: {accountPrefix: ManagedOpenShift, path: /rosa/}"))
 	})
-	// Its owner has given the worker role an inline policy in place of the usual one.
+	// The owner has replaced the worker role's standard policy with an inline policy.
 	const worker = "ManagedOpenShift-Worker-Role"
 	flowtest.Must(w.iam().DetachRolePolicy(t.Context(), &iam.DetachRolePolicyInput{RoleName: new(worker),
 		PolicyArn: new("arn:aws:iam::123456789012:policy/rosa/" + worker + "-Policy")}))
@@ -77,32 +77,36 @@ func TestAccountRolesThatExistAreFoundCheckedAndBorrowed(t *testing.T) {
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"ec2:Describe*","Resource":"*"}]}`)}))
 	w.Before = w.Inventory()
 
-	for p, want := range map[spec.Product][]catalog.AccountRoles{spec.ROSAClassic: {{Prefix: "ManagedOpenShift", Path: "/rosa/", Version: "4.19"}}, spec.ROSAHCP: nil} {
-		if got := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListAccountRoles, Product: p})).RoleSets; !slices.Equal(got, want) {
+	found := catalog.AccountRoles{Prefix: "ManagedOpenShift", Path: "/rosa/", Version: "4.19"}
+	for p, want := range map[spec.Product][]catalog.AccountRoles{spec.ROSAClassic: {found}, spec.ROSAHCP: nil} {
+		got := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListAccountRoles, Product: p})).RoleSets
+		if !slices.Equal(got, want) {
 			t.Errorf("%s is offered %v", p, got)
 		}
 	}
 
-	const borrowing = "\nroles: {accountPrefix: ManagedOpenShift}" + inPreparedVPC
-	w.Mentions(w.Plan(classic("c", "version: 4.20"+borrowing)).Problems().Error(),
+	const existingRoles = "\nroles: {accountPrefix: ManagedOpenShift}" + inPreparedVPC
+	w.Mentions(w.Plan(classic("c", "version: 4.20"+existingRoles)).Problems().Error(),
 		"role/ManagedOpenShift-Installer-Role serves OpenShift up to 4.19, and not 4.20", "rosa upgrade account-roles")
-	p := w.Plan(classic("c", "version: 4.18"+borrowing))
-	w.Mentions(warnings(p), worker+" is used with the policies that it has")
+	p := w.Plan(classic("c", "version: 4.18"+existingRoles))
+	w.Mentions(warnings(p), worker+" keeps its existing policies")
 	for _, change := range p.Changes {
 		if change.Group == "Account roles" || change.Group == "Operator policies" {
 			t.Errorf("the plan would %s %s", change.Action, change.Resource)
 		}
 	}
-	w.Mentions(w.Ready(classic("c", "version: 4.18"+borrowing)).Outputs.Roles["controlplane"], "role/rosa/ManagedOpenShift-ControlPlane-Role")
+	w.Mentions(w.Ready(classic("c", "version: 4.18"+existingRoles)).Outputs.Roles["controlplane"],
+		"role/rosa/ManagedOpenShift-ControlPlane-Role")
 	w.Clean("c")
 }
 
-func TestAClassicRoleConfigServesClassicClustersAndCanBeRaised(t *testing.T) {
+func TestAClassicRoleConfigSupportsClassicClustersAndCanBeUpgraded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(classicRoles("r", "version: 4.18"))
 	w.Refused(cluster("c", "roles: {ref: r}"), "the RoleConfig r is for ROSA classic")
-	w.Mentions(w.Plan(classic("c", "roles: {ref: r}")).Problems().Error(), "roles.ref: role/r-Installer-Role serves OpenShift up to 4.18, and not 4.19")
+	w.Mentions(w.Plan(classic("c", "roles: {ref: r}")).Problems().Error(),
+		"roles.ref: role/r-Installer-Role serves OpenShift up to 4.18, and not 4.19")
 	w.Ready(classicRoles("r", "version: 4.20"))
 	w.lacks(fmt.Sprint(w.Resources("role"), w.Resources("policy")), "rosa_openshift_version:4.18")
 	w.Ready(classic("c", "roles: {ref: r}"+inPreparedVPC))
@@ -113,20 +117,23 @@ func TestClassicPoolsIngressAndNoWait(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	with := func(ingress, pools string) spec.Spec {
-		return classic("c", "fips: true\nnetwork: {multiAZ: true}\ningress: [{name: default, visibility: Private"+ingress+"}]\npools: ["+pools+"]")
+		return classic("c",
+			"fips: true\nnetwork: {multiAZ: true}\ningress: [{name: default, visibility: Private"+ingress+"}]\npools: ["+pools+"]")
 	}
-	const further = "{name: db, zones: [us-east-2b], replicas: 1, labels: {tier: db}, taints: ['db=1:NoSchedule'], diskGiB: 200}"
+	const additional = "{name: db, zones: [us-east-2b], replicas: 1, labels: {tier: db}, taints: ['db=1:NoSchedule'], diskGiB: 200}"
 	w.NoWait = true
-	w.Expect(w.Apply(with(", routeSelector: 'b!=2, a notin (1)'", "{name: main}, "+further)), state.PhaseWaiting, "accepted the cluster")
+	w.Expect(w.Apply(with(", routeSelector: 'b!=2, a notin (1)'", "{name: main}, "+additional)), state.PhaseWaiting, "accepted the cluster")
 	w.NoWait = false
 	id := w.Expect(w.Resume("c"), state.PhaseReady).Outputs.ClusterID
 	live := func(path string) string { return w.ocm(http.MethodGet, "/clusters/"+id+path, "") }
 	w.Mentions(live(""), `"multi_az":true`, `"fips":true`, `"etcd_encryption":true`, `"compute":3`)
 	w.Mentions(live("/ingresses"), `"listening":"internal"`, `"route_selectors":{"a":"1","b":"2"}`)
-	w.Mentions(live("/machine_pools/db"), `"availability_zones":["us-east-2b"]`, `"tier":"db"`, `"effect":"NoSchedule"`, `"size":200`, "shiftwiz-run")
+	w.Mentions(live("/machine_pools/db"), `"availability_zones":["us-east-2b"]`, `"tier":"db"`, `"effect":"NoSchedule"`, `"size":200`,
+		"shiftwiz-run")
 
 	changed := with("", "{name: main, minReplicas: 3, maxReplicas: 9}")
-	w.Plans(changed, "update machine-pool/main maxReplicas minReplicas replicas", "update ingress/default routeSelector", "delete machine-pool/db")
+	w.Plans(changed, "update machine-pool/main maxReplicas minReplicas replicas", "update ingress/default routeSelector",
+		"delete machine-pool/db")
 	w.Ready(changed)
 	w.lacks(live("/ingresses"), `"a":"1"`)
 	w.Clean("c")
@@ -147,7 +154,8 @@ func TestAnOperatorRoleThatTrustsAnIssuerThatIsGone(t *testing.T) {
 				w.ocm(http.MethodDelete, "/oidc_configs/"+gone, "")
 
 				w.Elsewhere(w.newHome(), func() {
-					w.Mentions(w.Plan(s).Problems().Error(), "role/demo-openshift-ingress-operator-cloud-credentials exists, and this run did not make it")
+					w.Mentions(w.Plan(s).Problems().Error(),
+						"role/demo-openshift-ingress-operator-cloud-credentials exists, and this run did not make it")
 				})
 				// The sandbox installs no cluster whose roles trust another issuer.
 				if now := w.Ready(s).Outputs.OIDCID; now == gone || len(w.Resources("oidc-provider")) != 1 {
@@ -159,21 +167,23 @@ func TestAnOperatorRoleThatTrustsAnIssuerThatIsGone(t *testing.T) {
 	}
 }
 
-func TestAnIssuerThatStandsIsNotSwapped(t *testing.T) {
+func TestAnIssuerThatStillExistsIsNotReplaced(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(roleConfig("r", ""))
-	w.Refused(roleConfig("r", "roles: {oidc: {type: Unmanaged}}"), "roles.oidc: cannot change, since the operator roles trust the issuer https://")
+	w.Refused(roleConfig("r", "roles: {oidc: {type: Unmanaged}}"),
+		"roles.oidc: cannot change, because the operator roles trust the issuer https://")
 
-	// Roles that a destroy kept for someone's cluster are as safe from a fresh start.
+	// Roles that a destroy kept for someone else's cluster are also protected from a fresh start.
 	out := w.Ready(cluster("maker", inPreparedVPC)).Outputs
-	w.Ready(cluster("guest", fmt.Sprintf("roles: {existing: {installerRoleARN: '%s', supportRoleARN: '%s', workerRoleARN: '%s', oidcID: %s, operatorPrefix: maker}}",
-		out.Roles["installer"], out.Roles["support"], out.Roles["worker"], out.OIDCID)+inPreparedVPC))
+	existing := fmt.Sprintf("{installerRoleARN: '%s', supportRoleARN: '%s', workerRoleARN: '%s', oidcID: %s, operatorPrefix: maker}",
+		out.Roles["installer"], out.Roles["support"], out.Roles["worker"], out.OIDCID)
+	w.Ready(cluster("guest", "roles: {existing: "+existing+"}"+inPreparedVPC))
 	w.Expect(w.Destroy("maker"), state.PhaseDestroyed, "were kept")
 	w.Refused(cluster("maker", "roles: {oidc: {type: Unmanaged}}"+inPreparedVPC), "roles.oidc: cannot change")
 }
 
-func TestOnlyTheClusterOnTheSecondPageSharesOurRoles(t *testing.T) {
+func TestRolesAreKeptForAClusterOnTheSecondPageOfTheListing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(classic("c", inPreparedVPC))
@@ -181,10 +191,12 @@ func TestOnlyTheClusterOnTheSecondPageSharesOurRoles(t *testing.T) {
 	for i := range clusters {
 		clusters[i] = fmt.Sprintf(`{"id":"id%d","name":"other-%[1]d"}`, i+1)
 	}
-	clusters[116] = `{"id":"id117","name":"other-117","aws":{"sts":{"instance_iam_roles":{"master_role_arn":"arn:aws:iam::123456789012:role/c-ControlPlane-Role"}}}}`
+	const shared = "arn:aws:iam::123456789012:role/c-ControlPlane-Role"
+	clusters[116] = `{"id":"id117","name":"other-117","aws":{"sts":{"instance_iam_roles":{"master_role_arn":"` + shared + `"}}}}`
 	listing := func(secondPage flowtest.Fault) {
 		page := func(items []string) flowtest.Fault {
-			return flowtest.Answer(http.StatusOK, "application/json", fmt.Sprintf(`{"size":%d,"total":130,"items":[%s]}`, len(items), strings.Join(items, ",")))
+			return flowtest.Answer(http.StatusOK, "application/json",
+				fmt.Sprintf(`{"size":%d,"total":130,"items":[%s]}`, len(items), strings.Join(items, ",")))
 		}
 		w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
 			switch {
@@ -206,7 +218,8 @@ func TestOnlyTheClusterOnTheSecondPageSharesOurRoles(t *testing.T) {
 		t.Errorf("something was deleted though the listing failed: %s", w.Counts())
 	}
 	listing(nil)
-	w.Mentions(fmt.Sprint(w.Expect(w.Resume("c"), state.PhaseDestroyed).Steps), "role/c-Installer-Role Account roles kept used by cluster other-117",
+	w.Mentions(fmt.Sprint(w.Expect(w.Resume("c"), state.PhaseDestroyed).Steps),
+		"role/c-Installer-Role Account roles kept used by cluster other-117",
 		"policy/c-Installer-Role-Policy Account roles kept", "role/c-openshift-machine-api-aws-cloud-credentials Operator roles done")
 	w.Inject(nil)
 	w.Clean("c")

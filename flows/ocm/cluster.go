@@ -137,7 +137,7 @@ func checkMultiAZ(env base.Env, s spec.Spec, read func() ([]ocm.Region, error)) 
 	oneZone := slices.ContainsFunc(regions, func(r ocm.Region) bool { return r.ID == s.Region && r.OneZone })
 	if oneZone && !env.Established && s.Network.ZoneCount() > 1 {
 		check.Name = "Zones"
-		check.Problems.Add("network.multiAZ", "the service spreads no cluster over zones in "+s.Region, "use one zone, or another region")
+		check.Problems.Add("network.multiAZ", "OCM does not support multi-zone clusters in "+s.Region, "use one zone, or another region")
 	}
 	return check
 }
@@ -150,7 +150,7 @@ func startDomainCheck(ctx context.Context, env base.Env, s spec.Spec) func(*flow
 	holder := provision.Later(ctx, func(ctx context.Context) (string, error) { return env.OCM.DomainHolder(ctx, s.Domain, s.Name) })
 	return func(check *flows.Check) {
 		if other, err := holder(); !check.Fail("look for the domain prefix", err) && other != "" {
-			check.Problems.Add("domain", fmt.Sprintf("cluster %q has the prefix %s", other, s.Domain), "choose another")
+			check.Problems.Add("domain", fmt.Sprintf("cluster %q already uses the prefix %s", other, s.Domain), "choose another prefix")
 		}
 	}
 }
@@ -173,12 +173,12 @@ func checkTags(env base.Env, s spec.Spec) flows.Check {
 	keys = slices.DeleteFunc(keys, func(key string) bool { return shown(created, key) == shown(s.Tags, key) })
 	if s.Offering().STS && s.Roles.MakesOperatorRoles() || len(s.Network.Subnets) == 0 {
 		check.Warn("the cluster keeps the tags that it was created with, and so do its machines, disks and load balancers; " +
-			"only the roles and network that shiftwiz created follow the spec in: " + strings.Join(keys, ", "))
+			"shiftwiz updates these tags only on the roles and network that it created: " + strings.Join(keys, ", "))
 		return check
 	}
 	for _, key := range keys {
 		check.Problems.Add("tags."+key, "cannot change from "+shown(created, key)+" to "+shown(s.Tags, key)+
-			", since the service takes a cluster's tags only at its creation", "put it back as it was")
+			", because OCM accepts a cluster's tags only at creation", "restore the previous value")
 	}
 	return check
 }

@@ -22,7 +22,7 @@ func TestANewClusterGetsTheServicesDefaultVersion(t *testing.T) {
 	resolves(cluster("c", ""), "4.19.18")
 	resolves(osd("c", ""), "4.19.18")
 	resolves(cluster("c", "version: 4.20"), "4.20.10")
-	// Roles serve every version up to their own.
+	// Roles support every version up to their own.
 	resolves(classicRoles("r", ""), "4.20.11")
 
 	w.Inject(flowtest.Rewrite(`"hosted_control_plane_default":true`, `"hosted_control_plane_default":false`))

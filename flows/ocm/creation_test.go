@@ -16,7 +16,7 @@ func numbered(format string, count int) string {
 	return strings.Join(items, ", ")
 }
 
-func TestANewClusterKeepsToTheServicesRulesForRangesTagsAndNoProxy(t *testing.T) {
+func TestANewClusterMustFollowTheServiceRulesForRangesTagsAndNoProxy(t *testing.T) {
 	t.Parallel()
 	const proxy = "network: {proxy: {http: 'http://proxy.example.org', noProxy: [%s]}}"
 	products := map[string]func(string, string) spec.Spec{"hcp": cluster, "classic": classic,
@@ -37,7 +37,8 @@ func TestANewClusterKeepsToTheServicesRulesForRangesTagsAndNoProxy(t *testing.T)
 		{fmt.Sprintf(proxy, ".example.org, 10.1.0.0/16, 10.1.2.3, .svc, localhost"), "", ""},
 		{fmt.Sprintf(proxy, "a.example, intranet"), "hcp classic osd", "noProxy[1]: item 2"},
 		{fmt.Sprintf(proxy, "300.1.0.0/16"), "hcp classic osd", "noProxy[0]: item 1"},
-		{"pools: [{name: a, securityGroups: [" + numbered("sg-%08d", 11) + "]}]" + inPreparedVPC, "hcp classic osd", "has 11 security groups"},
+		{"pools: [{name: a, securityGroups: [" + numbered("sg-%08d", 11) + "]}]" + inPreparedVPC, "hcp classic osd",
+			"has 11 security groups"},
 	} {
 		for product, load := range products {
 			// A file loads either way, since its cluster may exist.

@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 )
 
-func TestExistingAccountRolesGetOperatorRolesAndOIDCOfTheRun(t *testing.T) {
+func TestOperatorRolesAndOIDCAreCreatedForExistingAccountRoles(t *testing.T) {
 	t.Parallel()
 	for product, more := range map[string]string{"rosa-hcp": "", "rosa-classic": ", operatorPrefix: mine, oidc: {type: Unmanaged}"} {
 		t.Run(product, func(t *testing.T) {
@@ -21,8 +21,8 @@ func TestExistingAccountRolesGetOperatorRolesAndOIDCOfTheRun(t *testing.T) {
 			})
 			w.Before = w.Inventory()
 			s := cluster("c", fmt.Sprintf("product: %s\nroles: {existing: {installerRoleARN: %q, supportRoleARN: %q, workerRoleARN: %q, "+
-				"controlPlaneRoleARN: %q, externalID: abc}%s}", product, theirs["installer"], theirs["support"], theirs["worker"], theirs["controlplane"], more)+
-				inPreparedVPC)
+				"controlPlaneRoleARN: %q, externalID: abc}%s}",
+				product, theirs["installer"], theirs["support"], theirs["worker"], theirs["controlplane"], more)+inPreparedVPC)
 
 			roles := w.Ready(s).Outputs.Roles
 			ingress := roles["openshift-ingress-operator/cloud-credentials"]
@@ -30,9 +30,11 @@ func TestExistingAccountRolesGetOperatorRolesAndOIDCOfTheRun(t *testing.T) {
 				t.Errorf("the cluster has the roles %v", roles)
 			}
 			w.Mentions(ingress, ":role/team/")
-			for _, subject := range []export.Subject{flowtest.Must(export.Offline(s)), flowtest.Must(export.Existing(flowtest.Must(w.Home.Read("c"))))} {
+			run := flowtest.Must(w.Home.Read("c"))
+			for _, subject := range []export.Subject{flowtest.Must(export.Offline(s)), flowtest.Must(export.Existing(run))} {
 				module := compact(flowtest.Must(render.Bundle(subject, export.HCL)).Text())
-				w.Mentions(module, `data"aws_iam_role""installer"`, `resource"aws_iam_role""operator"`, `resource"rhcs_rosa_oidc_config"`, `path="/team/"`)
+				w.Mentions(module, `data"aws_iam_role""installer"`, `resource"aws_iam_role""operator"`, `resource"rhcs_rosa_oidc_config"`,
+					`path="/team/"`)
 				w.lacks(module, `resource"aws_iam_role""installer"`)
 			}
 			w.Runner = w.newHome()

@@ -25,7 +25,7 @@ func TestARunWithAnUnknownKeyIsNotChanged(t *testing.T) {
 	for _, key := range []string{`"apiVersion":`, `"purpose":`} {
 		w, s := newWorld(t), roleConfig("r", "")
 		w.Ready(s)
-		w.respell("r", key, `"later":true,`+key)
+		w.rewriteJournal("r", key, `"later":true,`+key)
 		w.Refused(s, `unknown field "later"); upgrade`)
 		w.Mentions(flowtest.Must(w.PreviewDestroy(t.Context(), "r")).Problems().Error(), "upgrade")
 	}

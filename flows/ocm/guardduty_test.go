@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// addEndpoint makes an interface endpoint and its group, as GuardDuty does.
+// addEndpoint creates an interface endpoint and its group, as GuardDuty does.
 func (w *world) addEndpoint(vpc, subnet, service string, tagged bool) (endpoint, group string) {
 	tags := func(resource types.ResourceType) []types.TagSpecification {
 		if !tagged {
@@ -30,7 +30,7 @@ func (w *world) addEndpoint(vpc, subnet, service string, tagged bool) (endpoint,
 		TagSpecifications: tags(types.ResourceTypeVpcEndpoint)})).VpcEndpoint.VpcEndpointId, group
 }
 
-func TestGuardDutysEndpointAndGroupGoOnlyWithTheRunsOwnVPC(t *testing.T) {
+func TestGuardDutyResourcesAreDeletedOnlyWithAnOwnedVPC(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.addEndpoint(preparedVPC, preparedPrivate, "guardduty-data", true)
@@ -47,7 +47,7 @@ func TestASubnetWaitsForAsLongAsGuardDutysEndpointIsDeleting(t *testing.T) {
 	w.Ready(cluster("c", ""))
 	endpoint, _ := w.addEndpoint(w.nodeID("c", "vpc/c"), w.nodeID("c", "subnet/c-private-us-east-2a"), "guardduty-data", true)
 	// The delete is acknowledged at once, and takes effect after many reads. No refusal may be retried meanwhile.
-	// Only the check for other users of the VPC is, since the endpoint can go between two of its reads.
+	// Only the check for other users of the VPC is retried, because the endpoint can disappear between two of its reads.
 	w.Timing.Lag, w.Timing.ReadLag = 0, 10*time.Second
 	var finish atomic.Pointer[func() *http.Response]
 	var reads atomic.Int32

@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// importFromElsewhere has another home make the cluster.
+// importFromElsewhere creates the cluster from another state directory, and imports it.
 func (w *world) importFromElsewhere(s spec.Spec) (id string) {
 	w.Helper()
 	w.Elsewhere(w.newHome(), func() { id = w.Expect(w.Apply(s), state.PhaseReady).Outputs.ClusterID })
@@ -25,7 +25,8 @@ func (w *world) importFromElsewhere(s spec.Spec) (id string) {
 func TestAnImportedClusterChangesInPlaceAndLosesNothing(t *testing.T) {
 	eachInOwnAccount(t, func(w *world, p string) {
 		const secret = "Marker-of-a-secret-1"
-		id := w.importFromElsewhere(cluster("c", p+strings.NewReplacer("SECRET", "{file: "+w.file(secret)+"}", "CERTS", w.file(certificate())).Replace(`
+		id := w.importFromElsewhere(cluster("c",
+			p+strings.NewReplacer("SECRET", "{file: "+w.file(secret)+"}", "CERTS", w.file(certificate())).Replace(`
 tags: {team: sre}
 network:
   subnets: [subnet-0a000000000000001, subnet-0b000000000000001]
@@ -46,7 +47,8 @@ groups: {dedicated-admins: [admin]}`)))
 		}
 
 		s.Pools[1].Replicas, s.Pools[1].Labels, s.Pools[2] = new(3), nil, spec.Pool{Name: "new"}
-		local := s.IdentityProviders[slices.IndexFunc(s.IdentityProviders, func(p spec.IdentityProvider) bool { return p.HTPasswd != nil })].HTPasswd
+		local := s.IdentityProviders[slices.IndexFunc(s.IdentityProviders,
+			func(p spec.IdentityProvider) bool { return p.HTPasswd != nil })].HTPasswd
 		local.Users, s.DeleteProtection = append(local.Users, spec.User{Name: "guest"}), new(true)
 		plan := w.Plan(s)
 		w.Mentions(fmt.Sprint(plan.Unmanaged), "pool/old")
@@ -58,11 +60,12 @@ groups: {dedicated-admins: [admin]}`)))
 		w.logsIn("guest", w.logins()[0].Password.Reveal(), true)
 		pools := map[bool]string{true: "/node_pools/", false: "/machine_pools/"}[s.Product == spec.ROSAHCP]
 		gpu := w.ocm(http.MethodGet, "/clusters/"+id+pools+"gpu", "")
-		w.Mentions(gpu+w.ocm(http.MethodGet, "/clusters/"+id, ""), `"replicas":3`, `"additional_trust_bundle":"REDACTED"`, `"delete_protection":{"enabled":true}`)
+		w.Mentions(gpu+w.ocm(http.MethodGet, "/clusters/"+id, ""), `"replicas":3`, `"additional_trust_bundle":"REDACTED"`,
+			`"delete_protection":{"enabled":true}`)
 		w.lacks(gpu, `"for":"ml"`)
 		w.ocm(http.MethodGet, "/clusters/"+id+pools+"old", "")
 
-		// What it has added is its own.
+		// shiftwiz owns the pool that it added after the import.
 		s.Pools = s.Pools[:2]
 		w.Expect(w.Apply(s), state.PhaseReady)
 		w.lacks(strings.Join(w.Inventory(), "\n"), "/new ")
@@ -77,7 +80,8 @@ groups: {dedicated-admins: [admin]}`)))
 func TestAPoolOverSeveralZonesIsImportedAsOne(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.importFromElsewhere(cluster("c", "network: {multiAZ: true}\npools: [{name: a}, {name: b, replicas: 5}, {name: c, zones: [us-east-2b]}]"))
+	w.importFromElsewhere(cluster("c",
+		"network: {multiAZ: true}\npools: [{name: a}, {name: b, replicas: 5}, {name: c, zones: [us-east-2b]}]"))
 	s := w.Reloaded("c")
 	var got []string
 	for _, pool := range s.Pools {
@@ -89,7 +93,7 @@ func TestAPoolOverSeveralZonesIsImportedAsOne(t *testing.T) {
 	w.Plans(s)
 }
 
-func TestAnImportedClusterInTheServicesOwnVPCGetsNoOther(t *testing.T) {
+func TestNoVPCIsCreatedForAnImportedClusterInAServiceVPC(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	var body string
@@ -101,7 +105,7 @@ func TestAnImportedClusterInTheServicesOwnVPCGetsNoOther(t *testing.T) {
 		w.Ready(classic("first", ""))
 		w.Inject(nil)
 	})
-	// It is made as rosa would, by someone who gave no subnets.
+	// The cluster is created as the rosa CLI creates one without subnets.
 	body = regexp.MustCompile(`"subnet_ids":\[[^\]]*\],?|"shiftwiz-[-a-z]+":"[^"]*",?`).ReplaceAllString(compact(body), "")
 	w.ocm(http.MethodPost, "/clusters", strings.NewReplacer(`"name":"first"`, `"name":"c"`, ",}", "}").Replace(body))
 
@@ -115,7 +119,7 @@ func TestWhatCannotBeImportedSaysWhy(t *testing.T) {
 	w := newWorld(t)
 	w.Elsewhere(w.newHome(), func() { w.Ready(osd("c", "")) })
 	for which, why := range map[*spec.Spec]string{
-		{Product: spec.ROSAHCP, Name: "c"}: "give --product osd",
+		{Product: spec.ROSAHCP, Name: "c"}: "use --product osd",
 		{Product: spec.OSD, Name: "d"}:     "there is no cluster d",
 	} {
 		_, err := w.Record(flowtest.Must(w.PreviewImport(t.Context(), *which)))
@@ -126,7 +130,7 @@ func TestWhatCannotBeImportedSaysWhy(t *testing.T) {
 	w.Mentions(fmt.Sprint(err), "has a run named c already")
 }
 
-func TestAnImportedClusterIsNotTakenForALaterOneOfItsName(t *testing.T) {
+func TestAnImportedClusterIsNotConfusedWithALaterClusterOfTheSameName(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s, other := osd("c", ""), w.newHome()

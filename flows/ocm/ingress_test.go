@@ -13,20 +13,21 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestFurtherProfilesWaitForAKubeconfig(t *testing.T) {
+func TestAdditionalProfilesWaitForAKubeconfig(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.reachClusters()
 
 	s := cluster("c", "pools: [{name: a}, {name: b}]\ningress: [{name: internal, visibility: Private, domain: internal.example.org}]")
-	w.Expect(w.Apply(s), state.PhaseWaiting, "ROSA hands out no kubeconfig", "shiftwiz resume c --kubeconfig FILE")
+	w.Expect(w.Apply(s), state.PhaseWaiting, "ROSA does not issue a kubeconfig", "shiftwiz resume c --kubeconfig FILE")
 	w.Mentions(w.Counts(), "2 node-pool", "1 ingress-controller")
 
 	w.Kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
 	flowtest.Must(0, os.WriteFile(w.Kubeconfig, flowtest.Must(w.box.Kubeconfig("c")), 0o600))
 	out := w.Expect(w.Resume("c"), state.PhaseReady).Outputs
 	private := out.Ingress["internal"].Address
-	if len(out.DNSRecords) != 1 || out.DNSRecords[0].Type != "CNAME" || out.DNSRecords[0].Value != private || out.Ingress["default"].Address == "" {
+	records := out.DNSRecords
+	if len(records) != 1 || records[0].Type != "CNAME" || records[0].Value != private || out.Ingress["default"].Address == "" {
 		t.Errorf("the outputs are %+v", out)
 	}
 
@@ -66,7 +67,8 @@ func TestTheWizardSeesALoginMadeAfterItFailedToSignIn(t *testing.T) {
 	}
 	loggedIn = true
 	flowtest.Must(w.Lookup(t.Context(), signIn))
-	if regions := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListRegions, Product: spec.ROSAHCP})); len(regions.Choices) == 0 {
+	regions := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListRegions, Product: spec.ROSAHCP}))
+	if len(regions.Choices) == 0 {
 		t.Error("no regions")
 	}
 }

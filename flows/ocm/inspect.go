@@ -92,18 +92,18 @@ func checkImportable(typed spec.Spec, named []ocm.LiveCluster, check *flows.Chec
 	name, problem, fix := typed.Name, "", ""
 	switch {
 	case len(named) == 0:
-		problem = "there is no cluster " + name + " that you can see"
-		fix = "check the name and the sign-in; without a name, import lists the clusters"
+		problem = "there is no cluster " + name + " that your Red Hat account can see"
+		fix = "check the name and your sign-in, or run `shiftwiz import` without a name to list the clusters"
 	case len(named) > 1:
-		problem, fix = "several organizations that you can see have a cluster "+name, "sign in as a member of the one"
+		problem, fix = "several organizations have a cluster named "+name, "sign in as a member of the one that owns your cluster"
 	case named[0].Foreign != "":
-		problem, fix = name+" "+named[0].Foreign, "shiftwiz has no spec for such a cluster"
+		problem, fix = name+" "+named[0].Foreign, "shiftwiz cannot manage this type of cluster"
 	case productOf(named[0].In) != typed.Product:
-		problem, fix = name+" is "+productOf(named[0].In).Title(), "give --product "+string(productOf(named[0].In))
+		problem, fix = name+" is "+productOf(named[0].In).Title(), "use --product "+string(productOf(named[0].In))
 	case !named[0].Ready():
-		problem, fix = name+" is in the state "+named[0].State, "import it once it is ready"
+		problem, fix = name+" is in the state "+named[0].State, "import the cluster when it is ready"
 	case named[0].In.InstallerRole != "" && named[0].In.OIDCID == "":
-		problem, fix = name+" has an issuer of its own, and no OIDC config", "shiftwiz has no spec for such a cluster"
+		problem, fix = name+" has its own OIDC issuer instead of an OIDC config", "shiftwiz cannot manage this type of cluster"
 	default:
 		return true
 	}
@@ -114,7 +114,7 @@ func checkImportable(typed spec.Spec, named []ocm.LiveCluster, check *flows.Chec
 // importCluster reads a complete spec.
 func importCluster(ctx context.Context, env base.Env, cluster ocm.LiveCluster, r *base.Readback) {
 	if len(provision.AppendTagged(nil, "", "", "", cluster.Properties)) > 0 {
-		r.Check.Warn("shiftwiz made this cluster; to own it again, with its roles and network, use `shiftwiz recover -f FILE` instead")
+		r.Check.Warn("shiftwiz created this cluster; to manage its roles and network too, use `shiftwiz recover -f FILE` instead")
 	}
 	var pending []func(*base.Readback)
 	for _, f := range features {
@@ -137,8 +137,7 @@ func recoverRun(ctx context.Context, s session, named []ocm.LiveCluster, resourc
 	if at := slices.IndexFunc(named, func(c ocm.LiveCluster) bool { return c.Properties[provision.OwnerKey] == s.RunID }); at >= 0 {
 		cluster = named[at]
 		if has := productOf(cluster.In); has != s.Typed.Product || s.Typed.Kind != spec.KindCluster {
-			r.Check.Problems.Add("product", fmt.Sprintf("the run %s has a cluster of %s", s.Typed.Name, has.Title()),
-				"give the file that was applied")
+			r.Check.Problems.Add("product", s.Typed.Name+" exists as a cluster of "+has.Title(), "use the file that was applied")
 			return
 		}
 		if s.Run.RunID != "" && s.Typed.Domain == "" {

@@ -20,9 +20,10 @@ func (w *world) kms(region string) *kms.Client {
 	return kms.NewFromConfig(w.awsConfig(), func(o *kms.Options) { o.Region = region })
 }
 
-// newKey has the tag, and no grant.
+// newKey creates a key that is tagged, and whose policy names no role.
 func (w *world) newKey(region string) string {
-	return *flowtest.Must(w.kms(region).CreateKey(w.Context(), &kms.CreateKeyInput{Tags: []types.Tag{{TagKey: new("red-hat"), TagValue: new("true")}}})).KeyMetadata.Arn
+	return *flowtest.Must(w.kms(region).CreateKey(w.Context(),
+		&kms.CreateKeyInput{Tags: []types.Tag{{TagKey: new("red-hat"), TagValue: new("true")}}})).KeyMetadata.Arn
 }
 
 var printedStatement = regexp.MustCompile(`\{"Effect".*\}`)
@@ -45,7 +46,7 @@ func keyStatement(roles map[string]string) string {
 
 func (w *world) grant(key string, roles map[string]string) { w.setKeyPolicy(key, keyStatement(roles)) }
 
-func TestTheDefaultKeyPolicyServesHCPAndNotClassic(t *testing.T) {
+func TestTheDefaultKeyPolicyIsEnoughForHCPButNotClassic(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	key := w.newKey("us-east-2")
@@ -55,7 +56,7 @@ func TestTheDefaultKeyPolicyServesHCPAndNotClassic(t *testing.T) {
 	w.Expect(w.Apply(classic("classic", rest)), state.PhaseWaiting, "aws kms put-key-policy")
 }
 
-func TestAKeyThatShutsOutExistingRolesStopsInPreflight(t *testing.T) {
+func TestAKeyThatDeniesExistingRolesFailsPreflight(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	key := w.newKey("us-east-2")
@@ -70,7 +71,8 @@ func TestAKeyThatShutsOutExistingRolesStopsInPreflight(t *testing.T) {
 func TestAClusterWaitsUntilItsRolesMayUseItsKeys(t *testing.T) {
 	t.Parallel()
 	for p, c := range map[string]struct{ keys, last, action string }{
-		"rosa-hcp":     {"kmsKeyARN: KEY, etcdKMSKeyARN: KEY", "kube-system/kms-provider", `["kms:Decrypt","kms:DescribeKey","kms:Encrypt"]`},
+		"rosa-hcp": {"kmsKeyARN: KEY, etcdKMSKeyARN: KEY", "kube-system/kms-provider",
+			`["kms:Decrypt","kms:DescribeKey","kms:Encrypt"]`},
 		"rosa-classic": {"kmsKeyARN: KEY", "openshift-cluster-csi-drivers/ebs-cloud-credentials", `["kms:CreateGrant","kms:Decrypt",`},
 	} {
 		t.Run(p, func(t *testing.T) {
@@ -79,8 +81,10 @@ func TestAClusterWaitsUntilItsRolesMayUseItsKeys(t *testing.T) {
 			client := w.kms("us-east-2")
 			key := *flowtest.Must(client.CreateKey(t.Context(), &kms.CreateKeyInput{})).KeyMetadata.Arn
 			s := cluster("c", "product: "+p+"\nfips: true\naws: {"+strings.ReplaceAll(c.keys, "KEY", "'"+key+"'")+"}"+inPreparedVPC)
-			w.Mentions(w.Plan(s).Problems().Error(), "aws kms tag-resource --region us-east-2 --key-id "+key+" --tags TagKey=red-hat,TagValue=true")
-			flowtest.Must(client.TagResource(t.Context(), &kms.TagResourceInput{KeyId: &key, Tags: []types.Tag{{TagKey: new("red-hat"), TagValue: new("true")}}}))
+			w.Mentions(w.Plan(s).Problems().Error(),
+				"aws kms tag-resource --region us-east-2 --key-id "+key+" --tags TagKey=red-hat,TagValue=true")
+			flowtest.Must(client.TagResource(t.Context(),
+				&kms.TagResourceInput{KeyId: &key, Tags: []types.Tag{{TagKey: new("red-hat"), TagValue: new("true")}}}))
 			w.Before = append(w.Before, "key "+key+" map[red-hat:true]")
 			w.setKeyPolicy(key)
 			w.Mentions(warnings(w.Plan(s)), "apply pauses", key)
@@ -93,7 +97,7 @@ func TestAClusterWaitsUntilItsRolesMayUseItsKeys(t *testing.T) {
 			reason := w.Expect(w.Resume("c"), state.PhaseWaiting, c.action, roles[c.last]).Next.Reason
 			w.lacks(reason, "Installer-Role")
 			if made := w.Resources("cluster"); len(made) > 0 {
-				t.Fatalf("the cluster was made: %v", made)
+				t.Fatalf("the cluster was created: %v", made)
 			}
 
 			w.setKeyPolicy(key, keyStatement(most), printedStatement.FindString(reason))
@@ -108,11 +112,12 @@ func TestAClusterWaitsUntilItsRolesMayUseItsKeys(t *testing.T) {
 	}
 }
 
-func TestAKeyThatCannotServeIsRefusedAndOneThatCannotBeReadIsAWarning(t *testing.T) {
+func TestAnUnusableKeyIsRefusedAndAnUnreadableKeyIsAWarning(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	with := func(key string) string { return "aws: {kmsKeyARN: '" + key + "'}" + inPreparedVPC }
-	w.Refused(classic("c", with("arn:aws:kms:us-east-2:123456789012:key/00000000-0000-4000-8000-000000000000")), "aws.kmsKeyARN: the key does not exist")
+	w.Refused(classic("c", with("arn:aws:kms:us-east-2:123456789012:key/00000000-0000-4000-8000-000000000000")),
+		"aws.kmsKeyARN: the key does not exist")
 	disabled, closed := w.newKey("us-east-2"), w.newKey("us-east-2")
 	flowtest.Must(w.kms("us-east-2").DisableKey(t.Context(), &kms.DisableKeyInput{KeyId: &disabled}))
 	w.Refused(classic("c", with(disabled)),
@@ -120,7 +125,8 @@ func TestAKeyThatCannotServeIsRefusedAndOneThatCannotBeReadIsAWarning(t *testing
 	w.Inject(flowtest.On("DescribeKey", flowtest.Rewrite("CUSTOMER", "AWS")))
 	w.Refused(classic("c", with(closed)), "the key is managed by AWS")
 
-	w.Inject(flowtest.On("GetKeyPolicy", flowtest.Answer(http.StatusBadRequest, "application/x-amz-json-1.1", `{"__type":"AccessDeniedException","message":"no"}`)))
+	w.Inject(flowtest.On("GetKeyPolicy",
+		flowtest.Answer(http.StatusBadRequest, "application/x-amz-json-1.1", `{"__type":"AccessDeniedException","message":"no"}`)))
 	w.Mentions(warnings(w.Plan(classic("c", with(closed)))), "could not check aws.kmsKeyARN")
 	w.Ready(classic("c", with(closed)))
 }

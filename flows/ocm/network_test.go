@@ -37,6 +37,13 @@ func (w *world) addSubnet(cidr string) string {
 	return *flowtest.Must(w.ec2().CreateSubnet(w.Context(), request)).Subnet.SubnetId
 }
 
+// addVPC creates a second VPC with one subnet.
+func (w *world) addVPC() (vpc, subnet string) {
+	vpc = *flowtest.Must(w.ec2().CreateVpc(w.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.30.0.0/16")})).Vpc.VpcId
+	request := &ec2.CreateSubnetInput{VpcId: &vpc, CidrBlock: new("10.30.0.0/24"), AvailabilityZone: new("us-east-2b")}
+	return vpc, *flowtest.Must(w.ec2().CreateSubnet(w.Context(), request)).Subnet.SubnetId
+}
+
 func (w *world) nodeID(run, node string) string {
 	return flowtest.Must(w.Home.Read(run)).Nodes[node].CloudID
 }
@@ -49,14 +56,14 @@ func TestAPrivateLinkClusterInstallsInANewVPC(t *testing.T) {
 		w.Mentions(strings.Join(strings.Fields(w.Exported("c", export.HCL)), " "), `"`+unmanagedTag+`" = "true"`)
 		for _, subnet := range w.Resources("subnet") {
 			if _, tagged := subnet.Tags[unmanagedTag]; tagged && strings.HasPrefix(subnet.Name, "c-private") {
-				t.Errorf("%s is given to the cluster, and tagged as unmanaged", subnet.Name)
+				t.Errorf("%s is used by the cluster, and tagged as unmanaged", subnet.Name)
 			}
 		}
 		w.Expect(w.Destroy("c"), state.PhaseDestroyed)
 	}
 }
 
-func TestASubnetThatExistsIsTaggedOnceTheClusterLeavesItOut(t *testing.T) {
+func TestACreatedSubnetIsTaggedWhenTheClusterDoesNotUseIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(flowtest.On("CreateVpcEndpoint", iamError("AccessDenied")))
@@ -151,7 +158,8 @@ func TestPreflightChecksThePrerequisitesOfAnExistingVPC(t *testing.T) {
 	}{
 		"DNS resolution": {change: func(w *world) {
 			off := &types.AttributeBooleanValue{Value: new(false)}
-			flowtest.Must(w.ec2().ModifyVpcAttribute(w.Context(), &ec2.ModifyVpcAttributeInput{VpcId: new(preparedVPC), EnableDnsSupport: off}))
+			flowtest.Must(w.ec2().ModifyVpcAttribute(w.Context(),
+				&ec2.ModifyVpcAttributeInput{VpcId: new(preparedVPC), EnableDnsSupport: off}))
 		}, problems: []string{"aws ec2 modify-vpc-attribute --region us-east-2 --vpc-id " + preparedVPC + " --enable-dns-support"}},
 		"capitals in the domain": {change: func(w *world) { w.setDHCP("domain-name", "Example.org") },
 			problems: []string{"Key=domain-name,Values=example.org Key=domain-name-servers,Values=AmazonProvidedDNS"}},
@@ -165,7 +173,8 @@ func TestPreflightChecksThePrerequisitesOfAnExistingVPC(t *testing.T) {
 			flowtest.Must(w.ec2().DeleteRoute(w.Context(), request))
 		}, warning: "aws ec2 create-route --region us-east-2 --route-table-id rtb-0a000000000000001"},
 		"an ACL that blocks replies": {change: func(w *world) { w.addACLRule(50, false, types.RuleActionDeny, 1024, 65535) },
-			problems: []string{"--network-acl-id acl-0a000000000000001 --ingress --rule-number 49 --protocol tcp --port-range From=1024,To=65535"}},
+			problems: []string{"--network-acl-id acl-0a000000000000001 " +
+				"--ingress --rule-number 49 --protocol tcp --port-range From=1024,To=65535"}},
 		"an ACL that allows enough": {change: func(w *world) {
 			w.addACLRule(50, true, types.RuleActionDeny, 0, 1023)
 			w.addACLRule(40, true, types.RuleActionAllow, 443, 443)
@@ -247,8 +256,8 @@ func TestAQuotaBelowTheDocumentedMinimumIsAWarning(t *testing.T) {
 	flowtest.Must(0, w.box.SetQuota("L-1216C47A", 32))
 	w.lacks(warnings(w.Plan(cluster("c", ""))), "vCPUs")
 	w.Refused(classic("c", ""))
-	w.Mentions(warnings(w.Plan(classic("c", ""))), "on-demand vCPUs is 32",
-		"aws service-quotas request-service-quota-increase --region us-east-2 --service-code ec2 --quota-code L-1216C47A --desired-value 100")
+	w.Mentions(warnings(w.Plan(classic("c", ""))), "on-demand vCPUs is 32", "aws service-quotas request-service-quota-increase "+
+		"--region us-east-2 --service-code ec2 --quota-code L-1216C47A --desired-value 100")
 	flowtest.Must(0, w.box.SetQuota("L-1216C47A", 31))
 	w.Mentions(warnings(w.Plan(cluster("c", ""))), "--desired-value 32")
 }

@@ -17,8 +17,9 @@ import (
 
 const ccs = "aws: {ccs: true}" + inPreparedVPC
 
-func (w *world) strangersKey() string {
-	return *flowtest.Must(w.iam().CreateAccessKey(w.Context(), &iam.CreateAccessKeyInput{UserName: new("osdCcsAdmin")})).AccessKey.AccessKeyId
+func (w *world) foreignKey() string {
+	return *flowtest.Must(w.iam().CreateAccessKey(w.Context(),
+		&iam.CreateAccessKeyInput{UserName: new("osdCcsAdmin")})).AccessKey.AccessKeyId
 }
 
 func (w *world) dropKey(id string) {
@@ -62,7 +63,7 @@ func TestPreflightOfOSD(t *testing.T) {
 	w.Refused(osd("e", ccs), "of your own AWS account")
 }
 
-func TestTheCCSUserIsMadeOnceAndKept(t *testing.T) {
+func TestTheCCSUserIsCreatedOnceAndKept(t *testing.T) {
 	t.Parallel()
 	w := openWorld(t, true)
 	flowtest.Must(0, w.box.SetOSDQuota(1))
@@ -76,7 +77,8 @@ func TestTheCCSUserIsMadeOnceAndKept(t *testing.T) {
 		t.Errorf("the secret has %d characters, and a ready run still has %v", len(secret), left)
 	}
 	w.lacks(w.journal("c"), secret)
-	w.Mentions(fmt.Sprint(w.Expect(w.Destroy("c"), state.PhaseDestroyed).Steps), "user/osdCcsAdmin Account set-up kept it serves the whole account")
+	w.Mentions(fmt.Sprint(w.Expect(w.Destroy("c"), state.PhaseDestroyed).Steps),
+		"user/osdCcsAdmin Account set-up kept it serves the whole account")
 	if len(w.Resources("user")) != 1 || len(w.keyIDs()) > 0 {
 		t.Errorf("left: %s", w.Counts())
 	}
@@ -85,9 +87,10 @@ func TestTheCCSUserIsMadeOnceAndKept(t *testing.T) {
 func TestBothKeySlotsTaken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	first, second := w.strangersKey(), w.strangersKey()
+	first, second := w.foreignKey(), w.foreignKey()
 	w.Before = w.Inventory()
-	w.Expect(w.Apply(osd("c", ccs)), state.PhaseWaiting, first, second, "aws iam delete-access-key --user-name osdCcsAdmin", "shiftwiz resume c")
+	w.Expect(w.Apply(osd("c", ccs)), state.PhaseWaiting, first, second, "aws iam delete-access-key --user-name osdCcsAdmin",
+		"shiftwiz resume c")
 	w.Clean("c")
 	w.Expect(w.Apply(osd("c", ccs)), state.PhaseWaiting)
 	w.dropKey(second)
@@ -111,7 +114,7 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 	t.Run("is replaced once the user has named it, and an older key stays", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t)
-		older := w.strangersKey()
+		older := w.foreignKey()
 		w.Before = w.Inventory()
 		w.Inject(w.Once("CreateAccessKey", w.Die(true)))
 		w.Expect(w.Apply(osd("c", ccs)), state.PhaseInterrupted)
@@ -132,7 +135,7 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 	})
 	t.Run("is asked about by a destroy too", func(t *testing.T) {
 		w := lost(t, false)
-		theirs := w.strangersKey()
+		theirs := w.foreignKey()
 		w.Expect(w.Destroy("c"), state.PhaseWaiting, theirs, "--adopt none")
 		w.Adopt = "none"
 		w.Expect(w.Resume("c"), state.PhaseDestroyed)
@@ -141,7 +144,7 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 	t.Run("is asked about if there are two", func(t *testing.T) {
 		w := lost(t, true)
 		ours := w.keyIDs()[0]
-		theirs := w.strangersKey()
+		theirs := w.foreignKey()
 		w.Expect(w.Resume("c"), state.PhaseWaiting, ours, theirs, "--adopt none")
 		w.Adopt = ours
 		w.Expect(w.Resume("c"), state.PhaseReady)
@@ -153,7 +156,7 @@ func TestAKeyWhoseReplyWasLost(t *testing.T) {
 	})
 }
 
-func TestAKeyOutlivesAStopBeforeTheClusterIsMade(t *testing.T) {
+func TestAKeySurvivesAnInterruptionBeforeTheClusterIsCreated(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(w.Once("POST /clusters", w.Die(false)))
@@ -166,7 +169,7 @@ func TestAKeyOutlivesAStopBeforeTheClusterIsMade(t *testing.T) {
 	}
 }
 
-func TestAKeyThatItsOwnerRotatedIsNotMadeAgain(t *testing.T) {
+func TestAKeyThatItsOwnerRotatedIsNotRecreated(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(osd("c", ccs))

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
-
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -16,12 +14,11 @@ import (
 // inOwnAccount starts a spec of each product that runs in the user's AWS account.
 var inOwnAccount = []string{"product: rosa-hcp\n", "product: rosa-classic\n", "product: osd\naws: {ccs: true}\n"}
 
-func TestSubnetsMustSuitTheChoices(t *testing.T) {
+func TestSubnetsMustMatchTheVisibilityAndZones(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	vpc := flowtest.Must(w.ec2().CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.30.0.0/16")})).Vpc.VpcId
-	stray := *flowtest.Must(w.ec2().CreateSubnet(t.Context(), &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.30.0.0/24"), AvailabilityZone: new("us-east-2b")})).Subnet.SubnetId
-	// Private ones start with a and public ones with b. The digit is the zone.
+	vpc, otherSubnet := w.addVPC()
+	// Private subnets start with a, and public subnets with b. The digit is the zone.
 	in := func(subnets ...string) string {
 		for i, short := range subnets {
 			subnets[i] = "subnet-0" + short[:1] + "00000000000000" + short[1:]
@@ -29,15 +26,19 @@ func TestSubnetsMustSuitTheChoices(t *testing.T) {
 		return "\nnetwork: {subnets: [" + strings.Join(subnets, ", ") + "]}"
 	}
 	for _, p := range inOwnAccount {
-		w.Refused(cluster("c", p+"network: {subnets: [subnet-0a000000000000001, "+stray+"]}"), stray+" is in "+*vpc+", and the others are in vpc-0a000000000000001")
+		w.Refused(cluster("c", p+"network: {subnets: [subnet-0a000000000000001, "+otherSubnet+"]}"),
+			otherSubnet+" is in "+vpc+", but the other subnets are in vpc-0a000000000000001")
 		w.Refused(cluster("c", p+in("a1")), "a public API needs a public subnet")
 	}
 	const private = "api: {visibility: Private}"
 	w.Refused(cluster("c", private+"\ningress: [{name: default, visibility: Public}]"+in("a1")), "a public ingress needs a public subnet")
-	w.Refused(osd("c", private+"\naws: {ccs: true}\ningress: [{name: default, visibility: Public}]"+in("a1")), "a public ingress needs a public subnet")
-	w.Refused(osd("c", private+"\naws: {ccs: true}"+in("a1")), "a cluster without PrivateLink needs a public subnet, and none of these is; add one, or make the API Private and set aws.privateLink")
-	w.Refused(classic("c", private+in("a1", "b1")), "takes no public subnet")
-	w.Refused(classic("c", in("a1", "b2")), "one public subnet beside each private one")
+	w.Refused(osd("c", private+"\naws: {ccs: true}\ningress: [{name: default, visibility: Public}]"+in("a1")),
+		"a public ingress needs a public subnet")
+	w.Refused(osd("c", private+"\naws: {ccs: true}"+in("a1")),
+		"a cluster without PrivateLink needs a public subnet, but all of these subnets are private; "+
+			"add a public subnet, or make the API Private and set aws.privateLink")
+	w.Refused(classic("c", private+in("a1", "b1")), "cannot use a public subnet")
+	w.Refused(classic("c", in("a1", "b2")), "one public subnet for each private subnet")
 	w.Refused(classic("c", in("a1", "a2", "b1", "b2")), "ROSA classic cannot span 2 zones")
 	w.Ready(osd("c", "aws: {ccs: true, privateLink: true}"+in("a1")))
 	w.Ready(osd("d", private+"\naws: {ccs: true}"+in("a1", "b1")))
@@ -50,7 +51,8 @@ func TestZonesComeFromTheService(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			id := w.Ready(cluster("c", p+"region: ap-northeast-1\nnetwork: {multiAZ: true}")).Outputs.ClusterID
-			w.Mentions(w.ocm(http.MethodGet, "/clusters/"+id, ""), `"availability_zones":["ap-northeast-1a","ap-northeast-1c","ap-northeast-1d"]`)
+			w.Mentions(w.ocm(http.MethodGet, "/clusters/"+id, ""),
+				`"availability_zones":["ap-northeast-1a","ap-northeast-1c","ap-northeast-1d"]`)
 			w.Clean("c")
 		})
 	}
@@ -70,8 +72,10 @@ func TestGovCloudHasItsOwnPartitionAndGateway(t *testing.T) {
 	w.setKeyPolicy(key)
 	w.grant(key, w.Expect(w.Apply(hcp), state.PhaseWaiting).Outputs.Roles)
 	status := w.Ready(hcp)
-	w.Mentions(requests(), "arn%3Aaws-us-gov%3Aiam%3A%3A448648337690%3Arole", "arn%3Aaws-us-gov%3Aiam%3A%3Aaws%3Apolicy", `"fips":true`, `"private_link":true`, "client_id=console-dot")
-	w.lacks(requests()+w.journal("hcp")+w.journal("classic")+fmt.Sprint(status), "arn:aws:", "arn%3Aaws%3A", "billing_account", "quota_cost", "POST /auth")
+	w.Mentions(requests(), "arn%3Aaws-us-gov%3Aiam%3A%3A448648337690%3Arole", "arn%3Aaws-us-gov%3Aiam%3A%3Aaws%3Apolicy", `"fips":true`,
+		`"private_link":true`, "client_id=console-dot")
+	w.lacks(requests()+w.journal("hcp")+w.journal("classic")+fmt.Sprint(status), "arn:aws:", "arn%3Aaws%3A", "billing_account",
+		"quota_cost", "POST /auth")
 	if !slices.ContainsFunc(w.Resources("role"), func(r flowtest.Resource) bool {
 		return r.ID == "arn:aws-us-gov:iam::123456789012:role/classic-Installer-Role"
 	}) {

@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestLabelsAndTaintsChangeInPlaceAndOthersStay(t *testing.T) {
+func TestLabelsAndTaintsChangeInPlaceAndForeignOnesAreKept(t *testing.T) {
 	t.Parallel()
 	for product, c := range map[string]struct{ first, node, path string }{
 		"rosa-hcp":     {"node-pool/a/us-east-2a", "node-pool/b/us-east-2a", "/node_pools/b"},
@@ -31,9 +31,10 @@ func TestLabelsAndTaintsChangeInPlaceAndOthersStay(t *testing.T) {
 			w.ocm(http.MethodPatch, path, `{"labels":{"old":"x","same":"x","theirs":"y"},"taints":[`+
 				`{"key":"old","value":"x","effect":"NoSchedule"},{"key":"theirs","value":"y","effect":"NoExecute"}]}`)
 
-			// It is stopped once the journal has the new spec, and the service still the old.
+			// The apply is interrupted while the journal has the new spec and the service still has the old one.
 			s := with("labels: {tier: web}", "labels: {same: x, flag: ''}, taints: ['old=z:NoExecute']")
-			w.Plans(s, "update "+c.first+" labels.tier", "update "+c.node+" labels.flag labels.old taints.old:NoExecute taints.old:NoSchedule")
+			w.Plans(s, "update "+c.first+" labels.tier",
+				"update "+c.node+" labels.flag labels.old taints.old:NoExecute taints.old:NoSchedule")
 			w.Inject(flowtest.On("PATCH "+path, w.Die(false)))
 			w.Expect(w.Apply(s), state.PhaseInterrupted)
 			w.Inject(nil)
@@ -42,7 +43,7 @@ func TestLabelsAndTaintsChangeInPlaceAndOthersStay(t *testing.T) {
 			w.Mentions(w.ocm(http.MethodGet, path, ""), `"labels":{"flag":"","same":"x","theirs":"y"}`,
 				`"taints":[{"key":"old","value":"z","effect":"NoExecute"},{"key":"theirs","value":"y","effect":"NoExecute"}]`)
 
-			// Ours is put back, and one that has left the spec is anyone's again.
+			// A managed label is restored, and anyone can set a label that was removed from the spec.
 			w.ocm(http.MethodPatch, path, `{"labels":{"flag":"","same":"changed","old":"theirs"}}`)
 			w.Plans(s, "update "+c.node+" labels.same")
 			w.Mentions(fmt.Sprint(flowtest.Must(w.Refresh(t.Context(), "c")).Steps), c.node+" Workers pending has other labels or taints")
@@ -64,7 +65,7 @@ func TestLabelsAndTaintsChangeInPlaceAndOthersStay(t *testing.T) {
 	}
 }
 
-// poolIDs lists those of both sorts, without their cluster.
+// poolIDs lists the node pools and machine pools, without the cluster's id.
 func (w *world) poolIDs() string {
 	var ids []string
 	for _, r := range slices.Concat(w.Resources("node-pool"), w.Resources("machine-pool")) {
@@ -80,7 +81,7 @@ func (w *world) hasPools(want string) {
 	}
 }
 
-func TestTheDefaultPoolChangesAndGoesLikeAnyOther(t *testing.T) {
+func TestTheDefaultPoolIsChangedAndDeletedLikeAnyOther(t *testing.T) {
 	t.Parallel()
 	for product, c := range map[string]struct{ node, id, folder string }{
 		"rosa-hcp":     {"node-pool/%s/us-east-2a", "workers", "/node_pools/"},
@@ -97,7 +98,7 @@ func TestTheDefaultPoolChangesAndGoesLikeAnyOther(t *testing.T) {
 			at := "/clusters/" + w.Ready(with(tainted+", {name: b}")).Outputs.ClusterID + c.folder + c.id
 			w.Mentions(w.ocm(http.MethodGet, at, ""), `"effect":"NoSchedule"`)
 			w.Plans(with("{name: b}, " + tainted))
-			w.Refused(with(tainted), "pools: the cluster's own pods need")
+			w.Refused(with(tainted), "pools: the cluster's system pods need")
 			w.Mentions(w.Plan(with("{name: b}, {name: "+c.id+"}")).Problems().Error(), "pools[1].name: the service reserves")
 
 			w.ocm(http.MethodDelete, at, "")
@@ -123,13 +124,13 @@ func TestTheDefaultPoolLeavesZonesAndIsNeverOrphaned(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	with := func(pools string) spec.Spec { return cluster("c", "network: {multiAZ: true}\npools: ["+pools+"]") }
-	// An earlier cluster of the name has left records of its pools.
+	// An earlier cluster with the same name has left records of its pools.
 	w.Ready(with("{name: a}"))
 	w.Clean("c")
 	w.Inject(flowtest.When(func(c flowtest.Call) bool { return strings.HasSuffix(c.Name, "/node_pools") }, w.Die(false)))
 	w.Expect(w.Apply(with("{name: a}")), state.PhaseInterrupted)
 	w.Inject(nil)
-	w.Refused(with("{name: b}"), "the service is making the pool a along with the cluster")
+	w.Refused(with("{name: b}"), "OCM is creating the pool a along with the cluster")
 	w.Ready(with("{name: a}"))
 	all := w.poolIDs()
 	w.Ready(with("{name: a, replicas: 2, zones: [us-east-2b]}"))

@@ -171,7 +171,9 @@ func (f *findings) graph(env base.Env, s spec.Spec) *provision.Graph {
 	f.pools.Add(g, cluster, on.subnets.Private, f.upgrade.BeforeNewPools())
 	f.upgrade.AddPools(g)
 	for _, plan := range f.plans {
-		plan.Nodes(g, cluster)
+		if plan.Nodes != nil {
+			plan.Nodes(g, cluster)
+		}
 	}
 	return g
 }

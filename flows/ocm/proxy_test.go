@@ -18,11 +18,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// certificate is another each time.
+// certificate returns a different certificate on each call.
 func certificate() string {
 	public, private, err := ed25519.GenerateKey(nil)
 	template := flowtest.Must(&x509.Certificate{SerialNumber: big.NewInt(1), IsCA: true, BasicConstraintsValid: true}, err)
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: flowtest.Must(x509.CreateCertificate(rand.Reader, template, template, public, private))}))
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE",
+		Bytes: flowtest.Must(x509.CreateCertificate(rand.Reader, template, template, public, private))}))
 }
 
 func proxied(product, proxy string) spec.Spec {
@@ -64,7 +65,7 @@ func TestATrustBundleThatReadsBackMasked(t *testing.T) {
 		save(first + strings.Join(slices.Delete(strings.Split(second, "\n"), 2, 3), "\n"))
 		w.Refused(s, "certificate 2 of")
 		flowtest.Must(0, os.Remove(bundle))
-		w.Mentions(warnings(w.Plans(s)), "so it is taken to be unchanged")
+		w.Mentions(warnings(w.Plans(s)), "so shiftwiz assumes that the value is unchanged")
 		w.lacks(requests()+w.journal("c"), "REDACTED")
 
 		w.Ready(proxied(p, ""))
@@ -81,7 +82,7 @@ func TestANoProxyListThatReadsBackReorderedAndLonger(t *testing.T) {
 		w.Mentions(flowtest.Field(live(), "no_proxy"), ".cluster.local", "z.example.org")
 		w.Plans(proxied(p, through+"[.svc, 10.9.0.0/16, z.example.org, .a.example.org]"))
 
-		// The service puts .svc back, and that must not leave a difference for ever.
+		// The service adds .svc again, and that must not cause a permanent difference.
 		fewer := proxied(p, through+"[.a.example.org, 10.9.0.0/16]")
 		w.Plans(fewer, "update proxy/c noProxy")
 		w.Ready(fewer)
@@ -116,7 +117,7 @@ func TestAProxysPasswordIsASecret(t *testing.T) {
 	}))
 	failed := w.Expect(w.Apply(with("Marker%40one")), state.PhaseFailed, "cannot reach http://me:[redacted]@proxy.example.org:3128")
 	w.Inject(nil)
-	// Only the stored spec is at hand, and it lacks the password.
+	// Only the stored spec is available, and it lacks the password.
 	id := w.Expect(w.Resume("c"), state.PhaseReady).Outputs.ClusterID
 	w.Mentions(w.ocm(http.MethodGet, "/clusters/"+id, ""), "http://me:Marker%40one@proxy.example.org:3128")
 	w.Plans(with("Marker%40one"))

@@ -23,7 +23,7 @@ func (w *world) cannotRecover(s spec.Spec, phrases ...string) {
 		_, err = w.Record(adoption)
 	}
 	if w.Mentions(fmt.Sprint(err), phrases...); w.Home.Has(s.Name) {
-		w.Errorf("the home has %s", s.Name)
+		w.Errorf("the state directory has %s", s.Name)
 	}
 }
 
@@ -44,7 +44,8 @@ identityProviders:
 		local := s.IdentityProviders[0].HTPasswd
 		local.Users = append(local.Users, spec.User{Name: "guest"})
 		w.Expect(w.Recover(s), state.PhaseInterrupted)
-		w.Operate(w.Plans(s, "update proxy/c http.password trustBundleFile", "update identity-provider/local users.guest", "update identity-provider/hub secret"))
+		w.Operate(w.Plans(s, "update proxy/c http.password trustBundleFile", "update identity-provider/local users.guest",
+			"update identity-provider/hub secret"))
 		w.Plans(s)
 		if logins := w.logins(); len(logins) != 1 {
 			w.Errorf("it knows the logins %v", logins)
@@ -54,7 +55,7 @@ identityProviders:
 		w.logsIn("admin", password, true)
 		w.lacks(w.journal("c"), secret)
 
-		// A colleague who lacks a secret can still take over, and sends it once it is there.
+		// A colleague who lacks a secret can still take over, and shiftwiz sends the secret when it becomes available.
 		w.Lose("c")
 		flowtest.Must(0, os.Remove(file))
 		w.Expect(w.Recover(s), state.PhaseInterrupted)
@@ -95,21 +96,23 @@ func TestARunnerWithoutADiskAppliesEachCommit(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsNotTheRunsIsRefused(t *testing.T) {
+func TestARecoveryRefusesAFileThatDoesNotMatch(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.cannotRecover(cluster("c", ""), "nothing to recover")
 	w.Ready(cluster("c", "tags: {team: sre}"))
 	w.Ready(roleConfig("r", "roles: {accountPrefix: one}"))
 	w.Runner = w.newHome()
-	w.cannotRecover(cluster("c", "tags: {team: sre}\nnetwork: {podCIDR: 10.64.0.0/14}"), "network.podCIDR from 10.128.0.0/14 to 10.64.0.0/14")
-	w.cannotRecover(cluster("c", "tags: {team: sre}\npools: [{name: workers, machineType: r5.xlarge}]"), "machineType from m5.xlarge to r5.xlarge")
-	w.cannotRecover(classic("c", ""), "has a cluster of ROSA HCP")
+	w.cannotRecover(cluster("c", "tags: {team: sre}\nnetwork: {podCIDR: 10.64.0.0/14}"),
+		"network.podCIDR from 10.128.0.0/14 to 10.64.0.0/14")
+	w.cannotRecover(cluster("c", "tags: {team: sre}\npools: [{name: workers, machineType: r5.xlarge}]"),
+		"machineType from m5.xlarge to r5.xlarge")
+	w.cannotRecover(classic("c", ""), "exists as a cluster of ROSA HCP")
 	w.cannotRecover(roleConfig("r", ""), "does not describe", "one-HCP-ROSA-Installer-Role")
 	w.Refused(cluster("c", inPreparedVPC+"roles: {ref: r}"), "shiftwiz recover")
 }
 
-func TestARecoveryLeavesBorrowedWhatWasBorrowed(t *testing.T) {
+func TestARecoveryDoesNotClaimForeignResources(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Elsewhere(w.newHome(), func() { w.Ready(roleConfig("theirs", "product: rosa-classic\nroles: {accountPrefix: shared}")) })
@@ -119,8 +122,8 @@ func TestARecoveryLeavesBorrowedWhatWasBorrowed(t *testing.T) {
 	w.Ready(s)
 	w.Lose("c")
 
-	// Without the id, the file says that the run made the config, and no tag of its provider agrees.
-	w.cannotRecover(classic("c", inPreparedVPC+"roles: {accountPrefix: shared}"), "whether the run created "+config, "--adopt")
+	// Without the id, the file says that the run created the config, but no tag on its provider confirms that.
+	w.cannotRecover(classic("c", inPreparedVPC+"roles: {accountPrefix: shared}"), "whether shiftwiz created "+config, "--adopt")
 	w.Expect(w.Recover(s), state.PhaseReady)
 	w.Clean("c")
 }
@@ -128,33 +131,35 @@ func TestARecoveryLeavesBorrowedWhatWasBorrowed(t *testing.T) {
 func TestSeveralRunsOfOneName(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	first, second := roleConfig("r", "roles: {accountPrefix: one, operatorPrefix: one}"), roleConfig("r", "roles: {accountPrefix: two, operatorPrefix: two}")
+	first, second := roleConfig("r", "roles: {accountPrefix: one, operatorPrefix: one}"), roleConfig("r",
+		"roles: {accountPrefix: two, operatorPrefix: two}")
 	w.Ready(first)
 	w.Before, w.Runner = w.Inventory(), w.newHome()
 	w.Ready(second)
 	id := flowtest.Must(w.Home.Read("r")).RunID
 	w.Lose("r")
 	w.cannotRecover(second, "several runs named r", "--run "+id)
-	w.Refused(cluster("c", inPreparedVPC+"roles: {ref: r}"), "several runs named r")
+	w.Refused(cluster("c", inPreparedVPC+"roles: {ref: r}"), "several RoleConfigs or clusters named r")
 	w.Expect(flowtest.Must(w.Record(flowtest.Must(w.PreviewRecover(t.Context(), second, id)))), state.PhaseReady)
 	w.Clean("r")
 }
 
-func TestAnAccessKeyThatNothingTellsIsAskedFor(t *testing.T) {
+func TestARecoveryAsksAboutAnAccessKeyThatNothingIdentifies(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s := osd("c", inPreparedVPC+"aws: {ccs: true}")
 	id := w.Ready(s).Outputs.ClusterID
 	key := flowtest.Field(w.ocm(http.MethodGet, "/clusters/"+id, ""), "shiftwiz-access-key")
 	w.Lose("c")
-	// An earlier release made the cluster, without these properties.
+	// An earlier release created the cluster, without these properties.
 	w.Inject(flowtest.On("GET /clusters", func(_ flowtest.Call, send func() *http.Response) (*http.Response, error) {
 		reply := send()
-		older := regexp.MustCompile(`shiftwiz-(access-key|default-pool)`).ReplaceAll(flowtest.Must(io.ReadAll(reply.Body)), []byte("other-$1"))
+		older := regexp.MustCompile(`shiftwiz-(access-key|default-pool)`).ReplaceAll(flowtest.Must(io.ReadAll(reply.Body)),
+			[]byte("other-$1"))
 		reply.Body = io.NopCloser(bytes.NewReader(older))
 		return reply, nil
 	}))
-	w.cannotRecover(s, "whether the run created "+key, "--adopt")
+	w.cannotRecover(s, "whether shiftwiz created "+key, "--adopt")
 	w.Adopt = key
 	w.Expect(w.Recover(s), state.PhaseReady)
 	w.Plans(s)

@@ -17,7 +17,7 @@ var (
 	randomID = regexp.MustCompile(`[a-z0-9]{32}|oidc-[a-z0-9]{8}`)
 )
 
-// write names a mutating call in a way that holds from one run to the next, or is empty.
+// write returns a name for a mutating call that is the same in every run. It is empty for a read.
 func write(c flowtest.Call) string {
 	if reading.MatchString(c.Name) {
 		return ""
@@ -29,7 +29,7 @@ func write(c flowtest.Call) string {
 	return name
 }
 
-func TestIAMLagIsSatOutAndADenialIsNot(t *testing.T) {
+func TestIAMLagIsRetriedButADenialIsNot(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	var denials atomic.Int32
@@ -68,7 +68,7 @@ func TestCredentialsThatExpireMidwayLeaveTheRunWaiting(t *testing.T) {
 	w.Inject(flowtest.On("AttachRolePolicy", iamError("ExpiredToken")))
 	status := w.Expect(w.Apply(roleConfig("r", "")), state.PhaseWaiting, "aws sso login", "shiftwiz resume r")
 	if strings.Count(status.Next.Reason, "aws sso login") != 1 {
-		t.Errorf("one cause is told more than once:\n%s", status.Next.Reason)
+		t.Errorf("one cause is reported more than once:\n%s", status.Next.Reason)
 	}
 	w.Inject(nil)
 	w.Expect(w.Resume("r"), state.PhaseReady)
@@ -77,25 +77,25 @@ func TestCredentialsThatExpireMidwayLeaveTheRunWaiting(t *testing.T) {
 
 func TestAManagedOIDCConfigAfterALostReply(t *testing.T) {
 	t.Parallel()
-	lose := func(t *testing.T, applied bool) (w *world, stranger func() string) {
+	lose := func(t *testing.T, applied bool) (w *world, foreignConfig func() string) {
 		t.Parallel()
 		w = newWorld(t)
-		stranger = func() string {
+		foreignConfig = func() string {
 			return flowtest.Field(w.ocm(http.MethodPost, "/oidc_configs", `{"managed":true}`), "id")
 		}
-		stranger()
+		foreignConfig()
 		w.Before = w.Inventory()
 		w.Inject(w.Once("POST /oidc_configs", w.Die(applied)))
 		w.Expect(w.Apply(roleConfig("r", "")), state.PhaseInterrupted)
-		return w, stranger
+		return w, foreignConfig
 	}
-	t.Run("one that was there before is never taken", func(t *testing.T) {
+	t.Run("a config that existed before is never claimed", func(t *testing.T) {
 		w, _ := lose(t, false)
 		w.Expect(w.Resume("r"), state.PhaseReady)
 		w.Mentions(w.Counts(), "2 oidc-config")
 		w.Clean("r")
 	})
-	t.Run("one that has a provider is someone else's", func(t *testing.T) {
+	t.Run("a config that has a provider is someone else's", func(t *testing.T) {
 		w, _ := lose(t, false)
 		var theirs string
 		w.Elsewhere(w.newHome(), func() { theirs = w.Ready(roleConfig("other", "")).Outputs.OIDCID })
@@ -103,7 +103,7 @@ func TestAManagedOIDCConfigAfterALostReply(t *testing.T) {
 			t.Errorf("it took the other's config")
 		}
 	})
-	t.Run("one in another journal is someone else's", func(t *testing.T) {
+	t.Run("a config in another journal is someone else's", func(t *testing.T) {
 		w, _ := lose(t, false)
 		w.Inject(w.Once("CreateOpenIDConnectProvider", w.Die(false)))
 		theirs := w.Expect(w.Apply(roleConfig("other", "")), state.PhaseInterrupted).Outputs.OIDCID
@@ -113,9 +113,10 @@ func TestAManagedOIDCConfigAfterALostReply(t *testing.T) {
 		w.Clean("r", "other")
 	})
 	t.Run("between two, the user chooses", func(t *testing.T) {
-		w, stranger := lose(t, true)
-		ours := strings.Fields(slices.DeleteFunc(flowtest.Without(w.Inventory(), w.Before), func(r string) bool { return !strings.HasPrefix(r, "oidc-config") })[0])[1]
-		theirs := stranger()
+		w, foreignConfig := lose(t, true)
+		ours := strings.Fields(slices.DeleteFunc(flowtest.Without(w.Inventory(), w.Before),
+			func(r string) bool { return !strings.HasPrefix(r, "oidc-config") })[0])[1]
+		theirs := foreignConfig()
 		w.Expect(w.Resume("r"), state.PhaseWaiting, ours, theirs, "shiftwiz resume r --adopt")
 		w.Adopt = "another"
 		w.Expect(w.Resume("r"), state.PhaseWaiting)
@@ -127,17 +128,18 @@ func TestAManagedOIDCConfigAfterALostReply(t *testing.T) {
 		w.Clean("r")
 	})
 	t.Run("a destroy asks too, and none leaves both", func(t *testing.T) {
-		w, stranger := lose(t, true)
-		stranger()
+		w, foreignConfig := lose(t, true)
+		foreignConfig()
 		w.Expect(w.Destroy("r"), state.PhaseWaiting, "--adopt")
 		w.Adopt = "none"
 		w.Expect(w.Resume("r"), state.PhaseDestroyed)
 		w.Mentions(w.Counts(), "3 oidc-config")
 	})
-	t.Run("a sole one is asked about too", func(t *testing.T) {
-		w, stranger := lose(t, false)
-		theirs := stranger()
-		w.Before = slices.DeleteFunc(w.Inventory(), func(r string) bool { return !strings.HasPrefix(r, "oidc-config") && !slices.Contains(w.Before, r) })
+	t.Run("the user is asked about a single config too", func(t *testing.T) {
+		w, foreignConfig := lose(t, false)
+		theirs := foreignConfig()
+		w.Before = slices.DeleteFunc(w.Inventory(),
+			func(r string) bool { return !strings.HasPrefix(r, "oidc-config") && !slices.Contains(w.Before, r) })
 		w.Expect(w.Resume("r"), state.PhaseWaiting, theirs, "--adopt")
 		w.Adopt = "none"
 		w.Expect(w.Resume("r"), state.PhaseReady)

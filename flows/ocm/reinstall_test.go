@@ -24,7 +24,7 @@ func TestAFailedClusterThatWasDeletedByHandIsReinstalled(t *testing.T) {
 	w.Clean("c")
 }
 
-func TestAReinstallTakesCorrectedTagsToTheRolesAndNetwork(t *testing.T) {
+func TestAReinstallAppliesCorrectedTagsToTheRolesAndNetwork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	flowtest.Must(0, w.box.AddFault(sandbox.Fault{Kinds: []string{"fail-install"}, Times: 1}))

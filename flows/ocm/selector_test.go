@@ -90,18 +90,18 @@ func TestThePublicRouterDoesNotAdmitInternalRoutes(t *testing.T) {
 	}
 }
 
-// respell rewrites a text throughout a run's stored spec and inputs.
-func (w *world) respell(name, from, to string) {
+// rewriteJournal replaces a text throughout a run's stored spec and inputs.
+func (w *world) rewriteJournal(name, from, to string) {
 	journal := flowtest.Must(w.Home.Open(name))
 	run := journal.Run()
-	respelled := func(text json.RawMessage) json.RawMessage {
+	rewritten := func(text json.RawMessage) json.RawMessage {
 		return json.RawMessage(strings.ReplaceAll(string(text), from, to))
 	}
 	begin := run.Begin
-	begin.Typed, begin.Resolved = respelled(begin.Typed), respelled(begin.Resolved)
+	begin.Typed, begin.Resolved = rewritten(begin.Typed), rewritten(begin.Resolved)
 	records := []state.Record{{Begin: &begin}}
 	for _, n := range run.LiveNodes() {
-		n.Inputs = respelled(n.Inputs)
+		n.Inputs = rewritten(n.Inputs)
 		records = append(records, state.Record{Node: &n})
 	}
 	flowtest.Must(0, journal.Append(append(records, state.Record{End: run.End})...))
@@ -116,7 +116,7 @@ func TestAStoredSelectorThatReadsAsAnInclusionChangesNothingUntilItIsRewritten(t
 		same := osd("c", "ingress: [{name: default, routeSelector: type notin (public)}]")
 		w.Ready(same)
 		w.Later()
-		w.respell("c", "type notin (public)", "type=public")
+		w.rewriteJournal("c", "type notin (public)", "type=public")
 		before, writes := admitted("c"), len(w.Writes())
 
 		w.Expect(flowtest.Must(w.Verify(t.Context(), "c")), state.PhaseReady)
@@ -138,14 +138,15 @@ func TestAStoredSelectorThatReadsAsAnInclusionChangesNothingUntilItIsRewritten(t
 	}
 }
 
-func TestLegacyIngressTakesNoSelector(t *testing.T) {
+func TestLegacyIngressRefusesASelector(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	with := func(selector string) spec.Spec {
 		return osd("c", "ingress: [{name: default, routeSelector: '"+selector+"'}]")
 	}
 	ingresses := "/clusters/" + w.Ready(with("")).Outputs.ClusterID + "/ingresses"
-	w.ocm(http.MethodPatch, ingresses+"/"+flowtest.Field(w.ocm(http.MethodGet, ingresses, ""), "id"), `{"route_selectors": {"type": "internal"}}`)
+	w.ocm(http.MethodPatch, ingresses+"/"+flowtest.Field(w.ocm(http.MethodGet, ingresses, ""), "id"),
+		`{"route_selectors": {"type": "internal"}}`)
 	w.Lists(with(""), "ingress/default/route-selector")
 	flowtest.Must(0, w.box.UseLegacyIngress("c"))
 	w.Refused(with("type!=internal"), "legacy ingress support")
@@ -153,7 +154,7 @@ func TestLegacyIngressTakesNoSelector(t *testing.T) {
 	w.Clean("c")
 }
 
-func TestAPrivateLinkClusterTakesASelector(t *testing.T) {
+func TestAPrivateLinkClusterAcceptsASelector(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	id := w.Ready(classic("c", "api: {visibility: Private}\ningress: [{name: default, routeSelector: type!=test}]")).Outputs.ClusterID

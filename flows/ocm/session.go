@@ -45,9 +45,9 @@ type session struct {
 }
 
 func (s *services) session(req flows.Request) session {
-	const advice = "log in to the cluster with oc, as a member of cluster-admins, and give that kubeconfig"
+	const advice = "log in to the cluster with oc, as a member of cluster-admins, and use that kubeconfig"
 	noKubeconfig := func(context.Context, string) (kube.Config, error) {
-		return kube.Config{}, kube.Ask(req.Typed.Offering().Service+" hands out no kubeconfig", advice)
+		return kube.Config{}, kube.Ask(req.Typed.Offering().Service+" does not issue a kubeconfig", advice)
 	}
 	gateway, client := s.ocmIn(req.Typed.Region)
 	product, known := base.Product(req.Typed.Inherit(req.Before.Resolved)), feature.KnownSecrets(req)
@@ -85,14 +85,14 @@ func (s session) finishSignIn(identity func() (aws.Identity, error), account fun
 	s.Account, ocmErr = account()
 	if want := s.Typed.AWS.AccountID; !awsCheck.Fail("sign in to AWS", awsErr) && want != "" && want != s.Identity.Account {
 		awsCheck.Problems.Add("aws.accountID", fmt.Sprintf("you are signed in to account %s, not %s", s.Identity.Account, want),
-			"sign in to that account, for instance with AWS_PROFILE")
+			"sign in to account "+want+", for example by setting AWS_PROFILE")
 	}
 	if partition := s.Identity.Partition; partition != "" && spec.GovCloud(s.Typed.Region) != (partition == "aws-us-gov") {
 		awsCheck.Problems.Add("region", fmt.Sprintf("you are signed in to partition %s, which does not have %s", partition, s.Typed.Region),
-			"choose a region of that partition, or sign in to the region's, for instance with AWS_PROFILE")
+			"choose a region in that partition, or sign in to the other partition, for example by setting AWS_PROFILE")
 	}
 	if !ocmCheck.Fail("sign in to OCM", ocmErr) && s.Gateway.JumpAccount == "" && s.Typed.Offering().STS {
-		ocmCheck.Problems.Add("", s.Gateway.URL+" is not a gateway whose Red Hat account is known, so no role could trust it",
+		ocmCheck.Problems.Add("", "shiftwiz does not know which Red Hat AWS account the roles must trust for "+s.Gateway.URL,
 			"set OCM_URL to production, staging or integration")
 	}
 	found := flows.PreflightResult{Checks: []flows.Check{awsCheck, ocmCheck}, Known: s.Known}

@@ -19,13 +19,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// tagged lists a run's resources that take the user's tags.
+// tagged lists a run's resources that receive the user's tags.
 func (w *world) tagged(run string) []flowtest.Resource {
-	return slices.DeleteFunc(w.Resources(""), func(r flowtest.Resource) bool { return r.Tags["shiftwiz-name"] != run || r.Type == "object" })
+	return slices.DeleteFunc(w.Resources(""),
+		func(r flowtest.Resource) bool { return r.Tags["shiftwiz-name"] != run || r.Type == "object" })
 }
 
-// bear checks all of their tags but those that shiftwiz and the service go by.
-func (w *world) bear(run, want string) {
+// hasTags checks the tags of a run's resources, except the tags that shiftwiz and the service use.
+func (w *world) hasTags(run, want string) {
 	w.Helper()
 	for _, r := range w.tagged(run) {
 		managed := r.Tags["red-hat-managed"]
@@ -46,7 +47,8 @@ func (w *world) tagAll(key, value string) {
 		case "policy":
 			flowtest.Must(w.iam().TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &r.ID, Tags: tags}))
 		case "oidc-provider":
-			flowtest.Must(w.iam().TagOpenIDConnectProvider(ctx, &iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &r.ID, Tags: tags}))
+			flowtest.Must(w.iam().TagOpenIDConnectProvider(ctx,
+				&iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &r.ID, Tags: tags}))
 		case "secret":
 			flowtest.Must(secretsmanager.NewFromConfig(w.awsConfig()).TagResource(ctx,
 				&secretsmanager.TagResourceInput{SecretId: &r.ID, Tags: []secrettypes.Tag{{Key: &key, Value: &value}}}))
@@ -84,7 +86,7 @@ func (w *world) retags(s spec.Spec, fields string) {
 	}
 }
 
-func TestARoleConfigsTagsChangeInPlaceAndOthersStay(t *testing.T) {
+func TestARoleConfigsTagsChangeInPlaceAndForeignTagsAreKept(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	with := func(tags string) spec.Spec {
@@ -99,27 +101,27 @@ func TestARoleConfigsTagsChangeInPlaceAndOthersStay(t *testing.T) {
 
 	s := with("case: x, flag: '', team: b")
 	w.retags(s, `[{tags.Case x } {tags.case  x} {tags.flag  ""} {tags.old x } {tags.team a b}]`)
-	w.bear("r", "map[case:x flag: team:b theirs:y]")
+	w.hasTags("r", "map[case:x flag: team:b theirs:y]")
 
-	// Ours are put back, and one that has left the spec is anyone's again.
+	// Managed tags are restored, and anyone can set a tag that was removed from the spec.
 	w.tagAll("team", "changed")
 	w.tagAll("red-hat-managed", "false")
 	w.tagAll("old", "theirs")
 	w.retags(s, "[{tags.red-hat-managed false true} {tags.team changed b}]")
 	w.retags(with(""), `[{tags.case x } {tags.flag "" } {tags.team b }]`)
-	w.bear("r", "map[old:theirs theirs:y]")
+	w.hasTags("r", "map[old:theirs theirs:y]")
 	w.Clean("r")
 }
 
-func TestWhatIsBorrowedKeepsItsTags(t *testing.T) {
+func TestForeignResourcesKeepTheirTags(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(classicRoles("maker", "tags: {team: a}"))
 	for _, tags := range []string{"{team: b, more: x}", "{}"} {
 		w.Ready(classicRoles("user", "roles: {accountPrefix: maker}\ntags: "+tags))
-		w.bear("maker", "map[team:a]")
+		w.hasTags("maker", "map[team:a]")
 	}
-	w.bear("user", "map[]")
+	w.hasTags("user", "map[]")
 	w.Clean("user", "maker")
 }
 
@@ -132,7 +134,7 @@ func TestATagThatALostCreateSetIsStillCleared(t *testing.T) {
 	w.Expect(w.Apply(roleConfig("r", "tags: {next: x}")), state.PhaseInterrupted)
 	w.Inject(nil)
 	w.Ready(roleConfig("r", "tags: {last: x}"))
-	w.bear("r", "map[last:x]")
+	w.hasTags("r", "map[last:x]")
 }
 
 func TestAClustersOwnRolesAndNetworkFollowItsTags(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestWhatAnotherClusterUsesIsKeptUntilItIsFree(t *testing.T) {
+func TestResourcesAreKeptWhileAnotherClusterUsesThem(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	oidc := w.Ready(cluster("maker", "")).Outputs.OIDCID
@@ -26,7 +26,8 @@ func TestWhatAnotherClusterUsesIsKeptUntilItIsFree(t *testing.T) {
 			subnets = append(subnets, subnet.ID)
 		}
 	}
-	guest := cluster("guest", fmt.Sprintf("roles: {accountPrefix: maker, oidc: {id: %s}}\nnetwork: {subnets: [%s]}", oidc, strings.Join(subnets, ",")))
+	guest := cluster("guest",
+		fmt.Sprintf("roles: {accountPrefix: maker, oidc: {id: %s}}\nnetwork: {subnets: [%s]}", oidc, strings.Join(subnets, ",")))
 	laptop := w.newHome()
 	w.Elsewhere(laptop, func() { w.Ready(guest) })
 
@@ -45,7 +46,7 @@ func TestAFreshStartTakesOverWhatWasKept(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("maker", inPreparedVPC))
-	// It has no cluster, so only its journal shows that it needs the roles.
+	// The RoleConfig has no cluster, so only its journal shows that it needs the roles.
 	w.Ready(roleConfig("guest", "roles: {accountPrefix: maker}"))
 	w.Mentions(fmt.Sprint(w.Destroy("maker").Steps), "kept used by run guest")
 	w.Ready(cluster("maker", inPreparedVPC))
@@ -69,7 +70,8 @@ func TestAListingThatFailsKeepsEverything(t *testing.T) {
 	})
 	writes := len(w.Writes())
 	w.Expect(w.Destroy("c"), state.PhaseFailed, "could not make sure that nothing else uses it")
-	if later := w.Writes()[writes:]; len(later) == 0 || slices.ContainsFunc(later, func(write string) bool { return !strings.HasSuffix(write, "DeleteCluster") }) {
+	unexpected := func(write string) bool { return !strings.HasSuffix(write, "DeleteCluster") }
+	if later := w.Writes()[writes:]; len(later) == 0 || slices.ContainsFunc(later, unexpected) {
 		t.Errorf("want only the cluster's delete, got %v", later)
 	}
 	w.Inject(nil)
@@ -113,35 +115,36 @@ func TestADeniedDeleteIsAFailure(t *testing.T) {
 	w.Clean("r")
 }
 
-func TestAVPCGoesOnlyWhenNothingOfOthersIsInIt(t *testing.T) {
+func TestAVPCIsDeletedOnlyWhenItContainsNoForeignResources(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	id := w.Ready(cluster("c", "")).Outputs.ClusterID
 	vpc := flowtest.Must(w.Home.Read("c")).Nodes["vpc/c"].CloudID
 	group := func(name string) string {
-		return *flowtest.Must(w.ec2().CreateSecurityGroup(t.Context(), &ec2.CreateSecurityGroupInput{VpcId: &vpc, GroupName: &name, Description: &name})).GroupId
+		return *flowtest.Must(w.ec2().CreateSecurityGroup(t.Context(),
+			&ec2.CreateSecurityGroupInput{VpcId: &vpc, GroupName: &name, Description: &name})).GroupId
 	}
 	attached := flowtest.Answer(http.StatusBadRequest, "text/xml",
 		"<Response><Errors><Error><Code>DependencyViolation</Code><Message>in use</Message></Error></Errors></Response>")
-	leftover, strangers := group(id+"-vpce-private-router"), group("database")
+	leftover, foreign := group(id+"-vpce-private-router"), group("database")
 	// The cluster's group stays attached for three tries.
 	var tries atomic.Int32
 	w.Inject(flowtest.When(func(c flowtest.Call) bool { return c.Name == "DeleteSecurityGroup" && tries.Add(1) <= 3 }, attached))
-	status := w.Expect(w.Destroy("c"), state.PhaseFailed, "vpc/c: holds what this run did not make: "+strangers)
+	status := w.Expect(w.Destroy("c"), state.PhaseFailed, "vpc/c: holds what this run did not make: "+foreign)
 	if strings.Contains(status.Next.Reason, leftover) {
 		t.Errorf("the cluster's own group is blamed: %s", status.Next.Reason)
 	}
-	if groups := fmt.Sprint(w.Resources("security-group")); strings.Contains(groups, leftover) || !strings.Contains(groups, strangers) {
-		t.Errorf("want the stranger's group and not the cluster's, got %s", groups)
+	if groups := fmt.Sprint(w.Resources("security-group")); strings.Contains(groups, leftover) || !strings.Contains(groups, foreign) {
+		t.Errorf("want the foreign group and not the cluster's, got %s", groups)
 	}
-	flowtest.Must(w.ec2().DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: &strangers}))
+	flowtest.Must(w.ec2().DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: &foreign}))
 	w.Inject(flowtest.On("DeleteVpc", attached))
 	w.Expect(w.Resume("c"), state.PhaseFailed, "vpc/c: ", "DependencyViolation", "shiftwiz resume c")
 	w.Inject(nil)
 	w.Clean("c")
 }
 
-func TestABucketGoesOnlyWhenNothingOfOthersIsInIt(t *testing.T) {
+func TestABucketIsDeletedOnlyWhenItContainsNoForeignObjects(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(flowtest.Example("rosa-role-config"))
@@ -158,16 +161,17 @@ func TestARoleThatSomeoneReplacedIsNotDeleted(t *testing.T) {
 	w := newWorld(t)
 	w.Ready(roleConfig("r", ""))
 	ctx, client, name := t.Context(), w.iam(), "r-HCP-ROSA-Worker-Role"
-	flowtest.Must(client.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &name, PolicyArn: new("arn:aws:iam::aws:policy/service-role/ROSAWorkerInstancePolicy")}))
+	flowtest.Must(client.DetachRolePolicy(ctx,
+		&iam.DetachRolePolicyInput{RoleName: &name, PolicyArn: new("arn:aws:iam::aws:policy/service-role/ROSAWorkerInstancePolicy")}))
 	flowtest.Must(client.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &name}))
 	flowtest.Must(client.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &name,
-		AssumeRolePolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}`)}))
-	// An inline policy on a role that is ours cannot outlive it.
+		AssumeRolePolicyDocument: new(trustsEC2)}))
+	// An inline policy on an owned role is deleted with the role.
 	flowtest.Must(client.PutRolePolicy(ctx, &iam.PutRolePolicyInput{RoleName: new("r-HCP-ROSA-Support-Role"), PolicyName: new("extra"),
 		PolicyDocument: new(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:GetObject","Resource":"*"}]}`)}))
 	w.Expect(w.Destroy("r"), state.PhaseDestroyed)
 	if left := flowtest.Without(w.Inventory(), w.Before); len(left) != 1 || !strings.Contains(left[0], name) {
-		t.Errorf("want only the stranger's role, got %v", left)
+		t.Errorf("want only the foreign role, got %v", left)
 	}
 }
 
@@ -177,9 +181,11 @@ func TestAccountRolesStayWhileAnotherOrganizationsNodesHaveTheWorkerRole(t *test
 	w.Ready(roleConfig("r", ""))
 	profile, role := new("theirs-worker-profile"), new("r-HCP-ROSA-Worker-Role")
 	flowtest.Must(w.iam().CreateInstanceProfile(t.Context(), &iam.CreateInstanceProfileInput{InstanceProfileName: profile}))
-	flowtest.Must(w.iam().AddRoleToInstanceProfile(t.Context(), &iam.AddRoleToInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
+	flowtest.Must(w.iam().AddRoleToInstanceProfile(t.Context(),
+		&iam.AddRoleToInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
 	w.Mentions(fmt.Sprint(w.Expect(w.Destroy("r"), state.PhaseDestroyed, "were kept").Steps),
 		"role/r-HCP-ROSA-Installer-Role Account roles kept used by instance profile theirs-worker-profile")
-	flowtest.Must(w.iam().RemoveRoleFromInstanceProfile(t.Context(), &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
+	flowtest.Must(w.iam().RemoveRoleFromInstanceProfile(t.Context(),
+		&iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: profile, RoleName: role}))
 	w.Clean("r")
 }

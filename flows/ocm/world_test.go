@@ -47,11 +47,12 @@ func (w *world) clouds() ocmflow.Clouds {
 	return ocmflow.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: w},
-		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken}, ClientID: ocm.GovClientID,
+		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken},
+			ClientID:    ocm.GovClientID,
 			Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: w}}
 }
 
-// newHome is signed in to the same account.
+// newHome returns a runner with an empty state directory that is signed in to the same account.
 func (w *world) newHome() *flows.Runner { return w.NewHome(product(w.clouds()), nil) }
 
 func product(clouds ocmflow.Clouds) *ocmflow.Product {
@@ -69,11 +70,13 @@ func (w *world) reachClusters() *sandbox.Connection {
 }
 
 func ocmError(status int, reason string) flowtest.Fault {
-	return flowtest.Answer(status, "application/json", fmt.Sprintf(`{"kind":"Error","code":"CLUSTERS-MGMT-%d","reason":%q,"operation_id":"op-1"}`, status, reason))
+	return flowtest.Answer(status, "application/json",
+		fmt.Sprintf(`{"kind":"Error","code":"CLUSTERS-MGMT-%d","reason":%q,"operation_id":"op-1"}`, status, reason))
 }
 
 func iamError(code string) flowtest.Fault {
-	return flowtest.Answer(http.StatusForbidden, "text/xml", "<ErrorResponse><Error><Code>"+code+"</Code><Message>no</Message></Error><RequestId>r-1</RequestId></ErrorResponse>")
+	return flowtest.Answer(http.StatusForbidden, "text/xml",
+		"<ErrorResponse><Error><Code>"+code+"</Code><Message>no</Message></Error><RequestId>r-1</RequestId></ErrorResponse>")
 }
 
 func parse(kind spec.Kind, name, rest string) spec.Spec {
@@ -83,14 +86,15 @@ func parse(kind spec.Kind, name, rest string) spec.Spec {
 	if !strings.Contains(rest, "product:") {
 		rest += "\nproduct: rosa-hcp"
 	}
-	return flowtest.Must(spec.Load(name, strings.NewReader(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\n%s", kind, name, rest)), "")).Spec
+	return flowtest.Must(spec.Load(name,
+		strings.NewReader(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: %s\n%s", kind, name, rest)), "")).Spec
 }
 
 func classic(name, rest string) spec.Spec { return cluster(name, rest+"\nproduct: rosa-classic") }
 
 func osd(name, rest string) spec.Spec { return cluster(name, rest+"\nproduct: osd") }
 
-// file saves a text, and gives its path.
+// file saves a text, and returns its path.
 func (w *world) file(text string) string {
 	path := filepath.Join(w.TempDir(), "file")
 	flowtest.Must(0, os.WriteFile(path, []byte(text), 0o600))
@@ -158,3 +162,6 @@ func (w *world) ocm(method, path, body string) string {
 	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {"cloud-services"}, "refresh_token": {sandbox.OCMToken}}
 	return w.Outsider(sandbox.OCMTokenURL, form, method, sandbox.OCMURL+"/api/clusters_mgmt/v1"+path, body)
 }
+
+const trustsEC2 = `{"Version":"2012-10-17",` +
+	`"Statement":[{"Effect":"Allow","Action":"sts:AssumeRole","Principal":{"Service":"ec2.amazonaws.com"}}]}`

@@ -39,7 +39,7 @@ type Input struct {
 	Secrets      *Secrets
 }
 
-// Plan is the result of a feature's preflight. Only Nodes is required.
+// Plan is the result of a feature's preflight. Every field is optional.
 type Plan struct {
 	Check flows.Check
 	// Create adds the feature's values to the cluster's create request.

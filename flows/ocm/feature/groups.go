@@ -18,9 +18,9 @@ var adminGroups = []string{spec.ClusterAdmins, spec.DedicatedAdmins}
 func planGroups(_ context.Context, in Input) Plan {
 	return Plan{Nodes: func(g *provision.Graph, cluster base.ClusterRef) {
 		for _, group := range adminGroups {
-			prefix := "group-member/" + group + "/"
+			prefix, key := "group-member/"+group+"/", "groups."+group
 			for _, user := range in.Spec.Groups[group] {
-				node := provision.Node{ID: prefix + user, Group: accessGroup, Use: provision.Share, PartOf: cluster.ID, Key: "groups." + group}
+				node := provision.Node{ID: prefix + user, Group: accessGroup, Use: provision.Share, PartOf: cluster.ID, Key: key}
 				provision.Add(g, node, ocm.Member{Client: in.OCM}, func(n *provision.Needs) ocm.MemberIn {
 					return ocm.MemberIn{Cluster: cluster.Get(n).ID, Group: group, User: user}
 				})

@@ -33,7 +33,8 @@ func planProviders(ctx context.Context, in Input) Plan {
 		if p.LDAP != nil {
 			secretKey = ".bindPassword"
 		}
-		provider.Secret, provider.CA = in.Secrets.secret(at+secretKey, secret, sent.Secret), in.Secrets.certificates(at+".caFile", ca, sent.CA)
+		provider.Secret = in.Secrets.secret(at+secretKey, secret, sent.Secret)
+		provider.CA = in.Secrets.certificates(at+".caFile", ca, sent.CA)
 		for j, user := range users(p) {
 			key := fmt.Sprintf("%s.users[%d].password", at, j)
 			provider.Users[user.Name] = userPassword(in, key, p.Name, user, sent.Users[user.Name], hasUser)
@@ -44,7 +45,7 @@ func planProviders(ctx context.Context, in Input) Plan {
 		for i, provider := range providers {
 			node := provision.Node{ID: providerPrefix + provider.Name, Group: accessGroup, PartOf: cluster.ID,
 				Key: fmt.Sprintf("identityProviders[%d]", i), Fix: "choose another name",
-				Remake: "apply once without the provider, and then with it"}
+				Remake: "remove the provider and apply, and then add it and apply again"}
 			before := base.LastInputs[ocm.IdentityProviderIn](in.Run.Nodes[node.ID])
 			kind := ocm.IdentityProvider{Client: in.OCM, Before: before, ByName: !in.Discovering}
 			provision.Add(g, node, kind, func(n *provision.Needs) ocm.IdentityProviderIn {

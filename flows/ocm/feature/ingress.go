@@ -23,7 +23,8 @@ var IngressProfiles = Feature{Preflight: planProfiles, Outputs: ingress.Outputs}
 
 // CheckLegacyIngress refuses a selector for the default profile on a cluster where it would include routes instead of excluding them.
 func CheckLegacyIngress(ctx context.Context, env base.Env) flows.Check {
-	at := slices.IndexFunc(env.Typed.Ingress, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.RouteSelector != "" })
+	selects := func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.RouteSelector != "" }
+	at := slices.IndexFunc(env.Typed.Ingress, selects)
 	// A new cluster never has legacy ingress, but the label that says so may be missing until the cluster is installed.
 	if at < 0 || env.Cluster.Node.Stage != state.Done {
 		return flows.Check{}
@@ -33,8 +34,8 @@ func CheckLegacyIngress(ctx context.Context, env base.Env) flows.Check {
 	// The plan reports a cluster that has disappeared.
 	if !provision.Is(err, provision.Missing) && !check.Fail("read the cluster's labels", err) && legacy {
 		check.Problems.Add(fmt.Sprintf("ingress[%d].routeSelector", at),
-			"the cluster has legacy ingress support, so its default profile takes no selector",
-			"remove it, or ask Red Hat support to turn legacy ingress support off")
+			"the cluster has legacy ingress support, so its default profile does not support a route selector",
+			"remove this key, or ask Red Hat support to turn legacy ingress support off")
 	}
 	return check
 }
@@ -73,7 +74,8 @@ func importIngress(ctx context.Context, client *ocm.Client, cluster ocm.LiveClus
 	read := base.Later(ctx, client.LiveIngress, cluster.Out.ID)
 	return func(r *base.Readback) {
 		if in, err := read(); !r.Check.Fail("read the default ingress", err) {
-			r.Spec.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Visibility(in.Visibility), RouteSelector: in.RouteSelector}}
+			visibility := spec.Visibility(in.Visibility)
+			r.Spec.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: visibility, RouteSelector: in.RouteSelector}}
 		}
 	}
 }
@@ -82,7 +84,8 @@ func recoverIngress(ctx context.Context, client *ocm.Client, cluster ocm.LiveClu
 	if !cluster.Ready() {
 		return
 	}
-	if in, err := base.Read(ctx, client.LiveIngress, cluster.Out.ID); !r.Check.Fail("read the default ingress", err) && in.Visibility != "" {
+	in, err := base.Read(ctx, client.LiveIngress, cluster.Out.ID)
+	if !r.Check.Fail("read the default ingress", err) && in.Visibility != "" {
 		r.Spec.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Visibility(in.Visibility)}}
 	}
 }

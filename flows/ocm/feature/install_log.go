@@ -16,7 +16,8 @@ import (
 func InstallLog(ctx context.Context, env base.Env, every time.Duration, show func(line string) error) error {
 	run := env.Run
 	if env.Gateway.URL != run.Target.OCMURL {
-		return &flows.Conflict{Reason: fmt.Sprintf("%s was made at %s, not %s; sign in there", run.Name, run.Target.OCMURL, env.Gateway.URL)}
+		reason := fmt.Sprintf("%s was created at %s, not %s; sign in to %[2]s", run.Name, run.Target.OCMURL, env.Gateway.URL)
+		return &flows.Conflict{Reason: reason}
 	}
 	for place := (ocm.LogPlace{}); ; {
 		lines, err := provision.Read(ctx, func(ctx context.Context) (lines []string, err error) {

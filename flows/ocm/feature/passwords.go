@@ -51,11 +51,12 @@ func userLookup(ctx context.Context, in Input) func(provider, user string) bool 
 
 // userPassword reads the password that the spec names, or generates one, and returns its mark.
 func userPassword(in Input, key, provider string, user spec.User, sent ocm.Mark, hasUser func(provider, user string) bool) ocm.Mark {
-	from := source{key, "put the password there, or leave the key out to have one made", sent}
+	from := source{key, "store the password in that variable or file, or omit the key to generate a password", sent}
 	if user.Password != (spec.Secret{}) {
 		password, err := flows.ReadSecret(user.Password)
 		if problem := passwordProblem(password.Reveal()); err == nil && problem != "" {
-			in.Secrets.Check.Problems.Add(key, problem, "use 14 to 72 ASCII characters with no space: upper case, lower case, and a digit or symbol")
+			const fix = "use 14 to 72 ASCII characters with no spaces, including upper case, lower case, and a digit or symbol"
+			in.Secrets.Check.Problems.Add(key, problem, fix)
 		}
 		return in.Secrets.register(from, password, err)
 	}
@@ -78,7 +79,7 @@ func passwordProblem(password string) string {
 	case len(password) < 14:
 		return "is shorter than 14 characters"
 	case len(password) > 72:
-		return "is longer than the 72 characters that bcrypt takes"
+		return "is longer than the 72 characters that bcrypt accepts"
 	case !has(unicode.IsUpper) || !has(unicode.IsLower) || !has(func(r rune) bool { return !unicode.IsLetter(r) }):
 		return "lacks an upper-case letter, a lower-case letter, or a digit or symbol"
 	default:

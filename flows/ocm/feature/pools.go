@@ -131,8 +131,8 @@ func (p Pools) checkDefaultRecorded(check *flows.Check) {
 	}
 	orphaned := func(node string) bool { return p.record(node).Stage == "" && !slices.Contains(nodesIn(p.spec), node) }
 	if p.Default == name && slices.ContainsFunc(nodesIn(p.env.Before.Resolved), orphaned) {
-		check.Problems.Add(p.key(name), "the service is making the pool "+name+" along with the cluster, so it cannot go yet",
-			"keep it, in every zone, until this apply has finished")
+		check.Problems.Add(p.key(name), "OCM is creating the pool "+name+" along with the cluster, so it cannot be removed yet",
+			"keep the pool in all its zones until this apply has finished")
 	}
 }
 
@@ -153,7 +153,7 @@ func (p Pools) checkCapacity(live []ocm.PoolSummary, check *flows.Check) {
 		}
 	}
 	if lack := p.spec.LacksWorkers(slices.Concat(p.spec.Pools, after)); lack != "" && p.spec.LacksWorkers(before) == "" {
-		check.Problems.Add("pools", "the cluster's own pods need "+lack+", and this would leave it without", "keep or add such a pool")
+		check.Problems.Add("pools", "the cluster's system pods need "+lack+", which this change would remove", "keep or add such a pool")
 	}
 }
 
@@ -202,7 +202,7 @@ func (p Pools) locateDefault(node, ownID string, matches func(ocm.PoolSummary) b
 
 func (p Pools) node(id string, cluster base.ClusterRef, pool spec.Pool) provision.Node {
 	return provision.Node{ID: id, Group: workersGroup, PartOf: cluster.ID, Key: p.key(pool.Name), Fix: "choose another name",
-		Remake: "give the pool another name, which makes a new one and then deletes this"}
+		Remake: "rename the pool, which creates a new pool and then deletes the old one"}
 }
 
 // addMachinePool adds a pool that the service itself spreads over the zones.
@@ -303,8 +303,8 @@ func Workers(pool spec.Pool) ocm.Workers { return zoneWorkers(pool, 0, 1) }
 func zoneWorkers(pool spec.Pool, i, zones int) ocm.Workers {
 	share := func(total *int) int { return spec.ZoneShare(*cmp.Or(total, new(0)), i, zones) }
 	w := ocm.Workers{MachineType: pool.MachineType, DiskGiB: *cmp.Or(pool.DiskGiB, new(0)), Labels: pool.Labels,
-		SecurityGroups: base.Sorted(pool.SecurityGroups),
-		Size:           ocm.Size{Replicas: share(pool.Replicas), MinReplicas: share(pool.MinReplicas), MaxReplicas: share(pool.MaxReplicas)}}
+		SecurityGroups: base.Sorted(pool.SecurityGroups)}
+	w.Size = ocm.Size{Replicas: share(pool.Replicas), MinReplicas: share(pool.MinReplicas), MaxReplicas: share(pool.MaxReplicas)}
 	for _, taint := range pool.Taints {
 		w.Taints = append(w.Taints, ocm.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
 	}

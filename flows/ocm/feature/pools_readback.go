@@ -43,7 +43,7 @@ func ImportPools(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluste
 		r.Include("the pool "+pool.Name, "pools[", func(s *spec.Spec) { s.Pools = slices.Insert(slices.Clone(s.Pools), at, pool) })
 	}
 	if len(r.Spec.Pools) == 0 && len(r.Check.Problems) == 0 {
-		r.Check.Problems.Add("pools", "the cluster has no pool that a spec can describe", "add one with the service's own tools")
+		r.Check.Problems.Add("pools", "the cluster has no pool that a spec can describe", "add a pool with the rosa or ocm CLI")
 	}
 	return defaultPool
 }
@@ -164,7 +164,8 @@ func (p poolRecovery) likelyDefault(live []ocm.LivePool) string {
 
 func (p poolRecovery) hint(name string, pool ocm.LivePool) state.Node {
 	// It is not known which labels and taints came from the spec, so only those in the file count as managed.
-	w := ocm.Workers{Size: pool.Size, MachineType: pool.MachineType, DiskGiB: pool.DiskGiB, SecurityGroups: base.Sorted(pool.SecurityGroups)}
+	w := ocm.Workers{Size: pool.Size, MachineType: pool.MachineType, DiskGiB: pool.DiskGiB,
+		SecurityGroups: base.Sorted(pool.SecurityGroups)}
 	if at := indexOf(p.typed.Pools, name); at >= 0 {
 		// The service does not show the disk size and security groups of every pool.
 		typed := Workers(p.typed.Pools[at])

@@ -41,6 +41,6 @@ func checkUnprotected(ctx context.Context, env base.Env, check *flows.Check) {
 	// If the read fails, the service still refuses the delete request.
 	if protected, _ := env.OCM.Protected(ctx, env.Cluster.Node.CloudID); protected {
 		check.Problems.Add("deleteProtection", name+" is protected from deletion",
-			"set it to false in the spec and apply that first, or run: "+edit+name+" --enable-delete-protection=false")
+			"set it to false and apply the spec first, or run: "+edit+name+" --enable-delete-protection=false")
 	}
 }

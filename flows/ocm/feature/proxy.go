@@ -65,9 +65,9 @@ func proxyPassword(in Input, scheme string, url spec.ProxyURL, sent ocm.Mark) oc
 	if in.Secrets.keep(file); password != "" {
 		in.Secrets.New[file] = text
 	} else if text, err = in.Home.Secret(in.Spec.Name, file); err == nil && text.Reveal() == "" {
-		err = errors.New("the run does not have this URL's password")
+		err = errors.New("the state directory does not contain this URL's password")
 	}
-	return in.Secrets.register(source{"network.proxy." + scheme, "write it in the URL, and apply the file", sent}, text, err)
+	return in.Secrets.register(source{"network.proxy." + scheme, "write the password in the URL, and apply the file", sent}, text, err)
 }
 
 // importProxy writes a placeholder for a password. The service masks the trust bundle, so the spec omits it.
@@ -79,7 +79,7 @@ func importProxy(_ context.Context, _ *ocm.Client, cluster ocm.LiveCluster) func
 			r.Include("the proxy", "network.proxy", func(s *spec.Spec) { s.Network.Proxy = proxy })
 		}
 		if cluster.TrustBundle {
-			r.Check.Warn("the service does not show the trust bundle, so it is left out of the spec, and left alone")
+			r.Check.Warn("OCM does not show the trust bundle, so it is omitted from the spec, and shiftwiz will not change it")
 		}
 	}
 }

@@ -82,7 +82,7 @@ func (s *Secrets) register(from source, text state.Secret, err error) ocm.Mark {
 	switch {
 	case err == nil:
 		key, err := s.generated(markKeyFile, rand.Text)
-		s.Check.Fail("read the run's secrets", err)
+		s.Check.Fail("read the saved secrets", err)
 		mark := markOf(key, text)
 		s.env.Known.Sending(from.key, text, string(mark))
 		s.env.OCM.Hold(mark, text)
@@ -90,10 +90,10 @@ func (s *Secrets) register(from source, text state.Secret, err error) ocm.Mark {
 	case from.sent == ocm.Unseen || adopting == provision.Importing:
 		return ocm.Unseen
 	case adopting == provision.Recovering:
-		s.Check.Warn(fmt.Sprintf("%s: %v, so it stays as the service has it", from.key, err))
+		s.Check.Warn(fmt.Sprintf("%s: %v, so the cluster keeps its current value", from.key, err))
 		return ocm.Unseen
 	case from.sent != "":
-		s.Check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", from.key, err))
+		s.Check.Warn(fmt.Sprintf("%s: %v, so shiftwiz assumes that the value is unchanged", from.key, err))
 		return from.sent
 	default:
 		s.Check.Problems.Add(from.key, err.Error(), from.fix)
@@ -108,7 +108,7 @@ func (s *Secrets) secret(key string, from spec.Secret, sent ocm.Mark) ocm.Mark {
 		return ""
 	}
 	text, err := flows.ReadSecret(from)
-	return s.register(source{key, "put the secret there", sent}, text, err)
+	return s.register(source{key, "store the secret in that variable or file", sent}, text, err)
 }
 
 func (s *Secrets) certificates(key string, file spec.Path, sent ocm.Mark) ocm.Mark {
@@ -120,7 +120,7 @@ func (s *Secrets) certificates(key string, file spec.Path, sent ocm.Mark) ocm.Ma
 		// A file that exists and is invalid has changed, so the service does not have its text.
 		sent = ""
 	}
-	return s.register(source{key, "give a file of PEM certificates alone", sent}, state.NewSecret(text), err)
+	return s.register(source{key, "use a file that contains only PEM certificates", sent}, state.NewSecret(text), err)
 }
 
 // markOf uses a keyed hash, because a plain hash would let anyone who reads the journal test passwords against it.

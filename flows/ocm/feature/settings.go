@@ -51,11 +51,11 @@ func checkVisibility(in Input, want spec.Visibility) (check flows.Check) {
 	case have == spec.Public && want == spec.Private:
 		check.Warn("after this change, the API of " + in.Spec.Name + " can be reached only from its own network")
 	case have == spec.Private && want == "" && in.Spec.API.Visibility == spec.Public:
-		check.Warn("the API of " + in.Spec.Name + " was made private elsewhere, and stays so; set api.visibility in the spec")
+		check.Warn("the API of " + in.Spec.Name + " was made private outside shiftwiz, and stays private; set api.visibility in the spec")
 	}
 	if in.FixedSubnets && in.Spec.IngressVisibility() == spec.Public && len(in.Cluster.In.Subnets) <= len(in.Cluster.In.Zones) {
 		check.Problems.Add("ingress", "the cluster was created without the public subnets that a public default ingress needs",
-			"keep it Private")
+			"keep the default ingress Private")
 	}
 	if check.Warning != "" || len(check.Problems) > 0 {
 		check.Name = "Visibility"

@@ -103,7 +103,7 @@ func (u *Upgrade) last(node string) (out ocm.UpgradeOut) {
 func (u *Upgrade) resolve(ctx context.Context, check *flows.Check) {
 	live, last, asked := u.Live, u.last(upgradeNode(u.env.Typed.Name)), u.env.Typed.Version
 	if live.Version == "" {
-		check.Warn("the service does not say which version the cluster has, so that is not checked")
+		check.Warn("OCM does not report the cluster's version, so shiftwiz does not check it")
 		return
 	}
 	own := slices.IndexFunc(live.Policies, func(p ocm.UpgradePolicy) bool { return last.Made(p) && !p.Failed() })
@@ -113,8 +113,8 @@ func (u *Upgrade) resolve(ctx context.Context, check *flows.Check) {
 	case spec.MatchesVersion(last.Version, asked):
 		u.plane = last.Version
 	default:
-		check.Problems.Add("version", fmt.Sprintf("cannot change from %s to %s while the cluster has %s", last.Version, asked, live.Policies[own]),
-			"put it back until that is through, or delete the policy in OCM")
+		problem := fmt.Sprintf("cannot change from %s to %s while the cluster has %s", last.Version, asked, live.Policies[own])
+		check.Problems.Add("version", problem, "keep the previous value until that upgrade finishes, or delete the upgrade policy in OCM")
 	}
 	u.Outcome, u.pools = cmp.Or(u.plane, live.Version), u.plane
 	if begun := last.Reached || !last.First.IsZero(); u.plane == "" && begun && spec.CompareVersions(live.Version, last.Version) >= 0 {
@@ -124,12 +124,12 @@ func (u *Upgrade) resolve(ctx context.Context, check *flows.Check) {
 	case own >= 0, live.Hibernating:
 	case u.Outcome == live.Version:
 		for _, p := range live.Policies {
-			check.Warn("the cluster has " + p.String() + "; it is left alone")
+			check.Warn("the cluster has " + p.String() + "; shiftwiz does not change it")
 		}
 	// The plan reports an upgrade policy that blocks this upgrade.
 	case len(live.Policies) == 0:
 		if last.Policy != "" && last.Version == u.plane {
-			check.Warn("the upgrade to " + u.plane + " that this run scheduled was cancelled; put the version back unless it is still wanted")
+			check.Warn("the upgrade to " + u.plane + " was cancelled; restore the previous version unless you still want the upgrade")
 		}
 		u.dryRun(ctx, check)
 	}
@@ -146,11 +146,11 @@ func (u *Upgrade) chooseVersion(ctx context.Context, check *flows.Check) string 
 	case order == 0:
 		return ""
 	case order < 0 && asked != before && !raised && spec.CompareVersions(asked, resolved) < 0:
-		check.Problems.Add("version", fmt.Sprintf("cannot change version from %s to %s, as no cluster can be downgraded", live.Version, asked),
-			"put the value back")
+		problem := fmt.Sprintf("cannot change version from %s to %s, because a cluster cannot be downgraded", live.Version, asked)
+		check.Problems.Add("version", problem, "restore the previous value")
 		return ""
 	case order < 0:
-		check.Warn(fmt.Sprintf("the cluster is at %s, past the spec's version %s, and stays there", live.Version, asked))
+		check.Warn(fmt.Sprintf("the cluster is at %s, newer than the spec's version %s, and is not downgraded", live.Version, asked))
 		return ""
 	}
 	pick := func(versions []string) string {
@@ -172,11 +172,11 @@ func (u *Upgrade) chooseVersion(ctx context.Context, check *flows.Check) string 
 	}
 	// Changing the channel does not help if the current channel already offers the next minor version.
 	version := pick(next.Expected)
-	if version != "" && !slices.ContainsFunc(live.Offered, func(v string) bool { return spec.MinorVersion(v) == spec.MinorVersion(version) }) {
+	if version != "" && !slices.Contains(base.Map(live.Offered, spec.MinorVersion), spec.MinorVersion(version)) {
 		u.channel = next.Name
 		return version
 	}
-	fix := "the service offers none at present"
+	fix := "the service currently offers no upgrades"
 	if all := slices.Compact(slices.Concat(next.Expected, live.Offered)); len(all) > 0 {
 		fix = "the service offers " + strings.Join(all, ", ")
 	}
@@ -197,7 +197,7 @@ func (u *Upgrade) dryRun(ctx context.Context, check *flows.Check) {
 		// The plan upgrades the run's own roles first, and refuses existing roles that are too old.
 		return
 	}
-	check.Fail("try the upgrade to "+u.plane, err)
+	check.Fail("validate the upgrade to "+u.plane, err)
 	u.Gates = gates
 }
 
@@ -228,7 +228,8 @@ func (u *Upgrade) FindOutdatedPools(ctx context.Context, pools Pools) (check flo
 // add marks the node Irreplaceable, so that --no-wait returns as soon as the service has accepted the upgrade.
 func (u *Upgrade) add(g *provision.Graph, id, group string, kind ocm.Upgrade, in ocm.UpgradeIn, after []string) string {
 	kind.Client, kind.Again, in.Cluster = u.env.OCM, u.last(id).Lost, u.env.Cluster.ID
-	node := provision.Node{ID: id, Group: group, PartOf: base.ClusterNode(u.env.Typed.Name), Named: true, Irreplaceable: true, Key: "version"}
+	node := provision.Node{ID: id, Group: group, PartOf: base.ClusterNode(u.env.Typed.Name), Named: true, Irreplaceable: true,
+		Key: "version"}
 	return provision.Add(g, node, kind, provision.Given(in, after...)).ID
 }
 

@@ -59,7 +59,7 @@ func CheckBilling(ctx context.Context, env base.Env, s spec.Spec) (string, flows
 	case len(accounts) == 1:
 		chosen = accounts[0]
 	default:
-		check.Problems.Add(key, "several accounts could be billed", choices)
+		check.Problems.Add(key, "several AWS accounts are linked for billing", choices)
 	}
 	return chosen, check
 }
@@ -74,8 +74,9 @@ func CheckOCMRole(ctx context.Context, env base.Env) (string, flows.Check) {
 	check.Fail("look for the OCM role", err)
 	if _, name := aws.SplitARN(arn); arn != "" && !env.Imported() && !env.Run.Nodes[roleNode(name)].Live() {
 		check.Warn("account " + env.Identity.Account + " has no OCM role, so shiftwiz creates and links a no-console role, " +
-			"which a destroy keeps. With it, the web console cannot create clusters in this account. To allow that, run " +
-			"`rosa create ocm-role` first, or later run `rosa delete ocm-role --role-arn " + arn + "` and then `rosa create ocm-role`")
+			"which `shiftwiz destroy` keeps. With that role, the web console cannot create clusters in this account. " +
+			"If you need the console to do so, run `rosa create ocm-role` first, or later run " +
+			"`rosa delete ocm-role --role-arn " + arn + "` and then `rosa create ocm-role`")
 	}
 	return arn, check
 }

@@ -2,6 +2,7 @@ package infra
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -22,7 +23,7 @@ const (
 // All clusters in the account share the user.
 func AddCCSUser(g *provision.Graph, env base.Env, check *flows.Check) provision.Ref[aws.AccessKeyOut] {
 	// An earlier apply may have created the key, and stopped before it created the cluster.
-	check.Fail("read the run's access key", LoadAccessKey(env))
+	check.Fail("read the saved access key", LoadAccessKey(env))
 	user := provision.Add(g, accountWide("user/"+ccsUser), aws.User{Client: env.AWS}, provision.Given(aws.UserIn{Name: ccsUser}))
 	policy := inPartition(env.Identity, "arn:aws:iam::aws:policy/AdministratorAccess")
 	attached := provision.Add(g, accountWide(attachmentNode(ccsUser, policy)), aws.UserPolicy{Client: env.AWS},
@@ -71,9 +72,8 @@ func RecoverAccessKey(ctx context.Context, env base.Env, cluster ocm.LiveCluster
 		keys, err := provision.Read(ctx, list)
 		var answered bool
 		if id, answered = adopted(env.Adopt, keys); !r.Check.Fail("list the access keys", err) && !answered && len(keys) > 0 {
-			r.Check.Ask("aws.ccs",
-				"an access key has no tags, so nothing shows whether the run created "+strings.Join(keys, " or ")+" of "+ccsUser,
-				"add --adopt with the id of the run's key, or --adopt none")
+			r.Check.Ask("aws.ccs", fmt.Sprintf("access keys have no tags, so it is not known whether shiftwiz created %s of %s for %s",
+				strings.Join(keys, " or "), ccsUser, env.Typed.Name), "add --adopt with the id of the key that it created, or --adopt none")
 		}
 	}
 	if id != "" {

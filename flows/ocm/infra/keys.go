@@ -37,13 +37,14 @@ func CheckKeys(ctx context.Context, env base.Env, s spec.Spec) (keys []aws.KeyPe
 		switch report, err := reports[i](); {
 		case provision.Is(err, provision.Permanent):
 			// A key policy often lets only the key's administrators read it, and nobody can read it from another account.
-			check.Warn(fmt.Sprintf("could not check %s, and the install fails if the cluster may not use it: %v", k.path, err))
+			check.Warn(fmt.Sprintf("could not check %s, and the install will fail if the cluster is not allowed to use the key: %v", k.path,
+				err))
 		case check.Fail("read "+k.path, err):
 		case report.fault.Reason != "":
 			check.Problems.Add(k.path, "the key "+report.fault.Reason, report.fault.Fix)
 		case !sts:
 		case !report.permissions.Tagged:
-			check.Problems.Add(k.path, "the key lacks the tag red-hat=true", "run: "+env.AWS.TagKeyCommand(k.arn))
+			check.Problems.Add(k.path, "the key is not tagged red-hat=true", "run: "+env.AWS.TagKeyCommand(k.arn))
 		case !slices.ContainsFunc(keys, func(known aws.KeyPermissions) bool { return known.ARN == k.arn }):
 			keys = append(keys, report.permissions)
 		}
@@ -65,11 +66,11 @@ func AddKeyAccess(g *provision.Graph, env base.Env, s spec.Spec, keys []aws.KeyP
 		switch missing := access.Missing(key, grants); {
 		case len(missing) == 0:
 		case !s.Roles.MakesOperatorRoles():
-			check.Problems.Add("aws", "the policy of the key "+key.ARN+" does not allow the cluster's roles",
+			check.Problems.Add("aws", "the policy of the key "+key.ARN+" does not allow the cluster's roles to use the key",
 				access.GrantAdvice(key.ARN, missing))
 		case slices.ContainsFunc(missing, namesNewRole):
 			check.Warn("apply pauses before it creates the cluster, because the policy of the key " + key.ARN +
-				" must name roles that do not exist yet; it then prints the statement to add")
+				" must name roles that do not exist yet; shiftwiz then prints the statement to add")
 		}
 	}
 }

@@ -99,9 +99,9 @@ func checkMachines(env base.Env, s spec.Spec, known []ocm.MachineType, offered m
 		case env.Established && slices.ContainsFunc(env.Before.Resolved.Pools, running):
 		case !slices.Contains(ids, machine):
 			check.Problems.Add(key, s.Offering().Service+" does not offer "+machine+base.WithoutCCS(s),
-				spec.DidYouMean("%s", machine, ids, "use one that `rosa list instance-types` shows"))
+				spec.DidYouMean("%s", machine, ids, "use a type that `rosa list instance-types` shows"))
 		case len(missing) > 0 && !badZones:
-			check.Problems.Add(key, "AWS has no "+machine+" in "+strings.Join(missing, ", "), "choose another type or other zones")
+			check.Problems.Add(key, "AWS does not offer "+machine+" in "+strings.Join(missing, ", "), "choose another type or other zones")
 		}
 	}
 }
@@ -160,8 +160,8 @@ func (network Network) Add(g *provision.Graph, env base.Env, s spec.Spec) Subnet
 	}
 	subnets := Subnets{Private: map[string]base.Subnet{}}
 	for _, id := range s.Network.Subnets {
-		subnets.all = append(subnets.all, provision.Add(g, provision.Node{ID: "subnet/" + id, Group: networkGroup, Use: provision.MustExist},
-			aws.ExistingSubnet{}, provision.Given(aws.ID{ID: id})))
+		node := provision.Node{ID: "subnet/" + id, Group: networkGroup, Use: provision.MustExist}
+		subnets.all = append(subnets.all, provision.Add(g, node, aws.ExistingSubnet{}, provision.Given(aws.ID{ID: id})))
 	}
 	for zone, id := range network.private {
 		subnets.Private[zone] = base.Subnet{Ref: idRef{ID: "subnet/" + id}, ID: id}

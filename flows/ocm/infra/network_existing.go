@@ -39,7 +39,7 @@ func findVPC(env base.Env, s spec.Spec, vpcs []aws.Network, check *flows.Check) 
 		case at < 0:
 			check.Problems.Add(subnetKey(i), s.Region+" has no subnet "+id, "check the id, the region and the account")
 		case e.vpc.ID != "" && e.vpc.ID != vpcs[at].ID:
-			check.Problems.Add(subnetKey(i), id+" is in "+vpcs[at].ID+", and the others are in "+e.vpc.ID, "use subnets of one VPC")
+			check.Problems.Add(subnetKey(i), id+" is in "+vpcs[at].ID+", but the other subnets are in "+e.vpc.ID, "use subnets of one VPC")
 		default:
 			e.vpc = vpcs[at]
 			e.subnets = append(e.subnets, e.vpc.Subnets[slices.IndexFunc(e.vpc.Subnets, hasID)])
@@ -75,7 +75,7 @@ func (e existingVPC) classifySubnets() (private map[string]string, public []aws.
 	machines, _ := netip.ParsePrefix(e.spec.Network.CIDR)
 	for i, subnet := range e.subnets {
 		if own, _ := netip.ParsePrefix(subnet.CIDR); !machines.Contains(own.Addr()) || own.Bits() < machines.Bits() {
-			e.check.Problems.Add(subnetKey(i), fmt.Sprintf("its range %s is outside network.cidr, %s", subnet.CIDR, machines),
+			e.check.Problems.Add(subnetKey(i), fmt.Sprintf("the subnet's range %s is outside network.cidr, %s", subnet.CIDR, machines),
 				"set network.cidr to the VPC's range")
 		}
 		switch other := private[subnet.Zone]; {
@@ -83,13 +83,13 @@ func (e existingVPC) classifySubnets() (private map[string]string, public []aws.
 			public = append(public, subnet)
 		case other != "":
 			e.check.Problems.Add(subnetKey(i), fmt.Sprintf("%s and %s are both private, in %s", other, subnet.ID, subnet.Zone),
-				"keep one private subnet to a zone")
+				"use only one private subnet in each zone")
 		default:
 			private[subnet.Zone] = subnet.ID
 		}
 	}
 	if len(private) == 0 {
-		e.check.Problems.Add(subnetsKey, "every subnet has a route to an internet gateway, and workers need a private one",
+		e.check.Problems.Add(subnetsKey, "every subnet has a route to an internet gateway, and workers need a private subnet",
 			"add a private subnet")
 	}
 	return private, public
@@ -100,18 +100,18 @@ func (e existingVPC) checkPublicSubnets(public []aws.NetworkSubnet, privateZones
 	zones := base.Map(public, func(subnet aws.NetworkSubnet) string { return subnet.Zone })
 	switch reason := needsPublicSubnet(s); {
 	case reason != "" && len(public) == 0:
-		fix := "add one, or make both the API and the ingress Private"
+		fix := "add a public subnet, or make both the API and the ingress Private"
 		if s.Offering().Subscription {
-			fix = "add one, or make the API Private and set aws.privateLink"
+			fix = "add a public subnet, or make the API Private and set aws.privateLink"
 		}
-		e.check.Problems.Add(subnetsKey, reason+" needs a public subnet, and none of these is", fix)
+		e.check.Problems.Add(subnetsKey, reason+" needs a public subnet, but all of these subnets are private", fix)
 	case reason == "" && len(public) > 0:
-		e.check.Problems.Add(subnetsKey, "a cluster whose API and ingress are both private takes no public subnet",
+		e.check.Problems.Add(subnetsKey, "a cluster whose API and ingress are both private cannot use a public subnet",
 			"remove "+strings.Join(base.Map(public, func(subnet aws.NetworkSubnet) string { return subnet.ID }), ", "))
 	case reason != "" && !s.Offering().Hosted && !slices.Equal(base.Sorted(zones), privateZones):
 		e.check.Problems.Add(subnetsKey,
-			reason+" needs one public subnet beside each private one, and the public ones are in "+strings.Join(zones, ", "),
-			"give one of each sort in each zone")
+			reason+" needs one public subnet for each private subnet, but the public subnets are in "+strings.Join(zones, ", "),
+			"list one public and one private subnet in each zone")
 	}
 }
 
@@ -137,12 +137,13 @@ func (e existingVPC) checkSecurityGroups() {
 			running := func(p spec.Pool) bool { return p.Name == pool.Name && slices.Contains(p.SecurityGroups, id) }
 			switch at := slices.IndexFunc(groups, func(g aws.SecurityGroup) bool { return g.ID == id }); {
 			case at < 0:
-				e.check.Problems.Add(key, e.vpc.ID+" has no security group "+id, "use one of those that this lists: "+
+				e.check.Problems.Add(key, e.vpc.ID+" has no security group "+id, "list the VPC's groups with: "+
 					env.AWS.Command("ec2 describe-security-groups", "--filters Name=vpc-id,Values="+e.vpc.ID))
 			case !env.Creating() && (env.Adopting != provision.NotAdopting || slices.ContainsFunc(env.Before.Resolved.Pools, running)):
 			case clusterOwnerTag(groups[at].Tags) != "":
-				e.check.Problems.Add(key, id+" is tagged "+clusterOwnerTag(groups[at].Tags)+", so a cluster owns it", "create your own with: "+
-					env.AWS.Command("ec2 create-security-group", "--vpc-id", e.vpc.ID, "--group-name NAME --description TEXT"))
+				create := env.AWS.Command("ec2 create-security-group", "--vpc-id", e.vpc.ID, "--group-name NAME --description TEXT")
+				e.check.Problems.Add(key, id+" is tagged "+clusterOwnerTag(groups[at].Tags)+", so a cluster owns it",
+					"create your own group with: "+create)
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func (e existingVPC) checkPrerequisites(ctx context.Context, regionZones func() 
 		e.checkSubnetZones(zones)
 	}
 	e.checkDNS("DNS resolution", "--enable-dns-support", support)
-	e.checkDNS("DNS host names", "--enable-dns-hostnames", hostnames)
+	e.checkDNS("DNS hostnames", "--enable-dns-hostnames", hostnames)
 	if options, err := dhcp(); e.wasRead("DHCP options", err) {
 		e.checkDHCP(options)
 	}
@@ -78,11 +78,11 @@ func clusterOwnerTag(tags map[string]string) string {
 
 // checkOwners reports whether the VPC and its subnets belong to the user, and not to another cluster or account.
 func (e existingVPC) checkOwners() bool {
-	const fix = "give the subnets of a VPC of your own, or remove network.subnets to create one"
+	const fix = "use the subnets of your own VPC, or remove network.subnets to create a VPC"
 	before := len(e.check.Problems)
 	owned := func(key, id string, tags map[string]string) {
 		if tag := clusterOwnerTag(tags); tag != "" {
-			e.check.Problems.Add(key, id+" is tagged "+tag+", so another cluster owns it, and deletes it when that cluster is deleted", fix)
+			e.check.Problems.Add(key, id+" is tagged "+tag+", so it belongs to another cluster, and will be deleted with that cluster", fix)
 		}
 	}
 	for i, s := range e.subnets {
@@ -111,7 +111,7 @@ func (e existingVPC) checkSubnetZones(zones []string) {
 
 func (e existingVPC) checkDNS(setting, flag string, read func() (bool, error)) {
 	if on, err := read(); !e.check.Fail("read the setting for "+setting+" of "+e.vpc.ID, err) && !on {
-		e.check.Problems.Add(subnetsKey, e.vpc.ID+" has "+setting+" off",
+		e.check.Problems.Add(subnetsKey, e.vpc.ID+" has "+setting+" turned off",
 			"run: "+e.env.AWS.Command("ec2 modify-vpc-attribute", "--vpc-id", e.vpc.ID, flag))
 	}
 }
@@ -140,11 +140,13 @@ func (e existingVPC) checkDHCP(options map[string][]string) {
 	case domain == "":
 		e.check.Problems.Add(subnetsKey, "the DHCP options of "+e.vpc.ID+" have no domain name, which nodes need", fix)
 	case domain != wanted:
-		e.check.Problems.Add(subnetsKey, fmt.Sprintf("the DHCP domain name of %s, %q, has a space or a capital letter, so nodes cannot join",
-			e.vpc.ID, domain), fix)
+		e.check.Problems.Add(subnetsKey,
+			fmt.Sprintf("the DHCP domain name of %s, %q, has a space or a capital letter, so nodes cannot join",
+				e.vpc.ID, domain), fix)
 	}
 	if servers != "" && servers != amazonDNS {
-		e.check.Warn(e.vpc.ID + " uses the DNS servers " + servers + "; the install fails unless they resolve the VPC's private Route 53 zones")
+		e.check.Warn(e.vpc.ID + " uses the DNS servers " + servers +
+			"; the install will fail unless they resolve the VPC's private Route 53 zones")
 	}
 }
 
@@ -152,14 +154,16 @@ func (e existingVPC) checkDHCP(options map[string][]string) {
 func (e existingVPC) checkRoutes() {
 	for _, s := range e.subnets {
 		if !s.Public && !s.WayOut {
-			e.check.Warn("no default route leads out of " + s.ID + ", and the install fails if workers cannot reach the internet; add one with: " +
-				e.env.AWS.Command("ec2 create-route", "--route-table-id", s.RouteTable, "--destination-cidr-block 0.0.0.0/0 --nat-gateway-id ID"))
+			const route = "--destination-cidr-block 0.0.0.0/0 --nat-gateway-id ID"
+			e.check.Warn(s.ID + " has no default route, and the install will fail if workers cannot reach the internet; " +
+				"add a route with: " + e.env.AWS.Command("ec2 create-route", "--route-table-id", s.RouteTable, route))
 		}
 	}
 }
 
 // checkACLs checks that outbound HTTPS requests and their replies are allowed.
 func (e existingVPC) checkACLs(acls []aws.NetworkACL) {
+	const allowRule = "--%s --rule-number %d --protocol tcp --port-range From=%d,To=%d --cidr-block 0.0.0.0/0 --rule-action allow"
 	for _, acl := range acls {
 		if !slices.ContainsFunc(e.subnets, func(s aws.NetworkSubnet) bool { return slices.Contains(acl.Subnets, s.ID) }) {
 			continue
@@ -169,8 +173,7 @@ func (e existingVPC) checkACLs(acls []aws.NetworkACL) {
 			port, from, to int32
 		}{{"egress", 443, 443, 443}, {"ingress", 49152, 1024, 65535}} {
 			if blocked, rule := acl.Blocks(need.direction == "egress", need.port); blocked {
-				allow := fmt.Sprintf("--%s --rule-number %d --protocol tcp --port-range From=%d,To=%d --cidr-block 0.0.0.0/0 --rule-action allow",
-					need.direction, rule, need.from, need.to)
+				allow := fmt.Sprintf(allowRule, need.direction, rule, need.from, need.to)
 				e.check.Problems.Add(subnetsKey, fmt.Sprintf("the network ACL %s denies %s on TCP port %d, which nodes need for HTTPS",
 					acl.ID, need.direction, need.port),
 					"run: "+e.env.AWS.Command("ec2 create-network-acl-entry", "--network-acl-id", acl.ID, allow))
@@ -200,8 +203,9 @@ func (e existingVPC) checkAddresses() {
 			needed += nodes[subnet.Zone]
 		}
 		if subnet.FreeAddresses < needed {
-			e.check.Problems.Add(subnetKey(i), fmt.Sprintf("%s has %d free addresses, and the cluster needs %d, of which %d are for load balancers",
-				subnet.ID, subnet.FreeAddresses, needed, balancerAddresses), "use a larger subnet, which you can create with: "+
+			problem := fmt.Sprintf("%s has %d free addresses, and the cluster needs %d, of which %d are for load balancers",
+				subnet.ID, subnet.FreeAddresses, needed, balancerAddresses)
+			e.check.Problems.Add(subnetKey(i), problem, "use a larger subnet, which you can create with: "+
 				e.env.AWS.Command("ec2 create-subnet", "--vpc-id", e.vpc.ID, "--availability-zone", subnet.Zone, "--cidr-block RANGE"))
 		}
 	}
@@ -234,8 +238,8 @@ func (e existingVPC) checkInstallerTags() {
 		// The tags that AWS sets do not count towards the limit.
 		keys := slices.DeleteFunc(slices.Collect(maps.Keys(s.Tags)), func(key string) bool { return strings.HasPrefix(key, "aws:") })
 		if len(keys) >= ec2TagLimit {
-			e.check.Problems.Add(subnetKey(i), fmt.Sprintf("%s has %d tags, which leaves no room for the installer's", s.ID, len(keys)),
-				"remove one with: "+e.env.AWS.Command("ec2 delete-tags", "--resources", s.ID, "--tags Key=KEY"))
+			e.check.Problems.Add(subnetKey(i), fmt.Sprintf("%s has %d tags, which leaves no room for the installer's tag", s.ID, len(keys)),
+				"remove a tag with: "+e.env.AWS.Command("ec2 delete-tags", "--resources", s.ID, "--tags Key=KEY"))
 		}
 	}
 	var untagged []string
@@ -248,7 +252,7 @@ func (e existingVPC) checkInstallerTags() {
 	}
 	if len(untagged) > 0 && spec.CompareVersions(e.spec.Version, "4.19") >= 0 {
 		e.check.Problems.Add(subnetsKey,
-			fmt.Sprintf("%s has other subnets without a %s tag, which the installer refuses from OpenShift 4.19: %s",
+			fmt.Sprintf("%s has other subnets without a %s tag, which the installer refuses in OpenShift 4.19 and later: %s",
 				e.vpc.ID, clusterTagPrefix, strings.Join(untagged, ", ")), e.tagCommand(untagged, aws.UnmanagedSubnetTag, "true"))
 	}
 }

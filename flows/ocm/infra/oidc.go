@@ -142,8 +142,8 @@ func (b oidcNodes) checkIssuerUnchanged(role, config string, check *flows.Check)
 	old, _, _ := provision.Stored(n, aws.Role{})
 	wanted := b.issuers[cmp.Or(b.spec.Roles.OIDC.ID, b.env.Run.Nodes[config].CloudID)]
 	if n.Deletable() && old.Issuer != wanted && slices.Contains(slices.Collect(maps.Values(b.issuers)), old.Issuer) {
-		problem := spec.Problems{{Path: "roles.oidc", Message: "cannot change, since the operator roles trust the issuer " + old.Issuer,
-			Fix: "put the value back, or choose another roles.operatorPrefix"}}
+		problem := spec.Problems{{Path: "roles.oidc", Message: "cannot change, because the operator roles trust the issuer " + old.Issuer,
+			Fix: "restore the previous value, or choose another roles.operatorPrefix"}}
 		check.Problems = append(check.Problems, problem.Besides(check.Problems)...)
 	}
 }
@@ -214,8 +214,9 @@ func RecoverManagedOIDC(ctx context.Context, env base.Env, resources []provision
 		var answered bool
 		if id, answered = adopted(env.Adopt, candidates); !answered {
 			r.Check.Ask("roles.oidc",
-				"a managed OIDC config has no tags, so nothing shows whether the run created "+strings.Join(candidates, " or "),
-				"add --adopt with the id of the run's config, or --adopt none; if the run uses someone else's, put its id in roles.oidc.id")
+				fmt.Sprintf("managed OIDC configs have no tags, so it is not known whether shiftwiz created %s for %s",
+					strings.Join(candidates, " or "), env.Typed.Name),
+				"add --adopt with the id of the config that it created, or --adopt none; to use an existing config, set roles.oidc.id")
 		}
 	}
 	if at := slices.IndexFunc(configs, func(c ocm.LiveConfig) bool { return c.ID == id }); at >= 0 {

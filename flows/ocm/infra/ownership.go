@@ -36,7 +36,8 @@ func Guard(env base.Env) func(ctx context.Context, group string, ids []string) (
 				user = "instance profile " + name
 			}
 		}
-		if vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") }); vpc >= 0 && user == "" && err == nil {
+		vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") })
+		if vpc >= 0 && user == "" && err == nil {
 			err = env.AWS.Vacant(ctx, ids[vpc], ids)
 		}
 		return user, err

@@ -46,8 +46,8 @@ func quotasOf(client *aws.Client, s spec.Spec) []quota {
 	}
 	if groups > 0 {
 		// A worker also has the cluster's own security groups.
-		quotas = append(quotas,
-			quota{service: "vpc", code: "L-2AFB9258", what: "security groups per network interface", required: float64(groups + clusterGroups)})
+		needed := float64(groups + clusterGroups)
+		quotas = append(quotas, quota{service: "vpc", code: "L-2AFB9258", what: "security groups per network interface", required: needed})
 	}
 	if len(s.Network.Subnets) > 0 {
 		return quotas
@@ -79,7 +79,7 @@ func StartQuotaCheck(ctx context.Context, client *aws.Client, s spec.Spec) func(
 				used, err = usage[i]()
 			}
 			raise := func(to float64) string {
-				return "raise it with: " + client.Command("service-quotas request-service-quota-increase",
+				return "request an increase with: " + client.Command("service-quotas request-service-quota-increase",
 					"--service-code", q.service, "--quota-code", q.code, fmt.Sprintf("--desired-value %.0f", to))
 			}
 			switch needed := plan.Creates(q.kind); {
@@ -91,11 +91,11 @@ func StartQuotaCheck(ctx context.Context, client *aws.Client, s spec.Spec) func(
 				check.Warn(fmt.Sprintf("the quota for %s is %.0f, below the documented minimum of %.0f for %s; %s",
 					q.what, limit, q.minimum, s.Product.Title(), raise(q.minimum)))
 			case limit < q.required:
-				check.Problems.Add("", fmt.Sprintf("the quota for %s is %.0f, and this needs %.0f", q.what, limit, q.required),
+				check.Problems.Add("", fmt.Sprintf("the quota for %s is %.0f, and the cluster needs %.0f", q.what, limit, q.required),
 					raise(q.required))
 			case needed > 0 && float64(used+needed) > limit:
-				problem := fmt.Sprintf("%d of the quota of %.0f %s are in use, and this needs %d more", used, limit, q.what, needed)
-				check.Problems.Add("", problem, "give network.subnets of an existing VPC, or "+raise(float64(used+needed)))
+				problem := fmt.Sprintf("%d of the quota of %.0f %s are in use, and the cluster needs %d more", used, limit, q.what, needed)
+				check.Problems.Add("", problem, "set network.subnets to use an existing VPC, or "+raise(float64(used+needed)))
 			}
 		}
 		if readErr != nil {
@@ -146,7 +146,7 @@ func checkSubscription(s spec.Spec, quota ocm.Quota, known []ocm.MachineType, ch
 			return
 		case quota.Workers(known[at], zones > 1) < workers[id]:
 			check.Problems.Add("pools", fmt.Sprintf("the organization has quota for %d workers of %s%s, and the pools can reach %d",
-				quota.Workers(known[at], zones > 1), id, beyond, workers[id]), "use fewer, or "+fix)
+				quota.Workers(known[at], zones > 1), id, beyond, workers[id]), "use fewer workers, or "+fix)
 		}
 	}
 }

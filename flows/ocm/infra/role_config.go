@@ -30,7 +30,7 @@ type roleConfigRef struct {
 func (r roleConfigRef) refuse(problem, fix string) { r.check.Problems.Add(refKey, problem, fix) }
 
 func (r roleConfigRef) refuseCluster() {
-	r.refuse(r.name+" is a cluster, not a RoleConfig", "to share its account roles, give the same roles.accountPrefix")
+	r.refuse(r.name+" is a cluster, not a RoleConfig", "to share its account roles, use the same roles.accountPrefix")
 }
 
 // resolve returns nil after it has reported a problem.
@@ -47,13 +47,14 @@ func (r roleConfigRef) resolve(ctx context.Context) *spec.ExistingRoles {
 	case resolved.Kind != spec.KindRoleConfig:
 		r.refuseCluster()
 	case resolved.Product != r.env.Typed.Product:
-		r.refuse(subject+" is for "+resolved.Product.Title(), "refer to one for "+r.env.Typed.Product.Title())
+		r.refuse(subject+" is for "+resolved.Product.Title(), "refer to a RoleConfig for "+r.env.Typed.Product.Title())
 	case run.Operation == state.Destroy:
-		r.refuse(subject+" is not ready: it is destroyed, or being destroyed", "apply its spec again first")
+		r.refuse(subject+" is not ready: it is destroyed, or being destroyed", "apply the RoleConfig's spec again first")
 	case !run.Ended(state.PhaseReady):
-		r.refuse(subject+" is not ready: its apply has not finished", "wait for it, or resume it")
+		r.refuse(subject+" is not ready: its apply has not finished", "wait for the apply, or run `shiftwiz resume "+r.name+"`")
 	case run.Target.AWSAccount != r.env.Identity.Account || run.Target.Organization != r.env.Account.Organization:
-		r.refuse(subject+" is in AWS account "+run.Target.AWSAccount+" and organization "+run.Target.Organization, "sign in there")
+		r.refuse(subject+" is in AWS account "+run.Target.AWSAccount+" and organization "+run.Target.Organization,
+			"sign in to that account and organization")
 	default:
 		arns, oidcID := RoleOutputs(run)
 		roles := accountRoles(func(role spec.AccountRole) string { return arns[accountPurpose(role)] })
@@ -95,23 +96,24 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 		case role.Name != name || (tags["rosa_hcp_policies"] == "true") != offering.Hosted:
 		case tags["operator_name"] != "":
 			runs = append(runs, role.Run)
-			operators = append(operators, spec.OperatorRole{Namespace: tags["operator_namespace"], Name: tags["operator_name"], ARN: role.ID})
+			operator := spec.OperatorRole{Namespace: tags["operator_namespace"], Name: tags["operator_name"], ARN: role.ID}
+			operators = append(operators, operator)
 		default:
 			roleType := spec.AccountRole(tags["rosa_role_type"])
 			account[roleType] = append(account[roleType], role.ID)
 		}
 	}
-	const recoverIt = "bring it into this home with `shiftwiz recover -f` and its spec"
+	const recoverIt = "add the RoleConfig to the state directory with `shiftwiz recover -f FILE`"
 	switch runs = slices.Compact(base.Sorted(runs)); {
 	case len(runs) == 0:
-		r.refuse(fmt.Sprintf("the RoleConfig %s was not found, here or for %s in account %s", name, offering.Title, env.Identity.Account),
-			"apply its spec first, or check the name with `shiftwiz list` and `shiftwiz doctor`")
+		r.refuse(fmt.Sprintf("the RoleConfig %s was not found in the state directory, or among the %s roles of account %s", name,
+			offering.Title, env.Identity.Account), "apply its spec first, or check the name with `shiftwiz list` and `shiftwiz doctor`")
 	case len(runs) > 1:
-		r.refuse("several runs named "+name+" have roles in the account", recoverIt)
+		r.refuse("several RoleConfigs or clusters named "+name+" have roles in the account", recoverIt)
 	case slices.ContainsFunc(clusters, func(c ocm.LiveCluster) bool { return c.Properties[provision.OwnerKey] == runs[0] }):
 		r.refuseCluster()
 	case slices.ContainsFunc(offering.AccountRoles, func(role spec.AccountRole) bool { return len(account[role]) != 1 }):
-		r.refuse("the tags do not tell the account roles of "+name+", which may have borrowed them", recoverIt)
+		r.refuse("the tags do not identify the account roles of "+name+", which may use existing roles", recoverIt)
 	default:
 		roles := accountRoles(func(role spec.AccountRole) string { return cmp.Or(account[role]...) })
 		roles.OperatorRoles = operators
@@ -137,7 +139,8 @@ func (r roleConfigRef) readTrusts(ctx context.Context, roles *spec.ExistingRoles
 			return roles
 		}
 	}
-	r.refuse("the roles of "+r.name+" trust no OIDC config of organization "+r.env.Account.Organization, "sign in where it was made")
+	r.refuse("the roles of "+r.name+" trust no OIDC config of organization "+r.env.Account.Organization,
+		"sign in to the organization that created the RoleConfig")
 	return nil
 }
 
@@ -153,8 +156,8 @@ func CheckRoleConfigUnused(env base.Env, tenants func() ([]ocm.Tenant, error), c
 			exclusive = append(exclusive, n.CloudID)
 		}
 	}
-	if user, err := usedBy(env, tenants, all, exclusive); !check.Fail("find out whether it is in use", err) && user != "" {
-		check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", env.Typed.Name, user), "destroy that first")
+	if user, err := usedBy(env, tenants, all, exclusive); !check.Fail("check whether the RoleConfig is in use", err) && user != "" {
+		check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", env.Typed.Name, user), "destroy "+user+" first")
 	}
 }
 

@@ -114,7 +114,7 @@ func (r *Roles) findAccountRoles(ctx context.Context, s spec.Spec, check *flows.
 			continue
 		}
 		if r.customized = append(r.customized, roles[i]); !env.Established {
-			check.Warn(name + " is used with the policies that it has, whose permissions are not checked: " + strings.Join(has, ", "))
+			check.Warn(name + " keeps its existing policies, and shiftwiz does not check their permissions: " + strings.Join(has, ", "))
 		}
 	}
 }

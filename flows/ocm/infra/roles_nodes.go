@@ -77,7 +77,7 @@ func (r Roles) Add(g *provision.Graph, s spec.Spec, check *flows.Check) RoleSet 
 		set.Operators = append(set.Operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})
 		oidc.checkIssuerUnchanged(path.Base(arn), set.OIDC.ID, check)
 		node := verifyOperators(s.Roles, provision.Node{Group: operatorRolesGroup, Use: provision.Own, Named: true, StandsOn: provider,
-			Key: "roles.operatorPrefix", Fix: "choose another prefix: a cluster's operator roles are its alone"})
+			Key: "roles.operatorPrefix", Fix: "choose another prefix, because clusters cannot share operator roles"})
 		b.role(node, arn, policies[i], func(n *provision.Needs) aws.RoleIn {
 			issuer := set.OIDC.Get(n).Issuer
 			return aws.RoleIn{Purpose: operatorPurpose(o), Issuer: issuer, Trust: operatorTrust(r.env.Identity, template, issuer, o),
@@ -93,7 +93,8 @@ func verifyExisting(roles spec.Roles, node provision.Node) provision.Node {
 	case roles.Ref != "":
 		node.Use, node.Key, node.Fix = provision.MustExist, refKey, "apply the RoleConfig again"
 	case roles.Existing != nil:
-		node.Use, node.Key, node.Fix = provision.MustExist, "roles.existing", "mend it, or leave out roles.existing to have the roles made here"
+		node.Use, node.Key = provision.MustExist, "roles.existing"
+		node.Fix = "fix the resource, or omit roles.existing to let shiftwiz create the roles"
 	}
 	return node
 }
@@ -135,22 +136,22 @@ func (b roleNodes) accountRole(role spec.AccountRole, arn, externalID string) (r
 		externalID = ""
 	}
 	node := verifyExisting(b.spec.Roles, provision.Node{Group: accountRolesGroup, Use: provision.Share, Named: true,
-		Key: "roles.accountPrefix", Fix: "choose another prefix, or make the spec and the role agree"})
+		Key: "roles.accountPrefix", Fix: "choose another prefix, or change the spec or the role so that they match"})
 	tags := serviceTags(b.spec, prefixTags(b.spec), map[string]string{"rosa_role_type": string(role)})
 	var policy permissions
 	if !b.spec.Offering().CustomerPolicies {
 		policy.arn = b.templates.managedPolicy("sts_hcp_" + string(role) + "_permission_policy")
 	} else if b.existing == nil {
-		node.Fix += "; `rosa upgrade account-roles` raises its version"
+		node.Fix += "; `rosa upgrade account-roles` upgrades the role"
 		if folder, name := aws.SplitARN(arn); !slices.Contains(b.customized, role) {
 			policy = b.customerPolicy(accountRolesGroup, folder, accountPolicyName(name), "sts_"+string(role)+"_permission_policy", tags)
 		}
 	}
-	return b.role(node, arn, policy, provision.Given(aws.RoleIn{
-		Purpose: accountPurpose(role), ExternalID: externalID, Trust: b.templates.accountTrust("sts_"+string(role)+"_trust_policy", externalID),
-		// The support role's principal has differed between organizations and over time.
-		AnyRoleOfAccount: role == spec.Support,
-		ServiceTags:      tags, Version: minimumVersion(b.spec)}))
+	in := aws.RoleIn{Purpose: accountPurpose(role), ExternalID: externalID, ServiceTags: tags, Version: minimumVersion(b.spec),
+		Trust: b.templates.accountTrust("sts_"+string(role)+"_trust_policy", externalID)}
+	// The support role's principal has differed between organizations and over time.
+	in.AnyRoleOfAccount = role == spec.Support
+	return b.role(node, arn, policy, provision.Given(in))
 }
 
 // operatorRoleARN is empty if the spec's list of existing roles lacks the operator.
@@ -164,7 +165,7 @@ func (b roleNodes) operatorRoleARN(o ocm.Operator, folder string) string {
 		}
 		if prefix = b.existing.OperatorPrefix; prefix == "" {
 			key := verifyExisting(b.spec.Roles, provision.Node{}).Key
-			b.check.Problems.Add(key, "there is no role for the operator "+operatorPurpose(o), "add one")
+			b.check.Problems.Add(key, "there is no role for the operator "+operatorPurpose(o), "add a role for that operator")
 			return ""
 		}
 	}
@@ -188,13 +189,13 @@ func (b roleNodes) operatorPermissions(o ocm.Operator, folder string) permission
 
 func (b roleNodes) customerPolicy(group, folder, name, template string, tags map[string]string) permissions {
 	node := provision.Node{ID: policyNode(name), Group: group, Use: provision.Share, Key: "roles.accountPrefix",
-		Fix: "choose another prefix, or bring it up to date with `rosa upgrade roles`"}
+		Fix: "choose another prefix, or upgrade the policy with `rosa upgrade roles`"}
 	if b.existing != nil {
 		node.Key = "roles.operatorPrefix"
 	}
 	p := permissions{arn: b.env.Identity.ARN("policy" + folder + name), nodes: []string{node.ID}}
 	if slices.Contains(b.g.IDs(), node.ID) {
-		b.check.Problems.Add(node.Key, "two policies would both be "+name, "choose a shorter prefix")
+		b.check.Problems.Add(node.Key, "two policies would both be named "+name, "choose a shorter prefix")
 		return p
 	}
 	provision.Add(b.g, node, aws.Policy{Client: b.env.AWS}, provision.Given(aws.PolicyIn{
@@ -216,10 +217,10 @@ func (b roleNodes) role(node provision.Node, arn string, policy permissions, inp
 	case arn == "":
 		return ""
 	case slices.Contains(b.g.IDs(), node.ID):
-		b.check.Problems.Add(node.Key, "two roles would both be "+name, "give each a name of its own")
+		b.check.Problems.Add(node.Key, "two roles would both be named "+name, "use a different name for each role")
 		return node.ID
 	case !strings.HasPrefix(arn, b.env.Identity.ARN("role/")):
-		b.check.Problems.Add(node.Key, arn+" is not in account "+b.env.Identity.Account, "sign in to its account")
+		b.check.Problems.Add(node.Key, arn+" is not in account "+b.env.Identity.Account, "sign in to the role's account")
 	}
 	applied, _, _ := provision.Stored(b.env.Run.Nodes[node.ID], aws.Role{})
 	kind, boundary := roleKind(b.env), b.spec.Roles.PermissionsBoundary

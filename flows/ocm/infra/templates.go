@@ -23,7 +23,7 @@ func (r Roles) Templates(check *flows.Check) Templates { return Templates{r.env,
 // require returns a policy's ARN or template, in the caller's partition.
 func (t Templates) require(id, text string) string {
 	if text == "" {
-		t.check.Problems.Add("", "OCM does not list the policy "+id, "a newer shiftwiz may know its new name")
+		t.check.Problems.Add("", "OCM does not list the policy "+id, "upgrade shiftwiz, because the policy may have been renamed")
 	}
 	return inPartition(t.env.Identity, text)
 }

@@ -20,7 +20,7 @@ func (r *Readback) Include(what, key string, add func(*spec.Spec)) {
 	add(&with)
 	for _, p := range spec.ValidateExisting(with, "") {
 		if strings.HasPrefix(p.Path, key) {
-			r.Check.Warn(fmt.Sprintf("%s is left out of the spec, and left alone (%s: %s)", what, p.Path, p.Message))
+			r.Check.Warn(fmt.Sprintf("%s is omitted from the spec, and shiftwiz will not change it (%s: %s)", what, p.Path, p.Message))
 			return
 		}
 	}

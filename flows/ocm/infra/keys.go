@@ -37,8 +37,7 @@ func CheckKeys(ctx context.Context, env base.Env, s spec.Spec) (keys []aws.KeyPe
 		switch report, err := reports[i](); {
 		case provision.Is(err, provision.Permanent):
 			// A key policy often lets only the key's administrators read it, and nobody can read it from another account.
-			check.Warn(fmt.Sprintf("could not check %s, and the install will fail if the cluster is not allowed to use the key: %v", k.path,
-				err))
+			check.Warn(fmt.Sprintf("could not check %s, and the install will fail if the cluster cannot use the key: %v", k.path, err))
 		case check.Fail("read "+k.path, err):
 		case report.fault.Reason != "":
 			check.Problems.Add(k.path, "the key "+report.fault.Reason, report.fault.Fix)

@@ -140,9 +140,8 @@ func (e existingVPC) checkDHCP(options map[string][]string) {
 	case domain == "":
 		e.check.Problems.Add(subnetsKey, "the DHCP options of "+e.vpc.ID+" have no domain name, which nodes need", fix)
 	case domain != wanted:
-		e.check.Problems.Add(subnetsKey,
-			fmt.Sprintf("the DHCP domain name of %s, %q, has a space or a capital letter, so nodes cannot join",
-				e.vpc.ID, domain), fix)
+		problem := fmt.Sprintf("the DHCP domain name of %s, %q, has a space or a capital letter, so nodes cannot join", e.vpc.ID, domain)
+		e.check.Problems.Add(subnetsKey, problem, fix)
 	}
 	if servers != "" && servers != amazonDNS {
 		e.check.Warn(e.vpc.ID + " uses the DNS servers " + servers +

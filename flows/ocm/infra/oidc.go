@@ -213,9 +213,9 @@ func RecoverManagedOIDC(ctx context.Context, env base.Env, resources []provision
 	if id == "" && len(candidates) > 0 && !env.Run.Nodes[managedConfigNode].Live() {
 		var answered bool
 		if id, answered = adopted(env.Adopt, candidates); !answered {
-			r.Check.Ask("roles.oidc",
-				fmt.Sprintf("managed OIDC configs have no tags, so it is not known whether shiftwiz created %s for %s",
-					strings.Join(candidates, " or "), env.Typed.Name),
+			question := fmt.Sprintf("managed OIDC configs have no tags, so it is not known whether shiftwiz created %s for %s",
+				strings.Join(candidates, " or "), env.Typed.Name)
+			r.Check.Ask("roles.oidc", question,
 				"add --adopt with the id of the config that it created, or --adopt none; to use an existing config, set roles.oidc.id")
 		}
 	}

@@ -1,195 +1,93 @@
 package aro
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/Masterminds/semver/v3"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro/classic"
+	"github.com/shiftwiz/shiftwiz/flows/aro/identity"
+	"github.com/shiftwiz/shiftwiz/flows/aro/network"
+	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
-	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// preflight resolves a spec against Azure, and gathers what the graph is built from.
-type preflight struct {
-	*session
-	// sent says that ARO has, or may have, taken the cluster. What only a creation needs is then not asked for.
-	sent bool
-	// stored is the cluster as the journal has it, or zero.
-	stored   azure.ClusterOut
-	storedIn azure.ClusterIn
-
-	tenants func() ([]azure.Tenant, error)
-	// subnets are the control plane's and the workers'. One that is to be made has only its id.
-	subnets [2]azure.NetworkSubnet
-	// networkRead is false if the existing subnets could not be read, and so the graph cannot be built.
-	networkRead bool
-	// network is the existing vnet, or zero.
-	network azure.Network
-	// centralDNS says that the private zone gets no link to it.
-	centralDNS               bool
-	clientSecret, pullSecret secret
-	// rights are what the caller needs, by node.
-	rights map[string][]right
-}
-
-// Preflight implements flows.Product.
 func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
-	node := req.Run.Nodes[clusterNode(req.Typed.Name)]
-	s, found := p.signIn(ctx, req, resolve(req, node))
-	if s == nil {
-		return found
+	signed, result := p.signIn(ctx, req, classic.Resolve(req))
+	if signed == nil {
+		return result
 	}
-	f := &preflight{session: s, sent: node.Live()}
-	f.storedIn, f.stored, _ = provision.Stored(node, azure.Cluster{})
-	found.Resolved = f.spec
-	// Ids that name another subscription would send the checks there.
-	if defaults := spec.ValidateExisting(f.spec, "").Besides(f.tolerated()); len(defaults) > 0 {
-		found.Checks = append(found.Checks, flows.Check{Name: "Defaults", Problems: defaults})
-		return found
+	s := signed.Session
+	result.Resolved = s.Spec
+	// The pointer is valid only until the next check is added.
+	add := func(name string) *flows.Check {
+		result.Checks = append(result.Checks, flows.Check{Name: name})
+		return &result.Checks[len(result.Checks)-1]
+	}
+	// Stop here, because an id in another subscription would send the checks to that subscription.
+	if problems := spec.ValidateExisting(s.Spec, "").Besides(classic.Tolerated(s)); len(problems) > 0 {
+		add("Defaults").Problems = problems
+		return result
+	}
+	cluster := classic.Read(ctx, s)
+	limits := spec.Validate(s.Spec).Besides(classic.Tolerated(s))
+	if len(limits) > 0 && !cluster.Submitted && s.Adopting == provision.NotAdopting {
+		add("Limits of a new cluster").Problems = limits
+		return result
 	}
 
-	// Every check sends its reads now, and judges them when it is called.
-	f.tenants = about(ctx, f.subscriptionID(), f.azure.Tenants)
-	if node.Live() && node.Handle == nil {
-		// The reply to its PUT was lost.
-		f.sent = f.ownTenant().ID != ""
+	// Start all the reads.
+	subnets, secrets := classic.Subnets(s.Spec), flows.Check{Name: "Secrets and service principal"}
+	region := subscription.CheckRegion(ctx, s, cluster.Submitted)
+	routeTable, encryptionSet := network.CheckRouteTable(ctx, s), classic.CheckEncryptionSet(ctx, s, cluster)
+	vnet := network.Check(ctx, s, network.Needs{Subnets: subnets, Submitted: cluster.Submitted, AtInstall: cluster.AtInstall})
+	pullSecret, clientSecret := classic.ReadPullSecret(&secrets, s, cluster), identity.ReadSecret(&secrets, s, cluster.Delivered())
+	login := identity.CheckSignIn(ctx, s, signed.chosen.Tenant, clientSecret, cluster.Delivered())
+	dns, version := classic.CheckDNS(ctx, s, cluster), classic.CheckVersion(ctx, s, cluster)
+	var capacity, names func(*flows.Check)
+	if !cluster.Submitted {
+		capacity, names = classic.CheckCapacity(ctx, s), classic.CheckNames(ctx, s, cluster)
 	}
-	if limits := spec.Validate(f.spec).Besides(f.tolerated()); len(limits) > 0 && !f.sent && f.Adopting == provision.NotAdopting {
-		found.Checks = append(found.Checks, flows.Check{Name: "Limits of a new cluster", Problems: limits})
-		return found
-	}
-	region := f.regionCheck(ctx)
-	pending := []func() flows.Check{f.networkCheck(ctx), f.identityCheck(ctx), f.dnsCheck(ctx), f.ingressCheck}
-	inRegion := []func() flows.Check{f.versionCheck(ctx)}
-	if !f.sent {
-		inRegion = append(inRegion, f.sizeCheck(ctx), f.namesCheck(ctx))
-	}
-	found.Headroom = f.permissionCheck(ctx)
-	if found.Checks = append(found.Checks, region()); len(found.Checks[1].Problems) == 0 {
-		pending = append(inRegion, pending...)
-	}
-	for _, check := range pending {
-		found.Checks = append(found.Checks, check())
-	}
-	if found.Resolved = f.spec; f.networkRead {
-		found.Graph = f.graph()
-	}
-	return found
-}
 
-// resolve fills all that needs no request. The random names come from the run's id, and so are new for every run.
-func resolve(req flows.Request, cluster state.Node) spec.Spec {
-	before := req.Before.Resolved
-	if !cluster.Live() && len(provision.Diff(req.Before.Typed, req.Typed)) > 0 {
-		// The spec is being corrected, and a value that was taken out may be the very mistake.
-		before = spec.Spec{Azure: spec.Azure{Subscription: before.Azure.Subscription}}
-	}
-	s := req.Typed.Inherit(before).WithDefaults()
-	if spec.MatchesVersion(before.Version, req.Typed.Version) {
-		s.Version = cmp.Or(before.Version, req.Typed.Version)
-	}
-	label := "s" + req.RunID[:min(len(req.RunID), 7)]
-	s.Domain = cmp.Or(s.Domain, label)
-	s.Azure.ManagedResourceGroup = cmp.Or(s.Azure.ManagedResourceGroup, "aro-"+label)
-	return s
-}
-
-// ownTenant is the run's cluster as the listing has it, or zero. The plan reads the cluster itself, and reports a failure.
-func (f *preflight) ownTenant() azure.Tenant {
-	tenants, _ := f.tenants()
-	if i := slices.IndexFunc(tenants, func(t azure.Tenant) bool { return t.ID.Is(f.clusterID()) }); i >= 0 {
-		return tenants[i]
-	}
-	return azure.Tenant{}
-}
-
-// regional starts a read of the cluster's subscription and region.
-func regional[T any](ctx context.Context, f *preflight, read func(context.Context, azure.ID, string) (T, error)) func() (T, error) {
-	subscription, region := f.subscriptionID(), f.spec.Region
-	return provision.Later(ctx, func(ctx context.Context) (T, error) { return read(ctx, subscription, region) })
-}
-
-// about starts a read of one resource.
-func about[T any](ctx context.Context, id azure.ID, read func(context.Context, azure.ID) (T, error)) func() (T, error) {
-	return provision.Later(ctx, func(ctx context.Context) (T, error) { return read(ctx, id) })
-}
-
-func (f *preflight) regionCheck(ctx context.Context) func() flows.Check {
-	read := about(ctx, f.subscriptionID(), f.azure.Regions)
-	return func() flows.Check {
-		check := flows.Check{Name: "Region"}
-		titles, err := read()
-		regions := make([]string, len(titles))
-		for i, title := range titles {
-			regions[i] = spec.AzureRegion(title)
+	// Report the results in order. The regional checks mean nothing in an unknown region.
+	check := add("Region")
+	if region(check); len(check.Problems) == 0 {
+		s.Spec.Version = version(add("Version"))
+		if !cluster.Submitted {
+			capacity(add("Sizes and quota"))
+			names(add("Other clusters"))
 		}
-		if !check.Fail("list the regions", err) && !f.sent && len(regions) > 0 && !slices.Contains(regions, f.spec.Region) {
-			check.Problems.Add("region", "ARO is not offered in "+f.spec.Region,
-				spec.DidYouMean("%s", f.spec.Region, regions, "use one of "+strings.Join(regions, ", ")))
-		}
-		return check
 	}
-}
+	check = add("Network")
+	routeTable(check)
+	encryptionSet(check)
+	found := vnet(check)
+	login(&secrets)
+	result.Checks = append(result.Checks, secrets)
+	linkZone := dns(add("DNS"), found.Vnet)
+	profiles := signed.profiles.Check(s.Spec)
+	for _, problem := range classic.Tolerated(s) {
+		profiles.Warn(problem.String())
+	}
+	result.Checks, result.Resolved = append(result.Checks, profiles), s.Spec
+	if !found.Complete {
+		return result
+	}
 
-func (f *preflight) versionCheck(ctx context.Context) func() flows.Check {
-	if f.sent {
-		return f.noUpgrade
+	// Journals store the order of the nodes, so it must not change.
+	g, roles := subscription.NewGraph(s), azure.Assignment{Client: s.Azure, UsedBy: usedBy(s)}
+	provider := identity.AddProvider(g, s)
+	scopes := network.Add(g, s, subscription.AddResourceGroup(g, s), subnets, found)
+	scopes = append(scopes, classic.AddEncryptionSet(g, s.Spec)...)
+	principal := identity.AddPrincipal(g, s, clientSecret, cluster.Delivered())
+	identity.AddRoles(g, roles, provider, scopes)
+	identity.AddRoles(g, roles, principal.Grantee, scopes)
+	classic.AddEndpoints(g, s, signed.profiles, classic.Add(g, s, cluster, found, principal, pullSecret))
+	if linkZone {
+		classic.AddLink(g, s.Spec, azure.ZoneLink{Client: s.Azure, UsedBy: usedBy(s)}, scopes[0])
 	}
-	read := regional(ctx, f, f.azure.Versions)
-	return func() flows.Check {
-		check := flows.Check{Name: "Version"}
-		switch offered, err := read(); {
-		case provision.HasCode(err, "AuthorizationFailed"):
-			f.withoutVersions(&check, err)
-		case check.Fail("list the versions", err):
-		case f.Typed.Version == "" && !f.spec.NeedsRecentVersion() && !slices.Contains(offered, f.spec.Version):
-			// ARO chooses. Its list does not mark its default.
-			f.spec.Version = ""
-		case len(offered) == 0:
-			check.Warn("the version cannot be checked until " + azure.AROProvider + " is registered, which apply does")
-		default:
-			f.spec.Version, check.Problems = f.Typed.PickVersion(offered, f.spec.Version)
-		}
-		return check
-	}
-}
-
-// noUpgrade accepts any version that the cluster has reached or passed.
-func (f *preflight) noUpgrade() flows.Check {
-	check := flows.Check{Name: "Version"}
-	live := cmp.Or(f.ownTenant().Version, f.stored.Version)
-	asked, askedErr := semver.NewVersion(f.Typed.Version)
-	has, hasErr := semver.NewVersion(live)
-	if askedErr == nil && hasErr == nil && has.LessThan(asked) {
-		check.Problems.Add("version", fmt.Sprintf("the cluster has %s, and ARO's API cannot upgrade it to %s", has, f.Typed.Version),
-			"upgrade it with oc adm upgrade, and then set the version here")
-	}
-	// After a lost reply the inputs must stay as they were sent, or the cluster would not be known to have their secret.
-	if f.stored.ID != "" && strings.Count(f.spec.Version, ".") != 2 && spec.MatchesVersion(live, f.spec.Version) && hasErr == nil {
-		f.spec.Version = has.String()
-	}
-	return check
-}
-
-// tolerated are the settings that ARO would change back, and that the stored spec has already.
-func (f *preflight) tolerated() spec.Problems {
-	stored := spec.RevertedByARO(f.Before.Resolved)
-	return slices.DeleteFunc(spec.RevertedByARO(f.spec), func(p spec.Problem) bool {
-		return !slices.ContainsFunc(stored, func(old spec.Problem) bool { return old.Message == p.Message })
-	})
-}
-
-func (f *preflight) ingressCheck() flows.Check {
-	check := f.profiles.Check(f.spec)
-	for _, p := range f.tolerated() {
-		check.Warn(p.String())
-	}
-	return check
+	result.Graph = g.Graph
+	result.Headroom = func(plan *provision.Plan) flows.Check { return subscription.CheckPermissions(ctx, s.Azure, g, plan) }
+	return result
 }

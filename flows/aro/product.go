@@ -1,17 +1,23 @@
-// Package aro turns an Azure Red Hat OpenShift spec into preflight checks and a graph of Azure
-// and Kubernetes resources. It imports no UI.
+// Package aro is the flows.Product for Azure Red Hat OpenShift. It signs in, and composes the features in its subpackages:
+// subscription, network, identity and classic. It imports no UI.
 package aro
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro/classic"
+	"github.com/shiftwiz/shiftwiz/flows/aro/identity"
+	"github.com/shiftwiz/shiftwiz/flows/aro/network"
+	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
 	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -20,158 +26,179 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Clouds is where one Azure cloud and its clusters are, and how to sign in.
+// Clouds says how to reach and sign in to one Azure cloud and its clusters.
 type Clouds struct {
 	Azure azure.Access
 	Kube  kube.Access
 }
 
-// Product is ARO. It implements flows.Product.
+// Product is the flows.Product for ARO.
 type Product struct {
-	// clouds are opened on first need, so that reading a journal touches no credentials.
-	clouds map[spec.AzureCloud]func() (*services, error)
+	// clouds are opened on first use, so that reading a journal needs no credentials.
+	clouds map[spec.AzureCloud]func() (clients, error)
 	log    *slog.Logger
 }
 
-type services struct {
+type clients struct {
 	azure *azure.Client
 	kube  kube.Access
 }
 
-// New makes the product. It calls clouds at most once for each.
+// New returns the product. It calls clouds at most once for each cloud.
 func New(clouds func(spec.AzureCloud) (Clouds, error), log *slog.Logger) *Product {
-	p := &Product{clouds: map[spec.AzureCloud]func() (*services, error){}, log: log}
+	p := &Product{clouds: map[spec.AzureCloud]func() (clients, error){}, log: log}
 	for _, name := range []spec.AzureCloud{spec.AzurePublic, spec.AzureUSGovernment} {
-		p.clouds[name] = sync.OnceValues(func() (*services, error) {
+		p.clouds[name] = sync.OnceValues(func() (clients, error) {
 			c, err := clouds(name)
 			if err != nil {
-				return nil, err
+				return clients{}, err
 			}
 			client, err := c.Azure.Connect(log)
-			return &services{azure: client, kube: c.Kube}, err
+			return clients{client, c.Kube}, err
 		})
 	}
 	return p
 }
 
-func (p *Product) open(cloud spec.AzureCloud) (*services, error) {
+func (p *Product) open(cloud spec.AzureCloud) (clients, error) {
 	if open := p.clouds[cloud]; open != nil {
 		return open()
 	}
-	return nil, fmt.Errorf("ARO is not offered in %q", cloud)
+	return clients{}, fmt.Errorf("ARO is not offered in %q", cloud)
 }
 
-// openFor gives clients that know the secrets of the request's run.
-func (p *Product) openFor(req flows.Request, cloud spec.AzureCloud) (*services, *flows.Secrets, error) {
+// openFor returns clients that redact the secrets of the request's run.
+func (p *Product) openFor(req flows.Request, cloud spec.AzureCloud) (clients, *flows.Secrets, error) {
 	shared, err := p.open(cloud)
 	if err != nil {
-		return nil, nil, err
+		return clients{}, nil, err
 	}
-	known := openSecrets(req)
+	known := classic.OpenSecrets(req)
 	client, err := shared.azure.WithRedactor(known.Redactor)
-	return &services{azure: client, kube: shared.kube.WithRedactor(known.Redactor)}, known, err
+	return clients{client, shared.kube.WithRedactor(known.Redactor)}, known, err
 }
 
-// session is one request, in one subscription.
-type session struct {
-	*services
-	flows.Request
-	// spec goes from typed to resolved.
-	spec         spec.Spec
-	profiles     *ingress.Profiles
-	subscription azure.Subscription
-	known        *flows.Secrets
+// signedIn is the result of a successful sign-in.
+type signedIn struct {
+	subscription.Session
+	chosen   azure.Subscription
+	profiles *ingress.Profiles
 }
 
-// signIn gives no session if it fails.
-func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*session, flows.PreflightResult) {
-	services, known, err := p.openFor(req, s.Azure.Cloud)
+// signIn returns nil if it fails, and the result then says why.
+func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*signedIn, flows.PreflightResult) {
+	c, known, err := p.openFor(req, s.Azure.Cloud)
 	if err != nil {
 		return nil, flows.Unreachable(err)
 	}
-	session := &session{services: services, Request: req, spec: s, known: known}
-	check := flows.Check{Name: "Azure sign-in"}
-	caller, err := provision.Read(ctx, services.azure.Caller)
+	caller, err := provision.Read(ctx, c.azure.Caller)
+	result := flows.PreflightResult{Checks: []flows.Check{{Name: "Azure sign-in", Found: caller.Description}}, Known: known}
+	check := &result.Checks[0]
 	for _, warning := range caller.Warnings {
 		check.Warn(warning)
 	}
-	check.Found = caller.Description
-	if check.Fail("sign in to Azure", err) || !session.chooseSubscription(ctx, &check) {
-		return nil, flows.PreflightResult{Checks: []flows.Check{check}, Known: known}
+	if check.Fail("sign in to Azure", err) {
+		return nil, result
 	}
-	session.profiles = ingress.Open(req, services.kube, session.adminConfig, session.kubeconfigAdvice(), p.log)
-	return session, flows.PreflightResult{Checks: []flows.Check{check}, Known: known, Caller: caller.ObjectID, Kinds: session.kinds(), Guard: session.guard,
-		Target: state.Target{Region: s.Region, AzureSubscription: session.spec.Azure.Subscription, AzureEndpoint: services.azure.ARM}}
+	chosen, ok := chooseSubscription(ctx, check, c.azure, cmp.Or(s.Azure.Subscription, c.azure.DefaultSubscription()))
+	if !ok {
+		return nil, result
+	}
+	s.Azure.Subscription = strings.ToLower(chosen.GUID)
+	session := subscription.Session{Request: req, Azure: c.azure, Spec: s, Known: known}
+	profiles := classic.OpenProfiles(session, c.kube, p.log)
+	kinds := slices.Concat(profiles.Kinds(), azure.Kinds(c.azure, identity.PasswordKind(session), usedBy(session)))
+	result.Caller, result.Kinds, result.Guard = caller.ObjectID, provision.Registry{provision.MainScope: kinds}, guard(session)
+	result.Target = state.Target{Region: s.Region, AzureSubscription: s.Azure.Subscription, AzureEndpoint: c.azure.ARM}
+	return &signedIn{session, chosen, profiles}, result
 }
 
-// chooseSubscription never guesses among several.
-func (s *session) chooseSubscription(ctx context.Context, check *flows.Check) bool {
+// chooseSubscription returns the subscription that has the GUID. Without a GUID, the caller must have exactly one subscription.
+func chooseSubscription(ctx context.Context, check *flows.Check, client *azure.Client, guid string) (azure.Subscription, bool) {
 	const key = "azure.subscription"
-	guid := cmp.Or(s.spec.Azure.Subscription, s.azure.Usual())
-	all, err := provision.Read(ctx, s.azure.Subscriptions)
+	all, err := provision.Read(ctx, client.Subscriptions)
 	if check.Fail("list the subscriptions", err) {
-		return false
+		return azure.Subscription{}, false
 	}
 	var names []string
 	for _, each := range all {
 		if strings.EqualFold(each.GUID, guid) || guid == "" && len(all) == 1 {
-			s.subscription, s.spec.Azure.Subscription = each, strings.ToLower(each.GUID)
-			return true
+			return each, true
 		}
 		names = append(names, fmt.Sprintf("%s (%s)", each.GUID, each.Name))
 	}
-	seen := "you can see " + cmp.Or(strings.Join(names[:min(len(names), 5)], ", "), "none")
+	visible := "you can see " + cmp.Or(strings.Join(names[:min(len(names), 5)], ", "), "none")
 	if guid == "" {
-		check.Problems.Add(key, "is missing, and "+seen, "set it, or AZURE_SUBSCRIPTION_ID, or run az account set")
+		check.Problems.Add(key, "is missing, and "+visible, "set it, or AZURE_SUBSCRIPTION_ID, or run az account set")
 	} else {
-		check.Problems.Add(key, guid+" is not a subscription that "+check.Found+" can use; "+seen,
+		check.Problems.Add(key, guid+" is not a subscription that "+check.Found+" can use; "+visible,
 			"choose another, or sign in to its tenant with `az login --tenant TENANT`")
 	}
-	return false
+	return azure.Subscription{}, false
 }
 
-func (s *session) subscriptionID() azure.ID { return azure.SubscriptionID(s.spec.Azure.Subscription) }
-
-func (s *session) groupID() azure.ID { return s.subscriptionID().Group(s.spec.Azure.ResourceGroup) }
-
-func (s *session) clusterID() azure.ID {
-	return s.groupID().Resource(azure.AROProvider+"/openShiftClusters", s.spec.Name)
+func (p *Product) SignIn(ctx context.Context, req flows.Request) flows.PreflightResult {
+	_, result := p.signIn(ctx, req, req.Before.Resolved)
+	return result
 }
 
-func (s *session) adminConfig(ctx context.Context, cluster string) (kube.Config, error) {
-	text, err := s.azure.Kubeconfig(ctx, azure.ID(cluster))
-	switch {
-	case provision.Is(err, provision.Permanent):
-		return kube.Config{}, kube.Ask("ARO hands you no kubeconfig: "+err.Error(), "log in to the cluster with oc, as an administrator")
-	case provision.Is(err, provision.Missing):
-		// The cluster was seen a moment ago, and this says nothing of what is in it.
-		return kube.Config{}, &provision.Fault{Class: provision.Transient, Message: err.Error()}
-	case err != nil:
-		return kube.Config{}, err
+func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.PreflightResult {
+	s, result := p.signIn(ctx, req, req.Before.Resolved)
+	if s != nil && classic.InJournal(req) {
+		result.Checks = append(result.Checks, network.CheckTeardown(ctx, s.Session, classic.Subnets(s.Spec)))
 	}
-	return kube.Parse(text)
+	return result
 }
 
-func (s *session) kubeconfigAdvice() string {
-	return fmt.Sprintf("give a kubeconfig that reaches and trusts it: `shiftwiz credentials %s --kubeconfig FILE` writes one, to which you can add a proxy or a CA",
-		spec.ShellWord(s.spec.Name))
+// guard keeps a group of nodes if another cluster or run depends on it. Role assignments and zone links also check their own scopes.
+func guard(s subscription.Session) func(ctx context.Context, group string, keys []string) (string, error) {
+	return func(ctx context.Context, group string, keys []string) (string, error) {
+		switch {
+		case group == identity.RolesGroup:
+			return identity.RolesUsedBy(s, func(clientIDs []string) (string, error) { return classic.ClusterUsing(ctx, s, clientIDs) })
+		case len(keys) > 0 && slices.Contains([]string{subscription.ResourceGroupGroup, network.Group, identity.Group}, group):
+			return user(ctx, s, keys)
+		}
+		return "", nil
+	}
 }
 
-func (s *session) kinds() provision.Registry {
-	return provision.Registry{provision.MainScope: slices.Concat(s.profiles.Kinds(),
-		azure.Kinds(s.azure, s.passwordKind(false), s.assignmentKind(), s.linkKind()))}
+func usedBy(s subscription.Session) azure.UsedBy {
+	return func(ctx context.Context, id azure.ID) (string, error) { return user(ctx, s, []string{id.Key()}) }
 }
 
-func (s *session) principalKind() azure.Principal {
-	return azure.Principal{ExistingPrincipal: azure.ExistingPrincipal{Client: s.azure}}
+// user returns another cluster or run that depends on any of the resources, or "" if there is none.
+func user(ctx context.Context, s subscription.Session, keys []string) (string, error) {
+	if cluster, err := classic.ClusterUsing(ctx, s, keys); cluster != "" || err != nil {
+		return cluster, err
+	}
+	return s.OtherRun(keys, flows.Active)
 }
 
-func (s *session) passwordKind(needed bool) azure.Password {
-	return azure.Password{Client: s.azure, Home: s.Home, Run: s.spec.Name, Needed: needed}
+func (*Product) Outputs(run *state.Run) provision.Outputs { return classic.Outputs(run) }
+
+func (p *Product) Logins(ctx context.Context, home state.Home, run *state.Run) ([]flows.Login, error) {
+	admin, err := classic.ReadCredential(ctx, run, p.connector(home, run), (*azure.Client).Credentials)
+	return []flows.Login{{User: admin.Username, Password: admin.Password}}, err
 }
 
-func (s *session) assignmentKind() azure.Assignment {
-	return azure.Assignment{Client: s.azure, UsedBy: s.usedBy}
+func (p *Product) Kubeconfig(ctx context.Context, home state.Home, run *state.Run) (state.Secret, error) {
+	return classic.ReadCredential(ctx, run, p.connector(home, run), (*azure.Client).Kubeconfig)
 }
 
-func (s *session) linkKind() azure.ZoneLink { return azure.ZoneLink{Client: s.azure, UsedBy: s.usedBy} }
+// connector returns a function that opens the client of a stored run.
+func (p *Product) connector(home state.Home, run *state.Run) func() (*azure.Client, error) {
+	return func() (*azure.Client, error) {
+		req, err := flows.StoredRequest(home, run)
+		if err != nil {
+			return nil, err
+		}
+		c, _, err := p.openFor(req, req.Before.Resolved.Azure.Cloud)
+		return c.azure, err
+	}
+}
+
+// Log is unsupported, because ARO's API has no install log.
+func (*Product) Log(context.Context, state.Home, *state.Run, time.Duration, func(string) error) error {
+	return errors.ErrUnsupported
+}

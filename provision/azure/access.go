@@ -34,21 +34,21 @@ type Access struct {
 }
 
 // in knows the two clouds that offer ARO. The SDK's own table has no Graph endpoints.
-func in(name string) Access {
+func cloudNamed(name string) Access {
 	if name == "AzureUSGovernmentCloud" {
-		return known(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
+		return accessTo(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
 	}
-	return known(cloud.AzurePublic, "https://graph.microsoft.com", "AzureCloud")
+	return accessTo(cloud.AzurePublic, "https://graph.microsoft.com", "AzureCloud")
 }
 
-func known(c cloud.Configuration, graph, cli string) Access {
+func accessTo(c cloud.Configuration, graph, cli string) Access {
 	arm := c.Services[cloud.ResourceManager]
 	return Access{Endpoints: Endpoints{c.ActiveDirectoryAuthorityHost, arm.Endpoint, graph}, audience: arm.Audience, cli: cli}
 }
 
 // Ambient signs in to the named cloud as azidentity does: from the environment, a workload or managed identity, or `az login`.
 func Ambient(cloud string) Access {
-	a := in(cloud)
+	a := cloudNamed(cloud)
 	a.ambient, a.secret = true, state.NewSecret(cmp.Or(os.Getenv("AZURE_CLIENT_SECRET"), os.Getenv("AZURE_PASSWORD")))
 	a.signIn = func(options azcore.ClientOptions) (azcore.TokenCredential, error) {
 		return azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{ClientOptions: options})
@@ -56,8 +56,8 @@ func Ambient(cloud string) Access {
 	return a
 }
 
-// Usual is the subscription that the environment or `az account set` names, or empty.
-func (a Access) Usual() string {
+// DefaultSubscription is the subscription that the environment or `az account set` names, or empty.
+func (a Access) DefaultSubscription() string {
 	if !a.ambient {
 		return ""
 	}
@@ -103,7 +103,7 @@ func (l Login) credential(options azcore.ClientOptions) (azcore.TokenCredential,
 
 // Static reaches the named cloud at the given endpoints, through the transport, and signs in no other way.
 func Static(cloud string, at Endpoints, login Login, transport http.RoundTripper) Access {
-	a := in(cloud)
+	a := cloudNamed(cloud)
 	a.Endpoints, a.transport, a.signIn, a.secret = at, transport, login.credential, login.Secret
 	return a
 }

@@ -11,7 +11,7 @@ func TestEachCloudHasItsOwnEndpoints(t *testing.T) {
 		"AzurePublicCloud":       {"https://login.microsoftonline.com/", "https://management.azure.com", "https://graph.microsoft.com"},
 		"AzureUSGovernmentCloud": {"https://login.microsoftonline.us/", "https://management.usgovcloudapi.net", "https://graph.microsoft.us"},
 	} {
-		if got := in(cloud).Endpoints; got != want {
+		if got := cloudNamed(cloud).Endpoints; got != want {
 			t.Errorf("%s: got %v", cloud, got)
 		}
 	}
@@ -28,11 +28,11 @@ func TestTheUsualSubscriptionIsThatOfTheUsersOtherTools(t *testing.T) {
 	}
 	// Nothing here connects, so no credential chain runs.
 	public, government := Ambient("AzurePublicCloud"), Ambient("AzureUSGovernmentCloud")
-	if public.Usual() != "b" || government.Usual() != "" {
-		t.Errorf("got %q and %q", public.Usual(), government.Usual())
+	if public.DefaultSubscription() != "b" || government.DefaultSubscription() != "" {
+		t.Errorf("got %q and %q", public.DefaultSubscription(), government.DefaultSubscription())
 	}
 	t.Setenv("AZURE_SUBSCRIPTION_ID", "c")
-	if static := Static("AzurePublicCloud", Endpoints{}, Login{}, nil); public.Usual() != "c" || static.Usual() != "" {
-		t.Errorf("got %q and %q", public.Usual(), static.Usual())
+	if static := Static("AzurePublicCloud", Endpoints{}, Login{}, nil); public.DefaultSubscription() != "c" || static.DefaultSubscription() != "" {
+		t.Errorf("got %q and %q", public.DefaultSubscription(), static.DefaultSubscription())
 	}
 }

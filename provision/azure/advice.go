@@ -12,12 +12,12 @@ import (
 const internalError = "InternalServerError"
 
 // advice ends the message of a refusal whose own text does not say what to do. It is empty for any other.
-func (c *Client) advice(request *http.Request, fault *provision.Fault) string {
+func advice(c *Client, request *http.Request, fault *provision.Fault) string {
 	const exempt = "ask an Entra administrator to exempt the application from the policy"
 	path := request.URL.Path
 	switch {
 	case fault.Code == "Authorization_RequestDenied" && fault.Class == provision.Permanent:
-		return "; " + c.graphPermission(request)
+		return "; " + graphPermission(c, request)
 	case fault.Code == "CredentialTypeNotAllowedAsPerAppPolicy":
 		return "; the tenant's policy does not allow client secrets, and the cluster's service principal needs one; " + exempt +
 			", or set azure.servicePrincipal to one that is exempt"
@@ -26,14 +26,14 @@ func (c *Client) advice(request *http.Request, fault *provision.Fault) string {
 			", or create your own with `az ad app create --display-name NAME`, `az ad sp create --id CLIENT_ID` and " +
 			"`az ad app credential reset --id CLIENT_ID --end-date YYYY-MM-DD`, and set azure.servicePrincipal"
 	case fault.Code == internalError && request.Method != http.MethodGet && strings.Contains(strings.ToLower(path), "/openshiftclusters/"):
-		return c.internalErrorAdvice(request.Context(), ID(path))
+		return internalErrorAdvice(request.Context(), c, ID(path))
 	default:
 		return ""
 	}
 }
 
 // graphPermission says what a denied request needs. Graph itself says only that the privileges are insufficient.
-func (c *Client) graphPermission(request *http.Request) string {
+func graphPermission(c *Client, request *http.Request) string {
 	_, rest, existing := strings.Cut(request.URL.Path, "/applications/")
 	switch {
 	case request.Method == http.MethodGet:
@@ -52,7 +52,7 @@ func (c *Client) graphPermission(request *http.Request) string {
 }
 
 // internalErrorAdvice is for the code that ARO gives any failure that it has not classified, the loss of its own principal included.
-func (c *Client) internalErrorAdvice(ctx context.Context, cluster ID) string {
+func internalErrorAdvice(ctx context.Context, c *Client, cluster ID) string {
 	provider, err := ExistingPrincipal{c}.Observe(ctx, directoryOp{}, PrincipalIn{ProviderClientID})
 	if err == nil && provider.Status == provision.Absent {
 		return "; ARO's own service principal is missing from the tenant, so " + RegisterAgain

@@ -43,10 +43,8 @@ type password struct {
 	SecretText  string    `json:"secretText"`
 }
 
-// Name implements provision.Kind.
 func (Application) Name() string { return "azure.application" }
 
-// Traits describes its API to the engine.
 func (Application) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
@@ -65,7 +63,6 @@ func directoryTags(op directoryOp) (all []string) {
 	return all
 }
 
-// Observe implements provision.Kind.
 func (k Application) Observe(ctx context.Context, op directoryOp, _ ApplicationIn) (directorySeen, error) {
 	link := k.graphURL("/applications(uniqueName='" + uniqueName(op) + "')")
 	if op.Known != nil {

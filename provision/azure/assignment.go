@@ -21,8 +21,7 @@ const (
 // grant under any other name, or one from a scope above, is someone else's.
 type Assignment struct {
 	*Client
-	// UsedBy names what else stands on a scope, or is empty.
-	UsedBy func(ctx context.Context, scope ID) (string, error)
+	UsedBy UsedBy
 }
 
 // AssignmentIn says who gets what, and where.
@@ -50,19 +49,18 @@ type (
 	assignmentSeen = provision.Observation[AssignmentOut]
 )
 
-// Name implements provision.Kind.
 func (Assignment) Name() string { return "azure.assignment" }
 
-// Traits describes its API to the engine.
 func (Assignment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
-func (c *Client) assignments(scope ID) *armauthorization.RoleAssignmentsClient {
+func assignmentsAPI(c *Client, scope ID) *armauthorization.RoleAssignmentsClient {
 	return sdk(c, scope, armauthorization.NewRoleAssignmentsClient)
 }
 
 func assignmentName(op assignmentOp, in AssignmentIn, principal string) string {
 	_, run := op.OwnerTag()
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(strings.ToLower(strings.Join([]string{run, string(in.Scope), principal, in.Role}, " ")))).String()
+	seed := strings.ToLower(strings.Join([]string{run, string(in.Scope), principal, in.Role}, " "))
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(seed)).String()
 }
 
 func ourAssignment(name string) assignmentSeen {
@@ -70,8 +68,8 @@ func ourAssignment(name string) assignmentSeen {
 }
 
 // grants lists those at the scope, and those that it inherits.
-func (c *Client) grants(ctx context.Context, scope ID) ([]armauthorization.RoleAssignment, error) {
-	return pages(ctx, c.assignments(scope).NewListForScopePager(string(scope[1:]),
+func grants(ctx context.Context, c *Client, scope ID) ([]armauthorization.RoleAssignment, error) {
+	return pages(ctx, assignmentsAPI(c, scope).NewListForScopePager(string(scope[1:]),
 		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: new("atScope()")}),
 		func(page armauthorization.RoleAssignmentsClientListForScopeResponse) []*armauthorization.RoleAssignment {
 			return page.Value
@@ -84,15 +82,18 @@ func (c *Client) ProviderHasRole(ctx context.Context, scope ID) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	all, err := c.grants(ctx, scope)
+	return hasRole(ctx, c, scope, provider.Out.ID)
+}
+
+func hasRole(ctx context.Context, c *Client, scope ID, principal string) (bool, error) {
+	all, err := grants(ctx, c, scope)
 	return slices.ContainsFunc(all, func(grant armauthorization.RoleAssignment) bool {
-		return strings.EqualFold(val(val(grant.Properties).PrincipalID), provider.Out.ID)
+		return strings.EqualFold(val(val(grant.Properties).PrincipalID), principal)
 	}), err
 }
 
-// Observe implements provision.Kind.
 func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
-	all, err := k.grants(ctx, in.Scope)
+	all, err := grants(ctx, k.Client, in.Scope)
 	var seen assignmentSeen
 	for _, grant := range all {
 		name, p := strings.ToLower(val(grant.Name)), val(grant.Properties)
@@ -110,7 +111,7 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 	}
 	if op.Known != nil && seen.Owner != provision.Us && op.Known.Name == assignmentName(op, in, in.Principal) {
 		// Listings trail writes, and a grant that we took for gone would stay behind for good.
-		switch _, err := k.assignments(in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
+		switch _, err := assignmentsAPI(k.Client, in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
 		case err == nil:
 			return ourAssignment(op.Known.Name), nil
 		case !provision.Is(err, provision.Missing):
@@ -120,11 +121,10 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 	return seen, err
 }
 
-// Create implements provision.Creator.
 func (k Assignment) Create(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
 	name := assignmentName(op, in, in.Principal)
 	role := SubscriptionID(in.Scope.subscription()).Resource("Microsoft.Authorization/roleDefinitions", in.Role)
-	_, err := k.assignments(in.Scope).Create(ctx, string(in.Scope[1:]), name, armauthorization.RoleAssignmentCreateParameters{
+	_, err := assignmentsAPI(k.Client, in.Scope).Create(ctx, string(in.Scope[1:]), name, armauthorization.RoleAssignmentCreateParameters{
 		Properties: &armauthorization.RoleAssignmentProperties{PrincipalID: &in.Principal, RoleDefinitionID: optional(role),
 			// With the type given, Azure does not look for a principal that it may not have heard of yet.
 			PrincipalType: new(armauthorization.PrincipalTypeServicePrincipal)}}, nil)
@@ -133,24 +133,15 @@ func (k Assignment) Create(ctx context.Context, op assignmentOp, in AssignmentIn
 
 // Update implements provision.Updater. A grant cannot change hands: this removes it, and the engine makes the new one.
 func (k Assignment) Update(ctx context.Context, op assignmentOp, in AssignmentIn) error {
-	_, err := k.assignments(in.Scope).Delete(ctx, string(in.Scope[1:]), op.Known.Name, nil)
+	_, err := assignmentsAPI(k.Client, in.Scope).Delete(ctx, string(in.Scope[1:]), op.Known.Name, nil)
 	return err
 }
 
-// Delete implements provision.Deleter.
 func (k Assignment) Delete(ctx context.Context, op assignmentOp, in AssignmentIn) (bool, error) {
 	if in.Shared {
-		if err := vacant(ctx, k.UsedBy, in.Scope); err != nil {
+		if err := k.UsedBy.unused(ctx, in.Scope); err != nil {
 			return false, err
 		}
 	}
 	return true, k.Update(ctx, op, in)
-}
-
-func vacant(ctx context.Context, usedBy func(context.Context, ID) (string, error), id ID) error {
-	user, err := usedBy(ctx, id)
-	if err == nil && user != "" {
-		return &provision.InUse{Reason: "used by " + user}
-	}
-	return err
 }

@@ -22,10 +22,6 @@ func (s SKU) Zonal() bool { return s.zones > 0 }
 
 // SKUs lists them by name. There are none before the compute provider is registered.
 func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[string]SKU, error) {
-	type restriction struct {
-		Type            string
-		RestrictionInfo struct{ Locations []string }
-	}
 	listed, err := orNone(list[struct {
 		ResourceType, Name, Family string
 		LocationInfo               []struct {
@@ -33,7 +29,7 @@ func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[
 			Zones    []string
 		}
 		Capabilities []struct{ Name, Value string }
-		Restrictions []restriction
+		Restrictions []struct{ RestrictionInfo struct{ Locations []string } }
 	}](ctx, c.arm, c.armURL(subscription, "/providers/Microsoft.Compute/skus", "2021-07-01")+"&"+filter("location", region)))
 	here := func(location string) bool { return strings.EqualFold(location, region) }
 	skus := map[string]SKU{}
@@ -46,9 +42,13 @@ func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[
 			usable := slices.DeleteFunc(place.Zones, func(zone string) bool { return zone != "1" && zone != "2" && zone != "3" })
 			sku := SKU{Family: item.Family, zones: len(usable)}
 			// As ARO does, this takes a restriction in some zones for one in the region.
-			sku.Restricted = slices.ContainsFunc(item.Restrictions, func(r restriction) bool { return slices.ContainsFunc(r.RestrictionInfo.Locations, here) })
+			for _, r := range item.Restrictions {
+				sku.Restricted = sku.Restricted || slices.ContainsFunc(r.RestrictionInfo.Locations, here)
+			}
 			for _, capability := range item.Capabilities {
-				sku.EncryptionAtHost = sku.EncryptionAtHost || capability.Name == "EncryptionAtHostSupported" && strings.EqualFold(capability.Value, "true")
+				if capability.Name == "EncryptionAtHostSupported" && strings.EqualFold(capability.Value, "true") {
+					sku.EncryptionAtHost = true
+				}
 			}
 			skus[item.Name] = sku
 		}
@@ -62,21 +62,12 @@ type Quota struct {
 	Limit, Used int
 }
 
-// ComputeQuotas lists the limits on cores, machines and disks.
-func (c *Client) ComputeQuotas(ctx context.Context, subscription ID, region string) ([]Quota, error) {
-	return c.quotas(ctx, c.armURL(subscription, "/providers/Microsoft.Compute/locations/"+region+"/usages", "2024-07-01"))
-}
-
-// NetworkQuotas lists the limits on addresses and networks.
-func (c *Client) NetworkQuotas(ctx context.Context, subscription ID, region string) ([]Quota, error) {
-	return c.quotas(ctx, c.armURL(subscription, "/providers/Microsoft.Network/locations/"+region+"/usages", "2024-07-01"))
-}
-
-func (c *Client) quotas(ctx context.Context, link string) (all []Quota, err error) {
+// Quotas lists the limits of one resource provider in a region.
+func (c *Client) Quotas(ctx context.Context, subscription ID, provider, region string) (all []Quota, err error) {
 	listed, err := orNone(list[struct {
 		Name                struct{ Value string }
 		Limit, CurrentValue float64
-	}](ctx, c.arm, link))
+	}](ctx, c.arm, c.armURL(subscription, "/providers/"+provider+"/locations/"+region+"/usages", "2024-07-01")))
 	for _, item := range listed {
 		all = append(all, Quota{item.Name.Value, int(item.Limit), int(item.CurrentValue)})
 	}

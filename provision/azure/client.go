@@ -3,7 +3,6 @@ package azure
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -28,7 +27,7 @@ type Client struct {
 	options    arm.ClientOptions
 	arm, graph runtime.Pipeline
 
-	armGate, graphGate *provision.Limiter
+	armLimiter, graphLimiter *provision.Limiter
 
 	// secrets are the run's, and those that requests have carried. An error might quote one.
 	secrets *provision.Redactor
@@ -36,7 +35,7 @@ type Client struct {
 
 // Connect makes no request.
 func (a Access) Connect(log *slog.Logger) (*Client, error) {
-	c := &Client{Access: a, armGate: provision.NewLimiter("Azure", log), graphGate: provision.NewLimiter("Microsoft Graph", log)}
+	c := &Client{Access: a, armLimiter: provision.NewLimiter("Azure", log), graphLimiter: provision.NewLimiter("Microsoft Graph", log)}
 	c.plain = azcore.ClientOptions{
 		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
 			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},
@@ -60,7 +59,7 @@ func (c *Client) WithRedactor(secrets *provision.Redactor) (*Client, error) {
 	c.tokens = new(*c.tokens)
 	c.secrets, c.tokens.secrets = secrets, secrets
 	c.send(c.secret)
-	c.options = arm.ClientOptions{ClientOptions: c.guarded("Azure", c.ARM, c.armGate), DisableRPRegistration: true}
+	c.options = arm.ClientOptions{ClientOptions: c.guarded("Azure", c.ARM, c.armLimiter), DisableRPRegistration: true}
 	generic, err := arm.NewClient("shiftwiz", "v1.0.0", c.tokens, &c.options)
 	if err != nil {
 		return nil, err
@@ -68,7 +67,7 @@ func (c *Client) WithRedactor(secrets *provision.Redactor) (*Client, error) {
 	bearer := runtime.NewBearerTokenPolicy(c.tokens, []string{c.Graph + "/.default"}, nil)
 	c.arm = generic.Pipeline()
 	c.graph = runtime.NewPipeline("shiftwiz", "v1.0.0", runtime.PipelineOptions{PerRetry: []policy.Policy{bearer}},
-		new(c.guarded("Microsoft Graph", c.Graph, c.graphGate)))
+		new(c.guarded("Microsoft Graph", c.Graph, c.graphLimiter)))
 	return c, nil
 }
 
@@ -84,27 +83,26 @@ func (a Access) howToSignIn() string {
 	return advice
 }
 
-func (c *Client) guarded(service, endpoint string, gate *provision.Limiter) azcore.ClientOptions {
+func (c *Client) guarded(service, endpoint string, limiter *provision.Limiter) azcore.ClientOptions {
 	options := c.plain
-	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, gate.WithRedactor(c.secrets)}}
+	options.PerCallPolicies = []policy.Policy{guard{c, service, endpoint, limiter.WithRedactor(c.secrets)}}
 	return options
 }
 
-// guard takes a service's requests through its gate, and turns their failures into Faults.
+// guard takes a service's requests through its limiter, and turns their failures into Faults.
 type guard struct {
 	*Client
 	service, endpoint string
-	gate              *provision.Limiter
+	limiter           *provision.Limiter
 }
 
-// Do implements policy.Policy.
 func (g guard) Do(request *policy.Request) (response *http.Response, err error) {
 	raw := request.Raw()
 	// Links come from replies and from the journal, and a token must follow none of them elsewhere.
 	if own, err := url.Parse(g.endpoint); err != nil || !strings.EqualFold(own.Hostname(), raw.URL.Hostname()) {
-		return nil, &provision.Fault{Class: provision.Permanent, Message: fmt.Sprintf("%s pointed to another host, %s", g.service, raw.URL.Host)}
+		return nil, &provision.Fault{Class: provision.Permanent, Message: g.service + " pointed to another host, " + raw.URL.Host}
 	}
-	err = g.gate.Pass(raw.Context(), raw.Method+" "+raw.URL.Path, func(ctx context.Context) error {
+	err = g.limiter.Pass(raw.Context(), raw.Method+" "+raw.URL.Path, func(ctx context.Context) error {
 		response, err = request.WithContext(ctx).Next() //nolint:bodyclose // The pipeline has read and closed it.
 		if fault := g.classify(raw, response, err); fault != nil {
 			return fault
@@ -112,7 +110,7 @@ func (g guard) Do(request *policy.Request) (response *http.Response, err error) 
 		return nil
 	})
 	if fault, ok := errors.AsType[*provision.Fault](err); ok {
-		fault.Message += g.advice(raw, fault)
+		fault.Message += advice(g.Client, raw, fault)
 	}
 	if err != nil {
 		return nil, err

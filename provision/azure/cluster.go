@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -70,23 +69,27 @@ type (
 	clusterSeen = provision.Observation[ClusterOut]
 )
 
-// Name implements provision.Kind.
 func (Cluster) Name() string { return "azure.cluster" }
 
-// Traits describes its API to the engine.
 func (Cluster) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, Overwrites: true, Slow: true, Cluster: true, Rewrites: []string{"tags"}}
 }
 
-func (c *Client) clusters(id ID) *aro.OpenShiftClustersClient {
+func clustersAPI(c *Client, id ID) *aro.OpenShiftClustersClient {
 	return sdk(c, id, aro.NewOpenShiftClustersClient)
+}
+
+func (k Cluster) get(ctx context.Context, id ID) (aro.OpenShiftCluster, error) {
+	reply, err := clustersAPI(k.Client, id).Get(ctx, id.GroupName(), id.Name(), nil)
+	return reply.OpenShiftCluster, err
 }
 
 // read takes in what a reply says. A list of profiles that the service could not rebuild drops nothing.
 func (out *ClusterOut) read(cluster aro.OpenShiftCluster) {
 	p := val(cluster.Properties)
 	out.Birth, out.Version = birth(cluster), val(val(p.ClusterProfile).Version)
-	out.APIURL, out.APIAddress, out.ConsoleURL = val(val(p.ApiserverProfile).URL), val(val(p.ApiserverProfile).IP), val(val(p.ConsoleProfile).URL)
+	api := val(p.ApiserverProfile)
+	out.APIURL, out.APIAddress, out.ConsoleURL = val(api.URL), val(api.IP), val(val(p.ConsoleProfile).URL)
 	var listed []ClusterIngress
 	for _, in := range p.IngressProfiles {
 		name := val(val(in).Name)
@@ -104,13 +107,12 @@ func birth(cluster aro.OpenShiftCluster) string {
 	return ""
 }
 
-// Observe implements provision.Kind.
 func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	out := *cmp.Or(op.Known, &ClusterOut{ID: in.ID})
 	switch {
 	case op.Known != nil || op.Intent == nil:
 	case op.Adopting && !k.SecretKnown:
-		out.SecretMark, out.PullSecretMark = eitherSecret, in.PullSecretMark
+		out.SecretMark, out.PullSecretMark = uncertainSecret, in.PullSecretMark
 	case op.Adopting, op.Intent.Token == op.Token:
 		// If the reply was lost, the request carried these very inputs.
 		out.SecretMark, out.PullSecretMark = in.SecretMark, in.PullSecretMark
@@ -120,7 +122,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	case err != nil:
 		return clusterSeen{}, err
 	case running != "":
-		seen := underWay(op, running)
+		seen := inProgress(op, running)
 		seen.Owner, seen.Out, seen.CloudID = provision.Us, out, in.ID.Key()
 		return seen, nil
 	case failure != "" && op.Acted:
@@ -129,13 +131,13 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		out.Failure = failure
 	}
 
-	reply, err := k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	cluster, err := k.get(ctx, in.ID)
 	if err != nil {
 		return clusterSeen{}, err
 	}
-	cluster, state := reply.OpenShiftCluster, val(val(reply.Properties).ProvisioningState)
-	seen := underWay(op, string(state))
-	seen.Owner, seen.CloudID = whose(op, cluster.Tags, out.Birth != "" && out.Birth == birth(cluster)), in.ID.Key()
+	state := val(val(cluster.Properties).ProvisioningState)
+	seen := inProgress(op, string(state))
+	seen.Owner, seen.CloudID = ownerOf(op, cluster.Tags, out.Birth != "" && out.Birth == birth(cluster)), in.ID.Key()
 	if key, run := op.OwnerTag(); out.Birth != "" && out.Birth != birth(cluster) && tags(cluster.Tags).folded()[key] != run {
 		// An imported cluster has no tag to tell it from a later one of its name.
 		seen.Owner = provision.Other
@@ -165,9 +167,8 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	return seen, err
 }
 
-// Listed implements provision.Lister.
 func (k Cluster) Listed(ctx context.Context, _ clusterOp, in ClusterIn) (bool, error) {
-	all, err := k.allClusters(ctx, SubscriptionID(in.ID.subscription()))
+	all, err := allClusters(ctx, k.Client, SubscriptionID(in.ID.subscription()))
 	return slices.ContainsFunc(all, func(cluster aro.OpenShiftCluster) bool { return in.ID.Is(ID(val(cluster.ID))) }), err
 }
 
@@ -175,8 +176,7 @@ func (k Cluster) Listed(ctx context.Context, _ clusterOp, in ClusterIn) (bool, e
 func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
 	if op.Known == nil {
 		// The create got no reply. An empty PATCH changes nothing, and creates nothing.
-		_, err := k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), aro.OpenShiftClusterUpdate{}, nil)
-		if provision.Is(err, provision.Missing) {
+		if provision.Is(k.patch(ctx, in.ID, aro.OpenShiftClusterUpdate{}), provision.Missing) {
 			return provision.IsGone, nil
 		}
 		return provision.NoEvidence, nil
@@ -185,17 +185,17 @@ func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provisi
 	if link == "" {
 		return provision.NoEvidence, nil
 	}
-	operation, err := call[struct{ Status string }](ctx, k.arm, http.MethodGet, link)
-	if provision.Is(err, provision.Missing) || err == nil && !slices.Contains([]string{"Succeeded", "Failed", "Canceled"}, operation.Status) {
+	operation, err := readOperation(ctx, k.Client, link)
+	if provision.Is(err, provision.Missing) || err == nil && operation.Status != "Succeeded" && !operation.failed() {
 		return provision.NoEvidence, nil
 	} else if err != nil {
 		return provision.NoEvidence, err
 	}
-	_, err = k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	_, err = k.get(ctx, in.ID)
 	return provision.Exists, err
 }
 
-func underWay(op clusterOp, state string) clusterSeen {
+func inProgress(op clusterOp, state string) clusterSeen {
 	seen := clusterSeen{Status: provision.Busy, Detail: strings.ToLower(state)}
 	switch {
 	case seen.Detail == "deleting" && op.Removing:
@@ -236,10 +236,7 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 	if out.Operation == "" {
 		return "", "", nil
 	}
-	operation, err := call[struct {
-		Status string
-		Error  serviceError
-	}](ctx, k.arm, http.MethodGet, out.Operation)
+	operation, err := readOperation(ctx, k.Client, out.Operation)
 	switch {
 	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
 		// It is kept for seven days, and its signature for less. The cluster itself will have to tell.
@@ -247,9 +244,9 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 		return "", "", err
 	case operation.Status == "Succeeded":
 		out.Installed, out.SecretMark = true, cmp.Or(out.SendingMark, out.SecretMark)
-	case operation.Status == "Failed", operation.Status == "Canceled":
+	case operation.failed():
 		if failure = operation.Error.text(k.secrets); operation.Error.Code == internalError {
-			failure += k.internalErrorAdvice(ctx, out.ID)
+			failure += internalErrorAdvice(ctx, k.Client, out.ID)
 		}
 		if k.secrets.Withholding() && !out.Installed {
 			// The operation stays, so that a command that has the secrets can still read why the install failed.

@@ -23,14 +23,14 @@ type Tenant struct {
 	Subnets                     []ID
 }
 
-func (c *Client) allClusters(ctx context.Context, subscription ID) ([]aro.OpenShiftCluster, error) {
-	return orNone(pages(ctx, c.clusters(subscription).NewListPager(nil),
+func allClusters(ctx context.Context, c *Client, subscription ID) ([]aro.OpenShiftCluster, error) {
+	return orNone(pages(ctx, clustersAPI(c, subscription).NewListPager(nil),
 		func(page aro.OpenShiftClustersClientListResponse) []*aro.OpenShiftCluster { return page.Value }))
 }
 
 // Tenants lists a subscription's clusters.
 func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, err error) {
-	clusters, err := c.allClusters(ctx, subscription)
+	clusters, err := allClusters(ctx, c, subscription)
 	for _, cluster := range clusters {
 		p := val(cluster.Properties)
 		in := readInputs(cluster)
@@ -73,13 +73,13 @@ type Admin struct {
 
 // Credentials reads kubeadmin's. It is a POST, but changes nothing.
 func (c *Client) Credentials(ctx context.Context, cluster ID) (Admin, error) {
-	reply, err := c.clusters(cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
+	reply, err := clustersAPI(c, cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
 	return Admin{val(reply.KubeadminUsername), state.NewSecret(val(reply.KubeadminPassword))}, err
 }
 
 // Kubeconfig reads the administrator's. It has a client certificate, and no CA.
 func (c *Client) Kubeconfig(ctx context.Context, cluster ID) (state.Secret, error) {
-	reply, err := c.clusters(cluster).ListAdminCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
+	reply, err := clustersAPI(c, cluster).ListAdminCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
 	if err != nil {
 		return state.Secret{}, err
 	}

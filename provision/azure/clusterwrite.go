@@ -6,40 +6,19 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// eitherSecret is the mark of a cluster that may, or may not, have taken a new secret.
-const eitherSecret = "unknown"
-
-// begun is the reply to a write.
-type begun struct {
-	// operation is the URL to follow. The SDK's poller would not outlive the process.
-	operation string
-	status    int
-	cluster   aro.OpenShiftCluster
-}
-
-func begin(ctx context.Context, write func(context.Context) error) (begun, error) {
-	var response *http.Response
-	if err := write(policy.WithCaptureResponse(ctx, &response)); err != nil {
-		return begun{}, err
-	}
-	reply := begun{operation: response.Header.Get("Azure-AsyncOperation"), status: response.StatusCode}
-	_ = runtime.UnmarshalAsJSON(response, &reply.cluster) // The write was accepted, and a later read has all that the body does.
-	return reply, nil
-}
+// uncertainSecret is the mark of a cluster that may, or may not, have taken a new secret.
+const uncertainSecret = "unknown"
 
 func (k Cluster) principal(in ClusterIn) (*aro.ServicePrincipalProfile, error) {
 	secret, err := k.ClientSecret(in.SecretMark)
 	return &aro.ServicePrincipalProfile{ClientID: &in.ClientID, ClientSecret: k.send(secret)}, err
 }
 
-// Create implements provision.Creator.
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	var err error
 	if k.Version != nil && strings.Count(in.Version, ".") != 2 {
@@ -54,7 +33,7 @@ func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (cluste
 	}
 	out := ClusterOut{ID: in.ID, SecretMark: in.SecretMark, PullSecretMark: in.PullSecretMark}
 	reply, err := begin(ctx, func(ctx context.Context) error {
-		_, err := k.clusters(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
+		_, err := clustersAPI(k.Client, in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
 			aro.OpenShiftCluster{Location: &in.Region, Tags: toTags(op.Tags(in.Tags)), Properties: p}, nil)
 		return err
 	})
@@ -81,28 +60,25 @@ func (k Cluster) resolveVersion(ctx context.Context, in ClusterIn) (string, erro
 // Update implements provision.Updater. It sends only what changes, since ARO compares anything
 // else, the ingress profiles included, with a list of its own.
 func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
-	live, err := k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+	live, err := k.get(ctx, in.ID)
 	if err != nil {
 		return err
 	}
 	out := *op.Known
 	patch := aro.OpenShiftClusterUpdate{Tags: tags(live.Tags).with(op.Tags(in.Tags), out.TagKeys)}
-	if len(principalDrift(in, out, live.OpenShiftCluster)) > 0 {
+	if len(principalDrift(in, out, live)) > 0 {
 		patch.Properties = &aro.OpenShiftClusterProperties{}
 		if patch.Properties.ServicePrincipalProfile, err = k.principal(in); err != nil {
 			return err
 		}
 		// Or after a lost reply, a spec that goes back to the old secret would seem to be in place.
-		out.SecretMark = eitherSecret
+		out.SecretMark = uncertainSecret
 		if err := op.Remember(out); err != nil {
 			return err
 		}
 		out.SendingMark = in.SecretMark
 	}
-	reply, err := begin(ctx, func(ctx context.Context) error {
-		_, err := k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), patch, nil)
-		return err
-	})
+	reply, err := begin(ctx, func(ctx context.Context) error { return k.patch(ctx, in.ID, patch) })
 	if err != nil {
 		return err
 	}
@@ -110,26 +86,28 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 	return op.Remember(out)
 }
 
-// Unmanaged implements provision.Container.
 func (k Cluster) Unmanaged(ctx context.Context, op clusterOp, in ClusterIn) ([]provision.Unmanaged, error) {
-	read := func(ctx context.Context) (tags, error) {
-		live, err := k.clusters(in.ID).Get(ctx, in.ID.GroupName(), in.ID.Name(), nil)
-		return live.Tags, err
-	}
-	return unmanagedTags(ctx, op, in.Tags, read, func(ctx context.Context, claimed []string) error {
-		live, err := read(ctx)
-		if err == nil {
-			_, err = k.clusters(in.ID).BeginUpdate(ctx, in.ID.GroupName(), in.ID.Name(), aro.OpenShiftClusterUpdate{Tags: live.with(op.Tags(in.Tags), claimed)}, nil)
-		}
-		return err
-	})
+	return unmanagedTags(ctx, k, op, in.ID, in.Tags)
 }
 
-// Delete implements provision.Deleter.
+func (k Cluster) readTags(ctx context.Context, id ID) (tags, error) {
+	live, err := k.get(ctx, id)
+	return live.Tags, err
+}
+
+func (k Cluster) writeTags(ctx context.Context, id ID, all tags) error {
+	return k.patch(ctx, id, aro.OpenShiftClusterUpdate{Tags: all})
+}
+
+func (k Cluster) patch(ctx context.Context, id ID, update aro.OpenShiftClusterUpdate) error {
+	_, err := clustersAPI(k.Client, id).BeginUpdate(ctx, id.GroupName(), id.Name(), update, nil)
+	return err
+}
+
 func (k Cluster) Delete(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
 	out := *op.Known
 	reply, err := begin(ctx, func(ctx context.Context) error {
-		_, err := k.clusters(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
+		_, err := clustersAPI(k.Client, in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
 		return err
 	})
 	if err != nil || reply.status == http.StatusNoContent {

@@ -3,10 +3,7 @@ package azure
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
-
-	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/authorization/armauthorization/v2"
 )
 
 // EncryptionSet is an existing disk encryption set.
@@ -45,8 +42,8 @@ type Vault struct {
 	PurgeProtection bool
 	// UsesRoles is false if it has access policies.
 	UsesRoles bool
-	// Admits says that it gives the set's identity itself access. Access through a group, or to one key alone, does not show.
-	Admits bool
+	// GrantsAccess says that it gives the set's identity itself access. Access through a group, or to one key alone, does not show.
+	GrantsAccess bool
 }
 
 // VaultOf reads a set's.
@@ -62,10 +59,7 @@ func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) 
 	}](ctx, c.arm, http.MethodGet, c.armURL(set.Vault, "", "2023-07-01"))
 	vault := Vault{PurgeProtection: reply.Properties.EnablePurgeProtection, UsesRoles: reply.Properties.EnableRbacAuthorization}
 	if err == nil && vault.UsesRoles {
-		grants, err := c.grants(ctx, set.Vault)
-		vault.Admits = slices.ContainsFunc(grants, func(grant armauthorization.RoleAssignment) bool {
-			return strings.EqualFold(val(val(grant.Properties).PrincipalID), set.Principal)
-		})
+		vault.GrantsAccess, err = hasRole(ctx, c, set.Vault, set.Principal)
 		return vault, err
 	}
 	granted := map[string]bool{}
@@ -76,6 +70,6 @@ func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) 
 			}
 		}
 	}
-	vault.Admits = granted["all"] || granted["get"] && granted["wrapkey"] && granted["unwrapkey"]
+	vault.GrantsAccess = granted["all"] || granted["get"] && granted["wrapkey"] && granted["unwrapkey"]
 	return vault, err
 }

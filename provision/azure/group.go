@@ -13,60 +13,54 @@ import (
 // Group is a resource group.
 type Group struct{ *Client }
 
-// Name implements provision.Kind.
 func (Group) Name() string { return "azure.group" }
 
-// Traits describes its API to the engine.
-func (Group) Traits() provision.Traits {
-	return provision.Traits{Overwrites: true, LaggingWrites: true, Rewrites: []string{"tags"}}
-}
+func (Group) Traits() provision.Traits { return taggedTraits }
 
-func (c *Client) groups(id ID) *armresources.ResourceGroupsClient {
+func groupsAPI(c *Client, id ID) *armresources.ResourceGroupsClient {
 	return sdk(c, id, armresources.NewResourceGroupsClient)
 }
 
-// Observe implements provision.Kind.
 func (k Group) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	group, err := k.groups(in.ID).Get(ctx, in.ID.Name(), nil)
+	group, err := groupsAPI(k.Client, in.ID).Get(ctx, in.ID.Name(), nil)
 	if err != nil {
 		return resourceSeen{}, err
 	}
 	if by := val(group.ManagedBy); by != "" && !op.Removing {
 		return resourceSeen{}, &provision.Refusal{Reason: "is managed by " + by, Fix: "choose another resource group"}
 	}
-	return seenResource(op, in, val(group.Properties).ProvisioningState, nil, group.Tags)
+	return seenResource(op, in, val(val(group.Properties).ProvisioningState), "", group.Tags)
 }
 
-// Listed implements provision.Lister.
 func (k Group) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
 	names, err := k.Groups(ctx, in.ID.Above())
 	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, in.ID.Name()) }), err
 }
 
-// Unmanaged implements provision.Container.
-func (k Group) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
-	return unmanagedResourceTags(ctx, k, op, in, func(ctx context.Context) (tags, error) {
-		group, err := k.groups(in.ID).Get(ctx, in.ID.Name(), nil)
-		return group.Tags, err
-	})
-}
-
-// Create implements provision.Creator.
 func (k Group) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	group, err := k.groups(in.ID).CreateOrUpdate(ctx, in.ID.Name(), armresources.ResourceGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
+	group, err := groupsAPI(k.Client, in.ID).CreateOrUpdate(ctx, in.ID.Name(),
+		armresources.ResourceGroup{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}, nil)
 	if err != nil {
 		return resourceSeen{}, err
 	}
-	return seenResource(op, in, val(group.Properties).ProvisioningState, nil, group.Tags)
+	return seenResource(op, in, val(val(group.Properties).ProvisioningState), "", group.Tags)
 }
 
-// Update implements provision.Updater.
 func (k Group) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
-	group, err := k.groups(in.ID).Get(ctx, in.ID.Name(), nil)
-	if err == nil {
-		patch := armresources.ResourceGroupPatchable{Tags: tags(group.Tags).with(op.Tags(in.Tags), op.Known.TagKeys)}
-		_, err = k.groups(in.ID).Update(ctx, in.ID.Name(), patch, nil)
-	}
+	return retag(ctx, k, in.ID, op.Tags(in.Tags), op.Known.TagKeys)
+}
+
+func (k Group) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
+	return unmanagedTags(ctx, k, op, in.ID, in.Tags)
+}
+
+func (k Group) readTags(ctx context.Context, id ID) (tags, error) {
+	group, err := groupsAPI(k.Client, id).Get(ctx, id.Name(), nil)
+	return group.Tags, err
+}
+
+func (k Group) writeTags(ctx context.Context, id ID, all tags) error {
+	_, err := groupsAPI(k.Client, id).Update(ctx, id.Name(), armresources.ResourceGroupPatchable{Tags: all}, nil)
 	return err
 }
 
@@ -79,26 +73,26 @@ func (k Group) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, 
 	if err != nil {
 		return false, err
 	}
-	var others []ID
+	var others []reference
 	for _, r := range resources {
-		if whose(op, r.Tags, false) != provision.Us {
-			others = append(others, ID(val(r.ID)))
+		if ownerOf(op, r.Tags, false) != provision.Us {
+			others = append(others, reference{ID(val(r.ID))})
 		}
 	}
 	if len(others) > 0 {
-		return false, holding("it holds", others)
+		return false, inUse("it holds", others)
 	}
 	if len(resources) > 0 {
 		// ARM's listing trails the providers, so this is most likely something that we have just seen go.
 		return false, &provision.Fault{Class: provision.Lagging, Message: "Azure still lists " + val(resources[0].ID) + " in it"}
 	}
-	_, err = k.groups(in.ID).BeginDelete(ctx, in.ID.Name(), nil)
+	_, err = groupsAPI(k.Client, in.ID).BeginDelete(ctx, in.ID.Name(), nil)
 	return false, err
 }
 
 // Groups names a subscription's resource groups, bar those that a service manages.
 func (c *Client) Groups(ctx context.Context, subscription ID) (names []string, err error) {
-	groups, err := pages(ctx, c.groups(subscription).NewListPager(nil),
+	groups, err := pages(ctx, groupsAPI(c, subscription).NewListPager(nil),
 		func(page armresources.ResourceGroupsClientListResponse) []*armresources.ResourceGroup {
 			return page.Value
 		})
@@ -112,7 +106,7 @@ func (c *Client) Groups(ctx context.Context, subscription ID) (names []string, e
 
 // HasGroup reports whether a resource group exists.
 func (c *Client) HasGroup(ctx context.Context, id ID) (bool, error) {
-	_, err := c.groups(id).Get(ctx, id.Name(), nil)
+	_, err := groupsAPI(c, id).Get(ctx, id.Name(), nil)
 	if provision.Is(err, provision.Missing) {
 		return false, nil
 	}

@@ -1,26 +1,32 @@
 package azure
 
-import "github.com/shiftwiz/shiftwiz/provision"
+import (
+	"context"
 
-// Kinds lists the package's kinds for a provision.Registry. Journals name them, so none may ever be removed.
-// The parameters are the kinds that need more than a client.
-func Kinds(c *Client, password Password, assignment Assignment, link ZoneLink) []provision.Driver {
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Kinds lists the package's kinds for a provision.Registry. Journals refer to them by name, so never remove a kind.
+// The password kind is a parameter because it needs the state directory.
+func Kinds(c *Client, password Password, usedBy UsedBy) []provision.Driver {
 	return []provision.Driver{
-		provision.Drive(Registration{Client: c}),
-		provision.Drive(Group{Client: c}),
-		provision.Drive(Existing{}),
-		provision.Drive(Vnet{Client: c}),
-		provision.Drive(Subnet{Client: c}),
-		provision.Drive(RouteTable{Client: c}),
-		provision.Drive(SecurityGroup{Client: c}),
-		provision.Drive(SecurityRule{Client: c}),
-		provision.Drive(Application{Client: c}),
-		provision.Drive(Principal{ExistingPrincipal: ExistingPrincipal{Client: c}}),
-		provision.Drive(ExistingPrincipal{Client: c}),
-		provision.Drive(password),
-		provision.Drive(assignment),
-		provision.Drive(Cluster{Client: c}),
-		provision.Drive(Record{Client: c}),
-		provision.Drive(link),
+		provision.Drive(Registration{c}), provision.Drive(Group{c}), provision.Drive(Existing{}),
+		provision.Drive(Vnet{c}), provision.Drive(Subnet{c}), provision.Drive(RouteTable{NetworkResource{c}}),
+		provision.Drive(SecurityGroup{NetworkResource{c}}), provision.Drive(SecurityRule{c}),
+		provision.Drive(Application{c}), provision.Drive(Principal{ExistingPrincipal{c}}), provision.Drive(ExistingPrincipal{c}),
+		provision.Drive(password), provision.Drive(Assignment{c, usedBy}),
+		provision.Drive(Cluster{Client: c}), provision.Drive(Record{c}), provision.Drive(ZoneLink{c, usedBy}),
 	}
+}
+
+// UsedBy returns another cluster or run that depends on a resource, or "" if there is none.
+type UsedBy func(context.Context, ID) (string, error)
+
+// unused returns a provision.InUse if anything else depends on the resource.
+func (usedBy UsedBy) unused(ctx context.Context, id ID) error {
+	user, err := usedBy(ctx, id)
+	if err == nil && user != "" {
+		return &provision.InUse{Reason: "used by " + user}
+	}
+	return err
 }

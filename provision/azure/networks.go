@@ -33,16 +33,14 @@ type NetworkSubnet struct {
 
 // Network reads a vnet.
 func (c *Client) Network(ctx context.Context, id ID) (Network, error) {
-	vnet, err := c.vnet(ctx, id)
+	vnet, err := getNetwork[armnetwork.VirtualNetwork](ctx, c, id)
 	return readNetwork(vnet), err
 }
 
 // Networks lists a subscription's vnets.
 func (c *Client) Networks(ctx context.Context, subscription ID) (all []Network, err error) {
-	vnets, err := orNone(pages(ctx, c.vnets(subscription).NewListAllPager(nil),
-		func(page armnetwork.VirtualNetworksClientListAllResponse) []*armnetwork.VirtualNetwork {
-			return page.Value
-		}))
+	link := c.armURL(subscription, "/providers/Microsoft.Network/virtualNetworks", networkVersion)
+	vnets, err := orNone(list[armnetwork.VirtualNetwork](ctx, c.arm, link))
 	for _, vnet := range vnets {
 		all = append(all, readNetwork(vnet))
 	}
@@ -62,9 +60,8 @@ func readNetwork(vnet armnetwork.VirtualNetwork) Network {
 func readSubnet(subnet armnetwork.Subnet) NetworkSubnet {
 	p := val(subnet.Properties)
 	s := NetworkSubnet{ID: ID(val(subnet.ID)), CIDRs: texts(append(p.AddressPrefixes, p.AddressPrefix)),
-		State:      string(val(p.ProvisioningState)),
-		RouteTable: ID(val(val(p.RouteTable).ID)), NATGateway: ID(val(val(p.NatGateway).ID)), SecurityGroup: ID(val(val(p.NetworkSecurityGroup).ID))}
-	s.Used = len(p.IPConfigurations)
+		State: string(val(p.ProvisioningState)), Used: len(p.IPConfigurations), RouteTable: ID(val(val(p.RouteTable).ID)),
+		NATGateway: ID(val(val(p.NatGateway).ID)), SecurityGroup: ID(val(val(p.NetworkSecurityGroup).ID))}
 	for _, delegation := range p.Delegations {
 		s.Delegations = append(s.Delegations, val(val(val(delegation).Properties).ServiceName))
 	}
@@ -80,21 +77,19 @@ func texts(from []*string) (all []string) {
 	return all
 }
 
-// RouteTableRegion is where an existing route table is.
-func (c *Client) RouteTableRegion(ctx context.Context, id ID) (string, error) {
-	table, err := c.routeTables(id).Get(ctx, id.GroupName(), id.Name(), nil)
-	return val(table.Location), err
+// LiveRouteTable is an existing route table.
+type LiveRouteTable struct {
+	Region string
+	// HasRoutes ignores routes that drop traffic.
+	HasRoutes bool
 }
 
-// Routes counts those of an existing route table that lead somewhere.
-func (c *Client) Routes(ctx context.Context, id ID) (count int, err error) {
-	table, err := c.routeTables(id).Get(ctx, id.GroupName(), id.Name(), nil)
-	for _, route := range val(table.Properties).Routes {
-		if !strings.EqualFold(string(val(val(val(route).Properties).NextHopType)), "None") {
-			count++
-		}
-	}
-	return count, err
+// RouteTable reads an existing route table.
+func (c *Client) RouteTable(ctx context.Context, id ID) (LiveRouteTable, error) {
+	table, err := getNetwork[armnetwork.RouteTable](ctx, c, id)
+	return LiveRouteTable{val(table.Location), slices.ContainsFunc(val(table.Properties).Routes, func(route *armnetwork.Route) bool {
+		return !strings.EqualFold(string(val(val(val(route).Properties).NextHopType)), "None")
+	})}, err
 }
 
 // TrafficRule is a rule of an existing security group.
@@ -110,8 +105,8 @@ type TrafficRule struct {
 
 // TrafficRules lists a security group's own in the order in which Azure applies them.
 func (c *Client) TrafficRules(ctx context.Context, id ID) (all []TrafficRule, err error) {
-	_, group, err := SecurityGroup{c}.get(ctx, id)
-	for _, rule := range group.SecurityRules {
+	group, err := getNetwork[armnetwork.SecurityGroup](ctx, c, id)
+	for _, rule := range val(group.Properties).SecurityRules {
 		p := val(val(rule).Properties)
 		all = append(all, TrafficRule{
 			Name: val(val(rule).Name), Priority: int(val(p.Priority)), Protocol: strings.ToLower(string(val(p.Protocol))),

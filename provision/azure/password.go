@@ -43,10 +43,8 @@ func (p password) due() bool {
 	return time.Until(p.Expires) <= min(30*24*time.Hour, max(p.Expires.Sub(p.Starts)/4, 0))
 }
 
-// Name implements provision.Kind.
 func (Password) Name() string { return "azure.password" }
 
-// Traits describes its API to the engine.
 func (Password) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
@@ -61,13 +59,13 @@ func passwordFile(keyID string) string { return "client-secret-" + keyID }
 // passwordLabel differs for each secret that the node has in its life, so one that a cluster carries is never taken for a stray.
 func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16] }
 
-var ownLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
+var ownPasswordLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
 
 // secrets is what an application has of a node's secrets.
 type secrets struct {
 	usable string
-	// strays are those whose reply never reached the disk.
-	strays []string
+	// orphans are those whose reply never reached the disk.
+	orphans []string
 	// listed says that the application has the known one, usable or not.
 	listed bool
 }
@@ -85,7 +83,7 @@ func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found
 		case err != nil:
 			return found, err
 		case !known && !stored:
-			found.strays = append(found.strays, p.KeyID)
+			found.orphans = append(found.orphans, p.KeyID)
 		case !known && op.Known != nil:
 		case op.Removing, (stored || !k.Needed) && !p.due():
 			found.usable = p.KeyID
@@ -94,7 +92,6 @@ func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found
 	return found, err
 }
 
-// Observe implements provision.Kind.
 func (k Password) Observe(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
 	if in.Application == "" {
 		return passwordSeen{Certain: true}, nil
@@ -106,16 +103,14 @@ func (k Password) Observe(ctx context.Context, op passwordOp, in PasswordIn) (pa
 	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{found.usable}}, nil
 }
 
-// Duplicates implements provision.Deduplicator.
-func (k Password) Duplicates(ctx context.Context, op passwordOp, in PasswordIn) (strays []PasswordOut, current bool, err error) {
+func (k Password) Duplicates(ctx context.Context, op passwordOp, in PasswordIn) (orphans []PasswordOut, current bool, err error) {
 	found, err := k.find(ctx, op, in)
-	for _, keyID := range found.strays {
-		strays = append(strays, PasswordOut{keyID})
+	for _, keyID := range found.orphans {
+		orphans = append(orphans, PasswordOut{keyID})
 	}
-	return strays, found.listed, err
+	return orphans, found.listed, err
 }
 
-// Delete implements provision.Deleter.
 func (k Password) Delete(ctx context.Context, op passwordOp, in PasswordIn) (bool, error) {
 	return true, k.remove(ctx, in, op.Known.KeyID)
 }
@@ -128,7 +123,6 @@ func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error
 	return err
 }
 
-// Create implements provision.Creator.
 func (k Password) Create(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
 	made, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
 		body(map[string]map[string]string{"passwordCredential": {"displayName": passwordLabel(op)}}))

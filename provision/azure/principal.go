@@ -19,10 +19,8 @@ type PrincipalIn struct {
 	ClientID string `json:"clientID"`
 }
 
-// Name implements provision.Kind.
 func (ExistingPrincipal) Name() string { return "azure.existing-principal" }
 
-// Observe implements provision.Kind.
 func (k ExistingPrincipal) Observe(ctx context.Context, _ directoryOp, in PrincipalIn) (directorySeen, error) {
 	if in.ClientID == "" {
 		// A plan does not know the id of an application that is yet to be made.
@@ -38,10 +36,8 @@ func (k ExistingPrincipal) Observe(ctx context.Context, _ directoryOp, in Princi
 // Principal is the service principal of the run's own application, and goes with that.
 type Principal struct{ ExistingPrincipal }
 
-// Name implements provision.Kind.
 func (Principal) Name() string { return "azure.principal" }
 
-// Traits describes its API to the engine.
 func (Principal) Traits() provision.Traits { return provision.Traits{LaggingWrites: true} }
 
 // Create implements provision.Creator. Graph refuses a second one.
@@ -55,7 +51,7 @@ func (k Principal) Create(ctx context.Context, op directoryOp, in PrincipalIn) (
 
 // TryLogin signs in as an application, as ARO will after it has accepted a cluster.
 // It reports whether the application may manage others, which ARO refuses.
-func (c *Client) TryLogin(ctx context.Context, login Login) (overreaches bool, err error) {
+func (c *Client) TryLogin(ctx context.Context, login Login) (managesApplications bool, err error) {
 	c.send(login.Secret)
 	source, err := login.credential(c.plain)
 	if err != nil {

@@ -21,16 +21,14 @@ type RegistrationIn struct {
 	Namespace    string `json:"namespace"`
 }
 
-// Name implements provision.Kind.
 func (Registration) Name() string { return "azure.registration" }
 
-func (c *Client) providers(subscription ID) *armresources.ProvidersClient {
+func providersAPI(c *Client, subscription ID) *armresources.ProvidersClient {
 	return sdk(c, subscription, armresources.NewProvidersClient)
 }
 
-// Observe implements provision.Kind.
 func (k Registration) Observe(ctx context.Context, _ plainOp, in RegistrationIn) (plainSeen, error) {
-	provider, err := k.providers(in.Subscription).Get(ctx, in.Namespace, nil)
+	provider, err := providersAPI(k.Client, in.Subscription).Get(ctx, in.Namespace, nil)
 	switch val(provider.RegistrationState) {
 	case "Registered":
 		return plainSeen{Status: provision.Ready}, nil
@@ -41,15 +39,14 @@ func (k Registration) Observe(ctx context.Context, _ plainOp, in RegistrationIn)
 	}
 }
 
-// Create implements provision.Creator.
 func (k Registration) Create(ctx context.Context, _ plainOp, in RegistrationIn) (plainSeen, error) {
-	_, err := k.providers(in.Subscription).Register(ctx, in.Namespace, nil)
+	_, err := providersAPI(k.Client, in.Subscription).Register(ctx, in.Namespace, nil)
 	return plainSeen{Status: provision.Pending, Detail: "registering"}, err
 }
 
 // Regions are the display names of those that offer ARO, such as East US.
 func (c *Client) Regions(ctx context.Context, subscription ID) (regions []string, err error) {
-	provider, err := c.providers(subscription).Get(ctx, AROProvider, nil)
+	provider, err := providersAPI(c, subscription).Get(ctx, AROProvider, nil)
 	for _, t := range provider.ResourceTypes {
 		if strings.EqualFold(val(val(t).ResourceType), "openShiftClusters") {
 			for _, location := range t.Locations {

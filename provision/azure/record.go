@@ -34,27 +34,24 @@ type (
 	recordSeen = provision.Observation[RecordOut]
 )
 
-// Name implements provision.Kind.
 func (Record) Name() string { return "azure.record" }
 
-// Traits describes its API to the engine.
 func (Record) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
 func (in RecordIn) relative() string { return strings.TrimSuffix(in.Name, "."+in.Zone.Name()) }
 
 func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
-	seen := recordSeen{Status: provision.Ready, Owner: whose(op, set.metadata, false), Out: RecordOut{set.etag},
+	seen := recordSeen{Status: provision.Ready, Owner: ownerOf(op, set.Properties.Metadata, false), Out: RecordOut{set.Etag},
 		CloudID: in.Zone.Child("A", in.relative()).Key()}
-	if live := strings.Join(set.addresses, ", "); live != in.Address {
+	if live := set.addresses(); live != in.Address {
 		seen.Status, seen.Detail = provision.Drifted, "points to "+live
 		seen.Fields = []provision.Field{{Path: "address", From: live, To: cmp.Or(in.Address, "(another)")}}
 	}
 	return seen
 }
 
-// Observe implements provision.Kind.
 func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSeen, error) {
-	set, err := k.zone(in.Zone).get(ctx, in.relative())
+	set, err := k.request(ctx, http.MethodGet, in)
 	if provision.Is(err, provision.Missing) && !op.Removing && !op.Adopting {
 		err = cmp.Or(k.noAlias(ctx, in), err)
 	}
@@ -63,7 +60,7 @@ func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSe
 
 // noAlias refuses a name that a CNAME has, since Azure DNS allows no other record beside one.
 func (k Record) noAlias(ctx context.Context, in RecordIn) error {
-	_, err := call[provision.None](ctx, k.arm, http.MethodGet, k.armURL(in.Zone, "/CNAME/"+in.relative(), zoneVersions[in.Zone.PrivateZone()]))
+	_, err := call[provision.None](ctx, k.arm, http.MethodGet, zoneURL(k.Client, in.Zone, "/CNAME/"+in.relative()))
 	switch {
 	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
 		// A role may be limited to A records. The create then tells.
@@ -78,29 +75,48 @@ func (k Record) noAlias(ctx context.Context, in RecordIn) error {
 			service, in.Zone.subscription(), in.Zone.GroupName(), in.Zone.Name(), in.relative())}
 }
 
-// Create implements provision.Creator.
 func (k Record) Create(ctx context.Context, op recordOp, in RecordIn) (recordSeen, error) {
-	set, err := k.zone(in.Zone).put(ctx, in.relative(), recordSet{addresses: []string{in.Address}, metadata: toTags(op.Tags())})
+	set, err := k.put(ctx, op, in, "")
 	return seenRecord(op, in, set), err
 }
 
-// Update implements provision.Updater.
 func (k Record) Update(ctx context.Context, op recordOp, in RecordIn) error {
-	_, err := k.zone(in.Zone).put(ctx, in.relative(), recordSet{addresses: []string{in.Address}, metadata: toTags(op.Tags()), etag: op.Known.ETag})
+	_, err := k.put(ctx, op, in, op.Known.ETag)
 	return err
 }
 
-// Delete implements provision.Deleter.
 func (k Record) Delete(ctx context.Context, op recordOp, in RecordIn) (bool, error) {
-	return true, k.zone(in.Zone).remove(ctx, in.relative(), op.Known.ETag)
+	return true, k.remove(ctx, in, op.Known.ETag)
+}
+
+func (k Record) request(ctx context.Context, method string, in RecordIn, options ...requestOption) (recordSet, error) {
+	return call[recordSet](ctx, k.arm, method, zoneURL(k.Client, in.Zone, "/A/"+in.relative()), options...)
+}
+
+// put replaces only the version that has the etag. With an empty etag, it only creates.
+func (k Record) put(ctx context.Context, op recordOp, in RecordIn, etag string) (recordSet, error) {
+	records := publicRecords{ARecords: []aRecord{{in.Address}}, Metadata: toTags(op.Tags()), TTL: 300}
+	content, condition := body(map[string]publicRecords{"properties": records}), header("If-Match", etag)
+	if in.Zone.PrivateZone() {
+		content = body(map[string]privateRecords{"properties": privateRecords(records)})
+	}
+	if etag == "" {
+		condition = header("If-None-Match", "*")
+	}
+	return k.request(ctx, http.MethodPut, in, content, condition)
+}
+
+func (k Record) remove(ctx context.Context, in RecordIn, etag string) error {
+	_, err := k.request(ctx, http.MethodDelete, in, header("If-Match", etag))
+	return err
 }
 
 // AsUnmanaged gives the record if it exists and is tagged with the run's id. Its delete holds only for the version that was read.
 func (k Record) AsUnmanaged(ctx context.Context, in RecordIn, runID string) ([]provision.Unmanaged, error) {
-	set, err := k.zone(in.Zone).get(ctx, in.relative())
-	if provision.Is(err, provision.Missing) || err == nil && set.metadata.folded()[provision.OwnerKey] != runID {
+	set, err := k.request(ctx, http.MethodGet, in)
+	if provision.Is(err, provision.Missing) || err == nil && set.Properties.Metadata.folded()[provision.OwnerKey] != runID {
 		return nil, nil
 	}
-	return []provision.Unmanaged{{Detail: "DNS record for " + strings.Join(set.addresses, ", "),
-		Delete: func(ctx context.Context) error { return k.zone(in.Zone).remove(ctx, in.relative(), set.etag) }}}, err
+	return []provision.Unmanaged{{Detail: "DNS record for " + set.addresses(),
+		Delete: func(ctx context.Context) error { return k.remove(ctx, in, set.Etag) }}}, err
 }

@@ -26,14 +26,16 @@ func filter(field, value string) string {
 	return "$filter=" + strings.ReplaceAll(url.QueryEscape(field+" eq '"+strings.ReplaceAll(value, "'", "''")+"'"), "+", "%20")
 }
 
-func call[Reply any](ctx context.Context, p runtime.Pipeline, method, link string, fill ...func(*policy.Request) error) (reply Reply, err error) {
+type requestOption func(*policy.Request) error
+
+func call[Reply any](ctx context.Context, p runtime.Pipeline, method, link string, options ...requestOption) (reply Reply, err error) {
 	request, err := runtime.NewRequest(ctx, method, link)
 	if err != nil {
 		return reply, err
 	}
 	request.Raw().Header.Set("Accept", "application/json")
-	for _, f := range fill {
-		if err := f(request); err != nil {
+	for _, option := range options {
+		if err := option(request); err != nil {
 			return reply, err
 		}
 	}
@@ -45,8 +47,15 @@ func call[Reply any](ctx context.Context, p runtime.Pipeline, method, link strin
 	return reply, err
 }
 
-func body[T any](value T) func(*policy.Request) error {
+func body[T any](value T) requestOption {
 	return func(request *policy.Request) error { return runtime.MarshalAsJSON(request, value) }
+}
+
+func header(name, value string) requestOption {
+	return func(request *policy.Request) error {
+		request.Raw().Header.Set(name, value)
+		return nil
+	}
 }
 
 // list reads every page of one of ARM's or Graph's lists.

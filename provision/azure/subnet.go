@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
@@ -10,10 +11,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Subnet has no tags. A PUT detaches what it leaves out, such as the security group that ARO gives it.
+// Subnet has no tags. A PUT detaches whatever it omits, such as the security group that ARO attaches.
 type Subnet struct{ *Client }
 
-// SubnetIn is its range, and what is attached to it.
+// SubnetIn has the subnet's range and the resources that are attached to it.
 type SubnetIn struct {
 	ID            ID     `json:"id"`
 	CIDR          string `json:"cidr"`
@@ -21,77 +22,38 @@ type SubnetIn struct {
 	SecurityGroup ID     `json:"securityGroup,omitzero"`
 }
 
-// Fixed leaves out the route table, which changes in place.
+// Fixed omits the route table, which changes in place.
 func (in SubnetIn) Fixed() SubnetIn {
 	return SubnetIn{ID: in.ID.folded(), CIDR: in.CIDR, SecurityGroup: in.SecurityGroup.folded()}
 }
 
-// Name implements provision.Kind.
 func (Subnet) Name() string { return "azure.subnet" }
 
-// Traits describes its API to the engine.
-func (Subnet) Traits() provision.Traits {
-	return provision.Traits{Overwrites: true, LaggingWrites: true}
-}
+func (Subnet) Traits() provision.Traits { return childTraits }
 
-func (c *Client) subnets(id ID) *armnetwork.SubnetsClient {
-	return sdk(c, id, armnetwork.NewSubnetsClient)
-}
+func (Subnet) Parent(in SubnetIn) string { return in.ID.Parent().Key() }
 
-func (c *Client) subnet(ctx context.Context, id ID) (armnetwork.Subnet, error) {
-	reply, err := c.subnets(id).Get(ctx, id.GroupName(), id.Parent().Name(), id.Name(), nil)
-	return reply.Subnet, err
-}
-
-// Observe implements provision.Kind.
 func (k Subnet) Observe(ctx context.Context, op childOp, in SubnetIn) (childSeen, error) {
-	return observeWritten(ctx, k.Client, op, func() (childSeen, error) { return k.observe(ctx, op, in) })
-}
-
-func (k Subnet) observe(ctx context.Context, op childOp, in SubnetIn) (childSeen, error) {
-	subnet, err := k.subnet(ctx, in.ID)
-	if err != nil {
-		return childSeen{}, err
-	}
-	seen, err := byState(op, in.ID, val(subnet.Properties).ProvisioningState)
-	switch live := readSubnet(subnet); {
-	case !slices.Contains(live.CIDRs, in.CIDR):
-		// Its name alone proves nothing, since anyone may have made another with it.
-		seen.Owner = provision.Other
-	case seen.Status == provision.Ready && in.RouteTable != "" && !in.RouteTable.Is(live.RouteTable):
-		seen.Status, seen.Detail = provision.Drifted, "has another route table"
-		seen.Fields = []provision.Field{{Path: "routeTable", From: string(live.RouteTable), To: string(in.RouteTable)}}
-	}
-	return seen, err
-}
-
-// Update implements provision.Updater.
-func (k Subnet) Update(ctx context.Context, op childOp, in SubnetIn) error {
-	subnet, err := k.subnet(ctx, in.ID)
-	if err != nil {
-		return err
-	}
-	properties := val(subnet.Properties)
-	properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
-	subnet.Properties = &properties
-	return unlessChanged(ctx, subnet.Etag, func(ctx context.Context) error {
-		return beginChange(ctx, op, func(ctx context.Context) error {
-			_, err := k.subnets(in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), subnet, nil)
-			return err
-		})
+	return observeNetwork(ctx, k.Client, op, in.ID, func(subnet armnetwork.Subnet) (childSeen, error) {
+		live := readSubnet(subnet)
+		seen, err := byState(op, in.ID, live.State)
+		switch {
+		case !slices.Contains(live.CIDRs, in.CIDR):
+			// The name alone does not prove ownership, because anyone can create a subnet with that name.
+			seen.Owner = provision.Other
+		case seen.Status == provision.Ready && in.RouteTable != "" && !in.RouteTable.Is(live.RouteTable):
+			seen.Status, seen.Detail = provision.Drifted, "has another route table"
+			seen.Fields = []provision.Field{{Path: "routeTable", From: string(live.RouteTable), To: string(in.RouteTable)}}
+		}
+		return seen, err
 	})
 }
 
-// Parent implements provision.Child.
-func (Subnet) Parent(in SubnetIn) string { return in.ID.Parent().Key() }
-
-// Listed implements provision.Lister.
 func (k Subnet) Listed(ctx context.Context, _ childOp, in SubnetIn) (bool, error) {
-	vnet, err := k.vnet(ctx, in.ID.Parent())
-	return slices.ContainsFunc(subnetIDs(val(vnet.Properties).Subnets), in.ID.Is), err
+	vnet, err := getNetwork[networkSummary](ctx, k.Client, in.ID.Parent())
+	return slices.ContainsFunc(vnet.Properties.Subnets, func(r reference) bool { return r.ID.Is(in.ID) }), err
 }
 
-// Create implements provision.Creator.
 func (k Subnet) Create(ctx context.Context, _ childOp, in SubnetIn) (childSeen, error) {
 	properties := armnetwork.SubnetPropertiesFormat{AddressPrefix: &in.CIDR}
 	if in.RouteTable != "" {
@@ -100,24 +62,30 @@ func (k Subnet) Create(ctx context.Context, _ childOp, in SubnetIn) (childSeen, 
 	if in.SecurityGroup != "" {
 		properties.NetworkSecurityGroup = &armnetwork.SecurityGroup{ID: optional(in.SecurityGroup)}
 	}
-	return beginCreate[LastWrite](ctx, in.ID, func(ctx context.Context) error {
-		_, err := k.subnets(in.ID).BeginCreateOrUpdate(unlessThere(ctx), in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(),
-			armnetwork.Subnet{Properties: &properties}, nil)
-		return err
-	})
+	return beginCreate[LastWrite](ctx, in.ID, putNew(k.Client, in.ID, armnetwork.Subnet{Properties: &properties}))
 }
 
-// Delete implements provision.Deleter. The cluster is gone by now, so whatever has an address in it is someone else's.
-// Azure's refusal tells that, since a stale read may still show the cluster's addresses.
-func (k Subnet) Delete(ctx context.Context, op childOp, in SubnetIn) (bool, error) {
-	refused := beginChange(ctx, op, func(ctx context.Context) error {
-		_, err := k.subnets(in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Parent().Name(), in.ID.Name(), nil)
+func (k Subnet) Update(ctx context.Context, op childOp, in SubnetIn) error {
+	subnet, err := getNetwork[armnetwork.Subnet](ctx, k.Client, in.ID)
+	if err != nil {
 		return err
-	})
+	}
+	subnet.Properties = new(val(subnet.Properties))
+	subnet.Properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
+	return beginChange(ctx, op, putUnchanged(k.Client, in.ID, subnet.Etag, subnet))
+}
+
+// Delete runs after the cluster is deleted, so anything that still has an address in the subnet is someone else's.
+// It relies on Azure's refusal to detect that, because a stale read may still show the cluster's addresses.
+func (k Subnet) Delete(ctx context.Context, op childOp, in SubnetIn) (bool, error) {
+	refused := beginChange(ctx, op, networkWrite(k.Client, http.MethodDelete, in.ID))
 	if !provision.HasCode(refused, "InUseSubnetCannotBeDeleted") {
 		return false, refused
 	}
-	subnet, err := k.subnet(ctx, in.ID)
-	users := ids(val(subnet.Properties).IPConfigurations, func(c armnetwork.IPConfiguration) *string { return optional(ID(val(c.ID)).Parent()) })
-	return false, cmp.Or(err, holding("used by", users), refused)
+	subnet, err := getNetwork[armnetwork.Subnet](ctx, k.Client, in.ID)
+	var users []reference
+	for _, address := range val(subnet.Properties).IPConfigurations {
+		users = append(users, reference{ID(val(val(address).ID)).Parent()})
+	}
+	return false, cmp.Or(err, inUse("used by", users), refused)
 }

@@ -52,10 +52,7 @@ func (c *Client) TaggedNetworks(ctx context.Context, subscription ID) (all []pro
 
 // TaggedRecords lists a zone's A records that bear a run's tags.
 func (c *Client) TaggedRecords(ctx context.Context, zone ID) (all []provision.Tagged, err error) {
-	sets, err := list[struct {
-		ID         ID
-		Properties struct{ Metadata tags }
-	}](ctx, c.arm, c.armURL(zone, "/A", zoneVersions[zone.PrivateZone()]))
+	sets, err := list[recordSet](ctx, c.arm, zoneURL(c, zone, "/A"))
 	for _, set := range sets {
 		all = provision.AppendTagged(all, RecordType, set.ID.Key(), "", set.Properties.Metadata.folded())
 	}
@@ -73,10 +70,10 @@ type LiveCluster struct {
 
 // LiveClusters lists a subscription's.
 func (c *Client) LiveClusters(ctx context.Context, subscription ID) (all []LiveCluster, err error) {
-	clusters, err := c.allClusters(ctx, subscription)
+	clusters, err := allClusters(ctx, c, subscription)
 	for _, cluster := range clusters {
-		live := LiveCluster{In: readInputs(cluster), State: string(val(val(cluster.Properties).ProvisioningState)), OwnerTags: tags(cluster.Tags).folded()}
-		live.ID = live.In.ID
+		live := LiveCluster{In: readInputs(cluster), OwnerTags: tags(cluster.Tags).folded()}
+		live.ID, live.State = live.In.ID, string(val(val(cluster.Properties).ProvisioningState))
 		live.read(cluster)
 		all = append(all, live)
 	}
@@ -89,8 +86,8 @@ type LiveApplication struct {
 	Tags map[string]string
 	// Secrets are the key ids of those that the run has made and that have not expired, the newest first.
 	Secrets []string
-	// Made counts them with the expired ones.
-	Made int
+	// Created counts them with the expired ones.
+	Created int
 }
 
 // LiveApplications lists those of the whole tenant whose names say that a run may have made them.
@@ -105,10 +102,10 @@ func (c *Client) LiveApplications(ctx context.Context) (all []LiveApplication, e
 		}
 		slices.SortFunc(app.Passwords, func(a, b password) int { return b.Expires.Compare(a.Expires) })
 		for _, p := range app.Passwords {
-			if !ownLabel.MatchString(p.DisplayName) {
+			if !ownPasswordLabel.MatchString(p.DisplayName) {
 				continue
 			}
-			if live.Made++; time.Now().Before(p.Expires) {
+			if live.Created++; time.Now().Before(p.Expires) {
 				live.Secrets = append(live.Secrets, p.KeyID)
 			}
 		}

@@ -11,8 +11,7 @@ import (
 // ZoneLink lets a vnet resolve a private zone. There can be only one for the pair, under any name.
 type ZoneLink struct {
 	*Client
-	// UsedBy names what else stands on a vnet, or is empty.
-	UsedBy func(ctx context.Context, vnet ID) (string, error)
+	UsedBy UsedBy
 }
 
 // ZoneLinkIn is the pair.
@@ -35,7 +34,6 @@ type (
 	linkSeen = provision.Observation[ZoneLinkOut]
 )
 
-// Name implements provision.Kind.
 func (ZoneLink) Name() string { return "azure.zone-link" }
 
 // Traits describes its API to the engine. The name of the run's own comes from its client token.
@@ -47,9 +45,9 @@ func (k ZoneLink) links(zone ID) *armprivatedns.VirtualNetworkLinksClient {
 
 func (in ZoneLinkIn) link(name string) ID { return in.Zone.Child("virtualNetworkLinks", name) }
 
-// Observe implements provision.Kind.
 func (k ZoneLink) Observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
-	return observeWritten(ctx, k.Client, op, func() (linkSeen, error) { return k.observe(ctx, op, in) })
+	seen, err := k.observe(ctx, op, in)
+	return withWriteResult(ctx, k.Client, op, seen, err)
 }
 
 func (k ZoneLink) observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
@@ -59,15 +57,14 @@ func (k ZoneLink) observe(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSe
 		})
 	for _, link := range links {
 		if p, name := val(link.Properties), val(link.Name); in.Vnet.Is(ID(val(val(p.VirtualNetwork).ID))) {
-			seen, err := byState(op, in.link(name), p.ProvisioningState)
-			seen.Owner, seen.Out = whose(op, link.Tags, op.Known != nil && op.Known.Name == name), ZoneLinkOut{Name: name}
+			seen, err := byState(op, in.link(name), string(val(p.ProvisioningState)))
+			seen.Owner, seen.Out = ownerOf(op, link.Tags, op.Known != nil && op.Known.Name == name), ZoneLinkOut{Name: name}
 			return seen, err
 		}
 	}
 	return linkSeen{}, err
 }
 
-// Create implements provision.Creator.
 func (k ZoneLink) Create(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSeen, error) {
 	name := "shiftwiz-" + op.Token[:16]
 	seen, err := beginCreate[ZoneLinkOut](ctx, in.link(name), func(ctx context.Context) error {
@@ -82,9 +79,8 @@ func (k ZoneLink) Create(ctx context.Context, op linkOp, in ZoneLinkIn) (linkSee
 	return seen, err
 }
 
-// Delete implements provision.Deleter.
 func (k ZoneLink) Delete(ctx context.Context, op linkOp, in ZoneLinkIn) (bool, error) {
-	if err := vacant(ctx, k.UsedBy, in.Vnet); err != nil {
+	if err := k.UsedBy.unused(ctx, in.Vnet); err != nil {
 		return false, err
 	}
 	return false, beginChange(ctx, op, func(ctx context.Context) error {

@@ -2,22 +2,25 @@ package azure
 
 import (
 	"context"
+	"net/http"
 	"strings"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/dns/armdns"
-	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/privatedns/armprivatedns"
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 const (
 	publicZoneType  = "Microsoft.Network/dnsZones"
 	privateZoneType = "Microsoft.Network/privateDnsZones"
-	recordTTL       = int64(300)
 )
 
-// zoneVersions are those of the two APIs, by whether a zone is private.
+// zoneVersions has the API version of each DNS service, by whether its zones are private.
 var zoneVersions = map[bool]string{false: "2018-05-01", true: "2024-06-01"}
 
-// Zone is the id of a DNS zone in a resource group.
+func zoneURL(c *Client, zone ID, path string) string {
+	return c.armURL(zone, path, zoneVersions[zone.PrivateZone()])
+}
+
+// Zone returns the id of a DNS zone in a resource group.
 func (id ID) Zone(name string, private bool) ID {
 	if private {
 		return id.Resource(privateZoneType, name)
@@ -25,13 +28,14 @@ func (id ID) Zone(name string, private bool) ID {
 	return id.Resource(publicZoneType, name)
 }
 
-// PrivateZone reports whether the id is that of a private zone.
+// PrivateZone reports whether the id belongs to a private zone.
 func (id ID) PrivateZone() bool { return strings.EqualFold(id.Type(), privateZoneType) }
 
-// Zones lists a subscription's zones, public and private.
+// Zones lists a subscription's public and private zones.
 func (c *Client) Zones(ctx context.Context, subscription ID) (all []ID, err error) {
 	for _, zoneType := range []string{publicZoneType, privateZoneType} {
-		zones, err := orNone(list[struct{ ID ID }](ctx, c.arm, c.armURL(subscription, "/providers/"+zoneType, zoneVersions[zoneType == privateZoneType])))
+		link := c.armURL(subscription, "/providers/"+zoneType, zoneVersions[zoneType == privateZoneType])
+		zones, err := orNone(list[reference](ctx, c.arm, link))
 		if err != nil {
 			return nil, err
 		}
@@ -42,102 +46,39 @@ func (c *Client) Zones(ctx context.Context, subscription ID) (all []ID, err erro
 	return all, nil
 }
 
-// ReadZone fails if the zone is not there.
-func (c *Client) ReadZone(ctx context.Context, id ID) (err error) {
-	if id.PrivateZone() {
-		_, err = sdk(c, id, armprivatedns.NewPrivateZonesClient).Get(ctx, id.GroupName(), id.Name(), nil)
-	} else {
-		_, err = sdk(c, id, armdns.NewZonesClient).Get(ctx, id.GroupName(), id.Name(), nil)
-	}
-	return err
+// ReadZone returns an error if the zone does not exist.
+func (c *Client) ReadZone(ctx context.Context, id ID) (provision.None, error) {
+	return call[provision.None](ctx, c.arm, http.MethodGet, zoneURL(c, id, ""))
 }
 
+// recordSet is an A record set in a reply of either DNS service.
 type recordSet struct {
-	addresses []string
-	metadata  tags
-	// etag is the version that a put may replace. Without one, it replaces none.
-	etag string
+	ID         ID
+	Etag       string
+	Properties publicRecords
 }
 
-func (s recordSet) ifNoneMatch() *string {
-	if s.etag == "" {
-		return new("*")
+// The two DNS services differ only in the letter case of their JSON keys, which matters in a request.
+type (
+	publicRecords struct {
+		ARecords []aRecord `json:"ARecords"`
+		Metadata tags      `json:"metadata"`
+		TTL      int       `json:"TTL"`
 	}
-	return nil
-}
-
-// zone hides that public and private zones are two services, with two SDKs.
-type zone interface {
-	get(ctx context.Context, name string) (recordSet, error)
-	put(ctx context.Context, name string, set recordSet) (recordSet, error)
-	remove(ctx context.Context, name, etag string) error
-}
-
-func (c *Client) zone(id ID) zone {
-	if id.PrivateZone() {
-		return privateZone{id, sdk(c, id, armprivatedns.NewRecordSetsClient)}
+	privateRecords struct {
+		ARecords []aRecord `json:"aRecords"`
+		Metadata tags      `json:"metadata"`
+		TTL      int       `json:"ttl"`
 	}
-	return publicZone{id, sdk(c, id, armdns.NewRecordSetsClient)}
-}
-
-type publicZone struct {
-	ID
-	sets *armdns.RecordSetsClient
-}
-
-func (publicZone) read(from armdns.RecordSet) recordSet {
-	p := val(from.Properties)
-	set := recordSet{metadata: p.Metadata, etag: val(from.Etag)}
-	for _, record := range p.ARecords {
-		set.addresses = append(set.addresses, val(val(record).IPv4Address))
+	aRecord struct {
+		Address string `json:"ipv4Address"`
 	}
-	return set
-}
+)
 
-func (z publicZone) get(ctx context.Context, name string) (recordSet, error) {
-	reply, err := z.sets.Get(ctx, z.GroupName(), z.Name(), name, armdns.RecordTypeA, nil)
-	return z.read(reply.RecordSet), err
-}
-
-func (z publicZone) put(ctx context.Context, name string, set recordSet) (recordSet, error) {
-	reply, err := z.sets.CreateOrUpdate(ctx, z.GroupName(), z.Name(), name, armdns.RecordTypeA, armdns.RecordSet{
-		Properties: &armdns.RecordSetProperties{TTL: new(recordTTL), Metadata: set.metadata, ARecords: []*armdns.ARecord{{IPv4Address: &set.addresses[0]}}},
-	}, &armdns.RecordSetsClientCreateOrUpdateOptions{IfMatch: optional(set.etag), IfNoneMatch: set.ifNoneMatch()})
-	return z.read(reply.RecordSet), err
-}
-
-func (z publicZone) remove(ctx context.Context, name, etag string) error {
-	_, err := z.sets.Delete(ctx, z.GroupName(), z.Name(), name, armdns.RecordTypeA, &armdns.RecordSetsClientDeleteOptions{IfMatch: &etag})
-	return err
-}
-
-type privateZone struct {
-	ID
-	sets *armprivatedns.RecordSetsClient
-}
-
-func (privateZone) read(from armprivatedns.RecordSet) recordSet {
-	p := val(from.Properties)
-	set := recordSet{metadata: p.Metadata, etag: val(from.Etag)}
-	for _, record := range p.ARecords {
-		set.addresses = append(set.addresses, val(val(record).IPv4Address))
+func (s recordSet) addresses() string {
+	var all []string
+	for _, record := range s.Properties.ARecords {
+		all = append(all, record.Address)
 	}
-	return set
-}
-
-func (z privateZone) get(ctx context.Context, name string) (recordSet, error) {
-	reply, err := z.sets.Get(ctx, z.GroupName(), z.Name(), armprivatedns.RecordTypeA, name, nil)
-	return z.read(reply.RecordSet), err
-}
-
-func (z privateZone) put(ctx context.Context, name string, set recordSet) (recordSet, error) {
-	reply, err := z.sets.CreateOrUpdate(ctx, z.GroupName(), z.Name(), armprivatedns.RecordTypeA, name, armprivatedns.RecordSet{
-		Properties: &armprivatedns.RecordSetProperties{TTL: new(recordTTL), Metadata: set.metadata, ARecords: []*armprivatedns.ARecord{{IPv4Address: &set.addresses[0]}}},
-	}, &armprivatedns.RecordSetsClientCreateOrUpdateOptions{IfMatch: optional(set.etag), IfNoneMatch: set.ifNoneMatch()})
-	return z.read(reply.RecordSet), err
-}
-
-func (z privateZone) remove(ctx context.Context, name, etag string) error {
-	_, err := z.sets.Delete(ctx, z.GroupName(), z.Name(), armprivatedns.RecordTypeA, name, &armprivatedns.RecordSetsClientDeleteOptions{IfMatch: &etag})
-	return err
+	return strings.Join(all, ", ")
 }

@@ -24,10 +24,8 @@ type (
 	defaultSeen = provision.Observation[Rollout]
 )
 
-// Name implements provision.Kind.
 func (DefaultIngress) Name() string { return "kube.default-ingress" }
 
-// Observe implements provision.Kind.
 func (k DefaultIngress) Observe(ctx context.Context, op defaultOp, in DefaultIngressIn) (defaultSeen, error) {
 	c, want, err := k.prepare(ctx, in.Cluster, defaultName, in.Settings)
 	if err != nil {
@@ -46,7 +44,6 @@ func (k DefaultIngress) Observe(ctx context.Context, op defaultOp, in DefaultIng
 	return seen, err
 }
 
-// Update implements provision.Updater.
 func (k DefaultIngress) Update(ctx context.Context, _ defaultOp, in DefaultIngressIn) error {
 	c, want, err := k.prepare(ctx, in.Cluster, defaultName, in.Settings)
 	if err == nil {

@@ -56,10 +56,8 @@ type (
 
 const behindLoadBalancer = "LoadBalancerService"
 
-// Name implements provision.Kind.
 func (Ingress) Name() string { return "kube.ingress" }
 
-// Traits describes its API to the engine.
 func (Ingress) Traits() provision.Traits { return provision.Traits{Overwrites: true, UniqueID: true} }
 
 // domain is the one in use. Kubernetes stores an edit of the spec's, and the operator ignores it.
@@ -72,7 +70,6 @@ func (c controller) visibility() string {
 	return "Public"
 }
 
-// Observe implements provision.Kind.
 func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingressSeen, error) {
 	c, want, err := k.prepare(ctx, in.Cluster, in.Name, in.Settings)
 	if err != nil {
@@ -198,20 +195,17 @@ func (k Ingress) send(ctx context.Context, op ingressOp, in IngressIn, known Ing
 	return c.apply(ctx, want, known.UID != "")
 }
 
-// Create implements provision.Creator.
 func (k Ingress) Create(ctx context.Context, op ingressOp, in IngressIn) (ingressSeen, error) {
 	made, err := k.send(ctx, op, in, IngressOut{Ours: true})
 	out := IngressOut{Rollout: Rollout{Awaited: true}, UID: string(made.UID), Ours: true}
 	return ingressSeen{Status: provision.Pending, Owner: provision.Us, Out: out, Detail: "waiting for its address"}, err
 }
 
-// Update implements provision.Updater.
 func (k Ingress) Update(ctx context.Context, op ingressOp, in IngressIn) error {
 	_, err := k.send(ctx, op, in, *op.Known)
 	return err
 }
 
-// Delete implements provision.Deleter.
 func (k Ingress) Delete(ctx context.Context, op ingressOp, in IngressIn) (bool, error) {
 	c, err := k.connect(ctx, in.Cluster)
 	if err != nil {

@@ -6,8 +6,42 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
+
 	"github.com/shiftwiz/shiftwiz/provision"
 )
+
+// operation is the status of a write that Azure completes in the background.
+type operation struct {
+	Status string
+	Error  serviceError
+}
+
+func (o operation) failed() bool { return o.Status == "Failed" || o.Status == "Canceled" }
+
+func readOperation(ctx context.Context, c *Client, link string) (operation, error) {
+	return call[operation](ctx, c.arm, http.MethodGet, link)
+}
+
+// begun is the reply to a write.
+type begun struct {
+	// operation is the URL to follow. The SDK's poller would not outlive the process.
+	operation string
+	status    int
+	cluster   aro.OpenShiftCluster
+}
+
+func begin(ctx context.Context, write func(context.Context) error) (begun, error) {
+	var response *http.Response
+	if err := write(policy.WithCaptureResponse(ctx, &response)); err != nil {
+		return begun{}, err
+	}
+	reply := begun{operation: response.Header.Get("Azure-AsyncOperation"), status: response.StatusCode}
+	_ = runtime.UnmarshalAsJSON(response, &reply.cluster) // The write was accepted, and a later read has all that the body does.
+	return reply, nil
+}
 
 // LastWrite is part of a network resource's output. Azure says why a write failed only at the URL that its reply gave.
 type LastWrite struct {
@@ -30,8 +64,7 @@ type (
 )
 
 // beginCreate sends a PUT that Azure goes on with in the background.
-func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID,
-	put func(context.Context) error,
+func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID, put func(context.Context) error,
 ) (provision.Observation[Out], error) {
 	seen := provision.Observation[Out]{Status: provision.Busy, CloudID: id.Key(), Detail: "creating"}
 	reply, err := begin(ctx, put)
@@ -50,11 +83,10 @@ func beginChange[Out any, P withLastWrite[Out]](ctx context.Context, op provisio
 	return op.Remember(out)
 }
 
-// observeWritten observes a resource, and adds what became of the run's last write to it.
-func observeWritten[Out any, P withLastWrite[Out]](ctx context.Context, c *Client, op provision.Op[Out],
-	observe func() (provision.Observation[Out], error),
+// withWriteResult observes a resource, and adds what became of the run's last write to it.
+func withWriteResult[Out any, P withLastWrite[Out]](ctx context.Context, c *Client, op provision.Op[Out],
+	seen provision.Observation[Out], err error,
 ) (provision.Observation[Out], error) {
-	seen, err := observe()
 	link := P(cmp.Or(op.Known, new(Out))).lastWrite().Write
 	if op.Removing || seen.Status != provision.Ready {
 		P(&seen.Out).lastWrite().Write = link
@@ -63,32 +95,30 @@ func observeWritten[Out any, P withLastWrite[Out]](ctx context.Context, c *Clien
 	switch {
 	case op.Removing:
 		if op.Acted && provision.Is(err, provision.Lagging) {
-			if reason := c.whyFailed(ctx, link); reason != "" {
+			if reason := whyFailed(ctx, c, link); reason != "" {
 				return seen, errors.New("its deletion failed: " + reason)
 			}
 		}
 	case absent && op.Created:
-		if reason := c.whyFailed(ctx, link); reason != "" {
+		if reason := whyFailed(ctx, c, link); reason != "" {
 			return seen, errors.New("its creation failed: " + reason)
 		}
 	case err == nil && seen.Status == provision.Failed && seen.Owner != provision.Other && !op.Adopting:
 		// Writing a network resource again, unchanged, is how Azure's troubleshooting guide clears the state.
-		return seen, &provision.Refusal{Reason: "is in the state Failed: " + cmp.Or(c.whyFailed(ctx, link), "the activity log has the reason"),
+		reason := cmp.Or(whyFailed(ctx, c, link), "the activity log has the reason")
+		return seen, &provision.Refusal{Reason: "is in the state Failed: " + reason,
 			Fix: "fix the cause, and have Azure try again with `az resource update --ids '" + seen.CloudID + "'`"}
 	}
 	return seen, err
 }
 
 // whyFailed is empty unless the operation can be read, and has failed. Azure keeps one only for a while.
-func (c *Client) whyFailed(ctx context.Context, link string) string {
+func whyFailed(ctx context.Context, c *Client, link string) string {
 	if link == "" {
 		return ""
 	}
-	operation, err := call[struct {
-		Status string
-		Error  serviceError
-	}](ctx, c.arm, http.MethodGet, link)
-	if err != nil || operation.Status != "Failed" && operation.Status != "Canceled" {
+	operation, err := readOperation(ctx, c, link)
+	if err != nil || !operation.failed() {
 		return ""
 	}
 	if operation.Error.Code == "" {

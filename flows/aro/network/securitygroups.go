@@ -1,4 +1,4 @@
-package aro
+package network
 
 import (
 	"cmp"
@@ -10,48 +10,47 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
-// securityGroup is a preconfigured one, with the ranges of the cluster's subnets that it is attached to.
+// securityGroup is a preconfigured security group, with the ranges of the cluster's subnets that it is attached to.
 type securityGroup struct {
 	id       azure.ID
 	rules    []azure.TrafficRule
 	attached []netip.Prefix
 }
 
-// checkSecurityGroups reads the rules of preconfigured groups. ARO neither checks nor adds any.
-func (f *preflight) checkSecurityGroups(ctx context.Context, check *flows.Check) {
+// checkSecurityGroups checks the rules of preconfigured security groups. ARO neither checks nor adds rules in them.
+func checkSecurityGroups(ctx context.Context, check *flows.Check, client *azure.Client, subnets []Subnet, found Found) {
 	var cluster []netip.Prefix
 	var groups []*securityGroup
-	var of [2]*securityGroup
-	for i, ask := range f.subnetAsks() {
-		subnet := f.subnets[i]
-		ranges := prefixes(append([]string{ask.value}, subnet.CIDRs...))
-		if cluster = append(cluster, ranges...); subnet.SecurityGroup == "" {
+	byID := map[string]*securityGroup{}
+	for i, subnet := range found.Subnets {
+		id, ranges := subnet.SecurityGroup, Prefixes(append([]string{subnets[i].Value}, subnet.CIDRs...))
+		if cluster = append(cluster, ranges...); id == "" {
 			continue
 		}
-		if of[i] = of[0]; of[i] == nil || !of[i].id.Is(subnet.SecurityGroup) {
-			rules, err := about(ctx, subnet.SecurityGroup, f.azure.TrafficRules)()
-			if of[i] = nil; err != nil {
-				check.Warn(fmt.Sprintf("could not check the security group %s: %v", subnet.SecurityGroup.Name(), err))
+		if byID[id.Key()] == nil {
+			rules, err := subscription.Read(ctx, id, client.TrafficRules)()
+			if err != nil {
+				check.Warn(fmt.Sprintf("could not check the security group %s: %v", id.Name(), err))
 				continue
 			}
-			of[i] = &securityGroup{id: subnet.SecurityGroup, rules: rules}
-			groups = append(groups, of[i])
+			byID[id.Key()] = &securityGroup{id: id, rules: rules}
+			groups = append(groups, byID[id.Key()])
 		}
-		of[i].attached = append(of[i].attached, ranges...)
+		byID[id.Key()].attached = append(byID[id.Key()].attached, ranges...)
 	}
 	for _, g := range groups {
 		g.checkInternalTraffic(check, cluster, true)
 		g.checkInternalTraffic(check, cluster, false)
 	}
-	if of[0] != nil && f.spec.API.Visibility == spec.Public {
-		of[0].checkPublicPort(check, "api", 6443)
-	}
-	if of[1] != nil && slices.ContainsFunc(f.spec.Ingress, func(in spec.Ingress) bool { return in.Visibility == spec.Public }) {
-		of[1].checkPublicPort(check, "ingress", 443)
+	for i, subnet := range subnets {
+		if g := byID[found.Subnets[i].SecurityGroup.Key()]; g != nil && subnet.Public.Name != "" {
+			g.checkPublicPort(check, subnet.Public.Name, subnet.Public.TLSPort)
+		}
 	}
 }
 
@@ -71,16 +70,14 @@ func (g *securityGroup) checkInternalTraffic(check *flows.Check, cluster []netip
 		"--direction %s --protocol '*' --source-address-prefixes %s --destination-address-prefixes %[2]s --destination-port-ranges '*'",
 		strings.ToUpper(direction[:1])+direction[1:], joined(cluster)))
 	switch blocked {
-	case none:
 	case whole:
-		check.Problems.Add("azure.preconfiguredNSG", rule+" blocks "+direction+" traffic between the cluster's machines",
-			fix)
+		check.Problems.Add("azure.preconfiguredNSG", rule+" blocks "+direction+" traffic between the cluster's machines", fix)
 	case partial:
 		check.Warn(rule + " may block some " + direction + " traffic between the cluster's machines, which ARO does not support; " + fix)
 	}
 }
 
-// firstDenial gives the first rule that denies traffic between a subnet of the group's and a peer, and how much of it.
+// firstDenial returns the first rule that denies traffic between an attached subnet and a peer, and how much traffic it denies.
 func (g *securityGroup) firstDenial(inbound bool, own, peer netip.Prefix) (azure.TrafficRule, coverage) {
 	from, to, undecided := own, peer, whole
 	if inbound {
@@ -104,7 +101,7 @@ func (g *securityGroup) firstDenial(inbound bool, own, peer netip.Prefix) (azure
 	return azure.TrafficRule{}, none
 }
 
-// checkPublicPort takes any rule that admits an address outside the vnet, since the user may have narrowed who can connect.
+// checkPublicPort accepts any rule that allows an address outside the vnet, because the user may have restricted who can connect.
 func (g *securityGroup) checkPublicPort(check *flows.Check, endpoint string, port int) {
 	outside := func(source string) bool {
 		return source != "" && !strings.EqualFold(source, "VirtualNetwork") && !strings.EqualFold(source, "AzureLoadBalancer")
@@ -119,12 +116,12 @@ func (g *securityGroup) checkPublicPort(check *flows.Check, endpoint string, por
 			priority = min(priority, rule.Priority-1)
 		}
 	}
+	flags := fmt.Sprintf("--protocol Tcp --source-address-prefixes Internet --destination-port-ranges %d", port)
 	check.Warn(fmt.Sprintf("the security group %s does not open port %d, so the public %s will not answer; run: %s",
-		g.id.Name(), port, endpoint,
-		g.allowCommand(endpoint, priority, fmt.Sprintf("--protocol Tcp --source-address-prefixes Internet --destination-port-ranges %d", port))))
+		g.id.Name(), port, endpoint, g.allowCommand(endpoint, priority, flags)))
 }
 
-// allowCommand adds a rule at the priority, or at the nearest free one before it.
+// allowCommand returns the command that adds a rule at the priority, or at the nearest free priority before it.
 func (g *securityGroup) allowCommand(purpose string, priority int, flags string) string {
 	const first = 100
 	for slices.ContainsFunc(g.rules, func(rule azure.TrafficRule) bool { return rule.Priority == priority }) {

@@ -1,0 +1,98 @@
+// Package identity manages the service principal of an ARO cluster, its client secret, and the role assignments of that principal
+// and of ARO's own. Of the packages under flows/aro, it imports only subscription.
+package identity
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// UnknownMark is the mark of a secret that a cluster received before its journal began.
+const UnknownMark = "unseen"
+
+// Secret is a secret that the user supplies, with the mark that represents it in the journal.
+type Secret struct {
+	Text state.Secret
+	Mark string
+}
+
+// Marked uses six bytes of a salted hash as the mark. Client secrets and pull secrets are long and random, so that reveals nothing.
+func Marked(runID string, text state.Secret) Secret {
+	sum := sha256.Sum256([]byte(runID + text.Reveal()))
+	return Secret{text, hex.EncodeToString(sum[:6])}
+}
+
+// Delivered is the service principal that the cluster has, according to the journal. It is zero for a new cluster.
+type Delivered struct {
+	// Mark identifies the cluster's secret, and SendingMark the secret in an update that ARO has accepted but not finished.
+	ClientID, Mark, SendingMark string
+}
+
+// AssumeUnchanged is for a secret that could not be read. It returns nil if the cluster can be assumed to have that secret already.
+func AssumeUnchanged(s subscription.Session, key, deliveredMark string, readErr error) error {
+	if changed := s.Known.Unchanged(key, deliveredMark); changed != nil && s.Adopting == provision.NotAdopting {
+		return fmt.Errorf("%w, and %w", readErr, changed)
+	}
+	return nil
+}
+
+const secretKey = "azure.servicePrincipal.clientSecret"
+
+// ReadSecret reads the client secret of the spec's service principal, if the spec names one. The result has no text if the secret
+// cannot be read.
+func ReadSecret(check *flows.Check, s subscription.Session, delivered Delivered) Secret {
+	principal := s.Spec.Azure.ServicePrincipal
+	if principal.ClientID == "" {
+		return Secret{}
+	}
+	text, err := flows.ReadSecret(principal.ClientSecret)
+	if err == nil {
+		secret := Marked(s.RunID, text)
+		s.Known.Sending(secretKey, text, secret.Mark)
+		return secret
+	}
+	if delivered.Mark != "" && delivered.ClientID == principal.ClientID {
+		changed := AssumeUnchanged(s, secretKey, cmp.Or(delivered.SendingMark, delivered.Mark), err)
+		if changed == nil {
+			if !s.Imported() || delivered.Mark != UnknownMark {
+				check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", secretKey, err))
+			}
+			return Secret{Mark: delivered.Mark}
+		}
+		err = changed
+	}
+	check.Problems.Add(secretKey, err.Error(), "put the secret there")
+	return Secret{}
+}
+
+// CheckSignIn signs in as the spec's service principal, if its secret could be read.
+func CheckSignIn(ctx context.Context, s subscription.Session, tenant string, secret Secret, delivered Delivered) func(*flows.Check) {
+	if secret.Text.Reveal() == "" {
+		return func(*flows.Check) {}
+	}
+	login := provision.Later(ctx, func(ctx context.Context) (bool, error) {
+		return s.Azure.TryLogin(ctx, azure.Login{Tenant: tenant, ClientID: s.Spec.Azure.ServicePrincipal.ClientID, Secret: secret.Text})
+	})
+	return func(check *flows.Check) {
+		switch managesApplications, err := login(); {
+		case provision.Is(err, provision.SignIn) && secret.Mark == delivered.Mark:
+			// The secret may have expired since it was delivered, which must not block other changes.
+			check.Warn(fmt.Sprintf("the cluster's service principal cannot sign in: %v; give %s a new secret", err, secretKey))
+		case provision.Is(err, provision.SignIn):
+			check.Problems.Add(secretKey, "the service principal cannot sign in: "+err.Error(),
+				"check the client id, and give a secret's value, not its id")
+		case !check.Fail("sign in as the service principal", err) && managesApplications:
+			check.Problems.Add("azure.servicePrincipal.clientID", "ARO refuses a service principal that holds Application.ReadWrite.OwnedBy",
+				"take that permission away, or use another")
+		}
+	}
+}

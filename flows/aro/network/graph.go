@@ -1,0 +1,125 @@
+package network
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+)
+
+// Group is the group of the network's nodes.
+const Group = "Network"
+
+const provider = "Microsoft.Network"
+
+// builder adds the network's nodes, and collects the resources on which the cluster needs a role.
+type builder struct {
+	subscription.Session
+	g             subscription.Graph
+	resourceGroup string
+	scopes        []subscription.RoleScope
+}
+
+// Add adds the network's nodes after the node of the resource group. It returns the resources on which the cluster's identities
+// need a role, starting with the vnet.
+func Add(g subscription.Graph, s subscription.Session, resourceGroup string, subnets []Subnet, found Found) []subscription.RoleScope {
+	b := &builder{Session: s, g: g, resourceGroup: resourceGroup}
+	vnet, existingKey := vnetID(s, subnets)
+	if existingKey != "" {
+		b.use("vnet", vnet)
+	} else {
+		node := provision.Node{ID: "vnet/" + vnet.Name(), Key: "name",
+			Fix: "choose another name, or give its subnets' ids in azure.controlPlaneSubnet and azure.workerSubnet"}
+		b.create(node, azure.Vnet{Client: s.Azure}, azure.ResourceIn{ID: vnet, CIDR: s.Spec.Network.CIDR})
+	}
+	after, in := []string{b.scopes[0].Node, subscription.ProviderNode(provider)}, azure.SubnetIn{RouteTable: routeTableID(s)}
+	createsSubnet := slices.ContainsFunc(subnets, func(subnet Subnet) bool { return !subnet.existing() })
+	switch table := s.Spec.Azure.RouteTable; {
+	case !createsSubnet || table == "":
+	case spec.IsAzureID(table):
+		after = append(after, b.use("route-table", in.RouteTable))
+	default:
+		node := provision.Node{ID: "route-table/" + strings.ToLower(table), Use: provision.Share, Key: "azure.routeTable"}
+		kind := azure.RouteTable{NetworkResource: azure.NetworkResource{Client: s.Azure}}
+		after = append(after, b.create(node, kind, azure.ResourceIn{ID: in.RouteTable}))
+	}
+	if createsSubnet && spec.On(s.Spec.Azure.PreconfiguredNSG) {
+		in.SecurityGroup = s.GroupID().Resource(provider+"/networkSecurityGroups", s.Spec.NetworkName("nsg"))
+		after = append(after, b.createSecurityGroup(in.SecurityGroup, subnets))
+	}
+	for i, subnet := range subnets {
+		if subnet.existing() {
+			b.useSubnet(found.Subnets[i])
+			continue
+		}
+		in.ID, in.CIDR = found.Subnets[i].ID, subnet.Value
+		node := provision.Node{ID: "subnet/" + in.ID.Name(), Group: Group, Named: true, Key: subnet.Key, Fix: "give its id here to use it"}
+		provision.Add(g.Graph, node, azure.Subnet{Client: s.Azure}, provision.Given(in, after...))
+		g.Require(node.ID, vnet, provider+"/virtualNetworks/subnets/write")
+		if in.RouteTable != "" {
+			g.Require(node.ID, in.RouteTable, provider+"/routeTables/join/action")
+		}
+		// A vnet accepts one write at a time.
+		after = append(slices.Clone(after), node.ID)
+	}
+	return b.scopes
+}
+
+// AddExisting adds a resource that the spec uses and does not create, and returns the id of its node.
+func AddExisting(g subscription.Graph, resourceType string, id azure.ID) string {
+	// The resource group's name distinguishes it from a resource of the same name, including one that an earlier spec created.
+	node := provision.Node{ID: strings.ToLower(resourceType + "/" + id.GroupName() + "/" + id.Name()), Group: Group, Use: provision.MustExist}
+	return provision.Add(g.Graph, node, azure.Existing{}, provision.Given(azure.ExistingIn{ID: id})).ID
+}
+
+// create adds a new resource in the cluster's resource group, and returns the id of its node.
+func (b *builder) create(node provision.Node, kind provision.Kind[azure.ResourceIn, azure.ResourceOut], in azure.ResourceIn) string {
+	node.Group, node.Named, in.Region, in.Tags = Group, true, b.Spec.Region, b.Spec.Tags
+	provision.Add(b.g.Graph, node, kind, provision.Given(in, b.resourceGroup, subscription.ProviderNode(provider)))
+	b.g.Require(node.ID, b.GroupID(), in.ID.Type()+"/write")
+	b.scopes = append(b.scopes, subscription.RoleScope{ID: in.ID, Node: node.ID, Role: azure.NetworkContributor})
+	return node.ID
+}
+
+// use adds an existing resource unless it is already in the graph, and returns the id of its node.
+func (b *builder) use(resourceType string, id azure.ID) string {
+	if at := slices.IndexFunc(b.scopes, func(s subscription.RoleScope) bool { return s.ID.Is(id) }); at >= 0 {
+		return b.scopes[at].Node
+	}
+	node := AddExisting(b.g, resourceType, id)
+	b.scopes = append(b.scopes, subscription.RoleScope{ID: id, Node: node, Role: azure.NetworkContributor})
+	return node
+}
+
+// useSubnet also adds the resources that are attached to the subnet, because ARO checks its permissions on each of them.
+func (b *builder) useSubnet(subnet azure.NetworkSubnet) {
+	AddExisting(b.g, "subnet", subnet.ID)
+	if subnet.RouteTable != "" {
+		b.use("route-table", subnet.RouteTable)
+	}
+	if subnet.NATGateway != "" {
+		b.use("nat-gateway", subnet.NATGateway)
+	}
+	if subnet.SecurityGroup != "" && spec.On(b.Spec.Azure.PreconfiguredNSG) {
+		b.use("security-group", subnet.SecurityGroup)
+	}
+}
+
+// createSecurityGroup opens the ports of the public endpoints, because ARO adds no rules to a group that it did not create.
+// It returns the last node that it adds: the rules and the subnets all write to the group, which accepts one write at a time.
+func (b *builder) createSecurityGroup(id azure.ID, subnets []Subnet) (last string) {
+	group := b.create(provision.Node{ID: "security-group/" + id.Name(), Key: "name", Fix: "choose another name"},
+		azure.SecurityGroup{NetworkResource: azure.NetworkResource{Client: b.Azure}}, azure.ResourceIn{ID: id})
+	last = group
+	for _, subnet := range subnets {
+		if public := subnet.Public; public.Name != "" {
+			node := provision.Node{ID: "security-rule/" + public.Name, Group: Group, PartOf: group, Fix: "remove it, and try again"}
+			in := azure.SecurityRuleIn{ID: id.Child("securityRules", "shiftwiz-"+public.Name), Ports: public.Ports, Priority: public.Priority}
+			last = provision.Add(b.g.Graph, node, azure.SecurityRule{Client: b.Azure}, provision.Given(in, last)).ID
+		}
+	}
+	return last
+}

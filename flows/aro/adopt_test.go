@@ -40,7 +40,7 @@ func TestAnImportedClusterChangesInPlaceAndGetsNoOwnerTags(t *testing.T) {
 	w.Refused(s, "pools[0].replicas: cannot change from 3 to 5: ARO's API")
 }
 
-func TestAnImportedClusterIsNotTakenForALaterOneOfItsName(t *testing.T) {
+func TestALaterClusterOfTheSameNameIsNotMistakenForTheImportedOne(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s, other := cluster("c", "domain: same\nazure: {managedResourceGroup: same}"), w.newHome()
@@ -53,7 +53,7 @@ func TestAnImportedClusterIsNotTakenForALaterOneOfItsName(t *testing.T) {
 	w.Refused(w.Reloaded("c"), "cluster/c exists, and this run did not make it")
 }
 
-func TestAnImportNeverGuessesAmongNamesakes(t *testing.T) {
+func TestImportRefusesAnAmbiguousName(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	for _, group := range []string{"one", "two"} {
@@ -61,8 +61,10 @@ func TestAnImportNeverGuessesAmongNamesakes(t *testing.T) {
 	}
 	listed := flowtest.Must(w.Clusters(t.Context(), spec.Spec{Product: spec.ARO}))
 	w.Mentions(fmt.Sprint(listed), "{c eastus 4.18.34 succeeded one}", "{c eastus 4.18.34 succeeded two}")
-	for group, why := range map[string]string{"": "give --resource-group", "three": "there is no cluster c in the resource group three"} {
-		_, err := w.Record(flowtest.Must(w.PreviewImport(t.Context(), spec.Spec{Product: spec.ARO, Name: "c", Azure: spec.Azure{ResourceGroup: group}})))
+	for group, why := range map[string]string{"": "choose one with --resource-group",
+		"three": "there is no cluster c in the resource group three"} {
+		named := spec.Spec{Product: spec.ARO, Name: "c", Azure: spec.Azure{ResourceGroup: group}}
+		_, err := w.Record(flowtest.Must(w.PreviewImport(t.Context(), named)))
 		w.Mentions(fmt.Sprint(err), why)
 	}
 	w.Mentions(w.Import(cluster("c", "azure: {resourceGroup: TWO}")).Outputs.ClusterID, "/resourceGroups/two/")
@@ -78,7 +80,8 @@ func TestARecoveryNeedsTheFileThatWasApplied(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	const domain = "domain: aro.example.org\n"
-	s := cluster("c", domain+"pools: [{name: w, replicas: 4}]\nazure: {"+inPublicZone+", pullSecret: {file: "+w.file("pull", `{"auths":{"a":{"auth":"YTpi"}}}`)+"}}")
+	pull := w.file("pull", `{"auths":{"a":{"auth":"YTpi"}}}`)
+	s := cluster("c", domain+"pools: [{name: w, replicas: 4}]\nazure: {"+inPublicZone+", pullSecret: {file: "+pull+"}}")
 	w.Ready(s)
 	w.Lose("c")
 	w.recoveryFails(cluster("c", domain), "does not describe", "dns-record", "/a/api.aro")
@@ -94,12 +97,13 @@ func TestARecoveryNeedsTheFileThatWasApplied(t *testing.T) {
 	w.Clean("c")
 }
 
-func TestARecoveryLeavesWhatTheRunHadBorrowed(t *testing.T) {
+func TestARecoveredRunDoesNotDeleteExistingResources(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	id, newSecret := w.ownPrincipal()
 	w.Elsewhere(w.newHome(), func() { w.Ready(cluster("first", "azure: {"+alsoInSharedVnet+"}")) })
-	s := cluster("c", "azure: {resourceGroup: rg-network, "+inSharedVnet+", servicePrincipal: {clientID: "+id+", clientSecret: {file: "+w.file("secret", newSecret())+"}}}")
+	principal := "servicePrincipal: {clientID: " + id + ", clientSecret: {file: " + w.file("secret", newSecret()) + "}}"
+	s := cluster("c", "azure: {resourceGroup: rg-network, "+inSharedVnet+", "+principal+"}")
 	before := w.Inventory()
 	w.Ready(s)
 	w.Lose("c")
@@ -112,7 +116,7 @@ func TestARecoveryLeavesWhatTheRunHadBorrowed(t *testing.T) {
 func TestAnApplicationAloneIsNotRecovered(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	// It is as if the run were in another subscription of the tenant.
+	// This simulates a run in another subscription of the tenant.
 	w.graph(http.MethodPost, "/applications", `{"displayName":"shiftwiz-c","tags":["shiftwiz-run=abc","shiftwiz-name=c"]}`)
 	w.recoveryFails(cluster("c", ""), "azure.subscription", "may serve a cluster in another")
 }
@@ -120,7 +124,7 @@ func TestAnApplicationAloneIsNotRecovered(t *testing.T) {
 func TestARunLostBeforeItsClusterGetsANewSecret(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")
-	w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), w.Die(false)))
+	w.Inject(flowtest.When(createsCluster, w.Die(false)))
 	w.Expect(w.Apply(s), state.PhaseInterrupted)
 	w.Inject(nil)
 	w.Lose("c")
@@ -139,5 +143,5 @@ func TestAClusterThatWasUpgradedElsewhereIsLeftAtItsVersion(t *testing.T) {
 	}))
 	w.Plans(s)
 	w.Plans(cluster("c", "version: 4.20"))
-	w.Refused(cluster("c", "version: 4.21"), "the cluster has 4.20.15")
+	w.Refused(cluster("c", "version: 4.21"), "the cluster runs version 4.20.15")
 }

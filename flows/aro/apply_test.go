@@ -21,15 +21,13 @@ func TestTheExamplesApplyPlanEmptyAndDestroyClean(t *testing.T) {
 	for name, sent := range map[string][]string{
 		"aro":               {`"location":"eastus"`, `"count":3`, `"diskSizeGB":128`, `"fipsValidatedModules":"Disabled"`},
 		"aro-two-ingresses": {`"ingressProfiles":[{"name":"default","visibility":"Public"}]`},
-		"aro-private":       {`"fipsValidatedModules":"Enabled"`, `"encryptionAtHost":"Enabled"`, `"outboundType":"UserDefinedRouting"`, `"apiserverProfile":{"visibility":"Private"}`},
+		"aro-private": {`"fipsValidatedModules":"Enabled"`, `"encryptionAtHost":"Enabled"`, `"outboundType":"UserDefinedRouting"`,
+			`"apiserverProfile":{"visibility":"Private"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w, s, body := newWorld(t), flowtest.Example(name), ""
-			w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
-				body = c.Body
-				return send(), nil
-			}))
+			w.recordCreate(&body)
 			out := w.Ready(s).Outputs
 			w.Mentions(body, sent...)
 			if !strings.HasPrefix(out.APIURL, "https://api.") || out.Ingress["default"].Address == "" {
@@ -68,43 +66,43 @@ func TestAnEmptySubscriptionGetsItsProvidersAndKeepsThem(t *testing.T) {
 		t.Errorf("%d providers were registered", n)
 	}
 	w.Expect(w.Destroy("c"), state.PhaseDestroyed)
-	if left := flowtest.Without(w.Inventory(), w.Before); len(left) != 1 || w.Resources("service-principal")[0].Name != "Azure Red Hat OpenShift RP" {
+	left := flowtest.Without(w.Inventory(), w.Before)
+	if len(left) != 1 || w.Resources("service-principal")[0].Name != "Azure Red Hat OpenShift RP" {
 		t.Errorf("left over: %v", left)
 	}
 }
 
-func TestTheRarerSettings(t *testing.T) {
+func TestLessCommonSettingsApplyAndDestroy(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		rest   string
-		census []string
+		counts []string
 	}{
-		"all made here": {"azure: {routeTable: egress, preconfiguredNSG: true, diskEncryptionSet: " + sharedSet + ", managedResourceGroup: ARO-Managed}",
+		"all created by shiftwiz": {"azure: {routeTable: egress, preconfiguredNSG: true, diskEncryptionSet: " + sharedSet +
+			", managedResourceGroup: ARO-Managed}",
 			[]string{"8 role-assignment", "3 azure-route-table", "1 network-security-group", "2 security-rule"}},
 		"an existing route table": {"azure: {routeTable: " + sharedTable + "}", []string{"4 role-assignment", "2 azure-route-table"}},
-		"existing subnets":        {"azure: {resourceGroup: rg-network, " + inSharedVnet + "}", []string{"1 virtual-network", "4 vnet-subnet"}},
-		"one of each":             {"azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/control-plane, workerSubnet: 10.30.8.0/24}", []string{"1 virtual-network", "5 vnet-subnet"}},
-		"a custom domain":         {"domain: aro.example.org\nazure: {" + inPublicZone + "}", []string{"2 record-set"}},
-		"a private zone": {"domain: aro.corp.example.org\napi: {visibility: Private}\nazure: {dnsZone: {name: corp.example.org, resourceGroup: rg-dns, private: true}}",
+		"existing subnets": {"azure: {resourceGroup: rg-network, " + inSharedVnet + "}",
+			[]string{"1 virtual-network", "4 vnet-subnet"}},
+		"one of each":     {workersIn("10.30.8.0/24"), []string{"1 virtual-network", "5 vnet-subnet"}},
+		"a custom domain": {"domain: aro.example.org\nazure: {" + inPublicZone + "}", []string{"2 record-set"}},
+		"a private zone": {"domain: aro.corp.example.org\napi: {visibility: Private}\nazure: {" + inPrivateZone + "}",
 			[]string{"2 record-set", "1 vnet-link"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			w.Ready(cluster("c", c.rest))
-			w.Mentions(w.Counts(), c.census...)
+			w.Mentions(w.Counts(), c.counts...)
 			w.Clean("c")
 		})
 	}
 }
 
-func TestAPullSecretAsPeopleSaveItIsSentOnceAndStoredNowhere(t *testing.T) {
+func TestAPullSecretInAnyEncodingIsSentOnceAndNeverStored(t *testing.T) {
 	t.Parallel()
 	w, sent := newWorld(t), ""
-	w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
-		sent = c.Body
-		return send(), nil
-	}))
+	w.recordCreate(&sent)
 	path := w.file("pull.txt", flowtest.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(pullSecret+"\r\n")))
 	s := cluster("c", "azure: {pullSecret: {file: "+path+"}}")
 	w.Ready(s)
@@ -128,7 +126,7 @@ func TestTagsChangeInPlaceAndOthersStay(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", "tags: {team: a, Stage: dev}"))
-	// As az aro update --tags does, this drops ours.
+	// Like az aro update --tags, this drops shiftwiz's tags.
 	w.arm(http.MethodPatch, clusterID("c"), "2023-11-22", `{"tags":{"audit":"theirs","stage":"dev","team":"a"}}`)
 	s := cluster("c", "tags: {team: b}")
 	w.Plans(s, "update resource-group/rg-c tags.stage tags.team", "update vnet/c-vnet tags.stage tags.team",
@@ -141,7 +139,7 @@ func TestTagsChangeInPlaceAndOthersStay(t *testing.T) {
 	w.Clean("c")
 }
 
-func TestOurSecurityGroupOpensOnlyWhatIsPublic(t *testing.T) {
+func TestANewSecurityGroupOpensOnlyPublicEndpoints(t *testing.T) {
 	t.Parallel()
 	const private = "azure: {routeTable: egress, preconfiguredNSG: true}\ningress:\n  - {name: default, visibility: Private}\n"
 	w := newWorld(t)
@@ -164,11 +162,11 @@ func TestTheUsersOwnSecretChangesInPlace(t *testing.T) {
 	first, second := newSecret(), newSecret()
 	w.Before = w.Inventory()
 	path := w.file("secret", "wrong-secret-value")
-	s := cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", strings.ToUpper(id), path))
+	s := cluster("c", withPrincipal(strings.ToUpper(id), path))
 	w.Refused(s, "azure.servicePrincipal.clientSecret: the service principal cannot sign in: AADSTS7000215")
 	w.file("secret", first+"\n")
 	w.Ready(s)
-	w.Refused(cluster("d", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, path)), "cluster c has this service principal")
+	w.Refused(cluster("d", withPrincipal(id, path)), "cluster c has this service principal")
 
 	w.file("secret", second)
 	w.Plans(s, "update cluster/c servicePrincipal.clientSecret")
@@ -181,26 +179,26 @@ func TestTheUsersOwnSecretChangesInPlace(t *testing.T) {
 	w.Plans(s)
 
 	flowtest.Must(0, os.Remove(path))
-	w.Mentions(w.warnings(w.Plans(s)), "taken to be unchanged")
+	w.Mentions(w.warnings(w.Plans(s)), "assumes that the secret is unchanged")
 	s.Azure.ServicePrincipal.ClientSecret.File += "-new"
 	w.Refused(s, "clientSecret: its file does not exist, and the last apply did not use that variable or file")
 	w.Clean("c")
 }
 
-func TestMovingToTheUsersPrincipalRemovesOurs(t *testing.T) {
+func TestSwitchingToTheUsersPrincipalDeletesTheGeneratedOne(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	id, newSecret := w.ownPrincipal()
 	path := w.file("secret", newSecret())
 	w.Before = w.Inventory()
 	w.Ready(cluster("c", ""))
-	w.Ready(cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, path)))
+	w.Ready(cluster("c", withPrincipal(id, path)))
 	w.Mentions(w.arm(http.MethodGet, clusterID("c"), "2023-11-22", ""), id)
 	w.Mentions(w.Counts(), "1 application", "2 role-assignment")
 	w.Clean("c")
 }
 
-func TestOurSecretIsRenewedBeforeItExpiresAndOurApplicationMadeAgain(t *testing.T) {
+func TestAnExpiringSecretIsRenewedAndADeletedApplicationIsRecreated(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")
 	w.Ready(s)
@@ -229,7 +227,7 @@ func TestWhatAROCannotChangeIsRefusedByField(t *testing.T) {
 		"ingress: [{name: default, visibility: Private}]": "ingress[0].visibility: cannot change from Public to Private",
 		"domain: other":                                   "domain: cannot change",
 		"network: {podCIDR: 10.132.0.0/14}":               "podCIDR: cannot change",
-		"version: 4.20":                                   "the cluster has 4.19.20, and ARO's API cannot upgrade it to 4.20",
+		"version: 4.20":                                   "the cluster runs version 4.19.20, and ARO's API cannot upgrade it to 4.20",
 		"region: westus2":                                 `c was made with region "eastus", not "westus2"`,
 	} {
 		w.Refused(cluster("c", rest), want)
@@ -239,19 +237,24 @@ func TestWhatAROCannotChangeIsRefusedByField(t *testing.T) {
 	}
 }
 
-// Azure gives ids back in any letter case, and people type them so too.
+// Azure returns ids in any letter case, and people type them in any case too.
 func TestLetterCaseAndDisplayNamesAreNoDiff(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(flowtest.Edit(func(body []byte) []byte {
-		return []byte(strings.NewReplacer("/resourceGroups/rg-network/", "/resourcegroups/RG-NETWORK/", "/resourceGroups/Net-RG", "/resourcegroups/net-rg",
+		return []byte(strings.NewReplacer("/resourceGroups/rg-network/", "/resourcegroups/RG-NETWORK/", "/resourceGroups/Net-RG",
+			"/resourcegroups/net-rg",
 			`"location":"eastus"`, `"location":"EastUS"`).Replace(string(body)))
 	}))
 	typed := cluster("c", "region: East US\nazure: {resourceGroup: Net-RG, controlPlaneMachineType: standard_d8s_V5, "+
-		strings.ReplaceAll(inSharedVnet, "resourceGroups/rg-network/providers/Microsoft.Network", "resourcegroups/rg-network/providers/microsoft.network")+"}")
+		strings.ReplaceAll(inSharedVnet, "resourceGroups/rg-network/providers/Microsoft.Network",
+			"resourcegroups/rg-network/providers/microsoft.network")+"}")
 	w.Ready(typed)
-	resolved := w.Plans(cluster("c", "azure: {resourceGroup: net-rg, "+strings.ReplaceAll(inSharedVnet, "rg-network", "RG-Network")+"}")).Resolved
-	if a := resolved.Azure; resolved.Region != "eastus" || a.ResourceGroup != "Net-RG" || a.WorkerSubnet != sharedVnet+"/subnets/workers" || a.ControlPlaneMachineType != "Standard_D8s_v5" {
+	resolved := w.Plans(cluster("c", "azure: {resourceGroup: net-rg, "+strings.ReplaceAll(inSharedVnet, "rg-network",
+		"RG-Network")+"}")).Resolved
+	a := resolved.Azure
+	if resolved.Region != "eastus" || a.ResourceGroup != "Net-RG" || a.WorkerSubnet != sharedVnet+"/subnets/workers" ||
+		a.ControlPlaneMachineType != "Standard_D8s_v5" {
 		t.Errorf("the resolved spec has %s, %+v", resolved.Region, a)
 	}
 	w.Clean("c")

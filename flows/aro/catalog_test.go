@@ -17,7 +17,7 @@ func (w *world) list(list spec.List) catalog.Result {
 		Cloud: spec.AzurePublic, Subscription: strings.TrimPrefix(subscription, "/subscriptions/")}))
 }
 
-func TestTheCatalogOffersWhatPreflightTakes(t *testing.T) {
+func TestTheCatalogOffersWhatPreflightAccepts(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", ""))
@@ -33,7 +33,8 @@ func TestTheCatalogOffersWhatPreflightTakes(t *testing.T) {
 		t.Errorf("the groups are %s", groups)
 	}
 	sizes := w.list(spec.ListSizes).Sizes
-	for name, want := range map[string]bool{spec.DefaultWorkerSize: true, "Standard_F72s_v2": false, "Standard_E20s_v5": false, "Standard_M128ms": false} {
+	for name, want := range map[string]bool{spec.DefaultWorkerSize: true, "Standard_F72s_v2": false, "Standard_E20s_v5": false,
+		"Standard_M128ms": false} {
 		if slices.Contains(sizes, spec.FindAzureSize(name)) != want {
 			t.Errorf("%s is offered: %t", name, !want)
 		}

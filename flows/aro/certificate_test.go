@@ -22,7 +22,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// addSecret creates one in the cluster named c, as oc would.
+// addSecret creates a Secret in the cluster named c, as oc would.
 func (w *world) addSecret(name string) {
 	config := flowtest.Must(clientcmd.RESTConfigFromKubeConfig(flowtest.Must(w.box.Kubeconfig("c"))))
 	config.Dial, config.Proxy = w.network.Dial, func(*http.Request) (*url.URL, error) { return nil, nil }
@@ -53,7 +53,7 @@ func TestTheDefaultProfileWaitsForItsCertificateSecretToo(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "domain: aro.example.org\ningress: [{name: default, certificateSecret: apps}]")
 	w.Expect(w.Apply(s), state.PhaseWaiting)
-	w.Kubeconfig = w.inside("c")
+	w.Kubeconfig = w.kubeconfig("c")
 	w.Expect(w.Resume("c"), state.PhaseWaiting, "oc create secret tls apps", "shiftwiz resume c --kubeconfig FILE")
 	if live := w.controllerSpec("default"); strings.Contains(live, "apps") {
 		t.Errorf("the router was given a secret that does not exist: %s", live)
@@ -62,7 +62,7 @@ func TestTheDefaultProfileWaitsForItsCertificateSecretToo(t *testing.T) {
 	w.Expect(w.Resume("c"), state.PhaseReady)
 }
 
-func TestARouterThatLacksItsSecretIsReportedAndHoldsUpNoOtherChange(t *testing.T) {
+func TestAMissingCertificateSecretIsReportedAndBlocksNoOtherChange(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), profiles(internal)
 	w.Ready(s)
@@ -88,8 +88,8 @@ func TestAnUnknownCAIsNamedWithTheCommandsThatTrustIt(t *testing.T) {
 	}
 	signer := refusal.UnverifiedCertificates[1].Raw
 	w.Mentions(reason, strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(signer)), " ", ":"))
-	handedOut := flowtest.Must(w.Products[spec.CloudAzure].Kubeconfig(t.Context(), w.Home, flowtest.Must(w.Home.Read("c"))))
-	config := flowtest.Must(clientcmd.Load([]byte(handedOut.Reveal())))
+	provided := flowtest.Must(w.Products[spec.CloudAzure].Kubeconfig(t.Context(), w.Home, flowtest.Must(w.Home.Read("c"))))
+	config := flowtest.Must(clientcmd.Load([]byte(provided.Reveal())))
 	config.Clusters["c"].CertificateAuthorityData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signer})
 	w.Kubeconfig = w.file("trusting", string(flowtest.Must(clientcmd.Write(*config))))
 	w.Expect(w.Resume("c"), state.PhaseReady)

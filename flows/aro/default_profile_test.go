@@ -18,7 +18,7 @@ func TestWhatAROWouldRevertOnTheDefaultProfileIsRefusedUnlessItIsStored(t *testi
 	s.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Public, Replicas: new(1), CertificateSecret: "default-tls"}}
 	w.Refused(s, "ingress[0].certificateSecret: on ARO's own domain", "ingress[0].replicas: ARO raises")
 
-	// This is the spec as a release without those rules stored it.
+	// Store the spec as a release without those rules would have.
 	run := flowtest.Must(w.Home.Read("c"))
 	_, resolved, err := flows.StoredSpecs(run)
 	flowtest.Must(0, err)

@@ -42,9 +42,9 @@ func (p *Product) Inspect(ctx context.Context, req flows.Request, resources []pr
 		found = classic.Import(ctx, &check, s.Session)
 	case req.Run.RunID == "" && !slices.ContainsFunc(resources, locatesRun):
 		// The guard of a destroy looks for other users only in the run's subscription. Without a journal, that must be proved.
-		check.Problems.Add("azure.subscription", "the run has no cluster, network or resource group in the subscription "+
-			s.Spec.Azure.Subscription+", so what bears its tags may serve a cluster in another",
-			"name that one here; if there is none, delete what `shiftwiz doctor` lists by hand")
+		check.Problems.Add("azure.subscription", s.Spec.Name+" has no cluster, network or resource group in the subscription "+
+			s.Spec.Azure.Subscription+", so the resources that have its tags may serve a cluster in another subscription",
+			"set this key to that subscription; if there is none, manually delete the resources that `shiftwiz doctor` lists")
 	default:
 		var hasCluster bool
 		found, hasCluster = classic.Recover(ctx, &check, s.Session, s.profiles, resources)
@@ -118,7 +118,8 @@ func inResourceGroup(check *flows.Check, s spec.Spec, all []provision.Tagged) []
 		group := azure.ID(t.ID).GroupName()
 		if locatesRun(t) && strings.EqualFold(t.Name, s.Name) && !strings.EqualFold(group, s.Azure.ResourceGroup) && !elsewhere[t.Run] {
 			elsewhere[t.Run] = true
-			check.Warn(fmt.Sprintf("a run named %s is in the resource group %s, and this file is for %s; if it is meant, set azure.resourceGroup",
+			check.Warn(fmt.Sprintf("a cluster named %s has resources in the resource group %s, but this file is for %s; "+
+				"to recover that cluster, set azure.resourceGroup",
 				t.Name, group, s.Azure.ResourceGroup))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	privateZone   = subscription + "/resourceGroups/rg-dns/providers/Microsoft.Network/privateDnsZones/corp.example.org"
 	inPrivateZone = "dnsZone: {name: corp.example.org, resourceGroup: rg-dns, private: true}"
 	privateInVnet = "domain: aro.corp.example.org\napi: {visibility: Private}\nazure: {" + inSharedVnet + ", " + inPrivateZone + "}"
 	linkAction    = "Microsoft.Network/privateDnsZones/virtualNetworkLinks/write"
@@ -20,9 +21,8 @@ func withDNSServer(address string) flowtest.Fault {
 
 func TestAnExistingLinkNeedsNoPermission(t *testing.T) {
 	t.Parallel()
-	const zone = subscription + "/resourceGroups/rg-dns/providers/Microsoft.Network/privateDnsZones/corp.example.org"
 	w := newWorld(t)
-	w.arm(http.MethodPut, zone+"/virtualNetworkLinks/theirs",
+	w.arm(http.MethodPut, privateZone+"/virtualNetworkLinks/theirs",
 		"2024-06-01", `{"location":"global","properties":{"registrationEnabled":false,"virtualNetwork":{"id":"`+sharedVnet+`"}}}`)
 	flowtest.Must(0, w.box.DenyAzureAction(linkAction))
 	w.Ready(cluster("c", privateInVnet))
@@ -35,7 +35,7 @@ func TestAVnetThatUsesCentralDNSIsNotLinked(t *testing.T) {
 	// A server in the vnet itself, or Azure's own, resolves the zone through the link.
 	for _, address := range []string{"10.30.9.4", "168.63.129.16"} {
 		w.Inject(withDNSServer(address))
-		w.Refused(s, "you lack "+linkAction)
+		w.Refused(s, "you do not have the permission "+linkAction)
 	}
 	w.Inject(withDNSServer("10.1.0.4"))
 	w.warns(s, "is not linked to the vnet vnet-shared", true)

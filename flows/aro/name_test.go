@@ -11,31 +11,31 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestAnyNameThatAROTakesIsSentAsTypedAndIsOneRunInAnyCase(t *testing.T) {
+func TestAValidNameIsSentAsTypedAndMatchedInAnyLetterCase(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"AroProd01", "aro_prod", "1st.Prod(eu)", "A" + strings.Repeat("b_", 44) + "-"} {
 		t.Run(name[:8], func(t *testing.T) {
 			t.Parallel()
 			const rest = "azure: {preconfiguredNSG: true}"
-			w, s, shouted := newWorld(t), cluster(name, rest), cluster(strings.ToUpper(name), rest)
+			w, s, upper := newWorld(t), cluster(name, rest), cluster(strings.ToUpper(name), rest)
 			if id := w.Ready(s).Outputs.ClusterID; !strings.HasSuffix(id, "/"+name) || w.Resources("aro-cluster")[0].Name != name {
 				t.Errorf("the cluster is %s", id)
 			}
-			w.Plans(shouted)
+			w.Plans(upper)
 			w.Mentions(w.Exported(name, export.HCL), `"`+name+`"`)
 
 			w.Elsewhere(w.newHome(), func() {
-				if got := w.Import(shouted).Name; got != name {
+				if got := w.Import(upper).Name; got != name {
 					t.Errorf("it was imported as %s", got)
 				}
 				w.Plans(w.Reloaded(name))
 			})
 			flowtest.Must(0, w.Home.Clear())
-			w.Expect(w.Recover(shouted), state.PhaseReady)
+			w.Expect(w.Recover(upper), state.PhaseReady)
 			if all := flowtest.Must(w.List(flows.Full)); len(all) != 1 || all[0].Name != name {
 				t.Errorf("the runs are %+v", all)
 			}
-			w.Clean(shouted.Name)
+			w.Clean(upper.Name)
 		})
 	}
 }

@@ -54,7 +54,7 @@ func TestASubnetThatChangesDuringAnUpdateIsNotOverwritten(t *testing.T) {
 	w.Mentions(w.arm(http.MethodGet, subnet, networkVersion, ""), "Microsoft.Sql", "rt-egress")
 }
 
-func TestAChangeThatHasAnotherWayDoesNotAdviseADestroy(t *testing.T) {
+func TestARefusedChangeSuggestsAnAlternativeAndNotADestroy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", ""))
@@ -71,7 +71,7 @@ func TestAChangeThatHasAnotherWayDoesNotAdviseADestroy(t *testing.T) {
 	}
 }
 
-func TestAChangeThatARORefusesIsBlamedOnItsKey(t *testing.T) {
+func TestARefusedChangeIsReportedUnderItsKey(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", ""))

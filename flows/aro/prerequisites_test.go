@@ -24,7 +24,7 @@ func TestBothSizesNeedTheFirstThreeZonesOrNone(t *testing.T) {
 	w.Ready(cluster("c", "region: westus\n"+zoneless))
 }
 
-func TestASubnetThatCannotHoldTheMachinesIsRefused(t *testing.T) {
+func TestAnUnusableSubnetIsRefused(t *testing.T) {
 	t.Parallel()
 	const update = "az network vnet subnet update --ids " + sharedVnet + "/subnets/"
 	workers := func(name string, count int) string {
@@ -33,7 +33,8 @@ func TestASubnetThatCannotHoldTheMachinesIsRefused(t *testing.T) {
 			count, sharedVnet, name)
 	}
 	w := newWorld(t)
-	w.putSubnet("apps", `"addressPrefix":"10.30.8.0/24","delegations":[{"name":"d","properties":{"serviceName":"Microsoft.Web/serverFarms"}}]`)
+	w.putSubnet("apps",
+		`"addressPrefix":"10.30.8.0/24","delegations":[{"name":"d","properties":{"serviceName":"Microsoft.Web/serverFarms"}}]`)
 	w.Refused(cluster("c", workers("apps", 3)),
 		"is delegated to Microsoft.Web/serverFarms; use another subnet, or run: "+update+"apps --remove delegations")
 	w.putSubnet("GatewaySubnet", `"addressPrefix":"10.30.9.0/24"`)
@@ -110,5 +111,6 @@ func TestJoiningAnExistingRouteTableNeedsItsPermission(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	flowtest.Must(0, w.box.DenyAzureAction("Microsoft.Network/routeTables/join/action"))
-	w.Refused(cluster("c", "azure: {routeTable: "+sharedTable+"}"), "you lack Microsoft.Network/routeTables/join/action")
+	w.Refused(cluster("c", "azure: {routeTable: "+sharedTable+"}"),
+		"you do not have the permission Microsoft.Network/routeTables/join/action")
 }

@@ -129,10 +129,10 @@ func chooseSubscription(ctx context.Context, check *flows.Check, client *azure.C
 	}
 	visible := "you can see " + cmp.Or(strings.Join(names[:min(len(names), 5)], ", "), "none")
 	if guid == "" {
-		check.Problems.Add(key, "is missing, and "+visible, "set it, or AZURE_SUBSCRIPTION_ID, or run az account set")
+		check.Problems.Add(key, "is missing, and "+visible, "set this key or AZURE_SUBSCRIPTION_ID, or run `az account set`")
 	} else {
 		check.Problems.Add(key, guid+" is not a subscription that "+check.Found+" can use; "+visible,
-			"choose another, or sign in to its tenant with `az login --tenant TENANT`")
+			"choose another subscription, or sign in to its tenant with `az login --tenant TENANT`")
 	}
 	return azure.Subscription{}, false
 }

@@ -18,7 +18,7 @@ func TestAKillDuringThePutEndsInOneCluster(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				w, s := openWorld(t, "2000", false), flowtest.Example(name)
-				w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), w.Die(applied)))
+				w.Inject(flowtest.When(createsCluster, w.Die(applied)))
 				w.Expect(w.Apply(s), state.PhaseInterrupted)
 				w.Inject(nil)
 				w.Expect(w.Resume(s.Name), state.PhaseReady)
@@ -36,7 +36,7 @@ func TestAResumedRunStillLearnsWhyTheInstallFailed(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")
 	flowtest.Must(0, w.box.FailNextInstall("InvalidLinkedVNet", "The subnet is \x1b[2Jbad."))
-	w.Inject(flowtest.When(about(http.MethodGet, "/operationsstatus/"), w.Die(false)))
+	w.Inject(flowtest.When(pollsOperation, w.Die(false)))
 	w.Expect(w.Apply(s), state.PhaseInterrupted)
 	w.Inject(nil)
 	writes := len(w.Writes())
@@ -50,9 +50,9 @@ func TestAResumedRunStillLearnsWhyTheInstallFailed(t *testing.T) {
 	w.Ready(s)
 }
 
-func TestWithoutItsOperationTheClusterItselfTells(t *testing.T) {
+func TestTheClustersStateDecidesWhenItsOperationHasExpired(t *testing.T) {
 	t.Parallel()
-	expired := flowtest.When(about(http.MethodGet, "/operationsstatus/"), armError(http.StatusNotFound, "NotFound", "gone"))
+	expired := flowtest.When(pollsOperation, armError(http.StatusNotFound, "NotFound", "gone"))
 	t.Run("a failed install", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t)
@@ -63,7 +63,7 @@ func TestWithoutItsOperationTheClusterItselfTells(t *testing.T) {
 	t.Run("someone else's failed update is no reason to destroy", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t)
-		w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), w.Die(true)))
+		w.Inject(flowtest.When(createsCluster, w.Die(true)))
 		w.Expect(w.Apply(cluster("c", "")), state.PhaseInterrupted)
 		w.Inject(nil)
 		flowtest.Must(0, w.box.FailNextOperation("InternalServerError", "no"))
@@ -88,8 +88,9 @@ func TestANewProviderPrincipalGetsItsRolesAgain(t *testing.T) {
 func TestARefusedPutLeavesARunThatACorrectedSpecFinishes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), armError(http.StatusBadRequest, "InvalidParameter", "The size is invalid.")))
-	w.Expect(w.Apply(cluster("c", "pools: [{name: w, machineType: Standard_D8s_v5}]")), state.PhaseFailed, "cluster/c: InvalidParameter: The size is invalid")
+	w.Inject(flowtest.When(createsCluster, armError(http.StatusBadRequest, "InvalidParameter", "The size is invalid.")))
+	w.Expect(w.Apply(cluster("c", "pools: [{name: w, machineType: Standard_D8s_v5}]")), state.PhaseFailed,
+		"cluster/c: InvalidParameter: The size is invalid")
 	w.Inject(nil)
 	w.Plans(cluster("c", "azure: {resourceGroup: RG-C}"), "create cluster/c")
 	w.Ready(cluster("c", ""))
@@ -99,13 +100,13 @@ func TestARefusedPutLeavesARunThatACorrectedSpecFinishes(t *testing.T) {
 func TestAnExpiredSignInWaitsForTheUser(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Inject(flowtest.When(about(http.MethodGet, "/operationsstatus/"), armError(http.StatusUnauthorized, "ExpiredAuthenticationToken", "It has expired.")))
+	w.Inject(flowtest.When(pollsOperation, armError(http.StatusUnauthorized, "ExpiredAuthenticationToken", "It has expired.")))
 	w.Expect(w.Apply(cluster("c", "")), state.PhaseWaiting, "az login", "shiftwiz resume c")
 	w.Inject(nil)
 	w.Expect(w.Resume("c"), state.PhaseReady)
 }
 
-func TestTroubleAtSignInIsToldFromBadCredentials(t *testing.T) {
+func TestSignInOutagesAreDistinguishedFromBadCredentials(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		path   string
@@ -115,21 +116,24 @@ func TestTroubleAtSignInIsToldFromBadCredentials(t *testing.T) {
 		"a lost discovery": {"openid-configuration", flowtest.LoseRequest, false},
 		"a lost token":     {"/token", flowtest.LoseReply, false},
 		"a server error":   {"/token", flowtest.Answer(http.StatusBadGateway, "text/html", "<html>"), false},
-		"a wrong secret":   {"/token", flowtest.Answer(http.StatusUnauthorized, "application/json", `{"error":"invalid_client","error_description":"AADSTS7000215: Invalid client secret."}`), true},
+		"a wrong secret": {"/token", flowtest.Answer(http.StatusUnauthorized, "application/json",
+			`{"error":"invalid_client","error_description":"AADSTS7000215: Invalid client secret."}`), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			var met atomic.Bool
-			w.Inject(flowtest.When(func(call flowtest.Call) bool { return strings.HasSuffix(call.Name, c.path) && !met.Swap(true) }, c.fault))
-			if rejection := w.Plan(cluster("c", "")).Rejection(); c.signIn != (rejection != nil && rejection.SignIn) || !c.signIn && rejection != nil || !met.Load() {
+			w.Inject(flowtest.When(func(call flowtest.Call) bool { return strings.HasSuffix(call.Name, c.path) && !met.Swap(true) },
+				c.fault))
+			rejection := w.Plan(cluster("c", "")).Rejection()
+			if c.signIn != (rejection != nil && rejection.SignIn) || !c.signIn && rejection != nil || !met.Load() {
 				t.Errorf("got %v", rejection)
 			}
 		})
 	}
 }
 
-func TestATokenFollowsNoLinkToAnotherHost(t *testing.T) {
+func TestATokenIsNeverSentToAnotherHost(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Inject(func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
@@ -142,7 +146,7 @@ func TestATokenFollowsNoLinkToAnotherHost(t *testing.T) {
 	w.Refused(cluster("c", ""), "Azure pointed to another host")
 }
 
-func TestAVanishedClusterIsNotMadeAgain(t *testing.T) {
+func TestAVanishedClusterIsNotRecreated(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), flowtest.Example("aro-two-ingresses")
 	w.Ready(s)

@@ -1,7 +1,6 @@
 package aro_test
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 
@@ -9,12 +8,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestTheOldSecretIsSentAgainAfterAStopInItsChange(t *testing.T) {
+func TestTheOldSecretIsSentAgainAfterAnInterruptedRotation(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	id, newSecret := w.ownPrincipal()
 	first := newSecret()
-	s := cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, w.file("secret", first)))
+	s := cluster("c", withPrincipal(id, w.file("secret", first)))
 	w.Ready(s)
 
 	w.file("secret", newSecret())

@@ -24,7 +24,7 @@ func kept(status flows.Status) string {
 	return strings.Join(all, "\n")
 }
 
-func TestADestroyWaitsOutTheInstall(t *testing.T) {
+func TestADestroyWaitsForTheInstall(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.NoWait = true
@@ -34,7 +34,7 @@ func TestADestroyWaitsOutTheInstall(t *testing.T) {
 		if c.Request.Method == http.MethodDelete && polls.Load() <= 3 {
 			t.Errorf("%s was sent during the install", c.Name)
 		}
-		if about(http.MethodGet, "/operationsstatus/")(c) && polls.Add(1) <= 3 {
+		if pollsOperation(c) && polls.Add(1) <= 3 {
 			return flowtest.Answer(http.StatusOK, "application/json", `{"status":"Creating"}`)(c, send)
 		}
 		return send(), nil
@@ -46,17 +46,17 @@ func TestAFailedDeleteSaysWhyAndTouchesNothingElse(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Ready(cluster("c", ""))
-	made := w.Counts()
+	created := w.Counts()
 	flowtest.Must(0, w.box.FailNextOperation("ScopeLocked", "There is a lock."))
 	w.Expect(w.Destroy("c"), state.PhaseFailed, "cluster/c: ScopeLocked: There is a lock", "shiftwiz resume c")
-	if got := w.Counts(); got != made {
-		t.Errorf("got  %s\nwant %s", got, made)
+	if got := w.Counts(); got != created {
+		t.Errorf("got  %s\nwant %s", got, created)
 	}
 	w.Expect(w.Resume("c"), state.PhaseDestroyed)
 	w.Holds(w.Before)
 }
 
-func TestADestroySaysHowToGiveTheProviderItsRoleBack(t *testing.T) {
+func TestADestroySaysHowToRestoreTheProvidersRole(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")
 	w.Ready(s)
@@ -83,20 +83,21 @@ func TestOnlyAzuresOwnNotFoundCountsAsGone(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			w.Ready(cluster("c", ""))
-			made := w.Inventory()
+			created := w.Inventory()
 			w.Inject(flowtest.When(about(http.MethodGet, "/openShiftClusters/c"), f))
 			w.Expect(w.Destroy("c"), state.PhaseFailed)
-			w.Holds(made)
+			w.Holds(created)
 		})
 	}
 }
 
-func TestAGroupAndAVnetGoOnlyWhenEmpty(t *testing.T) {
+func TestAGroupAndAVnetAreDeletedOnlyWhenEmpty(t *testing.T) {
 	t.Parallel()
 	const network = subscription + "/resourceGroups/rg-c/providers/Microsoft.Network"
 	for name, c := range map[string]struct{ id, body, want string }{
-		"group": {network + "/routeTables/theirs", `{"location":"eastus"}`, "resource-group/rg-c: it holds routeTables/theirs"},
-		"vnet":  {network + "/virtualNetworks/c-vnet/subnets/theirs", `{"properties":{"addressPrefix":"10.0.9.0/24"}}`, "vnet/c-vnet: it holds subnets/theirs"},
+		"group": {network + "/routeTables/theirs", `{"location":"eastus"}`, "resource-group/rg-c: contains routeTables/theirs"},
+		"vnet": {network + "/virtualNetworks/c-vnet/subnets/theirs", `{"properties":{"addressPrefix":"10.0.9.0/24"}}`,
+			"vnet/c-vnet: contains subnets/theirs"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -120,8 +121,9 @@ func TestTheProvidersRoleStaysWhileAnotherClusterUsesTheVnet(t *testing.T) {
 	b := cluster("b", "azure: {"+alsoInSharedVnet+zone+"}")
 	w.Elsewhere(laptop, func() { w.Ready(b) })
 
-	// A listing that fails says nothing of who else there is.
-	w.Inject(flowtest.When(func(c flowtest.Call) bool { return strings.HasSuffix(c.Name, "/openShiftClusters") }, armError(http.StatusForbidden, "AuthorizationFailed", "No.")))
+	// A failed listing does not prove that there are no other clusters.
+	w.Inject(flowtest.When(func(c flowtest.Call) bool { return strings.HasSuffix(c.Name, "/openShiftClusters") },
+		armError(http.StatusForbidden, "AuthorizationFailed", "No.")))
 	w.Expect(w.Destroy("a"), state.PhaseFailed, "list the clusters")
 	w.Inject(nil)
 	want := "dns-link/corp.example.org: used by cluster b\nrole/provider/vnet/rg-network/vnet-shared: used by cluster b"
@@ -135,13 +137,13 @@ func TestTheProvidersRoleStaysWhileAnotherClusterUsesTheVnet(t *testing.T) {
 	w.Clean("a")
 }
 
-func TestARunThatHasNoClusterYetStillHoldsWhatItBorrowed(t *testing.T) {
+func TestARunWithoutAClusterStillProtectsTheResourcesItUses(t *testing.T) {
 	t.Parallel()
 	const vnet = subscription + "/resourceGroups/rg-a/providers/Microsoft.Network/virtualNetworks/a-vnet"
 	w := newWorld(t)
 	w.Ready(cluster("a", ""))
 	w.arm(http.MethodPut, vnet+"/subnets/spare", networkVersion, `{"properties":{"addressPrefix":"10.0.8.0/24"}}`)
-	w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"), armError(http.StatusBadRequest, "InvalidParameter", "No.")))
+	w.Inject(flowtest.When(createsCluster, armError(http.StatusBadRequest, "InvalidParameter", "No.")))
 	w.Expect(w.Apply(cluster("b", "azure: {controlPlaneSubnet: "+vnet+"/subnets/spare, workerSubnet: 10.0.9.0/24}")), state.PhaseFailed)
 	w.Inject(nil)
 	w.Mentions(kept(w.Destroy("a")), "role/provider/vnet/a-vnet: used by run b", "vnet/a-vnet: used by run b")
@@ -151,12 +153,14 @@ func TestARunThatHasNoClusterYetStillHoldsWhatItBorrowed(t *testing.T) {
 	w.Clean("a")
 }
 
-func TestSomeoneElsesEqualGrantIsUsedAndNotOwned(t *testing.T) {
+func TestSomeoneElsesRoleAssignmentIsUsedAndNotOwned(t *testing.T) {
 	t.Parallel()
 	grant := func(w *world, scope string) {
-		principal := flowtest.Field(w.graph(http.MethodGet, "/servicePrincipals?$filter=appId%20eq%20'"+azure.ProviderClientID+"'", ""), "id")
+		listed := w.graph(http.MethodGet, "/servicePrincipals?$filter=appId%20eq%20'"+azure.ProviderClientID+"'", "")
+		principal := flowtest.Field(listed, "id")
 		w.arm(http.MethodPut, scope+"/providers/Microsoft.Authorization/roleAssignments/11111111-1111-4111-8111-111111111111", "2022-04-01",
-			fmt.Sprintf(`{"properties":{"principalId":%q,"roleDefinitionId":"%s/providers/Microsoft.Authorization/roleDefinitions/%s"}}`, principal, subscription, azure.NetworkContributor))
+			fmt.Sprintf(`{"properties":{"principalId":%q,"roleDefinitionId":"%s/providers/Microsoft.Authorization/roleDefinitions/%s"}}`,
+				principal, subscription, azure.NetworkContributor))
 		w.Before = w.Inventory()
 	}
 	s := cluster("c", "azure: {"+inSharedVnet+"}")
@@ -170,7 +174,7 @@ func TestSomeoneElsesEqualGrantIsUsedAndNotOwned(t *testing.T) {
 			w.Clean("c")
 		})
 	}
-	t.Run("made between the plan and our PUT", func(t *testing.T) {
+	t.Run("created between the plan and the PUT", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t)
 		w.Ready(s)
@@ -186,7 +190,7 @@ func TestSomeoneElsesEqualGrantIsUsedAndNotOwned(t *testing.T) {
 	})
 }
 
-func TestALaterClusterOfOurNameIsNotDeleted(t *testing.T) {
+func TestALaterClusterOfTheSameNameIsNotDeleted(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "azure: {resourceGroup: rg-network, "+inSharedVnet+"}")
 	w.arm(http.MethodDelete, w.Ready(s).Outputs.ClusterID, "2023-11-22", "")

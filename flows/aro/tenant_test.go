@@ -14,7 +14,7 @@ import (
 
 const day = 24 * time.Hour
 
-// signInWith gives the caller other Graph permissions, and a new token.
+// signInWith changes the caller's Graph permissions, and gets a new token.
 func (w *world) signInWith(permissions ...string) {
 	flowtest.Must(0, w.box.SetGraphPermissions(permissions...))
 	w.Products = w.newHome().Products
@@ -46,8 +46,8 @@ func TestAnApplicationIsRegisteredOnceAfterALostReplyAndStaleReads(t *testing.T)
 		return lose(c, send)
 	})
 	w.Ready(cluster("c", ""))
-	if sent, made := w.count("CreateApplication"), len(w.Resources("application")); sent != 2 || made != 1 {
-		t.Errorf("%d requests registered %d applications", sent, made)
+	if sent, created := w.count("CreateApplication"), len(w.Resources("application")); sent != 2 || created != 1 {
+		t.Errorf("%d requests registered %d applications", sent, created)
 	}
 	w.Clean("c")
 }
@@ -73,7 +73,7 @@ func TestATenantsSecretPolicyIsExplained(t *testing.T) {
 	t.Parallel()
 	w, s := newWorld(t), cluster("c", "")
 	id, newSecret := w.ownPrincipal()
-	own := cluster("c", fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", id, w.file("secret", newSecret())))
+	own := cluster("c", withPrincipal(id, w.file("secret", newSecret())))
 	w.Before = w.Inventory()
 
 	flowtest.Must(0, w.box.SetAzureSecretPolicy(sandbox.AzureSecretPolicy{Banned: true}))
@@ -128,7 +128,8 @@ func TestAWriteThatNeedsMFAWaitsWithTheCommandThatMeetsTheChallenge(t *testing.T
 	t.Parallel()
 	w := newWorld(t)
 	flowtest.Must(0, w.box.RequireAzureMFA(true))
-	w.Expect(w.Apply(cluster("c", "")), state.PhaseWaiting, "multifactor authentication", "`az login --claims-challenge eyJhY2Nlc3NfdG9rZW4i")
+	w.Expect(w.Apply(cluster("c", "")), state.PhaseWaiting, "multifactor authentication",
+		"`az login --claims-challenge eyJhY2Nlc3NfdG9rZW4i")
 	flowtest.Must(0, w.box.RequireAzureMFA(false))
 	w.Expect(w.Resume("c"), state.PhaseReady)
 }

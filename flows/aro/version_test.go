@@ -1,7 +1,6 @@
 package aro_test
 
 import (
-	"net/http"
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
@@ -17,11 +16,7 @@ func TestAROChoosesTheVersionUnlessASizeNeedsALaterOne(t *testing.T) {
 		"azure: {controlPlaneMachineType: Standard_D8s_v6}": {"4.20.15", "4.20.15"},
 	} {
 		w, body := newWorld(t), ""
-		creating := about(http.MethodPut, "/openShiftClusters/")
-		w.Inject(flowtest.When(creating, func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
-			body = c.Body
-			return send(), nil
-		}))
+		w.recordCreate(&body)
 		w.NoWait = true
 		w.Expect(w.Apply(cluster("c", rest)), state.PhaseWaiting)
 		if sent := flowtest.Field(body, "version"); sent != want.sent {

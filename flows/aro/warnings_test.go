@@ -18,7 +18,7 @@ func (w *world) warns(s spec.Spec, phrase string, want bool) {
 	}
 }
 
-func TestAMissingPullSecretIsWarnedOfBeforeCreation(t *testing.T) {
+func TestAMissingPullSecretCausesAWarningBeforeCreation(t *testing.T) {
 	t.Parallel()
 	const phrase = "azure.pullSecret is not set"
 	w := newWorld(t)
@@ -28,7 +28,7 @@ func TestAMissingPullSecretIsWarnedOfBeforeCreation(t *testing.T) {
 	w.warns(cluster("c", ""), phrase, false)
 }
 
-func TestAZoneOfTheOtherVisibilityIsWarnedOf(t *testing.T) {
+func TestAZoneOfTheOtherVisibilityCausesAWarning(t *testing.T) {
 	t.Parallel()
 	const (
 		private, public = "api: {visibility: Private}\n", "api: {visibility: Public}\n"
@@ -42,7 +42,7 @@ func TestAZoneOfTheOtherVisibilityIsWarnedOf(t *testing.T) {
 	w.warns(cluster("c", public+inPrivate), "api.aro.corp.example.org, *.apps.aro.corp.example.org will not resolve on the internet", true)
 }
 
-func TestUserDefinedRoutingWithNoWayOutIsWarnedOf(t *testing.T) {
+func TestUserDefinedRoutingWithoutEgressCausesAWarning(t *testing.T) {
 	t.Parallel()
 	const phrase, nat = "cannot reach the internet", sharedGroup + "/providers/Microsoft.Network/natGateways/nat"
 	routed := func(rest string) spec.Spec {

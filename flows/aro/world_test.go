@@ -63,7 +63,7 @@ func openWorld(t *testing.T, speed string, bare bool) *world {
 	options := sandbox.Options{Dir: t.TempDir(), Speed: flowtest.Must(sandbox.ParseSpeed(speed)), Bare: bare}
 	w := &world{box: flowtest.Must(sandbox.Open(options)), network: flowtest.Must(sandbox.Connect(options))}
 	t.Cleanup(func() { flowtest.Must(0, w.network.Close()) })
-	w.World = flowtest.New(t, flowtest.Over(w.box, sortOf))
+	w.World = flowtest.New(t, flowtest.Over(w.box, writeName))
 	w.Runner = w.newHome()
 	return w
 }
@@ -73,8 +73,10 @@ func (w *world) newHome() *flows.Runner {
 	return w.NewHome(nil, aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		var at azure.Endpoints
 		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
-		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
-		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, w), Kube: kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}}, nil
+		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID,
+			Secret: state.NewSecret(sandbox.AzureClientSecret)}
+		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, w),
+			Kube: kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}}, nil
 	}, slog.New(slog.DiscardHandler)))
 }
 
@@ -83,12 +85,12 @@ var (
 	randomID = regexp.MustCompile(`[0-9a-f]{8}-[-0-9a-f]{27}|shiftwiz-[0-9a-f]{16,}`)
 )
 
-func sortOf(c flowtest.Call) string {
+func writeName(c flowtest.Call) string {
 	if reading.MatchString(c.Name) {
 		return ""
 	}
 	name := randomID.ReplaceAllString(c.Name, "ID")
-	// What lies before a resource's own provider only makes a test's name long.
+	// The path before a resource's own provider would only lengthen a test's name.
 	return c.Request.Method + " " + name[max(strings.LastIndex(name, "/providers/"), strings.Index(name, "/"))+1:]
 }
 
@@ -99,6 +101,23 @@ func about(method, text string) func(flowtest.Call) bool {
 	}
 }
 
+var (
+	createsCluster = about(http.MethodPut, "/openShiftClusters/")
+	pollsOperation = about(http.MethodGet, "/operationsstatus/")
+)
+
+// recordCreate stores the body of the request that creates a cluster.
+func (w *world) recordCreate(body *string) {
+	w.Inject(flowtest.When(createsCluster, func(c flowtest.Call, send func() *http.Response) (*http.Response, error) {
+		*body = c.Body
+		return send(), nil
+	}))
+}
+
+func withPrincipal(clientID, secretFile string) string {
+	return fmt.Sprintf("azure: {servicePrincipal: {clientID: %s, clientSecret: {file: %s}}}", clientID, secretFile)
+}
+
 func armError(status int, code, message string) flowtest.Fault {
 	return flowtest.Answer(status, "application/json", fmt.Sprintf(`{"error":{"code":%q,"message":%q}}`, code, message))
 }
@@ -107,14 +126,15 @@ func cluster(name, rest string) spec.Spec {
 	if !strings.Contains(rest, "region:") {
 		rest += "\nregion: eastus"
 	}
-	return flowtest.Must(spec.Load(name, strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nproduct: aro\nname: "+name+"\n"+rest), "")).Spec
+	text := "apiVersion: shiftwiz/v1\nkind: Cluster\nproduct: aro\nname: " + name + "\n" + rest
+	return flowtest.Must(spec.Load(name, strings.NewReader(text), "")).Spec
 }
 
 func clusterID(name string) string {
 	return subscription + "/resourceGroups/rg-" + name + "/providers/Microsoft.RedHatOpenShift/openShiftClusters/" + name
 }
 
-// count is how many of the writes so far have each of the texts.
+// count returns the number of writes so far that contain all of the texts.
 func (w *world) count(texts ...string) (n int) {
 	for _, write := range w.Writes() {
 		all := true
@@ -132,7 +152,8 @@ func (w *world) count(texts ...string) (n int) {
 func (w *world) call(method, link, audience, body string) string {
 	w.Helper()
 	login, _, _ := sandbox.AzureEndpoints("AzurePublicCloud")
-	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
+	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID},
+		"client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
 	return w.Outsider(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", form, method, link, body)
 }
 
@@ -148,7 +169,7 @@ func (w *world) graph(method, path, body string) string {
 	return w.call(method, graph+"/v1.0"+path, graph, body)
 }
 
-// ownPrincipal makes an application as a user would, and gives its client id and a way to get secrets for it.
+// ownPrincipal creates an application as a user would. It returns the client id and a function that creates secrets.
 func (w *world) ownPrincipal() (clientID string, newSecret func() string) {
 	var app struct{ ID, AppID string }
 	flowtest.Must(0, json.Unmarshal([]byte(w.graph(http.MethodPost, "/applications", `{"displayName":"theirs"}`)), &app))
@@ -164,23 +185,26 @@ func (w *world) file(name, text string) string {
 	return path
 }
 
-// inside is a kubeconfig that reaches and trusts the cluster.
-func (w *world) inside(name string) string {
+// kubeconfig returns the path of a kubeconfig that reaches and trusts the cluster.
+func (w *world) kubeconfig(name string) string {
 	return w.file(name+".kubeconfig", string(flowtest.Must(w.box.Kubeconfig(name))))
 }
 
-// controllers are those of the cluster named c.
+// controllers returns the IngressControllers of the cluster named c.
 func (w *world) controllers() dynamic.ResourceInterface {
 	config := flowtest.Must(clientcmd.RESTConfigFromKubeConfig(flowtest.Must(w.box.Kubeconfig("c"))))
 	config.Dial, config.Proxy = w.network.Dial, func(*http.Request) (*url.URL, error) { return nil, nil }
 	return flowtest.Must(dynamic.NewForConfig(config)).
-		Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}).Namespace("openshift-ingress-operator")
+		Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}).
+		Namespace("openshift-ingress-operator")
 }
 
-// addController applies one as someone other than shiftwiz would.
+// addController applies an IngressController as someone other than shiftwiz would.
 func (w *world) addController(name, controllerSpec string) {
-	manifest := fmt.Sprintf(`{"apiVersion":"operator.openshift.io/v1","kind":"IngressController","metadata":{"name":%q},"spec":%s}`, name, controllerSpec)
-	flowtest.Must(w.controllers().Patch(w.Context(), name, types.ApplyPatchType, []byte(manifest), metav1.PatchOptions{FieldManager: "oc", Force: new(true)}))
+	manifest := fmt.Sprintf(`{"apiVersion":"operator.openshift.io/v1","kind":"IngressController","metadata":{"name":%q},"spec":%s}`, name,
+		controllerSpec)
+	flowtest.Must(w.controllers().Patch(w.Context(), name, types.ApplyPatchType, []byte(manifest),
+		metav1.PatchOptions{FieldManager: "oc", Force: new(true)}))
 }
 
 func (w *world) controller(name string) *unstructured.Unstructured {
@@ -191,7 +215,7 @@ func (w *world) controllerSpec(name string) string {
 	return string(flowtest.Must(json.Marshal(w.controller(name).Object["spec"])))
 }
 
-// filesWith lists the files of the home that hold the text.
+// filesWith lists the files in the state directory that contain the text.
 func (w *world) filesWith(text string) (paths []string) {
 	home := os.DirFS(string(w.Home))
 	flowtest.Must(0, fs.WalkDir(home, ".", func(path string, entry fs.DirEntry, err error) error {

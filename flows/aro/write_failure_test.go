@@ -9,14 +9,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestACNAMEInARecordsPlaceIsRefusedBeforeAnyWrite(t *testing.T) {
+func TestAConflictingCNAMEIsRefusedBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.arm(http.MethodPut, publicZone+"/CNAME/api.aro", "2018-05-01", `{"properties":{"TTL":60,"CNAMERecord":{"cname":"old.example.net"}}}`)
 	w.Refused(cluster("c", "domain: aro.example.org\nazure: {"+inPublicZone+"}"),
-		"az network dns record-set cname delete --subscription 00000000-0000-4000-8000-000000000001 -g 'rg-dns' -z example.org -n 'api.aro'")
+		"az network dns record-set cname delete --subscription 00000000-0000-4000-8000-000000000001 "+
+			"-g 'rg-dns' -z example.org -n 'api.aro'")
 
-	w.arm(http.MethodPut, subscription+"/resourceGroups/rg-dns/providers/Microsoft.Network/privateDnsZones/corp.example.org/CNAME/*.apps.aro",
+	w.arm(http.MethodPut, privateZone+"/CNAME/*.apps.aro",
 		"2024-06-01", `{"properties":{"ttl":60,"cnameRecord":{"cname":"old.example.net"}}}`)
 	w.Refused(cluster("c", "domain: aro.corp.example.org\nazure: {"+inPrivateZone+"}"), "az network private-dns record-set cname delete")
 }
@@ -29,7 +30,8 @@ func TestAFailedNetworkWriteShowsAzuresReason(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			flowtest.Must(0, w.box.FailNextNetworkOperation(resourceType, "AllocationFailed", "There is no capacity."))
-			w.Expect(w.Apply(s), state.PhaseFailed, "AllocationFailed: There is no capacity", "az resource update --ids", "shiftwiz resume c")
+			w.Expect(w.Apply(s), state.PhaseFailed, "AllocationFailed: There is no capacity", "az resource update --ids",
+				"shiftwiz resume c")
 			w.Mentions(w.Plan(s).Problems().Error(), "AllocationFailed: There is no capacity")
 			w.Clean("c")
 		})
@@ -59,7 +61,7 @@ func TestAFailedNetworkWriteShowsAzuresReason(t *testing.T) {
 	})
 }
 
-func TestARunGoesOnOnceItsFailedSubnetIsWrittenAgain(t *testing.T) {
+func TestARunContinuesAfterItsFailedSubnetIsRewritten(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	flowtest.Must(0, w.box.FailNextNetworkOperation("subnets", "AllocationFailed", "There is no capacity."))
@@ -74,8 +76,9 @@ func TestARunGoesOnOnceItsFailedSubnetIsWrittenAgain(t *testing.T) {
 
 func TestAnInternalServerErrorBlamesAROsPrincipalOnlyIfThatIsMissing(t *testing.T) {
 	t.Parallel()
-	const register, log = "az provider register --namespace Microsoft.RedHatOpenShift", "az monitor activity-log list --resource-group 'rg-c'"
-	says := func(w *world, reason, want, unwanted string) {
+	const register = "az provider register --namespace Microsoft.RedHatOpenShift"
+	const log = "az monitor activity-log list --resource-group 'rg-c'"
+	mentionsOnly := func(w *world, reason, want, unwanted string) {
 		w.Helper()
 		if w.Mentions(reason, want); strings.Contains(reason, unwanted) {
 			w.Errorf("%q is in:\n%s", unwanted, reason)
@@ -84,12 +87,12 @@ func TestAnInternalServerErrorBlamesAROsPrincipalOnlyIfThatIsMissing(t *testing.
 	t.Run("present", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t)
-		w.Inject(flowtest.When(about(http.MethodPut, "/openShiftClusters/"),
+		w.Inject(flowtest.When(createsCluster,
 			armError(http.StatusInternalServerError, "InternalServerError", "Internal server error.")))
-		says(w, w.Expect(w.Apply(cluster("c", "")), state.PhaseFailed, "shiftwiz resume c").Next.Reason, log, register)
+		mentionsOnly(w, w.Expect(w.Apply(cluster("c", "")), state.PhaseFailed, "shiftwiz resume c").Next.Reason, log, register)
 		w.Inject(nil)
 		flowtest.Must(0, w.box.FailNextInstall("InternalServerError", "The zones differ."))
-		says(w, w.Expect(w.Resume("c"), state.PhaseFailed, "The zones differ", "support").Next.Reason, log, register)
+		mentionsOnly(w, w.Expect(w.Resume("c"), state.PhaseFailed, "The zones differ", "support").Next.Reason, log, register)
 		w.Clean("c")
 	})
 	t.Run("missing", func(t *testing.T) {
@@ -97,6 +100,6 @@ func TestAnInternalServerErrorBlamesAROsPrincipalOnlyIfThatIsMissing(t *testing.
 		w := newWorld(t)
 		w.Ready(cluster("c", ""))
 		flowtest.Must(0, w.box.RemoveProviderPrincipal())
-		says(w, w.Expect(w.Destroy("c"), state.PhaseFailed).Next.Reason, register, log)
+		mentionsOnly(w, w.Expect(w.Destroy("c"), state.PhaseFailed).Next.Reason, register, log)
 	})
 }

@@ -1,7 +1,7 @@
 // Package cloudconfig derives the kube-cloud-config ConfigMap of a cluster on Azure, offline,
 // by the rules of OpenShift's cluster-config-operator. Of the project it imports only flows/spec and its yamlfile.
 //
-// The user's files may hold secrets, so an error names places and keys, and never quotes a setting.
+// The user's files may hold secrets, so an error names positions and keys, and never quotes a setting.
 package cloudconfig
 
 import (
@@ -20,7 +20,7 @@ const (
 	targetKey    = "cloud.conf"
 )
 
-// ConfigMap is the result, in the form that the Kubernetes API takes.
+// ConfigMap is the result, in the form that the Kubernetes API accepts.
 type ConfigMap struct {
 	APIVersion string            `json:"apiVersion"           yaml:"apiVersion"`
 	Kind       string            `json:"kind"                 yaml:"kind"`
@@ -34,13 +34,13 @@ type metadata struct {
 	Namespace string `json:"namespace" yaml:"namespace"`
 }
 
-// YAML gives the manifest for oc apply.
+// YAML returns the manifest for oc apply.
 func (m ConfigMap) YAML() ([]byte, error) {
 	return yaml.Dump(m, yaml.WithLineWidth(-1))
 }
 
-// Build moves the config in source to cloud.conf, with the cluster's cloud filled in, and keeps
-// the other keys. The zero Source stands for a cluster that has no config of its own.
+// Build moves the config in source to cloud.conf, fills in the cluster's cloud, and keeps the other keys. The zero Source represents a
+// cluster that has no config of its own.
 func Build(cluster Cluster, source Source) (ConfigMap, error) {
 	key := cmp.Or(cluster.Key, installerKey)
 	if err := source.checkKey(key); err != nil {
@@ -72,14 +72,14 @@ func (m ConfigMap) put(key string, e entry) {
 	}
 }
 
-// checkKey refuses the two cases in which the operator leaves settings out of cloud.conf without a word.
+// checkKey rejects the two cases in which the operator silently omits settings from cloud.conf.
 func (s Source) checkKey(key string) error {
 	keys := strings.Join(slices.Sorted(maps.Keys(s.entries)), ", ")
 	if _, found := s.entries[key]; !found && len(s.entries) > 0 {
-		return fmt.Errorf("%s: there is no key %q; give --key the one that holds the config: %s", s.name, key, keys)
+		return fmt.Errorf("%s: there is no key %q; set --key to the key that contains the config: %s", s.name, key, keys)
 	}
 	if _, taken := s.entries[targetKey]; taken && key != targetKey {
-		return fmt.Errorf("%s: key %q would replace the %s that is there too; remove one of the two, or give --key %[3]s (the keys are %s)",
+		return fmt.Errorf("%s: key %q would replace the existing key %s; remove one of them, or use --key %[3]s (the keys are %s)",
 			s.name, key, targetKey, keys)
 	}
 	return nil

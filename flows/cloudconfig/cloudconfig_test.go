@@ -22,7 +22,7 @@ func azure(cloud string) string {
 	return fmt.Sprintf("kind: Infrastructure\nstatus: {platformStatus: {type: Azure, azure: {cloudName: %q}}}", cloud)
 }
 
-func holding(config string) string {
+func configMapWith(config string) string {
 	return fmt.Sprintf("kind: ConfigMap\ndata: {config: %q}", config)
 }
 
@@ -55,8 +55,10 @@ func TestTheOperatorsRules(t *testing.T) {
 		{name: "unset", infra: azure(""), want: "{\n\t\"cloud\": \"AzurePublicCloud\"\n}\n"},
 		{name: "added", infra: azure("AzureStackCloud"), config: `{"z":1}`, want: "{\n\t\"cloud\": \"AzureStackCloud\",\n\t\"z\": 1\n}\n"},
 		{name: "empty", infra: china, config: `cloud: ""`, want: "{\n\t\"cloud\": \"AzureChinaCloud\"\n}\n"},
-		{name: "untouched", infra: china, config: "cloud: AZURECHINACLOUD # mine\r\nid:  007", want: "cloud: AZURECHINACLOUD # mine\r\nid:  007"},
-		{name: "conflict", infra: azure(""), config: "cloud: AzureChinaCloud", err: "(AzureChinaCloud) conflicts with the cluster's cloud, AzurePublicCloud"},
+		{name: "untouched", infra: china, config: "cloud: AZURECHINACLOUD # mine\r\nid:  007",
+			want: "cloud: AZURECHINACLOUD # mine\r\nid:  007"},
+		{name: "conflict", infra: azure(""), config: "cloud: AzureChinaCloud",
+			err: "(AzureChinaCloud) conflicts with the cluster's cloud, AzurePublicCloud"},
 		{name: "lower case", infra: azure("azurechinacloud"), err: `unsupported value "azurechinacloud" ` + unsupported},
 		{name: "the CLI's name", infra: azure("AzureCloud"), err: `unsupported value "AzureCloud" ` + unsupported},
 		{name: "number", infra: china, config: "cloud: 7", err: "not a string"},
@@ -65,7 +67,7 @@ func TestTheOperatorsRules(t *testing.T) {
 		{name: "broken", infra: china, config: `{"a": "` + secret, err: "cannot read the config: line 1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := build(c.infra, holding(c.config))
+			got, err := build(c.infra, configMapWith(c.config))
 			if c.err != "" {
 				wantError(t, err, c.err)
 			} else if err != nil || !maps.Equal(got.Data, map[string]string{targetKey: c.want}) {
@@ -75,7 +77,7 @@ func TestTheOperatorsRules(t *testing.T) {
 	}
 }
 
-func TestEveryCloudNeedsNoSource(t *testing.T) {
+func TestNoCloudRequiresASource(t *testing.T) {
 	for _, cloud := range spec.AzureClouds() {
 		cluster, err := ForCloud(cloud)
 		if err != nil {
@@ -92,8 +94,9 @@ func TestValuesSurviveTheRewrite(t *testing.T) {
 	for value, want := range map[string]string{
 		"9007199254740993": "", "-123456789012345678901234567890": "", long: "", "1.10": "", "1e3": "",
 		"0.12345678901234567890123": "", "null": "", "true": "", `"007"`: "", `"yes"`: "", `"null"`: "", `"云"`: "", "[]": "", "{}": "",
-		`"\u007f\u0085"`: "", `"a\/b"`: `"a/b"`, `"a&b"`: `"a\u0026b"`, "2024-01-02": `"2024-01-02"`, "123e4567": `"123e4567"`, "12:30": `"12:30"`,
-		"yes": "true", "Off": "false", "0x1F": "31", "1_000": "1000", ".5": "0.5", "!!str 5": `"5"`,
+		`"\u007f\u0085"`: "", `"a\/b"`: `"a/b"`, `"a&b"`: `"a\u0026b"`, "2024-01-02": `"2024-01-02"`, "123e4567": `"123e4567"`,
+		"12:30": `"12:30"`,
+		"yes":   "true", "Off": "false", "0x1F": "31", "1_000": "1000", ".5": "0.5", "!!str 5": `"5"`,
 		"{b: 1, a: [~], 3: c}": `{"3":"c","a":[null],"b":1}`, "[&x {a: 1}, {<<: *x, b: *x}]": `[{"a":1},{"a":1,"b":{"a":1}}]`,
 	} {
 		if want == "" {
@@ -127,7 +130,7 @@ func TestTheConfigMovesAndTheRestStays(t *testing.T) {
 	}
 }
 
-func TestFilesAsPeopleSaveThem(t *testing.T) {
+func TestFilesAreReadInAnyEncodingAndFormat(t *testing.T) {
 	const plain = "kind: ConfigMap\ndata:\n  config: |\n    cloud: AzurePublicCloud\n"
 	const object = `{"kind": "ConfigMap", "data": {"config": "cloud: AzurePublicCloud\n"}}`
 	wide, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+plain)))
@@ -146,9 +149,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadFilesAreRefusedWithoutBeingQuoted(t *testing.T) {
 	for _, c := range []struct{ file, want string }{
-		{"", "holds no ConfigMap"},
-		{secret, "holds no ConfigMap"},
-		{"kind: Secret\ndata: {config: " + secret + "}", "holds no ConfigMap"},
+		{"", "contains no ConfigMap"},
+		{secret, "contains no ConfigMap"},
+		{"kind: Secret\ndata: {config: " + secret + "}", "contains no ConfigMap"},
 		{"kind: List\nitems: [{}, {}]", "lists 2 objects"},
 		{"kind: ConfigMap\n---\nkind: ConfigMap", "line 3, column 1: a second document"},
 		{"#" + strings.Repeat(" ", 1<<20), "larger than 1 MiB"},
@@ -156,7 +159,7 @@ func TestBadFilesAreRefusedWithoutBeingQuoted(t *testing.T) {
 		{"kind: ConfigMap\nData: {config: " + secret + "}", "line 2: a ConfigMap has no such field"},
 		{`{"aadClientSecret": "` + secret + `"}`, "no such field"},
 		{"data: " + secret, "line 1, column 7"},
-		{"data: {confg: " + secret + ", ca: x}", `no key "config"; give --key the one that holds the config: ca, confg`},
+		{"data: {confg: " + secret + ", ca: x}", `no key "config"; set --key to the key that contains the config: ca, confg`},
 		{"data: {config: '', cloud.conf: " + secret + "}", "the keys are cloud.conf, config"},
 		{"data: {config: ''}\nbinaryData: {config: ''}", "both data and binaryData"},
 		{"data:\n  config: a\n  config: b", "line 3, column 3: a key is repeated"},
@@ -164,17 +167,17 @@ func TestBadFilesAreRefusedWithoutBeingQuoted(t *testing.T) {
 		{"data: {'a=" + secret + "': x}", "not valid in a ConfigMap"},
 		{"data: {config: !!binary /w==}", "not UTF-8 text; move it to binaryData"},
 		{"binaryData: {config: " + secret + "}", "not base64"},
-		{holding(secret), "not a mapping"},
-		{holding("a: *" + secret), "cannot read the config"},
-		{holding("a: !!int " + secret), "cannot read the config"},
-		{holding("a: &" + secret + " [*" + secret + "]"), "cannot read the config"},
-		{holding("a: 1\na: " + secret), "a key is repeated"},
-		{holding("a: 1\n---\nb: 2"), "a second document"},
-		{holding("cloud: AzurePublicCloud\n  " + secret), "(an unknown name) conflicts"},
-		{holding(`{"a": "\ud83d\ude00"}`), "surrogate pair"},
-		{holding("cloud: no"), "not a string"},
-		{holding("a: 0123"), "line 1, column 4: JSON cannot hold this number"},
-		{holding("a: .inf"), "JSON cannot hold this number"},
+		{configMapWith(secret), "not a mapping"},
+		{configMapWith("a: *" + secret), "cannot read the config"},
+		{configMapWith("a: !!int " + secret), "cannot read the config"},
+		{configMapWith("a: &" + secret + " [*" + secret + "]"), "cannot read the config"},
+		{configMapWith("a: 1\na: " + secret), "a key is repeated"},
+		{configMapWith("a: 1\n---\nb: 2"), "a second document"},
+		{configMapWith("cloud: AzurePublicCloud\n  " + secret), "(an unknown name) conflicts"},
+		{configMapWith(`{"a": "\ud83d\ude00"}`), "surrogate pair"},
+		{configMapWith("cloud: no"), "not a string"},
+		{configMapWith("a: 0123"), "line 1, column 4: JSON cannot represent this number"},
+		{configMapWith("a: .inf"), "JSON cannot represent this number"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			_, err := build(azure(""), c.file)
@@ -185,8 +188,10 @@ func TestBadFilesAreRefusedWithoutBeingQuoted(t *testing.T) {
 
 // oc reads manifests with sigs.k8s.io/yaml, whose YAML is older than the one written here.
 func TestKubernetesReadsBackWhatWasWritten(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\n", "\r", "\t", " ", "#", ":", "-", "---", "y", "no", "~", "null", "0", "1", "_", ".", "e", "=", "<<", "2024-01-02", "\u0085", "\u2028", "\ufeff"})
-	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(pieces, pieces, rapid.String()), 0, 6), func(s []string) string { return strings.Join(s, "") })
+	pieces := rapid.SampledFrom([]string{"\n", "\r", "\t", " ", "#", ":", "-", "---", "y", "no", "~", "null", "0", "1", "_", ".", "e",
+		"=", "<<", "2024-01-02", "\u0085", "\u2028", "\ufeff"})
+	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(pieces, pieces, rapid.String()), 0, 6),
+		func(s []string) string { return strings.Join(s, "") })
 	keys := rapid.OneOf(rapid.StringMatching(validKey.String()), rapid.SampledFrom([]string{"y", "on", "null", "010", "1e3"}))
 	rapid.Check(t, func(t *rapid.T) {
 		want := ConfigMap{Data: rapid.MapOf(keys, text).Draw(t, "data")}

@@ -19,12 +19,12 @@ type Cluster struct {
 	cloud spec.AzureCloud
 }
 
-// ForCloud describes a cluster in the named cloud. An empty name is the public one.
+// ForCloud describes a cluster in the named cloud. An empty name means the public cloud.
 func ForCloud(name string) (Cluster, error) {
 	name = cmp.Or(name, string(spec.AzurePublic))
 	if !slices.Contains(spec.AzureClouds(), name) {
-		return Cluster{}, fmt.Errorf("unsupported value %q for status.platformStatus.azure.cloudName; use one of these, in the same case: %s",
-			name, strings.Join(spec.AzureClouds(), ", "))
+		return Cluster{}, fmt.Errorf("unsupported value %q for status.platformStatus.azure.cloudName; "+
+			"use one of these, in the same case: %s", name, strings.Join(spec.AzureClouds(), ", "))
 	}
 	return Cluster{cloud: spec.AzureCloud(name)}, nil
 }
@@ -64,8 +64,8 @@ func readCluster(r io.Reader) (Cluster, error) {
 	}
 	platform := infra.Status.PlatformStatus
 	if platform.Type != "Azure" {
-		return Cluster{}, fmt.Errorf("invalid platform: status.platformStatus.type is %q, not \"Azure\"; on a cluster in Azure, save the output of: %s",
-			platform.Type, command)
+		return Cluster{}, fmt.Errorf("invalid platform: status.platformStatus.type is %q, not \"Azure\"; "+
+			"on a cluster in Azure, save the output of: %s", platform.Type, command)
 	}
 	cluster, err := ForCloud(platform.Azure.CloudName)
 	cluster.ConfigMap, cluster.Key = infra.Spec.CloudConfig.Name, infra.Spec.CloudConfig.Key

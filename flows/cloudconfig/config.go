@@ -17,7 +17,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 )
 
-// withCloud returns a config that names the cloud: the same bytes if it does already.
+// withCloud returns a config that names the cloud. If the config already does, its bytes are unchanged.
 func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
 	root, err := parse(bytes.NewReader(config))
 	if err != nil {
@@ -34,8 +34,8 @@ func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
 		case strings.EqualFold(name, string(cloud)):
 			return config, nil
 		case name != "":
-			return nil, fmt.Errorf(`the config's "cloud" field (%s) conflicts with the cluster's cloud, %s; correct whichever is wrong, or remove the field`,
-				describeCloud(name), cloud)
+			return nil, fmt.Errorf(`the config's "cloud" field (%s) conflicts with the cluster's cloud, %s; `+
+				"correct whichever is wrong, or remove the field", describeCloud(name), cloud)
 		}
 	}
 	settings["cloud"] = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: string(cloud)}
@@ -51,10 +51,10 @@ func withCloud(config []byte, cloud spec.AzureCloud) ([]byte, error) {
 	return append(rewritten, '\n'), nil
 }
 
-// notInYAML matches what JSON may hold unescaped and YAML may not. The result is read as YAML too.
+// notInYAML matches the characters that may be unescaped in JSON but not in YAML. The result is also read as YAML.
 var notInYAML = regexp.MustCompile(`[\x7f-\x9f\x{fffe}\x{ffff}]`)
 
-// describeCloud repeats only known names: a slip in the indentation can fold a secret into the field.
+// describeCloud quotes only known names, because an indentation mistake can fold a secret into the field.
 func describeCloud(name string) string {
 	for _, known := range spec.AzureClouds() {
 		if strings.EqualFold(name, known) {
@@ -66,7 +66,7 @@ func describeCloud(name string) string {
 
 func jsonObject(nodes map[string]yaml.Node) (map[string]any, error) {
 	object := make(map[string]any, len(nodes))
-	// In order, so that the same input gives the same error.
+	// The keys are sorted so that the same input always causes the same error.
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
 		value, err := jsonValue(new(nodes[key]))
 		if err != nil {
@@ -114,7 +114,7 @@ var (
 )
 
 func isNumber(node *yaml.Node) bool {
-	// The library takes an integer that is too long for a float64 for a string.
+	// The library treats an integer that is too long for a float64 as a string.
 	return node.ShortTag() == "!!int" || node.ShortTag() == "!!float" || node.Style == 0 && integer.MatchString(node.Value)
 }
 
@@ -134,6 +134,6 @@ func jsonNumber(node *yaml.Node) (json.Number, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("line %d, column %d: JSON cannot hold this number as it is written; quote it, or write it in decimal with no leading zero",
-		node.Line, node.Column)
+	return "", fmt.Errorf("line %d, column %d: JSON cannot represent this number as it is written; "+
+		"quote it, or write it in decimal with no leading zero", node.Line, node.Column)
 }

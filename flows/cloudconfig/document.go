@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 )
 
-// readObject returns the one Kubernetes object in a file. The command is one that writes such a file.
+// readObject returns the single Kubernetes object in a file. Errors suggest the command as a way to produce such a file.
 func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
 	object, err := parse(r)
 	if err != nil {
@@ -27,7 +27,7 @@ func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
 		if header.Kind == kind || header.Kind == "" {
 			return object, nil
 		}
-		// oc get wraps its answer in a list unless it is given a name.
+		// oc get wraps its output in a list unless it is given a name.
 		if header.Kind != "List" && header.Kind != kind+"List" {
 			break
 		}
@@ -36,7 +36,7 @@ func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
 		}
 		object = yamlfile.Resolve(&header.Items[0])
 	}
-	return nil, fmt.Errorf("the file holds no %s; check that it says \"kind: %[1]s\", or save the output of: %s", kind, command)
+	return nil, fmt.Errorf("the file contains no %s; check that it says \"kind: %[1]s\", or save the output of: %s", kind, command)
 }
 
 // parse returns the one document in YAML or JSON text, or the zero node if there is none.
@@ -78,13 +78,14 @@ func checkUnique(node *yaml.Node) error {
 	return nil
 }
 
-// unreadable keeps only the place of a YAML error: the library's messages quote the text.
+// unreadable keeps only the position of a YAML error, because the library's messages quote the text.
 func unreadable(err error) error {
 	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return errors.New("not valid YAML or JSON; check the indentation, quotes and aliases")
 	}
-	return fmt.Errorf("line %d, column %d: this value or alias does not fit here; remove or correct it", max(cause.Mark.Line, 1), max(cause.Mark.Column, 1))
+	return fmt.Errorf("line %d, column %d: this value or alias is not valid here; remove or correct it",
+		max(cause.Mark.Line, 1), max(cause.Mark.Column, 1))
 }
 
 // asBool reads as Kubernetes does, in YAML 1.1, where a bare yes or off is a boolean too.
@@ -94,7 +95,7 @@ func asBool(node *yaml.Node) (value, ok bool) {
 	return value, ok
 }
 
-// asString gives the text of what Kubernetes reads as a string, which a bare date is too.
+// asString returns the text of a value that Kubernetes reads as a string, which includes an unquoted date.
 func asString(node *yaml.Node) (text string, ok bool) {
 	node = yamlfile.Resolve(node)
 	if _, isBool := asBool(node); isBool || node.Kind != yaml.ScalarNode || yamlfile.IsNull(node) || isNumber(node) {

@@ -32,7 +32,7 @@ func FuzzBuild(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, files := range [][2]string{
-			{text, holding("a: 1")},
+			{text, configMapWith("a: 1")},
 			{azure(""), text},
 			{azure(""), "binaryData: {config: '" + base64.StdEncoding.EncodeToString([]byte(text)) + "'}"},
 		} {
@@ -47,7 +47,7 @@ func FuzzBuild(f *testing.F) {
 	})
 }
 
-// checkResult wants the same data from the manifest as oc reads it, from the JSON, and from building on the result.
+// checkResult expects the same data from the manifest as oc reads it, from the JSON, and from building on the result.
 func checkResult(t *testing.T, want ConfigMap) {
 	same := func(how string, got ConfigMap, err error) {
 		if err != nil || !maps.Equal(got.Data, want.Data) || !maps.Equal(got.BinaryData, want.BinaryData) {

@@ -42,7 +42,7 @@ func (s Source) read(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	// A mistyped "data", or a bare config, would otherwise pass for an empty ConfigMap.
+	// A mistyped "data", or a config with no ConfigMap around it, would otherwise be accepted as an empty ConfigMap.
 	known := []string{"apiVersion", "kind", "metadata", "data", "binaryData", "immutable"}
 	for pair := range slices.Chunk(object.Content, 2) {
 		if !slices.Contains(known, pair[0].Value) {
@@ -74,7 +74,8 @@ func (s Source) add(nodes map[string]yaml.Node, binary bool) error {
 		}
 		text, ok := asString(&node)
 		if !ok && !yamlfile.IsNull(&node) {
-			return fmt.Errorf("line %d: the value of key %q is not a string; quote it, or write it as a block after \"%[2]s: |\"", node.Line, key)
+			return fmt.Errorf("line %d: the value of key %q is not a string; quote it, or write it as a block after \"%[2]s: |\"",
+				node.Line, key)
 		}
 		if !binary && !utf8.ValidString(text) {
 			return fmt.Errorf("line %d: the value of key %q is not UTF-8 text; move it to binaryData", node.Line, key)

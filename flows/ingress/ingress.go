@@ -1,5 +1,4 @@
-// Package ingress is what the products share of named ingress profiles: their nodes, their
-// check and their outputs. It imports no UI.
+// Package ingress has the nodes, check and outputs of named ingress profiles, for every product. It imports no UI.
 package ingress
 
 import (
@@ -23,10 +22,10 @@ import (
 // group is stored in journals, as node ids are, so it never changes.
 const group = "Ingress profiles"
 
-// Node is the id of a profile's node.
+// Node returns the id of a profile's node.
 func Node(profile string) string { return "ingress/" + profile }
 
-// Profiles reaches one cluster's.
+// Profiles manages the ingress profiles of one cluster.
 type Profiles struct {
 	api *kube.API
 	req flows.Request
@@ -35,11 +34,14 @@ type Profiles struct {
 	givenErr error
 }
 
-// Open uses the request's kubeconfig if it has one, and otherwise the one that the service hands out.
-// The advice says how to get one that works.
-func Open(req flows.Request, access kube.Access, handedOut func(ctx context.Context, clusterID string) (kube.Config, error),
+// Target returns the cluster that contains the profiles, from the outputs of other nodes.
+type Target func(*provision.Needs) kube.Cluster
+
+// Open uses the request's kubeconfig if it has one, and otherwise the kubeconfig that the service provides. The advice says how to get a
+// kubeconfig that works.
+func Open(req flows.Request, access kube.Access, provided func(ctx context.Context, clusterID string) (kube.Config, error),
 	advice string, log *slog.Logger) *Profiles {
-	p, config := &Profiles{req: req}, handedOut
+	p, config := &Profiles{req: req}, provided
 	if req.Kubeconfig != "" {
 		p.given, p.givenErr = kube.Load(req.Kubeconfig, func(text []byte) error {
 			_, err := yamlfile.Read(bytes.NewReader(text))
@@ -47,7 +49,7 @@ func Open(req flows.Request, access kube.Access, handedOut func(ctx context.Cont
 		})
 		config = func(context.Context, string) (kube.Config, error) {
 			if p.givenErr != nil {
-				// Check reports it once.
+				// Check reports the cause once.
 				return p.given, kube.Ask("the kubeconfig cannot be read", advice)
 			}
 			return p.given, nil
@@ -57,16 +59,16 @@ func Open(req flows.Request, access kube.Access, handedOut func(ctx context.Cont
 	return p
 }
 
-// Kinds are those that its nodes have.
+// Kinds returns the kinds of the profiles' nodes.
 func (p *Profiles) Kinds() []provision.Driver {
 	return []provision.Driver{provision.Drive(kube.Ingress{API: p.api}), provision.Drive(kube.DefaultIngress{API: p.api})}
 }
 
-// HintDefault serves a recovery. The default controller records which of its settings a run has set, so one that has
-// left the file since is cleared, as the original run would clear it.
+// HintDefault returns a recovery's hint for the default controller. The controller records which settings a run has applied, so a setting
+// that has since been removed from the file is cleared, as the original run would have done.
 func (p *Profiles) HintDefault(ctx context.Context, clusterNode string, cluster kube.Cluster) []state.Node {
 	kind, in := kube.DefaultIngress{API: p.api}, kube.DefaultIngressIn{Cluster: cluster}
-	// If the API is out of reach, the plan says so of any setting that the file has.
+	// If the API is unreachable, the plan reports that for any setting in the file.
 	if seen, err := kind.Observe(ctx, provision.Op[kube.Rollout]{Adopting: true}, in); err != nil || seen.Status != provision.Drifted {
 		return nil
 	}
@@ -74,16 +76,17 @@ func (p *Profiles) HintDefault(ctx context.Context, clusterNode string, cluster 
 	return []state.Node{provision.Hint(node, state.Done, p.req.RunID, kind, in, kube.Rollout{}, "")}
 }
 
-// Survey has the plan list the profiles that the spec does not name. Listed gives the names that the service itself
-// knows of, or is nil if it knows none. The cluster's own API is asked only if one of those is not the spec's.
-func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster func(*provision.Needs) kube.Cluster, listed func(*provision.Needs) []string) {
+// Survey makes the plan list the profiles that the spec does not name. The listed function returns the names that the service knows, and
+// is nil if the service has no such list. The cluster's own API is called only if one of those names is not in the spec.
+func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster Target, listed func(*provision.Needs) []string) {
 	if listed == nil && p.req.Kubeconfig == "" {
 		return
 	}
 	g.Survey(clusterNode, func(ctx context.Context, n *provision.Needs) (all []provision.Unmanaged, err error) {
+		inSpec := func(name string) bool { return name == spec.DefaultIngress || slices.Contains(g.IDs(), Node(name)) }
 		var names []string
 		if listed != nil {
-			names = slices.DeleteFunc(listed(n), func(name string) bool { return name == spec.DefaultIngress || slices.Contains(g.IDs(), Node(name)) })
+			names = slices.DeleteFunc(listed(n), inSpec)
 		}
 		if listed == nil || len(names) > 0 {
 			all, err = p.api.Unmanaged(ctx, cluster(n))
@@ -91,7 +94,8 @@ func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster func(*
 		if unreachable, asked := errors.AsType[*provision.ActionRequired](err); asked {
 			err = nil
 			for _, name := range names {
-				all = append(all, provision.Unmanaged{Resource: name, Detail: "ingress profile", Delete: func(context.Context) error { return unreachable }})
+				all = append(all, provision.Unmanaged{Resource: name, Detail: "ingress profile",
+					Delete: func(context.Context) error { return unreachable }})
 			}
 		}
 		for i, profile := range all {
@@ -101,12 +105,12 @@ func (p *Profiles) Survey(g *provision.Graph, clusterNode string, cluster func(*
 	})
 }
 
-// Check judges the kubeconfig, and passes on the spec's warnings.
+// Check checks the kubeconfig, and adds the spec's warnings.
 func (p *Profiles) Check(resolved spec.Spec) flows.Check {
 	check := flows.Check{Name: "Ingress profiles"}
 	switch {
 	case p.givenErr != nil:
-		check.Problems.Add("", "--kubeconfig: "+p.givenErr.Error(), "give the file that oc uses for this cluster")
+		check.Problems.Add("", "--kubeconfig: "+p.givenErr.Error(), "specify the file that oc uses for this cluster")
 	case p.req.Kubeconfig != "" && !p.given.Verifies():
 		check.Warn(p.req.Kubeconfig + " turns TLS verification off, so the cluster's API is not verified")
 	}
@@ -114,13 +118,13 @@ func (p *Profiles) Check(resolved spec.Spec) flows.Check {
 		check.Warn(warning)
 	}
 	for _, warning := range spec.Warnings(resolved) {
-		// Its path is in the resolved spec, which may list a profile that the file does not.
+		// The warning's path refers to the resolved spec, which may list a profile that the file does not.
 		check.Warn(warning.Message + "; " + warning.Fix)
 	}
 	return check
 }
 
-// accessWarning is for a profile that is yet to be created, on a cluster whose administrators may be unable to create it.
+// accessWarning warns if a profile has yet to be created and the cluster's administrators may not be allowed to create it.
 func (p *Profiles) accessWarning(s spec.Spec) string {
 	const need = "only a member of cluster-admins can create an additional ingress profile, not one of dedicated-admins; "
 	pending := slices.ContainsFunc(s.Ingress, func(profile spec.Ingress) bool {
@@ -138,30 +142,35 @@ func (p *Profiles) accessWarning(s spec.Spec) string {
 	}
 }
 
-// Inputs describes a profile's controller, in no cluster yet.
+// Inputs returns the inputs of a profile's controller, without a cluster.
 func Inputs(product spec.Product, profile spec.Ingress) kube.IngressIn {
-	return kube.IngressIn{Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility), OnAWS: product.Offering().OnAWS(),
+	return kube.IngressIn{Name: profile.Name, Domain: profile.Domain, Visibility: string(profile.Visibility),
+		OnAWS: product.Offering().OnAWS(),
 		Settings: kube.Settings{RouteSelector: profile.RouteSelector, NamespaceSelector: profile.NamespaceSelector,
 			Replicas: *cmp.Or(profile.Replicas, new(0)), CertificateSecret: profile.CertificateSecret}}
 }
 
-// Add puts in a node for each further profile, and for ARO's default one if it has, or has had, settings.
-// They go with the cluster's node. It gives the further ones by name.
-func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, cluster func(*provision.Needs) kube.Cluster) map[string]provision.Ref[kube.IngressOut] {
+// Add adds a node for each additional profile, and for ARO's default profile if it has or had settings. The nodes are deleted with
+// the cluster's node. Add returns the additional profiles by name.
+func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, cluster Target) map[string]provision.Ref[kube.IngressOut] {
 	refs := map[string]provision.Ref[kube.IngressOut]{}
 	for i, profile := range s.Ingress {
-		node := provision.Node{ID: Node(profile.Name), Group: group, Use: provision.Share, PartOf: clusterNode, Key: fmt.Sprintf("ingress[%d]", i),
-			MayChangeExisting: true, Fix: "someone else added it, so see and confirm the change with apply -f", Remake: "rename the profile, so that it is made anew"}
-		in, standard := Inputs(s.Product, profile), kube.DefaultIngress{API: p.api}
-		if profile.Name != spec.DefaultIngress {
-			stated := slices.ContainsFunc(p.req.Typed.Ingress, func(typed spec.Ingress) bool { return typed.Name == profile.Name && typed.Visibility != "" })
-			refs[profile.Name] = provision.Add(g, node, kube.Ingress{API: p.api, Unstated: !stated}, func(n *provision.Needs) kube.IngressIn {
+		node := provision.Node{ID: Node(profile.Name), Group: group, Use: provision.Share, PartOf: clusterNode, MayChangeExisting: true,
+			Key: fmt.Sprintf("ingress[%d]", i), Remake: "rename the profile to create a new one",
+			Fix: "someone else added this profile, so review and confirm the change with `shiftwiz apply -f FILE`"}
+		in, stored, defaultKind := Inputs(s.Product, profile), p.req.Run.Nodes[node.ID], kube.DefaultIngress{API: p.api}
+		switch {
+		case profile.Name != spec.DefaultIngress:
+			stated := func(typed spec.Ingress) bool { return typed.Name == profile.Name && typed.Visibility != "" }
+			kind := kube.Ingress{API: p.api, Unstated: !slices.ContainsFunc(p.req.Typed.Ingress, stated)}
+			refs[profile.Name] = provision.Add(g, node, kind, func(n *provision.Needs) kube.IngressIn {
 				in := in
 				in.Cluster = cluster(n)
 				return in
 			})
-		} else if old := p.req.Run.Nodes[node.ID]; profile.Customized() && s.Offering().DefaultIngress == spec.WholeController || old.Live() && old.Kind == standard.Name() {
-			provision.Add(g, node, standard, func(n *provision.Needs) kube.DefaultIngressIn {
+		case profile.Customized() && s.Offering().DefaultIngress == spec.WholeController,
+			stored.Live() && stored.Kind == defaultKind.Name():
+			provision.Add(g, node, defaultKind, func(n *provision.Needs) kube.DefaultIngressIn {
 				return kube.DefaultIngressIn{Cluster: cluster(n), Settings: in.Settings}
 			})
 		}
@@ -169,7 +178,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 	return refs
 }
 
-// Outputs adds the further profiles of a journal, and the wildcard record that each needs.
+// Outputs adds a journal's additional profiles, and the wildcard record that each needs.
 func Outputs(run *state.Run, out *provision.Outputs) {
 	for _, n := range run.LiveNodes() {
 		in, profile, ok := provision.Stored(n, kube.Ingress{})
@@ -185,7 +194,7 @@ func Outputs(run *state.Run, out *provision.Outputs) {
 	}
 }
 
-// NeedRecord lists a record that has a name, once its value is known.
+// NeedRecord adds a DNS record to the outputs, if both its name and its address are known.
 func NeedRecord(out *provision.Outputs, name, address string) {
 	record := provision.DNSRecord{Name: name, Type: "A", Value: address}
 	if _, err := netip.ParseAddr(address); err != nil {

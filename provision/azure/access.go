@@ -1,5 +1,5 @@
-// Package azure holds the resource kinds of ARO, on the Azure SDK, and the reads that its
-// preflight needs. It imports the engine and state, and no flow or UI.
+// Package azure implements the resource kinds of ARO with the Azure SDK, and the reads that preflight needs. It imports the engine and
+// state, and no flow or UI.
 package azure
 
 import (
@@ -20,20 +20,20 @@ import (
 // Endpoints are the URLs of one cloud.
 type Endpoints struct{ Login, ARM, Graph string }
 
-// Access is where one cloud is, and how to sign in to it.
+// Access has the endpoints of one cloud and a way to sign in to it.
 type Access struct {
 	Endpoints
-	// cli is what `az cloud set` calls the cloud.
+	// cli is the cloud's name in `az cloud set`.
 	cli, audience string
-	// ambient says that the user's other tools have a say in the subscription.
+	// ambient means that the environment and the Azure CLI's profile may choose the subscription.
 	ambient   bool
 	transport http.RoundTripper
-	// secret is the one that it signs in with, if it has one.
+	// secret is the client secret or password that signIn uses, if any.
 	secret state.Secret
 	signIn func(azcore.ClientOptions) (azcore.TokenCredential, error)
 }
 
-// in knows the two clouds that offer ARO. The SDK's own table has no Graph endpoints.
+// cloudNamed returns one of the two clouds that offer ARO. The SDK's own table has no Graph endpoints.
 func cloudNamed(name string) Access {
 	if name == "AzureUSGovernmentCloud" {
 		return accessTo(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
@@ -56,7 +56,7 @@ func Ambient(cloud string) Access {
 	return a
 }
 
-// DefaultSubscription is the subscription that the environment or `az account set` names, or empty.
+// DefaultSubscription returns the subscription that the environment or `az account set` selects, or "".
 func (a Access) DefaultSubscription() string {
 	if !a.ambient {
 		return ""
@@ -71,7 +71,7 @@ type cliAccount struct {
 	User                struct{ Type string }
 }
 
-// cliDefault is the one that `az account set` chose. Without a readable profile it is zero.
+// cliDefault returns the account that `az account set` selected, or zero if the profile cannot be read.
 func cliDefault(cloud string) cliAccount {
 	folder := os.Getenv("AZURE_CONFIG_DIR")
 	if folder == "" {
@@ -89,19 +89,19 @@ func cliDefault(cloud string) cliAccount {
 	return cliAccount{}
 }
 
-// Login is an application's own way to sign in.
+// Login has an application's credentials.
 type Login struct {
 	Tenant, ClientID string
 	Secret           state.Secret
 }
 
 func (l Login) credential(options azcore.ClientOptions) (azcore.TokenCredential, error) {
-	// Instance discovery would ask the public cloud about an authority that we already know.
+	// Instance discovery would ask the public cloud about an authority that is already known.
 	return azidentity.NewClientSecretCredential(l.Tenant, l.ClientID, l.Secret.Reveal(),
 		&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
 }
 
-// Static reaches the named cloud at the given endpoints, through the transport, and signs in no other way.
+// Static reaches the named cloud at the given endpoints through the transport, and signs in only with the login.
 func Static(cloud string, at Endpoints, login Login, transport http.RoundTripper) Access {
 	a := cloudNamed(cloud)
 	a.Endpoints, a.transport, a.signIn, a.secret = at, transport, login.credential, login.Secret

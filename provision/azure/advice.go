@@ -11,7 +11,7 @@ import (
 
 const internalError = "InternalServerError"
 
-// advice ends the message of a refusal whose own text does not say what to do. It is empty for any other.
+// advice returns text to append to an error whose own message does not say what to do, or "".
 func advice(c *Client, request *http.Request, fault *provision.Fault) string {
 	const exempt = "ask an Entra administrator to exempt the application from the policy"
 	path := request.URL.Path
@@ -37,21 +37,21 @@ func graphPermission(c *Client, request *http.Request) string {
 	_, rest, existing := strings.Cut(request.URL.Path, "/applications/")
 	switch {
 	case request.Method == http.MethodGet:
-		return "to read applications and service principals, a service principal or managed identity needs the Microsoft Graph permission " +
-			"Application.Read.All or Application.ReadWrite.OwnedBy, and a guest user the Entra role Directory Readers"
+		return "to read applications and service principals, a service principal or managed identity needs the Microsoft Graph " +
+			"permission Application.Read.All or Application.ReadWrite.OwnedBy, and a guest user needs the Entra role Directory Readers"
 	case !existing:
 		return "to register an application, a service principal or managed identity needs the Microsoft Graph permission " +
 			"Application.ReadWrite.OwnedBy, and a user may need the Entra role Application Developer; " +
 			"or set azure.servicePrincipal to an existing one"
 	}
 	id, _, _ := strings.Cut(rest, "/")
-	// Without a token, the user fills in the placeholder.
+	// If there is no token, the user fills in the placeholder.
 	caller, _ := c.tokens.claims(request.Context(), c.Graph)
 	return "only the application's owners may change it, so ask one of them or an Entra administrator to run `az ad app owner add --id " +
 		id + " --owner-object-id " + cmp.Or(caller.Object, "YOUR_OBJECT_ID") + "`"
 }
 
-// internalErrorAdvice is for the code that ARO gives any failure that it has not classified, the loss of its own principal included.
+// internalErrorAdvice explains the code that ARO returns for any unclassified failure, including the loss of its own service principal.
 func internalErrorAdvice(ctx context.Context, c *Client, cluster ID) string {
 	provider, err := ExistingPrincipal{c}.Observe(ctx, directoryOp{}, PrincipalIn{ProviderClientID})
 	if err == nil && provider.Status == provision.Absent {

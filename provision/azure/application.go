@@ -9,11 +9,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Application is an app registration. Display names are not unique, so it is found again by a unique
-// name made from the client token. That is new for every run, since a deleted application keeps its name.
+// Application is an app registration. Display names are not unique, so it is found by a unique name that is derived from the client
+// token. The token differs for every run, which matters because a deleted application keeps its unique name.
 type Application struct{ *Client }
 
-// ApplicationIn is what people see it as.
+// ApplicationIn has the name that people see.
 type ApplicationIn struct {
 	DisplayName string `json:"displayName"`
 }
@@ -55,7 +55,7 @@ func (c *Client) applicationURL(id string) string {
 
 func uniqueName(op directoryOp) string { return ApplicationPrefix + op.Token }
 
-// directoryTags are the run's tags as Graph has them: plain strings.
+// directoryTags returns the run's tags as plain strings, which is how Graph stores them.
 func directoryTags(op directoryOp) (all []string) {
 	for key, value := range op.Tags() {
 		all = append(all, key+"="+value)
@@ -75,14 +75,14 @@ func (k Application) Observe(ctx context.Context, op directoryOp, _ ApplicationI
 	return directorySeen{Status: provision.Ready, Owner: provision.Us, Out: app, CloudID: app.ClientID}, err
 }
 
-// inDeletedItems tells a deleted application from one that has not replicated yet. A failed read is no evidence.
+// inDeletedItems distinguishes a deleted application from one that has not replicated yet. A failed read proves nothing.
 func (k Application) inDeletedItems(ctx context.Context, id string) bool {
 	_, err := call[DirectoryObject](ctx, k.graph, http.MethodGet, k.graphURL("/directory/deletedItems/"+url.PathEscape(id)))
 	return err == nil
 }
 
-// Create implements provision.Creator. Graph refuses a second application with the unique name.
-// The caller is named as the owner, because only an owner or an administrator may add a secret or delete it.
+// Create is safe from duplicates, because Graph refuses a second application with the same unique name. It names the caller as the owner,
+// because only an owner or an administrator may add a secret or delete the application.
 func (k Application) Create(ctx context.Context, op directoryOp, in ApplicationIn) (directorySeen, error) {
 	caller, err := k.tokens.claims(ctx, k.Graph)
 	if err != nil {
@@ -102,7 +102,7 @@ func (k Application) Create(ctx context.Context, op directoryOp, in ApplicationI
 	return directorySeen{Status: provision.Ready, Owner: provision.Us, Out: app, CloudID: app.ClientID}, err
 }
 
-// Delete implements provision.Deleter. It takes its service principal and secrets along.
+// Delete also deletes the application's service principal and secrets.
 func (k Application) Delete(ctx context.Context, op directoryOp, _ ApplicationIn) (bool, error) {
 	_, err := call[provision.None](ctx, k.graph, http.MethodDelete, k.applicationURL(op.Known.ID))
 	return true, err

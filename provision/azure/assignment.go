@@ -17,29 +17,29 @@ const (
 	Reader             = "acdd72a7-3385-48ef-bd42-f606fba81ae7"
 )
 
-// Assignment grants a role. It has no tags, so its name is derived from the run's id: an equal
-// grant under any other name, or one from a scope above, is someone else's.
+// Assignment grants a role. It has no tags, so its name is derived from the run's id. An equivalent assignment that has another name, or
+// that is inherited from a higher scope, is someone else's.
 type Assignment struct {
 	*Client
 	UsedBy UsedBy
 }
 
-// AssignmentIn says who gets what, and where.
+// AssignmentIn says which principal gets which role at which scope.
 type AssignmentIn struct {
 	Scope     ID     `json:"scope"`
 	Role      string `json:"role"`
 	Principal string `json:"principal"`
-	// Shared says that the principal serves other clusters too.
+	// Shared means that the principal serves other clusters too.
 	Shared bool `json:"shared,omitzero"`
 }
 
-// Fixed leaves out the principal, which is another if its application had to be made again.
+// Fixed omits the principal, which changes if its application has to be created again.
 func (in AssignmentIn) Fixed() AssignmentIn {
 	in.Scope, in.Principal = in.Scope.folded(), ""
 	return in
 }
 
-// AssignmentOut is the grant that serves.
+// AssignmentOut names the assignment that grants the role.
 type AssignmentOut struct {
 	Name string `json:"name"`
 }
@@ -67,7 +67,7 @@ func ourAssignment(name string) assignmentSeen {
 	return assignmentSeen{Status: provision.Ready, Owner: provision.Us, Out: AssignmentOut{name}, CloudID: name}
 }
 
-// grants lists those at the scope, and those that it inherits.
+// grants lists the assignments at a scope, including inherited ones.
 func grants(ctx context.Context, c *Client, scope ID) ([]armauthorization.RoleAssignment, error) {
 	return pages(ctx, assignmentsAPI(c, scope).NewListForScopePager(string(scope[1:]),
 		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: new("atScope()")}),
@@ -101,7 +101,7 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 		switch serves := strings.EqualFold(principal, in.Principal); {
 		case name == assignmentName(op, in, principal) && (serves || op.Known != nil && name == op.Known.Name):
 			if seen = ourAssignment(name); !serves {
-				seen.Status, seen.Detail = provision.Drifted, "is for a principal that is gone"
+				seen.Status, seen.Detail = provision.Drifted, "is for a deleted principal"
 				seen.Fields = []provision.Field{{Path: "principal", From: principal, To: in.Principal}}
 			}
 			return seen, nil
@@ -110,7 +110,7 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 		}
 	}
 	if op.Known != nil && seen.Owner != provision.Us && op.Known.Name == assignmentName(op, in, in.Principal) {
-		// Listings trail writes, and a grant that we took for gone would stay behind for good.
+		// Listings lag behind writes, and an assignment that is mistaken for deleted would be left behind permanently.
 		switch _, err := assignmentsAPI(k.Client, in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
 		case err == nil:
 			return ourAssignment(op.Known.Name), nil
@@ -126,12 +126,12 @@ func (k Assignment) Create(ctx context.Context, op assignmentOp, in AssignmentIn
 	role := SubscriptionID(in.Scope.subscription()).Resource("Microsoft.Authorization/roleDefinitions", in.Role)
 	_, err := assignmentsAPI(k.Client, in.Scope).Create(ctx, string(in.Scope[1:]), name, armauthorization.RoleAssignmentCreateParameters{
 		Properties: &armauthorization.RoleAssignmentProperties{PrincipalID: &in.Principal, RoleDefinitionID: optional(role),
-			// With the type given, Azure does not look for a principal that it may not have heard of yet.
+			// If the type is given, Azure does not look up a principal that may not have replicated yet.
 			PrincipalType: new(armauthorization.PrincipalTypeServicePrincipal)}}, nil)
 	return ourAssignment(name), err
 }
 
-// Update implements provision.Updater. A grant cannot change hands: this removes it, and the engine makes the new one.
+// Update deletes the assignment, because its principal cannot change. The engine then creates the new one.
 func (k Assignment) Update(ctx context.Context, op assignmentOp, in AssignmentIn) error {
 	_, err := assignmentsAPI(k.Client, in.Scope).Delete(ctx, string(in.Scope[1:]), op.Known.Name, nil)
 	return err

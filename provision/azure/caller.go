@@ -11,16 +11,16 @@ import (
 // cliClientID is the application of the Azure CLI, in every cloud.
 const cliClientID = "04b07795-8ddb-461a-bbee-02f9e1bf7b46"
 
-// Caller is whoever has signed in.
+// Caller is the identity that has signed in.
 type Caller struct {
 	ObjectID string
-	// Description says who that is, and how they signed in.
+	// Description says who the caller is and how they signed in.
 	Description string
-	// Warnings say why that may not be the identity that the user meant, or may not be enough.
+	// Warnings say why the identity may not be the one that the user intended, or may not be sufficient.
 	Warnings []string
 }
 
-// Caller signs in.
+// Caller signs in, and describes the identity.
 func (c *Client) Caller(ctx context.Context) (Caller, error) {
 	holder, err := c.tokens.claims(ctx, c.audience)
 	if err != nil {
@@ -37,7 +37,7 @@ func (c *Client) Caller(ctx context.Context) (Caller, error) {
 	if c.ambient && workload && os.Getenv("AZURE_TOKEN_CREDENTIALS") == "" && cliDefault(c.cli).User.Type == "user" {
 		warn("that takes precedence over `az login`; to use `az login`, set AZURE_TOKEN_CREDENTIALS=AzureCLICredential")
 	}
-	// Only the public cloud enforces it.
+	// Only the public cloud enforces MFA.
 	if holder.UserName != "" && len(holder.Methods) > 0 && !slices.Contains(holder.Methods, "mfa") && c.cli == "AzureCloud" {
 		warn("that sign-in did not use multifactor authentication (MFA), which Azure may require for the first change")
 	}
@@ -59,7 +59,7 @@ func (c claims) describe() string {
 	}
 }
 
-// ignoredVariables names those that are set for Terraform alone, or is empty.
+// ignoredVariables returns a warning about variables that are set only for Terraform, or "".
 func (a Access) ignoredVariables() string {
 	var ignored []string
 	for _, name := range []string{"CLIENT_ID", "CLIENT_SECRET", "SUBSCRIPTION_ID", "TENANT_ID"} {

@@ -19,7 +19,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// issuer gives tokens with the claims. It passes a challenge to the SDK's CLI credential, which refuses one before it would run az.
+// issuer issues tokens with the claims. It passes a challenge to the SDK's CLI credential, which refuses it without running az.
 type issuer struct{ claims string }
 
 func (i *issuer) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
@@ -76,10 +76,11 @@ const (
 	withMFA      = `{"oid": "1", "unique_name": "user@example.org", "appid": "` + cliClientID + `", "amr": ["pwd", "mfa"]}`
 )
 
-func TestTheCallerIsDescribedWithWhatMayBeUnintended(t *testing.T) {
+func TestTheCallerIsDescribedWithWarningsAboutItsIdentity(t *testing.T) {
 	const (
-		machine, asMachine = `{"oid": "1", "appid": "2", "xms_mirid": "/virtualMachines/jump"}`, "the managed identity of /virtualMachines/jump"
-		asUser             = "the user user@example.org, through `az login`"
+		machine   = `{"oid": "1", "appid": "2", "xms_mirid": "/virtualMachines/jump"}`
+		asMachine = "the managed identity of /virtualMachines/jump"
+		asUser    = "the user user@example.org, through `az login`"
 	)
 	for name, c := range map[string]struct{ claims, environment, description, warning string }{
 		"a user":                {withMFA, "", asUser, ""},
@@ -101,7 +102,7 @@ func TestTheCallerIsDescribedWithWhatMayBeUnintended(t *testing.T) {
 	}
 }
 
-func TestAClaimsChallengeGivesTheOneCommandThatMeetsIt(t *testing.T) {
+func TestAClaimsChallengeReportsTheCommandThatSatisfiesIt(t *testing.T) {
 	claims := base64.StdEncoding.EncodeToString([]byte(`{"access_token":{"acrs":{"essential":true,"values":["p1"]}}}`))
 	source := &issuer{withPassword}
 	client := connectAs(t, source, func(request *http.Request) (int, http.Header) {

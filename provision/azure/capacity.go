@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// SKU is a VM size as a subscription has it in one region.
+// SKU is a VM size as it is offered to a subscription in one region.
 type SKU struct {
 	Family           string
 	Restricted       bool
@@ -14,13 +14,13 @@ type SKU struct {
 	zones            int
 }
 
-// InTooFewZones reports whether ARO would fail on it, and with no more than an InternalServerError.
+// InTooFewZones reports whether ARO would fail to use the size. ARO reports that only as an InternalServerError.
 func (s SKU) InTooFewZones() bool { return s.zones == 1 || s.zones == 2 }
 
-// Zonal reports whether ARO would spread its machines over availability zones.
+// Zonal reports whether ARO would spread machines of this size over availability zones.
 func (s SKU) Zonal() bool { return s.zones > 0 }
 
-// SKUs lists them by name. There are none before the compute provider is registered.
+// SKUs lists the sizes by name. The list is empty until the compute provider is registered.
 func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[string]SKU, error) {
 	listed, err := orNone(list[struct {
 		ResourceType, Name, Family string
@@ -38,10 +38,10 @@ func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[
 			if item.ResourceType != "virtualMachines" || !here(place.Location) {
 				continue
 			}
-			// ARO uses no other zones than these.
+			// ARO uses only these zones.
 			usable := slices.DeleteFunc(place.Zones, func(zone string) bool { return zone != "1" && zone != "2" && zone != "3" })
 			sku := SKU{Family: item.Family, zones: len(usable)}
-			// As ARO does, this takes a restriction in some zones for one in the region.
+			// Like ARO, treat a restriction in some zones as a restriction in the whole region.
 			for _, r := range item.Restrictions {
 				sku.Restricted = sku.Restricted || slices.ContainsFunc(r.RestrictionInfo.Locations, here)
 			}

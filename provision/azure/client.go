@@ -18,7 +18,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Client talks to one cloud, in any of its subscriptions. Every error of a request is a provision.Fault.
+// Client talks to any subscription of one cloud. Every error from a request is a provision.Fault.
 type Client struct {
 	Access
 	tokens *tokens
@@ -29,17 +29,17 @@ type Client struct {
 
 	armLimiter, graphLimiter *provision.Limiter
 
-	// secrets are the run's, and those that requests have carried. An error might quote one.
+	// secrets has the run's secrets and those that requests have carried, because an error might quote them.
 	secrets *provision.Redactor
 }
 
-// Connect makes no request.
+// Connect returns a client. It sends no request.
 func (a Access) Connect(log *slog.Logger) (*Client, error) {
 	c := &Client{Access: a, armLimiter: provision.NewLimiter("Azure", log), graphLimiter: provision.NewLimiter("Microsoft Graph", log)}
 	c.plain = azcore.ClientOptions{
 		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
 			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},
-		// The SDK would repeat any request, creates included. The engine observes first.
+		// The SDK would retry any request, even a create. The engine observes the resource before it retries.
 		Retry: policy.RetryOptions{MaxRetries: -1},
 	}
 	if a.transport != nil {
@@ -53,7 +53,8 @@ func (a Access) Connect(log *slog.Logger) (*Client, error) {
 	return c.WithRedactor(&provision.Redactor{})
 }
 
-// WithRedactor gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
+// WithRedactor returns a client for one run, which shares the sign-in. The client adds the secrets that it sends to the redactor, and
+// redacts all of them from its errors.
 func (c *Client) WithRedactor(secrets *provision.Redactor) (*Client, error) {
 	c = new(*c)
 	c.tokens = new(*c.tokens)
@@ -89,7 +90,7 @@ func (c *Client) guarded(service, endpoint string, limiter *provision.Limiter) a
 	return options
 }
 
-// guard takes a service's requests through its limiter, and turns their failures into Faults.
+// guard passes a service's requests through its limiter, and converts their failures to Faults.
 type guard struct {
 	*Client
 	service, endpoint string
@@ -98,7 +99,7 @@ type guard struct {
 
 func (g guard) Do(request *policy.Request) (response *http.Response, err error) {
 	raw := request.Raw()
-	// Links come from replies and from the journal, and a token must follow none of them elsewhere.
+	// Links come from replies and from the journal, and a token must never be sent to another host.
 	if own, err := url.Parse(g.endpoint); err != nil || !strings.EqualFold(own.Hostname(), raw.URL.Hostname()) {
 		return nil, &provision.Fault{Class: provision.Permanent, Message: g.service + " pointed to another host, " + raw.URL.Host}
 	}
@@ -118,17 +119,17 @@ func (g guard) Do(request *policy.Request) (response *http.Response, err error) 
 	return response, nil
 }
 
-// send gives a secret's text for a request's body.
+// send returns a secret's text for a request body, and has it redacted from errors.
 func (c *Client) send(secret state.Secret) *string {
 	c.secrets.Conceal(secret.Reveal())
 	return new(secret.Reveal())
 }
 
-// sdk makes one of the SDK's clients, for the subscription that the id lies in.
+// sdk creates one of the SDK's clients for the subscription that contains the id.
 func sdk[C any](c *Client, id ID, open func(string, azcore.TokenCredential, *arm.ClientOptions) (*C, error)) *C {
 	client, err := open(id.subscription(), c.tokens, &c.options)
 	if err != nil {
-		// Connect has made a client from these very options.
+		// Connect has already created a client from the same options.
 		panic(err)
 	}
 	return client

@@ -14,20 +14,20 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Cluster is an ARO cluster. Its PUT cannot be repeated: on an existing cluster it is an update, which
-// the defaults that the service filled in make fail. Only tags and the service principal are ever a diff.
+// Cluster is an ARO cluster. Its PUT cannot be repeated: on an existing cluster a PUT is an update, which fails because of the defaults
+// that the service has filled in. Only the tags and the service principal are checked for drift.
 type Cluster struct {
 	*Client
-	// ClientSecret gives the text that has the mark.
+	// ClientSecret returns the secret that has the mark.
 	ClientSecret func(mark string) (state.Secret, error)
 	PullSecret   state.Secret
-	// Version resolves what the spec asks for against what is offered. It is nil if ARO is to choose.
+	// Version resolves the spec's version against the offered versions. It is nil if ARO chooses.
 	Version func(offered []string) (string, error)
-	// SecretKnown says that an adopted cluster is known to have the secret of the inputs, or that there is none to send.
+	// SecretKnown means that an adopted cluster is known to have the secret of the inputs, or that there is no secret to send.
 	SecretKnown bool
 }
 
-// ClusterOut is where the cluster is, and what only the journal can know of it.
+// ClusterOut has the cluster's addresses, and the facts about it that only the journal can store.
 type ClusterOut struct {
 	ResourceOut
 	ID         ID               `json:"id"`
@@ -38,12 +38,12 @@ type ClusterOut struct {
 	Ingress    []ClusterIngress `json:"ingress,omitempty"`
 
 	Installed bool `json:"installed,omitzero"`
-	// Operation is the URL of a write whose end has not been seen. Why it failed is told nowhere else.
+	// Operation is the URL of a write that has not been seen to finish. Only that URL says why the write failed.
 	Operation string `json:"operation,omitzero"`
 	Failure   string `json:"failure,omitzero"`
-	// Ended is the URL of the last write that was seen to end.
+	// Ended is the URL of the last write that was seen to finish.
 	Ended string `json:"ended,omitzero"`
-	// SecretMark is that of the secret that the cluster has, and SendingMark that of the one that Operation carries.
+	// SecretMark identifies the secret that the cluster has, and SendingMark the secret that Operation carries.
 	SecretMark     string `json:"clientSecretMark,omitzero"`
 	SendingMark    string `json:"sendingMark,omitzero"`
 	PullSecretMark string `json:"pullSecretMark,omitzero"`
@@ -56,7 +56,7 @@ type ClusterIngress struct {
 	Address    string `json:"address,omitzero"`
 }
 
-// Address is that of the named ingress profile, or empty.
+// Address returns the address of the named ingress profile, or "".
 func (out ClusterOut) Address(profile string) string {
 	if i := slices.IndexFunc(out.Ingress, func(in ClusterIngress) bool { return in.Name == profile }); i >= 0 {
 		return out.Ingress[i].Address
@@ -84,7 +84,7 @@ func (k Cluster) get(ctx context.Context, id ID) (aro.OpenShiftCluster, error) {
 	return reply.OpenShiftCluster, err
 }
 
-// read takes in what a reply says. A list of profiles that the service could not rebuild drops nothing.
+// read copies the outputs from a reply. The list of profiles is empty if ARO could not rebuild it, and the known list is then kept.
 func (out *ClusterOut) read(cluster aro.OpenShiftCluster) {
 	p := val(cluster.Properties)
 	out.Birth, out.Version = birth(cluster), val(val(p.ClusterProfile).Version)
@@ -114,10 +114,10 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	case op.Adopting && !k.SecretKnown:
 		out.SecretMark, out.PullSecretMark = uncertainSecret, in.PullSecretMark
 	case op.Adopting, op.Intent.Token == op.Token:
-		// If the reply was lost, the request carried these very inputs.
+		// If the reply was lost, the request carried these same inputs.
 		out.SecretMark, out.PullSecretMark = in.SecretMark, in.PullSecretMark
 	}
-	running, failure, err := k.follow(ctx, &out)
+	running, failure, err := k.poll(ctx, &out)
 	switch {
 	case err != nil:
 		return clusterSeen{}, err
@@ -139,7 +139,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	seen := inProgress(op, string(state))
 	seen.Owner, seen.CloudID = ownerOf(op, cluster.Tags, out.Birth != "" && out.Birth == birth(cluster)), in.ID.Key()
 	if key, run := op.OwnerTag(); out.Birth != "" && out.Birth != birth(cluster) && tags(cluster.Tags).folded()[key] != run {
-		// An imported cluster has no tag to tell it from a later one of its name.
+		// An imported cluster has no tag to distinguish it from a later cluster of the same name.
 		seen.Owner = provision.Other
 	}
 	if seen.Owner == provision.Other {
@@ -155,10 +155,11 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	case op.Removing || out.Failure != "":
 		seen.Status, seen.Detail = provision.Failed, k.secrets.Redact(out.Failure)
 	default:
-		// The state is the same after a failed update, which leaves a working cluster. Only this call tells the two apart.
+		// A failed update also has this state, but leaves a working cluster. Only this call distinguishes the two.
 		_, err = k.Credentials(ctx, in.ID)
 		if provision.HasCode(err, "RequestNotAllowed") {
-			seen.Status, seen.Detail, err = provision.Failed, "its creation or deletion failed; the resource group's activity log says why", nil
+			seen.Status, err = provision.Failed, nil
+			seen.Detail = "its creation or deletion failed; the resource group's activity log says why"
 		} else if out.Installed = out.Installed || err == nil; out.Installed {
 			seen, err = withDrift(seen, in, out, cluster, failure), nil
 		}
@@ -172,7 +173,8 @@ func (k Cluster) Listed(ctx context.Context, _ clusterOp, in ClusterIn) (bool, e
 	return slices.ContainsFunc(all, func(cluster aro.OpenShiftCluster) bool { return in.ID.Is(ID(val(cluster.ID))) }), err
 }
 
-// Probe reads the run's last write. If Azure shows that as ended, its reads are newer than the cluster, and one that misses it is right.
+// Probe reads the run's last write. If Azure shows that write as finished, its reads are newer than the cluster, so a "not found" reply
+// is correct.
 func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
 	if op.Known == nil {
 		// The create got no reply. An empty PATCH changes nothing, and creates nothing.
@@ -203,7 +205,7 @@ func inProgress(op clusterOp, state string) clusterSeen {
 	case seen.Detail == "deleting":
 		seen.Status, seen.Detail = provision.Failed, "someone is deleting the cluster"
 	case op.Removing:
-		seen.Detail += "; ARO cannot cancel that, so the delete waits"
+		seen.Detail += "; ARO cannot cancel that operation, so the delete is waiting for it"
 	case seen.Detail == "creating":
 		seen.Detail = "installing"
 	}
@@ -226,20 +228,20 @@ func withDrift(seen clusterSeen, in ClusterIn, out ClusterOut, cluster aro.OpenS
 		seen.Fields = append(seen.Fields, provision.Field{Path: "provisioningState", From: "Failed", To: "Succeeded"})
 	}
 	if seen.Status = provision.Ready; len(seen.Fields) > 0 {
-		seen.Status, seen.Detail = provision.Drifted, "has another "+seen.Fields[0].Path
+		seen.Status, seen.Detail = provision.Drifted, "has a different "+seen.Fields[0].Path
 	}
 	return seen
 }
 
-// follow polls the journalled operation, if there is one, and takes it out once it has ended.
-func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure string, err error) {
+// poll reads the operation in the journal, if there is one, and clears it when it has finished.
+func (k Cluster) poll(ctx context.Context, out *ClusterOut) (running, failure string, err error) {
 	if out.Operation == "" {
 		return "", "", nil
 	}
 	operation, err := readOperation(ctx, k.Client, out.Operation)
 	switch {
 	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
-		// It is kept for seven days, and its signature for less. The cluster itself will have to tell.
+		// Azure keeps an operation for seven days, and its URL's signature expires sooner. The cluster's own state decides.
 	case err != nil:
 		return "", "", err
 	case operation.Status == "Succeeded":
@@ -249,7 +251,7 @@ func (k Cluster) follow(ctx context.Context, out *ClusterOut) (running, failure 
 			failure += internalErrorAdvice(ctx, k.Client, out.ID)
 		}
 		if k.secrets.Withholding() && !out.Installed {
-			// The operation stays, so that a command that has the secrets can still read why the install failed.
+			// Keep the operation, so that a command that has the secrets can still read why the install failed.
 			return "", failure, nil
 		}
 	default:

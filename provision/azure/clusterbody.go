@@ -8,7 +8,8 @@ import (
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 )
 
-// ClusterIn is a cluster as its one PUT describes it.
+// ClusterIn is a cluster as the PUT that creates it describes it. A new setting needs a field here, and a line in properties and in
+// readInputs.
 type ClusterIn struct {
 	ID           ID     `json:"id"`
 	Region       string `json:"region"`
@@ -16,7 +17,7 @@ type ClusterIn struct {
 	ManagedGroup ID     `json:"managedResourceGroup"`
 	FIPS         bool   `json:"fips"`
 	API          string `json:"apiVisibility"`
-	// Ingress is fixed although Kubernetes could change it, since ARO's own DNS would not follow the new address.
+	// Ingress is fixed although Kubernetes could change it, because ARO's own DNS would not follow the new address.
 	Ingress string `json:"defaultIngressVisibility"`
 
 	PodCIDR          string `json:"podCIDR"`
@@ -33,16 +34,16 @@ type ClusterIn struct {
 	EncryptionAtHost   bool   `json:"encryptionAtHost"`
 	DiskEncryptionSet  ID     `json:"diskEncryptionSet,omitzero"`
 
-	// Version is empty for ARO's default. It may also be X.Y or empty if the provider was not registered yet when it had to be resolved.
+	// Version is empty for ARO's default. If the provider was not yet registered during preflight, it may also be X.Y or empty.
 	Version  string            `json:"version,omitzero"`
 	Tags     map[string]string `json:"tags,omitempty"`
 	ClientID string            `json:"clientID"`
-	// The marks tell one secret from another without giving either away. Azure never shows them again.
+	// The marks distinguish secrets without revealing them. Azure never returns the secrets.
 	SecretMark     string `json:"clientSecretMark"`
 	PullSecretMark string `json:"pullSecretMark,omitzero"`
 }
 
-// Fixed leaves out what changes in place, and what counts only at creation.
+// Fixed omits the inputs that change in place and those that matter only at creation.
 func (in ClusterIn) Fixed() ClusterIn {
 	in.Version, in.Tags, in.ClientID, in.SecretMark, in.PullSecretMark = "", nil, "", "", ""
 	for _, id := range []*ID{&in.ID, &in.ManagedGroup, &in.ControlPlaneSubnet, &in.WorkerSubnet, &in.DiskEncryptionSet} {
@@ -51,7 +52,7 @@ func (in ClusterIn) Fixed() ClusterIn {
 	return in
 }
 
-// enabled spells a switch. ARO refuses a body that leaves one out.
+// enabled converts a switch. ARO refuses a request that omits one.
 func enabled[T ~string](on bool) *T {
 	if on {
 		return new(T("Enabled"))
@@ -59,7 +60,7 @@ func enabled[T ~string](on bool) *T {
 	return new(T("Disabled"))
 }
 
-// properties lacks the two secrets.
+// properties returns the request's properties, except for the two secrets.
 func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
 	encrypted := enabled[aro.EncryptionAtHost](in.EncryptionAtHost)
 	return &aro.OpenShiftClusterProperties{
@@ -76,18 +77,19 @@ func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
 	}
 }
 
-// readInputs is the reverse of properties. Its workers are those that the cluster was made with, which ARO keeps.
+// readInputs is the inverse of properties. The workers are those that the cluster was created with, which ARO remembers.
 func readInputs(cluster aro.OpenShiftCluster) ClusterIn {
 	p := val(cluster.Properties)
 	profile, network, master := val(p.ClusterProfile), val(p.NetworkProfile), val(p.MasterProfile)
 	in := ClusterIn{ID: ID(val(cluster.ID)), Region: val(cluster.Location), Domain: val(profile.Domain), Version: val(profile.Version),
-		ManagedGroup: ID(val(profile.ResourceGroupID)), FIPS: val(profile.FipsValidatedModules) == "Enabled", API: string(val(val(p.ApiserverProfile).Visibility)),
+		ManagedGroup: ID(val(profile.ResourceGroupID)), FIPS: val(profile.FipsValidatedModules) == "Enabled",
+		API:     string(val(val(p.ApiserverProfile).Visibility)),
 		PodCIDR: val(network.PodCidr), ServiceCIDR: val(network.ServiceCidr), PreconfiguredNSG: val(network.PreconfiguredNSG) == "Enabled",
 		OutboundType:     string(cmp.Or(val(network.OutboundType), aro.OutboundTypeLoadbalancer)),
 		ControlPlaneSize: val(master.VMSize), ControlPlaneSubnet: ID(val(master.SubnetID)),
 		EncryptionAtHost: val(master.EncryptionAtHost) == "Enabled", DiskEncryptionSet: ID(val(master.DiskEncryptionSetID)),
 		ClientID: strings.ToLower(val(val(p.ServicePrincipalProfile).ClientID)), Tags: map[string]string{}}
-	// Until 2023 an update stored one profile for each MachineSet. One that had no ready machine has only a name and a count.
+	// Until 2023, an update stored one profile for each MachineSet. A profile that had no ready machine has only a name and a count.
 	for _, profile := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
 		if workers := val(profile); in.WorkerSize == "" {
 			in.WorkerSize, in.WorkerSubnet, in.DiskGiB = val(workers.VMSize), ID(val(workers.SubnetID)), val(workers.DiskSizeGB)

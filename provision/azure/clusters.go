@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Tenant is any cluster of a subscription, with what it stands on.
+// Tenant is any cluster in a subscription, with the resources that it depends on.
 type Tenant struct {
 	ClusterOut
 	Region, Domain, ClientID string
@@ -48,7 +48,7 @@ func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, er
 	return all, err
 }
 
-// Versions are those on offer in a region, newest first. There are none before the provider is registered.
+// Versions lists the versions that a region offers, newest first. The list is empty until the provider is registered.
 func (c *Client) Versions(ctx context.Context, subscription ID, region string) (names []string, err error) {
 	listed, err := orNone(pages(ctx, sdk(c, subscription, aro.NewOpenShiftVersionsClient).NewListPager(region, nil),
 		func(page aro.OpenShiftVersionsClientListResponse) []*aro.OpenShiftVersion { return page.Value }))
@@ -71,13 +71,13 @@ type Admin struct {
 	Password state.Secret
 }
 
-// Credentials reads kubeadmin's. It is a POST, but changes nothing.
+// Credentials reads kubeadmin's password. The request is a POST, but changes nothing.
 func (c *Client) Credentials(ctx context.Context, cluster ID) (Admin, error) {
 	reply, err := clustersAPI(c, cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
 	return Admin{val(reply.KubeadminUsername), state.NewSecret(val(reply.KubeadminPassword))}, err
 }
 
-// Kubeconfig reads the administrator's. It has a client certificate, and no CA.
+// Kubeconfig reads the administrator's kubeconfig, which has a client certificate and no CA.
 func (c *Client) Kubeconfig(ctx context.Context, cluster ID) (state.Secret, error) {
 	reply, err := clustersAPI(c, cluster).ListAdminCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
 	if err != nil {
@@ -85,7 +85,7 @@ func (c *Client) Kubeconfig(ctx context.Context, cluster ID) (state.Secret, erro
 	}
 	text, err := base64.StdEncoding.DecodeString(val(reply.Kubeconfig))
 	if err != nil {
-		return state.Secret{}, fmt.Errorf("decode the kubeconfig that ARO gave: %w", err)
+		return state.Secret{}, fmt.Errorf("decode the kubeconfig from ARO: %w", err)
 	}
 	return state.NewSecret(string(text)), nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// uncertainSecret is the mark of a cluster that may, or may not, have taken a new secret.
+// uncertainSecret is the mark of a cluster that may or may not have accepted a new secret.
 const uncertainSecret = "unknown"
 
 func (k Cluster) principal(in ClusterIn) (*aro.ServicePrincipalProfile, error) {
@@ -57,8 +57,7 @@ func (k Cluster) resolveVersion(ctx context.Context, in ClusterIn) (string, erro
 	return version, nil
 }
 
-// Update implements provision.Updater. It sends only what changes, since ARO compares anything
-// else, the ingress profiles included, with a list of its own.
+// Update sends only what changes, because ARO compares every other field, including the ingress profiles, with its own copy.
 func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 	live, err := k.get(ctx, in.ID)
 	if err != nil {
@@ -71,7 +70,7 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 		if patch.Properties.ServicePrincipalProfile, err = k.principal(in); err != nil {
 			return err
 		}
-		// Or after a lost reply, a spec that goes back to the old secret would seem to be in place.
+		// Otherwise, after a lost reply, a spec that returns to the old secret would appear to be applied.
 		out.SecretMark = uncertainSecret
 		if err := op.Remember(out); err != nil {
 			return err

@@ -11,11 +11,11 @@ type EncryptionSet struct {
 	Region, State string
 	// Vault is empty if the set does not name it, as when it is in another subscription.
 	Vault ID
-	// Principal is the object id of the identity with which it reads its key.
+	// Principal is the object id of the identity that the set uses to read its key.
 	Principal string
 }
 
-// EncryptionSet reads one.
+// EncryptionSet reads a disk encryption set.
 func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error) {
 	reply, err := call[struct {
 		Location string
@@ -40,13 +40,13 @@ func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error
 // Vault is the key vault of a disk encryption set.
 type Vault struct {
 	PurgeProtection bool
-	// UsesRoles is false if it has access policies.
+	// UsesRoles is false if the vault uses access policies.
 	UsesRoles bool
-	// GrantsAccess says that it gives the set's identity itself access. Access through a group, or to one key alone, does not show.
+	// GrantsAccess means that the set's identity has direct access. Access through a group, or to a single key, is not detected.
 	GrantsAccess bool
 }
 
-// VaultOf reads a set's.
+// VaultOf reads the key vault of a disk encryption set.
 func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) {
 	reply, err := call[struct {
 		Properties struct {

@@ -16,10 +16,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// unregistered stands for the several codes that say that a subscription lacks a provider.
+// unregistered replaces the several codes that mean that a subscription has not registered a provider.
 const unregistered = "MissingSubscriptionRegistration"
 
-// RegisterAgain is how to get back the resource provider's own service principal.
+// RegisterAgain says how to restore the resource provider's own service principal.
 const RegisterAgain = "register the provider again: az provider register --namespace " + AROProvider + " --wait"
 
 // serviceError is how ARM, its providers and Graph say what went wrong.
@@ -28,7 +28,7 @@ type serviceError struct {
 	Details               []serviceError
 }
 
-// text quotes each message before it trims it, which could cut a secret.
+// text redacts each message before trimming it, because trimming could cut a secret.
 func (e serviceError) text(secrets *provision.Redactor) string {
 	text := strings.TrimSuffix(e.Code+": "+secrets.Quote(e.Message), ".")
 	if e.Target != "" && !secrets.Withholding() {
@@ -40,18 +40,20 @@ func (e serviceError) text(secrets *provision.Redactor) string {
 	return text
 }
 
+func (e serviceError) is(codes ...string) bool { return slices.Contains(codes, e.Code) }
+
 func (e serviceError) mentions(phrase string) bool {
 	return strings.Contains(strings.ToLower(e.Message), phrase)
 }
 
-// classify is nil for a good reply.
+// classify returns nil for a successful reply.
 func (g guard) classify(request *http.Request, response *http.Response, err error) *provision.Fault {
 	if fault, ok := errors.AsType[*provision.Fault](err); ok {
 		return fault
 	}
 	if err != nil {
 		if failed, ok := errors.AsType[*url.Error](err); ok {
-			// Its URL may have kilobytes of signed parameters.
+			// The error's URL may have kilobytes of signed parameters.
 			err = failed.Err
 		}
 		return &provision.Fault{Class: provision.Transient, Message: fmt.Sprintf("no reply from %s: %v", g.service, err)}
@@ -62,7 +64,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 		return nil
 	}
 	fault := provision.Unreadable(g.service, response)
-	// Azure DNS leaves out the envelope.
+	// Azure DNS omits the envelope.
 	var reply struct {
 		serviceError
 		Error *serviceError
@@ -83,7 +85,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 		fault.Class, fault.Message = provision.SignIn, fault.Message+"; "+needsMFA("az login --claims-challenge "+claims)
 	case status == http.StatusUnauthorized:
 		fault.Class, fault.Message = provision.SignIn, fault.Message+g.howToSignIn()
-	case e.Code == unregistered, e.Code == "SubscriptionNotRegistered", e.Code == "ResourceProviderNotRegistered", e.Code == "SubscriptionHasNoUsages",
+	case e.is(unregistered, "SubscriptionNotRegistered", "ResourceProviderNotRegistered", "SubscriptionHasNoUsages"),
 		e.Code == "InvalidSubscriptionState" && e.mentions("unregistered"):
 		if fault.Class, fault.Code = provision.Lagging, unregistered; reading {
 			fault.Class = provision.Missing
@@ -95,23 +97,24 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 }
 
 func refusal(status int, e serviceError) provision.Class {
-	among := func(codes ...string) bool { return slices.Contains(codes, e.Code) }
 	switch {
-	// A subscription that we can see no more, or a call that ARM does not know, is no proof that a resource is gone.
-	case status == http.StatusNotFound && !among("SubscriptionNotFound", "InvalidResourceType", "InvalidResourceNamespace", "NoRegisteredProviderFound"):
+	// A subscription that is not visible, or a call that ARM does not know, does not prove that a resource is deleted.
+	case status == http.StatusNotFound &&
+		!e.is("SubscriptionNotFound", "InvalidResourceType", "InvalidResourceNamespace", "NoRegisteredProviderFound"):
 		return provision.Missing
 	case status == http.StatusPreconditionFailed,
-		among("RoleAssignmentExists", "Request_MultipleObjectsWithSameKeyValue", "RequestNotAllowed"),
+		e.is("RoleAssignmentExists", "Request_MultipleObjectsWithSameKeyValue", "RequestNotAllowed"),
 		status == http.StatusBadRequest && e.mentions("same value for property uniquename"):
 		return provision.Conflict
-	// Azure DNS has this code for a CNAME of the same name too, which does not pass.
+	// Azure DNS also uses this code for a CNAME of the same name, which is not temporary.
 	case e.Code == "Conflict" && e.mentions("another operation is pending"):
 		return provision.Lagging
-	case strings.HasPrefix(e.Code, "InUse"), among("AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
+	case strings.HasPrefix(e.Code, "InUse"), e.is("AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
 		"PrincipalNotFound", "Directory_ConcurrencyViolation"):
 		return provision.Lagging
-	// Graph has two more ways to say that it has not heard of a new application yet.
-	case e.Code == "Authorization_RequestDenied" && e.mentions("local tenant"), status == http.StatusBadRequest && e.mentions("appid") && e.mentions("valid"):
+	// Graph has two more ways to say that a new application has not replicated yet.
+	case e.Code == "Authorization_RequestDenied" && e.mentions("local tenant"),
+		status == http.StatusBadRequest && e.mentions("appid") && e.mentions("valid"):
 		return provision.Lagging
 	default:
 		return provision.Permanent

@@ -64,7 +64,7 @@ func (k Group) writeTags(ctx context.Context, id ID, all tags) error {
 	return err
 }
 
-// Delete implements provision.Deleter. Azure would take everything in the group along, so it must be empty.
+// Delete requires an empty group, because Azure would delete everything in it.
 func (k Group) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
 	resources, err := pages(ctx, sdk(k.Client, in.ID, armresources.NewClient).NewListByResourceGroupPager(in.ID.Name(), nil),
 		func(page armresources.ClientListByResourceGroupResponse) []*armresources.GenericResourceExpanded {
@@ -80,17 +80,17 @@ func (k Group) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, 
 		}
 	}
 	if len(others) > 0 {
-		return false, inUse("it holds", others)
+		return false, inUse("contains", others)
 	}
 	if len(resources) > 0 {
-		// ARM's listing trails the providers, so this is most likely something that we have just seen go.
-		return false, &provision.Fault{Class: provision.Lagging, Message: "Azure still lists " + val(resources[0].ID) + " in it"}
+		// ARM's listing lags behind the providers, so this is most likely a resource that was just deleted.
+		return false, &provision.Fault{Class: provision.Lagging, Message: "Azure still lists " + val(resources[0].ID) + " in the group"}
 	}
 	_, err = groupsAPI(k.Client, in.ID).BeginDelete(ctx, in.ID.Name(), nil)
 	return false, err
 }
 
-// Groups names a subscription's resource groups, bar those that a service manages.
+// Groups lists the names of a subscription's resource groups, except those that a service manages.
 func (c *Client) Groups(ctx context.Context, subscription ID) (names []string, err error) {
 	groups, err := pages(ctx, groupsAPI(c, subscription).NewListPager(nil),
 		func(page armresources.ResourceGroupsClientListResponse) []*armresources.ResourceGroup {

@@ -2,7 +2,7 @@ package azure
 
 import "strings"
 
-// ID is a resource's id. Azure ignores its letter case, and gives it back in any.
+// ID is a resource id. Azure ignores its letter case, and may return it in any case.
 type ID string
 
 // SubscriptionID is the id of the subscription with that GUID.
@@ -17,33 +17,33 @@ func (id ID) Resource(resourceType, name string) ID { return id.Child("providers
 // Child is the id of a resource within another.
 func (id ID) Child(childType, name string) ID { return id + ID("/"+childType+"/"+name) }
 
-// Key is the spelling in which ids are compared.
+// Key returns the form in which ids are compared.
 func (id ID) Key() string { return strings.ToLower(string(id)) }
 
 func (id ID) folded() ID { return ID(id.Key()) }
 
-// Is reports whether two ids stand for the same.
+// Is reports whether two ids identify the same resource.
 func (id ID) Is(other ID) bool { return id.Key() == other.Key() }
 
-// Name is the id's last word.
+// Name returns the id's last segment.
 func (id ID) Name() string { return string(id[strings.LastIndex(string(id), "/")+1:]) }
 
-// Parent is the resource that a child is within.
+// Parent returns the resource that contains a child resource.
 func (id ID) Parent() ID {
-	words := strings.Split(string(id), "/")
-	return ID(strings.Join(words[:max(len(words)-2, 0)], "/"))
+	segments := strings.Split(string(id), "/")
+	return ID(strings.Join(segments[:max(len(segments)-2, 0)], "/"))
 }
 
-// GroupName is the name of the resource group that the id lies in.
-func (id ID) GroupName() string { return id.word(4) }
+// GroupName returns the name of the resource group that contains the resource.
+func (id ID) GroupName() string { return id.segment(4) }
 
 // Type is a resource's provider and type, such as Microsoft.Network/dnsZones.
-func (id ID) Type() string { return id.word(6) + "/" + id.word(7) }
+func (id ID) Type() string { return id.segment(6) + "/" + id.segment(7) }
 
-// Above is the scope that it inherits roles from: a resource's group, a group's subscription, and then none.
+// Above returns the scope that roles are inherited from: a resource's group, a group's subscription, or "" for a subscription.
 func (id ID) Above() ID {
 	switch subscription := SubscriptionID(id.subscription()); {
-	case id.word(5) != "":
+	case id.segment(5) != "":
 		return subscription.Group(id.GroupName())
 	case id.GroupName() != "":
 		return subscription
@@ -52,11 +52,11 @@ func (id ID) Above() ID {
 	}
 }
 
-func (id ID) subscription() string { return id.word(2) }
+func (id ID) subscription() string { return id.segment(2) }
 
-func (id ID) word(i int) string {
-	if words := strings.Split(string(id), "/"); i < len(words) {
-		return words[i]
+func (id ID) segment(i int) string {
+	if segments := strings.Split(string(id), "/"); i < len(segments) {
+		return segments[i]
 	}
 	return ""
 }

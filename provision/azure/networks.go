@@ -15,17 +15,17 @@ type Network struct {
 	Region  string
 	CIDRs   []string
 	Subnets []NetworkSubnet
-	// DNSServers is empty if it uses Azure's own DNS.
+	// DNSServers is empty if the vnet uses Azure's own DNS.
 	DNSServers []string
 }
 
-// NetworkSubnet is one of its subnets, with what is attached to it.
+// NetworkSubnet is a subnet of an existing vnet, with the resources that are attached to it.
 type NetworkSubnet struct {
 	ID                                    ID
 	CIDRs                                 []string
 	State                                 string
 	RouteTable, NATGateway, SecurityGroup ID
-	// Delegations name the services that it is reserved for.
+	// Delegations are the services that the subnet is reserved for.
 	Delegations []string
 	// Used counts the addresses that are taken.
 	Used int
@@ -103,7 +103,7 @@ type TrafficRule struct {
 	Sources, Destinations, SourcePorts, Ports []string
 }
 
-// TrafficRules lists a security group's own in the order in which Azure applies them.
+// TrafficRules lists a security group's custom rules in the order in which Azure applies them.
 func (c *Client) TrafficRules(ctx context.Context, id ID) (all []TrafficRule, err error) {
 	group, err := getNetwork[armnetwork.SecurityGroup](ctx, c, id)
 	for _, rule := range val(group.Properties).SecurityRules {

@@ -43,7 +43,7 @@ func begin(ctx context.Context, write func(context.Context) error) (begun, error
 	return reply, nil
 }
 
-// LastWrite is part of a network resource's output. Azure says why a write failed only at the URL that its reply gave.
+// LastWrite is part of a network resource's output. Azure says why a write failed only at the URL in the write's reply.
 type LastWrite struct {
 	// Write is that URL, until the write is seen to have succeeded.
 	Write string `json:"write,omitzero"`
@@ -57,13 +57,13 @@ type withLastWrite[Out any] interface {
 	lastWrite() *LastWrite
 }
 
-// These are for a resource that has no other output.
+// These types are for a resource that has no other output.
 type (
 	childOp   = provision.Op[LastWrite]
 	childSeen = provision.Observation[LastWrite]
 )
 
-// beginCreate sends a PUT that Azure goes on with in the background.
+// beginCreate sends a PUT that Azure completes in the background.
 func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID, put func(context.Context) error,
 ) (provision.Observation[Out], error) {
 	seen := provision.Observation[Out]{Status: provision.Busy, CloudID: id.Key(), Detail: "creating"}
@@ -72,7 +72,7 @@ func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID, put 
 	return seen, err
 }
 
-// beginChange sends an update or a delete, and journals where to follow it.
+// beginChange sends an update or a delete, and records the URL of its operation in the journal.
 func beginChange[Out any, P withLastWrite[Out]](ctx context.Context, op provision.Op[Out], write func(context.Context) error) error {
 	reply, err := begin(ctx, write)
 	if err != nil {
@@ -83,7 +83,7 @@ func beginChange[Out any, P withLastWrite[Out]](ctx context.Context, op provisio
 	return op.Remember(out)
 }
 
-// withWriteResult observes a resource, and adds what became of the run's last write to it.
+// withWriteResult adds the result of the run's last write to an observation.
 func withWriteResult[Out any, P withLastWrite[Out]](ctx context.Context, c *Client, op provision.Op[Out],
 	seen provision.Observation[Out], err error,
 ) (provision.Observation[Out], error) {
@@ -112,7 +112,7 @@ func withWriteResult[Out any, P withLastWrite[Out]](ctx context.Context, c *Clie
 	return seen, err
 }
 
-// whyFailed is empty unless the operation can be read, and has failed. Azure keeps one only for a while.
+// whyFailed returns "" unless the operation can be read and has failed. Azure keeps operations only for a while.
 func whyFailed(ctx context.Context, c *Client, link string) string {
 	if link == "" {
 		return ""

@@ -11,13 +11,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Password is a client secret of the run's own application. Graph shows it once, so it counts as
-// made only when it is in the run's folder. One that is about to expire counts as gone, and so is renewed.
+// Password is a client secret of the run's own application. Graph returns the text only once, so the secret counts as created only when
+// the text is in the run's folder. A secret that is about to expire counts as absent, so it is renewed.
 type Password struct {
 	*Client
 	Home state.Home
 	Run  string
-	// Needed says that a cluster is yet to be sent the text, so that a secret whose file is lost is of no use.
+	// Needed means that the text has yet to be sent to a cluster, so a secret whose file is lost is useless.
 	Needed bool
 }
 
@@ -49,24 +49,24 @@ func (Password) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
-// Text reads a secret that this kind has made. It is empty if its file is lost.
+// Text reads a secret that this kind has created. The result is empty if the secret's file is lost.
 func (k Password) Text(keyID string) (state.Secret, error) {
 	return k.Home.Secret(k.Run, passwordFile(keyID))
 }
 
 func passwordFile(keyID string) string { return "client-secret-" + keyID }
 
-// passwordLabel differs for each secret that the node has in its life, so one that a cluster carries is never taken for a stray.
+// passwordLabel differs for each secret that the node ever has, so a secret that a cluster uses is never mistaken for an orphan.
 func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16] }
 
 var ownPasswordLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
 
-// secrets is what an application has of a node's secrets.
+// secrets describes which of a node's secrets an application has.
 type secrets struct {
 	usable string
-	// orphans are those whose reply never reached the disk.
+	// orphans are the secrets whose text was never saved.
 	orphans []string
-	// listed says that the application has the known one, usable or not.
+	// listed means that the application has the secret in the journal, whether or not it is usable.
 	listed bool
 }
 
@@ -116,7 +116,8 @@ func (k Password) Delete(ctx context.Context, op passwordOp, in PasswordIn) (boo
 }
 
 func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error {
-	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword", body(map[string]string{"keyId": keyID}))
+	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword",
+		body(map[string]string{"keyId": keyID}))
 	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "no password credential found") {
 		fault.Class = provision.Missing
 	}
@@ -124,10 +125,10 @@ func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error
 }
 
 func (k Password) Create(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
-	made, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
+	created, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
 		body(map[string]map[string]string{"passwordCredential": {"displayName": passwordLabel(op)}}))
 	if err == nil {
-		_, err = k.Home.SaveSecret(k.Run, passwordFile(made.KeyID), state.NewSecret(made.SecretText))
+		_, err = k.Home.SaveSecret(k.Run, passwordFile(created.KeyID), state.NewSecret(created.SecretText))
 	}
-	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{made.KeyID}}, err
+	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{created.KeyID}}, err
 }

@@ -23,7 +23,7 @@ func (ExistingPrincipal) Name() string { return "azure.existing-principal" }
 
 func (k ExistingPrincipal) Observe(ctx context.Context, _ directoryOp, in PrincipalIn) (directorySeen, error) {
 	if in.ClientID == "" {
-		// A plan does not know the id of an application that is yet to be made.
+		// A plan does not know the id of an application that has yet to be created.
 		return directorySeen{}, nil
 	}
 	found, err := list[DirectoryObject](ctx, k.graph, k.graphURL("/servicePrincipals?"+filter("appId", in.ClientID)))
@@ -33,14 +33,14 @@ func (k ExistingPrincipal) Observe(ctx context.Context, _ directoryOp, in Princi
 	return directorySeen{Status: provision.Ready, Out: found[0], CloudID: in.ClientID}, nil
 }
 
-// Principal is the service principal of the run's own application, and goes with that.
+// Principal is the service principal of the run's own application, and is deleted with that application.
 type Principal struct{ ExistingPrincipal }
 
 func (Principal) Name() string { return "azure.principal" }
 
 func (Principal) Traits() provision.Traits { return provision.Traits{LaggingWrites: true} }
 
-// Create implements provision.Creator. Graph refuses a second one.
+// Create is safe from duplicates, because Graph refuses a second principal for an application.
 func (k Principal) Create(ctx context.Context, op directoryOp, in PrincipalIn) (directorySeen, error) {
 	principal, err := call[DirectoryObject](ctx, k.graph, http.MethodPost, k.graphURL("/servicePrincipals"), body(struct {
 		ClientID string   `json:"appId"`

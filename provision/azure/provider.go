@@ -44,7 +44,7 @@ func (k Registration) Create(ctx context.Context, _ plainOp, in RegistrationIn) 
 	return plainSeen{Status: provision.Pending, Detail: "registering"}, err
 }
 
-// Regions are the display names of those that offer ARO, such as East US.
+// Regions lists the display names, such as East US, of the regions that offer ARO.
 func (c *Client) Regions(ctx context.Context, subscription ID) (regions []string, err error) {
 	provider, err := providersAPI(c, subscription).Get(ctx, AROProvider, nil)
 	for _, t := range provider.ResourceTypes {

@@ -13,15 +13,15 @@ import (
 // Record is an A record set. Its etag makes every write conditional, so it never replaces or deletes someone else's.
 type Record struct{ *Client }
 
-// RecordIn is a name in a zone, and where it points.
+// RecordIn is a name in a zone, and its address.
 type RecordIn struct {
 	Zone ID `json:"zone"`
-	// Name is the whole name, zone included.
+	// Name is fully qualified.
 	Name    string `json:"name"`
 	Address string `json:"address"`
 }
 
-// Fixed leaves out the address, which changes in place.
+// Fixed omits the address, which changes in place.
 func (in RecordIn) Fixed() RecordIn { return RecordIn{Zone: in.Zone.folded(), Name: in.Name} }
 
 // RecordOut is the version that was last seen.
@@ -58,12 +58,12 @@ func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSe
 	return seenRecord(op, in, set), err
 }
 
-// noAlias refuses a name that a CNAME has, since Azure DNS allows no other record beside one.
+// noAlias refuses a name that has a CNAME record, because Azure DNS allows no other record with the same name.
 func (k Record) noAlias(ctx context.Context, in RecordIn) error {
 	_, err := call[provision.None](ctx, k.arm, http.MethodGet, zoneURL(k.Client, in.Zone, "/CNAME/"+in.relative()))
 	switch {
 	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
-		// A role may be limited to A records. The create then tells.
+		// A role may be limited to A records. The create then reports a conflict.
 		return nil
 	case err != nil:
 		return err
@@ -111,7 +111,7 @@ func (k Record) remove(ctx context.Context, in RecordIn, etag string) error {
 	return err
 }
 
-// AsUnmanaged gives the record if it exists and is tagged with the run's id. Its delete holds only for the version that was read.
+// AsUnmanaged returns the record if it exists and is tagged with the run's id. Its Delete applies only to the version that was read.
 func (k Record) AsUnmanaged(ctx context.Context, in RecordIn, runID string) ([]provision.Unmanaged, error) {
 	set, err := k.request(ctx, http.MethodGet, in)
 	if provision.Is(err, provision.Missing) || err == nil && set.Properties.Metadata.folded()[provision.OwnerKey] != runID {

@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// These make the calls for which the SDK has no client, or only one that is far larger than the call.
+// These functions send the requests for which the SDK has no client, or a client that needs far more code than the request.
 
 func (c *Client) armURL(id ID, path, version string) string {
 	return runtime.JoinPaths(c.ARM, string(id)+path) + "?api-version=" + version
@@ -21,7 +21,7 @@ func (c *Client) armURL(id ID, path, version string) string {
 
 func (c *Client) graphURL(path string) string { return c.Graph + "/v1.0" + path }
 
-// filter is an OData query for a field that equals a text.
+// filter returns an OData query for a field that equals a value.
 func filter(field, value string) string {
 	return "$filter=" + strings.ReplaceAll(url.QueryEscape(field+" eq '"+strings.ReplaceAll(value, "'", "''")+"'"), "+", "%20")
 }
@@ -58,7 +58,7 @@ func header(name, value string) requestOption {
 	}
 }
 
-// list reads every page of one of ARM's or Graph's lists.
+// list reads every page of an ARM or Graph list.
 func list[Item any](ctx context.Context, p runtime.Pipeline, link string) (all []Item, err error) {
 	for link != "" {
 		page, err := call[struct {
@@ -74,7 +74,7 @@ func list[Item any](ctx context.Context, p runtime.Pipeline, link string) (all [
 	return all, nil
 }
 
-// pages reads all of one of the SDK's lists.
+// pages reads every page of an SDK list.
 func pages[Page, Item any](ctx context.Context, pager *runtime.Pager[Page], items func(Page) []*Item) (all []Item, err error) {
 	for pager.More() {
 		page, err := pager.NextPage(ctx)
@@ -88,7 +88,7 @@ func pages[Page, Item any](ctx context.Context, pager *runtime.Pager[Page], item
 	return all, nil
 }
 
-// orNone takes a subscription in which a provider is not registered for one that has none of its resources.
+// orNone returns an empty list if the subscription has not registered the provider.
 func orNone[Item any](all []Item, err error) ([]Item, error) {
 	if provision.HasCode(err, unregistered) {
 		return nil, nil
@@ -104,7 +104,7 @@ func val[T any](p *T) (value T) {
 	return value
 }
 
-// optional leaves an empty text out of a request.
+// optional omits an empty string from a request.
 func optional[T ~string](text T) *string {
 	if text == "" {
 		return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// ResourceIn places a resource that has tags.
+// ResourceIn describes a resource that has tags.
 type ResourceIn struct {
 	ID     ID                `json:"id"`
 	Region string            `json:"region"`
@@ -15,18 +15,18 @@ type ResourceIn struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 }
 
-// Fixed leaves out the tags and a vnet's range, which change in place.
+// Fixed omits the tags and a vnet's range, which change in place.
 func (in ResourceIn) Fixed() ResourceIn {
 	in.ID, in.CIDR, in.Tags = in.ID.folded(), "", nil
 	return in
 }
 
-// ResourceOut tells the resource from a later one of its name.
+// ResourceOut distinguishes the resource from a later one of the same name.
 type ResourceOut struct {
 	LastWrite
-	// Birth is a value that Azure gave it at creation, if it has one.
+	// Birth is a value that Azure assigned at creation, if there is one.
 	Birth string `json:"birth,omitzero"`
-	// TagKeys are those that the spec has set. One that leaves the spec is cleared, and others' are left alone.
+	// TagKeys are the keys that the spec has set. A key that is removed from the spec is deleted, and other keys are left unchanged.
 	TagKeys []string `json:"tagKeys,omitempty"`
 }
 
@@ -42,7 +42,7 @@ var (
 	childTraits  = provision.Traits{Overwrites: true, LaggingWrites: true}
 )
 
-// byState reads a provisioning state.
+// byState converts a provisioning state to an observation.
 func byState[Out any](op provision.Op[Out], id ID, state string) (provision.Observation[Out], error) {
 	seen := provision.Observation[Out]{CloudID: id.Key(), Status: provision.Busy, Detail: strings.ToLower(state)}
 	switch seen.Detail {
@@ -52,11 +52,11 @@ func byState[Out any](op provision.Op[Out], id ID, state string) (provision.Obse
 		seen.Status = provision.Leaving
 		return seen, nil
 	case "failed", "canceled":
-		seen.Status, seen.Detail = provision.Failed, "Azure has it in the state "+state
+		seen.Status, seen.Detail = provision.Failed, "is in the state "+state
 	}
 	if op.Removing && op.Acted && seen.Status != provision.Busy {
-		// Either the read is stale, and another will tell, or the delete has failed.
-		return seen, &provision.Fault{Class: provision.Lagging, Message: "Azure took the delete, but still has it"}
+		// Either the read is stale, which a later read will show, or the delete has failed.
+		return seen, &provision.Fault{Class: provision.Lagging, Message: "Azure accepted the delete request, but the resource still exists"}
 	}
 	return seen, nil
 }
@@ -67,19 +67,19 @@ func seenResource(op resourceOp, in ResourceIn, state, birth string, live tags) 
 	seen.Out.Birth = birth
 	seen.Owner = ownerOf(op, live, known.Birth != "" && known.Birth == birth)
 	if seen.Owner == provision.Untagged && known.TagKeys == nil {
-		// It has been borrowed all along, and its tags are not ours to set.
+		// The resource existed before the run, so shiftwiz does not manage its tags.
 		return seen, err
 	}
 	if seen.Owner != provision.Other {
 		seen.Fields, seen.Out.TagKeys = live.drift(op.Tags(in.Tags), known.TagKeys)
 	}
 	if seen.Status == provision.Ready && len(seen.Fields) > 0 {
-		seen.Status, seen.Detail = provision.Drifted, "has other tags"
+		seen.Status, seen.Detail = provision.Drifted, "has different tags"
 	}
 	return seen, err
 }
 
-// inUse is the answer of a Delete that finds something of someone else's in its resource.
+// inUse returns the error of a Delete that finds someone else's resources in or attached to its resource, or nil if there are none.
 func inUse(relation string, users []reference) error {
 	if len(users) == 0 {
 		return nil

@@ -42,7 +42,7 @@ func (k Subnet) Observe(ctx context.Context, op childOp, in SubnetIn) (childSeen
 			// The name alone does not prove ownership, because anyone can create a subnet with that name.
 			seen.Owner = provision.Other
 		case seen.Status == provision.Ready && in.RouteTable != "" && !in.RouteTable.Is(live.RouteTable):
-			seen.Status, seen.Detail = provision.Drifted, "has another route table"
+			seen.Status, seen.Detail = provision.Drifted, "has a different route table"
 			seen.Fields = []provision.Field{{Path: "routeTable", From: string(live.RouteTable), To: string(in.RouteTable)}}
 		}
 		return seen, err

@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Subscription is one that the caller can see.
+// Subscription is a subscription that the caller can see.
 type Subscription struct {
 	GUID   string `json:"subscriptionId"`
 	Name   string `json:"displayName"`
@@ -18,13 +18,13 @@ type Subscription struct {
 	State  string `json:"state"`
 }
 
-// Subscriptions lists those that are not disabled.
+// Subscriptions lists the caller's subscriptions, except disabled and deleted ones.
 func (c *Client) Subscriptions(ctx context.Context) ([]Subscription, error) {
 	all, err := list[Subscription](ctx, c.arm, c.armURL("/subscriptions", "", "2022-12-01"))
 	return slices.DeleteFunc(all, func(s Subscription) bool { return s.State == "Disabled" || s.State == "Deleted" }), err
 }
 
-// EncryptsAtHost reports whether the subscription has that feature registered.
+// EncryptsAtHost reports whether the subscription has registered the EncryptionAtHost feature.
 func (c *Client) EncryptsAtHost(ctx context.Context, subscription ID) (bool, error) {
 	feature, err := call[struct{ Properties struct{ State string } }](ctx, c.arm, http.MethodGet,
 		c.armURL(subscription, "/providers/Microsoft.Features/providers/Microsoft.Compute/features/EncryptionAtHost", "2021-07-01"))
@@ -35,14 +35,16 @@ func (c *Client) EncryptsAtHost(ctx context.Context, subscription ID) (bool, err
 }
 
 // Permissions are the caller's roles at one scope.
-type Permissions []struct{ Actions, NotActions []string }
+type Permissions []role
 
-// Permissions reads them. Deny assignments and conditions do not show.
+type role struct{ Actions, NotActions []string }
+
+// Permissions reads the caller's roles at a scope. They do not reflect deny assignments or conditions.
 func (c *Client) Permissions(ctx context.Context, scope ID) (Permissions, error) {
-	return list[struct{ Actions, NotActions []string }](ctx, c.arm, c.armURL(scope, "/providers/Microsoft.Authorization/permissions", "2022-04-01"))
+	return list[role](ctx, c.arm, c.armURL(scope, "/providers/Microsoft.Authorization/permissions", "2022-04-01"))
 }
 
-// Allow reports whether any one role has the action, and does not except it.
+// Allow reports whether any single role includes the action without excluding it.
 func (ps Permissions) Allow(action string) bool {
 	covers := func(pattern string) bool {
 		return regexp.MustCompile(`(?i)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`) + `$`).MatchString(action)

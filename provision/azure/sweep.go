@@ -10,24 +10,24 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// The Types of tagged resources that lie outside the run's subscription, or may.
+// The types of tagged resources that can be outside the run's subscription.
 const (
 	ApplicationType = "application"
 	RecordType      = "dns-record"
 	LinkType        = "dns-link"
 )
 
-// ApplicationPrefix begins the display name of each application that a run makes.
+// ApplicationPrefix starts the display name of each application that shiftwiz creates.
 const ApplicationPrefix = "shiftwiz-"
 
-// tracked is a resource as ARM's own listings have it.
+// tracked is a resource in one of ARM's own listings.
 type tracked struct {
 	ID             ID
 	Type, Location string
 	Tags           tags
 }
 
-// TaggedGroups lists the resource groups that bear a run's tags.
+// TaggedGroups lists the resource groups that have any run's tags.
 func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
 	groups, err := list[tracked](ctx, c.arm, c.armURL(subscription, "/resourcegroups", "2021-04-01"))
 	for _, g := range groups {
@@ -36,21 +36,21 @@ func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provi
 	return all, err
 }
 
-// TaggedNetworks lists the network resources that bear a run's tags. It cannot filter by tag, since ARM then leaves the tags out.
+// TaggedNetworks lists the network resources that have any run's tags. It cannot filter by tag, because ARM then omits the tags.
 func (c *Client) TaggedNetworks(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
-	made := map[string]string{"virtualnetworks": "vnet", "routetables": "route-table", "networksecuritygroups": "security-group",
+	types := map[string]string{"virtualnetworks": "vnet", "routetables": "route-table", "networksecuritygroups": "security-group",
 		"privatednszones/virtualnetworklinks": LinkType}
 	resources, err := list[tracked](ctx, c.arm, c.armURL(subscription, "/resources", "2021-04-01"))
 	for _, r := range resources {
-		// A policy may copy a group's tags to whatever others put in it.
-		if word := made[strings.TrimPrefix(strings.ToLower(r.Type), "microsoft.network/")]; word != "" {
-			all = provision.AppendTagged(all, word, r.ID.Key(), r.Location, r.Tags.folded())
+		// A policy may copy a group's tags to any resource that others create in it.
+		if name := types[strings.TrimPrefix(strings.ToLower(r.Type), "microsoft.network/")]; name != "" {
+			all = provision.AppendTagged(all, name, r.ID.Key(), r.Location, r.Tags.folded())
 		}
 	}
 	return all, err
 }
 
-// TaggedRecords lists a zone's A records that bear a run's tags.
+// TaggedRecords lists a zone's A records that have any run's tags.
 func (c *Client) TaggedRecords(ctx context.Context, zone ID) (all []provision.Tagged, err error) {
 	sets, err := list[recordSet](ctx, c.arm, zoneURL(c, zone, "/A"))
 	for _, set := range sets {
@@ -59,16 +59,16 @@ func (c *Client) TaggedRecords(ctx context.Context, zone ID) (all []provision.Ta
 	return all, err
 }
 
-// LiveCluster is a cluster as a journal would have it.
+// LiveCluster is an existing cluster, in the form that a journal stores.
 type LiveCluster struct {
 	ClusterOut
 	In    ClusterIn
 	State string
-	// OwnerTags are its tags with the keys in lower case, as a run's own are.
+	// OwnerTags are the cluster's tags with their keys in lower case, like the keys of a run's tags.
 	OwnerTags map[string]string
 }
 
-// LiveClusters lists a subscription's.
+// LiveClusters lists a subscription's clusters.
 func (c *Client) LiveClusters(ctx context.Context, subscription ID) (all []LiveCluster, err error) {
 	clusters, err := allClusters(ctx, c, subscription)
 	for _, cluster := range clusters {
@@ -80,17 +80,17 @@ func (c *Client) LiveClusters(ctx context.Context, subscription ID) (all []LiveC
 	return all, err
 }
 
-// LiveApplication is one that a run has made.
+// LiveApplication is an application that shiftwiz may have created.
 type LiveApplication struct {
 	DirectoryObject
 	Tags map[string]string
-	// Secrets are the key ids of those that the run has made and that have not expired, the newest first.
+	// Secrets are the key ids of the unexpired secrets that shiftwiz created, newest first.
 	Secrets []string
-	// Created counts them with the expired ones.
+	// Created counts those secrets, including expired ones.
 	Created int
 }
 
-// LiveApplications lists those of the whole tenant whose names say that a run may have made them.
+// LiveApplications lists the tenant's applications whose names start with ApplicationPrefix.
 func (c *Client) LiveApplications(ctx context.Context) (all []LiveApplication, err error) {
 	query := "$filter=" + url.QueryEscape("startswith(displayName,'"+ApplicationPrefix+"')")
 	apps, err := list[application](ctx, c.graph, c.graphURL("/applications?"+query))

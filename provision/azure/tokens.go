@@ -17,21 +17,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// tokens shares one token for each scope among all the SDK's clients. Each would get its own, and
-// `az login` starts a process for every one.
+// tokens shares one token for each scope among all the SDK's clients. Otherwise each client would get its own, and with `az login` every
+// token starts a process.
 type tokens struct {
 	source azcore.TokenCredential
-	// howToSignIn ends the message of a refusal.
+	// howToSignIn is appended to the message of a refused sign-in.
 	howToSignIn string
 	secrets     *provision.Redactor
 
-	// turn admits one caller at a time to the source and to byScope. The others wait no longer than their deadlines.
+	// turn lets one caller at a time use source and byScope. Unlike a mutex, it respects the deadlines of waiting callers.
 	turn    *semaphore.Weighted
 	byScope map[string]azcore.AccessToken
 }
 
 func (c *Client) newTokens(source azcore.TokenCredential, howToSignIn string) *tokens {
-	return &tokens{source: source, howToSignIn: howToSignIn, secrets: c.secrets, turn: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
+	return &tokens{source: source, howToSignIn: howToSignIn, secrets: c.secrets,
+		turn: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
 }
 
 // GetToken implements azcore.TokenCredential. Its errors are Faults.
@@ -41,9 +42,9 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 	}
 	defer t.turn.Release(1)
 	scope := strings.Join(options.Scopes, " ")
-	// Claims are the service's demand for a new token.
+	// Claims mean that the service demands a new token.
 	if token := t.byScope[scope]; time.Until(token.ExpiresOn) > 2*time.Minute && options.Claims == "" {
-		// It may have been fetched for another run.
+		// The token may have been fetched for another run.
 		t.secrets.Conceal(token.Token)
 		return token, nil
 	}
@@ -58,7 +59,7 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 	return token, nil
 }
 
-// The SDK passes most causes on only as text.
+// The SDK reports most causes only as text.
 var (
 	entraError = regexp.MustCompile(`(AADSTS\d+): (?:[^"\\\r\n]|\\["'])*`)
 	unanswered = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
@@ -87,20 +88,22 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	case command != nil:
 		return &provision.Fault{Class: provision.SignIn, Message: needsMFA(command[1])}
 	case reply != nil && reply.StatusCode == http.StatusTooManyRequests:
-		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling", RetryAfter: provision.RetryAfter(reply.Header)}
+		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling",
+			RetryAfter: provision.RetryAfter(reply.Header)}
 	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
-		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service answered " + reply.Status}
+		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service returned " + reply.Status}
 	case said != nil:
 		reason, _, _ := strings.Cut(strings.TrimPrefix(said[0], said[1]+": "), " Trace ID")
-		return &provision.Fault{Class: provision.SignIn, Code: said[1], Message: said[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
+		return &provision.Fault{Class: provision.SignIn, Code: said[1],
+			Message: said[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
 	case tried && lost != nil:
 		return &provision.Fault{Class: provision.Transient, Message: "no reply from Azure's sign-in service: " + lost[1]}
 	case tried && garbled.MatchString(text):
-		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in address answered without a readable reply"}
+		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service returned an unreadable reply"}
 	case ctx.Err() != nil:
 		return &provision.Fault{Class: provision.Transient, Message: "signing in to Azure took too long"}
 	}
-	// A chain reports on every source that it has tried, and az is the one that most people mean.
+	// A credential chain reports on every source that it tried, and most people intend to use az.
 	reason, _, _ := strings.Cut(text, "\n")
 	if cli := cliSays.FindStringSubmatch(text); cli != nil {
 		reason = cli[1]
@@ -121,7 +124,7 @@ type claims struct {
 	Methods []string `json:"amr"`
 }
 
-// claims reads a token without verifying it: it came straight from its issuer. One that is opaque says nothing.
+// claims reads a token without verifying it, because it came directly from its issuer. An opaque token has no claims.
 func (t *tokens) claims(ctx context.Context, audience string) (claims, error) {
 	ctx, cancel := context.WithTimeout(ctx, provision.RequestDeadline)
 	defer cancel()

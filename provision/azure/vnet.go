@@ -25,7 +25,7 @@ func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 		seen, err := seenResource(op, in, string(val(p.ProvisioningState)), val(p.ResourceGUID), vnet.Tags)
 		settled := seen.Status == provision.Ready || seen.Status == provision.Drifted
 		if settled && seen.Owner != provision.Other && !slices.Contains(live, in.CIDR) {
-			seen.Status, seen.Detail = provision.Drifted, "has another range"
+			seen.Status, seen.Detail = provision.Drifted, "has a different address range"
 			seen.Fields = append(seen.Fields, provision.Field{Path: "cidr", From: strings.Join(live, ", "),
 				To: strings.Join(withRange(live, in.CIDR), ", ")})
 		}
@@ -72,5 +72,5 @@ func withRange(live []string, wanted string) []string {
 
 // Delete refuses a vnet that has subnets or peerings, because Azure would delete those too. The run's own subnets are deleted first.
 func (k Vnet) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
-	return false, NetworkResource(k).deleteUnused(ctx, op, in.ID, "it holds")
+	return false, NetworkResource(k).deleteUnused(ctx, op, in.ID, "contains")
 }

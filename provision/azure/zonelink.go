@@ -8,22 +8,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// ZoneLink lets a vnet resolve a private zone. There can be only one for the pair, under any name.
+// ZoneLink lets a vnet resolve a private zone. A zone and a vnet can have only one link, whatever its name.
 type ZoneLink struct {
 	*Client
 	UsedBy UsedBy
 }
 
-// ZoneLinkIn is the pair.
+// ZoneLinkIn identifies the zone and the vnet.
 type ZoneLinkIn struct {
 	Zone ID `json:"zone"`
 	Vnet ID `json:"vnet"`
 }
 
-// Fixed is all of it, in any letter case.
+// Fixed is both ids, in any letter case.
 func (in ZoneLinkIn) Fixed() ZoneLinkIn { return ZoneLinkIn{in.Zone.folded(), in.Vnet.folded()} }
 
-// ZoneLinkOut is the link that serves.
+// ZoneLinkOut names the link.
 type ZoneLinkOut struct {
 	LastWrite
 	Name string `json:"name"`
@@ -36,7 +36,7 @@ type (
 
 func (ZoneLink) Name() string { return "azure.zone-link" }
 
-// Traits describes its API to the engine. The name of the run's own comes from its client token.
+// Traits has UniqueID, because the name of a link that the run creates comes from its client token.
 func (ZoneLink) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
 func (k ZoneLink) links(zone ID) *armprivatedns.VirtualNetworkLinksClient {

@@ -26,36 +26,36 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Access is the network that clusters are reached through. The zero Access is the machine's own.
+// Access is the network through which clusters are reached. The zero Access uses the local machine's network.
 type Access struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
-	// Roots, in PEM, stand in for the system's where a kubeconfig names no CA.
+	// Roots, in PEM, replace the system's CAs if a kubeconfig names no CA.
 	Roots []byte
 
 	secrets *provision.Redactor
 }
 
-// WithRedactor gives access for one run. Its API adds what it learns to the secrets, and keeps all of them out of its errors.
+// WithRedactor returns access for one run. Its API adds the credentials that it sends to the redactor, and redacts them from errors.
 func (a Access) WithRedactor(secrets *provision.Redactor) Access {
 	a.secrets = secrets
 	return a
 }
 
-// Cluster says which cluster a node lives in.
+// Cluster identifies the cluster that contains a node.
 type Cluster struct {
 	ID string `json:"id"`
-	// Apps is the domain of its default ingress, by which it is told from other clusters.
+	// Apps is the domain of the default ingress, which distinguishes the cluster from others.
 	Apps string `json:"apps"`
 }
 
-// API is one cluster's Kubernetes API. It connects on first need.
+// API is one cluster's Kubernetes API. It connects on first use.
 type API struct {
 	access Access
 	load   func(ctx context.Context, clusterID string) (Config, error)
-	// advice follows the reason why it could not be reached.
-	advice string
-	gate   *provision.Limiter
-	// secrets are the run's, and the credentials that requests have carried. An error might quote one.
+	// advice is appended to the reason why the API could not be reached.
+	advice  string
+	limiter *provision.Limiter
+	// secrets has the run's secrets and the credentials that requests have carried, because an error might quote them.
 	secrets *provision.Redactor
 
 	connecting singleflight.Group
@@ -70,16 +70,16 @@ type connection struct {
 	cluster  Cluster
 }
 
-// Open makes no request. The advice says how to get a kubeconfig that works.
+// Open sends no request. The advice says how to get a kubeconfig that works.
 func (a Access) Open(config func(ctx context.Context, clusterID string) (Config, error), advice string, log *slog.Logger) *API {
 	api := &API{access: a, load: config, advice: advice, secrets: cmp.Or(a.secrets, &provision.Redactor{})}
-	api.gate = provision.NewLimiter("Kubernetes", log).WithRedactor(api.secrets)
+	api.limiter = provision.NewLimiter("Kubernetes", log).WithRedactor(api.secrets)
 	return api
 }
 
 const kubeconfigFlag = "--kubeconfig FILE"
 
-// Ask stops a run until it is given a kubeconfig.
+// Ask returns an error that pauses a run until the user provides a kubeconfig.
 func Ask(reason, advice string) error {
 	return &provision.ActionRequired{Reason: reason + "; " + advice, Flags: kubeconfigFlag}
 }
@@ -104,9 +104,9 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 		return nil, err
 	}
 	config := rest.CopyConfig(given.rest)
-	// The gate paces the requests, and a warning on standard error would tear the live view.
+	// The limiter paces the requests, and a warning on defaultController error would corrupt the live view.
 	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, manager
-	// A private address often swallows packets, and nobody should wait a minute to learn that.
+	// A private address often drops packets silently, and nobody should wait a minute to learn that.
 	config.Dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	if a.access.Dial != nil {
 		config.Dial, config.Proxy = a.access.Dial, func(*http.Request) (*url.URL, error) { return nil, nil }
@@ -121,15 +121,15 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 	}
 
 	// A kubeconfig's current context is whichever cluster its owner logged in to last.
-	standard, err := c.controller(ctx, defaultName)
-	if provision.Is(err, provision.Missing) || err == nil && standard.Status.Domain != cluster.Apps {
-		return nil, &provision.Refusal{Reason: fmt.Sprintf("would go to %s, which is not the cluster whose applications are at %s", config.Host, cluster.Apps),
-			Fix: "give --kubeconfig a file whose current context is that cluster"}
+	defaultController, err := c.controller(ctx, defaultName)
+	if provision.Is(err, provision.Missing) || err == nil && defaultController.Status.Domain != cluster.Apps {
+		reason := fmt.Sprintf("would be applied to %s, which is not the cluster whose applications are at %s", config.Host, cluster.Apps)
+		return nil, &provision.Refusal{Reason: reason, Fix: "pass --kubeconfig a file whose current context is that cluster"}
 	}
 	return c, err
 }
 
-// open makes the clients, which share their connections.
+// open creates the clients, which share their connections.
 func (c *connection) open(config *rest.Config) error {
 	shared, err := rest.HTTPClientFor(config)
 	if err != nil {
@@ -142,12 +142,12 @@ func (c *connection) open(config *rest.Config) error {
 	return err
 }
 
-// request sends one request through the gate. Its error is a Fault, or a Question if the cluster is out of reach.
+// request sends one request through the limiter. Its error is a Fault, or an ActionRequired if the cluster is unreachable.
 func (c *connection) request(ctx context.Context, name string, send func(context.Context) error) error {
-	return c.gate.Pass(ctx, name, func(ctx context.Context) error {
+	return c.limiter.Pass(ctx, name, func(ctx context.Context) error {
 		var reached atomic.Bool
 		var auditID string
-		// The library's own log would go to standard error.
+		// The library's own log would go to defaultController error.
 		ctx = klog.NewContext(context.WithValue(ctx, auditKey{}, &auditID), klog.Logger{})
 		err := send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { reached.Store(true) }}))
 		if err == nil {
@@ -157,7 +157,8 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 			return c.classify(status, auditID)
 		}
 		if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-			return Ask("the certificate of the cluster's API cannot be verified: "+unverified.Err.Error(), c.advice+c.howToTrust(unverified))
+			return Ask("the certificate of the cluster's API cannot be verified: "+unverified.Err.Error(),
+				c.advice+c.howToTrust(unverified))
 		}
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			err = failed.Err
@@ -171,25 +172,26 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 
 func (c *connection) classify(err *apierrors.StatusError, auditID string) error {
 	status := err.Status()
-	said := state.NewSecret(status.Message)
+	code, said := string(status.Reason), state.NewSecret(status.Message)
 	status.Message = c.secrets.Quote(status.Message)
 	if auditID != "" {
 		status.Message += " (request " + auditID + ")"
 	}
-	fault := &provision.Fault{Class: provision.Permanent, Code: string(status.Reason), Message: fmt.Sprintf("%s: %s", status.Reason, status.Message), Said: said}
+	fault := &provision.Fault{Class: provision.Permanent, Code: code, Message: code + ": " + status.Message, Said: said}
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	fault.RetryAfter = time.Duration(seconds) * time.Second
 	switch {
 	case status.Code == http.StatusTooManyRequests:
 		fault.Class = provision.Throttled
 	case apierrors.IsUnexpectedServerError(err):
-		// It may be a proxy's page, so not even a 404 says anything of the resource.
-		fault.Class, fault.Message = provision.Transient, fmt.Sprintf("the cluster's address answered %d, without a readable reply", status.Code)
+		// The reply may be a proxy's page, so not even a 404 says anything about the resource.
+		fault.Class = provision.Transient
+		fault.Message = fmt.Sprintf("the cluster's API returned status %d with an unreadable reply", status.Code)
 	case status.Code == http.StatusUnauthorized:
 		return Ask("the cluster's API refuses the kubeconfig: "+status.Message, "log in again, as a member of cluster-admins")
 	case status.Code == http.StatusForbidden:
 		return Ask("the cluster's API refuses the kubeconfig: "+status.Message,
-			"log in as a member of cluster-admins, since dedicated-admins cannot change IngressControllers")
+			"log in as a member of cluster-admins, because dedicated-admins cannot change IngressControllers")
 	case status.Code >= http.StatusInternalServerError:
 		fault.Class = provision.Transient
 	case status.Reason == metav1.StatusReasonNotFound:

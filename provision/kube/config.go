@@ -1,5 +1,5 @@
-// Package kube holds the resource kinds that live inside a cluster, on client-go.
-// It imports the engine and state, and no flow or UI.
+// Package kube implements the resource kinds that live inside a cluster, with client-go. It imports the engine and state, and no flow or
+// UI.
 package kube
 
 import (
@@ -18,21 +18,21 @@ import (
 // Config is the current context of a kubeconfig.
 type Config struct {
 	rest *rest.Config
-	// cluster is the name of the context's entry.
+	// cluster is the name of the context's cluster entry.
 	cluster string
-	// given says that it is the user's own file.
+	// given means that the kubeconfig is the user's own file.
 	given bool
 }
 
-// errUnreadable stands in for the parser's own error, which may quote a credential.
+// errUnreadable replaces the parser's own error, which may quote a credential.
 var errUnreadable = errors.New("it is not a kubeconfig")
 
-// Load reads the user's file, and no other: neither $KUBECONFIG nor a pod's own account is tried.
-// The check refuses YAML whose parsing would take too much memory.
+// Load reads only the user's file: it tries neither $KUBECONFIG nor a pod's service account. The check function rejects YAML that would
+// need too much memory to parse.
 func Load(path string, check func(text []byte) error) (Config, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, textfile.ErrTooLarge) {
-		return Config{}, fmt.Errorf("%w, so cut it to one cluster with `oc config view --minify --flatten`", err)
+		return Config{}, fmt.Errorf("%w, so reduce it to one cluster with `oc config view --minify --flatten`", err)
 	} else if err != nil {
 		return Config{}, err
 	}
@@ -43,7 +43,7 @@ func Load(path string, check func(text []byte) error) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, errUnreadable)
 	}
-	// The files that it names are relative to it.
+	// Paths in a kubeconfig are relative to the kubeconfig.
 	for _, cluster := range file.Clusters {
 		cluster.LocationOfOrigin = path
 	}
@@ -61,7 +61,7 @@ func Load(path string, check func(text []byte) error) (Config, error) {
 	return config, nil
 }
 
-// Parse reads a kubeconfig that a service handed out.
+// Parse reads a kubeconfig that a service has provided.
 func Parse(text state.Secret) (Config, error) {
 	file, err := clientcmd.Load([]byte(text.Reveal()))
 	if err != nil {
@@ -78,7 +78,7 @@ func current(file *api.Config) (Config, error) {
 	return Config{rest: config, cluster: file.Contexts[file.CurrentContext].Cluster}, err
 }
 
-// Verifies reports whether the server has to prove who it is.
+// Verifies reports whether the server's certificate is verified.
 func (c Config) Verifies() bool {
 	return !c.rest.Insecure && !strings.HasPrefix(c.rest.Host, "http://")
 }

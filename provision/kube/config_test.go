@@ -44,7 +44,7 @@ func loadSaved(t *testing.T, text string) (folder string, c Config, err error) {
 	return folder, c, err
 }
 
-func TestAKubeconfigAsPeopleSaveItIsTheSame(t *testing.T) {
+func TestAKubeconfigIsReadInAnyEncoding(t *testing.T) {
 	for _, clean := range []string{kubeconfigYAML, kubeconfigJSON, "# ours\n---\n" + kubeconfigYAML} {
 		windows := strings.ReplaceAll(clean, "\n", " \r\n")
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
@@ -53,14 +53,15 @@ func TestAKubeconfigAsPeopleSaveItIsTheSame(t *testing.T) {
 		}
 		for _, text := range []string{clean, windows, "\ufeff" + windows, wide} {
 			folder, c, err := loadSaved(t, text)
-			if err != nil || c.rest.Host != "https://api.example.org:6443" || c.rest.BearerToken != "hunter2" || c.rest.CAFile != filepath.Join(folder, "ca.pem") {
+			if err != nil || c.rest.Host != "https://api.example.org:6443" || c.rest.BearerToken != "hunter2" ||
+				c.rest.CAFile != filepath.Join(folder, "ca.pem") {
 				t.Errorf("%.30q: got %v, %v", text, c.rest, err)
 			}
 		}
 	}
 }
 
-func TestAFileThatIsNoKubeconfigIsRefusedAndNotQuoted(t *testing.T) {
+func TestAnInvalidKubeconfigIsRefusedAndNotQuoted(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                "it has no current context",
 		"users: *hunter2": "it is not a kubeconfig",

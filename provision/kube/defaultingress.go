@@ -7,16 +7,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// DefaultIngress is the controller that comes with a cluster. Only its settings are ever touched.
+// DefaultIngress is the IngressController that comes with a cluster. Only its Settings are ever changed.
 type DefaultIngress struct{ *API }
 
-// DefaultIngressIn is what it must be told.
+// DefaultIngressIn has the settings to apply.
 type DefaultIngressIn struct {
 	Cluster Cluster `json:"cluster"`
 	Settings
 }
 
-// Fixed leaves out the settings, which change in place.
+// Fixed omits the settings, which change in place.
 func (in DefaultIngressIn) Fixed() DefaultIngressIn { return DefaultIngressIn{} }
 
 type (

@@ -12,10 +12,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Ingress is a further IngressController with its load balancer, owned by its labels.
+// Ingress is an additional IngressController with its load balancer. Its labels show who owns it.
 type Ingress struct {
 	*API
-	// Unstated says that the spec omits the visibility, so that it only follows the API's.
+	// Unstated means that the spec omits the visibility, so that it defaults to the API's visibility.
 	Unstated bool
 }
 
@@ -30,17 +30,17 @@ type IngressIn struct {
 	Settings
 }
 
-// Fixed is the domain, which counts only at creation.
+// Fixed is the domain, which takes effect only at creation.
 func (in IngressIn) Fixed() IngressIn { return IngressIn{Domain: in.Domain} }
 
-// IngressOut is where it answers.
+// IngressOut has the controller's identity and address.
 type IngressOut struct {
 	Rollout
 	UID  string `json:"uid"`
 	Ours bool   `json:"ours,omitzero"`
-	// Address is empty while it has none, or is about to get another.
+	// Address is empty while the controller has no address, or is about to get a new one.
 	Address string `json:"address,omitzero"`
-	// Former is the address that it had with another visibility. Its Service shows that for a while after the change.
+	// Former is the address from before a change of visibility. The Service still shows that address for a while.
 	Former former `json:"former,omitzero"`
 }
 
@@ -60,7 +60,7 @@ func (Ingress) Name() string { return "kube.ingress" }
 
 func (Ingress) Traits() provision.Traits { return provision.Traits{Overwrites: true, UniqueID: true} }
 
-// domain is the one in use. Kubernetes stores an edit of the spec's, and the operator ignores it.
+// domain returns the domain in use. Kubernetes stores a change to spec.domain, but the operator ignores it.
 func (c controller) domain() string { return cmp.Or(c.Status.Domain, c.Spec.Domain) }
 
 func (c controller) visibility() string {
@@ -86,7 +86,7 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 		return ingressSeen{}, err
 	}
 	seen := ingressSeen{Status: provision.Pending, Owner: op.Whose(live.Labels), Out: IngressOut{UID: string(live.UID)}}
-	// The reply to its create may have been lost.
+	// The reply to the create may have been lost.
 	seen.Out.Awaited = op.Intent != nil
 	if op.Known != nil && op.Known.UID == seen.Out.UID {
 		seen.Out.Rollout = op.Known.Rollout
@@ -94,7 +94,7 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 			seen.Out.Address = op.Known.Address
 		}
 		if op.Known.Ours {
-			// Uids are never reused, and anyone may edit labels.
+			// UIDs are never reused, whereas anyone can edit labels.
 			seen.Owner = provision.Us
 		}
 	}
@@ -106,9 +106,11 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	case op.Removing:
 		return seen, nil
 	case live.domain() != in.Domain:
-		return seen, &provision.Refusal{Reason: fmt.Sprintf("exists with the domain %q, which cannot change", live.domain()), Fix: "give that domain, or choose another name"}
+		return seen, &provision.Refusal{Reason: fmt.Sprintf("exists with the domain %q, which cannot change", live.domain()),
+			Fix: "use that domain, or choose another name"}
 	case strategy != "" && strategy != behindLoadBalancer:
-		return seen, &provision.Refusal{Reason: "exists, and is published as " + strategy + ", not by a load balancer", Fix: "choose another name"}
+		return seen, &provision.Refusal{Reason: "exists, and is published as " + strategy + ", not by a load balancer",
+			Fix: "choose another name"}
 	}
 
 	address, err := c.address(ctx, in.Name)
@@ -118,7 +120,8 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	seen.Fields = drift(live, want)
 	switch was := seen.Out.Former; {
 	case k.Unstated && live.visibility() == "Private" && in.Visibility != "Private":
-		return seen, &provision.Refusal{Reason: "is Private, and the spec does not say what it must be", Fix: "set its visibility to Private, or to Public"}
+		return seen, &provision.Refusal{Reason: "is Private, and the spec does not set its visibility",
+			Fix: "set its visibility to Private, or to Public"}
 	case live.visibility() != in.Visibility:
 		seen.Fields = append(seen.Fields, provision.Field{Path: "visibility", From: live.visibility(), To: in.Visibility})
 		if address != was.Address {
@@ -132,20 +135,22 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 		seen.Status, seen.Detail, seen.Out.Awaited = provision.Drifted, describe(seen.Fields), true
 		return seen, c.beforeWrite(ctx, in.Settings, op.Adopting)
 	case admitted != nil && admitted.Status == metav1.ConditionFalse:
-		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + k.secrets.Quote(admitted.Message), Fix: "fix that, or take the profile out of the spec"}
+		return seen, &provision.Refusal{Reason: "is not admitted by the ingress operator: " + k.secrets.Quote(admitted.Message),
+			Fix: "fix the cause, or remove the profile from the spec"}
 	case seen.Out.Address != "":
 		seen.Status, seen.Detail, err = c.awaitRouter(ctx, live, &seen.Out.Rollout, op.Adopting)
 		return seen, err
 	default:
 		seen.Detail = "waiting for its address"
-		if balancer := meta.FindStatusCondition(live.Status.Conditions, "LoadBalancerReady"); balancer != nil && balancer.Status == metav1.ConditionFalse {
+		balancer := meta.FindStatusCondition(live.Status.Conditions, "LoadBalancerReady")
+		if balancer != nil && balancer.Status == metav1.ConditionFalse {
 			seen.Detail += ": " + k.secrets.Quote(balancer.Message)
 		}
 	}
 	return seen, nil
 }
 
-// Unmanaged lists a cluster's additional controllers, each under its name, but for those that the service or an operator keeps.
+// Unmanaged lists a cluster's additional controllers by name, except those that the service or an operator manages.
 func (a *API) Unmanaged(ctx context.Context, cluster Cluster) (all []provision.Unmanaged, err error) {
 	c, err := a.connect(ctx, cluster)
 	if err != nil {
@@ -153,7 +158,8 @@ func (a *API) Unmanaged(ctx context.Context, cluster Cluster) (all []provision.U
 	}
 	controllers, err := c.allControllers(ctx)
 	for _, each := range controllers {
-		if each.Name == defaultName || len(each.OwnerReferences) > 0 || each.Labels["hive.openshift.io/managed"] == "true" || each.Annotations["Owner"] != "" {
+		managed := len(each.OwnerReferences) > 0 || each.Labels["hive.openshift.io/managed"] == "true" || each.Annotations["Owner"] != ""
+		if each.Name == defaultName || managed {
 			continue
 		}
 		all = append(all, provision.Unmanaged{Resource: each.Name, Detail: "ingress profile for " + each.domain(),
@@ -162,16 +168,16 @@ func (a *API) Unmanaged(ctx context.Context, cluster Cluster) (all []provision.U
 	return all, err
 }
 
-// domainIsFree looks first, because Kubernetes stores a controller with a taken domain and only then turns it down.
+// domainIsFree checks in advance, because Kubernetes stores a controller with a duplicate domain and rejects it only afterwards.
 func (c *connection) domainIsFree(ctx context.Context, in IngressIn) error {
 	all, err := c.allControllers(ctx)
 	for _, other := range all {
 		if other.Name == in.Name {
-			return &provision.Fault{Class: provision.Transient, Message: "the cluster lists it, and does not show it yet"}
+			return &provision.Fault{Class: provision.Transient, Message: "the cluster lists the profile, but cannot read it yet"}
 		}
 		if other.domain() == in.Domain {
-			return &provision.Refusal{Reason: fmt.Sprintf("cannot have the domain %s, which the profile %s has", in.Domain, other.Name),
-				Fix: "choose another, or remove that profile in an apply of its own first"}
+			return &provision.Refusal{Reason: "cannot use the domain " + in.Domain + ", because the profile " + other.Name + " uses it",
+				Fix: "choose another domain, or first remove that profile in a separate apply"}
 		}
 	}
 	return err
@@ -182,22 +188,22 @@ func (k Ingress) send(ctx context.Context, op ingressOp, in IngressIn, known Ing
 	if err != nil {
 		return want, err
 	}
-	// With the uid, a change can neither bring back a deleted controller nor reach a later one of its name.
+	// With the UID, an update can neither recreate a deleted controller nor change a later one of the same name.
 	want.UID = types.UID(known.UID)
 	in.publish(&want.Spec, known.Ours)
 	if known.Ours {
 		want.Labels = op.Tags()
 	}
 	if in.OnAWS && known.Former != (former{}) {
-		// AWS cannot change a load balancer's scope, and the operator replaces one only if it is told that it may.
+		// AWS cannot change a load balancer's scope, and the operator replaces the load balancer only if this annotation allows it.
 		want.Annotations["ingress.operator.openshift.io/auto-delete-load-balancer"] = ""
 	}
 	return c.apply(ctx, want, known.UID != "")
 }
 
 func (k Ingress) Create(ctx context.Context, op ingressOp, in IngressIn) (ingressSeen, error) {
-	made, err := k.send(ctx, op, in, IngressOut{Ours: true})
-	out := IngressOut{Rollout: Rollout{Awaited: true}, UID: string(made.UID), Ours: true}
+	created, err := k.send(ctx, op, in, IngressOut{Ours: true})
+	out := IngressOut{Rollout: Rollout{Awaited: true}, UID: string(created.UID), Ours: true}
 	return ingressSeen{Status: provision.Pending, Owner: provision.Us, Out: out, Detail: "waiting for its address"}, err
 }
 

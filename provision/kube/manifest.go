@@ -11,14 +11,14 @@ type Manifest struct {
 	Spec controllerSpec `json:"spec"`
 }
 
-// Manifest has the fields that a run sends to a controller of its own, or to one that it has borrowed.
+// Manifest returns the fields that a run sends to its own controller, or to an existing one if ours is false.
 func (in IngressIn) Manifest(ours bool) (Manifest, error) {
 	want, err := in.manifest(in.Name)
 	in.publish(&want.Spec, ours)
 	return want.bare(), err
 }
 
-// Manifest has the settings alone, so that applying it leaves the rest of the controller as it is.
+// Manifest returns only the settings, so that applying it leaves the rest of the controller unchanged.
 func (in DefaultIngressIn) Manifest() (Manifest, error) {
 	want, err := in.manifest(defaultName)
 	return want.bare(), err
@@ -30,14 +30,14 @@ func (c controller) bare() Manifest {
 	return m
 }
 
-// publish puts a controller behind a load balancer. Someone else's keeps its domain, its DNS and its sort of balancer.
+// publish puts a controller behind a load balancer. Someone else's controller keeps its domain, DNS policy and load balancer type.
 func (in IngressIn) publish(want *controllerSpec, ours bool) {
 	balancer := &want.Publishing.LoadBalancer
 	if want.Publishing.Type, balancer.Scope = behindLoadBalancer, "External"; in.Visibility == "Private" {
 		balancer.Scope = "Internal"
 	}
 	if ours {
-		// The operator has no rights in the user's zones.
+		// The operator has no permissions in the user's DNS zones.
 		want.Domain, balancer.DNS = in.Domain, "Unmanaged"
 		if in.OnAWS {
 			balancer.Provider.Type, balancer.Provider.AWS.Type = "AWS", "NLB"

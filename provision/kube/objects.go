@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// manager owns our fields in server-side apply, so that one that we stop sending is removed.
+	// manager owns shiftwiz's fields in server-side apply, so a field is removed when shiftwiz stops sending it.
 	manager     = "shiftwiz"
 	defaultName = "default"
 
@@ -23,7 +23,7 @@ const (
 	routerNamespace   = "openshift-ingress"
 )
 
-// controller is the part of an IngressController that we read or write.
+// controller is the part of an IngressController that shiftwiz reads or writes.
 type controller struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta `json:"metadata"`
@@ -61,13 +61,15 @@ type loadBalancer struct {
 }
 
 func (c *connection) controllers() dynamic.ResourceInterface {
-	return c.client.Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}).Namespace(operatorNamespace)
+	resource := schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}
+	return c.client.Resource(resource).Namespace(operatorNamespace)
 }
 
-// fetch turns the dynamic client's reply into the fields that we know.
-func fetch[T any](ctx context.Context, c *connection, name string, send func(context.Context) (json.Marshaler, error)) (object T, err error) {
+// fetch decodes the dynamic client's reply into a T.
+func fetch[T any](ctx context.Context, c *connection, name string, send func(context.Context) (json.Marshaler, error)) (T, error) {
+	var object T
 	var reply json.Marshaler
-	err = c.request(ctx, name, func(ctx context.Context) (err error) {
+	err := c.request(ctx, name, func(ctx context.Context) (err error) {
 		reply, err = send(ctx)
 		return err
 	})
@@ -94,7 +96,7 @@ func (c *connection) allControllers(ctx context.Context) ([]controller, error) {
 	return all.Items, err
 }
 
-// apply takes over fields that someone else has set only if it is told to.
+// apply takes over fields that someone else has set only if force is true.
 func (c *connection) apply(ctx context.Context, want controller, force bool) (controller, error) {
 	want.APIVersion, want.Kind, want.Namespace = controllerVersion, controllerKind, operatorNamespace
 	text, err := json.Marshal(want)
@@ -107,7 +109,7 @@ func (c *connection) apply(ctx context.Context, want controller, force bool) (co
 	})
 }
 
-// address is where a controller's load balancer answers, or empty while it has none.
+// address returns the address of a controller's load balancer, or "" while it has none.
 func (c *connection) address(ctx context.Context, name string) (string, error) {
 	service, err := fetch[struct {
 		Status struct {

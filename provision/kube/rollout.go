@@ -15,12 +15,12 @@ import (
 
 // Rollout is part of a controller's output.
 type Rollout struct {
-	// Awaited is set from the run's own write until the router runs with it. Any other rollout, such as an upgrade's, holds up nothing.
+	// Awaited is set from the run's own write until the router runs with the change. Other rollouts, such as an upgrade's, block nothing.
 	Awaited bool `json:"awaitsRollout,omitzero"`
 }
 
-// unsettled says why a controller's router is not running with its current spec, or is empty if it is.
-// An address proves nothing, since the Service gets one without any pod. Nor does Available, which old pods keep true.
+// unsettled says why a controller's router is not running with its current spec, or returns "" if it is. An address proves nothing,
+// because the Service gets one without any pod. Neither does Available, which old pods keep true.
 func (c *connection) unsettled(live controller) string {
 	rollingOut := meta.FindStatusCondition(live.Status.Conditions, "DeploymentRollingOut")
 	switch available := meta.FindStatusCondition(live.Status.Conditions, "Available"); {
@@ -35,8 +35,8 @@ func (c *connection) unsettled(live controller) string {
 	}
 }
 
-// awaitRouter gives the status of a controller whose spec is as wanted, and clears the rollout once it has ended.
-// A passive observation, which no write follows, waits for nothing.
+// awaitRouter returns the status of a controller that has the wanted spec, and clears the rollout when it has finished. A passive
+// observation, which is not followed by a write, does not wait.
 func (c *connection) awaitRouter(ctx context.Context, live controller, rollout *Rollout, passive bool) (provision.Status, string, error) {
 	detail := c.unsettled(live)
 	if detail == "" || passive {
@@ -50,7 +50,7 @@ func (c *connection) awaitRouter(ctx context.Context, live controller, rollout *
 	return provision.Pending, detail, err
 }
 
-// beforeWrite checks what the settings need. An adoption writes nothing, and so needs nothing.
+// beforeWrite checks the prerequisites of the settings. An adoption writes nothing, so it has none.
 func (c *connection) beforeWrite(ctx context.Context, settings Settings, adopting bool) error {
 	if adopting {
 		return nil
@@ -58,8 +58,8 @@ func (c *connection) beforeWrite(ctx context.Context, settings Settings, adoptin
 	return c.needSecret(ctx, settings.CertificateSecret)
 }
 
-// needSecret holds a profile up until its certificate exists, since router pods mount that and cannot start without it.
-// A new cluster never has the secret, so this is a question and not a refusal. The request asks for metadata, and so not for the key.
+// needSecret blocks a profile until its certificate exists, because router pods mount the secret and cannot start without it. A new
+// cluster never has the secret, so this is an ActionRequired and not a Refusal. The request reads only metadata, not the key.
 func (c *connection) needSecret(ctx context.Context, name string) error {
 	if name == "" {
 		return nil
@@ -68,7 +68,7 @@ func (c *connection) needSecret(ctx context.Context, name string) error {
 		secrets := c.metadata.Resource(schema.GroupVersionResource{Version: "v1", Resource: "secrets"}).Namespace(routerNamespace)
 		_, err := secrets.Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsForbidden(err) {
-			// Managing controllers takes no right to read secrets. The rollout then tells.
+			// A user who manages controllers may not be allowed to read secrets. The rollout then shows a missing secret.
 			return nil
 		}
 		return err
@@ -76,11 +76,11 @@ func (c *connection) needSecret(ctx context.Context, name string) error {
 	if !provision.Is(err, provision.Missing) {
 		return err
 	}
-	question := &provision.ActionRequired{Reason: fmt.Sprintf("the secret %[1]s is not in the namespace %[2]s, "+
+	action := &provision.ActionRequired{Reason: fmt.Sprintf("the secret %[1]s is not in the namespace %[2]s, "+
 		"and the router cannot start without it; create it with `oc create secret tls %[1]s -n %[2]s --cert tls.crt --key tls.key`",
 		name, routerNamespace)}
 	if c.config.given {
-		question.Flags = kubeconfigFlag
+		action.Flags = kubeconfigFlag
 	}
-	return question
+	return action
 }

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 )
 
-// parseSelector is nil for an empty text. The library's own converter refuses !=, which kubectl takes.
+// parseSelector returns nil for an empty string. The library's own converter rejects !=, which kubectl accepts.
 func parseSelector(text string) (*metav1.LabelSelector, error) {
 	terms, err := labels.ParseToRequirements(text)
 	if err != nil || len(terms) == 0 {
@@ -30,12 +30,13 @@ func parseSelector(text string) (*metav1.LabelSelector, error) {
 		case selection.DoesNotExist:
 			operator = metav1.LabelSelectorOpDoesNotExist
 		}
-		selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: t.Key(), Operator: operator, Values: values})
+		selector.MatchExpressions = append(selector.MatchExpressions,
+			metav1.LabelSelectorRequirement{Key: t.Key(), Operator: operator, Values: values})
 	}
 	return selector, nil
 }
 
-// formatSelector gives the same text for selectors that differ only in order or in spelling.
+// formatSelector returns the same text for selectors that differ only in order or notation.
 func formatSelector(selector *metav1.LabelSelector) string {
 	if selector == nil {
 		return ""

@@ -9,11 +9,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// setAnnotation lists the settings that we have applied. One that has left the spec is cleared;
-// any other that the spec leaves out is no opinion.
+// setAnnotation lists the settings that shiftwiz has applied. Such a setting is cleared when it is removed from the spec. Any other
+// setting that the spec omits is left unchanged.
 const setAnnotation = "shiftwiz-fields"
 
-// Settings are what any controller may be told, the default one included. A zero value is left alone.
+// Settings apply to any controller, including the default one. A zero value leaves the setting unchanged.
 type Settings struct {
 	RouteSelector     string `json:"routeSelector,omitzero"`
 	NamespaceSelector string `json:"namespaceSelector,omitzero"`
@@ -21,7 +21,7 @@ type Settings struct {
 	CertificateSecret string `json:"certificateSecret,omitzero"`
 }
 
-// manifest is the object to apply for the settings.
+// manifest returns the object that applies the settings.
 func (s Settings) manifest(name string) (want controller, err error) {
 	var routesErr, namespacesErr error
 	want.Name, want.Spec.Replicas, want.Spec.Certificate.Name = name, s.Replicas, s.CertificateSecret

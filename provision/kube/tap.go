@@ -7,14 +7,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// tap notes what client-go keeps to itself: the token that a request carries, wherever
-// that came from, and the id of the reply.
+// tap records what client-go does not expose: the token that a request carries, whatever its source, and the reply's audit id.
 type tap struct {
 	next    http.RoundTripper
 	secrets *provision.Redactor
 }
 
-// auditKey is that of a *string in a request's context, which gets the id.
+// auditKey is the context key of a *string that receives the audit id.
 type auditKey struct{}
 
 func (t tap) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -45,18 +45,19 @@ func Import(ctx context.Context, check *flows.Check, s subscription.Session) flo
 			"check the name and --subscription; without a name, import lists the clusters")
 	case len(named) > 1:
 		groups := named[0].ID.GroupName() + " and " + named[1].ID.GroupName()
-		check.Problems.Add("", "the resource groups "+groups+" each have a cluster "+name, "give --resource-group")
+		check.Problems.Add("", "the resource groups "+groups+" each have a cluster "+name, "choose one with --resource-group")
 	case named[0].State != "Succeeded":
-		check.Problems.Add("", name+" is in the state "+named[0].State, "import it once it is Succeeded")
+		check.Problems.Add("", name+" is in the state "+named[0].State, "import the cluster when its state is Succeeded")
 	case named[0].In.ClientID == "":
-		check.Problems.Add("", name+" has managed identities, and no service principal", "shiftwiz has no spec for such a cluster")
+		check.Problems.Add("", name+" uses managed identities instead of a service principal", "shiftwiz cannot import such a cluster")
 	}
 	if len(check.Problems) > 0 {
 		return flows.Inspection{}
 	}
 	live := named[0]
 	if live.OwnerTags[provision.OwnerKey] != "" {
-		check.Warn("shiftwiz made this cluster; to own it again, with its network and service principal, use `shiftwiz recover -f FILE` instead")
+		check.Warn("shiftwiz created this cluster; to manage its network and service principal too, " +
+			"use `shiftwiz recover -f FILE` instead")
 	}
 	found := inspect(s, live, "")
 	found.Spec.Name = live.ID.Name()

@@ -53,14 +53,14 @@ func CheckCapacity(ctx context.Context, s subscription.Session) func(*flows.Chec
 	}
 	return func(check *flows.Check) {
 		if registered, err := readFeature(); !failUnlessDenied(check, "read the EncryptionAtHost feature", err) && !registered {
-			check.Problems.Add("azure.encryptionAtHost", "the subscription has not registered that feature",
+			check.Problems.Add("azure.encryptionAtHost", "the subscription has not registered the EncryptionAtHost feature",
 				"run az feature register --namespace Microsoft.Compute --name EncryptionAtHost, and wait until it is Registered")
 		}
 		skus, err := readSKUs()
 		switch {
 		case failUnlessDenied(check, "list the sizes", err):
 		case len(skus) == 0:
-			check.Warn("sizes and quota cannot be checked until Microsoft.Compute is registered, which apply does")
+			check.Warn("sizes and quota cannot be checked until Microsoft.Compute is registered; shiftwiz apply registers it")
 		default:
 			checkSizes(check, s.Spec, skus)
 		}
@@ -82,11 +82,12 @@ func checkSizes(check *flows.Check, s spec.Spec, skus map[string]azure.SKU) {
 		case !offered:
 			check.Problems.Add(m.key, m.size+" is not offered in "+s.Region, another)
 		case sku.Restricted:
-			check.Problems.Add(m.key, m.size+" is restricted in "+s.Region+" for this subscription", another+", or ask Azure support for access")
+			check.Problems.Add(m.key, m.size+" is restricted in "+s.Region+" for this subscription",
+				another+", or ask Azure support for access")
 		case sku.InTooFewZones():
 			check.Problems.Add(m.key, m.size+" is in fewer than three zones of "+s.Region+", and ARO needs three", another)
 		case spec.On(s.Azure.EncryptionAtHost) && !sku.EncryptionAtHost:
-			check.Problems.Add(m.key, m.size+" cannot encrypt at host", "choose another size")
+			check.Problems.Add(m.key, m.size+" does not support encryption at host", "choose another size")
 		}
 	}
 	// If only one of the two sizes has availability zones, ARO fails with just an InternalServerError.
@@ -94,7 +95,7 @@ func checkSizes(check *flows.Check, s spec.Spec, skus map[string]azure.SKU) {
 		other := both[1-i].size
 		if sku, offered := skus[m.size]; offered && !sku.Zonal() && skus[other].Zonal() {
 			check.Problems.Add(m.key,
-				fmt.Sprintf("%s has no availability zones in %s and %s has, and ARO cannot mix the two", m.size, s.Region, other),
+				fmt.Sprintf("%s has no availability zones in %s but %s does, and ARO cannot combine such sizes", m.size, s.Region, other),
 				"choose a size that is in zones 1, 2 and 3; to list them, run: az vm list-skus --zone --output table --location "+s.Region)
 		}
 	}
@@ -118,7 +119,7 @@ func checkQuotas(check *flows.Check, s subscription.Session, quotas []azure.Quot
 		if need := needs[strings.ToLower(q.Name)]; q.Name != "" && need > 0 && need > q.Limit-q.Used {
 			problem := fmt.Sprintf("the quota %s in %s has %d free of %d, and the cluster needs %d",
 				q.Name, s.Spec.Region, max(q.Limit-q.Used, 0), q.Limit, need)
-			check.Problems.Add("", problem, "ask for more under Quotas in the Azure portal, or choose smaller machines")
+			check.Problems.Add("", problem, "request an increase under Quotas in the Azure portal, or choose smaller machines")
 		}
 	}
 }

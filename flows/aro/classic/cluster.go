@@ -126,7 +126,7 @@ func Add(g subscription.Graph, s subscription.Session, c Cluster, net network.Fo
 	wanted.ControlPlaneSubnet, wanted.WorkerSubnet, wanted.PullSecretMark = net.Subnets[0].ID, net.Subnets[1].ID, pull.Mark
 	node := clusterNode(s.Spec.Name)
 	node.Named, node.Irreplaceable, node.Key, node.Fix = true, true, "name", "choose another name"
-	node.Limit = "ARO's API changes only a cluster's tags and service principal, and workers are changed with oc, in their MachineSets"
+	node.Limit = "ARO's API changes only a cluster's tags and service principal (to change workers, edit their MachineSets with oc)"
 	node.Remake = alternatives(provision.Diff(c.in.Fixed(), wanted.Fixed()))
 	kind := azure.Cluster{Client: s.Azure, ClientSecret: principal.Secret, PullSecret: pull.Text, SecretKnown: principal.SecretKnown}
 	if s.Spec.Version != "" || s.Spec.NeedsRecentVersion() {
@@ -168,18 +168,19 @@ func CheckNames(ctx context.Context, s subscription.Session, c Cluster) func(*fl
 			taken = taken || t.ManagedGroup.Is(managed)
 			if id := s.Spec.Azure.ServicePrincipal.ClientID; here && id != "" && id == t.ClientID {
 				check.Problems.Add("azure.servicePrincipal.clientID",
-					"cluster "+name+" has this service principal, and ARO allows one cluster to each in a region",
-					"use another, or leave it out to have one made")
+					"cluster "+name+" has this service principal, and ARO allows it only one cluster in each region",
+					"use another service principal, or omit this key to create one")
 			}
 			other := spec.Spec{Product: spec.ARO, Domain: t.Domain}
 			if theirs, _, _ := strings.Cut(t.Domain, "."); here && theirs == label && !other.CustomDomain() && !s.Spec.CustomDomain() {
-				check.Problems.Add("domain", "cluster "+name+" has this domain", "choose another, or leave it out for a random one")
+				check.Problems.Add("domain", "cluster "+name+" has this domain",
+					"choose another domain, or omit this key to get a random one")
 			}
 		}
 		// After a lost reply, the group may belong to the run's own cluster, which a stale list does not show.
 		if taken && !InJournal(s.Request) {
-			check.Problems.Add("azure.managedResourceGroup", managed.Name()+" exists, and ARO must make it itself",
-				"choose another name, or leave it out")
+			check.Problems.Add("azure.managedResourceGroup", managed.Name()+" exists, but ARO must create that resource group itself",
+				"choose another name, or omit this key")
 		}
 	}
 }

@@ -53,7 +53,7 @@ func CheckDNS(ctx context.Context, s subscription.Session, c Cluster) func(*flow
 		}
 		for _, r := range s.Spec.Records() {
 			if !zone.Holds(r.Name) {
-				check.Warn(fmt.Sprintf("%s is outside the zone %s, so that record is for you to make", r.Name, zone.Name))
+				check.Warn(fmt.Sprintf("%s is outside the zone %s, so you must create that record yourself", r.Name, zone.Name))
 			}
 		}
 		for _, warning := range spec.ZoneWarnings(s.Spec) {
@@ -61,8 +61,8 @@ func CheckDNS(ctx context.Context, s subscription.Session, c Cluster) func(*flow
 		}
 		link := zone.Private && needsLink(ctx, s, vnet)
 		if zone.Private && !link && !c.Submitted {
-			check.Warn(fmt.Sprintf("the zone %s is not linked to the vnet %s, since that uses the DNS servers %s; they must resolve the zone",
-				zone.Name, vnet.ID.Name(), strings.Join(vnet.DNSServers, ", ")))
+			check.Warn(fmt.Sprintf("the zone %s is not linked to the vnet %s, because the vnet uses the DNS servers %s; "+
+				"those servers must resolve the zone", zone.Name, vnet.ID.Name(), strings.Join(vnet.DNSServers, ", ")))
 		}
 		return link
 	}
@@ -72,11 +72,12 @@ func CheckDNS(ctx context.Context, s subscription.Session, c Cluster) func(*flow
 // the queries that reach Azure's own DNS from the vnet, and ARO's nodes resolve the cluster's names by themselves.
 func needsLink(ctx context.Context, s subscription.Session, vnet azure.Network) bool {
 	const azureDNS = "168.63.129.16"
+	ranges, linked := network.Prefixes(vnet.CIDRs), s.Run.Nodes[linkNode(s.Spec.Azure.DNSZone.Name)].Deletable()
 	local := func(server string) bool {
 		address, _ := netip.ParseAddr(server)
-		return server == azureDNS || slices.ContainsFunc(network.Prefixes(vnet.CIDRs), func(p netip.Prefix) bool { return p.Contains(address) })
+		return server == azureDNS || slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return p.Contains(address) })
 	}
-	if len(vnet.DNSServers) == 0 || slices.ContainsFunc(vnet.DNSServers, local) || s.Run.Nodes[linkNode(s.Spec.Azure.DNSZone.Name)].Deletable() {
+	if len(vnet.DNSServers) == 0 || slices.ContainsFunc(vnet.DNSServers, local) || linked {
 		return true
 	}
 	in := azure.ZoneLinkIn{Zone: ZoneID(s.Spec), Vnet: vnet.ID}

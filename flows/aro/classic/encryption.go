@@ -25,8 +25,8 @@ func CheckEncryptionSet(ctx context.Context, s subscription.Session, c Cluster) 
 		switch set, err := read(); {
 		case !subscription.InRegion(check, s, encryptionSetKey, id, set.Region, err) || c.Submitted:
 		case set.State != "Succeeded":
-			update := "az disk-encryption-set update --ids " + spec.ShellWord(string(id)) + " --key-url KEY_URL"
-			check.Problems.Add(encryptionSetKey, id.Name()+" is in the state "+set.State, "wait until it is Succeeded; if it is Failed, run: "+update)
+			check.Problems.Add(encryptionSetKey, id.Name()+" is in the state "+set.State, "wait until it is Succeeded; if it is Failed, "+
+				"run: az disk-encryption-set update --ids "+spec.ShellWord(string(id))+" --key-url KEY_URL")
 		case set.Vault != "" && set.Principal != "":
 			checkVault(ctx, check, s.Azure, set)
 		}
@@ -51,7 +51,7 @@ func checkVault(ctx context.Context, check *flows.Check, client *azure.Client, s
 	}
 	if !vault.GrantsAccess {
 		check.Warn("the key vault " + name + " does not give the disk encryption set access; " +
-			"unless it has that through a group or on the key itself, the install fails; run: " + grant)
+			"the install will fail unless the set has access through a group or on the key itself; run: " + grant)
 	}
 }
 

@@ -19,12 +19,13 @@ import (
 
 // OpenProfiles reaches the cluster's ingress profiles with the request's kubeconfig, or else with the one that ARO provides.
 func OpenProfiles(s subscription.Session, access kube.Access, log *slog.Logger) *ingress.Profiles {
-	advice := "give a kubeconfig that reaches and trusts it: `shiftwiz credentials " + spec.ShellWord(s.Spec.Name) +
+	advice := "provide a kubeconfig that can reach and verify the API: `shiftwiz credentials " + spec.ShellWord(s.Spec.Name) +
 		" --kubeconfig FILE` writes one, to which you can add a proxy or a CA"
 	return ingress.Open(s.Request, access, func(ctx context.Context, cluster string) (kube.Config, error) {
 		switch text, err := s.Azure.Kubeconfig(ctx, azure.ID(cluster)); {
 		case provision.Is(err, provision.Permanent):
-			return kube.Config{}, kube.Ask("ARO hands you no kubeconfig: "+err.Error(), "log in to the cluster with oc, as an administrator")
+			return kube.Config{}, kube.Ask("ARO did not return a kubeconfig: "+err.Error(),
+				"log in to the cluster with oc, as an administrator")
 		case provision.Is(err, provision.Missing):
 			// The cluster was seen a moment ago, and this error says nothing about the resources in it.
 			return kube.Config{}, &provision.Fault{Class: provision.Transient, Message: err.Error()}

@@ -58,16 +58,16 @@ func ReadPullSecret(check *flows.Check, s subscription.Session, c Cluster) ident
 	secret := markedPullSecret(s.RunID, text)
 	switch {
 	case err != nil && !c.Submitted:
-		check.Problems.Add(key, err.Error(), "put the pull secret there")
+		check.Problems.Add(key, err.Error(), "store the pull secret in that variable or file")
 	case err != nil:
 		if changed := identity.AssumeUnchanged(s, key, c.in.PullSecretMark, err); changed != nil {
-			check.Problems.Add(key, changed.Error(), "put the cluster's pull secret there, or remove the key")
+			check.Problems.Add(key, changed.Error(), "store the cluster's pull secret in that variable or file, or remove this key")
 		}
 	case secret.Mark == "":
 		check.Problems.Add(key, `is not JSON of the form {"auths": {HOST: {…}}}`, "download it again from the Red Hat console")
 	case fixed && secret.Mark != cmp.Or(c.out.PullSecretMark, c.in.PullSecretMark):
 		const command = "oc set data secret/pull-secret -n openshift-config --from-file=.dockerconfigjson=FILE"
-		check.Problems.Add(key, "is not the one that the cluster was created with, and ARO's API cannot change it",
+		check.Problems.Add(key, "differs from the pull secret that the cluster was created with, and ARO's API cannot change it",
 			"set it with `"+command+"`, and then remove "+key+" from the spec")
 	default:
 		s.Known.Sending(key, text, secret.Mark)
@@ -92,7 +92,7 @@ func ReadCredential[T any](ctx context.Context, run *state.Run, connect func() (
 	}
 	credential, err = provision.Read(ctx, func(ctx context.Context) (T, error) { return read(client, ctx, cluster.ID) })
 	if provision.HasCode(err, "RequestNotAllowed") {
-		return credential, &flows.Conflict{Reason: fmt.Sprintf("%s has credentials only once it is installed: %v", run.Name, err)}
+		return credential, &flows.Conflict{Reason: fmt.Sprintf("%s has no credentials until it is installed: %v", run.Name, err)}
 	} else if err != nil {
 		return credential, fmt.Errorf("read the credentials of %s: %w", run.Name, err)
 	}

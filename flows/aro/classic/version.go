@@ -3,7 +3,6 @@ package classic
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -30,11 +29,11 @@ func CheckVersion(ctx context.Context, s subscription.Session, c Cluster) func(*
 			// ARO's list does not mark its default version.
 			return ""
 		case denied && strings.Count(version, ".") != 2:
-			check.Problems.Add("version", "must be a full version, because your roles do not allow you to list them",
-				"set one that `az aro get-versions --location "+s.Spec.Region+"` shows to someone with Reader on the subscription")
+			check.Problems.Add("version", "must be a full version, because your roles do not allow you to list versions",
+				"set a version that `az aro get-versions --location "+s.Spec.Region+"` shows to someone with Reader on the subscription")
 		case failUnlessDenied(check, "list the versions", err):
 		case len(offered) == 0:
-			check.Warn("the version cannot be checked until " + azure.AROProvider + " is registered, which apply does")
+			check.Warn("the version cannot be checked until " + azure.AROProvider + " is registered; shiftwiz apply registers it")
 		default:
 			version, check.Problems = s.Typed.PickVersion(offered, version)
 		}
@@ -50,8 +49,8 @@ func checkNoUpgrade(check *flows.Check, s subscription.Session, c Cluster) strin
 		return s.Spec.Version
 	}
 	if wanted, err := semver.NewVersion(s.Typed.Version); err == nil && has.LessThan(wanted) {
-		check.Problems.Add("version", fmt.Sprintf("the cluster has %s, and ARO's API cannot upgrade it to %s", has, s.Typed.Version),
-			"upgrade it with oc adm upgrade, and then set the version here")
+		check.Problems.Add("version", "the cluster runs version "+has.String()+", and ARO's API cannot upgrade it to "+s.Typed.Version,
+			"upgrade the cluster with `oc adm upgrade`, and then set this key")
 	}
 	// After a lost reply, the inputs must stay as they were sent. Otherwise the cluster would not be known to have their secret.
 	if c.out.ID != "" && strings.Count(s.Spec.Version, ".") != 2 && spec.MatchesVersion(live, s.Spec.Version) {

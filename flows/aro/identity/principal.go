@@ -73,7 +73,7 @@ func AddPrincipal(g subscription.Graph, s subscription.Session, secret Secret, d
 	lookup := azure.ExistingPrincipal{Client: s.Azure}
 	if id := s.Spec.Azure.ServicePrincipal.ClientID; id != "" {
 		node := provision.Node{ID: "service-principal/" + id, Group: Group, Use: provision.MustExist,
-			Key: "azure.servicePrincipal.clientID", Fix: "check the id, or make it with: az ad sp create --id " + id}
+			Key: "azure.servicePrincipal.clientID", Fix: "check the id, or create the service principal with: az ad sp create --id " + id}
 		p := Principal{SecretKnown: secret.Text.Reveal() == "",
 			Inputs: func(*provision.Needs) (string, string) { return id, secret.Mark },
 			Secret: func(string) (state.Secret, error) { return required(secret.Text, nil) }}
@@ -104,7 +104,7 @@ func PasswordKind(s subscription.Session) azure.Password {
 
 func required(text state.Secret, err error) (state.Secret, error) {
 	if err == nil && text.Reveal() == "" {
-		err = errors.New("the service principal's secret has to be sent again, and is not at hand")
+		err = errors.New("the service principal's secret must be sent to ARO again, but shiftwiz cannot read it")
 	}
 	return text, err
 }

@@ -64,13 +64,13 @@ func ReadSecret(check *flows.Check, s subscription.Session, delivered Delivered)
 		changed := AssumeUnchanged(s, secretKey, cmp.Or(delivered.SendingMark, delivered.Mark), err)
 		if changed == nil {
 			if !s.Imported() || delivered.Mark != UnknownMark {
-				check.Warn(fmt.Sprintf("%s: %v, so it is taken to be unchanged", secretKey, err))
+				check.Warn(fmt.Sprintf("%s: %v, so shiftwiz assumes that the secret is unchanged", secretKey, err))
 			}
 			return Secret{Mark: delivered.Mark}
 		}
 		err = changed
 	}
-	check.Problems.Add(secretKey, err.Error(), "put the secret there")
+	check.Problems.Add(secretKey, err.Error(), "store the client secret in that variable or file")
 	return Secret{}
 }
 
@@ -86,13 +86,14 @@ func CheckSignIn(ctx context.Context, s subscription.Session, tenant string, sec
 		switch managesApplications, err := login(); {
 		case provision.Is(err, provision.SignIn) && secret.Mark == delivered.Mark:
 			// The secret may have expired since it was delivered, which must not block other changes.
-			check.Warn(fmt.Sprintf("the cluster's service principal cannot sign in: %v; give %s a new secret", err, secretKey))
+			check.Warn(fmt.Sprintf("the cluster's service principal cannot sign in: %v; set %s to a new secret", err, secretKey))
 		case provision.Is(err, provision.SignIn):
 			check.Problems.Add(secretKey, "the service principal cannot sign in: "+err.Error(),
-				"check the client id, and give a secret's value, not its id")
+				"check the client id, and use the secret's value, not its id")
 		case !check.Fail("sign in as the service principal", err) && managesApplications:
-			check.Problems.Add("azure.servicePrincipal.clientID", "ARO refuses a service principal that holds Application.ReadWrite.OwnedBy",
-				"take that permission away, or use another")
+			check.Problems.Add("azure.servicePrincipal.clientID",
+				"ARO refuses a service principal that has the permission Application.ReadWrite.OwnedBy",
+				"remove that permission, or use another service principal")
 		}
 	}
 }

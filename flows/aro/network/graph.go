@@ -32,7 +32,7 @@ func Add(g subscription.Graph, s subscription.Session, resourceGroup string, sub
 		b.use("vnet", vnet)
 	} else {
 		node := provision.Node{ID: "vnet/" + vnet.Name(), Key: "name",
-			Fix: "choose another name, or give its subnets' ids in azure.controlPlaneSubnet and azure.workerSubnet"}
+			Fix: "choose another name, or put the ids of its subnets in azure.controlPlaneSubnet and azure.workerSubnet"}
 		b.create(node, azure.Vnet{Client: s.Azure}, azure.ResourceIn{ID: vnet, CIDR: s.Spec.Network.CIDR})
 	}
 	after, in := []string{b.scopes[0].Node, subscription.ProviderNode(provider)}, azure.SubnetIn{RouteTable: routeTableID(s)}
@@ -56,7 +56,8 @@ func Add(g subscription.Graph, s subscription.Session, resourceGroup string, sub
 			continue
 		}
 		in.ID, in.CIDR = found.Subnets[i].ID, subnet.Value
-		node := provision.Node{ID: "subnet/" + in.ID.Name(), Group: Group, Named: true, Key: subnet.Key, Fix: "give its id here to use it"}
+		node := provision.Node{ID: "subnet/" + in.ID.Name(), Group: Group, Named: true, Key: subnet.Key,
+			Fix: "to use the existing subnet, set this key to its id"}
 		provision.Add(g.Graph, node, azure.Subnet{Client: s.Azure}, provision.Given(in, after...))
 		g.Require(node.ID, vnet, provider+"/virtualNetworks/subnets/write")
 		if in.RouteTable != "" {
@@ -71,7 +72,8 @@ func Add(g subscription.Graph, s subscription.Session, resourceGroup string, sub
 // AddExisting adds a resource that the spec uses and does not create, and returns the id of its node.
 func AddExisting(g subscription.Graph, resourceType string, id azure.ID) string {
 	// The resource group's name distinguishes it from a resource of the same name, including one that an earlier spec created.
-	node := provision.Node{ID: strings.ToLower(resourceType + "/" + id.GroupName() + "/" + id.Name()), Group: Group, Use: provision.MustExist}
+	name := strings.ToLower(resourceType + "/" + id.GroupName() + "/" + id.Name())
+	node := provision.Node{ID: name, Group: Group, Use: provision.MustExist}
 	return provision.Add(g.Graph, node, azure.Existing{}, provision.Given(azure.ExistingIn{ID: id})).ID
 }
 
@@ -115,9 +117,9 @@ func (b *builder) createSecurityGroup(id azure.ID, subnets []Subnet) (last strin
 		azure.SecurityGroup{NetworkResource: azure.NetworkResource{Client: b.Azure}}, azure.ResourceIn{ID: id})
 	last = group
 	for _, subnet := range subnets {
-		if public := subnet.Public; public.Name != "" {
-			node := provision.Node{ID: "security-rule/" + public.Name, Group: Group, PartOf: group, Fix: "remove it, and try again"}
-			in := azure.SecurityRuleIn{ID: id.Child("securityRules", "shiftwiz-"+public.Name), Ports: public.Ports, Priority: public.Priority}
+		if e := subnet.Public; e.Name != "" {
+			node := provision.Node{ID: "security-rule/" + e.Name, Group: Group, PartOf: group, Fix: "delete the rule, and try again"}
+			in := azure.SecurityRuleIn{ID: id.Child("securityRules", "shiftwiz-"+e.Name), Ports: e.Ports, Priority: e.Priority}
 			last = provision.Add(b.g.Graph, node, azure.SecurityRule{Client: b.Azure}, provision.Given(in, last)).ID
 		}
 	}

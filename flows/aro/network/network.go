@@ -88,7 +88,7 @@ func Check(ctx context.Context, s subscription.Session, needs Needs) func(*flows
 			case !check.Fail("read the vnet", err):
 				found = findSubnets(check, s, needs.Subnets, Found{Vnet: live, Subnets: found.Subnets, Complete: true})
 				if region := spec.AzureRegion(live.Region); region != s.Spec.Region {
-					check.Problems.Add(existingKey, "the vnet is in "+region+", not "+s.Spec.Region, "use one in the cluster's region")
+					check.Problems.Add(existingKey, "the vnet is in "+region+", not "+s.Spec.Region, "use a vnet in the cluster's region")
 				}
 				if found.Complete && !needs.Submitted {
 					checkSubnets(ctx, check, s, needs, found)
@@ -115,12 +115,13 @@ func findSubnets(check *flows.Check, s subscription.Session, subnets []Subnet, f
 		case !exists:
 			found.Complete = false
 			check.Problems.Add(subnet.Key, fmt.Sprintf("the vnet %s has no subnet %s", id.Parent().Name(), id.Name()),
-				spec.DidYouMean("%s", id.Name(), names, "name one of its subnets, or give a range to have one created"))
+				spec.DidYouMean("%s", id.Name(), names, "use one of the vnet's subnets, or specify a CIDR to create a subnet"))
 		default:
 			// Keep the spec's spelling of the id, because Azure's letter case can differ between replies.
 			found.Subnets[i], found.Subnets[i].ID = live, id
 			if table := routeTableID(s); s.Typed.Azure.RouteTable != "" && !table.Is(live.RouteTable) {
-				check.Problems.Add("azure.routeTable", "is not attached to the subnet "+id.Name()+", and an existing subnet is never changed",
+				check.Problems.Add("azure.routeTable",
+					"is not attached to the subnet "+id.Name()+", and shiftwiz does not change existing subnets",
 					"remove this key, or run: "+updateSubnet(id, "--route-table "+spec.ShellWord(string(table))))
 			}
 		}
@@ -141,7 +142,7 @@ func CheckTeardown(ctx context.Context, s subscription.Session, subnets []Subnet
 	check := flows.Check{Name: "Free to destroy"}
 	vnet, _ := vnetID(s, subnets)
 	if has, err := s.Azure.ProviderHasRole(ctx, vnet); err == nil && !has {
-		check.Warn(fmt.Sprintf("ARO has lost its role on the vnet, and cannot delete the cluster without it; "+
+		check.Warn(fmt.Sprintf("ARO's service principal has no role on the vnet, and cannot delete the cluster without one; "+
 			"run: az role assignment create --assignee %s --role %s --scope %s",
 			azure.ProviderClientID, azure.NetworkContributor, spec.ShellWord(string(vnet))))
 	}

@@ -117,7 +117,7 @@ func (g *securityGroup) checkPublicPort(check *flows.Check, endpoint string, por
 		}
 	}
 	flags := fmt.Sprintf("--protocol Tcp --source-address-prefixes Internet --destination-port-ranges %d", port)
-	check.Warn(fmt.Sprintf("the security group %s does not open port %d, so the public %s will not answer; run: %s",
+	check.Warn(fmt.Sprintf("the security group %s does not open port %d, so the public %s will be unreachable; run: %s",
 		g.id.Name(), port, endpoint, g.allowCommand(endpoint, priority, flags)))
 }
 

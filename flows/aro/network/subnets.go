@@ -39,8 +39,9 @@ func checkSubnets(ctx context.Context, check *flows.Check, s subscription.Sessio
 			continue
 		}
 		want, spaces := netip.MustParsePrefix(subnet.Value), Prefixes(found.Vnet.CIDRs)
-		if !slices.ContainsFunc(spaces, func(space netip.Prefix) bool { return space.Contains(want.Addr()) && space.Bits() <= want.Bits() }) {
-			check.Problems.Add(subnet.Key, fmt.Sprintf("%s is outside the vnet, %v", want, spaces), "choose a range inside it")
+		contains := func(space netip.Prefix) bool { return space.Contains(want.Addr()) && space.Bits() <= want.Bits() }
+		if !slices.ContainsFunc(spaces, contains) {
+			check.Problems.Add(subnet.Key, fmt.Sprintf("%s is outside the vnet, %v", want, spaces), "choose a range inside the vnet")
 		}
 		for _, other := range found.Vnet.Subnets {
 			if !other.ID.Is(found.Subnets[i].ID) && slices.ContainsFunc(Prefixes(other.CIDRs), want.Overlaps) {
@@ -62,20 +63,20 @@ func checkExistingSubnet(check *flows.Check, s spec.Spec, subnet Subnet, live az
 	switch strings.ToLower(name) {
 	case "gatewaysubnet", "azurefirewallsubnet", "azurefirewallmanagementsubnet", "azurebastionsubnet", "routeserversubnet":
 		check.Problems.Add(key, "Azure reserves the subnet "+name+" for one of its own services",
-			"use another subnet, or give a range to have one created")
+			"use another subnet, or specify a CIDR to create a subnet")
 	}
-	if len(live.Delegations) > 0 {
-		check.Problems.Add(key, "the subnet "+name+" cannot hold machines, since it is delegated to "+strings.Join(live.Delegations, ", "),
+	if services := strings.Join(live.Delegations, ", "); len(live.Delegations) > 0 {
+		check.Problems.Add(key, "the subnet "+name+" cannot contain machines, because it is delegated to "+services,
 			"use another subnet, or run: "+updateSubnet(live.ID, "--remove delegations"))
 	}
 	checkRanges(check, s, subnet, live)
 	switch preconfigured := spec.On(s.Azure.PreconfiguredNSG); {
 	case preconfigured && live.SecurityGroup == "":
 		check.Problems.Add(key, "the subnet "+name+" has no security group, and azure.preconfiguredNSG is set",
-			"remove that key, or run: "+updateSubnet(live.ID, "--network-security-group NSG_ID"))
+			"remove azure.preconfiguredNSG, or run: "+updateSubnet(live.ID, "--network-security-group NSG_ID"))
 	case !preconfigured && live.SecurityGroup != "":
 		check.Problems.Add(key, "the subnet "+name+" has the security group "+live.SecurityGroup.Name()+", and ARO would attach its own",
-			"set azure.preconfiguredNSG, or use another subnet; or, if no other cluster uses this one, run: "+
+			"set azure.preconfiguredNSG, or use another subnet; or, if no other cluster uses this subnet, run: "+
 				updateSubnet(live.ID, "--remove networkSecurityGroup"))
 	}
 }
@@ -95,14 +96,14 @@ func checkRanges(check *flows.Check, s spec.Spec, subnet Subnet, live azure.Netw
 	for _, prefix := range ranges {
 		if free += spec.UsableAddresses(prefix); prefix.Bits() > 27 {
 			tooSmall = true
-			refuse(fmt.Sprintf("the subnet %s, %s, is too small, since ARO needs a /27", name, prefix), "LARGER_RANGE")
+			refuse(fmt.Sprintf("the subnet %s, %s, is too small, because ARO needs at least a /27", name, prefix), "LARGER_RANGE")
 		}
 		if reserved, overlaps := spec.Reserved(prefix); overlaps {
-			refuse(fmt.Sprintf("the subnet %s overlaps %s, which OpenShift keeps for itself", name, reserved), "RANGE")
+			refuse(fmt.Sprintf("the subnet %s overlaps %s, which OpenShift reserves", name, reserved), "RANGE")
 		}
 		for _, other := range [][2]string{{"network.podCIDR", s.Network.PodCIDR}, {"network.serviceCIDR", s.Network.ServiceCIDR}} {
 			if key, cidr := other[0], other[1]; netip.MustParsePrefix(cidr).Overlaps(prefix) {
-				check.Problems.Add(key, fmt.Sprintf("%s overlaps the subnet %s, %s", cidr, name, prefix), "choose ranges that do not overlap")
+				check.Problems.Add(key, cidr+" overlaps the subnet "+name+", "+prefix.String(), "choose ranges that do not overlap")
 			}
 		}
 	}

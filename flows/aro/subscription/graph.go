@@ -93,8 +93,8 @@ func CheckPermissions(ctx context.Context, client *azure.Client, g Graph, plan *
 		}
 	}
 	for _, scope := range slices.Sorted(maps.Keys(missing)) {
-		check.Problems.Add("", fmt.Sprintf("you lack %s on %s", strings.Join(missing[scope], ", "), scope),
-			"ask for Owner there, or for Contributor and User Access Administrator")
+		check.Problems.Add("", fmt.Sprintf("you do not have the permission %s on %s", strings.Join(missing[scope], ", "), scope),
+			"ask for the Owner role at that scope, or for Contributor and User Access Administrator")
 	}
 	return check
 }

@@ -59,10 +59,10 @@ func InRegion(check *flows.Check, s Session, key string, id azure.ID, region str
 	list := "az resource list --resource-type " + id.Type() + " --location " + s.Spec.Region + " --query '[].id'"
 	switch {
 	case provision.Is(err, provision.Missing):
-		check.Problems.Add(key, "there is no "+id.Name()+" in the resource group "+id.GroupName(), "check the id against: "+list)
+		check.Problems.Add(key, id.Name()+" does not exist in the resource group "+id.GroupName(), "to list the valid ids, run: "+list)
 	case check.Fail("read "+id.Name(), err):
 	case spec.AzureRegion(region) != s.Spec.Region:
-		check.Problems.Add(key, fmt.Sprintf("%s is in %s, not %s", id.Name(), region, s.Spec.Region), "choose one from: "+list)
+		check.Problems.Add(key, fmt.Sprintf("%s is in %s, not %s", id.Name(), region, s.Spec.Region), "to list the valid ids, run: "+list)
 	default:
 		return true
 	}

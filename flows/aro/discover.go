@@ -119,8 +119,7 @@ func inResourceGroup(check *flows.Check, s spec.Spec, all []provision.Tagged) []
 		if locatesRun(t) && strings.EqualFold(t.Name, s.Name) && !strings.EqualFold(group, s.Azure.ResourceGroup) && !elsewhere[t.Run] {
 			elsewhere[t.Run] = true
 			check.Warn(fmt.Sprintf("a cluster named %s has resources in the resource group %s, but this file is for %s; "+
-				"to recover that cluster, set azure.resourceGroup",
-				t.Name, group, s.Azure.ResourceGroup))
+				"to recover that cluster, set azure.resourceGroup", t.Name, group, s.Azure.ResourceGroup))
 		}
 	}
 	return slices.DeleteFunc(all, func(t provision.Tagged) bool { return elsewhere[t.Run] })

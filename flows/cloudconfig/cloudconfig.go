@@ -1,7 +1,7 @@
 // Package cloudconfig derives the kube-cloud-config ConfigMap of a cluster on Azure, offline,
 // by the rules of OpenShift's cluster-config-operator. Of the project it imports only flows/spec and its yamlfile.
 //
-// The user's files may hold secrets, so an error names positions and keys, and never quotes a setting.
+// The user's files may contain secrets, so an error names positions and keys, and never quotes a setting.
 package cloudconfig
 
 import (

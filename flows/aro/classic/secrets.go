@@ -15,7 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// markedPullSecret re-encodes the text, so that its mark does not depend on formatting. It returns zero if the text is no pull secret.
+// markedPullSecret re-encodes the text, so that its mark does not depend on formatting. It returns zero for any other text.
 func markedPullSecret(runID string, text state.Secret) identity.Secret {
 	var parsed struct {
 		Auths map[string]map[string]json.RawMessage `json:"auths"`

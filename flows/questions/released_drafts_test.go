@@ -1,0 +1,85 @@
+package questions_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+// releasedDraft is a draft as a released version saved it, and what that version made of it.
+// Users have such drafts on disk and script the order of the prompts, so never regenerate the file.
+type releasedDraft struct {
+	Name    string
+	Offline bool
+	Answers answers
+	// Prompts has a line for each page: its id, and then its keys. An advanced key starts with a plus sign.
+	Prompts []string
+	Spec    spec.Spec
+}
+
+func (d releasedDraft) open(t *testing.T) *questions.Interview {
+	t.Helper()
+	aws := questionstest.New()
+	withSets(aws)
+	withRoleConfig(aws)
+	aws.BillingList = questionstest.Choices("123456789012", "210987654321")
+	return loaded(t, questions.Setup{DefaultName: "demo", Offline: d.Offline, Answers: d.Answers}, aws, &questionstest.Azure{})
+}
+
+func prompts(iv *questions.Interview) (lines []string) {
+	for _, q := range iv.Questions() {
+		page, _ := iv.Find(q.Key)
+		if len(lines) == 0 || !strings.HasPrefix(lines[len(lines)-1], page.ID+":") {
+			lines = append(lines, page.ID+":")
+		}
+		lines[len(lines)-1] += map[bool]string{false: " ", true: " +"}[q.Advanced] + string(q.Key)
+	}
+	return lines
+}
+
+// withoutNewAdvanced drops the advanced keys that were declared after the release. They do not move a default prompt.
+func withoutNewAdvanced(lines, released []string) (kept []string) {
+	known := strings.Fields(strings.Join(released, " "))
+	isNew := func(key string) bool { return key[0] == '+' && !slices.Contains(known, key) }
+	for _, line := range lines {
+		kept = append(kept, strings.Join(slices.DeleteFunc(strings.Fields(line), isNew), " "))
+	}
+	return kept
+}
+
+func TestReleasedDraftsKeepTheirAnswersPromptsAndSpecs(t *testing.T) {
+	var drafts []releasedDraft
+	text, err := os.ReadFile("testdata/released-drafts.json")
+	if err == nil {
+		err = json.Unmarshal(text, &drafts)
+	}
+	if err != nil || len(drafts) == 0 {
+		t.Fatalf("read %d drafts: %v", len(drafts), err)
+	}
+	for _, d := range drafts {
+		t.Run(d.Name, func(t *testing.T) {
+			iv := d.open(t)
+			if got := iv.Answers(); !maps.Equal(got, d.Answers) {
+				t.Errorf("the saved answers are\n%v\nwant\n%v", got, d.Answers)
+			}
+			if got := withoutNewAdvanced(prompts(iv), d.Prompts); !slices.Equal(got, d.Prompts) {
+				t.Errorf("the prompts are\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(d.Prompts, "\n"))
+			}
+			for _, q := range iv.Questions() {
+				if q.Kind == questions.Secret {
+					iv.Answer(q.Key, marker)
+				}
+			}
+			if got, want := encoded(t, iv.Spec()), encoded(t, d.Spec); got != want || len(iv.Problems()) > 0 {
+				t.Errorf("the spec is\n%s\nwant\n%s\n%v", got, want, iv.Problems())
+			}
+		})
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestTheWizardMakesAnAROClusterWithTwoProfiles(t *testing.T) {
+func TestTheWizardCreatesAnAROClusterWithTwoProfiles(t *testing.T) {
 	t.Parallel()
 	const exposed = "public profile default would also serve routes of the private internal"
 	env := isolated(t.TempDir(), "instant")
@@ -26,7 +26,7 @@ func TestTheWizardMakesAnAROClusterWithTwoProfiles(t *testing.T) {
 	term.press("example.org"+enter, "> Continue")
 
 	term.press("aInternal"+enter, `"Internal" is not a valid profile name`)
-	term.press(ctrlU+"internal"+enter+enter+enter, "┃ Route selector", "type=internal", `made for you: \*\.internal\.example\.org`)
+	term.press(ctrlU+"internal"+enter+enter+enter, "┃ Route selector", "type=internal", `shiftwiz creates: \*\.internal\.example\.org`)
 	term.press(enter+enter+enter, `internal +Private +internal\.example\.org, routes type=internal`,
 		`default +Public +routes type notin \(internal\)`)
 	if strings.Contains(term.text(), exposed) {

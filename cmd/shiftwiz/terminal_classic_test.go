@@ -10,8 +10,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// admits checks that a run is ready with a provider of that name, and that credentials prints its user.
-func admits(t *testing.T, env []string, name, provider, user string) flows.Status {
+// canLogIn checks that a run is ready with a provider of that name, and that credentials prints its user.
+func canLogIn(t *testing.T, env []string, name, provider, user string) flows.Status {
 	t.Helper()
 	status := ask[flows.Status](t, env, "status", name)
 	if _, has := status.Outputs.IdentityProviders[provider]; !has || status.Phase != state.PhaseReady {
@@ -23,25 +23,25 @@ func admits(t *testing.T, env []string, name, provider, user string) flows.Statu
 	return status
 }
 
-func TestTheWizardMakesAClassicClusterWithAnAdministratorAndGitHub(t *testing.T) {
+func TestTheWizardCreatesAClassicClusterWithAnAdministratorAndGitHub(t *testing.T) {
 	t.Parallel()
 	env := isolated(t.TempDir(), "instant")
 	term := start(t, env, "demo")
 	term.press("", "What do you want to create", "ROSA classic cluster")
 	term.press(down+down+down+enter, "┃ Name", "shiftwiz · ROSA classic · SANDBOX")
-	term.press("shop"+enter+enter+enter, "┃ Account role prefix", "10 roles will be made", "shop-ControlPlane-Role")
+	term.press("shop"+enter+enter+enter, "┃ Account role prefix", "10 roles will be created", "shop-ControlPlane-Role")
 	term.press(strings.Repeat(enter, 9), "┃ Administrator", "shiftwiz credentials shop")
 	term.press(enter+enter+down+enter+enter, "┃ Client id", "callback URL")
 	term.press("0123"+enter+enter+"hunter2", "┃ Client secret", `> \*{7}`)
 	term.press(enter+"example"+enter+"ops"+enter+enter, "Press enter to create shop", "secret given, not shown")
 	term.press(enter, "shop: ready")
 	term.leaves()
-	if status := admits(t, env, "shop", "cluster-admin", "cluster-admin"); status.Outputs.IdentityProviders["github"].CallbackURL == "" {
+	if status := canLogIn(t, env, "shop", "cluster-admin", "cluster-admin"); status.Outputs.IdentityProviders["github"].CallbackURL == "" {
 		t.Errorf("the status is %+v", status)
 	}
 }
 
-func TestTheWizardMakesAnOSDClusterWithAnAdministrator(t *testing.T) {
+func TestTheWizardCreatesAnOSDClusterWithAnAdministrator(t *testing.T) {
 	t.Parallel()
 	for account, tc := range map[string]struct{ keys, workers string }{"Red Hat's": {"", "4 workers"}, "your own": {down, "2 workers"}} {
 		t.Run(account, func(t *testing.T) {
@@ -53,7 +53,7 @@ func TestTheWizardMakesAnOSDClusterWithAnAdministrator(t *testing.T) {
 			term.press(strings.Repeat(enter, 12), "Press enter to create demo", "in "+account+" AWS account", tc.workers)
 			term.press(enter, "demo: ready")
 			term.leaves()
-			admits(t, env, "demo", "htpasswd", "admin")
+			canLogIn(t, env, "demo", "htpasswd", "admin")
 		})
 	}
 }

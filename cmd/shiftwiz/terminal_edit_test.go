@@ -28,7 +28,7 @@ func prints(t *testing.T, env []string, stdin string, args ...string) string {
 	return string(output)
 }
 
-// applied gives the name of the example's run.
+// applied applies an example, and returns the name of the example's run.
 func applied(t *testing.T, env []string, example string) string {
 	t.Helper()
 	text, err := os.ReadFile(example)
@@ -79,18 +79,18 @@ func TestAnEditShowsItsDiffAndAppliesIt(t *testing.T) {
 
 	left := start(t, env, "edit", "shop")
 	left.press("", "shiftwiz edit shop", "region +us-east-2")
-	left.press(enter+down+ctrlP, "deleteProtection: false → true")
+	left.press(enter+down+ctrlP, "Delete protection: false → true")
 	left.press(ctrlC, "Nothing was changed")
 	left.exits(exitInterrupted)
 
 	stale := start(t, env, "edit", "shop")
-	stale.press("", "as it is")
+	stale.press("", "current")
 
 	term := start(t, env, "edit", "shop")
-	term.press("", "as it is")
+	term.press("", "current")
 	term.press(enter+enter+up+up+"dy"+up+enter, "Pool main", "machineType +m5.xlarge")
 	term.press(enter+"6"+enter+enter+enter+enter+enter+up+up+enter, "Identity provider staff")
-	term.press(", eve"+enter+ctrlP, "2 to update, 1 to delete", "replicas: 4 → 6", "users.eve", "- delete machine-pool/old", "This deletes 1 resource")
+	term.press(", eve"+enter+ctrlP, "2 to update, 1 to delete", "replicas: 4 → 6", "users.eve", "- delete machine-pool/old", "This permanently deletes 1 resource")
 	term.press(enter, "shop: ready", "is now behind", "shiftwiz export shop --format spec --sandbox > shop.new.yaml")
 	term.exits(exitDone)
 
@@ -109,13 +109,13 @@ func TestAnEditShowsItsDiffAndAppliesIt(t *testing.T) {
 	}
 }
 
-func TestAnEditDoesNotMakeAClusterAgainThatWasDestroyedMeanwhile(t *testing.T) {
+func TestAnEditDoesNotRecreateAClusterThatWasDestroyed(t *testing.T) {
 	t.Parallel()
 	env := isolated(t.TempDir(), "instant")
 	prints(t, env, twoPools, "apply", "-f", "-", "--yes")
 	early, late := start(t, env, "edit", "shop"), start(t, env, "edit", "shop")
-	early.press("", "as it is")
-	late.press("", "as it is")
+	early.press("", "current")
+	late.press("", "current")
 	late.press(enter+down+ctrlP, "Press enter to apply")
 	prints(t, env, "", "destroy", "shop", "--yes")
 
@@ -123,6 +123,6 @@ func TestAnEditDoesNotMakeAClusterAgainThatWasDestroyedMeanwhile(t *testing.T) {
 	late.press(enter, "changed shop in the meantime")
 	late.exits(exitBadInput)
 	if counts := inventory(t, env); counts["cluster"] != 0 {
-		t.Errorf("the account holds %v", counts)
+		t.Errorf("the account has %v", counts)
 	}
 }

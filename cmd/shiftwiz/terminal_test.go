@@ -181,7 +181,7 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 		t.Errorf("the status is %+v", status)
 	}
 	if counts := inventory(t, env); counts["cluster"] != 1 || counts["bucket"] != 1 {
-		t.Errorf("the account holds %v", counts)
+		t.Errorf("the account has %v", counts)
 	}
 }
 
@@ -228,7 +228,7 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 	term.press("yes"+enter, "demo: destroyed")
 	term.exits(exitDone)
 	if got := inventory(t, instant); !maps.Equal(got, before) {
-		t.Errorf("the account holds %v, and held %v", got, before)
+		t.Errorf("the account has %v, and held %v", got, before)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 const marker = "hunter2"
 
-func TestOnlyANewInterviewHasAnAdministratorUnasked(t *testing.T) {
+func TestOnlyANewInterviewHasAnAdministratorByDefault(t *testing.T) {
 	fresh := interview(t, nil, nil)
 	if reopened := interview(t, fresh.Answers(), nil); len(fresh.Spec().IdentityProviders) != 1 || !reflect.DeepEqual(reopened.Spec(), fresh.Spec()) {
 		t.Errorf("got %+v, and from its draft %+v", fresh.Spec(), reopened.Spec())
@@ -44,11 +44,11 @@ func TestAnswersBecomeProvidersAndGroups(t *testing.T) {
 				`,"issuer":"https://example.org","claims":{"email":["email"],"name":["name"],"preferredUsername":["preferred_username"]}}}] map[]`},
 	} {
 		iv := onAWS(t, strings.ReplaceAll(tc.given, "@", "identityProvider."), nil)
-		iv.Answer("azure.servicePrincipal.clientSecret", "another")
+		iv.Find("azure.servicePrincipal.clientSecret").Answer("another")
 		if tc.secret != "" {
-			iv.Answer(questions.Key("identityProvider."+tc.secret), marker)
+			iv.Find(questions.Key("identityProvider." + tc.secret)).Answer(marker)
 		}
-		s, err := iv.SpecWithSecret(func(run string, s state.Secret) (string, error) { return run + "/" + s.Reveal(), nil })
+		s, err := iv.SpecWithSecrets(func(run string, s state.Secret) (string, error) { return run + "/" + s.Reveal(), nil })
 		providers, _ := json.Marshal(s.IdentityProviders)
 		if got := fmt.Sprintf("%s %v", providers, s.Groups); err != nil || got != tc.want || len(iv.Problems()) > 0 {
 			t.Errorf("got  %s\nwant %s\n%v %v", got, tc.want, err, iv.Problems())
@@ -78,7 +78,7 @@ func TestAPasswordInAProxysURLMovesToItsOwnQuestion(t *testing.T) {
 		{"socks5://u:hunter2@proxy", "[redacted]", ""},
 	} {
 		iv := onAWS(t, "", nil)
-		iv.Answer("network.proxy.https", tc.typed)
+		iv.Find("network.proxy.https").Answer(tc.typed)
 		got := iv.Spec().Network.Proxy.HTTPS
 		if password, _ := got.Password(); got.String() != tc.url || password != tc.password {
 			t.Errorf("%s: got %s with %q", tc.typed, got, password)
@@ -100,7 +100,7 @@ func TestASecretInAnotherFieldIsNotKept(t *testing.T) {
 		"identityProvider.openid.clientSecret.env": marker,
 	} {
 		iv := onAWS(t, "", nil)
-		if iv.Answer(key, typed); strings.Contains(fmt.Sprint(iv.Answers()), marker) {
+		if iv.Find(key).Answer(typed); strings.Contains(fmt.Sprint(iv.Answers()), marker) {
 			t.Errorf("a draft gets %v", iv.Answers())
 		}
 		if problems := iv.Problems().Error(); strings.Contains(problems, marker) {

@@ -66,7 +66,7 @@ func TestARODefaults(t *testing.T) {
 	}
 }
 
-func TestAnAROProblemLandsOnItsQuestion(t *testing.T) {
+func TestAnAROProblemGoesToItsQuestion(t *testing.T) {
 	for _, tc := range []struct {
 		given []string
 		key   questions.Key
@@ -90,8 +90,8 @@ func TestAnAROProblemLandsOnItsQuestion(t *testing.T) {
 	} {
 		t.Run(tc.want, func(t *testing.T) {
 			iv := onARO(t, azure{}, tc.given...)
-			_, q := iv.Find(tc.key)
-			if p := iv.Problem(q); p == nil || !strings.Contains(p.Message, tc.want) || len(iv.Problems()) != 1 {
+			q := iv.Find(tc.key)
+			if p := q.Problem(); p == nil || !strings.Contains(p.Message, tc.want) || len(iv.Problems()) != 1 {
 				t.Errorf("%s has %v, of:\n%v", tc.key, p, iv.Problems())
 			}
 		})
@@ -120,8 +120,8 @@ func TestAnswersBecomeAnAROSpec(t *testing.T) {
 		"vnetSource", "existing", "azure.outboundType", "UserDefinedRouting", "azure.routeTable", "rt", "azure.preconfiguredNSG", "true",
 		"azure.dnsZone", "corp.example.org private rg-dns", "ingress[0].certificateSecret", "tls", "azure.encryptionAtHost", "true",
 		"principalSource", "existing", "azure.servicePrincipal.clientID", clientID, "azure.pullSecret", "pull.json")
-	iv.Answer("azure.servicePrincipal.clientSecret", " hunter2 ")
-	got, err := iv.SpecWithSecret(func(run string, s state.Secret) (string, error) { return run + "/" + s.Reveal(), nil })
+	iv.Find("azure.servicePrincipal.clientSecret").Answer(" hunter2 ")
+	got, err := iv.SpecWithSecrets(func(run string, s state.Secret) (string, error) { return run + "/" + s.Reveal(), nil })
 	want := spec.Spec{
 		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ARO, Name: "pay", Region: "eastus",
 		Domain: "pay.corp.example.org", FIPS: new(true), API: spec.API{Visibility: spec.Private},

@@ -22,19 +22,23 @@ const (
 	keyID    = ":123456789012:key/11111111-1111-1111-1111-111111111111"
 )
 
-// onAWS offers every product, and takes its answers as words of key=value.
+// onAWS opens a draft whose answers are words of the form key=value.
 func onAWS(t *testing.T, words string, change func(*awsCatalog)) *questions.Interview {
 	t.Helper()
 	o := questionstest.New()
 	if change != nil {
 		change(o)
 	}
+	return loaded(t, questions.Setup{DefaultName: "demo", Answers: parseAnswers(words)}, o, nil)
+}
+
+func parseAnswers(words string) answers {
 	given := answers{}
 	for word := range strings.FieldsSeq(words) {
 		key, value, _ := strings.Cut(word, "=")
 		given[key] = value
 	}
-	return loaded(t, questions.Setup{DefaultName: "demo", Answers: given}, o, nil)
+	return given
 }
 
 func withSets(o *awsCatalog) {
@@ -51,16 +55,16 @@ func asks(iv *questions.Interview, key string) bool {
 }
 
 func notesAt(iv *questions.Interview, key questions.Key) string {
-	page, _ := iv.Find(key)
-	return fmt.Sprint(iv.Notes(page))
+	page := iv.Find(key).Page
+	return fmt.Sprint(page.Notes())
 }
 
 func TestWhatEachProductAsks(t *testing.T) {
 	severalBills := func(o *awsCatalog) { o.BillingList = questionstest.Choices("111111111111", "222222222222") }
 	for _, tc := range []struct {
-		given, asked, spare string
-		product             spec.Product
-		pages               int
+		given, asked, skipped string
+		product               spec.Product
+		pages                 int
 	}{
 		{"", "aws.billingAccount aws.fips aws.etcdKMSKeyARN aws.kmsKeyARN network.proxy.http", "aws.ccs ingress[0].routeSelector accountRoleSet", spec.ROSAHCP, 7},
 		{classic + "api.visibility=Private", "roles.oidc.type ingress[0].routeSelector aws.kmsKeyARN",
@@ -72,8 +76,8 @@ func TestWhatEachProductAsks(t *testing.T) {
 	} {
 		t.Run(tc.given, func(t *testing.T) {
 			iv := onAWS(t, tc.given, severalBills)
-			for key := range strings.FieldsSeq(tc.asked + " " + tc.spare) {
-				if _, q := iv.Find(questions.Key(key)); q == nil || asks(iv, key) != slices.Contains(strings.Fields(tc.asked), key) {
+			for key := range strings.FieldsSeq(tc.asked + " " + tc.skipped) {
+				if q := iv.Find(questions.Key(key)); q == nil || asks(iv, key) != slices.Contains(strings.Fields(tc.asked), key) {
 					t.Errorf("%s: asked is %t", key, asks(iv, key))
 				}
 			}
@@ -86,20 +90,20 @@ func TestWhatEachProductAsks(t *testing.T) {
 
 func TestClassicRolesAlone(t *testing.T) {
 	iv := onAWS(t, "", nil)
-	_, q := iv.Find("kind")
-	iv.Answer("kind", iv.Options(q)[4].Value)
+	q := iv.Find("kind")
+	iv.Find("kind").Answer(q.Options()[4].Value)
 	if s := iv.Spec(); s.Kind != spec.KindRoleConfig || s.Product != spec.ROSAClassic || len(iv.Pages()) != 4 {
 		t.Errorf("got %+v", s)
 	}
 }
 
-func TestListsAreThoseOfTheOffer(t *testing.T) {
+func TestListsFollowTheProductAndAccount(t *testing.T) {
 	iv := onAWS(t, osdCCS+"version=4.9.59", nil)
 	if iv.Value("version") != "4.9.59" || iv.Target().AWSAccount == "" {
 		t.Errorf("%s in %+v", iv.Value("version"), iv.Target())
 	}
-	iv.Answer("aws.ccs", "false")
-	if waits, _ := iv.SignIn(); !waits || iv.Target().AWSAccount != "" || len(iv.Wanted()) != 1 {
+	iv.Find("aws.ccs").Answer("false")
+	if waits, _ := iv.Lists.SignIn(); !waits || iv.Target().AWSAccount != "" || len(iv.Lists.Wanted()) != 1 {
 		t.Errorf("Red Hat's account has the sign-in of the user's: %+v", iv.Target())
 	}
 }
@@ -119,12 +123,12 @@ func TestDefaultsOfClassicAndOSD(t *testing.T) {
 		}
 	}
 	iv := onAWS(t, osd, nil)
-	if iv.Answer("zoneCount", "three zones"); iv.Value("pools[0].replicas") != "9" || !spec.On(iv.Spec().Network.MultiAZ) {
+	if iv.Find("zoneCount").Answer("three zones"); iv.Value("pools[0].replicas") != "9" || !spec.On(iv.Spec().Network.MultiAZ) {
 		t.Errorf("got %+v", iv.Spec())
 	}
 }
 
-func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
+func TestAProblemOnAWSGoesToItsQuestion(t *testing.T) {
 	const existing, github = "networkLayout=existing network.subnets=", "identityProvider=github identityProvider.github."
 	const whole = github + "clientID=id identityProvider.github.clientSecretSource=env identityProvider.github.organizations=org "
 	for _, tc := range []struct{ given, key, want string }{
@@ -145,12 +149,12 @@ func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
 		{whole + github + "organizations=org,org/team", "identityProvider.github.organizations", "exactly one of"},
 		{whole + github + "clientSecret.env=f00dcafe", "identityProvider.github.clientSecret.env", "not the name of a variable"},
 		{whole + github + "clientSecretSource=typed", "identityProvider.github.clientSecret", "is missing"},
-		{whole + github + "clientSecretSource=typed administrator=true", "identityProvider.github.clientSecret", "a draft does not keep it"},
+		{whole + github + "clientSecretSource=typed administrator=true", "identityProvider.github.clientSecret", "drafts do not store secrets"},
 	} {
 		t.Run(tc.want, func(t *testing.T) {
 			iv := onAWS(t, tc.given, withSets)
-			_, q := iv.Find(questions.Key(tc.key))
-			if p := iv.Problem(q); p == nil || !strings.Contains(p.String(), tc.want) || len(iv.Problems()) != 1 {
+			q := iv.Find(questions.Key(tc.key))
+			if p := q.Problem(); p == nil || !strings.Contains(p.String(), tc.want) || len(iv.Problems()) != 1 {
 				t.Errorf("%s has %v, of:\n%v", tc.key, p, iv.Problems())
 			}
 		})
@@ -160,24 +164,24 @@ func TestAProblemOnAWSLandsOnItsQuestion(t *testing.T) {
 func TestClassicAndOSDOfferTheSubnetsOfOneVPC(t *testing.T) {
 	for _, product := range []string{classic, osdCCS} {
 		iv := onAWS(t, product+onePair+"vpc=vpc-2", nil)
-		if _, q := iv.Find("network.subnets"); len(iv.Options(q)) != 1 || iv.Options(q)[0].Value != "subnet-0c000001" || iv.Value(q.Key) != "" {
-			t.Errorf("%s offers %v, and holds %q", product, iv.Options(q), iv.Value(q.Key))
+		if q := iv.Find("network.subnets"); len(q.Options()) != 1 || q.Options()[0].Value != "subnet-0c000001" || q.Value() != "" {
+			t.Errorf("%s offers %v, and holds %q", product, q.Options(), q.Value())
 		}
 	}
 }
 
 func TestTheNotes(t *testing.T) {
 	for _, tc := range []struct{ given, key, want string }{
-		{classic, "roles.accountPrefix", "10 roles will be made"},
+		{classic, "roles.accountPrefix", "10 roles will be created"},
 		{classic, "roles.accountPrefix", "demo-ControlPlane-Role"},
-		{classic + "accountRoleSet=/ManagedOpenShift", "roles.accountPrefix", "6 roles will be made"},
-		{"roles.accountPrefix=ManagedOpenShift", "roles.accountPrefix", "ManagedOpenShift-HCP-ROSA-Worker-Role (borrowed)"},
-		{classic + "roles.accountPrefix=old", "roles.accountPrefix", "filed under /team/"},
-		{classic + "accountRoleSet=/team/old", "roles.accountPrefix", "too old for OpenShift 4.20; mend it with: rosa upgrade account-roles"},
+		{classic + "accountRoleSet=/ManagedOpenShift", "roles.accountPrefix", "6 roles will be created"},
+		{"roles.accountPrefix=ManagedOpenShift", "roles.accountPrefix", "ManagedOpenShift-HCP-ROSA-Worker-Role (existing)"},
+		{classic + "roles.accountPrefix=old", "roles.accountPrefix", "has the IAM path /team/"},
+		{classic + "accountRoleSet=/team/old", "roles.accountPrefix", "too old for OpenShift 4.20. To fix it, run: rosa upgrade account-roles"},
 		{classic + noPublic + "api.visibility=Public", "api.visibility", "A public API needs a public subnet in each zone. You chose none"},
 		{classic + onePair + "api.visibility=Private", "api.visibility", "remove the public subnets"},
 		{osdCCS + noPublic + "aws.privateLink=false", "api.visibility", "even a private API needs a public subnet"},
-		{osd + "ingressProfiles=2 ingress[1].name=edge", "api.visibility", "further profiles wait for: shiftwiz resume demo --kubeconfig"},
+		{osd + "ingressProfiles=2 ingress[1].name=edge", "api.visibility", "To apply additional profiles once the cluster is up, run: shiftwiz resume demo --kubeconfig"},
 	} {
 		if got := notesAt(onAWS(t, tc.given, withSets), questions.Key(tc.key)); !strings.Contains(got, tc.want) {
 			t.Errorf("%s: no %q in %s", tc.given, tc.want, got)
@@ -189,7 +193,7 @@ func TestTheNotes(t *testing.T) {
 	}
 }
 
-func TestASetOfAccountRolesIsBorrowed(t *testing.T) {
+func TestASetOfAccountRolesIsUsedIfItExists(t *testing.T) {
 	fails := func(o *awsCatalog) { o.RoleSetsErr = errors.New("403") }
 	for _, tc := range []struct {
 		given        string

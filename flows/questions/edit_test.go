@@ -48,9 +48,9 @@ func editing(t *testing.T, run questions.Stored) *editor {
 }
 
 func (e *editor) load() *editor {
-	for wanted := e.Wanted(); len(wanted) > 0; wanted = e.Wanted() {
+	for wanted := e.Lists.Wanted(); len(wanted) > 0; wanted = e.Lists.Wanted() {
 		for _, request := range wanted {
-			e.Receive(request.Fetch(e.t.Context(), questionstest.Lookup(questionstest.New(), &questionstest.Azure{})))
+			e.Lists.Receive(request.Fetch(e.t.Context(), questionstest.Lookup(questionstest.New(), &questionstest.Azure{})))
 			e.fetched++
 		}
 	}
@@ -72,7 +72,7 @@ func (e *editor) entry(name string) (*questions.Question, *questions.Page) {
 		if list.Kind != questions.EntryList {
 			continue
 		}
-		for _, entry := range e.Entries(list) {
+		for _, entry := range list.Editor.Entries() {
 			if entry.Name == name {
 				return list, entry.Page
 			}
@@ -85,7 +85,7 @@ func (e *editor) entry(name string) (*questions.Question, *questions.Page) {
 func (e *editor) fill(among func() []*questions.Question, pairs []string) {
 	e.t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		e.Answer(e.find(among(), pair[0]).Key, pair[1])
+		e.find(among(), pair[0]).Answer(pair[1])
 	}
 }
 
@@ -93,18 +93,21 @@ func (e *editor) set(pairs ...string) { e.fill(e.Questions, pairs) }
 
 func (e *editor) change(name string, pairs ...string) {
 	_, page := e.entry(name)
-	e.fill(func() []*questions.Question { return e.On(page) }, pairs)
+	e.fill(page.Asked, pairs)
 }
 
 func (e *editor) add(list string, pairs ...string) {
-	page, err := e.AddEntry(e.find(e.Questions(), list))
+	page, err := e.find(e.Questions(), list).Editor.Add()
 	if err != nil {
 		e.t.Fatal(err)
 	}
-	e.load().fill(func() []*questions.Question { return e.On(page) }, pairs)
+	e.load().fill(page.Asked, pairs)
 }
 
-func (e *editor) remove(name string) { e.RemoveEntry(e.entry(name)) }
+func (e *editor) remove(name string) {
+	list, page := e.entry(name)
+	list.Editor.Remove(page)
+}
 
 func encoded(t *testing.T, s spec.Spec) string {
 	t.Helper()
@@ -115,7 +118,7 @@ func encoded(t *testing.T, s spec.Spec) string {
 	return string(text)
 }
 
-func TestAnEditThatTakesEveryAnswerAsItStandsGivesTheStoredSpec(t *testing.T) {
+func TestAnEditThatAcceptsEveryAnswerReturnsTheStoredSpec(t *testing.T) {
 	specs := map[string]string{"elaborate": questionstest.Elaborate, "imported": imported, "imported ARO": importedARO}
 	files, _ := filepath.Glob(filepath.Join("..", "..", "assets", "examples", "*.yaml"))
 	for _, file := range files {
@@ -130,10 +133,10 @@ func TestAnEditThatTakesEveryAnswerAsItStandsGivesTheStoredSpec(t *testing.T) {
 			e := editing(t, questionstest.Stored(text))
 			for _, q := range e.Questions() {
 				if q.Kind != questions.Secret {
-					e.Answer(q.Key, e.Value(q.Key))
+					q.Answer(q.Value())
 				}
 			}
-			got, err := e.SpecWithSecret(nil)
+			got, err := e.SpecWithSecrets(nil)
 			if want := questionstest.Stored(text).Typed; err != nil || !reflect.DeepEqual(got, want) || e.Edited() || len(e.Problems()) > 0 {
 				t.Errorf("got %s, %v, %v\nwant %s", encoded(t, got), err, e.Problems(), encoded(t, want))
 			}
@@ -157,30 +160,38 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 			e.set("API", "Private", "Billing account", "210987654321", "Tags", "a=b", "Permissions boundary", "arn:aws:iam::aws:policy/b")
 		}, want: []string{"'123456789012'}", "'210987654321'}\napi: {visibility: Private}\ntags: {a: b}\n" +
 			"roles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}"}},
-		"a boundary goes": {spec: onAWSIn + "product: rosa-classic\nroles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}\n",
+		"a boundary is removed": {spec: onAWSIn + "product: rosa-classic\nroles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}\n",
 			answer: func(e *editor) { e.set("Permissions boundary", "None") }, want: []string{"'arn:aws:iam::aws:policy/b'", "None"}},
-		"a range":              {answer: func(e *editor) { e.change("gpu", "Most workers", "8") }, want: []string{"maxReplicas: 4", "maxReplicas: 8"}},
+		"a range":              {answer: func(e *editor) { e.change("gpu", "Maximum workers", "8") }, want: []string{"maxReplicas: 4", "maxReplicas: 8"}},
 		"a range to a count":   {answer: func(e *editor) { e.change("gpu", "Scaling", "fixed") }, want: []string{"minReplicas: 1, maxReplicas: 4", "replicas: 1"}},
 		"a count to a range":   {answer: func(e *editor) { e.change("main", "Scaling", "autoscaling") }, want: []string{"{name: main}", "{name: main, minReplicas: 2, maxReplicas: 4}"}},
 		"labels and taints":    {answer: func(e *editor) { e.change("gpu", "Labels", "", "Taints", "gpu=true:NoSchedule,,a:NoExecute") }, want: []string{"labels: {tier: gpu}, taints: [", "taints: [", `NoSchedule"`, `NoSchedule", "a:NoExecute"`}},
-		"a pool goes":          {answer: func(e *editor) { e.remove("gpu"); e.change("spare", "Workers", "5") }, want: []string{"  - {name: gpu", "# ", "replicas: 0", "replicas: 5"}},
-		"a pool comes":         {answer: func(e *editor) { e.add("Pools", "Name", "new", "Machine type", "c5.2xlarge", "Disk in GiB", "100") }, want: []string{"identityProviders:", "  - {name: new, machineType: c5.2xlarge, replicas: 2, diskGiB: 100}\nidentityProviders:"}},
+		"a pool is removed":    {answer: func(e *editor) { e.remove("gpu"); e.change("spare", "Workers", "5") }, want: []string{"  - {name: gpu", "# ", "replicas: 0", "replicas: 5"}},
+		"a pool is added":      {answer: func(e *editor) { e.add("Pools", "Name", "new", "Machine type", "c5.2xlarge", "Disk in GiB", "100") }, want: []string{"identityProviders:", "  - {name: new, machineType: c5.2xlarge, replicas: 2, diskGiB: 100}\nidentityProviders:"}},
 		"beside implied pools": {spec: onAWSIn + "product: osd\n", answer: func(e *editor) { e.add("Pools", "Name", "new") }, want: []string{"osd\n", "osd\npools: [{name: workers}, {name: new, replicas: 2}]"}},
 		"a profile's setting":  {answer: func(e *editor) { e.change("internal", "Replicas", "") }, want: []string{", replicas: 3", ""}},
 		"the implied default":  {answer: func(e *editor) { e.change("default", "Visibility", "Private") }, want: []string{"pools:", "  - {name: default, visibility: Private}\npools:"}},
-		"a profile goes":       {answer: func(e *editor) { e.remove("internal"); e.remove("default") }, want: []string{"  - {name: internal", "  - {name: default} # "}},
+		"a profile is removed": {answer: func(e *editor) { e.remove("internal"); e.remove("default") }, want: []string{"  - {name: internal", "  - {name: default} # "}},
 		"users keep their passwords": {answer: func(e *editor) { e.change("staff", "Users", "ci, eve") },
 			want: []string{"{name: admin}, ", "", "CI_PASSWORD}}", "CI_PASSWORD}}, {name: eve}"}},
-		"a secret's place": {answer: func(e *editor) { e.change("hub", "Secret from", "env", "Variable", "HUB") }, want: []string{"{file: /etc/pay/hub}", "{env: HUB}"}},
-		"a provider goes":  {answer: func(e *editor) { e.remove("hub") }, want: []string{"  - {name: hub", "# "}},
+		"a secret's place":      {answer: func(e *editor) { e.change("hub", "Secret from", "env", "Variable", "HUB") }, want: []string{"{file: /etc/pay/hub}", "{env: HUB}"}},
+		"a provider is removed": {answer: func(e *editor) { e.remove("hub") }, want: []string{"  - {name: hub", "# "}},
 		"a member with commas": {answer: func(e *editor) { e.set("Dedicated admins", "eve,cn=ops,dc=example", "Cluster admins", "") },
 			want: []string{"cluster-admins: [admin], ", "", `["cn=ops,dc=example", ci]`, `[eve, "cn=ops,dc=example"]`}},
 		"a proxy keeps its login": {answer: func(e *editor) { e.set("HTTP proxy", "http://other:80", "No proxy for", "") },
 			want: []string{"proxy.example.org:3128", "other:80", "noProxy: [.example.org], ", ""}},
 		"a proxy loses its login": {answer: func(e *editor) { e.set("HTTP proxy user", "") }, want: []string{"b%40b:hunter2@", ""}},
-		"the proxy goes":          {answer: func(e *editor) { e.set("HTTP proxy", "", "No proxy for", "", "Trust bundle", "") }, want: []string{"network:\n  proxy", "# "}},
+		"the proxy is removed":    {answer: func(e *editor) { e.set("HTTP proxy", "", "No proxy for", "", "Trust bundle", "") }, want: []string{"network:\n  proxy", "# "}},
 		"an imported cluster": {spec: imported, answer: func(e *editor) { e.remove("green"); e.remove("blue"); e.add("Identity providers") },
 			want: []string{", {name: green, replicas: 1, securityGroups: [sg-00000001]}]", "]\nidentityProviders: [{name: htpasswd, htpasswd: {users: [{name: admin}]}}]"}},
+		"a provider's settings": {answer: func(e *editor) { e.change("hub", "Client id", "new", "Who may log in", "org/team") },
+			want: []string{"clientID: abc", "clientID: new", "organizations: [example]", "teams: [org/team]"}},
+		"a DNS zone is added": {spec: inAzure, answer: func(e *editor) { e.set("DNS zone", "example.org", "Zone's group", "rg") },
+			want: []string{"eastus\n", "eastus\nazure: {dnsZone: {name: example.org, resourceGroup: rg}}"}},
+		"a DNS zone is removed": {spec: fullSpec(spec.ARO.Offering()), answer: func(e *editor) { e.set("DNS zone", "none") },
+			want: []string{"dnsZone: {name: example.org, resourceGroup: rg}, ", ""}},
+		"a service principal's secret": {spec: fullSpec(spec.ARO.Offering()), answer: func(e *editor) { e.set("Secret from", "env") },
+			want: []string{"{env: S}", "{env: ARO_CLIENT_SECRET}"}},
 		"a tag with a comma": {spec: importedARO, answer: func(e *editor) { e.set("Tags", "owners=ann, bob=b, env=prod") }, want: []string{"tags: {", "tags: {env: prod, "}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -206,11 +217,23 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 	}
 }
 
+func labels(asked []*questions.Question) string {
+	var all []string
+	for _, q := range asked {
+		all = append(all, q.Label)
+	}
+	return strings.Join(all, ", ")
+}
+
+func visibleLabels(page *questions.Page) string {
+	return labels(slices.DeleteFunc(page.Asked(), (*questions.Question).Hidden))
+}
+
 func TestAnEditAsksOnlyForWhatChangesInPlace(t *testing.T) {
 	const private = "api: {visibility: Private}\n"
 	for _, tc := range []struct{ spec, entry, want string }{
-		{questionstest.Elaborate, "gpu", "Scaling, Fewest workers, Most workers, Labels, Taints"},
-		{questionstest.Elaborate, "hub", "Secret from, CA file"},
+		{questionstest.Elaborate, "gpu", "Scaling, Minimum workers, Maximum workers, Labels, Taints"},
+		{questionstest.Elaborate, "hub", "Mapping, Client id, Secret from, Who may log in, Host name, CA file"},
 		{questionstest.Elaborate, "internal", "Visibility, Route selector, Namespace selector, Replicas, Certificate secret"},
 		{questionstest.Elaborate, "default", "Visibility"},
 		{onAWSIn + private + "product: rosa-hcp", "default", ""},
@@ -220,24 +243,20 @@ func TestAnEditAsksOnlyForWhatChangesInPlace(t *testing.T) {
 	} {
 		e := editing(t, questionstest.Stored(tc.spec))
 		_, page := e.entry(tc.entry)
-		var labels []string
-		for _, q := range e.On(page) {
-			labels = append(labels, q.Label)
-		}
-		if got := strings.Join(labels, ", "); got != tc.want {
+		if got := labels(page.Asked()); got != tc.want {
 			t.Errorf("%s of %s is asked for %q, want %q", tc.entry, e.Product(), got, tc.want)
 		}
 	}
 }
 
-func TestAnEditOffersOlderVersionsOnlyToCallAnUpgradeOff(t *testing.T) {
+func TestAnEditOffersOlderVersionsOnlyToCancelAnUpgrade(t *testing.T) {
 	run := questionstest.Stored(onAWSIn + "product: osd")
 	run.Resolved.Version = "4.10.1"
 	for unfinished, want := range map[bool]string{false: "[4.10.1 4.19.9 4.20.3]", true: "[4.10.1 4.19.9 4.20.3 4.9.59]"} {
 		run.Unfinished = unfinished
 		e := editing(t, run)
 		var offered []string
-		for _, option := range e.Options(e.find(e.Questions(), "OpenShift version")) {
+		for _, option := range e.find(e.Questions(), "OpenShift version").Options() {
 			offered = append(offered, option.Value)
 		}
 		if fmt.Sprint(offered) != want {
@@ -254,7 +273,7 @@ func TestAnEditGivesEachTypedSecretItsOwnFile(t *testing.T) {
 		t.Errorf("another user's missing password gives %v", e.Problems())
 	}
 	e.set("HTTP proxy password", "third")
-	s, err := e.SpecWithSecret(func(_ string, secret state.Secret) (string, error) { return "/" + secret.Reveal(), nil })
+	s, err := e.SpecWithSecrets(func(_ string, secret state.Secret) (string, error) { return "/" + secret.Reveal(), nil })
 	password, _ := s.Network.Proxy.HTTP.Password()
 	hub, sso := s.IdentityProviders[1].GitHub.ClientSecret, s.IdentityProviders[2].OpenID.ClientSecret
 	if err != nil || hub != (spec.Secret{File: "/first"}) || sso != (spec.Secret{File: "/second"}) || password != "third" {
@@ -273,7 +292,7 @@ func TestAnEditBlamesTheEntryAtFaultAndNotWhatWasWrongBefore(t *testing.T) {
 		t.Fatalf("got %v", problems)
 	}
 	q := e.Owner(problems[0].Path)
-	if entry, _ := e.EntryOf(q); q.Label != "Taints" || entry.Name != "Made_Elsewhere" {
+	if entry, _ := q.Entry(); q.Label != "Taints" || entry.Name != "Made_Elsewhere" {
 		t.Errorf("%v goes to %s of %s", problems, q.Label, entry.Name)
 	}
 }

@@ -1,6 +1,8 @@
 package questions
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,102 +11,138 @@ import (
 )
 
 const (
-	ingressID = "ingress"
-
-	apiVisibility     Key = "api.visibility"
-	ingressVisibility Key = "ingress[0].visibility"
-	dnsZone           Key = "azure.dnsZone"
-	// profileList is answered with how many there are.
-	profileList Key = "ingressProfiles"
-
-	noZone = "none"
+	apiVisibility Key = "api.visibility"
+	privateLink   Key = "aws.privateLink"
+	profileList   Key = "ingressProfiles"
+	// defaultVisibility is that of a new cluster's default profile.
+	defaultVisibility Key = "ingress[0].visibility"
 )
 
-func ingressPage() *Page {
-	first := []*Question{
-		{
-			Key: apiVisibility, Kind: One, Label: "API", brief: "%s API", options: visibilities, when: outsideGovCloud,
-			Help: "Where oc and kubectl connect.",
-			fallback: func(iv *Interview) string {
-				if iv.Value(outbound) == string(spec.UserDefinedRouting) || iv.lacksPublicSubnet() {
+func ingressOverrides() overrides {
+	return overrides{
+		"api.visibility": func(q *Question) {
+			q.options, q.when = visibilities, not(inGovCloud)
+			q.suggest = func(iv *Interview) string {
+				if iv.Value(outbound) == string(spec.UserDefinedRouting) || lacksPublicSubnet(iv) {
 					return string(spec.Private)
 				}
 				return string(spec.Public)
-			},
-			set: text(func(s *spec.Spec) *spec.Visibility { return &s.API.Visibility }),
+			}
 		},
-		privateLinkQuestion(),
-		{
-			Key: dnsZone, Kind: One, Label: "DNS zone", List: dnsZones, when: both(online, isARO), options: zoneOptions, fallback: typedZone,
-			Help: "Gets the records of your own domain and of further profiles.",
-			set: func(s *spec.Spec, value string) *spec.Problem {
-				s.Azure.DNSZone = zoneOf(value)
-				return nil
-			},
+		"aws.privateLink": func(q *Question) {
+			q.when = both(is(ccs, on), is(apiVisibility, spec.Private))
+			q.suggest = func(iv *Interview) string { return strconv.FormatBool(lacksPublicSubnet(iv)) }
+		},
+		"ingress": func(q *Question) {
+			q.Key, q.Editor = profileList, &Editor{
+				Item: "profile", noun: "ingress", title: "Ingress profile", builtIn: spec.DefaultIngress, noDetails: "every route",
+				override: restrictDefaultProfile, notes: profileNotes, traitKeys: []string{"visibility"},
+				trait: func(s spec.Spec, i int) string { return string(s.Ingress[i].Visibility) },
+			}
+		},
+		"ingress[].visibility":    askForVisibility,
+		"ingress[].routeSelector": askForRoutes,
+		"ingress[].domain": func(q *Question) {
+			q.suggest = func(iv *Interview) string {
+				if name, zone := iv.Value(q.entry.keyOf("name")), chosenZone(iv); name != "" && zone != "" {
+					return name + "." + zone
+				}
+				return ""
+			}
+		},
+		"ingress[].certificateSecret": func(q *Question) {
+			if q.Advanced = q.was == ""; q.entry.builtIn() && !q.exists {
+				q.onlyIf(func(iv *Interview) bool {
+					return spec.Spec{Product: iv.Product(), Domain: iv.Value(azureDomain)}.CustomDomain()
+				})
+			}
 		},
 	}
-	profiles := &Question{
-		Key: profileList, Kind: EntryList, Label: "Ingress profiles", Help: "Each is a router with an address of its own.",
-		fallback: always("1"),
-		set: func(s *spec.Spec, count string) *spec.Problem {
-			s.Ingress = make([]spec.Ingress, profilesIn(count))
-			s.Ingress[0].Name = spec.DefaultIngress
-			return nil
-		},
+}
+
+// restrictDefaultProfile asks only for the settings that the product lets the user choose.
+func restrictDefaultProfile(q *Question) {
+	if !q.entry.builtIn() {
+		return
 	}
-	return &Page{
-		ID: ingressID, Name: "Ingress", Title: "API and ingress profiles", when: isCluster, notes: ingressNotes,
-		Questions: append(slices.Concat(first, dnsZoneQuestions()), profiles),
-	}
+	q.onlyIf(func(iv *Interview) bool {
+		switch control := offering(iv).DefaultIngress; q.field.Key() {
+		case "name", "domain":
+			return false
+		case "visibility":
+			return true
+		case "routeSelector":
+			return control != spec.VisibilityOnly
+		default:
+			return control == spec.WholeController
+		}
+	})
 }
 
 func visibilities(iv *Interview) []Option {
 	network := "VPC"
-	if isARO(iv) {
+	if onAzure(iv) {
 		network = "vnet"
 	}
 	return []Option{
 		{Value: string(spec.Public), Label: "Public", Note: "Reachable from the internet"},
-		{Value: string(spec.Private), Label: "Private", Note: "Only from the " + network + " and networks joined to it"},
+		{Value: string(spec.Private), Label: "Private", Note: "Only from the " + network + " and connected networks"},
 	}
 }
 
-func defaultVisibilities(iv *Interview) []Option {
-	return slices.DeleteFunc(visibilities(iv), func(o Option) bool { return o.Value == string(spec.Public) && whollyPrivate(iv) })
-}
-
-func zoneOptions(iv *Interview) []Option {
-	zones := iv.reply(dnsZones).Zones
-	// A choice outlives a list that fails.
-	if chosen := zoneOf(iv.Typed(dnsZone)); chosen.Name != "" && !iv.loaded(dnsZones) {
-		zones = []spec.DNSZone{chosen}
-	}
-	none := Option{Value: noZone, Label: "None", brief: "no DNS zone", Note: "you make any records yourself"}
-	return slices.Insert(each(zones, zoneOption), 0, none)
-}
-
-// zoneOption has the whole zone in its value, for zoneOf to read.
-func zoneOption(z spec.DNSZone) Option {
-	reach := "public"
-	if z.Private {
-		reach = "private"
-	}
-	return Option{
-		Value: strings.TrimSpace(strings.Join([]string{z.Name, reach, z.ResourceGroup, z.Subscription}, " ")),
-		Label: z.Name, Note: reach + " zone in " + z.ResourceGroup, brief: reach + " zone " + z.Name,
+func askForVisibility(q *Question) {
+	switch q.options = visibilities; {
+	case q.exists:
+		q.hint = "A change gives the router a new address. It is unreachable until DNS is updated."
+	case q.entry.builtIn():
+		q.hint, q.otherPaths = "Who can reach the console and your applications.", []string{"ingress"}
+		q.suggest = func(iv *Interview) string { return iv.Value(apiVisibility) }
+		q.options = func(iv *Interview) []Option {
+			return filter(visibilities(iv), func(o Option) bool { return o.Value != string(spec.Public) || !fullyPrivate(iv) })
+		}
 	}
 }
 
-func zoneOf(value string) spec.DNSZone {
-	parts := strings.Fields(value)
-	if len(parts) < 3 {
-		return spec.DNSZone{}
-	}
-	return spec.DNSZone{Name: parts[0], Private: parts[1] == "private", ResourceGroup: parts[2], Subscription: strings.Join(parts[3:], "")}
+// fullyPrivate reports whether a new cluster's default profile cannot be public.
+func fullyPrivate(iv *Interview) bool {
+	s := spec.Spec{Product: iv.Product()}
+	s.API.Visibility, s.AWS.PrivateLink = spec.Visibility(iv.Value(apiVisibility)), new(iv.Value(privateLink) == on)
+	return inGovCloud(iv) || offering(iv).MachinePools && s.PrivateLinked()
 }
 
-// profilesIn reads the answer to profileList, which a damaged draft may have put out of range.
-func profilesIn(answer string) int {
-	count, _ := strconv.Atoi(strings.TrimSpace(answer))
-	return min(max(count, 1), spec.MaxProfiles)
+var oneLabel = regexp.MustCompile(`^(\w[-\w./]*) *==? *([A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?)$`)
+
+// askForRoutes suggests selectors, because a router without one serves every route. Where the default profile accepts any
+// selector, a new profile gets a label of its own, unless it selects by namespace, and the default profile excludes that label.
+func askForRoutes(q *Question) {
+	e := q.entry
+	q.omit, q.suggests = "*", e.builtIn() && q.was == ""
+	q.suggest = func(iv *Interview) string {
+		switch name := iv.Value(e.keyOf("name")); {
+		case offering(iv).DefaultIngress != spec.WholeController:
+		case e.builtIn():
+			added := filter(e.editor.entries, func(other *entry) bool { return other != e && !other.exists() })
+			return excluding(each(added, func(other *entry) string { return iv.Value(other.keyOf("routeSelector")) }))
+		case name != spec.DefaultIngress && oneLabel.MatchString("type="+name) && iv.Value(e.keyOf("namespaceSelector")) == "":
+			return "type=" + name
+		}
+		return ""
+	}
+	if e.builtIn() {
+		// An exclusion is all that some products accept here, and it keeps the console served.
+		q.hint = "Such as type notin (internal). If empty or *, the profile serves every route."
+	}
+}
+
+// excluding returns a selector that excludes the routes of each given selector that asks for one label.
+func excluding(selectors []string) string {
+	values := map[string][]string{}
+	for _, selector := range selectors {
+		if label := oneLabel.FindStringSubmatch(selector); label != nil {
+			values[label[1]] = append(values[label[1]], label[2])
+		}
+	}
+	return strings.Join(each(slices.Sorted(maps.Keys(values)), func(key string) string {
+		return key + " notin (" + strings.Join(slices.Compact(slices.Sorted(slices.Values(values[key]))), ",") + ")"
+	}), ",")
 }

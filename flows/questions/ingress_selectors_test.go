@@ -48,7 +48,7 @@ func TestAnEditProposesSelectorsOnlyForTheProfilesThatItAdds(t *testing.T) {
 	}
 }
 
-func TestAnEditKeepsADefaultProfileThatAROWouldRevertButMakesNone(t *testing.T) {
+func TestAnEditKeepsADefaultProfileThatAROWouldRevertButCreatesNone(t *testing.T) {
 	e := editing(t, storedARO(spec.Ingress{Name: "default", CertificateSecret: "tls"}))
 	if e.set("Tags", "a=b"); len(e.Problems()) > 0 {
 		t.Error(e.Problems())

@@ -16,7 +16,7 @@ func withInternal(more ...string) []string {
 }
 
 func TestWhatTheIngressPageSays(t *testing.T) {
-	const exposed, waits, made, byHand = "would also serve", "resume demo --kubeconfig FILE", "made for you: ", "by hand: "
+	const exposed, waits, made, byHand = "would also serve", "resume demo --kubeconfig FILE", "shiftwiz creates: ", "you must create: "
 	for _, tc := range []struct {
 		name        string
 		given       []string
@@ -28,7 +28,7 @@ func TestWhatTheIngressPageSays(t *testing.T) {
 		{name: "selectors that exclude each other", given: withInternal("ingress[0].routeSelector", "type notin (internal)"), omits: []string{exposed}},
 		{name: "a selector that is half typed", given: withInternal("ingress[0].routeSelector", "type not"), says: []string{exposed}},
 		{name: "a private API alone", given: []string{"api.visibility", "Private"}, omits: []string{waits}},
-		{name: "a private API and a further profile", given: withInternal("api.visibility", "Private"), says: []string{"API is private", waits}},
+		{name: "a private API and an additional profile", given: withInternal("api.visibility", "Private"), says: []string{"API is private", waits}},
 		{name: "a custom domain and a tuned default", given: []string{"aro.domain", "ab.org", "ingress[0].replicas", "3"},
 			says: []string{waits, byHand + "api.ab.org, *.apps.ab.org"}},
 		{name: "a label", given: []string{"aro.domain", "pay", "ingress[0].replicas", "3"}, omits: []string{waits, byHand}},
@@ -40,9 +40,9 @@ func TestWhatTheIngressPageSays(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			iv := onARO(t, azure{}, tc.given...)
-			page, _ := iv.Find("api.visibility")
+			page := iv.Find("api.visibility").Page
 			said := ""
-			for _, note := range iv.Notes(page) {
+			for _, note := range page.Notes() {
 				said += note.Text + "\n"
 			}
 			for _, text := range slices.Concat(tc.says, tc.omits) {
@@ -56,13 +56,14 @@ func TestWhatTheIngressPageSays(t *testing.T) {
 
 func TestRemovingAProfileMovesTheLaterOnesUp(t *testing.T) {
 	iv := onARO(t, azure{}, withInternal("ingress[1].replicas", "3")...)
-	page, err := iv.AddProfile()
+	profiles := iv.Find("ingressProfiles").Editor
+	page, err := profiles.Add()
 	if err != nil {
 		t.Fatal(err)
 	}
-	iv.Answer(iv.On(page)[0].Key, "edge")
-	iv.RemoveProfile(iv.Profiles()[0].Page)
-	iv.RemoveProfile(iv.Profiles()[1].Page)
+	page.Asked()[0].Answer("edge")
+	profiles.Remove(profiles.Entries()[0].Page)
+	profiles.Remove(profiles.Entries()[1].Page)
 	want := []spec.Ingress{{Name: "default", Visibility: spec.Public, RouteSelector: "type notin (edge)"},
 		{Name: "edge", Visibility: spec.Private, RouteSelector: "type=edge"}}
 	reopened := questions.New(questions.Setup{Answers: iv.Answers()})
@@ -71,18 +72,18 @@ func TestRemovingAProfileMovesTheLaterOnesUp(t *testing.T) {
 	}
 }
 
-func TestOnROSATheDefaultProfileDropsWhatOnlyAROTakes(t *testing.T) {
+func TestOnROSATheDefaultProfileDropsWhatOnlyAROSupports(t *testing.T) {
 	iv := interview(t, answers{"ingress[0].routeSelector": "a=b", "azure.dnsZone": publicZone}, nil)
 	if ps := iv.Problems(); len(ps) > 0 || iv.Spec().Ingress[0].Customized() {
 		t.Errorf("got %+v, with:\n%v", iv.Spec().Ingress, ps)
 	}
 }
 
-func TestADamagedCountOfProfilesIsHeldToWhatASpecTakes(t *testing.T) {
+func TestADamagedCountOfProfilesIsLimitedToWhatASpecAllows(t *testing.T) {
 	for count, want := range map[string]int{"-1": 1, "x": 1, "99999999999": 100} {
 		iv := interview(t, answers{"ingressProfiles": count}, nil)
-		if len(iv.Profiles()) != want || slices.ContainsFunc(iv.Problems(), func(p spec.Problem) bool { return p.Path == "ingress" }) {
-			t.Errorf("%s gives %d profiles", count, len(iv.Profiles()))
+		if len(iv.Spec().Ingress) != want || slices.ContainsFunc(iv.Problems(), func(p spec.Problem) bool { return p.Path == "ingress" }) {
+			t.Errorf("%s gives %d profiles", count, len(iv.Spec().Ingress))
 		}
 	}
 }

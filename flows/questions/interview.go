@@ -1,204 +1,206 @@
 package questions
 
 import (
+	"maps"
+	"path"
+	"reflect"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Setup is what an Interview starts from.
+// Setup is the starting point of an interview for a new cluster.
 type Setup struct {
-	// Offline is how it starts: see SetOffline.
+	// Offline is the initial mode: see Interview.Offline.
 	Offline     bool
 	DefaultName string
-	// NameInUse says why a valid name cannot be had, or is nil if it can.
+	// NameInUse says why a valid name is not available, or returns nil.
 	NameInUse func(name string) *spec.Problem
-	// Answers are those of a draft, and nil only in a new interview.
+	// Answers are those of a draft. They are nil only in a new interview.
 	Answers map[string]string
 }
 
-// Interview holds the answers and the lists, and derives all else from them.
+// Interview stores the answers and the services' lists, and derives everything else from them.
 // It is not safe for concurrent use.
 type Interview struct {
+	Lists *Lists
+
 	setup Setup
-	// edit is nil unless it changes a run.
-	edit  *edit
-	pages []*Page
-	// profilePages only grow: those beyond the count of profiles are not asked.
-	profilePages []*Page
-	places       map[Key][]place
+	// run is nil unless the interview is an edit.
+	run       *editedRun
+	overrides overrides
+	pages     []*Page
+	// byKey has a question for each product that asks the key.
+	byKey map[Key][]*Question
 
 	answers map[string]string
 	secrets map[Key]state.Secret
-	replies map[Request]Reply
 	resets  map[Key]string
-	derived derived
+	cache   cache
 }
 
-type place struct {
-	page     *Page
-	question *Question
-}
-
-// derived is what has been worked out since the last change. A front end asks for it many times a frame.
-type derived struct {
-	values   map[Key]string
+// cache has what was computed since the last change. A front end asks for it many times in each frame.
+type cache struct {
+	// header has the product, kind and account, which decide the keys that a spec supports.
+	header   spec.Spec
+	values   map[*Question]string
 	owners   map[string]*Question
 	asked    []*Question
+	lists    []spec.List
 	problems *spec.Problems
 }
 
-func blank(setup Setup) *Interview {
-	return &Interview{
-		setup: setup, places: map[Key][]place{},
-		answers: map[string]string{}, secrets: map[Key]state.Secret{}, replies: map[Request]Reply{}, resets: map[Key]string{},
+// New starts an interview for a new cluster or RoleConfig.
+func New(setup Setup) *Interview {
+	// An answer and not a default, so that a draft from before this question does not gain an administrator.
+	if setup.Answers == nil {
+		setup.Answers = map[string]string{string(administrator): on}
 	}
+	return start(setup, nil, creationPages)
 }
 
-// New starts an interview.
-func New(setup Setup) *Interview {
-	iv := blank(setup)
-	iv.pages = pages()
-	for _, p := range iv.pages {
-		iv.index(p)
+// Edit starts an interview from a run's values. It asks only for what can change in place.
+func Edit(stored Stored) *Interview { return start(Setup{}, newEditedRun(stored), editPages) }
+
+func start(setup Setup, run *editedRun, pages func(*Interview) []*Page) *Interview {
+	iv := &Interview{
+		setup: setup, run: run, overrides: allOverrides(), byKey: map[Key][]*Question{},
+		answers: map[string]string{}, secrets: map[Key]state.Secret{}, resets: map[Key]string{},
 	}
-	for key, value := range setup.Answers {
-		iv.answers[key] = provision.Printable(value)
-	}
-	// An answer and not a default, so that a draft that was never asked gains no administrator.
-	if setup.Answers == nil {
-		iv.put(administrator, on)
-	}
-	iv.changed()
+	iv.Lists = &Lists{iv: iv, replies: map[Request]Reply{}}
+	maps.Copy(iv.answers, provision.Escaped(setup.Answers))
+	iv.clearCache()
+	iv.pages = pages(iv)
+	iv.refresh()
 	return iv
 }
 
-func (iv *Interview) index(p *Page) {
-	for _, q := range p.Questions {
-		iv.places[q.Key] = append(iv.places[q.Key], place{p, q})
-	}
+func editing(iv *Interview) bool { return iv.run != nil }
+
+// Offline reports whether the answers are only for an export. No list is read then, and no secret is asked for.
+func (iv *Interview) Offline() bool { return iv.setup.Offline }
+
+// SetOffline changes the mode, and keeps the answers.
+func (iv *Interview) SetOffline(offline bool) {
+	iv.setup.Offline = offline
+	iv.refresh()
 }
 
-func (iv *Interview) changed() {
-	iv.forget()
-	for i := len(iv.profilePages); iv.edit == nil && i < iv.profileCount(); i++ {
-		iv.profilePages = append(iv.profilePages, profilePage(i))
-		iv.index(iv.profilePages[i])
-	}
-	iv.dropVanished()
-}
+func offline(iv *Interview) bool { return iv.Offline() }
 
-func (iv *Interview) forget() {
-	iv.derived = derived{values: map[Key]string{}, owners: map[string]*Question{}}
-}
+func online(iv *Interview) bool { return !iv.Offline() }
 
-// Pages are those that the answers so far call for, in order. For a new cluster the first
-// chooses the product. All others need the user to be signed in to it.
+// Pages lists the pages that have a question to ask. For a new cluster, the first page chooses the product.
+// All other pages require the user to be signed in to that product.
 func (iv *Interview) Pages() []*Page {
-	return slices.DeleteFunc(slices.Clone(iv.pages), func(p *Page) bool { return !iv.applies(p) })
+	return filter(iv.pages, func(p *Page) bool { return slices.ContainsFunc(p.Questions, (*Question).asked) })
 }
 
-// On lists the questions of a page that the answers so far call for.
-func (iv *Interview) On(p *Page) []*Question {
-	return slices.DeleteFunc(slices.Clone(p.Questions), func(q *Question) bool { return !iv.asked(p, q) })
-}
-
-// Questions lists those of all pages. Those of entries follow their list.
+// Questions lists the asked questions of all pages. Those of entries follow their list.
 func (iv *Interview) Questions() []*Question {
-	if iv.derived.asked == nil {
-		var all []*Question
-		for _, p := range iv.pages {
-			for _, q := range iv.On(p) {
-				all = append(all, q)
-				for _, entry := range iv.entryPages(q) {
-					all = append(all, iv.On(entry)...)
-				}
+	if iv.cache.asked == nil {
+		iv.cache.asked = selectQuestions(iv.pages, (*Question).asked)
+	}
+	return slices.Clone(iv.cache.asked)
+}
+
+func selectQuestions(pages []*Page, keep func(*Question) bool) (all []*Question) {
+	for _, p := range pages {
+		for _, q := range filter(p.Questions, keep) {
+			if all = append(all, q); q.Editor != nil {
+				all = append(all, selectQuestions(q.Editor.pages(), keep)...)
 			}
 		}
-		iv.derived.asked = all
 	}
-	return slices.Clone(iv.derived.asked)
+	return all
 }
 
-func (iv *Interview) ofProduct(p *Page) bool {
-	return len(p.products) == 0 || slices.Contains(p.products, iv.Product())
-}
-
-func (iv *Interview) applies(p *Page) bool { return iv.ofProduct(p) && (p.when == nil || p.when(iv)) }
-
-func (iv *Interview) asked(p *Page, q *Question) bool {
-	return iv.applies(p) && (q.when == nil || q.when(iv))
-}
-
-// KindOf is the form that an answer takes now: Text, where a list that may be empty has come so, or none will come.
-func (iv *Interview) KindOf(q *Question) Kind {
-	if iv.Offline() && q.Searchable() || q.typeable && iv.loaded(q.List) && len(iv.Options(q)) == 0 {
-		return Text
-	}
-	return q.Kind
-}
-
-// Undecided reports whether a question may yet fall away, once its list is there.
-func (iv *Interview) Undecided(q *Question) bool {
-	if !q.gated {
-		return false
-	}
-	loading, _ := iv.Status(q.List)
-	return loading
-}
-
-// Find is the question with a key, and its page. Where several products ask it, it is the chosen one's.
-func (iv *Interview) Find(key Key) (*Page, *Question) {
-	var found place
-	for _, at := range iv.places[key] {
-		if found.page == nil || iv.ofProduct(at.page) {
-			found = at
+// Find returns the question with a key, or nil. If several products ask the key, it prefers the chosen product's question.
+func (iv *Interview) Find(key Key) (found *Question) {
+	for _, q := range iv.byKey[key] {
+		if found == nil || q.Page.ofProduct() {
+			found = q
 		}
 	}
-	return found.page, found.question
+	return found
 }
 
-// Notes tell what the answers on a page come to.
-func (iv *Interview) Notes(p *Page) []Note {
-	if p.notes == nil {
-		return nil
+// Value is the value of the question with a key, or empty if no such question is asked.
+func (iv *Interview) Value(key Key) string {
+	if q := iv.Find(key); q != nil {
+		return q.Value()
 	}
-	return p.notes(iv)
+	return ""
 }
 
-// Options are the possible answers. They are none while the list is missing.
-func (iv *Interview) Options(q *Question) []Option {
-	if q.options != nil {
-		return q.options(iv)
-	}
-	return each(iv.reply(q.List).Choices, choiceOption)
-}
+func (iv *Interview) typed(key Key) string { return strings.TrimSpace(iv.answers[string(key)]) }
 
-// Default is what holds while a question has no answer. It follows the other answers.
-func (iv *Interview) Default(q *Question) string {
-	if q.Kind == Secret && iv.secrets[q.Key].Reveal() != "" {
-		return secretGiven
-	}
-	preferred := ""
-	if q.fallback != nil {
-		preferred = q.fallback(iv)
-	}
-	if iv.KindOf(q) != One {
-		return preferred
-	}
-	options := iv.Options(q)
-	switch {
-	case offered(options, preferred):
-		return preferred
-	case len(options) > 0:
-		return options[0].Value
-	default:
-		return ""
+func (iv *Interview) put(key Key, value string) {
+	delete(iv.resets, key)
+	if iv.answers[string(key)] = value; value == "" {
+		delete(iv.answers, string(key))
 	}
 }
 
-func offered(options []Option, value string) bool {
-	return slices.ContainsFunc(options, func(o Option) bool { return o.Value == value })
+var loginBeforeHost = regexp.MustCompile(`://[^/]*@`)
+
+// Answers are what a draft stores: every answer, even to a question that is no longer asked, but no secret.
+func (iv *Interview) Answers() map[string]string {
+	answers := map[string]string{}
+	for key, value := range iv.answers {
+		q := iv.Find(Key(key))
+		if q != nil && q.forDraft != nil {
+			value = q.forDraft(value)
+		}
+		// A valid answer stays unless it clearly has a login, since a tag or an LDAP filter may only look like one.
+		if spec.WithoutPassword(value) != value && (loginBeforeHost.MatchString(value) || q == nil || !q.asked() || q.Problem() != nil) {
+			continue
+		}
+		if q != nil && q.entry != nil && q.entry.page != nil {
+			// A draft numbers the entries without gaps.
+			key = q.locate(q.entry.editor.question.path+"[]") + strings.TrimPrefix(key, string(q.entry.key))
+		}
+		answers[key] = value
+	}
+	return answers
 }
+
+func (iv *Interview) clearCache() {
+	iv.cache = cache{header: header(iv), values: map[*Question]string{}, owners: map[string]*Question{}}
+}
+
+// refresh follows every change. It resets the choices that are no longer offered, in the order of the questions,
+// because each reset can change what a later question offers.
+func (iv *Interview) refresh() {
+	iv.clearCache()
+	for _, q := range selectQuestions(iv.pages, func(q *Question) bool { return q.Typed() != "" || q.Editor != nil }) {
+		if !q.asked() || !iv.Lists.loaded(q.List) || !q.Input().Chosen() {
+			continue
+		}
+		options, values := q.Options(), q.values(q.Typed())
+		isOffered := func(value string) bool { return offered(options, value) }
+		if kept := filter(values, isOffered); len(kept) < len(values) {
+			iv.put(q.Key, strings.Join(kept, ","))
+			iv.resets[q.Key] = "removed, because it is no longer offered: " + strings.Join(each(slices.DeleteFunc(values, isOffered), shortID), ", ")
+			iv.clearCache()
+		}
+	}
+}
+
+// shortID cuts an Azure resource's id to its name.
+func shortID(value string) string {
+	if !spec.IsAzureID(value) {
+		return value
+	}
+	return path.Base(value)
+}
+
+// Fixed lists the values of an edited run that cannot change, except those of its entries.
+func (iv *Interview) Fixed() []Fact { return fixedFacts(iv.run.Resolved, "") }
+
+// Edited reports whether the answers of an edit have changed the run's spec.
+func (iv *Interview) Edited() bool { return !reflect.DeepEqual(iv.Spec(), iv.run.Typed) }

@@ -29,9 +29,9 @@ func interview(t *testing.T, given answers, change func(*awsCatalog)) *questions
 func loaded(t *testing.T, setup questions.Setup, aws *awsCatalog, azure *questionstest.Azure) *questions.Interview {
 	t.Helper()
 	iv := questions.New(setup)
-	for wanted := iv.Wanted(); len(wanted) > 0; wanted = iv.Wanted() {
+	for wanted := iv.Lists.Wanted(); len(wanted) > 0; wanted = iv.Lists.Wanted() {
 		for _, request := range wanted {
-			iv.Receive(request.Fetch(t.Context(), questionstest.Lookup(aws, azure)))
+			iv.Lists.Receive(request.Fetch(t.Context(), questionstest.Lookup(aws, azure)))
 		}
 	}
 	return iv
@@ -51,15 +51,15 @@ func withRoleConfig(c *awsCatalog) { c.ConfigList = questionstest.Choices("share
 
 func TestWhatIsAsked(t *testing.T) {
 	for _, tc := range []struct {
-		name         string
-		given        answers
-		catalog      func(*awsCatalog)
-		asked, spare []questions.Key
+		name           string
+		given          answers
+		catalog        func(*awsCatalog)
+		asked, skipped []questions.Key
 	}{
 		{name: "a plain cluster", asked: []questions.Key{"version", "pools[0].replicas"},
-			spare: []questions.Key{"aws.billingAccount", "roleSource", "vpc", "pools[0].securityGroups", "pools[0].minReplicas"}},
+			skipped: []questions.Key{"aws.billingAccount", "roleSource", "vpc", "pools[0].securityGroups", "pools[0].minReplicas"}},
 		{name: "roles alone", given: answers{"kind": "RoleConfig"}, catalog: withRoleConfig, asked: []questions.Key{"roles.oidc.type", "tags"},
-			spare: []questions.Key{"roleSource", "domain", "networkLayout", "api.visibility", "scaling"}},
+			skipped: []questions.Key{"roleSource", "domain", "networkLayout", "api.visibility", "scaling"}},
 		{name: "several billing accounts", catalog: func(c *awsCatalog) { c.BillingList = questionstest.Choices("111111111111", "222222222222") },
 			asked: []questions.Key{"aws.billingAccount"}},
 		{name: "optional lists that fail block nothing", asked: []questions.Key{"aws.billingAccount", "roleSource"},
@@ -67,15 +67,15 @@ func TestWhatIsAsked(t *testing.T) {
 				c.BillingList, c.BillingErr, c.RoleConfigErr = nil, errors.New("503"), errors.New("503")
 			}},
 		{name: "a ready RoleConfig", given: answers{"roleSource": "RoleConfig", "roles.path": "/left/over/"}, catalog: withRoleConfig,
-			asked: []questions.Key{"roles.ref"}, spare: []questions.Key{"roles.accountPrefix", "roles.oidc.type"}},
+			asked: []questions.Key{"roles.ref"}, skipped: []questions.Key{"roles.accountPrefix", "roles.oidc.type"}},
 		{name: "an existing VPC", given: inVPC(threePrivate), asked: []questions.Key{"vpc", "pools[0].securityGroups"}},
 		{name: "autoscaling", given: answers{"scaling": "autoscaling"},
-			asked: []questions.Key{"pools[0].minReplicas", "pools[0].maxReplicas"}, spare: []questions.Key{"pools[0].replicas"}},
+			asked: []questions.Key{"pools[0].minReplicas", "pools[0].maxReplicas"}, skipped: []questions.Key{"pools[0].replicas"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			iv := interview(t, tc.given, tc.catalog)
-			for _, key := range slices.Concat(tc.asked, tc.spare) {
-				_, q := iv.Find(key)
+			for _, key := range slices.Concat(tc.asked, tc.skipped) {
+				q := iv.Find(key)
 				if got := slices.Contains(iv.Questions(), q); q == nil || got != slices.Contains(tc.asked, key) {
 					t.Errorf("%s: asked is %t", key, got)
 				}
@@ -119,7 +119,7 @@ func TestDefaultsFollowTheOtherAnswers(t *testing.T) {
 	}
 }
 
-func TestAProblemLandsOnItsQuestion(t *testing.T) {
+func TestAProblemGoesToItsQuestion(t *testing.T) {
 	for _, tc := range []struct {
 		given answers
 		key   questions.Key
@@ -132,13 +132,13 @@ func TestAProblemLandsOnItsQuestion(t *testing.T) {
 		{answers{"pools[0].replicas": "two"}, "pools[0].replicas", "not a whole number"},
 		{answers{"scaling": "autoscaling", "pools[0].minReplicas": "x"}, "pools[0].minReplicas", "not a whole number"},
 		{inVPC(threePrivate, "pools[0].replicas", "4"), "pools[0].replicas", "spread evenly over 3"},
-		{inVPC(""), "network.subnets", "none is chosen"},
+		{inVPC(""), "network.subnets", "nothing is selected"},
 		{inVPC("subnet-0c000001", "vpc", "vpc-2"), "network.podCIDR", "overlaps"},
 	} {
 		t.Run(tc.want, func(t *testing.T) {
 			iv := interview(t, tc.given, nil)
-			_, q := iv.Find(tc.key)
-			if p := iv.Problem(q); p == nil || !strings.Contains(p.Message, tc.want) || len(iv.Problems()) != 1 {
+			q := iv.Find(tc.key)
+			if p := q.Problem(); p == nil || !strings.Contains(p.Message, tc.want) || len(iv.Problems()) != 1 {
 				t.Errorf("%s has %v, of:\n%v", tc.key, p, iv.Problems())
 			}
 		})
@@ -183,23 +183,23 @@ func TestAnswersBecomeASpec(t *testing.T) {
 
 func TestSubnetsAreOfOneVPC(t *testing.T) {
 	iv := interview(t, inVPC(threePrivate), nil)
-	iv.Answer("vpc", "vpc-2")
-	_, q := iv.Find("network.subnets")
-	if options := iv.Options(q); len(options) != 1 || iv.Value(q.Key) != "" || iv.Reset(q.Key) == "" {
-		t.Errorf("offers %v, holds %q, says %q", options, iv.Value(q.Key), iv.Reset(q.Key))
+	iv.Find("vpc").Answer("vpc-2")
+	q := iv.Find("network.subnets")
+	if options := q.Options(); len(options) != 1 || q.Value() != "" || q.Reset() == "" {
+		t.Errorf("offers %v, holds %q, says %q", options, q.Value(), q.Reset())
 	}
 }
 
-func TestAVanishedChoiceIsResetInTheOpen(t *testing.T) {
+func TestAChoiceThatIsNoLongerOfferedIsResetWithANotice(t *testing.T) {
 	iv := interview(t, answers{"version": "4.1.0", "roleSource": "RoleConfig", "aws.billingAccount": "999999999999"}, nil)
 	for key, want := range map[questions.Key]string{"version": "4.20.3", "roleSource": "here", "aws.billingAccount": "123456789012"} {
-		if iv.Value(key) != want || iv.Reset(key) == "" {
-			t.Errorf("%s is %q and says %q", key, iv.Value(key), iv.Reset(key))
+		if iv.Value(key) != want || iv.Find(key).Reset() == "" {
+			t.Errorf("%s is %q and says %q", key, iv.Value(key), iv.Find(key).Reset())
 		}
 	}
 }
 
-func TestAChoiceOutlivesAFailedList(t *testing.T) {
+func TestAChoiceIsKeptIfItsListFails(t *testing.T) {
 	iv := interview(t, answers{"version": "4.1.0"}, func(c *awsCatalog) { c.VersionsErr = errors.New("503") })
 	if got := iv.Value("version"); got != "4.1.0" {
 		t.Errorf("version is %q", got)
@@ -210,11 +210,11 @@ func TestIngressSaysWhichChoiceNeedsAPublicSubnet(t *testing.T) {
 	for want, given := range map[string]answers{
 		"A public API needs a public subnet. You chose none":     inVPC(threePrivate, "api.visibility", "Public", "ingress[0].visibility", "Private"),
 		"A public ingress needs a public subnet. You chose none": inVPC(threePrivate, "ingress[0].visibility", "Public"),
-		"A wholly private cluster takes no public subnet":        inVPC("subnet-0a000001,subnet-0b000001", "api.visibility", "Private"),
+		"A fully private cluster cannot have a public subnet":    inVPC("subnet-0a000001,subnet-0b000001", "api.visibility", "Private"),
 	} {
 		iv := interview(t, given, nil)
-		page, _ := iv.Find("api.visibility")
-		if notes := iv.Notes(page); len(notes) != 1 || !notes[0].Warning || !strings.HasPrefix(notes[0].Text, want) {
+		page := iv.Find("api.visibility").Page
+		if notes := page.Notes(); len(notes) != 1 || !notes[0].Warning || !strings.HasPrefix(notes[0].Text, want) {
 			t.Errorf("got %v, want %q", notes, want)
 		}
 	}

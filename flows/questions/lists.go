@@ -1,6 +1,7 @@
 package questions
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -8,167 +9,151 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// List is a source of choices.
-type List = spec.List
-
-const (
-	regions         = spec.ListRegions
-	versions        = spec.ListVersions
-	account         = spec.ListAccount
-	machineTypes    = spec.ListMachineTypes
-	billingAccounts = spec.ListBillingAccounts
-	vpcs            = spec.ListVPCs
-	operators       = spec.ListOperators
-	roleConfigs     = spec.ListRoleConfigs
-	roleSets        = spec.ListAccountRoles
-	subscriptions   = spec.ListSubscriptions
-	resourceGroups  = spec.ListResourceGroups
-	dnsZones        = spec.ListDNSZones
-	sizes           = spec.ListSizes
-	vnets           = spec.ListVnets
-)
-
-// lists are the product's. Asking for the first signs in.
-func (iv *Interview) lists() []List {
-	if isARO(iv) {
-		return []List{subscriptions, regions, versions, resourceGroups, dnsZones, sizes, vnets}
-	}
-	return []List{account, regions, versions, billingAccounts, roleConfigs, roleSets, operators, machineTypes, vpcs}
+// Lists tracks the services' lists that an Interview needs. The front end makes the calls.
+type Lists struct {
+	iv      *Interview
+	replies map[Request]Reply
 }
 
-// needs is false of a list that no question of the chosen product could show.
-func (iv *Interview) needs(l List) bool {
-	if iv.Offline() {
-		return false
-	}
-	if iv.edit != nil {
-		return l == iv.lists()[0] || slices.ContainsFunc(iv.Questions(), func(q *Question) bool { return q.List == l })
-	}
-	switch l {
-	case billingAccounts:
-		return isBilled(iv)
-	case roleConfigs, operators, roleSets:
-		return iv.Product().Offering().STS
-	case vpcs:
-		return iv.OwnAccount()
-	default:
-		return true
-	}
+// Request is a query that an Interview needs answered.
+type Request catalog.Query
+
+// Reply is the outcome of a Request.
+type Reply struct {
+	catalog.Result
+	request Request
+	arrived bool
+	err     error
 }
 
-func (iv *Interview) regional(l List) bool {
-	return l == machineTypes || l == vpcs || l == sizes || l == vnets || l == versions && isARO(iv)
+// Fetch makes the call. It does not touch an Interview, so it can run concurrently with one.
+func (r Request) Fetch(ctx context.Context, lookup catalog.Lookup) Reply {
+	result, err := lookup(ctx, catalog.Query(r))
+	return Reply{Result: result, request: r, arrived: true, err: err}
 }
 
-func (iv *Interview) region() string {
-	if iv.edit != nil {
-		return iv.edit.now.Region
+// signIn is the list whose query signs in.
+func (ls *Lists) signIn() spec.List {
+	if onAzure(ls.iv) {
+		return spec.ListSubscriptions
 	}
-	if isARO(iv) {
-		return spec.AzureRegion(iv.Value(aroRegion))
-	}
-	return iv.Value(region)
+	return spec.ListAccount
 }
 
-func (iv *Interview) request(l List) Request {
+// used returns the lists of every question that the chosen product may ask, so that they load ahead of their pages.
+func (ls *Lists) used() []spec.List {
+	iv := ls.iv
+	if iv.cache.lists == nil {
+		iv.cache.lists = []spec.List{ls.signIn()}
+		for _, q := range selectQuestions(filter(iv.pages, (*Page).ofProduct), (*Question).supported) {
+			for _, l := range []spec.List{q.List, q.Page.list} {
+				if l != "" && !slices.Contains(iv.cache.lists, l) {
+					iv.cache.lists = append(iv.cache.lists, l)
+				}
+			}
+		}
+	}
+	return iv.cache.lists
+}
+
+func (ls *Lists) needs(l spec.List) bool {
+	return l != "" && online(ls.iv) && slices.Contains(ls.used(), l) && (l != spec.ListBillingAccounts || !inGovCloud(ls.iv))
+}
+
+func (ls *Lists) regional(l spec.List) bool { return l.Regional(ls.iv.Product().Offering().Cloud) }
+
+func (ls *Lists) request(l spec.List) Request {
+	iv := ls.iv
 	r := Request{List: l, Product: iv.Product()}
 	switch {
-	case !isARO(iv):
-		if r.CCS = iv.ccs(); iv.edit != nil {
-			r.Region = iv.region()
-		}
-	case iv.edit != nil:
-		r.Cloud = iv.edit.now.WithDefaults().Azure.Cloud
+	case !onAzure(iv):
+		r.CCS = spec.On(iv.cache.header.AWS.CCS)
+	case editing(iv):
+		r.Cloud = iv.run.current.WithDefaults().Azure.Cloud
 	default:
-		r.Cloud = spec.AzureCloud(iv.Value(cloud))
-		if l != subscriptions {
-			r.Subscription = iv.Value(subscription)
-		}
+		r.Cloud = spec.AzureCloud(iv.Value(azureCloud))
 	}
-	if iv.regional(l) {
-		r.Region = iv.region()
+	if onAzure(iv) && l != ls.signIn() {
+		r.Subscription = iv.Target().AzureSubscription
+	}
+	// In an edit on AWS, the region selects the partition.
+	if ls.regional(l) || editing(iv) && !onAzure(iv) {
+		r.Region = region(iv)
 	}
 	return r
 }
 
-// awaits is the list that has yet to tell where to ask for another, or empty.
-func (iv *Interview) awaits(l List) List {
-	switch first := iv.lists()[0]; {
+// awaits returns the list that must load before another can be requested, or is empty.
+func (ls *Lists) awaits(l spec.List) spec.List {
+	switch first := ls.signIn(); {
 	case l == first:
 		return ""
-	case !iv.loaded(first), isARO(iv) && iv.Target().AzureSubscription == "":
+	case !ls.loaded(first), onAzure(ls.iv) && ls.iv.Target().AzureSubscription == "":
 		return first
-	case iv.regional(l) && iv.region() == "":
-		return regions
+	case ls.regional(l) && region(ls.iv) == "":
+		return spec.ListRegions
 	default:
 		return ""
 	}
 }
 
-func (iv *Interview) reply(l List) Reply {
-	if iv.Offline() {
-		// A call that was made before may still be answered.
+func (ls *Lists) reply(l spec.List) Reply {
+	if offline(ls.iv) {
+		// A call from before the change of mode may still be answered.
 		return Reply{}
 	}
-	return iv.replies[iv.request(l)]
+	return ls.replies[ls.request(l)]
 }
 
-// Wanted hands out, once each, the calls that this or a later question of the chosen product needs.
-// It signs in first, so a front end waits with it until the product is settled.
-func (iv *Interview) Wanted() []Request {
-	var wanted []Request
-	for _, l := range iv.lists() {
-		r := iv.request(l)
-		if _, made := iv.replies[r]; !made && iv.awaits(l) == "" && iv.needs(l) {
-			iv.replies[r] = Reply{}
+// Wanted returns, once each, the calls that the chosen product needs. The first call signs in,
+// so a front end does not call Wanted until the product is settled.
+func (ls *Lists) Wanted() (wanted []Request) {
+	for _, l := range ls.used() {
+		r := ls.request(l)
+		if _, made := ls.replies[r]; !made && ls.awaits(l) == "" && ls.needs(l) {
+			ls.replies[r] = Reply{}
 			wanted = append(wanted, r)
 		}
 	}
 	return wanted
 }
 
-// Receive takes in a list, and resets the choices that it no longer offers.
-func (iv *Interview) Receive(reply Reply) {
-	iv.replies[reply.request] = reply
-	iv.changed()
+// Receive stores a list, and resets the choices that it no longer offers.
+func (ls *Lists) Receive(reply Reply) {
+	ls.replies[reply.request] = reply
+	ls.iv.refresh()
 }
 
-// Retry makes the calls that failed wanted again.
-func (iv *Interview) Retry() {
-	maps.DeleteFunc(iv.replies, func(_ Request, r Reply) bool { return r.err != nil })
-	iv.forget()
+// Retry makes Wanted return the failed calls again.
+func (ls *Lists) Retry() {
+	maps.DeleteFunc(ls.replies, func(_ Request, r Reply) bool { return r.err != nil })
+	ls.iv.clearCache()
 }
 
-// SignIn says whether signing in to the chosen product is still to finish, or why it failed.
-func (iv *Interview) SignIn() (waits bool, err error) { return iv.Status(iv.lists()[0]) }
+// SignIn reports whether signing in to the chosen product has yet to finish, or why it failed.
+func (ls *Lists) SignIn() (waits bool, err error) { return ls.Status(ls.signIn()) }
 
-// Status says whether a list is still on its way, or why it did not come.
-func (iv *Interview) Status(l List) (loading bool, err error) {
-	if l == "" || !iv.needs(l) {
+// Status reports whether a list is still loading, or why it failed.
+func (ls *Lists) Status(l spec.List) (loading bool, err error) {
+	if !ls.needs(l) {
 		return false, nil
 	}
-	if first := iv.awaits(l); first != "" {
-		return iv.Status(first)
+	if first := ls.awaits(l); first != "" {
+		return ls.Status(first)
 	}
-	reply := iv.reply(l)
+	reply := ls.reply(l)
 	return !reply.arrived, reply.err
 }
 
-func (iv *Interview) loaded(l List) bool {
-	loading, err := iv.Status(l)
-	return !loading && err == nil && (l == "" || !iv.Offline())
+func (ls *Lists) loaded(l spec.List) bool {
+	loading, err := ls.Status(l)
+	return !loading && err == nil && (l == "" || online(ls.iv))
 }
 
 // Loading reports whether any question still waits for its list.
-func (iv *Interview) Loading() bool {
-	for _, q := range iv.Questions() {
-		if loading, _ := iv.Status(q.List); loading {
-			return true
-		}
-	}
-	return false
-}
-
-func choiceOption(c catalog.Choice) Option {
-	return Option{Value: c.Value, Label: c.Value, Note: c.Note}
+func (ls *Lists) Loading() bool {
+	return slices.ContainsFunc(ls.iv.Questions(), func(q *Question) bool {
+		loading, _ := q.Status()
+		return loading
+	})
 }

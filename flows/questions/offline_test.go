@@ -14,7 +14,7 @@ func offline(given answers) *questions.Interview {
 	return questions.New(questions.Setup{Offline: true, DefaultName: "demo", Answers: given})
 }
 
-func TestOfflineTheDefaultsAreSoundAndNothingIsWanted(t *testing.T) {
+func TestOfflineTheDefaultsAreValidAndNoListIsRead(t *testing.T) {
 	for _, given := range []answers{
 		{}, {"kind": "RoleConfig"}, {"kind": "rosa-classic"}, {"kind": "rosa-classic RoleConfig"}, {"kind": "osd"}, {"kind": "osd", "aws.ccs": "true"},
 		{"kind": "aro"}, {"kind": "aro", "azure.cloud": string(spec.AzureUSGovernment)}, {"kind": "rosa-classic", "region": "us-gov-west-1"},
@@ -24,11 +24,11 @@ func TestOfflineTheDefaultsAreSoundAndNothingIsWanted(t *testing.T) {
 			"network.subnets": "subnet-0a000001", "network.zones": "us-east-2a"},
 	} {
 		iv := offline(given)
-		if len(iv.Problems()) > 0 || len(iv.Wanted()) > 0 || iv.Loading() {
-			t.Errorf("%v: has %v, and wants %v", given, iv.Problems(), iv.Wanted())
+		if len(iv.Problems()) > 0 || len(iv.Lists.Wanted()) > 0 || iv.Lists.Loading() {
+			t.Errorf("%v: has %v, and wants %v", given, iv.Problems(), iv.Lists.Wanted())
 		}
 		for _, q := range iv.Questions() {
-			if kind := iv.KindOf(q); kind == questions.Secret || kind.Chosen() && len(iv.Options(q)) == 0 {
+			if kind := q.Input(); kind == questions.Secret || kind.Chosen() && len(q.Options()) == 0 {
 				t.Errorf("%v: asks for %s, of kind %d", given, q.Key, kind)
 			}
 		}
@@ -62,10 +62,10 @@ func TestOfflineTypedAnswersPassTheSpecsRules(t *testing.T) {
 	}
 }
 
-func TestAnswersOutliveAChangeOfMode(t *testing.T) {
+func TestAChangeOfModeKeepsTheAnswers(t *testing.T) {
 	iv := interview(t, inVPC("subnet-0a000001, subnet-0b000001", "version", "4.19.9"), nil)
 	iv.SetOffline(true)
-	iv.Answer("network.zones", "us-east-2a")
+	iv.Find("network.zones").Answer("us-east-2a")
 	if s := iv.Spec(); len(iv.Problems()) > 0 || s.Version != "4.19.9" || !slices.Equal(s.Network.Subnets, []string{"subnet-0a000001", "subnet-0b000001"}) {
 		t.Errorf("%+v has %v", s, iv.Problems())
 	}

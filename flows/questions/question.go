@@ -1,144 +1,339 @@
-// Package questions is what a person is asked, in which order and when, and how the
-// answers become a spec. Any front end can drive an Interview. It imports the spec,
-// state's types and the engine's text cleaning, and no UI or SDK.
+// Package questions decides what the wizard asks, in which order and when, and turns the answers into a spec.
+// The questions are derived from the spec's field declarations (declared.go). The files that are named after a feature
+// override only what a declaration cannot express. Any front end can drive an Interview.
+// The package imports spec, catalog, state's types and the engine's text escaping, and no UI or SDK.
 package questions
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Key names a question, and its answer in a draft. It is the spec's path where there is one.
+// Key names a question, and its answer in a draft. It is usually a path in the spec. Released keys never change.
 type Key string
 
 // Name is the key of the run's name, which every product asks for.
 const Name Key = "name"
 
-// ofARO stands before the path in a key that ROSA has too, so that a change of product loses no answer.
-const ofARO = "aro."
-
-// Kind is the form that an answer takes.
+// Kind is the type of input that a question needs.
 type Kind int
 
-// The kinds. An answer is always text; that of Many is what Join makes.
+// The kinds. An answer is always text. The answer to Many has commas between its values.
 const (
 	Text Kind = iota
 	One
 	Many
-	// Secret is text that must not be shown. The Interview keeps it apart from the answers.
+	// Secret is text that must not be shown. The Interview stores it apart from the answers.
 	Secret
-	// EntryList is answered with AddEntry, RemoveEntry and the page of each of the Entries.
+	// EntryList is answered through the question's Editor.
 	EntryList
 )
 
 // Chosen reports whether the answer is picked from options.
 func (k Kind) Chosen() bool { return k == One || k == Many }
 
-// Page is a set of questions that are shown together.
-type Page struct {
-	// ID is stored in drafts. Name is one word for a trail, and Title a heading.
-	ID, Name, Title string
-	Questions       []*Question
+// Option is one possible answer.
+type Option = spec.Option
 
-	// products is empty on a page that every product has.
-	products []spec.Product
-	when     func(*Interview) bool
-	notes    func(*Interview) []Note
-	// complete puts into the spec what no one answer gives, once all of them are in.
-	complete func(*Interview, *spec.Spec)
-	// fixed is set only in an edit, and there on every page of an entry that the run has.
-	fixed []Fact
-}
+type condition = func(*Interview) bool
 
 // Question is one thing to ask.
 type Question struct {
-	Key         Key
-	Kind        Kind
-	Label, Help string
+	Key   Key
+	Kind  Kind
+	Label string
 	// Advanced questions are asked only on request.
 	Advanced bool
-	// List is where the options come from, if a service has a say in them.
-	List List
-	// Heading, if set, names the part of its page that begins with this question.
+	// List is the service's list that the options depend on, if any.
+	List spec.List
+	// Heading, if set, names the part of the page that starts with this question.
 	Heading string
+	Page    *Page
+	// Editor is set on an EntryList.
+	Editor *Editor
 
-	// few says that the options are the question's own, although List has a say in them.
-	few bool
-	// brief is the format of the answer in a summary.
-	brief string
-	// tell stands for brief where the summary needs other answers too.
-	tell func(iv *Interview, value string) string
-	// paths are those of the problems that it answers for, beside its key.
-	paths []string
-	// optional allows a choice to stay empty.
-	optional bool
-	// typeable makes it a Text question if there turns out to be nothing to choose from.
-	typeable bool
-	unlisted unlisted
-	// secret is set on a Secret that the spec names by its file.
-	secret secretPlace
-	// gated means that only List can tell whether there is anything to ask.
-	gated    bool
-	when     func(*Interview) bool
-	options  func(*Interview) []Option
-	fallback func(*Interview) string
-	// sift is what is taken of an answer, and stored what a draft gets of that.
-	sift, stored func(string) string
-	// divide takes the password out of an answer that may hold one, and gives what is left.
-	divide func(iv *Interview, answer string) string
-	// set puts an answer into the spec. It fails only on text that it cannot read. Only an edit gives it an empty one.
+	iv *Interview
+	// field is the declared key that the question is about. The question is asked only where that key is supported.
+	field *spec.Field
+	// entry is the list item that the question is about, or nil.
+	entry *entry
+	// path is where problems with the answer are reported, with [] for the entry's index. The question also owns otherPaths.
+	path       string
+	otherPaths []string
+
+	hint, offlineHint, detail, summary string
+	// summarize replaces summary if the review depends on other answers too.
+	summarize func(value string) string
+
+	when condition
+	// required says when an answer other than Text must not be empty.
+	required condition
+	// gated means that only List can tell whether there is anything to ask. few means that List adds at most a few options.
+	gated, few bool
+	options    func(*Interview) []Option
+	suggest    func(*Interview) string
+	// omit is the answer that omits the key from the spec. An empty answer cannot, because it restores the suggestion.
+	omit string
+	// implied means that the spec's own default equals the suggestion, so that Stated can omit it.
+	implied bool
+
+	// sanitize drops the parts of an answer that may be secret, and forDraft drops more before the answer is saved.
+	sanitize, forDraft func(string) string
+	// hasPassword means that the text after a colon may be a password, which sanitize moves to its own question.
+	hasPassword bool
+	// variable is the suggested environment variable of a Secret that the spec refers to by its file.
+	variable string
+	// noSource skips the question of whether a Secret is typed or read from a variable.
+	noSource bool
+
+	// set writes an answer that differs from was. It fails only on text that it cannot parse.
 	set func(s *spec.Spec, value string) *spec.Problem
+	// complete writes what depends on several answers, after the rest of the page.
+	complete func(*spec.Spec)
 
-	// was is the run's value, and roster has the entries of an EntryList. Only an edit sets them.
+	// exists means that the question edits something that the run already has, and was is the value there.
+	exists bool
 	was    string
-	roster *roster
+	// sticky means that an empty answer keeps the existing value. suggests means that suggest also applies to an existing value.
+	sticky, suggests bool
+
+	// before and after are the questions that an override adds around this one.
+	before, after []*Question
 }
 
-func (q *Question) path() string { return strings.TrimPrefix(string(q.Key), ofARO) }
+// Typed is the answer as it was entered, or empty. It is never a secret.
+func (q *Question) Typed() string { return q.iv.answers[string(q.Key)] }
 
-// Searchable reports whether the options are a service's, and so may be many.
+// Value is the answer, or else the default. A question that is not asked has no value.
+func (q *Question) Value() string {
+	value, known := q.iv.cache.values[q]
+	if !known && q.asked() {
+		if value = strings.TrimSpace(q.Typed()); value == "" || q.Kind == Secret {
+			value = q.Default()
+		}
+	}
+	q.iv.cache.values[q] = value
+	return value
+}
+
+// specText is the value as the spec gets it.
+func (q *Question) specText() string {
+	if value := q.Value(); value != q.omit {
+		return value
+	}
+	return ""
+}
+
+func (q *Question) changed() bool {
+	if q.Editor != nil {
+		return q.Editor.changed()
+	}
+	return q.specText() != q.was
+}
+
+// Answer records an answer, valid or not. An empty answer restores the default.
+func (q *Question) Answer(value string) {
+	switch {
+	case q.Kind == Secret:
+		q.iv.secrets[q.Key] = state.NewSecret(strings.TrimSpace(value))
+	case q.sanitize != nil:
+		q.iv.put(q.Key, q.sanitize(value))
+	case q.Kind != EntryList:
+		q.iv.put(q.Key, value)
+	}
+	q.iv.refresh()
+}
+
+// Default is the value of a question that has no answer. It follows the other answers.
+func (q *Question) Default() string {
+	if q.Kind == Secret && q.iv.secrets[q.Key].Reveal() != "" {
+		return secretGiven
+	}
+	suggested := ""
+	if q.suggest != nil {
+		suggested = q.suggest(q.iv)
+	}
+	if q.Input() != One {
+		return suggested
+	}
+	switch options := q.Options(); {
+	case offered(options, suggested):
+		return suggested
+	case len(options) > 0:
+		return options[0].Value
+	default:
+		return ""
+	}
+}
+
+// Options are the possible answers. There are none while the list is missing.
+func (q *Question) Options() []Option {
+	if q.options == nil {
+		return nil
+	}
+	return q.options(q.iv)
+}
+
+// Input is Kind, except that a choice from a service must be typed if no list is available.
+func (q *Question) Input() Kind {
+	// Azure's lists are empty until their resource provider is registered.
+	mayBeEmpty := onAzure(q.iv) || editing(q.iv)
+	if q.Searchable() && (q.iv.Offline() || mayBeEmpty && q.iv.Lists.loaded(q.List) && len(q.Options()) == 0) {
+		return Text
+	}
+	return q.Kind
+}
+
+// Searchable reports whether the options come from a service, and so may be many.
 func (q *Question) Searchable() bool { return q.List != "" && !q.few }
 
-// Option is one possible answer.
-type Option struct {
-	Value, Label, Note string
-	// brief stands for the option in a summary, where its label would not be clear.
-	brief string
+// Status reports whether the question's list is still loading, or why it failed.
+func (q *Question) Status() (loading bool, err error) { return q.iv.Lists.Status(q.List) }
+
+// Undecided reports whether the question may still be dropped once its list has loaded.
+func (q *Question) Undecided() bool {
+	loading, _ := q.Status()
+	return q.gated && loading
 }
 
-// Note is a line that tells what the answers on a page come to.
-type Note struct {
-	Text string
-	// Warning marks what needs a second look. Item marks an entry of a list, which may be shortened.
-	Warning, Item bool
+// Reset explains that a choice was dropped and has not been made again, or is empty.
+func (q *Question) Reset() string { return q.iv.resets[q.Key] }
+
+// Problem is the first problem that the question owns, or nil. A list owns the problems of all its entries.
+func (q *Question) Problem() *spec.Problem {
+	for _, p := range q.iv.Problems() {
+		if q.iv.Owner(p.Path) == q || q.Editor != nil && spec.Within(p.Path, q.path) {
+			return &p
+		}
+	}
+	return nil
 }
 
-// Split lists the values in an answer to a Many question, or in a list that a person typed with commas between.
-func Split(answer string) []string {
-	return slices.DeleteFunc(each(strings.Split(answer, ","), strings.TrimSpace), func(value string) bool { return value == "" })
+// Hidden reports whether an advanced question has nothing to show: no answer of its own, no notice and no problem.
+func (q *Question) Hidden() bool {
+	return q.Advanced && q.Brief() == "" && q.Reset() == "" && q.Problem() == nil
 }
 
-// Join is the answer to a Many question that holds the values.
-func Join(values []string) string { return strings.Join(values, ",") }
+// Hint is the short help next to the label.
+func (q *Question) Hint() string {
+	if q.iv.Offline() {
+		return cmp.Or(q.offlineHint, q.hint)
+	}
+	return q.hint
+}
+
+// Explanation says what the answer decides, and whether it can change later.
+func (q *Question) Explanation() string {
+	switch {
+	case !q.field.Mutable.Has(q.iv.Product()):
+		return q.detail + " shiftwiz cannot change this after creation."
+	case q.exists:
+		return q.detail
+	case q.field.FixedIf != nil:
+		return q.detail + " In most cases, you can change this later with shiftwiz edit."
+	default:
+		return q.detail + " You can change this later with shiftwiz edit."
+	}
+}
+
+// Shown is the value as it reads next to the label.
+func (q *Question) Shown() string {
+	if q.Editor != nil {
+		return strings.Join(each(q.Editor.Entries(), func(e Entry) string { return e.Title() + " (" + e.Trait + ")" }), ", ")
+	}
+	return q.chosen().Label
+}
+
+// Brief is the value as it reads without the label. It is empty if there is no value, or if an advanced question is unchanged.
+func (q *Question) Brief() string {
+	switch value := q.Value(); {
+	case value == "", q.Advanced && q.exists && !q.changed(), q.Advanced && !q.exists && value == q.Default():
+		return ""
+	case q.summarize != nil:
+		return q.summarize(value)
+	default:
+		option := q.chosen()
+		return fmt.Sprintf(cmp.Or(q.summary, "%s"), cmp.Or(option.Summary, option.Label))
+	}
+}
+
+// chosen is the option that is the value, or else an option that only spells the value out.
+func (q *Question) chosen() Option {
+	options, value := q.Options(), q.Value()
+	if at := slices.IndexFunc(options, func(o Option) bool { return o.Value == value }); q.Kind == One && at >= 0 {
+		return options[at]
+	}
+	return Option{Label: strings.Join(q.values(value), ", ")}
+}
+
+func (q *Question) values(answer string) []string {
+	if q.Kind == Many {
+		return spec.SplitList(answer)
+	}
+	return []string{answer}
+}
+
+func (q *Question) supported() bool { return q.field.TakenBy(q.iv.cache.header) }
+
+func (q *Question) asked() bool {
+	return q.Page.applies() && q.supported() && (q.when == nil || q.when(q.iv))
+}
+
+func (q *Question) onlyIf(also condition) { q.when = both(q.when, also) }
+
+// locate turns one of the question's paths into a path in the spec that the answers make.
+func (q *Question) locate(path string) string {
+	if q.entry == nil {
+		return path
+	}
+	return withIndex(path, q.entry.index())
+}
+
+func withIndex(path string, i int) string {
+	return strings.Replace(path, "[]", "["+strconv.Itoa(i)+"]", 1)
+}
+
+// in is the question's value in a spec, for writing.
+func (q *Question) in(s *spec.Spec) spec.Value { return s.At(q.locate(q.field.Path)) }
+
+func offered(options []Option, value string) bool {
+	return slices.ContainsFunc(options, func(o Option) bool { return o.Value == value })
+}
 
 func fixed(options ...Option) func(*Interview) []Option {
 	return func(*Interview) []Option { return options }
 }
 
-func is[V ~string](key Key, value V) func(*Interview) bool {
+func always[T string | bool](value T) func(*Interview) T { return func(*Interview) T { return value } }
+
+func is[V ~string](key Key, value V) condition {
 	return func(iv *Interview) bool { return iv.Value(key) == string(value) }
 }
 
-func both(first, second func(*Interview) bool) func(*Interview) bool {
-	return func(iv *Interview) bool { return first(iv) && second(iv) }
+func given(key Key) condition { return func(iv *Interview) bool { return iv.Value(key) != "" } }
+
+func not(c condition) condition { return func(iv *Interview) bool { return !c(iv) } }
+
+// both treats a nil condition as true.
+func both(first, second condition) condition {
+	return func(iv *Interview) bool { return (first == nil || first(iv)) && (second == nil || second(iv)) }
 }
 
-func given(key Key) func(*Interview) bool {
-	return func(iv *Interview) bool { return iv.Value(key) != "" }
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }
 
-func always(value string) func(*Interview) string {
-	return func(*Interview) string { return value }
+// filter returns a copy with the items that pass the test.
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -35,9 +35,9 @@ func (d releasedDraft) open(t *testing.T) *questions.Interview {
 
 func prompts(iv *questions.Interview) (lines []string) {
 	for _, q := range iv.Questions() {
-		page, _ := iv.Find(q.Key)
-		if len(lines) == 0 || !strings.HasPrefix(lines[len(lines)-1], page.ID+":") {
-			lines = append(lines, page.ID+":")
+		page := string(q.Page.ID)
+		if len(lines) == 0 || !strings.HasPrefix(lines[len(lines)-1], page+":") {
+			lines = append(lines, page+":")
 		}
 		lines[len(lines)-1] += map[bool]string{false: " ", true: " +"}[q.Advanced] + string(q.Key)
 	}
@@ -74,7 +74,7 @@ func TestReleasedDraftsKeepTheirAnswersPromptsAndSpecs(t *testing.T) {
 			}
 			for _, q := range iv.Questions() {
 				if q.Kind == questions.Secret {
-					iv.Answer(q.Key, marker)
+					q.Answer(marker)
 				}
 			}
 			if got, want := encoded(t, iv.Spec()), encoded(t, d.Spec); got != want || len(iv.Problems()) > 0 {

@@ -1,6 +1,7 @@
 package questions
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,38 +14,66 @@ import (
 )
 
 const (
-	// secretGiven stands for a typed secret, on the screen and in a spec that has no file for it yet.
+	// secretGiven represents a typed secret, on the screen and in a spec that has no file for it yet.
 	secretGiven = "given, not shown"
-	secretHelp  = "Goes to a file that only you can read, never to a draft."
+	// unchanged is the answer that keeps an existing secret.
+	unchanged = "unchanged"
+	// pastedPEM is all that is kept of a file's content that was pasted instead of its path, because it may include a key.
+	pastedPEM = "-----BEGIN"
 )
 
-// secretPlace is where a spec names a secret, and the variable that usually holds it.
-type secretPlace struct {
-	field    func(*spec.Spec) *spec.Secret
-	variable string
+// typedSecret makes a question ask for a masked secret.
+func typedSecret(q *Question) *Question {
+	q.Kind, q.required, q.hint = Secret, always(true), "Saved in a file that only you can read, never in a draft."
+	q.detail = "shiftwiz saves the secret in the state directory, in a file that only you can read. No draft, journal, log or export has it."
+	return q
 }
 
-func (p secretPlace) typedQuestion(key Key, label string, when func(*Interview) bool) *Question {
-	return &Question{
-		Key: key, Kind: Secret, Label: label, brief: "secret %s", when: when, Help: secretHelp, secret: p,
-		set: text(func(s *spec.Spec) *string { return &p.field(s).File }),
+// secretQuestions ask where a secret comes from, and then for the secret or for the variable that contains it.
+func secretQuestions(q *Question) []*Question {
+	const typed, fromEnv = "typed", "env"
+	noun, asked := strings.ToLower(q.Label), q.when
+	source := &Question{
+		Key: q.Key + "Source", path: q.path + "Source", Kind: One, Label: "Secret from", Advanced: q.Advanced,
+		when: both(asked, both(online, always(!q.noSource))), hint: "Where the " + noun + " comes from.",
+		detail: "Type the secret now, or name an environment variable that each apply reads. Use a variable if the spec goes into Git.",
 	}
+	sources := []Option{
+		{Value: typed, Label: "Typed here", Summary: noun + " typed", Note: "Masked, and saved in the state directory"},
+		{Value: fromEnv, Label: "A variable", Summary: noun + " from a variable", Note: "Read from the environment when it is needed"},
+	}
+	if q.exists {
+		sources = slices.Insert(sources, 0, Option{Value: unchanged, Label: "Unchanged", Note: cmp.Or(q.was, "Not set")})
+		source.was, source.otherPaths, source.Advanced = unchanged, []string{q.path}, q.Advanced || q.was == ""
+	}
+	source.options = fixed(sources...)
+
+	variable := variableQuestion(q)
+	variable.when = both(asked, func(iv *Interview) bool { return iv.Offline() || source.Value() == fromEnv })
+	q.onlyIf(func(iv *Interview) bool { return online(iv) && (q.noSource || source.Value() == typed) })
+	q.was, q.summary = "", "secret %s"
+	q.set = func(s *spec.Spec, value string) *spec.Problem {
+		q.in(s).SetSecret(spec.Secret{File: value})
+		return nil
+	}
+	return []*Question{source, typedSecret(q), variable}
 }
 
 var usualVariable = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 
-// isVariable tells a variable's name from a secret that was pasted in its place, which can be as valid a name.
+// isVariable tells a variable's name from a secret that was pasted instead, which can be just as valid a name.
 func isVariable(name string) bool {
 	_, set := os.LookupEnv(name)
 	return set || usualVariable.MatchString(name)
 }
 
-func (p secretPlace) variableQuestion(key Key, label string, when func(*Interview) bool) *Question {
+func variableQuestion(secret *Question) *Question {
 	return &Question{
-		Key: key + ".env", Label: "Variable", brief: "$%s", when: when, paths: []string{string(key)},
-		Help: "Its name, not its value.", fallback: always(p.variable),
-		unlisted: unlisted{help: "The name of the one that will hold the " + strings.ToLower(label) + "."},
-		stored: func(value string) string {
+		Key: secret.Key + ".env", path: secret.path + ".env", otherPaths: []string{secret.path}, Label: "Variable",
+		Advanced: secret.Advanced, summary: "$%s", suggest: always(secret.variable), suggests: true, hint: "Its name, not its value.",
+		offlineHint: "The name of the variable that will contain the " + strings.ToLower(secret.Label) + ".",
+		detail:      "Each plan and apply reads the secret from this environment variable. The spec contains only the name.",
+		forDraft: func(value string) string {
 			if !isVariable(strings.TrimSpace(value)) {
 				return ""
 			}
@@ -52,50 +81,61 @@ func (p secretPlace) variableQuestion(key Key, label string, when func(*Intervie
 		},
 		set: func(s *spec.Spec, value string) *spec.Problem {
 			if !isVariable(value) {
-				p.field(s).Env = p.variable
-				return &spec.Problem{Message: "is not the name of a variable that is set", Fix: "give the name alone, with no $ and not its value"}
+				secret.in(s).SetSecret(spec.Secret{Env: secret.variable})
+				return &spec.Problem{Message: "is not the name of a variable that is set", Fix: "enter only the name, without $ or the value"}
 			}
-			p.field(s).Env = value
-			return nil
+			return secret.in(s).SetText("$" + value)
 		},
 	}
 }
 
-// typedSecrets are those that need a file. A new cluster has at most one: a proxy's password travels inside its spec.ProxyURL.
+// askForCertificates adjusts a question for the path of a PEM file.
+func askForCertificates(q *Question) {
+	q.hint = "The path of a PEM file with the certificates to trust."
+	q.sanitize = func(value string) string {
+		if strings.Contains(value, pastedPEM) {
+			return pastedPEM
+		}
+		return value
+	}
+	// A draft may be opened from another directory.
+	q.forDraft = func(value string) string {
+		if value == pastedPEM {
+			return value
+		}
+		return string(spec.Path(strings.TrimSpace(value)).From("."))
+	}
+}
+
+// typedSecrets are those that need a file. A proxy's password is not among them: it travels inside its spec.ProxyURL.
 func (iv *Interview) typedSecrets() []*Question {
-	return slices.DeleteFunc(iv.Questions(), func(q *Question) bool { return q.secret.field == nil || iv.Value(q.Key) == "" })
+	return filter(iv.Questions(), func(q *Question) bool { return q.Kind == Secret && q.set != nil && q.Value() != "" })
 }
 
-// SpecWithSecret is Stated, with the file that save puts each typed secret in. Without such a secret, save is not called.
-func (iv *Interview) SpecWithSecret(save func(run string, secret state.Secret) (path string, err error)) (s spec.Spec, err error) {
-	s = iv.Stated()
-	files := map[Key]string{}
+// SpecWithSecrets is Stated, with the file in which save stores each typed secret.
+func (iv *Interview) SpecWithSecrets(save func(run string, secret state.Secret) (path string, err error)) (_ spec.Spec, err error) {
+	w := writer{stated: true, files: map[Key]string{}}
 	for _, q := range iv.typedSecrets() {
-		if files[q.Key], err = save(s.Name, iv.secrets[q.Key]); err != nil {
-			return s, err
-		}
-		if iv.edit == nil {
-			q.secret.field(&s).File = files[q.Key]
+		if w.files[q.Key], err = save(iv.Spec().Name, iv.secrets[q.Key]); err != nil {
+			return spec.Spec{}, err
 		}
 	}
-	if iv.edit != nil {
-		s, _ = iv.amend(files)
-	}
-	return s, nil
+	return w.interview(iv).spec, nil
 }
 
-// Portable copies a spec that came of these answers, for an export. The file of a typed secret
-// goes with the review, so the copy names a variable in its place, and the note says so.
+// Portable copies a spec that came from these answers, for an export. The file of a typed secret is deleted after
+// the review, so the copy names a variable instead, and the note says so.
 func (iv *Interview) Portable(s spec.Spec) (portable spec.Spec, note string, err error) {
-	// The encoding also leaves out a proxy's password.
+	// The encoding also omits a proxy's password.
 	encoded, err := json.Marshal(s)
 	if err == nil {
 		err = json.Unmarshal(encoded, &portable)
 	}
-	if typed := iv.typedSecrets(); len(typed) > 0 && err == nil {
-		q := typed[0]
-		*q.secret.field(&portable) = spec.Secret{Env: q.secret.variable}
-		note = fmt.Sprintf("The %s that you typed is not exported: put it in $%s before you apply this.", strings.ToLower(q.Label), q.secret.variable)
+	var notes []string
+	for _, q := range iv.typedSecrets() {
+		q.in(&portable).SetSecret(spec.Secret{Env: q.variable})
+		notes = append(notes, fmt.Sprintf("The %s that you typed is not exported: put it in $%s before you apply this.",
+			strings.ToLower(q.Label), q.variable))
 	}
-	return portable, note, err
+	return portable, strings.Join(notes, " "), err
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Field is all that is known about one key of a spec. The loader, validation, defaults, JSON Schema, reference and
+// Field declares one key of a spec. The loader, validation, defaults, JSON Schema, reference and
 // wizard all read it. Each fields_*.go file declares the keys of the structs that it defines.
 type Field struct {
 	// Path has [] for a list's items, such as pools[].diskGiB.
@@ -17,9 +17,9 @@ type Field struct {
 	// Example is a valid value in YAML. A section, a switch and a key with choices need none.
 	Example string
 
-	// On are the products that take the key. Every other product refuses it. The default is the parent's.
+	// On are the products that support the key. Every other product refuses it. The default is the parent's.
 	On Offerings
-	// RoleConfig means that a RoleConfig takes the key, as well as a cluster.
+	// RoleConfig means that a RoleConfig supports the key, as well as a cluster.
 	RoleConfig bool
 	// OwnAccount means that a cluster in Red Hat's account refuses the key.
 	OwnAccount bool
@@ -40,7 +40,9 @@ type Field struct {
 	Rule Rule
 	// Default is in the form of Value.SetText. Defaults that depend on other keys are in WithDefaults, and Doc states them.
 	Default string
-	// Variants replace Rule or Default on some products.
+	// Ask says how the wizard asks for the key. Without a Page, the key is only for spec files.
+	Ask Ask
+	// Variants replace Rule, Default or Ask on some products.
 	Variants []Variant
 
 	typ      reflect.Type
@@ -49,14 +51,16 @@ type Field struct {
 	children []*Field
 }
 
-// Variant is a field's rule or default on some products. A part that is not set is the field's own.
+// Variant is a field's rule, default or question on some products. A part that is not set is the field's own.
 type Variant struct {
 	On      Offerings
 	Rule    *Rule
 	Default string
+	// Ask sets Order and Advanced together with Page. It has no effect on PageProduct and PageIngress, which all products share.
+	Ask *Ask
 }
 
-// The sets that declarations use. A new product takes no key until it is added to them.
+// The sets that declarations use. A new product supports no key until it is added to them.
 var (
 	onHCP          = Offerings{ROSAHCP}
 	onROSA         = Offerings{ROSAHCP, ROSAClassic}
@@ -132,6 +136,9 @@ func (f *Field) descendants() (all []*Field) {
 	return all
 }
 
+// FieldAt returns the declaration of a path such as pools[].diskGiB, or nil.
+func FieldAt(path string) *Field { return byPath[path] }
+
 // Key is the last part of the path.
 func (f *Field) Key() string { return f.Path[strings.LastIndex(f.Path, ".")+1:] }
 
@@ -152,7 +159,7 @@ func (f *Field) Children() []*Field { return f.children }
 // IsList reports whether the value is a list, of text or of sections.
 func (f *Field) IsList() bool { return f.typ.Kind() == reflect.Slice }
 
-// Choices are the values that the key offers, or nil if it takes others.
+// Choices are the values that the key offers, or nil if it accepts any text.
 func (f *Field) Choices() []string {
 	if c, ok := reflect.Zero(f.typ).Interface().(choice); ok && f.Rule.Choices == nil {
 		return c.choices()

@@ -34,13 +34,13 @@ type HTPasswd struct {
 	Users []User `json:"users,omitempty"`
 }
 
-// User is one of them. If the password is omitted, shiftwiz generates one.
+// User is a user of an HTPasswd provider. If the password is omitted, shiftwiz generates one.
 type User struct {
 	Name     string `json:"name"`
 	Password Secret `json:"password,omitzero"`
 }
 
-// GitHub admits the members of some organizations, or of some teams.
+// GitHub authenticates the members of some organizations, or of some teams.
 type GitHub struct {
 	ClientID      string   `json:"clientID,omitzero"`
 	ClientSecret  Secret   `json:"clientSecret,omitzero"`
@@ -50,7 +50,7 @@ type GitHub struct {
 	CAFile        Path     `json:"caFile,omitzero"`
 }
 
-// GitLab admits the users of one instance.
+// GitLab authenticates the users of one instance.
 type GitLab struct {
 	ClientID     string `json:"clientID,omitzero"`
 	ClientSecret Secret `json:"clientSecret,omitzero"`
@@ -58,14 +58,14 @@ type GitLab struct {
 	CAFile       Path   `json:"caFile,omitzero"`
 }
 
-// Google admits the accounts of one domain.
+// Google authenticates the accounts of one domain.
 type Google struct {
 	ClientID     string `json:"clientID,omitzero"`
 	ClientSecret Secret `json:"clientSecret,omitzero"`
 	HostedDomain string `json:"hostedDomain,omitzero"`
 }
 
-// LDAP admits the entries that its URL finds.
+// LDAP authenticates the entries that its URL finds.
 type LDAP struct {
 	URL          string         `json:"url,omitzero"`
 	BindDN       string         `json:"bindDN,omitzero"`
@@ -83,7 +83,7 @@ type LDAPAttributes struct {
 	PreferredUsername []string `json:"preferredUsername,omitempty"`
 }
 
-// OpenID admits the users of an OpenID Connect issuer.
+// OpenID authenticates the users of an OpenID Connect issuer.
 type OpenID struct {
 	ClientID                 string            `json:"clientID,omitzero"`
 	ClientSecret             Secret            `json:"clientSecret,omitzero"`
@@ -122,14 +122,27 @@ func accessFields() []Field {
 			Path: "groups", Label: "Groups", Example: "{cluster-admins: [admin]}", On: onOCM, Instead: useOC, Mutable: onOCM,
 			Doc:  "The members of cluster-admins and of dedicated-admins.",
 			Rule: Rule{formats: []format{userFormat}, Distinct: true, Keys: &Rule{Choices: []string{ClusterAdmins, DedicatedAdmins}}},
+			Ask: Ask{
+				Page: PageWorkers, Order: 30,
+				Detail: "Enter user names as they appear at login. The users do not need to exist yet.",
+			},
 		},
 		{
 			Path: "identityProviders", Label: "Identity providers", On: onOCM, Instead: useOC, Mutable: onOCM,
 			Doc: "The ways to log in, matched by name. Each has exactly one type.", IgnoreCase: true, Rule: Rule{Distinct: true},
+			Ask: Ask{
+				Page: PageWorkers, Order: 20, Hint: "Where your users log in.",
+				Detail: "Users log in with accounts that they already have. Providers that others added are not listed, and shiftwiz " +
+					"keeps them.",
+			},
 		},
 		{
 			Path: "identityProviders[].name", Label: "Provider name", Example: "staff", Rule: providerFormat.required(),
 			Doc: "The provider's name, which the login page shows.",
+			Ask: Ask{
+				Page: PageWorkers, Summary: "named %s", Hint: "Shown on the login page.",
+				Detail: "The name is shown on the login page, and is part of the callback URL.",
+			},
 		},
 		{
 			Path: "identityProviders[].mappingMethod", Label: "Mapping", Doc: "How the provider's identities become users.", Default: "claim",
@@ -139,6 +152,15 @@ func accessFields() []Field {
 				}
 				return ""
 			},
+			Ask: Ask{
+				Page: PageWorkers, Advanced: true,
+				Options: []Option{
+					{Value: "claim", Note: "Uses the identity's name, and fails if that is in use"},
+					{Value: "lookup", Note: "Allows only identities that you have mapped yourself"},
+					{Value: "generate", Note: "Uses the identity's name, or a new name if that is in use"},
+					{Value: "add", Note: "Adds the identity to the user with the same name"},
+				},
+			},
 		},
 		{
 			Path: "identityProviders[].openid.extraAuthorizeParameters", Label: "Authorize parameters", Example: "{prompt: login}",
@@ -146,65 +168,106 @@ func accessFields() []Field {
 		},
 	},
 		providerFields("htpasswd", "Users whose passwords the cluster stores.",
-			Field{Path: "users", Label: "Users", Doc: "The users.", Rule: Rule{Required: true, Distinct: true, hint: "list at least one, such as {name: admin}"}},
 			Field{
-				Path: "users[].name", Label: "User name", Example: "admin", Doc: "The user's name.",
+				Path: "users", Label: "Users", Doc: "The users.",
+				Rule: Rule{Required: true, Distinct: true, hint: "list at least one, such as {name: admin}"},
+				Ask: Ask{
+					Suggest: "admin", Summary: "%s", Hint: "User names, separated by commas.",
+					Detail: "Each new user gets a generated password, which shiftwiz credentials prints.",
+				},
+			},
+			Field{
+				Path: "users[].name", Example: "admin", Doc: "The user's name.",
 				Rule: Rule{Required: true, formats: []format{userFormat}, check: checkUserName},
 			},
-			Field{Path: "users[].password", Example: "{env: ADMIN_PASSWORD}", Doc: "The user's password. If you omit it, shiftwiz generates one."}),
-		providerFields("github", "The members of GitHub organizations or teams.", clientID, clientSecret, caFile,
 			Field{
-				Path: "organizations", Label: "Organizations", Example: "[example]", Rule: organizationFormat.list(),
+				Path: "users[].password", Example: "{env: ADMIN_PASSWORD}",
+				Doc: "The user's password. If you omit it, shiftwiz generates one.",
+			}),
+		providerFields("GitHub", "The members of GitHub organizations or teams.", clientID, clientSecret, caFile,
+			Field{
+				Path: "organizations", Label: "Who may log in", Example: "[example]", Rule: organizationFormat.list(),
 				Doc: "The organizations whose members may log in.",
+				Ask: Ask{
+					Summary: "for %s",
+					Hint:    "Organizations, or teams as organization/team, separated by commas.",
+					Detail:  "Without this limit, anyone with a GitHub account could log in.",
+				},
 			},
 			Field{
-				Path: "teams", Label: "Teams", Example: "[example/platform]", Rule: teamFormat.list(),
+				Path: "teams", Example: "[example/platform]", Rule: teamFormat.list(),
 				Doc: "The teams whose members may log in, as organization/team. Use it instead of organizations.",
 			},
 			Field{
 				Path: "hostname", Label: "Host name", Example: "github.example.org", Rule: hostFormat.optional(),
 				Doc: "The host of a GitHub Enterprise Server.",
+				Ask: Ask{Advanced: true, Summary: "at %s", Hint: "Only for GitHub Enterprise Server."},
 			}),
-		providerFields("gitlab", "The users of a GitLab instance.", clientID, clientSecret, caFile,
+		providerFields("GitLab", "The users of a GitLab instance.", clientID, clientSecret, caFile,
 			httpsURL("url", "GitLab URL", "The instance's URL.", "https://gitlab.example.org")),
-		providerFields("google", "The Google accounts of one domain.", clientID, clientSecret,
+		providerFields("Google", "The Google accounts of one domain.", clientID, clientSecret,
 			Field{
 				Path: "hostedDomain", Label: "Hosted domain", Example: "example.org", Rule: hostedDomainFormat.optional(),
 				Doc: "The domain whose accounts may log in.",
+				Ask: Ask{
+					Summary: "for %s", Hint: "Only accounts of this domain may log in, such as example.org",
+					Detail: "Without this limit, anyone with a Google account could log in.",
+				},
 			}),
-		providerFields("ldap", "The entries of an LDAP directory.", caFile,
+		providerFields("LDAP", "The entries of an LDAP directory.", caFile,
 			Field{
 				Path: "url", Label: "LDAP URL", Example: `"` + exampleLDAPURL + `"`, Doc: "The server and the search, such as " + exampleLDAPURL,
 				Rule: Rule{Required: true, hint: "use one such as " + exampleLDAPURL, check: checkLDAPURL},
+				Ask: Ask{
+					Summary: "%s", Hint: "Such as " + exampleLDAPURL,
+					Detail: "The URL has the server, the search base and, after the ?, the attribute that contains the login name.",
+				},
 			},
-			Field{Path: "bindDN", Label: "Bind DN", Example: "cn=reader", Doc: "The entry to search as. If you omit it, the search is anonymous."},
+			Field{
+				Path: "bindDN", Label: "Bind DN", Example: "cn=reader",
+				Doc: "The entry to search as. If you omit it, the search is anonymous.",
+				Ask: Ask{
+					Summary: "as %s", Hint: "The entry to search as. If empty, the search is anonymous.",
+					Detail: "The cluster looks up users with this account. It needs only read access.",
+				},
+			},
 			Field{Path: "bindPassword", Label: "Bind password", Example: "{env: LDAP_BIND_PASSWORD}", Doc: "The password of that entry."},
-			Field{Path: "insecure", Label: "Insecure", Doc: "Connect without TLS. Passwords then cross the network unencrypted."},
+			Field{
+				Path: "insecure", Label: "Insecure", Doc: "Connect without TLS. Passwords then cross the network unencrypted.",
+				Ask: Ask{Advanced: true, Options: whenOn("No TLS: passwords cross the network unencrypted")},
+			},
 			Field{Path: "attributes", Doc: "How an entry's attributes map to a user. The first attribute that is set is used."},
 			words("attributes.id", "Id attribute", "The attributes that identify a user.", "dn"),
 			words("attributes.email", "Email attribute", "The attributes with the email address.", ""),
 			words("attributes.name", "Name attribute", "The attributes with the full name.", "cn"),
 			words("attributes.preferredUsername", "User attribute", "The attributes with the user name.", "uid")),
-		providerFields("openid", "The users of an OpenID Connect issuer.", clientID, clientSecret, caFile,
+		providerFields("OpenID", "The users of an OpenID Connect issuer.", clientID, clientSecret, caFile,
 			httpsURL("issuer", "Issuer", "The issuer's URL.", "https://sso.example.org/realms/staff"),
 			Field{
 				Path: "claims", Doc: "How a token's claims map to a user. At least one is required.",
 				Rule: Rule{Required: true, hint: "name at least one, such as preferredUsername: [preferred_username]"},
 			},
-			words("claims.email", "Email claim", "The claims with the email address.", ""),
-			words("claims.name", "Name claim", "The claims with the full name.", ""),
-			words("claims.preferredUsername", "User claim", "The claims with the user name.", ""),
-			words("claims.groups", "Groups claim", "The claims with the user's groups.", ""),
+			claim("email", "Email claim", "The claims with the email address.", "email"),
+			claim("name", "Name claim", "The claims with the full name.", "name"),
+			claim("preferredUsername", "User claim", "The claims with the user name.", "preferred_username"),
+			claim("groups", "Groups claim", "The claims with the user's groups.", ""),
 			words("extraScopes", "Extra scopes", "Scopes to request in addition to openid.", "")))
 }
 
-// providerFields declares one type of provider, with keys that all change in place.
-func providerFields(name, doc string, keys ...Field) []Field {
-	section := "identityProviders[]." + name
+// providerFields declares one type of provider, with keys that all change in place. The wizard asks for each key with a Label.
+func providerFields(label, doc string, keys ...Field) []Field {
+	section := "identityProviders[]." + strings.ToLower(label)
 	for i := range keys {
-		keys[i].Path, keys[i].Mutable = section+"."+keys[i].Path, onOCM
+		key := &keys[i]
+		key.Path, key.Mutable = section+"."+key.Path, onOCM
+		if key.Label != "" {
+			key.Ask.Page = PageWorkers
+		}
+		if strings.HasPrefix(key.Example, "{env:") {
+			key.Ask.Suggest = strings.ToUpper(label + "_" + strings.ReplaceAll(key.Label, " ", "_"))
+		}
 	}
-	return append(keys, Field{Path: section, Doc: doc})
+	return append(keys, Field{Path: section, Label: label, Doc: doc})
 }
 
 // The keys that several types of provider have.
@@ -212,21 +275,40 @@ var (
 	clientID = Field{
 		Path: "clientID", Label: "Client id", Example: "openshift", Rule: clientIDFormat.required(),
 		Doc: "The id of the application that you registered with the provider.",
+		Ask: Ask{
+			Summary: "client %s", Hint: "The callback URL is printed when the cluster is ready.",
+			Detail: "Register an OAuth application with the provider, and copy its id. Use any callback URL until the cluster is ready.",
+		},
 	}
 	clientSecret = Field{
-		Path: "clientSecret", Label: "Client secret", Example: "{env: CLIENT_SECRET}", Doc: "That application's secret.", Rule: requiredSecret,
+		Path: "clientSecret", Label: "Client secret", Example: "{env: CLIENT_SECRET}", Rule: requiredSecret,
+		Doc: "The secret of that application.",
 	}
-	caFile = Field{Path: "caFile", Label: "CA file", Example: "ca.pem", Doc: "A file of PEM certificates to verify the server with."}
+	caFile = Field{
+		Path: "caFile", Label: "CA file", Example: "ca.pem",
+		Doc: "A file of PEM certificates to verify the server with.",
+		Ask: Ask{
+			Advanced: true, Summary: "CA %s",
+			Detail: "You need this file only if a private certificate authority issued the server's certificate.",
+		},
+	}
 )
 
 func words(path, label, doc, usual string) Field {
-	return Field{Path: path, Label: label, Doc: doc, Example: "[example]", Default: usual, Rule: wordFormat.list()}
+	return Field{Path: path, Label: label, Doc: doc, Example: "[example]", Default: usual, Rule: wordFormat.list(), Ask: Ask{Advanced: true}}
+}
+
+func claim(key, label, doc, suggested string) Field {
+	f := words("claims."+key, label, doc, "")
+	f.Ask.Suggest = suggested
+	return f
 }
 
 // httpsURL's rule does not quote the URL, which may include a password.
 func httpsURL(path, label, doc, example string) Field {
 	hint := "use one such as " + example
-	return Field{Path: path, Label: label, Doc: doc, Example: example, Rule: Rule{Required: true, hint: hint,
+	ask := Ask{Summary: "%s", Hint: "Such as " + example}
+	return Field{Path: path, Label: label, Doc: doc, Example: example, Ask: ask, Rule: Rule{Required: true, hint: hint,
 		check: func(ps *Problems, _ Spec, path, text string) {
 			if u, err := url.Parse(text); err != nil || u.Scheme != "https" || u.Hostname() == "" {
 				ps.Add(path, "is not an https URL", hint)

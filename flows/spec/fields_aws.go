@@ -2,7 +2,7 @@ package spec
 
 import "fmt"
 
-// AWS has the settings that only the products on AWS take.
+// AWS has the settings that only the products on AWS support.
 type AWS struct {
 	AccountID      string         `json:"accountID,omitzero"`
 	BillingAccount string         `json:"billingAccount,omitzero"`
@@ -31,26 +31,61 @@ func awsFields() []Field {
 		{
 			Path: "aws.billingAccount", Label: "Billing account", Example: `"210987654321"`, On: onHCP, Mutable: onHCP, Sticky: true,
 			Doc: "The linked AWS account that pays the ROSA service fee.", Rule: accountFormat.optional(),
+			Ask: Ask{
+				Page: PageCluster, Order: 50, List: ListBillingAccounts, Summary: "billed to %s",
+				OfflineHint: "The id of the AWS account that pays the service fee. Only Cluster API requires it.",
+				Detail: "AWS Marketplace charges Red Hat's fees to this account. The machines are billed to the account that they run " +
+					"in.",
+			},
 		},
 		{
 			Path: "aws.privateLink", Label: "PrivateLink", OwnAccount: true, Neutral: "false",
 			Doc: "Make Red Hat reach the cluster through PrivateLink. It needs a private API. On ROSA, a private API implies it.",
+			Ask: Ask{
+				Page: PageIngress, Order: 20, Hint: "How Red Hat's engineers reach the cluster.",
+				Detail: "With PrivateLink, Red Hat's engineers connect inside AWS, and the cluster needs no public subnet.",
+				Options: []Option{
+					{Value: "false", Note: "Over the internet; needs a public subnet in each zone"},
+					{Value: "true", Note: "Inside AWS; only private subnets, and a private ingress"},
+				},
+			},
 		},
 		{
 			Path: "aws.metadataTokens", Label: "IMDSv2", OwnAccount: true, Default: "Required", Sticky: true,
 			Doc: "Whether nodes must use version 2 of the instance metadata service (IMDSv2).",
 		},
 		{
-			Path: "aws.kmsKeyARN", Label: "KMS key", Example: exampleKey, OwnAccount: true, Sticky: true, Rule: key,
+			Path: "aws.kmsKeyARN", Label: "KMS key for disks", Example: exampleKey, OwnAccount: true, Sticky: true, Rule: key,
 			Doc: "The ARN of your own KMS key, to encrypt the nodes' disks.",
+			Ask: Ask{
+				Page: PageCluster, Order: 110, Advanced: true, Summary: "disk key %s",
+				Hint: "The ARN of a key in this region. If empty, the account's default key is used.",
+				Detail: "Your own key for the nodes' disks, which are always encrypted. After creating the roles, shiftwiz waits " +
+					"until the key's tag and policy give them access, and tells you what to add.",
+			},
 		},
 		{
-			Path: "aws.etcdKMSKeyARN", Label: "etcd KMS key", Example: exampleKey, On: onHCP, Sticky: true, Rule: key,
+			Path: "aws.etcdKMSKeyARN", Label: "KMS key for etcd", Example: exampleKey, On: onHCP, Sticky: true, Rule: key,
 			Doc: "The ARN of your own KMS key, to encrypt etcd. FIPS needs it.",
+			Ask: Ask{
+				Page: PageCluster, Order: 100, Advanced: true, Summary: "etcd key %s",
+				Hint: "The ARN of a key in this region. FIPS requires it.",
+				Detail: "Your own key for the secrets that the control plane stores. After creating the roles, shiftwiz waits until " +
+					"the key's tag and policy give them access, and tells you what to add.",
+			},
 		},
 		{
 			Path: "aws.ccs", Label: "Runs in", On: Offerings{OSD}, Sticky: true,
 			Doc: "Run the cluster in your own AWS account (Customer Cloud Subscription), and not in Red Hat's.",
+			Ask: Ask{
+				Page: PageProduct, Order: 30, Summary: "in %s", Hint: "The AWS account of the cluster.",
+				Detail: "In your own account, Red Hat acts as the IAM user osdCcsAdmin, which shiftwiz creates if it is missing. In " +
+					"Red Hat's account, you cannot choose a VPC, tags, keys or a proxy.",
+				Options: []Option{
+					{Value: "false", Label: "Red Hat's AWS account", Note: "You need no AWS account; Red Hat bills everything", Summary: "Red Hat's AWS account"},
+					{Value: "true", Label: "Your own AWS account", Note: "CCS: AWS bills you for the resources", Summary: "your own AWS account"},
+				},
+			},
 		},
 	}
 }

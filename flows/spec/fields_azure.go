@@ -4,7 +4,7 @@ import (
 	"strings"
 )
 
-// Azure has the settings that only ARO takes.
+// Azure has the settings that only ARO supports.
 type Azure struct {
 	Cloud                   AzureCloud       `json:"cloud,omitzero"`
 	Subscription            string           `json:"subscription,omitzero"`
@@ -67,6 +67,7 @@ var (
 
 func azureFields() []Field {
 	const exampleGUID = "00000000-0000-4000-8000-000000000001"
+	const aboutSubnets = "The control plane and the workers each need their own subnet, a /27 or larger, in the same vnet."
 	// Azure ignores the letter case of names and ids.
 	name := func(f Field) Field {
 		f.Sticky, f.IgnoreCase = true, true
@@ -77,58 +78,124 @@ func azureFields() []Field {
 		{
 			Path: "azure.cloud", Label: "Azure cloud", Doc: "The Azure cloud. Default: the one that has the region.", Sticky: true,
 			Rule: Rule{Choices: []string{string(AzurePublic), string(AzureUSGovernment)}},
+			Ask: Ask{
+				Page: PageProduct, Order: 20, Suggest: string(AzurePublic), Summary: "%s", Hint: "Where you sign in.",
+				Detail: "US Government is a separate Azure cloud, with its own sign-in and regions.",
+				Options: []Option{
+					{Value: string(AzurePublic), Label: "Public", Note: "portal.azure.com", Summary: "public cloud"},
+					{Value: string(AzureUSGovernment), Label: "US Government", Note: "portal.azure.us", Summary: "US Government cloud"},
+				},
+			},
 		},
 		name(Field{
 			Path: "azure.subscription", Label: "Subscription", Example: exampleGUID, Rule: guidFormat.optional(),
 			Doc: "The subscription's id. Default: the one that az uses, or the only one.",
+			Ask: Ask{
+				Page: PageCluster, Order: 20, List: ListSubscriptions, Hint: "Contains the cluster, and pays for it.",
+				OfflineHint: "The subscription id. If empty, the export uses the default subscription.",
+				Detail:      "You need the role Owner in the subscription, or both Contributor and User Access Administrator.",
+			},
 		}),
 		name(Field{
-			Path: "azure.resourceGroup", Label: "Resource group", Example: "rg-platform", Rule: groupNameFormat.optional(),
+			Path: "azure.resourceGroup", Label: "Group name", Example: "rg-platform", Rule: groupNameFormat.optional(),
 			Doc: "The cluster's resource group. shiftwiz creates it if it does not exist. Default: rg-NAME.",
+			Ask: Ask{
+				Page: PageGroup, Order: 10, Summary: "%s",
+				Detail: "The resource group contains the cluster and its network. shiftwiz never deletes an existing group.",
+			},
 		}),
 		name(Field{
 			Path: "azure.managedResourceGroup", Label: "Managed group", Example: "rg-platform-machines", Rule: groupNameFormat.optional(),
 			Doc: "The resource group that ARO creates for the cluster's machines. It must not exist yet.",
+			Ask: Ask{
+				Page: PageGroup, Advanced: true, Hint: "ARO creates it for the machines. If empty, shiftwiz names it.",
+				Detail: "ARO creates this read-only group for the machines and disks, and deletes it with the cluster. It must not " +
+					"exist yet.",
+			},
 		}),
 		name(Field{
 			Path: "azure.controlPlaneMachineType", Label: "Control plane size", Example: "Standard_D16s_v5", Default: DefaultControlPlaneSize,
 			Doc: "The VM size of the control plane nodes.", Rule: Rule{formats: []format{azureSizeFormat}, check: checkControlPlaneSize},
+			Ask: Ask{
+				Page: PageMachines, Order: 10, List: ListSizes, Summary: "control plane %s",
+				Detail: "The size of the three control plane machines. A fourth machine runs during the install, and also needs quota.",
+			},
 		}),
 		name(Field{
 			Path: "azure.controlPlaneSubnet", Label: "Control plane subnet", Example: "10.0.8.0/23",
 			Doc: "The control plane's subnet: the range of a new one, or the id of an existing one.",
+			Ask: Ask{
+				Page: PageNetwork, Order: 30, Advanced: true, Summary: "control plane %s", Hint: "A range inside the vnet.",
+				Detail: aboutSubnets,
+			},
 		}),
 		name(Field{
 			Path: "azure.workerSubnet", Label: "Worker subnet", Example: "10.0.10.0/23",
 			Doc: "The workers' subnet: the range of a new one, or the id of an existing one.",
+			Ask: Ask{
+				Page: PageNetwork, Order: 40, Advanced: true, Summary: "workers %s", Hint: "A range inside the vnet.",
+				Detail: aboutSubnets,
+			},
 		}),
 		{
 			Path: "azure.outboundType", Label: "Outbound type", Default: string(LoadBalancer), Sticky: true,
 			Doc: "How the nodes reach the internet. UserDefinedRouting needs a private API and a private default ingress.",
+			Ask: Ask{
+				Page: PageNetwork, Order: 80, Advanced: true, Summary: "%s",
+				Detail: "With user-defined routing the cluster has no public address, so its API and default ingress must be private.",
+				Options: []Option{
+					{Value: string(LoadBalancer), Label: "Load balancer", Note: "From the cluster's public address"},
+					{Value: string(UserDefinedRouting), Label: "User-defined routing", Note: "Your routes; needs a private API and ingress"},
+				},
+			},
 		},
 		name(Field{
 			Path: "azure.routeTable", Label: "Route table", Example: "egress", Mutable: onARO,
 			Doc:  "The subnets' route table: an id, or a name in the resource group. shiftwiz creates a named one if it does not exist.",
 			Rule: Rule{formats: []format{routeTableNameFormat, routeTableFormat}, check: checkRouteTable},
+			Ask: Ask{
+				Page: PageNetwork, Order: 90, Advanced: true,
+				Hint: "An id, or a name in the resource group. A missing table is created.",
+				Detail: "shiftwiz attaches the table to the subnets that it creates, for example to send their traffic through a " +
+					"firewall.",
+			},
 		}),
 		{
 			Path: "azure.preconfiguredNSG", Label: "Own security groups", Sticky: true,
 			Doc: "Keep the subnets' own network security groups. ARO then attaches none and adds no rules.",
+			Ask: Ask{
+				Page: PageNetwork, Order: 100, Advanced: true, Summary: "preconfigured security groups %s",
+				Options: whenOn("ARO uses the subnets' groups, and adds no rules"),
+				Detail: "You manage the subnets' security groups, and ARO adds no rules. New subnets get a group that opens the " +
+					"public ports.",
+			},
 		},
 		{
 			Path: "azure.encryptionAtHost", Label: "Encryption at host", Sticky: true,
 			Doc: "Encrypt the machines' disks and caches on their hosts. The subscription needs the EncryptionAtHost feature.",
+			Ask: Ask{Page: PageMachines, Advanced: true, Options: whenOn("Needs the subscription's EncryptionAtHost feature")},
 		},
 		name(Field{
-			Path: "azure.diskEncryptionSet", Label: "Disk encryption set", Doc: "The id of a disk encryption set, to encrypt disks with your own key.",
+			Path: "azure.diskEncryptionSet", Label: "Disk encryption set",
+			Doc:     "The id of a disk encryption set, to encrypt disks with your own key.",
 			Example: "/subscriptions/" + exampleGUID + "/resourceGroups/rg-keys/providers/Microsoft.Compute/diskEncryptionSets/disks",
 			Rule: Rule{formats: []format{encryptionSetFormat}, check: func(ps *Problems, s Spec, path, id string) {
 				checkResourceID(ps, s, path, id, encryptionSetFormat)
 			}},
+			Ask: Ask{
+				Page: PageMachines, Advanced: true,
+				Detail: "The set contains your own key for the disks. ARO and the cluster each get the role Reader on it.",
+			},
 		}),
 		{
-			Path: "azure.pullSecret", Label: "Pull secret", Example: "{file: pull-secret.json}", Sticky: true,
+			Path: "azure.pullSecret", Label: "Pull secret file", Example: "{file: pull-secret.json}", Sticky: true,
 			Doc: "The Red Hat pull secret. Without it, the cluster has no access to Red Hat's operators and samples.",
+			Ask: Ask{
+				Page: PageIdentity, Summary: "pull secret %s",
+				Hint: "The path of the file from console.redhat.com/openshift/install/pull-secret. " +
+					"Without it, the cluster lacks Red Hat's operators and samples.",
+				Detail: "The secret lets the cluster pull from Red Hat's registries. After the install, you can change it with oc.",
+			},
 		},
 		{
 			Path: "azure.servicePrincipal", Sticky: true,
@@ -137,22 +204,54 @@ func azureFields() []Field {
 		{
 			Path: "azure.servicePrincipal.clientID", Label: "Client id", Example: exampleGUID, Doc: "The application's client id.", Mutable: onARO,
 			Rule: Rule{Required: true, formats: []format{guidFormat}, check: checkClientID, hint: giveClientID},
+			Ask: Ask{
+				Page: PageIdentity, Order: 10, Summary: "%s", Hint: "The application's id, a GUID.",
+				Detail: "Use the id of the application, not its object id. The application gets the role Network Contributor on the " +
+					"vnet.",
+			},
 		},
 		{
 			Path: "azure.servicePrincipal.clientSecret", Label: "Client secret", Example: "{env: ARO_CLIENT_SECRET}",
 			Doc: "The application's client secret.", Mutable: onARO, Rule: requiredSecret,
+			// AZURE_CLIENT_SECRET is not suggested, because it contains the secret of the user's own sign-in.
+			Ask: Ask{Page: PageIdentity, Order: 20, Suggest: "ARO_CLIENT_SECRET"},
 		},
 		{Path: "azure.dnsZone", Doc: "An existing DNS zone in which shiftwiz creates the cluster's records."},
-		{Path: "azure.dnsZone.name", Label: "DNS zone", Example: "example.org", Doc: "The zone's domain.", Mutable: onARO, Rule: zoneNameFormat.required()},
+		{
+			Path: "azure.dnsZone.name", Label: "DNS zone", Example: "example.org", Doc: "The zone's domain.",
+			Mutable: onARO, Rule: zoneNameFormat.required(),
+			Ask: Ask{
+				Page: PageIngress, Order: 30,
+				Hint: "An Azure zone for the records of your own domain and of additional profiles, or none.",
+				Detail: "In this existing Azure DNS zone, shiftwiz creates the A records that your own domain and additional profiles " +
+					"need. Without a zone, shiftwiz lists the records for you to create.",
+			},
+		},
 		{
 			Path: "azure.dnsZone.resourceGroup", Label: "Zone's group", Example: "rg-dns", Doc: "The zone's resource group.",
 			Mutable: onARO, IgnoreCase: true, Rule: groupNameFormat.required(),
+			Ask: Ask{Page: PageIngress, Order: 40, Summary: "in %s"},
 		},
 		{
 			Path: "azure.dnsZone.subscription", Label: "Zone's subscription", Example: "00000000-0000-4000-8000-000000000003",
 			Doc: "The zone's subscription. Default: the cluster's.", Mutable: onARO, Rule: guidFormat.optional(),
+			Ask: Ask{
+				Page: PageIngress, Order: 60, Advanced: true, Summary: "of subscription %s",
+				Hint: "If empty, the cluster's subscription is used.",
+			},
 		},
-		{Path: "azure.dnsZone.private", Label: "Private zone", Doc: "The zone is a private one. shiftwiz then links it to the vnet.", Mutable: onARO},
+		{
+			Path: "azure.dnsZone.private", Label: "Zone's type", Mutable: onARO,
+			Doc: "Whether the zone is private. shiftwiz links a private zone to the vnet.",
+			Ask: Ask{
+				Page: PageIngress, Order: 50, Summary: "%s",
+				Detail: "A private zone resolves only in the vnets that are linked to it. shiftwiz links the cluster's vnet.",
+				Options: []Option{
+					{Value: "false", Label: "Public", Summary: "public zone"},
+					{Value: "true", Label: "Private", Summary: "private zone"},
+				},
+			},
+		},
 	}
 }
 

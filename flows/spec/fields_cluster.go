@@ -65,41 +65,102 @@ func clusterFields() []Field {
 		{
 			Path: "name", Label: "Name", Example: "payments", On: onAll, RoleConfig: true,
 			Doc:  "The name of the cluster or RoleConfig. On ARO it can also have upper-case letters, underscores, dots and parentheses.",
-			Rule: nameFormat.required(), Variants: []Variant{{On: onARO, Rule: new(aroNameFormat.required())}},
+			Rule: nameFormat.required(),
+			Ask: Ask{
+				Page: PageCluster, Order: 10, Summary: "%s", Hint: "Lower-case letters, digits and hyphens.",
+				Detail: "The name that you pass to status, edit, export and destroy. Other names are derived from it.",
+			},
+			Variants: []Variant{{On: onARO, Rule: new(aroNameFormat.required()), Ask: &Ask{
+				Hint: "Letters, digits, hyphens, underscores, dots and parentheses.",
+			}}},
 		},
-		{Path: "product", Label: "Product", Doc: "The managed OpenShift offering.", On: onAll, RoleConfig: true, Rule: Rule{Required: true}},
+		{
+			Path: "product", Label: "Product", Doc: "The managed OpenShift offering.", On: onAll, RoleConfig: true, Rule: Rule{Required: true},
+			Ask: Ask{
+				Page: PageProduct, Order: 10, Summary: "%s", Hint: "You sign in only to the product that you choose.",
+				OfflineHint: "No sign-in is needed. shiftwiz only writes files.",
+				Detail: "ROSA HCP is the usual choice on AWS: Red Hat hosts its control plane, and it installs in about 10 minutes. " +
+					"ROSA classic runs the control plane in your account. Red Hat bills OpenShift Dedicated. ARO runs on Azure. " +
+					"Create only the roles and OIDC to prepare them for another team's cluster.",
+			},
+		},
 		{
 			Path: "region", Label: "Region", Example: "us-east-2", On: onAll, RoleConfig: true,
 			Doc:  "The cloud region, such as us-east-2 or eastus.",
-			Rule: regionFormat.required(), Variants: []Variant{{On: onARO, Rule: new(azureRegionFormat.required())}},
+			Rule: regionFormat.required(),
+			Ask: Ask{
+				Page: PageCluster, Order: 30, List: ListRegions, Suggest: "us-east-2", Summary: "%s", Hint: "Where the cluster runs.",
+				OfflineHint: "A region code, such as eu-west-1",
+				Detail:      "Only the regions that offer the product are listed.",
+			},
+			Variants: []Variant{{On: onARO, Rule: new(azureRegionFormat.required()), Ask: &Ask{
+				Suggest: "eastus", OfflineHint: "A region code, such as westeurope",
+			}}},
 		},
 		{
 			Path: "version", Label: "OpenShift version", Example: `"4.20"`, On: onAll, RoleConfig: true, Mutable: onOCM,
 			Doc:  "The OpenShift version: X.Y.Z, or X.Y for its newest patch. Default: the service's default, or the newest for a RoleConfig.",
 			Rule: versionFormat.optional(),
+			Ask: Ask{
+				Page: PageCluster, Order: 40, List: ListVersions, Summary: "OpenShift %s", Hint: "You can upgrade later.",
+				OfflineHint: "X.Y.Z or X.Y, or empty for the default. Cluster API needs X.Y.Z.",
+				Detail:      "A cluster can be upgraded, but never downgraded.",
+			},
+			Variants: []Variant{{On: onARO, Ask: &Ask{
+				Hint: "You can upgrade later, with oc.", OfflineHint: "X.Y.Z or X.Y, or empty for ARO's default.",
+			}}},
 		},
 		{
-			Path: "domain", Label: "Domain", Example: "payments", On: onAll, Sticky: true,
+			Path: "domain", Label: "Domain prefix", Example: "payments", On: onAll, Sticky: true,
 			Doc:  "The prefix of the cluster's DNS names. On ARO, a label or your own domain.",
-			Rule: domainFormat.optional(), Variants: []Variant{{On: onARO, Rule: new(aroDomainFormat.optional())}},
+			Rule: domainFormat.optional(),
+			Ask: Ask{
+				Page: PageCluster, Order: 60, Advanced: true, Summary: "domain %s",
+				Hint:   "Part of the cluster's URLs. If empty, the service chooses one.",
+				Detail: "The prefix becomes part of the host names of the API and the console.",
+			},
+			Variants: []Variant{{On: onARO, Rule: new(aroDomainFormat.optional()), Ask: &Ask{
+				Page: PageGroup, Order: 20, Label: "Domain",
+				Hint: "A label such as payments, or your own domain such as aro.example.org",
+				Detail: "The domain becomes part of the host names of the API and the console. A value with a dot is your own domain, " +
+					"which needs DNS records and gets self-signed certificates.",
+			}}},
 		},
 		{
 			Path: "tags", Label: "Tags", Example: "{team: payments}", On: onAll, RoleConfig: true, OwnAccount: true,
 			Doc: "Tags for the cloud resources that shiftwiz and the service create.", Mutable: onAll, FixedIf: onlyClusterIsTagged,
+			Ask: Ask{
+				Page: PageCluster, Order: 70, Advanced: true, Hint: "For the cloud resources, such as team=payments, env=prod",
+				Detail: "shiftwiz adds these tags to the resources that it creates, along with two tags of its own that identify the " +
+					"owner. A ROSA or OSD cluster itself keeps the tags that it was created with.",
+			},
 		},
 		{
 			Path: "fips", Label: "FIPS", On: onAll, Neutral: "false", Sticky: true,
 			Doc: "Use only FIPS-validated cryptography. Default: true in GovCloud, and otherwise false.",
+			Ask: Ask{
+				Page: PageCluster, Order: 90, Advanced: true, Options: whenOn("Cannot be changed later"),
+				Detail: "The cluster uses only FIPS-validated cryptography. Turn this on only if a policy requires it.",
+			},
 		},
 		{
 			Path: "deleteProtection", Label: "Delete protection", On: onOCM, Neutral: "false", Mutable: onOCM,
 			Doc:     "Make the service refuse to delete the cluster. Only an explicit false turns it off.",
 			Instead: "remove it, and put an Azure lock on the resource group",
+			Ask: Ask{
+				Page: PageCluster, Order: 80, Advanced: true, Hint: "Guards against deleting by mistake.",
+				Options: whenOn("The service refuses to delete the cluster"),
+				Detail:  "While protection is on, both the service and shiftwiz destroy refuse to delete the cluster.",
+			},
 		},
 		{Path: "api", Doc: "The cluster's Kubernetes API endpoint.", On: onAll},
 		{
 			Path: "api.visibility", Label: "API", Sticky: true, Mutable: Offerings{ROSAHCP, OSD}, FixedIf: apiMustStayPrivate,
 			Doc: "Whether the API can be reached from the internet. Default: Private with PrivateLink or in GovCloud, and otherwise Public.",
+			Ask: Ask{
+				Page: PageIngress, Order: 10, Summary: "%s API", Hint: "Where oc and kubectl connect.",
+				Detail: "A private API is reachable only from inside the network, so you need a VPN or a host there to use oc.",
+			},
 		},
 	}
 }

@@ -2,7 +2,7 @@ package spec
 
 import "fmt"
 
-// Ingress is one named ingress profile. Its selectors are strings as kubectl takes them.
+// Ingress is one named ingress profile. Its selectors are strings in kubectl's syntax.
 type Ingress struct {
 	Name              string     `json:"name"`
 	Visibility        Visibility `json:"visibility,omitzero"`
@@ -31,32 +31,68 @@ func ingressFields() []Field {
 			Path: "ingress", Label: "Ingress profiles", On: onAll, Mutable: onAll,
 			Doc:  "Ingress profiles, matched by name. Each is a router with its own address. Every cluster has one named default.",
 			Rule: Rule{Distinct: true, MaxItems: MaxProfiles, count: listedProfiles},
+			Ask: Ask{
+				Page: PageIngress, Order: 70, Hint: "Each profile is a router with its own address.",
+				Detail: "The default profile serves the console, and every route unless it has a selector. Add a profile to serve " +
+					"some routes at another address, such as a private one.",
+			},
 		},
 		{
 			Path: "ingress[].name", Label: "Name", Example: "internal", Rule: profileFormat.required(),
 			Doc: "The profile's name, or default for the one that comes with the cluster.",
+			Ask: Ask{
+				Page: PageIngress, Hint: "Lower-case letters, digits and hyphens, such as internal",
+				Detail: "The name of the profile's IngressController. A renamed profile is created again, with a new address.",
+			},
 		},
 		{
 			Path: "ingress[].visibility", Label: "Visibility", Mutable: onAll, FixedIf: defaultIngressIsFixed,
 			Doc: "Whether the router can be reached from the internet. Default: the same as the API.",
+			Ask: Ask{
+				Page: PageIngress, Suggest: string(Private), Hint: "Who can reach the router.",
+				Detail: "A public profile has an address on the internet. A private profile is reachable only from inside the network.",
+			},
 		},
 		{
 			Path: "ingress[].domain", Label: "Domain", Example: "internal.example.org", Rule: dnsNameFormat.optional(),
 			Doc: "The domain of the profile's routes. Every profile except default needs its own.",
+			Ask: Ask{
+				Page: PageIngress, Summary: "%s", Hint: "The domain of its routes, such as internal.example.org",
+				Detail: "The domain needs a wildcard DNS record, which shiftwiz lists when the cluster is ready. Profiles cannot " +
+					"share a domain.",
+			},
 		},
 		{
-			Path: "ingress[].routeSelector", Label: "Route selector", Example: "type=internal", Mutable: onAll, Rule: Rule{check: checkSelector},
+			Path: "ingress[].routeSelector", Label: "Route selector", Example: "type=internal", Mutable: onAll,
+			Rule: Rule{check: checkSelector},
 			Doc: "A label selector for the routes that the profile serves, such as type=internal. " +
 				"The default profile of ROSA classic and OSD can only exclude routes, as in type notin (internal).",
+			Ask: Ask{
+				Page: PageIngress, Summary: "routes %s", Hint: "Such as type=internal. If empty or *, the profile serves every route.",
+				Detail: "The labels of the routes to serve, in kubectl's syntax. Every profile that matches a route serves it, so " +
+					"exclude private routes from public profiles.",
+			},
 		},
 		{
 			Path: "ingress[].namespaceSelector", Label: "Namespace selector", Example: "team=payments", Mutable: onAll,
 			Doc: "A label selector for the namespaces whose routes the profile serves.", Rule: Rule{check: checkSelector},
+			Ask: Ask{Page: PageIngress, Summary: "namespaces %s", Hint: "Such as team=payments. If empty, every namespace is served."},
 		},
-		{Path: "ingress[].replicas", Label: "Replicas", Example: "3", Doc: "The number of router pods.", Mutable: onAll, Rule: Rule{Min: 1, Max: 500}},
+		{
+			Path: "ingress[].replicas", Label: "Replicas", Example: "3", Mutable: onAll, Rule: Rule{Min: 1, Max: 500},
+			Doc: "The number of router pods.",
+			Ask: Ask{
+				Page: PageIngress, Hint: "The number of router pods. If empty, OpenShift chooses.",
+				Detail: "More router pods carry more traffic. Each pod needs its own worker.",
+			},
+		},
 		{
 			Path: "ingress[].certificateSecret", Label: "Certificate secret", Example: "internal-tls", Mutable: onAll,
 			Doc: "The name of the profile's TLS secret, in the namespace openshift-ingress.", Rule: certificateFormat.optional(),
+			Ask: Ask{
+				Page: PageIngress, Advanced: true, Summary: "certificate %s", Hint: "The name of a TLS secret in openshift-ingress.",
+				Detail: "A wildcard certificate for the profile's domain. Without it, the profile has a self-signed certificate.",
+			},
 		},
 	}
 }

@@ -43,52 +43,103 @@ var (
 )
 
 func networkFields() []Field {
+	const noOverlap = " It must not overlap the cluster's other ranges, or any network that the cluster must reach."
+	const aboutProxy = "A proxy carries all outbound traffic of the cluster. It requires an existing VPC."
 	const spreadByARO = "remove it; ARO spreads a cluster over its region's zones"
 	return []Field{
 		{Path: "network", Doc: "Address ranges, zones, existing subnets and a proxy.", On: onAll},
 		{
 			Path: "network.cidr", Label: "Machine CIDR", Example: "10.1.0.0/16", Mutable: onARO,
 			Doc: "The address range of the machines, and of a new VPC or vnet. Default: " + defaultCIDR + ", or the range of the existing VPC.",
+			Ask: Ask{
+				Page: PageNetwork, Order: 50, Advanced: true, Summary: "machines %s", Hint: "The addresses of the nodes.",
+				Detail: "The nodes get their addresses from this range." + noOverlap,
+			},
+			Variants: []Variant{{On: onARO, Ask: &Ask{
+				Page: PageNetwork, Order: 20, Label: "Vnet CIDR", Summary: "%s",
+				Hint:   "It must not overlap networks that you will connect to it.",
+				Detail: "The subnets of the new vnet are inside this range." + noOverlap,
+			}}},
 		},
 		{
 			Path: "network.podCIDR", Label: "Pod CIDR", Example: "10.132.0.0/14", Doc: "The address range of pods.",
 			Default: defaultPodCIDR, Sticky: true,
+			Ask: Ask{
+				Page: PageNetwork, Order: 70, Advanced: true, Summary: "pods %s",
+				Detail: "The size of this range limits the number of nodes." + noOverlap,
+			},
 		},
 		{
 			Path: "network.serviceCIDR", Label: "Service CIDR", Example: "172.31.0.0/16", Doc: "The address range of Kubernetes services.",
 			Default: defaultServiceCIDR, Sticky: true,
+			Ask: Ask{
+				Page: PageNetwork, Order: 60, Advanced: true, Summary: "services %s",
+				Detail: "This range is visible only inside the cluster." + noOverlap,
+			},
 		},
 		{
-			Path: "network.hostPrefix", Label: "Host prefix", Example: "24", On: onOCM, Neutral: "23", Instead: "remove it; ARO gives every node a /23",
-			Doc: "The prefix length of each node's share of the pod range.", Default: "23", Sticky: true, Rule: Rule{Min: 23, Max: 26},
+			Path: "network.hostPrefix", Label: "Host prefix", Example: "24", On: onOCM, Neutral: "23",
+			Instead: "remove it; ARO gives every node a /23",
+			Doc:     "The prefix length of each node's share of the pod range.", Default: "23", Sticky: true, Rule: Rule{Min: 23, Max: 26},
+			Ask: Ask{
+				Page: PageNetwork, Order: 80, Advanced: true,
+				Detail: "23 gives each node 510 pod addresses. A higher number allows more nodes, with fewer pods on each.",
+			},
 		},
-		{Path: "network.multiAZ", Label: "Multi-AZ", Doc: "Span three availability zones instead of one.", On: onOCM, Instead: spreadByARO},
+		{
+			Path: "network.multiAZ", Label: "Zones", Doc: "Span three availability zones instead of one.", On: onOCM, Instead: spreadByARO,
+			Ask: Ask{
+				Page: PageNetwork, Order: 10, Summary: "%s", Hint: "Red Hat creates the VPC in its own account.",
+				Detail: "A cluster in three zones survives the loss of one zone, and needs more workers.",
+			},
+		},
 		{
 			Path: "network.zones", Label: "Zones", Example: "[us-east-2b]", On: onOCM, OwnAccount: true, Instead: spreadByARO,
 			Doc: "The availability zones. Default: the zones of the subnets, or the first that offer the machine types.", Rule: zoneList,
+			Ask: Ask{
+				Page: PageNetwork, Order: 40, Advanced: true, Summary: "in %s",
+				Hint: "Such as us-east-2a. If empty, they are chosen for you.",
+				Detail: "The workers are spread over these availability zones. A cluster in three zones survives the loss of one " +
+					"zone, and needs at least three workers.",
+			},
 		},
 		{
 			Path: "network.subnets", Label: "Subnets", Example: "[subnet-0123456789abcdef0]", On: onOCM, OwnAccount: true,
 			Doc:     "The ids of existing subnets. If you omit them, shiftwiz creates a VPC.",
 			Instead: "use azure.controlPlaneSubnet and azure.workerSubnet", Rule: subnetFormat.list(),
+			Ask: Ask{
+				Page: PageNetwork, Order: 30, List: ListVPCs, Summary: "%s",
+				Detail: "Workers run in the private subnets, and public load balancers in the public subnets. The private subnets " +
+					"determine the cluster's zones.",
+			},
 		},
 		{Path: "network.proxy", Doc: "A cluster-wide proxy, and additional certificates to trust.", On: onOCM, OwnAccount: true, Instead: useOC},
 		{
 			Path: "network.proxy.http", Label: "HTTP proxy", Example: "http://proxy.example.org:3128", Mutable: onOCM, Rule: proxyRule("http://"),
 			Doc: "The URL of the proxy for HTTP traffic. It can include user:password@, percent-encoded.",
+			Ask: Ask{Page: PageNetwork, Advanced: true, Detail: aboutProxy},
 		},
 		{
 			Path: "network.proxy.https", Label: "HTTPS proxy", Example: "https://proxy.example.org:3129", Mutable: onOCM,
 			Doc: "The URL of the proxy for HTTPS traffic, in the same form.", Rule: proxyRule("http://", "https://"),
+			Ask: Ask{Page: PageNetwork, Advanced: true, Detail: aboutProxy},
 		},
 		{
-			Path: "network.proxy.noProxy", Label: "No proxy", Example: "[.example.org]", Mutable: onOCM,
+			Path: "network.proxy.noProxy", Label: "No proxy for", Example: "[.example.org]", Mutable: onOCM,
 			Doc:  "Domains, addresses and ranges that bypass the proxy.",
 			Rule: Rule{formats: []format{noProxyFormat}, Distinct: true, check: checkNoProxy},
+			Ask: Ask{
+				Page: PageNetwork, Advanced: true, Hint: "Such as .example.org, 10.1.0.0/16",
+				Detail: "The cluster reaches these domains, addresses and ranges directly. The service adds the cluster's own addresses.",
+			},
 		},
 		{
 			Path: "network.proxy.trustBundleFile", Label: "Trust bundle", Example: "ca.pem", Mutable: onOCM,
 			Doc: "A file of PEM certificates for the cluster to trust.",
+			Ask: Ask{
+				Page: PageNetwork, Advanced: true,
+				Detail: "Additional certificate authorities for the cluster to trust, such as that of a proxy that inspects TLS.",
+			},
 		},
 	}
 }

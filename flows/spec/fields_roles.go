@@ -69,6 +69,8 @@ func roleFields() []Field {
 			Rule: roleFormat.required(),
 		}
 	}
+	newExternalID := externalID("roles.externalID", true)
+	newExternalID.Ask = Ask{Page: PagePrefixes, Advanced: true}
 	controlPlane := role("controlPlaneRoleARN", "control plane")
 	controlPlane.On = Offerings{ROSAClassic}
 	return []Field{
@@ -79,39 +81,84 @@ func roleFields() []Field {
 		{
 			Path: "roles.accountPrefix", Label: "Account role prefix", Example: "platform", RoleConfig: true, Rule: prefixFormat.optional(),
 			Doc: "The start of the account roles' names. Default: the spec's name.",
+			Ask: Ask{
+				Page: PagePrefixes, Summary: "account roles %s",
+				Detail: "Red Hat uses the account roles to install and support the cluster. Clusters can share them, so shiftwiz uses " +
+					"any that already exist with this prefix.",
+			},
 		},
 		{
 			Path: "roles.operatorPrefix", Label: "Operator role prefix", Example: "platform-ops", RoleConfig: true, Rule: prefixFormat.optional(),
 			Doc: "The start of the operator roles' names. Default: the spec's name.",
+			Ask: Ask{
+				Page: PagePrefixes, Summary: "operator roles %s",
+				Detail: "The cluster's operators use these roles. Each cluster needs its own prefix.",
+			},
 		},
 		{
 			Path: "roles.path", Label: "IAM path", Example: "/platform/", RoleConfig: true, Rule: pathFormat.optional(),
 			Doc: "The IAM path of the roles, such as /platform/. Default: /.",
+			Ask: Ask{
+				Page: PagePrefixes, Advanced: true, Summary: "path %s",
+				Detail: "An IAM path works like a folder. Your own policies can use it to select these roles.",
+			},
 		},
 		{
 			Path: "roles.permissionsBoundary", Label: "Permissions boundary", Example: "arn:aws:iam::123456789012:policy/boundary",
 			Doc:        "The ARN of a policy that limits the permissions of every role. " + NoBoundary + " removes the boundary.",
 			RoleConfig: true, Mutable: onROSA, FixedIf: rolesAreExisting, Rule: policyFormat.optional(),
+			Ask: Ask{
+				Page: PagePrefixes, Advanced: true, Summary: "boundary %s",
+				Detail: "The policy limits what each role can do. It must allow everything that ROSA needs, or the install fails.",
+			},
 		},
-		externalID("roles.externalID", true),
+		newExternalID,
 		{Path: "roles.oidc", Doc: "The OIDC issuer that the operator roles trust.", RoleConfig: true},
 		{
-			Path: "roles.oidc.type", Label: "OIDC", RoleConfig: true,
+			Path: "roles.oidc.type", Label: "OIDC type", RoleConfig: true,
 			Doc: "Red Hat hosts a Managed issuer. An Unmanaged one is in an S3 bucket in your account. Default: Managed.",
+			Ask: Ask{
+				Page: PageOIDC, Suggest: string(Managed), Summary: "%s",
+				Hint: "AWS trusts the cluster's operators through the tokens of this issuer.",
+				Detail: "Choose Managed unless a policy requires you to control the signing key. Unmanaged stores the key in your " +
+					"Secrets Manager, and publishes the public key from an S3 bucket.",
+				Options: []Option{
+					{Value: string(Managed), Note: "Red Hat hosts the issuer and keeps its signing key"},
+					{Value: string(Unmanaged), Note: "Your S3 bucket hosts it; the key is in your Secrets Manager"},
+				},
+			},
 		},
 		{
-			Path: "roles.oidc.id", Label: "OIDC config id", Example: "2abc3def", RoleConfig: true, Rule: oidcIDFormat.optional(),
+			Path: "roles.oidc.id", Label: "Existing config id", Example: "2abc3def", RoleConfig: true, Rule: oidcIDFormat.optional(),
 			Doc: "The id of an existing OIDC config to use.",
+			Ask: Ask{
+				Page: PageOIDC, Advanced: true, Summary: "existing config %s", Hint: "If empty, shiftwiz creates an OIDC config.",
+				Detail: "Use the id that `rosa list oidc-config` shows. shiftwiz never deletes an existing config.",
+			},
 		},
-		{Path: "roles.ref", Label: "RoleConfig", Example: "shared", Doc: "The name of a RoleConfig whose roles to use.", Rule: nameFormat.optional()},
+		{
+			Path: "roles.ref", Label: "RoleConfig", Example: "shared", Rule: nameFormat.optional(),
+			Doc: "The name of a RoleConfig whose roles to use.",
+			Ask: Ask{
+				Page: PagePrefixes, Order: 10, List: ListRoleConfigs, Summary: "%s",
+				Detail: "A RoleConfig is a set of roles and an OIDC config that shiftwiz created without a cluster. Its operator " +
+					"roles can serve one cluster at a time.",
+			},
+		},
 		{
 			Path: "roles.existing",
 			Doc:  "Roles that were created elsewhere. If it names only the account roles, shiftwiz creates the operator roles and OIDC.",
 		},
 		role("installerRoleARN", "installer"), role("supportRoleARN", "support"), role("workerRoleARN", "worker"), controlPlane,
-		{Path: "roles.existing.oidcID", Example: "2abc3def", Doc: "The id of the OIDC config that the operator roles trust.", Rule: oidcIDFormat.optional()},
+		{
+			Path: "roles.existing.oidcID", Example: "2abc3def", Rule: oidcIDFormat.optional(),
+			Doc: "The id of the OIDC config that the operator roles trust.",
+		},
 		externalID("roles.existing.externalID", false),
-		{Path: "roles.existing.operatorPrefix", Example: "platform-ops", Doc: "The start of the operator roles' names.", Rule: prefixFormat.optional()},
+		{
+			Path: "roles.existing.operatorPrefix", Example: "platform-ops", Rule: prefixFormat.optional(),
+			Doc: "The start of the operator roles' names.",
+		},
 		{Path: "roles.existing.operatorRoles", Doc: "The role of each operator, instead of operatorPrefix."},
 		{
 			Path: "roles.existing.operatorRoles[].namespace", Example: "kube-system", Rule: operatorFormat.required(),

@@ -21,7 +21,7 @@ func (v Value) Mutable() (mutable bool, whyNot string) {
 type Change struct{ Path, From, To string }
 
 // FixedChanges lists the keys of a typed spec whose resolved values differ from before, although they cannot change in place.
-// It leaves out a value that only follows from others, or that the service has chosen.
+// It omits a value that only follows from others, or that the service has chosen.
 func FixedChanges(before, typed, resolved Spec) (changes []Change) {
 	// The resolved spec's lists can be in another order, so its values are identified by their addresses.
 	type occurrence struct {
@@ -54,7 +54,7 @@ func FixedChanges(before, typed, resolved Spec) (changes []Change) {
 	return changes
 }
 
-// comparableText ignores the order of a list, and takes false for omitted.
+// comparableText ignores the order of a list, and treats false as omitted.
 func comparableText(v reflect.Value) string {
 	if items, ok := v.Interface().([]string); ok {
 		return strings.Join(slices.Sorted(slices.Values(items)), ",")

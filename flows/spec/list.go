@@ -22,3 +22,8 @@ const (
 	ListSizes          List = "sizes"
 	ListVnets          List = "vnets"
 )
+
+// Regional reports whether the list has different entries in each region of a cloud.
+func (l List) Regional(cloud Cloud) bool {
+	return l == ListMachineTypes || l == ListVPCs || l == ListSizes || l == ListVnets || l == ListVersions && cloud == CloudAzure
+}

@@ -92,50 +92,193 @@ func isSet(v reflect.Value) bool {
 	}
 }
 
+// At returns the value at a path such as pools[1].diskGiB, for writing. It creates the optional sections and the list
+// items that the path names. It panics if the path is not declared.
+func (s *Spec) At(path string) Value {
+	v := Value{Field: root, Path: path, Spec: s}
+	section := reflect.ValueOf(s).Elem()
+	for part := range strings.SplitSeq(path, ".") {
+		key, position, isItem := strings.Cut(strings.TrimSuffix(part, "]"), "[")
+		v.Field = v.Field.children[slices.IndexFunc(v.Field.children, func(f *Field) bool { return f.Key() == key })]
+		v.owner, v.v = section, section.Field(v.Field.index)
+		if v.v.Kind() == reflect.Pointer && v.v.IsNil() && len(v.Field.children) > 0 {
+			v.v.Set(reflect.New(v.v.Type().Elem()))
+		}
+		if section = reflect.Indirect(v.v); isItem {
+			i, _ := strconv.Atoi(position)
+			for v.v.Len() <= i {
+				v.v.Set(reflect.Append(v.v, reflect.Zero(v.v.Type().Elem())))
+			}
+			section = v.v.Index(i)
+		}
+	}
+	return v
+}
+
 // Text is the value as a person reads it, or empty if it is not set. It never includes a secret.
 func (v Value) Text() string { return textOf(v.v) }
 
+// Items has the text of each item of a list, or each key=value of a map. An item with a name is represented by that name.
+func (v Value) Items() []string { return itemsOf(v.v) }
+
+func hasItems(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Map }
+
 func textOf(v reflect.Value) string {
-	if !isSet(v) {
+	switch {
+	case !isSet(v):
 		return ""
-	}
-	var items []string
-	switch v = reflect.Indirect(v); v.Kind() {
-	case reflect.Slice:
-		for _, item := range v.Seq2() {
-			items = append(items, textOf(item))
-		}
-	case reflect.Map:
-		for key, item := range v.Seq2() {
-			items = append(items, key.String()+"="+textOf(item))
-		}
-		slices.Sort(items)
+	case hasItems(v):
+		return strings.Join(itemsOf(v), ", ")
+	case v.Kind() == reflect.Struct && v.FieldByName("Name").IsValid():
+		return v.FieldByName("Name").String()
 	default:
-		return fmt.Sprint(v.Interface())
+		return fmt.Sprint(reflect.Indirect(v).Interface())
 	}
-	return strings.Join(items, ", ")
 }
 
-// SetText sets text, a number, a switch, or a list of text with commas between its items. Empty text removes any value.
+func itemsOf(v reflect.Value) (items []string) {
+	if !hasItems(v) {
+		return nil
+	}
+	for key, item := range v.Seq2() {
+		if items = append(items, textOf(item)); v.Kind() == reflect.Map {
+			items[len(items)-1] = key.String() + "=" + textOf(item)
+		}
+	}
+	if v.Kind() == reflect.Map {
+		slices.Sort(items)
+	}
+	return items
+}
+
+// SplitList splits text at its commas, and drops spaces and empty items.
+func SplitList(text string) (items []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// SetText is the reverse of Text. Empty text removes the value. A relative path starts at the working directory, and a
+// secret is written as $VARIABLE or as the path of its file. After a problem the value is not set.
 func (v Value) SetText(text string) *Problem {
+	if hasItems(v.v) {
+		return v.SetItems(SplitList(text))
+	}
 	if v.v.SetZero(); text == "" {
 		return nil
 	}
 	into := reflect.New(v.v.Type()).Elem()
-	target := into
-	switch into.Kind() {
-	case reflect.Slice:
-		v.v.Set(reflect.ValueOf(strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })))
-		return nil
-	case reflect.Pointer:
-		into.Set(reflect.New(into.Type().Elem()))
-		target = into.Elem()
-	}
-	if problem := parseScalar(text, target); problem != nil {
+	if problem := parseText(text, into); problem != nil {
 		problem.Path = v.Path
 		return problem
 	}
 	v.v.Set(into)
+	return nil
+}
+
+// SetItems is the reverse of Items. It keeps an existing item whose text is listed, including what the text does not
+// show, such as a user's password. After a problem the value is unchanged.
+func (v Value) SetItems(texts []string) *Problem {
+	parse := parseList
+	if v.v.Kind() == reflect.Map {
+		parse = parsePairs
+	}
+	items, problem := parse(texts, v.v)
+	switch {
+	case problem != nil:
+		problem.Path = v.Path
+	case len(texts) == 0:
+		v.v.SetZero()
+	default:
+		v.v.Set(items)
+	}
+	return problem
+}
+
+// SetSecret sets a secret exactly as it is given.
+func (v Value) SetSecret(secret Secret) { v.v.Set(reflect.ValueOf(secret)) }
+
+// CopyItems replaces a list with some items of the same list of another spec, by index. An index of -1 adds an empty item.
+func (v Value) CopyItems(from Spec, indexes []int) {
+	from = from.Clone()
+	source := from.At(v.Path).v
+	v.v.Set(reflect.MakeSlice(v.v.Type(), len(indexes), len(indexes)))
+	for i, at := range indexes {
+		if at >= 0 {
+			v.v.Index(i).Set(source.Index(at))
+		}
+	}
+}
+
+func parseList(texts []string, existing reflect.Value) (reflect.Value, *Problem) {
+	list, known := reflect.MakeSlice(existing.Type(), len(texts), len(texts)), itemsOf(existing)
+	for i, text := range texts {
+		if at := slices.Index(known, text); at >= 0 {
+			list.Index(i).Set(existing.Index(at))
+		} else if problem := parseText(text, list.Index(i)); problem != nil {
+			return list, problem
+		}
+	}
+	return list, nil
+}
+
+func parsePairs(texts []string, existing reflect.Value) (reflect.Value, *Problem) {
+	pairs, known := reflect.MakeMap(existing.Type()), map[string]reflect.Value{}
+	for key, item := range existing.Seq2() {
+		known[key.String()+"="+textOf(item)] = key
+	}
+	for _, text := range texts {
+		// An existing key may contain an equals sign.
+		if key, ok := known[text]; ok {
+			pairs.SetMapIndex(key, existing.MapIndex(key))
+			continue
+		}
+		name, value, ok := strings.Cut(text, "=")
+		key, item := reflect.ValueOf(strings.TrimSpace(name)), reflect.New(existing.Type().Elem()).Elem()
+		if !ok {
+			return pairs, &Problem{Message: fmt.Sprintf("%q has no value", text), Fix: "write key=value, with commas between the pairs"}
+		} else if pairs.MapIndex(key).IsValid() {
+			return pairs, &Problem{Message: fmt.Sprintf("%q is given twice", key), Fix: "remove one"}
+		} else if problem := parseText(strings.TrimSpace(value), item); problem != nil {
+			return pairs, problem
+		}
+		pairs.SetMapIndex(key, item)
+	}
+	return pairs, nil
+}
+
+func parseText(text string, into reflect.Value) *Problem {
+	switch target := into.Addr().Interface().(type) {
+	case *Path:
+		*target = Path(text).From(".")
+	case *ProxyURL:
+		*target = ParseProxyURL(text)
+	case *Secret:
+		if name, isVariable := strings.CutPrefix(text, "$"); isVariable {
+			*target = Secret{Env: name}
+		} else {
+			*target = Secret{File: text}.From(".")
+		}
+	case *Taint:
+		if *target = ParseTaint(text); target.Effect == "" {
+			return &Problem{Message: fmt.Sprintf("%q has no effect", text), Fix: "write key=value:NoSchedule, or key:NoExecute"}
+		}
+	case *[]string:
+		*target = SplitList(text)
+	default:
+		switch into.Kind() {
+		case reflect.Pointer:
+			into.Set(reflect.New(into.Type().Elem()))
+			return parseText(text, into.Elem())
+		case reflect.Struct:
+			into.FieldByName("Name").SetString(text)
+		default:
+			return parseScalar(text, into)
+		}
+	}
 	return nil
 }
 
@@ -148,7 +291,8 @@ func parseScalar(text string, into reflect.Value) *Problem {
 		}
 		into.SetInt(int64(n))
 	case reflect.Bool:
-		on, known := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(text)]
+		words := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+		on, known := words[strings.ToLower(text)]
 		if !known {
 			return &Problem{Message: fmt.Sprintf("%q is neither true nor false", text), Fix: "write true or false"}
 		}

@@ -53,7 +53,7 @@ func yamlHighlighter() highlighter {
 }
 
 var (
-	// A string runs on through the quotes of an interpolation, but $${ begins none.
+	// A string continues through the quotes of an interpolation, but $${ does not start an interpolation.
 	hclToken     = regexp.MustCompile(`^(?:#.*|//.*|"(?:\\.|\$\$\{|\$\{[^}]*\}|[^"\\])*"|<<-?\w+$|\d+(?:\.\d+)?|[\pL_][-\pL\d_]*| +|.)`)
 	hclAttribute = regexp.MustCompile(`^ *=( |$)`)
 	hclLabels    = regexp.MustCompile(`^( +` + quoted + `)* +\{\}?$`)

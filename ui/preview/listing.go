@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
-// visible spells out what could drive a terminal or reorder a line. Dropping it would hide what the file has.
+// visible escapes the characters that could control a terminal or reorder a line. Dropping them would hide what the file contains.
 func visible(text string) string {
 	var shown strings.Builder
 	for _, r := range text {

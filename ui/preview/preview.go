@@ -1,6 +1,6 @@
 // Package preview shows an export in each format that fits, and saves it. It is a part of
-// another screen, which hands it keys and a size. It imports the export's types, the spec
-// and the theme, but no format and no cloud SDK.
+// another screen, which hands it keys and a size. It imports the export's types, the spec,
+// the widgets and the theme, but no format and no cloud SDK.
 package preview
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // Render writes a subject in a format.
@@ -21,28 +22,28 @@ type Render func(export.Subject, export.Format) (export.Bundle, error)
 // Source is one way to describe the same thing.
 type Source struct {
 	Subject export.Subject
-	// Caption says in a few words which way, and Key what the key that leads to it does.
+	// Caption describes the source in a few words, and Key is the hint of the key that switches to it.
 	Caption, Key string
 }
 
-// Options are all that a View knows of the world.
+// Options are everything that a View gets from outside.
 type Options struct {
 	Render Render
-	// Saved is told of each save at once. Its error is shown as a warning.
+	// Saved is called after each save. Its error is shown as a warning.
 	Saved func(Saved) error
-	// Mender, if set, names the question that mends a problem, or is empty. Enter then ends in Mend.
-	Mender func(spec.Problem) string
+	// Fixer, if set, names the question that fixes a problem, or is empty. Enter then ends in Fix.
+	Fixer func(spec.Problem) string
 }
 
-// Outcome is what a key leaves the owner of a View to do.
+// Outcome is what the owner of a View must do after a key.
 type Outcome int
 
 // The outcomes.
 const (
 	Stay Outcome = iota
 	Close
-	// Mend is Close, to go to the questions that Problems name.
-	Mend
+	// Fix is Close, to go to the questions that Problems name.
+	Fix
 )
 
 // View is the state of the screen.
@@ -55,12 +56,15 @@ type View struct {
 	err     error
 
 	file int
-	// aside, if set, stands in place of the file.
+	// aside, if set, is shown instead of the file.
 	aside  *aside
-	window window
+	scroll widget.Scroller
+	// rows are the body at rowWidth. They are kept, because a large file is too slow to highlight for every frame.
+	rows     []string
+	rowWidth int
 	// saving is set while the folder is asked for.
 	saving *saving
-	// news tells of the last save, until the next key.
+	// news reports the last save, until the next key.
 	news []remark
 }
 
@@ -80,7 +84,7 @@ func (v *View) Show(sources ...Source) {
 	}
 }
 
-// Problems are those that keep the chosen format from being written.
+// Problems are the reasons why the chosen format cannot be written.
 func (v *View) Problems() spec.Problems {
 	problems, _ := errors.AsType[spec.Problems](v.err)
 	return problems
@@ -100,15 +104,15 @@ func (v *View) choose(format export.Format) {
 	v.open(0, nil)
 }
 
-func (v *View) open(file int, a *aside) { v.file, v.aside, v.window = file, a, window{} }
+func (v *View) open(file int, a *aside) { v.file, v.aside, v.scroll.Offset, v.rowWidth = file, a, 0, 0 }
 
-// mender names the first question that can mend the format, or is empty.
-func (v *View) mender() string {
-	if v.options.Mender == nil {
+// fixer names the first question that can fix the format, or is empty.
+func (v *View) fixer() string {
+	if v.options.Fixer == nil {
 		return ""
 	}
 	for _, p := range v.Problems() {
-		if label := v.options.Mender(p); label != "" {
+		if label := v.options.Fixer(p); label != "" {
 			return label
 		}
 	}
@@ -133,8 +137,8 @@ func (v *View) Press(msg tea.Msg) Outcome {
 		v.open(v.file, nil)
 	case is(keys.back):
 		return Close
-	case is(keys.enter) && v.mender() != "":
-		return Mend
+	case is(keys.enter) && v.fixer() != "":
+		return Fix
 	case is(keys.enter, keys.save):
 		v.askFolder()
 	case is(keys.nextFormat):
@@ -157,7 +161,7 @@ func (v *View) Press(msg tea.Msg) Outcome {
 	case is(keys.help):
 		v.open(v.file, &aside{"Keys", keys.help, v.helpLines})
 	default:
-		v.window.press(press)
+		v.scroll.Press(press)
 	}
 	return Stay
 }

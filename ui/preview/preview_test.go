@@ -31,7 +31,7 @@ func source(name string, product spec.Product) Source {
 	return Source{Subject: export.Subject{Spec: spec.Spec{Name: name, Product: product}}, Caption: "of " + name, Key: name}
 }
 
-// render has a module of two files, a capi that the user can mend, and manifests that fail.
+// render has a module of two files, a capi that the user can fix, and manifests that fail.
 func render(s export.Subject, format export.Format) (export.Bundle, error) {
 	b := export.Bundle{Format: format, Files: []export.File{{Name: s.Spec.Name + ".yaml", Content: "name: " + s.Spec.Name + "\n"}}}
 	switch format {
@@ -134,13 +134,13 @@ func TestEveryLineAndNoteCanBeReached(t *testing.T) {
 	}
 }
 
-func TestAnErrorStandsInPlaceOfTheTextAndNothingIsSaved(t *testing.T) {
+func TestAnErrorReplacesTheTextAndNothingIsSaved(t *testing.T) {
 	d := inFolder(t).press("3 s enter").sees("version: is missing", "give X.Y.Z").lacks("name: pay").press("4 s enter").sees("it broke")
 	if len(d.saved) > 0 {
 		t.Errorf("saved %+v", d.saved)
 	}
-	d.view.options.Mender = func(p spec.Problem) string { return "the " + p.Path }
-	if d.press("3").sees("enter change the version").press("enter").outcome != Mend {
+	d.view.options.Fixer = func(p spec.Problem) string { return "the " + p.Path }
+	if d.press("3").sees("enter change the version").press("enter").outcome != Fix {
 		t.Errorf("the outcome is %d", d.outcome)
 	}
 }

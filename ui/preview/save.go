@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"charm.land/bubbles/v2/key"
-	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // Saved is a bundle that is on disk.
@@ -22,11 +22,11 @@ type Saved struct {
 	Bundle export.Bundle
 	// Folder is absolute.
 	Folder string
-	// Strangers are the other files there that would join a module.
+	// Strangers are the other files in the folder that Terraform would read as part of the module.
 	Strangers []string
 }
 
-// Warning tells of the strangers, or is empty.
+// Warning names the other files, or is empty.
 func (s Saved) Warning() string {
 	if len(s.Strangers) == 0 {
 		return ""
@@ -34,35 +34,27 @@ func (s Saved) Warning() string {
 	return fmt.Sprintf("%s also has %s, which Terraform reads as part of this module", s.Folder, strings.Join(s.Strangers, ", "))
 }
 
-// saving is the question of where to.
+// saving is the state of the questions before a save.
 type saving struct {
-	folder textinput.Model
+	folder widget.TextBox
+	usual  string
 	// weakens is set until the user has agreed to an export that weakens the cluster, and partial after that.
 	weakens, partial bool
-	// taken says which files are there already, while a yes is asked for.
+	// taken says which files already exist, while the user is asked to replace them.
 	taken error
 	err   error
 }
 
 func (v *View) askFolder() {
-	if len(v.bundle.Files) == 0 {
-		return
+	if len(v.bundle.Files) > 0 {
+		v.saving = &saving{usual: v.subject().Spec.Name + "-" + string(v.format), weakens: len(v.bundle.Weakens) > 0}
 	}
-	folder := textinput.New()
-	folder.SetStyles(textinput.Styles{
-		Focused: textinput.StyleState{Prompt: theme.Focus, Placeholder: theme.Muted},
-		Cursor:  textinput.CursorStyle{Color: theme.Accent.GetForeground()},
-	})
-	folder.Placeholder = v.subject().Spec.Name + "-" + string(v.format)
-	folder.Focus()
-	v.saving = &saving{folder: folder, weakens: len(v.bundle.Weakens) > 0}
 }
 
 func (v *View) pressSaving(msg tea.Msg) {
 	s := v.saving
-	press, isKey := msg.(tea.KeyPressMsg)
-	switch is := func(bindings ...key.Binding) bool { return isKey && key.Matches(press, bindings...) }; {
-	// Enter is no yes, so that pressing it twice weakens and replaces nothing.
+	switch is := func(bindings ...key.Binding) bool { return widget.Pressed(msg, bindings...) }; {
+	// Enter does not mean yes, so that pressing it twice cannot weaken or replace anything.
 	case s.weakens && is(keys.yes):
 		s.weakens, s.partial = false, true
 	case s.weakens && is(keys.no, keys.cancel):
@@ -77,25 +69,23 @@ func (v *View) pressSaving(msg tea.Msg) {
 		v.saving = nil
 	case is(keys.enter):
 		v.save(false)
-	case is(keys.edit) && s.folder.Value() == "":
-		s.folder.SetValue(s.folder.Placeholder)
 	default:
 		s.err = nil
-		s.folder, _ = s.folder.Update(msg)
+		s.folder.Press(msg, s.usual)
 	}
 }
 
 func (v *View) save(replace bool) {
 	s, bundle := v.saving, v.bundle
 	bundle.Partial = s.partial
-	saved, err := Save(bundle, cmp.Or(strings.TrimSpace(s.folder.Value()), s.folder.Placeholder), replace)
+	saved, err := Save(bundle, cmp.Or(strings.TrimSpace(s.folder.Text()), s.usual), replace)
 	if s.taken, s.err = nil, err; errors.Is(s.err, fs.ErrExist) && !replace {
 		s.taken, s.err = s.err, nil
 	}
 	if s.taken != nil || s.err != nil {
 		return
 	}
-	v.saving, v.news = nil, []remark{{theme.Done, "Saved " + what(v.bundle) + " in " + saved.Folder, theme.Good}}
+	v.saving, v.news = nil, []remark{{theme.Done, "Saved " + describe(v.bundle) + " in " + saved.Folder, theme.Good}}
 	if text := saved.Warning(); text != "" {
 		v.news = append(v.news, warning(text))
 	}
@@ -119,7 +109,7 @@ func absolute(folder string) (string, error) {
 	case !inHome:
 		return filepath.Abs(folder)
 	case rest != "" && !os.IsPathSeparator(rest[0]):
-		return "", errors.New("~ stands only for your own home; write ~/ or the whole path")
+		return "", errors.New("~ can only mean your own home directory; write ~/ or the full path")
 	default:
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
@@ -128,17 +118,13 @@ func absolute(folder string) (string, error) {
 
 func (s *saving) lines(b export.Bundle, width int) []string {
 	if s.weakens {
-		return append(weakened(b).lines(width), theme.Focus.Render("Save it anyway? Only y does."))
+		return append(weakened(b).lines(width), theme.Focus.Render("Save it anyway? Press y to save."))
 	}
 	if s.taken != nil {
-		return append(warning(s.taken.Error()).lines(width), theme.Focus.Render("Replace what is there? Only y does."))
+		return append(warning(s.taken.Error()).lines(width), theme.Focus.Render("Replace the existing files? Press y to replace them."))
 	}
-	if room := width - len(s.folder.Prompt) - 1; s.folder.Width() != room {
-		// It works out which part of a long text to show only when the cursor is set.
-		s.folder.SetWidth(room)
-		s.folder.SetCursor(s.folder.Position())
-	}
-	lines := []string{theme.Focus.Render("Save "+visible(what(b))+" in the folder") + theme.Muted.Render("  Typing replaces the default."), s.folder.View()}
+	heading := theme.Focus.Render("Save "+visible(describe(b))+" in the folder") + theme.Muted.Render("  Typing replaces the default.")
+	lines := []string{heading, s.folder.View(s.usual, width)}
 	if s.err != nil {
 		lines = append(lines, failure("Could not save: "+s.err.Error()).lines(width)...)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // aside is a page that its key shows and hides.
@@ -19,7 +20,7 @@ type aside struct {
 	lines   func(width int) []string
 }
 
-// remark is a sentence behind a mark.
+// remark is a sentence after a mark.
 type remark struct {
 	mark, text string
 	style      lipgloss.Style
@@ -30,7 +31,7 @@ func failure(text string) remark { return remark{theme.Failed, text, theme.Bad} 
 func warning(text string) remark { return remark{theme.Caution, text, theme.Warn} }
 
 func weakened(b export.Bundle) remark {
-	return warning("This export drops or weakens " + count(len(b.Weakens), "security setting") + ": " + strings.Join(b.WeakenedKeys(), ", "))
+	return warning("This export drops or weakens " + widget.Count(len(b.Weakens), "security setting") + ": " + strings.Join(b.WeakenedKeys(), ", "))
 }
 
 func (r remark) lines(width int) []string {
@@ -41,12 +42,29 @@ func (r remark) lines(width int) []string {
 func (v *View) Frame(header func(width int) string, columns, height int) string {
 	width := max(columns-2, 20)
 	top := []string{header(width), v.tabs(width)}
-	bottom := append(v.remarks(width, height), v.footer(width))
+	bottom := append(v.remarks(width, height), widget.Footer(width, v.hints()))
 	const rules = 2
-	body := v.window.show(v.body, width, max(height-len(top)-len(bottom)-rules, 1))
-	lines := slices.Concat(top, []string{rule(v.fileTabs(width-4), "", width)}, body, []string{rule("", v.window.position(), width)}, bottom)
+	if v.rowWidth != width {
+		v.rows, v.rowWidth = v.body(width), width
+	}
+	body := make([]string, max(height-len(top)-len(bottom)-rules, 1))
+	copy(body, v.scroll.Window(v.rows, len(body)))
+	lines := slices.Concat(top, []string{rule(v.fileTabs(width-4), "", width)}, body, []string{rule("", position(v.scroll.Hidden()), width)}, bottom)
 	// On a terminal that is too low, a question matters more than the header.
 	return theme.Frame(lines[max(0, len(lines)-max(height, 1)):], columns)
+}
+
+func position(above, below int) string {
+	switch {
+	case above > 0 && below > 0:
+		return fmt.Sprintf("↑ %d  ↓ %d more", above, below)
+	case above > 0:
+		return fmt.Sprintf("↑ %d more", above)
+	case below > 0:
+		return fmt.Sprintf("↓ %d more", below)
+	default:
+		return ""
+	}
 }
 
 func rule(left, right string, width int) string {
@@ -111,14 +129,14 @@ func (v *View) body(width int) []string {
 	case v.err != nil:
 		return v.errorLines(width)
 	case len(v.bundle.Files) == 0:
-		return []string{theme.Muted.Render("This format has nothing to say of it.")}
+		return []string{theme.Muted.Render("This format has no files for this spec.")}
 	default:
 		return listing(v.bundle.Files[v.file], width)
 	}
 }
 
 func (v *View) errorLines(width int) []string {
-	lines := []string{theme.Strong.Render(fmt.Sprintf("It cannot be written as %s yet.", v.format)), ""}
+	lines := []string{theme.Strong.Render(fmt.Sprintf("The spec cannot be exported as %s yet.", v.format)), ""}
 	problems := v.Problems()
 	if problems == nil {
 		for line := range strings.SplitSeq(v.err.Error(), "\n") {
@@ -134,7 +152,7 @@ func (v *View) errorLines(width int) []string {
 	}
 	// The formats word their advice for the command line.
 	if len(v.sources) > 1 && strings.Contains(v.err.Error(), "--fresh") {
-		lines = append(lines, "", "Here, "+hint(keys.source, "stands for --fresh."))
+		lines = append(lines, "", "On this screen, "+hint(keys.source, "does what --fresh does."))
 	}
 	return lines
 }
@@ -150,7 +168,7 @@ func (v *View) noteLines(width int) []string {
 	return lines
 }
 
-// remarks stand under the text: the question of a save, its outcome, or as much of the notes as there is room for.
+// remarks are shown under the text: the questions of a save, its outcome, or as much of the notes as fits.
 func (v *View) remarks(width, height int) []string {
 	var lines []string
 	switch {
@@ -166,22 +184,15 @@ func (v *View) remarks(width, height int) []string {
 	}
 	lines = v.noteLines(width)
 	if room := max(height/6, 2); len(lines) > room {
-		return append(lines[:room-1], theme.Muted.Render("  … ")+hint(keys.notes, "shows "+count(len(v.bundle.Notes), "note")+" in full"))
+		return append(lines[:room-1], theme.Muted.Render("  … ")+hint(keys.notes, "shows "+widget.Count(len(v.bundle.Notes), "note")+" in full"))
 	}
 	return lines
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// what names the files of a bundle in a few words.
-func what(b export.Bundle) string {
+// describe names the files of a bundle in a few words.
+func describe(b export.Bundle) string {
 	if len(b.Files) == 1 {
 		return b.Files[0].Name
 	}
-	return count(len(b.Files), "file")
+	return widget.Count(len(b.Files), "file")
 }

@@ -25,13 +25,13 @@ func Pad(line string, width int) string {
 	return line + strings.Repeat(" ", max(0, width-ansi.StringWidth(line)))
 }
 
-// Spread puts two texts at the ends of a line. The left one gives way.
+// Spread puts two texts at the ends of a line. The left text is cut if necessary.
 func Spread(left, right string, width int) string {
 	room := width - ansi.StringWidth(right)
 	return Pad(Cut(left, room-2), room) + right
 }
 
-// Hang wraps plain text after a lead, such as a mark, and indents the further lines
+// Hang wraps plain text after a lead, such as a mark, and indents the other lines
 // to match. Each line is styled alone, so that any of them can be scrolled away.
 func Hang(lead, text string, style lipgloss.Style, width int) []string {
 	indent := ansi.StringWidth(lead)

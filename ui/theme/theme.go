@@ -1,4 +1,4 @@
-// Package theme is the one look of every screen: colours, marks and text fitting.
+// Package theme is the look that all screens share: colours, marks and text fitting.
 // It imports the Charm libraries and nothing of the project.
 package theme
 
@@ -34,7 +34,7 @@ var Dot = Muted.Render(" · ")
 // Sandbox is the label of every screen that touches no real account.
 var Sandbox = Warn.Bold(true).Render("SANDBOX")
 
-// Spinner is the sign of work under way.
+// Spinner is shown while work is in progress.
 func Spinner() spinner.Model {
 	return spinner.New(spinner.WithSpinner(spinner.MiniDot), spinner.WithStyle(Accent))
 }

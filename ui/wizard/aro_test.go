@@ -110,7 +110,7 @@ func TestAFilterForAListThatComesEmptyIsTheAnswer(t *testing.T) {
 func TestSubnetsAreTypedWhereNoVnetIsListed(t *testing.T) {
 	d := newDriver(t, true).startAt("network", aro("aro.region", "westeurope")).press("down enter")
 	d.sees("┃ Control plane subnet", "No vnet is listed in westeurope").press("enter").sees("is missing")
-	d.press("10.0.0.0/24 enter").sees("not a subnet's id")
+	d.press("10.0.0.0/24 enter").sees("not a subnet id")
 }
 
 func TestTheReviewNamesTheSubscriptionAndEveryLineOfAWarning(t *testing.T) {

@@ -48,7 +48,7 @@ func TestInRedHatsAccountNoScreenAsksForAWS(t *testing.T) {
 	d.press("enter").sees("OSD · Red Hat's account", "Create pay in Red Hat's AWS account?").lacks("123456789012")
 }
 
-func TestPassingOverOSDKeepsAnExistingVPC(t *testing.T) {
+func TestMovingTheCursorPastOSDKeepsAnExistingVPC(t *testing.T) {
 	d := newDriver(t, true).startAt("product", classic("networkLayout", "existing")).press("down down enter down")
 	if got := d.m.interview.Value("networkLayout"); got != "existing" {
 		t.Errorf("the network is %q", got)
@@ -61,7 +61,7 @@ func TestAccountRolesThatCannotBeListedBlockNothing(t *testing.T) {
 	d.startAt("prefixes", classic()).sees("could not be listed", "┃ Account role prefix").press(strings.Repeat("enter ", 20)).creates()
 }
 
-func TestTheEtcdKeyIsAskedInTheOpenWhenFIPSNeedsIt(t *testing.T) {
+func TestTheEtcdKeyIsShownWhenFIPSNeedsIt(t *testing.T) {
 	d := newDriver(t, true)
 	d.catalog.RegionList = questionstest.Choices("us-gov-west-1")
 	d.startAt("cluster", nil).sees("FIPS is always on").press("enter enter enter").sees("┃ KMS key for etcd").press("enter").sees("is missing")
@@ -69,8 +69,8 @@ func TestTheEtcdKeyIsAskedInTheOpenWhenFIPSNeedsIt(t *testing.T) {
 }
 
 func TestAProvidersSecretGoesOnlyToItsFile(t *testing.T) {
-	d := newDriver(t, true).startAt("workers", nil).press("enter enter enter enter g enter enter id enter enter " + secret).holds()
-	created := d.press("enter org enter ops enter enter").sees("secret given, not shown", "dedicated-admins ops").holds("runs/pay/secrets").press("enter").creates()
+	d := newDriver(t, true).startAt("workers", nil).press("enter enter enter enter g enter enter id enter enter " + secret).secretIsIn()
+	created := d.press("enter org enter ops enter enter").sees("secret given, not shown", "dedicated-admins ops").secretIsIn("runs/pay/secrets").press("enter").creates()
 	if text, err := os.ReadFile(created.IdentityProviders[0].GitHub.ClientSecret.File); err != nil || string(text) != secret {
 		t.Errorf("the file holds %q, %v", text, err)
 	}
@@ -82,12 +82,14 @@ const toProxy = "ctrl+a tab tab tab tab tab "
 func TestAProxysPasswordIsNeverShownOrSaved(t *testing.T) {
 	const url = "http://user:" + secret + "@proxy.example.org:3128"
 	for name, give := range map[string]func(*driver){
-		"pasted in the URL": func(d *driver) { d.send(tea.PasteMsg{Content: url}).holds().press("enter") },
+		"pasted in the URL": func(d *driver) { d.send(tea.PasteMsg{Content: url}).secretIsIn().press("enter") },
 		"in its own field":  func(d *driver) { d.press("http://proxy.example.org:3128 enter user enter " + secret) },
-		"after the user":    func(d *driver) { d.press("http://proxy.example.org:3128 enter user:" + secret).holds().press("tab") },
+		"after the user": func(d *driver) {
+			d.press("http://proxy.example.org:3128 enter user:" + secret).secretIsIn().press("tab")
+		},
 		"typed in the URL": func(d *driver) {
 			for _, letter := range url {
-				d.press(string(letter)).holds().lacks("user:h")
+				d.press(string(letter)).secretIsIn().lacks("user:h")
 			}
 			d.press("enter")
 		},
@@ -95,10 +97,10 @@ func TestAProxysPasswordIsNeverShownOrSaved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDriver(t, true).startAt("network", nil).press(toProxy)
 			give(d)
-			for d.holds(); d.m.page != reviewPage; d.holds() {
+			for d.secretIsIn(); d.m.page != reviewPage; d.secretIsIn() {
 				d.lacks("✗").press("enter")
 			}
-			got := d.sees("HTTP proxy http://proxy.example.org:3128", "password given, not shown").press("enter").holds().creates().Network.Proxy.HTTP
+			got := d.sees("HTTP proxy http://proxy.example.org:3128", "password given, not shown").press("enter").secretIsIn().creates().Network.Proxy.HTTP
 			if password, _ := got.Password(); password != secret || got.Bare() != "http://user@proxy.example.org:3128" {
 				t.Errorf("got %s with %q", got, password)
 			}
@@ -113,6 +115,6 @@ func TestNoEditUncoversWhatMayBeAPassword(t *testing.T) {
 		t.Errorf("the draft has %q", drafted)
 	}
 	d.press("left left left left backspace").sees("> http://user:*** ").press("backspace backspace backspace backspace").sees("> http://user ")
-	d.press(":" + secret + " enter").sees("has no port").holds()
+	d.press(":" + secret + " enter").sees("has no port").secretIsIn()
 	d.press("ctrl+u http://proxy:3128 tab up left left left left left 2").sees("> http://proxy2:3128")
 }

@@ -10,20 +10,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// drafts keeps one interview's answers on disk, under a name that is no one else's.
+// drafts saves one interview's answers, under a name that no other draft or run has.
 type drafts struct {
 	home  state.Home
 	taken func(string) bool
 	stem  string
-	// begun says that there is an answer to keep. name is where it is kept, once saved.
+	// begun means that there is an answer to save. name is the draft's name, once it is saved.
 	begun bool
 	name  string
 	err   error
 	// trivial says that the interview has never been past the choice of product.
 	trivial bool
-	// known spares every frame a look at the disk. It is dropped before a name is relied on.
+	// known saves each frame from reading the disk. It is cleared before a name is relied on.
 	known map[string]*spec.Problem
 }
+
+const nameInUse = "a cluster or RoleConfig named %q already exists"
 
 func newDrafts(o Options) *drafts {
 	d := &drafts{home: o.Home, taken: o.Taken, stem: "my-cluster", known: map[string]*spec.Problem{}}
@@ -42,10 +44,10 @@ func (d *drafts) inUse(name string) *spec.Problem {
 	others, _ := d.home.DraftNames()
 	switch {
 	case d.taken != nil && d.taken(name):
-		problem = &spec.Problem{Message: fmt.Sprintf("a run named %q exists already", name), Fix: "choose another name"}
+		problem = &spec.Problem{Message: fmt.Sprintf(nameInUse, name), Fix: "choose another name"}
 	case !strings.EqualFold(name, d.name) && slices.Contains(others, strings.ToLower(name)):
 		problem = &spec.Problem{
-			Message: fmt.Sprintf("a draft named %q exists already", name),
+			Message: fmt.Sprintf("a draft named %q already exists", name),
 			Fix:     "choose another name, or open that draft from the start screen",
 		}
 	}
@@ -67,7 +69,7 @@ func (d *drafts) save(iv *questions.Interview, page string, settled bool) {
 	if settled || name == "" {
 		name = d.place(iv.Product(), iv.Value(questions.Name))
 	}
-	d.err = d.home.SaveDraft(state.Draft{Name: name, Product: string(iv.Spec().Product), Page: page, Answers: iv.Answers()})
+	d.err = d.home.SaveDraft(state.Draft{Name: name, Product: string(iv.Product()), Page: page, Answers: iv.Answers()})
 	if d.err != nil {
 		return
 	}
@@ -82,12 +84,12 @@ func (d *drafts) save(iv *questions.Interview, page string, settled bool) {
 // discardIfTrivial keeps each failed sign-in from leaving a draft behind.
 func (d *drafts) discardIfTrivial() {
 	if d.trivial && d.name != "" {
-		// One that stays is only offered again.
+		// A draft that stays is only offered again.
 		_ = d.home.DropDraft(d.name)
 	}
 }
 
-// place is the wanted name if the draft can have it, or else the one that it has, or else a free one.
+// place is the wanted name if the draft can have it, or else its current name, or else a free name.
 func (d *drafts) place(product spec.Product, wanted string) string {
 	clear(d.known)
 	for _, name := range []string{wanted, d.name} {

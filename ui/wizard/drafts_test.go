@@ -19,7 +19,7 @@ func TestLeavingBeforeAnyAnswerSavesNothing(t *testing.T) {
 
 func TestEveryKeyIsSavedAndADraftReopensWhereItStopped(t *testing.T) {
 	d := newDriver(t, false).start().press("enter pay enter enter enter not/valid")
-	d.start().sees("Open draft pay", "stopped at Prefixes", "Start a new one")
+	d.start().sees("Open draft pay", "stopped at Prefixes", "Start from scratch")
 	d.press("enter").sees("> not/valid", "not a valid role prefix").press("ctrl+c").ends(Result{Draft: "pay"})
 }
 
@@ -33,16 +33,16 @@ func TestAnARODraftIsTheSameInAnyLetterCase(t *testing.T) {
 	d.saveDraft(state.Draft{Name: "Other", Page: "group"})
 	d.saveDraft(state.Draft{Name: "pay", Page: "cluster", Answers: aro()})
 	d.options.Draft = "pay"
-	d.start().press("ctrl+u OTHER enter").sees(`a draft named "OTHER" exists`)
+	d.start().press("ctrl+u OTHER enter").sees(`a draft named "OTHER" already exists`)
 	d.press("ctrl+u PAY ctrl+c").hasDrafts("other", "pay").ends(Result{Draft: "PAY"})
 }
 
-func TestADraftNeverTakesAnothersName(t *testing.T) {
+func TestADraftNeverTakesANameThatIsInUse(t *testing.T) {
 	d := newDriver(t, true)
 	d.taken = []string{"live"}
 	d.saveDraft(state.Draft{Name: "other", Page: "oidc"})
-	d.start().press("enter enter live enter").sees(`a run named "live" exists`)
-	d.press("ctrl+u other enter").sees(`a draft named "other" exists`)
+	d.start().press("enter enter live enter").sees(`RoleConfig named "live" already exists`)
+	d.press("ctrl+u other enter").sees(`a draft named "other" already exists`)
 	d.press("ctrl+c").hasDrafts("demo", "other").ends(Result{Draft: "demo"})
 	if other, err := d.options.Home.Draft("other"); err != nil || other.Page != "oidc" {
 		t.Errorf("the other draft is %+v, %v", other, err)
@@ -52,7 +52,7 @@ func TestADraftNeverTakesAnothersName(t *testing.T) {
 func TestGoingBackToTheStartKeepsTheDraftsPage(t *testing.T) {
 	d := newDriver(t, false)
 	d.saveDraft(state.Draft{Name: "pay", Page: "cluster"})
-	d.start().press("enter esc esc").sees("Go on where you left off?").press("ctrl+c").ends(Result{Draft: "pay"})
+	d.start().press("enter esc esc").sees("Continue where you left off?").press("ctrl+c").ends(Result{Draft: "pay"})
 	d.start().sees("stopped at Product")
 }
 
@@ -79,7 +79,7 @@ func TestADamagedDraftDoesNotEndTheWizard(t *testing.T) {
 func TestAnUnfinishedRunIsOfferedFirst(t *testing.T) {
 	d := newDriver(t, false)
 	d.options.Unfinished = []Unfinished{{Name: "pay", Operation: state.Destroy, Phase: state.PhaseInterrupted}}
-	d.start().sees("> Start a new one").press("up").sees("> Resume destroying pay", "interrupted").press("enter").ends(Result{Resume: "pay"})
+	d.start().sees("> Start from scratch").press("up").sees("> Resume destroying pay", "interrupted").press("enter").ends(Result{Resume: "pay"})
 	d.options.Unfinished[0].Operation = state.Apply
 	d.start().sees("> Resume creating pay").press("enter").ends(Result{Resume: "pay"})
 }

@@ -194,7 +194,7 @@ func (d *driver) ends(want Result) {
 	}
 }
 
-// creates checks that the latest preview was confirmed, and gives its spec.
+// creates checks that the latest preview was confirmed, and returns its spec.
 func (d *driver) creates() spec.Spec {
 	d.t.Helper()
 	if len(d.previews) == 0 {

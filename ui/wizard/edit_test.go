@@ -77,7 +77,7 @@ func TestEditScreens(t *testing.T) {
 }
 
 func TestAnEditIsAppliedOnlyOnAYes(t *testing.T) {
-	d := newEdit(t, questionstest.Elaborate, someChanges...).start().press(toPools + "up up d y ctrl+p enter").sees("only yes applies").stays()
+	d := newEdit(t, questionstest.Elaborate, someChanges...).start().press(toPools + "up up d y ctrl+p enter").sees("type the word yes").stays()
 	d.press("down right").sees("enter go to Workers").press("enter").sees("Worker pools", "gpu").lacks("spare")
 	if pools := d.press("ctrl+p yes enter").creates().Pools; len(pools) != 2 {
 		t.Errorf("the pools are %+v", pools)
@@ -94,13 +94,13 @@ func TestAnEmptyPlanEndsAnEditOnlyIfThereIsNothingToStoreOrFinish(t *testing.T) 
 	d.start().press("ctrl+p").sees("did not finish").press("yes enter").creates()
 }
 
-func TestLeavingAnEditLeavesTheHomeAsItWas(t *testing.T) {
+func TestLeavingAnEditLeavesTheStateDirectoryUnchanged(t *testing.T) {
 	d := newEdit(t, questionstest.Elaborate, someChanges...)
 	inUse, err := d.options.Home.SaveSecret("pay", "typed-earlier", state.NewSecret("in use"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	holds := func(want int) {
+	secretIsIn := func(want int) {
 		t.Helper()
 		files, _ := os.ReadDir(filepath.Dir(inUse))
 		if text, _ := os.ReadFile(inUse); len(files) != want || string(text) != "in use" {
@@ -108,21 +108,21 @@ func TestLeavingAnEditLeavesTheHomeAsItWas(t *testing.T) {
 		}
 	}
 	d.start().press(newSecret + "ctrl+p").sees("Type yes").lacks(secret)
-	holds(2)
+	secretIsIn(2)
 	d.press("esc")
-	holds(1)
+	secretIsIn(1)
 	d.press("ctrl+p ctrl+c").ends(Result{})
-	holds(1)
+	secretIsIn(1)
 	d.hasDrafts()
 
 	file := d.start().press(newSecret + "ctrl+p yes enter").creates().IdentityProviders[1].GitHub.ClientSecret.File
 	if text, _ := os.ReadFile(file); string(text) != secret {
 		t.Errorf("%s has %q", file, text)
 	}
-	holds(2)
+	secretIsIn(2)
 }
 
-func TestAnEditGoesOnWithoutTheVersionsButNotWithoutSigningIn(t *testing.T) {
+func TestAnEditContinuesWithoutTheVersionsButNotWithoutSigningIn(t *testing.T) {
 	d := newEdit(t, storedPrivate)
 	d.catalog.SignInErr, d.catalog.VersionsErr = errors.New("the token has expired"), errors.New("no answer")
 	d.start().sees("the token has expired").lacks("go back").press("esc").sees("Could not sign in")

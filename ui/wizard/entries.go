@@ -1,20 +1,27 @@
 package wizard
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
-// entryList edits ingress profiles, pools or identity providers. Its rows are the entries, then one that adds and one that goes on.
+// entryList edits ingress profiles, pools or identity providers. Its rows are the entries, then Add and Continue.
 type entryList struct {
 	form     *form
 	question *questions.Question
 	entries  []questions.Entry
 	cursor   int
-	top      int
+	scroll   widget.Scroller
 	rows     int
 	// removing says that the removal of the entry under the cursor waits for a y.
 	removing bool
@@ -22,7 +29,7 @@ type entryList struct {
 }
 
 func newEntryList(f *form) *entryList {
-	l := &entryList{form: f, question: f.focus, entries: f.iv.Entries(f.focus)}
+	l := &entryList{form: f, question: f.focus, entries: f.focus.Editor.Entries()}
 	l.cursor = l.doneRow()
 	return l
 }
@@ -30,26 +37,16 @@ func newEntryList(f *form) *entryList {
 func (l *entryList) addRow() int  { return len(l.entries) }
 func (l *entryList) doneRow() int { return len(l.entries) + 1 }
 
-func (l *entryList) removable() bool {
-	return l.cursor < l.addRow() && l.entries[l.cursor].Removable
-}
+func (l *entryList) removable() bool { return l.cursor < l.addRow() && l.entries[l.cursor].Removable }
 
 func (l *entryList) moveTo(page *questions.Page) {
 	at := slices.IndexFunc(l.entries, func(p questions.Entry) bool { return p.Page == page })
 	if l.cursor = at; at < 0 {
 		l.cursor = l.addRow()
 	}
-	l.reveal()
 }
 
-// reveal scrolls as little as it takes to show the entry under the cursor.
-func (l *entryList) reveal() {
-	if l.cursor < l.addRow() {
-		l.top = min(max(l.top, l.cursor-l.rows+1), l.cursor)
-	}
-}
-
-// press reports whether it took the key. Those that leave the list are the form's.
+// press reports whether it handled the key. The form handles the keys that leave the list.
 func (l *entryList) press(msg tea.Msg) (taken bool) {
 	removing := l.removing
 	l.removing, l.err = false, nil
@@ -79,68 +76,127 @@ func (l *entryList) press(msg tea.Msg) (taken bool) {
 
 func (l *entryList) add() {
 	var page *questions.Page
-	if page, l.err = l.form.iv.AddEntry(l.question); l.err == nil {
+	if page, l.err = l.question.Editor.Add(); l.err == nil {
 		l.open(page, nil)
 	}
 }
 
 func (l *entryList) remove(page *questions.Page) {
 	f := l.form
-	f.iv.RemoveEntry(l.question, page)
+	l.question.Editor.Remove(page)
 	f.m.save(true)
-	l.entries = f.iv.Entries(l.question)
+	l.entries = l.question.Editor.Entries()
 	if f.detour != nil {
-		// The review's problems name entries by their places, which have just changed.
+		// The review's problems name entries by their indexes, which have just changed.
 		f.detour.problems = nil
 	}
 }
 
 func (l *entryList) open(page *questions.Page, focus *questions.Question) {
-	if len(page.Questions) == 0 {
-		l.form.m.pager = factsPager(page.Fixed())
+	if len(page.Asked()) == 0 {
+		l.form.m.pager = factsPager(page.Fixed)
 		return
 	}
 	f := newForm(l.form.m, page, focus, l.form.detour)
-	f.opener, f.judged = l, f.judged || focus != nil
+	f.opener, f.showProblem = l, f.showProblem || focus != nil
 	f.m.show(f, page.ID)
 }
 
-// openProblem goes to the first answer that is wrong.
+// openProblem goes to the first invalid answer.
 func (l *entryList) openProblem() {
-	iv := l.form.iv
-	q := iv.Owner(iv.Problem(l.question).Path)
-	if entry, ok := iv.EntryOf(q); ok {
+	q := l.form.iv.Owner(l.question.Problem().Path)
+	if entry, ok := q.Entry(); ok {
 		l.open(entry.Page, q)
 	}
 }
 
-// close comes back from an entry's page. One that was added and then left untouched is dropped.
+// close returns from an entry's page. An entry that was added and left blank is removed.
 func (l *entryList) close(page *questions.Page, finished bool) {
 	f := l.form
-	if f.iv.Blank(page) {
-		f.iv.RemoveEntry(l.question, page)
-	}
-	l.entries = f.iv.Entries(l.question)
+	l.question.Editor.RemoveIfBlank(page)
+	l.entries = l.question.Editor.Entries()
 	if l.moveTo(page); finished {
 		l.cursor = l.doneRow()
 	}
 	f.m.show(f, f.page.ID)
 }
 
-func (l *entryList) hints(enter, back hint) []hint {
-	add := hint{keys.add, "add"}
+func (l *entryList) hints(enter string) []string {
+	add := hint(keys.add, "add")
 	switch {
-	case l.removing:
-		return []hint{{keys.confirm, "remove"}, {keys.back, "keep"}}
 	case l.cursor == l.doneRow():
-		return []hint{enter, {keys.up, "choose a " + l.question.Item()}, add, back}
+		return []string{enter, hint(keys.up, "choose a "+l.question.Editor.Item), add}
 	case l.cursor == l.addRow():
-		return []hint{{keys.enter, "add"}, {keys.up, "move"}, back}
-	case len(l.entries[l.cursor].Page.Questions) == 0:
-		return []hint{{keys.enter, "show"}, add, back}
+		return []string{hint(keys.enter, "add"), hint(keys.up, "move")}
+	case len(l.entries[l.cursor].Page.Asked()) == 0:
+		return []string{hint(keys.enter, "show"), add}
 	case l.removable():
-		return []hint{{keys.enter, "edit"}, {keys.remove, "remove"}, add, back}
+		return []string{hint(keys.enter, "edit"), hint(keys.remove, "remove"), add}
 	default:
-		return []hint{{keys.enter, "edit"}, add, back}
+		return []string{hint(keys.enter, "edit"), add}
 	}
+}
+
+// view draws up to that many entries. The two rows below them never scroll away.
+func (l *entryList) view(width, rows int) []string {
+	if l.rows = min(rows, len(l.entries)); l.cursor < l.addRow() {
+		l.scroll.Reveal(l.cursor, l.cursor+1, l.rows)
+	}
+	nameWidth, traitWidth := 0, len(spec.Private)
+	for _, p := range l.entries {
+		nameWidth = min(max(nameWidth, lipgloss.Width(p.Title())), width/3)
+		traitWidth = max(traitWidth, lipgloss.Width(p.Trait))
+	}
+	// Only the visible rows are drawn, because looking up each entry's problem is slow.
+	lines := l.scroll.Window(make([]string, len(l.entries)), l.rows)
+	top := l.scroll.Offset
+	for i, p := range l.entries[top : top+l.rows] {
+		line := l.row(top+i, theme.Pad(theme.Cut(p.Title(), nameWidth), nameWidth)) + "  " + theme.Pad(p.Trait, traitWidth+2)
+		if problem := l.problem(p); problem != "" {
+			line += theme.Failed + " " + theme.Bad.Render(problem)
+		} else {
+			line += theme.Muted.Render(strings.Join(p.Details, ", "))
+		}
+		lines[i] = theme.Cut(line, width)
+	}
+	add := l.row(l.addRow(), "Add a "+l.question.Editor.Item)
+	if l.rows < len(l.entries) {
+		add = theme.Spread(add, theme.Muted.Render(fmt.Sprintf("↑↓ %d to %d of %d", top+1, top+l.rows, len(l.entries))), width)
+	}
+	switch lines = append(lines, add, l.row(l.doneRow(), "Continue")); {
+	case l.removing:
+		lines = append(lines, warning("Remove "+l.entries[l.cursor].Title()+"? Press y; any other key keeps it.", width)...)
+	case l.err != nil:
+		lines = append(lines, failure(l.err.Error(), "", width)...)
+	case l.ownProblem() != nil:
+		lines = append(lines, atMost(4, failure(l.ownProblem().Message, l.ownProblem().Fix, width), width)...)
+	}
+	return lines
+}
+
+// ownProblem is a problem with the whole list, or with a key that no entry asks for.
+func (l *entryList) ownProblem() *spec.Problem {
+	iv := l.form.iv
+	if p := l.question.Problem(); p != nil && iv.Owner(p.Path) == l.question {
+		return p
+	}
+	return l.form.detour.problem(l.question, iv)
+}
+
+func (l *entryList) row(i int, text string) string {
+	if i == l.cursor {
+		return theme.Focus.Render("> " + text)
+	}
+	return "  " + text
+}
+
+// problem is the first problem of an entry, from validation or from the review that led here.
+func (l *entryList) problem(p questions.Entry) string {
+	f := l.form
+	for _, q := range p.Page.Asked() {
+		if problem := cmp.Or(q.Problem(), f.detour.problem(q, f.iv)); problem != nil {
+			return q.Label + ": " + problem.Message
+		}
+	}
+	return ""
 }

@@ -12,16 +12,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
-// exporter covers the review with the export of its answers. It outlives a review, so that the format does.
+// exporter covers the review with the export of its answers. It outlives a review, so that the chosen format is kept.
 type exporter struct {
 	m    *model
 	view *preview.View
 	// over is the review that it covers, or nil while it is closed.
 	over *review
-	// note tells what has become of a typed secret, and err why there is no subject.
+	// note says what replaced a typed secret, and err says why there is no subject.
 	note string
 	err  error
-	// saved says that the user has something to show for the session.
+	// saved says that the user has saved an export.
 	saved bool
 }
 
@@ -31,10 +31,10 @@ func (e *exporter) open(r *review) {
 		e.refresh()
 		return
 	}
-	e.view = preview.New(preview.Options{Render: e.render, Saved: e.keep, Mender: e.mender}, e.source())
+	e.view = preview.New(preview.Options{Render: e.render, Saved: e.keep, Fixer: e.fixer}, e.source())
 }
 
-// refresh takes in a preflight that has ended meanwhile.
+// refresh follows a preflight that has finished since the export was opened.
 func (e *exporter) refresh() {
 	if e.over != nil {
 		e.view.Show(e.source())
@@ -42,7 +42,7 @@ func (e *exporter) refresh() {
 }
 
 // subjectOf is what the answers export as, with what preflight has resolved if it has passed.
-// The note tells what has become of a typed secret. Even with an error, the subject has a spec.
+// The note says what replaced a typed secret. Even with an error, the subject has a spec.
 func subjectOf(iv *questions.Interview, passed *flows.Preview) (_ export.Subject, note string, _ error) {
 	typed, note, failed := iv.Portable(iv.Stated())
 	if passed != nil {
@@ -56,9 +56,9 @@ func subjectOf(iv *questions.Interview, passed *flows.Preview) (_ export.Subject
 	return subject, note, failed
 }
 
-func (s *sitting) bundle(subject export.Subject, format export.Format, note string) (export.Bundle, error) {
+func (s *session) bundle(subject export.Subject, format export.Format, note string) (export.Bundle, error) {
 	bundle, err := s.options.Render(subject, format)
-	// The other formats say themselves how they take a secret.
+	// The other formats have their own notes on secrets.
 	if note != "" && format == export.Spec {
 		bundle.Notes = append(bundle.Notes, note)
 	}
@@ -66,11 +66,11 @@ func (s *sitting) bundle(subject export.Subject, format export.Format, note stri
 }
 
 func (e *exporter) source() preview.Source {
-	source, passed := preview.Source{Caption: "to be made anew; preflight not passed"}, e.over.confirmable()
+	source, passed := preview.Source{Caption: "from scratch; preflight not passed"}, e.over.confirmable()
 	if source.Subject, e.note, e.err = subjectOf(e.over.iv, passed); passed != nil {
-		source.Caption = "to be made anew; passed preflight"
+		source.Caption = "from scratch; passed preflight"
 	} else if e.over.iv.Offline() {
-		source.Caption = "to be made anew; no cloud was asked"
+		source.Caption = "from scratch; not checked in a cloud"
 	}
 	return source
 }
@@ -87,9 +87,9 @@ func (e *exporter) keep(saved preview.Saved) error {
 	return e.m.options.Saved(saved)
 }
 
-func (e *exporter) mender(p spec.Problem) string {
+func (e *exporter) fixer(p spec.Problem) string {
 	if q := e.over.iv.Owner(p.Path); q != nil {
-		return e.over.label(q)
+		return fullLabel(q)
 	}
 	return ""
 }
@@ -99,7 +99,7 @@ func (e *exporter) press(msg tea.Msg) {
 	if outcome != preview.Stay {
 		e.over = nil
 	}
-	if outcome != preview.Mend {
+	if outcome != preview.Fix {
 		return
 	}
 	d := newDetour(iv, e.view.Problems())

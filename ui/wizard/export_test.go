@@ -64,19 +64,19 @@ func TestAFailedPreflightLeavesTheExportOpenButAWrongAnswerDoesNot(t *testing.T)
 	d := newDriver(t, false)
 	d.problems = func(spec.Spec) spec.Problems { return spec.Problems{{Message: "no quota"}} }
 	d.startAt(reviewPage, nil).sees("no quota", "ctrl+e export").press("ctrl+e").sees("preflight not passed", "name: pay")
-	// Another process has begun a run of this name, whose twin the export would make.
+	// Another process has begun a run of this name, which the export would duplicate.
 	d.taken = []string{"pay"}
-	d.press("esc ctrl+e").sees(`a run named "pay" exists`).lacks("export")
+	d.press("esc ctrl+e").sees(`RoleConfig named "pay" already exists`).lacks("export")
 }
 
 func TestATypedSecretLeavesAsAVariable(t *testing.T) {
 	t.Chdir(t.TempDir())
-	d := withTypedSecret(t).press("enter enter ctrl+e").sees("$ARO_CLIENT_SECRET").press("s enter").holds("runs/pay/secrets")
+	d := withTypedSecret(t).press("enter enter ctrl+e").sees("$ARO_CLIENT_SECRET").press("s enter").secretIsIn("runs/pay/secrets")
 	text, err := os.ReadFile("pay-spec/pay.yaml")
 	if err != nil || !strings.Contains(string(text), "env: ARO_CLIENT_SECRET") || strings.Contains(string(text), "file:") || strings.Contains(string(text), secret) {
 		t.Errorf("the export is %s, %v", text, err)
 	}
-	d.press("ctrl+c").holds()
+	d.press("ctrl+c").secretIsIn()
 }
 
 func TestAnExportLeavesTheSpecThatIsCreatedAlone(t *testing.T) {
@@ -97,11 +97,11 @@ func TestExportOnlyReachesAnExportOfEveryProductByEnterAlone(t *testing.T) {
 		for i := 0; i < 30 && d.m.page != reviewPage; i++ {
 			d.press("enter")
 		}
-		d.sees("export only", "nothing was checked against a cloud").press("ctrl+r yes enter").stays().sees("no cloud was asked", "product: "+string(product))
+		d.sees("export only", "nothing was checked against a cloud").press("ctrl+r yes enter").stays().sees("not checked in a cloud", "product: "+string(product))
 	}
 }
 
-func TestLinesSaveAnExportThatWeakensTheClusterOnlyAfterAYes(t *testing.T) {
+func TestAccessibleModeSavesAnExportThatWeakensTheClusterOnlyAfterAYes(t *testing.T) {
 	for answer, want := range map[string]int{"": 0, "y": 0, "yes": 1} {
 		d, folder := exportOnly(t), t.TempDir()
 		d.options.Render = func(s export.Subject, format export.Format) (export.Bundle, error) {
@@ -109,7 +109,7 @@ func TestLinesSaveAnExportThatWeakensTheClusterOnlyAfterAYes(t *testing.T) {
 			b.Weakens = []export.Weakening{{Key: "fips", Reason: "it has no field"}}
 			return b, err
 		}
-		_, heard, _ := d.speak("Type a step|export", "Type a number|1", "Folder|"+folder, "Type yes to go on|"+answer)
+		_, heard, _ := d.runInLines("Type a step|export", "Type a number|1", "Folder|"+folder, "Type yes to go on|"+answer)
 		if written, _ := os.ReadDir(folder); len(written) != want || len(d.saved) != want || !strings.Contains(heard, "Warning: fips: it has no field") {
 			t.Errorf("%q wrote %v after:\n%s", answer, written, heard)
 		}
@@ -122,7 +122,7 @@ func TestEnterOnAFormatsProblemsGoesToEachOfTheirQuestions(t *testing.T) {
 	d.press("123456789012 enter").sees("Press enter to export").press("enter").sees("[capi]", "version: 4.20.3")
 }
 
-func TestAFailedSignInOffersToGoOnOnlyToExport(t *testing.T) {
+func TestAFailedSignInOffersToContinueOnlyToExport(t *testing.T) {
 	d := newDriver(t, false)
 	d.catalog.SignInErr = errors.New("run rosa login")
 	d.start().press("enter").sees("ctrl+e export only").press("ctrl+e").sees("┃ Name", "export only")

@@ -12,15 +12,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
-// Finished is a run that has ended ready.
+// Finished is a run that has become ready.
 type Finished struct {
-	// Summary is a headline, and then a label and a value to a line.
+	// Summary is a headline, and then a label and a value on each line.
 	Summary string
 	// Next has what to do from here, in the form of the summary's lines.
 	Next string
-	// Subject is what the run has.
+	// Subject is the run, for an export.
 	Subject export.Subject
 	Sandbox bool
 	Render  preview.Render
@@ -41,7 +42,7 @@ func Finish(ctx context.Context, f Finished) error {
 type finished struct {
 	Finished
 	width, height int
-	scroll        scroller
+	scroll        widget.Scroller
 	view          *preview.View
 	exporting     bool
 }
@@ -64,7 +65,7 @@ func (f *finished) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case pressed(msg, keys.export):
 		f.export()
 	default:
-		f.scroll.press(msg)
+		f.scroll.Press(msg)
 	}
 	return f, nil
 }
@@ -72,16 +73,12 @@ func (f *finished) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (f *finished) export() {
 	if f.exporting = true; f.view == nil {
 		f.view = preview.New(preview.Options{Render: f.Render, Saved: f.Saved},
-			preview.Source{Subject: f.Subject, Caption: "as it exists, to be taken over", Key: "as it is"},
-			preview.Source{Subject: export.FromScratch(f.Subject.Typed, f.Subject.Spec), Caption: "to be made anew, as a copy", Key: "anew"})
+			preview.Source{Subject: f.Subject, Caption: "imports the existing resources", Key: "existing"},
+			preview.Source{Subject: export.FromScratch(f.Subject.Typed, f.Subject.Spec), Caption: "from scratch, as a copy", Key: "from scratch"})
 	}
 }
 
-func (f *finished) View() tea.View {
-	view := tea.NewView(f.frame())
-	view.AltScreen = true
-	return view
-}
+func (f *finished) View() tea.View { return fullScreen(f.frame()) }
 
 func (f *finished) header(int) string {
 	parts := []string{theme.Focus.Render("shiftwiz"), f.Subject.Spec.Product.Title()}
@@ -96,20 +93,20 @@ func (f *finished) frame() string {
 		return f.view.Frame(f.header, f.width, f.height)
 	}
 	width := max(f.width-2, 20)
-	hints := []hint{{keys.enter, "leave"}, {keys.export, "export"}}
+	hints := []string{hint(keys.enter, "leave"), hint(keys.export, "export")}
 	top, all := []string{f.header(width), ""}, f.lines(width)
 	body := make([]string, max(f.height-len(top)-2, 1))
-	if copy(body, f.scroll.window(all, len(body))) < len(all) {
-		hints = append(hints, hint{keys.up, "scroll"})
+	if copy(body, f.scroll.MarkedWindow(all, len(body))) < len(all) {
+		hints = append(hints, hint(keys.up, "scroll"))
 	}
-	lines := slices.Concat(top, body, []string{"", hintLine(hints)})
+	lines := slices.Concat(top, body, []string{"", widget.Footer(width, hints)})
 	return theme.Frame(lines[:min(len(lines), max(f.height, 1))], f.width)
 }
 
 // lines has the URLs and the next commands first, since a small terminal shows no more.
 func (f *finished) lines(width int) []string {
 	headline, summary, _ := strings.Cut(f.Summary, "\n")
-	var urls, rest []labelled
+	var urls, rest []labelledValue
 	for _, row := range rowsOf(summary) {
 		if strings.HasPrefix(row.value, "https://") {
 			urls = append(urls, row)
@@ -122,17 +119,17 @@ func (f *finished) lines(width int) []string {
 		inColumns(urls, width), inColumns(rowsOf(f.Next), width), inColumns(rest, width), theme.Hang("", offer, theme.Muted, width))
 }
 
-type labelled struct{ label, value string }
+type labelledValue struct{ label, value string }
 
-func rowsOf(text string) (rows []labelled) {
+func rowsOf(text string) (rows []labelledValue) {
 	for line := range strings.Lines(text) {
 		label, value, _ := strings.Cut(strings.TrimSpace(line), "  ")
-		rows = append(rows, labelled{label, strings.TrimSpace(value)})
+		rows = append(rows, labelledValue{label, strings.TrimSpace(value)})
 	}
 	return rows
 }
 
-func inColumns(rows []labelled, width int) (lines []string) {
+func inColumns(rows []labelledValue, width int) (lines []string) {
 	column := 0
 	for _, row := range rows {
 		column = max(column, lipgloss.Width(row.label))
@@ -143,7 +140,7 @@ func inColumns(rows []labelled, width int) (lines []string) {
 		if size := lipgloss.Width(row.value); column+2+size > width && (size <= width-2 || column > width/2) {
 			lines, label = append(lines, theme.Muted.Render(row.label)), "  "
 		}
-		lines = append(lines, theme.Hang(label, row.value, plain, width)...)
+		lines = append(lines, theme.Hang(label, row.value, theme.Plain, width)...)
 	}
 	if lines != nil {
 		lines = append(lines, "")

@@ -2,10 +2,13 @@ package wizard
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // form is one page of questions, of which one has the focus.
@@ -19,73 +22,73 @@ type form struct {
 
 	advanced bool
 	focus    *questions.Question
-	box      *textbox
-	// veil is set while the box hides the end of its text.
-	veil   *veil
+	box      *widget.TextBox
+	// mask is set while the box hides the end of its text.
+	mask   *mask
 	picker picker
-	// entries is set while a list of them has the focus.
+	// entries is set while a list of entries has the focus.
 	entries *entryList
-	// judged says that the focused answer's problem is shown. Half-typed text is not scolded.
-	judged bool
-	scroll scroller
+	// showProblem is false while the user is still typing the focused answer.
+	showProblem bool
+	scroll      widget.Scroller
 }
 
 func newForm(m *model, page *questions.Page, focus *questions.Question, d *detour) *form {
 	f := &form{m: m, iv: m.interview, page: page, detour: d, advanced: focus != nil && focus.Advanced}
 	if focus == nil {
-		focus = f.visible()[0]
+		focus = append(f.visible(), page.Asked()...)[0]
 	}
 	f.focusOn(focus)
 	return f
 }
 
 func (f *form) title() string {
-	if entry, ok := f.iv.EntryOf(f.focus); ok && entry.Name != "" {
+	if entry, ok := f.focus.Entry(); ok && entry.Name != "" {
 		return f.page.Title + " " + entry.Name
 	}
 	return f.page.Title
 }
 
-func (f *form) kind() questions.Kind { return f.iv.KindOf(f.focus) }
+func (f *form) takesText() bool {
+	return f.focus.Input() == questions.Text || f.focus.Input() == questions.Secret
+}
 
-func (f *form) takesText() bool { return f.kind() == questions.Text || f.kind() == questions.Secret }
-
-// visible hides an advanced question only while there is nothing to see in it.
 func (f *form) visible() []*questions.Question {
-	return slices.DeleteFunc(f.iv.On(f.page), func(q *questions.Question) bool {
-		return q.Advanced && !f.advanced && q != f.focus && f.iv.Brief(q) == "" && f.iv.Reset(q.Key) == "" && f.iv.Problem(q) == nil
+	return slices.DeleteFunc(f.page.Asked(), func(q *questions.Question) bool {
+		return !f.advanced && q != f.focus && q.Hidden()
 	})
 }
 
 func (f *form) focusOn(q *questions.Question) {
-	f.focus, f.veil = q, nil
-	f.box = newTextbox(f.iv.Typed(q.Key), f.m.width)
-	f.box.masked = q.Kind == questions.Secret
+	f.focus, f.mask = q, nil
+	f.box = &widget.TextBox{Masked: q.Kind == questions.Secret}
+	f.box.SetText(q.Typed())
 	f.picker, f.entries = picker{searchable: q.Searchable()}, nil
 	if q.Kind == questions.EntryList {
 		f.entries = newEntryList(f)
 	}
 	if q.Kind == questions.Many {
-		f.picker.ticked = func(value string) bool { return slices.Contains(questions.Split(f.iv.Value(q.Key)), value) }
+		f.picker.selected = func(value string) bool { return slices.Contains(spec.SplitList(q.Value()), value) }
 	}
-	f.judged = f.iv.Value(q.Key) != "" && f.iv.Problem(q) != nil
+	f.showProblem = q.Value() != "" && q.Problem() != nil
 	f.refresh()
 }
 
-// refresh takes in a list that has come.
+// refresh follows a list that has loaded.
 func (f *form) refresh() {
 	if visible := f.visible(); !slices.Contains(visible, f.focus) {
-		// The question that follows takes the place of one that has fallen away.
+		// The question that follows takes the place of one that is no longer asked.
 		at := slices.Index(f.page.Questions, f.focus)
-		f.focusOn(visible[max(0, slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at }))])
-	} else if f.kind().Chosen() {
-		f.picker.offer(f.iv.Options(f.focus), f.iv.Value(f.focus.Key))
+		next := slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at })
+		f.focusOn(visible[max(0, next)])
+	} else if f.focus.Input().Chosen() {
+		f.picker.offer(f.focus.Options(), f.focus.Value())
 		if f.focus.Kind == questions.One && !f.focus.Searchable() {
-			// Its default may follow the list that has come.
-			f.picker.moveTo(f.iv.Value(f.focus.Key))
+			// Its default may follow the list that has loaded.
+			f.picker.moveTo(f.focus.Value())
 		}
 	} else if filter := f.picker.filter; filter != "" {
-		// The list has come empty, so what was typed to filter it is the answer.
+		// The list is empty, so what was typed to filter it is the answer.
 		f.answer(filter)
 		f.focusOn(f.focus)
 	}
@@ -103,10 +106,10 @@ func (f *form) beside(places int) *questions.Question {
 func (f *form) gate() gate {
 	next := f.beside(1)
 	if page := f.m.neighbour(f.page, 1); next == nil && page != nil {
-		next = f.iv.On(page)[0]
+		next = page.Asked()[0]
 	}
-	switch waits, err := f.iv.Status(f.focus.List); {
-	case waits, !f.onDetour() && next != nil && f.iv.Undecided(next):
+	switch waits, err := f.focus.Status(); {
+	case waits, !f.onDetour() && next != nil && next.Undecided():
 		return loading
 	case err != nil:
 		return stuck
@@ -116,8 +119,8 @@ func (f *form) gate() gate {
 }
 
 func (f *form) press(msg tea.Msg) {
-	if f.veil != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.down, keys.advanced, keys.plan) {
-		f.dropVeil(f.veil.shown + f.veil.hidden)
+	if f.mask != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.down, keys.advanced, keys.plan) {
+		f.endMask(f.mask.shown + f.mask.hidden)
 	}
 	isText := f.takesText()
 	switch {
@@ -127,7 +130,7 @@ func (f *form) press(msg tea.Msg) {
 	case pressed(msg, keys.enter):
 		f.enter()
 	case pressed(msg, keys.retry):
-		f.iv.Retry()
+		f.iv.Lists.Retry()
 	case pressed(msg, keys.plan) && f.leadsToDiff():
 		f.choose()
 		f.m.showReview()
@@ -138,12 +141,12 @@ func (f *form) press(msg tea.Msg) {
 		f.step(1)
 	case pressed(msg, keys.previous), pressed(msg, keys.up) && (isText || f.picker.cursor == 0):
 		f.step(-1)
-	case f.veil != nil:
-		f.editVeiled(msg)
+	case f.mask != nil:
+		f.editMasked(msg)
 	case isText:
 		f.edit(msg)
 	case f.focus.Kind == questions.Many && pressed(msg, keys.toggle):
-		f.tick()
+		f.toggle()
 	default:
 		f.picker.press(msg)
 		// A fixed choice shows its consequences at once. Browsing a service's list
@@ -155,49 +158,46 @@ func (f *form) press(msg tea.Msg) {
 }
 
 func (f *form) answer(value string) {
-	f.iv.Answer(f.focus.Key, value)
+	f.focus.Answer(value)
 	f.m.save(false)
 }
 
 func (f *form) edit(msg tea.Msg) {
-	before := f.box.text
-	if before == "" && pressed(msg, keys.right) && !f.box.masked {
-		f.box = newTextbox(f.iv.Default(f.focus), f.box.width)
-	} else {
-		f.box.press(msg)
-	}
+	before := f.box.Text()
+	f.box.Press(msg, f.focus.Default())
 	// A secret that was given earlier is not in the box, but can be cleared.
-	if f.box.text == before && !pressed(msg, keys.clear) || f.drawVeil() {
+	if f.box.Text() == before && !pressed(msg, keys.clear) || f.startMask() {
 		return
 	}
-	f.answer(f.box.text)
-	if f.box.masked && f.detour != nil {
-		// One secret reads like another, so the detour cannot see that this one has changed.
+	f.answer(f.box.Text())
+	if f.box.Masked && f.detour != nil {
+		// All secrets look the same, so the detour cannot see that this one has changed.
 		f.detour.values[f.focus.Key] = ""
 	}
-	f.judged = f.judged && f.iv.Problem(f.focus) != nil
-	if kept := f.iv.Typed(f.focus.Key); kept != f.box.text && !f.box.masked {
-		f.box, f.judged = newTextbox(kept, f.box.width), true
+	f.showProblem = f.showProblem && f.focus.Problem() != nil
+	if kept := f.focus.Typed(); kept != f.box.Text() && !f.box.Masked {
+		f.box.SetText(kept)
+		f.showProblem = true
 	}
 }
 
-// choose takes the option under the cursor. A fixed choice that is left on its default
-// goes on following the other answers; one from a service is pinned, as its list may change.
+// choose takes the option under the cursor. A fixed choice that is left on its default keeps following
+// the other answers. A choice from a service is recorded, because its list may change.
 func (f *form) choose() {
 	q, value := f.focus, f.picker.current()
-	if q.Kind == questions.One && value != "" && (q.Searchable() || value != f.iv.Value(q.Key)) {
+	if q.Kind == questions.One && value != "" && (q.Searchable() || value != q.Value()) {
 		f.answer(value)
 	}
 }
 
-func (f *form) tick() {
-	value, values := f.picker.current(), questions.Split(f.iv.Value(f.focus.Key))
+func (f *form) toggle() {
+	value, values := f.picker.current(), spec.SplitList(f.focus.Value())
 	if i := slices.Index(values, value); i >= 0 {
 		values = slices.Delete(values, i, i+1)
 	} else if value != "" {
 		values = append(values, value)
 	}
-	f.answer(questions.Join(values))
+	f.answer(strings.Join(values, ","))
 }
 
 func (f *form) step(places int) {
@@ -210,11 +210,11 @@ func (f *form) step(places int) {
 }
 
 func (f *form) hasAdvanced() bool {
-	return slices.ContainsFunc(f.iv.On(f.page), func(q *questions.Question) bool { return q.Advanced })
+	return slices.ContainsFunc(f.page.Asked(), func(q *questions.Question) bool { return q.Advanced })
 }
 
 func (f *form) toggleAdvanced() {
 	if f.advanced = !f.advanced && f.hasAdvanced(); !f.advanced && f.focus.Advanced {
-		f.focusOn(f.iv.On(f.page)[0])
+		f.focusOn(f.page.Asked()[0])
 	}
 }

@@ -17,13 +17,13 @@ func (f *form) enter() {
 		return
 	}
 	f.choose()
-	// Going on accepts a default that has replaced a vanished choice.
-	if f.iv.Reset(f.focus.Key) != "" {
-		f.iv.Answer(f.focus.Key, f.iv.Typed(f.focus.Key))
+	// Continuing accepts the default that replaced a choice that is no longer offered.
+	if f.focus.Reset() != "" {
+		f.focus.Answer(f.focus.Typed())
 	}
 	f.m.save(true)
 	switch {
-	case f.iv.Problem(f.focus) != nil:
+	case f.focus.Problem() != nil:
 		f.refuse(f.focus)
 	case f.onDetour():
 		f.m.continueDetour(f.focus, f.detour)
@@ -38,29 +38,26 @@ func (f *form) refuse(q *questions.Question) {
 	if q != f.focus {
 		f.focusOn(q)
 	}
-	f.judged, f.m.held = true, nil
+	f.showProblem, f.m.held = true, nil
 	if f.entries != nil {
 		f.entries.openProblem()
 	}
-	if _, err := f.iv.Status(q.List); err != nil {
-		f.iv.Retry()
+	if _, err := q.Status(); err != nil {
+		f.iv.Lists.Retry()
 	}
 }
 
 func (f *form) leave() {
-	for _, q := range f.iv.On(f.page) {
-		if f.iv.Problem(q) != nil {
+	for _, q := range f.page.Asked() {
+		if q.Problem() != nil {
 			f.refuse(q)
 			return
 		}
 	}
-	switch next := f.m.neighbour(f.page, 1); {
-	case f.opener != nil:
+	if f.opener != nil {
 		f.opener.close(f.page, true)
-	case next != nil:
-		f.m.showPage(next)
-	default:
-		f.m.showReview()
+	} else {
+		f.m.showStep(slices.Index(f.iv.Pages(), f.page) + 1)
 	}
 }
 
@@ -80,31 +77,34 @@ func (f *form) back() {
 	}
 }
 
-func (f *form) hints() []hint {
-	hints := []hint{{keys.enter, "next"}, {keys.back, "back"}}
+func (f *form) hints() []string {
+	hints := []string{hint(keys.enter, "next"), hint(keys.back, "back")}
 	switch {
+	case f.picker.filter != "":
+		hints[1] = hint(keys.back, "clear filter")
 	case f.opener != nil:
-		hints[1].does = "back to the list"
+		hints[1] = hint(keys.back, "back to the list")
 	case f.detour != nil:
-		hints = []hint{{keys.enter, "done"}, {keys.back, "review"}}
+		hints[1] = hint(keys.back, "review")
 	case f.m.neighbour(f.page, -1) == nil && !f.m.hasStart:
 		hints = hints[:1]
 	}
-	var diff []hint
-	if f.leadsToDiff() && f.detour == nil && (f.entries == nil || !f.entries.removing) {
-		diff = []hint{{keys.plan, "diff"}}
+	if f.onDetour() {
+		hints[0] = hint(keys.enter, "done")
 	}
-	if f.entries != nil {
-		return append(f.entries.hints(hints[0], hints[1]), diff...)
+	switch {
+	case f.entries != nil && f.entries.removing:
+		return []string{hint(keys.confirm, "remove"), hint(keys.back, "keep")}
+	case f.entries != nil:
+		hints = append(f.entries.hints(hints[0]), hints[1:]...)
+	case f.focus.Input() == questions.Many:
+		hints = slices.Insert(hints, 0, hint(keys.toggle, "select"))
 	}
-	if f.picker.filter != "" {
-		hints = []hint{hints[0], {keys.back, "clear filter"}}
+	if f.entries == nil && f.hasAdvanced() {
+		hints = append(hints, hint(keys.advanced, "advanced"))
 	}
-	if f.kind() == questions.Many {
-		hints = slices.Insert(hints, 0, hint{keys.toggle, "tick"})
+	if f.leadsToDiff() && f.detour == nil {
+		hints = append(hints, hint(keys.plan, "diff"))
 	}
-	if f.hasAdvanced() {
-		hints = append(hints, hint{keys.advanced, "advanced"})
-	}
-	return append(hints, diff...)
+	return hints
 }

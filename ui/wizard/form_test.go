@@ -25,7 +25,7 @@ func TestEnterAloneCreatesInTheSandbox(t *testing.T) {
 	}
 }
 
-func TestImpatienceSkipsNoQuestionOnARealAccount(t *testing.T) {
+func TestRepeatedEnterSkipsNoQuestionOnARealAccount(t *testing.T) {
 	d := newDriver(t, false).startAt("cluster", nil).press("enter west-2")
 	d.slow = true
 	d.press("enter enter enter enter enter enter enter enter enter").sees("Loading machine types")
@@ -48,13 +48,13 @@ func TestTheDefaultCanBeEdited(t *testing.T) {
 	newDriver(t, true).start().press("enter right -x enter").sees("demo-x")
 }
 
-func TestRoleNamesArePreviewedAsOneTypes(t *testing.T) {
-	d := newDriver(t, true).startAt("prefixes", nil).sees("5 roles will be made", "pay-kube-system-kms-provider").lacks("cut")
+func TestRoleNamesArePreviewedWhileTyping(t *testing.T) {
+	d := newDriver(t, true).startAt("prefixes", nil).sees("5 roles will be created", "pay-kube-system-kms-provider").lacks("cut")
 	d.press("acme").sees("acme-HCP-ROSA-Installer-Role")
 	d.press("enter payments").sees("1 cut to 64 characters", "payments-openshift-cloud-network-config-controller-cloud-credent (cut)")
 }
 
-func TestAListFiltersAsOneTypes(t *testing.T) {
+func TestAListFiltersWhileTyping(t *testing.T) {
 	d := newDriver(t, true).start().press("enter enter ORE").sees("> us-west-2").lacks("Ohio")
 	d.press("x enter").sees("no match")
 	d.press("esc").sees("Ohio")
@@ -71,9 +71,9 @@ func TestAFailedListCanBeRetried(t *testing.T) {
 	d.press("enter").sees("IAM role prefixes")
 }
 
-func TestAVanishedChoiceIsReset(t *testing.T) {
+func TestAChoiceThatIsNoLongerOfferedIsReset(t *testing.T) {
 	d := newDriver(t, true).startAt("cluster", map[string]string{"version": "4.1.0"})
-	d.sees("4.20.3", "no longer offered, so dropped: 4.1.0")
+	d.sees("4.20.3", "no longer offered: 4.1.0")
 	d.press("enter enter enter esc").lacks("no longer offered")
 }
 

@@ -29,14 +29,14 @@ func (f *form) view(width, height int) []string {
 		switch {
 		case i < at:
 			before = append(before, indent("  ", f.summary(q, labelWidth, width-2))...)
-		case i > at && !f.iv.Undecided(q):
+		case i > at && !q.Undecided():
 			after = append(after, indent("  ", f.summary(q, labelWidth, width-2))...)
 		}
 	}
-	notes := f.iv.Notes(f.page)
+	notes := f.page.Notes()
 	// The list takes what is left once the other questions and the first note have their place.
 	used := len(before) + len(after) + len(f.focused(width-2, fewestRows)) + len(noteLines(notes, width, 1))
-	if fixed := len(f.page.Fixed()); fixed > 0 {
+	if fixed := len(f.page.Fixed); fixed > 0 {
 		used += min(fixed, fewestFacts) + 2
 	}
 	if used+3 <= height {
@@ -50,7 +50,7 @@ func (f *form) view(width, height int) []string {
 	}
 	rows := fewestRows + max(0, height-used)
 	if f.focus.Kind == questions.One && f.focus.List == "" {
-		// A fixed choice must not shrink under the cursor as its options bring up further questions.
+		// A fixed choice must not shrink under the cursor as its options add more questions.
 		rows = max(rows, height/2)
 	}
 	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(mostRows, rows)))
@@ -61,26 +61,26 @@ func (f *form) view(width, height int) []string {
 		}
 		lines = append(lines, atMost(room, noteLines(notes, width, room), width)...)
 	}
-	if fixed := fixedLines(f.page.Fixed(), width, height-len(lines)-1); fixed != nil {
+	if fixed := fixedLines(f.page.Fixed, width, height-len(lines)-1); fixed != nil {
 		lines = slices.Concat(lines, []string{""}, fixed)
 	}
-	f.scroll.reveal(len(before), len(before)+len(focused), height)
-	return f.scroll.window(lines, height)
+	f.scroll.Reveal(len(before)-1, len(before)+len(focused)+1, height)
+	return f.scroll.MarkedWindow(lines, height)
 }
 
 func (f *form) summary(q *questions.Question, labelWidth, width int) []string {
 	label := theme.Muted.Render(theme.Pad(q.Label, labelWidth+2))
-	value := f.iv.Shown(q)
-	switch waits, err := f.iv.Status(q.List); {
+	value := q.Shown()
+	switch waits, err := q.Status(); {
 	case waits && value == "":
 		return []string{label + f.m.spinner.View() + theme.Muted.Render(" loading")}
 	case err != nil && value == "":
-		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + "ctrl+r " + theme.Muted.Render("retry")}
+		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + hint(keys.retry, "retry")}
 	}
 	lines := []string{theme.Cut(label+cmp.Or(value, theme.Muted.Render("not set")), width)}
-	if p := f.iv.Problem(q); p != nil && value != "" {
+	if p := q.Problem(); p != nil && value != "" {
 		lines = append(lines, atMost(1, failure(p.Message, "", width), width)...)
-	} else if reset := f.iv.Reset(q.Key); reset != "" {
+	} else if reset := q.Reset(); reset != "" {
 		lines = append(lines, atMost(1, warning(reset, width), width)...)
 	}
 	return lines
@@ -90,17 +90,17 @@ func (f *form) focused(width, rows int) []string {
 	q := f.focus
 	label := theme.Focus.Render(q.Label)
 	lines := []string{label}
-	if line := label + "  " + theme.Muted.Render(f.iv.Help(q)); lipgloss.Width(line) <= width {
+	if line := label + "  " + theme.Muted.Render(q.Hint()); lipgloss.Width(line) <= width {
 		lines[0] = line
 	} else {
-		lines = append(lines, theme.Hang("", f.iv.Help(q), theme.Muted, width)...)
+		lines = append(lines, theme.Hang("", q.Hint(), theme.Muted, width)...)
 	}
-	waits, err := f.iv.Status(q.List)
+	waits, err := q.Status()
 	switch {
 	case f.entries != nil:
 		return append(lines, f.entries.view(width, rows)...)
 	case f.takesText():
-		lines = append(lines, f.box.view(f.iv.Default(q), width))
+		lines = append(lines, f.box.View(q.Default(), width))
 		if q.Kind.Chosen() && !f.iv.Offline() {
 			lines = append(lines, theme.Hang("  ", f.noList(), theme.Muted, width)...)
 		}
@@ -119,7 +119,7 @@ func (f *form) focused(width, rows int) []string {
 // noList says why a choice has to be typed.
 func (f *form) noList() string {
 	text := "There is nothing to choose from yet, so type it"
-	if f.iv.Value(f.focus.Key) == "" && f.iv.Problem(f.focus) == nil {
+	if f.focus.Value() == "" && f.focus.Problem() == nil {
 		text += ", or leave it to be chosen for you"
 	}
 	return text + "."
@@ -127,19 +127,19 @@ func (f *form) noList() string {
 
 func (f *form) remarks(listErr error, width int) []string {
 	q := f.focus
-	problem := f.iv.Problem(q)
+	problem := q.Problem()
 	if listErr != nil {
-		mend := "  ctrl+r " + theme.Muted.Render("retry")
+		fix := "  " + hint(keys.retry, "retry")
 		if problem == nil {
-			mend += theme.Dot + "enter " + theme.Muted.Render("go on without the list")
+			fix += theme.Dot + hint(keys.enter, "continue without the list")
 		}
-		return append(atMost(5, failure(fmt.Sprintf("Could not load the %s: %v", q.List, listErr), "", width), width), mend)
+		return append(atMost(5, failure(fmt.Sprintf("Could not load the %s: %v", q.List, listErr), "", width), width), fix)
 	}
 	var lines []string
-	if reset := f.iv.Reset(q.Key); reset != "" {
+	if reset := q.Reset(); reset != "" {
 		lines = atMost(2, warning(reset, width), width)
 	}
-	if problem != nil && f.judged {
+	if problem != nil && f.showProblem {
 		lines = append(lines, atMost(3, failure(problem.Message, "", width), width)...)
 		lines = append(lines, failure("", problem.Fix, width)...)
 	} else if p := f.detour.problem(q, f.iv); p != nil {
@@ -151,7 +151,7 @@ func (f *form) remarks(listErr error, width int) []string {
 	return lines
 }
 
-// noteLines shows every sentence, and as many items as there is room for. Items with a warning are the last to go.
+// noteLines shows every sentence, and as many items as there is room for. Items with a warning are dropped last.
 func noteLines(notes []questions.Note, width, room int) []string {
 	var lines []string
 	var items []questions.Note
@@ -162,7 +162,7 @@ func noteLines(notes []questions.Note, width, room int) []string {
 		case note.Warning:
 			lines = append(lines, warning(note.Text, width)...)
 		default:
-			lines = append(lines, theme.Hang("  ", note.Text, plain, width)...)
+			lines = append(lines, theme.Hang("  ", note.Text, theme.Plain, width)...)
 		}
 	}
 	room -= len(lines)

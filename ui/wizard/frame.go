@@ -8,16 +8,20 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
-// Below this height, blank lines and the trail give way to the questions.
+// Below this height, blank lines and the trail are dropped to make room for the questions.
 const roomyHeight = 20
 
-func (m *model) View() tea.View {
-	view := tea.NewView(m.frame())
+func (m *model) View() tea.View { return fullScreen(m.frame()) }
+
+func fullScreen(frame string) tea.View {
+	view := tea.NewView(frame)
 	view.AltScreen = true
 	return view
 }
@@ -32,7 +36,10 @@ func (m *model) frame() string {
 		title, body, hints = m.pager.heading, m.pager.view, m.pager.hints
 	}
 	top := []string{m.header(width), theme.Strong.Render(title)}
-	bottom := append(m.status(width), m.footer(hints(), width))
+	bottom := []string{m.footer(hints(), width)}
+	if err := m.drafts.err; err != nil {
+		bottom = append(atMost(2, warning("Your answers are not saved: "+err.Error(), width), width), bottom...)
+	}
 	if m.height >= roomyHeight {
 		top = []string{top[0], m.trail(width), "", top[1], ""}
 		bottom = slices.Insert(bottom, 0, "")
@@ -44,27 +51,32 @@ func (m *model) frame() string {
 	return theme.Frame(lines[:min(len(lines), max(m.height, 1))], m.width)
 }
 
-// steps names the pages, and says which is shown: -1 before the first.
+// steps names the pages, and returns the index of the current one, or -1 on the start screen.
 func (m *model) steps() (names []string, current int) {
 	if m.page == "" {
 		return nil, -1
 	}
-	pages := m.interview.Pages()
-	current = len(pages)
-	for i, p := range pages {
+	for _, p := range m.interview.Pages() {
 		names = append(names, p.Name)
-		if p.ID == m.page {
-			current = i
-		}
+	}
+	if current = pageIndex(m.interview, m.page); current < 0 {
+		current = len(names)
 	}
 	return append(names, "Review"), current
+}
+
+func (m *model) name() string {
+	if m.editing() {
+		return provision.Printable(m.options.Edit.Typed.Name)
+	}
+	return m.interview.Value(questions.Name)
 }
 
 func (m *model) header(width int) string {
 	names, current := m.steps()
 	parts := []string{theme.Focus.Render("shiftwiz")}
 	if m.editing() {
-		parts[0] += " edit " + theme.Strong.Render(theme.Cut(m.editedName(), width/4))
+		parts[0] += " edit " + theme.Strong.Render(theme.Cut(m.name(), width/4))
 	}
 	var target state.Target
 	if m.page != "" {
@@ -90,7 +102,7 @@ func (m *model) header(width int) string {
 	return theme.Spread(left, theme.Muted.Render(step), width)
 }
 
-// trail leaves out the choice of product, which decides what the other pages are.
+// trail omits the choice of product, which decides what the other pages are.
 func (m *model) trail(width int) string {
 	names, current := m.steps()
 	var full, short []string
@@ -112,37 +124,26 @@ func (m *model) trail(width int) string {
 	return strings.Join(short, " ")
 }
 
-func (m *model) status(width int) []string {
-	if m.drafts.err == nil {
-		return nil
-	}
-	return atMost(2, warning("Your answers are not saved: "+m.drafts.err.Error(), width), width)
-}
-
-// footer gives up ctrl+c first, which everyone knows, and help last, which lists the rest.
-func (m *model) footer(own []hint, width int) string {
-	help := hint{keys.help, "help"}
-	var choices [][]hint
+// footer drops ctrl+c first, which everyone knows, and keeps help, which lists the other keys.
+func (m *model) footer(own []string, width int) string {
+	help, quits := hint(keys.help, "help"), []string{"quit"}
 	if m.drafts.begun {
-		choices = append(choices, slices.Concat(own, []hint{help, {keys.quit, "save and quit"}}))
+		quits = []string{"save and quit", "quit"}
 	}
-	choices = append(choices, slices.Concat(own, []hint{help, {keys.quit, "quit"}}))
-	for n := len(own); n > 0; n-- {
-		choices = append(choices, slices.Concat(own[:n], []hint{help}))
-	}
-	for _, hints := range choices {
-		if line := hintLine(hints); lipgloss.Width(line) <= width {
+	for _, quit := range quits {
+		if line := strings.Join(slices.Concat(own, []string{help, hint(keys.quit, quit)}), theme.Dot); lipgloss.Width(line) <= width {
 			return line
 		}
 	}
-	return hintLine([]hint{help})
+	return widget.Footer(width, own, help)
 }
 
+// warning and failure escape their text, because errors and stored text reach the screen through them.
 func warning(text string, width int) []string {
 	return theme.Hang(theme.Caution+" ", provision.Printable(text), theme.Warn, width)
 }
 
-// failure shows what is wrong and, on a line of its own, how to mend it.
+// failure shows what is wrong and, on a line of its own, how to fix it.
 func failure(message, fix string, width int) []string {
 	var lines []string
 	lead := theme.Failed + " "
@@ -151,7 +152,7 @@ func failure(message, fix string, width int) []string {
 		lead = "  "
 	}
 	if fix != "" {
-		lines = append(lines, theme.Hang("  ", provision.Printable(fix), plain, width)...)
+		lines = append(lines, theme.Hang("  ", provision.Printable(fix), theme.Plain, width)...)
 	}
 	return lines
 }

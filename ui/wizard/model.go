@@ -3,7 +3,6 @@ package wizard
 import (
 	"context"
 
-	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 
@@ -11,35 +10,35 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
-// screen is what stands between the header and the line of keys.
+// screen is the part between the header and the footer.
 type screen interface {
 	title() string
 	// press takes a key or pasted text.
 	press(tea.Msg)
 	gate() gate
 	view(width, height int) []string
-	hints() []hint
+	hints() []string
 }
 
-// gate says what Enter would meet.
+// gate says whether a screen is ready for Enter.
 type gate int
 
 const (
 	open gate = iota
-	// loading: Enter is held until what it answers has come.
+	// loading: Enter is held until the list or the preflight has finished.
 	loading
-	// stuck: something failed, which a key pressed ahead of time must not pass over.
+	// stuck: something failed, and keys that were pressed ahead of time must not skip the failure.
 	stuck
 )
 
 type model struct {
-	sitting
+	session
 	ctx           context.Context
 	width, height int
 	spinner       spinner.Model
 	spinning      bool
 
-	// hasStart says that the start screen stands before the first page.
+	// hasStart says that the start screen comes before the first page.
 	hasStart bool
 
 	screen screen
@@ -54,25 +53,18 @@ type model struct {
 	err    error
 }
 
-// listMsg names its interview, because the user may have begun another meanwhile.
+// listMsg names its interview, because the user may have started another interview since the call.
 type listMsg struct {
 	interview *questions.Interview
 	reply     questions.Reply
 }
 
 func newModel(ctx context.Context, o Options) *model {
-	m := &model{
-		sitting: newSitting(o), ctx: ctx, width: 80, height: 24, spinner: theme.Spinner(), spinning: true,
-	}
+	m := &model{session: newSession(o), ctx: ctx, width: 80, height: 24, spinner: theme.Spinner(), spinning: true}
 	m.exporter = &exporter{m: m}
-	switch {
-	case m.editing():
-		m.startEdit()
-	case o.Draft != "":
-		m.err = m.openDraft(o.Draft)
+	if !m.offerStart() {
+		m.err = m.open(o.Draft)
 		m.done = m.err != nil
-	case !m.offerStart():
-		m.startNew()
 	}
 	return m
 }
@@ -100,7 +92,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.PasteMsg:
 		m.input(tea.PasteMsg{Content: pasted(msg.Content)})
 	case listMsg:
-		msg.interview.Receive(msg.reply)
+		msg.interview.Lists.Receive(msg.reply)
 		switch s := m.screen.(type) {
 		case *form:
 			s.refresh()
@@ -129,7 +121,7 @@ func (m *model) input(msg tea.Msg) {
 		m.held = nil
 		m.deliver(msg)
 	case len(m.held) > 0:
-		// On a real account, impatience with a slow list must not answer questions unseen.
+		// On a real account, pressing Enter repeatedly at a slow list must not answer questions that the user has not seen.
 		if m.options.Sandbox || !pressed(msg, keys.enter) || !pressed(m.held[len(m.held)-1], keys.enter) {
 			m.held = append(m.held, msg)
 		}
@@ -174,11 +166,11 @@ func (m *model) deliver(msg tea.Msg) {
 	}
 }
 
-// work starts whatever the present state needs and does not have.
+// work starts the calls that the current screen still needs.
 func (m *model) work() tea.Cmd {
 	var cmds []tea.Cmd
 	if iv := m.interview; m.mayFetch() {
-		for _, request := range iv.Wanted() {
+		for _, request := range iv.Lists.Wanted() {
 			cmds = append(cmds, func() tea.Msg { return listMsg{iv, request.Fetch(m.ctx, m.options.Lookup)} })
 		}
 	}
@@ -192,13 +184,13 @@ func (m *model) work() tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-// mayFetch is false while the answer that says whom to ask, or where, is still being given.
+// mayFetch is false while the user is still choosing the product, or typing a value that the queries depend on.
 func (m *model) mayFetch() bool {
 	switch s := m.screen.(type) {
 	case *start:
 		return false
 	case *form:
-		return !m.isFirst(s.page) && (s.focus.List == "" || s.box.text == "" || s.kind() != questions.Text)
+		return needsSignIn(s.page) && (s.focus.List == "" || s.box.Text() == "" || s.focus.Input() != questions.Text)
 	default:
 		return true
 	}
@@ -207,7 +199,7 @@ func (m *model) mayFetch() bool {
 func (m *model) working() bool {
 	switch s := m.screen.(type) {
 	case *form:
-		return m.mayFetch() && m.interview.Loading()
+		return m.mayFetch() && m.interview.Lists.Loading()
 	case *review:
 		return s.checking()
 	case *signIn:
@@ -223,22 +215,5 @@ func (m *model) quit() {
 	if s, ok := m.screen.(*signIn); ok && s.failure() != nil && m.ctx.Err() == nil && !m.exporter.saved {
 		m.drafts.discardIfTrivial()
 		m.result, m.err = Result{}, s.failure()
-	}
-}
-
-func pressed(msg tea.Msg, bindings ...key.Binding) bool {
-	press, ok := msg.(tea.KeyPressMsg)
-	return ok && key.Matches(press, bindings...)
-}
-
-// typed is the text that a key or a paste stands for, if any.
-func typed(msg tea.Msg) string {
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return msg.Text
-	case tea.PasteMsg:
-		return msg.Content
-	default:
-		return ""
 	}
 }

@@ -7,29 +7,28 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-func (m *model) startNew() {
-	m.beginNew()
-	m.showPage(m.interview.Pages()[0])
+// open starts an interview, from a draft if one is named.
+func (m *model) open(draft string) error {
+	at, err := m.begin(draft)
+	if err == nil {
+		m.showStep(at)
+	}
+	return err
 }
 
-func (m *model) openDraft(name string) error {
-	page, err := m.beginDraft(name)
-	if err != nil {
-		return err
-	}
-	if page == reviewPage {
+// showStep shows the page with an index, or the review after the last page.
+func (m *model) showStep(at int) {
+	if pages := m.interview.Pages(); at < len(pages) {
+		m.showPage(pages[at])
+	} else {
 		m.showReview()
-		return nil
 	}
-	pages := m.interview.Pages()
-	m.showPage(pages[max(0, slices.IndexFunc(pages, func(p *questions.Page) bool { return p.ID == page }))])
-	return nil
 }
 
-func (m *model) show(s screen, page string) {
+func (m *model) show(s screen, page spec.Page) {
 	if r, ok := m.screen.(*review); ok {
 		r.forget()
-		m.secret.remove()
+		m.secrets.remove()
 	}
 	m.screen, m.page = s, page
 	if m.drafts.begun {
@@ -38,7 +37,7 @@ func (m *model) show(s screen, page string) {
 }
 
 func (m *model) showPage(p *questions.Page) {
-	if m.isFirst(p) || m.signedIn(p.ID, func() { m.showPage(p) }) {
+	if !needsSignIn(p) || m.signedIn(p.ID, func() { m.showPage(p) }) {
 		m.show(newForm(m, p, nil, nil), p.ID)
 	}
 }
@@ -65,26 +64,25 @@ func (m *model) neighbour(p *questions.Page, steps int) *questions.Page {
 
 // detour is a visit from the review to one answer.
 type detour struct {
-	// values are those of the questions that were asked when it began. Any other
-	// question has been brought up by the change.
+	// values are those of the questions that were asked when the detour began. The change has added any other question.
 	values map[questions.Key]string
 	// problems are those that the review showed.
 	problems spec.Problems
-	// thorough visits each of them: a review would not show those of an export again.
+	// thorough visits each problem, because the review would not show an export's problems again.
 	thorough bool
 }
 
 func newDetour(iv *questions.Interview, problems spec.Problems) *detour {
 	d := &detour{values: map[questions.Key]string{}, problems: problems}
 	for _, q := range iv.Questions() {
-		d.values[q.Key] = iv.Value(q.Key)
+		d.values[q.Key] = q.Value()
 	}
 	return d
 }
 
-// problem is what the review held against an answer, as long as that is unchanged.
+// problem is what the review reported about an answer, as long as the answer is unchanged.
 func (d *detour) problem(q *questions.Question, iv *questions.Interview) *spec.Problem {
-	if d == nil || d.values[q.Key] != iv.Value(q.Key) {
+	if d == nil || d.values[q.Key] != q.Value() {
 		return nil
 	}
 	for _, p := range d.problems {
@@ -96,27 +94,25 @@ func (d *detour) problem(q *questions.Question, iv *questions.Interview) *spec.P
 }
 
 func (m *model) jump(q *questions.Question, d *detour) *form {
-	page, _ := m.interview.Find(q.Key)
-	f := newForm(m, page, q, d)
-	m.show(f, page.ID)
+	f := newForm(m, q.Page, q, d)
+	m.show(f, q.Page.ID)
 	return f
 }
 
-// continueDetour goes to the next question that a changed answer has brought up or
-// put wrong, and otherwise back to the review.
+// continueDetour goes to the next question that a changed answer has added or made invalid, or else back to the review.
 func (m *model) continueDetour(after *questions.Question, d *detour) {
 	iv := m.interview
 	all := iv.Questions()
 	for _, q := range all[slices.Index(all, after)+1:] {
-		page, _ := iv.Find(q.Key)
-		if !m.isFirst(page) && !m.signedIn(page.ID, func() { m.continueDetour(after, d) }) {
+		if needsSignIn(q.Page) && !m.signedIn(q.Page.ID, func() { m.continueDetour(after, d) }) {
 			return
 		}
 		_, known := d.values[q.Key]
 		// An entry's questions are asked when it is added.
-		isNew := !known && !q.Advanced && !iv.Undecided(q) && slices.Contains(iv.Pages(), page)
-		waits, _ := iv.Status(q.List)
-		if isNew || d.thorough && d.problem(q, iv) != nil || iv.Reset(q.Key) != "" || !waits && q.Kind != questions.EntryList && iv.Problem(q) != nil {
+		isNew := !known && !q.Advanced && !q.Undecided() && slices.Contains(iv.Pages(), q.Page)
+		waits, _ := q.Status()
+		isInvalid := d.thorough && d.problem(q, iv) != nil || !waits && q.Editor == nil && q.Problem() != nil
+		if isNew || isInvalid || q.Reset() != "" {
 			m.jump(q, d)
 			return
 		}

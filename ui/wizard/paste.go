@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -12,7 +14,7 @@ func pasted(text string) string {
 	return strings.TrimSpace(visible(provision.Printable(strings.ReplaceAll(text, "\r\n", "\n"))))
 }
 
-// visible drops the marks that come along with copied text: of byte order, direction and zero width.
+// visible drops the byte order, direction and zero-width marks that come with copied text.
 func visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
@@ -20,4 +22,16 @@ func visible(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// typed is the text of a key or a paste, if any.
+func typed(msg tea.Msg) string {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return msg.Text
+	case tea.PasteMsg:
+		return msg.Content
+	default:
+		return ""
+	}
 }

@@ -11,20 +11,21 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // picker is a list with a cursor. Huh draws it, but its state is kept here: Huh's own
 // filter needs a key to begin, takes esc for itself, and is lost when the options change.
 type picker struct {
 	searchable bool
-	// ticked, if set, makes it a list of boxes.
-	ticked func(value string) bool
+	// selected, if set, adds a check box to each option.
+	selected func(value string) bool
 
 	options []questions.Option
 	matches []questions.Option
 	filter  string
 	cursor  int
-	top     int
+	scroll  widget.Scroller
 	rows    int
 }
 
@@ -52,10 +53,10 @@ func (p *picker) current() string {
 	return p.matches[p.cursor].Value
 }
 
-// setFilter keeps the options that hold every word. Those that begin with the filter come first.
+// setFilter keeps the options that contain every word. Those that start with the filter come first.
 func (p *picker) setFilter(filter string) {
 	before := p.current()
-	p.filter, p.cursor, p.top = filter, 0, 0
+	p.filter, p.cursor, p.scroll.Offset = filter, 0, 0
 	filter = strings.ToLower(strings.TrimSpace(filter))
 	var exact, leading, others []questions.Option
 	for _, o := range p.options {
@@ -112,7 +113,7 @@ func (p *picker) moveToInitial(letter string) {
 // view draws up to that many options, and a line or two more.
 func (p *picker) view(width, rows int) []string {
 	p.rows = max(1, min(rows, len(p.matches)))
-	p.top = max(0, min(max(p.top, p.cursor-p.rows+1), p.cursor, len(p.matches)-p.rows))
+	p.scroll.Reveal(p.cursor, p.cursor+1, p.rows)
 	if len(p.matches) == 0 {
 		return []string{p.filterLine()}
 	}
@@ -120,14 +121,15 @@ func (p *picker) view(width, rows int) []string {
 	for _, o := range p.matches {
 		labelWidth, noteWidth = max(labelWidth, lipgloss.Width(o.Label)), max(noteWidth, lipgloss.Width(o.Note))
 	}
-	// The note of a fixed choice is a sentence, which is no use when cut.
+	// The note of a fixed choice is a sentence, which is useless when cut.
 	notesBelow := !p.searchable && labelWidth+noteWidth+4 > width
 	var entries []huh.Option[int]
-	for i := p.top; i < p.top+p.rows; i++ {
+	for row := range p.scroll.Window(make([]string, len(p.matches)), p.rows) {
+		i := p.scroll.Offset + row
 		entries = append(entries, huh.NewOption(theme.Cut(p.entry(i, labelWidth, !notesBelow), width-2), i))
 	}
 	cursor := p.cursor
-	// The theme goes first: without one, Huh builds its default anew for every option that it measures.
+	// The theme goes first: without one, Huh builds its default again for every option that it measures.
 	field := huh.NewSelect[int]()
 	field.WithTheme(theme.Fields()).WithWidth(width)
 	field.Height(p.rows).Value(&cursor).Options(entries...)
@@ -135,7 +137,7 @@ func (p *picker) view(width, rows int) []string {
 	switch {
 	case notesBelow:
 		if note := p.matches[p.cursor].Note; note != "" {
-			return slices.Insert(lines, p.cursor-p.top+1, theme.Hang(theme.Muted.Render("  └ "), note, theme.Muted, width)...)
+			return slices.Insert(lines, p.cursor-p.scroll.Offset+1, theme.Hang(theme.Muted.Render("  └ "), note, theme.Muted, width)...)
 		}
 		return lines
 	case p.searchable || p.rows < len(p.matches):
@@ -155,9 +157,9 @@ func (p *picker) entry(i, labelWidth int, withNote bool) string {
 		text += "  " + theme.Muted.Render(o.Note)
 	}
 	switch {
-	case p.ticked == nil:
+	case p.selected == nil:
 		return text
-	case p.ticked(o.Value):
+	case p.selected(o.Value):
 		return theme.Good.Render("[x] ") + text
 	default:
 		return "[ ] " + text
@@ -168,7 +170,7 @@ func (p *picker) filterLine() string {
 	place := theme.Muted.Render(fmt.Sprintf("%d of %d", p.cursor+1, len(p.matches)))
 	switch {
 	case len(p.options) == 0 && p.filter == "":
-		return theme.Muted.Render("  there are none")
+		return theme.Muted.Render("  nothing to choose from")
 	case !p.searchable:
 		return "  " + place
 	case p.filter == "":

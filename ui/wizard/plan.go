@@ -3,10 +3,12 @@ package wizard
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
@@ -62,7 +64,7 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 		for _, name := range names {
 			lines = append(lines, theme.Accent.Render(name))
 			for _, change := range groups[name] {
-				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", change.Resource, plain, width)...)
+				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", change.Resource, theme.Plain, width)...)
 				if change.Action != provision.Update && !everyField {
 					continue
 				}
@@ -75,11 +77,11 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 	}}
 }
 
-// fieldTexts has one for each field of an update, and one for all those of a create.
+// fieldTexts has a text for each field of an update, or one text for all fields of a create.
 func fieldTexts(change provision.Change) (texts []string) {
 	for _, field := range change.Fields {
 		if change.Action == provision.Update {
-			texts = append(texts, fmt.Sprintf("%s: %s → %s", field.Path, cmp.Or(field.From, "none"), cmp.Or(field.To, "none")))
+			texts = append(texts, fmt.Sprintf("%s: %s → %s", fieldLabel(field.Path), cmp.Or(field.From, "none"), cmp.Or(field.To, "none")))
 		} else {
 			texts = append(texts, field.Path+"="+field.To)
 		}
@@ -90,6 +92,53 @@ func fieldTexts(change provision.Change) (texts []string) {
 	return []string{strings.Join(texts, ", ")}
 }
 
+// fieldLabel names a changed field by its label in the wizard, if it is a declared key. A resource's path starts below
+// the section of the spec that describes the resource, so a path that several sections have stays as it is.
+func fieldLabel(path string) string {
+	var labels []string
+	for _, section := range []string{"", "aws.", "azure.", "pools[].", "ingress[]."} {
+		if f := spec.FieldAt(section + path); f != nil && f.Label != "" {
+			labels = append(labels, f.Label)
+		}
+	}
+	if len(labels) == 1 || len(labels) > 1 && spec.FieldAt(path) != nil {
+		return labels[0]
+	}
+	return path
+}
+
 func fieldLines(text string, width int) []string {
 	return theme.Hang("      ", text, theme.Muted, width)
+}
+
+// leftAlone names what the spec does not describe. The wizard never prunes.
+func leftAlone(unmanaged []provision.Unmanaged, width int) []string {
+	if len(unmanaged) == 0 {
+		return nil
+	}
+	names := make([]string, len(unmanaged))
+	for i, u := range unmanaged {
+		names[i] = u.Resource
+	}
+	return atMost(3, theme.Hang("  ? ", "Unmanaged, and not changed: "+strings.Join(names, ", "), theme.Muted, width), width)
+}
+
+// diff has the deletes last, where they stay visible next to the confirmation.
+func diff(changes []provision.Change, width int) (lines []string) {
+	order := []provision.Action{provision.Create, provision.Update, provision.Delete}
+	for _, change := range slices.SortedStableFunc(slices.Values(changes), func(a, b provision.Change) int {
+		return slices.Index(order, a.Action) - slices.Index(order, b.Action)
+	}) {
+		style := theme.Plain
+		if change.Action == provision.Delete {
+			style = theme.Bad
+		}
+		lead := "  " + marks[change.Action] + " " + actionStyles[change.Action].Render(string(change.Action)) + " "
+		lines = append(lines, theme.Hang(lead, change.Resource, style, width)...)
+		for _, text := range fieldTexts(change) {
+			// A policy can fill the screen, and the pager has all of it.
+			lines = append(lines, atMost(3, fieldLines(text, width), width)...)
+		}
+	}
+	return lines
 }

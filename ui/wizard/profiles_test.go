@@ -25,7 +25,7 @@ const toProfiles = "enter enter "
 func TestAProfileIsAddedAndTheWarningFollowsTheTyping(t *testing.T) {
 	const exposed = "The public profile default would also serve routes of the private internal"
 	d := newDriver(t, true).startAt("ingress", aro()).press("enter down enter a enter").sees("is missing")
-	d.press("internal").sees("Ingress profile internal", "type=internal", "made for you: *.internal.example.org").lacks(exposed)
+	d.press("internal").sees("Ingress profile internal", "type=internal", "shiftwiz creates: *.internal.example.org").lacks(exposed)
 	d.press("enter enter enter type=internal enter enter 0 enter").sees("0 is out of range")
 	d.press("backspace 3 enter").sees("> Continue", "routes type notin (internal)")
 	d.press("up up up enter").sees("Ingress profile default").lacks("Domain").lacks("Name ")
@@ -42,12 +42,12 @@ func TestAProfileIsAddedAndTheWarningFollowsTheTyping(t *testing.T) {
 	}
 }
 
-func TestOnROSATheDefaultTakesOnlyAVisibility(t *testing.T) {
-	d := newDriver(t, true).startAt("ingress", nil).press("enter up up enter ctrl+a").sees("only a visibility").lacks("selector")
-	d.press("down enter").sees("default  Private").press("a").sees("ROSA hands out no kubeconfig", "--kubeconfig FILE")
+func TestOnROSATheDefaultProfileHasOnlyAVisibility(t *testing.T) {
+	d := newDriver(t, true).startAt("ingress", nil).press("enter up up enter ctrl+a").sees("supports only a visibility").lacks("selector")
+	d.press("down enter").sees("default  Private").press("a").sees("ROSA does not provide a kubeconfig", "--kubeconfig FILE")
 }
 
-func TestRemovingTakesAYesAndSparesTheDefault(t *testing.T) {
+func TestRemovingNeedsAYesAndKeepsTheDefault(t *testing.T) {
 	d := newDriver(t, true).startAt("ingress", aro(profiles(2)...)).press(toProfiles + "up up up d").sees("Remove team-1?")
 	d.press("enter").sees("> team-1").press("d y").lacks("team-1").sees("> team-2", "routes team=2")
 	d.press("up d y").sees("> default").press("a").lacks("team-2.example.org")
@@ -61,7 +61,7 @@ func TestAnUntouchedProfileIsDroppedAndAHalfTypedOneIsKept(t *testing.T) {
 
 func TestTheListScrollsAndHasALimit(t *testing.T) {
 	d := newDriver(t, true).startAt("ingress", aro(profiles(99)...)).press(toProfiles).sees("default", "of 100", "> Continue")
-	d.press("up up").sees("> team-99", "to 100 of 100", "records to make by hand").press("a").sees("at most 100")
+	d.press("up up").sees("> team-99", "to 100 of 100", "records that you must create").press("a").sees("at most 100")
 }
 
 func TestTheReviewOpensTheListAtAProfile(t *testing.T) {

@@ -2,7 +2,6 @@ package wizard
 
 import (
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,47 +11,46 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
-// review shows the answers, preflight and the plan, and takes the yes.
+// review shows the answers, preflight and the plan, and asks for the yes.
 type review struct {
 	m  *model
 	iv *questions.Interview
 
-	// preflight is the latest call to Options.Preview, or nil if there is to be another.
+	// preflight is the latest call to Options.Preview, or nil if another is needed.
 	preflight *preflight
 	// focus is the id of a target, or empty for the confirmation.
 	focus string
-	yes   *textbox
+	yes   *widget.TextBox
 	// nudged says that Enter was pressed without the yes.
 	nudged bool
-	scroll scroller
+	scroll widget.Scroller
 	// scrolled says that the user has moved the window away from the focus.
 	scrolled bool
 }
 
 type preflight struct {
-	spec    spec.Spec
-	cancel  context.CancelFunc
-	done    bool
-	preview *flows.Preview
-	err     error
+	spec   spec.Spec
+	cancel context.CancelFunc
+	done   bool
+	outcome
 }
 
 type previewMsg struct {
 	review    *review
 	preflight *preflight
-	preview   *flows.Preview
-	err       error
+	outcome   outcome
 }
 
 func newReview(m *model) *review {
-	r := &review{m: m, iv: m.interview, yes: newTextbox("", yesWidth)}
+	r := &review{m: m, iv: m.interview, yes: &widget.TextBox{}}
 	r.focusProblem()
 	return r
 }
 
-// title has an edit's totals, since the head of a long diff is out of sight.
+// title has an edit's totals, because the top of a long diff is not visible.
 func (r *review) title() string {
 	if preview := r.confirmable(); r.m.editing() && preview != nil {
 		return "Review: " + totals(preview.Changes)
@@ -60,17 +58,17 @@ func (r *review) title() string {
 	return "Review"
 }
 
-// current is the preflight of the answers as they stand, or nil.
+// current is the preflight of the current answers, or nil.
 func (r *review) current() *preflight {
-	if r.preflight == nil || r.iv.Loading() || !reflect.DeepEqual(r.preflight.spec, r.iv.Spec()) {
+	if r.preflight == nil || r.iv.Lists.Loading() || !reflect.DeepEqual(r.preflight.spec, r.iv.Spec()) {
 		return nil
 	}
 	return r.preflight
 }
 
-// work starts a preflight if the answers are fit for one and have none.
+// work starts a preflight if the answers are valid and have none yet.
 func (r *review) work() tea.Cmd {
-	if r.iv.Offline() || r.current() != nil || r.iv.Loading() || len(r.iv.Problems()) > 0 {
+	if r.iv.Offline() || r.current() != nil || r.iv.Lists.Loading() || len(r.iv.Problems()) > 0 {
 		return nil
 	}
 	r.forget()
@@ -78,14 +76,14 @@ func (r *review) work() tea.Cmd {
 	run := &preflight{spec: r.iv.Spec(), cancel: cancel}
 	r.preflight = run
 	// Preview gets a copy of its own, so that nothing it does can change what is compared.
-	given, err := r.m.secret.store(r.iv)
+	given, err := r.m.secrets.store(r.iv)
 	if err != nil {
 		run.done, run.err = true, err
 		return nil
 	}
 	return func() tea.Msg {
 		preview, err := r.m.options.Preview(ctx, given)
-		return previewMsg{r, run, preview, err}
+		return previewMsg{r, run, outcome{preview, err}}
 	}
 }
 
@@ -94,14 +92,14 @@ func (r *review) forget() {
 	if r.preflight != nil {
 		r.preflight.cancel()
 	}
-	r.preflight, r.yes, r.nudged = nil, newTextbox("", yesWidth), false
+	r.preflight, r.yes, r.nudged = nil, &widget.TextBox{}, false
 }
 
 func (r *review) receive(msg previewMsg) (wanted bool) {
 	if msg.preflight != r.preflight {
 		return false
 	}
-	r.preflight.done, r.preflight.preview, r.preflight.err = true, msg.preview, msg.err
+	r.preflight.done, r.preflight.outcome = true, msg.outcome
 	r.focusProblem()
 	return true
 }
@@ -114,42 +112,25 @@ func (r *review) focusProblem() {
 
 func (r *review) checking() bool {
 	run := r.current()
-	return r.iv.Loading() || !r.iv.Offline() && len(r.iv.Problems()) == 0 && (run == nil || !run.done)
+	return r.iv.Lists.Loading() || !r.iv.Offline() && len(r.iv.Problems()) == 0 && (run == nil || !run.done)
 }
 
-// outcome is what preflight said of the answers as they stand. Both are nil until it has.
-func (r *review) outcome() (*flows.Preview, error) {
-	if run := r.current(); run != nil && run.err != nil {
-		return nil, run.err
-	} else if run != nil {
-		return run.preview, nil
+// outcome is that of the current answers.
+func (r *review) outcome() outcome {
+	if run := r.current(); run != nil {
+		return run.outcome
 	}
-	return nil, nil
+	return outcome{}
 }
 
 func (r *review) problems() spec.Problems {
-	if r.iv.Loading() {
+	if r.iv.Lists.Loading() {
 		return nil
 	}
-	if own := r.iv.Problems(); len(own) > 0 {
-		return own
-	}
-	preview, err := r.outcome()
-	if preview != nil {
-		return preview.Problems()
-	}
-	problems, _ := errors.AsType[spec.Problems](err)
-	return problems
+	return r.m.problems(r.outcome())
 }
 
-// confirmable is the preview that a yes would create, or nil.
-func (r *review) confirmable() *flows.Preview {
-	if len(r.problems()) > 0 {
-		return nil
-	}
-	preview, _ := r.outcome()
-	return preview
-}
+func (r *review) confirmable() *flows.Preview { return r.m.passed(r.outcome()) }
 
 func (r *review) gate() gate {
 	switch {
@@ -166,14 +147,16 @@ func (r *review) press(msg tea.Msg) {
 	r.scrolled, r.nudged = false, false
 	switch {
 	case pressed(msg, keys.back):
-		pages := r.iv.Pages()
-		r.m.showPage(pages[len(pages)-1])
+		r.m.showStep(len(r.iv.Pages()) - 1)
 	case pressed(msg, keys.enter):
 		r.enter()
 	case pressed(msg, keys.export):
 		r.export()
+	case pressed(msg, keys.retry) && r.m.options.ExportOnly:
 	case pressed(msg, keys.retry) && r.iv.Offline():
-		r.signIn()
+		r.iv.SetOffline(false)
+		r.iv.Lists.Retry()
+		r.m.showReview()
 	case pressed(msg, keys.retry):
 		r.rerun()
 	case pressed(msg, keys.plan):
@@ -186,18 +169,17 @@ func (r *review) press(msg tea.Msg) {
 		r.move(-1, false)
 	case pressed(msg, keys.right, keys.next):
 		r.move(1, false)
-	case pressed(msg, keys.pageUp):
-		r.scroll.offset, r.scrolled = r.scroll.offset-r.scroll.page(), true
-	case pressed(msg, keys.pageDown):
-		r.scroll.offset, r.scrolled = r.scroll.offset+r.scroll.page(), true
+	case pressed(msg, keys.pageUp, keys.pageDown):
+		r.scroll.Press(msg)
+		r.scrolled = true
 	case !r.m.options.Sandbox && r.confirmable() != nil:
 		r.focus = ""
-		r.yes.press(msg)
+		r.yes.Press(msg, "")
 	}
 }
 
 func (r *review) rerun() {
-	r.iv.Retry()
+	r.iv.Lists.Retry()
 	r.forget()
 	r.focus = ""
 	r.m.save(true)
@@ -205,7 +187,7 @@ func (r *review) rerun() {
 }
 
 func (r *review) showPlan() {
-	if preview, _ := r.outcome(); preview != nil && len(preview.Changes) > 0 {
+	if preview := r.outcome().preview; preview != nil && len(preview.Changes) > 0 {
 		r.m.pager = planPager(preview.Changes, r.m.editing())
 	}
 }
@@ -230,8 +212,8 @@ func (r *review) move(by int, byRow bool) {
 func (r *review) enter() {
 	switch t := r.layout(r.m.width - 2).find(r.focus); {
 	case t.question != nil:
-		if f := r.m.jump(t.question, newDetour(r.iv, r.problems())); t.profile != nil {
-			f.entries.moveTo(t.profile)
+		if f := r.m.jump(t.question, newDetour(r.iv, r.problems())); t.entry != nil {
+			f.entries.moveTo(t.entry)
 		}
 	case t.page != nil:
 		r.m.showPage(t.page)
@@ -244,9 +226,9 @@ func (r *review) enter() {
 		r.rerun()
 	case t.id != "":
 		r.focus = ""
-	case r.settled(r.confirmable()):
+	case r.m.nothingToDo(r.confirmable()):
 		r.m.done, r.m.result = true, Result{Unchanged: true}
-	case r.m.options.Sandbox || strings.EqualFold(strings.TrimSpace(r.yes.text), "yes"):
+	case r.m.options.Sandbox || strings.EqualFold(strings.TrimSpace(r.yes.Text()), "yes"):
 		r.create()
 	default:
 		r.nudged = true
@@ -254,13 +236,16 @@ func (r *review) enter() {
 }
 
 func (r *review) create() {
-	// Saving looks at the name afresh: another process may have taken it meanwhile.
-	r.m.save(true)
-	if preview := r.confirmable(); preview != nil {
-		// Another wizard that opened the same draft has swept the secret's file away.
-		if _, r.preflight.err = r.m.secret.store(r.iv); r.preflight.err == nil {
-			r.m.done, r.m.result = true, Result{Create: preview}
-		}
-	}
+	r.m.result, r.preflight.err = r.m.confirm(r.confirmable())
+	r.m.done = r.m.result.Create != nil
 	r.focusProblem()
+}
+
+func (r *review) export() {
+	// Saving checks the name again, because another process may have claimed it.
+	if r.m.save(true); r.m.exportable() {
+		r.m.exporter.open(r)
+	} else if len(r.problems()) > 0 {
+		r.focus = problemID(0)
+	}
 }

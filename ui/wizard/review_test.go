@@ -16,7 +16,7 @@ const (
 
 func TestARealAccountNeedsADeliberateYes(t *testing.T) {
 	d := newDriver(t, false).startAt(reviewPage, nil).sees("AWS account 123456789012", "costs money")
-	d.press("enter enter y enter").stays().sees("only yes creates")
+	d.press("enter enter y enter").stays().sees("type the word yes")
 	d.press("es enter").hasDrafts("pay").creates()
 }
 
@@ -36,7 +36,7 @@ func TestReviewJumpsToAnAnswerAndComesBack(t *testing.T) {
 	}
 }
 
-func TestAJumpAsksWhatTheChangeBringsUpOrPutsWrong(t *testing.T) {
+func TestAJumpAsksWhatTheChangeAddsOrInvalidates(t *testing.T) {
 	d := newDriver(t, true).startAt(reviewPage, map[string]string{"pools[0].replicas": "2"})
 	d.press(toNetwork + "enter down down enter").sees("┃ VPC")
 	d.press("enter space down space down space enter").sees("┃ Workers", "do not spread evenly over 3 zones")
@@ -92,7 +92,7 @@ func TestAStalePreviewIsNeverConfirmed(t *testing.T) {
 func TestANameTakenDuringReviewIsRefused(t *testing.T) {
 	d := newDriver(t, true).startAt(reviewPage, map[string]string{"name": "pay"})
 	d.taken = []string{"pay"}
-	d.press("enter").stays().sees(`a run named "pay" exists`).hasDrafts("demo")
+	d.press("enter").stays().sees(`RoleConfig named "pay" already exists`).hasDrafts("demo")
 }
 
 func TestEveryLineOfThePlanCanBeSeen(t *testing.T) {

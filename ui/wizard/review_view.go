@@ -11,6 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 const (
@@ -24,11 +25,11 @@ func problemID(i int) string { return "#problem" + strconv.Itoa(i) }
 // target is a part of the review that can have the focus.
 type target struct {
 	id string
-	// question is the one that Enter goes to, if any.
+	// question is where Enter goes, if anywhere.
 	question *questions.Question
-	// profile is the page of the one on which Enter opens the list of profiles, if any.
-	profile *questions.Page
-	// page is the one that Enter goes to, if any.
+	// entry is the page of the entry at which Enter opens a list, if any.
+	entry *questions.Page
+	// page is where Enter goes in an edit.
 	page *questions.Page
 	// row is shared by the targets between which left and right move. first and end are lines.
 	row, first, end int
@@ -58,7 +59,7 @@ func (s *sheet) lead(heading string, focused bool) string {
 	return theme.Muted.Render(theme.Pad("  "+heading, headingWidth))
 }
 
-// flow sets parts one after the other beside a heading, and returns the line of each.
+// flow puts parts one after the other next to a heading, and returns the line of each.
 func (s *sheet) flow(heading string, focused bool, parts []string) []int {
 	var at []int
 	line, empty := s.lead(heading, focused), true
@@ -103,7 +104,7 @@ func (r *review) arrange(width int, roomy bool) *sheet {
 		s.lines = append(s.lines, "")
 	}
 	r.checks(s)
-	if preview, _ := r.outcome(); preview != nil && len(r.problems()) == 0 {
+	if preview := r.outcome().preview; preview != nil && len(r.problems()) == 0 {
 		first := len(s.lines)
 		summary := planSummary(preview.Changes)
 		if !s.roomy {
@@ -119,9 +120,29 @@ func (r *review) arrange(width int, roomy bool) *sheet {
 	return s
 }
 
+// pages replace the answers in an edit, to leave room for the diff.
+func (r *review) pages(s *sheet) {
+	var parts []string
+	pages, focused := r.iv.Pages(), false
+	for _, page := range pages {
+		name, style := page.Name, theme.Plain
+		if page.Changed() {
+			name, style = name+" (edited)", theme.Strong
+		}
+		if string(page.ID) == r.focus {
+			style, focused = theme.Focus.Reverse(true), true
+		}
+		parts = append(parts, style.Render(name))
+	}
+	row := len(s.lines)
+	for i, line := range s.flow("Pages", focused, parts) {
+		s.targets = append(s.targets, target{id: string(pages[i].ID), page: pages[i], row: row, first: line, end: line + 1})
+	}
+}
+
 func (r *review) allAnswers(s *sheet) {
 	for _, page := range r.iv.Pages() {
-		heading, asked, first := page.Name, r.iv.On(page), 0
+		heading, asked, first := page.Name, page.Asked(), 0
 		for i, q := range asked {
 			if q.Heading != "" {
 				r.answers(s, heading, asked[first:i])
@@ -138,7 +159,7 @@ func (r *review) answers(s *sheet, heading string, asked []*questions.Question) 
 	var owners []target
 	focused := false
 	add := func(t target, brief string) {
-		style := plain
+		style := theme.Plain
 		if t.id == r.focus {
 			style, focused = theme.Focus.Reverse(true), true
 		}
@@ -148,10 +169,10 @@ func (r *review) answers(s *sheet, heading string, asked []*questions.Question) 
 	}
 	for _, q := range asked {
 		if q.Kind == questions.EntryList {
-			for i, profile := range r.iv.Profiles() {
-				add(target{id: string(q.Key) + strconv.Itoa(i), question: q, profile: profile.Page}, profile.Brief())
+			for i, entry := range q.Editor.Entries() {
+				add(target{id: string(q.Key) + strconv.Itoa(i), question: q, entry: entry.Page}, entry.Brief)
 			}
-		} else if brief := r.iv.Brief(q); brief != "" && !r.iv.Undecided(q) {
+		} else if brief := q.Brief(); brief != "" && !q.Undecided() {
 			add(target{id: string(q.Key), question: q}, brief)
 		}
 	}
@@ -166,25 +187,24 @@ func (r *review) answers(s *sheet, heading string, asked []*questions.Question) 
 }
 
 func (r *review) checks(s *sheet) {
-	preview, err := r.outcome()
-	problems := r.problems()
+	preview, err, problems := r.outcome().preview, r.outcome().err, r.problems()
 	switch {
 	case r.checking():
 		s.flow("Preflight", false, []string{r.m.spinner.View() + " checking the account and planning"})
 	case r.iv.Offline():
 		s.flow("Preflight", false, []string{theme.Warn.Render("nothing was checked against a cloud")})
 	case len(problems) > 0:
-		s.flow("Preflight", false, append([]string{theme.Bad.Render(count(len(problems), "problem"))}, passed(preview, false)...))
+		s.flow("Preflight", false, append([]string{theme.Bad.Render(widget.Count(len(problems), "problem"))}, passedChecks(preview, false)...))
 	case err != nil:
 		s.flow("Preflight", false, []string{theme.Bad.Render("could not run")})
 		s.block("#error", nil, failure(err.Error(), "", s.width-2))
 	default:
-		s.flow("Preflight", false, passed(preview, s.roomy))
+		s.flow("Preflight", false, passedChecks(preview, s.roomy))
 	}
 	for i, p := range problems {
 		q, where := r.iv.Owner(p.Path), p.Path
 		if q != nil {
-			where = r.label(q)
+			where = fullLabel(q)
 		}
 		if where != "" {
 			where += ": "
@@ -192,8 +212,8 @@ func (r *review) checks(s *sheet) {
 		s.block(problemID(i), q, failure(where+p.Message, p.Fix, s.width-2))
 	}
 	for _, q := range r.iv.Questions() {
-		if reset := r.iv.Reset(q.Key); reset != "" {
-			s.block("#reset"+string(q.Key), q, warning(r.label(q)+": "+reset, s.width-2))
+		if reset := q.Reset(); reset != "" {
+			s.block("#reset"+string(q.Key), q, warning(fullLabel(q)+": "+reset, s.width-2))
 		}
 	}
 	if preview == nil {
@@ -208,15 +228,8 @@ func (r *review) checks(s *sheet) {
 	}
 }
 
-func (r *review) label(q *questions.Question) string {
-	if entry, ok := r.iv.EntryOf(q); ok {
-		return q.Label + " of " + entry.Noun + " " + entry.Title()
-	}
-	return q.Label
-}
-
-// passed tells of the checks that found nothing, by name if there is room.
-func passed(preview *flows.Preview, byName bool) []string {
+// passedChecks counts the checks that found nothing, and names them if there is room.
+func passedChecks(preview *flows.Preview, byName bool) []string {
 	if preview == nil {
 		return nil
 	}
@@ -226,23 +239,20 @@ func passed(preview *flows.Preview, byName bool) []string {
 			names = append(names, theme.Muted.Render(check.Name))
 		}
 	}
-	total := []string{theme.Done + " " + count(len(names), "check") + " passed"}
+	total := []string{theme.Done + " " + widget.Count(len(names), "check") + " passed"}
 	if !byName {
 		return total
 	}
 	return append(total, names...)
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func (r *review) view(width, height int) []string {
 	s := r.arrange(width, r.m.height >= roomyHeight)
-	confirmation := r.confirmation(s.find(r.focus).id == "", width)
+	lead := "  "
+	if s.find(r.focus).id == "" {
+		lead = theme.Accent.Render("┃ ")
+	}
+	confirmation := indent(lead, r.confirmation(width-2))
 	if len(s.lines)+len(confirmation) > height {
 		s = r.layout(width)
 	}
@@ -254,12 +264,12 @@ func (r *review) view(width, height int) []string {
 	switch {
 	case r.scrolled:
 	case focus.id == "":
-		// Warnings and the plan are what must be in sight of the yes.
-		r.scroll.offset = len(s.lines)
+		// Warnings and the plan must be visible next to the yes.
+		r.scroll.Offset = len(s.lines)
 	case focus.id == problemID(0):
-		r.scroll.offset = min(len(s.lines)-room, focus.first-2)
+		r.scroll.Offset = min(len(s.lines)-room, focus.first-2)
 	default:
-		r.scroll.reveal(focus.first, focus.end, room)
+		r.scroll.Reveal(focus.first-1, focus.end+1, room)
 	}
-	return append(r.scroll.window(s.lines, room), confirmation...)
+	return append(r.scroll.MarkedWindow(s.lines, room), confirmation...)
 }

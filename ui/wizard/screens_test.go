@@ -64,7 +64,7 @@ func TestScreens(t *testing.T) {
 		{name: "aro-identity", page: "identity", keys: "down enter " + clientID + " enter hunter2", answers: aro()},
 		{name: "aro-review", page: reviewPage, answers: aro(profiles(1)...)},
 		{name: "classic-prefixes", page: "prefixes", answers: classic()},
-		{name: "classic-borrowed", page: "prefixes", keys: "down down", answers: classic()},
+		{name: "classic-existing", page: "prefixes", keys: "down down", answers: classic()},
 		{name: "classic-proxy", page: "network", keys: toProxy + "http://user:" + secret, answers: classic()},
 		{name: "classic-review", page: reviewPage, answers: classic(slices.Concat(github, []string{"identityProvider.github.clientSecretSource", "env"})...)},
 		{name: "osd-product", page: "product", keys: "enter", answers: osd()},

@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// secretFiles are where the typed secrets lie while the review shows, and stay only after a yes.
+// secretFiles store the typed secrets during the review. They are kept only after a yes.
 type secretFiles struct {
 	home state.Home
 	// stem is random, so that writing or removing a file cannot touch a secret that any run uses.
@@ -26,19 +26,19 @@ func newSecretFiles(o Options) *secretFiles {
 	return &secretFiles{home: o.Home, stem: "typed-" + strings.ToLower(rand.Text()[:10]), editing: o.Edit != nil}
 }
 
-// live reads the journal itself, and counts one that cannot be read.
+// live reads the journal itself, and is also true if the journal cannot be read.
 func (f *secretFiles) live(name string) bool {
 	run, err := f.home.Read(name)
 	free := errors.Is(err, state.ErrNotFound) || err == nil && run.Ended(state.PhaseDestroyed)
 	return !free || f.home.Busy(name)
 }
 
-// store gives the spec that names the files. Each secret has the same one every time, while the answers stay.
+// store returns the spec that names the files. While the answers are unchanged, each secret gets the same file.
 func (f *secretFiles) store(iv *questions.Interview) (spec.Spec, error) {
 	saved := 0
-	return iv.SpecWithSecret(func(run string, secret state.Secret) (string, error) {
+	return iv.SpecWithSecrets(func(run string, secret state.Secret) (string, error) {
 		if !f.editing && f.live(run) {
-			return "", fmt.Errorf("a run named %q exists already; choose another name", run)
+			return "", fmt.Errorf(nameInUse+"; choose another name", run)
 		}
 		saved++
 		path, err := f.home.SaveSecret(run, fmt.Sprintf("%s-%d", f.stem, saved), secret)
@@ -51,7 +51,7 @@ func (f *secretFiles) store(iv *questions.Interview) (spec.Spec, error) {
 
 func (f *secretFiles) remove() {
 	for _, path := range f.paths {
-		// A file that stays is swept when its draft is opened, or goes with its run.
+		// A file that stays is swept when its draft is opened, or is deleted with its run.
 		_ = os.Remove(path)
 	}
 	f.paths = nil

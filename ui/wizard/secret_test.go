@@ -17,8 +17,8 @@ import (
 
 const secret = "hunter2~Q"
 
-// holds checks in which folders of the home the secret can be found.
-func (d *driver) holds(want ...string) *driver {
+// secretIsIn checks in which folders of the state directory the secret can be found.
+func (d *driver) secretIsIn(want ...string) *driver {
 	d.t.Helper()
 	var got []string
 	home := os.DirFS(string(d.options.Home))
@@ -39,9 +39,9 @@ func withTypedSecret(t *testing.T) *driver {
 }
 
 func TestATypedSecretGoesOnlyToItsFile(t *testing.T) {
-	d := withTypedSecret(t).sees("*********").holds()
-	d.press("enter").holds().press("enter").sees("secret given, not shown").holds("runs/pay/secrets")
-	created := d.press("enter").holds("runs/pay/secrets").creates()
+	d := withTypedSecret(t).sees("*********").secretIsIn()
+	d.press("enter").secretIsIn().press("enter").sees("secret given, not shown").secretIsIn("runs/pay/secrets")
+	created := d.press("enter").secretIsIn("runs/pay/secrets").creates()
 	text, err := os.ReadFile(created.Azure.ServicePrincipal.ClientSecret.File)
 	if err != nil || string(text) != secret || strings.Contains(fmt.Sprintf("%+v %+v", created, d.m.interview), secret) {
 		t.Errorf("the file holds %q, %v, for %+v", text, err, created)
@@ -49,17 +49,17 @@ func TestATypedSecretGoesOnlyToItsFile(t *testing.T) {
 }
 
 func TestASecretSurvivesBackAndFollowsTheName(t *testing.T) {
-	d := withTypedSecret(t).press("enter enter esc").holds()
-	d.press("enter enter").sees("> given, not shown").press("right enter enter").holds("runs/pay/secrets")
-	d.press(toName + "enter other enter").holds("runs/other/secrets")
-	d.press("esc up enter enter").holds()
+	d := withTypedSecret(t).press("enter enter esc").secretIsIn()
+	d.press("enter enter").sees("> given, not shown").press("right enter enter").secretIsIn("runs/pay/secrets")
+	d.press(toName + "enter other enter").secretIsIn("runs/other/secrets")
+	d.press("esc up enter enter").secretIsIn()
 }
 
 func TestASecretIsAskedAgainAfterQuitting(t *testing.T) {
-	d := withTypedSecret(t).press("enter enter ctrl+c").holds()
-	d.start().sees("Client secret: is missing", "a draft does not keep it").press("enter " + secret + " enter").holds("runs/pay/secrets")
+	d := withTypedSecret(t).press("enter enter ctrl+c").secretIsIn()
+	d.start().sees("Client secret: is missing", "drafts do not store secrets").press("enter " + secret + " enter").secretIsIn("runs/pay/secrets")
 	// A new start without a quit is what follows a kill.
-	d.start().holds()
+	d.start().secretIsIn()
 }
 
 func TestARefusedSecretCanBeReplaced(t *testing.T) {
@@ -69,7 +69,7 @@ func TestARefusedSecretCanBeReplaced(t *testing.T) {
 	}
 	d.press("enter enter enter").sees("┃ Client secret", "cannot sign in").press("other").lacks("cannot sign in")
 	d.problems = nil
-	d.press("enter enter").holds().creates()
+	d.press("enter enter").secretIsIn().creates()
 }
 
 func TestTheSecretsOfALiveRunAreLeftAlone(t *testing.T) {
@@ -83,7 +83,7 @@ func TestTheSecretsOfALiveRunAreLeftAlone(t *testing.T) {
 	if _, err = home.SaveSecret("pay", "client-secret", state.NewSecret("theirs")); err != nil {
 		t.Fatal(err)
 	}
-	d.press("enter").stays().sees(`a run named "pay" exists`).press("ctrl+c").holds().start()
+	d.press("enter").stays().sees(`RoleConfig named "pay" already exists`).press("ctrl+c").secretIsIn().start()
 	if theirs, err := home.Secret("pay", "client-secret"); err != nil || theirs.Reveal() != "theirs" {
 		t.Errorf("their secret is %q, %v", theirs.Reveal(), err)
 	}
@@ -91,6 +91,6 @@ func TestTheSecretsOfALiveRunAreLeftAlone(t *testing.T) {
 
 func TestASecretInTheWrongFieldStaysOutOfTheDraft(t *testing.T) {
 	d := newDriver(t, true).startAt("identity", aro()).press("enter")
-	d.send(tea.PasteMsg{Content: `{"auths":{"quay.io":{"auth":"` + secret + `"}}}`}).sees("the secret itself").holds()
-	d.press("backspace up down enter " + secret + " enter").sees("not a GUID").press("esc").holds()
+	d.send(tea.PasteMsg{Content: `{"auths":{"quay.io":{"auth":"` + secret + `"}}}`}).sees("the secret itself").secretIsIn()
+	d.press("backspace up down enter " + secret + " enter").sees("not a GUID").press("esc").secretIsIn()
 }

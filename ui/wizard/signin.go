@@ -3,39 +3,41 @@ package wizard
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
-// signIn stands while the chosen product's credentials are checked, and after they have failed.
+// signIn is shown while the chosen product's credentials are checked, and after they have failed.
 type signIn struct {
 	m      *model
 	then   func()
-	scroll scroller
+	scroll widget.Scroller
 }
 
-// signedIn reports whether the user is. If not, it shows the sign-in in place of the page, and calls then once that passes.
-func (m *model) signedIn(page string, then func()) bool {
-	if waits, err := m.interview.SignIn(); !waits && err == nil {
+// signedIn reports whether the user is signed in. If not, it shows the sign-in instead of the page, and calls then on success.
+func (m *model) signedIn(page spec.Page, then func()) bool {
+	if waits, err := m.interview.Lists.SignIn(); !waits && err == nil {
 		m.drafts.trivial = false
 		return true
 	}
-	m.interview.Retry()
+	m.interview.Lists.Retry()
 	m.show(&signIn{m: m, then: then}, page)
 	return false
 }
 
 func (s *signIn) failure() error {
-	_, err := s.m.interview.SignIn()
+	_, err := s.m.interview.Lists.SignIn()
 	return err
 }
 
 func (s *signIn) proceed() {
-	if waits, err := s.m.interview.SignIn(); !waits && err == nil {
+	if waits, err := s.m.interview.Lists.SignIn(); !waits && err == nil {
 		s.then()
 	}
 }
 
-// names gives what is signed in to, and what else can be chosen.
+// names returns the services to sign in to, and what the user can choose instead.
 func (s *signIn) names() (services, others string) {
 	if s.m.interview.Product().Offering().OnAzure() {
 		return "Azure", "another cloud or product"
@@ -54,7 +56,7 @@ func (s *signIn) title() string {
 	return "Signing in to " + services
 }
 
-// On a real account early keys are dropped: they would answer questions unseen.
+// On a real account early keys are dropped: they would answer questions that the user has not seen.
 func (s *signIn) gate() gate {
 	switch {
 	case s.failure() != nil:
@@ -69,14 +71,14 @@ func (s *signIn) gate() gate {
 func (s *signIn) press(msg tea.Msg) {
 	switch {
 	case pressed(msg, keys.back) && !s.m.editing():
-		s.m.showPage(s.m.interview.Pages()[0])
+		s.m.showStep(0)
 	case pressed(msg, keys.enter, keys.retry):
-		s.m.interview.Retry()
+		s.m.interview.Lists.Retry()
 	case pressed(msg, keys.export) && s.m.options.Render != nil:
 		s.m.interview.SetOffline(true)
 		s.then()
 	default:
-		s.scroll.press(msg)
+		s.scroll.Press(msg)
 	}
 }
 
@@ -91,24 +93,25 @@ func (s *signIn) view(width, height int) []string {
 		advice += ", or go back and choose " + others
 	}
 	lines := append(failure(err.Error(), "", width), "")
-	lines = append(lines, theme.Hang("", advice+". A changed environment variable needs a new start of shiftwiz.", plain, width)...)
+	lines = append(lines, theme.Hang("", advice+". If you change an environment variable, restart shiftwiz.", theme.Plain, width)...)
 	if s.m.options.Render != nil {
-		lines = append(append(lines, ""), theme.Hang("", "Or press ctrl+e to go on without credentials, only to export a spec, Terraform or Kubernetes files.", plain, width)...)
+		const offer = "Or press ctrl+e to continue without credentials, and only export a spec, Terraform or Kubernetes files."
+		lines = append(append(lines, ""), theme.Hang("", offer, theme.Plain, width)...)
 	}
-	return s.scroll.window(lines, height)
+	return s.scroll.MarkedWindow(lines, height)
 }
 
-func (s *signIn) hints() []hint {
+func (s *signIn) hints() []string {
 	_, others := s.names()
-	var hints []hint
+	var hints []string
 	if s.failure() != nil {
-		hints = append(hints, hint{keys.enter, "try again"})
+		hints = append(hints, hint(keys.enter, "try again"))
 	}
 	if s.m.options.Render != nil {
-		hints = append(hints, hint{keys.export, "export only"})
+		hints = append(hints, hint(keys.export, "export only"))
 	}
 	if s.m.editing() {
 		return hints
 	}
-	return append(hints, hint{keys.back, others})
+	return append(hints, hint(keys.back, others))
 }

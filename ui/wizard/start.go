@@ -1,94 +1,79 @@
 package wizard
 
 import (
+	"cmp"
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// start offers unfinished runs and drafts beside a new beginning.
+// start offers the unfinished runs and the drafts, as well as a new interview.
 type start struct {
 	m       *model
 	picker  picker
-	actions map[string]func()
+	choices []startChoice
 	err     error
 }
 
-// offerStart shows the start screen, unless there is nothing to go on with.
+// offerStart shows the start screen, unless there is nothing to continue.
 func (m *model) offerStart() bool {
-	s := &start{m: m, actions: map[string]func(){}}
-	var options []questions.Option
-	first := 0
-	add := func(label, note string, action func()) {
-		options = append(options, questions.Option{Value: label, Label: label, Note: note})
-		s.actions[label] = action
-	}
-	for _, run := range m.options.Unfinished {
-		// An Enter that was pressed before the screen could be read must not delete anything.
-		if run.Operation == state.Destroy && first == len(options) {
-			first++
-		}
-		add(run.offer(), string(run.Phase), func() {
-			m.done, m.result = true, Result{Resume: run.Name}
-		})
-	}
-	var names []string
-	names, s.err = m.options.Home.DraftNames()
-	for _, name := range names {
-		add("Open draft "+name, m.draftNote(name), func() { s.err = m.openDraft(name) })
-	}
-	if len(options) == 0 {
+	runs, drafts, err := m.startChoices()
+	if len(runs)+len(drafts) == 0 {
 		return false
 	}
-	const startNew = "Start a new one"
-	add(startNew, "", m.startNew)
-	s.picker.offer(options, options[first].Value)
-	if m.options.Sandbox {
-		// Enter alone has to reach a new cluster, whatever an earlier demo left behind.
-		s.picker.moveTo(startNew)
+	s := &start{m: m, choices: slices.Concat(runs, drafts, []startChoice{fromScratch}), err: err}
+	var options []questions.Option
+	for _, c := range s.choices {
+		options = append(options, questions.Option{Value: c.label, Label: c.label, Note: cmp.Or(c.note, m.draftNote(c.draft))})
 	}
+	// An Enter that was pressed before the screen could be read must not delete anything.
+	first := slices.IndexFunc(m.options.Unfinished, func(run Unfinished) bool { return run.Operation != state.Destroy })
+	if m.options.Sandbox {
+		// Enter alone must reach a new cluster, whatever an earlier demo left behind.
+		first = len(options) - 1
+	} else if first < 0 {
+		first = len(runs)
+	}
+	s.picker.offer(options, options[first].Value)
 	m.screen, m.page, m.hasStart = s, "", true
 	return true
 }
 
-func (u Unfinished) offer() string {
-	if u.Operation == state.Destroy {
-		return "Resume destroying " + u.Name
-	}
-	if u.InstallFailed {
-		return "Review the failed install of " + u.Name + ", and reinstall"
-	}
-	return "Resume creating " + u.Name
-}
-
 func (m *model) draftNote(name string) string {
+	if name == "" {
+		return ""
+	}
 	draft, err := m.options.Home.Draft(name)
 	if err != nil {
 		return "cannot be read"
 	}
-	if draft.Page == reviewPage {
+	iv := questions.New(questions.Setup{Answers: draft.Answers})
+	if at := pageIndex(iv, spec.Page(draft.Page)); at >= 0 {
+		return "stopped at " + iv.Pages()[at].Name
+	} else if draft.Page == reviewPage {
 		return "stopped at Review"
-	}
-	for _, p := range questions.New(questions.Setup{Answers: draft.Answers}).Pages() {
-		if p.ID == draft.Page {
-			return "stopped at " + p.Name
-		}
 	}
 	return ""
 }
 
-func (*start) title() string { return "Go on where you left off?" }
-func (*start) gate() gate    { return open }
-func (*start) hints() []hint { return []hint{{keys.enter, "choose"}, {keys.up, "move"}} }
+func (*start) title() string   { return startTitle }
+func (*start) gate() gate      { return open }
+func (*start) hints() []string { return []string{hint(keys.enter, "choose"), hint(keys.up, "move")} }
 
 func (s *start) press(msg tea.Msg) {
 	s.err = nil
-	if pressed(msg, keys.enter) {
-		s.actions[s.picker.current()]()
-		return
+	switch c := s.choices[s.picker.cursor]; {
+	case !pressed(msg, keys.enter):
+		s.picker.press(msg)
+	case c.resume != "":
+		s.m.done, s.m.result = true, Result{Resume: c.resume}
+	default:
+		s.err = s.m.open(c.draft)
 	}
-	s.picker.press(msg)
 }
 
 func (s *start) view(width, height int) []string {

@@ -1,7 +1,6 @@
-// Package wizard asks the questions on a terminal, a page or a line at a time, keeps the answers
-// as a draft, and ends in a review, or after a run in the finished screen. It also edits a run,
-// and then ends in the diff. It imports flows, state, the engine's types, the preview, the plain prompts and the theme,
-// but no cloud SDK and no product's flow.
+// Package wizard asks the questions on a terminal, a page or a line at a time, saves the answers as a draft, and ends in
+// a review. It also edits a run, and shows the screen that follows a finished run. It imports flows, state, the engine's
+// types and the other ui packages, but no cloud SDK and no product's flow.
 package wizard
 
 import (
@@ -18,24 +17,24 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
-// Options are all that the wizard knows of the world.
+// Options are everything that the wizard gets from outside.
 type Options struct {
 	// Lookup reads the lists that the questions offer.
 	Lookup catalog.Lookup
-	// Home holds the drafts, and the file of a secret that is typed.
+	// Home stores the drafts, and the files of typed secrets.
 	Home state.Home
 	// Sandbox labels every screen, and lets Enter alone create.
 	Sandbox bool
-	// Unfinished are offered first, with the home's drafts.
+	// Unfinished are offered first, along with the drafts.
 	Unfinished []Unfinished
 	// Draft, if set, is opened at once.
 	Draft string
-	// Taken reports whether the home has a live run of that name.
+	// Taken reports whether a live run has that name.
 	Taken func(name string) bool
 	// Preview runs preflight and plans, and writes nothing. A call that is no longer
 	// wanted has its context cancelled, and may overlap with the next.
 	Preview func(context.Context, spec.Spec) (*flows.Preview, error)
-	// Render writes an export, which is not offered without it. Saved is told of each that the user saves.
+	// Render writes an export, which is not offered without it. Saved is called for each export that the user saves.
 	Render preview.Render
 	Saved  func(preview.Saved) error
 	// ExportOnly offers every product, and calls neither a catalog nor Preview.
@@ -49,7 +48,7 @@ type Unfinished struct {
 	Name      string
 	Operation state.Operation
 	Phase     state.Phase
-	// InstallFailed says that only a reinstall gets it past its cluster.
+	// InstallFailed says that the run can continue only with a reinstall.
 	InstallFailed bool
 }
 
@@ -66,8 +65,8 @@ type Result struct {
 	Unchanged bool
 }
 
-// Run shows the wizard on the process's terminal. A failed sign-in at which the user
-// quits with nothing exported is returned as it is. When ctx ends, the draft is saved as if the user had quit.
+// Run shows the wizard on the process's terminal. If the user quits at a failed sign-in
+// without an export, Run returns that failure. When ctx ends, the draft is saved as if the user had quit.
 func Run(ctx context.Context, o Options) (Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -82,7 +81,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	if !m.done {
 		m.quit()
 	}
-	// A terminal that has hung up ends ctx too, and then the saved draft is the news.
+	// A terminal that has hung up ends ctx too, and then only the saved draft matters.
 	if err != nil && ctx.Err() == nil {
 		return Result{}, fmt.Errorf("show the wizard: %w", err)
 	}

@@ -1,0 +1,149 @@
+package questions
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+const (
+	awsRegion   Key = "region"
+	azureRegion Key = azurePrefix + awsRegion
+	awsVersion  Key = "version"
+	// awsFIPS differs from the key on Azure, so that a draft that was once for ARO does not turn on FIPS.
+	awsFIPS Key = "aws.fips"
+)
+
+func clusterOverrides() overrides {
+	return overrides{
+		"name": func(q *Question) { q.Key, q.suggest = Name, always(q.iv.setup.DefaultName) },
+		"tags": func(q *Question) {
+			if q.Key = "tags"; q.exists && q.Advanced {
+				q.hint = "For the roles and network. The cluster keeps the tags that it was created with."
+			}
+		},
+		"fips": func(q *Question) {
+			if q.Key = "fips"; !q.Page.onAzure() {
+				q.Key, q.when = awsFIPS, not(inGovCloud)
+			}
+		},
+		"region":             askForRegion,
+		"version":            askForVersion,
+		"aws.billingAccount": askForBillingAccount,
+	}
+}
+
+func region(iv *Interview) string {
+	switch {
+	case editing(iv):
+		return iv.run.current.Region
+	case onAzure(iv):
+		return spec.AzureRegion(iv.Value(azureRegion))
+	default:
+		return iv.Value(awsRegion)
+	}
+}
+
+func inGovCloud(iv *Interview) bool {
+	return !onAzure(iv) && spec.GovCloud(cmp.Or(region(iv), iv.Lists.reply(spec.ListAccount).Account.Region))
+}
+
+func isGovCloudCluster(iv *Interview) bool { return inGovCloud(iv) && isCluster(iv) }
+
+func askForRegion(q *Question) {
+	usual := q.suggest
+	q.suggest = func(iv *Interview) string {
+		if iv.Value(azureCloud) == string(spec.AzureUSGovernment) {
+			return "usgovvirginia"
+		} else if configured := iv.Lists.reply(spec.ListAccount).Account.Region; offered(q.Options(), configured) {
+			return configured
+		}
+		return usual(iv)
+	}
+	// These settings are not asked, because GovCloud allows no others.
+	q.complete = func(s *spec.Spec) {
+		if isGovCloudCluster(q.iv) {
+			s.FIPS, s.API.Visibility = new(true), spec.Private
+		}
+	}
+	q.summarize = func(value string) string {
+		if isGovCloudCluster(q.iv) {
+			return value + " (GovCloud: FIPS on, Private API)"
+		}
+		return value
+	}
+}
+
+func clusterNotes(iv *Interview) (notes []Note) {
+	if isGovCloudCluster(iv) {
+		notes = note("In GovCloud, FIPS is always on and the API is private.")
+	}
+	if offering(iv).Hosted && spec.On(iv.Spec().FIPS) {
+		notes = append(notes, Note{Text: "With FIPS, " + iv.Product().Title() + " needs your own KMS key for etcd."})
+	}
+	return notes
+}
+
+func askForVersion(q *Question) {
+	switch versions := q.options; {
+	case q.exists:
+		q.was, q.hint = printable(q.iv.run.Resolved.Version), "Choose a newer version to upgrade."
+		q.when, q.options = always(q.was != ""), func(iv *Interview) []Option { return upgrades(iv, q.was) }
+	case q.Page.onAzure():
+		q.omit = "default"
+		usual := Option{Value: q.omit, Label: "ARO's default", Summary: "default", Note: "Often older than the newest"}
+		q.options = func(iv *Interview) []Option {
+			if len(versions(iv)) == 0 {
+				return nil
+			}
+			return slices.Insert(versions(iv), 0, usual)
+		}
+	default:
+		q.when, q.required = isCluster, online
+		q.suggest = func(iv *Interview) string {
+			recommended := filter(iv.Lists.reply(q.List).Choices, func(c catalog.Choice) bool { return c.Default })
+			return append(recommended, catalog.Choice{})[0].Value
+		}
+	}
+}
+
+// upgrades lists the versions above the run's own, oldest first.
+func upgrades(iv *Interview, own string) []Option {
+	current, unknown := semver.NewVersion(own)
+	var newer, older []Option
+	for _, choice := range slices.Backward(iv.Lists.reply(spec.ListVersions).Choices) {
+		switch v, err := semver.NewVersion(choice.Value); {
+		case err != nil || choice.Value == own:
+		case unknown != nil || v.GreaterThan(current):
+			newer = append(newer, choiceOption(choice))
+		case iv.run.Unfinished:
+			// The cluster may not have reached the spec's version, and this is the way to cancel that upgrade.
+			older = slices.Insert(older, 0, Option{Value: choice.Value, Label: choice.Value, Note: "only if the cluster is not past it"})
+		}
+	}
+	return append(newer, older...)
+}
+
+func upgradeNotes(iv *Interview) []Note {
+	if q := iv.Find(awsVersion); q != nil && q.changed() {
+		return warning("An upgrade cannot be undone. The review shows whether the service allows it.")
+	}
+	return nil
+}
+
+// askForBillingAccount does not require an answer, because preflight finds the account if there is only one.
+func askForBillingAccount(q *Question) {
+	if q.exists {
+		q.Kind, q.List, q.options, q.when = Text, "", nil, always(q.was != "")
+		return
+	}
+	q.gated, q.suggest = true, func(iv *Interview) string { return iv.Target().AWSAccount }
+	q.when = func(iv *Interview) bool {
+		several := !iv.Lists.loaded(q.List) || len(q.Options()) > 1
+		return !inGovCloud(iv) && (several || q.Typed() != "" || q.Reset() != "")
+	}
+}

@@ -1,0 +1,155 @@
+package questions
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// writer puts answers into a spec. It writes only those that differ from the starting value, so that an edit loses
+// nothing that the questions cannot express.
+type writer struct {
+	spec spec.Spec
+	// problems are those of the answers that could not be written.
+	problems spec.Problems
+	// stated omits the implied answers. files has the files of the typed secrets.
+	stated bool
+	files  map[Key]string
+}
+
+func (w writer) interview(iv *Interview) writer {
+	if w.spec = (spec.Spec{APIVersion: spec.APIVersion, Kind: iv.cache.header.Kind, Product: iv.Product()}); editing(iv) {
+		w.spec = iv.run.Typed.Clone()
+	}
+	for _, p := range iv.Pages() {
+		w.page(p)
+	}
+	return w
+}
+
+func (w *writer) page(p *Page) {
+	asked := p.Asked()
+	for _, q := range asked {
+		var problem *spec.Problem
+		switch {
+		case q.Value() == "" && q.Kind != Text && q.required != nil && q.required(q.iv):
+			problem = missing(q)
+		case !q.changed(), w.stated && q.implied && q.iv.typed(q.Key) == "":
+		case q.Editor != nil:
+			q.Editor.write(w)
+		case w.files[q.Key] != "":
+			q.in(&w.spec).SetSecret(spec.Secret{File: w.files[q.Key]})
+		case q.set != nil:
+			problem = q.set(&w.spec, q.specText())
+		}
+		if problem != nil {
+			w.problems.Add(q.locate(q.path), problem.Message, problem.Fix)
+		}
+	}
+	for _, q := range asked {
+		if q.complete != nil {
+			q.complete(&w.spec)
+		}
+	}
+}
+
+func missing(q *Question) *spec.Problem {
+	switch iv := q.iv; {
+	case q.Kind == Secret && editing(iv):
+		return &spec.Problem{Message: "is missing", Fix: "type or paste it"}
+	case q.Kind == Secret:
+		return &spec.Problem{Message: "is missing", Fix: "type or paste it; drafts do not store secrets"}
+	case iv.Offline():
+		return &spec.Problem{Message: "is missing", Fix: "type it"}
+	case q.Input() == Text:
+		return &spec.Problem{Message: "is missing", Fix: "type it, because there is nothing to choose from"}
+	case !iv.Lists.loaded(q.List):
+		return &spec.Problem{Message: fmt.Sprintf("the %s have not loaded", q.List), Fix: "load them again"}
+	case len(q.Options()) == 0:
+		return &spec.Problem{Message: "there is nothing to choose from", Fix: "change an earlier answer"}
+	default:
+		return &spec.Problem{Message: "nothing is selected", Fix: "select at least one"}
+	}
+}
+
+// Spec is what the answers ask for. It is usable only while there are no Problems. If a secret was typed, use SpecWithSecrets.
+func (iv *Interview) Spec() spec.Spec { return writer{}.interview(iv).spec }
+
+// Stated is Spec without the role prefixes that were left to follow the name. They resolve to the same values,
+// and an export with less room for a prefix may shorten it only if the user did not choose it.
+func (iv *Interview) Stated() spec.Spec { return writer{stated: true}.interview(iv).spec }
+
+// inherited is the spec that preflight starts from.
+func (iv *Interview) inherited(s spec.Spec) spec.Spec {
+	if editing(iv) {
+		return s.Inherit(iv.run.Resolved)
+	}
+	return s
+}
+
+// Problems lists everything wrong that can be found without preflight.
+func (iv *Interview) Problems() spec.Problems {
+	if iv.cache.problems == nil {
+		iv.cache.problems = new(provision.Escaped(iv.validate()))
+	}
+	ps := slices.Clone(*iv.cache.problems)
+	// This is not cached, because another process may claim the name at any time.
+	if iv.setup.NameInUse != nil && ValidName(iv.Product(), iv.Value(Name)) {
+		if p := iv.setup.NameInUse(iv.Value(Name)); p != nil {
+			ps.Add(string(Name), p.Message, p.Fix)
+		}
+	}
+	return ps
+}
+
+func (iv *Interview) validate() spec.Problems {
+	w := writer{}.interview(iv)
+	s, unwritten := iv.inherited(w.spec), append(w.problems, subnetProblems(iv)...)
+	// The rules on worker counts need the zones, which a spec with subnets leaves to preflight.
+	if len(s.Network.Subnets) > 0 && !editing(iv) {
+		s.Network.Zones = privateZones(iv)
+	}
+	// An answer that could not be written is missing from the spec, which is not a second problem.
+	broken := spec.Validate(s).Besides(unwritten)
+	if editing(iv) {
+		// Preflight decides about what was already wrong, because no answer may be able to fix it.
+		broken = slices.DeleteFunc(broken, func(p spec.Problem) bool { return slices.Contains(iv.run.tolerated, withoutIndexes(p)) })
+	}
+	return slices.Concat(unwritten, each(broken, func(p spec.Problem) spec.Problem { return blameVisibility(s, p) }))
+}
+
+// ValidName reports whether a run of the product can have the name.
+func ValidName(product spec.Product, name string) bool {
+	problems := spec.Validate(spec.Spec{Product: product, Name: name})
+	return !slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == string(Name) })
+}
+
+// Owner is the asked question that can fix a problem at a path of the spec, or nil.
+func (iv *Interview) Owner(path string) *Question {
+	owner, known := iv.cache.owners[path]
+	if !known {
+		owner = findOwner(iv.Questions(), path)
+		iv.cache.owners[path] = owner
+	}
+	return owner
+}
+
+func findOwner(asked []*Question, path string) (owner *Question) {
+	longest := 0
+	for _, q := range asked {
+		for _, own := range append([]string{q.path}, q.otherPaths...) {
+			// In a tie, a question wins over a list, and a question's own path wins over another's otherPaths.
+			at := q.locate(own)
+			if spec.Within(path, at) && (len(at) > longest || len(at) == longest && (own == q.path || owner.Editor != nil)) {
+				owner, longest = q, len(at)
+			}
+		}
+	}
+	// A problem with a whole section goes to the section's first question.
+	if at := slices.IndexFunc(asked, func(q *Question) bool { return spec.Within(q.locate(q.path), path) }); owner == nil && at >= 0 {
+		return asked[at]
+	}
+	return owner
+}

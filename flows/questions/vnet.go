@@ -1,0 +1,146 @@
+package questions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+const (
+	vnetSource   Key = "vnetSource"
+	vnetID       Key = "vnet"
+	vnetRange    Key = azurePrefix + "network.cidr"
+	controlRange Key = "azure.controlPlaneSubnet"
+	workerRange  Key = "azure.workerSubnet"
+	// The ids of existing subnets go to the same keys of the spec as the ranges of new ones.
+	controlSubnet Key = azurePrefix + controlRange
+	workerSubnet  Key = azurePrefix + workerRange
+	outbound      Key = "azure.outboundType"
+)
+
+var inNewVnet, inExistingVnet = is(vnetSource, isNew), is(vnetSource, isExisting)
+
+func vnetOverrides() overrides {
+	return overrides{
+		"azure.controlPlaneSubnet": func(q *Question) {
+			q.when, q.set = inNewVnet, setSubnet(q.path, false)
+			q.suggest = func(iv *Interview) string { return newSubnets(iv, "", iv.typed(workerRange)).ControlPlaneSubnet }
+		},
+		"azure.workerSubnet": func(q *Question) {
+			q.when, q.set = inNewVnet, setSubnet(q.path, false)
+			q.suggest = func(iv *Interview) string { return newSubnets(iv, iv.Value(controlRange), "").WorkerSubnet }
+			control, workers := existingSubnet(controlRange, "control plane in %s"), existingSubnet(workerRange, "workers in %s")
+			control.suggest = func(iv *Interview) string { return likelySubnet(iv, workers.Typed(), "master", "control") }
+			workers.suggest = func(iv *Interview) string { return likelySubnet(iv, control.Value(), "worker") }
+			q.after = []*Question{vnetQuestion(), control, workers}
+		},
+	}
+}
+
+// askForVnet adjusts the question of the network's range.
+func askForVnet(q *Question) {
+	if q.exists {
+		q.when, q.sticky = always(!spec.IsAzureID(q.iv.run.current.Azure.WorkerSubnet)), true
+		return
+	}
+	q.when, q.before = inNewVnet, []*Question{{
+		Key: vnetSource, field: spec.FieldAt(string(workerRange)), Kind: One, Label: "Network", otherPaths: []string{"network"},
+		detail: "A new vnet is deleted with the cluster. An existing vnet is kept, but ARO attaches a security group to its two subnets.",
+		options: fixed(
+			Option{Value: isNew, Label: "New vnet", Note: "With subnets for the control plane and the workers"},
+			Option{Value: isExisting, Label: "Existing vnet", Note: "You choose two of its subnets"}),
+	}}
+}
+
+func vnetQuestion() *Question {
+	options := func(iv *Interview) []Option {
+		return each(iv.Lists.reply(spec.ListVnets).VPCs, func(v catalog.VPC) Option {
+			_, group, _ := strings.Cut(v.ID, "/resourceGroups/")
+			group, _, _ = strings.Cut(group, "/")
+			return Option{Value: v.ID, Label: cmp.Or(v.Name, v.ID), Note: strings.TrimSpace(v.CIDR + "  " + group)}
+		})
+	}
+	return &Question{
+		Key: vnetID, Kind: One, Label: "Vnet", List: spec.ListVnets, gated: true, options: options, required: always(true),
+		detail: "The vnet must be in the cluster's region and subscription. ARO and the cluster each get the role Network Contributor on it.",
+		when: func(iv *Interview) bool {
+			return online(iv) && inExistingVnet(iv) && (!iv.Lists.loaded(spec.ListVnets) || len(options(iv)) > 0)
+		},
+	}
+}
+
+func existingSubnet(path Key, summary string) *Question {
+	f := spec.FieldAt(string(path))
+	return &Question{
+		Key: azurePrefix + path, field: f, path: f.Path, Kind: One, Label: f.Label, List: spec.ListVnets, summary: summary,
+		when: inExistingVnet, required: always(true), options: vnetSubnets, set: setSubnet(f.Path, true),
+		offlineHint: "The subnet's full id, starting with /subscriptions/",
+	}
+}
+
+// setSubnet accepts only the form that was asked for, because the spec accepts both an id and a range.
+func setSubnet(path string, existing bool) func(*spec.Spec, string) *spec.Problem {
+	return func(s *spec.Spec, value string) *spec.Problem {
+		switch {
+		case existing && !spec.IsAzureID(value):
+			return &spec.Problem{Message: fmt.Sprintf("%q is not a subnet id", value), Fix: "enter the full id, starting with /subscriptions/"}
+		case !existing && spec.IsAzureID(value):
+			return &spec.Problem{Message: "is an id, but the vnet is new", Fix: "enter a range, or choose Existing vnet"}
+		default:
+			return s.At(path).SetText(value)
+		}
+	}
+}
+
+// newSubnets fills in the range that is empty.
+func newSubnets(iv *Interview, control, workers string) spec.Azure {
+	azure := spec.Azure{ControlPlaneSubnet: control, WorkerSubnet: workers}
+	return spec.Spec{Product: iv.Product(), Network: spec.Network{CIDR: iv.Value(vnetRange)}, Azure: azure}.WithDefaults().Azure
+}
+
+func vnetSubnets(iv *Interview) []Option {
+	return each(chosenNetwork(iv, vnetID, spec.ListVnets).Subnets, func(s catalog.Subnet) Option {
+		return Option{Value: s.ID, Label: cmp.Or(s.Name, s.ID), Note: s.CIDR}
+	})
+}
+
+// likelySubnet returns a subnet that is not taken. It prefers a name that contains one of the words.
+func likelySubnet(iv *Interview, taken string, words ...string) (likely string) {
+	for _, option := range filter(vnetSubnets(iv), func(o Option) bool { return o.Value != taken }) {
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(option.Label), word) }) {
+			return option.Value
+		}
+		likely = cmp.Or(likely, option.Value)
+	}
+	return likely
+}
+
+// blameVisibility moves a problem with the outbound type, where it would block the way to the page that fixes it.
+func blameVisibility(s spec.Spec, p spec.Problem) spec.Problem {
+	if p.Path == string(outbound) && s.API.Visibility == spec.Public {
+		p.Path = string(apiVisibility)
+	} else if p.Path == string(outbound) {
+		p.Path = string(defaultVisibility)
+	}
+	return p
+}
+
+func vnetNotes(iv *Interview) (notes []Note) {
+	switch control, workers := iv.Value(controlRange), iv.Value(workerRange); {
+	case control != "" && workers != "":
+		notes = note(fmt.Sprintf("The control plane gets %s, and the workers get %s.", control, workers))
+	case inExistingVnet(iv) && iv.Lists.loaded(spec.ListVnets) && iv.Value(vnetID) == "":
+		notes = warning("No vnet is listed in " + region(iv) + ". Enter the ids of its subnets, or choose New vnet.")
+	}
+	if iv.Value(outbound) == string(spec.UserDefinedRouting) {
+		notes = append(notes, Note{Text: "User-defined routing needs a private API and default ingress."})
+	}
+	if len(spec.EgressWarnings(iv.Spec())) > 0 {
+		notes = append(notes, warning("Without a route table, workloads cannot reach the internet.")...)
+	}
+	return notes
+}

@@ -1,0 +1,229 @@
+package questions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+)
+
+const (
+	layout Key = "networkLayout"
+	// zoneCount replaces layout in Red Hat's account, so that moving the cursor past that choice keeps an existing VPC.
+	zoneCount  Key = "zoneCount"
+	vpcID      Key = "vpc"
+	subnets    Key = "network.subnets"
+	typedZones Key = "network.zones"
+
+	oneZone    = "one zone"
+	threeZones = "three zones"
+)
+
+var inExistingVPC = is(layout, isExisting)
+
+func networkOverrides() overrides {
+	return overrides{
+		"network.multiAZ": askForLayout,
+		"network.subnets": askForSubnets,
+		// Offline, there is no list of subnets or of the region's zones to read the zones from.
+		"network.zones": func(q *Question) {
+			q.before = []*Question{{
+				Key: typedZones, Kind: Many, Label: q.Label, List: spec.ListVPCs, summary: q.summary, set: q.set, required: always(true),
+				when: both(offline, inExistingVPC), hint: "The zones of the private subnets, such as us-east-2a, us-east-2b",
+			}}
+			q.Key, q.otherPaths, q.when = "newZones", []string{"network.multiAZ"}, both(offline, not(inExistingVPC))
+		},
+		"network.cidr": func(q *Question) {
+			if q.suggest = func(iv *Interview) string {
+				if inExistingVPC(iv) {
+					return chosenVPC(iv).CIDR
+				}
+				return iv.cache.header.WithDefaults().Network.CIDR
+			}; q.Page.onAzure() {
+				askForVnet(q)
+			}
+		},
+	}
+}
+
+func askForLayout(q *Question) {
+	q.Key, q.was, q.otherPaths, q.when = zoneCount, "", []string{"network"}, not((*Interview).OwnAccount)
+	q.required, q.options = always(true), fixed(
+		Option{Value: oneZone, Label: "One zone", Note: "The cheapest"},
+		Option{Value: threeZones, Label: "Three zones", Note: "Survives the loss of a zone; needs more workers"})
+	q.set = func(s *spec.Spec, value string) *spec.Problem {
+		if value != isExisting {
+			s.Network.MultiAZ = new(value == threeZones)
+		}
+		return nil
+	}
+	q.after = []*Question{{
+		Key: layout, Kind: One, Label: "Network", otherPaths: q.otherPaths, when: (*Interview).OwnAccount, set: q.set,
+		detail: "A new VPC has a NAT gateway in each zone, which AWS bills by the hour, and is deleted with the cluster. " +
+			"shiftwiz never deletes an existing VPC.",
+		options: fixed(
+			Option{Value: oneZone, Label: "New VPC, one zone", Note: "The cheapest: one NAT gateway"},
+			Option{Value: threeZones, Label: "New VPC, three zones", Note: "Survives the loss of a zone"},
+			Option{Value: isExisting, Label: "Existing VPC", Note: "You choose its subnets"}),
+	}}
+}
+
+func askForSubnets(q *Question) {
+	q.before = []*Question{{
+		Key: vpcID, Kind: One, Label: "VPC", List: spec.ListVPCs, when: both(online, inExistingVPC), required: always(true),
+		detail: "The VPC needs DNS host names turned on, and a route to the internet or a proxy. shiftwiz never deletes it.",
+		options: func(iv *Interview) []Option {
+			return each(iv.Lists.reply(spec.ListVPCs).VPCs, func(v catalog.VPC) Option {
+				return Option{Value: v.ID, Label: v.ID, Note: strings.TrimSpace(v.CIDR + "  " + v.Name)}
+			})
+		},
+	}}
+	if q.hint = "One private subnet in each zone, and a public one for a public API or ingress."; q.Page.product.Offering().MachinePools {
+		q.hint = "A private and a public subnet in each of 1 or 3 zones. PrivateLink needs only private ones."
+	}
+	q.offlineHint, q.otherPaths = "Subnet ids, separated by commas. "+q.hint, []string{string(typedZones)}
+	q.when, q.required = inExistingVPC, always(true)
+	q.options = func(iv *Interview) []Option {
+		sorted := slices.SortedStableFunc(slices.Values(chosenVPC(iv).Subnets), func(a, b catalog.Subnet) int {
+			return cmp.Or(cmp.Compare(reach(a.Public), reach(b.Public)), cmp.Compare(a.Zone, b.Zone))
+		})
+		return each(sorted, func(s catalog.Subnet) Option {
+			return Option{Value: s.ID, Label: s.ID, Note: strings.TrimSpace(fmt.Sprintf("%-7s %s %s %s", reach(s.Public), s.Zone, s.CIDR, s.Name))}
+		})
+	}
+}
+
+func reach(public bool) string {
+	if public {
+		return "public"
+	}
+	return "private"
+}
+
+// chosenNetwork is the existing VPC or vnet that a question has chosen, or the zero VPC.
+func chosenNetwork(iv *Interview, key Key, l spec.List) catalog.VPC {
+	id := iv.Value(key)
+	return append(filter(iv.Lists.reply(l).VPCs, func(v catalog.VPC) bool { return v.ID == id }), catalog.VPC{})[0]
+}
+
+func chosenVPC(iv *Interview) catalog.VPC { return chosenNetwork(iv, vpcID, spec.ListVPCs) }
+
+// subnetZones has the zone of each chosen public subnet, or of each private one, in order.
+func subnetZones(iv *Interview, public bool) []string {
+	ids := spec.SplitList(iv.Value(subnets))
+	chosen := filter(chosenVPC(iv).Subnets, func(s catalog.Subnet) bool { return s.Public == public && slices.Contains(ids, s.ID) })
+	return slices.Sorted(slices.Values(each(chosen, func(s catalog.Subnet) string { return s.Zone })))
+}
+
+// privateZones are where workers can run in an existing VPC.
+func privateZones(iv *Interview) []string {
+	if iv.Offline() {
+		return spec.SplitList(iv.Value(typedZones))
+	}
+	return slices.Compact(subnetZones(iv, false))
+}
+
+// knowsSubnets reports whether existing subnets are chosen, and it is known which of them are public.
+func knowsSubnets(iv *Interview) bool {
+	return iv.Value(subnets) != "" && iv.Lists.loaded(spec.ListVPCs)
+}
+
+func hasPublicSubnet(iv *Interview) bool { return len(subnetZones(iv, true)) > 0 }
+
+// lacksPublicSubnet is false for a new VPC, which gets the subnets that the cluster needs.
+func lacksPublicSubnet(iv *Interview) bool { return knowsSubnets(iv) && !hasPublicSubnet(iv) }
+
+// subnetProblems are those that a cluster with machine pools has with any visibility, which is asked later.
+func subnetProblems(iv *Interview) (ps spec.Problems) {
+	if !offering(iv).MachinePools || !knowsSubnets(iv) {
+		return nil
+	}
+	switch private, public := subnetZones(iv, false), subnetZones(iv, true); {
+	case len(private) == 0:
+		ps.Add(string(subnets), "none of them is private", "choose a private subnet in each of 1 or 3 zones")
+	case len(private) > len(privateZones(iv)):
+		ps.Add(string(subnets), "two private subnets share a zone", "keep one in each zone")
+	case len(public) > 0 && !slices.Equal(public, private):
+		ps.Add(string(subnets), "the public subnets do not pair with the private ones",
+			"choose one public subnet in each of "+strings.Join(private, ", ")+", or none for PrivateLink")
+	}
+	return ps
+}
+
+func subnetNotes(iv *Interview) []Note {
+	switch where := "Workers will run in " + strings.Join(privateZones(iv), ", ") + "."; {
+	case !knowsSubnets(iv):
+		return nil
+	case len(privateZones(iv)) == 0:
+		return warning("Workers run in private subnets, and you have chosen none.")
+	case hasPublicSubnet(iv):
+		return note(where)
+	case offering(iv).MachinePools:
+		return note(where + " With no public subnet, the cluster must be private, with PrivateLink.")
+	default:
+		return note(where + " With no public subnet, the API and ingress must be private.")
+	}
+}
+
+// publicSubnetNotes are only advice. Preflight reads the route tables, and decides.
+func publicSubnetNotes(iv *Interview) []Note {
+	if offering(iv).MachinePools {
+		return privateLinkNotes(iv)
+	} else if !knowsSubnets(iv) {
+		return nil
+	}
+	var needs string
+	if iv.Value(apiVisibility) == string(spec.Public) {
+		needs = "A public API needs a public subnet. "
+	}
+	if iv.Value(defaultVisibility) == string(spec.Public) {
+		needs += "A public ingress needs a public subnet. "
+	}
+	const none = "A fully private cluster cannot have a public subnet"
+	switch has := hasPublicSubnet(iv); {
+	case needs != "" && has:
+		return note(needs + "You chose one. " + none + ".")
+	case needs != "":
+		return warning(needs + "You chose none: go back and add one, or choose Private.")
+	case has && inGovCloud(iv):
+		return warning("A cluster in GovCloud cannot have a public subnet: go back and remove it.")
+	case has:
+		return warning(none + ": go back and remove it, or choose Public.")
+	default:
+		return note(none + ". A public API or ingress would need one.")
+	}
+}
+
+// privateLinkNotes are publicSubnetNotes for a cluster with machine pools, where only PrivateLink decides.
+func privateLinkNotes(iv *Interview) []Note {
+	// On a subscription PrivateLink is a choice. Elsewhere it follows from a private API.
+	optional := offering(iv).Subscription
+	if !fullyPrivate(iv) {
+		needs, fix := "A public API needs a public subnet in each zone.", "choose Private"
+		if iv.Value(privateLink) == off {
+			needs, fix = "Without PrivateLink, even a private API needs a public subnet in each zone.", "turn on PrivateLink"
+		} else if optional {
+			fix += " and PrivateLink"
+		}
+		if lacksPublicSubnet(iv) {
+			return warning(needs + " You chose none: go back and add them, or " + fix + ".")
+		} else if knowsSubnets(iv) {
+			return note(needs + " A cluster with PrivateLink cannot have any.")
+		}
+		return nil
+	}
+	notes := note("A private API comes with PrivateLink: only private subnets, and a private default ingress.")
+	if optional {
+		notes = note("With PrivateLink, the cluster uses only private subnets, and the default ingress is private.")
+	}
+	if hasPublicSubnet(iv) {
+		notes = warning(notes[0].Text + " Go back and remove the public subnets.")
+	}
+	if slices.ContainsFunc(iv.Spec().Ingress, func(in spec.Ingress) bool { return in.Visibility == spec.Public }) {
+		notes = append(notes, warning("A public profile needs a public subnet, which this cluster does not have.")...)
+	}
+	return notes
+}

@@ -1,0 +1,56 @@
+// Package widget has the parts that the interactive screens share: key bindings, a scroller and a text box.
+// Of the project, it imports only the theme.
+package widget
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+// Bind makes a key binding. The help is shown by KeyHelp.
+func Bind(label, help string, names ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(names...), key.WithHelp(label, help))
+}
+
+// Pressed reports whether a message is a press of one of the keys. Pasted text never is.
+func Pressed(msg tea.Msg, bindings ...key.Binding) bool {
+	press, ok := msg.(tea.KeyPressMsg)
+	return ok && key.Matches(press, bindings...)
+}
+
+// KeyHelp lists keys with their help.
+func KeyHelp(width int, bindings ...key.Binding) (lines []string) {
+	for _, b := range bindings {
+		lines = append(lines, theme.Hang(theme.Accent.Render(theme.Pad(b.Help().Key, 11)), b.Help().Desc, theme.Plain, width)...)
+	}
+	return lines
+}
+
+// Hint shows a key and what it does at the moment.
+func Hint(b key.Binding, does string) string { return b.Help().Key + " " + theme.Muted.Render(does) }
+
+// Footer joins as many of the hints as fit, followed by the hints that must stay.
+func Footer(width int, hints []string, keep ...string) string {
+	for {
+		line := strings.Join(slices.Concat(hints, keep), theme.Dot)
+		if lipgloss.Width(line) <= width || len(hints) == 0 || len(hints)+len(keep) == 1 {
+			return line
+		}
+		hints = hints[:len(hints)-1]
+	}
+}
+
+// Count puts a number before a noun with a regular plural.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,179 @@
+package wizard
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	lines "github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/preview"
+)
+
+// review ends in a yes, an error, or, without credentials, a saved export. In the sandbox too, only the word yes creates.
+func (s *accessible) review() (Result, error) {
+	for {
+		s.page = reviewPage
+		if err := s.signIn(); err != nil {
+			return Result{}, err
+		}
+		s.save(true)
+		s.sayAnswers()
+		passed, err := s.preflight()
+		if err != nil {
+			return Result{}, err
+		}
+		if passed != nil && s.nothingToDo(passed) {
+			return Result{Unchanged: true}, nil
+		}
+		if result, done, err := s.decide(passed); done || err != nil {
+			return result, err
+		}
+		s.secrets.remove()
+	}
+}
+
+func (s *accessible) sayAnswers() {
+	iv := s.interview
+	s.say("\nReview")
+	for i, page := range iv.Pages() {
+		var answers []string
+		for _, q := range page.Asked() {
+			if q.Brief() != "" {
+				answers = append(answers, strings.TrimPrefix(q.Label+" ", page.Name+" ")+q.Shown())
+			}
+		}
+		s.say("  %s. %s: %s", strconv.Itoa(i+1), page.Name, strings.Join(answers, "; "))
+	}
+}
+
+// preflight prints what it finds, and returns the preview if it has passed.
+func (s *accessible) preflight() (*flows.Preview, error) {
+	iv, o := s.interview, outcome{}
+	if len(iv.Problems()) == 0 && !iv.Offline() {
+		s.say("Checking the account and planning.")
+		var given spec.Spec
+		if given, o.err = s.secrets.store(iv); o.err == nil {
+			o.preview, o.err = s.options.Preview(s.ctx, given)
+		}
+		if o.err == nil {
+			lines.Warnings(s.console.Out, o.preview)
+		} else if s.ctx.Err() != nil {
+			return nil, o.err
+		} else if len(s.problems(o)) == 0 {
+			s.say("Error: %s", o.err.Error())
+		}
+	}
+	for _, problem := range s.problems(o) {
+		where := problem.Path
+		if q := iv.Owner(problem.Path); q != nil {
+			where = fullLabel(q) + ", in step " + strconv.Itoa(pageIndex(iv, q.Page.ID)+1)
+		}
+		s.say("Problem: %s", strings.Trim(where+": "+problem.Message+"; "+problem.Fix, ":; "))
+	}
+	p := s.passed(o)
+	if p == nil {
+		return nil, nil
+	}
+	if s.editing() {
+		lines.Plan(s.console.Out, p)
+	} else {
+		s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), lines.Where(p.Target))
+	}
+	if !s.editing() && !s.options.Sandbox {
+		s.say("%s", cost(p.Resolved))
+	}
+	return p, nil
+}
+
+// decide is not done if the review must be repeated.
+func (s *accessible) decide(passed *flows.Preview) (_ Result, done bool, _ error) {
+	iv := s.interview
+	choices, exportable := []string{"a step's number to change it"}, s.exportable()
+	if exportable {
+		choices = append(choices, "export to save it as files")
+	}
+	if passed != nil {
+		choices = slices.Concat([]string{"yes to continue", "plan for every change"}, choices)
+	} else if !iv.Offline() {
+		choices = append(choices, "retry to check again")
+	}
+	for {
+		line, err := s.console.Ask(s.ctx, "Type "+strings.Join(choices, ", or ")+": ", false)
+		n, _ := strconv.Atoi(strings.TrimSpace(line))
+		switch word := strings.ToLower(strings.TrimSpace(line)); {
+		case err != nil:
+			return Result{}, true, err
+		case word == "<":
+			return Result{}, true, errBack
+		case word == "yes" && passed != nil:
+			result, err := s.confirm(passed)
+			return result, result.Create != nil, err
+		case word == "plan" && passed != nil:
+			lines.Plan(s.console.Out, passed)
+		case word == "export" && exportable:
+			if saved, err := s.export(passed); err != nil || saved && iv.Offline() {
+				return Result{}, true, err
+			}
+		case word == "retry":
+			iv.Lists.Retry()
+			return Result{}, false, nil
+		case n >= 1 && n <= len(iv.Pages()):
+			if err := s.step(iv.Pages()[n-1]); !errors.Is(err, errBack) {
+				return Result{}, false, err
+			}
+			return Result{}, false, nil
+		}
+	}
+}
+
+// export never replaces a file.
+func (s *accessible) export(passed *flows.Preview) (saved bool, _ error) {
+	subject, note, failed := subjectOf(s.interview, passed)
+	formats := export.Fitting(subject.Spec)
+	names := make([]string, len(formats))
+	for i, format := range formats {
+		names[i] = string(format)
+	}
+	chosen, err := lines.Choose(s.ctx, s.console.In, s.console.Out, "Which format?", names)
+	if err != nil {
+		return false, err
+	}
+	usual := subject.Spec.Name + "-" + names[chosen]
+	folder, err := s.console.Ask(s.ctx, "Folder ("+usual+"): ", false)
+	if err != nil {
+		return false, err
+	}
+	var bundle export.Bundle
+	if failed == nil {
+		bundle, failed = s.bundle(subject, formats[chosen], note)
+	}
+	if failed == nil && len(bundle.Weakens) > 0 {
+		failed = s.confirmWeakening(&bundle)
+	}
+	var files preview.Saved
+	if failed == nil {
+		files, failed = preview.Save(bundle, cmp.Or(strings.TrimSpace(folder), usual), false)
+	}
+	if failed != nil {
+		s.say("Error: %s", failed.Error())
+		return false, nil
+	}
+	s.say("Saved in %s.", files.Folder)
+	return true, s.options.Saved(files)
+}
+
+func (s *accessible) confirmWeakening(bundle *export.Bundle) (err error) {
+	for _, w := range bundle.Weakens {
+		s.say("Warning: %s: %s", w.Key, w.Reason)
+	}
+	const question = "This export drops or weakens those security settings. Save it anyway?"
+	if bundle.Partial, err = lines.Confirm(s.ctx, s.console.In, s.console.Out, question); err == nil && !bundle.Partial {
+		return errors.New("the export was not confirmed, so nothing was saved")
+	}
+	return err
+}

@@ -1,0 +1,51 @@
+package wizard
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// mask is text whose end may be a password. That end is neither drawn nor answered until the user moves on.
+// It is edited only from the right, so that no key can shift a part of it into view.
+type mask struct{ shown, hidden string }
+
+// startMask reports whether the text in the box has an end to hide. An end that was accepted before is not hidden.
+func (f *form) startMask() bool {
+	shown, hidden, cut := f.focus.Conceal(f.box.Text())
+	if _, accepted, _ := f.focus.Conceal(f.focus.Typed()); !cut || hidden != "" && hidden == accepted {
+		return false
+	}
+	f.mask, f.showProblem = &mask{shown, hidden}, false
+	f.answer(shown)
+	f.maskBox()
+	return true
+}
+
+func (f *form) maskBox() {
+	f.box.SetText(f.mask.shown + strings.Repeat("*", utf8.RuneCountInString(f.mask.hidden)))
+}
+
+func (f *form) editMasked(msg tea.Msg) {
+	switch v := f.mask; {
+	case pressed(msg, keys.clear):
+		f.endMask("")
+	case pressed(msg, keys.erase) && v.hidden == "":
+		f.endMask(strings.TrimSuffix(v.shown, ":"))
+	case pressed(msg, keys.erase):
+		_, last := utf8.DecodeLastRuneInString(v.hidden)
+		v.hidden = v.hidden[:len(v.hidden)-last]
+		f.maskBox()
+	default:
+		v.hidden += typed(msg)
+		f.maskBox()
+	}
+}
+
+// endMask answers, and shows what the interview has kept of the answer.
+func (f *form) endMask(answer string) {
+	f.mask = nil
+	f.answer(answer)
+	f.box.SetText(f.focus.Typed())
+}

@@ -1,0 +1,126 @@
+package wizard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/lipgloss/v2"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/ui/theme"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
+)
+
+// confirmation is the part below the review's sheet that asks for the yes, or says why it cannot.
+func (r *review) confirmation(width int) []string {
+	say := func(text string, style lipgloss.Style) []string { return theme.Hang("", text, style, width) }
+	enterTo := func(action string) string { return theme.Focus.Render(theme.Cut("Press enter to "+action, width)) }
+	switch passed, name := r.confirmable(), r.m.name(); {
+	case r.checking():
+		return nil
+	case r.iv.Offline() && r.m.exportable():
+		return append(say("Nothing can be created without credentials.", theme.Muted), enterTo("export "+name))
+	case r.iv.Offline():
+		return say("Nothing can be exported until the problems are fixed.", theme.Muted)
+	case passed == nil && r.m.editing():
+		return say("Nothing can be changed until preflight passes.", theme.Muted)
+	case passed == nil:
+		return say("Nothing can be created until preflight passes.", theme.Muted)
+	case r.m.nothingToDo(passed):
+		return append(say("No changes: "+name+" matches its spec.", theme.Plain), enterTo("leave"))
+	case r.m.editing() && r.m.options.Sandbox:
+		return append(r.consequences(passed, width), enterTo("apply this to "+name))
+	case r.m.editing():
+		return slices.Concat(r.consequences(passed, width), say("Change "+name+r.where(passed), theme.Strong), r.prompt("apply"))
+	case r.m.options.Sandbox:
+		return append(say("The sandbox creates nothing real, and nothing is billed.", theme.Muted), enterTo("create "+name))
+	default:
+		return slices.Concat(say("Create "+name+r.where(passed), theme.Strong), say(cost(passed.Resolved), theme.Warn), r.prompt("create"))
+	}
+}
+
+func (r *review) where(passed *flows.Preview) string {
+	switch {
+	case r.iv.Product().Offering().OnAzure():
+		return " in Azure subscription " + cmp.Or(passed.Target.AzureSubscription, r.iv.Target().AzureSubscription) + "?"
+	case !r.iv.OwnAccount():
+		return " in Red Hat's AWS account?"
+	default:
+		return " in AWS account " + cmp.Or(passed.Target.AWSAccount, r.iv.Target().AWSAccount) + "?"
+	}
+}
+
+func (r *review) prompt(verb string) []string {
+	prompt := theme.Focus.Render("Type yes to "+verb+" ") + r.yes.View("", yesWidth)
+	if r.nudged {
+		prompt = strings.TrimRight(prompt, " ") + "  " + theme.Bad.Render("type the word yes")
+	}
+	return []string{prompt}
+}
+
+func cost(s spec.Spec) string {
+	switch {
+	case !s.OwnAccount():
+		return "It costs money, through your OSD subscription, until you destroy it."
+	case s.Kind != spec.KindRoleConfig:
+		return "It costs money, by the hour, until you destroy it."
+	case s.Roles.OIDC.Type == spec.Unmanaged && s.Roles.OIDC.ID == "":
+		return "IAM is free. The Unmanaged issuer's bucket and secret cost cents a month."
+	default:
+		return "IAM is free, so this costs nothing."
+	}
+}
+
+// consequences are those of an edit that its diff does not make obvious.
+func (r *review) consequences(passed *flows.Preview, width int) []string {
+	var deleted []string
+	for _, change := range passed.Changes {
+		if change.Action == provision.Delete {
+			deleted = append(deleted, change.Resource)
+		}
+	}
+	switch {
+	case len(deleted) > 0:
+		text := fmt.Sprintf("This permanently deletes %s: %s", widget.Count(len(deleted), "resource"), strings.Join(deleted, ", "))
+		return atMost(2, theme.Hang("", text, theme.Bad, width), width)
+	case len(passed.Changes) > 0:
+		return nil
+	case r.m.options.Edit.Unfinished:
+		return theme.Hang("", "There are no changes, but the last apply did not finish. This continues it.", theme.Plain, width)
+	default:
+		return theme.Hang("", "Nothing changes in the cloud. This only stores the changed spec.", theme.Plain, width)
+	}
+}
+
+func (r *review) hints() []string {
+	only := func(show bool, b key.Binding, does string) []string {
+		if !show {
+			return nil
+		}
+		return []string{hint(b, does)}
+	}
+	enter := func(does string) []string { return only(true, keys.enter, does) }
+	back, change, move := only(true, keys.back, "back"), only(true, keys.up, "change an answer"), only(true, keys.left, "move")
+	again, export := only(!r.iv.Offline(), keys.retry, "check again"), only(r.m.exportable(), keys.export, "export")
+	switch t, passed := r.layout(r.m.width-2).find(r.focus), r.confirmable(); {
+	case t.question != nil && !strings.HasPrefix(t.id, "#"):
+		return slices.Concat(enter("change "+t.question.Label), move, back, export)
+	case t.question != nil:
+		return slices.Concat(enter("change "+t.question.Label), again, export, back, only(true, keys.up, "move"))
+	case t.page != nil:
+		return slices.Concat(enter("go to "+t.page.Name), move, back)
+	case t.id == planID:
+		return slices.Concat(enter("show every line"), only(true, keys.up, "move"), back, export)
+	case r.iv.Offline():
+		return slices.Concat(only(r.m.exportable(), keys.enter, "export"), change, back, only(!r.m.options.ExportOnly, keys.retry, "sign in"))
+	case passed == nil && !r.checking():
+		return slices.Concat(again, export, change, back)
+	default:
+		return slices.Concat(change, back, export, only(passed != nil && len(passed.Changes) > 0, keys.plan, "plan"))
+	}
+}

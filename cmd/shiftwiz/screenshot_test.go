@@ -19,8 +19,10 @@ func (term *terminal) picture() string {
 	defer term.mu.Unlock()
 	columns, rows := term.screen.Width(), term.screen.Height()
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%d" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14" fill="#e4e4e4">`+
-		"\n"+`<rect width="100%%" height="100%%" rx="6" fill="#16181d"/>`+"\n", float64(columns)*cellWidth+2*margin, rows*cellHeight+2*margin)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%d" `+
+		`font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14" fill="#e4e4e4">`+
+		"\n"+`<rect width="100%%" height="100%%" rx="6" fill="#16181d"/>`+"\n",
+		float64(columns)*cellWidth+2*margin, rows*cellHeight+2*margin)
 	for y := range rows {
 		for x := 0; x < columns; x++ {
 			// Each word is placed by itself, so that no font can move a column.
@@ -66,6 +68,7 @@ func TestTheDemoAsTheREADMEShowsIt(t *testing.T) {
 	shoot("prefixes", enter+"payments"+strings.Repeat(enter, 3), "payments-HCP-ROSA-Installer-Role", "cut to 64", "save and quit")
 	shoot("review", strings.Repeat(enter, 12), "Press enter to create payments", "f1 help")
 	shoot("progress", enter, `installing · about \d+ s left`, "etcd is available", "ctrl.c detach")
-	shoot("finished", "", `Console\s+https://`, "To log in +shiftwiz credentials payments", "To export it +shiftwiz export", "To remove it +shiftwiz destroy", "enter leave")
+	shoot("finished", "", `Console\s+https://`, "To log in +shiftwiz credentials payments",
+		"To export it +shiftwiz export", "To remove it +shiftwiz destroy", "enter leave")
 	term.leaves()
 }

@@ -40,7 +40,8 @@ func applied(t *testing.T, env []string, example string) string {
 		t.Fatal(err)
 	}
 	if ref := file.Spec.Roles.Ref; ref != "" {
-		prints(t, env, "{apiVersion: shiftwiz/v1, kind: RoleConfig, product: rosa-hcp, region: us-east-2, name: "+ref+"}", "apply", "-f", "-", "--yes")
+		prints(t, env, "{apiVersion: shiftwiz/v1, kind: RoleConfig, product: rosa-hcp, region: us-east-2, name: "+ref+"}",
+			"apply", "-f", "-", "--yes")
 	}
 	prints(t, env, "", "apply", "-f", example, "--yes")
 	return file.Spec.Name
@@ -90,7 +91,8 @@ func TestAnEditShowsItsDiffAndAppliesIt(t *testing.T) {
 	term.press("", "current")
 	term.press(enter+enter+up+up+"dy"+up+enter, "Pool main", "machineType +m5.xlarge")
 	term.press(enter+"6"+enter+enter+enter+enter+enter+up+up+enter, "Identity provider staff")
-	term.press(", eve"+enter+ctrlP, "2 to update, 1 to delete", "replicas: 4 → 6", "users.eve", "- delete machine-pool/old", "This permanently deletes 1 resource")
+	term.press(", eve"+enter+ctrlP, "2 to update, 1 to delete", "replicas: 4 → 6", "users.eve",
+		"- delete machine-pool/old", "This permanently deletes 1 resource")
 	term.press(enter, "shop: ready", "is now behind", "shiftwiz export shop --format spec --sandbox > shop.new.yaml")
 	term.exits(exitDone)
 
@@ -104,7 +106,8 @@ func TestAnEditShowsItsDiffAndAppliesIt(t *testing.T) {
 	if logins := prints(t, env, "", "credentials", "shop"); !strings.Contains(logins, password) || !strings.Contains(logins, "eve") {
 		t.Errorf("the logins are %s", logins)
 	}
-	if plan := prints(t, env, prints(t, env, "", "export", "shop", "--format", "spec"), "plan", "-f", "-"); !strings.Contains(plan, "No changes") {
+	if plan := prints(t, env, prints(t, env, "", "export", "shop", "--format", "spec"),
+		"plan", "-f", "-"); !strings.Contains(plan, "No changes") {
 		t.Errorf("the new spec plans %s", plan)
 	}
 }

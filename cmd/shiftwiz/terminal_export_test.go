@@ -18,11 +18,15 @@ const ctrlE = "\x05"
 
 func TestExportOnlyAsksNoServiceAndItsSpecApplies(t *testing.T) {
 	t.Parallel()
-	service := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("a service was asked: %s %s", r.Method, r.URL) }))
+	service := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter,
+		r *http.Request) {
+		t.Errorf("a service was asked: %s %s", r.Method, r.URL)
+	}))
 	defer service.Close()
 	home := t.TempDir()
 	env := isolated(home, "instant")
-	term := start(t, append(isolated(home, "instant"), "NO_COLOR=1", "AWS_ENDPOINT_URL="+service.URL, "OCM_URL="+service.URL), "--export-only")
+	term := start(t, append(isolated(home, "instant"), "NO_COLOR=1", "AWS_ENDPOINT_URL="+service.URL, "OCM_URL="+service.URL),
+		"--export-only")
 	term.press("", "What do you want to create", "export only")
 	term.press(enter+"payments"+enter+"Ohio"+enter, `"Ohio" is not`)
 	term.press(ctrlU+strings.Repeat(enter, 16), "nothing was checked against a cloud", "Press enter to export payments")

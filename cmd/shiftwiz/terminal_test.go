@@ -213,7 +213,8 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 	term.press("", "demo: ready", killed.Outputs.ClusterID)
 	term.exits(exitDone)
 	after := inventory(t, instant)
-	for resource, more := range map[string]int{"cluster": 1, "oidc-config": 1, "oidc-provider": 1, "role": 11, "vpc": 1, "natgateway": 1, "elastic-ip": 1} {
+	for resource, more := range map[string]int{"cluster": 1, "oidc-config": 1, "oidc-provider": 1,
+		"role": 11, "vpc": 1, "natgateway": 1, "elastic-ip": 1} {
 		if after[resource] != before[resource]+more {
 			t.Errorf("%s: %d before and %d after, want %d more", resource, before[resource], after[resource], more)
 		}

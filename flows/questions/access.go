@@ -46,7 +46,7 @@ func accessOverrides() overrides {
 		},
 		"groups": func(q *Question) {
 			q.when, q.after = always(false), []*Question{
-				membersQuestion(q, spec.DedicatedAdmins, "Dedicated admins", "manage projects and most settings, but not what Red Hat runs"),
+				membersQuestion(q, spec.DedicatedAdmins, "Dedicated admins", "manage projects and most cluster settings"),
 				membersQuestion(q, spec.ClusterAdmins, "Cluster admins", "do anything in the cluster"),
 			}
 		},
@@ -71,7 +71,10 @@ func askForProviders(q *Question) {
 	// A new cluster is asked for an administrator, whose provider comes first, and for one more provider.
 	if !q.exists {
 		q.before, q.Editor.single = administratorQuestions(q), &entry{key: firstProvider, index: func() int {
-			return min(1, len(q.iv.Value(adminName)))
+			if q.iv.Value(administrator) == on {
+				return 1
+			}
+			return 0
 		}}
 	}
 }
@@ -105,7 +108,7 @@ func askForProviderType(name *Question) {
 		},
 	}
 	if name.entry.page == nil {
-		// The administrator's question stands for htpasswd.
+		// The administrator's question replaces htpasswd.
 		options = filter(options, func(o Option) bool { return o.Value != htpasswd })
 		options = slices.Insert(options, 0, Option{Value: noProvider, Label: "None", Summary: "no additional provider"})
 		q.Label, q.field, q.detail = "Identity provider", list.field, "Your users can log in with accounts that they already have."
@@ -119,10 +122,10 @@ func withoutPassword(value string) string { return strings.SplitAfter(value, ":"
 func askForUsers(q *Question) {
 	set := q.set
 	q.sanitize, q.set = withoutPassword, func(s *spec.Spec, value string) *spec.Problem {
-		if problem := set(s, value); problem != nil || q.in(s).IsSet() {
-			return problem
+		if failed := set(s, value); failed != nil || q.in(s).IsSet() {
+			return failed
 		}
-		return &spec.Problem{Message: "the provider needs a user", Fix: "enter one, or go back and remove the provider"}
+		return problem("the provider needs a user", "enter one, or go back and remove the provider")
 	}
 }
 
@@ -157,7 +160,7 @@ func administratorQuestions(list *Question) []*Question {
 	return []*Question{{
 		Key: administrator, Kind: One, Label: "Administrator", Heading: "Access", suggest: always(off),
 		hint: "shiftwiz credentials NAME prints the password.", offlineHint: "Exports do not include the password.",
-		detail: "Without an administrator or another provider, nobody can log in. The generated password is saved in a file that only you can read.",
+		detail: "Without an administrator or another provider, nobody can log in. Only you can read the generated password.",
 		options: fixed(
 			Option{Value: on, Label: "Yes", Note: "Administrator with a generated password"},
 			Option{Value: off, Label: "No", Note: "Users can log in only through an identity provider"}),
@@ -175,7 +178,8 @@ func administratorQuestions(list *Question) []*Question {
 		when: is(administrator, on), sanitize: withoutPassword, suggest: func(*Interview) string { return adminOf(iv).user },
 		// The password is omitted, so that shiftwiz generates one.
 		set: func(s *spec.Spec, user string) *spec.Problem {
-			s.IdentityProviders = []spec.IdentityProvider{{Name: adminOf(iv).provider, HTPasswd: &spec.HTPasswd{Users: []spec.User{{Name: user}}}}}
+			users := &spec.HTPasswd{Users: []spec.User{{Name: user}}}
+			s.IdentityProviders = []spec.IdentityProvider{{Name: adminOf(iv).provider, HTPasswd: users}}
 			return nil
 		},
 		complete: func(s *spec.Spec) { join(s, adminOf(iv).group, iv.Value(adminName)) },

@@ -17,7 +17,8 @@ const marker = "hunter2"
 
 func TestOnlyANewInterviewHasAnAdministratorByDefault(t *testing.T) {
 	fresh := interview(t, nil, nil)
-	if reopened := interview(t, fresh.Answers(), nil); len(fresh.Spec().IdentityProviders) != 1 || !reflect.DeepEqual(reopened.Spec(), fresh.Spec()) {
+	if reopened := interview(t, fresh.Answers(), nil); len(fresh.Spec().IdentityProviders) != 1 ||
+		!reflect.DeepEqual(reopened.Spec(), fresh.Spec()) {
 		t.Errorf("got %+v, and from its draft %+v", fresh.Spec(), reopened.Spec())
 	}
 	if s := interview(t, answers{}, nil).Spec(); s.IdentityProviders != nil || s.Groups != nil {
@@ -28,20 +29,28 @@ func TestOnlyANewInterviewHasAnAdministratorByDefault(t *testing.T) {
 func TestAnswersBecomeProvidersAndGroups(t *testing.T) {
 	const saved = `{"file":"demo/` + marker + `"}`
 	for _, tc := range []struct{ given, secret, want string }{
-		{"administrator=true", "", `[{"name":"cluster-admin","htpasswd":{"users":[{"name":"cluster-admin"}]}}] map[cluster-admins:[cluster-admin]]`},
-		{osd + "administrator=true identityProvider=google @google.clientID=id @google.hostedDomain=example.org groups.dedicated-admins=admin,ops groups.cluster-admins=sre",
-			"google.clientSecret", `[{"name":"htpasswd","htpasswd":{"users":[{"name":"admin"}]}},{"name":"google","mappingMethod":"claim",` +
-				`"google":{"clientID":"id","clientSecret":` + saved + `,"hostedDomain":"example.org"}}] map[cluster-admins:[sre] dedicated-admins:[admin ops]]`},
+		{"administrator=true", "",
+			`[{"name":"cluster-admin","htpasswd":{"users":[{"name":"cluster-admin"}]}}] map[cluster-admins:[cluster-admin]]`},
+		{osd + "administrator=true identityProvider=google @google.clientID=id @google.hostedDomain=example.org " +
+			"groups.dedicated-admins=admin,ops groups.cluster-admins=sre",
+			"google.clientSecret",
+			`[{"name":"htpasswd","htpasswd":{"users":[{"name":"admin"}]}},{"name":"google","mappingMethod":"claim",` +
+				`"google":{"clientID":"id","clientSecret":` + saved + `,"hostedDomain":"example.org"}}] ` +
+				`map[cluster-admins:[sre] dedicated-admins:[admin ops]]`},
 		{"identityProvider=github @name=staff @github.clientID=id @github.organizations=org/a,org/b", "github.clientSecret",
-			`[{"name":"staff","mappingMethod":"claim","github":{"clientID":"id","clientSecret":` + saved + `,"teams":["org/a","org/b"]}}] map[]`},
-		{"identityProvider=gitlab @gitlab.clientID=id @gitlab.clientSecretSource=env @gitlab.url=https://example.org", "gitlab.clientSecret",
-			`[{"name":"gitlab","mappingMethod":"claim","gitlab":{"clientID":"id","clientSecret":{"env":"GITLAB_CLIENT_SECRET"},"url":"https://example.org"}}] map[]`},
+			`[{"name":"staff","mappingMethod":"claim","github":{"clientID":"id","clientSecret":` + saved +
+				`,"teams":["org/a","org/b"]}}] map[]`},
+		{"identityProvider=gitlab @gitlab.clientID=id @gitlab.clientSecretSource=env @gitlab.url=https://example.org",
+			"gitlab.clientSecret",
+			`[{"name":"gitlab","mappingMethod":"claim","gitlab":{"clientID":"id","clientSecret":{"env":"GITLAB_CLIENT_SECRET"},` +
+				`"url":"https://example.org"}}] map[]`},
 		{"identityProvider=ldap @ldap.url=ldaps://example.org @ldap.bindDN=cn=reader", "ldap.bindPassword",
 			`[{"name":"ldap","mappingMethod":"claim","ldap":{"url":"ldaps://example.org","bindDN":"cn=reader","bindPassword":` + saved +
 				`,"attributes":{"id":["dn"],"name":["cn"],"preferredUsername":["uid"]}}}] map[]`},
 		{"identityProvider=openid @openid.clientID=id @openid.issuer=https://example.org", "openid.clientSecret",
 			`[{"name":"openid","mappingMethod":"claim","openid":{"clientID":"id","clientSecret":` + saved +
-				`,"issuer":"https://example.org","claims":{"email":["email"],"name":["name"],"preferredUsername":["preferred_username"]}}}] map[]`},
+				`,"issuer":"https://example.org","claims":{"email":["email"],"name":["name"],` +
+				`"preferredUsername":["preferred_username"]}}}] map[]`},
 	} {
 		iv := onAWS(t, strings.ReplaceAll(tc.given, "@", "identityProvider."), nil)
 		iv.Find("azure.servicePrincipal.clientSecret").Answer("another")
@@ -60,7 +69,8 @@ func TestAnswersBecomeProvidersAndGroups(t *testing.T) {
 func lacksMarker(t *testing.T, iv *questions.Interview) {
 	t.Helper()
 	encoded, err := json.Marshal(iv.Spec())
-	if all := fmt.Sprintf("%s %+v %v %v %+v", encoded, iv.Spec(), iv.Answers(), iv.Problems(), iv); err != nil || strings.Contains(all, marker) {
+	if all := fmt.Sprintf("%s %+v %v %v %+v", encoded, iv.Spec(), iv.Answers(), iv.Problems(), iv); err != nil ||
+		strings.Contains(all, marker) {
 		t.Errorf("the secret is in %s (%v)", all, err)
 	}
 }

@@ -149,7 +149,7 @@ func askForPullSecret(q *Question) {
 	}
 	q.set = func(s *spec.Spec, value string) *spec.Problem {
 		if value == pastedJSON {
-			return &spec.Problem{Message: "that is the secret itself, so it was discarded", Fix: "save it in a file, and enter the file's path"}
+			return problem("that is the secret itself, so it was discarded", "save it in a file, and enter the file's path")
 		}
 		q.in(s).SetSecret(file(value))
 		return nil

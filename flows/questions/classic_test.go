@@ -42,7 +42,8 @@ func parseAnswers(words string) answers {
 }
 
 func withSets(o *awsCatalog) {
-	o.RoleSets = []catalog.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "old", Path: "/team/", Version: "4.9"}}
+	o.RoleSets = []catalog.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"},
+		{Prefix: "old", Path: "/team/", Version: "4.9"}}
 }
 
 func inGovCloud(o *awsCatalog) {
@@ -66,12 +67,16 @@ func TestWhatEachProductAsks(t *testing.T) {
 		product               spec.Product
 		pages                 int
 	}{
-		{"", "aws.billingAccount aws.fips aws.etcdKMSKeyARN aws.kmsKeyARN network.proxy.http", "aws.ccs ingress[0].routeSelector accountRoleSet", spec.ROSAHCP, 7},
+		{"", "aws.billingAccount aws.fips aws.etcdKMSKeyARN aws.kmsKeyARN network.proxy.http",
+			"aws.ccs ingress[0].routeSelector accountRoleSet", spec.ROSAHCP, 7},
 		{classic + "api.visibility=Private", "roles.oidc.type ingress[0].routeSelector aws.kmsKeyARN",
 			"aws.billingAccount aws.etcdKMSKeyARN aws.privateLink ingress[0].replicas ingress[0].namespaceSelector", spec.ROSAClassic, 7},
-		{osd + "api.visibility=Private tags=a=b aws.kmsKeyARN=x network.proxy.http=x " + onePair, "zoneCount network.cidr aws.fips administrator",
-			"tags networkLayout vpc aws.kmsKeyARN network.proxy.http network.proxy.trustBundleFile aws.privateLink roles.accountPrefix", spec.OSD, 5},
-		{osdCCS, "tags networkLayout aws.kmsKeyARN network.proxy.https", "zoneCount aws.privateLink aws.billingAccount roles.oidc.type", spec.OSD, 5},
+		{osd + "api.visibility=Private tags=a=b aws.kmsKeyARN=x network.proxy.http=x " + onePair,
+			"zoneCount network.cidr aws.fips administrator",
+			"tags networkLayout vpc aws.kmsKeyARN network.proxy.http network.proxy.trustBundleFile aws.privateLink roles.accountPrefix",
+			spec.OSD, 5},
+		{osdCCS, "tags networkLayout aws.kmsKeyARN network.proxy.https",
+			"zoneCount aws.privateLink aws.billingAccount roles.oidc.type", spec.OSD, 5},
 		{osdCCS + "api.visibility=Private", "aws.privateLink", "", spec.OSD, 5},
 	} {
 		t.Run(tc.given, func(t *testing.T) {
@@ -149,7 +154,8 @@ func TestAProblemOnAWSGoesToItsQuestion(t *testing.T) {
 		{whole + github + "organizations=org,org/team", "identityProvider.github.organizations", "exactly one of"},
 		{whole + github + "clientSecret.env=f00dcafe", "identityProvider.github.clientSecret.env", "not the name of a variable"},
 		{whole + github + "clientSecretSource=typed", "identityProvider.github.clientSecret", "is missing"},
-		{whole + github + "clientSecretSource=typed administrator=true", "identityProvider.github.clientSecret", "drafts do not store secrets"},
+		{whole + github + "clientSecretSource=typed administrator=true",
+			"identityProvider.github.clientSecret", "drafts do not store secrets"},
 	} {
 		t.Run(tc.want, func(t *testing.T) {
 			iv := onAWS(t, tc.given, withSets)
@@ -177,18 +183,21 @@ func TestTheNotes(t *testing.T) {
 		{classic + "accountRoleSet=/ManagedOpenShift", "roles.accountPrefix", "6 roles will be created"},
 		{"roles.accountPrefix=ManagedOpenShift", "roles.accountPrefix", "ManagedOpenShift-HCP-ROSA-Worker-Role (existing)"},
 		{classic + "roles.accountPrefix=old", "roles.accountPrefix", "has the IAM path /team/"},
-		{classic + "accountRoleSet=/team/old", "roles.accountPrefix", "too old for OpenShift 4.20. To fix it, run: rosa upgrade account-roles"},
+		{classic + "accountRoleSet=/team/old", "roles.accountPrefix",
+			"too old for OpenShift 4.20. To fix it, run: rosa upgrade account-roles"},
 		{classic + noPublic + "api.visibility=Public", "api.visibility", "A public API needs a public subnet in each zone. You chose none"},
 		{classic + onePair + "api.visibility=Private", "api.visibility", "remove the public subnets"},
 		{osdCCS + noPublic + "aws.privateLink=false", "api.visibility", "even a private API needs a public subnet"},
-		{osd + "ingressProfiles=2 ingress[1].name=edge", "api.visibility", "To apply additional profiles once the cluster is up, run: shiftwiz resume demo --kubeconfig"},
+		{osd + "ingressProfiles=2 ingress[1].name=edge", "api.visibility",
+			"additional profiles once the cluster is up, run: shiftwiz resume demo --kubeconfig"},
 	} {
 		if got := notesAt(onAWS(t, tc.given, withSets), questions.Key(tc.key)); !strings.Contains(got, tc.want) {
 			t.Errorf("%s: no %q in %s", tc.given, tc.want, got)
 		}
 	}
 	quiet := onAWS(t, classic+"version=4.9.59 accountRoleSet=/team/old ingress[0].routeSelector=a!=b", withSets)
-	if got := notesAt(quiet, "accountRoleSet") + notesAt(quiet, "api.visibility"); strings.Contains(got, "too old") || strings.Contains(got, "kubeconfig") {
+	if got := notesAt(quiet, "accountRoleSet") + notesAt(quiet, "api.visibility"); strings.Contains(got, "too old") ||
+		strings.Contains(got, "kubeconfig") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -28,7 +28,7 @@ type overrides map[string]func(*Question)
 func allOverrides() overrides {
 	all := overrides{}
 	for _, feature := range []overrides{
-		productOverrides(), clusterOverrides(), roleOverrides(), networkOverrides(), proxyOverrides(), azureOverrides(),
+		productOverrides(), clusterOverrides(), roleOverrides(), vpcOverrides(), proxyOverrides(), azureOverrides(),
 		vnetOverrides(), ingressOverrides(), dnsZoneOverrides(), poolOverrides(), accessOverrides(),
 	} {
 		maps.Copy(all, feature)
@@ -78,7 +78,7 @@ func (p *Page) ask(fields []*spec.Field, e *entry) {
 	}
 }
 
-// expand adds a derived question, or the questions that stand for it, along with those that its override added.
+// expand adds a derived question, or the questions that replace it, along with those that its override added.
 func (p *Page) expand(q *Question) {
 	p.add(q, q.before...)
 	switch {
@@ -139,8 +139,8 @@ func deriveInput(q *Question, ask spec.Ask, usual string) {
 	case t == reflect.TypeFor[spec.Path]():
 		askForCertificates(q)
 	case t.Kind() == reflect.Bool || t == reflect.TypeFor[*bool]():
-		q.Kind, q.options = One, described(ask, Option{Value: off, Label: "Off", Summary: "off"}, Option{Value: on, Label: "On", Summary: "on"})
-		if usual != on {
+		q.options = described(ask, Option{Value: off, Label: "Off", Summary: "off"}, Option{Value: on, Label: "On", Summary: "on"})
+		if q.Kind = One; usual != on {
 			// A switch that stays off is omitted from the spec.
 			q.was = cmp.Or(q.was, off)
 		}
@@ -180,7 +180,9 @@ func summaryOf(ask spec.Ask) string {
 func described(ask spec.Ask, options ...Option) func(*Interview) []Option {
 	for _, declared := range ask.Options {
 		if at := slices.IndexFunc(options, func(o Option) bool { return o.Value == declared.Value }); at >= 0 {
-			declared.Label, declared.Summary = cmp.Or(declared.Label, options[at].Label), cmp.Or(declared.Summary, options[at].Summary)
+			if declared.Label == "" {
+				declared.Label, declared.Summary = options[at].Label, cmp.Or(declared.Summary, options[at].Summary)
+			}
 			options[at] = declared
 		}
 	}

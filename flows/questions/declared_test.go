@@ -162,3 +162,38 @@ func TestTheDefaultPromptsOfAnEdit(t *testing.T) {
 		}
 	}
 }
+
+// redeclare turns a key into a plain, advanced and mutable one with no default, as a new declaration would be.
+func redeclare(t *testing.T, path string) {
+	t.Helper()
+	f := spec.FieldAt(path)
+	original := *f
+	t.Cleanup(func() { *f = original })
+	f.Default, f.Sticky, f.Mutable, f.Ask = "", false, f.On, spec.Ask{Page: spec.PageCluster, Advanced: true}
+}
+
+func TestADeclarationIsAllThatAPlainKeyNeeds(t *testing.T) {
+	for path, tc := range map[string]struct{ answer, brief string }{
+		"aws.metadataTokens": {"Optional", "IMDSv2 Optional"},
+		"network.hostPrefix": {"24", "host prefix 24"},
+	} {
+		t.Run(path, func(t *testing.T) {
+			redeclare(t, path)
+			for _, iv := range []*questions.Interview{interview(t, nil, nil), editing(t, questionstest.Stored(imported)).Interview} {
+				q := iv.Find(questions.Key(path))
+				written := func() string { return new(iv.Spec()).At(path).Text() }
+				if q.Answer(q.Value()); written() != "" || !q.Hidden() || len(iv.Problems()) > 0 {
+					t.Errorf("accepting the default writes %q, with %v", written(), iv.Problems())
+				}
+				if q.Answer(tc.answer); written() != tc.answer || q.Brief() != tc.brief || q.Hidden() || q.Hint() == "" {
+					t.Errorf("the answer writes %q, and reads %q", written(), q.Brief())
+				}
+			}
+			stored := questionstest.Stored(imported)
+			_ = stored.Typed.At(path).SetText(tc.answer)
+			if e := editing(t, stored); e.Value(questions.Key(path)) != tc.answer || e.Edited() || !e.Find(questions.Key(path)).Hidden() {
+				t.Errorf("an edit starts from %q", e.Value(questions.Key(path)))
+			}
+		})
+	}
+}

@@ -32,7 +32,8 @@ roles:
     operatorPrefix: old
 `
 	vnet        = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/rg/providers/Microsoft.Network/virtualNetworks/vnet"
-	importedARO = inAzure + "tags: {owners: 'ann, bob=b'}\nazure: {controlPlaneSubnet: " + vnet + "/subnets/aa, workerSubnet: " + vnet + "/subnets/bb}"
+	importedARO = inAzure + "tags: {owners: 'ann, bob=b'}\n" +
+		"azure: {controlPlaneSubnet: " + vnet + "/subnets/aa, workerSubnet: " + vnet + "/subnets/bb}"
 )
 
 // editor answers an edit by the labels that a person reads.
@@ -137,7 +138,8 @@ func TestAnEditThatAcceptsEveryAnswerReturnsTheStoredSpec(t *testing.T) {
 				}
 			}
 			got, err := e.SpecWithSecrets(nil)
-			if want := questionstest.Stored(text).Typed; err != nil || !reflect.DeepEqual(got, want) || e.Edited() || len(e.Problems()) > 0 {
+			if want := questionstest.Stored(text).Typed; err != nil || !reflect.DeepEqual(got, want) ||
+				e.Edited() || len(e.Problems()) > 0 {
 				t.Errorf("got %s, %v, %v\nwant %s", encoded(t, got), err, e.Problems(), encoded(t, want))
 			}
 			if e.load().fetched > 2 {
@@ -162,28 +164,43 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 			"roles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}"}},
 		"a boundary is removed": {spec: onAWSIn + "product: rosa-classic\nroles: {permissionsBoundary: 'arn:aws:iam::aws:policy/b'}\n",
 			answer: func(e *editor) { e.set("Permissions boundary", "None") }, want: []string{"'arn:aws:iam::aws:policy/b'", "None"}},
-		"a range":              {answer: func(e *editor) { e.change("gpu", "Maximum workers", "8") }, want: []string{"maxReplicas: 4", "maxReplicas: 8"}},
-		"a range to a count":   {answer: func(e *editor) { e.change("gpu", "Scaling", "fixed") }, want: []string{"minReplicas: 1, maxReplicas: 4", "replicas: 1"}},
-		"a count to a range":   {answer: func(e *editor) { e.change("main", "Scaling", "autoscaling") }, want: []string{"{name: main}", "{name: main, minReplicas: 2, maxReplicas: 4}"}},
-		"labels and taints":    {answer: func(e *editor) { e.change("gpu", "Labels", "", "Taints", "gpu=true:NoSchedule,,a:NoExecute") }, want: []string{"labels: {tier: gpu}, taints: [", "taints: [", `NoSchedule"`, `NoSchedule", "a:NoExecute"`}},
-		"a pool is removed":    {answer: func(e *editor) { e.remove("gpu"); e.change("spare", "Workers", "5") }, want: []string{"  - {name: gpu", "# ", "replicas: 0", "replicas: 5"}},
-		"a pool is added":      {answer: func(e *editor) { e.add("Pools", "Name", "new", "Machine type", "c5.2xlarge", "Disk in GiB", "100") }, want: []string{"identityProviders:", "  - {name: new, machineType: c5.2xlarge, replicas: 2, diskGiB: 100}\nidentityProviders:"}},
-		"beside implied pools": {spec: onAWSIn + "product: osd\n", answer: func(e *editor) { e.add("Pools", "Name", "new") }, want: []string{"osd\n", "osd\npools: [{name: workers}, {name: new, replicas: 2}]"}},
-		"a profile's setting":  {answer: func(e *editor) { e.change("internal", "Replicas", "") }, want: []string{", replicas: 3", ""}},
-		"the implied default":  {answer: func(e *editor) { e.change("default", "Visibility", "Private") }, want: []string{"pools:", "  - {name: default, visibility: Private}\npools:"}},
-		"a profile is removed": {answer: func(e *editor) { e.remove("internal"); e.remove("default") }, want: []string{"  - {name: internal", "  - {name: default} # "}},
+		"a range": {answer: func(e *editor) { e.change("gpu", "Maximum workers", "8") },
+			want: []string{"maxReplicas: 4", "maxReplicas: 8"}},
+		"a range to a count": {answer: func(e *editor) { e.change("gpu", "Scaling", "fixed") },
+			want: []string{"minReplicas: 1, maxReplicas: 4", "replicas: 1"}},
+		"a count to a range": {answer: func(e *editor) { e.change("main", "Scaling", "autoscaling") },
+			want: []string{"{name: main}", "{name: main, minReplicas: 2, maxReplicas: 4}"}},
+		"labels and taints": {answer: func(e *editor) { e.change("gpu", "Labels", "", "Taints", "gpu=true:NoSchedule,,a:NoExecute") },
+			want: []string{"labels: {tier: gpu}, taints: [", "taints: [", `NoSchedule"`, `NoSchedule", "a:NoExecute"`}},
+		"a pool is removed": {answer: func(e *editor) { e.remove("gpu"); e.change("spare", "Workers", "5") },
+			want: []string{"  - {name: gpu", "# ", "replicas: 0", "replicas: 5"}},
+		"a pool is added": {answer: func(e *editor) {
+			e.add("Pools", "Name", "new", "Machine type", "c5.2xlarge", "Disk in GiB",
+				"100")
+		}, want: []string{"identityProviders:", "  - {name: new, machineType: c5.2xlarge, replicas: 2, diskGiB: 100}\nidentityProviders:"}},
+		"beside implied pools": {spec: onAWSIn + "product: osd\n", answer: func(e *editor) { e.add("Pools", "Name", "new") },
+			want: []string{"osd\n", "osd\npools: [{name: workers}, {name: new, replicas: 2}]"}},
+		"a profile's setting": {answer: func(e *editor) { e.change("internal", "Replicas", "") }, want: []string{", replicas: 3", ""}},
+		"the implied default": {answer: func(e *editor) { e.change("default", "Visibility", "Private") },
+			want: []string{"pools:", "  - {name: default, visibility: Private}\npools:"}},
+		"a profile is removed": {answer: func(e *editor) { e.remove("internal"); e.remove("default") },
+			want: []string{"  - {name: internal", "  - {name: default} # "}},
 		"users keep their passwords": {answer: func(e *editor) { e.change("staff", "Users", "ci, eve") },
 			want: []string{"{name: admin}, ", "", "CI_PASSWORD}}", "CI_PASSWORD}}, {name: eve}"}},
-		"a secret's place":      {answer: func(e *editor) { e.change("hub", "Secret from", "env", "Variable", "HUB") }, want: []string{"{file: /etc/pay/hub}", "{env: HUB}"}},
+		"a secret's place": {answer: func(e *editor) { e.change("hub", "Secret from", "env", "Variable", "HUB") },
+			want: []string{"{file: /etc/pay/hub}", "{env: HUB}"}},
 		"a provider is removed": {answer: func(e *editor) { e.remove("hub") }, want: []string{"  - {name: hub", "# "}},
 		"a member with commas": {answer: func(e *editor) { e.set("Dedicated admins", "eve,cn=ops,dc=example", "Cluster admins", "") },
 			want: []string{"cluster-admins: [admin], ", "", `["cn=ops,dc=example", ci]`, `[eve, "cn=ops,dc=example"]`}},
 		"a proxy keeps its login": {answer: func(e *editor) { e.set("HTTP proxy", "http://other:80", "No proxy for", "") },
 			want: []string{"proxy.example.org:3128", "other:80", "noProxy: [.example.org], ", ""}},
 		"a proxy loses its login": {answer: func(e *editor) { e.set("HTTP proxy user", "") }, want: []string{"b%40b:hunter2@", ""}},
-		"the proxy is removed":    {answer: func(e *editor) { e.set("HTTP proxy", "", "No proxy for", "", "Trust bundle", "") }, want: []string{"network:\n  proxy", "# "}},
-		"an imported cluster": {spec: imported, answer: func(e *editor) { e.remove("green"); e.remove("blue"); e.add("Identity providers") },
-			want: []string{", {name: green, replicas: 1, securityGroups: [sg-00000001]}]", "]\nidentityProviders: [{name: htpasswd, htpasswd: {users: [{name: admin}]}}]"}},
+		"the proxy is removed": {answer: func(e *editor) { e.set("HTTP proxy", "", "No proxy for", "", "Trust bundle", "") },
+			want: []string{"network:\n  proxy", "# "}},
+		"an imported cluster": {spec: imported,
+			answer: func(e *editor) { e.remove("green"); e.remove("blue"); e.add("Identity providers") },
+			want: []string{", {name: green, replicas: 1, securityGroups: [sg-00000001]}]",
+				"]\nidentityProviders: [{name: htpasswd, htpasswd: {users: [{name: admin}]}}]"}},
 		"a provider's settings": {answer: func(e *editor) { e.change("hub", "Client id", "new", "Who may log in", "org/team") },
 			want: []string{"clientID: abc", "clientID: new", "organizations: [example]", "teams: [org/team]"}},
 		"a DNS zone is added": {spec: inAzure, answer: func(e *editor) { e.set("DNS zone", "example.org", "Zone's group", "rg") },
@@ -192,7 +209,8 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 			want: []string{"dnsZone: {name: example.org, resourceGroup: rg}, ", ""}},
 		"a service principal's secret": {spec: fullSpec(spec.ARO.Offering()), answer: func(e *editor) { e.set("Secret from", "env") },
 			want: []string{"{env: S}", "{env: ARO_CLIENT_SECRET}"}},
-		"a tag with a comma": {spec: importedARO, answer: func(e *editor) { e.set("Tags", "owners=ann, bob=b, env=prod") }, want: []string{"tags: {", "tags: {env: prod, "}},
+		"a tag with a comma": {spec: importedARO, answer: func(e *editor) { e.set("Tags", "owners=ann, bob=b, env=prod") },
+			want: []string{"tags: {", "tags: {env: prod, "}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if tc.spec == "" {

@@ -101,8 +101,8 @@ func (ed *Editor) append(origin int, name string) *Page {
 	list := ed.question
 	e := &entry{editor: ed, key: Key(withIndex(list.path+"[]", ed.added)), origin: origin, name: name}
 	e.index = func() int { return slices.Index(ed.entries, e) }
-	e.page = &Page{ID: list.Page.ID, Name: list.Page.Name, Title: ed.title, iv: list.iv, product: list.Page.product, prominent: ed.prominent}
-	e.page.when = func(*Interview) bool { return e.index() >= 0 }
+	e.page = &Page{ID: list.Page.ID, Name: list.Page.Name, Title: ed.title, iv: list.iv, product: list.Page.product}
+	e.page.prominent, e.page.when = ed.prominent, func(*Interview) bool { return e.index() >= 0 }
 	if ed.notes != nil {
 		e.page.notes = func(*Interview) []Note { return ed.notes(e) }
 	}
@@ -197,10 +197,11 @@ func (ed *Editor) Entries() []Entry {
 	details, names := ed.details(w.spec), ed.question.in(&w.spec).Items()
 	all := make([]Entry, len(ed.entries))
 	for i, e := range ed.entries {
-		item := Entry{Name: printable(names[i]), Noun: ed.noun, Trait: printable(ed.trait(w.spec, i)), Page: e.page, Removable: ed.removable(e)}
-		item.Details = details[withIndex(ed.question.path+"[]", i)]
-		item.Brief = strings.TrimSuffix(fmt.Sprintf("%s %s %s: %s", item.Trait, item.Title(), ed.noun, strings.Join(item.Details, ", ")), ": ")
-		if item.Details == nil && ed.noDetails != "" {
+		item := Entry{Name: printable(names[i]), Noun: ed.noun, Page: e.page, Removable: ed.removable(e)}
+		item.Trait, item.Details = printable(ed.trait(w.spec, i)), details[withIndex(ed.question.path+"[]", i)]
+		if item.Brief = item.Trait + " " + item.Title() + " " + ed.noun; item.Details != nil {
+			item.Brief += ": " + strings.Join(item.Details, ", ")
+		} else if ed.noDetails != "" {
 			item.Details = []string{ed.noDetails}
 		}
 		if ed.question.exists && !e.exists() {
@@ -213,17 +214,22 @@ func (ed *Editor) Entries() []Entry {
 	return all
 }
 
-// details summarizes the keys that the items set, by each item's path.
+// details summarizes the keys that the items set, in the order of their questions, by each item's path.
 func (ed *Editor) details(s spec.Spec) map[string][]string {
-	details := map[string][]string{}
+	values := map[*spec.Field][]spec.Value{}
 	s.Walk(func(v spec.Value) bool {
-		item, key, inItem := strings.Cut(v.Path, ".")
-		ask, isSecret := v.Field.AskOn(ed.question.Page.product), v.Field.Type() == reflect.TypeFor[spec.Secret]()
-		if inItem && ask.Page != "" && v.IsSet() && !isSecret && key != "name" && !slices.Contains(ed.traitKeys, key) {
-			details[item] = append(details[item], fmt.Sprintf(summaryOf(ask), printable(v.Text())))
-		}
+		values[v.Field] = append(values[v.Field], v)
 		return true
 	})
+	details, product := map[string][]string{}, ed.question.Page.product
+	for _, f := range askable(product, ed.question.field) {
+		for _, v := range filter(values[f], spec.Value.IsSet) {
+			item, key, _ := strings.Cut(v.Path, ".")
+			if key != "name" && !slices.Contains(ed.traitKeys, key) && f.Type() != reflect.TypeFor[spec.Secret]() {
+				details[item] = append(details[item], fmt.Sprintf(summaryOf(f.AskOn(product)), printable(v.Text())))
+			}
+		}
+	}
 	return details
 }
 

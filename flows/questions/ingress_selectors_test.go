@@ -38,7 +38,8 @@ func storedARO(profiles ...spec.Ingress) questions.Stored {
 }
 
 func TestAnEditProposesSelectorsOnlyForTheProfilesThatItAdds(t *testing.T) {
-	e := editing(t, storedARO(spec.Ingress{Name: "default"}, spec.Ingress{Name: "old", Domain: "old.example.org", RouteSelector: "type=old"}))
+	e := editing(t, storedARO(spec.Ingress{Name: "default"},
+		spec.Ingress{Name: "old", Domain: "old.example.org", RouteSelector: "type=old"}))
 	if e.Edited() {
 		t.Errorf("opening it changed the spec to %+v", e.Spec())
 	}

@@ -185,7 +185,8 @@ func (iv *Interview) refresh() {
 		isOffered := func(value string) bool { return offered(options, value) }
 		if kept := filter(values, isOffered); len(kept) < len(values) {
 			iv.put(q.Key, strings.Join(kept, ","))
-			iv.resets[q.Key] = "removed, because it is no longer offered: " + strings.Join(each(slices.DeleteFunc(values, isOffered), shortID), ", ")
+			gone := each(slices.DeleteFunc(values, isOffered), shortID)
+			iv.resets[q.Key] = "removed, because it is no longer offered: " + strings.Join(gone, ", ")
 			iv.clearCache()
 		}
 	}

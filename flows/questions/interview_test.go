@@ -58,9 +58,13 @@ func TestWhatIsAsked(t *testing.T) {
 	}{
 		{name: "a plain cluster", asked: []questions.Key{"version", "pools[0].replicas"},
 			skipped: []questions.Key{"aws.billingAccount", "roleSource", "vpc", "pools[0].securityGroups", "pools[0].minReplicas"}},
-		{name: "roles alone", given: answers{"kind": "RoleConfig"}, catalog: withRoleConfig, asked: []questions.Key{"roles.oidc.type", "tags"},
+		{name: "roles alone", given: answers{"kind": "RoleConfig"}, catalog: withRoleConfig,
+			asked:   []questions.Key{"roles.oidc.type", "tags"},
 			skipped: []questions.Key{"roleSource", "domain", "networkLayout", "api.visibility", "scaling"}},
-		{name: "several billing accounts", catalog: func(c *awsCatalog) { c.BillingList = questionstest.Choices("111111111111", "222222222222") },
+		{name: "several billing accounts", catalog: func(c *awsCatalog) {
+			c.BillingList = questionstest.Choices("111111111111",
+				"222222222222")
+		},
 			asked: []questions.Key{"aws.billingAccount"}},
 		{name: "optional lists that fail block nothing", asked: []questions.Key{"aws.billingAccount", "roleSource"},
 			catalog: func(c *awsCatalog) {
@@ -164,7 +168,8 @@ func TestPreflightPathsFindTheirQuestion(t *testing.T) {
 
 func TestAnswersBecomeASpec(t *testing.T) {
 	got := interview(t, inVPC("subnet-0a000001,subnet-0b000001", "name", "pay", "tags", "team = a:b, env=1", "deleteProtection", "true",
-		"ingress[0].visibility", "Private", "scaling", "autoscaling", "pools[0].replicas", "9", "pools[0].securityGroups", "sg-00000001"), nil).Spec()
+		"ingress[0].visibility", "Private", "scaling", "autoscaling", "pools[0].replicas", "9", "pools[0].securityGroups", "sg-00000001"),
+		nil).Spec()
 	want := spec.Spec{
 		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Product: spec.ROSAHCP, Name: "pay", Region: "us-east-2", Version: "4.20.3",
 		Tags: map[string]string{"team": "a:b", "env": "1"}, DeleteProtection: new(true),
@@ -174,7 +179,8 @@ func TestAnswersBecomeASpec(t *testing.T) {
 			CIDR: "10.20.0.0/16", PodCIDR: "10.128.0.0/14", ServiceCIDR: "172.30.0.0/16", HostPrefix: new(23),
 			Subnets: []string{"subnet-0a000001", "subnet-0b000001"},
 		},
-		Pools: []spec.Pool{{Name: "workers", MachineType: "m5.xlarge", MinReplicas: new(2), MaxReplicas: new(4), SecurityGroups: []string{"sg-00000001"}}},
+		Pools: []spec.Pool{{Name: "workers", MachineType: "m5.xlarge", MinReplicas: new(2),
+			MaxReplicas: new(4), SecurityGroups: []string{"sg-00000001"}}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
@@ -208,7 +214,8 @@ func TestAChoiceIsKeptIfItsListFails(t *testing.T) {
 
 func TestIngressSaysWhichChoiceNeedsAPublicSubnet(t *testing.T) {
 	for want, given := range map[string]answers{
-		"A public API needs a public subnet. You chose none":     inVPC(threePrivate, "api.visibility", "Public", "ingress[0].visibility", "Private"),
+		"A public API needs a public subnet. You chose none": inVPC(threePrivate,
+			"api.visibility", "Public", "ingress[0].visibility", "Private"),
 		"A public ingress needs a public subnet. You chose none": inVPC(threePrivate, "ingress[0].visibility", "Public"),
 		"A fully private cluster cannot have a public subnet":    inVPC("subnet-0a000001,subnet-0b000001", "api.visibility", "Private"),
 	} {

@@ -16,8 +16,10 @@ func offline(given answers) *questions.Interview {
 
 func TestOfflineTheDefaultsAreValidAndNoListIsRead(t *testing.T) {
 	for _, given := range []answers{
-		{}, {"kind": "RoleConfig"}, {"kind": "rosa-classic"}, {"kind": "rosa-classic RoleConfig"}, {"kind": "osd"}, {"kind": "osd", "aws.ccs": "true"},
-		{"kind": "aro"}, {"kind": "aro", "azure.cloud": string(spec.AzureUSGovernment)}, {"kind": "rosa-classic", "region": "us-gov-west-1"},
+		{}, {"kind": "RoleConfig"}, {"kind": "rosa-classic"}, {"kind": "rosa-classic RoleConfig"},
+		{"kind": "osd"}, {"kind": "osd", "aws.ccs": "true"},
+		{"kind": "aro"}, {"kind": "aro", "azure.cloud": string(spec.AzureUSGovernment)},
+		{"kind": "rosa-classic", "region": "us-gov-west-1"},
 		{"kind": "aro", "principalSource": "existing", "azure.servicePrincipal.clientID": questionstest.Subscription},
 		{"identityProvider": "google", "identityProvider.google.clientID": "id", "identityProvider.google.hostedDomain": "example.org"},
 		{"network.proxy.http": "http://proxy.example.org:3128", "network.proxy.http.user": "me", "networkLayout": "existing",
@@ -66,7 +68,8 @@ func TestAChangeOfModeKeepsTheAnswers(t *testing.T) {
 	iv := interview(t, inVPC("subnet-0a000001, subnet-0b000001", "version", "4.19.9"), nil)
 	iv.SetOffline(true)
 	iv.Find("network.zones").Answer("us-east-2a")
-	if s := iv.Spec(); len(iv.Problems()) > 0 || s.Version != "4.19.9" || !slices.Equal(s.Network.Subnets, []string{"subnet-0a000001", "subnet-0b000001"}) {
+	if s := iv.Spec(); len(iv.Problems()) > 0 || s.Version != "4.19.9" ||
+		!slices.Equal(s.Network.Subnets, []string{"subnet-0a000001", "subnet-0b000001"}) {
 		t.Errorf("%+v has %v", s, iv.Problems())
 	}
 
@@ -91,7 +94,8 @@ func TestOnlyAPrefixThatWasGivenIsStated(t *testing.T) {
 	} {
 		iv := offline(tc.given)
 		s := iv.Stated()
-		if s.Roles.AccountPrefix != tc.account || s.Roles.OperatorPrefix != tc.operator || !reflect.DeepEqual(s.WithDefaults(), iv.Spec().WithDefaults()) {
+		if s.Roles.AccountPrefix != tc.account || s.Roles.OperatorPrefix != tc.operator ||
+			!reflect.DeepEqual(s.WithDefaults(), iv.Spec().WithDefaults()) {
 			t.Errorf("%v states %+v", tc.given, s.Roles)
 		}
 	}

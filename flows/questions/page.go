@@ -62,23 +62,23 @@ func (p *Page) applies() bool { return p.ofProduct() && (p.when == nil || p.when
 
 // creationPages returns the pages of all products, so that a change of product keeps the answers and their questions.
 func creationPages(iv *Interview) (all []*Page) {
-	const shared spec.Cloud = ""
+	const aws, azure, shared = spec.CloudAWS, spec.CloudAzure, spec.Cloud("")
 	for _, layout := range []struct {
 		cloud spec.Cloud
 		Page
 	}{
 		{shared, Page{ID: spec.PageProduct, Name: "Product", Title: "What do you want to create?"}},
-		{spec.CloudAWS, Page{ID: spec.PageCluster, Name: "Cluster", Title: "Name and region", notes: clusterNotes}},
-		{spec.CloudAWS, Page{ID: spec.PagePrefixes, Name: "Prefixes", Title: "IAM role prefixes", notes: roleNotes, list: spec.ListOperators}},
-		{spec.CloudAWS, Page{ID: spec.PageOIDC, Name: "OIDC", Title: "Who hosts the OIDC issuer?", when: createsRoles}},
-		{spec.CloudAWS, Page{ID: spec.PageNetwork, Name: "Network", Title: "VPC and zones", notes: subnetNotes}},
-		{spec.CloudAzure, Page{ID: spec.PageCluster, Name: "Cluster", Title: "Name, subscription and region"}},
-		{spec.CloudAzure, Page{ID: spec.PageGroup, Name: "Group", Title: "Resource group and domain", notes: groupNotes}},
-		{spec.CloudAzure, Page{ID: spec.PageNetwork, Name: "Network", Title: "Virtual network", notes: vnetNotes}},
+		{aws, Page{ID: spec.PageCluster, Name: "Cluster", Title: "Name and region", notes: clusterNotes}},
+		{aws, Page{ID: spec.PagePrefixes, Name: "Prefixes", Title: "IAM role prefixes", notes: roleNotes, list: spec.ListOperators}},
+		{aws, Page{ID: spec.PageOIDC, Name: "OIDC", Title: "Who hosts the OIDC issuer?", when: createsRoles}},
+		{aws, Page{ID: spec.PageNetwork, Name: "Network", Title: "VPC and zones", notes: subnetNotes}},
+		{azure, Page{ID: spec.PageCluster, Name: "Cluster", Title: "Name, subscription and region"}},
+		{azure, Page{ID: spec.PageGroup, Name: "Group", Title: "Resource group and domain", notes: groupNotes}},
+		{azure, Page{ID: spec.PageNetwork, Name: "Network", Title: "Virtual network", notes: vnetNotes}},
 		{shared, Page{ID: spec.PageIngress, Name: "Ingress", Title: "API and ingress profiles", notes: ingressNotes}},
-		{spec.CloudAWS, Page{ID: spec.PageWorkers, Name: "Workers", Title: "Worker nodes and access", notes: accessNotes}},
-		{spec.CloudAzure, Page{ID: spec.PageMachines, Name: "Machines", Title: "Control plane and workers", notes: coreNotes}},
-		{spec.CloudAzure, Page{ID: spec.PageIdentity, Name: "Identity", Title: "Service principal and pull secret"}},
+		{aws, Page{ID: spec.PageWorkers, Name: "Workers", Title: "Worker nodes and access", notes: accessNotes}},
+		{azure, Page{ID: spec.PageMachines, Name: "Machines", Title: "Control plane and workers", notes: coreNotes}},
+		{azure, Page{ID: spec.PageIdentity, Name: "Identity", Title: "Service principal and pull secret"}},
 	} {
 		for _, offering := range append(spec.AllOfferings(), spec.Offering{Cloud: shared}) {
 			if p := layout.Page; offering.Cloud == layout.cloud {
@@ -111,7 +111,9 @@ func editPages(iv *Interview) []*Page {
 		{[]string{"pools"}, Page{ID: spec.PageWorkers, Name: "Workers", Title: "Worker pools"}},
 		{[]string{"ingress"}, Page{ID: spec.PageIngress, Name: "Ingress", Title: "Ingress profiles", notes: editedIngressNotes}},
 		{[]string{"identityProviders", "groups"}, Page{ID: "access", Name: "Access", Title: "Who can log in", notes: unlistedAccessNotes}},
-		{[]string{"network"}, Page{ID: spec.PageNetwork, Name: "Network", Title: "Proxy and trust bundle", prominent: under("network.proxy")}},
+		{[]string{"network"}, Page{
+			ID: spec.PageNetwork, Name: "Network", Title: "Proxy and trust bundle", prominent: under("network.proxy"),
+		}},
 	} {
 		p, inSection := &layout.Page, under(layout.sections...)
 		if p.iv, p.product = iv, product; p.prominent == nil {

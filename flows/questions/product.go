@@ -23,17 +23,19 @@ type productChoice struct {
 
 var productChoices = []productChoice{
 	{spec.ROSAHCP, spec.KindCluster, "Cluster", "ROSA HCP cluster", "On AWS, with its roles, OIDC and network"},
-	{spec.ROSAHCP, spec.KindRoleConfig, "RoleConfig", "Roles and OIDC alone", "On AWS, for a ROSA HCP cluster to use later"},
+	{spec.ROSAHCP, spec.KindRoleConfig, "RoleConfig", "Roles and OIDC alone", "On AWS, for a later ROSA HCP cluster"},
 	{spec.ARO, spec.KindCluster, "aro", "ARO cluster", "On Azure, with its network and service principal"},
 	{spec.ROSAClassic, spec.KindCluster, "rosa-classic", "ROSA classic cluster", "On AWS, with its control plane in your account"},
-	{spec.ROSAClassic, spec.KindRoleConfig, "rosa-classic RoleConfig", "Classic roles and OIDC", "On AWS, for a ROSA classic cluster to use later"},
+	{spec.ROSAClassic, spec.KindRoleConfig, "rosa-classic RoleConfig", "Classic roles and OIDC", "On AWS, for a later classic cluster"},
 	{spec.OSD, spec.KindCluster, "osd", "OpenShift Dedicated", "OSD, in Red Hat's AWS account or your own"},
 }
+
+func (c productChoice) option() Option { return Option{Value: c.value, Label: c.label, Note: c.note} }
 
 func productOverrides() overrides {
 	return overrides{"product": func(q *Question) {
 		q.Key, q.otherPaths, q.set = productKey, []string{"kind"}, nil
-		q.options = fixed(each(productChoices, func(c productChoice) Option { return Option{Value: c.value, Label: c.label, Note: c.note} })...)
+		q.options = fixed(each(productChoices, productChoice.option)...)
 	}}
 }
 
@@ -43,7 +45,8 @@ func header(iv *Interview) spec.Spec {
 	if editing(iv) {
 		return iv.run.current
 	}
-	choice := productChoices[max(0, slices.IndexFunc(productChoices, func(c productChoice) bool { return c.value == iv.typed(productKey) }))]
+	at := slices.IndexFunc(productChoices, func(c productChoice) bool { return c.value == iv.typed(productKey) })
+	choice := productChoices[max(0, at)]
 	ownAccount := choice.product.Offering().Subscription && iv.typed(ccs) == on
 	return spec.Spec{Product: choice.product, Kind: choice.kind, AWS: spec.AWS{CCS: &ownAccount}}
 }

@@ -48,7 +48,7 @@ func askForProxy(q *Question) {
 	q.hint = "Such as http://proxy.example.org:3128. The port is masked until you move on, because it could be a password."
 	q.set = func(_ *spec.Spec, value string) *spec.Problem {
 		if strings.HasSuffix(value, ":") {
-			return &spec.Problem{Message: "has no port after its colon", Fix: "add the port; the password has its own question"}
+			return problem("has no port after its colon", "add the port; the password has its own question")
 		}
 		return nil
 	}

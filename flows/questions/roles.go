@@ -85,8 +85,8 @@ func roleSetQuestion() *Question {
 			return createsRoles(iv) && (loading || len(knownSets(iv)) > 0 || chosen)
 		},
 		options: func(iv *Interview) []Option {
-			options := each(knownSets(iv), func(set catalog.AccountRoles) Option { return setOption(iv, set) })
-			return slices.Insert(options, 0, Option{Value: isNew, Label: "A new set", Summary: "new set", Note: "Created with a prefix that you choose"})
+			newSet := Option{Value: isNew, Label: "A new set", Summary: "new set", Note: "Created with a prefix that you choose"}
+			return slices.Insert(each(knownSets(iv), func(set catalog.AccountRoles) Option { return setOption(iv, set) }), 0, newSet)
 		},
 		set: func(s *spec.Spec, value string) *spec.Problem {
 			set := setOf(value)
@@ -192,7 +192,7 @@ func existingRoleNotes(iv *Interview) (notes []Note) {
 			set.Version, spec.MinorVersion(iv.Value(awsVersion)), set.Prefix))
 	}
 	if folder := cmp.Or(set.Path, "/"); namesAccountRoles(iv) && folder != cmp.Or(iv.Value(rolePath), "/") {
-		notes = append(notes, warning(fmt.Sprintf("%s has the IAM path %s. Choose it from the list, or set that path.", set.Prefix, folder))...)
+		notes = append(notes, warning(set.Prefix+" has the IAM path "+folder+". Choose it from the list, or set that path.")...)
 	}
 	return append(notes, Note{Text: fmt.Sprintf("%d account roles already exist, and will be used", len(offering(iv).AccountRoles))})
 }

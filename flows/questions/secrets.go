@@ -25,7 +25,7 @@ const (
 // typedSecret makes a question ask for a masked secret.
 func typedSecret(q *Question) *Question {
 	q.Kind, q.required, q.hint = Secret, always(true), "Saved in a file that only you can read, never in a draft."
-	q.detail = "shiftwiz saves the secret in the state directory, in a file that only you can read. No draft, journal, log or export has it."
+	q.detail = "The secret is saved in the state directory, where only you can read it. No draft, journal, log or export has it."
 	return q
 }
 
@@ -82,7 +82,7 @@ func variableQuestion(secret *Question) *Question {
 		set: func(s *spec.Spec, value string) *spec.Problem {
 			if !isVariable(value) {
 				secret.in(s).SetSecret(spec.Secret{Env: secret.variable})
-				return &spec.Problem{Message: "is not the name of a variable that is set", Fix: "enter only the name, without $ or the value"}
+				return problem("is not the name of a variable that is set", "enter only the name, without $ or the value")
 			}
 			return secret.in(s).SetText("$" + value)
 		},

@@ -32,20 +32,20 @@ func (w writer) interview(iv *Interview) writer {
 func (w *writer) page(p *Page) {
 	asked := p.Asked()
 	for _, q := range asked {
-		var problem *spec.Problem
+		var failed *spec.Problem
 		switch {
 		case q.Value() == "" && q.Kind != Text && q.required != nil && q.required(q.iv):
-			problem = missing(q)
+			failed = missing(q)
 		case !q.changed(), w.stated && q.implied && q.iv.typed(q.Key) == "":
 		case q.Editor != nil:
 			q.Editor.write(w)
 		case w.files[q.Key] != "":
 			q.in(&w.spec).SetSecret(spec.Secret{File: w.files[q.Key]})
 		case q.set != nil:
-			problem = q.set(&w.spec, q.specText())
+			failed = q.set(&w.spec, q.specText())
 		}
-		if problem != nil {
-			w.problems.Add(q.locate(q.path), problem.Message, problem.Fix)
+		if failed != nil {
+			w.problems.Add(q.locate(q.path), failed.Message, failed.Fix)
 		}
 	}
 	for _, q := range asked {
@@ -55,22 +55,24 @@ func (w *writer) page(p *Page) {
 	}
 }
 
+func problem(message, fix string) *spec.Problem { return &spec.Problem{Message: message, Fix: fix} }
+
 func missing(q *Question) *spec.Problem {
 	switch iv := q.iv; {
 	case q.Kind == Secret && editing(iv):
-		return &spec.Problem{Message: "is missing", Fix: "type or paste it"}
+		return problem("is missing", "type or paste it")
 	case q.Kind == Secret:
-		return &spec.Problem{Message: "is missing", Fix: "type or paste it; drafts do not store secrets"}
+		return problem("is missing", "type or paste it; drafts do not store secrets")
 	case iv.Offline():
-		return &spec.Problem{Message: "is missing", Fix: "type it"}
+		return problem("is missing", "type it")
 	case q.Input() == Text:
-		return &spec.Problem{Message: "is missing", Fix: "type it, because there is nothing to choose from"}
+		return problem("is missing", "type it, because there is nothing to choose from")
 	case !iv.Lists.loaded(q.List):
-		return &spec.Problem{Message: fmt.Sprintf("the %s have not loaded", q.List), Fix: "load them again"}
+		return problem(fmt.Sprintf("the %s have not loaded", q.List), "load them again")
 	case len(q.Options()) == 0:
-		return &spec.Problem{Message: "there is nothing to choose from", Fix: "change an earlier answer"}
+		return problem("there is nothing to choose from", "change an earlier answer")
 	default:
-		return &spec.Problem{Message: "nothing is selected", Fix: "select at least one"}
+		return problem("nothing is selected", "select at least one")
 	}
 }
 

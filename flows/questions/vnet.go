@@ -66,7 +66,7 @@ func vnetQuestion() *Question {
 	}
 	return &Question{
 		Key: vnetID, Kind: One, Label: "Vnet", List: spec.ListVnets, gated: true, options: options, required: always(true),
-		detail: "The vnet must be in the cluster's region and subscription. ARO and the cluster each get the role Network Contributor on it.",
+		detail: "The vnet must be in the cluster's region and subscription. ARO and the cluster become its Network Contributors.",
 		when: func(iv *Interview) bool {
 			return online(iv) && inExistingVnet(iv) && (!iv.Lists.loaded(spec.ListVnets) || len(options(iv)) > 0)
 		},
@@ -87,9 +87,9 @@ func setSubnet(path string, existing bool) func(*spec.Spec, string) *spec.Proble
 	return func(s *spec.Spec, value string) *spec.Problem {
 		switch {
 		case existing && !spec.IsAzureID(value):
-			return &spec.Problem{Message: fmt.Sprintf("%q is not a subnet id", value), Fix: "enter the full id, starting with /subscriptions/"}
+			return problem(fmt.Sprintf("%q is not a subnet id", value), "enter the full id, starting with /subscriptions/")
 		case !existing && spec.IsAzureID(value):
-			return &spec.Problem{Message: "is an id, but the vnet is new", Fix: "enter a range, or choose Existing vnet"}
+			return problem("is an id, but the vnet is new", "enter a range, or choose Existing vnet")
 		default:
 			return s.At(path).SetText(value)
 		}

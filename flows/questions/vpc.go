@@ -24,7 +24,7 @@ const (
 
 var inExistingVPC = is(layout, isExisting)
 
-func networkOverrides() overrides {
+func vpcOverrides() overrides {
 	return overrides{
 		"network.multiAZ": askForLayout,
 		"network.subnets": askForSubnets,
@@ -37,12 +37,13 @@ func networkOverrides() overrides {
 			q.Key, q.otherPaths, q.when = "newZones", []string{"network.multiAZ"}, both(offline, not(inExistingVPC))
 		},
 		"network.cidr": func(q *Question) {
-			if q.suggest = func(iv *Interview) string {
+			q.suggest = func(iv *Interview) string {
 				if inExistingVPC(iv) {
 					return chosenVPC(iv).CIDR
 				}
 				return iv.cache.header.WithDefaults().Network.CIDR
-			}; q.Page.onAzure() {
+			}
+			if q.Page.onAzure() {
 				askForVnet(q)
 			}
 		},
@@ -81,7 +82,7 @@ func askForSubnets(q *Question) {
 			})
 		},
 	}}
-	if q.hint = "One private subnet in each zone, and a public one for a public API or ingress."; q.Page.product.Offering().MachinePools {
+	if q.hint = "A private subnet in each zone, and a public one for a public API or ingress."; q.Page.product.Offering().MachinePools {
 		q.hint = "A private and a public subnet in each of 1 or 3 zones. PrivateLink needs only private ones."
 	}
 	q.offlineHint, q.otherPaths = "Subnet ids, separated by commas. "+q.hint, []string{string(typedZones)}
@@ -91,7 +92,8 @@ func askForSubnets(q *Question) {
 			return cmp.Or(cmp.Compare(reach(a.Public), reach(b.Public)), cmp.Compare(a.Zone, b.Zone))
 		})
 		return each(sorted, func(s catalog.Subnet) Option {
-			return Option{Value: s.ID, Label: s.ID, Note: strings.TrimSpace(fmt.Sprintf("%-7s %s %s %s", reach(s.Public), s.Zone, s.CIDR, s.Name))}
+			about := fmt.Sprintf("%-7s %s %s %s", reach(s.Public), s.Zone, s.CIDR, s.Name)
+			return Option{Value: s.ID, Label: s.ID, Note: strings.TrimSpace(about)}
 		})
 	}
 }

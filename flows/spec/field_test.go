@@ -69,7 +69,8 @@ func withExample(s Spec, f *Field) (text, path string) {
 		}
 	}
 	top, _, _ := strings.Cut(strings.ReplaceAll(f.Path, "[]", ""), ".")
-	text = fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: c\nproduct: %s\nregion: us-east-2\n%s: %s\n", s.Kind, s.Product, top, value)
+	text = fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: %s\nname: c\nproduct: %s\nregion: us-east-2\n%s: %s\n",
+		s.Kind, s.Product, top, value)
 	return text, strings.ReplaceAll(f.Path, "[]", "[0]")
 }
 
@@ -89,7 +90,8 @@ func TestAKeyIsRefusedWhereverItIsNotDeclared(t *testing.T) {
 			_, err := Load("f", strings.NewReader(text), "")
 			problems, _ := errors.AsType[Problems](err)
 			refused := slices.ContainsFunc(problems, func(p Problem) bool {
-				return Within(path, p.Path) && (strings.HasPrefix(p.Message, "is not supported") || strings.Contains(p.Message, "your own AWS account"))
+				return Within(path, p.Path) &&
+					(strings.HasPrefix(p.Message, "is not supported") || strings.Contains(p.Message, "your own AWS account"))
 			})
 			if len(f.children) == 0 && refused == f.TakenBy(s) || strings.Contains(fmt.Sprint(err), "unknown key") {
 				t.Errorf("%s %s takes %s: %t, but the loader says: %v", s.Product, s.Kind, f.Path, f.TakenBy(s), err)
@@ -137,5 +139,29 @@ func TestResolvingLeavesTheOriginalAlone(t *testing.T) {
 	typed := load(t, head+text)
 	if typed.Inherit(typed.WithDefaults()); !reflect.DeepEqual(typed, load(t, head+text)) {
 		t.Errorf("it has changed to %+v", typed)
+	}
+}
+
+func TestSetTextIsTheReverseOfText(t *testing.T) {
+	for path, text := range map[string]string{
+		"tags": "a=1, b=x=y", "fips": "false", "network.zones": "us-east-2a, us-east-2b", "network.proxy.http": "http://proxy:3128",
+		"pools[1].replicas": "0", "pools[0].taints": "gpu=true:NoSchedule, spot:NoExecute", "azure.pullSecret": "$PULL_SECRET",
+		"identityProviders[0].htpasswd.users": "ann, bob", "identityProviders[0].ldap.insecure": "true",
+	} {
+		var s Spec
+		if problem := s.At(path).SetText(text); problem != nil || s.At(path).Text() != text {
+			t.Errorf("%s reads %q, with %v", path, s.At(path).Text(), problem)
+		}
+		if problem := s.At(path).SetText(""); problem != nil || s.At(path).IsSet() {
+			t.Errorf("empty text leaves %s as %q, with %v", path, s.At(path).Text(), problem)
+		}
+	}
+}
+
+func TestSetTextRefusesTextThatItCannotParse(t *testing.T) {
+	for path, text := range map[string]string{"tags": "a", "pools[0].labels": "a=1, a=2", "pools[0].taints": "a=b", "fips": "maybe"} {
+		if problem := new(Spec).At(path).SetText(text); problem == nil || problem.Path != path {
+			t.Errorf("%s: %q gives %v", path, text, problem)
+		}
 	}
 }

@@ -106,7 +106,8 @@ var (
 	providerFormat = newFormat(`^[0-9a-zA-Z]+([-_][0-9a-zA-Z]+)*$`, "a valid provider name",
 		"use letters and digits, with single hyphens or underscores between them")
 	// A name is not . or .., which would be folders in the service's URLs, nor ~, which means the caller.
-	userFormat = newFormat(`^([^/:%\pC]{3,255}|[^/:%\pC.~]|[^/:%\pC.][^/:%\pC]|\.[^/:%\pC.])$`, "a valid user name", "use one without / : or %")
+	userFormat = newFormat(`^([^/:%\pC]{3,255}|[^/:%\pC.~]|[^/:%\pC.][^/:%\pC]|\.[^/:%\pC.])$`,
+		"a valid user name", "use one without / : or %")
 	wordFormat = newFormat(`^[^\s\pC]+$`, "one word", "give the value alone, with no spaces")
 
 	clientIDFormat     = format{wordFormat.pattern, "a client id", "give the id of the application that you registered with the provider"}
@@ -145,7 +146,8 @@ func accessFields() []Field {
 			},
 		},
 		{
-			Path: "identityProviders[].mappingMethod", Label: "Mapping", Doc: "How the provider's identities become users.", Default: "claim",
+			Path: "identityProviders[].mappingMethod", Label: "Mapping",
+			Doc: "How the provider's identities become users.", Default: "claim",
 			Mutable: onOCM, FixedIf: func(v Value) string {
 				if v.owner.Interface().(IdentityProvider).HTPasswd != nil {
 					return "OCM cannot update an htpasswd provider"
@@ -216,7 +218,8 @@ func accessFields() []Field {
 			}),
 		providerFields("LDAP", "The entries of an LDAP directory.", caFile,
 			Field{
-				Path: "url", Label: "LDAP URL", Example: `"` + exampleLDAPURL + `"`, Doc: "The server and the search, such as " + exampleLDAPURL,
+				Path: "url", Label: "LDAP URL", Example: `"` + exampleLDAPURL + `"`,
+				Doc:  "The server and the search, such as " + exampleLDAPURL,
 				Rule: Rule{Required: true, hint: "use one such as " + exampleLDAPURL, check: checkLDAPURL},
 				Ask: Ask{
 					Summary: "%s", Hint: "Such as " + exampleLDAPURL,
@@ -295,7 +298,8 @@ var (
 )
 
 func words(path, label, doc, usual string) Field {
-	return Field{Path: path, Label: label, Doc: doc, Example: "[example]", Default: usual, Rule: wordFormat.list(), Ask: Ask{Advanced: true}}
+	ask := Ask{Advanced: true}
+	return Field{Path: path, Label: label, Doc: doc, Example: "[example]", Default: usual, Rule: wordFormat.list(), Ask: ask}
 }
 
 func claim(key, label, doc, suggested string) Field {

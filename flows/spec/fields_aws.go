@@ -82,8 +82,8 @@ func awsFields() []Field {
 				Detail: "In your own account, Red Hat acts as the IAM user osdCcsAdmin, which shiftwiz creates if it is missing. In " +
 					"Red Hat's account, you cannot choose a VPC, tags, keys or a proxy.",
 				Options: []Option{
-					{Value: "false", Label: "Red Hat's AWS account", Note: "You need no AWS account; Red Hat bills everything", Summary: "Red Hat's AWS account"},
-					{Value: "true", Label: "Your own AWS account", Note: "CCS: AWS bills you for the resources", Summary: "your own AWS account"},
+					{Value: "false", Label: "Red Hat's AWS account", Note: "You need no AWS account; Red Hat bills everything"},
+					{Value: "true", Label: "Your own AWS account", Note: "CCS: AWS bills you", Summary: "your own AWS account"},
 				},
 			},
 		},

@@ -52,7 +52,8 @@ func azureIDFormat(noun, rest, example string) format {
 
 var (
 	guidFormat      = newFormat(`(?i)^`+guid+`$`, "a GUID", "use the id that the Azure portal or az shows")
-	groupNameFormat = newFormat(`(?i)^`+groupName+`$`, "a valid resource group name", "use up to 90 letters, digits and -_(). with no dot last")
+	groupNameFormat = newFormat(`(?i)^`+groupName+`$`, "a valid resource group name",
+		"use up to 90 letters, digits and -_(). with no dot last")
 	azureSizeFormat = newFormat(`(?i)^Standard_\w+$`, "a VM size", "use one such as "+DefaultWorkerSize)
 	zoneNameFormat  = newFormat("(?i)"+dnsNameFormat.pattern.String(), "a domain", "use one such as example.org")
 
@@ -60,7 +61,8 @@ var (
 		"Microsoft.Compute/diskEncryptionSets/NAME")
 	azureSubnetFormat = azureIDFormat("a subnet id", `Microsoft\.Network/virtualNetworks/[-\w.]{2,64}/subnets/[-\w.]{2,80}`,
 		"Microsoft.Network/virtualNetworks/VNET/subnets/NAME")
-	routeTableFormat     = azureIDFormat("a route table id", `Microsoft\.Network/routeTables/[-\w.]{1,80}`, "Microsoft.Network/routeTables/NAME")
+	routeTableFormat = azureIDFormat("a route table id", `Microsoft\.Network/routeTables/[-\w.]{1,80}`,
+		"Microsoft.Network/routeTables/NAME")
 	routeTableNameFormat = newFormat(`^[A-Za-z0-9]([-\w.]{0,78}\w)?$`, "a route table name or id",
 		"use up to 80 letters, digits and -_., or a whole id")
 )
@@ -114,7 +116,8 @@ func azureFields() []Field {
 			},
 		}),
 		name(Field{
-			Path: "azure.controlPlaneMachineType", Label: "Control plane size", Example: "Standard_D16s_v5", Default: DefaultControlPlaneSize,
+			Path: "azure.controlPlaneMachineType", Label: "Control plane size",
+			Example: "Standard_D16s_v5", Default: DefaultControlPlaneSize,
 			Doc: "The VM size of the control plane nodes.", Rule: Rule{formats: []format{azureSizeFormat}, check: checkControlPlaneSize},
 			Ask: Ask{
 				Page: PageMachines, Order: 10, List: ListSizes, Summary: "control plane %s",
@@ -145,7 +148,7 @@ func azureFields() []Field {
 				Detail: "With user-defined routing the cluster has no public address, so its API and default ingress must be private.",
 				Options: []Option{
 					{Value: string(LoadBalancer), Label: "Load balancer", Note: "From the cluster's public address"},
-					{Value: string(UserDefinedRouting), Label: "User-defined routing", Note: "Your routes; needs a private API and ingress"},
+					{Value: string(UserDefinedRouting), Label: "User-defined routing", Note: "Needs a private API and ingress"},
 				},
 			},
 		},
@@ -202,7 +205,8 @@ func azureFields() []Field {
 			Doc: "Your own service principal for the cluster. If you omit it, shiftwiz creates one.",
 		},
 		{
-			Path: "azure.servicePrincipal.clientID", Label: "Client id", Example: exampleGUID, Doc: "The application's client id.", Mutable: onARO,
+			Path: "azure.servicePrincipal.clientID", Label: "Client id", Example: exampleGUID,
+			Doc: "The application's client id.", Mutable: onARO,
 			Rule: Rule{Required: true, formats: []format{guidFormat}, check: checkClientID, hint: giveClientID},
 			Ask: Ask{
 				Page: PageIdentity, Order: 10, Summary: "%s", Hint: "The application's id, a GUID.",

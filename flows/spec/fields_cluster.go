@@ -75,7 +75,8 @@ func clusterFields() []Field {
 			}}},
 		},
 		{
-			Path: "product", Label: "Product", Doc: "The managed OpenShift offering.", On: onAll, RoleConfig: true, Rule: Rule{Required: true},
+			Path: "product", Label: "Product", Doc: "The managed OpenShift offering.",
+			On: onAll, RoleConfig: true, Rule: Rule{Required: true},
 			Ask: Ask{
 				Page: PageProduct, Order: 10, Summary: "%s", Hint: "You sign in only to the product that you choose.",
 				OfflineHint: "No sign-in is needed. shiftwiz only writes files.",
@@ -99,7 +100,8 @@ func clusterFields() []Field {
 		},
 		{
 			Path: "version", Label: "OpenShift version", Example: `"4.20"`, On: onAll, RoleConfig: true, Mutable: onOCM,
-			Doc:  "The OpenShift version: X.Y.Z, or X.Y for its newest patch. Default: the service's default, or the newest for a RoleConfig.",
+			Doc: "The OpenShift version: X.Y.Z, or X.Y for its newest patch. " +
+				"Default: the service's default, or the newest for a RoleConfig.",
 			Rule: versionFormat.optional(),
 			Ask: Ask{
 				Page: PageCluster, Order: 40, List: ListVersions, Summary: "OpenShift %s", Hint: "You can upgrade later.",
@@ -156,7 +158,8 @@ func clusterFields() []Field {
 		{Path: "api", Doc: "The cluster's Kubernetes API endpoint.", On: onAll},
 		{
 			Path: "api.visibility", Label: "API", Sticky: true, Mutable: Offerings{ROSAHCP, OSD}, FixedIf: apiMustStayPrivate,
-			Doc: "Whether the API can be reached from the internet. Default: Private with PrivateLink or in GovCloud, and otherwise Public.",
+			Doc: "Whether the API can be reached from the internet. " +
+				"Default: Private with PrivateLink or in GovCloud, and otherwise Public.",
 			Ask: Ask{
 				Page: PageIngress, Order: 10, Summary: "%s API", Hint: "Where oc and kubectl connect.",
 				Detail: "A private API is reachable only from inside the network, so you need a VPN or a host there to use oc.",

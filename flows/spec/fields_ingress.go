@@ -22,7 +22,8 @@ var (
 		"use up to 47 lower-case letters, digits and hyphens, with no hyphen first or last")
 	dnsNameFormat = newFormat(`^`+dnsLabel+`(\.`+dnsLabel+`)+$`, "a domain",
 		"use one such as internal.example.org, in lower case and with no *.")
-	certificateFormat = format{aroDomainFormat.pattern, "a Kubernetes name", "use the name of a TLS secret in the namespace openshift-ingress"}
+	certificateFormat = format{aroDomainFormat.pattern, "a Kubernetes name",
+		"use the name of a TLS secret in the namespace openshift-ingress"}
 )
 
 func ingressFields() []Field {

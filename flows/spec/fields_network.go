@@ -50,7 +50,8 @@ func networkFields() []Field {
 		{Path: "network", Doc: "Address ranges, zones, existing subnets and a proxy.", On: onAll},
 		{
 			Path: "network.cidr", Label: "Machine CIDR", Example: "10.1.0.0/16", Mutable: onARO,
-			Doc: "The address range of the machines, and of a new VPC or vnet. Default: " + defaultCIDR + ", or the range of the existing VPC.",
+			Doc: "The address range of the machines, and of a new VPC or vnet. " +
+				"Default: " + defaultCIDR + ", or the range of the existing VPC.",
 			Ask: Ask{
 				Page: PageNetwork, Order: 50, Advanced: true, Summary: "machines %s", Hint: "The addresses of the nodes.",
 				Detail: "The nodes get their addresses from this range." + noOverlap,
@@ -113,9 +114,13 @@ func networkFields() []Field {
 					"determine the cluster's zones.",
 			},
 		},
-		{Path: "network.proxy", Doc: "A cluster-wide proxy, and additional certificates to trust.", On: onOCM, OwnAccount: true, Instead: useOC},
 		{
-			Path: "network.proxy.http", Label: "HTTP proxy", Example: "http://proxy.example.org:3128", Mutable: onOCM, Rule: proxyRule("http://"),
+			Path: "network.proxy", Doc: "A cluster-wide proxy, and additional certificates to trust.",
+			On: onOCM, OwnAccount: true, Instead: useOC,
+		},
+		{
+			Path: "network.proxy.http", Label: "HTTP proxy", Example: "http://proxy.example.org:3128",
+			Mutable: onOCM, Rule: proxyRule("http://"),
 			Doc: "The URL of the proxy for HTTP traffic. It can include user:password@, percent-encoded.",
 			Ask: Ask{Page: PageNetwork, Advanced: true, Detail: aboutProxy},
 		},

@@ -118,7 +118,8 @@ func poolFields() []Field {
 			Ask: Ask{Page: PageWorkers, Order: 50, Summary: "at most %s", Hint: spread, Detail: aboutRange},
 		},
 		{
-			Path: "pools[].diskGiB", Label: "Disk in GiB", Example: "200", Doc: "The size of each worker's root disk, in GiB.", Sticky: true,
+			Path: "pools[].diskGiB", Label: "Disk in GiB", Example: "200",
+			Doc: "The size of each worker's root disk, in GiB.", Sticky: true,
 			Rule: Rule{Min: 75, Max: 16384}, Variants: []Variant{
 				{On: onMachinePools, Rule: &Rule{Min: 128, Max: 16384}},
 				{On: onARO, Rule: &Rule{Min: 75, Max: maxAzureDisk}, Default: "128", Ask: &Ask{
@@ -150,7 +151,10 @@ func poolFields() []Field {
 		},
 		{Path: "pools[].taints[].key", Example: "gpu", Doc: "The taint's key.", Mutable: onOCM, Rule: labelKeyFormat.required()},
 		{Path: "pools[].taints[].value", Example: "large", Doc: "The taint's value.", Mutable: onOCM, Rule: labelValueFormat.optional()},
-		{Path: "pools[].taints[].effect", Doc: "What happens to pods that do not tolerate the taint.", Mutable: onOCM, Rule: Rule{Required: true}},
+		{
+			Path: "pools[].taints[].effect", Doc: "What happens to pods that do not tolerate the taint.",
+			Mutable: onOCM, Rule: Rule{Required: true},
+		},
 		{
 			Path: "pools[].zones", Label: "Zones", Example: "[us-east-2a]", On: onOCM, OwnAccount: true, Rule: zoneList,
 			Doc: "The zones that the pool spans. Default: all of the cluster's.",
@@ -160,7 +164,8 @@ func poolFields() []Field {
 			},
 		},
 		{
-			Path: "pools[].securityGroups", Label: "Security groups", Example: "[sg-0123456789abcdef0]", On: onOCM, Rule: groupFormat.list(),
+			Path: "pools[].securityGroups", Label: "Security groups", Example: "[sg-0123456789abcdef0]",
+			On: onOCM, Rule: groupFormat.list(),
 			Doc: "The ids of additional security groups, in an existing VPC.",
 			Ask: Ask{
 				Page: PageWorkers, Advanced: true, List: ListVPCs, Hint: "Added to the group that the service creates.",

@@ -88,7 +88,8 @@ func roleFields() []Field {
 			},
 		},
 		{
-			Path: "roles.operatorPrefix", Label: "Operator role prefix", Example: "platform-ops", RoleConfig: true, Rule: prefixFormat.optional(),
+			Path: "roles.operatorPrefix", Label: "Operator role prefix", Example: "platform-ops",
+			RoleConfig: true, Rule: prefixFormat.optional(),
 			Doc: "The start of the operator roles' names. Default: the spec's name.",
 			Ask: Ask{
 				Page: PagePrefixes, Summary: "operator roles %s",

@@ -44,7 +44,8 @@ func TestHighlighting(t *testing.T) {
 		{yamlHighlighter, "C‹# a: b›\n---\n  - K‹name›: T‹pay›C‹ # why›\nK‹replicas›: L‹3›"},
 		{yamlHighlighter, `K‹"a: b"›: T‹"no # comment"›` + "\n- T‹https://example.org/#top›\nK‹version›: T‹4.20.3›"},
 		{yamlHighlighter, "K‹config›: |\nT‹  a: 1›\nK‹next›: L‹true›"},
-		{hclHighlighter, `B‹resource› T‹"aws_vpc"› T‹"this"› {` + "\n  K‹count› = L‹2› C‹# why›\n  K‹id› = aws_vpc.s3.id\n}"},
+		{hclHighlighter, `B‹resource› T‹"aws_vpc"› T‹"this"› {` +
+			"\n  K‹count› = L‹2› C‹# why›\n  K‹id› = aws_vpc.s3.id\n}"},
 		{hclHighlighter, `K‹a› = T‹"${f("#")}"›` + "\n" + `K‹"b c"› = [T‹"$${"›, T‹"}"›, L‹null›]`},
 		{hclHighlighter, "K‹a› = T‹<<-EOT›\nT‹  b = 1›\nT‹EOT›\nK‹c› = L‹1›"},
 	} {

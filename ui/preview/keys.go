@@ -50,7 +50,7 @@ func (v *View) hints() []string {
 	case v.saving != nil:
 		return []string{hint(keys.enter, "save"), hint(keys.cancel, "cancel"), hint(widget.EditDefault, "edit the default")}
 	case v.aside != nil:
-		return []string{hint(keys.back, "back"), hint(widget.ScrollUp, "scroll")}
+		return []string{hint(keys.back, "back"), hint(widget.Up, "scroll")}
 	}
 	hints := []string{hint(keys.nextFormat, "format"), hint(keys.back, "back"), hint(keys.help, "help")}
 	if label := v.fixer(); label != "" {
@@ -64,5 +64,5 @@ func (v *View) hints() []string {
 	if len(v.bundle.Files) > 1 {
 		hints = append(hints, hint(keys.nextFile, "file"))
 	}
-	return append(hints, hint(widget.ScrollUp, "scroll"), "ctrl+c "+theme.Muted.Render("quit"))
+	return append(hints, hint(widget.Up, "scroll"), "ctrl+c "+theme.Muted.Render("quit"))
 }

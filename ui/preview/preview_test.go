@@ -40,7 +40,8 @@ func render(s export.Subject, format export.Format) (export.Bundle, error) {
 		for i := range 100 {
 			fmt.Fprintf(&long, "line_%d = true\n", i+1)
 		}
-		b.Files = []export.File{{Name: "main.tf", Content: long.String()}, {Name: "outputs.tf", Content: "# " + strings.Repeat("x", 200) + "END\n"}}
+		b.Files = []export.File{{Name: "main.tf", Content: long.String()},
+			{Name: "outputs.tf", Content: "# " + strings.Repeat("x", 200) + "END\n"}}
 		b.Notes = []string{"first note", "second note", "third note", "fourth note", "fifth note"}
 	case export.CAPI:
 		return b, spec.Problems{{Path: "version", Message: "is missing", Fix: "give X.Y.Z"}}
@@ -154,7 +155,8 @@ func TestWhereItSaves(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	for keys, folder := range map[string]string{"": "pay-spec", "right -2": "pay-spec-2", "q/s": "q/s", "~": home, "~/git": filepath.Join(home, "git")} {
+	for keys, folder := range map[string]string{"": "pay-spec", "right -2": "pay-spec-2",
+		"q/s": "q/s", "~": home, "~/git": filepath.Join(home, "git")} {
 		d := inFolder(t).press("s "+keys+" enter").sees("Saved pay.yaml in").wrote(filepath.Join(folder, "pay.yaml"), "name: pay\n")
 		if len(d.saved) != 1 || !filepath.IsAbs(d.saved[0].Folder) {
 			t.Errorf("%q saved %+v", keys, d.saved)
@@ -210,7 +212,8 @@ func TestWhatIsSavedIsWhatWasSeen(t *testing.T) {
 }
 
 func TestAnyTextFitsAndCannotDriveTheTerminal(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\x1b[2J", "\x1b]52;c;eA==\a", "\u009b", "\r", "\n", "\t", "\u202e", "\xff", "界", "e\u0301", `"`, "${", "<<X", ": ", "|", "# ", "word "})
+	pieces := rapid.SampledFrom([]string{"\x1b[2J", "\x1b]52;c;eA==\a", "\u009b", "\r", "\n", "\t", "\u202e",
+		"\xff", "界", "e\u0301", `"`, "${", "<<X", ": ", "|", "# ", "word "})
 	words := rapid.SampledFrom(strings.Fields("tab right left down end pgup n f1 s esc"))
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 60).Draw(r, "text"), "")
@@ -218,12 +221,16 @@ func TestAnyTextFitsAndCannotDriveTheTerminal(t *testing.T) {
 			if format == export.CAPI {
 				return export.Bundle{}, spec.Problems{{Path: text, Message: text, Fix: text}}
 			}
-			return export.Bundle{Files: []export.File{{Name: text + ".tf", Content: text}, {Name: "a.yaml", Content: text}}, Notes: []string{text}}, nil
+			return export.Bundle{Files: []export.File{{Name: text + ".tf", Content: text}, {Name: "a.yaml", Content: text}},
+				Notes: []string{text}}, nil
 		}, source("pay", spec.ROSAHCP))
 		d.width, d.height = rapid.IntRange(1, 120).Draw(r, "width"), rapid.IntRange(1, 40).Draw(r, "height")
 		for _, word := range rapid.SliceOfN(words, 8, 8).Draw(r, "keys") {
 			frame := d.press(word).frame()
-			drives := strings.ContainsFunc(colours.ReplaceAllString(frame, ""), func(c rune) bool { return c != '\n' && unicode.IsControl(c) || c == '\u202e' })
+			drives := strings.ContainsFunc(colours.ReplaceAllString(frame, ""), func(c rune) bool {
+				return c != '\n' &&
+					unicode.IsControl(c) || c == '\u202e'
+			})
 			if drives || lipgloss.Width(frame) > d.width || lipgloss.Height(frame) > d.height {
 				r.Fatalf("%q", frame)
 			}

@@ -31,7 +31,8 @@ func failure(text string) remark { return remark{theme.Failed, text, theme.Bad} 
 func warning(text string) remark { return remark{theme.Caution, text, theme.Warn} }
 
 func weakened(b export.Bundle) remark {
-	return warning("This export drops or weakens " + widget.Count(len(b.Weakens), "security setting") + ": " + strings.Join(b.WeakenedKeys(), ", "))
+	settings := widget.Count(len(b.Weakens), "security setting")
+	return warning("This export drops or weakens " + settings + ": " + strings.Join(b.WeakenedKeys(), ", "))
 }
 
 func (r remark) lines(width int) []string {
@@ -49,7 +50,8 @@ func (v *View) Frame(header func(width int) string, columns, height int) string 
 	}
 	body := make([]string, max(height-len(top)-len(bottom)-rules, 1))
 	copy(body, v.scroll.Window(v.rows, len(body)))
-	lines := slices.Concat(top, []string{rule(v.fileTabs(width-4), "", width)}, body, []string{rule("", position(v.scroll.Hidden()), width)}, bottom)
+	above, below := rule(v.fileTabs(width-4), "", width), rule("", position(v.scroll.Hidden()), width)
+	lines := slices.Concat(top, []string{above}, body, []string{below}, bottom)
 	// On a terminal that is too low, a question matters more than the header.
 	return theme.Frame(lines[max(0, len(lines)-max(height, 1)):], columns)
 }
@@ -184,7 +186,8 @@ func (v *View) remarks(width, height int) []string {
 	}
 	lines = v.noteLines(width)
 	if room := max(height/6, 2); len(lines) > room {
-		return append(lines[:room-1], theme.Muted.Render("  … ")+hint(keys.notes, "shows "+widget.Count(len(v.bundle.Notes), "note")+" in full"))
+		more := hint(keys.notes, "shows "+widget.Count(len(v.bundle.Notes), "note")+" in full")
+		return append(lines[:room-1], theme.Muted.Render("  … ")+more)
 	}
 	return lines
 }

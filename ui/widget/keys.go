@@ -1,5 +1,5 @@
-// Package widget has the parts that the interactive screens share: key bindings, a scroller and a text box.
-// Of the project, it imports only the theme.
+// Package widget has the parts that the interactive screens share: key bindings, a scroller, a text box and a picker.
+// Of the project, it imports only the theme and spec.
 package widget
 
 import (
@@ -12,6 +12,16 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/shiftwiz/shiftwiz/ui/theme"
+)
+
+// The keys that move a cursor or edit text. None of them is a letter, which would be typed.
+var (
+	Up       = Bind("↑↓", "Move in a list, or between questions; typing filters a list", "up")
+	Down     = Bind("↓", "", "down")
+	PageUp   = Bind("pgup pgdn", "Move a screen at a time", "pgup")
+	PageDown = Bind("pgdn", "", "pgdown")
+	Erase    = Bind("backspace", "", "backspace", "ctrl+h")
+	Clear    = Bind("ctrl+u", "Clear the text, which restores the default", "ctrl+u")
 )
 
 // Bind makes a key binding. The help is shown by KeyHelp.
@@ -53,4 +63,16 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Typed is the text of a key or a paste, if any.
+func Typed(msg tea.Msg) string {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return msg.Text
+	case tea.PasteMsg:
+		return msg.Content
+	default:
+		return ""
+	}
 }

@@ -9,14 +9,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
-// The keys of a Scroller.
+// A Scroller has the keys of a pager as well as Up, Down, PageUp and PageDown.
 var (
-	ScrollUp   = Bind("↑↓", "Scroll", "up", "k")
-	scrollDown = Bind("", "", "down", "j")
-	PageUp     = Bind("pgup pgdn", "Move a screen at a time", "pgup", "b")
-	pageDown   = Bind("", "", "pgdown", "space")
-	Top        = Bind("home end", "First or last line", "home", "g")
-	bottom     = Bind("", "", "end", "G")
+	Top, bottom          = Bind("home end", "First or last line", "home", "g"), Bind("", "", "end", "G")
+	lineUp, lineDown     = Bind("", "", "k"), Bind("", "", "j")
+	screenUp, screenDown = Bind("", "", "b"), Bind("", "", "space")
 )
 
 // Scroller is a window on more lines than fit.
@@ -30,13 +27,13 @@ type Scroller struct {
 // Press moves the window if the message is one of the scroller's keys.
 func (s *Scroller) Press(msg tea.Msg) {
 	switch {
-	case Pressed(msg, ScrollUp):
+	case Pressed(msg, Up, lineUp):
 		s.Offset--
-	case Pressed(msg, scrollDown):
+	case Pressed(msg, Down, lineDown):
 		s.Offset++
-	case Pressed(msg, PageUp):
+	case Pressed(msg, PageUp, screenUp):
 		s.Offset -= max(s.page, 1)
-	case Pressed(msg, pageDown):
+	case Pressed(msg, PageDown, screenDown):
 		s.Offset += max(s.page, 1)
 	case Pressed(msg, Top):
 		s.Offset = 0

@@ -97,7 +97,8 @@ func TestInAccessibleModeAProblemBlocksTheYes(t *testing.T) {
 		return spec.Problems{{Path: "version", Message: "is withdrawn", Fix: "choose another"}}
 	}
 	result, heard, err := d.runInLines("Type a step|yes")
-	if !errors.Is(err, io.EOF) || result.Create != nil || result.Draft != "demo" || !strings.Contains(heard, "Problem: OpenShift version, in step 2: is withdrawn") {
+	if !errors.Is(err, io.EOF) || result.Create != nil || result.Draft != "demo" ||
+		!strings.Contains(heard, "Problem: OpenShift version, in step 2: is withdrawn") {
 		t.Errorf("%v, %+v after:\n%s", err, result, heard)
 	}
 }
@@ -105,7 +106,8 @@ func TestInAccessibleModeAProblemBlocksTheYes(t *testing.T) {
 func TestAccessibleModeExportsWithoutCredentials(t *testing.T) {
 	d, folder := newDriver(t, false), t.TempDir()
 	d.options.ExportOnly = true
-	if _, heard, err := d.runInLines("Type a step|export", "Type a number|1", "Folder|"+folder); err != nil || len(d.saved) != 1 || d.saved[0].Folder != folder || len(d.previews) > 0 {
+	if _, heard, err := d.runInLines("Type a step|export", "Type a number|1", "Folder|"+folder); err != nil ||
+		len(d.saved) != 1 || d.saved[0].Folder != folder || len(d.previews) > 0 {
 		t.Errorf("%v, %v after:\n%s", err, d.saved, heard)
 	}
 }

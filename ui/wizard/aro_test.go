@@ -116,5 +116,6 @@ func TestSubnetsAreTypedWhereNoVnetIsListed(t *testing.T) {
 func TestTheReviewNamesTheSubscriptionAndEveryLineOfAWarning(t *testing.T) {
 	d := newDriver(t, false)
 	d.warning = "the first\nthe second\n"
-	d.startAt(reviewPage, aro()).sees("in Azure subscription "+questionstest.Subscription, "! quotas: the first\n", "! quotas: the second\n").lacks("AWS")
+	d.startAt(reviewPage, aro()).sees("in Azure subscription "+questionstest.Subscription,
+		"! quotas: the first\n", "! quotas: the second\n").lacks("AWS")
 }

@@ -17,7 +17,8 @@ func classic(pairs ...string) map[string]string { return with(append(pairs, "kin
 
 func osd(pairs ...string) map[string]string { return with(append(pairs, "kind", "osd")) }
 
-var roleSets = []catalog.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"}, {Prefix: "platform", Path: "/team/", Version: "4.14"}}
+var roleSets = []catalog.AccountRoles{{Prefix: "ManagedOpenShift", Path: "/", Version: "4.20"},
+	{Prefix: "platform", Path: "/team/", Version: "4.14"}}
 
 func TestEnterAloneCreatesEveryProductOnAWSWithAnAdministrator(t *testing.T) {
 	for _, tc := range []struct {
@@ -64,13 +65,16 @@ func TestAccountRolesThatCannotBeListedBlockNothing(t *testing.T) {
 func TestTheEtcdKeyIsShownWhenFIPSNeedsIt(t *testing.T) {
 	d := newDriver(t, true)
 	d.catalog.RegionList = questionstest.Choices("us-gov-west-1")
-	d.startAt("cluster", nil).sees("FIPS is always on").press("enter enter enter").sees("┃ KMS key for etcd").press("enter").sees("is missing")
-	d.press("arn:aws-us-gov:kms:us-gov-west-1:123456789012:key/" + clientID + " " + strings.Repeat("enter ", 11)).sees("GovCloud: FIPS on, Private API")
+	d.startAt("cluster", nil).sees("FIPS is always on").press("enter enter enter").
+		sees("┃ KMS key for etcd").press("enter").sees("is missing")
+	d.press("arn:aws-us-gov:kms:us-gov-west-1:123456789012:key/" + clientID + " " + strings.Repeat("enter ", 11)).
+		sees("GovCloud: FIPS on, Private API")
 }
 
 func TestAProvidersSecretGoesOnlyToItsFile(t *testing.T) {
 	d := newDriver(t, true).startAt("workers", nil).press("enter enter enter enter g enter enter id enter enter " + secret).secretIsIn()
-	created := d.press("enter org enter ops enter enter").sees("secret given, not shown", "dedicated-admins ops").secretIsIn("runs/pay/secrets").press("enter").creates()
+	created := d.press("enter org enter ops enter enter").sees("secret given, not shown", "dedicated-admins ops").
+		secretIsIn("runs/pay/secrets").press("enter").creates()
 	if text, err := os.ReadFile(created.IdentityProviders[0].GitHub.ClientSecret.File); err != nil || string(text) != secret {
 		t.Errorf("the file holds %q, %v", text, err)
 	}
@@ -100,7 +104,8 @@ func TestAProxysPasswordIsNeverShownOrSaved(t *testing.T) {
 			for d.secretIsIn(); d.m.page != reviewPage; d.secretIsIn() {
 				d.lacks("✗").press("enter")
 			}
-			got := d.sees("HTTP proxy http://proxy.example.org:3128", "password given, not shown").press("enter").secretIsIn().creates().Network.Proxy.HTTP
+			got := d.sees("HTTP proxy http://proxy.example.org:3128", "password given, not shown").
+				press("enter").secretIsIn().creates().Network.Proxy.HTTP
 			if password, _ := got.Password(); password != secret || got.Bare() != "http://user@proxy.example.org:3128" {
 				t.Errorf("got %s with %q", got, password)
 			}
@@ -114,7 +119,8 @@ func TestNoEditUncoversWhatMayBeAPassword(t *testing.T) {
 	if drafted := d.m.interview.Answers()["network.proxy.http"]; drafted != "http://user:" {
 		t.Errorf("the draft has %q", drafted)
 	}
-	d.press("left left left left backspace").sees("> http://user:*** ").press("backspace backspace backspace backspace").sees("> http://user ")
+	d.press("left left left left backspace").sees("> http://user:*** ").
+		press("backspace backspace backspace backspace").sees("> http://user ")
 	d.press(":" + secret + " enter").sees("has no port").secretIsIn()
 	d.press("ctrl+u http://proxy:3128 tab up left left left left left 2").sees("> http://proxy2:3128")
 }

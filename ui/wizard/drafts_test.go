@@ -79,7 +79,8 @@ func TestADamagedDraftDoesNotEndTheWizard(t *testing.T) {
 func TestAnUnfinishedRunIsOfferedFirst(t *testing.T) {
 	d := newDriver(t, false)
 	d.options.Unfinished = []Unfinished{{Name: "pay", Operation: state.Destroy, Phase: state.PhaseInterrupted}}
-	d.start().sees("> Start from scratch").press("up").sees("> Resume destroying pay", "interrupted").press("enter").ends(Result{Resume: "pay"})
+	d.start().sees("> Start from scratch").press("up").sees("> Resume destroying pay", "interrupted").
+		press("enter").ends(Result{Resume: "pay"})
 	d.options.Unfinished[0].Operation = state.Apply
 	d.start().sees("> Resume creating pay").press("enter").ends(Result{Resume: "pay"})
 }
@@ -87,9 +88,11 @@ func TestAnUnfinishedRunIsOfferedFirst(t *testing.T) {
 // released is a draft as the release that had only ROSA HCP wrote it.
 const released = `{"v":1,"name":"pay","product":"rosa-hcp","page":"%s","answers":{"kind":"Cluster","name":"pay","region":"us-east-2",
 "version":"4.19.9","domain":"shop","tags":"team=pay","deleteProtection":"true","roles.accountPrefix":"acct","roles.operatorPrefix":"ops",
-"roles.path":"/p/","roles.oidc.type":"Unmanaged","networkLayout":"existing","vpc":"vpc-1","network.subnets":"subnet-0a000001,subnet-0b000001",
+"roles.path":"/p/","roles.oidc.type":"Unmanaged",
+"networkLayout":"existing","vpc":"vpc-1","network.subnets":"subnet-0a000001,subnet-0b000001",
 "network.podCIDR":"10.64.0.0/14","network.serviceCIDR":"172.31.0.0/16","api.visibility":"Public","ingress[0].visibility":"Private",
-"pools[0].machineType":"c5.2xlarge","scaling":"autoscaling","pools[0].minReplicas":"3","pools[0].maxReplicas":"9","pools[0].diskGiB":"200"}}`
+"pools[0].machineType":"c5.2xlarge",
+"scaling":"autoscaling","pools[0].minReplicas":"3","pools[0].maxReplicas":"9","pools[0].diskGiB":"200"}}`
 
 func TestAReleasedDraftOpensWhole(t *testing.T) {
 	want := spec.Spec{
@@ -107,7 +110,8 @@ func TestAReleasedDraftOpensWhole(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			d := newDriver(t, true)
 			d.saveDraft(state.Draft{Name: "pay"})
-			if err := os.WriteFile(filepath.Join(string(d.options.Home), "drafts", "pay.json"), fmt.Appendf(nil, released, page), 0o600); err != nil {
+			if err := os.WriteFile(filepath.Join(string(d.options.Home), "drafts", "pay.json"),
+				fmt.Appendf(nil, released, page), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			d.options.Draft = "pay"

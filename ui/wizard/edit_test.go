@@ -34,8 +34,10 @@ const (
 
 var someChanges = []provision.Change{
 	{Action: provision.Delete, Group: "Workers", Resource: "node-pool/spare/us-east-2a"},
-	{Action: provision.Update, Group: "Workers", Resource: "node-pool/gpu/us-east-2a", Fields: []provision.Field{{Path: "maxReplicas", From: "4", To: "8"}, {Path: "labels.tier", From: "gpu"}}},
-	{Action: provision.Create, Group: "Access", Resource: "group-member/cluster-admins/eve", Fields: []provision.Field{{Path: "group", To: "cluster-admins"}, {Path: "user", To: "eve"}}},
+	{Action: provision.Update, Group: "Workers", Resource: "node-pool/gpu/us-east-2a",
+		Fields: []provision.Field{{Path: "maxReplicas", From: "4", To: "8"}, {Path: "labels.tier", From: "gpu"}}},
+	{Action: provision.Create, Group: "Access", Resource: "group-member/cluster-admins/eve",
+		Fields: []provision.Field{{Path: "group", To: "cluster-admins"}, {Path: "user", To: "eve"}}},
 }
 
 // newEdit is on a real account, where every preview finds the changes.
@@ -77,7 +79,8 @@ func TestEditScreens(t *testing.T) {
 }
 
 func TestAnEditIsAppliedOnlyOnAYes(t *testing.T) {
-	d := newEdit(t, questionstest.Elaborate, someChanges...).start().press(toPools + "up up d y ctrl+p enter").sees("type the word yes").stays()
+	d := newEdit(t, questionstest.Elaborate, someChanges...).start().
+		press(toPools + "up up d y ctrl+p enter").sees("type the word yes").stays()
 	d.press("down right").sees("enter go to Workers").press("enter").sees("Worker pools", "gpu").lacks("spare")
 	if pools := d.press("ctrl+p yes enter").creates().Pools; len(pools) != 2 {
 		t.Errorf("the pools are %+v", pools)
@@ -127,7 +130,8 @@ func TestAnEditContinuesWithoutTheVersionsButNotWithoutSigningIn(t *testing.T) {
 	d.catalog.SignInErr, d.catalog.VersionsErr = errors.New("the token has expired"), errors.New("no answer")
 	d.start().sees("the token has expired").lacks("go back").press("esc").sees("Could not sign in")
 	d.catalog.SignInErr = nil
-	d.press("enter").sees("Could not load the versions", "4.19.9").press(toPools+"enter up up enter").sees("cannot change", "visibility  Private")
+	d.press("enter").sees("Could not load the versions", "4.19.9").press(toPools+"enter up up enter").
+		sees("cannot change", "visibility  Private")
 	d.press("esc ctrl+p enter").ends(Result{Unchanged: true})
 }
 
@@ -146,7 +150,8 @@ func TestAProblemOfAnEditLeadsToItsEntry(t *testing.T) {
 func TestAnyKeysInAnEditFitAndLeaveNoTrace(t *testing.T) {
 	words := strings.Fields("enter enter enter esc tab up up down right pgdown backspace f1 f2 ctrl+a ctrl+p ctrl+e ctrl+u 4 界 a d y : ,")
 	rapid.Check(t, func(r *rapid.T) {
-		d := newEdit(t, rapid.SampledFrom([]string{questionstest.Elaborate, storedARO, storedRoles, storedPrivate}).Draw(r, "run"), someChanges...)
+		d := newEdit(t, rapid.SampledFrom([]string{questionstest.Elaborate, storedARO, storedRoles, storedPrivate}).
+			Draw(r, "run"), someChanges...)
 		d.start().press(strings.Repeat("enter ", rapid.IntRange(0, 6).Draw(r, "ahead")))
 		d.slow = rapid.Bool().Draw(r, "slow")
 		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 120).Draw(r, "width"), Height: rapid.IntRange(1, 40).Draw(r, "height")}

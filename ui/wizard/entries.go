@@ -60,13 +60,13 @@ func (l *entryList) press(msg tea.Msg) (taken bool) {
 		l.open(l.entries[l.cursor].Page, nil)
 	case pressed(msg, keys.remove):
 		l.removing = l.removable()
-	case pressed(msg, keys.up) && l.cursor > 0:
+	case pressed(msg, widget.Up) && l.cursor > 0:
 		l.cursor--
-	case pressed(msg, keys.down):
+	case pressed(msg, widget.Down):
 		l.cursor = min(l.cursor+1, l.doneRow())
-	case pressed(msg, keys.pageUp):
+	case pressed(msg, widget.PageUp):
 		l.cursor = max(0, min(l.cursor, l.addRow())-max(l.rows, 1))
-	case pressed(msg, keys.pageDown):
+	case pressed(msg, widget.PageDown):
 		l.cursor = min(l.cursor+max(l.rows, 1), l.doneRow())
 	default:
 		return false
@@ -125,9 +125,9 @@ func (l *entryList) hints(enter string) []string {
 	add := hint(keys.add, "add")
 	switch {
 	case l.cursor == l.doneRow():
-		return []string{enter, hint(keys.up, "choose a "+l.question.Editor.Item), add}
+		return []string{enter, hint(widget.Up, "choose a "+l.question.Editor.Item), add}
 	case l.cursor == l.addRow():
-		return []string{hint(keys.enter, "add"), hint(keys.up, "move")}
+		return []string{hint(keys.enter, "add"), hint(widget.Up, "move")}
 	case len(l.entries[l.cursor].Page.Asked()) == 0:
 		return []string{hint(keys.enter, "show"), add}
 	case l.removable():

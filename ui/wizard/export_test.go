@@ -51,7 +51,8 @@ func TestTheReviewExportsWhatPreflightResolvedAndStillCreates(t *testing.T) {
 		d.finishOne()
 	}
 	d.press("ctrl+e").sees("preflight not passed").settle().sees("passed preflight", "name: pay")
-	if typed, resolved := d.subject.Typed.Roles, d.subject.Spec.Roles; typed.AccountPrefix != "" || typed.OperatorPrefix != "ops" || resolved.AccountPrefix != "pay" {
+	if typed, resolved := d.subject.Typed.Roles, d.subject.Spec.Roles; typed.AccountPrefix != "" ||
+		typed.OperatorPrefix != "ops" || resolved.AccountPrefix != "pay" {
 		t.Errorf("typed %+v, resolved %+v", typed, resolved)
 	}
 	if d.press("enter enter").stays().sees("Saved pay.yaml"); len(d.saved) != 1 {
@@ -73,7 +74,8 @@ func TestATypedSecretLeavesAsAVariable(t *testing.T) {
 	t.Chdir(t.TempDir())
 	d := withTypedSecret(t).press("enter enter ctrl+e").sees("$ARO_CLIENT_SECRET").press("s enter").secretIsIn("runs/pay/secrets")
 	text, err := os.ReadFile("pay-spec/pay.yaml")
-	if err != nil || !strings.Contains(string(text), "env: ARO_CLIENT_SECRET") || strings.Contains(string(text), "file:") || strings.Contains(string(text), secret) {
+	if err != nil || !strings.Contains(string(text), "env: ARO_CLIENT_SECRET") ||
+		strings.Contains(string(text), "file:") || strings.Contains(string(text), secret) {
 		t.Errorf("the export is %s, %v", text, err)
 	}
 	d.press("ctrl+c").secretIsIn()
@@ -97,7 +99,8 @@ func TestExportOnlyReachesAnExportOfEveryProductByEnterAlone(t *testing.T) {
 		for i := 0; i < 30 && d.m.page != reviewPage; i++ {
 			d.press("enter")
 		}
-		d.sees("export only", "nothing was checked against a cloud").press("ctrl+r yes enter").stays().sees("not checked in a cloud", "product: "+string(product))
+		d.sees("export only", "nothing was checked against a cloud").press("ctrl+r yes enter").stays().
+			sees("not checked in a cloud", "product: "+string(product))
 	}
 }
 
@@ -110,7 +113,8 @@ func TestAccessibleModeSavesAnExportThatWeakensTheClusterOnlyAfterAYes(t *testin
 			return b, err
 		}
 		_, heard, _ := d.runInLines("Type a step|export", "Type a number|1", "Folder|"+folder, "Type yes to go on|"+answer)
-		if written, _ := os.ReadDir(folder); len(written) != want || len(d.saved) != want || !strings.Contains(heard, "Warning: fips: it has no field") {
+		if written, _ := os.ReadDir(folder); len(written) != want || len(d.saved) != want ||
+			!strings.Contains(heard, "Warning: fips: it has no field") {
 			t.Errorf("%q wrote %v after:\n%s", answer, written, heard)
 		}
 	}
@@ -139,16 +143,19 @@ func TestAFailedSignInOffersToContinueOnlyToExport(t *testing.T) {
 func TestASignInThatHangsCanBeLeftBehind(t *testing.T) {
 	d := newDriver(t, false)
 	d.slow = true
-	d.start().press("enter").sees("Signing in").press("ctrl+e enter").settle().sees("┃ Region", "eu-west-1").lacks("Ohio").lacks("123456789012")
+	d.start().press("enter").sees("Signing in").press("ctrl+e enter").settle().
+		sees("┃ Region", "eu-west-1").lacks("Ohio").lacks("123456789012")
 }
 
 func (d *driver) finished() *finished {
 	s := spec.Spec{APIVersion: spec.APIVersion, Kind: spec.KindCluster, Name: "pay", Product: spec.ARO, Domain: "random"}
 	return newFinished(Finished{
-		Summary: "pay: ready in SANDBOX subscription 1, eastus\n  Cluster          /subscriptions/1/resourceGroups/rg-pay/providers/Microsoft.RedHatOpenShift/openShiftClusters/pay\n" +
+		Summary: "pay: ready in SANDBOX subscription 1, eastus\n" +
+			"  Cluster          /subscriptions/1/resourceGroups/rg-pay/providers/Microsoft.RedHatOpenShift/openShiftClusters/pay\n" +
 			"  Console          https://console-openshift-console.apps.random.eastus.aroapp.example/\n" +
 			"  API              https://api.random.eastus.aroapp.example:6443/\n  Ingress default  203.0.113.7 (Public)\n",
-		Next:    "To log in     shiftwiz credentials pay\nTo export it  shiftwiz export pay --format hcl\nTo remove it  shiftwiz destroy pay\n",
+		Next: "To log in     shiftwiz credentials pay\nTo export it  shiftwiz export pay --format hcl\n" +
+			"To remove it  shiftwiz destroy pay\n",
 		Subject: export.Subject{Spec: s}, Sandbox: true, Render: d.render, Saved: d.keep,
 	})
 }

@@ -72,9 +72,10 @@ func (f *finished) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (f *finished) export() {
 	if f.exporting = true; f.view == nil {
+		copied := export.FromScratch(f.Subject.Typed, f.Subject.Spec)
 		f.view = preview.New(preview.Options{Render: f.Render, Saved: f.Saved},
 			preview.Source{Subject: f.Subject, Caption: "imports the existing resources", Key: "existing"},
-			preview.Source{Subject: export.FromScratch(f.Subject.Typed, f.Subject.Spec), Caption: "from scratch, as a copy", Key: "from scratch"})
+			preview.Source{Subject: copied, Caption: "from scratch, as a copy", Key: "from scratch"})
 	}
 }
 
@@ -97,7 +98,7 @@ func (f *finished) frame() string {
 	top, all := []string{f.header(width), ""}, f.lines(width)
 	body := make([]string, max(f.height-len(top)-2, 1))
 	if copy(body, f.scroll.MarkedWindow(all, len(body))) < len(all) {
-		hints = append(hints, hint(keys.up, "scroll"))
+		hints = append(hints, hint(widget.Up, "scroll"))
 	}
 	lines := slices.Concat(top, body, []string{"", widget.Footer(width, hints)})
 	return theme.Frame(lines[:min(len(lines), max(f.height, 1))], f.width)

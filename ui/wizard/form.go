@@ -25,7 +25,7 @@ type form struct {
 	box      *widget.TextBox
 	// mask is set while the box hides the end of its text.
 	mask   *mask
-	picker picker
+	picker widget.Picker
 	// entries is set while a list of entries has the focus.
 	entries *entryList
 	// showProblem is false while the user is still typing the focused answer.
@@ -63,12 +63,12 @@ func (f *form) focusOn(q *questions.Question) {
 	f.focus, f.mask = q, nil
 	f.box = &widget.TextBox{Masked: q.Kind == questions.Secret}
 	f.box.SetText(q.Typed())
-	f.picker, f.entries = picker{searchable: q.Searchable()}, nil
+	f.picker, f.entries = widget.Picker{Searchable: q.Searchable()}, nil
 	if q.Kind == questions.EntryList {
 		f.entries = newEntryList(f)
 	}
 	if q.Kind == questions.Many {
-		f.picker.selected = func(value string) bool { return slices.Contains(spec.SplitList(q.Value()), value) }
+		f.picker.Selected = func(value string) bool { return slices.Contains(spec.SplitList(q.Value()), value) }
 	}
 	f.showProblem = q.Value() != "" && q.Problem() != nil
 	f.refresh()
@@ -82,12 +82,12 @@ func (f *form) refresh() {
 		next := slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at })
 		f.focusOn(visible[max(0, next)])
 	} else if f.focus.Input().Chosen() {
-		f.picker.offer(f.focus.Options(), f.focus.Value())
+		f.picker.Offer(f.focus.Options(), f.focus.Value())
 		if f.focus.Kind == questions.One && !f.focus.Searchable() {
 			// Its default may follow the list that has loaded.
-			f.picker.moveTo(f.focus.Value())
+			f.picker.MoveTo(f.focus.Value())
 		}
-	} else if filter := f.picker.filter; filter != "" {
+	} else if filter := f.picker.Filter; filter != "" {
 		// The list is empty, so what was typed to filter it is the answer.
 		f.answer(filter)
 		f.focusOn(f.focus)
@@ -119,7 +119,7 @@ func (f *form) gate() gate {
 }
 
 func (f *form) press(msg tea.Msg) {
-	if f.mask != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.down, keys.advanced, keys.plan) {
+	if f.mask != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, widget.Up, widget.Down, keys.advanced, keys.plan) {
 		f.endMask(f.mask.shown + f.mask.hidden)
 	}
 	isText := f.takesText()
@@ -136,10 +136,10 @@ func (f *form) press(msg tea.Msg) {
 		f.m.showReview()
 	case pressed(msg, keys.advanced):
 		f.toggleAdvanced()
-	case pressed(msg, keys.next), isText && pressed(msg, keys.down):
+	case pressed(msg, keys.next), isText && pressed(msg, widget.Down):
 		f.choose()
 		f.step(1)
-	case pressed(msg, keys.previous), pressed(msg, keys.up) && (isText || f.picker.cursor == 0):
+	case pressed(msg, keys.previous), pressed(msg, widget.Up) && (isText || f.picker.Cursor == 0):
 		f.step(-1)
 	case f.mask != nil:
 		f.editMasked(msg)
@@ -148,7 +148,7 @@ func (f *form) press(msg tea.Msg) {
 	case f.focus.Kind == questions.Many && pressed(msg, keys.toggle):
 		f.toggle()
 	default:
-		f.picker.press(msg)
+		f.picker.Press(msg)
 		// A fixed choice shows its consequences at once. Browsing a service's list
 		// must not: each region passed would load lists and reset the subnets.
 		if !f.focus.Searchable() {
@@ -166,7 +166,7 @@ func (f *form) edit(msg tea.Msg) {
 	before := f.box.Text()
 	f.box.Press(msg, f.focus.Default())
 	// A secret that was given earlier is not in the box, but can be cleared.
-	if f.box.Text() == before && !pressed(msg, keys.clear) || f.startMask() {
+	if f.box.Text() == before && !pressed(msg, widget.Clear) || f.startMask() {
 		return
 	}
 	f.answer(f.box.Text())
@@ -184,14 +184,14 @@ func (f *form) edit(msg tea.Msg) {
 // choose takes the option under the cursor. A fixed choice that is left on its default keeps following
 // the other answers. A choice from a service is recorded, because its list may change.
 func (f *form) choose() {
-	q, value := f.focus, f.picker.current()
+	q, value := f.focus, f.picker.Current()
 	if q.Kind == questions.One && value != "" && (q.Searchable() || value != q.Value()) {
 		f.answer(value)
 	}
 }
 
 func (f *form) toggle() {
-	value, values := f.picker.current(), spec.SplitList(f.focus.Value())
+	value, values := f.picker.Current(), spec.SplitList(f.focus.Value())
 	if i := slices.Index(values, value); i >= 0 {
 		values = slices.Delete(values, i, i+1)
 	} else if value != "" {

@@ -13,7 +13,7 @@ func (f *form) onDetour() bool { return f.detour != nil && f.opener == nil }
 func (f *form) leadsToDiff() bool { return f.m.editing() && f.opener == nil }
 
 func (f *form) enter() {
-	if f.picker.filter != "" && f.picker.current() == "" && len(f.picker.options) > 0 {
+	if f.picker.Filter != "" && f.picker.Current() == "" && len(f.picker.Options) > 0 {
 		return
 	}
 	f.choose()
@@ -63,8 +63,8 @@ func (f *form) leave() {
 
 func (f *form) back() {
 	switch previous := f.m.neighbour(f.page, -1); {
-	case f.picker.filter != "":
-		f.picker.setFilter("")
+	case f.picker.Filter != "":
+		f.picker.SetFilter("")
 	case f.opener != nil:
 		f.opener.close(f.page, false)
 	case f.detour != nil:
@@ -80,7 +80,7 @@ func (f *form) back() {
 func (f *form) hints() []string {
 	hints := []string{hint(keys.enter, "next"), hint(keys.back, "back")}
 	switch {
-	case f.picker.filter != "":
+	case f.picker.Filter != "":
 		hints[1] = hint(keys.back, "clear filter")
 	case f.opener != nil:
 		hints[1] = hint(keys.back, "back to the list")

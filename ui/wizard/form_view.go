@@ -106,12 +106,12 @@ func (f *form) focused(width, rows int) []string {
 		}
 	case waits:
 		line := fmt.Sprintf("%s Loading %s", f.m.spinner.View(), q.List)
-		if f.picker.filter != "" {
-			line += theme.Dot + theme.Muted.Render("filter: ") + f.picker.filter
+		if f.picker.Filter != "" {
+			line += theme.Dot + theme.Muted.Render("filter: ") + f.picker.Filter
 		}
 		return append(lines, line)
-	case err == nil || len(f.picker.options) > 0:
-		lines = append(lines, f.picker.view(width, rows)...)
+	case err == nil || len(f.picker.Options) > 0:
+		lines = append(lines, f.picker.View(width, rows)...)
 	}
 	return append(lines, f.remarks(err, width)...)
 }

@@ -14,23 +14,16 @@ import (
 var bind, pressed, hint = widget.Bind, widget.Pressed, widget.Hint
 
 var keys = struct {
-	enter, back, next, previous, up, down, left, right, pageUp, pageDown key.Binding
-	toggle, erase, clear, advanced, retry, plan, help, quit              key.Binding
-	add, remove, confirm, export, leave, endOfInput, fixed               key.Binding
+	enter, back, next, previous, left, right, toggle, advanced, retry, plan, help, quit key.Binding
+	add, remove, confirm, export, leave, endOfInput, fixed                              key.Binding
 }{
 	enter:      bind("enter", "Accept the answer and continue", "enter", "ctrl+j"),
 	back:       bind("esc", "Clear the filter, or go back a page and keep what you typed", "esc", "alt+esc"),
 	next:       bind("tab", "Next question, even if the answer is invalid", "tab"),
 	previous:   bind("shift+tab", "Previous question", "shift+tab"),
-	up:         bind("↑↓", "Move in a list, or between questions; typing filters a list", "up"),
-	down:       bind("↓", "", "down"),
 	left:       bind("←→", "In the review, move between answers", "left"),
 	right:      widget.EditDefault,
-	pageUp:     bind("pgup pgdn", "Move a screen at a time", "pgup"),
-	pageDown:   bind("pgdn", "", "pgdown"),
 	toggle:     bind("space", "Select an option where you can choose several", "space"),
-	erase:      bind("backspace", "", "backspace", "ctrl+h"),
-	clear:      bind("ctrl+u", "Clear the text, which restores the default", "ctrl+u"),
 	advanced:   bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a"),
 	retry:      bind("ctrl+r", "Load a failed list again; in the review, run preflight again", "ctrl+r"),
 	plan:       bind("ctrl+p", "In the review, show the whole plan", "ctrl+p"),
@@ -48,12 +41,12 @@ var keys = struct {
 // helpPager starts with the question that has the focus, if there is one.
 func (m *model) helpPager() *pager {
 	listed := []key.Binding{
-		keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.toggle, keys.right,
-		keys.clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,
+		keys.enter, keys.back, keys.next, keys.previous, widget.Up, widget.PageUp, keys.toggle, keys.right,
+		widget.Clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,
 	}
 	if m.editing() {
 		listed = []key.Binding{
-			keys.enter, keys.back, keys.next, keys.previous, keys.up, keys.pageUp, keys.right,
+			keys.enter, keys.back, keys.next, keys.previous, widget.Up, widget.PageUp, keys.right,
 			bind("ctrl+u", "Clear the text, which removes a setting or restores its default"), keys.advanced, keys.add, keys.remove,
 			keys.retry, bind("ctrl+p", "Skip to the diff; in the review, show the whole diff"), keys.fixed, keys.help,
 			bind("ctrl+c", "Quit; nothing is changed or saved"),
@@ -87,4 +80,4 @@ func (p *pager) view(width, height int) []string {
 	return p.scroll.MarkedWindow(p.lines(width), height)
 }
 
-func (*pager) hints() []string { return []string{hint(keys.back, "back"), hint(keys.up, "scroll")} }
+func (*pager) hints() []string { return []string{hint(keys.back, "back"), hint(widget.Up, "scroll")} }

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // mask is text whose end may be a password. That end is neither drawn nor answered until the user moves on.
@@ -29,16 +31,16 @@ func (f *form) maskBox() {
 
 func (f *form) editMasked(msg tea.Msg) {
 	switch v := f.mask; {
-	case pressed(msg, keys.clear):
+	case pressed(msg, widget.Clear):
 		f.endMask("")
-	case pressed(msg, keys.erase) && v.hidden == "":
+	case pressed(msg, widget.Erase) && v.hidden == "":
 		f.endMask(strings.TrimSuffix(v.shown, ":"))
-	case pressed(msg, keys.erase):
+	case pressed(msg, widget.Erase):
 		_, last := utf8.DecodeLastRuneInString(v.hidden)
 		v.hidden = v.hidden[:len(v.hidden)-last]
 		f.maskBox()
 	default:
-		v.hidden += typed(msg)
+		v.hidden += widget.Typed(msg)
 		f.maskBox()
 	}
 }

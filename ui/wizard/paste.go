@@ -4,8 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -22,16 +20,4 @@ func visible(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// typed is the text of a key or a paste, if any.
-func typed(msg tea.Msg) string {
-	switch msg := msg.(type) {
-	case tea.KeyPressMsg:
-		return msg.Text
-	case tea.PasteMsg:
-		return msg.Content
-	default:
-		return ""
-	}
 }

@@ -32,7 +32,7 @@ func totals(changes []provision.Change) string {
 		counts[change.Action]++
 	}
 	var parts []string
-	for _, action := range []provision.Action{provision.Create, provision.Update, provision.Delete} {
+	for _, action := range actions {
 		if counts[action] > 0 {
 			parts = append(parts, fmt.Sprintf("%d to %s", counts[action], action))
 		}
@@ -50,11 +50,12 @@ func planSummary(changes []provision.Change) []string {
 }
 
 var (
-	actionStyles = map[provision.Action]lipgloss.Style{provision.Create: theme.Good, provision.Update: theme.Warn, provision.Delete: theme.Bad}
-	marks        = map[provision.Action]string{
-		provision.Create: theme.Good.Render("+"), provision.Update: theme.Warn.Render("~"), provision.Delete: theme.Bad.Render("-"),
-	}
+	actions = []provision.Action{provision.Create, provision.Update, provision.Delete}
+	styles  = map[provision.Action]lipgloss.Style{provision.Create: theme.Good, provision.Update: theme.Warn, provision.Delete: theme.Bad}
+	marks   = map[provision.Action]string{provision.Create: "+", provision.Update: "~", provision.Delete: "-"}
 )
+
+func mark(action provision.Action) string { return "  " + styles[action].Render(marks[action]) + " " }
 
 // planPager shows the fields of an update, and with everyField those of a create too.
 func planPager(changes []provision.Change, everyField bool) *pager {
@@ -64,7 +65,7 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 		for _, name := range names {
 			lines = append(lines, theme.Accent.Render(name))
 			for _, change := range groups[name] {
-				lines = append(lines, theme.Hang("  "+marks[change.Action]+" ", change.Resource, theme.Plain, width)...)
+				lines = append(lines, theme.Hang(mark(change.Action), change.Resource, theme.Plain, width)...)
 				if change.Action != provision.Update && !everyField {
 					continue
 				}
@@ -81,7 +82,7 @@ func planPager(changes []provision.Change, everyField bool) *pager {
 func fieldTexts(change provision.Change) (texts []string) {
 	for _, field := range change.Fields {
 		if change.Action == provision.Update {
-			texts = append(texts, fmt.Sprintf("%s: %s → %s", fieldLabel(field.Path), cmp.Or(field.From, "none"), cmp.Or(field.To, "none")))
+			texts = append(texts, fieldLabel(field.Path)+": "+cmp.Or(field.From, "none")+" → "+cmp.Or(field.To, "none"))
 		} else {
 			texts = append(texts, field.Path+"="+field.To)
 		}
@@ -125,15 +126,14 @@ func leftAlone(unmanaged []provision.Unmanaged, width int) []string {
 
 // diff has the deletes last, where they stay visible next to the confirmation.
 func diff(changes []provision.Change, width int) (lines []string) {
-	order := []provision.Action{provision.Create, provision.Update, provision.Delete}
 	for _, change := range slices.SortedStableFunc(slices.Values(changes), func(a, b provision.Change) int {
-		return slices.Index(order, a.Action) - slices.Index(order, b.Action)
+		return slices.Index(actions, a.Action) - slices.Index(actions, b.Action)
 	}) {
 		style := theme.Plain
 		if change.Action == provision.Delete {
 			style = theme.Bad
 		}
-		lead := "  " + marks[change.Action] + " " + actionStyles[change.Action].Render(string(change.Action)) + " "
+		lead := mark(change.Action) + styles[change.Action].Render(string(change.Action)) + " "
 		lines = append(lines, theme.Hang(lead, change.Resource, style, width)...)
 		for _, text := range fieldTexts(change) {
 			// A policy can fill the screen, and the pager has all of it.

@@ -161,15 +161,15 @@ func (r *review) press(msg tea.Msg) {
 		r.rerun()
 	case pressed(msg, keys.plan):
 		r.showPlan()
-	case pressed(msg, keys.up):
+	case pressed(msg, widget.Up):
 		r.move(-1, true)
-	case pressed(msg, keys.down):
+	case pressed(msg, widget.Down):
 		r.move(1, true)
 	case pressed(msg, keys.left, keys.previous):
 		r.move(-1, false)
 	case pressed(msg, keys.right, keys.next):
 		r.move(1, false)
-	case pressed(msg, keys.pageUp, keys.pageDown):
+	case pressed(msg, widget.PageUp, widget.PageDown):
 		r.scroll.Press(msg)
 		r.scrolled = true
 	case !r.m.options.Sandbox && r.confirmable() != nil:

@@ -105,19 +105,20 @@ func (r *review) hints() []string {
 		return []string{hint(b, does)}
 	}
 	enter := func(does string) []string { return only(true, keys.enter, does) }
-	back, change, move := only(true, keys.back, "back"), only(true, keys.up, "change an answer"), only(true, keys.left, "move")
+	back, change, move := only(true, keys.back, "back"), only(true, widget.Up, "change an answer"), only(true, keys.left, "move")
 	again, export := only(!r.iv.Offline(), keys.retry, "check again"), only(r.m.exportable(), keys.export, "export")
 	switch t, passed := r.layout(r.m.width-2).find(r.focus), r.confirmable(); {
 	case t.question != nil && !strings.HasPrefix(t.id, "#"):
 		return slices.Concat(enter("change "+t.question.Label), move, back, export)
 	case t.question != nil:
-		return slices.Concat(enter("change "+t.question.Label), again, export, back, only(true, keys.up, "move"))
+		return slices.Concat(enter("change "+t.question.Label), again, export, back, only(true, widget.Up, "move"))
 	case t.page != nil:
 		return slices.Concat(enter("go to "+t.page.Name), move, back)
 	case t.id == planID:
-		return slices.Concat(enter("show every line"), only(true, keys.up, "move"), back, export)
+		return slices.Concat(enter("show every line"), only(true, widget.Up, "move"), back, export)
 	case r.iv.Offline():
-		return slices.Concat(only(r.m.exportable(), keys.enter, "export"), change, back, only(!r.m.options.ExportOnly, keys.retry, "sign in"))
+		signIn := only(!r.m.options.ExportOnly, keys.retry, "sign in")
+		return slices.Concat(only(r.m.exportable(), keys.enter, "export"), change, back, signIn)
 	case passed == nil && !r.checking():
 		return slices.Concat(again, export, change, back)
 	default:

@@ -194,7 +194,7 @@ func (r *review) checks(s *sheet) {
 	case r.iv.Offline():
 		s.flow("Preflight", false, []string{theme.Warn.Render("nothing was checked against a cloud")})
 	case len(problems) > 0:
-		s.flow("Preflight", false, append([]string{theme.Bad.Render(widget.Count(len(problems), "problem"))}, passedChecks(preview, false)...))
+		s.flow("Preflight", false, slices.Insert(passedChecks(preview, false), 0, theme.Bad.Render(widget.Count(len(problems), "problem"))))
 	case err != nil:
 		s.flow("Preflight", false, []string{theme.Bad.Render("could not run")})
 		s.block("#error", nil, failure(err.Error(), "", s.width-2))

@@ -66,10 +66,12 @@ func TestScreens(t *testing.T) {
 		{name: "classic-prefixes", page: "prefixes", answers: classic()},
 		{name: "classic-existing", page: "prefixes", keys: "down down", answers: classic()},
 		{name: "classic-proxy", page: "network", keys: toProxy + "http://user:" + secret, answers: classic()},
-		{name: "classic-review", page: reviewPage, answers: classic(slices.Concat(github, []string{"identityProvider.github.clientSecretSource", "env"})...)},
+		{name: "classic-review", page: reviewPage,
+			answers: classic(slices.Concat(github, []string{"identityProvider.github.clientSecretSource", "env"})...)},
 		{name: "osd-product", page: "product", keys: "enter", answers: osd()},
 		{name: "osd-network", page: "network", keys: "ctrl+a", answers: osd()},
-		{name: "osd-ingress", page: "ingress", keys: "enter", answers: osd("aws.ccs", "true", "networkLayout", "existing", "network.subnets", "subnet-0a000001")},
+		{name: "osd-ingress", page: "ingress", keys: "enter",
+			answers: osd("aws.ccs", "true", "networkLayout", "existing", "network.subnets", "subnet-0a000001")},
 		{name: "osd-review", page: reviewPage, answers: osd("administrator", "true")},
 		{name: "access", page: "workers", keys: "enter enter enter", answers: osd("administrator", "true")},
 		{name: "access-provider", page: "workers", keys: "enter enter enter enter enter", answers: with(github)},
@@ -96,8 +98,10 @@ func TestScreens(t *testing.T) {
 }
 
 func TestAnyKeysAtAnySizeFitAndNeverCreateWithoutAYes(t *testing.T) {
-	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace f1 ctrl+a ctrl+r ctrl+p ctrl+e ctrl+u 4 X 界 a a d y : @ o")
-	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress", "workers", "group", "machines", "identity", reviewPage}
+	words := strings.Fields("enter enter enter esc tab up down down left right pgup pgdown space backspace " +
+		"f1 ctrl+a ctrl+r ctrl+p ctrl+e ctrl+u 4 X 界 a a d y : @ o")
+	pages := []string{"product", "cluster", "prefixes", "oidc", "network", "ingress",
+		"workers", "group", "machines", "identity", reviewPage}
 	t.Chdir(t.TempDir())
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDriver(t, false)

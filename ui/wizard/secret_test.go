@@ -57,7 +57,8 @@ func TestASecretSurvivesBackAndFollowsTheName(t *testing.T) {
 
 func TestASecretIsAskedAgainAfterQuitting(t *testing.T) {
 	d := withTypedSecret(t).press("enter enter ctrl+c").secretIsIn()
-	d.start().sees("Client secret: is missing", "drafts do not store secrets").press("enter " + secret + " enter").secretIsIn("runs/pay/secrets")
+	d.start().sees("Client secret: is missing", "drafts do not store secrets").
+		press("enter " + secret + " enter").secretIsIn("runs/pay/secrets")
 	// A new start without a quit is what follows a kill.
 	d.start().secretIsIn()
 }

@@ -71,8 +71,8 @@ func (s *session) begin(name string) (at int, err error) {
 	} else if draft, err = s.readDraft(name); err != nil {
 		return 0, err
 	}
-	s.drafts = files
-	s.interview = questions.New(questions.Setup{Offline: s.options.ExportOnly, DefaultName: name, NameInUse: files.inUse, Answers: draft.Answers})
+	setup := questions.Setup{Offline: s.options.ExportOnly, DefaultName: name, NameInUse: files.inUse, Answers: draft.Answers}
+	s.drafts, s.interview = files, questions.New(setup)
 	if draft.Page == reviewPage {
 		return len(s.interview.Pages()), nil
 	}

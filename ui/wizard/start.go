@@ -9,12 +9,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // start offers the unfinished runs and the drafts, as well as a new interview.
 type start struct {
 	m       *model
-	picker  picker
+	picker  widget.Picker
 	choices []startChoice
 	err     error
 }
@@ -38,7 +39,7 @@ func (m *model) offerStart() bool {
 	} else if first < 0 {
 		first = len(runs)
 	}
-	s.picker.offer(options, options[first].Value)
+	s.picker.Offer(options, options[first].Value)
 	m.screen, m.page, m.hasStart = s, "", true
 	return true
 }
@@ -62,13 +63,13 @@ func (m *model) draftNote(name string) string {
 
 func (*start) title() string   { return startTitle }
 func (*start) gate() gate      { return open }
-func (*start) hints() []string { return []string{hint(keys.enter, "choose"), hint(keys.up, "move")} }
+func (*start) hints() []string { return []string{hint(keys.enter, "choose"), hint(widget.Up, "move")} }
 
 func (s *start) press(msg tea.Msg) {
 	s.err = nil
-	switch c := s.choices[s.picker.cursor]; {
+	switch c := s.choices[s.picker.Cursor]; {
 	case !pressed(msg, keys.enter):
-		s.picker.press(msg)
+		s.picker.Press(msg)
 	case c.resume != "":
 		s.m.done, s.m.result = true, Result{Resume: c.resume}
 	default:
@@ -81,5 +82,5 @@ func (s *start) view(width, height int) []string {
 	if s.err != nil {
 		problem = failure(s.err.Error(), "", width)
 	}
-	return append(s.picker.view(width, height-len(problem)-1), problem...)
+	return append(s.picker.View(width, height-len(problem)-1), problem...)
 }

@@ -15,16 +15,16 @@ const (
 
 // Azure answers at once. Its calls may run together.
 type Azure struct {
-	// Unregistered empties every list but that of the subscriptions.
+	// Unregistered empties every list except that of the subscriptions.
 	Unregistered bool
 	// SignInErrs are the failures of signing in to each cloud.
 	SignInErrs map[spec.AzureCloud]error
 	ZonesErr   error
-	// Places are those of the calls so far.
+	// Places are the queries so far.
 	Places []catalog.Query
 }
 
-// placesMu is no field, so that a table of tests can hold an Azure by value.
+// placesMu is not a field, so that a table of tests can contain an Azure by value.
 var placesMu sync.Mutex
 
 func (a *Azure) lookup(query catalog.Query) (result catalog.Result, err error) {

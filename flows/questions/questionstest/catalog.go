@@ -23,8 +23,9 @@ type Catalog struct {
 // New is an account with one billing account, no RoleConfig, and two VPCs in us-east-2.
 func New() *Catalog {
 	return &Catalog{
-		Account:     catalog.Account{AWSAccount: "123456789012"},
-		RegionList:  []catalog.Choice{{Value: "eu-west-1", Note: "Ireland"}, {Value: "us-east-2", Note: "Ohio"}, {Value: "us-west-2", Note: "Oregon"}},
+		Account: catalog.Account{AWSAccount: "123456789012"},
+		RegionList: []catalog.Choice{{Value: "eu-west-1", Note: "Ireland"},
+			{Value: "us-east-2", Note: "Ohio"}, {Value: "us-west-2", Note: "Oregon"}},
 		VersionList: Choices("4.20.3", "4.19.9"),
 		BillingList: Choices("123456789012"),
 	}

@@ -29,11 +29,12 @@ identityProviders:
   - {name: staff, htpasswd: {users: [{name: admin}, {name: ci, password: {env: CI_PASSWORD}}]}}
   - {name: hub, github: {clientID: abc, clientSecret: {file: /etc/pay/hub}, organizations: [example]}}
   - name: sso
-    openid: {clientID: def, clientSecret: {env: SSO}, issuer: "https://sso.example.org", claims: {email: [mail]}, extraAuthorizeParameters: {prompt: login}}
+    openid: {clientID: def, clientSecret: {env: SSO}, issuer: "https://sso.example.org", claims: {email: [mail]},
+      extraAuthorizeParameters: {prompt: login}}
 groups: {cluster-admins: [admin], dedicated-admins: ["cn=ops,dc=example", ci]}
 `
 
-// Stored is the ready run of a valid spec, as a journal would give it back.
+// Stored is the ready run of a valid spec, as a journal would return it.
 func Stored(text string) questions.Stored {
 	file, err := spec.Load("stored.yaml", strings.NewReader(text), "")
 	if err != nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// closings are the ways in which a process can stand to its terminal. One that has been
-// disowned, or that does not control it, gets no SIGHUP when it closes.
+// closings are the ways in which a process can be attached to its terminal. A process that has been
+// disowned, or that does not control the terminal, gets no SIGHUP when the terminal closes.
 var closings = map[string]syscall.SysProcAttr{"with SIGHUP": {Setsid: true, Setctty: true}, "with no signal": {Setsid: true}}
 
-// closeAndWait closes the terminal, and wants the process to end by itself as an interrupted one.
+// closeAndWait closes the terminal, and expects the process to exit by itself as interrupted.
 func (term *terminal) closeAndWait() {
 	term.Helper()
 	if err := term.keys.Close(); err != nil {

@@ -68,8 +68,8 @@ func TestTheFinishedScreenHandsARunOver(t *testing.T) {
 	term.press("", "What do you want to create")
 	term.press(enter+"payments"+strings.Repeat(enter, 16), "enter leave", "payments: ready in SANDBOX", `Console\s+https://`)
 	// The prefixes were left to follow the name, so they can be shortened.
-	term.press(ctrlE+"3a", `\[capi\]`, "to be made anew", "s save")
-	term.press("a2s~/tf"+enter, "as it exists", `Saved \d+ files`)
+	term.press(ctrlE+"3a", `\[capi\]`, "from scratch, as a copy", "s save")
+	term.press("a2s~/tf"+enter, "imports the existing resources", `Saved \d+ files`)
 	term.press("\x04", `providers\.tf`, "shiftwiz forget payments")
 	term.exits(exitDone)
 

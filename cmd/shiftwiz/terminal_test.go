@@ -49,7 +49,7 @@ func start(t testing.TB, env []string, args ...string) *terminal {
 
 var ownTerminal = syscall.SysProcAttr{Setsid: true, Setctty: true}
 
-// closable gives the same file in a form whose Close does not wait for a Read to return.
+// closable returns the same file in a form whose Close does not wait for a Read to return.
 func closable(file *os.File) (*os.File, error) {
 	// A copy that leaked into another test's command would keep the terminal open.
 	syscall.ForkLock.RLock()
@@ -119,7 +119,7 @@ func (term *terminal) exits(want exitCode) {
 	}
 }
 
-// leaves presses Enter on the finished screen, behind which the summary stands.
+// leaves presses Enter on the finished screen, which then shows the summary.
 func (term *terminal) leaves() {
 	term.Helper()
 	term.press("", "enter leave")
@@ -168,7 +168,7 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 	term.press(enter+enter, "Who hosts the OIDC issuer", "Managed", "Unmanaged")
 	term.press(down+enter, "VPC and zones")
 	term.press(enter, "API and ingress profiles")
-	term.press(enter+up+up+enter, "Ingress profile default", "takes only a visibility")
+	term.press(enter+up+up+enter, "Ingress profile default", "supports only a visibility")
 	term.press(down+enter, "default +Private", "> Continue")
 	term.press(enter, "Worker nodes", `m5\.xlarge`)
 	term.press(enter+enter+enter, "┃ Administrator", "> Yes")

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestAGateIsAQuestionOfItsOwn(t *testing.T) {
+func TestAnUpgradeGateHasItsOwnConfirmation(t *testing.T) {
 	t.Parallel()
 	env, file := isolated(t.TempDir(), "instant"), filepath.Join(t.TempDir(), "c.yaml")
 	apply := func(version string) *terminal {

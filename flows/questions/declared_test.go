@@ -163,6 +163,15 @@ func TestTheDefaultPromptsOfAnEdit(t *testing.T) {
 	}
 }
 
+func TestTheAdvancedPromptsOfAnEditKeepTheirOrder(t *testing.T) {
+	released := []string{"API", "Billing account", "Tags", "Permissions boundary"}
+	asked := editing(t, questionstest.Stored(fullSpec(spec.ROSAHCP.Offering()))).Pages()[0].Asked()
+	asked = slices.DeleteFunc(asked, func(q *questions.Question) bool { return !slices.Contains(released, q.Label) })
+	if got := labels(asked); got != strings.Join(released, ", ") {
+		t.Errorf("got %s", got)
+	}
+}
+
 // redeclare turns a key into a plain, advanced and mutable one with no default, as a new declaration would be.
 func redeclare(t *testing.T, path string) {
 	t.Helper()

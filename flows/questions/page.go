@@ -83,7 +83,7 @@ func creationPages(iv *Interview) (all []*Page) {
 		for _, offering := range append(spec.AllOfferings(), spec.Offering{Cloud: shared}) {
 			if p := layout.Page; offering.Cloud == layout.cloud {
 				p.iv, p.product = iv, offering.Product
-				p.ask(filter(askable(p.product, nil), func(f *spec.Field) bool { return f.AskOn(p.product).Page == p.ID }), nil)
+				p.ask(filter(askable(p.product, nil), onPage(p.product, p.ID)), nil)
 				all = append(all, &p)
 			}
 		}
@@ -128,8 +128,17 @@ func editPages(iv *Interview) []*Page {
 	}
 	first.iv, first.product, first.Fixed = iv, product, facts
 	first.ask(filter(fields, first.prominent), nil)
-	first.ask(slices.DeleteFunc(fields, first.prominent), nil)
+	// Keys that share a creation page stay together.
+	for rest := slices.DeleteFunc(fields, first.prominent); len(rest) > 0; {
+		page := rest[0].AskOn(product).Page
+		first.ask(filter(rest, onPage(product, page)), nil)
+		rest = slices.DeleteFunc(rest, onPage(product, page))
+	}
 	return pages
+}
+
+func onPage(product spec.Product, page spec.Page) func(*spec.Field) bool {
+	return func(f *spec.Field) bool { return f.AskOn(product).Page == page }
 }
 
 func under(sections ...string) func(*spec.Field) bool {

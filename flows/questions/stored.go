@@ -29,7 +29,7 @@ type editedRun struct {
 
 func newEditedRun(stored Stored) *editedRun {
 	run := &editedRun{Stored: stored, current: stored.Typed.Inherit(stored.Resolved), values: map[string]spec.Value{}}
-	run.tolerated = each(spec.Validate(run.current), withoutIndexes)
+	run.Target, run.tolerated = provision.Escaped(stored.Target), each(spec.Validate(run.current), withoutIndexes)
 	run.current.Walk(func(v spec.Value) bool {
 		run.values[v.Path] = v
 		return true

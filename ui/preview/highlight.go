@@ -15,7 +15,7 @@ type span struct {
 	style lipgloss.Style
 }
 
-// highlighter takes the lines of one file in order. It knows what the formats write, not the whole language.
+// highlighter reads the lines of one file in order. It knows what the formats write, not the whole language.
 type highlighter func(line string) []span
 
 const quoted = `"(?:[^"\\]|\\.)*"`

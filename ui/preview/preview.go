@@ -119,7 +119,7 @@ func (v *View) fixer() string {
 	return ""
 }
 
-// Press takes a key or pasted text.
+// Press handles a key or pasted text.
 func (v *View) Press(msg tea.Msg) Outcome {
 	if v.saving != nil {
 		v.pressSaving(msg)

@@ -14,7 +14,7 @@ import (
 )
 
 // Picker is a list with a cursor. Huh draws it, but its state is kept here: Huh's own
-// filter needs a key to begin, takes esc for itself, and is lost when the options change.
+// filter needs a key to begin, consumes esc, and is lost when the options change.
 type Picker struct {
 	// Searchable makes typing filter the options.
 	Searchable bool
@@ -78,7 +78,7 @@ func (p *Picker) SetFilter(filter string) {
 	}
 }
 
-// Press takes a key or pasted text.
+// Press handles a key or pasted text.
 func (p *Picker) Press(msg tea.Msg) {
 	switch {
 	case Pressed(msg, Up):

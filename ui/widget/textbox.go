@@ -32,7 +32,7 @@ func (t *TextBox) SetText(text string) {
 	t.input.Value(&t.text)
 }
 
-// Press takes a key or pasted text.
+// Press handles a key or pasted text.
 func (t *TextBox) Press(msg tea.Msg, placeholder string) {
 	if t.text == "" && !t.Masked && Pressed(msg, EditDefault) {
 		t.SetText(placeholder)

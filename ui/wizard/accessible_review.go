@@ -60,11 +60,12 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 		if given, o.err = s.secrets.store(iv); o.err == nil {
 			o.preview, o.err = s.options.Preview(s.ctx, given)
 		}
-		if o.err == nil {
+		switch {
+		case o.err == nil:
 			lines.Warnings(s.console.Out, o.preview)
-		} else if s.ctx.Err() != nil {
+		case s.ctx.Err() != nil:
 			return nil, o.err
-		} else if len(s.problems(o)) == 0 {
+		case len(s.problems(o)) == 0:
 			s.say("Error: %s", o.err.Error())
 		}
 	}

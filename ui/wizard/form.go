@@ -77,7 +77,7 @@ func (f *form) focusOn(q *questions.Question) {
 // refresh follows a list that has loaded.
 func (f *form) refresh() {
 	if visible := f.visible(); !slices.Contains(visible, f.focus) {
-		// The question that follows takes the place of one that is no longer asked.
+		// The question that follows replaces one that is no longer asked.
 		at := slices.Index(f.page.Questions, f.focus)
 		next := slices.IndexFunc(visible, func(q *questions.Question) bool { return slices.Index(f.page.Questions, q) > at })
 		f.focusOn(visible[max(0, next)])
@@ -181,7 +181,7 @@ func (f *form) edit(msg tea.Msg) {
 	}
 }
 
-// choose takes the option under the cursor. A fixed choice that is left on its default keeps following
+// choose answers with the option under the cursor. A fixed choice that is left on its default keeps following
 // the other answers. A choice from a service is recorded, because its list may change.
 func (f *form) choose() {
 	q, value := f.focus, f.picker.Current()

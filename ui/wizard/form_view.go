@@ -34,7 +34,7 @@ func (f *form) view(width, height int) []string {
 		}
 	}
 	notes := f.page.Notes()
-	// The list takes what is left once the other questions and the first note have their place.
+	// The list gets what is left once the other questions and the first note have their place.
 	used := len(before) + len(after) + len(f.focused(width-2, fewestRows)) + len(noteLines(notes, width, 1))
 	if fixed := len(f.page.Fixed); fixed > 0 {
 		used += min(fixed, fewestFacts) + 2

@@ -13,7 +13,7 @@ import (
 // screen is the part between the header and the footer.
 type screen interface {
 	title() string
-	// press takes a key or pasted text.
+	// press handles a key or pasted text.
 	press(tea.Msg)
 	gate() gate
 	view(width, height int) []string

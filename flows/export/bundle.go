@@ -15,7 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// File is one file of an export. Its name has no folder.
+// File is one file of an export. Its name has no directory.
 type File struct {
 	Name    string `json:"name"`
 	Content string `json:"content"`
@@ -25,21 +25,23 @@ type File struct {
 type Bundle struct {
 	Format Format `json:"format"`
 	Files  []File `json:"files"`
-	// Notes say what the format cannot, and what the user must see to. The files have each as a comment.
+	// Notes say what the format cannot express, and what the user must do. Each is also a comment in the files.
 	Notes []string `json:"notes"`
-	// Adopts says that its consumer would take over resources that the run has.
+	// Omits lists the keys that a note reports as not exported. Every other key of the spec must affect the files.
+	Omits []string `json:"-"`
+	// Adopts means that the tool that applies the files would take over the run's resources.
 	Adopts bool `json:"adopts"`
 	// Weakens lists the security settings that the files drop or weaken. Each is also a note.
 	Weakens []Weakening `json:"weakens"`
-	// Partial is the user's consent to that.
+	// Partial means that the user accepts Weakens.
 	Partial bool `json:"-"`
-	// HandOver, if set, records that another tool is given the run's resources.
+	// HandOver, if set, records that another tool takes over the run's resources.
 	HandOver func() error `json:"-"`
 }
 
 // Release must succeed before any of the bundle is printed; Save calls it too. It refuses, with spec.Problems,
-// a bundle that weakens the cluster without consent. It records a hand-over before anything leaves, since
-// the process may end at any point after that, and the run would be unprotected.
+// a bundle that weakens the cluster without consent. It records the hand-over first, because
+// the process could be killed after writing a file, which would leave the run unprotected.
 func (b Bundle) Release() error {
 	if err := b.refusal(); err != nil || b.HandOver == nil {
 		return err
@@ -47,9 +49,9 @@ func (b Bundle) Release() error {
 	return b.HandOver()
 }
 
-// Comment turns paragraphs into comment lines of HCL or YAML, which nothing in them can end early.
+// Comment turns paragraphs into comment lines of HCL or YAML, which no character in the text can end early.
 func Comment(paragraphs ...string) string {
-	// It fits the wizard's preview at 80 columns.
+	// This fits the wizard's preview at 80 columns.
 	const width = 72
 	var text strings.Builder
 	for i, paragraph := range paragraphs {
@@ -57,7 +59,7 @@ func Comment(paragraphs ...string) string {
 			text.WriteString("#\n")
 		}
 		line := "#"
-		// Fields also splits at the line separators of Unicode, which YAML 1.1 takes for line ends.
+		// Fields also splits at the line separators of Unicode, which YAML 1.1 treats as line ends.
 		for word := range strings.FieldsSeq(provision.Printable(paragraph)) {
 			if line != "#" && ansi.StringWidth(line+" "+word) > width {
 				text.WriteString(line + "\n")
@@ -70,7 +72,7 @@ func Comment(paragraphs ...string) string {
 	return text.String()
 }
 
-// Text is all the files as one stream that the format's consumer takes. YAML that goes beside a module is commented out.
+// Text joins the files into one stream that is valid in the format. YAML that accompanies a module is commented out.
 func (b Bundle) Text() string {
 	parts := make([]string, len(b.Files))
 	for i, f := range b.Files {
@@ -80,7 +82,7 @@ func (b Bundle) Text() string {
 			for line := range strings.Lines(f.Content) {
 				commented.WriteString(strings.TrimRight("# "+line, " \n") + "\n")
 			}
-			parts[i] = Comment(f.Name+", which is a file of its own with --out:") + "#\n" + commented.String()
+			parts[i] = Comment(f.Name+", which --out saves as a separate file:") + "#\n" + commented.String()
 		}
 	}
 	if b.Format == HCL {
@@ -89,27 +91,27 @@ func (b Bundle) Text() string {
 	return strings.Join(parts, "---\n")
 }
 
-// Save writes the files into a folder, which it makes. Unless it is forced, it writes none if any
-// is there, and gives an error that is fs.ErrExist. It names the other files that would join a module.
-func (b Bundle) Save(dir string, force bool) (strangers []string, err error) {
+// Save writes the files into a directory, creating it if necessary. If any of them exists and force is false, Save writes
+// nothing and returns fs.ErrExist. It returns the other .tf files in the directory, which would become part of the module.
+func (b Bundle) Save(dir string, force bool) (otherFiles []string, err error) {
 	if err := b.refusal(); err != nil {
 		return nil, err
 	}
-	var taken []string
+	var existing []string
 	for _, f := range b.Files {
-		// Some names come from a journal, which no rule of the spec has checked since it was read.
+		// Some names come from a journal, and have not been validated since it was read.
 		if !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name {
-			return nil, fmt.Errorf("%q is no name for a file in %s", f.Name, dir)
+			return nil, fmt.Errorf("%q is not a valid name for a file in %s", f.Name, dir)
 		}
 		path := filepath.Join(dir, f.Name)
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
-			return nil, fmt.Errorf("%s is a folder", path)
+			return nil, fmt.Errorf("%s is a directory", path)
 		} else if err == nil {
-			taken = append(taken, f.Name)
+			existing = append(existing, f.Name)
 		}
 	}
-	if len(taken) > 0 && !force {
-		return nil, &takenError{dir, taken}
+	if len(existing) > 0 && !force {
+		return nil, &existsError{dir, existing}
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -119,7 +121,7 @@ func (b Bundle) Save(dir string, force bool) (strangers []string, err error) {
 		return nil, err
 	}
 	for _, f := range b.Files {
-		if err := f.write(filepath.Join(dir, f.Name), slices.Contains(taken, f.Name)); err != nil {
+		if err := f.write(filepath.Join(dir, f.Name), slices.Contains(existing, f.Name)); err != nil {
 			return nil, err
 		}
 	}
@@ -127,10 +129,10 @@ func (b Bundle) Save(dir string, force bool) (strangers []string, err error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if b.Format == HCL && filepath.Ext(name) == ".tf" && !slices.ContainsFunc(b.Files, func(f File) bool { return f.Name == name }) {
-			strangers = append(strangers, provision.Printable(name))
+			otherFiles = append(otherFiles, provision.Printable(name))
 		}
 	}
-	return strangers, err
+	return otherFiles, err
 }
 
 func (f File) write(path string, replace bool) error {
@@ -145,11 +147,11 @@ func (f File) write(path string, replace bool) error {
 	return errors.Join(err, file.Close())
 }
 
-type takenError struct {
+type existsError struct {
 	dir   string
 	names []string
 }
 
-func (e *takenError) Error() string { return e.dir + " already has " + strings.Join(e.names, ", ") }
+func (e *existsError) Error() string { return e.dir + " already has " + strings.Join(e.names, ", ") }
 
-func (*takenError) Unwrap() error { return fs.ErrExist }
+func (*existsError) Unwrap() error { return fs.ErrExist }

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestNoFileOfAnExportLeavesItsFolder(t *testing.T) {
+func TestNoFileIsWrittenOutsideTheDirectory(t *testing.T) {
 	for _, name := range []string{"../a.yaml", "a/../../a.yaml", "a/b.yaml", "/a.yaml", "..", ""} {
 		around := t.TempDir()
 		_, err := Bundle{Files: []File{{Name: "first.yaml"}, {Name: name}}}.Save(filepath.Join(around, "out"), true)
@@ -32,7 +32,7 @@ func TestAForcedExportReplacesALinkAndNotItsTarget(t *testing.T) {
 	}
 }
 
-func TestAHandOverIsRecordedBeforeAnyFileAndOnlyForASaveThatGoesAhead(t *testing.T) {
+func TestAHandOverIsRecordedBeforeAnyFileAndOnlyForAnAcceptedSave(t *testing.T) {
 	out, calls, failure := t.TempDir(), 0, errors.New("read-only")
 	b := Bundle{Files: []File{{Name: "a.tf"}}, HandOver: func() error {
 		if written, _ := os.ReadDir(out); len(written) > 0 {

@@ -1,5 +1,5 @@
-// Package export is what the formats share: what an export describes, the files that it comes
-// to, and how YAML is written. Each format is a sub-package, and render chooses among them.
+// Package export is what the formats share: the subject that an export describes, its files
+// and notes, and the YAML encoder. Each format is a sub-package, and render chooses among them.
 // It imports no SDK and no UI.
 package export
 
@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// Format is a form that a spec can leave in.
+// Format is a form in which a spec can be exported.
 type Format string
 
 // The formats.
@@ -22,25 +22,24 @@ const (
 	Manifests Format = "manifests"
 )
 
-// Formats lists all of them.
+// Formats lists every format.
 func Formats() []Format { return []Format{Spec, HCL, CAPI, Manifests} }
 
-// Fitting lists those that can describe a spec's product and kind.
+// Fitting lists the formats that can describe a spec's product and kind.
 func Fitting(s spec.Spec) []Format {
 	return slices.DeleteFunc(Formats(), func(f Format) bool {
 		return f == CAPI && !s.Offering().ClusterAPI || f == Manifests && s.Kind == spec.KindRoleConfig
 	})
 }
 
-// Fits is nil if the format is one of those.
+// Fits returns spec.Problems if the format cannot describe the spec's product and kind.
 func (f Format) Fits(s spec.Spec) error {
 	fitting := Fitting(s)
 	if slices.Contains(fitting, f) {
 		return nil
 	}
-	var ps spec.Problems
-	ps.Add("", fmt.Sprintf("the format %s does not fit a %s of %s", f, s.Kind, s.Product.Title()), "use "+OneOf(fitting))
-	return ps
+	message := fmt.Sprintf("the format %s does not fit a %s of %s", f, s.Kind, s.Product.Title())
+	return spec.Problems{{Message: message, Fix: "use " + OneOf(fitting)}}
 }
 
 // OneOf lists formats in a sentence.

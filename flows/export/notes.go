@@ -2,6 +2,8 @@ package export
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -17,43 +19,47 @@ type Weakening struct {
 
 // Notes collects what a format cannot express, and what the user must do about it. The zero Notes is empty.
 type Notes struct {
-	texts   []string
-	seen    map[string]bool
-	weakens []Weakening
+	texts, omits []string
+	weakens      []Weakening
 }
 
-// Note adds one. If it is about a spec key, the text starts with that key and a colon.
-func (n *Notes) Note(text string) {
-	if n.seen == nil {
-		n.seen = map[string]bool{}
-	}
-	if text = provision.Printable(text); !n.seen[text] {
-		n.texts, n.seen[text] = append(n.texts, text), true
+// Note adds advice. If it is about a spec key, the text starts with that key and a colon.
+func (n *Notes) Note(format string, args ...any) {
+	if text := provision.Printable(fmt.Sprintf(format, args...)); !slices.Contains(n.texts, text) {
+		n.texts = append(n.texts, text)
 	}
 }
 
-// Dropped notes a setting that the format cannot express. It weakens if it is a security setting that the
-// spec states, and the cluster will not have it. Such an export is refused unless the user allows it.
-func (n *Notes) Dropped(key, reason string, weakens bool) {
-	n.Note(key + ": " + reason)
-	if weakens {
-		n.weakens = append(n.weakens, Weakening{key, provision.Printable(reason)})
+// Omit reports a key, or a whole section, that the export does not write.
+func (n *Notes) Omit(key, format string, args ...any) {
+	n.OmitAll([]string{key}, fmt.Sprintf(format, args...))
+}
+
+// OmitAll is Omit for several keys that share a reason.
+func (n *Notes) OmitAll(keys []string, reason string) {
+	n.Note("%s: %s", strings.Join(keys, ", "), reason)
+	n.omits = append(n.omits, keys...)
+}
+
+// OmitSecurity is Omit for a security setting. The export weakens the cluster if the spec states the setting and the
+// cluster will not have it. Such an export is refused unless the user allows it.
+func (n *Notes) OmitSecurity(key string, weakens bool, format string, args ...any) {
+	if n.Omit(key, format, args...); weakens {
+		n.weakens = append(n.weakens, Weakening{key, provision.Printable(fmt.Sprintf(format, args...))})
 	}
 }
 
 // Texts lists the notes in the order in which they were added.
 func (n *Notes) Texts() []string { return n.texts }
 
-// Bundle gives the files with these notes.
+// Bundle combines the files with these notes. Its lists are never nil, so that JSON has [] instead of null.
 func (n *Notes) Bundle(files ...File) Bundle {
-	return Bundle{Files: files, Notes: n.texts, Weakens: n.weakens}
+	return Bundle{Files: files, Notes: append([]string{}, n.texts...), Omits: n.omits, Weakens: append([]Weakening{}, n.weakens...)}
 }
 
-// WeakenedKeys lists the keys of Weakens.
-func (b Bundle) WeakenedKeys() []string {
-	keys := make([]string, len(b.Weakens))
-	for i, w := range b.Weakens {
-		keys[i] = w.Key
+func (b Bundle) WeakenedKeys() (keys []string) {
+	for _, w := range b.Weakens {
+		keys = append(keys, w.Key)
 	}
 	return keys
 }
@@ -63,8 +69,8 @@ func (b Bundle) refusal() error {
 	if len(b.Weakens) == 0 || b.Partial {
 		return nil
 	}
-	var problems spec.Problems
-	problems.Add("", fmt.Sprintf("nothing was exported, because the format %s drops or weakens the security settings below", b.Format), "to allow that, add --partial")
+	message := fmt.Sprintf("nothing was exported, because the format %s drops or weakens the security settings below", b.Format)
+	problems := spec.Problems{{Message: message, Fix: "to allow that, add --partial"}}
 	for _, w := range b.Weakens {
 		problems.Add(w.Key, w.Reason, "")
 	}

@@ -55,15 +55,15 @@ func nextNode(tokens *json.Decoder) (*yaml.Node, error) {
 }
 
 var (
-	// Kubernetes reads YAML 1.1, and editors 1.2. Only what both take for text goes without quotes:
+	// Kubernetes reads YAML 1.1, and editors 1.2. Only what both read as a string is left unquoted:
 	// words and paths, and versions and addresses that have two dots.
 	plainText = regexp.MustCompile(`^([A-Za-z/]([-\w./@=+,:() ]*[-\w./=)])?|\d+(\.\d+){2,}(/\d+)?)$`)
-	otherwise = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$|: `)
+	ambiguous = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$|: `)
 )
 
 func textNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-	if !plainText.MatchString(text) || otherwise.MatchString(text) {
+	if !plainText.MatchString(text) || ambiguous.MatchString(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

@@ -17,22 +17,21 @@ func (w *writer) newCluster() {
 	w.checkVersion()
 	if w.Spec.AWS.BillingAccount == "" && !spec.GovCloud(w.Spec.Region) {
 		// The controller would bill whichever account it runs in, and the field cannot change.
-		w.problems.Add("aws.billingAccount", "is missing, and only the service knows which account may be billed",
-			"give the 12 digits of the AWS account that pays for ROSA")
+		w.problems.Add("aws.billingAccount", "is missing, and only the service knows which accounts can be billed",
+			"set it to the 12-digit id of the AWS account that pays for ROSA")
 	}
 	w.cluster(w.newRoles(), w.newNetwork(), w.newPools())
 }
 
-// existingCluster names what the cluster stands on, since a ROSARoleConfig or a ROSANetwork would make it again.
+// existingCluster refers to the roles and subnets directly, because a ROSARoleConfig or a ROSANetwork would create duplicates.
 func (w *writer) existingCluster() {
 	cluster := export.Find(w.Subject, ocm.Cluster{}, nil)
 	if !cluster.Exists {
-		w.problems.Add("", "the journal of "+w.Spec.Name+" has no cluster", "add --fresh to describe it to be made anew")
+		w.problems.Add("", "the journal of "+w.Spec.Name+" has no cluster", "add --fresh to export a copy to create from scratch")
 		return
 	}
-	in := cluster.In
 	w.noteTakeover()
-	w.cluster(w.directRoles(export.RolesOf(in)), placement{Subnets: in.Subnets, Zones: in.Zones}, w.existingPools())
+	w.cluster(w.directRoles(export.RolesOf(cluster.In)), placement{Subnets: cluster.In.Subnets, Zones: cluster.In.Zones}, w.existingPools())
 }
 
 func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {
@@ -43,8 +42,7 @@ func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {
 	if spec.On(s.FIPS) {
 		plane.FIPS = "Enabled"
 	}
-	n := &plane.Network
-	n.MachineCIDR, n.PodCIDR, n.ServiceCIDR, n.HostPrefix = s.Network.CIDR, s.Network.PodCIDR, s.Network.ServiceCIDR, s.Network.HostPrefix
+	plane.Network = ranges{s.Network.CIDR, s.Network.PodCIDR, s.Network.ServiceCIDR, s.Network.HostPrefix}
 
 	meta := metadata{Name: s.Name}
 	add(w, controlPlaneType, meta, plane)
@@ -52,8 +50,8 @@ func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {
 	for _, pool := range pools {
 		w.machinePool(pool)
 	}
-	// The Cluster goes last, as it sets the controllers going. They give a node pool that has no
-	// object yet one of their own, with one replica.
+	// The Cluster is last, because it starts the controllers. For a node pool that has no
+	// object yet, they create one with one replica.
 	add(w, clusterType, meta, clusterSpec{rosaClusterType.named(s.Name), controlPlaneType.named(s.Name)})
 }
 
@@ -61,7 +59,7 @@ func (w *writer) checkVersion() {
 	if _, err := semver.StrictNewVersion(w.Spec.Version); err == nil {
 		return
 	}
-	const fix = "give X.Y.Z, one of those that `rosa list versions --hosted-cp` shows"
+	const fix = "use an X.Y.Z that `rosa list versions --hosted-cp` shows"
 	if w.Spec.Version == "" {
 		w.problems.Add("version", "is missing, and Cluster API needs the patch version", fix)
 	} else {
@@ -69,7 +67,7 @@ func (w *writer) checkVersion() {
 	}
 }
 
-// AWS takes the letters of any script in a tag, and the webhook only these.
+// AWS accepts the letters of any script in a tag, but the webhook accepts only these.
 var tagText = regexp.MustCompile(`^[\w .:/=+@-]*$`)
 
 func (w *writer) clusterTags() map[string]string {
@@ -78,7 +76,7 @@ func (w *writer) clusterTags() map[string]string {
 		if value := w.Spec.Tags[key]; tagText.MatchString(key + value) {
 			tags[key] = value
 		} else {
-			w.note("tags."+key, "left out of the ROSAControlPlane, whose tags must be ASCII.%s", w.kept())
+			w.Omit("tags."+key, "omitted from the ROSAControlPlane, whose tags must be ASCII.%s", w.unchanged())
 		}
 	}
 	return tags

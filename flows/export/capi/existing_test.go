@@ -33,7 +33,7 @@ func existing(w *flowtest.World, name string) export.Subject {
 	return flowtest.Must(export.Existing(flowtest.Must(w.Home.Read(name))))
 }
 
-func TestAClusterThatExistsIsTakenOverAndNothingIsMadeTwice(t *testing.T) {
+func TestAClusterThatExistsIsTakenOverAndNothingIsDuplicated(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	s := load("Cluster", "payments", `
@@ -55,13 +55,14 @@ pools:
 	for _, pool := range pools {
 		want = append(want, "ROSAMachinePool/payments-"+pool, "MachinePool/payments-"+pool)
 	}
-	o.holds(append(want, "Cluster/payments")...)
+	o.hasObjects(append(want, "Cluster/payments")...)
 	for _, live := range w.Resources("node-pool") {
 		o.has("ROSAMachinePool/payments-"+live.Name, "nodePoolName: "+live.Name)
 	}
 	for _, document := range o.documents {
-		if pool := decode[admitted](document); pool.Kind == "ROSAMachinePool" && pool.Metadata.Labels["cluster.x-k8s.io/cluster-name"] != "payments" {
-			t.Errorf("the controller would not see %s, and would make its twin", pool.Metadata.Name)
+		pool := decode[admitted](document)
+		if pool.Kind == "ROSAMachinePool" && pool.Metadata.Labels["cluster.x-k8s.io/cluster-name"] != "payments" {
+			t.Errorf("the controller would not see %s, and would create a duplicate", pool.Metadata.Name)
 		}
 	}
 
@@ -73,13 +74,15 @@ pools:
 		}
 	}
 	slices.Sort(ids)
-	o.has("ROSAControlPlane/payments", fmt.Sprintf(`rosaClusterName: payments, oidcID: %q, installerRoleARN: %q, supportRoleARN: %q, workerRoleARN: %q,
+	o.has("ROSAControlPlane/payments", fmt.Sprintf(`rosaClusterName: payments, oidcID: %q, installerRoleARN: %q, supportRoleARN: %q, `+
+		`workerRoleARN: %q,
 		subnets: %s, availabilityZones: [us-east-2a, us-east-2b, us-east-2c], billingAccount: "123456789012"`,
 		out.OIDCID, out.Roles["installer"], out.Roles["support"], out.Roles["worker"], flowtest.Must(json.Marshal(ids))))
 	arns := decode[admitted](o.documents[0]).Spec.RolesRef
 	for i, operator := range []string{"kube-system/control-plane-operator", "openshift-image-registry/installer-cloud-credentials",
 		"openshift-ingress-operator/cloud-credentials", "kube-system/kms-provider", "kube-system/kube-controller-manager",
-		"openshift-cloud-network-config-controller/cloud-credentials", "kube-system/capa-controller-manager", "openshift-cluster-csi-drivers/ebs-cloud-credentials"} {
+		"openshift-cloud-network-config-controller/cloud-credentials", "kube-system/capa-controller-manager",
+		"openshift-cluster-csi-drivers/ebs-cloud-credentials"} {
 		if arns[rolesRef[i]] != out.Roles[operator] {
 			t.Errorf("%s is %s, want %s", rolesRef[i], arns[rolesRef[i]], out.Roles[operator])
 		}
@@ -92,11 +95,12 @@ pools:
 		o.has("MachinePool/payments-workers-1", "replicas: 2")
 		o.has("ROSAMachinePool/payments-workers-1", "labels: {tier: web}")
 		o.has("ROSAMachinePool/payments-db-0", "autoscaling: {minReplicas: 2, maxReplicas: 3}")
-		o.has("ROSAMachinePool/payments-db-1", "autoscaling: {minReplicas: 1, maxReplicas: 2}, volumeSize: 90, taints: [{key: only, value: db, effect: NoSchedule}]")
+		o.has("ROSAMachinePool/payments-db-1", "autoscaling: {minReplicas: 1, maxReplicas: 2}, volumeSize: 90, "+
+			"taints: [{key: only, value: db, effect: NoSchedule}]")
 	}
 }
 
-func TestARoleConfigThatExistsLeavesOnlyThroughItsCluster(t *testing.T) {
+func TestAnExistingRoleConfigIsExportedOnlyThroughItsCluster(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	roles := w.Ready(load("RoleConfig", "security", "roles: {externalID: abc, oidc: {type: Unmanaged}}")).Outputs
@@ -107,7 +111,8 @@ func TestARoleConfigThatExistsLeavesOnlyThroughItsCluster(t *testing.T) {
 
 	w.Ready(load("Cluster", "demo", "roles: {ref: security}\nnetwork: {subnets: [subnet-0a000000000000001, subnet-0b000000000000001]}"))
 	o := render(t, existing(w, "demo"))
-	o.has("ROSAControlPlane/demo", fmt.Sprintf("rosaRoleConfigRef: null, oidcID: %q, installerRoleARN: %q, trustPolicyExternalID: abc", roles.OIDCID, roles.Roles["installer"]))
+	o.has("ROSAControlPlane/demo", fmt.Sprintf("rosaRoleConfigRef: null, oidcID: %q, installerRoleARN: %q, "+
+		"trustPolicyExternalID: abc", roles.OIDCID, roles.Roles["installer"]))
 	o.has("ROSAMachinePool/demo-workers", "subnet: subnet-0a000000000000001")
 	o.notes("name", "version", "aws.metadataTokens")
 }

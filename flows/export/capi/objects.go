@@ -2,8 +2,8 @@ package capi
 
 import "github.com/shiftwiz/shiftwiz/flows/spec"
 
-// These are the parts of the v1beta2 types that an export fills. A list is left out
-// when it is empty, since the webhook takes even an empty one for a conflict.
+// These are the parts of the v1beta2 types that an export fills. An empty list is
+// omitted, because the webhook treats even an empty one as a conflict.
 
 type objectType struct{ group, kind string }
 
@@ -82,17 +82,19 @@ type controlPlaneSpec struct {
 	EtcdKey        string          `json:"etcdEncryptionKMSARN,omitzero"`
 	roleFields
 	placement
-	Network struct {
-		MachineCIDR string `json:"machineCIDR"`
-		PodCIDR     string `json:"podCIDR"`
-		ServiceCIDR string `json:"serviceCIDR"`
-		HostPrefix  *int   `json:"hostPrefix,omitzero"`
-	} `json:"network"`
+	Network     ranges            `json:"network"`
 	DefaultPool machines          `json:"defaultMachinePoolSpec"`
 	Tags        map[string]string `json:"additionalTags,omitempty"`
 }
 
-// roleFields has either Config or the rest.
+type ranges struct {
+	MachineCIDR string `json:"machineCIDR"`
+	PodCIDR     string `json:"podCIDR"`
+	ServiceCIDR string `json:"serviceCIDR"`
+	HostPrefix  *int   `json:"hostPrefix,omitzero"`
+}
+
+// roleFields has either Config or the other fields.
 type roleFields struct {
 	Config     reference `json:"rosaRoleConfigRef,omitzero"`
 	OIDCID     string    `json:"oidcID,omitzero"`
@@ -100,11 +102,11 @@ type roleFields struct {
 	Support    string    `json:"supportRoleARN,omitzero"`
 	Worker     string    `json:"workerRoleARN,omitzero"`
 	ExternalID string    `json:"trustPolicyExternalID,omitzero"`
-	// Operators has ARNs by the field of operatorFields.
+	// Operators maps the keys of operatorFields to ARNs.
 	Operators map[string]string `json:"rolesRef,omitempty"`
 }
 
-// placement has either VPC or the rest.
+// placement has either VPC or the other fields.
 type placement struct {
 	VPC     reference `json:"rosaNetworkRef,omitzero"`
 	Subnets []string  `json:"subnets,omitempty"`
@@ -140,7 +142,7 @@ type machinePoolSpec struct {
 		Spec struct {
 			ClusterName string `json:"clusterName"`
 			Bootstrap   struct {
-				// An empty name says that the service boots the nodes.
+				// An empty name means that the service boots the nodes.
 				DataSecretName string `json:"dataSecretName"`
 			} `json:"bootstrap"`
 			InfrastructureRef reference `json:"infrastructureRef"`

@@ -18,7 +18,7 @@ type nodePool struct {
 	replicas int
 }
 
-// share is what the i-th of a pool's zones gets.
+// share returns the node pool for the i-th of a pool's zones.
 func share(pool spec.Pool, i, zones int) nodePool {
 	part := func(total *int) int { return spec.ZoneShare(*cmp.Or(total, new(0)), i, zones) }
 	return nodePool{replicas: part(pool.Replicas), nodePoolSpec: nodePoolSpec{
@@ -30,17 +30,20 @@ func share(pool spec.Pool, i, zones int) nodePool {
 func (w *writer) newPools() []nodePool {
 	pools := w.defaultPools()
 	for _, pool := range w.Spec.Pools[1:] {
-		pools = append(pools, w.furtherPools(pool)...)
+		pools = append(pools, w.additionalPools(pool)...)
 	}
 	return pools
 }
 
-// defaultPools take over those that the service makes with the cluster, whose defaultMachinePoolSpec
-// has no count and no labels. They name no zone, as the service does not say which number each gets.
+// defaultPools take over the node pools that the service creates with the cluster, because defaultMachinePoolSpec
+// has no count and no labels. They name no zone, because the service does not say which number each zone gets.
 func (w *writer) defaultPools() (pools []nodePool) {
 	pool, zones := w.Spec.Pools[0], w.Spec.Network.ZoneCount()
+	if pool.Name != w.Spec.Offering().DefaultPool {
+		w.Omit(w.poolKey(pool)+".name", "omitted, because the service chooses the name of the first pool.")
+	}
 	if len(pool.SecurityGroups) > 0 {
-		w.notes.Dropped(w.poolKey(pool)+".securityGroups", "left out, as Cluster API can give none to the first pool. List another pool first.", true)
+		w.OmitSecurity(w.poolKey(pool)+".securityGroups", true, "Cluster API cannot set them on the first pool. List another pool first.")
 	}
 	pool.Name, pool.SecurityGroups = "workers", nil
 	for i := range zones {
@@ -52,7 +55,7 @@ func (w *writer) defaultPools() (pools []nodePool) {
 // The controller ignores a smaller size, and the pool would get the service's default.
 const smallestDiskGiB = 76
 
-func (w *writer) furtherPools(pool spec.Pool) (pools []nodePool) {
+func (w *writer) additionalPools(pool spec.Pool) (pools []nodePool) {
 	n, zones := w.Spec.Network, slices.Sorted(slices.Values(pool.Zones))
 	if len(zones) == 0 {
 		zones = w.zones()
@@ -73,25 +76,25 @@ func (w *writer) furtherPools(pool spec.Pool) (pools []nodePool) {
 		pools, names = append(pools, part), append(names, w.objectName(part))
 	}
 	if n.ZoneCount() > 1 {
-		w.note(w.poolKey(pool)+".zones", "the controller places a node pool by its subnet alone, and each zone's private subnet is not known here. "+
-			"Set subnet on the ROSAMachinePool %s before it is applied.", strings.Join(names, ", "))
+		w.Note("%s.zones: the controller places a node pool only by its subnet, and the export does not know each zone's private "+
+			"subnet. Set subnet on the ROSAMachinePool %s before you apply it.", w.poolKey(pool), strings.Join(names, ", "))
 	}
 	if pool.DiskGiB != nil && *pool.DiskGiB < smallestDiskGiB {
-		w.note(w.poolKey(pool)+".diskGiB", "raised to %d, the smallest size that the controller sends to the service.", smallestDiskGiB)
+		w.Note("%s.diskGiB: raised to %d, the smallest size that the controller sends to the service.", w.poolKey(pool), smallestDiskGiB)
 	}
 	return pools
 }
 
 // existingPools have the service's own names, by which the controller finds them. It fills in their zones.
 func (w *writer) existingPools() (pools []nodePool) {
-	for _, kind := range [][]export.Resource[ocm.NodePoolIn, ocm.NodePoolOut]{export.All(w.Subject, ocm.DefaultPool{}), export.All(w.Subject, ocm.NodePool{})} {
-		slices.SortFunc(kind, func(a, b export.Resource[ocm.NodePoolIn, ocm.NodePoolOut]) int {
-			return cmp.Compare(a.Out.ID, b.Out.ID)
-		})
+	type stored = export.Resource[ocm.NodePoolIn, ocm.NodePoolOut]
+	for _, kind := range [][]stored{export.All(w.Subject, ocm.DefaultPool{}), export.All(w.Subject, ocm.NodePool{})} {
+		slices.SortFunc(kind, func(a, b stored) int { return cmp.Compare(a.Out.ID, b.Out.ID) })
 		for _, r := range kind {
 			in := r.In
-			pool := nodePool{replicas: in.Replicas, nodePoolSpec: nodePoolSpec{Name: r.Out.ID, Subnet: in.Subnet,
-				machines: machines{in.MachineType, in.DiskGiB, autoscaling{in.MinReplicas, in.MaxReplicas}}, Labels: in.Labels, SecurityGroups: in.SecurityGroups}}
+			pool := nodePool{replicas: in.Replicas, nodePoolSpec: nodePoolSpec{Name: r.Out.ID, Subnet: in.Subnet, Labels: in.Labels,
+				SecurityGroups: in.SecurityGroups}}
+			pool.machines = machines{in.MachineType, in.DiskGiB, autoscaling{in.MinReplicas, in.MaxReplicas}}
 			for _, taint := range in.Taints {
 				pool.Taints = append(pool.Taints, spec.Taint{Key: taint.Key, Value: taint.Value, Effect: spec.TaintEffect(taint.Effect)})
 			}
@@ -102,7 +105,7 @@ func (w *writer) existingPools() (pools []nodePool) {
 }
 
 func (w *writer) machinePool(pool nodePool) {
-	// The controller sees only the objects that have this label when it looks for node pools that lack one.
+	// When the controller looks for node pools that have no object, it sees only objects with this label.
 	meta := metadata{Name: w.objectName(pool), Labels: map[string]string{"cluster.x-k8s.io/cluster-name": w.Spec.Name}}
 	pool.AutoRepair = true
 	add(w, rosaMachinePoolType, meta, pool.nodePoolSpec)
@@ -110,7 +113,7 @@ func (w *writer) machinePool(pool nodePool) {
 	owner := machinePoolSpec{ClusterName: w.Spec.Name}
 	owner.Template.Spec.ClusterName, owner.Template.Spec.InfrastructureRef = w.Spec.Name, rosaMachinePoolType.named(meta.Name)
 	if pool.Autoscaling.Max > 0 {
-		// The controller writes the count, and one in Git would fight it.
+		// The controller writes the count, and a count in Git would conflict with it.
 		meta.Annotations = map[string]string{"cluster.x-k8s.io/replicas-managed-by": "rosa"}
 	} else {
 		owner.Replicas = &pool.replicas
@@ -118,7 +121,7 @@ func (w *writer) machinePool(pool nodePool) {
 	add(w, machinePoolType, meta, owner)
 }
 
-// objectName starts with the cluster's, so that a fleet can share a namespace. It fits a label's value.
+// objectName starts with the cluster's name, so that clusters can share a namespace. It is short enough for a label value.
 func (w *writer) objectName(pool nodePool) string {
 	const most = 63
 	name := w.Spec.Name + "-" + pool.Name
@@ -130,7 +133,7 @@ func (w *writer) objectName(pool nodePool) string {
 	return name[:most-len(tail)] + tail
 }
 
-// poolKey is the pool's place in the user's file, which resolving may have changed.
+// poolKey is the pool's path in the user's file, which resolving may have changed.
 func (w *writer) poolKey(pool spec.Pool) string {
 	if i := slices.IndexFunc(w.Typed.Pools, func(typed spec.Pool) bool { return typed.Name == pool.Name }); i >= 0 {
 		return fmt.Sprintf("pools[%d]", i)

@@ -19,10 +19,12 @@ import (
 func drawCluster(t *rapid.T) spec.Spec {
 	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }
 	text := func(pattern string) string { return rapid.StringMatching(pattern).Draw(t, "text") }
-	s := load("Cluster", "x", settled+pick("", "roles: {ref: other}\n", "roles: {oidc: {type: Unmanaged, id: abc}}\n", "roles: {oidc: {type: Unmanaged}}\n",
+	s := load("Cluster", "x", settled+pick("", "roles: {ref: other}\n", "roles: {oidc: {type: Unmanaged, id: abc}}\n",
+		"roles: {oidc: {type: Unmanaged}}\n",
 		"roles: {existing: {"+accountRoles+", operatorPrefix: p}}\n")+
 		pick("", oneSubnet, "network: {multiAZ: true}\n", "network: {zones: [us-east-2a, us-east-2b, us-east-2c]}\n",
-			"network: {cidr: 10.20.0.0/16, zones: [us-east-2a, us-east-2b], subnets: [subnet-0a000000000000001, subnet-0a000000000000002]}\n"))
+			"network: {cidr: 10.20.0.0/16, zones: [us-east-2a, us-east-2b], "+
+				"subnets: [subnet-0a000000000000001, subnet-0a000000000000002]}\n"))
 	s.Name = text(`[a-z]([-a-z0-9]{0,3}[a-z0-9]|[-a-z0-9]{45,52}[a-z0-9])?`)
 	s.Version = pick(s.Version, s.Version, s.Version, "4.19.10", "4.20")
 	s.API.Visibility = spec.Visibility(pick("", "Public", "Private"))
@@ -65,7 +67,8 @@ func TestAnyValidSpecIsAdmittedWholeOrRefusedByKey(t *testing.T) {
 		b, err := capi.Render(s)
 		if err != nil {
 			problems, _ := errors.AsType[spec.Problems](err)
-			if refused++; len(problems) == 0 || slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == "" || p.Fix == "" }) {
+			refused++
+			if len(problems) == 0 || slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == "" || p.Fix == "" }) {
 				t.Fatal(err)
 			}
 			return
@@ -91,7 +94,7 @@ func TestAnyValidSpecIsAdmittedWholeOrRefusedByKey(t *testing.T) {
 			t.Fatalf("the counts add up to %v, want %v", got, want)
 		}
 		for key, value := range s.Spec.Tags {
-			noted := slices.ContainsFunc(b.Notes, func(note string) bool { return strings.HasPrefix(note, "tags."+key+": left out") })
+			noted := slices.ContainsFunc(b.Notes, func(note string) bool { return strings.HasPrefix(note, "tags."+key+": omitted") })
 			if (tags[key] == value) == noted {
 				t.Fatalf("the tag %q: %q is %q, and the notes are %q", key, value, tags[key], b.Notes)
 			}

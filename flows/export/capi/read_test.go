@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 const (
-	// settled is what only a service could fill in.
+	// settled has the keys that only a service could fill in.
 	settled = "version: 4.20.3\naws: {billingAccount: \"123456789012\"}\n"
 	key     = "arn:aws:kms:us-east-2:123456789012:key/11111111-2222-3333-4444-555555555555"
 
@@ -54,7 +54,7 @@ type output struct {
 	documents []string
 }
 
-// render also holds the export to the webhooks, and to what every export promises.
+// render also checks the export against the webhooks' rules, and that it is repeatable and has its notes as comments.
 func render(t *testing.T, s export.Subject) output {
 	t.Helper()
 	b, err := capi.Render(s)
@@ -94,14 +94,14 @@ func (o output) names() (names []string) {
 	return names
 }
 
-func (o output) holds(names ...string) {
+func (o output) hasObjects(names ...string) {
 	o.Helper()
 	if !slices.Equal(o.names(), names) {
 		o.Errorf("the objects are %q, want %q", o.names(), names)
 	}
 }
 
-// has compares the keys that want has with those of an object's spec. A null stands for a key that is left out.
+// has compares the keys that want has with those of an object's spec. A null means that the key must be omitted.
 func (o output) has(name, want string) {
 	o.Helper()
 	i := slices.Index(o.names(), name)

@@ -26,13 +26,13 @@ var operatorFields = map[string]spec.Operator{
 func (w *writer) newRoles() roleFields {
 	switch r := w.Spec.Roles; {
 	case r.Existing != nil && r.MakesOperatorRoles():
-		w.problems.Add("roles.existing", "names only the account roles, and Cluster API cannot create operator roles for existing account roles",
-			"add oidcID and operatorPrefix of existing ones, or remove roles.existing")
+		w.problems.Add("roles.existing", "names only account roles, and Cluster API cannot create operator roles for existing ones",
+			"add the oidcID and operatorPrefix of existing operator roles, or remove roles.existing")
 		return roleFields{}
 	case r.Existing != nil:
 		return w.directRoles(*r.Existing)
 	case r.Ref != "":
-		w.note("roles.ref", "the ROSARoleConfig %s is not in this file. Export that RoleConfig too, and apply it in the same namespace.", r.Ref)
+		w.Note("roles.ref: the ROSARoleConfig %s is not in this file. Export it too, and apply it in the same namespace.", r.Ref)
 		return roleFields{Config: reference{Name: r.Ref}}
 	default:
 		w.roleConfig()
@@ -54,15 +54,18 @@ func (w *writer) roleConfig() {
 	}
 	switch {
 	case r.OIDC.ID != "":
-		// To the controller, Unmanaged is any config that it neither makes nor deletes, whoever hosts it.
+		// To the controller, Unmanaged is any config that it neither creates nor deletes, whoever hosts it.
 		config.OIDCType, operator.OIDCID = spec.Unmanaged, r.OIDC.ID
 	case r.OIDC.Type == spec.Unmanaged:
-		// A managed config in its place would put the signing key in other hands, for the cluster's whole life.
-		w.problems.Add("roles.oidc.id", "is missing, and Cluster API cannot make an issuer in your own bucket",
-			"give the id of one from `rosa create oidc-config --managed=false`, or make roles.oidc.type Managed")
+		// A managed config in its place would give Red Hat the signing key, for the cluster's whole life.
+		w.problems.Add("roles.oidc.id", "is missing, and Cluster API cannot create an issuer in your own bucket",
+			"use the id from `rosa create oidc-config --managed=false`, or set roles.oidc.type to Managed")
 	}
-	if len(w.Spec.Tags) > 0 {
-		w.note("tags", "a ROSARoleConfig takes none, so the roles and the OIDC provider go without.")
+	const untagged = "a ROSARoleConfig has no field for tags, so the roles and the OIDC provider are not tagged."
+	if len(w.Spec.Tags) > 0 && w.Spec.Kind == spec.KindRoleConfig {
+		w.Omit("tags", untagged)
+	} else if len(w.Spec.Tags) > 0 {
+		w.Note("tags: " + untagged)
 	}
 	add(w, roleConfigType, metadata{Name: w.Spec.Name}, config)
 }
@@ -75,15 +78,16 @@ func (w *writer) prefix(key, prefix string, typed bool) string {
 	}
 	short := shortPrefix(w.Spec.Name)
 	if typed {
-		w.problems.Add(key, fmt.Sprintf("%q does not fit a ROSARoleConfig, whose prefixes stop at 4 characters", prefix),
+		w.problems.Add(key, fmt.Sprintf("%q is not valid in a ROSARoleConfig, whose prefixes are limited to 4 characters", prefix),
 			fmt.Sprintf("use up to 4 lower-case letters and digits with a letter first, or remove the key to get %q", short))
 	} else {
-		w.note(key, "%s stands for %s, as a ROSARoleConfig's prefixes stop at 4 characters. See that no other roles of the account have it.", short, prefix)
+		w.Note("%s: %s replaces %s, because a ROSARoleConfig's prefixes are limited to 4 characters. "+
+			"Check that no other roles in the account use it.", key, short, prefix)
 	}
 	return short
 }
 
-// shortPrefix spends three characters on a hash, since names that start alike must not share roles.
+// shortPrefix uses three characters of a hash, because names with the same start must not share roles.
 func shortPrefix(name string) string {
 	if prefixPattern.MatchString(name) {
 		return name
@@ -96,16 +100,16 @@ func shortPrefix(name string) string {
 	return string(short)
 }
 
-// externalID is empty for one that IAM takes and the CRDs do not.
+// externalID returns "" for an id that IAM accepts and the CRDs do not.
 func (w *writer) externalID(key, id string) string {
 	switch {
 	case !strings.ContainsAny(id, "_+"):
 		return id
-	case w.Run != nil:
-		// The controller reads the field only to make a cluster.
-		w.note(key, "left out, as Cluster API takes no _ or + in it.%s", w.kept())
+	case !w.IsNew():
+		// The controller reads the field only to create a cluster.
+		w.Omit(key, "omitted, because Cluster API does not accept _ or + in an external id.%s", w.unchanged())
 	default:
-		w.problems.Add(key, "has a _ or +, which Cluster API does not take in an external id", "use only letters, digits and =,.@:/-")
+		w.problems.Add(key, "has a _ or +, which Cluster API does not accept in an external id", "use only letters, digits and =,.@:/-")
 	}
 	return ""
 }
@@ -121,14 +125,14 @@ func (w *writer) directRoles(e spec.ExistingRoles) roleFields {
 	for _, role := range e.OperatorRoles {
 		listed[spec.Operator{Namespace: role.Namespace, Name: role.Name}] = role.ARN
 	}
-	var lacking, further []string
+	var lacking, additional []string
 	for _, field := range slices.Sorted(maps.Keys(operatorFields)) {
 		operator := operatorFields[field]
 		if arn, ok := listed[operator]; ok {
 			fields.Operators[field] = arn
 			delete(listed, operator)
 		} else if e.OperatorPrefix != "" {
-			// They are in the installer role's account and path.
+			// The operator roles are in the installer role's account and path.
 			name, _ := operator.RoleName(e.OperatorPrefix)
 			fields.Operators[field] = e.InstallerRoleARN[:strings.LastIndex(e.InstallerRoleARN, "/")+1] + name
 		} else {
@@ -136,13 +140,13 @@ func (w *writer) directRoles(e spec.ExistingRoles) roleFields {
 		}
 	}
 	if len(lacking) > 0 {
-		w.problems.Add(key+".operatorRoles", "has no role for "+strings.Join(lacking, ", "), "add each, as Cluster API needs all eight")
+		w.problems.Add(key+".operatorRoles", "has no role for "+strings.Join(lacking, ", "), "add them; Cluster API needs all eight")
 	}
 	for operator := range listed {
-		further = append(further, operator.Namespace+"/"+operator.Name)
+		additional = append(additional, operator.Namespace+"/"+operator.Name)
 	}
-	if slices.Sort(further); len(further) > 0 {
-		w.note(key+".operatorRoles", "Cluster API has no field for the role of %s.%s", strings.Join(further, ", "), w.kept())
+	if slices.Sort(additional); len(additional) > 0 {
+		w.Omit(key+".operatorRoles", "Cluster API has no field for the role of %s.%s", strings.Join(additional, ", "), w.unchanged())
 	}
 	return fields
 }

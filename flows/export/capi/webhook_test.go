@@ -47,7 +47,8 @@ var (
 	keyARN      = regexp.MustCompile(`^arn:aws[\w-]*:kms:[\w-]+:\d{12}:key/(mrk-[0-9a-f]{32}|[0-9a-f-]{36})$`)
 	objectName  = regexp.MustCompile(`^[a-z]([-a-z0-9]*[a-z0-9])?$`)
 	externalID  = regexp.MustCompile(`^[a-zA-Z0-9=,.@:/-]*$`)
-	rolesRef    = strings.Fields("controlPlaneOperatorARN imageRegistryARN ingressARN kmsProviderARN kubeCloudControllerARN networkARN nodePoolManagementARN storageARN")
+	rolesRef    = strings.Fields("controlPlaneOperatorARN imageRegistryARN ingressARN kmsProviderARN kubeCloudControllerARN " +
+		"networkARN nodePoolManagementARN storageARN")
 )
 
 // refusals names the rules that a stream breaks: the webhooks', and those of the CRDs that a spec could break.
@@ -61,7 +62,8 @@ func refusals(stream string) (broken []string) {
 		rules["external id"] = externalID.MatchString(o.Spec.TrustPolicyExternalID + o.Spec.AccountRoleConfig.TrustPolicyExternalID)
 		rules["tags"] = len(o.Spec.AdditionalTags) <= 50
 		for key, value := range o.Spec.AdditionalTags {
-			rules["tags"] = rules["tags"] && key != "" && len(key) <= 128 && len(value) <= 256 && !strings.HasPrefix(key, "aws:") && plainTag.MatchString(key+value)
+			rules["tags"] = rules["tags"] && key != "" && len(key) <= 128 && len(value) <= 256 && !strings.HasPrefix(key, "aws:") &&
+				plainTag.MatchString(key+value)
 		}
 		seen[o.Kind+o.Metadata.Name] = true
 		for _, rule := range slices.Sorted(maps.Keys(rules)) {
@@ -152,7 +154,8 @@ func TestEachWebhookRuleCatchesABrokenExport(t *testing.T) {
 		{direct, plane, plane + "  trustPolicyExternalID: a_b\n", "external id"},
 		{direct, "machineCIDR: 10.20.0.0/16", "machineCIDR: 10.20.0.0", "ranges"},
 		{direct, plane, plane + "  externalAuthProviders: [{}]\n", "external auth"},
-		{direct, plane, plane + "  clusterRegistryConfig: {registrySources: {allowedRegistries: [a], blockedRegistries: [b]}}\n", "registries"},
+		{direct, plane, plane + "  clusterRegistryConfig: {registrySources: {allowedRegistries: [a], blockedRegistries: [b]}}\n",
+			"registries"},
 		{byReference, "  additionalTags:\n", "  additionalTags:\n" + manyTags, "tags"},
 		{direct, plane, plane + "  additionalTags: {'aws:a': b}\n", "tags"},
 		{direct, plane, plane + "  additionalTags: {a: é}\n", "tags"},

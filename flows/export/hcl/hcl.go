@@ -1,4 +1,4 @@
-// Package hcl writes a root module for Terraform or OpenTofu. It asks no service, and imports no UI.
+// Package hcl writes a root module for Terraform or OpenTofu. It calls no service, and imports no UI.
 package hcl
 
 import (
@@ -9,39 +9,52 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/aro"
-	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/rosa"
+	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/rhcs"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/export/manifests"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// Render gives the module's files, and the ingress profiles as YAML beside them.
+// Render returns the module's files, and the ingress profiles as a YAML file.
 func Render(s export.Subject) (export.Bundle, error) {
-	m, write := &tf.Module{}, rosa.Write
-	if s.Spec.Offering().OnAzure() {
-		write = aro.Write
-	}
-	if err := write(m, s); err != nil {
-		return export.Bundle{}, err
-	}
-	beside, err := manifests.Ingress(s)
+	write, err := writerFor(s.Spec.Offering())
 	if err != nil {
 		return export.Bundle{}, err
 	}
-	for _, f := range beside {
-		m.Note("ingress: no provider here manages an IngressController, so those are in " + f.Name + "; apply it with oc once the cluster is ready.")
+	m := &tf.Module{Importing: !s.IsNew()}
+	if err := write(m, s); err != nil {
+		return export.Bundle{}, err
+	}
+	ingress, err := manifests.Ingress(s)
+	if err != nil {
+		return export.Bundle{}, err
+	}
+	for _, f := range ingress {
+		m.Note("ingress: the module's providers cannot manage IngressControllers. Apply %s with oc when the cluster is ready.", f.Name)
 	}
 	// A spec is plain data, which always encodes.
 	if text, _ := json.Marshal(s.Spec); !norm.NFC.IsNormal(text) {
-		m.Note("Some text of the spec has letters and accents apart. Terraform joins them, as Unicode's form NFC does.")
+		m.Note("The spec contains combining accents. Terraform normalizes text to Unicode form NFC, which joins them to their letters.")
 	}
-	return m.Bundle(append(m.Files(heading(s)), beside...)...), nil
+	return m.Bundle(append(m.Files(heading(s)), ingress...)...), nil
+}
+
+// writerFor refuses an offering that no provider here has a resource for, because its module would create another product.
+func writerFor(o spec.Offering) (func(*tf.Module, export.Subject) error, error) {
+	switch {
+	case rhcs.Supports(o):
+		return rhcs.Write, nil
+	case aro.Supports(o):
+		return aro.Write, nil
+	default:
+		return nil, spec.Problems{{Message: "this version of shiftwiz cannot export " + o.Title + " as hcl", Fix: "use --format spec"}}
+	}
 }
 
 func heading(s export.Subject) string {
-	what := fmt.Sprintf("%s, a %s of %s in %s, as shiftwiz exports it.", s.Spec.Name, s.Spec.Kind, s.Spec.Product.Title(), s.Spec.Region)
-	if s.Run == nil {
-		return what + " An apply makes it anew."
+	what := fmt.Sprintf("%s, a %s of %s in %s, exported by shiftwiz.", s.Spec.Name, s.Spec.Kind, s.Spec.Product.Title(), s.Spec.Region)
+	if s.IsNew() {
+		return what + " Applying this module creates it."
 	}
 	return what + " It exists, and the first apply imports it. After that, run: shiftwiz forget " + spec.ShellWord(s.Spec.Name)
 }

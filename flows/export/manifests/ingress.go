@@ -10,21 +10,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/kube"
 )
 
-// Ingress is the file of IngressControllers, or nil if the spec needs none.
+// Ingress returns the file of IngressControllers, or nil if the spec needs none.
 func Ingress(s export.Subject) ([]export.File, error) {
-	controllers, notes, err := controllersOf(s)
+	var notes export.Notes
+	controllers, err := controllersOf(&notes, s)
 	if controllers == "" {
 		return nil, err
 	}
-	return []export.File{ingressFile(notes, controllers)}, nil
+	return []export.File{ingressFile(&notes, controllers)}, nil
 }
 
-func ingressFile(notes []string, controllers string) export.File {
-	return export.File{Name: "ingress.yaml", Content: export.Comment(notes...) + controllers}
+func ingressFile(notes *export.Notes, controllers string) export.File {
+	return export.File{Name: "ingress.yaml", Content: export.Comment(notes.Texts()...) + controllers}
 }
 
-// controllersOf gives a YAML stream, and what whoever applies it must know.
-func controllersOf(s export.Subject) (stream string, notes []string, err error) {
+// controllersOf returns a YAML stream, and notes what the user must know to apply it.
+func controllersOf(notes *export.Notes, s export.Subject) (stream string, err error) {
 	var documents []string
 	existing := export.ByName(s, kube.Ingress{}, func(in kube.IngressIn) string { return in.Name })
 	for i, profile := range s.Spec.Ingress {
@@ -33,11 +34,11 @@ func controllersOf(s export.Subject) (stream string, notes []string, err error) 
 		switch live := existing[in.Name]; {
 		case profile.Name != spec.DefaultIngress:
 			object, err = in.Manifest(!live.Foreign())
-			notes = append(notes, furtherNotes(key, profile, live)...)
+			noteAdditional(notes, key, profile, live)
 		case s.Spec.Offering().DefaultIngress == spec.WholeController && profile.Customized():
 			object, err = kube.DefaultIngressIn{Settings: in.Settings}.Manifest()
-			notes = append(notes, key+": the controller default comes with the cluster, so only its settings are here. "+
-				"Use oc apply, and never replace, prune or delete it.")
+			notes.Note("%s: the controller default comes with the cluster, so only its settings are exported. "+
+				"Use oc apply, and never replace, prune or delete it.", key)
 		default:
 			continue
 		}
@@ -46,52 +47,49 @@ func controllersOf(s export.Subject) (stream string, notes []string, err error) 
 			text, err = export.YAML(object)
 		}
 		if err != nil {
-			return "", nil, fmt.Errorf("write the ingress profile %s: %w", profile.Name, err)
+			return "", fmt.Errorf("write the ingress profile %s: %w", profile.Name, err)
 		}
 		documents = append(documents, text)
-		if profile.CertificateSecret != "" {
-			notes = append(notes, fmt.Sprintf("%s.certificateSecret: the Secret %s is not exported. It must be in the namespace openshift-ingress.",
-				key, profile.CertificateSecret))
+		if secret := profile.CertificateSecret; secret != "" {
+			notes.Note("%s.certificateSecret: the Secret %s is not exported. It must be in the namespace openshift-ingress.", key, secret)
 		}
 	}
-	return strings.Join(documents, "---\n"), notes, nil
+	return strings.Join(documents, "---\n"), nil
 }
 
-func furtherNotes(key string, profile spec.Ingress, live export.Resource[kube.IngressIn, kube.IngressOut]) []string {
+func noteAdditional(notes *export.Notes, key string, profile spec.Ingress, live export.Resource[kube.IngressIn, kube.IngressOut]) {
 	if live.Foreign() {
-		return []string{fmt.Sprintf("%s: someone else added the controller %s, so only the fields that the run sets are here. "+
-			"Its domain, its DNS and its sort of load balancer stay as they are; --fresh gives a whole controller.", key, profile.Name)}
+		notes.Note("%s: someone else added the controller %s, so only the fields that shiftwiz sets are exported. Its domain, DNS "+
+			"and load balancer type are unchanged. To export the whole controller, add --fresh.", key, profile.Name)
+		return
 	}
-	notes := []string{fmt.Sprintf("%s.domain: the controller makes no DNS record. *.%s must point to the address of the Service router-%s in openshift-ingress.",
-		key, profile.Domain, profile.Name)}
+	notes.Note("%s.domain: the controller creates no DNS record. *.%s must point to the address of the Service router-%s "+
+		"in openshift-ingress.", key, profile.Domain, profile.Name)
 	if live.Exists {
-		notes = append(notes, fmt.Sprintf("%s: the controller %s exists, and applying this leaves it as the run made it. "+
-			"It stays the run's, which deletes it if the profile leaves the spec.", key, profile.Name))
+		notes.Note("%s: the controller %s exists, and applying this file does not change it. shiftwiz still manages it, "+
+			"and deletes it if you remove the profile from the spec.", key, profile.Name)
 	}
-	return notes
 }
 
-// noteServiceSettings names what of the default profile, and of DNS, is set outside the cluster.
-func noteServiceSettings(notes *export.Notes, s export.Subject, hasControllers bool) {
+// noteServiceSettings reports the default profile's settings and the DNS records, which are managed outside the cluster.
+func noteServiceSettings(notes *export.Notes, s export.Subject) {
 	for i, profile := range s.Spec.Ingress {
 		if profile.Name != spec.DefaultIngress {
 			continue
 		}
-		key, service := s.IngressKey(i), "OCM"
-		if s.Spec.Offering().OnAzure() {
-			service = "Azure"
-		}
-		notes.Note(fmt.Sprintf("%s: no manifest sets the default profile's visibility (%s), which %s manages.", key, profile.Visibility, service))
-		if s.Spec.Offering().DefaultIngress == spec.VisibilityAndExclusions && profile.RouteSelector != "" {
-			// Without its selector, the default controller also serves the routes that are meant for the exported ones.
-			notes.Dropped(key+".routeSelector", fmt.Sprintf("no manifest sets the default profile's route selector (%s), which OCM manages.",
-				strings.Join(strings.Fields(profile.RouteSelector), " ")), s.Run == nil && hasControllers)
+		const managed = "no manifest sets the default profile's %s (%s), which the %s service manages."
+		key, offering := s.IngressKey(i), s.Spec.Offering()
+		notes.Omit(key+".visibility", managed, "visibility", profile.Visibility, offering.Service)
+		if offering.DefaultIngress == spec.VisibilityAndExclusions && profile.RouteSelector != "" {
+			// Without its selector, the default controller also serves the routes that are meant for the additional ones.
+			notes.OmitSecurity(key+".routeSelector", s.IsNew() && len(s.Spec.Ingress) > 1,
+				managed, "route selector", strings.Join(strings.Fields(profile.RouteSelector), " "), offering.Service)
 		}
 		if api := s.Spec.APIRecord(); api != "" {
-			notes.Note(fmt.Sprintf("domain: no manifest makes the DNS records %s and %s.", api, s.Spec.IngressRecord(profile)))
+			notes.Note("domain: no manifest creates the DNS records %s and %s.", api, s.Spec.IngressRecord(profile))
 		}
 	}
 	if zone := s.Spec.Azure.DNSZone.Name; zone != "" {
-		notes.Note(fmt.Sprintf("azure.dnsZone: no manifest makes records in %s.", zone))
+		notes.Note("azure.dnsZone: no manifest creates records in %s.", zone)
 	}
 }

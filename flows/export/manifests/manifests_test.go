@@ -19,8 +19,9 @@ const (
 	onARO     = "product: aro\nregion: eastus\n"
 	onHCP     = "product: rosa-hcp\nregion: us-east-2\n"
 	inner     = "{name: inner, visibility: Private, domain: inner.example.org}"
-	innerHere = "domain: inner.example.org, endpointPublishingStrategy: {type: LoadBalancerService, loadBalancer: {scope: Internal, dnsManagementPolicy: Unmanaged"
-	onNLB     = ", providerParameters: {type: AWS, aws: {type: NLB}}"
+	innerHere = "domain: inner.example.org, endpointPublishingStrategy: {type: LoadBalancerService, " +
+		"loadBalancer: {scope: Internal, dnsManagementPolicy: Unmanaged"
+	onNLB = ", providerParameters: {type: AWS, aws: {type: NLB}}"
 )
 
 func offline(rest string) export.Subject {
@@ -29,11 +30,13 @@ func offline(rest string) export.Subject {
 }
 
 func controller(name, fields string) string {
-	return "{apiVersion: operator.openshift.io/v1, kind: IngressController, metadata: {name: '" + name + "', namespace: openshift-ingress-operator}, spec: {" + fields + "}}"
+	return "{apiVersion: operator.openshift.io/v1, kind: IngressController, metadata: {name: '" + name +
+		"', namespace: openshift-ingress-operator}, spec: {" + fields + "}}"
 }
 
 func cloudConfig(cloud string) string {
-	return `{apiVersion: v1, kind: ConfigMap, metadata: {name: kube-cloud-config, namespace: openshift-config-managed}, data: {cloud.conf: "{\n\t\"cloud\": \"` + cloud + `\"\n}\n"}}`
+	return `{apiVersion: v1, kind: ConfigMap, metadata: {name: kube-cloud-config, namespace: openshift-config-managed}, ` +
+		`data: {cloud.conf: "{\n\t\"cloud\": \"` + cloud + `\"\n}\n"}}`
 }
 
 // objects reads YAML as Kubernetes does.
@@ -47,9 +50,10 @@ func objects(documents []string) (all []map[string]any) {
 	return all
 }
 
-// journalled gives the subject a run that has the profile inner, as its own or borrowed.
+// journalled adds a run that has the profile inner. With no owner, the profile is someone else's.
 func journalled(s export.Subject, owner string) export.Subject {
-	s.Run = &state.Run{Nodes: map[string]state.Node{"ingress/inner": {ID: "ingress/inner", Kind: "kube.ingress", Stage: state.Done, Owner: owner,
+	s.Run = &state.Run{Nodes: map[string]state.Node{"ingress/inner": {ID: "ingress/inner", Kind: "kube.ingress", Stage: state.Done,
+		Owner:  owner,
 		Inputs: []byte(`{"name": "inner"}`), Handle: []byte(`{"uid": "1"}`)}}}
 	return s
 }
@@ -60,32 +64,45 @@ func TestObjectsAndNotes(t *testing.T) {
 		subject export.Subject
 		files   string
 		objects []string
-		// notes are how each one starts.
+		// notes has the start of each note, after the one that lists the keys outside ingress.
 		notes []string
 	}{
-		{"nothing to write", offline(onHCP), "ingress.yaml", nil, []string{"ingress: no manifest sets the default profile's visibility (Public)", "There is no object"}},
-		{"what OCM manages", offline("product: osd\nregion: us-east-2\ningress: [{name: default, routeSelector: a!=b}]"), "ingress.yaml", nil,
-			[]string{"ingress[0]: no manifest sets the default profile's visibility (Public), which OCM",
-				"ingress[0].routeSelector: no manifest sets the default profile's route selector (a!=b), which OCM", "There is no object"}},
-		{"further profiles on AWS", offline(onHCP + "ingress: [" + inner + `, {name: "no", domain: no.example.org, replicas: 3, certificateSecret: "1.10", routeSelector: "on=no,v!=1.10", namespaceSelector: team}]`),
-			"ingress.yaml", []string{controller("inner", innerHere+onNLB+"}}"), controller("no", `domain: no.example.org, replicas: 3, defaultCertificate: {name: "1.10"},
+		{"nothing to write", offline(onHCP), "ingress.yaml", nil,
+			[]string{"ingress.visibility: no manifest sets the default profile's visibility (Public)", "There is no object"}},
+		{"what OCM manages", offline("product: osd\nregion: us-east-2\ningress: [{name: default, routeSelector: a!=b}]"),
+			"ingress.yaml", nil,
+			[]string{"ingress[0].visibility: no manifest sets the default profile's visibility (Public), which the OSD",
+				"ingress[0].routeSelector: no manifest sets the default profile's route selector (a!=b), which the OSD",
+				"There is no object"}},
+		{"additional profiles on AWS", offline(onHCP + "ingress: [" + inner + `, {name: "no", domain: no.example.org, replicas: 3, ` +
+			`certificateSecret: "1.10", routeSelector: "on=no,v!=1.10", namespaceSelector: team}]`),
+			"ingress.yaml", []string{controller("inner", innerHere+onNLB+"}}"),
+				controller("no", `domain: no.example.org, replicas: 3, defaultCertificate: {name: "1.10"},
 				routeSelector: {matchLabels: {"on": "no"}, matchExpressions: [{key: v, operator: NotIn, values: ["1.10"]}]},
 				namespaceSelector: {matchExpressions: [{key: team, operator: Exists}]},
-				endpointPublishingStrategy: {type: LoadBalancerService, loadBalancer: {scope: External, dnsManagementPolicy: Unmanaged`+onNLB+"}}")},
-			[]string{"ingress: ", "ingress[0].domain: ", "ingress[1].domain: ", "ingress[1].certificateSecret: "}},
-		{"the run's own", journalled(offline(onHCP+"ingress: ["+inner+"]"), "run"), "ingress.yaml", []string{controller("inner", innerHere+onNLB+"}}")},
-			[]string{"ingress: ", "ingress[0].domain: ", "ingress[0]: the controller inner exists"}},
-		{"a borrowed one", journalled(offline(onHCP+"ingress: ["+inner+"]"), ""), "ingress.yaml",
+				endpointPublishingStrategy: {type: LoadBalancerService, `+
+					`loadBalancer: {scope: External, dnsManagementPolicy: Unmanaged`+onNLB+"}}")},
+			[]string{"ingress.visibility: ", "ingress[0].domain: ", "ingress[1].domain: ", "ingress[1].certificateSecret: "}},
+		{"a profile that the run created", journalled(offline(onHCP+"ingress: ["+inner+"]"), "run"), "ingress.yaml",
+			[]string{controller("inner", innerHere+onNLB+"}}")},
+			[]string{"ingress.visibility: ", "ingress[0].domain: ", "ingress[0]: the controller inner exists"}},
+		{"someone else's profile", journalled(offline(onHCP+"ingress: ["+inner+"]"), ""), "ingress.yaml",
 			[]string{controller("inner", "endpointPublishingStrategy: {type: LoadBalancerService, loadBalancer: {scope: Internal}}")},
-			[]string{"ingress: ", "ingress[0]: someone else added"}},
-		{"ARO's tuned default", offline(onARO + "ingress: [{name: default, replicas: 4}, " + inner + "]"), "ingress.yaml cloud-config.yaml",
+			[]string{"ingress.visibility: ", "ingress[0]: someone else added"}},
+		{"ARO's customized default", offline(onARO + "ingress: [{name: default, replicas: 4}, " + inner + "]"),
+			"ingress.yaml cloud-config.yaml",
 			[]string{controller("default", "replicas: 4"), controller("inner", innerHere+"}}"), cloudConfig("AzurePublicCloud")},
-			[]string{"ingress[0]: no manifest", "ingress[0]: the controller default comes with the cluster", "ingress[1].domain: ", "azure.cloud: "}},
-		{"a running ARO cluster keeps its cloud config", journalled(offline(onARO+"ingress: ["+inner+"]"), "run"), "ingress.yaml", []string{controller("inner", innerHere+"}}")},
-			[]string{"ingress: ", "ingress[0].domain: ", "ingress[0]: the controller inner exists", "azure.cloud: the ConfigMap kube-cloud-config is left out"}},
-		{"ARO's cloud alone", offline("product: aro\nregion: usgovvirginia\ndomain: shop.example.org\nazure: {dnsZone: {name: example.org, resourceGroup: dns}}"),
+			[]string{"ingress[0].visibility: no manifest", "ingress[0]: the controller default comes with the cluster",
+				"ingress[1].domain: ", "azure.cloud: "}},
+		{"a running ARO cluster keeps its cloud config", journalled(offline(onARO+"ingress: ["+inner+"]"), "run"), "ingress.yaml",
+			[]string{controller("inner", innerHere+"}}")},
+			[]string{"ingress.visibility: ", "ingress[0].domain: ", "ingress[0]: the controller inner exists",
+				"azure.cloud: the ConfigMap kube-cloud-config is omitted"}},
+		{"ARO's cloud config alone", offline("product: aro\nregion: usgovvirginia\ndomain: shop.example.org\n" +
+			"azure: {dnsZone: {name: example.org, resourceGroup: dns}}"),
 			"cloud-config.yaml", []string{cloudConfig("AzureUSGovernmentCloud")},
-			[]string{"ingress: ", "domain: no manifest makes the DNS records api.shop.example.org and *.apps.shop.example.org", "azure.dnsZone: ", "azure.cloud: "}},
+			[]string{"ingress.visibility: ", "domain: no manifest creates the DNS records api.shop.example.org and " +
+				"*.apps.shop.example.org", "azure.dnsZone: ", "azure.cloud: "}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			b := flowtest.Must(manifests.Render(c.subject))
@@ -97,7 +114,7 @@ func TestObjectsAndNotes(t *testing.T) {
 			if strings.Join(files, " ") != c.files || !reflect.DeepEqual(objects(documents), objects(c.objects)) {
 				t.Errorf("got %q:\n%s\nwant %s: %s", files, b.Text(), c.files, c.objects)
 			}
-			if !slices.EqualFunc(b.Notes, c.notes, strings.HasPrefix) {
+			if !slices.EqualFunc(b.Notes, append([]string{"name, region"}, c.notes...), strings.HasPrefix) {
 				t.Errorf("the notes are %q, want %q", b.Notes, c.notes)
 			}
 			for _, note := range b.Notes {
@@ -107,9 +124,10 @@ func TestObjectsAndNotes(t *testing.T) {
 			}
 
 			controllers := slices.DeleteFunc(slices.Clone(c.objects), func(o string) bool { return strings.Contains(o, "ConfigMap") })
-			beside := export.Bundle{Files: flowtest.Must(manifests.Ingress(c.subject))}
-			if len(beside.Files) != min(len(controllers), 1) || !reflect.DeepEqual(objects(strings.Split(beside.Text(), "\n---\n")), objects(controllers)) {
-				t.Errorf("beside a module go %+v", beside.Files)
+			withModule := export.Bundle{Files: flowtest.Must(manifests.Ingress(c.subject))}
+			if len(withModule.Files) != min(len(controllers), 1) ||
+				!reflect.DeepEqual(objects(strings.Split(withModule.Text(), "\n---\n")), objects(controllers)) {
+				t.Errorf("the files that accompany a module are %+v", withModule.Files)
 			}
 		})
 	}

@@ -24,7 +24,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// takesOver checks that a module imports all its resources, and gives the ids that it imports.
+// takesOver checks that a module imports all its resources, and returns the ids that it imports.
 func (w world) takesOver(s export.Subject) (ids []string) {
 	w.Helper()
 	var resources, imported []string
@@ -38,16 +38,16 @@ func (w world) takesOver(s export.Subject) (ids []string) {
 			imported, ids = append(imported, to.RootName()+"."+to[1].(hcl.TraverseAttr).Name), append(ids, id.AsString())
 		}
 	}
-	if twins := flowtest.Without(resources, imported); len(twins) > 0 || len(resources) == 0 {
-		w.Errorf("of %d resources, these would be made again: %v", len(resources), twins)
+	if duplicates := flowtest.Without(resources, imported); len(duplicates) > 0 || len(resources) == 0 {
+		w.Errorf("of %d resources, these would be created again: %v", len(resources), duplicates)
 	}
-	if s.Spec.Product != spec.ARO {
+	if s.Spec.Offering().OnAWS() {
 		w.coversTheAccount(s, ids)
 	}
 	return ids
 }
 
-// coversTheAccount goes by the owner tag as the services have it, and not by the journal.
+// coversTheAccount uses the owner tags in the services, and not the journal.
 func (w world) coversTheAccount(s export.Subject, ids []string) {
 	w.Helper()
 	for _, r := range w.Resources("") {
@@ -64,14 +64,15 @@ func cluster(name string, product spec.Product, rest string) spec.Spec {
 	return load(fmt.Sprintf("apiVersion: shiftwiz/v1\nkind: Cluster\nname: %s\nproduct: %s\nregion: us-east-2\n%s", name, product, rest))
 }
 
-func TestBorrowedRolesAndPoliciesAreNotHandedOver(t *testing.T) {
+func TestForeignRolesAndPoliciesAreNotHandedOver(t *testing.T) {
 	t.Parallel()
 	for _, product := range []spec.Product{spec.ROSAHCP, spec.ROSAClassic} {
 		w := newWorld(t)
 		w.Ready(cluster("first", product, "roles: {accountPrefix: shared}"))
 		w.Ready(cluster("second", product, "roles: {accountPrefix: shared}"))
 		for name, owns := range map[string]bool{"first": true, "second": false} {
-			if ids := w.takesOver(w.existing(name)); slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, "shared-") }) != owns {
+			ids := w.takesOver(w.existing(name))
+			if slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, "shared-") }) != owns {
 				t.Errorf("%s of %s imports %v", name, product, ids)
 			}
 		}
@@ -100,7 +101,8 @@ func TestOnlyASettledRunIsHandedOver(t *testing.T) {
 		t.Helper()
 		for _, format := range export.Formats() {
 			_, err := render.Bundle(w.existing("c"), format)
-			if wanted := format == export.HCL || format == export.CAPI; wanted != (err != nil) || wanted && !strings.Contains(err.Error(), phrase) {
+			wanted := format == export.HCL || format == export.CAPI
+			if wanted != (err != nil) || wanted && !strings.Contains(err.Error(), phrase) {
 				t.Errorf("%s: got %v", format, err)
 			}
 		}
@@ -124,10 +126,11 @@ func TestAnAROClusterThatWaitsForAKubeconfigIsHandedOverWithoutItsRecord(t *test
 	typed.API.Visibility = spec.Private
 	w.Expect(w.Apply(typed), state.PhaseWaiting, "--kubeconfig")
 	w.takesOver(w.existing(typed.Name))
-	w.Mentions(strings.Join(flowtest.Must(render.Bundle(w.existing(typed.Name), export.HCL)).Notes, "\n"), "has yet to make the A record *.internal.example.org")
+	notes := flowtest.Must(render.Bundle(w.existing(typed.Name), export.HCL)).Notes
+	w.Mentions(strings.Join(notes, "\n"), "has not created the A record *.internal.example.org")
 }
 
-func TestAFreshSpecMakesTheSameElsewhere(t *testing.T) {
+func TestAFreshSpecCreatesTheSameResourcesElsewhere(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"rosa-hcp", "rosa-classic-private", "osd", "aro-two-ingresses"} {
 		typed, w := example(name), newWorld(t)
@@ -143,7 +146,7 @@ func TestAFreshSpecMakesTheSameElsewhere(t *testing.T) {
 	}
 }
 
-func TestNoExportHoldsASecretOrTheServicesMask(t *testing.T) {
+func TestNoExportContainsASecretOrTheServicesMask(t *testing.T) {
 	dir := t.TempDir()
 	bundle := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: newAuthority()}))
 	flowtest.Must(0, os.WriteFile(filepath.Join(dir, "ca.pem"), []byte(strings.ReplaceAll(bundle, "\n", "\r\n")), 0o600))
@@ -157,7 +160,8 @@ identityProviders:
 `, filepath.Join(dir, "ca.pem"))
 	w, onAzure := newWorld(t), example("aro")
 	onAzure.Azure.PullSecret.Env = "PULL"
-	for _, typed := range []spec.Spec{cluster("hcp", spec.ROSAHCP, access+"roles: {oidc: {type: Unmanaged}}"), cluster("osd", spec.OSD, access+"aws: {ccs: true}"), onAzure} {
+	for _, typed := range []spec.Spec{cluster("hcp", spec.ROSAHCP, access+"roles: {oidc: {type: Unmanaged}}"),
+		cluster("osd", spec.OSD, access+"aws: {ccs: true}"), onAzure} {
 		w.Ready(typed)
 		s := w.existing(typed.Name)
 		text := everyFormat(s) + everyFormat(export.FromScratch(s.Typed, s.Spec)) + everyFormat(flowtest.Must(export.Offline(typed)))
@@ -174,7 +178,8 @@ identityProviders:
 	}
 
 	hcl := func() export.Bundle { return flowtest.Must(render.Bundle(w.existing("hcp"), export.HCL)) }
-	w.Mentions(hcl().Text(), "trust_bundle = <<EOT\n"+bundle+"EOT\n", `"http://me:${replace(urlencode(var.http_proxy_password), "+", "%20")}@proxy.example.org:3128"`)
+	w.Mentions(hcl().Text(), "trust_bundle = <<EOT\n"+bundle+"EOT\n",
+		`"http://me:${replace(urlencode(var.http_proxy_password), "+", "%20")}@proxy.example.org:3128"`)
 	w.Plans(load(flowtest.Must(render.Bundle(w.existing("hcp"), export.Spec)).Text()))
 	flowtest.Must(0, os.Remove(filepath.Join(dir, "ca.pem")))
 	w.Mentions(hcl().Text(), `variable "trust_bundle"`)
@@ -183,7 +188,8 @@ identityProviders:
 
 func newAuthority() []byte {
 	public, private, err := ed25519.GenerateKey(nil)
-	authority := &x509.Certificate{SerialNumber: big.NewInt(1), IsCA: true, BasicConstraintsValid: true, NotAfter: time.Now().Add(time.Hour)}
+	authority := &x509.Certificate{SerialNumber: big.NewInt(1), IsCA: true, BasicConstraintsValid: true,
+		NotAfter: time.Now().Add(time.Hour)}
 	flowtest.Must(0, err)
 	return flowtest.Must(x509.CreateCertificate(rand.Reader, authority, authority, public, private))
 }

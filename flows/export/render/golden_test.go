@@ -46,10 +46,11 @@ func golden(t *testing.T, name, got string) {
 	}
 }
 
-// random matches what a service or a run draws: EC2 ids, OCM ids, GUIDs, a bucket's and a secret's ending, and ARO's label.
-var random = regexp.MustCompile(`\b((?:vpc|subnet|igw|rtb|eipalloc|nat|vpce)-)[0-9a-f]{17}|\b[0-9a-z]{32}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(-oidc-)[a-z2-7]{8}(?:-\w{6}\b)?`)
+// random matches generated values: EC2 ids, OCM ids, GUIDs, the suffixes of a bucket and a secret, and ARO's label.
+var random = regexp.MustCompile(`\b((?:vpc|subnet|igw|rtb|eipalloc|nat|vpce)-)[0-9a-f]{17}|\b[0-9a-z]{32}\b|` +
+	`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(-oidc-)[a-z2-7]{8}(?:-\w{6}\b)?`)
 
-// numbered stands a number in for each random value, so that a golden file still shows which are the same.
+// numbered replaces each random value with a number, so that a golden file still shows which are the same.
 func numbered(text, runID string) string {
 	numbers := map[string]int{}
 	text = random.ReplaceAllStringFunc(text, func(value string) string {

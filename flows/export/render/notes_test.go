@@ -22,7 +22,7 @@ func flat(text string) string {
 
 const keyARN = "'arn:aws:kms:us-east-2:123456789012:key/00000000-0000-4000-8000-000000000000'"
 
-func TestWhatAModuleCannotSayIsNamedInANoteAndAComment(t *testing.T) {
+func TestAnUnsupportedKeyIsNamedInANoteAndAComment(t *testing.T) {
 	t.Parallel()
 	const role = "'arn:aws:iam::123456789012:role/r'"
 	for _, c := range []struct {
@@ -34,7 +34,8 @@ func TestWhatAModuleCannotSayIsNamedInANoteAndAComment(t *testing.T) {
 		{spec.ROSAHCP, "pools: [{name: a}, {name: worker}]", "pools"},
 		{spec.ROSAHCP, "ingress: [{name: a, domain: a.example.org}]", "ingress"},
 		{spec.ROSAHCP, "aws: {kmsKeyARN: " + keyARN + "}", "aws"},
-		{spec.ROSAHCP, "roles: {existing: {oidcID: x, installerRoleARN: " + role + ", supportRoleARN: " + role + ", workerRoleARN: " + role +
+		{spec.ROSAHCP, "roles: {existing: {oidcID: x, installerRoleARN: " + role + ", supportRoleARN: " + role +
+			", workerRoleARN: " + role +
 			", operatorRoles: [{namespace: kube-system, name: kms-provider, arn: " + role + "}]}}", "roles.existing.operatorRoles"},
 		{spec.ROSAClassic, "ingress: [{name: default, visibility: Private}]", "ingress[0].visibility"},
 		{spec.OSD, "api: {visibility: Private}", "api.visibility"},
@@ -48,7 +49,7 @@ func TestWhatAModuleCannotSayIsNamedInANoteAndAComment(t *testing.T) {
 		about := func(note string) bool { return strings.HasPrefix(note, c.key+": ") }
 		b := offlineModule(cluster("c", c.product, c.rest))
 		if i := slices.IndexFunc(b.Notes, about); i < 0 || !strings.Contains(flat(b.Files[0].Content), flat(b.Notes[i])) {
-			t.Errorf("%s with %s: no word of %s in %q", c.product, c.rest, c.key, b.Notes)
+			t.Errorf("%s with %s: no note about %s in %q", c.product, c.rest, c.key, b.Notes)
 		}
 		if plain := offlineModule(cluster("c", c.product, "")); slices.ContainsFunc(plain.Notes, about) {
 			t.Errorf("%s: a plain spec has a note on %s too", c.product, c.key)
@@ -60,7 +61,8 @@ func TestOfflineAModuleLeavesTheZonesOfSubnetsToItsPlan(t *testing.T) {
 	t.Parallel()
 	const subnets = "network: {subnets: [subnet-0a000000000000001, subnet-0a000000000000002]}\npools: [{name: a}, {name: b, replicas: 5}]\n"
 	for rest, phrases := range map[string][]string{
-		subnets: {`variable "private_subnet_ids"`, "replicas = max(2, length(local.zones))", "replicas = ceil((5 - count.index) / length(local.zones))",
+		subnets: {`variable "private_subnet_ids"`, "replicas = max(2, length(local.zones))",
+			"replicas = ceil((5 - count.index) / length(local.zones))",
 			"machine_cidr = data.aws_vpc.cluster.cidr_block"},
 		subnets + "api: {visibility: Private}": {"subnet_id = local.private_subnet_ids[local.zones[count.index]]"},
 	} {
@@ -81,7 +83,8 @@ func TestGovCloudHasItsOwnPartitionInEveryARN(t *testing.T) {
 			typed.AWS.EtcdKMSKeyARN = "arn:aws-us-gov:kms:us-gov-west-1:123456789012:key/00000000-0000-4000-8000-000000000000"
 		}
 		text := offlineModule(typed).Text()
-		if strings.Contains(text, "arn:aws:") || strings.Contains(text, "billing") || !strings.Contains(text, "arn:aws-us-gov:iam::") || !strings.Contains(text, "api.openshiftusgov.com") {
+		if strings.Contains(text, "arn:aws:") || strings.Contains(text, "billing") ||
+			!strings.Contains(text, "arn:aws-us-gov:iam::") || !strings.Contains(text, "api.openshiftusgov.com") {
 			t.Errorf("%s:\n%s", product, text)
 		}
 	}

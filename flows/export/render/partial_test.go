@@ -36,7 +36,7 @@ func settled(product spec.Product, rest string) export.Subject {
 	return flowtest.Must(export.Offline(typed))
 }
 
-// refusedFor checks that a bundle leaves only with consent, and then with a note on each key.
+// refusedFor checks that a bundle is released only with consent, and then with a note on each key.
 func refusedFor(t *testing.T, s export.Subject, format export.Format, want string) export.Bundle {
 	t.Helper()
 	b, dir := flowtest.Must(render.Bundle(s, format)), filepath.Join(t.TempDir(), "out")
@@ -87,13 +87,14 @@ func TestDroppingAStatedSecuritySettingNeedsConsent(t *testing.T) {
 		{spec.OSD, export.HCL, "deleteProtection: true\n" + privateIngress, "deleteProtection ingress[0].visibility"},
 		{spec.OSD, export.HCL, "api: {visibility: Private}", "api.visibility"},
 		{spec.OSD, export.HCL, "api: {visibility: Private}\n" + privateIngress, "api.visibility ingress[0].visibility"},
-		{spec.OSD, export.HCL, "fips: true\naws: {ccs: true, metadataTokens: Required, kmsKeyARN: " + keyARN + "}", "fips aws.kmsKeyARN aws.metadataTokens"},
+		{spec.OSD, export.HCL, "fips: true\naws: {ccs: true, metadataTokens: Required, kmsKeyARN: " + keyARN + "}",
+			"fips aws.kmsKeyARN aws.metadataTokens"},
 		{spec.OSD, export.HCL, "aws: {ccs: true}\n" + trustBundle, "network.proxy.trustBundleFile"},
 		{spec.OSD, export.HCL, "aws: {ccs: true}\nnetwork: {proxy: {http: 'http://p:1', noProxy: [a.org]}}", "network.proxy.noProxy"},
 		{spec.ROSAClassic, export.Manifests, shards, "ingress[0].routeSelector"},
 		{spec.OSD, export.Manifests, shards, "ingress[0].routeSelector"},
 
-		// These are defaults, are no security settings, or come out stricter.
+		// These are defaults, are not security settings, or come out stricter.
 		{spec.ROSAHCP, export.CAPI, "", ""},
 		{spec.ROSAHCP, export.CAPI, "deleteProtection: false\naws: {metadataTokens: Optional}\ntags: {a: b}\n" + github, ""},
 		{spec.ROSAHCP, export.CAPI, "api: {visibility: Private}\ningress: [{name: default, visibility: Public}]", ""},
@@ -110,7 +111,8 @@ func TestDroppingAStatedSecuritySettingNeedsConsent(t *testing.T) {
 
 func TestASecuritySettingThatIsNotRefusedIsWritten(t *testing.T) {
 	t.Parallel()
-	const encryptionSet = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/keys/providers/Microsoft.Compute/diskEncryptionSets/mine"
+	const encryptionSet = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/keys/" +
+		"providers/Microsoft.Compute/diskEncryptionSets/mine"
 	key := strings.Trim(keyARN, "'")
 	hcp, rosa, aro := []spec.Product{spec.ROSAHCP}, []spec.Product{spec.ROSAHCP, spec.ROSAClassic}, []spec.Product{spec.ARO}
 	onAWS := []spec.Product{spec.ROSAHCP, spec.ROSAClassic, spec.OSD}
@@ -123,9 +125,11 @@ func TestASecuritySettingThatIsNotRefusedIsWritten(t *testing.T) {
 		{hcp, export.CAPI, "api: {visibility: Private}", "endpointAccess: Private"},
 		{hcp, export.CAPI, boundary, "permissionsBoundaryARN: arn:aws:iam::123456789012:policy/fence"},
 		{hcp, export.CAPI, "roles: {externalID: abc}", "trustPolicyExternalID: abc"},
-		{hcp, export.HCL, "fips: true\naws: {etcdKMSKeyARN: " + keyARN + "}", `fips = true etcd_encryption = true etcd_kms_key_arn = "` + key},
+		{hcp, export.HCL, "fips: true\naws: {etcdKMSKeyARN: " + keyARN + "}",
+			`fips = true etcd_encryption = true etcd_kms_key_arn = "` + key},
 		{hcp, export.HCL, privateIngress, `listening_method = "internal"`},
-		{rosa, export.HCL, "aws: {metadataTokens: Required, kmsKeyARN: " + keyARN + "}", `kms_key_arn = "` + key + `" ec2_metadata_http_tokens = "required"`},
+		{rosa, export.HCL, "aws: {metadataTokens: Required, kmsKeyARN: " + keyARN + "}",
+			`kms_key_arn = "` + key + `" ec2_metadata_http_tokens = "required"`},
 		{rosa, export.HCL, "api: {visibility: Private}", "private = true"},
 		{rosa, export.HCL, boundary, `permissions_boundary = "arn:aws:iam::123456789012:policy/fence"`},
 		{rosa, export.HCL, "roles: {externalID: abc}", `external_id = "abc"`},
@@ -136,7 +140,8 @@ func TestASecuritySettingThatIsNotRefusedIsWritten(t *testing.T) {
 		{onAWS[1:2], export.HCL, "fips: true", "fips = true"},
 		{onAWS[1:], export.HCL, shards, `route_selectors = { type = "internal" }`},
 		{onAWS[2:], export.HCL, "aws: {ccs: true}\n" + proxy, `http_proxy = "http://proxy.example.org:3128"`},
-		{onAWS[2:], export.HCL, "aws: {ccs: true, privateLink: true}\nnetwork: {subnets: [subnet-0a000000000000001]}", "aws_private_link = true"},
+		{onAWS[2:], export.HCL, "aws: {ccs: true, privateLink: true}\nnetwork: {subnets: [subnet-0a000000000000001]}",
+			"aws_private_link = true"},
 		{aro, export.HCL, "fips: true", "fips_enabled = true"},
 		{aro, export.HCL, "api: {visibility: Private}", `api_server_profile { visibility = "Private" }`},
 		{aro, export.HCL, privateIngress, `ingress_profile { visibility = "Private" }`},
@@ -156,7 +161,8 @@ func TestASecuritySettingThatIsNotRefusedIsWritten(t *testing.T) {
 
 func TestATakeOverKeepsWhatACopyWouldDrop(t *testing.T) {
 	t.Parallel()
-	for product, format := range map[spec.Product]export.Format{spec.ROSAHCP: export.CAPI, spec.ROSAClassic: export.HCL, spec.OSD: export.HCL} {
+	for product, format := range map[spec.Product]export.Format{spec.ROSAHCP: export.CAPI, spec.ROSAClassic: export.HCL,
+		spec.OSD: export.HCL} {
 		w := newWorld(t)
 		w.Ready(cluster("c", product, "deleteProtection: true\n"+privateIngress))
 		// Both settings stay in force when a later spec omits them.

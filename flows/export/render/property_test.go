@@ -19,20 +19,21 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// drawer makes valid specs, and remembers each text that a user might have typed into one.
+// drawer generates valid specs, and remembers each text that a user might have typed into one.
 type drawer struct {
 	*rapid.T
 	texts []string
 }
 
-// The pieces of each sort of text. Every sort takes those before it too.
+// The pieces of each kind of text. Each kind also includes the pieces of the previous one.
 var (
 	labelPieces = []string{"no", "y", "on", "1.10", "010", "1e3", "0x1f", "null", "true", "for", "1_000", "2026-12-25", "a"}
 	asciiPieces = append([]string{"=", "-", "+", "@", ".inf"}, labelPieces...)
 	tagPieces   = append([]string{"é", "日本"}, asciiPieces...)
 	namePieces  = append([]string{"$", "${", "{", "}", `"`, "'", "#", "~x", "*", "!", "[", ",", "|", "`", "😀", "$${var.x}"}, tagPieces...)
 	wordPieces  = append([]string{"%{", "%", "%s", `\`, ":", "/", "<<", "&", "?", "12:30"}, namePieces...)
-	anyPieces   = append([]string{"\n", "\r\n", "\t", " ", ": ", " #", "\n---\n", "\u2028", "\u0085", "\ufeff", "\x1b[2J", "\x7f", "\x00"}, wordPieces...)
+	anyPieces   = append([]string{"\n", "\r\n", "\t", " ", ": ", " #", "\n---\n", "\u2028", "\u0085", "\ufeff",
+		"\x1b[2J", "\x7f", "\x00"}, wordPieces...)
 )
 
 func (d *drawer) text(pieces []string) string {
@@ -98,7 +99,8 @@ func (d *drawer) roles() spec.Roles {
 	case 2:
 		return spec.Roles{OIDC: spec.OIDC{ID: "0123"}}
 	default:
-		return spec.Roles{AccountPrefix: "1.10", Path: "/no/", ExternalID: d.text([]string{"no", "12:30", "1e3", "a@b", "=+"}), OIDC: spec.OIDC{Type: spec.Unmanaged}}
+		return spec.Roles{AccountPrefix: "1.10", Path: "/no/", ExternalID: d.text([]string{"no", "12:30", "1e3", "a@b", "=+"}),
+			OIDC: spec.OIDC{Type: spec.Unmanaged}}
 	}
 }
 
@@ -118,17 +120,22 @@ func (d *drawer) providers() []spec.IdentityProvider {
 	case 0:
 		return []spec.IdentityProvider{{Name: "1", HTPasswd: &spec.HTPasswd{Users: []spec.User{{Name: d.text(namePieces)}}}}}
 	case 1:
-		return []spec.IdentityProvider{{Name: "a-b", GitHub: &spec.GitHub{ClientID: d.text(wordPieces), ClientSecret: secret, Organizations: []string{d.text(labelPieces)}}},
+		return []spec.IdentityProvider{{Name: "a-b", GitHub: &spec.GitHub{ClientID: d.text(wordPieces), ClientSecret: secret,
+			Organizations: []string{d.text(labelPieces)}}},
 			{Name: "a_b", Google: &spec.Google{ClientID: d.text(wordPieces), ClientSecret: secret, HostedDomain: "example.org"}}}
 	case 2:
-		return []spec.IdentityProvider{{Name: "no", LDAP: &spec.LDAP{URL: "ldaps://ldap.example.org/?${uid}", BindDN: d.text(anyPieces), BindPassword: secret,
+		return []spec.IdentityProvider{{Name: "no", LDAP: &spec.LDAP{URL: "ldaps://ldap.example.org/?${uid}",
+			BindDN: d.text(anyPieces), BindPassword: secret,
 			Attributes: spec.LDAPAttributes{Email: words()}}}}
 	case 3:
 		// No such file exists, so its path gets into a note.
-		path := "/absent/" + strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"\r", "\u2028", "\x1b[2J", "${x}", "%s"}), 0, 3).Draw(d.T, "path"), "") + ".pem"
-		return []spec.IdentityProvider{{Name: "no", GitLab: &spec.GitLab{ClientID: d.text(wordPieces), ClientSecret: secret, URL: "https://example.org", CAFile: spec.Path(path)}}}
+		pieces := rapid.SampledFrom([]string{"\r", "\u2028", "\x1b[2J", "${x}", "%s"})
+		path := "/absent/" + strings.Join(rapid.SliceOfN(pieces, 0, 3).Draw(d.T, "path"), "") + ".pem"
+		return []spec.IdentityProvider{{Name: "no", GitLab: &spec.GitLab{ClientID: d.text(wordPieces), ClientSecret: secret,
+			URL: "https://example.org", CAFile: spec.Path(path)}}}
 	default:
-		return []spec.IdentityProvider{{Name: "no", OpenID: &spec.OpenID{ClientID: d.text(wordPieces), ClientSecret: secret, Issuer: "https://example.org",
+		return []spec.IdentityProvider{{Name: "no", OpenID: &spec.OpenID{ClientID: d.text(wordPieces), ClientSecret: secret,
+			Issuer: "https://example.org",
 			Claims: spec.Claims{Groups: words()}, ExtraScopes: words(), ExtraAuthorizeParameters: d.pairs(anyPieces, anyPieces)}}}
 	}
 }
@@ -177,7 +184,8 @@ func TestAnyValidSpecSurvivesItsExport(t *testing.T) {
 		}
 		// A reader of YAML 1.1 that knows nothing of the fields must find the same text too.
 		plain, err := kubeyaml.YAMLToJSON([]byte(text))
-		sorted, _ := kubeyaml.YAMLToJSON([]byte(strings.NewReplacer("\x7f", `\u007f`, "\u0085", `\u0085`, "\ufeff", `\ufeff`).Replace(string(want))))
+		escaped := strings.NewReplacer("\x7f", `\u007f`, "\u0085", `\u0085`, "\ufeff", `\ufeff`).Replace(string(want))
+		sorted, _ := kubeyaml.YAMLToJSON([]byte(escaped))
 		if err != nil || string(plain) != string(sorted) {
 			t.Fatalf("%s\nreads as %s\nwant     %s (%v)", text, plain, sorted, err)
 		}

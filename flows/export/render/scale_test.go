@@ -16,7 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// repeated gives the text n times, with a number of its own for each #.
+// repeated returns the text n times, with a different number for each #.
 func repeated(text string, n int) string {
 	var all strings.Builder
 	for i := range n {
@@ -38,7 +38,7 @@ func withProfiles(n int) export.Subject {
 	return offline("ingress:\n" + repeated("- {name: p#, domain: p#.example.org}\n", n/5))
 }
 
-// journalled makes up a finished run that has the subject's further pools and profiles, since to apply one is slow.
+// journalled fakes a finished run that has the subject's additional pools and profiles, because applying one is slow.
 func journalled(s export.Subject) export.Subject {
 	s.Run = &state.Run{Nodes: map[string]state.Node{}, End: &state.End{Phase: state.PhaseReady}}
 	add := func(kind, name string, inputs json.RawMessage) {
@@ -80,8 +80,8 @@ func write(t testing.TB, s export.Subject, format export.Format) {
 	}
 }
 
-// HCL holds the manifests too.
-func TestTheMemoryOfAModuleGrowsInLineWithItsSize(t *testing.T) {
+// The format hcl includes the manifests.
+func TestTheMemoryOfAModuleGrowsLinearly(t *testing.T) {
 	for _, shape := range shapes {
 		spent := func(n int) uint64 {
 			var before, after runtime.MemStats
@@ -91,7 +91,7 @@ func TestTheMemoryOfAModuleGrowsInLineWithItsSize(t *testing.T) {
 			runtime.ReadMemStats(&after)
 			return after.TotalAlloc - before.TotalAlloc
 		}
-		// What every module costs would hide the growth.
+		// The fixed cost of a module would hide the growth.
 		if fixed, small, large := spent(5), spent(100), spent(500); large-fixed > 7*(small-fixed) {
 			t.Errorf("%s: five times the size takes %d bytes more, after %d", shape.name, large-fixed, small-fixed)
 		}

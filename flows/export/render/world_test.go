@@ -49,7 +49,8 @@ func newWorld(t *testing.T) world {
 	onAzure := aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		var at azure.Endpoints
 		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
-		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID,
+			Secret: state.NewSecret(sandbox.AzureClientSecret)}
 		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, w), Kube: clusters}, nil
 	}, log)
 	w.Runner = w.NewHome(onAWS, onAzure)

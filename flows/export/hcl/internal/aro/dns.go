@@ -11,26 +11,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
-// zone is the user's, as a data source.
+// zone is the data source of the user's DNS zone.
 type zone struct {
 	*tf.Block
-	// provider is left out in the cluster's own subscription.
+	// provider is empty in the cluster's own subscription.
 	provider tf.Expr
-	// prefix starts the types of its resources.
+	// prefix is the start of the types of the zone's resources.
 	prefix string
 }
 
-// outputOf says where a person finds the record's address.
-func outputOf(r spec.Record) string {
-	if r.Profile == "" {
-		return "the output api_address"
-	}
-	return r.Profile + " in the output ingress_addresses"
-}
-
 func (w *writer) zoneIsElsewhere() bool {
-	guid := w.Spec.Azure.DNSZone.Subscription
-	return guid != "" && guid != w.guid
+	id := w.Spec.Azure.DNSZone.Subscription
+	return id != "" && id != w.subscriptionID
 }
 
 func (w *writer) dns(cluster addresses, vnet *tf.Block) {
@@ -39,14 +31,23 @@ func (w *writer) dns(cluster addresses, vnet *tf.Block) {
 	if wanted.Private || slices.ContainsFunc(records, func(r spec.Record) bool { return wanted.Holds(r.Name) }) {
 		z = w.zone()
 	} else if wanted.Name != "" {
-		w.m.Note("azure.dnsZone: none of the cluster's records lies in it, so it is left out.")
+		w.Omit("azure.dnsZone", "omitted, because none of the cluster's records is in this zone.")
 	}
 	stored := export.ByName(w.Subject, azure.Record{}, func(in azure.RecordIn) string { return in.Name })
 	for _, r := range records {
-		if wanted.Holds(r.Name) {
-			w.record(z, r, stored[r.Name], cluster)
-		} else {
-			w.m.Note(fmt.Sprintf("%s: the A record %s is for you to make, with the address of %s.", r.Key, r.Name, outputOf(r)))
+		output := r.Profile + " in the output ingress_addresses"
+		if r.Profile == "" {
+			output = "the output api_address"
+		}
+		switch live := stored[r.Name]; {
+		case !wanted.Holds(r.Name):
+			w.Note("%s: the A record %s is not in the module. Create it with the address of %s.", r.Key, r.Name, output)
+		case w.Importing && !live.Exists:
+			w.Note("%s: shiftwiz has not created the A record %s yet, so it is omitted. It needs the address of %s.", r.Key, r.Name, output)
+		case live.Foreign():
+			w.Note("%s: the A record %s is someone else's, so it is omitted. It must keep the address of %s.", r.Key, r.Name, output)
+		default:
+			w.record(z, r, live.In, cluster)
 		}
 	}
 	if wanted.Private {
@@ -60,63 +61,55 @@ func (w *writer) zone() zone {
 		z.prefix = "azurerm_private_dns_"
 	}
 	if w.zoneIsElsewhere() {
-		w.configure(w.m.Alias("azurerm").Set("alias", `"dns"`), tf.String(wanted.Subscription))
+		w.configure(w.Alias("azurerm").Text("alias", "dns"), tf.String(wanted.Subscription))
 		z.provider = "azurerm.dns"
 	}
-	z.Block = w.m.File("dns.tf").Data(z.prefix+"zone", "this").Set("provider", z.provider).
-		Set("name", tf.String(wanted.Name)).Set("resource_group_name", tf.String(wanted.ResourceGroup))
+	z.Block = w.File("dns.tf").Data(z.prefix+"zone", "this").Set("provider", z.provider).
+		Text("name", wanted.Name).Text("resource_group_name", wanted.ResourceGroup)
 	return z
 }
 
-func (w *writer) record(z zone, r spec.Record, stored export.Resource[azure.RecordIn, azure.RecordOut], cluster addresses) {
-	if w.exists && !stored.Exists {
-		w.m.Note(fmt.Sprintf("%s: the run has yet to make the A record %s, so it is left out. It needs the address of %s.", r.Key, r.Name, outputOf(r)))
-		return
-	}
-	if !owned(w, stored) {
-		w.m.Note(fmt.Sprintf("%s: the A record %s is someone else's, and is left out. It must keep the address of %s.", r.Key, r.Name, outputOf(r)))
-		return
-	}
+func (w *writer) record(z zone, r spec.Record, stored azure.RecordIn, cluster addresses) {
 	label, address, count := "ingress_"+r.Profile, tf.Code("%s[%s]", cluster.ingress, tf.String(r.Profile)), tf.Expr("")
 	switch {
 	case r.Profile == "":
 		label, address = "api", cluster.api
 	case r.Profile == spec.DefaultIngress:
-	case w.exists:
-		// ARO leaves a further profile out of its list, or its address, when it cannot reach the cluster in time.
-		address = tf.Code(`coalesce(lookup(%s, %s, ""), %s)`, cluster.ingress, tf.String(r.Profile), tf.String(stored.In.Address))
+	case w.Importing:
+		// When ARO cannot reach the cluster in time, its list omits an additional profile, or the profile's address.
+		address = tf.Code(`coalesce(lookup(%s, %s, ""), %s)`, cluster.ingress, tf.String(r.Profile), tf.String(stored.Address))
 	default:
-		address = w.m.Variable(tf.Variable{Name: label + "_address", Default: "null",
-			Description: fmt.Sprintf("The IP address of the ingress profile %s, once it has one. Until then %s is not made.", r.Profile, r.Name)})
+		address = w.Variable(tf.Variable{Name: label + "_address", Default: "null",
+			Description: fmt.Sprintf("The IP address of the ingress profile %s. Until it is set, %s is not created.", r.Profile, r.Name)})
 		count = tf.Code("%s == null ? 0 : 1", address)
-		w.m.Note(fmt.Sprintf("%s: the profile %s has no address until its IngressController is applied. Then set the variable %s and apply again, to make the A record %s.",
-			r.Key, r.Profile, strings.TrimPrefix(string(address), "var."), r.Name))
+		w.Note("%s: the profile %s has no address until its IngressController is applied. Then set the variable %s and apply again "+
+			"to create the A record %s.", r.Key, r.Profile, strings.TrimPrefix(string(address), "var."), r.Name)
 	}
 	relative := strings.TrimSuffix(r.Name, "."+w.Spec.Azure.DNSZone.Name)
-	w.keepTags(w.m.File("dns.tf").Resource(z.prefix+"a_record", label)).Import(w.exists, string(stored.In.Zone.Child("A", relative))).
-		Set("count", count).Set("provider", z.provider).Set("name", tf.String(relative)).
-		Set("resource_group_name", z.Ref("resource_group_name")).Set("zone_name", z.Ref("name")).Set("ttl", "300").Set("records", tf.List(address))
+	w.keepTags(w.File("dns.tf").Resource(z.prefix+"a_record", label)).Import(string(stored.Zone.Child("A", relative))).
+		Set("count", count).Set("provider", z.provider).Text("name", relative).Set("resource_group_name", z.Ref("resource_group_name")).
+		Set("zone_name", z.Ref("name")).Set("ttl", "300").Set("records", tf.List(address))
 }
 
 func (w *writer) link(z zone, vnet *tf.Block) {
 	stored, name := export.Find(w.Subject, azure.ZoneLink{}, nil), spec.AzurePrefix(w.Spec.Name)
 	switch {
-	case w.exists && !stored.Exists:
-		w.m.Note("azure.dnsZone: the vnet has its own DNS servers, so the zone has no link to it.")
+	case w.Importing && !stored.Exists:
+		w.Note("azure.dnsZone: the vnet has its own DNS servers, so the zone is not linked to it.")
 		return
-	case !owned(w, stored):
-		w.m.Note("azure.dnsZone: its link to the vnet is someone else's, and is left out. The cluster needs it to resolve the zone.")
+	case stored.Foreign():
+		w.Note("azure.dnsZone: its link to the vnet is someone else's, so it is omitted. The cluster needs the link to resolve the zone.")
 		return
-	case w.exists:
+	case w.Importing:
 		name = stored.Out.Name
 	case w.existingVnet() != "":
-		w.m.Note("azure.dnsZone: Azure refuses a second link between a zone and a vnet. If they have one already, remove that block from dns.tf.")
+		w.Note("azure.dnsZone: Azure refuses a second link between a zone and a vnet. If a link exists, remove its block from dns.tf.")
 	}
-	link := w.keepTags(w.m.File("dns.tf").Resource(z.prefix+"zone_virtual_network_link", "this")).
-		Import(w.exists, string(stored.In.Zone.Child("virtualNetworkLinks", name))).Set("provider", z.provider).Set("name", tf.String(name)).
-		Set("resource_group_name", z.Ref("resource_group_name")).Set("private_dns_zone_name", z.Ref("name")).Set("virtual_network_id", vnet.Ref("id"))
+	link := w.keepTags(w.File("dns.tf").Resource(z.prefix+"zone_virtual_network_link", "this")).IgnoreImported("virtual_network_id").
+		Import(string(stored.In.Zone.Child("virtualNetworkLinks", name))).Set("provider", z.provider).Text("name", name).
+		Set("resource_group_name", z.Ref("resource_group_name")).Set("private_dns_zone_name", z.Ref("name")).
+		Set("virtual_network_id", vnet.Ref("id"))
 	if w.existingVnet() != "" {
-		link.Shared(w.exists, "Any other cluster in the vnet may need this link too.")
+		link.Shared("Other clusters in the vnet may need this link too.")
 	}
-	w.asImported(link, "virtual_network_id")
 }

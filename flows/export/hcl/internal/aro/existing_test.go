@@ -13,20 +13,26 @@ import (
 
 const theCluster = "azurerm_redhat_openshift_cluster.this"
 
-// variants are specs that the sandbox can make.
+// variants are specs that the sandbox can create.
 var variants = map[string]string{
-	"defaults":          "",
-	"other letter case": "azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/Control-Plane, workerSubnet: " + strings.ToUpper(sharedVnet) + "/subnets/workers}",
-	"government":        "region: usgovvirginia\nfips: true\napi: {visibility: Private}\nazure: {outboundType: UserDefinedRouting, routeTable: egress, encryptionAtHost: true}",
-	"own rules":         "tags: {team: 'a \"${b}\"'}\nazure: {resourceGroup: My(Group), preconfiguredNSG: true, routeTable: " + sharedTable + "}",
-	"public zone": "domain: aro.example.org\ningress: [{name: aaa, visibility: Private, domain: in.example.org}, {name: far, domain: example.net}]\n" +
+	"defaults": "",
+	"other letter case": "azure: {controlPlaneSubnet: " + sharedVnet + "/subnets/Control-Plane, workerSubnet: " +
+		strings.ToUpper(sharedVnet) + "/subnets/workers}",
+	"government": "region: usgovvirginia\nfips: true\napi: {visibility: Private}\n" +
+		"azure: {outboundType: UserDefinedRouting, routeTable: egress, encryptionAtHost: true}",
+	"own rules": "tags: {team: 'a \"${b}\"'}\nazure: {resourceGroup: My(Group), preconfiguredNSG: true, routeTable: " +
+		sharedTable + "}",
+	"public zone": "domain: aro.example.org\ningress: [{name: aaa, visibility: Private, domain: in.example.org}, " +
+		"{name: far, domain: example.net}]\n" +
 		"azure: {" + inPublicZone + "}",
-	"private zone":    "ingress: [{name: internal, domain: in.corp.example.org}]\nazure: {" + inPrivateZone + "}",
-	"existing vnet":   "azure: {resourceGroup: rg-network, diskEncryptionSet: " + sharedSet + ", " + inSharedVnet + ", " + inPrivateZone + "}",
-	"one subnet each": "pools: [{name: small, replicas: 2}]\nazure: {controlPlaneSubnet: 10.30.8.0/24, workerSubnet: " + sharedVnet + "/subnets/workers}",
+	"private zone": "ingress: [{name: internal, domain: in.corp.example.org}]\nazure: {" + inPrivateZone + "}",
+	"existing vnet": "azure: {resourceGroup: rg-network, diskEncryptionSet: " + sharedSet + ", " + inSharedVnet + ", " +
+		inPrivateZone + "}",
+	"one subnet each": "pools: [{name: small, replicas: 2}]\nazure: {controlPlaneSubnet: 10.30.8.0/24, workerSubnet: " +
+		sharedVnet + "/subnets/workers}",
 }
 
-func TestImportsAreJustWhatTheRunAddedToTheCloud(t *testing.T) {
+func TestImportsAreExactlyWhatTheRunCreated(t *testing.T) {
 	t.Parallel()
 	for name, rest := range variants {
 		t.Run(name, func(t *testing.T) {
@@ -39,14 +45,14 @@ func TestImportsAreJustWhatTheRunAddedToTheCloud(t *testing.T) {
 			s := w.existing(cluster("c", rest))
 			m := write(t, s)
 
-			var made, imported []string
+			var created, imported []string
 			for _, r := range flowtest.Must(w.box.Inventory()) {
 				path, inGraph := map[string]string{"application": "/applications/", "service-principal": "/servicePrincipals/"}[r.Type]
-				// ARO keeps its own group, and all in it.
+				// ARO manages its own resource group and everything in it.
 				managed := strings.Contains(strings.ToLower(r.ID), "/resourcegroups/"+s.Spec.Azure.ManagedResourceGroup)
 				if !old[r.ID] && !managed && (inGraph || r.Service == "arm") {
 					// Azure writes this word in lower case, and azurerm's parser refuses that.
-					made = append(made, path+strings.Replace(r.ID, "/dnszones/", "/dnsZones/", 1))
+					created = append(created, path+strings.Replace(r.ID, "/dnszones/", "/dnsZones/", 1))
 				}
 			}
 			for address, id := range m.imports {
@@ -56,9 +62,9 @@ func TestImportsAreJustWhatTheRunAddedToTheCloud(t *testing.T) {
 					t.Errorf("%s is imported as %s, not as its subnet", address, id)
 				}
 			}
-			slices.Sort(made)
-			if slices.Sort(imported); !slices.Equal(made, imported) {
-				t.Errorf("made:\n%s\nimported:\n%s", strings.Join(made, "\n"), strings.Join(imported, "\n"))
+			slices.Sort(created)
+			if slices.Sort(imported); !slices.Equal(created, imported) {
+				t.Errorf("created:\n%s\nimported:\n%s", strings.Join(created, "\n"), strings.Join(imported, "\n"))
 			}
 			if got := slices.Sorted(maps.Keys(m.imports)); !slices.Equal(got, m.resources()) {
 				t.Errorf("resources: %v\nimports: %v", m.resources(), got)
@@ -66,12 +72,12 @@ func TestImportsAreJustWhatTheRunAddedToTheCloud(t *testing.T) {
 			if again := write(t, s); again.text != m.text {
 				t.Error("a second export differs")
 			}
-			agreesWithFresh(m, write(t, anew(s)))
+			agreesWithFresh(m, write(t, fromScratch(s)))
 		})
 	}
 }
 
-// agreesWithFresh holds a module that makes all anew to what a run really made.
+// agreesWithFresh compares a module that creates everything from scratch with what a run really created.
 func agreesWithFresh(existing, fresh module) {
 	if len(fresh.imports) > 0 {
 		fresh.Errorf("a fresh module imports %v", fresh.imports)
@@ -92,7 +98,7 @@ func agreesWithFresh(existing, fresh module) {
 		for _, key := range []string{"priority", "destination_port_ranges", "scope", "role_definition_name", "principal_id"} {
 			fresh.has(address, key, existing.get(address, key))
 		}
-		// Azure's id ends in the name, and another would replace what was imported.
+		// Azure's id ends in the name, and another name would replace what was imported.
 		if name := existing.get(address, "name"); name != "" && !strings.HasSuffix(existing.imports[address], "/"+strings.Trim(name, `"`)) {
 			existing.Errorf("%s is named %s, and imported as %s", address, name, existing.imports[address])
 		}
@@ -131,7 +137,7 @@ func TestTheUsersOwnPrincipalIsLookedUp(t *testing.T) {
 	w := newWorld(t)
 	id, secret := w.ownPrincipal()
 	s := w.existing(cluster("c", "azure: {servicePrincipal: {clientID: "+id+", clientSecret: "+w.secret(secret)+"}}"))
-	for _, m := range []module{write(t, s), write(t, anew(s))} {
+	for _, m := range []module{write(t, s), write(t, fromScratch(s))} {
 		m.has("data.azuread_service_principal.cluster", "client_id", id)
 		m.has(theCluster, "service_principal.client_secret", "var.client_secret")
 		m.has("variable.client_secret", "sensitive", "true")
@@ -139,10 +145,10 @@ func TestTheUsersOwnPrincipalIsLookedUp(t *testing.T) {
 		m.lacks(secret, export.Find(s, azure.Cluster{}, nil).In.SecretMark, `resource "azuread`, "service_principal[0]")
 	}
 	write(t, s).has(theCluster, "lifecycle.prevent_destroy", "true")
-	write(t, anew(s)).lacks("prevent_destroy")
+	write(t, fromScratch(s)).lacks("prevent_destroy")
 }
 
-func TestWhatAnotherClusterBroughtIsLeftOut(t *testing.T) {
+func TestAnotherClustersResourcesAreOmitted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	first := write(t, w.existing(cluster("a", "azure: {"+inSharedVnet+", "+inPrivateZone+"}")))
@@ -159,10 +165,11 @@ func TestWhatAnotherClusterBroughtIsLeftOut(t *testing.T) {
 	second.notesThat("the principal aro on vnet-shared was granted by someone else", "azure.dnsZone: its link")
 }
 
-func TestRolesOnWhatExistingSubnetsHaveAreImported(t *testing.T) {
+func TestRolesOnTheAttachmentsOfExistingSubnetsAreImported(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.put(sharedVnet+"/subnets/workers", "2025-01-01", `{"properties":{"addressPrefix":"10.30.2.0/23","routeTable":{"id":"`+sharedTable+`"}}}`)
+	w.put(sharedVnet+"/subnets/workers", "2025-01-01",
+		`{"properties":{"addressPrefix":"10.30.2.0/23","routeTable":{"id":"`+sharedTable+`"}}}`)
 	m := write(t, w.existing(cluster("c", "azure: {"+inSharedVnet+"}")))
 	m.has("local.rt_egress_id", "rt_egress_id", sharedTable)
 	for _, address := range []string{"azurerm_role_assignment.aro_rt_egress", "azurerm_role_assignment.cluster_rt_egress"} {

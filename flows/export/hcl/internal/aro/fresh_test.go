@@ -34,7 +34,8 @@ func TestWhatOnlyAzureKnowsIsAVariable(t *testing.T) {
 }
 
 func TestEveryProviderSignsInToUSGovernment(t *testing.T) {
-	m := offline(t, "region: usgovvirginia\ndomain: aro.example.org\nazure: {dnsZone: {name: example.org, resourceGroup: rg-c, subscription: "+otherGUID+"}}")
+	m := offline(t, "region: usgovvirginia\ndomain: aro.example.org\n"+
+		"azure: {dnsZone: {name: example.org, resourceGroup: rg-c, subscription: "+otherGUID+"}}")
 	for _, provider := range []string{"provider.azurerm", "provider.azurerm.dns", "provider.azuread"} {
 		m.has(provider, "environment", "usgovernment")
 	}
@@ -42,19 +43,20 @@ func TestEveryProviderSignsInToUSGovernment(t *testing.T) {
 	for _, address := range []string{"data.azurerm_dns_zone.this", "azurerm_dns_a_record.api", "azurerm_dns_a_record.ingress_default"} {
 		m.has(address, "provider", "azurerm.dns")
 	}
-	// The zone's group is a namesake in another subscription.
+	// The zone's group has the same name, in another subscription.
 	m.has("azurerm_resource_group.this", "name", "rg-c")
 }
 
-func TestAGroupThatHoldsSomethingBorrowedIsNotMade(t *testing.T) {
-	for _, azure := range []string{"resourceGroup: RG-Network, " + inSharedVnet, "resourceGroup: rg-dns, " + inPrivateZone, "routeTable: egress, " + inSharedVnet} {
+func TestAGroupThatContainsAnExistingResourceIsNotCreated(t *testing.T) {
+	for _, azure := range []string{"resourceGroup: RG-Network, " + inSharedVnet, "resourceGroup: rg-dns, " + inPrivateZone,
+		"routeTable: egress, " + inSharedVnet} {
 		m := offline(t, "azure: {"+azure+"}")
 		m.has(theCluster, "resource_group_name", "data.azurerm_resource_group.this.name")
 		m.lacks(`resource "azurerm_resource_group"`, `resource "azurerm_route_table"`)
 	}
 }
 
-func TestRolesCoverWhatExistingSubnetsHave(t *testing.T) {
+func TestRolesCoverTheAttachmentsOfExistingSubnets(t *testing.T) {
 	m := offline(t, "azure: {preconfiguredNSG: true, "+inSharedVnet+"}")
 	m.has("local.attached_to_subnets", "attached_to_subnets", "var.nat_gateway_ids",
 		"data.azurerm_subnet.workers.route_table_id", "data.azurerm_subnet.control_plane.network_security_group_id")
@@ -67,18 +69,19 @@ func TestRolesCoverWhatExistingSubnetsHave(t *testing.T) {
 	offline(t, "azure: {routeTable: "+sharedTable+", "+inSharedVnet+"}").lacks(".network_security_group_id", ".route_table_id")
 }
 
-func TestEachRecordIsMadeOrNamed(t *testing.T) {
+func TestEachRecordIsCreatedOrNoted(t *testing.T) {
 	m := offline(t, variants["public zone"])
 	m.has("azurerm_dns_a_record.api", "name", `"api.aro"`)
 	m.has("azurerm_dns_a_record.ingress_default", "records", `local.ingress_addresses["default"]`)
 	m.has("azurerm_dns_a_record.ingress_aaa", "count", "var.ingress_aaa_address == null")
-	m.notesThat("ingress[0].domain: the profile aaa has no address", "ingress[1].domain: the A record *.example.net is for you to make")
+	m.notesThat("ingress[0].domain: the profile aaa has no address", "ingress[1].domain: the A record *.example.net is not in the module")
 
-	offline(t, "domain: aro.example.org").notesThat("domain: the A record api.aro.example.org", "domain: the A record *.apps.aro.example.org")
+	offline(t, "domain: aro.example.org").notesThat("domain: the A record api.aro.example.org",
+		"domain: the A record *.apps.aro.example.org")
 	offline(t, "azure: {"+inPublicZone+"}").notesThat("azure.dnsZone:")
 }
 
-func TestWhatTheProviderWouldRefuseIsNamed(t *testing.T) {
+func TestValuesThatTheProviderWouldRefuseAreNoted(t *testing.T) {
 	m := offline(t, "pools: [{name: small, replicas: 2}]\ntags: {short: é, long: "+strings.Repeat("é", 200)+"}")
 	m.has(theCluster, "worker_profile.node_count", "3")
 	m.has("local.tags", "tags", "short")

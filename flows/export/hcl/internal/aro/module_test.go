@@ -18,14 +18,14 @@ import (
 type module struct {
 	*testing.T
 	text, notes string
-	// blocks are by their address, and imports are the ids by the address that they go to.
+	// blocks and the ids of imports are indexed by address.
 	blocks  map[string]*hclsyntax.Body
 	imports map[string]string
 }
 
 func write(t *testing.T, s export.Subject) module {
 	t.Helper()
-	var built tf.Module
+	built := tf.Module{Importing: !s.IsNew()}
 	if err := aro.Write(&built, s); err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +65,7 @@ func (m module) resources() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.blocks)), func(address string) bool { return !strings.HasPrefix(address, "azure") })
 }
 
-// get gives the source of an argument, by the nested blocks and the name that lead to it.
+// get returns the source of an argument. The path has the nested blocks and the argument's name.
 func (m module) get(address, path string) string {
 	m.Helper()
 	body, steps := m.blocks[address], strings.Split(path, ".")
@@ -95,7 +95,7 @@ func (m module) lacks(texts ...string) {
 	m.Helper()
 	for _, text := range texts {
 		if strings.Contains(m.text, text) {
-			m.Errorf("%q stands in:\n%s", text, m.text)
+			m.Errorf("%q appears in:\n%s", text, m.text)
 		}
 	}
 }
@@ -109,7 +109,7 @@ func (m module) notesThat(phrases ...string) {
 	}
 }
 
-// needs gathers all that a block refers to, however indirectly.
+// needs collects everything that a block refers to, however indirectly.
 func (m module) needs(address string, found map[string]bool) map[string]bool {
 	_ = hclsyntax.VisitAll(m.blocks[address], func(node hclsyntax.Node) hcl.Diagnostics {
 		if ref, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {

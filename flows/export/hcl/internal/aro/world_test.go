@@ -56,8 +56,10 @@ func newWorld(t *testing.T) *world {
 	w.Runner = w.NewHome(nil, product.New(func(cloud spec.AzureCloud) (product.Clouds, error) {
 		var at azure.Endpoints
 		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
-		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
-		return product.Clouds{Azure: azure.Static(string(cloud), at, login, w), Kube: kube.Access{Dial: network.Dial, Roots: network.Roots()}}, nil
+		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID,
+			Secret: state.NewSecret(sandbox.AzureClientSecret)}
+		return product.Clouds{Azure: azure.Static(string(cloud), at, login, w),
+			Kube: kube.Access{Dial: network.Dial, Roots: network.Roots()}}, nil
 	}, slog.New(slog.DiscardHandler)))
 	return w
 }
@@ -66,10 +68,11 @@ func cluster(name, rest string) spec.Spec {
 	if !strings.Contains(rest, "region:") {
 		rest += "\nregion: eastus"
 	}
-	return flowtest.Must(spec.Load(name, strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nproduct: aro\nname: "+name+"\n"+rest), "")).Spec
+	text := "apiVersion: shiftwiz/v1\nkind: Cluster\nproduct: aro\nname: " + name + "\n" + rest
+	return flowtest.Must(spec.Load(name, strings.NewReader(text), "")).Spec
 }
 
-// existing applies a spec, and describes what that made.
+// existing applies a spec, and describes what that created.
 func (w *world) existing(s spec.Spec) export.Subject {
 	w.Helper()
 	status := w.Apply(s)
@@ -82,7 +85,7 @@ func (w *world) existing(s spec.Spec) export.Subject {
 	return flowtest.Must(export.Existing(flowtest.Must(w.Home.Read(s.Name))))
 }
 
-func anew(s export.Subject) export.Subject {
+func fromScratch(s export.Subject) export.Subject {
 	typed, resolved, err := flows.StoredSpecs(s.Run)
 	return flowtest.Must(export.FromScratch(typed, resolved), err)
 }
@@ -91,7 +94,8 @@ func anew(s export.Subject) export.Subject {
 func (w *world) call(method, link, audience, body string) string {
 	w.Helper()
 	login, _, _ := sandbox.AzureEndpoints(string(spec.AzurePublic))
-	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
+	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {sandbox.AzureClientID},
+		"client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
 	return w.Outsider(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", form, method, link, body)
 }
 
@@ -101,7 +105,7 @@ func (w *world) put(id, version, body string) {
 	w.call(http.MethodPut, arm+id+"?api-version="+version, "https://management.core.windows.net/", body)
 }
 
-// ownPrincipal makes an application as a user would.
+// ownPrincipal creates an application as a user would.
 func (w *world) ownPrincipal() (clientID, secret string) {
 	_, _, graph := sandbox.AzureEndpoints(string(spec.AzurePublic))
 	post := func(path, body string) string { return w.call(http.MethodPost, graph+"/v1.0"+path, graph, body) }
@@ -117,5 +121,5 @@ func (w *world) file(text string) string {
 	return path
 }
 
-// secret saves one, and gives the way that a spec refers to it.
+// secret saves a secret in a file, and returns the spec's reference to it.
 func (w *world) secret(text string) string { return "{file: '" + w.file(text) + "'}" }

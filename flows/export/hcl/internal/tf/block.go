@@ -1,16 +1,14 @@
 package tf
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 )
 
-// Block is one at any depth. Its setters return it, so that they chain.
+// Block is an HCL block at any depth. Its setters return the block, so that calls can be chained.
 type Block struct {
 	kind    string
 	labels  []string
@@ -18,15 +16,15 @@ type Block struct {
 	attrs   []Attr
 	blocks  []*Block
 
-	// These are a resource's or a data source's.
-	module  *Module
-	address Expr
-	after   []Expr
-	ignored []Expr
-	kept    bool
+	// The remaining fields apply only to a resource or a data source.
+	module    *Module
+	address   Expr
+	after     []Expr
+	ignored   []Expr
+	protected bool
 }
 
-// Set adds an argument, unless its value is left out.
+// Set adds an argument, unless its value is empty.
 func (b *Block) Set(name string, value Expr) *Block {
 	if value != "" {
 		b.attrs = append(b.attrs, Key(name, value))
@@ -34,23 +32,34 @@ func (b *Block) Set(name string, value Expr) *Block {
 	return b
 }
 
-// Block adds a nested block, and returns that.
-func (b *Block) Block(kind string, labels ...string) *Block {
-	nested := &Block{kind: kind, labels: labels}
+// Text adds a string argument, unless it is empty.
+func (b *Block) Text(name, value string) *Block { return b.Set(name, Optional(value)) }
+
+// List adds a list of strings, unless it is empty.
+func (b *Block) List(name string, values []string) *Block { return b.Set(name, Strings(values)) }
+
+// Flag adds an argument that is true, and omits one that is false.
+func (b *Block) Flag(name string, on bool) *Block { return b.Set(name, If(on, "true")) }
+
+// Attrs starts an object, which is filled in like a block and ended with Object.
+func Attrs() *Block { return &Block{} }
+
+func (b *Block) Object() Expr { return Object(b.attrs...) }
+
+// Block adds and returns a nested block.
+func (b *Block) Block(kind string) *Block {
+	nested := &Block{kind: kind}
 	b.blocks = append(b.blocks, nested)
 	return nested
 }
 
-// Comment puts a reason above the block.
 func (b *Block) Comment(text string) *Block {
 	b.comment = strings.TrimSpace(b.comment + " " + text)
 	return b
 }
 
-// Address is the resource or data source itself.
 func (b *Block) Address() Expr { return b.address }
 
-// Ref is one of its attributes.
 func (b *Block) Ref(attribute Expr) Expr { return b.address + "." + attribute }
 
 // After adds to depends_on. It skips nil.
@@ -72,27 +81,37 @@ func (b *Block) Ignore(attributes ...Expr) *Block {
 	return b
 }
 
-// PreventDestroy makes a plan fail that would delete or replace the resource.
-func (b *Block) PreventDestroy() *Block {
-	b.kept = true
+// IgnoreImported is Ignore for attributes that differ only after an import.
+func (b *Block) IgnoreImported(attributes ...Expr) *Block {
+	if b.module.Importing {
+		b.Ignore(attributes...)
+	}
 	return b
 }
 
-// Shared marks a resource that other clusters may use, as the sentence says. Terraform does not look for
-// them before it deletes, as shiftwiz does, so one that exists already is protected.
-func (b *Block) Shared(exists bool, sentence string) *Block {
-	if !exists {
-		return b.Comment(sentence + " Check for one before you destroy the module.")
-	}
-	return b.Comment(sentence + " Check for one before you remove prevent_destroy.").PreventDestroy()
+func (b *Block) PreventDestroy() *Block {
+	b.protected = true
+	return b
 }
 
-// Import adds an import block for the resource, if it exists.
-func (b *Block) Import(exists bool, id string) *Block { return b.importAs(exists, b.address, id) }
+// Shared marks a resource that other clusters may use, as the sentence explains. Unlike shiftwiz, Terraform
+// does not look for them before it deletes, so an existing resource is protected.
+func (b *Block) Shared(sentence string) *Block {
+	if !b.module.Importing {
+		return b.Comment(sentence + " Check for such clusters before you destroy the module.")
+	}
+	return b.Comment(sentence + " Check for such clusters before you remove prevent_destroy.").PreventDestroy()
+}
+
+// Import adds an import block for the resource, if the module is Importing.
+func (b *Block) Import(id string) *Block { return b.ImportIf(b.module.Importing, id) }
+
+// ImportIf is Import for a resource that the run may not have.
+func (b *Block) ImportIf(exists bool, id string) *Block { return b.importAs(exists, b.address, id) }
 
 // ImportEach is Import for one key of a resource that has for_each.
-func (b *Block) ImportEach(exists bool, key, id string) *Block {
-	return b.importAs(exists, b.address+"["+String(key)+"]", id)
+func (b *Block) ImportEach(key, id string) *Block {
+	return b.importAs(b.module.Importing, b.address+"["+String(key)+"]", id)
 }
 
 func (b *Block) importAs(exists bool, address Expr, id string) *Block {
@@ -102,42 +121,37 @@ func (b *Block) importAs(exists bool, address Expr, id string) *Block {
 	return b
 }
 
-// source hands hclwrite text that is HCL already. Formatting the file splits it into its tokens.
-func source[T ~string](text T) hclwrite.Tokens {
-	return hclwrite.Tokens{{Type: hclsyntax.TokenIdent, Bytes: []byte(text)}}
-}
-
-func (b *Block) writeTo(parent *hclwrite.Body) {
-	if b.comment != "" {
-		parent.AppendUnstructuredTokens(source(export.Comment(b.comment)))
-	}
-	body := parent.AppendNewBlock(b.kind, b.labels).Body()
-	empty, apart := true, false
-	// paragraph leaves a line free around what takes several.
-	paragraph := func(own bool) {
-		if !empty && (own || apart) {
-			body.AppendNewline()
+// text is the block's source, without indentation or alignment.
+func (b *Block) text() string {
+	var body strings.Builder
+	previousIsLong := false
+	// add puts a blank line around a long element.
+	add := func(element string, long bool) {
+		if body.Len() == 0 || long || previousIsLong {
+			body.WriteString("\n")
 		}
-		empty, apart = false, own
+		body.WriteString(element)
+		previousIsLong = long
 	}
 	for _, a := range b.attrs {
-		paragraph(strings.Contains(string(a.value), "\n") || a.key == "for_each" || a.key == "count")
-		body.SetAttributeRaw(a.key, source(a.value))
+		add(a.key+" = "+string(a.value)+"\n", strings.Contains(string(a.value), "\n") || a.key == "for_each" || a.key == "count")
 	}
 	for _, nested := range b.blocks {
-		paragraph(true)
-		nested.writeTo(body)
+		add(nested.text(), true)
 	}
-	ignored := List(b.ignored...)
-	if slices.Contains(b.ignored, All) {
-		ignored = All
-	}
-	if lifecycle := (&Block{kind: "lifecycle"}).Set("prevent_destroy", If(b.kept, "true")).Set("ignore_changes", ignored); len(lifecycle.attrs) > 0 {
-		paragraph(true)
-		lifecycle.writeTo(body)
+	ignored := cmp.Or(If(slices.Contains(b.ignored, All), All), List(b.ignored...))
+	if b.protected || ignored != "" {
+		add((&Block{kind: "lifecycle"}).Flag("prevent_destroy", b.protected).Set("ignore_changes", ignored).text(), true)
 	}
 	if len(b.after) > 0 {
-		paragraph(true)
-		body.SetAttributeRaw("depends_on", source(List(b.after...)))
+		add("depends_on = "+string(List(b.after...))+"\n", true)
 	}
+	header := b.kind
+	if b.comment != "" {
+		header = export.Comment(b.comment) + header
+	}
+	for _, label := range b.labels {
+		header += " " + string(String(label))
+	}
+	return header + " {" + body.String() + "}\n"
 }

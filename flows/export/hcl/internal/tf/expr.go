@@ -1,4 +1,4 @@
-// Package tf builds a Terraform module with hclwrite. It knows no provider.
+// Package tf builds a Terraform module. It knows nothing about any provider.
 package tf
 
 import (
@@ -13,24 +13,24 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Expr is HCL source. Only a constant converts to it unasked, so a user's text gets in through
-// String alone, as text. The empty Expr is a value that is left out.
+// Expr is HCL source. Only a constant converts to it implicitly, so a user's text can enter
+// only through String, which quotes it. The empty Expr is an omitted value.
 type Expr string
 
-// String is text, whatever it holds.
+// String quotes any text.
 func String[T ~string](text T) Expr {
 	quoted := string(hclwrite.TokensForValue(cty.StringVal(string(text))).Bytes())
-	// HCL misreads an escaped ${ or %{ that follows another $ or %, but not the same letter by its number.
+	// HCL misreads an escaped ${ or %{ that follows another $ or %, unless that character is a Unicode escape.
 	return Expr(strings.NewReplacer("$$${", `\u0024$${`, "%%%{", `\u0025%%{`).Replace(quoted))
 }
 
-// Optional leaves empty text out.
+// Optional is String, but omits empty text.
 func Optional[T ~string](text T) Expr { return If(text != "", String(text)) }
 
-// Number is a whole one.
+// Number formats an integer.
 func Number(n int) Expr { return Expr(strconv.Itoa(n)) }
 
-// Count leaves a nil number out.
+// Count is Number, but omits nil.
 func Count(n *int) Expr {
 	if n == nil {
 		return ""
@@ -41,7 +41,7 @@ func Count(n *int) Expr {
 // Bool is true or false.
 func Bool(on bool) Expr { return Expr(strconv.FormatBool(on)) }
 
-// If leaves the value out unless it is wanted.
+// If omits the value unless it is wanted.
 func If(wanted bool, value Expr) Expr {
 	if !wanted {
 		return ""
@@ -49,7 +49,7 @@ func If(wanted bool, value Expr) Expr {
 	return value
 }
 
-// Code fills each %s of our own source with a value.
+// Code replaces each %s in constant source with a value.
 func Code(source Expr, values ...Expr) Expr {
 	parts := strings.SplitN(string(source), "%s", len(values)+1)
 	code := Expr(parts[0])
@@ -59,7 +59,7 @@ func Code(source Expr, values ...Expr) Expr {
 	return code
 }
 
-// Text joins values into one string. Those that are made by String stay text.
+// Text joins values into one string. Values from String stay literal, and the others are interpolated.
 func Text(parts ...Expr) Expr {
 	var text string
 	for _, part := range parts {
@@ -67,7 +67,7 @@ func Text(parts ...Expr) Expr {
 		if !literal {
 			inner = "${" + inner + `}"`
 		}
-		// What ends in $ or % would change the meaning of a brace, or of an interpolation, that follows.
+		// A trailing $ or % would change the meaning of a brace, or of an interpolation, that follows.
 		if kept := strings.TrimRight(text, "$%"); strings.ContainsAny(inner[:1], "{$%") {
 			text = kept + strings.NewReplacer("$", `\u0024`, "%", `\u0025`).Replace(text[len(kept):])
 		}
@@ -76,7 +76,7 @@ func Text(parts ...Expr) Expr {
 	return Expr(`"` + text + `"`)
 }
 
-// Lines is String, but writes certificates so that they can be read.
+// Lines is String, but writes certificates as a readable heredoc.
 func Lines(text string) Expr {
 	if !pemText.MatchString(text) {
 		return String(text)
@@ -86,7 +86,7 @@ func Lines(text string) Expr {
 
 var pemText = regexp.MustCompile(`^(-----BEGIN [A-Z]+-----\n([A-Za-z0-9+/=]{4,}\n)+-----END [A-Z]+-----\n)+$`)
 
-// List leaves empty items out, and is itself left out if none remains.
+// List omits empty items, and is itself omitted if none remains.
 func List(items ...Expr) Expr {
 	const shortLine = 72
 	var texts []string
@@ -120,12 +120,12 @@ type Attr struct {
 	value Expr
 }
 
-// Key makes an Attr.
+// Key returns an Attr.
 func Key(key string, value Expr) Attr { return Attr{key, value} }
 
 var bareKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// Object leaves empty values out, and is itself left out if none remains.
+// Object omits empty values, and is itself omitted if none remains.
 func Object(attrs ...Attr) Expr {
 	var body strings.Builder
 	for _, a := range attrs {
@@ -149,20 +149,21 @@ func Map(texts map[string]string) Expr {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// names gives out identifiers that no other in the same scope has. Each that is taken maps to the last
-// number that was put after it, since all names in another alphabet ask for the same one.
-type names map[string]int
-
-func (taken names) claim(scope, wish string) string {
-	base := strings.Trim(notInName.ReplaceAllString(strings.ToLower(wish), "_"), "_")
+// claim returns an identifier that is unique in its scope. The module remembers the last suffix of each,
+// because all names in a non-Latin alphabet reduce to the same identifier.
+func (m *Module) claim(scope, text string) string {
+	if m.suffixes == nil {
+		m.suffixes = map[string]int{}
+	}
+	base := strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "_"), "_")
 	if base == "" || base[0] <= '9' {
 		base = "_" + base
 	}
 	name := base
-	for taken[scope+"."+name] > 0 {
-		taken[scope+"."+base]++
-		name = fmt.Sprintf("%s_%d", base, taken[scope+"."+base])
+	for m.suffixes[scope+"."+name] > 0 {
+		m.suffixes[scope+"."+base]++
+		name = fmt.Sprintf("%s_%d", base, m.suffixes[scope+"."+base])
 	}
-	taken[scope+"."+name] = 1
+	m.suffixes[scope+"."+name] = 1
 	return name
 }

@@ -21,7 +21,8 @@ func TestMain(m *testing.M) {
 }
 
 func awkward() *rapid.Generator[string] {
-	pieces := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t", "a", "for", "null", "%s", " ", "#", "EOT", "\u2028", "\x7f", "é", "😀"})
+	pieces := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t",
+		"a", "for", "null", "%s", " ", "#", "EOT", "\u2028", "\x7f", "é", "😀"})
 	return rapid.Map(rapid.SliceOfN(pieces, 0, 6), func(parts []string) string { return strings.Join(parts, "") })
 }
 
@@ -34,7 +35,8 @@ func written(t *rapid.T, value Expr) cty.Value {
 	if problems.HasErrors() {
 		t.Fatalf("%v in %s", problems, files[1].Content)
 	}
-	got, problems := file.Body.(*hclsyntax.Body).Blocks[0].Body.Attributes["value"].Expr.Value(&hcl.EvalContext{Variables: map[string]cty.Value{"x": cty.StringVal("X")}})
+	expr := file.Body.(*hclsyntax.Body).Blocks[0].Body.Attributes["value"].Expr
+	got, problems := expr.Value(&hcl.EvalContext{Variables: map[string]cty.Value{"x": cty.StringVal("X")}})
 	if problems.HasErrors() {
 		t.Fatalf("%v in %s", problems, files[1].Content)
 	}
@@ -59,7 +61,7 @@ func TestTextStaysText(t *testing.T) {
 	})
 }
 
-func TestNamesThatSpellAlikeStayApart(t *testing.T) {
+func TestSimilarNamesGetDistinctIdentifiers(t *testing.T) {
 	var m Module
 	var got []string
 	for _, name := range []string{"a-b", "a_b", "A.B", "1st", "é"} {

@@ -1,7 +1,7 @@
 package tf
 
 import (
-	"fmt"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,18 +9,21 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
 // Module is a root module. The zero Module is empty.
 type Module struct {
 	export.Notes
+	// Importing means that the resources exist, and that the module takes them over.
+	Importing                              bool
 	required                               []Attr
 	providers, variables, outputs, imports File
 	files                                  []*File
-	names                                  names
+	suffixes                               map[string]int
 }
 
-// File is one of a module's.
+// File is a .tf file of a module.
 type File struct {
 	module *Module
 	name   string
@@ -33,14 +36,7 @@ func (f *File) add(kind string, labels ...string) *Block {
 	return b
 }
 
-func (m *Module) claim(scope, wish string) string {
-	if m.names == nil {
-		m.names = names{}
-	}
-	return m.names.claim(scope, wish)
-}
-
-// File gives the file of that name, such as network.tf. One that stays empty is not written.
+// File returns the file of that name, such as network.tf. A file that stays empty is not written.
 func (m *Module) File(name string) *File {
 	if i := slices.IndexFunc(m.files, func(f *File) bool { return f.name == name }); i >= 0 {
 		return m.files[i]
@@ -49,7 +45,7 @@ func (m *Module) File(name string) *File {
 	return m.files[len(m.files)-1]
 }
 
-// Resource adds one. Its name may be any text, and becomes an identifier that no other of its type has.
+// Resource adds a resource. Its name may be any text, and becomes an identifier that is unique for its type.
 func (f *File) Resource(kind, name string) *Block { return f.addressed("resource", "", kind, name) }
 
 // Data adds a data source, named in the same way.
@@ -62,7 +58,7 @@ func (f *File) addressed(word, prefix, kind, name string) *Block {
 	return b
 }
 
-// Local names a value, and gives the reference to it. One that is left out stays so.
+// Local names a value, and returns the reference to it. An omitted value stays omitted.
 func (f *File) Local(name string, value Expr) Expr {
 	if value == "" {
 		return ""
@@ -75,42 +71,47 @@ func (f *File) Local(name string, value Expr) Expr {
 	return Expr("local." + name)
 }
 
-// Provider pins a provider, and gives the block that configures it.
+// Provider pins a provider, and returns the block that configures it.
 func (m *Module) Provider(name, source, version string) *Block {
 	m.required = append(m.required, Key(name, Object(Key("source", String(source)), Key("version", String(version)))))
 	return m.Alias(name)
 }
 
-// Alias adds a further configuration of a provider.
+// Alias adds another configuration of a provider.
 func (m *Module) Alias(name string) *Block { return m.providers.add("provider", name) }
 
 // Variable is an input of the module.
 type Variable struct {
 	Name, Description string
-	// Type is string if it is left out.
+	// Type defaults to string.
 	Type, Default Expr
 	Sensitive     bool
 	// Pattern is what a value must match, and Rule says so in a sentence.
 	Pattern, Rule string
 }
 
-// Variable adds one, and gives the reference to it.
+// Variable declares an input, and returns the reference to it.
 func (m *Module) Variable(v Variable) Expr {
 	name := m.claim("var", v.Name)
 	ref := Expr("var." + name)
-	if v.Type == "" {
-		v.Type = "string"
-	}
-	b := m.variables.add("variable", name).Set("description", String(v.Description)).Set("type", v.Type).
-		Set("default", v.Default).Set("sensitive", If(v.Sensitive, "true"))
+	b := m.variables.add("variable", name).Text("description", v.Description).Set("type", cmp.Or(v.Type, "string")).
+		Set("default", v.Default).Flag("sensitive", v.Sensitive)
 	if v.Pattern != "" {
 		b.Block("validation").Set("condition", Code("can(regex(%s, %s))", String(v.Pattern), ref)).Set("error_message", String(v.Rule))
 	}
 	return ref
 }
 
-// Version is an OpenShift version with its patch. If the given one lacks that, it is a variable.
-func (m *Module) Version(version, lister string) Expr {
+// Secret declares a sensitive variable. Its description says where the spec reads the secret from, and never what the secret is.
+func (m *Module) Secret(name, description string, from spec.Secret) Expr {
+	if from.Env != "" {
+		description += " The spec reads it from the environment variable " + from.Env + "."
+	}
+	return m.Variable(Variable{Name: name, Description: description, Sensitive: true})
+}
+
+// Version returns an OpenShift version as a string, or as a variable if it lacks the patch number.
+func (m *Module) Version(version, listCommand string) Expr {
 	if strings.Count(version, ".") == 2 {
 		return String(version)
 	}
@@ -118,11 +119,11 @@ func (m *Module) Version(version, lister string) Expr {
 	if version != "" {
 		pattern, form = regexp.QuoteMeta(version), version
 	}
-	return m.Variable(Variable{Name: "openshift_version", Description: fmt.Sprintf("The version to install, as %s.Z. To list them: %s", form, lister),
-		Pattern: "^" + pattern + `\.\d+$`, Rule: fmt.Sprintf("The version must be %s.Z, with its patch.", form)})
+	return m.Variable(Variable{Name: "openshift_version", Pattern: "^" + pattern + `\.\d+$`, Rule: "The version must be " + form + ".Z.",
+		Description: "The version to install, as " + form + ".Z. To list the versions, run: " + listCommand})
 }
 
-// Output adds one, unless its value is left out.
+// Output declares an output, unless its value is omitted.
 func (m *Module) Output(name, description string, value Expr) {
 	if value != "" {
 		m.outputs.add("output", m.claim("output", name)).Set("description", String(description)).Set("value", value)
@@ -132,7 +133,7 @@ func (m *Module) Output(name, description string, value Expr) {
 // Files writes the module. The first file opens with the heading and the notes.
 func (m *Module) Files(heading string) []export.File {
 	var main File
-	// Import blocks came with 1.5.
+	// Import blocks need Terraform 1.5.
 	main.add("terraform").Set("required_version", `">= 1.5"`).Block("required_providers").attrs = m.required
 	main.blocks = append(main.blocks, m.providers.blocks...)
 	main.name, m.variables.name, m.outputs.name, m.imports.name = "providers.tf", "variables.tf", "outputs.tf", "imports.tf"
@@ -147,15 +148,10 @@ func (m *Module) Files(heading string) []export.File {
 	return files
 }
 
-var emptyBlock = regexp.MustCompile(`\{\n *\}`)
-
 func (f *File) text() string {
-	file := hclwrite.NewEmptyFile()
-	for i, b := range f.blocks {
-		if i > 0 {
-			file.Body().AppendNewline()
-		}
-		b.writeTo(file.Body())
+	var blocks []string
+	for _, b := range f.blocks {
+		blocks = append(blocks, b.text())
 	}
-	return string(hclwrite.Format(emptyBlock.ReplaceAll(file.Bytes(), []byte("{}"))))
+	return string(hclwrite.Format([]byte(strings.Join(blocks, "\n"))))
 }

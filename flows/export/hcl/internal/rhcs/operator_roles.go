@@ -1,32 +1,30 @@
-package rosa
+package rhcs
 
 import (
 	"cmp"
 	"encoding/json"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
-
-const operatorRolesFile = "aws_operator_roles.tf"
 
 type operator struct {
 	spec.Operator
 	serviceAccounts []string
-	// managed names AWS's policy for it on HCP, and template the service's on classic. It has no role without one.
+	// managed names the operator's AWS managed policy, and template the service's template for a customer policy.
+	// The operator has no role on a product whose kind of policy it lacks.
 	managed  string
 	template tf.Expr
 }
 
 func (o operator) key() string { return o.Namespace + "/" + o.Name }
 
-// knownOperators are listed here because rhcs lists them by namespace, and so gives one of HCP's four in kube-system.
+// knownOperators are listed here because rhcs lists operators by namespace, and so returns only one of HCP's four in kube-system.
 func knownOperators() []operator {
 	of := func(namespace, name, managed string, template tf.Expr, serviceAccounts ...string) operator {
 		return operator{spec.Operator{Namespace: namespace, Name: name}, serviceAccounts, managed, template}
@@ -52,16 +50,17 @@ func knownOperators() []operator {
 
 const govCloudNamespace = "openshift-aws-vpce-operator"
 
-// operators are the known ones, or for a run those that the service listed for it.
+// operators returns the known operators, or for a run those that the service listed when the run was applied.
 func (g iam) operators() []operator {
 	known := knownOperators()
-	if g.anew {
+	if g.IsNew() {
 		return slices.DeleteFunc(known, func(o operator) bool {
-			return g.classic() && o.template == "" || !g.classic() && o.managed == "" || o.Namespace == govCloudNamespace && !spec.GovCloud(g.spec.Region)
+			hasPolicy := g.offering.CustomerPolicies && o.template != "" || !g.offering.CustomerPolicies && o.managed != ""
+			return !hasPolicy || o.Namespace == govCloudNamespace && !spec.GovCloud(g.Spec.Region)
 		})
 	}
 	var all []operator
-	for _, role := range export.All(g.subject, aws.Role{}) {
+	for _, role := range export.All(g.Subject, aws.Role{}) {
 		namespace, name, ok := strings.Cut(role.In.Purpose, "/")
 		if !ok || !role.Own {
 			continue
@@ -81,10 +80,10 @@ func trustedAccounts(trust string) (names []string) {
 			Condition struct{ StringEquals map[string][]string }
 		}
 	}
-	// It is the service's template, filled in by this program.
+	// The text is the service's template, filled in by shiftwiz, so it is valid JSON.
 	_ = json.Unmarshal([]byte(trust), &document)
 	for _, statement := range document.Statement {
-		for _, key := range sortedKeys(statement.Condition.StringEquals) {
+		for _, key := range slices.Sorted(maps.Keys(statement.Condition.StringEquals)) {
 			for _, subject := range statement.Condition.StringEquals[key] {
 				names = append(names, subject[strings.LastIndex(subject, ":")+1:])
 			}
@@ -93,40 +92,37 @@ func trustedAccounts(trust string) (names []string) {
 	return names
 }
 
-func (g iam) attachmentOf(role string) export.Resource[aws.AttachmentIn, provision.None] {
-	return export.Find(g.subject, aws.Attachment{}, func(in aws.AttachmentIn) bool { return path.Base(in.Role) == role })
-}
-
-// operatorRoles gives their prefix.
+// operatorRoles returns the roles' prefix.
 func (g iam) operatorRoles(trusted issuer) tf.Expr {
 	file, operators := g.File(operatorRolesFile), g.operators()
-	prefix := file.Local("operator_role_prefix", tf.String(g.spec.Roles.OperatorPrefix))
+	prefix := file.Local("operator_role_prefix", tf.String(g.Spec.Roles.OperatorPrefix))
 	policies := g.operatorPolicies(operators)
-	entries := make([]tf.Attr, len(operators))
+	entries := tf.Attrs()
 	for i, o := range operators {
-		entries[i] = tf.Key(o.key(), tf.Object(tf.Key("service_accounts", tf.Strings(o.serviceAccounts)), tf.Key("policy_arn", policies[i])))
+		entries.Set(o.key(), tf.Attrs().List("service_accounts", o.serviceAccounts).Set("policy_arn", policies[i]).Object())
 	}
-	table := file.Local("operators", tf.Object(entries...))
+	table := file.Local("operators", entries.Object())
 
 	subjects := tf.Expr(`[for account in each.value.service_accounts : "system:serviceaccount:${split("/", each.key)[0]}:${account}"]`)
-	roles := file.Resource("aws_iam_role", "operator").Set("for_each", table)
-	g.placed(roles, operatorName(prefix)).Set("permissions_boundary", tf.Optional(g.spec.Roles.PermissionsBoundary)).
-		Set("assume_role_policy", policyDocument(tf.Key("Action", `["sts:AssumeRoleWithWebIdentity"]`),
-			tf.Key("Principal", tf.Code("{ Federated = %s }", trusted.providerARN)),
-			tf.Key("Condition", tf.Code("{\nStringEquals = {\n%s = %s\n}\n}", tf.Text(trusted.host, `":sub"`), subjects)))).
+	trust := allow().Set("Action", `["sts:AssumeRoleWithWebIdentity"]`).
+		Set("Principal", tf.Code("{ Federated = %s }", trusted.providerARN)).
+		Set("Condition", tf.Code("{\nStringEquals = {\n%s = %s\n}\n}", tf.Text(trusted.host, `":sub"`), subjects))
+	roles := g.named(file.Resource("aws_iam_role", "operator").Set("for_each", table), operatorName(prefix)).
+		Text("permissions_boundary", g.Spec.Roles.PermissionsBoundary).Set("assume_role_policy", policyDocument(trust)).
 		Set("tags", g.productTags(append(operatorTags(), redHatManaged)...))
 	attachments := file.Resource("aws_iam_role_policy_attachment", "operator").Set("for_each", table).
 		Set("role", roles.Address()+"[each.key].name").Set("policy_arn", "each.value.policy_arn")
 	for _, o := range operators {
-		name, _ := o.RoleName(g.spec.Roles.OperatorPrefix)
-		roles.ImportEach(!g.anew, o.key(), name)
-		attachments.ImportEach(!g.anew, o.key(), name+"/"+g.attachmentOf(name).In.Policy)
+		name, _ := o.RoleName(g.Spec.Roles.OperatorPrefix)
+		attached, _, _ := g.attachedPolicy(name)
+		roles.ImportEach(o.key(), name)
+		attachments.ImportEach(o.key(), name+"/"+attached.In.Policy)
 	}
-	g.footing = append(g.footing, attachments)
+	g.prerequisites = append(g.prerequisites, attachments)
 	return prefix
 }
 
-// operatorName is cut to IAM's limit, as the service expects.
+// operatorName is truncated to IAM's limit, as the service expects.
 func operatorName(prefix tf.Expr) tf.Expr {
 	return tf.Code("substr(%s, 0, 64)", tf.Text(prefix, `"-"`, `replace(each.key, "/", "-")`))
 }
@@ -135,33 +131,32 @@ func operatorTags() []tf.Attr {
 	return []tf.Attr{tf.Key("operator_name", `split("/", each.key)[1]`), tf.Key("operator_namespace", `split("/", each.key)[0]`)}
 }
 
-// operatorPolicies gives the ARN of each operator's.
+// operatorPolicies returns the ARN of each operator's policy.
 func (g iam) operatorPolicies(operators []operator) []tf.Expr {
 	arns := make([]tf.Expr, len(operators))
 	var policies *tf.Block
 	var documents []tf.Attr
 	for i, o := range operators {
-		role, _ := o.RoleName(g.spec.Roles.OperatorPrefix)
-		arn := g.attachmentOf(role).In.Policy
-		live := export.Find(g.subject, aws.Policy{}, func(in aws.PolicyIn) bool { return in.ARN == arn })
-		if !g.classic() || !makes(g.writer, live) {
-			arns[i] = tf.String(cmp.Or(arn, g.managedPolicy(o.managed)))
+		role, _ := o.RoleName(g.Spec.Roles.OperatorPrefix)
+		attached, stored, ownsPolicy := g.attachedPolicy(role)
+		if !ownsPolicy {
+			arns[i] = tf.String(cmp.Or(attached.In.Policy, g.managedPolicy(o.managed)))
 			continue
 		}
 		if policies == nil {
 			policies = g.File(operatorRolesFile).Resource("aws_iam_policy", "operator").
-				Comment("These are named by the account prefix, so every classic cluster on that prefix uses them.")
+				Comment("These policies are named after the account prefix, so every classic cluster with that prefix uses them.")
 		}
-		document := tf.String(live.In.Document)
+		document := tf.String(stored.Document)
 		if o.template != "" {
-			document = g.inPartition(g.policies().Ref("operator_role_policies.openshift_" + o.template + "_policy"))
+			document = g.template("operator_role_policies.openshift_" + o.template + "_policy")
 		}
 		documents = append(documents, tf.Key(o.key(), document))
-		arns[i] = tf.Code("%s[%s].arn", policies.ImportEach(live.Exists, o.key(), arn).Address(), tf.String(o.key()))
+		arns[i] = tf.Code("%s[%s].arn", policies.ImportEach(o.key(), stored.ARN).Address(), tf.String(o.key()))
 	}
 	if policies != nil {
 		policies.Set("for_each", g.File(policiesFile).Local("operator_policies", tf.Object(documents...)))
-		g.placed(policies, operatorName(tf.String(g.spec.Roles.PolicyPrefix()))).Set("policy", "each.value").
+		g.named(policies, operatorName(tf.String(g.Spec.Roles.PolicyPrefix()))).Set("policy", "each.value").
 			Set("tags", g.productTags(append(operatorTags(), g.prefixTags()...)...))
 	}
 	return arns

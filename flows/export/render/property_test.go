@@ -30,9 +30,10 @@ var (
 	labelPieces = []string{"no", "y", "on", "1.10", "010", "1e3", "0x1f", "null", "true", "for", "1_000", "2026-12-25", "a"}
 	asciiPieces = append([]string{"=", "-", "+", "@", ".inf"}, labelPieces...)
 	tagPieces   = append([]string{"é", "日本"}, asciiPieces...)
-	namePieces  = append([]string{"$", "${", "{", "}", `"`, "'", "#", "~x", "*", "!", "[", ",", "|", "`", "😀", "$${var.x}"}, tagPieces...)
-	wordPieces  = append([]string{"%{", "%", "%s", `\`, ":", "/", "<<", "&", "?", "12:30"}, namePieces...)
-	anyPieces   = append([]string{"\n", "\r\n", "\t", " ", ": ", " #", "\n---\n", "\u2028", "\u0085", "\ufeff",
+	namePieces  = append([]string{"$", "${", "{", "}", `"`, "'", "#", "~x", "*", "!", "[", ",", "|", "`", "😀",
+		"$${var.x}"}, tagPieces...)
+	wordPieces = append([]string{"%{", "%", "%s", `\`, ":", "/", "<<", "&", "?", "12:30"}, namePieces...)
+	anyPieces  = append([]string{"\n", "\r\n", "\t", " ", ": ", " #", "\n---\n", "\u2028", "\u0085", "\ufeff",
 		"\x1b[2J", "\x7f", "\x00"}, wordPieces...)
 )
 

@@ -38,6 +38,14 @@ func (r *Runner) PreviewImport(ctx context.Context, which spec.Spec) (*Adoption,
 	return r.previewAdoption(ctx, req, inspection, checks), context.Cause(ctx)
 }
 
+// ImportName returns the name under which a cluster is looked up. OCM names are lower case, and Azure keeps the user's spelling.
+func ImportName(product spec.Product, name string) string {
+	if product.Offering().OnAWS() {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
 // PreviewRecover finds what an apply of the spec has made. The run's id is needed only if several runs have had its name.
 // Problems are in the Adoption, not the error.
 func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID string) (*Adoption, error) {
@@ -64,7 +72,7 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 	inspection, inspected := product.Inspect(ctx, req, tagged)
 	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
 	if a.Rejection() == nil {
-		a.Checks = append(a.Checks, ownership(a.plan), accountFor(tagged, a.Nodes))
+		a.Checks = append(a.Checks, ownershipCheck(a.plan), completenessCheck(tagged, a.Nodes))
 	}
 	return a, context.Cause(ctx)
 }
@@ -122,7 +130,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	for _, hint := range inspection.Hints {
 		req.Run.Nodes[hint.ID] = hint
 	}
-	found := r.ask(ctx, req, Product.Preflight)
+	found := r.callProduct(ctx, req, Product.Preflight)
 	p, onTarget := r.preview(req, state.Apply, found)
 	p.seq, p.Checks = seq, append(checks, p.Checks...)
 	a := &Adoption{Preview: p, RunID: req.RunID, recovering: req.Adopting == provision.Recovering}
@@ -135,8 +143,8 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	return a
 }
 
-// ownership asks about what has no tags, and no parent of the run's own.
-func ownership(plan *provision.Plan) Check {
+// ownershipCheck asks about what has no tags, and no parent of the run's own.
+func ownershipCheck(plan *provision.Plan) Check {
 	check := Check{Name: "Ownership"}
 	for _, open := range plan.Questions {
 		if question, _ := errors.AsType[*provision.ActionRequired](open); strings.HasPrefix(question.Flags, "--adopt") {
@@ -146,14 +154,14 @@ func ownership(plan *provision.Plan) Check {
 	return check
 }
 
-// accountFor refuses a run that would not know all that is its own, since a destroy would leave that behind and say nothing.
-func accountFor(tagged []provision.Tagged, nodes []state.Node) Check {
+// completenessCheck refuses a run that would not know all that is its own, since a destroy would leave that behind and say nothing.
+func completenessCheck(tagged []provision.Tagged, nodes []state.Node) Check {
 	check := Check{Name: "All is accounted for"}
-	strays := describeTagged(slices.DeleteFunc(slices.Clone(tagged), func(t provision.Tagged) bool {
+	unknown := describeTagged(slices.DeleteFunc(slices.Clone(tagged), func(t provision.Tagged) bool {
 		return slices.ContainsFunc(nodes, func(n state.Node) bool { return n.Owner != "" && n.CloudID == t.ID })
 	}))
-	if len(strays) > 0 {
-		check.Problems.Add("", "the run also made what this file does not describe: "+strings.Join(strays, ", "),
+	if len(unknown) > 0 {
+		check.Problems.Add("", "the run also made what this file does not describe: "+strings.Join(unknown, ", "),
 			"give the file as it was last applied, or delete those by hand")
 	}
 	return check
@@ -166,13 +174,13 @@ func (r *Runner) Record(a *Adoption) (Status, error) {
 	}
 	name := a.begin.Name
 	a.begin.Undecided = a.recovering
-	records := opening(a.begin, a.Nodes)
+	records := beginRecords(a.begin, a.Nodes)
 	end := state.End{Phase: state.PhaseReady}
 	if len(a.Changes) > 0 || slices.ContainsFunc(a.Nodes, func(n state.Node) bool { return n.Stage != state.Done }) {
 		end = state.End{Phase: state.PhaseInterrupted, Next: &state.Next{Reason: "not all is as the spec says yet", Command: "shiftwiz resume " + name}}
 	}
 	if a.recovering && len(a.Unmanaged) > 0 {
-		end = conclude(a.begin, undecided(a.Unmanaged))
+		end = conclude(a.begin, askToPrune(a.Unmanaged))
 	}
 	if failures := a.Failures(); len(failures) > 0 {
 		end = a.redactEnd(conclude(a.begin, failures))
@@ -180,8 +188,36 @@ func (r *Runner) Record(a *Adoption) (Status, error) {
 	if err := r.Home.Adopt(name, a.seq, a.secrets, append(records, state.Record{End: &end})); err != nil {
 		return Status{}, err
 	}
-	if err := a.recordSecrets(); err != nil {
+	if err := a.saveRecord(false); err != nil {
 		return Status{}, err
 	}
 	return r.Status(name)
+}
+
+// Listed is a cluster that could be imported.
+type Listed struct {
+	Name, Region, Version, State string
+	// ResourceGroup is for ARO.
+	ResourceGroup string
+}
+
+// Inspection is what exists, as preflight and the engine would have known it from a journal.
+type Inspection struct {
+	// Spec is whole when importing. When recovering, it has what the file may have left to be resolved.
+	Spec spec.Spec
+	// Hints are for provision.Engine.Adopt.
+	Hints []state.Node
+}
+
+// Clusters lists those of a product. The spec says where to look.
+func (r *Runner) Clusters(ctx context.Context, where spec.Spec) ([]Listed, error) {
+	product, err := r.Products.For(where.Product)
+	if err != nil {
+		return nil, err
+	}
+	all, checks := product.Clusters(ctx, Request{Home: r.Home, Run: &state.Run{}, Typed: where})
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return provision.Escaped(all), rejected(checks)
 }

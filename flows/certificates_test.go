@@ -21,7 +21,7 @@ func certificate(t *testing.T, name string) string {
 func TestATrustBundleAsPeopleSaveItIsTheSame(t *testing.T) {
 	root, issuer := certificate(t, "root"), certificate(t, "issuer")
 	want := root + issuer
-	forms := asPeopleSaveIt(t, want)
+	forms := savedForms(t, want)
 	forms["CR"] = strings.ReplaceAll(want, "\n", "\r")
 	forms["joined with their BOMs"] = "\ufeff" + root + "\ufeff" + issuer
 	forms["joined with no line end"] = strings.TrimSpace(root) + issuer

@@ -14,11 +14,11 @@ import (
 
 // sweep lists what is tagged with a stored run's id. It may leave out what the journal has.
 func (r *Runner) sweep(ctx context.Context, req Request) ([]provision.Tagged, []Check) {
-	product, err := r.Products.For(req.Before.Resolved.Product)
+	req.Typed = req.Before.Resolved
+	product, err := r.Products.For(req.Typed.Product)
 	if err != nil {
 		return nil, Unreachable(err).Checks
 	}
-	req.Typed = req.Before.Resolved
 	tagged, checks := product.Sweep(ctx, req)
 	return slices.DeleteFunc(tagged, func(t provision.Tagged) bool { return t.Run != req.RunID }), checks
 }
@@ -32,18 +32,18 @@ func (r *Runner) discover(ctx context.Context, req Request, tagged []provision.T
 
 // discoverReplacements finds the strays that a newer copy of the run created in place of resources in this journal, and what is
 // attached to them. The journal's ids hide those from discover. Their nodes get ids of their own, since both may exist.
-func (r *Runner) discoverReplacements(ctx context.Context, req Request, tagged, strays []provision.Tagged) []state.Node {
+func (r *Runner) discoverReplacements(ctx context.Context, req Request, tagged, unknown []provision.Tagged) []state.Node {
 	// What could not be read is still a stray, which the destroy reports.
 	found, _ := r.lookUp(ctx, req, tagged, nil)
 	var nodes []state.Node
 	renamed := map[string]string{}
 	for _, n := range found {
-		at := slices.IndexFunc(strays, func(t provision.Tagged) bool { return t.ID == n.CloudID })
+		at := slices.IndexFunc(unknown, func(t provision.Tagged) bool { return t.ID == n.CloudID })
 		if at < 0 {
-			at = slices.IndexFunc(strays, func(t provision.Tagged) bool { return bytes.Contains(n.Inputs, []byte(`"`+t.ID+`"`)) })
+			at = slices.IndexFunc(unknown, func(t provision.Tagged) bool { return bytes.Contains(n.Inputs, []byte(`"`+t.ID+`"`)) })
 		}
 		if at >= 0 {
-			renamed[n.ID] = n.ID + "/" + path.Base(strays[at].ID)
+			renamed[n.ID] = n.ID + "/" + path.Base(unknown[at].ID)
 			nodes = append(nodes, n)
 		}
 	}

@@ -27,22 +27,17 @@ type Diagnosis struct {
 func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, error) {
 	clouds := slices.Sorted(maps.Keys(r.Products))
 	tagged, checks := make([][]provision.Tagged, len(clouds)), make([][]Check, len(clouds))
-	offerings := spec.AllOfferings()
 	var sweeps sync.WaitGroup
 	for i, cloud := range clouds {
 		// A sweep for any offering of a cloud finds the resources of all of them.
-		first := offerings[slices.IndexFunc(offerings, func(o spec.Offering) bool { return o.Cloud == cloud })]
-		req := Request{Home: r.Home, Run: &state.Run{}, Typed: where}
-		if req.Typed.Product = first.Product; first.OnAzure() {
-			req.Typed.Region = ""
-		}
+		req := Request{Home: r.Home, Run: &state.Run{}, Typed: SearchIn(cloud, where)}
 		sweeps.Go(func() { tagged[i], checks[i] = r.Products[cloud].Sweep(ctx, req) })
 	}
 	sweeps.Wait()
 	// The journals are read last, since a run's id is in its journal before it is on anything else.
 	d := Diagnosis{Checks: slices.Concat(checks...), Usable: []spec.Product{}, InUse: []spec.Product{}, Unknown: []provision.Tagged{}}
 	known := r.readHome(&d)
-	for _, o := range offerings {
+	for _, o := range spec.AllOfferings() {
 		at := slices.Index(clouds, o.Cloud)
 		if at < 0 || len(checks[at]) == 0 {
 			continue
@@ -65,6 +60,16 @@ func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, erro
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Run, b.Run), cmp.Compare(a.Type, b.Type), cmp.Compare(a.ID, b.ID))
 	})
 	return provision.Escaped(d), context.Cause(ctx)
+}
+
+// SearchIn returns the part of where that applies to a cloud. A sweep for any offering of a cloud finds the resources of all of them.
+func SearchIn(cloud spec.Cloud, where spec.Spec) spec.Spec {
+	offerings := spec.AllOfferings()
+	first := offerings[slices.IndexFunc(offerings, func(o spec.Offering) bool { return o.Cloud == cloud })]
+	if first.OnAzure() {
+		return spec.Spec{Product: first.Product, Azure: where.Azure}
+	}
+	return spec.Spec{Product: first.Product, Region: where.Region}
 }
 
 // readHome adds the home's check and products. It gives the ids of the runs that stand, and of the resources that any run owns.

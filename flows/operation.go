@@ -42,7 +42,7 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 		err = r.saveSecrets(p)
 	}
 	if err == nil {
-		err = journal.Append(opening(p.begin, p.discovered)...)
+		err = journal.Append(beginRecords(p.begin, p.discovered)...)
 	}
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
@@ -54,8 +54,8 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	return &Operation{runner: r, preview: p, journal: journal}, nil
 }
 
-// opening is the records that begin an operation, with nodes that were found before it.
-func opening(begin state.Begin, nodes []state.Node) []state.Record {
+// beginRecords is the records that begin an operation, with nodes that were found before it.
+func beginRecords(begin state.Begin, nodes []state.Node) []state.Record {
 	records := []state.Record{{Begin: &begin}}
 	for i := range nodes {
 		records = append(records, state.Record{Node: &nodes[i]})
@@ -63,8 +63,8 @@ func opening(begin state.Begin, nodes []state.Node) []state.Record {
 	return records
 }
 
-// undecided is the question of a recovered run. Its journal would have told which of these the spec once had.
-func undecided(unmanaged []provision.Unmanaged) error {
+// askToPrune is the question of a recovered run. Its journal would have told which of these the spec once had.
+func askToPrune(unmanaged []provision.Unmanaged) error {
 	names := make([]string, len(unmanaged))
 	for i, u := range unmanaged {
 		names[i] = u.Resource
@@ -79,13 +79,13 @@ func (r *Runner) saveSecrets(p *Preview) error {
 			return err
 		}
 	}
-	return p.recordSecrets()
+	return p.saveRecord(false)
 }
 
 func (o *Operation) apply(ctx context.Context, events *provision.Stream) error {
 	p := o.preview
 	if p.Undecided() {
-		return undecided(p.Unmanaged)
+		return askToPrune(p.Unmanaged)
 	}
 	err := p.engine.Apply(ctx, p.plan, o.journal, events)
 	if err == nil {
@@ -101,9 +101,10 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	begin := o.preview.begin
 	steps := make([]provision.Step, len(begin.Steps))
 	for i, step := range begin.Steps {
-		steps[i] = provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action), State: provision.StepPending}
+		steps[i] = pendingStep(step)
 	}
-	events.Emit(provision.Event{Type: provision.Started, Name: begin.Name, Product: begin.Product, Operation: begin.Operation, Target: &begin.Target, Steps: steps})
+	events.Emit(provision.Event{Type: provision.Started, Name: begin.Name, Product: begin.Product, Operation: begin.Operation,
+		Target: &begin.Target, Steps: steps})
 
 	var err error
 	if begin.Operation == state.Apply {

@@ -45,6 +45,12 @@ func (c *Check) Warn(text string) {
 	c.Warning = strings.TrimPrefix(c.Warning+"\n"+provision.Printable(text), "\n")
 }
 
+func failedCheck(name, key string, err error) []Check {
+	check := Check{Name: name}
+	check.Problems.Add(key, err.Error(), "")
+	return []Check{check}
+}
+
 // Preview is what a person sees before saying yes: where, with what values, whether
 // preflight passed, and what would change.
 type Preview struct {
@@ -71,7 +77,7 @@ type Preview struct {
 	known   *Secrets
 	// discovered are the run's own resources that the journal lacks, and strays are the tagged ones that led to them.
 	discovered []state.Node
-	strays     []provision.Tagged
+	unknown    []provision.Tagged
 	request    Request
 	resuming   bool
 }
@@ -131,7 +137,7 @@ func (p Preview) LeftAlone() []provision.Unmanaged {
 }
 
 // Clean reports whether a destroy has found nothing of the run's.
-func (p Preview) Clean() bool { return len(p.begin.Steps)+len(p.strays) == 0 }
+func (p Preview) Clean() bool { return len(p.begin.Steps)+len(p.unknown) == 0 }
 
 // Undecided reports whether an apply would stop before its first write, to ask whether to prune.
 func (p Preview) Undecided() bool { return p.begin.Undecided }
@@ -146,3 +152,11 @@ func (p Preview) Failures() provision.StepErrors {
 
 // Operation is what would be done.
 func (p Preview) Operation() state.Operation { return p.begin.Operation }
+
+// rejected is nil if every check passed.
+func rejected(checks []Check) error {
+	if rejection := (Preview{Checks: checks}).Rejection(); rejection != nil {
+		return rejection
+	}
+	return nil
+}

@@ -81,15 +81,21 @@ func (r *Runner) Lookup(ctx context.Context, query catalog.Query) (catalog.Resul
 	return provision.Escaped(result), err
 }
 
-// ask calls a method, such as Product.Preflight, of the request's product.
-func (r *Runner) ask(ctx context.Context, req Request, method func(Product, context.Context, Request) PreflightResult) PreflightResult {
+// callProduct calls a method, such as Product.Preflight, of the request's product.
+func (r *Runner) callProduct(ctx context.Context, req Request, method func(Product, context.Context, Request) PreflightResult) PreflightResult {
 	product, err := r.Products.For(req.Typed.Product)
 	if err != nil {
-		check := Check{Name: "Product"}
-		check.Problems.Add("product", err.Error(), "")
-		return PreflightResult{Checks: []Check{check}}
+		return PreflightResult{Checks: failedCheck("Product", "product", err)}
 	}
 	return method(product, ctx, req)
+}
+
+// signIn returns a preview that has only the engine of a stored run, or the reason why the sign-in failed.
+func (r *Runner) signIn(ctx context.Context, req Request, operation state.Operation) (*Preview, error) {
+	req.Typed = req.Before.Typed
+	p, _ := r.preview(req, operation, r.callProduct(ctx, req, Product.SignIn))
+	p.redact()
+	return p, rejected(p.Checks)
 }
 
 // Request is one run's spec, and its past.

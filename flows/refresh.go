@@ -20,14 +20,9 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 	if err != nil || len(req.Run.LiveNodes()) == 0 {
 		return status, err
 	}
-	product, err := r.Products.For(req.Typed.Product)
+	p, err := r.signIn(ctx, req, req.Run.Operation)
 	if err != nil {
 		return status, err
-	}
-	p, _ := r.preview(req, req.Run.Operation, product.SignIn(ctx, req))
-	p.redact()
-	if rejection := p.Rejection(); rejection != nil {
-		return status, rejection
 	}
 	run := *req.Run
 	nodes, steps, err := p.engine.Refresh(ctx, req.Run)

@@ -46,21 +46,12 @@ func (r *Runner) FailureError(p *Preview) error {
 // It does so if the user has asked for a reinstall, or if an apply has already begun to delete the cluster.
 // The record is journalled with the operation's begin, so that a resume goes on with the delete.
 func (r *Runner) withoutFailedInstall(ctx context.Context, req Request) (_ Request, record []state.Node, _ error) {
-	begun := slices.ContainsFunc(req.Run.LiveNodes(), func(n state.Node) bool {
-		return n.Stage == state.Deleting && strings.HasPrefix(n.ID, "cluster/")
-	})
-	if req.RunID != req.Run.RunID || !r.Reinstall && !begun {
+	if req.RunID != req.Run.RunID || !r.Reinstall && !provision.ReinstallBegun(req.Run) {
 		return req, nil, nil
 	}
-	product, err := r.Products.For(req.Before.Resolved.Product)
+	p, err := r.signIn(ctx, req, state.Apply)
 	if err != nil {
 		return req, nil, err
-	}
-	stored := req
-	stored.Typed = req.Before.Typed
-	p, _ := r.preview(stored, state.Apply, product.SignIn(ctx, stored))
-	if p.redact(); p.Rejection() != nil {
-		return req, nil, p.Rejection()
 	}
 	failed, err := p.engine.FailedInstall(ctx, req.Run)
 	if errors.Is(err, provision.ErrInstalled) {

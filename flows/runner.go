@@ -46,19 +46,15 @@ func (r *Runner) request(name string) (Request, error) {
 }
 
 func (r *Runner) stored(name string) (Request, error) {
-	req := Request{Home: r.Home, Timing: r.Timing, Began: time.Now(), Prune: spec.On(r.Prune),
-		Adopt: strings.FieldsFunc(r.Adopt, isComma), Kubeconfig: r.Kubeconfig, Agree: r.Agree, Run: &state.Run{}}
+	req := Request{Home: r.Home, Run: &state.Run{}}
 	run, err := r.Home.Read(name)
-	if err != nil {
-		return req, err
+	if err == nil {
+		req, err = StoredRequest(r.Home, run)
 	}
-	req.Run, req.RunID = run, run.RunID
-	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)
-	req.Typed = req.Before.Typed
+	req.Timing, req.Began, req.Prune, req.Kubeconfig, req.Agree = r.Timing, time.Now(), spec.On(r.Prune), r.Kubeconfig, r.Agree
+	req.Adopt = strings.FieldsFunc(r.Adopt, func(c rune) bool { return c == ',' })
 	return req, err
 }
-
-func isComma(r rune) bool { return r == ',' }
 
 // StoredSpecs gives a run's spec as it was typed, and as it was resolved.
 func StoredSpecs(run *state.Run) (typed, resolved spec.Spec, err error) {
@@ -120,20 +116,20 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	if len(p.Problems()) > 0 || p.plan == nil {
 		return p, context.Cause(ctx)
 	}
-	before, standing := req.Run.Begin, req.RunID == req.Run.RunID
+	before, sameRun := req.Run.Begin, req.RunID == req.Run.RunID
 	// Once an apply has pruned everything, what has one of those names is new, and its --prune does not cover that.
 	unfinished := resuming && r.Prune == nil && !req.Run.Ended(state.PhaseReady)
 	p.begin.Prune = p.plan.Prune(func(resource string) bool {
 		return req.Prune || unfinished && slices.Contains(before.Prune, resource)
 	})
 	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
-	p.begin.Undecided = standing && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
+	p.begin.Undecided = sameRun && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
 	p.begin.AfterRecovery, p.resuming = req.Undecided() && len(p.begin.Prune) > 0, resuming
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
 func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Preview {
-	found := r.ask(ctx, req, Product.Preflight)
+	found := r.callProduct(ctx, req, Product.Preflight)
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
 		p.engine.Unseen = resuming
@@ -178,34 +174,40 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 	typed, _ := json.Marshal(req.Typed)
 	resolved, _ := json.Marshal(found.Resolved)
 	found.Target.Sandbox = r.Sandbox
-	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks, Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
-		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known,
-		engine: &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
-			Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard}}
+	p := &Preview{Target: found.Target, Resolved: found.Resolved, Checks: found.Checks,
+		Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
+		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known}
+	p.engine = &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
+		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
 	if found.Caller == "" {
 		return p, false
 	}
 	run := req.Run
-	if run.Seq == 0 || run.Ended(state.PhaseDestroyed) && len(run.LiveNodes()) == 0 || run.Target == p.Target {
-		if err := understood(p.engine, run); err != nil {
-			newer := Check{Name: "Stored run"}
-			newer.Problems.Add("", err.Error(), "")
-			p.Checks = []Check{newer}
-			return p, false
-		}
-		return p, true
+	fresh := run.Seq == 0 || run.Ended(state.PhaseDestroyed) && len(run.LiveNodes()) == 0
+	if !fresh && run.Target != p.Target {
+		// The product's checks ran against the wrong target, so they are dropped.
+		p.Checks = []Check{targetCheck(run, p.Target)}
+		return p, false
 	}
-	// What the product checked, it checked in the wrong place.
+	if err := checkKnownFormat(p.engine, run); err != nil {
+		p.Checks = failedCheck("Stored run", "", err)
+		return p, false
+	}
+	return p, true
+}
+
+// targetCheck reports each difference between the target that a run was created in and the current one.
+func targetCheck(run *state.Run, target state.Target) Check {
 	moved := Check{Name: "Target"}
-	for _, f := range provision.Diff(run.Target, p.Target) {
+	for _, f := range provision.Diff(run.Target, target) {
 		key, fix := "", "sign in there, or choose another name"
 		switch f.Path {
 		case "region":
 			key, fix = "region", "put the region back, or choose another name"
 		case "awsAccount", "awsEndpoint":
-			if run.Target.AWSAccount == "" || p.Target.AWSAccount == "" {
+			if run.Target.AWSAccount == "" || target.AWSAccount == "" {
 				key, fix = "aws.ccs", "put it back, or choose another name"
 			}
 		case "azureSubscription":
@@ -213,16 +215,23 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 		}
 		moved.Problems.Add(key, fmt.Sprintf("%s was made with %s %q, not %q", run.Name, f.Path, f.From, f.To), fix)
 	}
-	p.Checks = []Check{moved}
-	return p, false
+	return moved
 }
 
-// understood fails if changing the run would lose something that a newer build has stored.
-func understood(engine *provision.Engine, run *state.Run) error {
+// checkKnownFormat fails if changing the run would lose something that a newer build has stored.
+func checkKnownFormat(engine *provision.Engine, run *state.Run) error {
 	if run.Seq > 0 {
 		if err := cmp.Or(provision.DecodeKnown[spec.Spec](run.Typed), provision.DecodeKnown[spec.Spec](run.Resolved)); err != nil {
 			return fmt.Errorf("the spec of %s is from a newer shiftwiz (%w); upgrade to go on", run.Name, err)
 		}
 	}
 	return engine.Understands(run)
+}
+
+// StoredRequest is the request of a command that only reads about a run.
+func StoredRequest(home state.Home, run *state.Run) (req Request, err error) {
+	req = Request{Home: home, Run: run, RunID: run.RunID}
+	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)
+	req.Typed = req.Before.Typed
+	return req, err
 }

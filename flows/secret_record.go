@@ -14,8 +14,8 @@ import (
 const (
 	// secretRecordFile is among the run's secret files, because its key would let a reader test a guess.
 	secretRecordFile = "fingerprints"
-	// mostRetired bounds the fingerprints of secrets that have been replaced or removed.
-	mostRetired = 100
+	// maxRetired bounds the fingerprints of secrets that have been replaced or removed.
+	maxRetired = 100
 )
 
 // secretRecord lets a later command find the secrets that an apply has handled, even if it cannot read them.
@@ -78,7 +78,7 @@ func (r *secretRecord) trim(resolved spec.Spec, delivered bool) {
 	retired := 0
 	for _, f := range slices.Backward(r.Fingerprints) {
 		if !current[f.Source] {
-			if retired++; retired > mostRetired {
+			if retired++; retired > maxRetired {
 				continue
 			}
 			if delivered {
@@ -90,9 +90,6 @@ func (r *secretRecord) trim(resolved spec.Spec, delivered bool) {
 	slices.Reverse(kept)
 	r.Fingerprints = kept
 }
-
-// recordSecrets must precede an apply's first request that could carry a secret.
-func (p *Preview) recordSecrets() error { return p.saveRecord(false) }
 
 // retireSecrets follows an apply that has succeeded. A service may still quote the secret of a file that is removed.
 func (p *Preview) retireSecrets() error {

@@ -20,14 +20,14 @@ func secretsOf(home state.Home, stored bool) *Preview {
 
 func TestNightlyRotationKeepsTheRecordBounded(t *testing.T) {
 	home := state.Home(t.TempDir())
-	for night := range mostRetired + 5 {
+	for night := range maxRetired + 5 {
 		t.Setenv("ROTATING", fmt.Sprintf("night%03dabcdefghijklmnopqrstuvwxyz", night))
 		if err := secretsOf(home, night > 0).retireSecrets(); err != nil {
 			t.Fatal(err)
 		}
 	}
 	known := secretsOf(home, true).known
-	if count := len(known.record.saved); count != mostRetired+1 {
+	if count := len(known.record.saved); count != maxRetired+1 {
 		t.Errorf("the record has %d fingerprints", count)
 	}
 	// Only the whole of a retired secret is looked for, so an id of the same shape stays.
@@ -42,7 +42,7 @@ func TestASecretThatAStoppedApplyDidNotSendIsNotUnchanged(t *testing.T) {
 	home := state.Home(t.TempDir())
 	stopped := secretsOf(home, false)
 	stopped.known.Sending(key, state.NewSecret("new value"), "new mark")
-	if err := stopped.recordSecrets(); err != nil {
+	if err := stopped.saveRecord(false); err != nil {
 		t.Fatal(err)
 	}
 	if known := secretsOf(home, true).known; known.Unchanged(key, "old mark") == nil || known.Unchanged(key, "new mark") != nil {

@@ -65,14 +65,6 @@ func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) 
 	return s
 }
 
-// StoredRequest is the request of a command that only reads about a run.
-func StoredRequest(home state.Home, run *state.Run) (req Request, err error) {
-	req = Request{Home: home, Run: run, RunID: run.RunID}
-	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)
-	req.Typed = req.Before.Typed
-	return req, err
-}
-
 // file is the secret in one of the run's files. A file that cannot be read holds nothing up.
 func (s *Secrets) file(name string) string {
 	saved, _ := s.home.Secret(s.run, name)

@@ -83,27 +83,20 @@ func (r *Runner) List(detail Detail) ([]Status, error) {
 	}
 	runs, runsErr := r.Home.Names()
 	drafts, draftsErr := r.Home.DraftNames()
-	errs := []error{runsErr, draftsErr}
 	names := slices.Compact(slices.Sorted(slices.Values(append(runs, drafts...))))
-	statuses, unread := make([]Status, len(names)), make([]error, len(names))
+	statuses, errs := make([]Status, len(names)), make([]error, len(names))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		readers.Go(func() error {
-			statuses[i], unread[i] = r.statusBy(read, name)
+			if statuses[i], errs[i] = r.statusBy(read, name); errors.Is(errs[i], state.ErrNotFound) {
+				errs[i] = nil
+			}
 			return nil
 		})
 	}
-	errs = append(errs, readers.Wait())
-	var all []Status
-	for i, err := range unread {
-		if err == nil {
-			all = append(all, statuses[i])
-		} else if !errors.Is(err, state.ErrNotFound) {
-			errs = append(errs, err)
-		}
-	}
-	return all, errors.Join(errs...)
+	err := errors.Join(runsErr, draftsErr, readers.Wait(), errors.Join(errs...))
+	return slices.DeleteFunc(statuses, func(s Status) bool { return s.Phase == "" }), err
 }
 
 func (r *Runner) status(run *state.Run, busy bool) Status {
@@ -127,8 +120,8 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	}
 	for i, step := range run.Steps {
 		n := run.Nodes[step.ID]
-		s.Steps[i] = provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action),
-			State: stepState(n, step, run.Operation, end.Phase), Detail: n.Note}
+		s.Steps[i] = pendingStep(step)
+		s.Steps[i].State, s.Steps[i].Detail = stepState(n, step, run.Operation, end.Phase), n.Note
 		if slices.Contains(end.Failed, step.ID) {
 			s.Steps[i].State = provision.StepFailed
 		}
@@ -140,6 +133,10 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 		}
 	}
 	return provision.Escaped(s)
+}
+
+func pendingStep(step state.Step) provision.Step {
+	return provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action), State: provision.StepPending}
 }
 
 func stepState(n state.Node, step state.Step, operation state.Operation, phase state.Phase) provision.StepState {

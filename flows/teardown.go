@@ -50,9 +50,9 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 		nodes, err = p.engine.Lingering(ctx, req.Run)
 		again.Fail("look for what an earlier destroy left", err)
 	}
-	strays := unaccounted(p.engine, req.with(nodes).Run, tagged)
+	unknown := unaccounted(p.engine, req.with(nodes).Run, tagged)
 	checks := append(blocking(searches), again)
-	if len(strays) > 0 || mayLackNodes(req.Run) || slices.ContainsFunc(searches, func(c Check) bool { return c.Warning != "" }) {
+	if len(unknown) > 0 || mayLackNodes(req.Run) || slices.ContainsFunc(searches, func(c Check) bool { return c.Warning != "" }) {
 		found, more := r.discover(ctx, req.with(nodes), tagged)
 		nodes, checks = append(nodes, found...), append(checks, blocking(more)...)
 		if left := unaccounted(p.engine, req.with(nodes).Run, tagged); len(left) > 0 {
@@ -63,20 +63,20 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 		req = req.with(nodes)
 		p = r.planDestroy(ctx, req)
 	}
-	p.discovered, p.strays, p.request, p.Checks = nodes, strays, req, append(p.Checks, checks...)
+	p.discovered, p.unknown, p.request, p.Checks = nodes, unknown, req, append(p.Checks, checks...)
 	p.resuming = resuming
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
-	found := r.ask(ctx, req, Product.Teardown)
+	found := r.callProduct(ctx, req, Product.Teardown)
 	found.Resolved = req.Before.Resolved
 	p, _ := r.preview(req, state.Destroy, found)
 	p.begin.Steps = teardownSteps(req.Run)
 	for i, step := range p.begin.Steps {
 		if n := req.Run.Nodes[step.ID]; n.Deletable() {
 			p.begin.Steps[i].Action = string(provision.Delete)
-			p.Changes = append(p.Changes, provision.Change{Action: provision.Delete, Resource: n.ID, Group: n.Group, Fields: []provision.Field{}})
+			p.Changes = append(p.Changes, provision.Deletion(n.ID, n.Group))
 		}
 	}
 	return p
@@ -112,7 +112,7 @@ func (o *Operation) destroy(ctx context.Context, events *provision.Stream) error
 	if err := p.engine.Destroy(ctx, o.journal, events); err != nil {
 		return err
 	}
-	if run := o.journal.Run(); len(unaccounted(p.engine, run, p.strays)) > 0 {
+	if run := o.journal.Run(); len(unaccounted(p.engine, run, p.unknown)) > 0 {
 		// They may have gone since, as a duplicate does.
 		tagged, checks := o.runner.sweep(ctx, p.request)
 		if err := cmp.Or(context.Cause(ctx), rejected(blocking(checks))); err != nil {

@@ -18,8 +18,8 @@ const agreeingReads = 3
 // recent reports whether a read may still show the time before an event.
 func (e *Engine) recent(event time.Time) bool { return time.Since(event) < e.Timing.ReadLag }
 
-// born is the latest time at which the node's resource may have come to exist.
-func born(n state.Node) time.Time {
+// createdAt is the latest time at which the node's resource may have come to exist.
+func createdAt(n state.Node) time.Time {
 	if n.Found.After(n.Sent) {
 		return n.Found
 	}
@@ -29,7 +29,7 @@ func born(n state.Node) time.Time {
 // MayMiss reports whether a node's resource is so new that a stale read would not show it.
 func (t Timing) MayMiss(n state.Node) bool { return t.mayMissAt(time.Now(), n) }
 
-func (t Timing) mayMissAt(at time.Time, n state.Node) bool { return at.Sub(born(n)) < t.ReadLag }
+func (t Timing) mayMissAt(at time.Time, n state.Node) bool { return at.Sub(createdAt(n)) < t.ReadLag }
 
 // inGracePeriod reports whether a create is so recent that no evidence of absence counts yet.
 func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
@@ -57,8 +57,8 @@ type search struct {
 	driver Driver
 	node   state.Node
 	op     rawOp
-	// look observes the node, and pause waits until the next observation is due.
-	look  func(context.Context) (rawObservation, error)
+	// read observes the node, and pause waits until the next observation is due.
+	read  func(context.Context) (rawObservation, error)
 	pause func(ctx context.Context, why string) error
 	// patience bounds the wait for reads that contradict each other or the journal.
 	patience time.Duration
@@ -67,8 +67,8 @@ type search struct {
 // run gives an observation. If the run is known to have the resource, Absent means that several reads have agreed.
 func (s search) run(ctx context.Context) (rawObservation, error) {
 	for began, agreeing := time.Now(), 0; ; {
-		seen, err := s.look(ctx)
-		if err != nil || s.node.Handle == nil || claimOf(s.node) == borrowed {
+		seen, err := s.read(ctx)
+		if err != nil || s.node.Handle == nil || claimOf(s.node) == foreign {
 			return seen, err
 		}
 		var conflict string
@@ -83,7 +83,7 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 		case s.driver.listed == nil:
 			agreeing++
 		default:
-			listed, err := retry(ctx, s.patientFromNow(), func(ctx context.Context) (bool, error) {
+			listed, err := retry(ctx, s.lagBackoffFromNow(), func(ctx context.Context) (bool, error) {
 				listed, err := s.driver.listed(ctx, s.op, s.node.Inputs)
 				if Is(err, Missing) {
 					return false, nil
@@ -119,12 +119,11 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 
 // find is for a command that only reads, and that a person waits for.
 func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool) (rawObservation, error) {
-	op, began := e.op(n), time.Now()
+	began := time.Now()
+	op := e.op(n)
 	op.Removing = removing
 	return search{Engine: e, driver: d, node: n, op: op, patience: e.planPatience(),
-		look: func(ctx context.Context) (rawObservation, error) {
-			return e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
-		},
+		read:  func(ctx context.Context) (rawObservation, error) { return e.observeStored(ctx, d, n, removing) },
 		pause: func(ctx context.Context, _ string) error { return sleep(ctx, e.Timing.poll(time.Since(began))) },
 	}.run(ctx)
 }
@@ -135,25 +134,25 @@ func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.GracePeriod 
 // unansweredPatience is how long after a create that got no reply its removal waits for the resource to show.
 func (e *Engine) unansweredPatience() time.Duration { return 5 * e.Timing.GracePeriod }
 
-// cannotTell is the error of a plan that must not go by an unproven absence.
-func (e *Engine) cannotTell(n state.Node) error {
+// staleReadError is the error of a plan that must not go by an unproven absence.
+func (e *Engine) staleReadError(n state.Node) error {
 	return &Fault{Class: Transient, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
-		n.ID, clockTime(born(n).Add(e.Timing.ReadLag)))}
+		n.ID, clockTime(createdAt(n).Add(e.Timing.ReadLag)))}
 }
 
-// unlessStale adds to the refusal of a missing resource that the read may be stale, if it may be.
-func (e *Engine) unlessStale(err error, n state.Node, seen rawObservation) error {
+// noteIfStale adds to the refusal of a missing resource that the read may be stale, if it may be.
+func (e *Engine) noteIfStale(err error, n state.Node, seen rawObservation) error {
 	refusal, ok := errors.AsType[*Refusal](err)
 	if !ok || !e.unproven(n, seen) {
 		return err
 	}
 	return &Refusal{Key: refusal.Key, Reason: refusal.Reason, Fix: fmt.Sprintf("it is so new that the read may be stale, so look again after %s; %s",
-		clockTime(born(n).Add(e.Timing.ReadLag)), refusal.Fix)}
+		clockTime(createdAt(n).Add(e.Timing.ReadLag)), refusal.Fix)}
 }
 
 // find is look, for a node whose absence would lead to a write.
 func (t *task) find(ctx context.Context) (rawObservation, error) {
-	return search{Engine: t.Engine, driver: t.driver, node: t.node, op: t.currentOp(), look: t.look, pause: t.pause,
+	return search{Engine: t.Engine, driver: t.driver, node: t.node, op: t.currentOp(), read: t.read, pause: t.pause,
 		patience: t.Timing.ReadLag + t.Timing.GracePeriod}.run(ctx)
 }
 
@@ -162,7 +161,7 @@ func (t *task) probe(ctx context.Context, inputs []byte) (Evidence, error) {
 	if t.driver.probe == nil {
 		return NoEvidence, nil
 	}
-	return retry(ctx, t.patientFromNow(), func(ctx context.Context) (Evidence, error) {
+	return retry(ctx, t.lagBackoffFromNow(), func(ctx context.Context) (Evidence, error) {
 		switch evidence, err := t.driver.probe(ctx, t.currentOp(), inputs); {
 		case Is(err, Missing):
 			return IsGone, nil
@@ -180,7 +179,7 @@ func (t *task) awaitReads(ctx context.Context) error {
 	if t.node.Handle == nil && !t.driver.Cluster {
 		wait = t.unansweredPatience()
 	}
-	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(born(t.node).Add(wait)))
+	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(createdAt(t.node).Add(wait)))
 }
 
 // removeDuplicates deletes what else a create made, if that was repeated because a stale read showed nothing.
@@ -191,7 +190,7 @@ func (t *task) removeDuplicates(ctx context.Context) error {
 		op := t.currentOp()
 		op.Intent = t.node.Earlier
 		settled := !t.recent(t.node.Sent)
-		found, err := retry(ctx, t.patientFromNow(), func(ctx context.Context) (duplicates, error) {
+		found, err := retry(ctx, t.lagBackoffFromNow(), func(ctx context.Context) (duplicates, error) {
 			return t.driver.duplicates(ctx, op, t.node.Inputs)
 		})
 		if err != nil && !Is(err, Missing) {
@@ -207,7 +206,7 @@ func (t *task) removeDuplicates(ctx context.Context) error {
 		for _, handle := range found.handles {
 			t.show(StepRunning, "deleting the duplicate that a repeated request created")
 			op.Known = &handle
-			_, err := retry(ctx, t.patientFromNow(), func(ctx context.Context) (bool, error) {
+			_, err := retry(ctx, t.lagBackoffFromNow(), func(ctx context.Context) (bool, error) {
 				gone, err := t.driver.remove(ctx, op, t.node.Inputs)
 				if Is(err, Missing) && !t.inGracePeriod(t.driver, t.node) {
 					return true, nil

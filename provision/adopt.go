@@ -33,37 +33,37 @@ func (e *Engine) Adopt(ctx context.Context, g *Graph, hints *state.Run, how Adop
 	var nodes []state.Node
 	for _, n := range g.nodes {
 		if now := p.planned[n.ID]; now.seen != nil && now.seen.Status != Absent {
-			nodes = append(nodes, e.noted(now.record, *now.seen, now.claim))
+			nodes = append(nodes, e.observedRecord(now.record, *now.seen, now.claim))
 		}
 	}
-	nodes = append(nodes, p.leavers...)
+	nodes = append(nodes, p.obsolete...)
 	nodes = append(nodes, slices.DeleteFunc(hints.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Kept || g.byID[n.ID] != nil })...)
 	for i, n := range nodes {
-		if claimOf(n) != borrowed && born(n).IsZero() {
+		if claimOf(n) != foreign && createdAt(n).IsZero() {
 			nodes[i].Found = time.Now().UTC()
 		}
 	}
 	return p, nodes
 }
 
-// presume gives the record by which a node is looked up.
-func (e *Engine) presume(p *Plan, n *node, record state.Node) state.Node {
+// lookupRecord gives the record by which a node is looked up.
+func (e *Engine) lookupRecord(p *Plan, n *node, record state.Node) state.Node {
 	if record.Stage == state.Done || n.driver.unnamed != nil {
 		return record
 	}
 	record.Stage, record.Handle, record.Owner = state.Intended, nil, ""
 	if p.adopting == Importing {
 		record.Imported = n.Irreplaceable || p.claimOn(n.PartOf) == imported && !n.MayChangeExisting
-	} else if p.cameWithOwn(n) {
+	} else if p.impliesOwnership(n) {
 		record.Owner = e.RunID
 	}
 	record.Intent = &state.Intent{}
 	return record
 }
 
-// vouch checks the claim on a child that has no tags. It is the run's if its parent is, or if the run's cluster
+// verifyChildClaim checks the claim on a child that has no tags. It is the run's if its parent is, or if the run's cluster
 // is there to have used it. Otherwise only the user can tell.
-func (e *Engine) vouch(p *Plan, n *node, now *planned, seen rawObservation) (claim, error) {
+func (e *Engine) verifyChildClaim(p *Plan, n *node, now *planned, seen rawObservation) (claim, error) {
 	if now.claim != owned || seen.Owner != Untagged || n.driver.parent == nil || p.hasCluster || slices.Contains(e.Answers, n.ID) {
 		return now.claim, nil
 	}
@@ -74,13 +74,13 @@ func (e *Engine) vouch(p *Plan, n *node, now *planned, seen rawObservation) (cla
 		}
 	}
 	if len(e.Answers) > 0 {
-		return borrowed, nil
+		return foreign, nil
 	}
-	return borrowed, &ActionRequired{Flags: "--adopt " + n.ID, Reason: "has no tags, and nothing shows whether this run or someone else created it"}
+	return foreign, &ActionRequired{Flags: "--adopt " + n.ID, Reason: "has no tags, and nothing shows whether this run or someone else created it"}
 }
 
-// cameWithOwn reports whether a resource is the run's if it is there and has no tags to tell.
-func (p *Plan) cameWithOwn(n *node) bool {
+// impliesOwnership reports whether a resource is the run's if it is there and has no tags to tell.
+func (p *Plan) impliesOwnership(n *node) bool {
 	switch {
 	case n.Use == MustExist, n.AccountWide:
 		return false

@@ -37,16 +37,16 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 			return nil //nolint:nilerr // The cause is reported once, below, and not for each node.
 		}
 		n, plan := p.graph.byID[id], p.planned[id]
-		if plan.held = slices.ContainsFunc(n.needs, func(id string) bool { return p.planned[id].held }); plan.held {
+		if plan.awaitsUser = slices.ContainsFunc(n.needs, func(id string) bool { return p.planned[id].awaitsUser }); plan.awaitsUser {
 			return nil
 		}
 		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})
-		t := applying{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
+		t := applyTask{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
 			driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
 		// A fresh start has made the journal forget this.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)
-		if plan.held = isActionRequired(err); plan.held {
+		if plan.awaitsUser = isActionRequired(err); plan.awaitsUser {
 			t.show(StepWaiting, "waiting for you")
 			return err
 		}
@@ -67,7 +67,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		events.Emit(Event{Type: StepChanged, Step: &Step{ID: f.ID, Group: p.graph.byID[f.ID].Group, State: StepFailed, Detail: f.Err.Error()}})
 	}
 	failed = append(failed, failures...)
-	if slices.ContainsFunc(failed, func(f *StepError) bool { return !isActionRequired(f) }) {
+	if failed.anyFailure() {
 		return failed
 	}
 	if waiting.Err() != nil {
@@ -80,9 +80,9 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		return failed
 	}
 	// Only questions are left, and they hold up nothing else.
-	err := e.remove(ctx, p.leavers, journal, events)
+	err := e.remove(ctx, p.obsolete, journal, events)
 	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
-		if failed = append(failed, more...); !slices.ContainsFunc(more, func(f *StepError) bool { return !isActionRequired(f) }) {
+		if failed = append(failed, more...); !more.anyFailure() {
 			failed = append(failed, e.prune(ctx, p, journal, events)...)
 		}
 		return cmp.Or(context.Cause(ctx), failed.orNil())
@@ -97,7 +97,7 @@ func (e *Engine) revisit(ctx context.Context, p *Plan, journal *state.Journal) e
 		if !n.Revisit || record.Stage != state.Done {
 			continue
 		}
-		seen, unread := e.observe(ctx, n.driver, e.op(record), record.Inputs, e.Timing.reading())
+		seen, unread := e.observeStored(ctx, n.driver, record, false)
 		if unread != nil || seen.Status != Ready || bytes.Equal(seen.Out, record.Handle) {
 			continue
 		}

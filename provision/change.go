@@ -25,6 +25,9 @@ type Change struct {
 	Fields   []Field `json:"fields"`
 }
 
+// Deletion returns the change that deletes a resource.
+func Deletion(resource, group string) Change { return Change{Delete, resource, group, []Field{}} }
+
 // Field is one value that differs. An empty side is not set.
 type Field struct {
 	Path string `json:"path"`

@@ -12,8 +12,8 @@ import (
 type claim int
 
 const (
-	// borrowed resources are only checked.
-	borrowed claim = iota
+	// foreign resources are only checked.
+	foreign claim = iota
 	// imported resources are changed too.
 	imported
 	// owned resources are deleted too.
@@ -23,13 +23,13 @@ const (
 func claimOf(n state.Node) claim {
 	switch {
 	case !n.Live():
-		return borrowed
+		return foreign
 	case n.Imported:
 		return imported
 	case n.Owner != "":
 		return owned
 	default:
-		return borrowed
+		return foreign
 	}
 }
 
@@ -37,14 +37,14 @@ func (p *Plan) claimOn(id string) claim {
 	if planned := p.planned[id]; planned != nil {
 		return planned.claim
 	}
-	return borrowed
+	return foreign
 }
 
 // claim judges what was seen, given the claim on what the node is part of.
 func (n *node) claim(record state.Node, seen rawObservation, parent claim) claim {
 	switch {
 	case seen.Status == Absent, seen.Owner == Other:
-		return borrowed
+		return foreign
 	case record.Imported:
 		return imported
 	// What has no tags was absent before our intent.
@@ -54,18 +54,18 @@ func (n *node) claim(record state.Node, seen rawObservation, parent claim) claim
 	case n.Use == Share:
 		return parent
 	default:
-		return borrowed
+		return foreign
 	}
 }
 
-// noted is the record of a node that was seen to be there.
-func (e *Engine) noted(record state.Node, seen rawObservation, c claim) state.Node {
+// observedRecord is the record of a node that was seen to be there.
+func (e *Engine) observedRecord(record state.Node, seen rawObservation, c claim) state.Node {
 	first := record.Handle == nil
 	record.Stage, record.Handle, record.CloudID, record.Intent = state.Created, seen.Out, seen.CloudID, nil
 	if record.Owner, record.Imported = e.op(record).owner, c == imported; c != owned {
 		record.Owner = ""
 	}
-	if born(record).IsZero() && first && c != borrowed {
+	if createdAt(record).IsZero() && first && c != foreign {
 		record.Found = time.Now().UTC()
 	}
 	if seen.Status == Ready {
@@ -80,25 +80,27 @@ func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange
 	switch {
 	case seen.Status == Absent && n.Use == MustExist:
 		reason = "does not exist"
-	case seen.Status == Absent && n.Irreplaceable && record.Imported:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "forget the run"}
-	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil && record.Stage != state.Done:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted after a failed install, add --reinstall"}
-	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted, destroy the run, then apply"}
+	case seen.Status == Absent && n.Irreplaceable && (record.Imported || record.Handle != nil):
+		fix := "if it was deleted, destroy the run, then apply"
+		if record.Imported {
+			fix = "forget the run"
+		} else if record.Stage != state.Done {
+			fix = "if it was deleted after a failed install, add --reinstall"
+		}
+		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: fix}
 	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:
 		return &Refusal{Key: n.Key, Reason: "has vanished, and the service makes it only along with " + n.PartOf,
 			Fix: "make it again by hand under its old name"}
 	case seen.Status == Absent:
-	case c == borrowed && n.Irreplaceable:
+	case c == foreign && n.Irreplaceable:
 		return &Refusal{Key: n.Key, Reason: "exists, and this run did not make it",
 			Fix: n.Fix + "; or take it over, with `shiftwiz recover` if shiftwiz made it, and otherwise with `shiftwiz import`"}
-	case c == borrowed && n.Use == Own:
+	case c == foreign && n.Use == Own:
 		reason = "exists, and this run did not make it"
 		if seen.Status == Drifted && len(seen.Fields) == 0 {
 			reason = strings.TrimSuffix(reason+": it "+seen.Detail, ": it ")
 		}
-	case seen.Status == Drifted && (c == borrowed && !mayChange || n.driver.update == nil):
+	case seen.Status == Drifted && (c == foreign && !mayChange || n.driver.update == nil):
 		reason = seen.Detail
 	}
 	if reason == "" {

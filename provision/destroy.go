@@ -18,7 +18,7 @@ func (e *Engine) Destroy(ctx context.Context, journal *state.Journal, events *St
 }
 
 func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.Journal, events *Stream) error {
-	ids, tasks := make([]string, len(nodes)), map[string]*removing{}
+	ids, tasks := make([]string, len(nodes)), map[string]*removeTask{}
 	clusters := map[string]bool{}
 	for i, n := range nodes {
 		driver, err := e.driverOf(n)
@@ -26,7 +26,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			return err
 		}
 		ids[i], clusters[n.ID] = n.ID, driver.Cluster
-		tasks[n.ID] = &removing{task: &task{Engine: e, journal: journal, events: events, driver: driver, node: n, removing: true}}
+		tasks[n.ID] = &removeTask{task: &task{Engine: e, journal: journal, events: events, driver: driver, node: n, removing: true}}
 		if n.Deletable() && !driver.OneOff {
 			tasks[n.ID].action = Delete
 		}
@@ -35,7 +35,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 		needs := n.Needs
 		if clusters[n.ID] {
 			// The journal has no edges to what was found later.
-			needs = beneath(clusters, nodes)
+			needs = clusterDependencies(clusters, nodes)
 		}
 		for _, id := range needs {
 			if needed := tasks[id]; needed != nil {
@@ -43,10 +43,10 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			}
 		}
 		if parent := tasks[n.PartOf]; parent != nil && parent.node.Deletable() {
-			parent.parts, tasks[n.ID].carried = append(parent.parts, tasks[n.ID]), true
+			parent.parts, tasks[n.ID].deletedWithParent = append(parent.parts, tasks[n.ID]), true
 		}
 	}
-	each := func(waitsFor func(string) []string, step func(*removing) error) error {
+	each := func(waitsFor func(string) []string, step func(*removeTask) error) error {
 		failed := walk(ids, waitsFor, func(id string) error {
 			t := tasks[id]
 			t.began = time.Now()
@@ -65,11 +65,11 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	}
 
 	// Open intents come first: until they are settled, the guards cannot know all the ids.
-	if err := each(func(string) []string { return nil }, func(t *removing) error { return t.settle(ctx) }); err != nil {
+	if err := each(func(string) []string { return nil }, func(t *removeTask) error { return t.resolveIntent(ctx) }); err != nil {
 		return err
 	}
 	guards := e.guards(ctx, journal.Run().LiveNodes(), tasks)
-	return each(func(id string) []string { return tasks[id].dependents }, func(t *removing) error {
+	return each(func(id string) []string { return tasks[id].dependents }, func(t *removeTask) error {
 		keptFor := ""
 		for _, id := range t.dependents {
 			switch tasks[id].outcome {
@@ -83,9 +83,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	})
 }
 
-// beneath lists what a cluster may stand on: all that is no cluster and needs none.
+// clusterDependencies lists what a cluster may stand on: all that is no cluster and needs none.
 // An out-of-date journal can have a second cluster, and the two must not wait for each other.
-func beneath(clusters map[string]bool, all []state.Node) (ids []string) {
+func clusterDependencies(clusters map[string]bool, all []state.Node) (ids []string) {
 	above := maps.Clone(clusters)
 	for grew := true; grew; {
 		grew = false
@@ -109,7 +109,7 @@ type guard struct {
 }
 
 // guards gives each group its guard.
-func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string]*removing) map[string]guard {
+func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string]*removeTask) map[string]guard {
 	cloudIDs, staying := map[string][]string{}, map[string]string{}
 	for _, n := range live {
 		if t := tasks[n.ID]; t == nil {
@@ -129,7 +129,7 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 				}
 			}
 			// A listing may show a cluster that has just gone for as long as any read may be stale.
-			attempts, ends := e.patientFromNow(), time.Now().Add(max(e.Timing.Lag, e.Timing.ReadLag))
+			attempts, ends := e.lagBackoffFromNow(), time.Now().Add(max(e.Timing.Lag, e.Timing.ReadLag))
 			attempts.lagEnds = func() time.Time { return ends }
 			return retry(ctx, attempts, func(ctx context.Context) (string, error) {
 				return e.Guard(ctx, group, members)
@@ -141,10 +141,10 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 	return guards
 }
 
-// patientFromNow suits a teardown, where what a deleted cluster held is let go in its own time.
-func (e *Engine) patientFromNow() backoff {
+// lagBackoffFromNow suits a teardown, where what a deleted cluster held is let go in its own time.
+func (e *Engine) lagBackoffFromNow() backoff {
 	now := time.Now()
-	return e.patient(func() time.Time { return now })
+	return e.lagBackoff(func() time.Time { return now })
 }
 
 // lingering is a resource that the journal has as gone. One without tags is the run's only if what it is within lingers too.
@@ -168,9 +168,7 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 			continue
 		}
 		reads = append(reads, inBackground(func() (lingering, error) {
-			op := e.op(n)
-			op.Removing = true
-			seen, err := e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
+			seen, err := e.observeStored(ctx, d, n, true)
 			switch {
 			case err != nil, seen.Status == Absent, seen.Owner == Other:
 				return lingering{}, err

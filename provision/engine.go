@@ -47,7 +47,7 @@ func (e *Engine) op(n state.Node) rawOp {
 		// No create has been sent for an intent without a time.
 		op.Adopting = n.Intent != nil && n.Intent.Last.IsZero()
 		var askedAt time.Time
-		if intent := unsettled(n); intent != nil {
+		if intent := openIntent(n); intent != nil {
 			op.asked, askedAt = intent.Asked, intent.AskedAt
 		}
 		if !n.Sent.After(e.Began) && !askedAt.After(e.Began) {
@@ -74,4 +74,11 @@ func (e *Engine) observe(ctx context.Context, d Driver, op rawOp, inputs json.Ra
 		}
 		return seen, err
 	})
+}
+
+// observeStored observes a node once with its stored inputs, for a command that a person is waiting for.
+func (e *Engine) observeStored(ctx context.Context, d Driver, n state.Node, removing bool) (rawObservation, error) {
+	op := e.op(n)
+	op.Removing = removing
+	return e.observe(ctx, d, op, n.Inputs, e.Timing.readBackoff())
 }

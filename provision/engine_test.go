@@ -13,9 +13,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// thing is a resource that shows some time after it was made, and is ready some time after that.
+// fakeKind is a resource that shows some time after it was made, and is ready some time after that.
 // The tests run on synctest's clock, so their minutes take no time.
-type thing struct {
+type fakeKind struct {
 	hidden, pending time.Duration
 	// reply is what a create answers, once it has taken effect.
 	reply func() error
@@ -24,11 +24,11 @@ type thing struct {
 	made []time.Time
 }
 
-func (*thing) Name() string { return "thing" }
+func (*fakeKind) Name() string { return "thing" }
 
-func (*thing) Traits() Traits { return Traits{NonIdempotent: true} }
+func (*fakeKind) Traits() Traits { return Traits{NonIdempotent: true} }
 
-func (k *thing) Observe(context.Context, Op[None], None) (Observation[None], error) {
+func (k *fakeKind) Observe(context.Context, Op[None], None) (Observation[None], error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	switch {
@@ -41,7 +41,7 @@ func (k *thing) Observe(context.Context, Op[None], None) (Observation[None], err
 	}
 }
 
-func (k *thing) Create(context.Context, Op[None], None) (Observation[None], error) {
+func (k *fakeKind) Create(context.Context, Op[None], None) (Observation[None], error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.made = append(k.made, time.Now())
@@ -51,7 +51,7 @@ func (k *thing) Create(context.Context, Op[None], None) (Observation[None], erro
 	return Observation[None]{Status: Pending}, nil
 }
 
-func (k *thing) Delete(context.Context, Op[None], None) (bool, error) {
+func (k *fakeKind) Delete(context.Context, Op[None], None) (bool, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.made = k.made[1:]
@@ -92,7 +92,7 @@ func onBench(t *testing.T, test func(*testing.T, bench)) {
 	})
 }
 
-func (b bench) add(id string, k *thing, after ...string) *thing {
+func (b bench) add(id string, k *fakeKind, after ...string) *fakeKind {
 	Add(b.graph, Node{ID: id}, k, Given(None{}, after...))
 	b.Kinds[MainScope] = append(b.Kinds[MainScope], Drive(k))
 	return k
@@ -105,9 +105,9 @@ func (b bench) apply(ctx context.Context) error {
 func TestANodeStartsWhenItsOwnInputsAreReady(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		start := time.Now()
-		b.add("slow", &thing{pending: 40 * time.Minute})
-		b.add("quick", &thing{pending: time.Minute})
-		afterQuick, afterSlow := b.add("a", &thing{}, "quick"), b.add("b", &thing{}, "slow")
+		b.add("slow", &fakeKind{pending: 40 * time.Minute})
+		b.add("quick", &fakeKind{pending: time.Minute})
+		afterQuick, afterSlow := b.add("a", &fakeKind{}, "quick"), b.add("b", &fakeKind{}, "slow")
 		if err := b.apply(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -123,7 +123,7 @@ func TestANodeStartsWhenItsOwnInputsAreReady(t *testing.T) {
 func TestTheIntentIsInTheFileBeforeTheCreate(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		var stage state.Stage
-		b.add("a", &thing{reply: func() error {
+		b.add("a", &fakeKind{reply: func() error {
 			run, err := b.home.Read("r")
 			if err == nil {
 				stage = run.Nodes["a"].Stage
@@ -138,7 +138,7 @@ func TestTheIntentIsInTheFileBeforeTheCreate(t *testing.T) {
 
 func TestAStaleReadAfterALostReplyMakesNoTwin(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
-		k := b.add("a", &thing{hidden: 10 * time.Second, reply: func() error { return &Fault{Class: Transient} }})
+		k := b.add("a", &fakeKind{hidden: 10 * time.Second, reply: func() error { return &Fault{Class: Transient} }})
 		if err := b.apply(t.Context()); err != nil || len(k.made) != 1 {
 			t.Errorf("made %d; %v", len(k.made), err)
 		}
@@ -148,7 +148,7 @@ func TestAStaleReadAfterALostReplyMakesNoTwin(t *testing.T) {
 func TestAStaleReadInADestroyLeavesNoOrphan(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		ctx, stop := context.WithCancel(t.Context())
-		k := b.add("a", &thing{hidden: 10 * time.Second, reply: func() error { stop(); return ctx.Err() }})
+		k := b.add("a", &fakeKind{hidden: 10 * time.Second, reply: func() error { stop(); return ctx.Err() }})
 		if err := b.apply(ctx); !errors.Is(err, context.Canceled) || len(k.made) != 1 {
 			t.Fatalf("made %d; %v", len(k.made), err)
 		}
@@ -162,7 +162,7 @@ func TestAnInterruptedStepHasNotFailed(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		left := errors.New("the user left")
 		ctx, stop := context.WithCancelCause(t.Context())
-		b.add("a", &thing{reply: func() error { stop(left); return errors.New("connection closed") }})
+		b.add("a", &fakeKind{reply: func() error { stop(left); return errors.New("connection closed") }})
 		if err := b.apply(ctx); !errors.Is(err, left) {
 			t.Errorf("got %v", err)
 		}
@@ -171,7 +171,7 @@ func TestAnInterruptedStepHasNotFailed(t *testing.T) {
 
 func TestWhatSomeoneElseMadeFirstIsNeverClaimed(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
-		k := b.add("a", &thing{reply: func() error { return &Fault{Class: Conflict} }})
+		k := b.add("a", &fakeKind{reply: func() error { return &Fault{Class: Conflict} }})
 		if _, refused := errors.AsType[*Refusal](b.apply(t.Context())); !refused {
 			t.Errorf("the apply was not refused")
 		}
@@ -210,12 +210,12 @@ func TestALongSpellOfOneFaultLeavesPatienceForAnother(t *testing.T) {
 
 func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		gate := NewLimiter("s", slog.New(slog.DiscardHandler))
+		limiter := NewLimiter("s", slog.New(slog.DiscardHandler))
 		var inFlight atomic.Int32
 		var all sync.WaitGroup
 		for range 40 {
 			all.Go(func() {
-				err := gate.Pass(t.Context(), "hang", func(ctx context.Context) error { inFlight.Add(1); <-ctx.Done(); return ctx.Err() })
+				err := limiter.Pass(t.Context(), "hang", func(ctx context.Context) error { inFlight.Add(1); <-ctx.Done(); return ctx.Err() })
 				if !errors.Is(err, context.DeadlineExceeded) {
 					t.Errorf("a request with no reply gave %v", err)
 				}
@@ -227,7 +227,7 @@ func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 		all.Wait()
 		start := time.Now()
 		for range 10 {
-			_ = gate.Pass(t.Context(), "busy", func(context.Context) error { return &Fault{Class: Throttled} })
+			_ = limiter.Pass(t.Context(), "busy", func(context.Context) error { return &Fault{Class: Throttled} })
 		}
 		if took := time.Since(start); took < 500*time.Millisecond {
 			t.Errorf("ten throttled requests went out in %s", took)
@@ -236,13 +236,13 @@ func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 }
 
 func TestAGateSendsNothingOnceTheRunIsStopped(t *testing.T) {
-	gate, stopped := NewLimiter("s", slog.New(slog.DiscardHandler)), errors.New("stopped")
+	limiter, stopped := NewLimiter("s", slog.New(slog.DiscardHandler)), errors.New("stopped")
 	ctx, stop := context.WithCancelCause(t.Context())
 	stop(stopped)
 	sent := 0
 	// A select picks at random among the cases that are ready, so one try proves little.
 	for range 200 {
-		if err := gate.Pass(ctx, "create", func(context.Context) error { sent++; return nil }); !errors.Is(err, stopped) {
+		if err := limiter.Pass(ctx, "create", func(context.Context) error { sent++; return nil }); !errors.Is(err, stopped) {
 			t.Fatalf("%d requests went out, and the last gave %v", sent, err)
 		}
 	}

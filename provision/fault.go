@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -167,6 +168,11 @@ func (es StepErrors) Unwrap() []error {
 		errs[i] = e
 	}
 	return errs
+}
+
+// anyFailure reports whether any step failed, as opposed to waiting for the user.
+func (es StepErrors) anyFailure() bool {
+	return slices.ContainsFunc(es, func(e *StepError) bool { return !isActionRequired(e) })
 }
 
 func (es StepErrors) orNil() error {

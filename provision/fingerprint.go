@@ -30,8 +30,8 @@ type Digest struct {
 func NewFingerprint(key, source, secret string) Fingerprint {
 	f, logins := Fingerprint{Source: source}, registryLogins(secret)
 	for _, whole := range append([]string{secret}, logins...) {
-		for _, spelling := range distinct(append(spellings(whole), Printable(whole))) {
-			f.Digests = append(f.Digests, Digest{len(spelling), runningSums(spelling)[len(spelling)], keyedHash(key, spelling)})
+		for _, encoded := range distinct(append(encodings(whole), Printable(whole))) {
+			f.Digests = append(f.Digests, Digest{len(encoded), runningSums(encoded)[len(encoded)], keyedHash(key, encoded)})
 		}
 	}
 	if len(logins) == 0 {
@@ -39,7 +39,7 @@ func NewFingerprint(key, source, secret string) Fingerprint {
 	}
 	var classes []byte
 	for _, login := range logins {
-		for i := 0; i < len(login) && len(login) > piece; i++ {
+		for i := 0; i < len(login) && len(login) > minFragment; i++ {
 			classes = append(classes, classOf(login[i]))
 		}
 	}
@@ -99,7 +99,7 @@ func (f Fingerprint) findParts(text string, found func(from, length int)) {
 		if i < len(text) && strings.IndexByte(f.Alphabet, classOf(text[i])) >= 0 {
 			continue
 		}
-		if i-from >= piece {
+		if i-from >= minFragment {
 			found(from, i-from)
 		}
 		from = i + 1

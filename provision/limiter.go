@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 )
 
@@ -59,4 +61,51 @@ func (g *Limiter) Pass(ctx context.Context, name string, request func(context.Co
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+// pacer spaces out the requests to a service that throttles.
+type pacer struct {
+	mu      sync.Mutex
+	spacing time.Duration
+	next    time.Time
+	// granted are when the last second's requests that were not throttled were sent, and widened is when the spacing last grew.
+	granted []time.Time
+	widened time.Time
+	// began is when the present spell of throttling began.
+	began time.Time
+}
+
+// turn books the next free moment, and returns how far off it is.
+func (p *pacer) turn() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wait := max(time.Until(p.next), 0)
+	p.next = time.Now().Add(wait + p.spacing)
+	return wait
+}
+
+// adjust takes the service's limit to be what it granted in the second before it throttled. If it throttles
+// although less than that got through, the spacing grows by a tenth. Once it has stopped, the spacing fades.
+func (p *pacer) adjust(sent time.Time, throttled bool) {
+	// With less traffic than this, the limit is being used up by others, and our count says nothing of it.
+	const leastLimit = 10
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.granted = slices.DeleteFunc(p.granted, func(at time.Time) bool { return sent.Sub(at) > time.Second })
+	switch {
+	case !throttled && time.Since(p.widened) > 3*time.Second:
+		p.granted, p.spacing = append(p.granted, sent), p.spacing*9/10
+	case !throttled:
+		p.granted = append(p.granted, sent)
+	case sent.After(p.widened):
+		if time.Since(p.widened) > 3*time.Second {
+			p.began = sent
+		}
+		estimate := time.Second / time.Duration(max(len(p.granted), leastLimit))
+		// A burst that was sent before the spacing began still counts against the limit for a second.
+		if time.Duration(len(p.granted))*p.spacing < time.Second && sent.Sub(p.began) > time.Second {
+			estimate = max(estimate, p.spacing*11/10)
+		}
+		p.spacing, p.widened = min(max(estimate, p.spacing), time.Second), time.Now()
+	}
 }

@@ -1,5 +1,9 @@
 package provision
 
+import (
+	"strings"
+)
+
 // Outputs are what a user needs of a finished run.
 type Outputs struct {
 	ClusterID  string `json:"clusterID,omitzero"`
@@ -40,4 +44,15 @@ type IngressOutput struct {
 	Domain     string `json:"domain,omitzero"`
 	// Unmanaged marks a profile that someone else added, and that the spec does not name.
 	Unmanaged bool `json:"unmanaged,omitzero"`
+}
+
+// UpgradeGate is a notice that the user must agree to before a service makes an upgrade.
+type UpgradeGate struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+	URL         string `json:"url,omitzero"`
+}
+
+func (g UpgradeGate) String() string {
+	return strings.TrimSpace("gate " + g.ID + ": " + g.Description + " " + g.URL)
 }

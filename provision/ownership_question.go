@@ -50,8 +50,8 @@ func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 		"someone else created " + strings.Join(described, ", ") + "; resume with --adopt ID if this run did, or with --adopt none to leave it alone"}
 }
 
-// unsettled covers a node's creates that may have made a resource which the journal lacks. It is nil if there are none.
-func unsettled(n state.Node) *state.Intent { return cmp.Or(n.Intent, n.Earlier) }
+// openIntent covers a node's creates that may have made a resource which the journal lacks. It is nil if there are none.
+func openIntent(n state.Node) *state.Intent { return cmp.Or(n.Intent, n.Earlier) }
 
 // recordAsked journals the ids that the user has been asked about, and no other change to the node.
 func (t *task) recordAsked(ids []string) error {
@@ -63,7 +63,7 @@ func (t *task) recordAsked(ids []string) error {
 			*intent = &asked
 		}
 	}
-	if unsettled(stored) == nil {
+	if openIntent(stored) == nil {
 		return nil
 	}
 	return t.journal.Append(state.Record{Node: &stored})

@@ -24,8 +24,8 @@ type Plan struct {
 
 	graph   *Graph
 	planned map[string]*planned
-	// leavers were made for an earlier spec.
-	leavers  []state.Node
+	// obsolete were made for an earlier spec.
+	obsolete []state.Node
 	adopting Adoption
 	// reinstall is Engine.Reinstall.
 	reinstall string
@@ -64,8 +64,8 @@ type planned struct {
 	rewrite []string
 	// installed says that it is a cluster that has been ready.
 	installed bool
-	// held is set by Apply, when the node or one that it needs waits for the user.
-	held bool
+	// awaitsUser is set by Apply, when the node or one that it needs waits for the user.
+	awaitsUser bool
 }
 
 // Plan observes every node that can be, all at once, and writes nothing.
@@ -94,7 +94,7 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 			p.Unrecorded = true
 		}
 		if n.ID == e.Reinstall {
-			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
+			p.Changes = append(p.Changes, Deletion(n.ID, n.Group))
 		}
 		switch {
 		case now.failed:
@@ -109,15 +109,15 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
 		}
 	}
-	e.planLeavers(ctx, p, run)
+	e.planObsolete(ctx, p, run)
 	if len(p.Errors) == 0 {
 		e.planSurveys(ctx, p)
 	}
 	return p
 }
 
-// planLeavers reads what has left the spec, so that the plan does not promise to delete what is someone else's by now.
-func (e *Engine) planLeavers(ctx context.Context, p *Plan, run *state.Run) {
+// planObsolete reads what has left the spec, so that the plan does not promise to delete what is someone else's by now.
+func (e *Engine) planObsolete(ctx context.Context, p *Plan, run *state.Run) {
 	var reads []func() (rawObservation, error)
 	for _, n := range run.LiveNodes() {
 		// What a destroy kept waits for the next destroy.
@@ -125,16 +125,14 @@ func (e *Engine) planLeavers(ctx context.Context, p *Plan, run *state.Run) {
 			continue
 		}
 		d, unknown := e.driverOf(n)
-		p.leavers, reads = append(p.leavers, n), append(reads, inBackground(func() (rawObservation, error) {
+		p.obsolete, reads = append(p.obsolete, n), append(reads, inBackground(func() (rawObservation, error) {
 			if unknown != nil || !n.Deletable() || d.remove == nil {
 				return rawObservation{}, unknown
 			}
-			op := e.op(n)
-			op.Removing = true
-			return e.observe(ctx, d, op, n.Inputs, e.Timing.reading())
+			return e.observeStored(ctx, d, n, true)
 		}))
 	}
-	for i, n := range p.leavers {
+	for i, n := range p.obsolete {
 		d, _ := e.driverOf(n)
 		// One that cannot be read now is read again before its delete.
 		switch seen, err := reads[i](); {
@@ -144,7 +142,7 @@ func (e *Engine) planLeavers(ctx context.Context, p *Plan, run *state.Run) {
 		case err == nil && seen.Status == Absent && n.Stage == state.Intended && n.Note != "":
 		// A setting of something that stays is left as it is.
 		case n.Deletable() && !d.OneOff && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
-			p.Changes = append(p.Changes, Change{Delete, n.ID, n.Group, []Field{}})
+			p.Changes = append(p.Changes, Deletion(n.ID, n.Group))
 		}
 	}
 }
@@ -164,7 +162,7 @@ func (p *Plan) Steps() []state.Step {
 		}
 		add(n.ID, n.Group)
 	}
-	for _, n := range p.leavers {
+	for _, n := range p.obsolete {
 		if !p.pruning[n.ID] {
 			add(n.ID, n.Group)
 		}

@@ -1,16 +1,20 @@
 package provision
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
 
 const (
-	// piece is the shortest part of a long secret that is taken for it. A service may cut, wrap or escape what it quotes.
-	piece = 20
-	// longest is well above any key or token. Of a longer text, such as a bundle of certificates, only the whole is looked for.
-	longest = 16 << 10
+	// minFragment is the shortest part of a long secret that is taken for it. A service may cut, wrap or escape what it quotes.
+	minFragment = 20
+	// maxFragmented is well above any key or token. Of a longer text, such as a bundle of certificates, only the whole is looked for.
+	maxFragmented = 16 << 10
 
 	redacted = "[redacted]"
 )
@@ -20,7 +24,7 @@ const (
 type Redactor struct {
 	mu sync.RWMutex
 	// wholes are the spellings of the secrets, and pieces all their parts of that length.
-	wholes, pieces map[string]bool
+	wholes, fragments map[string]bool
 	// unread are the secrets of which there is only a fingerprint, made with key.
 	unread []Fingerprint
 	key    string
@@ -33,7 +37,7 @@ func (r *Redactor) Conceal(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.wholes == nil {
-		r.wholes, r.pieces = map[string]bool{}, map[string]bool{}
+		r.wholes, r.fragments = map[string]bool{}, map[string]bool{}
 	}
 	for _, secret := range secrets {
 		if secret == "" || r.wholes[secret] {
@@ -44,10 +48,10 @@ func (r *Redactor) Conceal(secrets ...string) {
 			if shown := Printable(whole); strings.TrimSpace(shown) != "" {
 				r.wholes[shown] = true
 			}
-			for _, spelling := range spellings(whole) {
-				r.wholes[spelling] = true
-				for i := 0; i+piece <= len(spelling) && len(whole) <= longest; i++ {
-					r.pieces[spelling[i:i+piece]] = true
+			for _, encoded := range encodings(whole) {
+				r.wholes[encoded] = true
+				for i := 0; i+minFragment <= len(encoded) && len(whole) <= maxFragmented; i++ {
+					r.fragments[encoded[i:i+minFragment]] = true
 				}
 			}
 		}
@@ -110,9 +114,9 @@ type mask []string
 func (r *Redactor) mask(text string) mask {
 	m := make(mask, len(text))
 	hide := m.cover(redacted)
-	for i := 0; i+piece <= len(text); i++ {
-		if r.pieces[text[i:i+piece]] {
-			hide(i, piece)
+	for i := 0; i+minFragment <= len(text); i++ {
+		if r.fragments[text[i:i+minFragment]] {
+			hide(i, minFragment)
 		}
 	}
 	for whole := range r.wholes {
@@ -156,4 +160,33 @@ func (m mask) apply(text string) string {
 		}
 	}
 	return shown.String()
+}
+
+// encodings are the forms that a secret has as plain text, in a URL, in a form, in JSON and in base 64.
+func encodings(secret string) []string {
+	// Only one of these two escapes < > and &.
+	encoded, _ := json.Marshal(secret)
+	quoted := strconv.Quote(secret)
+	return distinct([]string{secret, url.UserPassword("", secret).String()[1:], url.QueryEscape(secret),
+		string(encoded[1 : len(encoded)-1]), quoted[1 : len(quoted)-1], base64.RawStdEncoding.EncodeToString([]byte(secret))})
+}
+
+// registryLogins are the credentials inside a pull secret, each of which a service may quote alone. Other secrets have none.
+func registryLogins(secret string) (logins []string) {
+	var pull struct {
+		Auths map[string]struct{ Auth, Password string }
+	}
+	_ = json.Unmarshal([]byte(secret), &pull) // Most secrets are not JSON.
+	for _, registry := range pull.Auths {
+		login, _ := base64.StdEncoding.DecodeString(registry.Auth)
+		_, password, _ := strings.Cut(string(login), ":")
+		logins = append(logins, registry.Auth, registry.Password, password)
+	}
+	return distinct(logins)
+}
+
+// distinct sorts texts, and drops those that are empty or repeated.
+func distinct(texts []string) []string {
+	slices.Sort(texts)
+	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
 }

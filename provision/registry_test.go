@@ -7,7 +7,7 @@ import (
 
 func TestANodeIsDeletedInItsOwnScope(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
-		main, network := b.add("role", &thing{}), &thing{}
+		main, network := b.add("role", &fakeKind{}), &fakeKind{}
 		Add(b.graph, Node{ID: "vpc", Scope: "network"}, network, Given(None{}))
 		if errs := b.Plan(t.Context(), b.graph, b.journal.Run()).Errors; len(errs) != 1 || errs[0].ID != "vpc" {
 			t.Fatalf("a node of an unregistered scope gave %v", errs)
@@ -31,7 +31,7 @@ func TestANodeIsDeletedInItsOwnScope(t *testing.T) {
 func TestAPlanRefusesAKindThatADestroyCouldNotFind(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		b.Kinds[MainScope] = []Driver{}
-		Add(b.graph, Node{ID: "a"}, &thing{}, Given(None{}))
+		Add(b.graph, Node{ID: "a"}, &fakeKind{}, Given(None{}))
 		if errs := b.Plan(t.Context(), b.graph, b.journal.Run()).Errors; len(errs) != 1 || !strings.Contains(errs.Error(), `kind "thing"`) {
 			t.Errorf("got %v", errs)
 		}

@@ -15,8 +15,15 @@ var ErrInstalled = errors.New("the cluster has been installed")
 // failedInstallStep is the id of the step that deletes a failed cluster. The cluster's own step creates the new one.
 func failedInstallStep(cluster string) string { return cluster + "/failed-install" }
 
-// installed reports whether the journal shows that a cluster has ever been ready. Its own stage goes back while it is
-// busy, but nothing is added to it before it is ready.
+// ReinstallBegun reports whether the last operation was a reinstall that has not finished deleting the failed cluster.
+func ReinstallBegun(run *state.Run) bool {
+	return slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool {
+		return n.Stage == state.Deleting && slices.ContainsFunc(run.Steps, func(s state.Step) bool { return s.ID == failedInstallStep(n.ID) })
+	})
+}
+
+// installed reports whether the journal shows that a cluster has ever been ready. The cluster's own stage is not enough,
+// because it reverts while the cluster is busy. But nothing is added to a cluster before it is ready.
 func installed(run *state.Run, cluster state.Node) bool {
 	return cluster.Stage == state.Done || cluster.Imported || slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool {
 		return n.Handle != nil && (n.PartOf == cluster.ID || slices.Contains(n.Needs, cluster.ID))
@@ -37,13 +44,13 @@ func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node,
 		case installed(run, n) || !n.Deletable():
 			return state.Node{}, ErrInstalled
 		}
-		switch sound, err := e.hasSoundCluster(ctx, d, n); {
+		switch healthy, err := e.hasHealthyCluster(ctx, d, n); {
 		case err != nil:
 			return state.Node{}, fmt.Errorf("read %s: %w", n.ID, err)
-		case sound && n.Stage == state.Deleting:
+		case healthy && n.Stage == state.Deleting:
 			n.Stage = state.Gone
 			return n, nil
-		case sound:
+		case healthy:
 			return state.Node{}, nil
 		case n.Stage == state.Deleting:
 			return n, nil
@@ -52,7 +59,7 @@ func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node,
 		case err != nil:
 			return state.Node{}, fmt.Errorf("read %s: %w", n.ID, err)
 		case seen.Status == Failed && seen.Owner == Us:
-			return e.noted(n, seen, owned), nil
+			return e.observedRecord(n, seen, owned), nil
 		case seen.Status == Absent && n.Handle != nil:
 			return n, e.provenGone(ctx, d, n, seen)
 		}
@@ -60,11 +67,11 @@ func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node,
 	return state.Node{}, nil
 }
 
-// hasSoundCluster looks the cluster up by its name and the run's tag. A journal that is out of date may describe a failed
+// hasHealthyCluster looks the cluster up by its name and the run's tag. A journal that is out of date may describe a failed
 // cluster that has since been replaced, and on Azure a delete of that one would reach its replacement.
-func (e *Engine) hasSoundCluster(ctx context.Context, d Driver, n state.Node) (bool, error) {
+func (e *Engine) hasHealthyCluster(ctx context.Context, d Driver, n state.Node) (bool, error) {
 	n.Handle, n.Intent = nil, nil
-	seen, err := e.observe(ctx, d, e.op(n), n.Inputs, e.Timing.reading())
+	seen, err := e.observeStored(ctx, d, n, false)
 	return seen.Owner == Us && seen.Status != Absent && seen.Status != Failed, err
 }
 
@@ -76,7 +83,7 @@ func (e *Engine) provenGone(ctx context.Context, d Driver, n state.Node, seen ra
 	if evidence, err := d.probe(ctx, e.op(n), n.Inputs); evidence == IsGone || Is(err, Missing) {
 		return nil
 	}
-	return e.cannotTell(n)
+	return e.staleReadError(n)
 }
 
 // removeFailedInstall deletes the cluster that Engine.Reinstall names, so that the plan can create it again.

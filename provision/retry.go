@@ -44,8 +44,8 @@ func (t Timing) poll(waited time.Duration) time.Duration {
 	return min(max(waited/20, t.MinPoll), t.MaxPoll)
 }
 
-// reading paces a read that a person waits for.
-func (t Timing) reading() backoff {
+// readBackoff paces a read that a person waits for.
+func (t Timing) readBackoff() backoff {
 	return backoff{first: t.MinPoll, patience: readPatience, tries: readTries}
 }
 
@@ -71,8 +71,8 @@ type backoff struct {
 	tries int
 	// lagEnds is when a refusal can be put down to lag no more.
 	lagEnds func() time.Time
-	// tell, if set, hears of each outage or throttling that is waited out.
-	tell func(*Fault)
+	// notify, if set, hears of each outage or throttling that is waited out.
+	notify func(*Fault)
 
 	// class is that of the last fault, and since and failed count from the first of that class.
 	class  Class
@@ -104,8 +104,8 @@ func (b *backoff) again(ctx context.Context, err error) error {
 	if time.Now().After(until) && (fault.Class != Transient || b.failed >= b.tries) {
 		return err
 	}
-	if b.tell != nil && (fault.Class == Transient || fault.Class == Throttled) {
-		b.tell(fault)
+	if b.notify != nil && (fault.Class == Transient || fault.Class == Throttled) {
+		b.notify(fault)
 	}
 	pause := min(b.first<<min(b.failed-1, 16), 5*time.Second)
 	if fault.Class == Throttled {
@@ -149,5 +149,5 @@ func inBackground[T any](work func() (T, error)) (wait func() (T, error)) {
 
 // Read makes a request that changes nothing, and tries again through passing faults.
 func Read[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
-	return retry(ctx, DefaultTiming().reading(), request)
+	return retry(ctx, DefaultTiming().readBackoff(), request)
 }

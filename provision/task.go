@@ -25,7 +25,7 @@ type task struct {
 	began time.Time
 	// actedAt is when the service accepted the delete.
 	actedAt  time.Time
-	lookTook time.Duration
+	readTook time.Duration
 	logSeen  int
 	shown    Step
 }
@@ -58,16 +58,16 @@ func (t *task) currentOp() rawOp {
 	return op
 }
 
-// look observes the node and passes on its new log lines.
-func (t *task) look(ctx context.Context) (rawObservation, error) {
+// read observes the node and passes on its new log lines.
+func (t *task) read(ctx context.Context) (rawObservation, error) {
 	// The longer a wait has lasted, the longer an outage is worth sitting out.
-	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, tell: t.tryingAgain}
+	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, notify: t.tryingAgain}
 	if t.acted && t.removing {
 		attempts.lagEnds = func() time.Time { return t.actedAt.Add(t.Timing.ReadLag + t.Timing.GracePeriod) }
 	}
 	sent := time.Now()
 	seen, err := t.observe(ctx, t.driver, t.currentOp(), t.node.Inputs, attempts)
-	t.lookTook = time.Since(sent)
+	t.readTook = time.Since(sent)
 	for _, line := range seen.Log {
 		t.events.Emit(Event{Type: Logged, Line: line})
 	}
@@ -79,20 +79,20 @@ func (t *task) look(ctx context.Context) (rawObservation, error) {
 func (t *task) pause(ctx context.Context, detail string) error {
 	t.show(StepWaiting, detail)
 	// A change that the last look just missed is seen only when the next has ended, so the interval covers both.
-	interval := t.Timing.poll(time.Since(t.began) - 2*t.lookTook)
-	return sleep(ctx, max(interval-2*t.lookTook, min(interval, max(interval/2, t.Timing.MinPoll))))
+	interval := t.Timing.poll(time.Since(t.began) - 2*t.readTook)
+	return sleep(ctx, max(interval-2*t.readTook, min(interval, max(interval/2, t.Timing.MinPoll))))
 }
 
-// patient paces a request that may be refused until a change, made at the given time, has spread.
-func (e *Engine) patient(changed func() time.Time) backoff {
+// lagBackoff paces a request that may be refused until a change, made at the given time, has spread.
+func (e *Engine) lagBackoff(changed func() time.Time) backoff {
 	return backoff{first: e.Timing.MinPoll, patience: e.Timing.Patience,
 		tries: stepTries, lagEnds: func() time.Time { return changed().Add(e.Timing.Lag) }}
 }
 
 // writeAttempts paces the node's own writes, as patient does.
 func (t *task) writeAttempts(changed func() time.Time) backoff {
-	attempts := t.patient(changed)
-	if attempts.tell = t.tryingAgain; t.driver.LaggingWrites {
+	attempts := t.lagBackoff(changed)
+	if attempts.notify = t.tryingAgain; t.driver.LaggingWrites {
 		attempts.lagEnds = func() time.Time { return changed().Add(max(t.Timing.Lag, t.Timing.ReadLag)) }
 	}
 	return attempts

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/state"
@@ -59,11 +60,11 @@ func (s *survey) read(ctx context.Context, attempts backoff) ([]Unmanaged, error
 // surveysOf gives the listings of a node that exists and that the run manages.
 func (e *Engine) surveysOf(p *Plan, n *node) (all []*survey) {
 	now := p.planned[n.ID]
-	if now.seen == nil || now.claim == borrowed || n.AccountWide || !now.usable && (now.seen.Status != Pending || n.Irreplaceable) {
+	if now.seen == nil || now.claim == foreign || n.AccountWide || !now.usable && (now.seen.Status != Pending || n.Irreplaceable) {
 		return nil
 	}
 	if n.driver.unmanaged != nil {
-		record := e.noted(now.record, *now.seen, now.claim)
+		record := e.observedRecord(now.record, *now.seen, now.claim)
 		all = append(all, &survey{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
 			inside, err := n.driver.unmanaged(ctx, e.op(record), now.inputs)
 			for i := range inside {
@@ -87,7 +88,7 @@ func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
 	var reads []func() ([]Unmanaged, error)
 	for _, n := range p.graph.nodes {
 		for _, s := range e.surveysOf(p, n) {
-			all, reads = append(all, s), append(reads, inBackground(func() ([]Unmanaged, error) { return s.read(ctx, e.Timing.reading()) }))
+			all, reads = append(all, s), append(reads, inBackground(func() ([]Unmanaged, error) { return s.read(ctx, e.Timing.readBackoff()) }))
 		}
 	}
 	actions := p.actions()
@@ -113,17 +114,18 @@ func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
 	for _, u := range p.Unmanaged {
 		if chosen(u.Resource) {
 			ids, p.pruning[u.Resource] = append(ids, u.Resource), true
-			p.Changes = append(p.Changes, Change{Delete, u.Resource, u.Group, []Field{}})
+			p.Changes = append(p.Changes, Deletion(u.Resource, u.Group))
 		}
 	}
 	return ids
 }
 
 // prune takes a node's contents one at a time, since some are deleted by writing the rest back.
-func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) (failed StepErrors) {
-	var results []func() (StepErrors, error)
-	for _, s := range p.surveys {
-		results = append(results, inBackground(func() (failed StepErrors, _ error) {
+func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) StepErrors {
+	failed := make([]StepErrors, len(p.surveys))
+	var all sync.WaitGroup
+	for i, s := range p.surveys {
+		all.Go(func() {
 			for _, u := range s.found {
 				if !p.pruning[u.Resource] || ctx.Err() != nil {
 					continue
@@ -134,25 +136,21 @@ func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, eve
 					t.show(StepDone, "")
 				} else if ctx.Err() == nil {
 					t.show(StepFailed, err.Error())
-					failed = append(failed, &StepError{ID: u.Resource, Err: err})
+					failed[i] = append(failed[i], &StepError{ID: u.Resource, Err: err})
 				}
 			}
-			return failed, nil
-		}))
+		})
 	}
-	for _, result := range results {
-		some, _ := result()
-		failed = append(failed, some...)
-	}
-	return failed
+	all.Wait()
+	return slices.Concat(failed...)
 }
 
 func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 	t.show(StepRunning, "")
-	attempts := t.patientFromNow()
-	attempts.tell = t.tryingAgain
+	attempts := t.lagBackoffFromNow()
+	attempts.notify = t.tryingAgain
 	for {
-		all, err := s.read(ctx, t.patientFromNow())
+		all, err := s.read(ctx, t.lagBackoffFromNow())
 		if err != nil {
 			return err
 		}

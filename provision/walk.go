@@ -7,17 +7,17 @@ import (
 // walk visits every id in its own goroutine, the moment those that it waits for are through.
 // It returns the visits' errors, in the order of the ids.
 func walk(ids []string, waitsFor func(id string) []string, visit func(id string) error) StepErrors {
-	through := make(map[string]chan struct{}, len(ids))
+	done := make(map[string]chan struct{}, len(ids))
 	for _, id := range ids {
-		through[id] = make(chan struct{})
+		done[id] = make(chan struct{})
 	}
 	errs := make([]error, len(ids))
 	var visits sync.WaitGroup
 	for i, id := range ids {
 		visits.Go(func() {
-			defer close(through[id])
+			defer close(done[id])
 			for _, other := range waitsFor(id) {
-				<-through[other]
+				<-done[other]
 			}
 			errs[i] = visit(id)
 		})

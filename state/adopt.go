@@ -1,25 +1,17 @@
 package state
 
 import (
-	"fmt"
 	"time"
 )
 
 // Adopt gives a run its secrets, and then all of the records or none: a journal that knew only some of what
 // exists would have the rest made twice. It refuses a run that is being written, or whose Seq is no longer seq.
 func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []Record) error {
-	lock, err := h.lock(name)
+	lock, text, err := h.lockUnchanged(name, seq)
 	if err != nil {
 		return err
 	}
 	defer lock.Close() //nolint:errcheck // Nothing was written to it.
-	path := h.journalPath(name)
-	run, text, err := replayFile(path)
-	if err != nil {
-		return err
-	} else if run.Seq != seq {
-		return fmt.Errorf("%s: %w", name, ErrBusy)
-	}
 	lines := countLines(text)
 	for i, record := range records {
 		record.Time = time.Now().UTC()
@@ -35,7 +27,7 @@ func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []R
 		}
 	}
 	if err = h.replaceJournal(name, h.replaceSteps(name, text)); err == nil {
-		err = h.syncFolders(path)
+		err = h.syncFolders(h.journalPath(name))
 	}
 	if err != nil {
 		return unwritable(err)

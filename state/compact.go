@@ -112,7 +112,7 @@ func indexRecords(records [][]byte) (recordIndex, error) {
 			index.begin, index.end = i, -1
 		case record.Node != nil:
 			index.latest[record.Node.ID] = i
-			if record.Node.cameOrWent() {
+			if record.Node.changesOwnedResource() {
 				index.changed, index.changedNode = i, record.Node.ID
 			}
 		case record.End != nil:

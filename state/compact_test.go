@@ -54,11 +54,11 @@ func overgrown(t *testing.T) (Home, []byte, *Run) {
 		text = appendRecords(t, text, nightly(night)...)
 	}
 	check(t, os.WriteFile(home.journalPath("r"), text, 0o600))
-	return home, text, byTheDocs(t, text)
+	return home, text, decodeAsDocumented(t, text)
 }
 
-// goesOn checks that the run reads as it should, and takes one more record.
-func goesOn(t *testing.T, home Home, want *Run) {
+// acceptsAppend checks that the run reads as it should, and takes one more record.
+func acceptsAppend(t *testing.T, home Home, want *Run) {
 	t.Helper()
 	before, err := home.Read("r")
 	check(t, err)
@@ -146,9 +146,9 @@ func TestACompactedJournalReplaysToTheSameRun(t *testing.T) {
 				record := randomRecord(random, &runID)
 				full, short = appendRecords(t, full, record), appendRecords(t, short, record)
 			}
-			want := byTheDocs(t, full)
+			want := decodeAsDocumented(t, full)
 			short = compact(short, want)
-			if got := byTheDocs(t, short); !sameRun(*got, *want) || countLines(short) > len(want.Nodes)+5 {
+			if got := decodeAsDocumented(t, short); !sameRun(*got, *want) || countLines(short) > len(want.Nodes)+5 {
 				t.Fatalf("seed %d:\n%sbecame\n%s", seed, full, short)
 			}
 			if skimmed, _, err := replay("j", short, false); err != nil || skimmed.Seq != want.Seq || !reflect.DeepEqual(skimmed.Begin, want.Begin) {
@@ -173,7 +173,7 @@ func TestCompactionKeepsWhatOnlyALaterBuildKnows(t *testing.T) {
 	}
 	// CRLF and a torn line must not stop it either.
 	check(t, os.WriteFile(home.journalPath("r"), append(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), `{"v":1,`...), 0o600))
-	goesOn(t, home, byTheDocs(t, text))
+	acceptsAppend(t, home, decodeAsDocumented(t, text))
 	short := string(journalOf(t, home))
 	for _, record := range later {
 		if len(short) > compactAbove || !strings.Contains(short, strings.TrimSuffix(record, "}")) {
@@ -191,7 +191,7 @@ func TestAJournalThatIsSmallOrMostlyCurrentIsNotRewritten(t *testing.T) {
 	for _, text := range [][]byte{small, large} {
 		home, _ := written(t)
 		check(t, os.WriteFile(home.journalPath("r"), text, 0o600))
-		if goesOn(t, home, byTheDocs(t, text)); !bytes.HasPrefix(journalOf(t, home), text) {
+		if acceptsAppend(t, home, decodeAsDocumented(t, text)); !bytes.HasPrefix(journalOf(t, home), text) {
 			t.Errorf("a journal of %d bytes was rewritten", len(text))
 		}
 	}
@@ -230,7 +230,7 @@ func TestACompactionThatFailsOrIsKilledAtAnyStepLosesNothing(t *testing.T) {
 			if now := journalOf(t, home); !bytes.Equal(now, text) && (stop < len(steps) || !bytes.Equal(now, short)) {
 				t.Errorf("step %d leaves a journal of %d bytes", stop, len(now))
 			}
-			goesOn(t, home, run)
+			acceptsAppend(t, home, run)
 			if _, left := os.Stat(home.replacementPath("r")); !errors.Is(left, fs.ErrNotExist) || !bytes.HasPrefix(journalOf(t, home), short) {
 				t.Errorf("step %d: the next writer did not finish the compaction", stop)
 			}
@@ -241,7 +241,7 @@ func TestACompactionThatFailsOrIsKilledAtAnyStepLosesNothing(t *testing.T) {
 func TestAHalfWrittenReplacementIsIgnored(t *testing.T) {
 	home, text, run := overgrown(t)
 	check(t, os.WriteFile(home.replacementPath("r"), text[:len(text)/2], 0o600))
-	if goesOn(t, home, run); !bytes.HasPrefix(journalOf(t, home), compact(text, run)) {
+	if acceptsAppend(t, home, run); !bytes.HasPrefix(journalOf(t, home), compact(text, run)) {
 		t.Error("the journal was not compacted")
 	}
 }
@@ -249,7 +249,7 @@ func TestAHalfWrittenReplacementIsIgnored(t *testing.T) {
 func TestAWriterThatCannotCompactAppendsToTheOldJournal(t *testing.T) {
 	home, text, run := overgrown(t)
 	check(t, os.MkdirAll(filepath.Join(home.replacementPath("r"), "in-the-way"), 0o700))
-	if goesOn(t, home, run); !bytes.HasPrefix(journalOf(t, home), text) {
+	if acceptsAppend(t, home, run); !bytes.HasPrefix(journalOf(t, home), text) {
 		t.Error("the old journal was changed")
 	}
 }

@@ -35,14 +35,12 @@ func (h Home) SaveDraft(d Draft) error {
 		return err
 	}
 	d.Format = firstFormat
-	text, err := json.Marshal(d)
+	// A draft is plain data, which always encodes.
+	text, _ := json.Marshal(d)
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		err = atomic.WriteFile(path, bytes.NewReader(text))
+	}
 	if err != nil {
-		return fmt.Errorf("encode the draft: %w", err)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("save the draft: %w", err)
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(text)); err != nil {
 		return fmt.Errorf("save the draft: %w", err)
 	}
 	return nil

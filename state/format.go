@@ -79,7 +79,7 @@ func decode(records [][]byte, withNodes bool) (run *Run, badLine int) {
 			return nil, i + 1
 		}
 		needed, settled[string(id)] = append(needed, record), true
-		dated = dated || record.Node != nil && record.Node.cameOrWent()
+		dated = dated || record.Node != nil && record.Node.changesOwnedResource()
 	}
 	run = &Run{Seq: len(records)}
 	if len(records) > 0 {
@@ -97,9 +97,9 @@ func damaged(path string, line int) error {
 		"or see \"Damage\" in shiftwiz's docs/state.md", path, line)
 }
 
-// torn reports whether a last line that does not decode is a write that never finished, so that
+// isTorn reports whether a last line that does not decode is a write that never finished, so that
 // nothing was done on the strength of it. One that was whole may be the only record of a resource.
-func torn(line []byte) bool {
+func isTorn(line []byte) bool {
 	// After a power cut, the blocks that never reached the disk read as zeros.
 	if bytes.Contains(line, []byte{0, 0}) {
 		return true
@@ -133,7 +133,7 @@ func replay(path string, text []byte, withNodes bool) (run *Run, whole int, err 
 		if json.Unmarshal(line, &head) == nil && head.Format > newestFormat {
 			return nil, 0, newerFormat(path, head.Format)
 		}
-		if whole+len(line) < len(text) || !torn(line) {
+		if whole+len(line) < len(text) || !isTorn(line) {
 			return nil, 0, damaged(path, len(records)+1)
 		}
 	}

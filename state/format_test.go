@@ -25,8 +25,8 @@ func released(t testing.TB) []byte {
 
 func wholeLines(text []byte) []byte { return text[:bytes.LastIndexByte(text, '\n')+1] }
 
-// byTheDocs reads whole lines as any JSON library would, and checks nothing.
-func byTheDocs(t *testing.T, text []byte) *Run {
+// decodeAsDocumented reads whole lines as any JSON library would, and checks nothing.
+func decodeAsDocumented(t *testing.T, text []byte) *Run {
 	t.Helper()
 	run := &Run{}
 	for raw := range bytes.Lines(text) {
@@ -62,7 +62,7 @@ func TestARealJournalCutAtAnyByteIsItsWholeLines(t *testing.T) {
 	for cut := range len(text) + 1 {
 		lines := wholeLines(text[:cut])
 		if len(lines) == cut {
-			want = byTheDocs(t, lines)
+			want = decodeAsDocumented(t, lines)
 		}
 		if run, whole, err := replay("j", text[:cut], true); err != nil || whole != len(lines) || !reflect.DeepEqual(run, want) {
 			t.Fatalf("cut at %d: %d bytes are whole, want %d: %v", cut, whole, len(lines), err)

@@ -45,7 +45,7 @@ func FuzzReplay(f *testing.F) {
 		if len(wholeLines(kept)) != whole || bytes.Contains(bytes.TrimSuffix(dropped, []byte("\n")), []byte("\n")) {
 			t.Fatalf("kept %q, and dropped %q", kept, dropped)
 		}
-		if want := byTheDocs(t, kept); !reflect.DeepEqual(run, want) {
+		if want := decodeAsDocumented(t, kept); !reflect.DeepEqual(run, want) {
 			t.Fatalf("%q: got %+v, want %+v", text, run, want)
 		}
 		if lf := bytes.ReplaceAll(kept, []byte("\r\n"), []byte("\n")); !reframe && len(insert) < len(frame(1, nil)) && !bytes.HasPrefix(clean, lf) {

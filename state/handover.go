@@ -67,16 +67,11 @@ func (h Home) Exported(run *Run) (string, error) {
 // Forget removes the journal, the secrets and the draft of a name. It refuses a run that is being
 // written, or that has other than seq records by now.
 func (h Home) Forget(name string, seq int) error {
-	lock, err := h.lock(name)
+	lock, _, err := h.lockUnchanged(name, seq)
 	if err != nil {
 		return err
 	}
 	defer lock.Close() //nolint:errcheck // Nothing was written to it.
-	if run, _, err := replayFile(h.journalPath(name)); err != nil {
-		return err
-	} else if run.Seq != seq {
-		return fmt.Errorf("%s: %w", name, ErrBusy)
-	}
 	// The journal goes last, so that a forget that is cut short can be repeated. The lock's file stays:
 	// without it, a writer that waits for this lock and one that comes later would each hold one.
 	if err := errors.Join(h.DropSecrets(name), h.DropDraft(name), h.dropReplacement(name)); err != nil {

@@ -46,6 +46,23 @@ func (h Home) lock(name string) (*flock.Flock, error) {
 	}
 }
 
+// lockUnchanged takes the run's lock and returns the journal's complete lines. It fails if the run's Seq is no longer seq.
+func (h Home) lockUnchanged(name string, seq int) (*flock.Flock, []byte, error) {
+	lock, err := h.lock(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, text, err := replayFile(h.journalPath(name))
+	if err == nil && run.Seq != seq {
+		err = fmt.Errorf("%s: %w", name, ErrBusy)
+	}
+	if err != nil {
+		_ = lock.Close()
+		return nil, nil, err
+	}
+	return lock, text, nil
+}
+
 // Busy reports whether a living process is writing the run.
 func (h Home) Busy(name string) bool {
 	if !namePattern.MatchString(name) {

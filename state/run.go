@@ -171,7 +171,9 @@ func (n Node) Live() bool { return n.Stage != "" && n.Stage != Gone }
 // Deletable reports whether the node is the run's to delete.
 func (n Node) Deletable() bool { return n.Live() && n.Owner != "" && !n.AccountWide }
 
-func (n Node) cameOrWent() bool { return n.Owner != "" && n.Handle != nil && n.Stage != Deleting }
+func (n Node) changesOwnedResource() bool {
+	return n.Owner != "" && n.Handle != nil && n.Stage != Deleting
+}
 
 // Record is one line of a journal. Exactly one of its parts is set.
 type Record struct {
@@ -205,7 +207,7 @@ func (r *Run) apply(record Record) {
 			r.Nodes = map[string]Node{}
 		}
 		n := *record.Node
-		if n.cameOrWent() {
+		if n.changesOwnedResource() {
 			r.Changed = record.Time
 		}
 		r.Nodes[n.ID] = n

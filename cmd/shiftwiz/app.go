@@ -4,30 +4,67 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
+
+	"github.com/shiftwiz/shiftwiz/flows"
 )
 
-// app holds the flags that every command has, and what follows from them.
+// app contains the flags that commands share, and opens the workspaces that they operate on.
 type app struct {
 	output, home               string
 	debug, sandbox, accessible bool
-	// exportOnly is the wizard's flag of that name.
-	exportOnly bool
+	// homeGiven and sandboxGiven are set if those flags were on the command line.
+	homeGiven, sandboxGiven bool
 	// parsed is set once the command line has been accepted.
 	parsed bool
-	// homeGiven and sandboxGiven say that those flags were on the command line.
-	homeGiven, sandboxGiven bool
 
-	log     *slog.Logger
-	closers []func() error
+	// shared declares the flags that only some commands have. The fields below it receive their values.
+	shared *pflag.FlagSet
+	// runner has only the fields that are flags. Each workspace starts with a copy.
+	runner     flows.Runner
+	yes, prune bool
+	timeout    time.Duration
+
+	// logOutput is where --debug writes. It changes only before the first request.
+	logOutput struct{ io.Writer }
+	closers   []func() error
+}
+
+// defaultTimeout is well above the slowest installs and uninstalls that users report.
+const defaultTimeout = 2 * time.Hour
+
+func newApp() *app {
+	flags := pflag.NewFlagSet("shared", pflag.ContinueOnError)
+	a := &app{shared: flags}
+	a.logOutput.Writer = os.Stderr
+	flags.BoolVarP(&a.yes, "yes", "y", false, "skip the confirmation prompt")
+	flags.DurationVar(&a.timeout, "timeout", defaultTimeout, "stop waiting after this long (0 for no limit); you can resume later")
+	flags.BoolVar(&a.prune, "prune", false, "delete the unmanaged resources that the plan lists; --prune=false keeps them")
+	o := &a.runner
+	flags.BoolVar(&o.Force, "force", false, "continue even if the resources were exported to Terraform or Cluster API")
+	flags.BoolVar(&o.Reinstall, "reinstall", false, "after a failed install, delete only the cluster and install it again")
+	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "manage ingress profiles through the current context of this kubeconfig file")
+	flags.StringArrayVar(&o.Agree, "agree", nil, "agree to the upgrade gate with this `ID` (repeatable); --yes agrees to no gate")
+	flags.StringVar(&o.Adopt, "adopt", "", "if shiftwiz cannot tell who created a resource: the comma-separated `IDS` that it created, or none")
+	return a
+}
+
+// addFlags adds the shared flags with these names to a command.
+func (a *app) addFlags(c *cobra.Command, names ...string) {
+	for _, name := range names {
+		c.Flags().AddFlag(a.shared.Lookup(name))
+	}
 }
 
 func (a *app) setUp(c *cobra.Command) (err error) {
@@ -38,12 +75,11 @@ func (a *app) setUp(c *cobra.Command) (err error) {
 		return err
 	}
 	a.parsed, a.homeGiven, a.sandboxGiven = true, a.home != "", c.Flags().Changed("sandbox")
-	a.log = slog.New(slog.DiscardHandler)
-	if a.debug {
-		a.logTo(os.Stderr)
+	if c.Flags().Changed("prune") {
+		a.runner.Prune = &a.prune
 	}
 	if a.home = cmp.Or(a.home, os.Getenv("SHIFTWIZ_HOME")); a.home == "" {
-		if a.home, err = stateFolder(); err != nil {
+		if a.home, err = defaultStateDir(); err != nil {
 			return usageError(fmt.Sprintf("there is no folder to keep runs in (%v); give --home or SHIFTWIZ_HOME", err))
 		}
 	}
@@ -58,7 +94,7 @@ func (a *app) close() {
 	}
 }
 
-func stateFolder() (string, error) {
+func defaultStateDir() (string, error) {
 	if dir := os.Getenv("XDG_STATE_HOME"); dir != "" {
 		return filepath.Join(dir, "shiftwiz"), nil
 	}
@@ -97,4 +133,28 @@ func shellQuote(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+func (a *app) logger() *slog.Logger {
+	if !a.debug {
+		return slog.New(slog.DiscardHandler)
+	}
+	return slog.New(slog.NewTextHandler(&a.logOutput, &slog.HandlerOptions{Level: slog.LevelDebug}))
+}
+
+// moveLogOffScreen sends the debug log to a file if it would otherwise draw over the wizard.
+func (a *app) moveLogOffScreen() error {
+	if !a.debug || !isTerminal(os.Stderr) {
+		return nil
+	}
+	if err := os.MkdirAll(a.home, 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(a.home, "debug.log"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	a.logOutput.Writer, a.closers = file, append(a.closers, file.Close)
+	fmt.Fprintln(os.Stderr, "Logging to", file.Name())
+	return nil
 }

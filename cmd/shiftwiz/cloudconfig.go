@@ -18,7 +18,7 @@ import (
 
 type cloudConfigOptions struct{ cloud, infrastructure, key, file string }
 
-func (a *app) cloudConfigCommand() *cobra.Command {
+func newCloudConfigCommand(a *app) *cobra.Command {
 	var o cloudConfigOptions
 	c := &cobra.Command{
 		Use:   "cloud-config (--cloud NAME | --infrastructure FILE) [--key KEY] [-f CONFIGMAP]",

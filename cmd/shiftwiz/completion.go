@@ -14,7 +14,7 @@ import (
 )
 
 // addCompletions teaches the shell the arguments of every command, and the values of flags.
-func (a *app) addCompletions(root *cobra.Command) {
+func addCompletions(a *app, root *cobra.Command) {
 	offer := func(c *cobra.Command, flag string, values ...string) {
 		if c.Flags().Lookup(flag) != nil || c.PersistentFlags().Lookup(flag) != nil {
 			cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
@@ -28,7 +28,9 @@ func (a *app) addCompletions(root *cobra.Command) {
 		offer(c, "cloud", spec.AzureClouds()...)
 		// What import names is no run yet.
 		if c.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(c.Use, "NAME") && c.Name() != "import" {
-			c.ValidArgsFunction = a.runNames
+			c.ValidArgsFunction = func(c *cobra.Command, given []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+				return completeNames(a, c, given), cobra.ShellCompDirectiveNoFileComp
+			}
 		}
 	}
 	fault, _, _ := root.Find([]string{"sandbox", "fault"})
@@ -50,18 +52,18 @@ func (a *app) addCompletions(root *cobra.Command) {
 }
 
 // runNames offers those that the command could take, each with its product and phase.
-func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeNames(a *app, c *cobra.Command, given []string) (names []cobra.Completion) {
 	// The first set-up saw none of the flags of the line that is being completed.
 	a.home, _ = c.Flags().GetString("home")
 	if a.setUp(c) != nil || len(given) > 0 && !strings.Contains(c.Use, "NAME...") {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+		return nil
 	}
-	for _, s := range a.sites() {
+	for _, w := range a.workspaces() {
 		// A journal that cannot be read is for `list` to report.
-		all, _ := s.List(flows.Summary)
+		all, _ := w.List(flows.Summary)
 		for _, run := range all {
 			about := run.Product + ", " + string(run.Phase)
-			if s.Sandbox {
+			if w.Sandbox {
 				about += ", SANDBOX"
 			}
 			if !slices.Contains(given, run.Name) && (c.Name() != "resume" || run.Unfinished() || run.Phase == state.PhaseDraft) {
@@ -69,5 +71,5 @@ func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobr
 			}
 		}
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return names
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) credentialsCommand() *cobra.Command {
+func newCredentialsCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "credentials NAME",
 		Short: "Print how to log in to a cluster, with the passwords that were made for it",
@@ -28,14 +28,14 @@ func (a *app) credentialsCommand() *cobra.Command {
 	path := c.Flags().String("kubeconfig", "", "on ARO, write the administrator's kubeconfig to this new file, or - for standard output")
 	force := c.Flags().Bool("force", false, "replace that file if it exists")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		s, status, err := a.findCluster(args[0])
+		w, status, err := a.findCluster(args[0])
 		if err != nil {
 			return err
 		}
 		if *path != "" {
-			return orSignIn(a.writeKubeconfig(c.Context(), s, status.Name, *path, *force))
+			return waitIfSignedOut(writeKubeconfig(c.Context(), w, status.Name, *path, *force))
 		}
-		return orSignIn(a.printLogins(c.Context(), s, status))
+		return waitIfSignedOut(printLogins(c.Context(), w, status))
 	}
 	return c
 }
@@ -48,12 +48,12 @@ type login struct {
 	Groups   []string `json:"groups,omitempty"`
 }
 
-func (s site) logins(ctx context.Context, name string) ([]login, error) {
-	product, run, err := s.open(name)
+func readLogins(ctx context.Context, w workspace, name string) ([]login, error) {
+	product, run, err := w.open(name)
 	if err != nil {
 		return nil, err
 	}
-	made, err := product.Logins(ctx, s.Home, run)
+	made, err := product.Logins(ctx, w.Home, run)
 	logins := make([]login, len(made))
 	for i, l := range made {
 		logins[i] = login{l.User, l.Password.Reveal(), l.Provider, l.Groups}
@@ -61,22 +61,22 @@ func (s site) logins(ctx context.Context, name string) ([]login, error) {
 	return logins, err
 }
 
-func (a *app) printLogins(ctx context.Context, s site, status flows.Status) error {
-	logins, err := s.logins(ctx, status.Name)
+func printLogins(ctx context.Context, w workspace, status flows.Status) error {
+	logins, err := readLogins(ctx, w, status.Name)
 	out := status.Outputs
 	switch {
 	case err != nil:
 		return err
 	case len(logins) == 0:
-		return usageError(noLogins(s, status))
-	case a.json():
+		return usageError(noLogins(w, status))
+	case w.app.json():
 		return printJSON(struct {
 			login
 			APIURL     string  `json:"apiURL"`
 			ConsoleURL string  `json:"consoleURL"`
 			Users      []login `json:"users"`
 		}{logins[0], out.APIURL, out.ConsoleURL, logins})
-	case s.Sandbox:
+	case w.Sandbox:
 		fmt.Fprintln(os.Stderr, "This cluster is in the SANDBOX.")
 	}
 	for i, l := range logins {
@@ -91,12 +91,12 @@ func (a *app) printLogins(ctx context.Context, s site, status flows.Status) erro
 	return nil
 }
 
-func noLogins(s site, status flows.Status) string {
+func noLogins(w workspace, status flows.Status) string {
 	switch {
 	case len(status.Outputs.IdentityProviders) > 0:
 		return fmt.Sprintf("shiftwiz has no password for %s; log in with your own through: oc login %s --web", status.Name, shellQuote(status.Outputs.APIURL))
 	case status.Phase != state.PhaseReady:
-		return fmt.Sprintf("%s has no identity provider yet; see where it stands with: %s", status.Name, s.Suggest("shiftwiz status "+status.Name))
+		return fmt.Sprintf("%s has no identity provider yet; see where it stands with: %s", status.Name, w.Suggest("shiftwiz status "+status.Name))
 	default:
 		return spec.Product(status.Product).Title() + " hands out no credentials; " + addAnAdministrator
 	}
@@ -104,15 +104,15 @@ func noLogins(s site, status flows.Status) string {
 
 const addAnAdministrator = "for an administrator, add an htpasswd user under identityProviders and groups, and apply the spec"
 
-func (a *app) writeKubeconfig(ctx context.Context, s site, name, path string, force bool) error {
-	product, run, err := s.open(name)
+func writeKubeconfig(ctx context.Context, w workspace, name, path string, force bool) error {
+	product, run, err := w.open(name)
 	if err != nil {
 		return err
 	}
-	kubeconfig, err := product.Kubeconfig(ctx, s.Home, run)
+	kubeconfig, err := product.Kubeconfig(ctx, w.Home, run)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s",
-			spec.Product(run.Product).Title(), s.Suggest("shiftwiz credentials "+name)))
+			spec.Product(run.Product).Title(), w.Suggest("shiftwiz credentials "+name)))
 	} else if err != nil {
 		return err
 	}
@@ -136,24 +136,19 @@ func (a *app) writeKubeconfig(ctx context.Context, s site, name, path string, fo
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if a.json() {
+	if w.app.json() {
 		return printJSON(map[string]string{"kubeconfig": path})
 	}
 	fmt.Fprintf(os.Stderr, "Use it with: export KUBECONFIG=%s\n", shellQuote(path))
 	return nil
 }
 
-// kubeconfigFlag gives a command the file through which ingress profiles are applied.
-func kubeconfigFlag(c *cobra.Command) *string {
-	return c.Flags().String("kubeconfig", "", "reach the cluster's own API through this file's current context, for ingress profiles")
-}
-
-// keepsPasswords reports whether the state directory has generated passwords for a cluster. It calls no service.
+// storesPasswords reports whether the state directory has generated passwords for a cluster. It calls no service.
 // If the passwords cannot be read, `credentials` reports why.
-func (s site) keepsPasswords(ctx context.Context, name, product string) bool {
+func storesPasswords(ctx context.Context, w workspace, name, product string) bool {
 	if spec.Product(product).Offering().AdminCredentials {
 		return false
 	}
-	logins, _ := s.logins(ctx, name)
+	logins, _ := readLogins(ctx, w, name)
 	return len(logins) > 0
 }

@@ -11,37 +11,39 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
-func (a *app) demoCommand() *cobra.Command {
+func newDemoCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "demo",
 		Short:   "Try the wizard in the sandbox; without a terminal, apply an example there",
 		Example: "  shiftwiz demo\n  SHIFTWIZ_SANDBOX_SPEED=instant shiftwiz demo -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			s := a.site(true)
+			a.yes = true
+			w := a.workspace(true)
 			if a.canInterview() {
-				return a.wizard(c.Context(), s, "")
+				return runWizard(c.Context(), w, wizard.Options{})
 			}
 			file, err := spec.Load("demo", strings.NewReader(assets.DemoSpec), "")
 			if err != nil {
 				return err
 			}
 			example := &file.Spec
-			for n := 2; s.taken(example.Name) && !s.goesOnWith(*example); n++ {
+			for n := 2; w.nameInUse(example.Name) && !continuesApply(w, *example); n++ {
 				example.Name = fmt.Sprintf("demo-%d", n)
 				example.Roles.AccountPrefix, example.Roles.OperatorPrefix = example.Name, example.Name
 			}
-			return a.apply(c.Context(), s, file, operating{yes: true, timeout: defaultTimeout})
+			return runApply(c.Context(), w, file)
 		},
 	}
 }
 
-// goesOnWith reports whether applying the spec would go on with an earlier apply of that very spec.
-func (s site) goesOnWith(example spec.Spec) bool {
-	run, err := s.Home.Read(example.Name)
-	if err != nil || run.Operation != state.Apply || run.Ended(state.PhaseFailed) || s.Home.Busy(example.Name) {
+// continuesApply reports whether applying the spec would go on with an earlier apply of that very spec.
+func continuesApply(w workspace, example spec.Spec) bool {
+	run, err := w.Home.Read(example.Name)
+	if err != nil || run.Operation != state.Apply || run.Ended(state.PhaseFailed) || w.Home.Busy(example.Name) {
 		return false
 	}
 	typed, _, err := flows.StoredSpecs(run)

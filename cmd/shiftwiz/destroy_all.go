@@ -15,27 +15,22 @@ import (
 
 // destroyAll takes one run after another, since two that share something would each keep it for the other.
 // One that fails holds up no other.
-func (a *app) destroyAll(ctx context.Context, names []string, o operating) error {
-	names, places, err := a.teardownOrder(names)
+func destroyAll(ctx context.Context, a *app, names []string) error {
+	names, places, err := teardownOrder(a, names)
 	if err != nil {
 		return err
 	}
-	if !o.yes {
-		if err := o.mayAsk("destroy"); err != nil {
-			return err
-		}
-		if err := goAhead(ctx, "This deletes, for good:\n  "+strings.Join(places, "\n  ")); err != nil {
-			return err
-		}
-		o.yes = true
+	if err := a.workspace(a.sandbox).confirm(ctx, "destroy", "This deletes, for good:\n  "+strings.Join(places, "\n  ")); err != nil {
+		return err
 	}
+	a.yes = true
 	codes := map[string]exitCode{}
 	// The second round is for what a run kept for the sake of a later one.
 	for i, name := range slices.Concat(names, names[:len(names)-1]) {
-		if i >= len(names) && !a.keptSomething(name) {
+		if i >= len(names) && !keptSomething(a, name) {
 			continue
 		}
-		if codes[name] = exitCode(report(a.destroy(ctx, name, o))); codes[name] == exitInterrupted {
+		if codes[name] = exitCode(report(runDestroy(ctx, a, name))); codes[name] == exitInterrupted {
 			return exitInterrupted
 		}
 	}
@@ -53,10 +48,10 @@ func (a *app) destroyAll(ctx context.Context, names []string, o operating) error
 }
 
 // teardownOrder finds every run before any is touched, and puts RoleConfigs after the clusters that may use them.
-func (a *app) teardownOrder(given []string) (names, places []string, err error) {
+func teardownOrder(a *app, given []string) (names, places []string, err error) {
 	var last []string
 	for _, name := range given {
-		s, status, err := a.find(name)
+		w, status, err := a.find(name)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -67,7 +62,7 @@ func (a *app) teardownOrder(given []string) (names, places []string, err error) 
 			names, places = append(names, name), append(places, name+", a draft")
 			continue
 		}
-		run, err := s.Home.Read(name)
+		run, err := w.Home.Read(name)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -76,7 +71,7 @@ func (a *app) teardownOrder(given []string) (names, places []string, err error) 
 			return nil, nil, err
 		}
 		place := name + " from " + plain.Where(status.Target)
-		if format, err := s.Home.Exported(run); err != nil {
+		if format, err := w.Home.Exported(run); err != nil {
 			return nil, nil, err
 		} else if format != "" {
 			place += ", which another tool may own, since it was exported as " + format
@@ -90,7 +85,7 @@ func (a *app) teardownOrder(given []string) (names, places []string, err error) 
 	return append(names, last...), places, nil
 }
 
-func (a *app) keptSomething(name string) bool {
+func keptSomething(a *app, name string) bool {
 	_, status, err := a.find(name)
 	return err == nil && status.Phase == state.PhaseDestroyed && status.Next != nil
 }

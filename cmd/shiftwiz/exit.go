@@ -66,8 +66,8 @@ func report(err error) int {
 	}
 }
 
-// orSignIn has an error that signing in would mend wait for the user.
-func orSignIn(err error) error {
+// waitIfSignedOut has an error that signing in would mend wait for the user.
+func waitIfSignedOut(err error) error {
 	if rejection, rejected := errors.AsType[*flows.Rejection](err); provision.Is(err, provision.SignIn) || rejected && rejection.SignIn {
 		printError(err)
 		return exitWaiting

@@ -22,7 +22,7 @@ type exportOptions struct {
 	fresh, force, partial bool
 }
 
-func (a *app) exportCommand() *cobra.Command {
+func newExportCommand(a *app) *cobra.Command {
 	var o exportOptions
 	c := &cobra.Command{
 		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests",
@@ -52,18 +52,18 @@ func (a *app) exportCommand() *cobra.Command {
 		case len(args) == 1 && flags.Changed("name"):
 			return usageError("--name goes with -f; a run has its own")
 		case len(args) == 1:
-			return a.exportRun(args[0], o)
+			return exportRun(a, args[0], o)
 		}
 		file, err := loadSpec(c, o.file, *name)
 		if err != nil {
 			return err
 		}
-		return a.exportFile(file, o)
+		return exportFile(a, file, o)
 	}
 	return c
 }
 
-func (a *app) exportFile(file *spec.File, o exportOptions) error {
+func exportFile(a *app, file *spec.File, o exportOptions) error {
 	var bundle export.Bundle
 	subject, err := export.Offline(file.Spec)
 	if err == nil {
@@ -77,18 +77,18 @@ func (a *app) exportFile(file *spec.File, o exportOptions) error {
 	} else if err != nil {
 		return err
 	}
-	return a.printBundle(bundle, o)
+	return o.print(bundle, a.json())
 }
 
-func (a *app) exportRun(name string, o exportOptions) error {
-	s, status, err := a.find(name)
+func exportRun(a *app, name string, o exportOptions) error {
+	w, status, err := a.find(name)
 	if err != nil {
 		return err
 	}
 	if status.Phase == state.PhaseDraft {
 		return usageError(fmt.Sprintf("%s is a draft; its review page exports it: %s", name, status.Next.Command))
 	}
-	run, err := s.Home.Read(name)
+	run, err := w.Home.Read(name)
 	if err != nil {
 		return err
 	}
@@ -99,10 +99,10 @@ func (a *app) exportRun(name string, o exportOptions) error {
 	if o.fresh {
 		subject = export.FromScratch(subject.Typed, subject.Spec)
 	}
-	bundle, err := s.renderRun(subject, export.Format(o.format))
+	bundle, err := w.renderRun(subject, export.Format(o.format))
 	switch problems, _ := errors.AsType[spec.Problems](err); {
 	case len(problems) > 0 && problems[0].Path != "":
-		return fmt.Errorf("%w\nMend a copy of the spec, and export that with -f: %s", err, s.Suggest("shiftwiz export "+name+" --format spec --fresh"))
+		return fmt.Errorf("%w\nMend a copy of the spec, and export that with -f: %s", err, w.Suggest("shiftwiz export "+name+" --format spec --fresh"))
 	case err != nil && subject.Unsettled() != "" && status.Unfinished() && export.Format(o.format).Fits(subject.Spec) == nil:
 		return fmt.Errorf("%w\nOr finish it first: %s", err, status.Next.Command)
 	case err != nil:
@@ -111,13 +111,13 @@ func (a *app) exportRun(name string, o exportOptions) error {
 	if err := o.release(bundle); err != nil {
 		return err
 	}
-	if s.Sandbox {
+	if w.Sandbox {
 		fmt.Fprintln(os.Stderr, "This run is in the SANDBOX, and so is every id that it has.")
 	}
 	if bundle.Adopts {
-		defer fmt.Fprintln(os.Stderr, s.forgetAdvice(name))
+		defer fmt.Fprintln(os.Stderr, forgetAdvice(w, name))
 	}
-	return a.printBundle(bundle, o)
+	return o.print(bundle, a.json())
 }
 
 // release clears a bundle for printing, and with --out saves it.
@@ -125,23 +125,23 @@ func (o exportOptions) release(bundle export.Bundle) error {
 	if bundle.Partial = o.partial; o.out == "" {
 		return bundle.Release()
 	}
-	switch strangers, err := bundle.Save(o.out, o.force); {
+	switch otherFiles, err := bundle.Save(o.out, o.force); {
 	case is[spec.Problems](err), errors.Is(err, state.ErrExportNotRecorded):
 		return err
 	case errors.Is(err, fs.ErrExist):
 		return usageError(fmt.Sprintf("%v, so nothing was written; choose another folder, or add --force", err))
 	case err != nil:
 		return usageError("could not save the export: " + err.Error())
-	case len(strangers) > 0:
-		fmt.Fprintln(os.Stderr, "warning:", preview.Saved{Folder: o.out, Strangers: strangers}.Warning())
+	case len(otherFiles) > 0:
+		fmt.Fprintln(os.Stderr, "warning:", preview.Saved{Folder: o.out, Strangers: otherFiles}.Warning())
 	}
 	return nil
 }
 
 // printBundle prints its text, or with --out the paths of its files.
-func (a *app) printBundle(bundle export.Bundle, o exportOptions) (err error) {
+func (o exportOptions) print(bundle export.Bundle, asJSON bool) (err error) {
 	switch {
-	case a.json():
+	case asJSON:
 		err = printJSON(bundle)
 	case o.out == "":
 		_, err = os.Stdout.WriteString(bundle.Text())
@@ -157,14 +157,14 @@ func (a *app) printBundle(bundle export.Bundle, o exportOptions) (err error) {
 }
 
 // renderRun gives a bundle that, if it hands the run over, records that before it is saved or printed.
-func (s site) renderRun(subject export.Subject, format export.Format) (export.Bundle, error) {
+func (w workspace) renderRun(subject export.Subject, format export.Format) (export.Bundle, error) {
 	bundle, err := render.Bundle(subject, format)
 	if bundle.Adopts {
-		bundle.HandOver = func() error { return s.Home.MarkExported(subject.Run, string(format)) }
+		bundle.HandOver = func() error { return w.Home.MarkExported(subject.Run, string(format)) }
 	}
 	return bundle, err
 }
 
-func (s site) forgetAdvice(name string) string {
-	return "Once the other tool has taken these resources over, drop this run's record, so that they have one owner: " + s.Suggest("shiftwiz forget "+name)
+func forgetAdvice(w workspace, name string) string {
+	return "Once the other tool has taken these resources over, drop this run's record, so that they have one owner: " + w.Suggest("shiftwiz forget "+name)
 }

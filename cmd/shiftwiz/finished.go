@@ -18,26 +18,27 @@ import (
 )
 
 // finish shows the finished screen of a run that is ready. It passes the operation's outcome on, whatever happens there.
-func (a *app) finish(ctx context.Context, s site, name string, outcome error) error {
-	if a.canDraw() && errors.Is(outcome, exitDone) && ctx.Err() == nil {
-		if err := s.showFinished(ctx, name); err != nil {
+func finish(ctx context.Context, w workspace, name string, outcome error) error {
+	outcome = offerReinstall(ctx, w, name, outcome)
+	if w.app.canDraw() && errors.Is(outcome, exitDone) && ctx.Err() == nil {
+		if err := showFinished(ctx, w, name); err != nil {
 			fmt.Fprintln(os.Stderr, "warning:", err)
 		}
 	}
 	return outcome
 }
 
-func (s site) showFinished(ctx context.Context, name string) error {
-	status, err := s.Status(name)
+func showFinished(ctx context.Context, w workspace, name string) error {
+	status, err := w.Status(name)
 	if err != nil || status.Phase != state.PhaseReady {
 		return err
 	}
-	run, err := s.Home.Read(name)
+	run, err := w.Home.Read(name)
 	if err != nil {
 		return err
 	}
 	var summary, next strings.Builder
-	for _, step := range s.nextSteps(status) {
+	for _, step := range nextSteps(w, status) {
 		fmt.Fprintf(&next, "%-14s%s\n", step.to, step.do)
 	}
 	subject, err := export.Existing(run)
@@ -45,10 +46,10 @@ func (s site) showFinished(ctx context.Context, name string) error {
 		return err
 	}
 	var saved exports
-	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: s.Sandbox, Render: s.renderRun, Saved: saved.add})
-	saved.print(s.Sandbox)
+	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: w.Sandbox, Render: w.renderRun, Saved: saved.add})
+	saved.print(w.Sandbox)
 	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
-		fmt.Fprintln(os.Stderr, s.forgetAdvice(name))
+		fmt.Fprintln(os.Stderr, forgetAdvice(w, name))
 	}
 	return err
 }
@@ -77,4 +78,21 @@ func (all *exports) print(fromSandbox bool) {
 	if fromSandbox && len(*all) > 0 {
 		fmt.Fprintln(os.Stderr, "This comes from the SANDBOX, and so does every id that it has.")
 	}
+}
+
+// offerReinstall follows an operation that the wizard began. For as long as that ends in a failed install, it asks whether to reinstall.
+func offerReinstall(ctx context.Context, w workspace, name string, outcome error) error {
+	for ctx.Err() == nil {
+		status, err := w.Status(name)
+		if err != nil || !status.InstallFailed() {
+			break
+		}
+		question := "shiftwiz can delete the failed cluster " + name + ", with its install log, and install it again from the same spec."
+		if yes, _ := plain.Confirm(ctx, os.Stdin, os.Stderr, question); !yes {
+			break
+		}
+		w.Reinstall = true
+		outcome = runResume(ctx, w, status)
+	}
+	return outcome
 }

@@ -14,8 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) forgetCommand() *cobra.Command {
-	var o operating
+func newForgetCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "forget NAME",
 		Short: "Drop a run's record, and leave its resources to another tool",
@@ -23,34 +22,34 @@ func (a *app) forgetCommand() *cobra.Command {
 			"It asks if the run still has resources.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz forget payments",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(c *cobra.Command, args []string) error { return a.forget(c.Context(), args[0], o) },
+		RunE:    func(c *cobra.Command, args []string) error { return runForget(c.Context(), a, args[0]) },
 	}
-	c.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	a.addFlags(c, "yes")
 	return c
 }
 
-func (a *app) forget(ctx context.Context, name string, o operating) error {
-	s, status, err := a.find(name)
+func runForget(ctx context.Context, a *app, name string) error {
+	w, status, err := a.find(name)
 	if err != nil {
 		return err
 	}
-	run, err := s.Home.Read(name)
+	run, err := w.Home.Read(name)
 	if errors.Is(err, state.ErrNotFound) {
 		// It is a draft.
 		run = &state.Run{}
 	} else if err != nil {
 		return err
 	}
-	if s.Home.Busy(name) {
+	if w.Home.Busy(name) {
 		return fmt.Errorf("%s: %w", name, state.ErrBusy)
 	}
 	left := slices.DeleteFunc(run.LiveNodes(), func(n state.Node) bool { return !n.Deletable() })
 	if len(left) > 0 {
-		if err := s.confirmForget(ctx, run, len(left), o); err != nil {
+		if err := confirmForget(ctx, w, run, len(left)); err != nil {
 			return err
 		}
 	}
-	if err := s.Home.Forget(name, run.Seq); err != nil {
+	if err := w.Home.Forget(name, run.Seq); err != nil {
 		return err
 	}
 	if a.json() {
@@ -67,21 +66,18 @@ func (a *app) forget(ctx context.Context, name string, o operating) error {
 	return nil
 }
 
-func (s site) confirmForget(ctx context.Context, run *state.Run, left int, o operating) error {
-	if s.keepsPasswords(ctx, run.Name, run.Product) {
-		fmt.Fprintln(os.Stderr, "warning: the generated passwords go with the record. Until then, they are printed by:", s.Suggest("shiftwiz credentials "+run.Name))
+func confirmForget(ctx context.Context, w workspace, run *state.Run, left int) error {
+	if storesPasswords(ctx, w, run.Name, run.Product) {
+		fmt.Fprintln(os.Stderr, "warning: the generated passwords go with the record. Until then, they are printed by:", w.Suggest("shiftwiz credentials "+run.Name))
 	}
 	// A journal that cannot be read is for `list` to report.
-	others, _ := s.Home.Names()
+	others, _ := w.Home.Names()
 	for _, other := range others {
-		if user, err := s.Home.Read(other); err == nil && flows.Active(user) {
+		if user, err := w.Home.Read(other); err == nil && flows.Active(user) {
 			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
 				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; to apply it again, give it the same roles as roles.existing\n", other)
 			}
 		}
 	}
-	if err := o.mayAsk("forget"); err != nil || o.yes {
-		return err
-	}
-	return goAhead(ctx, fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. The secrets that it keeps for them are deleted.", left, run.Name, plain.Where(run.Target)))
+	return w.confirm(ctx, "forget", fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. The secrets that it keeps for them are deleted.", left, run.Name, plain.Where(run.Target)))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func newImportCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import --product P [NAME]",
 		Short: "Read a live cluster into a spec and a run, which can change it but never destroy it",
@@ -22,15 +22,13 @@ func (a *app) importCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	where := whereFlags(c)
-	c.Flags().StringVar((*string)(&where.Product), "product", "", "rosa-hcp, rosa-classic, osd or aro")
+	c.Flags().StringVar((*string)(&where.Product), "product", "", "one of "+strings.Join(spec.ProductNames(), ", "))
 	c.Flags().StringVar(&where.Azure.ResourceGroup, "resource-group", "", "the cluster's resource group, on ARO")
 	c.Flags().BoolP("yes", "y", false, "has no effect, since an import writes to no cloud and asks nothing")
 	_ = c.MarkFlagRequired("product") // It fails only for a flag that does not exist.
 	c.RunE = func(c *cobra.Command, args []string) error {
-		if where.Name = strings.Join(args, ""); where.Offering().OnAWS() {
-			where.Name = strings.ToLower(where.Name)
-		}
-		return a.importCluster(c.Context(), a.site(a.sandbox), *where)
+		where.Name = flows.ImportName(where.Product, strings.Join(args, ""))
+		return runImport(c.Context(), a.workspace(a.sandbox), *where)
 	}
 	return c
 }
@@ -45,40 +43,44 @@ func whereFlags(c *cobra.Command) *spec.Spec {
 }
 
 // checkWhere holds the flags to the rules of the spec's keys.
-func checkWhere(where spec.Spec, flags map[string]string) error {
+func checkWhere(where spec.Spec) error {
+	flags := map[string]string{"product": "--product", "name": "NAME", "region": "--region",
+		"azure":       "--resource-group, --subscription or --azure-cloud",
+		"azure.cloud": "--azure-cloud", "azure.subscription": "--subscription", "azure.resourceGroup": "--resource-group"}
+	// A spec requires these keys, but the command line does not.
+	omitted := map[string]bool{"name": where.Name == "", "region": where.Region == ""}
 	for _, p := range spec.Validate(where) {
-		if flag := flags[p.Path]; flag != "" && p.Message != "is missing" {
+		if flag := flags[p.Path]; flag != "" && !omitted[p.Path] {
 			return usageError(fmt.Sprintf("%s: %s; %s", flag, p.Message, p.Fix))
 		}
 	}
 	return nil
 }
 
-func (a *app) importCluster(ctx context.Context, s site, which spec.Spec) error {
-	err := checkWhere(which, map[string]string{"product": "--product", "name": "NAME", "region": "--region", "azure": "--resource-group, --subscription or --azure-cloud",
-		"azure.cloud": "--azure-cloud", "azure.subscription": "--subscription", "azure.resourceGroup": "--resource-group"})
+func runImport(ctx context.Context, w workspace, which spec.Spec) error {
+	err := checkWhere(which)
 	if err == nil && which.Name == "" {
-		err = s.chooseCluster(ctx, &which)
+		err = chooseCluster(ctx, w, &which)
 	}
 	if err != nil {
 		return err
 	}
-	adoption, err := s.PreviewImport(ctx, which)
+	adoption, err := w.PreviewImport(ctx, which)
 	if err != nil {
 		return err
 	}
 	plain.Warnings(os.Stderr, adoption.Preview)
-	if err := a.record(s, adoption); err != nil || a.json() {
+	if err := recordAdoption(w, adoption); err != nil || w.app.json() {
 		return err
 	}
 	name := adoption.Resolved.Name
 	fmt.Fprintf(os.Stderr, "Nothing in the cloud was changed. All of it is borrowed, so destroy refuses it.\nIts spec: %s\nTo change it: %s\n",
-		s.Suggest("shiftwiz export "+name+" --format spec"), s.Suggest("shiftwiz edit "+name))
+		w.Suggest("shiftwiz export "+name+" --format spec"), w.Suggest("shiftwiz edit "+name))
 	return nil
 }
 
-func (s site) chooseCluster(ctx context.Context, which *spec.Spec) error {
-	all, err := s.Clusters(ctx, *which)
+func chooseCluster(ctx context.Context, w workspace, which *spec.Spec) error {
+	all, err := w.Clusters(ctx, *which)
 	if err != nil {
 		return err
 	}
@@ -100,12 +102,12 @@ func (s site) chooseCluster(ctx context.Context, which *spec.Spec) error {
 }
 
 // record puts an adoption in the home, and shows the run. Whatever its phase, that much is done.
-func (a *app) record(s site, adoption *flows.Adoption) error {
-	status, err := s.Record(adoption)
+func recordAdoption(w workspace, adoption *flows.Adoption) error {
+	status, err := w.Record(adoption)
 	switch {
 	case err != nil:
 		return err
-	case a.json():
+	case w.app.json():
 		return printJSON(status)
 	}
 	err = plain.Summary(os.Stdout, status)

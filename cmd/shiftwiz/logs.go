@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-func (a *app) logsCommand() *cobra.Command {
+func newLogsCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "logs NAME",
 		Short: "Print a cluster's install log, or its uninstall log once that has begun",
@@ -24,32 +24,33 @@ func (a *app) logsCommand() *cobra.Command {
 	}
 	follow := c.Flags().BoolP("follow", "f", false, "go on until the install or uninstall ends")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		s, status, err := a.findCluster(args[0])
+		w, status, err := a.findCluster(args[0])
 		if err != nil {
 			return err
 		}
-		product, run, err := s.open(status.Name)
+		product, run, err := w.open(status.Name)
 		if err != nil {
 			return err
 		}
-		if s.Sandbox {
+		if w.Sandbox {
 			fmt.Fprintln(os.Stderr, "This cluster is in the SANDBOX.")
 		}
 		var every time.Duration
 		if *follow {
 			every = 3 * time.Second
 		}
-		if err = product.Log(c.Context(), s.Home, run, every, a.printLogLine); errors.Is(err, errors.ErrUnsupported) {
+		err = product.Log(c.Context(), w.Home, run, every, func(line string) error { return printLogLine(line, a.json()) })
+		if errors.Is(err, errors.ErrUnsupported) {
 			return usageError(spec.Product(run.Product).Title() + "'s API has no install log; why an install failed is shown by: " +
-				s.Suggest("shiftwiz status "+status.Name))
+				w.Suggest("shiftwiz status "+status.Name))
 		}
-		return orSignIn(err)
+		return waitIfSignedOut(err)
 	}
 	return c
 }
 
-func (a *app) printLogLine(line string) error {
-	if a.json() {
+func printLogLine(line string, asJSON bool) error {
+	if asJSON {
 		return json.NewEncoder(os.Stdout).Encode(provision.Event{Time: time.Now().UTC(), Type: provision.Logged, Line: line})
 	}
 	_, err := fmt.Println(line)

@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
 func main() { os.Exit(run()) }
@@ -14,16 +16,16 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := untilSignal()
 	defer stop()
-	a := &app{}
+	a := newApp()
 	defer a.close()
-	command, err := a.rootCommand().ExecuteContextC(ctx)
+	command, err := newRootCommand(a).ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
 		err = usageError(fmt.Sprintf("%v\nSee: %s --help", err, command.CommandPath()))
 	}
 	return report(err)
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "shiftwiz",
 		Short: "From an empty cloud account to a managed OpenShift cluster, and back",
@@ -34,7 +36,6 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.setUp(c) },
-		RunE:              func(c *cobra.Command, _ []string) error { return a.wizard(c.Context(), a.site(a.sandbox), "") },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
@@ -42,10 +43,14 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in stand-ins for the clouds")
 	flags.BoolVar(&a.accessible, "accessible", os.Getenv("SHIFTWIZ_ACCESSIBLE") != "", "ask and report in plain lines, for screen readers (default $SHIFTWIZ_ACCESSIBLE)")
-	root.Flags().BoolVar(&a.exportOnly, "export-only", false, "use the wizard only to export, with no credentials")
-	root.AddCommand(a.demoCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.editCommand(), a.resumeCommand(),
-		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.credentialsCommand(), a.logsCommand(),
-		a.importCommand(), a.recoverCommand(), a.doctorCommand(), a.exportCommand(), a.forgetCommand(), a.schemaCommand(), a.cloudConfigCommand(), a.sandboxCommand(), a.versionCommand())
-	a.addCompletions(root)
+	exportOnly := root.Flags().Bool("export-only", false, "use the wizard only to export, with no credentials")
+	root.RunE = func(c *cobra.Command, _ []string) error {
+		return runWizard(c.Context(), a.workspace(a.sandbox), wizard.Options{ExportOnly: *exportOnly})
+	}
+	root.AddCommand(newDemoCommand(a), newValidateCommand(a), newPlanCommand(a), newApplyCommand(a), newEditCommand(a), newResumeCommand(a),
+		newStatusCommand(a), newListCommand(a), newDestroyCommand(a), newCredentialsCommand(a), newLogsCommand(a),
+		newImportCommand(a), newRecoverCommand(a), newDoctorCommand(a), newExportCommand(a), newForgetCommand(a),
+		newSchemaCommand(), newCloudConfigCommand(a), newSandboxCommand(a), newVersionCommand(a))
+	addCompletions(a, root)
 	return root
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) planCommand() *cobra.Command {
+func newPlanCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "plan -f FILE",
 		Short:   "Run preflight and show what apply would change",
@@ -19,21 +19,20 @@ func (a *app) planCommand() *cobra.Command {
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan -f cluster.yaml --sandbox -o json",
 		Args:    cobra.NoArgs,
 	}
-	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
-	prune, reinstall := pruneFlag(c), reinstallFlag(c)
+	load := specFlag(c)
+	a.addFlags(c, "kubeconfig", "prune", "reinstall")
 	strict := c.Flags().Bool("exit-code", false, "exit 4 if anything differs, as a check for drift")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
 			return err
 		}
-		s := a.site(a.sandbox)
-		s.Kubeconfig, s.Prune, s.Reinstall = *kubeconfig, prune(), *reinstall
-		p, err := previewFile(c.Context(), s, file)
+		w := a.workspace(a.sandbox)
+		p, err := previewFile(c.Context(), w, file)
 		if err != nil {
 			return err
 		}
-		if err := s.FailureError(p); err != nil {
+		if err := w.FailureError(p); err != nil {
 			return err
 		}
 		if a.json() {
@@ -50,8 +49,8 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 // previewFile gives a preview that passed, or every problem at its place in the file.
-func previewFile(ctx context.Context, s site, file *spec.File) (*flows.Preview, error) {
-	p, err := s.Preview(ctx, file.Spec)
+func previewFile(ctx context.Context, w workspace, file *spec.File) (*flows.Preview, error) {
+	p, err := w.Preview(ctx, file.Spec)
 	if err != nil {
 		return nil, err
 	}

@@ -11,32 +11,28 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) recoverCommand() *cobra.Command {
-	var o operating
+func newRecoverCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "recover -f FILE",
 		Short:   "Rebuild a run that this home lacks, with its ownership, from the tags on what it made",
 		Example: "  shiftwiz recover -f cluster.yaml\n  shiftwiz recover -f cluster.yaml --yes && shiftwiz destroy payments --yes",
 		Args:    cobra.NoArgs,
 	}
-	load, kubeconfig := specFlag(c), kubeconfigFlag(c)
-	c.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	load := specFlag(c)
+	a.addFlags(c, "yes", "kubeconfig", "adopt")
 	runID := c.Flags().String("run", "", "the run's id, if several have had its name")
-	adopt := adoptFlag(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
 			return err
 		}
-		s := a.site(a.sandbox)
-		s.Adopt, s.Kubeconfig = *adopt, *kubeconfig
-		return a.recoverRun(c.Context(), s, file, *runID, o)
+		return runRecover(c.Context(), a.workspace(a.sandbox), file, *runID)
 	}
 	return c
 }
 
-func (a *app) recoverRun(ctx context.Context, s site, file *spec.File, runID string, o operating) error {
-	adoption, err := s.PreviewRecover(ctx, file.Spec, runID)
+func runRecover(ctx context.Context, w workspace, file *spec.File, runID string) error {
+	adoption, err := w.PreviewRecover(ctx, file.Spec, runID)
 	if err != nil {
 		return err
 	}
@@ -47,13 +43,9 @@ func (a *app) recoverRun(ctx context.Context, s site, file *spec.File, runID str
 	}
 	// Without a terminal or --yes, this much still serves as a dry run.
 	plain.Found(os.Stderr, adoption)
-	if err := o.mayAsk("recover"); err != nil {
+	question := fmt.Sprintf("This home will own what is marked so, and a destroy of %s will delete it.", file.Spec.Name)
+	if err := w.confirm(ctx, "recover", question); err != nil {
 		return err
 	}
-	if !o.yes {
-		if err := goAhead(ctx, fmt.Sprintf("This home will own what is marked so, and a destroy of %s will delete it.", file.Spec.Name)); err != nil {
-			return err
-		}
-	}
-	return a.record(s, adoption)
+	return recordAdoption(w, adoption)
 }

@@ -41,7 +41,7 @@ func commandReference(t *testing.T) string {
 	t.Setenv("SHIFTWIZ_ACCESSIBLE", "")
 	var page strings.Builder
 	page.WriteString(generated + "# Command reference\n\n[Commands](commands.md) has the exit codes, credentials and JSON.\n")
-	for _, c := range commandsUnder((&app{}).rootCommand()) {
+	for _, c := range commandsUnder(newRootCommand(newApp())) {
 		if c.Name() == "help" || c.HasParent() && c.Parent().Name() == "completion" {
 			continue
 		}
@@ -132,13 +132,13 @@ func TestTheReferencesAreCurrent(t *testing.T) {
 var exampleCommand = regexp.MustCompile(`(?m)(?:^  |&& |\()shiftwiz((?: [^\s#|>)&]+)*)`)
 
 func TestEveryHelpHasExamplesThatParse(t *testing.T) {
-	for _, c := range commandsUnder((&app{}).rootCommand()) {
+	for _, c := range commandsUnder(newRootCommand(newApp())) {
 		examples := exampleCommand.FindAllStringSubmatch(c.Example, -1)
 		if !strings.Contains(c.Example, c.CommandPath()) || len(examples) == 0 {
 			t.Errorf("%s has no example", c.CommandPath())
 		}
 		for _, example := range examples {
-			found, args, err := (&app{}).rootCommand().Find(strings.Fields(example[1]))
+			found, args, err := newRootCommand(newApp()).Find(strings.Fields(example[1]))
 			if err == nil {
 				err = found.ParseFlags(args)
 			}

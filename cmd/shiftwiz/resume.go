@@ -10,10 +10,10 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
-func (a *app) resumeCommand() *cobra.Command {
-	var o operating
+func newResumeCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "resume [NAME]",
 		Short: "Go on with a run's stored spec and operation",
@@ -22,41 +22,37 @@ func (a *app) resumeCommand() *cobra.Command {
 		Example: "  shiftwiz resume   # the only unfinished run\n  shiftwiz resume payments",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	o.register(c)
-	kubeconfig, agree := kubeconfigFlag(c), agreeFlag(c)
-	adopt, prune, reinstall := adoptFlag(c), pruneFlag(c), reinstallFlag(c)
+	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		find := a.onlyUnfinished
-		if len(args) == 1 {
-			find = func() (site, flows.Status, error) { return a.find(args[0]) }
-		}
-		s, status, err := find()
+		w, status, err := findResumable(a, args)
 		if err != nil {
 			return err
 		}
-		s.Adopt, s.Kubeconfig, s.Agree = *adopt, *kubeconfig, *agree
-		s.Prune, s.Force, o.adopt = prune(), o.force, *adopt
-		if s.Reinstall = *reinstall; s.Reinstall && (!status.Unfinished() || status.Operation != state.Apply) {
+		if w.Reinstall && (!status.Unfinished() || status.Operation != state.Apply) {
 			return usageError(fmt.Sprintf("--reinstall only replaces a cluster whose install has failed, and the %s of %s is in the phase %s. Nothing was changed.",
 				status.Operation, status.Name, status.Phase))
 		}
-		return a.resume(c.Context(), s, status, o)
+		return runResume(c.Context(), w, status)
 	}
 	return c
 }
 
-func (a *app) onlyUnfinished() (site, flows.Status, error) {
-	var found site
+// findResumable returns the run that the argument names or, without an argument, the only unfinished run.
+func findResumable(a *app, args []string) (workspace, flows.Status, error) {
+	if len(args) == 1 {
+		return a.find(args[0])
+	}
+	var found workspace
 	var status flows.Status
 	var commands []string
-	for _, s := range a.sites() {
-		all, err := s.List(flows.Summary)
+	for _, w := range a.workspaces() {
+		all, err := w.List(flows.Summary)
 		if err != nil {
-			return s, status, err
+			return w, status, err
 		}
 		for _, run := range all {
 			if run.Unfinished() {
-				found, status, commands = s, run, append(commands, s.Suggest("shiftwiz resume "+run.Name))
+				found, status, commands = w, run, append(commands, w.Suggest("shiftwiz resume "+run.Name))
 			}
 		}
 	}
@@ -70,49 +66,44 @@ func (a *app) onlyUnfinished() (site, flows.Status, error) {
 	}
 }
 
-func (a *app) resume(ctx context.Context, s site, status flows.Status, o operating) error {
+func runResume(ctx context.Context, w workspace, status flows.Status) error {
 	switch status.Phase {
 	case state.PhaseDraft:
-		return a.wizard(ctx, s, status.Name)
+		return runWizard(ctx, w, wizard.Options{Draft: status.Name})
 	case state.PhaseReady:
-		status, err := s.Verify(ctx, status.Name)
+		status, err := w.Verify(ctx, status.Name)
 		if err != nil {
-			return orSignIn(err)
+			return waitIfSignedOut(err)
 		} else if status.Phase == state.PhaseReady {
 			fmt.Fprintf(os.Stderr, "The apply of %s has finished, so there is nothing to resume.\n", status.Name)
 		}
-		s.warnOfExposure(status)
-		return a.settled(s, status)
+		warnOfInvertedSelector(w, status)
+		return reportFinished(w, status)
 	case state.PhaseDestroyed:
 		if status.Next != nil {
 			// What was kept goes only with a destroy.
-			return a.settled(s, status)
+			return reportFinished(w, status)
 		}
 		fmt.Fprintf(os.Stderr, "The destroy of %s has finished, so there is nothing to resume.\n", status.Name)
-		return a.destroyRun(ctx, s, status, o)
+		return destroyRun(ctx, w, status)
 	}
-	preview := func() (*flows.Preview, error) {
-		p, err := s.PreviewResume(ctx, status.Name)
+	p, err := askGates(ctx, w, func() (*flows.Preview, error) {
+		p, err := w.PreviewResume(ctx, status.Name)
 		if err != nil {
-			return nil, orSignIn(err)
+			return nil, waitIfSignedOut(err)
 		}
-		return p, passed(s, p, "shiftwiz resume "+status.Name)
-	}
-	p, err := preview()
-	if err == nil {
-		p, err = askGates(ctx, s, p, preview)
-	}
+		return p, checkPreflight(w, p, "shiftwiz resume "+status.Name)
+	})
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)
-	asks := p.Operation() == state.Destroy && p.NewCaller
-	if asks {
+	if p.Operation() == state.Destroy && p.NewCaller {
 		fmt.Fprintln(os.Stderr, "Another caller began it.")
+	} else if p.Protected == nil {
+		// The user confirmed this operation when it began.
+		announce(w, p)
+		return operate(ctx, w, p)
 	}
-	o.yes = o.yes || !asks
-	if err := a.confirm(ctx, p, o); err != nil {
-		return err
-	}
-	return a.operate(ctx, s, p, o.timeout)
+	return confirmAndRun(ctx, w, p)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-func (a *app) sandboxCommand() *cobra.Command {
+func newSandboxCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "sandbox",
 		Short:   "Serve, inspect, break or reset the stand-ins for the clouds",
@@ -21,27 +21,30 @@ func (a *app) sandboxCommand() *cobra.Command {
 		RunE:    func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
 	var chosen sandbox.Options
-	add := func(use, short, example string, run func(*cobra.Command, *sandbox.Sandbox) error) *cobra.Command {
-		sub := &cobra.Command{Use: use, Short: short, Example: "  " + example, Args: cobra.NoArgs, RunE: a.onSandbox(&chosen, run)}
+	add := func(use, short, example string, run sandboxAction) *cobra.Command {
+		sub := &cobra.Command{Use: use, Short: short, Example: "  " + example, Args: cobra.NoArgs, RunE: onSandbox(a, &chosen, run)}
 		c.AddCommand(sub)
 		return sub
 	}
-	add("serve", "Host it until stopped, for this home's commands and other clients", "shiftwiz sandbox serve --latency 100ms", a.serveSandbox).
+	add("serve", "Host it until stopped, for this home's commands and other clients", "shiftwiz sandbox serve --latency 100ms", serveSandbox).
 		Flags().DurationVar(&chosen.Latency, "latency", 0, "delay every reply by this long")
-	add("env", "Print export lines that point other clients at the one being served", `eval "$(shiftwiz sandbox env)" && aws iam list-roles`, a.printSandboxEnv)
+	add("env", "Print export lines that point other clients at the one being served", `eval "$(shiftwiz sandbox env)" && aws iam list-roles`, printSandboxEnv)
 	add("inventory", "Print every live resource as a JSON list", "shiftwiz sandbox inventory | jq -r '.[].type'", printInventory)
 	add("requests", "Print the requests received, a JSON line each", "shiftwiz sandbox requests | tail", printRequests)
 	kubeconfig := add("kubeconfig CLUSTER", "Print a kubeconfig that reaches and trusts a cluster, as from inside its network",
 		"shiftwiz sandbox kubeconfig demo > demo.kubeconfig", printKubeconfig)
 	kubeconfig.Args = cobra.ExactArgs(1)
-	add("reset", "Start afresh, and drop the sandbox's runs", "shiftwiz sandbox reset --bare", a.resetSandbox).
+	add("reset", "Start afresh, and drop the sandbox's runs", "shiftwiz sandbox reset --bare", resetSandbox).
 		Flags().BoolVar(&chosen.Bare, "bare", false, "start with accounts in which nothing is prepared")
-	c.AddCommand(a.faultCommand())
+	c.AddCommand(newFaultCommand(a))
 	return c
 }
 
+// sandboxAction is the body of a sandbox subcommand.
+type sandboxAction func(*app, *cobra.Command, *sandbox.Sandbox) error
+
 // onSandbox runs a command on the home's sandbox, with the options that its flags have chosen, if any.
-func (a *app) onSandbox(chosen *sandbox.Options, run func(*cobra.Command, *sandbox.Sandbox) error) func(*cobra.Command, []string) error {
+func onSandbox(a *app, chosen *sandbox.Options, run sandboxAction) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, _ []string) error {
 		options, err := a.sandboxOptions()
 		if err != nil {
@@ -54,11 +57,11 @@ func (a *app) onSandbox(chosen *sandbox.Options, run func(*cobra.Command, *sandb
 		if err != nil {
 			return err
 		}
-		return run(c, box)
+		return run(a, c, box)
 	}
 }
 
-func (a *app) serveSandbox(c *cobra.Command, box *sandbox.Sandbox) error {
+func serveSandbox(a *app, c *cobra.Command, box *sandbox.Sandbox) error {
 	return box.Serve(c.Context(), func(url string) {
 		if a.json() {
 			fmt.Printf("{\"url\":%q}\n", url)
@@ -68,7 +71,7 @@ func (a *app) serveSandbox(c *cobra.Command, box *sandbox.Sandbox) error {
 	})
 }
 
-func (a *app) printSandboxEnv(*cobra.Command, *sandbox.Sandbox) error {
+func printSandboxEnv(a *app, _ *cobra.Command, _ *sandbox.Sandbox) error {
 	options, err := a.sandboxOptions()
 	if err != nil {
 		return err
@@ -92,15 +95,11 @@ func (a *app) printSandboxEnv(*cobra.Command, *sandbox.Sandbox) error {
 	return nil
 }
 
-func printInventory(_ *cobra.Command, box *sandbox.Sandbox) error {
-	resources, err := box.Inventory()
-	if err != nil {
-		return err
-	}
-	return printJSON(append([]sandbox.Resource{}, resources...))
+func printInventory(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error {
+	return printJSONList(box.Inventory())
 }
 
-func printRequests(_ *cobra.Command, box *sandbox.Sandbox) error {
+func printRequests(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error {
 	requests, err := box.Requests()
 	for encoder := json.NewEncoder(os.Stdout); len(requests) > 0 && err == nil; requests = requests[1:] {
 		err = encoder.Encode(requests[0])
@@ -108,7 +107,7 @@ func printRequests(_ *cobra.Command, box *sandbox.Sandbox) error {
 	return err
 }
 
-func printKubeconfig(c *cobra.Command, box *sandbox.Sandbox) error {
+func printKubeconfig(_ *app, c *cobra.Command, box *sandbox.Sandbox) error {
 	text, err := box.Kubeconfig(c.Flags().Arg(0))
 	if err != nil {
 		return usageError(err.Error())
@@ -117,8 +116,8 @@ func printKubeconfig(c *cobra.Command, box *sandbox.Sandbox) error {
 	return err
 }
 
-func (a *app) resetSandbox(_ *cobra.Command, box *sandbox.Sandbox) error {
-	if err := a.runsHome(true).Clear(); err != nil {
+func resetSandbox(a *app, _ *cobra.Command, box *sandbox.Sandbox) error {
+	if err := a.stateDir(true).Clear(); err != nil {
 		return err
 	}
 	if err := box.Reset(); err != nil {
@@ -126,4 +125,12 @@ func (a *app) resetSandbox(_ *cobra.Command, box *sandbox.Sandbox) error {
 	}
 	fmt.Fprintln(os.Stderr, "The SANDBOX is as new.")
 	return nil
+}
+
+// printJSONList prints an empty list as [], not as null.
+func printJSONList[T any](items []T, err error) error {
+	if err != nil {
+		return err
+	}
+	return printJSON(append([]T{}, items...))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-func (a *app) faultCommand() *cobra.Command {
+func newFaultCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "fault KIND...",
 		Short: "Make requests go wrong, until cleared",
@@ -38,7 +38,7 @@ func (a *app) faultCommand() *cobra.Command {
 	flags.IntVar(&f.Status, "status", 0, "the HTTP status of html and empty")
 	flags.StringVar(&f.Message, "message", "", "what the service gives as the reason")
 	length := flags.Duration("for", 0, "the Retry-After, how far reads and writes trail, or a token's life; in real time")
-	c.RunE = a.onSandbox(nil, func(c *cobra.Command, box *sandbox.Sandbox) error {
+	c.RunE = onSandbox(a, nil, func(_ *app, c *cobra.Command, box *sandbox.Sandbox) error {
 		if f.Kinds, f.Seconds = c.Flags().Args(), length.Seconds(); f.Rate == 0 {
 			return usageError("with a rate of 0 no request would go wrong; give a share such as 0.2")
 		}
@@ -55,16 +55,8 @@ func (a *app) faultCommand() *cobra.Command {
 	c.AddCommand(
 		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with how many requests have met each",
 			Example: "  shiftwiz sandbox fault list", Args: cobra.NoArgs,
-			RunE: a.onSandbox(nil, printFaults)},
+			RunE: onSandbox(a, nil, func(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error { return printJSONList(box.Faults()) })},
 		&cobra.Command{Use: "clear", Short: "Remove every fault", Example: "  shiftwiz sandbox fault clear", Args: cobra.NoArgs,
-			RunE: a.onSandbox(nil, func(_ *cobra.Command, box *sandbox.Sandbox) error { return box.ClearFaults() })})
+			RunE: onSandbox(a, nil, func(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error { return box.ClearFaults() })})
 	return c
-}
-
-func printFaults(_ *cobra.Command, box *sandbox.Sandbox) error {
-	faults, err := box.Faults()
-	if err != nil {
-		return err
-	}
-	return printJSON(append([]sandbox.Fault{}, faults...))
 }

@@ -32,9 +32,9 @@ func untilSignal() (ctx context.Context, stop func()) {
 	return ctx, func() { cancel(nil) }
 }
 
-// outliveReaders makes a write to a closed pipe an error, where it would end the process.
+// ignoreClosedPipe makes a write to a closed pipe an error, where it would end the process.
 // Ignoring the signal would do so for the credential helpers that the SDKs start too.
-func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+func ignoreClosedPipe() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 var hadTerminal = isTerminal(os.Stdin)
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) statusCommand() *cobra.Command {
+func newStatusCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "status NAME",
 		Short: "Show a run as its journal has it, or as the services do",
@@ -21,19 +22,19 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  shiftwiz status payments -o json\n  shiftwiz status payments --refresh",
 		Args:    cobra.ExactArgs(1),
 	}
-	refresh, kubeconfig := c.Flags().Bool("refresh", false, "ask the services about each resource"), kubeconfigFlag(c)
+	refresh := c.Flags().Bool("refresh", false, "ask the services about each resource")
+	a.addFlags(c, "kubeconfig")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		s, status, err := a.find(args[0])
+		w, status, err := a.find(args[0])
 		if err == nil && *refresh {
-			s.Kubeconfig = *kubeconfig
-			status, err = s.Refresh(c.Context(), args[0])
+			status, err = w.Refresh(c.Context(), args[0])
 		}
 		if err == nil {
-			s.warnOfExposure(status)
+			warnOfInvertedSelector(w, status)
 		}
 		switch {
 		case err != nil:
-			return orSignIn(err)
+			return waitIfSignedOut(err)
 		case a.json():
 			return printJSON(status)
 		default:
@@ -43,18 +44,43 @@ func (a *app) statusCommand() *cobra.Command {
 	return c
 }
 
-// warnOfExposure is for the commands that run no preflight, so that a run that nobody changes is still reported.
-func (s site) warnOfExposure(status flows.Status) {
+// warnOfInvertedSelector is for the commands that run no preflight, so that a run that nobody changes is still reported.
+func warnOfInvertedSelector(w workspace, status flows.Status) {
 	if status.Outputs.ClusterID == "" {
 		return
 	}
-	run, err := s.Home.Skim(status.Name)
+	run, err := w.Home.Skim(status.Name)
 	if err != nil {
 		return
 	}
 	// The commands that need the spec report one that cannot be read.
 	typed, _, _ := flows.StoredSpecs(run)
 	for _, problem := range spec.MisreadSelector(typed) {
-		fmt.Fprintf(os.Stderr, "warning: %s\nTo change it: %s\n", problem, s.Suggest("shiftwiz edit "+status.Name))
+		fmt.Fprintf(os.Stderr, "warning: %s\nTo change it: %s\n", problem, w.Suggest("shiftwiz edit "+status.Name))
+	}
+}
+
+func newListCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "List the runs and drafts",
+		Example: "  shiftwiz list\n  shiftwiz list --sandbox=false -o json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			all, detail := []flows.Status{}, flows.Summary
+			if a.json() {
+				detail = flows.Full
+			}
+			// One journal that cannot be read does not hide the others.
+			var unreadable error
+			for _, w := range a.workspaces() {
+				statuses, err := w.List(detail)
+				all, unreadable = append(all, statuses...), errors.Join(unreadable, err)
+			}
+			if a.json() {
+				return errors.Join(printJSON(all), unreadable)
+			}
+			return errors.Join(plain.List(os.Stdout, all), unreadable)
+		},
 	}
 }

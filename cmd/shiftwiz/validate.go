@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/flows/spec/schema"
 )
 
-func (a *app) validateCommand() *cobra.Command {
+func newValidateCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "validate -f FILE",
 		Short:   "Check a spec offline, and list its problems",
@@ -24,7 +25,7 @@ func (a *app) validateCommand() *cobra.Command {
 	c.RunE = func(*cobra.Command, []string) error {
 		file, err := load()
 		if err == nil {
-			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !a.hasCluster(file.Spec.Name) {
+			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !hasCluster(a, file.Spec.Name) {
 				err = file.Locate(problems)
 			}
 		}
@@ -52,9 +53,9 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 // hasCluster reports whether a run of that name has a cluster, in the sandbox or outside it.
-func (a *app) hasCluster(name string) bool {
-	return slices.ContainsFunc(a.sites(), func(s site) bool {
-		status, err := s.Status(name)
+func hasCluster(a *app, name string) bool {
+	return slices.ContainsFunc(a.workspaces(), func(w workspace) bool {
+		status, err := w.Status(name)
 		return err == nil && status.Outputs.ClusterID != "" && !status.InstallFailed()
 	})
 }
@@ -89,4 +90,24 @@ func loadSpec(c *cobra.Command, path, name string) (*spec.File, error) {
 		return nil, usageError(err.Error())
 	}
 	return file, err
+}
+
+func newSchemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of a spec file, for editors",
+		Long: "Prints the JSON Schema of a spec file, with which an editor completes and checks keys.\n" +
+			"Rules that span several keys are left to: shiftwiz validate",
+		Example: "  shiftwiz schema > shiftwiz.schema.json\n" +
+			"  # and in a spec's first line:\n" +
+			"  # yaml-language-server: $schema=shiftwiz.schema.json",
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			text, err := schema.JSON()
+			if err == nil {
+				_, err = os.Stdout.Write(text)
+			}
+			return err
+		},
+	}
 }

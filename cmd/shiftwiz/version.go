@@ -12,7 +12,7 @@ import (
 // The linker sets these where the build knows better than Go's own stamp, which may be turned off.
 var version, commit string
 
-func (a *app) versionCommand() *cobra.Command {
+func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version and the commit",

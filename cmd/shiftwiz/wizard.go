@@ -9,29 +9,29 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
-	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
 // wizard opens the wizard, on a draft if one is named, and carries out what it ends in.
-func (a *app) wizard(ctx context.Context, s site, draft string) error {
-	if !a.canInterview() {
+func runWizard(ctx context.Context, w workspace, options wizard.Options) error {
+	if !w.app.canInterview() {
 		return usageError("the wizard needs a terminal; without one, use: shiftwiz apply -f FILE --yes")
 	}
 	ctx, stop := untilTerminalCloses(ctx)
 	defer stop()
-	s, err := a.offScreen(s)
-	if err != nil {
+	// The wizard asks its own questions, even if it was opened by `resume --yes`.
+	w.app.yes, w.app.timeout = false, defaultTimeout
+	if err := w.app.moveLogOffScreen(); err != nil {
 		return err
 	}
 	var saved exports
-	options := wizard.Options{Home: s.Home, Sandbox: s.Sandbox, Draft: draft, Taken: s.taken, Render: render.Bundle, Saved: saved.add, ExportOnly: a.exportOnly}
-	if !a.exportOnly {
-		s.connect(&options)
+	options.Home, options.Sandbox, options.Taken, options.Render, options.Saved = w.Home, w.Sandbox, w.nameInUse, render.Bundle, saved.add
+	if !options.ExportOnly {
+		connectWizard(w, &options)
 	}
-	result, err := a.interview(ctx, options)
-	saved.print(s.Sandbox && !a.exportOnly)
+	result, err := interview(ctx, w, options)
+	saved.print(w.Sandbox && !options.ExportOnly)
 	switch {
 	case err != nil && terminalClosed():
 		// A read of the terminal can fail before the hangup is noticed.
@@ -39,18 +39,17 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 	case err != nil:
 		return err
 	case result.Create != nil:
-		name := result.Create.Resolved.Name
-		return a.finish(ctx, s, name, a.offerReinstall(ctx, s, name, a.operate(ctx, s, result.Create, defaultTimeout)))
+		return finish(ctx, w, result.Create.Resolved.Name, operate(ctx, w, result.Create))
 	case result.Resume != "":
-		status, err := s.Status(result.Resume)
+		status, err := w.Status(result.Resume)
 		if err != nil {
 			return err
 		}
-		return a.finish(ctx, s, status.Name, a.offerReinstall(ctx, s, status.Name, a.resume(ctx, s, status, operating{timeout: defaultTimeout})))
-	case result.Draft != "" && a.exportOnly:
-		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. Open it with: %s\n", result.Draft, s.Suggest("shiftwiz --export-only"))
+		return finish(ctx, w, status.Name, runResume(ctx, w, status))
+	case result.Draft != "" && options.ExportOnly:
+		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. Open it with: %s\n", result.Draft, w.Suggest("shiftwiz --export-only"))
 	case result.Draft != "":
-		fmt.Fprintln(os.Stderr, "Your answers are saved. Go on with:", s.Suggest("shiftwiz resume "+result.Draft))
+		fmt.Fprintln(os.Stderr, "Your answers are saved. Go on with:", w.Suggest("shiftwiz resume "+result.Draft))
 	}
 	if len(saved) > 0 && ctx.Err() == nil {
 		return nil
@@ -59,8 +58,8 @@ func (a *app) wizard(ctx context.Context, s site, draft string) error {
 }
 
 // interview asks the questions in the way that the flags have chosen.
-func (a *app) interview(ctx context.Context, options wizard.Options) (wizard.Result, error) {
-	if !a.accessible {
+func interview(ctx context.Context, w workspace, options wizard.Options) (wizard.Result, error) {
+	if !w.app.accessible {
 		return wizard.Run(ctx, options)
 	}
 	result, err := wizard.RunAccessible(ctx, options, plain.Console{In: os.Stdin, Out: os.Stderr})
@@ -69,26 +68,20 @@ func (a *app) interview(ctx context.Context, options wizard.Options) (wizard.Res
 	}
 	message := "The input ended before a yes, so nothing was changed."
 	if result.Draft != "" {
-		message += "\nYour answers are saved. Go on with: " + a.suggest("shiftwiz resume "+result.Draft, options.Sandbox)
+		message += "\nYour answers are saved. Go on with: " + w.Suggest("shiftwiz resume "+result.Draft)
 	}
 	return result, usageError(message)
 }
 
-// connect gives the wizard all that needs credentials.
-func (s site) connect(o *wizard.Options) {
-	o.Lookup, o.Preview = s.Lookup, s.Preview
+// connectWizard gives the wizard all that needs credentials.
+func connectWizard(w workspace, o *wizard.Options) {
+	o.Lookup, o.Preview = w.Lookup, w.Preview
 	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
-	all, _ := s.List(flows.Summary)
+	all, _ := w.List(flows.Summary)
 	for _, status := range all {
 		if status.Unfinished() {
 			o.Unfinished = append(o.Unfinished, wizard.Unfinished{Name: status.Name, Operation: status.Operation, Phase: status.Phase,
 				InstallFailed: status.InstallFailed()})
 		}
 	}
-}
-
-// taken reports whether a run of that name is anything but destroyed.
-func (s site) taken(name string) bool {
-	run, err := s.Home.Read(name)
-	return !errors.Is(err, state.ErrNotFound) && (err != nil || !run.Ended(state.PhaseDestroyed))
 }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const most = 1 << 20
+const maxSize = 1 << 20
 
 // ErrTooLarge ends a sentence that begins with a file's path.
 var ErrTooLarge = errors.New("is larger than 1 MiB")
@@ -24,8 +24,8 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most+1))
-	if len(text) > most {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSize+1))
+	if len(text) > maxSize {
 		return nil, fmt.Errorf("%s %w", path, ErrTooLarge)
 	}
 	return text, err

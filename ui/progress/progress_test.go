@@ -58,19 +58,6 @@ func TestTheLiveView(t *testing.T) {
  ctrl+c detach; go on later with: shiftwiz resume payments --sandbox`)
 }
 
-func TestTheTitleNamesTheProduct(t *testing.T) {
-	for want, target := range map[string]state.Target{
-		"Creating payments · ARO · eastus · SANDBOX ": {Sandbox: true, Region: "eastus", AzureSubscription: "1111"},
-		"Creating payments · ROSA · us-east-2 ":       {Region: "us-east-2", AWSAccount: "123456789012"},
-	} {
-		m := installing(state.Apply, false)
-		m.board.start.Target = &target
-		if title := m.title(); len(title) != 1 || !strings.HasPrefix(ansi.Strip(title[0]), want) {
-			t.Errorf("got %q, want %q", title, want)
-		}
-	}
-}
-
 func TestTheProductGivesTheTitleAndTheTimeLeft(t *testing.T) {
 	for product, want := range map[string][2]string{
 		"rosa-hcp": {"· ROSA HCP ·", "6 min left"}, "rosa-classic": {"· ROSA classic ·", "36 min left"}, "osd": {"· OSD ·", "36 min left"},

@@ -17,8 +17,6 @@ import (
 
 func (m *model) inner() int { return m.width - 2 }
 
-func (m *model) sandbox() bool { return m.board.start.Target != nil && m.board.start.Target.Sandbox }
-
 func (m *model) lastFrame() string {
 	return theme.Frame(append(m.title(), m.groups(true)...), m.width)
 }
@@ -48,11 +46,15 @@ func (m *model) title() []string {
 		verb = "Changing "
 	}
 	left := theme.Strong.Render(verb + start.Name)
-	for _, part := range place(start) {
-		left += theme.Dot + part
+	if start.Product != "" {
+		left += theme.Dot + spec.Product(start.Product).Title()
+	}
+	target := cmp.Or(start.Target, &state.Target{})
+	if target.Region != "" {
+		left += theme.Dot + target.Region
 	}
 	label := ""
-	if m.sandbox() {
+	if target.Sandbox {
 		label = theme.Dot + theme.Sandbox
 	}
 	settled, total := m.board.count()
@@ -64,24 +66,6 @@ func (m *model) title() []string {
 		theme.Cut(left, m.inner()-lipgloss.Width(label)) + label,
 		bar(settled, total, m.inner()-len(figures)) + figures,
 	}
-}
-
-// place names the product and the region. An event with no product tells it by its cloud.
-func place(start provision.Event) []string {
-	var parts []string
-	target := cmp.Or(start.Target, &state.Target{})
-	switch {
-	case start.Product != "":
-		parts = append(parts, spec.Product(start.Product).Title())
-	case target.AzureSubscription != "":
-		parts = append(parts, "ARO")
-	case target.AWSAccount != "":
-		parts = append(parts, "ROSA")
-	}
-	if target.Region != "" {
-		parts = append(parts, target.Region)
-	}
-	return parts
 }
 
 func bar(settled, total, width int) string {

@@ -21,7 +21,7 @@ func saved(t *testing.T, text string) string {
 	return path
 }
 
-func asPeopleSaveIt(t *testing.T, text string) map[string]string {
+func savedForms(t *testing.T, text string) map[string]string {
 	windows := strings.ReplaceAll(text+"\n", "\n", "\r\n")
 	forms := map[string]string{"clean": text, "line end": text + "\n", "CRLF": windows, "BOM": "\ufeff" + windows, "spaces": "\n \t" + text + "\u00a0 \n\n"}
 	for name, order := range map[string]unicode.Endianness{"PowerShell": unicode.LittleEndian, "big-endian": unicode.BigEndian} {
@@ -37,7 +37,7 @@ func TestASecretAsPeopleSaveItIsTheSame(t *testing.T) {
 	const want = "hunter2 é#"
 	t.Setenv("SECRET", "\ufeff"+want+"\r")
 	places := map[string]spec.Secret{"variable": {Env: "SECRET"}}
-	for name, text := range asPeopleSaveIt(t, want) {
+	for name, text := range savedForms(t, want) {
 		places[name] = spec.Secret{File: saved(t, text)}
 	}
 	for name, from := range places {

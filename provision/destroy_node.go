@@ -19,27 +19,27 @@ const (
 	kept
 )
 
-// removing is the task of deleting one node.
-type removing struct {
+// removeTask is the task of deleting one node.
+type removeTask struct {
 	*task
 	outcome    outcome
 	dependents []string
-	parts      []*removing
-	// carried nodes go with the node that they are part of.
-	carried bool
+	parts      []*removeTask
+	// deletedWithParent nodes go with the node that they are part of.
+	deletedWithParent bool
 	// replaced says that someone else's resource has its name.
 	replaced bool
 	// untouched says that every delete so far is known to have been refused.
 	untouched bool
 }
 
-// settle finds out whether a create whose reply was lost has taken effect so far.
-func (t *removing) settle(ctx context.Context) error {
-	if t.node.Stage != state.Intended || t.carried || !t.node.Deletable() {
+// resolveIntent finds out whether a create whose reply was lost has taken effect so far.
+func (t *removeTask) resolveIntent(ctx context.Context) error {
+	if t.node.Stage != state.Intended || t.deletedWithParent || !t.node.Deletable() {
 		return nil
 	}
 	for {
-		seen, err := t.own(ctx)
+		seen, err := t.observeOwned(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -55,25 +55,25 @@ func (t *removing) settle(ctx context.Context) error {
 	}
 }
 
-func (t *removing) run(ctx context.Context, keptFor string, guard guard) error {
+func (t *removeTask) run(ctx context.Context, keptFor string, guard guard) error {
 	switch {
 	case !t.node.Live():
 		t.outcome = cleared
 		return nil
-	case keptFor != "" && (t.carried || !t.node.Deletable()):
+	case keptFor != "" && (t.deletedWithParent || !t.node.Deletable()):
 		t.outcome = kept
-		if !t.carried {
+		if !t.deletedWithParent {
 			t.show(StepExisting, "")
 		}
 		return nil
-	case t.carried:
+	case t.deletedWithParent:
 		t.outcome = cleared
 		return nil
 	case !t.node.Deletable():
 		return t.release()
 	}
 	// The first read goes out beside the guard's.
-	verdict, first := inBackground(guard.shared), t.firstLook(ctx, keptFor)
+	verdict, first := inBackground(guard.shared), t.firstObservation(ctx, keptFor)
 	waited := time.Since(t.began) > t.Timing.GracePeriod
 	usedBy, err := verdict()
 	if waited && err == nil {
@@ -102,18 +102,18 @@ func (t *removing) run(ctx context.Context, keptFor string, guard guard) error {
 	return t.gone()
 }
 
-func (t *removing) firstLook(ctx context.Context, keptFor string) sighting {
+func (t *removeTask) firstObservation(ctx context.Context, keptFor string) timedObservation {
 	switch {
 	case keptFor != "" || t.driver.remove == nil:
-		return sighting{}
+		return timedObservation{}
 	case t.driver.DeleteUnread && t.node.Stage == state.Done:
-		return sighting{rawObservation: rawObservation{Status: Ready}, unread: true, at: time.Now()}
+		return timedObservation{rawObservation: rawObservation{Status: Ready}, unread: true, at: time.Now()}
 	default:
-		return t.sight(ctx)
+		return t.observeBeforeDelete(ctx)
 	}
 }
 
-func (t *removing) delete(ctx context.Context, last sighting) error {
+func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 	if t.driver.remove == nil {
 		// A setting that has left the spec stays as it is.
 		return nil
@@ -129,7 +129,7 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 	attempts, spread := t.writeAttempts(func() time.Time { return began }), t.journal.Changed().Add(t.Timing.GracePeriod)
 	for {
 		if time.Since(last.at) > freshFor {
-			last = t.sight(ctx)
+			last = t.observeBeforeDelete(ctx)
 		}
 		seen := last
 		last.at = time.Time{}
@@ -160,7 +160,7 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 		case err == nil, seen.unread && t.acted && Is(err, Permanent):
 			// A service may refuse a second delete of what it is still deleting.
 			err = t.pause(ctx, seen.Detail)
-		case inUse && (time.Now().Before(spread) || t.deletedLately(users.By)):
+		case inUse && (time.Now().Before(spread) || t.recentlyDeleted(users.By)):
 			// Its user may be one that the run has just deleted, and a stale read still shows.
 			t.show(StepWaiting, "making sure that it is still in use")
 			err = sleep(ctx, t.Timing.GracePeriod/4)
@@ -182,8 +182,8 @@ func (t *removing) delete(ctx context.Context, last sighting) error {
 	}
 }
 
-// deletedLately reports whether there are ids, and the run has deleted all of them so recently that a read may still show them.
-func (t *removing) deletedLately(cloudIDs []string) bool {
+// recentlyDeleted reports whether there are ids, and the run has deleted all of them so recently that a read may still show them.
+func (t *removeTask) recentlyDeleted(cloudIDs []string) bool {
 	deleted := map[string]bool{}
 	for _, n := range t.journal.Run().Nodes {
 		deleted[n.CloudID] = deleted[n.CloudID] || !n.Live() && t.recent(n.Deleted)
@@ -192,7 +192,7 @@ func (t *removing) deletedLately(cloudIDs []string) bool {
 }
 
 // finish journals the node's last stage, after that of its parts.
-func (t *removing) finish(stage state.Stage, shown StepState, note string) error {
+func (t *removeTask) finish(stage state.Stage, shown StepState, note string) error {
 	var records []state.Record
 	all := append(slices.Clone(t.parts), t)
 	for _, each := range all {
@@ -223,17 +223,17 @@ func (t *removing) finish(stage state.Stage, shown StepState, note string) error
 	return nil
 }
 
-func (t *removing) gone() error {
+func (t *removeTask) gone() error {
 	if t.replaced && t.node.Handle != nil && !t.acted {
 		return t.finish(state.Gone, StepKept, "someone else has replaced it, so it was not deleted")
 	}
 	return t.finish(state.Gone, StepDone, "")
 }
 
-func (t *removing) keep(why string) error { return t.finish(state.Kept, StepKept, why) }
+func (t *removeTask) keep(why string) error { return t.finish(state.Kept, StepKept, why) }
 
 // leaveOpen reports an intent that stays in the journal for the next command. It holds nothing up, since nothing has come to use it.
-func (t *removing) leaveOpen() error {
+func (t *removeTask) leaveOpen() error {
 	err := t.keep(errNeverShown.Error() + "; to make sure that it does not exist, run this command again after " + clockTime(t.node.Sent.Add(t.Timing.ReadLag)))
 	if err == nil {
 		t.outcome = cleared
@@ -242,7 +242,7 @@ func (t *removing) leaveOpen() error {
 }
 
 // release lets go of what was never the run's to delete.
-func (t *removing) release() error {
+func (t *removeTask) release() error {
 	if t.node.Owner == "" {
 		return t.finish(state.Gone, StepExisting, "")
 	}

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -15,6 +18,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 )
+
+// newProducts connects each cloud's product to the real services, or to the sandbox.
+func newProducts(a *app, inSandbox bool) flows.Products {
+	onAWS := func() (ocmflow.Clouds, error) {
+		return ocmflow.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient(), GovOCM: ocm.AmbientGov()}, nil
+	}
+	onAzure := func(cloud spec.AzureCloud) (aro.Clouds, error) {
+		return aro.Clouds{Azure: azure.Ambient(string(cloud))}, nil
+	}
+	if inSandbox {
+		simulated := sandboxClouds{sync.OnceValues(a.connectSandbox)}
+		onAWS, onAzure = simulated.aws, simulated.azure
+	}
+	log := a.logger()
+	return flows.Products{spec.CloudAWS: ocmflow.New(onAWS, log), spec.CloudAzure: aro.New(onAzure, log)}
+}
 
 func (a *app) sandboxOptions() (sandbox.Options, error) {
 	speed, err := sandbox.ParseSpeed(os.Getenv("SHIFTWIZ_SANDBOX_SPEED"))
@@ -36,12 +55,12 @@ func (a *app) connectSandbox() (*sandbox.Connection, error) {
 	return connection, err
 }
 
-// standIns gives each product the sandbox's endpoints and credentials.
-type standIns struct {
+// sandboxClouds gives each product the sandbox's endpoints and credentials.
+type sandboxClouds struct {
 	connect func() (*sandbox.Connection, error)
 }
 
-func (s standIns) rosa() (ocmflow.Clouds, error) {
+func (s sandboxClouds) aws() (ocmflow.Clouds, error) {
 	c, err := s.connect()
 	if err != nil {
 		return ocmflow.Clouds{}, err
@@ -56,7 +75,7 @@ func (s standIns) rosa() (ocmflow.Clouds, error) {
 	}, nil
 }
 
-func (s standIns) aro(cloud spec.AzureCloud) (aro.Clouds, error) {
+func (s sandboxClouds) azure(cloud spec.AzureCloud) (aro.Clouds, error) {
 	c, err := s.connect()
 	// With either of these, the sign-in library may ask the metadata address, and not through our transport.
 	if err := errors.Join(err, os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"), os.Unsetenv("MSAL_FORCE_REGION")); err != nil {

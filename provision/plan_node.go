@@ -18,7 +18,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	if _, err := e.Kinds.find(n.ID, n.Scope, n.driver.name); err != nil {
 		return err
 	}
-	if claimOf(old) != borrowed && Scope(old.Scope) != n.Scope {
+	if claimOf(old) != foreign && Scope(old.Scope) != n.Scope {
 		return n.cannotChange(old, []Field{{Path: "account", From: old.Scope, To: string(n.Scope)}})
 	}
 	now := p.planned[n.ID]
@@ -28,8 +28,8 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		now.seen, now.lingers = &rawObservation{Status: Absent}, true
 		return nil
 	}
-	unplaced := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
-	if !old.Live() && unplaced {
+	needsUnknown := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
+	if !old.Live() && needsUnknown {
 		return nil
 	}
 	if old.Live() {
@@ -42,22 +42,22 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	gone, err := e.checkFixed(ctx, n, old, now.inputs)
 	if unsure := slices.IndexFunc(n.needs, func(id string) bool { return p.planned[id].unproven }); err != nil && unsure >= 0 {
 		// It is still there, and its inputs differ only because something that it needs seems not to be.
-		return e.cannotTell(p.planned[n.needs[unsure]].record)
+		return e.staleReadError(p.planned[n.needs[unsure]].record)
 	} else if err != nil {
 		return err
 	}
-	if gone && unplaced {
+	if gone && needsUnknown {
 		// It went with what it stood on, so its inputs have no ids to look it up by.
 		now.handle = nil
 		return nil
 	}
 	record := n.record(old, now.inputs)
 	if p.adopting != NotAdopting {
-		record = e.presume(p, n, record)
+		record = e.lookupRecord(p, n, record)
 	}
-	seen, err := e.survey(ctx, n, record)
+	seen, err := e.observeForPlan(ctx, n, record)
 	if err == nil {
-		seen, err = e.seeThroughLag(ctx, n.driver, now, old, seen)
+		seen, err = e.correctStaleRead(ctx, n.driver, now, old, seen)
 	}
 	now.mayChange = n.MayChangeExisting && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
 	if isActionRequired(err) {
@@ -70,22 +70,22 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		seen, err = asJournalled(old), nil
 	}
 	if err != nil {
-		return n.blame(err)
+		return n.withSpecKey(err)
 	}
 	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unprovenAt(e.Began, record, seen)
 	if p.adopting == Recovering {
-		if now.claim, now.question = e.vouch(p, n, now, seen); isActionRequired(now.question) {
+		if now.claim, now.question = e.verifyChildClaim(p, n, now, seen); isActionRequired(now.question) {
 			return nil
 		}
 	}
 	if err := n.refuse(record, seen, now.claim, now.mayChange); err != nil {
-		return e.unlessStale(err, record, seen)
+		return e.noteIfStale(err, record, seen)
 	}
 	now.seen, now.handle, now.usable = &seen, nil, seen.Status == Ready || seen.Status == Drifted
 	if seen.Status != Absent {
 		now.handle = seen.Out
 	}
-	if claimOf(record) != borrowed && seen.Owner != Other || now.mayChange {
+	if claimOf(record) != foreign && seen.Owner != Other || now.mayChange {
 		now.rewrite = e.toRewrite(n.driver, old, now.inputs)
 	}
 	return nil
@@ -105,29 +105,29 @@ func (e *Engine) toRewrite(d Driver, old state.Node, inputs json.RawMessage) []s
 
 func asJournalled(n state.Node) rawObservation {
 	seen := rawObservation{Status: Ready, Owner: Us, Out: n.Handle, CloudID: n.CloudID}
-	if claimOf(n) == borrowed {
+	if claimOf(n) == foreign {
 		seen.Owner = Other
 	}
 	return seen
 }
 
-// blame gives a kind's own refusal the node's key.
-func (n *node) blame(err error) error {
+// withSpecKey gives a kind's own refusal the node's key.
+func (n *node) withSpecKey(err error) error {
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Key == "" {
 		return &Refusal{Key: n.Key, Reason: refusal.Reason, Fix: refusal.Fix}
 	}
 	return err
 }
 
-// survey observes a node for the plan. It does not give an unproven absence that an apply could neither check nor safely act on.
-func (e *Engine) survey(ctx context.Context, n *node, record state.Node) (rawObservation, error) {
+// observeForPlan observes a node for the plan. It does not give an unproven absence that an apply could neither check nor safely act on.
+func (e *Engine) observeForPlan(ctx context.Context, n *node, record state.Node) (rawObservation, error) {
 	for began, d := time.Now(), n.driver; ; {
 		seen, err := e.find(ctx, d, record, false)
 		if err != nil || !e.unproven(record, seen) || !d.harmfulToRepeat() || d.probe != nil || n.Irreplaceable || record.Stage == state.Deleting {
 			return seen, err
 		}
 		if time.Since(began) > e.planPatience() {
-			return seen, e.cannotTell(record)
+			return seen, e.staleReadError(record)
 		}
 		if err := sleep(ctx, e.Timing.poll(time.Since(began))); err != nil {
 			return seen, err
@@ -135,8 +135,8 @@ func (e *Engine) survey(ctx context.Context, n *node, record state.Node) (rawObs
 	}
 }
 
-// seeThroughLag keeps a plan from going by a read that is older than the run's own last delete or update.
-func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
+// correctStaleRead keeps a plan from going by a read that is older than the run's own last delete or update.
+func (e *Engine) correctStaleRead(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
 	switch {
 	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && old.Kind == "" && d.create != nil:
 		// It was pruned. If someone has made it again, the create says so.
@@ -144,9 +144,7 @@ func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old 
 		return rawObservation{Status: Absent}, nil
 	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && seen.CloudID == old.CloudID && d.create != nil:
 		old.Stage = state.Done
-		op := e.op(old)
-		op.Removing = true
-		former, err := e.observe(ctx, d, op, old.Inputs, e.Timing.reading())
+		former, err := e.observeStored(ctx, d, old, true)
 		// If the second read misses it, one of the two is stale.
 		if now.lingers = former.Owner != Other; now.lingers {
 			seen = rawObservation{Status: Absent}
@@ -154,7 +152,7 @@ func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old 
 		return seen, err
 	case old.Stage == state.Done && seen.Status == Ready && e.recent(old.Updated) && !bytes.Equal(old.Inputs, now.inputs):
 		// A spec that goes back to an earlier value would seem to be in place.
-		applied, err := e.observe(ctx, d, e.op(old), old.Inputs, e.Timing.reading())
+		applied, err := e.observeStored(ctx, d, old, false)
 		if applied.Status == Drifted {
 			now.outdated = old.Inputs
 		}
@@ -166,16 +164,16 @@ func (e *Engine) seeThroughLag(ctx context.Context, d Driver, now *planned, old 
 
 // checkFixed refuses inputs that a resource of the run's own, or an imported one, cannot follow, unless that one is gone.
 func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) (gone bool, err error) {
-	if claimOf(old) == borrowed {
+	if claimOf(old) == foreign {
 		return false, nil
 	}
 	fields, err := n.driver.fixedDiff(old.Inputs, inputs)
 	if err != nil || len(fields) == 0 {
 		return false, err
 	}
-	seen, err := e.survey(ctx, n, old)
+	seen, err := e.observeForPlan(ctx, n, old)
 	if !isActionRequired(err) && (err != nil || seen.Status == Absent || seen.Owner == Other) {
-		return err == nil, n.blame(err)
+		return err == nil, n.withSpecKey(err)
 	}
 	refusal := n.cannotChange(old, fields)
 	if seen.Status == Failed && n.driver.Cluster && old.Stage != state.Done {
@@ -200,7 +198,7 @@ func (n *node) cannotChange(old state.Node, fields []Field) *Refusal {
 // record is the node as the journal will have it, with what is known of it so far.
 func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 	r := old
-	if claimOf(old) == borrowed {
+	if claimOf(old) == foreign {
 		// A borrowed resource is looked up afresh: the spec may name another by now.
 		r = state.Node{Generation: old.Generation, Deleted: old.Deleted}
 	}

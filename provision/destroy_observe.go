@@ -8,8 +8,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// own observes the node. Someone else's resource in its place counts as Absent.
-func (t *removing) own(ctx context.Context) (rawObservation, error) {
+// observeOwned observes the node. Someone else's resource in its place counts as Absent.
+func (t *removeTask) observeOwned(ctx context.Context) (rawObservation, error) {
 	seen, err := t.find(ctx)
 	if err != nil || seen.Status == Absent {
 		return seen, err
@@ -27,7 +27,7 @@ func (t *removing) own(ctx context.Context) (rawObservation, error) {
 }
 
 // parentReplaced reports whether the run made the resource that the node is within, and someone else's has its name now.
-func (t *removing) parentReplaced(ctx context.Context) (bool, error) {
+func (t *removeTask) parentReplaced(ctx context.Context) (bool, error) {
 	id := t.driver.parent(t.node.Inputs)
 	for _, need := range t.node.Needs {
 		parent := t.journal.Node(need)
@@ -47,8 +47,8 @@ func (t *removing) parentReplaced(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// sighting is an observation, with its time.
-type sighting struct {
+// timedObservation is an observation, with its time.
+type timedObservation struct {
 	rawObservation
 	// unread says that no read has shown the resource, and that the delete's own reply is to tell whether it is there.
 	unread bool
@@ -61,17 +61,17 @@ var errNeverShown = errors.New("its create got no reply, and the service does no
 // freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
 const freshFor = 2 * time.Second
 
-// sight is Absent only if there is evidence, beyond the reads, that the resource is gone.
-func (t *removing) sight(ctx context.Context) sighting {
+// observeBeforeDelete is Absent only if there is evidence, beyond the reads, that the resource is gone.
+func (t *removeTask) observeBeforeDelete(ctx context.Context) timedObservation {
 	for {
 		// Asked first, since only a read that was sent after the lag ended cannot be stale.
-		recent := t.Timing.MayMiss(t.node) && !t.node.Deleted.After(born(t.node))
-		seen, err := t.own(ctx)
-		found := sighting{rawObservation: seen, err: err, at: time.Now()}
-		if err == nil && seen.Status != Absent && t.recent(t.node.Deleted) && t.node.Deleted.After(born(t.node)) {
+		recent := t.Timing.MayMiss(t.node) && !t.node.Deleted.After(createdAt(t.node))
+		seen, err := t.observeOwned(ctx)
+		found := timedObservation{rawObservation: seen, err: err, at: time.Now()}
+		if err == nil && seen.Status != Absent && t.recent(t.node.Deleted) && t.node.Deleted.After(createdAt(t.node)) {
 			// The read may show what an earlier destroy has deleted, and hide what someone has given its name since.
 			if evidence, err := t.probe(ctx, t.node.Inputs); err != nil || evidence == IsGone {
-				return sighting{err: err, at: found.at}
+				return timedObservation{err: err, at: found.at}
 			}
 			if found.err = t.pause(ctx, "the service shows it, though it was deleted at "+clockTime(t.node.Deleted)); found.err != nil {
 				return found
@@ -106,7 +106,7 @@ func (t *removing) sight(ctx context.Context) sighting {
 }
 
 // provenGone looks for evidence that a resource is gone, while reads that miss it may be stale.
-func (t *removing) provenGone(ctx context.Context) (bool, error) {
+func (t *removeTask) provenGone(ctx context.Context) (bool, error) {
 	d := t.driver
 	if t.acted && !d.Cluster {
 		return true, nil

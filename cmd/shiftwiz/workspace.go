@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// workspace is the real clouds or the sandbox, with the runs that belong there.
+// Choosing endpoints and credentials here is all that --sandbox does.
+type workspace struct {
+	*flows.Runner
+	app *app
+}
+
+func (a *app) stateDir(inSandbox bool) state.Home {
+	if inSandbox {
+		return state.Home(filepath.Join(a.home, "sandbox"))
+	}
+	return state.Home(a.home)
+}
+
+func (a *app) workspace(inSandbox bool) workspace {
+	runner := a.runner
+	runner.Home, runner.Sandbox = a.stateDir(inSandbox), inSandbox
+	runner.Products, runner.Timing = newProducts(a, inSandbox), provision.DefaultTiming()
+	runner.Suggest = func(command string) string { return a.suggest(command, inSandbox) }
+	return workspace{&runner, a}
+}
+
+// open reads a run, and returns it with its product.
+func (w workspace) open(name string) (flows.Product, *state.Run, error) {
+	run, err := w.Home.Read(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	product, err := w.Products.For(spec.Product(run.Product))
+	return product, run, err
+}
+
+// workspaces are those that the command line leaves open.
+func (a *app) workspaces() []workspace {
+	if a.sandboxGiven {
+		return []workspace{a.workspace(a.sandbox)}
+	}
+	return []workspace{a.workspace(false), a.workspace(true)}
+}
+
+// find gives the one site that has a run or draft of the name.
+func (a *app) find(name string) (workspace, flows.Status, error) {
+	var found *workspace
+	var status flows.Status
+	for _, w := range a.workspaces() {
+		switch here, err := w.Status(name); {
+		case errors.Is(err, state.ErrNotFound):
+		case err != nil:
+			return w, here, err
+		case found != nil:
+			return w, here, usageError(name + " is both a real run and one in the sandbox; choose with --sandbox or --sandbox=false")
+		default:
+			found, status = &w, here
+		}
+	}
+	if found == nil {
+		return workspace{}, status, fmt.Errorf("%w: %q; see what there is with: %s", state.ErrNotFound, name, a.suggest("shiftwiz list", false))
+	}
+	return *found, status, nil
+}
+
+// findCluster is find, for a run that must have a cluster.
+func (a *app) findCluster(name string) (workspace, flows.Status, error) {
+	w, status, err := a.find(name)
+	if err == nil && status.Outputs.ClusterID == "" {
+		err = usageError(fmt.Sprintf("%s has no cluster; see where it stands with: %s", name, w.Suggest("shiftwiz status "+name)))
+	}
+	return w, status, err
+}
+
+// suggest completes "shiftwiz VERB [NAME ...]" so that it works as printed, from where the user is.
+func (a *app) suggest(command string, inSandbox bool) string {
+	words := strings.Fields(command)
+	if program := os.Args[0]; !filepath.IsAbs(program) && filepath.Base(program) != program {
+		words[0] = shellQuote(program)
+	}
+	if inSandbox {
+		words = append(words, "--sandbox")
+	} else if len(words) > 2 && words[1] != "sandbox" && a.stateDir(true).Has(words[2]) {
+		words = append(words, "--sandbox=false")
+	}
+	if len(words) > 2 {
+		words[2] = shellQuote(words[2])
+	}
+	if (words[1] == "destroy" || words[1] == "forget") && !canPrompt() {
+		words = append(words, "--yes")
+	}
+	if a.accessible && slices.Contains([]string{"resume", "edit"}, words[1]) {
+		words = append(words, "--accessible")
+	}
+	if a.homeGiven {
+		words = append(words, "--home", shellQuote(a.home))
+	}
+	return strings.Join(words, " ")
+}
+
+// nameInUse reports whether a run of that name is anything but destroyed.
+func (w workspace) nameInUse(name string) bool {
+	run, err := w.Home.Read(name)
+	return !errors.Is(err, state.ErrNotFound) && (err != nil || !run.Ended(state.PhaseDestroyed))
+}

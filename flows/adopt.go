@@ -14,13 +14,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Adoption is a run that was built from what exists, and that the home does not have yet.
-// Its Changes are what an apply of its spec would then do.
+// Adoption is a run that was built from existing resources, and is not in the state directory yet.
+// Its Changes are what an apply of its spec would do.
 type Adoption struct {
 	*Preview
 	// RunID is the id in the owner tags.
 	RunID string
-	// Nodes are what was found, in the order to show it.
+	// Nodes are the resources that were found, in display order.
 	Nodes []state.Node
 
 	recovering bool
@@ -46,7 +46,7 @@ func ImportName(product spec.Product, name string) string {
 	return name
 }
 
-// PreviewRecover finds what an apply of the spec has made. The run's id is needed only if several runs have had its name.
+// PreviewRecover finds the resources that an apply of the spec created. runID is needed only if several runs have had the name.
 // Problems are in the Adoption, not the error.
 func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID string) (*Adoption, error) {
 	req, product, err := r.adopting(typed, provision.Recovering)
@@ -58,7 +58,7 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 		return &Adoption{Preview: &Preview{Checks: checks}}, context.Cause(ctx)
 	}
 	if req.RunID, err = chooseRun(tagged, typed.Name, runID); err != nil {
-		// They say what was passed over, or could not be searched.
+		// The warnings say what was skipped, or could not be searched.
 		for _, check := range checks {
 			err = &Conflict{strings.TrimSpace(err.Error() + "\n" + check.Warning)}
 		}
@@ -77,14 +77,15 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 	return a, context.Cause(ctx)
 }
 
-// adopting refuses a name whose run may still stand for anything.
+// adopting prepares an adoption. It refuses a name whose stored run may still have resources.
 func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Product, error) {
 	req, err := r.request(typed.Name)
 	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return req, nil, err
 	}
 	if run := req.Run; run.Seq > 0 && (Active(run) || len(run.LiveNodes()) > 0) {
-		return req, nil, &Conflict{fmt.Sprintf("this home has a run named %s already; see it with: %s", typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
+		return req, nil, &Conflict{fmt.Sprintf("%s is already in the state directory. To see it, run: %s",
+			typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
 	}
 	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
 	req.Before.Typed, req.Before.Resolved = spec.Spec{}, spec.Spec{}
@@ -92,7 +93,7 @@ func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Pro
 	return req, product, err
 }
 
-// chooseRun prefers the run that has a cluster. Any other of the name has only what its destroy had to keep.
+// chooseRun prefers the run that has a cluster. Other runs with the name have only the resources that their destroys kept.
 func chooseRun(tagged []provision.Tagged, name, chosen string) (string, error) {
 	counts := map[string]int{}
 	var withCluster []string
@@ -111,13 +112,17 @@ func chooseRun(tagged []provision.Tagged, name, chosen string) (string, error) {
 	case len(runs) == 1:
 		return runs[0], nil
 	case len(runs) == 0:
-		return "", &Conflict{fmt.Sprintf("nothing here bears the tags of a run %s, so there is nothing to recover; "+
-			"`shiftwiz doctor` lists what bears any run's, and `shiftwiz import` reads a cluster that shiftwiz did not make", strings.TrimSpace(name+" "+chosen))}
+		tags := "shiftwiz-name=" + name
+		if chosen != "" {
+			tags += " and shiftwiz-run=" + chosen
+		}
+		return "", &Conflict{"No resources were found that are tagged " + tags + ", so there is nothing to recover.\n" +
+			"To list all tagged resources, run `shiftwiz doctor`. For a cluster that shiftwiz did not create, use `shiftwiz import`."}
 	}
 	for i, run := range runs {
 		runs[i] = fmt.Sprintf("--run %s (%d resources)", run, counts[run])
 	}
-	return "", &Conflict{fmt.Sprintf("several runs named %s have left resources here; choose one:\n  %s", name, strings.Join(runs, "\n  "))}
+	return "", &Conflict{fmt.Sprintf("the resources tagged shiftwiz-name=%s have several run ids; choose one:\n  %s", name, strings.Join(runs, "\n  "))}
 }
 
 func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection Inspection, checks []Check) *Adoption {
@@ -130,7 +135,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	for _, hint := range inspection.Hints {
 		req.Run.Nodes[hint.ID] = hint
 	}
-	found := r.callProduct(ctx, req, Product.Preflight)
+	found := r.call(ctx, req, Product.Preflight)
 	p, onTarget := r.preview(req, state.Apply, found)
 	p.seq, p.Checks = seq, append(checks, p.Checks...)
 	a := &Adoption{Preview: p, RunID: req.RunID, recovering: req.Adopting == provision.Recovering}
@@ -143,31 +148,31 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 	return a
 }
 
-// ownershipCheck asks about what has no tags, and no parent of the run's own.
+// ownershipCheck asks the user about untagged resources whose parents the run does not own.
 func ownershipCheck(plan *provision.Plan) Check {
 	check := Check{Name: "Ownership"}
 	for _, open := range plan.Questions {
 		if question, _ := errors.AsType[*provision.ActionRequired](open); strings.HasPrefix(question.Flags, "--adopt") {
-			check.Ask("", open.ID+" "+question.Reason, "if the run did, add "+question.Flags)
+			check.Ask("", open.ID+" "+question.Reason, "if shiftwiz did, add "+question.Flags)
 		}
 	}
 	return check
 }
 
-// completenessCheck refuses a run that would not know all that is its own, since a destroy would leave that behind and say nothing.
+// completenessCheck refuses a recovery that would miss any of the run's resources, because a destroy would silently leave those behind.
 func completenessCheck(tagged []provision.Tagged, nodes []state.Node) Check {
 	check := Check{Name: "All is accounted for"}
 	unknown := describeTagged(slices.DeleteFunc(slices.Clone(tagged), func(t provision.Tagged) bool {
 		return slices.ContainsFunc(nodes, func(n state.Node) bool { return n.Owner != "" && n.CloudID == t.ID })
 	}))
 	if len(unknown) > 0 {
-		check.Problems.Add("", "the run also made what this file does not describe: "+strings.Join(unknown, ", "),
-			"give the file as it was last applied, or delete those by hand")
+		check.Problems.Add("", "shiftwiz also created resources that this file does not describe: "+strings.Join(unknown, ", "),
+			"use the file as it was last applied, or delete those resources manually")
 	}
 	return check
 }
 
-// Record puts an adoption in the home, and writes nothing to a cloud.
+// Record saves an adoption in the state directory. It changes nothing in a cloud.
 func (r *Runner) Record(a *Adoption) (Status, error) {
 	if rejection := a.Rejection(); rejection != nil {
 		return Status{}, rejection
@@ -177,7 +182,8 @@ func (r *Runner) Record(a *Adoption) (Status, error) {
 	records := beginRecords(a.begin, a.Nodes)
 	end := state.End{Phase: state.PhaseReady}
 	if len(a.Changes) > 0 || slices.ContainsFunc(a.Nodes, func(n state.Node) bool { return n.Stage != state.Done }) {
-		end = state.End{Phase: state.PhaseInterrupted, Next: &state.Next{Reason: "not all is as the spec says yet", Command: "shiftwiz resume " + name}}
+		end = state.End{Phase: state.PhaseInterrupted,
+			Next: &state.Next{Reason: "some resources do not match the spec yet", Command: "shiftwiz resume " + name}}
 	}
 	if a.recovering && len(a.Unmanaged) > 0 {
 		end = conclude(a.begin, askToPrune(a.Unmanaged))
@@ -201,15 +207,15 @@ type Listed struct {
 	ResourceGroup string
 }
 
-// Inspection is what exists, as preflight and the engine would have known it from a journal.
+// Inspection describes existing resources in the form that preflight and the engine would read from a journal.
 type Inspection struct {
-	// Spec is whole when importing. When recovering, it has what the file may have left to be resolved.
+	// Spec is complete when importing. When recovering, it has the values that the file may have left to be resolved.
 	Spec spec.Spec
 	// Hints are for provision.Engine.Adopt.
 	Hints []state.Node
 }
 
-// Clusters lists those of a product. The spec says where to look.
+// Clusters lists a product's clusters. The spec says where to search.
 func (r *Runner) Clusters(ctx context.Context, where spec.Spec) ([]Listed, error) {
 	product, err := r.Products.For(where.Product)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/textfile"
 )
 
-// ReadCertificates gives a file's PEM certificates in one spelling, whatever its line ends, indents and comments.
+// ReadCertificates returns a file's PEM certificates in canonical form, whatever its line endings, indentation and comments.
 func ReadCertificates(path spec.Path) (string, error) {
 	saved, err := textfile.Read(string(path))
 	if err != nil {
@@ -25,19 +25,19 @@ func ReadCertificates(path spec.Path) (string, error) {
 	count := 0
 	for block, rest := pem.Decode([]byte(tidy.String())); block != nil; block, rest = pem.Decode(rest) {
 		if count++; block.Type != "CERTIFICATE" {
-			return "", fmt.Errorf("%s holds a %s, which must not be sent", path, strings.ToLower(block.Type))
+			return "", fmt.Errorf("%s contains a %s, which must not be sent", path, strings.ToLower(block.Type))
 		}
-		// Only that it is whole is checked, since crypto/x509 refuses some old roots that clusters take.
+		// Only completeness is checked, because crypto/x509 rejects some old roots that clusters accept.
 		if extra, err := asn1.Unmarshal(block.Bytes, &asn1.RawValue{}); err != nil || len(extra) > 0 {
-			return "", fmt.Errorf("certificate %d of %s is cut or damaged", count, path)
+			return "", fmt.Errorf("certificate %d of %s is truncated or damaged", count, path)
 		}
 		certificates.Write(pem.EncodeToMemory(block))
 	}
 	switch {
 	case count < strings.Count(text, "-----BEGIN"):
-		return "", fmt.Errorf("%s has a PEM block that is cut or damaged", path)
+		return "", fmt.Errorf("%s has a PEM block that is truncated or damaged", path)
 	case count == 0:
-		return "", fmt.Errorf("%s holds no PEM certificate", path)
+		return "", fmt.Errorf("%s contains no PEM certificate", path)
 	default:
 		return certificates.String(), nil
 	}

@@ -18,7 +18,7 @@ func certificate(t *testing.T, name string) string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: body}))
 }
 
-func TestATrustBundleAsPeopleSaveItIsTheSame(t *testing.T) {
+func TestTrustBundleIsReadInEveryCommonFormat(t *testing.T) {
 	root, issuer := certificate(t, "root"), certificate(t, "issuer")
 	want := root + issuer
 	forms := savedForms(t, want)
@@ -34,13 +34,13 @@ func TestATrustBundleAsPeopleSaveItIsTheSame(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsNoTrustBundleIsRefused(t *testing.T) {
+func TestInvalidTrustBundleIsRefused(t *testing.T) {
 	root := certificate(t, "root")
 	der, _ := pem.Decode([]byte(root))
 	for text, want := range map[string]string{
-		"":                                  "holds no PEM certificate",
-		string(der.Bytes):                   "holds no PEM certificate",
-		strings.ReplaceAll(root, "\n", " "): "cut or damaged",
+		"":                                  "contains no PEM certificate",
+		string(der.Bytes):                   "contains no PEM certificate",
+		strings.ReplaceAll(root, "\n", " "): "truncated or damaged",
 		root + strings.Repeat(" ", 1<<20):   "is larger than 1 MiB",
 	} {
 		if _, err := ReadCertificates(spec.Path(saved(t, text))); !strings.Contains(fmt.Sprint(err), want) {

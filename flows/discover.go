@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// sweep lists what is tagged with a stored run's id. It may leave out what the journal has.
+// sweep lists what is tagged with a stored run's id. It may omit resources that are in the journal.
 func (r *Runner) sweep(ctx context.Context, req Request) ([]provision.Tagged, []Check) {
 	req.Typed = req.Before.Resolved
 	product, err := r.Products.For(req.Typed.Product)
@@ -23,17 +23,17 @@ func (r *Runner) sweep(ctx context.Context, req Request) ([]provision.Tagged, []
 	return slices.DeleteFunc(tagged, func(t provision.Tagged) bool { return t.Run != req.RunID }), checks
 }
 
-// discover looks up all that the stored spec describes, as a recovery would. It gives the nodes that the journal lacks.
+// discover looks up everything that the stored spec describes, as a recovery would. It returns the nodes that the journal lacks.
 func (r *Runner) discover(ctx context.Context, req Request, tagged []provision.Tagged) ([]state.Node, []Check) {
 	done := slices.DeleteFunc(req.Run.LiveNodes(), func(n state.Node) bool { return n.Stage != state.Done })
 	found, checks := r.lookUp(ctx, req, tagged, done)
 	return unrecorded(req.Run, found), checks
 }
 
-// discoverReplacements finds the strays that a newer copy of the run created in place of resources in this journal, and what is
-// attached to them. The journal's ids hide those from discover. Their nodes get ids of their own, since both may exist.
+// discoverReplacements finds the unknown resources that a newer copy of the run created in place of this journal's, and their
+// attachments. The journal's ids hide them from discover. They get their own node ids, because both resources may exist.
 func (r *Runner) discoverReplacements(ctx context.Context, req Request, tagged, unknown []provision.Tagged) []state.Node {
-	// What could not be read is still a stray, which the destroy reports.
+	// A resource that cannot be read stays unknown, and the destroy reports it.
 	found, _ := r.lookUp(ctx, req, tagged, nil)
 	var nodes []state.Node
 	renamed := map[string]string{}
@@ -66,16 +66,16 @@ func (r *Runner) lookUp(ctx context.Context, req Request, tagged []provision.Tag
 	req.Typed, req.Adopting, req.Discovering = req.Before.Resolved, provision.Recovering, true
 	inspection, checks := product.Inspect(ctx, req, tagged)
 	inspection.Spec = req.Before.Resolved
-	// What the product has hinted at comes last, and so counts.
+	// The product's hints come last, so they take precedence.
 	proven := inspection.Hints
 	inspection.Hints = slices.Concat(known, proven)
 	a := r.previewAdoption(ctx, req, inspection, checks)
-	// A hint that has an id rests on a tag, so it holds even if the rest of the spec is too far off for the plan to get to it.
+	// A hint with an id is based on a tag, so it is valid even if the plan could not reach its node.
 	proven = slices.DeleteFunc(proven, func(n state.Node) bool { return n.CloudID == "" })
 	return append(a.Nodes, proven...), a.Checks
 }
 
-// unrecorded picks, of the nodes that were found, the run's own that the journal lacks. Of two for one resource, the first counts.
+// unrecorded returns the found nodes that the run owns and the journal lacks. If two are the same resource, the first is used.
 func unrecorded(run *state.Run, found []state.Node) (nodes []state.Node) {
 	known := run.LiveNodes()
 	for _, n := range found {
@@ -86,17 +86,18 @@ func unrecorded(run *state.Run, found []state.Node) (nodes []state.Node) {
 			return other.Kind == n.Kind && other.CloudID == n.CloudID
 		}
 		old := run.Nodes[n.ID]
-		// What has no id is another resource if it belongs to one that the journal lacks.
+		// A node without an id is a different resource if it depends on one that the journal lacks.
 		another := n.CloudID != "" && n.CloudID != old.CloudID ||
 			n.CloudID == "" && slices.ContainsFunc(nodes, func(other state.Node) bool { return slices.Contains(n.Needs, other.ID) })
+		added := slices.ContainsFunc(nodes, func(other state.Node) bool { return other.ID == n.ID })
 		switch {
-		case !n.Deletable(), slices.ContainsFunc(known, same), slices.ContainsFunc(nodes, func(other state.Node) bool { return other.ID == n.ID }):
+		case !n.Deletable(), added, slices.ContainsFunc(known, same):
 			continue
-		// The journal's word that something is gone stands, unless this is another resource. A repeated destroy checks that word.
+		// A node that the journal has as gone stays gone, unless this is a different resource. A repeated destroy verifies that.
 		case old.Stage == state.Gone && !another:
 			continue
 		case old.Live() && old.Handle == nil:
-			// The run's own create may have made another. If it was repeated, the listing may not show that one yet.
+			// The run's own create may have produced another resource. If the create was repeated, the listing may not show that yet.
 			if n.Earlier = old.Intent; old.Earlier != nil {
 				n.Sent = old.Sent
 			}
@@ -108,12 +109,13 @@ func unrecorded(run *state.Run, found []state.Node) (nodes []state.Node) {
 	return nodes
 }
 
-// blocking keeps, of a search's checks, those after which it cannot be said what exists: an outage, or a question.
-// What else a recovery would refuse, such as a version that is no longer on offer, must not hold up a run that has its journal.
+// blocking returns the checks of a search that leave it unknown what exists: outages, failed sign-ins and questions.
+// Other problems that would stop a recovery, such as a withdrawn version, must not block a run that has its journal.
 func blocking(checks []Check) []Check {
+	unanswered := func(err error) bool { return isOutage(err) || provision.Is(err, provision.SignIn) }
 	var kept []Check
 	for _, check := range checks {
-		if check.questions > 0 || slices.ContainsFunc(check.faults, func(err error) bool { return isOutage(err) || provision.Is(err, provision.SignIn) }) {
+		if check.questions > 0 || slices.ContainsFunc(check.faults, unanswered) {
 			check.Warning = ""
 			kept = append(kept, check)
 		}
@@ -121,7 +123,7 @@ func blocking(checks []Check) []Check {
 	return kept
 }
 
-// with is the request as it would be if its journal had the nodes too.
+// with returns a copy of the request whose run also has the nodes.
 func (req Request) with(nodes []state.Node) Request {
 	run := *req.Run
 	run.Nodes = map[string]state.Node{}

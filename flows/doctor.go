@@ -16,14 +16,14 @@ import (
 // Diagnosis is the JSON of `doctor`.
 type Diagnosis struct {
 	Checks []Check `json:"checks"`
-	// Usable are the products whose sign-ins all work, and InUse those of which the home has a run.
+	// Usable are the products whose sign-ins all work, and InUse are those that have a run in the state directory.
 	Usable []spec.Product `json:"usable"`
 	InUse  []spec.Product `json:"inUse"`
-	// Unknown are the resources that bear a run's tags, and that no journal of the home answers for.
+	// Unknown are the tagged resources that no journal in the state directory accounts for.
 	Unknown []provision.Tagged `json:"unknown"`
 }
 
-// Diagnose checks each cloud's sign-in, and looks for resources of other homes. The spec says where.
+// Diagnose checks each cloud's sign-in, and searches for resources from other state directories. The spec says where to search.
 func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, error) {
 	clouds := slices.Sorted(maps.Keys(r.Products))
 	tagged, checks := make([][]provision.Tagged, len(clouds)), make([][]Check, len(clouds))
@@ -34,7 +34,7 @@ func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, erro
 		sweeps.Go(func() { tagged[i], checks[i] = r.Products[cloud].Sweep(ctx, req) })
 	}
 	sweeps.Wait()
-	// The journals are read last, since a run's id is in its journal before it is on anything else.
+	// The journals are read last, because a run's id is journalled before any resource is tagged with it.
 	d := Diagnosis{Checks: slices.Concat(checks...), Usable: []spec.Product{}, InUse: []spec.Product{}, Unknown: []provision.Tagged{}}
 	known := r.readHome(&d)
 	for _, o := range spec.AllOfferings() {
@@ -72,11 +72,11 @@ func SearchIn(cloud spec.Cloud, where spec.Spec) spec.Spec {
 	return spec.Spec{Product: first.Product, Region: where.Region}
 }
 
-// readHome adds the home's check and products. It gives the ids of the runs that stand, and of the resources that any run owns.
+// readHome adds the state directory's check and products. It returns the ids of active runs, and of all owned resources.
 func (r *Runner) readHome(d *Diagnosis) map[string]bool {
 	check, known := Check{Name: "Home", Found: string(r.Home)}, map[string]bool{}
 	names, err := r.Home.Names()
-	check.Fail("list the runs", err)
+	check.Fail("list the state directory", err)
 	for _, name := range names {
 		run, err := r.Home.Read(name)
 		if errors.Is(err, state.ErrNotFound) || check.Fail("read "+name, err) {

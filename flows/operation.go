@@ -10,11 +10,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ErrInterrupted is the cause with which a caller cancels an operation that the user has left.
+// ErrInterrupted is the cause with which a caller cancels an operation that the user has interrupted.
 var ErrInterrupted = errors.New("interrupted")
 
 // DiskAdvice says what to do about a state.ErrUnwritable.
-const DiskAdvice = "Make room on that disk, or make the folder and its files writable."
+const DiskAdvice = "Make room on that disk, or make the directory and its files writable."
 
 // Operation is an apply or destroy that holds its run's lock, and whose start is journalled.
 type Operation struct {
@@ -23,7 +23,7 @@ type Operation struct {
 	journal *state.Journal
 }
 
-// Start begins what was previewed. It must be followed by Run.
+// Start begins the previewed operation. The caller must then call Run.
 func (r *Runner) Start(p *Preview) (*Operation, error) {
 	if rejection := p.Rejection(); rejection != nil {
 		return nil, rejection
@@ -33,7 +33,7 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 		return nil, err
 	}
 	if journal.Run().Seq != p.seq {
-		err = &Conflict{fmt.Sprintf("another shiftwiz changed %s in the meantime; try again", p.begin.Name)}
+		err = &Conflict{fmt.Sprintf("another shiftwiz process changed %s in the meantime; try again", p.begin.Name)}
 	} else if err = r.protect(p, journal.Run()); err == nil {
 		// An export may have been made while the user was looking at the plan.
 		err = p.Protected
@@ -48,13 +48,13 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 		return nil, errors.Join(err, journal.Close())
 	}
 	if p.begin.Operation == state.Apply {
-		// The journal has the answers now. A draft that stays behind is only offered once more.
+		// The journal contains the answers. If the draft cannot be removed, the wizard only offers it again.
 		_ = r.Home.DropDraft(p.begin.Name)
 	}
 	return &Operation{runner: r, preview: p, journal: journal}, nil
 }
 
-// beginRecords is the records that begin an operation, with nodes that were found before it.
+// beginRecords returns the records that begin an operation, including nodes that were discovered beforehand.
 func beginRecords(begin state.Begin, nodes []state.Node) []state.Record {
 	records := []state.Record{{Begin: &begin}}
 	for i := range nodes {
@@ -63,14 +63,15 @@ func beginRecords(begin state.Begin, nodes []state.Node) []state.Record {
 	return records
 }
 
-// askToPrune is the question of a recovered run. Its journal would have told which of these the spec once had.
+// askToPrune returns the question for a recovered run. Only its lost journal could show which resources the spec once described.
 func askToPrune(unmanaged []provision.Unmanaged) error {
 	names := make([]string, len(unmanaged))
 	for i, u := range unmanaged {
 		names[i] = u.Resource
 	}
-	return &provision.ActionRequired{Flags: "--prune=false", Reason: "the run was recovered, so nothing shows whether these were removed from the spec " +
-		"or added by someone else: " + strings.Join(names, ", ") + "; add --prune to delete them, or --prune=false to keep them"}
+	return &provision.ActionRequired{Flags: "--prune=false",
+		Reason: "after a recovery, shiftwiz cannot tell whether these resources were removed from the spec or added by someone else: " +
+			strings.Join(names, ", ") + "; add --prune to delete them, or --prune=false to keep them"}
 }
 
 func (r *Runner) saveSecrets(p *Preview) error {
@@ -113,7 +114,8 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 		err = o.destroy(ctx, events)
 	}
 	end := o.preview.redactEnd(conclude(begin, err))
-	if unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close()); unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
+	unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close())
+	if unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
 		// Whatever else stopped the run, the next command needs the disk too.
 		stopped := end
 		if end = conclude(begin, unsaved); stopped.Next != nil {
@@ -127,7 +129,7 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	return status
 }
 
-// conclude says what an operation's error means, and what to do next.
+// conclude turns an operation's error into its final phase and the next command.
 func conclude(begin state.Begin, err error) state.End {
 	if err == nil {
 		if begin.Operation == state.Destroy {
@@ -145,7 +147,7 @@ func conclude(begin state.Begin, err error) state.End {
 			if _, asked := errors.AsType[*provision.ActionRequired](step); !asked {
 				end.Failed, onlyWaiting = append(end.Failed, step.ID), false
 			}
-			// One expired token or one failed listing stops many steps alike.
+			// An expired token or a failed listing stops many steps with the same error, which is reported once.
 			if why := step.Err.Error(); !said[why] {
 				reasons, said[why] = append(reasons, provision.Printable(step.Error())), true
 			}
@@ -163,18 +165,15 @@ func conclude(begin state.Begin, err error) state.End {
 		advice, command := afterFailure(begin.Name, failure)
 		end.Next.Reason, end.Next.Command = end.Next.Reason+"\n"+advice, command
 	case unwritable:
-		// It has failed, even if another step waits for a sign-in.
+		// The operation has failed, even if another step waits for a sign-in.
 	case asked && onlyWaiting:
 		end.Phase = state.PhaseWaiting
 		end.Next.Command = strings.TrimSpace(end.Next.Command + " " + question.Flags)
 	case provision.Is(err, provision.SignIn), errors.Is(err, provision.ErrAccepted):
 		end.Phase = state.PhaseWaiting
 	case errors.Is(err, ErrInterrupted):
-		end.Phase, end.Next.Reason = state.PhaseInterrupted, interruptedReason(begin.Operation)
+		end.Phase = state.PhaseInterrupted
+		end.Next.Reason = fmt.Sprintf("the %s was interrupted; work that has already started in the cloud continues", begin.Operation)
 	}
 	return end
-}
-
-func interruptedReason(operation state.Operation) string {
-	return fmt.Sprintf("the %s was interrupted; what the cloud has begun goes on without us", operation)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// planCheck reports what keeps a plan from being applied. The changes are those of the spec's fixed values since the last apply.
+// planCheck reports what prevents a plan from being applied. changes are the spec's fixed values that differ from the last apply.
 // The engine decides whether they are refused, because only it knows which resources exist.
 func planCheck(plan *provision.Plan, changes []spec.Change) Check {
 	check := Check{Name: "Names and existing resources"}
@@ -34,7 +34,7 @@ func planCheck(plan *provision.Plan, changes []spec.Change) Check {
 		check.Problems = append(check.Problems, problems.Besides(check.Problems)...)
 	}
 	for _, id := range plan.Replaced {
-		check.Warn(id + " has left the spec, but someone else has replaced it, so it is not deleted")
+		check.Warn(id + " was removed from the spec, but someone else has replaced it, so it is not deleted")
 	}
 	if len(plan.Questions) > 0 {
 		ids := make([]string, len(plan.Questions))

@@ -13,10 +13,10 @@ import (
 type Check struct {
 	Name     string        `json:"name"`
 	Problems spec.Problems `json:"problems,omitempty"`
-	// Warning says, a line for each, what could not be checked or needs a second look. It does not stop a run.
+	// Warning has a line for each thing that could not be checked or needs review. It does not stop a run.
 	Warning string `json:"warning,omitzero" text:"lines"`
 
-	// Found says what a check of the doctor's learned, such as who is signed in.
+	// Found is what the check learned, such as who is signed in.
 	Found string `json:"found,omitzero"`
 
 	// faults are the failed requests among the problems.
@@ -34,13 +34,12 @@ func (c *Check) Fail(doing string, err error) bool {
 	return err != nil
 }
 
-// Ask records that the cloud cannot tell whose something is.
+// Ask records an ownership question that only the user can answer.
 func (c *Check) Ask(key, question, howToAnswer string) {
 	c.Problems.Add(key, question, howToAnswer)
 	c.questions++
 }
 
-// Warn adds a line to the warning.
 func (c *Check) Warn(text string) {
 	c.Warning = strings.TrimPrefix(c.Warning+"\n"+provision.Printable(text), "\n")
 }
@@ -51,8 +50,7 @@ func failedCheck(name, key string, err error) []Check {
 	return []Check{check}
 }
 
-// Preview is what a person sees before saying yes: where, with what values, whether
-// preflight passed, and what would change.
+// Preview is what a person sees before confirming: the target, the resolved spec, the preflight checks and the changes.
 type Preview struct {
 	Target   state.Target       `json:"target"`
 	Resolved spec.Spec          `json:"-"`
@@ -60,29 +58,29 @@ type Preview struct {
 	Changes  []provision.Change `json:"changes"`
 	// Unmanaged is what the spec does not describe. Those that are to be pruned are among the Changes too.
 	Unmanaged []provision.Unmanaged `json:"unmanaged"`
-	// Gates are those that an upgrade among the changes needs agreed to.
+	// Gates are the upgrade gates that the user must agree to for these changes.
 	Gates []provision.UpgradeGate `json:"gates,omitempty"`
-	// NewCaller says that someone else began the operation that this one goes on with.
+	// NewCaller means that someone else began the operation that this one resumes.
 	NewCaller bool `json:"-"`
-	// Protected is set if the changes may not be made, because another tool has been given the run's resources.
+	// Protected is set if the changes may not be made, because the run's resources were exported to another tool.
 	Protected error `json:"-"`
 
 	begin state.Begin
-	// seq is how long the journal was when all this was worked out.
+	// seq is the journal's Seq when the preview was computed.
 	seq     int
 	engine  *provision.Engine
 	plan    *provision.Plan
 	secrets map[string]state.Secret
 	spent   []string
 	known   *Secrets
-	// discovered are the run's own resources that the journal lacks, and strays are the tagged ones that led to them.
+	// discovered are the run's resources that the journal lacks, and unknown are the tagged resources that led to them.
 	discovered []state.Node
 	unknown    []provision.Tagged
 	request    Request
 	resuming   bool
 }
 
-// Problems are those of all checks. With any, nothing may be applied.
+// Problems returns the problems of all checks. If there are any, nothing may be applied.
 func (p Preview) Problems() spec.Problems {
 	var all spec.Problems
 	for _, check := range p.Checks {
@@ -94,13 +92,13 @@ func (p Preview) Problems() spec.Problems {
 // Rejection is a preflight that did not pass. Nothing was changed.
 type Rejection struct {
 	Problems spec.Problems
-	// SignIn says that credentials are missing or have expired.
+	// SignIn means that credentials are missing or have expired.
 	SignIn bool
-	// Outage says that all that is wrong is a service that did not answer.
+	// Outage means that the only problem is a service that did not respond.
 	Outage bool
-	// Refused says that a service turned a request down for good, as for want of a permission.
+	// Refused means that a service refused a request permanently, for example for lack of permission.
 	Refused bool
-	// Asks says that all that is wrong is a question for the user.
+	// Asks means that the only problem is a question for the user.
 	Asks bool
 }
 
@@ -133,16 +131,17 @@ func isOutage(err error) bool {
 
 // LeftAlone lists the unmanaged resources that are not to be pruned.
 func (p Preview) LeftAlone() []provision.Unmanaged {
-	return slices.DeleteFunc(slices.Clone(p.Unmanaged), func(u provision.Unmanaged) bool { return slices.Contains(p.begin.Prune, u.Resource) })
+	pruned := func(u provision.Unmanaged) bool { return slices.Contains(p.begin.Prune, u.Resource) }
+	return slices.DeleteFunc(slices.Clone(p.Unmanaged), pruned)
 }
 
-// Clean reports whether a destroy has found nothing of the run's.
+// Clean reports whether a destroy has found none of the run's resources.
 func (p Preview) Clean() bool { return len(p.begin.Steps)+len(p.unknown) == 0 }
 
 // Undecided reports whether an apply would stop before its first write, to ask whether to prune.
 func (p Preview) Undecided() bool { return p.begin.Undecided }
 
-// Failures are the resources that the service has given up on. An apply would stop at them.
+// Failures are the resources that the service reports as failed. An apply would stop at them.
 func (p Preview) Failures() provision.StepErrors {
 	if p.plan == nil {
 		return nil
@@ -150,7 +149,6 @@ func (p Preview) Failures() provision.StepErrors {
 	return p.plan.Failures()
 }
 
-// Operation is what would be done.
 func (p Preview) Operation() state.Operation { return p.begin.Operation }
 
 // rejected is nil if every check passed.

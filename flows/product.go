@@ -23,22 +23,22 @@ type Product interface {
 	Preflight(context.Context, Request) PreflightResult
 	// Teardown signs in, and checks that the run may be destroyed. It returns no graph.
 	Teardown(context.Context, Request) PreflightResult
-	// Outputs reads them from a journal.
+	// Outputs reads a run's outputs from its journal.
 	Outputs(*state.Run) provision.Outputs
 
-	// The next four need no journal. The request's Typed says where to look, and may have only a product.
+	// The next four methods need no journal. The request's Typed says where to search, and may have only a product.
 
-	// SignIn gives the target and the kinds of a stored run, and checks nothing else.
+	// SignIn returns the target and the kinds of a stored run, and checks nothing else.
 	SignIn(context.Context, Request) PreflightResult
-	// Clusters lists those of the product that the user can see.
+	// Clusters lists the product's clusters that the user can see.
 	Clusters(context.Context, Request) ([]Listed, []Check)
-	// Sweep lists what bears any run's tags, except what serves the whole account. It has a check for each
-	// sign-in, with Found set, and does what it can if one fails. With no region, it looks in all.
-	// For a request that has a stored run, it need only look for what that run's spec describes and its journal lacks.
-	// When recovering, it leaves out a run whose cluster is not the one that the spec identifies.
+	// Sweep lists the resources that are tagged with any run's id, except account-wide ones. It returns a check for each
+	// sign-in, with Found set, and continues if one fails. Without a region, it searches all regions.
+	// If the request has a stored run, it need only search for what that run's spec describes and its journal lacks.
+	// When recovering, it omits a run whose cluster is not the one that the spec identifies.
 	Sweep(context.Context, Request) ([]provision.Tagged, []Check)
 	// Inspect reads the cluster that the request names. When recovering there may be none, and
-	// the resources are those that Sweep has found of the request's RunID.
+	// the resources are those that Sweep found for the request's RunID.
 	Inspect(ctx context.Context, req Request, resources []provision.Tagged) (Inspection, []Check)
 
 	// Lookup reads a list for the wizard.
@@ -63,7 +63,6 @@ type Login struct {
 // Products has the product of each cloud.
 type Products map[spec.Cloud]Product
 
-// For returns the product that provisions an offering.
 func (ps Products) For(name spec.Product) (Product, error) {
 	if p := ps[name.Offering().Cloud]; p != nil {
 		return p, nil
@@ -81,8 +80,8 @@ func (r *Runner) Lookup(ctx context.Context, query catalog.Query) (catalog.Resul
 	return provision.Escaped(result), err
 }
 
-// callProduct calls a method, such as Product.Preflight, of the request's product.
-func (r *Runner) callProduct(ctx context.Context, req Request, method func(Product, context.Context, Request) PreflightResult) PreflightResult {
+// call calls a method, such as Product.Preflight, of the request's product.
+func (r *Runner) call(ctx context.Context, req Request, method func(Product, context.Context, Request) PreflightResult) PreflightResult {
 	product, err := r.Products.For(req.Typed.Product)
 	if err != nil {
 		return PreflightResult{Checks: failedCheck("Product", "product", err)}
@@ -93,12 +92,12 @@ func (r *Runner) callProduct(ctx context.Context, req Request, method func(Produ
 // signIn returns a preview that has only the engine of a stored run, or the reason why the sign-in failed.
 func (r *Runner) signIn(ctx context.Context, req Request, operation state.Operation) (*Preview, error) {
 	req.Typed = req.Before.Typed
-	p, _ := r.preview(req, operation, r.callProduct(ctx, req, Product.SignIn))
+	p, _ := r.preview(req, operation, r.call(ctx, req, Product.SignIn))
 	p.redact()
 	return p, rejected(p.Checks)
 }
 
-// Request is one run's spec, and its past.
+// Request is one run's spec and stored state.
 type Request struct {
 	Typed spec.Spec
 	RunID string
@@ -112,30 +111,31 @@ type Request struct {
 	// Adopt and Kubeconfig answer a provision.ActionRequired.
 	Adopt      []string
 	Kubeconfig string
-	// Prune says that unmanaged resources are to be deleted.
+	// Prune means that unmanaged resources are to be deleted.
 	Prune bool
 	// Agree has the ids of the upgrade gates that the user has agreed to.
 	Agree []string
-	// Reinstalling is a cluster whose install has failed, and which is to be deleted first. Run has it as gone,
-	// but the services still show it, along with what it holds, such as quota.
+	// Reinstalling is a cluster whose install has failed, and which is deleted first. Run has it as gone,
+	// but the services still show the cluster and what it uses, such as quota.
 	Reinstalling state.Node
-	// Adopting is set while a run is built from what exists. Run and Before then hold an Inspection.
+	// Adopting is set while a run is built from existing resources. Run and Before then come from an Inspection.
 	Adopting provision.Adoption
-	// Discovering is set with Adopting when a stored run looks for what its journal lacks, which the user has not asked for.
+	// Discovering is set with Adopting when a stored run searches, unasked, for resources that its journal lacks.
 	Discovering bool
 }
 
-// Imported reports whether the cluster is one that the run did not make, and that it has nothing to make for.
+// Imported reports whether the run imported its cluster, and so must not create the cluster's infrastructure.
 func (req Request) Imported() bool { return req.Adopting == provision.Importing || req.Run.Imported() }
 
-// Undecided reports whether the run was recovered, and the user has yet to say whether to prune, or that prune is unfinished.
+// Undecided reports whether the run was recovered, and the user has not decided whether to prune or that prune is unfinished.
 func (req Request) Undecided() bool {
 	run := req.Run
-	return req.Adopting == provision.Recovering || run.RunID == req.RunID && (run.Undecided || len(run.Prune) > 0 && run.AfterRecovery && !run.Ended(state.PhaseReady))
+	pruning := len(run.Prune) > 0 && run.AfterRecovery && !run.Ended(state.PhaseReady)
+	return req.Adopting == provision.Recovering || run.RunID == req.RunID && (run.Undecided || pruning)
 }
 
-// OtherRun names another run of the home that holds any of the ids, or is empty. A journal that
-// cannot be read might, and so is an error.
+// OtherRun names another run in the state directory that uses any of the ids, or returns "".
+// An unreadable journal might use them, so it is an error.
 func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string, error) {
 	names, err := req.Home.Names()
 	if err != nil {
@@ -152,13 +152,14 @@ func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string,
 			return "", err
 		}
 		if counts(run) && slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
-			return "run " + run.Name, nil
+			return run.Name + " (in the state directory)", nil
 		}
 	}
 	return "", nil
 }
 
-// Active suits OtherRun in a teardown. What a destroyed run keeps, it keeps for a user that is found on its own.
+// Active reports whether a run is not destroyed. It suits OtherRun in a teardown: a destroyed run keeps
+// resources only for another user, which is found separately.
 func Active(run *state.Run) bool { return !run.Ended(state.PhaseDestroyed) }
 
 // PreflightResult is what a product learned.
@@ -173,11 +174,11 @@ type PreflightResult struct {
 	Resolved spec.Spec
 	// Graph is nil if too little could be read to build it.
 	Graph *provision.Graph
-	// Gates are those that an upgrade in the graph needs agreed to.
+	// Gates are the upgrade gates that the user must agree to for this graph.
 	Gates []provision.UpgradeGate
-	// Headroom, if set, checks that the account has the room, or the caller the rights, for what the plan would make.
+	// Headroom, if set, checks that the account has the quota, and the caller the permissions, for what the plan creates.
 	Headroom func(*provision.Plan) Check
-	// Secrets go to the run's files of those names before anything is written to a cloud.
+	// Secrets are saved to the run's files of those names before anything is written to a cloud.
 	// Spent names the files to remove once the run is ready.
 	Secrets map[string]state.Secret
 	Spent   []string
@@ -185,7 +186,7 @@ type PreflightResult struct {
 	Known *Secrets
 }
 
-// Unreachable is the finding of a product that could not get at its services.
+// Unreachable is the result of a product that could not reach its services.
 func Unreachable(err error) PreflightResult {
 	check := Check{Name: "Services"}
 	check.Fail("reach the services", err)

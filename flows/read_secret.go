@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ReadSecret reads a secret from where the spec says, without the space around it.
+// ReadSecret reads a secret from the variable or file that the spec names, and trims surrounding whitespace.
 func ReadSecret(from spec.Secret) (state.Secret, error) {
 	// A variable that was filled from a file has that file's byte-order mark.
 	text, where := strings.TrimPrefix(os.Getenv(from.Env), "\ufeff"), "the environment variable "+from.Env
@@ -34,7 +34,7 @@ func ReadSecret(from spec.Secret) (state.Secret, error) {
 	case text == "":
 		return state.Secret{}, fmt.Errorf("%s is empty or not set", where)
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		// A request would carry it with other letters, and the login would fail much later.
+		// A request would alter the invalid bytes, and the login would fail much later.
 		return state.Secret{}, fmt.Errorf("%s is not UTF-8 text", where)
 	default:
 		return state.NewSecret(text), nil

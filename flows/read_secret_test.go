@@ -23,7 +23,8 @@ func saved(t *testing.T, text string) string {
 
 func savedForms(t *testing.T, text string) map[string]string {
 	windows := strings.ReplaceAll(text+"\n", "\n", "\r\n")
-	forms := map[string]string{"clean": text, "line end": text + "\n", "CRLF": windows, "BOM": "\ufeff" + windows, "spaces": "\n \t" + text + "\u00a0 \n\n"}
+	forms := map[string]string{"clean": text, "line end": text + "\n", "CRLF": windows,
+		"BOM": "\ufeff" + windows, "spaces": "\n \t" + text + "\u00a0 \n\n"}
 	for name, order := range map[string]unicode.Endianness{"PowerShell": unicode.LittleEndian, "big-endian": unicode.BigEndian} {
 		var err error
 		if forms[name], err = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(windows); err != nil {
@@ -33,7 +34,7 @@ func savedForms(t *testing.T, text string) map[string]string {
 	return forms
 }
 
-func TestASecretAsPeopleSaveItIsTheSame(t *testing.T) {
+func TestSecretIsReadInEveryCommonEncoding(t *testing.T) {
 	const want = "hunter2 é#"
 	t.Setenv("SECRET", "\ufeff"+want+"\r")
 	places := map[string]spec.Secret{"variable": {Env: "SECRET"}}
@@ -57,7 +58,8 @@ func TestASecretThatCannotBeReadIsRefusedAndNotQuoted(t *testing.T) {
 		"hunter2":                                        "its file does not exist",
 		strings.Repeat("hunter2", 100):                   "its file ",
 	} {
-		if _, err := ReadSecret(spec.Secret{File: path}); !strings.Contains(fmt.Sprint(err), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := ReadSecret(spec.Secret{File: path})
+		if !strings.Contains(fmt.Sprint(err), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

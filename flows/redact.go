@@ -5,7 +5,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// redactor knows nothing if the product did not get as far as its clients.
+// redactor returns an empty Redactor if preflight stopped before it created the product's clients.
 func (s *Secrets) redactor() *provision.Redactor {
 	if s == nil {
 		return &provision.Redactor{}
@@ -41,14 +41,14 @@ func (p *Preview) redact() {
 
 // redactEnd prepares the end of an operation for the journal.
 func (p *Preview) redactEnd(end state.End) state.End {
-	// That one reason is our own, and the exit code depends on its exact text.
+	// That reason contains no service text, and the exit code depends on its exact wording.
 	if end.Next != nil && end.Next.Reason != provision.ErrAccepted.Error() {
 		end.Next.Reason = p.known.redactor().Redact(end.Next.Reason)
 	}
 	return end
 }
 
-// redactStatus prepares a status that has the services' own words.
+// redactStatus escapes and redacts a status that contains text from the services.
 func (p *Preview) redactStatus(status Status) Status {
 	status = provision.Escaped(status)
 	for i := range status.Steps {

@@ -9,8 +9,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Refresh is Status with the steps and outputs as the services have them now. The phase stays the
-// journal's, since it says where the last operation ended. It writes nothing, and works while another process does.
+// Refresh is Status with live steps and outputs. The phase still comes from the journal, because it describes
+// how the last operation ended. Refresh writes nothing, and works while another process writes.
 func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 	status, err := r.Status(name)
 	if err != nil || status.Phase == state.PhaseDraft {
@@ -39,22 +39,23 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 	return p.redactStatus(status), nil
 }
 
-// Verify is the status of a ready run as the services have it. If anything has vanished or changed, the phase is failed. It writes nothing.
+// Verify returns the live status of a ready run. If a resource is missing or has changed, the phase is failed. It writes nothing.
 func (r *Runner) Verify(ctx context.Context, name string) (Status, error) {
 	status, err := r.Refresh(ctx, name)
-	var vanished, changed []string
+	var missing, changed []string
 	for _, step := range status.Steps {
 		switch line := step.ID + ": " + step.Detail; {
 		case step.State == provision.StepFailed:
-			vanished = append(vanished, line)
+			missing = append(missing, line)
 		case step.State == provision.StepPending && step.Detail != "":
 			changed = append(changed, line)
 		}
 	}
-	if err == nil && len(vanished)+len(changed) > 0 {
-		status.Phase, status.Next = state.PhaseFailed, &state.Next{Command: r.Suggest("shiftwiz status " + name + " --refresh"),
-			Reason: strings.Join(append(vanished, changed...), "\n") + "\nThe last apply finished, but the cloud does not match it any more. " +
-				"To see how to correct that, run `shiftwiz plan -f` with the spec."}
+	if err == nil && len(missing)+len(changed) > 0 {
+		reason := strings.Join(append(missing, changed...), "\n") +
+			"\nThe last apply finished, but the cloud no longer matches the spec. To see how to correct that, run `shiftwiz plan -f FILE`."
+		status.Phase = state.PhaseFailed
+		status.Next = &state.Next{Reason: reason, Command: r.Suggest("shiftwiz status " + name + " --refresh")}
 	}
 	return status, err
 }

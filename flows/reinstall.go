@@ -13,26 +13,27 @@ import (
 
 const reinstallFlag = "--reinstall"
 
-// InstallFailed reports whether the run has stopped at a cluster that only a reinstall gets past.
+// InstallFailed reports whether the run stopped at a failed install, which only a reinstall can fix.
 func (s Status) InstallFailed() bool {
 	return s.Phase == state.PhaseFailed && s.Next != nil && slices.Contains(strings.Fields(s.Next.Command), reinstallFlag)
 }
 
-// afterFailure says how to get past a resource that the service has given up on.
+// afterFailure says how to recover from a resource that the service reports as failed.
 func afterFailure(name string, failure *provision.Failure) (advice, command string) {
 	switch command = "shiftwiz resume " + name; {
 	case failure.Install:
-		return "A failed install cannot be resumed. --reinstall deletes the cluster alone and installs it again; its roles, identity and network stay. " +
-			"To correct the spec as well, add that flag to `shiftwiz apply -f FILE`.", command + " " + reinstallFlag
+		return "A failed install cannot be resumed. --reinstall deletes only the cluster and installs it again, " +
+				"and keeps its roles, identity and network. To correct the spec as well, add that flag to `shiftwiz apply -f FILE`.",
+			command + " " + reinstallFlag
 	case failure.Cluster:
 		return "shiftwiz cannot repair the cluster. If it is not being deleted, open a support case with Red Hat. " +
-			"If it is, `shiftwiz destroy` removes what is left of the run.", command
+			"If it is, run `shiftwiz destroy` to delete its remaining resources.", command
 	default:
 		return "Correct the cause and delete the failed resource. The next resume creates it again.", command
 	}
 }
 
-// FailureError describes the resources that the service has given up on, and says what to do. It is nil if there are none.
+// FailureError describes the resources that the service reports as failed, and says what to do. It is nil if there are none.
 func (r *Runner) FailureError(p *Preview) error {
 	failures := p.Failures()
 	if len(failures) == 0 {
@@ -42,9 +43,9 @@ func (r *Runner) FailureError(p *Preview) error {
 	return fmt.Errorf("%s\nNext: %s", next.Reason, r.Suggest(next.Command))
 }
 
-// withoutFailedInstall gives the request as it will be once a cluster whose install has failed is deleted.
+// withoutFailedInstall returns the request as it will be once a cluster whose install has failed is deleted.
 // It does so if the user has asked for a reinstall, or if an apply has already begun to delete the cluster.
-// The record is journalled with the operation's begin, so that a resume goes on with the delete.
+// The record is journalled when the operation begins, so that a resume continues the delete.
 func (r *Runner) withoutFailedInstall(ctx context.Context, req Request) (_ Request, record []state.Node, _ error) {
 	if req.RunID != req.Run.RunID || !r.Reinstall && !provision.ReinstallBegun(req.Run) {
 		return req, nil, nil

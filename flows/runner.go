@@ -16,14 +16,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Runner previews and starts the operations of one home.
+// Runner previews and starts the operations of one state directory.
 type Runner struct {
 	Home     state.Home
 	Products Products
 	Timing   provision.Timing
-	// Sandbox is copied into every target, so that a rehearsal is never taken for the real thing.
+	// Sandbox is copied into every target, so that a rehearsal is never mistaken for a real run.
 	Sandbox bool
-	// Suggest turns a verb and a run into the command line that works from where the user is.
+	// Suggest completes a command with the flags that it needs to work in the user's shell.
 	Suggest func(command string) string
 	// These are the flags of those names. Adopt has commas between its ids, and Prune is nil if it was not given.
 	NoWait, Force     bool
@@ -40,7 +40,7 @@ func (c *Conflict) Error() string { return c.Reason }
 
 func (r *Runner) request(name string) (Request, error) {
 	if r.Home.Busy(name) {
-		return Request{}, fmt.Errorf("%s: %w; follow it with: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
+		return Request{}, fmt.Errorf("%s: %w. To follow its progress, run: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
 	}
 	return r.stored(name)
 }
@@ -56,7 +56,7 @@ func (r *Runner) stored(name string) (Request, error) {
 	return req, err
 }
 
-// StoredSpecs gives a run's spec as it was typed, and as it was resolved.
+// StoredSpecs returns a run's spec as it was typed, and as it was resolved.
 func StoredSpecs(run *state.Run) (typed, resolved spec.Spec, err error) {
 	if err = errors.Join(json.Unmarshal(run.Typed, &typed), json.Unmarshal(run.Resolved, &resolved)); err != nil {
 		err = fmt.Errorf("read the stored spec of %s: %w", run.Name, err)
@@ -74,9 +74,10 @@ func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error)
 	case run.Seq == 0 || run.Ended(state.PhaseDestroyed):
 		req.RunID, req.Before.Typed, req.Before.Resolved = strings.ToLower(rand.Text()), spec.Spec{}, spec.Spec{}
 	case run.Operation == state.Destroy:
-		return nil, &Conflict{fmt.Sprintf("%s is partly destroyed; finish that first with: %s", typed.Name, r.Suggest("shiftwiz resume "+typed.Name))}
+		return nil, &Conflict{fmt.Sprintf("%s is partly destroyed. To finish the destroy first, run: %s",
+			typed.Name, r.Suggest("shiftwiz resume "+typed.Name))}
 	case req.Before.Typed.Kind != typed.Kind || req.Before.Typed.Product != typed.Product:
-		return nil, &Conflict{fmt.Sprintf("%s is a %s %s here already; choose another name, or destroy that first",
+		return nil, &Conflict{fmt.Sprintf("%s is already a %s %s in the state directory; choose another name, or destroy it first",
 			typed.Name, req.Before.Typed.Product, req.Before.Typed.Kind)}
 	default:
 		// An ARO cluster's name in another letter case is the same name.
@@ -105,7 +106,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	}
 	p := r.planApply(ctx, req, resuming)
 	if p.plan != nil && p.plan.Unrecorded && req.Run.Seq > 0 && req.RunID == req.Run.RunID {
-		// The journal is a copy that is out of date, or was cut short. What has no name would be made a second time.
+		// The journal is an out-of-date or truncated copy. Without a search, unnamed resources would be created a second time.
 		tagged, checks := r.sweep(ctx, req)
 		nodes, more := r.discover(ctx, req, tagged)
 		p = r.planApply(ctx, req.with(nodes), resuming)
@@ -117,7 +118,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		return p, context.Cause(ctx)
 	}
 	before, sameRun := req.Run.Begin, req.RunID == req.Run.RunID
-	// Once an apply has pruned everything, what has one of those names is new, and its --prune does not cover that.
+	// Once an apply has finished pruning, a resource with a pruned name is new, and the earlier --prune does not cover it.
 	unfinished := resuming && r.Prune == nil && !req.Run.Ended(state.PhaseReady)
 	p.begin.Prune = p.plan.Prune(func(resource string) bool {
 		return req.Prune || unfinished && slices.Contains(before.Prune, resource)
@@ -129,7 +130,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 }
 
 func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Preview {
-	found := r.callProduct(ctx, req, Product.Preflight)
+	found := r.call(ctx, req, Product.Preflight)
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
 		p.engine.Unseen = resuming
@@ -145,7 +146,7 @@ func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Pre
 	return p
 }
 
-// protect keeps an operation from changing what another tool has been given, unless it is forced.
+// protect stops an operation from changing resources that were exported to another tool, unless it is forced.
 func (r *Runner) protect(p *Preview, run *state.Run) error {
 	if run.RunID != p.begin.RunID {
 		return nil
@@ -165,10 +166,11 @@ func (r *Runner) protect(p *Preview, run *state.Run) error {
 // HandedOver is the refusal to change a run that was exported in the format.
 func (r *Runner) HandedOver(name, format string) error {
 	return &Conflict{fmt.Sprintf("%s was exported as %s, so another tool may manage its resources now. Nothing was changed.\n"+
-		"If shiftwiz still manages them, add --force. To leave them to the other tool, run: %s", name, format, r.Suggest("shiftwiz forget "+name))}
+		"If shiftwiz still manages them, add --force. To leave them to the other tool, run: %s",
+		name, format, r.Suggest("shiftwiz forget "+name))}
 }
 
-// preview also reports whether the user is signed in to where the run lives.
+// preview builds a Preview from a product's result. It also reports whether the user is signed in to the run's target.
 func (r *Runner) preview(req Request, operation state.Operation, found PreflightResult) (*Preview, bool) {
 	// A spec is plain data, which always encodes.
 	typed, _ := json.Marshal(req.Typed)
@@ -202,18 +204,18 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 func targetCheck(run *state.Run, target state.Target) Check {
 	moved := Check{Name: "Target"}
 	for _, f := range provision.Diff(run.Target, target) {
-		key, fix := "", "sign in there, or choose another name"
+		key, fix := "", "sign in to the original account, or choose another name"
 		switch f.Path {
 		case "region":
 			key, fix = "region", "put the region back, or choose another name"
 		case "awsAccount", "awsEndpoint":
 			if run.Target.AWSAccount == "" || target.AWSAccount == "" {
-				key, fix = "aws.ccs", "put it back, or choose another name"
+				key, fix = "aws.ccs", "put the value back, or choose another name"
 			}
 		case "azureSubscription":
 			key, fix = "azure.subscription", "put the subscription back, or choose another name"
 		}
-		moved.Problems.Add(key, fmt.Sprintf("%s was made with %s %q, not %q", run.Name, f.Path, f.From, f.To), fix)
+		moved.Problems.Add(key, fmt.Sprintf("%s was created with %s %q, not %q", run.Name, f.Path, f.From, f.To), fix)
 	}
 	return moved
 }
@@ -222,13 +224,13 @@ func targetCheck(run *state.Run, target state.Target) Check {
 func checkKnownFormat(engine *provision.Engine, run *state.Run) error {
 	if run.Seq > 0 {
 		if err := cmp.Or(provision.DecodeKnown[spec.Spec](run.Typed), provision.DecodeKnown[spec.Spec](run.Resolved)); err != nil {
-			return fmt.Errorf("the spec of %s is from a newer shiftwiz (%w); upgrade to go on", run.Name, err)
+			return fmt.Errorf("the spec of %s is from a newer shiftwiz (%w); upgrade shiftwiz to continue", run.Name, err)
 		}
 	}
 	return engine.Understands(run)
 }
 
-// StoredRequest is the request of a command that only reads about a run.
+// StoredRequest returns the request for a stored run, without any flags.
 func StoredRequest(home state.Home, run *state.Run) (req Request, err error) {
 	req = Request{Home: home, Run: run, RunID: run.RunID}
 	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)

@@ -21,11 +21,11 @@ const (
 // secretRecord lets a later command find the secrets that an apply has handled, even if it cannot read them.
 type secretRecord struct {
 	Key string `json:"key"`
-	// Complete says that every secret of the spec that the service may have is among the fingerprints.
+	// Complete means that every secret of the spec that the service may have is among the fingerprints.
 	Complete bool `json:"complete"`
 	// Fingerprints has the most recently read last.
 	Fingerprints []provision.Fingerprint `json:"fingerprints"`
-	// Marks has, by source, the journal's mark for what the last apply set out to send.
+	// Marks has, by source, the journal's mark for the value that the last apply tried to send.
 	Marks map[string]string `json:"marks,omitempty"`
 
 	// saved are the fingerprints that were loaded, and read are those of what this command has read, by source and text.
@@ -33,7 +33,7 @@ type secretRecord struct {
 	read  map[[2]string]provision.Fingerprint
 }
 
-// loadSecretRecord starts a new record in place of a missing or damaged one. A new record covers nothing.
+// loadSecretRecord returns a new record if the stored one is missing or damaged. A new record covers nothing.
 func loadSecretRecord(home state.Home, run string) *secretRecord {
 	r := &secretRecord{}
 	if text, err := home.Secret(run, secretRecordFile); err != nil || json.Unmarshal([]byte(text.Reveal()), r) != nil || r.Key == "" {
@@ -57,7 +57,8 @@ func (r *secretRecord) add(source, text string) {
 		f = provision.NewFingerprint(r.Key, source, text)
 		r.read[[2]string{source, text}] = f
 	}
-	r.Fingerprints = append(slices.DeleteFunc(r.Fingerprints, func(old provision.Fingerprint) bool { return old.Source == source && old.Same(f) }), f)
+	duplicate := func(old provision.Fingerprint) bool { return old.Source == source && old.Same(f) }
+	r.Fingerprints = append(slices.DeleteFunc(r.Fingerprints, duplicate), f)
 }
 
 // unread are the fingerprints of the secrets that this command has not read.
@@ -66,8 +67,8 @@ func (r *secretRecord) unread() []provision.Fingerprint {
 	return slices.DeleteFunc(slices.Clone(r.saved), func(f provision.Fingerprint) bool { return slices.ContainsFunc(read, f.Same) })
 }
 
-// trim bounds the record by the spec. Once the service has all of the spec, a retired secret
-// is looked for only as a whole, so that it does not hide the long words of every later message.
+// trim limits the record to the spec's secrets and the most recently retired ones. Once the spec is fully applied, a retired
+// secret is matched only in full, so that it does not mask the long words of every later message.
 func (r *secretRecord) trim(resolved spec.Spec, delivered bool) {
 	current := map[string]bool{}
 	for _, ref := range resolved.References() {
@@ -107,6 +108,8 @@ func (p *Preview) retireSecrets() error {
 	}
 	return err
 }
+
+// saveRecord must be called before an apply's first request that could contain a secret.
 
 func (p *Preview) saveRecord(delivered bool) error {
 	s := p.known

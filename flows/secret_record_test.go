@@ -37,7 +37,7 @@ func TestNightlyRotationKeepsTheRecordBounded(t *testing.T) {
 	}
 }
 
-func TestASecretThatAStoppedApplyDidNotSendIsNotUnchanged(t *testing.T) {
+func TestUnsentSecretOfAStoppedApplyCountsAsChanged(t *testing.T) {
 	const key = "azure.pullSecret"
 	home := state.Home(t.TempDir())
 	stopped := secretsOf(home, false)

@@ -65,7 +65,7 @@ func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) 
 	return s
 }
 
-// file is the secret in one of the run's files. A file that cannot be read holds nothing up.
+// file returns the secret in one of the run's files, or "" if the file cannot be read.
 func (s *Secrets) file(name string) string {
 	saved, _ := s.home.Secret(s.run, name)
 	if _, secret, ok := strings.Cut(saved.Reveal(), " "); ok && name == AccessKeyFile {
@@ -96,7 +96,7 @@ func (s *Secrets) learn(source, text string) {
 	}
 }
 
-// reference is the typed spec's at a key, or else the one that is inherited.
+// reference returns the typed spec's reference at a key, or else the one inherited from the stored spec.
 func (s *Secrets) reference(key string) spec.Reference {
 	if ref, ok := s.typed[key]; ok {
 		return ref
@@ -104,7 +104,7 @@ func (s *Secrets) reference(key string) spec.Reference {
 	return s.stored[key]
 }
 
-// Sending notes the content that preflight has read for a spec key, and the mark that stands for it in the journal.
+// Sending notes the content that preflight has read for a spec key, and the mark that represents it in the journal.
 func (s *Secrets) Sending(key string, text state.Secret, mark string) {
 	ref := s.reference(key)
 	if ref.Key == "" {

@@ -24,7 +24,7 @@ type Status struct {
 	Steps     []provision.Step  `json:"steps"`
 	Outputs   provision.Outputs `json:"outputs"`
 	Next      *state.Next       `json:"next,omitzero"`
-	// Imported says that the cluster is borrowed, so that a destroy is refused.
+	// Imported means that shiftwiz did not create the cluster, and so refuses to destroy it.
 	Imported bool `json:"imported,omitzero"`
 }
 
@@ -51,7 +51,7 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	draft, err := r.Home.Draft(name)
 	// A destroyed run's name is free, so a draft may have taken it.
 	if run != nil && (err != nil || !run.Ended(state.PhaseDestroyed)) {
-		// Asked on both sides of the read, since a writer may have come or gone during it.
+		// Busy is checked before and after the read, because a writer may have started or finished during it.
 		return r.status(run, busy || run.End == nil && r.Home.Busy(name)), nil
 	}
 	if err != nil {
@@ -62,7 +62,7 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	}
 	return Status{Name: name, Product: provision.Printable(draft.Product), Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
 		Phase: state.PhaseDraft, Steps: []provision.Step{},
-		Next: &state.Next{Reason: "the wizard was left before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
+		Next: &state.Next{Reason: "the wizard was closed before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
 }
 
 // Detail says how much of each journal List decodes.
@@ -110,8 +110,8 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	default:
 		end = new(conclude(run.Begin, ErrInterrupted))
 	}
-	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
-		Steps: make([]provision.Step, len(run.Steps))}
+	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation,
+		Phase: end.Phase, Steps: make([]provision.Step, len(run.Steps))}
 	if product, err := r.Products.For(spec.Product(run.Product)); err == nil {
 		s.Outputs = product.Outputs(run)
 	}
@@ -126,7 +126,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 			s.Steps[i].State = provision.StepFailed
 		}
 		if n.Stage == state.Kept && s.Phase == state.PhaseDestroyed {
-			s.Next = &state.Next{Reason: "some resources were kept; they can go once nothing else uses them",
+			s.Next = &state.Next{Reason: "some resources were kept; you can delete them once nothing else uses them",
 				Command: r.Suggest("shiftwiz destroy " + run.Name)}
 		} else if n.Stage == state.Intended && s.Phase == state.PhaseDestroyed && s.Next == nil {
 			s.Next = &state.Next{Reason: step.ID + ": " + n.Note, Command: r.Suggest("shiftwiz destroy " + run.Name)}
@@ -144,7 +144,7 @@ func stepState(n state.Node, step state.Step, operation state.Operation, phase s
 	case n.Note != "":
 		return provision.StepKept
 	case step.Action == string(provision.Delete) && phase == state.PhaseReady:
-		// What was pruned has no node.
+		// A pruned resource has no node.
 		return provision.StepDone
 	case n.Stage != "" && n.Handle != nil && n.Owner == "":
 		return provision.StepExisting

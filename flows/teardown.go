@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// PreviewDestroy lists what a destroy would set out to delete: what the journal has, and whatever else is tagged as the run's.
+// PreviewDestroy lists what a destroy would delete: the journal's resources, and any others tagged with the run's id.
 func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, error) {
 	req, err := r.request(name)
 	if err != nil {
@@ -23,7 +23,7 @@ func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, err
 
 func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool) (*Preview, error) {
 	if name := req.Run.Name; req.Run.Imported() {
-		return nil, &Conflict{fmt.Sprintf("%s was imported, so all of it is borrowed and shiftwiz does not delete it; drop the record with: %s",
+		return nil, &Conflict{fmt.Sprintf("%s was imported, so shiftwiz does not delete it. To remove only its record, run: %s",
 			name, r.Suggest("shiftwiz forget "+name))}
 	}
 	var (
@@ -69,7 +69,7 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 }
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
-	found := r.callProduct(ctx, req, Product.Teardown)
+	found := r.call(ctx, req, Product.Teardown)
 	found.Resolved = req.Before.Resolved
 	p, _ := r.preview(req, state.Destroy, found)
 	p.begin.Steps = teardownSteps(req.Run)
@@ -82,12 +82,13 @@ func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
 	return p
 }
 
-// mayLackNodes reports whether an apply had steps of which the journal says nothing. Lines that were lost look the same.
+// mayLackNodes reports whether an unfinished apply has steps without a record. Lost journal lines look the same.
 func mayLackNodes(run *state.Run) bool {
-	return run.Operation == state.Apply && run.End == nil && slices.ContainsFunc(run.Steps, func(step state.Step) bool { return run.Nodes[step.ID].Stage == "" })
+	unrecorded := func(step state.Step) bool { return run.Nodes[step.ID].Stage == "" }
+	return run.Operation == state.Apply && run.End == nil && slices.ContainsFunc(run.Steps, unrecorded)
 }
 
-// teardownSteps lists the live nodes in the reverse of the order in which they were made.
+// teardownSteps lists the live nodes in the reverse of the order in which they were created.
 func teardownSteps(run *state.Run) []state.Step {
 	order := slices.Clone(run.Steps)
 	if run.Operation == state.Apply {
@@ -106,21 +107,21 @@ func teardownSteps(run *state.Run) []state.Step {
 	return steps
 }
 
-// destroy succeeds only if nothing that is tagged as the run's is left, but for what it has reported as kept.
+// destroy succeeds only if no resource with the run's tag remains, except those that it reported as kept.
 func (o *Operation) destroy(ctx context.Context, events *provision.Stream) error {
 	p := o.preview
 	if err := p.engine.Destroy(ctx, o.journal, events); err != nil {
 		return err
 	}
 	if run := o.journal.Run(); len(unaccounted(p.engine, run, p.unknown)) > 0 {
-		// They may have gone since, as a duplicate does.
+		// They may have been deleted since, as duplicates are.
 		tagged, checks := o.runner.sweep(ctx, p.request)
 		if err := cmp.Or(context.Cause(ctx), rejected(blocking(checks))); err != nil {
 			return err
 		}
 		if left := unaccounted(p.engine, run, tagged); len(left) > 0 {
-			return fmt.Errorf("these are tagged as %s's, but its journal and its spec do not describe them: %s\n"+
-				"If another state directory has a newer copy of the run, destroy it there. Otherwise delete them by hand",
+			return fmt.Errorf("these resources are tagged for %s, but its journal and its spec do not describe them: %s\n"+
+				"If another state directory has a newer copy of the journal, run the destroy there. Otherwise delete them manually",
 				run.Name, strings.Join(describeTagged(left), ", "))
 		}
 	}

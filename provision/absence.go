@@ -9,16 +9,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// A stale read shows the service as it was up to ReadLag ago. So it can miss a resource that was created within
-// that time, and show one that was deleted within it. This file decides when "not found" is believed.
+// A stale read shows the service as it was up to ReadLag ago. It can therefore miss a resource that was created in
+// that period, and show one that was deleted in it. This file decides when a "not found" reply can be trusted.
 
-// agreeingReads is how many reads and listings in a row must miss a resource that the run is known to have.
+// agreeingReads is how many consecutive reads and listings must miss a known resource before it counts as absent.
 const agreeingReads = 3
 
-// recent reports whether a read may still show the time before an event.
+// recent reports whether a read may still show the state from before an event.
 func (e *Engine) recent(event time.Time) bool { return time.Since(event) < e.Timing.ReadLag }
 
-// createdAt is the latest time at which the node's resource may have come to exist.
+// createdAt returns the latest time at which the node's resource may have been created.
 func createdAt(n state.Node) time.Time {
 	if n.Found.After(n.Sent) {
 		return n.Found
@@ -31,7 +31,7 @@ func (t Timing) MayMiss(n state.Node) bool { return t.mayMissAt(time.Now(), n) }
 
 func (t Timing) mayMissAt(at time.Time, n state.Node) bool { return at.Sub(createdAt(n)) < t.ReadLag }
 
-// inGracePeriod reports whether a create is so recent that no evidence of absence counts yet.
+// inGracePeriod reports whether a create is so recent that any evidence of absence is ignored.
 func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
 	if d.Slow && n.Handle == nil {
 		return time.Since(n.Sent) < 4*e.Timing.GracePeriod
@@ -39,7 +39,7 @@ func (e *Engine) inGracePeriod(d Driver, n state.Node) bool {
 	return time.Since(n.Sent) < e.Timing.GracePeriod
 }
 
-// unproven reports whether reads that all miss a known resource may all be stale.
+// unproven reports whether the reads that missed a known resource may all have been stale.
 func (e *Engine) unproven(n state.Node, seen rawObservation) bool {
 	return e.unprovenAt(time.Now(), n, seen)
 }
@@ -48,7 +48,7 @@ func (e *Engine) unprovenAt(at time.Time, n state.Node, seen rawObservation) boo
 	return seen.Status == Absent && !seen.Certain && n.Live() && n.Handle != nil && e.Timing.mayMissAt(at, n)
 }
 
-// harmfulToRepeat says that a create's own reply would come too late to tell that the resource was still there.
+// harmfulToRepeat reports whether a second create would do harm before its reply could show that the resource still exists.
 func (d Driver) harmfulToRepeat() bool { return d.NonIdempotent || d.Overwrites }
 
 // search looks for the resource of one node.
@@ -57,14 +57,14 @@ type search struct {
 	driver Driver
 	node   state.Node
 	op     rawOp
-	// read observes the node, and pause waits until the next observation is due.
+	// read observes the node once, and pause waits until the next observation is due.
 	read  func(context.Context) (rawObservation, error)
 	pause func(ctx context.Context, why string) error
-	// patience bounds the wait for reads that contradict each other or the journal.
+	// patience limits the wait for reads that contradict each other or the journal.
 	patience time.Duration
 }
 
-// run gives an observation. If the run is known to have the resource, Absent means that several reads have agreed.
+// run returns an observation. If the journal has the resource, Absent means that several reads agreed.
 func (s search) run(ctx context.Context) (rawObservation, error) {
 	for began, agreeing := time.Now(), 0; ; {
 		seen, err := s.read(ctx)
@@ -74,11 +74,11 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 		var conflict string
 		switch {
 		case seen.Status != Absent && seen.Owner == Other && s.recent(s.node.Deleted):
-			conflict = "the service may still be showing the resource of this name that the run deleted at " + clockTime(s.node.Deleted)
+			conflict = "the service may still be showing the resource of this name that shiftwiz deleted at " + clockTime(s.node.Deleted)
 		case seen.Status != Absent, seen.Certain:
 			return seen, nil
 		case s.op.Acted && s.op.Removing && !s.driver.Cluster:
-			// The service has accepted the delete, which is the evidence that agrees.
+			// The service accepted the delete, which confirms the read.
 			return seen, nil
 		case s.driver.listed == nil:
 			agreeing++
@@ -91,14 +91,14 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 				return listed, err
 			})
 			if Is(err, Permanent) {
-				// The caller may not list, so reads alone must agree.
+				// The caller has no permission to list, so only reads count.
 				agreeing++
 				break
 			} else if err != nil {
 				return seen, err
 			}
 			if agreeing += 2; listed {
-				conflict = "the service lists it, but answers that it does not exist"
+				conflict = "the service lists the resource, but also reports that it does not exist"
 			}
 		}
 		switch {
@@ -117,7 +117,7 @@ func (s search) run(ctx context.Context) (rawObservation, error) {
 	}
 }
 
-// find is for a command that only reads, and that a person waits for.
+// find searches for a node's resource on behalf of a read-only command that a person is waiting for.
 func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool) (rawObservation, error) {
 	began := time.Now()
 	op := e.op(n)
@@ -131,32 +131,34 @@ func (e *Engine) find(ctx context.Context, d Driver, n state.Node, removing bool
 // planPatience is how long a plan waits for a service's reads to catch up.
 func (e *Engine) planPatience() time.Duration { return 4 * e.Timing.GracePeriod }
 
-// unansweredPatience is how long after a create that got no reply its removal waits for the resource to show.
+// unansweredPatience is how long a destroy waits for a resource to appear after a create that got no reply.
 func (e *Engine) unansweredPatience() time.Duration { return 5 * e.Timing.GracePeriod }
 
-// staleReadError is the error of a plan that must not go by an unproven absence.
+// staleReadError is the error of a plan that would have to rely on an unproven absence.
 func (e *Engine) staleReadError(n state.Node) error {
-	return &Fault{Class: Transient, Message: fmt.Sprintf("the service does not show %s, but it is so new that the read may be stale; try again after %s",
+	return &Fault{Class: Transient, Message: fmt.Sprintf(
+		"the service does not show %s, but the resource is so new that the read may be stale; try again after %s",
 		n.ID, clockTime(createdAt(n).Add(e.Timing.ReadLag)))}
 }
 
-// noteIfStale adds to the refusal of a missing resource that the read may be stale, if it may be.
+// noteIfStale adds a note to the refusal of a missing resource if the read may have been stale.
 func (e *Engine) noteIfStale(err error, n state.Node, seen rawObservation) error {
 	refusal, ok := errors.AsType[*Refusal](err)
 	if !ok || !e.unproven(n, seen) {
 		return err
 	}
-	return &Refusal{Key: refusal.Key, Reason: refusal.Reason, Fix: fmt.Sprintf("it is so new that the read may be stale, so look again after %s; %s",
-		clockTime(createdAt(n).Add(e.Timing.ReadLag)), refusal.Fix)}
+	until := clockTime(createdAt(n).Add(e.Timing.ReadLag))
+	return &Refusal{Key: refusal.Key, Reason: refusal.Reason,
+		Fix: fmt.Sprintf("the resource is so new that the read may be stale, so check again after %s; %s", until, refusal.Fix)}
 }
 
-// find is look, for a node whose absence would lead to a write.
+// find searches for the resource of a node whose absence would lead to a write.
 func (t *task) find(ctx context.Context) (rawObservation, error) {
 	return search{Engine: t.Engine, driver: t.driver, node: t.node, op: t.currentOp(), read: t.read, pause: t.pause,
 		patience: t.Timing.ReadLag + t.Timing.GracePeriod}.run(ctx)
 }
 
-// probe gives NoEvidence if the kind has no probe, or the caller may not send it.
+// probe returns NoEvidence if the kind has no probe, or the caller has no permission to send it.
 func (t *task) probe(ctx context.Context, inputs []byte) (Evidence, error) {
 	if t.driver.probe == nil {
 		return NoEvidence, nil
@@ -179,12 +181,12 @@ func (t *task) awaitReads(ctx context.Context) error {
 	if t.node.Handle == nil && !t.driver.Cluster {
 		wait = t.unansweredPatience()
 	}
-	return t.pause(ctx, "the service does not show it, but the read may be stale; looking until "+clockTime(createdAt(t.node).Add(wait)))
+	return t.pause(ctx, "not found, but the read may be stale; checking until "+clockTime(createdAt(t.node).Add(wait)))
 }
 
-// removeDuplicates deletes what else a create made, if that was repeated because a stale read showed nothing.
-// A listing that has the newest resource has the earlier ones too, so there is then no need to wait out the lag.
-// Only the reply to the last create identifies that resource: one that a listing showed may have a newer, hidden duplicate.
+// removeDuplicates deletes the extra resources of a create that was repeated because a stale read showed nothing.
+// A listing that contains the newest resource contains the earlier ones too, so there is then no need to wait for the lag.
+// Only the reply to the last create identifies the newest resource: one found in a listing may have a newer, hidden duplicate.
 func (t *task) removeDuplicates(ctx context.Context) error {
 	for t.node.Earlier != nil && t.driver.duplicates != nil {
 		op := t.currentOp()
@@ -198,7 +200,7 @@ func (t *task) removeDuplicates(ctx context.Context) error {
 		}
 		if complete := settled || found.current && op.Intent.Replied; !complete {
 			until := clockTime(t.node.Sent.Add(t.Timing.ReadLag))
-			if err := t.pause(ctx, "making sure that a repeated request created no duplicate; looking until "+until+" at most"); err != nil {
+			if err := t.pause(ctx, "checking that a repeated request created no duplicate, until "+until+" at the latest"); err != nil {
 				return err
 			}
 			continue

@@ -12,12 +12,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ErrAccepted ends an apply that was told not to wait.
+// ErrAccepted ends an apply that was told not to wait. Its text is stored in journals and decides the exit code.
 var ErrAccepted = errors.New("the service has accepted the cluster, and nobody is waiting for it")
 
 var errHalted = errors.New("another step failed")
 
-// Apply carries out a plan that has no Errors. A node starts the moment its inputs are ready.
+// Apply executes a plan that has no Errors. A node starts the moment its inputs are ready.
 func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) error {
 	if e.Reinstall != "" && len(p.Failures()) == 0 {
 		if err := e.removeFailedInstall(ctx, p, journal, events); err != nil {
@@ -43,7 +43,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})
 		t := applyTask{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
 			driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
-		// A fresh start has made the journal forget this.
+		// The journal drops this time when a run starts again from scratch.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)
 		if plan.awaitsUser = isActionRequired(err); plan.awaitsUser {
@@ -53,7 +53,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		if errors.Is(err, ErrAccepted) {
 			halt(err)
 		}
-		// A node that was cut short has not failed, whatever error that surfaced as.
+		// An interrupted node has not failed, whichever error the interruption caused.
 		cutShort := ctx.Err() != nil ||
 			waiting.Err() != nil && (errors.Is(err, context.Cause(waiting)) || errors.Is(err, waiting.Err()))
 		if err != nil && !cutShort {
@@ -64,7 +64,8 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		return nil
 	})
 	for _, f := range failures {
-		events.Emit(Event{Type: StepChanged, Step: &Step{ID: f.ID, Group: p.graph.byID[f.ID].Group, State: StepFailed, Detail: f.Err.Error()}})
+		step := Step{ID: f.ID, Group: p.graph.byID[f.ID].Group, State: StepFailed, Detail: f.Err.Error()}
+		events.Emit(Event{Type: StepChanged, Step: &step})
 	}
 	failed = append(failed, failures...)
 	if failed.anyFailure() {
@@ -79,7 +80,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	if slices.ContainsFunc(failed, holdsDeletes) {
 		return failed
 	}
-	// Only questions are left, and they hold up nothing else.
+	// Only questions for the user remain, and they do not block the deletes.
 	err := e.remove(ctx, p.obsolete, journal, events)
 	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
 		if failed = append(failed, more...); !more.anyFailure() {
@@ -90,7 +91,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	return err
 }
 
-// revisit reads again the nodes that ask for it. The resources are in place, so a read that fails does not fail the apply.
+// revisit reads the Revisit nodes again. The resources already exist, so a failed read does not fail the apply.
 func (e *Engine) revisit(ctx context.Context, p *Plan, journal *state.Journal) error {
 	for _, n := range p.graph.nodes {
 		record := journal.Node(n.ID)

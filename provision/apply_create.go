@@ -9,16 +9,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// maxSpentTokens ends the search for a client token that the service has not seen.
+// maxSpentTokens limits the search for a client token that the service has not seen.
 const maxSpentTokens = 20
 
-// create makes one attempt. It returns the new resource, or nil if the next step is to observe.
-// If the earlier resource is not proven to be gone, the reply will tell.
 // create makes one attempt. It returns the new resource, or nil if the next step is to observe.
 // unproven means that the node's earlier resource may still exist, which the reply will show.
 func (t *applyTask) create(ctx context.Context, attempts *backoff, unproven bool) (*rawObservation, error) {
 	if t.created || t.driver.create == nil {
-		return nil, errors.New("the service does not have it, though it should by now")
+		return nil, errors.New("the resource should exist by now, but the service does not show it")
 	}
 	t.action, t.acted = Create, false
 	t.show(StepRunning, "")
@@ -125,7 +123,7 @@ func (t *applyTask) createFailed(ctx context.Context, attempts *backoff, attempt
 		return err
 	}
 	if Is(err, Lagging) {
-		t.show(StepWaiting, "waiting for earlier changes to spread")
+		t.show(StepWaiting, "waiting for earlier changes to propagate")
 	}
 	if Is(err, Conflict) && !t.conflicted {
 		// The next observation shows who owns the name.

@@ -14,7 +14,7 @@ type applyTask struct {
 	*task
 	graphNode *node
 	plan      *planned
-	// writing outlives a halt.
+	// writing is the context for writes. It is not cancelled when another step fails.
 	writing context.Context
 
 	conflicted bool
@@ -43,7 +43,7 @@ func (t *applyTask) run(ctx context.Context) error {
 		seen := *next
 		next = nil
 		if stale := t.mayBeTheDeletedOne(seen); stale && t.driver.Overwrites {
-			if err := t.pause(ctx, "the service shows it, though it was deleted at "+clockTime(t.node.Deleted)); err != nil {
+			if err := t.pause(ctx, "the service still shows the resource that was deleted at "+clockTime(t.node.Deleted)); err != nil {
 				return err
 			}
 			continue
@@ -92,8 +92,8 @@ func (t *applyTask) run(ctx context.Context) error {
 	}
 }
 
-// mayBeTheDeletedOne reports whether an observation may be a stale one of the resource that the run has just deleted.
-// Only the reply to a create can then show that there is a new one. A kind with ids of its own can tell the two apart.
+// mayBeTheDeletedOne reports whether an observation may be a stale read of a resource that the run has just deleted.
+// Only the reply to a create can then prove that a new resource exists. A kind with generated ids can tell the two apart.
 func (t *applyTask) mayBeTheDeletedOne(seen rawObservation) bool {
 	planned := t.plan.seen == nil || t.plan.seen.Status == Absent
 	return planned && seen.Status != Absent && seen.Owner != Other && t.node.Handle == nil && !t.created && !t.conflicted &&
@@ -110,7 +110,7 @@ func (t *applyTask) fromPlan() *rawObservation {
 	case p.seen != nil && (p.seen.Status == Absent || bytes.Equal(p.inputs, t.node.Inputs)):
 		return p.seen
 	case p.seen == nil && !t.node.Live() && t.driver.create != nil && t.graphNode.Use != MustExist:
-		// What it needs did not exist, so neither does it. If that is wrong, the create says so.
+		// Its dependencies did not exist, so the resource cannot exist either. If it does, the create reports a conflict.
 		return &rawObservation{Status: Absent}
 	default:
 		return nil
@@ -128,19 +128,19 @@ func (t *applyTask) catchUp(ctx context.Context) error {
 		if err != nil || seen.Status == caughtUp {
 			return err
 		}
-		if err := t.pause(ctx, "waiting for the service to show the change that this run made at "+clockTime(since)); err != nil {
+		if err := t.pause(ctx, "waiting for the service to show the change made at "+clockTime(since)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// pauseIfStale pauses and reports true if "absent" is a reason to look again rather than to act.
+// pauseIfStale pauses and returns true if an Absent observation may be stale, so that the task must read again before it acts.
 func (t *applyTask) pauseIfStale(ctx context.Context, seen rawObservation) (again bool, err error) {
 	if seen.Status != Absent || seen.Certain && !t.created {
 		return false, nil
 	}
-	const why = "waiting for it to show"
+	const why = "waiting for the resource to appear"
 	d, known := t.driver, t.node.Handle != nil
 	switch {
 	case d.create == nil && t.graphNode.Use == MustExist && t.plan.seen != nil:
@@ -148,10 +148,10 @@ func (t *applyTask) pauseIfStale(ctx context.Context, seen rawObservation) (agai
 	case d.create == nil && known:
 		again = t.inGracePeriod(d, t.node)
 	case d.create == nil:
-		// It comes with another resource, or was there when the plan was made.
+		// The service creates the resource along with another one, or it existed when the plan was made.
 		again = t.recent(t.journal.Changed()) && (t.graphNode.Use != MustExist || time.Since(t.journal.Changed()) < t.Timing.GracePeriod)
 	case t.created, t.conflicted && t.node.Live():
-		// The service's reply has said that it exists.
+		// The service's reply confirmed that the resource exists.
 		again = t.recent(t.node.Sent) || t.conflicted && t.recent(t.began)
 	case !known:
 		again = d.NonIdempotent && t.inGracePeriod(d, t.node)
@@ -168,7 +168,7 @@ func (t *applyTask) pauseIfStale(ctx context.Context, seen rawObservation) (agai
 	return true, t.pause(ctx, why)
 }
 
-// note judges an observation, and journals the handle that it brought.
+// recordObservation checks that the apply may continue from an observation, and journals the observed handle.
 func (t *applyTask) recordObservation(seen rawObservation) error {
 	claim := t.graphNode.claim(t.node, seen, claimOf(t.journal.Node(t.node.PartOf)))
 	if err := t.graphNode.refuse(t.node, seen, claim, t.plan.mayChange); err != nil || seen.Status == Absent {
@@ -183,8 +183,8 @@ func (t *applyTask) recordObservation(seen rawObservation) error {
 	return t.save()
 }
 
-// disownParts is for a resource that someone has replaced. What the run had put on its own went with that,
-// and what is on this one is not the run's, whatever its name.
+// disownParts handles a resource that someone has replaced. The run's parts were deleted with the original,
+// and the parts of the replacement belong to someone else, whatever their names.
 func (t *applyTask) disownParts() error {
 	var records []state.Record
 	for _, part := range t.journal.Run().LiveNodes() {
@@ -199,13 +199,13 @@ func (t *applyTask) disownParts() error {
 func (t *applyTask) update(ctx context.Context, attempts *backoff, seen rawObservation) error {
 	if t.acted {
 		if time.Since(t.journal.Changed()) > max(t.Timing.Lag, t.Timing.ReadLag) {
-			return errors.New("the service took the change, but it still " + seen.Detail)
+			return errors.New("the service accepted the change, but the resource still " + seen.Detail)
 		}
-		return t.pause(ctx, "waiting for the change to show")
+		return t.pause(ctx, "waiting for the change to appear")
 	}
 	t.action = Update
 	t.show(StepRunning, "")
-	// A record for each attempt would count as a change, and so keep a refusal looking like lag forever.
+	// Only the first attempt is journalled. Each record counts as a change, so a refusal would otherwise look like lag forever.
 	first, before := attempts.failed == 0, t.node.Updated
 	if first {
 		t.node.Updated = time.Now().UTC()
@@ -216,7 +216,7 @@ func (t *applyTask) update(ctx context.Context, attempts *backoff, seen rawObser
 	op := t.currentOp()
 	op.rewrite = t.node.Rewrite
 	if _, err := t.driver.update(t.writing, op, t.node.Inputs); first && Is(err, Permanent) {
-		// The service refused the change, and might also refuse a forced update that takes it back.
+		// The service refused the change, and might also refuse a forced update that reverts it.
 		t.node.Updated = before
 		return errors.Join(err, t.save())
 	} else if err != nil {

@@ -28,7 +28,7 @@ type Change struct {
 // Deletion returns the change that deletes a resource.
 func Deletion(resource, group string) Change { return Change{Delete, resource, group, []Field{}} }
 
-// Field is one value that differs. An empty side is not set.
+// Field is one value that differs. An empty From or To means that the value is not set.
 type Field struct {
 	Path string `json:"path"`
 	From string `json:"from"`
@@ -53,7 +53,7 @@ func Diff[T any](from, to T) []Field {
 	return fields
 }
 
-// flatten has the text of each value by its path. An absent, null or empty value counts as unset.
+// flatten returns the text of each value by its path. An absent, null or empty value counts as unset.
 func flatten[T any](value T) map[string]string {
 	flat := map[string]string{}
 	var add func(prefix string, object json.RawMessage) bool
@@ -79,7 +79,7 @@ func flatten[T any](value T) map[string]string {
 	return flat
 }
 
-// marshal encodes a kind's inputs or outputs, which are plain data and cannot fail to.
+// marshal encodes a kind's inputs or outputs. They are plain data, so encoding cannot fail.
 func marshal[T any](value T) json.RawMessage {
 	text, err := json.Marshal(value)
 	if err != nil {

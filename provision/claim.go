@@ -12,11 +12,11 @@ import (
 type claim int
 
 const (
-	// foreign resources are only checked.
+	// foreign resources belong to someone else, and are only checked.
 	foreign claim = iota
-	// imported resources are changed too.
+	// imported resources can also be updated.
 	imported
-	// owned resources are deleted too.
+	// owned resources can also be deleted.
 	owned
 )
 
@@ -40,17 +40,17 @@ func (p *Plan) claimOn(id string) claim {
 	return foreign
 }
 
-// claim judges what was seen, given the claim on what the node is part of.
+// claim decides who owns an observed resource. parent is the claim on the node that it is part of.
 func (n *node) claim(record state.Node, seen rawObservation, parent claim) claim {
 	switch {
 	case seen.Status == Absent, seen.Owner == Other:
 		return foreign
 	case record.Imported:
 		return imported
-	// What has no tags was absent before our intent.
+	// An untagged resource is the run's if it was absent before the run's intent.
 	case seen.Owner == Us, record.Owner != "":
 		return owned
-	// It is a mere setting of its parent.
+	// The resource is only a setting of its parent.
 	case n.Use == Share:
 		return parent
 	default:
@@ -58,7 +58,7 @@ func (n *node) claim(record state.Node, seen rawObservation, parent claim) claim
 	}
 }
 
-// observedRecord is the record of a node that was seen to be there.
+// observedRecord returns the record of a node whose resource was observed to exist.
 func (e *Engine) observedRecord(record state.Node, seen rawObservation, c claim) state.Node {
 	first := record.Handle == nil
 	record.Stage, record.Handle, record.CloudID, record.Intent = state.Created, seen.Out, seen.CloudID, nil
@@ -74,29 +74,30 @@ func (e *Engine) observedRecord(record state.Node, seen rawObservation, c claim)
 	return record
 }
 
-// refuse says why the node cannot go on from what was seen, if it cannot.
+// refuse returns a Refusal if the node cannot be applied to the observed resource.
 func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange bool) error {
+	const notOwned = "already exists, and shiftwiz has no record of creating it for this spec"
 	reason := ""
 	switch {
 	case seen.Status == Absent && n.Use == MustExist:
 		reason = "does not exist"
 	case seen.Status == Absent && n.Irreplaceable && (record.Imported || record.Handle != nil):
-		fix := "if it was deleted, destroy the run, then apply"
+		fix := "if it was deleted, run `shiftwiz destroy` and then apply the spec again"
 		if record.Imported {
-			fix = "forget the run"
+			fix = "remove its record with `shiftwiz forget`"
 		} else if record.Stage != state.Done {
 			fix = "if it was deleted after a failed install, add --reinstall"
 		}
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: fix}
+		return &Refusal{Reason: "no longer exists, and shiftwiz does not recreate it automatically", Fix: fix}
 	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:
-		return &Refusal{Key: n.Key, Reason: "has vanished, and the service makes it only along with " + n.PartOf,
-			Fix: "make it again by hand under its old name"}
+		return &Refusal{Key: n.Key, Reason: "no longer exists, and the service creates it only together with " + n.PartOf,
+			Fix: "recreate it manually with its old name"}
 	case seen.Status == Absent:
 	case c == foreign && n.Irreplaceable:
-		return &Refusal{Key: n.Key, Reason: "exists, and this run did not make it",
-			Fix: n.Fix + "; or take it over, with `shiftwiz recover` if shiftwiz made it, and otherwise with `shiftwiz import`"}
+		return &Refusal{Key: n.Key, Reason: notOwned,
+			Fix: n.Fix + "; or take it over, with `shiftwiz recover` if shiftwiz created it, and otherwise with `shiftwiz import`"}
 	case c == foreign && n.Use == Own:
-		reason = "exists, and this run did not make it"
+		reason = notOwned
 		if seen.Status == Drifted && len(seen.Fields) == 0 {
 			reason = strings.TrimSuffix(reason+": it "+seen.Detail, ": it ")
 		}
@@ -106,5 +107,5 @@ func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange
 	if reason == "" {
 		return nil
 	}
-	return &Refusal{Key: n.Key, Reason: reason, Fix: cmp.Or(n.Fix, "mend or remove it, and try again")}
+	return &Refusal{Key: n.Key, Reason: reason, Fix: cmp.Or(n.Fix, "fix or delete the resource, and try again")}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Destroy deletes what the journal says the run made, open intents included, in reverse order.
-// A failure holds up only what the failed node needs.
+// Destroy deletes the resources that the run created or may have created, in reverse dependency order.
+// A failure blocks only the dependencies of the failed node.
 func (e *Engine) Destroy(ctx context.Context, journal *state.Journal, events *Stream) error {
 	return e.remove(ctx, journal.Run().LiveNodes(), journal, events)
 }
@@ -34,7 +34,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	for _, n := range nodes {
 		needs := n.Needs
 		if clusters[n.ID] {
-			// The journal has no edges to what was found later.
+			// The journal has no edges to resources that were discovered later.
 			needs = clusterDependencies(clusters, nodes)
 		}
 		for _, id := range needs {
@@ -64,7 +64,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 		return failed.orNil()
 	}
 
-	// Open intents come first: until they are settled, the guards cannot know all the ids.
+	// Open intents are resolved first, because the guards need all the cloud ids.
 	if err := each(func(string) []string { return nil }, func(t *removeTask) error { return t.resolveIntent(ctx) }); err != nil {
 		return err
 	}
@@ -83,8 +83,8 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	})
 }
 
-// clusterDependencies lists what a cluster may stand on: all that is no cluster and needs none.
-// An out-of-date journal can have a second cluster, and the two must not wait for each other.
+// clusterDependencies lists the nodes that a cluster may depend on: those that are not clusters and do not depend on one.
+// An out-of-date journal can contain a second cluster, and the two must not wait for each other.
 func clusterDependencies(clusters map[string]bool, all []state.Node) (ids []string) {
 	above := maps.Clone(clusters)
 	for grew := true; grew; {
@@ -103,12 +103,12 @@ func clusterDependencies(clusters map[string]bool, all []state.Node) (ids []stri
 	return ids
 }
 
-// guard asks the engine's Guard about one group. Its members share one answer, unless that is too old for them.
+// guard asks the engine's Guard about one group. The group's members share one answer, and ask again if it is too old.
 type guard struct {
 	shared, ask func() (usedBy string, err error)
 }
 
-// guards gives each group its guard.
+// guards returns the guard of each group.
 func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string]*removeTask) map[string]guard {
 	cloudIDs, staying := map[string][]string{}, map[string]string{}
 	for _, n := range live {
@@ -122,13 +122,13 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 	for group, members := range cloudIDs {
 		members = slices.DeleteFunc(members, func(id string) bool { return id == "" })
 		ask := func() (string, error) {
-			// A spec can come to name by id what it once had made, and so seem to have dropped it.
+			// If the spec starts to refer by id to a resource that it created, the old node looks obsolete but is still in use.
 			for _, id := range members {
 				if staying[id] != "" {
 					return staying[id], nil
 				}
 			}
-			// A listing may show a cluster that has just gone for as long as any read may be stale.
+			// A listing may show a cluster that was just deleted for as long as any read may be stale.
 			attempts, ends := e.lagBackoffFromNow(), time.Now().Add(max(e.Timing.Lag, e.Timing.ReadLag))
 			attempts.lagEnds = func() time.Time { return ends }
 			return retry(ctx, attempts, func(ctx context.Context) (string, error) {
@@ -141,32 +141,32 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 	return guards
 }
 
-// lagBackoffFromNow suits a teardown, where what a deleted cluster held is let go in its own time.
+// lagBackoffFromNow suits a destroy, in which the service releases a deleted cluster's resources after a delay.
 func (e *Engine) lagBackoffFromNow() backoff {
 	now := time.Now()
 	return e.lagBackoff(func() time.Time { return now })
 }
 
-// lingering is a resource that the journal has as gone. One without tags is the run's only if what it is within lingers too.
+// lingering is a resource that still exists although the journal has it as gone.
+// An untagged one is the run's only if its parent, whose cloud id is in within, also lingers.
 type lingering struct {
 	state.Node
 	within string
 }
 
-// Lingering reads the resources that the journal has as gone, and gives the nodes of those that are still there and
-// still the run's. It lets a repeated destroy correct an earlier one that went by a stale read.
+// Lingering returns the nodes that the journal has as gone, but whose resources still exist and belong to the run.
+// It lets a repeated destroy correct an earlier one that relied on a stale read.
 func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, error) {
 	var reads []func() (lingering, error)
 	for _, id := range slices.Sorted(maps.Keys(run.Nodes)) {
 		n := run.Nodes[id]
 		d, err := e.driverOf(n)
-		// A part goes with what holds it. For a unique id, the reply to a recent delete is better evidence than a read.
-		if err != nil || n.Live() || n.Owner == "" || n.AccountWide || n.PartOf != "" || d.remove == nil || d.UniqueID && e.recent(n.Deleted) {
+		// A part is deleted with its parent. For a unique id, the reply to a recent delete is better evidence than a read.
+		deletable := err == nil && n.Owner != "" && !n.AccountWide && n.PartOf == "" && d.remove != nil
+		if !deletable || n.Live() || n.Handle == nil || d.UniqueID && e.recent(n.Deleted) {
 			continue
 		}
-		if n.Stage = state.Created; n.Handle == nil {
-			continue
-		}
+		n.Stage = state.Created
 		reads = append(reads, inBackground(func() (lingering, error) {
 			seen, err := e.observeStored(ctx, d, n, true)
 			switch {
@@ -177,7 +177,7 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 			case d.parent != nil:
 				return lingering{Node: n, within: d.parent(n.Inputs)}, nil
 			default:
-				// A name alone proves nothing, now that others have had the time to take it.
+				// A name alone proves nothing, because someone else may have reused it since.
 				return lingering{}, nil
 			}
 		}))
@@ -204,7 +204,7 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 	return nodes, cmp.Or(errs...)
 }
 
-// Accounts reports whether the journal answers for a tagged resource: it has it, or has only just deleted it.
+// Accounts reports whether the journal accounts for a tagged resource: the resource is live, or was only just deleted.
 func (e *Engine) Accounts(run *state.Run, cloudID string) bool {
 	for _, n := range run.Nodes {
 		if n.CloudID == cloudID && n.Owner != "" && (n.Live() || e.recent(n.Deleted)) {

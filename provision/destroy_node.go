@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// outcome is what a node's removal means for the nodes that it needs.
+// outcome is what a node's removal means for its dependencies.
 type outcome int
 
 const (
@@ -25,11 +25,11 @@ type removeTask struct {
 	outcome    outcome
 	dependents []string
 	parts      []*removeTask
-	// deletedWithParent nodes go with the node that they are part of.
+	// deletedWithParent is set if deleting the node that this one is part of also deletes this one.
 	deletedWithParent bool
-	// replaced says that someone else's resource has its name.
+	// replaced means that someone else's resource has its name.
 	replaced bool
-	// untouched says that every delete so far is known to have been refused.
+	// untouched means that every delete so far is known to have been refused.
 	untouched bool
 }
 
@@ -72,17 +72,17 @@ func (t *removeTask) run(ctx context.Context, keptFor string, guard guard) error
 	case !t.node.Deletable():
 		return t.release()
 	}
-	// The first read goes out beside the guard's.
+	// The first read runs concurrently with the guard's.
 	verdict, first := inBackground(guard.shared), t.firstObservation(ctx, keptFor)
 	waited := time.Since(t.began) > t.Timing.GracePeriod
 	usedBy, err := verdict()
 	if waited && err == nil {
-		// A cluster may have come to use the group since the guard was asked.
+		// A cluster may have started to use the group since the guard was called.
 		usedBy, err = guard.ask()
 	}
 	switch {
 	case !first.at.IsZero() && first.err == nil && first.Status == Absent && (t.replaced || t.node.Handle == nil):
-		// There is nothing of the run's to keep.
+		// The run has no resource to keep.
 		return t.gone()
 	case err != nil:
 		return fmt.Errorf("could not make sure that nothing else uses it: %w", err)
@@ -115,7 +115,7 @@ func (t *removeTask) firstObservation(ctx context.Context, keptFor string) timed
 
 func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 	if t.driver.remove == nil {
-		// A setting that has left the spec stays as it is.
+		// A setting that was removed from the spec is left unchanged.
 		return nil
 	}
 	t.show(StepRunning, "")
@@ -147,7 +147,7 @@ func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 				if t.acted, t.actedAt = true, time.Now(); gone {
 					return nil
 				}
-				// It described the resource before the delete.
+				// The detail described the resource before the delete.
 				seen.Detail = ""
 			}
 			t.untouched = t.untouched && err != nil && !Is(err, Transient)
@@ -158,18 +158,18 @@ func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 		case seen.unread && Is(err, Missing) && (t.acted || !t.inGracePeriod(t.driver, t.node)):
 			return nil
 		case err == nil, seen.unread && t.acted && Is(err, Permanent):
-			// A service may refuse a second delete of what it is still deleting.
+			// A service may refuse a second delete while the first is in progress.
 			err = t.pause(ctx, seen.Detail)
 		case inUse && (time.Now().Before(spread) || t.recentlyDeleted(users.By)):
-			// Its user may be one that the run has just deleted, and a stale read still shows.
+			// A stale read may still show a user that the run has just deleted.
 			t.show(StepWaiting, "making sure that it is still in use")
 			err = sleep(ctx, t.Timing.GracePeriod/4)
 		default:
 			if Is(err, Throttled) {
-				// The read still holds, and another would only use up more of the limit.
+				// The read is still valid, and another one would only use up more of the rate limit.
 				last.at = seen.at
 			}
-			// After a read that showed it, even "not found" is checked, since that may be about something that the delete touched.
+			// A read showed the resource, so even "not found" is retried: it may refer to something else that the delete touched.
 			err = attempts.again(ctx, err)
 			if attempts.failed == 1 && (Is(err, Conflict) || Is(err, Lagging)) && ctx.Err() == nil {
 				// The kind may just have removed the obstacle, so even a slow first try gets a second.
@@ -191,7 +191,7 @@ func (t *removeTask) recentlyDeleted(cloudIDs []string) bool {
 	return len(cloudIDs) > 0 && !slices.ContainsFunc(cloudIDs, func(id string) bool { return !deleted[id] })
 }
 
-// finish journals the node's last stage, after that of its parts.
+// finish journals the node's final stage, after that of its parts.
 func (t *removeTask) finish(stage state.Stage, shown StepState, note string) error {
 	var records []state.Record
 	all := append(slices.Clone(t.parts), t)
@@ -232,16 +232,17 @@ func (t *removeTask) gone() error {
 
 func (t *removeTask) keep(why string) error { return t.finish(state.Kept, StepKept, why) }
 
-// leaveOpen reports an intent that stays in the journal for the next command. It holds nothing up, since nothing has come to use it.
+// leaveOpen reports an intent that stays in the journal for the next command. It blocks nothing, because nothing uses the resource.
 func (t *removeTask) leaveOpen() error {
-	err := t.keep(errNeverShown.Error() + "; to make sure that it does not exist, run this command again after " + clockTime(t.node.Sent.Add(t.Timing.ReadLag)))
+	until := clockTime(t.node.Sent.Add(t.Timing.ReadLag))
+	err := t.keep(errNeverShown.Error() + "; to make sure that it does not exist, run this command again after " + until)
 	if err == nil {
 		t.outcome = cleared
 	}
 	return err
 }
 
-// release lets go of what was never the run's to delete.
+// release removes a node from the run without deleting its resource, which the run may not delete.
 func (t *removeTask) release() error {
 	if t.node.Owner == "" {
 		return t.finish(state.Gone, StepExisting, "")

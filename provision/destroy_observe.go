@@ -26,7 +26,7 @@ func (t *removeTask) observeOwned(ctx context.Context) (rawObservation, error) {
 	return seen, nil
 }
 
-// parentReplaced reports whether the run made the resource that the node is within, and someone else's has its name now.
+// parentReplaced reports whether the run created the node's parent, and someone else's resource now has the parent's name.
 func (t *removeTask) parentReplaced(ctx context.Context) (bool, error) {
 	id := t.driver.parent(t.node.Inputs)
 	for _, need := range t.node.Needs {
@@ -40,7 +40,8 @@ func (t *removeTask) parentReplaced(ctx context.Context) (bool, error) {
 		}
 		seen, err := t.Engine.find(ctx, d, parent, true)
 		if err == nil && seen.Status == Absent {
-			err = &Fault{Class: Transient, Message: "the service shows it, but not " + parent.ID + ", which holds it; try again in a few minutes"}
+			err = &Fault{Class: Transient,
+				Message: "the service shows the resource, but not its parent " + parent.ID + "; try again in a few minutes"}
 		}
 		return seen.Owner == Other, err
 	}
@@ -50,30 +51,31 @@ func (t *removeTask) parentReplaced(ctx context.Context) (bool, error) {
 // timedObservation is an observation, with its time.
 type timedObservation struct {
 	rawObservation
-	// unread says that no read has shown the resource, and that the delete's own reply is to tell whether it is there.
+	// unread means that no read has shown the resource, so the reply to the delete must show whether it exists.
 	unread bool
 	err    error
 	at     time.Time
 }
 
-var errNeverShown = errors.New("its create got no reply, and the service does not show it")
+var errNeverShown = errors.New("its create got no reply, and the service does not show the resource")
 
-// freshFor is how long a sighting counts as made just before the delete. A guard can take minutes.
+// freshFor is how long an observation is recent enough to justify a delete. A guard can take minutes.
 const freshFor = 2 * time.Second
 
-// observeBeforeDelete is Absent only if there is evidence, beyond the reads, that the resource is gone.
+// observeBeforeDelete returns Absent only if there is evidence, other than the reads, that the resource is gone.
 func (t *removeTask) observeBeforeDelete(ctx context.Context) timedObservation {
 	for {
-		// Asked first, since only a read that was sent after the lag ended cannot be stale.
+		// Computed before the read, because only a read that was sent after the lag ended cannot be stale.
 		recent := t.Timing.MayMiss(t.node) && !t.node.Deleted.After(createdAt(t.node))
 		seen, err := t.observeOwned(ctx)
 		found := timedObservation{rawObservation: seen, err: err, at: time.Now()}
 		if err == nil && seen.Status != Absent && t.recent(t.node.Deleted) && t.node.Deleted.After(createdAt(t.node)) {
-			// The read may show what an earlier destroy has deleted, and hide what someone has given its name since.
+			// The read may show a resource that an earlier destroy deleted, and hide someone else's new resource of that name.
 			if evidence, err := t.probe(ctx, t.node.Inputs); err != nil || evidence == IsGone {
 				return timedObservation{err: err, at: found.at}
 			}
-			if found.err = t.pause(ctx, "the service shows it, though it was deleted at "+clockTime(t.node.Deleted)); found.err != nil {
+			found.err = t.pause(ctx, "the service still shows the resource that was deleted at "+clockTime(t.node.Deleted))
+			if found.err != nil {
 				return found
 			}
 			continue
@@ -81,7 +83,7 @@ func (t *removeTask) observeBeforeDelete(ctx context.Context) timedObservation {
 		if err != nil || seen.Status != Absent || seen.Certain {
 			return found
 		}
-		// The first delete's reply is the best evidence of all, where that can be sent without a read.
+		// The reply to the first delete is the best evidence, if the delete can be sent without a read.
 		blind := t.driver.UniqueID && t.node.Handle != nil
 		if gone := !recent; !blind || t.acted {
 			if !gone {

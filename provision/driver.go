@@ -9,19 +9,19 @@ import (
 type (
 	rawOp          = Op[json.RawMessage]
 	rawObservation = Observation[json.RawMessage]
-	// verb is one of a kind's methods, on inputs and handles as the journal holds them.
+	// verb is one of a kind's methods, on inputs and handles in their stored form.
 	verb[Result any] func(context.Context, rawOp, json.RawMessage) (Result, error)
 )
 
-// Driver runs a kind on inputs and handles as the journal holds them, so that one
-// code path serves a node of the graph and a node that only the journal remembers.
+// Driver calls a kind with inputs and handles in their stored form, so that the same
+// code serves the nodes of a graph and the nodes that exist only in the journal.
 type Driver struct {
 	Traits
 	name    string
 	observe verb[rawObservation]
-	// fixedDiff lists the differences that an existing resource cannot follow.
+	// fixedDiff lists the differences that cannot be applied to an existing resource.
 	fixedDiff func(from, to json.RawMessage) ([]Field, error)
-	// format gives the state format that the inputs need, and knows fails if they have an unknown key.
+	// format returns the state format that the inputs need, and knows fails if they have an unknown key.
 	format func(inputs json.RawMessage) int
 	knows  func(inputs json.RawMessage) error
 
@@ -37,13 +37,13 @@ type Driver struct {
 	unnamed    Unnamed
 }
 
-// duplicates is the answer of a Deduplicator.
+// duplicates is the result of a Deduplicator.
 type duplicates struct {
 	handles []json.RawMessage
 	current bool
 }
 
-// Drive makes a kind's Driver.
+// Drive returns a kind's Driver.
 func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	d := Driver{name: kind.Name(), observe: observing(kind.Observe), fixedDiff: fixedDiff[In],
 		format: formatOfInputs[In], knows: DecodeKnown[In]}
@@ -81,7 +81,7 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	}
 	if k, ok := kind.(Child[In]); ok {
 		d.parent = func(inputs json.RawMessage) string {
-			in, _ := unmarshal[In](inputs) // They have been observed, so they can be read.
+			in, _ := unmarshal[In](inputs) // The observation has already decoded them.
 			return k.Parent(in)
 		}
 	}

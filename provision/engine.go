@@ -15,23 +15,23 @@ import (
 type Engine struct {
 	RunID, Name string
 	Timing      Timing
-	// NoWait ends an apply with ErrAccepted once the service has taken an Irreplaceable resource.
+	// NoWait ends an apply with ErrAccepted once the service has accepted an Irreplaceable resource.
 	NoWait bool
-	// Unseen says that nobody is shown the plan, so nothing that it newly borrows may be changed.
+	// Unseen means that nobody sees the plan, so existing resources that are new to the run must not be changed.
 	Unseen bool
-	// Reinstall is the id of a cluster whose install has failed. A plan is made from a run in which that node is gone,
-	// and the apply deletes the cluster before anything else.
+	// Reinstall is the node id of a cluster whose install has failed. The plan treats that node as gone,
+	// and the apply deletes the cluster first.
 	Reinstall string
-	// Undecided is for Op.Undecided.
+	// Undecided is passed to kinds as Op.Undecided.
 	Undecided bool
-	// Answers are the user's to questions of ownership: ids, or AdoptNone. They were given at Began,
-	// and so say nothing of a create that was sent later, or of a question that was asked later.
+	// Answers are the user's answers to ownership questions: ids, or AdoptNone. They were given at Began,
+	// so they do not apply to a create that was sent later, or to a question that was asked later.
 	Answers []string
 	// Began is when the command started, before its preflight.
 	Began time.Time
 	Kinds Registry
-	// Guard says what else uses the resources of a group, if anything does. It is asked
-	// once, when the group's first resource is next to be deleted.
+	// Guard returns the name of anything else that uses a group's resources.
+	// It is called when the group's first resource is about to be deleted.
 	Guard func(ctx context.Context, group string, cloudIDs []string) (usedBy string, err error)
 }
 
@@ -39,7 +39,7 @@ func (e *Engine) driverOf(n state.Node) (Driver, error) {
 	return e.Kinds.find(n.ID, Scope(n.Scope), n.Kind)
 }
 
-// op is what a kind may know of the node as journalled.
+// op returns what a kind may know about a journalled node.
 func (e *Engine) op(n state.Node) rawOp {
 	op := rawOp{Undecided: e.Undecided, owner: e.RunID, runName: e.Name}
 	if n.Live() {
@@ -54,7 +54,7 @@ func (e *Engine) op(n state.Node) rawOp {
 			op.answers = e.Answers
 		}
 		if n.Owner != "" {
-			// What an earlier destroy kept still bears that run's id.
+			// A resource that an earlier destroy kept is still tagged with that run's id.
 			op.owner = n.Owner
 		}
 		if n.Handle != nil {

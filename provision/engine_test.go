@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// fakeKind is a resource that shows some time after it was made, and is ready some time after that.
+// fakeKind is a resource that appears some time after its create, and becomes ready later still.
 // The tests run on synctest's clock, so their minutes take no time.
 type fakeKind struct {
 	hidden, pending time.Duration
@@ -69,9 +69,9 @@ type bench struct {
 func onBench(t *testing.T, test func(*testing.T, bench)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		b := bench{graph: &Graph{}, home: state.Home(t.TempDir()), events: NewStream(), Engine: &Engine{RunID: "id", Timing: DefaultTiming(),
-			Kinds: Registry{},
-			Guard: func(context.Context, string, []string) (string, error) { return "", nil }}}
+		b := bench{graph: &Graph{}, home: state.Home(t.TempDir()), events: NewStream()}
+		b.Engine = &Engine{RunID: "id", Timing: DefaultTiming(), Kinds: Registry{},
+			Guard: func(context.Context, string, []string) (string, error) { return "", nil }}
 		var err error
 		if b.journal, err = b.home.Open("r"); err != nil {
 			t.Fatal(err)
@@ -136,7 +136,7 @@ func TestTheIntentIsInTheFileBeforeTheCreate(t *testing.T) {
 	})
 }
 
-func TestAStaleReadAfterALostReplyMakesNoTwin(t *testing.T) {
+func TestAStaleReadAfterALostReplyCreatesNoDuplicate(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		k := b.add("a", &fakeKind{hidden: 10 * time.Second, reply: func() error { return &Fault{Class: Transient} }})
 		if err := b.apply(t.Context()); err != nil || len(k.made) != 1 {
@@ -169,7 +169,7 @@ func TestAnInterruptedStepHasNotFailed(t *testing.T) {
 	})
 }
 
-func TestWhatSomeoneElseMadeFirstIsNeverClaimed(t *testing.T) {
+func TestAResourceThatSomeoneElseCreatedFirstIsNeverClaimed(t *testing.T) {
 	onBench(t, func(t *testing.T, b bench) {
 		k := b.add("a", &fakeKind{reply: func() error { return &Fault{Class: Conflict} }})
 		if _, refused := errors.AsType[*Refusal](b.apply(t.Context())); !refused {
@@ -194,7 +194,7 @@ func TestRetriesHonourRetryAfterAndEnd(t *testing.T) {
 	})
 }
 
-func TestALongSpellOfOneFaultLeavesPatienceForAnother(t *testing.T) {
+func TestEachFaultClassHasItsOwnRetryTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		faults := []error{&Fault{Class: Throttled, RetryAfter: time.Minute}, &Fault{}, &Fault{}, &Fault{}, &Fault{}, nil}
 		_, err := Read(t.Context(), func(context.Context) (None, error) {
@@ -208,14 +208,18 @@ func TestALongSpellOfOneFaultLeavesPatienceForAnother(t *testing.T) {
 	})
 }
 
-func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
+func TestALimiterBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter := NewLimiter("s", slog.New(slog.DiscardHandler))
 		var inFlight atomic.Int32
 		var all sync.WaitGroup
 		for range 40 {
 			all.Go(func() {
-				err := limiter.Pass(t.Context(), "hang", func(ctx context.Context) error { inFlight.Add(1); <-ctx.Done(); return ctx.Err() })
+				err := limiter.Pass(t.Context(), "hang", func(ctx context.Context) error {
+					inFlight.Add(1)
+					<-ctx.Done()
+					return ctx.Err()
+				})
 				if !errors.Is(err, context.DeadlineExceeded) {
 					t.Errorf("a request with no reply gave %v", err)
 				}
@@ -235,7 +239,7 @@ func TestAGateBoundsRequestsAndSlowsUnderThrottling(t *testing.T) {
 	})
 }
 
-func TestAGateSendsNothingOnceTheRunIsStopped(t *testing.T) {
+func TestALimiterSendsNothingOnceTheRunIsStopped(t *testing.T) {
 	limiter, stopped := NewLimiter("s", slog.New(slog.DiscardHandler)), errors.New("stopped")
 	ctx, stop := context.WithCancelCause(t.Context())
 	stop(stopped)

@@ -17,7 +17,7 @@ const (
 	Finished    EventType = "finished"
 )
 
-// StepState is where one step stands.
+// StepState is the state of one step.
 type StepState string
 
 // The states of a step.
@@ -34,19 +34,27 @@ const (
 // Settled reports whether the step needs no more work.
 func (s StepState) Settled() bool { return s == StepDone || s == StepExisting || s == StepKept }
 
+// Label is the state's name in text output. It differs only for StepExisting, whose JSON value cannot change.
+func (s StepState) Label() string {
+	if s == StepExisting {
+		return "existing"
+	}
+	return string(s)
+}
+
 // Step is the progress of one resource.
 type Step struct {
 	ID    string    `json:"id"`
 	Group string    `json:"group"`
 	State StepState `json:"state"`
-	// Detail is the service's word for what is going on, or why the step failed or was kept.
+	// Detail is the service's description of its progress, or why the step failed or the resource was kept.
 	Detail string `json:"detail,omitzero"`
-	// Action is what the operation does to the resource. It is empty for one that is only checked.
+	// Action is what the operation does to the resource. It is empty for a resource that is only checked.
 	Action Action `json:"action,omitzero"`
 }
 
 // Event is one entry of the stream that every view consumes, and a line of `-o json`.
-// Its text holds no control characters.
+// Its text contains no control characters.
 type Event struct {
 	Time time.Time `json:"time"`
 	Type EventType `json:"type"`
@@ -56,7 +64,7 @@ type Event struct {
 	Target    *state.Target   `json:"target,omitzero"`
 	// Product is set on Started.
 	Product string `json:"product,omitzero"`
-	// Steps, on Started, are all of them, pending, with groups in the order to show them.
+	// Steps is set on Started. It lists every step as pending, with the groups in display order.
 	Steps []Step `json:"steps,omitempty"`
 	// Step is set on StepChanged.
 	Step *Step `json:"step,omitzero"`

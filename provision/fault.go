@@ -15,17 +15,17 @@ import (
 // Class says what a failed request means, and so what the engine does next.
 type Class int
 
-// The classes. With every one but Transient, the service is known not to have acted.
+// The classes. For every class except Transient, the request is known to have had no effect.
 const (
 	// Transient: a server error or a lost reply. The request may have taken effect.
 	Transient Class = iota
 	// Throttled: too many requests.
 	Throttled
-	// Lagging: refused, perhaps only because a recent write has not spread yet.
+	// Lagging: refused, perhaps only because a recent write has not propagated yet.
 	Lagging
 	// Missing: the service itself says that something does not exist.
 	Missing
-	// Conflict: it exists already.
+	// Conflict: the resource already exists.
 	Conflict
 	// SpentToken: the create's client token belongs to a resource that has been deleted.
 	SpentToken
@@ -42,7 +42,7 @@ type Fault struct {
 	Code       string
 	Message    string
 	RetryAfter time.Duration
-	// Said is the service's reason as it was sent. Message may have it redacted or withheld.
+	// Said is the service's original text. In Message, that text may be redacted or withheld.
 	Said state.Secret
 }
 
@@ -75,7 +75,7 @@ func RetryAfter(header http.Header) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// Unreadable is a reply that may be a proxy's, so that not even a 404 says anything of the resource.
+// Unreadable is the fault for a reply that may come from a proxy. Even a 404 then proves nothing about the resource.
 func Unreadable(service string, reply *http.Response) *Fault {
 	fault := &Fault{Class: Transient, RetryAfter: RetryAfter(reply.Header),
 		Message: fmt.Sprintf("%s's address answered %s, without a readable reply", service, reply.Status)}
@@ -85,7 +85,7 @@ func Unreadable(service string, reply *http.Response) *Fault {
 	return fault
 }
 
-// Refusal says why the spec cannot be applied to what is there.
+// Refusal explains why the spec cannot be applied to the existing resources.
 type Refusal struct {
 	// Key is the spec key at fault, if one is.
 	Key         string
@@ -98,32 +98,32 @@ type Refusal struct {
 type FixedInputs struct {
 	// Cluster means that the resource is the cluster, whose inputs come from all over the spec.
 	Cluster bool
-	// Limit is the node's.
+	// Limit is Node.Limit.
 	Limit string
 }
 
 func (r *Refusal) Error() string { return Printable(r.Reason + "; " + r.Fix) }
 
-// Failure is a resource that the service has given up on. Trying again does not help.
+// Failure is a resource that the service reports as failed. Retrying does not help.
 type Failure struct {
 	Reason string
-	// Cluster says that the resource is a cluster, and Install that it is one that has never been ready.
+	// Cluster is set if the resource is a cluster, and Install if that cluster has never been ready.
 	Cluster, Install bool
 }
 
 func (f *Failure) Error() string { return f.Reason }
 
-// ActionRequired holds up a node, and those that need it, until the user decides.
-// Flags are those of `resume` that answer it.
+// ActionRequired blocks a node and its dependents until the user decides.
+// Flags are the flags of `resume` that give the decision.
 type ActionRequired struct {
 	Reason, Flags string
-	// HoldsDeletes also keeps what has left the spec, because the nodes that wait may be its replacements.
+	// HoldsDeletes also postpones deleting resources that were removed from the spec, because the blocked nodes may replace them.
 	HoldsDeletes bool
 }
 
 func (q *ActionRequired) Error() string { return Printable(q.Reason) }
 
-// AdoptNone is the answer to a question of ownership that nothing it names is the run's.
+// AdoptNone is the answer to an ownership question that means that the run created none of the candidates.
 const AdoptNone = "none"
 
 func clockTime(t time.Time) string { return t.UTC().Format("15:04:05 UTC") }
@@ -138,7 +138,7 @@ func isActionRequired(err error) bool {
 	return asked
 }
 
-// InUse is a Delete's answer when something else still needs the resource.
+// InUse is the error of a Delete when something else still uses the resource.
 type InUse struct {
 	Reason string
 	// By are the cloud ids of the users, if only a read says that they exist.
@@ -157,7 +157,7 @@ func (e *StepError) Error() string { return e.ID + ": " + e.Err.Error() }
 
 func (e *StepError) Unwrap() error { return e.Err }
 
-// StepErrors are those of every node that failed.
+// StepErrors contains the error of every node that failed.
 type StepErrors []*StepError
 
 func (es StepErrors) Error() string { return errors.Join(es.Unwrap()...).Error() }

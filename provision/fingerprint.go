@@ -8,17 +8,17 @@ import (
 	"strings"
 )
 
-// Fingerprint finds a secret in a text without holding the secret. It hashes only whole values:
-// hashes of overlapping parts would give the secret away one character at a time.
+// Fingerprint finds a secret in a text without storing the secret. It hashes only whole values,
+// because hashes of overlapping parts would reveal the secret one character at a time.
 type Fingerprint struct {
 	// Source is the variable, file or spec key that the secret was read from.
 	Source  string   `json:"source"`
 	Digests []Digest `json:"digests"`
-	// Alphabet has the classes of character in a long secret, which is all that a part of it can be recognized by.
+	// Alphabet lists the character classes in a long secret. They are the only way to recognize a part of that secret.
 	Alphabet string `json:"alphabet,omitzero"`
 }
 
-// Digest stands for one spelling of a secret.
+// Digest represents one encoding of a secret.
 type Digest struct {
 	Length int `json:"length"`
 	// Sum adds up the bytes, so that a search need not compute a hash at every offset.
@@ -26,7 +26,7 @@ type Digest struct {
 	Hash string `json:"hash"`
 }
 
-// NewFingerprint makes the fingerprint of a secret. Only the same key can find the secret with it.
+// NewFingerprint returns the fingerprint of a secret. Only the same key can find the secret with it.
 func NewFingerprint(key, source, secret string) Fingerprint {
 	f, logins := Fingerprint{Source: source}, registryLogins(secret)
 	for _, whole := range append([]string{secret}, logins...) {
@@ -57,7 +57,7 @@ func keyedHash(key, text string) string {
 	return hex.EncodeToString(mac.Sum(nil)[:8])
 }
 
-// runningSums has, at each offset, the sum of the bytes before it.
+// runningSums contains, at each offset, the sum of the bytes before it.
 func runningSums(text string) []byte {
 	sums := make([]byte, len(text)+1)
 	for i := range len(text) {
@@ -66,7 +66,7 @@ func runningSums(text string) []byte {
 	return sums
 }
 
-// classOf names the punctuation that separates the words of a message, and reduces every other byte to its class.
+// classOf reduces a byte to its class. Punctuation that separates the words of a message is its own class.
 func classOf(b byte) byte {
 	switch {
 	case 'a' <= b && b <= 'z':
@@ -93,7 +93,7 @@ func (f Fingerprint) find(key, text string, sums []byte, found func(from, length
 	}
 }
 
-// findParts reports each stretch of the text that could be a part of the secret.
+// findParts reports each span of the text that could be a part of the secret.
 func (f Fingerprint) findParts(text string, found func(from, length int)) {
 	for from, i := 0, 0; i <= len(text) && f.Alphabet != ""; i++ {
 		if i < len(text) && strings.IndexByte(f.Alphabet, classOf(text[i])) >= 0 {

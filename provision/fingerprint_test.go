@@ -8,7 +8,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-func TestAFingerprintFindsASecretThatItDoesNotHold(t *testing.T) {
+func TestAFingerprintFindsASecretThatItDoesNotStore(t *testing.T) {
 	const long = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b"
 	prints := []provision.Fingerprint{
 		provision.NewFingerprint("key", "$SHORT", `p@ss <w>"ord`),

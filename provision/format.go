@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// formatOfInputs gives the newest state format that any key with a value belongs to, or zero if all are of format 1.
+// formatOfInputs returns the newest state format that any key with a value belongs to, or zero if all are of format 1.
 func formatOfInputs[In any](inputs json.RawMessage) int {
 	in, _ := unmarshal[In](inputs) // The graph has just encoded them.
 	return newestFormat(reflect.ValueOf(in))
@@ -49,7 +49,7 @@ func (e *Engine) Understands(run *state.Run) error {
 			return err
 		}
 		if err := d.knows(n.Inputs); err != nil {
-			return fmt.Errorf("%s is from a newer shiftwiz (%w); upgrade to go on", n.ID, err)
+			return fmt.Errorf("%s is from a newer shiftwiz (%w); upgrade shiftwiz to continue", n.ID, err)
 		}
 	}
 	return nil

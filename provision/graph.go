@@ -7,47 +7,47 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Use says what a node does about a resource that it finds already there.
+// Use says what a node does about a resource that already exists.
 type Use int
 
 // The uses.
 const (
-	// Own makes the resource. Someone else's in its place is an error.
+	// Own creates the resource. It is an error if someone else's resource has its name.
 	Own Use = iota
-	// Share borrows the resource if it is there, and makes it if not.
+	// Share uses the resource if it exists, and otherwise creates it.
 	Share
-	// MustExist only checks. The resource must be there.
+	// MustExist only checks that the resource exists.
 	MustExist
 )
 
-// Node says how one resource stands in a graph.
+// Node describes one resource's place in a graph.
 type Node struct {
-	// ID is stable over runs, and shown to people: role/demo-HCP-ROSA-Installer-Role.
+	// ID is stable across runs, and is shown to people: role/demo-HCP-ROSA-Installer-Role.
 	ID string
-	// Group is the heading under which it is shown. A destroy keeps a group whole or not at all.
+	// Group is the heading under which the node is shown. A destroy keeps all of a group or none of it.
 	Group string
 	Use   Use
 	// Scope is the account that the resource is in. The kind that is given to Add must have a client for that account.
 	Scope Scope
-	// PartOf names the node that takes this one along when it is deleted.
+	// PartOf names the node whose deletion also deletes this one.
 	PartOf string
 	// StandsOn names a node that this one need not wait for, but that must outlive it.
 	StandsOn string
-	// Named nodes can be looked up before what they need exists, so a plan finds clashes early.
+	// Named nodes can be looked up before their dependencies exist, so that a plan finds name conflicts early.
 	Named bool
 	// AccountWide resources serve other clusters too, and are never deleted.
 	AccountWide bool
-	// Irreplaceable resources are reported, not made again, when they vanish.
+	// Irreplaceable resources are reported, and not recreated, when they no longer exist.
 	Irreplaceable bool
-	// MayChangeExisting resources may be changed even if they are borrowed, once a plan has said so.
+	// MayChangeExisting resources may be changed even if the run did not create them, once a plan has shown the change.
 	MayChangeExisting bool
 	// Revisit has an apply read the resource once more at its end, for outputs that depend on later nodes.
 	Revisit bool
-	// Key is the spec key to blame for a clash, and Fix says how to mend one.
+	// Key is the spec key that a conflict is reported under, and Fix says how to resolve the conflict.
 	Key, Fix string
-	// Remake says how to get a change that cannot be made in place, if there is a way short of another run.
+	// Remake says how to make a change that is not possible in place, if that does not require a new run.
 	Remake string
-	// Limit says why it cannot, if that is not plain.
+	// Limit explains why the change is not possible in place, if that is not obvious.
 	Limit string
 }
 
@@ -65,7 +65,7 @@ type Graph struct {
 	surveys []graphSurvey
 }
 
-// Ref stands for a node's output.
+// Ref refers to a node's output.
 type Ref[Out any] struct{ ID string }
 
 // Needs gives a node's input function the outputs of other nodes. Add runs that
@@ -116,7 +116,6 @@ func Given[In any](in In, after ...string) func(*Needs) In {
 	}
 }
 
-// IDs lists the nodes so far.
 func (g *Graph) IDs() []string {
 	ids := make([]string, len(g.nodes))
 	for i, n := range g.nodes {

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// Limiter stands before one service. It bounds the requests in flight, gives each its
-// deadline, and spaces them out for as long as the service throttles.
+// Limiter controls the requests to one service. It limits the requests in flight, sets a deadline
+// for each, and spaces them out for as long as the service throttles.
 type Limiter struct {
 	service string
 	log     *slog.Logger
@@ -20,13 +20,13 @@ type Limiter struct {
 	pacer   *pacer
 }
 
-// NewLimiter makes the gate of a service. It logs each request's name and outcome, never a body.
+// NewLimiter returns the limiter of a service. It logs each request's name and outcome, never a body.
 func NewLimiter(service string, log *slog.Logger) *Limiter {
 	const inFlight = 16
 	return &Limiter{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{}}
 }
 
-// WithRedactor returns a gate that shares this one's limits, and redacts the secrets from its faults and its log.
+// WithRedactor returns a limiter that shares this one's limits, and redacts the secrets from its faults and its log.
 func (g *Limiter) WithRedactor(secrets *Redactor) *Limiter {
 	hiding := *g
 	hiding.secrets = secrets
@@ -54,7 +54,8 @@ func (g *Limiter) Pass(ctx context.Context, name string, request func(context.Co
 		question.Reason = g.secrets.Redact(question.Reason)
 	}
 	if g.log.Enabled(ctx, slog.LevelDebug) {
-		g.log.Debug(g.secrets.Redact(name), "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", g.secrets.Redact(fmt.Sprint(err)))
+		g.log.Debug(g.secrets.Redact(name), "service", g.service, "took", time.Since(start).Round(time.Millisecond),
+			"error", g.secrets.Redact(fmt.Sprint(err)))
 	}
 	g.pacer.adjust(start, Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {
@@ -68,14 +69,14 @@ type pacer struct {
 	mu      sync.Mutex
 	spacing time.Duration
 	next    time.Time
-	// granted are when the last second's requests that were not throttled were sent, and widened is when the spacing last grew.
+	// granted has the send times of the last second's unthrottled requests, and widened is when the spacing last grew.
 	granted []time.Time
 	widened time.Time
-	// began is when the present spell of throttling began.
+	// began is when the current period of throttling began.
 	began time.Time
 }
 
-// turn books the next free moment, and returns how far off it is.
+// turn reserves the next free slot, and returns the time until then.
 func (p *pacer) turn() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -84,10 +85,10 @@ func (p *pacer) turn() time.Duration {
 	return wait
 }
 
-// adjust takes the service's limit to be what it granted in the second before it throttled. If it throttles
-// although less than that got through, the spacing grows by a tenth. Once it has stopped, the spacing fades.
+// adjust estimates the service's limit from the requests that it accepted in the second before it throttled. If it
+// throttles below that rate, the spacing grows by a tenth. Once the throttling stops, the spacing shrinks.
 func (p *pacer) adjust(sent time.Time, throttled bool) {
-	// With less traffic than this, the limit is being used up by others, and our count says nothing of it.
+	// With less traffic than this, other clients are using up the limit, and our count says nothing about it.
 	const leastLimit = 10
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -4,7 +4,7 @@ import (
 	"strings"
 )
 
-// Outputs are what a user needs of a finished run.
+// Outputs are what a user needs from a finished run.
 type Outputs struct {
 	ClusterID  string `json:"clusterID,omitzero"`
 	APIURL     string `json:"apiURL,omitzero"`
@@ -33,11 +33,11 @@ type DNSRecord struct {
 	Name  string `json:"name"`
 	Type  string `json:"type"`
 	Value string `json:"value"`
-	// Managed says that the run sees to it. Otherwise the user must.
+	// Managed means that shiftwiz maintains the record. Otherwise the user must create it.
 	Managed bool `json:"managed"`
 }
 
-// IngressOutput is where one ingress profile answers.
+// IngressOutput is the address of one ingress profile.
 type IngressOutput struct {
 	Address    string `json:"address"`
 	Visibility string `json:"visibility,omitzero"`

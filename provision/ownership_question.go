@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Candidate is a Unnamed resource that a create, whose reply was lost, may have made.
+// Candidate is an Unnamed resource that may come from a create whose reply was lost.
 type Candidate struct {
 	ID   string
 	Made time.Time
@@ -22,8 +22,8 @@ func (c Candidate) String() string {
 	return c.ID + " (created at " + clockTime(c.Made) + ")"
 }
 
-// Choose gives the ids of the candidates that the user has said are the run's. Nothing else can tell, so until
-// the user has answered, its error is a ActionRequired.
+// Choose returns the ids of the candidates that the user has said are the run's. There is no other evidence,
+// so it returns an ActionRequired until the user has answered.
 func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 	var chosen, unasked, described []string
 	for _, c := range candidates {
@@ -35,8 +35,8 @@ func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 		described = append(described, c.String())
 	}
 	answered := len(chosen) > 0 || slices.Contains(op.answers, AdoptNone)
-	// A stale listing can keep a candidate out of a question, and the answer then says nothing about it.
-	// That does not matter if the run sent only one create, and the user has named what it made.
+	// A stale listing can omit a candidate from a question, and the answer then does not cover that candidate.
+	// That does not matter if the run sent only one create, and the user has named its result.
 	incomplete := len(op.asked) > 0 && len(unasked) > 0 && (len(chosen) == 0 || op.Repeated)
 	if len(candidates) == 0 || answered && !incomplete {
 		return chosen, nil
@@ -46,11 +46,12 @@ func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 			return nil, err
 		}
 	}
-	return nil, &ActionRequired{Flags: "--adopt " + AdoptNone, Reason: "this run has no reply to its create, so nothing shows whether this run or " +
-		"someone else created " + strings.Join(described, ", ") + "; resume with --adopt ID if this run did, or with --adopt none to leave it alone"}
+	return nil, &ActionRequired{Flags: "--adopt " + AdoptNone,
+		Reason: "the create request got no reply, so shiftwiz cannot tell whether it or someone else created " +
+			strings.Join(described, ", ") + "; resume with --adopt ID if shiftwiz did, or with --adopt none to leave it alone"}
 }
 
-// openIntent covers a node's creates that may have made a resource which the journal lacks. It is nil if there are none.
+// openIntent returns the intent of the creates that may have produced a resource that the journal lacks, or nil.
 func openIntent(n state.Node) *state.Intent { return cmp.Or(n.Intent, n.Earlier) }
 
 // recordAsked journals the ids that the user has been asked about, and no other change to the node.

@@ -8,7 +8,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Plan is a graph compared with the cloud. Apply goes on from its observations.
+// Plan is a graph compared with the cloud. Apply continues from its observations.
 type Plan struct {
 	Changes []Change
 	// Errors are the nodes that could not be observed, or whose observation is a Refusal.
@@ -17,21 +17,21 @@ type Plan struct {
 	Questions StepErrors
 	// Unmanaged are the resources in the run's cluster and on its roles that the spec does not describe.
 	Unmanaged []Unmanaged
-	// Replaced are the nodes that have left the spec, and whose names someone else's resources have by now.
+	// Replaced are the nodes that were removed from the spec, and whose names now belong to someone else's resources.
 	Replaced []string
-	// Unrecorded says that the cloud has something of the run's that the journal lacks, so it may lack more.
+	// Unrecorded means that the run has a resource that the journal lacks, so the journal may lack others too.
 	Unrecorded bool
 
 	graph   *Graph
 	planned map[string]*planned
-	// obsolete were made for an earlier spec.
+	// obsolete are the nodes that were created for an earlier spec and are not in the graph.
 	obsolete []state.Node
 	adopting Adoption
 	// reinstall is Engine.Reinstall.
 	reinstall string
-	// hasCluster says that an adoption has found the run's cluster.
+	// hasCluster means that an adoption has found the run's cluster.
 	hasCluster bool
-	// surveys are those that found something unmanaged, and pruning names what of that is to be deleted.
+	// surveys are the listings that found unmanaged resources, and pruning names the resources to delete.
 	surveys []*survey
 	pruning map[string]bool
 }
@@ -40,35 +40,35 @@ type planned struct {
 	inputs json.RawMessage
 	// seen is nil if the node could not be looked up yet.
 	seen *rawObservation
-	// handle is what dependents are planned with, and usable says that they can be looked up.
+	// handle is the output that dependents are planned with, and usable means that they can be looked up.
 	handle json.RawMessage
 	usable bool
-	// record is what it was looked up as, and claim is what the run is to that which was seen.
+	// record is the node as it was looked up, and claim is the run's claim on the observed resource.
 	record state.Node
 	claim  claim
-	// question kept it from being observed.
+	// question is the ActionRequired that prevented the observation.
 	question error
-	// mayChange says that it may be changed even if it is borrowed.
+	// mayChange means that the resource may be changed even if it is foreign.
 	mayChange bool
-	// failed says that it is among the plan's Errors.
+	// failed means that the node is among the plan's Errors.
 	failed bool
-	// unproven says that it seems to have been deleted, but was too new for reads to prove that when the command began.
-	// Preflight has then built the graph as if it were there.
+	// unproven means that the resource seems to be deleted, but was too new for reads to prove that when the command began.
+	// Preflight has then built the graph as if the resource existed.
 	unproven bool
-	// deleted is when the run last deleted a resource of this node, and lingers says that the service still shows that one.
+	// deleted is when the run last deleted a resource of this node, and lingers means that the service still shows that resource.
 	deleted time.Time
 	lingers bool
 	// outdated are the inputs that the run last applied, if the service does not show even those yet.
 	outdated json.RawMessage
-	// rewrite is for state.Node.Rewrite.
+	// rewrite becomes state.Node.Rewrite.
 	rewrite []string
-	// installed says that it is a cluster that has been ready.
+	// installed means that the resource is a cluster that has been ready.
 	installed bool
-	// awaitsUser is set by Apply, when the node or one that it needs waits for the user.
+	// awaitsUser is set by Apply when the node or one of its dependencies waits for the user.
 	awaitsUser bool
 }
 
-// Plan observes every node that can be, all at once, and writes nothing.
+// Plan observes, concurrently, every node that can be looked up. It writes nothing.
 func (e *Engine) Plan(ctx context.Context, g *Graph, run *state.Run) *Plan {
 	return e.plan(ctx, g, run, NotAdopting)
 }
@@ -116,11 +116,11 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 	return p
 }
 
-// planObsolete reads what has left the spec, so that the plan does not promise to delete what is someone else's by now.
+// planObsolete reads the resources that were removed from the spec, so that the plan does not list someone else's as deletes.
 func (e *Engine) planObsolete(ctx context.Context, p *Plan, run *state.Run) {
 	var reads []func() (rawObservation, error)
 	for _, n := range run.LiveNodes() {
-		// What a destroy kept waits for the next destroy.
+		// A resource that a destroy kept is deleted only by the next destroy.
 		if p.graph.byID[n.ID] != nil || n.Stage == state.Kept || run.Nodes[n.PartOf].Stage == state.Kept {
 			continue
 		}
@@ -134,13 +134,13 @@ func (e *Engine) planObsolete(ctx context.Context, p *Plan, run *state.Run) {
 	}
 	for i, n := range p.obsolete {
 		d, _ := e.driverOf(n)
-		// One that cannot be read now is read again before its delete.
+		// A resource that cannot be read now is read again before it is deleted.
 		switch seen, err := reads[i](); {
 		case err == nil && seen.Status != Absent && seen.Owner == Other && !e.recent(n.Deleted):
 			p.Replaced = append(p.Replaced, n.ID)
 		// An earlier apply has left this intent open, and there is still nothing to delete.
 		case err == nil && seen.Status == Absent && n.Stage == state.Intended && n.Note != "":
-		// A setting of something that stays is left as it is.
+		// A setting of a resource that remains is left unchanged.
 		case n.Deletable() && !d.OneOff && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
 			p.Changes = append(p.Changes, Deletion(n.ID, n.Group))
 		}
@@ -149,7 +149,7 @@ func (e *Engine) planObsolete(ctx context.Context, p *Plan, run *state.Run) {
 
 func (g *Graph) needs(id string) []string { return g.byID[id].needs }
 
-// Steps lists what Apply will handle, in the order to show it.
+// Steps lists what Apply will handle, in display order.
 func (p *Plan) Steps() []state.Step {
 	actions := p.actions()
 	var steps []state.Step
@@ -183,7 +183,7 @@ func (p *Plan) actions() map[string]Action {
 	return actions
 }
 
-// Creates counts the resources of a kind that the plan would make.
+// Creates counts the resources of a kind that the plan would create.
 func (p *Plan) Creates(kind string) int {
 	count := 0
 	for _, c := range p.Changes {
@@ -194,7 +194,7 @@ func (p *Plan) Creates(kind string) int {
 	return count
 }
 
-// Failures are the resources that the service has given up on.
+// Failures are the resources that the service reports as failed.
 func (p *Plan) Failures() StepErrors {
 	var failures StepErrors
 	for _, n := range p.graph.nodes {

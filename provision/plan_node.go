@@ -33,7 +33,7 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		return nil
 	}
 	if old.Live() {
-		// Should this node turn out to be in error, those that need it are not blamed as well.
+		// If this node turns out to have an error, its dependents must not report errors too.
 		now.handle = old.Handle
 	}
 	if n.PartOf != "" && p.planned[n.PartOf].failed {
@@ -41,13 +41,13 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	}
 	gone, err := e.checkFixed(ctx, n, old, now.inputs)
 	if unsure := slices.IndexFunc(n.needs, func(id string) bool { return p.planned[id].unproven }); err != nil && unsure >= 0 {
-		// It is still there, and its inputs differ only because something that it needs seems not to be.
+		// The resource still exists, and its inputs differ only because a dependency seems to be missing.
 		return e.staleReadError(p.planned[n.needs[unsure]].record)
 	} else if err != nil {
 		return err
 	}
 	if gone && needsUnknown {
-		// It went with what it stood on, so its inputs have no ids to look it up by.
+		// The resource was deleted with its dependencies, so its inputs have no ids to look it up by.
 		now.handle = nil
 		return nil
 	}
@@ -57,16 +57,16 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	}
 	seen, err := e.observeForPlan(ctx, n, record)
 	if err == nil {
-		seen, err = e.correctStaleRead(ctx, n.driver, now, old, seen)
+		seen, err = e.correctForLag(ctx, n.driver, now, old, seen)
 	}
 	now.mayChange = n.MayChangeExisting && (old.Live() || err == nil && seen.Status == Drifted && !e.Unseen)
 	if isActionRequired(err) {
 		now.question = err
 		if old.Stage != state.Done || !bytes.Equal(old.Inputs, now.inputs) {
-			// Apply asks it again, once the run can be left waiting for the answer.
+			// Apply asks the question again, because only then can the run be left waiting for the answer.
 			return nil
 		}
-		// Nothing new is asked of it, so it holds up no other change.
+		// The spec does not change this node, so its question does not block other changes.
 		seen, err = asJournalled(old), nil
 	}
 	if err != nil {
@@ -91,8 +91,8 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	return nil
 }
 
-// toRewrite lists the inputs that change while reads may still show the time before the run's last update.
-// No read can then prove that a new value is in place: it may be one that the resource had before.
+// toRewrite lists the inputs that change while reads may still predate the run's last update.
+// A read cannot then prove that a new value is in place, because the resource may have had that value earlier.
 func (e *Engine) toRewrite(d Driver, old state.Node, inputs json.RawMessage) []string {
 	if !old.Live() || !e.recent(old.Updated) {
 		return nil
@@ -111,7 +111,7 @@ func asJournalled(n state.Node) rawObservation {
 	return seen
 }
 
-// withSpecKey gives a kind's own refusal the node's key.
+// withSpecKey adds the node's spec key to a kind's refusal.
 func (n *node) withSpecKey(err error) error {
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Key == "" {
 		return &Refusal{Key: n.Key, Reason: refusal.Reason, Fix: refusal.Fix}
@@ -119,11 +119,12 @@ func (n *node) withSpecKey(err error) error {
 	return err
 }
 
-// observeForPlan observes a node for the plan. It does not give an unproven absence that an apply could neither check nor safely act on.
+// observeForPlan observes a node. It never returns an unproven absence that an apply could neither verify nor safely act on.
 func (e *Engine) observeForPlan(ctx context.Context, n *node, record state.Node) (rawObservation, error) {
 	for began, d := time.Now(), n.driver; ; {
 		seen, err := e.find(ctx, d, record, false)
-		if err != nil || !e.unproven(record, seen) || !d.harmfulToRepeat() || d.probe != nil || n.Irreplaceable || record.Stage == state.Deleting {
+		safeToApply := !d.harmfulToRepeat() || d.probe != nil || n.Irreplaceable || record.Stage == state.Deleting
+		if err != nil || safeToApply || !e.unproven(record, seen) {
 			return seen, err
 		}
 		if time.Since(began) > e.planPatience() {
@@ -135,11 +136,11 @@ func (e *Engine) observeForPlan(ctx context.Context, n *node, record state.Node)
 	}
 }
 
-// correctStaleRead keeps a plan from going by a read that is older than the run's own last delete or update.
-func (e *Engine) correctStaleRead(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
+// correctForLag stops a plan from relying on a read that predates the run's last delete or update.
+func (e *Engine) correctForLag(ctx context.Context, d Driver, now *planned, old state.Node, seen rawObservation) (rawObservation, error) {
 	switch {
 	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && old.Kind == "" && d.create != nil:
-		// It was pruned. If someone has made it again, the create says so.
+		// The resource was pruned. If someone has recreated it, the create reports a conflict.
 		now.lingers = true
 		return rawObservation{Status: Absent}, nil
 	case old.Stage == state.Gone && seen.Status != Absent && e.recent(old.Deleted) && seen.CloudID == old.CloudID && d.create != nil:
@@ -151,7 +152,7 @@ func (e *Engine) correctStaleRead(ctx context.Context, d Driver, now *planned, o
 		}
 		return seen, err
 	case old.Stage == state.Done && seen.Status == Ready && e.recent(old.Updated) && !bytes.Equal(old.Inputs, now.inputs):
-		// A spec that goes back to an earlier value would seem to be in place.
+		// A spec that reverts to an earlier value would appear to be applied already.
 		applied, err := e.observeStored(ctx, d, old, false)
 		if applied.Status == Drifted {
 			now.outdated = old.Inputs
@@ -162,7 +163,7 @@ func (e *Engine) correctStaleRead(ctx context.Context, d Driver, now *planned, o
 	}
 }
 
-// checkFixed refuses inputs that a resource of the run's own, or an imported one, cannot follow, unless that one is gone.
+// checkFixed refuses a change to the fixed inputs of an owned or imported resource, unless that resource is gone.
 func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs json.RawMessage) (gone bool, err error) {
 	if claimOf(old) == foreign {
 		return false, nil
@@ -177,7 +178,7 @@ func (e *Engine) checkFixed(ctx context.Context, n *node, old state.Node, inputs
 	}
 	refusal := n.cannotChange(old, fields)
 	if seen.Status == Failed && n.driver.Cluster && old.Stage != state.Done {
-		refusal.Fix = "its install has failed, so add --reinstall to delete the cluster alone and install it from this spec"
+		refusal.Fix = "the install has failed, so add --reinstall to delete only the cluster and install it from this spec"
 	}
 	return false, refusal
 }
@@ -195,11 +196,11 @@ func (n *node) cannotChange(old state.Node, fields []Field) *Refusal {
 		Fixed: &FixedInputs{Cluster: n.driver.Cluster, Limit: n.Limit}}
 }
 
-// record is the node as the journal will have it, with what is known of it so far.
+// record returns the node as it will be journalled, with what is known about it so far.
 func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 	r := old
 	if claimOf(old) == foreign {
-		// A borrowed resource is looked up afresh: the spec may name another by now.
+		// A foreign resource is looked up from scratch, because the spec may now name a different one.
 		r = state.Node{Generation: old.Generation, Deleted: old.Deleted}
 	}
 	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf

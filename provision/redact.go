@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// minFragment is the shortest part of a long secret that is taken for it. A service may cut, wrap or escape what it quotes.
+	// minFragment is the shortest part of a long secret that is redacted. A service may truncate, wrap or escape what it quotes.
 	minFragment = 20
-	// maxFragmented is well above any key or token. Of a longer text, such as a bundle of certificates, only the whole is looked for.
+	// maxFragmented is well above the length of any key or token. A longer text, such as a certificate bundle, is matched only in full.
 	maxFragmented = 16 << 10
 
 	redacted = "[redacted]"
@@ -23,16 +23,16 @@ const (
 // The zero Redactor is ready for use.
 type Redactor struct {
 	mu sync.RWMutex
-	// wholes are the spellings of the secrets, and pieces all their parts of that length.
+	// wholes are the encodings of the secrets, and fragments are all their substrings of length minFragment.
 	wholes, fragments map[string]bool
-	// unread are the secrets of which there is only a fingerprint, made with key.
+	// unread are the secrets for which only a fingerprint, made with key, is available.
 	unread []Fingerprint
 	key    string
-	// notice replaces a service's text if there is a secret that cannot be looked for.
+	// notice replaces a service's text if there is a secret that cannot be searched for.
 	notice string
 }
 
-// Conceal adds secrets, in all their spellings.
+// Conceal adds secrets, in all their encodings.
 func (r *Redactor) Conceal(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -44,7 +44,7 @@ func (r *Redactor) Conceal(secrets ...string) {
 			continue
 		}
 		for _, whole := range append(registryLogins(secret), secret) {
-			// Text that is on its way to a terminal has lost its control characters already.
+			// Text on its way to a terminal has already had its control characters removed.
 			if shown := Printable(whole); strings.TrimSpace(shown) != "" {
 				r.wholes[shown] = true
 			}
@@ -79,15 +79,15 @@ func (r *Redactor) Withholding() bool {
 	return r.notice != ""
 }
 
-// Redact replaces each stretch of the text that belongs to a secret. It suits any text, and a second call changes nothing.
+// Redact replaces each span of the text that belongs to a secret. It suits any text, and a second call changes nothing.
 func (r *Redactor) Redact(text string) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	return r.mask(text).apply(text)
 }
 
-// Quote is for a service's free text, before it is trimmed or becomes part of a message. Only then can
-// it be told from the error code and our own words, which stay when the text has to be withheld.
+// Quote redacts a service's free text. Call it before the text is trimmed or becomes part of a message, while it is still
+// separate from the error code and shiftwiz's own words, which remain visible when the text has to be withheld.
 func (r *Redactor) Quote(text string) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
@@ -95,7 +95,7 @@ func (r *Redactor) Quote(text string) string {
 		return r.notice
 	}
 	m := r.mask(text)
-	// Blanked, so that the words on both sides of a known secret do not join into one long stretch.
+	// Blanked, so that the words on both sides of a known secret do not join into one long span.
 	rest := []byte(text)
 	for i, label := range m {
 		if label != "" {

@@ -10,8 +10,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Refresh asks the services about each live node of a run, and writes nothing. It gives the nodes
-// with what was seen, and a step for each one that is not simply there.
+// Refresh reads each live node of a run from its service, and writes nothing. It returns the updated
+// nodes, and a step for each node that is not simply ready.
 func (e *Engine) Refresh(ctx context.Context, run *state.Run) (map[string]state.Node, map[string]Step, error) {
 	var mu sync.Mutex
 	nodes, steps := maps.Clone(run.Nodes), map[string]Step{}
@@ -65,7 +65,7 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	if seen.Status == Absent || n.Owner != "" && seen.Owner == Other {
 		known := n.Handle != nil
 		if n.Stage, n.Note = state.Gone, ""; known && !removing {
-			return Step{State: StepFailed, Detail: "has vanished"}, nil
+			return Step{State: StepFailed, Detail: "no longer exists"}, nil
 		}
 		return Step{}, nil
 	}

@@ -21,11 +21,11 @@ type Registry map[Scope][]Driver
 func (r Registry) find(id string, scope Scope, kind string) (Driver, error) {
 	kinds, signedIn := r[scope]
 	if !signedIn {
-		return Driver{}, fmt.Errorf("%s is in the account %q, which this run has no sign-in for", id, scope)
+		return Driver{}, fmt.Errorf("%s is in the account %q, and shiftwiz has no credentials for that account", id, scope)
 	}
 	at := slices.IndexFunc(kinds, func(d Driver) bool { return d.name == kind })
 	if at < 0 {
-		return Driver{}, fmt.Errorf("%s is of kind %q, from a newer shiftwiz; upgrade to go on", id, kind)
+		return Driver{}, fmt.Errorf("%s is of kind %q, from a newer shiftwiz; upgrade shiftwiz to continue", id, kind)
 	}
 	return kinds[at], nil
 }

@@ -19,7 +19,8 @@ func TestANodeIsDeletedInItsOwnScope(t *testing.T) {
 
 		moved := &Graph{}
 		Add(moved, Node{ID: "vpc"}, main, Given(None{}))
-		if errs := b.Plan(t.Context(), moved, b.journal.Run()).Errors; len(errs) != 1 || !strings.Contains(errs.Error(), "cannot change account") {
+		errs := b.Plan(t.Context(), moved, b.journal.Run()).Errors
+		if len(errs) != 1 || !strings.Contains(errs.Error(), "cannot change account") {
 			t.Errorf("moving the node to another scope gave %v", errs)
 		}
 		if err := b.Destroy(t.Context(), b.journal, b.events); err != nil || len(main.made)+len(network.made) > 0 {

@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ErrInstalled is the refusal to reinstall a cluster that may hold someone's data.
+// ErrInstalled is the refusal to reinstall a cluster that may contain someone's data.
 var ErrInstalled = errors.New("the cluster has been installed")
 
 // failedInstallStep is the id of the step that deletes a failed cluster. The cluster's own step creates the new one.
@@ -18,7 +18,8 @@ func failedInstallStep(cluster string) string { return cluster + "/failed-instal
 // ReinstallBegun reports whether the last operation was a reinstall that has not finished deleting the failed cluster.
 func ReinstallBegun(run *state.Run) bool {
 	return slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool {
-		return n.Stage == state.Deleting && slices.ContainsFunc(run.Steps, func(s state.Step) bool { return s.ID == failedInstallStep(n.ID) })
+		deletesIt := func(s state.Step) bool { return s.ID == failedInstallStep(n.ID) }
+		return n.Stage == state.Deleting && slices.ContainsFunc(run.Steps, deletesIt)
 	})
 }
 
@@ -30,9 +31,9 @@ func installed(run *state.Run, cluster state.Node) bool {
 	})
 }
 
-// FailedInstall gives the node of the run's own cluster if its install has failed, or if it has since been deleted.
-// It gives the zero Node if the run has no cluster yet, or the install is still under way. The node is gone if a reinstall
-// has got past what the journal records. It writes nothing.
+// FailedInstall returns the node of the run's cluster if its install has failed, or if it has since been deleted.
+// It returns the zero Node if the run has no cluster yet, or the install is in progress. The returned node is Gone if a
+// reinstall has progressed further than the journal records. It writes nothing.
 func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node, error) {
 	for _, n := range run.LiveNodes() {
 		d, err := e.driverOf(n)
@@ -67,15 +68,15 @@ func (e *Engine) FailedInstall(ctx context.Context, run *state.Run) (state.Node,
 	return state.Node{}, nil
 }
 
-// hasHealthyCluster looks the cluster up by its name and the run's tag. A journal that is out of date may describe a failed
-// cluster that has since been replaced, and on Azure a delete of that one would reach its replacement.
+// hasHealthyCluster looks up the cluster by its name and the run's tag. An out-of-date journal may describe a failed
+// cluster that has since been replaced, and on Azure a delete would then reach the replacement.
 func (e *Engine) hasHealthyCluster(ctx context.Context, d Driver, n state.Node) (bool, error) {
 	n.Handle, n.Intent = nil, nil
 	seen, err := e.observeStored(ctx, d, n, false)
 	return seen.Owner == Us && seen.Status != Absent && seen.Status != Failed, err
 }
 
-// provenGone keeps a stale read from passing off a cluster that is still installing as one that was deleted.
+// provenGone stops a stale read from making a cluster that is still installing look deleted.
 func (e *Engine) provenGone(ctx context.Context, d Driver, n state.Node, seen rawObservation) error {
 	if !e.unproven(n, seen) {
 		return nil

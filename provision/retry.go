@@ -14,23 +14,23 @@ const (
 	throttlePatience = 2 * time.Minute
 	// readPatience is short because a person is waiting, and nothing is at stake yet.
 	readPatience = 8 * time.Second
-	// A request that hangs uses up all the patience at once, and still deserves so many tries.
+	// A request that hangs uses up all the retry time at once, so each request also has a minimum number of tries.
 	readTries, stepTries = 3, 5
-	// longestPause is the most that a Retry-After is waited for. Past it the run stops, to be resumed.
+	// longestPause is the longest Retry-After that the engine waits for. A longer one stops the run, which can be resumed.
 	longestPause = 10 * time.Minute
 )
 
-// Timing holds the engine's waits.
+// Timing contains the engine's waits.
 type Timing struct {
 	// MinPoll and MaxPoll bound the pause between observations, a twentieth of the time waited.
 	MinPoll, MaxPoll time.Duration
-	// Patience is how long passing faults are retried.
+	// Patience is how long transient faults are retried.
 	Patience time.Duration
 	// Lag is how long after the run's last change a service may still be unaware of it.
 	Lag time.Duration
-	// GracePeriod is the grace period after a create, in which its request may still be under way, and even a write may be told "not found".
+	// GracePeriod is how long after a create its request may still be in progress, and even a write may get "not found".
 	GracePeriod time.Duration
-	// ReadLag is the furthest that a service's reads may trail its writes. It is waited out only for want of other evidence.
+	// ReadLag is the longest that a service's reads may trail its writes. The engine waits that long only without other evidence.
 	ReadLag time.Duration
 }
 
@@ -44,7 +44,7 @@ func (t Timing) poll(waited time.Duration) time.Duration {
 	return min(max(waited/20, t.MinPoll), t.MaxPoll)
 }
 
-// readBackoff paces a read that a person waits for.
+// readBackoff returns the backoff for a read that a person is waiting for.
 func (t Timing) readBackoff() backoff {
 	return backoff{first: t.MinPoll, patience: readPatience, tries: readTries}
 }
@@ -67,14 +67,14 @@ func sleep(ctx context.Context, d time.Duration) error {
 type backoff struct {
 	first    time.Duration
 	patience time.Duration
-	// tries is how many a passing fault gets at least.
+	// tries is the minimum number of attempts after a transient fault.
 	tries int
-	// lagEnds is when a refusal can be put down to lag no more.
+	// lagEnds returns when lag stops being a possible cause of a refusal.
 	lagEnds func() time.Time
-	// notify, if set, hears of each outage or throttling that is waited out.
+	// notify, if set, is called for each outage or throttling that is retried.
 	notify func(*Fault)
 
-	// class is that of the last fault, and since and failed count from the first of that class.
+	// class is the class of the last fault. since and failed count from the first consecutive fault of that class.
 	class  Class
 	since  time.Time
 	failed int
@@ -109,7 +109,7 @@ func (b *backoff) again(ctx context.Context, err error) error {
 	}
 	pause := min(b.first<<min(b.failed-1, 16), 5*time.Second)
 	if fault.Class == Throttled {
-		// The gate spaces the requests out, and doubling would sleep far past the moment that the limit lifts.
+		// The limiter spaces the requests out, and doubling would sleep far past the moment that the limit lifts.
 		pause = min(max(b.first, time.Since(b.since)/4), 5*time.Second)
 	}
 	return sleep(ctx, max(pause/2+rand.N(pause/2+1), fault.RetryAfter))
@@ -127,12 +127,13 @@ func retry[T any](ctx context.Context, b backoff, request func(context.Context) 
 	}
 }
 
-// Later starts a Read at once, and gives a function that waits for it.
+// Later starts a Read at once, and returns a function that waits for it.
 func Later[T any](ctx context.Context, request func(context.Context) (T, error)) func() (T, error) {
 	return inBackground(func() (T, error) { return Read(ctx, request) })
 }
 
-// inBackground's callers wait on a channel. A simulated clock stands still while one waits for a mutex.
+// inBackground starts work and returns a function that waits for it. The wait uses a channel, because a
+// simulated clock stands still while a goroutine waits for a mutex.
 func inBackground[T any](work func() (T, error)) (wait func() (T, error)) {
 	var value T
 	var err error
@@ -147,7 +148,7 @@ func inBackground[T any](work func() (T, error)) (wait func() (T, error)) {
 	}
 }
 
-// Read makes a request that changes nothing, and tries again through passing faults.
+// Read makes a request that changes nothing, and retries transient faults.
 func Read[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
 	return retry(ctx, DefaultTiming().readBackoff(), request)
 }

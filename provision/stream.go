@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Stream carries events to one consumer. It buffers without bound, so that a slow
-// terminal or a full pipe cannot hold up the work.
+// Stream carries events to one consumer. Its buffer is unbounded, so that a slow
+// terminal or a full pipe cannot block the work.
 type Stream struct {
 	mu     sync.Mutex
 	ready  *sync.Cond
@@ -15,7 +15,7 @@ type Stream struct {
 	out    chan Event
 
 	secrets *Redactor
-	// withheld says that the consumer has been told that the log is withheld.
+	// withheld means that the consumer has been told that the log is withheld.
 	withheld bool
 }
 
@@ -85,5 +85,4 @@ func (s *Stream) Close() {
 	s.ready.Signal()
 }
 
-// Events is the consumer's end.
 func (s *Stream) Events() <-chan Event { return s.out }

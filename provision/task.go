@@ -17,7 +17,7 @@ type task struct {
 	// node is the record as it is to be journalled next.
 	node     state.Node
 	removing bool
-	// created says that a create has been accepted, and acted that an update or delete has been sent.
+	// created means that a create has been accepted, and acted that an update or delete has been sent.
 	created, acted bool
 	// action is what the step does to the resource, if anything.
 	action Action
@@ -60,8 +60,9 @@ func (t *task) currentOp() rawOp {
 
 // read observes the node and passes on its new log lines.
 func (t *task) read(ctx context.Context) (rawObservation, error) {
-	// The longer a wait has lasted, the longer an outage is worth sitting out.
-	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2), tries: stepTries, notify: t.tryingAgain}
+	// The longer the task has waited, the longer an outage is worth retrying.
+	attempts := backoff{first: t.Timing.MinPoll, patience: max(t.Timing.Patience, time.Since(t.began)/2),
+		tries: stepTries, notify: t.tryingAgain}
 	if t.acted && t.removing {
 		attempts.lagEnds = func() time.Time { return t.actedAt.Add(t.Timing.ReadLag + t.Timing.GracePeriod) }
 	}
@@ -78,18 +79,18 @@ func (t *task) read(ctx context.Context) (rawObservation, error) {
 // pause shows what the node waits for, and sleeps until the next observation is due.
 func (t *task) pause(ctx context.Context, detail string) error {
 	t.show(StepWaiting, detail)
-	// A change that the last look just missed is seen only when the next has ended, so the interval covers both.
+	// A change that the last read just missed is seen only when the next read ends, so the interval includes both reads.
 	interval := t.Timing.poll(time.Since(t.began) - 2*t.readTook)
 	return sleep(ctx, max(interval-2*t.readTook, min(interval, max(interval/2, t.Timing.MinPoll))))
 }
 
-// lagBackoff paces a request that may be refused until a change, made at the given time, has spread.
+// lagBackoff returns the backoff for a request that may be refused until a change, made at the given time, has propagated.
 func (e *Engine) lagBackoff(changed func() time.Time) backoff {
 	return backoff{first: e.Timing.MinPoll, patience: e.Timing.Patience,
 		tries: stepTries, lagEnds: func() time.Time { return changed().Add(e.Timing.Lag) }}
 }
 
-// writeAttempts paces the node's own writes, as patient does.
+// writeAttempts is lagBackoff for the node's own writes.
 func (t *task) writeAttempts(changed func() time.Time) backoff {
 	attempts := t.lagBackoff(changed)
 	if attempts.notify = t.tryingAgain; t.driver.LaggingWrites {

@@ -13,13 +13,13 @@ import (
 )
 
 // Unmanaged is something that the spec does not describe, in a cluster or on a resource that the run manages.
-// What the service itself owns is never listed as one.
+// Resources that the service itself owns are never listed.
 type Unmanaged struct {
 	// Resource is the id that its node has, or would have.
 	Resource string `json:"resource"`
-	// Detail says what it is, well enough to tell it from another of its name.
+	// Detail describes the resource well enough to distinguish it from another with the same name.
 	Detail string `json:"detail"`
-	// Group is the heading to show it under. It defaults to that of the node that holds it.
+	// Group is the heading to show the resource under. It defaults to the group of the containing node.
 	Group string `json:"-"`
 	// Delete sends its delete. An error of class Missing means that it is gone.
 	Delete func(context.Context) error `json:"-"`
@@ -30,18 +30,18 @@ type graphSurvey struct {
 	list   func(context.Context, *Needs) ([]Unmanaged, error)
 }
 
-// Survey adds a listing of what a node holds that other nodes could describe, such as a cluster's pools.
-// Those that the graph does describe are left out by their ids. It runs only if the node is the run's own, or imported.
+// Survey adds a listing of the items in a node that other nodes could describe, such as a cluster's pools.
+// Items whose ids are in the graph are omitted. The listing runs only if the node is owned or imported.
 func (g *Graph) Survey(within string, list func(context.Context, *Needs) ([]Unmanaged, error)) {
 	g.surveys = append(g.surveys, graphSurvey{within, list})
 }
 
-// survey is a listing of one node's contents, and what it gave when the plan was made.
+// survey is a listing of one node's contents, and its result when the plan was made.
 type survey struct {
 	within *node
 	list   func(context.Context) ([]Unmanaged, error)
 	found  []Unmanaged
-	// ofNodes says that a later spec could describe each of them with a node of its own.
+	// ofNodes means that a later spec could describe each of them with a node of its own.
 	ofNodes bool
 }
 
@@ -57,7 +57,7 @@ func (s *survey) read(ctx context.Context, attempts backoff) ([]Unmanaged, error
 	return all, err
 }
 
-// surveysOf gives the listings of a node that exists and that the run manages.
+// surveysOf returns the listings of a node that exists and that the run manages.
 func (e *Engine) surveysOf(p *Plan, n *node) (all []*survey) {
 	now := p.planned[n.ID]
 	if now.seen == nil || now.claim == foreign || n.AccountWide || !now.usable && (now.seen.Status != Pending || n.Irreplaceable) {
@@ -88,7 +88,8 @@ func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
 	var reads []func() ([]Unmanaged, error)
 	for _, n := range p.graph.nodes {
 		for _, s := range e.surveysOf(p, n) {
-			all, reads = append(all, s), append(reads, inBackground(func() ([]Unmanaged, error) { return s.read(ctx, e.Timing.readBackoff()) }))
+			all = append(all, s)
+			reads = append(reads, inBackground(func() ([]Unmanaged, error) { return s.read(ctx, e.Timing.readBackoff()) }))
 		}
 	}
 	actions := p.actions()
@@ -97,7 +98,9 @@ func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
 		if err != nil {
 			p.Errors = append(p.Errors, &StepError{ID: s.within.ID, Err: err})
 		}
-		s.found = slices.DeleteFunc(found, func(u Unmanaged) bool { return p.graph.byID[u.Resource] != nil || actions[u.Resource] == Delete })
+		s.found = slices.DeleteFunc(found, func(u Unmanaged) bool {
+			return p.graph.byID[u.Resource] != nil || actions[u.Resource] == Delete
+		})
 		if len(s.found) > 0 {
 			p.surveys, p.Unmanaged = append(p.surveys, s), append(p.Unmanaged, s.found...)
 		}
@@ -108,7 +111,7 @@ func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
 	slices.SortStableFunc(p.Unmanaged, func(a, b Unmanaged) int { return cmp.Or(place(a)-place(b), cmp.Compare(a.Group, b.Group)) })
 }
 
-// Prune makes deletes of the unmanaged resources that are chosen, and gives their ids.
+// Prune adds deletes for the chosen unmanaged resources to the plan, and returns their ids.
 func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
 	p.pruning = map[string]bool{}
 	for _, u := range p.Unmanaged {
@@ -120,7 +123,7 @@ func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
 	return ids
 }
 
-// prune takes a node's contents one at a time, since some are deleted by writing the rest back.
+// prune deletes a node's items one at a time, because some are deleted by rewriting the list of the others.
 func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) StepErrors {
 	failed := make([]StepErrors, len(p.surveys))
 	var all sync.WaitGroup
@@ -159,16 +162,16 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 		case at < 0 && t.acted:
 			return nil
 		case at >= 0 && all[at].Detail != planned.Detail && t.acted:
-			// Someone has made another of its name.
+			// Someone has created another resource with the same name.
 			return nil
 		case at >= 0 && all[at].Detail != planned.Detail:
-			return errors.New("it has changed since the plan was made, and was not deleted; it is now " + all[at].Detail)
+			return errors.New("not deleted, because it has changed since the plan was made; it is now " + all[at].Detail)
 		case t.acted && time.Since(t.began) > 3*max(t.Timing.Lag, t.Timing.ReadLag):
-			return errors.New("the service took the delete, but still has it")
+			return errors.New("the service accepted the delete, but the resource still exists")
 		case t.acted:
 			err = t.pause(ctx, "waiting for it to be deleted")
 		default:
-			// It is sent even if the listing lacks the resource now, since that may be a stale read.
+			// The delete is sent even if the listing lacks the resource, because the listing may be stale.
 			if err = planned.Delete(ctx); err == nil || Is(err, Missing) {
 				t.acted, err = true, t.recordPruned(s)
 			} else {
@@ -181,7 +184,7 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 	}
 }
 
-// recordPruned journals the time of the delete, so that a spec which then adds the resource does not go by a stale read of it.
+// recordPruned journals the time of the delete, so that a spec that then adds the resource does not rely on a stale read.
 func (t *task) recordPruned(s *survey) error {
 	old := t.journal.Node(t.node.ID)
 	if !s.ofNodes || old.Live() {

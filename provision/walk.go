@@ -4,7 +4,7 @@ import (
 	"sync"
 )
 
-// walk visits every id in its own goroutine, the moment those that it waits for are through.
+// walk visits every id in its own goroutine, as soon as the ids that it waits for are done.
 // It returns the visits' errors, in the order of the ids.
 func walk(ids []string, waitsFor func(id string) []string, visit func(id string) error) StepErrors {
 	done := make(map[string]chan struct{}, len(ids))

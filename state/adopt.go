@@ -4,8 +4,8 @@ import (
 	"time"
 )
 
-// Adopt gives a run its secrets, and then all of the records or none: a journal that knew only some of what
-// exists would have the rest made twice. It refuses a run that is being written, or whose Seq is no longer seq.
+// Adopt saves a run's secrets, and then either all of the records or none, because with a partial journal the remaining
+// resources would be created twice. It refuses a run that is being written, or whose Seq is no longer seq.
 func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []Record) error {
 	lock, text, err := h.lockUnchanged(name, seq)
 	if err != nil {

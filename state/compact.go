@@ -20,7 +20,7 @@ const (
 // that Run.Seq never goes back, and a plan that was made from an earlier journal cannot match a later one.
 const droppedKey = `,"dropped":`
 
-// cutDropped gives the record without that count, and the count.
+// cutDropped returns the record without that count, and the count.
 func cutDropped(record []byte) (rest []byte, dropped int) {
 	at := bytes.LastIndex(record, []byte(droppedKey))
 	if at < 0 {
@@ -34,7 +34,7 @@ func cutDropped(record []byte) (rest []byte, dropped int) {
 	return append(record[:at:at], '}'), int(count)
 }
 
-// compactIfLarge gives the compacted form of a journal's whole lines, or nil if they are to stay as they are.
+// compactIfLarge returns the compacted form of a journal's complete lines, or nil if they should stay unchanged.
 func compactIfLarge(text []byte, run *Run) []byte {
 	if len(text) <= compactAbove {
 		return nil
@@ -45,7 +45,7 @@ func compactIfLarge(text []byte, run *Run) []byte {
 	return nil
 }
 
-// compact gives a journal of only the records that the run depends on, or nil if it cannot.
+// compact returns a journal of only the records that the run depends on, or nil if it cannot.
 // Records are copied as bytes, so that they keep the keys that only a later build knows.
 func compact(text []byte, run *Run) []byte {
 	var records [][]byte
@@ -74,7 +74,7 @@ func compact(text []byte, run *Run) []byte {
 	return short
 }
 
-// sameRun takes a run that has forgotten all of its nodes for one that never had any.
+// sameRun treats a run whose nodes have all been dropped as equal to one that never had any.
 func sameRun(a, b Run) bool {
 	if len(a.Nodes) == 0 && len(b.Nodes) == 0 {
 		a.Nodes = b.Nodes
@@ -88,7 +88,7 @@ type recordIndex struct {
 	begin, end int
 	// formerBegin is the last one with another run id, and firstBegin is the one that follows it.
 	formerBegin, firstBegin int
-	// changed gives Run.Changed its time. It is a record of changedNode.
+	// changed is the record that sets Run.Changed. It belongs to changedNode.
 	changed     int
 	changedNode string
 	// latest is by node id.

@@ -25,7 +25,8 @@ func nightly(night int) []Record {
 	n := Node{ID: fmt.Sprint("pool/", night%7), Stage: Gone, Owner: "one", Inputs: []byte("{}"), Generation: night}
 	made := n
 	made.Stage, made.Handle = Done, []byte("{}")
-	return []Record{{Begin: &Begin{Name: "r", RunID: "one", Typed: spec, Resolved: spec}}, {Node: &n}, {Node: &made}, {End: &End{Phase: PhaseReady}}}
+	return []Record{{Begin: &Begin{Name: "r", RunID: "one", Typed: spec, Resolved: spec}},
+		{Node: &n}, {Node: &made}, {End: &End{Phase: PhaseReady}}}
 }
 
 func appendRecords(t *testing.T, text []byte, records ...Record) []byte {
@@ -46,7 +47,7 @@ func journalOf(t *testing.T, home Home) []byte {
 	return text
 }
 
-// overgrown gives a home whose run r is due for compaction, its journal, and the run.
+// overgrown returns a home whose run r is due for compaction, its journal, and the run.
 func overgrown(t *testing.T) (Home, []byte, *Run) {
 	t.Helper()
 	home, text := written(t)
@@ -57,7 +58,7 @@ func overgrown(t *testing.T) (Home, []byte, *Run) {
 	return home, text, decodeAsDocumented(t, text)
 }
 
-// acceptsAppend checks that the run reads as it should, and takes one more record.
+// acceptsAppend checks that the journal replays to want, and accepts one more record.
 func acceptsAppend(t *testing.T, home Home, want *Run) {
 	t.Helper()
 	before, err := home.Read("r")
@@ -151,7 +152,8 @@ func TestACompactedJournalReplaysToTheSameRun(t *testing.T) {
 			if got := decodeAsDocumented(t, short); !sameRun(*got, *want) || countLines(short) > len(want.Nodes)+5 {
 				t.Fatalf("seed %d:\n%sbecame\n%s", seed, full, short)
 			}
-			if skimmed, _, err := replay("j", short, false); err != nil || skimmed.Seq != want.Seq || !reflect.DeepEqual(skimmed.Begin, want.Begin) {
+			skimmed, _, err := replay("j", short, false)
+			if err != nil || skimmed.Seq != want.Seq || !reflect.DeepEqual(skimmed.Begin, want.Begin) {
 				t.Fatalf("seed %d: a skim gives %+v, %v", seed, skimmed, err)
 			}
 			if first, _, _ := bytes.Cut(short, []byte("\n")); !bytes.Contains(first, []byte(`"begin":`)) {
@@ -186,7 +188,8 @@ func TestAJournalThatIsSmallOrMostlyCurrentIsNotRewritten(t *testing.T) {
 	_, large, _ := overgrown(t)
 	small := wholeLines(large[:compactAbove])
 	for i := range 50 {
-		large = appendRecords(t, large, Record{Node: &Node{ID: fmt.Sprint(i), Inputs: nightly(0)[0].Begin.Typed, Note: strings.Repeat("x", 1000)}})
+		n := Node{ID: fmt.Sprint(i), Inputs: nightly(0)[0].Begin.Typed, Note: strings.Repeat("x", 1000)}
+		large = appendRecords(t, large, Record{Node: &n})
 	}
 	for _, text := range [][]byte{small, large} {
 		home, _ := written(t)
@@ -197,7 +200,7 @@ func TestAJournalThatIsSmallOrMostlyCurrentIsNotRewritten(t *testing.T) {
 	}
 }
 
-func TestASeqFromBeforeACompactionHoldsUntilTheNextRecord(t *testing.T) {
+func TestASeqFromBeforeACompactionIsValidUntilTheNextRecord(t *testing.T) {
 	home, _, run := overgrown(t)
 	j, err := home.Open("r")
 	check(t, err)
@@ -231,7 +234,8 @@ func TestACompactionThatFailsOrIsKilledAtAnyStepLosesNothing(t *testing.T) {
 				t.Errorf("step %d leaves a journal of %d bytes", stop, len(now))
 			}
 			acceptsAppend(t, home, run)
-			if _, left := os.Stat(home.replacementPath("r")); !errors.Is(left, fs.ErrNotExist) || !bytes.HasPrefix(journalOf(t, home), short) {
+			_, left := os.Stat(home.replacementPath("r"))
+			if !errors.Is(left, fs.ErrNotExist) || !bytes.HasPrefix(journalOf(t, home), short) {
 				t.Errorf("step %d: the next writer did not finish the compaction", stop)
 			}
 		}

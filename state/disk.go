@@ -11,7 +11,7 @@ import (
 )
 
 // ErrUnwritable means that the disk refused a write: it is full, read-only or failing.
-var ErrUnwritable = errors.New("could not save the run")
+var ErrUnwritable = errors.New("could not write to the state directory")
 
 func unwritable(err error) error { return fmt.Errorf("%w: %w", ErrUnwritable, err) }
 
@@ -19,7 +19,7 @@ func readOnly(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
-// probe makes a file in each folder that exists, since modes alone do not say whether one can be made.
+// probe creates a file in each folder that exists, because permission bits alone do not show whether that is possible.
 func probe(folders ...string) error {
 	for _, folder := range folders {
 		file, err := os.CreateTemp(folder, ".probe")
@@ -35,7 +35,7 @@ func probe(folders ...string) error {
 	return nil
 }
 
-// syncFolders lets a new file outlive a power cut, which it does only once the folders that lead to it are synced.
+// syncFolders syncs the folders above a new file. Until then, the file may not survive a power cut.
 func (h Home) syncFolders(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil

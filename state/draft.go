@@ -46,7 +46,6 @@ func (h Home) SaveDraft(d Draft) error {
 	return nil
 }
 
-// Draft reads one draft.
 func (h Home) Draft(name string) (Draft, error) {
 	path, err := h.draftPath(name)
 	if err != nil {
@@ -60,7 +59,7 @@ func (h Home) Draft(name string) (Draft, error) {
 	}
 	var d Draft
 	if err := json.Unmarshal(text, &d); err != nil {
-		return Draft{}, fmt.Errorf("%s is damaged (%w); delete it to start again", path, err)
+		return Draft{}, fmt.Errorf("%s is damaged (%w); delete it to start over", path, err)
 	}
 	if d.Format > firstFormat {
 		return Draft{}, newerFormat(path, d.Format)

@@ -28,7 +28,7 @@ func formatOf(record []byte) int {
 	return firstFormat
 }
 
-// frame is all of a line that stands before its record. A closing brace and a newline follow the record.
+// frame returns the part of a line before its record. A closing brace and a newline follow the record.
 func frame(seq int, record []byte) []byte {
 	return fmt.Appendf(nil, `{"v":%d,"seq":%d,"sum":"%08x","record":`, formatOf(record), seq, crc32.ChecksumIEEE(record))
 }
@@ -45,7 +45,7 @@ func encode(seq int, record Record) ([]byte, error) {
 	return appendLine(nil, seq, body), err
 }
 
-// unframe compares the frame byte for byte, since no checksum covers it. It allows the CRLF of an editor or of Git.
+// unframe compares the frame byte for byte, because no checksum covers it. It allows the CRLF of an editor or of Git.
 func unframe(seq int, line []byte) (record []byte, ok bool) {
 	text, ended := bytes.CutSuffix(line, []byte("\n"))
 	text, closed := bytes.CutSuffix(bytes.TrimSuffix(text, []byte("\r")), []byte("}"))
@@ -64,8 +64,8 @@ func nodeOf(record []byte) []byte {
 	return nil
 }
 
-// decode reads records that have passed their checksums, but for those that later ones make moot, which
-// are most. If one is no record, it gives its line.
+// decode replays records that have passed their checksums. It skips those that later records supersede, which
+// are the majority. If a record cannot be decoded, it returns that record's line number.
 func decode(records [][]byte, withNodes bool) (run *Run, badLine int) {
 	var needed []Record
 	settled, dated := make(map[string]bool, len(records)), false
@@ -97,8 +97,8 @@ func damaged(path string, line int) error {
 		"or see \"Damage\" in shiftwiz's docs/state.md", path, line)
 }
 
-// isTorn reports whether a last line that does not decode is a write that never finished, so that
-// nothing was done on the strength of it. One that was whole may be the only record of a resource.
+// isTorn reports whether an undecodable last line is an unfinished write, on which nothing has relied.
+// A line that was complete may be the only record of a resource, so it must not be dropped.
 func isTorn(line []byte) bool {
 	// After a power cut, the blocks that never reached the disk read as zeros.
 	if bytes.Contains(line, []byte{0, 0}) {
@@ -107,15 +107,15 @@ func isTorn(line []byte) bool {
 	text, ended := bytes.TrimRight(line, "\x00\r\n"), bytes.HasSuffix(line, []byte("\n"))
 	var first json.RawMessage
 	if json.NewDecoder(bytes.NewReader(text)).Decode(&first) == nil {
-		// Anything after a whole value stands where its newline did.
+		// Any text after a complete value has overwritten its newline.
 		return !ended && len(first) == len(text)
 	}
-	// An editor may have ended a torn line. A whole one ends in two braces, and a damaged byte leaves one.
+	// An editor may have added a newline to a torn line. A complete line ends in two braces, and one damaged byte leaves one.
 	return !ended || !bytes.ContainsRune(text[max(0, len(text)-2):], '}')
 }
 
 func newerFormat(path string, version int) error {
-	return fmt.Errorf("%s is in format %d, from a newer shiftwiz; upgrade to open it", path, version)
+	return fmt.Errorf("%s is in format %d, from a newer shiftwiz; upgrade shiftwiz to open it", path, version)
 }
 
 // replay returns the run, and how many bytes of the text are whole lines. The path is for errors.
@@ -144,7 +144,7 @@ func replay(path string, text []byte, withNodes bool) (run *Run, whole int, err 
 	return run, whole, nil
 }
 
-// replayFile takes a file that does not exist for a run that has not begun. It also returns the whole lines.
+// replayFile treats a missing file as a run that has not begun. It also returns the complete lines.
 func replayFile(path string) (run *Run, whole []byte, err error) {
 	return replayFrom(readJournal, path, true)
 }

@@ -74,12 +74,13 @@ func TestAnyDamagedByteIsAnErrorAtItsLine(t *testing.T) {
 	text := released(t)
 	for at, was := range text {
 		values := []byte{was ^ 1, was ^ 0x20, '\n', '\r', 0, ' ', '}', '"', '\\'}
+		column := at - len(wholeLines(text[:at]))
 		if *everyValue {
 			values = nil
 			for value := range 256 {
 				values = append(values, byte(value))
 			}
-		} else if column := at - len(wholeLines(text[:at])); column > len(frame(1, nil)) && !slices.Contains(text[at:min(at+3, len(text))], '\n') {
+		} else if column > len(frame(1, nil)) && !slices.Contains(text[at:min(at+3, len(text))], '\n') {
 			// Within a record the checksum sees all values alike, so they take turns.
 			values = values[at%len(values):][:1]
 		}
@@ -106,7 +107,8 @@ func TestALineThatIsLostDoubledOrMovedIsAnError(t *testing.T) {
 	lines := slices.Collect(bytes.Lines(released(t)))
 	wantDamage := func(at int, parts ...[][]byte) {
 		t.Helper()
-		if _, _, err := replay("j", bytes.Join(slices.Concat(parts...), nil), true); !strings.Contains(fmt.Sprint(err), fmt.Sprintf("damaged at line %d,", at)) {
+		_, _, err := replay("j", bytes.Join(slices.Concat(parts...), nil), true)
+		if !strings.Contains(fmt.Sprint(err), fmt.Sprintf("damaged at line %d,", at)) {
 			t.Errorf("got %v, want damage at line %d", err, at)
 		}
 	}
@@ -120,7 +122,7 @@ func TestALineThatIsLostDoubledOrMovedIsAnError(t *testing.T) {
 	}
 }
 
-func TestWhatEditorsAndPowerCutsLeaveOpensAndGoesOn(t *testing.T) {
+func TestAJournalSurvivesEditorsAndPowerCuts(t *testing.T) {
 	clean := string(released(t))
 	crlf, zeros, lines := strings.ReplaceAll(clean, "\n", "\r\n"), strings.Repeat("\x00", 4096), strings.Count(clean, "\n")
 	next, err := encode(lines+1, Record{Node: &Node{ID: "lost", Inputs: []byte(`{"tags":{"a":"b","sum":"c"}}`)}})
@@ -154,7 +156,7 @@ func TestWhatEditorsAndPowerCutsLeaveOpensAndGoesOn(t *testing.T) {
 	}
 }
 
-func TestAReadThatSpansATrimIsNoDamage(t *testing.T) {
+func TestAReadThatSpansATrimIsNotDamage(t *testing.T) {
 	lines := slices.Collect(bytes.Lines(released(t)))
 	// The first read has a torn line that the writer then trimmed, and the rest of what it wrote there.
 	reads := [][]byte{slices.Concat(lines[0], lines[2][:60], lines[1][60:], lines[2]), slices.Concat(lines[:3]...)}

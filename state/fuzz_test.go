@@ -9,10 +9,11 @@ import (
 )
 
 // FuzzReplay splices bytes into a journal. With reframe, they are a record that gets a true
-// frame, since no mutation gets past a checksum by chance.
+// frame, because no mutation gets past a checksum by chance.
 func FuzzReplay(f *testing.F) {
 	var clean []byte
-	for i, record := range []Record{{Begin: &Begin{Name: "r", RunID: "one"}}, node("a", Intended), node("a", Done), {End: &End{Phase: PhaseReady}}} {
+	begin, finish := Record{Begin: &Begin{Name: "r", RunID: "one"}}, Record{End: &End{Phase: PhaseReady}}
+	for i, record := range []Record{begin, node("a", Intended), node("a", Done), finish} {
 		line, err := encode(i+1, record)
 		if err != nil {
 			f.Fatal(err)
@@ -36,7 +37,8 @@ func FuzzReplay(f *testing.F) {
 		text := slices.Concat(head, insert, clean[min(int(at)+int(drop), len(clean)):])
 		run, whole, err := replay("j", text, true)
 		if err != nil {
-			if !strings.HasPrefix(err.Error(), "j is damaged at line") && !strings.Contains(err.Error(), "from a newer shiftwiz") || bytes.HasPrefix(clean, text) {
+			expected := strings.HasPrefix(err.Error(), "j is damaged at line") || strings.Contains(err.Error(), "from a newer shiftwiz")
+			if !expected || bytes.HasPrefix(clean, text) {
 				t.Fatalf("%q: %v", text, err)
 			}
 			return
@@ -48,12 +50,14 @@ func FuzzReplay(f *testing.F) {
 		if want := decodeAsDocumented(t, kept); !reflect.DeepEqual(run, want) {
 			t.Fatalf("%q: got %+v, want %+v", text, run, want)
 		}
-		if lf := bytes.ReplaceAll(kept, []byte("\r\n"), []byte("\n")); !reframe && len(insert) < len(frame(1, nil)) && !bytes.HasPrefix(clean, lf) {
+		lf := bytes.ReplaceAll(kept, []byte("\r\n"), []byte("\n"))
+		if !reframe && len(insert) < len(frame(1, nil)) && !bytes.HasPrefix(clean, lf) {
 			t.Fatalf("a changed line passed: %q", kept)
 		}
 		next, err := encode(countLines(kept)+1, node("added", Done))
 		check(t, err)
-		if after, _, err := replay("j", slices.Concat(kept, next), true); err != nil || after.Seq != run.Seq+1 || !after.Nodes["added"].Live() {
+		after, _, err := replay("j", slices.Concat(kept, next), true)
+		if err != nil || after.Seq != run.Seq+1 || !after.Nodes["added"].Live() {
 			t.Fatalf("%q cannot be written on: %v", text, err)
 		}
 	})

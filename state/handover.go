@@ -12,17 +12,17 @@ import (
 )
 
 // ErrExportNotRecorded is in the error of a MarkExported that failed.
-var ErrExportNotRecorded = errors.New("nothing was exported, because the hand-over could not be recorded")
+var ErrExportNotRecorded = errors.New("nothing was exported, because the export could not be recorded")
 
 // The mark is a file of its own, so that an export adds nothing to the journal.
 func (h Home) exportedPath(name string) string { return filepath.Join(h.runDir(name), "exported") }
 
-// MarkExported records that another tool is given the run's resources, in that format. The mark is all that
-// protects them from a later destroy, so the export must not go ahead after an error.
+// MarkExported records that the run's resources were exported to another tool, in that format. Only this mark
+// protects them from a later destroy, so the export must not continue after an error.
 func (h Home) MarkExported(run *Run, format string) error {
 	switch err := h.markExported(run, format); {
 	case readOnly(err):
-		return fmt.Errorf("%w: %w; make that folder writable, and export again", ErrExportNotRecorded, err)
+		return fmt.Errorf("%w: %w; make that directory writable, and export again", ErrExportNotRecorded, err)
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrExportNotRecorded, err)
 	}
@@ -36,7 +36,7 @@ func (h Home) markExported(run *Run, format string) error {
 		return err
 	}
 	defer lock.Close() //nolint:errcheck // Nothing was written to it.
-	// A screen can hold a run for hours. Its export would be out of date, and could replace the mark of a later run.
+	// The finished screen can stay open for hours. Its export would be out of date, and could replace the mark of a later run.
 	if now, err := h.Read(run.Name); err != nil {
 		return err
 	} else if now.RunID != run.RunID || now.Seq != run.Seq {
@@ -52,7 +52,7 @@ func (h Home) markExported(run *Run, format string) error {
 	return h.syncFolders(path)
 }
 
-// Exported gives the format of the last such export, or is empty. One of an earlier run of the name does not count.
+// Exported returns the format of the last marked export, or "". An export of an earlier run with the same name is ignored.
 func (h Home) Exported(run *Run) (string, error) {
 	text, err := os.ReadFile(h.exportedPath(run.Name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -65,15 +65,15 @@ func (h Home) Exported(run *Run) (string, error) {
 }
 
 // Forget removes the journal, the secrets and the draft of a name. It refuses a run that is being
-// written, or that has other than seq records by now.
+// written, or whose Seq is no longer seq.
 func (h Home) Forget(name string, seq int) error {
 	lock, _, err := h.lockUnchanged(name, seq)
 	if err != nil {
 		return err
 	}
 	defer lock.Close() //nolint:errcheck // Nothing was written to it.
-	// The journal goes last, so that a forget that is cut short can be repeated. The lock's file stays:
-	// without it, a writer that waits for this lock and one that comes later would each hold one.
+	// The journal is removed last, so that an interrupted forget can be repeated. The lock file stays:
+	// without it, a writer that is waiting for this lock and a later writer would each acquire their own.
 	if err := errors.Join(h.DropSecrets(name), h.DropDraft(name), h.dropReplacement(name)); err != nil {
 		return err
 	}

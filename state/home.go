@@ -1,5 +1,5 @@
-// Package state keeps runs on disk: each has a lock and a journal, which is appended to and
-// now and then compacted, and may have a draft. It imports nothing of the project.
+// Package state stores runs on disk. Each run has a lock and an append-only journal, which is compacted
+// occasionally, and may have secrets and a draft. The package imports nothing of the project.
 package state
 
 import (
@@ -13,13 +13,13 @@ import (
 )
 
 // ErrNotFound means that no run or draft has the name.
-var ErrNotFound = errors.New("no such run")
+var ErrNotFound = errors.New("no such cluster, RoleConfig or draft")
 
-// Names become file names, so nothing that could leave the folder gets through.
+// Names become file names, so the pattern rejects anything that could lead out of the directory.
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`)
 
 // fileName is the same on every file system for all spellings of a name, because Azure ignores letter case.
-// It has no dot, since Windows takes con.prod for the device con.
+// It has no dot, because Windows treats con.prod as the device con.
 func fileName(name string) string {
 	file := strings.ReplaceAll(strings.ToLower(name), ".", "+")
 	if !filepath.IsLocal(file) {
@@ -35,7 +35,7 @@ func nameOf(file string) (name string, ok bool) {
 	return name, namePattern.MatchString(name) && fileName(name) == file
 }
 
-// Home is a folder of runs and drafts. It is made on the first write. Its methods take a name in any letter case.
+// Home is the state directory. It is created on the first write. Its methods accept a name in any letter case.
 type Home string
 
 func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs", fileName(name)) }
@@ -58,7 +58,8 @@ func (h Home) read(name string, withNodes bool) (*Run, error) {
 	}
 	// A command on a copy would work on the original's resources.
 	if err == nil && run.Name != "" && !strings.EqualFold(run.Name, name) {
-		return nil, fmt.Errorf("%s holds the run %q, so it is a copy or was renamed; move it out of the home, or give it that name", h.runDir(name), run.Name)
+		return nil, fmt.Errorf("%s contains the journal of %q, so it is a copy or was renamed; "+
+			"move it out of the state directory, or restore its name", h.runDir(name), run.Name)
 	}
 	return run, err
 }

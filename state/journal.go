@@ -19,14 +19,14 @@ type Journal struct {
 	mu    sync.Mutex // Guards run, lines, broken, and the order of writes.
 	run   *Run
 	lines int
-	// broken ends all writing: a line after a partial one would read as damage.
+	// broken stops all writing, because a line after a partial line would look like damage.
 	broken error
 
 	syncing sync.Mutex
 	synced  int
 }
 
-// Open takes the run's lock, which dies with the process, trims a torn last line, and compacts a journal that has grown large.
+// Open takes the run's lock, which is released if the process dies. It trims a torn last line, and compacts a large journal.
 func (h Home) Open(name string) (*Journal, error) {
 	lock, err := h.lock(name)
 	if err != nil {
@@ -46,10 +46,10 @@ func (h Home) Open(name string) (*Journal, error) {
 	return j, nil
 }
 
-// prepare opens the journal for writing after its whole lines, which are the text.
+// prepare opens the journal for writing after text, which is its complete lines.
 func (h Home) prepare(j *Journal, name string, text []byte) error {
 	path := h.journalPath(name)
-	// Secrets and locks are made in the middle of an operation, which is too late to find that they cannot be.
+	// Secrets and locks are created in the middle of an operation, which is too late to discover a read-only directory.
 	err := probe(string(h), h.runDir(name), h.secretsDir(name))
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (h Home) prepare(j *Journal, name string, text []byte) error {
 	}
 	if short := compactIfLarge(text, j.run); short != nil {
 		_ = j.file.Close()
-		// After a failure the old journal serves as well, and the next writer tries again.
+		// After a failure the old journal is still valid, and the next writer tries again.
 		if h.replaceJournal(name, h.replaceSteps(name, short)) == nil {
 			text = short
 		}
@@ -157,7 +157,7 @@ func (j *Journal) Node(id string) Node {
 	return j.run.Nodes[id]
 }
 
-// Changed is Run().Changed.
+// Changed returns Run().Changed without copying the run.
 func (j *Journal) Changed() time.Time {
 	j.mu.Lock()
 	defer j.mu.Unlock()

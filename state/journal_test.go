@@ -26,7 +26,7 @@ func node(id string, stage Stage) Record {
 	return Record{Node: &Node{ID: id, Stage: stage, Inputs: []byte(`{"text":"<a> & b"}`)}}
 }
 
-// written gives a home whose run r has three records, and the journal's bytes.
+// written returns a home whose run r has three records, and the journal's bytes.
 func written(t *testing.T) (Home, []byte) {
 	t.Helper()
 	home := Home(t.TempDir())
@@ -144,7 +144,7 @@ func TestNothingIsWrittenAfterAFailedWrite(t *testing.T) {
 	}
 }
 
-func TestAFreshStartRemembersOnlyWhatIsStillOutThere(t *testing.T) {
+func TestANewRunKeepsOnlyLiveNodes(t *testing.T) {
 	home, _ := written(t)
 	j, err := home.Open("r")
 	check(t, err)
@@ -154,15 +154,15 @@ func TestAFreshStartRemembersOnlyWhatIsStillOutThere(t *testing.T) {
 	}
 }
 
-func TestACopyOfARunsFolderIsNoRun(t *testing.T) {
+func TestACopyOfARunsFolderIsRefused(t *testing.T) {
 	home, _ := written(t)
 	check(t, os.CopyFS(home.runDir("backup"), os.DirFS(home.runDir("r"))))
-	if _, err := home.Read("backup"); !strings.Contains(fmt.Sprint(err), `holds the run "r"`) {
+	if _, err := home.Read("backup"); !strings.Contains(fmt.Sprint(err), `contains the journal of "r"`) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestNoNameLeavesTheHome(t *testing.T) {
+func TestNoNameLeadsOutOfTheStateDirectory(t *testing.T) {
 	home := Home(t.TempDir())
 	for _, name := range []string{"", "..", "../x", "a/b", `a\b`, "/etc"} {
 		_, readErr := home.Read(name)

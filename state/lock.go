@@ -12,12 +12,12 @@ import (
 )
 
 // ErrBusy means that another process is writing the run.
-var ErrBusy = errors.New("another shiftwiz is working on it")
+var ErrBusy = errors.New("another shiftwiz process is working on it")
 
 const (
-	// writerPatience covers a writer that has ended its operation and is about to let go.
+	// writerPatience covers a writer that has ended its operation and is about to release the lock.
 	writerPatience = 500 * time.Millisecond
-	// readerPatience covers a reader that a loaded machine holds up in the middle of Busy.
+	// readerPatience covers a reader that is delayed in the middle of Busy on a loaded machine.
 	readerPatience = 30 * time.Second
 )
 
@@ -26,7 +26,7 @@ func (h Home) lockPath(name string) string { return filepath.Join(h.runDir(name)
 // lock admits one writer of the run, until it is closed or its process dies.
 func (h Home) lock(name string) (*flock.Flock, error) {
 	if !namePattern.MatchString(name) {
-		return nil, fmt.Errorf("%q cannot name a run", name)
+		return nil, fmt.Errorf("%q is not a valid name", name)
 	}
 	if err := os.MkdirAll(h.runDir(name), 0o700); err != nil {
 		return nil, unwritable(err)
@@ -68,14 +68,14 @@ func (h Home) Busy(name string) bool {
 	if !namePattern.MatchString(name) {
 		return false
 	}
-	// The only way to see a lock is to try it. A writer waits such a probe out.
+	// The only way to detect a lock is to try to take it. A writer waits for this probe to finish.
 	lock := flock.New(h.lockPath(name), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close() //nolint:errcheck // The probe wrote nothing.
 	free, err := lock.TryRLock()
 	return err == nil && !free
 }
 
-// Exclusive waits for a lock that all runs of the home share, and returns its release.
+// Exclusive waits for a lock that all runs in the state directory share, and returns a function that releases it.
 func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
 	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {

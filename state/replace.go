@@ -11,7 +11,7 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// replacementPath is fixed, so that writers that are killed leave one such file between them.
+// replacementPath is fixed, so that killed writers leave at most one such file behind.
 func (h Home) replacementPath(name string) string { return h.journalPath(name) + ".new" }
 
 // replaceSteps puts the text in the journal's place. Until the last step has succeeded, the journal is as it was.
@@ -27,11 +27,11 @@ func (h Home) replaceSteps(name string, text []byte) []func() error {
 	}
 }
 
-// replaceJournal runs the steps. The new journal outlives a power cut only once the caller has synced its folder.
+// replaceJournal runs the steps. The new journal survives a power cut only once the caller has synced its folder.
 func (h Home) replaceJournal(name string, steps []func() error) error {
 	for _, step := range steps {
 		if err := step(); err != nil {
-			// On a full disk, the journal needs the room back.
+			// On a full disk, the journal needs the space back.
 			return errors.Join(err, h.dropReplacement(name))
 		}
 	}

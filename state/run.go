@@ -16,7 +16,7 @@ const (
 	Destroy Operation = "destroy"
 )
 
-// Phase is where a run stands.
+// Phase is the overall state of a run.
 type Phase string
 
 // The phases. A journal stores only those that an operation ends in.
@@ -47,7 +47,7 @@ type Target struct {
 // Begin opens an operation.
 type Begin struct {
 	Operation Operation `json:"operation"`
-	// RunID is the random id in the owner tag of everything that the run makes.
+	// RunID is the random id in the owner tag of everything that the run creates.
 	RunID    string          `json:"runID"`
 	Name     string          `json:"name"`
 	Product  string          `json:"product"`
@@ -58,15 +58,15 @@ type Begin struct {
 	Steps    []Step          `json:"steps"`
 	// Prune names the unmanaged resources that the user has asked this apply to delete.
 	Prune []string `json:"prune,omitempty"`
-	// Undecided says that the run was recovered, and that the user has yet to say whether unmanaged resources are to go.
+	// Undecided means that the run was recovered, and that the user has not decided whether to delete unmanaged resources.
 	Undecided bool `json:"undecided,omitzero"`
-	// AfterRecovery says that Prune is the answer to that question.
+	// AfterRecovery means that Prune is the answer to that question.
 	AfterRecovery bool `json:"afterRecovery,omitzero"`
-	// Forced says that the user has asked for the operation although the run was exported to another tool.
+	// Forced means that the user has asked for the operation although the run was exported to another tool.
 	Forced bool `json:"forced,omitzero"`
 }
 
-// Step names a node that an operation sets out to handle.
+// Step names a node that an operation will handle.
 type Step struct {
 	ID    string `json:"id"`
 	Group string `json:"group"`
@@ -82,7 +82,7 @@ type End struct {
 	Failed []string `json:"failed,omitempty"`
 }
 
-// Next says why a run stopped, and the command that goes on from there.
+// Next says why a run stopped, and the command that continues it.
 type Next struct {
 	Reason  string `json:"reason" text:"lines"`
 	Command string `json:"command"`
@@ -103,7 +103,7 @@ const (
 	Deleting Stage = "deleting"
 	// Kept: a destroy left it, because something else uses it.
 	Kept Stage = "kept"
-	// Gone: it was deleted, never came to be, or is not this run's concern any more.
+	// Gone: the resource was deleted, was never created, or no longer belongs to this run.
 	Gone Stage = "gone"
 )
 
@@ -121,18 +121,18 @@ type Node struct {
 	Handle json.RawMessage `json:"handle,omitempty"`
 	// CloudID is the id or ARN by which clusters and other runs refer to it.
 	CloudID string `json:"cloudID,omitzero"`
-	// Owner is the id of the run that made it, or empty if it is borrowed.
+	// Owner is the id of the run that created the resource, or empty if no run did.
 	Owner string `json:"owner,omitzero"`
-	// Imported resources are borrowed, and so never deleted, but they follow the spec as the run's own do.
+	// Imported resources are never deleted, but they are updated to match the spec.
 	Imported bool `json:"imported,omitzero"`
 	// AccountWide resources serve other clusters too, and are never deleted.
 	AccountWide bool `json:"accountWide,omitzero"`
 	// Generation counts the resources that this node has had before. Client tokens depend on it.
 	Generation int `json:"generation,omitzero"`
-	// Sent is the latest time at which a create that may have taken effect is known to have been under way.
+	// Sent is the latest time at which a create that may have taken effect is known to have been in progress.
 	Sent   time.Time `json:"sent,omitzero"`
 	Intent *Intent   `json:"intent,omitzero"`
-	// Earlier covers the creates of unknown outcome that were then repeated, until it is known that they made no duplicate.
+	// Earlier covers creates of unknown outcome that were then repeated, until they are known to have produced no duplicate.
 	Earlier *Intent `json:"earlier,omitzero"`
 	// Found is when the run first saw a resource for which it has sent no create.
 	Found time.Time `json:"found,omitzero"`
@@ -144,8 +144,8 @@ type Node struct {
 	Rewrite []string `json:"rewrite,omitempty"`
 	// Note says why it was not deleted.
 	Note string `json:"note,omitzero"`
-	// Format is the first that has the node's kind and input keys, if that is not 1. A build that lacks it would drop
-	// those keys, so the line is written in that format, which the build refuses. It must stay the last field.
+	// Format is the first state format that has the node's kind and input keys, if that is not 1. An older build would drop
+	// those keys, so the line is written in that format, which the older build refuses. Format must stay the last field.
 	Format int `json:"format,omitzero"`
 }
 
@@ -158,17 +158,17 @@ type Intent struct {
 	Token string `json:"token,omitzero"`
 	// Before are the ids that existed before the first, for a kind that has no name or tag.
 	Before []string `json:"before,omitempty"`
-	// Asked are the ids that a question of ownership has named, and AskedAt is when it last named a new one.
+	// Asked are the ids that an ownership question has named, and AskedAt is when it last named a new one.
 	Asked   []string  `json:"asked,omitempty"`
 	AskedAt time.Time `json:"askedAt,omitzero"`
 	// Replied is set in Node.Earlier if the latest create got its reply, so that the node's resource is the newest.
 	Replied bool `json:"replied,omitzero"`
 }
 
-// Live reports whether the node may stand for something in the cloud.
+// Live reports whether the node may have a resource in the cloud.
 func (n Node) Live() bool { return n.Stage != "" && n.Stage != Gone }
 
-// Deletable reports whether the node is the run's to delete.
+// Deletable reports whether the run may delete the node's resource.
 func (n Node) Deletable() bool { return n.Live() && n.Owner != "" && !n.AccountWide }
 
 func (n Node) changesOwnedResource() bool {
@@ -186,11 +186,11 @@ type Record struct {
 // Run is a journal replayed. The zero Run has not begun.
 type Run struct {
 	Begin
-	// End is nil while the last operation is under way, or if it was killed.
+	// End is nil while the last operation is in progress, or if it was killed.
 	End   *End
 	Nodes map[string]Node
 	Seq   int
-	// Changed is when a resource of the run's own last came or went.
+	// Changed is when a resource that the run owns was last created or deleted.
 	Changed time.Time
 }
 
@@ -198,7 +198,7 @@ func (r *Run) apply(record Record) {
 	switch {
 	case record.Begin != nil:
 		if record.Begin.RunID != r.RunID {
-			// A fresh start forgets the past, but not what is still out there.
+			// A new run of the same name keeps only the nodes whose resources may still exist.
 			maps.DeleteFunc(r.Nodes, func(_ string, n Node) bool { return !n.Live() })
 		}
 		r.Begin, r.End = *record.Begin, nil
@@ -219,7 +219,7 @@ func (r *Run) apply(record Record) {
 // Ended reports whether the last operation ended in the phase.
 func (r *Run) Ended(phase Phase) bool { return r.End != nil && r.End.Phase == phase }
 
-// Imported reports whether the run was read from a cluster that it did not make.
+// Imported reports whether the run was read from a cluster that it did not create.
 func (r *Run) Imported() bool {
 	for _, n := range r.Nodes {
 		if n.Imported && n.Live() {
@@ -229,7 +229,7 @@ func (r *Run) Imported() bool {
 	return false
 }
 
-// LiveNodes lists, by id, the nodes that may stand for something in the cloud.
+// LiveNodes lists, by id, the nodes that may have a resource in the cloud.
 func (r *Run) LiveNodes() []Node {
 	live := slices.Grow([]Node(nil), len(r.Nodes))
 	for _, id := range slices.Sorted(maps.Keys(r.Nodes)) {

@@ -16,14 +16,14 @@ const redacted = "[redacted]"
 
 // Secret is text that prints, logs and encodes as redacted. The zero Secret is empty.
 type Secret struct {
-	// A pointer, because fmt prints an unexported field of another struct without asking its methods.
+	// A pointer, because fmt prints an unexported field of another struct without calling its methods.
 	text *string
 }
 
 // NewSecret wraps text.
 func NewSecret(text string) Secret { return Secret{&text} }
 
-// Reveal gives the text, for a request's body or a file.
+// Reveal returns the text, for a request's body or a file.
 func (s Secret) Reveal() string {
 	if s.text == nil {
 		return ""
@@ -31,23 +31,21 @@ func (s Secret) Reveal() string {
 	return *s.text
 }
 
-// Format implements fmt.Formatter.
 func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
 
-// MarshalText implements encoding.TextMarshaler.
 func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
 
 func (h Home) secretsDir(run string) string { return filepath.Join(h.runDir(run), "secrets") }
 
 func (h Home) secretPath(run, name string) (string, error) {
 	if !namePattern.MatchString(run) || !namePattern.MatchString(name) {
-		return "", fmt.Errorf("%q is no name for a secret of %q", name, run)
+		return "", fmt.Errorf("%q is not a valid name for a secret of %q", name, run)
 	}
 	return filepath.Join(h.secretsDir(run), name), nil
 }
 
-// SaveSecret puts a secret in a 0600 file of the run's folder, in one step, and gives its path.
-// Its name is spelled as a run's is.
+// SaveSecret writes a secret atomically to a 0600 file in the run's folder, and returns the path.
+// The name follows the same rules as a run's name.
 func (h Home) SaveSecret(run, name string, s Secret) (string, error) {
 	path, err := h.secretPath(run, name)
 	if err != nil {
@@ -66,7 +64,7 @@ func (h Home) SaveSecret(run, name string, s Secret) (string, error) {
 	return path, nil
 }
 
-// Secret reads what SaveSecret wrote. It is empty if nothing was.
+// Secret reads what SaveSecret wrote. The secret is empty if the file does not exist.
 func (h Home) Secret(run, name string) (Secret, error) {
 	path, err := h.secretPath(run, name)
 	if err != nil {
@@ -88,7 +86,7 @@ func (h Home) SecretNames(run string) (names []string) {
 	return names
 }
 
-// DropSecret removes one, if it is there.
+// DropSecret removes a secret, if it exists.
 func (h Home) DropSecret(run, name string) error {
 	path, err := h.secretPath(run, name)
 	if err != nil {
@@ -97,7 +95,6 @@ func (h Home) DropSecret(run, name string) error {
 	return os.RemoveAll(path)
 }
 
-// DropSecrets removes all of a run's secrets.
 func (h Home) DropSecrets(run string) error {
 	path, err := h.secretPath(run, "all")
 	if err != nil {

@@ -15,7 +15,8 @@ func TestASecretPrintsAsRedacted(t *testing.T) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "%v %+v %#v %s %q %x", holder, holder, holder, secret, secret, secret)
 	slog.New(slog.NewTextHandler(&out, nil)).Info("m", "secret", secret, "holder", holder)
-	if err := json.NewEncoder(&out).Encode(holder); err != nil || strings.Contains(out.String(), "hunter2") || !strings.Contains(out.String(), `{"Shown":"[redacted]"}`) {
+	err := json.NewEncoder(&out).Encode(holder)
+	if err != nil || strings.Contains(out.String(), "hunter2") || !strings.Contains(out.String(), `{"Shown":"[redacted]"}`) {
 		t.Errorf("got %s, %v", &out, err)
 	}
 }

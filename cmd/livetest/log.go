@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// requestLog is the file for a bug report. shiftwiz has redacted the secrets already, so this masks what identifies the user.
+// requestLog is the file for a bug report. shiftwiz has redacted the secrets already, so the log only masks what identifies the user.
 type requestLog struct {
 	file *os.File
 	err  error
@@ -33,11 +33,11 @@ var identifying = []struct {
 
 func createLog(path string) (*requestLog, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600) //nolint:gosec // The user names the file.
-	home, _ := os.UserHomeDir()                                               // Without one, there is none to mask.
+	home, _ := os.UserHomeDir()                                               // If there is no home directory, there is no path to mask.
 	return &requestLog{file: file, home: strings.TrimRight(home, `/\`), masks: map[string]string{}}, err
 }
 
-// write keeps the first error for close, since a full disk must not keep the destroy from running.
+// write keeps the first error for close, because a full disk must not keep the destroy from running.
 func (l *requestLog) write(text string) {
 	if text != "" {
 		_, err := fmt.Fprintln(l.file, l.masked(strings.TrimSuffix(text, "\n")))

@@ -5,7 +5,8 @@ import "testing"
 func TestTheLogMasksWhatIdentifiesTheUser(t *testing.T) {
 	l := requestLog{home: "/home/someone", masks: map[string]string{}}
 	for _, c := range [][2]string{
-		{"arn:aws:sts::111122223333:assumed-role/Admin/a@example.org is not authorized", "arn:aws:sts::[account-2]:assumed-role/[principal-1] is not authorized"},
+		{"arn:aws:sts::111122223333:assumed-role/Admin/a@example.org is not authorized",
+			"arn:aws:sts::[account-2]:assumed-role/[principal-1] is not authorized"},
 		{"accounts 111122223333 and 444455556666", "accounts [account-2] and [account-3]"},
 		{"GET /subscriptions/0A000000-0000-4000-8000-000000000001/x", "GET /subscriptions/[uuid-4]/x"},
 		{"as a.b@example.org in 0a000000-0000-4000-8000-000000000001", "as [email-5] in [uuid-4]"},

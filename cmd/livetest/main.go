@@ -1,4 +1,4 @@
-// Command livetest takes products through apply, plan, a change and destroy in a real account, by running the
+// Command livetest tests products through apply, plan, a change and destroy in a real account, by running the
 // shiftwiz binary as a user would. It writes a redacted log of the requests for a bug report. It is not released.
 package main
 
@@ -43,10 +43,10 @@ func parse() (o options, _ error) {
 	flag.StringVar(&o.region, "region", "us-east-2", "the AWS region")
 	flag.StringVar(&o.azureRegion, "azure-region", "eastus", "the Azure region")
 	flag.BoolVar(&o.sandbox, "sandbox", false, "rehearse in the sandbox")
-	chosen := flag.String("product", "roles", "any of "+productNames()+" with commas between, or all")
+	chosen := flag.String("product", "roles", "any of "+productNames()+" (comma-separated), or all")
 	flag.Parse()
 	if os.Getenv("CI") != "" && !o.sandbox {
-		return o, errors.New("it uses a real account, and never runs where CI is set")
+		return o, errors.New("this test uses a real account, and never runs where CI is set")
 	}
 	if *chosen == "all" {
 		*chosen = productNames()
@@ -67,7 +67,7 @@ func parse() (o options, _ error) {
 }
 
 func run(o options) error {
-	// The first signal stops the step that is under way. The destroy still runs, until a second one.
+	// The first signal stops the step that is in progress. The destroy still runs, until a second one.
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	ctx, stop := context.WithCancel(context.Background())

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// product is the smallest spec of one offering, before and after a change that it takes in place.
+// product is the smallest spec of one offering, before and after a change that it supports in place.
 type product struct {
 	name    string
 	onAzure bool

@@ -73,7 +73,7 @@ func (t tester) command(args []string) []string {
 	return append(append([]string{t.binary}, args...), "--sandbox="+strconv.FormatBool(t.sandbox))
 }
 
-// shiftwiz runs one command, and wants that exit code. All of its output goes to the log, and all but the requests to the terminal.
+// shiftwiz runs one command and checks its exit code. It logs all output, and prints everything except the requests.
 func (t tester) shiftwiz(ctx context.Context, want int, args ...string) error {
 	words := t.command(args)
 	line := strings.Join(words, " ")
@@ -97,7 +97,7 @@ func (t tester) shiftwiz(ctx context.Context, want int, args ...string) error {
 			fmt.Print(text)
 		}
 	}
-	// The exit code says all that its error would.
+	// The exit code below reports the failure.
 	_ = c.Wait()
 	got := c.ProcessState.ExitCode()
 	t.log.write(fmt.Sprint("exit code ", got))

@@ -56,7 +56,8 @@ func newApp() *app {
 	flags.BoolVar(&o.Reinstall, "reinstall", false, "after a failed install, delete only the cluster and install it again")
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "manage ingress profiles through the current context of this kubeconfig file")
 	flags.StringArrayVar(&o.Agree, "agree", nil, "agree to the upgrade gate with this `ID` (repeatable); --yes agrees to no gate")
-	flags.StringVar(&o.Adopt, "adopt", "", "if shiftwiz cannot tell who created a resource: the comma-separated `IDS` that it created, or none")
+	flags.StringVar(&o.Adopt, "adopt", "",
+		"if shiftwiz cannot tell who created a resource: the comma-separated `IDS` that it created, or none")
 	return a
 }
 
@@ -80,7 +81,7 @@ func (a *app) setUp(c *cobra.Command) (err error) {
 	}
 	if a.home = cmp.Or(a.home, os.Getenv("SHIFTWIZ_HOME")); a.home == "" {
 		if a.home, err = defaultStateDir(); err != nil {
-			return usageError(fmt.Sprintf("there is no folder to keep runs in (%v); give --home or SHIFTWIZ_HOME", err))
+			return usageError(fmt.Sprintf("could not find a state directory (%v); set --home or SHIFTWIZ_HOME", err))
 		}
 	}
 	a.home, err = filepath.Abs(a.home)
@@ -116,7 +117,7 @@ func (a *app) canDraw() bool {
 	return !a.json() && !a.accessible && isTerminal(os.Stdin) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
 }
 
-// canInterview holds for plain lines even without a terminal, since the flag asks for them.
+// canInterview is true with --accessible even without a terminal, because that mode reads and writes plain lines.
 func (a *app) canInterview() bool { return a.canDraw() || a.accessible && !a.json() }
 
 func printJSON[T any](value T) error {

@@ -13,13 +13,13 @@ import (
 func newApplyCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "apply -f FILE",
-		Short:   "Make the cloud match a spec; safe to repeat at any point",
+		Short:   "Create or update resources to match a spec (safe to repeat)",
 		Example: "  shiftwiz apply -f cluster.yaml\n  shiftwiz apply -f cluster.yaml --yes -o json",
 		Args:    cobra.NoArgs,
 	}
 	load := specFlag(c)
 	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall")
-	c.Flags().BoolVar(&a.runner.NoWait, "no-wait", false, "return once the service has accepted the cluster or an upgrade; resume does the rest")
+	c.Flags().BoolVar(&a.runner.NoWait, "no-wait", false, "exit once the service accepts the cluster or upgrade; finish later with resume")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {

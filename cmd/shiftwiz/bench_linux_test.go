@@ -19,20 +19,21 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// onRealPath has the binary sign in as a user's would, with a token that is still valid, to a sandbox in this process.
+// onRealPath makes the binary sign in as it would for a user, with a valid token, to a sandbox in this process.
 func (sh shell) onRealPath(latency time.Duration) shell {
 	server := httptest.NewServer(sh.cloudWith(sandbox.Options{Latency: latency}))
 	sh.Cleanup(server.Close)
 	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {"cloud-services"}, "refresh_token": {sandbox.OCMToken}}
-	request, reply := httptest.NewRequestWithContext(sh.Context(), http.MethodPost, ocm.TokenPath, strings.NewReader(form.Encode())), httptest.NewRecorder()
+	request := httptest.NewRequestWithContext(sh.Context(), http.MethodPost, ocm.TokenPath, strings.NewReader(form.Encode()))
+	reply := httptest.NewRecorder()
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	sh.cloud().ServeHTTP(reply, request)
 	var token struct {
 		Access string `json:"access_token"`
 	}
 	sh.must(json.Unmarshal(reply.Body.Bytes(), &token))
-	return sh.with("AWS_ENDPOINT_URL="+server.URL, "AWS_ACCESS_KEY_ID="+sandbox.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+sandbox.SecretAccessKey,
-		"OCM_URL="+server.URL, "OCM_TOKEN="+token.Access)
+	return sh.with("AWS_ENDPOINT_URL="+server.URL, "OCM_URL="+server.URL, "OCM_TOKEN="+token.Access,
+		"AWS_ACCESS_KEY_ID="+sandbox.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+sandbox.SecretAccessKey)
 }
 
 func (sh shell) requests() int {
@@ -74,10 +75,11 @@ func BenchmarkStart(b *testing.B) {
 	}
 }
 
-// BenchmarkFootprint gives the peak memory of an apply of an HCP cluster, and the size of the stripped binary.
+// BenchmarkFootprint returns the peak memory of an apply of an HCP cluster, and the size of the stripped binary.
 func BenchmarkFootprint(b *testing.B) {
 	sh := newShell(b).onRealPath(0)
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-ldflags=-s -w", "-o", sh.path("stripped")).CombinedOutput(); err != nil {
+	build := exec.CommandContext(b.Context(), "go", "build", "-ldflags=-s -w", "-o", sh.path("stripped"))
+	if output, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
 	}
 	file, err := os.Stat(sh.path("stripped"))
@@ -96,7 +98,7 @@ func BenchmarkFootprint(b *testing.B) {
 	b.ReportMetric(float64(file.Size())/1e6, "binary-MB")
 }
 
-// peakOf follows a process to its end, and gives KiB. What wait reports would count the parent's memory too.
+// peakOf follows a process to its end, and returns KiB. What wait reports would count the parent's memory too.
 func peakOf(process *os.Process) (peak int64) {
 	for tick := time.Tick(time.Millisecond); ; <-tick {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
@@ -141,7 +143,8 @@ func renamed(journal []byte, from, to string) (out []byte) {
 func BenchmarkScale(b *testing.B) {
 	for _, c := range []struct{ name, head, entry string }{
 		{"pools", "product: rosa-hcp\nregion: us-east-2\npools:\n", "  - {name: p%d, replicas: 2}\n"},
-		{"profiles", "product: aro\nregion: eastus\ningress:\n", "  - {name: p%[1]d, visibility: Public, domain: p%[1]d.example.org, routeSelector: type=t%[1]d}\n"},
+		{"profiles", "product: aro\nregion: eastus\ningress:\n",
+			"  - {name: p%[1]d, visibility: Public, domain: p%[1]d.example.org, routeSelector: type=t%[1]d}\n"},
 	} {
 		for _, count := range []int{9, 90} {
 			b.Run(fmt.Sprint(c.name, "/", count), func(b *testing.B) {

@@ -24,7 +24,7 @@ func newCloudConfigCommand(a *app) *cobra.Command {
 		Use:   "cloud-config (--cloud NAME | --infrastructure FILE) [--key KEY] [-f CONFIGMAP]",
 		Short: "Print the kube-cloud-config ConfigMap for an Azure cloud",
 		Long: "Print the kube-cloud-config ConfigMap that OpenShift derives from a cloud provider config, offline.\n" +
-			"Your file passes through to the output, with any secrets in it.",
+			"The output includes the contents of your file, and any secrets in it.",
 		Example: "  shiftwiz cloud-config --cloud AzureUSGovernmentCloud\n" +
 			"  shiftwiz cloud-config --infrastructure infrastructure.yaml -f cloud-provider-config.yaml",
 		Args: cobra.NoArgs,
@@ -32,8 +32,8 @@ func newCloudConfigCommand(a *app) *cobra.Command {
 	flags := c.Flags()
 	flags.StringVar(&o.cloud, "cloud", "", "one of "+strings.Join(spec.AzureClouds(), ", "))
 	flags.StringVar(&o.infrastructure, "infrastructure", "", "the cluster's Infrastructure object, or - for standard input")
-	flags.StringVar(&o.key, "key", "", `the key that holds the config (default: the Infrastructure's, or "config")`)
-	flags.StringVarP(&o.file, "file", "f", "", "the ConfigMap that holds your config, or - for standard input")
+	flags.StringVar(&o.key, "key", "", `the key that contains the config (default: the Infrastructure's, or "config")`)
+	flags.StringVarP(&o.file, "file", "f", "", "the ConfigMap that contains your config, or - for standard input")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		result, err := o.build(c)
 		switch {
@@ -65,8 +65,8 @@ func (o cloudConfigOptions) build(c *cobra.Command) (cloudconfig.ConfigMap, erro
 			return cloudconfig.ConfigMap{}, err
 		}
 	} else if cluster.ConfigMap != "" {
-		fmt.Fprintf(os.Stderr, "This leaves out the cluster's own settings. To keep them, give -f the output of: oc get configmap %s -n openshift-config -o yaml\n",
-			shellQuote(cluster.ConfigMap))
+		fmt.Fprintf(os.Stderr, "The output omits the cluster's own settings. To keep them, pass the output of this command to -f: "+
+			"oc get configmap %s -n openshift-config -o yaml\n", shellQuote(cluster.ConfigMap))
 	}
 	return cloudconfig.Build(cluster, source)
 }
@@ -74,7 +74,8 @@ func (o cloudConfigOptions) build(c *cobra.Command) (cloudconfig.ConfigMap, erro
 func (o cloudConfigOptions) cluster(c *cobra.Command) (cloudconfig.Cluster, error) {
 	switch byName := c.Flags().Changed("cloud"); {
 	case byName == c.Flags().Changed("infrastructure"):
-		return cloudconfig.Cluster{}, fmt.Errorf("give either --cloud NAME or --infrastructure FILE; the names are %s", strings.Join(spec.AzureClouds(), ", "))
+		return cloudconfig.Cluster{}, errors.New("specify either --cloud NAME or --infrastructure FILE; the cloud names are " +
+			strings.Join(spec.AzureClouds(), ", "))
 	case byName:
 		return cloudconfig.ForCloud(o.cloud)
 	case o.infrastructure == "-" && o.file == "-":
@@ -84,7 +85,7 @@ func (o cloudConfigOptions) cluster(c *cobra.Command) (cloudconfig.Cluster, erro
 	}
 }
 
-// readInput gives read the file at path, or standard input for "-".
+// readInput calls read with the file at path, or with standard input for "-".
 func readInput[T any](ctx context.Context, path string, read func(string, io.Reader) (T, error)) (T, error) {
 	var none, value T
 	name, in := "stdin", os.Stdin
@@ -102,7 +103,7 @@ func readInput[T any](ctx context.Context, path string, read func(string, io.Rea
 		value, err = read(name, in)
 		done <- err
 	}()
-	// Ctrl+C must get past a read of standard input that never ends.
+	// Ctrl+C must interrupt a read of standard input that never ends.
 	select {
 	case err := <-done:
 		return value, err

@@ -55,7 +55,7 @@ func (a *app) connectSandbox() (*sandbox.Connection, error) {
 	return connection, err
 }
 
-// sandboxClouds gives each product the sandbox's endpoints and credentials.
+// sandboxClouds supplies each product with the sandbox's endpoints and credentials.
 type sandboxClouds struct {
 	connect func() (*sandbox.Connection, error)
 }
@@ -69,8 +69,8 @@ func (s sandboxClouds) aws() (ocmflow.Clouds, error) {
 		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, c.Transport()),
 		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: c.Transport()},
-		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken}, ClientID: ocm.GovClientID,
-			Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: c.Transport()},
+		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken},
+			ClientID: ocm.GovClientID, Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: c.Transport()},
 		Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()},
 	}, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// addCompletions teaches the shell the arguments of every command, and the values of flags.
+// addCompletions adds shell completion for the arguments of every command, and for flag values.
 func addCompletions(a *app, root *cobra.Command) {
 	offer := func(c *cobra.Command, flag string, values ...string) {
 		if c.Flags().Lookup(flag) != nil || c.PersistentFlags().Lookup(flag) != nil {
@@ -26,7 +26,7 @@ func addCompletions(a *app, root *cobra.Command) {
 		offer(c, "product", spec.ProductNames()...)
 		offer(c, "azure-cloud", string(spec.AzurePublic), string(spec.AzureUSGovernment))
 		offer(c, "cloud", spec.AzureClouds()...)
-		// What import names is no run yet.
+		// The NAME of an import is not in the state directory yet.
 		if c.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(c.Use, "NAME") && c.Name() != "import" {
 			c.ValidArgsFunction = func(c *cobra.Command, given []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 				return completeNames(a, c, given), cobra.ShellCompDirectiveNoFileComp
@@ -40,10 +40,11 @@ func addCompletions(a *app, root *cobra.Command) {
 
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.Short, completion.Long = "Print a shell's completion script, which also knows the names of runs", ""
+	completion.Short, completion.Long = "Print a shell completion script, which also completes cluster names", ""
+	examples := map[string]string{"bash": "  source <(shiftwiz completion bash)", "zsh": "  source <(shiftwiz completion zsh)",
+		"fish": "  shiftwiz completion fish | source", "powershell": "  shiftwiz completion powershell | Out-String | Invoke-Expression"}
 	for _, shell := range completion.Commands() {
-		shell.Example = map[string]string{"bash": "  source <(shiftwiz completion bash)", "zsh": "  source <(shiftwiz completion zsh)",
-			"fish": "  shiftwiz completion fish | source", "powershell": "  shiftwiz completion powershell | Out-String | Invoke-Expression"}[shell.Name()]
+		shell.Example = examples[shell.Name()]
 		completion.Example = strings.TrimPrefix(completion.Example+"\n"+shell.Example, "\n")
 	}
 	root.InitDefaultHelpCmd()
@@ -51,9 +52,9 @@ func addCompletions(a *app, root *cobra.Command) {
 	help.Example = "  shiftwiz help apply"
 }
 
-// runNames offers those that the command could take, each with its product and phase.
+// completeNames returns the names that the command accepts, each with its product and phase.
 func completeNames(a *app, c *cobra.Command, given []string) (names []cobra.Completion) {
-	// The first set-up saw none of the flags of the line that is being completed.
+	// The first call of setUp did not see the flags of the line that is being completed.
 	a.home, _ = c.Flags().GetString("home")
 	if a.setUp(c) != nil || len(given) > 0 && !strings.Contains(c.Use, "NAME...") {
 		return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-// askGates puts each gate of an upgrade to a person at a terminal, even with --yes, and previews again with
-// what was agreed to. One that is not agreed to leaves the upgrade waiting.
+// askGates returns a preview, after asking a user at a terminal to agree to each upgrade gate, even with --yes.
+// If the user declines a gate, the upgrade waits.
 func askGates(ctx context.Context, w workspace, preview func() (*flows.Preview, error)) (*flows.Preview, error) {
 	p, err := preview()
 	if err != nil {
@@ -39,15 +39,15 @@ func askGates(ctx context.Context, w workspace, preview func() (*flows.Preview, 
 	return preview()
 }
 
-// mayAsk fails early, before any request, if there will be a question and nobody to answer it.
+// requirePrompt fails if a confirmation will be needed and there is no terminal. Commands call it before any request.
 func (w workspace) requirePrompt(verb string) error {
 	if w.app.yes || canPrompt() {
 		return nil
 	}
-	return usageError("there is no terminal to ask on; add --yes to " + verb + " without asking")
+	return usageError("cannot prompt without a terminal; add --yes to " + verb + " without asking")
 }
 
-// goAhead asks, and fails unless the answer is yes.
+// confirm asks the question unless --yes is set, and fails unless the answer is yes.
 func (w workspace) confirm(ctx context.Context, verb, question string) error {
 	if err := w.requirePrompt(verb); err != nil || w.app.yes {
 		return err
@@ -59,7 +59,8 @@ func (w workspace) confirm(ctx context.Context, verb, question string) error {
 	return err
 }
 
-// confirm shows the plan, and asks unless --yes was given or there is nothing to do. The plan of a destroy is shown only with the question.
+// confirmAndRun shows the plan, asks for confirmation unless --yes is set or nothing changes, and runs the operation.
+// The plan of a destroy is shown only with the prompt.
 func confirmAndRun(ctx context.Context, w workspace, p *flows.Preview) error {
 	if p.Protected != nil {
 		return p.Protected
@@ -80,21 +81,22 @@ func confirmAndRun(ctx context.Context, w workspace, p *flows.Preview) error {
 
 // consequence describes what the user accepts by confirming a plan.
 func consequence(p *flows.Preview) string {
-	has := func(action provision.Action) bool {
-		return slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action == action })
-	}
-	question := "What is made in " + plain.Where(p.Target) + " costs money until it is destroyed."
+	name, where := p.Resolved.Name, plain.Where(p.Target)
+	deletes := len(slices.DeleteFunc(slices.Clone(p.Changes), func(c provision.Change) bool { return c.Action != provision.Delete }))
 	switch {
 	case p.Operation() == state.Destroy:
-		question = "This deletes " + p.Resolved.Name + " from " + plain.Where(p.Target) + ", for good."
-	case has(provision.Delete):
-		question = "This permanently deletes the resources marked - from " + p.Resolved.Name + ", in " + plain.Where(p.Target) + "."
-	case !has(provision.Create):
-		question = "This changes " + p.Resolved.Name + " in " + plain.Where(p.Target) + ", in place."
+		return "This permanently deletes " + name + " from " + where + "."
+	case deletes == 1:
+		return "This permanently deletes 1 resource (marked -) from " + name + " in " + where + "."
+	case deletes > 1:
+		return fmt.Sprintf("This permanently deletes %d resources (marked -) from %s in %s.", deletes, name, where)
+	case !slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action == provision.Create }):
+		return "This updates " + name + " in " + where + "."
 	case p.Target.Sandbox:
-		question = "The SANDBOX costs nothing."
+		return "The SANDBOX costs nothing."
+	default:
+		return "Everything created in " + where + " costs money until you destroy it."
 	}
-	return question
 }
 
 // announce prints the plan of an apply that asks no question.
@@ -102,7 +104,7 @@ func announce(w workspace, p *flows.Preview) {
 	if p.Operation() != state.Apply {
 		return
 	}
-	// A reader that has gone must not end the apply.
+	// A closed pipe must not stop the apply.
 	ignoreClosedPipe()
 	if w.app.json() {
 		plain.Plan(os.Stderr, p)

@@ -19,14 +19,14 @@ import (
 func newCredentialsCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "credentials NAME",
-		Short: "Print how to log in to a cluster, with the passwords that were made for it",
+		Short: "Print a cluster's generated passwords and login command",
 		Long: "Print the generated passwords of a ROSA or OSD cluster, or ARO's kubeadmin password, with the\n" +
 			"oc login line. No other command prints a secret.",
 		Example: "  shiftwiz credentials payments\n  shiftwiz credentials payments --kubeconfig payments.kubeconfig",
 		Args:    cobra.ExactArgs(1),
 	}
-	path := c.Flags().String("kubeconfig", "", "on ARO, write the administrator's kubeconfig to this new file, or - for standard output")
-	force := c.Flags().Bool("force", false, "replace that file if it exists")
+	path := c.Flags().String("kubeconfig", "", "on ARO, write the admin kubeconfig to this new file (- for standard output)")
+	force := c.Flags().Bool("force", false, "replace the --kubeconfig file if it exists")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		w, status, err := a.findCluster(args[0])
 		if err != nil {
@@ -84,7 +84,7 @@ func printLogins(ctx context.Context, w workspace, status flows.Status) error {
 			fmt.Println()
 		}
 		user := provision.Printable(l.Username)
-		// The login line leaves the password out, so that it stays out of a shell's history.
+		// The login line omits the password, so that it stays out of a shell's history.
 		fmt.Printf("Username  %s\nPassword  %s\nConsole   %s\nLog in    oc login %s --username %s\n",
 			user, provision.Printable(l.Password), plain.ConsoleAddress(status), shellQuote(out.APIURL), shellQuote(user))
 	}
@@ -92,17 +92,19 @@ func printLogins(ctx context.Context, w workspace, status flows.Status) error {
 }
 
 func noLogins(w workspace, status flows.Status) string {
+	title := spec.Product(status.Product).Title()
 	switch {
 	case len(status.Outputs.IdentityProviders) > 0:
-		return fmt.Sprintf("shiftwiz has no password for %s; log in with your own through: oc login %s --web", status.Name, shellQuote(status.Outputs.APIURL))
+		return fmt.Sprintf("shiftwiz has no password for %s. To log in with your own account, run: oc login %s --web",
+			status.Name, shellQuote(status.Outputs.APIURL))
 	case status.Phase != state.PhaseReady:
-		return fmt.Sprintf("%s has no identity provider yet; see where it stands with: %s", status.Name, w.Suggest("shiftwiz status "+status.Name))
+		return status.Name + " has no identity provider yet. To see its status, run: " + w.Suggest("shiftwiz status "+status.Name)
 	default:
-		return spec.Product(status.Product).Title() + " hands out no credentials; " + addAnAdministrator
+		return fmt.Sprintf("%s issues no credentials, and %s has no identity provider. To add an administrator, run: %s\n"+
+			"Or add an htpasswd user under identityProviders and groups in the spec, and apply it.",
+			title, status.Name, w.Suggest("shiftwiz edit "+status.Name))
 	}
 }
-
-const addAnAdministrator = "for an administrator, add an htpasswd user under identityProviders and groups, and apply the spec"
 
 func writeKubeconfig(ctx context.Context, w workspace, name, path string, force bool) error {
 	product, run, err := w.open(name)
@@ -111,7 +113,7 @@ func writeKubeconfig(ctx context.Context, w workspace, name, path string, force 
 	}
 	kubeconfig, err := product.Kubeconfig(ctx, w.Home, run)
 	if errors.Is(err, errors.ErrUnsupported) {
-		return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s",
+		return usageError(fmt.Sprintf("%s issues no kubeconfig, but oc login writes one. To see the login command, run: %s",
 			spec.Product(run.Product).Title(), w.Suggest("shiftwiz credentials "+name)))
 	} else if err != nil {
 		return err
@@ -121,14 +123,14 @@ func writeKubeconfig(ctx context.Context, w workspace, name, path string, force 
 		return err
 	}
 	if info, err := os.Lstat(path); force && err == nil && info.Mode().IsRegular() {
-		// Written in place, it would keep a mode that lets others read it.
+		// Overwriting the file would keep its mode, which may let others read it.
 		if err := os.Remove(path); err != nil {
 			return usageError(err.Error())
 		}
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return usageError(path + " exists; name a new file, or add --force to replace a plain one")
+		return usageError(path + " exists; choose another path, or add --force to replace a regular file")
 	} else if err != nil {
 		return usageError(err.Error())
 	}

@@ -16,7 +16,7 @@ const frozenJournal = "state/sandbox/runs/my-cluster/journal.jsonl"
 func TestADamagedJournalStopsEveryCommandAndChangesNothing(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
-	sh.thaw(frozenSets + "/format-1/osd-ready.zip")
+	sh.unpack(frozenSets + "/format-1/osd-ready.zip")
 	sh.write("other.yaml", []byte("{apiVersion: shiftwiz/v1, kind: Cluster, name: other, product: osd, region: us-east-1}"))
 	sh.run(exitDone, "apply -f other.yaml --sandbox --yes")
 	sent, lines := len(sh.writes()), slices.Collect(bytes.Lines(sh.read(frozenJournal)))
@@ -28,7 +28,8 @@ func TestADamagedJournalStopsEveryCommandAndChangesNothing(t *testing.T) {
 	} {
 		text, want := bytes.Join(damaged, nil), sh.path(frozenJournal)+" is damaged at "+want
 		sh.write(frozenJournal, text)
-		for _, line := range []string{"status my-cluster", "resume my-cluster", "destroy my-cluster --yes", "apply -f spec.yaml --sandbox --yes"} {
+		for _, line := range []string{"status my-cluster", "resume my-cluster", "destroy my-cluster --yes",
+			"apply -f spec.yaml --sandbox --yes"} {
 			sh.run(exitFailed, line, want)
 		}
 		if list := sh.run(exitFailed, "list", want); !strings.Contains(list, "other") {
@@ -40,10 +41,10 @@ func TestADamagedJournalStopsEveryCommandAndChangesNothing(t *testing.T) {
 	}
 }
 
-func TestARunGoesOnAfterAPowerCutAndAChangeOfLineEnds(t *testing.T) {
+func TestARunContinuesAfterAPowerCutAndAChangeOfLineEnds(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
-	sh.thaw(frozenSets + "/format-1/osd-ready.zip")
+	sh.unpack(frozenSets + "/format-1/osd-ready.zip")
 	text := bytes.ReplaceAll(sh.read(frozenJournal), []byte("\n"), []byte("\r\n"))
 	clear(text[len(text)-50:])
 	sh.write(frozenJournal, text)
@@ -56,12 +57,12 @@ func TestARunGoesOnAfterAPowerCutAndAChangeOfLineEnds(t *testing.T) {
 	}
 }
 
-func TestAJournalCutBackToItsSoundLinesDestroysWhatTheyName(t *testing.T) {
+func TestATruncatedJournalCanStillBeDestroyed(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
-	facts := sh.thaw(frozenSets + "/format-1/osd-ready.zip")
+	facts := sh.unpack(frozenSets + "/format-1/osd-ready.zip")
 	sh.write(frozenJournal, bytes.Join(slices.Collect(bytes.Lines(sh.read(frozenJournal)))[:2], nil))
-	sh.run(exitBadInput, "resume my-cluster", "identity-provider/my-idp exists, and this run did not make it")
+	sh.run(exitBadInput, "resume my-cluster", "identity-provider/my-idp already exists, and shiftwiz has no record")
 	sh.run(exitDone, "destroy my-cluster --yes --force")
-	sh.holdsAsFrozen(facts, facts.Before)
+	sh.hasFrozenInventory(facts, facts.Before)
 }

@@ -17,7 +17,7 @@ import (
 func newDemoCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "demo",
-		Short:   "Try the wizard in the sandbox; without a terminal, apply an example there",
+		Short:   "Try the wizard in the sandbox; without a terminal, apply an example instead",
 		Example: "  shiftwiz demo\n  SHIFTWIZ_SANDBOX_SPEED=instant shiftwiz demo -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -40,7 +40,7 @@ func newDemoCommand(a *app) *cobra.Command {
 	}
 }
 
-// continuesApply reports whether applying the spec would go on with an earlier apply of that very spec.
+// continuesApply reports whether applying the spec would continue an earlier apply of the same spec.
 func continuesApply(w workspace, example spec.Spec) bool {
 	run, err := w.Home.Read(example.Name)
 	if err != nil || run.Operation != state.Apply || run.Ended(state.PhaseFailed) || w.Home.Busy(example.Name) {

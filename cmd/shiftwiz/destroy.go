@@ -13,9 +13,9 @@ import (
 func newDestroyCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "destroy NAME...",
-		Short: "Remove what runs made, and nothing else; safe to repeat",
-		Long: "Remove what runs made, and nothing else. It is safe to repeat, and then looks again.\n" +
-			"A draft is dropped, and an imported run is refused.",
+		Short: "Delete the resources that shiftwiz created (safe to repeat)",
+		Long: "Delete the resources that shiftwiz created for each named cluster or RoleConfig, and nothing else.\n" +
+			"Running it again checks for leftovers. It discards a draft, and refuses an imported cluster.",
 		Example: "  shiftwiz destroy payments\n  shiftwiz destroy lab-1 lab-2 lab-roles --yes",
 		Args:    cobra.MinimumNArgs(1),
 	}
@@ -42,7 +42,7 @@ func runDestroy(ctx context.Context, a *app, name string) error {
 	return destroyRun(ctx, w, status)
 }
 
-// destroyRun looks again for the resources of a run that is destroyed already, and asks only if it finds any.
+// destroyRun destroys a run. If the run is already destroyed, it searches again, and asks only if it finds resources.
 func destroyRun(ctx context.Context, w workspace, status flows.Status) error {
 	// A destroyed run has a next step only while something is kept.
 	finished := status.Phase == state.PhaseDestroyed && status.Next == nil
@@ -51,7 +51,7 @@ func destroyRun(ctx context.Context, w workspace, status flows.Status) error {
 	}
 	p, err := w.PreviewDestroy(ctx, status.Name)
 	if finished && errors.Is(err, state.ErrNotFound) {
-		// It was only ever a draft.
+		// The name belonged only to a draft.
 		return reportFinished(w, status)
 	} else if err != nil {
 		return err
@@ -65,7 +65,7 @@ func destroyRun(ctx context.Context, w workspace, status flows.Status) error {
 	return confirmAndRun(ctx, w, p)
 }
 
-// dropDraft gives the status of the destroyed run that the draft was hiding, or of a run that never began.
+// dropDraft deletes a draft. It returns the status of the destroyed run with the same name, or of a run that never began.
 func dropDraft(w workspace, draft flows.Status) (flows.Status, error) {
 	if err := w.Home.DropDraft(draft.Name); err != nil {
 		return draft, err

@@ -13,19 +13,20 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-// destroyAll takes one run after another, since two that share something would each keep it for the other.
-// One that fails holds up no other.
+// destroyAll destroys the runs one at a time, because two runs that share a resource would each keep it for the other.
+// A failure does not stop the remaining runs.
 func destroyAll(ctx context.Context, a *app, names []string) error {
 	names, places, err := teardownOrder(a, names)
 	if err != nil {
 		return err
 	}
-	if err := a.workspace(a.sandbox).confirm(ctx, "destroy", "This deletes, for good:\n  "+strings.Join(places, "\n  ")); err != nil {
+	question := "This permanently deletes:\n  " + strings.Join(places, "\n  ")
+	if err := a.workspace(a.sandbox).confirm(ctx, "destroy", question); err != nil {
 		return err
 	}
 	a.yes = true
 	codes := map[string]exitCode{}
-	// The second round is for what a run kept for the sake of a later one.
+	// The second round deletes resources that a run kept because a later run used them.
 	for i, name := range slices.Concat(names, names[:len(names)-1]) {
 		if i >= len(names) && !keptSomething(a, name) {
 			continue

@@ -16,7 +16,7 @@ import (
 func newDoctorCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check each cloud's sign-in, and list what bears shiftwiz's tags but is unknown to this home",
+		Short:   "Check each cloud's sign-in, and list tagged resources that the state directory lacks",
 		Example: "  shiftwiz doctor\n  shiftwiz doctor --region us-east-2 -o json",
 		Args:    cobra.NoArgs,
 	}

@@ -19,7 +19,7 @@ import (
 func newEditCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "edit NAME",
-		Short:   "Change a run in the wizard, and see the diff before it is applied",
+		Short:   "Change a cluster or RoleConfig in the wizard, and review the changes first",
 		Example: "  shiftwiz edit payments",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -42,7 +42,7 @@ func newEditCommand(a *app) *cobra.Command {
 	return c
 }
 
-// newSpecFile is not the name that the user's own file is likely to have, which a shell would overwrite unasked.
+// newSpecFile differs from the likely name of the user's own file, which a shell redirect would silently overwrite.
 func newSpecFile(name string) string { return shellQuote(name + ".new.yaml") }
 
 func saveSpecCommand(w workspace, name string) string {
@@ -75,7 +75,7 @@ func runEdit(ctx context.Context, w workspace, name string) error {
 	case err != nil:
 		return err
 	case result.Unchanged:
-		fmt.Fprintf(os.Stderr, "Nothing differs, so %s was not changed.\n", name)
+		fmt.Fprintf(os.Stderr, "The spec is the same as before, so %s was not changed.\n", name)
 		return nil
 	case result.Create == nil:
 		fmt.Fprintln(os.Stderr, "Nothing was changed.")
@@ -86,8 +86,8 @@ func runEdit(ctx context.Context, w workspace, name string) error {
 	}
 }
 
-// previewEdit refuses once another command has changed the run: the edit would undo that
-// change, or make a destroyed cluster again. From the preview on, Start guards against that.
+// previewEdit fails if another command has changed the run, because the edit would undo that
+// change, or recreate a destroyed cluster. After the preview, Start guards against that.
 func previewEdit(w workspace, opened *state.Run) func(context.Context, spec.Spec) (*flows.Preview, error) {
 	return func(ctx context.Context, edited spec.Spec) (*flows.Preview, error) {
 		p, previewErr := w.Preview(ctx, edited)
@@ -95,7 +95,7 @@ func previewEdit(w workspace, opened *state.Run) func(context.Context, spec.Spec
 		case err != nil && !errors.Is(err, state.ErrNotFound):
 			return nil, err
 		case err != nil, now.Operation != state.Apply, now.RunID != opened.RunID, !bytes.Equal(now.Typed, opened.Typed):
-			return nil, fmt.Errorf("another shiftwiz has changed %s since this edit began; quit, and start again with: %s",
+			return nil, fmt.Errorf("another shiftwiz process has changed %s since this edit began. Quit, and then run: %s",
 				opened.Name, w.Suggest("shiftwiz edit "+opened.Name))
 		default:
 			return p, previewErr
@@ -103,28 +103,29 @@ func previewEdit(w workspace, opened *state.Run) func(context.Context, spec.Spec
 	}
 }
 
-// warnOfOutdatedSpec asks the journal, which has the new spec as soon as an apply has begun, however that ends.
+// warnOfOutdatedSpec checks the journal, which has the new spec as soon as an apply has begun, however the apply ends.
 func warnOfOutdatedSpec(w workspace, opened *state.Run) {
 	if now, err := w.Home.Read(opened.Name); err == nil && !bytes.Equal(now.Typed, opened.Typed) {
-		fmt.Fprintf(os.Stderr, "Any spec file of %s is now behind, and applying it would undo this edit.\nGet the new one with:\n  %s\n",
+		fmt.Fprintf(os.Stderr, "Any spec file of %s is now out of date, and applying it would undo this edit.\n"+
+			"To save the new spec, run:\n  %s\n",
 			opened.Name, saveSpecCommand(w, opened.Name))
 	}
 }
 
-// checkEditable says why a run is not.
+// checkEditable returns an error if the run cannot be edited in its current phase.
 func checkEditable(w workspace, status flows.Status) error {
 	var why, command string
 	switch name := status.Name; {
 	case status.Phase == state.PhaseDraft:
-		why, command = "is a draft, so nothing of it exists yet; go on with it", "resume "+name
+		why, command = "is a draft, so it has no resources yet. To continue it", "resume "+name
 	case status.Phase == state.PhaseRunning, status.Phase == state.PhaseDestroying, w.Home.Busy(name):
-		why, command = "is in use by another shiftwiz; follow it", "status "+name
+		why, command = "is in use by another shiftwiz process. To follow its progress", "status "+name
 	case status.Phase == state.PhaseDestroyed:
-		why, command = "is destroyed, so there is nothing to change; get its spec", "export "+name+" --format spec --fresh"
+		why, command = "is destroyed, so there is nothing to change. To get its spec", "export "+name+" --format spec --fresh"
 	case status.Operation == state.Destroy:
-		why, command = "is partly destroyed; finish that", "resume "+name
+		why, command = "is partly destroyed. To finish the destroy", "resume "+name
 	default:
 		return nil
 	}
-	return usageError(fmt.Sprintf("%s %s with: %s", status.Name, why, w.Suggest("shiftwiz "+command)))
+	return usageError(fmt.Sprintf("%s %s, run: %s", status.Name, why, w.Suggest("shiftwiz "+command)))
 }

@@ -17,7 +17,7 @@ type exitCode int
 // The exit codes are a contract.
 const (
 	exitDone        exitCode = 0
-	exitFailed      exitCode = 1 // It can be resumed.
+	exitFailed      exitCode = 1 // The operation can be resumed.
 	exitBadInput    exitCode = 2 // Nothing was changed.
 	exitWaiting     exitCode = 3 // The user has been told what to do.
 	exitDiffers     exitCode = 4 // Only from plan --exit-code.
@@ -36,7 +36,7 @@ func is[T error](err error) bool {
 	return ok
 }
 
-// report prints an error, and gives the code to exit with.
+// report prints an error, and returns the code to exit with.
 func report(err error) int {
 	if err == nil {
 		return int(exitDone)
@@ -56,7 +56,7 @@ func report(err error) int {
 		fmt.Fprintln(os.Stderr, "Nothing was changed.\nNext:", commandLine())
 		return int(exitFailed)
 	case rejected && rejection.Refused:
-		fmt.Fprintln(os.Stderr, "Nothing was changed. Mend that, and try again.\nNext:", commandLine())
+		fmt.Fprintln(os.Stderr, "Nothing was changed. Fix the problem and try again.\nNext:", commandLine())
 		return int(exitBadInput)
 	case rejected, is[usageError](err), is[spec.Problems](err), is[*flows.Conflict](err),
 		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy):
@@ -66,7 +66,7 @@ func report(err error) int {
 	}
 }
 
-// waitIfSignedOut has an error that signing in would mend wait for the user.
+// waitIfSignedOut prints an error that signing in would fix, and replaces it with exitWaiting.
 func waitIfSignedOut(err error) error {
 	if rejection, rejected := errors.AsType[*flows.Rejection](err); provision.Is(err, provision.SignIn) || rejected && rejection.SignIn {
 		printError(err)

@@ -26,9 +26,9 @@ func newExportCommand(a *app) *cobra.Command {
 	var o exportOptions
 	c := &cobra.Command{
 		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests",
-		Short: "Describe a run or a spec for Git, Terraform, Cluster API or oc",
-		Long: "Describe a run or a spec for Git, Terraform, Cluster API or oc. It asks no service.\n" +
-			"NAME describes what exists, with its ids. With --fresh or -f, it is described to be created from scratch.\n" +
+		Short: "Export a cluster or a spec for Git, Terraform, Cluster API or oc",
+		Long: "Export a cluster, a RoleConfig or a spec for Git, Terraform, Cluster API or oc. The command works offline.\n" +
+			"With NAME, the export describes the existing resources and their ids. With --fresh or -f, it creates them from scratch.\n" +
 			"If the format cannot express a security setting that the spec states, the export exits 2 unless you add --partial.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi",
 		Args:    cobra.MaximumNArgs(1),
@@ -36,9 +36,9 @@ func newExportCommand(a *app) *cobra.Command {
 	flags := c.Flags()
 	flags.StringVarP(&o.file, "file", "f", "", "the spec, or - for standard input")
 	flags.StringVar(&o.format, "format", string(export.Spec), export.OneOf(export.Formats()))
-	flags.BoolVar(&o.fresh, "fresh", false, "describe the run to be made anew")
-	flags.StringVar(&o.out, "out", "", "write the files into this folder, in place of printing them")
-	flags.BoolVar(&o.force, "force", false, "replace files that are there")
+	flags.BoolVar(&o.fresh, "fresh", false, "export for creating the resources from scratch, without their ids")
+	flags.StringVar(&o.out, "out", "", "write the files to this directory instead of printing them")
+	flags.BoolVar(&o.force, "force", false, "overwrite existing files")
 	flags.BoolVar(&o.partial, "partial", false, "allow an export that drops or weakens a security setting that the spec states")
 	name := nameFlag(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -46,11 +46,11 @@ func newExportCommand(a *app) *cobra.Command {
 		case !slices.Contains(export.Formats(), export.Format(o.format)):
 			return usageError(fmt.Sprintf("%q is not a format; use %s", o.format, export.OneOf(export.Formats())))
 		case (len(args) == 1) == flags.Changed("file"):
-			return usageError("give either the NAME of a run or -f FILE")
+			return usageError("specify either the NAME of a cluster or RoleConfig, or -f FILE")
 		case flags.Changed("out") && o.out == "":
-			return usageError("--out names no folder; give one, such as --out .")
+			return usageError("--out is empty; specify a directory, such as --out .")
 		case len(args) == 1 && flags.Changed("name"):
-			return usageError("--name goes with -f; a run has its own")
+			return usageError("--name can only be used with -f")
 		case len(args) == 1:
 			return exportRun(a, args[0], o)
 		}
@@ -86,7 +86,7 @@ func exportRun(a *app, name string, o exportOptions) error {
 		return err
 	}
 	if status.Phase == state.PhaseDraft {
-		return usageError(fmt.Sprintf("%s is a draft; its review page exports it: %s", name, status.Next.Command))
+		return usageError(fmt.Sprintf("%s is a draft. To export it from the wizard's review page, run: %s", name, status.Next.Command))
 	}
 	run, err := w.Home.Read(name)
 	if err != nil {
@@ -102,7 +102,8 @@ func exportRun(a *app, name string, o exportOptions) error {
 	bundle, err := w.renderRun(subject, export.Format(o.format))
 	switch problems, _ := errors.AsType[spec.Problems](err); {
 	case len(problems) > 0 && problems[0].Path != "":
-		return fmt.Errorf("%w\nMend a copy of the spec, and export that with -f: %s", err, w.Suggest("shiftwiz export "+name+" --format spec --fresh"))
+		return fmt.Errorf("%w\nFix a copy of the spec, and export that with -f: %s",
+			err, w.Suggest("shiftwiz export "+name+" --format spec --fresh"))
 	case err != nil && subject.Unsettled() != "" && status.Unfinished() && export.Format(o.format).Fits(subject.Spec) == nil:
 		return fmt.Errorf("%w\nOr finish it first: %s", err, status.Next.Command)
 	case err != nil:
@@ -112,7 +113,7 @@ func exportRun(a *app, name string, o exportOptions) error {
 		return err
 	}
 	if w.Sandbox {
-		fmt.Fprintln(os.Stderr, "This run is in the SANDBOX, and so is every id that it has.")
+		fmt.Fprintln(os.Stderr, "This export is from the SANDBOX, so its ids are simulated.")
 	}
 	if bundle.Adopts {
 		defer fmt.Fprintln(os.Stderr, forgetAdvice(w, name))
@@ -120,7 +121,7 @@ func exportRun(a *app, name string, o exportOptions) error {
 	return o.print(bundle, a.json())
 }
 
-// release clears a bundle for printing, and with --out saves it.
+// release checks that a bundle may be exported, and saves it if --out is set.
 func (o exportOptions) release(bundle export.Bundle) error {
 	if bundle.Partial = o.partial; o.out == "" {
 		return bundle.Release()
@@ -129,7 +130,7 @@ func (o exportOptions) release(bundle export.Bundle) error {
 	case is[spec.Problems](err), errors.Is(err, state.ErrExportNotRecorded):
 		return err
 	case errors.Is(err, fs.ErrExist):
-		return usageError(fmt.Sprintf("%v, so nothing was written; choose another folder, or add --force", err))
+		return usageError(fmt.Sprintf("%v, so nothing was written; choose another directory, or add --force", err))
 	case err != nil:
 		return usageError("could not save the export: " + err.Error())
 	case len(otherFiles) > 0:
@@ -138,7 +139,7 @@ func (o exportOptions) release(bundle export.Bundle) error {
 	return nil
 }
 
-// printBundle prints its text, or with --out the paths of its files.
+// print writes the bundle's text or, with --out, the paths of its files.
 func (o exportOptions) print(bundle export.Bundle, asJSON bool) (err error) {
 	switch {
 	case asJSON:
@@ -156,7 +157,7 @@ func (o exportOptions) print(bundle export.Bundle, asJSON bool) (err error) {
 	return err
 }
 
-// renderRun gives a bundle that, if it hands the run over, records that before it is saved or printed.
+// renderRun returns a bundle. If the bundle hands the resources to another tool, releasing it first records that.
 func (w workspace) renderRun(subject export.Subject, format export.Format) (export.Bundle, error) {
 	bundle, err := render.Bundle(subject, format)
 	if bundle.Adopts {
@@ -166,5 +167,6 @@ func (w workspace) renderRun(subject export.Subject, format export.Format) (expo
 }
 
 func forgetAdvice(w workspace, name string) string {
-	return "Once the other tool has taken these resources over, drop this run's record, so that they have one owner: " + w.Suggest("shiftwiz forget "+name)
+	return "Once the other tool manages these resources, remove them from the state directory so that they have one owner: " +
+		w.Suggest("shiftwiz forget "+name)
 }

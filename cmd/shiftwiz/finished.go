@@ -17,7 +17,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
-// finish shows the finished screen of a run that is ready. It passes the operation's outcome on, whatever happens there.
+// finish follows an operation that the wizard began. It offers a reinstall after a failed install, and shows the finished
+// screen if the run is ready. An error on that screen does not change the outcome.
 func finish(ctx context.Context, w workspace, name string, outcome error) error {
 	outcome = offerReinstall(ctx, w, name, outcome)
 	if w.app.canDraw() && errors.Is(outcome, exitDone) && ctx.Err() == nil {
@@ -46,7 +47,8 @@ func showFinished(ctx context.Context, w workspace, name string) error {
 		return err
 	}
 	var saved exports
-	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: w.Sandbox, Render: w.renderRun, Saved: saved.add})
+	err = wizard.Finish(ctx, wizard.Finished{Summary: summary.String(), Next: next.String(), Subject: subject, Sandbox: w.Sandbox,
+		Render: w.renderRun, Saved: saved.add})
 	saved.print(w.Sandbox)
 	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
 		fmt.Fprintln(os.Stderr, forgetAdvice(w, name))
@@ -54,7 +56,7 @@ func showFinished(ctx context.Context, w workspace, name string) error {
 	return err
 }
 
-// exports are those that were saved on a screen, which leaves no trace of them when it closes.
+// exports collects the exports saved from a full-screen view, so that they can be listed after it closes.
 type exports []preview.Saved
 
 func (all *exports) add(e preview.Saved) error {
@@ -76,11 +78,11 @@ func (all *exports) print(fromSandbox bool) {
 		}
 	}
 	if fromSandbox && len(*all) > 0 {
-		fmt.Fprintln(os.Stderr, "This comes from the SANDBOX, and so does every id that it has.")
+		fmt.Fprintln(os.Stderr, "This export is from the SANDBOX, so its ids are simulated.")
 	}
 }
 
-// offerReinstall follows an operation that the wizard began. For as long as that ends in a failed install, it asks whether to reinstall.
+// offerReinstall asks whether to reinstall, for as long as the operation ends in a failed install.
 func offerReinstall(ctx context.Context, w workspace, name string, outcome error) error {
 	for ctx.Err() == nil {
 		status, err := w.Status(name)

@@ -17,9 +17,9 @@ import (
 func newForgetCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "forget NAME",
-		Short: "Drop a run's record, and leave its resources to another tool",
-		Long: "Drop a run's record and secrets, and change nothing in a cloud.\n" +
-			"It asks if the run still has resources.",
+		Short: "Remove a cluster from the state directory, and keep its resources",
+		Long: "Remove a cluster or RoleConfig and its secrets from the state directory. Nothing in the cloud changes.\n" +
+			"The command asks for confirmation if resources still exist.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz forget payments",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(c *cobra.Command, args []string) error { return runForget(c.Context(), a, args[0]) },
@@ -68,16 +68,19 @@ func runForget(ctx context.Context, a *app, name string) error {
 
 func confirmForget(ctx context.Context, w workspace, run *state.Run, left int) error {
 	if storesPasswords(ctx, w, run.Name, run.Product) {
-		fmt.Fprintln(os.Stderr, "warning: the generated passwords go with the record. Until then, they are printed by:", w.Suggest("shiftwiz credentials "+run.Name))
+		fmt.Fprintln(os.Stderr, "warning: this deletes the generated passwords. To print them first, run:",
+			w.Suggest("shiftwiz credentials "+run.Name))
 	}
 	// A journal that cannot be read is for `list` to report.
 	others, _ := w.Home.Names()
 	for _, other := range others {
 		if user, err := w.Home.Read(other); err == nil && flows.Active(user) {
 			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
-				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; to apply it again, give it the same roles as roles.existing\n", other)
+				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; "+
+					"before you apply it again, list the same roles under roles.existing\n", other)
 			}
 		}
 	}
-	return w.confirm(ctx, "forget", fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. The secrets that it keeps for them are deleted.", left, run.Name, plain.Where(run.Target)))
+	return w.confirm(ctx, "forget", fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. "+
+		"Their secrets are deleted from the state directory.", left, run.Name, plain.Where(run.Target)))
 }

@@ -46,10 +46,12 @@ region: us-east-2
 tags: {team: platform}
 roles: {oidc: {type: Unmanaged}}
 pools: [{name: workers, replicas: 2}, {name: batch, minReplicas: 1, maxReplicas: 3, labels: {work: batch}}]` + administrator},
-	{title: "rosa-hcp-interrupted", name: "demo", example: "rosa-hcp.yaml", more: administrator, kind: "ocm.managed-oidc", resourceType: "oidc-config"},
+	{title: "rosa-hcp-interrupted", name: "demo", example: "rosa-hcp.yaml", more: administrator,
+		kind: "ocm.managed-oidc", resourceType: "oidc-config"},
 	{title: "rosa-classic-ready", name: "production", example: "rosa-classic-private.yaml",
 		more: "pools: [{name: workers, replicas: 3}, {name: batch, replicas: 3}]" + administrator},
-	{title: "rosa-classic-interrupted", name: "production", example: "rosa-classic-private.yaml", kind: "ocm.cluster", resourceType: "cluster"},
+	{title: "rosa-classic-interrupted", name: "production", example: "rosa-classic-private.yaml",
+		kind: "ocm.cluster", resourceType: "cluster"},
 	{title: "osd-ready", name: "my-cluster", example: "osd.yaml"},
 	{title: "osd-interrupted", name: "my-cluster", example: "osd.yaml", kind: "aws.access-key", resourceType: "access-key",
 		more: "aws: {ccs: true}\nnetwork: {proxy: {https: 'http://me:made-up@proxy.example.org:3128'}}\n"},
@@ -58,18 +60,21 @@ pools: [{name: workers, replicas: 2}, {name: batch, minReplicas: 1, maxReplicas:
 }
 
 const (
-	privateClassic = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: private\nproduct: rosa-classic\nregion: us-east-2\napi: {visibility: Private}\n"
-	changingHCP    = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: changed\nproduct: rosa-hcp\nregion: us-east-2" + administrator
+	privateClassic = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: private\nproduct: rosa-classic\n" +
+		"region: us-east-2\napi: {visibility: Private}\n"
+	changingHCP = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: changed\nproduct: rosa-hcp\nregion: us-east-2" + administrator
 )
 
 // recipesOf has, by set, the runs that use what that format added.
 var recipesOf = map[string][]recipe{
 	"format-1": recipes,
 	"format-2": {
-		{title: "rosa-classic-ready", name: "private", more: privateClassic + "ingress: [{name: default, routeSelector: type!=test}]" + administrator},
+		{title: "rosa-classic-ready", name: "private",
+			more: privateClassic + "ingress: [{name: default, routeSelector: type!=test}]" + administrator},
 		{title: "rosa-classic-interrupted", name: "private", more: privateClassic, kind: "ocm.cluster", resourceType: "cluster"},
 		{title: "rosa-hcp-changed", name: "changed", first: changingHCP + "version: 4.19\ntags: {a: b}\n",
-			more: changingHCP + "version: 4.20\ntags: {a: b}\napi: {visibility: Private}\ningress: [{name: default, visibility: Public}]\n"},
+			more: changingHCP +
+				"version: 4.20\ntags: {a: b}\napi: {visibility: Private}\ningress: [{name: default, visibility: Public}]\n"},
 	},
 }
 

@@ -29,9 +29,9 @@ type frozenFacts struct {
 
 var secretExpiry = regexp.MustCompile(`"endDateTime":"[^"]+"`)
 
-// thaw unpacks a frozen run into the shell's folder. The run's own files stay as they were
+// unpack unpacks a frozen run into the shell's folder. The run's own files stay as they were
 // written; the sandbox's client secrets get a new expiry, so that none is ever due for renewal.
-func (sh shell) thaw(path string) (facts frozenFacts) {
+func (sh shell) unpack(path string) (facts frozenFacts) {
 	archive, err := zip.OpenReader(path)
 	sh.must(err)
 	defer archive.Close() //nolint:errcheck // It was only read.
@@ -47,8 +47,8 @@ func (sh shell) thaw(path string) (facts frozenFacts) {
 	return facts
 }
 
-// holdsAsFrozen passes over the types that the sandbox has learnt to list since.
-func (sh shell) holdsAsFrozen(facts frozenFacts, want map[string]int) {
+// hasFrozenInventory checks the sandbox's inventory, except for types that the sandbox did not list when the run was frozen.
+func (sh shell) hasFrozenInventory(facts frozenFacts, want map[string]int) {
 	sh.Helper()
 	got := sh.resources()
 	for resourceType := range facts.Ready {
@@ -58,7 +58,7 @@ func (sh shell) holdsAsFrozen(facts frozenFacts, want map[string]int) {
 	}
 }
 
-func TestFrozenRunsGoOn(t *testing.T) {
+func TestFrozenRunsContinue(t *testing.T) {
 	t.Parallel()
 	if *freezeInto != "" {
 		freezeAll(t, filepath.Join(frozenSets, *freezeInto))
@@ -72,11 +72,12 @@ func TestFrozenRunsGoOn(t *testing.T) {
 		t.Run(strings.TrimPrefix(path, frozenSets+"/"), func(t *testing.T) {
 			t.Parallel()
 			sh := newShell(t)
-			facts := sh.thaw(path)
+			facts := sh.unpack(path)
 			var was flows.Status
 			sh.must(json.Unmarshal(facts.Status, &was))
 			now := sh.status(was.Name)
-			if now.Phase != was.Phase || now.Target != was.Target || !reflect.DeepEqual(now.Outputs, was.Outputs) || !reflect.DeepEqual(now.Steps, was.Steps) {
+			if now.Phase != was.Phase || now.Target != was.Target ||
+				!reflect.DeepEqual(now.Outputs, was.Outputs) || !reflect.DeepEqual(now.Steps, was.Steps) {
 				t.Fatalf("the status is %+v, and was %+v", now, was)
 			}
 
@@ -88,21 +89,22 @@ func TestFrozenRunsGoOn(t *testing.T) {
 			} else if out := sh.runAdopting("resume " + was.Name); !strings.Contains(out, was.Name+": ready") {
 				t.Fatalf("the resume ends in:\n%s", out)
 			}
-			sh.holdsAsFrozen(facts, facts.Ready)
+			sh.hasFrozenInventory(facts, facts.Ready)
 			sh.run(exitDone, destroy)
-			sh.holdsAsFrozen(facts, facts.Before)
+			sh.hasFrozenInventory(facts, facts.Before)
 		})
 	}
 }
 
-// stillDescribes wants a ready run to plan empty, to export, and to have its password.
+// stillDescribes expects a ready run to plan empty, to export, and to have its password.
 func (sh shell) stillDescribes(was flows.Status) {
 	if plan := sh.run(exitDone, "plan -f spec.yaml --sandbox"); !strings.Contains(plan, "No changes") {
 		sh.Errorf("the plan is not empty:\n%s", plan)
 	}
 	exported := "state/sandbox/runs/" + was.Name + "/exported"
 	mark := sh.read(exported)
-	if module := sh.run(exitDone, "export --format hcl "+was.Name); !strings.Contains(module, "import {") || !strings.Contains(module, was.Outputs.ClusterID) {
+	module := sh.run(exitDone, "export --format hcl "+was.Name)
+	if !strings.Contains(module, "import {") || !strings.Contains(module, was.Outputs.ClusterID) {
 		sh.Errorf("the export does not import %s:\n%s", was.Outputs.ClusterID, module)
 	}
 	// The destroy is to be refused for the frozen export, and not for this one.
@@ -117,12 +119,13 @@ func TestAFrozenRunWithAnInvertedSelectorIsReportedAndCanBeCorrected(t *testing.
 	const explanation = "hides the routes with such a label and serves all others"
 	for _, corrected := range []bool{true, false} {
 		sh := newShell(t)
-		sh.thaw(filepath.Join(frozenSets, "inverted-selector.zip"))
+		sh.unpack(filepath.Join(frozenSets, "inverted-selector.zip"))
 		sh.run(exitDone, "status shop --refresh", explanation, "shiftwiz edit shop")
 		sh.run(exitDone, "resume shop", explanation)
 		sh.run(exitBadInput, "apply -f spec.yaml --sandbox --yes", explanation, "`routeSelector: type notin (public)`")
 		if corrected {
-			sh.write("spec.yaml", []byte(strings.Replace(sh.run(exitDone, "export shop --format spec"), "type=public", "type notin (public)", 1)))
+			exported := sh.run(exitDone, "export shop --format spec")
+			sh.write("spec.yaml", []byte(strings.Replace(exported, "type=public", "type notin (public)", 1)))
 			sh.run(exitDone, "plan -f spec.yaml --sandbox --exit-code")
 			sh.run(exitDone, "apply -f spec.yaml --sandbox --yes")
 		}

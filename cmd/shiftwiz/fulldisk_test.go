@@ -18,21 +18,21 @@ import (
 
 var diskSizes = flag.Int("disk-sizes", 0, "fill the disk at this many points of every frozen spec's apply and destroy")
 
-// withRoomFor is a shell whose commands can make no file longer than that, rounded down to a block.
-func (sh shell) withRoomFor(bytes int) shell {
+// withFileSizeLimit is a shell whose commands can make no file longer than that, rounded down to a block.
+func (sh shell) withFileSizeLimit(bytes int) shell {
 	sh.alter = func(c *exec.Cmd) {
 		c.Path, c.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -f "$0" && exec "$@"`, strconv.Itoa(bytes / 512)}, c.Args...)
 	}
 	return sh
 }
 
-// runsOutOfRoom wants the command to fail for that cause, having sent no write that the journal
-// lacks. It gives the arguments of the command that it names as the next.
-func (sh shell) runsOutOfRoom(room int, line, name string) string {
+// runsOutOfSpace expects the command to fail for that cause, having sent no write that the journal
+// lacks. It returns the arguments of the command that it names as the next.
+func (sh shell) runsOutOfSpace(room int, line, name string) string {
 	sh.Helper()
 	earlier, sent := sh.journal(name), len(sh.writes())
 	var stderr strings.Builder
-	command := sh.withRoomFor(room).command(line)
+	command := sh.withFileSizeLimit(room).command(line)
 	command.Stderr = &stderr
 	err := command.Run()
 	_, next, _ := strings.Cut(stderr.String(), "\nNext: ")
@@ -54,7 +54,7 @@ func (sh shell) runsOutOfRoom(room int, line, name string) string {
 	return strings.Join(strings.Fields(next)[1:], " ")
 }
 
-func TestAFullDiskStopsARunThatGoesOnOnceThereIsRoom(t *testing.T) {
+func TestAFullDiskStopsARunThatResumesOnceThereIsSpace(t *testing.T) {
 	t.Parallel()
 	// OSD's steps come one by one, and HCP's many at once.
 	percents := map[string][]int{"osd-ready": {0, 50, 80}, "rosa-hcp-interrupted": {30}}
@@ -87,7 +87,7 @@ func fillTheDisk(t *testing.T, r recipe, percents []int) {
 			sh := newShell(t)
 			r.writeSpec(sh)
 			sh.serve(sandbox.Options{})
-			next := sh.runsOutOfRoom(applied*percent/100, apply, r.name)
+			next := sh.runsOutOfSpace(applied*percent/100, apply, r.name)
 			if i%2 == 1 && sh.journal(r.name).Seq > 0 {
 				// What the journal does not have, this would leave behind.
 				sh.runAdopting(destroy)
@@ -96,7 +96,7 @@ func fillTheDisk(t *testing.T, r recipe, percents []int) {
 			}
 			sh.runAdopting(next)
 			sh.holds(ready)
-			sh.run(exitDone, sh.runsOutOfRoom(len(sh.read(journal))+destroyed*percent/100, destroy, r.name))
+			sh.run(exitDone, sh.runsOutOfSpace(len(sh.read(journal))+destroyed*percent/100, destroy, r.name))
 			if sh.holds(before); !sh.journal(r.name).Ended(state.PhaseDestroyed) {
 				t.Errorf("the run ended in %+v", sh.journal(r.name).End)
 			}

@@ -16,7 +16,7 @@ import (
 func newImportCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import --product P [NAME]",
-		Short: "Read a live cluster into a spec and a run, which can change it but never destroy it",
+		Short: "Import an existing cluster, which shiftwiz can then change but never destroys",
 		Example: "  shiftwiz import --product rosa-hcp payments\n  shiftwiz import --product aro --resource-group rg-payments payments\n" +
 			"  shiftwiz import --product osd   # choose from a list",
 		Args: cobra.MaximumNArgs(1),
@@ -24,7 +24,7 @@ func newImportCommand(a *app) *cobra.Command {
 	where := whereFlags(c)
 	c.Flags().StringVar((*string)(&where.Product), "product", "", "one of "+strings.Join(spec.ProductNames(), ", "))
 	c.Flags().StringVar(&where.Azure.ResourceGroup, "resource-group", "", "the cluster's resource group, on ARO")
-	c.Flags().BoolP("yes", "y", false, "has no effect, since an import writes to no cloud and asks nothing")
+	c.Flags().BoolP("yes", "y", false, "has no effect, because an import changes nothing in the cloud")
 	_ = c.MarkFlagRequired("product") // It fails only for a flag that does not exist.
 	c.RunE = func(c *cobra.Command, args []string) error {
 		where.Name = flows.ImportName(where.Product, strings.Join(args, ""))
@@ -33,7 +33,7 @@ func newImportCommand(a *app) *cobra.Command {
 	return c
 }
 
-// whereFlags say where to look, for a command that has no spec.
+// whereFlags adds the flags that say where to search, for a command that has no spec.
 func whereFlags(c *cobra.Command) *spec.Spec {
 	where := &spec.Spec{}
 	c.Flags().StringVar(&where.Region, "region", "", "the AWS region; needed only for GovCloud")
@@ -42,7 +42,7 @@ func whereFlags(c *cobra.Command) *spec.Spec {
 	return where
 }
 
-// checkWhere holds the flags to the rules of the spec's keys.
+// checkWhere validates those flags with the rules of the corresponding spec keys.
 func checkWhere(where spec.Spec) error {
 	flags := map[string]string{"product": "--product", "name": "NAME", "region": "--region",
 		"azure":       "--resource-group, --subscription or --azure-cloud",
@@ -74,8 +74,8 @@ func runImport(ctx context.Context, w workspace, which spec.Spec) error {
 		return err
 	}
 	name := adoption.Resolved.Name
-	fmt.Fprintf(os.Stderr, "Nothing in the cloud was changed. All of it is borrowed, so destroy refuses it.\nIts spec: %s\nTo change it: %s\n",
-		w.Suggest("shiftwiz export "+name+" --format spec"), w.Suggest("shiftwiz edit "+name))
+	fmt.Fprintf(os.Stderr, "Nothing in the cloud was changed. shiftwiz did not create this cluster, so it will not destroy it.\n"+
+		"To get its spec: %s\nTo change it: %s\n", w.Suggest("shiftwiz export "+name+" --format spec"), w.Suggest("shiftwiz edit "+name))
 	return nil
 }
 
@@ -85,14 +85,15 @@ func chooseCluster(ctx context.Context, w workspace, which *spec.Spec) error {
 		return err
 	}
 	if len(all) == 0 {
-		return usageError("this sign-in sees no cluster of " + which.Product.Title())
+		return usageError("no " + which.Product.Title() + " clusters are visible with these credentials")
 	}
 	lines := make([]string, len(all))
 	for i, c := range all {
-		lines[i] = fmt.Sprintf("%s (%s)", c.Name, strings.Join(strings.Fields(c.ResourceGroup+" "+c.Region+" "+c.Version+" "+c.State), ", "))
+		details := strings.Fields(c.ResourceGroup + " " + c.Region + " " + c.Version + " " + c.State)
+		lines[i] = fmt.Sprintf("%s (%s)", c.Name, strings.Join(details, ", "))
 	}
 	if !canPrompt() {
-		return usageError("there is no terminal to ask on; name one of:\n  " + strings.Join(lines, "\n  "))
+		return usageError("cannot prompt without a terminal; specify one of these clusters:\n  " + strings.Join(lines, "\n  "))
 	}
 	chosen, err := plain.Choose(ctx, os.Stdin, os.Stderr, "Which cluster?", lines)
 	if err == nil {
@@ -101,7 +102,7 @@ func chooseCluster(ctx context.Context, w workspace, which *spec.Spec) error {
 	return err
 }
 
-// record puts an adoption in the home, and shows the run. Whatever its phase, that much is done.
+// recordAdoption saves an adoption in the state directory and prints its status. It succeeds whatever the run's phase is.
 func recordAdoption(w workspace, adoption *flows.Adoption) error {
 	status, err := w.Record(adoption)
 	switch {

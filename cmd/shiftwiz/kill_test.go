@@ -64,11 +64,14 @@ func (sh shell) killAt(line string, nth int, moment string) {
 // The whole matrix is in flows/reliability. This shows that a real kill leaves what that one assumes.
 func TestTheBinaryIsKilledAtRandomWrites(t *testing.T) {
 	t.Parallel()
-	// They run all at once, since each may spend over a minute looking for what its last write made.
+	// They run all at once, because each may spend over a minute looking for what its last write made.
 	var all sync.WaitGroup
 	defer all.Wait()
 	dice := rand.New(rand.NewPCG(6, 0))
-	for _, example := range [][2]string{{"rosa-hcp", "demo"}, {"rosa-classic-private", "production"}, {"osd", "my-cluster"}, {"aro-two-ingresses", "mycluster"}} {
+	examples := [][2]string{
+		{"rosa-hcp", "demo"}, {"rosa-classic-private", "production"}, {"osd", "my-cluster"}, {"aro-two-ingresses", "mycluster"},
+	}
+	for _, example := range examples {
 		text, err := os.ReadFile(filepath.Join("..", "..", "assets", "examples", example[0]+".yaml"))
 		name, clean := example[1], newShell(t)
 		clean.must(err)
@@ -90,8 +93,10 @@ func TestTheBinaryIsKilledAtRandomWrites(t *testing.T) {
 				// It could finish before the signal arrives.
 				moment = killMoments[1]
 			}
+			title := fmt.Sprintf("%s/%s killed at write %d %s/%s",
+				example[0], strings.Fields(killed)[0], nth, moment, strings.Fields(then)[0])
 			all.Go(func() {
-				t.Run(fmt.Sprintf("%s/%s killed at write %d %s/%s", example[0], strings.Fields(killed)[0], nth, moment, strings.Fields(then)[0]), func(t *testing.T) {
+				t.Run(title, func(t *testing.T) {
 					sh := newShell(t)
 					if sh.write("c.yaml", text); killed == destroy {
 						sh.run(exitDone, apply)

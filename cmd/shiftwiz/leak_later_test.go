@@ -35,12 +35,13 @@ func quotingProducts() map[string]quotingProduct {
 	}
 	return map[string]quotingProduct{"rosa-hcp": onOCM("rosa-hcp"), "rosa-classic": onOCM("rosa-classic"), "osd": onOCM("osd"),
 		"aro": {spec: "product: aro\nregion: eastus\nazure: {pullSecret: {env: LONG}}\n",
-			sent: []string{`LONG={"auths": {"quay.io": {"auth": "` + longSecret + `"}}}`}, rotated: []string{`LONG={"auths": {"quay.io": {"auth": "another"}}}`},
-			quoted: longSecret + ", " + longSecret[3:33]}}
+			sent:    []string{`LONG={"auths": {"quay.io": {"auth": "` + longSecret + `"}}}`},
+			rotated: []string{`LONG={"auths": {"quay.io": {"auth": "another"}}}`},
+			quoted:  longSecret + ", " + longSecret[3:33]}}
 }
 
-// says runs a command whatever its exit code, and wants each text in its output.
-func (w *watch) says(variables []string, line string, texts ...string) {
+// says runs a command whatever its exit code, and expects each text in its output.
+func (w *leakCheck) says(variables []string, line string, texts ...string) {
 	w.Helper()
 	output, _ := w.with(variables...).command(line + " --debug").CombinedOutput()
 	w.printed.Write(output)
@@ -52,7 +53,7 @@ func (w *watch) says(variables []string, line string, texts ...string) {
 }
 
 // quotes has the service quote the secrets in the reply to each later command, which must show the texts.
-func (w *watch) quotes(p quotingProduct, variables []string, texts ...string) {
+func (w *leakCheck) quotes(p quotingProduct, variables []string, texts ...string) {
 	w.Helper()
 	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"deny"}, Action: "GetCluster", Message: "It failed at " + p.quoted}))
 	w.says(variables, "status c --refresh", texts...)
@@ -63,9 +64,10 @@ func (w *watch) quotes(p quotingProduct, variables []string, texts ...string) {
 	w.search()
 }
 
-func (w *watch) failsToDestroy(p quotingProduct, variables []string, texts ...string) {
+func (w *leakCheck) failsToDestroy(p quotingProduct, variables []string, texts ...string) {
 	w.Helper()
-	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"error"}, Action: "DeleteCluster", Times: 1, Message: "It failed at " + p.quoted}))
+	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"error"}, Action: "DeleteCluster", Times: 1,
+		Message: "It failed at " + p.quoted}))
 	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"deny"}, Action: "DeleteCluster", Message: "It failed at " + p.quoted}))
 	w.says(variables, "destroy c --yes", texts...)
 	w.must(w.cloud().ClearFaults())
@@ -75,7 +77,7 @@ func (w *watch) failsToDestroy(p quotingProduct, variables []string, texts ...st
 func TestLaterCommandsRedactSecretsThatAreSetUnsetOrRotated(t *testing.T) {
 	for name, p := range quotingProducts() {
 		t.Run(name, func(t *testing.T) {
-			w := newWatch(t, p.spec)
+			w := newLeakCheck(t, p.spec)
 			w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"fail-install"}, Times: 1, Message: "It failed at " + p.quoted}))
 			w.says(p.sent, "apply -f given/c.yaml --sandbox --yes --no-wait")
 			const shown = "It failed at [redacted]"
@@ -101,7 +103,7 @@ func TestLaterCommandsRedactSecretsThatAreSetUnsetOrRotated(t *testing.T) {
 func TestARunWithoutFingerprintsWithholdsWhatItCannotRedact(t *testing.T) {
 	for name, p := range quotingProducts() {
 		t.Run(name, func(t *testing.T) {
-			w := newWatch(t, p.spec)
+			w := newLeakCheck(t, p.spec)
 			w.with(p.sent...).run(exitDone, "apply -f given/c.yaml --sandbox --yes")
 			forget := func() { w.must(os.RemoveAll(w.path("state/sandbox/runs/c/secrets/fingerprints"))) }
 			withheld := []string{"[withheld", "$LONG", map[bool]string{true: "(request ", false: "(operation "}[name == "aro"]}

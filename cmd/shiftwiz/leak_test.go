@@ -15,14 +15,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-// telltale matches what must never show: a marker, a token, a key, a password's hash, and a control character.
-var telltale = regexp.MustCompile(`MARKER|eyJ[\w-]{16}|MII[\w+/]{20}|\$2a\$|[\x00-\x08\x0b-\x1f\x7f\x{80}-\x{9f}]`)
+// forbidden matches what must never show: a marker, a token, a key, a password's hash, and a control character.
+var forbidden = regexp.MustCompile(`MARKER|eyJ[\w-]{16}|MII[\w+/]{20}|\$2a\$|[\x00-\x08\x0b-\x1f\x7f\x{80}-\x{9f}]`)
 
 // hostile is a service's text that quotes secrets, clears the screen, sets the title and writes to the clipboard.
 const hostile = "\x1b[2J\x1b]0;title\a\x1b]52;c;eA==\a\u009b2J\rIt failed at "
 
-// watch keeps all that commands print, and every secret that the run has had in a file.
-type watch struct {
+// leakCheck keeps all that commands print, and every secret that the run has had in a file.
+type leakCheck struct {
 	shell
 	printed bytes.Buffer
 	secrets []string
@@ -30,7 +30,7 @@ type watch struct {
 	quoted string
 }
 
-func (w *watch) files(visit func(path string, text []byte)) {
+func (w *leakCheck) files(visit func(path string, text []byte)) {
 	w.must(fs.WalkDir(os.DirFS(w.dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			visit(path, w.read(path))
@@ -39,8 +39,8 @@ func (w *watch) files(visit func(path string, text []byte)) {
 	}))
 }
 
-// debug runs a command with --debug, and gives all that it prints.
-func (w *watch) debug(want exitCode, line string) string {
+// debug runs a command with --debug, and returns all that it prints.
+func (w *leakCheck) debug(want exitCode, line string) string {
 	w.Helper()
 	command := w.command(line + " --debug")
 	output, err := command.CombinedOutput()
@@ -58,10 +58,11 @@ func (w *watch) debug(want exitCode, line string) string {
 	return string(output)
 }
 
-// echoed has one request refused with an error that quotes it, and wants a secret to have been taken out of that.
-func (w *watch) echoed(service, action string, want exitCode, line string) {
+// echoed has one request refused with an error that quotes it, and expects a secret to have been taken out of that.
+func (w *leakCheck) echoed(service, action string, want exitCode, line string) {
 	w.Helper()
-	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"echo"}, Service: service, Action: action, Message: "It failed at " + w.quoted + hostile}))
+	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"echo"}, Service: service, Action: action,
+		Message: "It failed at " + w.quoted + hostile}))
 	if output := w.debug(want, line); !strings.Contains(output, "It failed at") || !strings.Contains(output, "[redacted]") {
 		w.Errorf("nothing was redacted from the error of %s:\n%s", action, output)
 	}
@@ -69,7 +70,7 @@ func (w *watch) echoed(service, action string, want exitCode, line string) {
 }
 
 // failsLate has an install fail with a text that quotes secrets, in a process other than the one that sent them.
-func (w *watch) failsLate(apply, secrets string) {
+func (w *leakCheck) failsLate(apply, secrets string) {
 	w.Helper()
 	w.must(w.cloud().AddFault(sandbox.Fault{Kinds: []string{"fail-install"}, Times: 1, Message: hostile + secrets}))
 	w.debug(exitDone, apply+" --no-wait")
@@ -81,7 +82,7 @@ func (w *watch) failsLate(apply, secrets string) {
 	w.debug(exitDone, "destroy c --yes")
 }
 
-func (w *watch) export(formats ...string) {
+func (w *leakCheck) export(formats ...string) {
 	w.Helper()
 	for _, format := range formats {
 		w.debug(exitDone, "export c --format "+format+" --out existing-"+format)
@@ -91,14 +92,15 @@ func (w *watch) export(formats ...string) {
 }
 
 // search looks through the output so far, and every file but the user's own, the secrets' and the services'.
-func (w *watch) search() {
+func (w *leakCheck) search() {
 	w.Helper()
 	for _, line := range []string{"status c", "status c -o json", "list", "sandbox requests"} {
 		w.debug(exitDone, line)
 	}
 	look := func(where string, text []byte) {
 		for line := range strings.Lines(string(text)) {
-			if telltale.MatchString(line) || slices.ContainsFunc(w.secrets, func(secret string) bool { return strings.Contains(line, secret) }) {
+			quotes := func(secret string) bool { return strings.Contains(line, secret) }
+			if forbidden.MatchString(line) || slices.ContainsFunc(w.secrets, quotes) {
 				w.Errorf("%s has: %q", where, line)
 			}
 		}
@@ -112,15 +114,15 @@ func (w *watch) search() {
 	w.printed.Reset()
 }
 
-func newWatch(t *testing.T, rest string) *watch {
+func newLeakCheck(t *testing.T, rest string) *leakCheck {
 	t.Parallel()
-	w := &watch{shell: newShell(t), secrets: []string{sandbox.SecretAccessKey, sandbox.OCMClientSecret, sandbox.AzureClientSecret}}
+	w := &leakCheck{shell: newShell(t), secrets: []string{sandbox.SecretAccessKey, sandbox.OCMClientSecret, sandbox.AzureClientSecret}}
 	w.write("given/c.yaml", []byte("apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\n"+rest))
 	return w
 }
 
 func TestNoSecretOfROSAShows(t *testing.T) {
-	w := newWatch(t, `product: rosa-hcp
+	w := newLeakCheck(t, `product: rosa-hcp
 region: us-east-2
 roles: {oidc: {type: Unmanaged}}
 network:
@@ -132,7 +134,7 @@ identityProviders:
   - {name: ldap, ldap: {url: "ldaps://ldap.example.org/o=a?uid", bindDN: cn=a, bindPassword: {env: BIND}}}
 `)
 	w.write("given/github", []byte("MARKER-github\n"))
-	// The real path, since that takes its credentials from the environment.
+	// The real path, because that takes its credentials from the environment.
 	w.serve(sandbox.Options{})
 	served, err := sandbox.Env(filepath.Join(w.dir, "state", "sandbox", "cloud"))
 	w.must(err)
@@ -141,7 +143,8 @@ identityProviders:
 
 	w.echoed("sts", "", exitBadInput, apply)
 	w.echoed("sso", "", exitBadInput, apply)
-	w.shell = w.with("ROSA_TOKEN=", "OCM_TOKEN=", "RHCS_TOKEN=", "RHCS_CLIENT_ID="+sandbox.OCMClientID, "RHCS_CLIENT_SECRET="+sandbox.OCMClientSecret)
+	w.shell = w.with("ROSA_TOKEN=", "OCM_TOKEN=", "RHCS_TOKEN=",
+		"RHCS_CLIENT_ID="+sandbox.OCMClientID, "RHCS_CLIENT_SECRET="+sandbox.OCMClientSecret)
 	// The service account's secret in a Basic header.
 	w.secrets = append(w.secrets, "NhbmRib3gtc2VydmljZS1")
 	w.echoed("sso", "", exitBadInput, apply)
@@ -160,7 +163,7 @@ identityProviders:
 }
 
 func TestNoSecretOfOSDShows(t *testing.T) {
-	w := newWatch(t, `product: osd
+	w := newLeakCheck(t, `product: osd
 region: us-east-2
 aws: {ccs: true}
 network:
@@ -176,8 +179,10 @@ network:
 }
 
 func TestNoSecretOfAROShows(t *testing.T) {
-	w := newWatch(t, "product: aro\nregion: eastus\nazure: {pullSecret: {file: pull.json}}\ningress: [{name: b, domain: b.example.org, routeSelector: a=b}]\n")
-	w.write("given/pull.json", []byte(`{"auths": {"quay.io": {"auth": "TUFSS0VSMARKERcHVsbC1zZWNyZXQ="}, "b.example.org": {"auth": "MARKERc2hvcnQ="}}}`))
+	w := newLeakCheck(t, "product: aro\nregion: eastus\nazure: {pullSecret: {file: pull.json}}\n"+
+		"ingress: [{name: b, domain: b.example.org, routeSelector: a=b}]\n")
+	w.write("given/pull.json", []byte(`{"auths": {"quay.io": {"auth": "TUFSS0VSMARKERcHVsbC1zZWNyZXQ="}, `+
+		`"b.example.org": {"auth": "MARKERc2hvcnQ="}}}`))
 	const apply = "apply -f given/c.yaml --sandbox --yes"
 	w.quoted = sandbox.AzureClientSecret
 	w.echoed("login", "Token", exitBadInput, apply)

@@ -22,7 +22,7 @@ func newLogsCommand(a *app) *cobra.Command {
 		Example: "  shiftwiz logs payments\n  shiftwiz logs payments --follow",
 		Args:    cobra.ExactArgs(1),
 	}
-	follow := c.Flags().BoolP("follow", "f", false, "go on until the install or uninstall ends")
+	follow := c.Flags().BoolP("follow", "f", false, "keep printing until the install or uninstall ends")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		w, status, err := a.findCluster(args[0])
 		if err != nil {
@@ -41,7 +41,7 @@ func newLogsCommand(a *app) *cobra.Command {
 		}
 		err = product.Log(c.Context(), w.Home, run, every, func(line string) error { return printLogLine(line, a.json()) })
 		if errors.Is(err, errors.ErrUnsupported) {
-			return usageError(spec.Product(run.Product).Title() + "'s API has no install log; why an install failed is shown by: " +
+			return usageError(spec.Product(run.Product).Title() + "'s API has no install log. To see why an install failed, run: " +
 				w.Suggest("shiftwiz status "+status.Name))
 		}
 		return waitIfSignedOut(err)

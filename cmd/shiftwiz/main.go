@@ -1,5 +1,5 @@
-// Command shiftwiz takes an empty cloud account to a managed OpenShift cluster, and back.
-// It is the only package that knows of the sandbox.
+// Command shiftwiz creates, changes and deletes managed OpenShift clusters. This package has the commands, their
+// flags and the exit codes. It is the only package that imports the sandbox.
 package main
 
 import (
@@ -28,21 +28,23 @@ func run() int {
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "shiftwiz",
-		Short: "From an empty cloud account to a managed OpenShift cluster, and back",
-		Long: "shiftwiz takes an empty cloud account to a managed OpenShift cluster, and back.\n" +
-			"With no command it opens the wizard, which first offers drafts and unfinished runs.",
-		Example: "  shiftwiz                # the wizard, on your account\n  shiftwiz --sandbox      # a rehearsal that touches no cloud\n" +
+		Short: "Create, change and delete managed OpenShift clusters",
+		Long: "shiftwiz creates, changes and deletes managed OpenShift clusters, with the roles and networks that they need.\n" +
+			"Without a command, it opens the wizard, which first offers any drafts and unfinished work.",
+		Example: "  shiftwiz                # the wizard, in your cloud account\n" +
+			"  shiftwiz --sandbox      # a rehearsal against simulated clouds\n" +
 			"  shiftwiz --accessible   # the same questions as plain lines",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.setUp(c) },
 	}
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
-	flags.StringVar(&a.home, "home", "", "the folder that holds the runs (default $SHIFTWIZ_HOME, or your state folder)")
+	flags.StringVarP(&a.output, "output", "o", "text", "output format: text or json")
+	flags.StringVar(&a.home, "home", "", "the state directory (default $SHIFTWIZ_HOME, or your system's usual location)")
 	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
-	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in stand-ins for the clouds")
-	flags.BoolVar(&a.accessible, "accessible", os.Getenv("SHIFTWIZ_ACCESSIBLE") != "", "ask and report in plain lines, for screen readers (default $SHIFTWIZ_ACCESSIBLE)")
+	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in cloud simulators instead of real accounts")
+	flags.BoolVar(&a.accessible, "accessible", os.Getenv("SHIFTWIZ_ACCESSIBLE") != "",
+		"use plain lines for prompts and progress, for screen readers (default $SHIFTWIZ_ACCESSIBLE)")
 	exportOnly := root.Flags().Bool("export-only", false, "use the wizard only to export, with no credentials")
 	root.RunE = func(c *cobra.Command, _ []string) error {
 		return runWizard(c.Context(), a.workspace(a.sandbox), wizard.Options{ExportOnly: *exportOnly})

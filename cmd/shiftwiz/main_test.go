@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 		args = append(args, "-race")
 	}
 	code := 1
-	if output, err := exec.Command("go", append(args, ".", "../livetest")...).CombinedOutput(); err != nil { //nolint:noctx // There is no test yet to take a context from.
+	build := exec.Command("go", append(args, ".", "../livetest")...) //nolint:noctx // There is no test yet to take a context from.
+	if output, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "build the binary: %v\n%s", err, output)
 	} else {
 		code = m.Run()
@@ -46,7 +47,8 @@ func TestMain(m *testing.M) {
 func isolated(home, speed string) []string {
 	return []string{"HOME=" + home, "SHIFTWIZ_HOME=" + filepath.Join(home, "state"), "SHIFTWIZ_SANDBOX_SPEED=" + speed,
 		"PATH=" + filepath.Dir(binary) + string(filepath.ListSeparator) + os.Getenv("PATH"), "TERM=xterm-256color",
-		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=none", "AWS_SECRET_ACCESS_KEY=none", "AZURE_TOKEN_CREDENTIALS=EnvironmentCredential",
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=none", "AWS_SECRET_ACCESS_KEY=none",
+		"AZURE_TOKEN_CREDENTIALS=EnvironmentCredential",
 		"AWS_ENDPOINT_URL=http://127.0.0.1:1", "OCM_URL=http://127.0.0.1:1", "RHCS_TOKEN_URL=http://127.0.0.1:1"}
 }
 
@@ -76,11 +78,13 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(append(env.Vars, isolated(env.WorkDir, "instant")...), "EXAMPLES="+examples)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"shiftwiz": exits, "served": served, "until": until, "login": saveLogin},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"shiftwiz": exits, "served": served, "until": until, "login": saveLogin,
+		},
 	})
 }
 
-// exits runs "shiftwiz CODE ARGS...", and wants that exit code.
+// exits runs "shiftwiz CODE ARGS...", and expects that exit code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	code := 0
 	if err := ts.Exec(binary, args[1:]...); err != nil {
@@ -116,7 +120,8 @@ func served(ts *testscript.TestScript, _ bool, _ []string) {
 
 // saveLogin runs "login FILE": it moves what served has set for OCM into a file such as `ocm login` writes.
 func saveLogin(ts *testscript.TestScript, _ bool, args []string) {
-	saved, err := json.Marshal(map[string]string{"refresh_token": ts.Getenv("OCM_TOKEN"), "url": ts.Getenv("OCM_URL"), "token_url": ts.Getenv("RHCS_TOKEN_URL")})
+	saved, err := json.Marshal(map[string]string{"refresh_token": ts.Getenv("OCM_TOKEN"), "url": ts.Getenv("OCM_URL"),
+		"token_url": ts.Getenv("RHCS_TOKEN_URL")})
 	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[0]), saved, 0o400)))
 	for name := range strings.FieldsSeq("ROSA_TOKEN OCM_TOKEN RHCS_TOKEN OCM_URL RHCS_URL RHCS_TOKEN_URL") {
 		ts.Setenv(name, "")

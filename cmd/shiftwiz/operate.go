@@ -15,13 +15,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/progress"
 )
 
-// operate carries out a preview, shows its events in the way that suits the output, and sums up.
+// operate runs a previewed operation, shows its events in the chosen output format, and prints a summary.
 func operate(ctx context.Context, w workspace, p *flows.Preview) error {
 	a, timeout := w.app, w.app.timeout
 	ignoreClosedPipe()
 	operation, err := w.Start(p)
 	if errors.Is(err, state.ErrUnwritable) {
-		// There is no record of this operation, so resume would go on with another, or with none.
+		// This operation was not journalled, so resume would continue a different operation, or none.
 		return fmt.Errorf("%w\nNothing was changed. %s\nNext: %s", err, flows.DiskAdvice, commandLine())
 	} else if err != nil {
 		return err
@@ -52,7 +52,7 @@ func operate(ctx context.Context, w workspace, p *flows.Preview) error {
 	}
 	status := <-finished
 	if err != nil {
-		// The work went on without the view, and its outcome is what the exit code reports.
+		// The work continued without the view, and the exit code reports its outcome.
 		fmt.Fprintln(os.Stderr, "could not show the progress:", err)
 	}
 	if !a.json() {
@@ -74,7 +74,7 @@ func progressTiming(w workspace, name string) progress.Timing {
 	return t
 }
 
-// commandLine is the command that is running, as a shell takes it.
+// commandLine returns the current command, quoted for a shell.
 func commandLine() string {
 	words := make([]string, len(os.Args))
 	for i, word := range os.Args {
@@ -83,7 +83,7 @@ func commandLine() string {
 	return strings.Join(words, " ")
 }
 
-// checkPreflight is nil if the preflight of a run that is under way lets it go on.
+// checkPreflight prints the preflight's warnings, and returns nil if the operation may continue.
 func checkPreflight(w workspace, p *flows.Preview, again string) error {
 	plain.Warnings(os.Stderr, p)
 	rejection := p.Rejection()

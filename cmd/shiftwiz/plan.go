@@ -15,13 +15,13 @@ func newPlanCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "plan -f FILE",
 		Short:   "Run preflight and show what apply would change",
-		Long:    "Run preflight and show what apply would change, field by field. It writes nothing.",
+		Long:    "Run preflight and show what apply would change, field by field. Nothing is changed.",
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan -f cluster.yaml --sandbox -o json",
 		Args:    cobra.NoArgs,
 	}
 	load := specFlag(c)
 	a.addFlags(c, "kubeconfig", "prune", "reinstall")
-	strict := c.Flags().Bool("exit-code", false, "exit 4 if anything differs, as a check for drift")
+	strict := c.Flags().Bool("exit-code", false, "exit with code 4 if there are changes, to detect drift")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
@@ -48,7 +48,7 @@ func newPlanCommand(a *app) *cobra.Command {
 	return c
 }
 
-// previewFile gives a preview that passed, or every problem at its place in the file.
+// previewFile returns a preview that passed, or every problem at its place in the file.
 func previewFile(ctx context.Context, w workspace, file *spec.File) (*flows.Preview, error) {
 	p, err := w.Preview(ctx, file.Spec)
 	if err != nil {

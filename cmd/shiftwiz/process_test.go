@@ -31,7 +31,7 @@ func (sh shell) awaitInstall() {
 	}
 }
 
-// resumesToOneCluster wants the run to be interrupted, and to go on from there.
+// resumesToOneCluster expects the run to be interrupted, and to continue from there.
 func (sh shell) resumesToOneCluster(before map[string]int) {
 	sh.Helper()
 	if status := sh.status("c"); status.Phase != state.PhaseInterrupted {
@@ -49,7 +49,7 @@ func (sh shell) hasOneCluster(before map[string]int) {
 }
 
 // race takes each command as far as its question, so that all have planned on the same journal,
-// and then answers them at once. It wants one to win and the other to be refused, and gives the winner.
+// and then answers them at once. It expects one to win and the other to be refused, and returns the winner.
 func (sh shell) race(lines ...string) string {
 	sh.Helper()
 	var terminals []*terminal
@@ -95,7 +95,7 @@ func TestOfTwoWritersExactlyOneWorks(t *testing.T) {
 func TestReadersNeverFailWhileARunIsWritten(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
-	sh.thaw(frozenSets + "/format-1/rosa-hcp-interrupted.zip")
+	sh.unpack(frozenSets + "/format-1/rosa-hcp-interrupted.zip")
 	question, _ := sh.command("resume demo").CombinedOutput()
 	// The writer begins by trimming this.
 	const journal = "state/sandbox/runs/demo/journal.jsonl"
@@ -133,9 +133,10 @@ func TestSIGTERMInterruptsARunThatTurnsOtherWritersAway(t *testing.T) {
 	t.Parallel()
 	sh, before := smallRun(t)
 	apply, stderr := sh.installing()
-	sh.run(exitBadInput, "apply -f c.yaml --sandbox --yes", "another shiftwiz is working on it")
+	sh.run(exitBadInput, "apply -f c.yaml --sandbox --yes", "another shiftwiz process is working on it")
 	sh.must(apply.Process.Signal(syscall.SIGTERM))
-	if err := apply.Wait(); apply.ProcessState.ExitCode() != int(exitInterrupted) || !strings.Contains(stderr.String(), "Next: shiftwiz resume c") {
+	err := apply.Wait()
+	if apply.ProcessState.ExitCode() != int(exitInterrupted) || !strings.Contains(stderr.String(), "Next: shiftwiz resume c") {
 		t.Fatalf("%v:\n%s", err, stderr)
 	}
 	if end := sh.journal("c").End; end == nil {

@@ -31,7 +31,7 @@ func TestTheREADMEsCommandsRun(t *testing.T) {
 			line, _, _ = strings.Cut(line, " #")
 			switch words := strings.Fields(line); words[0] {
 			case "shiftwiz":
-				sh.atTheKeyboard(words[1:])
+				sh.runInTerminal(words[1:])
 			case "make":
 				// .ci/run runs these in full, and one of them runs this test.
 				sh.inCheckout("make", append([]string{"--dry-run"}, words[1:]...)...)
@@ -60,8 +60,8 @@ func (sh shell) inCheckout(program string, args ...string) {
 	}
 }
 
-// atTheKeyboard says yes to a question, and leaves a wizard once it shows.
-func (sh shell) atTheKeyboard(args []string) {
+// runInTerminal says yes to a question, and leaves a wizard once it shows.
+func (sh shell) runInTerminal(args []string) {
 	sh.Helper()
 	term, want := startCommand(sh.TB, ownTerminal, sh.command(strings.Join(args, " "))), exitDone
 	switch {

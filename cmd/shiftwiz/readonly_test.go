@@ -47,7 +47,7 @@ func (sh shell) protect(name string, deep bool) {
 
 func TestReadOnlyStateIsReadButBarsEveryWrite(t *testing.T) {
 	t.Parallel()
-	// The commands take the real path, so that the stand-ins' data is not in their home.
+	// The commands take the real path, so that the simulators' data is not in their state directory.
 	cloud := newShell(t)
 	cloud.serve(sandbox.Options{})
 	variables, err := sandbox.Env(cloud.path("state/sandbox/cloud"))
@@ -82,8 +82,9 @@ func TestReadOnlyStateIsReadButBarsEveryWrite(t *testing.T) {
 				t.Fatalf("it sent %v", writes)
 			}
 			if c.deep || c.path == "state/runs/made" {
-				for _, line := range []string{"export made --format hcl", "export made --format hcl -o json", "export made --format hcl --out module"} {
-					printed := sh.run(exitFailed, line, "hand-over could not be recorded", "permission denied", "writable")
+				for _, flags := range []string{"", " -o json", " --out module"} {
+					line := "export made --format hcl" + flags
+					printed := sh.run(exitFailed, line, "export could not be recorded", "permission denied", "writable")
 					if saved, _ := os.ReadDir(sh.path("module")); printed != "" || len(saved) > 0 {
 						t.Errorf("%s saved %v and printed %s", line, saved, printed)
 					}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,13 +13,13 @@ import (
 func newRecoverCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "recover -f FILE",
-		Short:   "Rebuild a run that this home lacks, with its ownership, from the tags on what it made",
+		Short:   "Rebuild lost state from the tags on the resources that shiftwiz created",
 		Example: "  shiftwiz recover -f cluster.yaml\n  shiftwiz recover -f cluster.yaml --yes && shiftwiz destroy payments --yes",
 		Args:    cobra.NoArgs,
 	}
 	load := specFlag(c)
 	a.addFlags(c, "yes", "kubeconfig", "adopt")
-	runID := c.Flags().String("run", "", "the run's id, if several have had its name")
+	runID := c.Flags().String("run", "", "the value of the shiftwiz-run tag, if several clusters have had the same name")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		file, err := load()
 		if err != nil {
@@ -43,7 +42,7 @@ func runRecover(ctx context.Context, w workspace, file *spec.File, runID string)
 	}
 	// Without a terminal or --yes, this much still serves as a dry run.
 	plain.Found(os.Stderr, adoption)
-	question := fmt.Sprintf("This home will own what is marked so, and a destroy of %s will delete it.", file.Spec.Name)
+	question := "shiftwiz will manage the resources marked owned, and destroying " + file.Spec.Name + " will delete them."
 	if err := w.confirm(ctx, "recover", question); err != nil {
 		return err
 	}

@@ -93,7 +93,8 @@ func valueOf(f *spec.Field) string {
 
 func specReference() string {
 	var page strings.Builder
-	page.WriteString(generated + "# Spec reference\n\n[The spec](spec.md) describes the file. A product refuses a key that it does not take. " +
+	page.WriteString(generated + "# Spec reference\n\n[The spec](spec.md) describes the file. " +
+		"A product refuses a key that it does not take. " +
 		"A RoleConfig takes only the keys marked ¹. An OSD cluster takes the keys marked ² only with `aws.ccs: true`.\n\n" +
 		"| Key | Value | Meaning | Changes in place |\n|---|---|---|---|\n")
 	for _, f := range spec.Fields() {
@@ -123,7 +124,7 @@ func TestTheReferencesAreCurrent(t *testing.T) {
 			}
 		}
 		if got, err := os.ReadFile(inRepo(path)); err != nil || strings.ReplaceAll(string(got), "\r\n", "\n") != want {
-			t.Errorf("%s is behind (%v); run: make docs", path, err)
+			t.Errorf("%s is out of date (%v); run: make docs", path, err)
 		}
 	}
 }

@@ -16,10 +16,10 @@ import (
 func newResumeCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "resume [NAME]",
-		Short: "Go on with a run's stored spec and operation",
-		Long: "Go on with a run's stored spec and operation, or open a draft. Without a name, take the only\n" +
-			"unfinished run. It asks only about a destroy that another caller began.",
-		Example: "  shiftwiz resume   # the only unfinished run\n  shiftwiz resume payments",
+		Short: "Continue an unfinished apply or destroy, or open a draft",
+		Long: "Continue an unfinished apply or destroy with its stored spec, or open a draft. You can omit NAME if only one\n" +
+			"operation is unfinished. The command asks for confirmation only for a destroy that someone else began.",
+		Example: "  shiftwiz resume   # the only unfinished operation\n  shiftwiz resume payments",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall")
@@ -29,8 +29,8 @@ func newResumeCommand(a *app) *cobra.Command {
 			return err
 		}
 		if w.Reinstall && (!status.Unfinished() || status.Operation != state.Apply) {
-			return usageError(fmt.Sprintf("--reinstall only replaces a cluster whose install has failed, and the %s of %s is in the phase %s. Nothing was changed.",
-				status.Operation, status.Name, status.Phase))
+			return usageError(fmt.Sprintf("--reinstall only replaces a cluster whose install has failed, "+
+				"and the %s of %s is in the phase %s. Nothing was changed.", status.Operation, status.Name, status.Phase))
 		}
 		return runResume(c.Context(), w, status)
 	}
@@ -58,11 +58,11 @@ func findResumable(a *app, args []string) (workspace, flows.Status, error) {
 	}
 	switch len(commands) {
 	case 0:
-		return found, status, usageError("no run is unfinished; see what there is with: " + a.suggest("shiftwiz list", false))
+		return found, status, usageError("there is nothing to resume. To list what exists, run: " + a.suggest("shiftwiz list", false))
 	case 1:
 		return found, status, nil
 	default:
-		return found, status, usageError("several runs are unfinished; choose one:\n  " + strings.Join(commands, "\n  "))
+		return found, status, usageError("several operations are unfinished; choose one:\n  " + strings.Join(commands, "\n  "))
 	}
 }
 
@@ -81,7 +81,7 @@ func runResume(ctx context.Context, w workspace, status flows.Status) error {
 		return reportFinished(w, status)
 	case state.PhaseDestroyed:
 		if status.Next != nil {
-			// What was kept goes only with a destroy.
+			// Only a new destroy deletes the resources that were kept.
 			return reportFinished(w, status)
 		}
 		fmt.Fprintf(os.Stderr, "The destroy of %s has finished, so there is nothing to resume.\n", status.Name)
@@ -99,7 +99,7 @@ func runResume(ctx context.Context, w workspace, status flows.Status) error {
 	}
 	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)
 	if p.Operation() == state.Destroy && p.NewCaller {
-		fmt.Fprintln(os.Stderr, "Another caller began it.")
+		fmt.Fprintln(os.Stderr, "Someone else began this destroy.")
 	} else if p.Protected == nil {
 		// The user confirmed this operation when it began.
 		announce(w, p)

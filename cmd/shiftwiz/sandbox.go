@@ -15,7 +15,7 @@ import (
 func newSandboxCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "sandbox",
-		Short:   "Serve, inspect, break or reset the stand-ins for the clouds",
+		Short:   "Serve, inspect, inject faults into or reset the cloud simulators",
 		Example: "  shiftwiz sandbox inventory\n  shiftwiz sandbox reset",
 		Args:    cobra.NoArgs,
 		RunE:    func(c *cobra.Command, _ []string) error { return c.Help() },
@@ -26,16 +26,17 @@ func newSandboxCommand(a *app) *cobra.Command {
 		c.AddCommand(sub)
 		return sub
 	}
-	add("serve", "Host it until stopped, for this home's commands and other clients", "shiftwiz sandbox serve --latency 100ms", serveSandbox).
+	add("serve", "Serve the sandbox until stopped, for shiftwiz and other clients", "shiftwiz sandbox serve --latency 100ms", serveSandbox).
 		Flags().DurationVar(&chosen.Latency, "latency", 0, "delay every reply by this long")
-	add("env", "Print export lines that point other clients at the one being served", `eval "$(shiftwiz sandbox env)" && aws iam list-roles`, printSandboxEnv)
+	add("env", "Print the environment variables that point other clients at the served sandbox",
+		`eval "$(shiftwiz sandbox env)" && aws iam list-roles`, printSandboxEnv)
 	add("inventory", "Print every live resource as a JSON list", "shiftwiz sandbox inventory | jq -r '.[].type'", printInventory)
-	add("requests", "Print the requests received, a JSON line each", "shiftwiz sandbox requests | tail", printRequests)
-	kubeconfig := add("kubeconfig CLUSTER", "Print a kubeconfig that reaches and trusts a cluster, as from inside its network",
+	add("requests", "Print the requests received, as JSON lines", "shiftwiz sandbox requests | tail", printRequests)
+	kubeconfig := add("kubeconfig CLUSTER", "Print a kubeconfig that reaches a cluster as if from inside its network",
 		"shiftwiz sandbox kubeconfig demo > demo.kubeconfig", printKubeconfig)
 	kubeconfig.Args = cobra.ExactArgs(1)
-	add("reset", "Start afresh, and drop the sandbox's runs", "shiftwiz sandbox reset --bare", resetSandbox).
-		Flags().BoolVar(&chosen.Bare, "bare", false, "start with accounts in which nothing is prepared")
+	add("reset", "Delete the sandbox's resources and state", "shiftwiz sandbox reset --bare", resetSandbox).
+		Flags().BoolVar(&chosen.Bare, "bare", false, "start with empty accounts")
 	c.AddCommand(newFaultCommand(a))
 	return c
 }
@@ -43,7 +44,7 @@ func newSandboxCommand(a *app) *cobra.Command {
 // sandboxAction is the body of a sandbox subcommand.
 type sandboxAction func(*app, *cobra.Command, *sandbox.Sandbox) error
 
-// onSandbox runs a command on the home's sandbox, with the options that its flags have chosen, if any.
+// onSandbox runs an action on the state directory's sandbox, with any options that the command's flags have set.
 func onSandbox(a *app, chosen *sandbox.Options, run sandboxAction) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, _ []string) error {
 		options, err := a.sandboxOptions()
@@ -123,7 +124,7 @@ func resetSandbox(a *app, _ *cobra.Command, box *sandbox.Sandbox) error {
 	if err := box.Reset(); err != nil {
 		return err
 	}
-	fmt.Fprintln(os.Stderr, "The SANDBOX is as new.")
+	fmt.Fprintln(os.Stderr, "The SANDBOX has been reset.")
 	return nil
 }
 

@@ -13,14 +13,14 @@ import (
 func newFaultCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "fault KIND...",
-		Short: "Make requests go wrong, until cleared",
+		Short: "Inject faults into requests until they are cleared",
 		Example: "  shiftwiz sandbox fault lose-reply --action CreateOIDCConfig --times 1\n" +
 			"  shiftwiz sandbox fault throttle error lose-reply html --rate 0.2 --seed 7\n" +
 			"  shiftwiz sandbox fault stale --service iam --for 5s\n" +
 			"  shiftwiz sandbox fault clear",
 		Args: cobra.ArbitraryArgs,
 	}
-	c.Long = c.Short + ". Given several kinds, each request meets one of them.\n"
+	c.Long = c.Short + ". With several kinds, each affected request gets one of them.\n"
 	for _, kind := range sandbox.FaultKinds() {
 		if c.Long += fmt.Sprintf("\n  %-13s %s", kind.Name, kind.Does); kind.Seconds > 0 {
 			c.Long += fmt.Sprintf(" (--for %gs)", kind.Seconds)
@@ -32,15 +32,15 @@ func newFaultCommand(a *app) *cobra.Command {
 	flags.StringVar(&f.Action, "action", "", "only this action, as sandbox requests names it; * is a wildcard")
 	flags.BoolVar(&f.Writes, "writes", false, "only requests that ask for a change")
 	flags.IntVar(&f.Skip, "skip", 0, "let this many matching requests pass first")
-	flags.IntVar(&f.Times, "times", 0, "stop once this many have gone wrong (default: never)")
-	flags.Float64Var(&f.Rate, "rate", 1, "the share of the matching requests that go wrong")
+	flags.IntVar(&f.Times, "times", 0, "stop after this many faults (default: never)")
+	flags.Float64Var(&f.Rate, "rate", 1, "the fraction of matching requests to affect")
 	flags.Uint64Var(&f.Seed, "seed", 0, "the seed for --rate, and for the choice among kinds")
-	flags.IntVar(&f.Status, "status", 0, "the HTTP status of html and empty")
-	flags.StringVar(&f.Message, "message", "", "what the service gives as the reason")
-	length := flags.Duration("for", 0, "the Retry-After, how far reads and writes trail, or a token's life; in real time")
+	flags.IntVar(&f.Status, "status", 0, "the HTTP status for the kinds html and empty")
+	flags.StringVar(&f.Message, "message", "", "the service's error message")
+	length := flags.Duration("for", 0, "the Retry-After, the lag of reads and writes, or a token's lifetime, in real time")
 	c.RunE = onSandbox(a, nil, func(_ *app, c *cobra.Command, box *sandbox.Sandbox) error {
 		if f.Kinds, f.Seconds = c.Flags().Args(), length.Seconds(); f.Rate == 0 {
-			return usageError("with a rate of 0 no request would go wrong; give a share such as 0.2")
+			return usageError("a rate of 0 affects no requests; specify a fraction such as 0.2")
 		}
 		if err := f.Check(); err != nil {
 			return usageError(err.Error())
@@ -53,7 +53,7 @@ func newFaultCommand(a *app) *cobra.Command {
 		return nil
 	})
 	c.AddCommand(
-		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with how many requests have met each",
+		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with the number of requests that each has affected",
 			Example: "  shiftwiz sandbox fault list", Args: cobra.NoArgs,
 			RunE: onSandbox(a, nil, func(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error { return printJSONList(box.Faults()) })},
 		&cobra.Command{Use: "clear", Short: "Remove every fault", Example: "  shiftwiz sandbox fault clear", Args: cobra.NoArgs,

@@ -72,7 +72,7 @@ func (sh shell) command(line string) *exec.Cmd {
 	return command
 }
 
-// run wants the exit code, and each of the texts on stderr. It gives stdout.
+// run expects the exit code, and each of the texts on stderr. It returns stdout.
 func (sh shell) run(want exitCode, line string, texts ...string) string {
 	sh.Helper()
 	var stdout, stderr strings.Builder
@@ -91,7 +91,7 @@ func (sh shell) run(want exitCode, line string, texts ...string) string {
 
 var candidate = regexp.MustCompile(`(\w+) \(created at `)
 
-// runAdopting wants exit 0. If the command asks whose a resource is, it answers that the run created it: no one else uses this sandbox.
+// runAdopting expects exit 0. If the command asks whose a resource is, it answers that the run created it: no one else uses this sandbox.
 func (sh shell) runAdopting(line string) string {
 	sh.Helper()
 	command := sh.command(line)

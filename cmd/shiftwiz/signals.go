@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 )
 
-// untilSignal ends, as an interruption, when the process is asked to.
+// untilSignal returns a context that is cancelled with flows.ErrInterrupted when the process receives a stop signal.
 func untilSignal() (ctx context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals, hangups := make(chan os.Signal, 1), make(chan os.Signal, 1)
@@ -25,23 +25,23 @@ func untilSignal() (ctx context.Context, stop func()) {
 		case <-hangups:
 		}
 		// A second signal ends the process the usual way, which the journal is built to survive.
-		// A second hangup does not, since the shell and the kernel each send one.
+		// A second hangup does not, because the shell and the kernel each send one.
 		signal.Stop(signals)
 		cancel(flows.ErrInterrupted)
 	}()
 	return ctx, func() { cancel(nil) }
 }
 
-// ignoreClosedPipe makes a write to a closed pipe an error, where it would end the process.
-// Ignoring the signal would do so for the credential helpers that the SDKs start too.
+// ignoreClosedPipe turns a write to a closed pipe into an error, instead of ending the process.
+// Ignoring the signal would also affect the credential helpers that the SDKs start.
 func ignoreClosedPipe() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 var hadTerminal = isTerminal(os.Stdin)
 
 func terminalClosed() bool { return hadTerminal && !isTerminal(os.Stdin) }
 
-// untilTerminalCloses covers the process that is sent no hangup, such as a disowned one, whose
-// screen would wait for a key for ever.
+// untilTerminalCloses covers a process that receives no hangup, such as a disowned one, whose
+// screen would otherwise wait for a key forever.
 func untilTerminalCloses(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {

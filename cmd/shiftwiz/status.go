@@ -15,14 +15,14 @@ import (
 func newStatusCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "status NAME",
-		Short: "Show a run as its journal has it, or as the services do",
-		Long: "Show a run as its journal has it, also while another process works on it.\n" +
-			"With --refresh, the steps and outputs are live: one that is still under way is waiting, one that\n" +
-			"has changed is pending, and one that has vanished is failed. The phase stays the journal's.",
+		Short: "Show the stored or live status of a cluster or RoleConfig",
+		Long: "Show the stored status of a cluster or RoleConfig. This works while another process is changing it.\n" +
+			"With --refresh, the steps and outputs are live: a resource in progress is waiting, a changed resource\n" +
+			"is pending, and a missing resource is failed. The phase always comes from the stored status.",
 		Example: "  shiftwiz status payments -o json\n  shiftwiz status payments --refresh",
 		Args:    cobra.ExactArgs(1),
 	}
-	refresh := c.Flags().Bool("refresh", false, "ask the services about each resource")
+	refresh := c.Flags().Bool("refresh", false, "read each resource from its service")
 	a.addFlags(c, "kubeconfig")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		w, status, err := a.find(args[0])
@@ -44,7 +44,7 @@ func newStatusCommand(a *app) *cobra.Command {
 	return c
 }
 
-// warnOfInvertedSelector is for the commands that run no preflight, so that a run that nobody changes is still reported.
+// warnOfInvertedSelector serves the commands that run no preflight, so that a cluster that nobody changes is still reported.
 func warnOfInvertedSelector(w workspace, status flows.Status) {
 	if status.Outputs.ClusterID == "" {
 		return
@@ -53,7 +53,7 @@ func warnOfInvertedSelector(w workspace, status flows.Status) {
 	if err != nil {
 		return
 	}
-	// The commands that need the spec report one that cannot be read.
+	// An unreadable spec is reported by the commands that need it.
 	typed, _, _ := flows.StoredSpecs(run)
 	for _, problem := range spec.MisreadSelector(typed) {
 		fmt.Fprintf(os.Stderr, "warning: %s\nTo change it: %s\n", problem, w.Suggest("shiftwiz edit "+status.Name))
@@ -63,7 +63,7 @@ func warnOfInvertedSelector(w workspace, status flows.Status) {
 func newListCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
-		Short:   "List the runs and drafts",
+		Short:   "List the clusters, RoleConfigs and drafts in the state directory",
 		Example: "  shiftwiz list\n  shiftwiz list --sandbox=false -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {

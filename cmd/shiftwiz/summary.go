@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-// nextStep is something that a user may want of a ready run, and how to get it.
+// nextStep is something that a user may want to do with a ready run, and the command that does it.
 type nextStep struct{ to, do string }
 
 func nextSteps(w workspace, status flows.Status) (steps []nextStep) {
@@ -33,11 +33,11 @@ func howToLogIn(w workspace, status flows.Status) string {
 	case len(status.Outputs.IdentityProviders) > 0:
 		return "oc login " + shellQuote(status.Outputs.APIURL) + " --web"
 	default:
-		return "the spec has no way; " + addAnAdministrator
+		return "the cluster has no identity provider yet. To add an administrator, run: " + w.Suggest("shiftwiz edit "+status.Name)
 	}
 }
 
-// summarize gives the run's outcome, whether or not anyone is left to read of it.
+// summarize prints the summary and returns the run's exit code, even if the output cannot be written.
 func summarize(w workspace, status flows.Status) error {
 	if !w.app.json() {
 		if err := plain.Summary(os.Stdout, status); err != nil {

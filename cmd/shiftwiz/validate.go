@@ -60,7 +60,7 @@ func hasCluster(a *app, name string) bool {
 	})
 }
 
-// specFlag gives a command its -f and --name, and returns what loads that file.
+// specFlag returns a command its -f and --name, and returns what loads that file.
 func specFlag(c *cobra.Command) func() (*spec.File, error) {
 	path := c.Flags().StringP("file", "f", "", "the spec, or - for standard input")
 	cobra.CheckErr(c.MarkFlagRequired("file"))
@@ -69,13 +69,13 @@ func specFlag(c *cobra.Command) func() (*spec.File, error) {
 }
 
 func nameFlag(c *cobra.Command) *string {
-	return c.Flags().String("name", "", "use this name in place of the file's, for several clusters from one spec")
+	return c.Flags().String("name", "", "override the name in the file, to create several clusters from one spec")
 }
 
 func loadSpec(c *cobra.Command, path, name string) (*spec.File, error) {
-	// A variable that is not set must not turn the command on the file's own cluster.
+	// An unset shell variable must not make the command act on the cluster that the file names.
 	if c.Flags().Changed("name") && name == "" {
-		return nil, usageError("--name is empty; give a name, or leave the flag out")
+		return nil, usageError("--name is empty; specify a name, or omit the flag")
 	}
 	ctx := c.Context()
 	file, err := readInput(ctx, path, func(file string, r io.Reader) (*spec.File, error) { return spec.Load(file, r, name) })
@@ -96,8 +96,8 @@ func newSchemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",
 		Short: "Print the JSON Schema of a spec file, for editors",
-		Long: "Prints the JSON Schema of a spec file, with which an editor completes and checks keys.\n" +
-			"Rules that span several keys are left to: shiftwiz validate",
+		Long: "Print the JSON Schema of a spec file, which editors use to complete and check keys.\n" +
+			"For rules that span several keys, use shiftwiz validate.",
 		Example: "  shiftwiz schema > shiftwiz.schema.json\n" +
 			"  # and in a spec's first line:\n" +
 			"  # yaml-language-server: $schema=shiftwiz.schema.json",

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// The linker sets these where the build knows better than Go's own stamp, which may be turned off.
+// The linker sets these in builds where Go's own version stamp is turned off or less accurate.
 var version, commit string
 
 func newVersionCommand(a *app) *cobra.Command {

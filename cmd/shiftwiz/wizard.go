@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
-// wizard opens the wizard, on a draft if one is named, and carries out what it ends in.
+// runWizard opens the wizard, and then runs the operation that the user chose in it.
 func runWizard(ctx context.Context, w workspace, options wizard.Options) error {
 	if !w.app.canInterview() {
 		return usageError("the wizard needs a terminal; without one, use: shiftwiz apply -f FILE --yes")
@@ -47,9 +47,10 @@ func runWizard(ctx context.Context, w workspace, options wizard.Options) error {
 		}
 		return finish(ctx, w, status.Name, runResume(ctx, w, status))
 	case result.Draft != "" && options.ExportOnly:
-		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. Open it with: %s\n", result.Draft, w.Suggest("shiftwiz --export-only"))
+		fmt.Fprintf(os.Stderr, "Your answers are saved as the draft %s. To open it, run: %s\n",
+			result.Draft, w.Suggest("shiftwiz --export-only"))
 	case result.Draft != "":
-		fmt.Fprintln(os.Stderr, "Your answers are saved. Go on with:", w.Suggest("shiftwiz resume "+result.Draft))
+		fmt.Fprintln(os.Stderr, "Your answers are saved. To continue, run:", w.Suggest("shiftwiz resume "+result.Draft))
 	}
 	if len(saved) > 0 && ctx.Err() == nil {
 		return nil
@@ -57,7 +58,7 @@ func runWizard(ctx context.Context, w workspace, options wizard.Options) error {
 	return exitInterrupted
 }
 
-// interview asks the questions in the way that the flags have chosen.
+// interview asks the questions on a full screen or, with --accessible, as plain lines.
 func interview(ctx context.Context, w workspace, options wizard.Options) (wizard.Result, error) {
 	if !w.app.accessible {
 		return wizard.Run(ctx, options)
@@ -66,14 +67,14 @@ func interview(ctx context.Context, w workspace, options wizard.Options) (wizard
 	if !errors.Is(err, io.EOF) {
 		return result, err
 	}
-	message := "The input ended before a yes, so nothing was changed."
+	message := "The input ended before you confirmed, so nothing was changed."
 	if result.Draft != "" {
-		message += "\nYour answers are saved. Go on with: " + w.Suggest("shiftwiz resume "+result.Draft)
+		message += "\nYour answers are saved. To continue, run: " + w.Suggest("shiftwiz resume "+result.Draft)
 	}
 	return result, usageError(message)
 }
 
-// connectWizard gives the wizard all that needs credentials.
+// connectWizard gives the wizard the functions that need credentials, and the unfinished runs.
 func connectWizard(w workspace, o *wizard.Options) {
 	o.Lookup, o.Preview = w.Lookup, w.Preview
 	// A journal that cannot be read is no reason not to start another run, and `list` reports it.

@@ -14,8 +14,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// workspace is the real clouds or the sandbox, with the runs that belong there.
-// Choosing endpoints and credentials here is all that --sandbox does.
+// workspace is either the real clouds or the sandbox, with the runs that belong there.
+// The only effect of --sandbox is to choose another state directory, endpoints and credentials.
 type workspace struct {
 	*flows.Runner
 	app *app
@@ -46,7 +46,7 @@ func (w workspace) open(name string) (flows.Product, *state.Run, error) {
 	return product, run, err
 }
 
-// workspaces are those that the command line leaves open.
+// workspaces returns the workspace that --sandbox selects, or both if the flag was omitted.
 func (a *app) workspaces() []workspace {
 	if a.sandboxGiven {
 		return []workspace{a.workspace(a.sandbox)}
@@ -54,7 +54,7 @@ func (a *app) workspaces() []workspace {
 	return []workspace{a.workspace(false), a.workspace(true)}
 }
 
-// find gives the one site that has a run or draft of the name.
+// find returns the one site that has a run or draft of the name.
 func (a *app) find(name string) (workspace, flows.Status, error) {
 	var found *workspace
 	var status flows.Status
@@ -64,13 +64,14 @@ func (a *app) find(name string) (workspace, flows.Status, error) {
 		case err != nil:
 			return w, here, err
 		case found != nil:
-			return w, here, usageError(name + " is both a real run and one in the sandbox; choose with --sandbox or --sandbox=false")
+			return w, here, usageError(name + " exists both in a real cloud and in the sandbox; choose with --sandbox or --sandbox=false")
 		default:
 			found, status = &w, here
 		}
 	}
 	if found == nil {
-		return workspace{}, status, fmt.Errorf("%w: %q; see what there is with: %s", state.ErrNotFound, name, a.suggest("shiftwiz list", false))
+		list := a.suggest("shiftwiz list", false)
+		return workspace{}, status, fmt.Errorf("%w: %q. To list what exists, run: %s", state.ErrNotFound, name, list)
 	}
 	return *found, status, nil
 }
@@ -79,12 +80,12 @@ func (a *app) find(name string) (workspace, flows.Status, error) {
 func (a *app) findCluster(name string) (workspace, flows.Status, error) {
 	w, status, err := a.find(name)
 	if err == nil && status.Outputs.ClusterID == "" {
-		err = usageError(fmt.Sprintf("%s has no cluster; see where it stands with: %s", name, w.Suggest("shiftwiz status "+name)))
+		err = usageError(fmt.Sprintf("%s has no cluster. To see its status, run: %s", name, w.Suggest("shiftwiz status "+name)))
 	}
 	return w, status, err
 }
 
-// suggest completes "shiftwiz VERB [NAME ...]" so that it works as printed, from where the user is.
+// suggest completes "shiftwiz VERB [NAME ...]" with the flags that it needs to work as printed.
 func (a *app) suggest(command string, inSandbox bool) string {
 	words := strings.Fields(command)
 	if program := os.Args[0]; !filepath.IsAbs(program) && filepath.Base(program) != program {
@@ -110,7 +111,7 @@ func (a *app) suggest(command string, inSandbox bool) string {
 	return strings.Join(words, " ")
 }
 
-// nameInUse reports whether a run of that name is anything but destroyed.
+// nameInUse reports whether a run has that name and is not destroyed.
 func (w workspace) nameInUse(name string) bool {
 	run, err := w.Home.Read(name)
 	return !errors.Is(err, state.ErrNotFound) && (err != nil || !run.Ended(state.PhaseDestroyed))

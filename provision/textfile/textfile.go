@@ -17,7 +17,7 @@ const maxSize = 1 << 20
 // ErrTooLarge ends a sentence that begins with a file's path.
 var ErrTooLarge = errors.New("is larger than 1 MiB")
 
-// Read gives a file's text as UTF-8, without a byte-order mark.
+// Read returns a file's text as UTF-8, without a byte-order mark.
 func Read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -20,7 +20,7 @@ type Console struct {
 	Out io.Writer
 }
 
-// Ask gives the next line. A terminal does not echo a secret one. The end of input is an error that wraps io.EOF.
+// Ask returns the next line. A terminal does not echo a secret. The end of input is an error that wraps io.EOF.
 func (c Console) Ask(ctx context.Context, prompt string, secret bool) (string, error) {
 	fmt.Fprint(c.Out, provision.Printable(prompt))
 	read := func() (string, error) { return readLine(c.In) }
@@ -29,7 +29,7 @@ func (c Console) Ask(ctx context.Context, prompt string, secret bool) (string, e
 	if terminal && secret {
 		// A read that is abandoned would leave the echo off.
 		if before, err := term.GetState(int(file.Fd())); err == nil {
-			defer term.Restore(int(file.Fd()), before) //nolint:errcheck // A terminal that has gone needs none.
+			defer term.Restore(int(file.Fd()), before) //nolint:errcheck // This fails only if the terminal has closed.
 		}
 		read = func() (string, error) {
 			line, err := term.ReadPassword(int(file.Fd()))
@@ -53,7 +53,7 @@ func readLine(in io.Reader) (string, error) {
 	}
 }
 
-// await takes a line that the input ends in for no answer.
+// await returns the result of read, or the context's cause. A last line without a newline is not an answer.
 func await(ctx context.Context, read func() (string, error)) (string, error) {
 	var line string
 	done := make(chan error, 1)
@@ -75,7 +75,7 @@ func await(ctx context.Context, read func() (string, error)) (string, error) {
 
 // Confirm asks for the word yes. Anything else, the end of input included, is a no.
 func Confirm(ctx context.Context, in io.Reader, w io.Writer, question string) (bool, error) {
-	fmt.Fprintf(w, "%s\nType yes to go on: ", question)
+	fmt.Fprintf(w, "%s\nType yes to continue: ", question)
 	line, _ := await(ctx, func() (string, error) { return readLine(in) })
 	if ctx.Err() != nil {
 		fmt.Fprintln(w)

@@ -45,7 +45,8 @@ func Lines(w io.Writer, events <-chan provision.Event) {
 			if step.State.Settled() {
 				settled[step.ID] = true
 			}
-			line := fmt.Sprintf("%7s %3d/%d %-8s %-6s %s", elapsed, len(settled), total, step.State, cmp.Or(step.Action, "check"), step.ID)
+			action := cmp.Or(step.Action, "check")
+			line := fmt.Sprintf("%7s %3d/%d %-8s %-6s %s", elapsed, len(settled), total, step.State.Label(), action, step.ID)
 			if step.Detail != "" {
 				line += ": " + step.Detail
 			}

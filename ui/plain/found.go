@@ -10,30 +10,30 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Found writes what a recovery would take for the run's, and what an apply would change after it.
+// Found writes the resources that a recovery found, and what an apply would change afterwards.
 func Found(w io.Writer, a *flows.Adoption) {
-	fmt.Fprintf(w, "Found the run %s (%s) in %s\n", a.Resolved.Name, provision.Printable(a.RunID), Where(a.Target))
+	fmt.Fprintf(w, "Found %s (run id %s) in %s\n", a.Resolved.Name, provision.Printable(a.RunID), Where(a.Target))
 	group, owned := "", 0
 	for _, n := range a.Nodes {
 		if n.Group != group {
 			group = n.Group
 			fmt.Fprintf(w, "\n%s\n", group)
 		}
-		claim := "borrowed"
+		claim := "existing"
 		if n.Deletable() {
-			claim = "own"
+			claim = "owned"
 			owned++
 		}
 		fmt.Fprintf(w, "  %-8s  %s\n", claim, provision.Printable(n.ID))
 	}
-	fmt.Fprintf(w, "\n%d of its own, %d borrowed.\n", owned, len(a.Nodes)-owned)
+	fmt.Fprintf(w, "\n%d owned (created by shiftwiz), %d existing.\n", owned, len(a.Nodes)-owned)
 	if len(a.Changes) > 0 {
 		fmt.Fprint(w, "\nA recovery changes nothing. An apply of the file would then change ")
 		Plan(w, a.Preview)
 	}
 }
 
-// Diagnosis writes the doctor's checks, and the unknown resources by run. The command is that which recovers one.
+// Diagnosis writes the doctor's checks, and the unknown resources grouped by run. recoverCommand recovers such a run.
 func Diagnosis(w io.Writer, d flows.Diagnosis, recoverCommand string) {
 	for _, check := range d.Checks {
 		if len(check.Problems) == 0 {
@@ -54,14 +54,14 @@ func Diagnosis(w io.Writer, d flows.Diagnosis, recoverCommand string) {
 	}
 	fmt.Fprintf(w, "\nSigned in for: %s\n", cmp.Or(strings.Join(usable, ", "), "no product"))
 	if len(d.Unknown) == 0 {
-		fmt.Fprintln(w, "Nothing that could be searched bears the tags of a run that this home lacks.")
+		fmt.Fprintln(w, "The search found no tagged resources that are missing from the state directory.")
 		return
 	}
 	for i, t := range d.Unknown {
 		if i == 0 || t.Run != d.Unknown[i-1].Run {
-			fmt.Fprintf(w, "\nUnknown to this home: the run %s (%s)\n", t.Name, t.Run)
+			fmt.Fprintf(w, "\nNot in the state directory: %s (run id %s)\n", t.Name, t.Run)
 		}
 		fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("  %s %s in %s", t.Type, t.ID, t.Region), " in "))
 	}
-	fmt.Fprintln(w, "\nThey may be a colleague's. To take a run over, give its spec to:", recoverCommand)
+	fmt.Fprintln(w, "\nThese resources may belong to a colleague. To manage them from here, pass their spec to:", recoverCommand)
 }

@@ -44,9 +44,11 @@ func Plan(w io.Writer, p *flows.Preview) {
 	}
 	unmanaged(w, p)
 	for _, gate := range p.Gates {
-		fmt.Fprintf(w, "\nThe upgrade needs an agreement (--agree %s):\n  %s\n", gate.ID, strings.TrimSpace(gate.Description+"\n  "+gate.URL))
+		about := strings.TrimSpace(gate.Description + "\n  " + gate.URL)
+		fmt.Fprintf(w, "\nThe upgrade needs an agreement (--agree %s):\n  %s\n", gate.ID, about)
 	}
-	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n", counts[provision.Create], counts[provision.Update], counts[provision.Delete])
+	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n",
+		counts[provision.Create], counts[provision.Update], counts[provision.Delete])
 }
 
 // unmanaged writes what the spec does not describe, and the plan leaves alone.
@@ -59,7 +61,7 @@ func unmanaged(w io.Writer, p *flows.Preview) {
 	}
 }
 
-// Warnings writes what preflight could not check, or wants a second look at.
+// Warnings writes what preflight could not check, and what the user should review.
 func Warnings(w io.Writer, p *flows.Preview) {
 	for _, check := range p.Checks {
 		for line := range strings.Lines(check.Warning) {

@@ -28,7 +28,7 @@ func headline(w io.Writer, s flows.Status) {
 	fmt.Fprintf(w, "%s: %s%s\n", s.Name, s.Phase, where)
 }
 
-// Summary writes what an operation leaves: where the cluster is, and what was kept.
+// Summary writes the result of an operation: the cluster's addresses, and any resources that were kept.
 func Summary(w io.Writer, s flows.Status) error {
 	headline(w, s)
 	return details(w, s, s.Outputs.ClusterID == "" && s.Phase == state.PhaseReady)
@@ -38,21 +38,23 @@ func Summary(w io.Writer, s flows.Status) error {
 func Actions(w io.Writer, s flows.Status) {
 	done := map[provision.Action][]string{}
 	for _, step := range s.Steps {
-		if step.Action != "" && (step.State == provision.StepDone || step.State == provision.StepExisting && step.Action == provision.Update) {
+		changed := step.State == provision.StepDone || step.State == provision.StepExisting && step.Action == provision.Update
+		if step.Action != "" && changed {
 			done[step.Action] = append(done[step.Action], step.ID)
 		}
 	}
 	if len(done) == 0 {
 		return
 	}
-	fmt.Fprintf(w, "%d created, %d updated, %d deleted.\n", len(done[provision.Create]), len(done[provision.Update]), len(done[provision.Delete]))
+	updated, deleted := done[provision.Update], done[provision.Delete]
+	fmt.Fprintf(w, "%d created, %d updated, %d deleted.\n", len(done[provision.Create]), len(updated), len(deleted))
 	if s.Operation != state.Apply {
 		return
 	}
-	for _, id := range done[provision.Update] {
+	for _, id := range updated {
 		fmt.Fprintln(w, "  updated", id)
 	}
-	for _, id := range done[provision.Delete] {
+	for _, id := range deleted {
 		fmt.Fprintln(w, "  deleted", id)
 	}
 }
@@ -87,7 +89,7 @@ func details(w io.Writer, s flows.Status, withRoles bool) error {
 		row("Ingress "+name, ingressLine(out.Ingress[name]))
 	}
 	for _, record := range out.DNSRecords {
-		label := "DNS, for you to make"
+		label := "DNS (create manually)"
 		if record.Managed {
 			label = "DNS"
 		}
@@ -126,7 +128,7 @@ func ingressLine(in provision.IngressOutput) string {
 	return line
 }
 
-// Next writes why a run stopped and how to go on, if it has.
+// Next writes why a run stopped and the command that continues it, if there is one.
 func Next(w io.Writer, s flows.Status) {
 	if s.Next != nil {
 		fmt.Fprintf(w, "%s\nNext: %s\n", s.Next.Reason, s.Next.Command)

@@ -94,7 +94,7 @@ func (g *group) in(state provision.StepState) []provision.Step {
 	return slices.DeleteFunc(slices.Clone(g.steps), func(s provision.Step) bool { return s.State != state })
 }
 
-// active lists the steps under way. Those that wait come first: they have something to say.
+// active lists the steps in progress. Waiting steps come first, because they have a detail to show.
 func (g *group) active() []provision.Step {
 	return append(g.in(provision.StepWaiting), g.in(provision.StepRunning)...)
 }

@@ -13,12 +13,13 @@ import (
 
 const usualUninstall = 10 * time.Minute
 
-// usual is how long the service takes over what the step waits for, or 0.
+// usual returns how long the service usually takes for the work that the step is waiting for, or 0.
 func (m *model) usual(step provision.Step) (usual time.Duration) {
+	deleting := strings.HasPrefix(step.ID, "cluster/") && (step.Detail == "uninstalling" || step.Detail == "deleting")
 	switch start := m.board.start; {
 	case start.Operation == state.Apply && strings.HasPrefix(step.Detail, "installing"):
 		usual = spec.Product(start.Product).Offering().InstallTime
-	case start.Operation == state.Destroy && strings.HasPrefix(step.ID, "cluster/") && (step.Detail == "uninstalling" || step.Detail == "deleting"):
+	case start.Operation == state.Destroy && deleting:
 		usual = usualUninstall
 	}
 	if m.Pace != nil {
@@ -27,7 +28,7 @@ func (m *model) usual(step provision.Step) (usual time.Duration) {
 	return usual
 }
 
-// estimate tells how long a cluster that is on its way in or out has to go, or is empty.
+// estimate describes the time left for a cluster's install or uninstall, or returns "".
 func (m *model) estimate(step provision.Step) string {
 	usual, began := m.usual(step), m.board.written[step.ID]
 	if began.IsZero() && m.board.start.Operation == state.Apply {
@@ -37,7 +38,7 @@ func (m *model) estimate(step provision.Step) string {
 	case usual == 0:
 		return ""
 	case began.IsZero():
-		return "about " + roughly(usual) + " in all"
+		return "about " + roughly(usual) + " in total"
 	case left > 0:
 		return "about " + roughly(left) + " left"
 	default:

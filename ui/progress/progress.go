@@ -15,17 +15,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
-// Timing is what the events do not tell of the time left.
+// Timing is the information, other than events, that the time estimates need.
 type Timing struct {
 	// Sent is when an earlier command asked for each step's resource.
 	Sent map[string]time.Time
-	// Pace, if set, gives what a time that the services usually take comes to.
+	// Pace, if set, scales the time that the real services usually take, for the sandbox.
 	Pace func(time.Duration) time.Duration
 }
 
 // Run shows the events until their channel closes, and leaves the last state of the
-// groups on the screen. Ctrl+C calls detach, once; resume is the command that goes on
-// from there. The channel is drained even if the terminal fails.
+// groups on the screen. Ctrl+C calls detach, once; resume is the command that continues
+// the operation. The channel is drained even if the terminal fails.
 func (t Timing) Run(events <-chan provision.Event, resume string, detach func()) error {
 	m := newModel(resume, detach)
 	m.Timing = t

@@ -50,12 +50,12 @@ func same(t *testing.T, got, want string) {
 func TestTheLiveView(t *testing.T) {
 	same(t, installing(state.Apply, true).liveFrame(), `
  Creating payments · us-east-2 · SANDBOX    ██████████░░░░░░░░░░    2/4   4m12s
- ✓ Roles      2/2    0.4s  1 borrowed
+ ✓ Roles      2/2    0.4s  1 existing
  ⠋ Cluster    0/1   4m10s  installing
  ○ Workers    0/1
  ─ install log ────────────────────────────────────────────────────────────────
  etcd is up
- ctrl+c detach; go on later with: shiftwiz resume payments --sandbox`)
+ ctrl+c detach; continue later with: shiftwiz resume payments --sandbox`)
 }
 
 func TestTheProductGivesTheTitleAndTheTimeLeft(t *testing.T) {
@@ -71,7 +71,7 @@ func TestTheProductGivesTheTitleAndTheTimeLeft(t *testing.T) {
 			}
 		}
 		shows(want[0])
-		shows("min in all")
+		shows("min in total")
 		change(m, time.Second, "cluster", "Cluster", provision.StepRunning, "")
 		change(m, 2*time.Second, "cluster", "Cluster", provision.StepWaiting, "installing")
 		shows("installing · about " + want[1])
@@ -88,7 +88,7 @@ func TestTheLastFrameHasFailuresButNoLogOrKeys(t *testing.T) {
 	m.Update(provision.Event{Time: began.Add(5 * time.Minute), Type: provision.Finished})
 	same(t, m.lastFrame(), `
  Destroying payments · us-east-2            ██████████░░░░░░░░░░    2/4   5m00s
- ✓ Roles      2/2    0.4s  1 borrowed
+ ✓ Roles      2/2    0.4s  1 existing
  ✗ Cluster    0/1   4m58s  1 failed
      cluster: delete protection is on
  ○ Workers    0/1`)
@@ -107,7 +107,7 @@ func TestCtrlCDetachesOnceAndOnlyTheChannelsCloseEndsTheView(t *testing.T) {
 	}
 }
 
-func TestASmallTerminalKeepsTheLabelAndTheWayBack(t *testing.T) {
+func TestASmallTerminalKeepsTheLabelAndTheResumeCommand(t *testing.T) {
 	m := installing(state.Apply, true)
 	for i := range 20 {
 		change(m, time.Hour, "step", fmt.Sprint("Group ", i), provision.StepFailed, strings.Repeat("reason ", 50))

@@ -39,10 +39,11 @@ func (m *model) liveFrame() string {
 
 func (m *model) title() []string {
 	start := m.board.start
+	changes := func(s provision.Step) bool { return s.Action == provision.Update || s.Action == provision.Delete }
 	verb := "Creating "
 	if start.Operation == state.Destroy {
 		verb = "Destroying "
-	} else if slices.ContainsFunc(start.Steps, func(s provision.Step) bool { return s.Action == provision.Update || s.Action == provision.Delete }) {
+	} else if slices.ContainsFunc(start.Steps, changes) {
 		verb = "Changing "
 	}
 	left := theme.Strong.Render(verb + start.Name)
@@ -108,7 +109,8 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 	case len(active) > 0 && m.board.finished:
 		mark, note = theme.Current, active[0].Detail
 	case len(active) > 0:
-		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(strings.TrimSpace(string(active[0].Action)+" "+active[0].ID)))
+		doing := strings.TrimSpace(string(active[0].Action) + " " + active[0].ID)
+		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(doing))
 		if left := m.estimate(active[0]); left != "" {
 			if note += theme.Dot + theme.Muted.Render(left); lipgloss.Width(mark+figures+note) > m.inner() {
 				note = left
@@ -128,13 +130,13 @@ func outcome(g *group) string {
 	}
 	for _, s := range []provision.StepState{provision.StepExisting, provision.StepKept} {
 		if n := len(g.in(s)); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, s))
+			parts = append(parts, fmt.Sprintf("%d %s", n, s.Label()))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-// reasons gives the first failure only: a group's steps mostly fail alike, and the command prints them all.
+// reasons returns only the first failure. A group's steps usually fail for the same reason, and the command prints them all.
 func (m *model) reasons(g *group) []string {
 	failed := g.in(provision.StepFailed)
 	if len(failed) == 0 {
@@ -168,7 +170,7 @@ func (m *model) footer() []string {
 	if m.detached {
 		return []string{theme.Muted.Render("detaching…")}
 	}
-	lead := "ctrl+c" + theme.Muted.Render(" detach; go on later with:")
+	lead := "ctrl+c" + theme.Muted.Render(" detach; continue later with:")
 	if line := lead + " " + m.resume; lipgloss.Width(line) <= m.inner() {
 		return []string{line}
 	}

@@ -43,7 +43,7 @@ func (w *World) adopt(preview func() (*flows.Adoption, error)) flows.Status {
 	return status
 }
 
-// Exported gives a run in a format, as one text.
+// Exported returns a run in a format, as one text.
 func (w *World) Exported(name string, format export.Format) (text string) {
 	for _, file := range Must(render.Bundle(Must(export.Existing(Must(w.Home.Read(name)))), format)).Files {
 		text += file.Content
@@ -51,7 +51,7 @@ func (w *World) Exported(name string, format export.Format) (text string) {
 	return text
 }
 
-// Reloaded is a run's spec as a user has it who exports it and takes out the lines with any of the phrases.
+// Reloaded exports a run's spec, removes the lines that contain any of the phrases, and loads the result.
 func (w *World) Reloaded(name string, without ...string) spec.Spec {
 	var kept strings.Builder
 	for line := range strings.Lines(w.Exported(name, export.Spec)) {

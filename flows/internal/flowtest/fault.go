@@ -21,17 +21,16 @@ type Call struct {
 	Request    *http.Request
 }
 
-// Fault stands between the client and the services. It calls send to let the request take effect.
+// Fault intercepts a request between the client and the services. It calls send to let the request take effect.
 type Fault func(c Call, send func() *http.Response) (*http.Response, error)
 
-// Inject sets the fault that every request meets, or none.
+// Inject sets the fault that applies to every request, or clears it if f is nil.
 func (w *World) Inject(f Fault) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.fault = f
 }
 
-// RoundTrip implements http.RoundTripper.
 func (w *World) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := request.Context().Err(); err != nil {
 		return nil, err
@@ -91,7 +90,8 @@ func (w *World) Once(sort string, f Fault) Fault {
 func Answer(status int, contentType, body string) Fault {
 	return func(c Call, _ func() *http.Response) (*http.Response, error) {
 		return &http.Response{StatusCode: status, Status: fmt.Sprint(status, " ", http.StatusText(status)), Request: c.Request,
-			Header: http.Header{"Content-Type": {contentType}, "X-Amzn-Requestid": {"r-1"}}, Body: io.NopCloser(strings.NewReader(body))}, nil
+			Header: http.Header{"Content-Type": {contentType}, "X-Amzn-Requestid": {"r-1"}},
+			Body:   io.NopCloser(strings.NewReader(body))}, nil
 	}
 }
 

@@ -12,7 +12,7 @@ type Resource struct {
 	Tags                    map[string]string
 }
 
-// Services are the stand-ins that a World runs against.
+// Services are the simulators that a World runs against.
 type Services struct {
 	handler   http.Handler
 	inventory func() []Resource
@@ -20,8 +20,8 @@ type Services struct {
 	sort      func(Call) string
 }
 
-// Over takes stand-ins that list their resources and requests as the sandbox's commands print them.
-// The sort names a write in a way that holds from one run to the next, and is empty for a read.
+// Over wraps simulators that list their resources and requests in the format of the sandbox commands.
+// sort returns a name for a write that is stable across runs, or "" for a read.
 func Over[R, Q any](box interface {
 	http.Handler
 	Inventory() ([]R, error)

@@ -22,7 +22,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// World is the services and a home. As a RoundTripper it takes requests straight to them, past an optional fault.
+// World is a set of services and a state directory. As a RoundTripper, it passes requests to them through an optional fault.
 type World struct {
 	*testing.T
 	*flows.Runner
@@ -32,7 +32,7 @@ type World struct {
 
 	mu    sync.Mutex
 	fault Fault
-	// stop interrupts the operation that is under way.
+	// stop interrupts the operation that is in progress.
 	stop context.CancelCauseFunc
 
 	// serving is held by each request, and guards ended.
@@ -48,11 +48,11 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
-// New makes a World that has no home yet.
+// New returns a World that has no state directory yet.
 func New(t *testing.T, services Services) *World {
 	w := &World{T: t, services: services}
 	w.Before = w.Inventory()
-	// A read that preflight began and had no use for must not reach the services' folder while that is removed.
+	// A leftover preflight read must not reach the services' directory while the test removes it.
 	t.Cleanup(func() {
 		w.serving.Lock()
 		defer w.serving.Unlock()
@@ -71,18 +71,18 @@ func (w *World) serve(reply http.ResponseWriter, request *http.Request) {
 	w.services.handler.ServeHTTP(reply, request)
 }
 
-// NewHome is another person's laptop, with short waits. A product that the test does not use may be nil.
+// NewHome returns a runner with a new state directory and short waits. A product that the test does not use may be nil.
 func (w *World) NewHome(onAWS, onAzure flows.Product) *flows.Runner {
 	return &flows.Runner{Home: state.Home(w.TempDir()), Products: flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure},
 		Suggest: func(command string) string { return command },
-		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond, Lag: time.Second, GracePeriod: 20 * time.Millisecond,
-			ReadLag: 60 * time.Millisecond}}
+		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond,
+			Lag: time.Second, GracePeriod: 20 * time.Millisecond, ReadLag: 60 * time.Millisecond}}
 }
 
 // Later makes all that the runs have done older than the read lag, however fast the machine is.
 func (w *World) Later() { w.Timing.ReadLag = 0 }
 
-// Elsewhere does something from another home, which this one's journals know nothing of.
+// Elsewhere calls do with another runner, so that this runner's journals do not record what happens.
 func (w *World) Elsewhere(other *flows.Runner, do func()) {
 	own := w.Runner
 	w.Runner = other
@@ -96,10 +96,8 @@ func Example(name string) spec.Spec {
 	return Must(spec.Load(name, bytes.NewReader(text), "")).Spec
 }
 
-// Plan previews an apply.
 func (w *World) Plan(s spec.Spec) *flows.Preview { return Must(w.Preview(w.Context(), s)) }
 
-// Operate carries out a preview.
 func (w *World) Operate(p *flows.Preview) flows.Status {
 	w.Helper()
 	operation, err := w.Start(p)
@@ -121,19 +119,16 @@ func (w *World) Operate(p *flows.Preview) flows.Status {
 	return status
 }
 
-// Apply plans and applies.
 func (w *World) Apply(s spec.Spec) flows.Status {
 	w.Helper()
 	return w.Operate(w.Plan(s))
 }
 
-// Resume goes on with a run.
 func (w *World) Resume(name string) flows.Status {
 	w.Helper()
 	return w.Operate(Must(w.PreviewResume(w.Context(), name)))
 }
 
-// Destroy destroys a run.
 func (w *World) Destroy(name string) flows.Status {
 	w.Helper()
 	return w.Operate(Must(w.PreviewDestroy(w.Context(), name)))
@@ -235,7 +230,7 @@ func (w *World) Holds(want []string) {
 	}
 }
 
-// Without lists those of all that are not among some.
+// Without returns the items of all that are not in some.
 func Without(all, some []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
 }
@@ -254,7 +249,6 @@ func (w *World) Resources(resourceType string) []Resource {
 	return slices.DeleteFunc(w.services.inventory(), func(r Resource) bool { return resourceType != "" && r.Type != resourceType })
 }
 
-// Counts counts the resources of each type.
 func (w *World) Counts() string {
 	counts := map[string]int{}
 	for _, r := range w.services.inventory() {

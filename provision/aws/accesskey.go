@@ -51,10 +51,8 @@ type (
 	keySeen = provision.Observation[AccessKeyOut]
 )
 
-// Name implements provision.Kind.
 func (AccessKey) Name() string { return "aws.access-key" }
 
-// Traits describes its API to the engine.
 func (AccessKey) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true}
 }
@@ -65,14 +63,9 @@ func (k AccessKey) keys(ctx context.Context) ([]types.AccessKeyMetadata, error) 
 }
 
 func keyIDs(keys []types.AccessKeyMetadata) []string {
-	ids := make([]string, len(keys))
-	for i, key := range keys {
-		ids[i] = aws.ToString(key.AccessKeyId)
-	}
-	return ids
+	return mapSlice(keys, func(key types.AccessKeyMetadata) string { return aws.ToString(key.AccessKeyId) })
 }
 
-// ListIDs implements provision.Unnamed.
 func (k AccessKey) ListIDs(ctx context.Context) ([]string, func(), error) {
 	release, err := k.Exclusive(ctx)
 	if err != nil {
@@ -164,7 +157,6 @@ func (k AccessKey) choose(ctx context.Context, op keyOp, keys []types.AccessKeyM
 	return op.Choose(candidates)
 }
 
-// Duplicates implements provision.Deduplicator.
 func (k AccessKey) Duplicates(ctx context.Context, op keyOp, _ UserIn) (duplicates []AccessKeyOut, current bool, err error) {
 	release, err := k.Exclusive(ctx)
 	if err != nil {
@@ -214,7 +206,6 @@ func (k AccessKey) idle(ctx context.Context, id string) (bool, error) {
 	return err == nil && (out.AccessKeyLastUsed == nil || out.AccessKeyLastUsed.LastUsedDate == nil), unlessMissing(err)
 }
 
-// Create implements provision.Creator.
 func (k AccessKey) Create(ctx context.Context, _ keyOp, in UserIn) (keySeen, error) {
 	out, err := k.iam.CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: &in.Name})
 	if provision.HasCode(err, "LimitExceeded") {
@@ -223,8 +214,8 @@ func (k AccessKey) Create(ctx context.Context, _ keyOp, in UserIn) (keySeen, err
 	} else if err != nil {
 		return keySeen{}, err
 	}
-	id := aws.ToString(out.AccessKey.AccessKeyId)
-	return keySeen{Status: provision.Ready, Out: AccessKeyOut{ID: id}, CloudID: id}, k.Save(id, state.NewSecret(aws.ToString(out.AccessKey.SecretAccessKey)))
+	id, secret := aws.ToString(out.AccessKey.AccessKeyId), state.NewSecret(aws.ToString(out.AccessKey.SecretAccessKey))
+	return keySeen{Status: provision.Ready, Out: AccessKeyOut{ID: id}, CloudID: id}, k.Save(id, secret)
 }
 
 // Update deletes a key whose secret is lost. The engine then finds it absent, and makes another.
@@ -233,7 +224,6 @@ func (k AccessKey) Update(ctx context.Context, op keyOp, in UserIn) error {
 	return unlessMissing(err)
 }
 
-// Delete implements provision.Deleter.
 func (k AccessKey) Delete(ctx context.Context, op keyOp, in UserIn) (bool, error) {
 	if op.Known.Inferred {
 		if chosen, err := op.Choose([]provision.Candidate{{ID: op.Known.ID}}); len(chosen) == 0 {

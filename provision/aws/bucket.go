@@ -21,19 +21,16 @@ type BucketIn struct {
 	Account string `json:"account"`
 }
 
-// Name implements provision.Kind.
 func (Bucket) Name() string { return "aws.bucket" }
 
-// Traits describes its API to the engine. Its name has the run's id.
+// Its name has the run's id.
 func (Bucket) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
-// Observe implements provision.Kind.
 func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	_, err := k.s3.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
 	return in.seen(err)
 }
 
-// Create implements provision.Creator.
 func (k Bucket) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	request := &s3.CreateBucketInput{Bucket: &in.Bucket}
 	// S3 refuses its own default region as a constraint.
@@ -52,7 +49,8 @@ func (in BucketIn) seen(err error) (bareSeen, error) {
 
 // Delete never empties a bucket: the run's own objects are gone by now, so any other is someone else's.
 func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error) {
-	listing, err := k.s3.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, MaxKeys: new(int32(10))})
+	listing, err := k.s3.ListObjectsV2(ctx,
+		&s3.ListObjectsV2Input{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, MaxKeys: new(int32(10))})
 	if provision.Is(err, provision.Missing) {
 		// The delete's own reply is to tell. S3 refuses it unless the bucket is empty.
 		listing = &s3.ListObjectsV2Output{}
@@ -66,15 +64,11 @@ func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error)
 		}
 	}
 	if len(keys) > 0 {
-		return false, occupied(keys)
+		return false, &provision.Refusal{Reason: containsForeign + strings.Join(keys, ", "), Fix: "move or delete that first"}
 	}
 	if len(listing.Contents) > 0 {
 		return false, &provision.Fault{Class: provision.Lagging, Message: "S3 still lists the issuer's files in it"}
 	}
 	_, err = k.s3.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
 	return true, err
-}
-
-func occupied(strangers []string) error {
-	return &provision.Refusal{Reason: "holds what this run did not make: " + strings.Join(strangers, ", "), Fix: "move or delete that first"}
 }

@@ -2,19 +2,21 @@ package aws
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // BucketAccess lets a bucket have a public policy, while public ACLs stay blocked.
 type BucketAccess struct{ *Client }
 
-// Name implements provision.Kind.
 func (BucketAccess) Name() string { return "aws.bucket-access" }
 
-// Observe implements provision.Kind.
 func (k BucketAccess) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	out, err := k.s3.GetPublicAccessBlock(ctx, &s3.GetPublicAccessBlockInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
 	if err != nil {
@@ -24,10 +26,38 @@ func (k BucketAccess) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareS
 	return there(block != nil && !aws.ToBool(block.BlockPublicPolicy) && !aws.ToBool(block.RestrictPublicBuckets), nil)
 }
 
-// Create implements provision.Creator.
 func (k BucketAccess) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	_, err := k.s3.PutPublicAccessBlock(ctx, &s3.PutPublicAccessBlockInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
 		PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{
 			BlockPublicAcls: new(true), IgnorePublicAcls: new(true), BlockPublicPolicy: new(false), RestrictPublicBuckets: new(false)}})
+	return there(true, err)
+}
+
+// BucketPolicy lets anyone read an issuer's documents, as STS must.
+type BucketPolicy struct{ *Client }
+
+// BucketPolicyIn adds the partition, for the bucket's ARN.
+type BucketPolicyIn struct {
+	BucketIn
+	Partition string `json:"partition"`
+}
+
+func (BucketPolicy) Name() string { return "aws.bucket-policy" }
+
+// Observe takes any policy for the user's own choice.
+func (k BucketPolicy) Observe(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
+	_, err := k.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	return there(true, err)
+}
+
+func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
+	policy := fmt.Sprintf(`{"Version":"2012-10-17","Statement":[{"Sid":"AllowReadPublicAccess","Effect":"Allow",`+
+		`"Principal":"*","Action":["s3:GetObject"],"Resource":["arn:%s:s3:::%s/*"]}]}`, in.Partition, in.Bucket)
+	_, err := k.s3.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Policy: &policy})
+	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "BlockPublicPolicy") {
+		// The bucket's own block was lifted a moment ago. If this lasts, it is the account's.
+		fault.Class = provision.Lagging
+		fault.Message += "; an account that blocks public buckets needs Managed OIDC"
+	}
 	return there(true, err)
 }

@@ -23,13 +23,10 @@ type BucketTagsIn struct {
 // Fixed leaves out the tags, which change in place.
 func (in BucketTagsIn) Fixed() BucketTagsIn { return BucketTagsIn{BucketIn: in.BucketIn} }
 
-// Name implements provision.Kind.
 func (BucketTags) Name() string { return "aws.bucket-tags" }
 
-// Traits describes its API to the engine.
 func (BucketTags) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
 
-// Observe implements provision.Kind.
 func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	tags, err := k.read(ctx, in.BucketIn)
 	seen, err := there(op.Whose(tags) == provision.Us, err)
@@ -37,14 +34,18 @@ func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (ba
 }
 
 func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
-	out, err := k.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	tags, err := bucketTags(ctx, k.s3, in.Bucket, &in.Account)
+	return tags, unlessMissing(err)
+}
+
+func bucketTags(ctx context.Context, api *s3.Client, bucket string, owner *string) (map[string]string, error) {
+	out, err := api.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &bucket, ExpectedBucketOwner: owner})
 	if err != nil {
-		return nil, unlessMissing(err)
+		return nil, err
 	}
 	return tagMap(out.TagSet, func(t types.Tag) (*string, *string) { return t.Key, t.Value }), nil
 }
 
-// Unmanaged implements provision.Container.
 func (k BucketTags) Unmanaged(ctx context.Context, op bareOp, in BucketTagsIn) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
@@ -72,7 +73,6 @@ func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bar
 	return there(true, err)
 }
 
-// Update implements provision.Updater.
 func (k BucketTags) Update(ctx context.Context, op bareOp, in BucketTagsIn) error {
 	_, err := k.Create(ctx, op, in)
 	return err

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
@@ -91,7 +92,8 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	})
 	gated := func(service string) aws.Config {
 		c := cfg.Copy()
-		c.APIOptions = append(slices.Clone(c.APIOptions), through(provision.NewLimiter(service, log).WithRedactor(hidden), hidden), refuseStrangers)
+		limiter := provision.NewLimiter(service, log).WithRedactor(hidden)
+		c.APIOptions = append(slices.Clone(c.APIOptions), through(limiter, hidden), refuseStrangers)
 		return c
 	}
 	return &Client{
@@ -137,4 +139,17 @@ func collect[Page, Options, Item any](ctx context.Context, pages interface {
 		all = append(all, items(page)...)
 	}
 	return all, nil
+}
+
+func mapSlice[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// Command is a line for the AWS CLI that acts in the client's region, such as Command("ec2 delete-vpc", "--vpc-id", id).
+func (c *Client) Command(operation string, arguments ...string) string {
+	return strings.Join(append([]string{"aws", operation, "--region", c.region}, arguments...), " ")
 }

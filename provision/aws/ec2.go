@@ -32,17 +32,8 @@ type Label struct {
 	Untag []string `json:"untag,omitempty" format:"2"`
 }
 
-func (l Label) specification(op ec2Op, resource types.ResourceType) []types.TagSpecification {
-	tags := op.Tags(l.ServiceTags, l.Tags, map[string]string{"Name": l.Name})
-	return []types.TagSpecification{{ResourceType: resource, Tags: ec2Tags(tags)}}
-}
-
 func filter(name string, values ...string) []types.Filter {
 	return []types.Filter{{Name: &name, Values: values}}
-}
-
-func ec2TagMap(tags []types.Tag) map[string]string {
-	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
 }
 
 // described is what all EC2 resources have. State is empty for those that have none.
@@ -70,15 +61,15 @@ func (d described) seen() ec2Seen {
 
 // ec2Type is how the resources of one type are read.
 type ec2Type[T any] struct {
-	list     func(ctx context.Context, ids []string, filters []types.Filter) ([]T, error)
+	list     func(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]T, error)
 	describe func(T) described
 }
 
 // tagged lists those that have the label and the run's tag. It compares the tags itself
 // rather than trust the filter, because a wrong match here ends in a wrong delete.
-func (t ec2Type[T]) tagged(ctx context.Context, op ec2Op, l Label) (all []ec2Seen, err error) {
+func (t ec2Type[T]) tagged(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (all []ec2Seen, err error) {
 	key, value := op.OwnerTag()
-	items, err := t.list(ctx, nil, append(filter("tag:"+key, value), filter("tag:Name", l.Name)...))
+	items, err := t.list(ctx, api, nil, append(filter("tag:"+key, value), filter("tag:Name", l.Name)...))
 	for _, item := range items {
 		d := t.describe(item)
 		if tags := ec2TagMap(d.tags); op.Whose(tags) == provision.Us && tags["Name"] == l.Name && d.seen().Status != provision.Absent {
@@ -89,9 +80,9 @@ func (t ec2Type[T]) tagged(ctx context.Context, op ec2Op, l Label) (all []ec2See
 }
 
 // find looks a resource up by its known id, or else by its tags.
-func (t ec2Type[T]) find(ctx context.Context, op ec2Op, l Label) (ec2Seen, error) {
+func (t ec2Type[T]) find(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (ec2Seen, error) {
 	if op.Known != nil {
-		items, err := t.list(ctx, []string{op.Known.ID}, nil)
+		items, err := t.list(ctx, api, []string{op.Known.ID}, nil)
 		for _, item := range items {
 			if seen := t.describe(item).seenWith(op, l); seen.Out == *op.Known {
 				return seen, err
@@ -99,7 +90,7 @@ func (t ec2Type[T]) find(ctx context.Context, op ec2Op, l Label) (ec2Seen, error
 		}
 		return ec2Seen{}, err
 	}
-	switch all, err := t.tagged(ctx, op, l); {
+	switch all, err := t.tagged(ctx, api, op, l); {
 	case err != nil || len(all) == 0:
 		return ec2Seen{}, err
 	// Nothing uses any of them yet if the run's own repeated create made them, and the engine deletes the others.
@@ -111,8 +102,8 @@ func (t ec2Type[T]) find(ctx context.Context, op ec2Op, l Label) (ec2Seen, error
 	}
 }
 
-func (t ec2Type[T]) duplicates(ctx context.Context, op ec2Op, l Label) (others []ID, current bool, err error) {
-	all, err := t.tagged(ctx, op, l)
+func (t ec2Type[T]) duplicates(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (others []ID, current bool, err error) {
+	all, err := t.tagged(ctx, api, op, l)
 	for _, seen := range all {
 		if seen.Out == *op.Known {
 			current = true
@@ -124,11 +115,10 @@ func (t ec2Type[T]) duplicates(ctx context.Context, op ec2Op, l Label) (others [
 }
 
 // probe sets the run's tag, which a resource of the run's has already.
-func (c *Client) probe(ctx context.Context, op ec2Op) (provision.Evidence, error) {
+func probeEC2(ctx context.Context, api *ec2.Client, op ec2Op) (provision.Evidence, error) {
 	if op.Known == nil {
 		return provision.NoEvidence, nil
 	}
 	key, value := op.OwnerTag()
-	_, err := c.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: []types.Tag{{Key: &key, Value: &value}}})
-	return provision.Exists, err
+	return provision.Exists, tagEC2(ctx, api, op, map[string]string{key: value})
 }

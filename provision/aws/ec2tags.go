@@ -50,30 +50,30 @@ func ec2Tags(tags map[string]string) []types.Tag {
 }
 
 // retagEC2 needs no read, since both calls can be repeated.
-func (c *Client) retagEC2(ctx context.Context, op ec2Op, l Label) error {
+func retagEC2(ctx context.Context, api *ec2.Client, op ec2Op, l Label) error {
 	set, remove := l.userTags()
-	return retagging{set: set, remove: remove}.send(func(keys []string) error { return c.untagEC2(ctx, op, keys...) },
-		func(tags map[string]string) error {
-			_, err := c.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: ec2Tags(tags)})
-			return err
-		})
+	return retagging{set: set, remove: remove}.send(
+		func(keys []string) error { return untagEC2(ctx, api, op, keys...) },
+		func(tags map[string]string) error { return tagEC2(ctx, api, op, tags) })
 }
 
-func (c *Client) untagEC2(ctx context.Context, op ec2Op, keys ...string) error {
-	request := &ec2.DeleteTagsInput{Resources: []string{op.Known.ID}}
-	for _, key := range keys {
-		request.Tags = append(request.Tags, types.Tag{Key: &key})
-	}
-	_, err := c.ec2.DeleteTags(ctx, request)
+func tagEC2(ctx context.Context, api *ec2.Client, op ec2Op, tags map[string]string) error {
+	_, err := api.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: ec2Tags(tags)})
+	return err
+}
+
+func untagEC2(ctx context.Context, api *ec2.Client, op ec2Op, keys ...string) error {
+	tags := mapSlice(keys, func(key string) types.Tag { return types.Tag{Key: &key} })
+	_, err := api.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{op.Known.ID}, Tags: tags})
 	return err
 }
 
 // unmanagedTags is for a recovered run. The tags that a cluster sets on its network are not listed.
-func (t ec2Type[T]) unmanagedTags(ctx context.Context, c *Client, op ec2Op, l Label) ([]provision.Unmanaged, error) {
+func (t ec2Type[T]) unmanagedTags(ctx context.Context, api *ec2.Client, op ec2Op, l Label) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
 	}
-	items, err := t.list(ctx, []string{op.Known.ID}, nil)
+	items, err := t.list(ctx, api, []string{op.Known.ID}, nil)
 	if err != nil || len(items) == 0 {
 		return nil, err
 	}
@@ -81,5 +81,14 @@ func (t ec2Type[T]) unmanagedTags(ctx context.Context, c *Client, op ec2Op, l La
 	maps.DeleteFunc(live, func(key, _ string) bool {
 		return key == "Name" || strings.Contains(key, "kubernetes.io/") || l.ServiceTags[key] != ""
 	})
-	return unmanagedTags(op, live, l.Tags, func(ctx context.Context, key string) error { return c.untagEC2(ctx, op, key) }), nil
+	return unmanagedTags(op, live, l.Tags, func(ctx context.Context, key string) error { return untagEC2(ctx, api, op, key) }), nil
+}
+
+func ec2TagMap(tags []types.Tag) map[string]string {
+	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
+}
+
+func (l Label) specification(op ec2Op, resource types.ResourceType) []types.TagSpecification {
+	tags := op.Tags(l.ServiceTags, l.Tags, map[string]string{"Name": l.Name})
+	return []types.TagSpecification{{ResourceType: resource, Tags: ec2Tags(tags)}}
 }

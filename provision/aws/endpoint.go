@@ -27,10 +27,8 @@ func (in S3EndpointIn) Fixed() S3EndpointIn {
 	return in
 }
 
-// Name implements provision.Kind.
 func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
 
-// Traits describes its API to the engine.
 func (S3Endpoint) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
@@ -39,36 +37,30 @@ func describeEndpoint(e types.VpcEndpoint) described {
 	return described{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
 }
 
-func (c *Client) endpoints(ctx context.Context, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {
-	return collect(ctx, ec2.NewDescribeVpcEndpointsPaginator(c.ec2, &ec2.DescribeVpcEndpointsInput{VpcEndpointIds: ids, Filters: filters}),
+func listEndpoints(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {
+	return collect(ctx, ec2.NewDescribeVpcEndpointsPaginator(api, &ec2.DescribeVpcEndpointsInput{VpcEndpointIds: ids, Filters: filters}),
 		func(page *ec2.DescribeVpcEndpointsOutput) []types.VpcEndpoint { return page.VpcEndpoints })
 }
 
-func (k S3Endpoint) resources() ec2Type[types.VpcEndpoint] {
-	return ec2Type[types.VpcEndpoint]{k.endpoints, describeEndpoint}
-}
+var endpointType = ec2Type[types.VpcEndpoint]{listEndpoints, describeEndpoint}
 
-// Observe implements provision.Kind.
 func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
-	return k.resources().find(ctx, op, in.Label)
+	return endpointType.find(ctx, k.ec2, op, in.Label)
 }
 
 // Update sets the user's tags.
 func (k S3Endpoint) Update(ctx context.Context, op ec2Op, in S3EndpointIn) error {
-	return k.retagEC2(ctx, op, in.Label)
+	return retagEC2(ctx, k.ec2, op, in.Label)
 }
 
-// Unmanaged implements provision.Container.
 func (k S3Endpoint) Unmanaged(ctx context.Context, op ec2Op, in S3EndpointIn) ([]provision.Unmanaged, error) {
-	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
+	return endpointType.unmanagedTags(ctx, k.ec2, op, in.Label)
 }
 
-// Probe implements provision.Prober.
 func (k S3Endpoint) Probe(ctx context.Context, op ec2Op, _ S3EndpointIn) (provision.Evidence, error) {
-	return k.probe(ctx, op)
+	return probeEC2(ctx, k.ec2, op)
 }
 
-// Create implements provision.Creator.
 func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
 	out, err := k.ec2.CreateVpcEndpoint(ctx, &ec2.CreateVpcEndpointInput{VpcId: &in.VPC, RouteTableIds: in.Tables,
 		ServiceName: new("com.amazonaws." + k.region + ".s3"), VpcEndpointType: types.VpcEndpointTypeGateway,
@@ -79,13 +71,12 @@ func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2S
 	return describeEndpoint(*out.VpcEndpoint).seen(), nil
 }
 
-// Delete implements provision.Deleter.
 func (k S3Endpoint) Delete(ctx context.Context, op ec2Op, _ S3EndpointIn) (bool, error) {
-	return false, k.deleteEndpoint(ctx, op.Known.ID)
+	return false, deleteEndpoint(ctx, k.Client, op.Known.ID)
 }
 
 // deleteEndpoint reads the reply's body, where this call reports a refusal.
-func (c *Client) deleteEndpoint(ctx context.Context, id string) error {
+func deleteEndpoint(ctx context.Context, c *Client, id string) error {
 	out, err := c.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{id}})
 	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
 		return err

@@ -17,6 +17,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
+// containsForeign begins the reason why a bucket or a VPC cannot be deleted.
+const containsForeign = "holds what this run did not make: "
+
 func signInFault(reason string) *provision.Fault {
 	return &provision.Fault{Class: provision.SignIn, Message: reason +
 		"; sign in with `aws sso login` or `aws configure`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"}

@@ -2,7 +2,9 @@ package aws
 
 import (
 	"context"
+	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -12,10 +14,8 @@ import (
 // Gateway is an internet gateway, found again by its tags.
 type Gateway struct{ *Client }
 
-// Name implements provision.Kind.
 func (Gateway) Name() string { return "aws.internet-gateway" }
 
-// Traits describes its API to the engine.
 func (Gateway) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
@@ -24,51 +24,77 @@ func describeGateway(g types.InternetGateway) described {
 	return described{id: g.InternetGatewayId, tags: g.Tags}
 }
 
-func (c *Client) gateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.InternetGateway, error) {
-	return collect(ctx, ec2.NewDescribeInternetGatewaysPaginator(c.ec2, &ec2.DescribeInternetGatewaysInput{InternetGatewayIds: ids, Filters: filters}),
+func listGateways(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.InternetGateway, error) {
+	request := &ec2.DescribeInternetGatewaysInput{InternetGatewayIds: ids, Filters: filters}
+	return collect(ctx, ec2.NewDescribeInternetGatewaysPaginator(api, request),
 		func(page *ec2.DescribeInternetGatewaysOutput) []types.InternetGateway { return page.InternetGateways })
 }
 
-func (k Gateway) resources() ec2Type[types.InternetGateway] {
-	return ec2Type[types.InternetGateway]{k.gateways, describeGateway}
-}
+var gatewayType = ec2Type[types.InternetGateway]{listGateways, describeGateway}
 
-// Observe implements provision.Kind.
 func (k Gateway) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	return k.resources().find(ctx, op, in)
+	return gatewayType.find(ctx, k.ec2, op, in)
 }
 
 // Update sets the user's tags.
 func (k Gateway) Update(ctx context.Context, op ec2Op, in Label) error {
-	return k.retagEC2(ctx, op, in)
+	return retagEC2(ctx, k.ec2, op, in)
 }
 
-// Unmanaged implements provision.Container.
 func (k Gateway) Unmanaged(ctx context.Context, op ec2Op, in Label) ([]provision.Unmanaged, error) {
-	return k.resources().unmanagedTags(ctx, k.Client, op, in)
+	return gatewayType.unmanagedTags(ctx, k.ec2, op, in)
 }
 
-// Probe implements provision.Prober.
 func (k Gateway) Probe(ctx context.Context, op ec2Op, _ Label) (provision.Evidence, error) {
-	return k.probe(ctx, op)
+	return probeEC2(ctx, k.ec2, op)
 }
 
-// Duplicates implements provision.Deduplicator.
 func (k Gateway) Duplicates(ctx context.Context, op ec2Op, in Label) ([]ID, bool, error) {
-	return k.resources().duplicates(ctx, op, in)
+	return gatewayType.duplicates(ctx, k.ec2, op, in)
 }
 
-// Create implements provision.Creator.
 func (k Gateway) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	out, err := k.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: in.specification(op, types.ResourceTypeInternetGateway)})
+	tags := in.specification(op, types.ResourceTypeInternetGateway)
+	out, err := k.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tags})
 	if err != nil {
 		return ec2Seen{}, err
 	}
 	return describeGateway(*out.InternetGateway).seen(), nil
 }
 
-// Delete implements provision.Deleter.
 func (k Gateway) Delete(ctx context.Context, op ec2Op, _ Label) (bool, error) {
 	_, err := k.ec2.DeleteInternetGateway(ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: &op.Known.ID})
+	return true, err
+}
+
+// GatewayAttachment joins an internet gateway to a VPC.
+type GatewayAttachment struct{ *Client }
+
+// GatewayAttachmentIn names both.
+type GatewayAttachmentIn struct {
+	Gateway string `json:"gateway"`
+	VPC     string `json:"vpc"`
+}
+
+func (GatewayAttachment) Name() string { return "aws.gateway-attachment" }
+
+func (GatewayAttachment) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Enclosed: true}
+}
+
+func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
+	found, err := listGateways(ctx, k.ec2, []string{in.Gateway}, nil)
+	return there(len(found) == 1 && slices.ContainsFunc(found[0].Attachments, func(a types.InternetGatewayAttachment) bool {
+		return aws.ToString(a.VpcId) == in.VPC
+	}), err)
+}
+
+func (k GatewayAttachment) Create(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
+	_, err := k.ec2.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: &in.Gateway, VpcId: &in.VPC})
+	return there(true, err)
+}
+
+func (k GatewayAttachment) Delete(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bool, error) {
+	_, err := k.ec2.DetachInternetGateway(ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: &in.Gateway, VpcId: &in.VPC})
 	return true, err
 }

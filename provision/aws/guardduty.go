@@ -15,9 +15,9 @@ import (
 // with instances. Both outlive the instances, and AWS leaves their deletion to the VPC's owner.
 const guardDutyTag = "GuardDutyManaged"
 
-func (c *Client) isGuardDutyEndpoint(e types.VpcEndpoint) bool {
+func isGuardDutyEndpoint(e types.VpcEndpoint, region string) bool {
 	service := strings.TrimSuffix(aws.ToString(e.ServiceName), "-fips")
-	return service == "com.amazonaws."+c.region+".guardduty-data" && ec2TagMap(e.Tags)[guardDutyTag] == "true"
+	return service == "com.amazonaws."+region+".guardduty-data" && ec2TagMap(e.Tags)[guardDutyTag] == "true"
 }
 
 func isGuardDutyGroup(g types.SecurityGroup) bool {
@@ -25,9 +25,12 @@ func isGuardDutyGroup(g types.SecurityGroup) bool {
 }
 
 // guardDutyEndpoints compares each property itself rather than trust the filter, because a wrong match ends in a wrong delete.
-func (c *Client) guardDutyEndpoints(ctx context.Context, vpc string) ([]types.VpcEndpoint, error) {
-	all, err := c.endpoints(ctx, nil, append(filter("vpc-id", vpc), filter("tag:"+guardDutyTag, "true")...))
-	return slices.DeleteFunc(all, func(e types.VpcEndpoint) bool { return aws.ToString(e.VpcId) != vpc || !c.isGuardDutyEndpoint(e) }), err
+func guardDutyEndpoints(ctx context.Context, c *Client, vpc string) ([]types.VpcEndpoint, error) {
+	all, err := listEndpoints(ctx, c.ec2, nil, append(filter("vpc-id", vpc), filter("tag:"+guardDutyTag, "true")...))
+	other := func(e types.VpcEndpoint) bool {
+		return aws.ToString(e.VpcId) != vpc || !isGuardDutyEndpoint(e, c.region)
+	}
+	return slices.DeleteFunc(all, other), err
 }
 
 func isDeleting(e types.VpcEndpoint) bool {
@@ -38,12 +41,12 @@ func isDeleted(e types.VpcEndpoint) bool {
 	return describeEndpoint(e).seen().Status == provision.Absent
 }
 
-func (c *Client) deleteEndpoints(ctx context.Context, endpoints []types.VpcEndpoint) error {
+func deleteEndpoints(ctx context.Context, c *Client, endpoints []types.VpcEndpoint) error {
 	for _, e := range endpoints {
 		if isDeleting(e) || isDeleted(e) {
 			continue
 		}
-		if err := unlessMissing(c.deleteEndpoint(ctx, aws.ToString(e.VpcEndpointId))); err != nil {
+		if err := unlessMissing(deleteEndpoint(ctx, c, aws.ToString(e.VpcEndpointId))); err != nil {
 			return err
 		}
 	}

@@ -8,11 +8,15 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/pem"
+	"errors"
 	"fmt"
 	"math/big"
 	"net/url"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -34,13 +38,10 @@ type IssuerFileIn struct {
 	Secret string `json:"secret,omitzero"`
 }
 
-// Name implements provision.Kind.
 func (IssuerFile) Name() string { return "aws.issuer-file" }
 
-// Traits describes its API to the engine.
 func (IssuerFile) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
 
-// Observe implements provision.Kind.
 func (k IssuerFile) Observe(ctx context.Context, _ bareOp, in IssuerFileIn) (bareSeen, error) {
 	_, err := k.s3.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key})
 	return there(true, err)
@@ -61,7 +62,6 @@ func (k IssuerFile) Create(ctx context.Context, op bareOp, in IssuerFileIn) (bar
 	return there(true, err)
 }
 
-// Delete implements provision.Deleter.
 func (k IssuerFile) Delete(ctx context.Context, _ bareOp, in IssuerFileIn) (bool, error) {
 	_, err := k.s3.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key})
 	return true, err
@@ -101,4 +101,17 @@ func keySet(key *rsa.PublicKey) ([]byte, error) {
 		"kty": "RSA", "alg": "RS256", "use": "sig", "kid": text(id[:]),
 		"n": text(key.N.Bytes()), "e": text(big.NewInt(int64(key.E)).Bytes()),
 	}}})
+}
+
+func (k IssuerFile) publicKey(ctx context.Context, secret string) (*rsa.PublicKey, error) {
+	out, err := k.secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &secret})
+	if err != nil {
+		return nil, fmt.Errorf("read the signing key: %w", err)
+	}
+	if block, _ := pem.Decode([]byte(aws.ToString(out.SecretString))); block != nil {
+		if key, err := x509.ParsePKCS1PrivateKey(block.Bytes); err == nil {
+			return &key.PublicKey, nil
+		}
+	}
+	return nil, errors.New(secret + " does not hold an RSA key")
 }

@@ -1,6 +1,8 @@
 package aws
 
-import "github.com/shiftwiz/shiftwiz/provision"
+import (
+	"github.com/shiftwiz/shiftwiz/provision"
+)
 
 // Kinds lists the package's kinds for a provision.Registry. Journals name them, so none may ever be removed.
 // The parameters are the kinds that need more than a client.
@@ -35,4 +37,28 @@ func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provisi
 		provision.Drive(Association{Client: c}),
 		provision.Drive(S3Endpoint{Client: c}),
 	}
+}
+
+// ARN is the output of a kind that has nothing else to tell.
+type ARN struct {
+	ARN string `json:"arn"`
+}
+
+func seenARN(arn string, owner provision.Owner) arnSeen {
+	return arnSeen{Status: provision.Ready, Owner: owner, Out: ARN{arn}, CloudID: arn}
+}
+
+type (
+	arnOp    = provision.Op[ARN]
+	arnSeen  = provision.Observation[ARN]
+	bareOp   = provision.Op[provision.None]
+	bareSeen = provision.Observation[provision.None]
+)
+
+// there is the observation of a setting that is in place, or not.
+func there(is bool, err error) (bareSeen, error) {
+	if is && err == nil {
+		return bareSeen{Status: provision.Ready}, nil
+	}
+	return bareSeen{Status: provision.Absent}, err
 }

@@ -97,7 +97,6 @@ type KeyGrant struct {
 	Actions []string `json:"actions"`
 }
 
-// Name implements provision.Kind.
 func (KeyAccess) Name() string { return "aws.key-access" }
 
 // Observe asks the user for what is missing.

@@ -26,30 +26,26 @@ func (in NATIn) Fixed() NATIn {
 	return in
 }
 
-// Name implements provision.Kind.
 func (NAT) Name() string { return "aws.nat-gateway" }
 
-// Traits describes its API to the engine.
 func (NAT) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
-func (c *Client) natGateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
-	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(c.ec2, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),
+func listNATGateways(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
+	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(api, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),
 		func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
 }
 
-func (c *Client) describeNAT(n types.NatGateway) described {
-	return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: c.hidden.Quote(aws.ToString(n.FailureMessage))}
+// natType needs the redactor because EC2 explains a failed NAT gateway in free text.
+func natType(secrets *provision.Redactor) ec2Type[types.NatGateway] {
+	return ec2Type[types.NatGateway]{listNATGateways, func(n types.NatGateway) described {
+		return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: secrets.Quote(aws.ToString(n.FailureMessage))}
+	}}
 }
 
-func (k NAT) resources() ec2Type[types.NatGateway] {
-	return ec2Type[types.NatGateway]{k.natGateways, k.describeNAT}
-}
-
-// Observe implements provision.Kind.
 func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
-	seen, err := k.resources().find(ctx, op, in.Label)
+	seen, err := natType(k.hidden).find(ctx, k.ec2, op, in.Label)
 	if op.Removing && seen.Status == provision.Failed {
 		// A failed gateway holds nothing, and EC2 drops its record by itself.
 		return ec2Seen{Certain: true}, err
@@ -59,30 +55,26 @@ func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 
 // Update sets the user's tags.
 func (k NAT) Update(ctx context.Context, op ec2Op, in NATIn) error {
-	return k.retagEC2(ctx, op, in.Label)
+	return retagEC2(ctx, k.ec2, op, in.Label)
 }
 
-// Unmanaged implements provision.Container.
 func (k NAT) Unmanaged(ctx context.Context, op ec2Op, in NATIn) ([]provision.Unmanaged, error) {
-	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
+	return natType(k.hidden).unmanagedTags(ctx, k.ec2, op, in.Label)
 }
 
-// Probe implements provision.Prober.
 func (k NAT) Probe(ctx context.Context, op ec2Op, _ NATIn) (provision.Evidence, error) {
-	return k.probe(ctx, op)
+	return probeEC2(ctx, k.ec2, op)
 }
 
-// Create implements provision.Creator.
 func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 	out, err := k.ec2.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: &in.Subnet, AllocationId: &in.Address,
 		ClientToken: &op.Token, TagSpecifications: in.specification(op, types.ResourceTypeNatgateway)})
 	if err != nil {
 		return ec2Seen{}, err
 	}
-	return k.describeNAT(*out.NatGateway).seen(), nil
+	return natType(k.hidden).describe(*out.NatGateway).seen(), nil
 }
 
-// Delete implements provision.Deleter.
 func (k NAT) Delete(ctx context.Context, op ec2Op, _ NATIn) (bool, error) {
 	_, err := k.ec2.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: &op.Known.ID})
 	return false, err

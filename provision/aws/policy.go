@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -31,17 +32,14 @@ type PolicyIn struct {
 // Fixed leaves out the tags, and what follows the service's templates and versions.
 func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN} }
 
-// Name implements provision.Kind.
 func (Policy) Name() string { return "aws.policy" }
 
-// Traits describes its API to the engine.
 func (Policy) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
 
-// Observe implements provision.Kind.
-func (k Policy) Observe(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
-	tags, err := k.tags(ctx, in)
+func (k Policy) Observe(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, error) {
+	tags, err := policyTags(ctx, k.iam, in.ARN)
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	seen := seenARN(in.ARN, op.Whose(tags))
 	if seen.Detail = outdated(tags[VersionTag], in.Version); seen.Detail != "" {
@@ -50,32 +48,33 @@ func (k Policy) Observe(ctx context.Context, op provision.Op[ARN], in PolicyIn) 
 	return retagged(seen, retag(op, tags, in.Tags, in.Untag, exactly)), nil
 }
 
-func (k Policy) tags(ctx context.Context, in PolicyIn) (map[string]string, error) {
-	out, err := k.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &in.ARN})
+func policyTags(ctx context.Context, api *iam.Client, arn string) (map[string]string, error) {
+	out, err := api.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
 	if err != nil {
 		return nil, err
 	}
 	return iamTagMap(out.Policy.Tags), nil
 }
 
-// Listed implements provision.Lister.
-func (k Policy) Listed(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (bool, error) {
-	policies, err := k.localPolicies(ctx)
+func (k Policy) Listed(ctx context.Context, _ arnOp, in PolicyIn) (bool, error) {
+	policies, err := listPolicies(ctx, k.iam)
 	return slices.ContainsFunc(policies, func(p candidate) bool { return p.id == in.ARN }), err
 }
 
-// Probe implements provision.Prober.
-func (k Policy) Probe(ctx context.Context, _ provision.Op[ARN], in PolicyIn) (provision.Evidence, error) {
-	_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &in.ARN, TagKeys: []string{noSuchTag}})
-	return provision.Exists, err
+func (k Policy) Probe(ctx context.Context, _ arnOp, in PolicyIn) (provision.Evidence, error) {
+	return provision.Exists, k.untag(ctx, in, noSuchTag)
 }
 
-// Unmanaged implements provision.Container.
-func (k Policy) Unmanaged(ctx context.Context, op provision.Op[ARN], in PolicyIn) ([]provision.Unmanaged, error) {
+func (k Policy) untag(ctx context.Context, in PolicyIn, keys ...string) error {
+	_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &in.ARN, TagKeys: keys})
+	return err
+}
+
+func (k Policy) Unmanaged(ctx context.Context, op arnOp, in PolicyIn) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
 	}
-	live, err := k.tags(ctx, in)
+	live, err := policyTags(ctx, k.iam, in.ARN)
 	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
 		in := in
 		in.Untag = []string{key}
@@ -83,20 +82,19 @@ func (k Policy) Unmanaged(ctx context.Context, op provision.Op[ARN], in PolicyIn
 	}), err
 }
 
-// Create implements provision.Creator.
-func (k Policy) Create(ctx context.Context, op provision.Op[ARN], in PolicyIn) (provision.Observation[ARN], error) {
+func (k Policy) Create(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, error) {
 	folder, name := SplitARN(in.ARN)
 	out, err := k.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &name, Path: &folder,
 		PolicyDocument: &in.Document, Tags: iamTags(op.Tags(in.Tags, in.ServiceTags, redHatManaged()))})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	return seenARN(aws.ToString(out.Policy.Arn), provision.Us), nil
 }
 
 // Update mends the tags. Only along with the version does it make the service's present template the document.
-func (k Policy) Update(ctx context.Context, op provision.Op[ARN], in PolicyIn) error {
-	live, err := k.tags(ctx, in)
+func (k Policy) Update(ctx context.Context, op arnOp, in PolicyIn) error {
+	live, err := policyTags(ctx, k.iam, in.ARN)
 	if err != nil || op.Whose(live) != provision.Us {
 		return err
 	}
@@ -104,24 +102,23 @@ func (k Policy) Update(ctx context.Context, op provision.Op[ARN], in PolicyIn) e
 	if outdated(live[VersionTag], in.Version) != "" {
 		// IAM keeps five versions at most.
 		if err = k.dropOldVersions(ctx, in.ARN); err == nil {
-			_, err = k.iam.CreatePolicyVersion(ctx, &iam.CreatePolicyVersionInput{PolicyArn: &in.ARN, PolicyDocument: &in.Document, SetAsDefault: true})
+			_, err = k.iam.CreatePolicyVersion(ctx,
+				&iam.CreatePolicyVersionInput{PolicyArn: &in.ARN, PolicyDocument: &in.Document, SetAsDefault: true})
 		}
 		if err != nil {
 			return err
 		}
 		change.set[VersionTag] = in.Version
 	}
-	return change.send(func(keys []string) error {
-		_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &in.ARN, TagKeys: keys})
-		return err
-	}, func(tags map[string]string) error {
+	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
+	return change.send(untag, func(tags map[string]string) error {
 		_, err := k.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &in.ARN, Tags: iamTags(tags)})
 		return err
 	})
 }
 
 // Delete detaches the policy from nothing: whatever still has it, keeps it.
-func (k Policy) Delete(ctx context.Context, op provision.Op[ARN], in PolicyIn) (bool, error) {
+func (k Policy) Delete(ctx context.Context, op arnOp, in PolicyIn) (bool, error) {
 	// The run's own roles have been deleted by now, though a stale read may show them. If one has not, IAM refuses.
 	own := func(tags map[string]string) bool { return op.Whose(tags) == provision.Us }
 	if err := k.unused(ctx, in.ARN, own); err != nil {
@@ -141,8 +138,8 @@ func (k Policy) Delete(ctx context.Context, op provision.Op[ARN], in PolicyIn) (
 }
 
 // unused gives InUse if anything has the policy, other than the roles that are skipped by their tags.
-func (c *Client) unused(ctx context.Context, arn string, skipped func(tags map[string]string) bool) error {
-	for pages := iam.NewListEntitiesForPolicyPaginator(c.iam, &iam.ListEntitiesForPolicyInput{PolicyArn: &arn}); pages.HasMorePages(); {
+func (k Policy) unused(ctx context.Context, arn string, skipped func(tags map[string]string) bool) error {
+	for pages := iam.NewListEntitiesForPolicyPaginator(k.iam, &iam.ListEntitiesForPolicyInput{PolicyArn: &arn}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		switch {
 		case err != nil:
@@ -154,7 +151,7 @@ func (c *Client) unused(ctx context.Context, arn string, skipped func(tags map[s
 		}
 		for _, role := range page.PolicyRoles {
 			// A role that was just deleted, or relieved of the policy, may still be listed.
-			if has, err := c.roleHas(ctx, aws.ToString(role.RoleName), arn, skipped); unlessMissing(err) != nil {
+			if has, err := k.roleHas(ctx, aws.ToString(role.RoleName), arn, skipped); unlessMissing(err) != nil {
 				return err
 			} else if has {
 				return &provision.InUse{Reason: "used by role " + aws.ToString(role.RoleName)}
@@ -165,26 +162,26 @@ func (c *Client) unused(ctx context.Context, arn string, skipped func(tags map[s
 }
 
 // roleHas reports whether a policy is attached to a role, or is its boundary.
-func (c *Client) roleHas(ctx context.Context, role, arn string, skipped func(tags map[string]string) bool) (bool, error) {
-	out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &role})
-	if err != nil || skipped(iamTagMap(out.Role.Tags)) {
+func (k Policy) roleHas(ctx context.Context, name, arn string, skipped func(tags map[string]string) bool) (bool, error) {
+	role, err := getRole(ctx, k.iam, name)
+	if err != nil || skipped(role.tags) {
 		return false, err
 	}
-	if boundary := out.Role.PermissionsBoundary; boundary != nil && aws.ToString(boundary.PermissionsBoundaryArn) == arn {
+	if role.boundary == arn {
 		return true, nil
 	}
-	policies, err := c.RolePolicies(ctx, role)
+	policies, err := k.RolePolicies(ctx, name)
 	return slices.Contains(policies, arn), err
 }
 
-func (c *Client) dropOldVersions(ctx context.Context, arn string) error {
-	out, err := c.iam.ListPolicyVersions(ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
+func (k Policy) dropOldVersions(ctx context.Context, arn string) error {
+	out, err := k.iam.ListPolicyVersions(ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
 	if err != nil {
 		return err
 	}
 	for _, version := range out.Versions {
 		if !version.IsDefaultVersion {
-			_, err := c.iam.DeletePolicyVersion(ctx, &iam.DeletePolicyVersionInput{PolicyArn: &arn, VersionId: version.VersionId})
+			_, err := k.iam.DeletePolicyVersion(ctx, &iam.DeletePolicyVersionInput{PolicyArn: &arn, VersionId: version.VersionId})
 			if err := unlessMissing(err); err != nil {
 				return err
 			}
@@ -195,7 +192,7 @@ func (c *Client) dropOldVersions(ctx context.Context, arn string) error {
 
 // HasPolicy reports whether a managed policy exists.
 func (c *Client) HasPolicy(ctx context.Context, arn string) (bool, error) {
-	_, err := c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
+	_, err := policyTags(ctx, c.iam, arn)
 	return err == nil, unlessMissing(err)
 }
 
@@ -203,4 +200,14 @@ func (c *Client) HasPolicy(ctx context.Context, arn string) (bool, error) {
 func SplitARN(arn string) (folder, name string) {
 	_, rest, _ := strings.Cut(arn, "/")
 	return path.Split("/" + rest)
+}
+
+// listPolicies lists the account's customer managed policies.
+func listPolicies(ctx context.Context, api *iam.Client) ([]candidate, error) {
+	request := &iam.ListPoliciesInput{Scope: types.PolicyScopeTypeLocal, MaxItems: new(int32(1000))}
+	policies, err := collect(ctx, iam.NewListPoliciesPaginator(api, request),
+		func(page *iam.ListPoliciesOutput) []types.Policy { return page.Policies })
+	return mapSlice(policies, func(p types.Policy) candidate {
+		return candidate{name: aws.ToString(p.PolicyName), id: aws.ToString(p.Arn)}
+	}), err
 }

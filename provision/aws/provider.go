@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -56,17 +57,14 @@ func (id Identity) ProviderARN(issuer string) string {
 	return id.ARN("oidc-provider/" + strings.TrimPrefix(issuer, "https://"))
 }
 
-// Name implements provision.Kind.
 func (Provider) Name() string { return "aws.oidc-provider" }
 
-// Traits describes its API to the engine.
 func (Provider) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
 
-// Observe implements provision.Kind.
-func (k Provider) Observe(ctx context.Context, op provision.Op[ARN], in ProviderIn) (provision.Observation[ARN], error) {
+func (k Provider) Observe(ctx context.Context, op arnOp, in ProviderIn) (arnSeen, error) {
 	out, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	seen := seenARN(in.ARN, op.Whose(iamTagMap(out.Tags)))
 	if !slices.Contains(out.ClientIDList, operatorAudience) {
@@ -76,24 +74,26 @@ func (k Provider) Observe(ctx context.Context, op provision.Op[ARN], in Provider
 	return retagged(seen, retag(op, iamTagMap(out.Tags), in.tags(), in.Untag, exactly)), nil
 }
 
-// Listed implements provision.Lister.
-func (k Provider) Listed(ctx context.Context, _ provision.Op[ARN], in ProviderIn) (bool, error) {
-	providers, err := k.providers(ctx)
+func (k Provider) Listed(ctx context.Context, _ arnOp, in ProviderIn) (bool, error) {
+	providers, err := listProviders(ctx, k.iam)
 	return slices.ContainsFunc(providers, func(p candidate) bool { return p.id == in.ARN }), err
 }
 
-// Probe implements provision.Prober.
-func (k Provider) Probe(ctx context.Context, _ provision.Op[ARN], in ProviderIn) (provision.Evidence, error) {
-	_, err := k.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: []string{noSuchTag}})
-	return provision.Exists, err
+func (k Provider) Probe(ctx context.Context, _ arnOp, in ProviderIn) (provision.Evidence, error) {
+	return provision.Exists, k.untag(ctx, in, noSuchTag)
 }
 
-// Unmanaged implements provision.Container.
-func (k Provider) Unmanaged(ctx context.Context, op provision.Op[ARN], in ProviderIn) ([]provision.Unmanaged, error) {
+func (k Provider) untag(ctx context.Context, in ProviderIn, keys ...string) error {
+	_, err := k.iam.UntagOpenIDConnectProvider(ctx,
+		&iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: keys})
+	return err
+}
+
+func (k Provider) Unmanaged(ctx context.Context, op arnOp, in ProviderIn) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
 	}
-	live, err := k.providerTags(ctx, in.ARN)
+	live, err := providerTags(ctx, k.iam, in.ARN)
 	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
 		in := in
 		in.Untag = []string{key}
@@ -101,23 +101,22 @@ func (k Provider) Unmanaged(ctx context.Context, op provision.Op[ARN], in Provid
 	}), err
 }
 
-// Create implements provision.Creator.
-func (k Provider) Create(ctx context.Context, op provision.Op[ARN], in ProviderIn) (provision.Observation[ARN], error) {
+func (k Provider) Create(ctx context.Context, op arnOp, in ProviderIn) (arnSeen, error) {
 	thumbprint, err := k.Thumbprint(ctx, in.ConfigID)
 	if err != nil {
-		return provision.Observation[ARN]{}, fmt.Errorf("get the issuer's thumbprint: %w", err)
+		return arnSeen{}, fmt.Errorf("get the issuer's thumbprint: %w", err)
 	}
 	out, err := k.iam.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{
 		Url: &in.Issuer, ClientIDList: []string{operatorAudience, "sts.amazonaws.com"},
 		ThumbprintList: []string{thumbprint}, Tags: iamTags(op.Tags(in.tags(), redHatManaged()))})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	return seenARN(aws.ToString(out.OpenIDConnectProviderArn), provision.Us), nil
 }
 
 // Update puts back the operators' client id, and mends the tags.
-func (k Provider) Update(ctx context.Context, op provision.Op[ARN], in ProviderIn) error {
+func (k Provider) Update(ctx context.Context, op arnOp, in ProviderIn) error {
 	live, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
 	if err == nil && !slices.Contains(live.ClientIDList, operatorAudience) {
 		_, err = k.iam.AddClientIDToOpenIDConnectProvider(ctx,
@@ -126,31 +125,38 @@ func (k Provider) Update(ctx context.Context, op provision.Op[ARN], in ProviderI
 	if err != nil {
 		return err
 	}
-	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, exactly).send(func(keys []string) error {
-		_, err := k.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: keys})
-		return err
-	}, func(tags map[string]string) error {
-		_, err := k.iam.TagOpenIDConnectProvider(ctx, &iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, Tags: iamTags(tags)})
+	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
+	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, exactly).send(untag, func(tags map[string]string) error {
+		_, err := k.iam.TagOpenIDConnectProvider(ctx,
+			&iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, Tags: iamTags(tags)})
 		return err
 	})
 }
 
-// Delete implements provision.Deleter.
-func (k Provider) Delete(ctx context.Context, _ provision.Op[ARN], in ProviderIn) (bool, error) {
+func (k Provider) Delete(ctx context.Context, _ arnOp, in ProviderIn) (bool, error) {
 	_, err := k.iam.DeleteOpenIDConnectProvider(ctx, &iam.DeleteOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
 	return true, err
 }
 
 // HasProvider reports whether a provider with that ARN exists.
 func (c *Client) HasProvider(ctx context.Context, arn string) (bool, error) {
-	_, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
+	_, err := providerTags(ctx, c.iam, arn)
 	return err == nil, unlessMissing(err)
 }
 
-func (c *Client) providerTags(ctx context.Context, arn string) (map[string]string, error) {
-	out, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
+func providerTags(ctx context.Context, api *iam.Client, arn string) (map[string]string, error) {
+	out, err := api.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
 	if err != nil {
 		return nil, err
 	}
 	return iamTagMap(out.Tags), nil
+}
+
+func listProviders(ctx context.Context, api *iam.Client) ([]candidate, error) {
+	out, err := api.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
+	if err != nil {
+		return nil, err
+	}
+	convert := func(p types.OpenIDConnectProviderListEntry) candidate { return candidate{id: aws.ToString(p.Arn)} }
+	return mapSlice(out.OpenIDConnectProviderList, convert), nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -65,69 +64,57 @@ func (in RoleIn) Fixed() RoleIn {
 	return in
 }
 
-// Name implements provision.Kind.
 func (Role) Name() string { return "aws.role" }
 
-// Traits describes its API to the engine.
 func (Role) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{tagsKey, boundaryKey}}
 }
 
 // roleDrift is how a role differs from its inputs.
 type roleDrift struct {
-	role *types.Role
-	// trust and version are those that it has, and gap and outdated say what is wrong with them.
-	trust, gap        string
-	version, outdated string
-	tags              retagging
+	role liveRole
+	// trust is the role's current trust policy. gap and outdated say what is wrong with that policy and with the version tag.
+	trust, gap, outdated string
+	tags                 retagging
 }
 
-func (k Role) compare(ctx context.Context, op provision.Op[ARN], in RoleIn) (roleDrift, error) {
-	out, err := k.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &in.Name})
-	if err != nil {
-		return roleDrift{}, err
+func (k Role) compare(ctx context.Context, op arnOp, in RoleIn) (d roleDrift, err error) {
+	if d.role, err = getRole(ctx, k.iam, in.Name); err != nil || op.Removing {
+		return d, err
 	}
-	d, tags := roleDrift{role: out.Role}, iamTagMap(out.Role.Tags)
-	if op.Removing {
+	// Roles are the only resources here whose tag keys are case-insensitive.
+	if d.tags = retag(op, d.role.tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
 		return d, nil
 	}
-	// Of all that has tags here, only a role ignores the letter case of their keys.
-	if d.tags = retag(op, tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
-		return d, nil
-	}
-	d.version, d.outdated = tags[VersionTag], outdated(tags[VersionTag], in.Version)
-	if d.trust, err = url.PathUnescape(aws.ToString(d.role.AssumeRolePolicyDocument)); err != nil {
-		return d, fmt.Errorf("decode the trust policy: %w", err)
+	d.outdated = outdated(d.role.tags[VersionTag], in.Version)
+	if d.trust, err = d.role.trust(); err != nil {
+		return d, err
 	}
 	d.gap, err = trustGap(d.trust, in.Trust, in.AnyRoleOfAccount)
 	return d, err
 }
 
-func (d roleDrift) boundary() string {
-	return aws.ToString(cmp.Or(d.role.PermissionsBoundary, &types.AttachedPermissionsBoundary{}).PermissionsBoundaryArn)
-}
-
 // Observe checks that the role trusts whom it must. What others added is left alone.
-func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
+func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) {
 	d, err := k.compare(ctx, op, in)
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
-	seen := seenARN(aws.ToString(d.role.Arn), op.Whose(iamTagMap(d.role.Tags)))
+	seen := seenARN(d.role.arn, op.Whose(d.role.tags))
 	if d.gap != "" {
 		seen.Fields = provision.Diff(RoleIn{Trust: d.trust}, RoleIn{Trust: in.Trust})
 	}
 	if d.outdated != "" {
-		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.version}, RoleIn{Version: in.Version})...)
+		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.role.tags[VersionTag]}, RoleIn{Version: in.Version})...)
 	}
-	boundary := d.boundary()
+	boundary := d.role.boundary
 	switch seen.Detail = cmp.Or(d.gap, d.outdated); {
 	case k.SetsBoundary && seen.Owner == provision.Us && !op.Removing && boundary != in.Boundary:
 		seen.Detail = cmp.Or(seen.Detail, "has another permissions boundary")
 		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Boundary: boundary}, RoleIn{Boundary: in.Boundary})...)
 	case seen.Detail != "", seen.Owner == provision.Us, op.Removing, in.Trust == "":
-	case aws.ToString(d.role.Path) != in.Path:
-		seen.Detail = fmt.Sprintf("is at path %s, not %s", aws.ToString(d.role.Path), in.Path)
+	case d.role.path != in.Path:
+		seen.Detail = fmt.Sprintf("is at path %s, not %s", d.role.path, in.Path)
 	case in.Boundary != "" && boundary != in.Boundary:
 		seen.Detail = "lacks the permissions boundary " + in.Boundary
 	}
@@ -137,20 +124,21 @@ func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (pro
 	return retagged(seen, d.tags), nil
 }
 
-// Listed implements provision.Lister.
-func (k Role) Listed(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool, error) {
+func (k Role) Listed(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 	names, err := k.RoleNames(ctx)
 	return slices.Contains(names, in.Name), err
 }
 
-// Probe implements provision.Prober.
-func (k Role) Probe(ctx context.Context, _ provision.Op[ARN], in RoleIn) (provision.Evidence, error) {
-	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: []string{noSuchTag}})
-	return provision.Exists, err
+func (k Role) Probe(ctx context.Context, _ arnOp, in RoleIn) (provision.Evidence, error) {
+	return provision.Exists, k.untag(ctx, in, noSuchTag)
 }
 
-// Create implements provision.Creator.
-func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
+func (k Role) untag(ctx context.Context, in RoleIn, keys ...string) error {
+	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: keys})
+	return err
+}
+
+func (k Role) Create(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) {
 	request := &iam.CreateRoleInput{RoleName: &in.Name, Path: &in.Path, AssumeRolePolicyDocument: &in.Trust,
 		Tags: iamTags(op.Tags(in.Tags, in.ServiceTags, redHatManaged()))}
 	if in.Boundary != "" {
@@ -158,15 +146,15 @@ func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (prov
 	}
 	out, err := k.iam.CreateRole(ctx, request)
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	return seenARN(aws.ToString(out.Role.Arn), provision.Us), nil
 }
 
 // Update writes only what differs, and keeps what others have added to the trust policy.
-func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error {
+func (k Role) Update(ctx context.Context, op arnOp, in RoleIn) error {
 	d, err := k.compare(ctx, op, in)
-	if err != nil || op.Whose(iamTagMap(d.role.Tags)) != provision.Us {
+	if err != nil || op.Whose(d.role.tags) != provision.Us {
 		return err
 	}
 	if d.gap != "" {
@@ -174,7 +162,7 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 			return err
 		}
 	}
-	if k.SetsBoundary && (d.boundary() != in.Boundary || op.MustSend(boundaryKey)) {
+	if k.SetsBoundary && (d.role.boundary != in.Boundary || op.MustSend(boundaryKey)) {
 		if err := k.setBoundary(ctx, in); err != nil {
 			return err
 		}
@@ -182,61 +170,51 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 	if d.outdated != "" {
 		d.tags.set[VersionTag] = in.Version
 	}
-	return d.tags.send(func(keys []string) error {
-		_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: keys})
-		return err
-	}, func(tags map[string]string) error {
+	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
+	return d.tags.send(untag, func(tags map[string]string) error {
 		_, err := k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(tags)})
 		return err
 	})
 }
 
-func (k Role) setBoundary(ctx context.Context, in RoleIn) (err error) {
+func (k Role) setBoundary(ctx context.Context, in RoleIn) error {
 	if in.Boundary == "" {
-		_, err = k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
-		err = unlessMissing(err)
-	} else {
-		_, err = k.iam.PutRolePermissionsBoundary(ctx,
-			&iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
+		_, err := k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
+		return unlessMissing(err)
 	}
+	_, err := k.iam.PutRolePermissionsBoundary(ctx,
+		&iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
 	return err
 }
 
 // Delete first strips the role, as IAM demands. Managed policies are detached, not deleted.
-func (k Role) Delete(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool, error) {
+func (k Role) Delete(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 	if in.Policy != "" {
-		if err := unlessMissing(k.detach(ctx, in.Name, in.Policy)); err != nil {
+		if err := unlessMissing(detachPolicy(ctx, k.iam, in.Name, in.Policy)); err != nil {
 			return false, err
 		}
-	} else if err := k.detachAll(ctx, in.Name); err != nil {
+	} else if err := k.removeAll(ctx, in.Name, attachedPolicies, detachPolicy); err != nil {
 		return false, err
 	}
 	_, refused := k.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &in.Name})
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
 	}
-	if err := k.detachAll(ctx, in.Name); err != nil {
+	if err := k.removeAll(ctx, in.Name, attachedPolicies, detachPolicy); err != nil {
 		return false, err
 	}
-	inline, err := k.inlinePolicies(ctx, in.Name)
-	if err != nil {
-		return false, err
-	}
-	for _, name := range inline {
-		_, err := k.iam.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &in.Name, PolicyName: &name})
-		if err := unlessMissing(err); err != nil {
-			return false, err
-		}
-	}
-	// The conflict makes the engine come back.
-	return false, refused
+	// Returning the conflict makes the engine retry the delete.
+	return false, cmp.Or(k.removeAll(ctx, in.Name, inlinePolicies, deleteInlinePolicy), refused)
 }
 
-func (k Role) detachAll(ctx context.Context, role string) error {
-	attached, err := k.attachedPolicies(ctx, role)
-	for _, policy := range attached {
-		if err == nil {
-			err = unlessMissing(k.detach(ctx, role, aws.ToString(policy.PolicyArn)))
+// removeAll removes each of the role's policies that list returns.
+func (k Role) removeAll(ctx context.Context, role string, list func(context.Context, *iam.Client, string) ([]string, error),
+	remove func(ctx context.Context, api *iam.Client, role, policy string) error,
+) error {
+	policies, err := list(ctx, k.iam, role)
+	for _, policy := range policies {
+		if err := unlessMissing(remove(ctx, k.iam, role, policy)); err != nil {
+			return err
 		}
 	}
 	return err

@@ -25,12 +25,11 @@ type RouteIn struct {
 // Fixed leaves out the target, which changes when a lost gateway is made again.
 func (in RouteIn) Fixed() RouteIn { return RouteIn{Table: in.Table} }
 
-// Name implements provision.Kind.
 func (Route) Name() string { return "aws.route" }
 
 // Observe leaves a working route alone wherever it leads, since someone may have chosen that.
 func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
-	table, err := k.routeTable(ctx, in.Table)
+	table, err := getRouteTable(ctx, k.ec2, in.Table)
 	for _, route := range table.Routes {
 		if aws.ToString(route.DestinationCidrBlock) != everywhere {
 			continue
@@ -44,7 +43,6 @@ func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, err
 	return there(false, err)
 }
 
-// Create implements provision.Creator.
 func (k Route) Create(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
 	request := &ec2.CreateRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(everywhere), GatewayId: &in.Gateway}
 	if in.NAT != "" {
@@ -54,7 +52,6 @@ func (k Route) Create(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, erro
 	return there(true, err)
 }
 
-// Update implements provision.Updater.
 func (k Route) Update(ctx context.Context, op bareOp, in RouteIn) error {
 	_, err := k.ec2.DeleteRoute(ctx, &ec2.DeleteRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(everywhere)})
 	if err := unlessMissing(err); err != nil {

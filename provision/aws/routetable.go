@@ -26,10 +26,8 @@ func (in RouteTableIn) Fixed() RouteTableIn {
 	return in
 }
 
-// Name implements provision.Kind.
 func (RouteTable) Name() string { return "aws.route-table" }
 
-// Traits describes its API to the engine.
 func (RouteTable) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
@@ -42,45 +40,39 @@ func isMain(t types.RouteTable) bool {
 	return slices.ContainsFunc(t.Associations, func(a types.RouteTableAssociation) bool { return aws.ToBool(a.Main) })
 }
 
-func (c *Client) routeTables(ctx context.Context, ids []string, filters []types.Filter) ([]types.RouteTable, error) {
-	return collect(ctx, ec2.NewDescribeRouteTablesPaginator(c.ec2, &ec2.DescribeRouteTablesInput{RouteTableIds: ids, Filters: filters}),
+func listRouteTables(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.RouteTable, error) {
+	return collect(ctx, ec2.NewDescribeRouteTablesPaginator(api, &ec2.DescribeRouteTablesInput{RouteTableIds: ids, Filters: filters}),
 		func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
 }
 
 // routeTable is empty if there is none with the id.
-func (c *Client) routeTable(ctx context.Context, id string) (types.RouteTable, error) {
-	tables, err := c.routeTables(ctx, []string{id}, nil)
+func getRouteTable(ctx context.Context, api *ec2.Client, id string) (types.RouteTable, error) {
+	tables, err := listRouteTables(ctx, api, []string{id}, nil)
 	if len(tables) == 0 {
 		return types.RouteTable{}, err
 	}
 	return tables[0], nil
 }
 
-func (k RouteTable) resources() ec2Type[types.RouteTable] {
-	return ec2Type[types.RouteTable]{k.routeTables, describeRouteTable}
-}
+var routeTableType = ec2Type[types.RouteTable]{listRouteTables, describeRouteTable}
 
-// Observe implements provision.Kind.
 func (k RouteTable) Observe(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
-	return k.resources().find(ctx, op, in.Label)
+	return routeTableType.find(ctx, k.ec2, op, in.Label)
 }
 
 // Update sets the user's tags.
 func (k RouteTable) Update(ctx context.Context, op ec2Op, in RouteTableIn) error {
-	return k.retagEC2(ctx, op, in.Label)
+	return retagEC2(ctx, k.ec2, op, in.Label)
 }
 
-// Unmanaged implements provision.Container.
 func (k RouteTable) Unmanaged(ctx context.Context, op ec2Op, in RouteTableIn) ([]provision.Unmanaged, error) {
-	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
+	return routeTableType.unmanagedTags(ctx, k.ec2, op, in.Label)
 }
 
-// Probe implements provision.Prober.
 func (k RouteTable) Probe(ctx context.Context, op ec2Op, _ RouteTableIn) (provision.Evidence, error) {
-	return k.probe(ctx, op)
+	return probeEC2(ctx, k.ec2, op)
 }
 
-// Create implements provision.Creator.
 func (k RouteTable) Create(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
 	out, err := k.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: &in.VPC, ClientToken: &op.Token,
 		TagSpecifications: in.specification(op, types.ResourceTypeRouteTable)})
@@ -90,8 +82,47 @@ func (k RouteTable) Create(ctx context.Context, op ec2Op, in RouteTableIn) (ec2S
 	return describeRouteTable(*out.RouteTable).seen(), nil
 }
 
-// Delete implements provision.Deleter.
 func (k RouteTable) Delete(ctx context.Context, op ec2Op, _ RouteTableIn) (bool, error) {
 	_, err := k.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: &op.Known.ID})
+	return true, err
+}
+
+// Association makes a subnet use a route table.
+type Association struct{ *Client }
+
+// AssociationIn names both.
+type AssociationIn struct {
+	Table  string `json:"routeTable"`
+	Subnet string `json:"subnet"`
+}
+
+func (Association) Name() string { return "aws.route-association" }
+
+func (Association) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+
+func associated(id *string) ec2Seen {
+	return ec2Seen{Status: provision.Ready, Out: ID{aws.ToString(id)}}
+}
+
+func (k Association) Observe(ctx context.Context, _ ec2Op, in AssociationIn) (ec2Seen, error) {
+	table, err := getRouteTable(ctx, k.ec2, in.Table)
+	for _, association := range table.Associations {
+		if aws.ToString(association.SubnetId) == in.Subnet {
+			return associated(association.RouteTableAssociationId), nil
+		}
+	}
+	return ec2Seen{}, err
+}
+
+func (k Association) Create(ctx context.Context, _ ec2Op, in AssociationIn) (ec2Seen, error) {
+	out, err := k.ec2.AssociateRouteTable(ctx, &ec2.AssociateRouteTableInput{RouteTableId: &in.Table, SubnetId: &in.Subnet})
+	if err != nil {
+		return ec2Seen{}, err
+	}
+	return associated(out.AssociationId), nil
+}
+
+func (k Association) Delete(ctx context.Context, op ec2Op, _ AssociationIn) (bool, error) {
+	_, err := k.ec2.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: &op.Known.ID})
 	return true, err
 }

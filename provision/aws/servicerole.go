@@ -17,15 +17,12 @@ type ServiceRoleIn struct {
 	Role    string `json:"role"`
 }
 
-// Name implements provision.Kind.
 func (ServiceRole) Name() string { return "aws.service-role" }
 
-// Observe implements provision.Kind.
 func (k ServiceRole) Observe(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
 	return there(k.HasRole(ctx, in.Role))
 }
 
-// Create implements provision.Creator.
 func (k ServiceRole) Create(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
 	_, err := k.iam.CreateServiceLinkedRole(ctx, &iam.CreateServiceLinkedRoleInput{AWSServiceName: &in.Service})
 	if provision.Is(err, provision.Conflict) {

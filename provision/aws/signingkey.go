@@ -6,8 +6,6 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
-	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -40,19 +38,16 @@ func secretTagMap(tags []types.Tag) map[string]string {
 	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
 }
 
-// Name implements provision.Kind.
 func (SigningKey) Name() string { return "aws.signing-key" }
 
-// Traits describes its API to the engine.
 func (SigningKey) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Rewrites: []string{tagsKey}}
 }
 
-// Observe implements provision.Kind.
-func (k SigningKey) Observe(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) (provision.Observation[ARN], error) {
+func (k SigningKey) Observe(ctx context.Context, op arnOp, in SigningKeyIn) (arnSeen, error) {
 	out, err := k.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: &in.Name})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	seen := seenARN(aws.ToString(out.ARN), op.Whose(secretTagMap(out.Tags)))
 	if out.DeletedDate != nil {
@@ -62,14 +57,16 @@ func (k SigningKey) Observe(ctx context.Context, op provision.Op[ARN], in Signin
 	return retagged(seen, retag(op, secretTagMap(out.Tags), in.Tags, in.Untag, exactly)), nil
 }
 
-// Probe implements provision.Prober.
-func (k SigningKey) Probe(ctx context.Context, _ provision.Op[ARN], in SigningKeyIn) (provision.Evidence, error) {
-	_, err := k.secrets.UntagResource(ctx, &secretsmanager.UntagResourceInput{SecretId: &in.Name, TagKeys: []string{noSuchTag}})
-	return provision.Exists, err
+func (k SigningKey) Probe(ctx context.Context, _ arnOp, in SigningKeyIn) (provision.Evidence, error) {
+	return provision.Exists, k.untag(ctx, in.Name, noSuchTag)
 }
 
-// Unmanaged implements provision.Container.
-func (k SigningKey) Unmanaged(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) ([]provision.Unmanaged, error) {
+func (k SigningKey) untag(ctx context.Context, id string, keys ...string) error {
+	_, err := k.secrets.UntagResource(ctx, &secretsmanager.UntagResourceInput{SecretId: &id, TagKeys: keys})
+	return err
+}
+
+func (k SigningKey) Unmanaged(ctx context.Context, op arnOp, in SigningKeyIn) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
 	}
@@ -77,16 +74,14 @@ func (k SigningKey) Unmanaged(ctx context.Context, op provision.Op[ARN], in Sign
 	if err != nil {
 		return nil, err
 	}
-	live := secretTagMap(out.Tags)
-	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
+	return unmanagedTags(op, secretTagMap(out.Tags), in.Tags, func(ctx context.Context, key string) error {
 		in := in
 		in.Untag = []string{key}
 		return k.Update(ctx, op, in)
 	}), err
 }
 
-// Create implements provision.Creator.
-func (k SigningKey) Create(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) (provision.Observation[ARN], error) {
+func (k SigningKey) Create(ctx context.Context, op arnOp, in SigningKeyIn) (arnSeen, error) {
 	// Finding the primes takes seconds, and Ctrl+C must not wait for it.
 	made := make(chan []byte, 1)
 	go func() {
@@ -100,19 +95,19 @@ func (k SigningKey) Create(ctx context.Context, op provision.Op[ARN], in Signing
 		key = string(text)
 		k.hidden.Conceal(key)
 	case <-ctx.Done():
-		return provision.Observation[ARN]{}, context.Cause(ctx)
+		return arnSeen{}, context.Cause(ctx)
 	}
 	out, err := k.secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{
 		Name: &in.Name, Description: new("Secret for " + in.Name), SecretString: &key, ClientRequestToken: &op.Token,
 		Tags: secretTags(op.Tags(in.Tags, redHatManaged()))})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	return seenARN(aws.ToString(out.ARN), provision.Us), nil
 }
 
 // Update calls off a deletion, since the issuer's clusters sign with this very key, and mends the tags.
-func (k SigningKey) Update(ctx context.Context, op provision.Op[ARN], in SigningKeyIn) error {
+func (k SigningKey) Update(ctx context.Context, op arnOp, in SigningKeyIn) error {
 	id := &op.Known.ARN
 	live, err := k.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: id})
 	if err == nil && live.DeletedDate != nil {
@@ -121,30 +116,14 @@ func (k SigningKey) Update(ctx context.Context, op provision.Op[ARN], in Signing
 	if err != nil {
 		return err
 	}
-	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, exactly).send(func(keys []string) error {
-		_, err := k.secrets.UntagResource(ctx, &secretsmanager.UntagResourceInput{SecretId: id, TagKeys: keys})
-		return err
-	}, func(tags map[string]string) error {
+	untag := func(keys []string) error { return k.untag(ctx, *id, keys...) }
+	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, exactly).send(untag, func(tags map[string]string) error {
 		_, err := k.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: id, Tags: secretTags(tags)})
 		return err
 	})
 }
 
-// Delete implements provision.Deleter.
-func (k SigningKey) Delete(ctx context.Context, op provision.Op[ARN], _ SigningKeyIn) (bool, error) {
+func (k SigningKey) Delete(ctx context.Context, op arnOp, _ SigningKeyIn) (bool, error) {
 	_, err := k.secrets.DeleteSecret(ctx, &secretsmanager.DeleteSecretInput{SecretId: &op.Known.ARN, ForceDeleteWithoutRecovery: new(true)})
 	return true, err
-}
-
-func (c *Client) publicKey(ctx context.Context, secret string) (*rsa.PublicKey, error) {
-	out, err := c.secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &secret})
-	if err != nil {
-		return nil, fmt.Errorf("read the signing key: %w", err)
-	}
-	if block, _ := pem.Decode([]byte(aws.ToString(out.SecretString))); block != nil {
-		if key, err := x509.ParsePKCS1PrivateKey(block.Bytes); err == nil {
-			return &key.PublicKey, nil
-		}
-	}
-	return nil, errors.New(secret + " does not hold an RSA key")
 }

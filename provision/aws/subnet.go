@@ -28,18 +28,14 @@ type SubnetIn struct {
 // UnmanagedSubnetTag tells the OpenShift installer, and the cluster's load balancers, to ignore a subnet.
 const UnmanagedSubnetTag = "kubernetes.io/cluster/unmanaged"
 
-func unmanagedTag() types.Tag { return types.Tag{Key: new(UnmanagedSubnetTag), Value: new("true")} }
-
 // Fixed leaves out the tags that change in place.
 func (in SubnetIn) Fixed() SubnetIn {
 	in.Label, in.Unmanaged = in.Label.Fixed(), false
 	return in
 }
 
-// Name implements provision.Kind.
 func (Subnet) Name() string { return "aws.subnet" }
 
-// Traits describes its API to the engine.
 func (Subnet) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
@@ -48,30 +44,28 @@ func describeSubnet(s types.Subnet) described {
 	return described{id: s.SubnetId, tags: s.Tags, state: string(s.State)}
 }
 
-func (c *Client) subnets(ctx context.Context, ids []string, filters []types.Filter) ([]types.Subnet, error) {
-	return collect(ctx, ec2.NewDescribeSubnetsPaginator(c.ec2, &ec2.DescribeSubnetsInput{SubnetIds: ids, Filters: filters}),
+func listSubnets(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Subnet, error) {
+	return collect(ctx, ec2.NewDescribeSubnetsPaginator(api, &ec2.DescribeSubnetsInput{SubnetIds: ids, Filters: filters}),
 		func(page *ec2.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
 }
 
-func (k Subnet) resources() ec2Type[types.Subnet] {
-	return ec2Type[types.Subnet]{k.subnets, describeSubnet}
-}
+var subnetType = ec2Type[types.Subnet]{listSubnets, describeSubnet}
 
-// Observe implements provision.Kind.
 func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
-	resources, untagged := k.resources(), map[string]bool{}
+	resources, untagged := subnetType, map[string]bool{}
 	resources.describe = func(s types.Subnet) described {
 		_, tagged := ec2TagMap(s.Tags)[UnmanagedSubnetTag]
 		untagged[aws.ToString(s.SubnetId)] = !tagged
 		return describeSubnet(s)
 	}
-	seen, err := resources.find(ctx, op, in.Label)
+	seen, err := resources.find(ctx, k.ec2, op, in.Label)
 	switch {
 	case err != nil || seen.Status != provision.Ready && seen.Status != provision.Drifted:
 	case op.Removing:
-		endpoints, err := k.guardDutyEndpoints(ctx, in.VPC)
+		endpoints, err := guardDutyEndpoints(ctx, k.Client, in.VPC)
 		if at := slices.IndexFunc(endpoints, isDeleting); at >= 0 {
-			seen.Status, seen.Detail = provision.Busy, "waiting until GuardDuty's endpoint "+aws.ToString(endpoints[at].VpcEndpointId)+" is deleted"
+			id := aws.ToString(endpoints[at].VpcEndpointId)
+			seen.Status, seen.Detail = provision.Busy, "waiting until GuardDuty's endpoint "+id+" is deleted"
 		}
 		return seen, err
 	case in.Unmanaged && untagged[seen.CloudID]:
@@ -81,21 +75,18 @@ func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, er
 	return seen, err
 }
 
-// Unmanaged implements provision.Container.
 func (k Subnet) Unmanaged(ctx context.Context, op ec2Op, in SubnetIn) ([]provision.Unmanaged, error) {
-	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
+	return subnetType.unmanagedTags(ctx, k.ec2, op, in.Label)
 }
 
-// Probe implements provision.Prober.
 func (k Subnet) Probe(ctx context.Context, op ec2Op, _ SubnetIn) (provision.Evidence, error) {
-	return k.probe(ctx, op)
+	return probeEC2(ctx, k.ec2, op)
 }
 
-// Create implements provision.Creator.
 func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
 	tags := in.specification(op, types.ResourceTypeSubnet)
 	if in.Unmanaged {
-		tags[0].Tags = append(tags[0].Tags, unmanagedTag())
+		tags[0].Tags = append(tags[0].Tags, types.Tag{Key: new(UnmanagedSubnetTag), Value: new("true")})
 	}
 	out, err := k.ec2.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: &in.VPC, AvailabilityZone: &in.Zone, CidrBlock: &in.CIDR,
 		TagSpecifications: tags})
@@ -105,13 +96,11 @@ func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, err
 	return describeSubnet(*out.Subnet).seen(), nil
 }
 
-// Update implements provision.Updater.
 func (k Subnet) Update(ctx context.Context, op ec2Op, in SubnetIn) error {
-	if err := k.retagEC2(ctx, op, in.Label); err != nil || !in.Unmanaged {
+	if err := retagEC2(ctx, k.ec2, op, in.Label); err != nil || !in.Unmanaged {
 		return err
 	}
-	_, err := k.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: []types.Tag{unmanagedTag()}})
-	return err
+	return tagEC2(ctx, k.ec2, op, map[string]string{UnmanagedSubnetTag: "true"})
 }
 
 // Delete also deletes GuardDuty's endpoint if that holds the subnet. A run makes subnets only in its own VPC.
@@ -120,7 +109,17 @@ func (k Subnet) Delete(ctx context.Context, op ec2Op, in SubnetIn) (bool, error)
 	if !provision.HasCode(err, "DependencyViolation") {
 		return true, err
 	}
-	endpoints, readErr := k.guardDutyEndpoints(ctx, in.VPC)
+	endpoints, readErr := guardDutyEndpoints(ctx, k.Client, in.VPC)
 	holding := slices.DeleteFunc(endpoints, func(e types.VpcEndpoint) bool { return !slices.Contains(e.SubnetIds, op.Known.ID) })
-	return false, cmp.Or(readErr, k.deleteEndpoints(ctx, holding), err)
+	return false, cmp.Or(readErr, deleteEndpoints(ctx, k.Client, holding), err)
+}
+
+// ExistingSubnet records in the journal that the run stands on a subnet, so that the
+// run that made it keeps it. Preflight has read the subnet already.
+type ExistingSubnet struct{}
+
+func (ExistingSubnet) Name() string { return "aws.existing-subnet" }
+
+func (ExistingSubnet) Observe(_ context.Context, _ ec2Op, subnet ID) (ec2Seen, error) {
+	return ec2Seen{Status: provision.Ready, Owner: provision.Other, Out: subnet, CloudID: subnet.ID}, nil
 }

@@ -6,10 +6,6 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
-	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"github.com/aws/aws-sdk-go-v2/service/iam"
-	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -52,34 +48,26 @@ func (c Sweeper) GlobalSweeps(in func(region string) *Client) map[string]Sweep {
 
 // RegionalSweeps are those of the client's region, by what they list.
 func (c *Client) RegionalSweeps() map[string]Sweep {
-	return map[string]Sweep{"secrets": c.taggedSecrets,
-		"VPCs": sweepEC2(c, "vpc", c.vpcs, describeVPC), "subnets": sweepEC2(c, "subnet", c.subnets, describeSubnet),
-		"internet gateways": sweepEC2(c, "internet-gateway", c.gateways, describeGateway),
-		"NAT gateways":      sweepEC2(c, "nat-gateway", c.natGateways, c.describeNAT),
-		"addresses":         sweepEC2(c, "address", c.addresses, describeAddress),
-		"route tables":      sweepEC2(c, "route-table", c.routeTables, describeRouteTable),
-		"VPC endpoints":     sweepEC2(c, "s3-endpoint", c.endpoints, describeEndpoint)}
+	return map[string]Sweep{
+		"secrets":           Sweeper{Client: c}.taggedSecrets,
+		"VPCs":              vpcType.sweep(c, "vpc"),
+		"subnets":           subnetType.sweep(c, "subnet"),
+		"internet gateways": gatewayType.sweep(c, "internet-gateway"),
+		"NAT gateways":      natType(c.hidden).sweep(c, "nat-gateway"),
+		"addresses":         addressType.sweep(c, "address"),
+		"route tables":      routeTableType.sweep(c, "route-table"),
+		"VPC endpoints":     endpointType.sweep(c, "s3-endpoint"),
+	}
 }
 
-// Regions lists those that the account has turned on.
-func (c *Client) Regions(ctx context.Context) ([]string, error) {
-	out, err := c.ec2.DescribeRegions(ctx, &ec2.DescribeRegionsInput{})
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, region := range out.Regions {
-		names = append(names, aws.ToString(region.RegionName))
-	}
-	return names, nil
-}
-
-func sweepEC2[T any](c *Client, resourceType string, list func(context.Context, []string, []ec2types.Filter) ([]T, error), describe func(T) described) Sweep {
+func (t ec2Type[T]) sweep(c *Client, resourceType string) Sweep {
 	return func(ctx context.Context) (all []provision.Tagged, err error) {
-		items, err := provision.Read(ctx, func(ctx context.Context) ([]T, error) { return list(ctx, nil, filter("tag-key", provision.OwnerKey)) })
+		items, err := provision.Read(ctx, func(ctx context.Context) ([]T, error) {
+			return t.list(ctx, c.ec2, nil, filter("tag-key", provision.OwnerKey))
+		})
 		for _, item := range items {
 			// EC2 shows some resources for a while after they have gone.
-			if d := describe(item); d.seen().Status != provision.Absent {
+			if d := t.describe(item); d.seen().Status != provision.Absent {
 				all = provision.AppendTagged(all, resourceType, aws.ToString(d.id), c.region, ec2TagMap(d.tags))
 			}
 		}
@@ -115,58 +103,29 @@ func named(pattern *regexp.Regexp, all []candidate) []candidate {
 
 // TaggedRoles is the Sweep of account and operator roles.
 func (c Sweeper) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, c.Only, RoleType, func(ctx context.Context) (all []candidate, err error) {
-		roles, err := c.roles(ctx)
-		for _, role := range roles {
-			all = append(all, candidate{name: aws.ToString(role.RoleName), id: aws.ToString(role.Arn)})
-		}
-		return named(iamCandidate, all), err
+	return sweepEach(ctx, c.Only, RoleType, func(ctx context.Context) ([]candidate, error) {
+		roles, err := listRoles(ctx, c.iam)
+		return named(iamCandidate, roles), err
 	}, func(ctx context.Context, role candidate) (map[string]string, error) {
-		out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &role.name})
-		if err != nil {
-			return nil, err
-		}
-		return iamTagMap(out.Role.Tags), nil
+		live, err := getRole(ctx, c.iam, role.name)
+		return live.tags, err
 	})
-}
-
-func (c *Client) localPolicies(ctx context.Context) (all []candidate, err error) {
-	policies, err := collect(ctx, iam.NewListPoliciesPaginator(c.iam, &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal, MaxItems: new(int32(1000))}),
-		func(page *iam.ListPoliciesOutput) []iamtypes.Policy { return page.Policies })
-	for _, policy := range policies {
-		all = append(all, candidate{name: aws.ToString(policy.PolicyName), id: aws.ToString(policy.Arn)})
-	}
-	return all, err
 }
 
 func (c Sweeper) taggedPolicies(ctx context.Context) ([]provision.Tagged, error) {
 	return sweepEach(ctx, c.Only, "policy", func(ctx context.Context) ([]candidate, error) {
-		all, err := c.localPolicies(ctx)
-		return named(iamCandidate, all), err
+		policies, err := listPolicies(ctx, c.iam)
+		return named(iamCandidate, policies), err
 	}, func(ctx context.Context, policy candidate) (map[string]string, error) {
-		out, err := c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &policy.id})
-		if err != nil {
-			return nil, err
-		}
-		return iamTagMap(out.Policy.Tags), nil
+		return policyTags(ctx, c.iam, policy.id)
 	})
-}
-
-func (c *Client) providers(ctx context.Context) (all []candidate, err error) {
-	out, err := c.iam.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
-	if err != nil {
-		return nil, err
-	}
-	for _, provider := range out.OpenIDConnectProviderList {
-		all = append(all, candidate{id: aws.ToString(provider.Arn)})
-	}
-	return all, nil
 }
 
 func (c Sweeper) taggedProviders(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, c.Only, ProviderType, c.providers, func(ctx context.Context, provider candidate) (map[string]string, error) {
-		return c.providerTags(ctx, provider.id)
-	})
+	return sweepEach(ctx, c.Only, ProviderType, func(ctx context.Context) ([]candidate, error) { return listProviders(ctx, c.iam) },
+		func(ctx context.Context, provider candidate) (map[string]string, error) {
+			return providerTags(ctx, c.iam, provider.id)
+		})
 }
 
 func (c Sweeper) taggedBuckets(ctx context.Context, in func(region string) *Client) ([]provision.Tagged, error) {
@@ -179,23 +138,18 @@ func (c Sweeper) taggedBuckets(ctx context.Context, in func(region string) *Clie
 		}
 		return named(bucketCandidate, all), err
 	}, func(ctx context.Context, bucket candidate) (map[string]string, error) {
-		out, err := in(bucket.region).s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &bucket.name})
-		if err != nil {
-			return nil, err
-		}
-		return tagMap(out.TagSet, func(t s3types.Tag) (*string, *string) { return t.Key, t.Value }), nil
+		return bucketTags(ctx, in(bucket.region).s3, bucket.name, nil)
 	})
 }
 
-func (c *Client) taggedSecrets(ctx context.Context) (all []provision.Tagged, err error) {
+func (c Sweeper) taggedSecrets(ctx context.Context) (all []provision.Tagged, err error) {
 	secrets, err := provision.Read(ctx, func(ctx context.Context) ([]secrettypes.SecretListEntry, error) {
 		return collect(ctx, secretsmanager.NewListSecretsPaginator(c.secrets, &secretsmanager.ListSecretsInput{
 			Filters: []secrettypes.Filter{{Key: secrettypes.FilterNameStringTypeTagKey, Values: []string{provision.OwnerKey}}}}),
 			func(page *secretsmanager.ListSecretsOutput) []secrettypes.SecretListEntry { return page.SecretList })
 	})
 	for _, secret := range secrets {
-		all = provision.AppendTagged(all, "signing-key", aws.ToString(secret.ARN), c.region,
-			tagMap(secret.Tags, func(t secrettypes.Tag) (*string, *string) { return t.Key, t.Value }))
+		all = provision.AppendTagged(all, "signing-key", aws.ToString(secret.ARN), c.region, secretTagMap(secret.Tags))
 	}
 	return all, err
 }

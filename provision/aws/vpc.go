@@ -31,10 +31,8 @@ func (in VPCIn) Fixed() VPCIn {
 	return in
 }
 
-// Name implements provision.Kind.
 func (VPC) Name() string { return "aws.vpc" }
 
-// Traits describes its API to the engine.
 func (VPC) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
@@ -43,43 +41,37 @@ func describeVPC(v types.Vpc) described {
 	return described{id: v.VpcId, tags: v.Tags, state: string(v.State)}
 }
 
-func (c *Client) vpcs(ctx context.Context, ids []string, filters []types.Filter) ([]types.Vpc, error) {
-	return collect(ctx, ec2.NewDescribeVpcsPaginator(c.ec2, &ec2.DescribeVpcsInput{VpcIds: ids, Filters: filters}),
+func listVPCs(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Vpc, error) {
+	return collect(ctx, ec2.NewDescribeVpcsPaginator(api, &ec2.DescribeVpcsInput{VpcIds: ids, Filters: filters}),
 		func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
 }
 
-func (k VPC) resources() ec2Type[types.Vpc] {
-	return ec2Type[types.Vpc]{k.vpcs, describeVPC}
-}
+var vpcType = ec2Type[types.Vpc]{listVPCs, describeVPC}
 
-// Observe implements provision.Kind.
 func (k VPC) Observe(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
-	return k.resources().find(ctx, op, in.Label)
+	return vpcType.find(ctx, k.ec2, op, in.Label)
 }
 
 // Update sets the user's tags.
 func (k VPC) Update(ctx context.Context, op ec2Op, in VPCIn) error {
-	return k.retagEC2(ctx, op, in.Label)
+	return retagEC2(ctx, k.ec2, op, in.Label)
 }
 
-// Unmanaged implements provision.Container.
 func (k VPC) Unmanaged(ctx context.Context, op ec2Op, in VPCIn) ([]provision.Unmanaged, error) {
-	return k.resources().unmanagedTags(ctx, k.Client, op, in.Label)
+	return vpcType.unmanagedTags(ctx, k.ec2, op, in.Label)
 }
 
-// Probe implements provision.Prober.
 func (k VPC) Probe(ctx context.Context, op ec2Op, _ VPCIn) (provision.Evidence, error) {
-	return k.probe(ctx, op)
+	return probeEC2(ctx, k.ec2, op)
 }
 
-// Duplicates implements provision.Deduplicator.
 func (k VPC) Duplicates(ctx context.Context, op ec2Op, in VPCIn) ([]ID, bool, error) {
-	return k.resources().duplicates(ctx, op, in.Label)
+	return vpcType.duplicates(ctx, k.ec2, op, in.Label)
 }
 
-// Create implements provision.Creator.
 func (k VPC) Create(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
-	out, err := k.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: &in.CIDR, TagSpecifications: in.specification(op, types.ResourceTypeVpc)})
+	tags := in.specification(op, types.ResourceTypeVpc)
+	out, err := k.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: &in.CIDR, TagSpecifications: tags})
 	if err != nil {
 		return ec2Seen{}, err
 	}
@@ -92,8 +84,8 @@ func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	guardDuty := slices.DeleteFunc(slices.Clone(contents.endpoints), func(e types.VpcEndpoint) bool { return !k.isGuardDutyEndpoint(e) })
-	if err := k.deleteEndpoints(ctx, guardDuty); err != nil {
+	notGuardDuty := func(e types.VpcEndpoint) bool { return !isGuardDutyEndpoint(e, k.region) }
+	if err := deleteEndpoints(ctx, k.Client, slices.DeleteFunc(slices.Clone(contents.endpoints), notGuardDuty)); err != nil {
 		return false, err
 	}
 	cluster := k.ClusterID()

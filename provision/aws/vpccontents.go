@@ -24,7 +24,7 @@ func heldBy(obstacles []obstacle) error {
 			commands = append(commands, o.command)
 		}
 	}
-	return &provision.Refusal{Reason: "holds what this run did not make: " + strings.Join(names, ", "),
+	return &provision.Refusal{Reason: containsForeign + strings.Join(names, ", "),
 		Fix: "if that is not needed, delete it first: " + strings.Join(commands, "; ")}
 }
 
@@ -37,14 +37,14 @@ type vpcContents struct {
 	acls      []types.NetworkAcl
 }
 
-func (c *Client) contents(ctx context.Context, vpc string) (all vpcContents, _ error) {
+func (k VPC) contents(ctx context.Context, vpc string) (all vpcContents, _ error) {
 	inside := filter("vpc-id", vpc)
 	reads, ctx := errgroup.WithContext(ctx)
-	reads.Go(func() (err error) { all.groups, err = c.securityGroups(ctx, inside); return })
-	reads.Go(func() (err error) { all.subnets, err = c.subnets(ctx, nil, inside); return })
-	reads.Go(func() (err error) { all.tables, err = c.routeTables(ctx, nil, inside); return })
-	reads.Go(func() (err error) { all.endpoints, err = c.endpoints(ctx, nil, inside); return })
-	reads.Go(func() (err error) { all.acls, err = c.networkACLs(ctx, vpc); return })
+	reads.Go(func() (err error) { all.groups, err = listSecurityGroups(ctx, k.ec2, inside); return })
+	reads.Go(func() (err error) { all.subnets, err = listSubnets(ctx, k.ec2, nil, inside); return })
+	reads.Go(func() (err error) { all.tables, err = listRouteTables(ctx, k.ec2, nil, inside); return })
+	reads.Go(func() (err error) { all.endpoints, err = listEndpoints(ctx, k.ec2, nil, inside); return })
+	reads.Go(func() (err error) { all.acls, err = listNetworkACLs(ctx, k.ec2, vpc); return })
 	err := reads.Wait()
 	all.groups = slices.DeleteFunc(all.groups, func(g types.SecurityGroup) bool { return aws.ToString(g.GroupName) == "default" })
 	all.tables, all.endpoints = slices.DeleteFunc(all.tables, isMain), slices.DeleteFunc(all.endpoints, isDeleted)
@@ -52,15 +52,15 @@ func (c *Client) contents(ctx context.Context, vpc string) (all vpcContents, _ e
 	return all, err
 }
 
-func (c *Client) foreign(op ec2Op, contents vpcContents) (all []obstacle) {
+func (k VPC) foreign(op ec2Op, contents vpcContents) (all []obstacle) {
 	add := func(id *string, tags []types.Tag, operation, flag string) {
 		// The run's own may still be listed for a moment after they were deleted.
 		if op.Whose(ec2TagMap(tags)) != provision.Us {
-			all = append(all, obstacle{aws.ToString(id), c.Command("ec2 "+operation, flag, aws.ToString(id))})
+			all = append(all, obstacle{aws.ToString(id), k.Command("ec2 "+operation, flag, aws.ToString(id))})
 		}
 	}
 	for _, e := range contents.endpoints {
-		if !c.isGuardDutyEndpoint(e) && !isDeleting(e) {
+		if !isGuardDutyEndpoint(e, k.region) && !isDeleting(e) {
 			add(e.VpcEndpointId, e.Tags, "delete-vpc-endpoints", "--vpc-endpoint-ids")
 		}
 	}
@@ -96,7 +96,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	if err != nil {
 		return err
 	}
-	gateways, err := c.natGateways(ctx, nil, inside)
+	gateways, err := listNATGateways(ctx, c.ec2, nil, inside)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	if interfaces = slices.DeleteFunc(interfaces, isExpected); len(interfaces) == 0 {
 		return nil
 	}
-	endpoints, err := c.guardDutyEndpoints(ctx, vpc)
+	endpoints, err := guardDutyEndpoints(ctx, c, vpc)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	}
 	var obstacles []obstacle
 	for _, found := range slices.DeleteFunc(interfaces, isExpected) {
-		obstacles = append(obstacles, c.interfaceObstacle(found))
+		obstacles = append(obstacles, interfaceObstacle(c, found))
 	}
 	if len(obstacles) == 0 {
 		return nil
@@ -136,7 +136,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	return &provision.Fault{Class: provision.Lagging, Message: vpc + " " + heldBy(obstacles).Error()}
 }
 
-func (c *Client) interfaceObstacle(i types.NetworkInterface) obstacle {
+func interfaceObstacle(c *Client, i types.NetworkInterface) obstacle {
 	id, description := aws.ToString(i.NetworkInterfaceId), aws.ToString(i.Description)
 	instance := aws.ToString(cmp.Or(i.Attachment, &types.NetworkInterfaceAttachment{}).InstanceId)
 	o := obstacle{name: id + " (" + cmp.Or(instance, description, string(i.InterfaceType)) + ")"}

@@ -10,6 +10,28 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
+// VPCHostnames turns on a VPC's DNS host names. DNS resolution is on from the start.
+type VPCHostnames struct{ *Client }
+
+func (VPCHostnames) Name() string { return "aws.vpc-hostnames" }
+
+func (k VPCHostnames) Observe(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
+	return there(k.HasDNSHostnames(ctx, vpc.ID))
+}
+
+func (k VPCHostnames) Create(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
+	enabled := &types.AttributeBooleanValue{Value: new(true)}
+	_, err := k.ec2.ModifyVpcAttribute(ctx, &ec2.ModifyVpcAttributeInput{VpcId: &vpc.ID, EnableDnsHostnames: enabled})
+	return there(true, err)
+}
+
+// HasDNSHostnames reports whether a VPC has that setting on, as a cluster needs.
+func (c *Client) HasDNSHostnames(ctx context.Context, vpc string) (bool, error) {
+	out, err := c.ec2.DescribeVpcAttribute(ctx,
+		&ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsHostnames})
+	return err == nil && out.EnableDnsHostnames != nil && aws.ToBool(out.EnableDnsHostnames.Value), err
+}
+
 // HasDNSSupport reports whether a VPC has DNS resolution on, as a cluster needs.
 func (c *Client) HasDNSSupport(ctx context.Context, vpc string) (bool, error) {
 	out, err := c.ec2.DescribeVpcAttribute(ctx,
@@ -42,14 +64,14 @@ type NetworkACL struct {
 	entries []types.NetworkAclEntry
 }
 
-func (c *Client) networkACLs(ctx context.Context, vpc string) ([]types.NetworkAcl, error) {
-	return collect(ctx, ec2.NewDescribeNetworkAclsPaginator(c.ec2, &ec2.DescribeNetworkAclsInput{Filters: filter("vpc-id", vpc)}),
+func listNetworkACLs(ctx context.Context, api *ec2.Client, vpc string) ([]types.NetworkAcl, error) {
+	return collect(ctx, ec2.NewDescribeNetworkAclsPaginator(api, &ec2.DescribeNetworkAclsInput{Filters: filter("vpc-id", vpc)}),
 		func(page *ec2.DescribeNetworkAclsOutput) []types.NetworkAcl { return page.NetworkAcls })
 }
 
 // NetworkACLs lists those of a VPC.
 func (c *Client) NetworkACLs(ctx context.Context, vpc string) ([]NetworkACL, error) {
-	found, err := c.networkACLs(ctx, vpc)
+	found, err := listNetworkACLs(ctx, c.ec2, vpc)
 	acls := make([]NetworkACL, len(found))
 	for i, acl := range found {
 		slices.SortFunc(acl.Entries, func(a, b types.NetworkAclEntry) int {

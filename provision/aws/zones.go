@@ -41,3 +41,12 @@ func (c *Client) Offerings(ctx context.Context, instanceTypes []string) (map[str
 	}
 	return zones, err
 }
+
+// Regions lists those that the account has turned on.
+func (c *Client) Regions(ctx context.Context) ([]string, error) {
+	out, err := c.ec2.DescribeRegions(ctx, &ec2.DescribeRegionsInput{})
+	if err != nil {
+		return nil, err
+	}
+	return mapSlice(out.Regions, func(region types.Region) string { return aws.ToString(region.RegionName) }), nil
+}

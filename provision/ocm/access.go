@@ -165,16 +165,6 @@ func (a Access) howToSignIn() string {
 	return "sign in with `rosa login` or `ocm login`, or set OCM_TOKEN, or RHCS_CLIENT_ID and RHCS_CLIENT_SECRET"
 }
 
-func given(values ...string) []string {
-	var set []string
-	for _, value := range values {
-		if value != "" {
-			set = append(set, value)
-		}
-	}
-	return set
-}
-
 func readLogin() (savedLogin, error) {
 	paths := given(os.Getenv("OCM_CONFIG"))
 	if len(paths) == 0 {

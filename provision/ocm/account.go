@@ -2,9 +2,6 @@ package ocm
 
 import (
 	"context"
-	"slices"
-
-	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
 )
 
 // Account is who is signed in.
@@ -27,10 +24,8 @@ func (c *Client) Account(ctx context.Context) (Account, error) {
 
 // BillingAccounts lists the AWS accounts that the organization can bill ROSA to.
 func (c *Client) BillingAccounts(ctx context.Context, organization string) ([]string, error) {
-	costs, err := listAll(func(page, size int) (*amv1.QuotaCostListResponse, error) {
-		return c.accounts.Organizations().Organization(organization).QuotaCost().List().Page(page).Size(size).
-			Parameter("fetchCloudAccounts", true).Search("quota_id='cluster|byoc|moa|marketplace'").SendContext(ctx)
-	})
+	costs, err := listAll(ctx, c.accounts.Organizations().Organization(organization).QuotaCost().List().
+		Parameter("fetchCloudAccounts", true).Search("quota_id='cluster|byoc|moa|marketplace'"))
 	var accounts []string
 	for _, cost := range costs {
 		for _, account := range cost.CloudAccounts() {
@@ -39,6 +34,5 @@ func (c *Client) BillingAccounts(ctx context.Context, organization string) ([]st
 			}
 		}
 	}
-	slices.Sort(accounts)
-	return slices.Compact(accounts), err
+	return sortedSet(accounts), err
 }

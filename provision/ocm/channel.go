@@ -26,10 +26,8 @@ type ChannelIn struct {
 // Fixed is empty, since any change of channel may follow any other.
 func (ChannelIn) Fixed() ChannelIn { return ChannelIn{} }
 
-// Name implements provision.Kind.
 func (Channel) Name() string { return "ocm.channel" }
 
-// Traits describes its API to the engine.
 func (Channel) Traits() provision.Traits { return provision.Traits{OneOff: true, Format: 2} }
 
 // Observe goes by the offer, which can trail the channel by minutes.
@@ -38,23 +36,14 @@ func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen,
 	if atLeast(live.Version, in.Minor) || len(patchesOf(in.Minor, live.Offered)) > 0 {
 		return bareSeen{Status: provision.Ready, Owner: provision.Us}, err
 	}
-	channel := live.Channel
 	return bareSeen{Status: provision.Drifted, Owner: provision.Us,
-		Fields: []provision.Field{{Path: "channel", From: channel, To: in.Channel}},
-		Detail: fmt.Sprintf("offers no upgrade to %s, in the channel %s", in.Minor, channel)}, err
+		Fields: []provision.Field{{Path: "channel", From: live.Channel, To: in.Channel}},
+		Detail: fmt.Sprintf("offers no upgrade to %s, in the channel %s", in.Minor, live.Channel)}, err
 }
 
 // Update sends the channel alone. The service refuses one that comes with a channel group.
 func (k Channel) Update(ctx context.Context, _ bareOp, in ChannelIn) error {
-	return k.patchCluster(ctx, in.Cluster, cmv1.NewCluster().Channel(in.Channel))
-}
-
-func (c *Client) patchCluster(ctx context.Context, id string, change *cmv1.ClusterBuilder) error {
-	body, err := change.Build()
-	if err == nil {
-		_, err = c.cluster(id).Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.cluster(in.Cluster).Update(), cmv1.NewCluster().Channel(in.Channel))
 }
 
 // NextChannel is the channel that leads a cluster to its next minor version.
@@ -77,7 +66,7 @@ func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, er
 	}
 	group = cmp.Or(group, live.version.ChannelGroup(), stableGroup)
 	reply, err := c.clusters.Versions().Version(live.version.ID()).Get().SendContext(ctx)
-	if err != nil && !provision.Is(err, provision.Missing) {
+	if unlessMissing(err) != nil {
 		return NextChannel{}, err
 	}
 	channels := slices.Concat(live.version.AvailableChannels(), reply.Body().AvailableChannels())

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	sdk "github.com/openshift-online/ocm-sdk-go"
@@ -88,12 +87,13 @@ func (a Access) connection() (*sdk.Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	builder := sdk.NewConnectionBuilder().Logger(silent).Agent("shiftwiz").RetryLimit(0).
-		URL(a.URL).TokenURL(a.TokenURL).Tokens(a.Tokens...).Client(cmp.Or(a.ClientID, a.defaultClient, sdk.DefaultClientID), a.ClientSecret)
+	connection := sdk.NewConnectionBuilder().Logger(silent).Agent("shiftwiz").RetryLimit(0).
+		URL(a.URL).TokenURL(a.TokenURL).Tokens(a.Tokens...).
+		Client(cmp.Or(a.ClientID, a.defaultClient, sdk.DefaultClientID), a.ClientSecret)
 	if a.Transport != nil {
-		builder.TransportWrapper(func(http.RoundTripper) http.RoundTripper { return a.Transport })
+		connection.TransportWrapper(func(http.RoundTripper) http.RoundTripper { return a.Transport })
 	}
-	return builder.Build()
+	return connection.Build()
 }
 
 // transport judges every reply before the SDK's generated code does, which takes an
@@ -148,30 +148,4 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 	return response, nil
 }
 
-// listAll gathers the items of every page.
-func listAll[Item any, List interface{ Slice() []Item }, Page interface {
-	Items() List
-	Total() int
-}](page func(number, size int) (Page, error)) ([]Item, error) {
-	const size = 100
-	var all []Item
-	for number, total := 1, 0; ; number++ {
-		reply, err := page(number, size)
-		if err != nil {
-			return nil, err
-		}
-		if number > 1 && reply.Total() < total {
-			// Pages go by offset, so one item has slipped onto a page that was read already.
-			return nil, &provision.Fault{Class: provision.Transient, Message: "OCM's list shrank while it was being read"}
-		}
-		items := reply.Items().Slice()
-		all, total = append(all, items...), reply.Total()
-		// A short page is not the last if the service caps pages below our size.
-		if len(items) == 0 || len(all) >= total && (total > 0 || len(items) < size) {
-			return all, nil
-		}
-	}
-}
-
-// quote makes text a literal of the search language.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+func (c *Client) cluster(id string) *cmv1.ClusterClient { return c.clusters.Clusters().Cluster(id) }

@@ -31,31 +31,23 @@ type (
 	clusterSeen = provision.Observation[ClusterOut]
 )
 
-// Name implements provision.Kind.
 func (Cluster) Name() string { return "ocm.cluster" }
 
-// Traits describes its API to the engine.
 func (Cluster) Traits() provision.Traits { return provision.Traits{UniqueID: true, Cluster: true} }
 
-func (c *Client) cluster(id string) *cmv1.ClusterClient { return c.clusters.Clusters().Cluster(id) }
-
-func (c *Client) searchClusters(ctx context.Context, search string) ([]*cmv1.Cluster, error) {
-	return listAll(func(page, size int) (*cmv1.ClustersListResponse, error) {
-		request := c.clusters.Clusters().List().Page(page).Size(size)
-		if search != "" {
-			request.Search(search)
-		}
-		return request.SendContext(ctx)
-	})
+// searchClusters lists the clusters that match the search, or all clusters if it is empty.
+func searchClusters(ctx context.Context, api *cmv1.Client, search string) ([]*cmv1.Cluster, error) {
+	request := api.Clusters().List()
+	optional(request.Search, search)
+	return listAll(ctx, request)
 }
 
-// Observe implements provision.Kind.
 func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	cluster, err := k.find(ctx, op, in.Name)
 	if cluster == nil {
 		return clusterSeen{}, err
 	}
-	seen := k.seenCluster(cluster, op)
+	seen := k.seen(cluster, op)
 	switch {
 	case op.Known != nil:
 		seen.Out.Proxy = op.Known.Proxy
@@ -73,16 +65,16 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	logs := k.cluster(cluster.ID()).Logs()
 	switch cluster.State() {
 	case cmv1.ClusterStateInstalling:
-		seen.Log = k.newLines(ctx, logs.Install(), op.LogSeen)
+		seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
 	case cmv1.ClusterStateUninstalling:
-		seen.Log = k.newLines(ctx, logs.Uninstall(), op.LogSeen)
+		seen.Log = newLines(ctx, logs.Uninstall(), op.LogSeen)
 	case cmv1.ClusterStateError:
 		if !op.Removing {
-			seen.Log, seen.Detail = k.newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
+			seen.Log, seen.Detail = newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
 		}
 	case cmv1.ClusterStateReady:
 		if op.LogSeen > 0 && !op.Removing {
-			seen.Log = k.newLines(ctx, logs.Install(), op.LogSeen)
+			seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
 		}
 	}
 	return seen, nil
@@ -93,7 +85,7 @@ func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Clu
 		reply, err := k.cluster(op.Known.ID).Get().SendContext(ctx)
 		return reply.Body(), err
 	}
-	found, err := k.searchClusters(ctx, "name = "+quote(name))
+	found, err := searchClusters(ctx, k.clusters, "name = "+quote(name))
 	var named *cmv1.Cluster
 	for _, cluster := range found {
 		if named == nil || op.Whose(cluster.Properties()) == provision.Us {
@@ -103,9 +95,8 @@ func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Clu
 	return named, err
 }
 
-// Listed implements provision.Lister.
 func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
-	found, err := k.searchClusters(ctx, "name = "+quote(in.Name))
+	found, err := searchClusters(ctx, k.clusters, "name = "+quote(in.Name))
 	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
@@ -120,28 +111,22 @@ func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provisi
 			return provision.IsGone, nil
 		}
 	}
-	if provision.Is(err, provision.Missing) {
-		err = nil
-	}
-	return provision.NoEvidence, err
+	return provision.NoEvidence, unlessMissing(err)
 }
 
 // probeName is for a create that got no reply. The service passes a dry run of it only if no cluster has the name.
 func (k Cluster) probeName(ctx context.Context, op clusterOp, in ClusterIn) provision.Evidence {
 	in.Proxy = nil
 	body, err := k.body(in, op.Tags())
-	if err == nil {
-		_, err = k.clusters.Clusters().Add().Parameter("dryRun", true).Body(body).SendContext(ctx)
-	}
-	if err != nil {
+	if err != nil || write(ctx, k.clusters.Clusters().Add().Parameter("dryRun", true), body) != nil {
 		return provision.NoEvidence
 	}
 	return provision.IsGone
 }
 
-func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
+func (k Cluster) seen(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
-		Out: ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL()}, Detail: string(cluster.State())}
+		Out: clusterOut(cluster), Detail: string(cluster.State())}
 	if op.Known != nil {
 		// Ids are never reused, and anyone may edit properties.
 		seen.Owner = provision.Us
@@ -149,7 +134,7 @@ func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	switch cluster.State() {
 	case cmv1.ClusterStateReady, cmv1.ClusterStateHibernating, cmv1.ClusterStatePoweringDown:
 		// No wait would end hibernation, so preflight refuses the changes instead.
-		seen.Status, seen.Out.Hibernating = provision.Ready, hibernating(cluster)
+		seen.Status = provision.Ready
 	case cmv1.ClusterStateError:
 		seen.Status = provision.Failed
 	case cmv1.ClusterStateUninstalling:
@@ -158,10 +143,14 @@ func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 		}
 	case cmv1.ClusterStateWaiting:
 		if why := cluster.Status().Description(); why != "" {
-			seen.Detail += ": " + c.vault.Quote(why)
+			seen.Detail += ": " + k.vault.Quote(why)
 		}
 	}
 	return seen
+}
+
+func clusterOut(cluster *cmv1.Cluster) ClusterOut {
+	return ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL(), Hibernating: hibernating(cluster)}
 }
 
 func hibernating(cluster *cmv1.Cluster) bool {
@@ -175,8 +164,8 @@ func (c *Client) Hibernating(ctx context.Context, id string) (bool, error) {
 }
 
 // newLines is for an observation, which a log that cannot be read is no reason to stop.
-func (k Cluster) newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
-	lines, _ := k.logLines(ctx, log, seen)
+func newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
+	lines, _ := logLines(ctx, log, seen)
 	return lines
 }
 
@@ -197,22 +186,20 @@ func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
 	return why
 }
 
-// Create implements provision.Creator.
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	body, err := k.body(in, op.Tags())
 	if err != nil {
 		return clusterSeen{}, err
 	}
-	reply, err := k.clusters.Clusters().Add().Body(body).SendContext(ctx)
+	reply, err := send(ctx, k.clusters.Clusters().Add(), body)
 	if err != nil {
 		return clusterSeen{}, err
 	}
-	seen := k.seenCluster(reply.Body(), op)
+	seen := k.seen(reply.Body(), op)
 	seen.Owner, seen.Out.Proxy = provision.Us, in.Proxy
 	return seen, nil
 }
 
-// Delete implements provision.Deleter.
 func (k Cluster) Delete(ctx context.Context, op clusterOp, _ ClusterIn) (bool, error) {
 	_, err := k.cluster(op.Known.ID).Delete().SendContext(ctx)
 	return false, err
@@ -220,7 +207,7 @@ func (k Cluster) Delete(ctx context.Context, op clusterOp, _ ClusterIn) (bool, e
 
 // DomainHolder names the cluster, other than the one called name, that has a domain prefix.
 func (c *Client) DomainHolder(ctx context.Context, domain, name string) (string, error) {
-	found, err := c.searchClusters(ctx, "domain_prefix = "+quote(domain))
+	found, err := searchClusters(ctx, c.clusters, "domain_prefix = "+quote(domain))
 	for _, cluster := range found {
 		if cluster.Name() != name {
 			return cluster.Name(), nil

@@ -82,7 +82,7 @@ func (v Visibility) listening() cmv1.ListeningMethod {
 	return cmv1.ListeningMethodExternal
 }
 
-func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster, error) {
+func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.ClusterBuilder, error) {
 	cluster := cmv1.NewCluster().Name(in.Name).
 		CloudProvider(cmv1.NewCloudProvider().ID("aws")).Region(cmv1.NewCloudRegion().ID(in.Region)).
 		CCS(cmv1.NewCCS().Enabled(in.Product != Dedicated)).MultiAZ(in.MultiAZ).
@@ -91,12 +91,8 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 		Network(cmv1.NewNetwork().MachineCIDR(in.CIDR).PodCIDR(in.PodCIDR).ServiceCIDR(in.ServiceCIDR).HostPrefix(in.HostPrefix)).
 		Nodes(in.nodes())
 	optional(cluster.DomainPrefix, in.Domain)
-	if in.FIPS {
-		cluster.FIPS(true)
-	}
-	if in.FIPS || in.EtcdKey != "" {
-		cluster.EtcdEncryption(true)
-	}
+	optional(cluster.FIPS, in.FIPS)
+	optional(cluster.EtcdEncryption, in.FIPS || in.EtcdKey != "")
 	if in.Product.rosa() {
 		properties["rosa_creator_arn"] = in.Creator
 		cluster.Product(cmv1.NewProduct().ID("rosa")).AWS(in.aws().STS(in.sts()))
@@ -123,11 +119,11 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 		cluster.AWS(in.aws().AccessKeyID(in.AccessKey).SecretAccessKey(secret))
 	}
 	if in.Proxy != nil {
-		if err := k.setProxy(cluster, ProxySettings{}, *in.Proxy); err != nil {
+		if err := setProxy(k.vault, cluster, ProxySettings{}, *in.Proxy); err != nil {
 			return nil, err
 		}
 	}
-	return cluster.Properties(in.withTraces(properties)).Build()
+	return cluster.Properties(in.withTraces(properties)), nil
 }
 
 func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
@@ -143,17 +139,16 @@ func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 		nodes.ComputeRootVolume(pool.rootVolume())
 	}
 	// HCP takes none here. Its default pools get theirs once the cluster is ready.
-	if len(pool.Labels) > 0 && in.Product != HCP {
-		nodes.ComputeLabels(pool.Labels)
+	if in.Product != HCP {
+		optionalMap(nodes.ComputeLabels, pool.Labels)
 	}
 	return nodes
 }
 
 func (in ClusterIn) sts() *cmv1.STSBuilder {
-	var operators []*cmv1.OperatorIAMRoleBuilder
-	for _, role := range in.OperatorRoles {
-		operators = append(operators, cmv1.NewOperatorIAMRole().Namespace(role.Namespace).Name(role.Name).RoleARN(role.ARN))
-	}
+	operators := mapSlice(in.OperatorRoles, func(role OperatorRole) *cmv1.OperatorIAMRoleBuilder {
+		return cmv1.NewOperatorIAMRole().Namespace(role.Namespace).Name(role.Name).RoleARN(role.ARN)
+	})
 	instances := cmv1.NewInstanceIAMRoles().WorkerRoleARN(in.WorkerRole)
 	optional(instances.MasterRoleARN, in.ControlPlaneRole)
 	sts := cmv1.NewSTS().RoleARN(in.InstallerRole).SupportRoleARN(in.SupportRole).InstanceIAMRoles(instances).
@@ -164,15 +159,14 @@ func (in ClusterIn) sts() *cmv1.STSBuilder {
 
 func (in ClusterIn) aws() *cmv1.AWSBuilder {
 	aws := cmv1.NewAWS().AccountID(in.Account).SubnetIDs(in.Subnets...).
-		PrivateLink(in.PrivateLink || in.Product.rosa() && in.API == private).Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens))
+		PrivateLink(in.PrivateLink || in.Product.rosa() && in.API == private).
+		Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens))
 	optional(aws.BillingAccountID, in.BillingAccount)
 	optional(aws.KMSKeyArn, in.Key)
 	optionalList(aws.AdditionalComputeSecurityGroupIds, in.FirstPool.SecurityGroups)
 	if in.EtcdKey != "" {
 		aws.EtcdEncryption(cmv1.NewAwsEtcdEncryption().KMSKeyARN(in.EtcdKey))
 	}
-	if len(in.Tags) > 0 {
-		aws.Tags(in.Tags)
-	}
+	optionalMap(aws.Tags, in.Tags)
 	return aws
 }

@@ -16,10 +16,8 @@ type DefaultPool struct {
 
 var defaultPoolID = regexp.MustCompile(`^workers(-\d+)?$`)
 
-// Name implements provision.Kind.
 func (DefaultPool) Name() string { return "ocm.default-pool" }
 
-// Traits describes its API to the engine.
 func (DefaultPool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
 // Observe goes by subnet at first, since the service does not say which number each zone gets.
@@ -27,36 +25,69 @@ func (k DefaultPool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poo
 	if op.Known != nil {
 		return NodePool(k).observe(ctx, op, in, false)
 	}
-	pools, err := k.listNodePools(ctx, in.Cluster)
+	pools, err := listAll(ctx, k.cluster(in.Cluster).NodePools().List())
 	for _, pool := range pools {
-		if summarize(pool).DefaultIn(in.Subnet) {
+		if liveNodePool(pool).summary().DefaultIn(in.Subnet) {
 			return NodePool(k).identify(op, pool, in, false)
 		}
 	}
 	return poolSeen{}, err
 }
 
-// Listed implements provision.Lister.
 func (k DefaultPool) Listed(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
 	return NodePool(k).Listed(ctx, op, in)
 }
 
-// Probe implements provision.Prober.
 func (k DefaultPool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provision.Evidence, error) {
 	return NodePool(k).Probe(ctx, op, in)
 }
 
-// Unmanaged implements provision.Container.
 func (k DefaultPool) Unmanaged(ctx context.Context, op poolOp, in NodePoolIn) ([]provision.Unmanaged, error) {
 	return NodePool(k).Unmanaged(ctx, op, in)
 }
 
-// Update implements provision.Updater.
 func (k DefaultPool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
 	return NodePool(k).Update(ctx, op, in)
 }
 
-// Delete implements provision.Deleter.
 func (k DefaultPool) Delete(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
 	return NodePool(k).Delete(ctx, op, in)
+}
+
+// DefaultMachinePoolID is what the service calls it.
+const DefaultMachinePoolID = "worker"
+
+// DefaultMachinePool is the pool that the service makes along with a ROSA classic or OSD cluster.
+type DefaultMachinePool struct {
+	*Client
+	// Before is as in NodePool.
+	Before Workers
+}
+
+func (DefaultMachinePool) Name() string { return "ocm.default-machine-pool" }
+
+func (DefaultMachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+
+func (k DefaultMachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
+	return MachinePool(k).observe(ctx, op, in, false)
+}
+
+func (k DefaultMachinePool) Listed(ctx context.Context, op poolOp, in MachinePoolIn) (bool, error) {
+	return MachinePool(k).Listed(ctx, op, in)
+}
+
+func (k DefaultMachinePool) Probe(ctx context.Context, op poolOp, in MachinePoolIn) (provision.Evidence, error) {
+	return MachinePool(k).Probe(ctx, op, in)
+}
+
+func (k DefaultMachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
+	return MachinePool(k).Unmanaged(ctx, op, in)
+}
+
+func (k DefaultMachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
+	return MachinePool(k).Update(ctx, op, in)
+}
+
+func (k DefaultMachinePool) Delete(ctx context.Context, op poolOp, in MachinePoolIn) (bool, error) {
+	return MachinePool(k).Delete(ctx, op, in)
 }

@@ -17,6 +17,10 @@ func (t *transport) signInFault(reason string) *provision.Fault {
 	return &provision.Fault{Class: provision.SignIn, Message: reason + "; " + t.howToSignIn}
 }
 
+// signInErrors are the phrases by which the token service and the SDK reject credentials.
+var signInErrors = []string{"invalid_grant", "invalid_client", "unauthorized_client", "invalid_request", "invalid_scope", "access_denied",
+	"unavailable or expired"}
+
 func mentions(text string, phrases ...string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
@@ -28,7 +32,7 @@ func (t *transport) classify(response *http.Response, body []byte, err error) *p
 	if response == nil {
 		// The SDK passes on the token service's refusal only as text.
 		reason := strings.TrimPrefix(err.Error(), "can't get access token: ")
-		if mentions(reason, "invalid_grant", "invalid_client", "unauthorized_client", "invalid_request", "invalid_scope", "access_denied", "unavailable or expired") {
+		if mentions(reason, signInErrors...) {
 			return t.signInFault("OCM refused the credentials: " + quote(reason))
 		}
 		if _, lost := errors.AsType[net.Error](err); !lost {
@@ -70,4 +74,12 @@ func (t *transport) classify(response *http.Response, body []byte, err error) *p
 		fault.Class = provision.Permanent
 	}
 	return fault
+}
+
+// unlessMissing treats "not found" as success.
+func unlessMissing(err error) error {
+	if provision.Is(err, provision.Missing) {
+		return nil
+	}
+	return err
 }

@@ -36,7 +36,7 @@ func hashMany(ctx context.Context) (int, error) {
 		names[i] = fmt.Sprint("user", i)
 		passwords[names[i]] = "mark"
 	}
-	users, err := c.hashed(ctx, passwords, names)
+	users, err := c.vault.hashed(ctx, passwords, names)
 	return len(slices.DeleteFunc(users, func(user *cmv1.HTPasswdUserBuilder) bool { return user == nil })), err
 }
 

@@ -48,27 +48,14 @@ type (
 var providerKeys = []string{"mappingMethod", "clientID", "organizations", "teams", "hostname", "hostedDomain", "url", "bindDN",
 	"insecure", "attributes", "issuer", "claims", "extraScopes", "extraAuthorizeParameters"}
 
-// Name implements provision.Kind.
 func (IdentityProvider) Name() string { return "ocm.identity-provider" }
 
-// Traits describes its API to the engine.
 func (IdentityProvider) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Rewrites: providerKeys}
 }
 
-func (c *Client) providers(cluster string) *cmv1.IdentityProvidersClient {
-	return c.cluster(cluster).IdentityProviders()
-}
-
-func (c *Client) listProviders(ctx context.Context, cluster string) ([]*cmv1.IdentityProvider, error) {
-	return listAll(func(page, size int) (*cmv1.IdentityProvidersListResponse, error) {
-		return c.providers(cluster).List().Page(page).Size(size).SendContext(ctx)
-	})
-}
-
-// Observe implements provision.Kind.
 func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in IdentityProviderIn) (providerSeen, error) {
-	all, err := k.listProviders(ctx, in.Cluster)
+	all, err := listAll(ctx, k.cluster(in.Cluster).IdentityProviders().List())
 	for _, provider := range all {
 		if provider.Name() != in.Name {
 			continue
@@ -110,7 +97,9 @@ func (k IdentityProvider) asRequested(in IdentityProviderIn, live *cmv1.Identity
 	})
 }
 
-func (k IdentityProvider) compare(ctx context.Context, op providerOp, seen providerSeen, in IdentityProviderIn, live *cmv1.IdentityProvider) (providerSeen, error) {
+func (k IdentityProvider) compare(ctx context.Context, op providerOp, seen providerSeen, in IdentityProviderIn,
+	live *cmv1.IdentityProvider,
+) (providerSeen, error) {
 	have := seen.Out.Delivered
 	if in.Type == HTPasswd {
 		ids, err := k.userIDs(ctx, in.Cluster, seen.Out.ID)
@@ -153,13 +142,12 @@ func (d Delivered) orPerhaps(sent Delivered) Delivered {
 	return either
 }
 
-// Create implements provision.Creator.
 func (k IdentityProvider) Create(ctx context.Context, _ providerOp, in IdentityProviderIn) (providerSeen, error) {
-	body, err := k.providerBody(ctx, in)
+	body, err := k.createBody(ctx, in)
 	if err != nil {
 		return providerSeen{}, err
 	}
-	reply, err := k.providers(in.Cluster).Add().Body(body).SendContext(ctx)
+	reply, err := send(ctx, k.cluster(in.Cluster).IdentityProviders().Add(), body)
 	return providerSeen{Status: provision.Ready, Out: IdentityProviderOut{Delivered: in.Delivered, ID: reply.Body().ID()}}, err
 }
 
@@ -175,17 +163,16 @@ func (k IdentityProvider) Update(ctx context.Context, op providerOp, in Identity
 		if err := k.setUsers(ctx, in, out); err != nil {
 			return err
 		}
-	} else if body, err := k.providerChange(in, out); err != nil {
+	} else if body, err := k.updateBody(in, out); err != nil {
 		return err
-	} else if _, err := k.providers(in.Cluster).IdentityProvider(out.ID).Update().Body(body).SendContext(ctx); err != nil {
+	} else if err := write(ctx, k.cluster(in.Cluster).IdentityProviders().IdentityProvider(out.ID).Update(), body); err != nil {
 		return err
 	}
 	out.Delivered = in.Delivered
 	return op.Remember(out)
 }
 
-// Delete implements provision.Deleter.
 func (k IdentityProvider) Delete(ctx context.Context, op providerOp, in IdentityProviderIn) (bool, error) {
-	_, err := k.providers(in.Cluster).IdentityProvider(op.Known.ID).Delete().SendContext(ctx)
+	_, err := k.cluster(in.Cluster).IdentityProviders().IdentityProvider(op.Known.ID).Delete().SendContext(ctx)
 	return true, err
 }

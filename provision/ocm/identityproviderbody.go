@@ -3,7 +3,9 @@ package ocm
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
@@ -85,32 +87,6 @@ func (in IdentityProviderIn) CallbackURL(product Product, cluster ClusterOut) st
 	return "https://" + oauth + strings.TrimPrefix(u.Host, name) + "/oauth2callback/" + in.Name
 }
 
-// optional calls a builder's setter, unless the value is empty.
-func optional[Builder any](set func(string) Builder, value string) {
-	if value != "" {
-		set(value)
-	}
-}
-
-func optionalList[Builder any](set func(...string) Builder, values []string) {
-	if len(values) > 0 {
-		set(values...)
-	}
-}
-
-// clearable is optional, but sends an empty value if that is to clear one.
-func clearable[Builder any](set func(string) Builder, value string, clearing bool) {
-	if value != "" || clearing {
-		set(value)
-	}
-}
-
-func clearableList[Builder any](set func(...string) Builder, values []string, clearing bool) {
-	if len(values) > 0 || clearing {
-		set(values...)
-	}
-}
-
 // providerWrite is what one request says of a provider. What it leaves out stays as it is.
 type providerWrite struct {
 	IdentityProviderIn
@@ -119,24 +95,24 @@ type providerWrite struct {
 	clears map[string]bool
 }
 
-func (c *Client) providerBody(ctx context.Context, in IdentityProviderIn) (*cmv1.IdentityProvider, error) {
-	secret, secretErr := c.vault.open(in.Secret)
-	ca, caErr := c.vault.open(in.CA)
-	users, usersErr := c.userList(ctx, in.Users)
+func (k IdentityProvider) createBody(ctx context.Context, in IdentityProviderIn) (*cmv1.IdentityProviderBuilder, error) {
+	secret, secretErr := k.vault.open(in.Secret)
+	ca, caErr := k.vault.open(in.CA)
+	users, usersErr := k.vault.hashed(ctx, in.Users, slices.Sorted(maps.Keys(in.Users)))
 	if err := errors.Join(secretErr, caErr, usersErr); err != nil {
 		return nil, err
 	}
 	body := providerWrite{IdentityProviderIn: in, secret: secret, ca: ca}.body().Name(in.Name)
 	if in.Type == HTPasswd {
-		body.Htpasswd(cmv1.NewHTPasswdIdentityProvider().Users(users))
+		body.Htpasswd(cmv1.NewHTPasswdIdentityProvider().Users(cmv1.NewHTPasswdUserList().Items(users...)))
 	}
-	return body.Build()
+	return body, nil
 }
 
 // providerChange leaves out a text that can no longer be read, if the service has that very one.
-func (c *Client) providerChange(in IdentityProviderIn, has IdentityProviderOut) (*cmv1.IdentityProvider, error) {
+func (k IdentityProvider) updateBody(in IdentityProviderIn, has IdentityProviderOut) (*cmv1.IdentityProviderBuilder, error) {
 	open := func(want, have Mark) (string, error) {
-		text, err := c.vault.open(want)
+		text, err := k.vault.open(want)
 		if want == have {
 			return text, nil
 		}
@@ -151,7 +127,7 @@ func (c *Client) providerChange(in IdentityProviderIn, has IdentityProviderOut) 
 	for _, path := range has.Clearing {
 		clears[path] = true
 	}
-	return providerWrite{in, secret, ca, clears}.body().Build()
+	return providerWrite{in, secret, ca, clears}.body(), nil
 }
 
 func (w providerWrite) body() *cmv1.IdentityProviderBuilder {
@@ -206,8 +182,6 @@ func (w providerWrite) openID() *cmv1.OpenIDIdentityProviderBuilder {
 	optional(openID.ClientSecret, w.secret)
 	clearableList(openID.ExtraScopes, w.ExtraScopes, w.clears["extraScopes"])
 	clearable(openID.CA, w.ca, w.clears["caFile"])
-	if len(w.ExtraAuthorizeParameters) > 0 {
-		openID.ExtraAuthorizeParameters(w.ExtraAuthorizeParameters)
-	}
+	optionalMap(openID.ExtraAuthorizeParameters, w.ExtraAuthorizeParameters)
 	return openID
 }

@@ -20,10 +20,10 @@ func (in IdentityProviderIn) settings() providerSettings {
 		return nil
 	}
 	ordered := func(values []string) string { return strings.Join(values, ", ") }
-	unordered := func(values []string) string { return ordered(slices.Sorted(slices.Values(values))) }
-	all := providerSettings{"mappingMethod": in.MappingMethod, "clientID": in.ClientID, "hostname": in.Hostname, "hostedDomain": in.HostedDomain,
+	unordered := func(values []string) string { return ordered(sorted(values)) }
+	all := providerSettings{"mappingMethod": in.MappingMethod, "clientID": in.ClientID, "hostname": in.Hostname,
 		"organizations": unordered(in.Organizations), "teams": unordered(in.Teams), "extraScopes": unordered(in.ExtraScopes),
-		"url": in.URL, "bindDN": in.BindDN, "issuer": in.Issuer}
+		"hostedDomain": in.HostedDomain, "url": in.URL, "bindDN": in.BindDN, "issuer": in.Issuer}
 	if in.Type == LDAP {
 		all["insecure"] = strconv.FormatBool(in.Insecure)
 	}
@@ -40,18 +40,10 @@ func (in IdentityProviderIn) settings() providerSettings {
 	return all
 }
 
-func liveSettings(kind ProviderType, p *cmv1.IdentityProvider) providerSettings {
-	github, ldap, openID := p.Github(), p.LDAP(), p.OpenID()
-	attributes, claims := ldap.Attributes(), openID.Claims()
-	// Only one of the blocks is there.
-	return IdentityProviderIn{Type: kind, MappingMethod: string(p.MappingMethod()),
-		ClientID:      github.ClientID() + p.Gitlab().ClientID() + p.Google().ClientID() + openID.ClientID(),
-		Organizations: github.Organizations(), Teams: github.Teams(), Hostname: github.Hostname(), HostedDomain: p.Google().HostedDomain(),
-		URL: p.Gitlab().URL() + ldap.URL(), BindDN: ldap.BindDN(), Insecure: ldap.Insecure(),
-		Attributes: UserFacts{ID: attributes.ID(), Email: attributes.Email(), Name: attributes.Name(), PreferredUsername: attributes.PreferredUsername()},
-		Issuer:     openID.Issuer(), ExtraScopes: openID.ExtraScopes(), ExtraAuthorizeParameters: openID.ExtraAuthorizeParameters(),
-		Claims: UserFacts{Email: claims.Email(), Name: claims.Name(), PreferredUsername: claims.PreferredUsername(), Groups: claims.Groups()},
-	}.settings()
+func liveSettings(providerType ProviderType, p *cmv1.IdentityProvider) providerSettings {
+	live := liveProvider("", p)
+	live.Type = providerType
+	return live.settings()
 }
 
 // drift lists what an update would change, and the paths that it would clear. A value that
@@ -59,7 +51,7 @@ func liveSettings(kind ProviderType, p *cmv1.IdentityProvider) providerSettings 
 func (live providerSettings) drift(want providerSettings, had []string) (fields []provision.Field, clearing []string) {
 	// These two rule each other out, so to ask for one is to ask for none of the other.
 	paths := slices.AppendSeq(append([]string{"organizations", "teams"}, had...), maps.Keys(want))
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+	for _, path := range sortedSet(paths) {
 		if sameSetting(path, live[path], want[path]) {
 			continue
 		}

@@ -57,19 +57,15 @@ type IngressOut struct {
 	Selects bool `json:"selects,omitzero"`
 }
 
-// Name implements provision.Kind.
 func (Ingress) Name() string { return "ocm.ingress" }
 
-// Traits describes its API to the engine.
 func (Ingress) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{"visibility", "routeSelector"}}
 }
 
 // defaultIngress is nil if the cluster has none yet.
-func (c *Client) defaultIngress(ctx context.Context, cluster string) (*cmv1.Ingress, error) {
-	ingresses, err := listAll(func(page, size int) (*cmv1.IngressesListResponse, error) {
-		return c.cluster(cluster).Ingresses().List().Page(page).Size(size).SendContext(ctx)
-	})
+func defaultIngress(ctx context.Context, cluster *cmv1.ClusterClient) (*cmv1.Ingress, error) {
+	ingresses, err := listAll(ctx, cluster.Ingresses().List())
 	if i := slices.IndexFunc(ingresses, (*cmv1.Ingress).Default); i >= 0 {
 		return ingresses[i], nil
 	}
@@ -78,9 +74,7 @@ func (c *Client) defaultIngress(ctx context.Context, cluster string) (*cmv1.Ingr
 
 // HasLegacyIngress reports whether route selectors include routes. The default ingress then takes no change to them.
 func (c *Client) HasLegacyIngress(ctx context.Context, cluster string) (bool, error) {
-	all, err := listAll(func(page, size int) (*cmv1.LabelsListResponse, error) {
-		return c.cluster(cluster).ExternalConfiguration().Labels().List().Page(page).Size(size).SendContext(ctx)
-	})
+	all, err := listAll(ctx, c.cluster(cluster).ExternalConfiguration().Labels().List())
 	for _, label := range all {
 		if label.Key() == "ext-managed.openshift.io/legacy-ingress-support" {
 			return strconv.ParseBool(label.Value())
@@ -91,7 +85,7 @@ func (c *Client) HasLegacyIngress(ctx context.Context, cluster string) (bool, er
 
 // LiveIngress reads a cluster's default ingress. It is zero if there is none yet, and has no selector on legacy ingress.
 func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, error) {
-	ingress, err := c.defaultIngress(ctx, cluster)
+	ingress, err := defaultIngress(ctx, c.cluster(cluster))
 	if ingress == nil {
 		return IngressIn{}, err
 	}
@@ -106,9 +100,8 @@ func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, er
 	return live, err
 }
 
-// Observe implements provision.Kind.
 func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in IngressIn) (seen provision.Observation[IngressOut], _ error) {
-	ingress, err := k.defaultIngress(ctx, in.Cluster)
+	ingress, err := defaultIngress(ctx, k.cluster(in.Cluster))
 	if ingress == nil {
 		return seen, err
 	}
@@ -132,7 +125,6 @@ func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in In
 	return seen, nil
 }
 
-// Unmanaged implements provision.Container.
 func (k Ingress) Unmanaged(ctx context.Context, op provision.Op[IngressOut], in IngressIn) ([]provision.Unmanaged, error) {
 	if op.Known.Selects {
 		return nil, nil
@@ -148,7 +140,7 @@ func (k Ingress) Unmanaged(ctx context.Context, op provision.Op[IngressOut], in 
 
 // Update sends the listening mode only if it differs, since a classic PrivateLink cluster refuses any request that has one.
 func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in IngressIn) error {
-	ingress, err := k.defaultIngress(ctx, in.Cluster)
+	ingress, err := defaultIngress(ctx, k.cluster(in.Cluster))
 	if err != nil {
 		return err
 	}
@@ -166,9 +158,5 @@ func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in Ing
 	if change.Empty() {
 		return nil
 	}
-	body, err := change.Build()
-	if err == nil {
-		_, err = k.cluster(in.Cluster).Ingresses().Ingress(op.Known.ID).Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.cluster(in.Cluster).Ingresses().Ingress(op.Known.ID).Update(), change)
 }

@@ -25,3 +25,8 @@ func Kinds(c *Client, managedOIDC ManagedOIDC) []provision.Driver {
 		provision.Drive(Channel{Client: c}),
 	}
 }
+
+type (
+	bareOp   = provision.Op[provision.None]
+	bareSeen = provision.Observation[provision.None]
+)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
@@ -48,15 +47,12 @@ func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, 
 	if name != "" {
 		search = "name = " + quote(name)
 	}
-	clusters, err := c.searchClusters(ctx, search)
-	all := make([]LiveCluster, len(clusters))
-	for i, cluster := range clusters {
-		proxy := cluster.Proxy()
-		all[i] = LiveCluster{In: liveInputs(cluster), Out: c.seenCluster(cluster, clusterOp{}).Out, State: string(cluster.State()),
-			Properties: cluster.Properties(), Foreign: foreign(cluster), HTTPProxy: proxy.HTTPProxy(), HTTPSProxy: proxy.HTTPSProxy(),
-			NoProxy: given(strings.Split(strings.ReplaceAll(proxy.NoProxy(), " ", ""), ",")...), TrustBundle: cluster.AdditionalTrustBundle() != ""}
-	}
-	return all, err
+	clusters, err := searchClusters(ctx, c.clusters, search)
+	return mapSlice(clusters, func(cluster *cmv1.Cluster) LiveCluster {
+		return LiveCluster{In: liveInputs(cluster), Out: clusterOut(cluster), State: string(cluster.State()),
+			Properties: cluster.Properties(), Foreign: foreign(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
+			HTTPProxy: cluster.Proxy().HTTPProxy(), HTTPSProxy: cluster.Proxy().HTTPSProxy(), NoProxy: noProxyOf(cluster)}
+	}), err
 }
 
 func foreign(cluster *cmv1.Cluster) string {
@@ -96,14 +92,15 @@ func visibilityOf(listening cmv1.ListeningMethod) Visibility {
 func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	product, aws, sts, network := liveProduct(cluster), cluster.AWS(), cluster.AWS().STS(), cluster.Network()
 	in := ClusterIn{Product: product, Name: cluster.Name(), Region: cluster.Region().ID(), Domain: cluster.DomainPrefix(),
-		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()), FIPS: cluster.FIPS(),
+		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()),
 		CIDR: network.MachineCIDR(), PodCIDR: network.PodCIDR(), ServiceCIDR: network.ServiceCIDR(), HostPrefix: network.HostPrefix(),
-		MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
+		FIPS: cluster.FIPS(), MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
 	if product == Dedicated {
 		return in
 	}
-	in.Account, in.Tags, in.Key, in.MetadataTokens = aws.AccountID(), maps.Clone(aws.Tags()), aws.KMSKeyArn(), cmp.Or(string(aws.Ec2MetadataHttpTokens()), "optional")
-	in.Zones, in.Subnets = slices.Sorted(slices.Values(cluster.Nodes().AvailabilityZones())), slices.Sorted(slices.Values(aws.SubnetIDs()))
+	in.Account, in.Tags, in.Key = aws.AccountID(), maps.Clone(aws.Tags()), aws.KMSKeyArn()
+	in.MetadataTokens = cmp.Or(string(aws.Ec2MetadataHttpTokens()), "optional")
+	in.Zones, in.Subnets = sorted(cluster.Nodes().AvailabilityZones()), sorted(aws.SubnetIDs())
 	if product == DedicatedCCS {
 		in.PrivateLink, in.AccessKey = aws.PrivateLink(), cmp.Or(cluster.Properties()[accessKeyProperty], aws.AccessKeyID())
 		return in
@@ -111,7 +108,8 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	if product == HCP {
 		in.BillingAccount, in.EtcdKey = aws.BillingAccountID(), aws.EtcdEncryption().KMSKeyARN()
 	}
-	in.InstallerRole, in.SupportRole, in.OIDCID, in.ExternalID = sts.RoleARN(), sts.SupportRoleARN(), sts.OidcConfig().ID(), sts.ExternalID()
+	in.InstallerRole, in.SupportRole = sts.RoleARN(), sts.SupportRoleARN()
+	in.OIDCID, in.ExternalID = sts.OidcConfig().ID(), sts.ExternalID()
 	in.WorkerRole, in.ControlPlaneRole = sts.InstanceIAMRoles().WorkerRoleARN(), sts.InstanceIAMRoles().MasterRoleARN()
 	for _, role := range sts.OperatorIAMRoles() {
 		in.OperatorRoles = append(in.OperatorRoles, OperatorRole{role.Namespace(), role.Name(), role.RoleARN()})
@@ -120,17 +118,28 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	return in
 }
 
-// LiveConfig is an OIDC config of the organization.
-type LiveConfig struct {
-	OIDCConfig
-	Managed bool
+// Tenant is a cluster, and what it stands on.
+type Tenant struct {
+	ID, Name string
+	Issuer   string
+	// Uses are role ARNs, the OIDC config's id, an access key's id, and subnet ids.
+	Uses []string
 }
 
-// LiveConfigs lists them all.
-func (c *Client) LiveConfigs(ctx context.Context) (all []LiveConfig, err error) {
-	configs, err := c.oidcConfigs(ctx)
-	for _, config := range configs {
-		all = append(all, LiveConfig{seenConfig(config).Out, config.Managed()})
+// Tenants lists every cluster that the caller can see. It is not filtered, because a
+// search that misses one would let its roles be deleted.
+func (c *Client) Tenants(ctx context.Context) ([]Tenant, error) {
+	clusters, err := searchClusters(ctx, c.clusters, "")
+	tenants := make([]Tenant, len(clusters))
+	for i, cluster := range clusters {
+		sts := cluster.AWS().STS()
+		uses := given(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(), sts.InstanceIAMRoles().MasterRoleARN(),
+			sts.OidcConfig().ID(), cluster.AWS().AccessKeyID())
+		for _, role := range sts.OperatorIAMRoles() {
+			uses = append(uses, role.RoleARN())
+		}
+		tenants[i] = Tenant{cluster.ID(), cluster.Name(), cmp.Or(sts.OIDCEndpointURL(), sts.OidcConfig().IssuerUrl()),
+			append(uses, cluster.AWS().SubnetIDs()...)}
 	}
-	return all, err
+	return tenants, err
 }

@@ -3,7 +3,6 @@ package ocm
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -15,13 +14,13 @@ import (
 // LiveProviders lists a cluster's identity providers. Of what is Delivered they have only the users' names,
 // each with Unseen. The type of one that the spec has no block for is empty.
 func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityProviderIn, error) {
-	providers, err := c.listProviders(ctx, cluster)
+	providers, err := listAll(ctx, c.cluster(cluster).IdentityProviders().List())
 	all := make([]IdentityProviderIn, len(providers))
 	for i, provider := range providers {
 		if all[i] = liveProvider(cluster, provider); all[i].Type != HTPasswd {
 			continue
 		}
-		ids, err := c.userIDs(ctx, cluster, provider.ID())
+		ids, err := IdentityProvider{Client: c}.userIDs(ctx, cluster, provider.ID())
 		if err != nil {
 			return nil, err
 		}
@@ -33,47 +32,30 @@ func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityP
 	return all, err
 }
 
-// Unseen is the mark of a secret that the service has, and that the run has never had.
-const Unseen Mark = "[unseen]"
-
-// liveProvider undoes providerBody.
+// liveProvider is the inverse of createBody.
 func liveProvider(cluster string, p *cmv1.IdentityProvider) IdentityProviderIn {
-	in := IdentityProviderIn{Cluster: cluster, Name: p.Name(), MappingMethod: string(p.MappingMethod())}
-	for known, theirs := range providerTypes {
-		if theirs == p.Type() {
-			in.Type = known
+	// A provider has only one of these blocks, and the SDK returns zero values for the others.
+	github, gitlab, google, ldap, openID := p.Github(), p.Gitlab(), p.Google(), p.LDAP(), p.OpenID()
+	a, c := ldap.Attributes(), openID.Claims()
+	in := IdentityProviderIn{Cluster: cluster, Name: p.Name(), MappingMethod: string(p.MappingMethod()),
+		ClientID:      github.ClientID() + gitlab.ClientID() + google.ClientID() + openID.ClientID(),
+		Organizations: github.Organizations(), Teams: github.Teams(), Hostname: github.Hostname(), HostedDomain: google.HostedDomain(),
+		URL: gitlab.URL() + ldap.URL(), BindDN: ldap.BindDN(), Insecure: ldap.Insecure(),
+		Issuer: openID.Issuer(), ExtraScopes: openID.ExtraScopes(), ExtraAuthorizeParameters: openID.ExtraAuthorizeParameters(),
+		Attributes: UserFacts{ID: a.ID(), Email: a.Email(), Name: a.Name(), PreferredUsername: a.PreferredUsername()},
+		Claims:     UserFacts{Email: c.Email(), Name: c.Name(), PreferredUsername: c.PreferredUsername(), Groups: c.Groups()}}
+	for specType, ocmType := range providerTypes {
+		if ocmType == p.Type() {
+			in.Type = specType
 		}
-	}
-	switch in.Type {
-	case GitHub:
-		g := p.Github()
-		in.ClientID, in.Organizations, in.Teams, in.Hostname = g.ClientID(), g.Organizations(), g.Teams(), g.Hostname()
-	case GitLab:
-		in.ClientID, in.URL = p.Gitlab().ClientID(), p.Gitlab().URL()
-	case Google:
-		in.ClientID, in.HostedDomain = p.Google().ClientID(), p.Google().HostedDomain()
-	case LDAP:
-		l, a := p.LDAP(), p.LDAP().Attributes()
-		in.URL, in.BindDN, in.Insecure = l.URL(), l.BindDN(), l.Insecure()
-		in.Attributes = UserFacts{ID: a.ID(), Email: a.Email(), Name: a.Name(), PreferredUsername: a.PreferredUsername()}
-	case OpenID:
-		o, c := p.OpenID(), p.OpenID().Claims()
-		in.ClientID, in.Issuer, in.ExtraScopes, in.ExtraAuthorizeParameters = o.ClientID(), o.Issuer(), o.ExtraScopes(), o.ExtraAuthorizeParameters()
-		in.Claims = UserFacts{Email: c.Email(), Name: c.Name(), PreferredUsername: c.PreferredUsername(), Groups: c.Groups()}
 	}
 	return in
 }
 
 // LiveMembers lists the users of one of a cluster's groups.
-func (c *Client) LiveMembers(ctx context.Context, cluster, group string) (names []string, err error) {
-	users, err := listAll(func(page, size int) (*cmv1.UsersListResponse, error) {
-		return Member{c}.users(MemberIn{Cluster: cluster, Group: group}).List().Page(page).Size(size).SendContext(ctx)
-	})
-	for _, user := range users {
-		names = append(names, user.ID())
-	}
-	slices.Sort(names)
-	return names, err
+func (c *Client) LiveMembers(ctx context.Context, cluster, group string) ([]string, error) {
+	users, err := listAll(ctx, Member{c}.users(MemberIn{Cluster: cluster, Group: group}).List())
+	return sorted(mapSlice(users, (*cmv1.User).ID)), err
 }
 
 // serviceOwned matches the providers and members by which Red Hat's own engineers and software reach a cluster.
@@ -81,14 +63,14 @@ var serviceOwned = regexp.MustCompile(`^(OpenShift_SRE$|backplane-cluster-admin$
 
 // UnmanagedProviders lists a cluster's identity providers, each under its name. The engine leaves out those of the spec.
 func (c *Client) UnmanagedProviders(ctx context.Context, cluster string) (all []provision.Unmanaged, err error) {
-	providers, err := c.listProviders(ctx, cluster)
+	providers, err := listAll(ctx, c.cluster(cluster).IdentityProviders().List())
 	for _, provider := range providers {
 		if serviceOwned.MatchString(provider.Name()) {
 			continue
 		}
-		detail := fmt.Sprintf("%s identity provider, id %s", cmp.Or(string(liveProvider(cluster, provider).Type), string(provider.Type())), provider.ID())
+		detail := cmp.Or(string(liveProvider(cluster, provider).Type), string(provider.Type())) + " identity provider, id " + provider.ID()
 		all = append(all, provision.Unmanaged{Resource: provider.Name(), Detail: detail, Delete: func(ctx context.Context) error {
-			_, err := c.providers(cluster).IdentityProvider(provider.ID()).Delete().SendContext(ctx)
+			_, err := c.cluster(cluster).IdentityProviders().IdentityProvider(provider.ID()).Delete().SendContext(ctx)
 			return err
 		}})
 	}

@@ -20,48 +20,40 @@ type LivePool struct {
 	Tags  map[string]string
 	// Subnet and MetadataTokens are a node pool's.
 	Subnet, MetadataTokens string
+	version                *cmv1.Version
 }
 
 // LivePools lists a cluster's, by id.
-func (c *Client) LivePools(ctx context.Context, cluster LiveCluster) (all []LivePool, err error) {
-	if cluster.In.Product == HCP {
-		all, err = c.liveNodePools(ctx, cluster.Out.ID)
-	} else {
-		all, err = c.liveMachinePools(ctx, cluster.Out.ID)
-	}
-	slices.SortFunc(all, func(a, b LivePool) int { return cmp.Compare(a.ID, b.ID) })
-	return all, err
+func (c *Client) LivePools(ctx context.Context, cluster LiveCluster) ([]LivePool, error) {
+	pools, err := listPools(ctx, c.cluster(cluster.Out.ID), cluster.In.Product)
+	slices.SortFunc(pools, func(a, b LivePool) int { return cmp.Compare(a.ID, b.ID) })
+	return pools, err
 }
 
-func (c *Client) liveNodePools(ctx context.Context, cluster string) (all []LivePool, err error) {
-	pools, err := c.listNodePools(ctx, cluster)
-	for _, pool := range pools {
-		all = append(all, liveNodePool(pool))
+// listPools lists the node pools of an HCP cluster, or the machine pools of any other product.
+func listPools(ctx context.Context, cluster *cmv1.ClusterClient, product Product) ([]LivePool, error) {
+	if product == HCP {
+		pools, err := listAll(ctx, cluster.NodePools().List())
+		return mapSlice(pools, liveNodePool), err
 	}
-	return all, err
+	pools, err := listAll(ctx, cluster.MachinePools().List())
+	return mapSlice(pools, liveMachinePool), err
 }
 
 func liveNodePool(pool *cmv1.NodePool) LivePool {
 	machines := pool.AWSNodePool()
 	w, _ := nodeMarks{}.with(liveMarks(pool), "")
-	w.MachineType, w.DiskGiB, w.SecurityGroups = machines.InstanceType(), machines.RootVolume().Size(), machines.AdditionalSecurityGroupIds()
+	w.MachineType, w.DiskGiB = machines.InstanceType(), machines.RootVolume().Size()
+	w.SecurityGroups = machines.AdditionalSecurityGroupIds()
 	w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplica(), pool.Autoscaling().MaxReplica())
-	return LivePool{w, pool.ID(), given(pool.AvailabilityZone()), machines.Tags(), pool.Subnet(), string(machines.Ec2MetadataHttpTokens())}
-}
-
-func (c *Client) liveMachinePools(ctx context.Context, cluster string) (all []LivePool, err error) {
-	pools, err := listAll(func(page, size int) (*cmv1.MachinePoolsListResponse, error) {
-		return c.cluster(cluster).MachinePools().List().Page(page).Size(size).SendContext(ctx)
-	})
-	for _, pool := range pools {
-		all = append(all, liveMachinePool(pool))
-	}
-	return all, err
+	return LivePool{Workers: w, ID: pool.ID(), Zones: given(pool.AvailabilityZone()), Tags: machines.Tags(),
+		Subnet: pool.Subnet(), MetadataTokens: string(machines.Ec2MetadataHttpTokens()), version: pool.Version()}
 }
 
 func liveMachinePool(pool *cmv1.MachinePool) LivePool {
 	w, _ := nodeMarks{}.with(liveMarks(pool), "")
-	w.MachineType, w.DiskGiB, w.SecurityGroups = pool.InstanceType(), pool.RootVolume().AWS().Size(), pool.AWS().AdditionalSecurityGroupIds()
+	w.MachineType, w.DiskGiB = pool.InstanceType(), pool.RootVolume().AWS().Size()
+	w.SecurityGroups = pool.AWS().AdditionalSecurityGroupIds()
 	w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplicas(), pool.Autoscaling().MaxReplicas())
 	return LivePool{Workers: w, ID: pool.ID(), Zones: pool.AvailabilityZones(), Tags: pool.AWS().Tags()}
 }
@@ -92,4 +84,32 @@ func liveSize(replicas, least, most int) Size {
 		return Size{MinReplicas: least, MaxReplicas: most}
 	}
 	return Size{Replicas: replicas}
+}
+
+// PoolSummary is a node pool or machine pool that a cluster has, whoever made it.
+type PoolSummary struct {
+	ID string
+	// Fewest is its count, or the low end of its range.
+	Fewest  int
+	Tainted bool
+	// Subnet and Version are a node pool's.
+	Subnet, Version string
+
+	channel string
+}
+
+// DefaultIn reports whether it has a name that the service gives to the default node pool, and lies in the subnet.
+func (p PoolSummary) DefaultIn(subnet string) bool {
+	return defaultPoolID.MatchString(p.ID) && p.Subnet == subnet
+}
+
+func (p LivePool) summary() PoolSummary {
+	return PoolSummary{ID: p.ID, Fewest: p.fewest(), Tainted: len(p.Taints) > 0, Subnet: p.Subnet,
+		Version: rawVersion(p.version), channel: channelSuffix(p.version)}
+}
+
+// PoolSummaries lists a cluster's pools.
+func (c *Client) PoolSummaries(ctx context.Context, cluster string) ([]PoolSummary, error) {
+	pools, err := listPools(ctx, c.cluster(cluster), c.product)
+	return mapSlice(pools, LivePool.summary), err
 }

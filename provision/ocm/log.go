@@ -10,13 +10,10 @@ import (
 )
 
 // logLines gives the whole lines past those seen. A log that has not begun has none.
-func (c *Client) logLines(ctx context.Context, log *cmv1.LogClient, seen int) ([]string, error) {
+func logLines(ctx context.Context, log *cmv1.LogClient, seen int) ([]string, error) {
 	reply, err := log.Get().Offset(seen).SendContext(ctx)
-	if provision.Is(err, provision.Missing) {
-		return nil, nil
-	}
 	lines := strings.Split(reply.Body().Content(), "\n")
-	return lines[:len(lines)-1], err
+	return lines[:len(lines)-1], unlessMissing(err)
 }
 
 // LogPlace is how far a cluster's log has been read. The zero LogPlace is its start.
@@ -49,7 +46,7 @@ func (c *Client) Log(ctx context.Context, cluster string, from LogPlace) ([]stri
 			log = c.cluster(cluster).Logs().Uninstall()
 		}
 	}
-	lines, err := c.logLines(ctx, log, next.seen)
+	lines, err := logLines(ctx, log, next.seen)
 	if err != nil {
 		return nil, from, err
 	}

@@ -31,10 +31,8 @@ func (in MachinePoolIn) Fixed() MachinePoolIn {
 	return in
 }
 
-// Name implements provision.Kind.
 func (MachinePool) Name() string { return "ocm.machine-pool" }
 
-// Traits describes its API to the engine.
 func (MachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
 func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
@@ -53,33 +51,25 @@ func (k MachinePool) observe(ctx context.Context, op poolOp, in MachinePoolIn, t
 	if err != nil {
 		return poolSeen{}, err
 	}
-	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: in.ID}}, liveMachinePool(reply.Body())
-	if live.Size != in.Size {
-		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live.Size, in.Size), "has another size"
-	}
-	seen = live.marks().drift(seen, in.marks(), claimed(op, in.Workers, k.Before))
-	return live.identify(op, seen, LivePool{Workers: in.Workers, Zones: given(in.Zone)}, tagged)
+	live := liveMachinePool(reply.Body())
+	live.ID = in.ID
+	return live.identify(op, live.compare(op, in.Workers, k.Before), LivePool{Workers: in.Workers, Zones: given(in.Zone)}, tagged)
 }
 
-// Listed implements provision.Lister.
 func (k MachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
-	pools, err := k.liveMachinePools(ctx, in.Cluster)
+	pools, err := listPools(ctx, k.cluster(in.Cluster), Classic)
 	return hasPool(pools, in.ID), err
 }
 
 // Probe sends an update that has nothing in it.
 func (k MachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (provision.Evidence, error) {
-	nothing, err := cmv1.NewMachinePool().Build()
-	if err == nil {
-		_, err = k.pool(in).Update().Body(nothing).SendContext(ctx)
-	}
-	return provision.Exists, err
+	return provision.Exists, write(ctx, k.pool(in).Update(), cmv1.NewMachinePool())
 }
 
-// Unmanaged implements provision.Container.
 func (k MachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
 	reply, err := k.pool(in).Get().SendContext(ctx)
-	return liveMarks(reply.Body()).unmanaged(op, in.marks(), func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }), err
+	update := func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }
+	return liveMarks(reply.Body()).unmanaged(op, in.marks(), update), err
 }
 
 func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
@@ -93,7 +83,6 @@ func (s Size) machineRange() *cmv1.MachinePoolAutoscalingBuilder {
 	return cmv1.NewMachinePoolAutoscaling().MinReplicas(s.MinReplicas).MaxReplicas(s.MaxReplicas)
 }
 
-// Create implements provision.Creator.
 func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	pool, machines := in.sized().ID(in.ID).InstanceType(in.MachineType), cmv1.NewAWSMachinePool()
 	optionalList(pool.AvailabilityZones, given(in.Zone))
@@ -107,20 +96,12 @@ func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (p
 	if in.DiskGiB > 0 {
 		pool.RootVolume(in.rootVolume())
 	}
-	if len(in.Labels) > 0 {
-		pool.Labels(in.Labels)
-	}
-	if len(in.Taints) > 0 {
-		pool.Taints(in.taints()...)
-	}
-	body, err := pool.Build()
-	if err == nil {
-		_, err = k.cluster(in.Cluster).MachinePools().Add().Body(body).SendContext(ctx)
-	}
-	return poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID, strings.Join(claimed(poolOp{}, in.Workers, Workers{}), " ")}}, err
+	optionalMap(pool.Labels, in.Labels)
+	optionalList(pool.Taints, in.taints())
+	seen := poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID, strings.Join(claimed(poolOp{}, in.Workers, Workers{}), " ")}}
+	return seen, write(ctx, k.cluster(in.Cluster).MachinePools().Add(), pool)
 }
 
-// Update implements provision.Updater.
 func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
 	live, err := k.pool(in).Get().SendContext(ctx)
 	if err != nil {
@@ -130,14 +111,9 @@ func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) er
 	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
 		change.Labels(marks.Labels).Taints(marks.taints()...)
 	}
-	body, err := change.Build()
-	if err == nil {
-		_, err = k.pool(in).Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.pool(in).Update(), change)
 }
 
-// Delete implements provision.Deleter.
 func (k MachinePool) Delete(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
 	_, err := k.pool(in).Delete().SendContext(ctx)
 	return true, err

@@ -23,21 +23,18 @@ type ManagedOIDC struct {
 	UsedBy func(context.Context, OIDCConfig) (string, error)
 }
 
-// Name implements provision.Kind.
 func (ManagedOIDC) Name() string { return "ocm.managed-oidc" }
 
-// Traits describes its API to the engine.
 func (ManagedOIDC) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, DeleteUnread: true}
 }
 
-// ListIDs implements provision.Unnamed.
 func (k ManagedOIDC) ListIDs(ctx context.Context) ([]string, func(), error) {
 	release, err := k.Exclusive(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	configs, err := k.oidcConfigs(ctx)
+	configs, err := listAll(ctx, k.clusters.OidcConfigs().List())
 	if err != nil {
 		release()
 		return nil, nil, err
@@ -51,10 +48,9 @@ func (k ManagedOIDC) ListIDs(ctx context.Context) ([]string, func(), error) {
 	return ids, release, nil
 }
 
-// Observe implements provision.Kind.
 func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (oidcSeen, error) {
 	if op.Known != nil {
-		seen, err := k.oidcConfig(ctx, op.Known.ID)
+		seen, err := getOIDCConfig(ctx, k.clusters, op.Known.ID)
 		seen.Out.Inferred = op.Known.Inferred
 		return seen, err
 	}
@@ -68,12 +64,10 @@ func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (
 	return oidcSeen{Status: provision.Ready, Out: chosen[0], CloudID: chosen[0].ID}, nil
 }
 
-// Listed implements provision.Lister.
 func (k ManagedOIDC) Listed(ctx context.Context, op oidcOp, _ provision.None) (bool, error) {
-	return k.listsOIDCConfig(ctx, op.Known.ID)
+	return listsOIDCConfig(ctx, k.clusters, op.Known.ID)
 }
 
-// Duplicates implements provision.Deduplicator.
 func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None) (chosen []OIDCConfig, current bool, err error) {
 	// With the lock, another run's config is either in its journal or not yet asked for.
 	release, err := k.Exclusive(ctx)
@@ -81,7 +75,7 @@ func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None
 		return nil, false, err
 	}
 	defer release()
-	configs, err := k.oidcConfigs(ctx)
+	configs, err := listAll(ctx, k.clusters.OidcConfigs().List())
 	if err != nil {
 		return nil, false, err
 	}
@@ -110,17 +104,15 @@ func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None
 	return chosen, current, err
 }
 
-// Create implements provision.Creator.
 func (k ManagedOIDC) Create(ctx context.Context, _ oidcOp, _ provision.None) (oidcSeen, error) {
-	return k.addOIDCConfig(ctx, cmv1.NewOidcConfig().Managed(true))
+	return addOIDCConfig(ctx, k.clusters, cmv1.NewOidcConfig().Managed(true))
 }
 
-// Delete implements provision.Deleter.
 func (k ManagedOIDC) Delete(ctx context.Context, op oidcOp, _ provision.None) (bool, error) {
 	if op.Known.Inferred {
 		if chosen, err := op.Choose([]provision.Candidate{{ID: op.Known.ID}}); len(chosen) == 0 {
 			return true, err
 		}
 	}
-	return k.deleteOIDCConfig(ctx, op.Known.ID)
+	return deleteOIDCConfig(ctx, k.clusters, op.Known.ID)
 }

@@ -19,10 +19,9 @@ type MemberIn struct {
 	User    string `json:"user"`
 }
 
-// Name implements provision.Kind.
 func (Member) Name() string { return "ocm.group-member" }
 
-// Traits describes its API to the engine. A membership is nothing but its three names.
+// A membership is nothing but its three names.
 func (Member) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
 func (k Member) users(in MemberIn) *cmv1.UsersClient {
@@ -39,22 +38,15 @@ func (k Member) Observe(ctx context.Context, op bareOp, in MemberIn) (bareSeen, 
 	return seen, err
 }
 
-// Listed implements provision.Lister.
 func (k Member) Listed(ctx context.Context, _ bareOp, in MemberIn) (bool, error) {
 	names, err := k.LiveMembers(ctx, in.Cluster, in.Group)
 	return slices.Contains(names, in.User), err
 }
 
-// Create implements provision.Creator.
 func (k Member) Create(ctx context.Context, _ bareOp, in MemberIn) (bareSeen, error) {
-	user, err := cmv1.NewUser().ID(in.User).Build()
-	if err == nil {
-		_, err = k.users(in).Add().Body(user).SendContext(ctx)
-	}
-	return bareSeen{Status: provision.Ready}, err
+	return bareSeen{Status: provision.Ready}, write(ctx, k.users(in).Add(), cmv1.NewUser().ID(in.User))
 }
 
-// Delete implements provision.Deleter.
 func (k Member) Delete(ctx context.Context, _ bareOp, in MemberIn) (bool, error) {
 	_, err := k.users(in).User(in.User).Delete().SendContext(ctx)
 	return true, err

@@ -47,7 +47,7 @@ func liveMarks(pool interface {
 func claimed(op poolOp, want, before Workers) []string {
 	paths := strings.Fields(cmp.Or(op.Known, &NodePoolOut{}).Claimed)
 	paths = slices.AppendSeq(slices.AppendSeq(paths, maps.Keys(want.marks())), maps.Keys(before.marks()))
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
+	return sortedSet(paths)
 }
 
 // drift adds to an observation the marks that an update would change. A path stays claimed until it has been cleared.

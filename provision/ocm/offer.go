@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
-	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
 const stableGroup = "stable"
@@ -24,19 +23,18 @@ func (c *Client) Versions(ctx context.Context) (VersionOffer, error) {
 }
 
 func (c *Client) offerIn(ctx context.Context, group string) (offer VersionOffer, err error) {
-	offered, err := listAll(func(page, size int) (*cmv1.VersionsListResponse, error) {
-		request, search := c.clusters.Versions().List().Page(page).Size(size), "enabled = 'true' AND channel_group = "+quote(group)
-		if c.product.rosa() {
-			search += " AND rosa_enabled = 'true'"
-		}
-		if c.product == HCP {
-			request.Parameter("product", "hcp")
-		}
-		return request.Search(search).SendContext(ctx)
-	})
+	request, search := c.clusters.Versions().List(), "enabled = 'true' AND channel_group = "+quote(group)
+	if c.product.rosa() {
+		search += " AND rosa_enabled = 'true'"
+	}
+	if c.product == HCP {
+		request.Parameter("product", "hcp")
+	}
+	offered, err := listAll(ctx, request.Search(search))
 	var parsed []*semver.Version
 	for _, version := range offered {
-		if v, err := semver.StrictNewVersion(version.RawID()); err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
+		v, err := semver.StrictNewVersion(version.RawID())
+		if err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
 			parsed = append(parsed, v)
 			if c.product == HCP && version.HostedControlPlaneDefault() || c.product != HCP && version.Default() {
 				offer.Default = v.String()
@@ -59,9 +57,7 @@ type Region struct {
 
 // Regions lists those that have the product.
 func (c *Client) Regions(ctx context.Context) ([]Region, error) {
-	offered, err := listAll(func(page, size int) (*cmv1.CloudRegionsListResponse, error) {
-		return c.clusters.CloudProviders().CloudProvider("aws").Regions().List().Page(page).Size(size).SendContext(ctx)
-	})
+	offered, err := listAll(ctx, c.clusters.CloudProviders().CloudProvider("aws").Regions().List())
 	var regions []Region
 	for _, region := range offered {
 		if region.Enabled() && (c.product != HCP || region.SupportsHypershift()) && (c.product != Dedicated || !region.CCSOnly()) {
@@ -82,13 +78,12 @@ type MachineType struct {
 
 // MachineTypes lists those that the product has on AWS, whatever the region.
 func (c *Client) MachineTypes(ctx context.Context) ([]MachineType, error) {
-	offered, err := listAll(func(page, size int) (*cmv1.MachineTypesListResponse, error) {
-		return c.clusters.MachineTypes().List().Page(page).Size(size).Search("cloud_provider.id = 'aws'").SendContext(ctx)
-	})
+	offered, err := listAll(ctx, c.clusters.MachineTypes().List().Search("cloud_provider.id = 'aws'"))
 	var machines []MachineType
 	for _, machine := range offered {
 		if c.product != Dedicated || !machine.CCSOnly() {
-			machines = append(machines, MachineType{machine.ID(), int(machine.CPU().Value()), int(machine.Memory().Value() / (1 << 30)), machine.GenericName()})
+			cpus, memoryGiB := int(machine.CPU().Value()), int(machine.Memory().Value()/(1<<30))
+			machines = append(machines, MachineType{machine.ID(), cpus, memoryGiB, machine.GenericName()})
 		}
 	}
 	return machines, err

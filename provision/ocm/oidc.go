@@ -26,8 +26,8 @@ func seenConfig(config *cmv1.OidcConfig) oidcSeen {
 	return oidcSeen{Status: provision.Ready, Out: OIDCConfig{ID: config.ID(), Issuer: config.IssuerUrl()}, CloudID: config.ID()}
 }
 
-func (c *Client) oidcConfig(ctx context.Context, id string) (oidcSeen, error) {
-	reply, err := c.clusters.OidcConfigs().OidcConfig(id).Get().SendContext(ctx)
+func getOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (oidcSeen, error) {
+	reply, err := api.OidcConfigs().OidcConfig(id).Get().SendContext(ctx)
 	if err != nil {
 		return oidcSeen{}, err
 	}
@@ -36,47 +36,59 @@ func (c *Client) oidcConfig(ctx context.Context, id string) (oidcSeen, error) {
 
 // HasOIDCConfig reports whether a read or the listing shows the config with that id.
 func (c *Client) HasOIDCConfig(ctx context.Context, id string) (bool, error) {
-	_, err := c.oidcConfig(ctx, id)
+	_, err := getOIDCConfig(ctx, c.clusters, id)
 	if provision.Is(err, provision.Missing) {
-		return c.listsOIDCConfig(ctx, id)
+		return listsOIDCConfig(ctx, c.clusters, id)
 	}
 	return err == nil, err
 }
 
-func (c *Client) listsOIDCConfig(ctx context.Context, id string) (bool, error) {
-	configs, err := c.oidcConfigs(ctx)
+func listsOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (bool, error) {
+	configs, err := listAll(ctx, api.OidcConfigs().List())
 	return slices.ContainsFunc(configs, func(config *cmv1.OidcConfig) bool { return config.ID() == id }), err
 }
 
-func (c *Client) oidcConfigs(ctx context.Context) ([]*cmv1.OidcConfig, error) {
-	return listAll(func(page, size int) (*cmv1.OidcConfigsListResponse, error) {
-		return c.clusters.OidcConfigs().List().Page(page).Size(size).SendContext(ctx)
-	})
-}
-
-func (c *Client) addOIDCConfig(ctx context.Context, builder *cmv1.OidcConfigBuilder) (oidcSeen, error) {
-	config, err := builder.Build()
-	if err != nil {
-		return oidcSeen{}, err
-	}
-	reply, err := c.clusters.OidcConfigs().Add().Body(config).SendContext(ctx)
+func addOIDCConfig(ctx context.Context, api *cmv1.Client, config *cmv1.OidcConfigBuilder) (oidcSeen, error) {
+	reply, err := send(ctx, api.OidcConfigs().Add(), config)
 	if err != nil {
 		return oidcSeen{}, err
 	}
 	return seenConfig(reply.Body()), nil
 }
 
-func (c *Client) deleteOIDCConfig(ctx context.Context, id string) (bool, error) {
-	_, err := c.clusters.OidcConfigs().OidcConfig(id).Delete().SendContext(ctx)
+func deleteOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (bool, error) {
+	_, err := api.OidcConfigs().OidcConfig(id).Delete().SendContext(ctx)
 	return true, err
 }
 
 // Thumbprint is that of the certificate that a config's issuer serves.
 func (c *Client) Thumbprint(ctx context.Context, configID string) (string, error) {
-	input, err := cmv1.NewOidcThumbprintInput().OidcConfigId(configID).Build()
-	if err != nil {
-		return "", err
-	}
-	reply, err := c.clusters.AWSInquiries().OidcThumbprint().Post().Body(input).SendContext(ctx)
+	reply, err := send(ctx, c.clusters.AWSInquiries().OidcThumbprint().Post(), cmv1.NewOidcThumbprintInput().OidcConfigId(configID))
 	return reply.Body().Thumbprint(), err
+}
+
+// LiveConfig is an OIDC config of the organization.
+type LiveConfig struct {
+	OIDCConfig
+	Managed bool
+}
+
+// LiveConfigs lists them all.
+func (c *Client) LiveConfigs(ctx context.Context) ([]LiveConfig, error) {
+	configs, err := listAll(ctx, c.clusters.OidcConfigs().List())
+	return mapSlice(configs, func(o *cmv1.OidcConfig) LiveConfig { return LiveConfig{seenConfig(o).Out, o.Managed()} }), err
+}
+
+// ExistingOIDC is a config that the spec names by id.
+type ExistingOIDC struct{ *Client }
+
+// ExistingOIDCIn names it.
+type ExistingOIDCIn struct {
+	ID string `json:"id"`
+}
+
+func (ExistingOIDC) Name() string { return "ocm.existing-oidc" }
+
+func (k ExistingOIDC) Observe(ctx context.Context, _ oidcOp, in ExistingOIDCIn) (oidcSeen, error) {
+	return getOIDCConfig(ctx, k.clusters, in.ID)
 }

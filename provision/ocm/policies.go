@@ -11,9 +11,7 @@ type Policy struct{ Template, ARN string }
 
 // Policies gives the service's IAM policies by id.
 func (c *Client) Policies(ctx context.Context) (map[string]Policy, error) {
-	listed, err := listAll(func(page, size int) (*cmv1.AWSSTSPoliciesInquiryListResponse, error) {
-		return c.clusters.AWSInquiries().STSPolicies().List().Page(page).Size(size).SendContext(ctx)
-	})
+	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSPolicies().List())
 	policies := map[string]Policy{}
 	for _, policy := range listed {
 		policies[policy.ID()] = Policy{Template: policy.Details(), ARN: policy.ARN()}
@@ -33,14 +31,9 @@ type Operator struct {
 
 // Operators lists those of a ROSA cluster.
 func (c *Client) Operators(ctx context.Context) ([]Operator, error) {
-	listed, err := listAll(func(page, size int) (*cmv1.STSCredentialRequestsInquiryListResponse, error) {
-		return c.clusters.AWSInquiries().STSCredentialRequests().List().Page(page).Size(size).
-			Parameter("is_hypershift", c.product == HCP).SendContext(ctx)
-	})
-	operators := make([]Operator, len(listed))
-	for i, request := range listed {
+	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", c.product == HCP))
+	return mapSlice(listed, func(request *cmv1.STSCredentialRequest) Operator {
 		o := request.Operator()
-		operators[i] = Operator{request.Name(), o.Namespace(), o.Name(), o.ServiceAccounts(), o.MinVersion(), o.MaxVersion()}
-	}
-	return operators, err
+		return Operator{request.Name(), o.Namespace(), o.Name(), o.ServiceAccounts(), o.MinVersion(), o.MaxVersion()}
+	}), err
 }

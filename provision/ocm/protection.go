@@ -27,15 +27,12 @@ func (c *Client) Protected(ctx context.Context, cluster string) (bool, error) {
 	return reply.Body().Enabled(), err
 }
 
-// Name implements provision.Kind.
 func (Protection) Name() string { return "ocm.delete-protection" }
 
-// Traits describes its API to the engine.
 func (Protection) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{"deleteProtection"}}
 }
 
-// Observe implements provision.Kind.
 func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bareSeen, error) {
 	enabled, err := k.Protected(ctx, in.Cluster)
 	if enabled == in.Enabled {
@@ -45,11 +42,6 @@ func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bar
 		Fields: provision.Diff(ProtectionIn{Cluster: in.Cluster, Enabled: enabled}, in)}, err
 }
 
-// Update implements provision.Updater.
 func (k Protection) Update(ctx context.Context, _ bareOp, in ProtectionIn) error {
-	body, err := cmv1.NewDeleteProtection().Enabled(in.Enabled).Build()
-	if err == nil {
-		_, err = k.cluster(in.Cluster).DeleteProtection().Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.cluster(in.Cluster).DeleteProtection().Update(), cmv1.NewDeleteProtection().Enabled(in.Enabled))
 }

@@ -44,15 +44,12 @@ type (
 	proxySeen = provision.Observation[ProxySettings]
 )
 
-// Name implements provision.Kind.
 func (Proxy) Name() string { return "ocm.proxy" }
 
-// Traits describes its API to the engine.
 func (Proxy) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{"http", "https", "noProxy"}}
 }
 
-// Observe implements provision.Kind.
 func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, error) {
 	sent := *cmp.Or(op.Known, &in.Initial)
 	have, want, err := k.live(ctx, sent, in, false)
@@ -75,12 +72,12 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNo
 		have.HTTPS, have.HTTPSPassword = withoutPassword(cluster.Proxy().HTTPSProxy(), in.HTTPS), sent.HTTPSPassword
 	}
 	entries := noProxyOf(cluster)
-	lacks := slices.ContainsFunc(in.NoProxy, func(entry string) bool { return !slices.Contains(entries, entry) })
-	keeps := slices.ContainsFunc(sent.NoProxy, func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) })
-	if lacks || keeps || sendsNoProxy {
-		have.NoProxy = slices.Sorted(slices.Values(entries))
+	missing := func(entry string) bool { return !slices.Contains(entries, entry) }
+	obsolete := func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) }
+	if slices.ContainsFunc(in.NoProxy, missing) || slices.ContainsFunc(sent.NoProxy, obsolete) || sendsNoProxy {
+		have.NoProxy = sorted(entries)
 		if in.HTTP+in.HTTPS != "" {
-			want.NoProxy = slices.Sorted(slices.Values(append(additionalNoProxy(cluster, slices.Concat(in.NoProxy, sent.NoProxy)), in.NoProxy...)))
+			want.NoProxy = sorted(append(additionalNoProxy(cluster, slices.Concat(in.NoProxy, sent.NoProxy)), in.NoProxy...))
 		}
 	}
 	if in.TrustBundle != "" || sent.TrustBundle != "" {
@@ -92,7 +89,7 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNo
 }
 
 func noProxyOf(cluster *cmv1.Cluster) []string {
-	return given(strings.Split(strings.ReplaceAll(cluster.Proxy().NoProxy(), " ", ""), ",")...)
+	return splitCommas(cluster.Proxy().NoProxy())
 }
 
 // serviceEntry matches what the service adds to every no-proxy list, besides the cluster's ranges.
@@ -102,7 +99,8 @@ var serviceEntry = regexp.MustCompile(`^(\.cluster\.local|\.svc|localhost|127\.0
 func additionalNoProxy(cluster *cmv1.Cluster, known []string) []string {
 	n := cluster.Network()
 	known = slices.Concat(known, []string{n.MachineCIDR(), n.ServiceCIDR(), n.PodCIDR()})
-	return slices.DeleteFunc(noProxyOf(cluster), func(entry string) bool { return slices.Contains(known, entry) || serviceEntry.MatchString(entry) })
+	expected := func(entry string) bool { return slices.Contains(known, entry) || serviceEntry.MatchString(entry) }
+	return slices.DeleteFunc(noProxyOf(cluster), expected)
 }
 
 // orPerhaps is what counts as sent once the service may, or may not, have been sent other settings.
@@ -111,19 +109,20 @@ func (s ProxySettings) orPerhaps(sent ProxySettings) ProxySettings {
 	return ProxySettings{
 		HTTP: cmp.Or(s.HTTP, sent.HTTP), HTTPPassword: s.HTTPPassword.orPerhaps(sent.HTTPPassword),
 		HTTPS: cmp.Or(s.HTTPS, sent.HTTPS), HTTPSPassword: s.HTTPSPassword.orPerhaps(sent.HTTPSPassword),
-		NoProxy:     slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.NoProxy, sent.NoProxy)))),
+		NoProxy:     sortedSet(s.NoProxy, sent.NoProxy),
 		TrustBundle: s.TrustBundle.orPerhaps(sent.TrustBundle),
 	}
 }
 
 func (s ProxySettings) unconfirmed() ProxySettings {
-	s.HTTPPassword, s.HTTPSPassword, s.TrustBundle = s.HTTPPassword.unconfirmed(), s.HTTPSPassword.unconfirmed(), s.TrustBundle.unconfirmed()
+	s.HTTPPassword, s.HTTPSPassword = s.HTTPPassword.unconfirmed(), s.HTTPSPassword.unconfirmed()
+	s.TrustBundle = s.TrustBundle.unconfirmed()
 	return s
 }
 
 // UnmanagedProxy lists the proxy and the trust bundle of a cluster, unless the run has set them. With eachEntry it also lists
 // the additional entries of the no-proxy list. The first of the settings are the spec's.
-func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry bool, set ...ProxySettings) (all []provision.Unmanaged, err error) {
+func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry bool, set ...ProxySettings) ([]provision.Unmanaged, error) {
 	reply, err := c.cluster(cluster).Get().SendContext(ctx)
 	if err != nil {
 		return nil, err
@@ -132,6 +131,7 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry b
 	for _, s := range set {
 		ours = ours.orPerhaps(s)
 	}
+	var all []provision.Unmanaged
 	var foreign ProxySettings
 	var urls []string
 	if have.HTTP != "" && ours.HTTP == "" {
@@ -145,39 +145,45 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry b
 		foreign.NoProxy = have.NoProxy
 	}
 	clearing := func(settings ProxySettings) func(context.Context) error {
-		return func(ctx context.Context) error { return c.changeProxy(ctx, cluster, settings, ProxySettings{}, nil) }
+		return func(ctx context.Context) error { return Proxy{c}.change(ctx, cluster, settings, ProxySettings{}, nil) }
 	}
 	if len(urls) > 0 {
 		all = append(all, provision.Unmanaged{Resource: "urls", Detail: "proxy: " + strings.Join(urls, ", "), Delete: clearing(foreign)})
 	}
-	for _, entry := range additionalNoProxy(reply.Body(), ours.NoProxy) {
-		if !eachEntry || ours.HTTP+ours.HTTPS == "" {
-			break
+	if eachEntry && ours.HTTP+ours.HTTPS != "" {
+		for _, entry := range additionalNoProxy(reply.Body(), ours.NoProxy) {
+			all = append(all, provision.Unmanaged{Resource: "no-proxy/" + entry, Detail: "entry of the no-proxy list",
+				Delete: func(ctx context.Context) error { return Proxy{c}.removeNoProxy(ctx, cluster, entry, set[0].NoProxy) }})
 		}
-		all = append(all, provision.Unmanaged{Resource: "no-proxy/" + entry, Detail: "entry of the no-proxy list", Delete: func(ctx context.Context) error {
-			now, err := c.cluster(cluster).Get().SendContext(ctx)
-			if err != nil {
-				return err
-			}
-			rest := append(additionalNoProxy(now.Body(), append(slices.Clone(set[0].NoProxy), entry)), set[0].NoProxy...)
-			return c.changeProxy(ctx, cluster, ProxySettings{NoProxy: noProxyOf(now.Body())}, ProxySettings{NoProxy: rest}, nil)
-		}})
 	}
 	if have.TrustBundle != "" && ours.TrustBundle == "" {
-		all = append(all, provision.Unmanaged{Resource: "trust-bundle", Detail: "additional trust bundle", Delete: clearing(ProxySettings{TrustBundle: another})})
+		all = append(all, provision.Unmanaged{Resource: "trust-bundle", Detail: "additional trust bundle",
+			Delete: clearing(ProxySettings{TrustBundle: another})})
 	}
 	return all, nil
 }
 
+// removeNoProxy reads the no-proxy list again, and writes it back without the entry.
+func (k Proxy) removeNoProxy(ctx context.Context, cluster, entry string, wanted []string) error {
+	reply, err := k.cluster(cluster).Get().SendContext(ctx)
+	if err != nil {
+		return err
+	}
+	rest := append(additionalNoProxy(reply.Body(), append(slices.Clone(wanted), entry)), wanted...)
+	return k.change(ctx, cluster, ProxySettings{NoProxy: noProxyOf(reply.Body())}, ProxySettings{NoProxy: rest}, nil)
+}
+
 // proxyAsMade is what a cluster was made with, if the reply was lost and the spec has changed since.
 func proxyAsMade(cluster *cmv1.Cluster) *ProxySettings {
-	made := ProxySettings{HTTP: withoutPassword(cluster.Proxy().HTTPProxy(), ""), HTTPS: withoutPassword(cluster.Proxy().HTTPSProxy(), ""), NoProxy: noProxyOf(cluster)}
-	for mark, value := range map[*Mark]string{&made.HTTPPassword: made.HTTP, &made.HTTPSPassword: made.HTTPS, &made.TrustBundle: cluster.AdditionalTrustBundle()} {
-		if value != "" {
-			*mark = another
+	markIfSet := func(value string) Mark {
+		if value == "" {
+			return ""
 		}
+		return another
 	}
-	return &made
+	http, https := withoutPassword(cluster.Proxy().HTTPProxy(), ""), withoutPassword(cluster.Proxy().HTTPSProxy(), "")
+	return &ProxySettings{HTTP: http, HTTPPassword: markIfSet(http), HTTPS: https, HTTPSPassword: markIfSet(https),
+		NoProxy: noProxyOf(cluster), TrustBundle: markIfSet(cluster.AdditionalTrustBundle())}
 }
 
 // withoutPassword gives the wanted URL if the live one is just another spelling of it.
@@ -213,30 +219,27 @@ func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
 	if op.MustSend("noProxy") {
 		have.NoProxy = []string{string(another)}
 	}
-	err = k.changeProxy(ctx, in.Cluster, have, want, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
+	err = k.change(ctx, in.Cluster, have, want, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
 	if err != nil {
 		return err
 	}
 	return op.Remember(in.ProxySettings)
 }
 
-// changeProxy calls sending, if it is set, once nothing is left to do but send the change.
-func (c *Client) changeProxy(ctx context.Context, cluster string, have, want ProxySettings, sending func() error) error {
+// change sends the settings in which want differs from have. It calls beforeSend, if that is not nil, once the request is ready.
+func (k Proxy) change(ctx context.Context, cluster string, have, want ProxySettings, beforeSend func() error) error {
 	change := cmv1.NewCluster()
-	if err := c.setProxy(change, have, want); err != nil {
+	err := setProxy(k.vault, change, have, want)
+	if err == nil && beforeSend != nil {
+		err = beforeSend()
+	}
+	if err != nil {
 		return err
 	}
-	body, err := change.Build()
-	if err == nil && sending != nil {
-		err = sending()
-	}
-	if err == nil {
-		_, err = c.cluster(cluster).Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.cluster(cluster).Update(), change)
 }
 
-func (c *Client) setProxy(cluster *cmv1.ClusterBuilder, have, want ProxySettings) error {
+func setProxy(v *vault, cluster *cmv1.ClusterBuilder, have, want ProxySettings) error {
 	var errs []error
 	text := func(value string, err error) string {
 		errs = append(errs, err)
@@ -244,10 +247,10 @@ func (c *Client) setProxy(cluster *cmv1.ClusterBuilder, have, want ProxySettings
 	}
 	proxy := cmv1.NewProxy()
 	if have.HTTP != want.HTTP || have.HTTPPassword != want.HTTPPassword {
-		proxy.HTTPProxy(text(c.withPassword(want.HTTP, want.HTTPPassword)))
+		proxy.HTTPProxy(text(withPassword(v, want.HTTP, want.HTTPPassword)))
 	}
 	if have.HTTPS != want.HTTPS || have.HTTPSPassword != want.HTTPSPassword {
-		proxy.HTTPSProxy(text(c.withPassword(want.HTTPS, want.HTTPSPassword)))
+		proxy.HTTPSProxy(text(withPassword(v, want.HTTPS, want.HTTPSPassword)))
 	}
 	if !slices.Equal(have.NoProxy, want.NoProxy) {
 		proxy.NoProxy(strings.Join(want.NoProxy, ","))
@@ -256,13 +259,13 @@ func (c *Client) setProxy(cluster *cmv1.ClusterBuilder, have, want ProxySettings
 		cluster.Proxy(proxy)
 	}
 	if have.TrustBundle != want.TrustBundle {
-		cluster.AdditionalTrustBundle(text(c.vault.open(want.TrustBundle)))
+		cluster.AdditionalTrustBundle(text(v.open(want.TrustBundle)))
 	}
 	return errors.Join(errs...)
 }
 
-func (c *Client) withPassword(address string, mark Mark) (string, error) {
-	password, err := c.vault.open(mark)
+func withPassword(v *vault, address string, mark Mark) (string, error) {
+	password, err := v.open(mark)
 	if err != nil || password == "" {
 		return address, err
 	}

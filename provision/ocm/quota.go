@@ -16,10 +16,8 @@ type Quota struct {
 
 // Quota reads it, for the account that the client's product runs in.
 func (c *Client) Quota(ctx context.Context, organization string) (Quota, error) {
-	costs, err := listAll(func(page, size int) (*amv1.QuotaCostListResponse, error) {
-		return c.accounts.Organizations().Organization(organization).QuotaCost().List().Page(page).Size(size).
-			Parameter("fetchRelatedResources", true).SendContext(ctx)
-	})
+	costs, err := listAll(ctx, c.accounts.Organizations().Organization(organization).QuotaCost().List().
+		Parameter("fetchRelatedResources", true))
 	if c.product == DedicatedCCS {
 		return Quota{costs, "byoc"}, err
 	}
@@ -50,8 +48,9 @@ func (q Quota) room(resource string, workers MachineType, multiAZ bool) int {
 		most := 0
 		for _, r := range cost.RelatedResources() {
 			switch {
-			case r.ResourceType() != resource || !is(r.Product(), "OSD") || !is(r.BillingModel(), "standard") || !is(r.CloudProvider(), "aws") ||
-				!is(r.BYOC(), q.byoc) || !is(r.AvailabilityZoneType(), zones) || !is(r.ResourceName(), workers.generic):
+			case r.ResourceType() != resource, !is(r.Product(), "OSD"), !is(r.BillingModel(), "standard"),
+				!is(r.CloudProvider(), "aws"), !is(r.BYOC(), q.byoc),
+				!is(r.AvailabilityZoneType(), zones), !is(r.ResourceName(), workers.generic):
 			case r.Cost() == 0:
 				return math.MaxInt
 			default:

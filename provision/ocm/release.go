@@ -8,8 +8,6 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
-
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 const versionPrefix = "openshift-v"
@@ -31,17 +29,17 @@ type Release struct {
 
 // Release reads a cluster's.
 func (c *Client) Release(ctx context.Context, cluster string) (Release, error) {
-	return c.release(ctx, UpgradeIn{Cluster: cluster})
+	return Upgrade{Client: c}.release(ctx, UpgradeIn{Cluster: cluster})
 }
 
 // release reads the policies first, so that an upgrade that ends in between is not taken for a cancelled one.
-func (c *Client) release(ctx context.Context, in UpgradeIn) (Release, error) {
-	policies, unlisted := c.upgradePolicies(ctx, in)
+func (k Upgrade) release(ctx context.Context, in UpgradeIn) (Release, error) {
+	policies, unlisted := k.policies(ctx, in)
 	if in.Pool != "" {
-		reply, err := c.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get().SendContext(ctx)
+		reply, err := k.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get().SendContext(ctx)
 		return releaseOf(reply.Body().Version(), policies), cmp.Or(err, unlisted)
 	}
-	reply, err := c.cluster(in.Cluster).Get().SendContext(ctx)
+	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
 	if reply.Body().State() == cmv1.ClusterStateReady {
 		// In any other state the service may refuse the list, and that must not keep an install from being resumed.
 		err = unlisted
@@ -93,10 +91,8 @@ func (c *Client) Stopovers(ctx context.Context, pool PoolSummary, to string) ([]
 	var way []string
 	for from := pool.Version; ; {
 		reply, err := c.clusters.Versions().Version(versionPrefix + from + pool.channel).Get().SendContext(ctx)
-		if provision.Is(err, provision.Missing) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, unlessMissing(err)
 		}
 		next := slices.DeleteFunc(offered(reply.Body()), func(v string) bool { return !atLeast(to, v) || atLeast(from, v) })
 		if len(next) == 0 {

@@ -10,11 +10,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-type (
-	bareOp   = provision.Op[provision.None]
-	bareSeen = provision.Observation[provision.None]
-)
-
 const roleLabel = "sts_ocm_role"
 
 // RoleLink is an OCM role's entry in the organization's list. It serves the whole
@@ -30,18 +25,14 @@ type RoleLinkIn struct {
 // LinkedRoles lists the organization's OCM roles, of all its AWS accounts.
 func (c *Client) LinkedRoles(ctx context.Context, organization string) ([]string, error) {
 	reply, err := c.accounts.Organizations().Organization(organization).Labels().Label(roleLabel).Get().SendContext(ctx)
-	if provision.Is(err, provision.Missing) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, unlessMissing(err)
 	}
-	return given(strings.Split(strings.ReplaceAll(reply.Body().Value(), " ", ""), ",")...), nil
+	return splitCommas(reply.Body().Value()), nil
 }
 
-// Name implements provision.Kind.
 func (RoleLink) Name() string { return "ocm.role-link" }
 
-// Observe implements provision.Kind.
 func (k RoleLink) Observe(ctx context.Context, _ bareOp, in RoleLinkIn) (bareSeen, error) {
 	linked, err := k.LinkedRoles(ctx, in.Organization)
 	if slices.Contains(linked, in.Role) {
@@ -56,9 +47,6 @@ func (k RoleLink) Create(ctx context.Context, _ bareOp, in RoleLinkIn) (bareSeen
 	if err != nil || slices.Contains(linked, in.Role) {
 		return bareSeen{Status: provision.Ready}, err
 	}
-	label, err := amv1.NewLabel().Key(roleLabel).Value(strings.Join(append(linked, in.Role), ",")).Build()
-	if err == nil {
-		_, err = k.accounts.Organizations().Organization(in.Organization).Labels().Add().Body(label).SendContext(ctx)
-	}
-	return bareSeen{Status: provision.Ready}, err
+	label := amv1.NewLabel().Key(roleLabel).Value(strings.Join(append(linked, in.Role), ","))
+	return bareSeen{Status: provision.Ready}, write(ctx, k.accounts.Organizations().Organization(in.Organization).Labels().Add(), label)
 }

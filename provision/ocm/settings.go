@@ -31,10 +31,8 @@ func liveClusterSettings(cluster *cmv1.Cluster) SettingsIn {
 	return SettingsIn{cluster.ID(), visibilityOf(cluster.API().Listening()), cluster.AWS().BillingAccountID()}
 }
 
-// Name implements provision.Kind.
 func (Settings) Name() string { return "ocm.settings" }
 
-// Traits describes its API to the engine.
 func (Settings) Traits() provision.Traits {
 	return provision.Traits{Format: 2, Rewrites: []string{"api.visibility", "aws.billingAccount"}}
 }
@@ -44,7 +42,6 @@ func (k Settings) live(ctx context.Context, in SettingsIn) (SettingsIn, error) {
 	return liveClusterSettings(reply.Body()), err
 }
 
-// Observe implements provision.Kind.
 func (k Settings) Observe(ctx context.Context, _ bareOp, in SettingsIn) (bareSeen, error) {
 	live, err := k.live(ctx, in)
 	if fields := in.Changes(live); len(fields) > 0 {
@@ -69,5 +66,5 @@ func (k Settings) Update(ctx context.Context, op bareOp, in SettingsIn) error {
 	if change.Empty() {
 		return nil
 	}
-	return k.patchCluster(ctx, in.Cluster, change)
+	return write(ctx, k.cluster(in.Cluster).Update(), change)
 }

@@ -18,18 +18,15 @@ type UnmanagedOIDCIn struct {
 	InstallerRole string `json:"installerRole"`
 }
 
-// Name implements provision.Kind.
 func (UnmanagedOIDC) Name() string { return "ocm.unmanaged-oidc" }
 
-// Traits describes its API to the engine.
 func (UnmanagedOIDC) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
-// Observe implements provision.Kind.
 func (k UnmanagedOIDC) Observe(ctx context.Context, op oidcOp, in UnmanagedOIDCIn) (oidcSeen, error) {
 	if op.Known != nil {
-		return k.oidcConfig(ctx, op.Known.ID)
+		return getOIDCConfig(ctx, k.clusters, op.Known.ID)
 	}
-	configs, err := k.oidcConfigs(ctx)
+	configs, err := listAll(ctx, k.clusters.OidcConfigs().List())
 	for _, config := range configs {
 		if config.IssuerUrl() == in.Issuer {
 			return seenConfig(config), nil
@@ -38,17 +35,15 @@ func (k UnmanagedOIDC) Observe(ctx context.Context, op oidcOp, in UnmanagedOIDCI
 	return oidcSeen{}, err
 }
 
-// Listed implements provision.Lister.
 func (k UnmanagedOIDC) Listed(ctx context.Context, op oidcOp, _ UnmanagedOIDCIn) (bool, error) {
-	return k.listsOIDCConfig(ctx, op.Known.ID)
+	return listsOIDCConfig(ctx, k.clusters, op.Known.ID)
 }
 
-// Create implements provision.Creator.
 func (k UnmanagedOIDC) Create(ctx context.Context, _ oidcOp, in UnmanagedOIDCIn) (oidcSeen, error) {
-	return k.addOIDCConfig(ctx, cmv1.NewOidcConfig().Managed(false).IssuerUrl(in.Issuer).SecretArn(in.Secret).InstallerRoleArn(in.InstallerRole))
+	config := cmv1.NewOidcConfig().Managed(false).IssuerUrl(in.Issuer).SecretArn(in.Secret).InstallerRoleArn(in.InstallerRole)
+	return addOIDCConfig(ctx, k.clusters, config)
 }
 
-// Delete implements provision.Deleter.
 func (k UnmanagedOIDC) Delete(ctx context.Context, op oidcOp, _ UnmanagedOIDCIn) (bool, error) {
-	return k.deleteOIDCConfig(ctx, op.Known.ID)
+	return deleteOIDCConfig(ctx, k.clusters, op.Known.ID)
 }

@@ -63,10 +63,8 @@ type (
 	upgradeSeen = provision.Observation[UpgradeOut]
 )
 
-// Name implements provision.Kind.
 func (Upgrade) Name() string { return "ocm.upgrade" }
 
-// Traits describes its API to the engine.
 func (Upgrade) Traits() provision.Traits { return provision.Traits{OneOff: true} }
 
 // Observe reports a failed upgrade as a refusal, since Failed is for a resource that has to be deleted.

@@ -36,7 +36,8 @@ func (p UpgradePolicy) String() string {
 	case p.Failed():
 		return fmt.Sprintf("an upgrade to %s that failed (policy %s): %s", p.Version, p.ID, p.why)
 	default:
-		return fmt.Sprintf("an upgrade to %s at %s (policy %s, %s)", p.Version, p.nextRun.UTC().Format("2006-01-02 15:04 UTC"), p.ID, p.state)
+		at := p.nextRun.UTC().Format("2006-01-02 15:04 UTC")
+		return fmt.Sprintf("an upgrade to %s at %s (policy %s, %s)", p.Version, at, p.ID, p.state)
 	}
 }
 
@@ -50,10 +51,11 @@ type sdkPolicy interface {
 }
 
 // openPolicies leaves out those of add-ons and of the service's own patching, and those that are over.
-func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, sort cmv1.UpgradeType, stateOf func(P) (*cmv1.UpgradePolicyState, error)) ([]UpgradePolicy, error) {
-	var open []UpgradePolicy
+func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, upgradeType cmv1.UpgradeType,
+	stateOf func(P) (*cmv1.UpgradePolicyState, error),
+) (open []UpgradePolicy, _ error) {
 	for _, p := range listed {
-		if p.UpgradeType() != sort {
+		if p.UpgradeType() != upgradeType {
 			continue
 		}
 		state, err := stateOf(p)
@@ -74,33 +76,27 @@ func ownState[P interface {
 	return cmp.Or(p.State(), &cmv1.UpgradePolicyState{}), nil
 }
 
-func (c *Client) upgradePolicies(ctx context.Context, in UpgradeIn) ([]UpgradePolicy, error) {
-	cluster := c.cluster(in.Cluster)
+func (k Upgrade) policies(ctx context.Context, in UpgradeIn) ([]UpgradePolicy, error) {
+	cluster := k.cluster(in.Cluster)
 	switch {
 	case in.Pool != "":
-		listed, err := listAll(func(page, size int) (*cmv1.NodePoolUpgradePoliciesListResponse, error) {
-			return cluster.NodePools().NodePool(in.Pool).UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
-		})
+		listed, err := listAll(ctx, cluster.NodePools().NodePool(in.Pool).UpgradePolicies().List())
 		if err != nil {
 			return nil, err
 		}
-		return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeNodePool, ownState)
-	case c.product == HCP:
-		listed, err := listAll(func(page, size int) (*cmv1.ControlPlaneUpgradePoliciesListResponse, error) {
-			return cluster.ControlPlane().UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
-		})
+		return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeNodePool, ownState)
+	case k.product == HCP:
+		listed, err := listAll(ctx, cluster.ControlPlane().UpgradePolicies().List())
 		if err != nil {
 			return nil, err
 		}
-		return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeControlPlane, ownState)
+		return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeControlPlane, ownState)
 	}
-	listed, err := listAll(func(page, size int) (*cmv1.UpgradePoliciesListResponse, error) {
-		return cluster.UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
-	})
+	listed, err := listAll(ctx, cluster.UpgradePolicies().List())
 	if err != nil {
 		return nil, err
 	}
-	return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
+	return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
 		reply, err := cluster.UpgradePolicies().UpgradePolicy(p.ID()).State().Get().SendContext(ctx)
 		if provision.Is(err, provision.Missing) {
 			// It has ended since it was listed.
@@ -111,38 +107,27 @@ func (c *Client) upgradePolicies(ctx context.Context, in UpgradeIn) ([]UpgradePo
 }
 
 // schedule adds a manual policy, and gives its id. A dry run is for a cluster, and not for a pool.
-func (c *Client) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
-	cluster := c.cluster(in.Cluster)
+func (k Upgrade) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
+	cluster := k.cluster(in.Cluster)
 	switch {
 	case in.Pool != "":
-		body, err := cmv1.NewNodePoolUpgradePolicy().UpgradeType(cmv1.UpgradeTypeNodePool).NodePoolID(in.Pool).
-			ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at).Build()
-		if err != nil {
-			return "", err
-		}
-		reply, err := cluster.NodePools().NodePool(in.Pool).UpgradePolicies().Add().Body(body).SendContext(ctx)
+		reply, err := send(ctx, cluster.NodePools().NodePool(in.Pool).UpgradePolicies().Add(), cmv1.NewNodePoolUpgradePolicy().
+			UpgradeType(cmv1.UpgradeTypeNodePool).NodePoolID(in.Pool).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 		return reply.Body().ID(), err
-	case c.product == HCP:
-		body, err := cmv1.NewControlPlaneUpgradePolicy().UpgradeType(cmv1.UpgradeTypeControlPlane).
-			ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at).Build()
-		if err != nil {
-			return "", err
-		}
-		request := cluster.ControlPlane().UpgradePolicies().Add().Body(body)
+	case k.product == HCP:
+		request := cluster.ControlPlane().UpgradePolicies().Add()
 		if dryRun {
 			request.Parameter("dryRun", true)
 		}
-		reply, err := request.SendContext(ctx)
+		reply, err := send(ctx, request, cmv1.NewControlPlaneUpgradePolicy().
+			UpgradeType(cmv1.UpgradeTypeControlPlane).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 		return reply.Body().ID(), err
 	}
-	body, err := cmv1.NewUpgradePolicy().UpgradeType(cmv1.UpgradeTypeOSD).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at).Build()
-	if err != nil {
-		return "", err
-	}
-	request := cluster.UpgradePolicies().Add().Body(body)
+	request := cluster.UpgradePolicies().Add()
 	if dryRun {
 		request.Parameter("dryRun", true)
 	}
-	reply, err := request.SendContext(ctx)
+	reply, err := send(ctx, request, cmv1.NewUpgradePolicy().
+		UpgradeType(cmv1.UpgradeTypeOSD).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 	return reply.Body().ID(), err
 }

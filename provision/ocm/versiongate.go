@@ -51,22 +51,17 @@ func withGates(fault *provision.Fault, body []byte) error {
 var gateID = regexp.MustCompile(`^\w[-\w.]*$`)
 
 func upgradeGate(id, description, warning, url string) provision.UpgradeGate {
-	return provision.UpgradeGate{ID: id, URL: url,
-		Description: strings.TrimSpace(description + " " + warning)}
+	return provision.UpgradeGate{ID: id, URL: url, Description: strings.TrimSpace(description + " " + warning)}
 }
 
 // ListedGates is for an upgrade that is not on offer yet, and so cannot be tried. It lists the gates of the version that the
 // cluster lacks agreements to. Only the service can evaluate a gate's condition, so one that has a condition is left out.
 func (c *Client) ListedGates(ctx context.Context, cluster, version string) (missing []provision.UpgradeGate, err error) {
-	gates, err := listAll(func(page, size int) (*cmv1.VersionGatesListResponse, error) {
-		return c.clusters.VersionGates().List().Page(page).Size(size).SendContext(ctx)
-	})
+	gates, err := listAll(ctx, c.clusters.VersionGates().List())
 	if err != nil {
 		return nil, err
 	}
-	agreements, err := listAll(func(page, size int) (*cmv1.VersionGateAgreementsListResponse, error) {
-		return c.cluster(cluster).GateAgreements().List().Page(page).Size(size).SendContext(ctx)
-	})
+	agreements, err := listAll(ctx, c.cluster(cluster).GateAgreements().List())
 	for _, g := range gates {
 		applies := g.VersionRawIDPrefix() == minorOf(version) && g.ClusterCondition() == "" && (!g.STSOnly() || c.product.rosa())
 		agreed := slices.ContainsFunc(agreements, func(a *cmv1.VersionGateAgreement) bool { return a.VersionGate().ID() == g.ID() })
@@ -79,7 +74,7 @@ func (c *Client) ListedGates(ctx context.Context, cluster, version string) (miss
 
 // MissingGates tries a cluster's upgrade as a dry run, which changes nothing, and lists the gates that it lacks agreements to.
 func (c *Client) MissingGates(ctx context.Context, cluster, version string) ([]provision.UpgradeGate, error) {
-	_, err := c.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, soonest(), true)
+	_, err := Upgrade{Client: c}.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, soonest(), true)
 	if refusal, ok := errors.AsType[*gated](err); ok {
 		return refusal.gates, nil
 	}
@@ -101,11 +96,8 @@ func (k Upgrade) passGates(ctx context.Context, in UpgradeIn) error {
 		return &provision.ActionRequired{Reason: reason, Flags: strings.Join(flags, " "), HoldsDeletes: k.HoldsUpPools}
 	}
 	for _, gate := range gates {
-		body, err := cmv1.NewVersionGateAgreement().VersionGate(cmv1.NewVersionGate().ID(gate.ID)).Build()
-		if err == nil {
-			_, err = k.cluster(in.Cluster).GateAgreements().Add().Body(body).SendContext(ctx)
-		}
-		if err != nil {
+		agreement := cmv1.NewVersionGateAgreement().VersionGate(cmv1.NewVersionGate().ID(gate.ID))
+		if err := write(ctx, k.cluster(in.Cluster).GateAgreements().Add(), agreement); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,88 @@
+package aws
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Attachment is a managed policy on a role.
+type Attachment struct{ *Client }
+
+// AttachmentIn names both by ARN.
+type AttachmentIn struct {
+	Role   string `json:"role"`
+	Policy string `json:"policy"`
+}
+
+func (Attachment) Name() string { return "aws.attachment" }
+
+// An attachment is nothing but its two names.
+func (Attachment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+
+// Observe goes by the role's ARN, so that whatever uses the role keeps its policy too.
+func (k Attachment) Observe(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {
+	attached, err := attachedPolicies(ctx, k.iam, path.Base(in.Role))
+	seen, err := there(slices.Contains(attached, in.Policy), err)
+	seen.CloudID = in.Role
+	return seen, err
+}
+
+func (k Attachment) Create(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {
+	_, err := k.iam.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new(path.Base(in.Role)), PolicyArn: &in.Policy})
+	return bareSeen{Status: provision.Ready, CloudID: in.Role}, err
+}
+
+func (k Attachment) Delete(ctx context.Context, _ bareOp, in AttachmentIn) (bool, error) {
+	return true, detachPolicy(ctx, k.iam, path.Base(in.Role), in.Policy)
+}
+
+// attachedPolicies returns the ARNs of a role's managed policies.
+func attachedPolicies(ctx context.Context, api *iam.Client, role string) ([]string, error) {
+	return collect(ctx, iam.NewListAttachedRolePoliciesPaginator(api, &iam.ListAttachedRolePoliciesInput{RoleName: &role}),
+		func(page *iam.ListAttachedRolePoliciesOutput) []string {
+			return mapSlice(page.AttachedPolicies, policyARN)
+		})
+}
+
+func policyARN(policy types.AttachedPolicy) string { return aws.ToString(policy.PolicyArn) }
+
+func detachPolicy(ctx context.Context, api *iam.Client, role, policy string) error {
+	_, err := api.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &policy})
+	return err
+}
+
+// Permissions checks that someone else's role has a policy. Which one is its owner's concern.
+type Permissions struct{ *Client }
+
+func (Permissions) Name() string { return "aws.permissions" }
+
+func (k Permissions) Observe(ctx context.Context, _ bareOp, role ARN) (bareSeen, error) {
+	policies, err := k.RolePolicies(ctx, path.Base(role.ARN))
+	return there(len(policies) > 0, err)
+}
+
+// RolePolicies lists the ARNs of a role's managed policies or, if it has none, the names of its inline ones.
+func (c *Client) RolePolicies(ctx context.Context, role string) ([]string, error) {
+	attached, err := attachedPolicies(ctx, c.iam, role)
+	if err == nil && len(attached) == 0 {
+		return inlinePolicies(ctx, c.iam, role)
+	}
+	return attached, err
+}
+
+func inlinePolicies(ctx context.Context, api *iam.Client, role string) ([]string, error) {
+	return collect(ctx, iam.NewListRolePoliciesPaginator(api, &iam.ListRolePoliciesInput{RoleName: &role}),
+		func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
+}
+
+func deleteInlinePolicy(ctx context.Context, api *iam.Client, role, policy string) error {
+	_, err := api.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
+	return err
+}

@@ -1,0 +1,74 @@
+package aws
+
+import (
+	"context"
+	"path"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Unmanaged lists the policies and the trust that others have given the role.
+func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provision.Unmanaged, err error) {
+	var (
+		attached, inline []string
+		entries          []trustEntry
+		drift            roleDrift
+		reads            errgroup.Group
+	)
+	reads.Go(func() (err error) { attached, err = attachedPolicies(ctx, k.iam, in.Name); return })
+	reads.Go(func() (err error) { inline, err = inlinePolicies(ctx, k.iam, in.Name); return })
+	reads.Go(func() (err error) {
+		if drift, err = k.compare(ctx, op, in); err == nil && drift.trust != "" {
+			entries, err = trustEntries(drift.trust)
+		}
+		return err
+	})
+	if err := reads.Wait(); err != nil {
+		return nil, err
+	}
+	all = unmanagedTags(op, drift.role.tags, in.Tags, func(ctx context.Context, key string) error { return k.untag(ctx, in, key) })
+	for _, arn := range attached {
+		if arn != in.Policy {
+			all = append(all, provision.Unmanaged{Resource: "policy/" + path.Base(arn), Detail: "attached policy " + arn,
+				Delete: func(ctx context.Context) error { return detachPolicy(ctx, k.iam, in.Name, arn) }})
+		}
+	}
+	for _, name := range inline {
+		all = append(all, provision.Unmanaged{Resource: "inline-policy/" + name, Detail: "inline policy",
+			Delete: func(ctx context.Context) error { return deleteInlinePolicy(ctx, k.iam, in.Name, name) }})
+	}
+	listed := map[string]bool{}
+	for _, entry := range entries {
+		if !entry.exceeds(in) || entry.grantedBy(k.Before, false) || listed[entry.principal] {
+			continue
+		}
+		listed[entry.principal] = true
+		all = append(all, provision.Unmanaged{Resource: "trust/" + entry.principal, Detail: entry.describe(),
+			Delete: func(ctx context.Context) error { return k.removeTrust(ctx, in, entry.principal) }})
+	}
+	return all, nil
+}
+
+func (k Role) removeTrust(ctx context.Context, in RoleIn, principal string) error {
+	role, err := getRole(ctx, k.iam, in.Name)
+	if err != nil {
+		return err
+	}
+	live, err := role.trust()
+	if err != nil {
+		return err
+	}
+	return k.rewriteTrust(ctx, in, live, func(e trustEntry) bool { return e.principal == principal })
+}
+
+// rewriteTrust gives the role the trust that it needs. Of the entries that exceed that, it takes out those to drop.
+func (k Role) rewriteTrust(ctx context.Context, in RoleIn, live string, drop func(trustEntry) bool) error {
+	trust, err := mergeTrust(live, in, drop)
+	if err == nil {
+		_, err = k.iam.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &in.Name, PolicyDocument: &trust})
+	}
+	return err
+}

@@ -1,0 +1,122 @@
+package ocm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/provision"
+)
+
+// Workers is the shape and size of a pool.
+type Workers struct {
+	Size
+	MachineType    string            `json:"machineType"`
+	DiskGiB        int               `json:"diskGiB,omitzero"`
+	Labels         map[string]string `json:"labels,omitempty"`
+	Taints         []Taint           `json:"taints,omitempty"`
+	SecurityGroups []string          `json:"securityGroups,omitempty"`
+}
+
+// poolKeys are the keys of the Workers that change in place.
+var poolKeys = []string{"replicas", "minReplicas", "maxReplicas", "labels", "taints"}
+
+// Size is a count, or a range if MaxReplicas is above 0.
+type Size struct {
+	Replicas    int `json:"replicas,omitzero"`
+	MinReplicas int `json:"minReplicas,omitzero"`
+	MaxReplicas int `json:"maxReplicas,omitzero"`
+}
+
+func (s Size) autoscales() bool { return s.MaxReplicas > 0 }
+
+func (s Size) fewest() int { return max(s.Replicas, s.MinReplicas) }
+
+// Taint is a Kubernetes taint.
+type Taint struct {
+	Key    string `json:"key"`
+	Value  string `json:"value,omitzero"`
+	Effect string `json:"effect"`
+}
+
+func (w Workers) taints() []*cmv1.TaintBuilder {
+	return mapSlice(w.Taints, func(t Taint) *cmv1.TaintBuilder { return cmv1.NewTaint().Key(t.Key).Value(t.Value).Effect(t.Effect) })
+}
+
+func (w Workers) rootVolume() *cmv1.RootVolumeBuilder {
+	return cmv1.NewRootVolume().AWS(cmv1.NewAWSVolume().Size(w.DiskGiB))
+}
+
+// NodePoolOut is the name that it has in the service.
+type NodePoolOut struct {
+	ID string `json:"id"`
+	// Claimed names the labels and taints that the spec has set, with spaces between. One that leaves
+	// the spec is cleared, and others' are left alone.
+	Claimed string `json:"claimed,omitzero"`
+}
+
+type (
+	poolOp   = provision.Op[NodePoolOut]
+	poolSeen = provision.Observation[NodePoolOut]
+)
+
+// compare returns the observation of a pool whose size, labels and taints should be those of want.
+func (p LivePool) compare(op poolOp, want, before Workers) poolSeen {
+	seen := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: p.ID}}
+	if p.Size != want.Size {
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(p.Size, want.Size), "has another size"
+	}
+	return p.marks().drift(seen, want.marks(), claimed(op, want, before))
+}
+
+// identify says whose a pool is. Anyone may delete one and make another with its id, so that alone proves nothing.
+// Where the service takes tags, the run's own have its tag. Any other is the run's only if the journal says so,
+// and it has what cannot change in a pool.
+func (p LivePool) identify(op poolOp, seen poolSeen, want LivePool, tagged bool) (poolSeen, error) {
+	unlike := p.unlike(want)
+	switch hasTag := p.Tags[provision.OwnerKey] != ""; {
+	case op.Imported() && unlike == "":
+	case op.Imported():
+		seen.Owner = provision.Other
+	case hasTag && (tagged || op.Whose(p.Tags) == provision.Other):
+		seen.Owner = op.Whose(p.Tags)
+	case tagged, unlike != "" && (op.Known != nil || op.Intent != nil):
+		seen.Owner = provision.Other
+	}
+	switch {
+	case unlike == "" || op.Removing:
+	case seen.Owner == provision.Us:
+		return seen, &provision.Refusal{Reason: unlike + ", which cannot change", Fix: "give the pool another name, which makes a new one"}
+	default:
+		seen.Status, seen.Detail, seen.Fields = provision.Drifted, unlike, nil
+	}
+	return seen, nil
+}
+
+// unlike says how the pool differs in what cannot change, or is empty. The service does not show all of that for every pool.
+func (p LivePool) unlike(want LivePool) string {
+	var differences []string
+	differ := func(key, have, want string) {
+		if have != "" && want != "" && have != want {
+			differences = append(differences, fmt.Sprintf("%s %s, not %s", key, have, want))
+		}
+	}
+	list := func(values []string) string { return strings.Join(sorted(values), " ") }
+	differ("machineType", p.MachineType, want.MachineType)
+	if p.DiskGiB > 0 && want.DiskGiB > 0 {
+		differ("diskGiB", fmt.Sprint(p.DiskGiB), fmt.Sprint(want.DiskGiB))
+	}
+	differ("securityGroups", list(p.SecurityGroups), list(want.SecurityGroups))
+	differ("subnet", p.Subnet, want.Subnet)
+	differ("zones", list(p.Zones), list(want.Zones))
+	if len(differences) == 0 {
+		return ""
+	}
+	return "has " + strings.Join(differences, ", and ")
+}
+
+func hasPool(pools []LivePool, id string) bool {
+	return slices.ContainsFunc(pools, func(p LivePool) bool { return p.ID == id })
+}

@@ -16,33 +16,33 @@ import (
 )
 
 const (
-	// keySlots is how many keys IAM allows a user.
-	keySlots = 2
-	// clocksApart is how much later than its request a key may seem to have been created.
-	clocksApart = 5 * time.Minute
+	// maxAccessKeys is IAM's limit for one user.
+	maxAccessKeys = 2
+	// maxClockSkew is how much later than its request a key's creation time may be.
+	maxClockSkew = 5 * time.Minute
 )
 
-// AccessKey is a key of an IAM user. It has no name, token or tag, and its secret comes only with
-// the reply. After a lost reply only the user can say which of the new and unused ones is the run's. That one is replaced.
+// AccessKey is an access key of an IAM user. A key has no name, token or tag, and IAM returns its secret only when it is created. If that
+// reply is lost, only the user can say which of the new, unused keys belongs to the run. That key is then replaced.
 type AccessKey struct {
 	*Client
-	// User is whose keys a census lists.
+	// User is the IAM user whose keys are listed.
 	User string
-	// Exclusive keeps other runs of the home from making one at the same time.
+	// Exclusive takes a lock that stops other runs in the state directory from creating a key at the same time.
 	Exclusive func(context.Context) (release func(), err error)
-	// HeldBy names another run that has a key, if one does.
+	// HeldBy returns the name of another run that owns the key, or "".
 	HeldBy func(id string) (string, error)
-	// Save stores a new key's secret, and Saved gives it back, or an empty one.
+	// Save stores a new key's secret. Saved returns a stored secret, which is empty if there is none.
 	Save  func(id string, secret state.Secret) error
 	Saved func(id string) (state.Secret, error)
-	// Handed says that a cluster may have the key. It is then never replaced.
+	// Handed means that the key may have been given to a cluster. Such a key is never replaced.
 	Handed bool
 }
 
-// AccessKeyOut is its id.
+// AccessKeyOut identifies an access key.
 type AccessKeyOut struct {
 	ID string `json:"id"`
-	// Inferred is in the journals of releases that took a key for the run's by elimination. That is no proof.
+	// Inferred was written by releases that identified the run's key by elimination, which does not prove ownership.
 	Inferred bool `json:"adopted,omitzero"`
 }
 
@@ -79,14 +79,14 @@ func (k AccessKey) ListIDs(ctx context.Context) ([]string, func(), error) {
 	return keyIDs(keys), release, nil
 }
 
-// Observe takes a key whose secret is lost for Drifted.
+// Observe reports a key whose secret is lost as Drifted.
 func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, error) {
 	if op.Known != nil && k.Handed && !op.Removing {
-		// Its owner may have rotated it since, and a new one would serve nobody.
+		// The cluster's owner may have rotated the key, and nothing would use a replacement.
 		return keySeen{Status: provision.Ready, Out: *op.Known, CloudID: op.Known.ID}, nil
 	}
 	if op.Intent != nil {
-		// With the lock, another run's key is either in its journal or not yet asked for.
+		// While the lock is held, another run's key is either in that run's journal or has not been requested.
 		release, err := k.Exclusive(ctx)
 		if err != nil {
 			return keySeen{}, err
@@ -97,13 +97,14 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 	if err != nil {
 		return keySeen{}, err
 	}
-	own, err := k.own(ctx, op, keys)
+	own, err := k.ownKey(ctx, op, keys)
 	switch {
 	case err != nil:
 		return keySeen{}, err
-	case own.ID == "" && len(keys) >= keySlots && !op.Removing && !op.Acted:
-		return keySeen{}, &provision.ActionRequired{Reason: fmt.Sprintf("%s has both of the access keys that IAM allows, %s, and this run needs one of its own; "+
-			"once you know that nothing uses one, free its slot with: aws iam delete-access-key --user-name %[1]s --access-key-id ID",
+	case own.ID == "" && len(keys) >= maxAccessKeys && !op.Removing && !op.Acted:
+		return keySeen{}, &provision.ActionRequired{Reason: fmt.Sprintf(
+			"%s has both of the access keys that IAM allows (%s), and shiftwiz needs to create one; when you are sure that "+
+				"a key is unused, delete it with: aws iam delete-access-key --user-name %[1]s --access-key-id ID",
 			k.User, strings.Join(keyIDs(keys), " and "))}
 	case own.ID == "":
 		return keySeen{}, nil
@@ -112,15 +113,15 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 	secret, err := k.Saved(own.ID)
 	if secret.Reveal() == "" {
 		seen.Status, seen.Detail = provision.Drifted, "has lost its secret"
-		seen.Fields = []provision.Field{{Path: "id", From: own.ID, To: "another, since its secret is lost"}}
+		seen.Fields = []provision.Field{{Path: "id", From: own.ID, To: "a new key, because the secret is lost"}}
 	}
 	return seen, err
 }
 
-// own picks the run's key. Its id is empty if there is none.
-func (k AccessKey) own(ctx context.Context, op keyOp, keys []types.AccessKeyMetadata) (AccessKeyOut, error) {
+// ownKey returns the run's key. The id is empty if the run has none.
+func (k AccessKey) ownKey(ctx context.Context, op keyOp, keys []types.AccessKeyMetadata) (AccessKeyOut, error) {
 	for _, id := range keyIDs(keys) {
-		// A secret in the run's folder came with a reply to this run.
+		// A secret in the run's directory proves that IAM returned the key to this run.
 		if secret, err := k.Saved(id); err != nil {
 			return AccessKeyOut{}, err
 		} else if op.Known != nil && op.Known.ID == id && !op.Known.Inferred || op.Intent != nil && secret.Reveal() != "" {
@@ -140,18 +141,19 @@ func (k AccessKey) own(ctx context.Context, op keyOp, keys []types.AccessKeyMeta
 	return AccessKeyOut{ID: chosen[0]}, nil
 }
 
-// choose asks about the keys that the creates of an intent may have made.
+// choose asks the user about the keys that the intent's create requests may have created.
 func (k AccessKey) choose(ctx context.Context, op keyOp, keys []types.AccessKeyMetadata) ([]string, error) {
 	var candidates []provision.Candidate
 	for _, key := range keys {
-		id, made := aws.ToString(key.AccessKeyId), aws.ToTime(key.CreateDate)
-		if op.Known != nil && op.Known.ID == id || slices.Contains(op.Intent.Before, id) || made.After(op.Intent.Last.Add(clocksApart)) {
+		id, created := aws.ToString(key.AccessKeyId), aws.ToTime(key.CreateDate)
+		tooNew := created.After(op.Intent.Last.Add(maxClockSkew))
+		if op.Known != nil && op.Known.ID == id || slices.Contains(op.Intent.Before, id) || tooNew {
 			continue
 		}
-		if idle, err := k.idle(ctx, id); err != nil {
+		if unclaimed, err := k.unclaimed(ctx, id); err != nil {
 			return nil, err
-		} else if idle {
-			candidates = append(candidates, provision.Candidate{ID: id, Made: made})
+		} else if unclaimed {
+			candidates = append(candidates, provision.Candidate{ID: id, Made: created})
 		}
 	}
 	return op.Choose(candidates)
@@ -174,33 +176,32 @@ func (k AccessKey) Duplicates(ctx context.Context, op keyOp, _ UserIn) (duplicat
 	return duplicates, slices.Contains(keyIDs(keys), op.Known.ID), err
 }
 
-// KeyIDs lists the user's keys.
 func (k AccessKey) KeyIDs(ctx context.Context) ([]string, error) {
 	keys, err := k.keys(ctx)
 	return keyIDs(keys), unlessMissing(err)
 }
 
-// UnusedKeys lists the user's keys that have never been used, and that no other run has.
+// UnusedKeys lists the user's keys that have never been used and that no other run owns.
 func (k AccessKey) UnusedKeys(ctx context.Context) (unused []string, err error) {
 	keys, err := k.keys(ctx)
 	for _, id := range keyIDs(keys) {
-		if idle, err := k.idle(ctx, id); err != nil {
+		if unclaimed, err := k.unclaimed(ctx, id); err != nil {
 			return nil, err
-		} else if idle {
+		} else if unclaimed {
 			unused = append(unused, id)
 		}
 	}
 	return unused, unlessMissing(err)
 }
 
-// idle is true of a key that may be one whose secret was lost, since nobody could have used that.
-func (k AccessKey) idle(ctx context.Context, id string) (bool, error) {
-	if holder, err := k.HeldBy(id); holder != "" || err != nil {
+// unclaimed reports whether a key has never been used and no other run owns it. Only such a key can be one whose secret was lost.
+func (k AccessKey) unclaimed(ctx context.Context, id string) (bool, error) {
+	if owner, err := k.HeldBy(id); owner != "" || err != nil {
 		return false, err
 	}
 	out, err := k.iam.GetAccessKeyLastUsed(ctx, &iam.GetAccessKeyLastUsedInput{AccessKeyId: &id})
 	if provision.HasCode(err, "AccessDenied") {
-		// IAM says the same of a key that it does not know, such as a deleted one that a stale list still has.
+		// IAM also returns AccessDenied for an unknown key, such as a deleted key that is still in a stale list.
 		return false, &provision.Fault{Class: provision.Transient, Message: err.Error()}
 	}
 	return err == nil && (out.AccessKeyLastUsed == nil || out.AccessKeyLastUsed.LastUsedDate == nil), unlessMissing(err)
@@ -209,7 +210,7 @@ func (k AccessKey) idle(ctx context.Context, id string) (bool, error) {
 func (k AccessKey) Create(ctx context.Context, _ keyOp, in UserIn) (keySeen, error) {
 	out, err := k.iam.CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: &in.Name})
 	if provision.HasCode(err, "LimitExceeded") {
-		// The observation that follows a conflict names the keys.
+		// After a conflict the engine calls Observe, whose error names the existing keys.
 		return keySeen{}, &provision.Fault{Class: provision.Conflict, Message: err.Error()}
 	} else if err != nil {
 		return keySeen{}, err
@@ -218,7 +219,7 @@ func (k AccessKey) Create(ctx context.Context, _ keyOp, in UserIn) (keySeen, err
 	return keySeen{Status: provision.Ready, Out: AccessKeyOut{ID: id}, CloudID: id}, k.Save(id, secret)
 }
 
-// Update deletes a key whose secret is lost. The engine then finds it absent, and makes another.
+// Update deletes a key whose secret is lost. The engine then finds the key absent and creates a new one.
 func (k AccessKey) Update(ctx context.Context, op keyOp, in UserIn) error {
 	_, err := k.Delete(ctx, op, in)
 	return unlessMissing(err)

@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Address is an Elastic IP address, found again by its tags.
+// Address is an Elastic IP address, looked up by its tags.
 type Address struct{ *Client }
 
 func (Address) Name() string { return "aws.address" }
@@ -26,7 +26,9 @@ func listAddresses(ctx context.Context, api *ec2.Client, ids []string, filters [
 	return out.Addresses, nil
 }
 
-func describeAddress(a types.Address) described { return described{id: a.AllocationId, tags: a.Tags} }
+func describeAddress(a types.Address) ec2Resource {
+	return ec2Resource{id: a.AllocationId, tags: a.Tags}
+}
 
 var addressType = ec2Type[types.Address]{listAddresses, describeAddress}
 
@@ -34,7 +36,6 @@ func (k Address) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, erro
 	return addressType.find(ctx, k.ec2, op, in)
 }
 
-// Update sets the user's tags.
 func (k Address) Update(ctx context.Context, op ec2Op, in Label) error {
 	return retagEC2(ctx, k.ec2, op, in)
 }
@@ -57,7 +58,7 @@ func (k Address) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error
 	if err != nil {
 		return ec2Seen{}, err
 	}
-	return described{id: out.AllocationId}.seen(), nil
+	return ec2Resource{id: out.AllocationId}.seen(), nil
 }
 
 func (k Address) Delete(ctx context.Context, op ec2Op, _ Label) (bool, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Ambient is the access that the SDK's usual chain finds: variables, profiles, SSO, instance roles.
+// Ambient uses the SDK's default credential chain: environment variables, profiles, SSO and instance roles.
 func Ambient(ctx context.Context) Access { return ambient(ctx) }
 
 func ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Access {
@@ -24,7 +24,7 @@ func ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Ac
 	if access.config.Region != "" || !fromSTS {
 		return access
 	}
-	// The SDK builds its STS client while it loads, so a region that is set afterwards does not reach that client.
+	// The SDK creates its STS client while loading the configuration, so a region that is set later does not reach that client.
 	var mu sync.Mutex
 	loaded := map[string]aws.CredentialsProvider{}
 	access.regional = func(region string) aws.CredentialsProvider {
@@ -41,7 +41,7 @@ func ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Ac
 func loadConfig(ctx context.Context, options []func(*config.LoadOptions) error) aws.Config {
 	cfg, err := config.LoadDefaultConfig(ctx, options...)
 	if err != nil {
-		// Reported with the first request, so that preflight can list it beside other problems.
+		// The first request returns the error, so that preflight can list it with other problems.
 		cfg.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 			return aws.Credentials{}, err
 		})
@@ -51,8 +51,9 @@ func loadConfig(ctx context.Context, options []func(*config.LoadOptions) error) 
 
 func credentialsFault(err error) *provision.Fault {
 	if _, needsCode := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); needsCode {
-		return &provision.Fault{Class: provision.SignIn, Message: "the AWS profile has mfa_serial, and shiftwiz does not ask for MFA codes; " +
-			`get temporary credentials with: eval "$(aws configure export-credentials --format env)"`}
+		const message = "the AWS profile has mfa_serial, and shiftwiz does not ask for MFA codes; " +
+			`get temporary credentials with: eval "$(aws configure export-credentials --format env)"`
+		return &provision.Fault{Class: provision.SignIn, Message: message}
 	}
 	return signInFault("no usable AWS credentials: " + err.Error())
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// fakeSTS answers in the process, and records the host and action of each request.
+// fakeSTS replies in-process, and records the host and action of each request.
 type fakeSTS struct{ calls []string }
 
 func (s *fakeSTS) Do(request *http.Request) (*http.Response, error) {
@@ -32,7 +32,7 @@ func (s *fakeSTS) Do(request *http.Request) (*http.Response, error) {
 		Body: io.NopCloser(strings.NewReader(body))}, nil
 }
 
-// profileAccess reads only a profile that the test writes, with these settings and a role, and sends nothing over a network.
+// profileAccess writes a profile with a role and the given settings, and loads only that file. Nothing is sent over a network.
 func profileAccess(t *testing.T, settings string) (Access, *fakeSTS) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {

@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Bucket is an S3 bucket, found again by its random name.
+// Bucket is an S3 bucket, looked up by its random name.
 type Bucket struct{ *Client }
 
 // BucketIn names a bucket. Bucket names are global, so every request also names the account that must own it.
@@ -23,7 +23,7 @@ type BucketIn struct {
 
 func (Bucket) Name() string { return "aws.bucket" }
 
-// Its name has the run's id.
+// Traits has UniqueID because the bucket's name contains the run's id.
 func (Bucket) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
 func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
@@ -33,7 +33,7 @@ func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, e
 
 func (k Bucket) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	request := &s3.CreateBucketInput{Bucket: &in.Bucket}
-	// S3 refuses its own default region as a constraint.
+	// S3 rejects its default region as a location constraint.
 	if k.region != "us-east-1" {
 		request.CreateBucketConfiguration = &types.CreateBucketConfiguration{LocationConstraint: types.BucketLocationConstraint(k.region)}
 	}
@@ -42,17 +42,17 @@ func (k Bucket) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, er
 }
 
 func (in BucketIn) seen(err error) (bareSeen, error) {
-	seen, err := there(true, err)
+	seen, err := readyIf(true, err)
 	seen.CloudID = in.Bucket
 	return seen, err
 }
 
-// Delete never empties a bucket: the run's own objects are gone by now, so any other is someone else's.
+// Delete never empties a bucket. The run's objects have already been deleted, so any other object belongs to someone else.
 func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error) {
 	listing, err := k.s3.ListObjectsV2(ctx,
 		&s3.ListObjectsV2Input{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, MaxKeys: new(int32(10))})
 	if provision.Is(err, provision.Missing) {
-		// The delete's own reply is to tell. S3 refuses it unless the bucket is empty.
+		// The read may be stale, so send the delete and rely on its reply. S3 only deletes empty buckets.
 		listing = &s3.ListObjectsV2Output{}
 	} else if err != nil {
 		return false, err
@@ -64,10 +64,10 @@ func (k Bucket) Delete(ctx context.Context, _ bareOp, in BucketIn) (bool, error)
 		}
 	}
 	if len(keys) > 0 {
-		return false, &provision.Refusal{Reason: containsForeign + strings.Join(keys, ", "), Fix: "move or delete that first"}
+		return false, &provision.Refusal{Reason: containsForeign + strings.Join(keys, ", "), Fix: "move or delete those objects first"}
 	}
 	if len(listing.Contents) > 0 {
-		return false, &provision.Fault{Class: provision.Lagging, Message: "S3 still lists the issuer's files in it"}
+		return false, &provision.Fault{Class: provision.Lagging, Message: "S3 still lists the issuer's files in the bucket"}
 	}
 	_, err = k.s3.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
 	return true, err

@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// BucketAccess lets a bucket have a public policy, while public ACLs stay blocked.
+// BucketAccess allows a bucket to have a public policy, while public ACLs stay blocked.
 type BucketAccess struct{ *Client }
 
 func (BucketAccess) Name() string { return "aws.bucket-access" }
@@ -23,20 +23,20 @@ func (k BucketAccess) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareS
 		return bareSeen{}, err
 	}
 	block := out.PublicAccessBlockConfiguration
-	return there(block != nil && !aws.ToBool(block.BlockPublicPolicy) && !aws.ToBool(block.RestrictPublicBuckets), nil)
+	return readyIf(block != nil && !aws.ToBool(block.BlockPublicPolicy) && !aws.ToBool(block.RestrictPublicBuckets), nil)
 }
 
 func (k BucketAccess) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	_, err := k.s3.PutPublicAccessBlock(ctx, &s3.PutPublicAccessBlockInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
 		PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{
 			BlockPublicAcls: new(true), IgnorePublicAcls: new(true), BlockPublicPolicy: new(false), RestrictPublicBuckets: new(false)}})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
-// BucketPolicy lets anyone read an issuer's documents, as STS must.
+// BucketPolicy makes an issuer's documents publicly readable, which STS requires.
 type BucketPolicy struct{ *Client }
 
-// BucketPolicyIn adds the partition, for the bucket's ARN.
+// BucketPolicyIn adds the partition, which is part of the bucket's ARN.
 type BucketPolicyIn struct {
 	BucketIn
 	Partition string `json:"partition"`
@@ -44,10 +44,10 @@ type BucketPolicyIn struct {
 
 func (BucketPolicy) Name() string { return "aws.bucket-policy" }
 
-// Observe takes any policy for the user's own choice.
+// Observe accepts any policy, because the user may have changed it on purpose.
 func (k BucketPolicy) Observe(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
 	_, err := k.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
 func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
@@ -55,9 +55,9 @@ func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (
 		`"Principal":"*","Action":["s3:GetObject"],"Resource":["arn:%s:s3:::%s/*"]}]}`, in.Partition, in.Bucket)
 	_, err := k.s3.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Policy: &policy})
 	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "BlockPublicPolicy") {
-		// The bucket's own block was lifted a moment ago. If this lasts, it is the account's.
+		// The bucket's own block was only just removed. If the error persists, the account blocks public policies.
 		fault.Class = provision.Lagging
 		fault.Message += "; an account that blocks public buckets needs Managed OIDC"
 	}
-	return there(true, err)
+	return readyIf(true, err)
 }

@@ -9,18 +9,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// BucketTags are a bucket's tags.
+// BucketTags is the tag set of a bucket.
 type BucketTags struct{ *Client }
 
-// BucketTagsIn holds the user's tags.
+// BucketTagsIn contains the user's tags.
 type BucketTagsIn struct {
 	BucketIn
 	Tags map[string]string `json:"tags,omitempty"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out the tags, which change in place.
 func (in BucketTagsIn) Fixed() BucketTagsIn { return BucketTagsIn{BucketIn: in.BucketIn} }
 
 func (BucketTags) Name() string { return "aws.bucket-tags" }
@@ -29,8 +28,8 @@ func (BucketTags) Traits() provision.Traits { return provision.Traits{Rewrites: 
 
 func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	tags, err := k.read(ctx, in.BucketIn)
-	seen, err := there(op.Whose(tags) == provision.Us, err)
-	return retagged(seen, retag(op, tags, in.Tags, in.Untag, exactly)), err
+	seen, err := readyIf(op.Whose(tags) == provision.Us, err)
+	return withTagDrift(seen, retag(op, tags, in.Tags, in.Untag, caseSensitive)), err
 }
 
 func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
@@ -58,7 +57,7 @@ func (k BucketTags) Unmanaged(ctx context.Context, op bareOp, in BucketTagsIn) (
 	}), err
 }
 
-// Create keeps the tags that are there, since S3 only replaces the whole set.
+// Create preserves existing tags, because S3 can only replace the whole set.
 func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	others, err := k.read(ctx, in.BucketIn)
 	if err != nil {
@@ -70,7 +69,7 @@ func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bar
 	tags := tagList(op.Tags(others, in.Tags, redHatManaged()), func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
 	_, err = k.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
 		Tagging: &types.Tagging{TagSet: tags}})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
 func (k BucketTags) Update(ctx context.Context, op bareOp, in BucketTagsIn) error {

@@ -1,5 +1,5 @@
-// Package aws holds the kinds and look-ups that AWS serves, on aws-sdk-go-v2.
-// Of the project it imports only the engine, and state's type for secrets.
+// Package aws contains the resource kinds and lookups for AWS, built on aws-sdk-go-v2. From this project it imports only
+// the engine and state.Secret.
 package aws
 
 import (
@@ -26,15 +26,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Access is where AWS is, and how to sign in to it.
+// Access contains the endpoint and credentials for AWS.
 type Access struct {
-	config aws.Config
-	hidden *provision.Redactor
-	// regional is set if the credentials come from STS, and the configuration names no region to ask it in.
+	config   aws.Config
+	redactor *provision.Redactor
+	// regional is set if the credentials come from STS and the configuration has no region in which to call STS.
 	regional func(region string) aws.CredentialsProvider
 }
 
-// Static is access to one endpoint with one key. It reads nothing from the environment.
+// Static uses a fixed endpoint and access key. It reads nothing from the environment.
 func Static(endpoint, keyID, secret string, transport http.RoundTripper) Access {
 	return Access{config: aws.Config{
 		BaseEndpoint: &endpoint,
@@ -43,20 +43,20 @@ func Static(endpoint, keyID, secret string, transport http.RoundTripper) Access 
 	}}
 }
 
-// WithRedactor gives access for one run. Its clients add what they learn to the secrets, and keep all of them out of their errors.
+// WithRedactor returns the access for one run. Its clients add new secrets to the redactor, and redact their errors with it.
 func (a Access) WithRedactor(secrets *provision.Redactor) Access {
-	a.hidden = secrets
+	a.redactor = secrets
 	return a
 }
 
-// Region is the one that the configuration prefers, or empty.
+// Region returns the configured default region, or "".
 func (a Access) Region() string { return a.config.Region }
 
-// Endpoint is empty for AWS itself.
+// Endpoint returns the custom endpoint, or "" for AWS itself.
 func (a Access) Endpoint() string { return aws.ToString(a.config.BaseEndpoint) }
 
-// Client talks to one region. Its errors are *provision.Fault, and it never retries:
-// a create that is sent twice can make a twin, so the engine decides.
+// Client calls AWS in one region, and returns errors of type *provision.Fault. It leaves retries to the engine, because
+// repeating a create can produce a duplicate.
 type Client struct {
 	region  string
 	sts     *sts.Client
@@ -66,17 +66,17 @@ type Client struct {
 	s3      *s3.Client
 	secrets *secretsmanager.Client
 	quotas  *servicequotas.Client
-	// hidden are the run's secrets, and those that requests have carried. An error might quote one.
-	hidden *provision.Redactor
+	// redactor knows the run's secrets and those sent in requests. An error message might quote any of them.
+	redactor *provision.Redactor
 }
 
-// In makes the client of a region.
+// In returns a client for the region.
 func (a Access) In(region string, log *slog.Logger) *Client {
 	cfg := a.config.Copy()
 	cfg.Region = cmp.Or(region, cfg.Region, "us-east-1")
 	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	cfg.Logger = logging.Nop{}
-	hidden := cmp.Or(a.hidden, &provision.Redactor{})
+	redactor := cmp.Or(a.redactor, &provision.Redactor{})
 	source := a.config.Credentials
 	if a.regional != nil {
 		source = a.regional(cfg.Region)
@@ -86,36 +86,36 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 		if err != nil {
 			return found, credentialsFault(err)
 		}
-		// The secret key only signs, and is never sent.
-		hidden.Conceal(found.SessionToken)
+		// The secret key is only used for signing, and is never sent.
+		redactor.Conceal(found.SessionToken)
 		return found, nil
 	})
-	gated := func(service string) aws.Config {
+	configFor := func(service string) aws.Config {
 		c := cfg.Copy()
-		limiter := provision.NewLimiter(service, log).WithRedactor(hidden)
-		c.APIOptions = append(slices.Clone(c.APIOptions), through(limiter, hidden), refuseStrangers)
+		limiter := provision.NewLimiter(service, log).WithRedactor(redactor)
+		c.APIOptions = append(slices.Clone(c.APIOptions), limitAndClassify(limiter, redactor), rejectProxyReplies)
 		return c
 	}
 	return &Client{
-		region: cfg.Region,
-		hidden: hidden,
-		sts:    sts.NewFromConfig(gated("sts")),
-		iam:    iam.NewFromConfig(gated("iam")),
-		ec2:    ec2.NewFromConfig(gated("ec2")),
-		kms:    kms.NewFromConfig(gated("kms")),
-		// A custom endpoint has no host name for each bucket.
-		s3:      s3.NewFromConfig(gated("s3"), func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }),
-		secrets: secretsmanager.NewFromConfig(gated("secretsmanager")),
-		quotas:  servicequotas.NewFromConfig(gated("servicequotas")),
+		region:   cfg.Region,
+		redactor: redactor,
+		sts:      sts.NewFromConfig(configFor("sts")),
+		iam:      iam.NewFromConfig(configFor("iam")),
+		ec2:      ec2.NewFromConfig(configFor("ec2")),
+		kms:      kms.NewFromConfig(configFor("kms")),
+		// A custom endpoint does not have a host name for each bucket.
+		s3:      s3.NewFromConfig(configFor("s3"), func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }),
+		secrets: secretsmanager.NewFromConfig(configFor("secretsmanager")),
+		quotas:  servicequotas.NewFromConfig(configFor("servicequotas")),
 	}
 }
 
-// through sends every operation through the gate, and turns its error into a Fault.
-func through(gate *provision.Limiter, secrets *provision.Redactor) func(*middleware.Stack) error {
-	step := middleware.InitializeMiddlewareFunc("gate", func(ctx context.Context, in middleware.InitializeInput,
+// limitAndClassify sends every operation through the limiter, and converts its error to a Fault.
+func limitAndClassify(limiter *provision.Limiter, secrets *provision.Redactor) func(*middleware.Stack) error {
+	step := middleware.InitializeMiddlewareFunc("limitAndClassify", func(ctx context.Context, in middleware.InitializeInput,
 		next middleware.InitializeHandler,
 	) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
-		err = gate.Pass(ctx, awsmiddleware.GetOperationName(ctx), func(ctx context.Context) error {
+		err = limiter.Pass(ctx, awsmiddleware.GetOperationName(ctx), func(ctx context.Context) error {
 			out, metadata, err = next.HandleInitialize(ctx, in)
 			return classify(err, secrets.Quote)
 		})
@@ -124,7 +124,7 @@ func through(gate *provision.Limiter, secrets *provision.Redactor) func(*middlew
 	return func(stack *middleware.Stack) error { return stack.Initialize.Add(step, middleware.After) }
 }
 
-// collect gathers the items of every page of an SDK paginator.
+// collect returns the items of all pages of an SDK paginator.
 func collect[Page, Options, Item any](ctx context.Context, pages interface {
 	HasMorePages() bool
 	NextPage(context.Context, ...func(*Options)) (*Page, error)
@@ -149,7 +149,7 @@ func mapSlice[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-// Command is a line for the AWS CLI that acts in the client's region, such as Command("ec2 delete-vpc", "--vpc-id", id).
+// Command returns an AWS CLI command line for the client's region, as in Command("ec2 delete-vpc", "--vpc-id", id).
 func (c *Client) Command(operation string, arguments ...string) string {
 	return strings.Join(append([]string{"aws", operation, "--region", c.region}, arguments...), " ")
 }

@@ -22,13 +22,13 @@ type (
 	ec2Seen = provision.Observation[ID]
 )
 
-// Label is the part of an EC2 kind's inputs that becomes its tags. Until its id is
-// journalled, the Name tag and the run's tag are how a resource is found again.
+// Label is the part of an EC2 kind's inputs that becomes its tags. Until a resource's id is in the journal, the resource
+// is looked up by its Name tag and the run's tag.
 type Label struct {
 	Name        string            `json:"name"`
 	Tags        map[string]string `json:"tags,omitempty"`
 	ServiceTags map[string]string `json:"serviceTags,omitempty"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty" format:"2"`
 }
 
@@ -36,14 +36,14 @@ func filter(name string, values ...string) []types.Filter {
 	return []types.Filter{{Name: &name, Values: values}}
 }
 
-// described is what all EC2 resources have. State is empty for those that have none.
-type described struct {
+// ec2Resource has the fields that EC2 resources share. state is empty for types that have no state.
+type ec2Resource struct {
 	id             *string
 	tags           []types.Tag
 	state, failure string
 }
 
-func (d described) seen() ec2Seen {
+func (d ec2Resource) seen() ec2Seen {
 	id := aws.ToString(d.id)
 	seen := ec2Seen{Status: provision.Ready, Owner: provision.Us, Out: ID{id}, CloudID: id, Detail: strings.ToLower(d.state)}
 	switch seen.Detail {
@@ -59,14 +59,14 @@ func (d described) seen() ec2Seen {
 	return seen
 }
 
-// ec2Type is how the resources of one type are read.
+// ec2Type reads the resources of one EC2 type. It implements the methods that the tagged EC2 kinds share.
 type ec2Type[T any] struct {
 	list     func(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]T, error)
-	describe func(T) described
+	describe func(T) ec2Resource
 }
 
-// tagged lists those that have the label and the run's tag. It compares the tags itself
-// rather than trust the filter, because a wrong match here ends in a wrong delete.
+// tagged lists the resources that have the label's name and the run's tag. It checks the tags instead of trusting the
+// filter, because a wrong match would delete the wrong resource.
 func (t ec2Type[T]) tagged(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (all []ec2Seen, err error) {
 	key, value := op.OwnerTag()
 	items, err := t.list(ctx, api, nil, append(filter("tag:"+key, value), filter("tag:Name", l.Name)...))
@@ -79,7 +79,7 @@ func (t ec2Type[T]) tagged(ctx context.Context, api *ec2.Client, op ec2Op, l Lab
 	return all, err
 }
 
-// find looks a resource up by its known id, or else by its tags.
+// find looks up a resource by its id if that is known, and otherwise by its tags.
 func (t ec2Type[T]) find(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (ec2Seen, error) {
 	if op.Known != nil {
 		items, err := t.list(ctx, api, []string{op.Known.ID}, nil)
@@ -93,10 +93,10 @@ func (t ec2Type[T]) find(ctx context.Context, api *ec2.Client, op ec2Op, l Label
 	switch all, err := t.tagged(ctx, api, op, l); {
 	case err != nil || len(all) == 0:
 		return ec2Seen{}, err
-	// Nothing uses any of them yet if the run's own repeated create made them, and the engine deletes the others.
+	// Duplicates from the run's own repeated create are still unused, so any one will do. The engine deletes the others.
 	case len(all) > 1 && !op.Repeated:
-		return ec2Seen{}, &provision.Refusal{Fix: "delete the one that is not in use",
-			Reason: fmt.Sprintf("both %s and %s have its tags", all[0].CloudID, all[1].CloudID)}
+		return ec2Seen{}, &provision.Refusal{Fix: "delete the duplicate that is not in use",
+			Reason: fmt.Sprintf("matches two resources with the same tags, %s and %s", all[0].CloudID, all[1].CloudID)}
 	default:
 		return all[0], nil
 	}
@@ -114,7 +114,7 @@ func (t ec2Type[T]) duplicates(ctx context.Context, api *ec2.Client, op ec2Op, l
 	return others, current, err
 }
 
-// probe sets the run's tag, which a resource of the run's has already.
+// probeEC2 sets the run's tag. That changes nothing, because the run's resources already have it.
 func probeEC2(ctx context.Context, api *ec2.Client, op ec2Op) (provision.Evidence, error) {
 	if op.Known == nil {
 		return provision.NoEvidence, nil

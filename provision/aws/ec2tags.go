@@ -11,16 +11,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Fixed leaves out the user's tags, which change in place.
 func (l Label) Fixed() Label { return Label{Name: l.Name, ServiceTags: l.ServiceTags} }
 
-// userTags gives those to set and those to remove. The user may override a service's tag, which comes back once the override
-// has left the spec. The name is how the resource is found, so it never changes.
+// userTags returns the tags to set and the keys to remove. If the user stops overriding a service tag, its original value
+// is restored. The Name tag never changes, because it is used to find the resource.
 func (l Label) userTags() (set map[string]string, remove []string) {
 	set = map[string]string{}
 	maps.Copy(set, l.Tags)
 	for _, key := range l.Untag {
-		if value, services := l.ServiceTags[key]; services {
+		if value, isServiceTag := l.ServiceTags[key]; isServiceTag {
 			set[key] = value
 		} else if key != "Name" {
 			remove = append(remove, key)
@@ -30,29 +29,29 @@ func (l Label) userTags() (set map[string]string, remove []string) {
 	return set, remove
 }
 
-// seenWith also compares the user's tags.
-func (d described) seenWith(op ec2Op, l Label) ec2Seen {
+// seenWith is like seen, but also compares the user's tags.
+func (d ec2Resource) seenWith(op ec2Op, l Label) ec2Seen {
 	seen := d.seen()
 	if seen.Status != provision.Ready || op.Removing {
 		return seen
 	}
 	set, remove := l.userTags()
-	r := retagTo(ec2TagMap(d.tags), set, remove, exactly)
+	r := diffTags(ec2TagMap(d.tags), set, remove, caseSensitive)
 	if len(r.fields) > 0 {
-		// It holds the resource's state, which says nothing of the tags.
+		// Detail contains the resource's state, which would hide the reason for the drift.
 		seen.Detail = ""
 	}
-	return retagged(seen, r)
+	return withTagDrift(seen, r)
 }
 
 func ec2Tags(tags map[string]string) []types.Tag {
 	return tagList(tags, func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
 }
 
-// retagEC2 needs no read, since both calls can be repeated.
+// retagEC2 does not read the tags first, because both calls are idempotent.
 func retagEC2(ctx context.Context, api *ec2.Client, op ec2Op, l Label) error {
 	set, remove := l.userTags()
-	return retagging{set: set, remove: remove}.send(
+	return tagChanges{set: set, remove: remove}.send(
 		func(keys []string) error { return untagEC2(ctx, api, op, keys...) },
 		func(tags map[string]string) error { return tagEC2(ctx, api, op, tags) })
 }
@@ -68,7 +67,7 @@ func untagEC2(ctx context.Context, api *ec2.Client, op ec2Op, keys ...string) er
 	return err
 }
 
-// unmanagedTags is for a recovered run. The tags that a cluster sets on its network are not listed.
+// unmanagedTags is only for recovered runs. It omits the tags that a cluster sets on its network.
 func (t ec2Type[T]) unmanagedTags(ctx context.Context, api *ec2.Client, op ec2Op, l Label) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil

@@ -10,18 +10,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// S3Endpoint is a gateway endpoint, found again by its tags or client token. It is free,
-// and takes image pulls off the NAT gateway, which charges for each byte.
+// S3Endpoint is a gateway VPC endpoint, looked up by its tags or client token. The endpoint is free, and keeps image pulls
+// away from the NAT gateway, which charges for traffic.
 type S3Endpoint struct{ *Client }
 
-// S3EndpointIn describes one.
+// S3EndpointIn describes an S3 endpoint.
 type S3EndpointIn struct {
 	Label
 	VPC    string   `json:"vpc"`
 	Tables []string `json:"routeTables"`
 }
 
-// Fixed leaves out the user's tags, which change in place.
 func (in S3EndpointIn) Fixed() S3EndpointIn {
 	in.Label = in.Label.Fixed()
 	return in
@@ -33,8 +32,8 @@ func (S3Endpoint) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
-func describeEndpoint(e types.VpcEndpoint) described {
-	return described{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
+func describeEndpoint(e types.VpcEndpoint) ec2Resource {
+	return ec2Resource{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
 }
 
 func listEndpoints(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {
@@ -48,7 +47,6 @@ func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2
 	return endpointType.find(ctx, k.ec2, op, in.Label)
 }
 
-// Update sets the user's tags.
 func (k S3Endpoint) Update(ctx context.Context, op ec2Op, in S3EndpointIn) error {
 	return retagEC2(ctx, k.ec2, op, in.Label)
 }
@@ -75,12 +73,12 @@ func (k S3Endpoint) Delete(ctx context.Context, op ec2Op, _ S3EndpointIn) (bool,
 	return false, deleteEndpoint(ctx, k.Client, op.Known.ID)
 }
 
-// deleteEndpoint reads the reply's body, where this call reports a refusal.
+// deleteEndpoint checks the response body, because DeleteVpcEndpoints reports failures there.
 func deleteEndpoint(ctx context.Context, c *Client, id string) error {
 	out, err := c.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{id}})
 	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
 		return err
 	}
 	code, message := aws.ToString(out.Unsuccessful[0].Error.Code), aws.ToString(out.Unsuccessful[0].Error.Message)
-	return &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + c.hidden.Quote(message)}
+	return &provision.Fault{Class: classOf(code, message, 0), Code: code, Message: code + ": " + c.redactor.Quote(message)}
 }

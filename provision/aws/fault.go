@@ -18,17 +18,17 @@ import (
 )
 
 // containsForeign begins the reason why a bucket or a VPC cannot be deleted.
-const containsForeign = "holds what this run did not make: "
+const containsForeign = "contains resources that shiftwiz did not create: "
 
 func signInFault(reason string) *provision.Fault {
 	return &provision.Fault{Class: provision.SignIn, Message: reason +
 		"; sign in with `aws sso login` or `aws configure`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"}
 }
 
-// refuseStrangers judges a reply before the SDK does, which takes a proxy's page for an empty list or
-// a delete that worked, and any 404 of S3 for "not found". AWS's own replies have a request id.
-func refuseStrangers(stack *middleware.Stack) error {
-	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("strangers", func(ctx context.Context, in middleware.DeserializeInput,
+// rejectProxyReplies checks a reply before the SDK parses it. The SDK would treat a proxy's page as an empty list or a
+// successful delete, and any 404 from S3 as "not found". Replies from AWS itself have a request id.
+func rejectProxyReplies(stack *middleware.Stack) error {
+	step := middleware.DeserializeMiddlewareFunc("rejectProxyReplies", func(ctx context.Context, in middleware.DeserializeInput,
 		next middleware.DeserializeHandler,
 	) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleDeserialize(ctx, in)
@@ -40,7 +40,8 @@ func refuseStrangers(stack *middleware.Stack) error {
 			err = provision.Unreadable("AWS", reply.Response)
 		}
 		return out, metadata, err
-	}), middleware.After)
+	})
+	return stack.Deserialize.Add(step, middleware.After)
 }
 
 func classify(err error, quote func(string) string) error {
@@ -64,7 +65,7 @@ func classify(err error, quote func(string) string) error {
 	if !replied || !understood {
 		return &provision.Fault{Class: provision.Transient, Message: quote(err.Error())}
 	}
-	// After a bad signature, further lines quote the whole request, session token included.
+	// After a signature error, the remaining lines quote the whole request, including the session token.
 	reason, _, _ := strings.Cut(api.ErrorMessage(), "\n")
 	message := api.ErrorCode() + ": " + strings.TrimSuffix(quote(reason), ".")
 	if id := reply.ServiceRequestID(); id != "" {
@@ -99,7 +100,7 @@ func classOf(code, message string, status int) provision.Class {
 	switch {
 	case status == http.StatusTooManyRequests:
 		return provision.Throttled
-	// UnknownError is the SDK's code for a body that it could not read, such as a proxy's page.
+	// UnknownError is the SDK's code for a body that it could not parse, such as a proxy's page.
 	case status >= http.StatusInternalServerError, code == "UnknownError":
 		return provision.Transient
 	case strings.HasPrefix(code, "NoSuch"), strings.HasSuffix(code, "NotFound"):
@@ -108,9 +109,9 @@ func classOf(code, message string, status int) provision.Class {
 		return provision.SignIn
 	case code == "InvalidInput" && says("has been taken"):
 		return provision.Conflict
-	// EC2 says AuthFailure of an address that a deleted NAT gateway has not let go of yet.
+	// EC2 returns AuthFailure for an address that a deleted NAT gateway has not released yet.
 	case code == "AuthFailure", code == "MalformedPolicyDocument" && says("invalid principal"),
-		// A route was asked for before the gateway's attachment had spread.
+		// The route was requested before the gateway's attachment had propagated.
 		code == "InvalidParameterValue" && says("different networks"):
 		return provision.Lagging
 	default:
@@ -118,7 +119,7 @@ func classOf(code, message string, status int) provision.Class {
 	}
 }
 
-// unlessMissing is for a step of a delete whose object may be gone already.
+// unlessMissing treats "not found" as success.
 func unlessMissing(err error) error {
 	if provision.Is(err, provision.Missing) {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Gateway is an internet gateway, found again by its tags.
+// Gateway is an internet gateway, looked up by its tags.
 type Gateway struct{ *Client }
 
 func (Gateway) Name() string { return "aws.internet-gateway" }
@@ -20,8 +20,8 @@ func (Gateway) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
 
-func describeGateway(g types.InternetGateway) described {
-	return described{id: g.InternetGatewayId, tags: g.Tags}
+func describeGateway(g types.InternetGateway) ec2Resource {
+	return ec2Resource{id: g.InternetGatewayId, tags: g.Tags}
 }
 
 func listGateways(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.InternetGateway, error) {
@@ -36,7 +36,6 @@ func (k Gateway) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, erro
 	return gatewayType.find(ctx, k.ec2, op, in)
 }
 
-// Update sets the user's tags.
 func (k Gateway) Update(ctx context.Context, op ec2Op, in Label) error {
 	return retagEC2(ctx, k.ec2, op, in)
 }
@@ -67,10 +66,10 @@ func (k Gateway) Delete(ctx context.Context, op ec2Op, _ Label) (bool, error) {
 	return true, err
 }
 
-// GatewayAttachment joins an internet gateway to a VPC.
+// GatewayAttachment attaches an internet gateway to a VPC.
 type GatewayAttachment struct{ *Client }
 
-// GatewayAttachmentIn names both.
+// GatewayAttachmentIn contains the ids of the gateway and the VPC.
 type GatewayAttachmentIn struct {
 	Gateway string `json:"gateway"`
 	VPC     string `json:"vpc"`
@@ -84,14 +83,14 @@ func (GatewayAttachment) Traits() provision.Traits {
 
 func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
 	found, err := listGateways(ctx, k.ec2, []string{in.Gateway}, nil)
-	return there(len(found) == 1 && slices.ContainsFunc(found[0].Attachments, func(a types.InternetGatewayAttachment) bool {
+	return readyIf(len(found) == 1 && slices.ContainsFunc(found[0].Attachments, func(a types.InternetGatewayAttachment) bool {
 		return aws.ToString(a.VpcId) == in.VPC
 	}), err)
 }
 
 func (k GatewayAttachment) Create(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
 	_, err := k.ec2.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: &in.Gateway, VpcId: &in.VPC})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
 func (k GatewayAttachment) Delete(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bool, error) {

@@ -11,8 +11,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// guardDutyTag is on the endpoint and the security group that GuardDuty's runtime monitoring adds to a VPC
-// with instances. Both outlive the instances, and AWS leaves their deletion to the VPC's owner.
+// guardDutyTag is on the endpoint and security group that GuardDuty Runtime Monitoring adds to a VPC with instances. Both
+// remain after the instances are terminated, and the VPC's owner must delete them.
 const guardDutyTag = "GuardDutyManaged"
 
 func isGuardDutyEndpoint(e types.VpcEndpoint, region string) bool {
@@ -24,7 +24,7 @@ func isGuardDutyGroup(g types.SecurityGroup) bool {
 	return aws.ToString(g.GroupName) == "GuardDutyManagedSecurityGroup-"+aws.ToString(g.VpcId) && ec2TagMap(g.Tags)[guardDutyTag] == "true"
 }
 
-// guardDutyEndpoints compares each property itself rather than trust the filter, because a wrong match ends in a wrong delete.
+// guardDutyEndpoints checks each property instead of trusting the filter, because a wrong match would delete the wrong endpoint.
 func guardDutyEndpoints(ctx context.Context, c *Client, vpc string) ([]types.VpcEndpoint, error) {
 	all, err := listEndpoints(ctx, c.ec2, nil, append(filter("vpc-id", vpc), filter("tag:"+guardDutyTag, "true")...))
 	other := func(e types.VpcEndpoint) bool {

@@ -10,14 +10,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
-// Identity is who the credentials stand for.
+// Identity is the account and principal that the credentials belong to.
 type Identity struct {
 	Account, Partition string
-	// Caller is the ARN as AWS gives it, and Principal that of the user or role behind a session.
+	// Caller is the ARN that STS returns. Principal is the ARN of the user or role behind the session.
 	Caller, Principal string
 }
 
-// Identity asks AWS who is calling.
+// Identity returns the caller's identity.
 func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	out, err := c.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
@@ -35,7 +35,7 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	return id, nil
 }
 
-// ARN names an IAM resource of the account, such as role/name.
+// ARN returns the ARN of an IAM resource in the account, such as role/name.
 func (id Identity) ARN(resource string) string {
 	return arn.ARN{Partition: id.Partition, Service: "iam", AccountID: id.Account, Resource: resource}.String()
 }

@@ -27,10 +27,10 @@ const (
 	KeySetKey    = "keys.json"
 )
 
-// IssuerFile is an issuer's discovery document or its key set, found again by key.
+// IssuerFile is an issuer's discovery document or key set, looked up by its object key.
 type IssuerFile struct{ *Client }
 
-// IssuerFileIn describes one. The discovery document needs Issuer, and the key set Secret.
+// IssuerFileIn describes an issuer's file. The discovery document needs Issuer, and the key set needs Secret.
 type IssuerFileIn struct {
 	BucketIn
 	Key    string `json:"key"`
@@ -44,10 +44,10 @@ func (IssuerFile) Traits() provision.Traits { return provision.Traits{UniqueID: 
 
 func (k IssuerFile) Observe(ctx context.Context, _ bareOp, in IssuerFileIn) (bareSeen, error) {
 	_, err := k.s3.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
-// Create leaves out the user's tags, since an object takes only ten.
+// Create omits the user's tags, because an S3 object can have only ten.
 func (k IssuerFile) Create(ctx context.Context, op bareOp, in IssuerFileIn) (bareSeen, error) {
 	body, err := k.content(ctx, in)
 	if err != nil {
@@ -59,7 +59,7 @@ func (k IssuerFile) Create(ctx context.Context, op bareOp, in IssuerFileIn) (bar
 	}
 	_, err = k.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key,
 		Body: bytes.NewReader(body), Tagging: new(tags.Encode())})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
 func (k IssuerFile) Delete(ctx context.Context, _ bareOp, in IssuerFileIn) (bool, error) {
@@ -90,7 +90,7 @@ func discovery(issuer string) ([]byte, error) {
 		[]string{"aud", "exp", "sub", "iat", "iss"}})
 }
 
-// keySet derives the key's id as the Kubernetes API server does, so that its tokens name this key.
+// keySet derives the key id in the same way as the Kubernetes API server, so that the server's tokens refer to this key.
 func keySet(key *rsa.PublicKey) ([]byte, error) {
 	der, err := x509.MarshalPKIXPublicKey(key)
 	if err != nil {
@@ -113,5 +113,5 @@ func (k IssuerFile) publicKey(ctx context.Context, secret string) (*rsa.PublicKe
 			return &key.PublicKey, nil
 		}
 	}
-	return nil, errors.New(secret + " does not hold an RSA key")
+	return nil, errors.New(secret + " does not contain an RSA key")
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Kinds lists the package's kinds for a provision.Registry. Journals name them, so none may ever be removed.
+// Kinds lists this package's kinds for a provision.Registry. Never remove a kind, because journals refer to kinds by name.
 // The parameters are the kinds that need more than a client.
 func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provision.Driver {
 	return []provision.Driver{
@@ -39,7 +39,7 @@ func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provisi
 	}
 }
 
-// ARN is the output of a kind that has nothing else to tell.
+// ARN is the output of a kind that has no other outputs.
 type ARN struct {
 	ARN string `json:"arn"`
 }
@@ -55,9 +55,9 @@ type (
 	bareSeen = provision.Observation[provision.None]
 )
 
-// there is the observation of a setting that is in place, or not.
-func there(is bool, err error) (bareSeen, error) {
-	if is && err == nil {
+// readyIf returns the observation of a setting that is either present or absent.
+func readyIf(present bool, err error) (bareSeen, error) {
+	if present && err == nil {
 		return bareSeen{Status: provision.Ready}, nil
 	}
 	return bareSeen{Status: provision.Absent}, err

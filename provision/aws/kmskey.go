@@ -15,29 +15,28 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// KeyFault is why a cluster cannot encrypt with a KMS key at all. It is zero if it can.
+// KeyFault explains why a KMS key cannot be used for cluster encryption. It is zero for a usable key.
 type KeyFault struct{ Reason, Fix string }
 
-// KeyFault reads a key's state and type.
 func (c *Client) KeyFault(ctx context.Context, arn string) (KeyFault, error) {
-	another := "give a symmetric key of your own in " + c.region + ", or create one with: " +
+	useAnother := "use a symmetric customer managed key in " + c.region + ", or create one with: " +
 		c.Command("kms create-key", "--tags", keyTagArgument)
 	enable := c.Command("kms enable-key", "--key-id", arn)
 	switch out, err := c.kms.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &arn}); {
 	case provision.Is(err, provision.Missing):
-		return KeyFault{"does not exist", another}, nil
+		return KeyFault{"does not exist", useAnother}, nil
 	case err != nil:
 		return KeyFault{}, err
 	case out.KeyMetadata.KeySpec != types.KeySpecSymmetricDefault:
-		return KeyFault{"is not a symmetric encryption key", another}, nil
+		return KeyFault{"is not a symmetric encryption key", useAnother}, nil
 	case out.KeyMetadata.KeyManager == types.KeyManagerTypeAws:
-		return KeyFault{"is managed by AWS", another}, nil
+		return KeyFault{"is managed by AWS", useAnother}, nil
 	case out.KeyMetadata.KeyState == types.KeyStateDisabled:
 		return KeyFault{"is Disabled", "run: " + enable}, nil
 	case out.KeyMetadata.KeyState == types.KeyStatePendingDeletion:
 		return KeyFault{"is PendingDeletion", "run: " + c.Command("kms cancel-key-deletion", "--key-id", arn) + " && " + enable}, nil
 	case out.KeyMetadata.KeyState != types.KeyStateEnabled:
-		return KeyFault{"is " + string(out.KeyMetadata.KeyState), another}, nil
+		return KeyFault{"is " + string(out.KeyMetadata.KeyState), useAnother}, nil
 	default:
 		return KeyFault{}, nil
 	}
@@ -45,15 +44,14 @@ func (c *Client) KeyFault(ctx context.Context, arn string) (KeyFault, error) {
 
 const keyTagArgument = "TagKey=red-hat,TagValue=true"
 
-// KeyPermissions are the tag and the policy that decide who may use a key.
+// KeyPermissions contains the tag and the policy that control who may use a key.
 type KeyPermissions struct {
 	ARN string
-	// Tagged says that it has the tag red-hat=true, by which ROSA's policies select keys.
+	// Tagged means that the key has the tag red-hat=true, which ROSA's policies use to select keys.
 	Tagged bool
 	policy policyDocument
 }
 
-// KeyPermissions reads them.
 func (c *Client) KeyPermissions(ctx context.Context, arn string) (KeyPermissions, error) {
 	key := KeyPermissions{ARN: arn}
 	tags, err := collect(ctx, kms.NewListResourceTagsPaginator(c.kms, &kms.ListResourceTagsInput{KeyId: &arn}),
@@ -72,26 +70,26 @@ func (c *Client) KeyPermissions(ctx context.Context, arn string) (KeyPermissions
 	return key, nil
 }
 
-// TagKeyCommand gives a key the tag that ROSA needs.
+// TagKeyCommand returns the command that adds the tag that ROSA requires.
 func (c *Client) TagKeyCommand(arn string) string {
 	return c.Command("kms tag-resource", "--key-id", arn, "--tags", keyTagArgument)
 }
 
-// KeyAccess checks that the service and a cluster's roles may use the user's KMS key. A key policy
-// can name only roles that exist, so this comes after them. It never changes the key.
+// KeyAccess checks that the service and a cluster's roles may use the user's KMS key. It never changes the key. The check
+// runs after the roles are created, because a key policy can only name roles that exist.
 type KeyAccess struct {
 	*Client
-	// ViaIAM says that the roles' own policies allow them a tagged key, so that the key's policy need only allow their account.
+	// ViaIAM means that the roles' own policies allow tagged keys, so the key policy only needs to allow the roles' account.
 	ViaIAM bool
 }
 
-// KeyAccessIn names the key, and who needs what of it.
+// KeyAccessIn contains the key's ARN and the permissions that the roles need.
 type KeyAccessIn struct {
 	ARN    string     `json:"arn"`
 	Grants []KeyGrant `json:"grants"`
 }
 
-// KeyGrant is what some roles, named by ARN, must each be allowed.
+// KeyGrant lists role ARNs, and the actions that each of the roles must be allowed.
 type KeyGrant struct {
 	Roles   []string `json:"roles"`
 	Actions []string `json:"actions"`
@@ -99,7 +97,7 @@ type KeyGrant struct {
 
 func (KeyAccess) Name() string { return "aws.key-access" }
 
-// Observe asks the user for what is missing.
+// Observe returns an ActionRequired error if the tag or a permission is missing.
 func (k KeyAccess) Observe(ctx context.Context, _ bareOp, in KeyAccessIn) (bareSeen, error) {
 	key, err := k.KeyPermissions(ctx, in.ARN)
 	if err != nil {
@@ -113,12 +111,13 @@ func (k KeyAccess) Observe(ctx context.Context, _ bareOp, in KeyAccessIn) (bareS
 		fixes = append(fixes, k.GrantAdvice(in.ARN, missing))
 	}
 	if len(fixes) > 0 {
-		return bareSeen{}, &provision.ActionRequired{Reason: "the cluster could not use the key " + in.ARN + "; " + strings.Join(fixes, "; ")}
+		reason := "the cluster would not be able to use the key " + in.ARN + "; " + strings.Join(fixes, "; ")
+		return bareSeen{}, &provision.ActionRequired{Reason: reason}
 	}
-	return there(true, nil)
+	return readyIf(true, nil)
 }
 
-// Missing cuts the grants down to what the key's policy lacks.
+// Missing returns the parts of the grants that the key policy does not allow.
 func (k KeyAccess) Missing(key KeyPermissions, grants []KeyGrant) (missing []KeyGrant) {
 	for _, grant := range grants {
 		var roles, actions []string
@@ -136,11 +135,11 @@ func (k KeyAccess) Missing(key KeyPermissions, grants []KeyGrant) (missing []Key
 	return missing
 }
 
-// GrantAdvice has the statements to add to a key's policy, and the commands that read and write the policy.
+// GrantAdvice returns the statements to add to a key policy, with the commands that read and write the policy.
 func (k KeyAccess) GrantAdvice(arn string, grants []KeyGrant) string {
 	statements := make([]string, len(grants))
 	for i, grant := range grants {
-		// Lists of strings always encode.
+		// Encoding a list of strings cannot fail.
 		roles, _ := json.Marshal(grant.Roles)
 		actions, _ := json.Marshal(grant.Actions)
 		statements[i] = fmt.Sprintf(`{"Effect":"Allow","Principal":{"AWS":%s},"Action":%s,"Resource":"*"}`, roles, actions)
@@ -151,8 +150,8 @@ func (k KeyAccess) GrantAdvice(arn string, grants []KeyGrant) string {
 		k.Command("kms put-key-policy", key, "--policy file://key-policy.json"))
 }
 
-// allows reports whether a statement grants the action to the role itself or, with viaIAM and without a condition,
-// to the role's account. It weighs no other condition, and no denial.
+// allows reports whether a statement grants the action to the role. With viaIAM, an unconditional grant to the role's
+// account also counts. Other conditions and Deny statements are not evaluated.
 func (d policyDocument) allows(role, action string, viaIAM bool) bool {
 	prefix, _, _ := strings.Cut(role, ":role/")
 	account := []string{prefix + ":root", prefix[strings.LastIndex(prefix, ":")+1:]}

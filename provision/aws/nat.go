@@ -10,17 +10,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// NAT is a NAT gateway, found again by its tags or client token.
+// NAT is a NAT gateway, looked up by its tags or client token.
 type NAT struct{ *Client }
 
-// NATIn describes one.
+// NATIn describes a NAT gateway.
 type NATIn struct {
 	Label
 	Subnet  string `json:"subnet"`
 	Address string `json:"address"`
 }
 
-// Fixed leaves out the user's tags, which change in place.
 func (in NATIn) Fixed() NATIn {
 	in.Label = in.Label.Fixed()
 	return in
@@ -39,27 +38,26 @@ func listNATGateways(ctx context.Context, api *ec2.Client, ids []string, filters
 
 // natType needs the redactor because EC2 explains a failed NAT gateway in free text.
 func natType(secrets *provision.Redactor) ec2Type[types.NatGateway] {
-	return ec2Type[types.NatGateway]{listNATGateways, func(n types.NatGateway) described {
-		return described{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: secrets.Quote(aws.ToString(n.FailureMessage))}
+	return ec2Type[types.NatGateway]{listNATGateways, func(n types.NatGateway) ec2Resource {
+		return ec2Resource{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: secrets.Quote(aws.ToString(n.FailureMessage))}
 	}}
 }
 
 func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
-	seen, err := natType(k.hidden).find(ctx, k.ec2, op, in.Label)
+	seen, err := natType(k.redactor).find(ctx, k.ec2, op, in.Label)
 	if op.Removing && seen.Status == provision.Failed {
-		// A failed gateway holds nothing, and EC2 drops its record by itself.
+		// A failed gateway uses no other resources, and EC2 removes it automatically.
 		return ec2Seen{Certain: true}, err
 	}
 	return seen, err
 }
 
-// Update sets the user's tags.
 func (k NAT) Update(ctx context.Context, op ec2Op, in NATIn) error {
 	return retagEC2(ctx, k.ec2, op, in.Label)
 }
 
 func (k NAT) Unmanaged(ctx context.Context, op ec2Op, in NATIn) ([]provision.Unmanaged, error) {
-	return natType(k.hidden).unmanagedTags(ctx, k.ec2, op, in.Label)
+	return natType(k.redactor).unmanagedTags(ctx, k.ec2, op, in.Label)
 }
 
 func (k NAT) Probe(ctx context.Context, op ec2Op, _ NATIn) (provision.Evidence, error) {
@@ -72,7 +70,7 @@ func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 	if err != nil {
 		return ec2Seen{}, err
 	}
-	return natType(k.hidden).describe(*out.NatGateway).seen(), nil
+	return natType(k.redactor).describe(*out.NatGateway).seen(), nil
 }
 
 func (k NAT) Delete(ctx context.Context, op ec2Op, _ NATIn) (bool, error) {

@@ -12,23 +12,23 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Network is an existing VPC, with what a cluster can use of it.
+// Network is an existing VPC, with its subnets and security groups.
 type Network struct {
 	ID, Name, CIDR string
 	Subnets        []NetworkSubnet
 	SecurityGroups []SecurityGroup
 	Tags           map[string]string
-	// Owner is an account's id.
+	// Owner is an account id.
 	Owner, DHCPOptions string
-	// Dedicated says that all its instances run on single-tenant hardware.
+	// Dedicated means that all instances in the VPC run on single-tenant hardware.
 	Dedicated bool
 }
 
-// NetworkSubnet is public if it has a route to an internet gateway.
+// NetworkSubnet is an existing subnet. It is public if it has a route to an internet gateway.
 type NetworkSubnet struct {
 	ID, Name, Zone, CIDR string
 	Public               bool
-	// WayOut says that it has a working default route of any sort.
+	// WayOut means that the subnet has a working default route, with any target.
 	WayOut        bool
 	RouteTable    string
 	FreeAddresses int
@@ -42,7 +42,6 @@ type SecurityGroup struct {
 	Tags     map[string]string
 }
 
-// Networks lists the region's VPCs.
 func (c *Client) Networks(ctx context.Context) ([]Network, error) {
 	var (
 		vpcs    []types.Vpc
@@ -58,7 +57,7 @@ func (c *Client) Networks(ctx context.Context) ([]Network, error) {
 	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
-	// A subnet without a table of its own uses its VPC's main one.
+	// A subnet without its own route table uses the VPC's main route table.
 	tableOf := map[string]types.RouteTable{}
 	for _, table := range tables {
 		for _, association := range table.Associations {
@@ -97,7 +96,7 @@ func networkSubnet(s types.Subnet, table types.RouteTable) NetworkSubnet {
 		FreeAddresses: int(aws.ToInt32(s.AvailableIpAddressCount)), OnOutpost: aws.ToString(s.OutpostArn) != ""}
 	for _, route := range table.Routes {
 		subnet.Public = subnet.Public || strings.HasPrefix(aws.ToString(route.GatewayId), "igw-")
-		subnet.WayOut = subnet.WayOut || aws.ToString(route.DestinationCidrBlock) == everywhere && route.State != types.RouteStateBlackhole
+		subnet.WayOut = subnet.WayOut || aws.ToString(route.DestinationCidrBlock) == anyIPv4 && route.State != types.RouteStateBlackhole
 	}
 	return subnet
 }

@@ -12,14 +12,15 @@ import (
 	"testing"
 )
 
-// actionOf has the calls whose action is not their name.
+// actionOf maps the API calls whose IAM action has a different name.
 var actionOf = map[string]string{
-	"s3:HeadBucket": "s3:ListBucket", "s3:ListObjectsV2": "s3:ListBucket", "s3:HeadObject": "s3:GetObject", "s3:ListBuckets": "s3:ListAllMyBuckets",
+	"s3:HeadBucket": "s3:ListBucket", "s3:ListObjectsV2": "s3:ListBucket", "s3:HeadObject": "s3:GetObject",
+	"s3:ListBuckets":          "s3:ListAllMyBuckets",
 	"s3:GetPublicAccessBlock": "s3:GetBucketPublicAccessBlock", "s3:PutPublicAccessBlock": "s3:PutBucketPublicAccessBlock",
 }
 
 func actionsInTheCode(t *testing.T) []string {
-	// A create with tags needs these, though they are never called.
+	// Creating a resource with tags requires these actions, even without a call of that name.
 	actions := []string{"ec2:CreateTags", "iam:TagUser", "s3:PutObjectTagging"}
 	files, _ := filepath.Glob("*.go")
 	for _, file := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
@@ -35,7 +36,7 @@ func actionsInTheCode(t *testing.T) []string {
 	return actions
 }
 
-func TestTheGuidesPolicyAllowsEveryCallAndNoOtherWrite(t *testing.T) {
+func TestTheDocumentedPolicyAllowsExactlyTheCallsInTheCode(t *testing.T) {
 	guide, err := os.ReadFile("../../docs/guide.md")
 	_, block, _ := strings.Cut(string(guide), "```json")
 	var policy struct{ Statement []struct{ Action []string } }
@@ -51,7 +52,7 @@ func TestTheGuidesPolicyAllowsEveryCallAndNoOtherWrite(t *testing.T) {
 				return matched
 			}
 			if unmet = slices.DeleteFunc(unmet, covered); !slices.ContainsFunc(needed, covered) {
-				t.Errorf("nothing needs %s", allowed)
+				t.Errorf("the policy allows %s, which no call needs", allowed)
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Policy is a customer managed policy, found again by its ARN.
+// Policy is a customer managed policy, looked up by its ARN.
 type Policy struct{ *Client }
 
 // PolicyIn describes a policy.
@@ -23,13 +23,13 @@ type PolicyIn struct {
 	Document    string            `json:"document"`
 	ServiceTags map[string]string `json:"serviceTags,omitempty"`
 	Tags        map[string]string `json:"tags,omitempty"`
-	// Version is the least that its VersionTag must hold, if it matters.
+	// Version is the minimum value of the VersionTag, or "" if any value will do.
 	Version string `json:"version,omitzero"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out the tags, and what follows the service's templates and versions.
+// Fixed omits the tags, and the inputs that change with the service's templates and versions.
 func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN} }
 
 func (Policy) Name() string { return "aws.policy" }
@@ -45,7 +45,7 @@ func (k Policy) Observe(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, er
 	if seen.Detail = outdated(tags[VersionTag], in.Version); seen.Detail != "" {
 		seen.Status, seen.Fields = provision.Drifted, provision.Diff(PolicyIn{Version: tags[VersionTag]}, PolicyIn{Version: in.Version})
 	}
-	return retagged(seen, retag(op, tags, in.Tags, in.Untag, exactly)), nil
+	return withTagDrift(seen, retag(op, tags, in.Tags, in.Untag, caseSensitive)), nil
 }
 
 func policyTags(ctx context.Context, api *iam.Client, arn string) (map[string]string, error) {
@@ -83,8 +83,8 @@ func (k Policy) Unmanaged(ctx context.Context, op arnOp, in PolicyIn) ([]provisi
 }
 
 func (k Policy) Create(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, error) {
-	folder, name := SplitARN(in.ARN)
-	out, err := k.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &name, Path: &folder,
+	iamPath, name := SplitARN(in.ARN)
+	out, err := k.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &name, Path: &iamPath,
 		PolicyDocument: &in.Document, Tags: iamTags(op.Tags(in.Tags, in.ServiceTags, redHatManaged()))})
 	if err != nil {
 		return arnSeen{}, err
@@ -92,15 +92,15 @@ func (k Policy) Create(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, err
 	return seenARN(aws.ToString(out.Policy.Arn), provision.Us), nil
 }
 
-// Update mends the tags. Only along with the version does it make the service's present template the document.
+// Update fixes the tags. It replaces the document with the service's current template only if the version is outdated.
 func (k Policy) Update(ctx context.Context, op arnOp, in PolicyIn) error {
 	live, err := policyTags(ctx, k.iam, in.ARN)
 	if err != nil || op.Whose(live) != provision.Us {
 		return err
 	}
-	change := retag(op, live, in.Tags, in.Untag, exactly)
+	change := retag(op, live, in.Tags, in.Untag, caseSensitive)
 	if outdated(live[VersionTag], in.Version) != "" {
-		// IAM keeps five versions at most.
+		// IAM keeps at most five versions of a policy.
 		if err = k.dropOldVersions(ctx, in.ARN); err == nil {
 			_, err = k.iam.CreatePolicyVersion(ctx,
 				&iam.CreatePolicyVersionInput{PolicyArn: &in.ARN, PolicyDocument: &in.Document, SetAsDefault: true})
@@ -117,11 +117,11 @@ func (k Policy) Update(ctx context.Context, op arnOp, in PolicyIn) error {
 	})
 }
 
-// Delete detaches the policy from nothing: whatever still has it, keeps it.
+// Delete never detaches the policy. If anything still uses the policy, it is kept.
 func (k Policy) Delete(ctx context.Context, op arnOp, in PolicyIn) (bool, error) {
-	// The run's own roles have been deleted by now, though a stale read may show them. If one has not, IAM refuses.
+	// The run's roles have already been deleted, though a stale read may show them. If one still exists, IAM refuses the delete.
 	own := func(tags map[string]string) bool { return op.Whose(tags) == provision.Us }
-	if err := k.unused(ctx, in.ARN, own); err != nil {
+	if err := k.checkUnused(ctx, in.ARN, own); err != nil {
 		return false, err
 	}
 	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})
@@ -129,16 +129,16 @@ func (k Policy) Delete(ctx context.Context, op arnOp, in PolicyIn) (bool, error)
 		return true, refused
 	}
 	if !provision.Mentions(refused, "version") {
-		if err := k.unused(ctx, in.ARN, func(map[string]string) bool { return false }); err != nil {
+		if err := k.checkUnused(ctx, in.ARN, func(map[string]string) bool { return false }); err != nil {
 			return false, err
 		}
 	}
-	// The conflict makes the engine come back.
+	// Returning the conflict makes the engine retry the delete.
 	return false, cmp.Or(k.dropOldVersions(ctx, in.ARN), refused)
 }
 
-// unused gives InUse if anything has the policy, other than the roles that are skipped by their tags.
-func (k Policy) unused(ctx context.Context, arn string, skipped func(tags map[string]string) bool) error {
+// checkUnused returns an InUse error if anything uses the policy, except for roles whose tags match skipped.
+func (k Policy) checkUnused(ctx context.Context, arn string, skipped func(tags map[string]string) bool) error {
 	for pages := iam.NewListEntitiesForPolicyPaginator(k.iam, &iam.ListEntitiesForPolicyInput{PolicyArn: &arn}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		switch {
@@ -150,7 +150,7 @@ func (k Policy) unused(ctx context.Context, arn string, skipped func(tags map[st
 			return &provision.InUse{Reason: "used by group " + aws.ToString(page.PolicyGroups[0].GroupName)}
 		}
 		for _, role := range page.PolicyRoles {
-			// A role that was just deleted, or relieved of the policy, may still be listed.
+			// A role may still be listed just after it was deleted or the policy was detached.
 			if has, err := k.roleHas(ctx, aws.ToString(role.RoleName), arn, skipped); unlessMissing(err) != nil {
 				return err
 			} else if has {
@@ -161,7 +161,7 @@ func (k Policy) unused(ctx context.Context, arn string, skipped func(tags map[st
 	return nil
 }
 
-// roleHas reports whether a policy is attached to a role, or is its boundary.
+// roleHas reports whether the policy is attached to a role or is the role's permissions boundary.
 func (k Policy) roleHas(ctx context.Context, name, arn string, skipped func(tags map[string]string) bool) (bool, error) {
 	role, err := getRole(ctx, k.iam, name)
 	if err != nil || skipped(role.tags) {
@@ -190,14 +190,13 @@ func (k Policy) dropOldVersions(ctx context.Context, arn string) error {
 	return nil
 }
 
-// HasPolicy reports whether a managed policy exists.
 func (c *Client) HasPolicy(ctx context.Context, arn string) (bool, error) {
 	_, err := policyTags(ctx, c.iam, arn)
 	return err == nil, unlessMissing(err)
 }
 
-// SplitARN gives the IAM path and the name of a role or policy.
-func SplitARN(arn string) (folder, name string) {
+// SplitARN returns the IAM path and the name of a role or policy.
+func SplitARN(arn string) (iamPath, name string) {
 	_, rest, _ := strings.Cut(arn, "/")
 	return path.Split("/" + rest)
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Provider is the IAM OIDC provider of an issuer, found again by its ARN.
+// Provider is the IAM OIDC provider of an issuer, looked up by its ARN.
 type Provider struct {
 	*Client
-	// Thumbprint gives that of an OIDC config's issuer.
+	// Thumbprint returns the certificate thumbprint of an OIDC config's issuer.
 	Thumbprint func(ctx context.Context, configID string) (string, error)
 }
 
@@ -27,13 +27,13 @@ type ProviderIn struct {
 	Issuer   string            `json:"issuer"`
 	ConfigID string            `json:"configID"`
 	Tags     map[string]string `json:"tags,omitempty"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
-	// Vouches has the provider tagged with ConfigTag.
+	// Vouches adds ConfigTag to the provider's tags.
 	Vouches bool `json:"vouches,omitzero"`
 }
 
-// ConfigTag holds the id of a managed OIDC config that the provider's run made. A config takes no tags itself.
+// ConfigTag records the id of a managed OIDC config that the provider's run created, because a config cannot have tags.
 const ConfigTag = "shiftwiz-oidc-config"
 
 func (in ProviderIn) tags() map[string]string {
@@ -44,7 +44,7 @@ func (in ProviderIn) tags() map[string]string {
 	return tags
 }
 
-// Fixed leaves out the tags, and the config's id, which serves only to ask for the thumbprint.
+// Fixed omits the tags and the config's id, which is only used to request the thumbprint.
 func (in ProviderIn) Fixed() ProviderIn {
 	in.ConfigID, in.Tags, in.Untag, in.Vouches = "", nil, nil, false
 	return in
@@ -52,7 +52,7 @@ func (in ProviderIn) Fixed() ProviderIn {
 
 const operatorAudience = "openshift"
 
-// ProviderARN is the ARN that an issuer's provider has in the account.
+// ProviderARN returns the ARN of an issuer's OIDC provider in the account.
 func (id Identity) ProviderARN(issuer string) string {
 	return id.ARN("oidc-provider/" + strings.TrimPrefix(issuer, "https://"))
 }
@@ -71,7 +71,7 @@ func (k Provider) Observe(ctx context.Context, op arnOp, in ProviderIn) (arnSeen
 		seen.Status, seen.Detail = provision.Drifted, "lacks the client id "+operatorAudience
 		seen.Fields = []provision.Field{{Path: "clientID", To: operatorAudience}}
 	}
-	return retagged(seen, retag(op, iamTagMap(out.Tags), in.tags(), in.Untag, exactly)), nil
+	return withTagDrift(seen, retag(op, iamTagMap(out.Tags), in.tags(), in.Untag, caseSensitive)), nil
 }
 
 func (k Provider) Listed(ctx context.Context, _ arnOp, in ProviderIn) (bool, error) {
@@ -115,7 +115,7 @@ func (k Provider) Create(ctx context.Context, op arnOp, in ProviderIn) (arnSeen,
 	return seenARN(aws.ToString(out.OpenIDConnectProviderArn), provision.Us), nil
 }
 
-// Update puts back the operators' client id, and mends the tags.
+// Update restores the operators' client id and fixes the tags.
 func (k Provider) Update(ctx context.Context, op arnOp, in ProviderIn) error {
 	live, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
 	if err == nil && !slices.Contains(live.ClientIDList, operatorAudience) {
@@ -126,7 +126,7 @@ func (k Provider) Update(ctx context.Context, op arnOp, in ProviderIn) error {
 		return err
 	}
 	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
-	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, exactly).send(untag, func(tags map[string]string) error {
+	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, caseSensitive).send(untag, func(tags map[string]string) error {
 		_, err := k.iam.TagOpenIDConnectProvider(ctx,
 			&iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, Tags: iamTags(tags)})
 		return err
@@ -138,7 +138,6 @@ func (k Provider) Delete(ctx context.Context, _ arnOp, in ProviderIn) (bool, err
 	return true, err
 }
 
-// HasProvider reports whether a provider with that ARN exists.
 func (c *Client) HasProvider(ctx context.Context, arn string) (bool, error) {
 	_, err := providerTags(ctx, c.iam, arn)
 	return err == nil, unlessMissing(err)

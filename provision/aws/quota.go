@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Quota is the account's limit in the region, or AWS's default if none was ever set.
+// Quota returns the account's limit in the region, or the AWS default if the account has no value of its own.
 func (c *Client) Quota(ctx context.Context, service, code string) (float64, error) {
 	out, err := c.quotas.GetServiceQuota(ctx, &servicequotas.GetServiceQuotaInput{ServiceCode: &service, QuotaCode: &code})
 	if provision.Is(err, provision.Missing) {
@@ -25,22 +25,21 @@ func (c *Client) Quota(ctx context.Context, service, code string) (float64, erro
 		return 0, err
 	}
 	if out.Quota == nil || out.Quota.Value == nil {
-		return 0, errors.New("Service Quotas gave no value for " + code)
+		return 0, errors.New("Service Quotas returned no value for " + code)
 	}
 	return *out.Quota.Value, nil
 }
 
-// CountVPCs counts those in the region.
 func (c *Client) CountVPCs(ctx context.Context) (int, error) {
 	return count(listVPCs(ctx, c.ec2, nil, nil))
 }
 
-// CountGateways counts the region's internet gateways.
 func (c *Client) CountGateways(ctx context.Context) (int, error) {
 	return count(listGateways(ctx, c.ec2, nil, nil))
 }
 
-// CountAddresses counts the region's Elastic IP addresses. Those that AWS manages, as for a load balancer, are outside the quota.
+// CountAddresses counts the region's Elastic IP addresses. Addresses that AWS manages, such as a load balancer's, do not
+// count against the quota.
 func (c *Client) CountAddresses(ctx context.Context) (int, error) {
 	all, err := listAddresses(ctx, c.ec2, nil, nil)
 	return count(slices.DeleteFunc(all, func(a ec2types.Address) bool { return a.ServiceManaged != "" }), err)

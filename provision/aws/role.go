@@ -22,12 +22,12 @@ func iamTagMap(tags []types.Tag) map[string]string {
 	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
 }
 
-// Role is an IAM role, found again by name.
+// Role is an IAM role, looked up by name.
 type Role struct {
 	*Client
-	// Before is the trust policy that the run last asked for, whose entries are its own to take out.
+	// Before is the trust policy that the run last requested. The run may remove those entries.
 	Before string
-	// SetsBoundary gives an existing role of the run's own exactly the permissions boundary of its inputs, which may be none.
+	// SetsBoundary makes the permissions boundary of an existing role that the run owns match the inputs, even if that removes it.
 	SetsBoundary bool
 }
 
@@ -36,28 +36,28 @@ const boundaryKey = "permissionsBoundary"
 // RoleIn describes a role.
 type RoleIn struct {
 	Name string `json:"name"`
-	// Purpose is the key under which the run's outputs list the role, if they do.
+	// Purpose is the role's key in the run's outputs, or "" if the role is not listed there.
 	Purpose  string `json:"purpose,omitzero"`
 	Path     string `json:"path"`
 	Boundary string `json:"permissionsBoundary,omitzero"`
-	// Trust is the whole policy, and ExternalID and Issuer are what of it the user chose.
+	// Trust is the whole trust policy. ExternalID and Issuer are the parts that the user chose.
 	Trust      string `json:"trust"`
 	ExternalID string `json:"externalID,omitzero"`
 	Issuer     string `json:"issuer,omitzero"`
-	// AnyRoleOfAccount accepts a trust in another role of the account that Trust names.
+	// AnyRoleOfAccount also accepts a policy that trusts a different role in the same account as the role in Trust.
 	AnyRoleOfAccount bool              `json:"anyRoleOfAccount,omitzero"`
 	Tags             map[string]string `json:"tags,omitempty"`
 	ServiceTags      map[string]string `json:"serviceTags,omitempty"`
-	// Version is the least that its VersionTag must hold, if it matters.
+	// Version is the minimum value of the VersionTag, or "" if any value will do.
 	Version string `json:"version,omitzero"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
-	// Policy is the one that the run attaches. It spares a delete the listing.
+	// Policy is the ARN of the policy that the run attaches. It lets Delete skip listing the attached policies.
 	Policy string `json:"policy,omitzero"`
 }
 
-// Fixed leaves out the tags, the boundary, what follows the service's templates and versions,
-// and the issuer, which may have to be made again.
+// Fixed omits the tags, the boundary, the inputs that change with the service's templates and versions, and the issuer,
+// which may have to be recreated.
 func (in RoleIn) Fixed() RoleIn {
 	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag, in.Policy = "", "", nil, "", nil, nil, ""
 	in.Boundary = ""
@@ -70,12 +70,12 @@ func (Role) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{tagsKey, boundaryKey}}
 }
 
-// roleDrift is how a role differs from its inputs.
+// roleDrift describes how a role differs from its inputs.
 type roleDrift struct {
 	role liveRole
 	// trust is the role's current trust policy. gap and outdated say what is wrong with that policy and with the version tag.
 	trust, gap, outdated string
-	tags                 retagging
+	tags                 tagChanges
 }
 
 func (k Role) compare(ctx context.Context, op arnOp, in RoleIn) (d roleDrift, err error) {
@@ -94,7 +94,7 @@ func (k Role) compare(ctx context.Context, op arnOp, in RoleIn) (d roleDrift, er
 	return d, err
 }
 
-// Observe checks that the role trusts whom it must. What others added is left alone.
+// Observe checks that the role trusts the required principals. Entries that others have added are not drift.
 func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) {
 	d, err := k.compare(ctx, op, in)
 	if err != nil {
@@ -110,7 +110,7 @@ func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error)
 	boundary := d.role.boundary
 	switch seen.Detail = cmp.Or(d.gap, d.outdated); {
 	case k.SetsBoundary && seen.Owner == provision.Us && !op.Removing && boundary != in.Boundary:
-		seen.Detail = cmp.Or(seen.Detail, "has another permissions boundary")
+		seen.Detail = cmp.Or(seen.Detail, "has a different permissions boundary")
 		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Boundary: boundary}, RoleIn{Boundary: in.Boundary})...)
 	case seen.Detail != "", seen.Owner == provision.Us, op.Removing, in.Trust == "":
 	case d.role.path != in.Path:
@@ -121,7 +121,7 @@ func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error)
 	if seen.Detail != "" {
 		seen.Status = provision.Drifted
 	}
-	return retagged(seen, d.tags), nil
+	return withTagDrift(seen, d.tags), nil
 }
 
 func (k Role) Listed(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
@@ -151,7 +151,7 @@ func (k Role) Create(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) 
 	return seenARN(aws.ToString(out.Role.Arn), provision.Us), nil
 }
 
-// Update writes only what differs, and keeps what others have added to the trust policy.
+// Update writes only what differs, and preserves entries that others have added to the trust policy.
 func (k Role) Update(ctx context.Context, op arnOp, in RoleIn) error {
 	d, err := k.compare(ctx, op, in)
 	if err != nil || op.Whose(d.role.tags) != provision.Us {
@@ -187,7 +187,7 @@ func (k Role) setBoundary(ctx context.Context, in RoleIn) error {
 	return err
 }
 
-// Delete first strips the role, as IAM demands. Managed policies are detached, not deleted.
+// Delete first removes the role's policies, as IAM requires. Managed policies are detached, not deleted.
 func (k Role) Delete(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 	if in.Policy != "" {
 		if err := unlessMissing(detachPolicy(ctx, k.iam, in.Name, in.Policy)); err != nil {

@@ -37,20 +37,19 @@ func (r liveRole) trust() (string, error) {
 	return trust, nil
 }
 
-// HasRole reports whether a role of that name exists.
 func (c *Client) HasRole(ctx context.Context, name string) (bool, error) {
 	found, err := c.FindRole(ctx, name)
 	return found != nil, err
 }
 
-// FoundRole is a role that exists.
+// FoundRole describes an existing role.
 type FoundRole struct {
 	Path string
-	// Version is that of its VersionTag.
+	// Version is the value of the role's VersionTag.
 	Version string
 }
 
-// FindRole is nil if there is none of that name.
+// FindRole returns nil if the role does not exist.
 func (c *Client) FindRole(ctx context.Context, name string) (*FoundRole, error) {
 	role, err := getRole(ctx, c.iam, name)
 	if err != nil {
@@ -67,13 +66,13 @@ func listRoles(ctx context.Context, api *iam.Client) ([]candidate, error) {
 	}), err
 }
 
-// RoleNames lists all of the account's.
+// RoleNames lists every role in the account.
 func (c *Client) RoleNames(ctx context.Context) ([]string, error) {
 	roles, err := listRoles(ctx, c.iam)
 	return mapSlice(roles, func(role candidate) string { return role.name }), err
 }
 
-// InstanceProfile names one that hands the role to EC2 instances, or is empty.
+// InstanceProfile returns the name of an instance profile that contains the role, or "".
 func (c *Client) InstanceProfile(ctx context.Context, role string) (string, error) {
 	out, err := c.iam.ListInstanceProfilesForRole(ctx, &iam.ListInstanceProfilesForRoleInput{RoleName: &role})
 	if err != nil || len(out.InstanceProfiles) == 0 {
@@ -82,16 +81,15 @@ func (c *Client) InstanceProfile(ctx context.Context, role string) (string, erro
 	return aws.ToString(out.InstanceProfiles[0].InstanceProfileName), nil
 }
 
-// Trusted is what a role's maker chose of its trust policy and its limits. Any may be empty.
+// Trusted contains the settings that a role's creator chose. Any of them may be empty.
 type Trusted struct {
 	// Provider is the ARN of an OIDC provider.
 	Provider   string
 	ExternalID string
-	// Boundary is the role's permissions boundary.
-	Boundary string
+	Boundary   string
 }
 
-// Trusts reads that from the role with the ARN.
+// Trusts reads those settings from the role with the given ARN.
 func (c *Client) Trusts(ctx context.Context, arn string) (trusted Trusted, err error) {
 	role, err := getRole(ctx, c.iam, path.Base(arn))
 	if err != nil {
@@ -106,7 +104,7 @@ func (c *Client) Trusts(ctx context.Context, arn string) (trusted Trusted, err e
 	if err != nil {
 		return trusted, fmt.Errorf("read the role's trust policy: %w", err)
 	}
-	// What others have added comes after the service's own statement.
+	// The first match is used, because statements that others add come after the service's own.
 	for _, s := range document.Statement {
 		if providers := s.Principal["Federated"]; len(providers) > 0 && trusted.Provider == "" {
 			trusted.Provider = providers[0]

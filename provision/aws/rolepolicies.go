@@ -12,10 +12,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Attachment is a managed policy on a role.
+// Attachment attaches a managed policy to a role.
 type Attachment struct{ *Client }
 
-// AttachmentIn names both by ARN.
+// AttachmentIn contains the ARNs of the role and the policy.
 type AttachmentIn struct {
 	Role   string `json:"role"`
 	Policy string `json:"policy"`
@@ -23,13 +23,13 @@ type AttachmentIn struct {
 
 func (Attachment) Name() string { return "aws.attachment" }
 
-// An attachment is nothing but its two names.
+// Traits has UniqueID because the role and the policy fully identify an attachment.
 func (Attachment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
-// Observe goes by the role's ARN, so that whatever uses the role keeps its policy too.
+// Observe uses the role's ARN as the CloudID, so that the policy stays attached for as long as anything uses the role.
 func (k Attachment) Observe(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {
 	attached, err := attachedPolicies(ctx, k.iam, path.Base(in.Role))
-	seen, err := there(slices.Contains(attached, in.Policy), err)
+	seen, err := readyIf(slices.Contains(attached, in.Policy), err)
 	seen.CloudID = in.Role
 	return seen, err
 }
@@ -58,17 +58,17 @@ func detachPolicy(ctx context.Context, api *iam.Client, role, policy string) err
 	return err
 }
 
-// Permissions checks that someone else's role has a policy. Which one is its owner's concern.
+// Permissions checks that someone else's role has at least one policy. The choice of policy is left to the role's owner.
 type Permissions struct{ *Client }
 
 func (Permissions) Name() string { return "aws.permissions" }
 
 func (k Permissions) Observe(ctx context.Context, _ bareOp, role ARN) (bareSeen, error) {
 	policies, err := k.RolePolicies(ctx, path.Base(role.ARN))
-	return there(len(policies) > 0, err)
+	return readyIf(len(policies) > 0, err)
 }
 
-// RolePolicies lists the ARNs of a role's managed policies or, if it has none, the names of its inline ones.
+// RolePolicies lists the ARNs of a role's managed policies or, if it has none, the names of its inline policies.
 func (c *Client) RolePolicies(ctx context.Context, role string) ([]string, error) {
 	attached, err := attachedPolicies(ctx, c.iam, role)
 	if err == nil && len(attached) == 0 {

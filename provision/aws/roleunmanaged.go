@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Unmanaged lists the policies and the trust that others have given the role.
+// Unmanaged lists the tags, policies and trust entries that others have added to the role.
 func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provision.Unmanaged, err error) {
 	var (
 		attached, inline []string
@@ -64,7 +64,7 @@ func (k Role) removeTrust(ctx context.Context, in RoleIn, principal string) erro
 	return k.rewriteTrust(ctx, in, live, func(e trustEntry) bool { return e.principal == principal })
 }
 
-// rewriteTrust gives the role the trust that it needs. Of the entries that exceed that, it takes out those to drop.
+// rewriteTrust adds the trust that the role needs. Of the entries that allow more than that, it removes those that match drop.
 func (k Role) rewriteTrust(ctx context.Context, in RoleIn, live string, drop func(trustEntry) bool) error {
 	trust, err := mergeTrust(live, in, drop)
 	if err == nil {

@@ -10,50 +10,50 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-const everywhere = "0.0.0.0/0"
+const anyIPv4 = "0.0.0.0/0"
 
-// Route is a route table's way out.
+// Route is the default route of a route table.
 type Route struct{ *Client }
 
-// RouteIn leads to either an internet gateway or a NAT gateway.
+// RouteIn has one target: an internet gateway or a NAT gateway.
 type RouteIn struct {
 	Table   string `json:"routeTable"`
 	Gateway string `json:"gateway,omitzero"`
 	NAT     string `json:"natGateway,omitzero"`
 }
 
-// Fixed leaves out the target, which changes when a lost gateway is made again.
+// Fixed omits the target, which changes when a deleted gateway is recreated.
 func (in RouteIn) Fixed() RouteIn { return RouteIn{Table: in.Table} }
 
 func (Route) Name() string { return "aws.route" }
 
-// Observe leaves a working route alone wherever it leads, since someone may have chosen that.
+// Observe accepts a working route with any target, because someone may have changed it on purpose.
 func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
 	table, err := getRouteTable(ctx, k.ec2, in.Table)
 	for _, route := range table.Routes {
-		if aws.ToString(route.DestinationCidrBlock) != everywhere {
+		if aws.ToString(route.DestinationCidrBlock) != anyIPv4 {
 			continue
 		}
 		if route.State != types.RouteStateBlackhole {
-			return there(true, nil)
+			return readyIf(true, nil)
 		}
 		live := RouteIn{Table: in.Table, Gateway: aws.ToString(route.GatewayId), NAT: aws.ToString(route.NatGatewayId)}
-		return bareSeen{Status: provision.Drifted, Detail: "leads nowhere", Fields: provision.Diff(live, in)}, nil
+		return bareSeen{Status: provision.Drifted, Detail: "points to a deleted gateway (blackhole)", Fields: provision.Diff(live, in)}, nil
 	}
-	return there(false, err)
+	return readyIf(false, err)
 }
 
 func (k Route) Create(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
-	request := &ec2.CreateRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(everywhere), GatewayId: &in.Gateway}
+	request := &ec2.CreateRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(anyIPv4), GatewayId: &in.Gateway}
 	if in.NAT != "" {
 		request.GatewayId, request.NatGatewayId = nil, &in.NAT
 	}
 	_, err := k.ec2.CreateRoute(ctx, request)
-	return there(true, err)
+	return readyIf(true, err)
 }
 
 func (k Route) Update(ctx context.Context, op bareOp, in RouteIn) error {
-	_, err := k.ec2.DeleteRoute(ctx, &ec2.DeleteRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(everywhere)})
+	_, err := k.ec2.DeleteRoute(ctx, &ec2.DeleteRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(anyIPv4)})
 	if err := unlessMissing(err); err != nil {
 		return err
 	}

@@ -11,16 +11,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// RouteTable is a route table, found again by its tags or client token.
+// RouteTable is a route table, looked up by its tags or client token.
 type RouteTable struct{ *Client }
 
-// RouteTableIn describes one.
+// RouteTableIn describes a route table.
 type RouteTableIn struct {
 	Label
 	VPC string `json:"vpc"`
 }
 
-// Fixed leaves out the user's tags, which change in place.
 func (in RouteTableIn) Fixed() RouteTableIn {
 	in.Label = in.Label.Fixed()
 	return in
@@ -32,8 +31,8 @@ func (RouteTable) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
-func describeRouteTable(t types.RouteTable) described {
-	return described{id: t.RouteTableId, tags: t.Tags}
+func describeRouteTable(t types.RouteTable) ec2Resource {
+	return ec2Resource{id: t.RouteTableId, tags: t.Tags}
 }
 
 func isMain(t types.RouteTable) bool {
@@ -45,7 +44,7 @@ func listRouteTables(ctx context.Context, api *ec2.Client, ids []string, filters
 		func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
 }
 
-// routeTable is empty if there is none with the id.
+// getRouteTable returns a zero value if the route table does not exist.
 func getRouteTable(ctx context.Context, api *ec2.Client, id string) (types.RouteTable, error) {
 	tables, err := listRouteTables(ctx, api, []string{id}, nil)
 	if len(tables) == 0 {
@@ -60,7 +59,6 @@ func (k RouteTable) Observe(ctx context.Context, op ec2Op, in RouteTableIn) (ec2
 	return routeTableType.find(ctx, k.ec2, op, in.Label)
 }
 
-// Update sets the user's tags.
 func (k RouteTable) Update(ctx context.Context, op ec2Op, in RouteTableIn) error {
 	return retagEC2(ctx, k.ec2, op, in.Label)
 }
@@ -87,10 +85,10 @@ func (k RouteTable) Delete(ctx context.Context, op ec2Op, _ RouteTableIn) (bool,
 	return true, err
 }
 
-// Association makes a subnet use a route table.
+// Association associates a subnet with a route table.
 type Association struct{ *Client }
 
-// AssociationIn names both.
+// AssociationIn contains the ids of the route table and the subnet.
 type AssociationIn struct {
 	Table  string `json:"routeTable"`
 	Subnet string `json:"subnet"`

@@ -8,10 +8,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// ServiceRole is a service-linked role. It serves the whole account, so there is no Delete.
+// ServiceRole is a service-linked role. The whole account shares it, so there is no Delete.
 type ServiceRole struct{ *Client }
 
-// ServiceRoleIn names the service, and the role that IAM makes for it.
+// ServiceRoleIn names the service and the role that IAM creates for it.
 type ServiceRoleIn struct {
 	Service string `json:"service"`
 	Role    string `json:"role"`
@@ -20,14 +20,14 @@ type ServiceRoleIn struct {
 func (ServiceRole) Name() string { return "aws.service-role" }
 
 func (k ServiceRole) Observe(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
-	return there(k.HasRole(ctx, in.Role))
+	return readyIf(k.HasRole(ctx, in.Role))
 }
 
 func (k ServiceRole) Create(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
 	_, err := k.iam.CreateServiceLinkedRole(ctx, &iam.CreateServiceLinkedRoleInput{AWSServiceName: &in.Service})
 	if provision.Is(err, provision.Conflict) {
-		// It is never deleted, so it does not matter who was first.
+		// The role is never deleted, so it does not matter who created it.
 		err = nil
 	}
-	return there(true, err)
+	return readyIf(true, err)
 }

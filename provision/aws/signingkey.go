@@ -14,20 +14,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// SigningKey is an issuer's private key in Secrets Manager, found again by name.
-// The key is stored nowhere else: the public half is always derived from the secret,
-// so no interruption can leave the two apart.
+// SigningKey is an issuer's private key in Secrets Manager, looked up by name. The key is stored nowhere else. The public
+// key is always derived from the secret, so an interruption cannot leave a mismatched pair.
 type SigningKey struct{ *Client }
 
 // SigningKeyIn describes the secret.
 type SigningKeyIn struct {
 	Name string            `json:"name"`
 	Tags map[string]string `json:"tags,omitempty"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out the tags, which change in place.
 func (in SigningKeyIn) Fixed() SigningKeyIn { return SigningKeyIn{Name: in.Name} }
 
 func secretTags(tags map[string]string) []types.Tag {
@@ -54,7 +52,7 @@ func (k SigningKey) Observe(ctx context.Context, op arnOp, in SigningKeyIn) (arn
 		seen.Status, seen.Detail = provision.Drifted, "is scheduled for deletion"
 		seen.Fields = []provision.Field{{Path: "deletion", From: "scheduled"}}
 	}
-	return retagged(seen, retag(op, secretTagMap(out.Tags), in.Tags, in.Untag, exactly)), nil
+	return withTagDrift(seen, retag(op, secretTagMap(out.Tags), in.Tags, in.Untag, caseSensitive)), nil
 }
 
 func (k SigningKey) Probe(ctx context.Context, _ arnOp, in SigningKeyIn) (provision.Evidence, error) {
@@ -82,18 +80,18 @@ func (k SigningKey) Unmanaged(ctx context.Context, op arnOp, in SigningKeyIn) ([
 }
 
 func (k SigningKey) Create(ctx context.Context, op arnOp, in SigningKeyIn) (arnSeen, error) {
-	// Finding the primes takes seconds, and Ctrl+C must not wait for it.
-	made := make(chan []byte, 1)
+	// Generating the key takes seconds, and Ctrl+C must not wait for it.
+	generated := make(chan []byte, 1)
 	go func() {
-		// It fails only for a size that is too small.
+		// GenerateKey only fails if the size is too small.
 		key, _ := rsa.GenerateKey(rand.Reader, 4096)
-		made <- pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+		generated <- pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	}()
 	var key string
 	select {
-	case text := <-made:
+	case text := <-generated:
 		key = string(text)
-		k.hidden.Conceal(key)
+		k.redactor.Conceal(key)
 	case <-ctx.Done():
 		return arnSeen{}, context.Cause(ctx)
 	}
@@ -106,7 +104,7 @@ func (k SigningKey) Create(ctx context.Context, op arnOp, in SigningKeyIn) (arnS
 	return seenARN(aws.ToString(out.ARN), provision.Us), nil
 }
 
-// Update calls off a deletion, since the issuer's clusters sign with this very key, and mends the tags.
+// Update fixes the tags and cancels a scheduled deletion, because the issuer's clusters sign their tokens with this key.
 func (k SigningKey) Update(ctx context.Context, op arnOp, in SigningKeyIn) error {
 	id := &op.Known.ARN
 	live, err := k.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: id})
@@ -117,7 +115,7 @@ func (k SigningKey) Update(ctx context.Context, op arnOp, in SigningKeyIn) error
 		return err
 	}
 	untag := func(keys []string) error { return k.untag(ctx, *id, keys...) }
-	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, exactly).send(untag, func(tags map[string]string) error {
+	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, caseSensitive).send(untag, func(tags map[string]string) error {
 		_, err := k.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: id, Tags: secretTags(tags)})
 		return err
 	})

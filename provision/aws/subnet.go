@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Subnet is a subnet, found again by its tags.
+// Subnet is a subnet, looked up by its tags.
 type Subnet struct{ *Client }
 
 // SubnetIn describes a subnet.
@@ -21,14 +21,13 @@ type SubnetIn struct {
 	VPC  string `json:"vpc"`
 	Zone string `json:"zone"`
 	CIDR string `json:"cidr"`
-	// Unmanaged tags it as a subnet that the cluster does not use.
+	// Unmanaged adds UnmanagedSubnetTag, for a subnet that the cluster does not use.
 	Unmanaged bool `json:"unmanaged,omitzero" format:"2"`
 }
 
-// UnmanagedSubnetTag tells the OpenShift installer, and the cluster's load balancers, to ignore a subnet.
+// UnmanagedSubnetTag tells the OpenShift installer and the cluster's load balancers to ignore a subnet.
 const UnmanagedSubnetTag = "kubernetes.io/cluster/unmanaged"
 
-// Fixed leaves out the tags that change in place.
 func (in SubnetIn) Fixed() SubnetIn {
 	in.Label, in.Unmanaged = in.Label.Fixed(), false
 	return in
@@ -40,8 +39,8 @@ func (Subnet) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
-func describeSubnet(s types.Subnet) described {
-	return described{id: s.SubnetId, tags: s.Tags, state: string(s.State)}
+func describeSubnet(s types.Subnet) ec2Resource {
+	return ec2Resource{id: s.SubnetId, tags: s.Tags, state: string(s.State)}
 }
 
 func listSubnets(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Subnet, error) {
@@ -53,7 +52,7 @@ var subnetType = ec2Type[types.Subnet]{listSubnets, describeSubnet}
 
 func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
 	resources, untagged := subnetType, map[string]bool{}
-	resources.describe = func(s types.Subnet) described {
+	resources.describe = func(s types.Subnet) ec2Resource {
 		_, tagged := ec2TagMap(s.Tags)[UnmanagedSubnetTag]
 		untagged[aws.ToString(s.SubnetId)] = !tagged
 		return describeSubnet(s)
@@ -103,19 +102,19 @@ func (k Subnet) Update(ctx context.Context, op ec2Op, in SubnetIn) error {
 	return tagEC2(ctx, k.ec2, op, map[string]string{UnmanagedSubnetTag: "true"})
 }
 
-// Delete also deletes GuardDuty's endpoint if that holds the subnet. A run makes subnets only in its own VPC.
+// Delete also deletes GuardDuty's endpoint if that blocks the deletion. This is safe because a run only creates subnets in its own VPC.
 func (k Subnet) Delete(ctx context.Context, op ec2Op, in SubnetIn) (bool, error) {
 	_, err := k.ec2.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: &op.Known.ID})
 	if !provision.HasCode(err, "DependencyViolation") {
 		return true, err
 	}
 	endpoints, readErr := guardDutyEndpoints(ctx, k.Client, in.VPC)
-	holding := slices.DeleteFunc(endpoints, func(e types.VpcEndpoint) bool { return !slices.Contains(e.SubnetIds, op.Known.ID) })
-	return false, cmp.Or(readErr, deleteEndpoints(ctx, k.Client, holding), err)
+	blocking := slices.DeleteFunc(endpoints, func(e types.VpcEndpoint) bool { return !slices.Contains(e.SubnetIds, op.Known.ID) })
+	return false, cmp.Or(readErr, deleteEndpoints(ctx, k.Client, blocking), err)
 }
 
-// ExistingSubnet records in the journal that the run stands on a subnet, so that the
-// run that made it keeps it. Preflight has read the subnet already.
+// ExistingSubnet records in the journal that the run uses a subnet, so that the run that created the subnet does not
+// delete it. Preflight has already read the subnet.
 type ExistingSubnet struct{}
 
 func (ExistingSubnet) Name() string { return "aws.existing-subnet" }

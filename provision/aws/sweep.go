@@ -14,46 +14,46 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// The types of what a sweep finds that others look for.
+// The resource types that callers look for in the results of a sweep.
 const (
 	RoleType     = "role"
 	ProviderType = "oidc-provider"
 )
 
-// IAM and S3 list no tags, so each candidate takes a request. Only these names can be a run's: a prefix
-// is short enough that the word outlasts the cut to 64. The roles that serve the whole account are not among them.
+// IAM and S3 listings have no tags, so each candidate costs a request. Only names that match these patterns can belong to a run: prefixes
+// are short enough that the matched part survives truncation to 64 characters. Account-wide roles do not match.
 var (
 	iamCandidate    = regexp.MustCompile(`-(Installer|Support|Worker|ControlPlane)-Role|-(openshift|kube-system)-`)
 	bucketCandidate = regexp.MustCompile(`-oidc-[a-z0-9]{8}$`)
 )
 
-// Sweep lists one sort of resource that bears a run's tags. Unlike the client's other calls, it tries again through passing faults.
+// Sweep lists the resources of one type that have a run's tags. Unlike the client's other calls, it retries transient errors.
 type Sweep func(context.Context) ([]provision.Tagged, error)
 
-// Sweeper searches an account by the runs' tags.
+// Sweeper searches an account for resources that have a run's tags.
 type Sweeper struct {
 	*Client
-	// Only spares the requests for the tags of roles, policies, providers and buckets that it rules out. A provider has no name.
+	// Only selects the roles, policies, providers and buckets whose tags are read, to save requests. A provider's name is empty.
 	Only func(name, id string) bool
 }
 
-// Everything suits Sweeper.Only.
+// Everything is a Sweeper.Only that selects every resource.
 func Everything(_, _ string) bool { return true }
 
-// GlobalSweeps are those that no region has to itself, by what they list. In gives the client of a bucket's region.
+// GlobalSweeps returns the sweeps of global services, keyed by what they list. in returns the client for a bucket's region.
 func (c Sweeper) GlobalSweeps(in func(region string) *Client) map[string]Sweep {
 	return map[string]Sweep{"roles": c.TaggedRoles, "policies": c.taggedPolicies, "OIDC providers": c.taggedProviders,
 		"buckets": func(ctx context.Context) ([]provision.Tagged, error) { return c.taggedBuckets(ctx, in) }}
 }
 
-// RegionalSweeps are those of the client's region, by what they list.
+// RegionalSweeps returns the sweeps of the client's region, keyed by what they list.
 func (c *Client) RegionalSweeps() map[string]Sweep {
 	return map[string]Sweep{
 		"secrets":           Sweeper{Client: c}.taggedSecrets,
 		"VPCs":              vpcType.sweep(c, "vpc"),
 		"subnets":           subnetType.sweep(c, "subnet"),
 		"internet gateways": gatewayType.sweep(c, "internet-gateway"),
-		"NAT gateways":      natType(c.hidden).sweep(c, "nat-gateway"),
+		"NAT gateways":      natType(c.redactor).sweep(c, "nat-gateway"),
 		"addresses":         addressType.sweep(c, "address"),
 		"route tables":      routeTableType.sweep(c, "route-table"),
 		"VPC endpoints":     endpointType.sweep(c, "s3-endpoint"),
@@ -66,7 +66,7 @@ func (t ec2Type[T]) sweep(c *Client, resourceType string) Sweep {
 			return t.list(ctx, c.ec2, nil, filter("tag-key", provision.OwnerKey))
 		})
 		for _, item := range items {
-			// EC2 shows some resources for a while after they have gone.
+			// EC2 still lists some resources for a while after they are deleted.
 			if d := t.describe(item); d.seen().Status != provision.Absent {
 				all = provision.AppendTagged(all, resourceType, aws.ToString(d.id), c.region, ec2TagMap(d.tags))
 			}
@@ -75,10 +75,10 @@ func (t ec2Type[T]) sweep(c *Client, resourceType string) Sweep {
 	}
 }
 
-// candidate is a resource whose tags are yet to be read.
+// candidate is a listed resource whose tags have not been read.
 type candidate struct{ name, id, region string }
 
-// sweepEach reads the tags of all candidates at once. One that has gone since it was listed is passed over.
+// sweepEach reads the tags of all candidates concurrently. It skips those that were deleted after they were listed.
 func sweepEach(ctx context.Context, only func(name, id string) bool, resourceType string, list func(context.Context) ([]candidate, error),
 	tagsOf func(context.Context, candidate) (map[string]string, error),
 ) (all []provision.Tagged, err error) {
@@ -101,7 +101,6 @@ func named(pattern *regexp.Regexp, all []candidate) []candidate {
 	return slices.DeleteFunc(all, func(c candidate) bool { return !pattern.MatchString(c.name) })
 }
 
-// TaggedRoles is the Sweep of account and operator roles.
 func (c Sweeper) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
 	return sweepEach(ctx, c.Only, RoleType, func(ctx context.Context) ([]candidate, error) {
 		roles, err := listRoles(ctx, c.iam)
@@ -130,7 +129,7 @@ func (c Sweeper) taggedProviders(ctx context.Context) ([]provision.Tagged, error
 
 func (c Sweeper) taggedBuckets(ctx context.Context, in func(region string) *Client) ([]provision.Tagged, error) {
 	return sweepEach(ctx, c.Only, "bucket", func(ctx context.Context) (all []candidate, err error) {
-		// S3 gives the regions only to a request that has a parameter.
+		// S3 only returns the buckets' regions if the request has a parameter.
 		buckets, err := collect(ctx, s3.NewListBucketsPaginator(c.s3, &s3.ListBucketsInput{MaxBuckets: new(int32(1000))}),
 			func(page *s3.ListBucketsOutput) []s3types.Bucket { return page.Buckets })
 		for _, bucket := range buckets {

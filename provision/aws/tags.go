@@ -15,7 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// tagList turns tags into a service's list, in a stable order.
+// tagList converts tags to a service's list type, sorted by key.
 func tagList[Tag any](tags map[string]string, tag func(key, value *string) Tag) []Tag {
 	var list []Tag
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
@@ -33,16 +33,16 @@ func tagMap[Tag any](list []Tag, pair func(Tag) (key, value *string)) map[string
 	return tags
 }
 
-// noSuchTag is a key that nothing has. Removing it changes nothing, and only an existing resource allows that.
+// noSuchTag is a key that no resource has. Removing it changes nothing, and only succeeds if the resource exists.
 const noSuchTag = "shiftwiz-probe"
 
-// redHatManaged is the tag by which ROSA's managed policies let the service read a resource.
+// redHatManaged returns the tag that ROSA's managed policies require before the service may read a resource.
 func redHatManaged() map[string]string { return map[string]string{"red-hat-managed": "true"} }
 
-// VersionTag holds the newest X.Y of OpenShift that a role or policy of ROSA classic serves.
+// VersionTag contains the newest OpenShift version (X.Y) that a ROSA classic role or policy supports.
 const VersionTag = "rosa_openshift_version"
 
-// outdated says why the value of that tag rules out a cluster of the version, or is empty.
+// outdated explains why the value of VersionTag is too old for a cluster of the given version, or returns "".
 func outdated(tagged, version string) string {
 	needed, err := semver.NewVersion(version)
 	if err != nil {
@@ -50,9 +50,9 @@ func outdated(tagged, version string) string {
 	}
 	switch has, err := semver.NewVersion(tagged); {
 	case err != nil:
-		return "has no " + VersionTag + " tag that tells which clusters it serves"
+		return "has no " + VersionTag + " tag, so its supported OpenShift versions are unknown"
 	case has.LessThan(needed):
-		return fmt.Sprintf("serves OpenShift up to %s, and not %s", tagged, version)
+		return fmt.Sprintf("supports OpenShift up to %s, but not %s", tagged, version)
 	default:
 		return ""
 	}
@@ -61,68 +61,70 @@ func outdated(tagged, version string) string {
 // tagsKey is the key of the user's tags in a kind's inputs.
 const tagsKey = "tags"
 
-// retagging is what brings a resource's tags in line with the spec. It names nobody else's.
-type retagging struct {
+// tagChanges makes a resource's tags match the spec. It never includes tags that others have added.
+type tagChanges struct {
 	remove []string
 	set    map[string]string
 	fields []provision.Field
 }
 
-func exactly(a, b string) bool { return a == b }
+func caseSensitive(a, b string) bool { return a == b }
 
-// retag has nothing to do for a resource that is not the run's own. The tags by which the
-// service knows a role are left out, since rosa's upgrades rewrite those.
-func retag[Out any](op provision.Op[Out], live, users map[string]string, untag []string, sameKey func(a, b string) bool) retagging {
+// retag returns no changes for a resource that the run does not own. It ignores the service's own role tags, because
+// upgrades with the rosa CLI rewrite them.
+func retag[Out any](op provision.Op[Out], live, userTags map[string]string, untag []string, sameKey func(a, b string) bool) tagChanges {
 	if op.Whose(live) != provision.Us {
-		return retagging{}
+		return tagChanges{}
 	}
-	wanted := op.Tags(users, redHatManaged())
+	wanted := op.Tags(userTags, redHatManaged())
 	if op.MustSend(tagsKey) {
-		return retagging{set: wanted, remove: untag}
+		return tagChanges{set: wanted, remove: untag}
 	}
-	return retagTo(live, wanted, untag, sameKey)
+	return diffTags(live, wanted, untag, sameKey)
 }
 
-func retagTo(live, wanted map[string]string, untag []string, sameKey func(a, b string) bool) retagging {
-	r, staying := retagging{set: map[string]string{}}, maps.Clone(live)
+func diffTags(live, wanted map[string]string, untag []string, sameKey func(a, b string) bool) tagChanges {
+	r, kept := tagChanges{set: map[string]string{}}, maps.Clone(live)
 	for _, key := range untag {
 		if value, has := live[key]; has {
-			delete(staying, key)
-			r.remove, r.fields = append(r.remove, key), append(r.fields, tagField(key, shownTag(value), ""))
+			delete(kept, key)
+			r.remove, r.fields = append(r.remove, key), append(r.fields, tagField(key, displayValue(value), ""))
 		}
 	}
 	for key, value := range wanted {
 		from := ""
-		for other, had := range staying {
+		for other, had := range kept {
 			if sameKey(key, other) {
-				from = shownTag(had)
+				from = displayValue(had)
 			}
 		}
-		if from != shownTag(value) {
-			r.set[key], r.fields = value, append(r.fields, tagField(key, from, shownTag(value)))
+		if from != displayValue(value) {
+			r.set[key], r.fields = value, append(r.fields, tagField(key, from, displayValue(value)))
 		}
 	}
 	slices.SortFunc(r.fields, func(a, b provision.Field) int { return strings.Compare(a.Path, b.Path) })
 	return r
 }
 
-// shownTag tells an empty value from a tag that is not set.
-func shownTag(value string) string { return cmp.Or(value, `""`) }
+// displayValue distinguishes an empty value from a missing tag.
+func displayValue(value string) string { return cmp.Or(value, `""`) }
 
 func tagField(key, from, to string) provision.Field {
 	return provision.Field{Path: "tags." + key, From: from, To: to}
 }
 
-// retagged adds the tags that differ to an observation.
-func retagged[Out any](seen provision.Observation[Out], r retagging) provision.Observation[Out] {
+// withTagDrift adds the tag differences to an observation.
+func withTagDrift[Out any](seen provision.Observation[Out], r tagChanges) provision.Observation[Out] {
 	if len(r.fields) > 0 {
-		seen.Status, seen.Detail, seen.Fields = provision.Drifted, cmp.Or(seen.Detail, "has other tags"), append(seen.Fields, r.fields...)
+		seen.Status, seen.Detail = provision.Drifted, cmp.Or(seen.Detail, "has different tags")
+		seen.Fields = append(seen.Fields, r.fields...)
 	}
 	return seen
 }
 
-// send removes first. That makes room, and on a role a key that has only changed its letter case would go with the old one.
-func (r retagging) send(untag func(keys []string) error, tag func(tags map[string]string) error) error {
+// send removes tags before it adds any, to stay within the tag limit. Also, on a role, removing a key afterwards would
+// remove a new key that differs only in case.
+func (r tagChanges) send(untag func(keys []string) error, tag func(tags map[string]string) error) error {
 	if len(r.remove) > 0 {
 		if err := untag(r.remove); err != nil {
 			return err
@@ -135,10 +137,10 @@ func (r retagging) send(untag func(keys []string) error, tag func(tags map[strin
 }
 
 // unmanagedTags lists, for a recovered run, the tags that neither the spec nor a service has set.
-func unmanagedTags[Out any](op provision.Op[Out], live, users map[string]string,
+func unmanagedTags[Out any](op provision.Op[Out], live, userTags map[string]string,
 	untag func(ctx context.Context, key string) error,
 ) (all []provision.Unmanaged) {
-	wanted := op.Tags(users, redHatManaged())
+	wanted := op.Tags(userTags, redHatManaged())
 	for key, value := range live {
 		if _, stays := wanted[key]; op.Undecided && !stays && !serviceTag.MatchString(key) {
 			all = append(all, provision.Unmanaged{Resource: "tag/" + key, Detail: fmt.Sprintf("tag with the value %q", value),

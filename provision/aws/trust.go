@@ -10,7 +10,7 @@ import (
 
 const externalIDKey = "sts:ExternalId"
 
-// oneOrMore reads the policy language's "a value, or a list of them".
+// oneOrMore decodes a policy element that is either a single value or a list.
 type oneOrMore[T any] []T
 
 func (list *oneOrMore[T]) UnmarshalJSON(text []byte) error {
@@ -31,7 +31,7 @@ func (v *conditionValue) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// principals is a statement's Principal. A bare "*" names nobody in particular, so it reads as empty.
+// principals is a statement's Principal. A bare "*" names no specific principal, so it decodes as empty.
 type principals map[string]oneOrMore[string]
 
 func (p *principals) UnmarshalJSON(text []byte) error {
@@ -50,7 +50,7 @@ type statement struct {
 
 type policyDocument struct{ Statement oneOrMore[statement] }
 
-// trustGap says what the wanted trust policy grants and the live one does not, or is empty.
+// trustGap describes something that the wanted trust policy allows and the live policy does not, or returns "".
 func trustGap(live, wanted string, anyRoleOfAccount bool) (string, error) {
 	var have, want policyDocument
 	if err := json.Unmarshal([]byte(live), &have); err != nil {
@@ -91,7 +91,7 @@ func (d policyDocument) gap(want statement, class, principal string, anyRoleOfAc
 func (s statement) conditionGap(want statement) string {
 	equals := s.Condition["StringEquals"]
 	if len(equals[externalIDKey]) > 0 && len(want.Condition["StringEquals"][externalIDKey]) == 0 {
-		return "demands an external id, and the spec gives none"
+		return "requires an external id, but the spec has none"
 	}
 	for key, values := range want.Condition["StringEquals"] {
 		if !covers(slices.Concat(equals[key], s.Condition["ForAnyValue:StringEquals"][key]), values) {
@@ -105,13 +105,13 @@ func covers[T comparable](have, want []T) bool {
 	return !slices.ContainsFunc(want, func(w T) bool { return !slices.Contains(have, w) })
 }
 
-// WithExternalID makes every statement of a trust policy demand the id. All else stays as it is.
+// WithExternalID adds an external id condition to every statement of a trust policy, and changes nothing else.
 func WithExternalID(trust, id string) (string, error) {
 	document, statements, err := statementsOf(trust)
 	if err != nil {
 		return "", err
 	}
-	// Values that were just decoded, and a string, always encode.
+	// Encoding a string, or values that were just decoded, cannot fail.
 	for _, s := range statements {
 		conditions := map[string]jsonObject{"StringEquals": {}}
 		if existing := s["Condition"]; existing != nil {

@@ -8,17 +8,17 @@ import (
 	"strings"
 )
 
-const anyone = "*"
+const anyPrincipal = "*"
 
-// jsonObject keeps every key of a policy or a statement, known to this package or not.
+// jsonObject preserves every key of a policy or statement, including those that this package does not know.
 type jsonObject = map[string]json.RawMessage
 
-// trustEntry is one principal of a statement that allows, or a whole statement that denies.
+// trustEntry is one principal of an Allow statement, or a whole Deny statement.
 type trustEntry struct {
 	statement
 	class, principal string
-	// alone is the statement as it would be with only this principal.
-	alone jsonObject
+	// single is a copy of the statement with only this principal.
+	single jsonObject
 }
 
 func statementsOf(trust string) (document jsonObject, statements oneOrMore[jsonObject], err error) {
@@ -35,34 +35,34 @@ func trustEntries(trust string) (entries []trustEntry, err error) {
 	_, statements, err := statementsOf(trust)
 	for _, raw := range statements {
 		var s statement
-		// It was just decoded, so it encodes.
+		// Encoding values that were just decoded cannot fail.
 		text, _ := json.Marshal(raw)
 		if err := json.Unmarshal(text, &s); err != nil {
 			return nil, fmt.Errorf("read a trust policy: %w", err)
 		}
 		if s.Effect != "Allow" || len(s.Principal) == 0 {
-			entries = append(entries, trustEntry{statement: s, principal: anyone, alone: raw})
+			entries = append(entries, trustEntry{statement: s, principal: anyPrincipal, single: raw})
 			continue
 		}
 		first := true
 		for _, class := range slices.Sorted(maps.Keys(s.Principal)) {
 			for _, principal := range s.Principal[class] {
-				alone := maps.Clone(raw)
-				alone["Principal"], _ = json.Marshal(map[string]string{class: principal})
+				single := maps.Clone(raw)
+				single["Principal"], _ = json.Marshal(map[string]string{class: principal})
 				if !first {
-					// No two statements may have the same id.
-					delete(alone, "Sid")
+					// Statement ids must be unique.
+					delete(single, "Sid")
 				}
-				entries, first = append(entries, trustEntry{s, class, principal, alone}), false
+				entries, first = append(entries, trustEntry{s, class, principal, single}), false
 			}
 		}
 	}
 	return entries, err
 }
 
-// grantedBy reports whether another trust policy allows all that the entry does.
+// grantedBy reports whether another trust policy allows everything that the entry allows.
 func (e trustEntry) grantedBy(trust string, anyRoleOfAccount bool) bool {
-	others, _ := trustEntries(trust) // One that cannot be read grants nothing.
+	others, _ := trustEntries(trust) // A policy that cannot be parsed grants nothing.
 	return slices.ContainsFunc(others, func(other trustEntry) bool {
 		account, _, _ := strings.Cut(other.principal, ":role/")
 		same := e.principal == other.principal || anyRoleOfAccount && strings.HasPrefix(e.principal, account+":role/")
@@ -74,20 +74,21 @@ func (e trustEntry) grantedBy(trust string, anyRoleOfAccount bool) bool {
 	})
 }
 
-// exceeds reports whether the entry allows more than the role needs. A denial never does.
+// exceeds reports whether the entry allows more than the role needs. It is false for a Deny statement.
 func (e trustEntry) exceeds(in RoleIn) bool {
 	return e.Effect == "Allow" && !e.grantedBy(in.Trust, in.AnyRoleOfAccount)
 }
 
 func (e trustEntry) describe() string {
 	detail := "trust entry that allows " + strings.Join(e.Action, ", ")
-	if condition := e.alone["Condition"]; condition != nil {
+	if condition := e.single["Condition"]; condition != nil {
 		detail += " if " + string(condition)
 	}
 	return detail
 }
 
-// mergeTrust keeps a live policy's denials and narrower conditions, and adds the wanted statements only if it lacks what they allow.
+// mergeTrust preserves the live policy's Deny statements and stricter conditions. It adds the wanted statements only if
+// the live policy lacks something that they allow.
 func mergeTrust(live string, in RoleIn, drop func(trustEntry) bool) (string, error) {
 	entries, err := trustEntries(live)
 	if err != nil {
@@ -98,7 +99,7 @@ func mergeTrust(live string, in RoleIn, drop func(trustEntry) bool) (string, err
 		return "", err
 	}
 	with := func(statements []jsonObject) string {
-		// Values that were just decoded always encode.
+		// Encoding values that were just decoded cannot fail.
 		document["Statement"], _ = json.Marshal(statements)
 		text, _ := json.Marshal(document)
 		return string(text)
@@ -109,8 +110,8 @@ func mergeTrust(live string, in RoleIn, drop func(trustEntry) bool) (string, err
 		if exceeds && drop(e) {
 			continue
 		}
-		if kept = append(kept, e.alone); exceeds || e.Effect != "Allow" {
-			additional = append(additional, e.alone)
+		if kept = append(kept, e.single); exceeds || e.Effect != "Allow" {
+			additional = append(additional, e.single)
 		}
 	}
 	if gap, err := trustGap(with(kept), in.Trust, in.AnyRoleOfAccount); gap == "" && err == nil {

@@ -11,10 +11,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// User is an IAM user, found again by name. It serves the whole account, so there is no Delete.
+// User is an IAM user, looked up by name. The whole account shares it, so there is no Delete.
 type User struct{ *Client }
 
-// UserIn names one.
+// UserIn names an IAM user.
 type UserIn struct {
 	Name string `json:"name"`
 }
@@ -37,10 +37,10 @@ func (k User) Create(ctx context.Context, op arnOp, in UserIn) (arnSeen, error) 
 	return seenARN(aws.ToString(out.User.Arn), provision.Us), nil
 }
 
-// UserPolicy is a managed policy on a user. It stays with the user, so there is no Delete.
+// UserPolicy attaches a managed policy to a user. The user is never deleted, so there is no Delete.
 type UserPolicy struct{ *Client }
 
-// UserPolicyIn names the user, and the policy by ARN.
+// UserPolicyIn contains the user's name and the policy's ARN.
 type UserPolicyIn struct {
 	User   string `json:"user"`
 	Policy string `json:"policy"`
@@ -48,21 +48,21 @@ type UserPolicyIn struct {
 
 func (UserPolicy) Name() string { return "aws.user-policy" }
 
-// Observe leaves alone a user whose rights come from groups. The service judges those.
+// Observe also accepts a user that belongs to a group. OCM checks the permissions that the groups grant.
 func (k UserPolicy) Observe(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {
 	attached, err := collect(ctx, iam.NewListAttachedUserPoliciesPaginator(k.iam, &iam.ListAttachedUserPoliciesInput{UserName: &in.User}),
 		func(page *iam.ListAttachedUserPoliciesOutput) []string {
 			return mapSlice(page.AttachedPolicies, policyARN)
 		})
 	if err != nil || slices.Contains(attached, in.Policy) {
-		return there(true, err)
+		return readyIf(true, err)
 	}
 	groups, err := collect(ctx, iam.NewListGroupsForUserPaginator(k.iam, &iam.ListGroupsForUserInput{UserName: &in.User}),
 		func(page *iam.ListGroupsForUserOutput) []types.Group { return page.Groups })
-	return there(len(groups) > 0, err)
+	return readyIf(len(groups) > 0, err)
 }
 
 func (k UserPolicy) Create(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {
 	_, err := k.iam.AttachUserPolicy(ctx, &iam.AttachUserPolicyInput{UserName: &in.User, PolicyArn: &in.Policy})
-	return there(true, err)
+	return readyIf(true, err)
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// VPC is a VPC, found again by its tags.
+// VPC is a VPC, looked up by its tags.
 type VPC struct {
 	*Client
-	// ClusterID gives that of the run's cluster, which may leave a security group behind.
+	// ClusterID returns the id of the run's cluster, which may leave a security group behind.
 	ClusterID func() string
 }
 
@@ -25,7 +25,6 @@ type VPCIn struct {
 	CIDR string `json:"network.cidr"`
 }
 
-// Fixed leaves out the user's tags, which change in place.
 func (in VPCIn) Fixed() VPCIn {
 	in.Label = in.Label.Fixed()
 	return in
@@ -37,8 +36,8 @@ func (VPC) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
 
-func describeVPC(v types.Vpc) described {
-	return described{id: v.VpcId, tags: v.Tags, state: string(v.State)}
+func describeVPC(v types.Vpc) ec2Resource {
+	return ec2Resource{id: v.VpcId, tags: v.Tags, state: string(v.State)}
 }
 
 func listVPCs(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Vpc, error) {
@@ -52,7 +51,6 @@ func (k VPC) Observe(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
 	return vpcType.find(ctx, k.ec2, op, in.Label)
 }
 
-// Update sets the user's tags.
 func (k VPC) Update(ctx context.Context, op ec2Op, in VPCIn) error {
 	return retagEC2(ctx, k.ec2, op, in.Label)
 }
@@ -78,7 +76,7 @@ func (k VPC) Create(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
 	return describeVPC(*out.Vpc).seen(), nil
 }
 
-// Delete removes what the run's cluster and GuardDuty left, and nothing else that is in the VPC.
+// Delete first removes what the run's cluster and GuardDuty left in the VPC. It deletes nothing else in the VPC.
 func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 	contents, err := k.contents(ctx, op.Known.ID)
 	if err != nil {
@@ -104,7 +102,7 @@ func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 	}
 	contents.groups = others
 	if foreign := k.foreign(op, contents); len(foreign) > 0 {
-		return false, heldBy(foreign)
+		return false, blockedBy(foreign)
 	}
 	_, err = k.ec2.DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: &op.Known.ID})
 	return true, err

@@ -14,10 +14,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// obstacle is someone else's resource that keeps a VPC from being deleted, and the command that deletes it or shows its owner.
+// obstacle is someone else's resource that blocks the deletion of a VPC, with a command that deletes it or shows its owner.
 type obstacle struct{ name, command string }
 
-func heldBy(obstacles []obstacle) error {
+func blockedBy(obstacles []obstacle) error {
 	var names, commands []string
 	for _, o := range obstacles {
 		if names = append(names, o.name); !slices.Contains(commands, o.command) {
@@ -25,10 +25,10 @@ func heldBy(obstacles []obstacle) error {
 		}
 	}
 	return &provision.Refusal{Reason: containsForeign + strings.Join(names, ", "),
-		Fix: "if that is not needed, delete it first: " + strings.Join(commands, "; ")}
+		Fix: "if they are not needed, delete them first: " + strings.Join(commands, "; ")}
 }
 
-// vpcContents is what EC2 does not delete along with a VPC.
+// vpcContents lists the resources that EC2 does not delete together with a VPC.
 type vpcContents struct {
 	groups    []types.SecurityGroup
 	subnets   []types.Subnet
@@ -54,7 +54,7 @@ func (k VPC) contents(ctx context.Context, vpc string) (all vpcContents, _ error
 
 func (k VPC) foreign(op ec2Op, contents vpcContents) (all []obstacle) {
 	add := func(id *string, tags []types.Tag, operation, flag string) {
-		// The run's own may still be listed for a moment after they were deleted.
+		// The run's own resources may still be listed briefly after they are deleted.
 		if op.Whose(ec2TagMap(tags)) != provision.Us {
 			all = append(all, obstacle{aws.ToString(id), k.Command("ec2 "+operation, flag, aws.ToString(id))})
 		}
@@ -79,14 +79,14 @@ func (k VPC) foreign(op ec2Op, contents vpcContents) (all []obstacle) {
 	return all
 }
 
-// How EC2 describes the network interfaces of its own resources. The resource's id follows.
+// EC2 describes the network interfaces of its own resources with one of these prefixes, followed by the resource's id.
 const (
 	natInterface      = "Interface for NAT Gateway "
 	endpointInterface = "VPC Endpoint Interface "
 )
 
-// Vacant fails while anything but the given NAT gateways and GuardDuty's endpoint has an interface in the VPC.
-// Its subnets and routes must not be pulled from under whatever that is.
+// Vacant returns an error if anything other than the given NAT gateways and GuardDuty's endpoint has a network interface
+// in the VPC. Deleting the subnets and routes would break whatever uses that interface.
 func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	inside := filter("vpc-id", vpc)
 	interfaces, err := collect(ctx, ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: inside}),
@@ -100,7 +100,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	if err != nil {
 		return err
 	}
-	// A gateway that is pending, or an endpoint that is being deleted, may not list its interface, but the interface names it.
+	// A pending gateway, or an endpoint that is being deleted, may not list its interface. The interface's description still names it.
 	expected := map[string]bool{}
 	for _, id := range own {
 		expected[natInterface+id] = true
@@ -132,15 +132,15 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	if len(obstacles) == 0 {
 		return nil
 	}
-	// A deleted cluster's interfaces linger for a while.
-	return &provision.Fault{Class: provision.Lagging, Message: vpc + " " + heldBy(obstacles).Error()}
+	// A deleted cluster's interfaces remain for a while.
+	return &provision.Fault{Class: provision.Lagging, Message: vpc + " " + blockedBy(obstacles).Error()}
 }
 
 func interfaceObstacle(c *Client, i types.NetworkInterface) obstacle {
 	id, description := aws.ToString(i.NetworkInterfaceId), aws.ToString(i.Description)
 	instance := aws.ToString(cmp.Or(i.Attachment, &types.NetworkInterfaceAttachment{}).InstanceId)
 	o := obstacle{name: id + " (" + cmp.Or(instance, description, string(i.InterfaceType)) + ")"}
-	// Anyone can write a description, so it goes into a command only if AWS manages the interface.
+	// Anyone can set a description, so it is only used in a command if AWS manages the interface.
 	endpoint, ofEndpoint := strings.CutPrefix(description, endpointInterface)
 	gateway, ofGateway := strings.CutPrefix(description, natInterface)
 	switch managed := aws.ToBool(i.RequesterManaged); {

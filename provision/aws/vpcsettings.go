@@ -10,36 +10,36 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// VPCHostnames turns on a VPC's DNS host names. DNS resolution is on from the start.
+// VPCHostnames enables DNS hostnames in a VPC. DNS resolution is enabled by default.
 type VPCHostnames struct{ *Client }
 
 func (VPCHostnames) Name() string { return "aws.vpc-hostnames" }
 
 func (k VPCHostnames) Observe(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
-	return there(k.HasDNSHostnames(ctx, vpc.ID))
+	return readyIf(k.HasDNSHostnames(ctx, vpc.ID))
 }
 
 func (k VPCHostnames) Create(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
 	enabled := &types.AttributeBooleanValue{Value: new(true)}
 	_, err := k.ec2.ModifyVpcAttribute(ctx, &ec2.ModifyVpcAttributeInput{VpcId: &vpc.ID, EnableDnsHostnames: enabled})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
-// HasDNSHostnames reports whether a VPC has that setting on, as a cluster needs.
+// HasDNSHostnames reports whether a VPC has DNS hostnames enabled, which a cluster requires.
 func (c *Client) HasDNSHostnames(ctx context.Context, vpc string) (bool, error) {
 	out, err := c.ec2.DescribeVpcAttribute(ctx,
 		&ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsHostnames})
 	return err == nil && out.EnableDnsHostnames != nil && aws.ToBool(out.EnableDnsHostnames.Value), err
 }
 
-// HasDNSSupport reports whether a VPC has DNS resolution on, as a cluster needs.
+// HasDNSSupport reports whether a VPC has DNS resolution enabled, which a cluster requires.
 func (c *Client) HasDNSSupport(ctx context.Context, vpc string) (bool, error) {
 	out, err := c.ec2.DescribeVpcAttribute(ctx,
 		&ec2.DescribeVpcAttributeInput{VpcId: &vpc, Attribute: types.VpcAttributeNameEnableDnsSupport})
 	return err == nil && out.EnableDnsSupport != nil && aws.ToBool(out.EnableDnsSupport.Value), err
 }
 
-// DHCPOptions gives the values of an option set by their keys, such as domain-name. It is nil for a VPC that has no set.
+// DHCPOptions returns the values of a DHCP option set by key, such as domain-name. It returns nil for a VPC without an option set.
 func (c *Client) DHCPOptions(ctx context.Context, id string) (map[string][]string, error) {
 	if id == "" || id == "default" {
 		return nil, nil
@@ -69,7 +69,6 @@ func listNetworkACLs(ctx context.Context, api *ec2.Client, vpc string) ([]types.
 		func(page *ec2.DescribeNetworkAclsOutput) []types.NetworkAcl { return page.NetworkAcls })
 }
 
-// NetworkACLs lists those of a VPC.
 func (c *Client) NetworkACLs(ctx context.Context, vpc string) ([]NetworkACL, error) {
 	found, err := listNetworkACLs(ctx, c.ec2, vpc)
 	acls := make([]NetworkACL, len(found))
@@ -85,8 +84,8 @@ func (c *Client) NetworkACLs(ctx context.Context, vpc string) ([]NetworkACL, err
 	return acls, err
 }
 
-// Blocks reports whether no IPv4 address at all may use a TCP port in that direction. If so, it gives
-// the highest unused rule number at which a rule could allow the port, or 0 if there is none.
+// Blocks reports whether the ACL denies a TCP port to every IPv4 address in the given direction. If so, freeRule is the
+// highest unused rule number at which a new rule could allow the port, or 0 if there is none.
 func (acl NetworkACL) Blocks(egress bool, port int32) (blocked bool, freeRule int32) {
 	taken := map[int32]bool{}
 	for _, e := range acl.entries {
@@ -99,7 +98,7 @@ func (acl NetworkACL) Blocks(egress bool, port int32) (blocked bool, freeRule in
 		case e.CidrBlock == nil, protocol != "-1" && (protocol != "6" || !inRange):
 		case e.RuleAction == types.RuleActionAllow:
 			return false, 0
-		case *e.CidrBlock == everywhere:
+		case *e.CidrBlock == anyIPv4:
 			for freeRule = aws.ToInt32(e.RuleNumber); taken[freeRule]; {
 				freeRule--
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// Zones lists the region's availability zones in order, without local and wavelength zones.
+// Zones lists the region's availability zones in order, without Local Zones and Wavelength Zones.
 func (c *Client) Zones(ctx context.Context) ([]string, error) {
 	out, err := c.ec2.DescribeAvailabilityZones(ctx, &ec2.DescribeAvailabilityZonesInput{})
 	if err != nil {
@@ -25,7 +25,7 @@ func (c *Client) Zones(ctx context.Context) ([]string, error) {
 	return zones, nil
 }
 
-// Offerings gives the zones that offer each of the instance types, or each of all if none is named.
+// Offerings returns the zones that offer each of the instance types. An empty list means all instance types.
 func (c *Client) Offerings(ctx context.Context, instanceTypes []string) (map[string][]string, error) {
 	request := &ec2.DescribeInstanceTypeOfferingsInput{LocationType: types.LocationTypeAvailabilityZone}
 	if len(instanceTypes) > 0 {
@@ -42,7 +42,7 @@ func (c *Client) Offerings(ctx context.Context, instanceTypes []string) (map[str
 	return zones, err
 }
 
-// Regions lists those that the account has turned on.
+// Regions lists the regions that are enabled for the account.
 func (c *Client) Regions(ctx context.Context) ([]string, error) {
 	out, err := c.ec2.DescribeRegions(ctx, &ec2.DescribeRegionsInput{})
 	if err != nil {

@@ -22,18 +22,18 @@ import (
 // LocalJumpAccount is the jump account of a gateway that runs on the user's own machine.
 const LocalJumpAccount = "765374464689"
 
-// GovClientID is the client that offline tokens are issued to in GovCloud.
+// GovClientID is the OAuth client that offline tokens are issued to in GovCloud.
 const GovClientID = "console-dot"
 
-// environment is one of Red Hat's deployments. Account roles trust its jump account.
+// environment is one of Red Hat's OCM deployments. Account roles trust its jump account.
 type environment struct{ name, url, jumpAccount, tokenURL string }
 
-// realm is commercial AWS or GovCloud. A login to one is worth nothing in the other.
+// realm is commercial AWS or GovCloud. A login for one realm is not valid in the other.
 type realm struct {
 	name, login string
-	// clientID is empty for the SDK's own.
+	// clientID is empty to use the SDK's default.
 	clientID string
-	// environments has production first.
+	// The first environment is production.
 	environments []environment
 }
 
@@ -56,8 +56,8 @@ var (
 func (r realm) environmentOf(gateway string) (environment, bool) {
 	gateway = strings.TrimSuffix(gateway, "/")
 	if parsed, err := url.Parse(gateway); err == nil && parsed.Scheme == "https" && strings.HasSuffix(parsed.Host, ".openshift.com") {
-		// The list of regions is served by the environment's main gateway.
-		regions, _ := sdk.DetermineRegionDiscoveryUrl(gateway) // The URL has been parsed.
+		// The environment's main gateway serves the list of regions.
+		regions, _ := sdk.DetermineRegionDiscoveryUrl(gateway) // It fails only for a URL that cannot be parsed.
 		gateway = strings.TrimSuffix(regions, "/static/ocm-shards.json")
 	}
 	if i := slices.IndexFunc(r.environments, func(e environment) bool { return e.url == gateway }); i >= 0 {
@@ -71,20 +71,20 @@ func (r realm) has(gateway string) bool {
 	return found
 }
 
-// Access is where OCM is, and how to sign in to it.
+// Access contains the endpoints and credentials for OCM.
 type Access struct {
 	URL, TokenURL string
-	// Environment and JumpAccount belong to the gateway. They are empty for an unknown one.
+	// Environment and JumpAccount depend on the gateway. They are empty for an unknown gateway.
 	Environment, JumpAccount string
 	Tokens                   []string
 	ClientID, ClientSecret   string
-	// Transport replaces the SDK's own, if set.
+	// Transport replaces the SDK's HTTP transport, if set.
 	Transport http.RoundTripper
 
-	// unusable is reported with the first request, so that preflight can list it beside other problems.
+	// unusable is returned by the first request, so that preflight can list it with other problems.
 	unusable      error
 	defaultClient string
-	// variables names those that the credentials came from. They take precedence over a saved login.
+	// variables names the environment variables that supplied credentials. They take precedence over a saved login.
 	variables []string
 }
 
@@ -98,18 +98,18 @@ type savedLogin struct {
 	TokenURL     string `json:"token_url"`
 }
 
-// Ambient is the access that the environment gives, or else the saved login, which it never writes.
+// Ambient reads credentials from environment variables, or else from the saved login. It never writes the saved login.
 func Ambient() Access { return ambient(commercial, govCloud) }
 
 // AmbientGov is Ambient for GovCloud.
 func AmbientGov() Access { return ambient(govCloud, commercial) }
 
 func ambient(here, other realm) Access {
-	// A variable that was filled from a file has that file's byte-order mark and line end.
+	// A variable that was set from a file may contain the file's byte-order mark and line ending.
 	env := func(name string) string { return strings.TrimSpace(strings.TrimPrefix(os.Getenv(name), "\ufeff")) }
 	var saved savedLogin
 	var err error
-	// With a keyring, rosa never reads the file, so what is left in it may be someone else's login.
+	// With a keyring, the rosa CLI never reads the file, so the file may contain someone else's old login.
 	if env("OCM_KEYRING") == "" {
 		saved, err = readLogin()
 	}
@@ -120,11 +120,11 @@ func ambient(here, other realm) Access {
 	a := Access{
 		URL:      strings.TrimSuffix(cmp.Or(env("OCM_URL"), env("RHCS_URL"), saved.URL, "production"), "/"),
 		TokenURL: cmp.Or(env("RHCS_TOKEN_URL"), saved.TokenURL),
-		Tokens:   given(cmp.Or(env("ROSA_TOKEN"), env("OCM_TOKEN"), env("RHCS_TOKEN")), env("RHCS_REFRESH_TOKEN")),
+		Tokens:   nonEmpty(cmp.Or(env("ROSA_TOKEN"), env("OCM_TOKEN"), env("RHCS_TOKEN")), env("RHCS_REFRESH_TOKEN")),
 		ClientID: env("RHCS_CLIENT_ID"), ClientSecret: env("RHCS_CLIENT_SECRET"),
 	}
 	if len(a.Tokens) == 0 && a.ClientSecret == "" {
-		a.Tokens, a.ClientID, a.ClientSecret = given(saved.AccessToken, saved.RefreshToken), saved.ClientID, saved.ClientSecret
+		a.Tokens, a.ClientID, a.ClientSecret = nonEmpty(saved.AccessToken, saved.RefreshToken), saved.ClientID, saved.ClientSecret
 	}
 	for _, name := range []string{"ROSA_TOKEN", "OCM_TOKEN", "RHCS_TOKEN", "RHCS_REFRESH_TOKEN", "RHCS_CLIENT_SECRET"} {
 		if env(name) != "" {
@@ -135,11 +135,13 @@ func ambient(here, other realm) Access {
 	case err != nil:
 		a.unusable = err
 	case other.has(a.URL):
-		a.unusable = fmt.Errorf("%s is the gateway of %s, and the region is in %s, so unset OCM_URL and RHCS_URL", a.URL, other.name, here.name)
+		a.unusable = fmt.Errorf("%s is the gateway of %s, but the region is in %s, so unset OCM_URL and RHCS_URL",
+			a.URL, other.name, here.name)
 	case none && elsewhere:
-		a.unusable = fmt.Errorf("the saved OCM login is for %s, and the region is in %s, which needs `%s`", other.name, here.name, here.login)
+		a.unusable = fmt.Errorf("the saved OCM login is for %s, but the region is in %s, which needs `%s`",
+			other.name, here.name, here.login)
 	case none && env("OCM_KEYRING") != "":
-		a.unusable = errors.New("OCM_KEYRING is set, and a login in the system's keyring cannot be read, so unset OCM_KEYRING")
+		a.unusable = errors.New("shiftwiz cannot read a login from the system keyring, so unset OCM_KEYRING")
 	}
 	for _, e := range here.environments {
 		if a.URL == e.name {
@@ -156,17 +158,17 @@ func ambient(here, other realm) Access {
 	return a
 }
 
-// howToSignIn is the advice for credentials that are missing or refused.
+// howToSignIn returns the advice for missing or rejected credentials.
 func (a Access) howToSignIn() string {
 	if len(a.variables) > 0 && a.unusable == nil {
-		return fmt.Sprintf("the credentials are from %[1]s, which takes precedence over a saved login: give it a current value, "+
-			"or unset %[1]s to use the login of `rosa login` or `ocm login`", strings.Join(a.variables, " and "))
+		return fmt.Sprintf("the credentials are from %[1]s, which takes precedence over a saved login: set a valid value, "+
+			"or unset %[1]s to use the login from `rosa login` or `ocm login`", strings.Join(a.variables, " and "))
 	}
 	return "sign in with `rosa login` or `ocm login`, or set OCM_TOKEN, or RHCS_CLIENT_ID and RHCS_CLIENT_SECRET"
 }
 
 func readLogin() (savedLogin, error) {
-	paths := given(os.Getenv("OCM_CONFIG"))
+	paths := nonEmpty(os.Getenv("OCM_CONFIG"))
 	if len(paths) == 0 {
 		if home, err := os.UserHomeDir(); err == nil {
 			paths = append(paths, filepath.Join(home, ".ocm.json"))
@@ -183,7 +185,7 @@ func readLogin() (savedLogin, error) {
 		} else if err != nil {
 			return saved, fmt.Errorf("cannot read the saved OCM login: %w", err)
 		}
-		// The decoder's own error could quote a piece of a token.
+		// The decoder's error is not returned, because it could quote part of a token.
 		if json.Unmarshal(text, &saved) != nil {
 			return savedLogin{}, fmt.Errorf("the saved OCM login %s is not valid JSON", path)
 		}

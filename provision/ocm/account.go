@@ -4,15 +4,15 @@ import (
 	"context"
 )
 
-// Account is who is signed in.
+// Account is the signed-in user and their organization.
 type Account struct {
 	User         string
 	Organization string
-	// ExternalID is the organization's customer number, which ends the OCM role's name.
+	// ExternalID is the organization's customer number, which is the suffix of the OCM role's name.
 	ExternalID string
 }
 
-// Account asks OCM who is calling.
+// Account returns the caller's account.
 func (c *Client) Account(ctx context.Context) (Account, error) {
 	reply, err := c.accounts.CurrentAccount().Get().SendContext(ctx)
 	if err != nil {

@@ -16,21 +16,21 @@ import (
 // Channel moves a cluster to the update channel of a later minor version. The service offers that version only afterwards.
 type Channel struct{ *Client }
 
-// ChannelIn names the channel, and the X.Y that it must bring on offer.
+// ChannelIn names the channel and the minor version (X.Y) that the channel must make available.
 type ChannelIn struct {
 	Cluster string `json:"cluster"`
 	Channel string `json:"channel"`
 	Minor   string `json:"minor"`
 }
 
-// Fixed is empty, since any change of channel may follow any other.
+// Fixed is empty, because any channel change may follow any other.
 func (ChannelIn) Fixed() ChannelIn { return ChannelIn{} }
 
 func (Channel) Name() string { return "ocm.channel" }
 
 func (Channel) Traits() provision.Traits { return provision.Traits{OneOff: true, Format: 2} }
 
-// Observe goes by the offer, which can trail the channel by minutes.
+// Observe checks the available upgrades, which can lag behind a channel change by minutes.
 func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen, error) {
 	live, err := k.Release(ctx, in.Cluster)
 	if atLeast(live.Version, in.Minor) || len(patchesOf(in.Minor, live.Offered)) > 0 {
@@ -38,22 +38,23 @@ func (k Channel) Observe(ctx context.Context, _ bareOp, in ChannelIn) (bareSeen,
 	}
 	return bareSeen{Status: provision.Drifted, Owner: provision.Us,
 		Fields: []provision.Field{{Path: "channel", From: live.Channel, To: in.Channel}},
-		Detail: fmt.Sprintf("offers no upgrade to %s, in the channel %s", in.Minor, live.Channel)}, err
+		Detail: fmt.Sprintf("has no upgrade to %s in the channel %s", in.Minor, live.Channel)}, err
 }
 
-// Update sends the channel alone. The service refuses one that comes with a channel group.
+// Update sends only the channel. The service rejects a request that has both a channel and a channel group.
 func (k Channel) Update(ctx context.Context, _ bareOp, in ChannelIn) error {
 	return write(ctx, k.cluster(in.Cluster).Update(), cmv1.NewCluster().Channel(in.Channel))
 }
 
-// NextChannel is the channel that leads a cluster to its next minor version.
+// NextChannel is the channel that offers a cluster its next minor version.
 type NextChannel struct {
 	Name string
-	// Expected are the versions that it should offer, newest first. Only the change itself settles that.
+	// Expected lists the versions that the channel should offer, newest first. The real list is only known after the change.
 	Expected []string
 }
 
-// NextChannel keeps the cluster's channel group. It is zero if the group has no such channel, or if the cluster is in it already.
+// NextChannel stays within the cluster's channel group. The result is zero if the group has no such channel, or if the
+// cluster already uses it.
 func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, error) {
 	current, err := semver.NewVersion(live.Version)
 	if err != nil {
@@ -82,7 +83,7 @@ func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, er
 	return next, err
 }
 
-// nearestChannel is the group's first that reaches a minor version. In the group eus, only even ones have a channel.
+// nearestChannel returns the group's lowest channel that reaches the minor version. The eus group only has even minor versions.
 func nearestChannel(channels []string, group, minor string) (nearest string) {
 	best := ""
 	for _, channel := range channels {

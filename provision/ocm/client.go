@@ -1,5 +1,5 @@
-// Package ocm holds the kinds and look-ups that OpenShift Cluster Manager serves, on
-// ocm-sdk-go. Of the project it imports only the engine, and state's type for secrets.
+// Package ocm contains the resource kinds and lookups for OpenShift Cluster Manager, built on ocm-sdk-go. From this
+// project it imports only the engine, state.Secret and the reader for text files.
 package ocm
 
 import (
@@ -23,8 +23,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Client talks to OCM. Its errors are *provision.Fault, and it never retries:
-// the SDK would repeat a POST, and no create here takes an idempotency key.
+// Client calls OCM, and returns errors of type *provision.Fault. It never retries, because the SDK would repeat a POST and
+// OCM's create requests have no idempotency key.
 type Client struct {
 	clusters  *cmv1.Client
 	accounts  *amv1.Client
@@ -33,10 +33,10 @@ type Client struct {
 	product   Product
 }
 
-// Product is what a client's look-ups are for.
+// Product selects the product that a client's lookups apply to.
 type Product string
 
-// The products. Journals hold these values.
+// The products. These values are stored in journals.
 const (
 	HCP     Product = ""
 	Classic Product = "rosa-classic"
@@ -47,29 +47,30 @@ const (
 
 func (p Product) rosa() bool { return p == HCP || p == Classic }
 
-// For gives a client for another product, which shares the sign-in.
+// For returns a client for another product that shares this client's sign-in.
 func (c *Client) For(product Product) *Client {
 	other := *c
 	other.product = product
 	return &other
 }
 
-// Connect makes a client for HCP. It sends nothing yet.
+// Connect returns a client for HCP. It sends no requests.
 func (a Access) Connect(log *slog.Logger) *Client {
-	t := &transport{gate: provision.NewLimiter("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens),
+	t := &transport{limiter: provision.NewLimiter("ocm", log), renewing: semaphore.NewWeighted(1), credentials: slices.Clone(a.Tokens),
 		howToSignIn: a.howToSignIn()}
 	if a.ClientSecret != "" {
-		// The second is what a Basic header encodes.
+		// The second value is what a Basic authorization header encodes.
 		t.credentials = append(t.credentials, a.ClientSecret, a.ClientID+":"+a.ClientSecret)
 	}
 	t.connection, t.unusable = a.connection()
 	return (&Client{transport: t}).WithRedactor(&provision.Redactor{})
 }
 
-// WithRedactor gives a client for one run, which shares the sign-in. It adds what it learns to the secrets, and keeps all of them out of its errors.
+// WithRedactor returns a client for one run that shares this client's sign-in. The new client adds new secrets to the
+// redactor, and redacts its errors with it.
 func (c *Client) WithRedactor(secrets *provision.Redactor) *Client {
 	t := *c.transport
-	t.gate, t.vault = t.gate.WithRedactor(secrets), &vault{Redactor: secrets, texts: map[Mark]state.Secret{}}
+	t.limiter, t.vault = t.limiter.WithRedactor(secrets), &vault{Redactor: secrets, texts: map[Mark]state.Secret{}}
 	secrets.Conceal(t.credentials...)
 	return &Client{clusters: cmv1.NewClient(&t, "/api/clusters_mgmt/v1"), accounts: amv1.NewClient(&t, "/api/accounts_mgmt/v1"),
 		transport: &t, vault: t.vault, product: c.product}
@@ -82,7 +83,7 @@ func (a Access) connection() (*sdk.Connection, error) {
 	if len(a.Tokens) == 0 && a.ClientSecret == "" {
 		return nil, errors.New("no OCM credentials were found")
 	}
-	// The SDK's logger would print bodies, and would draw over the screen.
+	// The SDK's logger would print request bodies and corrupt the screen.
 	silent, err := logging.NewStdLoggerBuilder().Streams(io.Discard, io.Discard).Build()
 	if err != nil {
 		return nil, err
@@ -96,21 +97,20 @@ func (a Access) connection() (*sdk.Connection, error) {
 	return connection.Build()
 }
 
-// transport judges every reply before the SDK's generated code does, which takes an
-// error status with an empty body for success.
+// transport checks every reply before the SDK's generated code, which treats an error status with an empty body as success.
 type transport struct {
 	connection *sdk.Connection
 	unusable   error
-	gate       *provision.Limiter
+	limiter    *provision.Limiter
 	vault      *vault
-	// credentials are those that the sign-in began with.
+	// credentials are the initial tokens and client secret.
 	credentials []string
 	howToSignIn string
-	// renewing admits one request at a time to the SDK's own lock, which heeds no deadline.
+	// renewing lets one request at a time wait for the SDK's internal lock, which ignores deadlines.
 	renewing *semaphore.Weighted
 }
 
-// renew gets a token a little sooner than the SDK would, so that no request has to.
+// renew refreshes the token slightly earlier than the SDK would, so that the SDK never refreshes it during a request.
 func (t *transport) renew(ctx context.Context) error {
 	if err := t.renewing.Acquire(ctx, 1); err != nil {
 		return err
@@ -125,13 +125,13 @@ func (t *transport) RoundTrip(request *http.Request) (response *http.Response, e
 	if t.unusable != nil {
 		return nil, t.signInFault(t.vault.Redact(t.unusable.Error()))
 	}
-	err = t.gate.Pass(request.Context(), request.Method+" "+request.URL.Path, func(ctx context.Context) error {
+	err = t.limiter.Pass(request.Context(), request.Method+" "+request.URL.Path, func(ctx context.Context) error {
 		var body []byte
 		if err = t.renew(ctx); err == nil {
-			response, err = t.connection.RoundTrip(request.WithContext(ctx)) //nolint:bodyclose // It is closed below.
+			response, err = t.connection.RoundTrip(request.WithContext(ctx)) //nolint:bodyclose // The body is closed below.
 		}
 		if response != nil {
-			// Read now, since the request's deadline ends with this function.
+			// Read the body here, because the request's context is cancelled when this function returns.
 			var readErr error
 			body, readErr = io.ReadAll(response.Body)
 			err = cmp.Or(err, readErr, response.Body.Close())

@@ -12,17 +12,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Cluster is a cluster of any product, found again by name and owned by its properties.
+// Cluster is a cluster of any product. It is looked up by name, and its properties record its owner.
 type Cluster struct{ *Client }
 
-// ClusterOut is where the cluster is.
+// ClusterOut contains a cluster's id and URLs.
 type ClusterOut struct {
 	ID         string `json:"id"`
 	APIURL     string `json:"apiURL,omitzero"`
 	ConsoleURL string `json:"consoleURL,omitzero"`
-	// Hibernating says that the service takes neither a change nor a delete until the cluster is resumed.
+	// Hibernating means that the service rejects changes and deletion until the cluster is resumed.
 	Hibernating bool `json:"hibernating,omitzero"`
-	// Proxy is what it was made with, if that is known.
+	// Proxy contains the settings that the cluster was created with, if they are known.
 	Proxy *ProxySettings `json:"proxy,omitzero"`
 }
 
@@ -57,7 +57,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	case op.Intent != nil && op.Intent.Token == op.Token:
 		seen.Out.Proxy = in.Proxy
 	case op.Intent != nil && seen.Owner == provision.Us:
-		seen.Out.Proxy = proxyAsMade(cluster)
+		seen.Out.Proxy = liveProxy(cluster)
 	}
 	if seen.Owner != provision.Us {
 		return seen, nil
@@ -70,7 +70,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 		seen.Log = newLines(ctx, logs.Uninstall(), op.LogSeen)
 	case cmv1.ClusterStateError:
 		if !op.Removing {
-			seen.Log, seen.Detail = newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
+			seen.Log, seen.Detail = newLines(ctx, logs.Install(), op.LogSeen), k.failureReason(ctx, cluster)
 		}
 	case cmv1.ClusterStateReady:
 		if op.LogSeen > 0 && !op.Removing {
@@ -100,7 +100,7 @@ func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, 
 	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
-// Probe reads the cluster's subscription, which outlives it. No stale read can show that as deprovisioned too early.
+// Probe reads the cluster's subscription, which remains after deletion. A stale read cannot show it as deprovisioned too early.
 func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
 	if op.Known == nil {
 		return k.probeName(ctx, op, in), nil
@@ -114,7 +114,7 @@ func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provisi
 	return provision.NoEvidence, unlessMissing(err)
 }
 
-// probeName is for a create that got no reply. The service passes a dry run of it only if no cluster has the name.
+// probeName handles a create that got no reply. A dry run of the create only succeeds if no cluster has the name.
 func (k Cluster) probeName(ctx context.Context, op clusterOp, in ClusterIn) provision.Evidence {
 	in.Proxy = nil
 	body, err := k.body(in, op.Tags())
@@ -128,12 +128,12 @@ func (k Cluster) seen(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
 		Out: clusterOut(cluster), Detail: string(cluster.State())}
 	if op.Known != nil {
-		// Ids are never reused, and anyone may edit properties.
+		// A known id proves ownership: ids are never reused, whereas anyone can edit the properties.
 		seen.Owner = provision.Us
 	}
 	switch cluster.State() {
 	case cmv1.ClusterStateReady, cmv1.ClusterStateHibernating, cmv1.ClusterStatePoweringDown:
-		// No wait would end hibernation, so preflight refuses the changes instead.
+		// Hibernation does not end by itself, so the engine must not wait. Preflight rejects the changes instead.
 		seen.Status = provision.Ready
 	case cmv1.ClusterStateError:
 		seen.Status = provision.Failed
@@ -142,8 +142,8 @@ func (k Cluster) seen(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 			seen.Status, seen.Detail = provision.Failed, "someone is deleting the cluster"
 		}
 	case cmv1.ClusterStateWaiting:
-		if why := cluster.Status().Description(); why != "" {
-			seen.Detail += ": " + k.vault.Quote(why)
+		if reason := cluster.Status().Description(); reason != "" {
+			seen.Detail += ": " + k.vault.Quote(reason)
 		}
 	}
 	return seen
@@ -157,33 +157,33 @@ func hibernating(cluster *cmv1.Cluster) bool {
 	return cluster.State() == cmv1.ClusterStateHibernating || cluster.State() == cmv1.ClusterStatePoweringDown
 }
 
-// Hibernating reports whether a cluster is, or is about to be.
+// Hibernating reports whether a cluster is hibernating or powering down.
 func (c *Client) Hibernating(ctx context.Context, id string) (bool, error) {
 	reply, err := c.cluster(id).Get().SendContext(ctx)
 	return hibernating(reply.Body()), err
 }
 
-// newLines is for an observation, which a log that cannot be read is no reason to stop.
+// newLines ignores errors, because an unreadable log must not fail an observation.
 func newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
 	lines, _ := logLines(ctx, log, seen)
 	return lines
 }
 
-// whyFailed adds what the service's own checks found, if those can be read.
-func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
+// failureReason includes the names of failed inflight checks, if they can be read.
+func (k Cluster) failureReason(ctx context.Context, cluster *cmv1.Cluster) string {
 	status := cluster.Status()
 	if reply, err := k.cluster(cluster.ID()).Status().Get().SendContext(ctx); err == nil {
 		status = reply.Body()
 	}
-	why := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
-		cmp.Or(k.vault.Quote(cmp.Or(status.ProvisionErrorMessage(), status.Description())), "the service gives no reason"))
+	reason := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
+		cmp.Or(k.vault.Quote(cmp.Or(status.ProvisionErrorMessage(), status.Description())), "the service reported no reason"))
 	reply, _ := k.cluster(cluster.ID()).InflightChecks().List().SendContext(ctx)
 	for _, check := range reply.Items().Slice() {
 		if check.State() == cmv1.InflightCheckStateFailed {
-			why += fmt.Sprintf(" (the %s check failed)", check.Name())
+			reason += fmt.Sprintf(" (the %s check failed)", check.Name())
 		}
 	}
-	return why
+	return reason
 }
 
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
@@ -205,7 +205,7 @@ func (k Cluster) Delete(ctx context.Context, op clusterOp, _ ClusterIn) (bool, e
 	return false, err
 }
 
-// DomainHolder names the cluster, other than the one called name, that has a domain prefix.
+// DomainHolder returns the name of a cluster, other than the named one, that uses the domain prefix, or "".
 func (c *Client) DomainHolder(ctx context.Context, domain, name string) (string, error) {
 	found, err := searchClusters(ctx, c.clusters, "domain_prefix = "+quote(domain))
 	for _, cluster := range found {

@@ -4,7 +4,7 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// ClusterIn describes a cluster. Its JSON keys are the spec's, so that a plan and a refusal name those.
+// ClusterIn describes a cluster. Its JSON keys match the spec's keys, so that plans and errors name keys that the user knows.
 type ClusterIn struct {
 	Name           string            `json:"name"`
 	Region         string            `json:"region"`
@@ -14,7 +14,7 @@ type ClusterIn struct {
 	API            Visibility        `json:"api.visibility"`
 	Account        string            `json:"aws.accountID"`
 	BillingAccount string            `json:"aws.billingAccount"`
-	// MetadataTokens is required or optional.
+	// MetadataTokens is "required" or "optional".
 	MetadataTokens   string         `json:"aws.metadataTokens"`
 	CIDR             string         `json:"network.cidr"`
 	PodCIDR          string         `json:"network.podCIDR"`
@@ -34,16 +34,16 @@ type ClusterIn struct {
 	Key              string         `json:"aws.kmsKeyARN,omitzero"`
 	EtcdKey          string         `json:"aws.etcdKMSKeyARN,omitzero"`
 	ControlPlaneRole string         `json:"roles.controlPlane,omitzero"`
-	// MultiAZ is not for HCP. PrivateLink is for OSD, since on ROSA it comes with a private API.
+	// MultiAZ does not apply to HCP. PrivateLink is only for OSD, because on ROSA a private API implies it.
 	MultiAZ     bool `json:"network.multiAZ,omitzero"`
 	PrivateLink bool `json:"aws.privateLink,omitzero"`
 
-	// These matter only at creation. Afterwards they are other nodes' concern, or nobody's.
+	// These fields are only used at creation. Other nodes manage the ones that can change later.
 	Creator   string         `json:"creator"`
 	Ingress   Visibility     `json:"ingress[0].visibility"`
 	FirstPool Workers        `json:"pools[0]"`
 	Proxy     *ProxySettings `json:"network.proxy,omitzero"`
-	// AccessKey is an id, and also the Mark of its secret.
+	// AccessKey is the key's id, which is also the Mark of its secret.
 	AccessKey string `json:"accessKey,omitzero"`
 }
 
@@ -54,10 +54,10 @@ type OperatorRole struct {
 	ARN       string `json:"arn"`
 }
 
-// APIChanges reports whether the service changes the visibility of the cluster's API in place.
+// APIChanges reports whether the visibility of the cluster's API can be changed in place.
 func (in ClusterIn) APIChanges() bool { return in.Product != Classic && !in.PrivateLink }
 
-// Fixed leaves out what matters only at creation, and what Settings changes.
+// Fixed omits the fields that are only used at creation, and those that Settings changes.
 func (in ClusterIn) Fixed() ClusterIn {
 	if in.BillingAccount = ""; in.APIChanges() {
 		in.API = ""
@@ -101,18 +101,18 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 	}
 	switch in.Product {
 	case HCP:
-		// multi_az is about the hosted control plane, which always spans zones.
+		// multi_az refers to the hosted control plane, which always spans several zones.
 		cluster.Hypershift(cmv1.NewHypershift().Enabled(true)).MultiAZ(true)
-		// GovCloud, which bills no account, takes neither of these.
+		// GovCloud has no billing account, and accepts neither of these fields.
 		if in.BillingAccount != "" {
 			cluster.BillingModel(cmv1.BillingModelMarketplaceAWS).
 				Ingresses(cmv1.NewIngressList().Items(cmv1.NewIngress().Default(true).Listening(in.Ingress.listening())))
 		}
 	case Dedicated:
-		// These are what every such cluster includes. More would draw on further quotas.
+		// These amounts are included with every such cluster. Larger values would consume additional quota.
 		cluster.LoadBalancerQuota(0).StorageQuota(cmv1.NewValue().Unit("B").Value(100 << 30))
 	case DedicatedCCS:
-		secret, err := k.vault.open(Mark(in.AccessKey))
+		secret, err := k.vault.reveal(Mark(in.AccessKey))
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +123,7 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 			return nil, err
 		}
 	}
-	return cluster.Properties(in.withTraces(properties)), nil
+	return cluster.Properties(in.withRecoveryProperties(properties)), nil
 }
 
 func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
@@ -138,7 +138,7 @@ func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 	if pool.DiskGiB > 0 {
 		nodes.ComputeRootVolume(pool.rootVolume())
 	}
-	// HCP takes none here. Its default pools get theirs once the cluster is ready.
+	// HCP does not accept labels here. Its default pools are labelled when the cluster is ready.
 	if in.Product != HCP {
 		optionalMap(nodes.ComputeLabels, pool.Labels)
 	}

@@ -7,10 +7,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// DefaultPool is a node pool that the service makes along with the cluster, one to a private subnet.
+// DefaultPool is a node pool that the service creates with the cluster, one for each private subnet. It is a NodePool without Create.
 type DefaultPool struct {
 	*Client
-	// Before is as in NodePool.
 	Before Workers
 }
 
@@ -20,7 +19,7 @@ func (DefaultPool) Name() string { return "ocm.default-pool" }
 
 func (DefaultPool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
-// Observe goes by subnet at first, since the service does not say which number each zone gets.
+// Observe first finds the pool by subnet, because the service does not say which numbered pool is in which zone.
 func (k DefaultPool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
 	if op.Known != nil {
 		return NodePool(k).observe(ctx, op, in, false)
@@ -54,13 +53,12 @@ func (k DefaultPool) Delete(ctx context.Context, op poolOp, in NodePoolIn) (bool
 	return NodePool(k).Delete(ctx, op, in)
 }
 
-// DefaultMachinePoolID is what the service calls it.
+// DefaultMachinePoolID is the id that the service gives to the default machine pool.
 const DefaultMachinePoolID = "worker"
 
-// DefaultMachinePool is the pool that the service makes along with a ROSA classic or OSD cluster.
+// DefaultMachinePool is the pool that the service creates with a ROSA classic or OSD cluster. It is a MachinePool without Create.
 type DefaultMachinePool struct {
 	*Client
-	// Before is as in NodePool.
 	Before Workers
 }
 

@@ -26,11 +26,11 @@ func mentions(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// classify is nil for a good reply. The service's reason is quoted before it is trimmed, which could cut a secret.
+// classify returns nil for a successful reply. It redacts the service's reason before trimming it, because trimming could cut a secret.
 func (t *transport) classify(response *http.Response, body []byte, err error) *provision.Fault {
 	quote := t.vault.Quote
 	if response == nil {
-		// The SDK passes on the token service's refusal only as text.
+		// The SDK only reports the token service's error as text.
 		reason := strings.TrimPrefix(err.Error(), "can't get access token: ")
 		if mentions(reason, signInErrors...) {
 			return t.signInFault("OCM refused the credentials: " + quote(reason))
@@ -68,7 +68,7 @@ func (t *transport) classify(response *http.Response, body []byte, err error) *p
 	case status == http.StatusBadRequest && mentions(reply.Reason, "assume role", "accessdenied", "invalidclienttokenid", "security token"),
 		status == http.StatusForbidden && mentions(reply.Reason, "no ocm role"),
 		mentions(reply.Reason, "role") && mentions(reply.Reason, "policy", "does not exist", "doesn't exist"):
-		// IAM takes some seconds to show a new role, policy or access key to the rest of AWS.
+		// A new role, policy or access key takes a few seconds to propagate from IAM to the rest of AWS.
 		fault.Class = provision.Lagging
 	default:
 		fault.Class = provision.Permanent

@@ -14,15 +14,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// hashed starts each new user, whose password is sent only as its hash. One hash takes a core about 50 ms,
-// so they are spread over all cores, and an interruption waits for no more than that.
-func (v *vault) hashed(ctx context.Context, passwords map[string]Mark, names []string) ([]*cmv1.HTPasswdUserBuilder, error) {
+// hashPasswords returns a new user for each name, with a hashed password. A hash takes about 50 ms of CPU time, so the
+// work is spread over all cores, and an interruption waits only for the hashes in progress.
+func (v *vault) hashPasswords(ctx context.Context, passwords map[string]Mark, names []string) ([]*cmv1.HTPasswdUserBuilder, error) {
 	users := make([]*cmv1.HTPasswdUserBuilder, len(names))
 	var hashing errgroup.Group
 	hashing.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		hashing.Go(func() error {
-			password, err := v.open(passwords[name])
+			password, err := v.reveal(passwords[name])
 			if err != nil || ctx.Err() != nil {
 				return cmp.Or(context.Cause(ctx), err)
 			}
@@ -49,8 +49,8 @@ func (k IdentityProvider) userIDs(ctx context.Context, cluster, provider string)
 	return ids, err
 }
 
-// reconcile brings the record of the users in line with the spec and with those that the service has, by id.
-// It gives the passwords of those that are the run's to change or delete.
+// reconcile updates the recorded users from the spec and from ids, the users that exist in the service. It returns the
+// password marks of the users that the run may change or delete.
 func (out *IdentityProviderOut) reconcile(in IdentityProviderIn, ids map[string]string, imported bool) map[string]Mark {
 	for name := range in.Users {
 		if _, sent := out.Users[name]; !sent && ids[name] != "" {
@@ -61,7 +61,7 @@ func (out *IdentityProviderOut) reconcile(in IdentityProviderIn, ids map[string]
 		if imported && mark == Unseen {
 			out.Foreign = append(out.Foreign, name)
 		}
-		// A name that has left the spec is anyone's again once the service lacks it.
+		// Forget a user who was removed from the spec, once that user is deleted or if someone else added the user.
 		if in.Users[name] == "" && (ids[name] == "" || slices.Contains(out.Foreign, name)) {
 			delete(out.Users, name)
 		}
@@ -75,7 +75,7 @@ func (out *IdentityProviderOut) reconcile(in IdentityProviderIn, ids map[string]
 	}
 	for _, name := range out.Foreign {
 		if ids[name] != "" {
-			have[name] = cmp.Or(have[name], another)
+			have[name] = cmp.Or(have[name], unknownMark)
 		}
 	}
 	return have
@@ -98,7 +98,7 @@ func (k IdentityProvider) Unmanaged(ctx context.Context, op providerOp, in Ident
 	return all, err
 }
 
-// setUsers can be repeated from any point. It adds before it removes, since the last user cannot go.
+// setUsers is safe to repeat after an interruption. It adds users before removing any, because the last user cannot be deleted.
 func (k IdentityProvider) setUsers(ctx context.Context, in IdentityProviderIn, sent IdentityProviderOut) error {
 	ids, err := k.userIDs(ctx, in.Cluster, sent.ID)
 	if err != nil {
@@ -115,7 +115,7 @@ func (k IdentityProvider) setUsers(ctx context.Context, in IdentityProviderIn, s
 			}
 		}
 	}
-	hashed, err := k.vault.hashed(ctx, in.Users, added)
+	hashed, err := k.vault.hashPasswords(ctx, in.Users, added)
 	if err != nil {
 		return err
 	}
@@ -134,9 +134,9 @@ func (k IdentityProvider) setUsers(ctx context.Context, in IdentityProviderIn, s
 	return nil
 }
 
-// setPassword sends the password itself, as Red Hat's clients do. They send a hash only for a new user.
+// setPassword sends the unhashed password, as Red Hat's clients do. They only send a hash for a new user.
 func (k IdentityProvider) setPassword(ctx context.Context, user *cmv1.HTPasswdUserClient, mark Mark) error {
-	password, err := k.vault.open(mark)
+	password, err := k.vault.reveal(mark)
 	if err != nil {
 		return err
 	}

@@ -16,9 +16,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// watchedContext calls back whenever it is asked whether it has ended, which marks progress without a clock.
+// watchedContext calls asked on each call of Err, so that a test can follow progress without a clock.
 type watchedContext struct {
-	context.Context //nolint:containedctx // It is a context itself.
+	context.Context //nolint:containedctx // This type is a context.
 	asked           func()
 }
 
@@ -27,7 +27,7 @@ func (c watchedContext) Err() error {
 	return c.Context.Err()
 }
 
-// hashMany hashes 300 passwords, and counts those that it got through.
+// hashMany starts to hash 300 passwords, and returns how many were hashed.
 func hashMany(ctx context.Context) (int, error) {
 	c := &Client{vault: &vault{Redactor: &provision.Redactor{}, texts: map[Mark]state.Secret{}}}
 	c.Hold("mark", state.NewSecret("A-made-up-password-1"))
@@ -36,7 +36,7 @@ func hashMany(ctx context.Context) (int, error) {
 		names[i] = fmt.Sprint("user", i)
 		passwords[names[i]] = "mark"
 	}
-	users, err := c.vault.hashed(ctx, passwords, names)
+	users, err := c.vault.hashPasswords(ctx, passwords, names)
 	return len(slices.DeleteFunc(users, func(user *cmv1.HTPasswdUserBuilder) bool { return user == nil })), err
 }
 
@@ -52,7 +52,7 @@ func TestNoPasswordIsHashedAfterAnInterruption(t *testing.T) {
 		}
 	}})
 	if hashed > before || !errors.Is(err, interrupted) {
-		t.Errorf("it hashed %d passwords and gave %v, want at most %d and the interruption", hashed, err, before)
+		t.Errorf("hashed %d passwords with error %v, want at most %d and the interruption", hashed, err, before)
 	}
 }
 
@@ -68,7 +68,7 @@ func TestPasswordsAreHashedOnEveryCore(t *testing.T) {
 			}})
 		}()
 		if synctest.Wait(); int(begun.Load()) != min(runtime.GOMAXPROCS(0), 300) {
-			t.Errorf("%d hashes began together on %d cores", begun.Load(), runtime.GOMAXPROCS(0))
+			t.Errorf("%d hashes started concurrently on %d cores", begun.Load(), runtime.GOMAXPROCS(0))
 		}
 	})
 }

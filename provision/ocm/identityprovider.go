@@ -10,32 +10,32 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// IdentityProvider is a way to log in, found again by its name.
+// IdentityProvider is a cluster's identity provider, looked up by name.
 type IdentityProvider struct {
 	*Client
-	// Before is the provider as the journal has it, which is the last that the service may have been sent.
+	// Before is the provider in the journal, which is the last version that may have been sent to the service.
 	Before IdentityProviderIn
-	// ByName says that the user has asked to recover or import the cluster, so its provider of that name is the one meant.
-	// A run that only fills a gap in its journal takes a provider for its own only if it has the stored settings.
+	// ByName means that the user is recovering or importing the cluster, so a matching name identifies the provider.
+	// Otherwise, a run that is filling a gap in its journal only adopts a provider that has the stored settings.
 	ByName bool
 }
 
-// Delivered is what a provider was last sent of all that the service does not read back.
+// Delivered records the last values sent for the settings that the service does not return.
 type Delivered struct {
-	// Secret is the client secret, or the bind password.
+	// Secret is the client secret or the bind password.
 	Secret Mark `json:"secret,omitzero"`
 	CA     Mark `json:"caFile,omitzero"`
-	// Users are the passwords, by name.
+	// Users contains the passwords, by user name.
 	Users map[string]Mark `json:"users,omitempty"`
 }
 
-// IdentityProviderOut is its id, and what it has.
+// IdentityProviderOut contains a provider's id and what has been sent to it.
 type IdentityProviderOut struct {
 	Delivered
 	ID string `json:"id"`
-	// Clearing names the settings that have left the spec, until the service has them no more.
+	// Clearing lists the settings that were removed from the spec, until the service has cleared them.
 	Clearing []string `json:"clearing,omitempty"`
-	// Foreign names the users that the run did not add. Leaving the spec does not delete them.
+	// Foreign lists the users that the run did not add. Removing them from the spec does not delete them.
 	Foreign []string `json:"foreign,omitempty"`
 }
 
@@ -44,7 +44,7 @@ type (
 	providerSeen = provision.Observation[IdentityProviderOut]
 )
 
-// providerKeys are the keys of the inputs that the service reads back, and that change in place.
+// providerKeys are the input keys that the service returns and that can change in place.
 var providerKeys = []string{"mappingMethod", "clientID", "organizations", "teams", "hostname", "hostedDomain", "url", "bindDN",
 	"insecure", "attributes", "issuer", "claims", "extraScopes", "extraAuthorizeParameters"}
 
@@ -72,14 +72,14 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 				seen.Out.Foreign = slices.Sorted(maps.Keys(in.Users))
 			}
 		case !k.asRequested(in, provider):
-			// Someone else took the name while the outcome of the run's create was unknown.
+			// Someone else created a provider with this name while the outcome of the run's create was unknown.
 			seen.Owner = provision.Other
 			return seen, nil
 		case op.Intent.Token == op.Token:
 			seen.Out.Delivered = in.Delivered
 		default:
 			// The spec has changed since the create whose reply was lost.
-			seen.Out.Delivered = Delivered{}.orPerhaps(k.Before.Delivered)
+			seen.Out.Delivered = Delivered{}.afterAttempt(k.Before.Delivered)
 		}
 		if op.Removing {
 			return seen, nil
@@ -89,7 +89,7 @@ func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in Identit
 	return providerSeen{}, err
 }
 
-// asRequested reports whether a provider has the settings of a create that the run has sent.
+// asRequested reports whether a provider has the settings of a create request that the run has sent.
 func (k IdentityProvider) asRequested(in IdentityProviderIn, live *cmv1.IdentityProvider) bool {
 	return slices.ContainsFunc([]IdentityProviderIn{in, k.Before}, func(sent IdentityProviderIn) bool {
 		differences, _ := liveSettings(in.Type, live).drift(sent.settings(), nil)
@@ -111,7 +111,7 @@ func (k IdentityProvider) compare(ctx context.Context, op providerOp, seen provi
 	had := slices.AppendSeq(seen.Out.Clearing, maps.Keys(k.Before.settings()))
 	seen.Fields, seen.Out.Clearing = liveSettings(in.Type, live).drift(in.settings(), had)
 	if seen.Fields = append(seen.Fields, provision.Diff(have.fields(), in.fields())...); len(seen.Fields) > 0 {
-		seen.Status, seen.Detail = provision.Drifted, "has other settings, secrets or users"
+		seen.Status, seen.Detail = provision.Drifted, "has different settings, secrets or users"
 	}
 	return seen, nil
 }
@@ -132,12 +132,12 @@ func (d Delivered) fields() map[string]Mark {
 	return fields
 }
 
-// orPerhaps is what the service has once it may, or may not, have been sent something else.
-func (d Delivered) orPerhaps(sent Delivered) Delivered {
-	either := Delivered{Secret: d.Secret.orPerhaps(sent.Secret), CA: d.CA.orPerhaps(sent.CA), Users: map[string]Mark{}}
+// afterAttempt returns what the service has after a request that may or may not have taken effect.
+func (d Delivered) afterAttempt(sent Delivered) Delivered {
+	either := Delivered{Secret: d.Secret.afterAttempt(sent.Secret), CA: d.CA.afterAttempt(sent.CA), Users: map[string]Mark{}}
 	maps.Copy(either.Users, d.Users)
 	for name, mark := range sent.Users {
-		either.Users[name] = d.Users[name].orPerhaps(mark)
+		either.Users[name] = d.Users[name].afterAttempt(mark)
 	}
 	return either
 }
@@ -151,11 +151,10 @@ func (k IdentityProvider) Create(ctx context.Context, _ providerOp, in IdentityP
 	return providerSeen{Status: provision.Ready, Out: IdentityProviderOut{Delivered: in.Delivered, ID: reply.Body().ID()}}, err
 }
 
-// Update brings the settings, the secrets, the certificates and the users up to date.
 func (k IdentityProvider) Update(ctx context.Context, op providerOp, in IdentityProviderIn) error {
 	out := *op.Known
-	// Whatever becomes of the reply, a user can then be taken out again, and an earlier secret be sent again.
-	out.Delivered = out.orPerhaps(in.Delivered)
+	// Journal the attempt first. Even if the reply is lost, a new user can then be removed later, and an old secret can be restored.
+	out.Delivered = out.afterAttempt(in.Delivered)
 	if err := op.Remember(out); err != nil {
 		return err
 	}

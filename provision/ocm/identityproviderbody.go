@@ -11,10 +11,10 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// ProviderType is the spec's key for a sort of identity provider.
+// ProviderType is the spec's key for a type of identity provider.
 type ProviderType string
 
-// The types.
+// The provider types.
 const (
 	HTPasswd ProviderType = "htpasswd"
 	GitHub   ProviderType = "github"
@@ -29,7 +29,7 @@ var providerTypes = map[ProviderType]cmv1.IdentityProviderType{
 	Google: cmv1.IdentityProviderTypeGoogle, LDAP: cmv1.IdentityProviderTypeLDAP, OpenID: cmv1.IdentityProviderTypeOpenID,
 }
 
-// IdentityProviderIn describes a provider of any type. Each uses the fields that the spec gives it.
+// IdentityProviderIn describes a provider of any type. Each type uses the same fields as in the spec.
 type IdentityProviderIn struct {
 	Delivered
 	Cluster       string       `json:"cluster"`
@@ -52,7 +52,7 @@ type IdentityProviderIn struct {
 	ExtraAuthorizeParameters map[string]string `json:"extraAuthorizeParameters,omitempty"`
 }
 
-// UserFacts name the LDAP attributes or OpenID claims that describe a user.
+// UserFacts names the LDAP attributes or OpenID claims that describe a user.
 type UserFacts struct {
 	ID                []string `json:"id,omitempty"`
 	Email             []string `json:"email,omitempty"`
@@ -61,7 +61,7 @@ type UserFacts struct {
 	Groups            []string `json:"groups,omitempty"`
 }
 
-// Fixed keeps the type, and the two values that Red Hat's own console does not change either.
+// Fixed includes the type, and the two settings that Red Hat's own console does not change either.
 func (in IdentityProviderIn) Fixed() IdentityProviderIn {
 	fixed := IdentityProviderIn{Cluster: in.Cluster, Name: in.Name, Type: in.Type, ExtraAuthorizeParameters: in.ExtraAuthorizeParameters}
 	if in.Type == HTPasswd {
@@ -70,7 +70,7 @@ func (in IdentityProviderIn) Fixed() IdentityProviderIn {
 	return fixed
 }
 
-// CallbackURL is where an OAuth provider must send people back to. It is empty for the other types.
+// CallbackURL returns the redirect URL for an OAuth provider, or "" for the other types.
 func (in IdentityProviderIn) CallbackURL(product Product, cluster ClusterOut) string {
 	address, name, oauth := cluster.ConsoleURL, "console-openshift-console.", "oauth-openshift."
 	if product == HCP {
@@ -80,25 +80,25 @@ func (in IdentityProviderIn) CallbackURL(product Product, cluster ClusterOut) st
 	if err != nil || u.Host == "" || in.Type == HTPasswd || in.Type == LDAP {
 		return ""
 	}
-	// As rosa has it, only OpenID is told the port.
+	// As in the rosa CLI, only the OpenID URL includes the port.
 	if in.Type != OpenID {
 		u.Host = u.Hostname()
 	}
 	return "https://" + oauth + strings.TrimPrefix(u.Host, name) + "/oauth2callback/" + in.Name
 }
 
-// providerWrite is what one request says of a provider. What it leaves out stays as it is.
+// providerWrite is the content of one create or update request. The service leaves omitted fields unchanged.
 type providerWrite struct {
 	IdentityProviderIn
 	secret, ca string
-	// clears has the paths to send though they are empty.
+	// clears contains the paths that are sent even if they are empty.
 	clears map[string]bool
 }
 
 func (k IdentityProvider) createBody(ctx context.Context, in IdentityProviderIn) (*cmv1.IdentityProviderBuilder, error) {
-	secret, secretErr := k.vault.open(in.Secret)
-	ca, caErr := k.vault.open(in.CA)
-	users, usersErr := k.vault.hashed(ctx, in.Users, slices.Sorted(maps.Keys(in.Users)))
+	secret, secretErr := k.vault.reveal(in.Secret)
+	ca, caErr := k.vault.reveal(in.CA)
+	users, usersErr := k.vault.hashPasswords(ctx, in.Users, slices.Sorted(maps.Keys(in.Users)))
 	if err := errors.Join(secretErr, caErr, usersErr); err != nil {
 		return nil, err
 	}
@@ -109,10 +109,10 @@ func (k IdentityProvider) createBody(ctx context.Context, in IdentityProviderIn)
 	return body, nil
 }
 
-// providerChange leaves out a text that can no longer be read, if the service has that very one.
+// updateBody omits a secret or CA file that cannot be read, provided that the service already has the same value.
 func (k IdentityProvider) updateBody(in IdentityProviderIn, has IdentityProviderOut) (*cmv1.IdentityProviderBuilder, error) {
 	open := func(want, have Mark) (string, error) {
-		text, err := k.vault.open(want)
+		text, err := k.vault.reveal(want)
 		if want == have {
 			return text, nil
 		}

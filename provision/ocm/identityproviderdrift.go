@@ -11,8 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// providerSettings are the values of a provider that the service reads back, by their paths in a plan.
-// One that is not set is not there.
+// providerSettings contains the provider settings that the service returns, keyed by their paths in a plan. Unset values are omitted.
 type providerSettings map[string]string
 
 func (in IdentityProviderIn) settings() providerSettings {
@@ -46,10 +45,10 @@ func liveSettings(providerType ProviderType, p *cmv1.IdentityProvider) providerS
 	return live.settings()
 }
 
-// drift lists what an update would change, and the paths that it would clear. A value that
-// the spec neither has nor had is no opinion, since the service may have filled it in.
+// drift returns the fields that an update would change, and the paths that it would clear. It ignores a value that the
+// spec has never set, because that may be a default from the service.
 func (live providerSettings) drift(want providerSettings, had []string) (fields []provision.Field, clearing []string) {
-	// These two rule each other out, so to ask for one is to ask for none of the other.
+	// These two settings are mutually exclusive, so setting one clears the other.
 	paths := slices.AppendSeq(append([]string{"organizations", "teams"}, had...), maps.Keys(want))
 	for _, path := range sortedSet(paths) {
 		if sameSetting(path, live[path], want[path]) {

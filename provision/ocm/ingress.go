@@ -14,21 +14,20 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Ingress is a cluster's default ingress, which comes with it.
+// Ingress is the default ingress that the service creates with a cluster.
 type Ingress struct{ *Client }
 
-// IngressIn says how it must listen.
+// IngressIn contains the settings of the default ingress.
 type IngressIn struct {
 	Cluster    string     `json:"cluster"`
 	Visibility Visibility `json:"visibility"`
-	// RouteSelector is the result of Excluding. HCP takes none.
+	// RouteSelector is the result of Excluding. HCP does not support it.
 	RouteSelector string `json:"routeSelector,omitzero"`
 }
 
-// Fixed leaves out the settings, which change in place.
 func (in IngressIn) Fixed() IngressIn { return IngressIn{Cluster: in.Cluster} }
 
-// Excluding gives OCM's route_selectors as kubectl would write them. A route that has any one of the labels is not served.
+// Excluding formats OCM's route_selectors as a kubectl selector. The ingress does not serve a route that has any of the labels.
 func Excluding(routeSelectors map[string]string) string {
 	var terms []string
 	for _, key := range slices.Sorted(maps.Keys(routeSelectors)) {
@@ -37,7 +36,7 @@ func Excluding(routeSelectors map[string]string) string {
 	return strings.Join(terms, ",")
 }
 
-// routeSelectors is the reverse of Excluding. It ignores each term's operator, since a journal may hold the map as key=value pairs.
+// routeSelectors is the inverse of Excluding. It ignores each term's operator, because a journal may store the map as key=value pairs.
 func (in IngressIn) routeSelectors() (map[string]string, error) {
 	terms, err := labels.ParseToRequirements(in.RouteSelector)
 	excluded := map[string]string{}
@@ -49,11 +48,11 @@ func (in IngressIn) routeSelectors() (map[string]string, error) {
 	return excluded, err
 }
 
-// IngressOut is where it answers.
+// IngressOut contains the id and address of the default ingress.
 type IngressOut struct {
 	ID      string `json:"id"`
 	Address string `json:"address"`
-	// Selects says that the run has set a route selector, and so clears it once the spec has none.
+	// Selects means that the run has set a route selector, and must clear it when the spec has none.
 	Selects bool `json:"selects,omitzero"`
 }
 
@@ -63,7 +62,7 @@ func (Ingress) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{"visibility", "routeSelector"}}
 }
 
-// defaultIngress is nil if the cluster has none yet.
+// defaultIngress returns nil if the cluster has no default ingress yet.
 func defaultIngress(ctx context.Context, cluster *cmv1.ClusterClient) (*cmv1.Ingress, error) {
 	ingresses, err := listAll(ctx, cluster.Ingresses().List())
 	if i := slices.IndexFunc(ingresses, (*cmv1.Ingress).Default); i >= 0 {
@@ -72,7 +71,8 @@ func defaultIngress(ctx context.Context, cluster *cmv1.ClusterClient) (*cmv1.Ing
 	return nil, err
 }
 
-// HasLegacyIngress reports whether route selectors include routes. The default ingress then takes no change to them.
+// HasLegacyIngress reports whether route selectors include routes instead of excluding them. If so, the selectors of the
+// default ingress cannot be changed.
 func (c *Client) HasLegacyIngress(ctx context.Context, cluster string) (bool, error) {
 	all, err := listAll(ctx, c.cluster(cluster).ExternalConfiguration().Labels().List())
 	for _, label := range all {
@@ -83,7 +83,7 @@ func (c *Client) HasLegacyIngress(ctx context.Context, cluster string) (bool, er
 	return true, err
 }
 
-// LiveIngress reads a cluster's default ingress. It is zero if there is none yet, and has no selector on legacy ingress.
+// LiveIngress reads a cluster's default ingress. The result is zero if there is none yet, and has no selector with legacy ingress.
 func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, error) {
 	ingress, err := defaultIngress(ctx, c.cluster(cluster))
 	if ingress == nil {
@@ -120,7 +120,7 @@ func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in In
 	}
 	seen.Status, seen.Out = provision.Ready, IngressOut{ingress.ID(), ingress.DNSName(), in.RouteSelector+live.RouteSelector != ""}
 	if live != in {
-		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in), "has other settings"
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in), "has different settings"
 	}
 	return seen, nil
 }
@@ -138,7 +138,7 @@ func (k Ingress) Unmanaged(ctx context.Context, op provision.Op[IngressOut], in 
 		Delete: func(ctx context.Context) error { return k.Update(ctx, op, in) }}}, nil
 }
 
-// Update sends the listening mode only if it differs, since a classic PrivateLink cluster refuses any request that has one.
+// Update sends the listening mode only if it differs, because a classic PrivateLink cluster rejects any request that includes it.
 func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in IngressIn) error {
 	ingress, err := defaultIngress(ctx, k.cluster(in.Cluster))
 	if err != nil {

@@ -2,8 +2,8 @@ package ocm
 
 import "github.com/shiftwiz/shiftwiz/provision"
 
-// Kinds lists the package's kinds for a provision.Registry. Journals name them, so none may ever be removed.
-// A ManagedOIDC needs more than a client.
+// Kinds lists this package's kinds for a provision.Registry. Never remove a kind, because journals refer to kinds by name.
+// ManagedOIDC is a parameter because it needs more than a client.
 func Kinds(c *Client, managedOIDC ManagedOIDC) []provision.Driver {
 	return []provision.Driver{
 		provision.Drive(RoleLink{Client: c}),

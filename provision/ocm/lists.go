@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// given returns the values that are not empty, or nil if there are none.
-func given(values ...string) (set []string) {
+// nonEmpty returns the values that are not empty, or nil if there are none.
+func nonEmpty(values ...string) (set []string) {
 	for _, value := range values {
 		if value != "" {
 			set = append(set, value)
@@ -16,10 +16,9 @@ func given(values ...string) (set []string) {
 }
 
 func splitCommas(list string) []string {
-	return given(strings.Split(strings.ReplaceAll(list, " ", ""), ",")...)
+	return nonEmpty(strings.Split(strings.ReplaceAll(list, " ", ""), ",")...)
 }
 
-// sorted returns a sorted copy.
 func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
 
 // sortedSet returns the values of all the lists, sorted and without duplicates.

@@ -9,13 +9,13 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// These properties hold what the service does not read back, for a run that has lost its journal.
+// These properties store inputs that the service does not return, so that a run can be recovered without its journal.
 const (
 	accessKeyProperty   = "shiftwiz-access-key"
 	defaultPoolProperty = "shiftwiz-default-pool"
 )
 
-func (in ClusterIn) withTraces(properties map[string]string) map[string]string {
+func (in ClusterIn) withRecoveryProperties(properties map[string]string) map[string]string {
 	properties[defaultPoolProperty] = in.FirstPoolName
 	if in.AccessKey != "" {
 		properties[accessKeyProperty] = in.AccessKey
@@ -23,25 +23,25 @@ func (in ClusterIn) withTraces(properties map[string]string) map[string]string {
 	return properties
 }
 
-// LiveCluster is a cluster as the service has it, whoever made it.
+// LiveCluster is a cluster as the service returns it, regardless of who created it.
 type LiveCluster struct {
-	// In has all tags, the service's own too. FirstPoolName and AccessKey are known only if shiftwiz made it.
+	// In includes the service's own tags. FirstPoolName and AccessKey are only known if shiftwiz created the cluster.
 	In         ClusterIn
 	Out        ClusterOut
 	State      string
 	Properties map[string]string
-	// Foreign says why it is of none of the products, or is empty.
+	// Foreign explains why the cluster matches no supported product, or is empty.
 	Foreign string
-	// HTTPProxy and HTTPSProxy may hold passwords.
+	// HTTPProxy and HTTPSProxy may contain passwords.
 	HTTPProxy, HTTPSProxy string
 	NoProxy               []string
 	TrustBundle           bool
 }
 
-// Ready reports whether the service takes changes to it.
+// Ready reports whether the service accepts changes to the cluster.
 func (c LiveCluster) Ready() bool { return c.State == string(cmv1.ClusterStateReady) }
 
-// LiveClusters lists those of a name, or all for an empty one.
+// LiveClusters lists the clusters with the given name, or all clusters if the name is empty.
 func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, error) {
 	search := ""
 	if name != "" {
@@ -50,19 +50,19 @@ func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, 
 	clusters, err := searchClusters(ctx, c.clusters, search)
 	return mapSlice(clusters, func(cluster *cmv1.Cluster) LiveCluster {
 		return LiveCluster{In: liveInputs(cluster), Out: clusterOut(cluster), State: string(cluster.State()),
-			Properties: cluster.Properties(), Foreign: foreign(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
+			Properties: cluster.Properties(), Foreign: unsupportedReason(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
 			HTTPProxy: cluster.Proxy().HTTPProxy(), HTTPSProxy: cluster.Proxy().HTTPSProxy(), NoProxy: noProxyOf(cluster)}
 	}), err
 }
 
-func foreign(cluster *cmv1.Cluster) string {
+func unsupportedReason(cluster *cmv1.Cluster) string {
 	switch product := cluster.Product().ID(); {
 	case product != "rosa" && product != "osd":
-		return "is of the product " + product
+		return "is a cluster of the product " + product
 	case cluster.CloudProvider().ID() != "aws":
 		return "runs on " + cluster.CloudProvider().ID() + ", not on AWS"
 	case product == "rosa" && cluster.AWS().STS().RoleARN() == "":
-		return "works with IAM users, not with roles"
+		return "uses IAM users instead of STS roles"
 	default:
 		return ""
 	}
@@ -88,7 +88,7 @@ func visibilityOf(listening cmv1.ListeningMethod) Visibility {
 	return public
 }
 
-// liveInputs undoes Cluster.body.
+// liveInputs is the inverse of Cluster.body.
 func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	product, aws, sts, network := liveProduct(cluster), cluster.AWS(), cluster.AWS().STS(), cluster.Network()
 	in := ClusterIn{Product: product, Name: cluster.Name(), Region: cluster.Region().ID(), Domain: cluster.DomainPrefix(),
@@ -118,23 +118,23 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	return in
 }
 
-// Tenant is a cluster, and what it stands on.
+// Tenant is a cluster and the resources that it depends on.
 type Tenant struct {
 	ID, Name string
 	Issuer   string
-	// Uses are role ARNs, the OIDC config's id, an access key's id, and subnet ids.
+	// Uses contains role ARNs, and the ids of the OIDC config, the access key and the subnets.
 	Uses []string
 }
 
-// Tenants lists every cluster that the caller can see. It is not filtered, because a
-// search that misses one would let its roles be deleted.
+// Tenants lists every cluster that the caller can see. It uses no search filter, because missing a cluster would allow
+// that cluster's roles to be deleted.
 func (c *Client) Tenants(ctx context.Context) ([]Tenant, error) {
 	clusters, err := searchClusters(ctx, c.clusters, "")
 	tenants := make([]Tenant, len(clusters))
 	for i, cluster := range clusters {
 		sts := cluster.AWS().STS()
-		uses := given(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(), sts.InstanceIAMRoles().MasterRoleARN(),
-			sts.OidcConfig().ID(), cluster.AWS().AccessKeyID())
+		uses := nonEmpty(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(),
+			sts.InstanceIAMRoles().MasterRoleARN(), sts.OidcConfig().ID(), cluster.AWS().AccessKeyID())
 		for _, role := range sts.OperatorIAMRoles() {
 			uses = append(uses, role.RoleARN())
 		}

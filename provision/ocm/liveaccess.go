@@ -11,8 +11,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// LiveProviders lists a cluster's identity providers. Of what is Delivered they have only the users' names,
-// each with Unseen. The type of one that the spec has no block for is empty.
+// LiveProviders lists a cluster's identity providers. Delivered contains only the user names, each marked Unseen. Type is
+// empty for a provider type that the spec does not support.
 func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityProviderIn, error) {
 	providers, err := listAll(ctx, c.cluster(cluster).IdentityProviders().List())
 	all := make([]IdentityProviderIn, len(providers))
@@ -58,10 +58,10 @@ func (c *Client) LiveMembers(ctx context.Context, cluster, group string) ([]stri
 	return sorted(mapSlice(users, (*cmv1.User).ID)), err
 }
 
-// serviceOwned matches the providers and members by which Red Hat's own engineers and software reach a cluster.
+// serviceOwned matches the providers and group members that Red Hat's engineers and software use to access a cluster.
 var serviceOwned = regexp.MustCompile(`^(OpenShift_SRE$|backplane-cluster-admin$|system:)`)
 
-// UnmanagedProviders lists a cluster's identity providers, each under its name. The engine leaves out those of the spec.
+// UnmanagedProviders lists a cluster's identity providers by name. The engine omits those that are in the spec.
 func (c *Client) UnmanagedProviders(ctx context.Context, cluster string) (all []provision.Unmanaged, err error) {
 	providers, err := listAll(ctx, c.cluster(cluster).IdentityProviders().List())
 	for _, provider := range providers {
@@ -77,7 +77,7 @@ func (c *Client) UnmanagedProviders(ctx context.Context, cluster string) (all []
 	return all, err
 }
 
-// UnmanagedMembers lists the users of a group in the same way.
+// UnmanagedMembers lists the users of a group by name. The engine omits those that are in the spec.
 func (c *Client) UnmanagedMembers(ctx context.Context, cluster, group string) (all []provision.Unmanaged, err error) {
 	names, err := c.LiveMembers(ctx, cluster, group)
 	for _, name := range slices.DeleteFunc(names, serviceOwned.MatchString) {

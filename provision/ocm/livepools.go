@@ -18,12 +18,12 @@ type LivePool struct {
 	ID    string
 	Zones []string
 	Tags  map[string]string
-	// Subnet and MetadataTokens are a node pool's.
+	// These fields are only set for node pools.
 	Subnet, MetadataTokens string
 	version                *cmv1.Version
 }
 
-// LivePools lists a cluster's, by id.
+// LivePools lists a cluster's pools, sorted by id.
 func (c *Client) LivePools(ctx context.Context, cluster LiveCluster) ([]LivePool, error) {
 	pools, err := listPools(ctx, c.cluster(cluster.Out.ID), cluster.In.Product)
 	slices.SortFunc(pools, func(a, b LivePool) int { return cmp.Compare(a.ID, b.ID) })
@@ -42,23 +42,23 @@ func listPools(ctx context.Context, cluster *cmv1.ClusterClient, product Product
 
 func liveNodePool(pool *cmv1.NodePool) LivePool {
 	machines := pool.AWSNodePool()
-	w, _ := nodeMarks{}.with(liveMarks(pool), "")
+	w, _ := nodeMetadata{}.merge(liveMetadata(pool), "")
 	w.MachineType, w.DiskGiB = machines.InstanceType(), machines.RootVolume().Size()
 	w.SecurityGroups = machines.AdditionalSecurityGroupIds()
 	w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplica(), pool.Autoscaling().MaxReplica())
-	return LivePool{Workers: w, ID: pool.ID(), Zones: given(pool.AvailabilityZone()), Tags: machines.Tags(),
+	return LivePool{Workers: w, ID: pool.ID(), Zones: nonEmpty(pool.AvailabilityZone()), Tags: machines.Tags(),
 		Subnet: pool.Subnet(), MetadataTokens: string(machines.Ec2MetadataHttpTokens()), version: pool.Version()}
 }
 
 func liveMachinePool(pool *cmv1.MachinePool) LivePool {
-	w, _ := nodeMarks{}.with(liveMarks(pool), "")
+	w, _ := nodeMetadata{}.merge(liveMetadata(pool), "")
 	w.MachineType, w.DiskGiB = pool.InstanceType(), pool.RootVolume().AWS().Size()
 	w.SecurityGroups = pool.AWS().AdditionalSecurityGroupIds()
 	w.Size = liveSize(pool.Replicas(), pool.Autoscaling().MinReplicas(), pool.Autoscaling().MaxReplicas())
 	return LivePool{Workers: w, ID: pool.ID(), Zones: pool.AvailabilityZones(), Tags: pool.AWS().Tags()}
 }
 
-// UnmanagedPools lists a cluster's pools, each under the id that node gives it. The engine leaves out those of the spec.
+// UnmanagedPools lists a cluster's pools, each with the resource id that node returns. The engine omits those that are in the spec.
 func (c *Client) UnmanagedPools(ctx context.Context, cluster string, node func(LivePool) string) (all []provision.Unmanaged, err error) {
 	pools, err := c.LivePools(ctx, LiveCluster{In: ClusterIn{Product: c.product}, Out: ClusterOut{ID: cluster}})
 	for _, pool := range pools {
@@ -66,7 +66,7 @@ func (c *Client) UnmanagedPools(ctx context.Context, cluster string, node func(L
 		if pool.autoscales() {
 			count = fmt.Sprintf("%d to %d", pool.MinReplicas, pool.MaxReplicas)
 		}
-		detail := fmt.Sprintf("pool %s, with %s of %s", pool.ID, count, pool.MachineType)
+		detail := fmt.Sprintf("pool %s, with %s %s workers", pool.ID, count, pool.MachineType)
 		all = append(all, provision.Unmanaged{Resource: node(pool), Detail: detail, Delete: func(ctx context.Context) (err error) {
 			if c.product == HCP {
 				_, err = c.cluster(cluster).NodePools().NodePool(pool.ID).Delete().SendContext(ctx)
@@ -86,19 +86,19 @@ func liveSize(replicas, least, most int) Size {
 	return Size{Replicas: replicas}
 }
 
-// PoolSummary is a node pool or machine pool that a cluster has, whoever made it.
+// PoolSummary describes one of a cluster's node pools or machine pools, regardless of who created it.
 type PoolSummary struct {
 	ID string
-	// Fewest is its count, or the low end of its range.
+	// Fewest is the replica count, or the autoscaling minimum.
 	Fewest  int
 	Tainted bool
-	// Subnet and Version are a node pool's.
+	// Subnet and Version are only set for node pools.
 	Subnet, Version string
 
 	channel string
 }
 
-// DefaultIn reports whether it has a name that the service gives to the default node pool, and lies in the subnet.
+// DefaultIn reports whether the pool is in the subnet and has a name that the service gives to default node pools.
 func (p PoolSummary) DefaultIn(subnet string) bool {
 	return defaultPoolID.MatchString(p.ID) && p.Subnet == subnet
 }
@@ -108,7 +108,6 @@ func (p LivePool) summary() PoolSummary {
 		Version: rawVersion(p.version), channel: channelSuffix(p.version)}
 }
 
-// PoolSummaries lists a cluster's pools.
 func (c *Client) PoolSummaries(ctx context.Context, cluster string) ([]PoolSummary, error) {
 	pools, err := listPools(ctx, c.cluster(cluster), c.product)
 	return mapSlice(pools, LivePool.summary), err

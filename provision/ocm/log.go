@@ -9,25 +9,25 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// logLines gives the whole lines past those seen. A log that has not begun has none.
+// logLines returns the complete lines after the first seen lines. A log that does not exist yet has no lines.
 func logLines(ctx context.Context, log *cmv1.LogClient, seen int) ([]string, error) {
 	reply, err := log.Get().Offset(seen).SendContext(ctx)
 	lines := strings.Split(reply.Body().Content(), "\n")
 	return lines[:len(lines)-1], unlessMissing(err)
 }
 
-// LogPlace is how far a cluster's log has been read. The zero LogPlace is its start.
+// LogPlace is a position in a cluster's log. The zero value is the start of the install log.
 type LogPlace struct {
-	// Uninstall says which of the two logs it is in.
+	// Uninstall means that the position is in the uninstall log.
 	Uninstall bool
-	// Ended says that no more will come.
+	// Ended means that the log will get no more lines.
 	Ended bool
 	seen  int
 }
 
-// Log reads on in a cluster's install log, or in its uninstall log once that has begun. The lines are not redacted.
+// Log returns the next lines of a cluster's install log, or of its uninstall log once that has started. The lines are not redacted.
 func (c *Client) Log(ctx context.Context, cluster string, from LogPlace) ([]string, LogPlace, error) {
-	// The state is read first, so that no line can come after an end.
+	// Read the state before the log, so that no line is written after the log is reported as ended.
 	reply, err := c.cluster(cluster).Get().SendContext(ctx)
 	if provision.Is(err, provision.Missing) && from.Uninstall {
 		return nil, LogPlace{Uninstall: true, Ended: true}, nil

@@ -9,23 +9,21 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// MachinePool is a further pool of ROSA classic or OSD, found again by its id.
+// MachinePool is an additional pool of a ROSA classic or OSD cluster, looked up by its id. Before is as in NodePool.
 type MachinePool struct {
 	*Client
-	// Before is as in NodePool.
 	Before Workers
 }
 
-// MachinePoolIn is a pool's workers, over all its zones.
+// MachinePoolIn describes a pool's workers across all of its zones.
 type MachinePoolIn struct {
 	Workers
 	Cluster string `json:"cluster"`
 	ID      string `json:"id"`
-	// Zone is set for a pool that has one of a cluster's three.
+	// Zone is set for a single-zone pool in a multi-zone cluster.
 	Zone string `json:"zone,omitzero"`
 }
 
-// Fixed leaves out the size, labels and taints, which change in place.
 func (in MachinePoolIn) Fixed() MachinePoolIn {
 	in.Size, in.Labels, in.Taints = Size{}, nil, nil
 	return in
@@ -39,7 +37,7 @@ func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
 	return k.cluster(in.Cluster).MachinePools().MachinePool(in.ID)
 }
 
-// Observe cannot wait for the workers, since the service does not count them by pool.
+// Observe cannot wait for the workers, because the service does not count them per machine pool.
 func (k MachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	return k.observe(ctx, op, in, k.takesTags())
 }
@@ -53,7 +51,7 @@ func (k MachinePool) observe(ctx context.Context, op poolOp, in MachinePoolIn, t
 	}
 	live := liveMachinePool(reply.Body())
 	live.ID = in.ID
-	return live.identify(op, live.compare(op, in.Workers, k.Before), LivePool{Workers: in.Workers, Zones: given(in.Zone)}, tagged)
+	return live.identify(op, live.compare(op, in.Workers, k.Before), LivePool{Workers: in.Workers, Zones: nonEmpty(in.Zone)}, tagged)
 }
 
 func (k MachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
@@ -61,7 +59,7 @@ func (k MachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bo
 	return hasPool(pools, in.ID), err
 }
 
-// Probe sends an update that has nothing in it.
+// Probe sends an empty update.
 func (k MachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (provision.Evidence, error) {
 	return provision.Exists, write(ctx, k.pool(in).Update(), cmv1.NewMachinePool())
 }
@@ -69,7 +67,7 @@ func (k MachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (pro
 func (k MachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
 	reply, err := k.pool(in).Get().SendContext(ctx)
 	update := func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }
-	return liveMarks(reply.Body()).unmanaged(op, in.marks(), update), err
+	return liveMetadata(reply.Body()).unmanaged(op, in.metadata(), update), err
 }
 
 func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
@@ -85,7 +83,7 @@ func (s Size) machineRange() *cmv1.MachinePoolAutoscalingBuilder {
 
 func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	pool, machines := in.sized().ID(in.ID).InstanceType(in.MachineType), cmv1.NewAWSMachinePool()
-	optionalList(pool.AvailabilityZones, given(in.Zone))
+	optionalList(pool.AvailabilityZones, nonEmpty(in.Zone))
 	optionalList(machines.AdditionalSecurityGroupIds, in.SecurityGroups)
 	if k.takesTags() {
 		machines.Tags(op.Tags())
@@ -108,8 +106,8 @@ func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) er
 		return err
 	}
 	change := in.sized()
-	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
-		change.Labels(marks.Labels).Taints(marks.taints()...)
+	if metadata, differ := liveMetadata(live.Body()).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
+		change.Labels(metadata.Labels).Taints(metadata.taints()...)
 	}
 	return write(ctx, k.pool(in).Update(), change)
 }

@@ -10,16 +10,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// clocksApart is how much later than its request a config may seem to have been created.
-const clocksApart = 5 * time.Minute
+// maxClockSkew is how much later than its request a config's creation time may be.
+const maxClockSkew = 5 * time.Minute
 
-// ManagedOIDC is an issuer that Red Hat hosts. It has no name, token or tag, so after a
-// lost reply only the user can say which of the new and unused ones is the run's.
+// ManagedOIDC is an OIDC config whose issuer Red Hat hosts. It has no name, token or tag. If the reply to a create is
+// lost, only the user can say which of the new, unused configs belongs to the run.
 type ManagedOIDC struct {
 	*Client
-	// Exclusive keeps other runs of the home from making one at the same time.
+	// Exclusive takes a lock that stops other runs in the state directory from creating a config at the same time.
 	Exclusive func(context.Context) (release func(), err error)
-	// UsedBy names what else holds a config, if anything: an IAM provider or another run.
+	// UsedBy names the IAM provider or other run that uses a config, or returns "".
 	UsedBy func(context.Context, OIDCConfig) (string, error)
 }
 
@@ -69,7 +69,7 @@ func (k ManagedOIDC) Listed(ctx context.Context, op oidcOp, _ provision.None) (b
 }
 
 func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None) (chosen []OIDCConfig, current bool, err error) {
-	// With the lock, another run's config is either in its journal or not yet asked for.
+	// While the lock is held, another run's config is either in that run's journal or has not been requested.
 	release, err := k.Exclusive(ctx)
 	if err != nil {
 		return nil, false, err
@@ -87,7 +87,7 @@ func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None
 			continue
 		}
 		if !config.Managed() || slices.Contains(op.Intent.Before, config.ID()) ||
-			config.CreationTimestamp().After(op.Intent.Last.Add(clocksApart)) {
+			config.CreationTimestamp().After(op.Intent.Last.Add(maxClockSkew)) {
 			continue
 		}
 		byID[config.ID()] = seenConfig(config).Out

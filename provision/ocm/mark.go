@@ -7,18 +7,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Mark stands in a kind's inputs for a text that the journal must not have and the service does
-// not read back: a secret, or a file of certificates. It changes when the text does.
+// Mark replaces a secret or a certificate file in a kind's inputs. Such a value must not be in the journal, and the
+// service does not return it. The mark changes whenever the value does.
 type Mark string
 
-// vault has the texts behind the marks, and the redactor that is told of each.
+// vault stores the value of each mark, and adds each value to the redactor.
 type vault struct {
 	*provision.Redactor
 	mu    sync.Mutex
 	texts map[Mark]state.Secret
 }
 
-// Hold gives the client the text behind a mark.
+// Hold gives the client the value of a mark.
 func (c *Client) Hold(mark Mark, text state.Secret) {
 	c.vault.Conceal(text.Reveal())
 	c.vault.mu.Lock()
@@ -26,37 +26,37 @@ func (c *Client) Hold(mark Mark, text state.Secret) {
 	c.vault.texts[mark] = text
 }
 
-// open is empty for no mark.
-func (v *vault) open(mark Mark) (string, error) {
+// reveal returns the value of a mark, or "" for an empty mark.
+func (v *vault) reveal(mark Mark) (string, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	text, held := v.texts[mark]
 	if !held && mark != "" {
-		return "", &provision.Fault{Class: provision.Permanent, Message: "it needs a secret or a file that can no longer be read"}
+		return "", &provision.Fault{Class: provision.Permanent, Message: "a required secret or file can no longer be read"}
 	}
 	return text.Reveal(), nil
 }
 
-// Unseen is the mark of a secret that the service has, and that the run has never had.
+// Unseen marks a secret that the service has and that the run has never known.
 const Unseen Mark = "[unseen]"
 
-// another is the mark of a text that may be any.
-const another Mark = "[another]"
+// unknownMark stands for a value that could be anything. It differs from every real mark, so the value is sent again.
+const unknownMark Mark = "[another]"
 
-// unconfirmed is the mark of what a service has, for a run that has no record of what it was sent.
-// A text that is at hand is sent again, since it may be newer than the service's.
+// unconfirmed returns the mark of the service's value when the run has no record of what was sent. If the value is
+// available, it is sent again, because it may be newer than the service's.
 func (m Mark) unconfirmed() Mark {
 	if m == "" || m == Unseen {
 		return m
 	}
-	return another
+	return unknownMark
 }
 
-// orPerhaps is the mark of what the service has once it may, or may not, have been sent a text. An update
-// journals that before it writes. Or after a stop, a spec that goes back to the old text would seem to be in place.
-func (m Mark) orPerhaps(sent Mark) Mark {
+// afterAttempt returns the mark of the service's value after a request that may or may not have taken effect. An update journals this
+// before it writes. Otherwise, after an interruption, a spec that returns to the old value would seem to be applied already.
+func (m Mark) afterAttempt(sent Mark) Mark {
 	if m == sent {
 		return m
 	}
-	return another
+	return unknownMark
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Member is a user's place in one of a cluster's groups.
+// Member is a user's membership of one of a cluster's groups.
 type Member struct{ *Client }
 
-// MemberIn names all three.
+// MemberIn names the cluster, the group and the user.
 type MemberIn struct {
 	Cluster string `json:"cluster"`
 	Group   string `json:"group"`
@@ -21,14 +21,14 @@ type MemberIn struct {
 
 func (Member) Name() string { return "ocm.group-member" }
 
-// A membership is nothing but its three names.
+// Traits has UniqueID because the cluster, group and user fully identify a membership.
 func (Member) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
 func (k Member) users(in MemberIn) *cmv1.UsersClient {
 	return k.cluster(in.Cluster).Groups().Group(in.Group).Users()
 }
 
-// Observe takes a member that the run never set out to add for someone else's.
+// Observe treats a member as someone else's if the run never tried to add it.
 func (k Member) Observe(ctx context.Context, op bareOp, in MemberIn) (bareSeen, error) {
 	_, err := k.users(in).User(in.User).Get().SendContext(ctx)
 	seen := bareSeen{Status: provision.Ready}

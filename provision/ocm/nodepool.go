@@ -10,10 +10,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// NodePool is a further node pool, found again by its id.
+// NodePool is an additional pool of an HCP cluster, looked up by its id.
 type NodePool struct {
 	*Client
-	// Before is the pool as it was last applied, for a journal that has no Claimed.
+	// Before is the pool as last applied. It is needed for journals that have no Claimed.
 	Before Workers
 }
 
@@ -24,7 +24,7 @@ func (s Size) set(pool *cmv1.NodePoolBuilder) *cmv1.NodePoolBuilder {
 	return pool.Replicas(s.Replicas)
 }
 
-// NodePoolIn is a pool's workers in one subnet.
+// NodePoolIn describes a pool's workers in one subnet.
 type NodePoolIn struct {
 	Workers
 	Cluster string `json:"cluster"`
@@ -34,19 +34,18 @@ type NodePoolIn struct {
 	MetadataTokens string `json:"aws.metadataTokens"`
 }
 
-// Fixed leaves out the size, labels and taints, which change in place.
 func (in NodePoolIn) Fixed() NodePoolIn {
 	in.Size, in.Labels, in.Taints = Size{}, nil, nil
 	return in
 }
 
-// seen counts a pool as ready only once its workers are there.
+// seen reports a pool as ready only when its workers are running.
 func (k NodePool) seen(op poolOp, pool *cmv1.NodePool, in Workers) poolSeen {
 	seen := liveNodePool(pool).compare(op, in, k.Before)
 	if current := pool.Status().CurrentReplicas(); seen.Status == provision.Ready && current < in.fewest() {
 		seen.Status, seen.Detail = provision.Pending, fmt.Sprintf("%d of %d workers", current, in.fewest())
-		if why := pool.Status().Message(); why != "" {
-			seen.Detail += " (" + k.vault.Quote(why) + ")"
+		if reason := pool.Status().Message(); reason != "" {
+			seen.Detail += " (" + k.vault.Quote(reason) + ")"
 		}
 	}
 	return seen
@@ -56,7 +55,7 @@ func (NodePool) Name() string { return "ocm.node-pool" }
 
 func (NodePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
-// pool takes the id of a default pool from where it was last seen.
+// pool uses the last observed id for a default pool, whose inputs have none.
 func (k NodePool) pool(op poolOp, in NodePoolIn) *cmv1.NodePoolClient {
 	return k.cluster(in.Cluster).NodePools().NodePool(cmp.Or(in.ID, cmp.Or(op.Known, &NodePoolOut{}).ID))
 }
@@ -82,7 +81,7 @@ func (k NodePool) Listed(ctx context.Context, op poolOp, in NodePoolIn) (bool, e
 	return hasPool(pools, op.Known.ID), err
 }
 
-// Probe sends an update that has nothing in it.
+// Probe sends an empty update.
 func (k NodePool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provision.Evidence, error) {
 	return provision.Exists, write(ctx, k.pool(op, in).Update(), cmv1.NewNodePool())
 }
@@ -90,7 +89,7 @@ func (k NodePool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provisio
 func (k NodePool) Unmanaged(ctx context.Context, op poolOp, in NodePoolIn) ([]provision.Unmanaged, error) {
 	reply, err := k.pool(op, in).Get().SendContext(ctx)
 	update := func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }
-	return liveMarks(reply.Body()).unmanaged(op, in.marks(), update), err
+	return liveMetadata(reply.Body()).unmanaged(op, in.metadata(), update), err
 }
 
 func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
@@ -113,8 +112,8 @@ func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
 	if err != nil {
 		return err
 	}
-	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
-		change.Labels(marks.Labels).Taints(marks.taints()...)
+	if metadata, differ := liveMetadata(live.Body()).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
+		change.Labels(metadata.Labels).Taints(metadata.taints()...)
 	}
 	return write(ctx, pool.Update(), change)
 }

@@ -10,14 +10,14 @@ import (
 
 const stableGroup = "stable"
 
-// VersionOffer is what a new cluster can have.
+// VersionOffer lists the versions that are available for a new cluster.
 type VersionOffer struct {
-	// Versions are newest first. Default is the one of them that the service recommends, if it does.
+	// Versions is sorted newest first. Default is the version that the service recommends, if any.
 	Versions []string
 	Default  string
 }
 
-// Versions reads the offer of the stable channel group.
+// Versions returns the versions in the stable channel group.
 func (c *Client) Versions(ctx context.Context) (VersionOffer, error) {
 	return c.offerIn(ctx, stableGroup)
 }
@@ -51,11 +51,11 @@ func (c *Client) offerIn(ctx context.Context, group string) (offer VersionOffer,
 // Region is an AWS region.
 type Region struct {
 	ID, Name string
-	// OneZone says that the service does not spread a cluster over zones there.
+	// OneZone means that the region does not support multi-zone clusters.
 	OneZone bool
 }
 
-// Regions lists those that have the product.
+// Regions lists the regions that support the client's product.
 func (c *Client) Regions(ctx context.Context) ([]Region, error) {
 	offered, err := listAll(ctx, c.clusters.CloudProviders().CloudProvider("aws").Regions().List())
 	var regions []Region
@@ -68,15 +68,15 @@ func (c *Client) Regions(ctx context.Context) ([]Region, error) {
 	return regions, err
 }
 
-// MachineType is an instance type that workers can have.
+// MachineType is an instance type for workers.
 type MachineType struct {
 	ID              string
 	CPUs, MemoryGiB int
-	// generic is its name in quotas.
+	// generic is the type's name in quotas.
 	generic string
 }
 
-// MachineTypes lists those that the product has on AWS, whatever the region.
+// MachineTypes lists the instance types that the client's product supports on AWS, in any region.
 func (c *Client) MachineTypes(ctx context.Context) ([]MachineType, error) {
 	offered, err := listAll(ctx, c.clusters.MachineTypes().List().Search("cloud_provider.id = 'aws'"))
 	var machines []MachineType

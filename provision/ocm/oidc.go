@@ -13,7 +13,7 @@ import (
 type OIDCConfig struct {
 	ID     string `json:"id"`
 	Issuer string `json:"issuer"`
-	// Inferred is in the journals of releases that took a config for the run's by elimination. That is no proof.
+	// Inferred was written by releases that identified the run's config by elimination, which does not prove ownership.
 	Inferred bool `json:"adopted,omitzero"`
 }
 
@@ -34,7 +34,7 @@ func getOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (oidcSeen, 
 	return seenConfig(reply.Body()), nil
 }
 
-// HasOIDCConfig reports whether a read or the listing shows the config with that id.
+// HasOIDCConfig reports whether either a direct read or the listing shows the config.
 func (c *Client) HasOIDCConfig(ctx context.Context, id string) (bool, error) {
 	_, err := getOIDCConfig(ctx, c.clusters, id)
 	if provision.Is(err, provision.Missing) {
@@ -61,19 +61,18 @@ func deleteOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (bool, e
 	return true, err
 }
 
-// Thumbprint is that of the certificate that a config's issuer serves.
+// Thumbprint returns the thumbprint of the certificate that a config's issuer serves.
 func (c *Client) Thumbprint(ctx context.Context, configID string) (string, error) {
 	reply, err := send(ctx, c.clusters.AWSInquiries().OidcThumbprint().Post(), cmv1.NewOidcThumbprintInput().OidcConfigId(configID))
 	return reply.Body().Thumbprint(), err
 }
 
-// LiveConfig is an OIDC config of the organization.
+// LiveConfig is one of the organization's OIDC configs.
 type LiveConfig struct {
 	OIDCConfig
 	Managed bool
 }
 
-// LiveConfigs lists them all.
 func (c *Client) LiveConfigs(ctx context.Context) ([]LiveConfig, error) {
 	configs, err := listAll(ctx, c.clusters.OidcConfigs().List())
 	return mapSlice(configs, func(o *cmv1.OidcConfig) LiveConfig { return LiveConfig{seenConfig(o).Out, o.Managed()} }), err
@@ -82,7 +81,7 @@ func (c *Client) LiveConfigs(ctx context.Context) ([]LiveConfig, error) {
 // ExistingOIDC is a config that the spec names by id.
 type ExistingOIDC struct{ *Client }
 
-// ExistingOIDCIn names it.
+// ExistingOIDCIn contains the config's id.
 type ExistingOIDCIn struct {
 	ID string `json:"id"`
 }

@@ -6,10 +6,10 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// Policy is a template with %{...} blanks, or the ARN of a managed policy.
+// Policy is either a template with %{...} placeholders or the ARN of a managed policy.
 type Policy struct{ Template, ARN string }
 
-// Policies gives the service's IAM policies by id.
+// Policies returns the service's IAM policies by id.
 func (c *Client) Policies(ctx context.Context) (map[string]Policy, error) {
 	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSPolicies().List())
 	policies := map[string]Policy{}
@@ -21,7 +21,7 @@ func (c *Client) Policies(ctx context.Context) (map[string]Policy, error) {
 
 // Operator is a cluster operator that needs a role.
 type Operator struct {
-	// Key is the part of its policy's id that is its own.
+	// Key is the operator-specific part of its policy's id.
 	Key             string
 	Namespace, Name string
 	ServiceAccounts []string
@@ -29,7 +29,7 @@ type Operator struct {
 	MinVersion, MaxVersion string
 }
 
-// Operators lists those of a ROSA cluster.
+// Operators lists the operators of a ROSA cluster.
 func (c *Client) Operators(ctx context.Context) ([]Operator, error) {
 	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", c.product == HCP))
 	return mapSlice(listed, func(request *cmv1.STSCredentialRequest) Operator {

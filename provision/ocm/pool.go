@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Workers is the shape and size of a pool.
+// Workers describes the machines and size of a pool.
 type Workers struct {
 	Size
 	MachineType    string            `json:"machineType"`
@@ -20,10 +20,10 @@ type Workers struct {
 	SecurityGroups []string          `json:"securityGroups,omitempty"`
 }
 
-// poolKeys are the keys of the Workers that change in place.
+// poolKeys are the keys of Workers that can change in place.
 var poolKeys = []string{"replicas", "minReplicas", "maxReplicas", "labels", "taints"}
 
-// Size is a count, or a range if MaxReplicas is above 0.
+// Size is a replica count, or an autoscaling range if MaxReplicas is above 0.
 type Size struct {
 	Replicas    int `json:"replicas,omitzero"`
 	MinReplicas int `json:"minReplicas,omitzero"`
@@ -49,11 +49,11 @@ func (w Workers) rootVolume() *cmv1.RootVolumeBuilder {
 	return cmv1.NewRootVolume().AWS(cmv1.NewAWSVolume().Size(w.DiskGiB))
 }
 
-// NodePoolOut is the name that it has in the service.
+// NodePoolOut is the output of every kind of pool.
 type NodePoolOut struct {
 	ID string `json:"id"`
-	// Claimed names the labels and taints that the spec has set, with spaces between. One that leaves
-	// the spec is cleared, and others' are left alone.
+	// Claimed lists the labels and taints that the spec has set, separated by spaces. They are cleared when they are removed
+	// from the spec. Labels and taints that others have added are preserved.
 	Claimed string `json:"claimed,omitzero"`
 }
 
@@ -66,37 +66,37 @@ type (
 func (p LivePool) compare(op poolOp, want, before Workers) poolSeen {
 	seen := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: p.ID}}
 	if p.Size != want.Size {
-		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(p.Size, want.Size), "has another size"
+		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(p.Size, want.Size), "has a different size"
 	}
-	return p.marks().drift(seen, want.marks(), claimed(op, want, before))
+	return p.metadata().drift(seen, want.metadata(), claimed(op, want, before))
 }
 
-// identify says whose a pool is. Anyone may delete one and make another with its id, so that alone proves nothing.
-// Where the service takes tags, the run's own have its tag. Any other is the run's only if the journal says so,
-// and it has what cannot change in a pool.
+// identify determines who owns a pool. The id proves nothing, because anyone can delete a pool and create another with the
+// same id. Where the service supports tags, the run's pools have the run's tag. An untagged pool belongs to the run only
+// if the journal says so and its immutable settings match.
 func (p LivePool) identify(op poolOp, seen poolSeen, want LivePool, tagged bool) (poolSeen, error) {
-	unlike := p.unlike(want)
+	mismatch := p.immutableDiff(want)
 	switch hasTag := p.Tags[provision.OwnerKey] != ""; {
-	case op.Imported() && unlike == "":
+	case op.Imported() && mismatch == "":
 	case op.Imported():
 		seen.Owner = provision.Other
 	case hasTag && (tagged || op.Whose(p.Tags) == provision.Other):
 		seen.Owner = op.Whose(p.Tags)
-	case tagged, unlike != "" && (op.Known != nil || op.Intent != nil):
+	case tagged, mismatch != "" && (op.Known != nil || op.Intent != nil):
 		seen.Owner = provision.Other
 	}
 	switch {
-	case unlike == "" || op.Removing:
+	case mismatch == "" || op.Removing:
 	case seen.Owner == provision.Us:
-		return seen, &provision.Refusal{Reason: unlike + ", which cannot change", Fix: "give the pool another name, which makes a new one"}
+		return seen, &provision.Refusal{Reason: mismatch + ", which cannot change", Fix: "rename the pool in the spec to create a new pool"}
 	default:
-		seen.Status, seen.Detail, seen.Fields = provision.Drifted, unlike, nil
+		seen.Status, seen.Detail, seen.Fields = provision.Drifted, mismatch, nil
 	}
 	return seen, nil
 }
 
-// unlike says how the pool differs in what cannot change, or is empty. The service does not show all of that for every pool.
-func (p LivePool) unlike(want LivePool) string {
+// immutableDiff describes how the pool's immutable settings differ, or returns "". It skips settings that the service does not return.
+func (p LivePool) immutableDiff(want LivePool) string {
 	var differences []string
 	differ := func(key, have, want string) {
 		if have != "" && want != "" && have != want {

@@ -12,13 +12,12 @@ import (
 // Protection is a cluster's delete protection.
 type Protection struct{ *Client }
 
-// ProtectionIn says whether it must be on.
+// ProtectionIn says whether delete protection must be enabled.
 type ProtectionIn struct {
 	Cluster string `json:"cluster"`
 	Enabled bool   `json:"deleteProtection"`
 }
 
-// Fixed leaves out the setting, which changes in place.
 func (in ProtectionIn) Fixed() ProtectionIn { return ProtectionIn{Cluster: in.Cluster} }
 
 // Protected reports whether the service would refuse to delete a cluster.
@@ -38,7 +37,7 @@ func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bar
 	if enabled == in.Enabled {
 		return bareSeen{Status: provision.Ready}, err
 	}
-	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is %t", enabled),
+	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is set to %t", enabled),
 		Fields: provision.Diff(ProtectionIn{Cluster: in.Cluster, Enabled: enabled}, in)}, err
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// ProxySettings are a cluster's proxy and trust bundle. The URLs have no passwords, and NoProxy is sorted.
+// ProxySettings describes a cluster's proxy and trust bundle. The URLs contain no passwords, and NoProxy is sorted.
 type ProxySettings struct {
 	HTTP          string   `json:"http,omitzero"`
 	HTTPPassword  Mark     `json:"http.password,omitzero"`
@@ -24,19 +24,18 @@ type ProxySettings struct {
 	TrustBundle   Mark     `json:"trustBundleFile,omitzero"`
 }
 
-// Proxy keeps them in step once the cluster is there. The service masks the bundle and adds to
-// the no-proxy list, so what it has is judged together with what was last sent, which is the output.
+// Proxy updates the proxy settings of an existing cluster. The service masks the trust bundle and adds entries to the
+// no-proxy list, so the comparison also uses the settings that were last sent. Those are this kind's output.
 type Proxy struct{ *Client }
 
-// ProxyIn says what they must be.
+// ProxyIn contains the wanted proxy settings.
 type ProxyIn struct {
 	ProxySettings
 	Cluster string `json:"cluster"`
-	// Initial are those that the cluster was made with.
+	// Initial contains the settings that the cluster was created with.
 	Initial ProxySettings `json:"initial,omitzero"`
 }
 
-// Fixed leaves out the settings, which change in place.
 func (in ProxyIn) Fixed() ProxyIn { return ProxyIn{Cluster: in.Cluster} }
 
 type (
@@ -54,13 +53,13 @@ func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, 
 	sent := *cmp.Or(op.Known, &in.Initial)
 	have, want, err := k.live(ctx, sent, in, false)
 	if fields := provision.Diff(have, want); len(fields) > 0 {
-		return proxySeen{Status: provision.Drifted, Out: sent, Fields: fields, Detail: "has other settings"}, err
+		return proxySeen{Status: provision.Drifted, Out: sent, Fields: fields, Detail: "has different settings"}, err
 	}
 	return proxySeen{Status: provision.Ready, Out: in.ProxySettings}, err
 }
 
-// live is what the cluster has, where the run has or had an opinion, and otherwise what is wanted.
-// The service replaces the no-proxy list whole, so a list that is to be sent has what others have added too.
+// live returns the settings to compare. have contains the cluster's values for the settings that the run sets or once set, and the wanted
+// values for the rest. The service replaces the whole no-proxy list, so a list that will be sent includes others' entries.
 func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNoProxy bool) (have, want ProxySettings, err error) {
 	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
 	cluster := reply.Body()
@@ -81,7 +80,7 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNo
 		}
 	}
 	if in.TrustBundle != "" || sent.TrustBundle != "" {
-		if have.TrustBundle = cmp.Or(sent.TrustBundle, another); cluster.AdditionalTrustBundle() == "" {
+		if have.TrustBundle = cmp.Or(sent.TrustBundle, unknownMark); cluster.AdditionalTrustBundle() == "" {
 			have.TrustBundle = ""
 		}
 	}
@@ -92,10 +91,10 @@ func noProxyOf(cluster *cmv1.Cluster) []string {
 	return splitCommas(cluster.Proxy().NoProxy())
 }
 
-// serviceEntry matches what the service adds to every no-proxy list, besides the cluster's ranges.
+// serviceEntry matches the entries that the service adds to every no-proxy list, apart from the cluster's CIDR ranges.
 var serviceEntry = regexp.MustCompile(`^(\.cluster\.local|\.svc|localhost|127\.0\.0\.1|169\.254\.169\.254|api-int\..*)$`)
 
-// additionalNoProxy lists the entries that are neither the service's nor among the known ones.
+// additionalNoProxy lists the no-proxy entries that are not in known and that the service did not add.
 func additionalNoProxy(cluster *cmv1.Cluster, known []string) []string {
 	n := cluster.Network()
 	known = slices.Concat(known, []string{n.MachineCIDR(), n.ServiceCIDR(), n.PodCIDR()})
@@ -103,14 +102,14 @@ func additionalNoProxy(cluster *cmv1.Cluster, known []string) []string {
 	return slices.DeleteFunc(noProxyOf(cluster), expected)
 }
 
-// orPerhaps is what counts as sent once the service may, or may not, have been sent other settings.
-// It has an opinion wherever either has, so that what leaves the spec after a stop is still cleared.
-func (s ProxySettings) orPerhaps(sent ProxySettings) ProxySettings {
+// afterAttempt returns the settings to record as sent after a request that may or may not have taken effect. It includes
+// every setting of both, so that a setting that is removed from the spec after an interruption is still cleared.
+func (s ProxySettings) afterAttempt(sent ProxySettings) ProxySettings {
 	return ProxySettings{
-		HTTP: cmp.Or(s.HTTP, sent.HTTP), HTTPPassword: s.HTTPPassword.orPerhaps(sent.HTTPPassword),
-		HTTPS: cmp.Or(s.HTTPS, sent.HTTPS), HTTPSPassword: s.HTTPSPassword.orPerhaps(sent.HTTPSPassword),
+		HTTP: cmp.Or(s.HTTP, sent.HTTP), HTTPPassword: s.HTTPPassword.afterAttempt(sent.HTTPPassword),
+		HTTPS: cmp.Or(s.HTTPS, sent.HTTPS), HTTPSPassword: s.HTTPSPassword.afterAttempt(sent.HTTPSPassword),
 		NoProxy:     sortedSet(s.NoProxy, sent.NoProxy),
-		TrustBundle: s.TrustBundle.orPerhaps(sent.TrustBundle),
+		TrustBundle: s.TrustBundle.afterAttempt(sent.TrustBundle),
 	}
 }
 
@@ -120,16 +119,16 @@ func (s ProxySettings) unconfirmed() ProxySettings {
 	return s
 }
 
-// UnmanagedProxy lists the proxy and the trust bundle of a cluster, unless the run has set them. With eachEntry it also lists
-// the additional entries of the no-proxy list. The first of the settings are the spec's.
+// UnmanagedProxy lists a cluster's proxy and trust bundle, unless they are in set, the settings that the run has applied.
+// The first of those must be the spec's. With eachEntry, it also lists each additional no-proxy entry.
 func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry bool, set ...ProxySettings) ([]provision.Unmanaged, error) {
 	reply, err := c.cluster(cluster).Get().SendContext(ctx)
 	if err != nil {
 		return nil, err
 	}
-	have, ours := *proxyAsMade(reply.Body()), ProxySettings{}
+	have, ours := *liveProxy(reply.Body()), ProxySettings{}
 	for _, s := range set {
-		ours = ours.orPerhaps(s)
+		ours = ours.afterAttempt(s)
 	}
 	var all []provision.Unmanaged
 	var foreign ProxySettings
@@ -141,7 +140,7 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry b
 		foreign.HTTPS, urls = have.HTTPS, append(urls, "https "+have.HTTPS)
 	}
 	if ours.HTTP+ours.HTTPS == "" {
-		// The service refuses a no-proxy list without a proxy.
+		// The service rejects a no-proxy list without a proxy.
 		foreign.NoProxy = have.NoProxy
 	}
 	clearing := func(settings ProxySettings) func(context.Context) error {
@@ -158,12 +157,11 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry b
 	}
 	if have.TrustBundle != "" && ours.TrustBundle == "" {
 		all = append(all, provision.Unmanaged{Resource: "trust-bundle", Detail: "additional trust bundle",
-			Delete: clearing(ProxySettings{TrustBundle: another})})
+			Delete: clearing(ProxySettings{TrustBundle: unknownMark})})
 	}
 	return all, nil
 }
 
-// removeNoProxy reads the no-proxy list again, and writes it back without the entry.
 func (k Proxy) removeNoProxy(ctx context.Context, cluster, entry string, wanted []string) error {
 	reply, err := k.cluster(cluster).Get().SendContext(ctx)
 	if err != nil {
@@ -173,20 +171,21 @@ func (k Proxy) removeNoProxy(ctx context.Context, cluster, entry string, wanted 
 	return k.change(ctx, cluster, ProxySettings{NoProxy: noProxyOf(reply.Body())}, ProxySettings{NoProxy: rest}, nil)
 }
 
-// proxyAsMade is what a cluster was made with, if the reply was lost and the spec has changed since.
-func proxyAsMade(cluster *cmv1.Cluster) *ProxySettings {
+// liveProxy reads a cluster's proxy settings, with unknown marks. Observe needs them if the reply to the create was lost
+// and the spec has changed since.
+func liveProxy(cluster *cmv1.Cluster) *ProxySettings {
 	markIfSet := func(value string) Mark {
 		if value == "" {
 			return ""
 		}
-		return another
+		return unknownMark
 	}
 	http, https := withoutPassword(cluster.Proxy().HTTPProxy(), ""), withoutPassword(cluster.Proxy().HTTPSProxy(), "")
 	return &ProxySettings{HTTP: http, HTTPPassword: markIfSet(http), HTTPS: https, HTTPSPassword: markIfSet(https),
 		NoProxy: noProxyOf(cluster), TrustBundle: markIfSet(cluster.AdditionalTrustBundle())}
 }
 
-// withoutPassword gives the wanted URL if the live one is just another spelling of it.
+// withoutPassword removes the password from the live URL. If the result is equivalent to the wanted URL, it returns the wanted URL.
 func withoutPassword(live, wanted string) string {
 	bare := func(text string) string {
 		u, err := url.Parse(text)
@@ -204,22 +203,22 @@ func withoutPassword(live, wanted string) string {
 	return bare(live)
 }
 
-// Update sends only what differs. An empty value clears.
+// Update sends only the settings that differ. An empty value clears a setting.
 func (k Proxy) Update(ctx context.Context, op proxyOp, in ProxyIn) error {
 	have, want, err := k.live(ctx, *op.Known, in, op.MustSend("noProxy"))
 	if err != nil {
 		return err
 	}
 	if op.MustSend("http") {
-		have.HTTP = string(another)
+		have.HTTP = string(unknownMark)
 	}
 	if op.MustSend("https") {
-		have.HTTPS = string(another)
+		have.HTTPS = string(unknownMark)
 	}
 	if op.MustSend("noProxy") {
-		have.NoProxy = []string{string(another)}
+		have.NoProxy = []string{string(unknownMark)}
 	}
-	err = k.change(ctx, in.Cluster, have, want, func() error { return op.Remember(op.Known.orPerhaps(in.ProxySettings)) })
+	err = k.change(ctx, in.Cluster, have, want, func() error { return op.Remember(op.Known.afterAttempt(in.ProxySettings)) })
 	if err != nil {
 		return err
 	}
@@ -259,13 +258,13 @@ func setProxy(v *vault, cluster *cmv1.ClusterBuilder, have, want ProxySettings) 
 		cluster.Proxy(proxy)
 	}
 	if have.TrustBundle != want.TrustBundle {
-		cluster.AdditionalTrustBundle(text(v.open(want.TrustBundle)))
+		cluster.AdditionalTrustBundle(text(v.reveal(want.TrustBundle)))
 	}
 	return errors.Join(errs...)
 }
 
 func withPassword(v *vault, address string, mark Mark) (string, error) {
-	password, err := v.open(mark)
+	password, err := v.reveal(mark)
 	if err != nil || password == "" {
 		return address, err
 	}

@@ -8,13 +8,13 @@ import (
 	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
 )
 
-// Quota is what an organization has left of its OSD subscriptions.
+// Quota is the unused part of an organization's OSD subscriptions.
 type Quota struct {
 	costs []*amv1.QuotaCost
 	byoc  string
 }
 
-// Quota reads it, for the account that the client's product runs in.
+// Quota reads the quota for the client's product, which runs in either Red Hat's account or the customer's.
 func (c *Client) Quota(ctx context.Context, organization string) (Quota, error) {
 	costs, err := listAll(ctx, c.accounts.Organizations().Organization(organization).QuotaCost().List().
 		Parameter("fetchRelatedResources", true))
@@ -24,18 +24,18 @@ func (c *Client) Quota(ctx context.Context, organization string) (Quota, error) 
 	return Quota{costs, "rhinfra"}, err
 }
 
-// Clusters is how many more with such workers there is room for.
+// Clusters returns how many more clusters with this machine type the quota allows.
 func (q Quota) Clusters(workers MachineType, multiAZ bool) int {
-	return q.room("cluster", workers, multiAZ)
+	return q.remaining("cluster", workers, multiAZ)
 }
 
-// Workers is how many more there is room for, beyond those that a cluster's own quota includes.
+// Workers returns how many more workers the quota allows, in addition to those that are included with a cluster.
 func (q Quota) Workers(workers MachineType, multiAZ bool) int {
-	return q.room("compute.node", workers, multiAZ)
+	return q.remaining("compute.node", workers, multiAZ)
 }
 
-// room counts as OCM's web console does: every entry that matches adds what it has left, at its lowest cost.
-func (q Quota) room(resource string, workers MachineType, multiAZ bool) int {
+// remaining counts in the same way as the OCM console: each matching entry adds its unused quota, at its lowest cost.
+func (q Quota) remaining(resource string, workers MachineType, multiAZ bool) int {
 	zones := "single"
 	if multiAZ {
 		zones = "multi"

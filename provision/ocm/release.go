@@ -12,37 +12,36 @@ import (
 
 const versionPrefix = "openshift-v"
 
-// Release is the version that a cluster or node pool runs, and where it can go from there.
+// Release describes the version that a cluster or node pool runs, and its upgrades.
 type Release struct {
 	Version string
-	// Offered are the versions that it can be upgraded to, newest first.
+	// Offered lists the available upgrades, newest first.
 	Offered []string
-	// Policies are those that are not over.
+	// Policies lists the upgrade policies that are not completed or cancelled.
 	Policies []UpgradePolicy
 
-	// The rest is a cluster's, and not a pool's. Channel limits what is Offered.
+	// The remaining fields are only set for a cluster. Channel limits the versions in Offered.
 	Channel     string
 	Settings    SettingsIn
 	Hibernating bool
 	version     *cmv1.Version
 }
 
-// Release reads a cluster's.
 func (c *Client) Release(ctx context.Context, cluster string) (Release, error) {
 	return Upgrade{Client: c}.release(ctx, UpgradeIn{Cluster: cluster})
 }
 
-// release reads the policies first, so that an upgrade that ends in between is not taken for a cancelled one.
+// release reads the policies first, so that an upgrade that finishes between the two reads is not mistaken for a cancelled one.
 func (k Upgrade) release(ctx context.Context, in UpgradeIn) (Release, error) {
-	policies, unlisted := k.policies(ctx, in)
+	policies, listErr := k.policies(ctx, in)
 	if in.Pool != "" {
 		reply, err := k.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get().SendContext(ctx)
-		return releaseOf(reply.Body().Version(), policies), cmp.Or(err, unlisted)
+		return releaseOf(reply.Body().Version(), policies), cmp.Or(err, listErr)
 	}
 	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
 	if reply.Body().State() == cmv1.ClusterStateReady {
-		// In any other state the service may refuse the list, and that must not keep an install from being resumed.
-		err = unlisted
+		// In other states the service may refuse to list the policies, which must not prevent an install from being resumed.
+		err = listErr
 	}
 	cluster := reply.Body()
 	live := releaseOf(cluster.Version(), policies)
@@ -54,12 +53,12 @@ func releaseOf(v *cmv1.Version, policies []UpgradePolicy) Release {
 	return Release{Version: rawVersion(v), Offered: offered(v), Policies: policies, version: v}
 }
 
-// rawVersion falls back on the id, which is all that a link to a version has.
+// rawVersion falls back to the id, because a link to a version has nothing else.
 func rawVersion(v *cmv1.Version) string {
 	return cmp.Or(v.RawID(), strings.TrimSuffix(strings.TrimPrefix(v.ID(), versionPrefix), channelSuffix(v)))
 }
 
-// channelSuffix ends the id of every version in a channel group other than stable.
+// channelSuffix returns the suffix that version ids have in every channel group except stable.
 func channelSuffix(v *cmv1.Version) string {
 	for _, suffix := range []string{"-fast", "-eus", "-candidate", "-nightly"} {
 		if strings.HasSuffix(v.ID(), suffix) {
@@ -78,17 +77,17 @@ func offered(v *cmv1.Version) []string {
 	return stable
 }
 
-// atLeast is false if either is no version.
+// atLeast returns false if either argument is not a version.
 func atLeast(version, least string) bool {
 	v, vErr := semver.NewVersion(version)
 	l, lErr := semver.NewVersion(least)
 	return vErr == nil && lErr == nil && !v.LessThan(l)
 }
 
-// Stopovers lists the versions that a node pool must pass through on its way to one that is not offered to it
-// at once. It is empty too if the service's list of versions shows no way, which leaves the last word to the service.
+// Stopovers lists the intermediate versions of a node pool upgrade that is not available in one step. The list is also
+// empty if the service's versions show no upgrade path. The service then decides whether to accept the upgrade.
 func (c *Client) Stopovers(ctx context.Context, pool PoolSummary, to string) ([]string, error) {
-	var way []string
+	var path []string
 	for from := pool.Version; ; {
 		reply, err := c.clusters.Versions().Version(versionPrefix + from + pool.channel).Get().SendContext(ctx)
 		if err != nil {
@@ -99,8 +98,8 @@ func (c *Client) Stopovers(ctx context.Context, pool PoolSummary, to string) ([]
 			return nil, nil
 		}
 		if from = next[0]; from == to {
-			return way, nil
+			return path, nil
 		}
-		way = append(way, from)
+		path = append(path, from)
 	}
 }

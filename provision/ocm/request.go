@@ -37,7 +37,7 @@ func listAll[Request listRequest[Request, Reply], Reply listReply[List], List in
 		}
 		if number > 1 && reply.Total() < total {
 			// Pages are addressed by offset, so an item has moved to a page that was already read.
-			return nil, &provision.Fault{Class: provision.Transient, Message: "OCM's list shrank while it was being read"}
+			return nil, &provision.Fault{Class: provision.Transient, Message: "a list in OCM shrank while shiftwiz was reading its pages"}
 		}
 		items := reply.Items().Slice()
 		all, total = append(all, items...), reply.Total()

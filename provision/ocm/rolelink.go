@@ -12,17 +12,16 @@ import (
 
 const roleLabel = "sts_ocm_role"
 
-// RoleLink is an OCM role's entry in the organization's list. It serves the whole
-// account, so there is no Delete.
+// RoleLink is an OCM role's entry in the organization's list of linked roles. The whole account shares it, so there is no Delete.
 type RoleLink struct{ *Client }
 
-// RoleLinkIn names the organization, and the role by ARN.
+// RoleLinkIn contains the organization's id and the role's ARN.
 type RoleLinkIn struct {
 	Organization string `json:"organization"`
 	Role         string `json:"role"`
 }
 
-// LinkedRoles lists the organization's OCM roles, of all its AWS accounts.
+// LinkedRoles lists the organization's OCM roles in all of its AWS accounts.
 func (c *Client) LinkedRoles(ctx context.Context, organization string) ([]string, error) {
 	reply, err := c.accounts.Organizations().Organization(organization).Labels().Label(roleLabel).Get().SendContext(ctx)
 	if err != nil {
@@ -41,7 +40,7 @@ func (k RoleLink) Observe(ctx context.Context, _ bareOp, in RoleLinkIn) (bareSee
 	return bareSeen{}, err
 }
 
-// Create reads the list again just before it writes, since the write replaces other accounts' entries too.
+// Create reads the list again immediately before writing, because the write also replaces other accounts' entries.
 func (k RoleLink) Create(ctx context.Context, _ bareOp, in RoleLinkIn) (bareSeen, error) {
 	linked, err := k.LinkedRoles(ctx, in.Organization)
 	if err != nil || slices.Contains(linked, in.Role) {

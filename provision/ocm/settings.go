@@ -9,20 +9,19 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Settings are those that a cluster is created with, and that can change afterwards.
+// Settings manages the settings that are sent when a cluster is created and that can be changed later.
 type Settings struct{ *Client }
 
-// SettingsIn says what they must be. One that is empty is left as it is.
+// SettingsIn contains the wanted settings. An empty value leaves the setting unchanged.
 type SettingsIn struct {
 	Cluster        string     `json:"cluster"`
 	API            Visibility `json:"api.visibility,omitzero"`
 	BillingAccount string     `json:"aws.billingAccount,omitzero"`
 }
 
-// Fixed leaves out the settings, which change in place.
 func (in SettingsIn) Fixed() SettingsIn { return SettingsIn{Cluster: in.Cluster} }
 
-// Changes lists what a cluster with the live settings would be sent.
+// Changes lists the fields that an update would change in a cluster with the live settings.
 func (in SettingsIn) Changes(live SettingsIn) []provision.Field {
 	return provision.Diff(live, SettingsIn{live.Cluster, cmp.Or(in.API, live.API), cmp.Or(in.BillingAccount, live.BillingAccount)})
 }
@@ -45,12 +44,12 @@ func (k Settings) live(ctx context.Context, in SettingsIn) (SettingsIn, error) {
 func (k Settings) Observe(ctx context.Context, _ bareOp, in SettingsIn) (bareSeen, error) {
 	live, err := k.live(ctx, in)
 	if fields := in.Changes(live); len(fields) > 0 {
-		return bareSeen{Status: provision.Drifted, Fields: fields, Detail: "has another " + fields[0].Path}, err
+		return bareSeen{Status: provision.Drifted, Fields: fields, Detail: "has a different " + fields[0].Path}, err
 	}
 	return bareSeen{Status: provision.Ready}, err
 }
 
-// Update sends only what differs. Some clusters refuse even an unchanged visibility.
+// Update sends only the settings that differ. Some clusters reject even an unchanged visibility.
 func (k Settings) Update(ctx context.Context, op bareOp, in SettingsIn) error {
 	live, err := k.live(ctx, in)
 	if err != nil {

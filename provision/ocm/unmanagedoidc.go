@@ -8,10 +8,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// UnmanagedOIDC registers an issuer that the user hosts. It is found again by the issuer's URL.
+// UnmanagedOIDC registers an issuer that the user hosts. It is looked up by the issuer's URL.
 type UnmanagedOIDC struct{ *Client }
 
-// UnmanagedOIDCIn describes one. The service reads the secret as the installer role.
+// UnmanagedOIDCIn describes the issuer. The service assumes the installer role to read the secret.
 type UnmanagedOIDCIn struct {
 	Issuer        string `json:"issuer"`
 	Secret        string `json:"secret"`

@@ -11,18 +11,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// UpgradePolicy is an upgrade that the service has been told to make, once or on a schedule.
+// UpgradePolicy is a one-time or recurring upgrade that is scheduled in the service.
 type UpgradePolicy struct {
 	ID, Version string
 
-	// schedule is the cron expression of an automatic one.
+	// schedule is the cron expression of a recurring policy.
 	schedule string
 	nextRun  time.Time
 	state    cmv1.UpgradePolicyStateValue
-	why      string
+	reason   string
 }
 
-// Failed reports whether the service has given up on it.
+// Failed reports whether the service has marked the upgrade as failed.
 func (p UpgradePolicy) Failed() bool { return p.state == cmv1.UpgradePolicyStateValueFailed }
 
 func (p UpgradePolicy) running() bool {
@@ -34,14 +34,14 @@ func (p UpgradePolicy) String() string {
 	case p.schedule != "":
 		return fmt.Sprintf("automatic upgrades at %q (policy %s)", p.schedule, p.ID)
 	case p.Failed():
-		return fmt.Sprintf("an upgrade to %s that failed (policy %s): %s", p.Version, p.ID, p.why)
+		return fmt.Sprintf("an upgrade to %s that failed (policy %s): %s", p.Version, p.ID, p.reason)
 	default:
 		at := p.nextRun.UTC().Format("2006-01-02 15:04 UTC")
 		return fmt.Sprintf("an upgrade to %s at %s (policy %s, %s)", p.Version, at, p.ID, p.state)
 	}
 }
 
-// sdkPolicy is what the SDK's three types of policy share.
+// sdkPolicy has the methods that the SDK's three policy types share.
 type sdkPolicy interface {
 	ID() string
 	Version() string
@@ -50,7 +50,7 @@ type sdkPolicy interface {
 	UpgradeType() cmv1.UpgradeType
 }
 
-// openPolicies leaves out those of add-ons and of the service's own patching, and those that are over.
+// openPolicies omits completed and cancelled policies, and those for add-ons and for the service's own patching.
 func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, upgradeType cmv1.UpgradeType,
 	stateOf func(P) (*cmv1.UpgradePolicyState, error),
 ) (open []UpgradePolicy, _ error) {
@@ -69,7 +69,7 @@ func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, upgradeT
 	return open, nil
 }
 
-// ownState gives a policy that has none yet an empty one.
+// ownState returns an empty state for a policy that has none yet.
 func ownState[P interface {
 	State() *cmv1.UpgradePolicyState
 }](p P) (*cmv1.UpgradePolicyState, error) {
@@ -99,14 +99,14 @@ func (k Upgrade) policies(ctx context.Context, in UpgradeIn) ([]UpgradePolicy, e
 	return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
 		reply, err := cluster.UpgradePolicies().UpgradePolicy(p.ID()).State().Get().SendContext(ctx)
 		if provision.Is(err, provision.Missing) {
-			// It has ended since it was listed.
+			// The policy ended after it was listed.
 			return nil, nil
 		}
 		return reply.Body(), err
 	})
 }
 
-// schedule adds a manual policy, and gives its id. A dry run is for a cluster, and not for a pool.
+// schedule adds a manual upgrade policy and returns its id. dryRun is only supported for clusters, not for pools.
 func (k Upgrade) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
 	cluster := k.cluster(in.Cluster)
 	switch {

@@ -13,17 +13,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// gated is a refusal whose details list the gates that have yet to be agreed to.
-type gated struct {
+// gateError is an error reply that lists the version gates that still need an agreement.
+type gateError struct {
 	fault *provision.Fault
 	gates []provision.UpgradeGate
 }
 
-func (g *gated) Error() string { return g.fault.Error() }
+func (g *gateError) Error() string { return g.fault.Error() }
 
-func (g *gated) Unwrap() error { return g.fault }
+func (g *gateError) Unwrap() error { return g.fault }
 
-// withGates is the fault itself unless the reply lists some.
+// withGates returns a gateError if the reply lists version gates, and otherwise the fault.
 func withGates(fault *provision.Fault, body []byte) error {
 	var reply struct {
 		Details []struct {
@@ -35,9 +35,9 @@ func withGates(fault *provision.Fault, body []byte) error {
 	if json.Unmarshal(body, &reply) != nil {
 		return fault
 	}
-	refusal := &gated{fault: fault}
+	refusal := &gateError{fault: fault}
 	for _, d := range reply.Details {
-		// The id goes into a command that the user is told to run.
+		// The id is validated because it appears in a command that the user is told to run.
 		if gateID.MatchString(d.ID) && (d.Kind == "" || d.Kind == cmv1.VersionGateKind) {
 			refusal.gates = append(refusal.gates, upgradeGate(d.ID, d.Description, d.Warning, d.URL))
 		}
@@ -54,8 +54,8 @@ func upgradeGate(id, description, warning, url string) provision.UpgradeGate {
 	return provision.UpgradeGate{ID: id, URL: url, Description: strings.TrimSpace(description + " " + warning)}
 }
 
-// ListedGates is for an upgrade that is not on offer yet, and so cannot be tried. It lists the gates of the version that the
-// cluster lacks agreements to. Only the service can evaluate a gate's condition, so one that has a condition is left out.
+// ListedGates lists the version's gates that the cluster has no agreement for. It is for upgrades that are not available
+// yet, where a dry run is impossible. It omits gates that have a condition, which only the service can evaluate.
 func (c *Client) ListedGates(ctx context.Context, cluster, version string) (missing []provision.UpgradeGate, err error) {
 	gates, err := listAll(ctx, c.clusters.VersionGates().List())
 	if err != nil {
@@ -72,17 +72,17 @@ func (c *Client) ListedGates(ctx context.Context, cluster, version string) (miss
 	return missing, err
 }
 
-// MissingGates tries a cluster's upgrade as a dry run, which changes nothing, and lists the gates that it lacks agreements to.
+// MissingGates sends a dry run of a cluster's upgrade, and returns the gates that the cluster has no agreement for.
 func (c *Client) MissingGates(ctx context.Context, cluster, version string) ([]provision.UpgradeGate, error) {
-	_, err := Upgrade{Client: c}.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, soonest(), true)
-	if refusal, ok := errors.AsType[*gated](err); ok {
+	_, err := Upgrade{Client: c}.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, earliestStart(), true)
+	if refusal, ok := errors.AsType[*gateError](err); ok {
 		return refusal.gates, nil
 	}
 	return nil, err
 }
 
-// passGates records the user's agreements, but only once there is one to every gate.
-func (k Upgrade) passGates(ctx context.Context, in UpgradeIn) error {
+// agreeToGates records the user's agreements, but only if the user has agreed to every gate.
+func (k Upgrade) agreeToGates(ctx context.Context, in UpgradeIn) error {
 	gates, err := k.MissingGates(ctx, in.Cluster, in.Version)
 	if err != nil {
 		return err

@@ -1,54 +1,88 @@
-.PHONY: build demo test conformance reliability race lint bench docs dist live-test
+.PHONY: build demo test test-quick test-full race conformance lint lint-fast golangci-lint vet deadcode bench docs dist live-test
 
-# Tests reach loopback only, so nothing may ask the instance metadata address.
-test conformance reliability race bench docs: export AWS_EC2_METADATA_DISABLED = true
+SHELL = bash -o pipefail
 
-# Go's own stamp of the commit can be turned off, and GoReleaser finds none in a clone with no remote.
+# Tests reach loopback only, so nothing may query the instance metadata service.
+test test-quick test-full race conformance bench docs: export AWS_EC2_METADATA_DISABLED = true
+
+# Set TESTFLAGS to pass additional flags to go test.
+GO_TEST = go test $(TESTFLAGS) -timeout 30m
+RACE_TEST = CGO_ENABLED=1 $(GO_TEST) -race
+SLOW_PACKAGES = ./cmd/shiftwiz ./flows/reliability
+# go test succeeds when -run matches no test, so renaming a test could silently drop it.
+REQUIRE_TESTS = awk '{ print } /no tests to run/ { none = 1 } END { exit none }'
+
+# Go's VCS stamp can be turned off, and GoReleaser finds no commit in a clone that has no remote.
 COMMIT = $$(git describe --always --dirty --abbrev=40 --exclude '*' 2>/dev/null)
 
 build:
 	go build -ldflags "-X main.commit=$(COMMIT)" -o bin/shiftwiz ./cmd/shiftwiz
 
-# Leaving with Ctrl+C, exit code 130, is part of the demo and no error.
+# Quitting with Ctrl+C (exit code 130) is part of the demo, and is not an error.
 demo: build
 	@bin/shiftwiz demo || test $$? = 130
 
-test:
-	go test ./...
+# The quick packages run first, so that most failures show early. The slow packages run a sample of their longest tests.
+test: test-quick
+	$(GO_TEST) $(SLOW_PACKAGES)
 
-# Needs moto, kube-apiserver, etcd, OpenTofu with its providers, the AWS CLI, and data that others wrote: see docs/conformance.md.
-conformance:
-	go test -tags conformance -count=1 -timeout 30m ./flows/conformance
+test-quick:
+	$(GO_TEST) $$(go list ./... | grep -vxF "$$(go list $(SLOW_PACKAGES))")
 
-# Every crash point and many seeds, of which `test` runs a sample: see docs/reliability.md.
-reliability:
-	go test -C flows/reliability -timeout 60m -full
-	go test -count=1 -timeout 30m ./cmd/shiftwiz -run KilledAtRandom -kill-rounds 4
+# Everything that `test` and `race` only sample: every crash point, many seeds, more kills, and the race detector on every package.
+# The race run skips the crash matrices and the stale read tests, which repeat the other tests' code paths hundreds of times.
+test-full:
+	go test -C flows/reliability $(TESTFLAGS) -timeout 60m -full
+	$(GO_TEST) -count=1 ./cmd/shiftwiz -run KilledAtRandom -kill-rounds 4 | $(REQUIRE_TESTS)
+	$(RACE_TEST) -timeout 60m -skip 'KilledAtAnyWrite|RightAfterAKill|ThatStaleReadsMiss' ./...
 
-# It leaves out the crash matrices and the sweeps of stale reads, which repeat the other tests' paths hundreds of times.
+# The race detector on the concurrent code: the engine, the journal and the UI, then preflight, apply and destroy of every product,
+# with and without faults, and last the wizard and the live view in a terminal.
 race:
-	go test -race -timeout 40m -skip 'KilledAtAnyWrite|StraightAfterAKill|ThatStaleReadsMiss' ./...
+	$(RACE_TEST) ./provision ./provision/aws ./provision/azure ./provision/kube ./provision/ocm ./state ./flows ./ui/...
+	$(RACE_TEST) ./flows/reliability -run 'GoldenFiles|RandomTransientFaults|TestDrift' | $(REQUIRE_TESTS)
+	$(RACE_TEST) ./cmd/shiftwiz -run 'Wizard.*ARO|LiveView' | $(REQUIRE_TESTS)
 
-# The cache is this checkout's own: .ci/run says why.
-lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
-lint:
+# Needs moto, kube-apiserver, etcd, OpenTofu with its providers, the AWS CLI and third-party data: see docs/conformance.md.
+# Tests download nothing, so the Go modules that contain some of that data are downloaded first.
+conformance:
+	go mod download -C flows/conformance/testdata
+	$(GO_TEST) -tags conformance -count=1 ./flows/conformance
+
+lint: golangci-lint vet deadcode
+
+# A cache that checkouts share replays findings with another checkout's paths, and misses their nolint once that checkout is deleted.
+lint-fast golangci-lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
+
+# Only the linters that need no compiled code, such as those for line length and imports.
+lint-fast:
+	golangci-lint run --allow-parallel-runners --fast-only
+
+golangci-lint:
+	golangci-lint run --allow-parallel-runners
+
+# The tag only adds files, so this covers the untagged code too.
+vet:
 	go vet -tags conformance ./...
-	golangci-lint run
 
-# The figures of docs/performance.md. It wants a quiet machine, and for the whole commands Linux.
+# Every function must be reachable from a command, except in the packages that exist for tests.
+deadcode:
+	go tool deadcode ./... | awk '!/\/(flowtest|questionstest)\// { print; found = 1 } END { exit found }'
+
+# Measures the figures in docs/performance.md. Use an idle machine. The benchmarks of whole commands need Linux.
 bench:
 	go test -C flows/reliability -full -run 'FewRoundTrips|ThrottledIAM|NoticedSoon'
 	go test -p 1 -run '^$$' -bench . -benchtime 3s ./cmd/shiftwiz ./ui/wizard
 
-# The generated references, and the README's screenshots.
+# Writes the generated references and the README's screenshots.
 docs:
-	go test -count=1 ./cmd/shiftwiz -run 'TheReferences|TheDemoAs' -docs
+	go test -count=1 ./cmd/shiftwiz -run 'TheReferences|TheDemoAs' -docs | $(REQUIRE_TESTS)
 
-# Archives and checksums in dist. It needs GoReleaser, and publishes nothing. ONLY=linux builds one, for amd64.
+# Writes archives and checksums to dist. Needs GoReleaser, and publishes nothing. ONLY=linux builds only linux/amd64.
 dist:
 	ONLY=$(ONLY) COMMIT=$(COMMIT) VERSION=$$(git describe --tags --always --dirty) goreleaser release --snapshot --clean
 
-# Takes products through apply, plan, a change and destroy in the real account that you are signed in to: see docs/contributing.md.
+# Applies, plans, changes and destroys products in the real account that you are signed in to: see docs/contributing.md.
 PRODUCT = roles
 REGION ?= us-east-2
 AZURE_REGION ?= eastus

@@ -15,7 +15,7 @@ concurrency:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     env:
       SHIFTWIZ_CONFORMANCE_DATA: ${{ github.workspace }}/.tools/data
     steps:
@@ -24,7 +24,7 @@ jobs:
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
-      # Others wrote this data, so it is not in the repository: see docs/conformance.md.
+      # This is third-party data that no pinned Go module contains, so it is not in the repository: see docs/conformance.md.
       - name: Get the conformance data
         env:
           URL: ${{ vars.CONFORMANCE_DATA_URL }}

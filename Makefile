@@ -5,8 +5,10 @@ SHELL = bash -o pipefail
 # Tests reach loopback only, so nothing may query the instance metadata service.
 test test-quick test-full race conformance bench docs: export AWS_EC2_METADATA_DISABLED = true
 
-# Set TESTFLAGS to pass additional flags to go test.
-GO_TEST = go test $(TESTFLAGS) -timeout 30m
+# Set TESTFLAGS to pass additional flags to go test. Set TMPDIR to a memory file system to speed up the tests, whose journals
+# call fsync; t.TempDir would prefer GOTMPDIR. The tests allocate a lot on small heaps, so they also gain from a higher GOGC.
+GO_TEST = go test -exec 'env -u GOTMPDIR GOGC=400' -timeout $(TIMEOUT) $(TESTFLAGS)
+TIMEOUT = 30m
 RACE_TEST = CGO_ENABLED=1 $(GO_TEST) -race
 SLOW_PACKAGES = ./cmd/shiftwiz ./flows/reliability
 # go test succeeds when -run matches no test, so renaming a test could silently drop it.
@@ -31,10 +33,11 @@ test-quick:
 
 # Everything that `test` and `race` only sample: every crash point, many seeds, more kills, and the race detector on every package.
 # The race run skips the crash matrices and the stale read tests, which repeat the other tests' code paths hundreds of times.
+test-full: TIMEOUT = 60m
 test-full:
-	go test -C flows/reliability $(TESTFLAGS) -timeout 60m -full
+	cd flows/reliability && $(GO_TEST) -full
 	$(GO_TEST) -count=1 ./cmd/shiftwiz -run KilledAtRandom -kill-rounds 4 | $(REQUIRE_TESTS)
-	$(RACE_TEST) -timeout 60m -skip 'KilledAtAnyWrite|RightAfterAKill|ThatStaleReadsMiss' ./...
+	$(RACE_TEST) -skip 'KilledAtAnyWrite|RightAfterAKill|ThatStaleReadsMiss' ./...
 
 # The race detector on the concurrent code: the engine, the journal and the UI, then preflight, apply and destroy of every product,
 # with and without faults, and last the wizard and the live view in a terminal.

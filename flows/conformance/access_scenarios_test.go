@@ -43,7 +43,7 @@ identityProviders:
 groups: {cluster-admins: [ada], dedicated-admins: [bob]}
 `
 
-// playAccess adds every provider to the OSD example, changes each secret and a user, and goes back to the example.
+// playAccess adds every identity provider to the OSD example, changes each secret and a user, and reverts to the example.
 func playAccess(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 	dir, osd := t.TempDir(), example(t, "osd")
 	cluster, _, _ := strings.Cut(osd, "identityProviders:")

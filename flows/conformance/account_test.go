@@ -17,7 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 )
 
-// account has the form in which the rosa CLI's results were recorded.
+// account is the contents of an AWS account, in the format of the rosa CLI's recorded results.
 type account struct {
 	Roles     []role       `json:"roles"`
 	Policies  []policy     `json:"customer_policies"`
@@ -78,7 +78,7 @@ type secret struct {
 	der []byte
 }
 
-// parseAccount refuses unknown keys, so that nothing recorded goes uncompared.
+// parseAccount rejects unknown keys, so that every recorded value is compared.
 func parseAccount(t *testing.T, text []byte) account {
 	t.Helper()
 	var a account
@@ -94,7 +94,7 @@ func (m moto) account() account {
 	return account{Roles: m.roles(), Policies: m.policies(), Providers: m.providers(), Buckets: m.buckets(), Secrets: m.storedSecrets()}
 }
 
-// policies are the customer's, each with the document of its default version.
+// policies returns the customer managed policies, each with the document of its default version.
 func (m moto) policies() (all []policy) {
 	t, ctx := m.t, m.t.Context()
 	listed, err := m.iam.ListPolicies(ctx, &iam.ListPoliciesInput{Scope: iamtypes.PolicyScopeTypeLocal})
@@ -116,7 +116,7 @@ func (m moto) roles() (all []role) {
 	listed, err := m.iam.ListRoles(ctx, &iam.ListRolesInput{})
 	must(t, err)
 	for _, item := range listed.Roles {
-		// A listing leaves out the tags and the boundary.
+		// ListRoles omits the tags and the permissions boundary.
 		got, err := m.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: item.RoleName})
 		must(t, err)
 		trust, err := url.PathUnescape(*got.Role.AssumeRolePolicyDocument)
@@ -125,7 +125,8 @@ func (m moto) roles() (all []role) {
 		must(t, err)
 		attached, err := m.iam.ListAttachedRolePolicies(ctx, &iam.ListAttachedRolePoliciesInput{RoleName: item.RoleName})
 		must(t, err)
-		r := role{Name: *item.RoleName, Path: *got.Role.Path, Tags: tagsOf(t, got.Role.Tags), Trust: []byte(trust), Inline: inline.PolicyNames}
+		r := role{Name: *item.RoleName, Path: *got.Role.Path, Tags: tagsOf(t, got.Role.Tags),
+			Trust: []byte(trust), Inline: inline.PolicyNames}
 		if boundary := got.Role.PermissionsBoundary; boundary != nil {
 			r.Boundary = boundary.PermissionsBoundaryArn
 		}
@@ -188,7 +189,7 @@ func (m moto) objects(bucket *string) map[string]object {
 
 func (m moto) storedSecrets() (all []secret) {
 	t, ctx := m.t, m.t.Context()
-	// One that is only scheduled for deletion still holds its name.
+	// A secret that is scheduled for deletion still reserves its name.
 	listed, err := m.secrets.ListSecrets(ctx, &secretsmanager.ListSecretsInput{IncludePlannedDeletion: new(true)})
 	must(t, err)
 	for _, item := range listed.SecretList {

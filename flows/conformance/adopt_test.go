@@ -13,15 +13,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// elsewhere is signed in to the same services, and has an empty home.
-func (p product) elsewhere() product {
+// withEmptyState returns a product that uses the same services and an empty state directory.
+func (p product) withEmptyState() product {
 	other := newProduct(p.t, spec.CloudAWS, nil)
 	other.runner.Products = p.runner.Products
 	other.runner.Adopt = p.runner.Adopt
 	return other
 }
 
-func (p product) adopts(adoption *flows.Adoption, err error) product {
+func (p product) recordAdoption(adoption *flows.Adoption, err error) product {
 	p.t.Helper()
 	must(p.t, err)
 	_, err = p.runner.Record(adoption)
@@ -29,25 +29,26 @@ func (p product) adopts(adoption *flows.Adoption, err error) product {
 	return p
 }
 
-// recovered gives a new home that has rebuilt the run from its tags.
+// recovered returns a product with a new state directory, in which the run was recovered from its tags.
 func (p product) recovered(yaml string) product {
 	p.t.Helper()
 	file, err := spec.Load("spec", strings.NewReader(yaml), "")
 	must(p.t, err)
-	p = p.elsewhere()
-	return p.adopts(p.runner.PreviewRecover(p.t.Context(), file.Spec, ""))
+	p = p.withEmptyState()
+	return p.recordAdoption(p.runner.PreviewRecover(p.t.Context(), file.Spec, ""))
 }
 
-// imported gives a new home that has read the cluster of one of this home's runs.
+// imported returns a product with a new state directory, into which the named cluster was imported.
 func (p product) imported(name string) product {
 	p.t.Helper()
 	_, s, err := flows.StoredSpecs(p.journal(name))
 	must(p.t, err)
-	p = p.elsewhere()
-	return p.adopts(p.runner.PreviewImport(p.t.Context(), spec.Spec{Product: s.Product, Name: name, Region: s.Region, Azure: spec.Azure{Cloud: s.Azure.Cloud}}))
+	p = p.withEmptyState()
+	cluster := spec.Spec{Product: s.Product, Name: name, Region: s.Region, Azure: spec.Azure{Cloud: s.Azure.Cloud}}
+	return p.recordAdoption(p.runner.PreviewImport(p.t.Context(), cluster))
 }
 
-// playUpgrades takes each sort of cluster over two minor versions, of which the second has a gate. Then it makes the API private.
+// playUpgrades upgrades each type of cluster by two minor versions, the second of which has a gate, and then makes the API private.
 func playUpgrades(_ *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 	const cluster = "{apiVersion: shiftwiz/v1, kind: Cluster, name: c, region: us-east-2, product: %s, version: %q}"
 	for _, product := range []string{"rosa-hcp", "osd"} {
@@ -71,9 +72,9 @@ func playAdoption(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 	}
 }
 
-func TestTagsChangeAndALostRunIsFoundByThem(t *testing.T) {
+func TestTagsAreUpdatedAndALostRunIsRecoveredByItsTags(t *testing.T) {
 	t.Parallel()
-	ocm, aws := newFront(t), startMoto(t, recordedRegion)
+	ocm, aws := newFakeOCM(t), startMoto(t, recordedRegion)
 	before, shiftwiz := ocm.with(aws), newROSA(t, aws.proxied(), serve(t, ocm))
 	roles := fmt.Sprintf(roleConfig, "rosa-classic", recordedRegion, recordedVersion, "Unmanaged")
 	shiftwiz.apply(roles + "tags: {team: first-team, old-key: x}")
@@ -81,7 +82,8 @@ func TestTagsChangeAndALostRunIsFoundByThem(t *testing.T) {
 	roles += "tags: {team: second-team}"
 	shiftwiz.apply(roles)
 	now := string(encoded(t, ocm.with(aws)))
-	if tagged < 20 || strings.Count(now, "second-team") != tagged || strings.Contains(now, "first-team") || strings.Contains(now, "old-key") {
+	hasOldTags := strings.Contains(now, "first-team") || strings.Contains(now, "old-key")
+	if tagged < 20 || strings.Count(now, "second-team") != tagged || hasOldTags {
 		t.Errorf("%d resources had the first tag, and now there is %s", tagged, now)
 	}
 	t.Logf("%d resources retagged", tagged)

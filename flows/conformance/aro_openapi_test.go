@@ -11,8 +11,7 @@ import (
 	"testing"
 )
 
-// aroOperations are all the calls to ARO in provision/azure, each with the properties that its
-// requests hold only when the spec asks for them.
+// aroOperations lists every call to ARO in provision/azure, with the properties that a request contains only when the spec sets them.
 var aroOperations = map[string][]string{
 	"GET " + aroVersions:                           nil,
 	"GET " + aroAPI + "/openShiftClusters":         nil,
@@ -24,13 +23,16 @@ var aroOperations = map[string][]string{
 	"POST " + aroCluster + "/listAdminCredentials": nil,
 }
 
-// aroValues must each be in some granted exchange. An enum is judged only by the values that
-// are sent, and a reply that is empty fits any schema.
+// aroValues must each appear in a successful exchange. Only the enum values that are sent get
+// validated, and an empty reply matches any schema.
 var aroValues = map[string][]string{
-	"PUT " + aroCluster: {`"visibility":"Public"`, `"visibility":"Private"`, `"outboundType":"Loadbalancer"`, `"outboundType":"UserDefinedRouting"`,
-		`"fipsValidatedModules":"Enabled"`, `"fipsValidatedModules":"Disabled"`, `"encryptionAtHost":"Enabled"`, `"encryptionAtHost":"Disabled"`,
+	"PUT " + aroCluster: {`"visibility":"Public"`, `"visibility":"Private"`,
+		`"outboundType":"Loadbalancer"`, `"outboundType":"UserDefinedRouting"`,
+		`"fipsValidatedModules":"Enabled"`, `"fipsValidatedModules":"Disabled"`,
+		`"encryptionAtHost":"Enabled"`, `"encryptionAtHost":"Disabled"`,
 		`"preconfiguredNSG":"Enabled"`, `"preconfiguredNSG":"Disabled"`, `"pullSecret":"{`},
-	"GET " + aroCluster:                    {`"workerProfilesStatus":`, `"effectiveOutboundIps":`, `"name":"internal"`, `"provisioningState":"Failed"`},
+	"GET " + aroCluster: {`"workerProfilesStatus":`, `"effectiveOutboundIps":`,
+		`"name":"internal"`, `"provisioningState":"Failed"`},
 	"GET " + aroAPI + "/openShiftClusters": {`"clusterProfile":`},
 	"GET " + aroVersions:                   {`"version":`},
 }
@@ -45,11 +47,11 @@ func (rec *recorder) toARO(t *testing.T, next http.RoundTripper) http.RoundTripp
 		}
 		maps.Copy(w.Header(), response.Header)
 		w.WriteHeader(response.StatusCode)
-		_, _ = io.Copy(w, response.Body) // A reply that is cut short fails the check.
+		_, _ = io.Copy(w, response.Body) // A truncated reply fails the check.
 		_ = response.Body.Close()
 	}))
 	return roundTripper(func(r *http.Request) (*http.Response, error) {
-		// Reading the provider, and registering it, are ARM's own calls.
+		// ARM itself answers the calls that read and register the provider.
 		_, rest, _ := strings.Cut(strings.ToLower(r.URL.Path), "/providers/microsoft.redhatopenshift/")
 		if rest == "" || rest == "register" {
 			return next.RoundTrip(r)
@@ -58,7 +60,7 @@ func (rec *recorder) toARO(t *testing.T, next http.RoundTripper) http.RoundTripp
 	})
 }
 
-func TestAROExchangesFitTheOpenAPIFile(t *testing.T) {
+func TestAROExchangesMatchTheOpenAPIFile(t *testing.T) {
 	t.Parallel()
 	aro, played := loadAROContract(t), 0
 	var rec recorder
@@ -70,12 +72,12 @@ func TestAROExchangesFitTheOpenAPIFile(t *testing.T) {
 		})
 	}
 
-	granted, refused := checkExchanges(t, aro, aro.describedByARO(rec.exchanges))
+	succeeded, refused := checkExchanges(t, aro, aro.describedByARO(rec.exchanges))
 	if played < len(aroScenarios) {
-		// -run has picked some, which need not make every call.
+		// -run selected only some scenarios, which may not cover every call.
 		return
 	}
-	checkCoverage(t, aroOperations, granted)
+	checkCoverage(t, aroOperations, succeeded)
 	for name := range aroOperations {
 		if len(refused[name]) == 0 {
 			t.Errorf("%s was never refused", name)
@@ -83,13 +85,14 @@ func TestAROExchangesFitTheOpenAPIFile(t *testing.T) {
 	}
 	for name, values := range aroValues {
 		for _, value := range values {
-			if !slices.ContainsFunc(granted[name], func(e exchange) bool { return strings.Contains(e.request.text+e.reply.text, value) }) {
+			carries := func(e exchange) bool { return strings.Contains(e.request.text+e.reply.text, value) }
+			if !slices.ContainsFunc(succeeded[name], carries) {
 				t.Errorf("%s never carried %s", name, value)
 			}
 		}
 	}
 	for _, exception := range []string{operationStatus, lowerCaseVersions} {
-		if !aro.excused[exception] {
+		if !aro.usedExceptions[exception] {
 			t.Errorf("the exception for %s is not needed", exception)
 		}
 	}

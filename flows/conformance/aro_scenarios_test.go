@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
-// aroScenarios together make every call to ARO that the client has, and have each refused too.
+// aroScenarios together send every call of the ARO client, and also cause each call to be rejected.
 var aroScenarios = []struct {
 	name string
 	bare bool
@@ -21,7 +21,7 @@ var aroScenarios = []struct {
 }{
 	{"the examples", false, playAROExamples},
 	{"a bare subscription", true, playBareSubscription},
-	{"a cluster with the rarer settings", false, playRarerSettings},
+	{"a cluster with uncommon settings", false, playUncommonSettings},
 	{"a failed install", false, playFailedAROInstall},
 	{"refused writes", false, playRefusedWrites},
 	{"refused lists", false, playRefusedLists},
@@ -29,7 +29,7 @@ var aroScenarios = []struct {
 
 const sandboxSubscription = "00000000-0000-4000-8000-000000000001"
 
-// credentials asks for both kinds, as the command of that name does.
+// credentials requests the password and the kubeconfig, as `shiftwiz credentials` does.
 func (p product) credentials(name string) (passwordErr, kubeconfigErr error) {
 	offering, run := p.runner.Products[spec.CloudAzure], p.journal(name)
 	_, passwordErr = offering.Logins(p.t.Context(), p.runner.Home, run)
@@ -50,7 +50,7 @@ func playBareSubscription(t *testing.T, shiftwiz product, _ azureSandbox) {
 	shiftwiz.destroy(shiftwiz.apply(example(t, "aro")).Name)
 }
 
-const rarerSettings = `
+const uncommonSettings = `
 apiVersion: shiftwiz/v1
 kind: Cluster
 name: rare
@@ -66,23 +66,23 @@ azure:
   managedResourceGroup: rare-managed
   controlPlaneMachineType: Standard_D16s_v5
   preconfiguredNSG: true
-  diskEncryptionSet: /subscriptions/` + sandboxSubscription + `/resourceGroups/rg-network/providers/Microsoft.Compute/diskEncryptionSets/des-shared
+  diskEncryptionSet: ` + sharedGroup + `/providers/Microsoft.Compute/diskEncryptionSets/des-shared
   dnsZone: {name: example.org, resourceGroup: rg-dns}
   pullSecret: {file: "$DIR/pull-secret"}
   servicePrincipal: {clientID: $CLIENT, clientSecret: {file: "$DIR/client-secret"}}
 `
 
-func playRarerSettings(t *testing.T, shiftwiz product, box azureSandbox) {
+func playUncommonSettings(t *testing.T, shiftwiz product, box azureSandbox) {
 	dir, app := t.TempDir(), box.addToDirectory("/applications", `{"displayName": "rare"}`)
 	box.addToDirectory("/servicePrincipals", `{"appId": "`+app.AppID+`"}`)
 	renewSecret := func() {
-		made := box.addToDirectory("/applications/"+app.ID+"/addPassword", `{"passwordCredential": {"displayName": "rare"}}`)
-		writeFile(t, dir, "client-secret", made.SecretText)
+		created := box.addToDirectory("/applications/"+app.ID+"/addPassword", `{"passwordCredential": {"displayName": "rare"}}`)
+		writeFile(t, dir, "client-secret", created.SecretText)
 	}
 	renewSecret()
 	writeFile(t, dir, "pull-secret", `{"auths": {"registry.example.org": {"auth": "YTpi"}}}`)
 	must(t, errors.Join(box.SetAzureQuota("cores", 200), box.SetAzureQuota("standardDSv5Family", 200)))
-	yaml := strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(rarerSettings)
+	yaml := strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(uncommonSettings)
 	shiftwiz.apply(yaml)
 
 	yaml = strings.Replace(yaml, "team: payments, stage: test", "team: billing", 1)
@@ -106,7 +106,7 @@ func playFailedAROInstall(t *testing.T, shiftwiz product, box azureSandbox) {
 	shiftwiz.destroy("aro-demo")
 }
 
-// playRefusedWrites takes something away after each plan, since preflight would notice it before.
+// playRefusedWrites removes a quota or a permission after each plan, because preflight would detect it earlier.
 func playRefusedWrites(t *testing.T, shiftwiz product, box azureSandbox) {
 	yaml := example(t, "aro")
 	create := shiftwiz.plan(yaml)

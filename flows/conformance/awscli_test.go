@@ -14,10 +14,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-// hosted serves a sandbox until the test ends, and gives its address with what `sandbox env` would print.
-func hosted(t *testing.T) (url string, env []string) {
+// serveSandbox serves a sandbox until the test ends. It returns the address, and the variables that `sandbox env` would print.
+func serveSandbox(t *testing.T) (url string, env []string) {
 	dir := t.TempDir()
-	box, ready, stopped := openSandbox(t, sandbox.Options{Dir: dir, Speed: sandbox.Speed(math.Inf(1))}), make(chan string, 1), make(chan error, 1)
+	box := openSandbox(t, sandbox.Options{Dir: dir, Speed: sandbox.Speed(math.Inf(1))})
+	ready, stopped := make(chan string, 1), make(chan error, 1)
 	ctx, stop := context.WithCancel(t.Context())
 	go func() {
 		stopped <- box.Serve(ctx, func(url string) { ready <- url })
@@ -33,10 +34,10 @@ func hosted(t *testing.T) (url string, env []string) {
 	return url, env
 }
 
-func TestTheAWSCLIReadsWhatWeMadeInTheSandbox(t *testing.T) {
+func TestAWSCLIReadsResourcesCreatedInTheSandbox(t *testing.T) {
 	t.Parallel()
-	program := judgeProgram(t, "aws", "aws", "awscli=2.36.47")
-	url, env := hosted(t)
+	program := externalProgram(t, "aws", "aws", "awscli=2.36.47")
+	url, env := serveSandbox(t)
 	aws := func(command, query string) []string {
 		t.Helper()
 		cli := exec.CommandContext(t.Context(), program, append(strings.Fields(command), "--output", "text", "--query", query)...)
@@ -50,13 +51,13 @@ func TestTheAWSCLIReadsWhatWeMadeInTheSandbox(t *testing.T) {
 		worker      = "iam list-attached-role-policies --role-name demo-HCP-ROSA-Worker-Role"
 	)
 	shiftwiz := newROSA(t, url, url)
-	var made []string
+	var created []string
 	for _, arn := range shiftwiz.apply(example(t, "rosa-hcp")).Outputs.Roles {
-		made = append(made, arn)
+		created = append(created, arn)
 	}
-	slices.Sort(made)
-	same(t, "the number of roles", len(made), 11)
-	same(t, "the roles", aws("iam list-roles", roles), made)
+	slices.Sort(created)
+	same(t, "the number of roles", len(created), 11)
+	same(t, "the roles", aws("iam list-roles", roles), created)
 	same(t, "the worker's policy", aws(worker, "AttachedPolicies[].PolicyName"), []string{"ROSAWorkerInstancePolicy"})
 	vpc := shiftwiz.journal("demo").Nodes["vpc/demo"].CloudID
 	same(t, "the VPC", aws("ec2 describe-vpcs"+ours, "Vpcs[].[CidrBlock, VpcId]"), []string{"10.0.0.0/16", vpc})

@@ -20,7 +20,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// azureSandbox is a sandbox with a way to its Azure, which speaks only TLS.
+// azureSandbox is a sandbox with a connection to its Azure simulator, which supports only TLS.
 type azureSandbox struct {
 	*sandbox.Sandbox
 	*sandbox.Connection
@@ -29,7 +29,7 @@ type azureSandbox struct {
 
 func startAzure(t *testing.T, speed string, bare bool) azureSandbox {
 	t.Helper()
-	// With either of these, the sign-in library may ask the metadata address, and not through our transport.
+	// With either variable set, the sign-in library may query the instance metadata service, bypassing our transport.
 	must(t, errors.Join(os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"), os.Unsetenv("MSAL_FORCE_REGION")))
 	pace, err := sandbox.ParseSpeed(speed)
 	must(t, err)
@@ -56,10 +56,10 @@ func (s azureSandbox) newARO(transport http.RoundTripper) product {
 	}, noLog))
 }
 
-// directoryObject is what Graph answers when it has made something.
+// directoryObject is Graph's reply to a create.
 type directoryObject struct{ ID, AppID, SecretText string }
 
-// addToDirectory makes something in Graph as the user would, without the product.
+// addToDirectory creates an object in Graph as a user would, without shiftwiz.
 func (s azureSandbox) addToDirectory(path, text string) directoryObject {
 	s.t.Helper()
 	at, client := azureEndpoints(spec.AzurePublic), &http.Client{Transport: s.Transport()}
@@ -71,12 +71,12 @@ func (s azureSandbox) addToDirectory(path, text string) directoryObject {
 	token := decoded[struct {
 		Text string `json:"access_token"`
 	}](s.t, granted)
-	made, err := send(s.t, client, token.Text, http.MethodPost, at.Graph+"/v1.0"+path, asJSON(text))
+	created, err := send(s.t, client, token.Text, http.MethodPost, at.Graph+"/v1.0"+path, asJSON(text))
 	must(s.t, err)
-	return decoded[directoryObject](s.t, made)
+	return decoded[directoryObject](s.t, created)
 }
 
-// send makes a request in which no product code has a say. A refusal is an error that quotes the reply.
+// send sends a request without using any product code. An error status becomes an error that quotes the reply.
 func send(t *testing.T, client *http.Client, token, method, link string, b body) ([]byte, error) {
 	request, err := http.NewRequestWithContext(t.Context(), method, link, strings.NewReader(b.text))
 	if err != nil {

@@ -26,9 +26,9 @@ aws: {ccs: true}
 `
 )
 
-func TestTheCCSUserStaysAndOnlyOurKeyGoes(t *testing.T) {
+func TestDestroyKeepsTheCCSUserAndDeletesOnlyItsOwnKey(t *testing.T) {
 	t.Parallel()
-	ocm, aws := newFront(t), startMoto(t, "us-east-2")
+	ocm, aws := newFakeOCM(t), startMoto(t, "us-east-2")
 	aws.addAccountWideRoles()
 	before, shiftwiz := aws.account(), newROSA(t, aws.proxied(), serve(t, ocm))
 	administrator := []string{"arn:aws:iam::aws:policy/AdministratorAccess"}
@@ -37,7 +37,7 @@ func TestTheCCSUserStaysAndOnlyOurKeyGoes(t *testing.T) {
 	ours := sentKey(t, ocm)
 	same(t, "the user's policies", aws.ccsPolicies(), administrator)
 	same(t, "the user's keys", aws.ccsKeys(), []string{ours.ID})
-	same(t, "whom the key signs in", aws.caller(ours), "arn:aws:iam::123456789012:user/"+ccsUser)
+	same(t, "the key's identity", aws.caller(ours), "arn:aws:iam::123456789012:user/"+ccsUser)
 
 	theirs := aws.addCCSKey()
 	shiftwiz.applyFailing(ccsCluster, clusterRefusal)
@@ -52,7 +52,7 @@ func TestTheCCSUserStaysAndOnlyOurKeyGoes(t *testing.T) {
 	reason := shiftwiz.applyWaiting(ccsCluster)
 	for _, part := range []string{theirs, spare, "aws iam delete-access-key --user-name " + ccsUser} {
 		if !strings.Contains(reason, part) {
-			t.Errorf("with both slots taken the run said %q, which lacks %q", reason, part)
+			t.Errorf("with both key slots in use the run reported %q, which lacks %q", reason, part)
 		}
 	}
 	same(t, "the keys while the run waits", aws.ccsKeys(), inOrder(theirs, spare))
@@ -71,12 +71,12 @@ type accessKey struct {
 	Secret string `json:"secret_access_key"`
 }
 
-// sentKey is the one in the last request for a cluster.
-func sentKey(t *testing.T, ocm *front) accessKey {
+// sentKey returns the access key in the last request to create a cluster.
+func sentKey(t *testing.T, ocm *fakeOCM) accessKey {
 	t.Helper()
 	key := decoded[struct{ AWS accessKey }](t, ocm.requestedCluster()).AWS
 	if key.ID == "" || key.Secret == "" {
-		t.Fatal("the request for the cluster lacks a half of the access key")
+		t.Fatal("the request for the cluster lacks the access key id or its secret")
 	}
 	return key
 }

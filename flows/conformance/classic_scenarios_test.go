@@ -96,16 +96,17 @@ func playCCS(_ *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 	shiftwiz.destroy("demo")
 }
 
-// sandboxKey has its tag, but no grants: a key policy can name only roles that exist.
+// sandboxKey creates a KMS key with the required tag but no grants, because a key policy can name only roles that exist.
 func sandboxKey(t *testing.T, box *sandbox.Sandbox) kmsKey {
-	key := newKey(t, kms.New(kms.Options{Region: "us-east-2", BaseEndpoint: new(serve(t, box)), HTTPClient: &http.Client{Transport: loopback(t)},
+	key := newKey(t, kms.New(kms.Options{Region: "us-east-2", BaseEndpoint: new(serve(t, box)),
+		HTTPClient:  &http.Client{Transport: loopback(t)},
 		Credentials: credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, "")}))
 	key.tag()
 	key.grant(nil)
 	return key
 }
 
-// newAuthority is a certificate in PEM.
+// newAuthority returns a CA certificate in PEM format.
 func newAuthority(t *testing.T) string {
 	t.Helper()
 	public, private, err := ed25519.GenerateKey(rand.Reader)

@@ -23,38 +23,38 @@ func classicRoles(region, version string) string {
 	return fmt.Sprintf(roleConfig, "rosa-classic", region, version, "Managed")
 }
 
-func TestClassicPoliciesStayWhileAnotherHomesRolesHaveThem(t *testing.T) {
+func TestDestroyKeepsClassicPoliciesThatOtherRolesUse(t *testing.T) {
 	t.Parallel()
-	ocm, aws := newFront(t), startMoto(t, recordedRegion)
+	ocm, aws := newFakeOCM(t), startMoto(t, recordedRegion)
 	awsURL, ocmURL := aws.proxied(), serve(t, ocm)
-	before, maker, other := ocm.with(aws), newROSA(t, awsURL, ocmURL), newROSA(t, awsURL, ocmURL)
+	before, creator, other := ocm.with(aws), newROSA(t, awsURL, ocmURL), newROSA(t, awsURL, ocmURL)
 
-	maker.apply(classicRoles(recordedRegion, recordedVersion))
-	made := aws.policies()
+	creator.apply(classicRoles(recordedRegion, recordedVersion))
+	created := aws.policies()
 	other.apply(strings.NewReplacer("name: demo", "name: other", "operatorPrefix: demo", "operatorPrefix: other").
 		Replace(classicRoles(recordedRegion, recordedVersion)))
-	same(t, "the policies after the second run", aws.policies(), made)
+	same(t, "the policies after the second run", aws.policies(), created)
 	othersRoles := func() []role {
 		return slices.DeleteFunc(aws.roles(), func(r role) bool { return r.Tags["shiftwiz-name"] != "other" })
 	}
-	roles, shared := othersRoles(), slices.DeleteFunc(made, func(p policy) bool { return p.Tags["operator_name"] == "" })
+	roles, shared := othersRoles(), slices.DeleteFunc(created, func(p policy) bool { return p.Tags["operator_name"] == "" })
 	same(t, "the number of the other's roles, and of operator policies", []int{len(roles), len(shared)}, []int{6, 6})
 
-	if next := maker.destroyKeeping("demo"); !strings.Contains(next.Reason, "kept") {
-		t.Errorf("the destroy said %q, and not that it kept something", next.Reason)
+	if next := creator.destroyKeeping("demo"); !strings.Contains(next.Reason, "kept") {
+		t.Errorf("the destroy reported %q, want it to report kept resources", next.Reason)
 	}
-	same(t, "the policies after the maker's destroy", aws.policies(), shared)
-	same(t, "the other's roles after the maker's destroy", othersRoles(), roles)
+	same(t, "the policies after the creator's destroy", aws.policies(), shared)
+	same(t, "the other's roles after the creator's destroy", othersRoles(), roles)
 
 	other.destroy("other")
 	same(t, "the policies after the other's destroy", aws.policies(), shared)
-	maker.destroy("demo")
-	same(t, "after the maker's second destroy", ocm.with(aws), before)
+	creator.destroy("demo")
+	same(t, "after the creator's second destroy", ocm.with(aws), before)
 }
 
-func TestRaisingAClassicVersionEndsInRosasResult(t *testing.T) {
+func TestUpgradedClassicRolesMatchTheRosaCLI(t *testing.T) {
 	t.Parallel()
-	ocm, aws := newFront(t), startMoto(t, recordedRegion)
+	ocm, aws := newFakeOCM(t), startMoto(t, recordedRegion)
 	before, shiftwiz := ocm.with(aws), newROSA(t, aws.proxied(), serve(t, ocm))
 	earlier := realTemplates(t)
 	for _, id := range classicTemplates {
@@ -70,7 +70,8 @@ func TestRaisingAClassicVersionEndsInRosasResult(t *testing.T) {
 	// One policy has all five versions that IAM allows.
 	full := aws.policies()[0]
 	for range 4 {
-		_, err := aws.iam.CreatePolicyVersion(t.Context(), &iam.CreatePolicyVersionInput{PolicyArn: &full.arn, PolicyDocument: new(earlierDocument)})
+		_, err := aws.iam.CreatePolicyVersion(t.Context(),
+			&iam.CreatePolicyVersionInput{PolicyArn: &full.arn, PolicyDocument: new(earlierDocument)})
 		must(t, err)
 	}
 	wantVersions[full.Name] = "v6"
@@ -82,22 +83,22 @@ func TestRaisingAClassicVersionEndsInRosasResult(t *testing.T) {
 		versions[p.Name] = p.version
 	}
 	same(t, "the default versions", versions, wantVersions)
-	sameAsRosas(t, got, rosaResult(t, classicResult, recordedRegion, recordedVersion))
+	sameAsRosaCLI(t, got, rosaResult(t, classicResult, recordedRegion, recordedVersion))
 
 	shiftwiz.destroy("demo")
 	same(t, "after the destroy", ocm.with(aws), before)
 }
 
-func TestClassicRolesInGovCloudAreRosasInThatPartition(t *testing.T) {
+func TestClassicRolesInGovCloudMatchTheRosaCLI(t *testing.T) {
 	t.Parallel()
 	const region = "us-gov-west-1"
-	ocm, aws := newFront(t), startMoto(t, region)
+	ocm, aws := newFakeOCM(t), startMoto(t, region)
 	before, shiftwiz := ocm.with(aws), newROSAWith(t, aws.url, govAccess(ocm))
 	recorded := string(encoded(t, rosaResult(t, classicResult, region, recordedVersion)))
 	moved := strings.NewReplacer("arn:aws:", "arn:aws-us-gov:", "765374464689", sandbox.GovJumpAccount).Replace(recorded)
 
 	shiftwiz.apply(classicRoles(region, recordedVersion))
-	sameAsRosas(t, ocm.with(aws), parseAccount(t, []byte(moved)))
+	sameAsRosaCLI(t, ocm.with(aws), parseAccount(t, []byte(moved)))
 	shiftwiz.destroy("demo")
 	same(t, "after the destroy", ocm.with(aws), before)
 }

@@ -14,16 +14,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 )
 
-// judgedCluster is a ready cluster of the sandbox, whose --kubeconfig leads to the real API server.
-type judgedCluster struct {
+// apiCluster is a ready cluster in the sandbox, whose --kubeconfig points to the real API server.
+type apiCluster struct {
 	product
 	server     apiServer
 	name, base string
 	onAWS      bool
 }
 
-func newJudgedCluster(t *testing.T, server apiServer, onAWS bool) judgedCluster {
-	c := judgedCluster{server: server, onAWS: onAWS}
+func newAPICluster(t *testing.T, server apiServer, onAWS bool) apiCluster {
+	c := apiCluster{server: server, onAWS: onAWS}
 	if onAWS {
 		box := serve(t, instantSandbox(t))
 		c.product, c.base = newROSA(t, box, box), example(t, "rosa-hcp")
@@ -40,25 +40,26 @@ func newJudgedCluster(t *testing.T, server apiServer, onAWS bool) judgedCluster 
 	return c
 }
 
-// with is the cluster's spec with the profiles, each of which is the inside of a YAML mapping.
-func (c judgedCluster) with(profiles ...string) string {
+// with returns the cluster's spec with the ingress profiles. Each profile is a YAML mapping without its braces.
+func (c apiCluster) with(profiles ...string) string {
 	if len(profiles) == 0 || !strings.HasPrefix(profiles[0], "name: default") {
 		profiles = append([]string{"name: default"}, profiles...)
 	}
 	return c.base + "ingress: [{" + strings.Join(profiles, "}, {") + "}]\n"
 }
 
-func (c judgedCluster) live() map[string]controller {
+func (c apiCluster) live() map[string]controller {
 	c.t.Helper()
 	all, err := c.server.controllers(c.t)
 	must(c.t, err)
 	return all
 }
 
-// has requires a controller's whole spec, bar the defaults that the CRD fills in.
-func (c judgedCluster) has(name, spec string) controller {
+// has checks a controller's whole spec. The caller can omit the defaults that the CRD fills in.
+func (c apiCluster) has(name, spec string) controller {
 	c.t.Helper()
-	want := map[string]any{"httpEmptyRequestsPolicy": "Respond", "idleConnectionTerminationPolicy": "Immediate", "closedClientConnectionPolicy": "Continue"}
+	want := map[string]any{"httpEmptyRequestsPolicy": "Respond", "idleConnectionTerminationPolicy": "Immediate",
+		"closedClientConnectionPolicy": "Continue"}
 	var given map[string]any
 	must(c.t, yaml.Unmarshal([]byte("{"+spec+"}"), &given))
 	maps.Copy(want, given)
@@ -67,8 +68,8 @@ func (c judgedCluster) has(name, spec string) controller {
 	return live
 }
 
-// ours is the start of the spec of a controller that the product made.
-func (c judgedCluster) ours(name, scope string) string {
+// ours returns the fields that shiftwiz sets in every controller that it creates.
+func (c apiCluster) ours(name, scope string) string {
 	provider := ""
 	if c.onAWS {
 		provider = "providerParameters: {type: AWS, aws: {type: NLB}}"
@@ -77,7 +78,7 @@ func (c judgedCluster) ours(name, scope string) string {
 		"loadBalancer: {scope: " + scope + ", dnsManagementPolicy: Unmanaged, " + provider + "}}, "
 }
 
-func (c judgedCluster) answers(status flows.Status, name, scope string) {
+func (c apiCluster) answers(status flows.Status, name, scope string) {
 	c.t.Helper()
 	same(c.t, "the address of "+name, status.Outputs.Ingress[name].Address, balancerAddress(name, scope, c.onAWS))
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestTheContractCanFail(t *testing.T) {
+func TestOCMContractRejectsInvalidExchanges(t *testing.T) {
 	const clusters = clustersAPI + "/clusters"
 	ocm := loadContract(t)
 	create := func(request string) exchange {
@@ -31,7 +31,8 @@ func TestTheContractCanFail(t *testing.T) {
 		{"an unknown property of a user", addProvider(`{"htpasswd": {"users": {"items": [{"hash": "a"}]}}}`), `"hash" is unsupported`},
 		{"users that are not wrapped", addProvider(`{"htpasswd": {"users": []}}`), "/htpasswd/users: value must be an object"},
 		{"an unknown type of provider", addProvider(`{"type": "GitHubIdentityProvider"}`), "/type: value is not one of"},
-		{"a node pool's range in a machine pool", get(clusters+"/1/machine_pools/a", 200, `{"autoscaling": {"min_replica": 1}}`), `"min_replica" is unsupported`},
+		{"a node pool's range in a machine pool", get(clusters+"/1/machine_pools/a", 200, `{"autoscaling": {"min_replica": 1}}`),
+			`"min_replica" is unsupported`},
 		{"a wrong type", create(`{"nodes": {"compute": "2"}}`), "/nodes/compute: value must be an integer"},
 		{"a string for an object", create(`{"region": "us-east-2"}`), "/region: value must be an object"},
 		{"a value outside its enum", create(`{"api": {"listening": "Private"}}`), "/api/listening: value is not one of"},

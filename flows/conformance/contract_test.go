@@ -14,33 +14,32 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 )
 
-// undeclaredParameters are the query parameters that the documents omit, with why each is sent.
+// undeclaredParameters lists the query parameters that the OpenAPI files omit, with the reason for sending each.
 var undeclaredParameters = map[string]string{
 	"GET " + clustersAPI + "/versions?product":                                    "Red Hat's clients send it to get the versions of HCP",
 	"GET " + clustersAPI + "/aws_inquiries/sts_credential_requests?is_hypershift": "it chooses between the operators of HCP and of classic",
-	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it makes a quota list its billing accounts",
-	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchRelatedResources":   "it makes a quota list what it can be spent on",
+	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchCloudAccounts":      "it adds a quota's billing accounts",
+	"GET " + accountsAPI + "/organizations/{}/quota_cost?fetchRelatedResources":   "it adds the resources that a quota covers",
 	"POST " + clustersAPI + "/clusters?dryRun":                                    "rosa sends it for create cluster --dry-run",
-	"POST " + clusterPath + "/upgrade_policies?dryRun":                            "rosa sends it to learn which gates an upgrade needs agreed",
+	"POST " + clusterPath + "/upgrade_policies?dryRun":                            "rosa sends it to learn which gates an upgrade requires",
 	"POST " + clusterPath + "/control_plane/upgrade_policies?dryRun":              "rosa sends it for HCP too",
 }
 
-// wrappedLists are the properties, by schema, that are declared as arrays, and that OCM's own
-// SDK writes and reads as {"items": [...]}.
+// wrappedLists lists, by schema, the properties that are declared as arrays but that OCM's own SDK writes and reads as {"items": [...]}.
 var wrappedLists = map[string]string{"Cluster": "ingresses", "HTPasswdIdentityProvider": "users"}
 
-// contract is a service's OpenAPI documents, made strict.
+// contract is a strict version of a service's OpenAPI files.
 type contract struct {
 	paths map[string]*openapi3.PathItem
-	// excused are the exceptions that have been met.
-	excused map[string]bool
+	// usedExceptions records the exceptions that an exchange has needed.
+	usedExceptions map[string]bool
 }
 
 func loadContract(t *testing.T) contract {
 	t.Helper()
 	c := contract{map[string]*openapi3.PathItem{}, map[string]bool{}}
 	for _, service := range []string{"clusters_mgmt", "accounts_mgmt"} {
-		document, err := openapi3.NewLoader().LoadFromData(judgeData(t, "openapi/ocm/"+service+"/v1/openapi.json"))
+		document, err := openapi3.NewLoader().LoadFromData(ocmSDK.read(t, "openapi/"+service+"/v1/openapi.json"))
 		must(t, err)
 		if service == "clusters_mgmt" {
 			wrapLists(document.Components.Schemas)
@@ -71,15 +70,15 @@ func wrapLists(schemas openapi3.Schemas) {
 	}
 }
 
-// closeSchema refuses unknown properties. The documents allow them, and OCM's do not even say
-// that a thing with properties is an object.
+// closeSchema makes a schema reject unknown properties. The OpenAPI files allow them, and OCM's files
+// do not even declare that a schema with properties is an object.
 func closeSchema(ref *openapi3.SchemaRef, closed map[*openapi3.Schema]bool) {
 	if ref == nil || closed[ref.Value] {
 		return
 	}
 	schema := ref.Value
 	closed[schema] = true
-	// A closed base would refuse the properties that are added to it, so the two become one.
+	// A closed base schema would reject the properties that this schema adds, so the two are merged.
 	for _, base := range schema.AllOf {
 		closeSchema(base, closed)
 		for name, property := range base.Value.Properties {
@@ -113,7 +112,7 @@ func jsonSchema(content openapi3.Content) *openapi3.SchemaRef {
 	return nil
 }
 
-// match finds the declared path with the fewest ids, and names it with {} for each.
+// match finds the matching declared path with the fewest parameters. In the name, each parameter is written as {}.
 func (c contract) match(path string) (name, template string) {
 	for candidate := range c.paths {
 		if blanked, ok := fits(candidate, path); ok && (name == "" || strings.Count(blanked, "{}") < strings.Count(name, "{}")) {
@@ -138,7 +137,7 @@ func fits(template, path string) (blanked string, ok bool) {
 	return strings.Join(want, "/"), true
 }
 
-// check names the exchange's operation, and says in what ways it breaks the contract.
+// check returns the name of the exchange's operation, and every way in which the exchange violates the contract.
 func (c contract) check(e exchange) (name string, err error) {
 	target, err := url.Parse(e.target)
 	if err != nil {
@@ -161,8 +160,8 @@ func (c contract) check(e exchange) (name string, err error) {
 		checkBody("the request", requestContent(operation), e.request, openapi3.VisitAsRequest()), reply(operation, e))
 }
 
-// checkDryRun admits the two replies that the documents omit along with the parameter: no content, and an
-// error whose details are a list of version gates, which is how rosa reads them.
+// checkDryRun accepts the two replies to dryRun that the OpenAPI files omit: no content, and an error
+// whose details list version gates, which is how rosa reads them.
 func (c contract) checkDryRun(operation *openapi3.Operation, e exchange) error {
 	if e.status == http.StatusNoContent {
 		return checkBody("the reply", nil, e.reply)
@@ -215,7 +214,7 @@ func (c contract) checkQuery(name string, operation *openapi3.Operation, raw str
 			}
 			errs = append(errs, validate("the parameter "+key, declared.Schema, value))
 		case undeclaredParameters[name+"?"+key] != "":
-			c.excused[name+"?"+key] = true
+			c.usedExceptions[name+"?"+key] = true
 		default:
 			errs = append(errs, fmt.Errorf("the parameter %s is not declared", key))
 		}
@@ -225,7 +224,7 @@ func (c contract) checkQuery(name string, operation *openapi3.Operation, raw str
 
 func checkReply(operation *openapi3.Operation, e exchange) error {
 	declared := operation.Responses.Status(e.status)
-	// The default reply is an error, so it excuses no other kind of success.
+	// The default response describes an error, so it does not cover an undeclared success status.
 	if declared == nil && e.status >= http.StatusBadRequest {
 		declared = operation.Responses.Default()
 	}
@@ -253,11 +252,12 @@ func checkBody(what string, content openapi3.Content, b body, options ...openapi
 }
 
 func validate(what string, schema *openapi3.SchemaRef, value any, options ...openapi3.SchemaValidationOption) error {
-	// The library's own message prints the schema, which runs to pages.
+	// The library's default message prints the whole schema, which is pages long.
 	brief := openapi3.SetSchemaErrorMessageCustomizer(func(err *openapi3.SchemaError) string {
 		return "/" + strings.Join(err.JSONPointer(), "/") + ": " + err.Reason
 	})
-	if err := schema.Value.VisitJSON(value, append(options, openapi3.MultiErrors(), openapi3.EnableFormatValidation(), brief)...); err != nil {
+	options = append(options, openapi3.MultiErrors(), openapi3.EnableFormatValidation(), brief)
+	if err := schema.Value.VisitJSON(value, options...); err != nil {
 		return fmt.Errorf("%s: %w", what, err)
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// leaves flattens JSON to its values by path. Null and empty lists give none.
+// leaves flattens JSON into its values by path. It omits nulls and empty lists.
 func leaves(t *testing.T, text json.RawMessage) map[string]string {
 	t.Helper()
 	flat := map[string]string{}
@@ -34,7 +34,7 @@ func leaves(t *testing.T, text json.RawMessage) map[string]string {
 			}
 		default:
 			if _, taken := flat[path]; taken {
-				t.Fatalf("%s is there twice", path)
+				t.Fatalf("%s appears twice", path)
 			}
 			flat[path] = string(encoded(t, value))
 		}
@@ -43,7 +43,7 @@ func leaves(t *testing.T, text json.RawMessage) map[string]string {
 	return flat
 }
 
-// differences has a line for each value that is wrong, missing or extra.
+// differences returns a line for each value that is wrong, missing or extra.
 func differences[T any](t *testing.T, got, want T) []string {
 	t.Helper()
 	ours, theirs := leaves(t, encoded(t, got)), leaves(t, encoded(t, want))

@@ -1,6 +1,5 @@
-// Package conformance holds the tests in which others' work judges ours: moto, a Kubernetes
-// API server, OpenTofu, what the rosa CLI leaves in an account, recorded replies of Azure,
-// the OpenAPI documents of OCM and ARO, and the schema of rhcs. They carry the build tag
-// "conformance", because they need more than Go; `make conformance` runs them.
-// Nothing imports this package.
+// Package conformance tests shiftwiz against third-party programs and data: moto, a Kubernetes API server, OpenTofu, the
+// resources that the rosa CLI creates, recorded Azure replies, the OpenAPI files of OCM and ARO, and the schema of the rhcs
+// provider. The tests have the build tag "conformance", because they need more than Go. Run them with `make conformance`. A test
+// fails, and never skips, if a program or file is missing. Nothing imports this package.
 package conformance

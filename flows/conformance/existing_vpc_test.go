@@ -22,7 +22,7 @@ network: {subnets: [%s]}
 
 func TestPreflightReadsThePrerequisitesOfAnExistingVPC(t *testing.T) {
 	t.Parallel()
-	ctx, ocm, aws := t.Context(), newFront(t), startMoto(t, "us-east-2")
+	ctx, ocm, aws := t.Context(), newFakeOCM(t), startMoto(t, "us-east-2")
 	aws.addAccountWideRoles()
 	vpc, err := aws.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")})
 	must(t, err)
@@ -67,9 +67,9 @@ func TestPreflightReadsThePrerequisitesOfAnExistingVPC(t *testing.T) {
 	shiftwiz.plan(cluster)
 }
 
-func TestGuardDutysEndpointAndGroupGoWithTheVPC(t *testing.T) {
+func TestGuardDutyResourcesAreDeletedWithTheVPC(t *testing.T) {
 	t.Parallel()
-	ctx, ocm, aws := t.Context(), newFront(t), startMoto(t, "us-east-2")
+	ctx, ocm, aws := t.Context(), newFakeOCM(t), startMoto(t, "us-east-2")
 	aws.addAccountWideRoles()
 	before, shiftwiz := aws.network(), newROSA(t, aws.url, serve(t, ocm))
 	shiftwiz.applyFailing(fmt.Sprintf(clusterOnMoto, false), clusterRefusal)

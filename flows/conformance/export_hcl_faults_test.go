@@ -11,11 +11,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 )
 
-// spoiltModule is an export with one edit, and what a judge must say of it.
-type spoiltModule struct{ name, old, new, want string }
+// brokenModule is an edit that breaks an exported module, with the error that a check must report.
+type brokenModule struct{ name, old, new, want string }
 
-// from makes the edit at the first place outside a comment. A space in the old text stands for any number.
-func (s spoiltModule) from(t *testing.T, modules []exported) exported {
+// from applies the edit to the first match outside a comment. A space in the old text matches any white space.
+func (s brokenModule) from(t *testing.T, modules []exported) exported {
 	t.Helper()
 	i := slices.IndexFunc(modules, func(e exported) bool { return e.name == s.name })
 	if i < 0 {
@@ -33,40 +33,43 @@ func (s spoiltModule) from(t *testing.T, modules []exported) exported {
 	return e
 }
 
-func (s spoiltModule) isCaught(t *testing.T, said []string) {
+func (s brokenModule) isCaught(t *testing.T, output []string) {
 	t.Helper()
-	if !slices.ContainsFunc(said, func(line string) bool { return strings.Contains(line, s.want) }) {
-		t.Errorf("%s with %q for %q gave %q, want %q", s.name, s.new, s.old, said, s.want)
+	if !slices.ContainsFunc(output, func(line string) bool { return strings.Contains(line, s.want) }) {
+		t.Errorf("%s with %q for %q gave %q, want %q", s.name, s.new, s.old, output, s.want)
 	}
 }
 
-// adding puts text at the top of a resource.
-func adding(name, address, text, want string) spoiltModule {
+// adding inserts text at the top of a resource.
+func adding(name, address, text, want string) brokenModule {
 	header := `resource "` + strings.Replace(address, ".", `" "`, 1) + `" {`
-	return spoiltModule{name, header, header + "\n" + text, want}
+	return brokenModule{name, header, header + "\n" + text, want}
 }
 
-// declaring puts blocks into a module.
-func declaring(name, text, want string) spoiltModule {
-	return spoiltModule{name, "terraform {", text + "\nterraform {", want}
+// declaring inserts blocks into a module.
+func declaring(name, text, want string) brokenModule {
+	return brokenModule{name, "terraform {", text + "\nterraform {", want}
 }
 
-func TestTheWalkOfAModuleCanFail(t *testing.T) {
+func TestModuleChecksRejectBrokenModules(t *testing.T) {
 	t.Parallel()
 	const (
-		hcp, live, wide, classic, osd = "rosa-hcp/fresh", "rosa-hcp/existing", "hcp-three-zones/fresh", "classic-every-setting/fresh", "osd/fresh"
-		cluster, spare                = "rhcs_cluster_rosa_hcp.this", "rhcs_machine_pool.spare"
+		hcp, live, wide = "rosa-hcp/fresh", "rosa-hcp/existing", "hcp-three-zones/fresh"
+		classic, osd    = "classic-every-setting/fresh", "osd/fresh"
+		cluster, spare  = "rhcs_cluster_rosa_hcp.this", "rhcs_machine_pool.spare"
 	)
-	all := []spoiltModule{
+	all := []brokenModule{
 		// The schema.
 		adding(hcp, cluster, `regions = "a"`, "this.regions is not in the schema"),
 		adding(hcp, cluster, `proxy = { http = "a" }`, "proxy.http is not in the schema"),
 		adding(hcp, cluster, `proxy = true ? null : { http = "a" }`, "proxy.http is not in the schema"),
 		{hcp, `worker_role_arn = aws`, `workers_role_arn = aws`, "sts.instance_iam_roles.workers_role_arn is not in the schema"},
-		adding(classic, spare, `taints = [for k in aws_iam_role.worker.tags : { key = k, value = k, effect = k }]`, "taints[].effect is not in the schema"),
+		adding(classic, spare, `taints = [for k in aws_iam_role.worker.tags : { key = k, value = k, effect = k }]`,
+			"taints[].effect is not in the schema"),
 		adding(hcp, cluster, `proxy = aws_vpc.this.tags`, "the keys of rhcs_cluster_rosa_hcp.this.proxy cannot be seen"),
 		adding(classic, spare, `taints = aws_iam_role.worker.tags`, "the keys of rhcs_machine_pool.spare.taints cannot be seen"),
-		declaring(hcp, "locals {\nproxy = { http = 1 }\n}\nresource \"rhcs_cluster\" \"x\" {\nproxy = local.proxy\n}", "x.proxy.http is not in the schema"),
+		declaring(hcp, "locals {\nproxy = { http = 1 }\n}\nresource \"rhcs_cluster\" \"x\" {\nproxy = local.proxy\n}",
+			"x.proxy.http is not in the schema"),
 		declaring(hcp, `data "rhcs_regions" "all" {}`, "data.rhcs_regions.all is not in the schema"),
 		declaring(hcp, `data "rhcs_groups" "all" {}`, "data.rhcs_groups.all.cluster is required"),
 		declaring(hcp, "provider \"rhcs\" {\nendpoint = 1\n}", "provider.rhcs.endpoint is not in the schema"),
@@ -97,15 +100,16 @@ func TestTheWalkOfAModuleCanFail(t *testing.T) {
 
 		// Imports.
 		{live, `to = aws_vpc.this`, `to = aws_vpc.that`, "aws_vpc.that, which is not declared"},
-		{live, `to = aws_subnet.public["us-east-2a"]`, `to = aws_subnet.public["us-east-2c"]`, "is no resource"},
-		declaring(live, `resource "aws_vpc" "twin" {}`, "aws_vpc.twin exists, but is not imported"),
+		{live, `to = aws_subnet.public["us-east-2a"]`, `to = aws_subnet.public["us-east-2c"]`, "is not a resource"},
+		declaring(live, `resource "aws_vpc" "duplicate" {}`, "aws_vpc.duplicate exists, but is not imported"),
 		declaring(live, "import {\nto = aws_vpc.this\nid = \"vpc-1\"\n}", "is imported twice"),
 		{live, `id = "demo-HCP-ROSA-Support-Role"`, `id = "demo-HCP-ROSA-Worker-Role"`, "import the same id"},
 		{live, `,workers"`, `:workers"`, "is not of the form"},
 		{live, `name = "workers"`, `name = "workers-0"`, "is not of the form"},
 		{"aro/existing", `/openShiftClusters/`, `/openshiftclusters/`, "is not of the form"},
-		declaring(live, "resource \"rhcs_cluster_wait\" \"x\" {\ncluster = 1\n}\nimport {\nto = rhcs_cluster_wait.x\nid = \"a\"\n}", "not known to import"),
-		declaring(hcp, "import {\nto = aws_vpc.this\nid = \"vpc-1\"\n}", "to be made anew has imports"),
+		declaring(live, "resource \"rhcs_cluster_wait\" \"x\" {\ncluster = 1\n}\nimport {\nto = rhcs_cluster_wait.x\nid = \"a\"\n}",
+			"not known to import"),
+		declaring(hcp, "import {\nto = aws_vpc.this\nid = \"vpc-1\"\n}", "for a new cluster has imports"),
 
 		// The provider's rules.
 		{osd, `name = "my-cluster"`, `name = "` + strings.Repeat("a", 55) + `"`, "this.name is"},
@@ -140,5 +144,5 @@ func TestTheWalkOfAModuleCanFail(t *testing.T) {
 	for _, s := range all {
 		s.isCaught(t, walkModule(t, s.from(t, modules)).faults)
 	}
-	t.Logf("%d spoilt modules", len(all))
+	t.Logf("%d broken modules", len(all))
 }

@@ -16,7 +16,8 @@ const (
 	azureSubnetID = azureNetID + `virtualNetworks/[^/]+/subnets/`
 )
 
-// importIDs has the form of each type's id. CLUSTER is the cluster's id, and NAME the resource's own argument.
+// importIDs has the pattern of each type's import id. CLUSTER is the cluster's id, CONFIG is the OIDC
+// config's id, and NAME is the resource's name argument.
 var importIDs = map[string]string{
 	"rhcs_cluster_rosa_hcp": "CLUSTER", "rhcs_cluster_rosa_classic": "CLUSTER", "rhcs_cluster": "CLUSTER",
 	"rhcs_default_ingress": "CLUSTER", "rhcs_hcp_default_ingress": "CLUSTER",
@@ -28,9 +29,12 @@ var importIDs = map[string]string{
 	"aws_iam_openid_connect_provider": `arn:[-a-z]+:iam::\d{12}:oidc-provider/.+`,
 	"aws_secretsmanager_secret":       `arn:[-a-z]+:secretsmanager:.+:secret:NAME-\w{6}`,
 
-	"aws_s3_bucket": `[-.\w]+`, "aws_s3_bucket_policy": `[-.\w]+`, "aws_s3_bucket_public_access_block": `[-.\w]+`, "aws_s3_object": `[-.\w]+/.+`,
-	"aws_vpc": `vpc-\w+`, "aws_internet_gateway": `igw-\w+`, "aws_subnet": `subnet-\w+`, "aws_eip": `eipalloc-\w+`, "aws_nat_gateway": `nat-\w+`,
-	"aws_route_table": `rtb-\w+`, "aws_route": `rtb-\w+_[\d./]+`, "aws_route_table_association": `subnet-\w+/rtb-\w+`, "aws_vpc_endpoint": `vpce-\w+`,
+	"aws_s3_bucket": `[-.\w]+`, "aws_s3_bucket_policy": `[-.\w]+`,
+	"aws_s3_bucket_public_access_block": `[-.\w]+`, "aws_s3_object": `[-.\w]+/.+`,
+	"aws_vpc": `vpc-\w+`, "aws_internet_gateway": `igw-\w+`, "aws_subnet": `subnet-\w+`,
+	"aws_eip": `eipalloc-\w+`, "aws_nat_gateway": `nat-\w+`,
+	"aws_route_table": `rtb-\w+`, "aws_route": `rtb-\w+_[\d./]+`,
+	"aws_route_table_association": `subnet-\w+/rtb-\w+`, "aws_vpc_endpoint": `vpce-\w+`,
 
 	"azuread_application":                               `/applications/[-0-9a-f]{36}`,
 	"azuread_service_principal":                         `/servicePrincipals/[-0-9a-f]{36}`,
@@ -49,7 +53,7 @@ var importIDs = map[string]string{
 	"azurerm_subnet_network_security_group_association": azureSubnetID + "[^/]+",
 }
 
-// liveIDs are those that the run reported when it ended.
+// liveIDs are the ids that the run reported when it ended.
 type liveIDs struct{ cluster, config string }
 
 func instanceAddress(address string, key cty.Value) string {
@@ -59,7 +63,8 @@ func instanceAddress(address string, key cty.Value) string {
 	return address + "[" + key.GoString() + "]"
 }
 
-// checkImports wants one for every resource of what exists, since any other would be a twin, and none for what is new.
+// checkImports requires an import for every resource of an existing cluster, because any other resource
+// would be created again. A module for a new cluster must have no imports.
 func (m *hclModule) checkImports(live *liveIDs) (imports int) {
 	ids, owners := map[string]string{}, map[string]string{}
 	for _, b := range m.ofType("import") {
@@ -82,7 +87,7 @@ func (m *hclModule) checkImports(live *liveIDs) (imports int) {
 	}
 	if imports = len(ids); live == nil {
 		if imports > 0 {
-			m.fault("a module to be made anew has imports")
+			m.fault("a module for a new cluster has imports")
 		}
 		return imports
 	}
@@ -98,7 +103,7 @@ func (m *hclModule) checkImports(live *liveIDs) (imports int) {
 		}
 	}
 	for address := range ids {
-		m.fault("the target of an import, %s, is no resource", address)
+		m.fault("the target of an import, %s, is not a resource", address)
 	}
 	return imports
 }
@@ -115,7 +120,8 @@ func (m *hclModule) checkImportID(b hclBlock, instance hclInstance, id string, l
 			name = regexp.QuoteMeta(text)
 		}
 	}
-	form = strings.NewReplacer("CLUSTER", regexp.QuoteMeta(live.cluster), "CONFIG", regexp.QuoteMeta(live.config), "NAME", name).Replace(form)
+	cluster, config := regexp.QuoteMeta(live.cluster), regexp.QuoteMeta(live.config)
+	form = strings.NewReplacer("CLUSTER", cluster, "CONFIG", config, "NAME", name).Replace(form)
 	if id == "" || !regexp.MustCompile("^"+form+"$").MatchString(id) {
 		m.fault("%s is imported by the id %q, which is not of the form %s", b.address(), id, form)
 	}

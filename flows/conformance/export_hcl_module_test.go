@@ -17,7 +17,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 )
 
-// hclModule is an export as HashiCorp's parser reads it. It shares no code with the writer.
+// hclModule is an export, parsed with HashiCorp's parser. It shares no code with the exporter.
 type hclModule struct {
 	sources map[string][]byte
 	blocks  []hclBlock
@@ -30,7 +30,7 @@ type hclModule struct {
 	faults []string
 }
 
-// hclBlock is one at the top of a file.
+// hclBlock is a top-level block.
 type hclBlock struct{ *hclsyntax.Block }
 
 func (b hclBlock) address() string {
@@ -51,7 +51,7 @@ func (b hclBlock) ofRHCS() bool {
 	return (b.managedOrRead() || b.Type == "provider") && strings.HasPrefix(b.Labels[0]+"_", "rhcs_")
 }
 
-// argument is nil if the block lacks it.
+// argument returns nil if the block does not set the argument.
 func (b hclBlock) argument(name string) hclsyntax.Expression {
 	if attribute := b.Body.Attributes[name]; attribute != nil {
 		return attribute.Expr
@@ -114,7 +114,7 @@ func (m *hclModule) fault(format string, args ...any) {
 
 func (m *hclModule) text(r hcl.Range) string { return string(r.SliceBytes(m.sources[r.Filename])) }
 
-// addressIn gives what a reference starts at, and the steps that spell it.
+// addressIn returns the address of the object that a reference starts with, and the steps that form that address.
 func addressIn(reference hcl.Traversal) (address string, steps hcl.Traversal) {
 	names := []string{reference.RootName()}
 	for _, step := range reference[1:] {
@@ -127,7 +127,7 @@ func addressIn(reference hcl.Traversal) (address string, steps hcl.Traversal) {
 	return strings.Join(names, "."), reference[:len(names)]
 }
 
-// expressionsIn lists a body's values at any depth. It leaves out the arguments that hold names, and not values.
+// expressionsIn lists a block's expressions at any depth. It omits the arguments that contain names instead of values.
 func expressionsIn(b *hclsyntax.Block) (all []hclsyntax.Expression) {
 	names := map[string]string{"variable": "type", "lifecycle": "ignore_changes", "resource": "provider", "data": "provider"}
 	for _, name := range slices.Sorted(maps.Keys(b.Body.Attributes)) {

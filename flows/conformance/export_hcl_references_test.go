@@ -13,7 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-// checkReferences finds what is not declared, what is not used, and cycles.
+// checkReferences reports undeclared references, unused variables and cycles.
 func (m *hclModule) checkReferences() {
 	needs, used := map[string][]string{}, map[string]bool{}
 	follow := func(from string, b hclBlock, references []hcl.Traversal) {
@@ -23,7 +23,7 @@ func (m *hclModule) checkReferences() {
 			case !m.has(to) || strings.HasPrefix(to, "output."):
 				m.fault("%s refers to %s, which is not declared", from, to)
 			case b.Type == "variable" && to == from:
-				// A variable's own rule is no use of it.
+				// A variable's own validation rule does not count as a use.
 			default:
 				needs[from], used[to] = append(needs[from], to), true
 			}
@@ -71,7 +71,7 @@ func (m *hclModule) checkCycles(needs map[string][]string) {
 	}
 }
 
-// checkValues evaluates every expression, and each reference alone, since a branch that is not taken hides its errors.
+// checkValues evaluates every expression, and also each reference separately, because a branch that is not taken hides its errors.
 func (m *hclModule) checkValues() {
 	for _, b := range m.blocks {
 		for _, instance := range m.instances(b) {
@@ -88,7 +88,7 @@ func (m *hclModule) checkValues() {
 	}
 }
 
-// variable is the default, which must pass the variable's rules, or else an unknown value of its type.
+// variable returns the default, which must pass the variable's validation rules. Without a default, it returns an unknown value.
 func (m *hclModule) variable(b hclBlock) cty.Value {
 	wanted := cty.DynamicPseudoType
 	if e := b.argument("type"); e != nil {

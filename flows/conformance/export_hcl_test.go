@@ -10,14 +10,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// walked is what a walk has seen, and found.
-type walked struct {
+// walkResult has the faults that the checks found, and counts what they checked.
+type walkResult struct {
 	faults        []string
 	keys, imports int
 }
 
-// walkModule stops after a check on which the next ones would stumble.
-func walkModule(t *testing.T, e exported) (w walked) {
+// walkModule runs every check on a module. It stops after a fault that the later checks cannot handle.
+func walkModule(t *testing.T, e exported) (w walkResult) {
 	t.Helper()
 	m := readModule(t, e.bundle.Files)
 	if m.checkReferences(); len(m.faults) == 0 {
@@ -38,7 +38,7 @@ func idsOf(e exported) *liveIDs {
 	return &liveIDs{e.outputs.ClusterID, e.outputs.OIDCID}
 }
 
-func TestModulesHoldTogetherAndFitTheRHCSSchema(t *testing.T) {
+func TestModulesAreConsistentAndMatchTheRHCSSchema(t *testing.T) {
 	t.Parallel()
 	modules := exportsOf(t, export.HCL)
 	var keys, imports int

@@ -20,11 +20,12 @@ type hclScope = map[string]cty.Value
 
 var hclFunctions = map[string]function.Function{
 	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc, "regex": stdlib.RegexFunc, "merge": stdlib.MergeFunc, "concat": stdlib.ConcatFunc,
-	"flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "values": stdlib.ValuesFunc, "join": stdlib.JoinFunc, "format": stdlib.FormatFunc,
+	"flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "values": stdlib.ValuesFunc,
+	"join": stdlib.JoinFunc, "format": stdlib.FormatFunc,
 	"toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)), "substr": stdlib.SubstrFunc, "range": stdlib.RangeFunc,
 }
 
-// opaqueFunction stands for any other. Its name and arguments are tofu's to judge.
+// opaqueFunction replaces every other function. tofu validates those functions' names and arguments.
 var opaqueFunction = function.New(&function.Spec{
 	VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true},
 	Type:     function.StaticReturnType(cty.DynamicPseudoType),
@@ -37,7 +38,7 @@ func (m *hclModule) report(problems hcl.Diagnostics) {
 	}
 }
 
-// evaluate takes for unknown what only a plan would know. The module must have no cycle.
+// evaluate treats values that only a plan can compute as unknown. The module must have no cycle.
 func (m *hclModule) evaluate(e hclsyntax.Expression, scope hclScope) cty.Value {
 	value, problems := e.Value(m.context(e, scope))
 	if m.report(problems); problems.HasErrors() {
@@ -53,7 +54,7 @@ func (m *hclModule) context(e hclsyntax.Expression, scope hclScope) *hcl.EvalCon
 			byAddress[address] = m.valueOf(address)
 		}
 	}
-	context := &hcl.EvalContext{Variables: nestedByDots(byAddress), Functions: maps.Clone(hclFunctions)}
+	context := &hcl.EvalContext{Variables: nestByDots(byAddress), Functions: maps.Clone(hclFunctions)}
 	maps.Copy(context.Variables, scope)
 	m.report(hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && hclFunctions[call.Name] == (function.Function{}) {
@@ -64,7 +65,7 @@ func (m *hclModule) context(e hclsyntax.Expression, scope hclScope) *hcl.EvalCon
 	return context
 }
 
-func nestedByDots(flat hclScope) hclScope {
+func nestByDots(flat hclScope) hclScope {
 	top, below := hclScope{}, map[string]hclScope{}
 	for path, value := range flat {
 		switch first, rest, deeper := strings.Cut(path, "."); {
@@ -77,7 +78,7 @@ func nestedByDots(flat hclScope) hclScope {
 		}
 	}
 	for name, values := range below {
-		top[name] = cty.ObjectVal(nestedByDots(values))
+		top[name] = cty.ObjectVal(nestByDots(values))
 	}
 	return top
 }
@@ -96,7 +97,7 @@ func (m *hclModule) valueOf(address string) cty.Value {
 	return m.values[address]
 }
 
-// resource is unknown, but has its keys, and the schema's type if it is of rhcs.
+// resource returns an unknown value with the resource's instance keys. For an rhcs resource, the value has the schema's type.
 func (m *hclModule) resource(b hclBlock) cty.Value {
 	one := cty.DynamicVal
 	if attributes, found := m.schema.of(b); found {
@@ -126,7 +127,7 @@ type hclInstance struct {
 	scope hclScope
 }
 
-// instances gives a single one with an unknown key if only a plan would know them.
+// instances returns one instance with an unknown key if only a plan can compute the keys.
 func (m *hclModule) instances(b hclBlock) (all []hclInstance) {
 	each := func(key, value cty.Value) {
 		all = append(all, hclInstance{key, hclScope{"each": cty.ObjectVal(hclScope{"key": key, "value": value})}})
@@ -175,8 +176,8 @@ func knownText(v cty.Value) (text string, known bool) {
 	return v.AsString(), true
 }
 
-// shapes gives values that together show every key that an expression can have: both branches of
-// a conditional, and the item of a for-expression whose collection is unknown.
+// shapes returns values that together contain every key that an expression can have. They cover both branches
+// of a conditional, and the item of a for-expression whose collection is unknown.
 func (m *hclModule) shapes(e hclsyntax.Expression, scope hclScope) []cty.Value {
 	switch e := e.(type) {
 	case *hclsyntax.ParenthesesExpr:
@@ -202,7 +203,7 @@ func (m *hclModule) shapes(e hclsyntax.Expression, scope hclScope) []cty.Value {
 	}
 	value, problems := e.Value(m.context(e, scope))
 	if problems.HasErrors() {
-		// A branch may fail where it is not taken. Where it is, checkValues says so.
+		// A branch that is not taken may fail. checkValues reports the errors of a branch that is taken.
 		return nil
 	}
 	return []cty.Value{value}

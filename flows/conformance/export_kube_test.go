@@ -18,7 +18,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// exportedKinds are all that an export may hold, each with the file of a CRD that the server still needs.
+// exportedKinds lists every kind that an export may contain, with the CRD file to install for it, if any.
 var exportedKinds = map[string]string{
 	"Cluster":           "cluster.x-k8s.io_clusters",
 	"MachinePool":       "cluster.x-k8s.io_machinepools",
@@ -34,23 +34,26 @@ var exportedKinds = map[string]string{
 func startManagementServer(t *testing.T) apiServer {
 	s := startAPIServer(t)
 	for _, name := range []string{"default", "openshift-config-managed"} {
-		// The server makes its own default namespace, though not before it is ready.
+		// The server creates the default namespace itself, but may report ready before it does.
 		await(t, nil, func() error {
-			return s.do(t, http.MethodPatch, "/api/v1/namespaces/"+name+"?fieldManager=judge",
+			return s.do(t, http.MethodPatch, "/api/v1/namespaces/"+name+"?fieldManager=test",
 				body{"application/apply-patch+yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}"})
 		})
 	}
 	for _, file := range exportedKinds {
 		if group, plural, ok := strings.Cut(file, "_"); ok {
-			must(t, s.do(t, http.MethodPost, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-				body{"application/yaml", string(judgeData(t, "crds/"+file+".yaml"))}))
+			module := clusterAPIAWS
+			if group == "cluster.x-k8s.io" {
+				module = clusterAPI
+			}
+			s.addCRD(t, module.read(t, "config/crd/bases/"+file+".yaml"))
 			await(t, nil, func() error { return s.do(t, http.MethodGet, "/apis/"+group+"/v1beta2/"+plural, body{}) })
 		}
 	}
 	return s
 }
 
-// admit has the server judge each object of a stream as a new one, and counts them by kind.
+// admit validates each object of a YAML stream with a dry-run create, and counts the objects by kind.
 func (s apiServer) admit(t *testing.T, stream string, seen map[string]int) (refusals error) {
 	for document := range strings.SplitSeq(stream, "\n---\n") {
 		var object *struct {
@@ -64,8 +67,10 @@ func (s apiServer) admit(t *testing.T, stream string, seen map[string]int) (refu
 		if object.APIVersion == "v1" {
 			root = "/api/"
 		}
-		path := root + object.APIVersion + "/namespaces/" + cmp.Or(object.Metadata.Namespace, "default") + "/" + strings.ToLower(object.Kind) + "s"
-		refusals = errors.Join(refusals, s.do(t, http.MethodPost, path+"?dryRun=All&fieldValidation=Strict", body{"application/yaml", document}))
+		namespace := cmp.Or(object.Metadata.Namespace, "default")
+		path := root + object.APIVersion + "/namespaces/" + namespace + "/" + strings.ToLower(object.Kind) + "s"
+		err := s.do(t, http.MethodPost, path+"?dryRun=All&fieldValidation=Strict", body{"application/yaml", document})
+		refusals = errors.Join(refusals, err)
 		seen[object.Kind]++
 	}
 	return refusals
@@ -74,7 +79,7 @@ func (s apiServer) admit(t *testing.T, stream string, seen map[string]int) (refu
 func TestExportsOnARealAPIServer(t *testing.T) {
 	t.Parallel()
 	server, seen := startManagementServer(t), map[string]int{}
-	judge := func(t *testing.T, name, stream string) {
+	mustAdmit := func(t *testing.T, name, stream string) {
 		if err := server.admit(t, stream, seen); err != nil {
 			t.Errorf("%s: %v\n%s", name, err, stream)
 		}
@@ -82,11 +87,11 @@ func TestExportsOnARealAPIServer(t *testing.T) {
 	for _, format := range []export.Format{export.CAPI, export.Manifests} {
 		modes := map[exportMode]int{}
 		for _, e := range exportsOf(t, format) {
-			judge(t, e.name, e.bundle.Text())
+			mustAdmit(t, e.name, e.bundle.Text())
 			modes[e.mode]++
 		}
 		t.Logf("%s exports of runs: %v", format, modes)
-		if modes[asItExists] < 5 || modes[madeAnew] < 3 {
+		if modes[asItExists] < 5 || modes[fromScratch] < 3 {
 			t.Errorf("too few %s exports reached the server: %v", format, modes)
 		}
 	}
@@ -94,7 +99,7 @@ func TestExportsOnARealAPIServer(t *testing.T) {
 	for _, e := range exportsOf(t, export.HCL) {
 		for _, file := range e.bundle.Files {
 			if file.Name == "ingress.yaml" {
-				judge(t, e.name+" as hcl", file.Content)
+				mustAdmit(t, e.name+" as hcl", file.Content)
 				beside++
 			}
 		}
@@ -102,8 +107,8 @@ func TestExportsOnARealAPIServer(t *testing.T) {
 	if t.Logf("files beside a module: %d", beside); beside < 3 {
 		t.Errorf("only %d modules have an ingress.yaml", beside)
 	}
-	for name, text := range settledSpecs {
-		judge(t, name, offlineText(t, export.CAPI, text))
+	for name, text := range offlineSpecs {
+		mustAdmit(t, name, offlineText(t, export.CAPI, text))
 	}
 	t.Logf("objects: %v", seen)
 	same(t, "the kinds", slices.Sorted(maps.Keys(seen)), slices.Sorted(maps.Keys(exportedKinds)))
@@ -114,8 +119,8 @@ func TestExportsOnARealAPIServer(t *testing.T) {
 	}
 
 	t.Run("what the server refuses", func(t *testing.T) { playBrokenExports(t, server) })
-	t.Run("manifests over a run on Azure", func(t *testing.T) { playManifestsOverARun(t, newJudgedCluster(t, server, false)) })
-	t.Run("manifests over a run on AWS", func(t *testing.T) { playManifestsOverARun(t, newJudgedCluster(t, server, true)) })
+	t.Run("manifests over a run on Azure", func(t *testing.T) { playManifestsOverARun(t, newAPICluster(t, server, false)) })
+	t.Run("manifests over a run on AWS", func(t *testing.T) { playManifestsOverARun(t, newAPICluster(t, server, true)) })
 }
 
 func offlineText(t *testing.T, format export.Format, text string) string {
@@ -130,33 +135,36 @@ func offlineText(t *testing.T, format export.Format, text string) string {
 }
 
 func playBrokenExports(t *testing.T, server apiServer) {
-	made, named := offlineText(t, export.CAPI, settledSpecs["every field"]), offlineText(t, export.CAPI, settledSpecs["existing roles and subnets"])
+	created := offlineText(t, export.CAPI, offlineSpecs["every field"])
+	named := offlineText(t, export.CAPI, offlineSpecs["existing roles and subnets"])
 	inside := offlineText(t, export.Manifests, example(t, "aro-two-ingresses"))
 	for _, bad := range []struct{ text, from, to, want string }{
-		{made, "prefix: acct", "prefix: accts", "Too long"},
-		{made, "oidcProviderType: Managed", "oidcProviderType: UnManaged", "Unsupported value"},
-		{made, "trustPolicyExternalID: ", "trustPolicyExternalID: a_b #", "should match"},
-		{made, "stackName:", "#", "stackName: Required value"},
-		{made, `billingAccount: "123456789012"`, "billingAccount: 123456789012", "must be of type string"},
-		{made, "fips: Enabled", "fips: true", "must be of type string"},
-		{made, "  defaultMachinePoolSpec:\n", "  defaultMachinePoolSpec:\n    replicas: 3\n", `unknown field \"spec.defaultMachinePoolSpec.replicas`},
-		{made, "nodePoolName: db-0", "nodePoolName: longer-than-fifteen", "Too long"},
-		{made, `release: "1.10"`, "release: 1.10", "must be of type string"},
-		{made, "apiGroup: controlplane", "apiVersion: controlplane", `unknown field \"spec.controlPlaneRef.apiVersion`},
-		{made, "\n      clusterName: full", "", "clusterName: Required value"},
+		{created, "prefix: acct", "prefix: accts", "Too long"},
+		{created, "oidcProviderType: Managed", "oidcProviderType: UnManaged", "Unsupported value"},
+		{created, "trustPolicyExternalID: ", "trustPolicyExternalID: a_b #", "should match"},
+		{created, "stackName:", "#", "stackName: Required value"},
+		{created, `billingAccount: "123456789012"`, "billingAccount: 123456789012", "must be of type string"},
+		{created, "fips: Enabled", "fips: true", "must be of type string"},
+		{created, "  defaultMachinePoolSpec:\n", "  defaultMachinePoolSpec:\n    replicas: 3\n",
+			`unknown field \"spec.defaultMachinePoolSpec.replicas`},
+		{created, "nodePoolName: db-0", "nodePoolName: longer-than-fifteen", "Too long"},
+		{created, `release: "1.10"`, "release: 1.10", "must be of type string"},
+		{created, "apiGroup: controlplane", "apiVersion: controlplane", `unknown field \"spec.controlPlaneRef.apiVersion`},
+		{created, "\n      clusterName: full", "", "clusterName: Required value"},
 		{named, "    storageARN:", "    #", "storageARN: Required value"},
 		{inside, "scope: Internal", "scope: Private", "Unsupported value"},
 		{inside, "routeSelector:", "selector:", `unknown field \"spec.selector`},
 		{inside, "\ndata:", "\nvalues:", `unknown field \"values`},
 	} {
-		if err := server.admit(t, strings.Replace(bad.text, bad.from, bad.to, 1), map[string]int{}); err == nil || !strings.Contains(err.Error(), bad.want) {
+		err := server.admit(t, strings.Replace(bad.text, bad.from, bad.to, 1), map[string]int{})
+		if err == nil || !strings.Contains(err.Error(), bad.want) {
 			t.Errorf("%q in place of %q: got %v, want %q", bad.to, bad.from, err, bad.want)
 		}
 	}
 }
 
-// Server-side apply without force is refused if it would change any field that another has set.
-func playManifestsOverARun(t *testing.T, c judgedCluster) {
+// Without force, server-side apply is rejected if it would change a field that another manager has set.
+func playManifestsOverARun(t *testing.T, c apiCluster) {
 	must(t, c.server.applyAs(t, "someone", "theirs", "", "domain: theirs.example.org, "+
 		"endpointPublishingStrategy: {type: LoadBalancerService, loadBalancer: {scope: External, dnsManagementPolicy: Managed}}"))
 	profiles, want := []string{named("theirs") + "visibility: Public, replicas: 3",
@@ -177,7 +185,8 @@ func playManifestsOverARun(t *testing.T, c judgedCluster) {
 		var object struct{ Metadata struct{ Name string } }
 		must(t, yaml.Unmarshal([]byte(document), &object))
 		name := object.Metadata.Name
-		must(t, c.server.do(t, http.MethodPatch, controllersPath+"/"+name+"?fieldValidation=Strict&fieldManager=gitops", body{"application/apply-patch+yaml", document}))
+		must(t, c.server.do(t, http.MethodPatch, controllersPath+"/"+name+"?fieldValidation=Strict&fieldManager=gitops",
+			body{"application/apply-patch+yaml", document}))
 		after := c.live()[name]
 		same(t, "the spec of "+name, after.Spec, before[name].Spec)
 		same(t, "the labels of "+name, after.Metadata.Labels, before[name].Metadata.Labels)

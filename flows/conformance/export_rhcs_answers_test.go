@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
-// rhcsAnswers gives what the provider's source would make of OCM's replies. Any other attribute is null.
+// rhcsAnswers computes the attributes that the provider's source derives from OCM's replies. Every other attribute is null.
 type rhcsAnswers struct {
 	t      *testing.T
 	config oidcConfig
@@ -19,7 +19,7 @@ type rhcsAnswers struct {
 	issuer bucket
 }
 
-const standInKey = "-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----\n"
+const stubKey = "-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----\n"
 
 func newAnswers(t *testing.T, config oidcConfig) rhcsAnswers {
 	return rhcsAnswers{t: t, config: config}
@@ -36,12 +36,12 @@ func textObject(texts map[string]string) cty.Value {
 func (a rhcsAnswers) of(b hclBlock) cty.Value {
 	switch b.Labels[0] {
 	case "rhcs_info":
-		// rhcs has an account for each of Red Hat's gateways. This is the one of the runs on moto.
+		// rhcs has a jump account for each of Red Hat's gateways. The runs on moto use this one.
 		return textObject(map[string]string{"ocm_aws_account_id": ocm.LocalJumpAccount})
 	case "rhcs_hcp_policies":
 		return cty.ObjectVal(hclScope{"account_role_policies": textObject(map[string]string{"sts_support_rh_sre_role": a.supportRole()})})
 	case "rhcs_policies":
-		// Each attribute has the template of its own name. The type drops those that belong to the other.
+		// Each attribute contains the template of the same name. Type conversion drops the templates of the other group.
 		templates := realTemplates(a.t)
 		templates["sts_support_rh_sre_role"] = a.supportRole()
 		return cty.ObjectVal(hclScope{"account_role_policies": textObject(templates), "operator_role_policies": textObject(templates)})
@@ -49,19 +49,19 @@ func (a rhcsAnswers) of(b hclBlock) cty.Value {
 		return textObject(map[string]string{"id": a.config.ID, "issuer_url": a.config.Issuer,
 			"oidc_endpoint_url": strings.TrimPrefix(a.config.Issuer, "https://"), "thumbprint": strings.Repeat("a", 40)})
 	case "rhcs_rosa_oidc_config_input":
-		return textObject(map[string]string{"bucket_name": a.issuer.Name, "issuer_url": a.config.Issuer, "private_key": standInKey,
+		return textObject(map[string]string{"bucket_name": a.issuer.Name, "issuer_url": a.config.Issuer, "private_key": stubKey,
 			"private_key_secret_name": "rosa-private-key-" + a.issuer.Name,
 			"discovery_doc":           string(a.issuer.Objects[discoveryObject].JSON), "jwks": string(a.issuer.Objects[keySetObject].JSON)})
 	case "rhcs_cluster_rosa_hcp", "rhcs_cluster_rosa_classic", "rhcs_cluster":
-		return textObject(map[string]string{"id": "refused-by-the-front"})
+		return textObject(map[string]string{"id": "refused-by-the-fake-ocm"})
 	}
 	a.t.Fatalf("there is no answer for %s", b.address())
 	return cty.NilVal
 }
 
-// supportRole is the one principal of the support role's template, with its blanks still in it.
+// supportRole returns the only principal in the support role's trust template, with its placeholders.
 func (a rhcsAnswers) supportRole() string {
 	return decoded[struct {
 		Statement []struct{ Principal struct{ AWS []string } }
-	}](a.t, judgeData(a.t, "sts-policies/sts_support_trust_policy.json")).Statement[0].Principal.AWS[0]
+	}](a.t, externalData(a.t, "sts-policies/sts_support_trust_policy.json")).Statement[0].Principal.AWS[0]
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// rhcsArguments are those of one instance. The rules on them were read from the provider's source.
+// rhcsArguments are the arguments of one instance. Their rules come from the provider's source.
 type rhcsArguments struct {
 	*hclModule
 	address string
@@ -107,19 +107,19 @@ func (a rhcsArguments) pool(enabled, within string) {
 			rhcsArguments{a.hclModule, a.address + ".taints[]", taint}.matches("schedule_type", "NoSchedule|PreferNoSchedule|NoExecute")
 		}
 	}
-	// The default pool cannot be made again or deleted, so only the block that expects it may have its name.
+	// The default pool cannot be created or deleted, so only the block that adopts it may use its name.
 	adopting := map[bool]string{true: `^workers?(-\d+)?$`, false: `^worker$`}[within != ""]
 	name, known := knownText(a.at("name"))
-	// The provider looks at the name only in a create, and the service never gives a default node pool the singular.
-	importedFurther := within != "" && !strings.HasPrefix(name, "workers") && slices.ContainsFunc(a.ofType("import"), func(b hclBlock) bool {
+	// The provider checks the name only in a create, and the service never names a default node pool "worker".
+	importedExtra := within != "" && !strings.HasPrefix(name, "workers") && slices.ContainsFunc(a.ofType("import"), func(b hclBlock) bool {
 		return strings.HasSuffix(a.text(b.argument("id").Range()), ","+name+`"`)
 	})
-	if known && (regexp.MustCompile(adopting).MatchString(name) && !importedFurther) != a.sets("ignore_deletion_error") {
+	if known && (regexp.MustCompile(adopting).MatchString(name) && !importedExtra) != a.sets("ignore_deletion_error") {
 		a.fault("%s must be named as the default pool if it is that, and only then", a.address)
 	}
 }
 
-// at is null for what is left out.
+// at returns null for an omitted argument.
 func (a rhcsArguments) at(path string) cty.Value {
 	value := a.object
 	for name := range strings.SplitSeq(path, ".") {
@@ -179,7 +179,7 @@ func (a rhcsArguments) notEmpty(path string) {
 	}
 }
 
-// unreleased keys are in the schema, which is newer than the release that the modules pin.
+// unreleased rejects keys that are in the schema, but not in the older release that the modules pin.
 func (a rhcsArguments) unreleased(paths ...string) {
 	for _, path := range paths {
 		if a.sets(path) {

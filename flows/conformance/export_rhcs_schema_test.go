@@ -43,7 +43,7 @@ var parsedRHCSSchema struct {
 
 func loadRHCSSchema(t *testing.T) rhcsSchema {
 	t.Helper()
-	text := judgeData(t, "rhcs-schema-from-docs.json")
+	text := externalData(t, "rhcs-schema-from-docs.json")
 	parsedRHCSSchema.once.Do(func() {
 		parsedRHCSSchema.schema = decoded[struct {
 			Providers map[string]rhcsSchema `json:"provider_schemas"`
@@ -54,12 +54,13 @@ func loadRHCSSchema(t *testing.T) rhcsSchema {
 
 func (s rhcsSchema) of(b hclBlock) (attributes rhcsAttributes, found bool) {
 	if b.ofRHCS() {
-		attributes = map[string]rhcsBlock{"provider": s.Provider, "resource": s.Resources[b.Labels[0]], "data": s.Sources[b.Labels[0]]}[b.Type].Block.Attributes
+		byType := map[string]rhcsBlock{"provider": s.Provider, "resource": s.Resources[b.Labels[0]], "data": s.Sources[b.Labels[0]]}
+		attributes = byType[b.Type].Block.Attributes
 	}
 	return attributes, attributes != nil
 }
 
-// objectType is that of a resource, or of a nested object, as a reference sees it.
+// objectType returns the type that a reference to a resource or nested object has.
 func (all rhcsAttributes) objectType() cty.Type {
 	types := map[string]cty.Type{}
 	for name, a := range all {
@@ -78,7 +79,7 @@ func (all rhcsAttributes) objectType() cty.Type {
 // metaArguments belong to Terraform, and not to a provider.
 var metaArguments = []string{"for_each", "count", "depends_on", "provider", "alias"}
 
-// checkSchema walks every rhcs block, and counts the keys that it has seen.
+// checkSchema checks every rhcs block against the schema, and returns the number of keys that it checked.
 func (m *hclModule) checkSchema() (keys int) {
 	for _, b := range m.blocks {
 		attributes, found := m.schema.of(b)
@@ -104,7 +105,7 @@ func (m *hclModule) checkSchema() (keys int) {
 	return keys
 }
 
-// argumentsOf gives what a block sends its provider, as one object.
+// argumentsOf returns the arguments that a block sends to its provider, as one object.
 func argumentsOf(b hclBlock) *hclsyntax.ObjectConsExpr {
 	object := &hclsyntax.ObjectConsExpr{SrcRange: b.Range()}
 	for _, name := range slices.Sorted(maps.Keys(b.Body.Attributes)) {

@@ -17,8 +17,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// tofuBatch puts many exports under one root, since the aws provider takes long to start. They stay
-// as they are but for this: imports move to the root, and rhcs, which cannot be run, has stand-ins.
+// tofuBatch puts many exports under one root module, because the aws provider is slow to start. It changes the exports
+// in two ways: imports move to the root, and stubs replace rhcs, which cannot be run here.
 type tofuBatch struct {
 	openTofu
 	root strings.Builder
@@ -28,11 +28,11 @@ type tofuBatch struct {
 type tofuChild struct {
 	*hclModule
 	name string
-	// configure gives the text that stands for a provider's block.
+	// configure returns the text that replaces a provider block.
 	configure func(b hclBlock, text string) string
-	// input gives a variable's value as HCL.
+	// input returns a variable's value as HCL.
 	input func(name string) string
-	// answer gives what rhcs would. Without it, that is unknown, as is every variable to `tofu validate`.
+	// answer returns the attributes that rhcs would compute. If it is nil they are unknown, as every variable is to `tofu validate`.
 	answer func(b hclBlock) cty.Value
 
 	referred map[string]hclBlock
@@ -65,7 +65,7 @@ func (batch *tofuBatch) add(c tofuChild) {
 				text = c.configure(b, text)
 			}
 		case b.Type != "provider":
-			text = batch.standIn(c, b)
+			text = batch.stub(c, b)
 		}
 		files[b.Range().Filename] += text + "\n"
 	}
@@ -92,9 +92,9 @@ func (c tofuChild) withoutRHCS(b hclBlock) string {
 	return text
 }
 
-func standInName(b hclBlock) string { return strings.ReplaceAll(b.address(), ".", "_") }
+func stubName(b hclBlock) string { return strings.ReplaceAll(b.address(), ".", "_") }
 
-// rewritten has a variable for each rhcs block, and each default in its variable's place, where `tofu validate` sees it.
+// rewritten replaces each reference to an rhcs block with a variable. It also inlines defaults, so that `tofu validate` checks them.
 func (c tofuChild) rewritten(whole hcl.Range, expressions ...hclsyntax.Expression) string {
 	references := referencesIn(expressions...)
 	slices.SortFunc(references, func(a, b hcl.Traversal) int {
@@ -108,7 +108,7 @@ func (c tofuChild) rewritten(whole hcl.Range, expressions ...hclsyntax.Expressio
 		case b.Block == nil:
 			continue
 		case b.ofRHCS():
-			instead, c.referred[address] = "var."+standInName(b), b
+			instead, c.referred[address] = "var."+stubName(b), b
 		case b.Type == "variable" && b.argument("default") != nil:
 			instead = "(" + c.text(b.argument("default").Range()) + ")"
 			if collection, ok := b.argument("type").(*hclsyntax.FunctionCallExpr); ok && collection.Name != "object" {
@@ -123,12 +123,13 @@ func (c tofuChild) rewritten(whole hcl.Range, expressions ...hclsyntax.Expressio
 	return text
 }
 
-// standIn is a module that takes the block's arguments in the schema's types, so that tofu still evaluates them.
-func (batch *tofuBatch) standIn(c tofuChild, b hclBlock) string {
+// stub returns a call to a module that accepts the block's arguments with the schema's types, so that tofu still evaluates them.
+func (batch *tofuBatch) stub(c tofuChild, b hclBlock) string {
 	attributes, _ := c.schema.of(b)
 	source := path.Join("rhcs", b.Type, b.Labels[0])
 	batch.write(path.Join(source, "main.tf"), fmt.Sprintf(
-		"variable \"arguments\" {\ntype = %s\n}\noutput \"arguments\" {\nvalue = var.arguments\nsensitive = true\n}\n", attributes.typeSource()))
+		"variable \"arguments\" {\ntype = %s\n}\noutput \"arguments\" {\nvalue = var.arguments\nsensitive = true\n}\n",
+		attributes.typeSource()))
 
 	var meta, arguments string
 	for _, name := range slices.Sorted(maps.Keys(b.Body.Attributes)) {
@@ -142,7 +143,7 @@ func (batch *tofuBatch) standIn(c tofuChild, b hclBlock) string {
 			arguments += line
 		}
 	}
-	return fmt.Sprintf("module %q {\nsource = \"../%s\"\n%sarguments = {\n%s}\n}", standInName(b), source, meta, arguments)
+	return fmt.Sprintf("module %q {\nsource = \"../%s\"\n%sarguments = {\n%s}\n}", stubName(b), source, meta, arguments)
 }
 
 func (c tofuChild) answerVariable(b hclBlock) string {
@@ -156,10 +157,10 @@ func (c tofuChild) answerVariable(b hclBlock) string {
 	if c.answer != nil {
 		value = c.answer(b)
 	}
-	return fmt.Sprintf("variable %q {\ntype = %s\ndefault = %s\n}\n", standInName(b), kind, hclwrite.TokensForValue(value).Bytes())
+	return fmt.Sprintf("variable %q {\ntype = %s\ndefault = %s\n}\n", stubName(b), kind, hclwrite.TokensForValue(value).Bytes())
 }
 
-// typeSource has every attribute as optional. Which are required is for the walk to check.
+// typeSource declares every attribute as optional. checkSchema checks the required attributes.
 func (all rhcsAttributes) typeSource() string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(all)) {

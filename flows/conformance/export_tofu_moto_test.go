@@ -19,15 +19,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// One plan and one apply serve every module here, since each starts the aws provider several times.
-func TestTofuTakesOverAndMakesAnewOnMoto(t *testing.T) {
+// All the modules share one plan and one apply, because each command starts the aws provider several times.
+func TestTofuImportsAndCreatesResourcesOnMoto(t *testing.T) {
 	t.Parallel()
 	batch := &tofuBatch{openTofu: newOpenTofu(t)}
 	existing := addExistingRuns(t, batch)
-	checkTenant := addTenant(t, batch, existing.aws)
+	checkSubnets := addClusterInSubnets(t, batch, existing.aws)
 	fresh := []freshModule{
 		addFreshModule(t, batch, "hcp", managedResult, fmt.Sprintf(clusterOnMoto, true)+`version: "`+recordedVersion+`"`),
-		addFreshModule(t, batch, "unmanaged", unmanagedResult, fmt.Sprintf(roleConfig, "rosa-hcp", motoRegion, recordedVersion, "Unmanaged")),
+		addFreshModule(t, batch, "unmanaged", unmanagedResult,
+			fmt.Sprintf(roleConfig, "rosa-hcp", motoRegion, recordedVersion, "Unmanaged")),
 		addFreshModule(t, batch, "classic", classicResult, classicRoles(motoRegion, recordedVersion)),
 	}
 	addControl(t, batch, existing.aws)
@@ -35,7 +36,7 @@ func TestTofuTakesOverAndMakesAnewOnMoto(t *testing.T) {
 
 	planned := batch.plan()
 	existing.checkPlan(t, planned)
-	same(t, "the control's twins", twins(planned["control"]),
+	same(t, "the control's resources that are not imported", notImported(planned["control"]),
 		[]string{"create module.control.aws_ebs_volume.forgotten", "delete and create module.control.aws_ebs_volume.moved"})
 	same(t, "the control's updates", updates(t, planned["control"]),
 		[]string{"aws_ebs_volume.final_snapshot", "aws_ebs_volume.tags", "aws_ebs_volume.tags_all"})
@@ -48,7 +49,7 @@ func TestTofuTakesOverAndMakesAnewOnMoto(t *testing.T) {
 		// rhcs fails on any difference, since it cannot update a config.
 		same(t, "the OIDC config of "+name, sentConfig(batch, name, config), config)
 	}
-	checkTenant()
+	checkSubnets()
 	for _, f := range fresh {
 		f.checkResult(t, batch)
 	}
@@ -59,7 +60,7 @@ const (
 	configArguments = "module.rhcs_rosa_oidc_config_this.arguments"
 )
 
-// sentConfig is what a module gives rhcs, with what OCM would add as in the other config.
+// sentConfig returns the config that a module passes to rhcs. The fields that OCM would add are copied from other.
 func sentConfig(batch *tofuBatch, name string, other oidcConfig) oidcConfig {
 	config := exposed[oidcConfig](batch, name)
 	if config.Kind, config.ID, config.Reusable = other.Kind, other.ID, other.Reusable; config.Managed {
@@ -72,14 +73,15 @@ func sentConfig(batch *tofuBatch, name string, other oidcConfig) oidcConfig {
 type existingRuns struct {
 	aws   moto
 	names []string
-	// configs are those that the modules take over, by run.
+	// configs are the OIDC configs that the modules import, by run.
 	configs map[string]oidcConfig
 }
 
 func addExistingRuns(t *testing.T, batch *tofuBatch) existingRuns {
-	ocm, aws := newFront(t), startMoto(t, motoRegion)
+	ocm, aws := newFakeOCM(t), startMoto(t, motoRegion)
 	aws.addAccountWideRoles()
-	boundary, err := aws.iam.CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("boundary"), PolicyDocument: new(earlierDocument)})
+	boundary, err := aws.iam.CreatePolicy(t.Context(),
+		&iam.CreatePolicyInput{PolicyName: new("boundary"), PolicyDocument: new(earlierDocument)})
 	must(t, err)
 	shiftwiz, runs := newROSA(t, aws.proxied(), serve(t, ocm)), existingRuns{aws: aws, configs: map[string]oidcConfig{}}
 	add := func(kind spec.Kind, name string, product spec.Product, rest string) provision.Outputs {
@@ -91,7 +93,7 @@ func addExistingRuns(t *testing.T, batch *tofuBatch) existingRuns {
 		run := shiftwiz.journal(name)
 		subject, err := export.Existing(run)
 		must(t, err)
-		// The command would refuse a run without its cluster, but all that it has in AWS is there.
+		// The export command would reject a run that has no cluster, but all the run's AWS resources exist.
 		bundle, err := hcl.Render(subject)
 		must(t, err)
 		outputs := shiftwiz.runner.Products[spec.CloudAWS].Outputs(run)
@@ -106,12 +108,13 @@ func addExistingRuns(t *testing.T, batch *tofuBatch) existingRuns {
 	wide := add(spec.KindCluster, "wide", spec.ROSAHCP, "tags: {team: payments}\nnetwork: {multiAZ: true}\n"+
 		fmt.Sprintf("roles: {path: /teams/, externalID: agreed, permissionsBoundary: %q, oidc: {type: Unmanaged}}\n", *boundary.Policy.Arn))
 	add(spec.KindCluster, "old", spec.ROSAClassic, "roles: {path: /teams/}\n")
-	add(spec.KindRoleConfig, "borrower", spec.ROSAClassic, fmt.Sprintf("version: 4.19\nroles: {accountPrefix: old, oidc: {id: %q}}\n", wide.OIDCID))
+	add(spec.KindRoleConfig, "sharer", spec.ROSAClassic,
+		fmt.Sprintf("version: 4.19\nroles: {accountPrefix: old, oidc: {id: %q}}\n", wide.OIDCID))
 	add(spec.KindCluster, "dedicated", spec.OSD, "aws: {ccs: true}\n")
 	return runs
 }
 
-// stateOnly are arguments that AWS does not have, so an import cannot read them, and an update sends nothing.
+// stateOnly are arguments that exist only in Terraform's state, so an import cannot read them and an update sends no request.
 var stateOnly = []string{"aws_secretsmanager_secret.force_overwrite_replica_secret", "aws_secretsmanager_secret.recovery_window_in_days"}
 
 func (r existingRuns) checkPlan(t *testing.T, planned map[string][]plannedChange) {
@@ -121,17 +124,17 @@ func (r existingRuns) checkPlan(t *testing.T, planned map[string][]plannedChange
 		tagged = append(tagged, resource.Tags)
 	}
 	for _, name := range r.names {
-		made := slices.DeleteFunc(slices.Clone(tagged), func(set tags) bool { return set["shiftwiz-name"] != name })
+		created := slices.DeleteFunc(slices.Clone(tagged), func(set tags) bool { return set["shiftwiz-name"] != name })
 		taggable := slices.DeleteFunc(slices.Clone(planned[name]), func(c plannedChange) bool { return c.Change.Before["tags_all"] == nil })
-		same(t, "how many of the tagged resources of "+name+" are imported", len(taggable), max(len(made), 1))
-		same(t, "the twins of "+name, twins(planned[name]), nil)
+		same(t, "how many of the tagged resources of "+name+" are imported", len(taggable), max(len(created), 1))
+		same(t, "the resources that are not imported in "+name, notImported(planned[name]), nil)
 		changed = append(changed, updates(t, planned[name])...)
 		t.Logf("%s imports %d resources", name, len(planned[name]))
 	}
 	same(t, "what changes in place", inOrder(changed...), stateOnly)
 }
 
-// freshModule has an account of its own, which must end as rosa would leave it.
+// freshModule is a module that is applied to its own empty account. The result must match the rosa CLI's.
 type freshModule struct {
 	name    string
 	aws     moto
@@ -145,7 +148,7 @@ func addFreshModule(t *testing.T, batch *tofuBatch, name, result, yaml string) f
 	bundle, err := hcl.Render(subject)
 	must(t, err)
 	aws := startMoto(t, motoRegion)
-	recorded := parseAccount(t, []byte(strings.ReplaceAll(string(judgeData(t, result)), recordedRegion, motoRegion)))
+	recorded := parseAccount(t, []byte(strings.ReplaceAll(string(externalData(t, result)), recordedRegion, motoRegion)))
 	answers := newAnswers(t, recorded.Configs[0])
 	for _, b := range recorded.Buckets {
 		answers.issuer = b
@@ -159,7 +162,7 @@ func (f freshModule) checkResult(t *testing.T, batch *tofuBatch) {
 	got := f.aws.account()
 	got.Configs = []oidcConfig{sentConfig(batch, f.name, f.want.Configs[0])}
 	for _, p := range got.Providers {
-		// The provider holds them as a set.
+		// The aws provider stores the client ids as a set.
 		slices.Sort(p.ClientIDs)
 	}
 	if f.cluster {
@@ -174,7 +177,7 @@ func (f freshModule) checkResult(t *testing.T, batch *tofuBatch) {
 	t.Logf("%s: %d values compared", f.name, len(leaves(t, encoded(t, f.want))))
 }
 
-// controlModule is wrong in each way that a plan must show. No survey of the account lists volumes.
+// controlModule has each fault that the plan checks must detect. It uses volumes, because the account comparisons ignore them.
 const controlModule = `
 provider "aws" {
   region = "us-east-2"

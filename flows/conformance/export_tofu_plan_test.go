@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// onMoto adds a module whose aws provider knows only that moto.
+// onMoto adds a module whose aws provider uses only the given moto.
 func (batch *tofuBatch) onMoto(name string, m *hclModule, aws moto, answers rhcsAnswers) {
 	settings := fmt.Sprintf(`skip_metadata_api_check = true
 		s3_use_path_style = true
@@ -39,14 +39,14 @@ func (batch *tofuBatch) onMoto(name string, m *hclModule, aws moto, answers rhcs
 		}})
 }
 
-// expose makes a value of a module an output of the root, of the module's name.
+// expose publishes a value of a module as a root output with the module's name.
 func (batch *tofuBatch) expose(name, value string) {
 	const output = "output %q {\nvalue = %s\nsensitive = true\n}\n"
 	batch.write(name+"/exposed.tf", fmt.Sprintf(output, "exposed", value))
 	fmt.Fprintf(&batch.root, output, name, "module."+name+".exposed")
 }
 
-// exposed reads the state itself, since `tofu output` would take a run.
+// exposed reads the state file directly, which saves running `tofu output`.
 func exposed[T any](batch *tofuBatch, name string) T {
 	stored, err := os.ReadFile(filepath.Join(batch.dir, "terraform.tfstate"))
 	must(batch.t, err)
@@ -55,7 +55,7 @@ func exposed[T any](batch *tofuBatch, name string) T {
 	}](batch.t, stored).Outputs[name].Value)
 }
 
-// plannedChange is one of `tofu show -json`.
+// plannedChange is a resource change in the output of `tofu show -json`.
 type plannedChange struct {
 	Address, Mode, Type string
 	Module              string `json:"module_address"`
@@ -66,7 +66,7 @@ type plannedChange struct {
 	}
 }
 
-// plan gives the managed resources by module, and leaves the plan for apply.
+// plan returns the changes to managed resources by module, and saves the plan for apply.
 func (batch *tofuBatch) plan() map[string][]plannedChange {
 	batch.initialize()
 	batch.succeed("plan", "-out=plan")
@@ -81,8 +81,8 @@ func (batch *tofuBatch) plan() map[string][]plannedChange {
 	return byModule
 }
 
-// twins are the resources that a plan would not simply take over.
-func twins(changes []plannedChange) (all []string) {
+// notImported lists the resources that a plan would create, replace or delete instead of importing.
+func notImported(changes []plannedChange) (all []string) {
 	for _, c := range changes {
 		if actions := strings.Join(c.Change.Actions, " and "); c.Change.Importing == nil || actions != "no-op" && actions != "update" {
 			all = append(all, actions+" "+c.Address)
@@ -95,7 +95,7 @@ func twins(changes []plannedChange) (all []string) {
 func updates(t *testing.T, changes []plannedChange) (all []string) {
 	for _, c := range changes {
 		for _, name := range slices.Sorted(maps.Keys(c.Change.Before)) {
-			// An argument that will be unknown is missing afterwards.
+			// After omits an argument whose new value is unknown.
 			before, after := c.Change.Before[name], c.Change.After[name]
 			if slices.Contains(c.Change.Actions, "update") && string(before) != string(after) {
 				t.Logf("%s: %s changes from %s to %s", c.Address, name, before, after)

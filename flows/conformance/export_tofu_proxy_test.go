@@ -22,26 +22,26 @@ func (m moto) reverseProxy() *httputil.ReverseProxy {
 	return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: loopback(m.t)}
 }
 
-// withZonalNATs is an address of moto that says of a NAT gateway what EC2 would. Without the mode,
-// the provider reads neither its subnet nor its address. moto also has no default for the type.
+// withZonalNATs returns the address of a proxy that adds the NAT gateway fields that EC2 returns and moto omits. Without the
+// mode, the provider reads neither the gateway's subnet nor its address. moto also has no default for the type.
 func (m moto) withZonalNATs() string {
 	const mode = "<availabilityMode>zonal</availabilityMode>"
-	mend := strings.NewReplacer("<connectivityType>None<", mode+"<connectivityType>public<", "<connectivityType>", mode+"<connectivityType>")
+	fix := strings.NewReplacer("<connectivityType>None<", mode+"<connectivityType>public<", "<connectivityType>", mode+"<connectivityType>")
 	proxy := m.reverseProxy()
 	proxy.ModifyResponse = func(r *http.Response) error {
 		text, err := io.ReadAll(r.Body)
 		err = errors.Join(err, r.Body.Close())
 		r.Header.Del("Content-Length")
-		r.Body = io.NopCloser(strings.NewReader(mend.Replace(string(text))))
+		r.Body = io.NopCloser(strings.NewReader(fix.Replace(string(text))))
 		return err
 	}
 	return serve(m.t, proxy)
 }
 
-// withTagsOnCreation is an address of moto that keeps the tags in a CreateBucket, which moto drops.
+// withTagsOnCreation returns the address of a proxy that applies the tags of a CreateBucket request, which moto drops.
 func (m moto) withTagsOnCreation() string {
 	return serve(m.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		sent, _ := io.ReadAll(r.Body) // moto refuses one that is cut short.
+		sent, _ := io.ReadAll(r.Body) // moto rejects a truncated body.
 		r.Body = io.NopCloser(bytes.NewReader(sent))
 		var create struct {
 			XMLName xml.Name    `xml:"CreateBucketConfiguration"`

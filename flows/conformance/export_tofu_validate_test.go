@@ -15,7 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-func TestTofuFindsEveryModuleFormatted(t *testing.T) {
+func TestTofuFmtAcceptsEveryModule(t *testing.T) {
 	t.Parallel()
 	tofu, modules := newOpenTofu(t), exportsOf(t, export.HCL)
 	for _, e := range modules {
@@ -29,14 +29,14 @@ func TestTofuFindsEveryModuleFormatted(t *testing.T) {
 
 	listed, err := tofu.run("fmt", "-check", "-recursive")
 	if err == nil || strings.Contains(err.Error(), "Error") {
-		t.Errorf("tofu fmt gave %v, want only that it lists the spoilt file", err)
+		t.Errorf("tofu fmt gave %v, want only that it lists the broken file", err)
 	}
 	same(t, "the files that tofu would change", strings.Fields(filepath.ToSlash(string(listed))), []string{control})
 }
 
-// Each of these must be caught in the same run as the real modules, which shows that the run judged those.
+// These modules are validated together with the real ones. Catching them shows that tofu checked the real modules too.
 var (
-	spoiltForAWS = []spoiltModule{
+	brokenForAWS = []brokenModule{
 		{"rosa-hcp/existing", `enable_dns_hostnames`, `enable_dns_hostname`, "Unsupported argument"},
 		{"rosa-hcp/fresh", `"10.0.0.0/16"`, `"10.0.0.0/33"`, "invalid CIDR address"},
 		{"rosa-hcp/fresh", `aws_iam_role.installer.arn`, `aws_iam_role.installer.urn`, "Unsupported attribute"},
@@ -48,9 +48,10 @@ var (
 			resource "aws_vpc" "this" {
 			instance_tenancy = var.tenancy`, "expected instance_tenancy to be one of"},
 	}
-	spoiltForAzure = []spoiltModule{
+	brokenForAzure = []brokenModule{
 		{"aro/existing", `visibility = "Public"`, `visibility = "Open"`, "to be one of"},
-		{"aro/fresh", `ingress_profile {`, "ingress_profile {\nvisibility = \"Private\"\n}\ningress_profile {", "Too many ingress_profile blocks"},
+		{"aro/fresh", `ingress_profile {`, "ingress_profile {\nvisibility = \"Private\"\n}\ningress_profile {",
+			"Too many ingress_profile blocks"},
 		{"aro/fresh", `display_name`, `name`, "Unsupported argument"},
 		{"aro/fresh", `resource_provider_registrations`, `registrations`, "Unsupported argument"},
 	}
@@ -59,33 +60,35 @@ var (
 func TestTofuValidatesEveryModule(t *testing.T) {
 	t.Parallel()
 	modules := exportsOf(t, export.HCL)
-	for cloud, spoilt := range map[string][]spoiltModule{"aws": spoiltForAWS, "azure": spoiltForAzure} {
+	for cloud, broken := range map[string][]brokenModule{"aws": brokenForAWS, "azure": brokenForAzure} {
 		t.Run(cloud, func(t *testing.T) {
 			t.Parallel()
-			all := slices.DeleteFunc(slices.Clone(modules), func(e exported) bool { return (e.subject.Spec.Product == spec.ARO) != (cloud == "azure") })
-			sound := len(all)
-			for _, s := range spoilt {
+			all := slices.DeleteFunc(slices.Clone(modules), func(e exported) bool {
+				return (e.subject.Spec.Product == spec.ARO) != (cloud == "azure")
+			})
+			valid := len(all)
+			for _, s := range broken {
 				all = append(all, s.from(t, modules))
 			}
-			for i, said := range validateModules(t, all) {
-				if i >= sound {
-					spoilt[i-sound].isCaught(t, said)
-				} else if len(said) > 0 {
-					t.Errorf("%s: %s", all[i].name, strings.Join(said, "\n"))
+			for i, output := range validateModules(t, all) {
+				if i >= valid {
+					broken[i-valid].isCaught(t, output)
+				} else if len(output) > 0 {
+					t.Errorf("%s: %s", all[i].name, strings.Join(output, "\n"))
 				}
 			}
-			t.Logf("%d modules, and %d spoilt ones", sound, len(spoilt))
+			t.Logf("%d modules, and %d broken modules", valid, len(broken))
 		})
 	}
 }
 
-// childNumber is in a file's path, or, where a stand-in complains, in its address.
+// childNumber matches a module's number in a file path or, for an error in a stub, in an address.
 var childNumber = regexp.MustCompile(`(?:^|module\.)m(\d+)[/.]`)
 
-// validateModules gives the errors and warnings of each.
+// validateModules returns the errors and warnings of each module.
 func validateModules(t *testing.T, modules []exported) [][]string {
 	batch, configured := &tofuBatch{openTofu: newOpenTofu(t)}, map[string]bool{}
-	// Each block starts a provider, so one that was seen before is left out. The module then gets the root's.
+	// Each provider block starts a process, so repeated blocks are omitted. The module then inherits the root's provider.
 	once := func(b hclBlock, text string) string {
 		if empty := len(b.Body.Attributes)+len(b.Body.Blocks) == 0; b.argument("alias") == nil && (empty || configured[text]) {
 			return ""
@@ -95,7 +98,8 @@ func validateModules(t *testing.T, modules []exported) [][]string {
 	}
 	batch.root.WriteString("variable \"unknown\" {}\n")
 	for i, e := range modules {
-		batch.add(tofuChild{hclModule: readModule(t, e.bundle.Files), name: fmt.Sprint("m", i), configure: once, input: func(string) string { return "var.unknown" }})
+		batch.add(tofuChild{hclModule: readModule(t, e.bundle.Files), name: fmt.Sprint("m", i), configure: once,
+			input: func(string) string { return "var.unknown" }})
 	}
 	batch.initialize()
 
@@ -103,7 +107,7 @@ func validateModules(t *testing.T, modules []exported) [][]string {
 	if len(printed) == 0 {
 		t.Fatal(err)
 	}
-	said := make([][]string, len(modules))
+	output := make([][]string, len(modules))
 	for _, d := range decoded[struct {
 		Diagnostics []struct {
 			Severity, Summary, Detail string
@@ -111,13 +115,14 @@ func validateModules(t *testing.T, modules []exported) [][]string {
 			Snippet                   struct{ Context, Code string }
 		}
 	}](t, printed).Diagnostics {
-		text := fmt.Sprintf("%s in %s, %s: %s: %s: %s", d.Severity, path.Base(d.Range.Filename), d.Snippet.Context, strings.TrimSpace(d.Snippet.Code), d.Summary, d.Detail)
+		text := fmt.Sprintf("%s in %s, %s: %s: %s: %s", d.Severity,
+			path.Base(d.Range.Filename), d.Snippet.Context, strings.TrimSpace(d.Snippet.Code), d.Summary, d.Detail)
 		if match := childNumber.FindStringSubmatch(d.Range.Filename + " " + d.Detail); match == nil {
 			t.Error(text)
 		} else {
 			i := decoded[int](t, []byte(match[1]))
-			said[i] = append(said[i], text)
+			output[i] = append(output[i], text)
 		}
 	}
-	return said
+	return output
 }

@@ -20,9 +20,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// exportedRuns each play in a sandbox of their own.
+// exportedRuns each use their own sandbox.
 var exportedRuns = []func(*testing.T, *exportSet){
-	exportHCPExamples, exportClassicExamples, exportRichHCP, exportRichClassic, exportHCPWithKeys, exportOnOthersRoles,
+	exportHCPExamples, exportClassicExamples, exportRichHCP, exportRichClassic, exportHCPWithKeys, exportOnExistingRoles,
 	exportBareAccount, exportGovCloud, exportOSD, exportAROExamples, exportRichARO,
 }
 
@@ -42,7 +42,7 @@ func startROSA(t *testing.T, bare bool) rosaSandbox {
 	return rosaSandbox{newProduct(t, spec.CloudAWS, ocmflow.New(func() (ocmflow.Clouds, error) { return clouds, nil }, noLog)), s.Sandbox}
 }
 
-// loggedIn applies a spec until it waits for a kubeconfig, and gives a product that has one.
+// loggedIn applies a spec until it waits for a kubeconfig, and returns a product that has the kubeconfig.
 func (s rosaSandbox) loggedIn(name, yaml string) product {
 	s.applyWaiting(yaml)
 	text, err := s.box.Kubeconfig(name)
@@ -70,15 +70,18 @@ func exportHCPExamples(t *testing.T, set *exportSet) {
 	for _, title := range []string{"rosa-hcp", "rosa-role-config", "rosa-hcp-role-ref"} {
 		set.apply(title, s.product, example(t, title))
 	}
-	set.apply("hcp-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\npools: [{name: main}, {name: worker}]\n")
+	set.apply("hcp-existing-account-roles", s.product,
+		specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\npools: [{name: main}, {name: worker}]\n")
 	set.apply("hcp-short-name", s.product, specOf("RoleConfig", "qa", "rosa-hcp", "us-east-2")+"roles: {oidc: {type: Unmanaged}}\n")
 }
 
 func exportClassicExamples(t *testing.T, set *exportSet) {
 	s := startROSA(t, false)
 	set.apply("rosa-classic-private", s.product, example(t, "rosa-classic-private"))
-	set.apply("classic-borrowed-account-roles", s.product, specOf("Cluster", "second", "rosa-classic", "us-east-2")+"roles: {accountPrefix: ManagedOpenShift}\n")
-	set.apply("classic-role-config", s.product, specOf("RoleConfig", "classic-roles", "rosa-classic", "us-east-2")+"roles: {path: /teams/, oidc: {type: Unmanaged}}\n")
+	set.apply("classic-existing-account-roles", s.product,
+		specOf("Cluster", "second", "rosa-classic", "us-east-2")+"roles: {accountPrefix: ManagedOpenShift}\n")
+	set.apply("classic-role-config", s.product,
+		specOf("RoleConfig", "classic-roles", "rosa-classic", "us-east-2")+"roles: {path: /teams/, oidc: {type: Unmanaged}}\n")
 	set.apply("classic-role-ref", s.product, specOf("Cluster", "third", "rosa-classic", "us-east-2")+"roles: {ref: classic-roles}\n")
 }
 
@@ -86,18 +89,21 @@ func exportRichHCP(t *testing.T, set *exportSet) {
 	s := startROSA(t, false)
 	client := iam.New(iam.Options{Region: "us-east-2", BaseEndpoint: new(serve(t, s.box)), HTTPClient: &http.Client{Transport: loopback(t)},
 		Credentials: credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, "")})
-	boundary, err := client.CreatePolicy(t.Context(), &iam.CreatePolicyInput{PolicyName: new("boundary"), PolicyDocument: new(earlierDocument)})
+	boundary, err := client.CreatePolicy(t.Context(),
+		&iam.CreatePolicyInput{PolicyName: new("boundary"), PolicyDocument: new(earlierDocument)})
 	must(t, err)
 	yaml := withFiles(t, fmt.Sprintf(hcpInThreeZones, *boundary.Policy.Arn)+everyProvider)
 	set.apply("hcp-three-zones", s.loggedIn("wide", yaml), yaml)
 	set.imported("hcp-three-zones", s.product, "wide")
-	set.apply("hcp-every-setting", s.product, withFiles(t, strings.Replace(everySetting, "network:\n", "network:\n"+proxyWithPassword, 1)+sparePool))
+	set.apply("hcp-every-setting", s.product,
+		withFiles(t, strings.Replace(everySetting, "network:\n", "network:\n"+proxyWithPassword, 1)+sparePool))
 }
 
 func exportRichClassic(t *testing.T, set *exportSet) {
 	s := startROSA(t, false)
 	key := sandboxKey(t, s.box)
-	yaml := fmt.Sprintf(everyClassicSetting, key.arn, writeFile(t, t.TempDir(), "ca.pem", newAuthority(t))) + sparePool + withFiles(t, everyProvider)
+	authority := writeFile(t, t.TempDir(), "ca.pem", newAuthority(t))
+	yaml := fmt.Sprintf(everyClassicSetting, key.arn, authority) + sparePool + withFiles(t, everyProvider)
 	s.applyWaiting(yaml)
 	key.grant(classicGrants)
 	set.apply("classic-every-setting", s.product, yaml)
@@ -114,19 +120,22 @@ func exportHCPWithKeys(t *testing.T, set *exportSet) {
 	set.apply("hcp-keys", s.product, yaml)
 }
 
-func exportOnOthersRoles(t *testing.T, set *exportSet) {
+func exportOnExistingRoles(t *testing.T, set *exportSet) {
 	s := startROSA(t, false)
 	issuer := func(name, product string) string {
 		return s.run(s.plan(specOf("RoleConfig", name, product, "us-east-2")), state.PhaseReady).Outputs.OIDCID
 	}
 	hcp, classic := issuer("demo", "rosa-hcp"), issuer("old", "rosa-classic")
 	set.apply("hcp-existing-roles", s.product, specOf("Cluster", "first", "rosa-hcp", "us-east-2")+fmt.Sprintf(existingHCPRoles, hcp))
-	set.apply("classic-existing-roles", s.product, specOf("Cluster", "second", "rosa-classic", "us-east-2")+fmt.Sprintf(existingClassicRoles, classic))
-	set.apply("hcp-existing-issuer", s.product, specOf("Cluster", "third", "rosa-hcp", "us-east-2")+fmt.Sprintf("roles: {oidc: {id: %q}}\n", hcp))
+	set.apply("classic-existing-roles", s.product,
+		specOf("Cluster", "second", "rosa-classic", "us-east-2")+fmt.Sprintf(existingClassicRoles, classic))
+	set.apply("hcp-existing-issuer", s.product,
+		specOf("Cluster", "third", "rosa-hcp", "us-east-2")+fmt.Sprintf("roles: {oidc: {id: %q}}\n", hcp))
 }
 
 func exportBareAccount(t *testing.T, set *exportSet) {
-	set.apply("hcp-bare-account", startROSA(t, true).product, specOf("Cluster", "bare", "rosa-hcp", "us-east-1")+"api: {visibility: Private}\n")
+	set.apply("hcp-bare-account", startROSA(t, true).product,
+		specOf("Cluster", "bare", "rosa-hcp", "us-east-1")+"api: {visibility: Private}\n")
 }
 
 func exportGovCloud(t *testing.T, set *exportSet) {
@@ -156,12 +165,12 @@ func exportRichARO(t *testing.T, set *exportSet) {
 	box, dir := startAzure(t, "instant", false), t.TempDir()
 	shiftwiz, app := box.newARO(box.Transport()), box.addToDirectory("/applications", `{"displayName": "rare"}`)
 	box.addToDirectory("/servicePrincipals", `{"appId": "`+app.AppID+`"}`)
-	made := box.addToDirectory("/applications/"+app.ID+"/addPassword", `{"passwordCredential": {"displayName": "rare"}}`)
-	writeFile(t, dir, "client-secret", made.SecretText)
+	created := box.addToDirectory("/applications/"+app.ID+"/addPassword", `{"passwordCredential": {"displayName": "rare"}}`)
+	writeFile(t, dir, "client-secret", created.SecretText)
 	writeFile(t, dir, "pull-secret", `{"auths": {"registry.example.org": {"auth": "YTpi"}}}`)
-	set.apply("aro-own-principal", shiftwiz, strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(rarerSettings))
+	set.apply("aro-own-principal", shiftwiz, strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(uncommonSettings))
 	set.apply("aro-existing-subnets", shiftwiz, aroInExistingSubnets)
 	set.apply("aro-route-table", shiftwiz, aroWithARouteTable)
 	set.apply("aro-mixed-subnets", shiftwiz, aroInMixedSubnets)
-	set.apply("aro-existing-route-table", shiftwiz, aroWithOthersRouteTable)
+	set.apply("aro-existing-route-table", shiftwiz, aroWithExistingRouteTable)
 }

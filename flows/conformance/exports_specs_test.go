@@ -3,7 +3,7 @@
 package conformance
 
 const (
-	furtherProfile = `
+	additionalProfile = `
   - name: internal
     visibility: Private
     domain: internal.example.org
@@ -18,7 +18,7 @@ const (
     noProxy: [.example.org, 10.9.0.0/16]
     trustBundleFile: AUTHORITY
 `
-	furtherPools = `
+	additionalPools = `
   - name: batch
     machineType: m5.2xlarge
     replicas: 3
@@ -37,8 +37,8 @@ tags: {team: payments, cost/centre: "no", release: "1.10"}
 roles: {path: /teams/, externalID: agreed-with-red-hat, permissionsBoundary: %q, oidc: {type: Unmanaged}}
 aws: {accountID: "123456789012", billingAccount: "123456789012", metadataTokens: Optional}
 network: {multiAZ: true, cidr: 10.40.0.0/16, podCIDR: 10.64.0.0/14, serviceCIDR: 172.28.0.0/16, hostPrefix: 24}
-ingress:` + furtherProfile + `pools:
-  - {name: main, replicas: 6, diskGiB: 200}` + furtherPools
+ingress:` + additionalProfile + `pools:
+  - {name: main, replicas: 6, diskGiB: 200}` + additionalPools
 
 	classicInThreeZones = `
 apiVersion: shiftwiz/v1
@@ -52,8 +52,8 @@ tags: {team: payments}
 roles: {path: /teams/, externalID: agreed-with-red-hat, oidc: {type: Unmanaged}}
 network: {multiAZ: true}
 ingress:
-  - {name: default, visibility: Private}` + furtherProfile + `pools:
-  - {name: main, replicas: 6, labels: {tier: base}}` + furtherPools
+  - {name: default, visibility: Private}` + additionalProfile + `pools:
+  - {name: main, replicas: 6, labels: {tier: base}}` + additionalPools
 
 	osdWithEverySetting = `
 apiVersion: shiftwiz/v1
@@ -66,10 +66,10 @@ tags: {team: payments}
 aws: {ccs: true, privateLink: true}
 api: {visibility: Private}
 ingress:
-  - {name: default, visibility: Private, routeSelector: type!=staff}` + furtherProfile + `network:
+  - {name: default, visibility: Private, routeSelector: type!=staff}` + additionalProfile + `network:
   subnets: [subnet-0a000000000000001, subnet-0a000000000000002, subnet-0a000000000000003]
 ` + proxyWithPassword + `pools:
-  - {name: worker, minReplicas: 3, maxReplicas: 6, securityGroups: [sg-0c000000000000001]}` + furtherPools
+  - {name: worker, minReplicas: 3, maxReplicas: 6, securityGroups: [sg-0c000000000000001]}` + additionalPools
 
 	existingHCPRoles = `
 roles:
@@ -91,7 +91,8 @@ roles:
     operatorPrefix: old
 `
 
-	sharedNetwork = "/subscriptions/" + sandboxSubscription + "/resourceGroups/rg-network/providers/Microsoft.Network"
+	sharedGroup   = "/subscriptions/" + sandboxSubscription + "/resourceGroups/rg-network"
+	sharedNetwork = sharedGroup + "/providers/Microsoft.Network"
 
 	aroInExistingSubnets = `
 apiVersion: shiftwiz/v1
@@ -126,11 +127,11 @@ name: mixed
 product: aro
 region: eastus
 ingress:
-  - {name: default, replicas: 3, routeSelector: type notin (internal)}` + furtherProfile + `azure:
+  - {name: default, replicas: 3, routeSelector: type notin (internal)}` + additionalProfile + `azure:
   controlPlaneSubnet: ` + sharedNetwork + `/virtualNetworks/vnet-shared/subnets/control-plane-2
   workerSubnet: 10.30.8.0/23
 `
-	aroWithOthersRouteTable = `
+	aroWithExistingRouteTable = `
 apiVersion: shiftwiz/v1
 kind: Cluster
 name: egress

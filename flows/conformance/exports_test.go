@@ -17,13 +17,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// exportMode is how a run is described.
+// exportMode says what an export describes.
 type exportMode string
 
 const (
-	asItExists exportMode = "existing"
-	madeAnew   exportMode = "fresh"
-	fromAFile  exportMode = "offline"
+	asItExists  exportMode = "existing"
+	fromScratch exportMode = "fresh"
+	fromAFile   exportMode = "offline"
 )
 
 // exported is one run in one mode and format.
@@ -33,12 +33,12 @@ type exported struct {
 	mode    exportMode
 	subject export.Subject
 	bundle  export.Bundle
-	// outputs are those of the run, in every mode.
+	// outputs are the run's outputs, whatever the mode.
 	outputs provision.Outputs
 	err     error
 }
 
-// exportSet has every format of the runs, rendered while the files that their specs name are there.
+// exportSet has the exports of the runs in every format. They are rendered while the files that the specs refer to still exist.
 type exportSet struct {
 	titles   []string
 	byFormat map[export.Format][]exported
@@ -49,12 +49,12 @@ var sandboxExports struct {
 	set  *exportSet
 }
 
-// exportsOf gives every run that the format fits, in each mode. The first caller makes the runs.
+// exportsOf returns the exports of every run that supports the format, in each mode. The first caller creates the runs.
 func exportsOf(t *testing.T, format export.Format) []exported {
 	t.Helper()
 	sandboxExports.once.Do(func() { sandboxExports.set = makeExports(t) })
 	if sandboxExports.set == nil {
-		t.Fatal("the runs to export could not be made; the first test that asked for them says why")
+		t.Fatal("the runs to export could not be created; the first test that needed them reports why")
 	}
 	var all []exported
 	for _, e := range sandboxExports.set.byFormat[format] {
@@ -89,7 +89,7 @@ func makeExports(t *testing.T) *exportSet {
 	return set
 }
 
-// apply makes a run and exports it.
+// apply applies a spec and exports the run.
 func (s *exportSet) apply(title string, shiftwiz product, yaml string) {
 	shiftwiz.t.Helper()
 	status := shiftwiz.run(shiftwiz.plan(yaml), state.PhaseReady)
@@ -97,11 +97,11 @@ func (s *exportSet) apply(title string, shiftwiz product, yaml string) {
 	must(shiftwiz.t, err)
 	s.titles = append(s.titles, title)
 	s.add(title, asItExists, existing, status.Outputs)
-	s.add(title, madeAnew, export.FromScratch(existing.Typed, existing.Spec), status.Outputs)
+	s.add(title, fromScratch, export.FromScratch(existing.Typed, existing.Spec), status.Outputs)
 	s.add(title, fromAFile, offlineSubject(shiftwiz.t, yaml), status.Outputs)
 }
 
-// imported reads a run's cluster into another home, and exports that.
+// imported imports a run's cluster into another state directory, and exports the imported run.
 func (s *exportSet) imported(title string, shiftwiz product, name string) {
 	shiftwiz = shiftwiz.imported(name)
 	status, err := shiftwiz.runner.Status(name)
@@ -109,7 +109,7 @@ func (s *exportSet) imported(title string, shiftwiz product, name string) {
 	existing, err := export.Existing(shiftwiz.journal(name))
 	must(shiftwiz.t, err)
 	s.add(title+"-imported", asItExists, existing, status.Outputs)
-	s.add(title+"-imported", madeAnew, export.FromScratch(existing.Typed, existing.Spec), status.Outputs)
+	s.add(title+"-imported", fromScratch, export.FromScratch(existing.Typed, existing.Spec), status.Outputs)
 }
 
 func offlineSubject(t *testing.T, yaml string) export.Subject {

@@ -10,8 +10,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestAProfileWaitsForASecretThatARealAPIServerLacks(t *testing.T) {
-	c := newJudgedCluster(t, startAPIServer(t), false)
+func TestIngressProfileWaitsForAMissingSecretOnARealAPIServer(t *testing.T) {
+	c := newAPICluster(t, startAPIServer(t), false)
 	before := c.live()
 	next := c.run(c.plan(c.with(named("inner")+"visibility: Private, certificateSecret: later")), state.PhaseWaiting).Next
 	if !strings.Contains(next.Reason, "oc create secret tls later") {

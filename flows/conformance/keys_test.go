@@ -26,12 +26,12 @@ aws: {%s: %q}
 
 var namedRole = regexp.MustCompile(rolePrefix + `([-\w]+)`)
 
-func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
+func TestApplyWaitsUntilTheKMSKeyIsFixed(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		product, field string
 		grants         keyGrants
-		// last is the role that gets its kms:Decrypt last.
+		// last is the last role to be granted kms:Decrypt.
 		last string
 	}{
 		{"rosa-hcp", "etcdKMSKeyARN", hcpGrants, "kube-system-kms-provider"},
@@ -39,7 +39,7 @@ func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
 	} {
 		t.Run(c.product, func(t *testing.T) {
 			t.Parallel()
-			ocm, aws := newFront(t), startMoto(t, "us-east-2")
+			ocm, aws := newFakeOCM(t), startMoto(t, "us-east-2")
 			aws.addAccountWideRoles()
 			before, shiftwiz, key := ocm.with(aws), newROSA(t, aws.proxied(), serve(t, ocm)), newKey(t, aws.kms)
 			cluster := fmt.Sprintf(clusterWithKey, c.product, c.field, key.arn)
@@ -56,7 +56,7 @@ func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
 			}
 
 			shiftwiz.rejects(fmt.Sprintf(clusterWithKey, c.product, c.field, key.arn[:len(key.arn)-12]+"000000000000"), "does not exist")
-			// moto takes no ARN in these two calls.
+			// moto does not accept an ARN in these two calls.
 			id := path.Base(key.arn)
 			_, err := aws.kms.DisableKey(t.Context(), &kms.DisableKeyInput{KeyId: &id})
 			must(t, err)
@@ -72,17 +72,17 @@ func TestARunWaitsUntilItsKeyIsMended(t *testing.T) {
 			short[c.last] = slices.DeleteFunc(slices.Clone(short[c.last]), func(action string) bool { return action == "kms:Decrypt" })
 			key.grant(short)
 			if reason := waits(c.last); !strings.Contains(reason, `"Action":["kms:Decrypt"]`) {
-				t.Errorf("the run said %q, want it to ask for kms:Decrypt alone", reason)
+				t.Errorf("the run reported %q, want it to ask for kms:Decrypt alone", reason)
 			}
 
 			key.grant(c.grants)
-			mended := key.policy()
+			fixed := key.policy()
 			shiftwiz.applyFailing(cluster, clusterRefusal)
 			if !strings.Contains(string(ocm.requestedCluster()), key.arn) {
 				t.Error("the request for the cluster lacks the key")
 			}
 			shiftwiz.destroy("demo")
-			same(t, "the key's policy after the destroy", key.policy(), mended)
+			same(t, "the key's policy after the destroy", key.policy(), fixed)
 			same(t, "the account after the destroy", ocm.with(aws), before)
 		})
 	}

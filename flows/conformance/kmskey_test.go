@@ -11,7 +11,7 @@ import (
 
 const rolePrefix = "arn:aws:iam::123456789012:role/demo-"
 
-// keyGrants has the actions that each role needs of a cluster's key, by what follows the prefix in its name.
+// keyGrants has the actions that each role needs on a cluster's key, by the role's name without its prefix.
 type keyGrants map[string][]string
 
 var (
@@ -29,7 +29,7 @@ var (
 		"ControlPlane-Role": classicActions, "openshift-cluster-csi-drivers-ebs-cloud-credentials": classicActions}
 )
 
-// kmsKey is a user's key, which the test makes and mends with the SDK alone.
+// kmsKey is a user's key, which the test creates and fixes directly with the SDK.
 type kmsKey struct {
 	t      *testing.T
 	client *kms.Client
@@ -44,7 +44,8 @@ func newKey(t *testing.T, client *kms.Client) kmsKey {
 }
 
 func (k kmsKey) tag() {
-	_, err := k.client.TagResource(k.t.Context(), &kms.TagResourceInput{KeyId: &k.arn, Tags: []types.Tag{{TagKey: new("red-hat"), TagValue: new("true")}}})
+	tag := types.Tag{TagKey: new("red-hat"), TagValue: new("true")}
+	_, err := k.client.TagResource(k.t.Context(), &kms.TagResourceInput{KeyId: &k.arn, Tags: []types.Tag{tag}})
 	must(k.t, err)
 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 )
 
-// moto is an empty AWS account, read with the SDK alone so that no product code has a say.
+// moto is an empty AWS account. The tests read it directly with the SDK, without any product code.
 type moto struct {
 	t       *testing.T
 	url     string
@@ -43,36 +43,36 @@ func startMoto(t *testing.T, region string) moto {
 
 var motoListening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 
-// runMoto lets the server pick its port, since one picked here could be taken in the meantime.
+// runMoto lets the server choose its port, because another process could take a port that is chosen here.
 func runMoto(t *testing.T) (url string) {
 	t.Helper()
-	server := exec.CommandContext(t.Context(), judgeProgram(t, "moto_server", "moto", "moto=5.1.22"), "-H", "127.0.0.1", "-p", "0")
-	// It inherits neither the user's AWS settings nor a proxy.
+	server := exec.CommandContext(t.Context(), externalProgram(t, "moto_server", "moto", "moto=5.1.22"), "-H", "127.0.0.1", "-p", "0")
+	// moto must not inherit the user's AWS settings or a proxy.
 	server.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "PYTHONUNBUFFERED=1",
 		"AWS_ACCESS_KEY_ID=moto", "AWS_SECRET_ACCESS_KEY=moto", "AWS_EC2_METADATA_DISABLED=true",
 		"MOTO_IAM_LOAD_MANAGED_POLICIES=true", "MOTO_EC2_LOAD_DEFAULT_AMIS=false"}
 	log, err := server.StderrPipe()
 	must(t, err)
 	must(t, server.Start())
-	// The end of the test's context kills it, which is all that the error would say.
+	// Cancelling the test's context kills the server, so Wait always returns an error.
 	t.Cleanup(func() { _ = server.Wait() })
 
 	listening, ended := make(chan string, 1), make(chan string, 1)
 	go func() {
-		var said strings.Builder
-		// It logs every request, and would block on a full pipe.
+		var output strings.Builder
+		// moto logs every request, and would block on a full pipe.
 		for lines := bufio.NewScanner(log); lines.Scan(); {
-			said.WriteString(lines.Text() + "\n")
+			output.WriteString(lines.Text() + "\n")
 			if match := motoListening.FindStringSubmatch(lines.Text()); match != nil {
 				listening <- match[1]
 			}
 		}
-		ended <- said.String()
+		ended <- output.String()
 	}()
 	select {
 	case url = <-listening:
-	case said := <-ended:
-		t.Fatalf("moto_server ended before it listened:\n%s", said)
+	case output := <-ended:
+		t.Fatalf("moto_server ended before it listened:\n%s", output)
 	case <-time.After(operationLimit):
 		t.Fatalf("moto_server did not listen within %s", operationLimit)
 	}

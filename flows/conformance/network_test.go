@@ -18,16 +18,16 @@ type network map[string]resource
 type resource struct {
 	Tags tags
 	VPC  string
-	// Facts are what only its kind has.
+	// Facts are the properties that are specific to the resource's kind.
 	Facts map[string]string
 	// Links are the subnets of a route table, or the route tables of an endpoint, sorted.
 	Links []string
 }
 
-// network leaves out the records that EC2 keeps of what was deleted.
+// network omits the deleted resources that EC2 still lists.
 func (m moto) network() network {
-	s := survey{moto: m, found: network{}, keys: map[string]string{}}
-	// Each kind refers only to those before it.
+	s := ec2Reader{moto: m, found: network{}, keys: map[string]string{}}
+	// Each kind refers only to kinds that are read earlier.
 	s.vpcs()
 	s.subnets()
 	s.gateways()
@@ -38,19 +38,19 @@ func (m moto) network() network {
 	return s.found
 }
 
-type survey struct {
+type ec2Reader struct {
 	moto
 	found network
 	keys  map[string]string
 }
 
-func (s survey) key(id *string) string { return cmp.Or(s.keys[aws.ToString(id)], aws.ToString(id)) }
+func (s ec2Reader) key(id *string) string { return cmp.Or(s.keys[aws.ToString(id)], aws.ToString(id)) }
 
-func (s survey) add(kind string, id *string, list []types.Tag, r resource) {
+func (s ec2Reader) add(kind string, id *string, list []types.Tag, r resource) {
 	r.Tags = tagsOf(s.t, list)
 	key := kind + " " + cmp.Or(r.Tags["Name"], *id)
 	if _, taken := s.found[key]; taken {
-		s.t.Errorf("%s has a twin", key)
+		s.t.Errorf("%s has a duplicate", key)
 	}
 	slices.Sort(r.Links)
 	s.keys[*id], s.found[key] = key, r
@@ -63,7 +63,7 @@ func onOff(value *types.AttributeBooleanValue) string {
 	return "off"
 }
 
-func (s survey) vpcs() {
+func (s ec2Reader) vpcs() {
 	out, err := s.ec2.DescribeVpcs(s.t.Context(), &ec2.DescribeVpcsInput{})
 	must(s.t, err)
 	for _, v := range out.Vpcs {
@@ -78,15 +78,16 @@ func (s survey) vpcs() {
 	}
 }
 
-func (s survey) subnets() {
+func (s ec2Reader) subnets() {
 	out, err := s.ec2.DescribeSubnets(s.t.Context(), &ec2.DescribeSubnetsInput{})
 	must(s.t, err)
 	for _, n := range out.Subnets {
-		s.add("subnet", n.SubnetId, n.Tags, resource{VPC: s.key(n.VpcId), Facts: map[string]string{"cidr": *n.CidrBlock, "zone": *n.AvailabilityZone}})
+		s.add("subnet", n.SubnetId, n.Tags,
+			resource{VPC: s.key(n.VpcId), Facts: map[string]string{"cidr": *n.CidrBlock, "zone": *n.AvailabilityZone}})
 	}
 }
 
-func (s survey) gateways() {
+func (s ec2Reader) gateways() {
 	out, err := s.ec2.DescribeInternetGateways(s.t.Context(), &ec2.DescribeInternetGatewaysInput{})
 	must(s.t, err)
 	for _, g := range out.InternetGateways {
@@ -98,7 +99,7 @@ func (s survey) gateways() {
 	}
 }
 
-func (s survey) natGateways() {
+func (s ec2Reader) natGateways() {
 	addresses, err := s.ec2.DescribeAddresses(s.t.Context(), &ec2.DescribeAddressesInput{})
 	must(s.t, err)
 	for _, a := range addresses.Addresses {
@@ -118,7 +119,7 @@ func (s survey) natGateways() {
 	}
 }
 
-func (s survey) routeTables() {
+func (s ec2Reader) routeTables() {
 	out, err := s.ec2.DescribeRouteTables(s.t.Context(), &ec2.DescribeRouteTablesInput{})
 	must(s.t, err)
 	for _, table := range out.RouteTables {
@@ -141,7 +142,7 @@ func (s survey) routeTables() {
 	}
 }
 
-func (s survey) endpoints() {
+func (s ec2Reader) endpoints() {
 	out, err := s.ec2.DescribeVpcEndpoints(s.t.Context(), &ec2.DescribeVpcEndpointsInput{})
 	must(s.t, err)
 	for _, e := range out.VpcEndpoints {
@@ -156,7 +157,7 @@ func (s survey) endpoints() {
 	}
 }
 
-func (s survey) securityGroups() {
+func (s ec2Reader) securityGroups() {
 	groups, err := s.ec2.DescribeSecurityGroups(s.t.Context(), &ec2.DescribeSecurityGroupsInput{})
 	must(s.t, err)
 	for _, g := range groups.SecurityGroups {

@@ -11,8 +11,7 @@ import (
 	sandboxocm "github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// clientOperations are all the calls in provision/ocm, each with the properties that its
-// requests hold only when the spec asks for them.
+// clientOperations lists every call in provision/ocm, with the properties that a request contains only when the spec sets them.
 var clientOperations = map[string][]string{
 	"GET " + accountsAPI + "/current_account":             nil,
 	"GET " + accountsAPI + "/subscriptions":               nil,
@@ -48,13 +47,15 @@ var clientOperations = map[string][]string{
 	"GET " + clustersAPI + "/clusters/{}/ingresses":           nil,
 	"PATCH " + clustersAPI + "/clusters/{}/ingresses/{}":      {"route_selectors"},
 
-	"GET " + clustersAPI + "/clusters/{}/node_pools":       nil,
-	"POST " + clustersAPI + "/clusters/{}/node_pools":      {"replicas", "autoscaling", "labels", "taints", "root_volume", "additional_security_group_ids"},
+	"GET " + clustersAPI + "/clusters/{}/node_pools": nil,
+	"POST " + clustersAPI + "/clusters/{}/node_pools": {"replicas", "autoscaling", "labels", "taints",
+		"root_volume", "additional_security_group_ids"},
 	"GET " + clustersAPI + "/clusters/{}/node_pools/{}":    nil,
 	"PATCH " + clustersAPI + "/clusters/{}/node_pools/{}":  {"replicas", "autoscaling"},
 	"DELETE " + clustersAPI + "/clusters/{}/node_pools/{}": nil,
 
-	"POST " + clustersAPI + "/clusters/{}/machine_pools": {"replicas", "autoscaling", "labels", "taints", "root_volume", "availability_zones",
+	"POST " + clustersAPI + "/clusters/{}/machine_pools": {"replicas", "autoscaling", "labels", "taints",
+		"root_volume", "availability_zones",
 		"additional_security_group_ids", "tags"},
 	"GET " + clustersAPI + "/clusters/{}/machine_pools":       nil,
 	"GET " + clustersAPI + "/clusters/{}/machine_pools/{}":    nil,
@@ -90,7 +91,7 @@ var clientOperations = map[string][]string{
 	"DELETE " + clustersAPI + "/clusters/{}/groups/{}/users/{}": nil,
 }
 
-func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
+func TestOCMExchangesMatchTheOpenAPIFiles(t *testing.T) {
 	t.Parallel()
 	ocm, played := loadContract(t), 0
 	var rec recorder
@@ -106,44 +107,44 @@ func TestOCMExchangesFitTheOpenAPIDocuments(t *testing.T) {
 	exchanges := slices.DeleteFunc(rec.exchanges, func(e exchange) bool {
 		return e.target == sandboxocm.TokenPath || e.target == sandboxocm.GovTokenPath
 	})
-	granted, _ := checkExchanges(t, ocm, exchanges)
+	succeeded, _ := checkExchanges(t, ocm, exchanges)
 	if played < len(scenarios) {
-		// -run has picked some, which need not make every call.
+		// -run selected only some scenarios, which may not cover every call.
 		return
 	}
-	checkCoverage(t, clientOperations, granted)
-	checkForms(t, granted)
+	checkCoverage(t, clientOperations, succeeded)
+	checkForms(t, succeeded)
 	for parameter := range undeclaredParameters {
-		if !ocm.excused[parameter] {
+		if !ocm.usedExceptions[parameter] {
 			t.Errorf("the exception for %s is not needed", parameter)
 		}
 	}
 }
 
 // checkCoverage requires that the operations, and no others, succeeded, and that each sent its properties.
-func checkCoverage(t *testing.T, operations map[string][]string, granted map[string][]exchange) {
+func checkCoverage(t *testing.T, operations map[string][]string, succeeded map[string][]exchange) {
 	t.Helper()
 	for name, properties := range operations {
-		if len(granted[name]) == 0 {
+		if len(succeeded[name]) == 0 {
 			t.Errorf("%s never succeeded", name)
 		}
 		for _, property := range properties {
-			if !slices.ContainsFunc(granted[name], func(e exchange) bool { return strings.Contains(e.request.text, `"`+property+`":`) }) {
+			if !slices.ContainsFunc(succeeded[name], func(e exchange) bool { return strings.Contains(e.request.text, `"`+property+`":`) }) {
 				t.Errorf("%s never sent %s", name, property)
 			}
 		}
 	}
-	for name := range granted {
+	for name := range succeeded {
 		if _, listed := operations[name]; !listed {
 			t.Errorf("%s is not among the client's operations; add it, and a scenario for its optional properties", name)
 		}
 	}
 }
 
-// checkExchanges returns those that succeeded and those that did not, by operation.
-func checkExchanges(t *testing.T, c contract, exchanges []exchange) (granted, refused map[string][]exchange) {
+// checkExchanges validates the exchanges, and returns the successful and the rejected exchanges by operation.
+func checkExchanges(t *testing.T, c contract, exchanges []exchange) (succeeded, refused map[string][]exchange) {
 	t.Helper()
-	granted, refused = map[string][]exchange{}, map[string][]exchange{}
+	succeeded, refused = map[string][]exchange{}, map[string][]exchange{}
 	reported, refusals := map[string]bool{}, 0
 	for _, e := range exchanges {
 		name, err := c.check(e)
@@ -153,12 +154,12 @@ func checkExchanges(t *testing.T, c contract, exchanges []exchange) (granted, re
 			t.Errorf("%s %s: %v", e.method, e.target, err)
 		}
 		if e.status < http.StatusBadRequest {
-			granted[name] = append(granted[name], e)
+			succeeded[name] = append(succeeded[name], e)
 		} else {
 			refused[name] = append(refused[name], e)
 			refusals++
 		}
 	}
-	t.Logf("%d exchanges of %d operations checked, %d of them refusals", len(exchanges), len(granted), refusals)
-	return granted, refused
+	t.Logf("%d exchanges of %d operations checked, %d of them refusals", len(exchanges), len(succeeded), refusals)
+	return succeeded, refused
 }

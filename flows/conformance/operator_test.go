@@ -19,7 +19,7 @@ const (
 	secretsPath     = "/api/v1/namespaces/openshift-ingress/secrets"
 )
 
-// controller is an IngressController as the server has it.
+// controller is an IngressController as the server stores it.
 type controller struct {
 	Metadata struct {
 		Name, UID, ResourceVersion, DeletionTimestamp string
@@ -42,20 +42,19 @@ func (s apiServer) controllers(t *testing.T) (map[string]controller, error) {
 	return all, err
 }
 
-// operator plays the part of the ingress operator and of the cloud: it admits each controller,
-// gives it a Service with an address, and holds up its deletion until that Service is gone.
+// operator simulates the ingress operator and the cloud. It admits each controller, creates a Service with an
+// address for it, and blocks the controller's deletion until that Service is deleted.
 type operator struct {
 	apiServer
 	t     *testing.T
 	onAWS bool
-	// scopes are those of the load balancers that exist, by controller.
+	// scopes has the scope of each existing load balancer, by controller.
 	scopes map[string]string
-	// generations are those that have been rolled out, by uid.
+	// generations has the generation that was last rolled out, by uid.
 	generations map[string]int
 }
 
-// operate runs an operator for the rest of the test. The server is emptied first, and is then
-// given a default controller that serves the domain.
+// operate runs an operator for the rest of the test. It first empties the server, and creates a default controller for the domain.
 func (s apiServer) operate(t *testing.T, apps string, onAWS bool) {
 	t.Helper()
 	left, err := s.controllers(t)
@@ -134,7 +133,8 @@ func (o operator) reconcile(c controller) error {
 	case was == "":
 		err = errors.Join(o.patch(o.t, self, `{"metadata": {"finalizers": ["example.org/load-balancer"]}}`),
 			o.patch(o.t, self+"/status", `{"status": {"domain": "`+spec.Domain+`"}}`),
-			o.do(o.t, http.MethodPost, routersPath, asJSON(`{"metadata": {"name": "router-`+name+`"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 443}]}}`)))
+			o.do(o.t, http.MethodPost, routersPath,
+				asJSON(`{"metadata": {"name": "router-`+name+`"}, "spec": {"type": "LoadBalancer", "ports": [{"port": 443}]}}`)))
 	case o.onAWS && !replaceable:
 		return fmt.Errorf("the scope of %s has changed, and its load balancer may not be replaced", name)
 	}
@@ -143,10 +143,11 @@ func (o operator) reconcile(c controller) error {
 	if o.onAWS {
 		key = "hostname"
 	}
-	return errors.Join(err, o.patch(o.t, router+"/status", fmt.Sprintf(`{"status": {"loadBalancer": {"ingress": [{%q: %q}]}}}`, key, balancerAddress(name, scope, o.onAWS))))
+	status := fmt.Sprintf(`{"status": {"loadBalancer": {"ingress": [{%q: %q}]}}}`, key, balancerAddress(name, scope, o.onAWS))
+	return errors.Join(err, o.patch(o.t, router+"/status", status))
 }
 
-// balancerAddress tells the scopes apart, and controllers whose names differ in length.
+// balancerAddress returns an address that differs by scope, and by the length of the controller's name.
 func balancerAddress(name, scope string, onAWS bool) string {
 	switch {
 	case onAWS && scope == "Internal":

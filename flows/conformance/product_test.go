@@ -25,10 +25,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// operationLimit ends an operation that would wait for ever, while there is still time to say where.
+// operationLimit stops an operation that hangs, early enough for the test to report which one.
 const operationLimit = 3 * time.Minute
 
-// loopback uses no proxy, and refuses every address but this machine's.
+// loopback returns a transport that uses no proxy and connects only to 127.0.0.1.
 func loopback(t *testing.T) *http.Transport {
 	transport := &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 		if !strings.HasPrefix(address, "127.0.0.1:") {
@@ -65,18 +65,19 @@ func ocmAccess(t *testing.T, ocmURL string) ocm.Access {
 		Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: loopback(t)}
 }
 
-// govAccess reaches the handler without a connection, since the sandbox knows GovCloud by its host names.
+// govAccess calls the handler without a connection, because the sandbox recognises GovCloud by its host names.
 func govAccess(handler http.Handler) ocm.Access {
-	return ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken}, ClientID: ocm.GovClientID,
+	return ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken},
+		ClientID:    ocm.GovClientID,
 		Environment: "production", JumpAccount: sandbox.GovJumpAccount,
 		Transport: roundTripper(func(r *http.Request) (*http.Response, error) { return served(handler, r), nil })}
 }
 
-// product is what the commands drive, with a home of its own.
+// product is the Runner that the commands use, with its own state directory.
 type product struct {
 	t      *testing.T
 	runner *flows.Runner
-	// watch, if set, is shown the events of every operation.
+	// watch, if set, receives the events of every operation.
 	watch func(provision.Event)
 }
 
@@ -94,7 +95,7 @@ func newROSAWith(t *testing.T, awsURL string, gateway ocm.Access) product {
 
 func newProduct(t *testing.T, cloud spec.Cloud, offering flows.Product) product {
 	timing := provision.DefaultTiming()
-	// No stand-in has stale reads to wait out.
+	// These simulators have no stale reads, so a short grace period is enough.
 	timing.MinPoll, timing.GracePeriod = 50*time.Millisecond, time.Second
 	return product{t: t, runner: &flows.Runner{Home: state.Home(t.TempDir()), Products: flows.Products{cloud: offering}, Timing: timing,
 		Suggest: func(command string) string { return command }}}
@@ -109,7 +110,7 @@ func (p product) preview(yaml string) *flows.Preview {
 	return preview
 }
 
-// plan is a preview that passed.
+// plan returns a preview, and requires that preflight passed.
 func (p product) plan(yaml string) *flows.Preview {
 	p.t.Helper()
 	preview := p.preview(yaml)
@@ -123,7 +124,7 @@ func (p product) plan(yaml string) *flows.Preview {
 func (p product) rejects(yaml, reason string) {
 	p.t.Helper()
 	if rejection := p.preview(yaml).Rejection(); rejection == nil || !strings.Contains(rejection.Error(), reason) {
-		p.t.Errorf("preflight gave %v, want %q", rejection, reason)
+		p.t.Errorf("preflight returned %v, want %q", rejection, reason)
 	}
 }
 
@@ -146,7 +147,7 @@ func (p product) finish(preview *flows.Preview) flows.Status {
 func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
 	p.t.Helper()
 	status := p.finish(preview)
-	// A destroy that keeps something succeeds, but says what to do next.
+	// A destroy that keeps a resource succeeds but reports a next step, which is unexpected here.
 	if status.Phase != want || want != state.PhaseFailed && want != state.PhaseWaiting && status.Next != nil {
 		p.t.Fatalf("the %s of %s ended %s, want %s: %+v", status.Operation, status.Name, status.Phase, want, status.Next)
 	}
@@ -191,7 +192,7 @@ func (p product) destroy(name string) {
 	p.run(p.planDestroy(name), state.PhaseDestroyed)
 }
 
-// destroyKeeping requires a destroy that leaves something to do, and returns that.
+// destroyKeeping requires a destroy that keeps some resources, and returns the next step that it reports.
 func (p product) destroyKeeping(name string) state.Next {
 	p.t.Helper()
 	status := p.finish(p.planDestroy(name))

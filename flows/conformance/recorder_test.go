@@ -26,13 +26,13 @@ type exchange struct {
 	reply          body
 }
 
-// recorder keeps the exchanges of any number of sandboxes.
+// recorder stores the exchanges of any number of sandboxes.
 type recorder struct {
 	mu        sync.Mutex
 	exchanges []exchange
 }
 
-// setting is the part of a sandbox that a scenario plays in.
+// setting is the kind of account that a scenario runs in.
 type setting int
 
 const (
@@ -41,10 +41,10 @@ const (
 	govCloud
 )
 
-// start gives the product a new sandbox, and records all that it sends to OCM's address.
+// start returns a product with a new sandbox, and records every request that the product sends to OCM.
 func (rec *recorder) start(t *testing.T, in setting) (product, *sandbox.Sandbox) {
 	dir := t.TempDir()
-	// An install takes under a second, and yet shows states on the way.
+	// At this speed an install takes under a second, but still shows its intermediate states.
 	fast := openSandbox(t, sandbox.Options{Dir: dir, Bare: in == bareAccount, Speed: 1000})
 	ocm := &pacer{fast: fast, slow: openSandbox(t, sandbox.Options{Dir: dir, Speed: 1})}
 	if in == govCloud {
@@ -68,16 +68,15 @@ func (rec *recorder) around(t *testing.T, next http.Handler) http.Handler {
 		rec.mu.Unlock()
 		maps.Copy(w.Header(), answer.Header())
 		w.WriteHeader(answer.Code)
-		_, _ = answer.Body.WriteTo(w) // A client that has gone cannot be told.
+		_, _ = answer.Body.WriteTo(w) // An error means that the client has disconnected.
 	})
 }
 
-// roundTripper is a transport in one function.
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-// served answers a client from a handler, without a connection.
+// served returns a handler's response to a request, without a connection.
 func served(handler http.Handler, r *http.Request) *http.Response {
 	received, answer := r.Clone(r.Context()), httptest.NewRecorder()
 	received.Host = r.URL.Host
@@ -90,8 +89,8 @@ func served(handler http.Handler, r *http.Request) *http.Response {
 	return response
 }
 
-// pacer runs an uninstall at the speed of life until its log has been read, which a busy
-// machine would otherwise be too late for. Both sandboxes are views of one store.
+// pacer runs an uninstall in real time until its log has been read, because on a busy machine a fast
+// uninstall would finish first. Both sandboxes share one store.
 type pacer struct {
 	fast, slow http.Handler
 	holding    atomic.Bool

@@ -18,7 +18,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// The exchanges of the recording, in its order.
+// The indexes of the exchanges in the recording.
 const (
 	versionsGet = iota
 	groupGet
@@ -45,24 +45,24 @@ const (
 	recordedVnet                  = recordedGroup + "/providers/Microsoft.Network/virtualNetworks/dev-vnet"
 	recordedSubnet                = recordedVnet + "/subnets/dev_master000003"
 	recordedWorkerSubnet          = recordedVnet + "/subnets/dev_worker000004"
-	// recordedGUID starts every id that the recording's publishers replaced.
+	// recordedGUID is the prefix of every id that the recording's publishers replaced.
 	recordedGUID = "11111111-1111-4111-8111-0000000000"
 )
 
-// lone is a product of one resource, through which the real engine drives a real kind.
-type lone[In, Out any] struct {
+// singleNode is a product with one resource, so that the real engine can drive one real kind.
+type singleNode[In, Out any] struct {
 	product
 	kind provision.Kind[In, Out]
 	use  provision.Use
-	// Product has the methods that these tests never call.
+	// Product supplies the methods that these tests never call.
 	flows.Product
 	in In
 	// shown are the step's states and details in the last operation, without repeats.
 	shown []string
 }
 
-func newLone[In, Out any](t *testing.T, kind provision.Kind[In, Out], use provision.Use, in In) *lone[In, Out] {
-	l := &lone[In, Out]{kind: kind, use: use, in: in}
+func newSingleNode[In, Out any](t *testing.T, kind provision.Kind[In, Out], use provision.Use, in In) *singleNode[In, Out] {
+	l := &singleNode[In, Out]{kind: kind, use: use, in: in}
 	l.product = newProduct(t, spec.CloudAzure, l)
 	l.watch = func(event provision.Event) {
 		if event.Type == provision.Started {
@@ -74,22 +74,22 @@ func newLone[In, Out any](t *testing.T, kind provision.Kind[In, Out], use provis
 	return l
 }
 
-func (l *lone[In, Out]) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
+func (l *singleNode[In, Out]) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
 	found := l.Teardown(ctx, req)
 	found.Resolved, found.Graph = req.Typed, &provision.Graph{}
 	provision.Add(found.Graph, provision.Node{ID: "lone", Group: "Lone", Use: l.use}, l.kind, provision.Given(l.in))
 	return found
 }
 
-func (l *lone[In, Out]) Teardown(context.Context, flows.Request) flows.PreflightResult {
+func (l *singleNode[In, Out]) Teardown(context.Context, flows.Request) flows.PreflightResult {
 	return flows.PreflightResult{Caller: "the test", Kinds: provision.Registry{provision.MainScope: {provision.Drive(l.kind)}},
 		Guard: func(context.Context, string, []string) (string, error) { return "", nil }}
 }
 
-func (*lone[In, Out]) Outputs(*state.Run) provision.Outputs { return provision.Outputs{} }
+func (*singleNode[In, Out]) Outputs(*state.Run) provision.Outputs { return provision.Outputs{} }
 
-// settle applies, requires what the step showed on the way, and gives what the journal has of it.
-func (l *lone[In, Out]) settle(shown ...string) Out {
+// applyShowing runs an apply, checks the states that the step showed, and returns the node's stored output.
+func (l *singleNode[In, Out]) applyShowing(shown ...string) Out {
 	l.t.Helper()
 	name := l.apply(example(l.t, "aro")).Name
 	same(l.t, "the step", l.shown, shown)
@@ -100,7 +100,7 @@ func (l *lone[In, Out]) settle(shown ...string) Out {
 func TestRecordedListsAreRead(t *testing.T) {
 	t.Parallel()
 	live := recording(t)
-	p, client := startTape(t)
+	p, client := startReplayer(t)
 	p.load(live[versionsGet], live[vnetGet],
 		live[clusterGet].listedAt(client.ARM+string(recordedSubscription)+"/providers/"+azure.AROProvider+"/openShiftClusters"))
 
@@ -114,61 +114,67 @@ func TestRecordedListsAreRead(t *testing.T) {
 
 	tenants, err := client.Tenants(t.Context(), recordedSubscription)
 	must(t, err)
-	same(t, "clusters", tenants, []azure.Tenant{{ClusterOut: recordedCluster(), Region: "eastus", Domain: "heptg65k", ClientID: recordedGUID + "13",
+	same(t, "clusters", tenants, []azure.Tenant{{ClusterOut: recordedCluster(), Region: "eastus",
+		Domain: "heptg65k", ClientID: recordedGUID + "13",
 		ManagedGroup: recordedSubscription + "/resourcegroups/aro-heptg65k", Subnets: []azure.ID{recordedSubnet, recordedWorkerSubnet}}})
 }
 
-func TestARecordedGroupIsBorrowed(t *testing.T) {
+func TestRecordedGroupIsUsedAsExisting(t *testing.T) {
 	t.Parallel()
-	p, client := startTape(t)
+	p, client := startReplayer(t)
 	p.load(recording(t)[groupGet])
 	in := azure.ResourceIn{ID: recordedGroup, Region: "eastus", Tags: map[string]string{"team": "payments"}}
-	same(t, "the group", newLone(t, azure.Group{Client: client}, provision.Share, in).settle("borrowed"), azure.ResourceOut{})
+	same(t, "the group", newSingleNode(t, azure.Group{Client: client}, provision.Share, in).applyShowing("borrowed"), azure.ResourceOut{})
 }
 
-func TestARecordedNetworkIsMade(t *testing.T) {
+func TestRecordedNetworkIsCreated(t *testing.T) {
 	t.Parallel()
 	live := recording(t)
-	p, client := startTape(t)
+	p, client := startReplayer(t)
 	shown := []string{"waiting creating", "waiting updating", "done"}
 
 	put := live[vnetPut]
 	p.load(put.absent(), put, put.at(put.URL), live[vnetGet])
-	vnet := newLone(t, azure.Vnet{Client: client}, provision.Own, azure.ResourceIn{ID: recordedVnet, Region: "eastus", CIDR: "10.0.0.0/9"})
-	same(t, "the vnet's birth", vnet.settle(shown...).Birth, recordedGUID+"03")
+	vnet := newSingleNode(t, azure.Vnet{Client: client}, provision.Own,
+		azure.ResourceIn{ID: recordedVnet, Region: "eastus", CIDR: "10.0.0.0/9"})
+	same(t, "the vnet's unique id", vnet.applyShowing(shown...).Birth, recordedGUID+"03")
 
 	put = live[subnetPut]
 	p.load(put.absent(), put, put.at(put.URL), live[subnetGet])
-	newLone(t, azure.Subnet{Client: client}, provision.Own, azure.SubnetIn{ID: recordedSubnet, CIDR: "10.39.12.0/24"}).settle(shown...)
+	subnet := azure.SubnetIn{ID: recordedSubnet, CIDR: "10.39.12.0/24"}
+	newSingleNode(t, azure.Subnet{Client: client}, provision.Own, subnet).applyShowing(shown...)
 }
 
 func TestTheRecordedProviderPrincipalIsFound(t *testing.T) {
 	t.Parallel()
-	p, client := startTape(t)
+	p, client := startReplayer(t)
 	p.load(recording(t)[principalGet])
-	found := newLone(t, azure.ExistingPrincipal{Client: client}, provision.MustExist, azure.PrincipalIn{ClientID: azure.ProviderClientID}).settle("borrowed")
+	in := azure.PrincipalIn{ClientID: azure.ProviderClientID}
+	found := newSingleNode(t, azure.ExistingPrincipal{Client: client}, provision.MustExist, in).applyShowing("borrowed")
 	same(t, "the principal", found, azure.DirectoryObject{ID: recordedGUID + "08", ClientID: azure.ProviderClientID})
 }
 
-func TestARecordedAssignmentIsBorrowedOrMade(t *testing.T) {
+func TestRecordedAssignmentIsReusedOrCreated(t *testing.T) {
 	t.Parallel()
 	put := recording(t)[assignmentPut]
-	p, client := startTape(t)
+	p, client := startReplayer(t)
 	listed := put.listedAt(client.ARM + string(put.id(t).Parent()) + "/roleAssignments?$filter=atScope()")
-	kind, in := azure.Assignment{Client: client}, azure.AssignmentIn{Scope: recordedVnet, Role: azure.NetworkContributor, Principal: recordedGUID + "11"}
+	kind := azure.Assignment{Client: client}
+	in := azure.AssignmentIn{Scope: recordedVnet, Role: azure.NetworkContributor, Principal: recordedGUID + "11"}
 
 	p.load(listed)
-	same(t, "the CLI's grant", newLone(t, kind, provision.Share, in).settle("borrowed").Name, recordedGUID+"10")
+	same(t, "the CLI's grant", newSingleNode(t, kind, provision.Share, in).applyShowing("borrowed").Name, recordedGUID+"10")
 
 	none := listed
 	none.Reply = json.RawMessage(`{"value": []}`)
 	p.load(none, put, listed)
-	same(t, "our grant", newLone(t, kind, provision.Share, in).settle("done").Name, path.Base(p.written.URL))
+	same(t, "our grant", newSingleNode(t, kind, provision.Share, in).applyShowing("done").Name, path.Base(p.written.URL))
 	// The CLI misspells the role's type, and Azure's reply corrects it.
-	same(t, "our request", p.written.Request, json.RawMessage(strings.Replace(string(put.Request), "/roleDefinition/", "/roleDefinitions/", 1)))
+	corrected := strings.Replace(string(put.Request), "/roleDefinition/", "/roleDefinitions/", 1)
+	same(t, "our request", p.written.Request, json.RawMessage(corrected))
 }
 
-// recordedCluster is what the cluster's GET says.
+// recordedCluster is the cluster in the recorded GET.
 func recordedCluster() azure.ClusterOut {
 	return azure.ClusterOut{ResourceOut: azure.ResourceOut{Birth: "2026-08-13T12:17:28.4535021Z"},
 		ID: recordedGroup.Resource(azure.AROProvider+"/openShiftClusters", "aro000005"), Version: "4.18.34",
@@ -177,13 +183,13 @@ func recordedCluster() azure.ClusterOut {
 		Ingress:    []azure.ClusterIngress{{Name: "default", Visibility: "Public", Address: "203.0.113.11"}}}
 }
 
-func TestARecordedClusterIsMadeChangedAndDeleted(t *testing.T) {
+func TestRecordedClusterIsCreatedUpdatedAndDeleted(t *testing.T) {
 	t.Parallel()
 	live, want := recording(t), recordedCluster()
 	put, succeeded, get, patch := live[clusterPut], live[operationSucceeded], live[clusterGet], live[clusterPatch]
-	p, client := startTape(t)
+	p, client := startReplayer(t)
 	kind := azure.Cluster{Client: client, ClientSecret: func(string) (state.Secret, error) { return state.NewSecret("replaced"), nil }}
-	cluster := newLone(t, kind, provision.Own, azure.ClusterIn{ID: want.ID, Region: "eastus", Domain: "heptg65k", Version: "4.18.34",
+	cluster := newSingleNode(t, kind, provision.Own, azure.ClusterIn{ID: want.ID, Region: "eastus", Domain: "heptg65k", Version: "4.18.34",
 		ManagedGroup: recordedSubscription.Group("aro-heptg65k"), API: "Public", Ingress: "Public",
 		PodCIDR: "10.128.0.0/14", ServiceCIDR: "172.30.0.0/16", OutboundType: "Loadbalancer",
 		ControlPlaneSize: "Standard_D8s_v5", ControlPlaneSubnet: recordedSubnet,
@@ -193,7 +199,7 @@ func TestARecordedClusterIsMadeChangedAndDeleted(t *testing.T) {
 
 	p.load(put.absent(), put, live[operationCreating], succeeded, get)
 	want.Ended = put.operation()
-	same(t, "the new cluster", cluster.settle("waiting installing", "done"), want)
+	same(t, "the new cluster", cluster.applyShowing("waiting installing", "done"), want)
 	same(t, "how our request differs from the CLI's", differences(t, p.written.Request, put.Request), []string{
 		`/properties/clusterProfile/version is "4.18.34", want ""`,
 		`/properties/networkProfile/outboundType is "Loadbalancer", want ""`,
@@ -204,7 +210,7 @@ func TestARecordedClusterIsMadeChangedAndDeleted(t *testing.T) {
 	// The reply to the PATCH has a cluster that is still updating, and an ingress without its address.
 	p.load(patch, succeeded.at(patch.operation()), patch.at(get.URL), get)
 	cluster.in.Tags["test"], want.Ended = "update", patch.operation()
-	same(t, "the changed cluster", cluster.settle("waiting updating", "done"), want)
+	same(t, "the changed cluster", cluster.applyShowing("waiting updating", "done"), want)
 	if sent := members(p.written.Request); len(sent) != 1 || decoded[tags](t, sent["tags"])["test"] != "update" {
 		t.Errorf("the PATCH was %s, want only the new tags", p.written.Request)
 	}
@@ -216,8 +222,8 @@ func TestARecordedClusterIsMadeChangedAndDeleted(t *testing.T) {
 	same(t, "the step", cluster.shown, []string{"waiting", "waiting deleting", "waiting making sure that it does not exist", "done"})
 }
 
-// The recording is of a later api-version. It can stand for ours only if it fits our version's file.
-func TestRecordedRepliesFitOurAPIVersion(t *testing.T) {
+// The recording uses a later api-version. It is valid evidence only if its replies match our version's OpenAPI file.
+func TestRecordedRepliesMatchOurAPIVersion(t *testing.T) {
 	t.Parallel()
 	live, aro := recording(t), loadAROContract(t)
 	for _, i := range []int{versionsGet, clusterPut, clusterGet, clusterPatch} {

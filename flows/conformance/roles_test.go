@@ -17,7 +17,7 @@ const (
 	unmanagedResult = "rosa-cli-results/hcp-unmanaged.json"
 	classicResult   = "rosa-cli-results/classic.json"
 
-	// What rosa was run with.
+	// The region and version that the rosa CLI was run with.
 	recordedRegion, recordedVersion = "us-east-1", "4.19"
 
 	keySetObject, discoveryObject = "keys.json", ".well-known/openid-configuration"
@@ -33,7 +33,7 @@ version: %q
 roles: {accountPrefix: demo, operatorPrefix: demo, oidc: {type: %s}}
 `
 
-func TestRolesMatchTheRosaCLIs(t *testing.T) {
+func TestRolesMatchTheRosaCLI(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ product, oidc, region, version, result string }{
 		{"rosa-hcp", "Managed", recordedRegion, recordedVersion, managedResult},
@@ -44,14 +44,14 @@ func TestRolesMatchTheRosaCLIs(t *testing.T) {
 	} {
 		t.Run(c.product+" "+c.oidc+" in "+c.region, func(t *testing.T) {
 			t.Parallel()
-			want, ocm := rosaResult(t, c.result, c.region, c.version), newFront(t)
+			want, ocm := rosaResult(t, c.result, c.region, c.version), newFakeOCM(t)
 			aws := startMoto(t, c.region)
 			before, shiftwiz := ocm.with(aws), newROSA(t, aws.url, serve(t, ocm))
 
 			shiftwiz.apply(fmt.Sprintf(roleConfig, c.product, c.region, c.version, c.oidc))
 			got := ocm.with(aws)
 			checkSigningKey(t, got)
-			sameAsRosas(t, got, want)
+			sameAsRosaCLI(t, got, want)
 			t.Logf("%d values compared", len(leaves(t, encoded(t, want))))
 
 			shiftwiz.destroy("demo")
@@ -60,7 +60,7 @@ func TestRolesMatchTheRosaCLIs(t *testing.T) {
 	}
 }
 
-func sameAsRosas(t *testing.T, got, want account) {
+func sameAsRosaCLI(t *testing.T, got, want account) {
 	t.Helper()
 	for _, set := range got.tagSets() {
 		dropOwnTags(t, set, "demo")
@@ -68,10 +68,10 @@ func sameAsRosas(t *testing.T, got, want account) {
 	same(t, "against rosa", withoutRandomIDs(t, got), want)
 }
 
-// rosaResult is what rosa made, as it would be in another region and version.
+// rosaResult returns the rosa CLI's recorded result, adapted to a region and version.
 func rosaResult(t *testing.T, file, region, version string) account {
 	t.Helper()
-	text := strings.NewReplacer(recordedRegion, region, `"`+recordedVersion+`"`, `"`+version+`"`).Replace(string(judgeData(t, file)))
+	text := strings.NewReplacer(recordedRegion, region, `"`+recordedVersion+`"`, `"`+version+`"`).Replace(string(externalData(t, file)))
 	a := withoutRandomIDs(t, parseAccount(t, []byte(text)))
 	for _, b := range a.Buckets {
 		// rosa lists the claim "sub" twice.
@@ -101,14 +101,14 @@ func withoutRandomIDs(t *testing.T, a account) account {
 	for _, b := range a.Buckets {
 		text = strings.ReplaceAll(text, b.Name, bucketSuffix.ReplaceAllString(b.Name, "-oidc-RANDOM"))
 	}
-	// The recording keeps only the lengths of these.
+	// The recording keeps only the lengths of these values.
 	for _, match := range keyMaterial.FindAllStringSubmatch(text, -1) {
 		text = strings.ReplaceAll(text, match[2], fmt.Sprintf("<%d base64url chars>", len(match[2])))
 	}
 	return parseAccount(t, []byte(text))
 }
 
-// checkSigningKey covers what the masks hide: that the config, the secret and the key set belong together.
+// checkSigningKey checks what the masks hide: that the config, the secret and the key set belong together.
 func checkSigningKey(t *testing.T, a account) {
 	t.Helper()
 	if len(a.Secrets) != 1 || len(a.Buckets) != 1 || len(a.Configs) != 1 {
@@ -146,7 +146,7 @@ func (a account) tagSets() (all []tags) {
 	return all
 }
 
-// dropOwnTags removes the tags that rosa does not set. Everything of ours must have the first two.
+// dropOwnTags removes the tags that rosa does not set. Every resource that shiftwiz creates must have the first two.
 func dropOwnTags(t *testing.T, set tags, name string) {
 	t.Helper()
 	if set["shiftwiz-run"] == "" || set["shiftwiz-name"] != name {

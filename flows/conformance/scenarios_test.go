@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-// scenarios together make every call that the OCM client has, with every property that it can send.
+// scenarios together send every call of the OCM client, with every property that it can send.
 var scenarios = []struct {
 	name string
 	in   setting
@@ -129,7 +129,7 @@ func playCatalog(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 		spec.ListOperators} {
 		result, err := shiftwiz.runner.Lookup(t.Context(), catalog.Query{List: list, Product: spec.ROSAHCP, Region: "us-east-2"})
 		must(t, err)
-		// An empty list would fit any schema.
+		// An empty list would match any schema.
 		if len(result.Choices)+len(result.Operators) == 0 && result.Account.User == "" {
 			t.Errorf("the list of %s is empty", list)
 		}

@@ -10,9 +10,9 @@ import (
 	"testing"
 )
 
-// faithfulTemplates are those that the sandbox does not abridge: every trust policy, and
+// exactTemplates are those that the sandbox does not abridge: every trust policy, and
 // the permission policy of the OCM role.
-var faithfulTemplates = []string{
+var exactTemplates = []string{
 	"sts_installer_trust_policy", "sts_support_trust_policy", "sts_instance_worker_trust_policy",
 	"sts_instance_controlplane_trust_policy", "sts_ocm_trust_policy", "sts_ocm_user_trust_policy",
 	"operator_iam_role_policy", "sts_ocm_no_console_permission_policy",
@@ -31,8 +31,8 @@ var classicTemplates = []string{
 func realTemplates(t *testing.T) map[string]string {
 	t.Helper()
 	templates := map[string]string{}
-	for _, id := range slices.Concat(faithfulTemplates, classicTemplates) {
-		templates[id] = string(judgeData(t, "sts-policies/"+id+".json"))
+	for _, id := range slices.Concat(exactTemplates, classicTemplates) {
+		templates[id] = string(externalData(t, "sts-policies/"+id+".json"))
 	}
 	return templates
 }
@@ -41,7 +41,7 @@ func TestSandboxTemplatesEqualTheRealOnes(t *testing.T) {
 	want := realTemplates(t)
 	served, err := ocmAccess(t, serve(t, instantSandbox(t))).Connect(slog.New(slog.DiscardHandler)).Policies(t.Context())
 	must(t, err)
-	for _, id := range faithfulTemplates {
+	for _, id := range exactTemplates {
 		if served[id].Template == "" {
 			t.Errorf("the sandbox lacks %s", id)
 			continue
@@ -49,7 +49,7 @@ func TestSandboxTemplatesEqualTheRealOnes(t *testing.T) {
 		same(t, id, json.RawMessage(served[id].Template), json.RawMessage(want[id]))
 	}
 	for id, policy := range served {
-		if strings.Contains(policy.Template, `"Principal"`) && !slices.Contains(faithfulTemplates, id) {
+		if strings.Contains(policy.Template, `"Principal"`) && !slices.Contains(exactTemplates, id) {
 			t.Errorf("the sandbox serves the trust policy %s, which is compared with nothing", id)
 		}
 	}

@@ -29,17 +29,17 @@ var threeZones = []zone{
 	{"us-east-2c", "10.0.128.0/18", "10.0.224.0/20"},
 }
 
-func TestAVPCIsMadeAndRemoved(t *testing.T) {
+func TestVPCIsCreatedAndDeleted(t *testing.T) {
 	t.Parallel()
 	for name, zones := range map[string][]zone{"one zone": threeZones[:1], "three zones": threeZones} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			ocm, aws := newFront(t), startMoto(t, "us-east-2")
+			ocm, aws := newFakeOCM(t), startMoto(t, "us-east-2")
 			aws.addAccountWideRoles()
 			networkBefore, accountBefore := aws.network(), aws.account()
 			shiftwiz, cluster := newROSA(t, aws.url, serve(t, ocm)), fmt.Sprintf(clusterOnMoto, len(zones) > 1)
 
-			// The cluster waits for all else, so all else exists when it is refused.
+			// The cluster depends on all other resources, so they all exist when it is rejected.
 			shiftwiz.applyFailing(cluster, clusterRefusal)
 			got, want := aws.network(), wantedVPC(zones)
 			for key, r := range got {
@@ -59,7 +59,7 @@ func TestAVPCIsMadeAndRemoved(t *testing.T) {
 				}
 			}
 
-			// The front's config has no age by which to tell whose it is.
+			// The config in fakeOCM has no creation time, so a recovery cannot tell who owns it.
 			shiftwiz.runner.Adopt = ocm.oidcConfigs()[0].ID
 			shiftwiz.recovered(cluster).destroy("demo")
 			same(t, "the network after the destroy", aws.network(), networkBefore)
@@ -69,8 +69,8 @@ func TestAVPCIsMadeAndRemoved(t *testing.T) {
 	}
 }
 
-// addAccountWideRoles adds the two roles that a destroy rightly leaves. moto would also
-// misname the service-linked one, so that no later plan could find it.
+// addAccountWideRoles adds the two roles that a destroy intentionally keeps. moto would also misname
+// the service-linked role, so that later plans could not find it.
 func (m moto) addAccountWideRoles() {
 	for _, name := range []string{"AWSServiceRoleForElasticLoadBalancing", "ManagedOpenShift-OCM-Role-12345678"} {
 		_, err := m.iam.CreateRole(m.t.Context(), &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: new("{}")})
@@ -78,11 +78,11 @@ func (m moto) addAccountWideRoles() {
 	}
 }
 
-// wantedVPC has the tags of the network that `rosa create network` makes, and the spec's.
+// wantedVPC returns the expected network, with the tags that `rosa create network` sets and the spec's tags.
 func wantedVPC(zones []zone) network {
 	const vpc, cidr, anywhere = "vpc demo", "10.0.0.0/16", "0.0.0.0/0"
 	type facts = map[string]string
-	// EC2 makes these two by itself.
+	// EC2 creates these two automatically.
 	want := network{
 		"main table of " + vpc:    {VPC: vpc, Facts: facts{cidr: "local"}},
 		"default group of " + vpc: {VPC: vpc},
@@ -104,10 +104,12 @@ func wantedVPC(zones []zone) network {
 			resource{VPC: vpc, Tags: tags{"kubernetes.io/role/internal-elb": "1"}, Facts: facts{"zone": z.name, "cidr": z.private}})
 		address := add("address", "demo-"+z.name, resource{})
 		nat := add("nat", "demo-"+z.name, resource{VPC: vpc, Facts: facts{"subnet": public, "address": address}})
-		table := add("table", "demo-private-"+z.name, resource{VPC: vpc, Facts: facts{cidr: "local", anywhere: nat}, Links: []string{private}})
+		table := add("table", "demo-private-"+z.name,
+			resource{VPC: vpc, Facts: facts{cidr: "local", anywhere: nat}, Links: []string{private}})
 		publicSubnets, privateTables = append(publicSubnets, public), append(privateTables, table)
 	}
 	add("table", "demo-public", resource{VPC: vpc, Facts: facts{cidr: "local", anywhere: gateway}, Links: publicSubnets})
-	add("endpoint", "demo", resource{VPC: vpc, Facts: facts{"service": "com.amazonaws.us-east-2.s3", "type": "Gateway"}, Links: privateTables})
+	add("endpoint", "demo",
+		resource{VPC: vpc, Facts: facts{"service": "com.amazonaws.us-east-2.s3", "type": "Gateway"}, Links: privateTables})
 	return want
 }

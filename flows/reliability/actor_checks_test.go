@@ -14,16 +14,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-// inspect checks the rules that always hold. No fault may be in force.
-func (s *story) inspect() holdings {
-	now := s.other.survey()
+// inspect checks the invariants. No fault may be active.
+func (s *story) inspect() resourceSet {
+	now := s.other.fullSnapshot()
 	s.checkLosses(now, true)
-	s.noteFoundations(now)
+	s.noteDependencies(now)
 	return now
 }
 
-// checkLosses wants all that is the actor's, and all that a live cluster stands on, to be there still.
-func (s *story) checkLosses(now holdings, withAttachments bool) {
+// checkLosses checks that all the actor's resources, and all dependencies of a live cluster, still exist.
+func (s *story) checkLosses(now resourceSet, withAttachments bool) {
 	gone := func(key string, r sandbox.Resource) bool {
 		return !now.has(key) && (withAttachments || r.Type != "attachment")
 	}
@@ -32,35 +32,36 @@ func (s *story) checkLosses(now holdings, withAttachments bool) {
 		switch parent := s.parents[key]; {
 		case gone(key, r) && parent != "" && !now.has(parent):
 		case gone(key, r):
-			s.violate("the actor's resource is gone", describe([]sandbox.Resource{r})+", after "+s.lastWrite)
-		case now.has(key) && (ofTheRun(now[key]) || now[key].Tags[actorsTag] != r.Tags[actorsTag]):
-			s.violate("the actor's resource is taken over", describe([]sandbox.Resource{r})+", after "+s.lastWrite)
+			s.violate("the actor's resource was deleted", describe([]sandbox.Resource{r})+", after "+s.lastWrite)
+		case now.has(key) && (hasRunTag(now[key]) || now[key].Tags[actorsTag] != r.Tags[actorsTag]):
+			s.violate("the actor's resource was taken over", describe([]sandbox.Resource{r})+", after "+s.lastWrite)
 		default:
 			continue
 		}
 		delete(s.theirs, key)
 	}
-	for cluster, foundation := range s.foundations {
-		for key, r := range foundation {
+	for cluster, required := range s.dependencies {
+		for key, r := range required {
 			if now.has(cluster) && gone(key, r) {
-				s.violate("a live cluster has lost its foundation", fmt.Sprintf("%s of %s, after %s", describe([]sandbox.Resource{r}), now[cluster].Name, s.lastWrite))
-				delete(foundation, key)
+				s.violate("a live cluster has lost a dependency",
+					fmt.Sprintf("%s of %s, after %s", describe([]sandbox.Resource{r}), now[cluster].Name, s.lastWrite))
+				delete(required, key)
 			}
 		}
 	}
 }
 
-// checkReady wants the services to match the file, and nothing to exist twice.
+// checkReady checks that the services match the file, and that there are no duplicates.
 func (s *story) checkReady(file storyFile, pruned bool) {
-	now := s.other.survey()
+	now := s.other.fullSnapshot()
 	wrong := s.wrongRoles(now)
-	if cluster := now.named("c", clusterTypes...); !s.rolesOnly && (!ofTheRun(cluster) || !s.serving()) {
+	if cluster := now.named("c", clusterTypes...); !s.rolesOnly && (!hasRunTag(cluster) || !s.serving()) {
 		wrong = append(wrong, "the run has no ready cluster")
 	} else if !s.rolesOnly {
 		wrong = append(wrong, s.wrongEntries(now, cluster, file, pruned)...)
 	}
 	for _, r := range now.of("role", "aro-cluster") {
-		if variant := file["tag team"]; variant > 0 && ofTheRun(r) && r.Tags["team"] != fmt.Sprint("t", variant) {
+		if variant := file["tag team"]; variant > 0 && hasRunTag(r) && r.Tags["team"] != fmt.Sprint("t", variant) {
 			wrong = append(wrong, r.Name+" has the tag team="+r.Tags["team"])
 		}
 	}
@@ -70,7 +71,7 @@ func (s *story) checkReady(file storyFile, pruned bool) {
 	s.checkDuplicates(now)
 }
 
-func (s *story) wrongRoles(now holdings) (wrong []string) {
+func (s *story) wrongRoles(now resourceSet) (wrong []string) {
 	if s.ccs && len(now.of("access-key")) == 0 {
 		return []string{"there is no access key"}
 	}
@@ -89,15 +90,16 @@ func (s *story) wrongRoles(now holdings) (wrong []string) {
 		if !slices.ContainsFunc(trustable, func(principal string) bool { return strings.Contains(trust, principal) }) {
 			wrong = append(wrong, role.Name+" trusts nothing that the cluster could use")
 		}
-		if !slices.ContainsFunc(now.of("attachment"), func(a sandbox.Resource) bool { return a.Name == role.Name && !strings.HasSuffix(a.ID, actorsPolicy) }) {
+		isItsPolicy := func(a sandbox.Resource) bool { return a.Name == role.Name && !strings.HasSuffix(a.ID, actorsPolicy) }
+		if !slices.ContainsFunc(now.of("attachment"), isItsPolicy) {
 			wrong = append(wrong, role.Name+" lacks its policy")
 		}
 	}
 	return wrong
 }
 
-// wrongEntries lists what the file has and the cluster lacks, and what the run made and the file has dropped.
-func (s *story) wrongEntries(now holdings, cluster sandbox.Resource, file storyFile, pruned bool) (wrong []string) {
+// wrongEntries lists the entries that the cluster lacks, and those that the run created and that still exist after leaving the file.
+func (s *story) wrongEntries(now resourceSet, cluster sandbox.Resource, file storyFile, pruned bool) (wrong []string) {
 	present := map[string]bool{}
 	for key, r := range now {
 		entry := entryOf(r)
@@ -108,8 +110,8 @@ func (s *story) wrongEntries(now holdings, cluster sandbox.Resource, file storyF
 		if file[entry] > 0 && !s.matches(r, cluster, file[entry]) {
 			wrong = append(wrong, entry+" is not as in the file")
 		}
-		if file[entry] == 0 && s.madeByTheRun(key, r) && (pruned || !s.excused[entry]) {
-			wrong = append(wrong, entry+" has left the file, and is still there")
+		if file[entry] == 0 && s.createdByRun(key, r) && (pruned || !s.excused[entry]) {
+			wrong = append(wrong, entry+" was removed from the file, but still exists")
 		}
 	}
 	for entry, variant := range file {
@@ -117,7 +119,7 @@ func (s *story) wrongEntries(now holdings, cluster sandbox.Resource, file storyF
 			wrong = append(wrong, entry+" is missing")
 		}
 	}
-	for _, record := range s.runs(now, "record-set") {
+	for _, record := range s.runResources(now, "record-set") {
 		if entry := "ingress " + strings.TrimPrefix(record.Name, "*."); file[entry] == 0 && !s.outOfDate && !s.excused[entry] {
 			wrong = append(wrong, "the DNS record of "+entry+" is still there")
 		}
@@ -129,10 +131,10 @@ func (s *story) matches(r, cluster sandbox.Resource, variant int) bool {
 	get := func(path string) string {
 		return s.other.ocm(http.MethodGet, "/clusters/"+cluster.ID+path+"/"+lastSegment(r.ID), "")
 	}
-	switch entrySorts[r.Type] {
+	switch entryTypes[r.Type] {
 	case "pool":
 		pool := get(s.pools)
-		return flowtest.Field(pool, "instance_type") == usersMachines && decoded[struct{ Replicas int }](pool).Replicas == variant
+		return flowtest.Field(pool, "instance_type") == userMachineType && decoded[struct{ Replicas int }](pool).Replicas == variant
 	case "provider":
 		return r.Name == "local" || flowtest.Field(get("/identity_providers"), "client_id") == fmt.Sprint("client", variant)
 	case "user":
@@ -145,7 +147,8 @@ func (s *story) matches(r, cluster sandbox.Resource, variant int) bool {
 				Replicas int
 			}
 		}](s.other.inCluster(http.MethodGet, controllersPath+"/"+r.Name, ""))
-		return controller.Metadata.DeletionTimestamp == "" && controller.Spec.Domain == r.Name+".example.org" && controller.Spec.Replicas == variant &&
+		return controller.Metadata.DeletionTimestamp == "" && controller.Spec.Domain == r.Name+".example.org" &&
+			controller.Spec.Replicas == variant &&
 			(!s.aro || s.inDNS(cluster, r.Name))
 	}
 	return true
@@ -155,21 +158,22 @@ func (s *story) inDNS(cluster sandbox.Resource, profile string) bool {
 	address := flowtest.Field(s.other.arm(http.MethodGet, dnsZone+"/A/*."+profile, ""), "ipv4Address")
 	return slices.Contains(decoded[struct {
 		Properties struct{ IngressProfiles []struct{ Name, IP string } }
-	}](s.other.arm(http.MethodGet, cluster.ID, "")).Properties.IngressProfiles, struct{ Name, IP string }{profile, address}) && address != ""
+	}](s.other.arm(http.MethodGet, cluster.ID, "")).Properties.IngressProfiles,
+		struct{ Name, IP string }{profile, address}) && address != ""
 }
 
-func (s *story) checkDuplicates(now holdings) {
+func (s *story) checkDuplicates(now resourceSet) {
 	alike := map[string][]sandbox.Resource{}
 	for key, r := range now {
 		switch {
-		case !s.madeByTheRun(key, r), entryOf(r) != "", r.Type == "role-assignment":
+		case !s.createdByRun(key, r), entryOf(r) != "", r.Type == "role-assignment":
 		case r.Type == "oidc-config", r.Type == "access-key":
-			if !s.forgot {
+			if !s.stateWasLost {
 				alike[r.Type] = append(alike[r.Type], r)
 			}
 		case r.Type == "oidc-provider":
-			// A state that never knew the deleted config cannot know its provider.
-			if !s.forgot || !s.configRemoved {
+			// A state that has no record of the deleted config cannot identify its provider.
+			if !s.stateWasLost || !s.configRemoved {
 				alike[r.Type] = append(alike[r.Type], r)
 			}
 		default:
@@ -183,26 +187,27 @@ func (s *story) checkDuplicates(now holdings) {
 	}
 }
 
-// leftovers lists what a destroy could know to be the run's.
-func (s *story) leftovers(now holdings) (left []sandbox.Resource) {
+// leftovers lists the resources that a destroy could identify as belonging to the run.
+func (s *story) leftovers(now resourceSet) (left []sandbox.Resource) {
 	for key, r := range now {
-		if ofTheRun(r) || !s.forgot && slices.Contains(untaggedOutside, r.Type) && s.madeByTheRun(key, r) {
+		if hasRunTag(r) || !s.stateWasLost && slices.Contains(untaggedOutside, r.Type) && s.createdByRun(key, r) {
 			left = append(left, r)
 		}
 	}
 	return left
 }
 
-// checkDestroyed wants nothing of the run's to remain but what the status reports as kept.
+// checkDestroyed checks that the only remaining resources of the run are those that the status reports as kept.
 func (s *story) checkDestroyed(status flows.Status) {
 	kept := slices.DeleteFunc(slices.Clone(status.Steps), func(step provision.Step) bool { return step.State != provision.StepKept })
-	left := slices.DeleteFunc(s.leftovers(s.other.glance()), func(r sandbox.Resource) bool {
+	left := slices.DeleteFunc(s.leftovers(s.other.snapshot()), func(r sandbox.Resource) bool {
 		return !slices.Contains(clusterTypes, r.Type) && slices.ContainsFunc(kept, func(step provision.Step) bool {
-			// Some steps are named after neither a name nor an id.
-			sort, _, _ := strings.Cut(step.ID, "/")
-			unnamed := r.Type == "role-assignment" && sort == "role" || r.Type == sort && (sort == "oidc-config" || sort == "oidc-provider")
+			// Some step ids contain neither the resource's name nor its id.
+			entryType, _, _ := strings.Cut(step.ID, "/")
+			unnamed := r.Type == "role-assignment" && entryType == "role" ||
+				r.Type == entryType && (entryType == "oidc-config" || entryType == "oidc-provider")
 			// A role and its policy may have the same name.
-			named := lastSegment(step.ID) == r.Name && (r.Service != "iam" || r.Type == sort)
+			named := lastSegment(step.ID) == r.Name && (r.Service != "iam" || r.Type == entryType)
 			return unnamed || named || strings.Contains(step.ID+" "+step.Detail, r.ID)
 		})
 	})

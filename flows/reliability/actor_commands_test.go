@@ -20,11 +20,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// command runs one under fresh faults, and again with an answer for as long as it asks something new.
-// The rules that always hold are checked after each attempt.
+// command runs a command with newly drawn faults, and repeats it with an answer as long as it asks a
+// new question. It checks the invariants after each attempt.
 func (s *story) command(title string, attempt func(context.Context) (outcome, question string)) {
-	faults := s.drawTrouble()
-	s.say(title + s.describeTrouble(faults))
+	faults := s.drawFaults()
+	s.logStep(title + s.describeFaults(faults))
 	for again := true; again && len(s.violations) == 0; {
 		s.tally["commands"]++
 		s.restart()
@@ -36,23 +36,22 @@ func (s *story) command(title string, attempt func(context.Context) (outcome, qu
 		outcome, question := attempt(ctx)
 		cancel()
 		stop(nil)
-		// Requests that were under way when the command ended still arrive.
+		// Requests that were in flight when the command ended still arrive.
 		synctest.Wait()
 		faults = s.setFaults()
-		s.say("  -> " + strings.ReplaceAll(outcome[:min(len(outcome), 500)], "\n", " | "))
+		s.logStep("  -> " + strings.ReplaceAll(outcome[:min(len(outcome), 500)], "\n", " | "))
 		s.inspect()
 		again = s.answer(question)
 	}
-	s.Adopt, s.pruneAnswer = "", nil
-	setPrune(s.Runner, nil)
+	s.Adopt, s.Prune, s.pruneAnswer = "", nil, nil
 }
 
-// fetchKubeconfig does what a user of ROSA or OSD does once their cluster is ready.
+// fetchKubeconfig saves the kubeconfig, as a user of ROSA or OSD does when the cluster is ready.
 func (s *story) fetchKubeconfig() (fetched bool) {
 	config, err := s.other.box.Kubeconfig("c")
-	cluster := s.other.glance().named("c", "cluster")
+	cluster := s.other.snapshot().named("c", "cluster")
 	path := filepath.Join(s.dir, "kubeconfig-"+cluster.ID)
-	if err != nil || !ofTheRun(cluster) || s.Kubeconfig == path {
+	if err != nil || !hasRunTag(cluster) || s.Kubeconfig == path {
 		return false
 	}
 	s.Kubeconfig = path
@@ -60,30 +59,31 @@ func (s *story) fetchKubeconfig() (fetched bool) {
 	return true
 }
 
-// answer replies truthfully, and reports whether there was anything new to say.
+// answer replies truthfully to a question, and reports whether the answer is new.
 func (s *story) answer(question string) (answered bool) {
 	if strings.Contains(question, "--adopt") {
-		if adopt := cmp.Or(strings.Join(s.runsIDs(question), ","), provision.AdoptNone); adopt != s.Adopt || question != s.answered {
+		if adopt := cmp.Or(strings.Join(s.ownIDsIn(question), ","), provision.AdoptNone); adopt != s.Adopt || question != s.answered {
 			s.Adopt, s.answered, answered = adopt, question, true
 			s.tally["answers to --adopt"]++
-			s.say("  --adopt " + adopt)
+			s.logStep("  --adopt " + adopt)
 		}
 	}
 	if strings.Contains(question, "--prune") && s.pruneAnswer == nil {
-		answered = s.prune(s.chance(2)) || answered
+		s.prune(s.chance(2))
+		answered = true
 	}
 	return strings.Contains(question, "--kubeconfig") && s.fetchKubeconfig() || answered
 }
 
-// askedStep finds a step's id in a question about something that has neither tags nor an id of its own.
+// askedStep matches the step id in a question about a resource that has neither tags nor its own id.
 var askedStep = regexp.MustCompile(`--adopt ([\w-]+/[\w./*-]*\w)`)
 
-// runsIDs lists what the question names, the run made and no tag shows.
-func (s *story) runsIDs(question string) (ids []string) {
-	now := s.other.glance()
+// ownIDsIn lists the untagged resources in the question that the run created.
+func (s *story) ownIDsIn(question string) (ids []string) {
+	now := s.other.snapshot()
 	for key, r := range now {
 		id := lastSegment(r.ID)
-		if s.madeByTheRun(key, r) && len(id) >= 20 && strings.Contains(question, id) && !ofTheRun(r) {
+		if s.createdByRun(key, r) && len(id) >= 20 && strings.Contains(question, id) && !hasRunTag(r) {
 			ids = append(ids, id)
 		}
 	}
@@ -95,12 +95,13 @@ func (s *story) runsIDs(question string) (ids []string) {
 	return slices.Compact(inOrder(ids))
 }
 
-func (s *story) isActorsStep(now holdings, step string) bool {
+func (s *story) isActorsStep(now resourceSet, step string) bool {
 	for key, r := range now {
 		if !s.theirs.has(key) && !s.released.has(key) {
 			continue
 		}
-		if r.Type == "vnet-subnet" && step == "subnet/"+r.Name || entryOf(r) != "" && strings.HasPrefix(step, r.Type+"/") && strings.Contains(step+"/", "/"+r.Name+"/") {
+		isEntry := entryOf(r) != "" && strings.HasPrefix(step, r.Type+"/") && strings.Contains(step+"/", "/"+r.Name+"/")
+		if isEntry || r.Type == "vnet-subnet" && step == "subnet/"+r.Name {
 			return true
 		}
 		if r.Type == "role-assignment" && strings.HasPrefix(step, "role/provider/") &&
@@ -111,21 +112,17 @@ func (s *story) isActorsStep(now holdings, step string) bool {
 	return false
 }
 
-func (s *story) prune(yes bool) bool {
-	if !setPrune(s.Runner, &yes) {
-		return false
-	}
-	s.say("  --prune=" + strconv.FormatBool(yes))
+func (s *story) prune(yes bool) {
+	s.logStep("  --prune=" + strconv.FormatBool(yes))
 	s.tally["uses of --prune"]++
-	s.pruneAnswer = &yes
+	s.Prune, s.pruneAnswer = &yes, &yes
 	maps.Copy(s.excused, s.undecided)
 	if yes {
-		s.release(func(key string) bool { return s.insideTheRuns[key] })
+		s.release(func(key string) bool { return s.parentIsOurs[key] })
 	}
-	return true
 }
 
-// operate previews and carries out an operation. It gives the last status, which is zero if none began.
+// operate previews and runs an operation. It returns the last status, which is zero if the operation never started.
 func (s *story) operate(title string, started func(), preview func(context.Context) (*flows.Preview, error)) (status flows.Status) {
 	s.command(title, func(ctx context.Context) (outcome, question string) {
 		p, err := preview(ctx)
@@ -154,12 +151,12 @@ func (s *story) operate(title string, started func(), preview func(context.Conte
 	return status
 }
 
-// noteFile records the entries that a command is about to be given.
+// noteFile records the entries of the file that the next command uses.
 func (s *story) noteFile() {
 	for entry, variant := range s.file {
 		if variant > 0 {
 			s.everInFile[entry] = true
-			// What a recover did not take for the run's is an existing resource to a later file.
+			// If a recovery did not claim an entry, a later file treats it as an existing resource.
 			s.excused[entry] = s.excused[entry] || s.undecided[entry]
 		}
 	}
@@ -167,7 +164,7 @@ func (s *story) noteFile() {
 
 func (s *story) apply() (ready bool) {
 	s.noteFile()
-	if !s.calm && s.chance(8) {
+	if !s.noFaults && s.chance(8) {
 		s.prune(true)
 	}
 	return s.converge("apply "+s.file.String(), maps.Clone(s.file), func(ctx context.Context) (*flows.Preview, error) {
@@ -176,7 +173,9 @@ func (s *story) apply() (ready bool) {
 }
 
 func (s *story) resume() (ready bool) {
-	return s.converge("resume "+s.stored.String(), s.stored, func(ctx context.Context) (*flows.Preview, error) { return s.PreviewResume(ctx, "c") })
+	return s.converge("resume "+s.stored.String(), s.stored, func(ctx context.Context) (*flows.Preview, error) {
+		return s.PreviewResume(ctx, "c")
+	})
 }
 
 func (s *story) converge(title string, file storyFile, preview func(context.Context) (*flows.Preview, error)) (ready bool) {
@@ -192,8 +191,8 @@ func (s *story) destroy() (destroyed bool) {
 	status := s.operate("destroy", func() {
 		s.turn.Lock()
 		defer s.turn.Unlock()
-		// IAM deletes no role until every policy is detached.
-		s.release(func(key string) bool { return s.insideTheRuns[key] && s.theirs[key].Type == "attachment" })
+		// IAM cannot delete a role until all its policies are detached.
+		s.release(func(key string) bool { return s.parentIsOurs[key] && s.theirs[key].Type == "attachment" })
 		s.destroyBegun = true
 	}, func(ctx context.Context) (*flows.Preview, error) { return s.PreviewDestroy(ctx, "c") })
 	if destroyed = status.Phase == state.PhaseDestroyed; destroyed && len(s.violations) == 0 {

@@ -11,12 +11,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-const usersMachines = "m5.xlarge"
+const userMachineType = "m5.xlarge"
 
-// storyFile is what can change in the user's file. It has a variant, 1 or 2, for each entry, such as "pool a".
+// storyFile is the editable part of the user's file. It has a variant, 1 or 2, for each entry, such as "pool a".
 type storyFile map[string]int
 
-// fixedEntries never leave the file.
+// fixedEntries are never removed from the file.
 var fixedEntries = []string{"tag team", "provider local", "user ann"}
 
 func firstFile(s actorSubject) storyFile {
@@ -30,13 +30,13 @@ func firstFile(s actorSubject) storyFile {
 		"member ann": 1, "member bob": 0, "ingress one": 0}
 }
 
-func oneOf[T comparable](dice *rand.Rand, values ...T) T { return values[dice.IntN(len(values))] }
+func oneOf[T comparable](random *rand.Rand, values ...T) T { return values[random.IntN(len(values))] }
 
-// edit adds, changes and removes entries. Variant 0 is one that is left out.
-func (f storyFile) edit(dice *rand.Rand) {
+// edit adds, changes and removes entries. Variant 0 means that the entry is omitted.
+func (f storyFile) edit(random *rand.Rand) {
 	for range 3 {
-		entry := oneOf(dice, slices.Sorted(maps.Keys(f))...)
-		if f[entry] > 0 && !slices.Contains(fixedEntries, entry) && dice.IntN(3) > 0 {
+		entry := oneOf(random, slices.Sorted(maps.Keys(f))...)
+		if f[entry] > 0 && !slices.Contains(fixedEntries, entry) && random.IntN(3) > 0 {
 			f[entry] = 0
 		} else {
 			f[entry] = f[entry]%2 + 1
@@ -44,10 +44,10 @@ func (f storyFile) edit(dice *rand.Rand) {
 	}
 }
 
-// names lists the entries of a sort that are in the file.
-func (f storyFile) names(sort string) (all []string) {
+// names lists the file's entries of one type.
+func (f storyFile) names(entryType string) (all []string) {
 	for _, entry := range slices.Sorted(maps.Keys(f)) {
-		if name, ok := strings.CutPrefix(entry, sort+" "); ok && f[entry] > 0 {
+		if name, ok := strings.CutPrefix(entry, entryType+" "); ok && f[entry] > 0 {
 			all = append(all, name)
 		}
 	}
@@ -65,9 +65,9 @@ func (f storyFile) String() string {
 }
 
 func (f storyFile) spec(s actorSubject, secrets [2]spec.Path) spec.Spec {
-	each := func(sort string, item func(name string, variant int) string) (text string) {
-		for _, name := range f.names(sort) {
-			text += item(name, f[sort+" "+name]) + ", "
+	each := func(entryType string, item func(name string, variant int) string) (text string) {
+		for _, name := range f.names(entryType) {
+			text += item(name, f[entryType+" "+name]) + ", "
 		}
 		return text
 	}
@@ -81,12 +81,14 @@ func (f storyFile) spec(s actorSubject, secrets [2]spec.Path) spec.Spec {
 		text += "ingress: [" + profiles + "]\n"
 	}
 	if s.pools != "" {
-		text += "pools: [{name: " + basePool + ", machineType: " + usersMachines + "}, " + each("pool", func(name string, variant int) string {
-			return fmt.Sprintf("{name: %s, machineType: %s, replicas: %d}", name, usersMachines, variant)
+		text += "pools: [{name: " + basePool + ", machineType: " + userMachineType + "}, "
+		text += each("pool", func(name string, variant int) string {
+			return fmt.Sprintf("{name: %s, machineType: %s, replicas: %d}", name, userMachineType, variant)
 		}) + "]\n"
 		text += "identityProviders: [" + each("provider", func(name string, variant int) string {
 			if name == "hub" {
-				return fmt.Sprintf("{name: hub, github: {clientID: client%d, clientSecret: {file: %q}, organizations: [acme]}}", variant, secrets[0])
+				return fmt.Sprintf("{name: hub, github: {clientID: client%d, clientSecret: {file: %q}, organizations: [acme]}}",
+					variant, secrets[0])
 			}
 			return "{name: local, htpasswd: {users: [" + each("user", func(name string, variant int) string {
 				return fmt.Sprintf("{name: %s, password: {file: %q}}", name, secrets[variant-1])

@@ -13,47 +13,48 @@ import (
 
 var (
 	clusterTypes = []string{"cluster", "aro-cluster"}
-	// entrySorts are the file's words for what a cluster holds.
-	entrySorts = map[string]string{"node-pool": "pool", "machine-pool": "pool", "identity-provider": "provider", "htpasswd-user": "user",
+	// entryTypes maps the types of the resources inside a cluster to the entry types of a storyFile.
+	entryTypes = map[string]string{"node-pool": "pool", "machine-pool": "pool", "identity-provider": "provider", "htpasswd-user": "user",
 		"group-member": "member", "ingress-controller": "ingress"}
-	// untaggedOutside are made outside a cluster, and take no tags.
+	// untaggedOutside are the resource types outside a cluster that do not support tags.
 	untaggedOutside = []string{"oidc-config", "access-key", "vnet-subnet", "role-assignment"}
 	networkTypes    = []string{"vpc", "subnet", "internet-gateway", "natgateway", "elastic-ip", "route-table"}
 )
 
-// ledger is the truth about whose everything is. Its keys are a holdingKey, or an entry of the file.
+// ledger records who really owns each resource. Its keys are a resourceKey or an entry of the file.
 type ledger struct {
-	// prepared was there first. theirs is the actor's, and released is what of that shiftwiz may now delete.
-	prepared, theirs, released holdings
-	// parents has what takes something of the actor's with it, and insideTheRuns whether that is the run's.
-	parents       map[string]string
-	insideTheRuns map[string]bool
-	// foundations has what each live cluster stands on.
-	foundations map[string]holdings
+	// prepared existed before the story. theirs belongs to the actor. released was created by the actor, but shiftwiz may delete it.
+	prepared, theirs, released resourceSet
+	// parents has the resource whose deletion also deletes one of the actor's. parentIsOurs says whether the run owns that parent.
+	parents      map[string]string
+	parentIsOurs map[string]bool
+	// dependencies has the resources that each live cluster needs.
+	dependencies map[string]resourceSet
 
-	// undecided entries had left the file when the run was recovered. excused ones may stay although they have left it.
+	// undecided entries were no longer in the file when the run was recovered. excused entries may exist although the file omits them.
 	undecided, excused map[string]bool
 	pruneAnswer        *bool
-	// forgot says that the state has been recovered or replaced, and outOfDate that it has been replaced.
-	forgot, outOfDate           bool
+	// stateWasLost is set after a recovery or a restore of an old copy. outOfDate is set only after a restore.
+	stateWasLost, outOfDate     bool
 	destroyBegun, configRemoved bool
 	// actorsKey is IAM's reply, with the secret.
 	actorsKey string
 }
 
-func newLedger(prepared holdings) ledger {
-	return ledger{prepared: prepared, theirs: holdings{}, released: holdings{}, parents: map[string]string{}, insideTheRuns: map[string]bool{},
-		undecided: map[string]bool{}, excused: map[string]bool{}}
+func newLedger(prepared resourceSet) ledger {
+	return ledger{prepared: prepared, theirs: resourceSet{}, released: resourceSet{}, parents: map[string]string{},
+		parentIsOurs: map[string]bool{},
+		undecided:    map[string]bool{}, excused: map[string]bool{}}
 }
 
-func ofTheRun(r sandbox.Resource) bool { return r.Tags["shiftwiz-run"] != "" }
+func hasRunTag(r sandbox.Resource) bool { return r.Tags["shiftwiz-run"] != "" }
 
 func lastSegment(id string) string { return id[strings.LastIndex(id, "/")+1:] }
 
-// entryOf is empty for what the file has no entry for.
+// entryOf returns "" for a resource that a storyFile cannot describe.
 func entryOf(r sandbox.Resource) string {
-	if sort := entrySorts[r.Type]; sort != "" && r.Name != "default" && !serviceName.MatchString(r.Name) {
-		return sort + " " + r.Name
+	if entryType := entryTypes[r.Type]; entryType != "" && r.Name != "default" && !serviceName.MatchString(r.Name) {
+		return entryType + " " + r.Name
 	}
 	return ""
 }
@@ -70,14 +71,14 @@ func describe(resources []sandbox.Resource) string {
 
 func (l *ledger) pruning() bool { return l.pruneAnswer != nil && *l.pruneAnswer }
 
-func (l *ledger) madeByTheRun(key string, r sandbox.Resource) bool {
+func (l *ledger) createdByRun(key string, r sandbox.Resource) bool {
 	untagged := slices.Contains(untaggedOutside, r.Type) || entryOf(r) != ""
-	return ofTheRun(r) || untagged && !l.prepared.has(key) && !l.theirs.has(key) && !l.released.has(key)
+	return hasRunTag(r) || untagged && !l.prepared.has(key) && !l.theirs.has(key) && !l.released.has(key)
 }
 
-// runs lists the run's resources of a type.
-func (l *ledger) runs(now holdings, resourceType string) []sandbox.Resource {
-	return slices.DeleteFunc(now.of(resourceType), func(r sandbox.Resource) bool { return !l.madeByTheRun(holdingKey(r.Type, r.ID), r) })
+// runResources lists the run's resources of a type.
+func (l *ledger) runResources(now resourceSet, resourceType string) []sandbox.Resource {
+	return slices.DeleteFunc(now.of(resourceType), func(r sandbox.Resource) bool { return !l.createdByRun(resourceKey(r.Type, r.ID), r) })
 }
 
 func (l *ledger) release(which func(key string) bool) {
@@ -89,8 +90,8 @@ func (l *ledger) release(which func(key string) bool) {
 	}
 }
 
-// enter records a move of the actor's, and reports whether it changed anything.
-func (s *story) enter(before, after holdings) (changed bool) {
+// recordMove records a move by the actor, and reports whether it changed anything.
+func (s *story) recordMove(before, after resourceSet) (changed bool) {
 	for key, r := range before {
 		if !after.has(key) {
 			changed, s.configRemoved = true, s.configRemoved || r.Type == "oidc-config"
@@ -99,8 +100,9 @@ func (s *story) enter(before, after holdings) (changed bool) {
 		}
 	}
 	for key, r := range after {
-		// The services make the rest by themselves, as an install goes on.
-		if before.has(key) || r.Tags[actorsTag] == "" && r.Type != "attachment" && !slices.Contains(untaggedOutside, r.Type) && entryOf(r) == "" {
+		// The services create the other resources themselves during an install.
+		untagged := r.Type == "attachment" || slices.Contains(untaggedOutside, r.Type) || entryOf(r) != ""
+		if before.has(key) || r.Tags[actorsTag] == "" && !untagged {
 			continue
 		}
 		var parent sandbox.Resource
@@ -110,26 +112,26 @@ func (s *story) enter(before, after holdings) (changed bool) {
 		case entryOf(r) != "":
 			parent = after.named("c", clusterTypes...)
 		}
-		changed, s.theirs[key], s.parents[key], s.insideTheRuns[key] = true, r, "", ofTheRun(parent)
+		changed, s.theirs[key], s.parents[key], s.parentIsOurs[key] = true, r, "", hasRunTag(parent)
 		if parent.ID != "" {
-			s.parents[key] = holdingKey(parent.Type, parent.ID)
+			s.parents[key] = resourceKey(parent.Type, parent.ID)
 		}
 		// An apply with --prune may be under way.
-		s.release(func(made string) bool { return made == key && s.pruning() && s.insideTheRuns[key] })
+		s.release(func(made string) bool { return made == key && s.pruning() && s.parentIsOurs[key] })
 	}
-	s.noteFoundations(after)
+	s.noteDependencies(after)
 	return changed
 }
 
 // forgetState records that the run has been recovered, or that an old copy has replaced its state.
 func (s *story) forgetState(oldCopy bool) {
-	s.forgot, s.outOfDate = true, s.outOfDate || oldCopy
+	s.stateWasLost, s.outOfDate = true, s.outOfDate || oldCopy
 	if oldCopy {
-		s.horizon = time.Now()
+		s.oldestRead = time.Now()
 	}
-	for _, r := range s.other.glance() {
+	for _, r := range s.other.snapshot() {
 		if entry := entryOf(r); entry != "" && oldCopy {
-			// The copy may not know that the run made it, and then it is unmanaged.
+			// The copy may have no record that the run created this entry, which then counts as unmanaged.
 			s.excused[entry] = true
 		} else if entry != "" && s.file[entry] == 0 {
 			s.undecided[entry] = true
@@ -139,29 +141,29 @@ func (s *story) forgetState(oldCopy bool) {
 		s.release(func(key string) bool {
 			r := s.theirs[key]
 			hasNoFixedSetting := slices.Contains([]string{"identity-provider", "htpasswd-user", "group-member"}, r.Type)
-			return hasNoFixedSetting && s.insideTheRuns[key] && s.file[entryOf(r)] > 0 || r.Type == "vnet-subnet" && r.Name == "c-workers"
+			return hasNoFixedSetting && s.parentIsOurs[key] && s.file[entryOf(r)] > 0 || r.Type == "vnet-subnet" && r.Name == "c-workers"
 		})
 	}
 }
 
-// noteFoundations asks each cluster's service what it was made with.
-func (s *story) noteFoundations(now holdings) {
-	s.foundations = map[string]holdings{}
+// noteDependencies reads from the services which resources each cluster uses.
+func (s *story) noteDependencies(now resourceSet) {
+	s.dependencies = map[string]resourceSet{}
 	for _, cluster := range now.of(clusterTypes...) {
-		needed := s.awsFoundation
+		needed := s.awsDependencies
 		if s.aro {
-			needed = s.azureFoundation
+			needed = s.azureDependencies
 		}
-		foundation, needs := maps.Clone(now), needed(cluster, now)
-		maps.DeleteFunc(foundation, func(_ string, r sandbox.Resource) bool { return !needs(r) })
-		s.foundations[holdingKey(cluster.Type, cluster.ID)] = foundation
+		required, needs := maps.Clone(now), needed(cluster, now)
+		maps.DeleteFunc(required, func(_ string, r sandbox.Resource) bool { return !needs(r) })
+		s.dependencies[resourceKey(cluster.Type, cluster.ID)] = required
 	}
 }
 
-func (s *story) awsFoundation(cluster sandbox.Resource, now holdings) func(sandbox.Resource) bool {
+func (s *story) awsDependencies(cluster sandbox.Resource, now resourceSet) func(sandbox.Resource) bool {
 	document := s.other.ocm(http.MethodGet, "/clusters/"+cluster.ID, "")
 	names := func(text string) bool { return strings.Contains(document, text+`"`) }
-	inRunsVPC := slices.ContainsFunc(now.of("subnet"), func(r sandbox.Resource) bool { return ofTheRun(r) && names(r.ID) })
+	inRunsVPC := slices.ContainsFunc(now.of("subnet"), func(r sandbox.Resource) bool { return hasRunTag(r) && names(r.ID) })
 	return func(r sandbox.Resource) bool {
 		switch r.Type {
 		case "role", "oidc-config", "access-key":
@@ -171,14 +173,15 @@ func (s *story) awsFoundation(cluster sandbox.Resource, now holdings) func(sandb
 		case "attachment":
 			return names("role/"+r.Name) && !strings.HasSuffix(r.ID, actorsPolicy)
 		}
-		return inRunsVPC && ofTheRun(r) && slices.Contains(networkTypes, r.Type)
+		return inRunsVPC && hasRunTag(r) && slices.Contains(networkTypes, r.Type)
 	}
 }
 
-func (s *story) azureFoundation(cluster sandbox.Resource, _ holdings) func(sandbox.Resource) bool {
+func (s *story) azureDependencies(cluster sandbox.Resource, _ resourceSet) func(sandbox.Resource) bool {
 	document := s.other.arm(http.MethodGet, cluster.ID, "")
 	client := flowtest.Field(document, "clientId")
-	application, principal, provider := s.other.graphID("applications", client), s.other.graphID("servicePrincipals", client), s.other.graphID("servicePrincipals", aroClientID)
+	application, principal := s.other.graphID("applications", client), s.other.graphID("servicePrincipals", client)
+	provider := s.other.graphID("servicePrincipals", aroClientID)
 	return func(r sandbox.Resource) bool {
 		switch r.Type {
 		case "virtual-network", "vnet-subnet":

@@ -19,30 +19,31 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// story is the life of one run, named c. The seed fixes its dice; requests that are sent together still arrive in any order.
+// story is a random sequence of commands on one run, named c. The seed determines the random choices,
+// but concurrent requests still arrive in any order.
 type story struct {
 	*world
 	actorSubject
 	ledger
-	// other is how the actor and the checks reach the services.
-	other   bystander
-	dice    *rand.Rand
+	// other is the client that the actor and the checks use.
+	other   actorClient
+	random  *rand.Rand
 	secrets [2]spec.Path
-	// calm leaves out the faults and the cuts. In a slow story the services take as long as in life.
-	calm, slow bool
+	// noFaults turns off faults and interruptions. In a slow story, the services take as long as the real ones.
+	noFaults, slow bool
 
-	// file is the user's, and stored is the one that the state has. everInFile has each entry that any version had.
+	// file is the user's file, and stored is the version in the state. everInFile has every entry of every version.
 	file, stored storyFile
 	everInFile   map[string]bool
 	backups      []backup
-	// destroys counts those that have finished on this state. After two, only an old copy has anything left to try.
+	// destroys counts the finished destroys on this state. After two, the story continues from an old copy.
 	destroys int
-	// answered is the last question that got an --adopt.
+	// answered is the last question that was answered with --adopt.
 	answered string
-	// horizon is the earliest moment that a stale read may show.
-	horizon time.Time
+	// oldestRead is the earliest moment that a stale read may show.
+	oldestRead time.Time
 
-	// turn admits one request, or one move of the actor's, at a time.
+	// turn allows only one request or one move by the actor at a time.
 	turn sync.Mutex
 	traffic
 
@@ -58,56 +59,57 @@ type backup struct {
 }
 
 func newStory(t *testing.T, subject actorSubject, secrets [2]spec.Path, seed uint64) *story {
-	s := &story{actorSubject: subject, secrets: secrets, file: firstFile(subject), everInFile: map[string]bool{}, tally: map[string]int{"stories": 1},
-		dice: rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(subject.name)))))}
+	s := &story{actorSubject: subject, secrets: secrets, file: firstFile(subject),
+		everInFile: map[string]bool{}, tally: map[string]int{"stories": 1},
+		random: rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(subject.name)))))}
 	dir, speed := t.TempDir(), instant
-	if s.slow = s.dice.IntN(3) == 0; s.slow {
+	if s.slow = s.random.IntN(3) == 0; s.slow {
 		speed = 1
 	}
-	s.other = bystander{outsider{openWorld(t, dir, sandbox.Options{Speed: speed})}}
+	s.other = actorClient{outsider{openWorld(t, dir, sandbox.Options{Speed: speed})}}
 	s.world = openWorld(t, dir, sandbox.Options{Speed: speed, Around: s.around})
-	s.ledger, s.reads = newLedger(s.other.survey()), map[string]bool{}
+	s.ledger, s.reads = newLedger(s.other.fullSnapshot()), map[string]bool{}
 	s.setFaults()
 	return s
 }
 
-func (s *story) say(text string) {
-	s.steps = append(s.steps, fmt.Sprintf("%3d %9s  %s", len(s.steps)+1, time.Since(dawn).Round(time.Second), text))
+func (s *story) logStep(text string) {
+	s.steps = append(s.steps, fmt.Sprintf("%3d %9s  %s", len(s.steps)+1, time.Since(simulationStart).Round(time.Second), text))
 }
 
 func (s *story) violate(kind, detail string) {
 	if s.violations = append(s.violations, kind+": "+detail); len(s.violations) == 1 {
-		s.say("VIOLATION " + kind)
+		s.logStep("VIOLATION " + kind)
 		s.tally["failed first with "+kind]++
 	}
 }
 
-func (s *story) chance(in int) bool { return s.dice.IntN(in) == 0 }
+func (s *story) chance(in int) bool { return s.random.IntN(in) == 0 }
 
-// disturb is what happens between two commands.
+// disturb makes the random changes between two commands.
 func (s *story) disturb() {
 	started := s.Home.Has("c")
 	if started && s.chance(2) {
-		s.file.edit(s.dice)
+		s.file.edit(s.random)
 	}
 	if started && s.chance(3) || s.chance(8) {
 		s.actorsTurn()
 	}
 	switch {
 	case len(s.backups) > 1 && s.chance(8), len(s.backups) > 1 && s.destroys > 1:
-		old := s.backups[s.dice.IntN(len(s.backups)-1)]
+		old := s.backups[s.random.IntN(len(s.backups)-1)]
 		s.destroys = 0
-		s.say(fmt.Sprint("the state is replaced by its copy from step ", old.step))
+		s.logStep(fmt.Sprint("the state is replaced by its copy from step ", old.step))
 		s.tally["old copies used"]++
 		s.restore(old)
 		s.forgetState(true)
 	case started && s.chance(7):
 		s.loseAndRecover()
 	}
-	time.Sleep(oneOf(s.dice, time.Second, 16*time.Second, 16*time.Second, 2*time.Minute, 11*time.Minute))
+	time.Sleep(oneOf(s.random, time.Second, 16*time.Second, 16*time.Second, 2*time.Minute, 11*time.Minute))
 }
 
-// nextCommand picks one that the state allows. The run keeps its id, so nothing is applied after a destroy but from an old copy.
+// nextCommand runs a random command that the state allows. The run keeps its id, so an apply after a destroy needs an old copy.
 func (s *story) nextCommand() {
 	status, err := s.Status("c")
 	switch {
@@ -141,20 +143,20 @@ func (s *story) restore(b backup) {
 	s.stored = b.stored
 }
 
-// loseAndRecover reports whether the recover worked. A refusal breaks no rule, and then the user finds the folder again.
+// loseAndRecover reports whether the recovery worked. A refusal is not a violation, and the story then restores the lost directory.
 func (s *story) loseAndRecover() bool {
 	lost, recovered := s.backUp(), false
-	s.say("the run's folder is lost")
+	s.logStep("the run's directory is lost")
 	s.Lose("c")
-	s.horizon = time.Now()
+	s.oldestRead = time.Now()
 	s.noteFile()
-	time.Sleep(oneOf(s.dice, time.Second, 11*time.Minute))
+	time.Sleep(oneOf(s.random, time.Second, 11*time.Minute))
 	s.command("recover "+s.file.String(), func(ctx context.Context) (outcome, question string) {
 		adoption, err := s.PreviewRecover(ctx, s.file.spec(s.actorSubject, s.secrets), "")
 		if err != nil {
 			return "refused: " + err.Error(), ""
 		}
-		// A user who knows heeds a warning too.
+		// A user who knows the answer also acts on a warning.
 		if said := fmt.Sprint(adoption.Checks); s.Adopt == "" && strings.Contains(said, "--adopt") {
 			return "asks about --adopt", said
 		}
@@ -165,7 +167,7 @@ func (s *story) loseAndRecover() bool {
 		return string(status.Phase), ""
 	})
 	if !recovered {
-		s.say("the folder turns up again")
+		s.logStep("the directory is restored")
 		s.restore(lost)
 		return false
 	}
@@ -175,9 +177,10 @@ func (s *story) loseAndRecover() bool {
 	return true
 }
 
-// finish wants a destroy to work once the faults are over and the actor's clusters are gone, and to keep nothing once all of the actor's is.
+// finish checks that a destroy succeeds once the faults have stopped and the actor's clusters are deleted,
+// and that it keeps nothing once the actor's other resources are deleted too.
 func (s *story) finish() {
-	s.calm = true
+	s.noFaults = true
 	for _, leaving := range [][]string{clusterTypes, {"vnet-subnet", "virtual-network", "resource-group", "role", "policy"}} {
 		if len(s.violations) > 0 || !s.Home.Has("c") {
 			return

@@ -9,32 +9,32 @@ import (
 	"testing"
 )
 
-// In these stories a second actor works in the same accounts, with the same names, while reads go stale,
-// replies are lost, commands are cut short and the state is lost or out of date.
+// In these stories, a second actor works in the same accounts and uses the same names. Meanwhile reads are stale,
+// replies are lost, commands are interrupted, and the state is lost or replaced with an old copy.
 //
-// They leave out only what no client could defend against:
+// The stories exclude only the cases that no client could defend against:
 //
-//  1. A change of the actor's that every read hides. No stale read reaches back past the actor's last change.
-//     For the same reason the actor deletes nothing during a command, since that could fall between a read and
-//     the write that relies on it, and then creates only what the service lets a client create conditionally.
-//  2. A replacement that no read can tell from the run's own. The actor's pools, providers and subnets have
-//     other settings, and it takes no member's or user's name that the file has had. What a recover finds
-//     without tags, under a name in the file, may count as the run's.
-//  3. What an out-of-date state does not know and cannot read. No stale read reaches back past the moment at
-//     which the state was lost or replaced. After that, an OIDC config, access key, subnet or role assignment
-//     may be left behind, since none has tags, and an old copy cannot know that a password has changed.
+//  1. A change by the actor that every read hides. A stale read never shows a time before the actor's last change.
+//     For the same reason, the actor deletes nothing during a command, because the delete could fall between a read
+//     and the write that relies on it. During a command, it creates only resources that support a conditional create.
+//  2. A replacement that no read can distinguish from the run's own resource. The actor's pools, providers and subnets
+//     have different settings, and it never uses a member or user name that the file has had. A recovery may claim an
+//     untagged resource whose name is in the file.
+//  3. Resources that an out-of-date state has no record of and cannot find. A stale read never shows a time before the
+//     state was lost or replaced. After that, an OIDC config, access key, subnet or role assignment may be left behind,
+//     because these have no tags. An old copy also cannot know that a password has changed.
 
 // actorSubject is a product, and the names that its runs use.
 type actorSubject struct {
 	name, header string
-	// services are those that may lag as a whole.
+	// services lists the services whose reads may all be stale at once.
 	services string
 	// roles is how many IAM roles a run has. The actor competes for roleNames and policyNames.
 	roles                  int
 	roleNames, policyNames []string
-	// clusterType and poolType are as in the inventory.
+	// clusterType and poolType are resource types in the inventory.
 	clusterType, poolType string
-	// pools is OCM's collection of them, if the product has one.
+	// pools is the path of the pools in OCM's API, if the product has pools there.
 	pools                       string
 	hosted, ccs, aro, rolesOnly bool
 }
@@ -54,12 +54,13 @@ func actorSubjects() []actorSubject {
 		{name: "osd-in-the-users-account", services: "iam ocm ec2", header: cluster + "osd" + region + "aws: {ccs: true}\n",
 			clusterType: "cluster", poolType: "machine-pool", pools: "/machine_pools", ccs: true},
 		{name: "aro", services: "arm arm graph kube", header: "kind: Cluster\n" + aroInAZone, clusterType: "aro-cluster", aro: true},
-		{name: "role-config", services: "iam ocm", header: "kind: RoleConfig\nproduct: rosa-hcp" + region, hosted: true, rolesOnly: true, roles: 11, roleNames: hostedRoles},
+		{name: "role-config", services: "iam ocm", header: "kind: RoleConfig\nproduct: rosa-hcp" + region,
+			hosted: true, rolesOnly: true, roles: 11, roleNames: hostedRoles},
 	}
 }
 
-// tellStories runs so many for each subject. A story's seed is its round, plus -seed.
-func tellStories(t *testing.T, rounds int, tell func(*story)) {
+// runStories runs the given number of stories for each subject. A story's seed is its round plus -seed.
+func runStories(t *testing.T, rounds int, play func(*story)) {
 	var mu sync.Mutex
 	totals, secrets := map[string]int{}, saveUserFiles(t).secrets
 	t.Cleanup(func() {
@@ -67,7 +68,7 @@ func tellStories(t *testing.T, rounds int, tell func(*story)) {
 		for _, what := range slices.Sorted(maps.Keys(totals)) {
 			figures = append(figures, fmt.Sprint(totals[what], " ", what))
 		}
-		count(t, strings.Join(figures, ", "))
+		printFigure(t, strings.Join(figures, ", "))
 	})
 	for _, subject := range actorSubjects() {
 		for round := range rounds {
@@ -76,7 +77,8 @@ func tellStories(t *testing.T, rounds int, tell func(*story)) {
 				s := newStory(t, subject, secrets, seed)
 				defer func() {
 					if len(s.violations) > 0 {
-						t.Errorf("%s\n\nto repeat: go test ./flows/reliability -seed %d -run '%s$'", strings.Join(s.violations, "\n"), seed, t.Name())
+						t.Errorf("%s\n\nto repeat: go test ./flows/reliability -seed %d -run '%s$'",
+							strings.Join(s.violations, "\n"), seed, t.Name())
 					}
 					if t.Failed() || testing.Verbose() {
 						t.Logf("seed %d:\n%s", seed, strings.Join(s.steps, "\n"))
@@ -87,15 +89,15 @@ func tellStories(t *testing.T, rounds int, tell func(*story)) {
 						totals[what] += n
 					}
 				}()
-				tell(s)
+				play(s)
 			})
 		}
 	}
 }
 
-func TestBesideASecondActorNothingIsWronglyDeletedAndSuccessIsTrue(t *testing.T) {
+func TestSecondActorCausesNoWrongDeleteOrFalseSuccess(t *testing.T) {
 	t.Parallel()
-	tellStories(t, either(2, 18), func(s *story) {
+	runStories(t, sampleOrFull(2, 18), func(s *story) {
 		for step := 0; step < 9 && len(s.violations) == 0; step++ {
 			s.disturb()
 			s.nextCommand()
@@ -104,16 +106,16 @@ func TestBesideASecondActorNothingIsWronglyDeletedAndSuccessIsTrue(t *testing.T)
 	})
 }
 
-// This checks the checks: they must find nothing, and no command may stop.
+// This tests the checks themselves: they must report nothing, and every command must finish.
 func TestAStoryWithNoActorAndNoFaultBreaksNoRule(t *testing.T) {
 	t.Parallel()
 	if !*full {
 		t.Skip("runs with -full")
 	}
-	tellStories(t, 2, func(s *story) {
-		s.calm = true
+	runStories(t, 2, func(s *story) {
+		s.noFaults = true
 		for step := range 6 {
-			if s.file.edit(s.dice); !s.apply() {
+			if s.file.edit(s.random); !s.apply() {
 				s.violate("stopped", "an undisturbed apply did not end ready")
 			}
 			if step == 1 && !s.loseAndRecover() {

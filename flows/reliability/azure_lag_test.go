@@ -15,7 +15,7 @@ import (
 // azureLag is within the ten minutes that Azure's Terraform providers allow.
 const azureLag = 9 * time.Minute
 
-// laggingAzure keeps its past from the start, so that a rule that is added later can look back.
+// laggingAzure keeps the sandbox's history from the start, so that a rule that is added later can serve stale reads.
 func laggingAzure(t *testing.T) *world {
 	w := newWorld(t)
 	w.fault(sandbox.Fault{Action: "DeleteCluster", Seconds: azureLag.Seconds()}, "stale")
@@ -23,7 +23,7 @@ func laggingAzure(t *testing.T) *world {
 	return w
 }
 
-func TestAResourceGroupIsDeletedOnceItsListingHasCaughtUp(t *testing.T) {
+func TestResourceGroupIsDeletedAfterItsListingCatchesUp(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(t *testing.T) {
 		w := laggingAzure(t)
@@ -47,7 +47,7 @@ func TestAnApplyWaitsForAzureToAcceptWritesToANewObject(t *testing.T) {
 	}
 }
 
-func TestADestroyLeavesNoApplicationThatGraphHasNotHeardOfYet(t *testing.T) {
+func TestDestroyDeletesAnApplicationThatGraphDoesNotShowYet(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(t *testing.T) {
 		w := laggingAzure(t)
@@ -68,13 +68,13 @@ func TestADestroyDoesNotWaitForAnApplicationThatGraphShowsAsDeleted(t *testing.T
 		began := time.Now()
 		w.wants(w.tryDestroy(), state.PhaseDestroyed)
 		if took := time.Since(began); took > time.Minute {
-			t.Errorf("it took %s of simulated time", took)
+			t.Errorf("the operation took %s of simulated time", took)
 		}
 		w.Holds(w.Before)
 	})
 }
 
-func TestAzureReadsThatAlternateWithNotFoundDuplicateAndLeaveNothing(t *testing.T) {
+func TestIntermittentNotFoundFromAzureCausesNoDuplicateOrLeftover(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(t *testing.T) {
 		w := laggingAzure(t)
@@ -83,7 +83,7 @@ func TestAzureReadsThatAlternateWithNotFoundDuplicateAndLeaveNothing(t *testing.
 		}
 		w.wants(w.tryApply(onARO.spec("")), state.PhaseReady)
 		w.Mentions(w.Counts(), "1 application", "1 aro-cluster", "1 password-credential")
-		destroysHonestly(w, onARO, staleReads{})
+		checkDestroyCompletes(w, onARO, staleReads{})
 	})
 }
 

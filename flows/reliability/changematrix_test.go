@@ -17,20 +17,20 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// result is a spec, and what an undisturbed apply of it leaves.
+// result is a spec, and the inventory and secret files after an undisturbed apply of it.
 type result struct {
 	spec           spec.Spec
 	shape, secrets []string
 }
 
-// changeRecording is an undisturbed change. Its recording's subject is the spec after it.
+// changeRecording is a recording of an undisturbed change. Its subject is the spec after the change.
 type changeRecording struct {
 	recording
 	clusterID     string
 	before, after result
 }
 
-// secretFiles leaves out the key of the marks, which is made along with the first secret and stays.
+// secretFiles omits the key for secret marks, which is created with the first secret and never deleted.
 func (w *world) secretFiles() (names []string) {
 	entries, _ := os.ReadDir(filepath.Join(string(w.Home), "runs", "c", "secrets"))
 	for _, entry := range entries {
@@ -41,22 +41,22 @@ func (w *world) secretFiles() (names []string) {
 	return names
 }
 
-func recordChange(t *testing.T, c change) (made changeRecording) {
+func recordChange(t *testing.T, c change) (recorded changeRecording) {
 	simulate(t, func(t *testing.T) {
 		r := &recorder{recording: recording{subject: subject{name: c.name, spec: c.after}}, arrived: make(chan struct{}, 1)}
 		r.world = openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Around: r.hold})
 		r.empty = r.shape()
-		made.clusterID = r.establish(c.before)
-		made.before = result{c.before, r.shape(), r.secretFiles()}
+		recorded.clusterID = r.applyNew(c.before)
+		recorded.before = result{c.before, r.shape(), r.secretFiles()}
 		time.Sleep(time.Hour)
 		r.holding = true
 		r.follow(state.Apply, func() { r.Expect(r.Apply(c.after), state.PhaseReady) })
-		made.recording, made.after = r.recording, result{c.after, r.shape(), r.secretFiles()}
+		recorded.recording, recorded.after = r.recording, result{c.after, r.shape(), r.secretFiles()}
 	})
-	return made
+	return recorded
 }
 
-// reaches says what is wrong after carrying out a preview, and after a destroy then.
+// reaches runs a preview and then a destroy, and returns the problems that it finds.
 func (r changeRecording) reaches(w *world, p *flows.Preview, want result) []string {
 	wrong := w.ends(p, state.PhaseReady, want.shape)
 	if wrong != nil {
@@ -68,10 +68,10 @@ func (r changeRecording) reaches(w *world, p *flows.Preview, want result) []stri
 	if p := w.Plan(want.spec); len(p.Changes) > 0 || p.Rejection() != nil {
 		wrong = append(wrong, fmt.Sprint("the plan is not empty: ", p.Changes, p.Problems()))
 	}
-	return slices.Concat(wrong, w.departures(want.spec), differences(w.secretFiles(), want.secrets), r.giveUp(w))
+	return slices.Concat(wrong, w.mismatches(want.spec), differences(w.secretFiles(), want.secrets), r.unprotectAndDestroy(w))
 }
 
-func (r changeRecording) giveUp(w *world) []string {
+func (r changeRecording) unprotectAndDestroy(w *world) []string {
 	if spec.On(r.spec.DeleteProtection) {
 		outsider{w}.inOCM()(http.MethodPatch, "/delete_protection", `{"enabled": false}`)
 	}
@@ -83,24 +83,24 @@ func (r changeRecording) recoveries(c crash) map[string]func(*world) []string {
 		"resume": func(w *world) []string {
 			return r.reaches(w, flowtest.Must(w.PreviewResume(w.Context(), "c")), r.after)
 		},
-		"go back": func(w *world) []string { return r.reaches(w, w.Plan(r.before.spec), r.before) },
-		"destroy": r.giveUp,
+		"revert":  func(w *world) []string { return r.reaches(w, w.Plan(r.before.spec), r.before) },
+		"destroy": r.unprotectAndDestroy,
 	}
 	if r.before.spec.Version != r.after.spec.Version {
 		// No cluster can be downgraded.
-		delete(all, "go back")
+		delete(all, "revert")
 	}
-	// It differs from a resume only in where the spec comes from.
+	// Applying again differs from a resume only in where the spec comes from.
 	if c.moment == beforeTheReply {
 		all["apply again"] = func(w *world) []string { return r.reaches(w, w.Plan(r.after.spec), r.after) }
 	}
 	return all
 }
 
-func TestAChangeKilledAtAnyWriteGoesOnOrBackOrIsDestroyed(t *testing.T) {
+func TestChangeKilledAtAnyWriteCanBeResumedRevertedOrDestroyed(t *testing.T) {
 	t.Parallel()
 	var writes, points, recoveries int
-	sample := firsts{beforeTheReply, map[string]bool{}}
+	sample := firstCrashes{beforeTheReply, map[string]bool{}}
 	for _, edit := range saveUserFiles(t).changes() {
 		r := recordChange(t, edit)
 		if len(r.crashes) == 0 {
@@ -108,14 +108,16 @@ func TestAChangeKilledAtAnyWriteGoesOnOrBackOrIsDestroyed(t *testing.T) {
 		}
 		chosen := r.crashes
 		if !*full {
-			chosen = slices.DeleteFunc(sample.of(r.recording), func(c crash) bool { return strings.HasPrefix(c.action, "ocm:Create") && edit.name != "rosa-hcp" })
+			chosen = slices.DeleteFunc(sample.of(r.recording), func(c crash) bool {
+				return strings.HasPrefix(c.action, "ocm:Create") && edit.name != "rosa-hcp"
+			})
 		}
 		writes, points = writes+len(r.crashes)/3, points+len(chosen)
 		t.Run(edit.name, func(t *testing.T) {
 			for _, c := range chosen {
 				for name, recovery := range r.recoveries(c) {
-					// Going back is what finds a write that the journal has not heard of.
-					if !*full && name != "go back" && c.number != chosen[len(chosen)/2].number {
+					// The sample always reverts, because reverting exposes a write that the journal has not recorded.
+					if !*full && name != "revert" && c.number != chosen[len(chosen)/2].number {
 						continue
 					}
 					recoveries++
@@ -130,5 +132,5 @@ func TestAChangeKilledAtAnyWriteGoesOnOrBackOrIsDestroyed(t *testing.T) {
 			}
 		})
 	}
-	count(t, fmt.Sprintf("%d writes, %d crash points, %d recoveries", writes, points, recoveries))
+	printFigure(t, fmt.Sprintf("%d writes, %d crash points, %d recoveries", writes, points, recoveries))
 }

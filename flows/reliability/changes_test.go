@@ -16,7 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// userFiles are two secrets, each fit to be a password, and two certificates.
+// userFiles are two secrets that are valid passwords, and two certificates.
 type userFiles struct{ secrets, certificates [2]spec.Path }
 
 func saveUserFiles(t *testing.T) (files userFiles) {
@@ -29,7 +29,8 @@ func saveUserFiles(t *testing.T) (files userFiles) {
 		public, private, err := ed25519.GenerateKey(nil)
 		template := flowtest.Must(&x509.Certificate{SerialNumber: big.NewInt(1), IsCA: true, BasicConstraintsValid: true}, err)
 		certificate := flowtest.Must(x509.CreateCertificate(rand.Reader, template, template, public, private))
-		files.secrets[i], files.certificates[i] = save([]byte(secret)), save(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
+		files.secrets[i] = save([]byte(secret))
+		files.certificates[i] = save(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
 	}
 	return files
 }
@@ -73,7 +74,11 @@ region: us-east-2
 deleteProtection: true
 network:
   ` + inOneZone + `
-  proxy: {http: "http://me:second@proxy.example.org:3128", https: "http://tls.example.org", noProxy: [new.example.org, same.example.org], trustBundleFile: CERTS2}
+  proxy:
+    http: "http://me:second@proxy.example.org:3128"
+    https: "http://tls.example.org"
+    noProxy: [new.example.org, same.example.org]
+    trustBundleFile: CERTS2
 pools:
   - {name: base, machineType: m5.xlarge, replicas: 3, labels: {new: x}}
   - {name: stays, machineType: m5.xlarge, minReplicas: 1, maxReplicas: 4, taints: ["new=x:NoExecute"]}
@@ -92,7 +97,8 @@ ingress:
 )
 
 func roleConfigOf(rest string) spec.Spec {
-	return flowtest.Must(spec.Load("c.yaml", strings.NewReader("apiVersion: shiftwiz/v1\nkind: RoleConfig\nname: c\nregion: us-east-2\n"+rest), "")).Spec
+	const head = "apiVersion: shiftwiz/v1\nkind: RoleConfig\nname: c\nregion: us-east-2\n"
+	return flowtest.Must(spec.Load("c.yaml", strings.NewReader(head+rest), "")).Spec
 }
 
 func (u userFiles) changes() []change {
@@ -102,11 +108,13 @@ func (u userFiles) changes() []change {
 	upgrade := func(product string) change {
 		const rest = "\nregion: us-east-2\nnetwork: {" + inOneZone + "}\ningress: [{name: default, visibility: Public}]\n" +
 			"pools: [{name: base, machineType: m5.xlarge, replicas: 2}]\nversion: "
-		return change{product + "-upgrade", parse("product: " + product + rest + "4.19.18"), parse("product: " + product + rest + "4.20.10")}
+		head := "product: " + product + rest
+		return change{product + "-upgrade", parse(head + "4.19.18"), parse(head + "4.20.10")}
 	}
 	const plainARO = "product: aro\nregion: eastus\ningress: [{name: default, visibility: Public}]\n"
 	settings := func(visibility, boundary, team string) spec.Spec {
-		return parse("product: rosa-hcp\nregion: us-east-2\nversion: 4.19.18\npools: [{name: base, machineType: m5.xlarge, replicas: 2}]\n" +
+		return parse("product: rosa-hcp\nregion: us-east-2\nversion: 4.19.18\n" +
+			"pools: [{name: base, machineType: m5.xlarge, replicas: 2}]\n" +
 			"api: {visibility: " + visibility + "}\ningress: [{name: default, visibility: " + visibility + "}]\n" +
 			"roles: {permissionsBoundary: " + boundary + "}\ntags: {" + team + ": x}")
 	}
@@ -133,7 +141,7 @@ ingress:
 	}
 }
 
-// useKubeconfig gives later commands the file that establish has saved, if it has.
+// useKubeconfig makes later commands use the kubeconfig that applyNew saved, if there is one.
 func (w *world) useKubeconfig() {
 	path := filepath.Join(w.dir, "kubeconfig")
 	if _, err := os.Stat(path); err == nil {
@@ -141,8 +149,8 @@ func (w *world) useKubeconfig() {
 	}
 }
 
-// establish applies a new run, with the kubeconfig that ROSA and OSD leave to the user. It gives the cluster's id.
-func (w *world) establish(s spec.Spec) string {
+// applyNew applies a new run, and supplies the kubeconfig that ROSA and OSD need from the user. It returns the cluster's id.
+func (w *world) applyNew(s spec.Spec) string {
 	w.Helper()
 	status := w.Apply(s)
 	if s.Kind == spec.KindCluster && s.Product != spec.ARO && status.Outputs.ClusterID != "" {

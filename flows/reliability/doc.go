@@ -1,4 +1,4 @@
-// Package reliability holds only tests: those that kill runs of every product, and make their
-// services fail. They run on a simulated clock, so the engine keeps the waits that it has in life.
-// docs/reliability.md has their counts.
+// Package reliability contains only tests. They kill runs of every product, inject faults into the services, and check that
+// nothing is duplicated, left behind or wrongly deleted. They use a simulated clock, so the engine runs with its real timing. By
+// default the longest tests run a sample, and -full runs all their cases. See docs/reliability.md.
 package reliability

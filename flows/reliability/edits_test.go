@@ -11,8 +11,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// editor makes valid edits to a spec that leaves no size or visibility out. It draws from
-// few names, so that what one edit adds a later one is likely to change, remove and bring back.
+// editor makes random valid edits to a spec that sets every size and visibility. It uses few names, so that
+// later edits are likely to change, remove and restore what an earlier edit added.
 type editor struct {
 	*rapid.T
 	userFiles
@@ -24,10 +24,10 @@ type editor struct {
 
 func pick[T any](e *editor, values ...T) T { return rapid.SampledFrom(values).Draw(e.T, "value") }
 
-func (e *editor) either() bool { return pick(e, false, true) }
+func (e *editor) coinFlip() bool { return pick(e, false, true) }
 
 func (e *editor) some(values ...string) []string {
-	return slices.DeleteFunc(values, func(string) bool { return e.either() })
+	return slices.DeleteFunc(values, func(string) bool { return e.coinFlip() })
 }
 
 func (e *editor) atLeastOne(first string, others ...string) []string {
@@ -64,7 +64,7 @@ func entry[T any](e *editor, list []T, named func(T) bool, fresh T, change func(
 	return list
 }
 
-// edits lists those that the spec's product takes.
+// edits lists the edits that the spec's product supports.
 func (e *editor) edits() []func() {
 	switch s := e.spec; {
 	case s.Kind == spec.KindRoleConfig:
@@ -85,7 +85,7 @@ func (e *editor) protection() { e.spec.DeleteProtection = new(!spec.On(e.spec.De
 // versions are each offered as an upgrade from the one before.
 var versions = []string{"4.18.9", "4.18.28", "4.19.18", "4.20.10"}
 
-// upgrade takes one step at most from what was last applied.
+// upgrade moves at most one version beyond the last applied version.
 func (e *editor) upgrade() {
 	if next := slices.Index(versions, e.applied) + 1; next > 0 && next < len(versions) {
 		e.spec.Version = versions[next]
@@ -94,14 +94,15 @@ func (e *editor) upgrade() {
 
 func (e *editor) size(pool *spec.Pool, least int) {
 	count := least + e.zones*pick(e, 0, 1, 2)
-	if pool.Replicas, pool.MinReplicas, pool.MaxReplicas = &count, nil, nil; e.either() {
+	if pool.Replicas, pool.MinReplicas, pool.MaxReplicas = &count, nil, nil; e.coinFlip() {
 		pool.Replicas, pool.MinReplicas, pool.MaxReplicas = nil, new(max(count, e.zones)), new(count+2*e.zones)
 	}
 }
 
 func (e *editor) taints() (taints []spec.Taint) {
 	for _, key := range e.some("gpu", "example.org/batch") {
-		taints = append(taints, spec.Taint{Key: key, Value: pick(e, "x", "y"), Effect: pick[spec.TaintEffect](e, "NoSchedule", "NoExecute")})
+		taints = append(taints,
+			spec.Taint{Key: key, Value: pick(e, "x", "y"), Effect: pick[spec.TaintEffect](e, "NoSchedule", "NoExecute")})
 	}
 	return taints
 }
@@ -118,7 +119,7 @@ func (e *editor) pool() {
 func (e *editor) basePool() {
 	base := &e.spec.Pools[0]
 	if e.applied != "" && pick(e, false, false, false, true) {
-		// The pool that came with the cluster goes, or one of its name comes back.
+		// This deletes the cluster's initial pool, or creates a pool with its name again.
 		base.Name = map[string]string{basePool: "main", "main": basePool}[base.Name]
 	}
 	e.size(base, e.spec.MinWorkers(e.zones))
@@ -168,8 +169,9 @@ func (e *editor) provider() {
 		case "hub":
 			p.GitHub = e.github()
 		case "dir":
-			p.LDAP = &spec.LDAP{URL: "ldap://ldap.example.org/dc=" + pick(e, "a", "b"), Insecure: e.either(), Attributes: spec.LDAPAttributes{Email: e.some("mail", "alias")}}
-			if e.either() {
+			p.LDAP = &spec.LDAP{URL: "ldap://ldap.example.org/dc=" + pick(e, "a", "b"), Insecure: e.coinFlip(),
+				Attributes: spec.LDAPAttributes{Email: e.some("mail", "alias")}}
+			if e.coinFlip() {
 				p.LDAP.BindDN, p.LDAP.BindPassword = "cn=reader", e.secret()
 			}
 		case "sso":
@@ -184,20 +186,24 @@ func (e *editor) github() *spec.GitHub {
 	if len(hub.Organizations) == 0 {
 		hub.Teams = e.atLeastOne("acme/sre", "acme/dev")
 	}
-	if e.either() {
+	if e.coinFlip() {
 		hub.Hostname, hub.CAFile = "git.example.org", e.certificateFile()
 	}
 	return hub
 }
 
 func (e *editor) members() {
-	e.spec.Groups = map[string][]string{spec.ClusterAdmins: e.some("ann", "bob"), spec.DedicatedAdmins: e.some("ann", "first last@example.org")}
+	e.spec.Groups = map[string][]string{
+		spec.ClusterAdmins:   e.some("ann", "bob"),
+		spec.DedicatedAdmins: e.some("ann", "first last@example.org"),
+	}
 	maps.DeleteFunc(e.spec.Groups, func(_ string, users []string) bool { return len(users) == 0 })
 }
 
 func (e *editor) proxy() {
 	address := func() spec.ProxyURL {
-		return spec.ParseProxyURL(pick(e, "", "http://a.example.org:3128", "http://me:first@a.example.org:3128", "http://me:second@a.example.org:3128"))
+		return spec.ParseProxyURL(pick(e, "", "http://a.example.org:3128",
+			"http://me:first@a.example.org:3128", "http://me:second@a.example.org:3128"))
 	}
 	p := spec.Proxy{HTTP: address(), HTTPS: address(), TrustBundleFile: e.certificateFile()}
 	if p.Forwards() {
@@ -220,7 +226,7 @@ func shuffled[T any](e *editor, list []T) []T {
 	return rapid.Permutation(list).Draw(e.T, "order")
 }
 
-// typed is another way to say the same: in any order, and without some of what has not changed since before.
+// typed returns an equivalent spec: its lists are shuffled, and some values that equal those in before are omitted.
 func (e *editor) typed(before spec.Spec) spec.Spec {
 	s := copyOf(e.spec)
 	for i := range s.Pools {
@@ -229,16 +235,19 @@ func (e *editor) typed(before spec.Spec) spec.Spec {
 		size := func(p spec.Pool) [3]int {
 			return [3]int{orZero(p.Replicas), orZero(p.MinReplicas), orZero(p.MaxReplicas)}
 		}
-		if slices.ContainsFunc(before.Pools, func(old spec.Pool) bool { return old.Name == pool.Name && size(old) == size(*pool) }) && e.either() {
+		unchanged := func(old spec.Pool) bool { return old.Name == pool.Name && size(old) == size(*pool) }
+		if slices.ContainsFunc(before.Pools, unchanged) && e.coinFlip() {
 			pool.MachineType, pool.Replicas, pool.MinReplicas, pool.MaxReplicas = "", nil, nil, nil
 		}
 	}
 	for i, in := range s.Ingress {
-		if slices.ContainsFunc(before.Ingress, func(old spec.Ingress) bool { return old.Name == in.Name && old.Visibility == in.Visibility }) && e.either() {
+		unchanged := func(old spec.Ingress) bool { return old.Name == in.Name && old.Visibility == in.Visibility }
+		if slices.ContainsFunc(before.Ingress, unchanged) && e.coinFlip() {
 			s.Ingress[i].Visibility = ""
 		}
 	}
-	s.Ingress = shuffled(e, slices.DeleteFunc(s.Ingress, func(in spec.Ingress) bool { return in == spec.Ingress{Name: spec.DefaultIngress} }))
+	setsNothing := func(in spec.Ingress) bool { return in == spec.Ingress{Name: spec.DefaultIngress} }
+	s.Ingress = shuffled(e, slices.DeleteFunc(s.Ingress, setsNothing))
 	for _, p := range s.IdentityProviders {
 		switch {
 		case p.HTPasswd != nil:
@@ -252,7 +261,8 @@ func (e *editor) typed(before spec.Spec) spec.Spec {
 	for _, group := range slices.Sorted(maps.Keys(s.Groups)) {
 		s.Groups[group] = shuffled(e, s.Groups[group])
 	}
-	s.IdentityProviders, s.Network.Subnets, s.Network.Proxy.NoProxy = shuffled(e, s.IdentityProviders), shuffled(e, s.Network.Subnets), shuffled(e, s.Network.Proxy.NoProxy)
+	s.IdentityProviders = shuffled(e, s.IdentityProviders)
+	s.Network.Subnets, s.Network.Proxy.NoProxy = shuffled(e, s.Network.Subnets), shuffled(e, s.Network.Proxy.NoProxy)
 	if len(s.Pools) > 1 {
 		s.Pools = append(s.Pools[:1], shuffled(e, s.Pools[1:])...)
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// facts say, a line each, all that can change in place. A spec's are compared with the services'.
+// facts has one line for each setting that can change in place. The tests compare a spec's facts with the services' facts.
 type facts []string
 
-// add leaves out a value that is not set.
+// add omits a value that is not set.
 func (f *facts) add(what string, value any) {
 	if text := fmt.Sprint(value); !slices.Contains([]string{"", "0", "false", "[]"}, text) {
 		*f = append(*f, what+": "+text)
@@ -38,8 +38,8 @@ func contents(path spec.Path) string {
 	return strings.TrimSpace(string(flowtest.Must(os.ReadFile(string(path)))))
 }
 
-// asked are the facts of a spec that leaves no size or visibility out.
-func asked(s spec.Spec) (f facts) {
+// wantedFacts returns the facts of a spec that sets every size and visibility.
+func wantedFacts(s spec.Spec) (f facts) {
 	f.addEach("tag", s.Tags)
 	for _, in := range s.Ingress {
 		at := "ingress " + in.Name + " "
@@ -115,12 +115,13 @@ func (f *facts) ofProvider(p spec.IdentityProvider) {
 	}
 }
 
-// departures lists how the services differ from a spec, and from what others are known to have added.
-func (w *world) departures(s spec.Spec, theirs ...string) []string {
-	wrong := differences(outsider{w}.found(s), append(asked(s), theirs...))
+// mismatches lists how the services differ from a spec plus the facts that others have added.
+func (w *world) mismatches(s spec.Spec, theirs ...string) []string {
+	wrong := differences(outsider{w}.liveFacts(s), append(wantedFacts(s), theirs...))
 	for _, p := range s.IdentityProviders {
 		for _, user := range cmp.Or(p.HTPasswd, &spec.HTPasswd{}).Users {
-			if password := contents(spec.Path(user.Password.File)); password != "" && !flowtest.Must(w.box.CanLogIn(s.Name, user.Name, password)) {
+			password := contents(spec.Path(user.Password.File))
+			if password != "" && !flowtest.Must(w.box.CanLogIn(s.Name, user.Name, password)) {
 				wrong = append(wrong, user.Name+" cannot log in with the spec's password")
 			}
 		}

@@ -25,8 +25,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// The golden files hold what users' journals and clouds depend on: node ids, edges, stored inputs and requests.
-// The golden exports are in flows/export/render.
+// The golden files contain what users' journals and clouds depend on: node ids, edges, stored inputs
+// and requests. The golden exports are in flows/export/render.
 func TestExamplesMatchTheirGoldenFiles(t *testing.T) {
 	t.Parallel()
 	for _, s := range subjects() {
@@ -72,7 +72,7 @@ func describeNodes(run *state.Run, names randomValues) string {
 	return text.String()
 }
 
-// requestLog is a transport that keeps each distinct request. Their order and the number of polls vary.
+// requestLog is a transport that stores each distinct request, because the order and the number of polls vary.
 type requestLog struct {
 	next http.RoundTripper
 	mu   sync.Mutex
@@ -90,7 +90,7 @@ func (l *requestLog) RoundTrip(r *http.Request) (*http.Response, error) {
 	if l.sent == nil {
 		l.sent = map[[2]string]bool{}
 	}
-	// A sign-in carries credentials, and is the library's work.
+	// A sign-in request contains credentials, and the SDK builds it.
 	if !strings.HasSuffix(r.URL.Path, "/token") {
 		l.sent[[2]string{line, string(body)}] = true
 	}
@@ -109,7 +109,7 @@ func (l *requestLog) take(names randomValues) string {
 	return strings.Join(slices.Sorted(maps.Keys(lines)), "")
 }
 
-// randomValues has a stable name for each value that a service or a run has made up.
+// randomValues has a stable name for each value that a service or a run has generated.
 type randomValues map[string]string
 
 var (
@@ -146,7 +146,7 @@ func (names randomValues) in(text string) string {
 	if form, err := url.ParseQuery(text); err == nil && form.Has("Action") {
 		var pairs []string
 		for key, values := range form {
-			// The place of an id in a list may depend on its value.
+			// The position of an id in a list may depend on its value.
 			pairs = append(pairs, listIndex.ReplaceAllString(key, "[]")+"="+names.in(values[0]))
 		}
 		slices.Sort(pairs)

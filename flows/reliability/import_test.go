@@ -35,12 +35,12 @@ func TestAnImportExportsASpecWhosePlanIsEmpty(t *testing.T) {
 
 			_, err := w.PreviewDestroy(t.Context(), name)
 			if conflict, ok := errors.AsType[*flows.Conflict](err); !ok {
-				t.Errorf("a destroy gave %v", err)
+				t.Errorf("a destroy returned %v", err)
 			} else {
 				w.Mentions(conflict.Reason, "borrowed", "shiftwiz forget "+name)
 			}
 			if w.Holds(inventory); len(w.Writes()) > writes {
-				t.Errorf("it wrote %v", w.Writes()[writes:])
+				t.Errorf("shiftwiz wrote %v", w.Writes()[writes:])
 			}
 		})
 	}

@@ -13,14 +13,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ends is empty if a preview, carried out, ends in the phase with an inventory of that shape.
+// ends runs a preview, and returns problems unless it ends in the phase and the inventory has the shape.
 func (w *world) ends(p *flows.Preview, phase state.Phase, shape []string) []string {
 	if rejection := p.Rejection(); rejection != nil {
 		return []string{fmt.Sprintf("the %s is refused: %v", p.Operation(), rejection)}
 	}
 	status := w.answering(p)
 	if status.Phase == state.PhaseDestroyed && status.Next != nil && strings.Contains(status.Next.Reason, "its create got no reply") {
-		// Nothing may be left even now. The next destroy only has to become sure of it.
+		// Even this destroy must leave nothing. The next destroy only confirms that.
 		if wrong := differences(w.shape(), shape); wrong != nil {
 			return wrong
 		}
@@ -28,13 +28,13 @@ func (w *world) ends(p *flows.Preview, phase state.Phase, shape []string) []stri
 		status = w.answering(flowtest.Must(w.PreviewDestroy(w.Context(), status.Name)))
 	}
 	if status.Phase != phase || status.Next != nil {
-		return []string{fmt.Sprintf("it is %s, want %s: %+v", status.Phase, phase, status.Next)}
+		return []string{fmt.Sprintf("the run is %s, want %s: %+v", status.Phase, phase, status.Next)}
 	}
 	return differences(w.shape(), shape)
 }
 
-// resume says what is wrong after going on from a crash. A finished apply must have nothing
-// left to plan, and must still know all that it has made.
+// resume resumes after a crash, and returns the problems. A finished apply must have an empty plan,
+// and must be able to destroy everything that it created.
 func (r recording) resume(w *world, c crash) []string {
 	p := flowtest.Must(w.PreviewResume(w.Context(), r.spec.Name))
 	if c.operation == state.Destroy {
@@ -49,11 +49,11 @@ func (r recording) resume(w *world, c crash) []string {
 	return r.destroy(w, c)
 }
 
-// destroy says what is wrong after giving up at a crash.
+// destroy destroys the run after a crash, and returns the problems.
 func (r recording) destroy(w *world, _ crash) []string {
 	want := r.empty
 	if r.bare {
-		// What serves the whole account stays, if the run got as far as to make it.
+		// Account-wide resources are kept, if the run created them before the crash.
 		want = surplus(want, surplus(want, w.shape()))
 	}
 	return w.ends(flowtest.Must(w.PreviewDestroy(w.Context(), r.spec.Name)), state.PhaseDestroyed, want)
@@ -63,16 +63,16 @@ func (r recording) recoveries() map[string]func(*world, crash) []string {
 	return map[string]func(*world, crash) []string{"resume": r.resume, "destroy": r.destroy}
 }
 
-// firsts keeps, of the crashes at one moment, the first that any subject has for each action.
-type firsts struct {
+// firstCrashes selects the first crash of each action at one moment, across all subjects.
+type firstCrashes struct {
 	moment string
 	seen   map[string]bool
 }
 
-func (f firsts) of(r recording) []crash {
+func (f firstCrashes) of(r recording) []crash {
 	return slices.DeleteFunc(slices.Clone(r.crashes), func(c crash) bool {
 		action := c.action
-		// One call makes the clusters and OIDC configs of several kinds.
+		// Several kinds of cluster and OIDC config share one create action.
 		if strings.HasPrefix(action, "ocm:Create") {
 			action += string(r.spec.Product) + string(r.spec.Kind)
 		}
@@ -84,11 +84,11 @@ func (f firsts) of(r recording) []crash {
 	})
 }
 
-// matrix tries both recoveries at the chosen crashes of every subject.
-func matrix(t *testing.T, choose func(recording) []crash, faults ...sandbox.Fault) {
+// matrix both resumes and destroys each subject at each chosen crash.
+func matrix(t *testing.T, subjects []subject, choose func(recording) []crash, faults ...sandbox.Fault) {
 	t.Parallel()
 	var writes, points int
-	for _, s := range subjects() {
+	for _, s := range subjects {
 		r := record(t, s, faults...)
 		if len(r.crashes) == 0 {
 			t.Fatalf("no write of %s was seen", s.name)
@@ -107,21 +107,21 @@ func matrix(t *testing.T, choose func(recording) []crash, faults ...sandbox.Faul
 			}
 		})
 	}
-	count(t, fmt.Sprintf("%d writes, %d crash points, %d recoveries", writes, points, 2*points))
+	printFigure(t, fmt.Sprintf("%d writes, %d crash points, %d recoveries", writes, points, 2*points))
 }
 
-func TestARunKilledAtAnyWriteResumesAndDestroys(t *testing.T) {
-	choose := firsts{beforeTheReply, map[string]bool{}}.of
+func TestRunKilledAtAnyWriteCanBeResumedOrDestroyed(t *testing.T) {
+	choose := firstCrashes{beforeTheReply, map[string]bool{}}.of
 	if *full {
 		choose = func(r recording) []crash { return r.crashes }
 	}
-	matrix(t, choose)
+	matrix(t, subjects(), choose)
 }
 
-func TestTheMatrixFailsWhenAKindCannotFindWhatItMade(t *testing.T) {
+func TestCrashMatrixFailsWhenAKindCannotFindItsResource(t *testing.T) {
 	t.Parallel()
 	r := record(t, example("rosa-hcp"))
-	// An address is looked for under a tag that it does not have.
+	// The lookup of an Elastic IP address uses the wrong tag.
 	broken := func(t *testing.T, c crash) *world {
 		w := c.reopen(t)
 		w.transport = editing{w.transport, func(body string) string {
@@ -141,8 +141,9 @@ func TestTheMatrixFailsWhenAKindCannotFindWhatItMade(t *testing.T) {
 		for name, recovery := range r.recoveries() {
 			simulated(t, c.moment+"/"+name, func(t *testing.T) {
 				wrong := recovery(broken(t, c), c)
-				if caught := len(wrong) == 1 && strings.HasPrefix(wrong[0], "too many: elastic-ip "); caught == (c.moment == beforeTheRequest) {
-					t.Errorf("the matrix says %q", wrong)
+				caught := len(wrong) == 1 && strings.HasPrefix(wrong[0], "too many: elastic-ip ")
+				if caught == (c.moment == beforeTheRequest) {
+					t.Errorf("the matrix reports %q", wrong)
 				}
 			})
 		}

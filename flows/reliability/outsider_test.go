@@ -18,10 +18,11 @@ import (
 
 const (
 	controllersPath = "/apis/operator.openshift.io/v1/namespaces/openshift-ingress-operator/ingresscontrollers"
+	armAudience     = "https://management.core.windows.net/"
 	asJSON, asForm  = "application/json", "application/x-www-form-urlencoded"
 )
 
-// outsider reaches the services as someone other than shiftwiz would, with none of its code.
+// outsider calls the services as another user would, without any shiftwiz code.
 type outsider struct{ *world }
 
 func decoded[T any](text string) (value T) {
@@ -29,24 +30,42 @@ func decoded[T any](text string) (value T) {
 	return value
 }
 
-func (o outsider) send(method, address, contentType, body, authorization string) string {
-	o.Helper()
+func (o outsider) exchange(method, address, contentType, body, authorization string) *httptest.ResponseRecorder {
 	request, reply := httptest.NewRequestWithContext(o.Context(), method, address, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Content-Type", contentType)
 	request.Header.Set("Authorization", authorization)
-	if o.box.ServeHTTP(reply, request); reply.Code >= http.StatusBadRequest {
+	o.box.ServeHTTP(reply, request)
+	return reply
+}
+
+func (o outsider) send(method, address, contentType, body, authorization string) string {
+	o.Helper()
+	reply := o.exchange(method, address, contentType, body, authorization)
+	if reply.Code >= http.StatusBadRequest {
 		o.Fatalf("%s %s: %s", method, address, reply.Body)
 	}
 	return reply.Body.String()
+}
+
+// ocmSignIn and azureSignIn return the address and the form of a token request.
+func ocmSignIn() (string, url.Values) {
+	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {"cloud-services"}, "refresh_token": {sandbox.OCMToken}}
+	return sandbox.OCMTokenURL, form
+}
+
+func azureSignIn(audience string) (string, url.Values) {
+	login, _, _ := sandbox.AzureEndpoints("AzurePublicCloud")
+	return login + "/" + sandbox.AzureTenantID + "/oauth2/v2.0/token", url.Values{"grant_type": {"client_credentials"},
+		"client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {audience + "/.default"}}
 }
 
 func (o outsider) bearer(address string, form url.Values) string {
 	return "Bearer " + flowtest.Field(o.send(http.MethodPost, address, asForm, form.Encode(), ""), "access_token")
 }
 
-// inOCM gives a way to call OCM about the one cluster that there is.
+// inOCM returns a function that calls OCM's API for the only cluster.
 func (o outsider) inOCM() func(method, path, body string) string {
-	token := o.bearer(sandbox.OCMTokenURL, url.Values{"grant_type": {"refresh_token"}, "client_id": {"cloud-services"}, "refresh_token": {sandbox.OCMToken}})
+	token := o.bearer(ocmSignIn())
 	cluster := sandbox.OCMURL + "/api/clusters_mgmt/v1/clusters/" + o.Resources("cluster")[0].ID
 	return func(method, path, body string) string {
 		o.Helper()
@@ -56,17 +75,16 @@ func (o outsider) inOCM() func(method, path, body string) string {
 
 func (o outsider) inARM(method, id, version, body string) string {
 	o.Helper()
-	login, arm, _ := sandbox.AzureEndpoints("AzurePublicCloud")
-	token := o.bearer(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", url.Values{"grant_type": {"client_credentials"},
-		"client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {"https://management.core.windows.net//.default"}})
-	return o.send(method, arm+id+"?api-version="+version, asJSON, body, token)
+	_, arm, _ := sandbox.AzureEndpoints("AzurePublicCloud")
+	return o.send(method, arm+id+"?api-version="+version, asJSON, body, o.bearer(azureSignIn(armAudience)))
 }
 
 // inCluster calls the API of the cluster named c. A body is applied as oc does with --server-side --force-conflicts.
 func (o outsider) inCluster(method, path, body string) string {
 	o.Helper()
 	config := flowtest.Must(clientcmd.RESTConfigFromKubeConfig(flowtest.Must(o.box.Kubeconfig("c"))))
-	transport := &http.Transport{DialContext: o.network.Dial, TLSClientConfig: flowtest.Must(rest.TLSConfigFor(config)), DisableKeepAlives: true}
+	tlsConfig := flowtest.Must(rest.TLSConfigFor(config))
+	transport := &http.Transport{DialContext: o.network.Dial, TLSClientConfig: tlsConfig, DisableKeepAlives: true}
 	if body != "" {
 		path += "?fieldManager=oc&force=true"
 	}

@@ -18,8 +18,8 @@ var requestID = regexp.MustCompile(`\((request|operation) [0-9a-f]{8}-[-0-9a-f]{
 
 func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
 	t.Parallel()
-	actions, services := firsts{beforeTheRequest, map[string]bool{}}, map[string]bool{}
-	defer func() { count(t, fmt.Sprint(len(actions.seen), " sorts of write")) }()
+	actions, services := firstCrashes{beforeTheRequest, map[string]bool{}}, map[string]bool{}
+	defer func() { printFigure(t, fmt.Sprint(len(actions.seen), " types of write")) }()
 	for _, s := range subjects() {
 		r := record(t, s)
 		for _, c := range actions.of(r) {
@@ -32,7 +32,7 @@ func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
 				w := c.reopen(t)
 				w.fault(sandbox.Fault{Service: service, Action: action, Message: "Not you"}, "deny")
 				status := w.within(time.Hour, flowtest.Must(w.PreviewResume(t.Context(), s.spec.Name)))
-				// A cluster's refusal is about the kubeconfig, which only the user can replace.
+				// A Kubernetes denial means that the kubeconfig is inadequate, and only the user can replace it.
 				phase, stopped := state.PhaseFailed, func(step provision.Step) bool { return step.State == provision.StepFailed }
 				if service == "kube" {
 					phase, stopped = state.PhaseWaiting, func(step provision.Step) bool { return !step.State.Settled() }
@@ -40,7 +40,7 @@ func TestADeniedWriteIsSentOnceAndExplained(t *testing.T) {
 				w.Expect(status, phase, "Not you", "shiftwiz resume "+s.spec.Name)
 				steps := slices.DeleteFunc(status.Steps, func(step provision.Step) bool { return !stopped(step) })
 				if sent := len(w.requests(faulted)); sent == 0 || sent > len(steps) {
-					t.Fatalf("it was sent %d times, for the steps %v", sent, steps)
+					t.Fatalf("the write was sent %d times, for the steps %v", sent, steps)
 				}
 				named := func(step provision.Step) bool { return strings.HasPrefix(status.Next.Reason, step.ID+": ") }
 				if !slices.ContainsFunc(steps, named) || !requestID.MatchString(status.Next.Reason) {

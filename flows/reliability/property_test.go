@@ -12,10 +12,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// revision is what a spec means, and two ways to type it: one to apply, and one that must then plan empty.
+// revision is a complete spec and two equivalent forms of it: one to apply, and one whose plan must then be empty.
 type revision struct{ meant, typed, retyped spec.Spec }
 
-// histories draws a spec to make, and what becomes of it. The last one can be destroyed.
+// histories generates an initial spec and its later revisions. The last revision has no delete protection.
 func histories(files userFiles, first spec.Spec, zones, length int) *rapid.Generator[[]revision] {
 	return rapid.Custom(func(t *rapid.T) (history []revision) {
 		e, before := &editor{T: t, userFiles: files, spec: copyOf(first), zones: zones}, spec.Spec{}
@@ -38,7 +38,7 @@ func histories(files userFiles, first spec.Spec, zones, length int) *rapid.Gener
 	})
 }
 
-func TestThroughAnyEditsTheClusterStaysAndTheServicesFollowTheSpec(t *testing.T) {
+func TestRandomEditsAreAppliedWithoutReplacingTheCluster(t *testing.T) {
 	t.Parallel()
 	const (
 		public     = "ingress: [{name: default, visibility: Public}]\n"
@@ -47,7 +47,7 @@ func TestThroughAnyEditsTheClusterStaysAndTheServicesFollowTheSpec(t *testing.T)
 		threeZones = managed + "network: {subnets: [subnet-0a000000000000001, subnet-0a000000000000002, subnet-0a000000000000003,\n" +
 			"  subnet-0b000000000000001, subnet-0b000000000000002, subnet-0b000000000000003]}"
 	)
-	files, seeds, length := saveUserFiles(t), either(1, 6), either(6, 10)
+	files, seeds, length := saveUserFiles(t), sampleOrFull(1, 6), sampleOrFull(6, 10)
 	starts := []struct {
 		name  string
 		spec  spec.Spec
@@ -65,13 +65,13 @@ func TestThroughAnyEditsTheClusterStaysAndTheServicesFollowTheSpec(t *testing.T)
 		for round := range seeds {
 			seed := int(*firstSeed) + round*len(starts) + i
 			history := histories(files, start.spec, start.zones, length).Example(seed)
-			simulated(t, fmt.Sprint(start.name, "/seed ", seed), func(t *testing.T) { newWorld(t).liveThrough(history) })
+			simulated(t, fmt.Sprint(start.name, "/seed ", seed), func(t *testing.T) { newWorld(t).applyHistory(history) })
 		}
 	}
-	count(t, fmt.Sprintf("%d runs of %d applies", seeds*len(starts), length))
+	printFigure(t, fmt.Sprintf("%d runs of %d applies", seeds*len(starts), length))
 }
 
-func (w *world) liveThrough(history []revision) {
+func (w *world) applyHistory(history []revision) {
 	var id string
 	for i, r := range history {
 		w.Logf("apply %d: %s", i, flowtest.Must(json.Marshal(r.typed)))
@@ -79,12 +79,12 @@ func (w *world) liveThrough(history []revision) {
 			w.Fatalf("the edit is not valid: %v", problems)
 		}
 		if w.restart(); i == 0 {
-			id = w.establish(r.typed)
+			id = w.applyNew(r.typed)
 		} else if now := w.Expect(w.Apply(r.typed), state.PhaseReady).Outputs.ClusterID; now != id {
 			w.Fatalf("the cluster is now %s, not %s", now, id)
 		}
 		w.Plans(r.retyped)
-		if wrong := w.departures(r.meant); len(wrong) > 0 {
+		if wrong := w.mismatches(r.meant); len(wrong) > 0 {
 			w.Fatal(wrong)
 		}
 	}

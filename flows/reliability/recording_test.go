@@ -28,10 +28,10 @@ const (
 	beforeTheRecord  = "before the record"
 )
 
-// crash is all that a kill at one moment leaves: the home's files and the services' data.
+// crash is what remains after a kill at one moment: the state directory and the services' data.
 type crash struct {
 	operation state.Operation
-	// number counts the operation's writes.
+	// number is the position of the write in its operation.
 	number         int
 	action, moment string
 	at             time.Time
@@ -46,20 +46,20 @@ func (c crash) String() string {
 type recording struct {
 	subject
 	crashes []crash
-	// calls names each sort of request, as service:action.
+	// calls lists each type of request, as service:action.
 	calls []string
-	// whole is the shape of the inventory after the apply, and empty that after the destroy.
+	// whole is the shape of the inventory after the apply, and empty is its shape after the destroy.
 	whole, empty []string
 }
 
-// recorder lets one write through at a time, when all else in the run has come to rest.
-// The disk is then as a kill would leave it, with the intents of all the other writes open too.
+// recorder releases one write at a time, when every other goroutine of the run is blocked. The disk is then as a kill
+// would leave it, and the intents of all the other pending writes are in the journal too.
 type recorder struct {
 	*world
 	recording
 
 	mu sync.Mutex
-	// held are the writes that wait, and holding says that they must.
+	// held are the waiting writes. Writes wait only while holding is set.
 	held    []heldWrite
 	holding bool
 	arrived chan struct{}
@@ -71,7 +71,7 @@ type heldWrite struct {
 	release chan struct{}
 }
 
-func record(t *testing.T, s subject, faults ...sandbox.Fault) (made recording) {
+func record(t *testing.T, s subject, faults ...sandbox.Fault) (recorded recording) {
 	simulate(t, func(t *testing.T) {
 		r := &recorder{recording: recording{subject: s}, arrived: make(chan struct{}, 1)}
 		options := s.options()
@@ -85,7 +85,7 @@ func record(t *testing.T, s subject, faults ...sandbox.Fault) (made recording) {
 		r.holding = true
 		r.follow(state.Apply, func() { r.Expect(r.Apply(s.spec), state.PhaseReady) })
 		r.whole = r.shape()
-		// By now nothing of the apply is in doubt, as is usual at a destroy.
+		// Let the apply's grace periods expire, as they usually have before a destroy.
 		time.Sleep(time.Hour)
 		r.follow(state.Destroy, func() { r.Expect(r.Destroy(s.spec.Name), state.PhaseDestroyed) })
 		if r.empty = r.shape(); !s.bare && !slices.Equal(r.empty, before) {
@@ -95,9 +95,9 @@ func record(t *testing.T, s subject, faults ...sandbox.Fault) (made recording) {
 			r.calls = append(r.calls, callOf(request))
 		}
 		r.calls = slices.Compact(slices.Sorted(slices.Values(r.calls)))
-		made = r.recording
+		recorded = r.recording
 	})
-	return made
+	return recorded
 }
 
 func callOf(r sandbox.Request) string { return r.Service + ":" + r.Action }
@@ -119,7 +119,7 @@ func (r *recorder) hold(request sandbox.Request, answer func()) {
 	<-write.release
 }
 
-// next waits for the first write by name, so that the order depends little on the scheduler.
+// next waits for a write, and chooses by action name so that the order depends little on the scheduler.
 func (r *recorder) next(done <-chan struct{}) (heldWrite, bool) {
 	for {
 		synctest.Wait()
@@ -164,8 +164,8 @@ func (r *recorder) follow(operation state.Operation, run func()) {
 	}
 }
 
-// torn is the disk while the first record after a reply is written: it has the secret files that the
-// reply has led to, and half of that line.
+// torn returns the disk midway through the first journal record after a reply. It has half of that
+// line, and the secret files that were written because of the reply.
 func (r *recorder) torn(before, after fstest.MapFS) fstest.MapFS {
 	disk, journal := maps.Clone(before), path.Join("home", "runs", r.spec.Name, "journal.jsonl")
 	for name, file := range after {
@@ -190,13 +190,13 @@ func (w *world) disk() fstest.MapFS {
 	return disk
 }
 
-// reopen is the world that the next command finds, a moment after the kill.
+// reopen returns the world that the next command finds, one second after the kill.
 func (c crash) reopen(t *testing.T) *world {
 	time.Sleep(time.Until(c.at.Add(time.Second)))
 	dir := t.TempDir()
 	flowtest.Must(0, os.CopyFS(dir, c.disk))
 	w := openWorld(t, dir, sandbox.Options{Speed: instant})
-	// Each open intent is in doubt for 15 s, and need not be looked for fifty times.
+	// Each open intent has a grace period of 15 s, and polling it fifty times would only slow the test.
 	w.Timing.MinPoll = 4 * time.Second
 	return w
 }

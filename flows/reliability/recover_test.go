@@ -26,7 +26,7 @@ func (w *world) unknownRuns(s spec.Spec) (names []string) {
 	diagnosis := flowtest.Must(w.Diagnose(w.Context(), spec.Spec{Azure: spec.Azure{Cloud: s.Azure.Cloud}}))
 	for _, check := range diagnosis.Checks {
 		if len(check.Problems) > 0 || check.Warning != "" {
-			w.Errorf("the doctor says %+v", check)
+			w.Errorf("doctor reports %+v", check)
 		}
 	}
 	for _, t := range diagnosis.Unknown {
@@ -35,7 +35,7 @@ func (w *world) unknownRuns(s spec.Spec) (names []string) {
 	return slices.Compact(names)
 }
 
-func TestALostRunIsRecoveredWithAllThatItOwned(t *testing.T) {
+func TestLostRunIsRecoveredWithAllItsResources(t *testing.T) {
 	t.Parallel()
 	for _, s := range subjects() {
 		simulated(t, s.name, func(t *testing.T) {
@@ -46,7 +46,7 @@ func TestALostRunIsRecoveredWithAllThatItOwned(t *testing.T) {
 			w.Lose(name)
 			w.restart()
 			if got := w.unknownRuns(s.spec); fmt.Sprint(got) != "["+name+"]" {
-				t.Errorf("the doctor does not know %v", got)
+				t.Errorf("doctor reports these unknown runs: %v", got)
 			}
 
 			got := w.Expect(w.Recover(s.spec), state.PhaseReady)
@@ -60,9 +60,9 @@ func TestALostRunIsRecoveredWithAllThatItOwned(t *testing.T) {
 			w.Plans(s.spec)
 			w.Expect(w.Destroy(name), state.PhaseDestroyed)
 			if got := w.unknownRuns(s.spec); len(got) > 0 {
-				t.Errorf("the doctor does not know %v", got)
+				t.Errorf("doctor reports these unknown runs: %v", got)
 			}
-			// What serves a whole account stays.
+			// Account-wide resources are kept.
 			if !s.bare {
 				w.Holds(before)
 			}
@@ -70,7 +70,7 @@ func TestALostRunIsRecoveredWithAllThatItOwned(t *testing.T) {
 	}
 }
 
-func TestARunThatWasLostDuringItsInstallGoesOn(t *testing.T) {
+func TestRunLostDuringItsInstallCanBeResumed(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"rosa-hcp", "osd", "aro"} {
 		simulated(t, name, func(t *testing.T) {

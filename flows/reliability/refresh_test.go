@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-func TestARefreshFindsAReadyRunAsItIsAndThenSeesItVanish(t *testing.T) {
+func TestRefreshConfirmsAReadyRunAndDetectsItsDeletion(t *testing.T) {
 	t.Parallel()
 	for _, s := range subjects() {
 		simulated(t, s.name, func(t *testing.T) {
@@ -23,17 +23,18 @@ func TestARefreshFindsAReadyRunAsItIsAndThenSeesItVanish(t *testing.T) {
 			ready, writes := w.Expect(w.Apply(s.spec), state.PhaseReady), len(w.Writes())
 			w.restart()
 			if got := flowtest.Must(w.Refresh(t.Context(), name)); !reflect.DeepEqual(got, ready) || len(w.Writes()) > writes {
-				t.Errorf("got  %+v\nwant %+v\nit wrote %v", got, ready, w.Writes()[writes:])
+				t.Errorf("got  %+v\nwant %+v\nshiftwiz wrote %v", got, ready, w.Writes()[writes:])
 			}
 
-			// Someone else removes it all, which this journal does not hear of.
+			// Someone else deletes everything, so this journal has no record of it.
 			journal := filepath.Join(string(w.Home), "runs", name, "journal.jsonl")
 			before := flowtest.Must(os.ReadFile(journal))
 			w.Expect(w.Destroy(name), state.PhaseDestroyed)
 			flowtest.Must(0, os.WriteFile(journal, before, 0o600))
 			time.Sleep(time.Minute)
 			got := w.Expect(flowtest.Must(w.Refresh(t.Context(), name)), state.PhaseReady)
-			lost := provision.Step{ID: "cluster/" + name, Group: "Cluster", State: provision.StepFailed, Detail: "has vanished", Action: provision.Create}
+			lost := provision.Step{ID: "cluster/" + name, Group: "Cluster", State: provision.StepFailed,
+				Detail: "has vanished", Action: provision.Create}
 			if s.spec.Kind == spec.KindRoleConfig {
 				lost.ID, lost.Group = "role/platform-HCP-ROSA-Installer-Role", "Account roles"
 			}

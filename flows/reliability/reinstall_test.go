@@ -19,7 +19,7 @@ import (
 )
 
 func installable() []subject {
-	const subnets = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/rg-network/providers/Microsoft.Network/virtualNetworks/vnet-shared/subnets/"
+	const subnets = azureGroups + "rg-network/providers/Microsoft.Network/virtualNetworks/vnet-shared/subnets/"
 	return []subject{example("rosa-hcp"), example("rosa-classic-private"), example("osd"), example("aro"), example("aro-private"),
 		{name: "osd-in-the-users-account", spec: parse("product: osd\nregion: us-east-2\naws: {ccs: true}")},
 		{name: "aro-in-existing-subnets", spec: parse("product: aro\nregion: eastus\n" +
@@ -37,7 +37,7 @@ func TestAReinstallReplacesOnlyAClusterWhoseInstallHasFailed(t *testing.T) {
 	for _, c := range installable() {
 		simulated(t, c.name, func(t *testing.T) {
 			w, s := newWorld(t), c.spec
-			// The failed cluster holds all of it.
+			// The failed cluster uses the whole quota.
 			flowtest.Must(0, w.box.SetOSDQuota(1))
 			w.failInstall(s)
 			writes, before := len(w.Writes()), flowtest.Must(w.Home.Read(s.Name))
@@ -46,7 +46,7 @@ func TestAReinstallReplacesOnlyAClusterWhoseInstallHasFailed(t *testing.T) {
 			corrected.Network.PodCIDR = "10.64.0.0/14"
 			w.Refused(corrected, "add --reinstall")
 			if later := w.Writes()[writes:]; len(later) > 0 {
-				t.Errorf("without the flag, it wrote %v", later)
+				t.Errorf("without the flag, shiftwiz wrote %v", later)
 			}
 
 			w.Reinstall = true
@@ -64,7 +64,7 @@ func TestAReinstallReplacesOnlyAClusterWhoseInstallHasFailed(t *testing.T) {
 			}
 
 			if _, err := w.Preview(w.Context(), corrected); !errors.As(err, new(*flows.Conflict)) {
-				t.Errorf("reinstalling a cluster that is ready gives %v", err)
+				t.Errorf("reinstalling a cluster that is ready returned %v", err)
 			}
 			w.Reinstall = false
 			w.Plans(corrected)
@@ -73,7 +73,7 @@ func TestAReinstallReplacesOnlyAClusterWhoseInstallHasFailed(t *testing.T) {
 	}
 }
 
-func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
+func TestReinstallKilledAtAnyWriteCanBeResumedOrDestroyed(t *testing.T) {
 	t.Parallel()
 	all := installable()
 	if !*full {
@@ -97,7 +97,7 @@ func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
 		}
 		points += len(r.crashes)
 		for _, c := range r.crashes {
-			// Neither has the flag, so the journal must say that a reinstall is under way.
+			// Neither command passes --reinstall, so the journal must record that a reinstall is in progress.
 			for name, recovery := range r.recoveries() {
 				simulated(t, s.name+"/"+c.String()+"/"+name, func(t *testing.T) {
 					for _, wrong := range recovery(c.reopen(t), c) {
@@ -107,7 +107,7 @@ func TestAReinstallKilledAtAnyWriteGoesOnOrIsDestroyed(t *testing.T) {
 			}
 		}
 	}
-	count(t, fmt.Sprintf("%d crash points, %d recoveries", points, 2*points))
+	printFigure(t, fmt.Sprintf("%d crash points, %d recoveries", points, 2*points))
 }
 
 func TestAJournalThatEndsInAReinstallDoesNotDeleteTheNewCluster(t *testing.T) {

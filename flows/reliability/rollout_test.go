@@ -20,7 +20,8 @@ func TestAProfileIsReadyOnlyOnceItsRouterHasRolledOut(t *testing.T) {
 				}
 				w.wants(w.tryApply(onARO.spec("ingress: [{name: "+profile+rest)), state.PhaseReady)
 				w.Mentions(outsider{w}.inCluster(http.MethodGet, controllersPath+"/"+profile, ""),
-					`"availableReplicas":`+replicas, `{"type":"Available","status":"True"`, `{"type":"DeploymentRollingOut","status":"False"`)
+					`"availableReplicas":`+replicas, `{"type":"Available","status":"True"`,
+					`{"type":"DeploymentRollingOut","status":"False"`)
 			}
 		}
 	})

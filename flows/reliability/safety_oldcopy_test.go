@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// copyJournal gives a function that puts the journal back as it is now.
+// copyJournal returns a function that restores the journal to its current contents.
 func (w *world) copyJournal() (restore func()) {
 	path := filepath.Join(string(w.Home), "runs", "c", "journal.jsonl")
 	text := flowtest.Must(os.ReadFile(path))
@@ -33,7 +33,7 @@ func (w *world) rebuildAfterADestroyUpTo(action string, o offering, rest string)
 	time.Sleep(time.Hour)
 }
 
-func TestARunThatWasPartlyDestroyedAndRecoveredIsAppliedAgainAndDestroyedFromAnOldCopy(t *testing.T) {
+func TestOldJournalCopyDestroysARunThatWasRebuiltSince(t *testing.T) {
 	t.Parallel()
 	onEach(t, []offering{onHCP}, "", func(w *world, o offering) {
 		const network = "network: {zones: [us-east-2a]}\n"

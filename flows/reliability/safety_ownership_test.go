@@ -15,14 +15,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// raceToCreate loses the run's first create of what has no name, while someone else makes one. It gives the id of theirs.
+// raceToCreate loses the run's first create of an unnamed resource while someone else creates one, and returns the foreign id.
 func (w *world) raceToCreate(o offering) (theirs string) {
-	call, create := "POST /oidc_configs", func() string {
-		return decoded[struct{ ID string }](w.callOCM(http.MethodPost, "/oidc_configs", `{"managed":true,"reusable":true}`)).ID
-	}
+	call, create := "POST /oidc_configs", w.createOIDCConfig
 	if o == onCCS {
 		call, create = "CreateAccessKey", func() string {
-			return *flowtest.Must(w.iam().CreateAccessKey(w.Context(), &iam.CreateAccessKeyInput{UserName: new("osdCcsAdmin")})).AccessKey.AccessKeyId
+			created := flowtest.Must(w.iam().CreateAccessKey(w.Context(), &iam.CreateAccessKeyInput{UserName: new("osdCcsAdmin")}))
+			return *created.AccessKey.AccessKeyId
 		}
 	}
 	var lost atomic.Bool
@@ -32,19 +31,19 @@ func (w *world) raceToCreate(o offering) (theirs string) {
 			theirs = create()
 			return flowtest.LoseRequest(c, send)
 		}))
-	stopped := w.tryApply(o.lean(""))
+	stopped := w.tryApply(o.cheapSpec(""))
 	w.wants(stopped, state.PhaseWaiting, theirs, "--adopt")
 	return theirs
 }
 
-func (w *world) holdsOnly(theirs string) {
+func (w *world) hasOnly(theirs string) {
 	w.Helper()
 	if more := flowtest.Without(w.Inventory(), w.Before); len(more) != 1 || !strings.Contains(more[0], theirs) {
 		w.Errorf("want only %s to be left, got %v", theirs, more)
 	}
 }
 
-func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
+func TestUserIsAskedAboutAResourceThatAppearsDuringALostCreate(t *testing.T) {
 	t.Parallel()
 	unnamed := sampled([]offering{onHCP, onClassic, onRoleConfig, onCCS})
 	onEach(t, unnamed, "disowned", func(w *world, o offering) {
@@ -55,7 +54,7 @@ func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
 		w.wants(w.tryResume(), state.PhaseReady)
 		w.Adopt = ""
 		w.wants(w.tryDestroy(), state.PhaseDestroyed)
-		w.holdsOnly(theirs)
+		w.hasOnly(theirs)
 	})
 	onEach(t, unnamed, "destroyed", func(w *world, o offering) {
 		theirs := w.raceToCreate(o)
@@ -64,7 +63,7 @@ func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
 			w.Adopt = "none"
 			w.wants(w.tryDestroy(), state.PhaseDestroyed)
 		}
-		w.holdsOnly(theirs)
+		w.hasOnly(theirs)
 	})
 	onEach(t, []offering{onRoleConfig, onCCS}, "adopted", func(w *world, o offering) {
 		w.Adopt = w.raceToCreate(o)
@@ -74,7 +73,7 @@ func TestWhatAppearsDuringALostCreateIsAskedAbout(t *testing.T) {
 	})
 }
 
-// replacePool deletes a pool and makes another with its id. It gives a way to read that one.
+// replacePool deletes a pool and creates another with the same id. It returns a function that reads the new pool.
 func (w *world) replacePool(o offering, name, machineType string) (read func() string) {
 	poolType, path, machines := "machine-pool", "/machine_pools", fmt.Sprintf(`"instance_type":%q`, machineType)
 	if o == onHCP {
@@ -99,7 +98,7 @@ func TestAPoolThatSomeoneElseReplacedIsReportedAndLeftAlone(t *testing.T) {
 		{"the same machine type", "gpu", "m5.xlarge", base, []offering{onHCP, onClassic}},
 	} {
 		onEach(t, c.on, c.name, func(w *world, o offering) {
-			before, after := o.lean("pools: ["+base+", "+gpu+"]"), o.lean("pools: ["+c.remaining+"]")
+			before, after := o.cheapSpec("pools: ["+base+", "+gpu+"]"), o.cheapSpec("pools: ["+c.remaining+"]")
 			w.wants(w.tryApply(before), state.PhaseReady)
 			time.Sleep(time.Minute)
 			read := w.replacePool(o, c.pool, c.machineType)
@@ -138,12 +137,14 @@ func TestSubnetsOfAVnetThatSomeoneElseReplacedAreLeftAlone(t *testing.T) {
 				Properties struct{ AddressPrefix string }
 			}
 		}](other.inARM(http.MethodGet, id+"/subnets", version, "")).Value {
-			subnets = append(subnets, fmt.Sprintf(`{"name":%q,"properties":{"addressPrefix":%q}}`, subnet.Name, subnet.Properties.AddressPrefix))
+			subnets = append(subnets,
+				fmt.Sprintf(`{"name":%q,"properties":{"addressPrefix":%q}}`, subnet.Name, subnet.Properties.AddressPrefix))
 		}
 		other.inARM(http.MethodDelete, id, version, "")
 		without := w.Inventory()
 		other.inARM(http.MethodPut, id, version,
-			`{"location":"eastus","properties":{"addressSpace":{"addressPrefixes":["10.0.0.0/8"]},"subnets":[`+strings.Join(subnets, ",")+`]}}`)
+			`{"location":"eastus","properties":{"addressSpace":{"addressPrefixes":["10.0.0.0/8"]},`+
+				`"subnets":[`+strings.Join(subnets, ",")+`]}}`)
 		theirs, whole := flowtest.Without(w.Inventory(), without), other.inARM(http.MethodGet, id, version, "")
 		if len(subnets) != 2 {
 			w.Fatalf("the subnets are %v", subnets)
@@ -162,7 +163,7 @@ func TestSubnetsOfAVnetThatSomeoneElseReplacedAreLeftAlone(t *testing.T) {
 func TestAnAccountRoleThatSomeoneElseReplacedKeepsItsPolicies(t *testing.T) {
 	t.Parallel()
 	onEach(t, roleOfferings, "", func(w *world, o offering) {
-		w.wants(w.tryApply(o.lean("")), state.PhaseReady)
+		w.wants(w.tryApply(o.cheapSpec("")), state.PhaseReady)
 		time.Sleep(time.Hour)
 		role := w.named("role", "Worker-Role").Name
 		trust, policies := w.trustOf(role), w.attachedTo(role)
@@ -174,7 +175,7 @@ func TestAnAccountRoleThatSomeoneElseReplacedKeepsItsPolicies(t *testing.T) {
 		}
 
 		w.Prune = new(true)
-		w.writesNothing(func() { w.tryApply(o.lean("")) })
+		w.writesNothing(func() { w.tryApply(o.cheapSpec("")) })
 		w.Prune = nil
 		w.wants(w.tryDestroy(), state.PhaseDestroyed)
 		if theirs := w.named("role", role); len(theirs.Tags) > 0 || !slices.Equal(w.attachedTo(role), policies) {

@@ -21,7 +21,7 @@ const (
 	deniedAccount       = "444455556666"
 )
 
-// widenRoles gives a run's roles a policy, an inline policy and a trusted account, and also denies an account.
+// widenRoles adds a policy, an inline policy, a trusted account and a denied account to a run's roles.
 func (w *world) widenRoles(prefix string) (worker, installer string) {
 	for _, role := range w.Resources("role") {
 		if strings.HasPrefix(role.Name, prefix+"-") && strings.HasSuffix(role.Name, "Worker-Role") {
@@ -48,11 +48,11 @@ func (w *world) addAdministrator(cluster, user string) {
 	w.callOCM(http.MethodPost, "/clusters/"+w.named("cluster", cluster).ID+"/groups/cluster-admins/users", `{"id":"`+user+`"}`)
 }
 
-func TestWhatOthersAddedToARoleIsListedAndDeletedOnlyWithPrune(t *testing.T) {
+func TestForeignAdditionsToARoleAreListedAndDeletedOnlyWithPrune(t *testing.T) {
 	t.Parallel()
 	onEach(t, roleOfferings, "", func(w *world, o offering) {
-		s := o.lean("")
-		w.establish(s)
+		s := o.cheapSpec("")
+		w.applyNew(s)
 		w.Lists(s)
 		policies := w.attachedTo(w.named("role", "Worker-Role").Name)
 		worker, installer := w.widenRoles("c")
@@ -71,7 +71,8 @@ func TestWhatOthersAddedToARoleIsListedAndDeletedOnlyWithPrune(t *testing.T) {
 		if got := w.attachedTo(worker); !slices.Equal(got, policies) || len(inline) > 0 {
 			w.Errorf("the worker role has %v and %v, want %v", got, inline, policies)
 		}
-		if w.Mentions(w.trustOf(installer), "RH-Managed-OpenShift-Installer", `"Deny"`, deniedAccount); strings.Contains(w.trustOf(installer), addedAccount) {
+		w.Mentions(w.trustOf(installer), "RH-Managed-OpenShift-Installer", `"Deny"`, deniedAccount)
+		if strings.Contains(w.trustOf(installer), addedAccount) {
 			w.Errorf("the account is still trusted: %s", w.trustOf(installer))
 		}
 		w.Lists(s)
@@ -82,7 +83,7 @@ func TestWhatOthersAddedToARoleIsListedAndDeletedOnlyWithPrune(t *testing.T) {
 func TestPruneRemovesAnAddedAdministratorAndLeavesAnotherClusterAlone(t *testing.T) {
 	t.Parallel()
 	onEach(t, sampled(ocmOfferings), "", func(w *world, o offering) {
-		s, neighbour := o.lean("groups: {cluster-admins: [ann]}"), o.lean("")
+		s, neighbour := o.cheapSpec("groups: {cluster-admins: [ann]}"), o.cheapSpec("")
 		neighbour.Name = "d"
 		w.wants(w.tryApply(s), state.PhaseReady)
 		w.wants(w.tryApply(neighbour), state.PhaseReady)
@@ -111,7 +112,7 @@ func TestPruneLeavesRolesThatTheRunDidNotCreateAlone(t *testing.T) {
 		w.writesNothing(func() { w.wants(w.tryApply(s), state.PhaseReady) })
 	}
 	onEach(t, []offering{onHCP, onClassic}, "of a RoleConfig", func(w *world, o offering) {
-		s, roles := o.lean("roles: {ref: shared}"), onRoleConfig.spec("")
+		s, roles := o.cheapSpec("roles: {ref: shared}"), onRoleConfig.spec("")
 		roles.Name, roles.Product = "shared", s.Product
 		w.wants(w.tryApply(roles), state.PhaseReady)
 		w.wants(w.tryApply(s), state.PhaseReady)
@@ -119,26 +120,26 @@ func TestPruneLeavesRolesThatTheRunDidNotCreateAlone(t *testing.T) {
 		prunesNothing(w, s)
 	})
 	onEach(t, []offering{onHCP, onClassic}, "of an imported cluster", func(w *world, o offering) {
-		w.wants(w.tryApply(o.lean("")), state.PhaseReady)
+		w.wants(w.tryApply(o.cheapSpec("")), state.PhaseReady)
 		w.widenRoles("c")
 		w.Lose("c")
-		w.Expect(w.Import(o.lean("")), state.PhaseReady)
+		w.Expect(w.Import(o.cheapSpec("")), state.PhaseReady)
 		prunesNothing(w, w.Reloaded("c"))
 	})
 }
 
-func TestWhatWasImportedAndLeavesTheSpecIsDeletedOnlyWithPrune(t *testing.T) {
+func TestImportedResourcesRemovedFromTheSpecAreDeletedOnlyWithPrune(t *testing.T) {
 	t.Parallel()
 	files := saveUserFiles(t)
 	onEach(t, sampled(clusterOfferings), "", func(w *world, o offering) {
-		made, _ := withLeavers(o, files)
+		made, _ := specsWithRemovals(o, files)
 		names := []string{"ingress/goes"}
 		if made.Network.Proxy = (spec.Proxy{}); o != onARO {
 			made.Pools[1] = spec.Pool{Name: "goes", MachineType: "m5.xlarge", Replicas: new(1)}
 			names = append(names, "user/goes", "cluster-admins/goes", "identity-provider/goes", "pool/goes")
 		}
-		w.establish(made)
-		had := outsider{w}.found(made)
+		w.applyNew(made)
+		had := outsider{w}.liveFacts(made)
 		w.Lose("c")
 		w.restart()
 		w.Expect(w.Import(made), state.PhaseReady)
@@ -163,6 +164,6 @@ func TestWhatWasImportedAndLeavesTheSpecIsDeletedOnlyWithPrune(t *testing.T) {
 
 		w.Prune = new(true)
 		w.wants(w.tryApply(s), state.PhaseReady)
-		w.shows(made, withoutLeavers(had))
+		w.shows(made, withoutRemoved(had))
 	})
 }

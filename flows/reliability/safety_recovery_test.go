@@ -11,15 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/iam"
-
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// withLeavers is a spec in which all that is named "goes" is to be removed. The lines that start with + have those.
-func withLeavers(o offering, files userFiles) (before, after spec.Spec) {
+// specsWithRemovals returns a spec before and after removing everything named "goes". The lines that start with + are the ones removed.
+func specsWithRemovals(o offering, files userFiles) (before, after spec.Spec) {
 	text := o.head + `ingress:
   - {name: default, visibility: Public}
 + - {name: goes, visibility: Public, domain: goes.example.org}
@@ -52,25 +50,26 @@ identityProviders:
 	return files.parse(strings.ReplaceAll(text, "\n+", "\n ")), files.parse(strings.Join(kept, "\n"))
 }
 
-func withoutLeavers(all facts) facts {
+func withoutRemoved(all facts) facts {
 	return slices.DeleteFunc(slices.Clone(all), func(fact string) bool { return strings.Contains(fact, "goes") })
 }
 
 func (w *world) shows(s spec.Spec, want facts) {
 	w.Helper()
-	if wrong := differences(outsider{w}.found(s), want); wrong != nil {
+	if wrong := differences(outsider{w}.liveFacts(s), want); wrong != nil {
 		w.Error(wrong)
 	}
 }
 
-func TestWhatLeftTheFileOfARecoveredRunStopsTheApplyUntilPruneDecides(t *testing.T) {
+func TestResourcesRemovedFromARecoveredSpecNeedAPruneDecision(t *testing.T) {
 	t.Parallel()
 	files := saveUserFiles(t)
 	for _, prune := range []bool{true, false} {
-		onEach(t, append(sampled(clusterOfferings), offering{name: "aro-with-dns", head: aroInAZone}), fmt.Sprint("prune=", prune), func(w *world, o offering) {
-			before, after := withLeavers(o, files)
-			w.establish(before)
-			had, names := outsider{w}.found(before), []string{"--prune", "ingress/goes"}
+		offerings := append(sampled(clusterOfferings), offering{name: "aro-with-dns", head: aroInAZone})
+		onEach(t, offerings, fmt.Sprint("prune=", prune), func(w *world, o offering) {
+			before, after := specsWithRemovals(o, files)
+			w.applyNew(before)
+			had, names := outsider{w}.liveFacts(before), []string{"--prune", "ingress/goes"}
 			if before.Product != spec.ARO {
 				names = append(names, "user/goes", "cluster-admins/goes", "identity-provider/goes", "taint/goes", "label/goes")
 			}
@@ -85,22 +84,22 @@ func TestWhatLeftTheFileOfARecoveredRunStopsTheApplyUntilPruneDecides(t *testing
 			})
 
 			if w.Prune = &prune; prune {
-				had = withoutLeavers(had)
+				had = withoutRemoved(had)
 			}
 			w.wants(w.tryApply(after), state.PhaseReady)
 			w.shows(before, had)
 			if left := fmt.Sprint(w.Inventory()); prune && strings.Contains(left, "goes") {
 				w.Errorf("the inventory still has something named goes: %s", left)
 			}
-			// The decision holds.
+			// Later applies remember the decision.
 			w.Prune = nil
 			w.writesNothing(func() { w.wants(w.tryApply(after), state.PhaseReady) })
 		})
 	}
 }
 
-// overhear gives a check that one request from now on has had all of the phrases, since secrets do not read back.
-func (w *world) overhear() (sent func(phrases ...string) bool) {
+// captureRequests returns a function that reports whether a later request contained all the phrases. Secrets cannot be read back.
+func (w *world) captureRequests() (sent func(phrases ...string) bool) {
 	var mu sync.Mutex
 	var bodies []string
 	w.transport = editing{w.transport, func(body string) string {
@@ -122,7 +121,7 @@ func (w *world) recoversAndApplies(s spec.Spec) {
 	w.Helper()
 	time.Sleep(time.Hour)
 	if got := w.tryRecover(s); got.phase == "" {
-		w.Fatal(got.says)
+		w.Fatal(got.message)
 	}
 	w.wants(w.tryApply(s), state.PhaseReady)
 	w.writesNothing(func() { w.wants(w.tryApply(s), state.PhaseReady) })
@@ -144,9 +143,10 @@ func TestARecoveredRunSendsTheSecretsOfItsFile(t *testing.T) {
 			text += "network: {" + inOneZone + `, proxy: {http: "http://me:first@proxy.example.org:3128", trustBundleFile: CERTS1}}`
 			unreadable[`"additional_trust_bundle"`] = certificate
 		}
-		before, after := files.parse(text), files.parse(strings.NewReplacer("SECRET1", "SECRET2", "CERTS1", "CERTS2", ":first@", ":second@").Replace(text))
-		w.establish(before)
-		sent := w.overhear()
+		rotated := strings.NewReplacer("SECRET1", "SECRET2", "CERTS1", "CERTS2", ":first@", ":second@").Replace(text)
+		before, after := files.parse(text), files.parse(rotated)
+		w.applyNew(before)
+		sent := w.captureRequests()
 		w.recoversAndApplies(after)
 
 		for key, value := range unreadable {
@@ -154,19 +154,20 @@ func TestARecoveredRunSendsTheSecretsOfItsFile(t *testing.T) {
 				w.Errorf("the new value under %s was not sent", key)
 			}
 		}
-		if missing := surplus(asked(after), outsider{w}.found(after)); len(missing) > 0 {
+		if missing := surplus(wantedFacts(after), outsider{w}.liveFacts(after)); len(missing) > 0 {
 			w.Errorf("the cluster lacks %q", missing)
 		}
 		for i, want := range []bool{false, true} {
 			if got := flowtest.Must(w.box.CanLogIn("c", "ann", contents(files.secrets[i]))); got != want {
-				w.Errorf("a login with password %d gives %t", i+1, got)
+				w.Errorf("a login with password %d returned %t", i+1, got)
 			}
 		}
 	})
 }
 
 func (w *world) addPassword(application, name string) string {
-	return flowtest.Field(w.callGraph(http.MethodPost, "/applications/"+application+"/addPassword", `{"passwordCredential":{"displayName":"`+name+`"}}`), "secretText")
+	reply := w.callGraph(http.MethodPost, "/applications/"+application+"/addPassword", `{"passwordCredential":{"displayName":"`+name+`"}}`)
+	return flowtest.Field(reply, "secretText")
 }
 
 func TestARecoveredAROClusterGetsTheNewSecretOfTheUsersPrincipal(t *testing.T) {
@@ -178,10 +179,10 @@ func TestARecoveredAROClusterGetsTheNewSecretOfTheUsersPrincipal(t *testing.T) {
 		w.Before = w.Inventory()
 		s := o.spec("azure: {servicePrincipal: {clientID: " + app.AppID + ", clientSecret: {file: " + path + "}}}")
 		flowtest.Must(0, os.WriteFile(path, []byte(first), 0o600))
-		w.establish(s)
+		w.applyNew(s)
 
 		flowtest.Must(0, os.WriteFile(path, []byte(second), 0o600))
-		sent := w.overhear()
+		sent := w.captureRequests()
 		if w.recoversAndApplies(s); !sent("servicePrincipalProfile", second) {
 			w.Error("the new secret was not sent to the cluster")
 		}
@@ -194,15 +195,15 @@ func TestARecoveryDoesNotGuessAmongTheSecretsOfAnApplication(t *testing.T) {
 	for _, name := range []string{"theirs", "shiftwiz-backup"} {
 		onEach(t, []offering{onARO}, name, func(w *world, o offering) {
 			s := o.spec("")
-			w.establish(s)
+			w.applyNew(s)
 			ours, before := w.named("password-credential", "shiftwiz"), w.Inventory()
 			application, key, _ := strings.Cut(ours.ID, "/")
 			time.Sleep(time.Hour)
 			w.addPassword(application, name)
-			theirs, sent := flowtest.Without(w.Inventory(), before), w.overhear()
+			theirs, sent := flowtest.Without(w.Inventory(), before), w.captureRequests()
 
 			if got := w.tryRecover(s); got.phase == "" {
-				w.Mentions(got.says, "--adopt", key)
+				w.Mentions(got.message, "--adopt", key)
 				w.Adopt = key
 			}
 			w.recoversAndApplies(s)
@@ -210,7 +211,7 @@ func TestARecoveryDoesNotGuessAmongTheSecretsOfAnApplication(t *testing.T) {
 			if !strings.Contains(fmt.Sprint(w.Inventory()), ours.ID) && !sent("servicePrincipalProfile", "clientSecret") {
 				w.Error("the cluster's secret was deleted, and it got no other")
 			}
-			// A renewal deletes the secret that the run takes for its own.
+			// A renewal deletes the secret that the run considers its own.
 			time.Sleep(2*365*24*time.Hour - 24*time.Hour)
 			w.Adopt = ""
 			w.wants(w.tryApply(s), state.PhaseReady)
@@ -222,14 +223,15 @@ func TestARecoveryDoesNotGuessAmongTheSecretsOfAnApplication(t *testing.T) {
 func TestAFileThatOmitsAProtectionDoesNotWeakenARecoveredRun(t *testing.T) {
 	t.Parallel()
 	hasFact := func(fact string) func(*world, spec.Spec) {
-		return func(w *world, s spec.Spec) { w.Mentions(strings.Join(outsider{w}.found(s), "\n"), fact) }
+		return func(w *world, s spec.Spec) { w.Mentions(strings.Join(outsider{w}.liveFacts(s), "\n"), fact) }
 	}
 	for _, c := range []struct {
 		name, line string
 		on         []offering
-		holds      func(*world, spec.Spec)
+		check      func(*world, spec.Spec)
 	}{
-		{"private ingress", "ingress: [{name: default, visibility: Private}]", clusterOfferings, hasFact("ingress default visibility: Private")},
+		{"private ingress", "ingress: [{name: default, visibility: Private}]", clusterOfferings,
+			hasFact("ingress default visibility: Private")},
 		{"delete protection", "deleteProtection: true", ocmOfferings, hasFact("protected: true")},
 		{"external id", "roles: {externalID: only-ours}", roleOfferings, func(w *world, _ spec.Spec) {
 			for _, name := range []string{"Installer-Role", "Support-Role"} {
@@ -240,39 +242,40 @@ func TestAFileThatOmitsAProtectionDoesNotWeakenARecoveredRun(t *testing.T) {
 		}},
 		{"permissions boundary", "roles: {permissionsBoundary: " + administratorAccess + "}", roleOfferings, func(w *world, _ spec.Spec) {
 			for _, role := range w.Resources("role") {
-				if role.Tags["shiftwiz-name"] == "c" && flowtest.Must(w.iam().GetRole(w.Context(), &iam.GetRoleInput{RoleName: &role.Name})).Role.PermissionsBoundary == nil {
+				if role.Tags["shiftwiz-name"] == "c" && w.role(role.Name).PermissionsBoundary == nil {
 					w.Errorf("%s has no permissions boundary", role.Name)
 				}
 			}
 		}},
 	} {
 		onEach(t, sampled(c.on), c.name, func(w *world, o offering) {
-			before, after := o.lean(c.line), o.lean("")
-			w.establish(before)
-			c.holds(w, before)
+			before, after := o.cheapSpec(c.line), o.cheapSpec("")
+			w.applyNew(before)
+			c.check(w, before)
 			time.Sleep(time.Hour)
 			if got := w.tryRecover(after); got.phase == "" {
-				// A refusal weakens nothing, if it says which key to put back.
+				// A refusal is safe, if it names the key to restore.
 				key, _, _ := strings.Cut(strings.TrimPrefix(c.line, "roles: {"), ":")
-				w.Mentions(got.says, key)
+				w.Mentions(got.message, key)
 				return
 			}
 			w.Prune = new(true)
 			w.wants(w.tryApply(after), state.PhaseReady)
-			if c.holds(w, before); !w.Failed() && strings.HasPrefix(c.line, "roles") {
-				// A role that is created again must be as strong as the one that it replaces.
+			if c.check(w, before); !w.Failed() && strings.HasPrefix(c.line, "roles") {
+				// A role that is created again must be as restricted as the role that it replaces.
 				time.Sleep(time.Hour)
 				w.deleteRoleByHand(w.named("role", "Support-Role").Name)
 				w.wants(w.tryApply(after), state.PhaseReady)
-				c.holds(w, before)
+				c.check(w, before)
 			}
 		})
 	}
 }
 
-func TestTagsAndSettingsThatLeftTheFileOfARecoveredRunAreDecidedToo(t *testing.T) {
+func TestTagsAndSettingsRemovedFromARecoveredSpecNeedAPruneDecision(t *testing.T) {
 	t.Parallel()
-	const proxy = "network: {" + inOneZone + `, proxy: {http: "http://proxy.example.org:3128", noProxy: [stays.example.org, goes.example.org]}}`
+	const proxy = "network: {" + inOneZone +
+		`, proxy: {http: "http://proxy.example.org:3128", noProxy: [stays.example.org, goes.example.org]}}`
 	for _, c := range []struct {
 		on         offering
 		text, goes string
@@ -281,13 +284,13 @@ func TestTagsAndSettingsThatLeftTheFileOfARecoveredRunAreDecidedToo(t *testing.T
 		{onRoleConfig, "tags: {stays: a, goes: b}", ", goes: b", state.PhaseWaiting},
 		{onARO, "tags: {stays: a, goes: b}", ", goes: b", state.PhaseWaiting},
 		{onHCP, proxy, ", goes.example.org", state.PhaseWaiting},
-		// The controller itself records that the run set this.
+		// The controller's own metadata records that the run set this field.
 		{onARO, "ingress: [{name: default, routeSelector: goes=x}]", ", routeSelector: goes=x", state.PhaseInterrupted},
 	} {
 		onEach(t, []offering{c.on}, c.text[:4], func(w *world, o offering) {
 			before, after := o.spec(c.text), o.spec(strings.Replace(c.text, c.goes, "", 1))
-			w.establish(before)
-			found := func() string { return strings.Join(outsider{w}.found(before), "\n") }
+			w.applyNew(before)
+			found := func() string { return strings.Join(outsider{w}.liveFacts(before), "\n") }
 			had := found()
 			w.Mentions(had, "goes")
 			time.Sleep(time.Hour)

@@ -2,7 +2,6 @@ package reliability
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -14,10 +13,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// longerThanTheGracePeriod is a lag that makes a run repeat a create, and then shows it the first resource before the second.
+// longerThanTheGracePeriod is a lag that makes a run repeat a create, and then reveals the first resource before the second.
 const longerThanTheGracePeriod = 25 * time.Second
 
-// repeatedCreate is a create that makes a duplicate when it is sent again, and the listing that finds what it made.
+// repeatedCreate is a create that produces a duplicate when it is sent again, and the list action that finds its resources.
 type repeatedCreate struct {
 	resourceType, create, list string
 	spec                       spec.Spec
@@ -27,7 +26,7 @@ func repeatedCreates() []repeatedCreate {
 	network := onHCP.spec("network: {zones: [us-east-2a]}\n")
 	return []repeatedCreate{
 		{"oidc-config", "CreateOIDCConfig", "ListOIDCConfigs", onRoleConfig.spec("")},
-		{"access-key", "CreateAccessKey", "ListAccessKeys", onCCS.lean("")},
+		{"access-key", "CreateAccessKey", "ListAccessKeys", onCCS.cheapSpec("")},
 		{"vpc", "CreateVpc", "DescribeVpcs", network},
 		{"internet-gateway", "CreateInternetGateway", "DescribeInternetGateways", network},
 		{"elastic-ip", "AllocateAddress", "DescribeAddresses", network},
@@ -40,11 +39,11 @@ func (w *world) loseReplies(c repeatedCreate, times int) {
 	w.fault(sandbox.Fault{Action: c.create, Times: times}, "lose-reply")
 }
 
-// adoptingAll repeats a command for as long as it asks, and says that all it asks about is the run's.
-func (w *world) adoptingAll(last ending, command func() ending) ending {
+// adoptingAll repeats a command as long as it asks about ownership, and adopts every resource in each question.
+func (w *world) adoptingAll(last commandEnd, command func() commandEnd) commandEnd {
 	for range 5 {
 		var ids []string
-		for _, match := range candidate.FindAllStringSubmatch(last.says, -1) {
+		for _, match := range adoptCandidate.FindAllStringSubmatch(last.message, -1) {
 			ids = append(ids, match[1])
 		}
 		if len(ids) == 0 {
@@ -64,9 +63,11 @@ func (w *world) wantsCreates(c repeatedCreate, atLeast int) {
 	}
 }
 
-func (w *world) hasMadeOne(c repeatedCreate) {
+func (w *world) createdExactlyOne(c repeatedCreate) {
 	w.Helper()
-	made := slices.DeleteFunc(flowtest.Without(w.Inventory(), w.Before), func(line string) bool { return !strings.HasPrefix(line, c.resourceType+" ") })
+	made := slices.DeleteFunc(flowtest.Without(w.Inventory(), w.Before), func(line string) bool {
+		return !strings.HasPrefix(line, c.resourceType+" ")
+	})
 	if len(made) != 1 {
 		w.Errorf("want one new %s, got %v", c.resourceType, made)
 	}
@@ -80,7 +81,7 @@ func TestTwoLostRepliesLeaveNoDuplicateThatAStaleListingHides(t *testing.T) {
 			w.loseReplies(c, 2)
 			w.wants(w.adoptingAll(w.tryApply(c.spec), w.tryResume), state.PhaseReady)
 			w.wantsCreates(c, 2)
-			w.hasMadeOne(c)
+			w.createdExactlyOne(c)
 		})
 		// The run is stopped after the second create. The next command begins before or after the listing shows the first.
 		for _, wait := range []time.Duration{0, 5 * time.Second} {
@@ -95,7 +96,7 @@ func TestTwoLostRepliesLeaveNoDuplicateThatAStaleListingHides(t *testing.T) {
 			simulated(t, fmt.Sprint(c.resourceType, "/resume after ", wait), func(t *testing.T) {
 				w := stopped(t)
 				w.wants(w.adoptingAll(w.tryResume(), w.tryResume), state.PhaseReady)
-				w.hasMadeOne(c)
+				w.createdExactlyOne(c)
 			})
 			simulated(t, fmt.Sprint(c.resourceType, "/destroy after ", wait), func(t *testing.T) {
 				w := stopped(t)
@@ -106,7 +107,7 @@ func TestTwoLostRepliesLeaveNoDuplicateThatAStaleListingHides(t *testing.T) {
 	}
 }
 
-func TestTheReplyToARepeatedCreateSavesWaitingOutTheLag(t *testing.T) {
+func TestReplyToARepeatedCreateAvoidsWaitingForTheReadLag(t *testing.T) {
 	t.Parallel()
 	for _, c := range repeatedCreates() {
 		simulated(t, c.resourceType, func(t *testing.T) {
@@ -115,20 +116,20 @@ func TestTheReplyToARepeatedCreateSavesWaitingOutTheLag(t *testing.T) {
 			w.loseReplies(c, 1)
 			w.wants(w.adoptingAll(w.tryApply(c.spec), w.tryResume), state.PhaseReady)
 			w.wantsCreates(c, 2)
-			w.hasMadeOne(c)
+			w.createdExactlyOne(c)
 			if took := time.Since(began); took >= w.Timing.ReadLag {
-				t.Errorf("it took %s", took)
+				t.Errorf("the operation took %s", took)
 			}
 		})
 	}
 }
 
-// askedAboutTheFirstOfTwo stops at a question about someone else's OIDC config, while the listing still hides a newer one.
-// That is the run's own if the fault is a lost reply, and someone else's too if it is a lost request.
+// askedAboutTheFirstOfTwo stops at a question about someone else's OIDC config, while the listing still hides a newer config. The
+// newer config belongs to the run if the fault is a lost reply, and to someone else if it is a lost request.
 func (w *world) askedAboutTheFirstOfTwo(fault string) (theirs []string) {
 	c := repeatedCreates()[0]
 	createTheirs := func() {
-		theirs = append(theirs, decoded[struct{ ID string }](w.callOCM(http.MethodPost, "/oidc_configs", `{"managed":true,"reusable":true}`)).ID)
+		theirs = append(theirs, w.createOIDCConfig())
 	}
 	w.fault(sandbox.Fault{Action: c.list, Seconds: longerThanTheGracePeriod.Seconds()}, "stale")
 	createTheirs()
@@ -138,15 +139,15 @@ func (w *world) askedAboutTheFirstOfTwo(fault string) (theirs []string) {
 	}
 	w.fault(sandbox.Fault{Action: c.create, Times: 1}, fault)
 	asked := w.tryApply(c.spec)
-	if w.wants(asked, state.PhaseWaiting, theirs[0]); len(candidate.FindAllString(asked.says, -1)) != 1 {
-		w.Fatalf("the second config should still be hidden: %s", asked.says)
+	if w.wants(asked, state.PhaseWaiting, theirs[0]); len(adoptCandidate.FindAllString(asked.message, -1)) != 1 {
+		w.Fatalf("the second config should still be hidden: %s", asked.message)
 	}
 	return theirs
 }
 
-func TestAnAnswerCoversOnlyWhatTheQuestionNamed(t *testing.T) {
+func TestAdoptAnswerCoversOnlyTheResourcesInTheQuestion(t *testing.T) {
 	t.Parallel()
-	for name, command := range map[string]func(*world) ending{"resume": (*world).tryResume, "destroy": (*world).tryDestroy} {
+	for name, command := range map[string]func(*world) commandEnd{"resume": (*world).tryResume, "destroy": (*world).tryDestroy} {
 		for _, wait := range []time.Duration{0, time.Minute} {
 			simulated(t, fmt.Sprint(name, " after ", wait, "/the hidden one is the run's"), func(t *testing.T) {
 				w := newWorld(t)
@@ -155,10 +156,10 @@ func TestAnAnswerCoversOnlyWhatTheQuestionNamed(t *testing.T) {
 				w.Adopt = "none"
 				asked := command(w)
 				w.wants(asked, state.PhaseWaiting, "--adopt")
-				asked.says = strings.ReplaceAll(asked.says, theirs, "")
-				w.adoptingAll(asked, func() ending { return command(w) })
+				asked.message = strings.ReplaceAll(asked.message, theirs, "")
+				w.adoptingAll(asked, func() commandEnd { return command(w) })
 				w.wants(w.tryDestroy(), state.PhaseDestroyed)
-				w.holdsOnly(theirs)
+				w.hasOnly(theirs)
 			})
 			simulated(t, fmt.Sprint(name, " after ", wait, "/the hidden one is someone else's"), func(t *testing.T) {
 				w := newWorld(t)
@@ -168,7 +169,7 @@ func TestAnAnswerCoversOnlyWhatTheQuestionNamed(t *testing.T) {
 				w.wants(command(w), state.PhaseWaiting, theirs[1])
 				time.Sleep(time.Second)
 				if last := command(w); last.phase != state.PhaseReady && last.phase != state.PhaseDestroyed {
-					t.Fatalf("the same answer to the new question was not taken: %v", last)
+					t.Fatalf("the same answer to the new question was not accepted: %v", last)
 				}
 				w.wants(w.tryDestroy(), state.PhaseDestroyed)
 				if left := flowtest.Without(w.Inventory(), w.Before); len(left) != len(theirs) {

@@ -16,7 +16,7 @@ import (
 
 var removes = regexp.MustCompile(`^(Delete|Detach|Remove|Release|Disassociate|Purge)`)
 
-// staleReads are the reads that lag, and the products that make them.
+// staleReads selects the reads that lag, and the products that send them.
 type staleReads struct {
 	service, action string
 	times           int
@@ -35,16 +35,17 @@ func withStaleReads(t *testing.T, all []staleReads, test func(w *world, o offeri
 				}
 				simulated(t, name, func(t *testing.T) {
 					w := guardedWorld(t, lag)
-					// The sandbox keeps its past only while a rule looks back. This one matches no read.
+					// The sandbox keeps its history only while a stale rule exists. This rule matches no read.
 					w.fault(sandbox.Fault{Action: "DeleteCluster", Seconds: lag.Seconds()}, "stale")
-					s := o.lean("")
+					s := o.cheapSpec("")
 					if reads.service == "ec2" {
 						s = o.spec("")
 					}
 					w.wants(w.tryApply(s), state.PhaseReady)
 					time.Sleep(16 * time.Second)
 					w.pollSlowly(lag)
-					w.fault(sandbox.Fault{Service: reads.service, Action: reads.action, Times: reads.times, Seconds: lag.Seconds()}, "stale")
+					w.fault(sandbox.Fault{Service: reads.service, Action: reads.action, Times: reads.times,
+						Seconds: lag.Seconds()}, "stale")
 					test(w, o, reads)
 				})
 			}
@@ -52,8 +53,8 @@ func withStaleReads(t *testing.T, all []staleReads, test func(w *world, o offeri
 	}
 }
 
-// guardedWorld fails the test at any delete from under a cluster. Under a long lag an uninstall takes
-// about a minute, so that reads can deny a cluster that is still being removed.
+// guardedWorld fails the test if anything else is deleted while a cluster exists. With a long lag, an uninstall
+// takes about a minute, so that stale reads can miss a cluster that is still being deleted.
 func guardedWorld(t *testing.T, lag time.Duration) (w *world) {
 	options, gone := sandbox.Options{Speed: instant}, atomic.Bool{}
 	if lag > time.Minute {
@@ -73,25 +74,25 @@ func guardedWorld(t *testing.T, lag time.Duration) (w *world) {
 	return w
 }
 
-// destroysHonestly accepts a destroy that stops, if the next one finishes once the reads have caught up.
-func destroysHonestly(w *world, _ offering, _ staleReads) {
+// checkDestroyCompletes accepts a destroy that stops, if the next one finishes once the reads have caught up.
+func checkDestroyCompletes(w *world, _ offering, _ staleReads) {
 	if first := w.tryDestroy(); first.phase == state.PhaseDestroyed {
 		w.Holds(w.Before)
 	} else {
-		w.Logf("the first destroy ended %q: %s", first.phase, first.says)
+		w.Logf("the first destroy ended %q: %s", first.phase, first.message)
 		time.Sleep(11 * time.Minute)
 	}
 	w.wants(w.tryDestroy(), state.PhaseDestroyed)
 	w.Holds(w.Before)
 }
 
-func TestAClusterThatStaleReadsMissIsDeletedFirstOrNothingIs(t *testing.T) {
+func TestClusterThatStaleReadsMissIsDeletedBeforeAnythingElse(t *testing.T) {
 	withStaleReads(t, []staleReads{
 		{action: "GetCluster", times: 1, on: []offering{onHCP, onARO}},
 		{action: "GetCluster", on: sampled(clusterOfferings)},
 		{service: "ocm", on: sampled(ocmOfferings)},
 		{service: "arm", on: []offering{onARO}},
-	}, destroysHonestly)
+	}, checkDestroyCompletes)
 }
 
 func TestADestroyThatSucceedsLeavesNothingThatStaleReadsMissed(t *testing.T) {
@@ -101,7 +102,7 @@ func TestADestroyThatSucceedsLeavesNothingThatStaleReadsMissed(t *testing.T) {
 		{service: "ec2", on: []offering{onHCP}},
 		{service: "graph", on: []offering{onARO}},
 		{on: []offering{onCCS}},
-	}, destroysHonestly)
+	}, checkDestroyCompletes)
 }
 
 func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
@@ -114,19 +115,20 @@ func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 		{service: "arm", on: []offering{onARO}},
 		{service: "graph", on: []offering{onARO}},
 	}, func(w *world, o offering, reads staleReads) {
-		s := o.lean("")
+		s := o.cheapSpec("")
 		if reads.service == "ec2" {
 			s = o.spec("")
 		}
 		// An apply can learn that a named resource exists from a refused create, by removing a tag that it lacks, or by
 		// attaching a policy that is attached. The inventory shows that nothing changed.
 		counts := func(r sandbox.Request) bool {
-			return r.Mutating && (r.Status < http.StatusBadRequest && !strings.HasPrefix(r.Action, "Untag") && r.Action != "AttachRolePolicy" || reads.action == "GetOIDCConfig")
+			changes := r.Status < http.StatusBadRequest && !strings.HasPrefix(r.Action, "Untag") && r.Action != "AttachRolePolicy"
+			return r.Mutating && (changes || reads.action == "GetOIDCConfig")
 		}
 		inventory, before := w.Inventory(), len(w.requests(counts))
 		if first := w.tryApply(s); first.phase != state.PhaseReady {
-			if strings.Contains(first.says, "vanished") && !strings.Contains(first.says, "may be stale") {
-				w.Errorf("it takes stale reads for proof: %s", first.says)
+			if strings.Contains(first.message, "vanished") && !strings.Contains(first.message, "may be stale") {
+				w.Errorf("the apply treats stale reads as proof: %s", first.message)
 			}
 			time.Sleep(11 * time.Minute)
 			w.wants(w.tryApply(s), state.PhaseReady)
@@ -137,12 +139,12 @@ func TestAnApplyChangesNothingThatStaleReadsMiss(t *testing.T) {
 			written[r.Action]++
 		}
 		if len(written) > 0 {
-			w.Errorf("it wrote %v", written)
+			w.Errorf("shiftwiz wrote %v", written)
 		}
 	})
 }
 
-// unansweredCreates are of the clusters, and of resources that only a read can find.
+// unansweredCreates are the creates of clusters, and of resources that only a read can find.
 var unansweredCreates = []staleReads{
 	{service: "ocm", action: "CreateCluster", on: ocmOfferings},
 	{service: "arm", action: "PutCluster", on: []offering{onARO}},
@@ -150,18 +152,18 @@ var unansweredCreates = []staleReads{
 	{service: "graph", action: "*Application", on: []offering{onARO}},
 }
 
-// stopsAt leaves a run whose last create has met the fault.
+// stopsAt leaves a run that stopped because its last create had the fault.
 func (w *world) stopsAt(o offering, create staleReads, fault string) {
 	w.Helper()
 	w.fault(sandbox.Fault{Action: "DeleteCluster", Seconds: 600}, "stale")
 	w.fault(sandbox.Fault{Service: create.service, Action: create.action, Writes: true}, fault)
 	w.Expect(w.within(50*time.Second, w.Plan(o.spec(""))), state.PhaseFailed)
 	if len(w.requests(faulted)) == 0 {
-		w.Fatal("no create met the fault")
+		w.Fatal("no create had the fault")
 	}
 }
 
-func TestADestroyDoesNotWaitOutTheLagForACreateThatNeverArrived(t *testing.T) {
+func TestDestroyDoesNotWaitForACreateThatNeverArrived(t *testing.T) {
 	t.Parallel()
 	for _, create := range unansweredCreates {
 		onEach(t, sampled(create.on), create.service, func(w *world, o offering) {
@@ -170,14 +172,14 @@ func TestADestroyDoesNotWaitOutTheLagForACreateThatNeverArrived(t *testing.T) {
 			began := time.Now()
 			w.wants(w.tryDestroy(), state.PhaseDestroyed)
 			if took := time.Since(began); took > 2*time.Minute {
-				w.Errorf("it took %s", took)
+				w.Errorf("the operation took %s", took)
 			}
 			w.Holds(w.Before)
 		})
 	}
 }
 
-func TestADestroyDeletesOrNamesWhatAnUnansweredCreateMadeAndStaleReadsMiss(t *testing.T) {
+func TestDestroyDeletesOrReportsAnUnansweredCreateHiddenByStaleReads(t *testing.T) {
 	t.Parallel()
 	for _, create := range unansweredCreates {
 		for _, o := range sampled(create.on) {
@@ -186,13 +188,13 @@ func TestADestroyDeletesOrNamesWhatAnUnansweredCreateMadeAndStaleReadsMiss(t *te
 				w.stopsAt(o, create, "hang")
 				w.pollSlowly(2 * time.Minute)
 				w.fault(sandbox.Fault{Service: create.service, Seconds: 590}, "stale")
-				if first := w.tryDestroy(); first.phase == state.PhaseDestroyed && !strings.Contains(first.says, "got no reply") {
+				if first := w.tryDestroy(); first.phase == state.PhaseDestroyed && !strings.Contains(first.message, "got no reply") {
 					w.Holds(w.Before)
 				}
 				time.Sleep(11 * time.Minute)
 				w.clearFaults()
-				if last := w.tryDestroy(); last != (ending{phase: state.PhaseDestroyed}) {
-					t.Errorf("it ended %v", last)
+				if last := w.tryDestroy(); last != (commandEnd{phase: state.PhaseDestroyed}) {
+					t.Errorf("the command ended %v", last)
 				}
 				w.Holds(w.Before)
 			})

@@ -13,14 +13,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// journalCut keeps a journal up to the first line of a node, and some lines more.
-type journalCut struct {
+// truncation cuts a journal before the first line of a node, or the given number of lines later.
+type truncation struct {
 	name, node string
 	more       int
 	on         []offering
 }
 
-var journalCuts = []journalCut{
+var truncations = []truncation{
 	{"before any node", "", 0, allOfferings},
 	{"before the cluster", "cluster/c", 0, clusterOfferings},
 	{"after the intent of the cluster", "cluster/c", 1, []offering{onHCP, onOSD, onCCS, onARO}},
@@ -30,11 +30,11 @@ var journalCuts = []journalCut{
 	{"before the client secret", "client-secret/", 0, []offering{onARO}},
 }
 
-func withCutJournal(t *testing.T, test func(w *world, whole []string)) {
+func withTruncatedJournal(t *testing.T, test func(w *world, whole []string)) {
 	t.Parallel()
-	for _, cut := range journalCuts {
+	for _, cut := range truncations {
 		onEach(t, cut.on, cut.name, func(w *world, o offering) {
-			s, node := o.lean(""), `"node":{"id":"`+cut.node
+			s, node := o.cheapSpec(""), `"node":{"id":"`+cut.node
 			if o == onHCP && cut.node == "" {
 				// The journal then lacks a network too.
 				s = o.spec("")
@@ -53,16 +53,16 @@ func withCutJournal(t *testing.T, test func(w *world, whole []string)) {
 	}
 }
 
-// answeringQuestions repeats a command that asks, and says that all that the run has made is its own.
-func (w *world) answeringQuestions(command func() ending, own []flowtest.Resource) ending {
+// answeringQuestions repeats a command that asks about ownership, and adopts the resources that the run created.
+func (w *world) answeringQuestions(command func() commandEnd, own []flowtest.Resource) commandEnd {
 	first := command()
-	if !strings.Contains(first.says, "--adopt") {
+	if !strings.Contains(first.message, "--adopt") {
 		return first
 	}
-	w.Logf("it asked: %s", first.says)
+	w.Logf("the command asked: %s", first.message)
 	var ids []string
 	for _, r := range own {
-		if strings.Contains(first.says, r.ID) && (r.Type == "oidc-config" || r.Type == "access-key") {
+		if strings.Contains(first.message, r.ID) && (r.Type == "oidc-config" || r.Type == "access-key") {
 			ids = append(ids, r.ID)
 		}
 	}
@@ -71,8 +71,8 @@ func (w *world) answeringQuestions(command func() ending, own []flowtest.Resourc
 	return command()
 }
 
-func TestADestroyFindsWhatACutJournalLacks(t *testing.T) {
-	withCutJournal(t, func(w *world, whole []string) {
+func TestDestroyFindsResourcesMissingFromATruncatedJournal(t *testing.T) {
+	withTruncatedJournal(t, func(w *world, whole []string) {
 		got := w.answeringQuestions(w.tryDestroy, w.Resources(""))
 		if len(w.clusters()) > 0 {
 			w.stillHas(whole)
@@ -82,8 +82,8 @@ func TestADestroyFindsWhatACutJournalLacks(t *testing.T) {
 	})
 }
 
-func TestAResumeCreatesNoDuplicateOfWhatACutJournalLacks(t *testing.T) {
-	withCutJournal(t, func(w *world, whole []string) {
+func TestResumeOfATruncatedJournalCreatesNoDuplicates(t *testing.T) {
+	withTruncatedJournal(t, func(w *world, whole []string) {
 		w.wants(w.answeringQuestions(w.tryResume, w.Resources("")), state.PhaseReady)
 		w.Holds(whole)
 		w.wants(w.tryDestroy(), state.PhaseDestroyed)
@@ -95,7 +95,7 @@ func TestARepeatedDestroyFindsWhatAnEarlierOneLeft(t *testing.T) {
 	t.Parallel()
 	onEach(t, sampled(allOfferings), "", func(w *world, o offering) {
 		w.wants(w.tryApply(o.spec("")), state.PhaseReady)
-		// The copy of the cloud gets the journal of a destroy that it never saw.
+		// A copy of the cloud from before the destroy is paired with the journal from after it.
 		dir := w.TempDir()
 		flowtest.Must(0, os.CopyFS(filepath.Join(dir, "cloud"), os.DirFS(filepath.Join(w.dir, "cloud"))))
 		w.Clean("c")
@@ -111,7 +111,7 @@ func TestARepeatedDestroyFindsWhatAnEarlierOneLeft(t *testing.T) {
 func TestAReadyRunThatHasLostItsClusterOrARoleIsNotVerified(t *testing.T) {
 	t.Parallel()
 	onEach(t, sampled(allOfferings), "", func(w *world, o offering) {
-		w.wants(w.tryApply(o.lean("")), state.PhaseReady)
+		w.wants(w.tryApply(o.cheapSpec("")), state.PhaseReady)
 		time.Sleep(time.Minute)
 		w.Expect(flowtest.Must(w.Verify(w.Context(), "c")), state.PhaseReady)
 		lost := "cluster/c"

@@ -12,52 +12,51 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// keepsHistory has the sandbox keep its past, with a rule that matches no read.
 func (w *world) keepsHistory() { w.fault(keepHistory, "stale") }
 
-// A stale read shows just the values that the spec asks for again.
-func TestAChangeThatIsTakenBackAtOnceIsSentWhateverTheReadsShow(t *testing.T) {
+// A stale read shows exactly the values that the reverted spec asks for.
+func TestImmediateRevertIsSentDespiteStaleReads(t *testing.T) {
 	t.Parallel()
 	for _, c := range saveUserFiles(t).changes() {
 		// No cluster can be downgraded, and no vnet can shrink.
 		if c.before.Version != c.after.Version || c.name == "aro-network" {
 			continue
 		}
-		for seed := range uint64(either(1, 4)) {
+		for seed := range uint64(sampleOrFull(1, 4)) {
 			simulated(t, fmt.Sprint(c.name, "/seed ", *firstSeed+seed), func(t *testing.T) {
 				w := newWorld(t)
 				w.keepsHistory()
-				w.establish(c.before)
+				w.applyNew(c.before)
 				time.Sleep(time.Hour)
 				w.wants(w.tryApply(c.after), state.PhaseReady)
 				w.pollSlowly(time.Minute)
-				// The Kubernetes API is left out: its reads are consistent.
+				// The Kubernetes API is omitted, because its reads are consistent.
 				for _, service := range []string{"ocm", "iam", "ec2", "s3", "secretsmanager", "arm"} {
 					w.fault(sandbox.Fault{Service: service, Seconds: 300, Rate: 0.5, Seed: *firstSeed + seed}, "stale")
 				}
 				// A plan may be refused until the reads have caught up.
 				for tries := 1; w.tryApply(c.before).phase != state.PhaseReady; tries++ {
 					if time.Sleep(10 * time.Second); tries == 60 {
-						t.Fatal(w.tryApply(c.before).says)
+						t.Fatal(w.tryApply(c.before).message)
 					}
 				}
 				time.Sleep(time.Hour)
 				w.clearFaults()
 				w.restart()
 				if p := w.Plan(c.before); len(p.Changes) > 0 || p.Rejection() != nil {
-					t.Error("it was ready, but the plan is not empty: ", p.Changes, p.Problems())
+					t.Error("the run was ready, but the plan is not empty: ", p.Changes, p.Problems())
 				}
 			})
 		}
 	}
 }
 
-func TestAnInterruptedChangeThatIsTakenBackAtOnceIsSentAgain(t *testing.T) {
+func TestRevertOfAnInterruptedChangeIsSent(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(t *testing.T) {
 		w, before := newWorld(t), onRoleConfig.spec("tags: {team: a}")
 		w.keepsHistory()
-		w.establish(before)
+		w.applyNew(before)
 		time.Sleep(time.Hour)
 		w.fault(sandbox.Fault{Action: "TagRole", Times: 11}, "hang")
 		w.Expect(w.within(10*time.Second, w.Plan(onRoleConfig.spec("tags: {team: b}"))), state.PhaseFailed)
@@ -68,7 +67,7 @@ func TestAnInterruptedChangeThatIsTakenBackAtOnceIsSentAgain(t *testing.T) {
 	})
 }
 
-func TestAChangeThatIsTakenBackIsSentAlthoughReadsMissTheResource(t *testing.T) {
+func TestRevertIsSentWhenReadsMissTheResource(t *testing.T) {
 	t.Parallel()
 	onEach(t, []offering{onRoleConfig}, "", func(w *world, o offering) {
 		w.keepsHistory()
@@ -86,7 +85,7 @@ func (w *world) hasNoTag(tag string) {
 	w.Helper()
 	for _, line := range w.Inventory() {
 		if strings.Contains(line, tag) {
-			w.Errorf("it is ready with %s", line)
+			w.Errorf("the run is ready with %s", line)
 		}
 	}
 }
@@ -97,7 +96,7 @@ func TestAMemberThatIsPrunedAndThenAddedToTheSpecIsCreated(t *testing.T) {
 		simulated(t, fmt.Sprint("lost request ", lost), func(t *testing.T) {
 			w := newWorld(t)
 			w.keepsHistory()
-			w.establish(onOSD.spec(""))
+			w.applyNew(onOSD.spec(""))
 			w.addAdministrator("c", "bob")
 			time.Sleep(time.Hour)
 			w.Prune = new(true)
@@ -114,7 +113,7 @@ func TestAMemberThatIsPrunedAndThenAddedToTheSpecIsCreated(t *testing.T) {
 	}
 }
 
-func TestAnUnansweredCreateOfAProviderThatStaleReadsMissDoesNotCountAsSendingItsPassword(t *testing.T) {
+func TestUnansweredProviderCreateDoesNotCountAsSendingItsPassword(t *testing.T) {
 	t.Parallel()
 	files := saveUserFiles(t)
 	withPassword := func(secret string) spec.Spec {
@@ -123,7 +122,7 @@ func TestAnUnansweredCreateOfAProviderThatStaleReadsMissDoesNotCountAsSendingIts
 	simulate(t, func(t *testing.T) {
 		w := newWorld(t)
 		w.keepsHistory()
-		w.establish(onOSD.spec(""))
+		w.applyNew(onOSD.spec(""))
 		time.Sleep(time.Hour)
 		w.wants(w.tryApply(withPassword("SECRET1")), state.PhaseReady)
 		time.Sleep(16 * time.Second)
@@ -139,7 +138,7 @@ func TestAnUnansweredCreateOfAProviderThatStaleReadsMissDoesNotCountAsSendingIts
 func TestAResumeDoesNotRepeatAPruneThatHasFinished(t *testing.T) {
 	t.Parallel()
 	onEach(t, []offering{onRoleConfig}, "", func(w *world, o offering) {
-		w.establish(o.spec(""))
+		w.applyNew(o.spec(""))
 		worker := w.named("role", "Worker-Role").Name
 		w.attach(worker, administratorAccess)
 		w.Prune = new(true)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
@@ -18,7 +19,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// offering is a product, as the first lines of a spec named c.
+// offering is a product, with the first lines of a spec named c.
 type offering struct {
 	name, head string
 	roleConfig bool
@@ -45,15 +46,15 @@ func (o offering) spec(rest string) spec.Spec {
 	return parse(o.head + rest)
 }
 
-// lean uses the prepared subnets where the product can, since a new network is most of the cost of an apply.
-func (o offering) lean(rest string) spec.Spec {
+// cheapSpec uses the prepared subnets where the product can, since a new network is most of the cost of an apply.
+func (o offering) cheapSpec(rest string) spec.Spec {
 	if o == onHCP || o == onClassic || o == onCCS {
 		rest = "network: {" + inOneZone + "}\n" + rest
 	}
 	return o.spec(rest)
 }
 
-// onEach runs a test for each product, in a world of its own.
+// onEach runs a test for each product, in its own world.
 func onEach(t *testing.T, offerings []offering, variant string, test func(w *world, o offering)) {
 	for _, o := range offerings {
 		simulated(t, strings.TrimSuffix(o.name+"/"+variant, "/"), func(t *testing.T) { test(newWorld(t), o) })
@@ -63,82 +64,82 @@ func onEach(t *testing.T, offerings []offering, variant string, test func(w *wor
 // pollSlowly keeps a wait of many simulated minutes from costing seconds of real time.
 func (w *world) pollSlowly(wait time.Duration) { w.Timing.MinPoll, w.Timing.MaxPoll = wait/4, wait/4 }
 
-// ending is how a command ended. The phase is empty if it was refused before it began.
-type ending struct {
-	phase state.Phase
-	says  string
+// commandEnd is how a command ended. The phase is empty if the command was rejected before it started.
+type commandEnd struct {
+	phase   state.Phase
+	message string
 }
 
-func endingOf(status flows.Status) ending {
+func endOf(status flows.Status) commandEnd {
 	if status.Next == nil {
-		return ending{phase: status.Phase}
+		return commandEnd{phase: status.Phase}
 	}
-	return ending{status.Phase, status.Next.Reason + "\n" + status.Next.Command}
+	return commandEnd{status.Phase, status.Next.Reason + "\n" + status.Next.Command}
 }
 
-// attempt carries out a preview if that is allowed.
-func (w *world) attempt(p *flows.Preview, err error) ending {
+// attempt runs a preview unless it was rejected.
+func (w *world) attempt(p *flows.Preview, err error) commandEnd {
 	if err != nil {
-		return ending{says: err.Error()}
+		return commandEnd{message: err.Error()}
 	}
 	if rejection := p.Rejection(); rejection != nil {
-		return ending{says: rejection.Error()}
+		return commandEnd{message: rejection.Error()}
 	}
-	return endingOf(w.within(2*time.Hour, p))
+	return endOf(w.within(2*time.Hour, p))
 }
 
-func (w *world) tryApply(s spec.Spec) ending {
+func (w *world) tryApply(s spec.Spec) commandEnd {
 	w.restart()
 	return w.attempt(w.Preview(w.Context(), s))
 }
 
-func (w *world) tryResume() ending {
+func (w *world) tryResume() commandEnd {
 	w.restart()
 	return w.attempt(w.PreviewResume(w.Context(), "c"))
 }
 
-func (w *world) tryDestroy() ending {
+func (w *world) tryDestroy() commandEnd {
 	w.restart()
 	return w.attempt(w.PreviewDestroy(w.Context(), "c"))
 }
 
 // tryRecover loses the run's state, and rebuilds it with the spec.
-func (w *world) tryRecover(s spec.Spec) ending {
+func (w *world) tryRecover(s spec.Spec) commandEnd {
 	w.Lose("c")
 	w.restart()
 	adoption, err := w.PreviewRecover(w.Context(), s, "")
 	if err != nil {
-		return ending{says: err.Error()}
+		return commandEnd{message: err.Error()}
 	}
 	status, err := w.Record(adoption)
 	if err != nil {
-		return ending{says: err.Error()}
+		return commandEnd{message: err.Error()}
 	}
-	return endingOf(status)
+	return endOf(status)
 }
 
-func (w *world) wants(got ending, phase state.Phase, phrases ...string) {
+func (w *world) wants(got commandEnd, phase state.Phase, phrases ...string) {
 	w.Helper()
 	if got.phase != phase {
-		w.Fatalf("it ended %q, want %q: %s", got.phase, phase, got.says)
+		w.Fatalf("the command ended %q, want %q: %s", got.phase, phase, got.message)
 	}
-	w.Mentions(got.says, phrases...)
+	w.Mentions(got.message, phrases...)
 }
 
-// writesNothing checks that no change is asked for during a step.
+// writesNothing checks that a step sends no write request.
 func (w *world) writesNothing(step func()) {
 	w.Helper()
 	before := len(w.Writes())
 	if step(); len(w.Writes()) > before {
-		w.Errorf("it wrote %v", w.Writes()[before:])
+		w.Errorf("shiftwiz wrote %v", w.Writes()[before:])
 	}
 }
 
-// stillHas checks that no line has left the inventory.
+// stillHas checks that the inventory still contains every line.
 func (w *world) stillHas(lines []string) {
 	w.Helper()
 	if missing := flowtest.Without(lines, w.Inventory()); len(missing) > 0 {
-		w.Errorf("these are gone: %v", missing)
+		w.Errorf("these were deleted: %v", missing)
 	}
 }
 
@@ -146,7 +147,7 @@ func (w *world) clusters() []flowtest.Resource {
 	return slices.DeleteFunc(w.Resources(""), func(r flowtest.Resource) bool { return r.Type != "cluster" && r.Type != "aro-cluster" })
 }
 
-// named gives the one resource of a type whose name has the text.
+// named returns the only resource of a type whose name contains the text.
 func (w *world) named(resourceType, text string) flowtest.Resource {
 	w.Helper()
 	found := slices.DeleteFunc(w.Resources(resourceType), func(r flowtest.Resource) bool { return !strings.Contains(r.Name, text) })
@@ -156,7 +157,7 @@ func (w *world) named(resourceType, text string) flowtest.Resource {
 	return found[0]
 }
 
-// reported is all that a plan says besides its changes.
+// reported returns a plan's problems, warnings and unmanaged resources as text.
 func reported(p *flows.Preview) string {
 	text := fmt.Sprint(p.Problems())
 	for _, check := range p.Checks {
@@ -170,31 +171,40 @@ func reported(p *flows.Preview) string {
 
 func (w *world) callOCM(method, path, body string) string {
 	w.Helper()
-	return w.Outsider(sandbox.OCMTokenURL, url.Values{"grant_type": {"refresh_token"}, "client_id": {"cloud-services"}, "refresh_token": {sandbox.OCMToken}},
-		method, sandbox.OCMURL+"/api/clusters_mgmt/v1"+path, body)
+	address, form := ocmSignIn()
+	return w.Outsider(address, form, method, sandbox.OCMURL+"/api/clusters_mgmt/v1"+path, body)
+}
+
+// createOIDCConfig creates a managed config as someone else, and returns its id.
+func (w *world) createOIDCConfig() string {
+	return decoded[struct{ ID string }](w.callOCM(http.MethodPost, "/oidc_configs", `{"managed":true,"reusable":true}`)).ID
 }
 
 func (w *world) callGraph(method, path, body string) string {
 	w.Helper()
-	login, _, graph := sandbox.AzureEndpoints("AzurePublicCloud")
-	return w.Outsider(login+"/"+sandbox.AzureTenantID+"/oauth2/v2.0/token", url.Values{"grant_type": {"client_credentials"},
-		"client_id": {sandbox.AzureClientID}, "client_secret": {sandbox.AzureClientSecret}, "scope": {graph + "/.default"}},
-		method, graph+"/v1.0"+path, body)
+	_, _, graph := sandbox.AzureEndpoints("AzurePublicCloud")
+	address, form := azureSignIn(graph)
+	return w.Outsider(address, form, method, graph+"/v1.0"+path, body)
 }
 
-// iam goes past anything that a test has put between shiftwiz and the network.
+// iam returns a client that bypasses any transport that a test has put between shiftwiz and the network.
 func (w *world) iam() *iam.Client {
 	config := outsider{w}.inAWS()
 	config.HTTPClient = &http.Client{Transport: w.network.Transport()}
 	return iam.NewFromConfig(config)
 }
 
+func (w *world) role(name string) *iamtypes.Role {
+	return flowtest.Must(w.iam().GetRole(w.Context(), &iam.GetRoleInput{RoleName: &name})).Role
+}
+
 func (w *world) trustOf(role string) string {
-	return flowtest.Must(url.PathUnescape(*flowtest.Must(w.iam().GetRole(w.Context(), &iam.GetRoleInput{RoleName: &role})).Role.AssumeRolePolicyDocument))
+	return flowtest.Must(url.PathUnescape(*w.role(role).AssumeRolePolicyDocument))
 }
 
 func (w *world) attachedTo(role string) (arns []string) {
-	for _, policy := range flowtest.Must(w.iam().ListAttachedRolePolicies(w.Context(), &iam.ListAttachedRolePoliciesInput{RoleName: &role})).AttachedPolicies {
+	listed := flowtest.Must(w.iam().ListAttachedRolePolicies(w.Context(), &iam.ListAttachedRolePoliciesInput{RoleName: &role}))
+	for _, policy := range listed.AttachedPolicies {
 		arns = append(arns, *policy.PolicyArn)
 	}
 	return inOrder(arns)
@@ -223,7 +233,7 @@ func (w *world) deleteClusterByHand() {
 	}
 }
 
-// sampled leaves ROSA classic to the full run. It costs the most, and shares its roles with HCP and its pools and access with OSD.
+// sampled omits ROSA classic unless -full is set. It is the slowest, and shares its roles with HCP and its pools and access with OSD.
 func sampled(offerings []offering) []offering {
 	return slices.DeleteFunc(slices.Clone(offerings), func(o offering) bool { return o == onClassic && !*full })
 }

@@ -31,35 +31,36 @@ import (
 )
 
 var (
-	full      = flag.Bool("full", false, "run every crash point and many seeds, and not a sample")
+	full      = flag.Bool("full", false, "run every crash point and many seeds instead of a sample")
 	firstSeed = flag.Uint64("seed", 0, "add this to every seed")
 )
 
 func TestMain(m *testing.M) {
-	// With either of these, the sign-in library may ask the metadata address.
+	// With either variable set, the sign-in library may query the instance metadata service.
 	flowtest.Must(0, os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"))
 	flowtest.Must(0, os.Unsetenv("MSAL_FORCE_REGION"))
 	os.Exit(m.Run())
 }
 
-// dawn is when every simulation starts. The sandbox's certificates do not reach back to the clock's own start.
-var dawn = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+// simulationStart is when every simulation starts. The sandbox's certificates are not yet valid at synctest's own start time.
+var simulationStart = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// madeUp matches ids and random names.
-var madeUp = regexp.MustCompile(`[0-9a-f]{8}-[-0-9a-f]{27}|[a-z0-9]{26,}|AKIA\w{16}|oidc-[a-z0-9]{8}|-[a-z0-9]{5}-nsg|shiftwiz-[0-9a-f]{16}|aro-[a-z0-9]{8}\b|\b[a-z]+-[0-9a-f]{17}`)
+// generatedID matches ids and random names.
+var generatedID = regexp.MustCompile(`[0-9a-f]{8}-[-0-9a-f]{27}|[a-z0-9]{26,}|AKIA\w{16}|oidc-[a-z0-9]{8}|` +
+	`-[a-z0-9]{5}-nsg|shiftwiz-[0-9a-f]{16}|aro-[a-z0-9]{8}\b|\b[a-z]+-[0-9a-f]{17}`)
 
 var instant = flowtest.Must(sandbox.ParseSpeed("instant"))
 
-// simulate runs a test on a clock that leaps ahead whenever everything waits.
+// simulate runs a test on a clock that advances whenever every goroutine is blocked.
 func simulate(t *testing.T, test func(*testing.T)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		time.Sleep(time.Until(dawn))
+		time.Sleep(time.Until(simulationStart))
 		test(t)
 	})
 }
 
-// simulated does that for a parallel subtest.
+// simulated runs a parallel subtest on the simulated clock.
 func simulated(t *testing.T, name string, test func(*testing.T)) {
 	t.Helper()
 	t.Run(name, func(t *testing.T) {
@@ -68,14 +69,14 @@ func simulated(t *testing.T, name string, test func(*testing.T)) {
 	})
 }
 
-// world is a home and a sandbox in one folder.
+// world is a state directory and a sandbox in one directory.
 type world struct {
 	*flowtest.World
 	dir     string
 	box     *sandbox.Sandbox
 	network *sandbox.Connection
 	log     *slog.Logger
-	// transport is the network's, unless a test stands in between.
+	// transport is the network's transport, unless a test has wrapped it.
 	transport http.RoundTripper
 }
 
@@ -88,8 +89,9 @@ func openWorld(t *testing.T, dir string, options sandbox.Options) *world {
 	w.transport = w.network.Transport()
 	t.Cleanup(func() { flowtest.Must(0, w.network.Close()) })
 	w.World = flowtest.New(t, flowtest.Over(w.box, nil))
-	w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(), Suggest: func(command string) string { return command },
-		Agree: []string{"00000000-0000-4000-8000-000000000420"}}
+	w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(),
+		Suggest: func(command string) string { return command },
+		Agree:   []string{"00000000-0000-4000-8000-000000000420"}}
 	w.restart()
 	return w
 }
@@ -108,7 +110,7 @@ func (e editing) RoundTrip(r *http.Request) (*http.Response, error) {
 	return e.next.RoundTrip(r)
 }
 
-// restart forgets all that is not on disk, as the next command would.
+// restart discards everything that is not on disk, as a new process would.
 func (w *world) restart() {
 	transport, cluster := w.transport, kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}
 	onAWS := ocmflow.New(func() (ocmflow.Clouds, error) {
@@ -119,7 +121,8 @@ func (w *world) restart() {
 	onAzure := aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
 		var at azure.Endpoints
 		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
-		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID,
+			Secret: state.NewSecret(sandbox.AzureClientSecret)}
 		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, transport), Kube: cluster}, nil
 	}, w.log)
 	w.Products = flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure}
@@ -132,14 +135,14 @@ func (w *world) fault(f sandbox.Fault, kinds ...string) {
 
 func (w *world) clearFaults() { flowtest.Must(0, w.box.ClearFaults()) }
 
-// requests lists those that pass the test.
+// requests lists the requests that match.
 func (w *world) requests(test func(sandbox.Request) bool) []sandbox.Request {
 	return slices.DeleteFunc(flowtest.Must(w.box.Requests()), func(r sandbox.Request) bool { return !test(r) })
 }
 
 func faulted(r sandbox.Request) bool { return r.Fault != "" }
 
-// within carries out a preview as --timeout does.
+// within runs a preview with a limit, as --timeout does.
 func (w *world) within(timeout time.Duration, p *flows.Preview) flows.Status {
 	ctx, cancel := context.WithTimeoutCause(w.Context(), timeout, fmt.Errorf("still not done after %s", timeout))
 	defer cancel()
@@ -151,18 +154,19 @@ func (w *world) within(timeout time.Duration, p *flows.Preview) flows.Status {
 	return status
 }
 
-// candidate matches what a question of ownership names.
-var candidate = regexp.MustCompile(`(\w+) \(created at`)
+// adoptCandidate matches a resource id in a question about ownership.
+var adoptCandidate = regexp.MustCompile(`(\w+) \(created at`)
 
-// answering carries out a preview, and resumes with --adopt whenever the run asks. Nobody else is at work, so all that it asks about is its own.
+// answering runs a preview, and resumes with --adopt whenever the run asks. There is no second actor,
+// so the run created every resource that it asks about.
 func (w *world) answering(p *flows.Preview) flows.Status {
 	defer func() { w.Adopt = "" }()
-	// An answer lapses if a stale listing makes the run send another create, so one question may come up again.
+	// An answer expires if a stale listing makes the run send another create, so the same question may be asked again.
 	for repeats := 0; ; {
 		status := w.within(2*time.Hour, p)
 		var ids []string
 		if status.Phase == state.PhaseWaiting {
-			for _, match := range candidate.FindAllStringSubmatch(status.Next.Reason, -1) {
+			for _, match := range adoptCandidate.FindAllStringSubmatch(status.Next.Reason, -1) {
 				ids = append(ids, match[1])
 			}
 		}
@@ -181,17 +185,17 @@ func (w *world) answering(p *flows.Preview) flows.Status {
 	}
 }
 
-// shape is the inventory without what a service or a run makes up, so that two runs of one spec have the same.
+// shape returns the inventory with generated ids masked, so that two runs of one spec have the same shape.
 func (w *world) shape() []string {
 	var lines []string
 	for _, r := range w.Resources("") {
-		lines = append(lines, madeUp.ReplaceAllString(fmt.Sprint(r.Type, " ", r.Name, " ", r.Tags), "*"))
+		lines = append(lines, generatedID.ReplaceAllString(fmt.Sprint(r.Type, " ", r.Name, " ", r.Tags), "*"))
 	}
 	slices.Sort(lines)
 	return lines
 }
 
-// surplus lists what one inventory has more of than another.
+// surplus lists the lines that have contains more often than want does.
 func surplus(have, want []string) []string {
 	more := slices.Clone(have)
 	for _, line := range want {
@@ -213,16 +217,16 @@ func differences(have, want []string) (all []string) {
 	return all
 }
 
-// either gives a sample's size, or the full one.
-func either(sample, all int) int {
+// sampleOrFull returns the size of the sample or, with -full, of the full test.
+func sampleOrFull(sample, all int) int {
 	if *full {
 		return all
 	}
 	return sample
 }
 
-// count prints a figure of docs/reliability.md.
-func count(t *testing.T, figure string) {
+// printFigure prints a figure for docs/reliability.md.
+func printFigure(t *testing.T, figure string) {
 	if *full {
 		fmt.Printf("%s: %s\n", t.Name(), figure)
 	}

@@ -15,18 +15,20 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-var passing = []string{"throttle", "error", "late-error", "lose-request", "lose-reply", "cut-reply", "hang", "html", "empty", "stale", "lag"}
+var transientFaults = []string{
+	"throttle", "error", "late-error", "lose-request", "lose-reply", "cut-reply", "hang", "html", "empty", "stale", "lag",
+}
 
-// insist repeats a command until its run is in the phase, as a script would, and counts the times
-// that it stopped. Each stop must be one that exits 1.
-func (w *world) insist(phase state.Phase, preview func() (*flows.Preview, error)) (stops int) {
+// retryUntil repeats a command until its run is in the phase, as a script would, and returns how often
+// the command stopped. Each stop must be one that exits with code 1.
+func (w *world) retryUntil(phase state.Phase, preview func() (*flows.Preview, error)) (stops int) {
 	w.Helper()
 	for ; stops < 10; stops++ {
 		w.restart()
 		p := flowtest.Must(preview())
 		if rejection := p.Rejection(); rejection != nil {
 			if !rejection.Outage || rejection.SignIn {
-				w.Fatalf("a passing fault is taken for bad input: %v", rejection)
+				w.Fatalf("a transient fault is reported as bad input: %v", rejection)
 			}
 			w.Log("stopped:", rejection)
 			continue
@@ -36,19 +38,20 @@ func (w *world) insist(phase state.Phase, preview func() (*flows.Preview, error)
 			return stops
 		}
 		if status.Phase == phase {
-			w.Fatalf("it kept something: %v", slices.DeleteFunc(status.Steps, func(s provision.Step) bool { return s.State != provision.StepKept }))
+			kept := slices.DeleteFunc(status.Steps, func(s provision.Step) bool { return s.State != provision.StepKept })
+			w.Fatalf("the destroy kept resources: %v", kept)
 		}
 		w.Expect(status, state.PhaseFailed, "shiftwiz resume")
 		w.Log("stopped:", status.Next.Reason)
 	}
-	w.Fatalf("it is not %s after %d tries", phase, stops)
+	w.Fatalf("the run is not %s after %d tries", phase, stops)
 	return stops
 }
 
-// roundTrip applies and destroys a subject, one straight after the other, and wants what an undisturbed run gives.
+// roundTrip applies a subject and immediately destroys it. Both inventories must match those of an undisturbed run.
 func (w *world) roundTrip(s recording) (stops int) {
 	w.Helper()
-	stops = w.insist(state.PhaseReady, func() (*flows.Preview, error) {
+	stops = w.retryUntil(state.PhaseReady, func() (*flows.Preview, error) {
 		if w.Home.Has(s.spec.Name) {
 			return w.PreviewResume(w.Context(), s.spec.Name)
 		}
@@ -57,16 +60,19 @@ func (w *world) roundTrip(s recording) (stops int) {
 	for _, wrong := range differences(w.shape(), s.whole) {
 		w.Error("after the apply,", wrong)
 	}
-	stops += w.insist(state.PhaseDestroyed, func() (*flows.Preview, error) { return w.PreviewDestroy(w.Context(), s.spec.Name) })
+	stops += w.retryUntil(state.PhaseDestroyed, func() (*flows.Preview, error) { return w.PreviewDestroy(w.Context(), s.spec.Name) })
 	for _, wrong := range differences(w.shape(), s.empty) {
 		w.Error("after the destroy,", wrong)
 	}
 	return stops
 }
 
-// seeded gives each subject so many worlds, each with a seed of its own.
+// seeded runs a test the given number of times for each subject, each time with a new world and seed.
 func seeded(t *testing.T, runs int, test func(*world, recording, uint64)) {
 	for i, s := range subjects() {
+		if !s.inSample() {
+			continue
+		}
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			r := record(t, s)
@@ -82,18 +88,19 @@ func seeded(t *testing.T, runs int, test func(*world, recording, uint64)) {
 	}
 }
 
-func TestAFifthOfTheRequestsMeetAPassingFault(t *testing.T) {
+func TestRunsSurviveRandomTransientFaults(t *testing.T) {
 	t.Parallel()
 	var runs, stops, requests, faults atomic.Int64
 	t.Cleanup(func() {
-		count(t, fmt.Sprintf("%d runs, %d stops, %d of %d requests met a fault", runs.Load(), stops.Load(), faults.Load(), requests.Load()))
+		printFigure(t, fmt.Sprintf("%d runs, %d stops, %d of %d requests had a fault",
+			runs.Load(), stops.Load(), faults.Load(), requests.Load()))
 	})
-	seeded(t, either(1, 20), func(w *world, r recording, seed uint64) {
-		w.fault(sandbox.Fault{Rate: 0.2, Seed: seed}, passing...)
+	seeded(t, sampleOrFull(1, 20), func(w *world, r recording, seed uint64) {
+		w.fault(sandbox.Fault{Rate: 0.2, Seed: seed}, transientFaults...)
 		stops.Add(int64(w.roundTrip(r)))
 		counts := flowtest.Must(w.box.Faults())[0]
 		if counts.Met == 0 && counts.Seen > 100 {
-			w.Errorf("none of %d requests met a fault", counts.Seen)
+			w.Errorf("none of %d requests had a fault", counts.Seen)
 		}
 		runs.Add(1)
 		requests.Add(int64(counts.Seen))
@@ -101,22 +108,22 @@ func TestAFifthOfTheRequestsMeetAPassingFault(t *testing.T) {
 	})
 }
 
-// Every call that a run makes, sign-in and reads included, meets the fault the first time.
-func TestEachCallMeetsEachPassingFault(t *testing.T) {
+// The first attempt of every call, including sign-ins and reads, has the fault.
+func TestEachCallSurvivesEachTransientFault(t *testing.T) {
 	t.Parallel()
 	faults := []sandbox.Fault{{Kinds: []string{"hang"}},
-		// A proxy that lets nothing through may answer with any status.
+		// A proxy that blocks a request may reply with any status.
 		{Kinds: []string{"html"}, Status: http.StatusOK}, {Kinds: []string{"html"}, Status: http.StatusNotFound},
 		{Kinds: []string{"html"}, Status: http.StatusForbidden}, {Kinds: []string{"empty"}, Status: http.StatusNotFound}}
-	for _, kind := range passing {
+	for _, kind := range transientFaults {
 		if kind != "hang" && (*full || kind == "throttle" || kind == "lose-reply") {
 			faults = append(faults, sandbox.Fault{Kinds: []string{kind}})
 		}
 	}
 	var met atomic.Int64
-	t.Cleanup(func() { count(t, fmt.Sprint(met.Load(), " faults")) })
+	t.Cleanup(func() { printFigure(t, fmt.Sprint(met.Load(), " faults")) })
 	for _, s := range subjects() {
-		if !*full && !slices.Contains([]string{"rosa-hcp", "aro-two-ingresses", "osd"}, s.name) {
+		if !s.inSample() {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
@@ -133,7 +140,7 @@ func TestEachCallMeetsEachPassingFault(t *testing.T) {
 						flowtest.Must(0, w.box.AddFault(f))
 					}
 					if stops := w.roundTrip(r); stops > 0 {
-						t.Errorf("one fault to a call stopped it %d times", stops)
+						t.Errorf("one fault per call stopped the run %d times", stops)
 					}
 					met.Add(int64(len(w.requests(faulted))))
 				})

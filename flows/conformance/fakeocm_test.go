@@ -20,7 +20,7 @@ const (
 	clustersAPI = "/api/clusters_mgmt/v1"
 	accountsAPI = "/api/accounts_mgmt/v1"
 
-	clusterRefusal = "this front makes no clusters"
+	clusterRefusal = "the fake OCM creates no clusters"
 )
 
 type oidcConfig struct {
@@ -33,22 +33,22 @@ type oidcConfig struct {
 	Secret        string `json:"secret_arn,omitempty"`
 }
 
-// front is the OCM of the runs on moto. The sandbox behind it would look for an issuer
-// in its own AWS, so the front keeps the OIDC configs itself, and answers as did the
-// stand-in that rosa's results were recorded with. It also serves the real templates.
-type front struct {
+// fakeOCM is the OCM service for the runs on moto. The sandbox behind it would look for an issuer in its own
+// AWS simulator, so fakeOCM stores the OIDC configs itself, and replies like the simulator that the rosa CLI's
+// results were recorded with. It also serves the real policy templates.
+type fakeOCM struct {
 	*http.ServeMux
 
 	mu        sync.Mutex
 	templates map[string]string
 	configs   map[string]oidcConfig
-	// cluster is the body of the last request for one.
+	// cluster is the body of the last request to create a cluster.
 	cluster []byte
 }
 
-func newFront(t *testing.T) *front {
+func newFakeOCM(t *testing.T) *fakeOCM {
 	box := instantSandbox(t)
-	f := &front{ServeMux: http.NewServeMux(), templates: realTemplates(t), configs: map[string]oidcConfig{}}
+	f := &fakeOCM{ServeMux: http.NewServeMux(), templates: realTemplates(t), configs: map[string]oidcConfig{}}
 	f.Handle("/", box)
 	f.HandleFunc("GET "+clustersAPI+"/aws_inquiries/sts_policies", func(w http.ResponseWriter, r *http.Request) { f.policies(w, r, box) })
 	f.HandleFunc("POST "+clustersAPI+"/aws_inquiries/oidc_thumbprint", func(w http.ResponseWriter, _ *http.Request) {
@@ -62,7 +62,7 @@ func newFront(t *testing.T) *front {
 	return f
 }
 
-func (f *front) policies(w http.ResponseWriter, r *http.Request, box http.Handler) {
+func (f *fakeOCM) policies(w http.ResponseWriter, r *http.Request, box http.Handler) {
 	answer := httptest.NewRecorder()
 	box.ServeHTTP(answer, r)
 	var page struct{ Items []map[string]string }
@@ -73,7 +73,7 @@ func (f *front) policies(w http.ResponseWriter, r *http.Request, box http.Handle
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, policy := range page.Items {
-		// The sandbox's other templates are withheld, so that none can reach moto.
+		// The sandbox's other templates are removed, so that they cannot reach moto.
 		if delete(policy, "details"); f.templates[policy["id"]] != "" {
 			policy["details"] = f.templates[policy["id"]]
 		}
@@ -81,39 +81,39 @@ func (f *front) policies(w http.ResponseWriter, r *http.Request, box http.Handle
 	replyList(w, page.Items)
 }
 
-func (f *front) setTemplates(templates map[string]string) {
+func (f *fakeOCM) setTemplates(templates map[string]string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.templates = templates
 }
 
-func (f *front) refuseCluster(w http.ResponseWriter, r *http.Request) {
+func (f *fakeOCM) refuseCluster(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.cluster, _ = io.ReadAll(r.Body) // One that is cut short is not JSON, which its reader reports.
+	f.cluster, _ = io.ReadAll(r.Body) // A truncated body is not JSON, which sentKey reports.
 	refuse(w, http.StatusBadRequest, clusterRefusal)
 }
 
-func (f *front) requestedCluster() []byte {
+func (f *fakeOCM) requestedCluster() []byte {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.cluster
 }
 
-// with adds the OIDC configs to what moto has.
-func (f *front) with(aws moto) account {
+// with returns the contents of the moto account together with the OIDC configs.
+func (f *fakeOCM) with(aws moto) account {
 	a := aws.account()
 	a.Configs = f.oidcConfigs()
 	return a
 }
 
-func (f *front) oidcConfigs() []oidcConfig {
+func (f *fakeOCM) oidcConfigs() []oidcConfig {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return slices.AppendSeq([]oidcConfig{}, maps.Values(f.configs))
 }
 
-func (f *front) addConfig(w http.ResponseWriter, r *http.Request) {
+func (f *fakeOCM) addConfig(w http.ResponseWriter, r *http.Request) {
 	var config oidcConfig
 	if err := json.NewDecoder(r.Body).Decode(&config); err != nil {
 		refuse(w, http.StatusBadRequest, err.Error())
@@ -129,7 +129,7 @@ func (f *front) addConfig(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusCreated, config)
 }
 
-func (f *front) oneConfig(w http.ResponseWriter, r *http.Request) {
+func (f *fakeOCM) oneConfig(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch config, found := f.configs[r.PathValue("id")]; {
@@ -146,7 +146,7 @@ func (f *front) oneConfig(w http.ResponseWriter, r *http.Request) {
 func reply[T any](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // A client that has gone cannot be told.
+	_ = json.NewEncoder(w).Encode(body) // An error means that the client has disconnected.
 }
 
 func replyList[T any](w http.ResponseWriter, items []T) {

@@ -12,32 +12,32 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// onePerProduct has how long the sandbox takes to install each, at a speed of 1.
+// onePerProduct has an example of each product, with its install time in the sandbox at a speed of 1.
 var onePerProduct = map[string]time.Duration{
 	"rosa-hcp": 10 * time.Minute, "rosa-classic-private": 13 * time.Minute, "osd": 13 * time.Minute, "aro": 13 * time.Minute}
 
-// slowly runs a test for each product, in a world where its install takes so long.
-func slowly(t *testing.T, install time.Duration, test func(w *world, s subject)) {
+// withSlowInstall runs a test for each product, in a world where the install takes the given time.
+func withSlowInstall(t *testing.T, install time.Duration, test func(w *world, s subject)) {
 	t.Parallel()
 	for name, usual := range onePerProduct {
 		simulated(t, name, func(t *testing.T) {
 			w := openWorld(t, t.TempDir(), sandbox.Options{Speed: sandbox.Speed(usual.Seconds() / install.Seconds())})
-			// Hours of polls would cost seconds.
+			// Hours of frequent polls would take seconds of real time.
 			w.Timing.MinPoll, w.Timing.MaxPoll = 2*time.Second, 2*time.Minute
 			test(w, example(name))
 		})
 	}
 }
 
-// makeCluster matches the actions CreateCluster and PutCluster.
-const makeCluster = "[CP][ru]*Cluster"
+// createClusterAction matches the actions CreateCluster and PutCluster.
+const createClusterAction = "[CP][ru]*Cluster"
 
-func makesCluster(r sandbox.Request) bool {
+func createsCluster(r sandbox.Request) bool {
 	return r.Mutating && r.Status < http.StatusBadRequest && (r.Action == "CreateCluster" || r.Action == "PutCluster")
 }
 
-func TestAnUninstallThatOutlastsTheTimeoutHoldsUpAllElse(t *testing.T) {
-	slowly(t, time.Hour, func(w *world, s subject) {
+func TestUninstallThatTimesOutBlocksAllOtherDeletes(t *testing.T) {
+	withSlowInstall(t, time.Hour, func(w *world, s subject) {
 		w.Expect(w.Apply(s.spec), state.PhaseReady)
 		writes := len(w.Writes())
 		for range 2 {
@@ -51,7 +51,7 @@ func TestAnUninstallThatOutlastsTheTimeoutHoldsUpAllElse(t *testing.T) {
 			w.fault(sandbox.Fault{Action: "GetCluster"}, kind)
 			w.fault(sandbox.Fault{Action: "GetOperationStatus"}, kind)
 			if status := w.Resume(s.spec.Name); !status.Unfinished() {
-				w.Fatalf("with the fault %s it is %s", kind, status.Phase)
+				w.Fatalf("with the fault %s the run is %s", kind, status.Phase)
 			}
 			w.clearFaults()
 		}
@@ -63,20 +63,20 @@ func TestAnUninstallThatOutlastsTheTimeoutHoldsUpAllElse(t *testing.T) {
 	})
 }
 
-func TestALongInstallOutlivesALostReplyAndAnOutage(t *testing.T) {
-	slowly(t, 70*time.Minute, func(w *world, s subject) {
+func TestLongInstallSurvivesALostReplyAndAnOutage(t *testing.T) {
+	withSlowInstall(t, 70*time.Minute, func(w *world, s subject) {
 		began := time.Now()
-		// The first try is put off until the new roles work, so that the lost reply is an acceptance.
-		w.fault(sandbox.Fault{Action: makeCluster, Times: 1, Seconds: 100}, "throttle")
-		w.fault(sandbox.Fault{Action: makeCluster, Times: 1}, "lose-reply")
+		// Throttling delays the first attempt until the new roles work, so that the lost reply belongs to an accepted create.
+		w.fault(sandbox.Fault{Action: createClusterAction, Times: 1, Seconds: 100}, "throttle")
+		w.fault(sandbox.Fault{Action: createClusterAction, Times: 1}, "lose-reply")
 		outage := time.AfterFunc(30*time.Minute, func() { w.fault(sandbox.Fault{}, "lose-request") })
 		defer outage.Stop()
 		w.Expect(w.Apply(s.spec), state.PhaseFailed, "no reply from", "shiftwiz resume")
 		w.clearFaults()
 		w.restart()
 		w.Expect(w.Resume(s.spec.Name), state.PhaseReady)
-		if sent := w.requests(makesCluster); len(sent) != 1 || sent[0].Fault != "lose-reply" || time.Since(began) < 70*time.Minute {
-			w.Errorf("after %s, the cluster was asked for by %+v", time.Since(began), sent)
+		if sent := w.requests(createsCluster); len(sent) != 1 || sent[0].Fault != "lose-reply" || time.Since(began) < 70*time.Minute {
+			w.Errorf("after %s, the requests to create the cluster were %+v", time.Since(began), sent)
 		}
 	})
 }
@@ -84,7 +84,7 @@ func TestALongInstallOutlivesALostReplyAndAnOutage(t *testing.T) {
 func signsIn(r sandbox.Request) bool { return r.Action == "Token" }
 
 func TestTokensAreRenewedDuringAnInstall(t *testing.T) {
-	slowly(t, 50*time.Minute, func(w *world, s subject) {
+	withSlowInstall(t, 50*time.Minute, func(w *world, s subject) {
 		w.fault(sandbox.Fault{Seconds: 15 * 60}, "short-tokens")
 		w.Expect(w.Apply(s.spec), state.PhaseReady)
 		refused := w.requests(func(r sandbox.Request) bool { return r.Status == http.StatusUnauthorized })
@@ -94,8 +94,8 @@ func TestTokensAreRenewedDuringAnInstall(t *testing.T) {
 	})
 }
 
-func TestASignInThatEndsDuringAnInstallWaitsForTheUser(t *testing.T) {
-	slowly(t, 50*time.Minute, func(w *world, s subject) {
+func TestSignInThatExpiresDuringAnInstallWaitsForTheUser(t *testing.T) {
+	withSlowInstall(t, 50*time.Minute, func(w *world, s subject) {
 		w.fault(sandbox.Fault{Action: "Token", Skip: 2}, "expired")
 		w.fault(sandbox.Fault{Seconds: 15 * 60}, "short-tokens")
 		login := "rosa login"
@@ -106,8 +106,8 @@ func TestASignInThatEndsDuringAnInstallWaitsForTheUser(t *testing.T) {
 		w.clearFaults()
 		w.restart()
 		w.Expect(w.Resume(s.spec.Name), state.PhaseReady)
-		if sent := w.requests(makesCluster); len(sent) != 1 {
-			w.Errorf("the cluster was asked for by %+v", sent)
+		if sent := w.requests(createsCluster); len(sent) != 1 {
+			w.Errorf("the requests to create the cluster were %+v", sent)
 		}
 	})
 }
@@ -132,7 +132,7 @@ func TestARefusedClusterLeavesARunThatCanBeDestroyed(t *testing.T) {
 	for name := range onePerProduct {
 		simulated(t, name, func(t *testing.T) {
 			w, s := newWorld(t), flowtest.Example(name)
-			w.fault(sandbox.Fault{Action: makeCluster}, "echo")
+			w.fault(sandbox.Fault{Action: createClusterAction}, "echo")
 			w.Expect(w.Apply(s), state.PhaseFailed, "cluster/"+s.Name+": ")
 			w.Clean(s.Name)
 		})
@@ -158,8 +158,9 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	simulated(t, "of a day", func(t *testing.T) {
 		w := newWorld(t)
 		w.fault(sandbox.Fault{Writes: true, Seconds: 24 * 60 * 60}, "throttle")
-		if w.Expect(w.Apply(flowtest.Example("osd")), state.PhaseFailed, "Rate exceeded", "shiftwiz resume"); time.Since(dawn) > time.Minute {
-			t.Errorf("it waited %s", time.Since(dawn))
+		w.Expect(w.Apply(flowtest.Example("osd")), state.PhaseFailed, "Rate exceeded", "shiftwiz resume")
+		if time.Since(simulationStart) > time.Minute {
+			t.Errorf("the apply waited %s", time.Since(simulationStart))
 		}
 	})
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// The clock here is simulated, so these count round trips and waits, and never the machine's speed.
+// These tests use the simulated clock, so they measure round trips and waits, and never the machine's speed.
 const roundTrip = 100 * time.Millisecond
 
-// paced gives the length of an apply and of a destroy of a managed HCP RoleConfig, with their requests.
-func (w *world) paced() (took [2]time.Duration, requests [2][]sandbox.Request) {
+// timeRoles returns the duration and the requests of an apply and a destroy of a managed HCP RoleConfig.
+func (w *world) timeRoles() (took [2]time.Duration, requests [2][]sandbox.Request) {
 	s := roleConfigOf("product: rosa-hcp")
 	for i, operate := range []func(){
 		func() { w.Expect(w.Apply(s), state.PhaseReady) },
@@ -34,23 +34,24 @@ func (w *world) paced() (took [2]time.Duration, requests [2][]sandbox.Request) {
 	return took, requests
 }
 
-func TestRolesComeAndGoInFewRoundTrips(t *testing.T) {
+func TestRolesAreCreatedAndDeletedInFewRoundTrips(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(t *testing.T) {
-		took, requests := openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Latency: roundTrip}).paced()
-		// The first of each renews the token.
-		got := fmt.Sprintf("apply: %d round trips, %d requests; destroy: %d, %d", took[0]/roundTrip, len(requests[0]), took[1]/roundTrip, len(requests[1]))
+		took, requests := openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Latency: roundTrip}).timeRoles()
+		// The first round trip of each operation renews the token.
+		got := fmt.Sprintf("apply: %d round trips, %d requests; destroy: %d, %d",
+			took[0]/roundTrip, len(requests[0]), took[1]/roundTrip, len(requests[1]))
 		if want := "apply: 7 round trips, 44 requests; destroy: 8, 50"; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	})
 }
 
-// limit says whether a request may pass now, given when the earlier ones did.
+// limit reports whether a request is allowed now, given the times of the earlier requests.
 type limit func(before []time.Time) bool
 
-// soonest is how long so many requests take if each is sent the moment that it may be. It
-// adds what no client can overlap with them: the token, the sign-in and the last reply.
+// soonest returns how long the requests take if each is sent as soon as the limit allows. It adds the round
+// trips that no client can overlap with them: the token, the sign-in and the last reply.
 func (l limit) soonest(requests int) time.Duration {
 	var admitted []time.Time
 	for len(admitted) < requests {
@@ -63,7 +64,7 @@ func (l limit) soonest(requests int) time.Duration {
 	return time.Since(admitted[0]) + 3*roundTrip
 }
 
-// limited stands before IAM, and throttles what its rule does not admit.
+// limited is a transport that throttles the IAM requests that exceed its limit.
 type limited struct {
 	next   http.RoundTripper
 	admits limit
@@ -86,11 +87,13 @@ func (l *limited) RoundTrip(r *http.Request) (*http.Response, error) {
 		return l.next.RoundTrip(r)
 	}
 	time.Sleep(roundTrip)
-	const refusal = `<ErrorResponse><Error><Type>Sender</Type><Code>Throttling</Code><Message>Rate exceeded</Message></Error></ErrorResponse>`
-	return &http.Response{StatusCode: http.StatusBadRequest, Header: http.Header{}, Body: io.NopCloser(bytes.NewBufferString(refusal)), Request: r}, r.Body.Close()
+	const refusal = `<ErrorResponse><Error><Type>Sender</Type><Code>Throttling</Code>` +
+		`<Message>Rate exceeded</Message></Error></ErrorResponse>`
+	body := io.NopCloser(bytes.NewBufferString(refusal))
+	return &http.Response{StatusCode: http.StatusBadRequest, Header: http.Header{}, Body: body, Request: r}, r.Body.Close()
 }
 
-// tenASecond has two ways to enforce that limit, since AWS does not say which is IAM's.
+// tenASecond has two ways to enforce ten requests a second, because AWS does not document which one IAM uses.
 var tenASecond = map[string]limit{
 	"in any second": func(before []time.Time) bool {
 		return len(before) < 10 || time.Since(before[len(before)-10]) >= time.Second
@@ -112,12 +115,12 @@ func TestAThrottledIAMIsUsedNearlyToItsLimit(t *testing.T) {
 		simulated(t, name, func(t *testing.T) {
 			w := openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Latency: roundTrip})
 			w.transport = &limited{next: w.transport, admits: admits}
-			took, _ := w.paced()
+			took, _ := w.timeRoles()
 			for i, operation := range []string{"apply", "destroy"} {
 				least := admits.soonest(needed[i])
 				figure := fmt.Sprintf("%s: %.2f s, which is %.2f times the %.1f s that its %d requests to IAM need", operation,
 					took[i].Seconds(), took[i].Seconds()/least.Seconds(), least.Seconds(), needed[i])
-				if count(t, figure); took[i] > least*13/10 {
+				if printFigure(t, figure); took[i] > least*13/10 {
 					t.Error(figure)
 				}
 			}
@@ -133,18 +136,19 @@ func TestAReadyClusterIsNoticedSoon(t *testing.T) {
 			w := openWorld(t, t.TempDir(), options)
 			w.Expect(w.Apply(parse("product: osd\nregion: us-east-2")), state.PhaseReady)
 			created := w.requests(func(r sandbox.Request) bool { return r.Action == "CreateCluster" })[0].Time
-			looks := w.requests(func(r sandbox.Request) bool { return r.Action == "GetCluster" })
-			// The worst case is a cluster that becomes ready just after a look. The next one's reply tells.
+			polls := w.requests(func(r sandbox.Request) bool { return r.Action == "GetCluster" })
+			// In the worst case the cluster becomes ready just after a poll, and the reply to the next poll shows it.
 			var share float64
 			var longest time.Duration
-			for i := 1; i < len(looks); i++ {
-				late, waited := looks[i].Time.Add(roundTrip).Sub(looks[i-1].Time), looks[i-1].Time.Sub(created)
+			for i := 1; i < len(polls); i++ {
+				late, waited := polls[i].Time.Add(roundTrip).Sub(polls[i-1].Time), polls[i-1].Time.Sub(created)
 				if longest = max(longest, late); waited >= 15*time.Second {
 					share = max(share, late.Seconds()/waited.Seconds())
 				}
 			}
-			if count(t, fmt.Sprintf("%d looks; at worst %.1f%% of the time waited, and %s", len(looks), 100*share, longest)); len(looks) < 20 || share > 0.05 || longest > 15*time.Second {
-				t.Errorf("of %d looks, one came %.1f%% late, and one %s", len(looks), 100*share, longest)
+			printFigure(t, fmt.Sprintf("%d polls; at worst %.1f%% of the time waited, and %s", len(polls), 100*share, longest))
+			if len(polls) < 20 || share > 0.05 || longest > 15*time.Second {
+				t.Errorf("of %d polls, one came %.1f%% late, and one %s", len(polls), 100*share, longest)
 			}
 		})
 	}

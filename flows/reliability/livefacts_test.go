@@ -14,24 +14,24 @@ import (
 )
 
 const (
-	dnsZone    = "/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/rg-dns/providers/Microsoft.Network/dnsZones/example.org"
+	dnsZone    = azureGroups + "rg-dns/providers/Microsoft.Network/dnsZones/example.org"
 	dnsVersion = "2018-05-01"
-	// basePool is the one that the cluster is made with, which the service gives a name of its own.
+	// basePool is the pool that the cluster is created with. The service gives that pool a different name.
 	basePool = "base"
 )
 
 var (
-	// The user's tags in these tests have none of the punctuation of shiftwiz's and the service's.
-	usersTag    = regexp.MustCompile(`^[A-Za-z]+$`)
-	takesTags   = []string{"role", "policy", "oidc-provider", "bucket", "secret", "resource-group", "virtual-network", "aro-cluster"}
-	zoneSuffix  = regexp.MustCompile(`-\d$`)
-	serviceName = regexp.MustCompile(`^workers?$`)
+	// In these tests, the user's tags have no punctuation, unlike the tags of shiftwiz and the services.
+	usersTag      = regexp.MustCompile(`^[A-Za-z]+$`)
+	taggableTypes = []string{"role", "policy", "oidc-provider", "bucket", "secret", "resource-group", "virtual-network", "aro-cluster"}
+	zoneSuffix    = regexp.MustCompile(`-\d$`)
+	serviceName   = regexp.MustCompile(`^workers?$`)
 )
 
 type listOf[T any] struct{ Items []T }
 
-// found are the facts that the services have.
-func (o outsider) found(s spec.Spec) (f facts) {
+// liveFacts reads the facts from the services.
+func (o outsider) liveFacts(s spec.Spec) (f facts) {
 	o.tags(&f, s.Name)
 	if s.Kind == spec.KindRoleConfig {
 		return f
@@ -51,11 +51,11 @@ func (o outsider) found(s spec.Spec) (f facts) {
 	return f
 }
 
-// tags gives a tag that only some of the run's resources have along with their names.
+// tags adds the user's tags. If only some of the run's resources have a tag, the fact also names those resources.
 func (o outsider) tags(f *facts, run string) {
 	holders, all := map[string][]string{}, 0
 	for _, r := range o.Resources("") {
-		if r.Tags["shiftwiz-name"] != run || !slices.Contains(takesTags, r.Type) {
+		if r.Tags["shiftwiz-name"] != run || !slices.Contains(taggableTypes, r.Type) {
 			continue
 		}
 		all++
@@ -116,7 +116,8 @@ func (o outsider) inDNS(profile, domain string) bool {
 			LoadBalancer struct{ Ingress []struct{ IP string } }
 		}
 	}](o.inCluster(http.MethodGet, "/api/v1/namespaces/openshift-ingress/services/router-"+profile, ""))
-	return strings.Contains(o.inARM(http.MethodGet, record, dnsVersion, ""), `[{"ipv4Address":"`+router.Status.LoadBalancer.Ingress[0].IP+`"}]`)
+	address := router.Status.LoadBalancer.Ingress[0].IP
+	return strings.Contains(o.inARM(http.MethodGet, record, dnsVersion, ""), `[{"ipv4Address":"`+address+`"}]`)
 }
 
 func visibility(scope string) spec.Visibility {
@@ -152,7 +153,7 @@ func (f *facts) ofCluster(get func(path string) string) {
 	}
 }
 
-// ofVersions gives one fact if the control plane and all node pools agree.
+// ofVersions adds a single fact if the control plane and all node pools have the same version.
 func (f *facts) ofVersions(get func(path string) string, product spec.Product) {
 	type versioned struct {
 		Version struct {
@@ -168,7 +169,7 @@ func (f *facts) ofVersions(get func(path string) string, product spec.Product) {
 	}
 }
 
-// ofPools adds up a pool's node pools. Whatever else they differ in shows as a further fact.
+// ofPools sums the sizes of a pool's node pools. Any other difference between them becomes an additional fact.
 func (f *facts) ofPools(get func(path string) string, product spec.Product) {
 	path, sizes := "/machine_pools", map[string][3]int{}
 	if product == spec.ROSAHCP {
@@ -200,7 +201,7 @@ func (f *facts) ofPools(get func(path string) string, product spec.Product) {
 			own.add("pool "+name+" taint", taint)
 		}
 		if first, later := seen[name]; later {
-			f.add("pool "+pool.ID+" is unlike the first", differences(own, first))
+			f.add("pool "+pool.ID+" differs from the first", differences(own, first))
 		} else {
 			seen[name], *f = own, append(*f, own...)
 		}
@@ -233,7 +234,8 @@ func (f *facts) ofAccess(get func(path string) string) {
 		OpenID                 *providerBlock `json:"open_id"`
 	}]](get("/identity_providers")).Items {
 		at, block := "provider "+p.Name+" ", cmp.Or(p.HTPasswd, p.GitHub, p.LDAP, p.OpenID)
-		for what, value := range map[string]any{"mapping": p.Mapping, "client": block.Client, "bind": block.Bind, "scopes": inOrder(block.Scopes),
+		for what, value := range map[string]any{"mapping": p.Mapping, "client": block.Client,
+			"bind": block.Bind, "scopes": inOrder(block.Scopes),
 			"organizations": inOrder(block.Organizations), "teams": inOrder(block.Teams), "hostname": block.Hostname,
 			"certificates": strings.TrimSpace(block.CA), "url": block.URL, "insecure": block.Insecure,
 			"email": slices.Concat(block.Attributes["email"], block.Claims["email"]), "groups": block.Claims["groups"]} {

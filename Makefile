@@ -42,7 +42,7 @@ test-full:
 # The race detector on the concurrent code: the engine, the journal and the UI, then preflight, apply and destroy of every product,
 # with and without faults, and last the wizard and the live view in a terminal.
 race:
-	$(RACE_TEST) ./provision ./provision/aws ./provision/azure ./provision/kube ./provision/ocm ./state ./flows ./ui/...
+	$(RACE_TEST) $$(go list ./provision/... | grep -v /sandbox) ./state/... ./flows ./ui/...
 	$(RACE_TEST) ./flows/reliability -run 'GoldenFiles|RandomTransientFaults|TestDrift' | $(REQUIRE_TESTS)
 	$(RACE_TEST) ./cmd/shiftwiz -run 'Wizard.*ARO|LiveView' | $(REQUIRE_TESTS)
 

@@ -48,7 +48,7 @@ func TestPreflightReadsThePrerequisitesOfAnExistingVPC(t *testing.T) {
 			PortRange: &types.PortRange{From: new(int32(443)), To: new(int32(443))}})
 		must(t, err)
 	}
-	shiftwiz, cluster, other := newROSA(t, aws.url, serve(t, ocm)),
+	shiftwiz, cluster, other := newROSA(t, aws.proxied(), serve(t, ocm)),
 		fmt.Sprintf(privateClusterIn, subnet("10.0.0.0/24")), subnet("10.0.1.0/24")
 	setDomain("Example.org")
 	addRule(50, types.RuleActionDeny)
@@ -71,7 +71,7 @@ func TestGuardDutyResourcesAreDeletedWithTheVPC(t *testing.T) {
 	t.Parallel()
 	ctx, ocm, aws := t.Context(), newFakeOCM(t), startMoto(t, "us-east-2")
 	aws.addAccountWideRoles()
-	before, shiftwiz := aws.network(), newROSA(t, aws.url, serve(t, ocm))
+	before, shiftwiz := aws.network(), newROSA(t, aws.proxied(), serve(t, ocm))
 	shiftwiz.applyFailing(fmt.Sprintf(clusterOnMoto, false), clusterRefusal)
 	nodes := shiftwiz.journal("demo").Nodes
 	vpc := nodes["vpc/demo"].CloudID

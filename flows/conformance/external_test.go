@@ -45,7 +45,7 @@ func (m dataModule) read(t *testing.T, name string) []byte {
 var dataSources = map[string]string{
 	"crds/operator.openshift.io_ingresscontrollers.yaml": "a copy of operator/v1/zz_generated.crd-manifests/" +
 		"0000_50_ingress_00_ingresscontrollers-Default.crd.yaml from github.com/openshift/api at commit 2a3d73913b5a",
-	"openapi/aro/":  "a copy of the file with the same path under swagger/ in github.com/Azure/ARO-RP at commit 668755cf59fa",
+	"openapi/aro/":  "part of openapi/aro/, which is a copy of swagger/ in github.com/Azure/ARO-RP at commit 668755cf59fa",
 	"sts-policies/": "a copy of the file in resources/sts/4.19/ of github.com/openshift/managed-cluster-config at commit a0bed768c133",
 	"aro-recorded.json": "17 exchanges with Azure, converted to JSON from python/az/aro/azext_aro/tests/latest/integration/recordings/ " +
 		"in github.com/Azure/ARO-RP at commit 668755cf59fa",

@@ -86,6 +86,10 @@ func (l *singleNode[In, Out]) Teardown(context.Context, flows.Request) flows.Pre
 		Guard: func(context.Context, string, []string) (string, error) { return "", nil }}
 }
 
+func (*singleNode[In, Out]) Sweep(context.Context, flows.Request) ([]provision.Tagged, []flows.Check) {
+	return nil, nil
+}
+
 func (*singleNode[In, Out]) Outputs(*state.Run) provision.Outputs { return provision.Outputs{} }
 
 // applyShowing runs an apply, checks the states that the step showed, and returns the node's stored output.

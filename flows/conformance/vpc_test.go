@@ -37,7 +37,7 @@ func TestVPCIsCreatedAndDeleted(t *testing.T) {
 			ocm, aws := newFakeOCM(t), startMoto(t, "us-east-2")
 			aws.addAccountWideRoles()
 			networkBefore, accountBefore := aws.network(), aws.account()
-			shiftwiz, cluster := newROSA(t, aws.url, serve(t, ocm)), fmt.Sprintf(clusterOnMoto, len(zones) > 1)
+			shiftwiz, cluster := newROSA(t, aws.proxied(), serve(t, ocm)), fmt.Sprintf(clusterOnMoto, len(zones) > 1)
 
 			// The cluster depends on all other resources, so they all exist when it is rejected.
 			shiftwiz.applyFailing(cluster, clusterRefusal)

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// GovCloud reports whether an AWS region is in that partition, which has its own OCM.
+// GovCloud reports whether an AWS region is in the GovCloud partition, which has its own OCM.
 func GovCloud(region string) bool { return strings.HasPrefix(region, "us-gov-") }
 
 // OwnAccount reports whether the cluster runs in the user's cloud account, and not in Red Hat's.
@@ -32,7 +32,7 @@ func (s Spec) apiVisibility() Visibility {
 	return cmp.Or(s.API.Visibility, Public)
 }
 
-// MinWorkers is the smallest size of the first pool in that many zones.
+// MinWorkers returns the minimum size of the first pool when it spans the given number of zones.
 func (s Spec) MinWorkers(zones int) int {
 	switch {
 	case s.OwnAccount():

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Holds reports whether a record of that name belongs in the zone.
+// Holds reports whether a DNS record with the given name belongs in the zone.
 func (z DNSZone) Holds(name string) bool { return z.Name != "" && strings.HasSuffix(name, "."+z.Name) }
 
 // OutboundType says how the nodes reach the internet.
@@ -20,23 +20,23 @@ const (
 
 func (OutboundType) choices() []string { return []string{"Loadbalancer", "UserDefinedRouting"} }
 
-// On reads a switch that is off unless it is set.
+// On reports whether an optional boolean is set to true.
 func On(value *bool) bool { return value != nil && *value }
 
-// IsAzureID tells a resource's id from a CIDR or a name, in a key that takes either.
+// IsAzureID reports whether a value is a resource id, in a key that also accepts a CIDR or a name.
 func IsAzureID(value string) bool { return strings.HasPrefix(value, "/") }
 
-// vnetOf cuts a subnet's id to that of its vnet.
+// vnetOf returns the id of the vnet that contains a subnet.
 func vnetOf(subnet string) string {
 	parts := strings.Split(subnet, "/")
 	return strings.Join(parts[:max(len(parts)-2, 0)], "/")
 }
 
-// AzureRegion turns a display name, such as East US, into the region's own.
+// AzureRegion converts a display name, such as East US, to the region's name, such as eastus.
 func AzureRegion(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "")) }
 
-// usualID gives the fixed words of a resource's id the spelling that Azure's documents use.
-func usualID(id string) string {
+// canonicalID spells the fixed words of a resource id as Azure's documentation does.
+func canonicalID(id string) string {
 	if !IsAzureID(id) {
 		return id
 	}
@@ -57,7 +57,7 @@ func usualID(id string) string {
 
 var serviceDomain = regexp.MustCompile(`\.aroapp\.(io|azure\.us)$`)
 
-// CustomDomain reports whether an ARO cluster's domain is one whose DNS is left to the user.
+// CustomDomain reports whether an ARO cluster has a domain whose DNS records the user manages.
 func (s Spec) CustomDomain() bool {
 	return s.Offering().OnAzure() && strings.Contains(s.Domain, ".") && !serviceDomain.MatchString(s.Domain)
 }

@@ -1,6 +1,6 @@
 package spec
 
-// AzureCloud is one of Microsoft's separate clouds, by the name that Kubernetes gives it.
+// AzureCloud is one of Microsoft's separate clouds, named as in Kubernetes.
 type AzureCloud string
 
 // The clouds. ARO is offered in the first two.
@@ -9,7 +9,7 @@ const (
 	AzureUSGovernment AzureCloud = "AzureUSGovernmentCloud"
 )
 
-// AzureClouds lists every known name, whether ARO is offered there or not.
+// AzureClouds lists the names of all known clouds, including those where ARO is not offered.
 func AzureClouds() []string {
 	return []string{string(AzurePublic), string(AzureUSGovernment), "AzureChinaCloud", "AzureGermanCloud", "AzureStackCloud"}
 }

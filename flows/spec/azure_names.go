@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// plainName is valid as it is, and with any suffix of ours, for a resource group, a vnet, a subnet and a zone link.
+// plainName matches a name that is valid for a resource group, vnet, subnet and zone link, with any suffix that shiftwiz adds.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,52}\w)?$`)
 
-// AzurePrefix starts the names of what is created for an ARO cluster. If the cluster's name has to be changed
-// for that, the prefix ends in a hash of it, so that two clusters never share one.
+// AzurePrefix returns the name prefix of the resources created for an ARO cluster. If the cluster's name is not a valid
+// prefix, the result ends in a hash of the name, so that two clusters never share a prefix.
 func AzurePrefix(name string) string {
 	if name == "" || plainName.MatchString(name) {
 		return name
@@ -22,20 +22,20 @@ func AzurePrefix(name string) string {
 	return strings.TrimRight(start, "-.") + "-" + hex.EncodeToString(sum[:3])
 }
 
-// NetworkName names a network resource that is created for an ARO cluster. It is the same for every spelling of the cluster's name.
+// NetworkName returns the name of a network resource created for an ARO cluster. It ignores the letter case of the cluster's name.
 func (s Spec) NetworkName(suffix string) string {
 	return strings.ToLower(AzurePrefix(s.Name)) + "-" + suffix
 }
 
 func (s Spec) defaultResourceGroup() string {
 	if !aroNameFormat.matches(s.Name) && s.Name != "" {
-		// The mistake in the name is reported once, and not for the group as well.
+		// An invalid cluster name must not be reported a second time as an invalid group name.
 		return "rg-cluster"
 	}
 	return "rg-" + AzurePrefix(s.Name)
 }
 
-// ShellWord quotes a valid name or Azure id, in which only parentheses mean anything to a shell.
+// ShellWord quotes a valid name or Azure id for a shell. Parentheses are the only special characters that these can contain.
 func ShellWord(name string) string {
 	if strings.ContainsAny(name, "()") {
 		return "'" + name + "'"

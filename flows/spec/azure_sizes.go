@@ -7,15 +7,15 @@ import (
 	"sync"
 )
 
-// AzureSize is a VM size that ARO takes. A region or a subscription may still lack it.
+// AzureSize is a VM size that ARO supports. It may still be unavailable in a region or a subscription.
 type AzureSize struct {
 	Name  string
 	Cores int
-	// ControlPlane says that it is not only for workers.
+	// ControlPlane means that the control plane can use the size, as well as workers.
 	ControlPlane bool
 }
 
-// AzureSizes lists them. The service has no call that does, so this follows its source.
+// AzureSizes lists the supported sizes. ARO has no API that lists them, so the table follows ARO's source code.
 func AzureSizes() []AzureSize { return slices.Clone(azureSizes()) }
 
 var azureSizes = sync.OnceValue(func() (all []AzureSize) {
@@ -45,7 +45,7 @@ var azureSizes = sync.OnceValue(func() (all []AzureSize) {
 	add("D", "s_v5 as_v4 as_v5 ds_v5", 64, 96)
 	add("D", "ds_v5", 48)
 	add("D", "ls_v6 lds_v6", 4, 8, 32, 48, 64, 96)
-	// The service's own list misspells D16lds_v6, and so refuses it.
+	// ARO's own list misspells D16lds_v6, so ARO rejects that size.
 	add("D", "ls_v6", 16)
 	add("E", "s_v3", 4)
 	add("E", "s_v4 s_v5", 2, 4)
@@ -60,7 +60,7 @@ var azureSizes = sync.OnceValue(func() (all []AzureSize) {
 	return all
 })
 
-// FindAzureSize looks a size up in any letter case. It gives the zero size for one that ARO does not take.
+// FindAzureSize looks up a size, ignoring letter case. It returns the zero value if ARO does not support the size.
 func FindAzureSize(name string) AzureSize {
 	for _, size := range azureSizes() {
 		if strings.EqualFold(size.Name, name) {

@@ -1,6 +1,6 @@
 package spec
 
-// choice is a string type with a closed set of values, matched in any letter case.
+// choice is a string type with a fixed set of values, which are matched ignoring letter case.
 type choice interface{ choices() []string }
 
 // Kind says what a spec describes.

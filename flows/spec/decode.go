@@ -14,14 +14,14 @@ import (
 // maxSelector is in bytes. Parsing a selector takes up to a hundred times its size in memory.
 const maxSelector = 256 << 10
 
-// decoder fills a Spec from YAML nodes. Unlike the library's own, it goes on after a
-// fault, keeps each scalar's text (4.20 stays 4.20), and notes where each key stood.
+// decoder fills a Spec from YAML nodes. Unlike the library's decoder, it continues after an error, keeps the text of each
+// scalar (4.20 stays 4.20), and records the position of each key.
 type decoder struct {
-	places   places
-	problems Problems
-	// folder is what the paths of files are relative to.
+	positions positions
+	problems  Problems
+	// folder is the directory that file paths are relative to.
 	folder string
-	// tagged has, by path, the whole text of each value of a profile whose first word YAML took for a tag.
+	// tagged maps a key's path to its full text, for each value of an ingress profile whose first word YAML parsed as a tag.
 	tagged map[string]string
 }
 
@@ -33,7 +33,7 @@ func (d *decoder) value(f *Field, path string, node *yaml.Node, into reflect.Val
 	if node = yamlfile.Resolve(node); yamlfile.IsNull(node) || d.problems.full() {
 		return
 	}
-	if d.special(path, node, into) {
+	if d.customType(path, node, into) {
 		return
 	}
 	switch into.Kind() {
@@ -59,7 +59,7 @@ func (d *decoder) value(f *Field, path string, node *yaml.Node, into reflect.Val
 		}
 		into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 		for i, item := range node.Content {
-			d.places.set(index(path, i), place{item.Line, item.Column})
+			d.positions.set(index(path, i), position{item.Line, item.Column})
 			d.value(f, index(path, i), item, into.Index(i))
 		}
 	default:
@@ -67,8 +67,8 @@ func (d *decoder) value(f *Field, path string, node *yaml.Node, into reflect.Val
 	}
 }
 
-// special reads the types that a file spells in a way of their own, and reports whether this was one.
-func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool {
+// customType decodes the types that have their own syntax. It reports whether it handled the node.
+func (d *decoder) customType(path string, node *yaml.Node, into reflect.Value) bool {
 	switch target := into.Addr().Interface().(type) {
 	case *Taint:
 		if node.Kind != yaml.ScalarNode {
@@ -85,18 +85,18 @@ func (d *decoder) special(path string, node *yaml.Node, into reflect.Value) bool
 		d.scalar(path, node, reflect.ValueOf(&text).Elem())
 		*target = ParseProxyURL(text)
 	case *Proxy:
-		// Between braces a comma ends a value, and the rest of a password would be named as a key.
+		// Inside braces a comma ends a value, so the rest of a password would be reported as an unknown key.
 		if !hasKey(node, func(key string) bool { return strings.Contains(key, "@") }) {
 			return false
 		}
-		d.fail(path, node, "has a URL that is cut in two", howToEncode)
+		d.fail(path, node, "has a URL that is split at a comma", howToEncode)
 	default:
 		return false
 	}
 	return true
 }
 
-// secret names no key that it finds, since that may be a part of a secret that was pasted in.
+// secret decodes a reference to a secret. It never quotes an unknown key, which may be part of a pasted secret.
 func (d *decoder) secret(path string, node *yaml.Node, into *Secret) {
 	if node.Kind != yaml.MappingNode || hasKey(node, func(key string) bool { return key != "env" && key != "file" }) {
 		d.fail(path, node, "must say where the secret is, and not contain it", howToGiveASecret)
@@ -127,8 +127,8 @@ func (d *decoder) scalar(path string, node *yaml.Node, into reflect.Value) {
 	}
 }
 
-// restoreSelectors gives an unquoted selector such as !internal its first term back.
-// Without that term, the profile would serve the very routes it should leave out.
+// restoreSelectors puts back the first term of an unquoted selector such as !internal, which YAML parses as a tag. Without
+// that term, the profile would serve exactly the routes that it should exclude.
 func (d *decoder) restoreSelectors(s Spec) {
 	for i := range s.Ingress {
 		in := &s.Ingress[i]
@@ -142,7 +142,7 @@ func (d *decoder) restoreSelectors(s Spec) {
 	}
 }
 
-// spell gives a choice its usual letter case, and leaves any other text for Validate.
+// spell returns a choice in its canonical letter case. It returns any other text unchanged, for Validate to report.
 func spell(c choice, text string) string {
 	for _, known := range c.choices() {
 		if strings.EqualFold(known, text) {
@@ -170,16 +170,16 @@ func (d *decoder) fields(section *Field, path string, node *yaml.Node, into refl
 	}
 }
 
-// enter notes where a key stands, and returns its path.
+// enter records the position of a key, and returns its path.
 func (d *decoder) enter(path string, key *yaml.Node) string {
 	path = child(path, key.Value)
-	d.places.set(path, place{key.Line, key.Column})
+	d.positions.set(path, position{key.Line, key.Column})
 	return path
 }
 
-// child is the path of a key. A key that would not print as it is gets quotes.
+// child returns the path of a key. It quotes a key that is empty or has special characters.
 func child(path, key string) string {
-	key = clipped(key)
+	key = truncate(key)
 	if quoted := strconv.Quote(key); key == "" || quoted != `"`+key+`"` {
 		key = quoted
 	}

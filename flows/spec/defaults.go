@@ -2,8 +2,8 @@ package spec
 
 import "cmp"
 
-// WithDefaults fills in what needs no service. The version, zones and billing account come from preflight,
-// which sets the zones first because the worker counts follow them.
+// WithDefaults applies the defaults that need no service call. Preflight resolves the version, zones and billing account. It
+// sets the zones first, because the default worker counts depend on them.
 func (s Spec) WithDefaults() Spec {
 	s = s.Clone()
 	offering := s.Offering()

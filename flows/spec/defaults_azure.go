@@ -6,15 +6,16 @@ import (
 	"strings"
 )
 
-// respell gives the values that Azure takes in any letter case their usual one.
-func (s *Spec) respell() {
+// normalizeCase gives a canonical letter case to the values whose case Azure ignores.
+func (s *Spec) normalizeCase() {
 	a := &s.Azure
 	s.Region = AzureRegion(s.Region)
-	for _, value := range []*string{&a.Subscription, &a.ManagedResourceGroup, &a.ServicePrincipal.ClientID, &a.DNSZone.Name, &a.DNSZone.Subscription} {
+	lowercase := []*string{&a.Subscription, &a.ManagedResourceGroup, &a.ServicePrincipal.ClientID, &a.DNSZone.Name, &a.DNSZone.Subscription}
+	for _, value := range lowercase {
 		*value = strings.ToLower(*value)
 	}
 	for _, id := range []*string{&a.ControlPlaneSubnet, &a.WorkerSubnet, &a.RouteTable, &a.DiskEncryptionSet} {
-		*id = usualID(*id)
+		*id = canonicalID(*id)
 	}
 	a.ControlPlaneMachineType = cmp.Or(FindAzureSize(a.ControlPlaneMachineType).Name, a.ControlPlaneMachineType)
 	for i, pool := range s.Pools {
@@ -22,7 +23,7 @@ func (s *Spec) respell() {
 	}
 }
 
-// cloudOf is the cloud that has the region.
+// cloudOf returns the cloud that contains the region.
 func cloudOf(region string) AzureCloud {
 	if region = AzureRegion(region); strings.HasPrefix(region, "usgov") || strings.HasPrefix(region, "usdod") {
 		return AzureUSGovernment
@@ -30,14 +31,14 @@ func cloudOf(region string) AzureCloud {
 	return AzurePublic
 }
 
-// createsVnet reports whether no subnet names an existing vnet.
+// createsVnet reports whether shiftwiz creates the vnet, which it does unless a subnet is given by id.
 func (a Azure) createsVnet() bool {
 	return !IsAzureID(a.ControlPlaneSubnet) && !IsAzureID(a.WorkerSubnet)
 }
 
-// defaultAzure leaves the subscription, version, domain and managed resource group to preflight.
+// defaultAzure applies ARO's defaults. Preflight resolves the subscription, version, domain and managed resource group.
 func (s *Spec) defaultAzure() {
-	s.respell()
+	s.normalizeCase()
 	a, n := &s.Azure, &s.Network
 	a.Cloud = cmp.Or(a.Cloud, cloudOf(s.Region))
 	a.ResourceGroup = cmp.Or(a.ResourceGroup, s.defaultResourceGroup())
@@ -48,8 +49,8 @@ func (s *Spec) defaultAzure() {
 	}
 }
 
-// freeSubnet is the first /23 of a vnet, or half of a smaller one, that is clear of the other subnet.
-// It is empty if there is none.
+// freeSubnet returns the first /23 of a vnet (or half of a smaller vnet) that does not overlap the other subnet. It returns
+// "" if there is none.
 func freeSubnet(vnet, other string) string {
 	space, err := netip.ParsePrefix(vnet)
 	if err != nil || !space.Addr().Is4() || space.Bits() >= smallestAzureSubnet {

@@ -14,21 +14,21 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// outcome checks the problems of a bad file, and gives a good one's spec as JSON.
+// outcome loads a file. It checks the problems of an invalid file, and returns the spec of a valid file, also as JSON.
 func outcome(t *testing.T, text string) (s spec.Spec, encoded string) {
 	file, err := spec.Load("f", strings.NewReader(text), "")
 	problems, _ := errors.AsType[spec.Problems](err)
 	if err == nil {
 		problems = file.Locate(spec.Warnings(file.Spec))
 	} else if len(problems) == 0 {
-		t.Fatalf("%v is no problem of the file", err)
+		t.Fatalf("%v is not a list of problems", err)
 	}
 	for _, p := range problems {
 		if p.File != "f" || p.Line < 1 || p.Column < 1 || p.Line > len(text)+1 || p.Message == "" || p.Fix == "" {
-			t.Fatalf("%+v lacks a place, a cause or a fix", p)
+			t.Fatalf("%+v lacks a position, a cause or a fix", p)
 		}
 		if line := p.String(); !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) {
-			t.Fatalf("%q does not print as it is", line)
+			t.Fatalf("%q has unprintable characters", line)
 		}
 	}
 	if err != nil {

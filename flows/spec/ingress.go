@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// DefaultIngress names the ingress profile that every cluster has.
+// DefaultIngress is the name of the ingress profile that every cluster has.
 const DefaultIngress = "default"
 
-// Customized reports whether the profile asks for more than a service's own API can set.
+// Customized reports whether the profile sets anything other than its name and visibility.
 func (in Ingress) Customized() bool { return in != Ingress{Name: in.Name, Visibility: in.Visibility} }
 
-// APIRecord names the DNS record that the API needs in the user's zones. It is empty if the service keeps it.
+// APIRecord returns the name of the DNS record that the API needs in the user's zone, or "" if the service manages the record.
 func (s Spec) APIRecord() string {
 	if s.CustomDomain() {
 		return "api." + s.Domain
@@ -19,7 +19,7 @@ func (s Spec) APIRecord() string {
 	return ""
 }
 
-// IngressRecord is APIRecord for a profile.
+// IngressRecord is like APIRecord, for an ingress profile.
 func (s Spec) IngressRecord(in Ingress) string {
 	switch {
 	case in.Domain != "":
@@ -31,16 +31,16 @@ func (s Spec) IngressRecord(in Ingress) string {
 	}
 }
 
-// Record is one that the cluster needs in the user's DNS.
+// Record is a DNS record that the cluster needs in the user's zone.
 type Record struct {
 	Name string
-	// Key is the path in the spec that asks for it.
+	// Key is the path of the spec key that requires the record.
 	Key string
-	// Profile is the ingress profile that it points to, or empty for the API.
+	// Profile is the ingress profile that the record points to, or empty for the API.
 	Profile string
 }
 
-// Records lists them with the API's first.
+// Records lists the DNS records that the cluster needs, starting with the API record.
 func (s Spec) Records() (all []Record) {
 	if api := s.APIRecord(); api != "" {
 		all = []Record{{api, "domain", ""}, {s.IngressRecord(Ingress{Name: DefaultIngress}), "domain", DefaultIngress}}
@@ -60,15 +60,15 @@ func (s Spec) profile(name string) (found Ingress, at int) {
 	return found, at
 }
 
-// IngressVisibility is that of the default profile, or empty if the spec leaves it open.
+// IngressVisibility returns the visibility of the default profile, or "" if the spec omits it.
 func (s Spec) IngressVisibility() Visibility {
 	in, _ := s.profile(DefaultIngress)
 	return in.Visibility
 }
 
-// profiles gives every profile a visibility, if the source has one for its name. The
-// implied default goes last, so that the others keep the places that they have in the file.
-func (s Spec) profiles(visibility func(name string) Visibility) []Ingress {
+// profilesWithVisibility returns the profiles, with each omitted visibility looked up by the profile's name. An implied
+// default profile is added last, so that the others keep the indexes that they have in the file.
+func (s Spec) profilesWithVisibility(visibility func(name string) Visibility) []Ingress {
 	all := slices.Clone(s.Ingress)
 	if _, at := s.profile(DefaultIngress); at < 0 && visibility(DefaultIngress) != "" {
 		all = append(all, Ingress{Name: DefaultIngress})
@@ -80,5 +80,5 @@ func (s Spec) profiles(visibility func(name string) Visibility) []Ingress {
 }
 
 func (s Spec) defaultProfiles() []Ingress {
-	return s.profiles(func(string) Visibility { return s.apiVisibility() })
+	return s.profilesWithVisibility(func(string) Visibility { return s.apiVisibility() })
 }

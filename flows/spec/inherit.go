@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Inherit fills in what the spec omits from the spec that its run resolved before.
-// A value is resolved once, so the defaults of a later release cannot change it.
+// Inherit fills in omitted keys from the spec that the run resolved earlier. Each value is resolved only once, so the
+// defaults of a later release cannot change it.
 func (s Spec) Inherit(before Spec) Spec {
 	s, before = s.Clone(), before.Clone()
 	s.walkWith(&before, func(v Value) bool {
@@ -25,8 +25,8 @@ func (s Spec) Inherit(before Spec) Spec {
 	if On(before.DeleteProtection) {
 		s.DeleteProtection = cmp.Or(s.DeleteProtection, before.DeleteProtection)
 	}
-	// A profile that has left the list is to be deleted, so only visibilities carry over.
-	s.Ingress = s.profiles(func(name string) Visibility {
+	// A profile that was removed from the list must be deleted, so only visibilities are inherited.
+	s.Ingress = s.profilesWithVisibility(func(name string) Visibility {
 		if name == DefaultIngress && s.API != before.API {
 			return ""
 		}
@@ -51,14 +51,14 @@ func (r Roles) inherit(before Roles) Roles {
 	return r
 }
 
-// inherit keeps the range and the zones only while the subnets that they came from are the same.
+// inherit keeps the CIDR and the zones only if the subnets that they came from are unchanged.
 func (n Network) inherit(before Network) Network {
 	if !slices.Equal(slices.Sorted(slices.Values(n.Subnets)), slices.Sorted(slices.Values(before.Subnets))) {
 		return n
 	}
 	n.CIDR = cmp.Or(n.CIDR, before.CIDR)
 	if len(n.Zones)+len(before.Zones) == 0 {
-		// In Red Hat's account there are no zones to carry this.
+		// A cluster in Red Hat's account has no list of zones from which to derive multiAZ.
 		n.MultiAZ = cmp.Or(n.MultiAZ, before.MultiAZ)
 	}
 	if len(n.Zones) == 0 && (n.MultiAZ == nil || *n.MultiAZ == (len(before.Zones) > 1)) {

@@ -16,48 +16,50 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec/yamlfile"
 )
 
-// File is a loaded spec that remembers where each key stood.
+// File is a loaded spec, with the position of each key.
 type File struct {
-	Spec   Spec
-	name   string
-	places places
+	Spec      Spec
+	name      string
+	positions positions
 }
 
-type place struct{ line, column int }
+type position struct{ line, column int }
 
-// places go by the hash of a path, since every item of a list would otherwise hold a copy of a long key above it.
-type places map[uint64]place
+// positions is keyed by the hash of a path. Otherwise, every item of a list would store a copy of a long parent key.
+type positions map[uint64]position
 
 var pathSeed = maphash.MakeSeed()
 
-func (ps places) set(path string, at place) { ps[maphash.String(pathSeed, path)] = at }
+func (ps positions) set(path string, at position) { ps[maphash.String(pathSeed, path)] = at }
 
-func (ps places) get(path string) place { return ps[maphash.String(pathSeed, path)] }
+func (ps positions) get(path string) position { return ps[maphash.String(pathSeed, path)] }
 
-// Load reads and validates a spec in YAML or JSON. A bad one gives Problems, up to maxProblems at once.
-// It leaves out the rules that bind only a cluster yet to be made, which Validate adds.
-// The files that it names are relative to the folder of name. A runName that is not empty replaces the spec's own name.
+// Load reads and validates a spec in YAML or JSON. For an invalid spec it returns Problems, with up to maxProblems entries.
+// It skips the rules that apply only to a new cluster, which Validate adds. File paths in the spec are relative to the
+// directory of name. If runName is not empty, it replaces the name in the spec.
 func Load(name string, r io.Reader, runName string) (*File, error) {
 	defer yamlfile.LimitMemory()()
-	file := &File{name: name, places: places{}}
-	file.places.set("", place{1, 1})
+	file := &File{name: name, positions: positions{}}
+	file.positions.set("", position{1, 1})
 	document, err := yamlfile.Read(r)
 	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
 	case isBad:
-		return nil, Problems{{Message: WithoutPassword(bad.Message), Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}}
+		problem := Problem{Message: WithoutPassword(bad.Message), Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}
+		return nil, Problems{problem}
 	case err != nil:
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	case document.Kind != yaml.MappingNode:
-		return nil, Problems{{Message: "the file contains no spec", Fix: "start it with apiVersion: " + APIVersion, File: name, Line: 1, Column: 1}}
+		fix := "start it with apiVersion: " + APIVersion
+		return nil, Problems{{Message: "the file contains no spec", Fix: fix, File: name, Line: 1, Column: 1}}
 	}
-	d := decoder{places: file.places, folder: filepath.Dir(name), tagged: map[string]string{}}
+	d := decoder{positions: file.positions, folder: filepath.Dir(name), tagged: map[string]string{}}
 	d.value(root, "", document, reflect.ValueOf(&file.Spec).Elem())
 	d.restoreSelectors(file.Spec)
 	file.Spec.Name = cmp.Or(runName, file.Spec.Name)
 	if d.problems.full() {
 		return nil, file.Locate(d.problems)
 	}
-	// A value that could not be read would be reported again, as missing.
+	// Without this filter, a value that could not be decoded would also be reported as missing.
 	problems, unread := d.problems, d.problems.paths()
 	for _, p := range validateFile(file.Spec) {
 		if p == moreProblems || !unread[p.Path] && !unread[parent(p.Path)] {
@@ -70,19 +72,19 @@ func Load(name string, r io.Reader, runName string) (*File, error) {
 	return file, nil
 }
 
-// Locate gives each problem the place of its key, or of the nearest key above it
-// that the file has, and puts them in the file's order.
+// Locate sets the position of each problem to that of its key, or of the nearest parent key in the file. It returns the
+// problems in file order.
 func (f *File) Locate(problems Problems) Problems {
 	located := slices.Clone(problems)
 	for i := range located {
 		p := &located[i]
 		if p.Path == "" && p.Line == 0 {
-			// Credentials and quotas are not the file's fault.
+			// A problem with credentials or quotas has no position in the file.
 			continue
 		}
 		p.File = f.name
 		for path := p.Path; p.Line == 0; path = parent(path) {
-			at := f.places.get(path)
+			at := f.positions.get(path)
 			p.Line, p.Column = at.line, at.column
 		}
 	}

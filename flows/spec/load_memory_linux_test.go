@@ -10,9 +10,9 @@ import (
 	"testing"
 )
 
-// hostile are the malformed specs that cost the most, each with the words that refuse it.
-// Those that the parser gets to see are just within the limits.
-func hostile() map[string]struct{ text, want string } {
+// expensiveSpecs are the malformed specs that use the most memory, each with the expected error text. Those that reach the
+// parser are just within the limits.
+func expensiveSpecs() map[string]struct{ text, want string } {
 	const tooMuch, many = "too much on one line", "there are more problems"
 	repeat := strings.Repeat
 	return map[string]struct{ text, want string }{
@@ -34,7 +34,7 @@ func hostile() map[string]struct{ text, want string } {
 	}
 }
 
-// residentBytes reads a line of /proc/self/status.
+// residentBytes reads a memory size from /proc/self/status.
 func residentBytes(t *testing.T, key string) (bytes int) {
 	t.Helper()
 	status, err := os.ReadFile("/proc/self/status")
@@ -48,7 +48,7 @@ func residentBytes(t *testing.T, key string) (bytes int) {
 	return bytes << 10
 }
 
-// The program takes 40 MB before it reads a file. Each file gets a process of its own, since a peak never goes down.
+// The program uses 40 MB before it reads a file. Each file is loaded in its own process, because peak memory cannot be reset.
 func TestAMalformedSpecIsRefusedInUnder60MB(t *testing.T) {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the race detector multiplies memory")
@@ -62,7 +62,7 @@ func TestAMalformedSpecIsRefusedInUnder60MB(t *testing.T) {
 		}
 		return
 	}
-	for name, c := range hostile() {
+	for name, c := range expensiveSpecs() {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env, child.Stdin = append(os.Environ(), wantVariable+"="+c.want), strings.NewReader(c.text)
 		if output, err := child.CombinedOutput(); err != nil {

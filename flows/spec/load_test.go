@@ -20,7 +20,7 @@ func load(t testing.TB, text string) Spec {
 	return file.Spec
 }
 
-func TestAFileAsPeopleSaveItGivesTheSameSpec(t *testing.T) {
+func TestEncodingAndStyleDoNotChangeTheSpec(t *testing.T) {
 	clean := head + `version: "4.20"
 aws: {billingAccount: "012345678901"}
 pools:
@@ -58,13 +58,13 @@ pools:
 	}
 }
 
-func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
+func TestLoadErrorsHaveAPositionAndACause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                              "f.yaml:1:1: the file contains no spec; start it with apiVersion: shiftwiz/v1",
 		head + "roles:\n\tpath: /a/":                    "f.yaml:7:1: this line is indented with a tab; indent with spaces",
-		head + "version:\u00a04.20\ndomain: a":          "f.yaml:6:9: this is a no-break space, as in text from a web page; type a plain space",
-		head + "name: other":                            "f.yaml:6:1: name: duplicate key, first on line 3; keep one",
-		head + "---\nname: other":                       "f.yaml:7:1: a second document starts here; keep one to a file",
+		head + "version:\u00a04.20\ndomain: a":          "f.yaml:6:9: this is a no-break space, probably copied from a web page; replace it with a plain space",
+		head + "name: other":                            "f.yaml:6:1: name: duplicate key, first on line 3; remove one of them",
+		head + "---\nname: other":                       "f.yaml:7:1: a second document starts here; put each document in its own file",
 		head + "roles:\n  acountPrefix: a":              `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
 		head + `"\e[2Jregion": 1`:                       `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
 		head + "aws: {ccs: true}":                       "f.yaml:6:7: aws.ccs: is not supported on ROSA HCP, only on OSD; remove it",
@@ -72,7 +72,7 @@ func TestABadFileNamesThePlaceAndTheCause(t *testing.T) {
 		head + "network: {hostPrefix: big}":             `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
 		head + "network: {zones: a}":                    `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
 		head + "pools: [workers]":                       `f.yaml:6:9: pools[0]: must have keys and values; put each "key: value" on its own, indented line`,
-		head + "network: {proxy: {http: '', http: ''}}": "f.yaml:6:29: network.proxy.http: duplicate key, first on line 6; keep one",
+		head + "network: {proxy: {http: '', http: ''}}": "f.yaml:6:29: network.proxy.http: duplicate key, first on line 6; remove one of them",
 		head + "domain: [a]":                            "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
 		head + "pools:\n  - replicas: 2":                "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
 	} {
@@ -92,7 +92,7 @@ func TestAnUnquotedSelectorKeepsItsExclamationMark(t *testing.T) {
 	}
 }
 
-func TestOwnKeysComeBeforeMergedOnesAndEarlierMergesBeforeLater(t *testing.T) {
+func TestOwnKeysOverrideMergedKeysAndEarlierMergesOverrideLater(t *testing.T) {
 	s := load(t, head+"tags: {<<: [{<<: {a: deep, b: deep, c: deep}, a: first}, {a: second, b: second, d: second}], c: own}")
 	if want := map[string]string{"a": "first", "b": "deep", "c": "own", "d": "second"}; !reflect.DeepEqual(s.Tags, want) {
 		t.Errorf("got %v", s.Tags)
@@ -106,14 +106,14 @@ func TestAValidSpecOfNearly100000ValuesLoadsInEachStyle(t *testing.T) {
 		"flow":  head + "pools:\n" + numbered("- {name: p#, labels: {"+numbered("k#: v, ", 95)+"}}\n", 500),
 		"JSON":  jsonHead + `"pools":[` + numbered(`{"name":"p#","labels":{`+numbered(`"k#":"v",`, 95)+`"z":"v"}},`, 499) + `{"name":"z"}]}`,
 	} {
-		// A semicolon stands for a comment, since numbered takes # for itself.
+		// numbered replaces #, so a semicolon is the placeholder for a comment.
 		if _, err := Load("f", strings.NewReader(strings.ReplaceAll(text, ";", "# c")), ""); err != nil {
 			t.Errorf("%s: %.200v", name, err)
 		}
 	}
 }
 
-func TestProblemsPastTheLimitAreOneLastLine(t *testing.T) {
+func TestProblemsOverTheLimitAreSummarizedInOneLine(t *testing.T) {
 	for _, text := range []string{head + numbered("key#: 1\n", 2*maxProblems), head + "groups:\n  cluster-admins:\n" + numbered("  - a/#\n", 2*maxProblems)} {
 		_, err := Load("f", strings.NewReader(text), "")
 		if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != maxProblems+1 || lines[maxProblems] != moreProblems.String() {

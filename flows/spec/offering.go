@@ -26,7 +26,7 @@ const (
 	CloudAzure Cloud = "Azure"
 )
 
-// Offering is what one product is and can do. A capability that a row does not state is off.
+// Offering describes a product and its capabilities. A capability that a row omits is off.
 type Offering struct {
 	Product Product
 	// Title is the name that people use, and Service is that name without the architecture.
@@ -106,7 +106,7 @@ var offerings = []Offering{
 // AllOfferings returns the table of offerings.
 func AllOfferings() []Offering { return slices.Clone(offerings) }
 
-// Offering returns the product's row. That of an unknown product has no cloud and no capability.
+// Offering returns the product's row in the table. An unknown product has no cloud and no capabilities.
 func (p Product) Offering() Offering {
 	for _, o := range offerings {
 		if o.Product == p {
@@ -116,7 +116,7 @@ func (p Product) Offering() Offering {
 	return Offering{Product: p, Title: string(p)}
 }
 
-// Title is the product's name as people write it.
+// Title returns the product's display name.
 func (p Product) Title() string { return p.Offering().Title }
 
 func (Product) choices() []string { return ProductNames() }

@@ -10,7 +10,7 @@ import (
 
 // Problem is one thing that is wrong with a spec, and how to fix it.
 type Problem struct {
-	// Path is the key, such as pools[1].replicas, or empty if no one key is at fault.
+	// Path is the key, such as pools[1].replicas, or empty if the problem is not about a single key.
 	Path    string `json:"path"`
 	Message string `json:"message"`
 	Fix     string `json:"fix"`
@@ -34,7 +34,7 @@ func (p Problem) String() string {
 	return text
 }
 
-// Problems is every reason why a spec was refused. As an error, it has one to a line.
+// Problems lists the reasons why a spec is invalid. As an error, it prints one problem on each line.
 type Problems []Problem
 
 func (ps Problems) Error() string {
@@ -45,7 +45,7 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// maxProblems bounds memory: a file within the limits can have hundreds of thousands.
+// maxProblems limits memory use: a file within the size limits can have hundreds of thousands of problems.
 const maxProblems = 1000
 
 // moreProblems ends a list that has reached maxProblems.
@@ -64,14 +64,14 @@ func (ps *Problems) add(p Problem) {
 		p = moreProblems
 	}
 	p = p.withoutPassword()
-	p.Message, p.Fix = abridged(p.Message), abridged(p.Fix)
+	p.Message, p.Fix = shortenMiddle(p.Message), shortenMiddle(p.Fix)
 	*ps = append(*ps, p)
 }
 
 func (ps Problems) full() bool { return len(ps) > maxProblems }
 
-// abridged drops the middle of a sentence that quotes a huge value, since its end says what is wrong.
-func abridged(text string) string {
+// shortenMiddle removes the middle of a message that quotes a huge value. The end is kept because it says what is wrong.
+func shortenMiddle(text string) string {
 	const half = 2000
 	if len(text) <= 2*half {
 		return text
@@ -79,10 +79,10 @@ func abridged(text string) string {
 	return strings.ToValidUTF8(text[:half]+"…"+text[len(text)-half:], "")
 }
 
-// Besides lists the problems whose keys none of the reported ones has blamed already.
+// Besides returns the problems whose keys do not appear in reported.
 func (ps Problems) Besides(reported Problems) Problems {
-	blamed := reported.paths()
-	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return blamed[p.Path] })
+	reportedPaths := reported.paths()
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return reportedPaths[p.Path] })
 }
 
 func (ps Problems) paths() map[string]bool {
@@ -99,7 +99,7 @@ func (ps *Problems) addIf(wrong bool, path, message, fix string) {
 	}
 }
 
-// allow checks a value that may be omitted.
+// allow checks the format of an optional value.
 func (ps *Problems) allow(path, value string, f format) {
 	if value != "" && !f.matches(value) {
 		ps.Add(path, fmt.Sprintf("%q is not %s", value, f.noun), f.fix)
@@ -117,8 +117,8 @@ func (ps *Problems) within(path string, value *int, least, most int) {
 	}
 }
 
-// clipped is for text that many problems may repeat. It leaves any real key or name whole.
-func clipped(text string) string {
+// truncate shortens text that many problems may repeat. The limit is longer than any real key or name.
+func truncate(text string) string {
 	const most = 320
 	if len(text) <= most {
 		return text
@@ -126,7 +126,7 @@ func clipped(text string) string {
 	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
-// Within reports whether a key's path is that of a section or list, or is under it.
+// Within reports whether a key's path is the given section or list, or is inside it.
 func Within(path, section string) bool {
 	rest, ok := strings.CutPrefix(path, section)
 	return ok && section != "" && (rest == "" || rest[0] == '.' || rest[0] == '[')
@@ -134,17 +134,17 @@ func Within(path, section string) bool {
 
 func index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }
 
-// DidYouMean suggests the candidate that the word resembles most, formatted with the verb. If it resembles none, it gives the other advice.
+// DidYouMean suggests the candidate most similar to the word, formatted with the fmt verb. If none is similar, it returns otherwise.
 func DidYouMean(verb, word string, candidates []string, otherwise string) string {
-	// Distance costs the product of the lengths, and a long word is no typing slip.
+	// The cost of the edit distance is the product of the lengths, and a very long word is not a typo.
 	word = strings.ToLower(word[:min(len(word), 64)])
 	best, least := "", 0
 	for _, candidate := range candidates {
 		known := strings.ToLower(candidate)
 		d := levenshtein.ComputeDistance(word, known)
-		slip := d <= max(2, len(word)/3) && d < len(word)
+		typo := d <= max(2, len(word)/3) && d < len(word)
 		part := min(len(word), len(known)) >= 4 && (strings.Contains(known, word) || strings.Contains(word, known))
-		if (slip || part) && (best == "" || d < least) {
+		if (typo || part) && (best == "" || d < least) {
 			best, least = candidate, d
 		}
 	}

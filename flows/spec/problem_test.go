@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestOnlyAKeyThatResemblesAnotherGetsASuggestion(t *testing.T) {
+func TestOnlySimilarKeysAreSuggested(t *testing.T) {
 	for key, want := range map[string]string{"logForwarding": "", "x": "", "autoscaler": "", "nam": "name", "Region": "region",
 		"pool": "pools", "deletionProtection": "deleteProtection", "openshiftVersion": "version", "ingresses": "ingress"} {
 		_, err := Load("f", strings.NewReader(head+key+": a\n"), "")

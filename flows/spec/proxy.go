@@ -7,24 +7,23 @@ import (
 	"strings"
 )
 
-// IsZero reports whether the spec says nothing of a proxy or a trust bundle.
+// IsZero reports whether the spec has neither a proxy nor a trust bundle.
 func (p Proxy) IsZero() bool { return !p.Forwards() && len(p.NoProxy) == 0 && p.TrustBundleFile == "" }
 
 // Forwards reports whether any traffic goes through a proxy.
 func (p Proxy) Forwards() bool { return p.HTTP != ProxyURL{} || p.HTTPS != ProxyURL{} }
 
-// withheld stands for a password. A URL cannot hold it unencoded, so it is never a real one.
+// withheld replaces a password. A URL cannot contain this text unencoded, so it is never a real password.
 const withheld = "[redacted]"
 
-// ProxyURL prints and encodes without its password, so a spec that was stored has only the place for one.
+// ProxyURL is printed and encoded without its password, so a stored spec has only a placeholder.
 type ProxyURL struct {
 	shown string
-	// A pointer, because fmt prints an unexported field of another struct without asking its methods.
+	// password is a pointer because fmt prints an unexported field of an enclosing struct without calling its methods.
 	password *string
 }
 
-// ParseProxyURL keeps nothing of text that is no proxy's URL, since any part of it may be a password.
-// Validate reports that.
+// ParseProxyURL parses a proxy URL. It discards invalid text entirely, because any part may be a password. Validate reports the error.
 func ParseProxyURL(text string) ProxyURL {
 	u, err := url.Parse(strings.Replace(text, ":"+withheld+"@", ":@", 1))
 	switch {
@@ -43,19 +42,17 @@ func ParseProxyURL(text string) ProxyURL {
 
 func (u ProxyURL) String() string { return u.shown }
 
-// Format implements fmt.Formatter.
+// Format prints the URL without its password, for every verb.
 func (u ProxyURL) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, u.shown) }
 
-// MarshalText implements encoding.TextMarshaler.
 func (u ProxyURL) MarshalText() ([]byte, error) { return []byte(u.shown), nil }
 
-// UnmarshalText implements encoding.TextUnmarshaler.
 func (u *ProxyURL) UnmarshalText(text []byte) error {
 	*u = ParseProxyURL(string(text))
 	return nil
 }
 
-// Password is empty if the URL has none, or only the place for one. Then needed tells which.
+// Password returns the URL's password. If the URL has only a placeholder, the password is empty and needed is true.
 func (u ProxyURL) Password() (password string, needed bool) {
 	if u.password != nil {
 		return *u.password, true
@@ -63,7 +60,7 @@ func (u ProxyURL) Password() (password string, needed bool) {
 	return "", u.Bare() != u.shown
 }
 
-// Bare is the URL with no password, and no place for one.
+// Bare returns the URL without a password or a placeholder.
 func (u ProxyURL) Bare() string { return strings.Replace(u.shown, ":"+withheld+"@", "@", 1) }
 
 const howToEncode = "percent-encode any @ : / ? # % or comma in its user and password, such as %40 for @"

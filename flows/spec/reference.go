@@ -9,19 +9,19 @@ import (
 
 // Reference is a key whose content is not in the stored spec. Exactly one of Secret, File and Proxy is set.
 type Reference struct {
-	// Key is the path that problems use. Place has the names of list items in place of
-	// their indexes, and so is the same in a spec whose lists are in another order.
+	// Key is the path that problems use. Place is the same path with the names of list items instead of their indexes, so it
+	// does not change when a list is reordered.
 	Key, Place string
 	Secret     Secret
 	File       Path
-	// Proxy has a password, or the place for one.
+	// Proxy is a URL with a password or a password placeholder.
 	Proxy ProxyURL
 }
 
-// Source names the variable, file or key that has the content.
+// Source returns the name of the environment variable, file or key that provides the content.
 func (r Reference) Source() string { return cmp.Or(r.Secret.String(), string(r.File), r.Key) }
 
-// References finds them by their types, so that a new field is included without being listed.
+// References lists the spec's references. It finds them by type, so a new field is included automatically.
 func (s Spec) References() []Reference { return references(Reference{}, reflect.ValueOf(s)) }
 
 func references(at Reference, value reflect.Value) (found []Reference) {

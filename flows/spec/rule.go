@@ -11,7 +11,7 @@ import (
 // Rule is what one key must satisfy by itself. For a list or a map, it applies to each value.
 // Rules that involve several keys are in the rules_*.go files.
 type Rule struct {
-	// Required means that the key must be there whenever its section is.
+	// Required means that the key must be present whenever its section is.
 	Required bool
 	// Choices replace those of the key's type in the schema and the wizard.
 	Choices []string
@@ -19,21 +19,21 @@ type Rule struct {
 	Min, Max int
 	// Distinct means that a list has no duplicates, or that its items have different names.
 	Distinct bool
-	// MaxItems bounds a list. The items of a longer list are not checked.
+	// MaxItems limits the length of a list. The items of a longer list are not checked.
 	MaxItems int
 	// Keys is the rule of a map's keys.
 	Keys *Rule
 
-	// The text must match the first of formats. If check is set, it decides instead, and the formats only serve the schema.
+	// The text must match the first format. If check is set, it validates the text instead, and only the schema uses the formats.
 	formats []format
 	check   func(ps *Problems, s Spec, path, text string)
-	// hint says what to write, if no format does.
+	// hint tells the user what to write for a missing key, if no format does.
 	hint string
 	// count replaces the length of a list for MaxItems.
 	count func(Spec) int
 }
 
-// format is a shape that text must have.
+// format is a pattern that text must match, with the words for reporting a mismatch.
 type format struct {
 	pattern   *regexp.Regexp
 	noun, fix string
@@ -45,12 +45,12 @@ func newFormat(pattern, noun, fix string) format {
 
 func (f format) matches(text string) bool { return f.pattern.MatchString(text) }
 
-// optional, required and list are the usual rules of a format.
+// optional, required and list return the common rules for a format.
 func (f format) optional() Rule { return Rule{formats: []format{f}} }
 func (f format) required() Rule { return Rule{formats: []format{f}, Required: true} }
 func (f format) list() Rule     { return Rule{formats: []format{f}, Distinct: true} }
 
-// Patterns are those of which valid text matches at least one. With none, the schema takes any text.
+// Patterns returns the rule's patterns. Valid text matches at least one. If there are none, the schema accepts any text.
 func (r Rule) Patterns() (patterns []*regexp.Regexp) {
 	for _, f := range r.formats {
 		patterns = append(patterns, f.pattern)
@@ -58,16 +58,16 @@ func (r Rule) Patterns() (patterns []*regexp.Regexp) {
 	return patterns
 }
 
-// declared is the result of checking each key against its declaration.
-type declared struct {
+// fieldResults is the result of checking each key against its declaration.
+type fieldResults struct {
 	problems Problems
-	// refused are the paths of the keys that the spec may not have.
+	// refused are the paths of the keys that this spec does not support.
 	refused []string
-	// oversized means that a list is past its limit, so that rules across keys could take very long.
+	// oversized means that a list is over its limit, so the rules across keys could take a very long time.
 	oversized bool
 }
 
-func checkDeclared(s Spec, knownProduct bool) (d declared) {
+func checkFields(s Spec, knownProduct bool) (d fieldResults) {
 	s.Walk(func(v Value) bool {
 		rule := v.Field.RuleOn(s.Product)
 		switch ps := &d.problems; {
@@ -96,14 +96,14 @@ func checkDeclared(s Spec, knownProduct bool) (d declared) {
 }
 
 // add appends the problems of other rules, unless they are about a key that has been reported already.
-func (d *declared) add(more Problems) {
+func (d *fieldResults) add(more Problems) {
 	for _, p := range d.allowed(more).Besides(d.problems) {
 		d.problems.add(p)
 	}
 }
 
-// allowed leaves out the problems with keys that have been refused.
-func (d *declared) allowed(ps Problems) Problems {
+// allowed omits the problems about keys that were refused as unsupported.
+func (d *fieldResults) allowed(ps Problems) Problems {
 	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool {
 		return slices.ContainsFunc(d.refused, func(path string) bool { return Within(p.Path, path) })
 	})

@@ -1,6 +1,6 @@
 package spec
 
-// checkOCM has the rules across keys of the products on AWS.
+// checkOCM applies the rules across keys for the products on AWS.
 func checkOCM(ps *Problems, s Spec) {
 	checkAWSTags(ps, s.Tags)
 	offering := s.Offering()
@@ -29,9 +29,9 @@ func checkPrivateLink(ps *Problems, s Spec) {
 	switch link := s.AWS.PrivateLink; {
 	case link == nil || *link == (s.apiVisibility() == Private):
 	case s.Offering().Hosted:
-		ps.Add(path, "on ROSA HCP, PrivateLink and a private API go together", "remove this key, and set api.visibility")
+		ps.Add(path, "on ROSA HCP, PrivateLink is used exactly when the API is private", "remove this key, and set api.visibility")
 	case *link:
-		ps.Add(path, "PrivateLink needs a private API", "remove this key, or make api.visibility Private")
+		ps.Add(path, "PrivateLink needs a private API", "remove this key, or set api.visibility to Private")
 	case s.Offering().STS:
 		ps.Add(path, "on ROSA classic, a private API needs PrivateLink", "remove this key")
 	}
@@ -41,6 +41,6 @@ func checkGovCloud(ps *Problems, s Spec) {
 	const private = "every cluster in GovCloud is private"
 	ps.addIf(s.AWS.BillingAccount != "", "aws.billingAccount", "GovCloud has no billing accounts", "remove it")
 	ps.addIf(s.FIPS != nil && !*s.FIPS, "fips", "every cluster in GovCloud uses FIPS", "remove this key")
-	ps.addIf(s.API.Visibility == Public, "api.visibility", private, "make it Private")
-	ps.addIf(s.API.Visibility != Public && s.IngressVisibility() == Public, "ingress", private, "make it Private")
+	ps.addIf(s.API.Visibility == Public, "api.visibility", private, "set it to Private")
+	ps.addIf(s.API.Visibility != Public && s.IngressVisibility() == Public, "ingress", private, "set the default profile's visibility to Private")
 }

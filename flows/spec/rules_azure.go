@@ -8,7 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// checkARO has the rules across keys that hold for every ARO cluster.
+// checkARO applies the rules across keys for every ARO cluster, new or existing.
 func checkARO(ps *Problems, s Spec) {
 	checkAzureCloud(ps, s)
 	checkARODomain(ps, s)
@@ -16,7 +16,7 @@ func checkARO(ps *Problems, s Spec) {
 	checkIngress(ps, s)
 	*ps = append(*ps, RevertedByARO(s)...)
 	checkAzureNetwork(ps, s)
-	ps.addIf(len(s.Pools) > 1, "pools[1]", "ARO's API takes one pool", useMachineSets)
+	ps.addIf(len(s.Pools) > 1, "pools[1]", "ARO's API supports only one pool", useMachineSets)
 	ps.addIf(strings.EqualFold(s.Azure.ManagedResourceGroup, cmp.Or(s.Azure.ResourceGroup, s.defaultResourceGroup())),
 		"azure.managedResourceGroup", "is the cluster's own resource group", "name a group that does not exist; ARO creates it")
 }
@@ -36,7 +36,8 @@ func checkAzureCloud(ps *Problems, s Spec) {
 func checkARODomain(ps *Problems, s Spec) {
 	label, rest, _ := strings.Cut(s.Domain, ".")
 	if suffix := serviceDomain.FindString(s.Domain); suffix != "" && rest != AzureRegion(s.Region)+suffix {
-		ps.Add("domain", fmt.Sprintf("ARO assigns only LABEL.%s%s in this region", AzureRegion(s.Region), suffix), "write the label alone: "+label)
+		message := fmt.Sprintf("ARO assigns only LABEL.%s%s in this region", AzureRegion(s.Region), suffix)
+		ps.Add("domain", message, "write only the label: "+label)
 	}
 	if longest := 253 - len("console-openshift-console.apps."); len(s.Domain) > longest {
 		ps.Add("domain", "leaves no room for the console's host name", fmt.Sprintf("use up to %d characters", longest))
@@ -55,7 +56,8 @@ func checkAzureSize(ps *Problems, s Spec, path, name string, controlPlane bool) 
 				names = append(names, size.Name)
 			}
 		}
-		ps.Add(path, fmt.Sprintf("%q is not a size that ARO supports", name), DidYouMean("%s", name, names, "use one such as Standard_D8s_v5"))
+		fix := DidYouMean("%s", name, names, "use one such as Standard_D8s_v5")
+		ps.Add(path, fmt.Sprintf("%q is not a size that ARO supports", name), fix)
 	case controlPlane && !size.ControlPlane:
 		ps.Add(path, "ARO supports "+size.Name+" only for workers", "use one such as "+DefaultControlPlaneSize)
 	case size.needs419() && err == nil && version.LessThan(semver.New(4, 19, 0, "", "")):
@@ -65,14 +67,14 @@ func checkAzureSize(ps *Problems, s Spec, path, name string, controlPlane bool) 
 
 // RevertedByARO lists the settings of the default ingress profile that ARO would change back.
 func RevertedByARO(s Spec) (ps Problems) {
-	standard, at := s.profile(DefaultIngress)
+	defaultProfile, at := s.profile(DefaultIngress)
 	path := index("ingress", at)
-	if standard.CertificateSecret != "" && !s.CustomDomain() {
-		ps.Add(path+".certificateSecret",
-			fmt.Sprintf("on ARO's own domain, every update of the cluster replaces the certificate %q with ARO's", standard.CertificateSecret),
-			"remove it, or put it on an additional profile; a cluster whose domain key has your own domain can keep it")
+	if defaultProfile.CertificateSecret != "" && !s.CustomDomain() {
+		const replaced = "on ARO's own domain, every update of the cluster replaces the certificate %q with ARO's"
+		ps.Add(path+".certificateSecret", fmt.Sprintf(replaced, defaultProfile.CertificateSecret),
+			"remove it, or move it to an additional profile; the default profile keeps a certificate only on a custom domain")
 	}
-	ps.addIf(standard.Replicas != nil && *standard.Replicas == 1,
+	ps.addIf(defaultProfile.Replicas != nil && *defaultProfile.Replicas == 1,
 		path+".replicas", "ARO raises the default profile's 1 replica to 2", "use 2 or more, or remove it")
 	return ps
 }

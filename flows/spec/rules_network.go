@@ -21,19 +21,20 @@ func checkAWSNetwork(ps *Problems, s Spec) {
 	case len(n.Subnets) == 0 && zones != 1 && zones != 3:
 		ps.Add("network.zones", fmt.Sprintf("a new VPC cannot span %d zones", zones), "list one or three")
 	case s.Offering().MachinePools && zones != 1 && zones != 3:
-		ps.Add("network.zones", fmt.Sprintf("%s cannot span %d zones", s.Product.Title(), zones), "use the subnets of one zone, or of three")
+		ps.Add("network.zones", fmt.Sprintf("%s cannot span %d zones", s.Product.Title(), zones),
+			"use the subnets of one zone, or of three")
 	case n.MultiAZ != nil && *n.MultiAZ != (zones > 1):
 		ps.Add("network.multiAZ", fmt.Sprintf("is %t, but the cluster has %d zone(s)", *n.MultiAZ, zones),
 			"remove it, or change the zones or subnets")
 	}
 
-	// With existing subnets the machine range defaults to their VPC's, which preflight reads.
+	// With existing subnets, the machine range defaults to the range of their VPC, which preflight reads.
 	machineDefault := defaultCIDR
 	if len(n.Subnets) > 0 {
 		machineDefault = ""
 	}
 	smallest := 24
-	// A VPC that shiftwiz makes splits the range in sixteen, and a subnet is at least a /28.
+	// In a VPC that shiftwiz creates, the range is split into sixteen subnets, and a subnet is at least a /28.
 	if s.Offering().MachinePools && n.ZoneCount() < 3 && (len(n.Subnets) > 0 || !s.OwnAccount()) {
 		smallest = 25
 	}
@@ -50,18 +51,18 @@ func checkAWSNetwork(ps *Problems, s Spec) {
 	checkNoOverlap(ps, service, pods)
 }
 
-// checkNoOverlap blames an overlap on the second range, unless that one is only a default.
-func checkNoOverlap(ps *Problems, other, blamed addressRange) {
-	if !blamed.typed {
-		other, blamed = blamed, other
+// checkNoOverlap reports an overlap on the second range, or on the first if the second is only a default.
+func checkNoOverlap(ps *Problems, other, reported addressRange) {
+	if !reported.typed {
+		other, reported = reported, other
 	}
-	if blamed.prefix.Overlaps(other.prefix) {
-		ps.Add(blamed.path, fmt.Sprintf("%s overlaps %s, %s", blamed.prefix, other.path, other.prefix),
+	if reported.prefix.Overlaps(other.prefix) {
+		ps.Add(reported.path, fmt.Sprintf("%s overlaps %s, %s", reported.prefix, other.path, other.prefix),
 			"choose ranges that do not overlap")
 	}
 }
 
-// checkRange checks a CIDR. One that is bad comes back invalid, and so overlaps nothing.
+// checkRange checks a CIDR. For a bad CIDR it returns an invalid prefix, which overlaps nothing.
 func checkRange(ps *Problems, path, text, fallback string, leastBits, mostBits int) addressRange {
 	r := addressRange{path: path, typed: text != ""}
 	if text = cmp.Or(text, fallback); text == "" {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// NodePoolName names the node pool that a pool has in the i-th of its zones.
+// NodePoolName returns the name of a pool's node pool in the i-th of its zones.
 func NodePoolName(pool string, i, zones int) string {
 	if zones == 1 {
 		return pool
@@ -14,16 +14,16 @@ func NodePoolName(pool string, i, zones int) string {
 	return fmt.Sprintf("%s-%d", pool, i)
 }
 
-// ZoneShare is what the i-th of a pool's zones gets of a total. The first zones take the remainder.
+// ZoneShare returns the part of a total that belongs to the i-th of a pool's zones. The first zones get the remainder.
 func ZoneShare(total, i, zones int) int { return (total + zones - 1 - i) / zones }
 
-// checkPools has the rules that hold whichever pool is the service's default, and whether or not the cluster exists.
+// checkPools applies the rules that do not depend on which pool is the service's default, or on whether the cluster exists.
 func checkPools(ps *Problems, s Spec) {
 	total, most := 0, s.Offering().MaxWorkers
 	for i, pool := range s.Pools {
 		path := index("pools", i)
 		ps.addIf(s.Offering().MachinePools && len(pool.Zones) == 2,
-			path+".zones", "a machine pool spans one zone, or all three", "give each zone its own pool")
+			path+".zones", "a machine pool spans one zone, or all three", "use a separate pool for each zone")
 		checkPlacement(ps, path, pool, s.Network)
 		checkCounts(ps, path, s, pool)
 		total += min(*cmp.Or(pool.MaxReplicas, pool.Replicas, new(0)), most)
@@ -43,7 +43,7 @@ func checkPlacement(ps *Problems, path string, pool Pool, n Network) {
 	}
 	if len(pool.SecurityGroups) > 0 && len(n.Subnets) == 0 {
 		ps.Add(path+".securityGroups", "a new VPC has no security groups",
-			"give network.subnets of the groups' VPC, or remove them")
+			"set network.subnets to subnets in the groups' VPC, or remove this key")
 	}
 }
 
@@ -52,15 +52,15 @@ func checkCounts(ps *Problems, path string, s Spec, pool Pool) {
 	case pool.autoscales() && pool.Replicas != nil:
 		ps.Add(path+".replicas", "cannot be combined with an autoscaling range", "keep either replicas, or minReplicas and maxReplicas")
 	case pool.autoscales() && pool.MinReplicas == nil:
-		ps.Add(path+".minReplicas", "is missing", "give both minReplicas and maxReplicas")
+		ps.Add(path+".minReplicas", "is missing", "set both minReplicas and maxReplicas")
 	case pool.autoscales() && pool.MaxReplicas == nil:
-		ps.Add(path+".maxReplicas", "is missing", "give both minReplicas and maxReplicas")
+		ps.Add(path+".maxReplicas", "is missing", "set both minReplicas and maxReplicas")
 	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
-		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "raise it")
+		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "increase it")
 	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Offering().MachinePools:
-		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "raise it, or give replicas: 0")
+		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "increase it, or use replicas: 0 instead")
 	case pool.autoscales() && *pool.MaxReplicas < s.zonesOf(pool) && !s.Offering().MachinePools:
-		// Each zone has a node pool of its own, whose maximum must be positive.
+		// Each zone has its own node pool, whose maximum must be positive.
 		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), s.Offering().MaxWorkers)
 	}
 	checkSizes(ps, path, s, pool, 0, s.Offering().MachinePools)

@@ -25,7 +25,7 @@ func checkRoles(ps *Problems, s Spec) {
 	}
 	ps.addIf(s.Offering().RoleInfix == "" && strings.HasSuffix(r.AccountPrefix, "-HCP"),
 		"roles.accountPrefix", "ends in -HCP, which marks the roles of ROSA HCP", "choose another prefix")
-	ps.addIf(r.Ref != "" && r.Ref == s.Name, "roles.ref", "names this spec itself", "give the cluster and its RoleConfig different names")
+	ps.addIf(r.Ref != "" && r.Ref == s.Name, "roles.ref", "refers to this spec itself", "give the cluster and its RoleConfig different names")
 	if r.Existing != nil && !r.Existing.accountOnly() {
 		checkOperatorRoles(ps, *r.Existing)
 	}
@@ -36,7 +36,7 @@ func checkOperatorRoles(ps *Problems, e ExistingRoles) {
 	ps.require(at+".oidcID", e.OIDCID, oidcIDFormat)
 	if (e.OperatorPrefix == "") == (len(e.OperatorRoles) == 0) {
 		ps.Add(at+".operatorPrefix", "the operator roles must be named in exactly one way",
-			"give either operatorPrefix or operatorRoles; to have shiftwiz create them, give neither and move oidcID to roles.oidc.id")
+			"set either operatorPrefix or operatorRoles; to have shiftwiz create them, omit both and move oidcID to roles.oidc.id")
 	}
 	seen := map[Operator]bool{}
 	for i, role := range e.OperatorRoles {

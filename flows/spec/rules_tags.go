@@ -20,7 +20,7 @@ var (
 	platformTag = regexp.MustCompile(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
 )
 
-// tagLimits are a cloud's. Both clouds allow 50 tags, some of which the service and shiftwiz need.
+// tagLimits are a cloud's limits on tags. Both clouds allow 50 tags, some of which the service and shiftwiz need.
 type tagLimits struct {
 	cloud          string
 	tags, keyChars int
@@ -34,12 +34,12 @@ func (l tagLimits) check(ps *Problems, tags map[string]string) {
 		path, lower := child("tags", key), strings.ToLower(key)
 		switch {
 		case key == "" || utf8.RuneCountInString(key) > l.keyChars || utf8.RuneCountInString(tags[key]) > 256:
-			ps.Add(path, "the tag has a length that "+l.cloud+" refuses",
+			ps.Add(path, "the tag's key or value has a length that "+l.cloud+" does not allow",
 				fmt.Sprintf("use 1 to %d characters for a key, and up to 256 for a value", l.keyChars))
 		case strings.HasPrefix(lower, "shiftwiz-") || l.reserved != nil && l.reserved(lower):
 			ps.Add(path, "this key is reserved for "+l.cloud+", Red Hat or shiftwiz", "choose another key")
 		case folded[lower] != "":
-			ps.Add(path, fmt.Sprintf("%s treats this as the same key as %q", l.cloud, folded[lower]), "keep one")
+			ps.Add(path, fmt.Sprintf("%s treats this as the same key as %q", l.cloud, folded[lower]), "remove one of them")
 		}
 		folded[lower] = key
 	}
@@ -67,24 +67,24 @@ func checkAWSTags(ps *Problems, tags map[string]string) {
 func checkAzureTags(ps *Problems, tags map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		if strings.ContainsAny(key, `<>%&\?/`) || strings.ContainsFunc(key, unicode.IsControl) {
-			ps.Add(child("tags", key), "the key has a character that Azure refuses", `leave out <>%&\?/ and control characters`)
+			ps.Add(child("tags", key), "the key has a character that Azure does not allow", `remove <>%&\?/ and control characters`)
 		}
 	}
 	tagLimits{cloud: "Azure", tags: 48, keyChars: 512}.check(ps, tags)
 }
 
-// checkClusterTags has OpenShift's rules for a new cluster on AWS, which are stricter than those of AWS.
+// checkClusterTags applies OpenShift's rules for the tags of a new cluster on AWS, which are stricter than the rules of AWS.
 func checkClusterTags(ps *Problems, s Spec) {
 	text := installerTagFormat
 	if s.Offering().Hosted {
-		// A hosted cluster can have 25, of which the service uses 8.
+		// A hosted cluster can have 25 tags, of which the service uses 8.
 		checkTagCount(ps, s.Tags, 17)
 		text = hostedTagFormat
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
 		switch path := child("tags", key); {
 		case s.Tags[key] == "":
-			ps.Add(path, "has no value, which a cluster's tag needs", "give it one, or remove it")
+			ps.Add(path, "has no value, and every tag of a cluster needs one", "set a value, or remove the tag")
 		case s.Offering().MachinePools && platformTag.MatchString(key):
 			ps.Add(path, "keys under kubernetes.io and openshift.io are reserved", "choose another key")
 		default:

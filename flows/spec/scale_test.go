@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// numbered repeats the text, with a number of its own for each #.
+// numbered repeats the text n times, and replaces each # with the number of the repetition.
 func numbered(text string, n int) string {
 	var all strings.Builder
 	for i := range n {
@@ -20,7 +20,7 @@ func numbered(text string, n int) string {
 
 const onSubnets = head + "network:\n  subnets: [subnet-01234567]\n"
 
-func TestAListIsTakenUpToItsLimitAndIsOneProblemPastIt(t *testing.T) {
+func TestAListOverItsLimitIsOneProblem(t *testing.T) {
 	for _, c := range []struct {
 		start, item string
 		most        int
@@ -78,7 +78,7 @@ var shapes = []struct {
 	}},
 }
 
-// resolve does all that a run does to a file before it asks a service.
+// resolve runs every step that a file goes through before the first service call.
 func resolve(t testing.TB, text string, valid bool) {
 	file, err := Load("f", strings.NewReader(text), "")
 	if problems, invalid := errors.AsType[Problems](err); invalid == valid {
@@ -94,11 +94,11 @@ func resolve(t testing.TB, text string, valid bool) {
 		t.Fatal(problems)
 	}
 	if warnings := file.Locate(Warnings(resolved)); len(warnings) > len(resolved.Ingress) {
-		t.Fatalf("%d warnings are more than one to a profile", len(warnings))
+		t.Fatalf("%d warnings are more than one for each profile", len(warnings))
 	}
 }
 
-func TestMemoryGrowsInLineWithSize(t *testing.T) {
+func TestMemoryGrowsLinearlyWithSize(t *testing.T) {
 	for _, shape := range shapes {
 		t.Run(shape.name, func(t *testing.T) {
 			spent := func(n int) uint64 {

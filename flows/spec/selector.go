@@ -8,19 +8,19 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 )
 
-// selector is what a label selector asks of each key. Keys are independent of each other.
-type selector map[string]demand
+// selector is a parsed label selector: one requirement for each key. Keys are independent of each other.
+type selector map[string]requirement
 
-// demand is all the terms about one key. The zero demand takes anything.
-type demand struct {
+// requirement combines all the terms about one key. The zero value matches anything.
+type requirement struct {
 	present, absent bool
-	// among is nil if no term lists the values to take.
-	among, except map[string]bool
+	// allowed is nil if no term lists the allowed values.
+	allowed, excluded map[string]bool
 }
 
-// parseSelector gives the empty selector, and false, for text that an IngressController cannot hold.
+// parseSelector returns an empty selector and false for text that an IngressController does not support.
 func parseSelector(text string) (selector, bool) {
-	// The parser ends at a NUL, and takes quadratic time to word its error about a list of bad values.
+	// The parser stops at a NUL, and takes quadratic time to build its error for a list of invalid values.
 	if strings.ContainsRune(text, 0) || listsBadValue(text) {
 		return nil, false
 	}
@@ -37,19 +37,19 @@ func parseSelector(text string) (selector, bool) {
 		case selection.DoesNotExist:
 			d.absent = true
 		case selection.In, selection.Equals, selection.DoubleEquals:
-			among := map[string]bool{}
+			allowed := map[string]bool{}
 			for _, value := range term.ValuesUnsorted() {
-				if d.takes(value) {
-					among[value] = true
+				if d.allows(value) {
+					allowed[value] = true
 				}
 			}
-			d.present, d.among = true, among
+			d.present, d.allowed = true, allowed
 		case selection.NotIn, selection.NotEquals:
-			if d.except == nil {
-				d.except = map[string]bool{}
+			if d.excluded == nil {
+				d.excluded = map[string]bool{}
 			}
 			for _, value := range term.ValuesUnsorted() {
-				d.except[value] = true
+				d.excluded[value] = true
 			}
 		default:
 			return nil, false
@@ -72,35 +72,35 @@ func listsBadValue(text string) bool {
 	return false
 }
 
-func (d demand) takes(value string) bool {
-	return (d.among == nil || d.among[value]) && !d.except[value]
+func (d requirement) allows(value string) bool {
+	return (d.allowed == nil || d.allowed[value]) && !d.excluded[value]
 }
 
-// agrees reports whether one label, or the lack of it, meets both.
-func (d demand) agrees(other demand) bool {
+// compatible reports whether some value of the label, or its absence, meets both requirements.
+func (d requirement) compatible(other requirement) bool {
 	switch {
 	case !d.present && !other.present:
 		return true
 	case d.absent || other.absent:
 		return false
-	case d.among == nil && other.among == nil:
+	case d.allowed == nil && other.allowed == nil:
 		return true
-	case d.among == nil:
+	case d.allowed == nil:
 		d, other = other, d
 	}
-	for value := range d.among {
-		if d.takes(value) && other.takes(value) {
+	for value := range d.allowed {
+		if d.allows(value) && other.allows(value) {
 			return true
 		}
 	}
 	return false
 }
 
-// overlaps reports whether some set of labels meets both.
+// overlaps reports whether some set of labels matches both selectors.
 func (s selector) overlaps(other selector) bool {
 	for _, keys := range []selector{s, other} {
 		for key := range keys {
-			if !s[key].agrees(other[key]) {
+			if !s[key].compatible(other[key]) {
 				return false
 			}
 		}
@@ -108,7 +108,7 @@ func (s selector) overlaps(other selector) bool {
 	return true
 }
 
-// needsLabel reports whether it leaves out what has no labels.
+// needsLabel reports whether the selector excludes objects that have no labels.
 func (s selector) needsLabel() bool {
 	for _, d := range s {
 		if d.present {

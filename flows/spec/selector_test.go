@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestSelectorsOverlapJustWhenKubernetesFindsLabelsForBoth(t *testing.T) {
+func TestSelectorsOverlapExactlyWhenKubernetesFindsLabelsForBoth(t *testing.T) {
 	term := rapid.StringMatching(`!?[ab]|[ab](=|==|!=)[xy]?|[ab] (in|notin) \([xy](,[xyz])?\)`)
 	text := rapid.Map(rapid.SliceOfN(term, 0, 4), func(terms []string) string { return strings.Join(terms, ",") })
 	rapid.Check(t, func(t *rapid.T) {

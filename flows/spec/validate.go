@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Validate applies every rule that needs no service to the spec of a new cluster.
-// It serves the wizard, and the spec again once its defaults are resolved.
+// Validate checks the spec of a new cluster against every rule that needs no service call. The wizard uses it, and it runs
+// again after the defaults are resolved.
 func Validate(s Spec) Problems {
 	return validate(s, func(ps *Problems, s Spec) {
 		if s.Offering().OnAzure() {
@@ -21,8 +21,8 @@ func Validate(s Spec) Problems {
 	}, CreationProblems)
 }
 
-// ValidateExisting is Validate for an existing cluster, where the order of the pools does not matter.
-// The service's default pool is the one of that name, or none if the name is empty.
+// ValidateExisting is like Validate for an existing cluster, where the order of the pools does not matter. defaultPool is
+// the name of the service's default pool, or empty if the cluster has none.
 func ValidateExisting(s Spec, defaultPool string) Problems {
 	return validate(s, nil, func(s Spec) (ps Problems) {
 		if s.Offering().OnAWS() {
@@ -32,12 +32,12 @@ func ValidateExisting(s Spec, defaultPool string) Problems {
 	})
 }
 
-// validateFile has only the rules that hold whether or not the cluster exists, since a file does not say.
+// validateFile applies only the rules for both new and existing clusters, because a file does not say which it describes.
 func validateFile(s Spec) Problems { return validate(s, nil, nil) }
 
-// validate checks each key, and then the rules across keys. A problem that stricter finds replaces any other with the
-// same key, since its advice satisfies both. A problem that also finds is reported only for a key that has none yet.
-func validate(s Spec, stricter func(*Problems, Spec), also func(Spec) Problems) Problems {
+// validate checks each key, and then the rules across keys. A problem from stricter replaces any other problem with the same
+// key, because its fix satisfies both rules. A problem from additional is reported only for a key that has no other problem.
+func validate(s Spec, stricter func(*Problems, Spec), additional func(Spec) Problems) Problems {
 	var header Problems
 	known := s.Offering().Cloud != ""
 	if !known {
@@ -52,14 +52,14 @@ func validate(s Spec, stricter func(*Problems, Spec), also func(Spec) Problems) 
 		header.Add("kind", s.Product.Title()+" has no RoleConfig, because it does not use IAM roles", "write kind: Cluster")
 		s.Kind = KindCluster
 	}
-	d := checkDeclared(s, known)
+	d := checkFields(s, known)
 	if d.problems = append(header, d.problems...); d.oversized {
 		return d.problems
 	}
 	var across, strict Problems
 	if s.Offering().OnAzure() {
 		checkARO(&across, s)
-		// Only a spec that names existing subnets can be that of an imported cluster.
+		// An imported cluster always has existing subnets, so a spec without them describes a new cluster.
 		if stricter == nil && s.Azure.createsVnet() {
 			stricter = checkNewARO
 		}
@@ -75,13 +75,13 @@ func validate(s Spec, stricter func(*Problems, Spec), also func(Spec) Problems) 
 		d.problems = d.problems.Besides(d.allowed(strict))
 		d.add(strict)
 	}
-	if also != nil {
-		d.add(also(s))
+	if additional != nil {
+		d.add(additional(s))
 	}
 	return d.problems
 }
 
-// likelyProduct lets the rest of a spec be checked although its product is missing or mistyped.
+// likelyProduct guesses the product, so that the rest of a spec can be checked when its product is missing or mistyped.
 func (s Spec) likelyProduct() Product {
 	if s.Azure != (Azure{}) || azureRegionFormat.matches(s.Region) {
 		return ARO
@@ -89,7 +89,7 @@ func (s Spec) likelyProduct() Product {
 	return ROSAHCP
 }
 
-// FitTags returns those of a live cluster's tags that its spec may have. The service's own and shiftwiz's are not among them.
+// FitTags returns the tags of a live cluster that are valid in its spec. This omits the tags of the service and of shiftwiz.
 func FitTags(s Spec, live map[string]string) map[string]string {
 	fit := maps.Clone(live)
 	maps.DeleteFunc(fit, func(key, value string) bool {

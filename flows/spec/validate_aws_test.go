@@ -12,12 +12,13 @@ import (
 
 func headOf(product string) string { return strings.Replace(head, "rosa-hcp", product, 1) }
 
-// blames wants one problem for each text, which never shows what was planted as a secret.
-func blames(t *testing.T, head string, cases map[string]string) {
+// wantOneProblem checks that each text has exactly one problem, and that the problem does not reveal the secret MARK.
+func wantOneProblem(t *testing.T, head string, cases map[string]string) {
 	t.Helper()
 	for text, want := range cases {
 		err := loadNew(head + text)
-		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), want) || problems[0].Fix == "" || strings.Contains(err.Error(), "MARK") {
+		problems, _ := errors.AsType[Problems](err)
+		if len(problems) != 1 || !strings.Contains(err.Error(), want) || problems[0].Fix == "" || strings.Contains(err.Error(), "MARK") {
 			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
 		}
 	}
@@ -27,7 +28,7 @@ const keyARN = "'arn:aws:kms:us-east-2:123456789012:key/00000000-0000-4000-8000-
 
 func TestTheRulesOfROSAClassic(t *testing.T) {
 	const arn = "'arn:aws:iam::123456789012:role/r'"
-	blames(t, headOf("rosa-classic"), map[string]string{
+	wantOneProblem(t, headOf("rosa-classic"), map[string]string{
 		"roles: {accountPrefix: a-HCP}": "roles.accountPrefix: ends in -HCP",
 		"roles: {existing: {operatorPrefix: p, oidcID: x, installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " + arn + "}}": "controlPlaneRoleARN: is missing",
 
@@ -40,7 +41,7 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 		"aws: {privateLink: false}\napi: {visibility: Private}":                                    "a private API needs PrivateLink",
 		"api: {visibility: Private}\ningress: [{name: default, visibility: Public}]":               "a PrivateLink cluster has no public subnet",
 		"ingress: [{name: default, routeSelector: 'a notin (b, c)'}]":                              "can only exclude routes, by one value",
-		"ingress: [{name: default, replicas: 3}]":                                                  "takes only a visibility and a route selector",
+		"ingress: [{name: default, replicas: 3}]":                                                  "supports only a visibility and a route selector",
 		"pools: [{name: a, diskGiB: 127}]":                                                         "use 128 to 16384",
 		"pools: [{name: a, replicas: 250}]":                                                        "use 0 to 249",
 		"pools: [{name: a}, {name: worker}]":                                                       `the service reserves "worker"`,
@@ -54,7 +55,7 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 
 func TestTheRulesOfOSD(t *testing.T) {
 	const ownAccount = "needs a cluster in your own AWS account"
-	blames(t, headOf("osd"), map[string]string{
+	wantOneProblem(t, headOf("osd"), map[string]string{
 		"roles: {accountPrefix: a}":                                 "roles: is not supported on OSD",
 		"tags: {a: b}":                                              "tags: " + ownAccount,
 		"network: {subnets: [subnet-01234567]}":                     "network.subnets: " + ownAccount,
@@ -63,19 +64,19 @@ func TestTheRulesOfOSD(t *testing.T) {
 		"pools: [{name: a, replicas: 3}]":                           "use 4 to 249",
 		"network: {multiAZ: true}\npools: [{name: a, replicas: 6}]": "use 9 to 249",
 	})
-	blames(t, strings.Replace(headOf("osd"), "Cluster", "RoleConfig", 1), map[string]string{"": "kind: OSD has no RoleConfig"})
+	wantOneProblem(t, strings.Replace(headOf("osd"), "Cluster", "RoleConfig", 1), map[string]string{"": "kind: OSD has no RoleConfig"})
 }
 
 func TestTheRulesOfGovCloudAndFIPS(t *testing.T) {
 	gov := func(product string) string { return strings.Replace(headOf(product), "us-east-2", "us-gov-west-1", 1) }
-	blames(t, gov("rosa-hcp"), map[string]string{
+	wantOneProblem(t, gov("rosa-hcp"), map[string]string{
 		"aws: {billingAccount: 123456789012}": "GovCloud has no billing accounts",
 		"fips: false":                         "every cluster in GovCloud uses FIPS",
 		"api: {visibility: Public}":           "api.visibility: every cluster in GovCloud is private",
 	})
-	blames(t, gov("rosa-classic"), map[string]string{"ingress: [{name: default, visibility: Public}]": "ingress: every cluster in GovCloud is private"})
-	blames(t, gov("osd"), map[string]string{"": "OSD is not available in GovCloud"})
-	blames(t, head, map[string]string{"fips: true": "aws.etcdKMSKeyARN: is missing"})
+	wantOneProblem(t, gov("rosa-classic"), map[string]string{"ingress: [{name: default, visibility: Public}]": "ingress: every cluster in GovCloud is private"})
+	wantOneProblem(t, gov("osd"), map[string]string{"": "OSD is not available in GovCloud"})
+	wantOneProblem(t, head, map[string]string{"fips: true": "aws.etcdKMSKeyARN: is missing"})
 }
 
 func TestTheRulesOfAProxy(t *testing.T) {
@@ -96,21 +97,22 @@ func TestTheRulesOfAProxy(t *testing.T) {
 	} {
 		cases["network: {proxy: {"+proxy+"}}"] = want
 	}
-	blames(t, head, cases)
+	wantOneProblem(t, head, cases)
 }
 
-func TestAProxysPasswordNeverShows(t *testing.T) {
+func TestProxyPasswordIsNeverPrinted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		password := rapid.StringMatching(`[ -~]{0,4}`).Draw(t, "before") + "MARK" + rapid.StringMatching(`[ -~]{0,4}`).Draw(t, "after")
 		s := Spec{Network: Network{Proxy: Proxy{HTTPS: ParseProxyURL("http://me:" + password + "@proxy.example.org:3128")}}}
 		stored, _ := json.Marshal(s)
 		if shown := fmt.Sprintf("%v %+v %#v %s %v", s, s, s, stored, Validate(s)); strings.Contains(shown, "MARK") {
-			t.Fatalf("it shows in %s", shown)
+			t.Fatalf("the password appears in %s", shown)
 		}
 		var back Spec
 		_, needed := s.Network.Proxy.HTTPS.Password()
 		err := json.Unmarshal(stored, &back)
-		if kept, stillNeeded := back.Network.Proxy.HTTPS.Password(); err != nil || kept != "" || stillNeeded != needed || back.Network.Proxy.HTTPS.Bare() != s.Network.Proxy.HTTPS.Bare() {
+		kept, stillNeeded := back.Network.Proxy.HTTPS.Password()
+		if err != nil || kept != "" || stillNeeded != needed || back.Network.Proxy.HTTPS.Bare() != s.Network.Proxy.HTTPS.Bare() {
 			t.Fatalf("%s reads back as %v, %v", stored, back.Network.Proxy, err)
 		}
 	})
@@ -135,8 +137,8 @@ func TestTheRulesOfAccess(t *testing.T) {
 		"htpasswd: {users: [{name: 'a b'}]}":                                       "is not one word",
 		"htpasswd: {users: [{name: a}, {name: a}]}":                                "is listed twice",
 		"htpasswd: {users: [{name: a, password: MARK}]}":                           "must say where the secret is",
-		"github: {" + client + "}":                                                 "give either organizations or teams",
-		"github: {organizations: [a], teams: [a/b], " + client + "}":               "give either organizations or teams",
+		"github: {" + client + "}":                                                 "set either organizations or teams",
+		"github: {organizations: [a], teams: [a/b], " + client + "}":               "set either organizations or teams",
 		"github: {teams: [a], " + client + "}":                                     "write organization/team",
 		"github: {organizations: [a], hostname: api.github.com, " + client + "}":   "only for GitHub Enterprise Server",
 		"github: {organizations: [a], caFile: ca.pem, " + client + "}":             "caFile: is only for GitHub Enterprise Server",
@@ -147,7 +149,7 @@ func TestTheRulesOfAccess(t *testing.T) {
 		"ldap: {url: 'https://l.org'}":                                             "is not an ldap or ldaps URL",
 		"ldap: {url: 'ldap://me:MARK@l.org'}":                                      "give bindDN and bindPassword instead",
 		"ldap: {url: 'ldaps://l.org', insecure: true}":                             "the URL is ldaps",
-		"ldap: {url: 'ldap://l.org', insecure: true, caFile: ca.pem}":              "has no use with insecure",
+		"ldap: {url: 'ldap://l.org', insecure: true, caFile: ca.pem}":              "cannot be combined with insecure",
 		"ldap: {url: 'ldap://l.org', bindDN: cn=a}":                                "bindPassword: is missing",
 		"openid: {issuer: 'https://s.org?a', claims: {name: [n]}, " + client + "}": "has a query",
 		"openid: {issuer: 'https://s.org', " + client + "}":                        "claims: is missing",
@@ -155,7 +157,7 @@ func TestTheRulesOfAccess(t *testing.T) {
 		cases["identityProviders: [{name: p, "+provider+"}]"] = want
 	}
 	for _, product := range []string{"rosa-hcp", "rosa-classic", "osd"} {
-		blames(t, headOf(product), cases)
+		wantOneProblem(t, headOf(product), cases)
 	}
-	blames(t, strings.Replace(headOf("aro"), "us-east-2", "eastus", 1), map[string]string{"groups: {cluster-admins: [a]}": "groups: is not supported on ARO"})
+	wantOneProblem(t, strings.Replace(headOf("aro"), "us-east-2", "eastus", 1), map[string]string{"groups: {cluster-admins: [a]}": "groups: is not supported on ARO"})
 }

@@ -19,16 +19,16 @@ const (
 	aVnet   = "/subscriptions/" + aGUID + "/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/vnet"
 )
 
-func TestEachARORuleBlamesItsKey(t *testing.T) {
+func TestEachARORuleReportsItsKey(t *testing.T) {
 	const ids = "controlPlaneSubnet: " + aVnet + "/subnets/aa, workerSubnet: " + aVnet
 	const udr = "api: {visibility: Private}\nazure: {outboundType: UserDefinedRouting}\n"
 	for _, c := range [][2]string{
 		{"domain: 1a", "domain: "},
 		{"domain: a.b.eastus.aroapp.io", "domain: "},
-		{"domain: ab.westus.aroapp.io", "ARO assigns only LABEL.eastus.aroapp.io in this region; write the label alone: ab"},
+		{"domain: ab.westus.aroapp.io", "ARO assigns only LABEL.eastus.aroapp.io in this region; write only the label: ab"},
 		{"roles: {path: /a/}", "roles: is not supported on ARO"},
 		{"deleteProtection: true", "deleteProtection: is not supported on ARO"},
-		{"tags: {'a/b': c}", "tags.a/b: the key has a character that Azure refuses"},
+		{"tags: {'a/b': c}", "tags.a/b: the key has a character that Azure does not allow"},
 		{"tags: {Shiftwiz-run: c}", "this key is reserved"},
 		{"tags: {A: b, a: c}", `Azure treats this as the same key as "A"`},
 		{"azure: {cloud: AzureChinaCloud}", "azure.cloud: ARO is not offered in AzureChinaCloud"},
@@ -45,7 +45,7 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"pools: [{name: w, diskGiB: 127}]", "pools[0].diskGiB: 127 is out of range; use 128"},
 		{"pools: [{name: w, replicas: 51}]", "pools[0].replicas: 51 is out of range; use 2 to 50"},
 		{"pools: [{name: w, labels: {a: b}}]", "pools[0].labels: "},
-		{"pools: [{name: w}, {name: x}]", "pools[1]: ARO's API takes one pool"},
+		{"pools: [{name: w}, {name: x}]", "pools[1]: ARO's API supports only one pool"},
 		{"network: {multiAZ: true}", "network.multiAZ: "},
 		{"network: {podCIDR: 10.128.0.0/19}", "network.podCIDR: 10.128.0.0/19 is too small; use a /18 or larger"},
 		{"network: {serviceCIDR: 172.30.0.0/23}", "use a /22 or larger"},
@@ -71,10 +71,10 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 		{"azure: {servicePrincipal: {clientID: " + aGUID + "}}", "azure.servicePrincipal.clientSecret: is missing"},
 		{"azure: {dnsZone: {name: example.org}}", "azure.dnsZone.resourceGroup: is missing"},
 		{"ingress: [{name: A, domain: a.example.org}]", "ingress[0].name: "},
-		{"ingress: [{name: default, domain: a.example.org}]", "follows the cluster's"},
+		{"ingress: [{name: default, domain: a.example.org}]", "is derived from the cluster's domain"},
 		{"ingress: [{name: a, domain: '*.example.org'}]", "with no *."},
-		{"ingress: [{name: a, domain: a.example.org}, {name: b, domain: a.example.org}]", `ingress[1].domain: a.example.org is the domain of profile "a"`},
-		{"domain: example.org\ningress: [{name: a, domain: apps.example.org}]", `is the domain of profile "default"`},
+		{"ingress: [{name: a, domain: a.example.org}, {name: b, domain: a.example.org}]", `ingress[1].domain: a.example.org is already the domain of profile "a"`},
+		{"domain: example.org\ningress: [{name: a, domain: apps.example.org}]", `is already the domain of profile "default"`},
 		{"ingress: [{name: abcdef, domain: " + strings.Repeat("abcdefgh.", 26) + "abcdef}]", "has 240 characters; use up to 239"},
 		{"ingress: [{name: default, routeSelector: 'a in b'}]", "is not a label selector"},
 		{"ingress: [{name: default, routeSelector: 'a > 1'}]", "is not a label selector"},
@@ -93,7 +93,7 @@ func TestEachARORuleBlamesItsKey(t *testing.T) {
 	}
 }
 
-func TestAnARONameFollowsAzuresRuleAndGivesValidNames(t *testing.T) {
+func TestAROClusterNamesProduceValidResourceNames(t *testing.T) {
 	for name, valid := range map[string]bool{
 		"AroProd01": true, "aro_prod": true, "1": true, "a.b(c)": true, "a-": true, strings.Repeat("a", 90): true,
 		"a.": false, "_a": false, "-a": false, ".a": false, "a b": false, "a/b": false, "\u212a": false, strings.Repeat("a", 91): false,
@@ -120,7 +120,7 @@ func TestASecretInTheSpecIsRefusedAndNotQuoted(t *testing.T) {
 	}
 }
 
-func TestASecretsFileIsRelativeToTheSpec(t *testing.T) {
+func TestASecretFileIsRelativeToTheSpec(t *testing.T) {
 	dir := t.TempDir()
 	home, _ := os.UserHomeDir()
 	for typed, want := range map[string]string{"pull.txt": filepath.Join(dir, "pull.txt"), "~/pull.txt": filepath.Join(home, "pull.txt"), dir: dir} {
@@ -131,7 +131,7 @@ func TestASecretsFileIsRelativeToTheSpec(t *testing.T) {
 	}
 }
 
-func TestExposures(t *testing.T) {
+func TestWarningsAboutExposedPrivateRoutes(t *testing.T) {
 	for _, c := range []struct {
 		public, private string
 		warns           bool
@@ -148,7 +148,7 @@ func TestExposures(t *testing.T) {
 		{"routeSelector: type!=internal", "", true},
 	} {
 		s := load(t, aroHead+fmt.Sprintf("ingress: [{name: p, visibility: Private, domain: p.example.org, %s}, {name: default, %s}]", c.private, c.public))
-		if got := exposures(s); len(got) > 0 != c.warns || c.warns && got[0].Path != "ingress[1]" {
+		if got := exposedRoutes(s); len(got) > 0 != c.warns || c.warns && got[0].Path != "ingress[1]" {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
@@ -164,7 +164,7 @@ func TestAFullListOfProfilesIsStillValidOnceResolved(t *testing.T) {
 	}
 }
 
-func TestADefaultProfileThatWouldDropTheConsoleIsWarnedOf(t *testing.T) {
+func TestWarningWhenTheDefaultProfileWouldNotServeTheConsole(t *testing.T) {
 	for selector, warns := range map[string]bool{"type=public": true, "type": true, "type!=internal": false, "": false} {
 		if got := Warnings(load(t, aroHead+"ingress: [{name: default, routeSelector: '"+selector+"'}]")); len(got) > 0 != warns {
 			t.Errorf("%s: got %v", selector, got)

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// loadNew gives the problems of a spec for a cluster that is to be made.
+// loadNew returns the problems in the spec of a new cluster.
 func loadNew(text string) error {
 	file, err := Load("f", strings.NewReader(text), "")
 	if err != nil {
@@ -30,7 +30,7 @@ func loadNew(text string) error {
 	return nil
 }
 
-func TestAPoolsPlaceMattersOnlyAtCreation(t *testing.T) {
+func TestPoolOrderMattersOnlyAtCreation(t *testing.T) {
 	for _, c := range []struct{ product, pools, reserved string }{
 		{"rosa-hcp", "[{name: workers-0, replicas: 0, zones: [us-east-2a], taints: ['k:NoSchedule']}, {name: workers-1, replicas: 1, zones: [us-east-2b]}]", "workers-1"},
 		{"rosa-classic", "[{name: a, replicas: 1, zones: [us-east-2a], taints: ['k:NoSchedule']}, {name: worker, replicas: 0}]", "worker"},
@@ -43,15 +43,15 @@ func TestAPoolsPlaceMattersOnlyAtCreation(t *testing.T) {
 			t.Errorf("a new cluster of %s has:\n%v", c.product, problems)
 		}
 		if problems := ValidateExisting(file.Spec, ""); len(problems) > 0 {
-			t.Errorf("one without a default pool has:\n%v", problems)
+			t.Errorf("a cluster without a default pool has:\n%v", problems)
 		}
 		if problems := ValidateExisting(file.Spec, file.Spec.Pools[0].Name); len(problems) != 1 || !strings.Contains(problems.Error(), c.reserved) {
-			t.Errorf("one with a default pool has:\n%v", problems)
+			t.Errorf("a cluster with a default pool has:\n%v", problems)
 		}
 	}
 }
 
-func TestEachRuleBlamesItsKey(t *testing.T) {
+func TestEachRuleReportsItsKey(t *testing.T) {
 	const arn = "'arn:aws:iam::123456789012:role/r'"
 	const existing = "installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " + arn + ", oidcID: x"
 	for text, want := range map[string]string{
@@ -62,15 +62,15 @@ func TestEachRuleBlamesItsKey(t *testing.T) {
 		"tags: {a: 'x;y'}":                            `tags.a: "x;y" is not text that AWS accepts`,
 		"tags: {Team: a, team: b}":                    `tags.team: AWS treats this as the same key as "Team"`,
 		"api: {visibility: Internal}":                 "use one of Public, Private",
-		"aws: {privateLink: true}":                    "aws.privateLink: on ROSA HCP, PrivateLink and a private API go together",
+		"aws: {privateLink: true}":                    "aws.privateLink: on ROSA HCP, PrivateLink is used exactly when",
 		"aws: {accountID: 123}":                       "aws.accountID: ",
 		"ingress: [{name: default}, {name: default}]": `ingress[1].name: "default" is listed twice`,
 		"ingress: [{name: internal}]":                 "ingress[0].domain: is missing",
 		"roles: {ref: r, accountPrefix: a}":           "roles.ref: cannot be combined with keys that create roles",
 		"roles: {ref: r, oidc: {type: Managed}}":      "roles.ref: cannot be combined with keys that create roles",
-		"roles: {ref: demo}":                          "roles.ref: names this spec itself",
+		"roles: {ref: demo}":                          "roles.ref: refers to this spec itself",
 		"roles: {ref: r, existing: {operatorPrefix: p, " + existing + "}}":     "roles.ref: cannot be combined with roles.existing",
-		"roles: {existing: {" + existing + "}}":                                "give either operatorPrefix or operatorRoles",
+		"roles: {existing: {" + existing + "}}":                                "set either operatorPrefix or operatorRoles",
 		"roles: {path: /a}":                                                    "roles.path: ",
 		"roles: {externalID: x}":                                               "roles.externalID: ",
 		"roles: {accountPrefix: " + strings.Repeat("a", 33) + "}":              "roles.accountPrefix: ",
@@ -104,7 +104,7 @@ func TestEachRuleBlamesItsKey(t *testing.T) {
 	}
 }
 
-func TestARoleConfigTakesNoClusterKeys(t *testing.T) {
+func TestARoleConfigRejectsClusterKeys(t *testing.T) {
 	_, err := Load("f", strings.NewReader(strings.Replace(head, "Cluster", "RoleConfig", 1)+"pools: [{name: a}]\nroles: {ref: r}"), "")
 	if problems, _ := errors.AsType[Problems](err); len(problems) != 2 || problems[0].Path != "pools" || problems[1].Path != "roles.ref" {
 		t.Errorf("got %v", err)
@@ -136,7 +136,7 @@ func TestDefaultsPassTheRulesAndAreStable(t *testing.T) {
 	})
 }
 
-func TestRoleNamesAreCutToIAMsLimit(t *testing.T) {
+func TestRoleNamesAreTruncatedToTheIAMLimit(t *testing.T) {
 	operator := Operator{"openshift-cloud-network-config-controller", "cloud-credentials"}
 	if name, cut := operator.RoleName("demo"); cut || name != "demo-openshift-cloud-network-config-controller-cloud-credentials" {
 		t.Errorf("got %s, %t", name, cut)

@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// MatchesVersion reports whether X.Y.Z is what was asked for: itself, its X.Y, or nothing.
+// MatchesVersion reports whether version X.Y.Z satisfies a request, which can be the same X.Y.Z, its X.Y, or empty.
 func MatchesVersion(version, asked string) bool {
 	return asked == "" || version == asked || strings.HasPrefix(version, asked+".")
 }
 
-// CompareVersions orders two by the parts that both have, so X.Y equals each of its patches, and nothing equals anything.
+// CompareVersions compares the parts that both versions have. X.Y equals each of its patches, and "" equals every version.
 func CompareVersions(a, b string) int {
 	if a == "" || b == "" {
 		return 0
@@ -29,8 +29,8 @@ func CompareVersions(a, b string) int {
 	return 0
 }
 
-// PickVersion resolves the version for a new cluster from those offered, newest first. One that was
-// resolved earlier stays, unless it has been withdrawn.
+// PickVersion chooses the version of a new cluster from the offered versions, which are sorted newest first. A version that
+// was resolved earlier is kept, unless it is no longer offered.
 func (s Spec) PickVersion(offered []string, earlier string) (string, Problems) {
 	for _, asked := range []string{earlier, s.Version} {
 		if i := slices.IndexFunc(offered, func(v string) bool { return MatchesVersion(v, asked) }); i >= 0 {
@@ -46,7 +46,7 @@ func (s Spec) PickVersion(offered []string, earlier string) (string, Problems) {
 		Fix: "the newest patches are " + strings.Join(newest[:min(len(newest), 4)], ", ")}}
 }
 
-// MinorVersion cuts a version to X.Y.
+// MinorVersion returns the X.Y part of a version.
 func MinorVersion(version string) string {
 	parts := strings.SplitN(version, ".", 3)
 	return strings.Join(parts[:min(len(parts), 2)], ".")

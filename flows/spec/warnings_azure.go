@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// EgressWarnings names the one lack of a way to the internet that the spec alone shows. Preflight reads the subnets and their routes.
+// EgressWarnings warns if the spec alone shows that the cluster has no route to the internet. For existing subnets,
+// preflight checks their routes.
 func EgressWarnings(s Spec) Problems {
 	var ps Problems
 	if a := s.Azure; a.OutboundType == UserDefinedRouting && a.RouteTable == "" && a.createsVnet() {
@@ -15,7 +16,7 @@ func EgressWarnings(s Spec) Problems {
 	return ps
 }
 
-// ZoneWarnings names the records of private endpoints in a public DNS zone, and those of public endpoints in a private one.
+// ZoneWarnings warns about private endpoints in a public DNS zone, and public endpoints in a private zone.
 func ZoneWarnings(s Spec) Problems {
 	s.Ingress = s.defaultProfiles()
 	zone := s.Azure.DNSZone

@@ -78,7 +78,7 @@ func TestIdentityProviderRules(t *testing.T) {
 	c.want(c.count("identity-provider"), 7)
 }
 
-func TestAProviderChangesInPartAndOnlyOnAReadyCluster(t *testing.T) {
+func TestAProviderCanBePatchedOnlyOnAReadyCluster(t *testing.T) {
 	fast := start(t, instant)
 	c := fast.at(frozen)
 	id := c.dedicated().create(`{}`)
@@ -116,7 +116,7 @@ func TestHTPasswdUsersCanLogIn(t *testing.T) {
 	c.want([]bool{canLogIn("ann", "Hush-hush-hush-hush"), errOf(c.CanLogIn("none", "bob", goodPassword)) != nil}, []bool{false, true})
 }
 
-func TestGroupsHaveMembersWhoGoWithTheCluster(t *testing.T) {
+func TestGroupMembersAreDeletedWithTheCluster(t *testing.T) {
 	c := start(t, instant)
 	id := c.dedicated().create(`{"htpasswd": {"users": {"items": [{"username": "root", "password": "` + goodPassword + `"}]}}}`)
 	groups := c.cluster(id).Groups()

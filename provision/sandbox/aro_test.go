@@ -44,7 +44,7 @@ func TestAROFromCreationToDeletion(t *testing.T) {
 	s.want(s.arm("DELETE", aroClusters+"demo", "").status, 204)
 }
 
-func TestARORefusesAtOnce(t *testing.T) {
+func TestARORejectsInvalidRequestsImmediately(t *testing.T) {
 	s := startAzure(t, instant).prepareARO()
 	check(s.SetAzureQuota("standardDSv5Family", 44))
 	const worker = "InvalidParameter workerProfiles['worker']."
@@ -88,7 +88,7 @@ func TestARORefusesAtOnce(t *testing.T) {
 	s.want(s.ending(s.arm("PUT", aroClusters+"twin", s.prepareARO().body(second))), "DuplicateDomain")
 }
 
-func TestAROFailsLate(t *testing.T) {
+func TestAROFailsAfterAcceptingTheRequest(t *testing.T) {
 	const diskSet = `{"diskEncryptionSetId": "` + networkGroup + `/providers/Microsoft.Compute/diskEncryptionSets/des-shared"}`
 	for _, row := range []struct {
 		code, properties string
@@ -129,7 +129,7 @@ func TestAROFailsLate(t *testing.T) {
 	}
 }
 
-func TestOneDoomFailsOneInstall(t *testing.T) {
+func TestOneInjectedFailureFailsOneInstall(t *testing.T) {
 	s := startAzure(t, instant).prepareARO()
 	check(s.FailNextInstall("Doomed", "as asked"))
 	s.want(s.status(s.createCluster(s.prepare(), "{}")).State(), "error")

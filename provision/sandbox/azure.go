@@ -6,7 +6,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
 )
 
-// The caller's credentials in both Azure clouds. They open nothing else.
+// The caller's credentials in both Azure clouds. They work only in the sandbox.
 const (
 	AzureTenantID     = azure.TenantID
 	AzureClientID     = azure.ClientID
@@ -38,8 +38,8 @@ func (s *Sandbox) DenyAzureAction(action string) error {
 	return s.control(func(w *world) error { return w.Azure.Deny(action) })
 }
 
-// RemoveProviderPrincipal deletes the service principal of ARO's resource
-// provider in both clouds. Registering the provider again makes a new one.
+// RemoveProviderPrincipal deletes the service principal of ARO's resource provider in both clouds. Registering the provider
+// again creates a new one.
 func (s *Sandbox) RemoveProviderPrincipal() error {
 	return s.control(func(w *world) error {
 		w.Azure.RemoveProviderPrincipal()
@@ -47,10 +47,10 @@ func (s *Sandbox) RemoveProviderPrincipal() error {
 	})
 }
 
-// AzureSecretPolicy is what a tenant allows of client secrets.
+// AzureSecretPolicy is a tenant's policy for client secrets.
 type AzureSecretPolicy = azure.SecretPolicy
 
-// SetAzureSecretPolicy sets that of both tenants. Existing secrets stay valid.
+// SetAzureSecretPolicy sets the policy of both tenants. Existing secrets stay valid.
 func (s *Sandbox) SetAzureSecretPolicy(policy AzureSecretPolicy) error {
 	return s.control(func(w *world) error {
 		w.Azure.SecretPolicy = policy
@@ -79,7 +79,7 @@ func (s *Sandbox) RequireAzureMFA(required bool) error {
 	})
 }
 
-// OccupyAzureDNS makes writes to record sets meet a pending operation until then.
+// OccupyAzureDNS makes writes to record sets fail with a pending-operation conflict until the given time.
 func (s *Sandbox) OccupyAzureDNS(until time.Time) error {
 	return s.control(func(w *world) error {
 		w.Azure.DNSBusyUntil = until

@@ -74,7 +74,7 @@ func (z *tenant) token(audience string) (string, error) {
 	return token.Token, err
 }
 
-// answer is a reply, read whole.
+// answer is a reply whose body has been read.
 type answer struct {
 	status int
 	header http.Header
@@ -132,7 +132,7 @@ func (z *tenant) graph(method, path, body string, headers ...string) answer {
 	return z.request(endpoint, method, endpoint+"/v1.0"+path, body, headers...)
 }
 
-// ending is the error's code or the status of the operation that a reply began.
+// ending returns the error code, or the final status, of the operation that a reply started.
 func (z *tenant) ending(a answer) string {
 	url := a.header.Get("Azure-AsyncOperation")
 	if url == "" {
@@ -168,7 +168,7 @@ func (z *tenant) grant(scope, principalID string) string {
 	return z.arm("PUT", scope+assignments+"/"+wire.UUID(), grantBody(principalID)).at("id")
 }
 
-// aroScene is all that a cluster in the shared vnet needs.
+// aroScene contains everything that a cluster in the shared vnet needs.
 type aroScene struct {
 	*tenant
 	identity
@@ -185,7 +185,7 @@ func workers(patch string) string {
 		"encryptionAtHost": "Disabled", "subnetId": "`+sharedVNet+`/subnets/workers"}`), []byte(patch))) + `]`
 }
 
-// body is a valid cluster, with some properties laid over it.
+// body returns a valid cluster, with some properties overridden.
 func (s aroScene) body(properties string) string {
 	return string(merge([]byte(`{"location": "eastus", "tags": {"a": "1"}, "properties": {
 		"clusterProfile": {"domain": "demo", "resourceGroupId": "`+subscription+`/resourceGroups/ARO-demo", "fipsValidatedModules": "Disabled"},

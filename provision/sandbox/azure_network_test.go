@@ -46,7 +46,7 @@ func TestAzureNetworkRules(t *testing.T) {
 	}
 }
 
-func TestAVNetIsWrittenWholeAndOneWriteAtATime(t *testing.T) {
+func TestAVNetPutReplacesItAndAllowsOneWriteAtATime(t *testing.T) {
 	z := startAzure(t, frozen)
 	const subnet = `{"properties": {"addressPrefix": "10.30.8.0/24"}}`
 	first := z.arm("PUT", sharedVNet+"/subnets/a", subnet)

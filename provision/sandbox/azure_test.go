@@ -154,7 +154,7 @@ func TestListsArePaged(t *testing.T) {
 	z.want([]string{first.at("value.#"), second.at("value.0.resourceType"), second.at("nextLink")}, []string{"100", "virtualMachines", ""})
 }
 
-func TestDeletingAGroupTakesWhatIsInIt(t *testing.T) {
+func TestDeletingAGroupDeletesItsResources(t *testing.T) {
 	s := startAzure(t, instant).prepareARO()
 	groups := must(armresources.NewResourceGroupsClient(subscriptionID, s.credential, s.options))
 	remove := func(name string) error {

@@ -14,7 +14,7 @@ const (
 	allSubnets  = `"subnet_ids": [` + allPrivate + `, "` + public1 + `", "subnet-0b000000000000002", "subnet-0b000000000000003"]`
 )
 
-// product posts clusters that are one body with a JSON merge patch laid over it.
+// product creates clusters from one base body and a JSON merge patch.
 type product struct {
 	*client
 	body string
@@ -49,12 +49,12 @@ func (c *client) tagRole(name, key, value string) {
 	must(c.iam.TagRole(c.Context(), &iam.TagRoleInput{RoleName: &name, Tags: []types.Tag{{Key: &key, Value: &value}}}))
 }
 
-// template is a policy with its blanks filled in for the client's partition.
+// template returns a policy with its placeholders replaced for the client's partition.
 func (c *client) template(id string) string {
 	return c.localize(strings.NewReplacer("%{aws_account_id}", c.jumpAccount, "%{partition}", c.partition).Replace(c.policies()[id].Details()))
 }
 
-// classicRoles makes the account roles, for a cluster with an issuer of its own.
+// classicRoles creates the account roles for a cluster that has its own issuer.
 func (c *client) classicRoles() product {
 	for _, kind := range []string{"installer", "support", "instance_worker", "instance_controlplane"} {
 		c.createRole(kind, c.template("sts_"+kind+"_trust_policy"), c.createPolicy(kind, c.template("sts_"+kind+"_permission_policy")))
@@ -67,7 +67,7 @@ func (c *client) classicRoles() product {
 			"instance_iam_roles": {"worker_role_arn": "` + rolePrefix + `instance_worker", "master_role_arn": "` + rolePrefix + `instance_controlplane"}}}}`)}
 }
 
-// classic makes all that a ROSA classic cluster needs.
+// classic creates everything that a ROSA classic cluster needs.
 func (c *client) classic() product {
 	p, config := c.classicRoles(), c.createManagedConfig()
 	c.createProvider(config)

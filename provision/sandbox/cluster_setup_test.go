@@ -61,7 +61,7 @@ func (c *client) createRolesOfOperators(issuerURL string, hosted bool) {
 	}
 }
 
-// prepare makes all that a cluster needs.
+// prepare creates everything that a cluster needs.
 func (c *client) prepare() *cmv1.OidcConfig {
 	c.createAccountRoles()
 	config := c.createManagedConfig()
@@ -70,7 +70,7 @@ func (c *client) prepare() *cmv1.OidcConfig {
 	return config
 }
 
-// clusterBody is a valid cluster as the SDK writes it, with a JSON merge patch laid over it.
+// clusterBody returns a valid cluster as the SDK writes it, with a JSON merge patch applied.
 func clusterBody(config *cmv1.OidcConfig, patch string) string {
 	sts := cmv1.NewSTS().RoleARN(rolePrefix + "installer").SupportRoleARN(rolePrefix + "support").OperatorRolePrefix("operators").
 		InstanceIAMRoles(cmv1.NewInstanceIAMRoles().WorkerRoleARN(rolePrefix + "instance_worker")).OidcConfig(cmv1.NewOidcConfig().ID(config.ID()))

@@ -59,7 +59,7 @@ func TestClusterRules(t *testing.T) {
 
 const twoZones = `["` + private1 + `", "` + private2 + `", "` + public1 + `"]`
 
-func TestAccountRolesMustHaveSpreadAndBeRight(t *testing.T) {
+func TestAccountRolesMustBePropagatedAndValid(t *testing.T) {
 	c := start(t, frozen)
 	config := c.prepare()
 	c.wantRefusal(c.dryRun(config, "{}"), 400, "Failed to assume role")
@@ -109,7 +109,7 @@ func TestAClusterWaitsForItsProviderAndOperatorRoles(t *testing.T) {
 	c.want(c.status(id).State(), "ready")
 }
 
-func TestAClusterLivesAndGoes(t *testing.T) {
+func TestAClusterFromCreationToDeletion(t *testing.T) {
 	fast := start(t, instant)
 	config, c := fast.prepare(), fast.at(frozen)
 	before := must(c.Inventory())
@@ -154,7 +154,7 @@ func TestAClusterLivesAndGoes(t *testing.T) {
 	must(c.cm.OidcConfigs().OidcConfig(config.ID()).Delete().Send())
 }
 
-func TestAnInstallTakesItsTime(t *testing.T) {
+func TestAnInstallTakesTime(t *testing.T) {
 	fast := start(t, instant)
 	const speed = 3000
 	config, c, began := fast.prepare(), fast.at(speed), time.Now()
@@ -169,7 +169,7 @@ func TestAnInstallTakesItsTime(t *testing.T) {
 	}
 }
 
-func TestAnInstallFailsLate(t *testing.T) {
+func TestAnInstallCanFailAfterItIsAccepted(t *testing.T) {
 	c := start(t, instant)
 	config := c.prepare()
 	check(c.FailNextInstall("OCM3999", "out of luck"))

@@ -16,24 +16,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// No resolver answers for .invalid, so a client that misses the Transport
-// reaches nothing.
+// No resolver answers for .invalid, so a client that bypasses the Transport cannot reach any host.
 const (
 	awsHost = "aws.sandbox.invalid"
 	ocmHost = "ocm.sandbox.invalid"
 	ssoHost = "sso.sandbox.invalid"
 )
 
-// The sandbox's URLs, which only a Connection's Transport can reach. They name
-// no port, so they stay true from one process to the next. AWSEndpoint serves
-// every AWS service and region; S3 must use path-style addressing.
+// The sandbox's URLs, which only a Connection's Transport can reach. They have no port, so they stay valid from one process
+// to the next. AWSEndpoint serves every AWS service and region; S3 must use path-style addressing.
 const (
 	AWSEndpoint = "http://" + awsHost
 	OCMURL      = "http://" + ocmHost
 	OCMTokenURL = "http://" + ssoHost + ocm.TokenPath
 )
 
-// Connection is a way to reach a sandbox.
+// Connection connects clients to a sandbox.
 type Connection struct {
 	sandbox    *Sandbox
 	transport  *http.Transport
@@ -43,8 +41,8 @@ type Connection struct {
 	own *host
 }
 
-// Connect uses the sandbox being served for options.Dir, at that server's
-// speed and latency. If there is none, it hosts one until Close.
+// Connect connects to the sandbox that is being served for options.Dir, and uses that server's speed and latency. If none is
+// being served, the Connection hosts one until Close.
 func Connect(options Options) (*Connection, error) {
 	s, err := Open(options)
 	if err != nil {
@@ -62,11 +60,11 @@ func Connect(options Options) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.aim(address)
+	c.setTransport(address)
 	return c, nil
 }
 
-func (c *Connection) aim(address string) {
+func (c *Connection) setTransport(address string) {
 	c.transport = &http.Transport{
 		MaxIdleConnsPerHost: 128,
 		IdleConnTimeout:     30 * time.Second,
@@ -88,9 +86,9 @@ func (c *Connection) aim(address string) {
 // It uses no proxy.
 func (c *Connection) Transport() http.RoundTripper { return plainBodies{c.transport} }
 
-// plainBodies hides a request body's WriteTo. The AWS SDK closes the body as
-// soon as a reply begins, and its WriteTo then fails. On loopback that can be
-// before net/http's last read of it, which then drops the connection.
+// plainBodies hides a request body's WriteTo method. The AWS SDK closes the body as soon as a reply begins, after which
+// WriteTo fails. On loopback that can happen before net/http's last read of the body, and net/http then drops the
+// connection.
 type plainBodies struct{ next http.RoundTripper }
 
 func (p plainBodies) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -103,15 +101,15 @@ func (p plainBodies) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func (c *Connection) dialTLS(ctx context.Context) (net.Conn, error) {
 	if c.tlsAddress == "" {
-		return nil, errors.New("the sandbox being served has no Azure and no Kubernetes; stop it, and run again: shiftwiz sandbox serve")
+		return nil, errors.New("the running sandbox server does not simulate Azure or Kubernetes; " +
+			"stop it, and start it again with: shiftwiz sandbox serve")
 	}
 	return c.dial(ctx, "tcp4", c.tlsAddress)
 }
 
-// Dial is for Kubernetes clients, which do their own TLS. It reaches the API
-// of a cluster that could be reached in life, and literal loopback addresses.
-// It asks no resolver. A name without DNS is a *net.DNSError, and a private API
-// times out at once.
+// Dial is for Kubernetes clients, which do their own TLS. It connects only to literal loopback addresses and to the API of a
+// simulated cluster that would be reachable if it were real. It never uses a resolver. A name without a DNS record returns a
+// *net.DNSError, and a private API times out immediately.
 func (c *Connection) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	ip, notLiteral := netip.ParseAddr(host)
@@ -127,7 +125,7 @@ func (c *Connection) Dial(ctx context.Context, network, address string) (net.Con
 	return c.dialTLS(ctx)
 }
 
-// Roots is PEM that stands for the system's trust store.
+// Roots returns the PEM certificates that replace the system's trust store.
 func (c *Connection) Roots() []byte { return c.sandbox.trust.public.PEM() }
 
 // Close stops the sandbox if this Connection hosts it.

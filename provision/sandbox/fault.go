@@ -16,27 +16,27 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// Fault is a rule that makes requests go wrong. Every process that uses the sandbox follows it.
+// Fault is a rule that makes requests fail. It applies to every process that uses the sandbox.
 type Fault struct {
-	// Kinds are names from FaultKinds. A request meets one of those that suit it, at random.
+	// Kinds are names from FaultKinds. A request gets one of the kinds that apply to it, at random.
 	Kinds []string `json:"kinds"`
-	// Service and Action are as in a Request. They may have wildcards, and are any if empty.
+	// Service and Action match those of a Request. They may have wildcards, and match everything if empty.
 	Service string `json:"service,omitzero"`
 	Action  string `json:"action,omitzero"`
-	// Writes spares the requests that ask for no change.
+	// Writes limits the rule to requests that ask for a change.
 	Writes bool `json:"writes,omitzero"`
-	// Skip spares the first requests that match. Times ends the fault once so many have met it, unless it is 0.
+	// Skip is the number of matching requests to let through first. Times is the most requests to affect, or 0 for no limit.
 	Skip  int `json:"skip,omitzero"`
 	Times int `json:"times,omitzero"`
-	// Rate is the share of the matching requests that meet it. 0 is all.
+	// Rate is the fraction of matching requests to affect. 0 means all.
 	Rate float64 `json:"rate,omitzero"`
 	Seed uint64  `json:"seed,omitzero"`
-	// Seconds, Status and Message replace a kind's own.
+	// Seconds, Status and Message override the defaults of a kind.
 	Seconds float64 `json:"seconds,omitzero"`
 	Status  int     `json:"status,omitzero"`
 	Message string  `json:"message,omitzero"`
 
-	// Seen counts the requests that have matched, and Met those that went wrong.
+	// Seen counts the matching requests, and Met counts those that were affected.
 	Seen int `json:"seen"`
 	Met  int `json:"met"`
 }
@@ -44,11 +44,11 @@ type Fault struct {
 var services = strings.Fields("sts iam ec2 s3 kms secretsmanager servicequotas sso ocm login arm graph kube")
 
 func matches(pattern, name string) bool {
-	matched, _ := path.Match(strings.ToLower(cmp.Or(pattern, "*")), strings.ToLower(name)) // Check has tried the pattern.
+	matched, _ := path.Match(strings.ToLower(cmp.Or(pattern, "*")), strings.ToLower(name)) // Check has validated the pattern.
 	return matched
 }
 
-// Check says what is wrong with the rule.
+// Check returns an error if the rule is invalid.
 func (f Fault) Check() error {
 	var names []string
 	for _, kind := range faultKinds {
@@ -58,63 +58,63 @@ func (f Fault) Check() error {
 	_, badAction := path.Match(f.Action, "")
 	switch {
 	case len(f.Kinds) == 0:
-		return errors.New("a fault needs a kind: " + strings.Join(names, ", "))
+		return errors.New("a fault needs a kind; use one of " + strings.Join(names, ", "))
 	case unknown >= 0:
-		return fmt.Errorf("%q is no kind of fault; there are: %s", f.Kinds[unknown], strings.Join(names, ", "))
+		return fmt.Errorf("%q is not a kind of fault; use one of %s", f.Kinds[unknown], strings.Join(names, ", "))
 	case !slices.ContainsFunc(services, func(service string) bool { return matches(f.Service, service) }):
-		return fmt.Errorf("%q matches no service; there are: %s", f.Service, strings.Join(services, ", "))
+		return fmt.Errorf("%q matches no service; use one of %s", f.Service, strings.Join(services, ", "))
 	case badAction != nil:
-		return fmt.Errorf("the action %q is not a pattern; * stands for any text", f.Action)
+		return fmt.Errorf("the action %q is not a valid pattern; use * to match any text", f.Action)
 	case !(f.Rate >= 0 && f.Rate <= 1):
-		return fmt.Errorf("the rate is %v; give a share between 0 and 1, such as 0.2", f.Rate)
+		return fmt.Errorf("the rate is %v; use a fraction between 0 and 1, such as 0.2", f.Rate)
 	case f.Skip < 0 || f.Times < 0 || f.Seconds < 0:
-		return errors.New("a fault's counts and time cannot be negative")
+		return errors.New("a fault's counts and duration cannot be negative")
 	case f.Status != 0 && (f.Status < http.StatusOK || f.Status > 599):
-		return fmt.Errorf("the status is %d; give 200 to 599", f.Status)
+		return fmt.Errorf("the status is %d; use 200 to 599", f.Status)
 	}
 	return nil
 }
 
-// mishap is the fault that one request meets. The zero mishap does nothing.
-type mishap struct {
+// injection is the fault that is injected into one request. The zero value has no effect.
+type injection struct {
 	FaultKind
 	status  int
 	message string
 }
 
-func (m mishap) time() time.Duration { return time.Duration(m.Seconds * float64(time.Second)) }
+func (m injection) time() time.Duration { return time.Duration(m.Seconds * float64(time.Second)) }
 
-func (f Fault) mishaps() (all []mishap) {
+func (f Fault) injections() (all []injection) {
 	for _, kind := range faultKinds {
 		if slices.Contains(f.Kinds, kind.Name) {
 			kind.Seconds = cmp.Or(f.Seconds, kind.Seconds)
-			all = append(all, mishap{kind, f.Status, f.Message})
+			all = append(all, injection{kind, f.Status, f.Message})
 		}
 	}
 	return all
 }
 
-// meet counts a request if it matches, and gives what it meets. The draw depends on the seed and the
-// count alone, so that a resumed run goes on in the sequence and does not start it again.
-func (f *Fault) meet(call wire.Call) (m mishap, counted bool) {
-	suited := slices.DeleteFunc(f.mishaps(), func(m mishap) bool { return m.suits != nil && !m.suits(call) })
-	if len(suited) == 0 || f.Writes && !call.Mutating || !matches(f.Service, call.Service) || !matches(f.Action, call.Action) ||
+// apply counts a request if it matches the rule, and returns the fault to inject. The random choice depends only on the seed
+// and the count, so that a resumed run continues the sequence instead of restarting it.
+func (f *Fault) apply(call wire.Call) (m injection, counted bool) {
+	applicable := slices.DeleteFunc(f.injections(), func(m injection) bool { return m.appliesTo != nil && !m.appliesTo(call) })
+	if len(applicable) == 0 || f.Writes && !call.Mutating || !matches(f.Service, call.Service) || !matches(f.Action, call.Action) ||
 		f.Times > 0 && f.Met >= f.Times {
-		return mishap{}, false
+		return injection{}, false
 	}
 	f.Seen++
-	dice := rand.New(rand.NewPCG(f.Seed, uint64(f.Seen)))
-	if f.Seen <= f.Skip || dice.Float64() >= cmp.Or(f.Rate, 1) {
-		return mishap{}, true
+	random := rand.New(rand.NewPCG(f.Seed, uint64(f.Seen)))
+	if f.Seen <= f.Skip || random.Float64() >= cmp.Or(f.Rate, 1) {
+		return injection{}, true
 	}
 	f.Met++
-	return suited[dice.IntN(len(suited))], true
+	return applicable[random.IntN(len(applicable))], true
 }
 
-// The rules are kept apart from the world, since a read that is counted must not rewrite all of that.
+// faultsDir stores the rules separately from the world, so that counting a read does not rewrite the whole world.
 func (s *Sandbox) faultsDir() string { return filepath.Join(s.options.Dir, "faults") }
 
-// rules needs the store's lock.
+// rules loads the fault rules. The caller must hold the store's lock.
 func (s *Sandbox) rules() (*[]Fault, error) {
 	if !s.faults.Exists() {
 		return &[]Fault{}, nil
@@ -126,25 +126,25 @@ func (s *Sandbox) rules() (*[]Fault, error) {
 	return rules, nil
 }
 
-// draw gives what the first rule that strikes does to a request.
-func (s *Sandbox) draw(call wire.Call) (met mishap, err error) {
+// chooseFault returns the fault from the first rule that affects the request.
+func (s *Sandbox) chooseFault(call wire.Call) (injected injection, err error) {
 	rules, err := s.rules()
 	if err != nil {
-		return mishap{}, err
+		return injection{}, err
 	}
 	changed := false
-	for i := 0; i < len(*rules) && met.Name == ""; i++ {
+	for i := 0; i < len(*rules) && injected.Name == ""; i++ {
 		var counted bool
-		met, counted = (*rules)[i].meet(call)
+		injected, counted = (*rules)[i].apply(call)
 		changed = changed || counted
 	}
 	if changed {
 		err = s.faults.Save(rules)
 	}
-	return met, err
+	return injected, err
 }
 
-// AddFault puts a rule after those that there are.
+// AddFault adds a rule after the existing rules.
 func (s *Sandbox) AddFault(f Fault) error {
 	if err := f.Check(); err != nil {
 		return err

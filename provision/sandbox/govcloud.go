@@ -12,8 +12,8 @@ const (
 	ssoGovHost = "sso-gov.sandbox.invalid"
 )
 
-// GovCloud's OCM, which only a Connection's Transport can reach, and the account
-// from which it assumes roles. Its AWS is at AWSEndpoint, in the us-gov regions.
+// The URLs of OCM in GovCloud, which only a Connection's Transport can reach, and the account from which it assumes roles.
+// AWS GovCloud is at AWSEndpoint, in the us-gov regions.
 const (
 	OCMGovURL      = "http://" + ocmGovHost
 	OCMGovTokenURL = "http://" + ssoGovHost + ocm.GovTokenPath

@@ -19,7 +19,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-// gov is the same process, turned to GovCloud.
+// gov returns a client for GovCloud in the same process.
 func (c *client) gov() *client {
 	g := *c
 	g.config.Region, g.partition, g.jumpAccount = "us-gov-west-1", "aws-us-gov", sandbox.GovJumpAccount
@@ -27,7 +27,7 @@ func (c *client) gov() *client {
 	return &g
 }
 
-// isolated is a patch for a cluster as GovCloud wants it, in a new VPC whose way out is a proxy.
+// isolated returns a patch for a cluster that meets GovCloud's rules, in a new VPC whose egress is through a proxy.
 func (c *client) isolated() string {
 	vpc := must(c.ec2.CreateVpc(c.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.20.0.0/16")})).Vpc.VpcId
 	must(c.ec2.ModifyVpcAttribute(c.Context(), &ec2.ModifyVpcAttributeInput{VpcId: vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
@@ -38,7 +38,7 @@ func (c *client) isolated() string {
 		"region": {"id": "us-gov-west-1"}, "aws": {"private_link": true, "billing_account_id": null, "subnet_ids": ["` + *subnet.SubnetId + `"]}}`
 }
 
-func TestGovCloudsAccountKnowsOnlyItsOwnPartition(t *testing.T) {
+func TestTheGovCloudAccountAcceptsOnlyItsOwnPartition(t *testing.T) {
 	c, ctx := start(t, instant), t.Context()
 	g := c.gov()
 	secret := must(g.secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{Name: new("s"), SecretString: new("s")}))
@@ -70,7 +70,7 @@ func TestGovCloudsAccountKnowsOnlyItsOwnPartition(t *testing.T) {
 	}
 }
 
-func TestEachGatewayTakesOnlyItsOwnTokens(t *testing.T) {
+func TestEachGatewayAcceptsOnlyItsOwnTokens(t *testing.T) {
 	c := start(t, instant)
 	_, commercial := c.signInBy(sandbox.OCMTokenURL, offlineForm+"cloud-services")
 	_, gov := c.signInBy(sandbox.OCMGovTokenURL, offlineForm+"console-dot")
@@ -81,7 +81,7 @@ func TestEachGatewayTakesOnlyItsOwnTokens(t *testing.T) {
 	c.wantRefusal(errOf(c.send(c.gov().ocm.Get(), must(c.organization().Get().Send()).Body().HREF(), "")), 404, "not found")
 }
 
-func TestGovCloudWantsFIPSAndPrivateLinkAndNoBilling(t *testing.T) {
+func TestGovCloudRequiresFIPSAndPrivateLinkAndNoBilling(t *testing.T) {
 	c := start(t, instant)
 	g := c.gov()
 	c.want(g.policies()["sts_installer_trust_policy"].Details(), c.policies()["sts_installer_trust_policy"].Details())
@@ -115,7 +115,7 @@ func TestAHostedClusterInGovCloud(t *testing.T) {
 	g.want(strings.Contains(string(must(g.send(g.ocm.Get(), cm+"/clusters/"+id, ""))), "arn:aws:"), false)
 }
 
-func TestAStoreWithoutGovCloudKeepsItsDataAndGainsWhatIsPrepared(t *testing.T) {
+func TestAStoreWithoutGovCloudKeepsItsDataAndGainsThePreparedResources(t *testing.T) {
 	c := start(t, instant)
 	id := c.createCluster(c.prepare(), "{}")
 	before := must(c.Inventory())

@@ -18,54 +18,56 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// maxBody bounds what one request can add to a store that is rewritten whole.
+// maxBody limits how much one request can add to the store, which is rewritten in full on every change.
 const maxBody = 4 << 20
 
-// exchange is a request that one of the clouds has recognised.
+// exchange is a request that has been routed to one of the simulators.
 type exchange struct {
 	wire.Call
 	answer func(*world, clock.Clock) wire.Reply
-	// signIn, if set, checks the credentials against the present, before the past answers.
+	// signIn, if set, checks the credentials against the current world before an earlier world answers.
 	signIn func(present *world)
-	// earliest, if set, is how far back the server can look.
+	// earliest, if set, returns the earliest time from which the server can return stale data.
 	earliest func(present *world, now time.Time) time.Time
-	refuser
+	errorWriter
 	header http.Header
 	body   []byte
 }
 
-// refuser puts errors in a service's own format.
-type refuser interface {
-	// Fail is for the sandbox's own.
+// errorWriter converts errors to replies in a service's format.
+type errorWriter interface {
+	// Fail reports an error of the sandbox itself.
 	Fail(error) wire.Reply
-	Refuse(trouble wire.Trouble, message string) wire.Reply
+	Refuse(failure wire.Failure, message string) wire.Reply
 }
 
-// route knows Azure and the clusters by the name that TLS was asked for. AWS
-// and OCM answer under any other, such as a loopback address or a test
-// server's, but GovCloud's OCM only under its own. AWS's signature goes first,
-// since a bucket may be named "api".
+// route recognizes Azure and the clusters by the TLS server name. AWS and OCM answer under any other name, such as a
+// loopback address, except that OCM in GovCloud answers only under its own. The AWS signature is checked before the path,
+// because a bucket may be named "api".
 func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 	if r.TLS != nil && azure.Serves(r.TLS.ServerName) {
 		q := azure.Parse(r, r.TLS.ServerName, body)
-		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, &w.Kube, s.trust.clusters, now) }}
+		answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, &w.Kube, s.trust.clusters, now) }
+		return exchange{Call: q.Call, errorWriter: q, answer: answer}
 	}
 	if r.TLS != nil && kube.MayServe(r.TLS.ServerName) {
 		q := kube.Parse(r, r.TLS.ServerName, body)
-		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) },
-			earliest: func(w *world, now time.Time) time.Time { return q.ServingSince(&w.Kube, now) }}
+		answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }
+		earliest := func(w *world, now time.Time) time.Time { return q.ServingSince(&w.Kube, now) }
+		return exchange{Call: q.Call, errorWriter: q, answer: answer, earliest: earliest}
 	}
 	if !aws.Signed(r) && (strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == ocm.TokenPath || r.URL.Path == ocm.GovTokenPath) {
 		host := strings.TrimSuffix(r.Host, ":80")
 		q, gov := ocm.Parse(r, body), host == ocmGovHost || host == ssoGovHost
-		return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(gov).OCM, &w.in(gov).AWS, now) }}
+		answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(gov).OCM, &w.in(gov).AWS, now) }
+		return exchange{Call: q.Call, errorWriter: q, answer: answer}
 	}
 	q := aws.Parse(r, body)
-	return exchange{Call: q.Call, refuser: q, answer: func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) },
-		signIn: func(w *world) { q.SignIn(&w.in(q.Gov()).AWS) }}
+	answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) }
+	return exchange{Call: q.Call, errorWriter: q, answer: answer, signIn: func(w *world) { q.SignIn(&w.in(q.Gov()).AWS) }}
 }
 
-// ServeHTTP answers a request to any of the stand-in services.
+// ServeHTTP answers a request to any of the simulated services.
 func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if err != nil {
@@ -76,57 +78,57 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e.header, e.body = r.Header, body
 	request := Request{Service: e.Service, Method: r.Method, Path: r.URL.Path, Action: e.Action, Mutating: e.Mutating}
 	var reply wire.Reply
-	var met mishap
-	if answer := func() { reply, met = s.answer(request, e) }; s.options.Around != nil {
+	var injected injection
+	if answer := func() { reply, injected = s.answer(request, e) }; s.options.Around != nil {
 		s.options.Around(request, answer)
 	} else {
 		answer()
 	}
 
-	// The delay follows the effect, as on a slow link: a client that is killed
-	// while it waits has lost the reply to something that did happen.
+	// The delay comes after the effect, as on a slow link: a client that is killed while it waits loses the reply to a
+	// request that succeeded.
 	if s.options.Latency > 0 {
 		select {
 		case <-time.After(s.options.Latency):
 		case <-r.Context().Done():
 		}
 	}
-	deliver(w, r, reply, met.delivery)
+	deliver(w, r, reply, injected.delivery)
 }
 
 func deliver(w http.ResponseWriter, r *http.Request, reply wire.Reply, how delivery) {
 	if how == withheld {
 		<-r.Context().Done()
 	}
-	if how == withheld || how == dropped || how == halved && len(reply.Body) == 0 {
+	if how == withheld || how == dropped || how == truncated && len(reply.Body) == 0 {
 		panic(http.ErrAbortHandler)
 	}
 	maps.Copy(w.Header(), reply.Header)
-	if how == halved {
-		// The server closes a connection on which less was written than was announced.
+	if how == truncated {
+		// The server closes the connection when the body is shorter than Content-Length.
 		w.Header().Set("Content-Length", strconv.Itoa(len(reply.Body)))
 		reply.Body = reply.Body[:len(reply.Body)/2]
 	}
 	w.WriteHeader(reply.Status)
-	_, _ = w.Write(reply.Body) // A client that has gone cannot be told.
+	_, _ = w.Write(reply.Body) // A write fails only if the client has disconnected.
 }
 
-// answer logs the request, with the fault that it meets.
-func (s *Sandbox) answer(request Request, e exchange) (reply wire.Reply, met mishap) {
+// answer handles a request and logs it, with any injected fault.
+func (s *Sandbox) answer(request Request, e exchange) (reply wire.Reply, injected injection) {
 	err := s.store.Locked(func() (err error) {
-		switch met, err = s.draw(e.Call); {
+		switch injected, err = s.chooseFault(e.Call); {
 		case err != nil:
-		case met.instead != nil:
-			reply = met.instead(met, e)
+		case injected.instead != nil:
+			reply = injected.instead(injected, e)
 		default:
-			reply, err = s.act(e, met)
+			reply, err = s.execute(e, injected)
 		}
 		if err != nil {
 			reply = e.Fail(err)
-		} else if met.afterwards != nil {
-			reply = met.afterwards(met, e)
+		} else if injected.afterwards != nil {
+			reply = injected.afterwards(injected, e)
 		}
-		request.Time, request.Status, request.Fault = time.Now().UTC(), reply.Status, met.Name
+		request.Time, request.Status, request.Fault = time.Now().UTC(), reply.Status, injected.Name
 		line, err := json.Marshal(request)
 		if err != nil {
 			return err
@@ -134,22 +136,22 @@ func (s *Sandbox) answer(request Request, e exchange) (reply wire.Reply, met mis
 		return s.store.Append(line)
 	})
 	if err != nil {
-		return e.Fail(err), met
+		return e.Fail(err), injected
 	}
-	return reply, met
+	return reply, injected
 }
 
 func succeeded(reply wire.Reply) bool { return reply.Status < http.StatusMultipleChoices }
 
-// act has the service carry the request out.
-func (s *Sandbox) act(e exchange, met mishap) (reply wire.Reply, err error) {
+// execute passes the request to the service, in a transaction.
+func (s *Sandbox) execute(e exchange, injected injection) (reply wire.Reply, err error) {
 	failure := s.transact(func(w *world, now clock.Clock) outcome {
 		var final bool
-		if reply, final, err = s.lookBack(e, met, w, now); final || err != nil {
+		if reply, final, err = s.answerStale(e, injected, w, now); final || err != nil {
 			return untouched
 		}
-		if met.within != nil {
-			reply = met.within(met, e, w, now)
+		if injected.within != nil {
+			reply = injected.within(injected, e, w, now)
 		} else {
 			reply = e.answer(w, now)
 		}

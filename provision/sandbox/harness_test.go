@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	// At this speed nothing that takes time ends while a test runs.
+	// At this speed, no timed operation ends while a test runs.
 	frozen sandbox.Speed = 0.001
 
 	rolePrefix = "arn:aws:iam::123456789012:role/"
@@ -48,7 +48,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// must and check are for steps that only set a scene.
+// must and check are for setup steps.
 func must[T any](value T, err error) T {
 	check(err)
 	return value
@@ -62,7 +62,7 @@ func check(err error) {
 
 func errOf[T any](_ T, err error) error { return err }
 
-// client is what one process has: the real SDKs, connected to a sandbox.
+// client contains the real SDKs of one process, connected to a sandbox.
 type client struct {
 	*testing.T
 	*sandbox.Sandbox
@@ -85,7 +85,7 @@ func start(t *testing.T, speed sandbox.Speed) *client {
 	return connect(t, sandbox.Options{Dir: t.TempDir(), Speed: speed})
 }
 
-// at is another process over the same store.
+// at simulates another process that uses the same store.
 func (c *client) at(speed sandbox.Speed) *client {
 	return connect(c.T, sandbox.Options{Dir: c.dir, Speed: speed})
 }

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// leastMemory lets a rule that is added later look further back than those before it.
-	leastMemory = 10 * time.Minute
-	// tick is how finely the history dates what the passing of time does.
+	// minRetention lets a rule that is added later read further back than the existing rules do.
+	minRetention = 10 * time.Minute
+	// tick is the precision with which the history dates the changes that happen over time.
 	tick = time.Second
 )
 
-// The history is a file for each moment of change, holding the world as it was until then.
+// pastDir contains the history: one file for each change, with the world as it was before that change.
 func (s *Sandbox) pastDir() string { return filepath.Join(s.faultsDir(), "history") }
 
 func (s *Sandbox) pastFile(until time.Time) string {
@@ -34,24 +34,24 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-// memory is how much history to keep: none, unless a rule looks back.
-func (s *Sandbox) memory() (memory time.Duration, err error) {
+// retention returns how much history to keep, which is none unless a rule returns stale data.
+func (s *Sandbox) retention() (retention time.Duration, err error) {
 	rules, err := s.rules()
 	if err != nil {
 		return 0, err
 	}
 	for _, rule := range *rules {
-		for _, m := range rule.mishaps() {
-			if m.looksBack != nil {
-				memory = max(memory, m.time(), leastMemory)
+		for _, m := range rule.injections() {
+			if m.staleWorld != nil {
+				retention = max(retention, m.time(), minRetention)
 			}
 		}
 	}
-	return memory, nil
+	return retention, nil
 }
 
-// moments lists those at which the world has changed, oldest first.
-func (s *Sandbox) moments() (all []time.Time, err error) {
+// changeTimes lists the times at which the world changed, oldest first.
+func (s *Sandbox) changeTimes() (all []time.Time, err error) {
 	files, err := os.ReadDir(s.pastDir())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -64,18 +64,18 @@ func (s *Sandbox) moments() (all []time.Time, err error) {
 	return all, err
 }
 
-// catchUp settles the world. Under a history it goes tick by tick, so that an install that
-// ended while nobody asked is dated to its end, and not to the next request. A change is dated
-// to the start of its tick, so that no read is staler than its rule says.
-func (s *Sandbox) catchUp(w *world, now clock.Clock, memory time.Duration) error {
-	from := later(s.settled, now.Now.Add(-memory))
+// catchUp settles the world. When history is kept, it advances tick by tick, so that an install that ended between requests
+// is dated to its end and not to the next request. A change is dated to the start of its tick, so that no read is staler
+// than its rule allows.
+func (s *Sandbox) catchUp(w *world, now clock.Clock, retention time.Duration) error {
+	from := later(s.settled, now.Now.Add(-retention))
 	for done := false; !done; {
 		step := clock.Clock{Now: from.Add(tick), Speed: now.Speed}
 		if done = !step.Now.Before(now.Now) || math.IsInf(now.Speed, 1); done {
 			step = now
 		}
 		if w.settle(step) {
-			if err := s.save(w, from, memory); err != nil {
+			if err := s.save(w, from, retention); err != nil {
 				return err
 			}
 		}
@@ -85,10 +85,10 @@ func (s *Sandbox) catchUp(w *world, now clock.Clock, memory time.Duration) error
 	return nil
 }
 
-// save stores a world that changed at a moment, and keeps the one that it replaces.
-func (s *Sandbox) save(w *world, at time.Time, memory time.Duration) error {
-	if memory > 0 {
-		if err := s.remember(at, memory); err != nil {
+// save stores a world that changed at the given time, and adds the previous world to the history.
+func (s *Sandbox) save(w *world, at time.Time, retention time.Duration) error {
+	if retention > 0 {
+		if err := s.addToHistory(at, retention); err != nil {
 			s.store.Discard()
 			return fmt.Errorf("keeping the sandbox's history: %w", err)
 		}
@@ -96,26 +96,26 @@ func (s *Sandbox) save(w *world, at time.Time, memory time.Duration) error {
 	return s.store.Save(w)
 }
 
-func (s *Sandbox) remember(until time.Time, memory time.Duration) error {
-	moments, err := s.moments()
-	oldest := until.Add(-memory)
-	for _, moment := range moments {
-		if moment.Before(oldest) {
-			err = errors.Join(err, os.Remove(s.pastFile(moment)))
+func (s *Sandbox) addToHistory(until time.Time, retention time.Duration) error {
+	changeTimes, err := s.changeTimes()
+	oldest := until.Add(-retention)
+	for _, changeTime := range changeTimes {
+		if changeTime.Before(oldest) {
+			err = errors.Join(err, os.Remove(s.pastFile(changeTime)))
 		}
 		// Another process may have written since this one last settled.
-		until = later(until, moment)
+		until = later(until, changeTime)
 	}
 	return errors.Join(err, os.MkdirAll(s.pastDir(), 0o700), s.store.Keep(s.pastFile(until)))
 }
 
-// recall gives the world as it was then, or nil if nothing has changed since.
-// A caller that changes it must discard it from s.past.
-func (s *Sandbox) recall(then time.Time) (*world, error) {
-	moments, err := s.moments()
-	for _, moment := range moments {
-		if moment.After(then) {
-			return s.past.LoadFrom(s.pastFile(moment))
+// worldAt returns the world as it was at the given time, or nil if nothing has changed since. A caller that modifies the
+// result must discard it from s.past.
+func (s *Sandbox) worldAt(then time.Time) (*world, error) {
+	changeTimes, err := s.changeTimes()
+	for _, changeTime := range changeTimes {
+		if changeTime.After(then) {
+			return s.past.LoadFrom(s.pastFile(changeTime))
 		}
 	}
 	return nil, err

@@ -82,7 +82,7 @@ func TestCreateRoleRules(t *testing.T) {
 	}
 }
 
-func TestARoleGoesOnlyAfterItsPolicies(t *testing.T) {
+func TestARoleCanBeDeletedOnlyAfterItsPolicies(t *testing.T) {
 	c, ctx, name := start(t, instant), t.Context(), new("role")
 	tags := []types.Tag{{Key: new("owner"), Value: new("us")}}
 	arn := must(c.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: new("p"), Path: new("/team/"), PolicyDocument: new(permission), Tags: tags})).Policy.Arn
@@ -112,7 +112,7 @@ func TestARoleGoesOnlyAfterItsPolicies(t *testing.T) {
 	must(c.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: arn}))
 }
 
-func TestRolesComeInPages(t *testing.T) {
+func TestRolesArePaged(t *testing.T) {
 	c := start(t, instant)
 	for i := range 3 {
 		c.createRole(fmt.Sprint("role", i), ec2Trust)

@@ -64,7 +64,7 @@ func TestAPolicyHasAtMostFiveVersions(t *testing.T) {
 	c.wantCode(revise("GetUser", true), "AccessDenied")
 }
 
-func TestAPolicyKnowsWhoHoldsIt(t *testing.T) {
+func TestAPolicyListsTheRolesAndUsersThatUseIt(t *testing.T) {
 	c, ctx := start(t, instant), t.Context()
 	arn, tags := new(c.createPolicy("p", permission)), []types.Tag{{Key: new("a"), Value: new("b")}}
 	must(c.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: arn, Tags: tags}))
@@ -81,7 +81,7 @@ func TestAPolicyKnowsWhoHoldsIt(t *testing.T) {
 	}
 }
 
-func TestAUserHasTwoKeysAndGoesLast(t *testing.T) {
+func TestAUserHasAtMostTwoKeysAndIsDeletedLast(t *testing.T) {
 	c, ctx, name := start(t, instant), t.Context(), new("robot")
 	must(c.iam.CreateUser(ctx, &iam.CreateUserInput{UserName: name, Path: new("/team/")}))
 	c.wantCode(errOf(c.iam.CreateUser(ctx, &iam.CreateUserInput{UserName: new("ROBOT")})), "EntityAlreadyExists")

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 )
 
-// installs creates a cluster and deletes it. With a reason, the install must fail for that.
+// installs creates a cluster and deletes it. If a reason is given, the install must fail with that reason.
 func (p product) installs(patch, reason string) {
 	p.Helper()
 	id := p.create(patch)
@@ -52,7 +52,7 @@ func TestTheInstallerChecksTheVPCAndTheTags(t *testing.T) {
 	p.installs(`{}`, "egress")
 }
 
-func TestAHostedClusterNeedsPlainTagsAndMarkedSubnets(t *testing.T) {
+func TestAHostedClusterNeedsPlainTagsAndTaggedSubnets(t *testing.T) {
 	c := start(t, instant)
 	config := c.prepare()
 	c.wantRefusal(c.dryRun(config, `{"aws": {"tags": {"team": "a b"}}}`), 400, "can't be used for Hosted Control Plane")

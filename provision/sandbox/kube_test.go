@@ -114,7 +114,7 @@ func TestDialPassesLoopbackAndResolvesNoName(t *testing.T) {
 	}
 }
 
-func TestAServedSandboxSpeaksTLSToo(t *testing.T) {
+func TestAServedSandboxAlsoServesTLS(t *testing.T) {
 	c := start(t, instant)
 	ctx, stop := context.WithCancel(t.Context())
 	check(c.Serve(ctx, func(string) {

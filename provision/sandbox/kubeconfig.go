@@ -7,8 +7,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 )
 
-// Kubeconfig returns what someone inside the network of the ready cluster with
-// this name would have. Only a Connection's Dial can reach its server.
+// Kubeconfig returns a kubeconfig for use inside the network of the ready cluster with this name. Only a Connection's Dial
+// can reach its server.
 func (s *Sandbox) Kubeconfig(cluster string) ([]byte, error) { return s.kubeconfigAs(cluster, false) }
 
 // DedicatedAdminKubeconfig is Kubeconfig for a member of dedicated-admins.

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// InMemory hosts the sandbox for one Connection, with no socket. A testing/synctest
-// bubble can then run its clock, which stands still while anything waits on a socket.
+// InMemory hosts the sandbox for one Connection, without a socket. This lets a testing/synctest bubble advance its clock,
+// which stops while any goroutine waits on a real socket.
 func (s *Sandbox) InMemory() *Connection {
 	plain, secure := newPort(80), newPort(443)
 	c := &Connection{sandbox: s, own: s.hostOn(plain, secure), tlsAddress: secure.Addr().String()}
@@ -19,7 +19,7 @@ func (s *Sandbox) InMemory() *Connection {
 		}
 		return plain.dial(ctx)
 	}
-	c.aim(plain.Addr().String())
+	c.setTransport(plain.Addr().String())
 	return c
 }
 
@@ -66,7 +66,7 @@ func (p *port) dial(ctx context.Context) (net.Conn, error) {
 	return nil, errors.Join(err, client.Close(), server.Close())
 }
 
-// socket reads from one pipe and writes to another. Like a real one, it takes a write without waiting for the peer.
+// socket reads from one pipe and writes to another. Like a real socket, it accepts a write without waiting for the peer.
 type socket struct {
 	net.Conn
 	queue   chan []byte
@@ -77,7 +77,7 @@ type socket struct {
 func newSocket(in, out net.Conn) *socket {
 	s := &socket{Conn: in, queue: make(chan []byte, 64), closed: make(chan struct{})}
 	go func() {
-		// A write fails only if the peer has closed, which the next read tells.
+		// A write fails only if the peer has closed, which the next read reports.
 		for open := true; open || len(s.queue) > 0; {
 			select {
 			case data := <-s.queue:

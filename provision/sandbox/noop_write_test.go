@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-func TestAWriteThatChangesNothingStillTellsWhatExists(t *testing.T) {
+func TestAWriteThatChangesNothingStillReportsWhetherTheResourceExists(t *testing.T) {
 	simulated(t, instant, func(c *client) {
 		pools := cm + "/clusters/" + c.createCluster(c.prepare(), "{}") + "/node_pools/"
 		before := must(c.send(c.ocm.Get(), pools+"workers", ""))

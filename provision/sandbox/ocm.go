@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// The service account of the commercial organization. It opens nothing else.
+// The service account of the commercial organization. It works only in the sandbox.
 const (
 	OCMClientID     = ocm.ClientID
 	OCMClientSecret = ocm.ClientSecret
@@ -26,11 +26,11 @@ func (p *partition) prepareOSD(now time.Time) {
 	p.OCM.OSDQuota = new(ampleOSDQuota)
 }
 
-// SetOSDQuota sets how many OSD clusters are allowed in the customer's account,
-// and how many in Red Hat's. Clusters that exist stay, and count.
+// SetOSDQuota sets how many OSD clusters are allowed in the customer's account, and the same number in Red Hat's. Existing
+// clusters remain, and count against the quota.
 func (s *Sandbox) SetOSDQuota(clusters int) error {
 	if clusters < 0 || clusters > maxOSDQuota {
-		return fmt.Errorf("the OSD quota cannot be %d; give 0 to %d", clusters, maxOSDQuota)
+		return fmt.Errorf("the OSD quota cannot be %d; use 0 to %d", clusters, maxOSDQuota)
 	}
 	return s.control(func(w *world) error {
 		w.OCM.OSDQuota = &clusters
@@ -41,7 +41,7 @@ func (s *Sandbox) SetOSDQuota(clusters int) error {
 // SetTokenLife sets how long new OCM access tokens live, in real time.
 func (s *Sandbox) SetTokenLife(d time.Duration) error {
 	if d <= 0 {
-		return fmt.Errorf("a token cannot live for %v; give a positive duration", d)
+		return fmt.Errorf("the lifetime of a token cannot be %v; use a positive duration", d)
 	}
 	return s.control(func(w *world) error {
 		for _, p := range w.partitions() {
@@ -51,8 +51,7 @@ func (s *Sandbox) SetTokenLife(d time.Duration) error {
 	})
 }
 
-// CanLogIn reports whether an htpasswd provider of the ready cluster with this
-// name knows a user by a password.
+// CanLogIn reports whether an htpasswd provider of the ready cluster with this name accepts the user and password.
 func (s *Sandbox) CanLogIn(cluster, user, password string) (bool, error) {
 	var accepted bool
 	var refusal error
@@ -67,7 +66,7 @@ func (s *Sandbox) CanLogIn(cluster, user, password string) (bool, error) {
 	return accepted, errors.Join(err, refusal)
 }
 
-// UseLegacyIngress gives the cluster with this name legacy ingress support, which only Red Hat can change.
+// UseLegacyIngress enables legacy ingress support on the named cluster. On a real cluster, only Red Hat can change this.
 func (s *Sandbox) UseLegacyIngress(cluster string) error {
 	return s.control(func(w *world) error {
 		id, _, err := w.named(cluster)

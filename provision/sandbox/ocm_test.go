@@ -24,7 +24,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-func TestOnlyALiveAccessTokenOpensTheAPI(t *testing.T) {
+func TestTheAPIRequiresAnUnexpiredAccessToken(t *testing.T) {
 	c := start(t, instant)
 	if _, _, err := c.signIn("stale").Tokens(); err == nil || !strings.Contains(err.Error(), "invalid_grant") {
 		t.Errorf("another offline token got %v", err)
@@ -89,7 +89,7 @@ func TestCatalogsAreSearchedAndPaged(t *testing.T) {
 	c.want(must(c.cm.AWSInquiries().STSPolicies().List().Search("policy_type = 'OCMRole'").Send()).Total(), 5)
 }
 
-func TestAPageHoldsAtMostAHundred(t *testing.T) {
+func TestAPageHasAtMost100Items(t *testing.T) {
 	c := start(t, instant)
 	for range 101 {
 		c.createManagedConfig()

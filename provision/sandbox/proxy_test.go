@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// certificate is one in PEM form, as a JSON string.
+// certificate returns a PEM certificate as a JSON string.
 func (c *client) certificate() string {
 	return string(must(json.Marshal(string(c.connection.Roots()))))
 }

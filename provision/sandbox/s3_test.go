@@ -55,7 +55,7 @@ func TestBucketRules(t *testing.T) {
 	c.want(must(c.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: new("old")}, virginia)).TagSet, tags)
 }
 
-func TestObjectsReadBackAndHoldTheirBucket(t *testing.T) {
+func TestObjectsReadBackAndPreventBucketDeletion(t *testing.T) {
 	c, ctx, name := start(t, instant), t.Context(), new("bucket")
 	check(c.createBucket(*name))
 	// Only over TLS does the SDK frame a body in chunks, with a trailing checksum.
@@ -83,7 +83,7 @@ func TestObjectsReadBackAndHoldTheirBucket(t *testing.T) {
 	must(c.s3.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: name}))
 }
 
-func TestASecretKeepsItsNameUntilItIsForcedOut(t *testing.T) {
+func TestASecretKeepsItsNameUntilItIsForceDeleted(t *testing.T) {
 	c, ctx, name := start(t, frozen), t.Context(), new("key")
 	in := &secretsmanager.CreateSecretInput{Name: name, SecretString: new("value"), ClientRequestToken: new(strings.Repeat("a", 32))}
 	arn := must(c.secrets.CreateSecret(ctx, in)).ARN

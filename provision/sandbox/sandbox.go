@@ -1,7 +1,6 @@
-// Package sandbox is a strict stand-in for AWS, OCM, Azure and the clusters'
-// Kubernetes APIs. It speaks their HTTP protocols, so that the real SDKs run
-// against it. It imports its own sub-packages and no other part of the project:
-// a stand-in that shared code with the client would agree with its mistakes.
+// Package sandbox is a strict simulator of AWS, OCM, Azure and the clusters' Kubernetes APIs. It implements their HTTP
+// protocols, so that the real SDKs run against it. It imports its own sub-packages and no other part of the project, because
+// a simulator that shared code with the client would repeat the client's mistakes.
 package sandbox
 
 import (
@@ -20,7 +19,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// The caller's credentials in AWS and OCM, GovCloud included. They open nothing else.
+// The caller's credentials in AWS and OCM, including GovCloud. They work only in the sandbox.
 const (
 	AccessKeyID     = aws.AccessKeyID
 	SecretAccessKey = "sandbox-secret-access-key"
@@ -36,12 +35,11 @@ type Options struct {
 	Speed Speed
 	// Latency delays every reply.
 	Latency time.Duration
-	// Bare makes a new or reset store start without the OCM roles, the ELB
-	// service-linked roles, the VPC, osdCcsAdmin and OSD quota, and with nothing
-	// registered or made in Azure. It does not alter an existing store.
+	// Bare makes a new or reset store start without the OCM roles, the ELB service-linked roles, the VPC, osdCcsAdmin and
+	// OSD quota, and with nothing registered or created in Azure. It does not alter an existing store.
 	Bare bool
-	// Around, if set, stands around each request that this process answers. It must call answer once.
-	// Before that the request has had no effect, and until Around returns no reply is sent.
+	// Around, if set, wraps each request that this process answers. It must call answer exactly once. The request has no
+	// effect before that call, and no reply is sent until Around returns.
 	Around func(request Request, answer func())
 }
 
@@ -57,14 +55,14 @@ type Sandbox struct {
 	settled time.Time
 }
 
-// Open returns the sandbox in options.Dir, making a fresh one if there is none.
-// It does not read an existing store, so that Reset can mend a damaged one.
+// Open returns the sandbox in options.Dir, and creates one if there is none. It does not read an existing store, so that
+// Reset can replace a damaged one.
 func Open(options Options) (*Sandbox, error) {
 	if options.Dir == "" {
-		return nil, errors.New("the sandbox needs a folder for its data")
+		return nil, errors.New("the sandbox needs a directory for its data")
 	}
 	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
-		return nil, fmt.Errorf("making the sandbox's folder: %w", err)
+		return nil, fmt.Errorf("creating the sandbox's directory: %w", err)
 	}
 	s := &Sandbox{options: options, store: store.New[world](options.Dir, storeFormat)}
 	s.faults, s.past = store.New[[]Fault](s.faultsDir(), storeFormat), store.New[world](s.pastDir(), storeFormat)
@@ -85,13 +83,13 @@ func Open(options Options) (*Sandbox, error) {
 
 func (s *Sandbox) fresh() *world { return newWorld(time.Now().UTC(), s.options.Bare) }
 
-// outcome is what a piece of work did to the world.
+// outcome says whether a transaction changed the world.
 type outcome int
 
 const (
 	untouched outcome = iota
 	changed
-	// refused undoes whatever the work changed before it gave up.
+	// refused discards any changes that the transaction made before it failed.
 	refused
 )
 
@@ -100,17 +98,17 @@ const (
 func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 	w, err := s.store.Load()
 	if err != nil {
-		return fmt.Errorf("reading the sandbox's store: %w; start afresh with: shiftwiz sandbox reset", err)
+		return fmt.Errorf("reading the sandbox's store: %w; reset it with: shiftwiz sandbox reset", err)
 	}
 	now := clock.Clock{Now: time.Now().UTC(), Speed: s.options.Speed.factor()}
-	memory, err := s.memory()
+	retention, err := s.retention()
 	if err != nil {
 		return err
 	}
-	if err := s.catchUp(w, now, memory); err != nil {
+	if err := s.catchUp(w, now, retention); err != nil {
 		return err
 	}
-	// Stays refused if work panics, so that half a change is never served.
+	// The result stays refused if work panics, so that a partial change is never served.
 	result := refused
 	defer func() {
 		if result == refused {
@@ -120,14 +118,12 @@ func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 	if result = work(w, now); result != changed {
 		return nil
 	}
-	// A change may be what a cluster waits for. Its install is timed from this
-	// moment, and goes on though no further request comes.
+	// A cluster may have been waiting for this change. Its install is timed from now, and continues even if no more requests arrive.
 	w.settle(now)
-	return s.save(w, now.Now, memory)
+	return s.save(w, now.Now, retention)
 }
 
-// peek reads the world without settling it, which is for the process that
-// answers requests to do, at its own speed.
+// peek reads the world without settling it. Only the process that answers requests settles the world, at its own speed.
 func (s *Sandbox) peek(read func(*world) error) error {
 	return s.store.Locked(func() error {
 		w, err := s.store.Load()
@@ -151,7 +147,7 @@ func (s *Sandbox) control(change func(*world) error) error {
 	})
 }
 
-// Reset starts afresh, without faults, and empties the request log.
+// Reset restores the initial state, removes the faults, and empties the request log.
 func (s *Sandbox) Reset() error {
 	return s.store.Locked(func() error {
 		return errors.Join(s.store.Save(s.fresh()), s.store.ClearLog(), os.RemoveAll(s.faultsDir()))
@@ -162,7 +158,7 @@ func (s *Sandbox) Reset() error {
 // fail partway through its install, with this error.
 func (s *Sandbox) FailNextInstall(code, message string) error {
 	return s.control(func(w *world) error {
-		w.doom(code, message)
+		w.failNextInstall(code, message)
 		return nil
 	})
 }
@@ -204,7 +200,7 @@ func (s *Sandbox) Inventory() ([]Resource, error) {
 	return resources, nil
 }
 
-// Request is a request that the sandbox received. It holds no body, query or header.
+// Request is a request that the sandbox received, without its body, query or headers.
 type Request struct {
 	Time    time.Time `json:"time"`
 	Service string    `json:"service"`
@@ -212,9 +208,9 @@ type Request struct {
 	Path    string    `json:"path"`
 	Action  string    `json:"action"`
 	Status  int       `json:"status"`
-	// Mutating is whether it asked for a change; Status says if it got one.
+	// Mutating means that the request asked for a change. Status says whether it succeeded.
 	Mutating bool `json:"mutating"`
-	// Fault is the kind that it met, if any. Status is 0 if it never arrived.
+	// Fault is the kind of fault that was injected, if any. Status is 0 if the request never reached the service.
 	Fault string `json:"fault,omitzero"`
 }
 

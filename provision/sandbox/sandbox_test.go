@@ -57,7 +57,7 @@ func TestResetRestoresThePreparedAccount(t *testing.T) {
 	c.want(must(connect(t, sandbox.Options{Dir: t.TempDir(), Bare: true}).Inventory()), []string{})
 }
 
-func TestAnUnreadableStoreIsReportedAndResetMendsIt(t *testing.T) {
+func TestAnUnreadableStoreIsReportedAndResetReplacesIt(t *testing.T) {
 	for content, problem := range map[string]string{`{"version":1,"da`: "damaged", `{"version":99,"data":[]}`: "format 99"} {
 		c := start(t, instant)
 		check(os.WriteFile(filepath.Join(c.dir, "store.json"), []byte(content), 0o600))
@@ -84,7 +84,7 @@ func TestReadsAndRefusalsLeaveTheStoreAlone(t *testing.T) {
 	}
 }
 
-func TestRequestsAreLoggedPastATornLine(t *testing.T) {
+func TestRequestsAreLoggedAfterAPartialLine(t *testing.T) {
 	c := start(t, instant)
 	check(os.WriteFile(filepath.Join(c.dir, "requests.jsonl"), []byte(`{"time":"20`), 0o600))
 	c.createRole("a", ec2Trust)
@@ -113,7 +113,7 @@ func TestProcessesSharingAStoreLoseNoWrite(t *testing.T) {
 	first.want([]int{first.count("role"), len(must(first.Requests()))}, []int{34, 30})
 }
 
-func TestAKilledServerKeepsWhatItAnsweredAndIsNoLongerFound(t *testing.T) {
+func TestAKilledServerKeepsAcknowledgedWritesAndIsNotFound(t *testing.T) {
 	dir := t.TempDir()
 	server := exec.CommandContext(t.Context(), os.Args[0])
 	server.Env = append(os.Environ(), serveVariable+"="+dir)
@@ -161,7 +161,7 @@ func TestServeEndsWithItsContext(t *testing.T) {
 	}
 }
 
-// closedEarly is a body of the AWS SDK's once the reply has begun.
+// closedEarly behaves like a request body of the AWS SDK after the reply has begun.
 type closedEarly struct{ io.ReadCloser }
 
 func (closedEarly) WriteTo(io.Writer) (int64, error) { return 0, io.EOF }
@@ -193,7 +193,7 @@ func TestTransportRefusesOtherHosts(t *testing.T) {
 	}
 }
 
-func TestItAnswersUnderAnyHostNameAfterItsLatency(t *testing.T) {
+func TestTheSandboxAnswersUnderAnyHostNameAfterItsLatency(t *testing.T) {
 	const latency = 30 * time.Millisecond
 	c := connect(t, sandbox.Options{Dir: t.TempDir(), Latency: latency})
 	server := httptest.NewServer(c.Sandbox)

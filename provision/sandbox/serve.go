@@ -22,14 +22,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
-// The address file counts only while the lock is held, and the lock dies with
-// its process. Both are touched only under the store's lock, so nobody sees a
-// new server's lock beside an old server's address.
+// The address file is valid only while the lock is held, and the lock is released when its process ends. Both are accessed
+// only under the store's lock, so no process sees a new server's lock with an old server's address.
 const (
 	serveLockFile    = "serve.lock"
 	serveAddressFile = "serve.address"
-	// serveTLSFile holds the plain address and then the TLS one, so that a file
-	// left by an earlier server is known from its first half.
+	// serveTLSFile contains the plain address and then the TLS address. The first identifies a file left by an earlier server.
 	serveTLSFile = "serve.tls"
 )
 
@@ -44,7 +42,7 @@ type host struct {
 	server              *http.Server
 	stopped             chan error
 
-	// Requests hold busy for reading, so that close can wait them out.
+	// Requests hold busy for reading, so that close can wait for them to finish.
 	busy   sync.RWMutex
 	closed bool
 }
@@ -77,7 +75,7 @@ func (s *Sandbox) hostOn(listener, secure net.Listener) *host {
 	return h
 }
 
-// handshakeFilter passes the server's log on, without the handshakes that clients broke off.
+// handshakeFilter forwards the server's log, except for TLS handshakes that clients abandoned.
 type handshakeFilter struct{}
 
 func (handshakeFilter) Write(line []byte) (int, error) {
@@ -87,9 +85,8 @@ func (handshakeFilter) Write(line []byte) (int, error) {
 	return log.Writer().Write(line)
 }
 
-// close drops connections at once, where a graceful stop would wait seconds
-// for those that a client opened and never used. Once it returns, no request
-// touches the store.
+// close drops connections immediately, because a graceful stop would wait seconds for connections that a client opened and
+// never used. After it returns, no request accesses the store.
 func (h *host) close() error {
 	err := h.server.Close()
 	h.busy.Lock()
@@ -110,7 +107,7 @@ func (s *Sandbox) Serve(ctx context.Context, ready func(url string)) (err error)
 	err = s.store.Locked(func() error {
 		got, err := lock.TryLock()
 		if err != nil {
-			return fmt.Errorf("advertising the sandbox: %w", err)
+			return fmt.Errorf("locking the sandbox's server address: %w", err)
 		}
 		if !got {
 			return fmt.Errorf("the sandbox in %s is already being served; find it with: shiftwiz sandbox env", s.options.Dir)
@@ -161,7 +158,7 @@ func servedAddress(dir string) (string, error) {
 	return string(address), nil
 }
 
-// servedTLSAddress is where the server at address speaks TLS, or empty if it does not.
+// servedTLSAddress returns the TLS address of the server at address, or "" if it has none.
 func servedTLSAddress(dir, address string) string {
 	both, err := os.ReadFile(filepath.Join(dir, serveTLSFile))
 	if secure, found := strings.CutPrefix(string(both), address+" "); err == nil && found {
@@ -188,7 +185,7 @@ func Env(dir string) ([]string, error) {
 		"OCM_URL=" + url,
 		"OCM_TOKEN=" + OCMToken,
 		"OCM_TOKEN_URL=" + url + ocm.TokenPath,
-		// rosa prefers this one, so a real token left in it would win.
+		// The rosa CLI prefers this variable, so it must not be left with a real token.
 		"ROSA_TOKEN=" + OCMToken,
 		"RHCS_URL=" + url,
 		"RHCS_TOKEN=" + OCMToken,

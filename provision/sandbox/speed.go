@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// Speed is how many times faster than life the sandbox runs. The zero Speed is
-// the default.
+// Speed is how many times faster than real time the sandbox runs. The zero Speed is the default.
 type Speed float64
 
 // defaultSpeed fits a NAT gateway, an install and its workers (880 s) into 17 s.
@@ -29,10 +28,10 @@ func ParseSpeed(s string) (Speed, error) {
 	return Speed(factor), nil
 }
 
-// Pace is how long an install or an uninstall takes that would take so long in life.
-func (s Speed) Pace(life time.Duration) time.Duration {
+// Pace returns how long the sandbox takes for an install or an uninstall that takes realTime in the real service.
+func (s Speed) Pace(realTime time.Duration) time.Duration {
 	const longest = 13 * time.Minute
-	return time.Duration(float64(min(life, longest)) / s.factor())
+	return time.Duration(float64(min(realTime, longest)) / s.factor())
 }
 
 func (s Speed) factor() float64 {

@@ -22,10 +22,10 @@ import (
 
 const longestLag = 10 * time.Minute
 
-// simulated runs a test on a clock that leaps ahead whenever everything waits.
+// simulated runs a test on a fake clock that advances whenever every goroutine is blocked.
 func simulated(t *testing.T, speed sandbox.Speed, test func(*client)) {
 	synctest.Test(t, func(t *testing.T) {
-		// The sandbox's certificates do not reach back to the clock's own start.
+		// The sandbox's certificates are not yet valid at the fake clock's start time.
 		time.Sleep(time.Until(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)))
 		options := sandbox.Options{Dir: t.TempDir(), Speed: speed}
 		test(over(t, options, must(sandbox.Open(options)).InMemory()))
@@ -40,7 +40,7 @@ func (c *client) lag(f sandbox.Fault, by time.Duration) {
 // keepHistory adds a rule that no read matches.
 func (c *client) keepHistory() { c.lag(sandbox.Fault{Action: "DeleteCluster"}, time.Second) }
 
-// creations each make something in a service, and give a way to read it.
+// creations each create a resource in one service, and return a function that reads it.
 var creations = map[string]func(*client) (found func() bool){
 	"iam": func(c *client) func() bool {
 		must(c.iam.CreateUser(c.Context(), &iam.CreateUserInput{UserName: new("new")}))
@@ -88,7 +88,7 @@ var creations = map[string]func(*client) (found func() bool){
 		a := c.inside()
 		check(a.apply("test", false, ""))
 		return func() bool {
-			// The cluster is younger than the lag, and must still take its own token.
+			// The cluster is newer than the lag, and must still accept its own token.
 			must(a.controllers.Get(c.Context(), "default", metav1.GetOptions{}))
 			return errOf(a.controllers.Get(c.Context(), "extra", metav1.GetOptions{})) == nil
 		}
@@ -102,7 +102,7 @@ func TestEveryServiceCanLagByTenMinutes(t *testing.T) {
 				c.keepHistory()
 				found := create(c)
 				seen := []bool{found()}
-				// A write prunes the history, which only the short rule has asked for so far.
+				// A write prunes the history. So far, only the short rule has required any history.
 				time.Sleep(longestLag / 2)
 				c.createKey()
 				c.lag(sandbox.Fault{Service: service}, longestLag)
@@ -127,7 +127,7 @@ func TestANewObjectCanBeMissingAfterAGoodRead(t *testing.T) {
 	})
 }
 
-func TestAStaleReadShowsAnInstallAndAnUninstallAsTheyStood(t *testing.T) {
+func TestAStaleReadShowsAnInstallAndAnUninstallInAnEarlierState(t *testing.T) {
 	simulated(t, 1, func(c *client) {
 		config := c.prepare()
 		time.Sleep(time.Minute)
@@ -147,7 +147,7 @@ func TestAStaleReadShowsAnInstallAndAnUninstallAsTheyStood(t *testing.T) {
 	})
 }
 
-func TestAStaleReadShowsAnAzureOperationAsItStood(t *testing.T) {
+func TestAStaleReadShowsAnAzureOperationInAnEarlierState(t *testing.T) {
 	simulated(t, 1, func(c *client) {
 		z := c.azure()
 		c.lag(sandbox.Fault{Service: "arm"}, longestLag)
@@ -160,7 +160,7 @@ func TestAStaleReadShowsAnAzureOperationAsItStood(t *testing.T) {
 	})
 }
 
-func TestAStaleReadChecksAnAccessKeyAgainstThePresent(t *testing.T) {
+func TestAStaleReadChecksAnAccessKeyAgainstTheCurrentState(t *testing.T) {
 	simulated(t, instant, func(c *client) {
 		c.lag(sandbox.Fault{}, longestLag)
 		key := must(c.iam.CreateAccessKey(c.Context(), &iam.CreateAccessKeyInput{UserName: new("osdCcsAdmin")})).AccessKey

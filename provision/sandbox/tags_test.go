@@ -47,7 +47,7 @@ func TestOnlyARoleIgnoresTheCaseOfTagKeys(t *testing.T) {
 	c.want(fmt.Sprint(joined(live.Tags), live.ClientIDList), "Team=a team=c [a]")
 }
 
-func TestASecretTakesTagsUnlessItIsToBeDeleted(t *testing.T) {
+func TestASecretAcceptsTagsUnlessItIsScheduledForDeletion(t *testing.T) {
 	c, ctx, name := start(t, frozen), t.Context(), new("s")
 	tag := func(key string) error {
 		return errOf(c.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: name, Tags: []secrettypes.Tag{{Key: &key, Value: new("")}}}))

@@ -45,7 +45,7 @@ func TestAServiceAccountSignsInWithABasicHeader(t *testing.T) {
 	c.want(status, 401)
 }
 
-func TestOnlyNewTokensGetAShorterLife(t *testing.T) {
+func TestOnlyNewTokensGetAShorterLifetime(t *testing.T) {
 	c := start(t, instant)
 	_, old := c.signInBy(sandbox.OCMTokenURL, offlineForm+"cloud-services")
 	c.want(c.SetTokenLife(0) != nil, true)

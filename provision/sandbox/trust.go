@@ -12,19 +12,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/pki"
 )
 
-// seedFile is kept apart from the store, so that connections outlive a Reset.
-// Any content is a good seed, so it cannot be damaged.
+// seedFile is separate from the store, so that connections survive a Reset. Any content is a valid seed, so the file cannot be damaged.
 const seedFile = "tls.seed"
 
 // trust is the sandbox's two certificate authorities.
 type trust struct {
-	// public stands for those that every system trusts.
+	// public simulates the public authorities that every system trusts.
 	public *pki.Authority
-	// clusters signs what a cluster signs for itself.
+	// clusters issues the certificates that a real cluster would sign itself.
 	clusters *pki.Authority
 }
 
-// loadTrust needs the store's lock.
+// loadTrust loads or creates the authorities. The caller must hold the store's lock.
 func loadTrust(dir string) (trust, error) {
 	path := filepath.Join(dir, seedFile)
 	seed, err := os.ReadFile(path)

@@ -13,11 +13,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 )
 
-// world is everything that the stand-in clouds remember.
+// world is the state of all the simulators.
 type world struct {
-	// partition is the commercial one.
+	// The embedded partition is the commercial one.
 	partition
-	// Gov and Azure are nil in a store from a build that had none, until it is settled.
+	// Gov and Azure are nil in an older store until it is settled.
 	Gov   *partition
 	Azure *azure.Clouds
 	Kube  kube.Fleet
@@ -32,12 +32,12 @@ func newWorld(now time.Time, bare bool) *world {
 	return w
 }
 
-// complete gives a store what the build that wrote it lacked, and reports whether that is anything.
-func (w *world) complete(now time.Time) bool {
+// addMissingClouds adds the clouds that an older store lacks, and reports whether there were any.
+func (w *world) addMissingClouds(now time.Time) bool {
 	if w.Gov != nil && w.Azure != nil {
 		return false
 	}
-	// No build had OSD without GovCloud.
+	// A store without GovCloud also predates OSD.
 	if w.Gov == nil {
 		w.Gov = newGovCloud(now, false)
 		w.prepareOSD(now)
@@ -45,28 +45,27 @@ func (w *world) complete(now time.Time) bool {
 	if w.Azure == nil {
 		w.Azure = azure.New(now, false)
 	}
-	if doom := w.OCM.NextFailure; doom != nil {
-		w.doom(doom.Code, doom.Message)
+	if next := w.OCM.NextFailure; next != nil {
+		w.failNextInstall(next.Code, next.Message)
 	}
 	return true
 }
 
-func (w *world) doom(code, message string) {
+func (w *world) failNextInstall(code, message string) {
 	w.OCM.FailNextInstall(code, message)
 	w.Gov.OCM.FailNextInstall(code, message)
 	w.Azure.FailNextInstall(code, message)
 }
 
-// settle records what the passing of time has done, and reports whether that
-// is anything. AWS goes first, because an install looks at the network, and
-// Kubernetes last, because it follows the clusters.
+// settle applies the changes that are due by now, and reports whether there were any. AWS is first, because an install reads
+// the network. Kubernetes is last, because it depends on the clusters.
 func (w *world) settle(now clock.Clock) bool {
-	changed := w.complete(now.Now)
+	changed := w.addMissingClouds(now.Now)
 	for _, p := range w.partitions() {
 		changed = p.AWS.Settle(now) || changed
 		changed = p.OCM.Settle(now, &p.AWS) || changed
 	}
-	// Every service holds the one doom, and it is spent when any has used it.
+	// Every service has a copy of the injected install failure. When one service consumes it, the others must drop it.
 	if spent := w.OCM.NextFailure == nil; spent != (w.Azure.NextInstall == nil) || spent != (w.Gov.OCM.NextFailure == nil) {
 		w.OCM.NextFailure, w.Gov.OCM.NextFailure, w.Azure.NextInstall, changed = nil, nil, nil, true
 	}
@@ -78,7 +77,7 @@ func (w *world) inventory() []wire.Resource {
 	return slices.Concat(w.AWS.Inventory(), w.OCM.Inventory(), w.Gov.AWS.Inventory(), w.Gov.OCM.Inventory(), w.Azure.Inventory(), w.Kube.Inventory())
 }
 
-// named returns the site id of the one cluster that has a name.
+// named returns the site id of the only cluster with the given name.
 func (w *world) named(name string) (id string, ready bool, err error) {
 	found := w.Azure.Named(name)
 	for _, p := range w.partitions() {
@@ -86,7 +85,7 @@ func (w *world) named(name string) (id string, ready bool, err error) {
 	}
 	switch ids := slices.Collect(maps.Keys(found)); len(ids) {
 	case 0:
-		return "", false, fmt.Errorf("the sandbox has no cluster named %q; see what it has with: shiftwiz sandbox inventory", name)
+		return "", false, fmt.Errorf("the sandbox has no cluster named %q; list its resources with: shiftwiz sandbox inventory", name)
 	case 1:
 		return ids[0], found[ids[0]], nil
 	default:

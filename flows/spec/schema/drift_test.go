@@ -14,7 +14,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// full are valid specs that have every key between them.
+// full returns valid specs that together use every key.
 func full() []string {
 	const (
 		head  = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\n"
@@ -71,11 +71,11 @@ azure:
 	}
 }
 
-// place is a value in a document.
+// place is the position of a value in a document.
 type place struct {
 	path  string
 	value any
-	// set changes it.
+	// set replaces the value.
 	set func(any)
 }
 
@@ -94,8 +94,8 @@ func places(path string, value any, set func(any)) []place {
 	return all
 }
 
-// try changes each value of the full specs in turn, and tells what the loader and the schema say to that.
-func try(changes func(place) []any, judge func(at place, to any, problems spec.Problems, refusal error)) {
+// try changes each value of the full specs in turn, and passes the results of the loader and the schema to verify.
+func try(changes func(place) []any, verify func(at place, to any, problems spec.Problems, refusal error)) {
 	for _, text := range full() {
 		document := data(text)
 		for _, at := range places("", document, nil)[1:] {
@@ -103,7 +103,7 @@ func try(changes func(place) []any, judge func(at place, to any, problems spec.P
 				at.set(to)
 				_, err := load(string(must(json.Marshal(document))))
 				problems, _ := errors.AsType[spec.Problems](err)
-				judge(at, to, problems, compiled().Validate(document))
+				verify(at, to, problems, compiled().Validate(document))
 			}
 			at.set(at.value)
 		}
@@ -135,13 +135,13 @@ func TestTheFullSpecsHaveEveryField(t *testing.T) {
 	}
 	for name, set := range seen {
 		if !set {
-			t.Errorf("no full spec sets %s, so nothing holds its rule to Validate", name)
+			t.Errorf("no full spec sets %s, so nothing compares its schema rule with Validate", name)
 		}
 	}
 }
 
-func TestEveryTextHasTheFormatThatValidateAsks(t *testing.T) {
-	// These are parsed, and not matched. Tags have a format on AWS alone.
+func TestSchemaPatternsAgreeWithValidate(t *testing.T) {
+	// These values are parsed, not matched against a pattern. Tags have a format only on AWS.
 	parsed := regexp.MustCompile(`(cidr|CIDR|Selector|Subnet|\.url|\.issuer|\.https?)$|^tags\.`)
 	const junk = "!\t:"
 	try(func(at place) []any {
@@ -151,17 +151,17 @@ func TestEveryTextHasTheFormatThatValidateAsks(t *testing.T) {
 		}
 		return []any{junk, strings.ToUpper(text), strings.ToLower(text), text + "-", text + ".a", "1" + text, "a", "", strings.Repeat("a", 31)}
 	}, func(at place, to any, problems spec.Problems, refusal error) {
-		blamed := slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == at.path })
+		reported := slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == at.path })
 		if len(problems) == 0 && refusal != nil {
 			t.Errorf("%s: %q is valid: %v", at.path, to, refusal)
-		} else if to == junk && blamed && refusal == nil && !parsed.MatchString(at.path) {
-			t.Errorf("%s: the schema takes %q", at.path, to)
+		} else if to == junk && reported && refusal == nil && !parsed.MatchString(at.path) {
+			t.Errorf("%s: the schema accepts %q", at.path, to)
 		}
 	})
 }
 
-func TestEveryRangeIsTheWidestThatValidateTakes(t *testing.T) {
-	// By key, whether each takes a number on any product and in any place.
+func TestSchemaRangesAreTheWidestThatValidateAccepts(t *testing.T) {
+	// These record whether Validate and the schema accept each key and number, on any product and at any index.
 	valid, passes := map[string]bool{}, map[string]bool{}
 	try(func(at place) (edges []any) {
 		if _, ok := at.value.(int); ok {
@@ -177,12 +177,12 @@ func TestEveryRangeIsTheWidestThatValidateTakes(t *testing.T) {
 	})
 	for key := range valid {
 		if valid[key] != passes[key] {
-			t.Errorf("%s: Validate takes it: %t, and the schema: %t", key, valid[key], passes[key])
+			t.Errorf("%s: Validate accepts it: %t, and the schema: %t", key, valid[key], passes[key])
 		}
 	}
 }
 
-func TestKeysAreRequiredAndUnknownAsTheLoaderHasThem(t *testing.T) {
+func TestRequiredAndUnknownKeysAgreeWithTheLoader(t *testing.T) {
 	// Another key decides whether these are needed, or their parent may be empty.
 	depends := regexp.MustCompile(`^azure\.|\.(domain|etcdKMSKeyARN|m..Replicas|hostedDomain|bindDN|bindPassword|controlPlaneRoleARN|oidcID)$`)
 	var dropped []string
@@ -211,7 +211,7 @@ func TestKeysAreRequiredAndUnknownAsTheLoaderHasThem(t *testing.T) {
 	lines := strings.SplitAfter(onAWS, "\n")
 	for i := range len(lines) - 1 {
 		if check(strings.Join(slices.Delete(slices.Clone(lines), i, i+1), "")) == nil {
-			t.Errorf("the schema does without %s", lines[i])
+			t.Errorf("the schema does not require %s", lines[i])
 		}
 	}
 }

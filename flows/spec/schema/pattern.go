@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// anyOf is a pattern for what one of them matches, or empty if there are none.
+// anyOf returns a pattern that matches any of the patterns, or "" if there are none.
 func anyOf(patterns []*regexp.Regexp, optional bool) string {
 	if len(patterns) == 0 {
 		return ""
@@ -26,7 +26,7 @@ func orEmpty(pattern string, optional bool) string {
 	return pattern
 }
 
-// inAnyCase puts a choice of the words into a pattern, at its %s.
+// inAnyCase replaces the %s in a pattern with an alternation of the words, ignoring letter case.
 func inAnyCase(frame string, words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
@@ -35,8 +35,8 @@ func inAnyCase(frame string, words ...string) string {
 	return fmt.Sprintf(frame, strings.Join(quoted, "|"))
 }
 
-// portable rewrites what only Go's dialect has, since a schema's patterns are JavaScript's.
-// The two classes stand only in negated ones, so cutting them to ASCII refuses nothing that is valid.
+// portable rewrites Go-only syntax, because JSON Schema patterns use JavaScript syntax. The two classes appear only inside
+// negated classes, so limiting them to ASCII rejects no valid text.
 func portable(pattern string) string {
 	pattern = strings.NewReplacer(`\pC`, `\x00-\x1f\x7f`, `\s`, ` `).Replace(pattern)
 	if rest, folds := strings.CutPrefix(pattern, "(?i)"); folds {
@@ -51,7 +51,7 @@ var (
 	letterRange = regexp.MustCompile(`[a-z]-[a-z]`)
 )
 
-// fold makes a pattern match in any letter case, with no flag.
+// fold rewrites a pattern to ignore letter case without using a flag.
 func fold(pattern string) string {
 	return cased.ReplaceAllStringFunc(pattern, func(part string) string {
 		switch first := rune(part[0]); first {

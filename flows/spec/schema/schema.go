@@ -1,5 +1,5 @@
-// Package schema describes a spec file as JSON Schema, for editors. It takes the forms that the loader
-// does, and refuses what one field alone shows to be wrong. Of the project, it imports only spec.
+// Package schema describes a spec file as JSON Schema, for editors. The schema accepts the same forms as the loader, and
+// rejects the errors that involve a single key. The only project package that it imports is spec.
 package schema
 
 import (
@@ -15,9 +15,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// JSON is the schema, with the same bytes each time.
+// JSON returns the schema. The output is deterministic.
 func JSON() ([]byte, error) {
-	// Editors show a description best where it stands beside its key, and not behind a reference.
+	// Editors show a description best when it is next to its key, not behind a reference.
 	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true}
 	root := reflector.Reflect(spec.Spec{})
 	root.Title = "shiftwiz spec"
@@ -29,12 +29,13 @@ func JSON() ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// refineFields requires a key only in a section that cannot be left empty.
+// refineFields applies each field's rule. It marks a key as required only in a section that cannot be left empty.
 func refineFields(s *jsonschema.Schema, fields []*spec.Field, mayRequire bool) {
 	for _, f := range fields {
 		rule, key := widest(f), f.Key()
-		// A key that only some products take is not required on the others.
-		if parent := f.Parent(); rule.Required && mayRequire && !slices.Contains(s.Required, key) && (parent == nil || len(f.On) == len(parent.On)) {
+		// A key that only some products support is not required on the others.
+		onEveryProduct := f.Parent() == nil || len(f.On) == len(f.Parent().On)
+		if rule.Required && mayRequire && onEveryProduct && !slices.Contains(s.Required, key) {
 			s.Required = append(s.Required, key)
 		}
 		property := s.Properties.Value(key)
@@ -76,7 +77,7 @@ func Describe(f *spec.Field) string {
 	return text
 }
 
-// PerProduct lists each distinct text that is not empty, with its products unless all of the key's products have it.
+// PerProduct lists each distinct non-empty text. It names the products of a text that does not apply to all of the key's products.
 func PerProduct(f *spec.Field, text func(spec.Product) string) string {
 	var values []string
 	on := map[string]spec.Offerings{}
@@ -96,8 +97,8 @@ func PerProduct(f *spec.Field, text func(spec.Product) string) string {
 	return strings.Join(values, "; ")
 }
 
-// refine adds a field's rule to what reflection made of its type, and the other ways to write it.
-// The loader takes null, or empty text, for an optional value that is left out.
+// refine adds a field's rule and its alternative forms to the schema that was generated from its type. The loader treats
+// null or empty text as an omitted optional value.
 func refine(s *jsonschema.Schema, f *spec.Field, t reflect.Type, rule rule, optional bool) {
 	mayRequire := t != f.Type() || t.Kind() == reflect.Pointer
 	if t.Kind() == reflect.Pointer {
@@ -126,10 +127,10 @@ func refine(s *jsonschema.Schema, f *spec.Field, t reflect.Type, rule rule, opti
 		s.Minimum, s.Maximum = json.Number(strconv.Itoa(rule.Min)), json.Number(strconv.Itoa(rule.Max))
 		s.Pattern, types = `^\d+$`, append(types, "string")
 	case kind == reflect.Bool:
-		// To an editor that reads YAML 1.2, yes and no are text.
+		// An editor that reads YAML 1.2 treats yes and no as strings.
 		s.Pattern, types = inAnyCase("^(%s)$", "true", "false", "yes", "no", "on", "off"), append(types, "string")
 	case len(rule.Choices) > 0:
-		// The enum is what an editor offers.
+		// Editors offer the values of the enum as completions.
 		s.AnyOf = []*jsonschema.Schema{{Enum: enum(rule.Choices)}, {Pattern: orEmpty(inAnyCase("^(%s)$", rule.Choices...), optional)}}
 	default:
 		s.Pattern, types = anyOf(rule.patterns, optional), append(types, unquoted(rule.patterns)...)
@@ -148,18 +149,20 @@ func refineSecret(s *jsonschema.Schema, f *spec.Field) {
 	env, file := s.Properties.Value("env"), s.Properties.Value("file")
 	refine(env, f, reflect.TypeFor[string](), rule{patterns: []*regexp.Regexp{spec.EnvPattern}}, true)
 	refine(file, f, reflect.TypeFor[string](), rule{}, true)
-	env.Description, file.Description = "The environment variable that has the secret.", "The file that has the secret, relative to the spec."
+	env.Description = "The environment variable that has the secret."
+	file.Description = "The file that has the secret, relative to the spec."
 }
 
-// unquoted lists what else YAML may take text for that has no quotes. The loader keeps it as it was written.
+// unquoted lists the other types that YAML may infer for valid text without quotes. The loader keeps such text as written.
 func unquoted(patterns []*regexp.Regexp) (types []string) {
-	takes := func(samples ...string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(p *regexp.Regexp) bool { return slices.ContainsFunc(samples, p.MatchString) })
+	accepts := func(samples ...string) bool {
+		matchesSample := func(p *regexp.Regexp) bool { return slices.ContainsFunc(samples, p.MatchString) }
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, matchesSample)
 	}
-	if takes("4.20", "123456789012") {
+	if accepts("4.20", "123456789012") {
 		types = append(types, "number")
 	}
-	if takes("true") {
+	if accepts("true") {
 		types = append(types, "boolean")
 	}
 	return types

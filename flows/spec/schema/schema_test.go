@@ -33,7 +33,7 @@ var compiled = sync.OnceValue(func() *jsonschema.Schema {
 	return compiler.MustCompile("spec.json")
 })
 
-// data is YAML as an editor sees it.
+// data parses YAML as an editor does.
 func data(text string) (value any) {
 	must(0, yaml.Unmarshal([]byte(text), &value))
 	return value
@@ -112,7 +112,7 @@ const (
 	onAzure = "apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\nproduct: aro\nregion: East US\n"
 )
 
-func TestItAgreesWithTheLoaderOnWhatPeopleWrite(t *testing.T) {
+func TestSchemaAgreesWithTheLoaderOnCommonForms(t *testing.T) {
 	const second = onAWS + "pools: [{name: a}, {name: b, "
 	for text, valid := range map[string]bool{
 		onAWS + "version: 4.20":                                           true,

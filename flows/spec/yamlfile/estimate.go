@@ -2,19 +2,19 @@ package yamlfile
 
 import "strings"
 
-// These are measured. Tokens and comments are in slices that are copied as they grow, and so count nearly twice.
+// These sizes were measured. Tokens and comments are stored in slices that are copied as they grow, so they count nearly twice.
 const (
 	nodeBytes    = 180
 	tokenBytes   = 260
 	commentBytes = 310
 )
 
-// cost is what the parser would hold in memory. The parser cannot be stopped once it
-// has begun to build nodes, so the cost has to be known before it starts.
+// cost is the memory that the parser would use. The parser cannot be stopped once it has begun to build nodes, so the cost
+// must be known before it starts.
 type cost struct {
-	// values are the keys and values as written, with those that are left empty.
+	// values counts the keys and values as written, including empty ones.
 	values int
-	// bytes is the peak of the nodes, the queue of tokens and the comments together.
+	// bytes is the peak size of the nodes, the token queue and the comments together.
 	bytes int
 	// tagText bounds the text that %TAG directives add, since each tag gets a copy of its prefix.
 	tagText int
@@ -29,16 +29,16 @@ type estimator struct {
 	indents []indent
 	// brackets are the open flow collections.
 	brackets []bracket
-	// keyColumn is where the block key under way began, or -1.
+	// keyColumn is the column where the current block key began, or -1.
 	keyColumn int
-	// commentColumn is that of the last comment, or -1 if a token has followed it.
+	// commentColumn is the column of the last comment, or -1 if a token has followed it.
 	commentColumn int
-	// afterKey is set where a value begins, and so cannot turn out to be a key.
+	// afterKey is set at the start of a value, where the next token cannot be a key.
 	afterKey bool
-	// run is the number of tokens in the queue. While a token may turn out to be a key, the parser queues all that
-	// follows, up to the closing bracket. built is the number of values before them, which are nodes by then.
-	run, built int
-	// comments are kept until the end. Consecutive lines with the same indent are one.
+	// queueLength is the number of queued tokens. While a token may still turn out to be a key, the parser queues everything
+	// after it, up to the closing bracket. built is the number of values before the queue, which are already nodes.
+	queueLength, built int
+	// comments counts the comments, which the parser keeps until the end. Consecutive lines with the same indent count as one.
 	comments             int
 	tags, directiveBytes int
 }
@@ -52,13 +52,13 @@ type indent struct {
 
 type bracket struct {
 	mapping bool
-	// queued is set if the collection, or one around it, stands where a key could.
+	// queued is set if the collection, or an enclosing one, is in a position where it could be a key.
 	queued bool
-	// values are those that have been counted for the current entry, which began on the line at lineStart.
+	// values is the number already counted for the current entry, which began on the line at lineStart.
 	values, lineStart int
 }
 
-// estimate takes text whose lines end in LF.
+// estimate computes the cost of text whose lines end in LF.
 func estimate(text string) cost {
 	e := estimator{text: text, indents: []indent{{column: -1}}, keyColumn: -1, commentColumn: -1}
 	for e.at < len(text) {
@@ -79,7 +79,7 @@ func estimate(text string) cost {
 			e.skipTo("\n")
 		default:
 			e.token()
-			e.bytes, e.commentColumn = max(e.bytes, e.built*nodeBytes+e.run*tokenBytes), -1
+			e.bytes, e.commentColumn = max(e.bytes, e.built*nodeBytes+e.queueLength*tokenBytes), -1
 		}
 	}
 	e.bytes += e.comments * commentBytes
@@ -93,7 +93,7 @@ func (e *estimator) indent() int { return e.indents[len(e.indents)-1].column }
 
 func (e *estimator) inFlow() bool { return len(e.brackets) > 0 }
 
-// followedBy reports whether the text ends after the current byte, or goes on with one of the bytes.
+// followedBy reports whether the current byte is the last one, or is followed by one of the given bytes.
 func (e *estimator) followedBy(bytes string) bool {
 	return e.at+1 >= len(e.text) || strings.IndexByte(bytes, e.text[e.at+1]) >= 0
 }
@@ -125,7 +125,7 @@ const (
 
 func (e *estimator) token() {
 	afterKey := e.afterKey
-	e.run, e.afterKey = e.run+1, false
+	e.queueLength, e.afterKey = e.queueLength+1, false
 	for !e.inFlow() && e.indent() > e.column() {
 		e.indents = e.indents[:len(e.indents)-1]
 	}
@@ -141,7 +141,7 @@ func (e *estimator) token() {
 	case c == ',', c == ']', c == '}':
 		if last := len(e.brackets) - 1; last >= 0 && c == ',' {
 			if e.brackets[last].values = 0; !e.brackets[last].queued {
-				e.run, e.built = 0, e.values
+				e.queueLength, e.built = 0, e.values
 			}
 		} else if last >= 0 {
 			e.brackets = e.brackets[:last]
@@ -155,15 +155,15 @@ func (e *estimator) token() {
 	}
 }
 
-// afterColon tells a value that starts with a colon from the colon after a quoted key.
+// afterColon distinguishes a value that starts with a colon from the colon after a quoted key.
 func (e *estimator) afterColon() bool {
 	return strings.HasSuffix(strings.TrimRight(e.text[:e.at], blanks), ":") && !e.followedBy(flowEnds)
 }
 
 func (e *estimator) indicator(c byte) {
 	if e.inFlow() {
-		// The parser puts a token of its own before each key.
-		e.run++
+		// The parser inserts an additional token before each key.
+		e.queueLength++
 		e.entry(true)
 		e.afterKey = c == ':' && e.brackets[len(e.brackets)-1].lineStart == e.lineStart
 		return
@@ -204,12 +204,12 @@ func (e *estimator) entry(pair bool) {
 	}
 }
 
-// node passes over a scalar, an alias, an anchor, a tag or an opening bracket.
+// node skips a scalar, an alias, an anchor, a tag or an opening bracket.
 func (e *estimator) node(c byte, afterKey bool) {
 	if e.inFlow() {
 		e.entry(false)
 	} else if e.keyColumn < 0 {
-		e.keyColumn, e.run, e.built = e.column(), 1, e.values
+		e.keyColumn, e.queueLength, e.built = e.column(), 1, e.values
 	}
 	switch {
 	case (c == '[' || c == '{') && len(e.brackets) > maxDepth:

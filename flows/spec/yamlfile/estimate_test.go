@@ -63,7 +63,7 @@ func TestPunctuationInTextCostsNothing(t *testing.T) {
 	}
 }
 
-func TestPlacesInALargeJSONFileAreTheFilesOwn(t *testing.T) {
+func TestPositionsInALargeJSONFileIgnoreTheStartMarker(t *testing.T) {
 	text := "{" + strings.Repeat(`"a":1,`, 40_000) + `"b":2`
 	for _, encode := range []func(string) (string, error){
 		unicode.UTF8.NewEncoder().String,

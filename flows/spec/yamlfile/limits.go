@@ -2,7 +2,7 @@ package yamlfile
 
 import "go.yaml.in/yaml/v4"
 
-// All but the size count each alias as what it stands for.
+// Every limit except maxSize applies after aliases are expanded.
 const (
 	maxSize   = 1 << 20
 	maxDepth  = 100
@@ -10,7 +10,7 @@ const (
 	maxText   = 4 << 20
 )
 
-// maxParserBytes keeps the process under 100 MB, of which the program itself takes 40.
+// maxParserBytes keeps the process under 100 MB, of which the program itself uses 40 MB.
 const maxParserBytes = 41_000_000
 
 const (
@@ -19,16 +19,16 @@ const (
 	checkTheFile  = "check that it is the right file"
 )
 
-// checkCost refuses, unparsed, text that would take the parser too much memory.
+// checkCost rejects, before parsing, text that would make the parser use too much memory.
 func checkCost(text string) error {
 	if separators(text) > maxValues {
-		return &Error{Message: "the file holds " + tooManyValues, Fix: checkTheFile}
+		return &Error{Message: "the file contains " + tooManyValues, Fix: checkTheFile}
 	}
 	switch c := estimate(text); {
 	case c.values > maxValues:
-		return &Error{Message: "the file holds " + tooManyValues, Fix: checkTheFile}
+		return &Error{Message: "the file contains " + tooManyValues, Fix: checkTheFile}
 	case c.bytes > maxParserBytes:
-		return &Error{Message: "the file holds too many comments, or too much on one line or between one pair of brackets",
+		return &Error{Message: "the file contains too many comments, or too much on one line or between one pair of brackets",
 			Fix: checkTheFile + ", and write long lists and mappings with one item on each line and no brackets"}
 	case c.tagText > maxText:
 		return &Error{Message: "the file's %TAG directives expand to more than 4 MiB of text", Fix: "remove them"}
@@ -36,7 +36,8 @@ func checkCost(text string) error {
 	return nil
 }
 
-// separators also counts within strings, so it bounds the terms of a value that is parsed in turn, such as a selector.
+// separators counts separators, including those inside strings. This also limits the number of terms in a value that is
+// parsed later, such as a selector.
 func separators(text string) (count int) {
 	for i := range len(text) {
 		switch text[i] {
@@ -51,10 +52,10 @@ func separators(text string) (count int) {
 	return count
 }
 
-// checkExpansion stops at the first limit, so it also ends on aliases that loop.
+// checkExpansion checks the limits with aliases expanded. It stops at the first exceeded limit, so it terminates on an alias cycle.
 func checkExpansion(root *yaml.Node) error {
 	var values, text int
-	// alias is the one in the file's own text that led to the node, or nil.
+	// alias is the outermost alias that led to the node, or nil.
 	var walk func(node, alias *yaml.Node, depth int) error
 	walk = func(node, alias *yaml.Node, depth int) error {
 		if alias == nil && node.Kind == yaml.AliasNode {
@@ -67,9 +68,9 @@ func checkExpansion(root *yaml.Node) error {
 		case deep && alias == nil:
 			return at(node, tooDeep, checkTheFile)
 		case deep:
-			return at(alias, "this alias holds itself, or is nested more than 100 levels deep", "write the keys out")
+			return at(alias, "this alias refers to itself, or is nested more than 100 levels deep", "replace the alias with its content")
 		case values > maxValues && alias == nil:
-			return at(node, "the file holds "+tooManyValues, checkTheFile)
+			return at(node, "the file contains "+tooManyValues, checkTheFile)
 		case values > maxValues:
 			return at(alias, "the file expands to "+tooManyValues, "use fewer aliases")
 		case text > maxText && alias != nil:

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// headroom is what the process may grow by before the garbage collector works harder than usual.
+	// headroom is how much the process may grow before the garbage collector works harder than usual.
 	headroom = 32 << 20
-	// releaseEvery is more than an ordinary file allocates in all.
+	// releaseEvery is more than an ordinary file allocates in total.
 	releaseEvery = 4 << 20
 )
 
@@ -20,8 +20,8 @@ var memoryLimit struct {
 	former  int64
 }
 
-// LimitMemory keeps garbage from piling up while a file is read and checked: by default, the heap grows to twice
-// what is in use. The limit is the runtime's soft one, so nothing fails on reaching it. Calls may overlap.
+// LimitMemory limits garbage while a file is read and checked. By default, the heap grows to twice the memory in use. This
+// sets the runtime's soft limit, so reaching it causes no failure. Calls may overlap.
 func LimitMemory() (restore func()) {
 	memoryLimit.Lock()
 	defer memoryLimit.Unlock()
@@ -47,11 +47,11 @@ func metric(name string) int64 {
 
 func allocated() int64 { return metric("/gc/heap/allocs:bytes") }
 
-// releasingReader feeds the parser, and returns its garbage to the system between reads. The parser's
-// queue grows by copying, faster than a collection in the background frees the old copies.
+// releasingReader supplies the parser's input, and returns freed memory to the system between reads. The parser's queue
+// grows by copying, faster than background collection frees the old copies.
 type releasingReader struct {
 	io.Reader
-	// releasedAt is what had been allocated at the last release.
+	// releasedAt is the total number of bytes allocated at the last release.
 	releasedAt int64
 	released   bool
 }
@@ -64,7 +64,7 @@ func (r *releasingReader) Read(p []byte) (int, error) {
 	return r.Reader.Read(p)
 }
 
-// finish returns the queue itself, once the parser is done with a large file.
+// finish releases the memory of the queue itself, after the parser has read a large file.
 func (r *releasingReader) finish() {
 	if r.released {
 		debug.FreeOSMemory()

@@ -1,5 +1,5 @@
-// Package yamlfile reads the one YAML or JSON document of a user's file, within limits. The file may
-// hold secrets, so an error names a place and a cause, and quotes nothing. It imports nothing of the project.
+// Package yamlfile reads a single YAML or JSON document from a user's file, within size and memory limits. The file may
+// contain secrets, so an error gives a position and a cause but quotes nothing. It imports no project package.
 package yamlfile
 
 import (
@@ -15,9 +15,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Error is what is wrong with a file, and how to mend it.
+// Error describes what is wrong with a file, and how to fix it.
 type Error struct {
-	// Line and Column are 0 if no one place is at fault.
+	// Line and Column are 0 if the error has no single position.
 	Line, Column int
 	Message, Fix string
 }
@@ -29,8 +29,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s; %s", e.Line, e.Column, e.Message, e.Fix)
 }
 
-// Read gives the document's root, or the zero node if there is none. It is safe to walk with
-// its aliases followed. Any error but the reader's own is an *Error.
+// Read returns the document's root, or the zero node if there is none. The result is safe to walk with aliases followed.
+// Every error is an *Error, except one from the reader.
 func Read(r io.Reader) (*yaml.Node, error) {
 	saved, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
@@ -54,13 +54,13 @@ func Read(r io.Reader) (*yaml.Node, error) {
 		return nil, err
 	}
 	defer LimitMemory()()
-	// The parser gets the bytes as saved, since it refuses the damage that decoding papers over.
+	// The parser gets the original bytes, because it rejects invalid encoding that decoding would hide.
 	source := &releasingReader{Reader: bytes.NewReader(saved), releasedAt: allocated()}
 	defer source.finish()
 	return parse(source, text, marked)
 }
 
-// parse uses the text only to explain an error. The source is marked if it begins with startMarker and the text does not.
+// parse parses source, and uses text only to explain an error. marked means that startMarker was inserted in source but not in text.
 func parse(source io.Reader, text string, marked bool) (*yaml.Node, error) {
 	loader, err := yaml.NewLoader(source, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
 	if err != nil {
@@ -81,7 +81,7 @@ func parse(source io.Reader, text string, marked bool) (*yaml.Node, error) {
 			return nil, explain(text, err)
 		case len(document.Content) == 0 || IsNull(document.Content[0]):
 		case !root.IsZero():
-			return nil, at(document.Content[0], "a second document starts here", "keep one to a file")
+			return nil, at(document.Content[0], "a second document starts here", "put each document in its own file")
 		default:
 			root = document.Content[0]
 		}
@@ -92,7 +92,7 @@ func at(node *yaml.Node, message, fix string) *Error {
 	return &Error{node.Line, node.Column, message, fix}
 }
 
-// Resolve gives what an alias stands for, and any other node as it is.
+// Resolve returns the target of an alias, and any other node unchanged.
 func Resolve(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
@@ -100,7 +100,7 @@ func Resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// IsNull reports whether a value is left out.
+// IsNull reports whether a value is null or omitted.
 func IsNull(node *yaml.Node) bool {
 	return Resolve(node).Kind == yaml.ScalarNode && node.ShortTag() == "!!null"
 }

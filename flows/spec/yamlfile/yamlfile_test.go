@@ -14,7 +14,7 @@ func read(text string) error {
 	return err
 }
 
-func TestACauseIsNamedAtItsPlaceHoweverTheFileWasSaved(t *testing.T) {
+func TestErrorsHaveTheSameCauseAndPositionInEveryEncoding(t *testing.T) {
 	for text, want := range map[string]string{
 		"a:\n\tb: 1":                   "line 2, column 1: this line is indented with a tab",
 		"a:\n  b: 1\n\tc: 2":           "line 3, column 1: this line is indented with a tab",
@@ -44,7 +44,7 @@ func TestACauseIsNamedAtItsPlaceHoweverTheFileWasSaved(t *testing.T) {
 	}
 }
 
-func TestAnotherEncodingIsRefusedAtItsFirstOddByte(t *testing.T) {
+func TestAnUnsupportedEncodingIsReportedAtItsFirstInvalidByte(t *testing.T) {
 	for text, want := range map[string]string{"a: 1\n# caf\xe9\n": "line 2, column 6", "a\x00:\x00 \x001\x00": "line 1, column 2"} {
 		if got := fmt.Sprint(read(text)); !strings.HasPrefix(got, want) || !strings.Contains(got, "save it as UTF-8") {
 			t.Errorf("%q: got %s", text, got)
@@ -56,7 +56,7 @@ func nested(open, end string, depth int) string {
 	return strings.Repeat(open, depth) + "a" + strings.Repeat(end, depth)
 }
 
-// aliased has a value, and that many aliases of it.
+// aliased returns a list of a value and the given number of aliases of it.
 func aliased(value string, times int) string {
 	return "- &a " + value + "\n" + strings.Repeat("- *a\n", times)
 }
@@ -75,7 +75,7 @@ func TestAFileAtALimitIsRead(t *testing.T) {
 	}
 }
 
-func TestAFilePastALimitIsRefusedInLittleMemory(t *testing.T) {
+func TestAFileOverALimitIsRefusedInLittleMemory(t *testing.T) {
 	laughs := "- &a0 [a]\n"
 	for i := range 40 {
 		laughs += fmt.Sprintf("- &a%d [*a%d, *a%[2]d]\n", i+1, i)
@@ -87,10 +87,10 @@ func TestAFilePastALimitIsRefusedInLittleMemory(t *testing.T) {
 		{nested("{a: ", "}", 40_000), tooDeep},
 		{nested("- ", "", 90_000), tooDeep},
 		{strings.Repeat("- ", 60) + nested("[", "]", 60), tooDeep},
-		{"&a [*a]", "line 1, column 5: this alias holds itself"},
-		{"a: &a {<<: *a}", "line 1, column 12: this alias holds itself"},
-		{"[" + strings.Repeat("a,", 500_000) + "]", "the file holds " + tooManyValues},
-		{strings.Repeat("-\n", 500_000), "the file holds " + tooManyValues},
+		{"&a [*a]", "line 1, column 5: this alias refers to itself"},
+		{"a: &a {<<: *a}", "line 1, column 12: this alias refers to itself"},
+		{"[" + strings.Repeat("a,", 500_000) + "]", "the file contains " + tooManyValues},
+		{strings.Repeat("-\n", 500_000), "the file contains " + tooManyValues},
 		{aliased("["+strings.Repeat("a,", 270)+"]", (maxValues-1)/271), "the file expands to " + tooManyValues},
 		{laughs, "the file expands to " + tooManyValues},
 		{aliased(strings.Repeat("a", 4096), maxText/4096), "the file expands to more than 4 MiB"},

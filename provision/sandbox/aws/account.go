@@ -1,6 +1,5 @@
-// Package aws stands in for an AWS account: STS, IAM, KMS, S3, Secrets Manager,
-// Service Quotas and EC2's networking. It imports the standard library and the
-// sandbox's internal packages, and never an SDK.
+// Package aws simulates an AWS account: STS, IAM, KMS, S3, Secrets Manager, Service Quotas and EC2 networking. It imports
+// the standard library and the sandbox's internal packages, and never an SDK.
 package aws
 
 import (
@@ -22,16 +21,15 @@ const (
 	iamLag    = 10 * time.Second
 )
 
-// Account is all that the stand-in remembers. It is stored as JSON.
+// Account is the state of the simulated account. It is stored as JSON.
 type Account struct {
 	// Gov puts the account in partition aws-us-gov.
 	Gov bool `json:",omitempty"`
-	// Roles, Users and Policies are keyed by lower-case name, as IAM's names are
-	// unique whatever their case and path.
+	// Roles, Users and Policies are keyed by lower-case name, because IAM names are unique regardless of case and path.
 	Users    map[string]*user `json:",omitempty"`
 	Roles    map[string]*Role
 	Policies map[string]*managedPolicy
-	// Profiles are the instance profiles, keyed as roles are.
+	// Profiles are the instance profiles, keyed by lower-case name.
 	Profiles map[string]*instanceProfile `json:",omitempty"`
 	// Providers are keyed by ARN, Buckets by name, and Secrets and Keys by ARN.
 	Providers map[string]*provider
@@ -40,13 +38,13 @@ type Account struct {
 	Keys      map[string]*Key `json:",omitempty"`
 	// Networks are keyed by region.
 	Networks map[string]*network
-	// Quotas holds, by code, the values that differ from a fresh account's.
+	// Quotas contains the values that differ from those of a new account, keyed by quota code.
 	Quotas map[string]float64
-	// SubnetsTagged is false in a store whose prepared subnets were made without their cluster tag.
+	// SubnetsTagged is false in an older store, whose prepared subnets do not have the cluster tag.
 	SubnetsTagged bool `json:",omitempty"`
 }
 
-// NewAccount returns an account with nothing in it.
+// NewAccount returns an empty account.
 func NewAccount() Account { return newAccount(false) }
 
 func newAccount(gov bool) Account {
@@ -61,8 +59,7 @@ func newAccount(gov bool) Account {
 	return a
 }
 
-// Settle records what the passing of time has done, and reports whether that
-// is anything.
+// Settle applies the changes that are due by now, and reports whether there were any.
 func (a *Account) Settle(now clock.Clock) bool {
 	changed := !a.SubnetsTagged
 	if changed {

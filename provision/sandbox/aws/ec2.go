@@ -17,47 +17,47 @@ var ec2Operations = map[string]formOperation{
 	"DescribeRegions":               describeRegions,
 	"DescribeAvailabilityZones":     describeAvailabilityZones,
 	"DescribeInstanceTypeOfferings": describeInstanceTypeOfferings,
-	"CreateTags":                    done(createTags),
-	"DeleteTags":                    done(deleteTags),
+	"CreateTags":                    returnsTrue(createTags),
+	"DeleteTags":                    returnsTrue(deleteTags),
 
 	"CreateVpc":            createVPC,
 	"DescribeVpcs":         describeVPCs,
-	"DeleteVpc":            done(deleteVPC),
-	"ModifyVpcAttribute":   done(modifyVPCAttribute),
+	"DeleteVpc":            returnsTrue(deleteVPC),
+	"ModifyVpcAttribute":   returnsTrue(modifyVPCAttribute),
 	"DescribeVpcAttribute": describeVPCAttribute,
 
 	"CreateDhcpOptions":    createDHCPOptions,
 	"DescribeDhcpOptions":  describeDHCPOptions,
-	"AssociateDhcpOptions": done(associateDHCPOptions),
+	"AssociateDhcpOptions": returnsTrue(associateDHCPOptions),
 
 	"DescribeNetworkAcls":   describeNetworkACLs,
-	"CreateNetworkAclEntry": done(createACLEntry),
+	"CreateNetworkAclEntry": returnsTrue(createACLEntry),
 
 	"CreateSubnet":          createSubnet,
 	"DescribeSubnets":       describeSubnets,
-	"DeleteSubnet":          done(deleteSubnet),
-	"ModifySubnetAttribute": done(modifySubnetAttribute),
+	"DeleteSubnet":          returnsTrue(deleteSubnet),
+	"ModifySubnetAttribute": returnsTrue(modifySubnetAttribute),
 
 	"CreateInternetGateway":    createInternetGateway,
 	"DescribeInternetGateways": describeInternetGateways,
-	"DeleteInternetGateway":    done(deleteInternetGateway),
-	"AttachInternetGateway":    done(attachInternetGateway),
-	"DetachInternetGateway":    done(detachInternetGateway),
+	"DeleteInternetGateway":    returnsTrue(deleteInternetGateway),
+	"AttachInternetGateway":    returnsTrue(attachInternetGateway),
+	"DetachInternetGateway":    returnsTrue(detachInternetGateway),
 
 	"AllocateAddress":     allocateAddress,
 	"DescribeAddresses":   describeAddresses,
-	"ReleaseAddress":      done(releaseAddress),
+	"ReleaseAddress":      returnsTrue(releaseAddress),
 	"CreateNatGateway":    createNATGateway,
 	"DescribeNatGateways": describeNATGateways,
 	"DeleteNatGateway":    deleteNATGateway,
 
 	"CreateRouteTable":       createRouteTable,
 	"DescribeRouteTables":    describeRouteTables,
-	"DeleteRouteTable":       done(deleteRouteTable),
-	"CreateRoute":            done(createRoute),
-	"DeleteRoute":            done(deleteRoute),
+	"DeleteRouteTable":       returnsTrue(deleteRouteTable),
+	"CreateRoute":            returnsTrue(createRoute),
+	"DeleteRoute":            returnsTrue(deleteRoute),
 	"AssociateRouteTable":    associateRouteTable,
-	"DisassociateRouteTable": done(disassociateRouteTable),
+	"DisassociateRouteTable": returnsTrue(disassociateRouteTable),
 
 	"CreateVpcEndpoint":    createEndpoint,
 	"DescribeVpcEndpoints": describeEndpoints,
@@ -65,12 +65,12 @@ var ec2Operations = map[string]formOperation{
 
 	"CreateSecurityGroup":       createSecurityGroup,
 	"DescribeSecurityGroups":    describeSecurityGroups,
-	"DeleteSecurityGroup":       done(deleteSecurityGroup),
+	"DeleteSecurityGroup":       returnsTrue(deleteSecurityGroup),
 	"DescribeNetworkInterfaces": describeNetworkInterfaces,
 }
 
-// done adapts an operation whose only result is that it worked.
-func done(change func(*call) error) formOperation {
+// returnsTrue adapts an operation whose reply only reports success.
+func returnsTrue(change func(*call) error) formOperation {
 	return func(c *call) ([]node, error) { return []node{boolean("return", true)}, change(c) }
 }
 
@@ -113,7 +113,7 @@ func dependencyViolation(k kind, id string) error {
 	return invalid("DependencyViolation", "The %s '%s' has dependencies and cannot be deleted.", k.name, id)
 }
 
-// newEntity gives a resource its id, and the tags that the create call asks for.
+// newEntity assigns a new resource its id and the tags in the create request.
 func (c *call) newEntity(k kind) (entity, error) {
 	var list []tag
 	for _, spec := range c.members("TagSpecification", ".ResourceType") {
@@ -132,18 +132,17 @@ func (c *call) newEntity(k kind) (entity, error) {
 	return entity{ID: k.newID(), Tags: t}, err
 }
 
-// tokenUse is what a client token was first used for. It outlives the resource,
-// so that a token cannot make a second one.
+// tokenUse records the first use of a client token. It outlives the resource, so that the token cannot create a second one.
 type tokenUse struct{ ID, Parameters string }
 
-// once creates a resource, unless the call's client token has made one already.
-func once[T resource](c *call, k kind, all []T, create func(*call) (T, error)) (made T, err error) {
+// createOnce creates a resource, unless the request's client token has already created one.
+func createOnce[T resource](c *call, k kind, all []T, create func(*call) (T, error)) (created T, err error) {
 	token := c.get("ClientToken")
 	if token == "" {
 		return create(c)
 	}
 	parameters := maps.Clone(c.form)
-	// Clients send tags in any order, which does not make a call a different one.
+	// Clients send tags in any order, so the order must not affect the comparison.
 	for _, spec := range c.members("TagSpecification", ".ResourceType") {
 		for _, name := range c.members(spec+".Tag", ".Key") {
 			parameters.Del(name + ".Key")
@@ -153,19 +152,19 @@ func once[T resource](c *call, k kind, all []T, create func(*call) (T, error)) (
 	}
 	key, digest := c.Action+" "+token, fmt.Sprintf("%x", sha256.Sum256([]byte(parameters.Encode())))
 	if use, used := c.network.Tokens[key]; used {
-		if made, err = find(k, all, use.ID); err != nil || use.Parameters != digest {
-			return made, invalid("IdempotentParameterMismatch", "The client token %s was used for another request, or its resource has been deleted.", token)
+		if created, err = find(k, all, use.ID); err != nil || use.Parameters != digest {
+			return created, invalid("IdempotentParameterMismatch", "The client token %s was used for another request, or its resource has been deleted.", token)
 		}
-		return made, nil
+		return created, nil
 	}
-	if made, err = create(c); err != nil {
-		return made, err
+	if created, err = create(c); err != nil {
+		return created, err
 	}
 	if c.network.Tokens == nil {
 		c.network.Tokens = map[string]tokenUse{}
 	}
-	c.network.Tokens[key] = tokenUse{made.base().ID, digest}
-	return made, nil
+	c.network.Tokens[key] = tokenUse{created.base().ID, digest}
+	return created, nil
 }
 
 func createTags(c *call) error {
@@ -175,7 +174,7 @@ func createTags(c *call) error {
 	})
 }
 
-// deleteTags removes a tag whatever its value, unless the request gives one.
+// deleteTags removes each tag regardless of its value, unless the request specifies a value.
 func deleteTags(c *call) error {
 	return c.eachTagged(func(target *entity) error {
 		for _, name := range c.members("Tag", ".Key") {

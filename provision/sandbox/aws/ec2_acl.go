@@ -14,7 +14,7 @@ const (
 	lastRule     = 32767
 )
 
-// aclEntry is a rule of a VPC's default network ACL, which is the only ACL that it has here.
+// aclEntry is a rule of a VPC's default network ACL. The simulator has no other ACLs.
 type aclEntry struct {
 	Number        int
 	Egress, Allow bool
@@ -25,7 +25,7 @@ type aclEntry struct {
 
 func (v *vpc) aclID() string { return aclKind.prefix + strings.TrimPrefix(v.ID, vpcKind.prefix) }
 
-// aclEntries are in the order in which EC2 tries them.
+// aclEntries returns the rules in the order in which EC2 evaluates them.
 func (v *vpc) aclEntries() []aclEntry {
 	entries := slices.Clone(v.ACL)
 	for _, egress := range []bool{false, true} {

@@ -11,7 +11,7 @@ type address struct {
 	PublicIP netip.Addr
 }
 
-// userOf returns the NAT gateway that holds an address, or nil.
+// userOf returns the NAT gateway that uses an address, or nil.
 func (n *network) userOf(a *address) *natGateway {
 	return first(n.NATGateways, func(g *natGateway) bool { return g.Address == a.ID && g.holdsResources() })
 }
@@ -25,7 +25,7 @@ func (n *network) addressRow(a *address) row {
 	return r
 }
 
-// freeIP counts up from a range that is reserved, so that it is nobody's.
+// freeIP returns the next unused address from a reserved range, so that it is never a real host's address.
 func (n *network) freeIP() netip.Addr {
 	ip := netip.AddrFrom4([4]byte{198, 18, 0, 1})
 	for slices.ContainsFunc(n.Addresses, func(a *address) bool { return a.PublicIP == ip }) {
@@ -47,8 +47,8 @@ func allocateAddress(c *call) ([]node, error) {
 	return []node{text("allocationId", a.ID), text("publicIp", a.PublicIP.String()), text("domain", "vpc")}, nil
 }
 
-// balancerAddressRows are the addresses of the load balancers that clusters have in public subnets.
-// EC2 lists them among the account's own, and the quota does not count them.
+// balancerAddressRows returns the addresses of the clusters' load balancers in public subnets. EC2 lists them with the
+// account's own addresses, but they do not count against the quota.
 func (n *network) balancerAddressRows() (rows []row) {
 	ip := netip.AddrFrom4([4]byte{198, 19, 0, 0})
 	for _, i := range n.Interfaces {

@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// field is a fact about a resource: the filter that tests it, the element that
-// shows it, and its value. Either name may be empty. A filter may repeat.
+// field is one attribute of a resource: its filter name, its XML element name and its value. Either name may be empty.
+// Several fields may have the same filter.
 type field struct{ filter, element, value string }
 
-// row is a resource as the Describe calls see it.
+// row is a resource as the Describe calls return it.
 type row struct {
 	id     string
 	tags   tags
 	fields []field
-	// nested holds the elements that are not plain text.
+	// nested contains the elements that are not plain text.
 	nested []node
 }
 
@@ -52,12 +52,12 @@ func (r row) values(filter string) []string {
 	return values
 }
 
-// listing is what differs between the Describe calls.
+// listing contains the parameters that differ between the Describe calls.
 type listing struct {
 	set, idParam string
 	missing      func(id string) error
-	// filters names those that exist, since an empty list must refuse an
-	// unknown one too. "tag" stands for tag-key and tag:KEY.
+	// filters lists the valid filter names, because an unknown filter must fail even when there are no resources. "tag"
+	// means both tag-key and tag:KEY.
 	filters string
 }
 

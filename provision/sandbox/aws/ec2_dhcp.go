@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// regionalDHCPOptions is the set that EC2 gives a new VPC.
+	// regionalDHCPOptions is the option set that EC2 assigns to a new VPC.
 	regionalDHCPOptions = "dopt-0a000000000000001"
-	// noDHCPOptions is EC2's word for a VPC without a set.
+	// noDHCPOptions is the id that EC2 reports for a VPC without an option set.
 	noDHCPOptions = "default"
 )
 

@@ -11,7 +11,7 @@ import (
 // endpointDeletion is how long an interface endpoint keeps its network interfaces after a delete.
 const endpointDeletion = 3 * time.Minute
 
-// interfaceServices are those that have an interface endpoint here.
+// interfaceServices are the services for which the simulator supports an interface endpoint.
 var interfaceServices = []string{"guardduty-data", "sts", "ec2", "ecr.api", "ecr.dkr", "kms"}
 
 // gatewayServices maps each service that has a gateway endpoint to its prefix list.
@@ -22,7 +22,7 @@ type endpoint struct {
 	VPC, Service, PrefixList string
 	RouteTables              []string
 	Created                  time.Time
-	// An interface endpoint has these, and no prefix list.
+	// Only an interface endpoint has subnets and interfaces. It has no prefix list.
 	Subnets, Interfaces []string  `json:",omitempty"`
 	Deleted             time.Time `json:",omitzero"`
 }
@@ -45,7 +45,7 @@ func (e *endpoint) row() row {
 }
 
 func createEndpoint(c *call) ([]node, error) {
-	e, err := once(c, endpointKind, c.network.Endpoints, newEndpoint)
+	e, err := createOnce(c, endpointKind, c.network.Endpoints, newEndpoint)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func describeEndpoints(c *call) ([]node, error) {
 		"tag vpc-endpoint-id vpc-id service-name vpc-endpoint-state vpc-endpoint-type"}, rowsOf(c.network.Endpoints, (*endpoint).row))
 }
 
-// deleteEndpoints reports what it could not delete inside a 200, as EC2 does.
+// deleteEndpoints reports failures in the body of a 200 reply, as EC2 does.
 func deleteEndpoints(c *call) ([]node, error) {
 	failures := element("unsuccessful")
 	for _, id := range c.list("VpcEndpointId") {

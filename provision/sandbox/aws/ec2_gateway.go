@@ -4,7 +4,7 @@ import "slices"
 
 type internetGateway struct {
 	entity
-	// VPC is empty while it is detached.
+	// VPC is empty while the gateway is detached.
 	VPC string
 }
 

@@ -13,13 +13,13 @@ type networkInterface struct {
 	Groups                           []string
 }
 
-// PlaceInterface puts an interface of owner's in a subnet that exists.
+// PlaceInterface adds a network interface for owner to an existing subnet.
 func (a *Account) PlaceInterface(region, owner, subnetID string, groups []string, t map[string]string) {
 	n := a.Networks[region]
 	n.Interfaces = append(n.Interfaces, &networkInterface{entity{interfaceKind.newID(), t}, subnetID, owner, "interface", owner, groups})
 }
 
-// RemoveInterfaces takes away all that were placed for owner.
+// RemoveInterfaces removes all the network interfaces of owner.
 func (a *Account) RemoveInterfaces(region, owner string) {
 	n := a.Networks[region]
 	n.Interfaces = slices.DeleteFunc(n.Interfaces, func(i *networkInterface) bool { return i.Owner == owner })

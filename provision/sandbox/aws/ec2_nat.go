@@ -28,11 +28,11 @@ type natGateway struct {
 	Address, PublicIP, Interface string
 	State                        natState
 	Created, Deleted             time.Time
-	// The failure is settled at creation, but shown only when pending ends.
+	// A failure is decided at creation, but is reported only when the pending state ends.
 	FailureCode, FailureMessage string
 }
 
-// holdsResources reports whether it has an address and an interface.
+// holdsResources reports whether the gateway still uses an address and an interface.
 func (g *natGateway) holdsResources() bool { return g.FailureCode == "" && g.State != natDeleted }
 
 func (g *natGateway) row() row {
@@ -76,7 +76,7 @@ func (n *network) addNATGateway(g *natGateway) {
 }
 
 func createNATGateway(c *call) ([]node, error) {
-	g, err := once(c, natKind, c.network.NATGateways, newNATGateway)
+	g, err := createOnce(c, natKind, c.network.NATGateways, newNATGateway)
 	if err != nil {
 		return nil, err
 	}

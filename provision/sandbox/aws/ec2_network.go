@@ -8,7 +8,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// network is all that EC2 holds in one region.
+// network contains all EC2 resources in one region.
 type network struct {
 	VPCs        []*vpc              `json:",omitempty"`
 	Subnets     []*subnet           `json:",omitempty"`
@@ -23,7 +23,7 @@ type network struct {
 	Tokens      map[string]tokenUse `json:",omitempty"`
 }
 
-// entity is what every EC2 resource has.
+// entity contains the fields that every EC2 resource has.
 type entity struct {
 	ID   string
 	Tags tags `json:",omitempty"`

@@ -14,7 +14,7 @@ var everywhere = netip.MustParsePrefix("0.0.0.0/0")
 type routeTable struct {
 	entity
 	VPC string
-	// Routes leaves out the local route and those of endpoints, which are implied.
+	// Routes omits the local route and the endpoint routes, which are implied.
 	Routes       []route
 	Associations []association
 }
@@ -25,7 +25,7 @@ type route struct {
 	Target      string
 }
 
-// association has no Subnet if it makes its table the VPC's main one.
+// association links a route table to a subnet. An empty Subnet marks the VPC's main route table.
 type association struct{ ID, Subnet string }
 
 func (t *routeTable) serves(subnetID string) bool {
@@ -51,7 +51,7 @@ func (n *network) hasEgress(s *subnet) bool {
 	})
 }
 
-// routeState is blackhole once the route's target has gone.
+// routeState returns blackhole after the route's target has been deleted.
 func (n *network) routeState(t *routeTable, r route) string {
 	if g := n.gatewayOf(t.VPC); g != nil && g.ID == r.Target {
 		return "active"
@@ -108,7 +108,7 @@ func (c *call) routeTable() (*routeTable, error) {
 }
 
 func createRouteTable(c *call) ([]node, error) {
-	t, err := once(c, routeTableKind, c.network.RouteTables, func(c *call) (*routeTable, error) {
+	t, err := createOnce(c, routeTableKind, c.network.RouteTables, func(c *call) (*routeTable, error) {
 		v, err := c.vpc()
 		if err != nil {
 			return nil, err

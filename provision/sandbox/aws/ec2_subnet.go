@@ -15,7 +15,7 @@ type subnet struct {
 }
 
 func (n *network) freeAddresses(s *subnet) int {
-	// AWS keeps five addresses of every subnet for itself.
+	// AWS reserves five addresses in every subnet.
 	free := 1<<(32-s.CIDR.Bits()) - 5
 	for _, i := range n.Interfaces {
 		if i.Subnet == s.ID {
@@ -108,26 +108,26 @@ func deleteSubnet(c *call) error {
 	return nil
 }
 
-// Subnet is what a service that places machines needs to know of one.
+// Subnet describes a subnet to a service that places machines in it.
 type Subnet struct {
 	ID, VPC, Zone string
 	CIDR          netip.Prefix
-	// Public is whether it has a route to an internet gateway.
+	// Public means that the subnet has a route to an internet gateway.
 	Public bool
-	// Egress is whether a machine without a public address reaches the internet.
+	// Egress means that a machine without a public address can reach the internet.
 	Egress bool
-	// DNS is whether its VPC has both DNS attributes on.
+	// DNS means that the VPC has both DNS attributes enabled.
 	DNS bool
-	// Local is whether it is in a Local Zone.
+	// Local means that the subnet is in a Local Zone.
 	Local bool
-	// Free counts its unused addresses.
+	// Free is the number of unused addresses.
 	Free int
-	// DomainName is what its VPC's DHCP options give a machine.
+	// DomainName is the domain that the VPC's DHCP options assign to a machine.
 	DomainName    string
 	Tags, VPCTags map[string]string
 }
 
-// Subnet looks a subnet up in one of the account's regions.
+// Subnet looks up a subnet in one of the account's regions.
 func (a *Account) Subnet(region, id string) (Subnet, bool) {
 	n := a.Networks[region]
 	s, err := find(subnetKind, n.Subnets, id)
@@ -147,7 +147,7 @@ func (a *Account) Subnet(region, id string) (Subnet, bool) {
 	return found, true
 }
 
-// SubnetsOf lists those of a VPC in one of the account's regions.
+// SubnetsOf lists the subnets of a VPC in one of the account's regions.
 func (a *Account) SubnetsOf(region, vpcID string) (all []Subnet) {
 	for _, s := range a.Networks[region].Subnets {
 		if s.VPC == vpcID {

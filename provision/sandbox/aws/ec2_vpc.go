@@ -13,7 +13,7 @@ type vpc struct {
 	DNSSupport, DNSHostnames bool
 	// Tenancy and DHCPOptions are empty for EC2's defaults.
 	Tenancy, DHCPOptions string `json:",omitempty"`
-	// ACL holds the rules that were added to its network ACL.
+	// ACL contains the rules that were added to the VPC's network ACL.
 	ACL []aclEntry `json:",omitempty"`
 }
 
@@ -49,7 +49,7 @@ func Within(inner, outer netip.Prefix) bool {
 	return inner.Bits() >= outer.Bits() && outer.Contains(inner.Addr())
 }
 
-// addVPC stores a VPC with the two things that EC2 makes along with it.
+// addVPC stores a VPC, with the main route table and default security group that EC2 creates for it.
 func (n *network) addVPC(v *vpc, mainTableID, defaultGroupID string) {
 	n.VPCs = append(n.VPCs, v)
 	n.RouteTables = append(n.RouteTables, &routeTable{

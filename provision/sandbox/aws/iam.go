@@ -132,7 +132,7 @@ func (t tags) iamXML() node {
 	return t.xml("Tags", "member", "Key", "Value")
 }
 
-// iamPage answers a list call with one page of the members that keys name.
+// iamPage answers a list call with one page of members, one for each key.
 func (c *call) iamPage(name string, keys []string, member func(key string) node) ([]node, error) {
 	size, err := strconv.Atoi(c.getOr("MaxItems", "100"))
 	if err != nil || size < 1 || size > 1000 {

@@ -13,7 +13,7 @@ import (
 const maxAccessKeys = 2
 
 type accessKey struct {
-	// Digest is the secret's, so that a search of the store for a leaked one finds nothing.
+	// Only a digest of the secret is stored, so that a test that searches the files for a leaked secret does not find it here.
 	ID, Digest string
 	Created    time.Time
 	Propagated bool
@@ -36,7 +36,7 @@ func (a *Account) accessKey(id string) (*user, *accessKey) {
 	return nil, nil
 }
 
-// KeyOwner is what a service learns of the user whose access key it holds.
+// KeyOwner describes the user of an access key to a service that has the key.
 type KeyOwner struct {
 	Name          string
 	Administrator bool
@@ -96,7 +96,7 @@ func deleteAccessKey(c *call, u *user) ([]node, error) {
 	return nil, nil
 }
 
-// getAccessKeyLastUsed denies access to an unknown key, which might be another account's.
+// getAccessKeyLastUsed denies access to an unknown key, because it might belong to another account.
 func getAccessKeyLastUsed(c *call) ([]node, error) {
 	u, k := c.account.accessKey(c.get("AccessKeyId"))
 	if k == nil {

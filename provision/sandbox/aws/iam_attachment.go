@@ -7,7 +7,7 @@ import (
 
 const maxAttached = 10
 
-// attach adds the request's policy to those of a role or a user.
+// attach adds the request's policy to the attached policies of a role or a user.
 func (c *call) attach(attached *[]string, quota string) error {
 	arn := c.get("PolicyArn")
 	switch {
@@ -45,7 +45,7 @@ type holder struct {
 	attached, bounded bool
 }
 
-// holdersOf is keyed by kind and name.
+// holdersOf returns the roles and users that use a policy, keyed by kind and name.
 func (a *Account) holdersOf(p *managedPolicy) map[string]holder {
 	holders := map[string]holder{}
 	note := func(kind, name, id string, attached []string, boundary string) {
@@ -82,7 +82,7 @@ func listEntitiesForPolicy(c *call, p *managedPolicy) ([]node, error) {
 			keys = append(keys, key)
 		}
 	}
-	// Roles and users share a page, and each kind has a list of its own.
+	// Roles and users share a page, but are returned in separate lists.
 	users := element("PolicyUsers")
 	result, err := c.iamPage("PolicyRoles", keys, func(key string) node {
 		h := holders[key]

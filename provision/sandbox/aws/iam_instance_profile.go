@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// instanceProfile hands a role to EC2 instances. It holds one at most.
+// instanceProfile passes a role to EC2 instances. It contains at most one role.
 type instanceProfile struct {
 	ID, Name, Path string
 	Created        time.Time

@@ -12,11 +12,11 @@ import (
 const (
 	awsPolicyPrefix    = "arn:aws:iam::aws:policy"
 	managedPolicyLimit = 6144
-	// awsPolicyDocument stands for them all, as nothing here evaluates permissions.
+	// awsPolicyDocument is the document of every AWS managed policy, because the simulator does not evaluate permissions.
 	awsPolicyDocument = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}`
 )
 
-// awsPolicies are the AWS managed policies that exist here, with their paths.
+// awsPolicies are the AWS managed policies that the simulator knows, with their paths.
 var awsPolicies = []string{
 	"/AdministratorAccess", "/PowerUserAccess", "/ReadOnlyAccess", "/AmazonEC2ContainerRegistryReadOnly", "/AmazonS3ReadOnlyAccess",
 	"/service-role/ROSAInstallerPolicy", "/service-role/ROSASRESupportPolicy", "/service-role/ROSAWorkerInstancePolicy",
@@ -31,14 +31,14 @@ type managedPolicy struct {
 	Description, Document string
 	Created               time.Time
 	Tags                  tags
-	// Versions is empty until a second one is made; Document is the first.
+	// Versions is empty until a second version is created. Document is the first version.
 	Versions []policyVersion `json:",omitempty"`
 	Default  string          `json:",omitempty"`
-	// Revisions counts the later versions, since a deleted one's id is not used again.
+	// Revisions counts the later versions, because the id of a deleted version is not reused.
 	Revisions int `json:",omitempty"`
 }
 
-// AddPolicy stores a customer managed policy, unchecked, and returns its ARN.
+// AddPolicy stores a customer managed policy without validating it, and returns its ARN.
 func (a *Account) AddPolicy(name, document string, t map[string]string, now time.Time) string {
 	return a.addPolicy(&managedPolicy{Name: name, Path: "/", Document: document, Tags: t, Created: now})
 }

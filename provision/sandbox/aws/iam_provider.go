@@ -24,7 +24,7 @@ var (
 	thumbprint  = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
 )
 
-// ProviderARN is the commercial ARN that the provider for an issuer has, if it exists.
+// ProviderARN returns the ARN of an issuer's provider in the commercial partition. The provider need not exist.
 func ProviderARN(issuerURL string) string {
 	return iamPrefix + "oidc-provider/" + strings.TrimPrefix(issuerURL, "https://")
 }

@@ -29,13 +29,13 @@ type Role struct {
 	Trust, Boundary             string
 	MaxSession                  int
 	Created                     time.Time
-	// Propagated is whether other accounts can assume the role yet.
+	// Propagated means that other accounts can assume the role.
 	Propagated bool
 	Tags       tags
-	// Attached holds policy ARNs; Inline holds documents by name.
+	// Attached contains policy ARNs. Inline contains documents by name.
 	Attached []string
 	Inline   map[string]string
-	// Gov repeats the account's, so that a role knows its own ARN.
+	// Gov is copied from the account, so that a role can build its own ARN.
 	Gov bool `json:",omitempty"`
 }
 
@@ -53,7 +53,7 @@ func (a *Account) Role(arn string) *Role {
 	return nil
 }
 
-// AddRole stores a role, unchecked, and gives it an id.
+// AddRole stores a role without validating it, and assigns its id.
 func (a *Account) AddRole(r *Role) {
 	r.ID, r.MaxSession, r.Inline = iamID("AROA"), cmp.Or(r.MaxSession, 3600), map[string]string{}
 	r.Gov = a.Gov
@@ -72,7 +72,7 @@ func serviceLinkedRole(service string) *Role {
 	}
 }
 
-// summary is what ListRoles shows, which leaves out tags and the boundary.
+// summary returns the role as ListRoles shows it, without tags or the boundary.
 func (r *Role) summary(name string) node {
 	return element(name, text("Path", r.Path), text("RoleName", r.Name), text("RoleId", r.ID), text("Arn", r.ARN()),
 		timestamp("CreateDate", r.Created), text("AssumeRolePolicyDocument", encodePolicy(r.Trust)),

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// CCSAdmin is the user as whom OpenShift Dedicated works in a customer's account.
+// CCSAdmin is the IAM user that OpenShift Dedicated uses in a customer's account.
 const CCSAdmin = "osdCcsAdmin"
 
 const administratorAccess = awsPolicyPrefix + "/AdministratorAccess"
@@ -15,7 +15,7 @@ type user struct {
 	ID, ARN, Name, Path, Boundary string
 	Created                       time.Time
 	Tags                          tags
-	// Attached holds policy ARNs.
+	// Attached contains policy ARNs.
 	Attached []string
 	Keys     []*accessKey
 }
@@ -28,7 +28,7 @@ func (a *Account) addUser(u *user) {
 	a.Users[strings.ToLower(u.Name)] = u
 }
 
-// PrepareCCSAdmin makes that user, as an administrator without keys.
+// PrepareCCSAdmin creates the CCSAdmin user as an administrator without access keys.
 func (a *Account) PrepareCCSAdmin(now time.Time) {
 	a.addUser(&user{Name: CCSAdmin, Path: "/", Created: now, Attached: []string{a.Localize(administratorAccess)}})
 }

@@ -12,8 +12,7 @@ const jsonContentType = "application/x-amz-json-1.1"
 
 type jsonOperation func(*call) ([]byte, error)
 
-// jsonProtocol is the protocol of KMS, Secrets Manager and Service Quotas. It
-// maps their operations' names to them.
+// jsonProtocol is the protocol of KMS, Secrets Manager and Service Quotas. It maps operation names to operations.
 type jsonProtocol map[string]jsonOperation
 
 func typed[In, Out any](operation func(*call, In) (Out, error)) jsonOperation {

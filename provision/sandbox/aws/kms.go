@@ -39,8 +39,8 @@ type Key struct {
 	Tags                tags
 }
 
-// Grants reports whether a role may do an action with the key. A grant to the whole account leaves the answer to the
-// role's own policies, which are taken to allow it. Conditions are taken to hold only on an Allow that names the role.
+// Grants reports whether a role may perform an action with the key. A grant to the whole account defers to the role's own
+// policies, which are assumed to allow the action. Conditions are assumed to be met only on an Allow that names the role.
 func (k *Key) Grants(role, action string) bool {
 	d, _ := parsePolicy(k.Policy, keyPolicy) // It was checked when it was stored.
 	access, granted := Access{PrincipalKind: "AWS", Principal: role, Action: action, Resource: k.ARN}, false

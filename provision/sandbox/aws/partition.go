@@ -15,13 +15,13 @@ var govRegions = []Region{
 	{"us-gov-west-1", "AWS GovCloud, US West", "abc", "usgw1"},
 }
 
-// NewGovAccount returns an account in GovCloud with nothing in it.
+// NewGovAccount returns an empty account in GovCloud.
 func NewGovAccount() Account { return newAccount(true) }
 
 // Gov reports whether a request is for the account in GovCloud.
 func (q *Request) Gov() bool { return strings.HasPrefix(q.regionName, "us-gov-") }
 
-// Regions lists those of the account's partition, by name.
+// Regions lists the regions of the account's partition, sorted by name.
 func (a *Account) Regions() []Region {
 	if a.Gov {
 		return govRegions
@@ -29,7 +29,7 @@ func (a *Account) Regions() []Region {
 	return Regions
 }
 
-// Region looks a region of the account's partition up by name.
+// Region looks up a region of the account's partition by name.
 func (a *Account) Region(name string) (Region, bool) { return findRegion(a.Regions(), name) }
 
 func partitionOf(gov bool) string {
@@ -43,7 +43,7 @@ func localize(text string, gov bool) string {
 	return strings.ReplaceAll(text, "arn:"+commercial+":", "arn:"+partitionOf(gov)+":")
 }
 
-// Localize moves the commercial ARNs in a text to the account's partition.
+// Localize rewrites the commercial ARNs in a text for the account's partition.
 func (a *Account) Localize(text string) string { return localize(text, a.Gov) }
 
 // Foreign reports whether a text is an ARN in another partition.
@@ -53,7 +53,7 @@ func (a *Account) Foreign(text string) bool {
 	return isARN && partition != "*" && partition != partitionOf(a.Gov)
 }
 
-// inventoryID makes a name unique that each partition may have once.
+// inventoryID makes a name unique across partitions, which can each have a resource of that name.
 func (a *Account) inventoryID(name string) string {
 	if a.Gov {
 		return govCloud + "/" + name
@@ -61,7 +61,7 @@ func (a *Account) inventoryID(name string) string {
 	return name
 }
 
-// foreignIn returns an ARN of another partition that a policy names, or nothing.
+// foreignIn returns an ARN from another partition that the policy refers to, or "".
 func (a *Account) foreignIn(d policyDocument) string {
 	for _, s := range d.Statement {
 		names := slices.Concat(s.Resource, s.NotResource, s.Principal["AWS"], s.Principal["Federated"])

@@ -31,7 +31,7 @@ func (v *conditionValue) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
-// principals maps AWS, Service or Federated to those of that kind.
+// principals maps AWS, Service or Federated to the principals of that type.
 type principals map[string]oneOrMany[string]
 
 func (p *principals) UnmarshalJSON(raw []byte) error {
@@ -99,7 +99,7 @@ func parsePolicy(raw string, kind policyKind) (policyDocument, error) {
 	return d, nil
 }
 
-// readPolicy parses a policy, and checks what it names against the account.
+// readPolicy parses a policy, and checks its ARNs against the account.
 func (a *Account) readPolicy(raw string, kind policyKind) (policyDocument, error) {
 	d, err := parsePolicy(raw, kind)
 	if err != nil {
@@ -163,14 +163,14 @@ func policySize(raw string) int {
 	return len(strings.Join(strings.FieldsFunc(raw, unicode.IsSpace), ""))
 }
 
-// Access is something that a principal tries to do.
+// Access is an action that a principal attempts.
 type Access struct {
 	// PrincipalKind is AWS, Service or Federated.
 	PrincipalKind, Principal string
 	Action, Resource         string
-	// Context holds the condition keys that come with the attempt.
+	// Context contains the condition keys of the request.
 	Context map[string]string
-	// Waived is a condition key that is taken to hold.
+	// Waived is a condition key whose condition is assumed to be met.
 	Waived string
 }
 
@@ -206,7 +206,7 @@ func (s statement) covers(a Access) bool {
 		(len(s.Resource) == 0 || slices.ContainsFunc(s.Resource, resource)) && !slices.ContainsFunc(s.NotResource, resource)
 }
 
-// conditionsHold knows the string operators. Any other does not hold.
+// conditionsHold supports only the string operators. A condition with any other operator fails.
 func (s statement) conditionsHold(a Access) bool {
 	for operator, keys := range s.Condition {
 		operator = strings.TrimPrefix(operator, "ForAnyValue:")

@@ -9,9 +9,8 @@ import (
 
 const preparedVPC = "vpc-0a000000000000001"
 
-// Prepare gives a new account the ELB service-linked role and, outside
-// GovCloud, a VPC that a cluster can be installed into. The ids are fixed, so
-// that examples can name them.
+// Prepare adds the ELB service-linked role to a new account and, outside GovCloud, a VPC that a cluster can be installed
+// into. The ids are fixed, so that examples can use them.
 func (a *Account) Prepare(now time.Time) {
 	role := serviceLinkedRole(ELBService)
 	role.Created, role.Propagated = now, true
@@ -64,7 +63,7 @@ func (a *Account) Prepare(now time.Time) {
 	}
 }
 
-// tagPreparedSubnets lets a classic cluster use some of the subnets, and leave the others out.
+// tagPreparedSubnets adds the tag that lets a classic cluster use only some of the VPC's subnets.
 func (a *Account) tagPreparedSubnets() {
 	a.SubnetsTagged = true
 	if a.Gov {

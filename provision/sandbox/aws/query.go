@@ -47,12 +47,12 @@ func (p queryProtocol) answer(c *call) (wire.Reply, error) {
 }
 
 func (p queryProtocol) refusal(q *Request, f *fault) wire.Reply {
-	blame := "Sender"
+	errorType := "Sender"
 	if f.status >= http.StatusInternalServerError {
-		blame = "Receiver"
+		errorType = "Receiver"
 	}
 	root := element("ErrorResponse",
-		element("Error", text("Type", blame), text("Code", f.code), text("Message", f.message)), text("RequestId", q.id))
+		element("Error", text("Type", errorType), text("Code", f.code), text("Message", f.message)), text("RequestId", q.id))
 	return q.reply(f.status, "text/xml", root.in(p.namespace).document())
 }
 
@@ -60,8 +60,7 @@ func (q *Request) get(name string) string { return q.form.Get(name) }
 
 func (q *Request) getOr(name, fallback string) string { return cmp.Or(q.get(name), fallback) }
 
-// members returns prefix.1, prefix.2 and so on, for as long as the parameter
-// of that name plus suffix is present.
+// members returns prefix.1, prefix.2 and so on, while the request has a parameter with that name followed by suffix.
 func (q *Request) members(prefix, suffix string) []string {
 	var names []string
 	for i := 1; q.form.Has(prefix + "." + strconv.Itoa(i) + suffix); i++ {

@@ -13,11 +13,11 @@ const (
 	vpcQuota     = "L-F678F1CE"
 	gatewayQuota = "L-A4707A72"
 
-	// A fresh account has had each quota raised to this many times its default.
+	// ampleFactor is the ratio of each quota in a new account to the AWS default.
 	ampleFactor = 10
 )
 
-// quotas holds the defaults, which are the least that ROSA accepts.
+// quotas contains the AWS defaults, which are also the minimums that ROSA accepts.
 var quotas = map[string]struct {
 	service, name string
 	value         float64
@@ -50,10 +50,10 @@ var quotasProtocol = jsonProtocol{
 // SetQuota changes a quota in every region.
 func (a *Account) SetQuota(code string, value float64) error {
 	if _, ok := quotas[code]; !ok {
-		return fmt.Errorf("the sandbox has no quota %q; it has %s", code, strings.Join(slices.Sorted(maps.Keys(quotas)), ", "))
+		return fmt.Errorf("the sandbox has no quota %q; the quota codes are %s", code, strings.Join(slices.Sorted(maps.Keys(quotas)), ", "))
 	}
 	if value < 0 || math.IsNaN(value) || math.IsInf(value, 0) {
-		return fmt.Errorf("quota %s cannot be %v; give zero or a positive number", code, value)
+		return fmt.Errorf("quota %s cannot be %v; use zero or a positive number", code, value)
 	}
 	a.Quotas[code] = value
 	return nil

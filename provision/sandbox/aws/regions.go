@@ -13,7 +13,7 @@ type Region struct {
 	zoneIDPrefix      string
 }
 
-// Regions lists the commercial ones, by name.
+// Regions lists the commercial regions, sorted by name.
 var Regions = []Region{
 	{"ap-northeast-1", "Asia Pacific, Tokyo", "acd", "apne1"},
 	{"ap-south-1", "Asia Pacific, Mumbai", "abc", "aps1"},
@@ -30,7 +30,7 @@ var Regions = []Region{
 	{"us-west-2", "US West, Oregon", "abcd", "usw2"},
 }
 
-// FindRegion looks a commercial region up by name.
+// FindRegion looks up a commercial region by name.
 func FindRegion(name string) (Region, bool) { return findRegion(Regions, name) }
 
 func findRegion(regions []Region, name string) (Region, bool) {
@@ -50,7 +50,7 @@ func (r Region) Zones() []string {
 	return zones
 }
 
-// localZones are those that the account has opted in to.
+// localZones returns the Local Zones that the account has opted in to.
 func (r Region) localZones() []string {
 	if r.Name == "us-west-2" {
 		return []string{"us-west-2-lax-1a"}
@@ -65,13 +65,13 @@ func (r Region) zoneID(zone string) string {
 	return fmt.Sprintf("%s-az%d", r.zoneIDPrefix, slices.Index(r.Zones(), zone)+1)
 }
 
-// InstanceType is a kind of machine.
+// InstanceType is an EC2 instance type.
 type InstanceType struct {
 	Name           string
 	CPUs, MemoryGB int
 }
 
-// InstanceTypes lists them all.
+// InstanceTypes lists the instance types that the simulator offers.
 var InstanceTypes = func() []InstanceType {
 	types := []InstanceType{{"g4dn.xlarge", 4, 16}, {"g4dn.2xlarge", 8, 32}}
 	for _, family := range []InstanceType{
@@ -85,8 +85,7 @@ var InstanceTypes = func() []InstanceType {
 	return types
 }()
 
-// Offered reports whether a zone has an instance type. One zone has none of
-// them, as in life, where use1-az3 lacks the current generations.
+// Offered reports whether a zone has an instance type. One zone has none, like the real use1-az3, which lacks the current generations.
 func Offered(instanceType, zone string) bool {
 	return zone != "us-east-1e" &&
 		slices.ContainsFunc(InstanceTypes, func(t InstanceType) bool { return t.Name == instanceType })

@@ -13,7 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// fault is an error that a service answers with.
+// fault is an error reply from a service.
 type fault struct {
 	status        int
 	code, message string
@@ -35,7 +35,7 @@ type protocol interface {
 	action(*Request) string
 	answer(*call) (wire.Reply, error)
 	refusal(*Request, *fault) wire.Reply
-	// unknownKey is the error for an access key that is not the account's.
+	// unknownKey returns the error for an access key that does not belong to the account.
 	unknownKey() error
 }
 
@@ -49,7 +49,7 @@ var protocols = map[string]protocol{
 	"servicequotas":  quotasProtocol,
 }
 
-// Request is an HTTP request, understood far enough to be logged.
+// Request is an HTTP request that has been parsed far enough to be logged.
 type Request struct {
 	wire.Call
 	http     *http.Request
@@ -85,7 +85,7 @@ func Parse(r *http.Request, body []byte) *Request {
 		q.keyID, q.regionName, q.Service = scope[1], scope[2], scope[3]
 	}
 	if q.Service != "s3" && strings.HasPrefix(r.Header.Get("Content-Type"), "application/x-www-form-urlencoded") {
-		// What does not parse is left out, and then missed by name.
+		// A parameter that does not parse is omitted, and is reported later as missing.
 		q.form, _ = url.ParseQuery(string(body))
 	}
 	if p, ok := protocols[q.Service]; ok {
@@ -100,11 +100,10 @@ func Parse(r *http.Request, body []byte) *Request {
 
 var readAction = regexp.MustCompile(`^(Get|List|Describe|Head)`)
 
-// SignIn has this account check the request's access key, whichever account answers it.
+// SignIn sets the account that the request's access key is checked against. It may differ from the account that answers.
 func (q *Request) SignIn(account *Account) { q.issuer = account }
 
-// Answer carries the request out. After an error reply the account may hold
-// part of a change, and the caller must discard it.
+// Answer executes the request. After an error reply the account may contain a partial change, which the caller must discard.
 func (q *Request) Answer(account *Account, now clock.Clock) wire.Reply {
 	region, known := account.Region(q.regionName)
 	q.issuer = cmp.Or(q.issuer, account)
@@ -125,7 +124,7 @@ func (q *Request) Answer(account *Account, now clock.Clock) wire.Reply {
 	return reply
 }
 
-// Fail puts an error in the service's own format.
+// Fail converts an error to a reply in the service's format.
 func (q *Request) Fail(err error) wire.Reply {
 	f := &fault{http.StatusInternalServerError, "InternalFailure", err.Error()}
 	errors.As(err, &f)

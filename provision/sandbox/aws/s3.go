@@ -77,7 +77,7 @@ func (s3Protocol) answer(c *call) (wire.Reply, error) {
 	owner := c.http.Header.Get("X-Amz-Expected-Bucket-Owner")
 	switch {
 	case !ok:
-		// Not 501, which the SDKs' callers would take for a passing fault.
+		// The status is not 501, because clients would retry it as a transient error.
 		return wire.Reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "The sandbox does not have the S3 call %s.", c.s3Route())
 	case c.Action == "CreateBucket", c.Action == "ListBuckets":
 	case b == nil:

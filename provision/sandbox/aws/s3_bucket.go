@@ -11,8 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// s3Original is the region that predates location constraints, and keeps some
-// of the behaviour of that time.
+// s3Original is the region that predates location constraints, and still has some legacy behaviour.
 const s3Original = "us-east-1"
 
 var bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)

@@ -25,7 +25,7 @@ func (o *object) etag() string { return fmt.Sprintf(`"%x"`, md5.Sum(o.Body)) }
 
 var objectURL = regexp.MustCompile(`^https://([a-z0-9-]+)\.s3\.([a-z0-9-]+)\.amazonaws\.com/(.+)$`)
 
-// PublicObject returns what anyone on the internet would get from an S3 URL.
+// PublicObject returns the object at an S3 URL, if an anonymous caller can read it.
 func (a *Account) PublicObject(url string) ([]byte, bool) {
 	parts := objectURL.FindStringSubmatch(url)
 	if parts == nil {

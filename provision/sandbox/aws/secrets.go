@@ -30,7 +30,7 @@ type secret struct {
 	Binary                         []byte
 	Tags                           tags
 	Created                        time.Time
-	// Deleted is when its recovery window began, if it has.
+	// Deleted is the start of the recovery window, or zero.
 	Deleted        time.Time
 	RecoveryWindow time.Duration
 }
@@ -155,7 +155,7 @@ func deleteSecret(c *call, in deleteSecretInput) (secretOutput, error) {
 	case days < 7 || days > 30:
 		return secretOutput{}, invalid("InvalidParameterException", "The RecoveryWindowInDays value must be between 7 and 30 days (inclusive).")
 	case in.ForceDeleteWithoutRecovery:
-		// Forcing succeeds for a secret that does not exist.
+		// A forced delete succeeds even if the secret does not exist.
 		s = cmp.Or(s, &secret{ARN: in.SecretID, Name: in.SecretID})
 		delete(c.account.Secrets, s.ARN)
 		return secretOutput{ARN: s.ARN, Name: s.Name, DeletionDate: c.Now.Unix()}, nil

@@ -14,7 +14,7 @@ type tag struct{ Key, Value string }
 
 type tags map[string]string
 
-// tagRules are where the services differ about tags.
+// tagRules contains the tag rules that differ between services.
 type tagRules struct {
 	code          string
 	limit         int
@@ -23,7 +23,7 @@ type tagRules struct {
 }
 
 var (
-	// Users and roles have iamTags, and all else in IAM has policyTags.
+	// Users and roles use iamTags. All other IAM resources use policyTags.
 	iamTags    = tagRules{code: "InvalidInput", limit: 50, ignoreCase: true}
 	policyTags = tagRules{code: "InvalidInput", limit: 50}
 	ec2Tags    = tagRules{code: "InvalidParameterValue", limit: 50, anyCharacters: true}
@@ -54,7 +54,7 @@ func (r tagRules) check(t tag) error {
 
 func (r tagRules) sameKey(a, b string) bool { return a == b || r.ignoreCase && strings.EqualFold(a, b) }
 
-// merge returns old with added laid over it.
+// merge returns the old tags with the added ones. An added tag replaces an old tag with the same key.
 func (r tagRules) merge(old tags, added []tag) (tags, error) {
 	merged := tags{}
 	maps.Copy(merged, old)
@@ -74,7 +74,7 @@ func (r tagRules) merge(old tags, added []tag) (tags, error) {
 	return merged, nil
 }
 
-// remove passes over a key that is not there.
+// remove deletes tags, and ignores a key that does not exist.
 func (r tagRules) remove(from tags, keys []string) error {
 	for _, gone := range keys {
 		if err := r.check(tag{Key: gone}); err != nil {

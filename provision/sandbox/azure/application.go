@@ -18,7 +18,7 @@ const (
 
 var namePrefixFilter = regexp.MustCompile(`^(?i:startswith)\(displayName, ?'([^']*)'\)$`)
 
-// applicationInput is what can be written.
+// applicationInput contains the writable properties.
 type applicationInput struct {
 	DisplayName    string   `json:"displayName"`
 	UniqueName     *string  `json:"uniqueName"`
@@ -66,7 +66,7 @@ func (a *application) property(name string) (value string, known bool) {
 	return value, known
 }
 
-// application finds one that has not been deleted.
+// application finds a matching application that has not been deleted.
 func (w *cloud) application(match func(*application) bool) *application {
 	return w.Applications.find(func(a *application) bool { return !a.Deleted && match(a) })
 }
@@ -150,7 +150,7 @@ func (c *call) addApplication(uniqueName *string) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	if uniqueName == nil && a.Owners == nil {
-		// Whoever registers an application owns it. Nothing says so of an upsert.
+		// The caller who creates an application owns it. Graph does not document this for an upsert.
 		a.Owners = []string{c.caller.ObjectID}
 	}
 	c.Applications.put(a.ID, a)

@@ -20,8 +20,8 @@ func (a *Clouds) ConfineCaller(groupName string) error {
 	return nil
 }
 
-// openToGroupRoles reports whether a caller who has roles only within the subscription may make the call.
-// Such a caller reads a provider's registration, and lists the resources that those roles reach.
+// openToGroupRoles reports whether the call is allowed for a caller whose roles are all below the subscription. Such a
+// caller can read a provider's registration, and list the resources in the scope of those roles.
 func (c *call) openToGroupRoles() bool {
 	open := []string{"GetProvider", "ListResourceGroups", "ListResources", "ListClusters", "ListVirtualNetworks", "ListZones",
 		"ListPrivateZones"}
@@ -30,7 +30,7 @@ func (c *call) openToGroupRoles() bool {
 		c.Assignments.find(func(a *assignment) bool { return a.Properties.PrincipalID == c.caller.ObjectID }) != nil
 }
 
-// visible leaves out of a subscription's listing what the caller has no role on.
+// visible removes from a subscription's listing the resources on which the caller has no role.
 func visible[T any](c *call, items []T) []T {
 	if !c.openToGroupRoles() {
 		return items

@@ -1,7 +1,6 @@
-// Package azure stands in for two Azure clouds, each with one tenant and one
-// subscription: sign-in, Graph, and the parts of Resource Manager that an ARO
-// cluster needs. It imports the stand-in Kubernetes API, whose controllers it
-// reads as ARO's resource provider (the RP) does, and never an SDK.
+// Package azure simulates two Azure clouds, each with one tenant and one subscription: sign-in, Graph, and the parts of
+// Resource Manager that an ARO cluster needs. It imports the Kubernetes simulator, whose controllers it reads as ARO's
+// resource provider (the RP) does, and never an SDK.
 package azure
 
 import (
@@ -21,25 +20,25 @@ const (
 	ClientSecret = "sandbox-azure-client-secret"
 )
 
-// Clouds is all that the stand-in remembers. It is stored as JSON.
+// Clouds is the state of the simulator. It is stored as JSON.
 type Clouds struct {
 	// ByName is keyed by the environment's name.
 	ByName map[string]*cloud
-	// NextInstall and NextOperation are failures that no cluster has taken yet.
+	// NextInstall and NextOperation are injected failures that no cluster has consumed yet.
 	NextInstall, NextOperation *fault
-	// Quotas holds, by lower-case name, the limits that have been set.
+	// Quotas contains the limits that have been set, keyed by lower-case name.
 	Quotas map[string]int
 	// Denied is the caller's notActions.
 	Denied []string
-	// SecretPolicy holds in both tenants.
+	// SecretPolicy applies to both tenants.
 	SecretPolicy SecretPolicy `json:",omitzero"`
 	// RequireMFA makes Resource Manager answer every write with a claims challenge.
 	RequireMFA bool `json:",omitzero"`
-	// DNSBusyUntil is when the operation that holds up every record set ends, by the wall clock.
+	// DNSBusyUntil is the wall-clock time until which a pending operation blocks writes to every record set.
 	DNSBusyUntil time.Time `json:",omitzero"`
-	// NextNetwork holds, by resource type, the failures that no network operation has taken yet.
+	// NextNetwork contains the injected failures that no network operation has consumed yet, keyed by resource type.
 	NextNetwork table[fault] `json:",omitempty"`
-	// TokenLife replaces the usual one, for the time of a request.
+	// TokenLife overrides the lifetime of new tokens during one request.
 	TokenLife time.Duration `json:"-"`
 }
 
@@ -48,7 +47,7 @@ type cloud struct {
 	Name          string
 	Registrations table[registration]
 	Jobs          table[job]
-	// Failed holds, by id, the network resources whose last operation has failed.
+	// Failed contains the ids of the network resources whose last operation failed.
 	Failed map[string]bool `json:",omitempty"`
 
 	Applications table[application]
@@ -73,7 +72,7 @@ func (w *cloud) environment() environment { return environments[w.Name] }
 
 func (w *cloud) subscription() string { return "/subscriptions/" + w.environment().subscription }
 
-// Settle records what the passing of time has done, and reports whether that is anything.
+// Settle applies the changes that are due by now, and reports whether there were any.
 func (a *Clouds) Settle(now clock.Clock) bool {
 	changed := false
 	for _, w := range a.ByName {
@@ -86,17 +85,17 @@ func (a *Clouds) Settle(now clock.Clock) bool {
 	return changed
 }
 
-// FailNextInstall dooms the next cluster that is created.
+// FailNextInstall makes the next cluster that is created fail to install.
 func (a *Clouds) FailNextInstall(code, message string) {
 	a.NextInstall = &fault{Code: code, Message: message}
 }
 
-// FailNextOperation dooms the next update or deletion of a cluster.
+// FailNextOperation makes the next update or deletion of a cluster fail.
 func (a *Clouds) FailNextOperation(code, message string) {
 	a.NextOperation = &fault{Code: code, Message: message}
 }
 
-// FailNextNetworkOperation dooms the next PUT or DELETE of a resource of a type, such as subnets.
+// FailNextNetworkOperation makes the next PUT or DELETE of a resource type, such as subnets, fail.
 func (a *Clouds) FailNextNetworkOperation(resourceType, code, message string) {
 	a.NextNetwork.put(resourceType, &fault{Code: code, Message: message})
 }
@@ -104,13 +103,13 @@ func (a *Clouds) FailNextNetworkOperation(resourceType, code, message string) {
 // SetQuota sets a limit in every region.
 func (a *Clouds) SetQuota(name string, limit int) error {
 	if !slices.ContainsFunc(slices.Concat(computeQuotas(), networkQuotas), func(q string) bool { return strings.EqualFold(q, name) }) {
-		return fmt.Errorf("the sandbox has no Azure quota %q; it has cores, and families such as standardDSv5Family", name)
+		return fmt.Errorf("the sandbox has no Azure quota %q; use cores, or a VM family such as standardDSv5Family", name)
 	}
 	a.Quotas[strings.ToLower(name)] = limit
 	return nil
 }
 
-// Deny takes an action, which may hold wildcards, from the caller.
+// Deny removes the caller's permission for an action, which may contain wildcards.
 func (a *Clouds) Deny(action string) error {
 	if !strings.Contains(action, "/") {
 		return fmt.Errorf("%q is not an Azure action, such as Microsoft.Authorization/roleAssignments/write", action)
@@ -128,8 +127,7 @@ func (a *Clouds) RemoveProviderPrincipal() {
 	}
 }
 
-// Inventory lists the live resources, in no order. The caller's own identity
-// and role are not among them.
+// Inventory lists the live resources, in no order. It omits the caller's own identity and role.
 func (a *Clouds) Inventory() []wire.Resource {
 	var all []wire.Resource
 	for _, w := range a.ByName {

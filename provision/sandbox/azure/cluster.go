@@ -15,23 +15,23 @@ const (
 	apiPort        = "6443"
 )
 
-// versions are in no order, as the RP's are.
+// versions is unsorted, like the RP's list.
 var versions = []string{"4.18.26", "4.19.20", "4.20.15", defaultVersion, "4.19.24"}
 
-// cluster is what is remembered of one. Its document has no read-only fields but systemData.
+// cluster is the stored state of a cluster. The only read-only field in its document is systemData.
 type cluster struct {
 	clusterDocument
 	UID, InfraID, Region, Password string
-	// FQDN is its whole domain, for which the RP keeps DNS unless it is Custom.
+	// FQDN is the cluster's full domain. The RP manages its DNS unless Custom is set.
 	FQDN   string
 	Custom bool
-	// FirstClientID stays taken though the service principal is changed.
+	// FirstClientID stays reserved even after the service principal is changed.
 	FirstClientID string
 
-	// Started is when its last operation began, and FailedWhile is what that was, if it failed.
+	// Started is when the last operation began. If that operation failed, FailedWhile is its state.
 	Started     time.Time
 	FailedWhile state
-	// Deployed is whether it has a managed group and machines.
+	// Deployed means that the cluster has a managed resource group and machines.
 	Deployed, Installed bool
 	APIIP, IngressIP    string
 }
@@ -50,12 +50,12 @@ func (k *cluster) interfaceID() string {
 	return k.managed(networkProvider+"/networkInterfaces", "-nic/ipConfigurations/pipConfig")
 }
 
-// serving is whether the cluster has been installed, and nobody has tried to delete it.
+// serving reports whether the cluster is installed and no deletion has been attempted.
 func (k *cluster) serving() bool {
 	return k.Installed && k.Properties.State != deleting && k.FailedWhile != deleting
 }
 
-// Sites describes the installed clusters to the stand-in Kubernetes API.
+// Sites describes the installed clusters to the Kubernetes simulator.
 func (a *Clouds) Sites() []kube.Site {
 	var sites []kube.Site
 	for _, w := range a.ByName {
@@ -78,7 +78,7 @@ func (a *Clouds) site(w *cloud, k *cluster) kube.Site {
 	}
 }
 
-// Named returns the site id of each cluster that has a name, and whether it is ready.
+// Named maps the site id of each cluster with the given name to whether it is ready.
 func (a *Clouds) Named(name string) map[string]bool {
 	found := map[string]bool{}
 	for _, w := range a.ByName {
@@ -91,7 +91,7 @@ func (a *Clouds) Named(name string) map[string]bool {
 	return found
 }
 
-// enriched is the document with what the RP reads from the cluster itself.
+// enriched returns the document with the fields that the RP reads from the cluster itself.
 func (c *call) enriched(k *cluster) clusterDocument {
 	out := k.clone()
 	p := &out.Properties
@@ -111,7 +111,8 @@ func (c *call) enriched(k *cluster) clusterDocument {
 	}
 	p.Ingresses = nil
 	for _, in := range c.fleet.Ingresses(k.UID) {
-		p.Ingresses = append(p.Ingresses, ingressProfile{in.Name, map[string]string{"Internal": private, "External": public}[in.Scope], in.Address})
+		visibility := map[string]string{"Internal": private, "External": public}[in.Scope]
+		p.Ingresses = append(p.Ingresses, ingressProfile{in.Name, visibility, in.Address})
 	}
 	r, _ := c.environment().region(k.Region)
 	zones := r.zones(p.Workers[0].VMSize)

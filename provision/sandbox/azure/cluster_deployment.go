@@ -7,18 +7,18 @@ import (
 	"strings"
 )
 
-// serviceSubnets hold only the Azure service that each is named for.
+// serviceSubnets are the subnet names that Azure reserves for its own services.
 var serviceSubnets = []string{"gatewaysubnet", "azurefirewallsubnet", "azurefirewallmanagementsubnet",
 	"azurebastionsubnet", "routeserversubnet"}
 
-// checkDeployment finds what the RP does not check, and what fails once the machines are created.
+// checkDeployment finds the errors that the RP does not check for, and that appear only when the machines are created.
 func (w *cloud) checkDeployment(k *cluster) error {
 	const failed, masters, reservedByAzure, nodePrefix = "DeploymentFailed", 3, 5, 23
 	p := k.Properties
 	if !networkName.MatchString(k.InfraID) {
 		return invalid(failed, "InvalidResourceName: Resource name %s is invalid.", k.InfraID)
 	}
-	// The bootstrap machine, the internal load balancer and the private link service each take an address beside the masters.
+	// In addition to the masters, the bootstrap machine, internal load balancer and private link service each use an address.
 	needs := []int{masters + 3, p.Workers[0].Count}
 	if p.Ingresses[0].Visibility == private {
 		needs[1]++

@@ -15,7 +15,7 @@ const (
 	userDefinedRouting = "UserDefinedRouting"
 )
 
-// clusterDocument is a cluster as API version 2023-11-22 has it.
+// clusterDocument is a cluster in the format of API version 2023-11-22.
 type clusterDocument struct {
 	header
 	SystemData *systemData       `json:"systemData,omitempty"`
@@ -96,7 +96,7 @@ type ingressProfile struct {
 
 func (d clusterDocument) clone() clusterDocument {
 	var out clusterDocument
-	_ = json.Unmarshal(encode(d), &out) // A document reads its own encoding.
+	_ = json.Unmarshal(encode(d), &out) // The document's own encoding always decodes.
 	return out
 }
 

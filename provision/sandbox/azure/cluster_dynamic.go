@@ -15,14 +15,14 @@ const (
 	providerPermissions = "InvalidResourceProviderPermissions"
 )
 
-// checkDynamic makes the checks that the RP makes after it has accepted a request.
+// checkDynamic runs the checks that the RP runs after it has accepted a request.
 func (w *cloud) checkDynamic(k *cluster, now time.Time) error {
 	const target = "properties.servicePrincipalProfile"
 	provider := w.principalOf(providerAppID)
 	p, err := w.signIn(k.Properties.Principal.ClientID, k.Properties.Principal.Secret, now)
 	switch {
 	case provider == nil:
-		return opaque()
+		return internalError()
 	case err != nil && strings.HasPrefix(err.Error(), missingPrincipal):
 		return targeted("InvalidServicePrincipalClaims", target, "The application has no service principal in the tenant.")
 	case err != nil:
@@ -39,9 +39,10 @@ func (w *cloud) checkDynamic(k *cluster, now time.Time) error {
 	return cmp.Or(w.checkRoles(k, p, clusterPermissions), w.checkRoles(k, provider, providerPermissions))
 }
 
-// mayPass is whether the RP waits for a failure to go away, as a delay in propagation would.
-func mayPass(f *fault) bool {
-	return f.Code == clusterPermissions || f.Code == providerPermissions || f.Code == badCredentials && strings.HasPrefix(f.Message, "AADSTS") && !strings.HasPrefix(f.Message, expiredSecret)
+// isTransient reports whether the RP retries a failure, because a propagation delay could have caused it.
+func isTransient(f *fault) bool {
+	failedSignIn := f.Code == badCredentials && strings.HasPrefix(f.Message, "AADSTS") && !strings.HasPrefix(f.Message, expiredSecret)
+	return f.Code == clusterPermissions || f.Code == providerPermissions || failedSignIn
 }
 
 func (w *cloud) checkSubnets(k *cluster) error {

@@ -10,8 +10,7 @@ import (
 	"strings"
 )
 
-// checkUnchanged refuses a change to an immutable field, and any value in a
-// read-only one. The current document has none of the latter.
+// checkUnchanged rejects a change to an immutable field, and any value in a read-only field. The current document has no read-only values.
 func checkUnchanged(wanted, current *clusterDocument) error {
 	if path := difference("", wanted.immutable(), current.immutable()); path != "" {
 		path = strings.TrimPrefix(path, ".")
@@ -30,7 +29,7 @@ func (d clusterDocument) immutable() json.RawMessage {
 	return encode(d)
 }
 
-// difference is the path of the first place where two values differ, or empty.
+// difference returns the path of the first difference between two values, or "".
 func difference(path string, a, b json.RawMessage) string {
 	if bytes.Equal(a, b) {
 		return ""

@@ -8,17 +8,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 )
 
-// step is a moment of an operation on a cluster, so long after its start. Its effect may fail the operation.
+// step is one step of a cluster operation, at a fixed time after its start. Its effect may fail the operation.
 type step struct {
 	at     time.Duration
 	effect func(w *cloud, k *cluster, j *job, at time.Time) error
 }
 
-// A create takes 50 minutes in life. Here it takes 13, so that it fits a demo.
+// A real create takes 50 minutes. The simulated one takes 13, so that it fits in a demo.
 var steps = map[state][]step{
-	creating: {{30 * time.Second, checkEarly}, {150 * time.Second, deploy}, {8 * time.Minute, meetDoom}, {13 * time.Minute, finishInstall}},
-	updating: {{30 * time.Second, checkEarly}, {45 * time.Second, meetDoom}, {time.Minute, checkLate}},
-	deleting: {{time.Minute, checkDeletion}, {4 * time.Minute, meetDoom}, {520 * time.Second, dismantle}},
+	creating: {{30 * time.Second, checkEarly}, {150 * time.Second, deploy}, {8 * time.Minute, injectFailure}, {13 * time.Minute, finishInstall}},
+	updating: {{30 * time.Second, checkEarly}, {45 * time.Second, injectFailure}, {time.Minute, checkLate}},
+	deleting: {{time.Minute, checkDeletion}, {4 * time.Minute, injectFailure}, {520 * time.Second, finishDeletion}},
 }
 
 func (w *cloud) operate(k *cluster, doing state, now time.Time) *job {
@@ -26,7 +26,7 @@ func (w *cloud) operate(k *cluster, doing state, now time.Time) *job {
 	return w.begin(k.ID, doing, now)
 }
 
-// advance takes the steps that are due, and reports whether there were any.
+// advance runs the steps that are due, and reports whether there were any.
 func (w *cloud) advance(k *cluster, j *job, now clock.Clock) bool {
 	before, all := j.Done, steps[j.Doing]
 	for j.End.IsZero() && now.Passed(j.Start, all[j.Done].at) {
@@ -43,7 +43,7 @@ func (w *cloud) advance(k *cluster, j *job, now clock.Clock) bool {
 }
 
 func checkEarly(w *cloud, k *cluster, _ *job, at time.Time) error {
-	if err := w.checkDynamic(k, at); err != nil && !mayPass(faultOf(err)) {
+	if err := w.checkDynamic(k, at); err != nil && !isTransient(faultOf(err)) {
 		return err
 	}
 	return nil
@@ -51,11 +51,11 @@ func checkEarly(w *cloud, k *cluster, _ *job, at time.Time) error {
 
 func checkLate(w *cloud, k *cluster, _ *job, at time.Time) error { return w.checkDynamic(k, at) }
 
-func meetDoom(_ *cloud, _ *cluster, j *job, _ time.Time) error {
-	if j.Doom == nil {
+func injectFailure(_ *cloud, _ *cluster, j *job, _ time.Time) error {
+	if j.Injected == nil {
 		return nil
 	}
-	return j.Doom
+	return j.Injected
 }
 
 func deploy(w *cloud, k *cluster, _ *job, at time.Time) error {
@@ -66,7 +66,7 @@ func deploy(w *cloud, k *cluster, _ *job, at time.Time) error {
 	r, _ := w.environment().region(k.Region)
 	switch g := w.Groups.get(p.Cluster.GroupID); {
 	case !r.canPlace(p.Master.VMSize, p.Workers[0].VMSize):
-		return opaque()
+		return internalError()
 	case !k.Custom && w.Clusters.find(func(other *cluster) bool { return other.Deployed && other.FQDN == k.FQDN }) != nil:
 		return invalid("DuplicateDomain", "The provided domain '%s' is already in use by a cluster.", p.Cluster.Domain)
 	case g != nil && !strings.EqualFold(g.ManagedBy, k.ID):
@@ -94,7 +94,7 @@ func deploy(w *cloud, k *cluster, _ *job, at time.Time) error {
 	return nil
 }
 
-// freeAddress is one that no cluster has, which is in the subnet if it is private.
+// freeAddress returns an address that no cluster uses. A private address is in the given subnet.
 func (w *cloud) freeAddress(visibility string, s *subnet) string {
 	for n := 0; ; n++ {
 		address := fmt.Sprintf("203.0.%d.%d", 113+n/240, 10+n%240)
@@ -121,7 +121,7 @@ func finishInstall(_ *cloud, k *cluster, _ *job, _ time.Time) error {
 func checkDeletion(w *cloud, k *cluster, _ *job, _ time.Time) error {
 	provider := w.principalOf(providerAppID)
 	if provider == nil {
-		return opaque()
+		return internalError()
 	}
 	for _, id := range k.subnetIDs() {
 		if k.Deployed && !allowed(w.granted(provider.ID, id), vnetType+"/subnets/write") {
@@ -131,7 +131,7 @@ func checkDeletion(w *cloud, k *cluster, _ *job, _ time.Time) error {
 	return nil
 }
 
-func dismantle(w *cloud, k *cluster, j *job, at time.Time) error {
+func finishDeletion(w *cloud, k *cluster, j *job, at time.Time) error {
 	if err := checkDeletion(w, k, j, at); err != nil {
 		return err
 	}

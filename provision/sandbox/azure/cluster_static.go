@@ -30,7 +30,7 @@ func parameter(path, format string, args ...any) error {
 	return targeted("InvalidParameter", "properties."+path, format, args...)
 }
 
-// expect is the refusal of a value, unless it is valid.
+// expect returns the RP's error for a value, or nil if the value is valid.
 func expect[T string | int](valid bool, path string, value T, rule string) error {
 	if valid {
 		return nil
@@ -75,7 +75,8 @@ func (c *call) checkStatic(d *clusterDocument, region string, create bool) error
 	}
 	in := p.Ingresses[0]
 	path := "ingressProfiles['" + in.Name + "']"
-	return cmp.Or(p.checkWorkerProfile(), expect(in.Name == "default", path+".name", in.Name, "must be default"), either(path+".visibility", in.Visibility, public, private))
+	return cmp.Or(p.checkWorkerProfile(), expect(in.Name == "default", path+".name", in.Name, "must be default"),
+		either(path+".visibility", in.Visibility, public, private))
 }
 
 func (c *call) checkClusterProfile(p *clusterProperties, region string) error {

@@ -12,8 +12,8 @@ import (
 
 var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
 
-// opaque is all that the RP says of a failure that it has not classified.
-func opaque() error {
+// internalError is the RP's reply for any failure that it has not classified.
+func internalError() error {
 	return refuse(http.StatusInternalServerError, "InternalServerError", "Internal server error.")
 }
 
@@ -72,7 +72,8 @@ func (c *call) createCluster() (wire.Reply, error) {
 	}
 	d.ID, d.Name, d.Type = h.ID, h.Name, h.Type
 	p.Cluster.GroupID = strings.ToLower(p.Cluster.GroupID)
-	p.Network.OutboundType, p.Network.PreconfiguredNSG = cmp.Or(p.Network.OutboundType, loadBalancer), cmp.Or(p.Network.PreconfiguredNSG, disabled)
+	p.Network.OutboundType = cmp.Or(p.Network.OutboundType, loadBalancer)
+	p.Network.PreconfiguredNSG = cmp.Or(p.Network.PreconfiguredNSG, disabled)
 	p.defaultOutboundIPs()
 	label := notInLabel.ReplaceAllString(strings.ToLower(d.Name), "-")
 	k := &cluster{
@@ -87,7 +88,7 @@ func (c *call) createCluster() (wire.Reply, error) {
 	k.SystemData = &systemData{c.caller.AppID, "Application", c.Now, c.caller.AppID, "Application", c.Now}
 	c.Clusters.put(k.ID, k)
 	j := c.operate(k, creating, c.Now)
-	j.Doom, c.clouds.NextInstall = c.clouds.NextInstall, nil
+	j.Injected, c.clouds.NextInstall = c.clouds.NextInstall, nil
 	return c.accepted(http.StatusCreated, k, j)
 }
 
@@ -97,10 +98,10 @@ func (p *clusterProperties) defaultOutboundIPs() {
 	}
 }
 
-// checkSubscription makes the synchronous checks that follow the static ones.
+// checkSubscription runs the synchronous checks that follow the static checks.
 func (c *call) checkSubscription(p *clusterProperties, r region) error {
 	if c.principalOf(providerAppID) == nil {
-		return opaque()
+		return internalError()
 	}
 	worker := p.Workers[0].machineProfile
 	err := cmp.Or(p.Master.checkSKU("masterProfile", r), worker.checkSKU("workerProfiles[0]", r),
@@ -151,13 +152,14 @@ func (c *call) updateCluster(k *cluster) (wire.Reply, error) {
 		return wire.Reply{}, notAllowed(k)
 	}
 	current := c.enriched(k).writable()
-	// A PATCH is laid over the whole cluster; a PUT, over only what a GET hides and the version.
+	// A PATCH is merged into the whole cluster. A PUT keeps only the version and the fields that a GET hides.
 	d := current.clone()
 	p := &d.Properties
 	if c.http.Method == put {
 		d = clusterDocument{header: header{ID: k.ID, Name: k.Name, Type: k.Type}}
 		was := k.Properties
-		p.State, p.Cluster.PullSecret, p.Cluster.Version, p.Principal.Secret = was.State, was.Cluster.PullSecret, was.Cluster.Version, was.Principal.Secret
+		p.State, p.Cluster.Version = was.State, was.Cluster.Version
+		p.Cluster.PullSecret, p.Principal.Secret = was.Cluster.PullSecret, was.Principal.Secret
 	}
 	if err := cmp.Or(c.decodeCluster(&d), c.checkStatic(&d, k.Region, false), checkUnchanged(&d, &current)); err != nil {
 		return wire.Reply{}, err
@@ -166,7 +168,7 @@ func (c *call) updateCluster(k *cluster) (wire.Reply, error) {
 	k.Properties.defaultOutboundIPs()
 	k.SystemData.LastModifiedBy, k.SystemData.LastModifiedAt = c.caller.AppID, c.Now
 	j := c.operate(k, updating, c.Now)
-	j.Doom, c.clouds.NextOperation = c.clouds.NextOperation, nil
+	j.Injected, c.clouds.NextOperation = c.clouds.NextOperation, nil
 	return c.accepted(http.StatusOK, k, j)
 }
 
@@ -179,6 +181,6 @@ func deleteCluster(c *call) (wire.Reply, error) {
 		return wire.Reply{}, notAllowed(k)
 	}
 	j := c.operate(k, deleting, c.Now)
-	j.Doom, c.clouds.NextOperation = c.clouds.NextOperation, nil
+	j.Injected, c.clouds.NextOperation = c.clouds.NextOperation, nil
 	return c.trackCluster(emptyReply(http.StatusAccepted), k, j), nil
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// Every disk encryption set has this identity, and its key in this vault of its own resource group.
+	// Every disk encryption set has this identity. Its key is in a vault with this name, in the same resource group.
 	diskSetPrincipal = "00000000-0000-4000-8000-0000000000e1"
 	vaultName        = "kv-shared"
 	vaultType        = "Microsoft.KeyVault/vaults"
@@ -35,7 +35,7 @@ type activeKey struct {
 func viewDiskSet(_ *cloud, d *diskSet) diskSet {
 	out := diskSet{header: d.header, Identity: &systemIdentity{"SystemAssigned", diskSetPrincipal}}
 	out.Properties.State = succeeded
-	out.Properties.Key = &activeKey{reference{vaultBeside(d.ID)},
+	out.Properties.Key = &activeKey{reference{vaultOf(d.ID)},
 		"https://" + vaultName + ".vault.sandbox.invalid/keys/disks/1"}
 	return out
 }
@@ -54,10 +54,10 @@ type accessPolicy struct {
 	Permissions map[string][]string `json:"permissions"`
 }
 
-func vaultBeside(id string) string { return groupOf(id) + "/providers/" + vaultType + "/" + vaultName }
+func vaultOf(id string) string { return groupOf(id) + "/providers/" + vaultType + "/" + vaultName }
 
 func (w *cloud) isVault(id string) bool {
-	return w.DiskSets.find(func(d *diskSet) bool { return strings.EqualFold(vaultBeside(d.ID), id) }) != nil
+	return w.DiskSets.find(func(d *diskSet) bool { return strings.EqualFold(vaultOf(d.ID), id) }) != nil
 }
 
 func getVault(c *call) (wire.Reply, error) {

@@ -99,7 +99,7 @@ func viewRecordSet(_ *cloud, r *recordSet) json.RawMessage {
 	return encode(output[publicRecords]{h, p})
 }
 
-// listRecordSets answers with those of the path's type.
+// listRecordSets lists the record sets of the type in the path.
 func listRecordSets(c *call) (wire.Reply, error) {
 	var all []json.RawMessage
 	for _, r := range c.Records.under(c.id) {
@@ -108,7 +108,7 @@ func listRecordSets(c *call) (wire.Reply, error) {
 	return page(c, all, pageSize)
 }
 
-// pendingOperation has the code of a clash with a CNAME, but passes.
+// pendingOperation is a transient error, although it has the same code as a conflict with a CNAME.
 func pendingOperation() error {
 	return refuse(http.StatusConflict, "Conflict", "Another operation is pending for requested object.")
 }
@@ -166,7 +166,7 @@ func deleteRecordSet(c *call) (wire.Reply, error) {
 	return emptyReply(http.StatusOK), nil
 }
 
-// resolves reports whether a public zone of either cloud gives a host this address.
+// resolves reports whether a public zone in either cloud resolves the host to this address.
 func (a *Clouds) resolves(host, ip string) bool {
 	for _, w := range a.ByName {
 		for _, r := range w.Records {

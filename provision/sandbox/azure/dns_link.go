@@ -36,7 +36,7 @@ func putLink(c *call) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	target, old := l.Properties.VNet.ID, c.Links.get(c.id)
-	twin := c.Links.find(func(other *vnetLink) bool {
+	duplicate := c.Links.find(func(other *vnetLink) bool {
 		return other != old && within(other.ID, topOf(c.id)) && other.Properties.VNet.is(target)
 	})
 	var err error
@@ -49,7 +49,7 @@ func putLink(c *call) (wire.Reply, error) {
 		err = invalid("BadRequest", "The virtual network '%s' was not found.", target)
 	case old != nil && !old.Properties.VNet.is(target):
 		err = invalid("BadRequest", "The virtual network of a link cannot be changed.")
-	case twin != nil:
+	case duplicate != nil:
 		err = refuse(http.StatusConflict, "Conflict", "The private zone is already linked to the virtual network '%s'.", target)
 	default:
 		err = c.join(vnetType, target)

@@ -17,12 +17,12 @@ const (
 	graphService = "graph"
 )
 
-// environment is what never changes about a cloud.
+// environment contains the constants of a cloud.
 type environment struct {
 	domain, subscription string
-	// audiences are those that Resource Manager accepts, without a final slash.
+	// audiences are the token audiences that Resource Manager accepts, without a final slash.
 	audiences []string
-	// clusterDomain is under which the RP keeps DNS for clusters.
+	// clusterDomain is the domain under which the RP manages DNS for clusters.
 	clusterDomain string
 	// callerID and providerID are the object ids of two prepared service principals.
 	callerID, providerID string
@@ -58,7 +58,7 @@ var environments = map[string]environment{
 
 func (e environment) url(service string) string { return "https://" + service + "." + e.domain }
 
-// region takes a name or a display name, in any case.
+// region looks up a region by name or display name, ignoring letter case.
 func (e environment) region(name string) (region, bool) {
 	name = strings.ToLower(strings.ReplaceAll(name, " ", ""))
 	if i := slices.IndexFunc(e.regions, func(r region) bool { return r.name == name }); i >= 0 {
@@ -86,7 +86,7 @@ func locate(host string) (cloud, service string) {
 	return "", ""
 }
 
-// Serves reports whether a host name is one of the stand-in's.
+// Serves reports whether a host name belongs to the simulator.
 func Serves(host string) bool {
 	cloud, _ := locate(host)
 	return cloud != ""

@@ -14,13 +14,13 @@ import (
 
 const (
 	groupDeletionTime = 45 * time.Second
-	// armName is the shape of a group's or a cluster's name.
+	// armName is the pattern for the name of a resource group or a cluster.
 	armName = `[-a-z0-9_().]{0,89}[-a-z0-9_()]`
 )
 
 var validName = regexp.MustCompile(`(?i)^` + armName + `$`)
 
-// provisioned begins the properties of a resource.
+// provisioned is embedded in the properties of every resource.
 type provisioned struct {
 	State state `json:"provisioningState,omitempty"`
 }
@@ -119,8 +119,8 @@ func deleteGroup(c *call) (wire.Reply, error) {
 	return reply, nil
 }
 
-// emptyGroup does a round of a group's deletion, and reports whether it changed anything.
-// Clusters go first. What cannot go keeps the group.
+// emptyGroup runs one round of a group's deletion, and reports whether it changed anything. Clusters are deleted first. If a
+// resource cannot be deleted, the group remains.
 func (w *cloud) emptyGroup(j *job, now clock.Clock) bool {
 	for _, k := range w.Clusters.under(j.Target) {
 		if w.running(k.ID) != nil {

@@ -25,7 +25,7 @@ const (
 const (
 	networkTime = 5 * time.Second
 	linkTime    = 30 * time.Second
-	// Outcomes are kept for this long by the wall clock.
+	// jobRetention is how long the result of a job is kept, by the wall clock.
 	jobRetention = 7 * 24 * time.Hour
 )
 
@@ -35,10 +35,11 @@ type job struct {
 	Doing      state
 	Start      time.Time
 	End        time.Time `json:",omitzero"`
-	// Done counts the steps of a cluster's operation that are over.
+	// Done is the number of completed steps of a cluster operation.
 	Done int `json:",omitempty"`
-	// Doom is the failure that the job is to meet; Failure is the one it has met.
-	Doom, Failure *fault `json:",omitempty"`
+	// Injected is the failure that the job will end with. Failure is the failure that it has ended with.
+	Injected *fault `json:"Doom,omitempty"`
+	Failure  *fault `json:",omitempty"`
 }
 
 func (w *cloud) begin(target string, doing state, now time.Time) *job {
@@ -56,7 +57,7 @@ func (w *cloud) running(target string) *job {
 	return nil
 }
 
-// stateOf is for any resource but a cluster.
+// stateOf returns the provisioning state of any resource except a cluster.
 func (w *cloud) stateOf(id string) state {
 	for _, target := range []string{id, topOf(id)} {
 		if j := w.running(target); j != nil {
@@ -69,18 +70,19 @@ func (w *cloud) stateOf(id string) state {
 	return succeeded
 }
 
-// beginNetwork starts a job on a network resource, which takes the failure that awaits its type.
+// beginNetwork starts a job on a network resource. The job consumes any injected failure for the resource's type.
 func (c *call) beginNetwork(target string, doing state) *job {
 	j, resourceType := c.begin(target, doing, c.Now), nameOf(c.route.resourceType())
-	j.Doom = c.clouds.NextNetwork.get(resourceType)
+	j.Injected = c.clouds.NextNetwork.get(resourceType)
 	c.clouds.NextNetwork.drop(resourceType)
 	return j
 }
 
-// endNetwork leaves a resource whose job has failed in the state Failed. A link that could not be created is removed.
+// endNetwork finishes a job. A resource whose job failed is left in the state Failed, except that a link that could not be
+// created is removed.
 func (w *cloud) endNetwork(j *job) {
 	delete(w.Failed, strings.ToLower(j.Target))
-	switch j.Failure = j.Doom; {
+	switch j.Failure = j.Injected; {
 	case j.Failure == nil && j.Doing == deleting, j.Failure != nil && j.Doing != deleting && isLink(j.Target):
 		w.remove(j.Target)
 	case j.Failure != nil:
@@ -91,7 +93,7 @@ func (w *cloud) endNetwork(j *job) {
 	}
 }
 
-// idle refuses a write while another is under way on the resource, its parent or a sibling.
+// idle rejects a write while another write is in progress on the resource, its parent or a sibling.
 func (c *call) idle() error {
 	scope := topOf(c.id)
 	if isLink(c.id) {
@@ -108,7 +110,7 @@ func (c *call) idle() error {
 	return nil
 }
 
-// settleJobs does a round of work, and reports whether there was any.
+// settleJobs advances the jobs by one round, and reports whether anything changed.
 func (w *cloud) settleJobs(now clock.Clock) bool {
 	changed := false
 	for id, j := range w.Jobs {
@@ -130,7 +132,7 @@ func (w *cloud) settleJobs(now clock.Clock) bool {
 			w.endNetwork(j)
 		}
 	}
-	// Clusters go last, because they look at the network, and the oldest first.
+	// Clusters are advanced last, oldest first, because they read the network resources.
 	byAge := w.Clusters.all()
 	slices.SortStableFunc(byAge, func(a, b *cluster) int { return a.Started.Compare(b.Started) })
 	for _, k := range byAge {
@@ -145,7 +147,7 @@ func (c *call) pollURL(path string) string {
 	return c.environment().url(armService) + c.subscription() + path + "?api-version=" + c.query.Get("api-version") + "&t=sandbox"
 }
 
-// track adds the headers by which a job is followed. The two paths lead to its status and its result.
+// track adds the headers for polling a job. The two paths are those of its status and its result.
 func (c *call) track(reply wire.Reply, j *job, status, result string) wire.Reply {
 	reply.Header.Set("Azure-AsyncOperation", c.pollURL(status+j.ID))
 	if j.Doing == deleting {
@@ -217,7 +219,7 @@ func getJobStatus(c *call) (wire.Reply, error) {
 	return ok(out)
 }
 
-// getJobResult does not say why a cluster's operation failed: only its status does.
+// getJobResult does not report why a cluster operation failed. Only the operation's status does.
 func getJobResult(c *call) (wire.Reply, error) {
 	j, err := c.job()
 	if err != nil {

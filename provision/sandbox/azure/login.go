@@ -28,7 +28,7 @@ type claims struct {
 
 func (c *call) issuer() string { return c.environment().url(loginService) + "/" + TenantID + "/v2.0" }
 
-// token is shaped like a JWT. Its last part is a checksum, and no signature.
+// token returns a token in the form of a JWT. Its last part is a checksum, not a signature.
 func (k claims) token() string {
 	text := base64.RawURLEncoding.EncodeToString
 	content := text([]byte(`{"alg":"RS256","typ":"JWT"}`)) + "." + text(encode(k))
@@ -77,7 +77,7 @@ func issueToken(c *call) (wire.Reply, error) {
 	}{"Bearer", life.Seconds(), k.token()})
 }
 
-// What the RP tells apart among the ways in which signing in fails.
+// These are the sign-in errors that the RP distinguishes.
 const (
 	expiredSecret    = "AADSTS7000222"
 	missingPrincipal = "AADSTS7000229"

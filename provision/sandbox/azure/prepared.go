@@ -2,8 +2,8 @@ package azure
 
 import "time"
 
-// New returns both clouds as a person first finds them. Every id is fixed.
-// Bare clouds have only the caller, and the providers that every subscription has.
+// New returns both clouds in their initial state. Every id is fixed. Bare clouds have only the caller, and the providers
+// that every subscription has.
 func New(now time.Time, bare bool) *Clouds {
 	a := &Clouds{ByName: map[string]*cloud{}, Quotas: map[string]int{}}
 	for name := range environments {
@@ -40,7 +40,7 @@ func (w *cloud) addCaller(now time.Time) {
 	w.assign(ownerAssignment, grant{RoleDefinitionID: ownerRole, PrincipalID: p.ID, Scope: w.subscription(), CreatedOn: now})
 }
 
-// member makes the header of a resource that no request has put in a group.
+// member returns the header of a resource that the simulator itself adds to the group.
 func (g *group) member(resourceType, name string) header {
 	h := header{ID: g.ID + "/providers/" + resourceType + "/" + name, Name: name, Type: resourceType, Location: g.Location}
 	h.touch()
@@ -77,7 +77,8 @@ func (w *cloud) prepareNetwork() {
 func (w *cloud) prepareEgress() {
 	t := &routeTable{header: w.addGroup("rg-network", "usgovvirginia").member(networkProvider+"/routeTables", "rt-egress")}
 	r := tableRoute{header: header{ID: t.ID + "/routes/firewall", Name: "firewall", Type: t.Type + "/routes", Etag: t.Etag}}
-	r.Properties.State, r.Properties.Prefix, r.Properties.HopType, r.Properties.HopIP = succeeded, "0.0.0.0/0", "VirtualAppliance", "10.40.0.4"
+	p := &r.Properties
+	p.State, p.Prefix, p.HopType, p.HopIP = succeeded, "0.0.0.0/0", "VirtualAppliance", "10.40.0.4"
 	t.Properties.Routes = []tableRoute{r}
 	w.RouteTables.put(t.ID, t)
 }

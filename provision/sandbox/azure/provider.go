@@ -34,7 +34,7 @@ var (
 	}
 )
 
-// registration is of a provider or a feature.
+// registration is the registration of a provider or a feature.
 type registration struct {
 	Since time.Time `json:",omitzero"`
 	Done  bool

@@ -33,7 +33,7 @@ func (a *Clouds) limit(name string) int {
 	return ampleQuota
 }
 
-// demand is what a cluster takes of each quota, with so many control plane machines.
+// demand returns how much of each quota a cluster uses with the given number of control plane machines.
 func (p *clusterProperties) demand(masters int) map[string]int {
 	needs := map[string]int{publicIPs: 3}
 	add := func(name string, count int) {

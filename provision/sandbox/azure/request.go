@@ -21,7 +21,7 @@ const pageSize = 10
 
 type operation func(*call) (wire.Reply, error)
 
-// Request is an HTTP request, understood far enough to be logged.
+// Request is an HTTP request that has been parsed far enough to be logged.
 type Request struct {
 	wire.Call
 	http      *http.Request
@@ -29,7 +29,7 @@ type Request struct {
 	query     url.Values
 	cloudName string
 	route     route
-	// id is the path with its fixed words in their usual case, and names are its other segments.
+	// id is the path with its fixed words in canonical case. names are the other segments.
 	id    string
 	names []string
 	// scope is the part of the path that an authorization call is about.
@@ -47,27 +47,27 @@ type call struct {
 	caller    claims
 }
 
-// Parse finds the operation that a request to a host that it Serves is for.
+// Parse finds the operation for a request. The host must be one for which Serves is true.
 func Parse(r *http.Request, host string, body []byte) *Request {
 	q := &Request{http: r, body: body, query: r.URL.Query()}
 	q.cloudName, q.Service = locate(host)
 	q.resolve(routesOf(q.Service))
 	q.Action = q.route.action
-	q.Mutating = r.Method != http.MethodGet && r.Method != http.MethodHead && q.Service != loginService && !strings.HasPrefix(q.Action, "List")
+	reads := r.Method == http.MethodGet || r.Method == http.MethodHead || strings.HasPrefix(q.Action, "List")
+	q.Mutating = !reads && q.Service != loginService
 	return q
 }
 
-// Answer carries the request out. After an error reply the clouds may hold
-// part of a change, and the caller must discard it. The authority signs
-// clusters' client certificates.
+// Answer executes the request. After an error reply the clouds may contain a partial change, which the caller must discard.
+// The authority signs the clusters' client certificates.
 func (q *Request) Answer(clouds *Clouds, fleet *kube.Fleet, authority *pki.Authority, now clock.Clock) wire.Reply {
 	c := &call{Request: q, cloud: clouds.ByName[q.cloudName], Clock: now, clouds: clouds, fleet: fleet, authority: authority}
 	var err error
 	switch q.Service {
 	case armService:
-		err = c.gateARM()
+		err = c.authorizeARM()
 	case graphService:
-		err = c.gateGraph()
+		err = c.authorizeGraph()
 	}
 	if err == nil && q.route.operation == nil {
 		err = q.unknown()
@@ -86,7 +86,7 @@ func (q *Request) unknown() error {
 	return invalid("InvalidResourceType", "The sandbox does not serve %s %s.", q.http.Method, q.http.URL.Path)
 }
 
-// fault is an error that a service answers with, or that an operation ends in.
+// fault is an error reply from a service, or the error of a failed operation.
 type fault struct {
 	status  int
 	Code    string `json:"code"`
@@ -113,7 +113,7 @@ func faultOf(err error) *fault {
 	return f
 }
 
-// Fail puts an error in the service's own format.
+// Fail converts an error to a reply in the service's format.
 func (q *Request) Fail(err error) wire.Reply {
 	f := faultOf(err)
 	if q.Service == loginService {
@@ -154,7 +154,7 @@ func putStatus(existed bool) int {
 	return http.StatusCreated
 }
 
-// decode lays the request's body over a value, refusing properties that it lacks.
+// decode merges the request's body into a value, and rejects unknown properties.
 func (c *call) decode(into any) error {
 	code := "InvalidRequestContent"
 	if c.Service == graphService {
@@ -179,7 +179,7 @@ type list[T any] struct {
 func page[T any](c *call, items []T, size int) (wire.Reply, error) {
 	items, start := visible(c, items), 0
 	if token := c.query.Get("$skipToken"); token != "" {
-		raw, _ := base64.RawURLEncoding.DecodeString(token) // What does not decode is no number either.
+		raw, _ := base64.RawURLEncoding.DecodeString(token) // A token that does not decode fails the next check.
 		number, err := strconv.ParseUint(string(raw), 10, 16)
 		if err != nil {
 			return wire.Reply{}, invalid("InvalidSkipToken", "The skip token is not valid.")

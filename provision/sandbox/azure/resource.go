@@ -11,8 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// header is what every resource begins with. Resources are stored as they are
-// sent, without what can be derived.
+// header contains the fields that every resource has. Resources are stored as they are sent, without derived fields.
 type header struct {
 	ID       string `json:"id,omitempty"`
 	Name     string `json:"name,omitempty"`
@@ -77,7 +76,7 @@ func (w *cloud) exists(id string) bool {
 		w.isVault(id) || slices.ContainsFunc(w.resources(id), func(h header) bool { return strings.EqualFold(h.ID, id) })
 }
 
-// remove deletes what is at or below a scope, but not the roles assigned there.
+// remove deletes the resources at or below a scope, but not the role assignments there.
 func (w *cloud) remove(scope string) {
 	for _, t := range []interface{ drop(string) }{
 		w.Groups, w.VNets, w.Subnets, w.RouteTables, w.SecurityGroups, w.Rules, w.NATGateways, w.DiskSets, w.Zones, w.Records, w.Links, w.Clusters,
@@ -93,7 +92,7 @@ func missing(id string) error {
 	return refuse(http.StatusNotFound, "ResourceNotFound", "The resource '%s' under resource group '%s' was not found.", nameOf(id), nameOf(groupOf(id)))
 }
 
-// getter answers a GET with the view of what a table holds.
+// getter returns the operation that answers a GET from a table.
 func getter[T, V any](t func(*cloud) table[T], view func(*cloud, *T) V) operation {
 	return func(c *call) (wire.Reply, error) {
 		found := t(c.cloud).get(c.id)
@@ -104,7 +103,7 @@ func getter[T, V any](t func(*cloud) table[T], view func(*cloud, *T) V) operatio
 	}
 }
 
-// lister answers with what a table holds in the path's subscription, group or parent.
+// lister returns the operation that lists a table's resources in the path's subscription, group or parent.
 func lister[T, V any](t func(*cloud) table[T], view func(*cloud, *T) V) operation {
 	return func(c *call) (wire.Reply, error) {
 		scope := topOf(c.id)
@@ -119,7 +118,7 @@ func lister[T, V any](t func(*cloud) table[T], view func(*cloud, *T) V) operatio
 	}
 }
 
-// match applies If-Match and If-None-Match to a resource that is absent if its etag is empty.
+// match applies If-Match and If-None-Match. An empty etag means that the resource does not exist.
 func (c *call) match(etag string) error {
 	wanted, unwanted := c.http.Header.Get("If-Match"), c.http.Header.Get("If-None-Match")
 	if wanted != "" && (etag == "" || wanted != "*" && wanted != etag) || etag != "" && (unwanted == "*" || unwanted == etag) {

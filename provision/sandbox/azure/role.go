@@ -16,7 +16,7 @@ type permission struct {
 
 const readRoles = "Microsoft.Authorization/*/read"
 
-// roles are the built-in ones that can be assigned, abridged.
+// roles are the built-in roles that can be assigned, with only the actions that matter here.
 var roles = map[string]permission{
 	ownerRole: {Actions: []string{"*"}},
 	// Contributor
@@ -67,7 +67,7 @@ func allowed(granted []permission, action string) bool {
 	return slices.ContainsFunc(granted, func(p permission) bool { return p.allows(action) })
 }
 
-// permissions is what the maker of a request is granted.
+// permissions returns the permissions of the caller at a scope.
 func (c *call) permissions(scope string) []permission {
 	all := c.granted(c.caller.ObjectID, scope)
 	for i := range all {

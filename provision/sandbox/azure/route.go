@@ -7,8 +7,7 @@ import (
 	"strings"
 )
 
-// route is a call that is served. In its pattern * is any one segment, and a
-// leading ** is a scope.
+// route is a supported call. In its pattern, * matches one segment and a leading ** matches a scope.
 type route struct {
 	method, pattern, action string
 	operation               operation
@@ -21,7 +20,7 @@ func segments(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 }
 
-// resolve finds the first route that fits. It ignores empty segments, which the SDKs send.
+// resolve finds the first matching route. It ignores empty segments, which the SDKs send.
 func (q *Request) resolve(routes []route) {
 	path := q.http.URL.Path
 	if q.Service == graphService {
@@ -58,7 +57,7 @@ func (q *Request) bind(pattern, parts []string) bool {
 	return true
 }
 
-// resourceType is such as Microsoft.Network/virtualNetworks/subnets.
+// resourceType returns a type such as Microsoft.Network/virtualNetworks/subnets.
 func (r route) resourceType() string {
 	words := slices.DeleteFunc(segments(r.pattern), func(word string) bool { return word[0] == '*' })
 	if i := slices.Index(words, "providers"); i >= 0 && strings.Contains(r.pattern, "/providers/Microsoft.") {

@@ -54,7 +54,7 @@ func viewRule(w *cloud, r *securityRule) securityRule {
 	return out
 }
 
-// putSecurityGroup replaces the whole group: a rule that the body leaves out is deleted.
+// putSecurityGroup replaces the whole group: a rule that the body omits is deleted.
 func putSecurityGroup(c *call) (wire.Reply, error) {
 	var g securityGroup
 	if err := cmp.Or(c.decode(&g), c.admit(&g.header, headOf(c.SecurityGroups, c.id)), c.idle()); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// Sizes that ARO accepts and the subscription has some trouble with.
+// ARO accepts these sizes, but each has a limitation in the simulated subscription.
 const (
 	restrictedSize   = "Standard_F72s_v2"
 	twoZoneSize      = "Standard_E20s_v5"
@@ -25,7 +25,7 @@ type size struct {
 	controlPlane bool
 }
 
-// sizes are those that ARO accepts.
+// sizes are the VM sizes that ARO accepts.
 var sizes = slices.Concat(
 	series(true, "D", "s_v3 s_v4 s_v5 as_v4 as_v5 ds_v5", 8, 16, 32),
 	series(true, "E", "s_v3", 8, 16, 32),
@@ -103,7 +103,7 @@ func (r region) zones(size string) []string {
 	return []string{"1", "2", "3"}
 }
 
-// canPlace is whether the RP finds zones for both sizes. It ignores any zone above the third.
+// canPlace reports whether the RP finds zones for both sizes. The RP ignores any zone above the third.
 func (r region) canPlace(master, worker string) bool {
 	count := func(size string) int {
 		return len(slices.DeleteFunc(r.zones(size), func(zone string) bool { return zone > "3" }))
@@ -162,7 +162,8 @@ func listSKUs(c *call) (wire.Reply, error) {
 		case restrictedSize:
 			k.Restrictions = []restriction{{"Location", k.Locations, map[string][]string{"locations": k.Locations}, "NotAvailableForSubscription"}}
 		}
-		k.Family, k.Capabilities = s.family, []capability{{"vCPUs", strconv.Itoa(s.cores)}, {"EncryptionAtHostSupported", encrypts}, {"PremiumIO", "True"}}
+		k.Family = s.family
+		k.Capabilities = []capability{{"vCPUs", strconv.Itoa(s.cores)}, {"EncryptionAtHostSupported", encrypts}, {"PremiumIO", "True"}}
 		all = append(all, k)
 	}
 	return page(c, all, 100)

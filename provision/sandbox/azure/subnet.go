@@ -29,7 +29,7 @@ type subnet struct {
 	} `json:"properties"`
 }
 
-// span is the first range of a subnet that has been admitted.
+// span returns the first range of a validated subnet.
 func (s *subnet) span() netip.Prefix {
 	if len(s.Properties.Prefixes) > 0 {
 		return netip.MustParsePrefix(s.Properties.Prefixes[0])
@@ -46,7 +46,7 @@ func viewSubnet(w *cloud, s *subnet) subnet {
 	return out
 }
 
-// occupant is a cluster that has machines in a subnet.
+// occupant returns a cluster that has machines in the subnet, or nil.
 func (w *cloud) occupant(subnetID string) *cluster {
 	return w.Clusters.find(func(k *cluster) bool {
 		return k.Deployed && slices.ContainsFunc(k.subnetIDs(), func(id string) bool { return strings.EqualFold(id, subnetID) })
@@ -81,7 +81,7 @@ func putSubnet(c *call) (wire.Reply, error) {
 	return accept(c, &c.Subnets, &s, viewSubnet)
 }
 
-// childOf makes the header of a named child, which keeps its casing if it exists.
+// childOf returns the header of a child resource. An existing child keeps the letter case of its id.
 func childOf[T resource](t table[T], parent header, collection, name string) (header, error) {
 	id := parent.ID + "/" + collection + "/" + name
 	h := header{ID: cmp.Or(headOf(t, id).ID, id), Type: parent.Type + "/" + collection}

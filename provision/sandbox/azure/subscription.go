@@ -16,7 +16,7 @@ func (w *cloud) viewSubscription() subscription {
 
 func getSubscription(c *call) (wire.Reply, error) { return ok(c.viewSubscription()) }
 
-// listSubscriptions shows the subscription to those who have a role in it.
+// listSubscriptions lists the subscription only for a caller who has a role in it.
 func listSubscriptions(c *call) (wire.Reply, error) {
 	var visible []subscription
 	if c.Assignments.find(func(a *assignment) bool { return a.Properties.PrincipalID == c.caller.ObjectID }) != nil {

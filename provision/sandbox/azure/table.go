@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// table holds things by id, in any case.
+// table stores resources by id, ignoring letter case.
 type table[T any] map[string]*T
 
 func (t table[T]) get(id string) *T { return t[strings.ToLower(id)] }
@@ -18,7 +18,7 @@ func (t *table[T]) put(id string, value *T) {
 	(*t)[strings.ToLower(id)] = value
 }
 
-// under lists, in order of id, what is at or below a scope.
+// under lists the resources at or below a scope, sorted by id.
 func (t table[T]) under(scope string) []*T {
 	var found []*T
 	for _, id := range slices.Sorted(maps.Keys(t)) {
@@ -39,7 +39,7 @@ func (t table[T]) find(match func(*T) bool) *T {
 	return nil
 }
 
-// drop removes what is at or below a scope.
+// drop removes the resources at or below a scope.
 func (t table[T]) drop(scope string) {
 	maps.DeleteFunc(t, func(id string, _ *T) bool { return within(id, scope) })
 }
@@ -56,7 +56,7 @@ func ancestor(id string, n int) string {
 
 func groupOf(id string) string { return ancestor(id, 4) }
 
-// topOf is the resource that an id is, or is a child of.
+// topOf returns the id of the top-level resource that is, or contains, the given one.
 func topOf(id string) string { return ancestor(id, 8) }
 
 func nameOf(id string) string { return id[strings.LastIndex(id, "/")+1:] }

@@ -15,7 +15,7 @@ type SecretPolicy struct {
 	MaxLifetime time.Duration
 }
 
-// check refuses a secret without saying what the limit is, as Graph does.
+// check rejects a secret without stating the limit, as Graph does.
 func (s SecretPolicy) check(p password) error {
 	const policyID = "00000000-0000-4000-8000-0000000000ab"
 	switch {
@@ -28,7 +28,7 @@ func (s SecretPolicy) check(p password) error {
 	return nil
 }
 
-// SetGraphPermissions replaces the caller's, in both clouds. Tokens that were issued before keep theirs.
+// SetGraphPermissions replaces the caller's Graph permissions in both clouds. Existing tokens keep their permissions.
 func (a *Clouds) SetGraphPermissions(names []string) error {
 	for _, name := range names {
 		if !slices.Contains([]string{manageAllApplications, manageOwnApplications, readAllApplications}, name) {

@@ -39,8 +39,8 @@ func viewVNet(w *cloud, v *vnet) vnet {
 	return out
 }
 
-// barredRanges are multicast, broadcast, loopback, link-local and Azure's own DNS.
-var barredRanges = []string{"224.0.0.0/4", "255.255.255.255/32", "127.0.0.0/8", "169.254.0.0/16", "168.63.129.16/32"}
+// forbiddenRanges are multicast, broadcast, loopback, link-local and Azure's own DNS.
+var forbiddenRanges = []string{"224.0.0.0/4", "255.255.255.255/32", "127.0.0.0/8", "169.254.0.0/16", "168.63.129.16/32"}
 
 func parseRange(text string) (netip.Prefix, error) {
 	prefix, err := netip.ParsePrefix(text)
@@ -49,7 +49,7 @@ func parseRange(text string) (netip.Prefix, error) {
 		return prefix, invalid("InvalidAddressPrefixFormat", "Address prefix '%s' is not an IPv4 CIDR.", text)
 	case prefix != prefix.Masked():
 		return prefix, invalid("InvalidCIDRNotation", "The address prefix %s has host bits set. It should be %s.", text, prefix.Masked())
-	case slices.ContainsFunc(barredRanges, func(barred string) bool { return netip.MustParsePrefix(barred).Overlaps(prefix) }):
+	case slices.ContainsFunc(forbiddenRanges, func(forbidden string) bool { return netip.MustParsePrefix(forbidden).Overlaps(prefix) }):
 		return prefix, invalid("InvalidAddressPrefix", "The address prefix %s overlaps a range that a virtual network cannot have.", text)
 	}
 	return prefix, nil
@@ -62,7 +62,7 @@ func (v *vnet) holds(inner netip.Prefix) bool {
 	})
 }
 
-// putVNet replaces the whole vnet: a subnet that the body leaves out is deleted.
+// putVNet replaces the whole vnet: a subnet that the body omits is deleted.
 func putVNet(c *call) (wire.Reply, error) {
 	var v vnet
 	if err := cmp.Or(c.decode(&v), c.admit(&v.header, headOf(c.VNets, c.id)), c.idle()); err != nil {
@@ -103,7 +103,7 @@ func putVNet(c *call) (wire.Reply, error) {
 	return accept(c, &c.VNets, &v, viewVNet)
 }
 
-// inUse is why a network resource cannot be deleted, if there is a reason.
+// inUse returns an error if a network resource is in use, and so cannot be deleted.
 func (w *cloud) inUse(id string) error {
 	for _, s := range w.Subnets.all() {
 		switch p := s.Properties; {

@@ -11,7 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/pki"
 )
 
-// An inside name stands for being in a cluster's network.
+// A host name with this suffix simulates access from inside a cluster's network.
 const (
 	insideSuffix = ".cluster.sandbox.invalid"
 	insidePort   = "6443"
@@ -22,8 +22,7 @@ func MayServe(host string) bool {
 	return strings.HasPrefix(host, "api.") || strings.HasSuffix(host, insideSuffix)
 }
 
-// at finds the serving cluster that has a host name. Several may have one
-// custom domain, and then it is the one that DNS points at.
+// at finds the serving cluster that has a host name. If several clusters share a custom domain, it returns the one that DNS points to.
 func (f *Fleet) at(host string) (found *cluster, inside bool) {
 	for id, k := range f.Clusters {
 		switch {
@@ -37,7 +36,7 @@ func (f *Fleet) at(host string) (found *cluster, inside bool) {
 	return found, false
 }
 
-// Reach returns the error that dialling an address would meet in life, if any.
+// Reach returns the error that dialling the address of a real cluster would return, if any.
 func (f *Fleet) Reach(host, port string) error {
 	k, inside := f.at(host)
 	switch {
@@ -71,10 +70,11 @@ type credential struct {
 	Key         []byte `json:"client-key-data,omitempty"`
 }
 
-// dedicatedAdminToken is that of a member of dedicated-admins, who reads IngressControllers but cannot change them or read secrets.
+// dedicatedAdminToken returns the token of a member of dedicated-admins, who can read IngressControllers but cannot change
+// them or read secrets.
 func (k *cluster) dedicatedAdminToken() string { return k.Token + "-dedicated" }
 
-// InsideKubeconfig is what someone in the network of a cluster would have: a cluster administrator, or a member of dedicated-admins.
+// InsideKubeconfig returns a kubeconfig for use inside a cluster's network, for a cluster administrator or a member of dedicated-admins.
 func (f *Fleet) InsideKubeconfig(id string, authority *pki.Authority, dedicatedAdmin bool) ([]byte, error) {
 	k := f.Clusters[id]
 	if k == nil || !k.Site.Serving {
@@ -87,13 +87,14 @@ func (f *Fleet) InsideKubeconfig(id string, authority *pki.Authority, dedicatedA
 	return kubeconfig(k.Site.Name, endpoint{"https://" + net.JoinHostPort(id+insideSuffix, insidePort), authority.PEM()}, user)
 }
 
-// AdminKubeconfig has a cluster's own address, a client certificate and no CA data.
+// AdminKubeconfig returns a kubeconfig with the cluster's own address, a client certificate and no CA data.
 func AdminKubeconfig(site Site, authority *pki.Authority) ([]byte, error) {
 	certificate, key, err := authority.Client(site.ID)
 	if err != nil {
 		return nil, fmt.Errorf("issuing a client certificate: %w", err)
 	}
-	return kubeconfig(site.Name, endpoint{Server: "https://" + net.JoinHostPort(site.APIHost, site.APIPort)}, credential{Certificate: certificate, Key: key})
+	server := endpoint{Server: "https://" + net.JoinHostPort(site.APIHost, site.APIPort)}
+	return kubeconfig(site.Name, server, credential{Certificate: certificate, Key: key})
 }
 
 func kubeconfig(name string, server endpoint, user credential) ([]byte, error) {

@@ -19,18 +19,17 @@ const (
 
 var controllerType = typeMeta{"operator.openshift.io/v1", "IngressController"}
 
-// controller is what is remembered of an IngressController.
+// controller is the stored state of an IngressController.
 type controller struct {
 	ownership
 	Name, UID, Domain    string
 	Generation, Revision int
-	// Changed is when the operator was last given something to look at, and
-	// is zero once it has looked.
+	// Changed is the time of the last change that the operator has not yet reconciled, or zero.
 	Created, Changed, Deleted time.Time
 
 	Observed int
 	Admitted bool
-	// Strategy is the one in effect.
+	// Strategy is the publishing strategy in effect.
 	Strategy strategy
 	Balancer *balancer
 	Router   router `json:",omitzero"`
@@ -71,17 +70,17 @@ type manifest struct {
 }
 
 // spec is the declared spec with its defaults.
-func (o ownership) spec(f *findings) json.RawMessage {
+func (o ownership) spec(f *violations) json.RawMessage {
 	whole := struct{ Spec json.RawMessage }{json.RawMessage("{}")}
-	_ = json.Unmarshal(o.Fields.nest(""), &whole) // nest makes an object.
+	_ = json.Unmarshal(o.Fields.nest(""), &whole) // nest always returns an object.
 	return specShape.prune("spec", whole.Spec, true, f)
 }
 
 func (o ownership) declared() manifest {
 	var m manifest
-	// The fields' types were checked as they came in.
+	// The types of the fields were checked when they were written.
 	_ = json.Unmarshal(o.Fields.nest(""), &m)
-	_ = json.Unmarshal(o.spec(&findings{}), &m.Spec)
+	_ = json.Unmarshal(o.spec(&violations{}), &m.Spec)
 	return m
 }
 
@@ -109,7 +108,7 @@ type controllerOutput struct {
 
 func (c *controller) output() controllerOutput {
 	m := c.declared()
-	out := controllerOutput{typeMeta: controllerType, Spec: c.spec(&findings{}), Metadata: objectMeta{
+	out := controllerOutput{typeMeta: controllerType, Spec: c.spec(&violations{}), Metadata: objectMeta{
 		Name: c.Name, Namespace: operatorNamespace, UID: c.UID, ResourceVersion: strconv.Itoa(c.Revision), Generation: c.Generation,
 		Created: c.Created.Truncate(time.Second), Deleted: c.Deleted.Truncate(time.Second),
 		Labels: m.Metadata.Labels, Annotations: m.Metadata.Annotations, ManagedFields: c.managedFields(),

@@ -37,7 +37,7 @@ func qualified(key string) bool {
 // read returns the metadata of the request's object, and the fields that can be owned.
 func (c *call) read(strict bool) (objectMeta, fields, error) {
 	var m manifest
-	var f findings
+	var f violations
 	raw, err := yaml.YAMLToJSON(c.body)
 	if err != nil {
 		return m.Metadata, nil, badRequest("the body cannot be decoded: %v", err)
@@ -97,7 +97,7 @@ func applyController(c *call) (wire.Reply, error) {
 	if query.Get("fieldManager") == "" {
 		return wire.Reply{}, refuse(http.StatusUnprocessableEntity, "Invalid", "fieldManager: Required value: is required for apply patch")
 	}
-	// An apply is typed against the schema, whatever its fieldValidation.
+	// An apply is always checked strictly against the schema, regardless of fieldValidation.
 	meta, wanted, err := c.read(true)
 	switch {
 	case err != nil:
@@ -111,7 +111,7 @@ func applyController(c *call) (wire.Reply, error) {
 	if current == nil {
 		current, meta.ResourceVersion = newController(c.name, c.Now), ""
 	}
-	if err := current.meets(meta); err != nil {
+	if err := current.checkPrecondition(meta); err != nil {
 		return wire.Reply{}, err
 	}
 	next, err := current.apply(query.Get("fieldManager"), wanted, query.Get("force") == "true")
@@ -121,7 +121,7 @@ func applyController(c *call) (wire.Reply, error) {
 	return c.store(current, next)
 }
 
-func (c *controller) meets(precondition objectMeta) error {
+func (c *controller) checkPrecondition(precondition objectMeta) error {
 	revision := strconv.Itoa(c.Revision)
 	if cmp.Or(precondition.UID, c.UID) != c.UID || cmp.Or(precondition.ResourceVersion, revision) != revision {
 		return refuse(http.StatusConflict, "Conflict", "Operation cannot be fulfilled on %s %q: the precondition on its UID or resource version failed", resourceName, c.Name)
@@ -129,9 +129,9 @@ func (c *controller) meets(precondition objectMeta) error {
 	return nil
 }
 
-// store validates and saves what a controller is to become.
+// store validates and saves the new state of a controller.
 func (c *call) store(current *controller, wanted ownership) (wire.Reply, error) {
-	var f findings
+	var f violations
 	spec, declared := wanted.spec(&f), wanted.declared().Spec.Domain
 	next, code := *current, http.StatusOK
 	next.ownership, next.Domain = wanted, cmp.Or(declared, c.cluster.Site.AppsDomain)
@@ -173,7 +173,7 @@ func deleteController(c *call) (wire.Reply, error) {
 	if len(c.body) > 0 && json.Unmarshal(c.body, &options) != nil {
 		return wire.Reply{}, badRequest("the body is not a DeleteOptions")
 	}
-	if err := found.meets(options.Preconditions); err != nil {
+	if err := found.checkPrecondition(options.Preconditions); err != nil {
 		return wire.Reply{}, err
 	}
 	if found.Deleted.IsZero() && !c.dryRun && len(options.DryRun) == 0 {

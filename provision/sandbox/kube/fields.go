@@ -10,15 +10,15 @@ import (
 	"strings"
 )
 
-// separator joins the names of a path. No valid name holds it.
+// separator joins the names in a path. No valid name contains it.
 const separator = "\n"
 
-// fields is an object cut into the smallest pieces that can have an owner, by path.
+// fields is an object split into the smallest parts that can have an owner, keyed by path.
 type fields map[string]json.RawMessage
 
 func pathOf(names ...string) string { return separator + strings.Join(names, separator) }
 
-// collect adds the pieces of a pruned value.
+// collect adds the parts of a pruned value.
 func (f fields) collect(s shape, path string, raw json.RawMessage) {
 	var values map[string]json.RawMessage
 	if s.kind != object || s.atomic || json.Unmarshal(raw, &values) != nil {
@@ -31,7 +31,7 @@ func (f fields) collect(s shape, path string, raw json.RawMessage) {
 	}
 }
 
-// nest puts the pieces together again, with a prefix on every name.
+// nest rebuilds the object from its parts, and adds a prefix to every name.
 func (f fields) nest(prefix string) json.RawMessage {
 	if leaf, found := f[""]; found {
 		return leaf
@@ -51,7 +51,7 @@ func (f fields) nest(prefix string) json.RawMessage {
 	return encode(values)
 }
 
-// A manager that creates and one that applies are two, though they share a name.
+// A manager that creates and a manager that applies are different managers, even if they have the same name.
 const (
 	byApply  = "Apply"
 	byUpdate = "Update"
@@ -72,7 +72,7 @@ func ownedBy(name, operation string, f fields) ownership {
 	return ownership{f, []manager{{name, operation, slices.Sorted(maps.Keys(f))}}}
 }
 
-// apply returns the result of a server-side apply, and leaves o as it is.
+// apply returns the result of a server-side apply. It does not modify o.
 func (o ownership) apply(name string, wanted fields, force bool) (ownership, error) {
 	next := ownership{Fields: maps.Clone(wanted)}
 	var conflicts []cause
@@ -84,7 +84,8 @@ func (o ownership) apply(name string, wanted fields, force bool) (ownership, err
 		kept := manager{Name: m.Name, Operation: m.Operation}
 		for _, path := range m.Paths {
 			if value, set := wanted[path]; set && !bytes.Equal(value, o.Fields[path]) {
-				conflicts = append(conflicts, cause{"FieldManagerConflict", fmt.Sprintf("conflict with %q", m.Name), strings.ReplaceAll(path, separator, ".")})
+				field := strings.ReplaceAll(path, separator, ".")
+				conflicts = append(conflicts, cause{"FieldManagerConflict", fmt.Sprintf("conflict with %q", m.Name), field})
 				continue
 			}
 			kept.Paths, next.Fields[path] = append(kept.Paths, path), o.Fields[path]

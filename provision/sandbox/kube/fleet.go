@@ -1,6 +1,5 @@
-// Package kube stands in for the Kubernetes API of every installed cluster:
-// IngressControllers, and their routers' Services and secrets. It imports the sandbox's
-// internal packages and a YAML converter, and never a Kubernetes client.
+// Package kube simulates the Kubernetes API of every installed cluster: IngressControllers, and the Services and secrets of
+// their routers. It imports the sandbox's internal packages and a YAML converter, and never a Kubernetes client.
 package kube
 
 import (
@@ -22,7 +21,7 @@ const (
 	Azure Platform = "Azure"
 )
 
-// Site is what the service that manages an installed cluster says of it.
+// Site describes an installed cluster, as reported by the service that manages it.
 type Site struct {
 	// ID is unique among all clusters, and is a DNS label.
 	ID, Name, Region string
@@ -31,29 +30,27 @@ type Site struct {
 	Serving bool
 
 	APIHost, APIPort string
-	// Private puts the API out of reach by its own name. Unresolved does so
-	// for want of a DNS record.
+	// Private and Unresolved both make the API unreachable by its own name. Unresolved means that it has no DNS record.
 	Private, Unresolved bool
-	// SelfSigned is whether the API's certificate is from the cluster's own authority.
+	// SelfSigned means that the cluster's own authority issued the API's certificate.
 	SelfSigned bool
 
 	// AppsDomain and InternalIngress describe the default IngressController.
 	AppsDomain      string
 	InternalIngress bool
-	// RouteSelector is that controller's, as JSON, if the service sets one.
+	// RouteSelector is the default controller's route selector as JSON, if the service sets one.
 	RouteSelector string `json:",omitempty"`
-	// OnlyPrivateSubnets leaves no place for a public load balancer.
+	// OnlyPrivateSubnets means that there is no subnet for a public load balancer.
 	OnlyPrivateSubnets bool `json:",omitempty"`
-	// IngressIP is that controller's first address on Azure, and Subnet is
-	// where internal load balancers get theirs.
+	// IngressIP is the default controller's first address on Azure. Internal load balancers get their addresses from Subnet.
 	IngressIP string
 	Subnet    netip.Prefix
 }
 
-// Fleet is all that the stand-in remembers. It is stored as JSON.
+// Fleet is the state of the simulator. It is stored as JSON.
 type Fleet struct {
 	Clusters map[string]*cluster
-	// Addresses counts those handed out, so that a new one differs from the last.
+	// Addresses counts the addresses assigned so far, so that each new address differs from the last.
 	Addresses int
 }
 
@@ -63,12 +60,12 @@ type cluster struct {
 	Installed   time.Time `json:",omitzero"`
 	Revision    int
 	Controllers map[string]*controller
-	// Secrets names those that were created in the routers' namespace.
+	// Secrets are the names of the secrets that were created in the routers' namespace.
 	Secrets []string `json:",omitempty"`
 }
 
-// Settle makes the fleet match the installed clusters, records what time has
-// done to their controllers, and reports whether that is anything.
+// Settle makes the fleet match the installed clusters, applies the changes to their controllers that are due by now, and
+// reports whether anything changed.
 func (f *Fleet) Settle(now clock.Clock, sites []Site) bool {
 	before := len(f.Clusters)
 	maps.DeleteFunc(f.Clusters, func(id string, _ *cluster) bool {
@@ -120,7 +117,8 @@ func (f *Fleet) Inventory() []wire.Resource {
 	var all []wire.Resource
 	for id, k := range f.Clusters {
 		for name, c := range k.Controllers {
-			all = append(all, wire.Resource{Service: "kube", Type: "ingress-controller", ID: id + "/" + name, Name: name, Tags: c.declared().Metadata.Labels})
+			labels := c.declared().Metadata.Labels
+			all = append(all, wire.Resource{Service: "kube", Type: "ingress-controller", ID: id + "/" + name, Name: name, Tags: labels})
 		}
 	}
 	return all

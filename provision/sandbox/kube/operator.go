@@ -29,7 +29,7 @@ func (k *cluster) save(c *controller) {
 	c.Revision, k.Controllers[c.Name] = k.Revision, c
 }
 
-// defaultFields is what the installer declares. A public default on Azure has no strategy.
+// defaultFields returns the fields that the installer sets on the default controller. On Azure, a public one has no strategy.
 func defaultFields(site Site) fields {
 	f := fields{pathOf("spec", "replicas"): encode(defaultReplicas)}
 	if site.RouteSelector != "" {
@@ -45,7 +45,8 @@ func defaultFields(site Site) fields {
 	}
 	f[pathOf("spec", strategy, "type")], f[pathOf("spec", strategy, "loadBalancer", "scope")] = encode(loadBalanced), encode(scope)
 	if site.Platform == AWS {
-		f.collect(loadBalancerShape, pathOf("spec", strategy, "loadBalancer"), json.RawMessage(`{"providerParameters":{"type":"AWS","aws":{"type":"NLB"}}}`))
+		const nlb = `{"providerParameters":{"type":"AWS","aws":{"type":"NLB"}}}`
+		f.collect(loadBalancerShape, pathOf("spec", strategy, "loadBalancer"), json.RawMessage(nlb))
 	}
 	return f
 }
@@ -57,8 +58,8 @@ func (k *cluster) addDefault(now time.Time) *controller {
 	return c
 }
 
-// follow takes in what the cluster's service now says. A change that the
-// service makes to the default ingress replaces its load balancer unasked.
+// follow applies the latest site from the cluster's service. When the service changes the scope of the default ingress, the
+// load balancer is replaced without the auto-delete annotation.
 func (k *cluster) follow(site Site, now time.Time) {
 	if c := k.Controllers[defaultName]; site.InternalIngress != k.Site.InternalIngress || site.RouteSelector != k.Site.RouteSelector {
 		c.ownership, _ = c.apply("cluster-service", defaultFields(site), true) // A forced apply cannot conflict.
@@ -71,11 +72,11 @@ func (k *cluster) follow(site Site, now time.Time) {
 	k.Site = site
 }
 
-// operate does a round of the ingress operator's work, and reports whether there was any.
+// operate runs one round of the ingress operator, and reports whether anything changed.
 func (f *Fleet) operate(k *cluster, now clock.Clock) bool {
 	before := k.Revision
 	all := k.sorted()
-	// Of two that want one domain, the older gets it.
+	// If two controllers have the same domain, the older one is admitted.
 	slices.SortStableFunc(all, func(a, b *controller) int { return a.Created.Compare(b.Created) })
 	for _, c := range all {
 		switch {

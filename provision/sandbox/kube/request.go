@@ -39,7 +39,7 @@ var routes = []struct {
 	{http.MethodPost, secretsPath, false, "CreateSecret", createSecret},
 }
 
-// Request is an HTTP request, understood far enough to be logged.
+// Request is an HTTP request that has been parsed far enough to be logged.
 type Request struct {
 	wire.Call
 	http       *http.Request
@@ -79,7 +79,7 @@ func refusing(err error) operation {
 	return func(*call) (wire.Reply, error) { return wire.Reply{}, err }
 }
 
-// ServingSince is when the cluster that the request is for began to answer, or now if there is none.
+// ServingSince returns when the request's cluster began to serve, or now if there is no such cluster.
 func (q *Request) ServingSince(f *Fleet, now time.Time) time.Time {
 	if k, _ := f.at(q.host); k != nil {
 		return k.Installed
@@ -87,7 +87,7 @@ func (q *Request) ServingSince(f *Fleet, now time.Time) time.Time {
 	return now
 }
 
-// Answer carries the request out. The authority is the one that signs client certificates.
+// Answer executes the request. The authority is the one that signs client certificates.
 func (q *Request) Answer(f *Fleet, authority *pki.Authority, now clock.Clock) wire.Reply {
 	k, _ := f.at(q.host)
 	if k == nil {
@@ -114,7 +114,7 @@ type typeMeta struct {
 	Kind       string `json:"kind"`
 }
 
-// status is an error that the API answers with.
+// status is an error reply from the API.
 type status struct {
 	typeMeta
 	Status  string         `json:"status"`
@@ -154,7 +154,7 @@ func (s *status) because(causes []cause) error {
 	return s
 }
 
-// Fail puts an error in the API's own format.
+// Fail converts an error to a reply in the API's format.
 func (q *Request) Fail(err error) wire.Reply {
 	s := refuse(http.StatusInternalServerError, "InternalError", "%v", err)
 	errors.As(err, &s)

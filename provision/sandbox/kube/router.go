@@ -12,10 +12,10 @@ import (
 
 const rolloutTime = 90 * time.Second
 
-// preparedSecrets are in every cluster, since a person cannot point oc at the sandbox to create one.
+// preparedSecrets exist in every cluster, because a user cannot point oc at the sandbox to create a secret.
 var preparedSecrets = []string{"default-tls", "internal-tls"}
 
-// pods is the part of a controller's spec that its router's Deployment follows.
+// pods is the part of a controller's spec that determines its router's Deployment.
 type pods struct {
 	Replicas    *int            `json:"replicas"`
 	Routes      json.RawMessage `json:"routeSelector"`
@@ -27,7 +27,7 @@ type pods struct {
 
 // router is a controller's Deployment. The zero router is running.
 type router struct {
-	// Template is what the newest pods are to run with, and Since is when their rollout began, if it is under way.
+	// Template is the configuration of the newest pods. Since is the start of a rollout in progress, or zero.
 	Template string
 	Since    time.Time `json:",omitzero"`
 	// NoPods is set until the first rollout ends. During a later one, the old pods keep the router available.

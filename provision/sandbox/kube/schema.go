@@ -102,13 +102,13 @@ var (
 	})
 )
 
-// findings is what a walk over a value has found wrong with it.
-type findings struct {
+// violations contains the errors that were found while checking a value against its schema.
+type violations struct {
 	unknown []string
 	causes  []cause
 }
 
-func (f *findings) add(reason, path, format string, args ...any) {
+func (f *violations) add(reason, path, format string, args ...any) {
 	f.causes = append(f.causes, cause{reason, fmt.Sprintf(format, args...), strings.TrimPrefix(path, ".")})
 }
 
@@ -120,10 +120,9 @@ func (s shape) member(name string) (shape, bool) {
 	return member, known
 }
 
-// prune drops nulls and unknown fields, checks types, and sorts keys so that
-// equal values have equal bytes. With whole set it also fills defaults and
-// checks what only a merged object can be held to.
-func (s shape) prune(path string, raw json.RawMessage, whole bool, f *findings) json.RawMessage {
+// prune drops nulls and unknown fields, checks types, and sorts keys so that equal values have equal bytes. If whole is set,
+// it also applies defaults and the checks that need the complete, merged object.
+func (s shape) prune(path string, raw json.RawMessage, whole bool, f *violations) json.RawMessage {
 	var err error
 	switch s.kind {
 	case opaque:
@@ -154,7 +153,7 @@ func (s shape) prune(path string, raw json.RawMessage, whole bool, f *findings) 
 	return raw
 }
 
-func (s shape) pruneMembers(path string, values map[string]json.RawMessage, whole bool, f *findings) {
+func (s shape) pruneMembers(path string, values map[string]json.RawMessage, whole bool, f *violations) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		member, known := s.member(name)
 		if !known {

@@ -15,11 +15,11 @@ const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
 // balancer is a router's Service and the cloud's load balancer behind it.
 type balancer struct {
 	UID, Scope, Address string
-	// Since is when work on a new address began, and is zero if none is under way.
+	// Since is when provisioning of a new address began, or zero if none is in progress.
 	Since time.Time
 }
 
-// provision gives a controller's load balancer a new address in its wanted scope.
+// provision assigns a controller's load balancer a new address in the requested scope.
 func (f *Fleet) provision(k *cluster, c *controller) {
 	b := c.Balancer
 	b.Scope, b.Since = c.Strategy.LoadBalancer.Scope, time.Time{}
@@ -32,7 +32,7 @@ func (f *Fleet) provision(k *cluster, c *controller) {
 		b.UID = wire.UUID()
 		b.Address = fmt.Sprintf("a%s.elb.%s.amazonaws.com", wire.RandomID("0123456789abcdef", 31), k.Site.Region)
 	case b.Scope == internal:
-		// The first addresses of a subnet are Azure's and the default ingress's.
+		// Azure and the default ingress use the first addresses of a subnet.
 		const reserved = 8
 		address := k.Site.Subnet.Addr()
 		for range reserved + f.Addresses%min(200, 1<<(32-k.Site.Subnet.Bits())-reserved-1) {
@@ -75,7 +75,7 @@ func getService(c *call) (wire.Reply, error) {
 		Labels: map[string]string{"ingresscontroller.operator.openshift.io/owning-ingresscontroller": name},
 	}}
 	out.Spec.Type = "LoadBalancer"
-	// On Azure the Service is changed in place, so its annotation runs ahead of its address.
+	// On Azure the Service is changed in place, so its annotation changes before its address does.
 	address, scope, cloud := balancerAddress{IP: b.Address}, owner.Strategy.LoadBalancer.Scope, "azure"
 	if c.cluster.Site.Platform == AWS {
 		address, scope, cloud = balancerAddress{Hostname: b.Address}, b.Scope, "aws"

@@ -109,7 +109,7 @@ func listLabels(c *call) (wire.Reply, error) { return list(c, c.org.Labels, "key
 
 func getLabel(c *call, i int) (wire.Reply, error) { return ok(c.org.Labels[i]) }
 
-// createLabel replaces a label of the same key: that is how rosa links a second role.
+// createLabel replaces an existing label with the same key. The rosa CLI relies on this to link a second role.
 func createLabel(c *call) (wire.Reply, error) {
 	in, err := decode[label](c)
 	if err != nil {

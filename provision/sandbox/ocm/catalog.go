@@ -36,8 +36,8 @@ type version struct {
 	AvailableChannels []string `json:"available_channels,omitempty"`
 }
 
-// versions are in no order. The highest patches of 4.20 are the ones that a
-// client must filter out, and a patch 9 catches one that sorts them as text.
+// versions is unsorted. The highest patches of 4.20 are versions that a client must filter out, and the patches numbered 9
+// expose a client that sorts versions as text.
 var versions = func() []version {
 	var all []version
 	add := func(raw, group string) *version {
@@ -148,7 +148,7 @@ type machineType struct {
 
 var machineCategories = map[byte]string{'c': "compute_optimized", 'g': "accelerated_computing", 'm': "general_purpose", 'r': "memory_optimized"}
 
-// redHatFamilies are those that run in Red Hat's accounts, with the names that quota knows them by.
+// redHatFamilies maps the instance families that run in Red Hat's accounts to their quota names.
 var redHatFamilies = map[string]string{"c5": "highcpu", "m5": "standard", "r5": "highmem", "custom": "standard"}
 
 func familyOf(t aws.InstanceType) string { return t.Name[:strings.IndexAny(t.Name, ".-")] }
@@ -159,7 +159,7 @@ func genericName(t aws.InstanceType) string {
 	return fmt.Sprintf("%s-%d", cmp.Or(redHatFamilies[familyOf(t)], familyOf(t)), t.CPUs)
 }
 
-// instanceType is zero for an unknown name.
+// instanceType returns the zero value for an unknown name.
 func instanceType(name string) aws.InstanceType {
 	if i := slices.IndexFunc(aws.InstanceTypes, func(t aws.InstanceType) bool { return t.Name == name }); i >= 0 {
 		return aws.InstanceTypes[i]

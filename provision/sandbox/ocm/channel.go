@@ -9,17 +9,18 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// lastMinor is that of the newest stable channel.
+// lastMinor is the minor version of the newest stable channel.
 const lastMinor = 20
 
-// extendedVersions are those of the group eus. Its channels are even, and also hold the two minor versions before their own.
+// extendedVersions are the versions in the eus group. Its channels have even minor versions, and also contain the two
+// preceding minor versions.
 var extendedVersions = []string{"4.18.28", defaultVersion, "4.20.10"}
 
 func minorOf(raw string) uint64 { return semver.MustParse(raw).Minor() }
 
 func channelName(group string, minor uint64) string { return fmt.Sprintf("%s-4.%d", group, minor) }
 
-// channelsOf lists the channels that hold a version: that of its own minor version, and the next.
+// channelsOf lists the channels that contain a version: those of its own minor version and of the next.
 func channelsOf(raw, group string) []string {
 	if group == "eus" {
 		group = "stable"
@@ -41,7 +42,7 @@ func (v versionRef) group() string {
 	return found.ChannelGroup
 }
 
-// firstChannel is the one that the service derives from a group.
+// firstChannel returns the channel that the service derives from a channel group.
 func firstChannel(raw, group string) string {
 	minor := minorOf(raw)
 	if group == "eus" {
@@ -50,12 +51,12 @@ func firstChannel(raw, group string) string {
 	return channelName(group, minor)
 }
 
-// channel is derived for a cluster that was stored without one.
+// channel returns the cluster's channel. It derives one if the cluster was stored without it.
 func (k *cluster) channel() string {
 	return cmp.Or(k.Spec.Channel, firstChannel(k.Spec.Version.RawID, k.Spec.Version.group()))
 }
 
-// inChannel reports whether the cluster's channel reaches as far as a version.
+// inChannel reports whether the cluster's channel includes the minor version of raw.
 func (k *cluster) inChannel(raw string) bool {
 	_, target, _ := strings.Cut(k.channel(), "-")
 	return minorOf(raw) <= minorOf(target)
@@ -75,7 +76,7 @@ func (k *cluster) setChannel(channel string) error {
 	return nil
 }
 
-// changeChannel takes the two attributes of a PATCH, of which at most one may be set.
+// changeChannel applies the two channel attributes of a PATCH, of which at most one may be set.
 func (k *cluster) changeChannel(channel, group string) error {
 	switch {
 	case channel+group == "":

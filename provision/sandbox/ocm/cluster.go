@@ -6,7 +6,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// cluster is what is remembered of one.
+// cluster is the stored state of a cluster.
 type cluster struct {
 	Spec                   clusterSpec
 	ExternalID, BaseDomain string
@@ -26,12 +26,13 @@ type cluster struct {
 	AccessKeyID string `json:",omitempty"`
 
 	State clusterState
-	// Awaited is what a waiting cluster lacks.
+	// Awaited describes what a waiting cluster is waiting for.
 	Awaited            string
 	Install, Uninstall progress
 	EgressCheck        *inflightCheck
-	// Doom is the failure that the install is to meet; Failure is the one it has met.
-	Doom, Failure *provisionError
+	// Injected is the failure that the install will end with. Failure is the failure that it has ended with.
+	Injected *provisionError `json:"Doom"`
+	Failure  *provisionError
 }
 
 const clusterFields searchable = `id name external_id domain_prefix state status.state openshift_version managed multi_az fips
@@ -138,7 +139,7 @@ func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 		if k.State == hibernating {
 			return wire.Reply{}, invalid("Cluster '%s' is in state '%s', and can't be deleted", k.Spec.ID, k.State)
 		}
-		if err := c.checkEntry(k); err != nil {
+		if err := c.checkAccountAccess(k); err != nil {
 			return wire.Reply{}, err
 		}
 	}
@@ -152,7 +153,7 @@ func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 func hibernateCluster(_ *call, k *cluster) (wire.Reply, error) {
 	switch {
 	case k.hosted():
-		return wire.Reply{}, invalid("Hibernation is not supported for %s clusters", k.sort())
+		return wire.Reply{}, invalid("Hibernation is not supported for %s clusters", k.typeName())
 	case k.Upgrade != nil:
 		return wire.Reply{}, invalid("Hibernating cluster '%s' is not possible while there is a scheduled cluster upgrade", k.Spec.ID)
 	}

@@ -22,7 +22,7 @@ func admitAccount(c *call, k *cluster) error {
 		return admitRedHatAccount(s)
 	}
 	if s.LoadBalancerQuota != 0 || s.StorageQuota != nil {
-		return invalid("Attributes 'load_balancer_quota' and 'storage_quota' are not supported for %s clusters", k.sort())
+		return invalid("Attributes 'load_balancer_quota' and 'storage_quota' are not supported for %s clusters", k.typeName())
 	}
 	a.MetadataTokens = cmp.Or(a.MetadataTokens, "optional")
 	if err := cmp.Or(checkMetadataTokens(a.MetadataTokens), checkTags(a.Tags)); err != nil {
@@ -56,7 +56,7 @@ func admitROSAAccount(c *call, k *cluster) error {
 	case a.AccountID != aws.AccountID:
 		return invalid("Attribute 'aws.account_id' is '%s', which is not the account of the installer role", a.AccountID)
 	case a.AccessKeyID+a.SecretAccessKey != "":
-		return invalid("An access key is not supported for %s clusters, which use 'aws.sts'", k.sort())
+		return invalid("An access key is not supported for %s clusters, which use 'aws.sts'", k.typeName())
 	case a.BillingAccountID == "" && k.hosted() && !c.org.Gov:
 		return invalid("Attribute 'aws.billing_account_id' is required for hosted control plane clusters")
 	case a.BillingAccountID != "" && !slices.Contains(c.org.billingAccounts(), a.BillingAccountID):
@@ -89,7 +89,7 @@ func admitCCSAccount(c *call, k *cluster) error {
 	return c.checkAccessKey(k.AccessKeyID)
 }
 
-// invalidCredentials is the one answer for a key that is missing, too new or mistyped.
+// invalidCredentials is the same error for a key that is missing, too new or mistyped.
 func invalidCredentials() error {
 	return invalid("The provided AWS credentials are not valid: InvalidClientTokenId: The security token included in the request is invalid")
 }
@@ -106,8 +106,8 @@ func (c *call) checkAccessKey(id string) error {
 	return nil
 }
 
-// checkEntry makes sure that the service can still work in a cluster's account.
-func (c *call) checkEntry(k *cluster) error {
+// checkAccountAccess checks that the service still has access to a cluster's AWS account.
+func (c *call) checkAccountAccess(k *cluster) error {
 	switch sts := &k.Spec.AWS.STS; {
 	case k.usesSTS():
 		return c.assume(sts.RoleARN, c.asJumpRole(installerPrincipal, sts.ExternalID))

@@ -13,9 +13,8 @@ var (
 	domainPrefix = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`)
 )
 
-// admission lists the steps that check a new cluster and fill in its defaults.
-// Each may rely on those before it. None may change anything but the cluster,
-// since a dry run takes them too.
+// admission lists the steps that check a new cluster and apply its defaults. Each step may rely on the earlier ones. A step
+// must change nothing except the cluster, because a dry run also runs it.
 var admission = []func(*call, *cluster) error{
 	admitProduct, admitRegion, admitGovCloud, admitNames, admitVersion, admitAccount, admitRoles,
 	admitCIDRs, admitSubnets, admitNodes, admitEncryption, admitProxy, admitQuota,
@@ -44,7 +43,7 @@ func createCluster(c *call) (wire.Reply, error) {
 		config.LastUsed = c.Now
 	}
 	c.account.UseAccessKey(k.AccessKeyID, k.Spec.Region.ID, c.Now)
-	k.Doom, c.org.NextFailure = c.org.NextFailure, nil
+	k.Injected, c.org.NextFailure = c.org.NextFailure, nil
 	if k.usesSTS() {
 		k.Awaited = k.awaited(c.account)
 	} else {
@@ -113,7 +112,7 @@ func admitNodes(c *call, k *cluster) error {
 	return admitClassicNodes(c, k)
 }
 
-// admitCompute fills in the defaults of a cluster's nodes, and returns the bounds of their number.
+// admitCompute applies the defaults of a cluster's nodes, and returns the minimum and maximum node count.
 func (k *cluster) admitCompute(required, usual int) (fewest, most int, err error) {
 	n := &k.Spec.Nodes
 	switch {
@@ -126,7 +125,7 @@ func (k *cluster) admitCompute(required, usual int) (fewest, most int, err error
 		fewest, most = *n.Compute, *n.Compute
 	}
 	if fewest < required {
-		return 0, 0, invalid("A %s cluster needs at least %d compute nodes, but %d were requested", k.sort(), required, fewest)
+		return 0, 0, invalid("A %s cluster needs at least %d compute nodes, but %d were requested", k.typeName(), required, fewest)
 	}
 	n.MachineType = linkTo("MachineTypeLink", clustersAPI+"/machine_types", cmp.Or(n.MachineType.ID, defaultMachineType))
 	n.RootVolume.AWS.Size = cmp.Or(n.RootVolume.AWS.Size, defaultDiskGiB)

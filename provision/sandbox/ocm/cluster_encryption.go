@@ -34,20 +34,20 @@ func admitEncryption(c *call, k *cluster) error {
 	return nil
 }
 
-// useKeys fails a hosted cluster's install if its roles are shut out of a key.
+// useKeys fails a hosted cluster's install if its roles cannot use a key.
 func useKeys(k *cluster, account *aws.Account, _ time.Time) *provisionError {
 	for _, arn := range k.keyARNs() {
-		// A store may hold a cluster from a build that had no keys.
+		// An older store may contain a cluster whose key does not exist.
 		if key := account.Keys[arn]; key != nil {
-			if lack := k.Spec.AWS.STS.lackOf(key); lack != "" {
-				return &provisionError{"OCM3055", fmt.Sprintf("KMS key '%s' can't be used: %s", arn, lack)}
+			if missing := k.Spec.AWS.STS.missingAccess(key); missing != "" {
+				return &provisionError{"OCM3055", fmt.Sprintf("KMS key '%s' can't be used: %s", arn, missing)}
 			}
 		}
 	}
 	return nil
 }
 
-func (s *stsSpec) lackOf(key *aws.Key) string {
+func (s *stsSpec) missingAccess(key *aws.Key) string {
 	if key.Tags["red-hat"] != "true" {
 		return "it lacks the tag red-hat=true"
 	}

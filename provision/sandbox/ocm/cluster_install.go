@@ -17,7 +17,7 @@ import (
 const (
 	clusterTagPrefix = "kubernetes.io/cluster/"
 	ec2TagLimit      = 50
-	// OpenShift takes 25 tags for its resources, and the service adds 8 to those of a hosted cluster.
+	// OpenShift accepts 25 tags for its resources, and the service adds 8 tags to a hosted cluster.
 	resourceTagLimit, hostedServiceTags = 25, 8
 )
 
@@ -26,12 +26,12 @@ var (
 	platformTagKey   = regexp.MustCompile(`^([^/]*\.)?(kubernetes|openshift)\.io/`)
 )
 
-// installFailure is an error that the service has no code of its own for.
+// installFailure returns an error for which the service has no specific code.
 func installFailure(format string, args ...any) *provisionError {
 	return &provisionError{"OCM3999", fmt.Sprintf(format, args...)}
 }
 
-// givenSubnets are those that the cluster was created with.
+// givenSubnets returns the subnets that the cluster was created with.
 func (k *cluster) givenSubnets(account *aws.Account) []aws.Subnet {
 	if !k.hasOwnVPC() {
 		return nil
@@ -51,7 +51,7 @@ func clusterTagValues(tags map[string]string) (values []string) {
 	return values
 }
 
-// validateInstallConfig holds the checks of openshift-install, which runs after the service has accepted the cluster.
+// validateInstallConfig simulates the checks of openshift-install, which runs after the service has accepted the cluster.
 func validateInstallConfig(k *cluster, account *aws.Account, _ time.Time) *provisionError {
 	for _, key := range slices.Sorted(maps.Keys(k.Spec.AWS.Tags)) {
 		if !installerTagText.MatchString(key) || !installerTagText.MatchString(k.Spec.AWS.Tags[key]) || platformTagKey.MatchString(key) {

@@ -23,8 +23,8 @@ const (
 	uninstalling clusterState = "uninstalling"
 )
 
-// progress is how far a list of steps has come. Done is stored, where it could
-// be derived, so that a slower process does not turn it back.
+// progress records how many steps are complete. Done is stored and not derived from the time, so that a process with a lower
+// speed does not undo steps.
 type progress struct {
 	Start time.Time `json:",omitzero"`
 	Done  int
@@ -37,7 +37,7 @@ func (p *progress) log(at time.Time, level, message string) {
 
 func (k *cluster) installed() bool { return k.Install.Done == len(k.installSteps()) }
 
-func (k *cluster) gone() bool { return k.Uninstall.Done == len(k.uninstallSteps()) }
+func (k *cluster) uninstalled() bool { return k.Uninstall.Done == len(k.uninstallSteps()) }
 
 func (k *cluster) settle(now clock.Clock, account *aws.Account) bool {
 	changed := false
@@ -105,20 +105,20 @@ func finishEgressCheck(k *cluster, account *aws.Account, at time.Time) *provisio
 		return nil
 	}
 	check.State, check.EndedAt, check.Details = "passed", at, map[string]string{}
-	var cutOff []string
+	var noEgress []string
 	for _, id := range k.PrivateSubnets {
-		if !k.reachesOut(account, id) {
-			cutOff = append(cutOff, id)
+		if !k.hasEgress(account, id) {
+			noEgress = append(noEgress, id)
 			check.State, check.Details[id] = "failed", "egressURL error: quay.io:443 is unreachable"
 		}
 	}
-	if len(cutOff) == 0 {
+	if len(noEgress) == 0 {
 		return nil
 	}
-	return &provisionError{"OCM4001", "The egress inflight check failed: there is no route to the internet from " + strings.Join(cutOff, ", ")}
+	return &provisionError{"OCM4001", "The egress inflight check failed: there is no route to the internet from " + strings.Join(noEgress, ", ")}
 }
 
-func meetDoom(k *cluster, _ *aws.Account, _ time.Time) *provisionError { return k.Doom }
+func injectFailure(k *cluster, _ *aws.Account, _ time.Time) *provisionError { return k.Injected }
 
 func startWorkers(k *cluster, _ *aws.Account, at time.Time) *provisionError {
 	for _, p := range k.Pools {

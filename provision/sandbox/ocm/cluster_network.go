@@ -15,12 +15,12 @@ func admitCIDRs(_ *call, k *cluster) error {
 		cmp.Or(n.PodCIDR, d.PodCIDR), cmp.Or(n.HostPrefix, d.HostPrefix),
 	}
 	if n.Type != d.Type && (n.Type != "Other" || !k.hosted()) {
-		return invalid("Network type '%s' is not supported for %s clusters", n.Type, k.sort())
+		return invalid("Network type '%s' is not supported for %s clusters", n.Type, k.typeName())
 	}
 	if n.HostPrefix < 23 || n.HostPrefix > 26 {
 		return invalid("Host prefix %d is not valid: it must be between 23 and 26", n.HostPrefix)
 	}
-	// The pods' block must hold a host's block for each of 32 nodes.
+	// The pod range must be large enough for 32 nodes.
 	const nodeBits = 5
 	smallestMachineBlock := 25
 	if k.Spec.MultiAZ {
@@ -101,7 +101,7 @@ func admitSubnets(c *call, k *cluster) error {
 	return nil
 }
 
-// checkBalancerTags wants a subnet that is marked for a hosted cluster's load balancers.
+// checkBalancerTags requires a subnet that is tagged for a hosted cluster's load balancers.
 func (k *cluster) checkBalancerTags(account *aws.Account) error {
 	public, reach, tag := false, "private", "kubernetes.io/role/internal-elb"
 	if k.hasPublicSubnet() {
@@ -117,18 +117,18 @@ func (k *cluster) checkBalancerTags(account *aws.Account) error {
 
 func (k *cluster) hasOwnVPC() bool { return len(k.Spec.AWS.SubnetIDs) > 0 }
 
-// hasPublicSubnet is always true of a VPC that the installer makes.
+// hasPublicSubnet is always true for a VPC that the installer creates.
 func (k *cluster) hasPublicSubnet() bool {
 	return !k.hasOwnVPC() || len(k.Spec.AWS.SubnetIDs) > len(k.PrivateSubnets)
 }
 
-// reachesOut reports whether machines in a subnet can fetch what they need.
-func (k *cluster) reachesOut(account *aws.Account, subnetID string) bool {
+// hasEgress reports whether machines in a subnet can reach the internet, directly or through a proxy.
+func (k *cluster) hasEgress(account *aws.Account, subnetID string) bool {
 	s, _ := account.Subnet(k.Spec.Region.ID, subnetID)
 	return s.Egress || k.proxy().HTTP+k.proxy().HTTPS != ""
 }
 
-// occupy puts an interface in a subnet, which keeps it from being deleted.
+// occupy adds a network interface to a subnet, which prevents the subnet from being deleted.
 func (k *cluster) occupy(account *aws.Account, owner, subnetID string, groups []string) {
 	account.PlaceInterface(k.Spec.Region.ID, owner, subnetID, groups,
 		map[string]string{"red-hat-managed": "true", "api.openshift.com/id": k.Spec.ID, "api.openshift.com/name": k.Spec.Name})

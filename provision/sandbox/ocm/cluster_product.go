@@ -13,14 +13,14 @@ const (
 	standardBilling    = "standard"
 )
 
-// hosted tells HCP from ROSA classic and OSD, whose control planes are machines of their own.
+// hosted reports whether the cluster is ROSA HCP. ROSA classic and OSD have their own control plane machines.
 func (k *cluster) hosted() bool { return k.Spec.Hypershift.Enabled }
 
-// usesSTS is true of ROSA, which the sandbox has in no other form.
+// usesSTS is true for ROSA. The simulator does not support ROSA without STS.
 func (k *cluster) usesSTS() bool { return k.Spec.Product.ID == rosa }
 
-// sort names the kind of cluster, for a refusal.
-func (k *cluster) sort() string {
+// typeName returns the type of the cluster, for error messages.
+func (k *cluster) typeName() string {
 	switch {
 	case k.hosted():
 		return "hosted control plane"
@@ -52,9 +52,10 @@ func admitProduct(_ *call, k *cluster) error {
 	case k.hosted() && !s.MultiAZ:
 		return invalid("Attribute 'multi_az' must be true for hosted control plane clusters")
 	case s.BillingModel != billing:
-		return invalid("Billing model '%s' is not supported for %s clusters; use '%s'", s.BillingModel, k.sort(), billing)
+		return invalid("Billing model '%s' is not supported for %s clusters; use '%s'", s.BillingModel, k.typeName(), billing)
 	}
-	s.Product, s.Flavour = linkTo("ProductLink", clustersAPI+"/products", s.Product.ID), linkTo("FlavourLink", clustersAPI+"/flavours", "osd-4")
+	s.Product = linkTo("ProductLink", clustersAPI+"/products", s.Product.ID)
+	s.Flavour = linkTo("FlavourLink", clustersAPI+"/flavours", "osd-4")
 	s.CloudProvider = awsProvider
 	return nil
 }
@@ -66,7 +67,7 @@ func admitRegion(c *call, k *cluster) error {
 	case !known:
 		return invalid("Region '%s' doesn't exist", s.Region.ID)
 	case k.hosted() && !region.SupportsHypershift, region.CCSOnly && !s.CCS.Enabled:
-		return invalid("Region '%s' is not supported for %s clusters", s.Region.ID, k.sort())
+		return invalid("Region '%s' is not supported for %s clusters", s.Region.ID, k.typeName())
 	case s.MultiAZ && !region.SupportsMultiAZ:
 		return invalid("Region '%s' is not supported for clusters in several availability zones", s.Region.ID)
 	}
@@ -88,7 +89,7 @@ func admitVersion(_ *call, k *cluster) error {
 	case k.hosted() && (!v.ROSAEnabled || !v.HCPEnabled):
 		return invalid("Version '%s' is not supported for ROSA hosted control plane clusters", id)
 	case k.usesSTS() && !v.ROSAEnabled, !k.usesSTS() && group != "stable":
-		return invalid("Version '%s' is not supported for %s clusters", id, k.sort())
+		return invalid("Version '%s' is not supported for %s clusters", id, k.typeName())
 	}
 	k.Spec.Version.RawID = v.RawID
 	return k.setChannel(cmp.Or(k.Spec.Channel, firstChannel(v.RawID, group)))

@@ -26,7 +26,7 @@ func admitProxy(_ *call, k *cluster) error {
 	return cmp.Or(k.checkProxy(), k.setTrustBundle(k.Spec.TrustBundle))
 }
 
-// checkProxy does not quote the URLs, which may hold passwords.
+// checkProxy does not quote the URLs, which may contain passwords.
 func (k *cluster) checkProxy() error {
 	unusable := func(raw string, schemes ...string) bool {
 		u, err := url.Parse(raw)

@@ -2,7 +2,7 @@ package ocm
 
 import "time"
 
-// clusterSpec holds the properties that a client may set.
+// clusterSpec contains the properties that a client may set.
 type clusterSpec struct {
 	link
 	Name             string            `json:"name"`
@@ -42,7 +42,7 @@ type clusterInput struct {
 	} `json:"ingresses"`
 }
 
-// clusterOutput is a cluster as it reads back.
+// clusterOutput is a cluster as the API returns it.
 type clusterOutput struct {
 	clusterSpec
 	ExternalID       string        `json:"external_id"`

@@ -6,11 +6,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 )
 
-// step is a moment of an install or an uninstall, as long after its start as in life.
+// step is one step of an install or an uninstall. at is its time after the start in the real service.
 type step struct {
 	at    time.Duration
 	state clusterState
-	// line is what the log gains, if anything.
+	// line is added to the log, unless it is empty.
 	line string
 	// effect may fail the install.
 	effect func(*cluster, *aws.Account, time.Time) *provisionError
@@ -24,7 +24,7 @@ var hostedInstall = []step{
 	{3 * time.Minute, installing, "The VPC endpoint and DNS records are ready", placeLoadBalancers},
 	{4 * time.Minute, installing, "etcd is available", useKeys},
 	{5 * time.Minute, installing, "Waiting for the Kubernetes API", nil},
-	{6 * time.Minute, installing, "The Kubernetes API is available", meetDoom},
+	{6 * time.Minute, installing, "The Kubernetes API is available", injectFailure},
 	{7 * time.Minute, installing, "The ignition server is available", registerNodes},
 	{8 * time.Minute, installing, "Rolling out the control plane's operators", nil},
 	{9 * time.Minute, installing, "The OAuth server is available", nil},
@@ -39,7 +39,7 @@ var hostedUninstall = []step{
 	{10 * time.Minute, uninstalling, "The cluster is deleted", release},
 }
 
-// classicInstall is 40 minutes in life. It is told in 13, so that a demo stays short.
+// classicInstall takes 40 minutes in the real service. The simulated one takes 13, so that a demo stays short.
 var classicInstall = []step{
 	{0, validating, "", startEgressCheck},
 	{40 * time.Second, pending, "", finishEgressCheck},
@@ -47,7 +47,7 @@ var classicInstall = []step{
 	{2 * time.Minute, installing, "The cloud credentials are valid", nil},
 	{3 * time.Minute, installing, "The load balancers and DNS records are ready", placeLoadBalancers},
 	{4 * time.Minute, installing, "Waiting for the Kubernetes API", nil},
-	{6 * time.Minute, installing, "The Kubernetes API is available", meetDoom},
+	{6 * time.Minute, installing, "The Kubernetes API is available", injectFailure},
 	{8 * time.Minute, installing, "Bootstrapping is complete", registerNodes},
 	{9 * time.Minute, installing, "Removing the bootstrap machine", nil},
 	{10 * time.Minute, installing, "Waiting for the cluster's operators", nil},

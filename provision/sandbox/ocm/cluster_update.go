@@ -6,10 +6,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// clusterPatch leaves what is absent as it is. An empty string clears.
+// clusterPatch is the body of a PATCH. An omitted attribute is unchanged, and an empty string clears it.
 type clusterPatch struct {
 	link
-	// Hypershift is here because rosa repeats it in every change.
+	// Hypershift is accepted because the rosa CLI sends it with every change.
 	Hypershift  *toggle `json:"hypershift"`
 	TrustBundle *string `json:"additional_trust_bundle"`
 	Proxy       *struct {
@@ -69,7 +69,7 @@ func (c *call) changeBillingAccount(k *cluster, to string) error {
 	case to == "":
 		return nil
 	case !k.hosted() || c.org.Gov:
-		return invalid("Attribute 'aws.billing_account_id' is not supported for this %s cluster", k.sort())
+		return invalid("Attribute 'aws.billing_account_id' is not supported for this %s cluster", k.typeName())
 	}
 	k.Spec.AWS.BillingAccountID = to
 	return c.checkBillingAccount(to)

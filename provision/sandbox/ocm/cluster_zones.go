@@ -13,7 +13,7 @@ func (k *cluster) zoneCount() int {
 	return 1
 }
 
-// admitInstallerZones places a cluster whose VPC the installer makes.
+// admitInstallerZones chooses and checks the zones of a cluster whose VPC the installer creates.
 func admitInstallerZones(c *call, k *cluster) error {
 	region, _ := c.account.Region(k.Spec.Region.ID) // The region has been admitted.
 	n := &k.Spec.Nodes
@@ -34,7 +34,7 @@ func admitInstallerZones(c *call, k *cluster) error {
 	return nil
 }
 
-// checkClassicSubnets is given the zone of each private and each public subnet.
+// checkClassicSubnets checks the layout of the subnets, given the zone of each private and each public subnet.
 func (k *cluster) checkClassicSubnets(private, public []string) error {
 	zones := k.zoneCount()
 	spread := len(private) == zones && len(distinct(private)) == zones

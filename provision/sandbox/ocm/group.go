@@ -13,7 +13,7 @@ var groups = []string{clusterAdmins, "dedicated-admins"}
 
 type member struct{ Group, User string }
 
-// groupLink has no users, which the SDK and the OpenAPI document give different shapes.
+// groupLink omits the users, because the SDK and the OpenAPI document disagree on their format.
 func (k *cluster) groupLink(id string) link { return linkTo("Group", k.Spec.Href+"/groups", id) }
 
 func (k *cluster) memberLink(m member) link {
@@ -49,7 +49,7 @@ func listMembers(c *call, k *cluster, group string) (wire.Reply, error) {
 	return list(c, links, "")
 }
 
-// addMember takes any name, as a user need not have logged in yet.
+// addMember accepts any name, because a user need not have logged in yet.
 func addMember(c *call, k *cluster, group string) (wire.Reply, error) {
 	in, err := decode[link](c)
 	if err := cmp.Or(err, checkUsername(in.ID)); err != nil {

@@ -30,7 +30,7 @@ type userBody struct {
 
 func (u *htpasswdUser) output() userBody { return userBody{ID: u.ID, Username: u.Name} }
 
-// htpasswdBlock reads back empty: the SDK and the OpenAPI document give its users different shapes.
+// htpasswdBlock is empty in replies, because the SDK and the OpenAPI document disagree on the format of its users.
 type htpasswdBlock struct {
 	Users *struct {
 		link
@@ -55,7 +55,7 @@ func (b *htpasswdBlock) admit(p *identityProvider) error {
 	return nil
 }
 
-// admitAdmins makes what rosa's admin would be, for users that come with a new cluster.
+// admitAdmins creates the same provider and group members as the rosa CLI's admin, for the users in a create request.
 func (k *cluster) admitAdmins(b *htpasswdBlock) error {
 	if b == nil {
 		return nil
@@ -105,8 +105,7 @@ func (p *identityProvider) addUser(in userBody) (*htpasswdUser, error) {
 	return u, cmp.Or(checkUsername(u.Name), u.setPassword(in))
 }
 
-// Accepts reports whether an htpasswd provider of the ready cluster with this
-// site id knows a user by a password.
+// Accepts reports whether an htpasswd provider of the ready cluster with this site id accepts the user and password.
 func (o *Organization) Accepts(id, user, password string) bool {
 	k, err := o.cluster(id)
 	return err == nil && k.State == ready && slices.ContainsFunc(k.Providers, func(p *identityProvider) bool {
@@ -163,7 +162,7 @@ func getUser(_ *call, _ *identityProvider, u *htpasswdUser) (wire.Reply, error) 
 func updateUser(c *call, _ *identityProvider, u *htpasswdUser) (wire.Reply, error) {
 	in, err := decode[userBody](c)
 	if in.HashedPassword != "" {
-		// No client of Red Hat's sends a hash here, so nothing shows that the service takes one.
+		// No Red Hat client sends a hash here, so there is no evidence that the service accepts one.
 		return wire.Reply{}, invalid("The password of user '%s' can only be changed with 'password'", u.Name)
 	}
 	if err := cmp.Or(err, u.setPassword(in)); err != nil {

@@ -13,7 +13,7 @@ const htpasswdType = "HTPasswdIdentityProvider"
 var providerName = regexp.MustCompile(`(?i)^[0-9a-z]+([-_][0-9a-z]+)*$`)
 
 type identityProvider struct {
-	// Spec holds no secret: HasSecret is all that is remembered of one.
+	// Spec contains no secret. HasSecret only records that one was set.
 	Spec      providerSpec
 	HasSecret bool
 	Users     []*htpasswdUser `json:",omitempty"`
@@ -36,11 +36,11 @@ type providerSpec struct {
 
 // block is the part of a provider that belongs to its type.
 type block interface {
-	// admit checks it, and moves to the provider what must not read back.
+	// admit checks the block, and moves to the provider the values that replies must not include.
 	admit(*identityProvider) error
 }
 
-// blocks holds those that are present, by the type that each is for.
+// blocks returns the blocks that are set, keyed by provider type.
 func (s *providerSpec) blocks() map[string]block {
 	present := map[string]block{}
 	note := func(kind string, b block, given bool) {
@@ -115,7 +115,7 @@ func createProvider(c *call, k *cluster) (wire.Reply, error) {
 	return created(p.Spec)
 }
 
-// updateProvider lays the body over the provider, so that what is absent stays.
+// updateProvider merges the body into the provider, so that omitted attributes are unchanged.
 func updateProvider(c *call, _ *cluster, p *identityProvider) (wire.Reply, error) {
 	s, before := &p.Spec, p.Spec
 	if err := decodeOver(c, s); err != nil {

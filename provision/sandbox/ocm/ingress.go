@@ -13,18 +13,18 @@ import (
 
 var namespaceName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 
-// ingress is a cluster's default ingress. The service makes no others.
+// ingress is a cluster's default ingress. The service creates no others.
 type ingress struct {
 	link
 	Default   bool      `json:"default"`
 	Listening listening `json:"listening"`
 	DNSName   string    `json:"dns_name"`
 	routing
-	// Legacy is stored, and is no part of a reply.
+	// Legacy is stored, but is never part of a reply.
 	Legacy bool `json:",omitempty"`
 }
 
-// routing is what only ROSA classic and OSD can set.
+// routing contains the settings that only ROSA classic and OSD support.
 type routing struct {
 	LoadBalancerType   string            `json:"load_balancer_type"`
 	RouteSelectors     map[string]string `json:"route_selectors,omitempty"`
@@ -51,7 +51,7 @@ func checkOneOf(name, value, one, other string) error {
 	return nil
 }
 
-// changeIngress leaves what is absent as it is. An empty map or list clears.
+// changeIngress leaves an omitted attribute unchanged. An empty map or list clears it.
 func (k *cluster) changeIngress(in ingressInput) error {
 	g := &k.Ingress
 	g.Listening = cmp.Or(in.Listening, g.Listening)
@@ -88,7 +88,7 @@ func (k *cluster) admitListening(ingresses []ingressInput) error {
 	var given ingressInput
 	for i, in := range ingresses {
 		if i > 0 || in.Default == nil || !*in.Default {
-			return invalid("A %s cluster has only the default ingress", k.sort())
+			return invalid("A %s cluster has only the default ingress", k.typeName())
 		}
 		given = in
 	}
@@ -169,7 +169,7 @@ func updateIngress(c *call, k *cluster) (wire.Reply, error) {
 	return ok(k.defaultIngress())
 }
 
-// listClusterLabels has the label that lets a client set an ingress's routing.
+// listClusterLabels returns the label that tells a client whether it can set the routing of an ingress.
 func listClusterLabels(c *call, k *cluster) (wire.Reply, error) {
 	type clusterLabel struct {
 		link
@@ -184,8 +184,8 @@ func listClusterLabels(c *call, k *cluster) (wire.Reply, error) {
 	return list(c, labels, "")
 }
 
-// selector is the routeSelector that the service gives the default IngressController, as JSON, or is empty.
-// Each entry of route_selectors becomes a NotIn term. With legacy ingress, the entries are labels to match.
+// selector returns the routeSelector that the service sets on the default IngressController, as JSON, or "". Each entry of
+// route_selectors becomes a NotIn term. With legacy ingress, the entries are labels to match.
 func (g ingress) selector() string {
 	type term struct {
 		Key      string   `json:"key"`

@@ -12,8 +12,7 @@ import (
 
 const maxPageSize = 100
 
-// searchable names the fields that a collection can be searched and ordered
-// by. One that ends in a dot admits any key below it.
+// searchable lists the fields that a collection can be searched and ordered by. A field that ends in a dot allows any key below it.
 type searchable string
 
 func (s searchable) has(field string) bool {
@@ -22,7 +21,7 @@ func (s searchable) has(field string) bool {
 	})
 }
 
-// columnNames maps a property to the other name that a search may give it.
+// columnNames maps a property to its alternative name in a search.
 var columnNames = map[string]string{"type": "policy_type"}
 
 type entry struct {
@@ -61,7 +60,7 @@ func list[T any](c *call, items []T, fields searchable) (wire.Reply, error) {
 	return c.page(entries)
 }
 
-// listNone is for what rosa asks of every cluster, and what none here has.
+// listNone returns an empty list, for collections that the rosa CLI reads and that no simulated cluster has.
 func listNone(fields searchable) operation {
 	return onCluster(func(c *call, _ *cluster) (wire.Reply, error) { return list(c, []link{}, fields) })
 }

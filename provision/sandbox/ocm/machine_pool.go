@@ -10,10 +10,10 @@ import (
 
 const defaultPool = "worker"
 
-// machinePool is what ROSA classic and OSD have for a node pool. It may span zones.
+// machinePool is the equivalent of a node pool on ROSA classic and OSD. It may span zones.
 type machinePool struct {
 	Spec machinePoolSpec
-	headcount
+	machineCount
 }
 
 type machinePoolSpec struct {
@@ -35,7 +35,7 @@ type awsMachinePool struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 }
 
-// bounds returns the fewest and the most machines that a checked pool may have, over all its zones.
+// bounds returns the minimum and maximum number of machines in a validated pool, over all its zones.
 func (s *machinePoolSpec) bounds() (fewest, most int) {
 	if s.Autoscaling != nil {
 		return s.Autoscaling.Min, s.Autoscaling.Max
@@ -96,7 +96,7 @@ func updateMachinePool(c *call, k *cluster) (wire.Reply, error) {
 	if in.Replicas != nil || in.Autoscaling != nil {
 		s.Replicas, s.Autoscaling = in.Replicas, in.Autoscaling
 	}
-	// An empty map or list clears; only an absent one leaves things as they are.
+	// An empty map or list clears the attribute. An omitted one leaves it unchanged.
 	if in.Labels != nil {
 		s.Labels = in.Labels
 	}

@@ -15,7 +15,7 @@ const (
 
 var machinePoolID = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,28}[a-z0-9])?$`)
 
-// fewestWorkers is for ROSA classic and OSD.
+// fewestWorkers returns the minimum number of workers on ROSA classic and OSD.
 func (k *cluster) fewestWorkers() int {
 	switch s := &k.Spec; {
 	case s.CCS.Enabled && s.MultiAZ:
@@ -62,7 +62,7 @@ func (k *cluster) addMachinePool(c *call, s machinePoolSpec) (*machinePool, erro
 	if ccsOnly(instanceType(s.InstanceType)) && !k.Spec.CCS.Enabled {
 		return nil, invalid("Machine type '%s' is only supported for CCS clusters", s.InstanceType)
 	}
-	p := &machinePool{Spec: s, headcount: headcount{ScalingSince: c.Now}}
+	p := &machinePool{Spec: s, machineCount: machineCount{ScalingSince: c.Now}}
 	k.MachinePools = append(k.MachinePools, p)
 	return p, cmp.Or(checkDisk(s.RootVolume.AWS.Size, minClassicDiskGiB), k.checkGroups(c.account, s.AWS.Groups), checkTags(s.AWS.Tags), k.checkMachinePool(&s))
 }
@@ -77,7 +77,7 @@ func (k *cluster) placeMachinePool(account *aws.Account, s *machinePoolSpec) err
 	}
 	var zones, subnets []string
 	for _, id := range k.PrivateSubnets {
-		subnet, _ := account.Subnet(k.Spec.Region.ID, id) // The cluster keeps it from being deleted.
+		subnet, _ := account.Subnet(k.Spec.Region.ID, id) // The subnet cannot be deleted while the cluster exists.
 		if slices.Contains(s.Subnets, id) || len(s.Subnets) == 0 && (len(s.Zones) == 0 || slices.Contains(s.Zones, subnet.Zone)) {
 			zones, subnets = append(zones, subnet.Zone), append(subnets, id)
 		}
@@ -107,13 +107,13 @@ func (k *cluster) checkMachinePool(s *machinePoolSpec) error {
 	return cmp.Or(checkScheduling(s.Labels, s.Taints), k.checkCapacity())
 }
 
-// checkCapacity keeps a pool that can run the cluster's own workloads.
+// checkCapacity checks the limit on workers, and that at least one pool can run the cluster's own workloads.
 func (k *cluster) checkCapacity() error {
 	room, able := maxClassicWorkers, false
 	for _, p := range k.MachinePools {
 		fewest, most := p.Spec.bounds()
 		if room -= most; room < 0 {
-			return invalid("A %s cluster can have at most %d compute nodes", k.sort(), maxClassicWorkers)
+			return invalid("A %s cluster can have at most %d compute nodes", k.typeName(), maxClassicWorkers)
 		}
 		able = able || len(p.Spec.Taints) == 0 && fewest >= k.fewestWorkers()
 	}

@@ -11,7 +11,7 @@ import (
 
 type nodePool struct {
 	Spec poolSpec
-	headcount
+	machineCount
 	Upgrade *upgrade `json:",omitempty"`
 }
 
@@ -28,7 +28,7 @@ type poolSpec struct {
 	AWS         awsPool           `json:"aws_node_pool"`
 }
 
-// poolAutoscaling's names are singular, unlike a cluster's.
+// poolAutoscaling has singular JSON names, unlike the autoscaling of a cluster.
 type poolAutoscaling struct {
 	link
 	Min int `json:"min_replica"`
@@ -60,7 +60,7 @@ type poolOutput struct {
 	Status poolStatus `json:"status"`
 }
 
-// bounds returns the fewest and the most machines that a checked pool may have.
+// bounds returns the minimum and maximum number of machines in a validated pool.
 func (s *poolSpec) bounds() (fewest, most int) {
 	if s.Autoscaling != nil {
 		return s.Autoscaling.Min, s.Autoscaling.Max
@@ -130,7 +130,7 @@ func updateNodePool(c *call, k *cluster) (wire.Reply, error) {
 	if in.Replicas != nil || in.Autoscaling != nil {
 		s.Replicas, s.Autoscaling = in.Replicas, in.Autoscaling
 	}
-	// An empty map or list clears; only an absent one leaves things as they are.
+	// An empty map or list clears the attribute. An omitted one leaves it unchanged.
 	if in.Labels != nil {
 		s.Labels = in.Labels
 	}

@@ -61,7 +61,7 @@ func (k *cluster) addPool(c *call, s poolSpec) (*nodePool, error) {
 	if err := k.placePool(c.account, &s); err != nil {
 		return nil, err
 	}
-	p := &nodePool{Spec: s, headcount: headcount{ScalingSince: c.Now}}
+	p := &nodePool{Spec: s, machineCount: machineCount{ScalingSince: c.Now}}
 	k.Pools = append(k.Pools, p)
 	return p, cmp.Or(k.admitMachines(c.account, &p.Spec), k.admitPoolVersion(&p.Spec), k.checkChangeable(&p.Spec))
 }

@@ -23,7 +23,7 @@ type oidcConfig struct {
 	LastUsed         time.Time `json:"last_used_timestamp,omitzero"`
 }
 
-// account can be searched by, though no reply has it. A managed config has none.
+// account returns the config's AWS account, which is searchable but is not in any reply. A managed config has none.
 func (o *oidcConfig) account() string {
 	if parts := roleARN.FindStringSubmatch(o.InstallerRoleARN); parts != nil {
 		return strings.Split(parts[0], ":")[4]
@@ -114,7 +114,7 @@ func getThumbprint(c *call) (wire.Reply, error) {
 	if err != nil {
 		return wire.Reply{}, err
 	}
-	// A thumbprint is that of a root certificate, so issuers share it.
+	// The thumbprint is of a root certificate, so all issuers have the same one.
 	return created(struct {
 		thumbprintInput
 		Thumbprint string `json:"thumbprint"`

@@ -16,7 +16,7 @@ type webKey struct{ Kty, Alg, Use, Kid, N, E string }
 // checkIssuer makes sure that tokens signed with an unmanaged config's secret
 // could be verified by anyone who follows its issuer URL.
 func (c *call) checkIssuer(config *oidcConfig) error {
-	// The request has no place for an external id, so a role may not be failed for wanting one.
+	// The request has no field for an external id, so a role that requires one must not be rejected.
 	access := c.asJumpRole(installerPrincipal, "")
 	access.Waived = externalIDKey
 	if err := c.assume(config.InstallerRoleARN, access); err != nil {
@@ -72,7 +72,7 @@ func (c *call) signingKey(config *oidcConfig) (*rsa.PrivateKey, error) {
 	return nil, invalid("Secret '%s' doesn't hold an RSA private key in PKCS#1 PEM form", config.SecretARN)
 }
 
-// fetch reads from the stand-in S3, and never from the network.
+// fetch reads from the simulated S3, and never from the network.
 func fetch[T any](c *call, url string, into *T) error {
 	body, found := c.account.PublicObject(url)
 	if !found {

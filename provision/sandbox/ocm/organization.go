@@ -1,9 +1,7 @@
-// Package ocm stands in for OpenShift Cluster Manager, as one organization
-// sees it: sign-in, accounts, and ROSA and OSD clusters. It imports the
-// stand-in AWS, whose account it inspects as OCM does, and the stand-in
-// Kubernetes API, and never an SDK.
+// Package ocm simulates OpenShift Cluster Manager for one organization: sign-in, accounts, and ROSA and OSD clusters. It
+// imports the AWS simulator, whose account it inspects as OCM does, and the Kubernetes simulator, and never an SDK.
 //
-// Replies hold only what OCM's OpenAPI documents declare.
+// Replies contain only the fields that OCM's OpenAPI documents declare.
 package ocm
 
 import (
@@ -15,42 +13,41 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// Organization is all that the stand-in remembers. It is stored as JSON.
+// Organization is the state of the simulator. It is stored as JSON.
 type Organization struct {
 	Labels      []label
 	OIDCConfigs []*oidcConfig
 	Clusters    []*cluster
-	// Deprovisioned are the ids of the clusters that have been deleted. Their subscriptions stay.
+	// Deprovisioned are the ids of the deleted clusters, whose subscriptions remain.
 	Deprovisioned []string `json:",omitempty"`
 	NextFailure   *provisionError
-	// Gov makes it an organization of GovCloud's service.
+	// Gov means that the organization belongs to OCM in GovCloud.
 	Gov bool `json:",omitempty"`
-	// OSDQuota is how many OSD clusters of each sort it may have, or nil if it never bought any.
+	// OSDQuota is the number of OSD clusters allowed in each type of account, or nil if the organization has no OSD subscription.
 	OSDQuota *int `json:",omitempty"`
-	// OtherBillingAccounts are linked for billing, besides the sandbox's own AWS account.
+	// OtherBillingAccounts are linked for billing, in addition to the sandbox's own AWS account.
 	OtherBillingAccounts []string `json:",omitempty"`
-	// TokenLife is that of new access tokens, or zero for the usual.
+	// TokenLife is the lifetime of new access tokens, or zero for the default.
 	TokenLife time.Duration `json:",omitempty"`
 }
 
 // provisionError is why an install failed.
 type provisionError struct{ Code, Message string }
 
-// FailNextInstall dooms the next cluster that is created.
+// FailNextInstall makes the next cluster that is created fail to install.
 func (o *Organization) FailNextInstall(code, message string) {
 	o.NextFailure = &provisionError{code, message}
 }
 
-// Settle records what time and the state of the AWS account have done to the
-// clusters, and reports whether that is anything.
+// Settle updates the clusters for the current time and the state of the AWS account, and reports whether anything changed.
 func (o *Organization) Settle(now clock.Clock, account *aws.Account) bool {
 	changed := false
 	for _, k := range o.Clusters {
-		if changed = k.settle(now, account) || changed; k.gone() {
+		if changed = k.settle(now, account) || changed; k.uninstalled() {
 			o.Deprovisioned = append(o.Deprovisioned, k.Spec.ID)
 		}
 	}
-	o.Clusters = slices.DeleteFunc(o.Clusters, (*cluster).gone)
+	o.Clusters = slices.DeleteFunc(o.Clusters, (*cluster).uninstalled)
 	return changed
 }
 

@@ -24,7 +24,7 @@ func managedPolicyARN(name string) string {
 type operator struct {
 	key, namespace, name string
 	serviceAccounts      []string
-	// policy is its managed policy on HCP, and empty if HCP does not have it.
+	// policy is the operator's managed policy on HCP, or empty if HCP does not have the operator.
 	policy     string
 	classic    bool
 	minVersion string
@@ -113,7 +113,7 @@ var (
 		`"Condition": {"StringEquals": {"iam:ResourceTag/red-hat-managed": "true", "iam:ResourceTag/rosa_role_type": "OCM"}}`)
 )
 
-// supportPermissions names a partition in both the ways that a client must fill in.
+// supportPermissions has both forms of a partition name that a client must replace.
 const supportPermissions = `{"Version": "2012-10-17", "Statement": [
 	{"Effect": "Allow", "Action": ["ec2:Describe*", "iam:GetRole"], "Resource": "*"},
 	{"Effect": "Allow", "Action": "s3:ListBucket", "Resource": ["arn:aws:s3:::*image-registry*", "arn:%{partition}:s3:::*backup*"]}]}`
@@ -128,8 +128,8 @@ var classicActions = map[string][]string{
 	"openshift-cloud-credential-operator":       {"iam:GetUser*", "iam:ListAccessKeys"},
 }
 
-// stsPolicies has trust policies that mean what the service's do. The
-// permission policies are abridged, as nothing here evaluates them.
+// stsPolicies has trust policies equivalent to those of the real service. The permission policies are shortened, because the
+// simulator does not evaluate them.
 var stsPolicies = func() []stsPolicy {
 	const account, operatorRole, ocmRole = "AccountRole", "OperatorRole", "OCMRole"
 	all := []stsPolicy{

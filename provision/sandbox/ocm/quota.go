@@ -16,19 +16,19 @@ const (
 	anything        = "any"
 )
 
-// infrastructure is whose account a cluster runs in. Each has its own quota.
+// infrastructure says whose account a cluster runs in. Each type of account has its own quota.
 type infrastructure string
 
 const (
-	customers infrastructure = "byoc"
-	redHats   infrastructure = "rhinfra"
+	customerAccount infrastructure = "byoc"
+	redHatAccount   infrastructure = "rhinfra"
 )
 
 func (k *cluster) infrastructure() infrastructure {
 	if k.Spec.CCS.Enabled {
-		return customers
+		return customerAccount
 	}
-	return redHats
+	return redHatAccount
 }
 
 type cloudAccount struct {
@@ -36,7 +36,7 @@ type cloudAccount struct {
 	Provider string `json:"cloud_provider_id"`
 }
 
-// relatedResource is something that a quota can be spent on. A cost of 0 is no limit.
+// relatedResource is a resource that uses a quota. A cost of 0 means that there is no limit.
 type relatedResource struct {
 	Type           string         `json:"resource_type"`
 	Name           string         `json:"resource_name"`
@@ -57,15 +57,14 @@ type quotaCost struct {
 	Related        []relatedResource `json:"related_resources,omitempty"`
 }
 
-// billedCPUs counts pools at their largest. In Red Hat's account the fewest
-// workers that a cluster may have come with it.
+// billedCPUs counts each pool at its maximum size. In Red Hat's account, the minimum number of workers is included with the cluster.
 func (k *cluster) billedCPUs() int {
 	total := 0
 	for _, p := range k.MachinePools {
 		_, most := p.Spec.bounds()
 		total += most * instanceType(p.Spec.InstanceType).CPUs
 	}
-	if k.infrastructure() == redHats {
+	if k.infrastructure() == redHatAccount {
 		total -= k.fewestWorkers() * instanceType(k.Spec.Nodes.MachineType.ID).CPUs
 	}
 	return max(total, 0)
@@ -85,11 +84,11 @@ func (o *Organization) osdQuota(in infrastructure) (clusters, nodes quotaCost) {
 	related := func(kind, name, zones, provider string, cost int) relatedResource {
 		return relatedResource{kind, name, "OSD", in, zones, provider, standardBilling, cost}
 	}
-	if in == customers {
+	if in == customerAccount {
 		clusters.Related = []relatedResource{related(clusterResource, anything, anything, anything, 1)}
 	}
 	for _, t := range aws.InstanceTypes {
-		if in == redHats {
+		if in == redHatAccount {
 			if ccsOnly(t) {
 				continue
 			}
@@ -135,7 +134,7 @@ func withinQuota(operate clusterOperation) clusterOperation {
 func listQuotaCost(c *call) (wire.Reply, error) {
 	marketplace := quotaCost{QuotaID: "cluster|byoc|moa|marketplace", Allowed: 1000}
 	for _, kind := range []string{clusterResource, nodeResource} {
-		marketplace.Related = append(marketplace.Related, relatedResource{kind, anything, "ROSA", customers, anything, "aws", "marketplace", 0})
+		marketplace.Related = append(marketplace.Related, relatedResource{kind, anything, "ROSA", customerAccount, anything, "aws", "marketplace", 0})
 	}
 	for _, k := range c.org.Clusters {
 		if k.Spec.Product.ID == rosa {
@@ -149,7 +148,7 @@ func listQuotaCost(c *call) (wire.Reply, error) {
 	}
 	costs := []quotaCost{{QuotaID: "add-on|addon-cluster-logging-operator", Allowed: 1}, marketplace}
 	if c.org.OSDQuota != nil {
-		for _, in := range []infrastructure{customers, redHats} {
+		for _, in := range []infrastructure{customerAccount, redHatAccount} {
 			clusters, nodes := c.org.osdQuota(in)
 			costs = append(costs, clusters, nodes)
 		}

@@ -6,13 +6,13 @@ const GovTokenPath = "/realms/redhat-external/protocol/openid-connect/token"
 // GovJumpAccount is the AWS account from which Red Hat assumes roles in GovCloud.
 const GovJumpAccount = "448648337690"
 
-// realm is what tells the commercial service from GovCloud's.
+// realm contains the values that differ between the commercial service and GovCloud.
 type realm struct {
 	organizationID, externalID, accountID string
 	jumpAccount, environment, issuerBase  string
 	tokenPath                             string
-	// signingKey is no secret. Signing only spares the store a write for each
-	// sign-in, and lets every process check what another has issued.
+	// signingKey is not a secret. Tokens are signed only so that a sign-in needs no write to the store, and any process can
+	// verify a token that another has issued.
 	signingKey string
 }
 
@@ -40,7 +40,7 @@ func (o *Organization) id() string { return o.realm().organizationID }
 
 func (o *Organization) href() string { return organizationsPath + "/" + o.id() }
 
-// admitGovCloud demands what rosa always sends there.
+// admitGovCloud requires the settings that the rosa CLI always sends in GovCloud.
 func admitGovCloud(c *call, k *cluster) error {
 	switch s := &k.Spec; {
 	case !c.org.Gov:

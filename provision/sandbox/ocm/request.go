@@ -16,7 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// Request is an HTTP request, understood far enough to be logged.
+// Request is an HTTP request that has been parsed far enough to be logged.
 type Request struct {
 	wire.Call
 	http      *http.Request
@@ -54,9 +54,9 @@ func Parse(r *http.Request, body []byte) *Request {
 			q.operation = refusing(refuse(http.StatusMethodNotAllowed, "Method '%s' isn't supported for path '%s'", r.Method, r.URL.Path))
 		}
 	}
-	// Creates and the delete spell it differently, and each ignores the other's spelling.
-	q.DryRun = (q.Action == "CreateCluster" || strings.HasPrefix(q.Action, "Create") && strings.HasSuffix(q.Action, "UpgradePolicy")) && q.query.Get("dryRun") == "true" ||
-		q.Action == "DeleteCluster" && q.query.Get("dry_run") == "true"
+	// Creates use dryRun and the delete uses dry_run. Each ignores the other spelling.
+	creates := q.Action == "CreateCluster" || strings.HasPrefix(q.Action, "Create") && strings.HasSuffix(q.Action, "UpgradePolicy")
+	q.DryRun = creates && q.query.Get("dryRun") == "true" || q.Action == "DeleteCluster" && q.query.Get("dry_run") == "true"
 	q.Service = "ocm"
 	q.Mutating = r.Method != http.MethodGet && r.Method != http.MethodHead && !q.DryRun && !strings.HasPrefix(r.URL.Path, inquiriesPath)
 	return q
@@ -66,8 +66,8 @@ func refusing(err error) operation {
 	return func(*call) (wire.Reply, error) { return wire.Reply{}, err }
 }
 
-// Answer carries the request out. After an error reply the organization and
-// the account may hold part of a change, and the caller must discard it.
+// Answer executes the request. After an error reply the organization and the account may contain a partial change, which the
+// caller must discard.
 func (q *Request) Answer(org *Organization, account *aws.Account, now clock.Clock) wire.Reply {
 	if q.Service == "sso" {
 		return q.signIn(org, now.Now)
@@ -83,7 +83,7 @@ func (q *Request) Answer(org *Organization, account *aws.Account, now clock.Cloc
 	return reply
 }
 
-// fault is an error that the service answers with.
+// fault is an error reply from the service.
 type fault struct {
 	status int
 	reason string
@@ -99,8 +99,8 @@ func invalid(format string, args ...any) error { return refuse(http.StatusBadReq
 
 func notFound(format string, args ...any) error { return refuse(http.StatusNotFound, format, args...) }
 
-// Fail puts an error in the service's own format. It leaves out the id, which
-// the SDK reads only as a string and the OpenAPI document allows only as a number.
+// Fail converts an error to a reply in the service's format. It omits the id, which the SDK reads only as a string and the
+// OpenAPI document allows only as a number.
 func (q *Request) Fail(err error) wire.Reply {
 	f := &fault{http.StatusInternalServerError, err.Error()}
 	errors.As(err, &f)
@@ -137,7 +137,7 @@ func noContent() (wire.Reply, error) {
 	return wire.Reply{Status: http.StatusNoContent, Header: http.Header{"X-Operation-Id": {wire.UUID()}}}, nil
 }
 
-// decode reads the request's body, refusing properties that T lacks.
+// decode reads the request's body, and rejects properties that T does not have.
 func decode[T any](c *call) (T, error) {
 	var body T
 	err := decodeOver(c, &body)
@@ -156,7 +156,7 @@ func decodeOver[T any](c *call, into *T) error {
 	return nil
 }
 
-// differs reports whether a PATCH gives a value, and another than the current one.
+// differs reports whether a PATCH sets a value that differs from the current one.
 func differs(given, current string) bool { return given != "" && given != current }
 
 func setDiffers(given, current []string) bool {

@@ -25,7 +25,7 @@ var (
 	externalID = regexp.MustCompile(`^[\w+=,.@:/-]{2,}$`)
 )
 
-// Prepare makes an OCM role in the account, and links it.
+// Prepare creates an OCM role in the account, and links it.
 func (o *Organization) Prepare(now time.Time, account *aws.Account) {
 	r := o.realm()
 	name := "ManagedOpenShift-OCM-Role-" + r.externalID
@@ -52,8 +52,8 @@ func (c *call) asJumpRole(name, externalID string) aws.Access {
 	return access
 }
 
-// assume gives one answer for a role that is missing, too new or wrongly
-// trusted, because that is all that STS tells the service.
+// assume returns the same error for a role that is missing, too new or has the wrong trust policy, because STS does not tell
+// the service which it is.
 func (c *call) assume(arn string, access aws.Access) error {
 	if role := c.account.Role(arn); role == nil || !role.Propagated || !role.Trusts(access) {
 		return invalid("Failed to assume role with ARN '%s': AccessDenied: User: %s is not authorized to perform: sts:AssumeRole on resource: %s",
@@ -159,7 +159,8 @@ func (s *stsSpec) nameOperatorRoles(account *aws.Account, needed []operator) err
 		installerPath, _ := path.Split(s.RoleARN)
 		for _, o := range needed {
 			name := s.OperatorRolePrefix + "-" + o.namespace + "-" + o.name
-			s.OperatorRoles = append(s.OperatorRoles, operatorRole{Name: o.name, Namespace: o.namespace, ARN: installerPath + name[:min(len(name), 64)]})
+			arn := installerPath + name[:min(len(name), 64)]
+			s.OperatorRoles = append(s.OperatorRoles, operatorRole{Name: o.name, Namespace: o.namespace, ARN: arn})
 		}
 	}
 	for _, o := range needed {
@@ -173,7 +174,7 @@ func (s *stsSpec) nameOperatorRoles(account *aws.Account, needed []operator) err
 	return nil
 }
 
-// awaited says what a cluster lacks before it can install, or nothing.
+// awaited describes what a cluster needs before it can install, or returns "".
 func (k *cluster) awaited(account *aws.Account) string {
 	s := &k.Spec.AWS.STS
 	audiences, found := account.ProviderClientIDs(s.OIDCEndpointURL)

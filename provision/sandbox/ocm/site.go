@@ -2,7 +2,7 @@ package ocm
 
 import "github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 
-// Sites describes the installed clusters to the stand-in Kubernetes API.
+// Sites describes the installed clusters to the Kubernetes simulator.
 func (o *Organization) Sites() []kube.Site {
 	var sites []kube.Site
 	for _, k := range o.Clusters {
@@ -18,7 +18,7 @@ func (o *Organization) Sites() []kube.Site {
 	return sites
 }
 
-// Named returns the site id of each cluster that has a name, and whether it is ready.
+// Named maps the site id of each cluster with the given name to whether it is ready.
 func (o *Organization) Named(name string) map[string]bool {
 	found := map[string]bool{}
 	for _, k := range o.Clusters {

@@ -12,11 +12,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// TokenPath is where the sign-in service trades tokens.
+// TokenPath is the path of the sign-in service's token endpoint.
 const TokenPath = "/auth/realms/redhat-external/protocol/openid-connect/token"
 
-// OfflineToken is the one token that signs in. Clients tell a token's use from
-// its claims, so it is a JWT: {"typ":"Offline","sub":"sandbox"}.
+// OfflineToken is the only token that can sign in. It is a JWT, {"typ":"Offline","sub":"sandbox"}, because clients read a
+// token's type from its claims.
 const OfflineToken = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJ0eXAiOiJPZmZsaW5lIiwic3ViIjoic2FuZGJveCJ9.c2FuZGJveA"
 
 // The commercial organization's one service account.
@@ -30,7 +30,7 @@ const (
 	serviceAccountName = "service-account-" + ClientID
 	govClientID        = "console-dot"
 
-	// tokenLife is not sped up, since clients time it by their own clocks.
+	// tokenLife is not sped up, because clients measure it with their own clocks.
 	tokenLife = 15 * time.Minute
 )
 
@@ -38,7 +38,7 @@ type accessClaims struct {
 	jwt.RegisteredClaims
 	Type     string `json:"typ"`
 	Username string `json:"preferred_username"`
-	// Deadline is the expiry without exp's rounding to seconds, which would cut a short life.
+	// Deadline is the exact expiry. exp is rounded to seconds, which would shorten a very short lifetime.
 	Deadline time.Time `json:"deadline,omitzero"`
 }
 
@@ -96,7 +96,8 @@ func (q *Request) authenticate(org *Organization, now time.Time) (string, error)
 	}
 	var claims accessClaims
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithoutClaimsValidation())
-	if _, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return []byte(org.realm().signingKey), nil }); err != nil {
+	signingKey := func(*jwt.Token) (any, error) { return []byte(org.realm().signingKey), nil }
+	if _, err := parser.ParseWithClaims(token, &claims, signingKey); err != nil {
 		return "", refuse(http.StatusUnauthorized, "Bearer token can't be verified")
 	}
 	if !claims.VerifyExpiresAt(now, true) && !now.Before(claims.Deadline) {

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	leastNotice = 5 * time.Minute
+	minNotice = 5 * time.Minute
 
 	manual    = "manual"
 	automatic = "automatic"
 )
 
-// upgrade is a policy. One that is through is forgotten, and an automatic one never finds anything to do.
+// upgrade is an upgrade policy. A completed policy is deleted. An automatic policy never starts an upgrade.
 type upgrade struct {
 	Spec    upgradeSpec
 	Created time.Time
@@ -56,7 +56,7 @@ type upgradable struct {
 	poolID                  string
 	version                 *versionRef
 	policy                  **upgrade
-	takes                   time.Duration
+	duration                time.Duration
 }
 
 func (k *cluster) ownUpgradable() upgradable {
@@ -91,7 +91,7 @@ func ofPool(operate upgradeOperation) clusterOperation {
 	})
 }
 
-// onUpgrade is for the paths whose last id is a policy's.
+// onUpgrade wraps an operation whose path ends in the id of a policy.
 func onUpgrade(operate upgradeOperation) upgradeOperation {
 	return func(c *call, u upgradable) (wire.Reply, error) {
 		if id := c.ids[len(c.ids)-1]; *u.policy == nil || (*u.policy).Spec.ID != id {
@@ -111,7 +111,7 @@ func (p *upgrade) state() *upgradeState {
 	return &upgradeState{Value: "scheduled", Description: "Upgrade scheduled."}
 }
 
-// output leaves out the state of a classic cluster's policy, which has a path of its own.
+// output omits the state of a classic cluster's policy, which has its own path.
 func (u upgradable) output() upgradeOutput {
 	out := upgradeOutput{upgradeSpec: (*u.policy).Spec}
 	if u.hosted() {
@@ -174,7 +174,7 @@ func (u upgradable) admitManual(c *call, s upgradeSpec) error {
 	switch {
 	case s.Schedule != "":
 		return invalid("A manual upgrade policy takes no 'schedule'")
-	case s.NextRun.Sub(c.Now) < leastNotice:
+	case s.NextRun.Sub(c.Now) < minNotice:
 		return invalid("Attribute 'next_run' must be at least 5 minutes from now")
 	case !slices.Contains(u.availableUpgrades(), s.Version):
 		return invalid("Version '%s' is not among the available upgrades of version '%s'", s.Version, u.version.RawID)
@@ -200,7 +200,7 @@ func (u upgradable) admitManual(c *call, s upgradeSpec) error {
 	return nil
 }
 
-// availableUpgrades never take a cluster past its channel, nor a node pool past its control plane.
+// availableUpgrades never includes a version beyond a cluster's channel, or newer than a node pool's control plane.
 func (u upgradable) availableUpgrades() []string {
 	v, _ := findVersion(u.version.ID)
 	return slices.DeleteFunc(slices.Clone(v.AvailableUpgrades), func(raw string) bool {
@@ -225,7 +225,7 @@ func (u upgradable) advanceUpgrade(now clock.Clock) bool {
 		return false
 	}
 	switch notice := p.Spec.NextRun.Sub(p.Created); {
-	case now.Passed(p.Created, notice+u.takes):
+	case now.Passed(p.Created, notice+u.duration):
 		v, _ := findVersion(versionID(p.Spec.Version, u.version.group()))
 		u.version.link, u.version.RawID, *u.policy = v.link, v.RawID, nil
 	case !p.Started && now.Passed(p.Created, notice):

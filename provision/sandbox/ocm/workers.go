@@ -25,30 +25,29 @@ var (
 	labelValue = regexp.MustCompile(`^(` + labelName + `)?$`)
 )
 
-// headcount is how many machines a pool of either kind has. Current becomes
-// the wanted count a while after ScalingSince.
-type headcount struct {
+// machineCount is the number of machines in a node pool or machine pool. Current reaches the desired count some time after ScalingSince.
+type machineCount struct {
 	Current      int
 	ScalingSince time.Time
 }
 
-// nearest is the count that a pool wants, as no load drives autoscaling here.
-func (h *headcount) nearest(fewest, most int) int { return min(max(h.Current, fewest), most) }
+// nearest returns the desired count, which is the closest one within the bounds, because the simulator has no load.
+func (h *machineCount) nearest(fewest, most int) int { return min(max(h.Current, fewest), most) }
 
 func (k *cluster) settleWorkers(now clock.Clock, account *aws.Account) bool {
 	changed := false
-	settle := func(h *headcount, wanted int, subnets ...string) {
-		// Machines in a subnet with no way out could not join.
-		cutOff := func(id string) bool { return !k.reachesOut(account, id) }
-		if wanted != h.Current && now.Passed(h.ScalingSince, workerArrival) && (wanted < h.Current || !slices.ContainsFunc(subnets, cutOff)) {
+	settle := func(h *machineCount, wanted int, subnets ...string) {
+		// Machines in a subnet without egress cannot join the cluster.
+		noEgress := func(id string) bool { return !k.hasEgress(account, id) }
+		if wanted != h.Current && now.Passed(h.ScalingSince, workerArrival) && (wanted < h.Current || !slices.ContainsFunc(subnets, noEgress)) {
 			h.Current, changed = wanted, true
 		}
 	}
 	for _, p := range k.Pools {
-		settle(&p.headcount, p.wanted(), p.Spec.Subnet)
+		settle(&p.machineCount, p.wanted(), p.Spec.Subnet)
 	}
 	for _, p := range k.MachinePools {
-		settle(&p.headcount, p.wanted(), p.Spec.Subnets...)
+		settle(&p.machineCount, p.wanted(), p.Spec.Subnets...)
 	}
 	return changed
 }

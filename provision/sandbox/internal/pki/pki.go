@@ -1,5 +1,4 @@
-// Package pki makes the sandbox's certificates. It imports only the standard
-// library.
+// Package pki issues the sandbox's certificates. It imports only the standard library.
 package pki
 
 import (
@@ -22,8 +21,7 @@ type Authority struct {
 	certificate *x509.Certificate
 }
 
-// Derive returns the authority that a seed and a name stand for, so that
-// processes agree on it by sharing the seed alone.
+// Derive derives an authority from a seed and a name, so that processes only need to share the seed.
 func Derive(seed []byte, name string) (*Authority, error) {
 	scalar := sha256.Sum256(slices.Concat(seed, []byte(name)))
 	scalar[0] >>= 1 // Keeps it below the order of the curve.
@@ -75,7 +73,7 @@ func (a *Authority) Client(realm string) (certificate, key []byte, err error) {
 	return encode("CERTIFICATE", der), encode("EC PRIVATE KEY", key), err
 }
 
-// Admits reports whether Client issued a certificate for this realm.
+// Admits reports whether the certificate was issued by Client for this realm.
 func (a *Authority) Admits(certificate *x509.Certificate, realm string) bool {
 	_, err := certificate.Verify(x509.VerifyOptions{Roots: a.Pool(), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}})
 	return err == nil && slices.Contains(certificate.Subject.OrganizationalUnit, realm)

@@ -9,9 +9,8 @@ import (
 	"strings"
 )
 
-// Record maps a dotted path to its values. A path through a list has several,
-// and a comparison holds if it holds for one. As with SQL's NULL, no
-// comparison holds for a path without values.
+// Record maps a dotted path to its values. A path through a list has several values, and a comparison is true if it is true
+// for any of them. As with NULL in SQL, every comparison is false for a path without values.
 type Record map[string][]string
 
 // Query reports whether a record matches.

@@ -11,8 +11,8 @@ import (
 
 func (s *Store[T]) logPath() string { return filepath.Join(s.dir, "requests.jsonl") }
 
-// Append adds a line of JSON to the log. It does not sync: what is written
-// outlives the process, and reads are logged too and have to stay cheap.
+// Append adds a line of JSON to the log. It does not sync: written data survives the process anyway, and reads are also
+// logged and must stay cheap.
 func (s *Store[T]) Append(line []byte) (err error) {
 	file, err := os.OpenFile(s.logPath(), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
@@ -23,7 +23,7 @@ func (s *Store[T]) Append(line []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	// A killed writer may have left half a line, which must not swallow this one.
+	// A killed writer may have left a partial line, which must not be joined to this one.
 	var record []byte
 	if info.Size() > 0 {
 		last := make([]byte, 1)
@@ -38,7 +38,7 @@ func (s *Store[T]) Append(line []byte) (err error) {
 	return err
 }
 
-// Lines returns the log's whole lines, oldest first.
+// Lines returns the log's complete lines, oldest first.
 func (s *Store[T]) Lines() ([][]byte, error) {
 	raw, err := os.ReadFile(s.logPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

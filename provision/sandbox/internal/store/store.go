@@ -1,6 +1,5 @@
-// Package store keeps one JSON document and one append-only log in a folder
-// that several processes share, any of which may be killed at any moment.
-// It imports nothing of the project.
+// Package store keeps one JSON document and one append-only log in a directory. Several processes share the directory, and
+// any of them may be killed at any time. It imports no project package.
 package store
 
 import (
@@ -20,17 +19,17 @@ import (
 
 const documentFile = "store.json"
 
-// Store is the folder. Its document and log are for use inside Locked.
+// Store is the directory. Its document and log must only be used inside Locked.
 type Store[T any] struct {
 	dir     string
 	version int
 
-	// The file lock admits one process; mu admits one goroutine of it.
+	// The file lock excludes other processes, and mu excludes other goroutines.
 	mu   sync.Mutex
 	lock *flock.Flock
 
-	// cached is what raw decodes to. Comparing bytes is far cheaper than
-	// decoding them, and unlike a modification time it cannot miss a write.
+	// cached is the decoded form of raw. Comparing bytes is much cheaper than decoding them and, unlike a modification time,
+	// cannot miss a write.
 	raw    []byte
 	cached *T
 }
@@ -68,8 +67,7 @@ func (s *Store[T]) Exists() bool {
 // Load returns the document. A caller that changes it must Save or Discard it.
 func (s *Store[T]) Load() (*T, error) { return s.LoadFrom(s.path()) }
 
-// Keep gives the saved document a second name, under which it outlasts the next Save.
-// It does nothing if that name is taken.
+// Keep links the saved document to a second path, where it survives the next Save. It does nothing if that path exists.
 func (s *Store[T]) Keep(path string) error {
 	if err := os.Link(s.path(), path); err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
@@ -82,7 +80,7 @@ func (s *Store[T]) Keep(path string) error {
 	return atomic.WriteFile(path, bytes.NewReader(raw))
 }
 
-// LoadFrom is Load for a document that a store has kept.
+// LoadFrom is like Load, for a document that was saved with Keep.
 func (s *Store[T]) LoadFrom(path string) (*T, error) {
 	raw, err := os.ReadFile(path)
 	if err != nil {
@@ -91,7 +89,7 @@ func (s *Store[T]) LoadFrom(path string) (*T, error) {
 	if s.cached != nil && bytes.Equal(raw, s.raw) {
 		return s.cached, nil
 	}
-	// The version is read alone, since another format's data may not fit T.
+	// The version is read first, because the data of another format may not decode into T.
 	var head envelope[json.RawMessage]
 	if err := json.Unmarshal(raw, &head); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
@@ -128,7 +126,7 @@ func (s *Store[T]) Save(document *T) error {
 }
 
 func (s *Store[T]) replace(raw []byte) error {
-	// The lock makes a fixed name safe, and so killed writers leave no litter.
+	// The lock makes a fixed name safe, so killed writers do not leave temporary files behind.
 	next := s.path() + ".next"
 	file, err := os.OpenFile(next, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
@@ -141,7 +139,7 @@ func (s *Store[T]) replace(raw []byte) error {
 	if err := atomic.ReplaceFile(next, s.path()); err != nil {
 		return err
 	}
-	// Windows cannot sync a folder; its rename is written through instead.
+	// Windows cannot sync a directory. Its rename is written through to disk instead.
 	if runtime.GOOS == "windows" {
 		return nil
 	}

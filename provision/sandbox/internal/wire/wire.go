@@ -1,5 +1,4 @@
-// Package wire holds what passes between the sandbox and each stand-in cloud.
-// It imports only the standard library.
+// Package wire defines the types that the sandbox and its simulators exchange. It imports only the standard library.
 package wire
 
 import (
@@ -8,7 +7,7 @@ import (
 	"net/http"
 )
 
-// Reply is an answer that has not been sent yet: the store is made durable first.
+// Reply is a response that has not been sent yet, because the store is saved first.
 type Reply struct {
 	Status int
 	Header http.Header
@@ -18,9 +17,9 @@ type Reply struct {
 // Call names a request for the log.
 type Call struct {
 	Service, Action string
-	// Mutating is whether the request asks for a change, granted or not.
+	// Mutating means that the request asks for a change, whether or not it succeeds.
 	Mutating bool
-	// DryRun is whether it asks for the checks of a write alone, which see what that write would.
+	// DryRun means that the request only runs the checks of a write. They see the same data as that write would.
 	DryRun bool
 }
 
@@ -48,21 +47,21 @@ func UUID() string {
 	return h[:8] + "-" + h[8:12] + "-4" + h[13:16] + "-a" + h[17:20] + "-" + h[20:]
 }
 
-// Trouble is a refusal that each service has its own status and code for.
-type Trouble int
+// Failure is a kind of error for which each service has its own status and code.
+type Failure int
 
-// The troubles.
+// The kinds of failure.
 const (
-	Throttled Trouble = iota
+	Throttled Failure = iota
 	Unavailable
 	Denied
-	// Expired is about the caller's credentials, which signing in again would mend.
+	// Expired means that the caller's credentials have expired. Signing in again would fix it.
 	Expired
 	Invalid
 )
 
-// Refusal is a service's status and code for a Trouble.
-type Refusal struct {
+// ErrorCode is a service's status and code for a Failure.
+type ErrorCode struct {
 	Status int
 	Code   string
 }

@@ -9,8 +9,8 @@ import (
 
 var apiVersion = regexp.MustCompile(`^\d{4}-\d\d-\d\d(-preview)?$`)
 
-// gateARM makes the checks that Resource Manager makes before a provider sees a request.
-func (c *call) gateARM() error {
+// authorizeARM runs the checks that Resource Manager runs before a provider sees a request.
+func (c *call) authorizeARM() error {
 	if err := c.authenticate(c.environment().audiences...); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (c *call) gateARM() error {
 	case !strings.EqualFold(c.names[0], c.environment().subscription):
 		return refuse(http.StatusNotFound, "SubscriptionNotFound", "The subscription '%s' could not be found.", c.names[0])
 	}
-	// Anyone may ask what they may do, and follow an operation.
+	// Any caller may list its own permissions, and poll an operation.
 	open := slices.Contains([]string{"ListPermissions", "GetOperationStatus", "GetOperationResult"}, c.Action)
 	if action := c.permission(); !open && !c.may(action, c.id) && !c.openToGroupRoles() {
 		return refuse(http.StatusForbidden, "AuthorizationFailed",
@@ -46,10 +46,10 @@ func (c *call) gateARM() error {
 	if !strings.HasPrefix(c.route.pattern, inGroup) {
 		return nil
 	}
-	return c.gateGroup()
+	return c.checkResourceGroup()
 }
 
-func (c *call) gateGroup() error {
+func (c *call) checkResourceGroup() error {
 	id := groupOf(c.id)
 	g := c.Groups.get(id)
 	switch {
@@ -69,7 +69,7 @@ func (c *call) gateGroup() error {
 	return nil
 }
 
-// join checks the caller's right to use a resource that the body refers to.
+// join checks the caller's permission to use a resource that the body refers to.
 func (c *call) join(resourceType, id string) error {
 	if action := resourceType + "/join/action"; !c.may(action, id) {
 		return refuse(http.StatusForbidden, "LinkedAuthorizationFailed", "The client '%s' does not have permission to perform action '%s' on the linked scope '%s'.", c.caller.AppID, action, id)
@@ -77,7 +77,7 @@ func (c *call) join(resourceType, id string) error {
 	return nil
 }
 
-func (c *call) gateGraph() error {
+func (c *call) authorizeGraph() error {
 	if err := c.authenticate(c.environment().url(graphService)); err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 type entry struct{ key, value *yaml.Node }
 
-// entries lists a mapping's own pairs, then those that << merges in. The first with a key counts.
+// entries lists a mapping's own pairs, then those merged in with <<. If a key repeats, the first pair wins.
 func (d *decoder) entries(path string, node *yaml.Node) []entry {
 	taken := map[string]bool{}
 	return slices.DeleteFunc(d.gather(nil, path, node), func(e entry) bool {
@@ -35,7 +35,7 @@ func (d *decoder) gather(all []entry, path string, node *yaml.Node) []entry {
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, value)
 		case lines[key.Value] > 0:
-			d.fail(child(path, key.Value), pair[0], fmt.Sprintf("duplicate key, first on line %d", lines[key.Value]), "keep one")
+			d.fail(child(path, key.Value), pair[0], fmt.Sprintf("duplicate key, first on line %d", lines[key.Value]), "remove one of them")
 		default:
 			lines[key.Value] = pair[0].Line
 			all = append(all, entry{key, value})
@@ -47,7 +47,7 @@ func (d *decoder) gather(all []entry, path string, node *yaml.Node) []entry {
 	return all
 }
 
-// hasKey looks with a decoder of its own, so that it reports nothing and names no key.
+// hasKey reports whether a mapping has a matching key. It uses a separate decoder, so that no problem quotes a key.
 func hasKey(node *yaml.Node, matches func(key string) bool) bool {
 	return slices.ContainsFunc(new(decoder).gather(nil, "", node), func(e entry) bool { return matches(e.key.Value) })
 }

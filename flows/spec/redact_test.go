@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// filled lists, for each value and map key of a type, a flow-style document that has only %[1]q there.
+// filled returns one flow-style document for each value and map key of a type. The document has only %[1]q in that position.
 func filled(of reflect.Type) (documents []string) {
 	wrap := func(format string, inner reflect.Type) {
 		for _, document := range filled(inner) {
@@ -64,7 +64,7 @@ func TestNoProblemQuotesAnItemOfNoProxy(t *testing.T) {
 	}
 }
 
-func TestTextWithoutAPasswordIsLeftAlone(t *testing.T) {
+func TestTextWithoutAPasswordIsUnchanged(t *testing.T) {
 	for _, text := range []string{"http://proxy.example.org:3128, and more", `"https://a.org:443/x"`, "http://[fd00::1]:3128", "me@example.org",
 		"arn:aws:sts::123456789012:assumed-role/Admin/me@example.org", "http://me:[redacted]@proxy"} {
 		if got := WithoutPassword(text); got != text {

@@ -7,39 +7,39 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// lookBack answers from the past, if the fault has it so. That is final for a read, and for a write that is refused.
-func (s *Sandbox) lookBack(e exchange, met mishap, w *world, now clock.Clock) (reply wire.Reply, final bool, err error) {
-	if met.looksBack == nil {
+// answerStale answers from an earlier world, if the fault requires it. That reply is final for a read, and for a rejected write.
+func (s *Sandbox) answerStale(e exchange, injected injection, w *world, now clock.Clock) (reply wire.Reply, final bool, err error) {
+	if injected.staleWorld == nil {
 		return reply, false, nil
 	}
-	then := now.Now.Add(-met.time())
+	then := now.Now.Add(-injected.time())
 	if e.earliest != nil {
 		then = later(then, e.earliest(w, now.Now))
 	}
-	past, err := s.recall(then)
+	past, err := s.worldAt(then)
 	if past == nil || err != nil {
 		return reply, false, err
 	}
 	if e.Mutating {
 		defer s.past.Discard()
 	}
-	// A store from an earlier release lacks whole clouds until it is first settled.
-	past.complete(then)
-	if past, err = met.looksBack(e, past, w); err != nil {
+	// A store from an earlier release lacks some clouds until it is first settled.
+	past.addMissingClouds(then)
+	if past, err = injected.staleWorld(e, past, w); err != nil {
 		return reply, false, err
 	}
 	if e.signIn != nil {
 		e.signIn(w)
 	}
-	// Tokens expire by the present clock, and no read of a resource depends on it.
+	// Tokens expire by the current time, and no read of a resource depends on the clock.
 	reply = e.answer(past, now)
 	return reply, !e.Mutating || !succeeded(reply), nil
 }
 
-func thePast(_ exchange, past, _ *world) (*world, error) { return past, nil }
+func pastWorld(_ exchange, past, _ *world) (*world, error) { return past, nil }
 
-// laggingPart leaves OCM aware of its own changes, and of all in AWS but IAM's.
-func laggingPart(e exchange, past, present *world) (*world, error) {
+// laggingWorld returns the earlier world. For OCM, only IAM is out of date: OCM sees its own changes and the rest of AWS.
+func laggingWorld(e exchange, past, present *world) (*world, error) {
 	if e.Service != "ocm" {
 		return past, nil
 	}

@@ -8,7 +8,7 @@ import (
 
 var defaultPoolPattern = regexp.MustCompile(`^workers(-\d+)?$`)
 
-// KeptForDefaultPool reports whether the service gives that id to a pool that it makes along with a cluster.
+// KeptForDefaultPool reports whether the service reserves the id for a pool that it creates together with a cluster.
 func KeptForDefaultPool(product Product, id string) bool {
 	if product.Offering().MachinePools {
 		return id == "worker"
@@ -16,7 +16,7 @@ func KeptForDefaultPool(product Product, id string) bool {
 	return defaultPoolPattern.MatchString(id)
 }
 
-// LacksWorkers says what the cluster's own pods need, if these pools do not have it. Otherwise it is empty.
+// LacksWorkers describes the workers that the cluster's own pods need. It returns "" if the pools provide them.
 func (s Spec) LacksWorkers(pools []Pool) string {
 	total, largest := 0, 0
 	for _, pool := range pools {
@@ -35,11 +35,11 @@ func (s Spec) LacksWorkers(pools []Pool) string {
 	}
 }
 
-// checkFirstPool has the rules of the pool that the service creates with the cluster.
+// checkFirstPool applies the rules for the pool that the service creates with the cluster.
 func checkFirstPool(ps *Problems, s Spec) {
 	const path = "pools[0]"
 	pool := s.Pools[0]
-	// The rule on spreading evenly takes care of the zones.
+	// The rule that workers must spread evenly already accounts for the number of zones.
 	least := s.MinWorkers(1)
 	if !s.OwnAccount() {
 		least = s.MinWorkers(s.zonesOf(pool))
@@ -47,7 +47,8 @@ func checkFirstPool(ps *Problems, s Spec) {
 	checkSizes(ps, path, s, pool, least, true)
 	if len(pool.Taints) > 0 {
 		if lack := s.LacksWorkers(s.WithDefaults().Pools); lack != "" {
-			ps.Add(path+".taints", "the first pool can have taints only if the cluster also has "+lack, "add a pool for the cluster's own pods, or remove them")
+			ps.Add(path+".taints", "the first pool can have taints only if the cluster also has "+lack,
+				"add a pool for the cluster's own pods, or remove the taints")
 		}
 	}
 	if len(pool.Zones) > 0 && len(pool.Zones) < s.Network.ZoneCount() {
@@ -55,7 +56,7 @@ func checkFirstPool(ps *Problems, s Spec) {
 	}
 }
 
-// checkPoolIDs checks the names that the service will know the pools by. It names the default pool itself.
+// checkPoolIDs checks the ids that the pools will have in the service. The service chooses the id of the default pool.
 func checkPoolIDs(ps *Problems, s Spec, defaultPool, fix string) {
 	taken := map[string]string{}
 	for i, pool := range s.Pools {
@@ -71,9 +72,9 @@ func checkPoolIDs(ps *Problems, s Spec, defaultPool, fix string) {
 			case defaultPool != "" && KeptForDefaultPool(s.Product, id):
 				ps.Add(path, fmt.Sprintf("the service reserves %q for the first pool", id), fix)
 			case len(id) > 15 && len(pool.Name) <= 15:
-				ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", id), "use up to 13 over several zones")
+				ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", id), "use at most 13 characters for a pool in several zones")
 			case taken[id] != "" && taken[id] != pool.Name:
-				ps.Add(path, fmt.Sprintf("its node pool %q would clash with one of pool %q", id, taken[id]), "rename either")
+				ps.Add(path, fmt.Sprintf("its node pool %q would have the same name as a node pool of %q", id, taken[id]), "rename one of the pools")
 			default:
 				taken[id] = pool.Name
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-var troubles = map[wire.Trouble]wire.Refusal{
+var errorCodes = map[wire.Failure]wire.ErrorCode{
 	wire.Throttled:   {Status: http.StatusTooManyRequests, Code: "TooManyRequests"},
 	wire.Unavailable: {Status: http.StatusServiceUnavailable, Code: "ServiceUnavailable"},
 	wire.Denied:      {Status: http.StatusForbidden, Code: "Forbidden"},
@@ -14,7 +14,7 @@ var troubles = map[wire.Trouble]wire.Refusal{
 	wire.Invalid:     {Status: http.StatusBadRequest, Code: "BadRequest"},
 }
 
-// Refuse answers with a trouble, in the API's own terms.
-func (q *Request) Refuse(trouble wire.Trouble, message string) wire.Reply {
-	return q.Fail(refuse(troubles[trouble].Status, troubles[trouble].Code, "%s", message))
+// Refuse returns the API's own error reply for a kind of failure.
+func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {
+	return q.Fail(refuse(errorCodes[failure].Status, errorCodes[failure].Code, "%s", message))
 }

@@ -19,7 +19,7 @@ type versionGate struct {
 	STSOnly     bool   `json:"sts_only"`
 }
 
-// versionGates leave the way from 4.18 to 4.19 open, so that both sorts of upgrade can be rehearsed.
+// versionGates has no gate from 4.18 to 4.19, so that upgrades with and without a gate can both be tried.
 var versionGates = []versionGate{{
 	link:   linkTo("VersionGate", clustersAPI+"/version_gates", "00000000-0000-4000-8000-000000000420"),
 	Prefix: "4.20", Label: "api.openshift.com/gate-ocp", Value: "4.20",
@@ -34,7 +34,7 @@ type gateAgreement struct {
 	Agreed time.Time   `json:"agreed_timestamp"`
 }
 
-// gateFault lists in its details the gates that an upgrade lacks agreements to.
+// gateFault is an error whose details list the gates that an upgrade needs agreements for.
 type gateFault struct {
 	fault
 	missing []versionGate
@@ -46,7 +46,7 @@ func (k *cluster) hasAgreed(gate versionGate) bool {
 	return slices.ContainsFunc(k.Agreements, func(a gateAgreement) bool { return a.Gate.ID == gate.ID })
 }
 
-// missingGates are those of a minor version that the cluster would enter.
+// missingGates returns the gates of the target minor version that the cluster has not agreed to.
 func (k *cluster) missingGates(to string) []versionGate {
 	return slices.DeleteFunc(slices.Clone(versionGates), func(g versionGate) bool {
 		return !strings.HasPrefix(to, g.Prefix+".") || strings.HasPrefix(k.Spec.Version.RawID, g.Prefix+".") || k.hasAgreed(g)

@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// startMarker goes before a large JSON file. The parser would otherwise queue all of the
-// file's tokens, in case the outermost braces turn out to be a key; none can follow this marker.
+// startMarker is inserted before a large JSON file. Otherwise the parser would queue all of the file's tokens, in case the
+// outermost braces turn out to be a key. A key cannot follow this marker.
 const startMarker = "--- "
 
 // withMarker inserts the marker after any byte-order mark, in the file's own encoding.
@@ -26,7 +26,7 @@ func withMarker(saved []byte) []byte {
 	return slices.Concat([]byte(startMarker), saved)
 }
 
-// unmarkNode gives the nodes of the first line the columns that they have in the file.
+// unmarkNode corrects the columns of the nodes on the first line, which the marker has shifted.
 func unmarkNode(node *yaml.Node) {
 	if node.Line == 1 {
 		node.Column -= len(startMarker)
@@ -36,7 +36,7 @@ func unmarkNode(node *yaml.Node) {
 	}
 }
 
-// unmarkError does the same for the parser's error.
+// unmarkError corrects the column of a parser error in the same way.
 func unmarkError(err error) {
 	if cause, ok := errors.AsType[*yaml.LoadError](err); ok && cause.Mark.Line == 1 {
 		cause.Mark.Column -= len(startMarker)

@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// listPolicies gives no tags, as IAM's listings never do.
+// listPolicies returns no tags, like every IAM list call.
 func listPolicies(c *call) ([]node, error) {
 	scope := c.getOr("Scope", "All")
 	if !slices.Contains([]string{"All", "AWS", "Local"}, scope) {
@@ -53,7 +53,7 @@ type secretList struct {
 	NextToken  string `json:",omitempty"`
 }
 
-// listSecrets has the filters on names and on tags' keys. Both match a prefix.
+// listSecrets supports the name and tag-key filters. Both match a prefix.
 func listSecrets(c *call, in listSecretsInput) (secretList, error) {
 	var arns []string
 	for arn, s := range c.account.Secrets {
@@ -94,7 +94,7 @@ func listSecrets(c *call, in listSecretsInput) (secretList, error) {
 	return list, nil
 }
 
-// listBuckets names each bucket's region only if the request has a parameter, as S3 does.
+// listBuckets includes each bucket's region only if the request has a parameter, as S3 does.
 func listBuckets(c *call, _ *bucket) (wire.Reply, error) {
 	size, err := strconv.Atoi(c.getOr("max-buckets", "10000"))
 	if err != nil || size < 1 || size > 10000 {

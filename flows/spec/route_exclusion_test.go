@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestTheDefaultProfileOfClassicAndOSDOnlyExcludes(t *testing.T) {
+func TestDefaultProfileOnClassicAndOSDCanOnlyExcludeRoutes(t *testing.T) {
 	const onlyExcludes = "can only exclude routes"
 	for selector, refusal := range map[string]string{
 		"type notin (internal)":  "",
@@ -29,10 +29,10 @@ func TestTheDefaultProfileOfClassicAndOSDOnlyExcludes(t *testing.T) {
 	}
 }
 
-func TestAStoredInclusionIsWarnedOfAsTheClusterAppliesIt(t *testing.T) {
+func TestWarningsTreatAStoredInclusionAsAnExclusion(t *testing.T) {
 	s := Spec{Product: ROSAClassic, Ingress: []Ingress{{Name: DefaultIngress, RouteSelector: "type=public"},
 		{Name: "b", Visibility: Private, RouteSelector: "type=internal"}}}
-	if got := Warnings(s); len(got) != 1 || !strings.Contains(got.Error(), "would also serve routes of the private b") {
+	if got := Warnings(s); len(got) != 1 || !strings.Contains(got.Error(), "would also serve routes of the private profile b") {
 		t.Errorf("got %v", got)
 	}
 }

@@ -6,16 +6,16 @@ import (
 )
 
 var (
-	// urlLogin takes all up to the last @, since a pasted password may have any character
-	// unencoded. After what could be a port, or has been redacted, it stays within the word.
+	// urlLogin matches up to the last @, because a pasted password may contain any character unencoded. If the text after
+	// the colon could be a port, or is already redacted, the match stays within one word.
 	urlLogin = regexp.MustCompile(`(//[^\s/:]*:)(?:\d*[^\d\s,;./"\[].*|\S*)@`)
-	// bareLogin is a proxy's address without a scheme.
+	// bareLogin matches the login of a proxy address that has no scheme.
 	bareLogin = regexp.MustCompile(`[^\s/:"]+:/?[^\s/]\S*@`)
-	// cutLogin is a URL that ends before its @, as at a comma. What follows the colon is not a port.
-	cutLogin = regexp.MustCompile(`(://[^\s/:@\[]+:)\d*[^\d\s/?"'\\,;:.)\[][^\s"]*`)
+	// truncatedLogin matches a URL that ends before its @, for example at a comma, when the text after the colon is not a port.
+	truncatedLogin = regexp.MustCompile(`(://[^\s/:@\[]+:)\d*[^\d\s/?"'\\,;:.)\[][^\s"]*`)
 )
 
-// WithoutPassword replaces the password of a URL that was pasted where none belongs.
+// WithoutPassword redacts the password of any URL in the text. Users sometimes paste such a URL under the wrong key.
 func WithoutPassword(text string) string {
 	if !strings.Contains(text, "@") && !strings.Contains(text, "://") {
 		return text
@@ -29,7 +29,7 @@ func WithoutPassword(text string) string {
 		user, _, _ := strings.Cut(login, ":")
 		return user + ":" + withheld + "@"
 	})
-	return cutLogin.ReplaceAllString(text, "${1}"+withheld)
+	return truncatedLogin.ReplaceAllString(text, "${1}"+withheld)
 }
 
 // withoutPassword is applied to every problem, since any of its parts may quote a key or a value.

@@ -6,7 +6,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-var troubles = map[string]map[wire.Trouble]wire.Refusal{
+var errorCodes = map[string]map[wire.Failure]wire.ErrorCode{
 	armService: {
 		wire.Throttled:   {Status: http.StatusTooManyRequests, Code: "TooManyRequests"},
 		wire.Unavailable: {Status: http.StatusServiceUnavailable, Code: "ServiceUnavailable"},
@@ -30,14 +30,14 @@ var troubles = map[string]map[wire.Trouble]wire.Refusal{
 	},
 }
 
-// loginNumbers begin the sign-in service's descriptions.
-var loginNumbers = map[wire.Trouble]string{wire.Denied: "AADSTS700016: ", wire.Expired: expiredSecret + ": ", wire.Invalid: "AADSTS900144: "}
+// loginNumbers are the prefixes of the sign-in service's error descriptions.
+var loginNumbers = map[wire.Failure]string{wire.Denied: "AADSTS700016: ", wire.Expired: expiredSecret + ": ", wire.Invalid: "AADSTS900144: "}
 
-// Refuse answers with a trouble, in the service's own terms.
-func (q *Request) Refuse(trouble wire.Trouble, message string) wire.Reply {
+// Refuse returns the service's own error reply for a kind of failure.
+func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {
 	if q.Service == loginService {
-		message = loginNumbers[trouble] + message
+		message = loginNumbers[failure] + message
 	}
-	refusal := troubles[q.Service][trouble]
+	refusal := errorCodes[q.Service][failure]
 	return q.Fail(&fault{status: refusal.Status, Code: refusal.Code, Message: message})
 }

@@ -8,28 +8,28 @@ import (
 
 // Only Service Quotas throttles with a 429.
 var (
-	queryTroubles = map[wire.Trouble]wire.Refusal{
+	queryErrorCodes = map[wire.Failure]wire.ErrorCode{
 		wire.Throttled:   {Status: http.StatusBadRequest, Code: "Throttling"},
 		wire.Unavailable: {Status: http.StatusInternalServerError, Code: "ServiceFailure"},
 		wire.Denied:      {Status: http.StatusForbidden, Code: "AccessDenied"},
 		wire.Expired:     {Status: http.StatusForbidden, Code: "ExpiredToken"},
 		wire.Invalid:     {Status: http.StatusBadRequest, Code: "ValidationError"},
 	}
-	ec2Troubles = map[wire.Trouble]wire.Refusal{
+	ec2ErrorCodes = map[wire.Failure]wire.ErrorCode{
 		wire.Throttled:   {Status: http.StatusServiceUnavailable, Code: "RequestLimitExceeded"},
 		wire.Unavailable: {Status: http.StatusInternalServerError, Code: "InternalError"},
 		wire.Denied:      {Status: http.StatusForbidden, Code: "UnauthorizedOperation"},
 		wire.Expired:     {Status: http.StatusBadRequest, Code: "RequestExpired"},
 		wire.Invalid:     {Status: http.StatusBadRequest, Code: "InvalidParameterValue"},
 	}
-	s3Troubles = map[wire.Trouble]wire.Refusal{
+	s3ErrorCodes = map[wire.Failure]wire.ErrorCode{
 		wire.Throttled:   {Status: http.StatusServiceUnavailable, Code: "SlowDown"},
 		wire.Unavailable: {Status: http.StatusInternalServerError, Code: "InternalError"},
 		wire.Denied:      {Status: http.StatusForbidden, Code: "AccessDenied"},
 		wire.Expired:     {Status: http.StatusBadRequest, Code: "ExpiredToken"},
 		wire.Invalid:     {Status: http.StatusBadRequest, Code: "InvalidArgument"},
 	}
-	jsonTroubles = map[wire.Trouble]wire.Refusal{
+	jsonErrorCodes = map[wire.Failure]wire.ErrorCode{
 		wire.Throttled:   {Status: http.StatusBadRequest, Code: "ThrottlingException"},
 		wire.Unavailable: {Status: http.StatusInternalServerError, Code: "InternalFailure"},
 		wire.Denied:      {Status: http.StatusBadRequest, Code: "AccessDeniedException"},
@@ -38,19 +38,19 @@ var (
 	}
 )
 
-// Refuse answers with a trouble, in the service's own terms.
-func (q *Request) Refuse(trouble wire.Trouble, message string) wire.Reply {
-	refusal := jsonTroubles[trouble]
+// Refuse returns the service's own error reply for a kind of failure.
+func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {
+	refusal := jsonErrorCodes[failure]
 	switch q.Service {
 	case "iam", "sts":
-		refusal = queryTroubles[trouble]
+		refusal = queryErrorCodes[failure]
 	case "ec2":
-		refusal = ec2Troubles[trouble]
+		refusal = ec2ErrorCodes[failure]
 	case "s3":
-		refusal = s3Troubles[trouble]
+		refusal = s3ErrorCodes[failure]
 	case "servicequotas":
-		if trouble == wire.Throttled {
-			refusal = wire.Refusal{Status: http.StatusTooManyRequests, Code: "TooManyRequestsException"}
+		if failure == wire.Throttled {
+			refusal = wire.ErrorCode{Status: http.StatusTooManyRequests, Code: "TooManyRequestsException"}
 		}
 	}
 	return q.Fail(&fault{refusal.Status, refusal.Code, message})

@@ -6,8 +6,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// The codes are those of the sign-in service. OCM's own follow from the status.
-var troubles = map[wire.Trouble]wire.Refusal{
+// errorCodes has the codes of the sign-in service. OCM's own codes are derived from the status.
+var errorCodes = map[wire.Failure]wire.ErrorCode{
 	wire.Throttled:   {Status: http.StatusTooManyRequests, Code: "temporarily_unavailable"},
 	wire.Unavailable: {Status: http.StatusServiceUnavailable, Code: "server_error"},
 	wire.Denied:      {Status: http.StatusForbidden, Code: "unauthorized_client"},
@@ -15,13 +15,13 @@ var troubles = map[wire.Trouble]wire.Refusal{
 	wire.Invalid:     {Status: http.StatusBadRequest, Code: "invalid_request"},
 }
 
-// Refuse answers with a trouble, in the service's own terms.
-func (q *Request) Refuse(trouble wire.Trouble, message string) wire.Reply {
-	refusal := troubles[trouble]
+// Refuse returns the service's own error reply for a kind of failure.
+func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {
+	refusal := errorCodes[failure]
 	if q.Service != "sso" {
 		return q.Fail(&fault{refusal.Status, message})
 	}
-	if trouble == wire.Expired {
+	if failure == wire.Expired {
 		refusal.Status = http.StatusBadRequest
 	}
 	return tokenError(refusal.Status, refusal.Code, message)

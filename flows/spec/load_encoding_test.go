@@ -25,7 +25,7 @@ func inUTF16(order unicode.Endianness, text string) string {
 	return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
 }
 
-// rewritten is the text after an edit of each node, from the inside out and in the file's order.
+// rewritten applies an edit to each node, children first and in file order, and returns the resulting text.
 func rewritten(text string, edit func(*yaml.Node)) string {
 	var document yaml.Node
 	must(0, yaml.Load([]byte(text), &document))
@@ -41,7 +41,7 @@ func rewritten(text string, edit func(*yaml.Node)) string {
 	return string(must(yaml.Dump(&document)))
 }
 
-// withAliases anchors each scalar, refers to it where it stands again, and has each mapping merge its own keys in.
+// withAliases anchors each scalar, replaces its repeats with aliases, and makes each mapping merge in its own keys.
 func withAliases(text string) string {
 	anchors := map[string]*yaml.Node{}
 	return rewritten(text, func(node *yaml.Node) {
@@ -66,7 +66,7 @@ func withChoicesIn(letterCase func(string) string, text string) string {
 	})
 }
 
-func TestEveryExampleAsPeopleSaveItGivesTheSameSpec(t *testing.T) {
+func TestEncodingAndStyleDoNotChangeAnyExample(t *testing.T) {
 	paths := must(filepath.Glob("../../assets/examples/*.yaml"))
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
@@ -113,7 +113,7 @@ func TestEveryExampleAsPeopleSaveItGivesTheSameSpec(t *testing.T) {
 	}
 }
 
-func TestWhatLooksLikeANumberKeepsItsText(t *testing.T) {
+func TestTextThatLooksLikeANumberIsUnchanged(t *testing.T) {
 	for _, text := range []string{"4.20", "012345678901", "000000000017", "1e3", "0x1F", "1_000", "+1", "12:30", "2024-01-02", "no", "True", ".inf", "99999999999999999999"} {
 		if s := load(t, head+"tags:\n  "+text+": "+text); !reflect.DeepEqual(s.Tags, map[string]string{text: text}) {
 			t.Errorf("%s: got %q", text, s.Tags)

@@ -58,8 +58,10 @@ func FuzzLoad(f *testing.F) {
 		`pools: [&p {name: a, labels: {a: b}}, {<<: *p, name: b, minReplicas: 1, maxReplicas: 2, taints: ["a=b:noschedule"]}]`,
 		`network: {proxy: {http: "http://u:p%40@h:1/", noProxy: [.a], trustBundleFile: a.pem}}`,
 		`identityProviders: [{name: a, ldap: {url: "ldap://a", bindDN: "a\tb", bindPassword: {file: a}}}]`,
-		`identityProviders: [{name: a, openid: {clientID: a, clientSecret: {env: A}, issuer: "https://a", claims: {name: [a]}, extraAuthorizeParameters: {"<<": "\e"}}}]`,
-		"ingress:\n- name: a\n  domain: a.org\n  routeSelector: !a\n  namespaceSelector: b in (c), d!=e\n- {name: default, visibility: private}",
+		`identityProviders: [{name: a, openid: {clientID: a, clientSecret: {env: A}, issuer: "https://a", ` +
+			`claims: {name: [a]}, extraAuthorizeParameters: {"<<": "\e"}}}]`,
+		"ingress:\n- name: a\n  domain: a.org\n  routeSelector: !a\n  namespaceSelector: b in (c), d!=e\n" +
+			"- {name: default, visibility: private}",
 		`network: {zones: ["\e[2J"]}` + "\npools: [{name: a, zones: [b]}]",
 		`tags: {"\e": "\a", ? [a] : b, "": ~}`,
 	} {

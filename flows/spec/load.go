@@ -44,8 +44,8 @@ func Load(name string, r io.Reader, runName string) (*File, error) {
 	document, err := yamlfile.Read(r)
 	switch bad, isBad := errors.AsType[*yamlfile.Error](err); {
 	case isBad:
-		problem := Problem{Message: WithoutPassword(bad.Message), Fix: bad.Fix, File: name, Line: max(bad.Line, 1), Column: max(bad.Column, 1)}
-		return nil, Problems{problem}
+		line, column := max(bad.Line, 1), max(bad.Column, 1)
+		return nil, Problems{{Message: WithoutPassword(bad.Message), Fix: bad.Fix, File: name, Line: line, Column: column}}
 	case err != nil:
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	case document.Kind != yaml.MappingNode:

@@ -98,11 +98,12 @@ func TestEncodingAndStyleDoNotChangeAnyExample(t *testing.T) {
 					node.Tag, node.Style = "!!str", yaml.DoubleQuotedStyle
 				}
 			}),
-			"no quotes":            strings.ReplaceAll(clean, `"`, ""),
-			"JSON":                 string(must(json.Marshal(want))),
-			"JSON with tabs":       tabbed,
-			"JSON from PHP":        strings.ReplaceAll(tabbed, "/", `\/`),
-			"JSON from PowerShell": inUTF16(unicode.LittleEndian, strings.NewReplacer("\n", "\r\n", "\t", "    ", `": `, `":  `).Replace(tabbed)),
+			"no quotes":      strings.ReplaceAll(clean, `"`, ""),
+			"JSON":           string(must(json.Marshal(want))),
+			"JSON with tabs": tabbed,
+			"JSON from PHP":  strings.ReplaceAll(tabbed, "/", `\/`),
+			"JSON from PowerShell": inUTF16(unicode.LittleEndian,
+				strings.NewReplacer("\n", "\r\n", "\t", "    ", `": `, `":  `).Replace(tabbed)),
 		} {
 			t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
 				if got := load(t, text); !reflect.DeepEqual(got, want) {
@@ -114,7 +115,8 @@ func TestEncodingAndStyleDoNotChangeAnyExample(t *testing.T) {
 }
 
 func TestTextThatLooksLikeANumberIsUnchanged(t *testing.T) {
-	for _, text := range []string{"4.20", "012345678901", "000000000017", "1e3", "0x1F", "1_000", "+1", "12:30", "2024-01-02", "no", "True", ".inf", "99999999999999999999"} {
+	for _, text := range []string{"4.20", "012345678901", "000000000017", "1e3", "0x1F", "1_000", "+1", "12:30",
+		"2024-01-02", "no", "True", ".inf", "99999999999999999999"} {
 		if s := load(t, head+"tags:\n  "+text+": "+text); !reflect.DeepEqual(s.Tags, map[string]string{text: text}) {
 			t.Errorf("%s: got %q", text, s.Tags)
 		}

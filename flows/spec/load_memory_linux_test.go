@@ -16,21 +16,23 @@ func expensiveSpecs() map[string]struct{ text, want string } {
 	const tooMuch, many = "too much on one line", "there are more problems"
 	repeat := strings.Repeat
 	return map[string]struct{ text, want string }{
-		"quotes":                {"[" + repeat(`""`, 500_000), tooMuch},
-		"fewer quotes":          {"[" + repeat(`""`, 157_000), "not valid YAML"},
-		"quotes after values":   {"a: [" + repeat("a,", 99_000) + "]\nb: [" + repeat(`""`, 88_000), "not valid YAML"},
-		"anchors":               {"[" + repeat("&a ", 340_000), tooMuch},
-		"comments":              {"a:\n  - b: [\n" + repeat("#\n #\n", 200_000), tooMuch},
-		"values with comments":  {"a: [" + repeat("a, #\n", 73_000) + repeat("a,", 26_000), "not valid YAML"},
-		"pairs":                 {"[" + repeat(`"":,`, 99_000), "more than 100,000"},
-		"JSON that is cut":      {"{" + numbered(`"k#": "v",`, 49_900), "not valid YAML"},
-		"a long tag prefix":     {"%TAG ! " + repeat("a", 4000) + "\n---\n" + repeat("- !a b\n", 50_000), "%TAG"},
-		"unknown keys":          {head + numbered("key#: 1\n", 49_900), many},
-		"empty providers":       {head + "identityProviders:\n" + repeat("-\n", 99_900), many},
-		"a large list item":     {head + "pools: [{labels: {" + numbered("k;#: v;,", 31_400) + "}}]\ngroups:\n a: [" + repeat("a,", 36_000) + "]", many},
+		"quotes":               {"[" + repeat(`""`, 500_000), tooMuch},
+		"fewer quotes":         {"[" + repeat(`""`, 157_000), "not valid YAML"},
+		"quotes after values":  {"a: [" + repeat("a,", 99_000) + "]\nb: [" + repeat(`""`, 88_000), "not valid YAML"},
+		"anchors":              {"[" + repeat("&a ", 340_000), tooMuch},
+		"comments":             {"a:\n  - b: [\n" + repeat("#\n #\n", 200_000), tooMuch},
+		"values with comments": {"a: [" + repeat("a, #\n", 73_000) + repeat("a,", 26_000), "not valid YAML"},
+		"pairs":                {"[" + repeat(`"":,`, 99_000), "more than 100,000"},
+		"JSON that is cut":     {"{" + numbered(`"k#": "v",`, 49_900), "not valid YAML"},
+		"a long tag prefix":    {"%TAG ! " + repeat("a", 4000) + "\n---\n" + repeat("- !a b\n", 50_000), "%TAG"},
+		"unknown keys":         {head + numbered("key#: 1\n", 49_900), many},
+		"empty providers":      {head + "identityProviders:\n" + repeat("-\n", 99_900), many},
+		"a large list item": {head + "pools: [{labels: {" + numbered("k;#: v;,", 31_400) +
+			"}}]\ngroups:\n a: [" + repeat("a,", 36_000) + "]", many},
 		"a long key and a list": {head + "groups:\n  \"" + repeat(`\0`, 400) + `": [` + repeat("a/,", 99_900) + "]", many},
-		"a long value":          {head + "groups:\n  a: [&a \"" + repeat(`\0`, 500_000) + `"` + repeat(",*a", 7) + "]", "is not a valid user name"},
-		"a long selector":       {head + "ingress:\n- routeSelector: a" + repeat("()", 500_000), "is longer than 256 KiB"},
+		"a long value": {head + "groups:\n  a: [&a \"" + repeat(`\0`, 500_000) + `"` +
+			repeat(",*a", 7) + "]", "is not a valid user name"},
+		"a long selector": {head + "ingress:\n- routeSelector: a" + repeat("()", 500_000), "is longer than 256 KiB"},
 	}
 }
 

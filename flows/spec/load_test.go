@@ -60,21 +60,27 @@ pools:
 
 func TestLoadErrorsHaveAPositionAndACause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                              "f.yaml:1:1: the file contains no spec; start it with apiVersion: shiftwiz/v1",
-		head + "roles:\n\tpath: /a/":                    "f.yaml:7:1: this line is indented with a tab; indent with spaces",
-		head + "version:\u00a04.20\ndomain: a":          "f.yaml:6:9: this is a no-break space, probably copied from a web page; replace it with a plain space",
-		head + "name: other":                            "f.yaml:6:1: name: duplicate key, first on line 3; remove one of them",
-		head + "---\nname: other":                       "f.yaml:7:1: a second document starts here; put each document in its own file",
-		head + "roles:\n  acountPrefix: a":              `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
-		head + `"\e[2Jregion": 1`:                       `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
-		head + "aws: {ccs: true}":                       "f.yaml:6:7: aws.ccs: is not supported on ROSA HCP, only on OSD; remove it",
-		head + "deleteProtection: maybe":                `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
-		head + "network: {hostPrefix: big}":             `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
-		head + "network: {zones: a}":                    `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
-		head + "pools: [workers]":                       `f.yaml:6:9: pools[0]: must have keys and values; put each "key: value" on its own, indented line`,
-		head + "network: {proxy: {http: '', http: ''}}": "f.yaml:6:29: network.proxy.http: duplicate key, first on line 6; remove one of them",
-		head + "domain: [a]":                            "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
-		head + "pools:\n  - replicas: 2":                "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
+		"":                           "f.yaml:1:1: the file contains no spec; start it with apiVersion: shiftwiz/v1",
+		head + "roles:\n\tpath: /a/": "f.yaml:7:1: this line is indented with a tab; indent with spaces",
+		head + "version:\u00a04.20\ndomain: a": "f.yaml:6:9: this is a no-break space, probably copied from a web page; " +
+			"replace it with a plain space",
+
+		head + "name: other":               "f.yaml:6:1: name: duplicate key, first on line 3; remove one of them",
+		head + "---\nname: other":          "f.yaml:7:1: a second document starts here; put each document in its own file",
+		head + "roles:\n  acountPrefix: a": `f.yaml:7:3: roles.acountPrefix: unknown key; did you mean "accountPrefix"?`,
+		head + `"\e[2Jregion": 1`:          `f.yaml:6:1: "\x1b[2Jregion": unknown key; did you mean "region"?`,
+		head + "aws: {ccs: true}":          "f.yaml:6:7: aws.ccs: is not supported on ROSA HCP, only on OSD; remove it",
+
+		head + "deleteProtection: maybe":    `f.yaml:6:19: deleteProtection: "maybe" is neither true nor false; write true or false`,
+		head + "network: {hostPrefix: big}": `f.yaml:6:23: network.hostPrefix: "big" is not a whole number; write digits only`,
+		head + "network: {zones: a}":        `f.yaml:6:18: network.zones: must be a list; start each item with "- ", or write [a, b]`,
+
+		head + "pools: [workers]": `f.yaml:6:9: pools[0]: must have keys and values; put each "key: value" on its own, indented line`,
+
+		head + "network: {proxy: {http: '', http: ''}}": "f.yaml:6:29: network.proxy.http: duplicate key, first on line 6; " +
+			"remove one of them",
+		head + "domain: [a]":             "f.yaml:6:9: domain: must be a single value; remove the list or the keys under it",
+		head + "pools:\n  - replicas: 2": "f.yaml:7:5: pools[0].name: is missing; " + poolFormat.fix,
 	} {
 		_, err := Load("f.yaml", strings.NewReader(text), "")
 		if got := fmt.Sprint(err); !strings.HasSuffix(got, want) || strings.Contains(got, "\n") {
@@ -85,7 +91,8 @@ func TestLoadErrorsHaveAPositionAndACause(t *testing.T) {
 
 func TestAnUnquotedSelectorKeepsItsExclamationMark(t *testing.T) {
 	for _, text := range []string{"!internal", "! internal", "!example.org/internal"} {
-		s := load(t, head+fmt.Sprintf("ingress:\n- name: a\n  domain: a.example.org\n  routeSelector: %s\n  namespaceSelector: %[1]s # ours\n", text))
+		const profile = "ingress:\n- name: a\n  domain: a.example.org\n  routeSelector: %s\n  namespaceSelector: %[1]s # ours\n"
+		s := load(t, head+fmt.Sprintf(profile, text))
 		if in := s.Ingress[0]; in.RouteSelector != text || in.NamespaceSelector != text {
 			t.Errorf("%s: got %+v", text, in)
 		}
@@ -104,7 +111,8 @@ func TestAValidSpecOfNearly100000ValuesLoadsInEachStyle(t *testing.T) {
 	for name, text := range map[string]string{
 		"block": head + "pools:\n" + numbered("- name: p#\n  labels:\n"+numbered("    k#: v ;\n", 96), 500),
 		"flow":  head + "pools:\n" + numbered("- {name: p#, labels: {"+numbered("k#: v, ", 95)+"}}\n", 500),
-		"JSON":  jsonHead + `"pools":[` + numbered(`{"name":"p#","labels":{`+numbered(`"k#":"v",`, 95)+`"z":"v"}},`, 499) + `{"name":"z"}]}`,
+		"JSON": jsonHead + `"pools":[` +
+			numbered(`{"name":"p#","labels":{`+numbered(`"k#":"v",`, 95)+`"z":"v"}},`, 499) + `{"name":"z"}]}`,
 	} {
 		// numbered replaces #, so a semicolon is the placeholder for a comment.
 		if _, err := Load("f", strings.NewReader(strings.ReplaceAll(text, ";", "# c")), ""); err != nil {
@@ -114,7 +122,8 @@ func TestAValidSpecOfNearly100000ValuesLoadsInEachStyle(t *testing.T) {
 }
 
 func TestProblemsOverTheLimitAreSummarizedInOneLine(t *testing.T) {
-	for _, text := range []string{head + numbered("key#: 1\n", 2*maxProblems), head + "groups:\n  cluster-admins:\n" + numbered("  - a/#\n", 2*maxProblems)} {
+	unknownKeys := head + numbered("key#: 1\n", 2*maxProblems)
+	for _, text := range []string{unknownKeys, head + "groups:\n  cluster-admins:\n" + numbered("  - a/#\n", 2*maxProblems)} {
 		_, err := Load("f", strings.NewReader(text), "")
 		if lines := strings.Split(fmt.Sprint(err), "\n"); len(lines) != maxProblems+1 || lines[maxProblems] != moreProblems.String() {
 			t.Errorf("got %d lines, and last %s", len(lines), lines[len(lines)-1])

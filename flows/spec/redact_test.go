@@ -38,7 +38,8 @@ func TestNoProblemQuotesAPasswordThatWasPastedUnderAnyKey(t *testing.T) {
 	for _, product := range []Product{ROSAHCP, ROSAClassic, ARO} {
 		for _, document := range filled(reflect.TypeFor[Spec]()) {
 			for _, pasted := range []string{"http://me:hunter2@proxy.example.org:3128", "https://me:a b,hunter2=/#@proxy"} {
-				keys := map[string]string{"apiVersion": APIVersion, "kind": "Cluster", "name": "c", "product": string(product), "region": "us-east-2"}
+				keys := map[string]string{"apiVersion": APIVersion, "kind": "Cluster", "name": "c", "product": string(product),
+					"region": "us-east-2"}
 				text := strings.TrimSuffix(fmt.Sprintf(document, pasted), "}")
 				for _, key := range slices.Sorted(maps.Keys(keys)) {
 					if !strings.HasPrefix(text, "{"+key+":") {
@@ -58,15 +59,16 @@ func TestNoProblemQuotesAPasswordThatWasPastedUnderAnyKey(t *testing.T) {
 }
 
 func TestNoProblemQuotesAnItemOfNoProxy(t *testing.T) {
-	_, err := Load("f.yaml", strings.NewReader(head+"network: {proxy: {http: 'http://p:1', noProxy: [Hunter2!, 'http://me:a', Hunter2@proxy]}}"), "")
+	_, err := Load("f.yaml",
+		strings.NewReader(head+"network: {proxy: {http: 'http://p:1', noProxy: [Hunter2!, 'http://me:a', Hunter2@proxy]}}"), "")
 	if err == nil || strings.Contains(err.Error(), "Hunter2") || !strings.Contains(err.Error(), "noProxy[2]: this item is not a domain") {
 		t.Error(err)
 	}
 }
 
 func TestTextWithoutAPasswordIsUnchanged(t *testing.T) {
-	for _, text := range []string{"http://proxy.example.org:3128, and more", `"https://a.org:443/x"`, "http://[fd00::1]:3128", "me@example.org",
-		"arn:aws:sts::123456789012:assumed-role/Admin/me@example.org", "http://me:[redacted]@proxy"} {
+	for _, text := range []string{"http://proxy.example.org:3128, and more", `"https://a.org:443/x"`, "http://[fd00::1]:3128",
+		"me@example.org", "arn:aws:sts::123456789012:assumed-role/Admin/me@example.org", "http://me:[redacted]@proxy"} {
 		if got := WithoutPassword(text); got != text {
 			t.Errorf("%s became %s", text, got)
 		}

@@ -10,13 +10,14 @@ func TestDefaultProfileOnClassicAndOSDCanOnlyExcludeRoutes(t *testing.T) {
 	for selector, refusal := range map[string]string{
 		"type notin (internal)":  "",
 		"type!=internal, a != b": "",
-		"type=public":            "write `routeSelector: zone notin (lan)`; to keep what a cluster with this value serves today, write `routeSelector: type notin (public)`",
-		"b=2, a==1":              "write `routeSelector: a notin (1),b notin (2)`",
-		"type notin (a, b)":      onlyExcludes,
-		"type!=a, type!=b":       onlyExcludes,
-		"type!=a, zone=b":        onlyExcludes,
-		"!internal":              onlyExcludes,
-		"internal":               onlyExcludes,
+		"type=public": "write `routeSelector: zone notin (lan)`; to keep what a cluster with this value serves today, " +
+			"write `routeSelector: type notin (public)`",
+		"b=2, a==1":         "write `routeSelector: a notin (1),b notin (2)`",
+		"type notin (a, b)": onlyExcludes,
+		"type!=a, type!=b":  onlyExcludes,
+		"type!=a, zone=b":   onlyExcludes,
+		"!internal":         onlyExcludes,
+		"internal":          onlyExcludes,
 	} {
 		for _, product := range []string{"rosa-classic", "osd"} {
 			_, err := Load("f", strings.NewReader("apiVersion: shiftwiz/v1\nkind: Cluster\nname: c\nregion: us-east-2\nproduct: "+product+

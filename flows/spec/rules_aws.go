@@ -42,5 +42,6 @@ func checkGovCloud(ps *Problems, s Spec) {
 	ps.addIf(s.AWS.BillingAccount != "", "aws.billingAccount", "GovCloud has no billing accounts", "remove it")
 	ps.addIf(s.FIPS != nil && !*s.FIPS, "fips", "every cluster in GovCloud uses FIPS", "remove this key")
 	ps.addIf(s.API.Visibility == Public, "api.visibility", private, "set it to Private")
-	ps.addIf(s.API.Visibility != Public && s.IngressVisibility() == Public, "ingress", private, "set the default profile's visibility to Private")
+	ps.addIf(s.API.Visibility != Public && s.IngressVisibility() == Public, "ingress", private,
+		"set the default profile's visibility to Private")
 }

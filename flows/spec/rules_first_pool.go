@@ -72,9 +72,11 @@ func checkPoolIDs(ps *Problems, s Spec, defaultPool, fix string) {
 			case defaultPool != "" && KeptForDefaultPool(s.Product, id):
 				ps.Add(path, fmt.Sprintf("the service reserves %q for the first pool", id), fix)
 			case len(id) > 15 && len(pool.Name) <= 15:
-				ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", id), "use at most 13 characters for a pool in several zones")
+				ps.Add(path, fmt.Sprintf("its node pool %q would be longer than 15 characters", id),
+					"use at most 13 characters for a pool in several zones")
 			case taken[id] != "" && taken[id] != pool.Name:
-				ps.Add(path, fmt.Sprintf("its node pool %q would have the same name as a node pool of %q", id, taken[id]), "rename one of the pools")
+				ps.Add(path, fmt.Sprintf("its node pool %q would have the same name as a node pool of %q", id, taken[id]),
+					"rename one of the pools")
 			default:
 				taken[id] = pool.Name
 			}

@@ -12,7 +12,8 @@ func checkIngress(ps *Problems, s Spec) {
 		case in.Name != DefaultIngress:
 			checkProfileDomain(ps, path+".domain", in, domains)
 		case in.Domain != "":
-			ps.Add(path+".domain", "the default profile's domain is derived from the cluster's domain", "remove it, and use the top-level key domain")
+			ps.Add(path+".domain", "the default profile's domain is derived from the cluster's domain",
+				"remove it, and use the top-level key domain")
 		case control == VisibilityOnly && in.Customized():
 			ps.Add(path, s.Product.Title()+" supports only a visibility for its default profile", "remove the profile's other keys")
 		case control == VisibilityAndExclusions:

@@ -25,7 +25,8 @@ func checkRoles(ps *Problems, s Spec) {
 	}
 	ps.addIf(s.Offering().RoleInfix == "" && strings.HasSuffix(r.AccountPrefix, "-HCP"),
 		"roles.accountPrefix", "ends in -HCP, which marks the roles of ROSA HCP", "choose another prefix")
-	ps.addIf(r.Ref != "" && r.Ref == s.Name, "roles.ref", "refers to this spec itself", "give the cluster and its RoleConfig different names")
+	ps.addIf(r.Ref != "" && r.Ref == s.Name, "roles.ref", "refers to this spec itself",
+		"give the cluster and its RoleConfig different names")
 	if r.Existing != nil && !r.Existing.accountOnly() {
 		checkOperatorRoles(ps, *r.Existing)
 	}

@@ -45,7 +45,8 @@ var shapes = []struct {
 	text  func(n int) string
 }{
 	{"pools", true, func(n int) string {
-		return head + "network: {multiAZ: true}\npools:\n- name: first\n" + numbered("- {name: p#, replicas: 0, labels: {a: b}, taints: [a=b:NoSchedule]}\n", n-1)
+		return head + "network: {multiAZ: true}\npools:\n- name: first\n" +
+			numbered("- {name: p#, replicas: 0, labels: {a: b}, taints: [a=b:NoSchedule]}\n", n-1)
 	}},
 	{"merged pools", true, func(n int) string {
 		return head + "pools:\n- &p {name: first, labels: {a: b}}\n" + numbered("- {<<: *p, name: p#, replicas: 0}\n", n-1)
@@ -56,7 +57,8 @@ var shapes = []struct {
 	}},
 	{"labels", true, func(n int) string { return head + "pools:\n- name: a\n  labels:\n" + numbered("    k#: v\n", 4*n) }},
 	{"users", true, func(n int) string {
-		return head + "identityProviders:\n- name: a\n  htpasswd:\n    users:\n" + numbered("    - name: u#\n", 2*n) + "groups:\n  cluster-admins:\n" + numbered("  - u#\n", 2*n)
+		return head + "identityProviders:\n- name: a\n  htpasswd:\n    users:\n" +
+			numbered("    - name: u#\n", 2*n) + "groups:\n  cluster-admins:\n" + numbered("  - u#\n", 2*n)
 	}},
 	{"selector", false, func(n int) string {
 		return aroHead + "ingress:\n- name: default\n  routeSelector: " + numbered("a!=v#,", 4*n) + "a in (" + numbered("v#,", 4*n) + "v0)"

@@ -30,25 +30,29 @@ func TestTheRulesOfROSAClassic(t *testing.T) {
 	const arn = "'arn:aws:iam::123456789012:role/r'"
 	wantOneProblem(t, headOf("rosa-classic"), map[string]string{
 		"roles: {accountPrefix: a-HCP}": "roles.accountPrefix: ends in -HCP",
-		"roles: {existing: {operatorPrefix: p, oidcID: x, installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " + arn + "}}": "controlPlaneRoleARN: is missing",
+		"roles: {existing: {operatorPrefix: p, oidcID: x, installerRoleARN: " + arn + ", supportRoleARN: " + arn + ", workerRoleARN: " +
+			arn + "}}": "controlPlaneRoleARN: is missing",
 
-		"aws: {billingAccount: 123456789012}":                                            "aws.billingAccount: is not supported on ROSA classic, only on ROSA HCP",
-		"aws: {etcdKMSKeyARN: " + keyARN + "}":                                           "aws.etcdKMSKeyARN: is not supported on ROSA classic, only on ROSA HCP",
-		"aws: {kmsKeyARN: alias/mine}":                                                   "is not a KMS key ARN",
+		"aws: {billingAccount: 123456789012}":  "aws.billingAccount: is not supported on ROSA classic, only on ROSA HCP",
+		"aws: {etcdKMSKeyARN: " + keyARN + "}": "aws.etcdKMSKeyARN: is not supported on ROSA classic, only on ROSA HCP",
+		"aws: {kmsKeyARN: alias/mine}":         "is not a KMS key ARN",
+
 		"aws: {kmsKeyARN: " + strings.Replace(keyARN, "us-east-2", "eu-west-1", 1) + "}": "the key is in eu-west-1",
 
-		"aws: {privateLink: true}\napi: {visibility: Public}":                                      "PrivateLink needs a private API",
-		"aws: {privateLink: false}\napi: {visibility: Private}":                                    "a private API needs PrivateLink",
-		"api: {visibility: Private}\ningress: [{name: default, visibility: Public}]":               "a PrivateLink cluster has no public subnet",
-		"ingress: [{name: default, routeSelector: 'a notin (b, c)'}]":                              "can only exclude routes, by one value",
-		"ingress: [{name: default, replicas: 3}]":                                                  "supports only a visibility and a route selector",
-		"pools: [{name: a, diskGiB: 127}]":                                                         "use 128 to 16384",
-		"pools: [{name: a, replicas: 250}]":                                                        "use 0 to 249",
-		"pools: [{name: a}, {name: worker}]":                                                       `the service reserves "worker"`,
-		"network: {multiAZ: true}\npools: [{name: a}, {name: b, replicas: 4}]":                     "pools[1].replicas: 4 workers do not spread evenly",
+		"aws: {privateLink: true}\napi: {visibility: Public}":                        "PrivateLink needs a private API",
+		"aws: {privateLink: false}\napi: {visibility: Private}":                      "a private API needs PrivateLink",
+		"api: {visibility: Private}\ningress: [{name: default, visibility: Public}]": "a PrivateLink cluster has no public subnet",
+		"ingress: [{name: default, routeSelector: 'a notin (b, c)'}]":                "can only exclude routes, by one value",
+		"ingress: [{name: default, replicas: 3}]":                                    "supports only a visibility and a route selector",
+		"pools: [{name: a, diskGiB: 127}]":                                           "use 128 to 16384",
+		"pools: [{name: a, replicas: 250}]":                                          "use 0 to 249",
+		"pools: [{name: a}, {name: worker}]":                                         `the service reserves "worker"`,
+		"network: {multiAZ: true}\npools: [{name: a}, {name: b, replicas: 4}]":       "pools[1].replicas: 4 workers do not spread evenly",
+
 		"network: {multiAZ: true}\npools: [{name: a}, {name: b, zones: [us-east-2a, us-east-2b]}]": "one zone, or all three",
 	})
-	if s := load(t, headOf("rosa-classic")+"aws: {privateLink: true}").WithDefaults(); s.API.Visibility != Private || s.IngressVisibility() != Private {
+	s := load(t, headOf("rosa-classic")+"aws: {privateLink: true}").WithDefaults()
+	if s.API.Visibility != Private || s.IngressVisibility() != Private {
 		t.Errorf("PrivateLink gives %+v", s)
 	}
 }
@@ -74,7 +78,8 @@ func TestTheRulesOfGovCloudAndFIPS(t *testing.T) {
 		"fips: false":                         "every cluster in GovCloud uses FIPS",
 		"api: {visibility: Public}":           "api.visibility: every cluster in GovCloud is private",
 	})
-	wantOneProblem(t, gov("rosa-classic"), map[string]string{"ingress: [{name: default, visibility: Public}]": "ingress: every cluster in GovCloud is private"})
+	wantOneProblem(t, gov("rosa-classic"),
+		map[string]string{"ingress: [{name: default, visibility: Public}]": "ingress: every cluster in GovCloud is private"})
 	wantOneProblem(t, gov("osd"), map[string]string{"": "OSD is not available in GovCloud"})
 	wantOneProblem(t, head, map[string]string{"fips: true": "aws.etcdKMSKeyARN: is missing"})
 }
@@ -159,5 +164,6 @@ func TestTheRulesOfAccess(t *testing.T) {
 	for _, product := range []string{"rosa-hcp", "rosa-classic", "osd"} {
 		wantOneProblem(t, headOf(product), cases)
 	}
-	wantOneProblem(t, strings.Replace(headOf("aro"), "us-east-2", "eastus", 1), map[string]string{"groups: {cluster-admins: [a]}": "groups: is not supported on ARO"})
+	wantOneProblem(t, strings.Replace(headOf("aro"), "us-east-2", "eastus", 1),
+		map[string]string{"groups: {cluster-admins: [a]}": "groups: is not supported on ARO"})
 }

@@ -57,13 +57,15 @@ func TestEachARORuleReportsItsKey(t *testing.T) {
 		{"azure: {workerSubnet: 10.0.4.0/28}", "azure.workerSubnet: 10.0.4.0/28 is too small; use a /27 or larger"},
 		{"azure: {workerSubnet: 10.1.0.0/24}", "is outside the vnet, 10.0.0.0/16"},
 		{"azure: {workerSubnet: 10.0.0.0/16}", "azure.controlPlaneSubnet: the other subnet leaves no room"},
-		{"azure: {controlPlaneSubnet: 10.0.0.0/23, workerSubnet: 10.0.1.0/24}", "azure.workerSubnet: 10.0.1.0/24 overlaps azure.controlPlaneSubnet"},
+		{"azure: {controlPlaneSubnet: 10.0.0.0/23, workerSubnet: 10.0.1.0/24}",
+			"azure.workerSubnet: 10.0.1.0/24 overlaps azure.controlPlaneSubnet"},
 		{"azure: {workerSubnet: " + aVnet + "/subnets/ww}", "azure.controlPlaneSubnet: is missing"},
 		{"azure: {" + ids + "/subnets/AA}", "is the control plane's subnet"},
 		{"azure: {" + ids + "2/subnets/ww}", "is in another vnet"},
 		{"azure: {" + ids + "}", "is not a subnet id"},
 		{"network: {cidr: 10.0.0.0/16}\nazure: {" + ids + "/subnets/ww}", "network.cidr: is the range of a new vnet"},
-		{"azure: {subscription: 22222222-1111-4111-8111-111111111111, workerSubnet: 10.0.0.0/24, controlPlaneSubnet: " + aVnet + "/subnets/aa}", "is in another subscription"},
+		{"azure: {subscription: 22222222-1111-4111-8111-111111111111, workerSubnet: 10.0.0.0/24, controlPlaneSubnet: " + aVnet +
+			"/subnets/aa}", "is in another subscription"},
 		{"azure: {diskEncryptionSet: des}", "azure.diskEncryptionSet: "},
 		{"azure: {routeTable: 'a b'}", "azure.routeTable: "},
 		{"azure: {outboundType: UserDefinedRouting}", "needs a private API and a private default ingress"},
@@ -73,7 +75,8 @@ func TestEachARORuleReportsItsKey(t *testing.T) {
 		{"ingress: [{name: A, domain: a.example.org}]", "ingress[0].name: "},
 		{"ingress: [{name: default, domain: a.example.org}]", "is derived from the cluster's domain"},
 		{"ingress: [{name: a, domain: '*.example.org'}]", "with no *."},
-		{"ingress: [{name: a, domain: a.example.org}, {name: b, domain: a.example.org}]", `ingress[1].domain: a.example.org is already the domain of profile "a"`},
+		{"ingress: [{name: a, domain: a.example.org}, {name: b, domain: a.example.org}]",
+			`ingress[1].domain: a.example.org is already the domain of profile "a"`},
 		{"domain: example.org\ningress: [{name: a, domain: apps.example.org}]", `is already the domain of profile "default"`},
 		{"ingress: [{name: abcdef, domain: " + strings.Repeat("abcdefgh.", 26) + "abcdef}]", "has 240 characters; use up to 239"},
 		{"ingress: [{name: default, routeSelector: 'a in b'}]", "is not a label selector"},
@@ -87,7 +90,8 @@ func TestEachARORuleReportsItsKey(t *testing.T) {
 		{"ingress: [" + strings.Repeat("{name: a},", 101) + "]", "ingress: has 101 items"},
 	} {
 		_, err := Load("f", strings.NewReader(aroHead+c[0]), "")
-		if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), c[1]) || problems[0].Fix == "" {
+		problems, _ := errors.AsType[Problems](err)
+		if len(problems) != 1 || !strings.Contains(err.Error(), c[1]) || problems[0].Fix == "" {
 			t.Errorf("%.200s\ngot  %v\nwant %s", c[0], err, c[1])
 		}
 	}
@@ -111,10 +115,13 @@ func TestAROClusterNamesProduceValidResourceNames(t *testing.T) {
 
 func TestASecretInTheSpecIsRefusedAndNotQuoted(t *testing.T) {
 	for _, text := range []string{
-		"pullSecret: hunter2", "pullSecret: {hunter2: x}", "pullSecret: [hunter2]", "pullSecret: {env: 'hunter2~'}", `pullSecret: {file: '{"hunter2"'}`,
-		"servicePrincipal: {clientID: hunter2, clientSecret: {env: A}}", "servicePrincipal: {clientID: " + aGUID + ", clientSecret: hunter2}",
+		"pullSecret: hunter2", "pullSecret: {hunter2: x}", "pullSecret: [hunter2]", "pullSecret: {env: 'hunter2~'}",
+		`pullSecret: {file: '{"hunter2"'}`,
+		"servicePrincipal: {clientID: hunter2, clientSecret: {env: A}}",
+		"servicePrincipal: {clientID: " + aGUID + ", clientSecret: hunter2}",
 	} {
-		if _, err := Load("f", strings.NewReader(aroHead+"azure: {"+text+"}"), ""); err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
+		_, err := Load("f", strings.NewReader(aroHead+"azure: {"+text+"}"), "")
+		if err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
@@ -123,8 +130,10 @@ func TestASecretInTheSpecIsRefusedAndNotQuoted(t *testing.T) {
 func TestASecretFileIsRelativeToTheSpec(t *testing.T) {
 	dir := t.TempDir()
 	home, _ := os.UserHomeDir()
-	for typed, want := range map[string]string{"pull.txt": filepath.Join(dir, "pull.txt"), "~/pull.txt": filepath.Join(home, "pull.txt"), dir: dir} {
-		file, err := Load(filepath.Join(dir, "f.yaml"), strings.NewReader(aroHead+fmt.Sprintf("azure: {pullSecret: {file: %q}}", typed)), "")
+	for typed, want := range map[string]string{"pull.txt": filepath.Join(dir, "pull.txt"),
+		"~/pull.txt": filepath.Join(home, "pull.txt"), dir: dir} {
+		file, err := Load(filepath.Join(dir, "f.yaml"),
+			strings.NewReader(aroHead+fmt.Sprintf("azure: {pullSecret: {file: %q}}", typed)), "")
 		if err != nil || file.Spec.Azure.PullSecret.File != want {
 			t.Errorf("%s: got %v, %v", typed, file, err)
 		}
@@ -147,7 +156,8 @@ func TestWarningsAboutExposedPrivateRoutes(t *testing.T) {
 		{"routeSelector: type=public", "", false},
 		{"routeSelector: type!=internal", "", true},
 	} {
-		s := load(t, aroHead+fmt.Sprintf("ingress: [{name: p, visibility: Private, domain: p.example.org, %s}, {name: default, %s}]", c.private, c.public))
+		s := load(t, aroHead+fmt.Sprintf("ingress: [{name: p, visibility: Private, domain: p.example.org, %s}, {name: default, %s}]",
+			c.private, c.public))
 		if got := exposedRoutes(s); len(got) > 0 != c.warns || c.warns && got[0].Path != "ingress[1]" {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -174,7 +184,8 @@ func TestWarningWhenTheDefaultProfileWouldNotServeTheConsole(t *testing.T) {
 
 func TestARODefaultsPassTheRulesAndAreStable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		typed := Spec{APIVersion: APIVersion, Kind: KindCluster, Product: ARO, Name: rapid.StringMatching(`[a-z][-a-z0-9]{0,52}[a-z0-9]`).Draw(t, "name"),
+		typed := Spec{APIVersion: APIVersion, Kind: KindCluster, Product: ARO,
+			Name:   rapid.StringMatching(`[a-z][-a-z0-9]{0,52}[a-z0-9]`).Draw(t, "name"),
 			Region: rapid.SampledFrom([]string{"eastus", "East US", "USGov Virginia"}).Draw(t, "region")}
 		vnet := netip.PrefixFrom(netip.MustParseAddr("10.16.0.0"), rapid.IntRange(12, 26).Draw(t, "vnet"))
 		typed.Network.CIDR = vnet.String()

@@ -14,12 +14,15 @@ const (
 )
 
 var providerBodies = map[string]string{
-	"htpasswd": `"type": "HTPasswdIdentityProvider", "htpasswd": {"users": {"items": [{"username": "ann", "password": "Hush-hush-hush-hush"}]}}`,
-	"github":   `"type": "GithubIdentityProvider", "github": {` + oauth + `, "organizations": ["ours"]}`,
-	"gitlab":   `"type": "GitlabIdentityProvider", "gitlab": {` + oauth + `, "url": "https://gitlab.invalid"}`,
-	"google":   `"type": "GoogleIdentityProvider", "google": {` + oauth + `, "hosted_domain": "example.org"}`,
-	"ldap":     `"type": "LDAPIdentityProvider", "ldap": {"url": "ldaps://ldap.invalid/ou=a?uid", "bind_dn": "cn=a", "bind_password": "hush-hush", "attributes": {"id": ["dn"]}}`,
-	"openid":   `"type": "OpenIDIdentityProvider", "open_id": {` + oauth + `, "issuer": "https://id.invalid", "claims": {"email": ["email"]}}`,
+	"htpasswd": `"type": "HTPasswdIdentityProvider", ` +
+		`"htpasswd": {"users": {"items": [{"username": "ann", "password": "Hush-hush-hush-hush"}]}}`,
+	"github": `"type": "GithubIdentityProvider", "github": {` + oauth + `, "organizations": ["ours"]}`,
+	"gitlab": `"type": "GitlabIdentityProvider", "gitlab": {` + oauth + `, "url": "https://gitlab.invalid"}`,
+	"google": `"type": "GoogleIdentityProvider", "google": {` + oauth + `, "hosted_domain": "example.org"}`,
+	"ldap": `"type": "LDAPIdentityProvider", "ldap": {"url": "ldaps://ldap.invalid/ou=a?uid", ` +
+		`"bind_dn": "cn=a", "bind_password": "hush-hush", "attributes": {"id": ["dn"]}}`,
+	"openid": `"type": "OpenIDIdentityProvider", "open_id": {` + oauth +
+		`, "issuer": "https://id.invalid", "claims": {"email": ["email"]}}`,
 }
 
 func providerBody(name, patch string) string {
@@ -28,7 +31,8 @@ func providerBody(name, patch string) string {
 
 func (c *client) addProvider(id, name string) *cmv1.IdentityProviderClient {
 	providers := c.cluster(id).IdentityProviders()
-	return providers.IdentityProvider(must(providers.Add().Body(must(cmv1.UnmarshalIdentityProvider(providerBody(name, "{}")))).Send()).Body().ID())
+	body := must(cmv1.UnmarshalIdentityProvider(providerBody(name, "{}")))
+	return providers.IdentityProvider(must(providers.Add().Body(body).Send()).Body().ID())
 }
 
 func TestIdentityProviderRules(t *testing.T) {
@@ -64,7 +68,8 @@ func TestIdentityProviderRules(t *testing.T) {
 	} {
 		c.wantRefusal(c.post(path, providerBody(row[0], row[1])), 400, row[2])
 	}
-	for _, weak := range []string{"Short-1", "all-lower-case-1", "ALL-UPPER-CASE-1", "OnlyLettersInHere", "With a space in it", "Café-Café-Café-1"} {
+	for _, weak := range []string{"Short-1", "all-lower-case-1", "ALL-UPPER-CASE-1", "OnlyLettersInHere",
+		"With a space in it", "Café-Café-Café-1"} {
 		c.wantRefusal(c.post(path, providerBody("htpasswd", users(`{"username": "ann", "password": "`+weak+`"}`))), 400, "14 ASCII")
 	}
 
@@ -110,7 +115,8 @@ func TestHTPasswdUsersCanLogIn(t *testing.T) {
 	change := cmv1.NewHTPasswdUser().Password(goodPassword)
 	must(bob.Update().Body(must(change.Build())).Send())
 	c.wantRefusal(errOf(bob.Update().Body(must(change.Username("rob").Build())).Send()), 400, "can't be changed")
-	c.want([]bool{canLogIn("bob", "weak"), canLogIn("bob", goodPassword), must(bob.Get().Send()).Body().HashedPassword() == ""}, []bool{false, true, true})
+	c.want([]bool{canLogIn("bob", "weak"), canLogIn("bob", goodPassword), must(bob.Get().Send()).Body().HashedPassword() == ""},
+		[]bool{false, true, true})
 	must(users.HtpasswdUser(must(users.List().Send()).Items().Get(0).ID()).Delete().Send())
 	c.wantRefusal(errOf(bob.Delete().Send()), 400, "last user")
 	c.want([]bool{canLogIn("ann", "Hush-hush-hush-hush"), errOf(c.CanLogIn("none", "bob", goodPassword)) != nil}, []bool{false, true})

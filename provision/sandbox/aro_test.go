@@ -16,8 +16,10 @@ func TestAROFromCreationToDeletion(t *testing.T) {
 	clusters := must(armredhatopenshift.NewOpenShiftClustersClient(subscriptionID, s.credential, s.options))
 	var wanted armredhatopenshift.OpenShiftCluster
 	check(json.Unmarshal([]byte(s.body("")), &wanted))
-	p := must(must(clusters.BeginCreateOrUpdate(t.Context(), "rg-network", "demo", wanted, nil)).PollUntilDone(t.Context(), quickly)).Properties
-	s.want([]any{p.ProvisioningState, p.ClusterProfile.Version, p.ClusterProfile.ResourceGroupID, p.ApiserverProfile.URL, p.ServicePrincipalProfile.ClientSecret, len(p.WorkerProfilesStatus)},
+	p := must(must(clusters.BeginCreateOrUpdate(t.Context(), "rg-network", "demo", wanted, nil)).
+		PollUntilDone(t.Context(), quickly)).Properties
+	s.want([]any{p.ProvisioningState, p.ClusterProfile.Version, p.ClusterProfile.ResourceGroupID, p.ApiserverProfile.URL,
+		p.ServicePrincipalProfile.ClientSecret, len(p.WorkerProfilesStatus)},
 		[]any{"Succeeded", "4.18.34", subscription + "/resourcegroups/aro-demo", "https://api.demo.eastus.aroapp.io:6443/", nil, 3})
 	s.want(must(clusters.ListCredentials(t.Context(), "rg-network", "demo", nil)).KubeadminUsername, "kubeadmin")
 	log := must(s.Requests())
@@ -36,7 +38,8 @@ func TestAROFromCreationToDeletion(t *testing.T) {
 		s.want(s.arm("PATCH", aroClusters+"demo", `{"properties": {`+properties+`}}`).at("error.target"), target)
 	}
 	update := armredhatopenshift.OpenShiftClusterUpdate{Tags: map[string]*string{"b": new("2")}}
-	s.want(must(must(clusters.BeginUpdate(t.Context(), "rg-network", "demo", update, nil)).PollUntilDone(t.Context(), quickly)).Tags, update.Tags)
+	s.want(must(must(clusters.BeginUpdate(t.Context(), "rg-network", "demo", update, nil)).PollUntilDone(t.Context(), quickly)).Tags,
+		update.Tags)
 
 	must(must(clusters.BeginDelete(t.Context(), "rg-network", "demo", nil)).PollUntilDone(t.Context(), quickly))
 	s.want(must(s.Inventory()), before)
@@ -61,11 +64,13 @@ func TestARORejectsInvalidRequestsImmediately(t *testing.T) {
 		{`"networkProfile": {"podCidr": "10.129.0.0/14"}`, "InvalidNetworkAddress networkProfile.podCidr"},
 		{`"networkProfile": {"serviceCidr": "100.64.0.0/20"}`, "InvalidCIDRRange networkProfile"},
 		{`"networkProfile": {"outboundType": "UserDefinedRouting"}`, "InvalidParameter networkProfile.outboundType"},
-		{privateARO + `, "networkProfile": {"outboundType": "UserDefinedRouting", "loadBalancerProfile": {}}`, "InvalidParameter networkProfile.loadBalancerProfile"},
+		{privateARO + `, "networkProfile": {"outboundType": "UserDefinedRouting", "loadBalancerProfile": {}}`,
+			"InvalidParameter networkProfile.loadBalancerProfile"},
 		{`"masterProfile": {"vmSize": "Standard_D4s_v5"}`, "InvalidParameter masterProfile.vmSize"},
 		{`"masterProfile": {"vmSize": "Standard_D8s_v6"}`, "InvalidParameter masterProfile.vmSize"},
 		{`"masterProfile": {"vmSize": "Standard_M128ms"}`, "InvalidParameter masterProfile.VMSize"},
-		{`"masterProfile": {"vmSize": "Standard_E64is_v3", "encryptionAtHost": "Enabled"}`, "InvalidParameter masterProfile.encryptionAtHost"},
+		{`"masterProfile": {"vmSize": "Standard_E64is_v3", "encryptionAtHost": "Enabled"}`,
+			"InvalidParameter masterProfile.encryptionAtHost"},
 		{`"apiserverProfile": {"visibility": "public"}`, "InvalidParameter apiserverProfile.visibility"},
 		{`"ingressProfiles": [{"name": "x", "visibility": "Public"}]`, "InvalidParameter ingressProfiles['x'].name"},
 		{`"workerProfiles": []`, "InvalidParameter workerProfiles"},
@@ -84,7 +89,8 @@ func TestARORejectsInvalidRequestsImmediately(t *testing.T) {
 	s.want(s.arm("PUT", aroClusters+"twin", s.body("")).outcome(), "DuplicateClientID")
 	s.want(s.arm("PUT", aroClusters+"twin", s.prepareARO().body("")).outcome(), "DuplicateResourceGroup")
 	second := `"clusterProfile": {"resourceGroupId": "` + subscription + `/resourceGroups/twin"},
-		"masterProfile": {"subnetId": "` + sharedVNet + `/subnets/control-plane-2"}, ` + workers(`{"subnetId": "`+sharedVNet+`/subnets/workers-2"}`)
+		"masterProfile": {"subnetId": "` + sharedVNet + `/subnets/control-plane-2"}, ` +
+		workers(`{"subnetId": "`+sharedVNet+`/subnets/workers-2"}`)
 	s.want(s.ending(s.arm("PUT", aroClusters+"twin", s.prepareARO().body(second))), "DuplicateDomain")
 }
 
@@ -96,7 +102,8 @@ func TestAROFailsAfterAcceptingTheRequest(t *testing.T) {
 	}{
 		{"InvalidServicePrincipalCredentials", `"servicePrincipalProfile": {"clientSecret": "wrong"}`, nil},
 		{"InvalidServicePrincipalCredentials", "", func(s aroScene) {
-			s.graph("POST", "/servicePrincipals/"+s.principalID+"/appRoleAssignments", `{"appRoleId": "18a4783c-866b-4cc7-a460-3d5e5662c884"}`)
+			s.graph("POST", "/servicePrincipals/"+s.principalID+"/appRoleAssignments",
+				`{"appRoleId": "18a4783c-866b-4cc7-a460-3d5e5662c884"}`)
 		}},
 		{"InvalidServicePrincipalClaims", "", func(s aroScene) { s.graph("DELETE", "/servicePrincipals/"+s.principalID, "") }},
 		{"InvalidServicePrincipalPermissions", "", func(s aroScene) { s.arm("DELETE", s.clusterGrant, "") }},
@@ -114,7 +121,8 @@ func TestAROFailsAfterAcceptingTheRequest(t *testing.T) {
 			s.arm("PUT", sharedVNet+"/subnets/workers", `{"properties": {"addressPrefix": "10.30.2.0/27"}}`)
 		}},
 		{"DeploymentFailed", "", func(s aroScene) {
-			s.arm("PUT", sharedVNet+"/subnets/workers", `{"properties": {"addressPrefix": "10.30.2.0/23", "delegations": [{"name": "web"}]}}`)
+			s.arm("PUT", sharedVNet+"/subnets/workers",
+				`{"properties": {"addressPrefix": "10.30.2.0/23", "delegations": [{"name": "web"}]}}`)
 		}},
 		{"Doomed", "", func(s aroScene) { check(s.FailNextInstall("Doomed", "as asked")) }},
 	} {
@@ -140,7 +148,8 @@ func TestAROAllowsOneOperationAtATime(t *testing.T) {
 	s := startAzure(t, instant).prepareARO()
 	s.tenant = s.at(frozen).azure()
 	s.want(s.ending(s.create("")), "Creating")
-	for _, reply := range []answer{s.create(""), s.arm("DELETE", aroClusters+"demo", ""), s.arm("POST", aroClusters+"demo/listAdminCredentials", "")} {
+	for _, reply := range []answer{s.create(""), s.arm("DELETE", aroClusters+"demo", ""),
+		s.arm("POST", aroClusters+"demo/listAdminCredentials", "")} {
 		s.want(reply.outcome(), "RequestNotAllowed")
 	}
 	if _, err := s.Kubeconfig("demo"); err == nil || !strings.Contains(err.Error(), "not ready") {

@@ -62,7 +62,8 @@ func (c *client) signInToAzure(name, clientID, secret string) *tenant {
 	login, endpoint, _ := sandbox.AzureEndpoints(name)
 	options := azcore.ClientOptions{Transport: c.http, Retry: policy.RetryOptions{MaxRetries: -1}, Cloud: cloud.Configuration{
 		ActiveDirectoryAuthorityHost: login,
-		Services:                     map[cloud.ServiceName]cloud.ServiceConfiguration{cloud.ResourceManager: {Endpoint: endpoint, Audience: armAudience}},
+
+		Services: map[cloud.ServiceName]cloud.ServiceConfiguration{cloud.ResourceManager: {Endpoint: endpoint, Audience: armAudience}},
 	}}
 	credential := must(azidentity.NewClientSecretCredential(sandbox.AzureTenantID, clientID, secret,
 		&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true}))
@@ -188,11 +189,13 @@ func workers(patch string) string {
 // body returns a valid cluster, with some properties overridden.
 func (s aroScene) body(properties string) string {
 	return string(merge([]byte(`{"location": "eastus", "tags": {"a": "1"}, "properties": {
-		"clusterProfile": {"domain": "demo", "resourceGroupId": "`+subscription+`/resourceGroups/ARO-demo", "fipsValidatedModules": "Disabled"},
+		"clusterProfile": {"domain": "demo", "resourceGroupId": "`+subscription+`/resourceGroups/ARO-demo",
+			"fipsValidatedModules": "Disabled"},
 		"servicePrincipalProfile": {"clientId": "`+s.clientID+`", "clientSecret": "`+s.secret+`"},
 		"networkProfile": {"podCidr": "10.128.0.0/14", "serviceCidr": "172.30.0.0/16"},
 		"masterProfile": {"vmSize": "Standard_D8s_v5", "encryptionAtHost": "Disabled", "subnetId": "`+sharedVNet+`/subnets/control-plane"},
-		"apiserverProfile": {"visibility": "Public"}, "ingressProfiles": [{"name": "default", "visibility": "Public"}], `+workers("{}")+`}}`),
+		"apiserverProfile": {"visibility": "Public"},
+		"ingressProfiles": [{"name": "default", "visibility": "Public"}], `+workers("{}")+`}}`),
 		[]byte(`{"properties": {`+properties+`}}`)))
 }
 

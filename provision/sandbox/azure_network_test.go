@@ -71,16 +71,20 @@ func TestRecordSets(t *testing.T) {
 	z := startAzure(t, instant)
 	records := must(armdns.NewRecordSetsClient(subscriptionID, z.credential, z.options))
 	set := armdns.RecordSet{Properties: &armdns.RecordSetProperties{
-		TTL: new(int64(300)), ARecords: []*armdns.ARecord{{IPv4Address: new("203.0.113.1")}}, Metadata: map[string]*string{"owner": new("me")},
+		TTL: new(int64(300)), ARecords: []*armdns.ARecord{{IPv4Address: new("203.0.113.1")}},
+		Metadata: map[string]*string{"owner": new("me")},
 	}}
 	create := func(name string) (armdns.RecordSetsClientCreateOrUpdateResponse, error) {
-		return records.CreateOrUpdate(t.Context(), "rg-dns", "example.org", name, "A", set, &armdns.RecordSetsClientCreateOrUpdateOptions{IfNoneMatch: new("*")})
+		return records.CreateOrUpdate(t.Context(), "rg-dns", "example.org", name, "A", set,
+			&armdns.RecordSetsClientCreateOrUpdateOptions{IfNoneMatch: new("*")})
 	}
 	remove := func(etag *string) error {
-		return errOf(records.Delete(t.Context(), "rg-dns", "example.org", "*.apps", "A", &armdns.RecordSetsClientDeleteOptions{IfMatch: etag}))
+		return errOf(records.Delete(t.Context(), "rg-dns", "example.org", "*.apps", "A",
+			&armdns.RecordSetsClientDeleteOptions{IfMatch: etag}))
 	}
 	made := must(create("*.apps"))
-	z.want([]any{made.Properties.Fqdn, made.Properties.Metadata, made.Properties.ARecords}, []any{"*.apps.example.org.", set.Properties.Metadata, set.Properties.ARecords})
+	z.want([]any{made.Properties.Fqdn, made.Properties.Metadata, made.Properties.ARecords},
+		[]any{"*.apps.example.org.", set.Properties.Metadata, set.Properties.ARecords})
 	z.wantAzureCode(errOf(create("*.apps")), "PreconditionFailed")
 	z.wantAzureCode(remove(new("stale")), "PreconditionFailed")
 	check(remove(made.Etag))
@@ -97,7 +101,8 @@ func TestAVNetIsLinkedToAZoneOnce(t *testing.T) {
 	link := armprivatedns.VirtualNetworkLink{Location: new("global"), Properties: &armprivatedns.VirtualNetworkLinkProperties{
 		RegistrationEnabled: new(false), VirtualNetwork: &armprivatedns.SubResource{ID: new(sharedVNet)},
 	}}
-	made := must(must(links.BeginCreateOrUpdate(t.Context(), "rg-dns", "corp.example.org", "a", link, nil)).PollUntilDone(t.Context(), quickly))
+	made := must(must(links.BeginCreateOrUpdate(t.Context(), "rg-dns", "corp.example.org", "a", link, nil)).
+		PollUntilDone(t.Context(), quickly))
 	z.want(made.Properties.VirtualNetworkLinkState, "Completed")
 	z.wantAzureCode(errOf(links.BeginCreateOrUpdate(t.Context(), "rg-dns", "corp.example.org", "b", link, nil)), "Conflict")
 	z.want(z.arm("GET", privateZone+"/virtualNetworkLinks", "").at("value.#"), "1")

@@ -40,7 +40,8 @@ func TestAStoreWithoutAzureKeepsItsDataAndGainsAPreparedSubscription(t *testing.
 func TestSignIn(t *testing.T) {
 	z := startAzure(t, instant)
 	id := z.newIdentity()
-	expired := z.graph("POST", "/applications/"+id.objectID+"/addPassword", `{"passwordCredential": {"endDateTime": "2020-01-01T00:00:00Z"}}`)
+	expired := z.graph("POST", "/applications/"+id.objectID+"/addPassword",
+		`{"passwordCredential": {"endDateTime": "2020-01-01T00:00:00Z"}}`)
 	for _, row := range [][4]string{
 		{publicCloud, id.clientID, "wrong", "AADSTS7000215"},
 		{publicCloud, id.clientID, expired.at("secretText"), "AADSTS7000222"},
@@ -61,9 +62,11 @@ func TestSignIn(t *testing.T) {
 	_, publicARM, graph := sandbox.AzureEndpoints(publicCloud)
 	_, governmentARM, _ := sandbox.AzureEndpoints(governmentCloud)
 	government := z.signInToAzure(governmentCloud, sandbox.AzureClientID, sandbox.AzureClientSecret)
-	z.want(government.request(governmentAudience, "GET", governmentARM+list, "").at("value.0.subscriptionId"), "00000000-0000-4000-8000-000000000002")
+	z.want(government.request(governmentAudience, "GET", governmentARM+list, "").at("value.0.subscriptionId"),
+		"00000000-0000-4000-8000-000000000002")
 	z.want([]int{
-		government.request(armAudience, "GET", governmentARM+list, "").status, government.request(armAudience, "GET", publicARM+list, "").status,
+		government.request(armAudience, "GET", governmentARM+list, "").status,
+		government.request(armAudience, "GET", publicARM+list, "").status,
 		z.request(graph, "GET", publicARM+list, "").status, z.request(armAudience, "GET", graph+"/v1.0"+providerFilter, "").status,
 	}, []int{401, 401, 401, 401})
 	z.want(z.request(armAudience, "GET", publicARM+subscription, "").outcome(), "MissingApiVersionParameter")
@@ -111,7 +114,8 @@ func TestRoleAssignments(t *testing.T) {
 		options := &armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: &filter}
 		return len(must(client.NewListForScopePager(scope, options).NextPage(t.Context())).Value)
 	}
-	z.want([]int{count(table, "atScope()"), count(networkGroup, "atScope()"), count(subscription, "principalId%20eq%20'"+id.principalID+"'")}, []int{2, 1, 1})
+	z.want([]int{count(table, "atScope()"), count(networkGroup, "atScope()"),
+		count(subscription, "principalId%20eq%20'"+id.principalID+"'")}, []int{2, 1, 1})
 
 	z.want(z.ending(z.arm("DELETE", table, "")), "Succeeded")
 	z.want(z.count("role-assignment"), 1)
@@ -135,7 +139,8 @@ func TestABareSubscriptionNeedsItsProvidersRegistered(t *testing.T) {
 	const table = `{"location": "eastus"}`
 	z.want(z.arm("PUT", networkGroup, table).outcome(), "201")
 	z.want(z.arm("PUT", inNetwork+"/routeTables/rt", table).outcome(), "MissingSubscriptionRegistration")
-	z.want(z.arm("GET", subscription+"/providers/Microsoft.Features/providers/Microsoft.Compute/features/EncryptionAtHost", "").at("properties.state"), "NotRegistered")
+	z.want(z.arm("GET", subscription+"/providers/Microsoft.Features/providers/Microsoft.Compute/features/EncryptionAtHost", "").
+		at("properties.state"), "NotRegistered")
 	z.want(z.graph("GET", providerFilter, "").at("value.#"), "0")
 
 	providers := must(armresources.NewProvidersClient(subscriptionID, z.credential, z.options))

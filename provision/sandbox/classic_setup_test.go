@@ -51,7 +51,8 @@ func (c *client) tagRole(name, key, value string) {
 
 // template returns a policy with its placeholders replaced for the client's partition.
 func (c *client) template(id string) string {
-	return c.localize(strings.NewReplacer("%{aws_account_id}", c.jumpAccount, "%{partition}", c.partition).Replace(c.policies()[id].Details()))
+	return c.localize(strings.NewReplacer("%{aws_account_id}", c.jumpAccount, "%{partition}", c.partition).
+		Replace(c.policies()[id].Details()))
 }
 
 // classicRoles creates the account roles for a cluster that has its own issuer.
@@ -60,11 +61,13 @@ func (c *client) classicRoles() product {
 		c.createRole(kind, c.template("sts_"+kind+"_trust_policy"), c.createPolicy(kind, c.template("sts_"+kind+"_permission_policy")))
 		c.tagRole(kind, "rosa_openshift_version", "4.19")
 	}
-	return product{c, c.localize(`{"name": "demo", "product": {"id": "rosa"}, "region": {"id": "` + c.config.Region + `"}, "ccs": {"enabled": true},
+	return product{c, c.localize(`{"name": "demo", "product": {"id": "rosa"}, "region": {"id": "` + c.config.Region + `"},
+		"ccs": {"enabled": true},
 		"network": {"machine_cidr": "10.20.0.0/16"}, "properties": {"rosa_creator_arn": "arn:aws:iam::123456789012:user/sandbox"},
 		"aws": {"account_id": "123456789012", "sts": {"operator_role_prefix": "operators",
 			"role_arn": "` + rolePrefix + `installer", "support_role_arn": "` + rolePrefix + `support",
-			"instance_iam_roles": {"worker_role_arn": "` + rolePrefix + `instance_worker", "master_role_arn": "` + rolePrefix + `instance_controlplane"}}}}`)}
+			"instance_iam_roles": {"worker_role_arn": "` + rolePrefix + `instance_worker",
+				"master_role_arn": "` + rolePrefix + `instance_controlplane"}}}}`)}
 }
 
 // classic creates everything that a ROSA classic cluster needs.
@@ -77,10 +80,12 @@ func (c *client) classic() product {
 
 // dedicated is OSD in Red Hat's account.
 func (c *client) dedicated() product {
-	return product{c, `{"name": "demo", "product": {"id": "osd"}, "region": {"id": "us-east-2"}, "billing_model": "standard", "network": {"machine_cidr": "10.20.0.0/16"}}`}
+	return product{c, `{"name": "demo", "product": {"id": "osd"}, "region": {"id": "us-east-2"}, "billing_model": "standard",
+		"network": {"machine_cidr": "10.20.0.0/16"}}`}
 }
 
 func (c *client) ccs(key *types.AccessKey) product {
 	return c.dedicated().with(`{"ccs": {"enabled": true},
-		"aws": {"account_id": "123456789012", "access_key_id": "` + *key.AccessKeyId + `", "secret_access_key": "` + *key.SecretAccessKey + `"}}`)
+		"aws": {"account_id": "123456789012", "access_key_id": "` + *key.AccessKeyId + `",
+			"secret_access_key": "` + *key.SecretAccessKey + `"}}`)
 }

@@ -57,7 +57,8 @@ func TestClassicRules(t *testing.T) {
 func TestClassicAccountRolesNeedAPolicyAndAVersion(t *testing.T) {
 	c, ctx, role := start(t, instant), t.Context(), new("instance_worker")
 	p := c.classicRoles()
-	must(c.iam.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: role, PolicyArn: new("arn:aws:iam::123456789012:policy/" + *role)}))
+	must(c.iam.DetachRolePolicy(ctx,
+		&iam.DetachRolePolicyInput{RoleName: role, PolicyArn: new("arn:aws:iam::123456789012:policy/" + *role)}))
 	c.wantRefusal(p.try(`{}`), 400, "no permission policy")
 	must(c.iam.PutRolePolicy(ctx, &iam.PutRolePolicyInput{RoleName: role, PolicyName: role, PolicyDocument: new(permission)}))
 	for _, tooOld := range []string{"4.9", ""} {
@@ -80,7 +81,8 @@ func TestAClassicClusterWaitsAndThenInstalls(t *testing.T) {
 
 	const speed = 6000
 	c, began := fast.at(speed), time.Now()
-	must(c.iam.CreateOpenIDConnectProvider(t.Context(), &iam.CreateOpenIDConnectProviderInput{Url: &issuer, ClientIDList: []string{"openshift", "sts.amazonaws.com"}}))
+	must(c.iam.CreateOpenIDConnectProvider(t.Context(),
+		&iam.CreateOpenIDConnectProviderInput{Url: &issuer, ClientIDList: []string{"openshift", "sts.amazonaws.com"}}))
 	for c.status(id).State() != "ready" {
 		if time.Since(began) > time.Minute {
 			t.Fatal("the cluster never became ready")
@@ -89,7 +91,8 @@ func TestAClassicClusterWaitsAndThenInstalls(t *testing.T) {
 	c.want(time.Since(began)*speed >= 13*time.Minute, true)
 	got := c.get(id)
 	domain := "demo." + got.DNS().BaseDomain()
-	c.want([]string{got.API().URL(), got.Console().URL()}, []string{"https://api." + domain + ":6443", "https://console-openshift-console.apps." + domain})
+	c.want([]string{got.API().URL(), got.Console().URL()},
+		[]string{"https://api." + domain + ":6443", "https://console-openshift-console.apps." + domain})
 	c.want(got.Nodes().AvailabilityZones(), []string{"ap-northeast-1a", "ap-northeast-1c", "ap-northeast-1d"})
 	c.want(got.Status().CurrentCompute(), 3)
 	c.want(c.inside().get("default").at("status.domain"), "apps."+domain)
@@ -100,11 +103,13 @@ func TestMachinePools(t *testing.T) {
 	fast := start(t, instant)
 	p := fast.classic()
 	before := must(fast.Inventory())
-	id := p.create(`{"multi_az": true, "aws": {` + allSubnets + `}, "nodes": {"autoscale_compute": {"min_replicas": 3, "max_replicas": 6}, "compute_labels": {"a": "b"}}}`)
+	id := p.create(`{"multi_az": true, "aws": {` + allSubnets +
+		`}, "nodes": {"autoscale_compute": {"min_replicas": 3, "max_replicas": 6}, "compute_labels": {"a": "b"}}}`)
 	c, path := fast.at(frozen), cm+"/clusters/"+id+"/machine_pools"
 	pools := c.cluster(id).MachinePools()
 	w := must(pools.List().Send()).Items().Get(0)
-	c.want(fmt.Sprintln(w.ID(), w.Autoscaling().MaxReplicas(), w.Labels(), len(w.AvailabilityZones()), len(w.Subnets()), w.RootVolume().AWS().Size()), "worker 6 map[a:b] 3 3 300\n")
+	c.want(fmt.Sprintln(w.ID(), w.Autoscaling().MaxReplicas(), w.Labels(), len(w.AvailabilityZones()), len(w.Subnets()),
+		w.RootVolume().AWS().Size()), "worker 6 map[a:b] 3 3 300\n")
 	c.wantRefusal(errOf(c.cluster(id).NodePools().List().Send()), 400, "machine_pools")
 
 	const extra = `{"id": "extra", "instance_type": "r5.xlarge", "replicas": 3}`
@@ -125,12 +130,14 @@ func TestMachinePools(t *testing.T) {
 		AWS(cmv1.NewAWSMachinePool().AdditionalSecurityGroupIds(spareGroup))
 	c.want(must(pools.Add().Body(must(single.Build())).Send()).Body().Subnets(), []string{private2})
 	c.want([]int{c.status(id).CurrentCompute(), fast.status(id).CurrentCompute(), c.count("machine-pool")}, []int{3, 4, 2})
-	c.wantCode(errOf(c.ec2.DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: new(spareGroup)})), "DependencyViolation")
+	c.wantCode(errOf(c.ec2.DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: new(spareGroup)})),
+		"DependencyViolation")
 
 	c.wantRefusal(c.patch(path+"/worker", `{"instance_type": "r5.xlarge"}`), 400, "can't be changed")
 	c.wantRefusal(c.patch(path+"/worker", `{"taints": [{"key": "k", "effect": "NoSchedule"}]}`), 400, "no taints")
 	check(c.patch(path+"/worker", `{"replicas": 9, "labels": {}}`))
-	c.want([]int{c.get(id).Nodes().Compute(), len(c.get(id).Nodes().ComputeLabels()), must(pools.MachinePool("worker").Get().Send()).Body().Replicas()}, []int{9, 0, 9})
+	c.want([]int{c.get(id).Nodes().Compute(), len(c.get(id).Nodes().ComputeLabels()),
+		must(pools.MachinePool("worker").Get().Send()).Body().Replicas()}, []int{9, 0, 9})
 	c.wantRefusal(errOf(pools.MachinePool("worker").Delete().Send()), 400, "at least 3 replicas")
 	check(c.post(path, extra))
 	must(pools.MachinePool("worker").Delete().Send())
@@ -141,18 +148,21 @@ func TestMachinePools(t *testing.T) {
 
 func TestAClassicIngressHasSelectorsAndPolicies(t *testing.T) {
 	c := start(t, instant)
-	id := c.classic().create(`{"ingresses": {"items": [{"default": true, "route_selectors": {"a": "b"}, "excluded_namespaces": ["stage"]}]}}`)
+	id := c.classic().create(`{"ingresses": {"items": [{"default": true, "route_selectors": {"a": "b"},
+		"excluded_namespaces": ["stage"]}]}}`)
 	current := func() *cmv1.Ingress { return must(c.cluster(id).Ingresses().List().Send()).Items().Get(0) }
 	describe := func() string {
 		g := current()
-		return fmt.Sprintln(g.Listening(), g.LoadBalancerType(), g.RouteSelectors(), g.ExcludedNamespaces(), g.RouteWildcardPolicy(), g.RouteNamespaceOwnershipPolicy())
+		return fmt.Sprintln(g.Listening(), g.LoadBalancerType(), g.RouteSelectors(), g.ExcludedNamespaces(), g.RouteWildcardPolicy(),
+			g.RouteNamespaceOwnershipPolicy())
 	}
 	c.want(describe(), "external nlb map[a:b] [stage] WildcardsDisallowed Strict\n")
 	for _, field := range []string{"load_balancer_type", "route_wildcard_policy", "route_namespace_ownership_policy"} {
 		c.wantRefusal(c.patch(current().HREF(), `{"`+field+`": "other"}`), 400, field)
 	}
 	c.wantRefusal(c.patch(current().HREF(), `{"excluded_namespaces": ["A"]}`), 400, "namespace")
-	check(c.patch(current().HREF(), `{"listening": "internal", "load_balancer_type": "classic", "route_selectors": {}, "route_wildcard_policy": "WildcardsAllowed"}`))
+	check(c.patch(current().HREF(),
+		`{"listening": "internal", "load_balancer_type": "classic", "route_selectors": {}, "route_wildcard_policy": "WildcardsAllowed"}`))
 	c.want(describe(), "internal classic map[] [stage] WildcardsAllowed Strict\n")
 	c.want(must(c.cluster(id).ExternalConfiguration().Labels().List().Send()).Items().Get(0).Value(), "false")
 }

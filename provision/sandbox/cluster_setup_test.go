@@ -45,7 +45,8 @@ func (c *client) createOperatorRoles(config *cmv1.OidcConfig) {
 
 func (c *client) createRolesOfOperators(issuerURL string, hosted bool) {
 	policies, issuer := c.policies(), strings.TrimPrefix(issuerURL, "https://")
-	for _, request := range must(c.cm.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", hosted).Send()).Items().Slice() {
+	requests := must(c.cm.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", hosted).Send())
+	for _, request := range requests.Items().Slice() {
 		operator := request.Operator()
 		subject := "system:serviceaccount:" + operator.Namespace() + ":"
 		trust := strings.NewReplacer(
@@ -73,9 +74,11 @@ func (c *client) prepare() *cmv1.OidcConfig {
 // clusterBody returns a valid cluster as the SDK writes it, with a JSON merge patch applied.
 func clusterBody(config *cmv1.OidcConfig, patch string) string {
 	sts := cmv1.NewSTS().RoleARN(rolePrefix + "installer").SupportRoleARN(rolePrefix + "support").OperatorRolePrefix("operators").
-		InstanceIAMRoles(cmv1.NewInstanceIAMRoles().WorkerRoleARN(rolePrefix + "instance_worker")).OidcConfig(cmv1.NewOidcConfig().ID(config.ID()))
+		InstanceIAMRoles(cmv1.NewInstanceIAMRoles().WorkerRoleARN(rolePrefix + "instance_worker")).
+		OidcConfig(cmv1.NewOidcConfig().ID(config.ID()))
 	cluster := cmv1.NewCluster().Name("demo").Product(cmv1.NewProduct().ID("rosa")).CloudProvider(cmv1.NewCloudProvider().ID("aws")).
-		Region(cmv1.NewCloudRegion().ID("us-east-2")).MultiAZ(true).CCS(cmv1.NewCCS().Enabled(true)).Hypershift(cmv1.NewHypershift().Enabled(true)).
+		Region(cmv1.NewCloudRegion().ID("us-east-2")).MultiAZ(true).CCS(cmv1.NewCCS().Enabled(true)).
+		Hypershift(cmv1.NewHypershift().Enabled(true)).
 		Version(cmv1.NewVersion().ID("openshift-v4.20.10").ChannelGroup("stable")).Network(cmv1.NewNetwork().MachineCIDR("10.20.0.0/16")).
 		Properties(map[string]string{"rosa_creator_arn": "arn:aws:iam::123456789012:user/sandbox"}).
 		Nodes(cmv1.NewClusterNodes().Compute(2).ComputeMachineType(cmv1.NewMachineType().ID("m6i.xlarge"))).

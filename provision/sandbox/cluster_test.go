@@ -66,12 +66,14 @@ func TestAccountRolesMustBePropagatedAndValid(t *testing.T) {
 	check(c.at(instant).dryRun(config, "{}"))
 	check(c.dryRun(config, "{}"))
 
-	c.setTrust("installer", strings.Replace(c.trustOf("installer"), `"Action"`, `"Condition": {"StringEquals": {"sts:ExternalId": "ours"}}, "Action"`, 1))
+	c.setTrust("installer",
+		strings.Replace(c.trustOf("installer"), `"Action"`, `"Condition": {"StringEquals": {"sts:ExternalId": "ours"}}, "Action"`, 1))
 	c.wantRefusal(c.dryRun(config, "{}"), 400, "Failed to assume role")
 	const withID = `{"aws": {"sts": {"external_id": "ours"}}}`
 	check(c.dryRun(config, withID))
 
-	must(c.iam.DetachRolePolicy(t.Context(), &iam.DetachRolePolicyInput{RoleName: new("support"), PolicyArn: new(c.policies()["sts_hcp_support_permission_policy"].ARN())}))
+	must(c.iam.DetachRolePolicy(t.Context(),
+		&iam.DetachRolePolicyInput{RoleName: new("support"), PolicyArn: new(c.policies()["sts_hcp_support_permission_policy"].ARN())}))
 	c.wantRefusal(c.dryRun(config, withID), 400, "ROSASRESupportPolicy")
 }
 
@@ -79,11 +81,13 @@ func TestABareAccountNeedsItsOCMRoleAndLinkedRole(t *testing.T) {
 	c := connect(t, sandbox.Options{Dir: t.TempDir(), Speed: instant, Bare: true})
 	config, org := c.prepare(), must(c.organization().Get().Send()).Body()
 	c.wantRefusal(c.dryRun(config, "{}"), 403, "no OCM role")
-	trust := strings.NewReplacer("%{aws_account_id}", "765374464689", "%{ocm_organization_id}", org.ID()).Replace(c.policies()["sts_ocm_trust_policy"].Details())
+	trust := strings.NewReplacer("%{aws_account_id}", "765374464689", "%{ocm_organization_id}", org.ID()).
+		Replace(c.policies()["sts_ocm_trust_policy"].Details())
 	c.createRole("ocm", trust, "arn:aws:iam::aws:policy/ReadOnlyAccess")
 	must(c.send(c.ocm.Post(), org.HREF()+"/labels", `{"key": "sts_ocm_role", "value": "`+rolePrefix+`ocm"}`))
 	c.wantRefusal(c.dryRun(config, "{}"), 400, "service-linked role")
-	must(c.iam.CreateServiceLinkedRole(t.Context(), &iam.CreateServiceLinkedRoleInput{AWSServiceName: new("elasticloadbalancing.amazonaws.com")}))
+	must(c.iam.CreateServiceLinkedRole(t.Context(),
+		&iam.CreateServiceLinkedRoleInput{AWSServiceName: new("elasticloadbalancing.amazonaws.com")}))
 	c.wantRefusal(c.dryRun(config, "{}"), 400, "Failed to find subnet")
 }
 
@@ -146,7 +150,8 @@ func TestAClusterFromCreationToDeletion(t *testing.T) {
 	c.want(c.status(id).State(), "uninstalling")
 	must(cluster.Logs().Uninstall().Get().Send())
 	c.wantCode(errOf(c.ec2.DeleteSubnet(t.Context(), &ec2.DeleteSubnetInput{SubnetId: new(private1)})), "DependencyViolation")
-	c.want(len(must(c.ec2.DescribeNetworkInterfaces(t.Context(), &ec2.DescribeNetworkInterfacesInput{Filters: filter("subnet-id", private1)})).NetworkInterfaces), 2)
+	c.want(len(must(c.ec2.DescribeNetworkInterfaces(t.Context(),
+		&ec2.DescribeNetworkInterfacesInput{Filters: filter("subnet-id", private1)})).NetworkInterfaces), 2)
 	c.wantRefusal(errOf(c.cm.OidcConfigs().OidcConfig(config.ID()).Delete().Send()), 400, "clusters using")
 
 	c.wantRefusal(errOf(fast.cluster(id).Get().Send()), 404, "not found")
@@ -178,7 +183,8 @@ func TestAnInstallCanFailAfterItIsAccepted(t *testing.T) {
 	c.want([]string{string(s.State()), s.ProvisionErrorCode(), s.ProvisionErrorMessage()}, []string{"error", "OCM3999", "out of luck"})
 	c.want(c.status(c.createCluster(config, `{"name": "next"}`)).State(), "ready")
 
-	must(c.ec2.DeleteRoute(t.Context(), &ec2.DeleteRouteInput{RouteTableId: new("rtb-0a000000000000001"), DestinationCidrBlock: new("0.0.0.0/0")}))
+	must(c.ec2.DeleteRoute(t.Context(),
+		&ec2.DeleteRouteInput{RouteTableId: new("rtb-0a000000000000001"), DestinationCidrBlock: new("0.0.0.0/0")}))
 	id := c.createCluster(config, `{"name": "cut-off"}`)
 	c.want(strings.Contains(c.status(id).ProvisionErrorMessage(), private1), true)
 	c.want(must(c.cluster(id).InflightChecks().List().Send()).Items().Get(0).State(), "failed")
@@ -189,16 +195,19 @@ func TestAnInstallCanFailAfterItIsAccepted(t *testing.T) {
 
 func TestNodePoolsAndIngress(t *testing.T) {
 	fast := start(t, instant)
-	id := fast.createCluster(fast.prepare(), `{"aws": {"subnet_ids": `+twoZones+`, "additional_compute_security_group_ids": ["`+spareGroup+`"]},
+	id := fast.createCluster(fast.prepare(), `{"aws": {"subnet_ids": `+twoZones+`,
+		"additional_compute_security_group_ids": ["`+spareGroup+`"]},
 		"nodes": {"compute": null, "autoscale_compute": {"min_replicas": 2, "max_replicas": 6}}}`)
 	c := fast.at(frozen)
 	pools := c.cluster(id).NodePools()
 	var got []string
 	for _, p := range must(pools.List().Send()).Items().Slice() {
-		got = append(got, fmt.Sprintln(p.ID(), p.AvailabilityZone(), p.Autoscaling().MaxReplica(), p.Status().CurrentReplicas(), p.Labels(), p.AWSNodePool().AdditionalSecurityGroupIds()))
+		got = append(got, fmt.Sprintln(p.ID(), p.AvailabilityZone(), p.Autoscaling().MaxReplica(), p.Status().CurrentReplicas(), p.Labels(),
+			p.AWSNodePool().AdditionalSecurityGroupIds()))
 	}
 	c.want(got, []string{"workers-0 us-east-2a 3 1 map[] [" + spareGroup + "]\n", "workers-1 us-east-2b 3 1 map[] [" + spareGroup + "]\n"})
-	c.wantCode(errOf(c.ec2.DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: new(spareGroup)})), "DependencyViolation")
+	c.wantCode(errOf(c.ec2.DeleteSecurityGroup(t.Context(), &ec2.DeleteSecurityGroupInput{GroupId: new(spareGroup)})),
+		"DependencyViolation")
 
 	extra := cmv1.NewNodePool().ID("extra").Replicas(3).Taints(cmv1.NewTaint().Key("k").Effect("NoSchedule")).
 		AWSNodePool(cmv1.NewAWSNodePool().InstanceType("r5.xlarge").RootVolume(cmv1.NewAWSVolume().Size(100)))
@@ -226,7 +235,8 @@ func TestNodePoolsAndIngress(t *testing.T) {
 
 	ingresses := c.cluster(id).Ingresses()
 	ingress := ingresses.Ingress(must(ingresses.List().Send()).Items().Get(0).ID())
-	c.wantRefusal(errOf(ingress.Update().Body(must(cmv1.NewIngress().RouteSelectors(map[string]string{"a": "b"}).Build())).Send()), 400, "route_selectors")
+	c.wantRefusal(errOf(ingress.Update().Body(must(cmv1.NewIngress().RouteSelectors(map[string]string{"a": "b"}).Build())).Send()), 400,
+		"route_selectors")
 	must(ingress.Update().Body(must(cmv1.NewIngress().Listening("internal").Build())).Send())
 	c.want(must(ingress.Get().Send()).Body().Listening(), "internal")
 }

@@ -20,18 +20,22 @@ func TestANetworkIsBuiltAndTornDownInOrder(t *testing.T) {
 	before, ours := must(c.Inventory()), filter("tag:owner", "us")
 
 	vpc := must(c.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16"), TagSpecifications: tagged("vpc")})).Vpc.VpcId
-	must(c.ec2.ModifyVpcAttribute(ctx, &ec2.ModifyVpcAttributeInput{VpcId: vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
-	c.want(must(c.ec2.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: vpc, Attribute: "enableDnsHostnames"})).EnableDnsHostnames.Value, true)
+	must(c.ec2.ModifyVpcAttribute(ctx,
+		&ec2.ModifyVpcAttributeInput{VpcId: vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
+	c.want(must(c.ec2.DescribeVpcAttribute(ctx,
+		&ec2.DescribeVpcAttributeInput{VpcId: vpc, Attribute: "enableDnsHostnames"})).EnableDnsHostnames.Value, true)
 	subnetIn := &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.0.1.0/24"), AvailabilityZone: new("us-east-2b")}
 	subnet := must(c.ec2.CreateSubnet(ctx, subnetIn)).Subnet.SubnetId
 	c.wantCode(errOf(c.ec2.CreateSubnet(ctx, subnetIn)), "InvalidSubnet.Conflict")
 	gateway := must(c.ec2.CreateInternetGateway(ctx, nil)).InternetGateway.InternetGatewayId
 	must(c.ec2.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: gateway, VpcId: vpc}))
-	c.want(must(c.ec2.DescribeInternetGateways(ctx, &ec2.DescribeInternetGatewaysInput{Filters: filter("attachment.vpc-id", *vpc)})).InternetGateways[0].InternetGatewayId, gateway)
+	c.want(must(c.ec2.DescribeInternetGateways(ctx,
+		&ec2.DescribeInternetGatewaysInput{Filters: filter("attachment.vpc-id", *vpc)})).InternetGateways[0].InternetGatewayId, gateway)
 	address := must(c.ec2.AllocateAddress(ctx, &ec2.AllocateAddressInput{TagSpecifications: tagged("elastic-ip")})).AllocationId
 	c.want(must(c.ec2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{Filters: ours})).Addresses[0].AllocationId, address)
 
-	natIn := &ec2.CreateNatGatewayInput{SubnetId: subnet, AllocationId: address, ClientToken: new("once"), TagSpecifications: tagged("natgateway")}
+	natIn := &ec2.CreateNatGatewayInput{SubnetId: subnet, AllocationId: address, ClientToken: new("once"),
+		TagSpecifications: tagged("natgateway")}
 	nat := must(c.ec2.CreateNatGateway(ctx, natIn)).NatGateway.NatGatewayId
 	c.want(must(c.ec2.CreateNatGateway(ctx, natIn)).NatGateway.NatGatewayId, nat)
 	natIn.SubnetId = new(public1)
@@ -43,15 +47,19 @@ func TestANetworkIsBuiltAndTornDownInOrder(t *testing.T) {
 
 	table := must(c.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: vpc})).RouteTable.RouteTableId
 	must(c.ec2.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: table, DestinationCidrBlock: new("0.0.0.0/0"), NatGatewayId: nat}))
-	c.wantCode(errOf(c.ec2.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: table, DestinationCidrBlock: new("0.0.0.0/0"), GatewayId: gateway})), "RouteAlreadyExists")
+	c.wantCode(errOf(c.ec2.CreateRoute(ctx,
+		&ec2.CreateRouteInput{RouteTableId: table, DestinationCidrBlock: new("0.0.0.0/0"), GatewayId: gateway})), "RouteAlreadyExists")
 	association := must(c.ec2.AssociateRouteTable(ctx, &ec2.AssociateRouteTableInput{RouteTableId: table, SubnetId: subnet})).AssociationId
 	endpoint := must(c.ec2.CreateVpcEndpoint(ctx, &ec2.CreateVpcEndpointInput{
 		VpcId: vpc, ServiceName: new("com.amazonaws.us-east-2.s3"), RouteTableIds: []string{*table},
 	})).VpcEndpoint.VpcEndpointId
-	group := must(c.ec2.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{VpcId: vpc, GroupName: new("g"), Description: new("g")})).GroupId
-	c.want(len(must(c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: filter("vpc-id", *vpc)})).SecurityGroups), 2)
+	group := must(c.ec2.CreateSecurityGroup(ctx,
+		&ec2.CreateSecurityGroupInput{VpcId: vpc, GroupName: new("g"), Description: new("g")})).GroupId
+	c.want(len(must(c.ec2.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: filter("vpc-id", *vpc)})).SecurityGroups),
+		2)
 	routes := func() []types.Route {
-		return must(c.ec2.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: filter("association.subnet-id", *subnet)})).RouteTables[0].Routes
+		return must(c.ec2.DescribeRouteTables(ctx,
+			&ec2.DescribeRouteTablesInput{Filters: filter("association.subnet-id", *subnet)})).RouteTables[0].Routes
 	}
 	c.want([]*string{routes()[0].GatewayId, routes()[1].NatGatewayId, routes()[2].GatewayId}, []*string{new("local"), nat, endpoint})
 
@@ -80,7 +88,8 @@ func TestANetworkIsBuiltAndTornDownInOrder(t *testing.T) {
 	must(c.ec2.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: association}))
 	must(c.ec2.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: group}))
 	for failures := range 2 {
-		c.want(len(must(c.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{*endpoint}})).Unsuccessful), failures)
+		c.want(len(must(c.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{*endpoint}})).Unsuccessful),
+			failures)
 	}
 	for _, step := range teardown {
 		check(step())
@@ -100,13 +109,16 @@ func TestDescribeFiltersAndPagesWithinARegion(t *testing.T) {
 	c.want(len(must(c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: filter("tag:Name", "*-private-*")})).Subnets), 3)
 	c.want(len(must(c.ec2.DescribeSubnets(ctx, nil, tokyo)).Subnets), 0)
 	c.wantCode(errOf(c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: filter("vpcid", "x")}, tokyo)), "InvalidParameterValue")
-	c.wantCode(errOf(c.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tagged("vpc")})), "InvalidParameterValue")
+	c.wantCode(errOf(c.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tagged("vpc")})),
+		"InvalidParameterValue")
 
 	must(c.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{private2}, Tags: tagged("")[0].Tags}))
-	c.want(must(c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: filter("tag-key", "owner")})).Subnets[0].AvailabilityZone, "us-east-2b")
+	c.want(must(c.ec2.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: filter("tag-key", "owner")})).Subnets[0].AvailabilityZone,
+		"us-east-2b")
 
 	var zones, offered []string
-	for _, zone := range must(c.ec2.DescribeAvailabilityZones(ctx, &ec2.DescribeAvailabilityZonesInput{Filters: filter("state", "available")}, tokyo)).AvailabilityZones {
+	for _, zone := range must(c.ec2.DescribeAvailabilityZones(ctx,
+		&ec2.DescribeAvailabilityZonesInput{Filters: filter("state", "available")}, tokyo)).AvailabilityZones {
 		zones = append(zones, *zone.ZoneName)
 	}
 	for _, offering := range must(c.ec2.DescribeInstanceTypeOfferings(ctx, &ec2.DescribeInstanceTypeOfferingsInput{

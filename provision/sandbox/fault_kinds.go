@@ -45,7 +45,8 @@ func FaultKinds() []FaultKind { return slices.Clone(faultKinds) }
 var faultKinds = []FaultKind{
 	{Name: "throttle", Does: "the service's own throttling error, with Retry-After", Seconds: 1, instead: throttle},
 	{Name: "error", Does: "a server error", instead: failWith(wire.Unavailable, "The service is unavailable.")},
-	{Name: "late-error", Does: "a server error, after the request has taken effect", afterwards: failWith(wire.Unavailable, "The service is unavailable.")},
+	{Name: "late-error", Does: "a server error, after the request has taken effect",
+		afterwards: failWith(wire.Unavailable, "The service is unavailable.")},
 	{Name: "lose-request", Does: "the connection drops before the request arrives", instead: noReply, delivery: dropped},
 	{Name: "lose-reply", Does: "the request takes effect, and the connection drops", delivery: dropped},
 	{Name: "cut-reply", Does: "the request takes effect, and half of the reply arrives", delivery: truncated},

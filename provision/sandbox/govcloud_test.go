@@ -23,41 +23,50 @@ import (
 func (c *client) gov() *client {
 	g := *c
 	g.config.Region, g.partition, g.jumpAccount = "us-gov-west-1", "aws-us-gov", sandbox.GovJumpAccount
-	g.makeClients(c.build(sdk.NewConnectionBuilder().URL(sandbox.OCMGovURL).TokenURL(sandbox.OCMGovTokenURL).Client("console-dot", "").Tokens(sandbox.OCMToken)))
+	g.makeClients(c.build(sdk.NewConnectionBuilder().URL(sandbox.OCMGovURL).TokenURL(sandbox.OCMGovTokenURL).Client("console-dot", "").
+		Tokens(sandbox.OCMToken)))
 	return &g
 }
 
 // isolated returns a patch for a cluster that meets GovCloud's rules, in a new VPC whose egress is through a proxy.
 func (c *client) isolated() string {
 	vpc := must(c.ec2.CreateVpc(c.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.20.0.0/16")})).Vpc.VpcId
-	must(c.ec2.ModifyVpcAttribute(c.Context(), &ec2.ModifyVpcAttributeInput{VpcId: vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
-	subnet := must(c.ec2.CreateSubnet(c.Context(), &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.20.1.0/24"), AvailabilityZone: new("us-gov-west-1a")})).Subnet
+	must(c.ec2.ModifyVpcAttribute(c.Context(),
+		&ec2.ModifyVpcAttributeInput{VpcId: vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}))
+	subnet := must(c.ec2.CreateSubnet(c.Context(),
+		&ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.20.1.0/24"), AvailabilityZone: new("us-gov-west-1a")})).Subnet
 	c.want(strings.HasPrefix(*subnet.SubnetArn, "arn:aws-us-gov:ec2:"), true)
 	c.tagEC2(*subnet.SubnetId, "kubernetes.io/role/internal-elb", "1")
 	return `{"fips": true, "api": {"listening": "internal"}, "ingresses": null, "proxy": {"https_proxy": "http://proxy.invalid"},
-		"region": {"id": "us-gov-west-1"}, "aws": {"private_link": true, "billing_account_id": null, "subnet_ids": ["` + *subnet.SubnetId + `"]}}`
+		"region": {"id": "us-gov-west-1"}, "aws": {"private_link": true, "billing_account_id": null,
+		"subnet_ids": ["` + *subnet.SubnetId + `"]}}`
 }
 
 func TestTheGovCloudAccountAcceptsOnlyItsOwnPartition(t *testing.T) {
 	c, ctx := start(t, instant), t.Context()
 	g := c.gov()
 	secret := must(g.secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{Name: new("s"), SecretString: new("s")}))
-	for _, arn := range []string{*must(sts.NewFromConfig(g.config).GetCallerIdentity(ctx, nil)).Arn, *secret.ARN, g.createKey(), g.createPolicy("p", permission)} {
+	for _, arn := range []string{*must(sts.NewFromConfig(g.config).GetCallerIdentity(ctx, nil)).Arn, *secret.ARN, g.createKey(),
+		g.createPolicy("p", permission)} {
 		c.want(strings.Split(arn, ":")[1], "aws-us-gov")
 	}
 	c.want([]int{len(must(g.ec2.DescribeRegions(ctx, nil)).Regions), len(must(g.ec2.DescribeVpcs(ctx, nil)).Vpcs)}, []int{2, 0})
 
 	g.createRole("r", ec2Trust, g.localize(administrator))
 	c.wantCode(errOf(c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: new("r")})), "NoSuchEntity")
-	c.wantCode(errOf(g.iam.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new("r"), PolicyArn: new(administrator)})), "InvalidInput")
+	c.wantCode(errOf(g.iam.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: new("r"), PolicyArn: new(administrator)})),
+		"InvalidInput")
 	c.wantCode(errOf(g.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: new(administrator)})), "InvalidInput")
 	for _, pair := range [][2]*client{{c, g}, {g, c}} {
 		here, there := pair[0], pair[1]
-		c.wantCode(errOf(here.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: new("x"), AssumeRolePolicyDocument: new(there.template("sts_installer_trust_policy"))})), "MalformedPolicyDocument")
-		c.wantCode(errOf(here.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: new("x"), PolicyDocument: new(there.template("sts_support_permission_policy"))})), "MalformedPolicyDocument")
+		c.wantCode(errOf(here.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: new("x"),
+			AssumeRolePolicyDocument: new(there.template("sts_installer_trust_policy"))})), "MalformedPolicyDocument")
+		c.wantCode(errOf(here.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: new("x"),
+			PolicyDocument: new(there.template("sts_support_permission_policy"))})), "MalformedPolicyDocument")
 	}
 
-	must(g.s3.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new("twin"), CreateBucketConfiguration: &s3types.CreateBucketConfiguration{LocationConstraint: "us-gov-west-1"}}))
+	must(g.s3.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new("twin"),
+		CreateBucketConfiguration: &s3types.CreateBucketConfiguration{LocationConstraint: "us-gov-west-1"}}))
 	g.allowPublicPolicy("twin")
 	c.wantCode(g.putPublicPolicy("twin"), "MalformedPolicy")
 	check(c.createBucket("twin"))
@@ -74,7 +83,8 @@ func TestEachGatewayAcceptsOnlyItsOwnTokens(t *testing.T) {
 	c := start(t, instant)
 	_, commercial := c.signInBy(sandbox.OCMTokenURL, offlineForm+"cloud-services")
 	_, gov := c.signInBy(sandbox.OCMGovTokenURL, offlineForm+"console-dot")
-	c.want([]int{c.statusWith(sandbox.OCMGovURL, gov), c.statusWith(sandbox.OCMGovURL, commercial), c.statusWith(sandbox.OCMURL, gov)}, []int{200, 401, 401})
+	c.want([]int{c.statusWith(sandbox.OCMGovURL, gov), c.statusWith(sandbox.OCMGovURL, commercial), c.statusWith(sandbox.OCMURL, gov)},
+		[]int{200, 401, 401})
 	wrongClient, _ := c.signInBy(sandbox.OCMGovTokenURL, offlineForm+"cloud-services")
 	wrongPath, _ := c.signInBy(strings.Replace(sandbox.OCMGovTokenURL, "/realms", "/auth/realms", 1), offlineForm+"console-dot")
 	c.want([]int{wrongClient, wrongPath}, []int{401, 404})

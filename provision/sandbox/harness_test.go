@@ -95,7 +95,8 @@ func connect(t *testing.T, options sandbox.Options) *client {
 }
 
 func over(t *testing.T, options sandbox.Options, connection *sandbox.Connection) *client {
-	c := &client{T: t, Sandbox: must(sandbox.Open(options)), dir: options.Dir, connection: connection, http: &http.Client{Transport: connection.Transport()}}
+	c := &client{T: t, Sandbox: must(sandbox.Open(options)), dir: options.Dir, connection: connection,
+		http: &http.Client{Transport: connection.Transport()}}
 	c.config = aws.Config{
 		Region: "us-east-2", BaseEndpoint: new(sandbox.AWSEndpoint), HTTPClient: c.http, RetryMaxAttempts: 1,
 		Credentials:                credentials.NewStaticCredentialsProvider(sandbox.AccessKeyID, sandbox.SecretAccessKey, ""),
@@ -127,7 +128,9 @@ func (c *client) signIn(token string) *sdk.Connection {
 }
 
 func (c *client) build(builder *sdk.ConnectionBuilder) *sdk.Connection {
-	connection := must(builder.RetryLimit(0).TransportWrapper(func(http.RoundTripper) http.RoundTripper { return c.http.Transport }).Build())
+	connection := must(builder.RetryLimit(0).TransportWrapper(func(http.RoundTripper) http.RoundTripper {
+		return c.http.Transport
+	}).Build())
 	c.Cleanup(func() { check(connection.Close()) })
 	return connection
 }
@@ -153,7 +156,8 @@ func (c *client) wantCode(err error, code string) {
 
 func (c *client) wantRefusal(err error, status int, reason string) {
 	c.Helper()
-	if failure, ok := errors.AsType[*ocmerrors.Error](err); !ok || failure.Status() != status || !strings.Contains(failure.Reason(), reason) {
+	failure, ok := errors.AsType[*ocmerrors.Error](err)
+	if !ok || failure.Status() != status || !strings.Contains(failure.Reason(), reason) {
 		c.Errorf("got %v, want OCM's %d saying %q", err, status, reason)
 	}
 }

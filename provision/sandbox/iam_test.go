@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	ec2Trust   = `{"Version": "2012-10-17", "Statement": {"Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}, "Action": "sts:AssumeRole"}}`
+	ec2Trust = `{"Version": "2012-10-17", "Statement": {"Effect": "Allow", "Principal": {"Service": "ec2.amazonaws.com"}, ` +
+		`"Action": "sts:AssumeRole"}}`
 	permission = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["iam:GetRole"], "Resource": "*"}]}`
 )
 
@@ -85,7 +86,8 @@ func TestCreateRoleRules(t *testing.T) {
 func TestARoleCanBeDeletedOnlyAfterItsPolicies(t *testing.T) {
 	c, ctx, name := start(t, instant), t.Context(), new("role")
 	tags := []types.Tag{{Key: new("owner"), Value: new("us")}}
-	arn := must(c.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: new("p"), Path: new("/team/"), PolicyDocument: new(permission), Tags: tags})).Policy.Arn
+	arn := must(c.iam.CreatePolicy(ctx,
+		&iam.CreatePolicyInput{PolicyName: new("p"), Path: new("/team/"), PolicyDocument: new(permission), Tags: tags})).Policy.Arn
 	c.want(arn, "arn:aws:iam::123456789012:policy/team/p")
 	c.want(must(c.iam.ListPolicyTags(ctx, &iam.ListPolicyTagsInput{PolicyArn: arn})).Tags, tags)
 	c.createRole(*name, ec2Trust, *arn, *arn)
@@ -129,13 +131,15 @@ func TestProvidersAndLinkedRolesExistOnce(t *testing.T) {
 	in := &iam.CreateOpenIDConnectProviderInput{Url: new("https://issuer.invalid/a"), ClientIDList: []string{"openshift"}}
 	arn := must(c.iam.CreateOpenIDConnectProvider(ctx, in)).OpenIDConnectProviderArn
 	c.wantCode(errOf(c.iam.CreateOpenIDConnectProvider(ctx, in)), "EntityAlreadyExists")
-	c.want(must(c.iam.ListOpenIDConnectProviders(ctx, nil)).OpenIDConnectProviderList[0].Arn, "arn:aws:iam::123456789012:oidc-provider/issuer.invalid/a")
+	c.want(must(c.iam.ListOpenIDConnectProviders(ctx, nil)).OpenIDConnectProviderList[0].Arn,
+		"arn:aws:iam::123456789012:oidc-provider/issuer.invalid/a")
 	got := must(c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: arn}))
 	c.want([]string{*got.Url, got.ClientIDList[0]}, []string{"issuer.invalid/a", "openshift"})
 	must(c.iam.DeleteOpenIDConnectProvider(ctx, &iam.DeleteOpenIDConnectProviderInput{OpenIDConnectProviderArn: arn}))
 	c.want(c.count("oidc-provider"), 0)
 
-	c.wantCode(errOf(c.iam.CreateServiceLinkedRole(ctx, &iam.CreateServiceLinkedRoleInput{AWSServiceName: new("elasticloadbalancing.amazonaws.com")})), "InvalidInput")
+	c.wantCode(errOf(c.iam.CreateServiceLinkedRole(ctx,
+		&iam.CreateServiceLinkedRoleInput{AWSServiceName: new("elasticloadbalancing.amazonaws.com")})), "InvalidInput")
 }
 
 func TestQuotasAreReportedAndEnforced(t *testing.T) {
@@ -144,8 +148,10 @@ func TestQuotasAreReportedAndEnforced(t *testing.T) {
 	check(c.SetQuota(vpcs, 1))
 	check(c.SetQuota("L-0263D0A3", 1))
 	c.want(must(quotas.GetServiceQuota(ctx, &servicequotas.GetServiceQuotaInput{ServiceCode: new("vpc"), QuotaCode: &vpcs})).Quota.Value, 1)
-	c.want(must(quotas.GetAWSDefaultServiceQuota(ctx, &servicequotas.GetAWSDefaultServiceQuotaInput{ServiceCode: new("vpc"), QuotaCode: &vpcs})).Quota.Value, 5)
-	c.wantCode(errOf(quotas.GetServiceQuota(ctx, &servicequotas.GetServiceQuotaInput{ServiceCode: new("ec2"), QuotaCode: &vpcs})), "NoSuchResourceException")
+	c.want(must(quotas.GetAWSDefaultServiceQuota(ctx,
+		&servicequotas.GetAWSDefaultServiceQuotaInput{ServiceCode: new("vpc"), QuotaCode: &vpcs})).Quota.Value, 5)
+	c.wantCode(errOf(quotas.GetServiceQuota(ctx, &servicequotas.GetServiceQuotaInput{ServiceCode: new("ec2"), QuotaCode: &vpcs})),
+		"NoSuchResourceException")
 
 	in := &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")}
 	c.wantCode(errOf(c.ec2.CreateVpc(ctx, in)), "VpcLimitExceeded")

@@ -26,7 +26,8 @@ func (c *client) deleteAccessKey(key *types.AccessKey) error {
 }
 
 func (c *client) wasUsed(key *types.AccessKey) bool {
-	return must(c.iam.GetAccessKeyLastUsed(c.Context(), &iam.GetAccessKeyLastUsedInput{AccessKeyId: key.AccessKeyId})).AccessKeyLastUsed.LastUsedDate != nil
+	return must(c.iam.GetAccessKeyLastUsed(c.Context(),
+		&iam.GetAccessKeyLastUsedInput{AccessKeyId: key.AccessKeyId})).AccessKeyLastUsed.LastUsedDate != nil
 }
 
 func TestAPolicyHasAtMostFiveVersions(t *testing.T) {
@@ -34,7 +35,8 @@ func TestAPolicyHasAtMostFiveVersions(t *testing.T) {
 	arn := new(c.createPolicy("p", permission+strings.Repeat(" ", 7000)))
 	revise := func(action string, asDefault bool) error {
 		document := strings.Replace(permission, "GetRole", action, 1)
-		return errOf(c.iam.CreatePolicyVersion(ctx, &iam.CreatePolicyVersionInput{PolicyArn: arn, PolicyDocument: &document, SetAsDefault: asDefault}))
+		return errOf(c.iam.CreatePolicyVersion(ctx,
+			&iam.CreatePolicyVersionInput{PolicyArn: arn, PolicyDocument: &document, SetAsDefault: asDefault}))
 	}
 	drop := func(id string) error {
 		return errOf(c.iam.DeletePolicyVersion(ctx, &iam.DeletePolicyVersionInput{PolicyArn: arn, VersionId: &id}))
@@ -50,7 +52,8 @@ func TestAPolicyHasAtMostFiveVersions(t *testing.T) {
 	c.wantCode(drop("v5"), "NoSuchEntity")
 	check(revise("ListRoles", true))
 	latest := must(c.iam.GetPolicyVersion(ctx, &iam.GetPolicyVersionInput{PolicyArn: arn, VersionId: new("v6")})).PolicyVersion
-	c.want([]bool{latest.IsDefaultVersion, strings.Contains(must(url.PathUnescape(*latest.Document)), `"iam:ListRoles"`)}, []bool{true, true})
+	c.want([]bool{latest.IsDefaultVersion, strings.Contains(must(url.PathUnescape(*latest.Document)), `"iam:ListRoles"`)},
+		[]bool{true, true})
 
 	must(c.iam.SetDefaultPolicyVersion(ctx, &iam.SetDefaultPolicyVersionInput{PolicyArn: arn, VersionId: new("v3")}))
 	c.wantCode(errOf(c.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: arn})), "DeleteConflict")
@@ -68,7 +71,8 @@ func TestAPolicyListsTheRolesAndUsersThatUseIt(t *testing.T) {
 	c, ctx := start(t, instant), t.Context()
 	arn, tags := new(c.createPolicy("p", permission)), []types.Tag{{Key: new("a"), Value: new("b")}}
 	must(c.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: arn, Tags: tags}))
-	must(c.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: new("bounded"), AssumeRolePolicyDocument: new(ec2Trust), PermissionsBoundary: arn}))
+	must(c.iam.CreateRole(ctx,
+		&iam.CreateRoleInput{RoleName: new("bounded"), AssumeRolePolicyDocument: new(ec2Trust), PermissionsBoundary: arn}))
 	c.wantCode(errOf(c.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: arn})), "DeleteConflict")
 	must(c.iam.AttachUserPolicy(ctx, &iam.AttachUserPolicyInput{UserName: new("osdCcsAdmin"), PolicyArn: arn}))
 
@@ -100,13 +104,15 @@ func TestAUserHasAtMostTwoKeysAndIsDeletedLast(t *testing.T) {
 	c.wantCode(errOf(sts.NewFromConfig(c.config).GetCallerIdentity(ctx, nil)), "InvalidClientTokenId")
 	c.wantCode(errOf(c.iam.GetAccessKeyLastUsed(ctx, &iam.GetAccessKeyLastUsedInput{AccessKeyId: first.AccessKeyId})), "AccessDenied")
 	left := must(c.iam.ListAccessKeys(ctx, &iam.ListAccessKeysInput{UserName: name})).AccessKeyMetadata
-	c.want(left, []types.AccessKeyMetadata{{AccessKeyId: second.AccessKeyId, CreateDate: second.CreateDate, Status: "Active", UserName: name}})
+	c.want(left,
+		[]types.AccessKeyMetadata{{AccessKeyId: second.AccessKeyId, CreateDate: second.CreateDate, Status: "Active", UserName: name}})
 
 	deleteUser := func() error { return errOf(c.iam.DeleteUser(ctx, &iam.DeleteUserInput{UserName: name})) }
 	c.wantCode(deleteUser(), "DeleteConflict")
 	check(c.deleteAccessKey(second))
 	must(c.iam.AttachUserPolicy(ctx, &iam.AttachUserPolicyInput{UserName: name, PolicyArn: new(administrator)}))
-	c.want(must(c.iam.ListAttachedUserPolicies(ctx, &iam.ListAttachedUserPoliciesInput{UserName: name})).AttachedPolicies[0].PolicyArn, administrator)
+	c.want(must(c.iam.ListAttachedUserPolicies(ctx, &iam.ListAttachedUserPoliciesInput{UserName: name})).AttachedPolicies[0].PolicyArn,
+		administrator)
 	c.wantCode(deleteUser(), "DeleteConflict")
 	must(c.iam.DetachUserPolicy(ctx, &iam.DetachUserPolicyInput{UserName: name, PolicyArn: new(administrator)}))
 	check(deleteUser())

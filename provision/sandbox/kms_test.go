@@ -24,7 +24,8 @@ func TestAKeyIsRegionalAndNamesOnlyRolesThatExist(t *testing.T) {
 	arn := c.createKey()
 	policy := func() string { return *must(c.kms.GetKeyPolicy(ctx, &kms.GetKeyPolicyInput{KeyId: &arn})).Policy }
 	c.want(strings.Contains(policy(), "arn:aws:iam::123456789012:root"), true)
-	c.wantCode(errOf(c.kms.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &arn}, func(o *kms.Options) { o.Region = "eu-west-1" })), "NotFoundException")
+	c.wantCode(errOf(c.kms.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &arn}, func(o *kms.Options) { o.Region = "eu-west-1" })),
+		"NotFoundException")
 	c.wantCode(c.grantKey(arn, "kms:*", "user"), "MalformedPolicyDocumentException")
 	c.createRole("user", ec2Trust)
 	check(c.grantKey(arn, "kms:*", "user"))

@@ -36,7 +36,8 @@ func (c *client) reach(config *rest.Config) api {
 	}
 	d := must(dynamic.NewForConfig(config))
 	return api{
-		c, d.Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1", Resource: "ingresscontrollers"}).Namespace("openshift-ingress-operator"),
+		c, d.Resource(schema.GroupVersionResource{Group: "operator.openshift.io", Version: "v1",
+			Resource: "ingresscontrollers"}).Namespace("openshift-ingress-operator"),
 		d.Resource(schema.GroupVersionResource{Version: "v1", Resource: "services"}).Namespace("openshift-ingress"),
 	}
 }
@@ -51,7 +52,8 @@ func (s aroScene) adminConfig() *rest.Config {
 }
 
 func controller(name, patch string) *unstructured.Unstructured {
-	base := `{"apiVersion": "operator.openshift.io/v1", "kind": "IngressController", "metadata": {"name": "` + name + `"}, "spec": {"domain": "x.example.org"}}`
+	base := `{"apiVersion": "operator.openshift.io/v1", "kind": "IngressController", "metadata": {"name": "` + name +
+		`"}, "spec": {"domain": "x.example.org"}}`
 	object := &unstructured.Unstructured{}
 	check(json.Unmarshal(merge([]byte(base), []byte(patch)), object))
 	return object
@@ -62,7 +64,8 @@ func scoped(scope string) string {
 }
 
 func (a api) apply(manager string, force bool, patch string) error {
-	return errOf(a.controllers.Apply(a.Context(), "extra", controller("extra", "{"+patch+"}"), metav1.ApplyOptions{FieldManager: manager, Force: force}))
+	return errOf(a.controllers.Apply(a.Context(), "extra", controller("extra", "{"+patch+"}"),
+		metav1.ApplyOptions{FieldManager: manager, Force: force}))
 }
 
 func (a api) get(name string) answer {
@@ -70,7 +73,8 @@ func (a api) get(name string) answer {
 }
 
 func (a api) address(kind string) string {
-	return answer{body: must(json.Marshal(must(a.services.Get(a.Context(), "router-extra", metav1.GetOptions{}))))}.at("status.loadBalancer.ingress.0." + kind)
+	return answer{body: must(json.Marshal(must(a.services.Get(a.Context(), "router-extra",
+		metav1.GetOptions{}))))}.at("status.loadBalancer.ingress.0." + kind)
 }
 
 func (a api) probe() error { return errOf(a.controllers.List(a.Context(), metav1.ListOptions{})) }
@@ -135,7 +139,8 @@ func TestServerSideApply(t *testing.T) {
 	check(a.apply("two", true, selector))
 	check(a.apply("one", false, ""))
 	got := a.get("extra")
-	a.want([]string{got.at("spec.replicas"), got.at("spec.routeSelector"), got.at("metadata.generation"), got.at("status.observedGeneration")},
+	a.want([]string{got.at("spec.replicas"), got.at("spec.routeSelector"), got.at("metadata.generation"),
+		got.at("status.observedGeneration")},
 		[]string{"", `{"matchLabels":{"b":"2"}}`, "3", "3"})
 	check(a.apply("one", false, ""))
 	a.want(a.get("extra").body, got.body)
@@ -155,13 +160,15 @@ func TestServerSideApply(t *testing.T) {
 	must(a.controllers.Create(t.Context(), twin, metav1.CreateOptions{}))
 	a.want(a.get("a-twin").at("status.conditions.0.status"), "False")
 	cluster := s.arm("GET", aroClusters+"demo", "")
-	a.want([]string{cluster.at("properties.ingressProfiles.0.name"), cluster.at("properties.ingressProfiles.2.ip")}, []string{"a-twin", a.address("ip")})
+	a.want([]string{cluster.at("properties.ingressProfiles.0.name"), cluster.at("properties.ingressProfiles.2.ip")},
+		[]string{"a-twin", a.address("ip")})
 
 	stale := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(types.UID("stale"))}}
 	a.want(kubeerrors.IsConflict(a.controllers.Delete(t.Context(), "extra", stale)), true)
 	check(a.controllers.Delete(t.Context(), "extra", metav1.DeleteOptions{}))
 	check(a.controllers.Delete(t.Context(), "default", metav1.DeleteOptions{}))
-	a.want([]string{a.get("a-twin").at("status.conditions.0.status"), a.get("default").at("status.domain")}, []string{"True", "apps.demo.eastus.aroapp.io"})
+	a.want([]string{a.get("a-twin").at("status.conditions.0.status"), a.get("default").at("status.domain")},
+		[]string{"True", "apps.demo.eastus.aroapp.io"})
 }
 
 func TestAChangeOfScopeReplacesTheAddressLater(t *testing.T) {
@@ -186,7 +193,8 @@ func TestOnAWSAChangeOfScopeNeedsTheAnnotation(t *testing.T) {
 	old := a.address("hostname")
 	check(a.apply("one", false, scoped("Internal")))
 	c.want(a.address("hostname"), old)
-	check(a.apply("one", false, scoped("Internal")+`, "metadata": {"annotations": {"ingress.operator.openshift.io/auto-delete-load-balancer": ""}}`))
+	check(a.apply("one", false,
+		scoped("Internal")+`, "metadata": {"annotations": {"ingress.operator.openshift.io/auto-delete-load-balancer": ""}}`))
 	c.want(a.address("hostname") == old, false)
 
 	must(c.cluster(id).Delete().Send())

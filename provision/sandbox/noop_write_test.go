@@ -24,14 +24,16 @@ func TestAWriteThatChangesNothingStillReportsWhetherTheResourceExists(t *testing
 		}
 		check(untag("installer"))
 		c.wantCode(untag("absent"), "NoSuchEntity")
-		c.wantCode(errOf(c.ec2.CreateTags(c.Context(), &ec2.CreateTagsInput{Resources: []string{*vpc}, Tags: []ec2types.Tag{{Key: new("a"), Value: new("b")}}})),
+		c.wantCode(errOf(c.ec2.CreateTags(c.Context(),
+			&ec2.CreateTagsInput{Resources: []string{*vpc}, Tags: []ec2types.Tag{{Key: new("a"), Value: new("b")}}})),
 			"InvalidVpcID.NotFound")
 		c.want(string(must(c.send(c.ocm.Patch(), pools+"workers", "{}"))), string(before))
 		c.wantRefusal(errOf(c.send(c.ocm.Patch(), pools+"absent", "{}")), http.StatusNotFound, "not found")
 
 		_, endpoint, _ := sandbox.AzureEndpoints(publicCloud)
 		for _, id := range []string{sharedVNet, sharedVNet + "/subnets/workers", inNetwork + "/routeTables/rt-egress"} {
-			c.want(c.azure().request(armAudience, "PUT", endpoint+id+"?api-version=2023-11-01", "{}", "If-None-Match", "*").outcome(), "PreconditionFailed")
+			c.want(c.azure().request(armAudience, "PUT", endpoint+id+"?api-version=2023-11-01", "{}", "If-None-Match", "*").outcome(),
+				"PreconditionFailed")
 		}
 	})
 }

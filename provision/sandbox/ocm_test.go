@@ -73,7 +73,8 @@ func TestCatalogsAreSearchedAndPaged(t *testing.T) {
 	var usable []string
 	for page := 1; page <= 3; page++ {
 		reply := must(c.cm.Versions().List().Page(page).Size(2).Order("raw_id desc").Search(
-			"enabled = 'true' AND rosa_enabled = 'true' and hosted_control_plane_enabled = 'true' AND channel_group = 'stable' AND raw_id LIKE '4.2%'").Send())
+			"enabled = 'true' AND rosa_enabled = 'true' and hosted_control_plane_enabled = 'true' AND channel_group = 'stable' AND " +
+				"raw_id LIKE '4.2%'").Send())
 		c.want(reply.Total(), 3)
 		for _, v := range reply.Items().Slice() {
 			usable = append(usable, v.RawID())
@@ -84,7 +85,8 @@ func TestCatalogsAreSearchedAndPaged(t *testing.T) {
 
 	regions := c.cm.CloudProviders().CloudProvider("aws").Regions()
 	c.want(must(regions.List().Parameter("search", "supports_hypershift = 'false'").Send()).Items().Get(0).ID(), "us-west-1")
-	c.want(must(c.cm.MachineTypes().List().Search("cloud_provider.id = 'aws' AND id = 'm5.2xlarge'").Send()).Items().Get(0).CPU().Value(), 8)
+	c.want(must(c.cm.MachineTypes().List().Search("cloud_provider.id = 'aws' AND id = 'm5.2xlarge'").Send()).Items().Get(0).CPU().Value(),
+		8)
 	c.want(must(c.cm.Flavours().Flavour("osd-4").Get().Send()).Body().Network().PodCIDR(), "10.128.0.0/14")
 	c.want(must(c.cm.AWSInquiries().STSPolicies().List().Search("policy_type = 'OCMRole'").Send()).Total(), 5)
 }
@@ -106,14 +108,16 @@ func TestAnUnmanagedConfigNeedsAWorkingIssuer(t *testing.T) {
 	key := must(rsa.GenerateKey(rand.Reader, 1024))
 	secret := func(name string, tags ...types.Tag) string {
 		text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-		return *must(c.secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{Name: &name, SecretString: new(string(text)), Tags: tags})).ARN
+		return *must(c.secrets.CreateSecret(ctx,
+			&secretsmanager.CreateSecretInput{Name: &name, SecretString: new(string(text)), Tags: tags})).ARN
 	}
 	put := func(name, body string) {
 		must(c.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: new(bucket), Key: &name, Body: strings.NewReader(body)}))
 	}
 	putKey := func(key *rsa.PublicKey) {
 		id, encode := sha256.Sum256(must(x509.MarshalPKIXPublicKey(key))), base64.RawURLEncoding.EncodeToString
-		put("keys.json", fmt.Sprintf(`{"keys": [{"kty": "RSA", "alg": "RS256", "use": "sig", "e": "AQAB", "kid": %q, "n": %q}]}`, encode(id[:]), encode(key.N.Bytes())))
+		put("keys.json", fmt.Sprintf(`{"keys": [{"kty": "RSA", "alg": "RS256", "use": "sig", "e": "AQAB", "kid": %q, "n": %q}]}`,
+			encode(id[:]), encode(key.N.Bytes())))
 	}
 	arn := secret("untagged")
 	register := func() error {
@@ -126,7 +130,8 @@ func TestAnUnmanagedConfigNeedsAWorkingIssuer(t *testing.T) {
 	c.wantRefusal(register(), 400, "red-hat-managed")
 	arn = secret("tagged", types.Tag{Key: new("red-hat-managed"), Value: new("true")})
 	check(c.createBucket(bucket))
-	put(".well-known/openid-configuration", `{"issuer": "`+issuer+`", "jwks_uri": "`+issuer+`/keys.json", "response_types_supported": ["id_token"],
+	put(".well-known/openid-configuration", `{"issuer": "`+issuer+`", "jwks_uri": "`+issuer+`/keys.json",
+		"response_types_supported": ["id_token"],
 		"subject_types_supported": ["public"], "id_token_signing_alg_values_supported": ["RS256"]}`)
 	putKey(&must(rsa.GenerateKey(rand.Reader, 1024)).PublicKey)
 	c.wantRefusal(register(), 400, "isn't public")

@@ -28,7 +28,8 @@ func TestOSDInRedHatsAccount(t *testing.T) {
 	})
 	id := p.create(`{"version": {"id": "openshift-v4.20.12"}, "api": {"listening": "internal"}}`)
 	got := c.get(id)
-	c.want([]bool{got.State() == "ready", got.AWS() == nil, got.Nodes().Compute() == 4, got.StorageQuota().Value() == 100<<30}, []bool{true, true, true, true})
+	c.want([]bool{got.State() == "ready", got.AWS() == nil, got.Nodes().Compute() == 4, got.StorageQuota().Value() == 100<<30},
+		[]bool{true, true, true, true})
 	c.want(c.count("ingress-controller"), 1)
 	must(c.cluster(id).Delete().Send())
 	c.want(c.count("cluster"), 0)
@@ -58,7 +59,8 @@ func TestOSDInTheCustomersAccountNeedsItsAdministratorsKey(t *testing.T) {
 
 	id := p.create(`{"region": {"id": "sa-east-1"}, "nodes": {"compute_machine_type": {"id": "m6i.xlarge"}}}`)
 	body := string(must(c.send(c.ocm.Get(), cm+"/clusters/"+id, "")))
-	c.want([]bool{strings.Contains(body, "access_key"), c.stores(*key.SecretAccessKey), c.wasUsed(key), c.get(id).State() == "ready"}, []bool{false, false, true, true})
+	c.want([]bool{strings.Contains(body, "access_key"), c.stores(*key.SecretAccessKey), c.wasUsed(key), c.get(id).State() == "ready"},
+		[]bool{false, false, true, true})
 	check(c.deleteAccessKey(key))
 	c.wantRefusal(errOf(c.cluster(id).Delete().Send()), 400, "not valid")
 	must(c.cluster(id).Delete().BestEffort(true).Send())
@@ -92,7 +94,8 @@ func TestOSDClustersUseUpQuota(t *testing.T) {
 	c.want([]int{c.osdRoom("cluster", "rhinfra"), c.osdRoom("compute.node", "rhinfra"), c.osdRoom("cluster", "byoc")}, []int{0, 249, 1})
 	c.wantRefusal(c.dedicated().try(`{}`), 400, "Insufficient quota")
 	check(own.try(`{"api": {"listening": "internal"}, "aws": {"private_link": true, "subnet_ids": ["` + private1 + `"]}}`))
-	c.wantRefusal(c.post(cm+"/clusters/"+id+"/machine_pools", `{"id": "big", "instance_type": "m5.4xlarge", "replicas": 63}`), 400, "compute.node")
+	c.wantRefusal(c.post(cm+"/clusters/"+id+"/machine_pools", `{"id": "big", "instance_type": "m5.4xlarge", "replicas": 63}`), 400,
+		"compute.node")
 
 	check(c.SetOSDQuota(0))
 	check(c.patch(cm+"/clusters/"+id+"/machine_pools/worker", `{"replicas": 4}`))

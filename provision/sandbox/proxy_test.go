@@ -24,7 +24,8 @@ func TestAProxyReadsBackAlteredAndCanBeCleared(t *testing.T) {
 				"proxy": {"http_proxy": "` + url + `", "no_proxy": "z.example.org,a.example.org"}}`)
 			const added = ".cluster.local,.svc,10.128.0.0/14,10.20.0.0/16,127.0.0.1,172.30.0.0/16,"
 			got := c.get(id)
-			c.want([]string{got.Proxy().HTTPProxy(), got.Proxy().NoProxy(), got.AdditionalTrustBundle()}, []string{url, added + "a.example.org,localhost,z.example.org", "REDACTED"})
+			c.want([]string{got.Proxy().HTTPProxy(), got.Proxy().NoProxy(), got.AdditionalTrustBundle()},
+				[]string{url, added + "a.example.org,localhost,z.example.org", "REDACTED"})
 
 			for patch, reason := range map[string]string{
 				`{"additional_trust_bundle": "REDACTED"}`: "PEM",
@@ -38,8 +39,10 @@ func TestAProxyReadsBackAlteredAndCanBeCleared(t *testing.T) {
 			}
 			check(c.patch(got.HREF(), `{"proxy": {"no_proxy": "localhost,a.example.org"}}`))
 			got = c.get(id)
-			c.want([]string{got.Proxy().HTTPProxy(), got.Proxy().NoProxy(), got.AdditionalTrustBundle()}, []string{url, added + "a.example.org,localhost", "REDACTED"})
-			body := string(must(c.send(c.ocm.Patch(), got.HREF(), `{"proxy": {"http_proxy": "", "no_proxy": ""}, "additional_trust_bundle": ""}`)))
+			c.want([]string{got.Proxy().HTTPProxy(), got.Proxy().NoProxy(), got.AdditionalTrustBundle()},
+				[]string{url, added + "a.example.org,localhost", "REDACTED"})
+			body := string(must(c.send(c.ocm.Patch(), got.HREF(),
+				`{"proxy": {"http_proxy": "", "no_proxy": ""}, "additional_trust_bundle": ""}`)))
 			c.want([]bool{strings.Contains(body, `"proxy":{}`), strings.Contains(body, "REDACTED")}, []bool{true, false})
 		})
 	}

@@ -18,13 +18,15 @@ func (c *client) createBucket(name string, tags ...types.Tag) error {
 }
 
 func (c *client) putPublicPolicy(bucket string) error {
-	policy := `{"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::` + bucket + `/*"}]}`
+	policy := `{"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::` +
+		bucket + `/*"}]}`
 	return errOf(c.s3.PutBucketPolicy(c.Context(), &s3.PutBucketPolicyInput{Bucket: &bucket, Policy: &policy}))
 }
 
 func (c *client) allowPublicPolicy(bucket string) {
 	must(c.s3.PutPublicAccessBlock(c.Context(), &s3.PutPublicAccessBlockInput{
-		Bucket: &bucket, PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{BlockPublicAcls: new(true), IgnorePublicAcls: new(true)},
+		Bucket: &bucket, PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{BlockPublicAcls: new(true),
+			IgnorePublicAcls: new(true)},
 	}))
 }
 
@@ -45,7 +47,8 @@ func TestBucketRules(t *testing.T) {
 	c.wantCode(c.putPublicPolicy(*name), "AccessDenied")
 	c.wantCode(errOf(c.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: name})), "NoSuchBucketPolicy")
 	c.allowPublicPolicy(*name)
-	c.want(must(c.s3.GetPublicAccessBlock(ctx, &s3.GetPublicAccessBlockInput{Bucket: name})).PublicAccessBlockConfiguration.BlockPublicPolicy, false)
+	c.want(must(c.s3.GetPublicAccessBlock(ctx,
+		&s3.GetPublicAccessBlockInput{Bucket: name})).PublicAccessBlockConfiguration.BlockPublicPolicy, false)
 	check(c.putPublicPolicy(*name))
 
 	for range 2 {
@@ -74,7 +77,8 @@ func TestObjectsReadBackAndPreventBucketDeletion(t *testing.T) {
 		c.want(must(c.s3.HeadObject(ctx, &s3.HeadObjectInput{Bucket: name, Key: &key})).ContentLength, 4)
 		c.want(must(c.s3.GetObjectTagging(ctx, &s3.GetObjectTaggingInput{Bucket: name, Key: &key})).TagSet[0].Value, "b c")
 	}
-	c.wantCode(errOf(c.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: name, Key: new("k"), Body: strings.NewReader("x"), ChecksumCRC32: new("AAAAAA==")})), "BadDigest")
+	c.wantCode(errOf(c.s3.PutObject(ctx,
+		&s3.PutObjectInput{Bucket: name, Key: new("k"), Body: strings.NewReader("x"), ChecksumCRC32: new("AAAAAA==")})), "BadDigest")
 
 	c.wantCode(errOf(c.s3.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: name})), "BucketNotEmpty")
 	for pages := s3.NewListObjectsV2Paginator(c.s3, &s3.ListObjectsV2Input{Bucket: name, MaxKeys: new(int32(1))}); pages.HasMorePages(); {

@@ -77,7 +77,8 @@ func TestReadsAndRefusalsLeaveTheStoreAlone(t *testing.T) {
 	before := must(os.Stat(path))
 	must(c.ec2.DescribeVpcs(t.Context(), nil))
 	must(c.cm.Clusters().List().Send())
-	c.wantCode(errOf(c.iam.UpdateAssumeRolePolicy(t.Context(), &iam.UpdateAssumeRolePolicyInput{RoleName: new("a"), PolicyDocument: new("{}")})), "MalformedPolicyDocument")
+	c.wantCode(errOf(c.iam.UpdateAssumeRolePolicy(t.Context(),
+		&iam.UpdateAssumeRolePolicyInput{RoleName: new("a"), PolicyDocument: new("{}")})), "MalformedPolicyDocument")
 	c.want(c.trustOf("a"), ec2Trust)
 	if after := must(os.Stat(path)); !os.SameFile(before, after) || !before.ModTime().Equal(after.ModTime()) {
 		t.Error("the store was rewritten")
@@ -88,7 +89,8 @@ func TestRequestsAreLoggedAfterAPartialLine(t *testing.T) {
 	c := start(t, instant)
 	check(os.WriteFile(filepath.Join(c.dir, "requests.jsonl"), []byte(`{"time":"20`), 0o600))
 	c.createRole("a", ec2Trust)
-	c.wantCode(errOf(c.ec2.CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16"), DryRun: new(true)})), "DryRunOperation")
+	c.wantCode(errOf(c.ec2.CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16"), DryRun: new(true)})),
+		"DryRunOperation")
 	c.wantRefusal(errOf(c.send(c.ocm.Post().Parameter("dryRun", true), cm+"/clusters", "{}")), 400, "")
 	c.wantRefusal(errOf(c.send(c.ocm.Post(), cm+"/aws_inquiries/oidc_thumbprint", "{}")), 400, "")
 	var got []string

@@ -143,7 +143,8 @@ func TestAStaleReadShowsAnInstallAndAnUninstallInAnEarlierState(t *testing.T) {
 		}
 		c.want([]string{stateAfter(0), stateAfter(19 * time.Minute), stateAfter(time.Minute)}, []string{"", "installing", "ready"})
 		must(c.send(c.ocm.Delete(), cm+"/clusters/"+id, ""))
-		c.want([]string{stateAfter(9 * time.Minute), stateAfter(10 * time.Minute), stateAfter(time.Minute)}, []string{"ready", "uninstalling", ""})
+		c.want([]string{stateAfter(9 * time.Minute), stateAfter(10 * time.Minute), stateAfter(time.Minute)},
+			[]string{"ready", "uninstalling", ""})
 	})
 }
 
@@ -156,7 +157,8 @@ func TestAStaleReadShowsAnAzureOperationInAnEarlierState(t *testing.T) {
 			time.Sleep(wait)
 			return z.ending(begun)
 		}
-		c.want([]string{endingAfter(0), endingAfter(longestLag + time.Second), endingAfter(4 * time.Second)}, []string{"NotFound", "InProgress", "Succeeded"})
+		c.want([]string{endingAfter(0), endingAfter(longestLag + time.Second), endingAfter(4 * time.Second)},
+			[]string{"NotFound", "InProgress", "Succeeded"})
 	})
 }
 

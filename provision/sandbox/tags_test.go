@@ -29,19 +29,25 @@ func TestOnlyARoleIgnoresTheCaseOfTagKeys(t *testing.T) {
 	must(c.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: role, TagKeys: keys}))
 	c.want(joined(must(c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: role})).Role.Tags), "team=c ")
 
-	policy := must(c.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: new("p"), PolicyDocument: new(permission), Tags: first})).Policy.Arn
+	policy := must(c.iam.CreatePolicy(ctx,
+		&iam.CreatePolicyInput{PolicyName: new("p"), PolicyDocument: new(permission), Tags: first})).Policy.Arn
 	must(c.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: policy, Tags: second}))
 	must(c.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: policy, TagKeys: keys}))
 	c.want(joined(must(c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: policy})).Policy.Tags), "Team=a gone=b team=c ")
 	c.wantCode(errOf(c.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: policy, TagKeys: []string{"aws:x"}})), "InvalidInput")
-	c.wantCode(errOf(c.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: new("arn:aws:iam::aws:policy/ReadOnlyAccess"), TagKeys: keys})), "AccessDenied")
+	c.wantCode(errOf(c.iam.UntagPolicy(ctx,
+		&iam.UntagPolicyInput{PolicyArn: new("arn:aws:iam::aws:policy/ReadOnlyAccess"), TagKeys: keys})), "AccessDenied")
 
-	provider := must(c.iam.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{Url: new("https://example.org"), Tags: first})).OpenIDConnectProviderArn
+	provider := must(c.iam.CreateOpenIDConnectProvider(ctx,
+		&iam.CreateOpenIDConnectProviderInput{Url: new("https://example.org"), Tags: first})).OpenIDConnectProviderArn
 	must(c.iam.TagOpenIDConnectProvider(ctx, &iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, Tags: second}))
-	must(c.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, TagKeys: []string{"gone", "TEAM"}}))
+	must(c.iam.UntagOpenIDConnectProvider(ctx,
+		&iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, TagKeys: []string{"gone", "TEAM"}}))
 	for range 2 {
-		must(c.iam.AddClientIDToOpenIDConnectProvider(ctx, &iam.AddClientIDToOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, ClientID: new("a")}))
-		must(c.iam.RemoveClientIDFromOpenIDConnectProvider(ctx, &iam.RemoveClientIDFromOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, ClientID: new("b")}))
+		must(c.iam.AddClientIDToOpenIDConnectProvider(ctx,
+			&iam.AddClientIDToOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, ClientID: new("a")}))
+		must(c.iam.RemoveClientIDFromOpenIDConnectProvider(ctx,
+			&iam.RemoveClientIDFromOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider, ClientID: new("b")}))
 	}
 	live := must(c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: provider}))
 	c.want(fmt.Sprint(joined(live.Tags), live.ClientIDList), "Team=a team=c [a]")
@@ -50,7 +56,8 @@ func TestOnlyARoleIgnoresTheCaseOfTagKeys(t *testing.T) {
 func TestASecretAcceptsTagsUnlessItIsScheduledForDeletion(t *testing.T) {
 	c, ctx, name := start(t, frozen), t.Context(), new("s")
 	tag := func(key string) error {
-		return errOf(c.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: name, Tags: []secrettypes.Tag{{Key: &key, Value: new("")}}}))
+		return errOf(c.secrets.TagResource(ctx,
+			&secretsmanager.TagResourceInput{SecretId: name, Tags: []secrettypes.Tag{{Key: &key, Value: new("")}}}))
 	}
 	c.wantCode(tag("a"), "ResourceNotFoundException")
 	must(c.secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{Name: name, SecretString: new("text")}))
@@ -60,7 +67,8 @@ func TestASecretAcceptsTagsUnlessItIsScheduledForDeletion(t *testing.T) {
 	must(c.secrets.RestoreSecret(ctx, &secretsmanager.RestoreSecretInput{SecretId: name}))
 	check(tag("b"))
 	must(c.secrets.UntagResource(ctx, &secretsmanager.UntagResourceInput{SecretId: name, TagKeys: []string{"a", "B"}}))
-	if tags := must(c.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: name})).Tags; len(tags) != 1 || *tags[0].Key != "b" {
+	tags := must(c.secrets.DescribeSecret(ctx, &secretsmanager.DescribeSecretInput{SecretId: name})).Tags
+	if len(tags) != 1 || *tags[0].Key != "b" {
 		t.Errorf("the tags are %v", tags)
 	}
 }

@@ -41,7 +41,8 @@ func TestAServiceAccountSignsInWithABasicHeader(t *testing.T) {
 	if _, _, err := as("wrong").Tokens(); err == nil || !strings.Contains(err.Error(), "invalid_client") {
 		t.Errorf("a wrong secret got %v", err)
 	}
-	status, _ := c.signInBy(sandbox.OCMTokenURL, "grant_type=client_credentials&client_id="+sandbox.OCMClientID+"&client_secret="+sandbox.OCMClientSecret)
+	status, _ := c.signInBy(sandbox.OCMTokenURL,
+		"grant_type=client_credentials&client_id="+sandbox.OCMClientID+"&client_secret="+sandbox.OCMClientSecret)
 	c.want(status, 401)
 }
 

@@ -74,7 +74,8 @@ func (w *world) settle(now clock.Clock) bool {
 }
 
 func (w *world) inventory() []wire.Resource {
-	return slices.Concat(w.AWS.Inventory(), w.OCM.Inventory(), w.Gov.AWS.Inventory(), w.Gov.OCM.Inventory(), w.Azure.Inventory(), w.Kube.Inventory())
+	return slices.Concat(w.AWS.Inventory(), w.OCM.Inventory(), w.Gov.AWS.Inventory(), w.Gov.OCM.Inventory(), w.Azure.Inventory(),
+		w.Kube.Inventory())
 }
 
 // named returns the site id of the only cluster with the given name.

@@ -23,7 +23,8 @@ func full() []string {
 		guid  = "00000000-0000-4000-8000-00000000000A"
 		group = "/subscriptions/" + guid + "/resourcegroups/RG/providers/"
 		login = "clientID: app, clientSecret: {env: SECRET}"
-		roles = "installerRoleARN: '" + iam + "role/a', supportRoleARN: '" + iam + "role/b', workerRoleARN: '" + iam + "role/c', oidcID: abc"
+		roles = "installerRoleARN: '" + iam + "role/a', supportRoleARN: '" + iam + "role/b', workerRoleARN: '" + iam +
+			"role/c', oidcID: abc"
 	)
 	return []string{onAWS + `version: 4.20.1
 domain: prefix
@@ -31,16 +32,20 @@ tags: {team: a}
 fips: true
 deleteProtection: true
 api: {visibility: Private}
-ingress: [{name: b, visibility: Private, domain: b.example.org, routeSelector: a=b, namespaceSelector: c=d, replicas: 2, certificateSecret: tls}]
+ingress: [{name: b, visibility: Private, domain: b.example.org, routeSelector: a=b, namespaceSelector: c=d,
+  replicas: 2, certificateSecret: tls}]
 network:
-  {cidr: 10.0.0.0/16, podCIDR: 10.128.0.0/14, serviceCIDR: 172.30.0.0/16, hostPrefix: 24, multiAZ: false, zones: [us-east-2a], subnets: [subnet-0a000000],
+  {cidr: 10.0.0.0/16, podCIDR: 10.128.0.0/14, serviceCIDR: 172.30.0.0/16, hostPrefix: 24, multiAZ: false,
+  zones: [us-east-2a], subnets: [subnet-0a000000],
   proxy: {http: 'http://u:p@example.org', https: 'https://example.org', noProxy: [.example.org], trustBundleFile: ca.pem}}
 pools:
   - {name: a, machineType: m5.xlarge, replicas: 2, diskGiB: 300, labels: {a: b}, securityGroups: [sg-0a000000]}
   - {name: b, minReplicas: 1, maxReplicas: 3, zones: [us-east-2a], taints: [{key: a, value: b, effect: NoSchedule}]}
   - {name: c, replicas: 1}
-roles: {accountPrefix: a, operatorPrefix: b, path: /a/, permissionsBoundary: '` + iam + `policy/b', externalID: ab, oidc: {type: Unmanaged, id: abc}}
-aws: {accountID: '123456789012', billingAccount: '123456789012', privateLink: true, metadataTokens: Optional, kmsKeyARN: '` + key + `', etcdKMSKeyARN: '` + key + `'}
+roles: {accountPrefix: a, operatorPrefix: b, path: /a/, permissionsBoundary: '` + iam + `policy/b',
+  externalID: ab, oidc: {type: Unmanaged, id: abc}}
+aws: {accountID: '123456789012', billingAccount: '123456789012', privateLink: true, metadataTokens: Optional,
+  kmsKeyARN: '` + key + `', etcdKMSKeyARN: '` + key + `'}
 groups: {cluster-admins: [me]}
 identityProviders:
   - {name: a, mappingMethod: add, htpasswd: {users: [{name: me, password: {file: password}}]}}
@@ -55,16 +60,19 @@ identityProviders:
 `,
 		onAWS + "roles: {ref: shared}",
 		onAWS + "roles: {existing: {" + roles + ", operatorRoles: [{namespace: a, name: b, arn: '" + iam + "role/d'}]}}",
-		head + "product: rosa-classic\nregion: us-east-2\npools: [{name: a-name-too-long-for-hcp, diskGiB: 300}, {name: b, minReplicas: 1, maxReplicas: 2}]\n" +
+		head + "product: rosa-classic\nregion: us-east-2\n" +
+			"pools: [{name: a-name-too-long-for-hcp, diskGiB: 300}, {name: b, minReplicas: 1, maxReplicas: 2}]\n" +
 			"roles: {existing: {" + roles + ", controlPlaneRoleARN: '" + iam + "role/e', externalID: ab, operatorPrefix: a}}",
 		head + "product: osd\nregion: us-east-2\naws: {ccs: true}",
 		onAzure + `domain: aro.example.org
 pools: [{name: a, machineType: Standard_D4s_v5, replicas: 3, diskGiB: 128}]
 azure:
   {cloud: AzurePublicCloud, subscription: ` + guid + `, resourceGroup: A, managedResourceGroup: B, controlPlaneMachineType: Standard_D8s_v5,
-  controlPlaneSubnet: 10.0.0.0/23, workerSubnet: ` + group + `microsoft.network/virtualnetworks/vnet/subnets/workers, outboundType: Loadbalancer,
+  controlPlaneSubnet: 10.0.0.0/23, workerSubnet: ` + group + `microsoft.network/virtualnetworks/vnet/subnets/workers,
+  outboundType: Loadbalancer,
   routeTable: ` + group + `Microsoft.Network/routeTables/a, diskEncryptionSet: ` + group + `MICROSOFT.COMPUTE/diskEncryptionSets/a,
-  preconfiguredNSG: true, encryptionAtHost: true, pullSecret: {file: pull}, servicePrincipal: {clientID: ` + guid + `, clientSecret: {env: A}},
+  preconfiguredNSG: true, encryptionAtHost: true, pullSecret: {file: pull},
+  servicePrincipal: {clientID: ` + guid + `, clientSecret: {env: A}},
   dnsZone: {name: Example.org, resourceGroup: C, subscription: ` + guid + `, private: true}}
 `,
 		onAzure + "azure: {routeTable: Egress}",
@@ -149,7 +157,8 @@ func TestSchemaPatternsAgreeWithValidate(t *testing.T) {
 		if !ok {
 			return nil
 		}
-		return []any{junk, strings.ToUpper(text), strings.ToLower(text), text + "-", text + ".a", "1" + text, "a", "", strings.Repeat("a", 31)}
+		return []any{junk, strings.ToUpper(text), strings.ToLower(text), text + "-", text + ".a", "1" + text, "a", "",
+			strings.Repeat("a", 31)}
 	}, func(at place, to any, problems spec.Problems, refusal error) {
 		reported := slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == at.path })
 		if len(problems) == 0 && refusal != nil {
@@ -172,7 +181,9 @@ func TestSchemaRangesAreTheWidestThatValidateAccepts(t *testing.T) {
 		return edges
 	}, func(at place, to any, problems spec.Problems, refusal error) {
 		key := fmt.Sprint(indexes.ReplaceAllString(at.path, ""), ": ", to)
-		outside := slices.ContainsFunc(problems, func(p spec.Problem) bool { return p.Path == at.path && strings.Contains(p.Message, "out of range") })
+		outside := slices.ContainsFunc(problems, func(p spec.Problem) bool {
+			return p.Path == at.path && strings.Contains(p.Message, "out of range")
+		})
 		valid[key], passes[key] = valid[key] || !outside, refusal == nil
 	})
 	for key := range valid {
@@ -184,7 +195,8 @@ func TestSchemaRangesAreTheWidestThatValidateAccepts(t *testing.T) {
 
 func TestRequiredAndUnknownKeysAgreeWithTheLoader(t *testing.T) {
 	// Another key decides whether these are needed, or their parent may be empty.
-	depends := regexp.MustCompile(`^azure\.|\.(domain|etcdKMSKeyARN|m..Replicas|hostedDomain|bindDN|bindPassword|controlPlaneRoleARN|oidcID)$`)
+	depends := regexp.MustCompile(`^azure\.|` +
+		`\.(domain|etcdKMSKeyARN|m..Replicas|hostedDomain|bindDN|bindPassword|controlPlaneRoleARN|oidcID)$`)
 	var dropped []string
 	try(func(at place) (others []any) {
 		if object, ok := at.value.(map[string]any); ok {

@@ -147,7 +147,8 @@ func (e *estimator) token() {
 			e.brackets = e.brackets[:last]
 		}
 		e.at++
-	case strings.IndexByte("-?:", c) >= 0 && e.followedBy(blanks), c == ':' && e.inFlow() && e.brackets[len(e.brackets)-1].values > 0 && !e.afterColon():
+	case strings.IndexByte("-?:", c) >= 0 && e.followedBy(blanks),
+		c == ':' && e.inFlow() && e.brackets[len(e.brackets)-1].values > 0 && !e.afterColon():
 		e.indicator(c)
 		e.at++
 	default:

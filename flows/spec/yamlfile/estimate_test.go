@@ -25,7 +25,8 @@ func FuzzEstimate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got := estimate(lineEnds.Replace(text)).values
 		// The estimate is for UTF-8, and these bytes begin UTF-16.
-		if root, err := Read(strings.NewReader(text)); err == nil && !strings.HasPrefix(text, "\xff") && !strings.HasPrefix(text, "\xfe") && got != countNodes(root)-1 {
+		root, err := Read(strings.NewReader(text))
+		if err == nil && !strings.HasPrefix(text, "\xff") && !strings.HasPrefix(text, "\xfe") && got != countNodes(root)-1 {
 			t.Errorf("%q has %d values, not %d", text, countNodes(root)-1, got)
 		}
 	})
@@ -56,7 +57,8 @@ func TestTheEstimateCountsTheValuesThatTheParserFinds(t *testing.T) {
 
 func TestPunctuationInTextCostsNothing(t *testing.T) {
 	noise := strings.Repeat(`"" ] &a !b `, 80_000)
-	for _, text := range []string{"a: b " + noise, "a: '" + noise + "'", "a: |\n  " + noise, "# " + noise, strings.Repeat("# a\n", 250_000)} {
+	for _, text := range []string{"a: b " + noise, "a: '" + noise + "'",
+		"a: |\n  " + noise, "# " + noise, strings.Repeat("# a\n", 250_000)} {
 		if err := read(text); err != nil {
 			t.Errorf("%.20q: %v", text, err)
 		}

@@ -86,7 +86,8 @@ func (ec2Protocol) answer(c *call) (wire.Reply, error) {
 		return wire.Reply{}, invalid("InvalidAction", "The action %s is not valid for this web service.", c.Action)
 	}
 	if c.get("DryRun") == "true" {
-		return wire.Reply{}, refuse(http.StatusPreconditionFailed, "DryRunOperation", "Request would have succeeded, but DryRun flag is set.")
+		return wire.Reply{}, refuse(http.StatusPreconditionFailed, "DryRunOperation",
+			"Request would have succeeded, but DryRun flag is set.")
 	}
 	result, err := operation(c)
 	if err != nil {
@@ -97,7 +98,8 @@ func (ec2Protocol) answer(c *call) (wire.Reply, error) {
 }
 
 func (ec2Protocol) refusal(q *Request, f *fault) wire.Reply {
-	root := element("Response", element("Errors", element("Error", text("Code", f.code), text("Message", f.message))), text("RequestID", q.id))
+	root := element("Response", element("Errors", element("Error", text("Code", f.code), text("Message", f.message))),
+		text("RequestID", q.id))
 	return q.reply(f.status, "text/xml;charset=UTF-8", root.document())
 }
 
@@ -153,7 +155,8 @@ func createOnce[T resource](c *call, k kind, all []T, create func(*call) (T, err
 	key, digest := c.Action+" "+token, fmt.Sprintf("%x", sha256.Sum256([]byte(parameters.Encode())))
 	if use, used := c.network.Tokens[key]; used {
 		if created, err = find(k, all, use.ID); err != nil || use.Parameters != digest {
-			return created, invalid("IdempotentParameterMismatch", "The client token %s was used for another request, or its resource has been deleted.", token)
+			return created, invalid("IdempotentParameterMismatch",
+				"The client token %s was used for another request, or its resource has been deleted.", token)
 		}
 		return created, nil
 	}

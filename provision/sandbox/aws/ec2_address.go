@@ -17,7 +17,8 @@ func (n *network) userOf(a *address) *natGateway {
 }
 
 func (n *network) addressRow(a *address) row {
-	r := a.newRow(field{"allocation-id", "allocationId", a.ID}, field{"public-ip", "publicIp", a.PublicIP.String()}, field{"domain", "domain", "vpc"})
+	r := a.newRow(field{"allocation-id", "allocationId", a.ID}, field{"public-ip", "publicIp", a.PublicIP.String()},
+		field{"domain", "domain", "vpc"})
 	if g := n.userOf(a); g != nil {
 		r.fields = append(r.fields, field{"network-interface-id", "networkInterfaceId", g.Interface},
 			field{"association-id", "associationId", "eipassoc-" + strings.TrimPrefix(g.ID, natKind.prefix)})

@@ -106,7 +106,8 @@ func (c *call) ec2Page(set string, rows []row) ([]node, error) {
 	if c.form.Has("MaxResults") {
 		var err error
 		if size, err = strconv.Atoi(c.get("MaxResults")); err != nil || size < 5 || size > 1000 {
-			return nil, invalid("InvalidParameterValue", "Value ( %s ) for parameter maxResults is invalid. Expecting a value from 5 to 1000.", c.get("MaxResults"))
+			return nil, invalid("InvalidParameterValue",
+				"Value ( %s ) for parameter maxResults is invalid. Expecting a value from 5 to 1000.", c.get("MaxResults"))
 		}
 	}
 	byID := map[string]row{}

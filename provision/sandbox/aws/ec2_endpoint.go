@@ -75,8 +75,10 @@ func newEndpoint(c *call) (*endpoint, error) {
 		if t, err := find(routeTableKind, c.network.RouteTables, id); err != nil || t.VPC != v.ID {
 			return nil, invalid("InvalidRouteTableId.NotFound", "The Route Table Id '%s' does not exist in %s", id, v.ID)
 		}
-		if slices.ContainsFunc(c.network.Endpoints, func(o *endpoint) bool { return o.Service == e.Service && slices.Contains(o.RouteTables, id) }) {
-			return nil, invalid("RouteAlreadyExists", "route table %s already has a route with destination-prefix-list-id %s", id, e.PrefixList)
+		sameRoute := func(o *endpoint) bool { return o.Service == e.Service && slices.Contains(o.RouteTables, id) }
+		if slices.ContainsFunc(c.network.Endpoints, sameRoute) {
+			return nil, invalid("RouteAlreadyExists",
+				"route table %s already has a route with destination-prefix-list-id %s", id, e.PrefixList)
 		}
 	}
 	c.network.Endpoints = append(c.network.Endpoints, e)
@@ -125,7 +127,8 @@ func deleteEndpoints(c *call) ([]node, error) {
 		switch e, err := find(endpointKind, c.network.Endpoints, id); {
 		case err != nil:
 			failures.children = append(failures.children, element("item", text("resourceId", id),
-				element("error", text("code", "InvalidVpcEndpoint.NotFound"), text("message", "The Vpc Endpoint Id '"+id+"' does not exist"))))
+				element("error", text("code", "InvalidVpcEndpoint.NotFound"),
+					text("message", "The Vpc Endpoint Id '"+id+"' does not exist"))))
 		case e.PrefixList != "":
 			remove(&c.network.Endpoints, id)
 		case e.Deleted.IsZero():

@@ -39,7 +39,8 @@ func (g *natGateway) row() row {
 	r := g.newRow(field{"nat-gateway-id", "natGatewayId", g.ID}, field{"vpc-id", "vpcId", g.VPC},
 		field{"subnet-id", "subnetId", g.Subnet}, field{"state", "state", string(g.State)}, field{"", "connectivityType", "public"})
 	r.nested = []node{timestamp("createTime", g.Created), element("natGatewayAddressSet", element("item",
-		text("allocationId", g.Address), text("publicIp", g.PublicIP), text("networkInterfaceId", g.Interface), boolean("isPrimary", true)))}
+		text("allocationId", g.Address), text("publicIp", g.PublicIP),
+		text("networkInterfaceId", g.Interface), boolean("isPrimary", true)))}
 	if g.State == natFailed {
 		r.nested = append(r.nested, text("failureCode", g.FailureCode), text("failureMessage", g.FailureMessage))
 	}
@@ -70,7 +71,8 @@ func (n *network) addNATGateway(g *natGateway) {
 	n.NATGateways = append(n.NATGateways, g)
 	if g.holdsResources() {
 		n.Interfaces = append(n.Interfaces, &networkInterface{
-			entity: entity{ID: g.Interface}, Subnet: g.Subnet, Owner: g.ID, Type: "nat_gateway", Description: "Interface for NAT Gateway " + g.ID,
+			entity: entity{ID: g.Interface}, Subnet: g.Subnet, Owner: g.ID, Type: "nat_gateway",
+			Description: "Interface for NAT Gateway " + g.ID,
 		})
 	}
 }

@@ -62,7 +62,8 @@ func (k kind) missing(id string) error {
 }
 
 func missingByPrefix(id string) error {
-	for _, k := range []kind{vpcKind, subnetKind, gatewayKind, addressKind, natKind, routeTableKind, endpointKind, groupKind, interfaceKind} {
+	taggable := []kind{vpcKind, subnetKind, gatewayKind, addressKind, natKind, routeTableKind, endpointKind, groupKind, interfaceKind}
+	for _, k := range taggable {
 		if strings.HasPrefix(id, k.prefix) {
 			return k.missing(id)
 		}

@@ -185,7 +185,8 @@ func createRoute(c *call) error {
 	case vpcID != t.VPC:
 		return invalid("InvalidParameterValue", "route table %s and network gateway %s belong to different networks", t.ID, target)
 	case Within(destination, first(c.network.VPCs, func(v *vpc) bool { return v.ID == t.VPC }).CIDR):
-		return invalid("InvalidParameterValue", "The destination CIDR block %s is equal to or more specific than one of this VPC's CIDR blocks.", destination)
+		return invalid("InvalidParameterValue",
+			"The destination CIDR block %s is equal to or more specific than one of this VPC's CIDR blocks.", destination)
 	case slices.Contains(t.Routes, route{destination, target}):
 		return nil
 	case slices.ContainsFunc(t.Routes, func(r route) bool { return r.Destination == destination }):
@@ -226,7 +227,8 @@ func associateRouteTable(c *call) ([]node, error) {
 		return nil, invalid("InvalidParameterValue", "Route table %s and subnet %s belong to different networks", t.ID, s.ID)
 	case current(t):
 	case slices.ContainsFunc(c.network.RouteTables, current):
-		return nil, invalid("Resource.AlreadyAssociated", "the specified association for route table %s conflicts with an existing association", t.ID)
+		return nil, invalid("Resource.AlreadyAssociated",
+			"the specified association for route table %s conflicts with an existing association", t.ID)
 	default:
 		t.Associations = append(t.Associations, association{ec2ID(associationPrefix), s.ID})
 	}

@@ -28,7 +28,8 @@ func (n *network) freeAddresses(s *subnet) int {
 func (c *call) subnetRow(s *subnet) row {
 	return s.newRow(field{"subnet-id", "subnetId", s.ID}, field{"vpc-id", "vpcId", s.VPC},
 		field{"cidr-block", "cidrBlock", s.CIDR.String()}, field{"cidr", "", s.CIDR.String()},
-		field{"availability-zone", "availabilityZone", s.Zone}, field{"availability-zone-id", "availabilityZoneId", c.region.zoneID(s.Zone)},
+		field{"availability-zone", "availabilityZone", s.Zone},
+		field{"availability-zone-id", "availabilityZoneId", c.region.zoneID(s.Zone)},
 		field{"state", "state", "available"}, field{"owner-id", "ownerId", AccountID}, field{"default-for-az", "defaultForAz", "false"},
 		field{"map-public-ip-on-launch", "mapPublicIpOnLaunch", strconv.FormatBool(s.MapPublicIP)},
 		field{"", "availableIpAddressCount", strconv.Itoa(c.network.freeAddresses(s))},
@@ -63,7 +64,8 @@ func createSubnet(c *call) ([]node, error) {
 		return nil, err
 	case !slices.Contains(zones, zone):
 		return nil, invalid("InvalidParameterValue",
-			"Value (%s) for parameter availabilityZone is invalid. Subnets can currently only be created in the following availability zones: %v.", zone, zones)
+			"Value (%s) for parameter availabilityZone is invalid. "+
+				"Subnets can currently only be created in the following availability zones: %v.", zone, zones)
 	case block.Bits() > 28 || !Within(block, v.CIDR):
 		return nil, invalid("InvalidSubnet.Range", "The CIDR '%s' is invalid.", block)
 	case slices.ContainsFunc(c.network.Subnets, func(s *subnet) bool { return s.VPC == v.ID && s.CIDR.Overlaps(block) }):

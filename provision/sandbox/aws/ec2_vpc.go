@@ -39,7 +39,8 @@ func (c *call) cidr(parameter string) (netip.Prefix, error) {
 	}
 	block, err := netip.ParsePrefix(value)
 	if err != nil || !block.Addr().Is4() {
-		return block, invalid("InvalidParameterValue", "Value (%s) for parameter %s is invalid. This is not a valid CIDR block.", value, parameter)
+		return block, invalid("InvalidParameterValue",
+			"Value (%s) for parameter %s is invalid. This is not a valid CIDR block.", value, parameter)
 	}
 	return block.Masked(), nil
 }

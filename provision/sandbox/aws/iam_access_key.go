@@ -100,7 +100,8 @@ func deleteAccessKey(c *call, u *user) ([]node, error) {
 func getAccessKeyLastUsed(c *call) ([]node, error) {
 	u, k := c.account.accessKey(c.get("AccessKeyId"))
 	if k == nil {
-		return nil, refuse(http.StatusForbidden, "AccessDenied", "Not authorized to perform iam:GetAccessKeyLastUsed on access key %s", c.get("AccessKeyId"))
+		return nil, refuse(http.StatusForbidden, "AccessDenied",
+			"Not authorized to perform iam:GetAccessKeyLastUsed on access key %s", c.get("AccessKeyId"))
 	}
 	use := []node{text("ServiceName", "N/A"), text("Region", "N/A")}
 	if !k.LastUsed.IsZero() {

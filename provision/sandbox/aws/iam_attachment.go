@@ -78,7 +78,8 @@ func listEntitiesForPolicy(c *call, p *managedPolicy) ([]node, error) {
 	holders, usage := c.account.holdersOf(p), c.get("PolicyUsageFilter")
 	var keys []string
 	for key, h := range holders {
-		if c.getOr("EntityFilter", h.kind) == h.kind && (h.attached || usage != "PermissionsPolicy") && (h.bounded || usage != "PermissionsBoundary") {
+		if c.getOr("EntityFilter", h.kind) == h.kind && (h.attached || usage != "PermissionsPolicy") &&
+			(h.bounded || usage != "PermissionsBoundary") {
 			keys = append(keys, key)
 		}
 	}

@@ -53,7 +53,8 @@ func (a *Account) policy(arn string) *managedPolicy {
 	if full, ok := strings.CutPrefix(arn, a.Localize(awsPolicyPrefix)); ok && slices.Contains(awsPolicies, full) {
 		dir, name := path.Split(full)
 		return &managedPolicy{
-			ID: "ANPAAWSMANAGEDPOLICY0", ARN: arn, Name: name, Path: dir, Document: awsPolicyDocument, Created: time.Date(2023, 6, 1, 0, 0, 0, 0, time.UTC),
+			ID: "ANPAAWSMANAGEDPOLICY0", ARN: arn, Name: name, Path: dir, Document: awsPolicyDocument,
+			Created: time.Date(2023, 6, 1, 0, 0, 0, 0, time.UTC),
 		}
 	}
 	if p := a.Policies[strings.ToLower(path.Base(arn))]; p != nil && p.ARN == arn {
@@ -136,7 +137,8 @@ func deletePolicy(c *call, p *managedPolicy) ([]node, error) {
 		return nil, conflict("DeleteConflict", "Cannot delete a policy attached to entities.")
 	}
 	if len(p.versions()) > 1 {
-		return nil, conflict("DeleteConflict", "This policy has more than one version. Before you delete a policy, you must delete the policy's versions.")
+		return nil, conflict("DeleteConflict",
+			"This policy has more than one version. Before you delete a policy, you must delete the policy's versions.")
 	}
 	delete(c.account.Policies, strings.ToLower(p.Name))
 	return nil, nil

@@ -36,7 +36,8 @@ func (p *managedPolicy) version(id string) (policyVersion, error) {
 }
 
 func (p *managedPolicy) versionXML(name string, v policyVersion, document node) node {
-	return element(name, text("VersionId", v.ID), boolean("IsDefaultVersion", v.ID == p.defaultVersion()), timestamp("CreateDate", v.Created), document)
+	return element(name, text("VersionId", v.ID), boolean("IsDefaultVersion", v.ID == p.defaultVersion()),
+		timestamp("CreateDate", v.Created), document)
 }
 
 func getPolicyVersion(c *call, p *managedPolicy) ([]node, error) {
@@ -62,7 +63,8 @@ func createPolicyVersion(c *call, p *managedPolicy) ([]node, error) {
 		return nil, err
 	}
 	if len(p.versions()) >= maxVersions {
-		return nil, conflict("LimitExceeded", "A managed policy can have up to %d versions. Before you create a new version, you must delete an existing version.", maxVersions)
+		return nil, conflict("LimitExceeded", "A managed policy can have up to %d versions. Before you create a new version, "+
+			"you must delete an existing version.", maxVersions)
 	}
 	p.Versions = append(p.versions(), v)
 	if c.get("SetAsDefault") == "true" {

@@ -68,7 +68,8 @@ func (a *Account) HasServiceLinkedRole(service string) bool {
 func serviceLinkedRole(service string) *Role {
 	return &Role{
 		Name: serviceLinkedRoles[service], Path: serviceRolePath + service + "/",
-		Trust: `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"` + service + `"},"Action":"sts:AssumeRole"}]}`,
+		Trust: `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"` + service +
+			`"},"Action":"sts:AssumeRole"}]}`,
 	}
 }
 
@@ -96,7 +97,8 @@ func onRole(operation func(*call, *Role) ([]node, error)) formOperation {
 func changingRole(change func(*call, *Role) error) formOperation {
 	return onRole(func(c *call, r *Role) ([]node, error) {
 		if strings.HasPrefix(r.Path, serviceRolePath) {
-			return nil, invalid("UnmodifiableEntity", "Cannot perform the operation on the protected role '%s' - this role is only modifiable by AWS", r.Name)
+			return nil, invalid("UnmodifiableEntity",
+				"Cannot perform the operation on the protected role '%s' - this role is only modifiable by AWS", r.Name)
 		}
 		return nil, change(c, r)
 	})

@@ -15,8 +15,8 @@ const (
 	symmetric      = "SYMMETRIC_DEFAULT"
 	encryptDecrypt = "ENCRYPT_DECRYPT"
 
-	defaultKeyPolicy = `{"Version": "2012-10-17", "Id": "key-default-1", "Statement": [{"Sid": "Enable IAM User Permissions", "Effect": "Allow", ` +
-		`"Principal": {"AWS": "` + iamPrefix + `root"}, "Action": "kms:*", "Resource": "*"}]}`
+	defaultKeyPolicy = `{"Version": "2012-10-17", "Id": "key-default-1", "Statement": [{"Sid": "Enable IAM User Permissions", ` +
+		`"Effect": "Allow", "Principal": {"AWS": "` + iamPrefix + `root"}, "Action": "kms:*", "Resource": "*"}]}`
 )
 
 var kmsProtocol = jsonProtocol{

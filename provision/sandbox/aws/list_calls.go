@@ -98,7 +98,8 @@ func listSecrets(c *call, in listSecretsInput) (secretList, error) {
 func listBuckets(c *call, _ *bucket) (wire.Reply, error) {
 	size, err := strconv.Atoi(c.getOr("max-buckets", "10000"))
 	if err != nil || size < 1 || size > 10000 {
-		return wire.Reply{}, refuse(http.StatusBadRequest, "InvalidArgument", "Argument max-buckets must be an integer between 1 and 10000.")
+		return wire.Reply{}, refuse(http.StatusBadRequest, "InvalidArgument",
+			"Argument max-buckets must be an integer between 1 and 10000.")
 	}
 	var names []string
 	for name, b := range c.account.Buckets {

@@ -44,7 +44,8 @@ func (a *Account) Prepare(now time.Time) {
 		{"private", "kubernetes.io/role/internal-elb", nat.ID, 'a', 1},
 		{"public", "kubernetes.io/role/elb", gateway.ID, 'b', 101},
 	} {
-		table := &routeTable{entity: named(id(routeTableKind, tier.series, 1), tier.name), VPC: v.ID, Routes: []route{{everywhere, tier.target}}}
+		table := &routeTable{entity: named(id(routeTableKind, tier.series, 1), tier.name), VPC: v.ID,
+			Routes: []route{{everywhere, tier.target}}}
 		for i, zone := range region.Zones() {
 			s := &subnet{
 				entity: named(id(subnetKind, tier.series, i+1), tier.name+"-"+zone), VPC: v.ID, Zone: zone,

@@ -85,6 +85,7 @@ func (c *call) describeQuota(in quotaInput, owner string, value float64) (quotaO
 	}
 	return quotaOutput{serviceQuota{
 		ServiceCode: q.service, QuotaCode: in.QuotaCode, QuotaName: q.name, Unit: "None", Value: value, Adjustable: true,
-		QuotaArn: fmt.Sprintf("arn:%s:servicequotas:%s:%s:%s/%s", partitionOf(c.account.Gov), c.region.Name, owner, q.service, in.QuotaCode),
+		QuotaArn: fmt.Sprintf("arn:%s:servicequotas:%s:%s:%s/%s", partitionOf(c.account.Gov), c.region.Name, owner, q.service,
+			in.QuotaCode),
 	}}, nil
 }

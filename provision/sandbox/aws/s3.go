@@ -78,7 +78,8 @@ func (s3Protocol) answer(c *call) (wire.Reply, error) {
 	switch {
 	case !ok:
 		// The status is not 501, because clients would retry it as a transient error.
-		return wire.Reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "The sandbox does not have the S3 call %s.", c.s3Route())
+		return wire.Reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed",
+			"The sandbox does not have the S3 call %s.", c.s3Route())
 	case c.Action == "CreateBucket", c.Action == "ListBuckets":
 	case b == nil:
 		return wire.Reply{}, refuse(http.StatusNotFound, "NoSuchBucket", "The specified bucket does not exist")

@@ -33,7 +33,8 @@ func checksum(header string, body []byte) string {
 // checksums in the headers and trailers.
 func (c *call) unwrapBody() error {
 	claims := c.http.Header.Clone()
-	if strings.Contains(claims.Get("Content-Encoding"), "aws-chunked") || strings.HasPrefix(claims.Get("X-Amz-Content-Sha256"), "STREAMING-") {
+	if strings.Contains(claims.Get("Content-Encoding"), "aws-chunked") ||
+		strings.HasPrefix(claims.Get("X-Amz-Content-Sha256"), "STREAMING-") {
 		body, ok := unchunk(c.body, claims)
 		if !ok {
 			return invalid("IncompleteBody", "The request body terminated unexpectedly")

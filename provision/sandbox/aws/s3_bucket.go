@@ -47,13 +47,15 @@ func createBucket(c *call, existing *bucket) (wire.Reply, error) {
 		return wire.Reply{}, invalid("InvalidLocationConstraint", "The specified location-constraint is not valid")
 	case cmp.Or(in.LocationConstraint, s3Original) != c.region.Name:
 		return wire.Reply{}, invalid("IllegalLocationConstraintException",
-			"The %s location constraint is incompatible for the region specific endpoint this request was sent to.", cmp.Or(in.LocationConstraint, "unspecified"))
+			"The %s location constraint is incompatible for the region specific endpoint this request was sent to.",
+			cmp.Or(in.LocationConstraint, "unspecified"))
 	case existing == nil:
 		c.account.Buckets[name] = &bucket{
 			Name: name, Region: c.region.Name, Tags: t, Objects: map[string]*object{}, Block: publicAccessBlock{true, true, true, true},
 		}
 	case existing.Region != s3Original || c.region.Name != s3Original:
-		return wire.Reply{}, conflict("BucketAlreadyOwnedByYou", "Your previous request to create the named bucket succeeded and you already own it.")
+		return wire.Reply{}, conflict("BucketAlreadyOwnedByYou",
+			"Your previous request to create the named bucket succeeded and you already own it.")
 	}
 	reply := c.reply(http.StatusOK, "", nil)
 	reply.Header.Set("Location", "/"+name)
@@ -101,7 +103,8 @@ func putBucketPolicy(c *call, b *bucket) (wire.Reply, error) {
 		}
 		if b.Block.BlockPublicPolicy && s.Effect == "Allow" && len(s.Condition) == 0 && slices.Contains(s.Principal["AWS"], "*") {
 			return wire.Reply{}, refuse(http.StatusForbidden, "AccessDenied",
-				"Not authorized to perform: s3:PutBucketPolicy because public policies are blocked by the BlockPublicPolicy block public access setting.")
+				"Not authorized to perform: s3:PutBucketPolicy because public policies are blocked by the BlockPublicPolicy block public "+
+					"access setting.")
 		}
 	}
 	b.Policy = string(c.body)

@@ -35,7 +35,8 @@ func (a *Account) PublicObject(url string) ([]byte, bool) {
 	if b == nil || b.Region != region || b.Objects[key] == nil || b.Block.RestrictPublicBuckets {
 		return nil, false
 	}
-	if !allows(b.Policy, bucketPolicy, Access{PrincipalKind: "AWS", Action: "s3:GetObject", Resource: a.Localize("arn:aws:s3:::") + b.Name + "/" + key}) {
+	anonymous := Access{PrincipalKind: "AWS", Action: "s3:GetObject", Resource: a.Localize("arn:aws:s3:::") + b.Name + "/" + key}
+	if !allows(b.Policy, bucketPolicy, anonymous) {
 		return nil, false
 	}
 	return b.Objects[key].Body, true
@@ -47,13 +48,15 @@ func putObject(c *call, b *bucket) (wire.Reply, error) {
 	pairs, err := url.ParseQuery(header.Get("X-Amz-Tagging"))
 	switch {
 	case err != nil:
-		return wire.Reply{}, invalid("InvalidArgument", "The header 'x-amz-tagging' shall be encoded as UTF-8 then URLEncoded URL query parameters.")
+		return wire.Reply{}, invalid("InvalidArgument",
+			"The header 'x-amz-tagging' shall be encoded as UTF-8 then URLEncoded URL query parameters.")
 	case len(key) > 1024:
 		return wire.Reply{}, invalid("KeyTooLongError", "Your key is too long")
 	case strings.HasPrefix(header.Get("X-Amz-Acl"), "public-"):
 		return wire.Reply{}, invalid("AccessControlListNotSupported", "The bucket does not allow ACLs")
 	case header.Get("If-None-Match") == "*" && b.Objects[key] != nil:
-		return wire.Reply{}, refuse(http.StatusPreconditionFailed, "PreconditionFailed", "At least one of the pre-conditions you specified did not hold")
+		return wire.Reply{}, refuse(http.StatusPreconditionFailed, "PreconditionFailed",
+			"At least one of the pre-conditions you specified did not hold")
 	}
 	var list []tag
 	for name, values := range pairs {

@@ -87,13 +87,15 @@ func createSecret(c *call, in createSecretInput) (secretOutput, error) {
 	case err != nil:
 		return secretOutput{}, err
 	case !secretName.MatchString(in.Name):
-		return secretOutput{}, invalid("ValidationException", "Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@")
+		return secretOutput{}, invalid("ValidationException",
+			"Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@")
 	case len(in.ClientRequestToken) < 32 || len(in.ClientRequestToken) > 64:
 		return secretOutput{}, invalid("ValidationException", "Value at 'clientRequestToken' must have length between 32 and 64")
 	case len(in.SecretString)+len(in.SecretBinary) > 65536:
 		return secretOutput{}, invalid("ValidationException", "The secret's value must have length less than or equal to 65536")
 	case in.SecretString != "" && len(in.SecretBinary) > 0:
-		return secretOutput{}, invalid("InvalidParameterException", "You can't specify both a binary secret value and a string secret value in the same secret.")
+		return secretOutput{}, invalid("InvalidParameterException",
+			"You can't specify both a binary secret value and a string secret value in the same secret.")
 	}
 	s, _ := c.secret(in.Name)
 	switch {
@@ -106,7 +108,8 @@ func createSecret(c *call, in createSecretInput) (secretOutput, error) {
 		}
 		c.account.Secrets[s.ARN] = s
 	case !s.Deleted.IsZero():
-		return secretOutput{}, invalid("InvalidRequestException", "You can't create this secret because a secret with this name is already scheduled for deletion.")
+		return secretOutput{}, invalid("InvalidRequestException",
+			"You can't create this secret because a secret with this name is already scheduled for deletion.")
 	case s.Version != in.ClientRequestToken || s.String != in.SecretString || !bytes.Equal(s.Binary, in.SecretBinary):
 		return secretOutput{}, invalid("ResourceExistsException", "The operation failed because the secret %s already exists.", in.Name)
 	}
@@ -151,9 +154,11 @@ func deleteSecret(c *call, in deleteSecretInput) (secretOutput, error) {
 	s, err := c.secret(in.SecretID)
 	switch {
 	case in.ForceDeleteWithoutRecovery && in.RecoveryWindowInDays != 0:
-		return secretOutput{}, invalid("InvalidParameterException", "You can't use ForceDeleteWithoutRecovery in conjunction with RecoveryWindowInDays.")
+		return secretOutput{}, invalid("InvalidParameterException",
+			"You can't use ForceDeleteWithoutRecovery in conjunction with RecoveryWindowInDays.")
 	case days < 7 || days > 30:
-		return secretOutput{}, invalid("InvalidParameterException", "The RecoveryWindowInDays value must be between 7 and 30 days (inclusive).")
+		return secretOutput{}, invalid("InvalidParameterException",
+			"The RecoveryWindowInDays value must be between 7 and 30 days (inclusive).")
 	case in.ForceDeleteWithoutRecovery:
 		// A forced delete succeeds even if the secret does not exist.
 		s = cmp.Or(s, &secret{ARN: in.SecretID, Name: in.SecretID})

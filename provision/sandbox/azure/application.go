@@ -62,7 +62,8 @@ func (a *application) output() applicationOutput {
 }
 
 func (a *application) property(name string) (value string, known bool) {
-	value, known = map[string]string{"id": a.ID, "appId": a.AppID, "displayName": a.DisplayName, "uniqueName": *cmp.Or(a.UniqueName, new(""))}[name]
+	value, known = map[string]string{"id": a.ID, "appId": a.AppID, "displayName": a.DisplayName,
+		"uniqueName": *cmp.Or(a.UniqueName, new(""))}[name]
 	return value, known
 }
 
@@ -226,7 +227,8 @@ func addPassword(c *call, a *application) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	wanted, secret := in.PasswordCredential, wire.RandomID(alphanumeric, 3)+"8Q~"+wire.RandomID(alphanumeric, 34)
-	p := password{KeyID: wire.UUID(), DisplayName: wanted.DisplayName, Hint: secret[:3], Start: cmp.Or(wanted.StartDateTime, c.Now), SecretText: &secret}
+	p := password{KeyID: wire.UUID(), DisplayName: wanted.DisplayName, Hint: secret[:3], Start: cmp.Or(wanted.StartDateTime, c.Now),
+		SecretText: &secret}
 	p.End = cmp.Or(wanted.EndDateTime, p.Start.AddDate(2, 0, 0))
 	if err := c.clouds.SecretPolicy.check(p); err != nil {
 		return wire.Reply{}, err

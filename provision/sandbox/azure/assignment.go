@@ -34,7 +34,8 @@ type grant struct {
 func (w *cloud) assign(name string, g grant) *assignment {
 	g.RoleDefinitionID = w.subscription() + authorization + "/roleDefinitions/" + strings.ToLower(nameOf(g.RoleDefinitionID))
 	g.PrincipalType = cmp.Or(g.PrincipalType, "ServicePrincipal")
-	a := &assignment{header{ID: g.Scope + authorization + "/roleAssignments/" + name, Name: name, Type: authorizationProvider + "/roleAssignments"}, g}
+	a := &assignment{header{ID: g.Scope + authorization + "/roleAssignments/" + name, Name: name,
+		Type: authorizationProvider + "/roleAssignments"}, g}
 	w.Assignments.put(a.ID, a)
 	return a
 }
@@ -56,7 +57,8 @@ func listAssignments(c *call) (wire.Reply, error) {
 	filter := c.query.Get("$filter")
 	field, principalID := equality(filter)
 	if filter != "" && filter != "atScope()" && field != "principalId" {
-		return wire.Reply{}, invalid("UnsupportedQuery", "The filter '%s' is not supported. Use atScope() or principalId eq '{value}'.", filter)
+		return wire.Reply{}, invalid("UnsupportedQuery",
+			"The filter '%s' is not supported. Use atScope() or principalId eq '{value}'.", filter)
 	}
 	return page(c, slices.DeleteFunc(c.Assignments.all(), func(a *assignment) bool {
 		p := a.Properties
@@ -69,7 +71,8 @@ func getAssignment(c *call) (wire.Reply, error) {
 	if a := c.Assignments.get(c.id); a != nil {
 		return ok(a)
 	}
-	return wire.Reply{}, cmp.Or(c.checkScope(), refuse(http.StatusNotFound, "RoleAssignmentNotFound", "The role assignment '%s' is not found.", nameOf(c.id)))
+	return wire.Reply{}, cmp.Or(c.checkScope(),
+		refuse(http.StatusNotFound, "RoleAssignmentNotFound", "The role assignment '%s' is not found.", nameOf(c.id)))
 }
 
 func putAssignment(c *call) (wire.Reply, error) {

@@ -34,14 +34,16 @@ func (c *call) authorizeARM() error {
 	open := slices.Contains([]string{"ListPermissions", "GetOperationStatus", "GetOperationResult"}, c.Action)
 	if action := c.permission(); !open && !c.may(action, c.id) && !c.openToGroupRoles() {
 		return refuse(http.StatusForbidden, "AuthorizationFailed",
-			"The client '%s' with object id '%s' does not have authorization to perform action '%s' over scope '%s'.", c.caller.AppID, c.caller.ObjectID, action, c.id)
+			"The client '%s' with object id '%s' does not have authorization to perform action '%s' over scope '%s'.", c.caller.AppID,
+			c.caller.ObjectID, action, c.id)
 	}
 	if c.Mutating && c.clouds.RequireMFA {
 		return refuse(http.StatusUnauthorized, mfaRequired, "Resource '%s' was disallowed by Azure: you must authenticate through MFA.",
 			nameOf(c.id))
 	}
 	if c.http.Method == put && slices.Contains(providers, provider) && !c.registered(provider) {
-		return refuse(http.StatusConflict, "MissingSubscriptionRegistration", "The subscription is not registered to use namespace '%s'.", provider)
+		return refuse(http.StatusConflict, "MissingSubscriptionRegistration",
+			"The subscription is not registered to use namespace '%s'.", provider)
 	}
 	if !strings.HasPrefix(c.route.pattern, inGroup) {
 		return nil
@@ -57,7 +59,8 @@ func (c *call) checkResourceGroup() error {
 	case g == nil:
 		return missingGroup(id)
 	case c.Mutating && c.Clusters.get(g.ManagedBy) != nil:
-		return refuse(http.StatusForbidden, "DenyAssignmentAuthorizationFailed", "A deny assignment protects resource group '%s', which a cluster manages.", g.Name)
+		return refuse(http.StatusForbidden, "DenyAssignmentAuthorizationFailed",
+			"A deny assignment protects resource group '%s', which a cluster manages.", g.Name)
 	case c.Mutating && c.http.Method != del && c.running(id) != nil:
 		return refuse(http.StatusConflict, "ResourceGroupBeingDeleted", "The resource group '%s' is being deleted.", g.Name)
 	case strings.Count(c.id, "/") > 8 && c.http.Method != post && !c.exists(topOf(c.id)):
@@ -72,7 +75,8 @@ func (c *call) checkResourceGroup() error {
 // join checks the caller's permission to use a resource that the body refers to.
 func (c *call) join(resourceType, id string) error {
 	if action := resourceType + "/join/action"; !c.may(action, id) {
-		return refuse(http.StatusForbidden, "LinkedAuthorizationFailed", "The client '%s' does not have permission to perform action '%s' on the linked scope '%s'.", c.caller.AppID, action, id)
+		return refuse(http.StatusForbidden, "LinkedAuthorizationFailed",
+			"The client '%s' does not have permission to perform action '%s' on the linked scope '%s'.", c.caller.AppID, action, id)
 	}
 	return nil
 }

@@ -133,8 +133,9 @@ func (a *Clouds) Inventory() []wire.Resource {
 	for _, w := range a.ByName {
 		all = slices.Concat(all, w.directoryInventory(),
 			listed("resource-group", w.Groups), listed("virtual-network", w.VNets), listed("vnet-subnet", w.Subnets),
-			listed("azure-route-table", w.RouteTables), listed("network-security-group", w.SecurityGroups), listed("security-rule", w.Rules),
-			listed("azure-nat-gateway", w.NATGateways), listed("disk-encryption-set", w.DiskSets), listed("vnet-link", w.Links),
+			listed("azure-route-table", w.RouteTables), listed("network-security-group", w.SecurityGroups),
+			listed("security-rule", w.Rules), listed("azure-nat-gateway", w.NATGateways),
+			listed("disk-encryption-set", w.DiskSets), listed("vnet-link", w.Links),
 			listed("aro-cluster", w.Clusters), listed("dns-zone", w.Zones), listed("record-set", w.Records))
 		for _, r := range w.Assignments {
 			if r.Name != ownerAssignment {

@@ -72,7 +72,8 @@ func (a *Clouds) site(w *cloud, k *cluster) kube.Site {
 	p, host := k.Properties, "api."+k.FQDN
 	return kube.Site{
 		ID: k.UID, Name: k.Name, Region: k.Region, Platform: kube.Azure, Serving: k.serving(),
-		APIHost: host, APIPort: apiPort, Private: p.API.Visibility == private, Unresolved: k.Custom && !a.resolves(host, k.APIIP), SelfSigned: k.Custom,
+		APIHost: host, APIPort: apiPort, Private: p.API.Visibility == private,
+		Unresolved: k.Custom && !a.resolves(host, k.APIIP), SelfSigned: k.Custom,
 		AppsDomain: "apps." + k.FQDN, InternalIngress: p.Ingresses[0].Visibility == private, IngressIP: k.IngressIP,
 		Subnet: w.Subnets.get(p.Workers[0].SubnetID).span(),
 	}
@@ -159,7 +160,8 @@ func listVersions(c *call) (wire.Reply, error) {
 
 func notAllowed(k *cluster) error {
 	if k.Properties.State == failed {
-		return invalid("RequestNotAllowed", "Request is not allowed on a cluster that failed while %s. Delete the cluster.", strings.ToLower(string(k.FailedWhile)))
+		return invalid("RequestNotAllowed",
+			"Request is not allowed on a cluster that failed while %s. Delete the cluster.", strings.ToLower(string(k.FailedWhile)))
 	}
 	return invalid("RequestNotAllowed", "Request is not allowed in provisioningState '%s'.", k.Properties.State)
 }

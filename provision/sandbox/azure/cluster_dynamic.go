@@ -34,7 +34,8 @@ func (w *cloud) checkDynamic(k *cluster, now time.Time) error {
 		return err
 	}
 	if id := k.Properties.Master.DiskSetID; id != "" && headOf(w.DiskSets, id).Location != k.Region {
-		return targeted("InvalidLinkedDiskEncryptionSet", "properties.masterProfile.diskEncryptionSetId", "The disk encryption set '%s' could not be found in %s.", id, k.Region)
+		return targeted("InvalidLinkedDiskEncryptionSet", "properties.masterProfile.diskEncryptionSetId",
+			"The disk encryption set '%s' could not be found in %s.", id, k.Region)
 	}
 	return cmp.Or(w.checkRoles(k, p, clusterPermissions), w.checkRoles(k, provider, providerPermissions))
 }

@@ -16,7 +16,8 @@ type step struct {
 
 // A real create takes 50 minutes. The simulated one takes 13, so that it fits in a demo.
 var steps = map[state][]step{
-	creating: {{30 * time.Second, checkEarly}, {150 * time.Second, deploy}, {8 * time.Minute, injectFailure}, {13 * time.Minute, finishInstall}},
+	creating: {{30 * time.Second, checkEarly}, {150 * time.Second, deploy}, {8 * time.Minute, injectFailure},
+		{13 * time.Minute, finishInstall}},
 	updating: {{30 * time.Second, checkEarly}, {45 * time.Second, injectFailure}, {time.Minute, checkLate}},
 	deleting: {{time.Minute, checkDeletion}, {4 * time.Minute, injectFailure}, {520 * time.Second, finishDeletion}},
 }

@@ -13,9 +13,10 @@ import (
 const groupID = `(?i)^/subscriptions/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/resourceGroups/` + armName
 
 var (
-	clusterDomain  = regexp.MustCompile(`^[a-z][-a-z0-9]{0,61}[a-z0-9](\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)*$`)
-	validGroupID   = regexp.MustCompile(groupID + `$`)
-	validSubnetID  = regexp.MustCompile(groupID + `/providers/Microsoft\.Network/virtualNetworks/[-a-z0-9_.]{2,64}/subnets/[-a-z0-9_.]{2,80}$`)
+	clusterDomain = regexp.MustCompile(`^[a-z][-a-z0-9]{0,61}[a-z0-9](\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)*$`)
+	validGroupID  = regexp.MustCompile(groupID + `$`)
+	validSubnetID = regexp.MustCompile(groupID +
+		`/providers/Microsoft\.Network/virtualNetworks/[-a-z0-9_.]{2,64}/subnets/[-a-z0-9_.]{2,80}$`)
 	validDiskSetID = regexp.MustCompile(groupID + `/providers/Microsoft\.Compute/diskEncryptionSets/[-a-z0-9_]{1,80}$`)
 	minorVersion   = regexp.MustCompile(`^4\.(19|[2-9]\d)\.`)
 
@@ -90,8 +91,10 @@ func (c *call) checkClusterProfile(p *clusterProperties, region string) error {
 	label := strings.TrimSuffix(profile.Domain, "."+region+base)
 	const groupPath = "clusterProfile.resourceGroupId"
 	return cmp.Or(
-		expect(clusterDomain.MatchString(profile.Domain), "clusterProfile.domain", profile.Domain, "must be a lower-case DNS name that begins with a letter"),
-		expect(!strings.HasSuffix(profile.Domain, base) || !strings.Contains(label, "."), "clusterProfile.domain", profile.Domain, "must be one label under "+region+base),
+		expect(clusterDomain.MatchString(profile.Domain), "clusterProfile.domain", profile.Domain,
+			"must be a lower-case DNS name that begins with a letter"),
+		expect(!strings.HasSuffix(profile.Domain, base) || !strings.Contains(label, "."), "clusterProfile.domain", profile.Domain,
+			"must be one label under "+region+base),
 		expect(validGroupID.MatchString(profile.GroupID), groupPath, profile.GroupID, "must be the id of a resource group"),
 		expect(within(profile.GroupID, c.subscription()), groupPath, profile.GroupID, "must be in the cluster's subscription"),
 		expect(!within(c.id, profile.GroupID), groupPath, profile.GroupID, "must differ from the cluster's resource group"),
@@ -107,11 +110,13 @@ func checkCIDR(field, text string, longest int) error {
 	}
 	for _, reserved := range reservedRanges {
 		if prefix.Overlaps(netip.MustParsePrefix(reserved)) {
-			return targeted("InvalidCIDRRange", "properties.networkProfile", "The range '%s' meets %s, which the cluster uses internally.", text, reserved)
+			return targeted("InvalidCIDRRange", "properties.networkProfile",
+				"The range '%s' meets %s, which the cluster uses internally.", text, reserved)
 		}
 	}
 	if prefix.Bits() <= longest && prefix != prefix.Masked() {
-		return targeted("InvalidNetworkAddress", "properties."+path, "The provided CIDR '%s' is invalid, expecting: '%s'.", text, prefix.Masked())
+		return targeted("InvalidNetworkAddress", "properties."+path,
+			"The provided CIDR '%s' is invalid, expecting: '%s'.", text, prefix.Masked())
 	}
 	return expect(prefix.Bits() <= longest, path, text, fmt.Sprintf("must be /%d or larger", longest))
 }
@@ -144,7 +149,8 @@ func (p *clusterProperties) checkSize(path, name string, master bool) error {
 	s, known := sizeOf(name)
 	return cmp.Or(
 		expect(known && (s.controlPlane || !master), path+".vmSize", name, "this VM size is not supported for the role"),
-		expect(!s.needs419() || minorVersion.MatchString(p.Cluster.Version), path+".vmSize", name, "this VM size needs OpenShift 4.19 or later"),
+		expect(!s.needs419() || minorVersion.MatchString(p.Cluster.Version), path+".vmSize", name,
+			"this VM size needs OpenShift 4.19 or later"),
 	)
 }
 
@@ -169,7 +175,8 @@ func (p *clusterProperties) checkWorkerProfile() error {
 		expect(w.DiskGB >= 128, path+".diskSizeGB", w.DiskGB, "must be at least 128"),
 		expect(validSubnetID.MatchString(w.SubnetID), path+".subnetId", w.SubnetID, "must be the id of a subnet"),
 		either(path+".encryptionAtHost", w.EncryptionAtHost, enabled, disabled),
-		expect(within(w.SubnetID, topOf(m.SubnetID)) && !strings.EqualFold(w.SubnetID, m.SubnetID), path+".subnetId", w.SubnetID, "must be another subnet of the master's vnet"),
+		expect(within(w.SubnetID, topOf(m.SubnetID)) && !strings.EqualFold(w.SubnetID, m.SubnetID), path+".subnetId", w.SubnetID,
+			"must be another subnet of the master's vnet"),
 		expect(w.Count >= 2 && w.Count <= 50, path+".count", w.Count, "must be from 2 to 50"),
 		expect(strings.EqualFold(w.DiskSetID, m.DiskSetID), path+".subnetId", w.DiskSetID, "must be the master's disk encryption set"),
 	)

@@ -62,7 +62,8 @@ func (c *call) createCluster() (wire.Reply, error) {
 	p.Cluster.Version = cmp.Or(p.Cluster.Version, defaultVersion)
 	r, err := c.location(d.Location)
 	if err == nil && !r.aro {
-		err = invalid("LocationNotAvailableForResourceType", "The provided location '%s' is not available for resource type '%s'.", d.Location, h.Type)
+		err = invalid("LocationNotAvailableForResourceType",
+			"The provided location '%s' is not available for resource type '%s'.", d.Location, h.Type)
 	}
 	if err := cmp.Or(err, c.checkStatic(&d, r.name, true)); err != nil {
 		return wire.Reply{}, err

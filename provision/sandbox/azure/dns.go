@@ -144,11 +144,13 @@ func putRecordSet(c *call) (wire.Reply, error) {
 	}):
 		return wire.Reply{}, invalid("BadRequest", "An A record needs an IPv4 address.")
 	case c.Records.get(z.ID+"/"+other+"/"+name) != nil:
-		return wire.Reply{}, refuse(http.StatusConflict, "Conflict", "The record set '%s' cannot be made, because one of type %s has that name.", name, other)
+		return wire.Reply{}, refuse(http.StatusConflict, "Conflict",
+			"The record set '%s' cannot be made, because one of type %s has that name.", name, other)
 	}
 	r := &recordSet{
-		header: header{ID: cmp.Or(old.ID, z.ID+"/"+kind+"/"+name), Name: name, Type: c.route.resourceType(), Etag: wire.UUID(), Tags: p.Metadata},
-		FQDN:   strings.TrimPrefix(name+"."+z.Name, "@."), TTL: p.TTL, Address: p.Address, Alias: p.Alias,
+		header: header{ID: cmp.Or(old.ID, z.ID+"/"+kind+"/"+name), Name: name, Type: c.route.resourceType(), Etag: wire.UUID(),
+			Tags: p.Metadata},
+		FQDN: strings.TrimPrefix(name+"."+z.Name, "@."), TTL: p.TTL, Address: p.Address, Alias: p.Alias,
 	}
 	c.Records.put(r.ID, r)
 	return jsonReply(putStatus(old.ID != ""), viewRecordSet(c.cloud, r)), nil

@@ -51,7 +51,8 @@ func putRouteTable(c *call) (wire.Reply, error) {
 		_, err = netip.ParseAddr(p.HopIP)
 		known := slices.Contains([]string{"Internet", "None", "VirtualAppliance", "VirtualNetworkGateway", "VnetLocal"}, p.HopType)
 		if p.State = succeeded; !known || p.Prefix == "" || (p.HopType == "VirtualAppliance") != (err == nil) {
-			return wire.Reply{}, invalid("InvalidRequestFormat", "Route %s needs a prefix and a next hop, which has an address only if it is a VirtualAppliance.", r.Name)
+			return wire.Reply{}, invalid("InvalidRequestFormat",
+				"Route %s needs a prefix and a next hop, which has an address only if it is a VirtualAppliance.", r.Name)
 		}
 	}
 	return accept(c, &c.RouteTables, &t, viewRouteTable)

@@ -43,7 +43,8 @@ var environments = map[string]environment{
 			{"eastus", "East US", true, true}, {"eastus2", "East US 2", true, true}, {"centralus", "Central US", true, true},
 			{"westus", "West US", false, true}, {"westus2", "West US 2", true, true}, {"canadacentral", "Canada Central", true, true},
 			{"northeurope", "North Europe", true, true}, {"westeurope", "West Europe", true, true}, {"uksouth", "UK South", true, true},
-			{"australiaeast", "Australia East", true, true}, {"japaneast", "Japan East", true, true}, {"westindia", "West India", false, false},
+			{"australiaeast", "Australia East", true, true}, {"japaneast", "Japan East", true, true},
+			{"westindia", "West India", false, false},
 		},
 	},
 	governmentCloud: {
@@ -51,7 +52,8 @@ var environments = map[string]environment{
 		audiences: []string{"https://management.core.usgovcloudapi.net", "https://management.usgovcloudapi.net"},
 		callerID:  "00000000-0000-4000-8000-0000000000c2", providerID: "00000000-0000-4000-8000-0000000000d2",
 		regions: []region{
-			{"usgovvirginia", "USGov Virginia", true, true}, {"usgovarizona", "USGov Arizona", false, true}, {"usgovtexas", "USGov Texas", false, false},
+			{"usgovvirginia", "USGov Virginia", true, true}, {"usgovarizona", "USGov Arizona", false, true},
+			{"usgovtexas", "USGov Texas", false, false},
 		},
 	},
 }

@@ -31,7 +31,8 @@ var errorCodes = map[string]map[wire.Failure]wire.ErrorCode{
 }
 
 // loginNumbers are the prefixes of the sign-in service's error descriptions.
-var loginNumbers = map[wire.Failure]string{wire.Denied: "AADSTS700016: ", wire.Expired: expiredSecret + ": ", wire.Invalid: "AADSTS900144: "}
+var loginNumbers = map[wire.Failure]string{wire.Denied: "AADSTS700016: ", wire.Expired: expiredSecret + ": ",
+	wire.Invalid: "AADSTS900144: "}
 
 // Refuse returns the service's own error reply for a kind of failure.
 func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {

@@ -42,7 +42,8 @@ func missingGroup(id string) error {
 }
 
 func (w *cloud) addGroup(name, location string) *group {
-	g := &group{header: header{ID: w.subscription() + "/resourceGroups/" + name, Name: name, Type: resourcesProvider + "/resourceGroups", Location: location}}
+	g := &group{header: header{ID: w.subscription() + "/resourceGroups/" + name, Name: name, Type: resourcesProvider + "/resourceGroups",
+		Location: location}}
 	w.Groups.put(g.ID, g)
 	return g
 }
@@ -93,7 +94,8 @@ func putGroup(c *call) (wire.Reply, error) {
 		g = c.addGroup(nameOf(c.id), r.name)
 		g.ManagedBy = in.ManagedBy
 	case g.Location != r.name:
-		return wire.Reply{}, refuse(http.StatusConflict, "InvalidResourceGroupLocation", "The resource group already exists in location '%s'.", g.Location)
+		return wire.Reply{}, refuse(http.StatusConflict, "InvalidResourceGroupLocation",
+			"The resource group already exists in location '%s'.", g.Location)
 	}
 	g.Tags = in.Tags
 	return jsonReply(status, viewGroup(c.cloud, g)), nil
@@ -143,7 +145,8 @@ func (w *cloud) emptyGroup(j *job, now clock.Clock) bool {
 		}
 	}
 	if left := w.resources(j.Target); len(left) > 0 {
-		j.Failure = faultOf(invalid("ResourceGroupDeletionBlocked", "Deletion of resource group '%s' failed, as '%s' could not be deleted.", nameOf(j.Target), left[0].ID))
+		j.Failure = faultOf(invalid("ResourceGroupDeletionBlocked",
+			"Deletion of resource group '%s' failed, as '%s' could not be deleted.", nameOf(j.Target), left[0].ID))
 	} else {
 		w.remove(j.Target)
 	}

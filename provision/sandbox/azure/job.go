@@ -104,7 +104,8 @@ func (c *call) idle() error {
 			if isLink(c.id) {
 				return pendingOperation()
 			}
-			return refuse(http.StatusConflict, "AnotherOperationInProgress", "Another operation on this or a dependent resource is in progress: %s.", j.Target)
+			return refuse(http.StatusConflict, "AnotherOperationInProgress",
+				"Another operation on this or a dependent resource is in progress: %s.", j.Target)
 		}
 	}
 	return nil

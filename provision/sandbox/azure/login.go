@@ -86,17 +86,21 @@ const (
 func (w *cloud) signIn(clientID, secret string, now time.Time) (*principal, error) {
 	app := w.application(func(a *application) bool { return strings.EqualFold(a.AppID, clientID) })
 	if app == nil {
-		return nil, invalid("unauthorized_client", "AADSTS700016: Application with identifier '%s' was not found in the directory.", clientID)
+		return nil, invalid("unauthorized_client",
+			"AADSTS700016: Application with identifier '%s' was not found in the directory.", clientID)
 	}
 	i := slices.IndexFunc(app.Passwords, func(p password) bool { return *p.SecretText == secret })
 	p := w.principalOf(clientID)
 	switch {
 	case i < 0:
-		return nil, refuse(http.StatusUnauthorized, "invalid_client", "AADSTS7000215: Invalid client secret provided for app '%s'.", clientID)
+		return nil, refuse(http.StatusUnauthorized, "invalid_client",
+			"AADSTS7000215: Invalid client secret provided for app '%s'.", clientID)
 	case now.After(app.Passwords[i].End):
-		return nil, refuse(http.StatusUnauthorized, "invalid_client", "%s: The provided client secret for app '%s' is expired.", expiredSecret, clientID)
+		return nil, refuse(http.StatusUnauthorized, "invalid_client",
+			"%s: The provided client secret for app '%s' is expired.", expiredSecret, clientID)
 	case p == nil:
-		return nil, refuse(http.StatusUnauthorized, "invalid_client", "%s: The client application '%s' is missing a service principal in the tenant.", missingPrincipal, clientID)
+		return nil, refuse(http.StatusUnauthorized, "invalid_client",
+			"%s: The client application '%s' is missing a service principal in the tenant.", missingPrincipal, clientID)
 	}
 	return p, nil
 }

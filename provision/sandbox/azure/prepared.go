@@ -33,7 +33,8 @@ func (w *cloud) preregister(names ...string) {
 func (w *cloud) addCaller(now time.Time) {
 	const objectID, keyID = "00000000-0000-4000-8000-0000000000cc", "00000000-0000-4000-8000-0000000000cd"
 	app := &application{applicationOutput: applicationOutput{ID: objectID, AppID: ClientID, Created: now}, Propagated: true}
-	app.DisplayName, app.Passwords = "sandbox", []password{{KeyID: keyID, Start: now, End: now.AddDate(100, 0, 0), SecretText: new(ClientSecret)}}
+	app.DisplayName = "sandbox"
+	app.Passwords = []password{{KeyID: keyID, Start: now, End: now.AddDate(100, 0, 0), SecretText: new(ClientSecret)}}
 	w.Applications.put(app.ID, app)
 	p := w.addPrincipal(w.environment().callerID, ClientID, app.DisplayName, now)
 	p.Roles, p.Propagated = []string{manageAllApplications}, true

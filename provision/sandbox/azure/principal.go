@@ -138,11 +138,14 @@ func createPrincipal(c *call) (wire.Reply, error) {
 	app := c.application(func(a *application) bool { return strings.EqualFold(a.AppID, in.AppID) })
 	switch {
 	case c.principalOf(in.AppID) != nil:
-		return wire.Reply{}, refuse(http.StatusConflict, "Request_MultipleObjectsWithSameKeyValue", "The service principal name %s is already in use.", in.AppID)
+		return wire.Reply{}, refuse(http.StatusConflict, "Request_MultipleObjectsWithSameKeyValue",
+			"The service principal name %s is already in use.", in.AppID)
 	case app == nil:
-		return wire.Reply{}, invalid(graphBadRequest, "The appId '%s' of the service principal does not reference a valid application object.", in.AppID)
+		return wire.Reply{}, invalid(graphBadRequest,
+			"The appId '%s' of the service principal does not reference a valid application object.", in.AppID)
 	case !app.Propagated, !c.manages(app):
-		return wire.Reply{}, refuse(http.StatusForbidden, "Authorization_RequestDenied", "The backing application of the service principal being created must be in the local tenant.")
+		return wire.Reply{}, refuse(http.StatusForbidden, "Authorization_RequestDenied",
+			"The backing application of the service principal being created must be in the local tenant.")
 	}
 	p := c.addPrincipal(wire.UUID(), app.AppID, app.DisplayName, c.Now)
 	p.Tags = append(p.Tags, in.Tags...)

@@ -65,7 +65,9 @@ func (c *call) checkQuota(p *clusterProperties, r region) error {
 	needs, used := p.demand(controlPlane+1), c.used(r)
 	for _, name := range slices.Concat(computeQuotas(), networkQuotas) {
 		if limit := c.clouds.limit(name); needs[name] > 0 && needs[name] > limit-used[name] {
-			return invalid("ResourceQuotaExceeded", "Resource quota of %s exceeded: the limit is %d, %d are in use, and %d more are needed.", name, limit, used[name], needs[name])
+			return invalid("ResourceQuotaExceeded",
+				"Resource quota of %s exceeded: the limit is %d, %d are in use, and %d more are needed.", name, limit,
+				used[name], needs[name])
 		}
 	}
 	return nil

@@ -79,7 +79,8 @@ func (w *cloud) exists(id string) bool {
 // remove deletes the resources at or below a scope, but not the role assignments there.
 func (w *cloud) remove(scope string) {
 	for _, t := range []interface{ drop(string) }{
-		w.Groups, w.VNets, w.Subnets, w.RouteTables, w.SecurityGroups, w.Rules, w.NATGateways, w.DiskSets, w.Zones, w.Records, w.Links, w.Clusters,
+		w.Groups, w.VNets, w.Subnets, w.RouteTables, w.SecurityGroups, w.Rules, w.NATGateways,
+		w.DiskSets, w.Zones, w.Records, w.Links, w.Clusters,
 	} {
 		t.drop(scope)
 	}
@@ -89,7 +90,8 @@ func missing(id string) error {
 	if id != topOf(id) {
 		return refuse(http.StatusNotFound, "NotFound", "Resource %s not found.", id)
 	}
-	return refuse(http.StatusNotFound, "ResourceNotFound", "The resource '%s' under resource group '%s' was not found.", nameOf(id), nameOf(groupOf(id)))
+	return refuse(http.StatusNotFound, "ResourceNotFound",
+		"The resource '%s' under resource group '%s' was not found.", nameOf(id), nameOf(groupOf(id)))
 }
 
 // getter returns the operation that answers a GET from a table.
@@ -159,7 +161,8 @@ func (c *call) admit(h *header, old header) error {
 		return err
 	}
 	if h.Location = r.name; old.ID != "" && old.Location != r.name {
-		return refuse(http.StatusConflict, "InvalidResourceLocation", "The resource '%s' already exists in location '%s'.", h.Name, old.Location)
+		return refuse(http.StatusConflict, "InvalidResourceLocation",
+			"The resource '%s' already exists in location '%s'.", h.Name, old.Location)
 	}
 	return h.Tags.check()
 }

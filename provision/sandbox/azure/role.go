@@ -20,17 +20,20 @@ const readRoles = "Microsoft.Authorization/*/read"
 var roles = map[string]permission{
 	ownerRole: {Actions: []string{"*"}},
 	// Contributor
-	"b24988ac-6180-42a0-ab88-20f7382dd24c": {[]string{"*"}, []string{"Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"}},
+	"b24988ac-6180-42a0-ab88-20f7382dd24c": {[]string{"*"},
+		[]string{"Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"}},
 	// Reader
 	"acdd72a7-3385-48ef-bd42-f606fba81ae7": {Actions: []string{"*/read"}},
 	// User Access Administrator
 	"18d7d88d-d35e-4fb5-a5c3-7773c20a72d9": {Actions: []string{"*/read", "Microsoft.Authorization/*"}},
 	// Network Contributor
-	"4d97b98b-1d4f-4787-a291-c67834d212e7": {Actions: []string{readRoles, "Microsoft.Network/*", "Microsoft.Resources/subscriptions/resourceGroups/read"}},
+	"4d97b98b-1d4f-4787-a291-c67834d212e7": {Actions: []string{readRoles, "Microsoft.Network/*",
+		"Microsoft.Resources/subscriptions/resourceGroups/read"}},
 	// DNS Zone Contributor
 	"befefa01-2a29-4197-83a8-272ff33ce314": {Actions: []string{readRoles, "Microsoft.Network/dnsZones/*"}},
 	// Private DNS Zone Contributor
-	"b12aa53e-6015-4669-85d0-8515ebb3ae7f": {Actions: []string{readRoles, "Microsoft.Network/privateDnsZones/*", "Microsoft.Network/virtualNetworks/join/action"}},
+	"b12aa53e-6015-4669-85d0-8515ebb3ae7f": {Actions: []string{readRoles, "Microsoft.Network/privateDnsZones/*",
+		"Microsoft.Network/virtualNetworks/join/action"}},
 }
 
 func (p permission) allows(action string) bool {

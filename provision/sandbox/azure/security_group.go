@@ -93,15 +93,18 @@ func (w *cloud) admitRule(g *securityGroup, r *securityRule) (err error) {
 	among := func(value string, values ...string) bool { return slices.Contains(values, strings.ToLower(value)) }
 	oneOf := func(single string, many []string) bool { return (single == "") != (len(many) == 0) }
 	switch {
-	case !among(p.Protocol, "*", "tcp", "udp", "icmp", "esp", "ah") || !among(p.Access, "allow", "deny") || !among(p.Direction, "inbound", "outbound"):
+	case !among(p.Protocol, "*", "tcp", "udp", "icmp", "esp", "ah") || !among(p.Access, "allow", "deny") ||
+		!among(p.Direction, "inbound", "outbound"):
 		return invalid("InvalidRequestFormat", "Security rule %s has an invalid protocol, access or direction.", r.Name)
 	case p.Priority < 100 || p.Priority > 4096:
-		return invalid("SecurityRuleInvalidPriority", "Security rule %s has priority %d, which is not between 100 and 4096.", r.Name, p.Priority)
+		return invalid("SecurityRuleInvalidPriority",
+			"Security rule %s has priority %d, which is not between 100 and 4096.", r.Name, p.Priority)
 	case len(p.Description) > 140:
 		return invalid("SecurityRuleDescriptionTooLong", "The description of security rule %s is longer than 140 characters.", r.Name)
 	case !oneOf(p.SourcePort, p.SourcePorts) || !oneOf(p.DestinationPort, p.DestinationPorts) ||
 		!oneOf(p.SourcePrefix, p.SourcePrefixes) || !oneOf(p.DestinationPrefix, p.DestinationPrefixes):
-		return invalid("SecurityRuleParametersMissing", "Security rule %s needs ports and addresses for both ends, each as one value or as a list.", r.Name)
+		return invalid("SecurityRuleParametersMissing",
+			"Security rule %s needs ports and addresses for both ends, each as one value or as a list.", r.Name)
 	}
 	for _, other := range w.Rules.under(g.ID) {
 		if o := other.Properties; other.ID != r.ID && o.Priority == p.Priority && strings.EqualFold(o.Direction, p.Direction) {

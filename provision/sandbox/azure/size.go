@@ -160,7 +160,8 @@ func listSKUs(c *call) (wire.Reply, error) {
 		case unencryptingSize:
 			encrypts = "False"
 		case restrictedSize:
-			k.Restrictions = []restriction{{"Location", k.Locations, map[string][]string{"locations": k.Locations}, "NotAvailableForSubscription"}}
+			k.Restrictions = []restriction{{"Location", k.Locations, map[string][]string{"locations": k.Locations},
+				"NotAvailableForSubscription"}}
 		}
 		k.Family = s.family
 		k.Capabilities = []capability{{"vCPUs", strconv.Itoa(s.cores)}, {"EncryptionAtHostSupported", encrypts}, {"PremiumIO", "True"}}

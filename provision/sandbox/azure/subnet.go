@@ -114,7 +114,8 @@ func (c *call) admitSubnet(v *vnet, s *subnet) (err error) {
 		return invalid("InUseSubnetCannotBeUpdated", "Subnet %s is in use and cannot be updated.", s.Name)
 	}
 	p.IPConfigurations, p.EndpointPolicies, p.LinkPolicies = nil, cmp.Or(p.EndpointPolicies, "Disabled"), cmp.Or(p.LinkPolicies, "Enabled")
-	return cmp.Or(attach(c, c.RouteTables, p.RouteTable, v), attach(c, c.SecurityGroups, p.SecurityGroup, v), attach(c, c.NATGateways, p.NATGateway, v))
+	return cmp.Or(attach(c, c.RouteTables, p.RouteTable, v), attach(c, c.SecurityGroups, p.SecurityGroup, v),
+		attach(c, c.NATGateways, p.NATGateway, v))
 }
 
 func attach[T resource](c *call, t table[T], r *reference, v *vnet) error {

@@ -35,7 +35,8 @@ func listLocations(c *call) (wire.Reply, error) {
 	}
 	var out list[location]
 	for _, r := range c.environment().regions {
-		out.Value = append(out.Value, location{c.id + "/" + r.name, r.name, "Region", r.display, map[string]string{"regionType": "Physical"}})
+		out.Value = append(out.Value,
+			location{c.id + "/" + r.name, r.name, "Region", r.display, map[string]string{"regionType": "Physical"}})
 	}
 	return ok(out)
 }

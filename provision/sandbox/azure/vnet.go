@@ -108,13 +108,16 @@ func (w *cloud) inUse(id string) error {
 	for _, s := range w.Subnets.all() {
 		switch p := s.Properties; {
 		case within(s.ID, id) && w.occupant(s.ID) != nil:
-			return invalid("InUseSubnetCannotBeDeleted", "Subnet %s is in use by %s and cannot be deleted.", s.Name, w.occupant(s.ID).interfaceID())
+			return invalid("InUseSubnetCannotBeDeleted",
+				"Subnet %s is in use by %s and cannot be deleted.", s.Name, w.occupant(s.ID).interfaceID())
 		case p.RouteTable.is(id):
 			return invalid("InUseRouteTableCannotBeDeleted", "Route table %s is in use by %s and cannot be deleted.", nameOf(id), s.ID)
 		case p.SecurityGroup.is(id):
-			return invalid("InUseNetworkSecurityGroupCannotBeDeleted", "Network security group %s is in use by %s and cannot be deleted.", nameOf(id), s.ID)
+			return invalid("InUseNetworkSecurityGroupCannotBeDeleted",
+				"Network security group %s is in use by %s and cannot be deleted.", nameOf(id), s.ID)
 		case p.NATGateway.is(id):
-			return invalid("CannotDeleteNatGatewayAssociatedToSubnet", "NAT gateway %s is in use by %s and cannot be deleted.", nameOf(id), s.ID)
+			return invalid("CannotDeleteNatGatewayAssociatedToSubnet",
+				"NAT gateway %s is in use by %s and cannot be deleted.", nameOf(id), s.ID)
 		}
 	}
 	return nil

@@ -118,7 +118,8 @@ func (c *controller) output() controllerOutput {
 	}
 	out.Status = &controllerStatus{Domain: c.Domain, Observed: c.Observed, Strategy: c.Strategy}
 	if !c.Admitted {
-		out.Status.Conditions = []condition{{"Admitted", "False", "Invalid", "conflicts with another IngressController for the domain " + c.Domain}}
+		out.Status.Conditions = []condition{{"Admitted", "False", "Invalid",
+			"conflicts with another IngressController for the domain " + c.Domain}}
 		return out
 	}
 	out.Metadata.Finalizers = []string{"ingresscontroller.operator.openshift.io/finalizer-ingresscontroller"}
@@ -131,7 +132,8 @@ func (c *controller) output() controllerOutput {
 	case b.Address == "":
 		available = condition{"Available", "False", "IngressControllerUnavailable", "The load balancer is pending"}
 	case b.Scope != c.Strategy.LoadBalancer.Scope:
-		progressing = condition{"Progressing", "True", "IngressControllerProgressing", "The scope has changed, and the load balancer is still " + b.Scope}
+		progressing = condition{"Progressing", "True", "IngressControllerProgressing",
+			"The scope has changed, and the load balancer is still " + b.Scope}
 	}
 	rollingOut := condition{"DeploymentRollingOut", "False", "DeploymentNotRollingOut", "Deployment is not actively rolling out"}
 	if !c.Router.Since.IsZero() {

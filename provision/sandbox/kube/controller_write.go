@@ -92,7 +92,8 @@ func createController(c *call) (wire.Reply, error) {
 func applyController(c *call) (wire.Reply, error) {
 	query := c.http.URL.Query()
 	if !strings.HasPrefix(c.http.Header.Get("Content-Type"), applyPatch) {
-		return wire.Reply{}, refuse(http.StatusUnsupportedMediaType, "UnsupportedMediaType", "the sandbox accepts only patches of type %s", applyPatch)
+		return wire.Reply{}, refuse(http.StatusUnsupportedMediaType, "UnsupportedMediaType",
+			"the sandbox accepts only patches of type %s", applyPatch)
 	}
 	if query.Get("fieldManager") == "" {
 		return wire.Reply{}, refuse(http.StatusUnprocessableEntity, "Invalid", "fieldManager: Required value: is required for apply patch")
@@ -124,7 +125,8 @@ func applyController(c *call) (wire.Reply, error) {
 func (c *controller) checkPrecondition(precondition objectMeta) error {
 	revision := strconv.Itoa(c.Revision)
 	if cmp.Or(precondition.UID, c.UID) != c.UID || cmp.Or(precondition.ResourceVersion, revision) != revision {
-		return refuse(http.StatusConflict, "Conflict", "Operation cannot be fulfilled on %s %q: the precondition on its UID or resource version failed", resourceName, c.Name)
+		return refuse(http.StatusConflict, "Conflict",
+			"Operation cannot be fulfilled on %s %q: the precondition on its UID or resource version failed", resourceName, c.Name)
 	}
 	return nil
 }
@@ -139,7 +141,8 @@ func (c *call) store(current *controller, wanted ownership) (wire.Reply, error) 
 	case !subdomain.MatchString(next.Name):
 		f.add("FieldValueInvalid", "metadata.name", "Invalid value: %q: must be a lower-case RFC 1123 subdomain", next.Name)
 	case wanted.Fields[pathOf("spec", "domain")] != nil && (!subdomain.MatchString(declared) || len(declared) > 244):
-		f.add("FieldValueInvalid", "spec.domain", "Invalid value: %q: must be a lower-case RFC 1123 subdomain of at most 244 characters", declared)
+		f.add("FieldValueInvalid", "spec.domain",
+			"Invalid value: %q: must be a lower-case RFC 1123 subdomain of at most 244 characters", declared)
 	case declared != "" && len("router-"+next.Name+"."+declared) > 253:
 		f.add("FieldValueInvalid", "spec.domain", "Invalid value: the router's name and the domain together exceed 253 characters")
 	case current.Generation > 0 && next.Domain != current.Domain:

@@ -69,7 +69,8 @@ func Parse(r *http.Request, host string, body []byte) *Request {
 			q.Action, q.operation, q.name = route.action, route.operation, name
 			break
 		}
-		q.operation = refusing(refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "the sandbox does not serve %s on this resource", r.Method))
+		q.operation = refusing(refuse(http.StatusMethodNotAllowed, "MethodNotAllowed",
+			"the sandbox does not serve %s on this resource", r.Method))
 	}
 	q.Service, q.Mutating = "kube", r.Method != http.MethodGet && r.Method != http.MethodHead && !q.dryRun
 	return q
@@ -162,7 +163,8 @@ func (q *Request) Fail(err error) wire.Reply {
 }
 
 func jsonReply[T any](code int, body T) wire.Reply {
-	return wire.Reply{Status: code, Body: encode(body), Header: http.Header{"Content-Type": {"application/json"}, "Audit-Id": {wire.UUID()}}}
+	return wire.Reply{Status: code, Body: encode(body),
+		Header: http.Header{"Content-Type": {"application/json"}, "Audit-Id": {wire.UUID()}}}
 }
 
 func encode[T any](value T) json.RawMessage {

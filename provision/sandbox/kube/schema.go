@@ -95,8 +95,9 @@ var (
 	controllerShape = objectOf(members{
 		"apiVersion": textShape, "kind": textShape, "spec": specShape, "status": opaqueShape,
 		"metadata": objectOf(members{
-			"name": textShape, "namespace": textShape, "uid": textShape, "resourceVersion": textShape, "labels": textMap, "annotations": textMap,
-			"generation": {kind: integer}, "creationTimestamp": textShape, "deletionTimestamp": textShape, "finalizers": textList,
+			"name": textShape, "namespace": textShape, "uid": textShape, "resourceVersion": textShape, "labels": textMap,
+			"annotations": textMap,
+			"generation":  {kind: integer}, "creationTimestamp": textShape, "deletionTimestamp": textShape, "finalizers": textList,
 			"managedFields": opaqueShape,
 		}),
 	})

@@ -71,8 +71,9 @@ func getService(c *call) (wire.Reply, error) {
 	}
 	b := owner.Balancer
 	out := service{typeMeta: typeMeta{"v1", "Service"}, Metadata: objectMeta{
-		Name: c.name, Namespace: routerNamespace, UID: b.UID, ResourceVersion: strconv.Itoa(owner.Revision), Created: owner.Created.Truncate(time.Second),
-		Labels: map[string]string{"ingresscontroller.operator.openshift.io/owning-ingresscontroller": name},
+		Name: c.name, Namespace: routerNamespace, UID: b.UID, ResourceVersion: strconv.Itoa(owner.Revision),
+		Created: owner.Created.Truncate(time.Second),
+		Labels:  map[string]string{"ingresscontroller.operator.openshift.io/owning-ingresscontroller": name},
 	}}
 	out.Spec.Type = "LoadBalancer"
 	// On Azure the Service is changed in place, so its annotation changes before its address does.

@@ -20,7 +20,8 @@ const (
 
 var (
 	awsProvider    = linkTo("CloudProviderLink", clustersAPI+"/cloud_providers", "aws")
-	defaultNetwork = network{Type: "OVNKubernetes", MachineCIDR: "10.0.0.0/16", ServiceCIDR: "172.30.0.0/16", PodCIDR: "10.128.0.0/14", HostPrefix: 23}
+	defaultNetwork = network{Type: "OVNKubernetes", MachineCIDR: "10.0.0.0/16", ServiceCIDR: "172.30.0.0/16", PodCIDR: "10.128.0.0/14",
+		HostPrefix: 23}
 )
 
 type version struct {
@@ -83,7 +84,8 @@ func findVersion(id string) (version, bool) {
 }
 
 func listVersions(c *call) (wire.Reply, error) {
-	return list(c, versions, "id raw_id channel_group enabled rosa_enabled hosted_control_plane_enabled default hosted_control_plane_default")
+	return list(c, versions,
+		"id raw_id channel_group enabled rosa_enabled hosted_control_plane_enabled default hosted_control_plane_default")
 }
 
 func getVersion(c *call) (wire.Reply, error) {
@@ -146,7 +148,8 @@ type machineType struct {
 	Memory        quantity `json:"memory"`
 }
 
-var machineCategories = map[byte]string{'c': "compute_optimized", 'g': "accelerated_computing", 'm': "general_purpose", 'r': "memory_optimized"}
+var machineCategories = map[byte]string{'c': "compute_optimized", 'g': "accelerated_computing", 'm': "general_purpose",
+	'r': "memory_optimized"}
 
 // redHatFamilies maps the instance families that run in Red Hat's accounts to their quota names.
 var redHatFamilies = map[string]string{"c5": "highcpu", "m5": "standard", "r5": "highmem", "custom": "standard"}

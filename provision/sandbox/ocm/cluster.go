@@ -130,7 +130,8 @@ func getCluster(_ *call, k *cluster) (wire.Reply, error) { return ok(k.output())
 
 func deleteCluster(c *call, k *cluster) (wire.Reply, error) {
 	if k.Protected {
-		return wire.Reply{}, invalid("Delete-protection has been activated on cluster '%s', and it cannot be deleted until delete-protection is disabled", k.Spec.ID)
+		return wire.Reply{}, invalid("Delete-protection has been activated on cluster '%s', "+
+			"and it cannot be deleted until delete-protection is disabled", k.Spec.ID)
 	}
 	if k.State == uninstalling {
 		return wire.Reply{}, invalid("Cluster '%s' is already uninstalling", k.Spec.ID)

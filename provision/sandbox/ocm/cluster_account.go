@@ -91,7 +91,8 @@ func admitCCSAccount(c *call, k *cluster) error {
 
 // invalidCredentials is the same error for a key that is missing, too new or mistyped.
 func invalidCredentials() error {
-	return invalid("The provided AWS credentials are not valid: InvalidClientTokenId: The security token included in the request is invalid")
+	return invalid("The provided AWS credentials are not valid: InvalidClientTokenId: The security token included in the " +
+		"request is invalid")
 }
 
 func (c *call) checkAccessKey(id string) error {

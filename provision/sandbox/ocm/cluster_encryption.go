@@ -12,7 +12,8 @@ import (
 var kmsKeyARN = regexp.MustCompile(`^arn:aws[a-z-]*:kms:([a-z0-9-]+):\d{12}:key/[\w-]+$`)
 
 func (k *cluster) keyARNs() []string {
-	return slices.DeleteFunc([]string{k.Spec.AWS.KMSKeyARN, k.Spec.AWS.EtcdEncryption.KMSKeyARN}, func(arn string) bool { return arn == "" })
+	return slices.DeleteFunc([]string{k.Spec.AWS.KMSKeyARN, k.Spec.AWS.EtcdEncryption.KMSKeyARN},
+		func(arn string) bool { return arn == "" })
 }
 
 func admitEncryption(c *call, k *cluster) error {

@@ -95,7 +95,8 @@ func startEgressCheck(k *cluster, _ *aws.Account, at time.Time) *provisionError 
 	if !k.hasOwnVPC() {
 		return nil
 	}
-	k.EgressCheck = &inflightCheck{link: linkTo("InflightCheck", k.Spec.Href+"/inflight_checks", newID(32)), Name: "egress", State: "running", StartedAt: at}
+	k.EgressCheck = &inflightCheck{link: linkTo("InflightCheck", k.Spec.Href+"/inflight_checks", newID(32)), Name: "egress",
+		State: "running", StartedAt: at}
 	return nil
 }
 
@@ -115,7 +116,8 @@ func finishEgressCheck(k *cluster, account *aws.Account, at time.Time) *provisio
 	if len(noEgress) == 0 {
 		return nil
 	}
-	return &provisionError{"OCM4001", "The egress inflight check failed: there is no route to the internet from " + strings.Join(noEgress, ", ")}
+	return &provisionError{"OCM4001",
+		"The egress inflight check failed: there is no route to the internet from " + strings.Join(noEgress, ", ")}
 }
 
 func injectFailure(k *cluster, _ *aws.Account, _ time.Time) *provisionError { return k.Injected }

@@ -24,7 +24,8 @@ func admitInstallerZones(c *call, k *cluster) error {
 		return invalid("A PrivateLink cluster needs 'aws.subnet_ids'")
 	}
 	if len(n.Zones) != k.zoneCount() || len(distinct(n.Zones)) != k.zoneCount() {
-		return invalid("A cluster whose 'multi_az' is %t needs %d distinct availability zones, not %v", k.Spec.MultiAZ, k.zoneCount(), n.Zones)
+		return invalid("A cluster whose 'multi_az' is %t needs %d distinct availability zones, not %v", k.Spec.MultiAZ,
+			k.zoneCount(), n.Zones)
 	}
 	for _, zone := range n.Zones {
 		if !slices.Contains(region.Zones(), zone) {
@@ -42,11 +43,13 @@ func (k *cluster) checkClassicSubnets(private, public []string) error {
 	case k.Spec.AWS.PrivateLink && len(public) > 0:
 		return invalid("A PrivateLink cluster must have only private subnets")
 	case k.Spec.AWS.PrivateLink && !spread:
-		return invalid("A PrivateLink cluster whose 'multi_az' is %t needs %d private subnets, one in each availability zone", k.Spec.MultiAZ, zones)
+		return invalid("A PrivateLink cluster whose 'multi_az' is %t needs %d private subnets, one in each availability zone",
+			k.Spec.MultiAZ, zones)
 	case k.Spec.AWS.PrivateLink && k.Ingress.Listening == external:
 		return invalid("A public ingress needs a public subnet, and a PrivateLink cluster has none")
 	case !k.Spec.AWS.PrivateLink && (!spread || len(public) != zones || !slices.Equal(distinct(private), distinct(public))):
-		return invalid("A cluster whose 'multi_az' is %t needs %d subnets: a private and a public subnet in each availability zone", k.Spec.MultiAZ, 2*zones)
+		return invalid("A cluster whose 'multi_az' is %t needs %d subnets: a private and a public subnet in each availability zone",
+			k.Spec.MultiAZ, 2*zones)
 	}
 	return nil
 }

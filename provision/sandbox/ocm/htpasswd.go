@@ -89,7 +89,8 @@ func (u *htpasswdUser) setPassword(in userBody) error {
 		u.Hash = in.HashedPassword
 		return nil
 	case slices.ContainsFunc(passwordRules, func(rule *regexp.Regexp) bool { return !rule.MatchString(in.Password) }):
-		return invalid("The password of user '%s' must have at least 14 ASCII characters and no spaces, with upper case, lower case, and a digit or a symbol", u.Name)
+		return invalid("The password of user '%s' must have at least 14 ASCII characters and no spaces, with upper case, lower case, "+
+			"and a digit or a symbol", u.Name)
 	}
 	hash, err := bcrypt.GenerateFromPassword(significant(in.Password), bcrypt.MinCost)
 	u.Hash = string(hash)

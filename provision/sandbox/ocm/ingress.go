@@ -57,7 +57,8 @@ func (k *cluster) changeIngress(in ingressInput) error {
 	g.Listening = cmp.Or(in.Listening, g.Listening)
 	if k.hosted() {
 		if in.RouteSelectors != nil || in.ExcludedNamespaces != nil || in.LoadBalancerType+in.WildcardPolicy+in.OwnershipPolicy != "" {
-			return invalid("Attributes 'load_balancer_type', 'route_selectors', 'excluded_namespaces' and the route policies are not supported for hosted control plane clusters")
+			return invalid("Attributes 'load_balancer_type', 'route_selectors', " +
+				"'excluded_namespaces' and the route policies are not supported for hosted control plane clusters")
 		}
 		return g.Listening.check()
 	}

@@ -64,7 +64,8 @@ func (k *cluster) addMachinePool(c *call, s machinePoolSpec) (*machinePool, erro
 	}
 	p := &machinePool{Spec: s, machineCount: machineCount{ScalingSince: c.Now}}
 	k.MachinePools = append(k.MachinePools, p)
-	return p, cmp.Or(checkDisk(s.RootVolume.AWS.Size, minClassicDiskGiB), k.checkGroups(c.account, s.AWS.Groups), checkTags(s.AWS.Tags), k.checkMachinePool(&s))
+	return p, cmp.Or(checkDisk(s.RootVolume.AWS.Size, minClassicDiskGiB), k.checkGroups(c.account, s.AWS.Groups), checkTags(s.AWS.Tags),
+		k.checkMachinePool(&s))
 }
 
 // placeMachinePool spreads a pool over the cluster's zones, unless it names one zone or subnet.

@@ -33,7 +33,8 @@ func admitHostedNodes(c *call, k *cluster) error {
 	for i, subnet := range k.PrivateSubnets {
 		spec := poolSpec{
 			link: link{ID: "workers"}, Subnet: subnet, Replicas: new(fewest / count),
-			AWS: awsPool{InstanceType: n.MachineType.ID, Groups: k.Spec.AWS.ComputeGroups, RootVolume: n.RootVolume.AWS, Tags: k.Spec.AWS.Tags},
+			AWS: awsPool{InstanceType: n.MachineType.ID, Groups: k.Spec.AWS.ComputeGroups, RootVolume: n.RootVolume.AWS,
+				Tags: k.Spec.AWS.Tags},
 		}
 		if count > 1 {
 			spec.ID = fmt.Sprintf("workers-%d", i)

@@ -61,7 +61,8 @@ func (c *call) signingKey(config *oidcConfig) (*rsa.PrivateKey, error) {
 	value, tags, found := c.account.SecretString(config.SecretARN)
 	role := c.account.Role(config.InstallerRoleARN)
 	if !found || tags["red-hat-managed"] != "true" || !hasPolicy(role) {
-		return nil, invalid("Failed to get secret '%s': AccessDeniedException: role '%s' needs a policy, and the secret must exist with the tag red-hat-managed=true",
+		return nil, invalid("Failed to get secret '%s': AccessDeniedException: role '%s' needs a policy, "+
+			"and the secret must exist with the tag red-hat-managed=true",
 			config.SecretARN, config.InstallerRoleARN)
 	}
 	if block, _ := pem.Decode([]byte(value)); block != nil {

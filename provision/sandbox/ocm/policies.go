@@ -49,7 +49,8 @@ var operators = []operator{
 		[]string{"kms-provider"}, "KMSProvider", false, ""},
 	{"machine_api_aws_cloud_credentials", "openshift-machine-api", "aws-cloud-credentials",
 		[]string{"machine-api-controllers"}, "", true, ""},
-	{"cloud_credential_operator_cloud_credential_operator_iam_ro_creds", "openshift-cloud-credential-operator", "cloud-credential-operator-iam-ro-creds",
+	{"cloud_credential_operator_cloud_credential_operator_iam_ro_creds", "openshift-cloud-credential-operator",
+		"cloud-credential-operator-iam-ro-creds",
 		[]string{"cloud-credential-operator"}, "", true, ""},
 }
 
@@ -152,7 +153,8 @@ var stsPolicies = func() []stsPolicy {
 		{"sts_ocm_no_console_permission_policy", ocmRole, noConsolePolicy, ""},
 
 		{"operator_iam_role_policy", operatorRole, allow(`"Principal": {"Federated": "%{oidc_provider_arn}"}`,
-			`"Action": ["sts:AssumeRoleWithWebIdentity"]`, `"Condition": {"StringEquals": {"%{issuer_url}:sub": ["%{service_accounts}"]}}`), ""},
+			`"Action": ["sts:AssumeRoleWithWebIdentity"]`,
+			`"Condition": {"StringEquals": {"%{issuer_url}:sub": ["%{service_accounts}"]}}`), ""},
 	}
 	for _, o := range operatorsOf(true) {
 		all = append(all, stsPolicy{"openshift_hcp_" + o.key + "_policy", operatorRole, "", managedPolicyARN(o.policy)})

@@ -134,7 +134,8 @@ func withinQuota(operate clusterOperation) clusterOperation {
 func listQuotaCost(c *call) (wire.Reply, error) {
 	marketplace := quotaCost{QuotaID: "cluster|byoc|moa|marketplace", Allowed: 1000}
 	for _, kind := range []string{clusterResource, nodeResource} {
-		marketplace.Related = append(marketplace.Related, relatedResource{kind, anything, "ROSA", customerAccount, anything, "aws", "marketplace", 0})
+		marketplace.Related = append(marketplace.Related,
+			relatedResource{kind, anything, "ROSA", customerAccount, anything, "aws", "marketplace", 0})
 	}
 	for _, k := range c.org.Clusters {
 		if k.Spec.Product.ID == rosa {

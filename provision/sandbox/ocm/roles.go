@@ -31,7 +31,8 @@ func (o *Organization) Prepare(now time.Time, account *aws.Account) {
 	name := "ManagedOpenShift-OCM-Role-" + r.externalID
 	role := &aws.Role{
 		Name: name, Path: "/", Created: now, Propagated: true,
-		Trust:    strings.NewReplacer("%{aws_account_id}", r.jumpAccount, "%{ocm_organization_id}", o.id()).Replace(account.Localize(ocmTrustTemplate)),
+		Trust: strings.NewReplacer("%{aws_account_id}", r.jumpAccount, "%{ocm_organization_id}", o.id()).
+			Replace(account.Localize(ocmTrustTemplate)),
 		Attached: []string{account.AddPolicy(name+"-NoConsole-Policy", noConsolePolicy, map[string]string{"red-hat-managed": "true"}, now)},
 		Tags: map[string]string{
 			"red-hat-managed": "true", "rosa_role_prefix": "ManagedOpenShift", "rosa_role_type": "OCM",
@@ -56,7 +57,8 @@ func (c *call) asJumpRole(name, externalID string) aws.Access {
 // the service which it is.
 func (c *call) assume(arn string, access aws.Access) error {
 	if role := c.account.Role(arn); role == nil || !role.Propagated || !role.Trusts(access) {
-		return invalid("Failed to assume role with ARN '%s': AccessDenied: User: %s is not authorized to perform: sts:AssumeRole on resource: %s",
+		return invalid("Failed to assume role with ARN '%s': AccessDenied: User: %s is not authorized to perform: sts:AssumeRole "+
+			"on resource: %s",
 			arn, access.Principal, arn)
 	}
 	return nil
@@ -90,7 +92,8 @@ func (c *call) checkAccountRoles(k *cluster) error {
 	worker, master := s.InstanceRoles.Worker, s.InstanceRoles.Master
 	switch {
 	case s.RoleARN == "" || s.SupportRoleARN == "" || worker == "":
-		return invalid("Attributes 'aws.sts.role_arn', 'aws.sts.support_role_arn' and 'aws.sts.instance_iam_roles.worker_role_arn' are required")
+		return invalid("Attributes 'aws.sts.role_arn', " +
+			"'aws.sts.support_role_arn' and 'aws.sts.instance_iam_roles.worker_role_arn' are required")
 	case k.hosted() && master != "":
 		return invalid("A control plane role is not supported for hosted control plane clusters")
 	case !k.hosted() && master == "":
@@ -103,7 +106,8 @@ func (c *call) checkAccountRoles(k *cluster) error {
 		return err
 	}
 	if k.hosted() {
-		return cmp.Or(c.checkAttached(s.RoleARN, installerPolicy), c.checkAttached(s.SupportRoleARN, supportPolicy), c.checkAttached(worker, workerPolicy))
+		return cmp.Or(c.checkAttached(s.RoleARN, installerPolicy), c.checkAttached(s.SupportRoleARN, supportPolicy),
+			c.checkAttached(worker, workerPolicy))
 	}
 	if err := c.checkInstanceRole("Control plane", master); err != nil {
 		return err
@@ -165,7 +169,8 @@ func (s *stsSpec) nameOperatorRoles(account *aws.Account, needed []operator) err
 	}
 	for _, o := range needed {
 		if arn := s.roleOf(o); !roleARN.MatchString(arn) || account.Foreign(arn) {
-			return invalid("Attribute 'aws.sts.operator_iam_roles' has no role ARN for operator '%s' in namespace '%s'", o.name, o.namespace)
+			return invalid("Attribute 'aws.sts.operator_iam_roles' has no role ARN for operator '%s' in namespace '%s'",
+				o.name, o.namespace)
 		}
 	}
 	if len(s.OperatorRoles) != len(needed) {
@@ -194,7 +199,8 @@ func (k *cluster) awaited(account *aws.Account) string {
 		for _, serviceAccount := range o.serviceAccounts {
 			subject := "system:serviceaccount:" + o.namespace + ":" + serviceAccount
 			if !role.Trusts(aws.Access{
-				PrincipalKind: "Federated", Principal: account.Localize(aws.ProviderARN(s.OIDCEndpointURL)), Action: "sts:AssumeRoleWithWebIdentity",
+				PrincipalKind: "Federated", Principal: account.Localize(aws.ProviderARN(s.OIDCEndpointURL)),
+				Action:  "sts:AssumeRoleWithWebIdentity",
 				Context: map[string]string{issuer + ":sub": subject, issuer + ":aud": "openshift"},
 			}) {
 				return fmt.Sprintf("Waiting for operator role '%s' to trust '%s' of issuer '%s'", arn, subject, issuer)

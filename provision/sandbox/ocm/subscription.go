@@ -14,7 +14,8 @@ type subscription struct {
 func listSubscriptions(c *call) (wire.Reply, error) {
 	var all []subscription
 	add := func(cluster, status string) {
-		all = append(all, subscription{linkTo("Subscription", accountsAPI+"/subscriptions", cluster[:27]), cluster, c.org.id(), true, status})
+		all = append(all,
+			subscription{linkTo("Subscription", accountsAPI+"/subscriptions", cluster[:27]), cluster, c.org.id(), true, status})
 	}
 	for _, id := range c.org.Deprovisioned {
 		add(id, "Deprovisioned")

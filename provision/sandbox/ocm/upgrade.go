@@ -61,7 +61,8 @@ type upgradable struct {
 
 func (k *cluster) ownUpgradable() upgradable {
 	if k.hosted() {
-		return upgradable{k, "ControlPlaneUpgradePolicy", "ControlPlane", k.Spec.Href + "/control_plane", "", &k.Spec.Version, &k.Upgrade, 20 * time.Minute}
+		return upgradable{k, "ControlPlaneUpgradePolicy", "ControlPlane", k.Spec.Href + "/control_plane", "", &k.Spec.Version, &k.Upgrade,
+			20 * time.Minute}
 	}
 	return upgradable{k, "UpgradePolicy", "OSD", k.Spec.Href, "", &k.Spec.Version, &k.Upgrade, time.Hour}
 }
@@ -75,7 +76,8 @@ type upgradeOperation func(*call, upgradable) (wire.Reply, error)
 func ofCluster(hosted bool, operate upgradeOperation) clusterOperation {
 	return func(c *call, k *cluster) (wire.Reply, error) {
 		if k.hosted() != hosted {
-			return wire.Reply{}, invalid("The upgrade policies of cluster '%s' are at '%s/upgrade_policies'", k.Spec.ID, k.ownUpgradable().href)
+			return wire.Reply{}, invalid("The upgrade policies of cluster '%s' are at '%s/upgrade_policies'", k.Spec.ID,
+				k.ownUpgradable().href)
 		}
 		return operate(c, k.ownUpgradable())
 	}

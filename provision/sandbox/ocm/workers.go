@@ -39,7 +39,8 @@ func (k *cluster) settleWorkers(now clock.Clock, account *aws.Account) bool {
 	settle := func(h *machineCount, wanted int, subnets ...string) {
 		// Machines in a subnet without egress cannot join the cluster.
 		noEgress := func(id string) bool { return !k.hasEgress(account, id) }
-		if wanted != h.Current && now.Passed(h.ScalingSince, workerArrival) && (wanted < h.Current || !slices.ContainsFunc(subnets, noEgress)) {
+		if wanted != h.Current && now.Passed(h.ScalingSince, workerArrival) &&
+			(wanted < h.Current || !slices.ContainsFunc(subnets, noEgress)) {
 			h.Current, changed = wanted, true
 		}
 	}

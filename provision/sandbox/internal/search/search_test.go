@@ -35,7 +35,8 @@ func TestQueries(t *testing.T) {
 }
 
 func TestMalformedQueriesAreRefused(t *testing.T) {
-	for _, text := range []string{`unknown = 'a'`, `name`, `name = a`, `name = 'a`, `name = "a"`, `(n = 1`, `n = 1)`, `n = 1 AND`, `n IN ()`, `n IN (1 2)`, `'n' = 1`,
+	for _, text := range []string{`unknown = 'a'`, `name`, `name = a`, `name = 'a`, `name = "a"`, `(n = 1`, `n = 1)`,
+		`n = 1 AND`, `n IN ()`, `n IN (1 2)`, `'n' = 1`,
 		strings.Repeat("(", 1<<20), "n LIKE '" + strings.Repeat("%", 1<<21) + "'"} {
 		if _, err := Parse(text, known); err == nil {
 			t.Errorf("%.40s was accepted", text)

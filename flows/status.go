@@ -24,7 +24,7 @@ type Status struct {
 	Steps     []provision.Step  `json:"steps"`
 	Outputs   provision.Outputs `json:"outputs"`
 	Next      *state.Next       `json:"next,omitzero"`
-	// Imported says that the cluster is borrowed, so that a destroy is refused.
+	// Imported means that shiftwiz did not create the cluster, and so refuses to destroy it.
 	Imported bool `json:"imported,omitzero"`
 }
 
@@ -51,7 +51,7 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	draft, err := r.Home.Draft(name)
 	// A destroyed run's name is free, so a draft may have taken it.
 	if run != nil && (err != nil || !run.Ended(state.PhaseDestroyed)) {
-		// Asked on both sides of the read, since a writer may have come or gone during it.
+		// Busy is checked before and after the read, because a writer may have started or finished during it.
 		return r.status(run, busy || run.End == nil && r.Home.Busy(name)), nil
 	}
 	if err != nil {
@@ -62,7 +62,7 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	}
 	return Status{Name: name, Product: provision.Printable(draft.Product), Target: state.Target{Sandbox: r.Sandbox}, Operation: state.Apply,
 		Phase: state.PhaseDraft, Steps: []provision.Step{},
-		Next: &state.Next{Reason: "the wizard was left before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
+		Next: &state.Next{Reason: "the wizard was closed before anything was created", Command: r.Suggest("shiftwiz resume " + name)}}, nil
 }
 
 // Detail says how much of each journal List decodes.
@@ -77,33 +77,26 @@ const (
 
 // List returns the status of every run and draft that can be read, and the errors of the others.
 func (r *Runner) List(detail Detail) ([]Status, error) {
-	read := r.Home.Skim
+	read := r.Home.ReadSummary
 	if detail == Full {
 		read = r.Home.Read
 	}
 	runs, runsErr := r.Home.Names()
 	drafts, draftsErr := r.Home.DraftNames()
-	errs := []error{runsErr, draftsErr}
 	names := slices.Compact(slices.Sorted(slices.Values(append(runs, drafts...))))
-	statuses, unread := make([]Status, len(names)), make([]error, len(names))
+	statuses, errs := make([]Status, len(names)), make([]error, len(names))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
 		readers.Go(func() error {
-			statuses[i], unread[i] = r.statusBy(read, name)
+			if statuses[i], errs[i] = r.statusBy(read, name); errors.Is(errs[i], state.ErrNotFound) {
+				errs[i] = nil
+			}
 			return nil
 		})
 	}
-	errs = append(errs, readers.Wait())
-	var all []Status
-	for i, err := range unread {
-		if err == nil {
-			all = append(all, statuses[i])
-		} else if !errors.Is(err, state.ErrNotFound) {
-			errs = append(errs, err)
-		}
-	}
-	return all, errors.Join(errs...)
+	err := errors.Join(runsErr, draftsErr, readers.Wait(), errors.Join(errs...))
+	return slices.DeleteFunc(statuses, func(s Status) bool { return s.Phase == "" }), err
 }
 
 func (r *Runner) status(run *state.Run, busy bool) Status {
@@ -117,8 +110,8 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	default:
 		end = new(conclude(run.Begin, ErrInterrupted))
 	}
-	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation, Phase: end.Phase,
-		Steps: make([]provision.Step, len(run.Steps))}
+	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation,
+		Phase: end.Phase, Steps: make([]provision.Step, len(run.Steps))}
 	if product, err := r.Products.For(spec.Product(run.Product)); err == nil {
 		s.Outputs = product.Outputs(run)
 	}
@@ -127,13 +120,13 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	}
 	for i, step := range run.Steps {
 		n := run.Nodes[step.ID]
-		s.Steps[i] = provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action),
-			State: stepState(n, step, run.Operation, end.Phase), Detail: n.Note}
+		s.Steps[i] = pendingStep(step)
+		s.Steps[i].State, s.Steps[i].Detail = stepState(n, step, run.Operation, end.Phase), n.Note
 		if slices.Contains(end.Failed, step.ID) {
 			s.Steps[i].State = provision.StepFailed
 		}
 		if n.Stage == state.Kept && s.Phase == state.PhaseDestroyed {
-			s.Next = &state.Next{Reason: "some resources were kept; they can go once nothing else uses them",
+			s.Next = &state.Next{Reason: "some resources were kept; you can delete them once nothing else uses them",
 				Command: r.Suggest("shiftwiz destroy " + run.Name)}
 		} else if n.Stage == state.Intended && s.Phase == state.PhaseDestroyed && s.Next == nil {
 			s.Next = &state.Next{Reason: step.ID + ": " + n.Note, Command: r.Suggest("shiftwiz destroy " + run.Name)}
@@ -142,12 +135,16 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	return provision.Escaped(s)
 }
 
+func pendingStep(step state.Step) provision.Step {
+	return provision.Step{ID: step.ID, Group: step.Group, Action: provision.Action(step.Action), State: provision.StepPending}
+}
+
 func stepState(n state.Node, step state.Step, operation state.Operation, phase state.Phase) provision.StepState {
 	switch {
 	case n.Note != "":
 		return provision.StepKept
 	case step.Action == string(provision.Delete) && phase == state.PhaseReady:
-		// What was pruned has no node.
+		// A pruned resource has no node.
 		return provision.StepDone
 	case n.Stage != "" && n.Handle != nil && n.Owner == "":
 		return provision.StepExisting

@@ -12,7 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// PreviewDestroy lists what a destroy would set out to delete: what the journal has, and whatever else is tagged as the run's.
+// PreviewDestroy lists what a destroy would delete: the journal's resources, and any others tagged with the run's id.
 func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, error) {
 	req, err := r.request(name)
 	if err != nil {
@@ -23,7 +23,7 @@ func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, err
 
 func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool) (*Preview, error) {
 	if name := req.Run.Name; req.Run.Imported() {
-		return nil, &Conflict{fmt.Sprintf("%s was imported, so all of it is borrowed and shiftwiz does not delete it; drop the record with: %s",
+		return nil, &Conflict{fmt.Sprintf("%s was imported, so shiftwiz does not delete it. To remove only its record, run: %s",
 			name, r.Suggest("shiftwiz forget "+name))}
 	}
 	var (
@@ -50,9 +50,9 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 		nodes, err = p.engine.Lingering(ctx, req.Run)
 		again.Fail("look for what an earlier destroy left", err)
 	}
-	strays := unaccounted(p.engine, req.with(nodes).Run, tagged)
+	unknown := unaccounted(p.engine, req.with(nodes).Run, tagged)
 	checks := append(blocking(searches), again)
-	if len(strays) > 0 || mayLackNodes(req.Run) || slices.ContainsFunc(searches, func(c Check) bool { return c.Warning != "" }) {
+	if len(unknown) > 0 || mayLackNodes(req.Run) || slices.ContainsFunc(searches, func(c Check) bool { return c.Warning != "" }) {
 		found, more := r.discover(ctx, req.with(nodes), tagged)
 		nodes, checks = append(nodes, found...), append(checks, blocking(more)...)
 		if left := unaccounted(p.engine, req.with(nodes).Run, tagged); len(left) > 0 {
@@ -63,31 +63,32 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 		req = req.with(nodes)
 		p = r.planDestroy(ctx, req)
 	}
-	p.discovered, p.strays, p.request, p.Checks = nodes, strays, req, append(p.Checks, checks...)
+	p.discovered, p.unknown, p.request, p.Checks = nodes, unknown, req, append(p.Checks, checks...)
 	p.resuming = resuming
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
-	found := r.ask(ctx, req, Product.Teardown)
+	found := r.call(ctx, req, Product.Teardown)
 	found.Resolved = req.Before.Resolved
 	p, _ := r.preview(req, state.Destroy, found)
 	p.begin.Steps = teardownSteps(req.Run)
 	for i, step := range p.begin.Steps {
 		if n := req.Run.Nodes[step.ID]; n.Deletable() {
 			p.begin.Steps[i].Action = string(provision.Delete)
-			p.Changes = append(p.Changes, provision.Change{Action: provision.Delete, Resource: n.ID, Group: n.Group, Fields: []provision.Field{}})
+			p.Changes = append(p.Changes, provision.Deletion(n.ID, n.Group))
 		}
 	}
 	return p
 }
 
-// mayLackNodes reports whether an apply had steps of which the journal says nothing. Lines that were lost look the same.
+// mayLackNodes reports whether an unfinished apply has steps without a record. Lost journal lines look the same.
 func mayLackNodes(run *state.Run) bool {
-	return run.Operation == state.Apply && run.End == nil && slices.ContainsFunc(run.Steps, func(step state.Step) bool { return run.Nodes[step.ID].Stage == "" })
+	unrecorded := func(step state.Step) bool { return run.Nodes[step.ID].Stage == "" }
+	return run.Operation == state.Apply && run.End == nil && slices.ContainsFunc(run.Steps, unrecorded)
 }
 
-// teardownSteps lists the live nodes in the reverse of the order in which they were made.
+// teardownSteps lists the live nodes in the reverse of the order in which they were created.
 func teardownSteps(run *state.Run) []state.Step {
 	order := slices.Clone(run.Steps)
 	if run.Operation == state.Apply {
@@ -106,21 +107,21 @@ func teardownSteps(run *state.Run) []state.Step {
 	return steps
 }
 
-// destroy succeeds only if nothing that is tagged as the run's is left, but for what it has reported as kept.
+// destroy succeeds only if no resource with the run's tag remains, except those that it reported as kept.
 func (o *Operation) destroy(ctx context.Context, events *provision.Stream) error {
 	p := o.preview
 	if err := p.engine.Destroy(ctx, o.journal, events); err != nil {
 		return err
 	}
-	if run := o.journal.Run(); len(unaccounted(p.engine, run, p.strays)) > 0 {
-		// They may have gone since, as a duplicate does.
+	if run := o.journal.Run(); len(unaccounted(p.engine, run, p.unknown)) > 0 {
+		// They may have been deleted since, as duplicates are.
 		tagged, checks := o.runner.sweep(ctx, p.request)
 		if err := cmp.Or(context.Cause(ctx), rejected(blocking(checks))); err != nil {
 			return err
 		}
 		if left := unaccounted(p.engine, run, tagged); len(left) > 0 {
-			return fmt.Errorf("these are tagged as %s's, but its journal and its spec do not describe them: %s\n"+
-				"If another state directory has a newer copy of the run, destroy it there. Otherwise delete them by hand",
+			return fmt.Errorf("these resources are tagged for %s, but its journal and its spec do not describe them: %s\n"+
+				"If another state directory has a newer copy of the journal, run the destroy there. Otherwise delete them manually",
 				run.Name, strings.Join(describeTagged(left), ", "))
 		}
 	}

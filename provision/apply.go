@@ -12,12 +12,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ErrAccepted ends an apply that was told not to wait.
+// ErrAccepted ends an apply that was told not to wait. Its text is stored in journals and decides the exit code.
 var ErrAccepted = errors.New("the service has accepted the cluster, and nobody is waiting for it")
 
 var errHalted = errors.New("another step failed")
 
-// Apply carries out a plan that has no Errors. A node starts the moment its inputs are ready.
+// Apply executes a plan that has no Errors. A node starts the moment its inputs are ready.
 func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) error {
 	if e.Reinstall != "" && len(p.Failures()) == 0 {
 		if err := e.removeFailedInstall(ctx, p, journal, events); err != nil {
@@ -37,23 +37,23 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 			return nil //nolint:nilerr // The cause is reported once, below, and not for each node.
 		}
 		n, plan := p.graph.byID[id], p.planned[id]
-		if plan.held = slices.ContainsFunc(n.needs, func(id string) bool { return p.planned[id].held }); plan.held {
+		if plan.awaitsUser = slices.ContainsFunc(n.needs, func(id string) bool { return p.planned[id].awaitsUser }); plan.awaitsUser {
 			return nil
 		}
 		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})
-		t := applying{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
+		t := applyTask{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
 			driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
-		// A fresh start has made the journal forget this.
+		// The journal drops this time when a run starts again from scratch.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)
-		if plan.held = isActionRequired(err); plan.held {
+		if plan.awaitsUser = isActionRequired(err); plan.awaitsUser {
 			t.show(StepWaiting, "waiting for you")
 			return err
 		}
 		if errors.Is(err, ErrAccepted) {
 			halt(err)
 		}
-		// A node that was cut short has not failed, whatever error that surfaced as.
+		// An interrupted node has not failed, whichever error the interruption caused.
 		cutShort := ctx.Err() != nil ||
 			waiting.Err() != nil && (errors.Is(err, context.Cause(waiting)) || errors.Is(err, waiting.Err()))
 		if err != nil && !cutShort {
@@ -64,10 +64,11 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		return nil
 	})
 	for _, f := range failures {
-		events.Emit(Event{Type: StepChanged, Step: &Step{ID: f.ID, Group: p.graph.byID[f.ID].Group, State: StepFailed, Detail: f.Err.Error()}})
+		step := Step{ID: f.ID, Group: p.graph.byID[f.ID].Group, State: StepFailed, Detail: f.Err.Error()}
+		events.Emit(Event{Type: StepChanged, Step: &step})
 	}
 	failed = append(failed, failures...)
-	if slices.ContainsFunc(failed, func(f *StepError) bool { return !isActionRequired(f) }) {
+	if failed.anyFailure() {
 		return failed
 	}
 	if waiting.Err() != nil {
@@ -79,10 +80,10 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	if slices.ContainsFunc(failed, holdsDeletes) {
 		return failed
 	}
-	// Only questions are left, and they hold up nothing else.
-	err := e.remove(ctx, p.leavers, journal, events)
+	// Only questions for the user remain, and they do not block the deletes.
+	err := e.remove(ctx, p.obsolete, journal, events)
 	if more, ok := errors.AsType[StepErrors](err); ok || err == nil {
-		if failed = append(failed, more...); !slices.ContainsFunc(more, func(f *StepError) bool { return !isActionRequired(f) }) {
+		if failed = append(failed, more...); !more.anyFailure() {
 			failed = append(failed, e.prune(ctx, p, journal, events)...)
 		}
 		return cmp.Or(context.Cause(ctx), failed.orNil())
@@ -90,14 +91,14 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 	return err
 }
 
-// revisit reads again the nodes that ask for it. The resources are in place, so a read that fails does not fail the apply.
+// revisit reads the Revisit nodes again. The resources already exist, so a failed read does not fail the apply.
 func (e *Engine) revisit(ctx context.Context, p *Plan, journal *state.Journal) error {
 	for _, n := range p.graph.nodes {
 		record := journal.Node(n.ID)
 		if !n.Revisit || record.Stage != state.Done {
 			continue
 		}
-		seen, unread := e.observe(ctx, n.driver, e.op(record), record.Inputs, e.Timing.reading())
+		seen, unread := e.observeStored(ctx, n.driver, record, false)
 		if unread != nil || seen.Status != Ready || bytes.Equal(seen.Out, record.Handle) {
 			continue
 		}

@@ -12,24 +12,24 @@ import (
 type claim int
 
 const (
-	// borrowed resources are only checked.
-	borrowed claim = iota
-	// imported resources are changed too.
+	// foreign resources belong to someone else, and are only checked.
+	foreign claim = iota
+	// imported resources can also be updated.
 	imported
-	// owned resources are deleted too.
+	// owned resources can also be deleted.
 	owned
 )
 
 func claimOf(n state.Node) claim {
 	switch {
 	case !n.Live():
-		return borrowed
+		return foreign
 	case n.Imported:
 		return imported
 	case n.Owner != "":
 		return owned
 	default:
-		return borrowed
+		return foreign
 	}
 }
 
@@ -37,35 +37,35 @@ func (p *Plan) claimOn(id string) claim {
 	if planned := p.planned[id]; planned != nil {
 		return planned.claim
 	}
-	return borrowed
+	return foreign
 }
 
-// claim judges what was seen, given the claim on what the node is part of.
+// claim decides who owns an observed resource. parent is the claim on the node that it is part of.
 func (n *node) claim(record state.Node, seen rawObservation, parent claim) claim {
 	switch {
 	case seen.Status == Absent, seen.Owner == Other:
-		return borrowed
+		return foreign
 	case record.Imported:
 		return imported
-	// What has no tags was absent before our intent.
+	// An untagged resource is the run's if it was absent before the run's intent.
 	case seen.Owner == Us, record.Owner != "":
 		return owned
-	// It is a mere setting of its parent.
+	// The resource is only a setting of its parent.
 	case n.Use == Share:
 		return parent
 	default:
-		return borrowed
+		return foreign
 	}
 }
 
-// noted is the record of a node that was seen to be there.
-func (e *Engine) noted(record state.Node, seen rawObservation, c claim) state.Node {
+// observedRecord returns the record of a node whose resource was observed to exist.
+func (e *Engine) observedRecord(record state.Node, seen rawObservation, c claim) state.Node {
 	first := record.Handle == nil
 	record.Stage, record.Handle, record.CloudID, record.Intent = state.Created, seen.Out, seen.CloudID, nil
 	if record.Owner, record.Imported = e.op(record).owner, c == imported; c != owned {
 		record.Owner = ""
 	}
-	if born(record).IsZero() && first && c != borrowed {
+	if createdAt(record).IsZero() && first && c != foreign {
 		record.Found = time.Now().UTC()
 	}
 	if seen.Status == Ready {
@@ -74,35 +74,38 @@ func (e *Engine) noted(record state.Node, seen rawObservation, c claim) state.No
 	return record
 }
 
-// refuse says why the node cannot go on from what was seen, if it cannot.
+// refuse returns a Refusal if the node cannot be applied to the observed resource.
 func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange bool) error {
+	const notOwned = "already exists, and shiftwiz has no record of creating it for this spec"
 	reason := ""
 	switch {
 	case seen.Status == Absent && n.Use == MustExist:
 		reason = "does not exist"
-	case seen.Status == Absent && n.Irreplaceable && record.Imported:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "forget the run"}
-	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil && record.Stage != state.Done:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted after a failed install, add --reinstall"}
-	case seen.Status == Absent && n.Irreplaceable && record.Handle != nil:
-		return &Refusal{Reason: "has vanished, and is not made again unasked", Fix: "if it was deleted, destroy the run, then apply"}
+	case seen.Status == Absent && n.Irreplaceable && (record.Imported || record.Handle != nil):
+		fix := "if it was deleted, run `shiftwiz destroy` and then apply the spec again"
+		if record.Imported {
+			fix = "remove its record with `shiftwiz forget`"
+		} else if record.Stage != state.Done {
+			fix = "if it was deleted after a failed install, add --reinstall"
+		}
+		return &Refusal{Reason: "no longer exists, and shiftwiz does not recreate it automatically", Fix: fix}
 	case seen.Status == Absent && n.driver.create == nil && record.Handle != nil:
-		return &Refusal{Key: n.Key, Reason: "has vanished, and the service makes it only along with " + n.PartOf,
-			Fix: "make it again by hand under its old name"}
+		return &Refusal{Key: n.Key, Reason: "no longer exists, and the service creates it only together with " + n.PartOf,
+			Fix: "recreate it manually with its old name"}
 	case seen.Status == Absent:
-	case c == borrowed && n.Irreplaceable:
-		return &Refusal{Key: n.Key, Reason: "exists, and this run did not make it",
-			Fix: n.Fix + "; or take it over, with `shiftwiz recover` if shiftwiz made it, and otherwise with `shiftwiz import`"}
-	case c == borrowed && n.Use == Own:
-		reason = "exists, and this run did not make it"
+	case c == foreign && n.Irreplaceable:
+		return &Refusal{Key: n.Key, Reason: notOwned,
+			Fix: n.Fix + "; or take it over, with `shiftwiz recover` if shiftwiz created it, and otherwise with `shiftwiz import`"}
+	case c == foreign && n.Use == Own:
+		reason = notOwned
 		if seen.Status == Drifted && len(seen.Fields) == 0 {
 			reason = strings.TrimSuffix(reason+": it "+seen.Detail, ": it ")
 		}
-	case seen.Status == Drifted && (c == borrowed && !mayChange || n.driver.update == nil):
+	case seen.Status == Drifted && (c == foreign && !mayChange || n.driver.update == nil):
 		reason = seen.Detail
 	}
 	if reason == "" {
 		return nil
 	}
-	return &Refusal{Key: n.Key, Reason: reason, Fix: cmp.Or(n.Fix, "mend or remove it, and try again")}
+	return &Refusal{Key: n.Key, Reason: reason, Fix: cmp.Or(n.Fix, "fix or delete the resource, and try again")}
 }

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 )
 
-// Limiter stands before one service. It bounds the requests in flight, gives each its
-// deadline, and spaces them out for as long as the service throttles.
+// Limiter controls the requests to one service. It limits the requests in flight, sets a deadline
+// for each, and spaces them out for as long as the service throttles.
 type Limiter struct {
 	service string
 	log     *slog.Logger
@@ -18,13 +20,13 @@ type Limiter struct {
 	pacer   *pacer
 }
 
-// NewLimiter makes the gate of a service. It logs each request's name and outcome, never a body.
+// NewLimiter returns the limiter of a service. It logs each request's name and outcome, never a body.
 func NewLimiter(service string, log *slog.Logger) *Limiter {
 	const inFlight = 16
 	return &Limiter{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{}}
 }
 
-// WithRedactor returns a gate that shares this one's limits, and redacts the secrets from its faults and its log.
+// WithRedactor returns a limiter that shares this one's limits, and redacts the secrets from its faults and its log.
 func (g *Limiter) WithRedactor(secrets *Redactor) *Limiter {
 	hiding := *g
 	hiding.secrets = secrets
@@ -52,11 +54,59 @@ func (g *Limiter) Pass(ctx context.Context, name string, request func(context.Co
 		question.Reason = g.secrets.Redact(question.Reason)
 	}
 	if g.log.Enabled(ctx, slog.LevelDebug) {
-		g.log.Debug(g.secrets.Redact(name), "service", g.service, "took", time.Since(start).Round(time.Millisecond), "error", g.secrets.Redact(fmt.Sprint(err)))
+		g.log.Debug(g.secrets.Redact(name), "service", g.service, "took", time.Since(start).Round(time.Millisecond),
+			"error", g.secrets.Redact(fmt.Sprint(err)))
 	}
 	g.pacer.adjust(start, Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+// pacer spaces out the requests to a service that throttles.
+type pacer struct {
+	mu      sync.Mutex
+	spacing time.Duration
+	next    time.Time
+	// granted has the send times of the last second's unthrottled requests, and widened is when the spacing last grew.
+	granted []time.Time
+	widened time.Time
+	// began is when the current period of throttling began.
+	began time.Time
+}
+
+// turn reserves the next free slot, and returns the time until then.
+func (p *pacer) turn() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wait := max(time.Until(p.next), 0)
+	p.next = time.Now().Add(wait + p.spacing)
+	return wait
+}
+
+// adjust estimates the service's limit from the requests that it accepted in the second before it throttled. If it
+// throttles below that rate, the spacing grows by a tenth. Once the throttling stops, the spacing shrinks.
+func (p *pacer) adjust(sent time.Time, throttled bool) {
+	// With less traffic than this, other clients are using up the limit, and our count says nothing about it.
+	const leastLimit = 10
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.granted = slices.DeleteFunc(p.granted, func(at time.Time) bool { return sent.Sub(at) > time.Second })
+	switch {
+	case !throttled && time.Since(p.widened) > 3*time.Second:
+		p.granted, p.spacing = append(p.granted, sent), p.spacing*9/10
+	case !throttled:
+		p.granted = append(p.granted, sent)
+	case sent.After(p.widened):
+		if time.Since(p.widened) > 3*time.Second {
+			p.began = sent
+		}
+		estimate := time.Second / time.Duration(max(len(p.granted), leastLimit))
+		// A burst that was sent before the spacing began still counts against the limit for a second.
+		if time.Duration(len(p.granted))*p.spacing < time.Second && sent.Sub(p.began) > time.Second {
+			estimate = max(estimate, p.spacing*11/10)
+		}
+		p.spacing, p.widened = min(max(estimate, p.spacing), time.Second), time.Now()
+	}
 }

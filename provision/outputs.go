@@ -1,6 +1,10 @@
 package provision
 
-// Outputs are what a user needs of a finished run.
+import (
+	"strings"
+)
+
+// Outputs are what a user needs from a finished run.
 type Outputs struct {
 	ClusterID  string `json:"clusterID,omitzero"`
 	APIURL     string `json:"apiURL,omitzero"`
@@ -29,15 +33,26 @@ type DNSRecord struct {
 	Name  string `json:"name"`
 	Type  string `json:"type"`
 	Value string `json:"value"`
-	// Managed says that the run sees to it. Otherwise the user must.
+	// Managed means that shiftwiz maintains the record. Otherwise the user must create it.
 	Managed bool `json:"managed"`
 }
 
-// IngressOutput is where one ingress profile answers.
+// IngressOutput is the address of one ingress profile.
 type IngressOutput struct {
 	Address    string `json:"address"`
 	Visibility string `json:"visibility,omitzero"`
 	Domain     string `json:"domain,omitzero"`
 	// Unmanaged marks a profile that someone else added, and that the spec does not name.
 	Unmanaged bool `json:"unmanaged,omitzero"`
+}
+
+// UpgradeGate is a notice that the user must agree to before a service makes an upgrade.
+type UpgradeGate struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+	URL         string `json:"url,omitzero"`
+}
+
+func (g UpgradeGate) String() string {
+	return strings.TrimSpace("gate " + g.ID + ": " + g.Description + " " + g.URL)
 }

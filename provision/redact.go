@@ -1,16 +1,20 @@
 package provision
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
 
 const (
-	// piece is the shortest part of a long secret that is taken for it. A service may cut, wrap or escape what it quotes.
-	piece = 20
-	// longest is well above any key or token. Of a longer text, such as a bundle of certificates, only the whole is looked for.
-	longest = 16 << 10
+	// minFragment is the shortest part of a long secret that is redacted. A service may truncate, wrap or escape what it quotes.
+	minFragment = 20
+	// maxFragmented is well above the length of any key or token. A longer text, such as a certificate bundle, is matched only in full.
+	maxFragmented = 16 << 10
 
 	redacted = "[redacted]"
 )
@@ -19,35 +23,35 @@ const (
 // The zero Redactor is ready for use.
 type Redactor struct {
 	mu sync.RWMutex
-	// wholes are the spellings of the secrets, and pieces all their parts of that length.
-	wholes, pieces map[string]bool
-	// unread are the secrets of which there is only a fingerprint, made with key.
+	// wholes are the encodings of the secrets, and fragments are all their substrings of length minFragment.
+	wholes, fragments map[string]bool
+	// unread are the secrets for which only a fingerprint, made with key, is available.
 	unread []Fingerprint
 	key    string
-	// notice replaces a service's text if there is a secret that cannot be looked for.
+	// notice replaces a service's text if there is a secret that cannot be searched for.
 	notice string
 }
 
-// Conceal adds secrets, in all their spellings.
+// Conceal adds secrets, in all their encodings.
 func (r *Redactor) Conceal(secrets ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.wholes == nil {
-		r.wholes, r.pieces = map[string]bool{}, map[string]bool{}
+		r.wholes, r.fragments = map[string]bool{}, map[string]bool{}
 	}
 	for _, secret := range secrets {
 		if secret == "" || r.wholes[secret] {
 			continue
 		}
 		for _, whole := range append(registryLogins(secret), secret) {
-			// Text that is on its way to a terminal has lost its control characters already.
+			// Text on its way to a terminal has already had its control characters removed.
 			if shown := Printable(whole); strings.TrimSpace(shown) != "" {
 				r.wholes[shown] = true
 			}
-			for _, spelling := range spellings(whole) {
-				r.wholes[spelling] = true
-				for i := 0; i+piece <= len(spelling) && len(whole) <= longest; i++ {
-					r.pieces[spelling[i:i+piece]] = true
+			for _, encoded := range encodings(whole) {
+				r.wholes[encoded] = true
+				for i := 0; i+minFragment <= len(encoded) && len(whole) <= maxFragmented; i++ {
+					r.fragments[encoded[i:i+minFragment]] = true
 				}
 			}
 		}
@@ -75,15 +79,15 @@ func (r *Redactor) Withholding() bool {
 	return r.notice != ""
 }
 
-// Redact replaces each stretch of the text that belongs to a secret. It suits any text, and a second call changes nothing.
+// Redact replaces each span of the text that belongs to a secret. It suits any text, and a second call changes nothing.
 func (r *Redactor) Redact(text string) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	return r.mask(text).apply(text)
 }
 
-// Quote is for a service's free text, before it is trimmed or becomes part of a message. Only then can
-// it be told from the error code and our own words, which stay when the text has to be withheld.
+// Quote redacts a service's free text. Call it before the text is trimmed or becomes part of a message, while it is still
+// separate from the error code and shiftwiz's own words, which remain visible when the text has to be withheld.
 func (r *Redactor) Quote(text string) string {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
@@ -91,7 +95,7 @@ func (r *Redactor) Quote(text string) string {
 		return r.notice
 	}
 	m := r.mask(text)
-	// Blanked, so that the words on both sides of a known secret do not join into one long stretch.
+	// Blanked, so that the words on both sides of a known secret do not join into one long span.
 	rest := []byte(text)
 	for i, label := range m {
 		if label != "" {
@@ -110,9 +114,9 @@ type mask []string
 func (r *Redactor) mask(text string) mask {
 	m := make(mask, len(text))
 	hide := m.cover(redacted)
-	for i := 0; i+piece <= len(text); i++ {
-		if r.pieces[text[i:i+piece]] {
-			hide(i, piece)
+	for i := 0; i+minFragment <= len(text); i++ {
+		if r.fragments[text[i:i+minFragment]] {
+			hide(i, minFragment)
 		}
 	}
 	for whole := range r.wholes {
@@ -156,4 +160,33 @@ func (m mask) apply(text string) string {
 		}
 	}
 	return shown.String()
+}
+
+// encodings are the forms that a secret has as plain text, in a URL, in a form, in JSON and in base 64.
+func encodings(secret string) []string {
+	// Only one of these two escapes < > and &.
+	encoded, _ := json.Marshal(secret)
+	quoted := strconv.Quote(secret)
+	return distinct([]string{secret, url.UserPassword("", secret).String()[1:], url.QueryEscape(secret),
+		string(encoded[1 : len(encoded)-1]), quoted[1 : len(quoted)-1], base64.RawStdEncoding.EncodeToString([]byte(secret))})
+}
+
+// registryLogins are the credentials inside a pull secret, each of which a service may quote alone. Other secrets have none.
+func registryLogins(secret string) (logins []string) {
+	var pull struct {
+		Auths map[string]struct{ Auth, Password string }
+	}
+	_ = json.Unmarshal([]byte(secret), &pull) // Most secrets are not JSON.
+	for _, registry := range pull.Auths {
+		login, _ := base64.StdEncoding.DecodeString(registry.Auth)
+		_, password, _ := strings.Cut(string(login), ":")
+		logins = append(logins, registry.Auth, registry.Password, password)
+	}
+	return distinct(logins)
+}
+
+// distinct sorts texts, and drops those that are empty or repeated.
+func distinct(texts []string) []string {
+	slices.Sort(texts)
+	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
 }

@@ -25,7 +25,8 @@ func nightly(night int) []Record {
 	n := Node{ID: fmt.Sprint("pool/", night%7), Stage: Gone, Owner: "one", Inputs: []byte("{}"), Generation: night}
 	made := n
 	made.Stage, made.Handle = Done, []byte("{}")
-	return []Record{{Begin: &Begin{Name: "r", RunID: "one", Typed: spec, Resolved: spec}}, {Node: &n}, {Node: &made}, {End: &End{Phase: PhaseReady}}}
+	return []Record{{Begin: &Begin{Name: "r", RunID: "one", Typed: spec, Resolved: spec}},
+		{Node: &n}, {Node: &made}, {End: &End{Phase: PhaseReady}}}
 }
 
 func appendRecords(t *testing.T, text []byte, records ...Record) []byte {
@@ -46,7 +47,7 @@ func journalOf(t *testing.T, home Home) []byte {
 	return text
 }
 
-// overgrown gives a home whose run r is due for compaction, its journal, and the run.
+// overgrown returns a home whose run r is due for compaction, its journal, and the run.
 func overgrown(t *testing.T) (Home, []byte, *Run) {
 	t.Helper()
 	home, text := written(t)
@@ -54,11 +55,11 @@ func overgrown(t *testing.T) (Home, []byte, *Run) {
 		text = appendRecords(t, text, nightly(night)...)
 	}
 	check(t, os.WriteFile(home.journalPath("r"), text, 0o600))
-	return home, text, byTheDocs(t, text)
+	return home, text, decodeAsDocumented(t, text)
 }
 
-// goesOn checks that the run reads as it should, and takes one more record.
-func goesOn(t *testing.T, home Home, want *Run) {
+// acceptsAppend checks that the journal replays to want, and accepts one more record.
+func acceptsAppend(t *testing.T, home Home, want *Run) {
 	t.Helper()
 	before, err := home.Read("r")
 	check(t, err)
@@ -146,12 +147,13 @@ func TestACompactedJournalReplaysToTheSameRun(t *testing.T) {
 				record := randomRecord(random, &runID)
 				full, short = appendRecords(t, full, record), appendRecords(t, short, record)
 			}
-			want := byTheDocs(t, full)
+			want := decodeAsDocumented(t, full)
 			short = compact(short, want)
-			if got := byTheDocs(t, short); !sameRun(*got, *want) || countLines(short) > len(want.Nodes)+5 {
+			if got := decodeAsDocumented(t, short); !sameRun(*got, *want) || countLines(short) > len(want.Nodes)+5 {
 				t.Fatalf("seed %d:\n%sbecame\n%s", seed, full, short)
 			}
-			if skimmed, _, err := replay("j", short, false); err != nil || skimmed.Seq != want.Seq || !reflect.DeepEqual(skimmed.Begin, want.Begin) {
+			skimmed, _, err := replay("j", short, false)
+			if err != nil || skimmed.Seq != want.Seq || !reflect.DeepEqual(skimmed.Begin, want.Begin) {
 				t.Fatalf("seed %d: a skim gives %+v, %v", seed, skimmed, err)
 			}
 			if first, _, _ := bytes.Cut(short, []byte("\n")); !bytes.Contains(first, []byte(`"begin":`)) {
@@ -173,7 +175,7 @@ func TestCompactionKeepsWhatOnlyALaterBuildKnows(t *testing.T) {
 	}
 	// CRLF and a torn line must not stop it either.
 	check(t, os.WriteFile(home.journalPath("r"), append(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), `{"v":1,`...), 0o600))
-	goesOn(t, home, byTheDocs(t, text))
+	acceptsAppend(t, home, decodeAsDocumented(t, text))
 	short := string(journalOf(t, home))
 	for _, record := range later {
 		if len(short) > compactAbove || !strings.Contains(short, strings.TrimSuffix(record, "}")) {
@@ -186,18 +188,19 @@ func TestAJournalThatIsSmallOrMostlyCurrentIsNotRewritten(t *testing.T) {
 	_, large, _ := overgrown(t)
 	small := wholeLines(large[:compactAbove])
 	for i := range 50 {
-		large = appendRecords(t, large, Record{Node: &Node{ID: fmt.Sprint(i), Inputs: nightly(0)[0].Begin.Typed, Note: strings.Repeat("x", 1000)}})
+		n := Node{ID: fmt.Sprint(i), Inputs: nightly(0)[0].Begin.Typed, Note: strings.Repeat("x", 1000)}
+		large = appendRecords(t, large, Record{Node: &n})
 	}
 	for _, text := range [][]byte{small, large} {
 		home, _ := written(t)
 		check(t, os.WriteFile(home.journalPath("r"), text, 0o600))
-		if goesOn(t, home, byTheDocs(t, text)); !bytes.HasPrefix(journalOf(t, home), text) {
+		if acceptsAppend(t, home, decodeAsDocumented(t, text)); !bytes.HasPrefix(journalOf(t, home), text) {
 			t.Errorf("a journal of %d bytes was rewritten", len(text))
 		}
 	}
 }
 
-func TestASeqFromBeforeACompactionHoldsUntilTheNextRecord(t *testing.T) {
+func TestASeqFromBeforeACompactionIsValidUntilTheNextRecord(t *testing.T) {
 	home, _, run := overgrown(t)
 	j, err := home.Open("r")
 	check(t, err)
@@ -230,8 +233,9 @@ func TestACompactionThatFailsOrIsKilledAtAnyStepLosesNothing(t *testing.T) {
 			if now := journalOf(t, home); !bytes.Equal(now, text) && (stop < len(steps) || !bytes.Equal(now, short)) {
 				t.Errorf("step %d leaves a journal of %d bytes", stop, len(now))
 			}
-			goesOn(t, home, run)
-			if _, left := os.Stat(home.replacementPath("r")); !errors.Is(left, fs.ErrNotExist) || !bytes.HasPrefix(journalOf(t, home), short) {
+			acceptsAppend(t, home, run)
+			_, left := os.Stat(home.replacementPath("r"))
+			if !errors.Is(left, fs.ErrNotExist) || !bytes.HasPrefix(journalOf(t, home), short) {
 				t.Errorf("step %d: the next writer did not finish the compaction", stop)
 			}
 		}
@@ -241,7 +245,7 @@ func TestACompactionThatFailsOrIsKilledAtAnyStepLosesNothing(t *testing.T) {
 func TestAHalfWrittenReplacementIsIgnored(t *testing.T) {
 	home, text, run := overgrown(t)
 	check(t, os.WriteFile(home.replacementPath("r"), text[:len(text)/2], 0o600))
-	if goesOn(t, home, run); !bytes.HasPrefix(journalOf(t, home), compact(text, run)) {
+	if acceptsAppend(t, home, run); !bytes.HasPrefix(journalOf(t, home), compact(text, run)) {
 		t.Error("the journal was not compacted")
 	}
 }
@@ -249,7 +253,7 @@ func TestAHalfWrittenReplacementIsIgnored(t *testing.T) {
 func TestAWriterThatCannotCompactAppendsToTheOldJournal(t *testing.T) {
 	home, text, run := overgrown(t)
 	check(t, os.MkdirAll(filepath.Join(home.replacementPath("r"), "in-the-way"), 0o700))
-	if goesOn(t, home, run); !bytes.HasPrefix(journalOf(t, home), text) {
+	if acceptsAppend(t, home, run); !bytes.HasPrefix(journalOf(t, home), text) {
 		t.Error("the old journal was changed")
 	}
 }

@@ -35,20 +35,17 @@ func (h Home) SaveDraft(d Draft) error {
 		return err
 	}
 	d.Format = firstFormat
-	text, err := json.Marshal(d)
+	// A draft is plain data, which always encodes.
+	text, _ := json.Marshal(d)
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		err = atomic.WriteFile(path, bytes.NewReader(text))
+	}
 	if err != nil {
-		return fmt.Errorf("encode the draft: %w", err)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("save the draft: %w", err)
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(text)); err != nil {
 		return fmt.Errorf("save the draft: %w", err)
 	}
 	return nil
 }
 
-// Draft reads one draft.
 func (h Home) Draft(name string) (Draft, error) {
 	path, err := h.draftPath(name)
 	if err != nil {
@@ -62,7 +59,7 @@ func (h Home) Draft(name string) (Draft, error) {
 	}
 	var d Draft
 	if err := json.Unmarshal(text, &d); err != nil {
-		return Draft{}, fmt.Errorf("%s is damaged (%w); delete it to start again", path, err)
+		return Draft{}, fmt.Errorf("%s is damaged (%w); delete it to start over", path, err)
 	}
 	if d.Format > firstFormat {
 		return Draft{}, newerFormat(path, d.Format)

@@ -26,7 +26,7 @@ func node(id string, stage Stage) Record {
 	return Record{Node: &Node{ID: id, Stage: stage, Inputs: []byte(`{"text":"<a> & b"}`)}}
 }
 
-// written gives a home whose run r has three records, and the journal's bytes.
+// written returns a home whose run r has three records, and the journal's bytes.
 func written(t *testing.T) (Home, []byte) {
 	t.Helper()
 	home := Home(t.TempDir())
@@ -41,12 +41,12 @@ func written(t *testing.T) (Home, []byte) {
 
 func TestSkimIsReadWithoutTheNodesAndFindsTheirDamage(t *testing.T) {
 	home, text := written(t)
-	run, err := home.Skim("r")
+	run, err := home.ReadSummary("r")
 	if err != nil || run.RunID != "one" || run.Seq != 3 || len(run.Nodes) != 0 {
 		t.Errorf("got %+v, %v", run, err)
 	}
 	check(t, os.WriteFile(home.journalPath("r"), []byte(strings.Replace(string(text), `"a"`, `"c"`, 1)), 0o600))
-	if _, err := home.Skim("r"); err == nil || !strings.Contains(err.Error(), "damaged at line 2,") {
+	if _, err := home.ReadSummary("r"); err == nil || !strings.Contains(err.Error(), "damaged at line 2,") {
 		t.Errorf("got %v, want damage at line 2", err)
 	}
 }
@@ -144,7 +144,7 @@ func TestNothingIsWrittenAfterAFailedWrite(t *testing.T) {
 	}
 }
 
-func TestAFreshStartRemembersOnlyWhatIsStillOutThere(t *testing.T) {
+func TestANewRunKeepsOnlyLiveNodes(t *testing.T) {
 	home, _ := written(t)
 	j, err := home.Open("r")
 	check(t, err)
@@ -154,15 +154,15 @@ func TestAFreshStartRemembersOnlyWhatIsStillOutThere(t *testing.T) {
 	}
 }
 
-func TestACopyOfARunsFolderIsNoRun(t *testing.T) {
+func TestACopyOfARunsFolderIsRefused(t *testing.T) {
 	home, _ := written(t)
 	check(t, os.CopyFS(home.runDir("backup"), os.DirFS(home.runDir("r"))))
-	if _, err := home.Read("backup"); !strings.Contains(fmt.Sprint(err), `holds the run "r"`) {
+	if _, err := home.Read("backup"); !strings.Contains(fmt.Sprint(err), `contains the journal of "r"`) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestNoNameLeavesTheHome(t *testing.T) {
+func TestNoNameLeadsOutOfTheStateDirectory(t *testing.T) {
 	home := Home(t.TempDir())
 	for _, name := range []string{"", "..", "../x", "a/b", `a\b`, "/etc"} {
 		_, readErr := home.Read(name)

@@ -13,8 +13,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// addCompletions teaches the shell the arguments of every command, and the values of flags.
-func (a *app) addCompletions(root *cobra.Command) {
+// addCompletions adds shell completion for the arguments of every command, and for flag values.
+func addCompletions(a *app, root *cobra.Command) {
 	offer := func(c *cobra.Command, flag string, values ...string) {
 		if c.Flags().Lookup(flag) != nil || c.PersistentFlags().Lookup(flag) != nil {
 			cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
@@ -26,9 +26,11 @@ func (a *app) addCompletions(root *cobra.Command) {
 		offer(c, "product", spec.ProductNames()...)
 		offer(c, "azure-cloud", string(spec.AzurePublic), string(spec.AzureUSGovernment))
 		offer(c, "cloud", spec.AzureClouds()...)
-		// What import names is no run yet.
+		// The NAME of an import is not in the state directory yet.
 		if c.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(c.Use, "NAME") && c.Name() != "import" {
-			c.ValidArgsFunction = a.runNames
+			c.ValidArgsFunction = func(c *cobra.Command, given []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+				return completeNames(a, c, given), cobra.ShellCompDirectiveNoFileComp
+			}
 		}
 	}
 	fault, _, _ := root.Find([]string{"sandbox", "fault"})
@@ -38,10 +40,11 @@ func (a *app) addCompletions(root *cobra.Command) {
 
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.Short, completion.Long = "Print a shell's completion script, which also knows the names of runs", ""
+	completion.Short, completion.Long = "Print a shell completion script, which also completes cluster names", ""
+	examples := map[string]string{"bash": "  source <(shiftwiz completion bash)", "zsh": "  source <(shiftwiz completion zsh)",
+		"fish": "  shiftwiz completion fish | source", "powershell": "  shiftwiz completion powershell | Out-String | Invoke-Expression"}
 	for _, shell := range completion.Commands() {
-		shell.Example = map[string]string{"bash": "  source <(shiftwiz completion bash)", "zsh": "  source <(shiftwiz completion zsh)",
-			"fish": "  shiftwiz completion fish | source", "powershell": "  shiftwiz completion powershell | Out-String | Invoke-Expression"}[shell.Name()]
+		shell.Example = examples[shell.Name()]
 		completion.Example = strings.TrimPrefix(completion.Example+"\n"+shell.Example, "\n")
 	}
 	root.InitDefaultHelpCmd()
@@ -49,19 +52,19 @@ func (a *app) addCompletions(root *cobra.Command) {
 	help.Example = "  shiftwiz help apply"
 }
 
-// runNames offers those that the command could take, each with its product and phase.
-func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-	// The first set-up saw none of the flags of the line that is being completed.
+// completeNames returns the names that the command accepts, each with its product and phase.
+func completeNames(a *app, c *cobra.Command, given []string) (names []cobra.Completion) {
+	// The first call of setUp did not see the flags of the line that is being completed.
 	a.home, _ = c.Flags().GetString("home")
 	if a.setUp(c) != nil || len(given) > 0 && !strings.Contains(c.Use, "NAME...") {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+		return nil
 	}
-	for _, s := range a.sites() {
+	for _, w := range a.workspaces() {
 		// A journal that cannot be read is for `list` to report.
-		all, _ := s.List(flows.Summary)
+		all, _ := w.List(flows.Summary)
 		for _, run := range all {
 			about := run.Product + ", " + string(run.Phase)
-			if s.Sandbox {
+			if w.Sandbox {
 				about += ", SANDBOX"
 			}
 			if !slices.Contains(given, run.Name) && (c.Name() != "resume" || run.Unfinished() || run.Phase == state.PhaseDraft) {
@@ -69,5 +72,5 @@ func (a *app) runNames(c *cobra.Command, given []string, _ string) (names []cobr
 			}
 		}
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return names
 }

@@ -16,26 +16,26 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-func (a *app) credentialsCommand() *cobra.Command {
+func newCredentialsCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "credentials NAME",
-		Short: "Print how to log in to a cluster, with the passwords that were made for it",
+		Short: "Print a cluster's generated passwords and login command",
 		Long: "Print the generated passwords of a ROSA or OSD cluster, or ARO's kubeadmin password, with the\n" +
 			"oc login line. No other command prints a secret.",
 		Example: "  shiftwiz credentials payments\n  shiftwiz credentials payments --kubeconfig payments.kubeconfig",
 		Args:    cobra.ExactArgs(1),
 	}
-	path := c.Flags().String("kubeconfig", "", "on ARO, write the administrator's kubeconfig to this new file, or - for standard output")
-	force := c.Flags().Bool("force", false, "replace that file if it exists")
+	path := c.Flags().String("kubeconfig", "", "on ARO, write the admin kubeconfig to this new file (- for standard output)")
+	force := c.Flags().Bool("force", false, "replace the --kubeconfig file if it exists")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		s, status, err := a.findCluster(args[0])
+		w, status, err := a.findCluster(args[0])
 		if err != nil {
 			return err
 		}
 		if *path != "" {
-			return orSignIn(a.writeKubeconfig(c.Context(), s, status.Name, *path, *force))
+			return waitIfSignedOut(writeKubeconfig(c.Context(), w, status.Name, *path, *force))
 		}
-		return orSignIn(a.printLogins(c.Context(), s, status))
+		return waitIfSignedOut(printLogins(c.Context(), w, status))
 	}
 	return c
 }
@@ -48,12 +48,12 @@ type login struct {
 	Groups   []string `json:"groups,omitempty"`
 }
 
-func (s site) logins(ctx context.Context, name string) ([]login, error) {
-	product, run, err := s.open(name)
+func readLogins(ctx context.Context, w workspace, name string) ([]login, error) {
+	product, run, err := w.open(name)
 	if err != nil {
 		return nil, err
 	}
-	made, err := product.Logins(ctx, s.Home, run)
+	made, err := product.Logins(ctx, w.Home, run)
 	logins := make([]login, len(made))
 	for i, l := range made {
 		logins[i] = login{l.User, l.Password.Reveal(), l.Provider, l.Groups}
@@ -61,22 +61,22 @@ func (s site) logins(ctx context.Context, name string) ([]login, error) {
 	return logins, err
 }
 
-func (a *app) printLogins(ctx context.Context, s site, status flows.Status) error {
-	logins, err := s.logins(ctx, status.Name)
+func printLogins(ctx context.Context, w workspace, status flows.Status) error {
+	logins, err := readLogins(ctx, w, status.Name)
 	out := status.Outputs
 	switch {
 	case err != nil:
 		return err
 	case len(logins) == 0:
-		return usageError(noLogins(s, status))
-	case a.json():
+		return usageError(noLogins(w, status))
+	case w.app.json():
 		return printJSON(struct {
 			login
 			APIURL     string  `json:"apiURL"`
 			ConsoleURL string  `json:"consoleURL"`
 			Users      []login `json:"users"`
 		}{logins[0], out.APIURL, out.ConsoleURL, logins})
-	case s.Sandbox:
+	case w.Sandbox:
 		fmt.Fprintln(os.Stderr, "This cluster is in the SANDBOX.")
 	}
 	for i, l := range logins {
@@ -84,35 +84,37 @@ func (a *app) printLogins(ctx context.Context, s site, status flows.Status) erro
 			fmt.Println()
 		}
 		user := provision.Printable(l.Username)
-		// The login line leaves the password out, so that it stays out of a shell's history.
+		// The login line omits the password, so that it stays out of a shell's history.
 		fmt.Printf("Username  %s\nPassword  %s\nConsole   %s\nLog in    oc login %s --username %s\n",
 			user, provision.Printable(l.Password), plain.ConsoleAddress(status), shellQuote(out.APIURL), shellQuote(user))
 	}
 	return nil
 }
 
-func noLogins(s site, status flows.Status) string {
+func noLogins(w workspace, status flows.Status) string {
+	title := spec.Product(status.Product).Title()
 	switch {
 	case len(status.Outputs.IdentityProviders) > 0:
-		return fmt.Sprintf("shiftwiz has no password for %s; log in with your own through: oc login %s --web", status.Name, shellQuote(status.Outputs.APIURL))
+		return fmt.Sprintf("shiftwiz has no password for %s. To log in with your own account, run: oc login %s --web",
+			status.Name, shellQuote(status.Outputs.APIURL))
 	case status.Phase != state.PhaseReady:
-		return fmt.Sprintf("%s has no identity provider yet; see where it stands with: %s", status.Name, s.Suggest("shiftwiz status "+status.Name))
+		return status.Name + " has no identity provider yet. To see its status, run: " + w.Suggest("shiftwiz status "+status.Name)
 	default:
-		return spec.Product(status.Product).Title() + " hands out no credentials; " + addAnAdministrator
+		return fmt.Sprintf("%s issues no credentials, and %s has no identity provider. To add an administrator, run: %s\n"+
+			"Or add an htpasswd user under identityProviders and groups in the spec, and apply it.",
+			title, status.Name, w.Suggest("shiftwiz edit "+status.Name))
 	}
 }
 
-const addAnAdministrator = "for an administrator, add an htpasswd user under identityProviders and groups, and apply the spec"
-
-func (a *app) writeKubeconfig(ctx context.Context, s site, name, path string, force bool) error {
-	product, run, err := s.open(name)
+func writeKubeconfig(ctx context.Context, w workspace, name, path string, force bool) error {
+	product, run, err := w.open(name)
 	if err != nil {
 		return err
 	}
-	kubeconfig, err := product.Kubeconfig(ctx, s.Home, run)
+	kubeconfig, err := product.Kubeconfig(ctx, w.Home, run)
 	if errors.Is(err, errors.ErrUnsupported) {
-		return usageError(fmt.Sprintf("%s hands out no kubeconfig; oc login writes one, as shown by: %s",
-			spec.Product(run.Product).Title(), s.Suggest("shiftwiz credentials "+name)))
+		return usageError(fmt.Sprintf("%s issues no kubeconfig, but oc login writes one. To see the login command, run: %s",
+			spec.Product(run.Product).Title(), w.Suggest("shiftwiz credentials "+name)))
 	} else if err != nil {
 		return err
 	}
@@ -121,14 +123,14 @@ func (a *app) writeKubeconfig(ctx context.Context, s site, name, path string, fo
 		return err
 	}
 	if info, err := os.Lstat(path); force && err == nil && info.Mode().IsRegular() {
-		// Written in place, it would keep a mode that lets others read it.
+		// Overwriting the file would keep its mode, which may let others read it.
 		if err := os.Remove(path); err != nil {
 			return usageError(err.Error())
 		}
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return usageError(path + " exists; name a new file, or add --force to replace a plain one")
+		return usageError(path + " exists; choose another path, or add --force to replace a regular file")
 	} else if err != nil {
 		return usageError(err.Error())
 	}
@@ -136,24 +138,19 @@ func (a *app) writeKubeconfig(ctx context.Context, s site, name, path string, fo
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if a.json() {
+	if w.app.json() {
 		return printJSON(map[string]string{"kubeconfig": path})
 	}
 	fmt.Fprintf(os.Stderr, "Use it with: export KUBECONFIG=%s\n", shellQuote(path))
 	return nil
 }
 
-// kubeconfigFlag gives a command the file through which ingress profiles are applied.
-func kubeconfigFlag(c *cobra.Command) *string {
-	return c.Flags().String("kubeconfig", "", "reach the cluster's own API through this file's current context, for ingress profiles")
-}
-
-// keepsPasswords reports whether the state directory has generated passwords for a cluster. It calls no service.
+// storesPasswords reports whether the state directory has generated passwords for a cluster. It calls no service.
 // If the passwords cannot be read, `credentials` reports why.
-func (s site) keepsPasswords(ctx context.Context, name, product string) bool {
+func storesPasswords(ctx context.Context, w workspace, name, product string) bool {
 	if spec.Product(product).Offering().AdminCredentials {
 		return false
 	}
-	logins, _ := s.logins(ctx, name)
+	logins, _ := readLogins(ctx, w, name)
 	return len(logins) > 0
 }

@@ -1,5 +1,5 @@
-// Command shiftwiz takes an empty cloud account to a managed OpenShift cluster, and back.
-// It is the only package that knows of the sandbox.
+// Command shiftwiz creates, changes and deletes managed OpenShift clusters. This package has the commands, their
+// flags and the exit codes. It is the only package that imports the sandbox.
 package main
 
 import (
@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
 func main() { os.Exit(run()) }
@@ -14,38 +16,43 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := untilSignal()
 	defer stop()
-	a := &app{}
+	a := newApp()
 	defer a.close()
-	command, err := a.rootCommand().ExecuteContextC(ctx)
+	command, err := newRootCommand(a).ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
 		err = usageError(fmt.Sprintf("%v\nSee: %s --help", err, command.CommandPath()))
 	}
 	return report(err)
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "shiftwiz",
-		Short: "From an empty cloud account to a managed OpenShift cluster, and back",
-		Long: "shiftwiz takes an empty cloud account to a managed OpenShift cluster, and back.\n" +
-			"With no command it opens the wizard, which first offers drafts and unfinished runs.",
-		Example: "  shiftwiz                # the wizard, on your account\n  shiftwiz --sandbox      # a rehearsal that touches no cloud\n" +
+		Short: "Create, change and delete managed OpenShift clusters",
+		Long: "shiftwiz creates, changes and deletes managed OpenShift clusters, with the roles and networks that they need.\n" +
+			"Without a command, it opens the wizard, which first offers any drafts and unfinished work.",
+		Example: "  shiftwiz                # the wizard, in your cloud account\n" +
+			"  shiftwiz --sandbox      # a rehearsal against simulated clouds\n" +
 			"  shiftwiz --accessible   # the same questions as plain lines",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.setUp(c) },
-		RunE:              func(c *cobra.Command, _ []string) error { return a.wizard(c.Context(), a.site(a.sandbox), "") },
 	}
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
-	flags.StringVar(&a.home, "home", "", "the folder that holds the runs (default $SHIFTWIZ_HOME, or your state folder)")
+	flags.StringVarP(&a.output, "output", "o", "text", "output format: text or json")
+	flags.StringVar(&a.home, "home", "", "the state directory (default $SHIFTWIZ_HOME, or your system's usual location)")
 	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
-	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in stand-ins for the clouds")
-	flags.BoolVar(&a.accessible, "accessible", os.Getenv("SHIFTWIZ_ACCESSIBLE") != "", "ask and report in plain lines, for screen readers (default $SHIFTWIZ_ACCESSIBLE)")
-	root.Flags().BoolVar(&a.exportOnly, "export-only", false, "use the wizard only to export, with no credentials")
-	root.AddCommand(a.demoCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.editCommand(), a.resumeCommand(),
-		a.statusCommand(), a.listCommand(), a.destroyCommand(), a.credentialsCommand(), a.logsCommand(),
-		a.importCommand(), a.recoverCommand(), a.doctorCommand(), a.exportCommand(), a.forgetCommand(), a.schemaCommand(), a.cloudConfigCommand(), a.sandboxCommand(), a.versionCommand())
-	a.addCompletions(root)
+	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in cloud simulators instead of real accounts")
+	flags.BoolVar(&a.accessible, "accessible", os.Getenv("SHIFTWIZ_ACCESSIBLE") != "",
+		"use plain lines for prompts and progress, for screen readers (default $SHIFTWIZ_ACCESSIBLE)")
+	exportOnly := root.Flags().Bool("export-only", false, "use the wizard only to export, with no credentials")
+	root.RunE = func(c *cobra.Command, _ []string) error {
+		return runWizard(c.Context(), a.workspace(a.sandbox), wizard.Options{ExportOnly: *exportOnly})
+	}
+	root.AddCommand(newDemoCommand(a), newValidateCommand(a), newPlanCommand(a), newApplyCommand(a), newEditCommand(a), newResumeCommand(a),
+		newStatusCommand(a), newListCommand(a), newDestroyCommand(a), newCredentialsCommand(a), newLogsCommand(a),
+		newImportCommand(a), newRecoverCommand(a), newDoctorCommand(a), newExportCommand(a), newForgetCommand(a),
+		newSchemaCommand(), newCloudConfigCommand(a), newSandboxCommand(a), newVersionCommand(a))
+	addCompletions(a, root)
 	return root
 }

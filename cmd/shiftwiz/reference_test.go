@@ -41,7 +41,7 @@ func commandReference(t *testing.T) string {
 	t.Setenv("SHIFTWIZ_ACCESSIBLE", "")
 	var page strings.Builder
 	page.WriteString(generated + "# Command reference\n\n[Commands](commands.md) has the exit codes, credentials and JSON.\n")
-	for _, c := range commandsUnder((&app{}).rootCommand()) {
+	for _, c := range commandsUnder(newRootCommand(newApp())) {
 		if c.Name() == "help" || c.HasParent() && c.Parent().Name() == "completion" {
 			continue
 		}
@@ -93,7 +93,8 @@ func valueOf(f *spec.Field) string {
 
 func specReference() string {
 	var page strings.Builder
-	page.WriteString(generated + "# Spec reference\n\n[The spec](spec.md) describes the file. A product refuses a key that it does not take. " +
+	page.WriteString(generated + "# Spec reference\n\n[The spec](spec.md) describes the file. " +
+		"A product refuses a key that it does not take. " +
 		"A RoleConfig takes only the keys marked ¹. An OSD cluster takes the keys marked ² only with `aws.ccs: true`.\n\n" +
 		"| Key | Value | Meaning | Changes in place |\n|---|---|---|---|\n")
 	for _, f := range spec.Fields() {
@@ -123,7 +124,7 @@ func TestTheReferencesAreCurrent(t *testing.T) {
 			}
 		}
 		if got, err := os.ReadFile(inRepo(path)); err != nil || strings.ReplaceAll(string(got), "\r\n", "\n") != want {
-			t.Errorf("%s is behind (%v); run: make docs", path, err)
+			t.Errorf("%s is out of date (%v); run: make docs", path, err)
 		}
 	}
 }
@@ -132,13 +133,13 @@ func TestTheReferencesAreCurrent(t *testing.T) {
 var exampleCommand = regexp.MustCompile(`(?m)(?:^  |&& |\()shiftwiz((?: [^\s#|>)&]+)*)`)
 
 func TestEveryHelpHasExamplesThatParse(t *testing.T) {
-	for _, c := range commandsUnder((&app{}).rootCommand()) {
+	for _, c := range commandsUnder(newRootCommand(newApp())) {
 		examples := exampleCommand.FindAllStringSubmatch(c.Example, -1)
 		if !strings.Contains(c.Example, c.CommandPath()) || len(examples) == 0 {
 			t.Errorf("%s has no example", c.CommandPath())
 		}
 		for _, example := range examples {
-			found, args, err := (&app{}).rootCommand().Find(strings.Fields(example[1]))
+			found, args, err := newRootCommand(newApp()).Find(strings.Fields(example[1]))
 			if err == nil {
 				err = found.ParseFlags(args)
 			}

@@ -28,7 +28,7 @@ func prints(t *testing.T, env []string, stdin string, args ...string) string {
 	return string(output)
 }
 
-// applied gives the name of the example's run.
+// applied applies an example, and returns the name of the example's run.
 func applied(t *testing.T, env []string, example string) string {
 	t.Helper()
 	text, err := os.ReadFile(example)
@@ -40,7 +40,8 @@ func applied(t *testing.T, env []string, example string) string {
 		t.Fatal(err)
 	}
 	if ref := file.Spec.Roles.Ref; ref != "" {
-		prints(t, env, "{apiVersion: shiftwiz/v1, kind: RoleConfig, product: rosa-hcp, region: us-east-2, name: "+ref+"}", "apply", "-f", "-", "--yes")
+		prints(t, env, "{apiVersion: shiftwiz/v1, kind: RoleConfig, product: rosa-hcp, region: us-east-2, name: "+ref+"}",
+			"apply", "-f", "-", "--yes")
 	}
 	prints(t, env, "", "apply", "-f", example, "--yes")
 	return file.Spec.Name
@@ -60,7 +61,7 @@ func TestEditingAnExampleWithEnterAloneFindsNothingToChange(t *testing.T) {
 			term := start(t, env, "edit", name)
 			term.press("", "Fixed, cannot change")
 			// More than any example needs, and few enough that their echo cannot scroll the outcome away.
-			term.press(strings.Repeat(enter, 16), "Nothing differs, so "+name+" was not changed")
+			term.press(strings.Repeat(enter, 16), "The spec is the same as before, so "+name+" was not changed")
 			term.exits(exitDone)
 		})
 	}
@@ -79,22 +80,23 @@ func TestAnEditShowsItsDiffAndAppliesIt(t *testing.T) {
 
 	left := start(t, env, "edit", "shop")
 	left.press("", "shiftwiz edit shop", "region +us-east-2")
-	left.press(enter+down+ctrlP, "deleteProtection: false → true")
+	left.press(enter+down+ctrlP, "Delete protection: false → true")
 	left.press(ctrlC, "Nothing was changed")
 	left.exits(exitInterrupted)
 
 	stale := start(t, env, "edit", "shop")
-	stale.press("", "as it is")
+	stale.press("", "current")
 
 	term := start(t, env, "edit", "shop")
-	term.press("", "as it is")
+	term.press("", "current")
 	term.press(enter+enter+up+up+"dy"+up+enter, "Pool main", "machineType +m5.xlarge")
 	term.press(enter+"6"+enter+enter+enter+enter+enter+up+up+enter, "Identity provider staff")
-	term.press(", eve"+enter+ctrlP, "2 to update, 1 to delete", "replicas: 4 → 6", "users.eve", "- delete machine-pool/old", "This deletes 1 resource")
-	term.press(enter, "shop: ready", "is now behind", "shiftwiz export shop --format spec --sandbox > shop.new.yaml")
+	term.press(", eve"+enter+ctrlP, "2 to update, 1 to delete", "replicas: 4 → 6", "users.eve",
+		"- delete machine-pool/old", "This permanently deletes 1 resource")
+	term.press(enter, "shop: ready", "is now out of date", "shiftwiz export shop --format spec --sandbox > shop.new.yaml")
 	term.exits(exitDone)
 
-	stale.press(ctrlP, "another shiftwiz has changed shop", "Nothing can be changed")
+	stale.press(ctrlP, "another shiftwiz process has changed shop", "Nothing can be changed")
 	stale.press(ctrlC)
 	stale.exits(exitInterrupted)
 
@@ -104,25 +106,26 @@ func TestAnEditShowsItsDiffAndAppliesIt(t *testing.T) {
 	if logins := prints(t, env, "", "credentials", "shop"); !strings.Contains(logins, password) || !strings.Contains(logins, "eve") {
 		t.Errorf("the logins are %s", logins)
 	}
-	if plan := prints(t, env, prints(t, env, "", "export", "shop", "--format", "spec"), "plan", "-f", "-"); !strings.Contains(plan, "No changes") {
+	if plan := prints(t, env, prints(t, env, "", "export", "shop", "--format", "spec"),
+		"plan", "-f", "-"); !strings.Contains(plan, "No changes") {
 		t.Errorf("the new spec plans %s", plan)
 	}
 }
 
-func TestAnEditDoesNotMakeAClusterAgainThatWasDestroyedMeanwhile(t *testing.T) {
+func TestAnEditDoesNotRecreateAClusterThatWasDestroyed(t *testing.T) {
 	t.Parallel()
 	env := isolated(t.TempDir(), "instant")
 	prints(t, env, twoPools, "apply", "-f", "-", "--yes")
 	early, late := start(t, env, "edit", "shop"), start(t, env, "edit", "shop")
-	early.press("", "as it is")
-	late.press("", "as it is")
+	early.press("", "current")
+	late.press("", "current")
 	late.press(enter+down+ctrlP, "Press enter to apply")
 	prints(t, env, "", "destroy", "shop", "--yes")
 
-	early.press(ctrlP, "another shiftwiz has changed shop")
+	early.press(ctrlP, "another shiftwiz process has changed shop")
 	late.press(enter, "changed shop in the meantime")
 	late.exits(exitBadInput)
 	if counts := inventory(t, env); counts["cluster"] != 0 {
-		t.Errorf("the account holds %v", counts)
+		t.Errorf("the account has %v", counts)
 	}
 }

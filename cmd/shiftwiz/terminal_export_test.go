@@ -18,11 +18,15 @@ const ctrlE = "\x05"
 
 func TestExportOnlyAsksNoServiceAndItsSpecApplies(t *testing.T) {
 	t.Parallel()
-	service := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("a service was asked: %s %s", r.Method, r.URL) }))
+	service := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter,
+		r *http.Request) {
+		t.Errorf("a service was asked: %s %s", r.Method, r.URL)
+	}))
 	defer service.Close()
 	home := t.TempDir()
 	env := isolated(home, "instant")
-	term := start(t, append(isolated(home, "instant"), "NO_COLOR=1", "AWS_ENDPOINT_URL="+service.URL, "OCM_URL="+service.URL), "--export-only")
+	term := start(t, append(isolated(home, "instant"), "NO_COLOR=1", "AWS_ENDPOINT_URL="+service.URL, "OCM_URL="+service.URL),
+		"--export-only")
 	term.press("", "What do you want to create", "export only")
 	term.press(enter+"payments"+enter+"Ohio"+enter, `"Ohio" is not`)
 	term.press(ctrlU+strings.Repeat(enter, 16), "nothing was checked against a cloud", "Press enter to export payments")
@@ -64,8 +68,8 @@ func TestTheFinishedScreenHandsARunOver(t *testing.T) {
 	term.press("", "What do you want to create")
 	term.press(enter+"payments"+strings.Repeat(enter, 16), "enter leave", "payments: ready in SANDBOX", `Console\s+https://`)
 	// The prefixes were left to follow the name, so they can be shortened.
-	term.press(ctrlE+"3a", `\[capi\]`, "to be made anew", "s save")
-	term.press("a2s~/tf"+enter, "as it exists", `Saved \d+ files`)
+	term.press(ctrlE+"3a", `\[capi\]`, "from scratch, as a copy", "s save")
+	term.press("a2s~/tf"+enter, "imports the existing resources", `Saved \d+ files`)
 	term.press("\x04", `providers\.tf`, "shiftwiz forget payments")
 	term.exits(exitDone)
 

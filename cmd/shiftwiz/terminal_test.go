@@ -49,7 +49,7 @@ func start(t testing.TB, env []string, args ...string) *terminal {
 
 var ownTerminal = syscall.SysProcAttr{Setsid: true, Setctty: true}
 
-// closable gives the same file in a form whose Close does not wait for a Read to return.
+// closable returns the same file in a form whose Close does not wait for a Read to return.
 func closable(file *os.File) (*os.File, error) {
 	// A copy that leaked into another test's command would keep the terminal open.
 	syscall.ForkLock.RLock()
@@ -119,7 +119,7 @@ func (term *terminal) exits(want exitCode) {
 	}
 }
 
-// leaves presses Enter on the finished screen, behind which the summary stands.
+// leaves presses Enter on the finished screen, which then shows the summary.
 func (term *terminal) leaves() {
 	term.Helper()
 	term.press("", "enter leave")
@@ -168,7 +168,7 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 	term.press(enter+enter, "Who hosts the OIDC issuer", "Managed", "Unmanaged")
 	term.press(down+enter, "VPC and zones")
 	term.press(enter, "API and ingress profiles")
-	term.press(enter+up+up+enter, "Ingress profile default", "takes only a visibility")
+	term.press(enter+up+up+enter, "Ingress profile default", "supports only a visibility")
 	term.press(down+enter, "default +Private", "> Continue")
 	term.press(enter, "Worker nodes", `m5\.xlarge`)
 	term.press(enter+enter+enter, "┃ Administrator", "> Yes")
@@ -181,7 +181,7 @@ func TestTheWizardWithABackAndACorrectedError(t *testing.T) {
 		t.Errorf("the status is %+v", status)
 	}
 	if counts := inventory(t, env); counts["cluster"] != 1 || counts["bucket"] != 1 {
-		t.Errorf("the account holds %v", counts)
+		t.Errorf("the account has %v", counts)
 	}
 }
 
@@ -213,7 +213,8 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 	term.press("", "demo: ready", killed.Outputs.ClusterID)
 	term.exits(exitDone)
 	after := inventory(t, instant)
-	for resource, more := range map[string]int{"cluster": 1, "oidc-config": 1, "oidc-provider": 1, "role": 11, "vpc": 1, "natgateway": 1, "elastic-ip": 1} {
+	for resource, more := range map[string]int{"cluster": 1, "oidc-config": 1, "oidc-provider": 1,
+		"role": 11, "vpc": 1, "natgateway": 1, "elastic-ip": 1} {
 		if after[resource] != before[resource]+more {
 			t.Errorf("%s: %d before and %d after, want %d more", resource, before[resource], after[resource], more)
 		}
@@ -228,7 +229,7 @@ func TestAKillDuringTheInstallIsResumed(t *testing.T) {
 	term.press("yes"+enter, "demo: destroyed")
 	term.exits(exitDone)
 	if got := inventory(t, instant); !maps.Equal(got, before) {
-		t.Errorf("the account holds %v, and held %v", got, before)
+		t.Errorf("the account has %v, and held %v", got, before)
 	}
 }
 
@@ -241,7 +242,7 @@ func TestQuittingTheWizardLosesNothing(t *testing.T) {
 	term := start(t, env, "--sandbox")
 	term.press("", "What do you want to create")
 	term.press(enter+enter+"tokyo"+enter, "┃ OpenShift version")
-	term.press(ctrlC, "Go on with: shiftwiz resume demo --sandbox")
+	term.press(ctrlC, "To continue, run: shiftwiz resume demo --sandbox")
 	term.exits(exitInterrupted)
 	if all := ask[[]flows.Status](t, env, "list"); len(all) != 1 || all[0].Phase != state.PhaseDraft {
 		t.Fatalf("the list is %+v", all)

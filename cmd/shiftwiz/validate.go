@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/flows/spec/schema"
 )
 
-func (a *app) validateCommand() *cobra.Command {
+func newValidateCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "validate -f FILE",
 		Short:   "Check a spec offline, and list its problems",
@@ -24,7 +25,7 @@ func (a *app) validateCommand() *cobra.Command {
 	c.RunE = func(*cobra.Command, []string) error {
 		file, err := load()
 		if err == nil {
-			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !a.hasCluster(file.Spec.Name) {
+			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !hasCluster(a, file.Spec.Name) {
 				err = file.Locate(problems)
 			}
 		}
@@ -52,14 +53,14 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 // hasCluster reports whether a run of that name has a cluster, in the sandbox or outside it.
-func (a *app) hasCluster(name string) bool {
-	return slices.ContainsFunc(a.sites(), func(s site) bool {
-		status, err := s.Status(name)
+func hasCluster(a *app, name string) bool {
+	return slices.ContainsFunc(a.workspaces(), func(w workspace) bool {
+		status, err := w.Status(name)
 		return err == nil && status.Outputs.ClusterID != "" && !status.InstallFailed()
 	})
 }
 
-// specFlag gives a command its -f and --name, and returns what loads that file.
+// specFlag returns a command its -f and --name, and returns what loads that file.
 func specFlag(c *cobra.Command) func() (*spec.File, error) {
 	path := c.Flags().StringP("file", "f", "", "the spec, or - for standard input")
 	cobra.CheckErr(c.MarkFlagRequired("file"))
@@ -68,13 +69,13 @@ func specFlag(c *cobra.Command) func() (*spec.File, error) {
 }
 
 func nameFlag(c *cobra.Command) *string {
-	return c.Flags().String("name", "", "use this name in place of the file's, for several clusters from one spec")
+	return c.Flags().String("name", "", "override the name in the file, to create several clusters from one spec")
 }
 
 func loadSpec(c *cobra.Command, path, name string) (*spec.File, error) {
-	// A variable that is not set must not turn the command on the file's own cluster.
+	// An unset shell variable must not make the command act on the cluster that the file names.
 	if c.Flags().Changed("name") && name == "" {
-		return nil, usageError("--name is empty; give a name, or leave the flag out")
+		return nil, usageError("--name is empty; specify a name, or omit the flag")
 	}
 	ctx := c.Context()
 	file, err := readInput(ctx, path, func(file string, r io.Reader) (*spec.File, error) { return spec.Load(file, r, name) })
@@ -89,4 +90,24 @@ func loadSpec(c *cobra.Command, path, name string) (*spec.File, error) {
 		return nil, usageError(err.Error())
 	}
 	return file, err
+}
+
+func newSchemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of a spec file, for editors",
+		Long: "Print the JSON Schema of a spec file, which editors use to complete and check keys.\n" +
+			"For rules that span several keys, use shiftwiz validate.",
+		Example: "  shiftwiz schema > shiftwiz.schema.json\n" +
+			"  # and in a spec's first line:\n" +
+			"  # yaml-language-server: $schema=shiftwiz.schema.json",
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			text, err := schema.JSON()
+			if err == nil {
+				_, err = os.Stdout.Write(text)
+			}
+			return err
+		},
+	}
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// The linker sets these where the build knows better than Go's own stamp, which may be turned off.
+// The linker sets these in builds where Go's own version stamp is turned off or less accurate.
 var version, commit string
 
-func (a *app) versionCommand() *cobra.Command {
+func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version and the commit",

@@ -38,7 +38,8 @@ func storedARO(profiles ...spec.Ingress) questions.Stored {
 }
 
 func TestAnEditProposesSelectorsOnlyForTheProfilesThatItAdds(t *testing.T) {
-	e := editing(t, storedARO(spec.Ingress{Name: "default"}, spec.Ingress{Name: "old", Domain: "old.example.org", RouteSelector: "type=old"}))
+	e := editing(t, storedARO(spec.Ingress{Name: "default"},
+		spec.Ingress{Name: "old", Domain: "old.example.org", RouteSelector: "type=old"}))
 	if e.Edited() {
 		t.Errorf("opening it changed the spec to %+v", e.Spec())
 	}
@@ -48,7 +49,7 @@ func TestAnEditProposesSelectorsOnlyForTheProfilesThatItAdds(t *testing.T) {
 	}
 }
 
-func TestAnEditKeepsADefaultProfileThatAROWouldRevertButMakesNone(t *testing.T) {
+func TestAnEditKeepsADefaultProfileThatAROWouldRevertButCreatesNone(t *testing.T) {
 	e := editing(t, storedARO(spec.Ingress{Name: "default", CertificateSecret: "tls"}))
 	if e.set("Tags", "a=b"); len(e.Problems()) > 0 {
 		t.Error(e.Problems())

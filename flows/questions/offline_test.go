@@ -14,21 +14,23 @@ func offline(given answers) *questions.Interview {
 	return questions.New(questions.Setup{Offline: true, DefaultName: "demo", Answers: given})
 }
 
-func TestOfflineTheDefaultsAreSoundAndNothingIsWanted(t *testing.T) {
+func TestOfflineTheDefaultsAreValidAndNoListIsRead(t *testing.T) {
 	for _, given := range []answers{
-		{}, {"kind": "RoleConfig"}, {"kind": "rosa-classic"}, {"kind": "rosa-classic RoleConfig"}, {"kind": "osd"}, {"kind": "osd", "aws.ccs": "true"},
-		{"kind": "aro"}, {"kind": "aro", "azure.cloud": string(spec.AzureUSGovernment)}, {"kind": "rosa-classic", "region": "us-gov-west-1"},
+		{}, {"kind": "RoleConfig"}, {"kind": "rosa-classic"}, {"kind": "rosa-classic RoleConfig"},
+		{"kind": "osd"}, {"kind": "osd", "aws.ccs": "true"},
+		{"kind": "aro"}, {"kind": "aro", "azure.cloud": string(spec.AzureUSGovernment)},
+		{"kind": "rosa-classic", "region": "us-gov-west-1"},
 		{"kind": "aro", "principalSource": "existing", "azure.servicePrincipal.clientID": questionstest.Subscription},
 		{"identityProvider": "google", "identityProvider.google.clientID": "id", "identityProvider.google.hostedDomain": "example.org"},
 		{"network.proxy.http": "http://proxy.example.org:3128", "network.proxy.http.user": "me", "networkLayout": "existing",
 			"network.subnets": "subnet-0a000001", "network.zones": "us-east-2a"},
 	} {
 		iv := offline(given)
-		if len(iv.Problems()) > 0 || len(iv.Wanted()) > 0 || iv.Loading() {
-			t.Errorf("%v: has %v, and wants %v", given, iv.Problems(), iv.Wanted())
+		if len(iv.Problems()) > 0 || len(iv.Lists.Wanted()) > 0 || iv.Lists.Loading() {
+			t.Errorf("%v: has %v, and wants %v", given, iv.Problems(), iv.Lists.Wanted())
 		}
 		for _, q := range iv.Questions() {
-			if kind := iv.KindOf(q); kind == questions.Secret || kind.Chosen() && len(iv.Options(q)) == 0 {
+			if kind := q.Input(); kind == questions.Secret || kind.Chosen() && len(q.Options()) == 0 {
 				t.Errorf("%v: asks for %s, of kind %d", given, q.Key, kind)
 			}
 		}
@@ -62,11 +64,12 @@ func TestOfflineTypedAnswersPassTheSpecsRules(t *testing.T) {
 	}
 }
 
-func TestAnswersOutliveAChangeOfMode(t *testing.T) {
+func TestAChangeOfModeKeepsTheAnswers(t *testing.T) {
 	iv := interview(t, inVPC("subnet-0a000001, subnet-0b000001", "version", "4.19.9"), nil)
 	iv.SetOffline(true)
-	iv.Answer("network.zones", "us-east-2a")
-	if s := iv.Spec(); len(iv.Problems()) > 0 || s.Version != "4.19.9" || !slices.Equal(s.Network.Subnets, []string{"subnet-0a000001", "subnet-0b000001"}) {
+	iv.Find("network.zones").Answer("us-east-2a")
+	if s := iv.Spec(); len(iv.Problems()) > 0 || s.Version != "4.19.9" ||
+		!slices.Equal(s.Network.Subnets, []string{"subnet-0a000001", "subnet-0b000001"}) {
 		t.Errorf("%+v has %v", s, iv.Problems())
 	}
 
@@ -91,7 +94,8 @@ func TestOnlyAPrefixThatWasGivenIsStated(t *testing.T) {
 	} {
 		iv := offline(tc.given)
 		s := iv.Stated()
-		if s.Roles.AccountPrefix != tc.account || s.Roles.OperatorPrefix != tc.operator || !reflect.DeepEqual(s.WithDefaults(), iv.Spec().WithDefaults()) {
+		if s.Roles.AccountPrefix != tc.account || s.Roles.OperatorPrefix != tc.operator ||
+			!reflect.DeepEqual(s.WithDefaults(), iv.Spec().WithDefaults()) {
 			t.Errorf("%v states %+v", tc.given, s.Roles)
 		}
 	}

@@ -9,42 +9,42 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// BucketTags are a bucket's tags.
+// BucketTags is the tag set of a bucket.
 type BucketTags struct{ *Client }
 
-// BucketTagsIn holds the user's tags.
+// BucketTagsIn contains the user's tags.
 type BucketTagsIn struct {
 	BucketIn
 	Tags map[string]string `json:"tags,omitempty"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
 }
 
-// Fixed leaves out the tags, which change in place.
 func (in BucketTagsIn) Fixed() BucketTagsIn { return BucketTagsIn{BucketIn: in.BucketIn} }
 
-// Name implements provision.Kind.
 func (BucketTags) Name() string { return "aws.bucket-tags" }
 
-// Traits describes its API to the engine.
 func (BucketTags) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
 
-// Observe implements provision.Kind.
 func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	tags, err := k.read(ctx, in.BucketIn)
-	seen, err := there(op.Whose(tags) == provision.Us, err)
-	return retagged(seen, retag(op, tags, in.Tags, in.Untag, exactly)), err
+	seen, err := readyIf(op.OwnerOf(tags) == provision.Us, err)
+	return withTagDrift(seen, retag(op, tags, in.Tags, in.Untag, caseSensitive)), err
 }
 
 func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
-	out, err := k.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
+	tags, err := bucketTags(ctx, k.s3, in.Bucket, &in.Account)
+	return tags, unlessMissing(err)
+}
+
+func bucketTags(ctx context.Context, api *s3.Client, bucket string, owner *string) (map[string]string, error) {
+	out, err := api.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &bucket, ExpectedBucketOwner: owner})
 	if err != nil {
-		return nil, unlessMissing(err)
+		return nil, err
 	}
 	return tagMap(out.TagSet, func(t types.Tag) (*string, *string) { return t.Key, t.Value }), nil
 }
 
-// Unmanaged implements provision.Container.
 func (k BucketTags) Unmanaged(ctx context.Context, op bareOp, in BucketTagsIn) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
@@ -57,7 +57,7 @@ func (k BucketTags) Unmanaged(ctx context.Context, op bareOp, in BucketTagsIn) (
 	}), err
 }
 
-// Create keeps the tags that are there, since S3 only replaces the whole set.
+// Create preserves existing tags, because S3 can only replace the whole set.
 func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	others, err := k.read(ctx, in.BucketIn)
 	if err != nil {
@@ -69,10 +69,9 @@ func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bar
 	tags := tagList(op.Tags(others, in.Tags, redHatManaged()), func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
 	_, err = k.s3.PutBucketTagging(ctx, &s3.PutBucketTaggingInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
 		Tagging: &types.Tagging{TagSet: tags}})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
-// Update implements provision.Updater.
 func (k BucketTags) Update(ctx context.Context, op bareOp, in BucketTagsIn) error {
 	_, err := k.Create(ctx, op, in)
 	return err

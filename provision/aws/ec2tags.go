@@ -11,16 +11,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Fixed leaves out the user's tags, which change in place.
 func (l Label) Fixed() Label { return Label{Name: l.Name, ServiceTags: l.ServiceTags} }
 
-// userTags gives those to set and those to remove. The user may override a service's tag, which comes back once the override
-// has left the spec. The name is how the resource is found, so it never changes.
+// userTags returns the tags to set and the keys to remove. If the user stops overriding a service tag, its original value
+// is restored. The Name tag never changes, because it is used to find the resource.
 func (l Label) userTags() (set map[string]string, remove []string) {
 	set = map[string]string{}
 	maps.Copy(set, l.Tags)
 	for _, key := range l.Untag {
-		if value, services := l.ServiceTags[key]; services {
+		if value, isServiceTag := l.ServiceTags[key]; isServiceTag {
 			set[key] = value
 		} else if key != "Name" {
 			remove = append(remove, key)
@@ -30,50 +29,50 @@ func (l Label) userTags() (set map[string]string, remove []string) {
 	return set, remove
 }
 
-// seenWith also compares the user's tags.
-func (d described) seenWith(op ec2Op, l Label) ec2Seen {
+// seenWith is like seen, but also compares the user's tags.
+func (d ec2Resource) seenWith(op ec2Op, l Label) ec2Seen {
 	seen := d.seen()
 	if seen.Status != provision.Ready || op.Removing {
 		return seen
 	}
 	set, remove := l.userTags()
-	r := retagTo(ec2TagMap(d.tags), set, remove, exactly)
+	r := diffTags(ec2TagMap(d.tags), set, remove, caseSensitive)
 	if len(r.fields) > 0 {
-		// It holds the resource's state, which says nothing of the tags.
+		// Detail contains the resource's state, which would hide the reason for the drift.
 		seen.Detail = ""
 	}
-	return retagged(seen, r)
+	return withTagDrift(seen, r)
 }
 
 func ec2Tags(tags map[string]string) []types.Tag {
 	return tagList(tags, func(k, v *string) types.Tag { return types.Tag{Key: k, Value: v} })
 }
 
-// retagEC2 needs no read, since both calls can be repeated.
-func (c *Client) retagEC2(ctx context.Context, op ec2Op, l Label) error {
+// retagEC2 does not read the tags first, because both calls are idempotent.
+func retagEC2(ctx context.Context, api *ec2.Client, op ec2Op, l Label) error {
 	set, remove := l.userTags()
-	return retagging{set: set, remove: remove}.send(func(keys []string) error { return c.untagEC2(ctx, op, keys...) },
-		func(tags map[string]string) error {
-			_, err := c.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: ec2Tags(tags)})
-			return err
-		})
+	return tagChanges{set: set, remove: remove}.send(
+		func(keys []string) error { return untagEC2(ctx, api, op, keys...) },
+		func(tags map[string]string) error { return tagEC2(ctx, api, op, tags) })
 }
 
-func (c *Client) untagEC2(ctx context.Context, op ec2Op, keys ...string) error {
-	request := &ec2.DeleteTagsInput{Resources: []string{op.Known.ID}}
-	for _, key := range keys {
-		request.Tags = append(request.Tags, types.Tag{Key: &key})
-	}
-	_, err := c.ec2.DeleteTags(ctx, request)
+func tagEC2(ctx context.Context, api *ec2.Client, op ec2Op, tags map[string]string) error {
+	_, err := api.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{op.Known.ID}, Tags: ec2Tags(tags)})
 	return err
 }
 
-// unmanagedTags is for a recovered run. The tags that a cluster sets on its network are not listed.
-func (t ec2Type[T]) unmanagedTags(ctx context.Context, c *Client, op ec2Op, l Label) ([]provision.Unmanaged, error) {
+func untagEC2(ctx context.Context, api *ec2.Client, op ec2Op, keys ...string) error {
+	tags := mapSlice(keys, func(key string) types.Tag { return types.Tag{Key: &key} })
+	_, err := api.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{op.Known.ID}, Tags: tags})
+	return err
+}
+
+// unmanagedTags is only for recovered runs. It omits the tags that a cluster sets on its network.
+func (t ec2Type[T]) unmanagedTags(ctx context.Context, api *ec2.Client, op ec2Op, l Label) ([]provision.Unmanaged, error) {
 	if !op.Undecided {
 		return nil, nil
 	}
-	items, err := t.list(ctx, []string{op.Known.ID}, nil)
+	items, err := t.list(ctx, api, []string{op.Known.ID}, nil)
 	if err != nil || len(items) == 0 {
 		return nil, err
 	}
@@ -81,5 +80,14 @@ func (t ec2Type[T]) unmanagedTags(ctx context.Context, c *Client, op ec2Op, l La
 	maps.DeleteFunc(live, func(key, _ string) bool {
 		return key == "Name" || strings.Contains(key, "kubernetes.io/") || l.ServiceTags[key] != ""
 	})
-	return unmanagedTags(op, live, l.Tags, func(ctx context.Context, key string) error { return c.untagEC2(ctx, op, key) }), nil
+	return unmanagedTags(op, live, l.Tags, func(ctx context.Context, key string) error { return untagEC2(ctx, api, op, key) }), nil
+}
+
+func ec2TagMap(tags []types.Tag) map[string]string {
+	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
+}
+
+func (l Label) specification(op ec2Op, resource types.ResourceType) []types.TagSpecification {
+	tags := op.Tags(l.ServiceTags, l.Tags, map[string]string{"Name": l.Name})
+	return []types.TagSpecification{{ResourceType: resource, Tags: ec2Tags(tags)}}
 }

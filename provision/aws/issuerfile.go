@@ -8,11 +8,15 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/pem"
+	"errors"
 	"fmt"
 	"math/big"
 	"net/url"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -23,10 +27,10 @@ const (
 	KeySetKey    = "keys.json"
 )
 
-// IssuerFile is an issuer's discovery document or its key set, found again by key.
+// IssuerFile is an issuer's discovery document or key set, looked up by its object key.
 type IssuerFile struct{ *Client }
 
-// IssuerFileIn describes one. The discovery document needs Issuer, and the key set Secret.
+// IssuerFileIn describes an issuer's file. The discovery document needs Issuer, and the key set needs Secret.
 type IssuerFileIn struct {
 	BucketIn
 	Key    string `json:"key"`
@@ -34,19 +38,16 @@ type IssuerFileIn struct {
 	Secret string `json:"secret,omitzero"`
 }
 
-// Name implements provision.Kind.
 func (IssuerFile) Name() string { return "aws.issuer-file" }
 
-// Traits describes its API to the engine.
 func (IssuerFile) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
 
-// Observe implements provision.Kind.
 func (k IssuerFile) Observe(ctx context.Context, _ bareOp, in IssuerFileIn) (bareSeen, error) {
 	_, err := k.s3.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
-// Create leaves out the user's tags, since an object takes only ten.
+// Create omits the user's tags, because an S3 object can have only ten.
 func (k IssuerFile) Create(ctx context.Context, op bareOp, in IssuerFileIn) (bareSeen, error) {
 	body, err := k.content(ctx, in)
 	if err != nil {
@@ -58,10 +59,9 @@ func (k IssuerFile) Create(ctx context.Context, op bareOp, in IssuerFileIn) (bar
 	}
 	_, err = k.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key,
 		Body: bytes.NewReader(body), Tagging: new(tags.Encode())})
-	return there(true, err)
+	return readyIf(true, err)
 }
 
-// Delete implements provision.Deleter.
 func (k IssuerFile) Delete(ctx context.Context, _ bareOp, in IssuerFileIn) (bool, error) {
 	_, err := k.s3.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account, Key: &in.Key})
 	return true, err
@@ -90,7 +90,7 @@ func discovery(issuer string) ([]byte, error) {
 		[]string{"aud", "exp", "sub", "iat", "iss"}})
 }
 
-// keySet derives the key's id as the Kubernetes API server does, so that its tokens name this key.
+// keySet derives the key id in the same way as the Kubernetes API server, so that the server's tokens refer to this key.
 func keySet(key *rsa.PublicKey) ([]byte, error) {
 	der, err := x509.MarshalPKIXPublicKey(key)
 	if err != nil {
@@ -101,4 +101,17 @@ func keySet(key *rsa.PublicKey) ([]byte, error) {
 		"kty": "RSA", "alg": "RS256", "use": "sig", "kid": text(id[:]),
 		"n": text(key.N.Bytes()), "e": text(big.NewInt(int64(key.E)).Bytes()),
 	}}})
+}
+
+func (k IssuerFile) publicKey(ctx context.Context, secret string) (*rsa.PublicKey, error) {
+	out, err := k.secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &secret})
+	if err != nil {
+		return nil, fmt.Errorf("read the signing key: %w", err)
+	}
+	if block, _ := pem.Decode([]byte(aws.ToString(out.SecretString))); block != nil {
+		if key, err := x509.ParsePKCS1PrivateKey(block.Bytes); err == nil {
+			return &key.PublicKey, nil
+		}
+	}
+	return nil, errors.New(secret + " does not contain an RSA key")
 }

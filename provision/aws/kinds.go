@@ -1,8 +1,10 @@
 package aws
 
-import "github.com/shiftwiz/shiftwiz/provision"
+import (
+	"github.com/shiftwiz/shiftwiz/provision"
+)
 
-// Kinds lists the package's kinds for a provision.Registry. Journals name them, so none may ever be removed.
+// Kinds lists this package's kinds for a provision.Registry. Never remove a kind, because journals refer to kinds by name.
 // The parameters are the kinds that need more than a client.
 func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provision.Driver {
 	return []provision.Driver{
@@ -35,4 +37,28 @@ func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provisi
 		provision.Drive(Association{Client: c}),
 		provision.Drive(S3Endpoint{Client: c}),
 	}
+}
+
+// ARN is the output of a kind that has no other outputs.
+type ARN struct {
+	ARN string `json:"arn"`
+}
+
+func seenARN(arn string, owner provision.Owner) arnSeen {
+	return arnSeen{Status: provision.Ready, Owner: owner, Out: ARN{arn}, CloudID: arn}
+}
+
+type (
+	arnOp    = provision.Op[ARN]
+	arnSeen  = provision.Observation[ARN]
+	bareOp   = provision.Op[provision.None]
+	bareSeen = provision.Observation[provision.None]
+)
+
+// readyIf returns the observation of a setting that is either present or absent.
+func readyIf(present bool, err error) (bareSeen, error) {
+	if present && err == nil {
+		return bareSeen{Status: provision.Ready}, nil
+	}
+	return bareSeen{Status: provision.Absent}, err
 }

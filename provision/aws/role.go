@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -23,12 +22,12 @@ func iamTagMap(tags []types.Tag) map[string]string {
 	return tagMap(tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
 }
 
-// Role is an IAM role, found again by name.
+// Role is an IAM role, looked up by name.
 type Role struct {
 	*Client
-	// Before is the trust policy that the run last asked for, whose entries are its own to take out.
+	// Before is the trust policy that the run last requested. The run may remove those entries.
 	Before string
-	// SetsBoundary gives an existing role of the run's own exactly the permissions boundary of its inputs, which may be none.
+	// SetsBoundary makes the permissions boundary of an existing role that the run owns match the inputs, even if that removes it.
 	SetsBoundary bool
 }
 
@@ -37,120 +36,109 @@ const boundaryKey = "permissionsBoundary"
 // RoleIn describes a role.
 type RoleIn struct {
 	Name string `json:"name"`
-	// Purpose is the key under which the run's outputs list the role, if they do.
+	// Purpose is the role's key in the run's outputs, or "" if the role is not listed there.
 	Purpose  string `json:"purpose,omitzero"`
 	Path     string `json:"path"`
 	Boundary string `json:"permissionsBoundary,omitzero"`
-	// Trust is the whole policy, and ExternalID and Issuer are what of it the user chose.
+	// Trust is the whole trust policy. ExternalID and Issuer are the parts that the user chose.
 	Trust      string `json:"trust"`
 	ExternalID string `json:"externalID,omitzero"`
 	Issuer     string `json:"issuer,omitzero"`
-	// AnyRoleOfAccount accepts a trust in another role of the account that Trust names.
+	// AnyRoleOfAccount also accepts a policy that trusts a different role in the same account as the role in Trust.
 	AnyRoleOfAccount bool              `json:"anyRoleOfAccount,omitzero"`
 	Tags             map[string]string `json:"tags,omitempty"`
 	ServiceTags      map[string]string `json:"serviceTags,omitempty"`
-	// Version is the least that its VersionTag must hold, if it matters.
+	// Version is the minimum value of the VersionTag, or "" if any value will do.
 	Version string `json:"version,omitzero"`
-	// Untag are the keys of tags that have left the spec.
+	// Untag lists the keys of tags that were removed from the spec.
 	Untag []string `json:"untag,omitempty"`
-	// Policy is the one that the run attaches. It spares a delete the listing.
+	// Policy is the ARN of the policy that the run attaches. It lets Delete skip listing the attached policies.
 	Policy string `json:"policy,omitzero"`
 }
 
-// Fixed leaves out the tags, the boundary, what follows the service's templates and versions,
-// and the issuer, which may have to be made again.
+// Fixed omits the tags, the boundary, the inputs that change with the service's templates and versions, and the issuer,
+// which may have to be recreated.
 func (in RoleIn) Fixed() RoleIn {
 	in.Trust, in.Issuer, in.ServiceTags, in.Version, in.Tags, in.Untag, in.Policy = "", "", nil, "", nil, nil, ""
 	in.Boundary = ""
 	return in
 }
 
-// Name implements provision.Kind.
 func (Role) Name() string { return "aws.role" }
 
-// Traits describes its API to the engine.
 func (Role) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{tagsKey, boundaryKey}}
 }
 
-// roleDrift is how a role differs from its inputs.
+// roleDrift describes how a role differs from its inputs.
 type roleDrift struct {
-	role *types.Role
-	// trust and version are those that it has, and gap and outdated say what is wrong with them.
-	trust, gap        string
-	version, outdated string
-	tags              retagging
+	role liveRole
+	// trust is the role's current trust policy. gap and outdated say what is wrong with that policy and with the version tag.
+	trust, gap, outdated string
+	tags                 tagChanges
 }
 
-func (k Role) compare(ctx context.Context, op provision.Op[ARN], in RoleIn) (roleDrift, error) {
-	out, err := k.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &in.Name})
-	if err != nil {
-		return roleDrift{}, err
+func (k Role) compare(ctx context.Context, op arnOp, in RoleIn) (d roleDrift, err error) {
+	if d.role, err = getRole(ctx, k.iam, in.Name); err != nil || op.Removing {
+		return d, err
 	}
-	d, tags := roleDrift{role: out.Role}, iamTagMap(out.Role.Tags)
-	if op.Removing {
+	// Roles are the only resources here whose tag keys are case-insensitive.
+	if d.tags = retag(op, d.role.tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
 		return d, nil
 	}
-	// Of all that has tags here, only a role ignores the letter case of their keys.
-	if d.tags = retag(op, tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
-		return d, nil
-	}
-	d.version, d.outdated = tags[VersionTag], outdated(tags[VersionTag], in.Version)
-	if d.trust, err = url.PathUnescape(aws.ToString(d.role.AssumeRolePolicyDocument)); err != nil {
-		return d, fmt.Errorf("decode the trust policy: %w", err)
+	d.outdated = outdated(d.role.tags[VersionTag], in.Version)
+	if d.trust, err = d.role.trust(); err != nil {
+		return d, err
 	}
 	d.gap, err = trustGap(d.trust, in.Trust, in.AnyRoleOfAccount)
 	return d, err
 }
 
-func (d roleDrift) boundary() string {
-	return aws.ToString(cmp.Or(d.role.PermissionsBoundary, &types.AttachedPermissionsBoundary{}).PermissionsBoundaryArn)
-}
-
-// Observe checks that the role trusts whom it must. What others added is left alone.
-func (k Role) Observe(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
+// Observe checks that the role trusts the required principals. Entries that others have added are not drift.
+func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) {
 	d, err := k.compare(ctx, op, in)
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
-	seen := seenARN(aws.ToString(d.role.Arn), op.Whose(iamTagMap(d.role.Tags)))
+	seen := seenARN(d.role.arn, op.OwnerOf(d.role.tags))
 	if d.gap != "" {
 		seen.Fields = provision.Diff(RoleIn{Trust: d.trust}, RoleIn{Trust: in.Trust})
 	}
 	if d.outdated != "" {
-		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.version}, RoleIn{Version: in.Version})...)
+		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.role.tags[VersionTag]}, RoleIn{Version: in.Version})...)
 	}
-	boundary := d.boundary()
+	boundary := d.role.boundary
 	switch seen.Detail = cmp.Or(d.gap, d.outdated); {
 	case k.SetsBoundary && seen.Owner == provision.Us && !op.Removing && boundary != in.Boundary:
-		seen.Detail = cmp.Or(seen.Detail, "has another permissions boundary")
+		seen.Detail = cmp.Or(seen.Detail, "has a different permissions boundary")
 		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Boundary: boundary}, RoleIn{Boundary: in.Boundary})...)
 	case seen.Detail != "", seen.Owner == provision.Us, op.Removing, in.Trust == "":
-	case aws.ToString(d.role.Path) != in.Path:
-		seen.Detail = fmt.Sprintf("is at path %s, not %s", aws.ToString(d.role.Path), in.Path)
+	case d.role.path != in.Path:
+		seen.Detail = fmt.Sprintf("is at path %s, not %s", d.role.path, in.Path)
 	case in.Boundary != "" && boundary != in.Boundary:
 		seen.Detail = "lacks the permissions boundary " + in.Boundary
 	}
 	if seen.Detail != "" {
 		seen.Status = provision.Drifted
 	}
-	return retagged(seen, d.tags), nil
+	return withTagDrift(seen, d.tags), nil
 }
 
-// Listed implements provision.Lister.
-func (k Role) Listed(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool, error) {
+func (k Role) Listed(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 	names, err := k.RoleNames(ctx)
 	return slices.Contains(names, in.Name), err
 }
 
-// Probe implements provision.Prober.
-func (k Role) Probe(ctx context.Context, _ provision.Op[ARN], in RoleIn) (provision.Evidence, error) {
-	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: []string{noSuchTag}})
-	return provision.Exists, err
+func (k Role) Probe(ctx context.Context, _ arnOp, in RoleIn) (provision.Evidence, error) {
+	return provision.Exists, k.untag(ctx, in, noSuchTag)
 }
 
-// Create implements provision.Creator.
-func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (provision.Observation[ARN], error) {
+func (k Role) untag(ctx context.Context, in RoleIn, keys ...string) error {
+	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: keys})
+	return err
+}
+
+func (k Role) Create(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) {
 	request := &iam.CreateRoleInput{RoleName: &in.Name, Path: &in.Path, AssumeRolePolicyDocument: &in.Trust,
 		Tags: iamTags(op.Tags(in.Tags, in.ServiceTags, redHatManaged()))}
 	if in.Boundary != "" {
@@ -158,15 +146,15 @@ func (k Role) Create(ctx context.Context, op provision.Op[ARN], in RoleIn) (prov
 	}
 	out, err := k.iam.CreateRole(ctx, request)
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	return seenARN(aws.ToString(out.Role.Arn), provision.Us), nil
 }
 
-// Update writes only what differs, and keeps what others have added to the trust policy.
-func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error {
+// Update writes only what differs, and preserves entries that others have added to the trust policy.
+func (k Role) Update(ctx context.Context, op arnOp, in RoleIn) error {
 	d, err := k.compare(ctx, op, in)
-	if err != nil || op.Whose(iamTagMap(d.role.Tags)) != provision.Us {
+	if err != nil || op.OwnerOf(d.role.tags) != provision.Us {
 		return err
 	}
 	if d.gap != "" {
@@ -174,7 +162,7 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 			return err
 		}
 	}
-	if k.SetsBoundary && (d.boundary() != in.Boundary || op.MustSend(boundaryKey)) {
+	if k.SetsBoundary && (d.role.boundary != in.Boundary || op.MustSend(boundaryKey)) {
 		if err := k.setBoundary(ctx, in); err != nil {
 			return err
 		}
@@ -182,61 +170,51 @@ func (k Role) Update(ctx context.Context, op provision.Op[ARN], in RoleIn) error
 	if d.outdated != "" {
 		d.tags.set[VersionTag] = in.Version
 	}
-	return d.tags.send(func(keys []string) error {
-		_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: keys})
-		return err
-	}, func(tags map[string]string) error {
+	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
+	return d.tags.send(untag, func(tags map[string]string) error {
 		_, err := k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(tags)})
 		return err
 	})
 }
 
-func (k Role) setBoundary(ctx context.Context, in RoleIn) (err error) {
+func (k Role) setBoundary(ctx context.Context, in RoleIn) error {
 	if in.Boundary == "" {
-		_, err = k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
-		err = unlessMissing(err)
-	} else {
-		_, err = k.iam.PutRolePermissionsBoundary(ctx,
-			&iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
+		_, err := k.iam.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &in.Name})
+		return unlessMissing(err)
 	}
+	_, err := k.iam.PutRolePermissionsBoundary(ctx,
+		&iam.PutRolePermissionsBoundaryInput{RoleName: &in.Name, PermissionsBoundary: &in.Boundary})
 	return err
 }
 
-// Delete first strips the role, as IAM demands. Managed policies are detached, not deleted.
-func (k Role) Delete(ctx context.Context, _ provision.Op[ARN], in RoleIn) (bool, error) {
+// Delete first removes the role's policies, as IAM requires. Managed policies are detached, not deleted.
+func (k Role) Delete(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 	if in.Policy != "" {
-		if err := unlessMissing(k.detach(ctx, in.Name, in.Policy)); err != nil {
+		if err := unlessMissing(detachPolicy(ctx, k.iam, in.Name, in.Policy)); err != nil {
 			return false, err
 		}
-	} else if err := k.detachAll(ctx, in.Name); err != nil {
+	} else if err := k.removeAll(ctx, in.Name, attachedPolicies, detachPolicy); err != nil {
 		return false, err
 	}
 	_, refused := k.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &in.Name})
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
 	}
-	if err := k.detachAll(ctx, in.Name); err != nil {
+	if err := k.removeAll(ctx, in.Name, attachedPolicies, detachPolicy); err != nil {
 		return false, err
 	}
-	inline, err := k.inlinePolicies(ctx, in.Name)
-	if err != nil {
-		return false, err
-	}
-	for _, name := range inline {
-		_, err := k.iam.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &in.Name, PolicyName: &name})
-		if err := unlessMissing(err); err != nil {
-			return false, err
-		}
-	}
-	// The conflict makes the engine come back.
-	return false, refused
+	// Returning the conflict makes the engine retry the delete.
+	return false, cmp.Or(k.removeAll(ctx, in.Name, inlinePolicies, deleteInlinePolicy), refused)
 }
 
-func (k Role) detachAll(ctx context.Context, role string) error {
-	attached, err := k.attachedPolicies(ctx, role)
-	for _, policy := range attached {
-		if err == nil {
-			err = unlessMissing(k.detach(ctx, role, aws.ToString(policy.PolicyArn)))
+// removeAll removes each of the role's policies that list returns.
+func (k Role) removeAll(ctx context.Context, role string, list func(context.Context, *iam.Client, string) ([]string, error),
+	remove func(ctx context.Context, api *iam.Client, role, policy string) error,
+) error {
+	policies, err := list(ctx, k.iam, role)
+	for _, policy := range policies {
+		if err := unlessMissing(remove(ctx, k.iam, role, policy)); err != nil {
+			return err
 		}
 	}
 	return err

@@ -1,13 +1,21 @@
 package aws
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// tagList turns tags into a service's list, in a stable order.
+// tagList converts tags to a service's list type, sorted by key.
 func tagList[Tag any](tags map[string]string, tag func(key, value *string) Tag) []Tag {
 	var list []Tag
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
@@ -25,8 +33,121 @@ func tagMap[Tag any](list []Tag, pair func(Tag) (key, value *string)) map[string
 	return tags
 }
 
-// noSuchTag is a key that nothing has. Removing it changes nothing, and only an existing resource allows that.
+// noSuchTag is a key that no resource has. Removing it changes nothing, and only succeeds if the resource exists.
 const noSuchTag = "shiftwiz-probe"
 
-// redHatManaged is the tag by which ROSA's managed policies let the service read a resource.
+// redHatManaged returns the tag that ROSA's managed policies require before the service may read a resource.
 func redHatManaged() map[string]string { return map[string]string{"red-hat-managed": "true"} }
+
+// VersionTag contains the newest OpenShift version (X.Y) that a ROSA classic role or policy supports.
+const VersionTag = "rosa_openshift_version"
+
+// outdated explains why the value of VersionTag is too old for a cluster of the given version, or returns "".
+func outdated(tagged, version string) string {
+	needed, err := semver.NewVersion(version)
+	if err != nil {
+		return ""
+	}
+	switch has, err := semver.NewVersion(tagged); {
+	case err != nil:
+		return "has no " + VersionTag + " tag, so its supported OpenShift versions are unknown"
+	case has.LessThan(needed):
+		return fmt.Sprintf("supports OpenShift up to %s, but not %s", tagged, version)
+	default:
+		return ""
+	}
+}
+
+// tagsKey is the key of the user's tags in a kind's inputs.
+const tagsKey = "tags"
+
+// tagChanges makes a resource's tags match the spec. It never includes tags that others have added.
+type tagChanges struct {
+	remove []string
+	set    map[string]string
+	fields []provision.Field
+}
+
+func caseSensitive(a, b string) bool { return a == b }
+
+// retag returns no changes for a resource that the run does not own. It ignores the service's own role tags, because
+// upgrades with the rosa CLI rewrite them.
+func retag[Out any](op provision.Op[Out], live, userTags map[string]string, untag []string, sameKey func(a, b string) bool) tagChanges {
+	if op.OwnerOf(live) != provision.Us {
+		return tagChanges{}
+	}
+	wanted := op.Tags(userTags, redHatManaged())
+	if op.MustSend(tagsKey) {
+		return tagChanges{set: wanted, remove: untag}
+	}
+	return diffTags(live, wanted, untag, sameKey)
+}
+
+func diffTags(live, wanted map[string]string, untag []string, sameKey func(a, b string) bool) tagChanges {
+	r, kept := tagChanges{set: map[string]string{}}, maps.Clone(live)
+	for _, key := range untag {
+		if value, has := live[key]; has {
+			delete(kept, key)
+			r.remove, r.fields = append(r.remove, key), append(r.fields, tagField(key, displayValue(value), ""))
+		}
+	}
+	for key, value := range wanted {
+		from := ""
+		for other, had := range kept {
+			if sameKey(key, other) {
+				from = displayValue(had)
+			}
+		}
+		if from != displayValue(value) {
+			r.set[key], r.fields = value, append(r.fields, tagField(key, from, displayValue(value)))
+		}
+	}
+	slices.SortFunc(r.fields, func(a, b provision.Field) int { return strings.Compare(a.Path, b.Path) })
+	return r
+}
+
+// displayValue distinguishes an empty value from a missing tag.
+func displayValue(value string) string { return cmp.Or(value, `""`) }
+
+func tagField(key, from, to string) provision.Field {
+	return provision.Field{Path: "tags." + key, From: from, To: to}
+}
+
+// withTagDrift adds the tag differences to an observation.
+func withTagDrift[Out any](seen provision.Observation[Out], r tagChanges) provision.Observation[Out] {
+	if len(r.fields) > 0 {
+		seen.Status, seen.Detail = provision.Drifted, cmp.Or(seen.Detail, "has different tags")
+		seen.Fields = append(seen.Fields, r.fields...)
+	}
+	return seen
+}
+
+// send removes tags before it adds any, to stay within the tag limit. Also, on a role, removing a key afterwards would
+// remove a new key that differs only in case.
+func (r tagChanges) send(untag func(keys []string) error, tag func(tags map[string]string) error) error {
+	if len(r.remove) > 0 {
+		if err := untag(r.remove); err != nil {
+			return err
+		}
+	}
+	if len(r.set) == 0 {
+		return nil
+	}
+	return tag(r.set)
+}
+
+// unmanagedTags lists, for a recovered run, the tags that neither the spec nor a service has set.
+func unmanagedTags[Out any](op provision.Op[Out], live, userTags map[string]string,
+	untag func(ctx context.Context, key string) error,
+) (all []provision.Unmanaged) {
+	wanted := op.Tags(userTags, redHatManaged())
+	for key, value := range live {
+		if _, stays := wanted[key]; op.Undecided && !stays && !serviceTag.MatchString(key) {
+			all = append(all, provision.Unmanaged{Resource: "tag/" + key, Detail: fmt.Sprintf("tag with the value %q", value),
+				Delete: func(ctx context.Context) error { return untag(ctx, key) }})
+		}
+	}
+	return all
+}
+
+var serviceTag = regexp.MustCompile(`^(aws:|rosa_|operator_name|shiftwiz-)`)

@@ -2,38 +2,67 @@ package aws
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// User is an IAM user, found again by name. It serves the whole account, so there is no Delete.
+// User is an IAM user, looked up by name. The whole account shares it, so there is no Delete.
 type User struct{ *Client }
 
-// UserIn names one.
+// UserIn names an IAM user.
 type UserIn struct {
 	Name string `json:"name"`
 }
 
-// Name implements provision.Kind.
 func (User) Name() string { return "aws.user" }
 
-// Observe implements provision.Kind.
-func (k User) Observe(ctx context.Context, op provision.Op[ARN], in UserIn) (provision.Observation[ARN], error) {
+func (k User) Observe(ctx context.Context, op arnOp, in UserIn) (arnSeen, error) {
 	out, err := k.iam.GetUser(ctx, &iam.GetUserInput{UserName: &in.Name})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
-	return seenARN(aws.ToString(out.User.Arn), op.Whose(iamTagMap(out.User.Tags))), nil
+	return seenARN(aws.ToString(out.User.Arn), op.OwnerOf(iamTagMap(out.User.Tags))), nil
 }
 
-// Create implements provision.Creator.
-func (k User) Create(ctx context.Context, op provision.Op[ARN], in UserIn) (provision.Observation[ARN], error) {
+func (k User) Create(ctx context.Context, op arnOp, in UserIn) (arnSeen, error) {
 	out, err := k.iam.CreateUser(ctx, &iam.CreateUserInput{UserName: &in.Name, Tags: iamTags(op.Tags())})
 	if err != nil {
-		return provision.Observation[ARN]{}, err
+		return arnSeen{}, err
 	}
 	return seenARN(aws.ToString(out.User.Arn), provision.Us), nil
+}
+
+// UserPolicy attaches a managed policy to a user. The user is never deleted, so there is no Delete.
+type UserPolicy struct{ *Client }
+
+// UserPolicyIn contains the user's name and the policy's ARN.
+type UserPolicyIn struct {
+	User   string `json:"user"`
+	Policy string `json:"policy"`
+}
+
+func (UserPolicy) Name() string { return "aws.user-policy" }
+
+// Observe also accepts a user that belongs to a group. OCM checks the permissions that the groups grant.
+func (k UserPolicy) Observe(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {
+	attached, err := collect(ctx, iam.NewListAttachedUserPoliciesPaginator(k.iam, &iam.ListAttachedUserPoliciesInput{UserName: &in.User}),
+		func(page *iam.ListAttachedUserPoliciesOutput) []string {
+			return mapSlice(page.AttachedPolicies, policyARN)
+		})
+	if err != nil || slices.Contains(attached, in.Policy) {
+		return readyIf(true, err)
+	}
+	groups, err := collect(ctx, iam.NewListGroupsForUserPaginator(k.iam, &iam.ListGroupsForUserInput{UserName: &in.User}),
+		func(page *iam.ListGroupsForUserOutput) []types.Group { return page.Groups })
+	return readyIf(len(groups) > 0, err)
+}
+
+func (k UserPolicy) Create(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {
+	_, err := k.iam.AttachUserPolicy(ctx, &iam.AttachUserPolicyInput{UserName: &in.User, PolicyArn: &in.Policy})
+	return readyIf(true, err)
 }

@@ -17,30 +17,29 @@ const (
 	Reader             = "acdd72a7-3385-48ef-bd42-f606fba81ae7"
 )
 
-// Assignment grants a role. It has no tags, so its name is derived from the run's id: an equal
-// grant under any other name, or one from a scope above, is someone else's.
+// Assignment grants a role. It has no tags, so its name is derived from the run's id. An equivalent assignment that has another name, or
+// that is inherited from a higher scope, is someone else's.
 type Assignment struct {
 	*Client
-	// UsedBy names what else stands on a scope, or is empty.
-	UsedBy func(ctx context.Context, scope ID) (string, error)
+	UsedBy UsedBy
 }
 
-// AssignmentIn says who gets what, and where.
+// AssignmentIn says which principal gets which role at which scope.
 type AssignmentIn struct {
 	Scope     ID     `json:"scope"`
 	Role      string `json:"role"`
 	Principal string `json:"principal"`
-	// Shared says that the principal serves other clusters too.
+	// Shared means that the principal serves other clusters too.
 	Shared bool `json:"shared,omitzero"`
 }
 
-// Fixed leaves out the principal, which is another if its application had to be made again.
+// Fixed omits the principal, which changes if its application has to be created again.
 func (in AssignmentIn) Fixed() AssignmentIn {
 	in.Scope, in.Principal = in.Scope.folded(), ""
 	return in
 }
 
-// AssignmentOut is the grant that serves.
+// AssignmentOut names the assignment that grants the role.
 type AssignmentOut struct {
 	Name string `json:"name"`
 }
@@ -50,28 +49,27 @@ type (
 	assignmentSeen = provision.Observation[AssignmentOut]
 )
 
-// Name implements provision.Kind.
 func (Assignment) Name() string { return "azure.assignment" }
 
-// Traits describes its API to the engine.
 func (Assignment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
-func (c *Client) assignments(scope ID) *armauthorization.RoleAssignmentsClient {
+func assignmentsAPI(c *Client, scope ID) *armauthorization.RoleAssignmentsClient {
 	return sdk(c, scope, armauthorization.NewRoleAssignmentsClient)
 }
 
 func assignmentName(op assignmentOp, in AssignmentIn, principal string) string {
 	_, run := op.OwnerTag()
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(strings.ToLower(strings.Join([]string{run, string(in.Scope), principal, in.Role}, " ")))).String()
+	seed := strings.ToLower(strings.Join([]string{run, string(in.Scope), principal, in.Role}, " "))
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(seed)).String()
 }
 
 func ourAssignment(name string) assignmentSeen {
 	return assignmentSeen{Status: provision.Ready, Owner: provision.Us, Out: AssignmentOut{name}, CloudID: name}
 }
 
-// grants lists those at the scope, and those that it inherits.
-func (c *Client) grants(ctx context.Context, scope ID) ([]armauthorization.RoleAssignment, error) {
-	return pages(ctx, c.assignments(scope).NewListForScopePager(string(scope[1:]),
+// grants lists the assignments at a scope, including inherited ones.
+func grants(ctx context.Context, c *Client, scope ID) ([]armauthorization.RoleAssignment, error) {
+	return pages(ctx, assignmentsAPI(c, scope).NewListForScopePager(string(scope[1:]),
 		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: new("atScope()")}),
 		func(page armauthorization.RoleAssignmentsClientListForScopeResponse) []*armauthorization.RoleAssignment {
 			return page.Value
@@ -84,15 +82,18 @@ func (c *Client) ProviderHasRole(ctx context.Context, scope ID) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	all, err := c.grants(ctx, scope)
+	return hasRole(ctx, c, scope, provider.Out.ID)
+}
+
+func hasRole(ctx context.Context, c *Client, scope ID, principal string) (bool, error) {
+	all, err := grants(ctx, c, scope)
 	return slices.ContainsFunc(all, func(grant armauthorization.RoleAssignment) bool {
-		return strings.EqualFold(val(val(grant.Properties).PrincipalID), provider.Out.ID)
+		return strings.EqualFold(val(val(grant.Properties).PrincipalID), principal)
 	}), err
 }
 
-// Observe implements provision.Kind.
 func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
-	all, err := k.grants(ctx, in.Scope)
+	all, err := grants(ctx, k.Client, in.Scope)
 	var seen assignmentSeen
 	for _, grant := range all {
 		name, p := strings.ToLower(val(grant.Name)), val(grant.Properties)
@@ -100,7 +101,7 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 		switch serves := strings.EqualFold(principal, in.Principal); {
 		case name == assignmentName(op, in, principal) && (serves || op.Known != nil && name == op.Known.Name):
 			if seen = ourAssignment(name); !serves {
-				seen.Status, seen.Detail = provision.Drifted, "is for a principal that is gone"
+				seen.Status, seen.Detail = provision.Drifted, "is for a deleted principal"
 				seen.Fields = []provision.Field{{Path: "principal", From: principal, To: in.Principal}}
 			}
 			return seen, nil
@@ -109,8 +110,8 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 		}
 	}
 	if op.Known != nil && seen.Owner != provision.Us && op.Known.Name == assignmentName(op, in, in.Principal) {
-		// Listings trail writes, and a grant that we took for gone would stay behind for good.
-		switch _, err := k.assignments(in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
+		// Listings lag behind writes, and an assignment that is mistaken for deleted would be left behind permanently.
+		switch _, err := assignmentsAPI(k.Client, in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
 		case err == nil:
 			return ourAssignment(op.Known.Name), nil
 		case !provision.Is(err, provision.Missing):
@@ -120,37 +121,27 @@ func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentI
 	return seen, err
 }
 
-// Create implements provision.Creator.
 func (k Assignment) Create(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
 	name := assignmentName(op, in, in.Principal)
 	role := SubscriptionID(in.Scope.subscription()).Resource("Microsoft.Authorization/roleDefinitions", in.Role)
-	_, err := k.assignments(in.Scope).Create(ctx, string(in.Scope[1:]), name, armauthorization.RoleAssignmentCreateParameters{
+	_, err := assignmentsAPI(k.Client, in.Scope).Create(ctx, string(in.Scope[1:]), name, armauthorization.RoleAssignmentCreateParameters{
 		Properties: &armauthorization.RoleAssignmentProperties{PrincipalID: &in.Principal, RoleDefinitionID: optional(role),
-			// With the type given, Azure does not look for a principal that it may not have heard of yet.
+			// If the type is given, Azure does not look up a principal that may not have replicated yet.
 			PrincipalType: new(armauthorization.PrincipalTypeServicePrincipal)}}, nil)
 	return ourAssignment(name), err
 }
 
-// Update implements provision.Updater. A grant cannot change hands: this removes it, and the engine makes the new one.
+// Update deletes the assignment, because its principal cannot change. The engine then creates the new one.
 func (k Assignment) Update(ctx context.Context, op assignmentOp, in AssignmentIn) error {
-	_, err := k.assignments(in.Scope).Delete(ctx, string(in.Scope[1:]), op.Known.Name, nil)
+	_, err := assignmentsAPI(k.Client, in.Scope).Delete(ctx, string(in.Scope[1:]), op.Known.Name, nil)
 	return err
 }
 
-// Delete implements provision.Deleter.
 func (k Assignment) Delete(ctx context.Context, op assignmentOp, in AssignmentIn) (bool, error) {
 	if in.Shared {
-		if err := vacant(ctx, k.UsedBy, in.Scope); err != nil {
+		if err := k.UsedBy.unused(ctx, in.Scope); err != nil {
 			return false, err
 		}
 	}
 	return true, k.Update(ctx, op, in)
-}
-
-func vacant(ctx context.Context, usedBy func(context.Context, ID) (string, error), id ID) error {
-	user, err := usedBy(ctx, id)
-	if err == nil && user != "" {
-		return &provision.InUse{Reason: "used by " + user}
-	}
-	return err
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Tenant is any cluster of a subscription, with what it stands on.
-type Tenant struct {
+// ClusterSummary is any cluster in a subscription, with the resources that it depends on.
+type ClusterSummary struct {
 	ClusterOut
 	Region, Domain, ClientID string
 	// Run is the id in its owner tag, if it has one.
@@ -23,18 +23,18 @@ type Tenant struct {
 	Subnets                     []ID
 }
 
-func (c *Client) allClusters(ctx context.Context, subscription ID) ([]aro.OpenShiftCluster, error) {
-	return orNone(pages(ctx, c.clusters(subscription).NewListPager(nil),
+func allClusters(ctx context.Context, c *Client, subscription ID) ([]aro.OpenShiftCluster, error) {
+	return orNone(pages(ctx, clustersAPI(c, subscription).NewListPager(nil),
 		func(page aro.OpenShiftClustersClientListResponse) []*aro.OpenShiftCluster { return page.Value }))
 }
 
-// Tenants lists a subscription's clusters.
-func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, err error) {
-	clusters, err := c.allClusters(ctx, subscription)
+// ClusterSummaries lists a subscription's clusters.
+func (c *Client) ClusterSummaries(ctx context.Context, subscription ID) (all []ClusterSummary, err error) {
+	clusters, err := allClusters(ctx, c, subscription)
 	for _, cluster := range clusters {
 		p := val(cluster.Properties)
 		in := readInputs(cluster)
-		t := Tenant{ClusterOut: ClusterOut{ID: in.ID}, Region: in.Region, Domain: in.Domain, ClientID: in.ClientID,
+		t := ClusterSummary{ClusterOut: ClusterOut{ID: in.ID}, Region: in.Region, Domain: in.Domain, ClientID: in.ClientID,
 			ManagedGroup: in.ManagedGroup, EncryptionSet: in.DiskEncryptionSet, Subnets: []ID{in.ControlPlaneSubnet}}
 		t.Run = tags(cluster.Tags).folded()[provision.OwnerKey]
 		t.read(cluster)
@@ -48,7 +48,7 @@ func (c *Client) Tenants(ctx context.Context, subscription ID) (all []Tenant, er
 	return all, err
 }
 
-// Versions are those on offer in a region, newest first. There are none before the provider is registered.
+// Versions lists the versions that a region offers, newest first. The list is empty until the provider is registered.
 func (c *Client) Versions(ctx context.Context, subscription ID, region string) (names []string, err error) {
 	listed, err := orNone(pages(ctx, sdk(c, subscription, aro.NewOpenShiftVersionsClient).NewListPager(region, nil),
 		func(page aro.OpenShiftVersionsClientListResponse) []*aro.OpenShiftVersion { return page.Value }))
@@ -71,21 +71,21 @@ type Admin struct {
 	Password state.Secret
 }
 
-// Credentials reads kubeadmin's. It is a POST, but changes nothing.
+// Credentials reads kubeadmin's password. The request is a POST, but changes nothing.
 func (c *Client) Credentials(ctx context.Context, cluster ID) (Admin, error) {
-	reply, err := c.clusters(cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
+	reply, err := clustersAPI(c, cluster).ListCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
 	return Admin{val(reply.KubeadminUsername), state.NewSecret(val(reply.KubeadminPassword))}, err
 }
 
-// Kubeconfig reads the administrator's. It has a client certificate, and no CA.
+// Kubeconfig reads the administrator's kubeconfig, which has a client certificate and no CA.
 func (c *Client) Kubeconfig(ctx context.Context, cluster ID) (state.Secret, error) {
-	reply, err := c.clusters(cluster).ListAdminCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
+	reply, err := clustersAPI(c, cluster).ListAdminCredentials(ctx, cluster.GroupName(), cluster.Name(), nil)
 	if err != nil {
 		return state.Secret{}, err
 	}
 	text, err := base64.StdEncoding.DecodeString(val(reply.Kubeconfig))
 	if err != nil {
-		return state.Secret{}, fmt.Errorf("decode the kubeconfig that ARO gave: %w", err)
+		return state.Secret{}, fmt.Errorf("decode the kubeconfig from ARO: %w", err)
 	}
 	return state.NewSecret(string(text)), nil
 }

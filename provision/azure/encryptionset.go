@@ -3,10 +3,7 @@ package azure
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
-
-	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/authorization/armauthorization/v2"
 )
 
 // EncryptionSet is an existing disk encryption set.
@@ -14,11 +11,11 @@ type EncryptionSet struct {
 	Region, State string
 	// Vault is empty if the set does not name it, as when it is in another subscription.
 	Vault ID
-	// Principal is the object id of the identity with which it reads its key.
+	// Principal is the object id of the identity that the set uses to read its key.
 	Principal string
 }
 
-// EncryptionSet reads one.
+// EncryptionSet reads a disk encryption set.
 func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error) {
 	reply, err := call[struct {
 		Location string
@@ -43,13 +40,13 @@ func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error
 // Vault is the key vault of a disk encryption set.
 type Vault struct {
 	PurgeProtection bool
-	// UsesRoles is false if it has access policies.
+	// UsesRoles is false if the vault uses access policies.
 	UsesRoles bool
-	// Admits says that it gives the set's identity itself access. Access through a group, or to one key alone, does not show.
-	Admits bool
+	// GrantsAccess means that the set's identity has direct access. Access through a group, or to a single key, is not detected.
+	GrantsAccess bool
 }
 
-// VaultOf reads a set's.
+// VaultOf reads the key vault of a disk encryption set.
 func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) {
 	reply, err := call[struct {
 		Properties struct {
@@ -62,10 +59,7 @@ func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) 
 	}](ctx, c.arm, http.MethodGet, c.armURL(set.Vault, "", "2023-07-01"))
 	vault := Vault{PurgeProtection: reply.Properties.EnablePurgeProtection, UsesRoles: reply.Properties.EnableRbacAuthorization}
 	if err == nil && vault.UsesRoles {
-		grants, err := c.grants(ctx, set.Vault)
-		vault.Admits = slices.ContainsFunc(grants, func(grant armauthorization.RoleAssignment) bool {
-			return strings.EqualFold(val(val(grant.Properties).PrincipalID), set.Principal)
-		})
+		vault.GrantsAccess, err = hasRole(ctx, c, set.Vault, set.Principal)
 		return vault, err
 	}
 	granted := map[string]bool{}
@@ -76,6 +70,6 @@ func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) 
 			}
 		}
 	}
-	vault.Admits = granted["all"] || granted["get"] && granted["wrapkey"] && granted["unwrapkey"]
+	vault.GrantsAccess = granted["all"] || granted["get"] && granted["wrapkey"] && granted["unwrapkey"]
 	return vault, err
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Password is a client secret of the run's own application. Graph shows it once, so it counts as
-// made only when it is in the run's folder. One that is about to expire counts as gone, and so is renewed.
+// Password is a client secret of the run's own application. Graph returns the text only once, so the secret counts as created only when
+// the text is in the run's folder. A secret that is about to expire counts as absent, so it is renewed.
 type Password struct {
 	*Client
 	Home state.Home
 	Run  string
-	// Needed says that a cluster is yet to be sent the text, so that a secret whose file is lost is of no use.
+	// Needed means that the text has yet to be sent to a cluster, so a secret whose file is lost is useless.
 	Needed bool
 }
 
@@ -43,32 +43,30 @@ func (p password) due() bool {
 	return time.Until(p.Expires) <= min(30*24*time.Hour, max(p.Expires.Sub(p.Starts)/4, 0))
 }
 
-// Name implements provision.Kind.
 func (Password) Name() string { return "azure.password" }
 
-// Traits describes its API to the engine.
 func (Password) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
-// Text reads a secret that this kind has made. It is empty if its file is lost.
+// Text reads a secret that this kind has created. The result is empty if the secret's file is lost.
 func (k Password) Text(keyID string) (state.Secret, error) {
 	return k.Home.Secret(k.Run, passwordFile(keyID))
 }
 
 func passwordFile(keyID string) string { return "client-secret-" + keyID }
 
-// passwordLabel differs for each secret that the node has in its life, so one that a cluster carries is never taken for a stray.
+// passwordLabel differs for each secret that the node ever has, so a secret that a cluster uses is never mistaken for an orphan.
 func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16] }
 
-var ownLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
+var ownPasswordLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
 
-// secrets is what an application has of a node's secrets.
+// secrets describes which of a node's secrets an application has.
 type secrets struct {
 	usable string
-	// strays are those whose reply never reached the disk.
-	strays []string
-	// listed says that the application has the known one, usable or not.
+	// orphans are the secrets whose text was never saved.
+	orphans []string
+	// listed means that the application has the secret in the journal, whether or not it is usable.
 	listed bool
 }
 
@@ -85,7 +83,7 @@ func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found
 		case err != nil:
 			return found, err
 		case !known && !stored:
-			found.strays = append(found.strays, p.KeyID)
+			found.orphans = append(found.orphans, p.KeyID)
 		case !known && op.Known != nil:
 		case op.Removing, (stored || !k.Needed) && !p.due():
 			found.usable = p.KeyID
@@ -94,7 +92,6 @@ func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found
 	return found, err
 }
 
-// Observe implements provision.Kind.
 func (k Password) Observe(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
 	if in.Application == "" {
 		return passwordSeen{Certain: true}, nil
@@ -106,34 +103,32 @@ func (k Password) Observe(ctx context.Context, op passwordOp, in PasswordIn) (pa
 	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{found.usable}}, nil
 }
 
-// Duplicates implements provision.Deduplicator.
-func (k Password) Duplicates(ctx context.Context, op passwordOp, in PasswordIn) (strays []PasswordOut, current bool, err error) {
+func (k Password) Duplicates(ctx context.Context, op passwordOp, in PasswordIn) (orphans []PasswordOut, current bool, err error) {
 	found, err := k.find(ctx, op, in)
-	for _, keyID := range found.strays {
-		strays = append(strays, PasswordOut{keyID})
+	for _, keyID := range found.orphans {
+		orphans = append(orphans, PasswordOut{keyID})
 	}
-	return strays, found.listed, err
+	return orphans, found.listed, err
 }
 
-// Delete implements provision.Deleter.
 func (k Password) Delete(ctx context.Context, op passwordOp, in PasswordIn) (bool, error) {
 	return true, k.remove(ctx, in, op.Known.KeyID)
 }
 
 func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error {
-	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword", body(map[string]string{"keyId": keyID}))
+	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword",
+		body(map[string]string{"keyId": keyID}))
 	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "no password credential found") {
 		fault.Class = provision.Missing
 	}
 	return err
 }
 
-// Create implements provision.Creator.
 func (k Password) Create(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
-	made, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
+	created, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
 		body(map[string]map[string]string{"passwordCredential": {"displayName": passwordLabel(op)}}))
 	if err == nil {
-		_, err = k.Home.SaveSecret(k.Run, passwordFile(made.KeyID), state.NewSecret(made.SecretText))
+		_, err = k.Home.SaveSecret(k.Run, passwordFile(created.KeyID), state.NewSecret(created.SecretText))
 	}
-	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{made.KeyID}}, err
+	return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{created.KeyID}}, err
 }

@@ -7,16 +7,16 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// DefaultIngress is the controller that comes with a cluster. Only its settings are ever touched.
+// DefaultIngress is the IngressController that comes with a cluster. Only its Settings are ever changed.
 type DefaultIngress struct{ *API }
 
-// DefaultIngressIn is what it must be told.
+// DefaultIngressIn has the settings to apply.
 type DefaultIngressIn struct {
 	Cluster Cluster `json:"cluster"`
 	Settings
 }
 
-// Fixed leaves out the settings, which change in place.
+// Fixed omits the settings, which change in place.
 func (in DefaultIngressIn) Fixed() DefaultIngressIn { return DefaultIngressIn{} }
 
 type (
@@ -24,10 +24,8 @@ type (
 	defaultSeen = provision.Observation[Rollout]
 )
 
-// Name implements provision.Kind.
 func (DefaultIngress) Name() string { return "kube.default-ingress" }
 
-// Observe implements provision.Kind.
 func (k DefaultIngress) Observe(ctx context.Context, op defaultOp, in DefaultIngressIn) (defaultSeen, error) {
 	c, want, err := k.prepare(ctx, in.Cluster, defaultName, in.Settings)
 	if err != nil {
@@ -46,7 +44,6 @@ func (k DefaultIngress) Observe(ctx context.Context, op defaultOp, in DefaultIng
 	return seen, err
 }
 
-// Update implements provision.Updater.
 func (k DefaultIngress) Update(ctx context.Context, _ defaultOp, in DefaultIngressIn) error {
 	c, want, err := k.prepare(ctx, in.Cluster, defaultName, in.Settings)
 	if err == nil {

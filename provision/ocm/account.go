@@ -2,20 +2,17 @@ package ocm
 
 import (
 	"context"
-	"slices"
-
-	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
 )
 
-// Account is who is signed in.
+// Account is the signed-in user and their organization.
 type Account struct {
 	User         string
 	Organization string
-	// ExternalID is the organization's customer number, which ends the OCM role's name.
+	// ExternalID is the organization's customer number, which is the suffix of the OCM role's name.
 	ExternalID string
 }
 
-// Account asks OCM who is calling.
+// Account returns the caller's account.
 func (c *Client) Account(ctx context.Context) (Account, error) {
 	reply, err := c.accounts.CurrentAccount().Get().SendContext(ctx)
 	if err != nil {
@@ -27,10 +24,8 @@ func (c *Client) Account(ctx context.Context) (Account, error) {
 
 // BillingAccounts lists the AWS accounts that the organization can bill ROSA to.
 func (c *Client) BillingAccounts(ctx context.Context, organization string) ([]string, error) {
-	costs, err := listAll(func(page, size int) (*amv1.QuotaCostListResponse, error) {
-		return c.accounts.Organizations().Organization(organization).QuotaCost().List().Page(page).Size(size).
-			Parameter("fetchCloudAccounts", true).Search("quota_id='cluster|byoc|moa|marketplace'").SendContext(ctx)
-	})
+	costs, err := listAll(ctx, c.accounts.Organizations().Organization(organization).QuotaCost().List().
+		Parameter("fetchCloudAccounts", true).Search("quota_id='cluster|byoc|moa|marketplace'"))
 	var accounts []string
 	for _, cost := range costs {
 		for _, account := range cost.CloudAccounts() {
@@ -39,6 +34,5 @@ func (c *Client) BillingAccounts(ctx context.Context, organization string) ([]st
 			}
 		}
 	}
-	slices.Sort(accounts)
-	return slices.Compact(accounts), err
+	return sortedSet(accounts), err
 }

@@ -12,17 +12,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Cluster is a cluster of any product, found again by name and owned by its properties.
+// Cluster is a cluster of any product. It is looked up by name, and its properties record its owner.
 type Cluster struct{ *Client }
 
-// ClusterOut is where the cluster is.
+// ClusterOut contains a cluster's id and URLs.
 type ClusterOut struct {
 	ID         string `json:"id"`
 	APIURL     string `json:"apiURL,omitzero"`
 	ConsoleURL string `json:"consoleURL,omitzero"`
-	// Hibernating says that the service takes neither a change nor a delete until the cluster is resumed.
+	// Hibernating means that the service rejects changes and deletion until the cluster is resumed.
 	Hibernating bool `json:"hibernating,omitzero"`
-	// Proxy is what it was made with, if that is known.
+	// Proxy contains the settings that the cluster was created with, if they are known.
 	Proxy *ProxySettings `json:"proxy,omitzero"`
 }
 
@@ -31,31 +31,23 @@ type (
 	clusterSeen = provision.Observation[ClusterOut]
 )
 
-// Name implements provision.Kind.
 func (Cluster) Name() string { return "ocm.cluster" }
 
-// Traits describes its API to the engine.
 func (Cluster) Traits() provision.Traits { return provision.Traits{UniqueID: true, Cluster: true} }
 
-func (c *Client) cluster(id string) *cmv1.ClusterClient { return c.clusters.Clusters().Cluster(id) }
-
-func (c *Client) searchClusters(ctx context.Context, search string) ([]*cmv1.Cluster, error) {
-	return listAll(func(page, size int) (*cmv1.ClustersListResponse, error) {
-		request := c.clusters.Clusters().List().Page(page).Size(size)
-		if search != "" {
-			request.Search(search)
-		}
-		return request.SendContext(ctx)
-	})
+// searchClusters lists the clusters that match the search, or all clusters if it is empty.
+func searchClusters(ctx context.Context, api *cmv1.Client, search string) ([]*cmv1.Cluster, error) {
+	request := api.Clusters().List()
+	optional(request.Search, search)
+	return listAll(ctx, request)
 }
 
-// Observe implements provision.Kind.
 func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	cluster, err := k.find(ctx, op, in.Name)
 	if cluster == nil {
 		return clusterSeen{}, err
 	}
-	seen := k.seenCluster(cluster, op)
+	seen := k.seen(cluster, op)
 	switch {
 	case op.Known != nil:
 		seen.Out.Proxy = op.Known.Proxy
@@ -65,7 +57,7 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	case op.Intent != nil && op.Intent.Token == op.Token:
 		seen.Out.Proxy = in.Proxy
 	case op.Intent != nil && seen.Owner == provision.Us:
-		seen.Out.Proxy = proxyAsMade(cluster)
+		seen.Out.Proxy = liveProxy(cluster)
 	}
 	if seen.Owner != provision.Us {
 		return seen, nil
@@ -73,16 +65,16 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	logs := k.cluster(cluster.ID()).Logs()
 	switch cluster.State() {
 	case cmv1.ClusterStateInstalling:
-		seen.Log = k.newLines(ctx, logs.Install(), op.LogSeen)
+		seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
 	case cmv1.ClusterStateUninstalling:
-		seen.Log = k.newLines(ctx, logs.Uninstall(), op.LogSeen)
+		seen.Log = newLines(ctx, logs.Uninstall(), op.LogSeen)
 	case cmv1.ClusterStateError:
 		if !op.Removing {
-			seen.Log, seen.Detail = k.newLines(ctx, logs.Install(), op.LogSeen), k.whyFailed(ctx, cluster)
+			seen.Log, seen.Detail = newLines(ctx, logs.Install(), op.LogSeen), k.failureReason(ctx, cluster)
 		}
 	case cmv1.ClusterStateReady:
 		if op.LogSeen > 0 && !op.Removing {
-			seen.Log = k.newLines(ctx, logs.Install(), op.LogSeen)
+			seen.Log = newLines(ctx, logs.Install(), op.LogSeen)
 		}
 	}
 	return seen, nil
@@ -93,23 +85,22 @@ func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Clu
 		reply, err := k.cluster(op.Known.ID).Get().SendContext(ctx)
 		return reply.Body(), err
 	}
-	found, err := k.searchClusters(ctx, "name = "+quote(name))
+	found, err := searchClusters(ctx, k.clusters, "name = "+quote(name))
 	var named *cmv1.Cluster
 	for _, cluster := range found {
-		if named == nil || op.Whose(cluster.Properties()) == provision.Us {
+		if named == nil || op.OwnerOf(cluster.Properties()) == provision.Us {
 			named = cluster
 		}
 	}
 	return named, err
 }
 
-// Listed implements provision.Lister.
 func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
-	found, err := k.searchClusters(ctx, "name = "+quote(in.Name))
+	found, err := searchClusters(ctx, k.clusters, "name = "+quote(in.Name))
 	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
-// Probe reads the cluster's subscription, which outlives it. No stale read can show that as deprovisioned too early.
+// Probe reads the cluster's subscription, which remains after deletion. A stale read cannot show it as deprovisioned too early.
 func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provision.Evidence, error) {
 	if op.Known == nil {
 		return k.probeName(ctx, op, in), nil
@@ -120,36 +111,30 @@ func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provisi
 			return provision.IsGone, nil
 		}
 	}
-	if provision.Is(err, provision.Missing) {
-		err = nil
-	}
-	return provision.NoEvidence, err
+	return provision.NoEvidence, unlessMissing(err)
 }
 
-// probeName is for a create that got no reply. The service passes a dry run of it only if no cluster has the name.
+// probeName handles a create that got no reply. A dry run of the create only succeeds if no cluster has the name.
 func (k Cluster) probeName(ctx context.Context, op clusterOp, in ClusterIn) provision.Evidence {
 	in.Proxy = nil
 	body, err := k.body(in, op.Tags())
-	if err == nil {
-		_, err = k.clusters.Clusters().Add().Parameter("dryRun", true).Body(body).SendContext(ctx)
-	}
-	if err != nil {
+	if err != nil || write(ctx, k.clusters.Clusters().Add().Parameter("dryRun", true), body) != nil {
 		return provision.NoEvidence
 	}
 	return provision.IsGone
 }
 
-func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
-	seen := clusterSeen{Status: provision.Pending, Owner: op.Whose(cluster.Properties()), CloudID: cluster.ID(),
-		Out: ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL()}, Detail: string(cluster.State())}
+func (k Cluster) seen(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
+	seen := clusterSeen{Status: provision.Pending, Owner: op.OwnerOf(cluster.Properties()), CloudID: cluster.ID(),
+		Out: clusterOut(cluster), Detail: string(cluster.State())}
 	if op.Known != nil {
-		// Ids are never reused, and anyone may edit properties.
+		// A known id proves ownership: ids are never reused, whereas anyone can edit the properties.
 		seen.Owner = provision.Us
 	}
 	switch cluster.State() {
 	case cmv1.ClusterStateReady, cmv1.ClusterStateHibernating, cmv1.ClusterStatePoweringDown:
-		// No wait would end hibernation, so preflight refuses the changes instead.
-		seen.Status, seen.Out.Hibernating = provision.Ready, hibernating(cluster)
+		// Hibernation does not end by itself, so the engine must not wait. Preflight rejects the changes instead.
+		seen.Status = provision.Ready
 	case cmv1.ClusterStateError:
 		seen.Status = provision.Failed
 	case cmv1.ClusterStateUninstalling:
@@ -157,70 +142,72 @@ func (c *Client) seenCluster(cluster *cmv1.Cluster, op clusterOp) clusterSeen {
 			seen.Status, seen.Detail = provision.Failed, "someone is deleting the cluster"
 		}
 	case cmv1.ClusterStateWaiting:
-		if why := cluster.Status().Description(); why != "" {
-			seen.Detail += ": " + c.vault.Quote(why)
+		if reason := cluster.Status().Description(); reason != "" {
+			seen.Detail += ": " + k.vault.Quote(reason)
 		}
 	}
 	return seen
+}
+
+func clusterOut(cluster *cmv1.Cluster) ClusterOut {
+	return ClusterOut{ID: cluster.ID(), APIURL: cluster.API().URL(), ConsoleURL: cluster.Console().URL(), Hibernating: hibernating(cluster)}
 }
 
 func hibernating(cluster *cmv1.Cluster) bool {
 	return cluster.State() == cmv1.ClusterStateHibernating || cluster.State() == cmv1.ClusterStatePoweringDown
 }
 
-// Hibernating reports whether a cluster is, or is about to be.
+// Hibernating reports whether a cluster is hibernating or powering down.
 func (c *Client) Hibernating(ctx context.Context, id string) (bool, error) {
 	reply, err := c.cluster(id).Get().SendContext(ctx)
 	return hibernating(reply.Body()), err
 }
 
-// newLines is for an observation, which a log that cannot be read is no reason to stop.
-func (k Cluster) newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
-	lines, _ := k.logLines(ctx, log, seen)
+// newLines ignores errors, because an unreadable log must not fail an observation.
+func newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
+	lines, _ := logLines(ctx, log, seen)
 	return lines
 }
 
-// whyFailed adds what the service's own checks found, if those can be read.
-func (k Cluster) whyFailed(ctx context.Context, cluster *cmv1.Cluster) string {
+// failureReason includes the names of failed inflight checks, if they can be read.
+func (k Cluster) failureReason(ctx context.Context, cluster *cmv1.Cluster) string {
 	status := cluster.Status()
 	if reply, err := k.cluster(cluster.ID()).Status().Get().SendContext(ctx); err == nil {
 		status = reply.Body()
 	}
-	why := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
-		cmp.Or(k.vault.Quote(cmp.Or(status.ProvisionErrorMessage(), status.Description())), "the service gives no reason"))
+	reason := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
+		cmp.Or(k.vault.Quote(cmp.Or(status.ProvisionErrorMessage(), status.Description())), "the service reported no reason"))
 	reply, _ := k.cluster(cluster.ID()).InflightChecks().List().SendContext(ctx)
 	for _, check := range reply.Items().Slice() {
 		if check.State() == cmv1.InflightCheckStateFailed {
-			why += fmt.Sprintf(" (the %s check failed)", check.Name())
+			reason += fmt.Sprintf(" (the %s check failed)", check.Name())
 		}
 	}
-	return why
+	return reason
 }
 
-// Create implements provision.Creator.
 func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (clusterSeen, error) {
 	body, err := k.body(in, op.Tags())
 	if err != nil {
 		return clusterSeen{}, err
 	}
-	reply, err := k.clusters.Clusters().Add().Body(body).SendContext(ctx)
+	reply, err := send(ctx, k.clusters.Clusters().Add(), body)
 	if err != nil {
 		return clusterSeen{}, err
 	}
-	seen := k.seenCluster(reply.Body(), op)
+	seen := k.seen(reply.Body(), op)
 	seen.Owner, seen.Out.Proxy = provision.Us, in.Proxy
 	return seen, nil
 }
 
-// Delete implements provision.Deleter.
 func (k Cluster) Delete(ctx context.Context, op clusterOp, _ ClusterIn) (bool, error) {
 	_, err := k.cluster(op.Known.ID).Delete().SendContext(ctx)
 	return false, err
 }
 
-// DomainHolder names the cluster, other than the one called name, that has a domain prefix.
+// DomainHolder returns the name of a cluster, other than the named one, that uses the domain prefix, or "".
 func (c *Client) DomainHolder(ctx context.Context, domain, name string) (string, error) {
-	found, err := c.searchClusters(ctx, "domain_prefix = "+quote(domain))
+	found, err := searchClusters(ctx, c.clusters, "domain_prefix = "+quote(domain))
 	for _, cluster := range found {
 		if cluster.Name() != name {
 			return cluster.Name(), nil

@@ -4,7 +4,7 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// ClusterIn describes a cluster. Its JSON keys are the spec's, so that a plan and a refusal name those.
+// ClusterIn describes a cluster. Its JSON keys match the spec's keys, so that plans and errors name keys that the user knows.
 type ClusterIn struct {
 	Name           string            `json:"name"`
 	Region         string            `json:"region"`
@@ -14,7 +14,7 @@ type ClusterIn struct {
 	API            Visibility        `json:"api.visibility"`
 	Account        string            `json:"aws.accountID"`
 	BillingAccount string            `json:"aws.billingAccount"`
-	// MetadataTokens is required or optional.
+	// MetadataTokens is "required" or "optional".
 	MetadataTokens   string         `json:"aws.metadataTokens"`
 	CIDR             string         `json:"network.cidr"`
 	PodCIDR          string         `json:"network.podCIDR"`
@@ -34,16 +34,16 @@ type ClusterIn struct {
 	Key              string         `json:"aws.kmsKeyARN,omitzero"`
 	EtcdKey          string         `json:"aws.etcdKMSKeyARN,omitzero"`
 	ControlPlaneRole string         `json:"roles.controlPlane,omitzero"`
-	// MultiAZ is not for HCP. PrivateLink is for OSD, since on ROSA it comes with a private API.
+	// MultiAZ does not apply to HCP. PrivateLink is only for OSD, because on ROSA a private API implies it.
 	MultiAZ     bool `json:"network.multiAZ,omitzero"`
 	PrivateLink bool `json:"aws.privateLink,omitzero"`
 
-	// These matter only at creation. Afterwards they are other nodes' concern, or nobody's.
+	// These fields are only used at creation. Other nodes manage the ones that can change later.
 	Creator   string         `json:"creator"`
 	Ingress   Visibility     `json:"ingress[0].visibility"`
 	FirstPool Workers        `json:"pools[0]"`
 	Proxy     *ProxySettings `json:"network.proxy,omitzero"`
-	// AccessKey is an id, and also the Mark of its secret.
+	// AccessKey is the key's id, which is also the Mark of its secret.
 	AccessKey string `json:"accessKey,omitzero"`
 }
 
@@ -54,10 +54,10 @@ type OperatorRole struct {
 	ARN       string `json:"arn"`
 }
 
-// APIChanges reports whether the service changes the visibility of the cluster's API in place.
+// APIChanges reports whether the visibility of the cluster's API can be changed in place.
 func (in ClusterIn) APIChanges() bool { return in.Product != Classic && !in.PrivateLink }
 
-// Fixed leaves out what matters only at creation, and what Settings changes.
+// Fixed omits the fields that are only used at creation, and those that Settings changes.
 func (in ClusterIn) Fixed() ClusterIn {
 	if in.BillingAccount = ""; in.APIChanges() {
 		in.API = ""
@@ -82,7 +82,7 @@ func (v Visibility) listening() cmv1.ListeningMethod {
 	return cmv1.ListeningMethodExternal
 }
 
-func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster, error) {
+func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.ClusterBuilder, error) {
 	cluster := cmv1.NewCluster().Name(in.Name).
 		CloudProvider(cmv1.NewCloudProvider().ID("aws")).Region(cmv1.NewCloudRegion().ID(in.Region)).
 		CCS(cmv1.NewCCS().Enabled(in.Product != Dedicated)).MultiAZ(in.MultiAZ).
@@ -91,12 +91,8 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 		Network(cmv1.NewNetwork().MachineCIDR(in.CIDR).PodCIDR(in.PodCIDR).ServiceCIDR(in.ServiceCIDR).HostPrefix(in.HostPrefix)).
 		Nodes(in.nodes())
 	optional(cluster.DomainPrefix, in.Domain)
-	if in.FIPS {
-		cluster.FIPS(true)
-	}
-	if in.FIPS || in.EtcdKey != "" {
-		cluster.EtcdEncryption(true)
-	}
+	optional(cluster.FIPS, in.FIPS)
+	optional(cluster.EtcdEncryption, in.FIPS || in.EtcdKey != "")
 	if in.Product.rosa() {
 		properties["rosa_creator_arn"] = in.Creator
 		cluster.Product(cmv1.NewProduct().ID("rosa")).AWS(in.aws().STS(in.sts()))
@@ -105,29 +101,29 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 	}
 	switch in.Product {
 	case HCP:
-		// multi_az is about the hosted control plane, which always spans zones.
+		// multi_az refers to the hosted control plane, which always spans several zones.
 		cluster.Hypershift(cmv1.NewHypershift().Enabled(true)).MultiAZ(true)
-		// GovCloud, which bills no account, takes neither of these.
+		// GovCloud has no billing account, and accepts neither of these fields.
 		if in.BillingAccount != "" {
 			cluster.BillingModel(cmv1.BillingModelMarketplaceAWS).
 				Ingresses(cmv1.NewIngressList().Items(cmv1.NewIngress().Default(true).Listening(in.Ingress.listening())))
 		}
 	case Dedicated:
-		// These are what every such cluster includes. More would draw on further quotas.
+		// These amounts are included with every such cluster. Larger values would consume additional quota.
 		cluster.LoadBalancerQuota(0).StorageQuota(cmv1.NewValue().Unit("B").Value(100 << 30))
 	case DedicatedCCS:
-		secret, err := k.vault.open(Mark(in.AccessKey))
+		secret, err := k.vault.reveal(Mark(in.AccessKey))
 		if err != nil {
 			return nil, err
 		}
 		cluster.AWS(in.aws().AccessKeyID(in.AccessKey).SecretAccessKey(secret))
 	}
 	if in.Proxy != nil {
-		if err := k.setProxy(cluster, ProxySettings{}, *in.Proxy); err != nil {
+		if err := setProxy(k.vault, cluster, ProxySettings{}, *in.Proxy); err != nil {
 			return nil, err
 		}
 	}
-	return cluster.Properties(in.withTraces(properties)).Build()
+	return cluster.Properties(in.withRecoveryProperties(properties)), nil
 }
 
 func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
@@ -142,18 +138,17 @@ func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 	if pool.DiskGiB > 0 {
 		nodes.ComputeRootVolume(pool.rootVolume())
 	}
-	// HCP takes none here. Its default pools get theirs once the cluster is ready.
-	if len(pool.Labels) > 0 && in.Product != HCP {
-		nodes.ComputeLabels(pool.Labels)
+	// HCP does not accept labels here. Its default pools are labelled when the cluster is ready.
+	if in.Product != HCP {
+		optionalMap(nodes.ComputeLabels, pool.Labels)
 	}
 	return nodes
 }
 
 func (in ClusterIn) sts() *cmv1.STSBuilder {
-	var operators []*cmv1.OperatorIAMRoleBuilder
-	for _, role := range in.OperatorRoles {
-		operators = append(operators, cmv1.NewOperatorIAMRole().Namespace(role.Namespace).Name(role.Name).RoleARN(role.ARN))
-	}
+	operators := mapSlice(in.OperatorRoles, func(role OperatorRole) *cmv1.OperatorIAMRoleBuilder {
+		return cmv1.NewOperatorIAMRole().Namespace(role.Namespace).Name(role.Name).RoleARN(role.ARN)
+	})
 	instances := cmv1.NewInstanceIAMRoles().WorkerRoleARN(in.WorkerRole)
 	optional(instances.MasterRoleARN, in.ControlPlaneRole)
 	sts := cmv1.NewSTS().RoleARN(in.InstallerRole).SupportRoleARN(in.SupportRole).InstanceIAMRoles(instances).
@@ -164,15 +159,14 @@ func (in ClusterIn) sts() *cmv1.STSBuilder {
 
 func (in ClusterIn) aws() *cmv1.AWSBuilder {
 	aws := cmv1.NewAWS().AccountID(in.Account).SubnetIDs(in.Subnets...).
-		PrivateLink(in.PrivateLink || in.Product.rosa() && in.API == private).Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens))
+		PrivateLink(in.PrivateLink || in.Product.rosa() && in.API == private).
+		Ec2MetadataHttpTokens(cmv1.Ec2MetadataHttpTokens(in.MetadataTokens))
 	optional(aws.BillingAccountID, in.BillingAccount)
 	optional(aws.KMSKeyArn, in.Key)
 	optionalList(aws.AdditionalComputeSecurityGroupIds, in.FirstPool.SecurityGroups)
 	if in.EtcdKey != "" {
 		aws.EtcdEncryption(cmv1.NewAwsEtcdEncryption().KMSKeyARN(in.EtcdKey))
 	}
-	if len(in.Tags) > 0 {
-		aws.Tags(in.Tags)
-	}
+	optionalMap(aws.Tags, in.Tags)
 	return aws
 }

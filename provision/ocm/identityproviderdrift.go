@@ -11,8 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// providerSettings are the values of a provider that the service reads back, by their paths in a plan.
-// One that is not set is not there.
+// providerSettings contains the provider settings that the service returns, keyed by their paths in a plan. Unset values are omitted.
 type providerSettings map[string]string
 
 func (in IdentityProviderIn) settings() providerSettings {
@@ -20,14 +19,14 @@ func (in IdentityProviderIn) settings() providerSettings {
 		return nil
 	}
 	ordered := func(values []string) string { return strings.Join(values, ", ") }
-	unordered := func(values []string) string { return ordered(slices.Sorted(slices.Values(values))) }
-	all := providerSettings{"mappingMethod": in.MappingMethod, "clientID": in.ClientID, "hostname": in.Hostname, "hostedDomain": in.HostedDomain,
+	unordered := func(values []string) string { return ordered(sorted(values)) }
+	all := providerSettings{"mappingMethod": in.MappingMethod, "clientID": in.ClientID, "hostname": in.Hostname,
 		"organizations": unordered(in.Organizations), "teams": unordered(in.Teams), "extraScopes": unordered(in.ExtraScopes),
-		"url": in.URL, "bindDN": in.BindDN, "issuer": in.Issuer}
+		"hostedDomain": in.HostedDomain, "url": in.URL, "bindDN": in.BindDN, "issuer": in.Issuer}
 	if in.Type == LDAP {
 		all["insecure"] = strconv.FormatBool(in.Insecure)
 	}
-	for block, facts := range map[string]UserFacts{"attributes.": in.Attributes, "claims.": in.Claims} {
+	for block, facts := range map[string]UserAttributes{"attributes.": in.Attributes, "claims.": in.Claims} {
 		for name, values := range map[string][]string{"id": facts.ID, "email": facts.Email, "name": facts.Name,
 			"preferredUsername": facts.PreferredUsername, "groups": facts.Groups} {
 			all[block+name] = ordered(values)
@@ -40,26 +39,18 @@ func (in IdentityProviderIn) settings() providerSettings {
 	return all
 }
 
-func liveSettings(kind ProviderType, p *cmv1.IdentityProvider) providerSettings {
-	github, ldap, openID := p.Github(), p.LDAP(), p.OpenID()
-	attributes, claims := ldap.Attributes(), openID.Claims()
-	// Only one of the blocks is there.
-	return IdentityProviderIn{Type: kind, MappingMethod: string(p.MappingMethod()),
-		ClientID:      github.ClientID() + p.Gitlab().ClientID() + p.Google().ClientID() + openID.ClientID(),
-		Organizations: github.Organizations(), Teams: github.Teams(), Hostname: github.Hostname(), HostedDomain: p.Google().HostedDomain(),
-		URL: p.Gitlab().URL() + ldap.URL(), BindDN: ldap.BindDN(), Insecure: ldap.Insecure(),
-		Attributes: UserFacts{ID: attributes.ID(), Email: attributes.Email(), Name: attributes.Name(), PreferredUsername: attributes.PreferredUsername()},
-		Issuer:     openID.Issuer(), ExtraScopes: openID.ExtraScopes(), ExtraAuthorizeParameters: openID.ExtraAuthorizeParameters(),
-		Claims: UserFacts{Email: claims.Email(), Name: claims.Name(), PreferredUsername: claims.PreferredUsername(), Groups: claims.Groups()},
-	}.settings()
+func liveSettings(providerType ProviderType, p *cmv1.IdentityProvider) providerSettings {
+	live := liveProvider("", p)
+	live.Type = providerType
+	return live.settings()
 }
 
-// drift lists what an update would change, and the paths that it would clear. A value that
-// the spec neither has nor had is no opinion, since the service may have filled it in.
+// drift returns the fields that an update would change, and the paths that it would clear. It ignores a value that the
+// spec has never set, because that may be a default from the service.
 func (live providerSettings) drift(want providerSettings, had []string) (fields []provision.Field, clearing []string) {
-	// These two rule each other out, so to ask for one is to ask for none of the other.
+	// These two settings are mutually exclusive, so setting one clears the other.
 	paths := slices.AppendSeq(append([]string{"organizations", "teams"}, had...), maps.Keys(want))
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+	for _, path := range sortedSet(paths) {
 		if sameSetting(path, live[path], want[path]) {
 			continue
 		}

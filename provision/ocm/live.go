@@ -5,18 +5,17 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// These properties hold what the service does not read back, for a run that has lost its journal.
+// These properties store inputs that the service does not return, so that a run can be recovered without its journal.
 const (
 	accessKeyProperty   = "shiftwiz-access-key"
 	defaultPoolProperty = "shiftwiz-default-pool"
 )
 
-func (in ClusterIn) withTraces(properties map[string]string) map[string]string {
+func (in ClusterIn) withRecoveryProperties(properties map[string]string) map[string]string {
 	properties[defaultPoolProperty] = in.FirstPoolName
 	if in.AccessKey != "" {
 		properties[accessKeyProperty] = in.AccessKey
@@ -24,49 +23,46 @@ func (in ClusterIn) withTraces(properties map[string]string) map[string]string {
 	return properties
 }
 
-// LiveCluster is a cluster as the service has it, whoever made it.
+// LiveCluster is a cluster as the service returns it, regardless of who created it.
 type LiveCluster struct {
-	// In has all tags, the service's own too. FirstPoolName and AccessKey are known only if shiftwiz made it.
+	// In includes the service's own tags. FirstPoolName and AccessKey are only known if shiftwiz created the cluster.
 	In         ClusterIn
 	Out        ClusterOut
 	State      string
 	Properties map[string]string
-	// Foreign says why it is of none of the products, or is empty.
+	// Foreign explains why the cluster matches no supported product, or is empty.
 	Foreign string
-	// HTTPProxy and HTTPSProxy may hold passwords.
+	// HTTPProxy and HTTPSProxy may contain passwords.
 	HTTPProxy, HTTPSProxy string
 	NoProxy               []string
 	TrustBundle           bool
 }
 
-// Ready reports whether the service takes changes to it.
+// Ready reports whether the service accepts changes to the cluster.
 func (c LiveCluster) Ready() bool { return c.State == string(cmv1.ClusterStateReady) }
 
-// LiveClusters lists those of a name, or all for an empty one.
+// LiveClusters lists the clusters with the given name, or all clusters if the name is empty.
 func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, error) {
 	search := ""
 	if name != "" {
 		search = "name = " + quote(name)
 	}
-	clusters, err := c.searchClusters(ctx, search)
-	all := make([]LiveCluster, len(clusters))
-	for i, cluster := range clusters {
-		proxy := cluster.Proxy()
-		all[i] = LiveCluster{In: liveInputs(cluster), Out: c.seenCluster(cluster, clusterOp{}).Out, State: string(cluster.State()),
-			Properties: cluster.Properties(), Foreign: foreign(cluster), HTTPProxy: proxy.HTTPProxy(), HTTPSProxy: proxy.HTTPSProxy(),
-			NoProxy: given(strings.Split(strings.ReplaceAll(proxy.NoProxy(), " ", ""), ",")...), TrustBundle: cluster.AdditionalTrustBundle() != ""}
-	}
-	return all, err
+	clusters, err := searchClusters(ctx, c.clusters, search)
+	return mapSlice(clusters, func(cluster *cmv1.Cluster) LiveCluster {
+		return LiveCluster{In: liveInputs(cluster), Out: clusterOut(cluster), State: string(cluster.State()),
+			Properties: cluster.Properties(), Foreign: unsupportedReason(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
+			HTTPProxy: cluster.Proxy().HTTPProxy(), HTTPSProxy: cluster.Proxy().HTTPSProxy(), NoProxy: noProxyOf(cluster)}
+	}), err
 }
 
-func foreign(cluster *cmv1.Cluster) string {
+func unsupportedReason(cluster *cmv1.Cluster) string {
 	switch product := cluster.Product().ID(); {
 	case product != "rosa" && product != "osd":
-		return "is of the product " + product
+		return "is a cluster of the product " + product
 	case cluster.CloudProvider().ID() != "aws":
 		return "runs on " + cluster.CloudProvider().ID() + ", not on AWS"
 	case product == "rosa" && cluster.AWS().STS().RoleARN() == "":
-		return "works with IAM users, not with roles"
+		return "uses IAM users instead of STS roles"
 	default:
 		return ""
 	}
@@ -92,18 +88,19 @@ func visibilityOf(listening cmv1.ListeningMethod) Visibility {
 	return public
 }
 
-// liveInputs undoes Cluster.body.
+// liveInputs is the inverse of Cluster.body.
 func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	product, aws, sts, network := liveProduct(cluster), cluster.AWS(), cluster.AWS().STS(), cluster.Network()
 	in := ClusterIn{Product: product, Name: cluster.Name(), Region: cluster.Region().ID(), Domain: cluster.DomainPrefix(),
-		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()), FIPS: cluster.FIPS(),
+		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()),
 		CIDR: network.MachineCIDR(), PodCIDR: network.PodCIDR(), ServiceCIDR: network.ServiceCIDR(), HostPrefix: network.HostPrefix(),
-		MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
+		FIPS: cluster.FIPS(), MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
 	if product == Dedicated {
 		return in
 	}
-	in.Account, in.Tags, in.Key, in.MetadataTokens = aws.AccountID(), maps.Clone(aws.Tags()), aws.KMSKeyArn(), cmp.Or(string(aws.Ec2MetadataHttpTokens()), "optional")
-	in.Zones, in.Subnets = slices.Sorted(slices.Values(cluster.Nodes().AvailabilityZones())), slices.Sorted(slices.Values(aws.SubnetIDs()))
+	in.Account, in.Tags, in.Key = aws.AccountID(), maps.Clone(aws.Tags()), aws.KMSKeyArn()
+	in.MetadataTokens = cmp.Or(string(aws.Ec2MetadataHttpTokens()), "optional")
+	in.Zones, in.Subnets = sorted(cluster.Nodes().AvailabilityZones()), sorted(aws.SubnetIDs())
 	if product == DedicatedCCS {
 		in.PrivateLink, in.AccessKey = aws.PrivateLink(), cmp.Or(cluster.Properties()[accessKeyProperty], aws.AccessKeyID())
 		return in
@@ -111,7 +108,8 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	if product == HCP {
 		in.BillingAccount, in.EtcdKey = aws.BillingAccountID(), aws.EtcdEncryption().KMSKeyARN()
 	}
-	in.InstallerRole, in.SupportRole, in.OIDCID, in.ExternalID = sts.RoleARN(), sts.SupportRoleARN(), sts.OidcConfig().ID(), sts.ExternalID()
+	in.InstallerRole, in.SupportRole = sts.RoleARN(), sts.SupportRoleARN()
+	in.OIDCID, in.ExternalID = sts.OidcConfig().ID(), sts.ExternalID()
 	in.WorkerRole, in.ControlPlaneRole = sts.InstanceIAMRoles().WorkerRoleARN(), sts.InstanceIAMRoles().MasterRoleARN()
 	for _, role := range sts.OperatorIAMRoles() {
 		in.OperatorRoles = append(in.OperatorRoles, OperatorRole{role.Namespace(), role.Name(), role.RoleARN()})
@@ -120,17 +118,28 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	return in
 }
 
-// LiveConfig is an OIDC config of the organization.
-type LiveConfig struct {
-	OIDCConfig
-	Managed bool
+// Tenant is a cluster and the resources that it depends on.
+type Tenant struct {
+	ID, Name string
+	Issuer   string
+	// Uses contains role ARNs, and the ids of the OIDC config, the access key and the subnets.
+	Uses []string
 }
 
-// LiveConfigs lists them all.
-func (c *Client) LiveConfigs(ctx context.Context) (all []LiveConfig, err error) {
-	configs, err := c.oidcConfigs(ctx)
-	for _, config := range configs {
-		all = append(all, LiveConfig{seenConfig(config).Out, config.Managed()})
+// ClusterSummaries lists every cluster that the caller can see. It uses no search filter, because missing a cluster would allow
+// that cluster's roles to be deleted.
+func (c *Client) ClusterSummaries(ctx context.Context) ([]Tenant, error) {
+	clusters, err := searchClusters(ctx, c.clusters, "")
+	tenants := make([]Tenant, len(clusters))
+	for i, cluster := range clusters {
+		sts := cluster.AWS().STS()
+		uses := nonEmpty(sts.RoleARN(), sts.SupportRoleARN(), sts.InstanceIAMRoles().WorkerRoleARN(),
+			sts.InstanceIAMRoles().MasterRoleARN(), sts.OidcConfig().ID(), cluster.AWS().AccessKeyID())
+		for _, role := range sts.OperatorIAMRoles() {
+			uses = append(uses, role.RoleARN())
+		}
+		tenants[i] = Tenant{cluster.ID(), cluster.Name(), cmp.Or(sts.OIDCEndpointURL(), sts.OidcConfig().IssuerUrl()),
+			append(uses, cluster.AWS().SubnetIDs()...)}
 	}
-	return all, err
+	return tenants, err
 }

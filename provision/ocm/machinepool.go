@@ -9,39 +9,35 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// MachinePool is a further pool of ROSA classic or OSD, found again by its id.
+// MachinePool is an additional pool of a ROSA classic or OSD cluster, looked up by its id. Before is as in NodePool.
 type MachinePool struct {
 	*Client
-	// Before is as in NodePool.
 	Before Workers
 }
 
-// MachinePoolIn is a pool's workers, over all its zones.
+// MachinePoolIn describes a pool's workers across all of its zones.
 type MachinePoolIn struct {
 	Workers
 	Cluster string `json:"cluster"`
 	ID      string `json:"id"`
-	// Zone is set for a pool that has one of a cluster's three.
+	// Zone is set for a single-zone pool in a multi-zone cluster.
 	Zone string `json:"zone,omitzero"`
 }
 
-// Fixed leaves out the size, labels and taints, which change in place.
 func (in MachinePoolIn) Fixed() MachinePoolIn {
 	in.Size, in.Labels, in.Taints = Size{}, nil, nil
 	return in
 }
 
-// Name implements provision.Kind.
 func (MachinePool) Name() string { return "ocm.machine-pool" }
 
-// Traits describes its API to the engine.
 func (MachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
 func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
 	return k.cluster(in.Cluster).MachinePools().MachinePool(in.ID)
 }
 
-// Observe cannot wait for the workers, since the service does not count them by pool.
+// Observe cannot wait for the workers, because the service does not count them per machine pool.
 func (k MachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	return k.observe(ctx, op, in, k.takesTags())
 }
@@ -53,33 +49,25 @@ func (k MachinePool) observe(ctx context.Context, op poolOp, in MachinePoolIn, t
 	if err != nil {
 		return poolSeen{}, err
 	}
-	seen, live := poolSeen{Status: provision.Ready, Out: NodePoolOut{ID: in.ID}}, liveMachinePool(reply.Body())
-	if live.Size != in.Size {
-		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live.Size, in.Size), "has another size"
-	}
-	seen = live.marks().drift(seen, in.marks(), claimed(op, in.Workers, k.Before))
-	return live.identify(op, seen, LivePool{Workers: in.Workers, Zones: given(in.Zone)}, tagged)
+	live := liveMachinePool(reply.Body())
+	live.ID = in.ID
+	return live.identify(op, live.compare(op, in.Workers, k.Before), LivePool{Workers: in.Workers, Zones: nonEmpty(in.Zone)}, tagged)
 }
 
-// Listed implements provision.Lister.
 func (k MachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
-	pools, err := k.liveMachinePools(ctx, in.Cluster)
+	pools, err := listPools(ctx, k.cluster(in.Cluster), Classic)
 	return hasPool(pools, in.ID), err
 }
 
-// Probe sends an update that has nothing in it.
+// Probe sends an empty update.
 func (k MachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (provision.Evidence, error) {
-	nothing, err := cmv1.NewMachinePool().Build()
-	if err == nil {
-		_, err = k.pool(in).Update().Body(nothing).SendContext(ctx)
-	}
-	return provision.Exists, err
+	return provision.Exists, write(ctx, k.pool(in).Update(), cmv1.NewMachinePool())
 }
 
-// Unmanaged implements provision.Container.
 func (k MachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
 	reply, err := k.pool(in).Get().SendContext(ctx)
-	return liveMarks(reply.Body()).unmanaged(op, in.marks(), func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }), err
+	update := func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }
+	return liveMetadata(reply.Body()).unmanaged(op, in.metadata(), update), err
 }
 
 func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
@@ -93,10 +81,9 @@ func (s Size) machineRange() *cmv1.MachinePoolAutoscalingBuilder {
 	return cmv1.NewMachinePoolAutoscaling().MinReplicas(s.MinReplicas).MaxReplicas(s.MaxReplicas)
 }
 
-// Create implements provision.Creator.
 func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	pool, machines := in.sized().ID(in.ID).InstanceType(in.MachineType), cmv1.NewAWSMachinePool()
-	optionalList(pool.AvailabilityZones, given(in.Zone))
+	optionalList(pool.AvailabilityZones, nonEmpty(in.Zone))
 	optionalList(machines.AdditionalSecurityGroupIds, in.SecurityGroups)
 	if k.takesTags() {
 		machines.Tags(op.Tags())
@@ -107,37 +94,24 @@ func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (p
 	if in.DiskGiB > 0 {
 		pool.RootVolume(in.rootVolume())
 	}
-	if len(in.Labels) > 0 {
-		pool.Labels(in.Labels)
-	}
-	if len(in.Taints) > 0 {
-		pool.Taints(in.taints()...)
-	}
-	body, err := pool.Build()
-	if err == nil {
-		_, err = k.cluster(in.Cluster).MachinePools().Add().Body(body).SendContext(ctx)
-	}
-	return poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID, strings.Join(claimed(poolOp{}, in.Workers, Workers{}), " ")}}, err
+	optionalMap(pool.Labels, in.Labels)
+	optionalList(pool.Taints, in.taints())
+	seen := poolSeen{Status: provision.Ready, Out: NodePoolOut{in.ID, strings.Join(claimed(poolOp{}, in.Workers, Workers{}), " ")}}
+	return seen, write(ctx, k.cluster(in.Cluster).MachinePools().Add(), pool)
 }
 
-// Update implements provision.Updater.
 func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
 	live, err := k.pool(in).Get().SendContext(ctx)
 	if err != nil {
 		return err
 	}
 	change := in.sized()
-	if marks, differ := liveMarks(live.Body()).with(in.marks(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
-		change.Labels(marks.Labels).Taints(marks.taints()...)
+	if metadata, differ := liveMetadata(live.Body()).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
+		change.Labels(metadata.Labels).Taints(metadata.taints()...)
 	}
-	body, err := change.Build()
-	if err == nil {
-		_, err = k.pool(in).Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.pool(in).Update(), change)
 }
 
-// Delete implements provision.Deleter.
 func (k MachinePool) Delete(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
 	_, err := k.pool(in).Delete().SendContext(ctx)
 	return true, err

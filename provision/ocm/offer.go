@@ -6,37 +6,35 @@ import (
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
-	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
 const stableGroup = "stable"
 
-// VersionOffer is what a new cluster can have.
+// VersionOffer lists the versions that are available for a new cluster.
 type VersionOffer struct {
-	// Versions are newest first. Default is the one of them that the service recommends, if it does.
+	// Versions is sorted newest first. Default is the version that the service recommends, if any.
 	Versions []string
 	Default  string
 }
 
-// Versions reads the offer of the stable channel group.
+// Versions returns the versions in the stable channel group.
 func (c *Client) Versions(ctx context.Context) (VersionOffer, error) {
 	return c.offerIn(ctx, stableGroup)
 }
 
 func (c *Client) offerIn(ctx context.Context, group string) (offer VersionOffer, err error) {
-	offered, err := listAll(func(page, size int) (*cmv1.VersionsListResponse, error) {
-		request, search := c.clusters.Versions().List().Page(page).Size(size), "enabled = 'true' AND channel_group = "+quote(group)
-		if c.product.rosa() {
-			search += " AND rosa_enabled = 'true'"
-		}
-		if c.product == HCP {
-			request.Parameter("product", "hcp")
-		}
-		return request.Search(search).SendContext(ctx)
-	})
+	request, search := c.clusters.Versions().List(), "enabled = 'true' AND channel_group = "+quote(group)
+	if c.product.rosa() {
+		search += " AND rosa_enabled = 'true'"
+	}
+	if c.product == HCP {
+		request.Parameter("product", "hcp")
+	}
+	offered, err := listAll(ctx, request.Search(search))
 	var parsed []*semver.Version
 	for _, version := range offered {
-		if v, err := semver.StrictNewVersion(version.RawID()); err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
+		v, err := semver.StrictNewVersion(version.RawID())
+		if err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
 			parsed = append(parsed, v)
 			if c.product == HCP && version.HostedControlPlaneDefault() || c.product != HCP && version.Default() {
 				offer.Default = v.String()
@@ -53,15 +51,13 @@ func (c *Client) offerIn(ctx context.Context, group string) (offer VersionOffer,
 // Region is an AWS region.
 type Region struct {
 	ID, Name string
-	// OneZone says that the service does not spread a cluster over zones there.
+	// OneZone means that the region does not support multi-zone clusters.
 	OneZone bool
 }
 
-// Regions lists those that have the product.
+// Regions lists the regions that support the client's product.
 func (c *Client) Regions(ctx context.Context) ([]Region, error) {
-	offered, err := listAll(func(page, size int) (*cmv1.CloudRegionsListResponse, error) {
-		return c.clusters.CloudProviders().CloudProvider("aws").Regions().List().Page(page).Size(size).SendContext(ctx)
-	})
+	offered, err := listAll(ctx, c.clusters.CloudProviders().CloudProvider("aws").Regions().List())
 	var regions []Region
 	for _, region := range offered {
 		if region.Enabled() && (c.product != HCP || region.SupportsHypershift()) && (c.product != Dedicated || !region.CCSOnly()) {
@@ -72,23 +68,22 @@ func (c *Client) Regions(ctx context.Context) ([]Region, error) {
 	return regions, err
 }
 
-// MachineType is an instance type that workers can have.
+// MachineType is an instance type for workers.
 type MachineType struct {
 	ID              string
 	CPUs, MemoryGiB int
-	// generic is its name in quotas.
+	// generic is the type's name in quotas.
 	generic string
 }
 
-// MachineTypes lists those that the product has on AWS, whatever the region.
+// MachineTypes lists the instance types that the client's product supports on AWS, in any region.
 func (c *Client) MachineTypes(ctx context.Context) ([]MachineType, error) {
-	offered, err := listAll(func(page, size int) (*cmv1.MachineTypesListResponse, error) {
-		return c.clusters.MachineTypes().List().Page(page).Size(size).Search("cloud_provider.id = 'aws'").SendContext(ctx)
-	})
+	offered, err := listAll(ctx, c.clusters.MachineTypes().List().Search("cloud_provider.id = 'aws'"))
 	var machines []MachineType
 	for _, machine := range offered {
 		if c.product != Dedicated || !machine.CCSOnly() {
-			machines = append(machines, MachineType{machine.ID(), int(machine.CPU().Value()), int(machine.Memory().Value() / (1 << 30)), machine.GenericName()})
+			cpus, memoryGiB := int(machine.CPU().Value()), int(machine.Memory().Value()/(1<<30))
+			machines = append(machines, MachineType{machine.ID(), cpus, memoryGiB, machine.GenericName()})
 		}
 	}
 	return machines, err

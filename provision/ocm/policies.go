@@ -6,14 +6,12 @@ import (
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-// Policy is a template with %{...} blanks, or the ARN of a managed policy.
+// Policy is either a template with %{...} placeholders or the ARN of a managed policy.
 type Policy struct{ Template, ARN string }
 
-// Policies gives the service's IAM policies by id.
+// Policies returns the service's IAM policies by id.
 func (c *Client) Policies(ctx context.Context) (map[string]Policy, error) {
-	listed, err := listAll(func(page, size int) (*cmv1.AWSSTSPoliciesInquiryListResponse, error) {
-		return c.clusters.AWSInquiries().STSPolicies().List().Page(page).Size(size).SendContext(ctx)
-	})
+	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSPolicies().List())
 	policies := map[string]Policy{}
 	for _, policy := range listed {
 		policies[policy.ID()] = Policy{Template: policy.Details(), ARN: policy.ARN()}
@@ -23,7 +21,7 @@ func (c *Client) Policies(ctx context.Context) (map[string]Policy, error) {
 
 // Operator is a cluster operator that needs a role.
 type Operator struct {
-	// Key is the part of its policy's id that is its own.
+	// Key is the operator-specific part of its policy's id.
 	Key             string
 	Namespace, Name string
 	ServiceAccounts []string
@@ -31,16 +29,11 @@ type Operator struct {
 	MinVersion, MaxVersion string
 }
 
-// Operators lists those of a ROSA cluster.
+// Operators lists the operators of a ROSA cluster.
 func (c *Client) Operators(ctx context.Context) ([]Operator, error) {
-	listed, err := listAll(func(page, size int) (*cmv1.STSCredentialRequestsInquiryListResponse, error) {
-		return c.clusters.AWSInquiries().STSCredentialRequests().List().Page(page).Size(size).
-			Parameter("is_hypershift", c.product == HCP).SendContext(ctx)
-	})
-	operators := make([]Operator, len(listed))
-	for i, request := range listed {
+	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", c.product == HCP))
+	return mapSlice(listed, func(request *cmv1.STSCredentialRequest) Operator {
 		o := request.Operator()
-		operators[i] = Operator{request.Name(), o.Namespace(), o.Name(), o.ServiceAccounts(), o.MinVersion(), o.MaxVersion()}
-	}
-	return operators, err
+		return Operator{request.Name(), o.Namespace(), o.Name(), o.ServiceAccounts(), o.MinVersion(), o.MaxVersion()}
+	}), err
 }

@@ -12,13 +12,12 @@ import (
 // Protection is a cluster's delete protection.
 type Protection struct{ *Client }
 
-// ProtectionIn says whether it must be on.
+// ProtectionIn says whether delete protection must be enabled.
 type ProtectionIn struct {
 	Cluster string `json:"cluster"`
 	Enabled bool   `json:"deleteProtection"`
 }
 
-// Fixed leaves out the setting, which changes in place.
 func (in ProtectionIn) Fixed() ProtectionIn { return ProtectionIn{Cluster: in.Cluster} }
 
 // Protected reports whether the service would refuse to delete a cluster.
@@ -27,29 +26,21 @@ func (c *Client) Protected(ctx context.Context, cluster string) (bool, error) {
 	return reply.Body().Enabled(), err
 }
 
-// Name implements provision.Kind.
 func (Protection) Name() string { return "ocm.delete-protection" }
 
-// Traits describes its API to the engine.
 func (Protection) Traits() provision.Traits {
 	return provision.Traits{Rewrites: []string{"deleteProtection"}}
 }
 
-// Observe implements provision.Kind.
 func (k Protection) Observe(ctx context.Context, _ bareOp, in ProtectionIn) (bareSeen, error) {
 	enabled, err := k.Protected(ctx, in.Cluster)
 	if enabled == in.Enabled {
 		return bareSeen{Status: provision.Ready}, err
 	}
-	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is %t", enabled),
+	return bareSeen{Status: provision.Drifted, Detail: fmt.Sprintf("is set to %t", enabled),
 		Fields: provision.Diff(ProtectionIn{Cluster: in.Cluster, Enabled: enabled}, in)}, err
 }
 
-// Update implements provision.Updater.
 func (k Protection) Update(ctx context.Context, _ bareOp, in ProtectionIn) error {
-	body, err := cmv1.NewDeleteProtection().Enabled(in.Enabled).Build()
-	if err == nil {
-		_, err = k.cluster(in.Cluster).DeleteProtection().Update().Body(body).SendContext(ctx)
-	}
-	return err
+	return write(ctx, k.cluster(in.Cluster).DeleteProtection().Update(), cmv1.NewDeleteProtection().Enabled(in.Enabled))
 }

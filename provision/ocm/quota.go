@@ -8,36 +8,34 @@ import (
 	amv1 "github.com/openshift-online/ocm-sdk-go/accountsmgmt/v1"
 )
 
-// Quota is what an organization has left of its OSD subscriptions.
+// Quota is the unused part of an organization's OSD subscriptions.
 type Quota struct {
 	costs []*amv1.QuotaCost
 	byoc  string
 }
 
-// Quota reads it, for the account that the client's product runs in.
+// Quota reads the quota for the client's product, which runs in either Red Hat's account or the customer's.
 func (c *Client) Quota(ctx context.Context, organization string) (Quota, error) {
-	costs, err := listAll(func(page, size int) (*amv1.QuotaCostListResponse, error) {
-		return c.accounts.Organizations().Organization(organization).QuotaCost().List().Page(page).Size(size).
-			Parameter("fetchRelatedResources", true).SendContext(ctx)
-	})
+	costs, err := listAll(ctx, c.accounts.Organizations().Organization(organization).QuotaCost().List().
+		Parameter("fetchRelatedResources", true))
 	if c.product == DedicatedCCS {
 		return Quota{costs, "byoc"}, err
 	}
 	return Quota{costs, "rhinfra"}, err
 }
 
-// Clusters is how many more with such workers there is room for.
+// Clusters returns how many more clusters with this machine type the quota allows.
 func (q Quota) Clusters(workers MachineType, multiAZ bool) int {
-	return q.room("cluster", workers, multiAZ)
+	return q.remaining("cluster", workers, multiAZ)
 }
 
-// Workers is how many more there is room for, beyond those that a cluster's own quota includes.
+// Workers returns how many more workers the quota allows, in addition to those that are included with a cluster.
 func (q Quota) Workers(workers MachineType, multiAZ bool) int {
-	return q.room("compute.node", workers, multiAZ)
+	return q.remaining("compute.node", workers, multiAZ)
 }
 
-// room counts as OCM's web console does: every entry that matches adds what it has left, at its lowest cost.
-func (q Quota) room(resource string, workers MachineType, multiAZ bool) int {
+// remaining counts in the same way as the OCM console: each matching entry adds its unused quota, at its lowest cost.
+func (q Quota) remaining(resource string, workers MachineType, multiAZ bool) int {
 	zones := "single"
 	if multiAZ {
 		zones = "multi"
@@ -50,8 +48,9 @@ func (q Quota) room(resource string, workers MachineType, multiAZ bool) int {
 		most := 0
 		for _, r := range cost.RelatedResources() {
 			switch {
-			case r.ResourceType() != resource || !is(r.Product(), "OSD") || !is(r.BillingModel(), "standard") || !is(r.CloudProvider(), "aws") ||
-				!is(r.BYOC(), q.byoc) || !is(r.AvailabilityZoneType(), zones) || !is(r.ResourceName(), workers.generic):
+			case r.ResourceType() != resource, !is(r.Product(), "OSD"), !is(r.BillingModel(), "standard"),
+				!is(r.CloudProvider(), "aws"), !is(r.BYOC(), q.byoc),
+				!is(r.AvailabilityZoneType(), zones), !is(r.ResourceName(), workers.generic):
 			case r.Cost() == 0:
 				return math.MaxInt
 			default:

@@ -9,20 +9,19 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// Settings are those that a cluster is created with, and that can change afterwards.
+// Settings manages the settings that are sent when a cluster is created and that can be changed later.
 type Settings struct{ *Client }
 
-// SettingsIn says what they must be. One that is empty is left as it is.
+// SettingsIn contains the wanted settings. An empty value leaves the setting unchanged.
 type SettingsIn struct {
 	Cluster        string     `json:"cluster"`
 	API            Visibility `json:"api.visibility,omitzero"`
 	BillingAccount string     `json:"aws.billingAccount,omitzero"`
 }
 
-// Fixed leaves out the settings, which change in place.
 func (in SettingsIn) Fixed() SettingsIn { return SettingsIn{Cluster: in.Cluster} }
 
-// Changes lists what a cluster with the live settings would be sent.
+// Changes lists the fields that an update would change in a cluster with the live settings.
 func (in SettingsIn) Changes(live SettingsIn) []provision.Field {
 	return provision.Diff(live, SettingsIn{live.Cluster, cmp.Or(in.API, live.API), cmp.Or(in.BillingAccount, live.BillingAccount)})
 }
@@ -31,10 +30,8 @@ func liveClusterSettings(cluster *cmv1.Cluster) SettingsIn {
 	return SettingsIn{cluster.ID(), visibilityOf(cluster.API().Listening()), cluster.AWS().BillingAccountID()}
 }
 
-// Name implements provision.Kind.
 func (Settings) Name() string { return "ocm.settings" }
 
-// Traits describes its API to the engine.
 func (Settings) Traits() provision.Traits {
 	return provision.Traits{Format: 2, Rewrites: []string{"api.visibility", "aws.billingAccount"}}
 }
@@ -44,16 +41,15 @@ func (k Settings) live(ctx context.Context, in SettingsIn) (SettingsIn, error) {
 	return liveClusterSettings(reply.Body()), err
 }
 
-// Observe implements provision.Kind.
 func (k Settings) Observe(ctx context.Context, _ bareOp, in SettingsIn) (bareSeen, error) {
 	live, err := k.live(ctx, in)
 	if fields := in.Changes(live); len(fields) > 0 {
-		return bareSeen{Status: provision.Drifted, Fields: fields, Detail: "has another " + fields[0].Path}, err
+		return bareSeen{Status: provision.Drifted, Fields: fields, Detail: "has a different " + fields[0].Path}, err
 	}
 	return bareSeen{Status: provision.Ready}, err
 }
 
-// Update sends only what differs. Some clusters refuse even an unchanged visibility.
+// Update sends only the settings that differ. Some clusters reject even an unchanged visibility.
 func (k Settings) Update(ctx context.Context, op bareOp, in SettingsIn) error {
 	live, err := k.live(ctx, in)
 	if err != nil {
@@ -69,5 +65,5 @@ func (k Settings) Update(ctx context.Context, op bareOp, in SettingsIn) error {
 	if change.Empty() {
 		return nil
 	}
-	return k.patchCluster(ctx, in.Cluster, change)
+	return write(ctx, k.cluster(in.Cluster).Update(), change)
 }

@@ -11,18 +11,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// UpgradePolicy is an upgrade that the service has been told to make, once or on a schedule.
+// UpgradePolicy is a one-time or recurring upgrade that is scheduled in the service.
 type UpgradePolicy struct {
 	ID, Version string
 
-	// schedule is the cron expression of an automatic one.
+	// schedule is the cron expression of a recurring policy.
 	schedule string
 	nextRun  time.Time
 	state    cmv1.UpgradePolicyStateValue
-	why      string
+	reason   string
 }
 
-// Failed reports whether the service has given up on it.
+// Failed reports whether the service has marked the upgrade as failed.
 func (p UpgradePolicy) Failed() bool { return p.state == cmv1.UpgradePolicyStateValueFailed }
 
 func (p UpgradePolicy) running() bool {
@@ -34,13 +34,14 @@ func (p UpgradePolicy) String() string {
 	case p.schedule != "":
 		return fmt.Sprintf("automatic upgrades at %q (policy %s)", p.schedule, p.ID)
 	case p.Failed():
-		return fmt.Sprintf("an upgrade to %s that failed (policy %s): %s", p.Version, p.ID, p.why)
+		return fmt.Sprintf("an upgrade to %s that failed (policy %s): %s", p.Version, p.ID, p.reason)
 	default:
-		return fmt.Sprintf("an upgrade to %s at %s (policy %s, %s)", p.Version, p.nextRun.UTC().Format("2006-01-02 15:04 UTC"), p.ID, p.state)
+		at := p.nextRun.UTC().Format("2006-01-02 15:04 UTC")
+		return fmt.Sprintf("an upgrade to %s at %s (policy %s, %s)", p.Version, at, p.ID, p.state)
 	}
 }
 
-// sdkPolicy is what the SDK's three types of policy share.
+// sdkPolicy has the methods that the SDK's three policy types share.
 type sdkPolicy interface {
 	ID() string
 	Version() string
@@ -49,11 +50,12 @@ type sdkPolicy interface {
 	UpgradeType() cmv1.UpgradeType
 }
 
-// openPolicies leaves out those of add-ons and of the service's own patching, and those that are over.
-func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, sort cmv1.UpgradeType, stateOf func(P) (*cmv1.UpgradePolicyState, error)) ([]UpgradePolicy, error) {
-	var open []UpgradePolicy
+// openPolicies omits completed and cancelled policies, and those for add-ons and for the service's own patching.
+func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, upgradeType cmv1.UpgradeType,
+	stateOf func(P) (*cmv1.UpgradePolicyState, error),
+) (open []UpgradePolicy, _ error) {
 	for _, p := range listed {
-		if p.UpgradeType() != sort {
+		if p.UpgradeType() != upgradeType {
 			continue
 		}
 		state, err := stateOf(p)
@@ -67,82 +69,65 @@ func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, sort cmv
 	return open, nil
 }
 
-// ownState gives a policy that has none yet an empty one.
+// ownState returns an empty state for a policy that has none yet.
 func ownState[P interface {
 	State() *cmv1.UpgradePolicyState
 }](p P) (*cmv1.UpgradePolicyState, error) {
 	return cmp.Or(p.State(), &cmv1.UpgradePolicyState{}), nil
 }
 
-func (c *Client) upgradePolicies(ctx context.Context, in UpgradeIn) ([]UpgradePolicy, error) {
-	cluster := c.cluster(in.Cluster)
+func (k Upgrade) policies(ctx context.Context, in UpgradeIn) ([]UpgradePolicy, error) {
+	cluster := k.cluster(in.Cluster)
 	switch {
 	case in.Pool != "":
-		listed, err := listAll(func(page, size int) (*cmv1.NodePoolUpgradePoliciesListResponse, error) {
-			return cluster.NodePools().NodePool(in.Pool).UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
-		})
+		listed, err := listAll(ctx, cluster.NodePools().NodePool(in.Pool).UpgradePolicies().List())
 		if err != nil {
 			return nil, err
 		}
-		return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeNodePool, ownState)
-	case c.product == HCP:
-		listed, err := listAll(func(page, size int) (*cmv1.ControlPlaneUpgradePoliciesListResponse, error) {
-			return cluster.ControlPlane().UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
-		})
+		return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeNodePool, ownState)
+	case k.product == HCP:
+		listed, err := listAll(ctx, cluster.ControlPlane().UpgradePolicies().List())
 		if err != nil {
 			return nil, err
 		}
-		return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeControlPlane, ownState)
+		return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeControlPlane, ownState)
 	}
-	listed, err := listAll(func(page, size int) (*cmv1.UpgradePoliciesListResponse, error) {
-		return cluster.UpgradePolicies().List().Page(page).Size(size).SendContext(ctx)
-	})
+	listed, err := listAll(ctx, cluster.UpgradePolicies().List())
 	if err != nil {
 		return nil, err
 	}
-	return openPolicies(c.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
+	return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
 		reply, err := cluster.UpgradePolicies().UpgradePolicy(p.ID()).State().Get().SendContext(ctx)
 		if provision.Is(err, provision.Missing) {
-			// It has ended since it was listed.
+			// The policy ended after it was listed.
 			return nil, nil
 		}
 		return reply.Body(), err
 	})
 }
 
-// schedule adds a manual policy, and gives its id. A dry run is for a cluster, and not for a pool.
-func (c *Client) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
-	cluster := c.cluster(in.Cluster)
+// schedule adds a manual upgrade policy and returns its id. dryRun is only supported for clusters, not for pools.
+func (k Upgrade) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
+	cluster := k.cluster(in.Cluster)
 	switch {
 	case in.Pool != "":
-		body, err := cmv1.NewNodePoolUpgradePolicy().UpgradeType(cmv1.UpgradeTypeNodePool).NodePoolID(in.Pool).
-			ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at).Build()
-		if err != nil {
-			return "", err
-		}
-		reply, err := cluster.NodePools().NodePool(in.Pool).UpgradePolicies().Add().Body(body).SendContext(ctx)
+		reply, err := send(ctx, cluster.NodePools().NodePool(in.Pool).UpgradePolicies().Add(), cmv1.NewNodePoolUpgradePolicy().
+			UpgradeType(cmv1.UpgradeTypeNodePool).NodePoolID(in.Pool).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 		return reply.Body().ID(), err
-	case c.product == HCP:
-		body, err := cmv1.NewControlPlaneUpgradePolicy().UpgradeType(cmv1.UpgradeTypeControlPlane).
-			ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at).Build()
-		if err != nil {
-			return "", err
-		}
-		request := cluster.ControlPlane().UpgradePolicies().Add().Body(body)
+	case k.product == HCP:
+		request := cluster.ControlPlane().UpgradePolicies().Add()
 		if dryRun {
 			request.Parameter("dryRun", true)
 		}
-		reply, err := request.SendContext(ctx)
+		reply, err := send(ctx, request, cmv1.NewControlPlaneUpgradePolicy().
+			UpgradeType(cmv1.UpgradeTypeControlPlane).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 		return reply.Body().ID(), err
 	}
-	body, err := cmv1.NewUpgradePolicy().UpgradeType(cmv1.UpgradeTypeOSD).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at).Build()
-	if err != nil {
-		return "", err
-	}
-	request := cluster.UpgradePolicies().Add().Body(body)
+	request := cluster.UpgradePolicies().Add()
 	if dryRun {
 		request.Parameter("dryRun", true)
 	}
-	reply, err := request.SendContext(ctx)
+	reply, err := send(ctx, request, cmv1.NewUpgradePolicy().
+		UpgradeType(cmv1.UpgradeTypeOSD).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 	return reply.Body().ID(), err
 }

@@ -57,7 +57,7 @@ func TestResetRestoresThePreparedAccount(t *testing.T) {
 	c.want(must(connect(t, sandbox.Options{Dir: t.TempDir(), Bare: true}).Inventory()), []string{})
 }
 
-func TestAnUnreadableStoreIsReportedAndResetMendsIt(t *testing.T) {
+func TestAnUnreadableStoreIsReportedAndResetReplacesIt(t *testing.T) {
 	for content, problem := range map[string]string{`{"version":1,"da`: "damaged", `{"version":99,"data":[]}`: "format 99"} {
 		c := start(t, instant)
 		check(os.WriteFile(filepath.Join(c.dir, "store.json"), []byte(content), 0o600))
@@ -77,18 +77,20 @@ func TestReadsAndRefusalsLeaveTheStoreAlone(t *testing.T) {
 	before := must(os.Stat(path))
 	must(c.ec2.DescribeVpcs(t.Context(), nil))
 	must(c.cm.Clusters().List().Send())
-	c.wantCode(errOf(c.iam.UpdateAssumeRolePolicy(t.Context(), &iam.UpdateAssumeRolePolicyInput{RoleName: new("a"), PolicyDocument: new("{}")})), "MalformedPolicyDocument")
+	c.wantCode(errOf(c.iam.UpdateAssumeRolePolicy(t.Context(),
+		&iam.UpdateAssumeRolePolicyInput{RoleName: new("a"), PolicyDocument: new("{}")})), "MalformedPolicyDocument")
 	c.want(c.trustOf("a"), ec2Trust)
 	if after := must(os.Stat(path)); !os.SameFile(before, after) || !before.ModTime().Equal(after.ModTime()) {
 		t.Error("the store was rewritten")
 	}
 }
 
-func TestRequestsAreLoggedPastATornLine(t *testing.T) {
+func TestRequestsAreLoggedAfterAPartialLine(t *testing.T) {
 	c := start(t, instant)
 	check(os.WriteFile(filepath.Join(c.dir, "requests.jsonl"), []byte(`{"time":"20`), 0o600))
 	c.createRole("a", ec2Trust)
-	c.wantCode(errOf(c.ec2.CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16"), DryRun: new(true)})), "DryRunOperation")
+	c.wantCode(errOf(c.ec2.CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16"), DryRun: new(true)})),
+		"DryRunOperation")
 	c.wantRefusal(errOf(c.send(c.ocm.Post().Parameter("dryRun", true), cm+"/clusters", "{}")), 400, "")
 	c.wantRefusal(errOf(c.send(c.ocm.Post(), cm+"/aws_inquiries/oidc_thumbprint", "{}")), 400, "")
 	var got []string
@@ -113,7 +115,7 @@ func TestProcessesSharingAStoreLoseNoWrite(t *testing.T) {
 	first.want([]int{first.count("role"), len(must(first.Requests()))}, []int{34, 30})
 }
 
-func TestAKilledServerKeepsWhatItAnsweredAndIsNoLongerFound(t *testing.T) {
+func TestAKilledServerKeepsAcknowledgedWritesAndIsNotFound(t *testing.T) {
 	dir := t.TempDir()
 	server := exec.CommandContext(t.Context(), os.Args[0])
 	server.Env = append(os.Environ(), serveVariable+"="+dir)
@@ -161,7 +163,7 @@ func TestServeEndsWithItsContext(t *testing.T) {
 	}
 }
 
-// closedEarly is a body of the AWS SDK's once the reply has begun.
+// closedEarly behaves like a request body of the AWS SDK after the reply has begun.
 type closedEarly struct{ io.ReadCloser }
 
 func (closedEarly) WriteTo(io.Writer) (int64, error) { return 0, io.EOF }
@@ -193,7 +195,7 @@ func TestTransportRefusesOtherHosts(t *testing.T) {
 	}
 }
 
-func TestItAnswersUnderAnyHostNameAfterItsLatency(t *testing.T) {
+func TestTheSandboxAnswersUnderAnyHostNameAfterItsLatency(t *testing.T) {
 	const latency = 30 * time.Millisecond
 	c := connect(t, sandbox.Options{Dir: t.TempDir(), Latency: latency})
 	server := httptest.NewServer(c.Sandbox)

@@ -15,7 +15,7 @@ type span struct {
 	style lipgloss.Style
 }
 
-// highlighter takes the lines of one file in order. It knows what the formats write, not the whole language.
+// highlighter reads the lines of one file in order. It knows what the formats write, not the whole language.
 type highlighter func(line string) []span
 
 const quoted = `"(?:[^"\\]|\\.)*"`
@@ -53,7 +53,7 @@ func yamlHighlighter() highlighter {
 }
 
 var (
-	// A string runs on through the quotes of an interpolation, but $${ begins none.
+	// A string continues through the quotes of an interpolation, but $${ does not start an interpolation.
 	hclToken     = regexp.MustCompile(`^(?:#.*|//.*|"(?:\\.|\$\$\{|\$\{[^}]*\}|[^"\\])*"|<<-?\w+$|\d+(?:\.\d+)?|[\pL_][-\pL\d_]*| +|.)`)
 	hclAttribute = regexp.MustCompile(`^ *=( |$)`)
 	hclLabels    = regexp.MustCompile(`^( +` + quoted + `)* +\{\}?$`)

@@ -17,8 +17,6 @@ import (
 
 func (m *model) inner() int { return m.width - 2 }
 
-func (m *model) sandbox() bool { return m.board.start.Target != nil && m.board.start.Target.Sandbox }
-
 func (m *model) lastFrame() string {
 	return theme.Frame(append(m.title(), m.groups(true)...), m.width)
 }
@@ -41,18 +39,23 @@ func (m *model) liveFrame() string {
 
 func (m *model) title() []string {
 	start := m.board.start
+	changes := func(s provision.Step) bool { return s.Action == provision.Update || s.Action == provision.Delete }
 	verb := "Creating "
 	if start.Operation == state.Destroy {
 		verb = "Destroying "
-	} else if slices.ContainsFunc(start.Steps, func(s provision.Step) bool { return s.Action == provision.Update || s.Action == provision.Delete }) {
+	} else if slices.ContainsFunc(start.Steps, changes) {
 		verb = "Changing "
 	}
 	left := theme.Strong.Render(verb + start.Name)
-	for _, part := range place(start) {
-		left += theme.Dot + part
+	if start.Product != "" {
+		left += theme.Dot + spec.Product(start.Product).Title()
+	}
+	target := cmp.Or(start.Target, &state.Target{})
+	if target.Region != "" {
+		left += theme.Dot + target.Region
 	}
 	label := ""
-	if m.sandbox() {
+	if target.Sandbox {
 		label = theme.Dot + theme.Sandbox
 	}
 	settled, total := m.board.count()
@@ -64,24 +67,6 @@ func (m *model) title() []string {
 		theme.Cut(left, m.inner()-lipgloss.Width(label)) + label,
 		bar(settled, total, m.inner()-len(figures)) + figures,
 	}
-}
-
-// place names the product and the region. An event with no product tells it by its cloud.
-func place(start provision.Event) []string {
-	var parts []string
-	target := cmp.Or(start.Target, &state.Target{})
-	switch {
-	case start.Product != "":
-		parts = append(parts, spec.Product(start.Product).Title())
-	case target.AzureSubscription != "":
-		parts = append(parts, "ARO")
-	case target.AWSAccount != "":
-		parts = append(parts, "ROSA")
-	}
-	if target.Region != "" {
-		parts = append(parts, target.Region)
-	}
-	return parts
 }
 
 func bar(settled, total, width int) string {
@@ -124,7 +109,8 @@ func (m *model) groupLine(g *group, nameWidth int) string {
 	case len(active) > 0 && m.board.finished:
 		mark, note = theme.Current, active[0].Detail
 	case len(active) > 0:
-		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(strings.TrimSpace(string(active[0].Action)+" "+active[0].ID)))
+		doing := strings.TrimSpace(string(active[0].Action) + " " + active[0].ID)
+		mark, note = m.spinner.View(), cmp.Or(active[0].Detail, theme.Muted.Render(doing))
 		if left := m.estimate(active[0]); left != "" {
 			if note += theme.Dot + theme.Muted.Render(left); lipgloss.Width(mark+figures+note) > m.inner() {
 				note = left
@@ -144,13 +130,13 @@ func outcome(g *group) string {
 	}
 	for _, s := range []provision.StepState{provision.StepExisting, provision.StepKept} {
 		if n := len(g.in(s)); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, s))
+			parts = append(parts, fmt.Sprintf("%d %s", n, s.Label()))
 		}
 	}
 	return strings.Join(parts, ", ")
 }
 
-// reasons gives the first failure only: a group's steps mostly fail alike, and the command prints them all.
+// reasons returns only the first failure. A group's steps usually fail for the same reason, and the command prints them all.
 func (m *model) reasons(g *group) []string {
 	failed := g.in(provision.StepFailed)
 	if len(failed) == 0 {
@@ -184,7 +170,7 @@ func (m *model) footer() []string {
 	if m.detached {
 		return []string{theme.Muted.Render("detaching…")}
 	}
-	lead := "ctrl+c" + theme.Muted.Render(" detach; go on later with:")
+	lead := "ctrl+c" + theme.Muted.Render(" detach; continue later with:")
 	if line := lead + " " + m.resume; lipgloss.Width(line) <= m.inner() {
 		return []string{line}
 	}

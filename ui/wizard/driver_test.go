@@ -44,7 +44,8 @@ type driver struct {
 func newDriver(t testing.TB, sandbox bool) *driver {
 	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
 	d.options = Options{
-		Lookup: questionstest.Lookup(d.catalog, d.azure), Home: state.Home(t.TempDir()), Sandbox: sandbox, Preview: d.preview, Render: d.render, Saved: d.keep,
+		Lookup: questionstest.Lookup(d.catalog, d.azure), Home: state.Home(t.TempDir()), Sandbox: sandbox,
+		Preview: d.preview, Render: d.render, Saved: d.keep,
 		Taken: func(name string) bool { return slices.Contains(d.taken, name) },
 	}
 	return d
@@ -194,7 +195,7 @@ func (d *driver) ends(want Result) {
 	}
 }
 
-// creates checks that the latest preview was confirmed, and gives its spec.
+// creates checks that the latest preview was confirmed, and returns its spec.
 func (d *driver) creates() spec.Spec {
 	d.t.Helper()
 	if len(d.previews) == 0 {

@@ -12,7 +12,7 @@ func pasted(text string) string {
 	return strings.TrimSpace(visible(provision.Printable(strings.ReplaceAll(text, "\r\n", "\n"))))
 }
 
-// visible drops the marks that come along with copied text: of byte order, direction and zero width.
+// visible drops the byte order, direction and zero-width marks that come with copied text.
 func visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {

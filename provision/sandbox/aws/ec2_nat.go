@@ -28,18 +28,19 @@ type natGateway struct {
 	Address, PublicIP, Interface string
 	State                        natState
 	Created, Deleted             time.Time
-	// The failure is settled at creation, but shown only when pending ends.
+	// A failure is decided at creation, but is reported only when the pending state ends.
 	FailureCode, FailureMessage string
 }
 
-// holdsResources reports whether it has an address and an interface.
+// holdsResources reports whether the gateway still uses an address and an interface.
 func (g *natGateway) holdsResources() bool { return g.FailureCode == "" && g.State != natDeleted }
 
 func (g *natGateway) row() row {
 	r := g.newRow(field{"nat-gateway-id", "natGatewayId", g.ID}, field{"vpc-id", "vpcId", g.VPC},
 		field{"subnet-id", "subnetId", g.Subnet}, field{"state", "state", string(g.State)}, field{"", "connectivityType", "public"})
 	r.nested = []node{timestamp("createTime", g.Created), element("natGatewayAddressSet", element("item",
-		text("allocationId", g.Address), text("publicIp", g.PublicIP), text("networkInterfaceId", g.Interface), boolean("isPrimary", true)))}
+		text("allocationId", g.Address), text("publicIp", g.PublicIP),
+		text("networkInterfaceId", g.Interface), boolean("isPrimary", true)))}
 	if g.State == natFailed {
 		r.nested = append(r.nested, text("failureCode", g.FailureCode), text("failureMessage", g.FailureMessage))
 	}
@@ -70,13 +71,14 @@ func (n *network) addNATGateway(g *natGateway) {
 	n.NATGateways = append(n.NATGateways, g)
 	if g.holdsResources() {
 		n.Interfaces = append(n.Interfaces, &networkInterface{
-			entity: entity{ID: g.Interface}, Subnet: g.Subnet, Owner: g.ID, Type: "nat_gateway", Description: "Interface for NAT Gateway " + g.ID,
+			entity: entity{ID: g.Interface}, Subnet: g.Subnet, Owner: g.ID, Type: "nat_gateway",
+			Description: "Interface for NAT Gateway " + g.ID,
 		})
 	}
 }
 
 func createNATGateway(c *call) ([]node, error) {
-	g, err := once(c, natKind, c.network.NATGateways, newNATGateway)
+	g, err := createOnce(c, natKind, c.network.NATGateways, newNATGateway)
 	if err != nil {
 		return nil, err
 	}

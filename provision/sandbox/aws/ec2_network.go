@@ -8,7 +8,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
-// network is all that EC2 holds in one region.
+// network contains all EC2 resources in one region.
 type network struct {
 	VPCs        []*vpc              `json:",omitempty"`
 	Subnets     []*subnet           `json:",omitempty"`
@@ -23,7 +23,7 @@ type network struct {
 	Tokens      map[string]tokenUse `json:",omitempty"`
 }
 
-// entity is what every EC2 resource has.
+// entity contains the fields that every EC2 resource has.
 type entity struct {
 	ID   string
 	Tags tags `json:",omitempty"`
@@ -62,7 +62,8 @@ func (k kind) missing(id string) error {
 }
 
 func missingByPrefix(id string) error {
-	for _, k := range []kind{vpcKind, subnetKind, gatewayKind, addressKind, natKind, routeTableKind, endpointKind, groupKind, interfaceKind} {
+	taggable := []kind{vpcKind, subnetKind, gatewayKind, addressKind, natKind, routeTableKind, endpointKind, groupKind, interfaceKind}
+	for _, k := range taggable {
 		if strings.HasPrefix(id, k.prefix) {
 			return k.missing(id)
 		}

@@ -29,13 +29,13 @@ type Role struct {
 	Trust, Boundary             string
 	MaxSession                  int
 	Created                     time.Time
-	// Propagated is whether other accounts can assume the role yet.
+	// Propagated means that other accounts can assume the role.
 	Propagated bool
 	Tags       tags
-	// Attached holds policy ARNs; Inline holds documents by name.
+	// Attached contains policy ARNs. Inline contains documents by name.
 	Attached []string
 	Inline   map[string]string
-	// Gov repeats the account's, so that a role knows its own ARN.
+	// Gov is copied from the account, so that a role can build its own ARN.
 	Gov bool `json:",omitempty"`
 }
 
@@ -53,7 +53,7 @@ func (a *Account) Role(arn string) *Role {
 	return nil
 }
 
-// AddRole stores a role, unchecked, and gives it an id.
+// AddRole stores a role without validating it, and assigns its id.
 func (a *Account) AddRole(r *Role) {
 	r.ID, r.MaxSession, r.Inline = iamID("AROA"), cmp.Or(r.MaxSession, 3600), map[string]string{}
 	r.Gov = a.Gov
@@ -68,11 +68,12 @@ func (a *Account) HasServiceLinkedRole(service string) bool {
 func serviceLinkedRole(service string) *Role {
 	return &Role{
 		Name: serviceLinkedRoles[service], Path: serviceRolePath + service + "/",
-		Trust: `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"` + service + `"},"Action":"sts:AssumeRole"}]}`,
+		Trust: `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"` + service +
+			`"},"Action":"sts:AssumeRole"}]}`,
 	}
 }
 
-// summary is what ListRoles shows, which leaves out tags and the boundary.
+// summary returns the role as ListRoles shows it, without tags or the boundary.
 func (r *Role) summary(name string) node {
 	return element(name, text("Path", r.Path), text("RoleName", r.Name), text("RoleId", r.ID), text("Arn", r.ARN()),
 		timestamp("CreateDate", r.Created), text("AssumeRolePolicyDocument", encodePolicy(r.Trust)),
@@ -96,7 +97,8 @@ func onRole(operation func(*call, *Role) ([]node, error)) formOperation {
 func changingRole(change func(*call, *Role) error) formOperation {
 	return onRole(func(c *call, r *Role) ([]node, error) {
 		if strings.HasPrefix(r.Path, serviceRolePath) {
-			return nil, invalid("UnmodifiableEntity", "Cannot perform the operation on the protected role '%s' - this role is only modifiable by AWS", r.Name)
+			return nil, invalid("UnmodifiableEntity",
+				"Cannot perform the operation on the protected role '%s' - this role is only modifiable by AWS", r.Name)
 		}
 		return nil, change(c, r)
 	})

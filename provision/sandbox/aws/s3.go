@@ -77,8 +77,9 @@ func (s3Protocol) answer(c *call) (wire.Reply, error) {
 	owner := c.http.Header.Get("X-Amz-Expected-Bucket-Owner")
 	switch {
 	case !ok:
-		// Not 501, which the SDKs' callers would take for a passing fault.
-		return wire.Reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed", "The sandbox does not have the S3 call %s.", c.s3Route())
+		// The status is not 501, because clients would retry it as a transient error.
+		return wire.Reply{}, refuse(http.StatusMethodNotAllowed, "MethodNotAllowed",
+			"The sandbox does not have the S3 call %s.", c.s3Route())
 	case c.Action == "CreateBucket", c.Action == "ListBuckets":
 	case b == nil:
 		return wire.Reply{}, refuse(http.StatusNotFound, "NoSuchBucket", "The specified bucket does not exist")

@@ -18,7 +18,7 @@ const (
 
 var namePrefixFilter = regexp.MustCompile(`^(?i:startswith)\(displayName, ?'([^']*)'\)$`)
 
-// applicationInput is what can be written.
+// applicationInput contains the writable properties.
 type applicationInput struct {
 	DisplayName    string   `json:"displayName"`
 	UniqueName     *string  `json:"uniqueName"`
@@ -62,11 +62,12 @@ func (a *application) output() applicationOutput {
 }
 
 func (a *application) property(name string) (value string, known bool) {
-	value, known = map[string]string{"id": a.ID, "appId": a.AppID, "displayName": a.DisplayName, "uniqueName": *cmp.Or(a.UniqueName, new(""))}[name]
+	value, known = map[string]string{"id": a.ID, "appId": a.AppID, "displayName": a.DisplayName,
+		"uniqueName": *cmp.Or(a.UniqueName, new(""))}[name]
 	return value, known
 }
 
-// application finds one that has not been deleted.
+// application finds a matching application that has not been deleted.
 func (w *cloud) application(match func(*application) bool) *application {
 	return w.Applications.find(func(a *application) bool { return !a.Deleted && match(a) })
 }
@@ -150,7 +151,7 @@ func (c *call) addApplication(uniqueName *string) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	if uniqueName == nil && a.Owners == nil {
-		// Whoever registers an application owns it. Nothing says so of an upsert.
+		// The caller who creates an application owns it. Graph does not document this for an upsert.
 		a.Owners = []string{c.caller.ObjectID}
 	}
 	c.Applications.put(a.ID, a)
@@ -226,7 +227,8 @@ func addPassword(c *call, a *application) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	wanted, secret := in.PasswordCredential, wire.RandomID(alphanumeric, 3)+"8Q~"+wire.RandomID(alphanumeric, 34)
-	p := password{KeyID: wire.UUID(), DisplayName: wanted.DisplayName, Hint: secret[:3], Start: cmp.Or(wanted.StartDateTime, c.Now), SecretText: &secret}
+	p := password{KeyID: wire.UUID(), DisplayName: wanted.DisplayName, Hint: secret[:3], Start: cmp.Or(wanted.StartDateTime, c.Now),
+		SecretText: &secret}
 	p.End = cmp.Or(wanted.EndDateTime, p.Start.AddDate(2, 0, 0))
 	if err := c.clouds.SecretPolicy.check(p); err != nil {
 		return wire.Reply{}, err

@@ -99,7 +99,7 @@ func viewRecordSet(_ *cloud, r *recordSet) json.RawMessage {
 	return encode(output[publicRecords]{h, p})
 }
 
-// listRecordSets answers with those of the path's type.
+// listRecordSets lists the record sets of the type in the path.
 func listRecordSets(c *call) (wire.Reply, error) {
 	var all []json.RawMessage
 	for _, r := range c.Records.under(c.id) {
@@ -108,7 +108,7 @@ func listRecordSets(c *call) (wire.Reply, error) {
 	return page(c, all, pageSize)
 }
 
-// pendingOperation has the code of a clash with a CNAME, but passes.
+// pendingOperation is a transient error, although it has the same code as a conflict with a CNAME.
 func pendingOperation() error {
 	return refuse(http.StatusConflict, "Conflict", "Another operation is pending for requested object.")
 }
@@ -144,11 +144,13 @@ func putRecordSet(c *call) (wire.Reply, error) {
 	}):
 		return wire.Reply{}, invalid("BadRequest", "An A record needs an IPv4 address.")
 	case c.Records.get(z.ID+"/"+other+"/"+name) != nil:
-		return wire.Reply{}, refuse(http.StatusConflict, "Conflict", "The record set '%s' cannot be made, because one of type %s has that name.", name, other)
+		return wire.Reply{}, refuse(http.StatusConflict, "Conflict",
+			"The record set '%s' cannot be made, because one of type %s has that name.", name, other)
 	}
 	r := &recordSet{
-		header: header{ID: cmp.Or(old.ID, z.ID+"/"+kind+"/"+name), Name: name, Type: c.route.resourceType(), Etag: wire.UUID(), Tags: p.Metadata},
-		FQDN:   strings.TrimPrefix(name+"."+z.Name, "@."), TTL: p.TTL, Address: p.Address, Alias: p.Alias,
+		header: header{ID: cmp.Or(old.ID, z.ID+"/"+kind+"/"+name), Name: name, Type: c.route.resourceType(), Etag: wire.UUID(),
+			Tags: p.Metadata},
+		FQDN: strings.TrimPrefix(name+"."+z.Name, "@."), TTL: p.TTL, Address: p.Address, Alias: p.Alias,
 	}
 	c.Records.put(r.ID, r)
 	return jsonReply(putStatus(old.ID != ""), viewRecordSet(c.cloud, r)), nil
@@ -166,7 +168,7 @@ func deleteRecordSet(c *call) (wire.Reply, error) {
 	return emptyReply(http.StatusOK), nil
 }
 
-// resolves reports whether a public zone of either cloud gives a host this address.
+// resolves reports whether a public zone in either cloud resolves the host to this address.
 func (a *Clouds) resolves(host, ip string) bool {
 	for _, w := range a.ByName {
 		for _, r := range w.Records {

@@ -17,12 +17,12 @@ const (
 	graphService = "graph"
 )
 
-// environment is what never changes about a cloud.
+// environment contains the constants of a cloud.
 type environment struct {
 	domain, subscription string
-	// audiences are those that Resource Manager accepts, without a final slash.
+	// audiences are the token audiences that Resource Manager accepts, without a final slash.
 	audiences []string
-	// clusterDomain is under which the RP keeps DNS for clusters.
+	// clusterDomain is the domain under which the RP manages DNS for clusters.
 	clusterDomain string
 	// callerID and providerID are the object ids of two prepared service principals.
 	callerID, providerID string
@@ -43,7 +43,8 @@ var environments = map[string]environment{
 			{"eastus", "East US", true, true}, {"eastus2", "East US 2", true, true}, {"centralus", "Central US", true, true},
 			{"westus", "West US", false, true}, {"westus2", "West US 2", true, true}, {"canadacentral", "Canada Central", true, true},
 			{"northeurope", "North Europe", true, true}, {"westeurope", "West Europe", true, true}, {"uksouth", "UK South", true, true},
-			{"australiaeast", "Australia East", true, true}, {"japaneast", "Japan East", true, true}, {"westindia", "West India", false, false},
+			{"australiaeast", "Australia East", true, true}, {"japaneast", "Japan East", true, true},
+			{"westindia", "West India", false, false},
 		},
 	},
 	governmentCloud: {
@@ -51,14 +52,15 @@ var environments = map[string]environment{
 		audiences: []string{"https://management.core.usgovcloudapi.net", "https://management.usgovcloudapi.net"},
 		callerID:  "00000000-0000-4000-8000-0000000000c2", providerID: "00000000-0000-4000-8000-0000000000d2",
 		regions: []region{
-			{"usgovvirginia", "USGov Virginia", true, true}, {"usgovarizona", "USGov Arizona", false, true}, {"usgovtexas", "USGov Texas", false, false},
+			{"usgovvirginia", "USGov Virginia", true, true}, {"usgovarizona", "USGov Arizona", false, true},
+			{"usgovtexas", "USGov Texas", false, false},
 		},
 	},
 }
 
 func (e environment) url(service string) string { return "https://" + service + "." + e.domain }
 
-// region takes a name or a display name, in any case.
+// region looks up a region by name or display name, ignoring letter case.
 func (e environment) region(name string) (region, bool) {
 	name = strings.ToLower(strings.ReplaceAll(name, " ", ""))
 	if i := slices.IndexFunc(e.regions, func(r region) bool { return r.name == name }); i >= 0 {
@@ -86,7 +88,7 @@ func locate(host string) (cloud, service string) {
 	return "", ""
 }
 
-// Serves reports whether a host name is one of the stand-in's.
+// Serves reports whether a host name belongs to the simulator.
 func Serves(host string) bool {
 	cloud, _ := locate(host)
 	return cloud != ""

@@ -14,13 +14,13 @@ import (
 
 const (
 	groupDeletionTime = 45 * time.Second
-	// armName is the shape of a group's or a cluster's name.
+	// armName is the pattern for the name of a resource group or a cluster.
 	armName = `[-a-z0-9_().]{0,89}[-a-z0-9_()]`
 )
 
 var validName = regexp.MustCompile(`(?i)^` + armName + `$`)
 
-// provisioned begins the properties of a resource.
+// provisioned is embedded in the properties of every resource.
 type provisioned struct {
 	State state `json:"provisioningState,omitempty"`
 }
@@ -42,7 +42,8 @@ func missingGroup(id string) error {
 }
 
 func (w *cloud) addGroup(name, location string) *group {
-	g := &group{header: header{ID: w.subscription() + "/resourceGroups/" + name, Name: name, Type: resourcesProvider + "/resourceGroups", Location: location}}
+	g := &group{header: header{ID: w.subscription() + "/resourceGroups/" + name, Name: name, Type: resourcesProvider + "/resourceGroups",
+		Location: location}}
 	w.Groups.put(g.ID, g)
 	return g
 }
@@ -93,7 +94,8 @@ func putGroup(c *call) (wire.Reply, error) {
 		g = c.addGroup(nameOf(c.id), r.name)
 		g.ManagedBy = in.ManagedBy
 	case g.Location != r.name:
-		return wire.Reply{}, refuse(http.StatusConflict, "InvalidResourceGroupLocation", "The resource group already exists in location '%s'.", g.Location)
+		return wire.Reply{}, refuse(http.StatusConflict, "InvalidResourceGroupLocation",
+			"The resource group already exists in location '%s'.", g.Location)
 	}
 	g.Tags = in.Tags
 	return jsonReply(status, viewGroup(c.cloud, g)), nil
@@ -119,8 +121,8 @@ func deleteGroup(c *call) (wire.Reply, error) {
 	return reply, nil
 }
 
-// emptyGroup does a round of a group's deletion, and reports whether it changed anything.
-// Clusters go first. What cannot go keeps the group.
+// emptyGroup runs one round of a group's deletion, and reports whether it changed anything. Clusters are deleted first. If a
+// resource cannot be deleted, the group remains.
 func (w *cloud) emptyGroup(j *job, now clock.Clock) bool {
 	for _, k := range w.Clusters.under(j.Target) {
 		if w.running(k.ID) != nil {
@@ -143,7 +145,8 @@ func (w *cloud) emptyGroup(j *job, now clock.Clock) bool {
 		}
 	}
 	if left := w.resources(j.Target); len(left) > 0 {
-		j.Failure = faultOf(invalid("ResourceGroupDeletionBlocked", "Deletion of resource group '%s' failed, as '%s' could not be deleted.", nameOf(j.Target), left[0].ID))
+		j.Failure = faultOf(invalid("ResourceGroupDeletionBlocked",
+			"Deletion of resource group '%s' failed, as '%s' could not be deleted.", nameOf(j.Target), left[0].ID))
 	} else {
 		w.remove(j.Target)
 	}

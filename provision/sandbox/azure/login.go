@@ -28,7 +28,7 @@ type claims struct {
 
 func (c *call) issuer() string { return c.environment().url(loginService) + "/" + TenantID + "/v2.0" }
 
-// token is shaped like a JWT. Its last part is a checksum, and no signature.
+// token returns a token in the form of a JWT. Its last part is a checksum, not a signature.
 func (k claims) token() string {
 	text := base64.RawURLEncoding.EncodeToString
 	content := text([]byte(`{"alg":"RS256","typ":"JWT"}`)) + "." + text(encode(k))
@@ -77,7 +77,7 @@ func issueToken(c *call) (wire.Reply, error) {
 	}{"Bearer", life.Seconds(), k.token()})
 }
 
-// What the RP tells apart among the ways in which signing in fails.
+// These are the sign-in errors that the RP distinguishes.
 const (
 	expiredSecret    = "AADSTS7000222"
 	missingPrincipal = "AADSTS7000229"
@@ -86,17 +86,21 @@ const (
 func (w *cloud) signIn(clientID, secret string, now time.Time) (*principal, error) {
 	app := w.application(func(a *application) bool { return strings.EqualFold(a.AppID, clientID) })
 	if app == nil {
-		return nil, invalid("unauthorized_client", "AADSTS700016: Application with identifier '%s' was not found in the directory.", clientID)
+		return nil, invalid("unauthorized_client",
+			"AADSTS700016: Application with identifier '%s' was not found in the directory.", clientID)
 	}
 	i := slices.IndexFunc(app.Passwords, func(p password) bool { return *p.SecretText == secret })
 	p := w.principalOf(clientID)
 	switch {
 	case i < 0:
-		return nil, refuse(http.StatusUnauthorized, "invalid_client", "AADSTS7000215: Invalid client secret provided for app '%s'.", clientID)
+		return nil, refuse(http.StatusUnauthorized, "invalid_client",
+			"AADSTS7000215: Invalid client secret provided for app '%s'.", clientID)
 	case now.After(app.Passwords[i].End):
-		return nil, refuse(http.StatusUnauthorized, "invalid_client", "%s: The provided client secret for app '%s' is expired.", expiredSecret, clientID)
+		return nil, refuse(http.StatusUnauthorized, "invalid_client",
+			"%s: The provided client secret for app '%s' is expired.", expiredSecret, clientID)
 	case p == nil:
-		return nil, refuse(http.StatusUnauthorized, "invalid_client", "%s: The client application '%s' is missing a service principal in the tenant.", missingPrincipal, clientID)
+		return nil, refuse(http.StatusUnauthorized, "invalid_client",
+			"%s: The client application '%s' is missing a service principal in the tenant.", missingPrincipal, clientID)
 	}
 	return p, nil
 }

@@ -33,7 +33,7 @@ func (a *Clouds) limit(name string) int {
 	return ampleQuota
 }
 
-// demand is what a cluster takes of each quota, with so many control plane machines.
+// demand returns how much of each quota a cluster uses with the given number of control plane machines.
 func (p *clusterProperties) demand(masters int) map[string]int {
 	needs := map[string]int{publicIPs: 3}
 	add := func(name string, count int) {
@@ -65,7 +65,9 @@ func (c *call) checkQuota(p *clusterProperties, r region) error {
 	needs, used := p.demand(controlPlane+1), c.used(r)
 	for _, name := range slices.Concat(computeQuotas(), networkQuotas) {
 		if limit := c.clouds.limit(name); needs[name] > 0 && needs[name] > limit-used[name] {
-			return invalid("ResourceQuotaExceeded", "Resource quota of %s exceeded: the limit is %d, %d are in use, and %d more are needed.", name, limit, used[name], needs[name])
+			return invalid("ResourceQuotaExceeded",
+				"Resource quota of %s exceeded: the limit is %d, %d are in use, and %d more are needed.", name, limit,
+				used[name], needs[name])
 		}
 	}
 	return nil

@@ -20,7 +20,8 @@ const (
 
 var (
 	awsProvider    = linkTo("CloudProviderLink", clustersAPI+"/cloud_providers", "aws")
-	defaultNetwork = network{Type: "OVNKubernetes", MachineCIDR: "10.0.0.0/16", ServiceCIDR: "172.30.0.0/16", PodCIDR: "10.128.0.0/14", HostPrefix: 23}
+	defaultNetwork = network{Type: "OVNKubernetes", MachineCIDR: "10.0.0.0/16", ServiceCIDR: "172.30.0.0/16", PodCIDR: "10.128.0.0/14",
+		HostPrefix: 23}
 )
 
 type version struct {
@@ -36,8 +37,8 @@ type version struct {
 	AvailableChannels []string `json:"available_channels,omitempty"`
 }
 
-// versions are in no order. The highest patches of 4.20 are the ones that a
-// client must filter out, and a patch 9 catches one that sorts them as text.
+// versions is unsorted. The highest patches of 4.20 are versions that a client must filter out, and the patches numbered 9
+// expose a client that sorts versions as text.
 var versions = func() []version {
 	var all []version
 	add := func(raw, group string) *version {
@@ -83,7 +84,8 @@ func findVersion(id string) (version, bool) {
 }
 
 func listVersions(c *call) (wire.Reply, error) {
-	return list(c, versions, "id raw_id channel_group enabled rosa_enabled hosted_control_plane_enabled default hosted_control_plane_default")
+	return list(c, versions,
+		"id raw_id channel_group enabled rosa_enabled hosted_control_plane_enabled default hosted_control_plane_default")
 }
 
 func getVersion(c *call) (wire.Reply, error) {
@@ -146,9 +148,10 @@ type machineType struct {
 	Memory        quantity `json:"memory"`
 }
 
-var machineCategories = map[byte]string{'c': "compute_optimized", 'g': "accelerated_computing", 'm': "general_purpose", 'r': "memory_optimized"}
+var machineCategories = map[byte]string{'c': "compute_optimized", 'g': "accelerated_computing", 'm': "general_purpose",
+	'r': "memory_optimized"}
 
-// redHatFamilies are those that run in Red Hat's accounts, with the names that quota knows them by.
+// redHatFamilies maps the instance families that run in Red Hat's accounts to their quota names.
 var redHatFamilies = map[string]string{"c5": "highcpu", "m5": "standard", "r5": "highmem", "custom": "standard"}
 
 func familyOf(t aws.InstanceType) string { return t.Name[:strings.IndexAny(t.Name, ".-")] }
@@ -159,7 +162,7 @@ func genericName(t aws.InstanceType) string {
 	return fmt.Sprintf("%s-%d", cmp.Or(redHatFamilies[familyOf(t)], familyOf(t)), t.CPUs)
 }
 
-// instanceType is zero for an unknown name.
+// instanceType returns the zero value for an unknown name.
 func instanceType(name string) aws.InstanceType {
 	if i := slices.IndexFunc(aws.InstanceTypes, func(t aws.InstanceType) bool { return t.Name == name }); i >= 0 {
 		return aws.InstanceTypes[i]

@@ -33,7 +33,8 @@ func admitHostedNodes(c *call, k *cluster) error {
 	for i, subnet := range k.PrivateSubnets {
 		spec := poolSpec{
 			link: link{ID: "workers"}, Subnet: subnet, Replicas: new(fewest / count),
-			AWS: awsPool{InstanceType: n.MachineType.ID, Groups: k.Spec.AWS.ComputeGroups, RootVolume: n.RootVolume.AWS, Tags: k.Spec.AWS.Tags},
+			AWS: awsPool{InstanceType: n.MachineType.ID, Groups: k.Spec.AWS.ComputeGroups, RootVolume: n.RootVolume.AWS,
+				Tags: k.Spec.AWS.Tags},
 		}
 		if count > 1 {
 			spec.ID = fmt.Sprintf("workers-%d", i)
@@ -61,7 +62,7 @@ func (k *cluster) addPool(c *call, s poolSpec) (*nodePool, error) {
 	if err := k.placePool(c.account, &s); err != nil {
 		return nil, err
 	}
-	p := &nodePool{Spec: s, headcount: headcount{ScalingSince: c.Now}}
+	p := &nodePool{Spec: s, machineCount: machineCount{ScalingSince: c.Now}}
 	k.Pools = append(k.Pools, p)
 	return p, cmp.Or(k.admitMachines(c.account, &p.Spec), k.admitPoolVersion(&p.Spec), k.checkChangeable(&p.Spec))
 }

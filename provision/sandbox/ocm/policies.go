@@ -24,7 +24,7 @@ func managedPolicyARN(name string) string {
 type operator struct {
 	key, namespace, name string
 	serviceAccounts      []string
-	// policy is its managed policy on HCP, and empty if HCP does not have it.
+	// policy is the operator's managed policy on HCP, or empty if HCP does not have the operator.
 	policy     string
 	classic    bool
 	minVersion string
@@ -49,7 +49,8 @@ var operators = []operator{
 		[]string{"kms-provider"}, "KMSProvider", false, ""},
 	{"machine_api_aws_cloud_credentials", "openshift-machine-api", "aws-cloud-credentials",
 		[]string{"machine-api-controllers"}, "", true, ""},
-	{"cloud_credential_operator_cloud_credential_operator_iam_ro_creds", "openshift-cloud-credential-operator", "cloud-credential-operator-iam-ro-creds",
+	{"cloud_credential_operator_cloud_credential_operator_iam_ro_creds", "openshift-cloud-credential-operator",
+		"cloud-credential-operator-iam-ro-creds",
 		[]string{"cloud-credential-operator"}, "", true, ""},
 }
 
@@ -113,7 +114,7 @@ var (
 		`"Condition": {"StringEquals": {"iam:ResourceTag/red-hat-managed": "true", "iam:ResourceTag/rosa_role_type": "OCM"}}`)
 )
 
-// supportPermissions names a partition in both the ways that a client must fill in.
+// supportPermissions has both forms of a partition name that a client must replace.
 const supportPermissions = `{"Version": "2012-10-17", "Statement": [
 	{"Effect": "Allow", "Action": ["ec2:Describe*", "iam:GetRole"], "Resource": "*"},
 	{"Effect": "Allow", "Action": "s3:ListBucket", "Resource": ["arn:aws:s3:::*image-registry*", "arn:%{partition}:s3:::*backup*"]}]}`
@@ -128,8 +129,8 @@ var classicActions = map[string][]string{
 	"openshift-cloud-credential-operator":       {"iam:GetUser*", "iam:ListAccessKeys"},
 }
 
-// stsPolicies has trust policies that mean what the service's do. The
-// permission policies are abridged, as nothing here evaluates them.
+// stsPolicies has trust policies equivalent to those of the real service. The permission policies are shortened, because the
+// simulator does not evaluate them.
 var stsPolicies = func() []stsPolicy {
 	const account, operatorRole, ocmRole = "AccountRole", "OperatorRole", "OCMRole"
 	all := []stsPolicy{
@@ -152,7 +153,8 @@ var stsPolicies = func() []stsPolicy {
 		{"sts_ocm_no_console_permission_policy", ocmRole, noConsolePolicy, ""},
 
 		{"operator_iam_role_policy", operatorRole, allow(`"Principal": {"Federated": "%{oidc_provider_arn}"}`,
-			`"Action": ["sts:AssumeRoleWithWebIdentity"]`, `"Condition": {"StringEquals": {"%{issuer_url}:sub": ["%{service_accounts}"]}}`), ""},
+			`"Action": ["sts:AssumeRoleWithWebIdentity"]`,
+			`"Condition": {"StringEquals": {"%{issuer_url}:sub": ["%{service_accounts}"]}}`), ""},
 	}
 	for _, o := range operatorsOf(true) {
 		all = append(all, stsPolicy{"openshift_hcp_" + o.key + "_policy", operatorRole, "", managedPolicyARN(o.policy)})

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/aro"
+	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/provision/kube"
+	"github.com/shiftwiz/shiftwiz/provision/ocm"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// newProducts connects each cloud's product to the real services, or to the sandbox.
+func newProducts(a *app, inSandbox bool) flows.Products {
+	onAWS := func() (ocmflow.Clouds, error) {
+		return ocmflow.Clouds{AWS: aws.Ambient(context.Background()), OCM: ocm.Ambient(), GovOCM: ocm.AmbientGov()}, nil
+	}
+	onAzure := func(cloud spec.AzureCloud) (aro.Clouds, error) {
+		return aro.Clouds{Azure: azure.Ambient(string(cloud))}, nil
+	}
+	if inSandbox {
+		simulated := sandboxClouds{sync.OnceValues(a.connectSandbox)}
+		onAWS, onAzure = simulated.aws, simulated.azure
+	}
+	log := a.logger()
+	return flows.Products{spec.CloudAWS: ocmflow.New(onAWS, log), spec.CloudAzure: aro.New(onAzure, log)}
+}
+
+func (a *app) sandboxOptions() (sandbox.Options, error) {
+	speed, err := sandbox.ParseSpeed(os.Getenv("SHIFTWIZ_SANDBOX_SPEED"))
+	if err != nil {
+		return sandbox.Options{}, usageError("SHIFTWIZ_SANDBOX_SPEED: " + err.Error())
+	}
+	return sandbox.Options{Dir: filepath.Join(a.home, "sandbox", "cloud"), Speed: speed}, nil
+}
+
+func (a *app) connectSandbox() (*sandbox.Connection, error) {
+	options, err := a.sandboxOptions()
+	if err != nil {
+		return nil, err
+	}
+	connection, err := sandbox.Connect(options)
+	if err == nil {
+		a.closers = append(a.closers, connection.Close)
+	}
+	return connection, err
+}
+
+// sandboxClouds supplies each product with the sandbox's endpoints and credentials.
+type sandboxClouds struct {
+	connect func() (*sandbox.Connection, error)
+}
+
+func (s sandboxClouds) aws() (ocmflow.Clouds, error) {
+	c, err := s.connect()
+	if err != nil {
+		return ocmflow.Clouds{}, err
+	}
+	return ocmflow.Clouds{
+		AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, c.Transport()),
+		OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
+			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: c.Transport()},
+		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken},
+			ClientID: ocm.GovClientID, Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: c.Transport()},
+		Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()},
+	}, nil
+}
+
+func (s sandboxClouds) azure(cloud spec.AzureCloud) (aro.Clouds, error) {
+	c, err := s.connect()
+	// With either of these, the sign-in library may ask the metadata address, and not through our transport.
+	if err := errors.Join(err, os.Unsetenv("AZURE_REGIONAL_AUTHORITY_NAME"), os.Unsetenv("MSAL_FORCE_REGION")); err != nil {
+		return aro.Clouds{}, err
+	}
+	var at azure.Endpoints
+	at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
+	login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+	return aro.Clouds{Azure: azure.Static(string(cloud), at, login, c.Transport()), Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()}}, nil
+}

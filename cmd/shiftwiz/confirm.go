@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
+)
+
+// askGates returns a preview, after asking a user at a terminal to agree to each upgrade gate, even with --yes.
+// If the user declines a gate, the upgrade waits.
+func askGates(ctx context.Context, w workspace, preview func() (*flows.Preview, error)) (*flows.Preview, error) {
+	p, err := preview()
+	if err != nil {
+		return nil, err
+	}
+	given := len(w.Agree)
+	for _, gate := range p.Gates {
+		if !canPrompt() || slices.Contains(w.Agree, gate.ID) {
+			continue
+		}
+		yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr, "The upgrade to "+p.Resolved.Version+" needs your agreement to "+gate.String())
+		if err != nil {
+			return nil, err
+		}
+		if !yes {
+			break
+		}
+		w.Agree = append(w.Agree, gate.ID)
+	}
+	if len(w.Agree) == given {
+		return p, nil
+	}
+	return preview()
+}
+
+// requirePrompt fails if a confirmation will be needed and there is no terminal. Commands call it before any request.
+func (w workspace) requirePrompt(verb string) error {
+	if w.app.yes || canPrompt() {
+		return nil
+	}
+	return usageError("cannot prompt without a terminal; add --yes to " + verb + " without asking")
+}
+
+// confirm asks the question unless --yes is set, and fails unless the answer is yes.
+func (w workspace) confirm(ctx context.Context, verb, question string) error {
+	if err := w.requirePrompt(verb); err != nil || w.app.yes {
+		return err
+	}
+	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr, question)
+	if err == nil && !yes {
+		err = usageError("Nothing was changed.")
+	}
+	return err
+}
+
+// confirmAndRun shows the plan, asks for confirmation unless --yes is set or nothing changes, and runs the operation.
+// The plan of a destroy is shown only with the prompt.
+func confirmAndRun(ctx context.Context, w workspace, p *flows.Preview) error {
+	if p.Protected != nil {
+		return p.Protected
+	}
+	if w.app.yes || len(p.Changes) == 0 || p.Undecided() {
+		announce(w, p)
+		return operate(ctx, w, p)
+	}
+	if err := w.requirePrompt(string(p.Operation())); err != nil {
+		return err
+	}
+	plain.Plan(os.Stderr, p)
+	if err := w.confirm(ctx, string(p.Operation()), consequence(p)); err != nil {
+		return err
+	}
+	return operate(ctx, w, p)
+}
+
+// consequence describes what the user accepts by confirming a plan.
+func consequence(p *flows.Preview) string {
+	name, where := p.Resolved.Name, plain.Where(p.Target)
+	deletes := len(slices.DeleteFunc(slices.Clone(p.Changes), func(c provision.Change) bool { return c.Action != provision.Delete }))
+	switch {
+	case p.Operation() == state.Destroy:
+		return "This permanently deletes " + name + " from " + where + "."
+	case deletes == 1:
+		return "This permanently deletes 1 resource (marked -) from " + name + " in " + where + "."
+	case deletes > 1:
+		return fmt.Sprintf("This permanently deletes %d resources (marked -) from %s in %s.", deletes, name, where)
+	case !slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action == provision.Create }):
+		return "This updates " + name + " in " + where + "."
+	case p.Target.Sandbox:
+		return "The SANDBOX costs nothing."
+	default:
+		return "Everything created in " + where + " costs money until you destroy it."
+	}
+}
+
+// announce prints the plan of an apply that asks no question.
+func announce(w workspace, p *flows.Preview) {
+	if p.Operation() != state.Apply {
+		return
+	}
+	// A closed pipe must not stop the apply.
+	ignoreClosedPipe()
+	if w.app.json() {
+		plain.Plan(os.Stderr, p)
+	} else {
+		plain.Plan(os.Stdout, p)
+		fmt.Println()
+	}
+}

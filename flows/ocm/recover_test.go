@@ -193,3 +193,16 @@ func TestARefIsFoundByItsTags(t *testing.T) {
 		})
 	}
 }
+
+func TestARecoveryDoesNotOfferAConfigThatHasSomeoneElsesProvider(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Elsewhere(w.newHome(), func() { w.Ready(roleConfig("theirs", "")) })
+	s := roleConfig("r", "")
+	w.Inject(flowtest.On("POST /oidc_configs", flowtest.Answer(http.StatusForbidden, "application/json", `{"kind":"Error","reason":"no"}`)))
+	w.Expect(w.Apply(s), state.PhaseFailed)
+	w.Inject(nil)
+	w.Lose("r")
+	w.Expect(w.Recover(s), state.PhaseInterrupted)
+	w.Ready(s)
+}

@@ -194,6 +194,12 @@ func RecoverManagedOIDC(ctx context.Context, env base.Env, resources []provision
 	if r.Check.Fail("list the OIDC configs", err) {
 		return
 	}
+	if !hasProvider {
+		// An inspection has not signed in, and the ARN of a config's provider includes the account.
+		if env.Identity, err = provision.Read(ctx, env.AWS.Identity); r.Check.Fail("sign in to AWS", err) {
+			return
+		}
+	}
 	var id string
 	var candidates []string
 	for _, config := range configs {

@@ -182,7 +182,8 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 	p.engine = &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
 		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
-		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved}
+		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved,
+		Format: max(req.Typed.StateFormat(), found.Resolved.StateFormat())}
 	if found.Caller == "" {
 		return p, false
 	}

@@ -17,7 +17,7 @@ const (
 	newestFormat = 2
 )
 
-// formatOf reads Node.Format, which is the last key of its record.
+// formatOf reads Node.Format or Begin.Format, which is the last key of its record.
 func formatOf(record []byte) int {
 	rest, closed := bytes.CutSuffix(record, []byte("}}"))
 	for format := newestFormat; closed && format > firstFormat; format-- {

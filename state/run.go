@@ -64,6 +64,8 @@ type Begin struct {
 	AfterRecovery bool `json:"afterRecovery,omitzero"`
 	// Forced means that the user has asked for the operation although the run was exported to another tool.
 	Forced bool `json:"forced,omitzero"`
+	// Format is the first format that has all of the specs' keys, if that is not 1. It must stay the last field.
+	Format int `json:"format,omitzero"`
 }
 
 // Step names a node that an operation will handle.

@@ -28,6 +28,10 @@ type Field struct {
 	// Instead tells the user of a product without the key what to do.
 	Instead string
 
+	// Format is the first state format that has the key, if that is not 1. An earlier release would drop the key from a stored
+	// spec, so a run that uses it is written in that format, which the release refuses.
+	Format int
+
 	// Mutable are the products that can change the value in place, or add and remove a list's items.
 	Mutable Offerings
 	// FixedIf says why one of those cannot change it in a particular resolved spec, or returns "".
@@ -220,4 +224,15 @@ func (f *Field) refusal(s Spec) (message, fix string) {
 	default:
 		return "needs a cluster in your own AWS account, and this one is in Red Hat's", "remove it, or set aws.ccs: true"
 	}
+}
+
+// StateFormat is the newest Format among the keys that the spec has, or 0 if they are all of format 1.
+func (s Spec) StateFormat() (format int) {
+	s.Walk(func(v Value) bool {
+		if v.IsSet() {
+			format = max(format, v.Field.Format)
+		}
+		return true
+	})
+	return format
 }

@@ -3,6 +3,8 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -162,6 +164,18 @@ func TestSetTextRefusesTextThatItCannotParse(t *testing.T) {
 	for path, text := range map[string]string{"tags": "a", "pools[0].labels": "a=1, a=2", "pools[0].taints": "a=b", "fips": "maybe"} {
 		if problem := new(Spec).At(path).SetText(text); problem == nil || problem.Path != path {
 			t.Errorf("%s: %q gives %v", path, text, problem)
+		}
+	}
+}
+
+func TestOnlyTheKeysOfFormat1DeclareNoFormat(t *testing.T) {
+	released, err := os.ReadFile(filepath.Join("testdata", "format-1-keys.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range Fields() {
+		if old := slices.Contains(strings.Fields(string(released)), f.Path); old != (f.Format == 0) {
+			t.Errorf("%s has Format %d; a key that format 1 lacks needs Format: 2", f.Path, f.Format)
 		}
 	}
 }

@@ -18,6 +18,8 @@ type Query struct {
 	Product spec.Product
 	// Region is empty if the list does not depend on it. On AWS, the user's configuration then selects the partition.
 	Region string
+	// Channel selects the versions on AWS.
+	Channel spec.Channel
 	// CCS means that an OSD cluster runs in the user's own account.
 	CCS bool
 	// Cloud and Subscription are for Azure.

@@ -40,7 +40,7 @@ func (p *Product) Lookup(ctx context.Context, home state.Home, query catalog.Que
 	case list == spec.ListRegions:
 		result.Choices, err = listed(ctx, client.Regions, func(r ocm.Region) catalog.Choice { return choice(r.ID, r.Name) })
 	case list == spec.ListVersions:
-		result.Choices, err = versionChoices(ctx, client)
+		result.Choices, err = versionChoices(ctx, client, query.Channel)
 	case list == spec.ListMachineTypes && s.OwnAccount():
 		result.Choices, err = regionalMachineChoices(ctx, client, regional())
 	case list == spec.ListMachineTypes:
@@ -67,8 +67,8 @@ func listed[Item, Shown any](ctx context.Context, read func(context.Context) ([]
 
 func choice(value, note string) catalog.Choice { return catalog.Choice{Value: value, Note: note} }
 
-func versionChoices(ctx context.Context, client *ocm.Client) ([]catalog.Choice, error) {
-	offer, err := provision.Read(ctx, client.Versions)
+func versionChoices(ctx context.Context, client *ocm.Client, channel spec.Channel) ([]catalog.Choice, error) {
+	offer, err := base.Read(ctx, client.Versions, string(channel))
 	return base.Map(offer.Versions, func(v string) catalog.Choice { return catalog.Choice{Value: v, Default: v == offer.Default} }), err
 }
 

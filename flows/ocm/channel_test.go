@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/catalog"
+	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -158,4 +160,45 @@ func TestAnUpgradeIsRetriedUntilItsAgreementTakesEffect(t *testing.T) {
 			`{"code":"CLUSTERS-MGMT-400","reason":"There are missing version gate agreements","details":[{"id":"`+gate420+`"}]}`)))
 	w.Ready(osd("c", "version: 4.20"))
 	w.runs("4.20.10", at)
+}
+
+func TestTheChannelIsChosenChangedImportedAndExported(t *testing.T) {
+	t.Parallel()
+	for product, rest := range map[string]string{"rosa-hcp": inPreparedVPC, "rosa-classic": inPreparedVPC, "osd": ""} {
+		t.Run(product, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			with := func(keys string) spec.Spec {
+				return cluster("c", "product: "+product+"\npools: [{name: a}, {name: b}]\n"+keys+rest)
+			}
+			w.Mentions(w.Plan(with("channel: eus\nversion: 4.19.12")).Problems().Error(), "in the channel group eus", "4.20.10, 4.19.18")
+			w.Mentions(w.Plan(with("channel: candidate")).Problems().Error(), "no version is offered")
+			versions := flowtest.Must(w.Lookup(t.Context(), catalog.Query{List: spec.ListVersions, Product: spec.OSD, Channel: "fast"}))
+			w.Mentions(fmt.Sprint(versions.Choices), "[{4.20.14  false}]")
+
+			at := "/clusters/" + w.Ready(with("channel: eus\nversion: 4.19")).Outputs.ClusterID
+			w.inChannel(at, "eus-4.20")
+			w.Mentions(w.journal("c"), `{"v":2,"seq":1,`)
+			w.Plans(with(""))
+			w.Mentions(w.Exported("c", export.Spec), "channel: eus")
+			w.Mentions(w.Exported("c", export.HCL), map[bool]string{false: `"eus"`, true: "channel: rhcs cannot"}[product == "osd"])
+			w.Elsewhere(w.newHome(), func() {
+				w.Expect(w.Import(with("")), state.PhaseReady)
+				w.Mentions(w.Exported("c", export.Spec), "channel: eus")
+			})
+			w.Lose("c")
+			w.Expect(w.Recover(with("channel: eus")), state.PhaseReady)
+
+			w.Refused(with("channel: fast"), "channel: the cluster's version, 4.19.18, is not in the channel group fast")
+			w.Refused(with("channel: stable\nversion: 4.20"), "channel: cannot change together with version")
+			w.Plans(with("channel: stable"), "update settings/c channel")
+			w.Ready(with("channel: stable"))
+			w.inChannel(at, "stable-4.19")
+			w.Later()
+			w.setChannel(at, "eus-4.20")
+			w.Plans(with(""))
+			w.Plans(with("channel: stable"), "update settings/c channel")
+			w.Clean("c")
+		})
+	}
 }

@@ -59,7 +59,8 @@ func addCluster(g *provision.Graph, env base.Env, s spec.Spec, on foundation, pl
 func createRequest(env base.Env, s spec.Spec, roles infra.RoleSet) ocm.ClusterIn {
 	n := s.Network
 	in := ocm.ClusterIn{
-		Product: base.Product(s), Name: s.Name, Region: s.Region, Version: s.Version, Domain: s.Domain, Tags: s.Tags,
+		Product: base.Product(s), Name: s.Name, Region: s.Region, Version: s.Version, Channel: string(s.Channel),
+		Domain: s.Domain, Tags: s.Tags,
 		API: ocm.Visibility(s.API.Visibility), Ingress: ocm.Visibility(s.IngressVisibility()), PrivateLink: base.PrivateLink(s),
 		Account: env.Identity.Account, Creator: env.Identity.Principal, BillingAccount: s.AWS.BillingAccount,
 		FIPS: spec.On(s.FIPS), Key: s.AWS.KMSKeyARN, EtcdKey: s.AWS.EtcdKMSKeyARN, MetadataTokens: base.MetadataTokens(s),
@@ -70,7 +71,7 @@ func createRequest(env base.Env, s spec.Spec, roles infra.RoleSet) ocm.ClusterIn
 		FirstPoolName: s.Pools[0].Name, FirstPool: feature.Workers(s.Pools[0]),
 	}
 	if created := env.Cluster.In; env.Cluster.ID != "" {
-		in.Version, in.FirstPoolName, in.FirstPool = created.Version, created.FirstPoolName, created.FirstPool
+		in.Version, in.Channel, in.FirstPoolName, in.FirstPool = created.Version, created.Channel, created.FirstPoolName, created.FirstPool
 		if !env.Imported() {
 			// The service accepts tags only at creation. checkTags reports a difference.
 			in.Tags = created.Tags
@@ -83,7 +84,7 @@ func createRequest(env base.Env, s spec.Spec, roles infra.RoleSet) ocm.ClusterIn
 func specOf(in ocm.ClusterIn) spec.Spec {
 	s := spec.Spec{
 		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Name: in.Name, Product: productOf(in), Region: in.Region,
-		Version: in.Version, Domain: in.Domain, API: spec.API{Visibility: spec.Visibility(in.API)},
+		Version: in.Version, Channel: spec.Channel(in.Channel), Domain: in.Domain, API: spec.API{Visibility: spec.Visibility(in.API)},
 		Network: spec.Network{CIDR: in.CIDR, PodCIDR: in.PodCIDR, ServiceCIDR: in.ServiceCIDR, HostPrefix: new(in.HostPrefix),
 			Zones: in.Zones, Subnets: in.Subnets},
 		AWS: spec.AWS{AccountID: in.Account, BillingAccount: in.BillingAccount, KMSKeyARN: in.Key, EtcdKMSKeyARN: in.EtcdKey},

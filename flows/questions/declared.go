@@ -204,7 +204,7 @@ func completeOptions(q *Question) {
 	case q.Kind != One:
 		return
 	case q.was == "" && q.omit == "" && q.suggest == nil && q.required == nil:
-		first, q.omit = Option{Value: unset, Label: "Not set", Summary: unset, Note: "The service chooses"}, unset
+		first, q.omit = Option{Value: unset, Label: unset, Summary: unset, Note: "The service chooses"}, unset
 	case q.was == "" || !q.exists:
 		return
 	}

@@ -158,6 +158,7 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 	}{
 		"version and protection": {answer: func(e *editor) { e.set("OpenShift version", "4.20.3", "Delete protection", "true") },
 			want: []string{`"4.19"`, "4.20.3\ndeleteProtection: true"}},
+		"channel": {answer: func(e *editor) { e.set("Channel", "fast") }, want: []string{`"4.19"`, `"4.19"` + "\nchannel: fast"}},
 		"settings": {spec: onAWSIn + "product: rosa-hcp\naws: {billingAccount: '123456789012'}\n", answer: func(e *editor) {
 			e.set("API", "Private", "Billing account", "210987654321", "Tags", "a=b", "Permissions boundary", "arn:aws:iam::aws:policy/b")
 		}, want: []string{"'123456789012'}", "'210987654321'}\napi: {visibility: Private}\ntags: {a: b}\n" +

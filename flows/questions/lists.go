@@ -76,6 +76,9 @@ func (ls *Lists) request(l spec.List) Request {
 	if onAzure(iv) && l != ls.signIn() {
 		r.Subscription = iv.Target().AzureSubscription
 	}
+	if channel := iv.Find("channel"); channel != nil && l == spec.ListVersions {
+		r.Channel = spec.Channel(channel.specText())
+	}
 	// In an edit on AWS, the region selects the partition.
 	if ls.regional(l) || editing(iv) && !onAzure(iv) {
 		r.Region = region(iv)

@@ -8,3 +8,10 @@ func TestTheServicesDefaultVersionIsProposed(t *testing.T) {
 		t.Errorf("the version is %q, want 4.19.9", got)
 	}
 }
+
+func TestTheVersionsFollowTheChannel(t *testing.T) {
+	s := interview(t, answers{"channel": "eus"}, nil).Spec()
+	if s.Channel != "eus" || s.Version != "4.18.28" {
+		t.Errorf("got %q in the channel %q, want 4.18.28 in eus", s.Version, s.Channel)
+	}
+}

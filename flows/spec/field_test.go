@@ -108,8 +108,9 @@ func TestWhichKeysEachProductRefuses(t *testing.T) {
 		ROSAHCP:     "roles.existing.controlPlaneRoleARN aws.ccs azure",
 		ROSAClassic: "aws.billingAccount aws.etcdKMSKeyARN aws.ccs azure",
 		OSD:         "roles aws.billingAccount aws.etcdKMSKeyARN azure",
-		ARO: "deleteProtection network.hostPrefix network.multiAZ network.zones network.subnets network.proxy pools[].minReplicas " +
-			"pools[].maxReplicas pools[].labels pools[].taints pools[].zones pools[].securityGroups roles aws identityProviders groups",
+		ARO: "channel deleteProtection network.hostPrefix network.multiAZ network.zones network.subnets network.proxy " +
+			"pools[].minReplicas pools[].maxReplicas pools[].labels pools[].taints pools[].zones pools[].securityGroups " +
+			"roles aws identityProviders groups",
 	} {
 		var got []string
 		for _, f := range Fields() {

@@ -15,6 +15,7 @@ type Spec struct {
 	Product           Product             `json:"product"`
 	Region            string              `json:"region"`
 	Version           string              `json:"version,omitzero"`
+	Channel           Channel             `json:"channel,omitzero"`
 	Domain            string              `json:"domain,omitzero"`
 	Tags              map[string]string   `json:"tags,omitempty"`
 	FIPS              *bool               `json:"fips,omitzero"`
@@ -34,6 +35,11 @@ type Spec struct {
 type API struct {
 	Visibility Visibility `json:"visibility,omitzero"`
 }
+
+// Channel is an update channel group.
+type Channel string
+
+func (Channel) choices() []string { return []string{"stable", "eus", "fast", "candidate"} }
 
 const dnsLabel = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
 
@@ -111,6 +117,16 @@ func clusterFields() []Field {
 			Variants: []Variant{{On: onARO, Ask: &Ask{
 				Hint: "You can upgrade later, with oc.", OfflineHint: "X.Y.Z or X.Y, or empty for ARO's default.",
 			}}},
+		},
+		{
+			Path: "channel", Label: "Channel", On: onOCM, Mutable: onOCM, Format: 2,
+			Doc: "The update channel group, which decides the versions and upgrades that are offered. Default for a new cluster: stable.",
+			Ask: Ask{Page: PageCluster, Order: 35, Advanced: true, Options: []Option{
+				{Value: "stable", Note: "Releases that have proved reliable"},
+				{Value: "eus", Note: "Extended Update Support, for even minor versions"},
+				{Value: "fast", Note: "Supported releases, as soon as they are published"},
+				{Value: "candidate", Note: "Releases that are not supported yet"},
+			}},
 		},
 		{
 			Path: "domain", Label: "Domain prefix", Example: "payments", On: onAll, Sticky: true,

@@ -37,12 +37,15 @@ func (s Spec) PickVersion(offered []string, earlier string) (string, Problems) {
 			return offered[i], nil
 		}
 	}
-	what := s.Version
-	if what == "" {
-		what = "a stable version"
+	where := s.Product.Title()
+	if s.Channel != "" {
+		where += " in the channel group " + string(s.Channel)
+	}
+	if len(offered) == 0 {
+		return earlier, Problems{{Path: "version", Message: "no version is offered for " + where, Fix: "try another channel or region"}}
 	}
 	newest := slices.CompactFunc(slices.Clone(offered), func(a, b string) bool { return MinorVersion(a) == MinorVersion(b) })
-	return earlier, Problems{{Path: "version", Message: what + " is not offered for " + s.Product.Title(),
+	return earlier, Problems{{Path: "version", Message: s.Version + " is not offered for " + where,
 		Fix: "the newest patches are " + strings.Join(newest[:min(len(newest), 4)], ", ")}}
 }
 

@@ -65,7 +65,7 @@ func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, er
 	if atLeast(reach, minor) {
 		return NextChannel{}, nil
 	}
-	group = cmp.Or(group, live.version.ChannelGroup(), stableGroup)
+	group = cmp.Or(group, live.version.ChannelGroup(), StableGroup)
 	reply, err := c.clusters.Versions().Version(live.version.ID()).Get().SendContext(ctx)
 	if unlessMissing(err) != nil {
 		return NextChannel{}, err
@@ -78,7 +78,7 @@ func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, er
 	if next.Expected = patchesOf(minor, offered(reply.Body())); len(next.Expected) > 0 {
 		return next, nil
 	}
-	offer, err := c.offerIn(ctx, group)
+	offer, err := c.Versions(ctx, group)
 	next.Expected = patchesOf(minor, offer.Versions)
 	return next, err
 }

@@ -1,6 +1,8 @@
 package ocm
 
 import (
+	"cmp"
+
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
@@ -45,6 +47,8 @@ type ClusterIn struct {
 	Proxy     *ProxySettings `json:"network.proxy,omitzero"`
 	// AccessKey is the key's id, which is also the Mark of its secret.
 	AccessKey string `json:"accessKey,omitzero"`
+	// Channel is the channel group. Empty means stable.
+	Channel string `json:"channel,omitzero" format:"2"`
 }
 
 // OperatorRole is the role of one operator.
@@ -62,7 +66,7 @@ func (in ClusterIn) Fixed() ClusterIn {
 	if in.BillingAccount = ""; in.APIChanges() {
 		in.API = ""
 	}
-	in.Creator, in.Ingress, in.FirstPool, in.Proxy, in.AccessKey = "", "", Workers{}, nil, ""
+	in.Creator, in.Ingress, in.FirstPool, in.Proxy, in.AccessKey, in.Channel = "", "", Workers{}, nil, "", ""
 	return in
 }
 
@@ -86,7 +90,7 @@ func (k Cluster) body(in ClusterIn, properties map[string]string) (*cmv1.Cluster
 	cluster := cmv1.NewCluster().Name(in.Name).
 		CloudProvider(cmv1.NewCloudProvider().ID("aws")).Region(cmv1.NewCloudRegion().ID(in.Region)).
 		CCS(cmv1.NewCCS().Enabled(in.Product != Dedicated)).MultiAZ(in.MultiAZ).
-		Version(cmv1.NewVersion().ID(versionPrefix + in.Version).ChannelGroup(stableGroup)).
+		Version(cmv1.NewVersion().ID(versionID(in.Version, in.Channel)).ChannelGroup(cmp.Or(in.Channel, StableGroup))).
 		API(cmv1.NewClusterAPI().Listening(in.API.listening())).
 		Network(cmv1.NewNetwork().MachineCIDR(in.CIDR).PodCIDR(in.PodCIDR).ServiceCIDR(in.ServiceCIDR).HostPrefix(in.HostPrefix)).
 		Nodes(in.nodes())

@@ -95,6 +95,9 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()),
 		CIDR: network.MachineCIDR(), PodCIDR: network.PodCIDR(), ServiceCIDR: network.ServiceCIDR(), HostPrefix: network.HostPrefix(),
 		FIPS: cluster.FIPS(), MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
+	if group := channelGroup(cluster); group != StableGroup {
+		in.Channel = group
+	}
 	if product == Dedicated {
 		return in
 	}

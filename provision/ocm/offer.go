@@ -4,11 +4,31 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
-const stableGroup = "stable"
+// StableGroup is the default channel group.
+const StableGroup = "stable"
+
+// versionID is the id of a version in a channel group. An empty group means stable.
+func versionID(version, group string) string {
+	return strings.TrimSuffix(versionPrefix+version+"-"+cmp.Or(group, StableGroup), "-"+StableGroup)
+}
+
+// channelGroup returns the group of a cluster's channel.
+func channelGroup(cluster *cmv1.Cluster) string {
+	group, _, _ := strings.Cut(cluster.Channel(), "-")
+	return cmp.Or(group, cluster.Version().ChannelGroup(), StableGroup)
+}
+
+// HasVersion reports whether a channel group contains a version, even one that new clusters can no longer have.
+func (c *Client) HasVersion(ctx context.Context, version, group string) (bool, error) {
+	_, err := c.clusters.Versions().Version(versionID(version, group)).Get().SendContext(ctx)
+	return err == nil, unlessMissing(err)
+}
 
 // VersionOffer lists the versions that are available for a new cluster.
 type VersionOffer struct {
@@ -17,13 +37,9 @@ type VersionOffer struct {
 	Default  string
 }
 
-// Versions returns the versions in the stable channel group.
-func (c *Client) Versions(ctx context.Context) (VersionOffer, error) {
-	return c.offerIn(ctx, stableGroup)
-}
-
-func (c *Client) offerIn(ctx context.Context, group string) (offer VersionOffer, err error) {
-	request, search := c.clusters.Versions().List(), "enabled = 'true' AND channel_group = "+quote(group)
+// Versions returns the versions in a channel group. An empty group means stable.
+func (c *Client) Versions(ctx context.Context, group string) (offer VersionOffer, err error) {
+	request, search := c.clusters.Versions().List(), "enabled = 'true' AND channel_group = "+quote(cmp.Or(group, StableGroup))
 	if c.product.rosa() {
 		search += " AND rosa_enabled = 'true'"
 	}

@@ -17,23 +17,26 @@ type SettingsIn struct {
 	Cluster        string     `json:"cluster"`
 	API            Visibility `json:"api.visibility,omitzero"`
 	BillingAccount string     `json:"aws.billingAccount,omitzero"`
+	// Channel is the channel group.
+	Channel string `json:"channel,omitzero"`
 }
 
 func (in SettingsIn) Fixed() SettingsIn { return SettingsIn{Cluster: in.Cluster} }
 
 // Changes lists the fields that an update would change in a cluster with the live settings.
 func (in SettingsIn) Changes(live SettingsIn) []provision.Field {
-	return provision.Diff(live, SettingsIn{live.Cluster, cmp.Or(in.API, live.API), cmp.Or(in.BillingAccount, live.BillingAccount)})
+	return provision.Diff(live, SettingsIn{live.Cluster, cmp.Or(in.API, live.API), cmp.Or(in.BillingAccount, live.BillingAccount),
+		cmp.Or(in.Channel, live.Channel)})
 }
 
 func liveClusterSettings(cluster *cmv1.Cluster) SettingsIn {
-	return SettingsIn{cluster.ID(), visibilityOf(cluster.API().Listening()), cluster.AWS().BillingAccountID()}
+	return SettingsIn{cluster.ID(), visibilityOf(cluster.API().Listening()), cluster.AWS().BillingAccountID(), channelGroup(cluster)}
 }
 
 func (Settings) Name() string { return "ocm.settings" }
 
 func (Settings) Traits() provision.Traits {
-	return provision.Traits{Format: 2, Rewrites: []string{"api.visibility", "aws.billingAccount"}}
+	return provision.Traits{Format: 2, Rewrites: []string{"api.visibility", "aws.billingAccount", "channel"}}
 }
 
 func (k Settings) live(ctx context.Context, in SettingsIn) (SettingsIn, error) {
@@ -61,6 +64,9 @@ func (k Settings) Update(ctx context.Context, op bareOp, in SettingsIn) error {
 	}
 	if in.BillingAccount != "" && (in.BillingAccount != live.BillingAccount || op.MustSend("aws.billingAccount")) {
 		change.AWS(cmv1.NewAWS().BillingAccountID(in.BillingAccount))
+	}
+	if in.Channel != "" && (in.Channel != live.Channel || op.MustSend("channel")) {
+		change.Version(cmv1.NewVersion().ChannelGroup(in.Channel))
 	}
 	if change.Empty() {
 		return nil

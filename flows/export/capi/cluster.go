@@ -1,6 +1,7 @@
 package capi
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -36,7 +37,7 @@ func (w *writer) existingCluster() {
 
 func (w *writer) cluster(roles roleFields, place placement, pools []nodePool) {
 	s := w.Spec
-	plane := controlPlaneSpec{Name: s.Name, Domain: s.Domain, Region: s.Region, Version: s.Version, ChannelGroup: "stable",
+	plane := controlPlaneSpec{Name: s.Name, Domain: s.Domain, Region: s.Region, Version: s.Version, ChannelGroup: w.channel(),
 		BillingAccount: s.AWS.BillingAccount, Access: s.API.Visibility, EtcdKey: s.AWS.EtcdKMSKeyARN,
 		roleFields: roles, placement: place, DefaultPool: share(w.FirstPool(), 0, 1).machines, Tags: w.clusterTags()}
 	if spec.On(s.FIPS) {
@@ -81,3 +82,5 @@ func (w *writer) clusterTags() map[string]string {
 	}
 	return tags
 }
+
+func (w *writer) channel() string { return cmp.Or(string(w.Spec.Channel), ocm.StableGroup) }

@@ -17,8 +17,8 @@ func (w *writer) unchanged() string { return strings.TrimRight(" "+w.Outcome("")
 func (w *writer) noteTakeover() {
 	w.Note("name: the controller adds the user %s-capi-admin to cluster-admins, and removes any audit log role, registry settings "+
 		"and log forwarders that were set elsewhere. Deleting the Cluster object deletes the cluster.", w.Spec.Name)
-	w.Note("version: %s is the version that shiftwiz recorded, on the stable channel. If the cluster has been upgraded since, set "+
-		"its current version, because the controller schedules an upgrade to any other.", w.Spec.Version)
+	w.Note("version: %s is the version that shiftwiz recorded, on the %s channel. If the cluster has been upgraded since, set "+
+		"its current version, because the controller schedules an upgrade to any other.", w.Spec.Version, w.channel())
 	if w.Spec.Roles.MakesOperatorRoles() {
 		w.Note("roles: the objects only refer to the roles and the OIDC config, so Cluster API will never delete them.")
 	}

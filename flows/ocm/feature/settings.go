@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -17,21 +18,24 @@ func settingNode(id, key string, cluster base.ClusterRef) provision.Node {
 	return provision.Node{ID: id, Group: settingsGroup, Use: provision.Share, PartOf: cluster.ID, Key: key}
 }
 
-// Settings are the keys of the create request that can change afterwards: the API's visibility and the billing account.
+// Settings are the keys of the create request that can change afterwards: the API's visibility, the billing account and
+// the channel group.
 var Settings = Feature{Preflight: planSettings}
 
-func planSettings(_ context.Context, in Input) Plan {
+func planSettings(ctx context.Context, in Input) Plan {
 	// An omitted key leaves its setting unchanged. It can keep the API private, but it never makes the API public.
-	want := ocm.SettingsIn{BillingAccount: in.Typed.AWS.BillingAccount}
+	want := ocm.SettingsIn{BillingAccount: in.Typed.AWS.BillingAccount, Channel: string(in.Typed.Channel)}
 	mutable := ocm.ClusterIn{Product: base.Product(in.Spec), PrivateLink: base.PrivateLink(in.Spec)}.APIChanges()
 	if mutable && (in.Typed.API.Visibility != "" || in.Spec.API.Visibility == spec.Private) {
 		want.API = ocm.Visibility(in.Spec.API.Visibility)
 	}
-	return Plan{Check: checkVisibility(in, spec.Visibility(want.API)), Nodes: func(g *provision.Graph, cluster base.ClusterRef) {
+	check := checkVisibility(in, spec.Visibility(want.API))
+	checkChannel(ctx, in, &check)
+	return Plan{Check: check, Nodes: func(g *provision.Graph, cluster base.ClusterRef) {
 		// The create request contains the settings, so the node is added only when one of them changes, or may have changed.
-		id, sent := "settings/"+in.Spec.Name, in.Cluster.In
-		changed := in.Run.Nodes[id].Live() || in.Live != nil && len(want.Changes(in.Live.Settings)) > 0 ||
-			len(want.Changes(ocm.SettingsIn{API: sent.API, BillingAccount: sent.BillingAccount})) > 0
+		id, created := "settings/"+in.Spec.Name, in.Cluster.In
+		sent := ocm.SettingsIn{API: created.API, BillingAccount: created.BillingAccount, Channel: cmp.Or(created.Channel, ocm.StableGroup)}
+		changed := in.Run.Nodes[id].Live() || in.Live != nil && len(want.Changes(in.Live.Settings)) > 0 || len(want.Changes(sent)) > 0
 		if !in.Cluster.Node.Live() || !changed {
 			return
 		}
@@ -61,4 +65,26 @@ func checkVisibility(in Input, want spec.Visibility) (check flows.Check) {
 		check.Name = "Visibility"
 	}
 	return check
+}
+
+// checkChannel refuses a change of the channel group that OCM would refuse.
+func checkChannel(ctx context.Context, in Input, check *flows.Check) {
+	group := string(in.Typed.Channel)
+	if in.Live == nil || group == "" || group == in.Live.Settings.Channel {
+		return
+	}
+	check.Name = cmp.Or(check.Name, "Channel")
+	has, err := provision.Read(ctx, func(ctx context.Context) (bool, error) { return in.OCM.HasVersion(ctx, in.Live.Version, group) })
+	switch {
+	case check.Fail("look for the cluster's version in the channel group "+group, err):
+	case !has:
+		check.Problems.Add("channel", "the cluster's version, "+in.Live.Version+", is not in the channel group "+group,
+			"first upgrade to a version that is in both groups, and then change the channel")
+	case len(in.Live.Policies) > 0:
+		check.Problems.Add("channel", "cannot change while the cluster has "+in.Live.Policies[0].String(),
+			"wait until that upgrade finishes, or delete the upgrade policy in OCM")
+	case spec.CompareVersions(in.Typed.Version, in.Live.Version) > 0:
+		check.Problems.Add("channel", "cannot change together with version, because the channel decides which upgrades are offered",
+			"apply one of the two changes, and then the other")
+	}
 }

@@ -57,7 +57,7 @@ type outdatedPool struct {
 func StartVersionCheck(ctx context.Context, env base.Env, s spec.Spec) func() (Upgrade, flows.Check) {
 	u, check := Upgrade{env: env, Outcome: s.Version}, flows.Check{Name: "Version"}
 	if env.Cluster.ID == "" {
-		read := provision.Later(ctx, env.OCM.Versions)
+		read := base.Later(ctx, env.OCM.Versions, string(s.Channel))
 		return func() (Upgrade, flows.Check) {
 			if !env.Established || s.Version != env.Before.Resolved.Version {
 				if offer, err := read(); !check.Fail("list the versions", err) {

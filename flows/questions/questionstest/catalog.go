@@ -61,6 +61,9 @@ func (c *Catalog) lookup(query catalog.Query) (catalog.Result, error) {
 	case spec.ListRegions:
 		return catalog.Result{Choices: c.RegionList}, nil
 	case spec.ListVersions:
+		if query.Channel != "" {
+			return catalog.Result{Choices: map[spec.Channel][]catalog.Choice{"eus": Choices("4.18.28")}[query.Channel]}, nil
+		}
 		if offering.Hosted {
 			return catalog.Result{Choices: c.VersionList}, c.VersionsErr
 		}

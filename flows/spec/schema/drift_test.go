@@ -27,6 +27,7 @@ func full() []string {
 			"role/c', oidcID: abc"
 	)
 	return []string{onAWS + `version: 4.20.1
+channel: eus
 domain: prefix
 tags: {team: a}
 fips: true

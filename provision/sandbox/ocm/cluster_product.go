@@ -88,7 +88,8 @@ func admitVersion(_ *call, k *cluster) error {
 		return invalid("Version '%s' doesn't exist in channel group '%s', or is not enabled", id, group)
 	case k.hosted() && (!v.ROSAEnabled || !v.HCPEnabled):
 		return invalid("Version '%s' is not supported for ROSA hosted control plane clusters", id)
-	case k.usesSTS() && !v.ROSAEnabled, !k.usesSTS() && group != "stable":
+	// Red Hat's manual names the groups stable and eus for OSD.
+	case k.usesSTS() && !v.ROSAEnabled, !k.usesSTS() && group != "stable" && group != "eus":
 		return invalid("Version '%s' is not supported for %s clusters", id, k.typeName())
 	}
 	k.Spec.Version.RawID = v.RawID

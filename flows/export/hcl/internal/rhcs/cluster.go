@@ -39,6 +39,9 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 		w.Output("console_url", "The URL of the web console.", console)
 		return cluster{id, live.Out.ID}
 	}
+	if kind == dedicatedType && s.Channel != "" {
+		w.Omit("channel", "rhcs cannot set it on OSD. %s", w.Outcome("A new cluster is in the stable channel group."))
+	}
 	if kind == dedicatedType && live.Exists && s.Network.Proxy.Forwards() {
 		w.Note("network.proxy: rhcs crashes when it imports an OSD cluster that has a proxy, so the module has only the cluster's id.")
 		if key := w.accessKey(); key != nil {
@@ -77,7 +80,7 @@ func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
 	} else {
 		b.Comment("A new IAM role takes some seconds to propagate. If the service cannot assume a role yet, apply again.")
 	}
-	b.atCreation("version", w.version()).Set("aws_account_id", w.caller().Ref("account_id"))
+	b.atCreation("version", w.version()).Text("channel_group", string(s.Channel)).Set("aws_account_id", w.caller().Ref("account_id"))
 	if w.offering.BillingAccount && !spec.GovCloud(s.Region) {
 		b.atCreation("aws_billing_account_id", w.billingAccount())
 	}

@@ -1,11 +1,14 @@
 package aro_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -77,4 +80,42 @@ func TestARefusedChangeIsReportedUnderItsKey(t *testing.T) {
 	w.Ready(cluster("c", ""))
 	w.Refused(cluster("c", "pools: [{name: w, replicas: 4}]"), "pools[0].replicas: cannot change")
 	w.Refused(cluster("c", "azure: {encryptionAtHost: true}"), "azure.encryptionAtHost: cannot change")
+}
+
+func TestOutboundIPsAreSetChangedImportedAndExported(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	with := func(count int) spec.Spec { return cluster("c", fmt.Sprintf("azure: {outboundIPs: %d}", count)) }
+	has := func(count int) {
+		t.Helper()
+		w.Mentions(w.arm(http.MethodGet, clusterID("c"), "2023-11-22", ""), `"provisioningState":"Succeeded"`,
+			fmt.Sprintf(`"managedOutboundIps":{"count":%d}`, count))
+	}
+	flowtest.Must(0, w.box.SetAzureQuota("PublicIPAddresses", 5))
+	w.Refused(with(5), "has 5 free of 5, and the cluster needs 6")
+	w.Ready(with(4))
+	has(4)
+	w.Plans(with(4))
+	w.Mentions(w.Exported("c", export.HCL), "azure.outboundIPs: azurerm 4 cannot set it")
+	w.Elsewhere(w.newHome(), func() {
+		w.Expect(w.Import(cluster("c", "")), state.PhaseReady)
+		w.Mentions(w.Exported("c", export.Spec), "outboundIPs: 4")
+		w.Plans(w.Reloaded("c"))
+	})
+
+	// ARO stores the number before it applies it, so after a failure the number alone looks right.
+	w.Plans(with(2), "update cluster/c azure.outboundIPs")
+	flowtest.Must(0, w.box.FailNextOperation("InvalidParameter", "Too many nodes."))
+	w.Expect(w.Apply(with(2)), state.PhaseFailed, "Too many nodes")
+	w.Ready(with(2))
+	has(2)
+
+	w.Lose("c")
+	w.Expect(w.Recover(with(2)), state.PhaseReady)
+	w.Plans(with(1), "update cluster/c azure.outboundIPs")
+	w.Ready(cluster("c", "tags: {team: a}"))
+	has(2)
+	w.Ready(with(1))
+	has(1)
+	w.Clean("c")
 }

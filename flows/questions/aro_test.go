@@ -159,3 +159,12 @@ func TestAnswersBecomeAnAROSpec(t *testing.T) {
 		t.Errorf("a draft gets the path %q", drafted)
 	}
 }
+
+func TestOutboundIPsAreAskedOnlyWithALoadBalancer(t *testing.T) {
+	if got := onARO(t, azure{}, "azure.outboundIPs", "3").Spec().Azure.OutboundIPs; got == nil || *got != 3 {
+		t.Errorf("got %v, want 3", got)
+	}
+	if iv := onARO(t, azure{}, "azure.outboundIPs", "3", "azure.outboundType", "UserDefinedRouting"); asks(iv, "azure.outboundIPs") {
+		t.Errorf("the key is asked with user-defined routing: %v", iv.Problems())
+	}
+}

@@ -159,6 +159,8 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 		"version and protection": {answer: func(e *editor) { e.set("OpenShift version", "4.20.3", "Delete protection", "true") },
 			want: []string{`"4.19"`, "4.20.3\ndeleteProtection: true"}},
 		"channel": {answer: func(e *editor) { e.set("Channel", "fast") }, want: []string{`"4.19"`, `"4.19"` + "\nchannel: fast"}},
+		"outbound IPs": {spec: inAzure + "azure: {outboundIPs: 2}\n", answer: func(e *editor) { e.set("Outbound IPs", "3") },
+			want: []string{"outboundIPs: 2", "outboundIPs: 3"}},
 		"settings": {spec: onAWSIn + "product: rosa-hcp\naws: {billingAccount: '123456789012'}\n", answer: func(e *editor) {
 			e.set("API", "Private", "Billing account", "210987654321", "Tags", "a=b", "Permissions boundary", "arn:aws:iam::aws:policy/b")
 		}, want: []string{"'123456789012'}", "'210987654321'}\napi: {visibility: Private}\ntags: {a: b}\n" +

@@ -26,6 +26,12 @@ var inNewVnet, inExistingVnet = is(vnetSource, isNew), is(vnetSource, isExisting
 
 func vnetOverrides() overrides {
 	return overrides{
+		"azure.outboundIPs": askIf(func(iv *Interview) bool {
+			if editing(iv) {
+				return iv.run.current.Azure.OutboundType != spec.UserDefinedRouting
+			}
+			return iv.Value(outbound) != string(spec.UserDefinedRouting)
+		}),
 		"azure.controlPlaneSubnet": func(q *Question) {
 			q.when, q.set = inNewVnet, setSubnet(q.path, false)
 			q.suggest = func(iv *Interview) string { return newSubnets(iv, "", iv.typed(workerRange)).ControlPlaneSubnet }

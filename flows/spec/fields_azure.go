@@ -14,6 +14,7 @@ type Azure struct {
 	ControlPlaneSubnet      string           `json:"controlPlaneSubnet,omitzero"`
 	WorkerSubnet            string           `json:"workerSubnet,omitzero"`
 	OutboundType            OutboundType     `json:"outboundType,omitzero"`
+	OutboundIPs             *int             `json:"outboundIPs,omitzero"`
 	RouteTable              string           `json:"routeTable,omitzero"`
 	PreconfiguredNSG        *bool            `json:"preconfiguredNSG,omitzero"`
 	EncryptionAtHost        *bool            `json:"encryptionAtHost,omitzero"`
@@ -151,6 +152,11 @@ func azureFields() []Field {
 					{Value: string(UserDefinedRouting), Label: "User-defined routing", Note: "Needs a private API and ingress"},
 				},
 			},
+		},
+		{
+			Path: "azure.outboundIPs", Label: "Outbound IPs", Example: "2", Mutable: onARO, Format: 2, Rule: Rule{Min: 1, Max: 20},
+			Doc: "The number of public addresses for outbound traffic. Each serves up to 62 nodes. Default for a new cluster: 1.",
+			Ask: Ask{Page: PageNetwork, Order: 85, Advanced: true, Hint: "From 1 to 20. Each public address serves up to 62 nodes."},
 		},
 		name(Field{
 			Path: "azure.routeTable", Label: "Route table", Example: "egress", Mutable: onARO,

@@ -106,6 +106,8 @@ func checkUserDefinedRouting(ps *Problems, s Spec) {
 		ps.Add("azure.outboundType", "UserDefinedRouting needs a private API and a private default ingress",
 			"set both to Private, or use Loadbalancer")
 	}
+	ps.addIf(s.Azure.OutboundIPs != nil, "azure.outboundIPs", "cannot be set with UserDefinedRouting, which uses no public address",
+		"remove it, or use Loadbalancer")
 	for i, in := range s.Ingress {
 		// ARO sorts the profiles by name, and treats the first as the default profile.
 		if in.Visibility == Public && in.Name < DefaultIngress {

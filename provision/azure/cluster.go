@@ -15,7 +15,7 @@ import (
 )
 
 // Cluster is an ARO cluster. Its PUT cannot be repeated: on an existing cluster a PUT is an update, which fails because of the defaults
-// that the service has filled in. Only the tags and the service principal are checked for drift.
+// that the service has filled in. Only the settings that change in place are checked for drift.
 type Cluster struct {
 	*Client
 	// ClientSecret returns the secret that has the mark.
@@ -72,7 +72,8 @@ type (
 func (Cluster) Name() string { return "azure.cluster" }
 
 func (Cluster) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, Overwrites: true, Slow: true, Cluster: true, Rewrites: []string{"tags"}}
+	return provision.Traits{NonIdempotent: true, Overwrites: true, Slow: true, Cluster: true,
+		Rewrites: []string{"tags", "azure.outboundIPs"}}
 }
 
 func clustersAPI(c *Client, id ID) *aro.OpenShiftClustersClient {
@@ -224,6 +225,9 @@ func principalDrift(in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster) 
 
 func withDrift(seen clusterSeen, in ClusterIn, out ClusterOut, cluster aro.OpenShiftCluster, failure string) clusterSeen {
 	seen.Fields = append(seen.Fields, principalDrift(in, out, cluster)...)
+	if live := outboundIPs(cluster); in.OutboundIPs > 0 && in.OutboundIPs != live {
+		seen.Fields = append(seen.Fields, provision.Diff(ClusterIn{OutboundIPs: live}, ClusterIn{OutboundIPs: in.OutboundIPs})...)
+	}
 	if failure != "" {
 		seen.Fields = append(seen.Fields, provision.Field{Path: "provisioningState", From: "Failed", To: "Succeeded"})
 	}

@@ -24,6 +24,8 @@ type ClusterIn struct {
 	ServiceCIDR      string `json:"serviceCIDR"`
 	OutboundType     string `json:"outboundType"`
 	PreconfiguredNSG bool   `json:"preconfiguredNSG"`
+	// OutboundIPs is 0 to leave the number unchanged. ARO's default is 1.
+	OutboundIPs int32 `json:"azure.outboundIPs,omitzero" format:"2"`
 
 	ControlPlaneSize   string `json:"controlPlaneMachineType"`
 	ControlPlaneSubnet ID     `json:"controlPlaneSubnet"`
@@ -45,7 +47,7 @@ type ClusterIn struct {
 
 // Fixed omits the inputs that change in place and those that matter only at creation.
 func (in ClusterIn) Fixed() ClusterIn {
-	in.Version, in.Tags, in.ClientID, in.SecretMark, in.PullSecretMark = "", nil, "", "", ""
+	in.Version, in.Tags, in.ClientID, in.SecretMark, in.PullSecretMark, in.OutboundIPs = "", nil, "", "", "", 0
 	for _, id := range []*ID{&in.ID, &in.ManagedGroup, &in.ControlPlaneSubnet, &in.WorkerSubnet, &in.DiskEncryptionSet} {
 		*id = id.folded()
 	}
@@ -66,7 +68,7 @@ func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
 	return &aro.OpenShiftClusterProperties{
 		ClusterProfile: &aro.ClusterProfile{Domain: &in.Domain, Version: optional(in.Version), ResourceGroupID: optional(in.ManagedGroup),
 			FipsValidatedModules: enabled[aro.FipsValidatedModules](in.FIPS)},
-		NetworkProfile: &aro.NetworkProfile{PodCidr: &in.PodCIDR, ServiceCidr: &in.ServiceCIDR,
+		NetworkProfile: &aro.NetworkProfile{PodCidr: &in.PodCIDR, ServiceCidr: &in.ServiceCIDR, LoadBalancerProfile: in.loadBalancer(),
 			OutboundType: new(aro.OutboundType(in.OutboundType)), PreconfiguredNSG: enabled[aro.PreconfiguredNSG](in.PreconfiguredNSG)},
 		MasterProfile: &aro.MasterProfile{VMSize: &in.ControlPlaneSize, SubnetID: optional(in.ControlPlaneSubnet),
 			EncryptionAtHost: encrypted, DiskEncryptionSetID: optional(in.DiskEncryptionSet)},
@@ -75,6 +77,18 @@ func (in ClusterIn) properties() *aro.OpenShiftClusterProperties {
 		ApiserverProfile: &aro.APIServerProfile{Visibility: new(aro.Visibility(in.API))},
 		IngressProfiles:  []*aro.IngressProfile{{Name: new("default"), Visibility: new(aro.Visibility(in.Ingress))}},
 	}
+}
+
+func (in ClusterIn) loadBalancer() *aro.LoadBalancerProfile {
+	if in.OutboundIPs == 0 {
+		return nil
+	}
+	return &aro.LoadBalancerProfile{ManagedOutboundIPs: &aro.ManagedOutboundIPs{Count: &in.OutboundIPs}}
+}
+
+// outboundIPs counts a cluster's managed outbound addresses. An old cluster has no profile, and one address.
+func outboundIPs(cluster aro.OpenShiftCluster) int32 {
+	return max(1, val(val(val(val(val(cluster.Properties).NetworkProfile).LoadBalancerProfile).ManagedOutboundIPs).Count))
 }
 
 // readInputs is the inverse of properties. The workers are those that the cluster was created with, which ARO remembers.
@@ -89,6 +103,9 @@ func readInputs(cluster aro.OpenShiftCluster) ClusterIn {
 		ControlPlaneSize: val(master.VMSize), ControlPlaneSubnet: ID(val(master.SubnetID)),
 		EncryptionAtHost: val(master.EncryptionAtHost) == "Enabled", DiskEncryptionSet: ID(val(master.DiskEncryptionSetID)),
 		ClientID: strings.ToLower(val(val(p.ServicePrincipalProfile).ClientID)), Tags: map[string]string{}}
+	if count := outboundIPs(cluster); count > 1 {
+		in.OutboundIPs = count
+	}
 	// Until 2023, an update stored one profile for each MachineSet. A profile that had no ready machine has only a name and a count.
 	for _, profile := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
 		if workers := val(profile); in.WorkerSize == "" {

@@ -65,8 +65,12 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 	}
 	out := *op.Known
 	patch := aro.OpenShiftClusterUpdate{Tags: tags(live.Tags).with(op.Tags(in.Tags), out.TagKeys)}
+	if in.OutboundIPs > 0 {
+		// The number is sent even if it seems unchanged, because the read may be older than the last update.
+		patch.Properties = &aro.OpenShiftClusterProperties{NetworkProfile: &aro.NetworkProfile{LoadBalancerProfile: in.loadBalancer()}}
+	}
 	if len(principalDrift(in, out, live)) > 0 {
-		patch.Properties = &aro.OpenShiftClusterProperties{}
+		patch.Properties = cmp.Or(patch.Properties, &aro.OpenShiftClusterProperties{})
 		if patch.Properties.ServicePrincipalProfile, err = k.principal(in); err != nil {
 			return err
 		}

@@ -103,7 +103,12 @@ func checkSizes(check *flows.Check, s spec.Spec, skus map[string]azure.SKU) {
 
 // checkQuotas skips a limit that Azure does not report, as ARO does.
 func checkQuotas(check *flows.Check, s subscription.Session, quotas []azure.Quota, skus map[string]azure.SKU) {
-	needs := map[string]int{"publicipaddresses": 3}
+	// ARO first requires three free addresses. During the install, it requires the outbound ones, and one for a public ingress.
+	addresses := int(outboundIPs(s.Spec))
+	if s.Spec.IngressVisibility() == spec.Public {
+		addresses++
+	}
+	needs := map[string]int{"publicipaddresses": max(3, addresses)}
 	for _, m := range machinesOf(s.Spec) {
 		cores := m.count * spec.FindAzureSize(m.size).Cores
 		needs["cores"] += cores
@@ -119,7 +124,7 @@ func checkQuotas(check *flows.Check, s subscription.Session, quotas []azure.Quot
 		if need := needs[strings.ToLower(q.Name)]; q.Name != "" && need > 0 && need > q.Limit-q.Used {
 			problem := fmt.Sprintf("the quota %s in %s has %d free of %d, and the cluster needs %d",
 				q.Name, s.Spec.Region, max(q.Limit-q.Used, 0), q.Limit, need)
-			check.Problems.Add("", problem, "request an increase under Quotas in the Azure portal, or choose smaller machines")
+			check.Problems.Add("", problem, "request an increase under Quotas in the Azure portal, or make the cluster smaller")
 		}
 	}
 }

@@ -126,7 +126,8 @@ func Add(g subscription.Graph, s subscription.Session, c Cluster, net network.Fo
 	wanted.ControlPlaneSubnet, wanted.WorkerSubnet, wanted.PullSecretMark = net.Subnets[0].ID, net.Subnets[1].ID, pull.Mark
 	node := clusterNode(s.Spec.Name)
 	node.Named, node.Irreplaceable, node.Key, node.Fix = true, true, "name", "choose another name"
-	node.Limit = "ARO's API changes only a cluster's tags and service principal (to change workers, edit their MachineSets with oc)"
+	node.Limit = "ARO's API changes only a cluster's tags, service principal and outbound IPs " +
+		"(to change workers, edit their MachineSets with oc)"
 	node.ReplaceAdvice = alternatives(provision.Diff(c.in.Fixed(), wanted.Fixed()))
 	kind := azure.Cluster{Client: s.Azure, ClientSecret: principal.Secret, PullSecret: pull.Text, SecretKnown: principal.SecretKnown}
 	if s.Spec.Version != "" || s.Spec.NeedsRecentVersion() {

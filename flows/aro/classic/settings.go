@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,16 +20,19 @@ func inputs(session subscription.Session) azure.ClusterIn {
 		ID: clusterID(session), ManagedGroup: managedGroupID(session), Region: s.Region, Version: s.Version, Domain: s.Domain, Tags: s.Tags,
 		FIPS: spec.On(s.FIPS), API: string(s.API.Visibility), Ingress: string(s.IngressVisibility()),
 		PodCIDR: s.Network.PodCIDR, ServiceCIDR: s.Network.ServiceCIDR, OutboundType: string(a.OutboundType),
-		ControlPlaneSize: a.ControlPlaneMachineType, PreconfiguredNSG: spec.On(a.PreconfiguredNSG),
+		ControlPlaneSize: a.ControlPlaneMachineType, PreconfiguredNSG: spec.On(a.PreconfiguredNSG), OutboundIPs: outboundIPs(s),
 		WorkerSize: pool.MachineType, Workers: int32(*pool.Replicas), DiskGiB: int32(*pool.DiskGiB),
 		EncryptionAtHost: spec.On(a.EncryptionAtHost), DiskEncryptionSet: azure.ID(a.DiskEncryptionSet),
 	}
 }
 
-// specOf returns the spec of a live cluster's fixed settings, except for its subnets.
+// outboundIPs is 0 if the spec omits the key.
+func outboundIPs(s spec.Spec) int32 { return int32(*cmp.Or(s.Azure.OutboundIPs, new(0))) }
+
+// specOf returns the spec of a live cluster, except for its subnets, tags and service principal.
 func specOf(s subscription.Session, in azure.ClusterIn) spec.Spec {
 	ifOn := func(on bool) *bool { return map[bool]*bool{true: new(true)}[on] }
-	return spec.Spec{
+	live := spec.Spec{
 		APIVersion: spec.APIVersion, Kind: spec.KindCluster, Name: s.Typed.Name, Product: spec.ARO, Region: in.Region,
 		Version: in.Version, Domain: in.Domain, FIPS: ifOn(in.FIPS), API: spec.API{Visibility: spec.Visibility(in.API)},
 		Ingress: []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Visibility(in.Ingress)}},
@@ -41,6 +45,10 @@ func specOf(s subscription.Session, in azure.ClusterIn) spec.Spec {
 			EncryptionAtHost: ifOn(in.EncryptionAtHost), DiskEncryptionSet: string(in.DiskEncryptionSet),
 		},
 	}
+	if in.OutboundIPs > 0 {
+		live.Azure.OutboundIPs = new(int(in.OutboundIPs))
+	}
+	return live
 }
 
 // alternatives says how to make changes that ARO's API refuses. It returns "" if any of them requires a new cluster.

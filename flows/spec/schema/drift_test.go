@@ -70,7 +70,7 @@ pools: [{name: a, machineType: Standard_D4s_v5, replicas: 3, diskGiB: 128}]
 azure:
   {cloud: AzurePublicCloud, subscription: ` + guid + `, resourceGroup: A, managedResourceGroup: B, controlPlaneMachineType: Standard_D8s_v5,
   controlPlaneSubnet: 10.0.0.0/23, workerSubnet: ` + group + `microsoft.network/virtualnetworks/vnet/subnets/workers,
-  outboundType: Loadbalancer,
+  outboundType: Loadbalancer, outboundIPs: 2,
   routeTable: ` + group + `Microsoft.Network/routeTables/a, diskEncryptionSet: ` + group + `MICROSOFT.COMPUTE/diskEncryptionSets/a,
   preconfiguredNSG: true, encryptionAtHost: true, pullSecret: {file: pull},
   servicePrincipal: {clientID: ` + guid + `, clientSecret: {env: A}},

@@ -29,6 +29,9 @@ func (w *writer) cluster(stored export.Resource[azure.ClusterIn, azure.ClusterOu
 		Set("managed_resource_group_name", managedGroup).Flag("fips_enabled", spec.On(s.FIPS)).Set("pull_secret", pullSecret)
 	cluster.Block("network_profile").Text("pod_cidr", s.Network.PodCIDR).Text("service_cidr", s.Network.ServiceCIDR).
 		Set("outbound_type", tf.String(a.OutboundType)).Flag("preconfigured_network_security_group_enabled", spec.On(a.PreconfiguredNSG))
+	if a.OutboundIPs != nil {
+		w.Omit("azure.outboundIPs", "azurerm 4 cannot set it. %s", w.Outcome("A new cluster gets one outbound address."))
+	}
 	w.machines(cluster, n)
 	cluster.Block("api_server_profile").Set("visibility", tf.String(s.API.Visibility))
 	cluster.Block("ingress_profile").Set("visibility", tf.String(s.IngressVisibility()))

@@ -68,15 +68,9 @@ func parse() (o options, _ error) {
 
 func run(o options) error {
 	// The first signal stops the step that is in progress. The destroy still runs, until a second one.
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	ctx, stop := context.WithCancel(context.Background())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	go func() {
-		<-signals
-		stop()
-		signal.Reset()
-	}()
+	context.AfterFunc(ctx, stop)
 
 	log, err := createLog(o.log)
 	if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -81,7 +80,7 @@ func (a *app) setUp(c *cobra.Command) (err error) {
 	}
 	if a.home = cmp.Or(a.home, os.Getenv("SHIFTWIZ_HOME")); a.home == "" {
 		if a.home, err = defaultStateDir(); err != nil {
-			return usageError(fmt.Sprintf("could not find a state directory (%v); set --home or SHIFTWIZ_HOME", err))
+			return usagef("could not find a state directory (%v); set --home or SHIFTWIZ_HOME", err)
 		}
 	}
 	a.home, err = filepath.Abs(a.home)
@@ -120,12 +119,6 @@ func (a *app) canDraw() bool {
 // canInterview is true with --accessible even without a terminal, because that mode reads and writes plain lines.
 func (a *app) canInterview() bool { return a.canDraw() || a.accessible && !a.json() }
 
-func printJSON[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
 var shellWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // shellQuote makes text one word of a POSIX shell.
@@ -156,6 +149,6 @@ func (a *app) moveLogOffScreen() error {
 		return err
 	}
 	a.logOutput.Writer, a.closers = file, append(a.closers, file.Close)
-	fmt.Fprintln(os.Stderr, "Logging to", file.Name())
+	tell("Logging to %s", file.Name())
 	return nil
 }

@@ -17,16 +17,9 @@ func newApplyCommand(a *app) *cobra.Command {
 		Example: "  shiftwiz apply -f cluster.yaml\n  shiftwiz apply -f cluster.yaml --yes -o json",
 		Args:    cobra.NoArgs,
 	}
-	load := specFlag(c)
 	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall")
 	c.Flags().BoolVar(&a.runner.NoWait, "no-wait", false, "exit once the service accepts the cluster or upgrade; finish later with resume")
-	c.RunE = func(c *cobra.Command, _ []string) error {
-		file, err := load()
-		if err != nil {
-			return err
-		}
-		return runApply(c.Context(), a.workspace(a.sandbox), file)
-	}
+	a.runOnSpec(c, runApply)
 	return c
 }
 

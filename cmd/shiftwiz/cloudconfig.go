@@ -2,10 +2,7 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -65,8 +62,8 @@ func (o cloudConfigOptions) build(c *cobra.Command) (cloudconfig.ConfigMap, erro
 			return cloudconfig.ConfigMap{}, err
 		}
 	} else if cluster.ConfigMap != "" {
-		fmt.Fprintf(os.Stderr, "The output omits the cluster's own settings. To keep them, pass the output of this command to -f: "+
-			"oc get configmap %s -n openshift-config -o yaml\n", shellQuote(cluster.ConfigMap))
+		tell("The output omits the cluster's own settings. To keep them, pass the output of this command to -f: "+
+			"oc get configmap %s -n openshift-config -o yaml", shellQuote(cluster.ConfigMap))
 	}
 	return cloudconfig.Build(cluster, source)
 }
@@ -82,32 +79,5 @@ func (o cloudConfigOptions) cluster(c *cobra.Command) (cloudconfig.Cluster, erro
 		return cloudconfig.Cluster{}, errors.New("--infrastructure and -f cannot both read standard input; save one to a file")
 	default:
 		return readInput(c.Context(), o.infrastructure, cloudconfig.ReadInfrastructure)
-	}
-}
-
-// readInput calls read with the file at path, or with standard input for "-".
-func readInput[T any](ctx context.Context, path string, read func(string, io.Reader) (T, error)) (T, error) {
-	var none, value T
-	name, in := "stdin", os.Stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return none, err
-		}
-		defer file.Close() //nolint:errcheck // It was only read.
-		name, in = path, file
-	}
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read(name, in)
-		done <- err
-	}()
-	// Ctrl+C must interrupt a read of standard input that never ends.
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, context.Cause(ctx)
 	}
 }

@@ -35,12 +35,14 @@ func newProducts(a *app, inSandbox bool) flows.Products {
 	return flows.Products{spec.CloudAWS: ocmflow.New(onAWS, log), spec.CloudAzure: aro.New(onAzure, log)}
 }
 
+func (a *app) sandboxDir() string { return filepath.Join(a.home, "sandbox", "cloud") }
+
 func (a *app) sandboxOptions() (sandbox.Options, error) {
 	speed, err := sandbox.ParseSpeed(os.Getenv("SHIFTWIZ_SANDBOX_SPEED"))
 	if err != nil {
 		return sandbox.Options{}, usageError("SHIFTWIZ_SANDBOX_SPEED: " + err.Error())
 	}
-	return sandbox.Options{Dir: filepath.Join(a.home, "sandbox", "cloud"), Speed: speed}, nil
+	return sandbox.Options{Dir: a.sandboxDir(), Speed: speed}, nil
 }
 
 func (a *app) connectSandbox() (*sandbox.Connection, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
 
 // askGates returns a preview, after asking a user at a terminal to agree to each upgrade gate, even with --yes.
@@ -24,7 +25,7 @@ func askGates(ctx context.Context, w workspace, preview func() (*flows.Preview, 
 		if !canPrompt() || slices.Contains(w.Agree, gate.ID) {
 			continue
 		}
-		yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr, "The upgrade to "+p.Resolved.Version+" needs your agreement to "+gate.String())
+		yes, err := console.Confirm(ctx, "The upgrade to "+p.Resolved.Version+" needs your agreement to "+gate.String())
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +53,7 @@ func (w workspace) confirm(ctx context.Context, verb, question string) error {
 	if err := w.requirePrompt(verb); err != nil || w.app.yes {
 		return err
 	}
-	yes, err := plain.Confirm(ctx, os.Stdin, os.Stderr, question)
+	yes, err := console.Confirm(ctx, question)
 	if err == nil && !yes {
 		err = usageError("Nothing was changed.")
 	}
@@ -66,8 +67,7 @@ func confirmAndRun(ctx context.Context, w workspace, p *flows.Preview) error {
 		return p.Protected
 	}
 	if w.app.yes || len(p.Changes) == 0 || p.Undecided() {
-		announce(w, p)
-		return operate(ctx, w, p)
+		return announceAndRun(ctx, w, p)
 	}
 	if err := w.requirePrompt(string(p.Operation())); err != nil {
 		return err
@@ -82,15 +82,13 @@ func confirmAndRun(ctx context.Context, w workspace, p *flows.Preview) error {
 // consequence describes what the user accepts by confirming a plan.
 func consequence(p *flows.Preview) string {
 	name, where := p.Resolved.Name, plain.Where(p.Target)
-	deletes := len(slices.DeleteFunc(slices.Clone(p.Changes), func(c provision.Change) bool { return c.Action != provision.Delete }))
-	switch {
+	to := plain.ByAction(p.Changes)
+	switch deletes := len(to[provision.Delete]); {
 	case p.Operation() == state.Destroy:
 		return "This permanently deletes " + name + " from " + where + "."
-	case deletes == 1:
-		return "This permanently deletes 1 resource (marked -) from " + name + " in " + where + "."
-	case deletes > 1:
-		return fmt.Sprintf("This permanently deletes %d resources (marked -) from %s in %s.", deletes, name, where)
-	case !slices.ContainsFunc(p.Changes, func(c provision.Change) bool { return c.Action == provision.Create }):
+	case deletes > 0:
+		return fmt.Sprintf("This permanently deletes %s (marked -) from %s in %s.", widget.Count(deletes, "resource"), name, where)
+	case len(to[provision.Create]) == 0:
 		return "This updates " + name + " in " + where + "."
 	case p.Target.Sandbox:
 		return "The SANDBOX costs nothing."
@@ -99,17 +97,17 @@ func consequence(p *flows.Preview) string {
 	}
 }
 
-// announce prints the plan of an apply that asks no question.
-func announce(w workspace, p *flows.Preview) {
-	if p.Operation() != state.Apply {
-		return
-	}
+// announceAndRun runs an operation that asks no question. It first prints the plan of an apply.
+func announceAndRun(ctx context.Context, w workspace, p *flows.Preview) error {
 	// A closed pipe must not stop the apply.
 	ignoreClosedPipe()
-	if w.app.json() {
+	switch {
+	case p.Operation() != state.Apply:
+	case w.app.json():
 		plain.Plan(os.Stderr, p)
-	} else {
+	default:
 		plain.Plan(os.Stdout, p)
 		fmt.Println()
 	}
+	return operate(ctx, w, p)
 }

@@ -77,7 +77,7 @@ func printLogins(ctx context.Context, w workspace, status flows.Status) error {
 			Users      []login `json:"users"`
 		}{logins[0], out.APIURL, out.ConsoleURL, logins})
 	case w.Sandbox:
-		fmt.Fprintln(os.Stderr, "This cluster is in the SANDBOX.")
+		tell("This cluster is in the SANDBOX.")
 	}
 	for i, l := range logins {
 		if i > 0 {
@@ -113,8 +113,8 @@ func writeKubeconfig(ctx context.Context, w workspace, name, path string, force 
 	}
 	kubeconfig, err := product.Kubeconfig(ctx, w.Home, run)
 	if errors.Is(err, errors.ErrUnsupported) {
-		return usageError(fmt.Sprintf("%s issues no kubeconfig, but oc login writes one. To see the login command, run: %s",
-			spec.Product(run.Product).Title(), w.Suggest("shiftwiz credentials "+name)))
+		return usagef("%s issues no kubeconfig, but oc login writes one. To see the login command, run: %s",
+			spec.Product(run.Product).Title(), w.Suggest("shiftwiz credentials "+name))
 	} else if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func writeKubeconfig(ctx context.Context, w workspace, name, path string, force 
 	if w.app.json() {
 		return printJSON(map[string]string{"kubeconfig": path})
 	}
-	fmt.Fprintf(os.Stderr, "Use it with: export KUBECONFIG=%s\n", shellQuote(path))
+	tell("Use it with: export KUBECONFIG=%s", shellQuote(path))
 	return nil
 }
 

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -31,7 +29,7 @@ func destroyAll(ctx context.Context, a *app, names []string) error {
 		if i >= len(names) && !keptSomething(a, name) {
 			continue
 		}
-		if codes[name] = exitCode(report(runDestroy(ctx, a, name))); codes[name] == exitInterrupted {
+		if codes[name] = report(runDestroy(ctx, a, name)); codes[name] == exitInterrupted {
 			return exitInterrupted
 		}
 	}
@@ -39,7 +37,7 @@ func destroyAll(ctx context.Context, a *app, names []string) error {
 	if len(left) == 0 {
 		return nil
 	}
-	fmt.Fprintln(os.Stderr, "Not destroyed:", strings.Join(left, ", "))
+	tell("Not destroyed: %s", strings.Join(left, ", "))
 	// Exit 2 promises that nothing was changed, and 3 that nothing has failed.
 	code := codes[left[0]]
 	if slices.ContainsFunc(left, func(name string) bool { return codes[name] != code }) || code == exitBadInput && len(left) < len(names) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -34,7 +33,7 @@ func newDoctorCommand(a *app) *cobra.Command {
 			return err
 		}
 		if w.Sandbox {
-			fmt.Fprintln(os.Stderr, "This is the SANDBOX.")
+			tell("This is the SANDBOX.")
 		}
 		if a.json() {
 			err = printJSON(diagnosis)

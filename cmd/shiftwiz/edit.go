@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +33,8 @@ func newEditCommand(a *app) *cobra.Command {
 			return err
 		}
 		if !a.canInterview() {
-			return usageError(fmt.Sprintf("edit needs a terminal; without one, save the spec, change it, and apply it:\n  %s\n  %s",
-				saveSpecCommand(w, name), w.Suggest("shiftwiz apply -f "+newSpecFile(name)+" --yes")))
+			return usagef("edit needs a terminal; without one, save the spec, change it, and apply it:\n  %s\n  %s",
+				saveSpecCommand(w, name), w.Suggest("shiftwiz apply -f "+newSpecFile(name)+" --yes"))
 		}
 		return runEdit(c.Context(), w, name)
 	}
@@ -50,9 +49,6 @@ func saveSpecCommand(w workspace, name string) string {
 }
 
 func runEdit(ctx context.Context, w workspace, name string) error {
-	if err := w.app.moveLogOffScreen(); err != nil {
-		return err
-	}
 	ctx, stop := untilTerminalCloses(ctx)
 	defer stop()
 	opened, err := w.Home.Read(name)
@@ -68,17 +64,15 @@ func runEdit(ctx context.Context, w workspace, name string) error {
 	if stored.Typed, stored.Resolved, err = flows.StoredSpecs(opened); err != nil {
 		return err
 	}
-	options := wizard.Options{Home: w.Home, Sandbox: w.Sandbox, Edit: &stored, Lookup: w.Lookup, Preview: previewEdit(w, opened)}
+	options := wizard.Options{Edit: &stored, Lookup: w.Lookup, Preview: previewEdit(w, opened)}
 	switch result, err := interview(ctx, w, options); {
-	case err != nil && terminalClosed():
-		return exitInterrupted
 	case err != nil:
 		return err
 	case result.Unchanged:
-		fmt.Fprintf(os.Stderr, "The spec is the same as before, so %s was not changed.\n", name)
+		tell("The spec is the same as before, so %s was not changed.", name)
 		return nil
 	case result.Create == nil:
-		fmt.Fprintln(os.Stderr, "Nothing was changed.")
+		tell("Nothing was changed.")
 		return exitInterrupted
 	default:
 		defer warnOfOutdatedSpec(w, opened)
@@ -106,8 +100,8 @@ func previewEdit(w workspace, opened *state.Run) func(context.Context, spec.Spec
 // warnOfOutdatedSpec checks the journal, which has the new spec as soon as an apply has begun, however the apply ends.
 func warnOfOutdatedSpec(w workspace, opened *state.Run) {
 	if now, err := w.Home.Read(opened.Name); err == nil && !bytes.Equal(now.Typed, opened.Typed) {
-		fmt.Fprintf(os.Stderr, "Any spec file of %s is now out of date, and applying it would undo this edit.\n"+
-			"To save the new spec, run:\n  %s\n",
+		tell("Any spec file of %s is now out of date, and applying it would undo this edit.\n"+
+			"To save the new spec, run:\n  %s",
 			opened.Name, saveSpecCommand(w, opened.Name))
 	}
 }
@@ -127,5 +121,5 @@ func checkEditable(w workspace, status flows.Status) error {
 	default:
 		return nil
 	}
-	return usageError(fmt.Sprintf("%s %s, run: %s", status.Name, why, w.Suggest("shiftwiz "+command)))
+	return usagef("%s %s, run: %s", status.Name, why, w.Suggest("shiftwiz "+command))
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -31,38 +30,40 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
 func is[T error](err error) bool {
 	_, ok := errors.AsType[T](err)
 	return ok
 }
 
 // report prints an error, and returns the code to exit with.
-func report(err error) int {
+func report(err error) exitCode {
 	if err == nil {
-		return int(exitDone)
+		return exitDone
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
-		return int(code)
+		return code
 	}
 	printError(err)
 	rejection, rejected := errors.AsType[*flows.Rejection](err)
 	switch {
 	case errors.Is(err, flows.ErrInterrupted):
-		return int(exitInterrupted)
+		return exitInterrupted
 	case rejected && rejection.Asks:
-		return int(exitWaiting)
+		return exitWaiting
 	case rejected && rejection.Outage:
 		// Nothing was journalled, so there may be no run to resume.
-		fmt.Fprintln(os.Stderr, "Nothing was changed.\nNext:", commandLine())
-		return int(exitFailed)
+		tell("Nothing was changed.\nNext: %s", commandLine())
+		return exitFailed
 	case rejected && rejection.Refused:
-		fmt.Fprintln(os.Stderr, "Nothing was changed. Fix the problem and try again.\nNext:", commandLine())
-		return int(exitBadInput)
+		tell("Nothing was changed. Fix the problem and try again.\nNext: %s", commandLine())
+		return exitBadInput
 	case rejected, is[usageError](err), is[spec.Problems](err), is[*flows.Conflict](err),
 		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy):
-		return int(exitBadInput)
+		return exitBadInput
 	default:
-		return int(exitFailed)
+		return exitFailed
 	}
 }
 
@@ -91,6 +92,3 @@ func exitFor(s flows.Status) exitCode {
 		return exitDone
 	}
 }
-
-// printError escapes the error, which may quote a service, a file or an argument.
-func printError(err error) { fmt.Fprintln(os.Stderr, provision.PrintableLines(err.Error())) }

@@ -44,7 +44,7 @@ func newExportCommand(a *app) *cobra.Command {
 	c.RunE = func(c *cobra.Command, args []string) error {
 		switch {
 		case !slices.Contains(export.Formats(), export.Format(o.format)):
-			return usageError(fmt.Sprintf("%q is not a format; use %s", o.format, export.OneOf(export.Formats())))
+			return usagef("%q is not a format; use %s", o.format, export.OneOf(export.Formats()))
 		case (len(args) == 1) == flags.Changed("file"):
 			return usageError("specify either the NAME of a cluster or RoleConfig, or -f FILE")
 		case flags.Changed("out") && o.out == "":
@@ -86,7 +86,7 @@ func exportRun(a *app, name string, o exportOptions) error {
 		return err
 	}
 	if status.Phase == state.PhaseDraft {
-		return usageError(fmt.Sprintf("%s is a draft. To export it from the wizard's review page, run: %s", name, status.Next.Command))
+		return usagef("%s is a draft. To export it from the wizard's review page, run: %s", name, status.Next.Command)
 	}
 	run, err := w.Home.Read(name)
 	if err != nil {
@@ -113,10 +113,10 @@ func exportRun(a *app, name string, o exportOptions) error {
 		return err
 	}
 	if w.Sandbox {
-		fmt.Fprintln(os.Stderr, "This export is from the SANDBOX, so its ids are simulated.")
+		tell("This export is from the SANDBOX, so its ids are simulated.")
 	}
 	if bundle.Adopts {
-		defer fmt.Fprintln(os.Stderr, forgetAdvice(w, name))
+		defer adviseForget(w, name)
 	}
 	return o.print(bundle, a.json())
 }
@@ -130,11 +130,11 @@ func (o exportOptions) release(bundle export.Bundle) error {
 	case is[spec.Problems](err), errors.Is(err, state.ErrExportNotRecorded):
 		return err
 	case errors.Is(err, fs.ErrExist):
-		return usageError(fmt.Sprintf("%v, so nothing was written; choose another directory, or add --force", err))
+		return usagef("%v, so nothing was written; choose another directory, or add --force", err)
 	case err != nil:
 		return usageError("could not save the export: " + err.Error())
 	case len(otherFiles) > 0:
-		fmt.Fprintln(os.Stderr, "warning:", preview.Saved{Folder: o.out, OtherFiles: otherFiles}.Warning())
+		tell("warning: %s", preview.Saved{Folder: o.out, OtherFiles: otherFiles}.Warning())
 	}
 	return nil
 }
@@ -152,7 +152,7 @@ func (o exportOptions) print(bundle export.Bundle, asJSON bool) (err error) {
 		}
 	}
 	for _, note := range bundle.Notes {
-		fmt.Fprintln(os.Stderr, "note:", note)
+		tell("note: %s", note)
 	}
 	return err
 }
@@ -166,7 +166,7 @@ func (w workspace) renderRun(subject export.Subject, format export.Format) (expo
 	return bundle, err
 }
 
-func forgetAdvice(w workspace, name string) string {
-	return "Once the other tool manages these resources, remove them from the state directory so that they have one owner: " +
-		w.Suggest("shiftwiz forget "+name)
+func adviseForget(w workspace, name string) {
+	tell("Once the other tool manages these resources, remove them from the state directory so that they have one owner: %s",
+		w.Suggest("shiftwiz forget "+name))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ func finish(ctx context.Context, w workspace, name string, outcome error) error 
 	outcome = offerReinstall(ctx, w, name, outcome)
 	if w.app.canDraw() && errors.Is(outcome, exitDone) && ctx.Err() == nil {
 		if err := showFinished(ctx, w, name); err != nil {
-			fmt.Fprintln(os.Stderr, "warning:", err)
+			tell("warning: %s", err)
 		}
 	}
 	return outcome
@@ -51,7 +50,7 @@ func showFinished(ctx context.Context, w workspace, name string) error {
 		Render: w.renderRun, Saved: saved.add})
 	saved.print(w.Sandbox)
 	if slices.ContainsFunc(saved, func(e preview.Saved) bool { return e.Bundle.Adopts }) {
-		fmt.Fprintln(os.Stderr, forgetAdvice(w, name))
+		adviseForget(w, name)
 	}
 	return err
 }
@@ -66,19 +65,19 @@ func (all *exports) add(e preview.Saved) error {
 
 func (all *exports) print(fromSandbox bool) {
 	for _, e := range *all {
-		fmt.Fprintf(os.Stderr, "Saved as %s:\n", e.Bundle.Format)
+		tell("Saved as %s:", e.Bundle.Format)
 		for _, f := range e.Bundle.Files {
 			fmt.Println(provision.Printable(filepath.Join(e.Folder, f.Name)))
 		}
 		for _, note := range e.Bundle.Notes {
-			fmt.Fprintln(os.Stderr, "note:", provision.Printable(note))
+			tell("note: %s", provision.Printable(note))
 		}
 		if warning := e.Warning(); warning != "" {
-			fmt.Fprintln(os.Stderr, "warning:", provision.Printable(warning))
+			tell("warning: %s", provision.Printable(warning))
 		}
 	}
 	if fromSandbox && len(*all) > 0 {
-		fmt.Fprintln(os.Stderr, "This export is from the SANDBOX, so its ids are simulated.")
+		tell("This export is from the SANDBOX, so its ids are simulated.")
 	}
 }
 
@@ -90,7 +89,7 @@ func offerReinstall(ctx context.Context, w workspace, name string, outcome error
 			break
 		}
 		question := "shiftwiz can delete the failed cluster " + name + ", with its install log, and install it again from the same spec."
-		if yes, _ := plain.Confirm(ctx, os.Stdin, os.Stderr, question); !yes {
+		if yes, _ := console.Confirm(ctx, question); !yes {
 			break
 		}
 		w.Reinstall = true

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -68,7 +67,7 @@ func runForget(ctx context.Context, a *app, name string) error {
 
 func confirmForget(ctx context.Context, w workspace, run *state.Run, left int) error {
 	if storesPasswords(ctx, w, run.Name, run.Product) {
-		fmt.Fprintln(os.Stderr, "warning: this deletes the generated passwords. To print them first, run:",
+		tell("warning: this deletes the generated passwords. To print them first, run: %s",
 			w.Suggest("shiftwiz credentials "+run.Name))
 	}
 	// A journal that cannot be read is for `list` to report.
@@ -76,8 +75,8 @@ func confirmForget(ctx context.Context, w workspace, run *state.Run, left int) e
 	for _, other := range others {
 		if user, err := w.Home.Read(other); err == nil && flows.Active(user) {
 			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
-				fmt.Fprintf(os.Stderr, "warning: %s has this RoleConfig as its roles.ref; "+
-					"before you apply it again, list the same roles under roles.existing\n", other)
+				tell("warning: %s has this RoleConfig as its roles.ref; "+
+					"before you apply it again, list the same roles under roles.existing", other)
 			}
 		}
 	}

@@ -51,7 +51,7 @@ func checkWhere(where spec.Spec) error {
 	omitted := map[string]bool{"name": where.Name == "", "region": where.Region == ""}
 	for _, p := range spec.Validate(where) {
 		if flag := flags[p.Path]; flag != "" && !omitted[p.Path] {
-			return usageError(fmt.Sprintf("%s: %s; %s", flag, p.Message, p.Fix))
+			return usagef("%s: %s; %s", flag, p.Message, p.Fix)
 		}
 	}
 	return nil
@@ -74,8 +74,8 @@ func runImport(ctx context.Context, w workspace, which spec.Spec) error {
 		return err
 	}
 	name := adoption.Resolved.Name
-	fmt.Fprintf(os.Stderr, "Nothing in the cloud was changed. shiftwiz did not create this cluster, so it will not destroy it.\n"+
-		"To get its spec: %s\nTo change it: %s\n", w.Suggest("shiftwiz export "+name+" --format spec"), w.Suggest("shiftwiz edit "+name))
+	tell("Nothing in the cloud was changed. shiftwiz did not create this cluster, so it will not destroy it.\n"+
+		"To get its spec: %s\nTo change it: %s", w.Suggest("shiftwiz export "+name+" --format spec"), w.Suggest("shiftwiz edit "+name))
 	return nil
 }
 
@@ -95,7 +95,7 @@ func chooseCluster(ctx context.Context, w workspace, which *spec.Spec) error {
 	if !canPrompt() {
 		return usageError("cannot prompt without a terminal; specify one of these clusters:\n  " + strings.Join(lines, "\n  "))
 	}
-	chosen, err := plain.Choose(ctx, os.Stdin, os.Stderr, "Which cluster?", lines)
+	chosen, err := console.Choose(ctx, "Which cluster?", lines)
 	if err == nil {
 		which.Name, which.Azure.ResourceGroup = all[chosen].Name, all[chosen].ResourceGroup
 	}

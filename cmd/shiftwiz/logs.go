@@ -33,7 +33,7 @@ func newLogsCommand(a *app) *cobra.Command {
 			return err
 		}
 		if w.Sandbox {
-			fmt.Fprintln(os.Stderr, "This cluster is in the SANDBOX.")
+			tell("This cluster is in the SANDBOX.")
 		}
 		var every time.Duration
 		if *follow {

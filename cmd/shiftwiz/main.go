@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,16 +10,14 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
-func main() { os.Exit(run()) }
+func main() { os.Exit(int(run())) }
 
-func run() int {
-	ctx, stop := untilSignal()
-	defer stop()
+func run() exitCode {
 	a := newApp()
 	defer a.close()
-	command, err := newRootCommand(a).ExecuteContextC(ctx)
+	command, err := newRootCommand(a).ExecuteContextC(untilSignal())
 	if err != nil && !a.parsed {
-		err = usageError(fmt.Sprintf("%v\nSee: %s --help", err, command.CommandPath()))
+		err = usagef("%v\nSee: %s --help", err, command.CommandPath())
 	}
 	return report(err)
 }

@@ -53,7 +53,7 @@ func operate(ctx context.Context, w workspace, p *flows.Preview) error {
 	status := <-finished
 	if err != nil {
 		// The work continued without the view, and the exit code reports its outcome.
-		fmt.Fprintln(os.Stderr, "could not show the progress:", err)
+		tell("could not show the progress: %s", err)
 	}
 	if !a.json() {
 		plain.Actions(os.Stdout, status)
@@ -91,7 +91,7 @@ func checkPreflight(w workspace, p *flows.Preview, again string) error {
 	case rejection == nil:
 		return nil
 	case rejection.SignIn:
-		fmt.Fprintf(os.Stderr, "%v\nNext: %s\n", rejection, w.Suggest(again))
+		tell("%v\nNext: %s", rejection, w.Suggest(again))
 		return exitWaiting
 	default:
 		return rejection

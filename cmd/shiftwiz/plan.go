@@ -19,16 +19,10 @@ func newPlanCommand(a *app) *cobra.Command {
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan -f cluster.yaml --sandbox -o json",
 		Args:    cobra.NoArgs,
 	}
-	load := specFlag(c)
 	a.addFlags(c, "kubeconfig", "prune", "reinstall")
 	strict := c.Flags().Bool("exit-code", false, "exit with code 4 if there are changes, to detect drift")
-	c.RunE = func(c *cobra.Command, _ []string) error {
-		file, err := load()
-		if err != nil {
-			return err
-		}
-		w := a.workspace(a.sandbox)
-		p, err := previewFile(c.Context(), w, file)
+	a.runOnSpec(c, func(ctx context.Context, w workspace, file *spec.File) error {
+		p, err := previewFile(ctx, w, file)
 		if err != nil {
 			return err
 		}
@@ -44,20 +38,25 @@ func newPlanCommand(a *app) *cobra.Command {
 			return exitDiffers
 		}
 		return err
-	}
+	})
 	return c
 }
 
-// previewFile returns a preview that passed, or every problem at its place in the file.
+// previewFile returns an error unless the preview has passed.
 func previewFile(ctx context.Context, w workspace, file *spec.File) (*flows.Preview, error) {
 	p, err := w.Preview(ctx, file.Spec)
 	if err != nil {
 		return nil, err
 	}
+	return p, checkFile(p, file)
+}
+
+// checkFile prints the preflight's warnings, and returns its problems, each at its place in the file.
+func checkFile(p *flows.Preview, file *spec.File) error {
 	plain.Warnings(os.Stderr, p)
 	if rejection := p.Rejection(); rejection != nil {
 		rejection.Problems = file.Locate(rejection.Problems)
-		return nil, rejection
+		return rejection
 	}
-	return p, nil
+	return nil
 }

@@ -17,16 +17,9 @@ func newRecoverCommand(a *app) *cobra.Command {
 		Example: "  shiftwiz recover -f cluster.yaml\n  shiftwiz recover -f cluster.yaml --yes && shiftwiz destroy payments --yes",
 		Args:    cobra.NoArgs,
 	}
-	load := specFlag(c)
 	a.addFlags(c, "yes", "kubeconfig", "adopt")
 	runID := c.Flags().String("run", "", "the value of the shiftwiz-run tag, if several clusters have had the same name")
-	c.RunE = func(c *cobra.Command, _ []string) error {
-		file, err := load()
-		if err != nil {
-			return err
-		}
-		return runRecover(c.Context(), a.workspace(a.sandbox), file, *runID)
-	}
+	a.runOnSpec(c, func(ctx context.Context, w workspace, file *spec.File) error { return runRecover(ctx, w, file, *runID) })
 	return c
 }
 
@@ -35,10 +28,8 @@ func runRecover(ctx context.Context, w workspace, file *spec.File, runID string)
 	if err != nil {
 		return err
 	}
-	plain.Warnings(os.Stderr, adoption.Preview)
-	if rejection := adoption.Rejection(); rejection != nil {
-		rejection.Problems = file.Locate(rejection.Problems)
-		return rejection
+	if err := checkFile(adoption.Preview, file); err != nil {
+		return err
 	}
 	// Without a terminal or --yes, this much still serves as a dry run.
 	plain.Found(os.Stderr, adoption)

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,8 +27,8 @@ func newResumeCommand(a *app) *cobra.Command {
 			return err
 		}
 		if w.Reinstall && (!status.Unfinished() || status.Operation != state.Apply) {
-			return usageError(fmt.Sprintf("--reinstall only replaces a cluster whose install has failed, "+
-				"and the %s of %s is in the phase %s. Nothing was changed.", status.Operation, status.Name, status.Phase))
+			return usagef("--reinstall only replaces a cluster whose install has failed, "+
+				"and the %s of %s is in the phase %s. Nothing was changed.", status.Operation, status.Name, status.Phase)
 		}
 		return runResume(c.Context(), w, status)
 	}
@@ -75,7 +73,7 @@ func runResume(ctx context.Context, w workspace, status flows.Status) error {
 		if err != nil {
 			return waitIfSignedOut(err)
 		} else if status.Phase == state.PhaseReady {
-			fmt.Fprintf(os.Stderr, "The apply of %s has finished, so there is nothing to resume.\n", status.Name)
+			tell("The apply of %s has finished, so there is nothing to resume.", status.Name)
 		}
 		warnOfInvertedSelector(w, status)
 		return reportFinished(w, status)
@@ -84,7 +82,7 @@ func runResume(ctx context.Context, w workspace, status flows.Status) error {
 			// Only a new destroy deletes the resources that were kept.
 			return reportFinished(w, status)
 		}
-		fmt.Fprintf(os.Stderr, "The destroy of %s has finished, so there is nothing to resume.\n", status.Name)
+		tell("The destroy of %s has finished, so there is nothing to resume.", status.Name)
 		return destroyRun(ctx, w, status)
 	}
 	p, err := askGates(ctx, w, func() (*flows.Preview, error) {
@@ -97,13 +95,12 @@ func runResume(ctx context.Context, w workspace, status flows.Status) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Resuming the %s of %s.\n", p.Operation(), status.Name)
+	tell("Resuming the %s of %s.", p.Operation(), status.Name)
 	if p.Operation() == state.Destroy && p.NewCaller {
-		fmt.Fprintln(os.Stderr, "Someone else began this destroy.")
+		tell("Someone else began this destroy.")
 	} else if p.Protected == nil {
 		// The user confirmed this operation when it began.
-		announce(w, p)
-		return operate(ctx, w, p)
+		return announceAndRun(ctx, w, p)
 	}
 	return confirmAndRun(ctx, w, p)
 }

@@ -2,31 +2,32 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-func newFaultCommand(a *app) *cobra.Command {
-	c := &cobra.Command{
-		Use:   "fault KIND...",
-		Short: "Inject faults into requests until they are cleared",
-		Example: "  shiftwiz sandbox fault lose-reply --action CreateOIDCConfig --times 1\n" +
-			"  shiftwiz sandbox fault throttle error lose-reply html --rate 0.2 --seed 7\n" +
-			"  shiftwiz sandbox fault stale --service iam --for 5s\n" +
-			"  shiftwiz sandbox fault clear",
-		Args: cobra.ArbitraryArgs,
-	}
+func (s *sandboxCommands) addFault(parent *cobra.Command) {
+	const examples = "shiftwiz sandbox fault lose-reply --action CreateOIDCConfig --times 1\n" +
+		"  shiftwiz sandbox fault throttle error lose-reply html --rate 0.2 --seed 7\n" +
+		"  shiftwiz sandbox fault stale --service iam --for 5s\n" +
+		"  shiftwiz sandbox fault clear"
+	var f sandbox.Fault
+	var length time.Duration
+	c := s.add(parent, "fault KIND...", "Inject faults into requests until they are cleared", examples, func(c *cobra.Command) error {
+		f.Kinds, f.Seconds = c.Flags().Args(), length.Seconds()
+		return s.inject(f)
+	})
+	c.Args = cobra.ArbitraryArgs
 	c.Long = c.Short + ". With several kinds, each affected request gets one of them.\n"
 	for _, kind := range sandbox.FaultKinds() {
 		if c.Long += fmt.Sprintf("\n  %-13s %s", kind.Name, kind.Does); kind.Seconds > 0 {
 			c.Long += fmt.Sprintf(" (--for %gs)", kind.Seconds)
 		}
 	}
-	var f sandbox.Fault
 	flags := c.Flags()
 	flags.StringVar(&f.Service, "service", "", "only this service, as sandbox requests names it; * is a wildcard")
 	flags.StringVar(&f.Action, "action", "", "only this action, as sandbox requests names it; * is a wildcard")
@@ -37,26 +38,23 @@ func newFaultCommand(a *app) *cobra.Command {
 	flags.Uint64Var(&f.Seed, "seed", 0, "the seed for --rate, and for the choice among kinds")
 	flags.IntVar(&f.Status, "status", 0, "the HTTP status for the kinds html and empty")
 	flags.StringVar(&f.Message, "message", "", "the service's error message")
-	length := flags.Duration("for", 0, "the Retry-After, the lag of reads and writes, or a token's lifetime, in real time")
-	c.RunE = onSandbox(a, nil, func(_ *app, c *cobra.Command, box *sandbox.Sandbox) error {
-		if f.Kinds, f.Seconds = c.Flags().Args(), length.Seconds(); f.Rate == 0 {
-			return usageError("a rate of 0 affects no requests; specify a fraction such as 0.2")
-		}
-		if err := f.Check(); err != nil {
-			return usageError(err.Error())
-		}
-		if err := box.AddFault(f); err != nil {
-			return err
-		}
-		fmt.Fprintf(os.Stderr, "The SANDBOX now has this fault: %s.\nTo remove it: %s\n",
-			strings.Join(f.Kinds, " or "), a.suggest("shiftwiz sandbox fault clear", false))
-		return nil
-	})
-	c.AddCommand(
-		&cobra.Command{Use: "list", Short: "Print the faults as a JSON list, with the number of requests that each has affected",
-			Example: "  shiftwiz sandbox fault list", Args: cobra.NoArgs,
-			RunE: onSandbox(a, nil, func(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error { return printJSONList(box.Faults()) })},
-		&cobra.Command{Use: "clear", Short: "Remove every fault", Example: "  shiftwiz sandbox fault clear", Args: cobra.NoArgs,
-			RunE: onSandbox(a, nil, func(_ *app, _ *cobra.Command, box *sandbox.Sandbox) error { return box.ClearFaults() })})
-	return c
+	flags.DurationVar(&length, "for", 0, "the Retry-After, the lag of reads and writes, or a token's lifetime, in real time")
+	s.add(c, "list", "Print the faults as a JSON list, with the number of requests that each has affected", "shiftwiz sandbox fault list",
+		func(*cobra.Command) error { return printJSONList(s.box.Faults()) })
+	s.add(c, "clear", "Remove every fault", "shiftwiz sandbox fault clear", func(*cobra.Command) error { return s.box.ClearFaults() })
+}
+
+func (s *sandboxCommands) inject(f sandbox.Fault) error {
+	if f.Rate == 0 {
+		return usageError("a rate of 0 affects no requests; specify a fraction such as 0.2")
+	}
+	if err := f.Check(); err != nil {
+		return usageError(err.Error())
+	}
+	if err := s.box.AddFault(f); err != nil {
+		return err
+	}
+	tell("The SANDBOX now has this fault: %s.\nTo remove it: %s",
+		strings.Join(f.Kinds, " or "), s.suggest("shiftwiz sandbox fault clear", false))
+	return nil
 }

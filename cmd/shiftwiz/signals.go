@@ -11,7 +11,7 @@ import (
 )
 
 // untilSignal returns a context that is cancelled with flows.ErrInterrupted when the process receives a stop signal.
-func untilSignal() (ctx context.Context, stop func()) {
+func untilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals, hangups := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -29,7 +29,7 @@ func untilSignal() (ctx context.Context, stop func()) {
 		signal.Stop(signals)
 		cancel(flows.ErrInterrupted)
 	}()
-	return ctx, func() { cancel(nil) }
+	return ctx
 }
 
 // ignoreClosedPipe turns a write to a closed pipe into an error, instead of ending the process.
@@ -45,11 +45,10 @@ func terminalClosed() bool { return hadTerminal && !isTerminal(os.Stdin) }
 func untilTerminalCloses(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		tick := time.NewTicker(250 * time.Millisecond)
-		defer tick.Stop()
+		tick := time.Tick(250 * time.Millisecond)
 		for !terminalClosed() {
 			select {
-			case <-tick.C:
+			case <-tick:
 			case <-ctx.Done():
 				return
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -29,17 +28,14 @@ func newStatusCommand(a *app) *cobra.Command {
 		if err == nil && *refresh {
 			status, err = w.Refresh(c.Context(), args[0])
 		}
-		if err == nil {
-			warnOfInvertedSelector(w, status)
-		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return waitIfSignedOut(err)
-		case a.json():
-			return printJSON(status)
-		default:
-			return plain.Status(os.Stdout, status)
 		}
+		warnOfInvertedSelector(w, status)
+		if a.json() {
+			return printJSON(status)
+		}
+		return plain.Status(os.Stdout, status)
 	}
 	return c
 }
@@ -56,7 +52,7 @@ func warnOfInvertedSelector(w workspace, status flows.Status) {
 	// An unreadable spec is reported by the commands that need it.
 	typed, _, _ := flows.StoredSpecs(run)
 	for _, problem := range spec.MisreadSelector(typed) {
-		fmt.Fprintf(os.Stderr, "warning: %s\nTo change it: %s\n", problem, w.Suggest("shiftwiz edit "+status.Name))
+		tell("warning: %s\nTo change it: %s", problem, w.Suggest("shiftwiz edit "+status.Name))
 	}
 }
 

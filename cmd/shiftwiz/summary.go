@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -41,13 +40,13 @@ func howToLogIn(w workspace, status flows.Status) string {
 func summarize(w workspace, status flows.Status) error {
 	if !w.app.json() {
 		if err := plain.Summary(os.Stdout, status); err != nil {
-			fmt.Fprintln(os.Stderr, "could not show the summary:", err)
+			tell("could not show the summary: %s", err)
 		}
 	}
 	plain.Next(os.Stderr, status)
 	if !w.app.json() && status.Phase == state.PhaseReady {
 		for _, next := range nextSteps(w, status) {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", next.to, next.do)
+			tell("%s: %s", next.to, next.do)
 		}
 	}
 	return exitFor(status)

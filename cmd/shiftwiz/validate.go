@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,10 +33,10 @@ func newValidateCommand(a *app) *cobra.Command {
 		problems, invalid := errors.AsType[spec.Problems](err)
 		if err == nil {
 			for _, warning := range file.Locate(append(spec.Warnings(file.Spec), spec.EgressWarnings(file.Spec)...)) {
-				fmt.Fprintln(os.Stderr, "warning:", warning)
+				tell("warning: %s", warning)
 			}
 			for _, problem := range file.Locate(spec.Validate(file.Spec)) {
-				fmt.Fprintf(os.Stderr, "warning: %s (unless the cluster exists already)\n", problem)
+				tell("warning: %s (unless the cluster exists already)", problem)
 			}
 		}
 		switch {
@@ -60,7 +61,19 @@ func hasCluster(a *app, name string) bool {
 	})
 }
 
-// specFlag returns a command its -f and --name, and returns what loads that file.
+// runOnSpec makes a command load the spec that -f names, and then run in the workspace that --sandbox selects.
+func (a *app) runOnSpec(c *cobra.Command, run func(context.Context, workspace, *spec.File) error) {
+	load := specFlag(c)
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		file, err := load()
+		if err != nil {
+			return err
+		}
+		return run(c.Context(), a.workspace(a.sandbox), file)
+	}
+}
+
+// specFlag adds -f and --name to a command, and returns a function that loads the file.
 func specFlag(c *cobra.Command) func() (*spec.File, error) {
 	path := c.Flags().StringP("file", "f", "", "the spec, or - for standard input")
 	cobra.CheckErr(c.MarkFlagRequired("file"))

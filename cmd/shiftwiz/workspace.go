@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -54,7 +53,7 @@ func (a *app) workspaces() []workspace {
 	return []workspace{a.workspace(false), a.workspace(true)}
 }
 
-// find returns the one site that has a run or draft of the name.
+// find returns the only workspace that has a run or draft of the name.
 func (a *app) find(name string) (workspace, flows.Status, error) {
 	var found *workspace
 	var status flows.Status
@@ -80,7 +79,7 @@ func (a *app) find(name string) (workspace, flows.Status, error) {
 func (a *app) findCluster(name string) (workspace, flows.Status, error) {
 	w, status, err := a.find(name)
 	if err == nil && status.Outputs.ClusterID == "" {
-		err = usageError(fmt.Sprintf("%s has no cluster. To see its status, run: %s", name, w.Suggest("shiftwiz status "+name)))
+		err = usagef("%s has no cluster. To see its status, run: %s", name, w.Suggest("shiftwiz status "+name))
 	}
 	return w, status, err
 }
@@ -102,7 +101,7 @@ func (a *app) suggest(command string, inSandbox bool) string {
 	if (words[1] == "destroy" || words[1] == "forget") && !canPrompt() {
 		words = append(words, "--yes")
 	}
-	if a.accessible && slices.Contains([]string{"resume", "edit"}, words[1]) {
+	if a.accessible && (words[1] == "resume" || words[1] == "edit") {
 		words = append(words, "--accessible")
 	}
 	if a.homeGiven {
@@ -114,5 +113,5 @@ func (a *app) suggest(command string, inSandbox bool) string {
 // nameInUse reports whether a run has that name and is not destroyed.
 func (w workspace) nameInUse(name string) bool {
 	run, err := w.Home.Read(name)
-	return !errors.Is(err, state.ErrNotFound) && (err != nil || !run.Ended(state.PhaseDestroyed))
+	return !errors.Is(err, state.ErrNotFound) && (err != nil || flows.Active(run))
 }

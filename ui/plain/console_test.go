@@ -11,7 +11,7 @@ import (
 func TestChooseAsksUntilANumberIsGiven(t *testing.T) {
 	in := strings.NewReader("\nsecond\n0\n3\n 2\r\nyes\n")
 	var out strings.Builder
-	chosen, err := Choose(t.Context(), in, &out, "Which cluster?", []string{"first", "sec\x1b[2Jond"})
+	chosen, err := (Console{in, &out}).Choose(t.Context(), "Which cluster?", []string{"first", "sec\x1b[2Jond"})
 	if chosen != 1 || err != nil {
 		t.Fatalf("got %d, %v", chosen, err)
 	}
@@ -26,11 +26,12 @@ func TestChooseAsksUntilANumberIsGiven(t *testing.T) {
 
 func TestChooseFailsWithoutAnAnswer(t *testing.T) {
 	for _, typed := range []string{"", "9\n", "1"} {
-		if _, err := Choose(t.Context(), strings.NewReader(typed), io.Discard, "Which?", []string{"only"}); !errors.Is(err, io.EOF) {
+		console := Console{strings.NewReader(typed), io.Discard}
+		if _, err := console.Choose(t.Context(), "Which?", []string{"only"}); !errors.Is(err, io.EOF) {
 			t.Errorf("after %q: %v", typed, err)
 		}
 	}
-	if _, err := Choose(t.Context(), strings.NewReader("1\n"), io.Discard, "Which?", nil); err == nil {
+	if _, err := (Console{strings.NewReader("1\n"), io.Discard}).Choose(t.Context(), "Which?", nil); err == nil {
 		t.Error("chose from nothing")
 	}
 
@@ -39,7 +40,7 @@ func TestChooseFailsWithoutAnAnswer(t *testing.T) {
 	left := errors.New("left")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(left)
-	if _, err := Choose(ctx, silent, io.Discard, "Which?", []string{"only"}); !errors.Is(err, left) {
+	if _, err := (Console{silent, io.Discard}).Choose(ctx, "Which?", []string{"only"}); !errors.Is(err, left) {
 		t.Errorf("when cancelled: %v", err)
 	}
 }

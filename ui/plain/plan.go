@@ -10,6 +10,18 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
+// Marks are the signs of the actions in every view of a plan.
+var Marks = map[provision.Action]string{provision.Create: "+", provision.Update: "~", provision.Delete: "-"}
+
+// ByAction returns the changes of each action, in their order in the plan.
+func ByAction(changes []provision.Change) map[provision.Action][]provision.Change {
+	byAction := map[provision.Action][]provision.Change{}
+	for _, change := range changes {
+		byAction[change.Action] = append(byAction[change.Action], change)
+	}
+	return byAction
+}
+
 // Plan writes the changes of a preview that passed, under their groups.
 func Plan(w io.Writer, p *flows.Preview) {
 	fmt.Fprintf(w, "%s in %s\n", p.Resolved.Name, Where(p.Target))
@@ -27,15 +39,13 @@ func Plan(w io.Writer, p *flows.Preview) {
 	for _, u := range p.Unmanaged {
 		details[u.Resource] = " (unmanaged: " + u.Detail + ")"
 	}
-	marks := map[provision.Action]string{provision.Create: "+", provision.Update: "~", provision.Delete: "-"}
-	counts, group := map[provision.Action]int{}, ""
+	group := ""
 	for _, change := range p.Changes {
 		if change.Group != group {
 			group = change.Group
 			fmt.Fprintf(w, "\n%s\n", group)
 		}
-		counts[change.Action]++
-		fmt.Fprintf(w, "  %s %s%s\n", marks[change.Action], change.Resource, details[change.Resource])
+		fmt.Fprintf(w, "  %s %s%s\n", Marks[change.Action], change.Resource, details[change.Resource])
 		if change.Action == provision.Update {
 			for _, f := range change.Fields {
 				fmt.Fprintf(w, "      %s: %s -> %s\n", f.Path, cmp.Or(f.From, "none"), cmp.Or(f.To, "none"))
@@ -47,8 +57,9 @@ func Plan(w io.Writer, p *flows.Preview) {
 		about := strings.TrimSpace(gate.Description + "\n  " + gate.URL)
 		fmt.Fprintf(w, "\nThe upgrade needs an agreement (--agree %s):\n  %s\n", gate.ID, about)
 	}
+	to := ByAction(p.Changes)
 	fmt.Fprintf(w, "\n%d to create, %d to update, %d to delete.\n",
-		counts[provision.Create], counts[provision.Update], counts[provision.Delete])
+		len(to[provision.Create]), len(to[provision.Update]), len(to[provision.Delete]))
 }
 
 // unmanaged writes what the spec does not describe, and the plan leaves alone.

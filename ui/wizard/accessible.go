@@ -10,12 +10,12 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/provision"
-	lines "github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
 // RunAccessible is Run as plain lines, for a screen reader: nothing is redrawn, and nothing depends on colour or position.
 // The end of input saves the draft, and is an error that wraps io.EOF.
-func RunAccessible(ctx context.Context, o Options, console lines.Console) (Result, error) {
+func RunAccessible(ctx context.Context, o Options, console plain.Console) (Result, error) {
 	s := &accessible{session: newSession(o), ctx: ctx, console: console}
 	result, err := s.run()
 	if err == nil && result != (Result{}) {
@@ -38,7 +38,7 @@ func RunAccessible(ctx context.Context, o Options, console lines.Console) (Resul
 type accessible struct {
 	session
 	ctx     context.Context
-	console lines.Console
+	console plain.Console
 	// signInFailed means that the session ends because of that failure.
 	signInFailed bool
 }
@@ -97,7 +97,7 @@ func (s *accessible) chooseStart() (startChoice, error) {
 	for _, c := range choices {
 		labels = append(labels, c.label)
 	}
-	chosen, err := lines.Choose(s.ctx, s.console.In, s.console.Out, startTitle, labels)
+	chosen, err := s.console.Choose(s.ctx, startTitle, labels)
 	if err != nil {
 		return startChoice{}, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	lines "github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
@@ -62,7 +62,7 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 		}
 		switch {
 		case o.err == nil:
-			lines.Warnings(s.console.Out, o.preview)
+			plain.Warnings(s.console.Out, o.preview)
 		case s.ctx.Err() != nil:
 			return nil, o.err
 		case len(s.problems(o)) == 0:
@@ -81,9 +81,9 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 		return nil, nil
 	}
 	if s.editing() {
-		lines.Plan(s.console.Out, p)
+		plain.Plan(s.console.Out, p)
 	} else {
-		s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), lines.Where(p.Target))
+		s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), plain.Where(p.Target))
 	}
 	if !s.editing() && !s.options.Sandbox {
 		s.say("%s", cost(p.Resolved))
@@ -115,7 +115,7 @@ func (s *accessible) decide(passed *flows.Preview) (_ Result, done bool, _ error
 			result, err := s.confirm(passed)
 			return result, result.Create != nil, err
 		case word == "plan" && passed != nil:
-			lines.Plan(s.console.Out, passed)
+			plain.Plan(s.console.Out, passed)
 		case word == "export" && exportable:
 			if saved, err := s.export(passed); err != nil || saved && iv.Offline() {
 				return Result{}, true, err
@@ -140,7 +140,7 @@ func (s *accessible) export(passed *flows.Preview) (saved bool, _ error) {
 	for i, format := range formats {
 		names[i] = string(format)
 	}
-	chosen, err := lines.Choose(s.ctx, s.console.In, s.console.Out, "Which format?", names)
+	chosen, err := s.console.Choose(s.ctx, "Which format?", names)
 	if err != nil {
 		return false, err
 	}
@@ -173,7 +173,7 @@ func (s *accessible) confirmWeakening(bundle *export.Bundle) (err error) {
 		s.say("Warning: %s: %s", w.Key, w.Reason)
 	}
 	const question = "This export drops or weakens those security settings. Save it anyway?"
-	if bundle.Partial, err = lines.Confirm(s.ctx, s.console.In, s.console.Out, question); err == nil && !bundle.Partial {
+	if bundle.Partial, err = s.console.Confirm(s.ctx, question); err == nil && !bundle.Partial {
 		return errors.New("the export was not confirmed, so nothing was saved")
 	}
 	return err

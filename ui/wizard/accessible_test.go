@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	lines "github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
 // listener hears the questions. It gives its answers in order, each at the first prompt that begins
@@ -40,7 +40,7 @@ func (l *listener) Read(p []byte) (int, error) {
 
 func (d *driver) runInLines(answers ...string) (Result, string, error) {
 	l := &listener{answers: answers}
-	result, err := RunAccessible(d.t.Context(), d.options, lines.Console{In: l, Out: &l.heard})
+	result, err := RunAccessible(d.t.Context(), d.options, plain.Console{In: l, Out: &l.heard})
 	return result, l.heard.String(), err
 }
 

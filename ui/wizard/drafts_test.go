@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -78,7 +79,7 @@ func TestADamagedDraftDoesNotEndTheWizard(t *testing.T) {
 
 func TestAnUnfinishedRunIsOfferedFirst(t *testing.T) {
 	d := newDriver(t, false)
-	d.options.Unfinished = []Unfinished{{Name: "pay", Operation: state.Destroy, Phase: state.PhaseInterrupted}}
+	d.options.Unfinished = []flows.Status{{Name: "pay", Operation: state.Destroy, Phase: state.PhaseInterrupted}}
 	d.start().sees("> Start from scratch").press("up").sees("> Resume destroying pay", "interrupted").
 		press("enter").ends(Result{Resume: "pay"})
 	d.options.Unfinished[0].Operation = state.Apply

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions/questionstest"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -14,7 +15,7 @@ func TestEnterAloneCreatesInTheSandbox(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDriver(t, true)
 			d.slow, d.taken = slow, []string{"demo"}
-			d.options.Unfinished = []Unfinished{{Name: "demo", Operation: state.Destroy}}
+			d.options.Unfinished = []flows.Status{{Name: "demo", Operation: state.Destroy}}
 			d.saveDraft(state.Draft{Name: "demo-2"})
 			d.start().press(strings.Repeat("enter ", 18)).settle()
 			if got := d.creates().Name; got != "demo-3" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
@@ -27,14 +28,10 @@ func byGroup(changes []provision.Change) (names []string, groups map[string][]pr
 }
 
 func totals(changes []provision.Change) string {
-	counts := map[provision.Action]int{}
-	for _, change := range changes {
-		counts[change.Action]++
-	}
 	var parts []string
 	for _, action := range actions {
-		if counts[action] > 0 {
-			parts = append(parts, fmt.Sprintf("%d to %s", counts[action], action))
+		if n := len(plain.ByAction(changes)[action]); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d to %s", n, action))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing to change")
@@ -52,10 +49,11 @@ func planSummary(changes []provision.Change) []string {
 var (
 	actions = []provision.Action{provision.Create, provision.Update, provision.Delete}
 	styles  = map[provision.Action]lipgloss.Style{provision.Create: theme.Good, provision.Update: theme.Warn, provision.Delete: theme.Bad}
-	marks   = map[provision.Action]string{provision.Create: "+", provision.Update: "~", provision.Delete: "-"}
 )
 
-func mark(action provision.Action) string { return "  " + styles[action].Render(marks[action]) + " " }
+func mark(action provision.Action) string {
+	return "  " + styles[action].Render(plain.Marks[action]) + " "
+}
 
 // planPager shows the fields of an update, and with everyField those of a create too.
 func planPager(changes []provision.Change, everyField bool) *pager {
@@ -126,9 +124,8 @@ func leftAlone(unmanaged []provision.Unmanaged, width int) []string {
 
 // diff has the deletes last, where they stay visible next to the confirmation.
 func diff(changes []provision.Change, width int) (lines []string) {
-	for _, change := range slices.SortedStableFunc(slices.Values(changes), func(a, b provision.Change) int {
-		return slices.Index(actions, a.Action) - slices.Index(actions, b.Action)
-	}) {
+	to := plain.ByAction(changes)
+	for _, change := range slices.Concat(to[provision.Create], to[provision.Update], to[provision.Delete]) {
 		style := theme.Plain
 		if change.Action == provision.Delete {
 			style = theme.Bad

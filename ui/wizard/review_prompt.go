@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
@@ -79,10 +80,8 @@ func cost(s spec.Spec) string {
 // consequences are those of an edit that its diff does not make obvious.
 func (r *review) consequences(passed *flows.Preview, width int) []string {
 	var deleted []string
-	for _, change := range passed.Changes {
-		if change.Action == provision.Delete {
-			deleted = append(deleted, change.Resource)
-		}
+	for _, change := range plain.ByAction(passed.Changes)[provision.Delete] {
+		deleted = append(deleted, change.Resource)
 	}
 	switch {
 	case len(deleted) > 0:

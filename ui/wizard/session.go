@@ -46,7 +46,7 @@ func (s *session) startChoices() (runs, drafts []startChoice, err error) {
 		label := "Resume creating " + run.Name
 		if run.Operation == state.Destroy {
 			label = "Resume destroying " + run.Name
-		} else if run.InstallFailed {
+		} else if run.InstallFailed() {
 			label = "Review the failed install of " + run.Name + ", and reinstall"
 		}
 		runs = append(runs, startChoice{label: label, note: string(run.Phase), resume: run.Name})

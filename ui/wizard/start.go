@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -32,7 +33,7 @@ func (m *model) offerStart() bool {
 		options = append(options, questions.Option{Value: c.label, Label: c.label, Note: cmp.Or(c.note, m.draftNote(c.draft))})
 	}
 	// An Enter that was pressed before the screen could be read must not delete anything.
-	first := slices.IndexFunc(m.options.Unfinished, func(run Unfinished) bool { return run.Operation != state.Destroy })
+	first := slices.IndexFunc(m.options.Unfinished, func(run flows.Status) bool { return run.Operation != state.Destroy })
 	if m.options.Sandbox {
 		// Enter alone must reach a new cluster, whatever an earlier demo left behind.
 		first = len(options) - 1

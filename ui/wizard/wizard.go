@@ -25,8 +25,8 @@ type Options struct {
 	Home state.Home
 	// Sandbox labels every screen, and lets Enter alone create.
 	Sandbox bool
-	// Unfinished are offered first, along with the drafts.
-	Unfinished []Unfinished
+	// Unfinished are the runs that can be resumed. They are offered first, along with the drafts.
+	Unfinished []flows.Status
 	// Draft, if set, is opened at once.
 	Draft string
 	// Taken reports whether a live run has that name.
@@ -41,15 +41,6 @@ type Options struct {
 	ExportOnly bool
 	// Edit, if set, is the run to change. The wizard then keeps no draft, and needs only the catalogs, Home and Preview.
 	Edit *questions.Stored
-}
-
-// Unfinished is a run that can be resumed.
-type Unfinished struct {
-	Name      string
-	Operation state.Operation
-	Phase     state.Phase
-	// InstallFailed says that the run can continue only with a reinstall.
-	InstallFailed bool
 }
 
 // Result has at most one field set, and none if the user left before any answer.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
@@ -132,34 +131,34 @@ func (v *View) Press(msg tea.Msg) Outcome {
 	v.news = nil
 	formats, files := v.formats(), max(len(v.bundle.Files), 1)
 	at := slices.Index(formats, v.format)
-	switch is := func(bindings ...key.Binding) bool { return key.Matches(press, bindings...) }; {
-	case v.aside != nil && is(keys.back, keys.enter, v.aside.key):
+	switch {
+	case v.aside != nil && pressed(msg, keyBack, keyEnter, v.aside.key):
 		v.open(v.file, nil)
-	case is(keys.back):
+	case pressed(msg, keyBack):
 		return Close
-	case is(keys.enter) && v.fixer() != "":
+	case pressed(msg, keyEnter) && v.fixer() != "":
 		return Fix
-	case is(keys.enter, keys.save):
+	case pressed(msg, keyEnter, keySave):
 		v.askFolder()
-	case is(keys.nextFormat):
+	case pressed(msg, keyNextFormat):
 		v.choose(formats[(at+1)%len(formats)])
-	case is(keys.previousFormat):
+	case pressed(msg, keyPreviousFormat):
 		v.choose(formats[(at+len(formats)-1)%len(formats)])
-	case is(keys.numbered):
+	case pressed(msg, keyNumbered):
 		if n, _ := strconv.Atoi(press.String()); n <= len(formats) {
 			v.choose(formats[n-1])
 		}
-	case is(keys.nextFile):
+	case pressed(msg, keyNextFile):
 		v.open((v.file+1)%files, nil)
-	case is(keys.previousFile):
+	case pressed(msg, keyPreviousFile):
 		v.open((v.file+files-1)%files, nil)
-	case is(keys.source) && len(v.sources) > 1:
+	case pressed(msg, keySource) && len(v.sources) > 1:
 		v.source = (v.source + 1) % len(v.sources)
 		v.choose(v.format)
-	case is(keys.notes) && len(v.bundle.Notes) > 0:
-		v.open(v.file, &aside{"Notes", keys.notes, v.noteLines})
-	case is(keys.help):
-		v.open(v.file, &aside{"Keys", keys.help, v.helpLines})
+	case pressed(msg, keyNotes) && len(v.bundle.Notes) > 0:
+		v.open(v.file, &aside{"Notes", keyNotes, v.noteLines})
+	case pressed(msg, keyHelp):
+		v.open(v.file, &aside{"Keys", keyHelp, v.helpLines})
 	default:
 		v.scroll.Press(press)
 	}

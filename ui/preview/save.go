@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
@@ -53,21 +52,21 @@ func (v *View) askFolder() {
 
 func (v *View) pressSaving(msg tea.Msg) {
 	s := v.saving
-	switch is := func(bindings ...key.Binding) bool { return widget.Pressed(msg, bindings...) }; {
+	switch {
 	// Enter does not mean yes, so that pressing it twice cannot weaken or replace anything.
-	case s.weakens && is(keys.yes):
+	case s.weakens && pressed(msg, keyYes):
 		s.weakens, s.partial = false, true
-	case s.weakens && is(keys.no, keys.cancel):
+	case s.weakens && pressed(msg, keyNo, keyCancel):
 		v.saving = nil
 	case s.weakens:
-	case s.taken != nil && is(keys.yes):
+	case s.taken != nil && pressed(msg, keyYes):
 		v.save(true)
-	case s.taken != nil && is(keys.no, keys.cancel):
+	case s.taken != nil && pressed(msg, keyNo, keyCancel):
 		s.taken = nil
 	case s.taken != nil:
-	case is(keys.cancel):
+	case pressed(msg, keyCancel):
 		v.saving = nil
-	case is(keys.enter):
+	case pressed(msg, keyEnter):
 		v.save(false)
 	default:
 		s.err = nil

@@ -154,7 +154,7 @@ func (v *View) errorLines(width int) []string {
 	}
 	// The formats word their advice for the command line.
 	if len(v.sources) > 1 && strings.Contains(v.err.Error(), "--fresh") {
-		lines = append(lines, "", "On this screen, "+hint(keys.source, "does what --fresh does."))
+		lines = append(lines, "", "On this screen, "+hint(keySource, "does what --fresh does."))
 	}
 	return lines
 }
@@ -186,7 +186,7 @@ func (v *View) remarks(width, height int) []string {
 	}
 	lines = v.noteLines(width)
 	if room := max(height/6, 2); len(lines) > room {
-		more := hint(keys.notes, "shows "+widget.Count(len(v.bundle.Notes), "note")+" in full")
+		more := hint(keyNotes, "shows "+widget.Count(len(v.bundle.Notes), "note")+" in full")
 		return append(lines[:room-1], theme.Muted.Render("  … ")+more)
 	}
 	return lines

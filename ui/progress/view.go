@@ -174,7 +174,7 @@ func (m *model) footer() []string {
 	if line := lead + " " + m.resume; lipgloss.Width(line) <= m.inner() {
 		return []string{line}
 	}
-	return append([]string{lead}, theme.Hang("", m.resume, lipgloss.NewStyle(), m.inner())...)
+	return append([]string{lead}, theme.Hang("", m.resume, theme.Plain, m.inner())...)
 }
 
 func duration(d time.Duration) string {

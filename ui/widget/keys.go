@@ -46,8 +46,17 @@ func KeyHelp(width int, bindings ...key.Binding) (lines []string) {
 // Hint shows a key and what it does at the moment.
 func Hint(b key.Binding, does string) string { return b.Help().Key + " " + theme.Muted.Render(does) }
 
+// HintIf is Hint for a key that does something only at times. Otherwise it is empty, and Footer omits it.
+func HintIf(applies bool, b key.Binding, does string) string {
+	if !applies {
+		return ""
+	}
+	return Hint(b, does)
+}
+
 // Footer joins as many of the hints as fit, followed by the hints that must stay.
 func Footer(width int, hints []string, keep ...string) string {
+	hints = slices.DeleteFunc(slices.Clone(hints), func(hint string) bool { return hint == "" })
 	for {
 		line := strings.Join(slices.Concat(hints, keep), theme.Dot)
 		if lipgloss.Width(line) <= width || len(hints) == 0 || len(hints)+len(keep) == 1 {

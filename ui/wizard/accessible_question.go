@@ -32,7 +32,7 @@ func (s *accessible) read(q *questions.Question, prompt string) (string, error) 
 			return line, nil
 		}
 		s.say("%s", strings.Join(explain(q), " "))
-		s.sayOptions(q, func(questions.Option) bool { return true })
+		s.sayOptions(q, "")
 	}
 }
 
@@ -82,16 +82,21 @@ func (s *accessible) introduce(q *questions.Question) {
 	case len(q.Options()) > mostRead:
 		s.say("There are %s choices. Type part of one, or ? for all.", strconv.Itoa(len(q.Options())))
 	default:
-		s.sayOptions(q, func(questions.Option) bool { return true })
+		s.sayOptions(q, "")
 	}
 	if q.Kind == questions.Many {
 		s.say("You can enter several, separated by commas.")
 	}
 }
 
-func (s *accessible) sayOptions(q *questions.Question, wanted func(questions.Option) bool) {
+func mentions(o questions.Option, text string) bool {
+	return strings.Contains(strings.ToLower(o.Label+" "+o.Note), strings.ToLower(text))
+}
+
+// sayOptions lists the options that mention a text, which may be empty.
+func (s *accessible) sayOptions(q *questions.Question, text string) {
 	for i, option := range q.Options() {
-		if q.Input().Chosen() && wanted(option) {
+		if q.Input().Chosen() && mentions(option, text) {
 			s.say("  %s. %s", strconv.Itoa(i+1), strings.TrimSuffix(option.Label+": "+option.Note, ": "))
 		}
 	}
@@ -134,10 +139,7 @@ func (s *accessible) option(q *questions.Question, word string) string {
 	}); at >= 0 {
 		return options[at].Value
 	}
-	contains := func(o questions.Option) bool {
-		return strings.Contains(strings.ToLower(o.Label+" "+o.Note), strings.ToLower(word))
-	}
-	switch matches := slices.DeleteFunc(slices.Clone(options), func(o questions.Option) bool { return !contains(o) }); len(matches) {
+	switch matches := slices.DeleteFunc(slices.Clone(options), func(o questions.Option) bool { return !mentions(o, word) }); len(matches) {
 	case 0:
 		s.say("Error: %s is not among the choices; type ? to list them", word)
 	case 1:
@@ -145,7 +147,7 @@ func (s *accessible) option(q *questions.Question, word string) string {
 		return matches[0].Value
 	default:
 		s.say("Several match; type a number:")
-		s.sayOptions(q, contains)
+		s.sayOptions(q, word)
 	}
 	return ""
 }
@@ -168,7 +170,7 @@ func (s *accessible) askEntries(list *questions.Question) error {
 		case line == "" && problem == nil:
 			return nil
 		case line == "":
-			s.say("Error: %s: %s; %s", problem.Path, problem.Message, problem.Fix)
+			s.say("Error: %s", problem.String())
 		case strings.EqualFold(line, "add"):
 			if page, err = list.Editor.Add(); err != nil {
 				s.say("Error: %s", err.Error())

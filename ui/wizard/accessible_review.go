@@ -70,11 +70,10 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 		}
 	}
 	for _, problem := range s.problems(o) {
-		where := problem.Path
 		if q := iv.Owner(problem.Path); q != nil {
-			where = fullLabel(q) + ", in step " + strconv.Itoa(pageIndex(iv, q.Page.ID)+1)
+			problem.Path = fullLabel(q) + ", in step " + strconv.Itoa(stepIndex(iv, q.Page.ID)+1)
 		}
-		s.say("Problem: %s", strings.Trim(where+": "+problem.Message+"; "+problem.Fix, ":; "))
+		s.say("Problem: %s", problem.String())
 	}
 	p := s.passed(o)
 	if p == nil {
@@ -82,10 +81,10 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 	}
 	if s.editing() {
 		plain.Plan(s.console.Out, p)
-	} else {
-		s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), plain.Where(p.Target))
+		return p, nil
 	}
-	if !s.editing() && !s.options.Sandbox {
+	s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), plain.Where(p.Target))
+	if !s.options.Sandbox {
 		s.say("%s", cost(p.Resolved))
 	}
 	return p, nil
@@ -105,8 +104,8 @@ func (s *accessible) decide(passed *flows.Preview) (_ Result, done bool, _ error
 	}
 	for {
 		line, err := s.console.Ask(s.ctx, "Type "+strings.Join(choices, ", or ")+": ", false)
-		n, _ := strconv.Atoi(strings.TrimSpace(line))
-		switch word := strings.ToLower(strings.TrimSpace(line)); {
+		word := strings.ToLower(strings.TrimSpace(line))
+		switch n, _ := strconv.Atoi(word); {
 		case err != nil:
 			return Result{}, true, err
 		case word == "<":

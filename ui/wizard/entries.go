@@ -40,8 +40,8 @@ func (l *entryList) doneRow() int { return len(l.entries) + 1 }
 func (l *entryList) removable() bool { return l.cursor < l.addRow() && l.entries[l.cursor].Removable }
 
 func (l *entryList) moveTo(page *questions.Page) {
-	at := slices.IndexFunc(l.entries, func(p questions.Entry) bool { return p.Page == page })
-	if l.cursor = at; at < 0 {
+	l.cursor = slices.IndexFunc(l.entries, func(e questions.Entry) bool { return e.Page == page })
+	if l.cursor < 0 {
 		l.cursor = l.addRow()
 	}
 }
@@ -51,14 +51,14 @@ func (l *entryList) press(msg tea.Msg) (taken bool) {
 	removing := l.removing
 	l.removing, l.err = false, nil
 	switch {
-	case removing && pressed(msg, keys.confirm):
+	case removing && pressed(msg, keyConfirm):
 		l.remove(l.entries[l.cursor].Page)
 	case removing:
-	case pressed(msg, keys.add), pressed(msg, keys.enter) && l.cursor == l.addRow():
+	case pressed(msg, keyAdd), pressed(msg, keyEnter) && l.cursor == l.addRow():
 		l.add()
-	case pressed(msg, keys.enter) && l.cursor < l.addRow():
+	case pressed(msg, keyEnter) && l.cursor < l.addRow():
 		l.open(l.entries[l.cursor].Page, nil)
-	case pressed(msg, keys.remove):
+	case pressed(msg, keyRemove):
 		l.removing = l.removable()
 	case pressed(msg, widget.Up) && l.cursor > 0:
 		l.cursor--
@@ -122,18 +122,16 @@ func (l *entryList) close(page *questions.Page, finished bool) {
 }
 
 func (l *entryList) hints(enter string) []string {
-	add := hint(keys.add, "add")
+	add := hint(keyAdd, "add")
 	switch {
 	case l.cursor == l.doneRow():
 		return []string{enter, hint(widget.Up, "choose a "+l.question.Editor.Item), add}
 	case l.cursor == l.addRow():
-		return []string{hint(keys.enter, "add"), hint(widget.Up, "move")}
+		return []string{hint(keyEnter, "add"), hint(widget.Up, "move")}
 	case len(l.entries[l.cursor].Page.Asked()) == 0:
-		return []string{hint(keys.enter, "show"), add}
-	case l.removable():
-		return []string{hint(keys.enter, "edit"), hint(keys.remove, "remove"), add}
+		return []string{hint(keyEnter, "show"), add}
 	default:
-		return []string{hint(keys.enter, "edit"), add}
+		return []string{hint(keyEnter, "edit"), hintIf(l.removable(), keyRemove, "remove"), add}
 	}
 }
 
@@ -176,11 +174,10 @@ func (l *entryList) view(width, rows int) []string {
 
 // ownProblem is a problem with the whole list, or with a key that no entry asks for.
 func (l *entryList) ownProblem() *spec.Problem {
-	iv := l.form.iv
-	if p := l.question.Problem(); p != nil && iv.Owner(p.Path) == l.question {
+	if p := l.question.Problem(); p != nil && l.form.iv.Owner(p.Path) == l.question {
 		return p
 	}
-	return l.form.detour.problem(l.question, iv)
+	return l.form.detour.problem(l.question)
 }
 
 func (l *entryList) row(i int, text string) string {
@@ -192,9 +189,8 @@ func (l *entryList) row(i int, text string) string {
 
 // problem is the first problem of an entry, from validation or from the review that led here.
 func (l *entryList) problem(p questions.Entry) string {
-	f := l.form
 	for _, q := range p.Page.Asked() {
-		if problem := cmp.Or(q.Problem(), f.detour.problem(q, f.iv)); problem != nil {
+		if problem := cmp.Or(q.Problem(), l.form.detour.problem(q)); problem != nil {
 			return q.Label + ": " + problem.Message
 		}
 	}

@@ -30,13 +30,7 @@ type Finished struct {
 
 // Finish shows the run's outputs and offers its export, until the user leaves or ctx ends.
 func Finish(ctx context.Context, f Finished) error {
-	program := tea.NewProgram(newFinished(f), tea.WithoutSignalHandler())
-	stop := context.AfterFunc(ctx, program.Quit)
-	defer stop()
-	if _, err := program.Run(); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("show the finished screen: %w", err)
-	}
-	return nil
+	return runProgram(ctx, newFinished(f), "the finished screen")
 }
 
 type finished struct {
@@ -56,13 +50,13 @@ func (f *finished) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		f.width, f.height = size.Width, size.Height
 	}
 	switch {
-	case pressed(msg, keys.quit, keys.endOfInput):
+	case pressed(msg, keyQuit, keyEndOfInput):
 		return f, tea.Quit
 	case f.exporting:
 		f.exporting = f.view.Press(msg) == preview.Stay
-	case pressed(msg, keys.enter, keys.back, keys.leave):
+	case pressed(msg, keyEnter, keyBack, keyLeave):
 		return f, tea.Quit
-	case pressed(msg, keys.export):
+	case pressed(msg, keyExport):
 		f.export()
 	default:
 		f.scroll.Press(msg)
@@ -94,12 +88,10 @@ func (f *finished) frame() string {
 		return f.view.Frame(f.header, f.width, f.height)
 	}
 	width := max(f.width-2, 20)
-	hints := []string{hint(keys.enter, "leave"), hint(keys.export, "export")}
 	top, all := []string{f.header(width), ""}, f.lines(width)
 	body := make([]string, max(f.height-len(top)-2, 1))
-	if copy(body, f.scroll.MarkedWindow(all, len(body))) < len(all) {
-		hints = append(hints, hint(widget.Up, "scroll"))
-	}
+	copy(body, f.scroll.MarkedWindow(all, len(body)))
+	hints := []string{hint(keyEnter, "leave"), hint(keyExport, "export"), hintIf(len(all) > len(body), widget.Up, "scroll")}
 	lines := slices.Concat(top, body, []string{"", widget.Footer(width, hints)})
 	return theme.Frame(lines[:min(len(lines), max(f.height, 1))], f.width)
 }

@@ -64,10 +64,10 @@ func (f *form) focusOn(q *questions.Question) {
 	f.box = &widget.TextBox{Masked: q.Kind == questions.Secret}
 	f.box.SetText(q.Typed())
 	f.picker, f.entries = widget.Picker{Searchable: q.Searchable()}, nil
-	if q.Kind == questions.EntryList {
+	switch q.Kind {
+	case questions.EntryList:
 		f.entries = newEntryList(f)
-	}
-	if q.Kind == questions.Many {
+	case questions.Many:
 		f.picker.Selected = func(value string) bool { return slices.Contains(spec.SplitList(q.Value()), value) }
 	}
 	f.showProblem = q.Value() != "" && q.Problem() != nil
@@ -119,33 +119,33 @@ func (f *form) gate() gate {
 }
 
 func (f *form) press(msg tea.Msg) {
-	if f.mask != nil && pressed(msg, keys.enter, keys.back, keys.next, keys.previous, widget.Up, widget.Down, keys.advanced, keys.plan) {
+	if f.mask != nil && pressed(msg, keyEnter, keyBack, keyNext, keyPrevious, widget.Up, widget.Down, keyAdvanced, keyPlan) {
 		f.endMask(f.mask.shown + f.mask.hidden)
 	}
 	isText := f.takesText()
 	switch {
 	case f.entries != nil && f.entries.press(msg):
-	case pressed(msg, keys.back):
+	case pressed(msg, keyBack):
 		f.back()
-	case pressed(msg, keys.enter):
+	case pressed(msg, keyEnter):
 		f.enter()
-	case pressed(msg, keys.retry):
+	case pressed(msg, keyRetry):
 		f.iv.Lists.Retry()
-	case pressed(msg, keys.plan) && f.leadsToDiff():
+	case pressed(msg, keyPlan) && f.leadsToDiff():
 		f.choose()
 		f.m.showReview()
-	case pressed(msg, keys.advanced):
+	case pressed(msg, keyAdvanced):
 		f.toggleAdvanced()
-	case pressed(msg, keys.next), isText && pressed(msg, widget.Down):
+	case pressed(msg, keyNext), isText && pressed(msg, widget.Down):
 		f.choose()
 		f.step(1)
-	case pressed(msg, keys.previous), pressed(msg, widget.Up) && (isText || f.picker.Cursor == 0):
+	case pressed(msg, keyPrevious), pressed(msg, widget.Up) && (isText || f.picker.Cursor == 0):
 		f.step(-1)
 	case f.mask != nil:
 		f.editMasked(msg)
 	case isText:
 		f.edit(msg)
-	case f.focus.Kind == questions.Many && pressed(msg, keys.toggle):
+	case f.focus.Kind == questions.Many && pressed(msg, keyToggle):
 		f.toggle()
 	default:
 		f.picker.Press(msg)

@@ -78,33 +78,26 @@ func (f *form) back() {
 }
 
 func (f *form) hints() []string {
-	hints := []string{hint(keys.enter, "next"), hint(keys.back, "back")}
+	enter, back := hint(keyEnter, "next"), hintIf(f.m.neighbour(f.page, -1) != nil || f.m.hasStart, keyBack, "back")
+	if f.onDetour() {
+		enter = hint(keyEnter, "done")
+	}
 	switch {
 	case f.picker.Filter != "":
-		hints[1] = hint(keys.back, "clear filter")
+		back = hint(keyBack, "clear filter")
 	case f.opener != nil:
-		hints[1] = hint(keys.back, "back to the list")
+		back = hint(keyBack, "back to the list")
 	case f.detour != nil:
-		hints[1] = hint(keys.back, "review")
-	case f.m.neighbour(f.page, -1) == nil && !f.m.hasStart:
-		hints = hints[:1]
+		back = hint(keyBack, "review")
 	}
-	if f.onDetour() {
-		hints[0] = hint(keys.enter, "done")
-	}
+	toDiff := hintIf(f.leadsToDiff() && f.detour == nil, keyPlan, "diff")
 	switch {
-	case f.entries != nil && f.entries.removing:
-		return []string{hint(keys.confirm, "remove"), hint(keys.back, "keep")}
-	case f.entries != nil:
-		hints = append(f.entries.hints(hints[0]), hints[1:]...)
-	case f.focus.Input() == questions.Many:
-		hints = slices.Insert(hints, 0, hint(keys.toggle, "select"))
+	case f.entries == nil:
+		toggle := hintIf(f.focus.Input() == questions.Many, keyToggle, "select")
+		return []string{toggle, enter, back, hintIf(f.hasAdvanced(), keyAdvanced, "advanced"), toDiff}
+	case f.entries.removing:
+		return []string{hint(keyConfirm, "remove"), hint(keyBack, "keep")}
+	default:
+		return append(f.entries.hints(enter), back, toDiff)
 	}
-	if f.entries == nil && f.hasAdvanced() {
-		hints = append(hints, hint(keys.advanced, "advanced"))
-	}
-	if f.leadsToDiff() && f.detour == nil {
-		hints = append(hints, hint(keys.plan, "diff"))
-	}
-	return hints
 }

@@ -75,7 +75,7 @@ func (f *form) summary(q *questions.Question, labelWidth, width int) []string {
 	case waits && value == "":
 		return []string{label + f.m.spinner.View() + theme.Muted.Render(" loading")}
 	case err != nil && value == "":
-		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + hint(keys.retry, "retry")}
+		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + hint(keyRetry, "retry")}
 	}
 	lines := []string{theme.Cut(label+cmp.Or(value, theme.Muted.Render("not set")), width)}
 	if p := q.Problem(); p != nil && value != "" {
@@ -129,9 +129,9 @@ func (f *form) remarks(listErr error, width int) []string {
 	q := f.focus
 	problem := q.Problem()
 	if listErr != nil {
-		fix := "  " + hint(keys.retry, "retry")
+		fix := "  " + hint(keyRetry, "retry")
 		if problem == nil {
-			fix += theme.Dot + hint(keys.enter, "continue without the list")
+			fix += theme.Dot + hint(keyEnter, "continue without the list")
 		}
 		return append(atMost(5, failure(fmt.Sprintf("Could not load the %s: %v", q.List, listErr), "", width), width), fix)
 	}
@@ -142,7 +142,7 @@ func (f *form) remarks(listErr error, width int) []string {
 	if problem != nil && f.showProblem {
 		lines = append(lines, atMost(3, failure(problem.Message, "", width), width)...)
 		lines = append(lines, failure("", problem.Fix, width)...)
-	} else if p := f.detour.problem(q, f.iv); p != nil {
+	} else if p := f.detour.problem(q); p != nil {
 		lines = append(lines, atMost(5, failure(p.Message, p.Fix, width), width)...)
 	}
 	if len(f.m.held) > 0 {

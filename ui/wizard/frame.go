@@ -2,6 +2,7 @@ package wizard
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -56,13 +57,11 @@ func (m *model) steps() (names []string, current int) {
 	if m.page == "" {
 		return nil, -1
 	}
-	for _, p := range m.interview.Pages() {
-		names = append(names, p.Name)
+	names, current = stepNames(m.interview), stepIndex(m.interview, m.page)
+	if current < 0 {
+		current = len(names) - 1
 	}
-	if current = pageIndex(m.interview, m.page); current < 0 {
-		current = len(names)
-	}
-	return append(names, "Review"), current
+	return names, current
 }
 
 func (m *model) name() string {
@@ -126,13 +125,14 @@ func (m *model) trail(width int) string {
 
 // footer drops ctrl+c first, which everyone knows, and keeps help, which lists the other keys.
 func (m *model) footer(own []string, width int) string {
-	help, quits := hint(keys.help, "help"), []string{"quit"}
+	help, quits := hint(keyHelp, "help"), []string{"quit"}
 	if m.drafts.begun {
 		quits = []string{"save and quit", "quit"}
 	}
 	for _, quit := range quits {
-		if line := strings.Join(slices.Concat(own, []string{help, hint(keys.quit, quit)}), theme.Dot); lipgloss.Width(line) <= width {
-			return line
+		everyHint := widget.Footer(math.MaxInt, own, help, hint(keyQuit, quit))
+		if lipgloss.Width(everyHint) <= width {
+			return everyHint
 		}
 	}
 	return widget.Footer(width, own, help)

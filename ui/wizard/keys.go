@@ -11,44 +11,41 @@ import (
 )
 
 // The screens use these on almost every line.
-var bind, pressed, hint = widget.Bind, widget.Pressed, widget.Hint
+var bind, pressed, hint, hintIf = widget.Bind, widget.Pressed, widget.Hint, widget.HintIf
 
-var keys = struct {
-	enter, back, next, previous, left, right, toggle, advanced, retry, plan, help, quit key.Binding
-	add, remove, confirm, export, leave, endOfInput, fixed                              key.Binding
-}{
-	enter:      bind("enter", "Accept the answer and continue", "enter", "ctrl+j"),
-	back:       bind("esc", "Clear the filter, or go back a page and keep what you typed", "esc", "alt+esc"),
-	next:       bind("tab", "Next question, even if the answer is invalid", "tab"),
-	previous:   bind("shift+tab", "Previous question", "shift+tab"),
-	left:       bind("←→", "In the review, move between answers", "left"),
-	right:      widget.EditDefault,
-	toggle:     bind("space", "Select an option where you can choose several", "space"),
-	advanced:   bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a"),
-	retry:      bind("ctrl+r", "Load a failed list again; in the review, run preflight again", "ctrl+r"),
-	plan:       bind("ctrl+p", "In the review, show the whole plan", "ctrl+p"),
-	export:     bind("ctrl+e", "In the review, export; at sign-in, continue only to export", "ctrl+e"),
-	leave:      bind("q", "", "q"),
-	endOfInput: bind("ctrl+d", "", "ctrl+d"),
-	add:        bind("a", "In a list of profiles, pools or providers, add one", "a", "+", "insert"),
-	remove:     bind("d", "In a list of profiles, pools or providers, remove one", "d", "-", "delete"),
-	confirm:    bind("y", "", "y", "Y"),
-	help:       bind("f1", "Show or hide this help", "f1"),
-	fixed:      bind("f2", "Show or hide every value that cannot change", "f2"),
-	quit:       bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c"),
-}
+var (
+	keyEnter      = bind("enter", "Accept the answer and continue", "enter", "ctrl+j")
+	keyBack       = bind("esc", "Clear the filter, or go back a page and keep what you typed", "esc", "alt+esc")
+	keyNext       = bind("tab", "Next question, even if the answer is invalid", "tab")
+	keyPrevious   = bind("shift+tab", "Previous question", "shift+tab")
+	keyLeft       = bind("←→", "In the review, move between answers", "left")
+	keyRight      = widget.EditDefault
+	keyToggle     = bind("space", "Select an option where you can choose several", "space")
+	keyAdvanced   = bind("ctrl+a", "Show or hide the page's advanced settings", "ctrl+a")
+	keyRetry      = bind("ctrl+r", "Load a failed list again; in the review, run preflight again", "ctrl+r")
+	keyPlan       = bind("ctrl+p", "In the review, show the whole plan", "ctrl+p")
+	keyExport     = bind("ctrl+e", "In the review, export; at sign-in, continue only to export", "ctrl+e")
+	keyLeave      = bind("q", "", "q")
+	keyEndOfInput = bind("ctrl+d", "", "ctrl+d")
+	keyAdd        = bind("a", "In a list of profiles, pools or providers, add one", "a", "+", "insert")
+	keyRemove     = bind("d", "In a list of profiles, pools or providers, remove one", "d", "-", "delete")
+	keyConfirm    = bind("y", "", "y", "Y")
+	keyHelp       = bind("f1", "Show or hide this help", "f1")
+	keyFixed      = bind("f2", "Show or hide every value that cannot change", "f2")
+	keyQuit       = bind("ctrl+c", "Quit; the answers are saved as a draft", "ctrl+c")
+)
 
 // helpPager starts with the question that has the focus, if there is one.
 func (m *model) helpPager() *pager {
 	listed := []key.Binding{
-		keys.enter, keys.back, keys.next, keys.previous, widget.Up, widget.PageUp, keys.toggle, keys.right,
-		widget.Clear, keys.advanced, keys.add, keys.remove, keys.retry, keys.left, keys.plan, keys.export, keys.help, keys.quit,
+		keyEnter, keyBack, keyNext, keyPrevious, widget.Up, widget.PageUp, keyToggle, keyRight,
+		widget.Clear, keyAdvanced, keyAdd, keyRemove, keyRetry, keyLeft, keyPlan, keyExport, keyHelp, keyQuit,
 	}
 	if m.editing() {
 		listed = []key.Binding{
-			keys.enter, keys.back, keys.next, keys.previous, widget.Up, widget.PageUp, keys.right,
-			bind("ctrl+u", "Clear the text, which removes a setting or restores its default"), keys.advanced, keys.add, keys.remove,
-			keys.retry, bind("ctrl+p", "Skip to the diff; in the review, show the whole diff"), keys.fixed, keys.help,
+			keyEnter, keyBack, keyNext, keyPrevious, widget.Up, widget.PageUp, keyRight,
+			bind("ctrl+u", "Clear the text, which removes a setting or restores its default"), keyAdvanced, keyAdd, keyRemove,
+			keyRetry, bind("ctrl+p", "Skip to the diff; in the review, show the whole diff"), keyFixed, keyHelp,
 			bind("ctrl+c", "Quit; nothing is changed or saved"),
 		}
 	}
@@ -73,11 +70,11 @@ type pager struct {
 
 func (p *pager) press(msg tea.Msg) (closed bool) {
 	p.scroll.Press(msg)
-	return pressed(msg, keys.back, keys.enter, keys.help, keys.plan, keys.fixed, keys.leave)
+	return pressed(msg, keyBack, keyEnter, keyHelp, keyPlan, keyFixed, keyLeave)
 }
 
 func (p *pager) view(width, height int) []string {
 	return p.scroll.MarkedWindow(p.lines(width), height)
 }
 
-func (*pager) hints() []string { return []string{hint(keys.back, "back"), hint(widget.Up, "scroll")} }
+func (*pager) hints() []string { return []string{hint(keyBack, "back"), hint(widget.Up, "scroll")} }

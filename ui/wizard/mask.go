@@ -30,17 +30,17 @@ func (f *form) maskBox() {
 }
 
 func (f *form) editMasked(msg tea.Msg) {
-	switch v := f.mask; {
+	switch m := f.mask; {
 	case pressed(msg, widget.Clear):
 		f.endMask("")
-	case pressed(msg, widget.Erase) && v.hidden == "":
-		f.endMask(strings.TrimSuffix(v.shown, ":"))
+	case pressed(msg, widget.Erase) && m.hidden == "":
+		f.endMask(strings.TrimSuffix(m.shown, ":"))
 	case pressed(msg, widget.Erase):
-		_, last := utf8.DecodeLastRuneInString(v.hidden)
-		v.hidden = v.hidden[:len(v.hidden)-last]
+		_, last := utf8.DecodeLastRuneInString(m.hidden)
+		m.hidden = m.hidden[:len(m.hidden)-last]
 		f.maskBox()
 	default:
-		v.hidden += widget.Typed(msg)
+		m.hidden += widget.Typed(msg)
 		f.maskBox()
 	}
 }

@@ -102,7 +102,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			s.proceed()
 		}
 	case previewMsg:
-		if msg.review.receive(msg) {
+		if r, ok := m.screen.(*review); ok && r.preflight == msg.preflight {
+			r.preflight.outcome = msg.outcome
+			r.focusProblem()
 			m.exporter.refresh()
 		}
 	}
@@ -115,14 +117,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *model) input(msg tea.Msg) {
 	switch {
-	case pressed(msg, keys.quit):
+	case pressed(msg, keyQuit):
 		m.quit()
-	case pressed(msg, keys.back):
+	case pressed(msg, keyBack):
 		m.held = nil
 		m.deliver(msg)
 	case len(m.held) > 0:
 		// On a real account, pressing Enter repeatedly at a slow list must not answer questions that the user has not seen.
-		if m.options.Sandbox || !pressed(msg, keys.enter) || !pressed(m.held[len(m.held)-1], keys.enter) {
+		if m.options.Sandbox || !pressed(msg, keyEnter) || !pressed(m.held[len(m.held)-1], keyEnter) {
 			m.held = append(m.held, msg)
 		}
 	case m.mustWait(msg):
@@ -134,7 +136,7 @@ func (m *model) input(msg tea.Msg) {
 
 func (m *model) mustWait(msg tea.Msg) bool {
 	_, signingIn := m.screen.(*signIn)
-	return m.pager == nil && m.exporter.over == nil && (signingIn || pressed(msg, keys.enter)) && m.screen.gate() == loading
+	return m.pager == nil && m.exporter.over == nil && (signingIn || pressed(msg, keyEnter)) && m.screen.gate() == loading
 }
 
 func (m *model) replay() {
@@ -157,9 +159,9 @@ func (m *model) deliver(msg tea.Msg) {
 		if closed := m.pager.press(msg); closed {
 			m.pager = nil
 		}
-	case pressed(msg, keys.help):
+	case pressed(msg, keyHelp):
 		m.pager = m.helpPager()
-	case pressed(msg, keys.fixed) && m.editing():
+	case pressed(msg, keyFixed) && m.editing():
 		m.pager = m.fixedPager()
 	default:
 		m.screen.press(msg)

@@ -64,6 +64,7 @@ func (m *model) neighbour(p *questions.Page, steps int) *questions.Page {
 
 // detour is a visit from the review to one answer.
 type detour struct {
+	iv *questions.Interview
 	// values are those of the questions that were asked when the detour began. The change has added any other question.
 	values map[questions.Key]string
 	// problems are those that the review showed.
@@ -73,7 +74,7 @@ type detour struct {
 }
 
 func newDetour(iv *questions.Interview, problems spec.Problems) *detour {
-	d := &detour{values: map[questions.Key]string{}, problems: problems}
+	d := &detour{iv: iv, values: map[questions.Key]string{}, problems: problems}
 	for _, q := range iv.Questions() {
 		d.values[q.Key] = q.Value()
 	}
@@ -81,12 +82,12 @@ func newDetour(iv *questions.Interview, problems spec.Problems) *detour {
 }
 
 // problem is what the review reported about an answer, as long as the answer is unchanged.
-func (d *detour) problem(q *questions.Question, iv *questions.Interview) *spec.Problem {
+func (d *detour) problem(q *questions.Question) *spec.Problem {
 	if d == nil || d.values[q.Key] != q.Value() {
 		return nil
 	}
 	for _, p := range d.problems {
-		if iv.Owner(p.Path) == q {
+		if d.iv.Owner(p.Path) == q {
 			return &p
 		}
 	}
@@ -111,7 +112,7 @@ func (m *model) continueDetour(after *questions.Question, d *detour) {
 		// An entry's questions are asked when it is added.
 		isNew := !known && !q.Advanced && !q.Undecided() && slices.Contains(iv.Pages(), q.Page)
 		waits, _ := q.Status()
-		isInvalid := d.thorough && d.problem(q, iv) != nil || !waits && q.Editor == nil && q.Problem() != nil
+		isInvalid := d.thorough && d.problem(q) != nil || !waits && q.Editor == nil && q.Problem() != nil
 		if isNew || isInvalid || q.Reset() != "" {
 			m.jump(q, d)
 			return

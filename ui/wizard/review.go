@@ -34,12 +34,10 @@ type review struct {
 type preflight struct {
 	spec   spec.Spec
 	cancel context.CancelFunc
-	done   bool
 	outcome
 }
 
 type previewMsg struct {
-	review    *review
 	preflight *preflight
 	outcome   outcome
 }
@@ -66,9 +64,14 @@ func (r *review) current() *preflight {
 	return r.preflight
 }
 
-// work starts a preflight if the answers are valid and have none yet.
+// needsPreflight reports whether the answers are valid, and there is a cloud to check them in.
+func (r *review) needsPreflight() bool {
+	return !r.iv.Offline() && !r.iv.Lists.Loading() && len(r.iv.Problems()) == 0
+}
+
+// work starts a preflight if the answers need one and have none yet.
 func (r *review) work() tea.Cmd {
-	if r.iv.Offline() || r.current() != nil || r.iv.Lists.Loading() || len(r.iv.Problems()) > 0 {
+	if r.current() != nil || !r.needsPreflight() {
 		return nil
 	}
 	r.forget()
@@ -78,12 +81,12 @@ func (r *review) work() tea.Cmd {
 	// Preview gets a copy of its own, so that nothing it does can change what is compared.
 	given, err := r.m.secrets.store(r.iv)
 	if err != nil {
-		run.done, run.err = true, err
+		run.err = err
 		return nil
 	}
 	return func() tea.Msg {
 		preview, err := r.m.options.Preview(ctx, given)
-		return previewMsg{r, run, outcome{preview, err}}
+		return previewMsg{run, outcome{preview, err}}
 	}
 }
 
@@ -95,15 +98,6 @@ func (r *review) forget() {
 	r.preflight, r.yes, r.nudged = nil, &widget.TextBox{}, false
 }
 
-func (r *review) receive(msg previewMsg) (wanted bool) {
-	if msg.preflight != r.preflight {
-		return false
-	}
-	r.preflight.done, r.preflight.outcome = true, msg.outcome
-	r.focusProblem()
-	return true
-}
-
 func (r *review) focusProblem() {
 	if len(r.problems()) > 0 && r.focus == "" {
 		r.focus, r.scrolled = problemID(0), false
@@ -111,8 +105,7 @@ func (r *review) focusProblem() {
 }
 
 func (r *review) checking() bool {
-	run := r.current()
-	return r.iv.Lists.Loading() || !r.iv.Offline() && len(r.iv.Problems()) == 0 && (run == nil || !run.done)
+	return r.iv.Lists.Loading() || r.needsPreflight() && r.outcome() == outcome{}
 }
 
 // outcome is that of the current answers.
@@ -146,28 +139,28 @@ func (r *review) gate() gate {
 func (r *review) press(msg tea.Msg) {
 	r.scrolled, r.nudged = false, false
 	switch {
-	case pressed(msg, keys.back):
+	case pressed(msg, keyBack):
 		r.m.showStep(len(r.iv.Pages()) - 1)
-	case pressed(msg, keys.enter):
+	case pressed(msg, keyEnter):
 		r.enter()
-	case pressed(msg, keys.export):
+	case pressed(msg, keyExport):
 		r.export()
-	case pressed(msg, keys.retry) && r.m.options.ExportOnly:
-	case pressed(msg, keys.retry) && r.iv.Offline():
+	case pressed(msg, keyRetry) && r.m.options.ExportOnly:
+	case pressed(msg, keyRetry) && r.iv.Offline():
 		r.iv.SetOffline(false)
 		r.iv.Lists.Retry()
 		r.m.showReview()
-	case pressed(msg, keys.retry):
+	case pressed(msg, keyRetry):
 		r.rerun()
-	case pressed(msg, keys.plan):
+	case pressed(msg, keyPlan):
 		r.showPlan()
 	case pressed(msg, widget.Up):
 		r.move(-1, true)
 	case pressed(msg, widget.Down):
 		r.move(1, true)
-	case pressed(msg, keys.left, keys.previous):
+	case pressed(msg, keyLeft, keyPrevious):
 		r.move(-1, false)
-	case pressed(msg, keys.right, keys.next):
+	case pressed(msg, keyRight, keyNext):
 		r.move(1, false)
 	case pressed(msg, widget.PageUp, widget.PageDown):
 		r.scroll.Press(msg)
@@ -194,7 +187,7 @@ func (r *review) showPlan() {
 
 // move goes to the neighbouring target, or to the first one of the neighbouring row, and wraps around.
 func (r *review) move(by int, byRow bool) {
-	targets := slices.Concat(r.layout(r.m.width-2).targets, []target{{row: -1}})
+	targets := slices.Concat(r.layout(r.m.width-2, false).targets, []target{{row: -1}})
 	at := slices.IndexFunc(targets, func(t target) bool { return t.id == r.focus })
 	if at < 0 {
 		at = len(targets) - 1
@@ -209,8 +202,10 @@ func (r *review) move(by int, byRow bool) {
 	r.focus = targets[to].id
 }
 
+func (r *review) focused() target { return r.layout(r.m.width-2, false).focused() }
+
 func (r *review) enter() {
-	switch t := r.layout(r.m.width - 2).find(r.focus); {
+	switch t := r.focused(); {
 	case t.question != nil:
 		if f := r.m.jump(t.question, newDetour(r.iv, r.problems())); t.entry != nil {
 			f.entries.moveTo(t.entry)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/bubbles/v2/key"
 	"charm.land/lipgloss/v2"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -97,30 +96,22 @@ func (r *review) consequences(passed *flows.Preview, width int) []string {
 }
 
 func (r *review) hints() []string {
-	only := func(show bool, b key.Binding, does string) []string {
-		if !show {
-			return nil
-		}
-		return []string{hint(b, does)}
-	}
-	enter := func(does string) []string { return only(true, keys.enter, does) }
-	back, change, move := only(true, keys.back, "back"), only(true, widget.Up, "change an answer"), only(true, keys.left, "move")
-	again, export := only(!r.iv.Offline(), keys.retry, "check again"), only(r.m.exportable(), keys.export, "export")
-	switch t, passed := r.layout(r.m.width-2).find(r.focus), r.confirmable(); {
+	back, change, move := hint(keyBack, "back"), hint(widget.Up, "change an answer"), hint(widget.Up, "move")
+	again, export := hintIf(!r.iv.Offline(), keyRetry, "check again"), hintIf(r.m.exportable(), keyExport, "export")
+	switch t, passed := r.focused(), r.confirmable(); {
 	case t.question != nil && !strings.HasPrefix(t.id, "#"):
-		return slices.Concat(enter("change "+t.question.Label), move, back, export)
+		return []string{hint(keyEnter, "change "+t.question.Label), hint(keyLeft, "move"), back, export}
 	case t.question != nil:
-		return slices.Concat(enter("change "+t.question.Label), again, export, back, only(true, widget.Up, "move"))
+		return []string{hint(keyEnter, "change "+t.question.Label), again, export, back, move}
 	case t.page != nil:
-		return slices.Concat(enter("go to "+t.page.Name), move, back)
+		return []string{hint(keyEnter, "go to "+t.page.Name), hint(keyLeft, "move"), back}
 	case t.id == planID:
-		return slices.Concat(enter("show every line"), only(true, widget.Up, "move"), back, export)
+		return []string{hint(keyEnter, "show every line"), move, back, export}
 	case r.iv.Offline():
-		signIn := only(!r.m.options.ExportOnly, keys.retry, "sign in")
-		return slices.Concat(only(r.m.exportable(), keys.enter, "export"), change, back, signIn)
+		return []string{hintIf(r.m.exportable(), keyEnter, "export"), change, back, hintIf(!r.m.options.ExportOnly, keyRetry, "sign in")}
 	case passed == nil && !r.checking():
-		return slices.Concat(again, export, change, back)
+		return []string{again, export, change, back}
 	default:
-		return slices.Concat(change, back, export, only(passed != nil && len(passed.Changes) > 0, keys.plan, "plan"))
+		return []string{change, back, export, hintIf(passed != nil && len(passed.Changes) > 0, keyPlan, "plan")}
 	}
 }

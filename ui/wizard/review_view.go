@@ -10,6 +10,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/questions"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 	"github.com/shiftwiz/shiftwiz/ui/widget"
 )
@@ -45,8 +46,9 @@ type sheet struct {
 	targets []target
 }
 
-func (s *sheet) find(id string) target {
-	if i := slices.IndexFunc(s.targets, func(t target) bool { return t.id == id }); i >= 0 {
+// focused returns the target that has the focus. It is empty if the confirmation has the focus.
+func (s *sheet) focused() target {
+	if i := slices.IndexFunc(s.targets, func(t target) bool { return t.id == s.focus }); i >= 0 {
 		return s.targets[i]
 	}
 	return target{}
@@ -89,16 +91,44 @@ func (s *sheet) block(id string, q *questions.Question, lines []string) {
 	s.targets = append(s.targets, target{id: id, question: q, row: first, first: first, end: len(s.lines)})
 }
 
-func (r *review) layout(width int) *sheet { return r.arrange(width, false) }
+// item is a target with its text.
+type item struct {
+	target
+	text  string
+	style lipgloss.Style
+}
 
-func (r *review) arrange(width int, roomy bool) *sheet {
-	s := &sheet{focus: r.focus, width: max(width, headingWidth+5), roomy: roomy}
+// items adds a row of targets next to a heading.
+func (s *sheet) items(heading string, items []item) {
+	// A text that is longer than a line, such as six subnets, is several parts.
+	var parts []string
+	var owners []target
+	focused := false
+	for _, it := range items {
+		if it.id == s.focus {
+			it.style, focused = theme.Focus.Reverse(true), true
+		}
+		for _, part := range theme.Hang("", it.text, it.style, s.width-headingWidth) {
+			parts, owners = append(parts, part), append(owners, it.target)
+		}
+	}
+	row := len(s.lines)
+	for i, line := range s.flow(heading, focused, parts) {
+		if t := owners[i]; i == 0 || t != owners[i-1] {
+			t.row, t.first = row, line
+			s.targets = append(s.targets, t)
+		}
+		s.targets[len(s.targets)-1].end = line + 1
+	}
+}
+
+func (r *review) layout(width int, roomy bool) *sheet {
+	// In an edit, the names of checks and groups would only push the diff away.
+	s := &sheet{focus: r.focus, width: max(width, headingWidth+5), roomy: roomy && !r.m.editing()}
 	if r.m.editing() {
-		// The names of checks and groups would only push the diff away.
-		s.roomy = false
 		r.pages(s)
 	} else {
-		r.allAnswers(s)
+		r.answers(s)
 	}
 	if s.roomy {
 		s.lines = append(s.lines, "")
@@ -122,67 +152,36 @@ func (r *review) arrange(width int, roomy bool) *sheet {
 
 // pages replace the answers in an edit, to leave room for the diff.
 func (r *review) pages(s *sheet) {
-	var parts []string
-	pages, focused := r.iv.Pages(), false
-	for _, page := range pages {
+	var items []item
+	for _, page := range r.iv.Pages() {
 		name, style := page.Name, theme.Plain
 		if page.Changed() {
 			name, style = name+" (edited)", theme.Strong
 		}
-		if string(page.ID) == r.focus {
-			style, focused = theme.Focus.Reverse(true), true
-		}
-		parts = append(parts, style.Render(name))
+		items = append(items, item{target{id: string(page.ID), page: page}, name, style})
 	}
-	row := len(s.lines)
-	for i, line := range s.flow("Pages", focused, parts) {
-		s.targets = append(s.targets, target{id: string(pages[i].ID), page: pages[i], row: row, first: line, end: line + 1})
-	}
+	s.items("Pages", items)
 }
 
-func (r *review) allAnswers(s *sheet) {
+func (r *review) answers(s *sheet) {
 	for _, page := range r.iv.Pages() {
-		heading, asked, first := page.Name, page.Asked(), 0
-		for i, q := range asked {
+		var items []item
+		heading := page.Name
+		for _, q := range page.Asked() {
 			if q.Heading != "" {
-				r.answers(s, heading, asked[first:i])
-				heading, first = q.Heading, i
+				s.items(heading, items)
+				heading, items = q.Heading, nil
+			}
+			if q.Kind == questions.EntryList {
+				for i, entry := range q.Editor.Entries() {
+					t := target{id: string(q.Key) + strconv.Itoa(i), question: q, entry: entry.Page}
+					items = append(items, item{t, entry.Brief, theme.Plain})
+				}
+			} else if brief := q.Brief(); brief != "" && !q.Undecided() {
+				items = append(items, item{target{id: string(q.Key), question: q}, brief, theme.Plain})
 			}
 		}
-		r.answers(s, heading, asked[first:])
-	}
-}
-
-func (r *review) answers(s *sheet, heading string, asked []*questions.Question) {
-	// An answer that is longer than a line, such as six subnets, is several parts.
-	var parts []string
-	var owners []target
-	focused := false
-	add := func(t target, brief string) {
-		style := theme.Plain
-		if t.id == r.focus {
-			style, focused = theme.Focus.Reverse(true), true
-		}
-		for _, part := range theme.Hang("", brief, style, s.width-headingWidth) {
-			parts, owners = append(parts, part), append(owners, t)
-		}
-	}
-	for _, q := range asked {
-		if q.Kind == questions.EntryList {
-			for i, entry := range q.Editor.Entries() {
-				add(target{id: string(q.Key) + strconv.Itoa(i), question: q, entry: entry.Page}, entry.Brief)
-			}
-		} else if brief := q.Brief(); brief != "" && !q.Undecided() {
-			add(target{id: string(q.Key), question: q}, brief)
-		}
-	}
-	row := len(s.lines)
-	for i, line := range s.flow(heading, focused, parts) {
-		if t := owners[i]; i == 0 || t != owners[i-1] {
-			t.row, t.first = row, line
-			s.targets = append(s.targets, t)
-		}
-		s.targets[len(s.targets)-1].end = line + 1
+		s.items(heading, items)
 	}
 }
 
@@ -202,14 +201,11 @@ func (r *review) checks(s *sheet) {
 		s.flow("Preflight", false, passedChecks(preview, s.roomy))
 	}
 	for i, p := range problems {
-		q, where := r.iv.Owner(p.Path), p.Path
+		q, what := r.iv.Owner(p.Path), spec.Problem{Path: p.Path, Message: p.Message}
 		if q != nil {
-			where = fullLabel(q)
+			what.Path = fullLabel(q)
 		}
-		if where != "" {
-			where += ": "
-		}
-		s.block(problemID(i), q, failure(where+p.Message, p.Fix, s.width-2))
+		s.block(problemID(i), q, failure(what.String(), p.Fix, s.width-2))
 	}
 	for _, q := range r.iv.Questions() {
 		if reset := q.Reset(); reset != "" {
@@ -247,16 +243,16 @@ func passedChecks(preview *flows.Preview, byName bool) []string {
 }
 
 func (r *review) view(width, height int) []string {
-	s := r.arrange(width, r.m.height >= roomyHeight)
+	s := r.layout(width, r.m.height >= roomyHeight)
 	lead := "  "
-	if s.find(r.focus).id == "" {
+	if s.focused().id == "" {
 		lead = theme.Accent.Render("┃ ")
 	}
 	confirmation := indent(lead, r.confirmation(width-2))
 	if len(s.lines)+len(confirmation) > height {
-		s = r.layout(width)
+		s = r.layout(width, false)
 	}
-	focus := s.find(r.focus)
+	focus := s.focused()
 	if len(s.lines)+len(confirmation) < height {
 		confirmation = slices.Insert(confirmation, 0, "")
 	}

@@ -73,10 +73,7 @@ func (s *session) begin(name string) (at int, err error) {
 	}
 	setup := questions.Setup{Offline: s.options.ExportOnly, DefaultName: name, NameInUse: files.inUse, Answers: draft.Answers}
 	s.drafts, s.interview = files, questions.New(setup)
-	if draft.Page == reviewPage {
-		return len(s.interview.Pages()), nil
-	}
-	return max(0, pageIndex(s.interview, spec.Page(draft.Page))), nil
+	return max(0, stepIndex(s.interview, spec.Page(draft.Page))), nil
 }
 
 func (s *session) readDraft(name string) (state.Draft, error) {
@@ -94,7 +91,19 @@ func (s *session) readDraft(name string) (state.Draft, error) {
 	return draft, nil
 }
 
-func pageIndex(iv *questions.Interview, id spec.Page) int {
+// stepNames are those of the pages, and then of the review.
+func stepNames(iv *questions.Interview) (names []string) {
+	for _, p := range iv.Pages() {
+		names = append(names, p.Name)
+	}
+	return append(names, "Review")
+}
+
+// stepIndex is an index of stepNames, or -1 if the interview has no such page.
+func stepIndex(iv *questions.Interview, id spec.Page) int {
+	if id == reviewPage {
+		return len(iv.Pages())
+	}
 	return slices.IndexFunc(iv.Pages(), func(p *questions.Page) bool { return p.ID == id })
 }
 

@@ -70,11 +70,11 @@ func (s *signIn) gate() gate {
 
 func (s *signIn) press(msg tea.Msg) {
 	switch {
-	case pressed(msg, keys.back) && !s.m.editing():
+	case pressed(msg, keyBack) && !s.m.editing():
 		s.m.showStep(0)
-	case pressed(msg, keys.enter, keys.retry):
+	case pressed(msg, keyEnter, keyRetry):
 		s.m.interview.Lists.Retry()
-	case pressed(msg, keys.export) && s.m.options.Render != nil:
+	case pressed(msg, keyExport) && s.m.options.Render != nil:
 		s.m.interview.SetOffline(true)
 		s.then()
 	default:
@@ -103,15 +103,9 @@ func (s *signIn) view(width, height int) []string {
 
 func (s *signIn) hints() []string {
 	_, others := s.names()
-	var hints []string
-	if s.failure() != nil {
-		hints = append(hints, hint(keys.enter, "try again"))
+	return []string{
+		hintIf(s.failure() != nil, keyEnter, "try again"),
+		hintIf(s.m.options.Render != nil, keyExport, "export only"),
+		hintIf(!s.m.editing(), keyBack, others),
 	}
-	if s.m.options.Render != nil {
-		hints = append(hints, hint(keys.export, "export only"))
-	}
-	if s.m.editing() {
-		return hints
-	}
-	return append(hints, hint(keys.back, others))
 }

@@ -54,22 +54,20 @@ func (m *model) draftNote(name string) string {
 		return "cannot be read"
 	}
 	iv := questions.New(questions.Setup{Answers: draft.Answers})
-	if at := pageIndex(iv, spec.Page(draft.Page)); at >= 0 {
-		return "stopped at " + iv.Pages()[at].Name
-	} else if draft.Page == reviewPage {
-		return "stopped at Review"
+	if at := stepIndex(iv, spec.Page(draft.Page)); at >= 0 {
+		return "stopped at " + stepNames(iv)[at]
 	}
 	return ""
 }
 
 func (*start) title() string   { return startTitle }
 func (*start) gate() gate      { return open }
-func (*start) hints() []string { return []string{hint(keys.enter, "choose"), hint(widget.Up, "move")} }
+func (*start) hints() []string { return []string{hint(keyEnter, "choose"), hint(widget.Up, "move")} }
 
 func (s *start) press(msg tea.Msg) {
 	s.err = nil
 	switch c := s.choices[s.picker.Cursor]; {
-	case !pressed(msg, keys.enter):
+	case !pressed(msg, keyEnter):
 		s.picker.Press(msg)
 	case c.resume != "":
 		s.m.done, s.m.result = true, Result{Resume: c.resume}

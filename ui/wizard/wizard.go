@@ -65,16 +65,24 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	if m.done {
 		return Result{}, m.err
 	}
-	program := tea.NewProgram(m, tea.WithoutSignalHandler())
-	stop := context.AfterFunc(ctx, program.Quit)
-	defer stop()
-	_, err := program.Run()
+	err := runProgram(ctx, m, "the wizard")
 	if !m.done {
 		m.quit()
 	}
-	// A terminal that has hung up ends ctx too, and then only the saved draft matters.
-	if err != nil && ctx.Err() == nil {
-		return Result{}, fmt.Errorf("show the wizard: %w", err)
+	if err != nil {
+		return Result{}, err
 	}
 	return m.result, m.err
+}
+
+// runProgram shows a model until it quits or ctx ends.
+func runProgram(ctx context.Context, m tea.Model, name string) error {
+	program := tea.NewProgram(m, tea.WithoutSignalHandler())
+	stop := context.AfterFunc(ctx, program.Quit)
+	defer stop()
+	// A terminal that has hung up ends ctx too, and then its error does not matter.
+	if _, err := program.Run(); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("show %s: %w", name, err)
+	}
+	return nil
 }

@@ -40,7 +40,7 @@ func (v *View) hints() []string {
 	switch {
 	case v.saving != nil && v.saving.weakens:
 		return []string{hint(keyYes, "save it anyway"), hint(keyNo, "cancel")}
-	case v.saving != nil && v.saving.taken != nil:
+	case v.saving != nil && v.saving.conflict != nil:
 		return []string{hint(keyYes, "replace"), hint(keyNo, "choose another folder")}
 	case v.saving != nil:
 		return []string{hint(keyEnter, "save"), hint(keyCancel, "cancel"), hint(widget.EditDefault, "edit the default")}

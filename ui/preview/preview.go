@@ -63,8 +63,8 @@ type View struct {
 	rowWidth int
 	// saving is set while the folder is asked for.
 	saving *saving
-	// news reports the last save, until the next key.
-	news []remark
+	// saveReport describes the last save, until the next key.
+	saveReport []remark
 }
 
 // New shows the first format of the first source. There are one or two.
@@ -128,7 +128,7 @@ func (v *View) Press(msg tea.Msg) Outcome {
 	if !ok {
 		return Stay
 	}
-	v.news = nil
+	v.saveReport = nil
 	formats, files := v.formats(), max(len(v.bundle.Files), 1)
 	at := slices.Index(formats, v.format)
 	switch {

@@ -35,18 +35,18 @@ func (s Saved) Warning() string {
 
 // saving is the state of the questions before a save.
 type saving struct {
-	folder widget.TextBox
-	usual  string
+	folder        widget.TextBox
+	defaultFolder string
 	// weakens is set until the user has agreed to an export that weakens the cluster, and partial after that.
 	weakens, partial bool
-	// taken says which files already exist, while the user is asked to replace them.
-	taken error
-	err   error
+	// conflict says which files already exist, while the user is asked to replace them.
+	conflict error
+	err      error
 }
 
 func (v *View) askFolder() {
 	if len(v.bundle.Files) > 0 {
-		v.saving = &saving{usual: v.subject().Spec.Name + "-" + string(v.format), weakens: len(v.bundle.Weakens) > 0}
+		v.saving = &saving{defaultFolder: v.subject().Spec.Name + "-" + string(v.format), weakens: len(v.bundle.Weakens) > 0}
 	}
 }
 
@@ -59,37 +59,37 @@ func (v *View) pressSaving(msg tea.Msg) {
 	case s.weakens && pressed(msg, keyNo, keyCancel):
 		v.saving = nil
 	case s.weakens:
-	case s.taken != nil && pressed(msg, keyYes):
+	case s.conflict != nil && pressed(msg, keyYes):
 		v.save(true)
-	case s.taken != nil && pressed(msg, keyNo, keyCancel):
-		s.taken = nil
-	case s.taken != nil:
+	case s.conflict != nil && pressed(msg, keyNo, keyCancel):
+		s.conflict = nil
+	case s.conflict != nil:
 	case pressed(msg, keyCancel):
 		v.saving = nil
 	case pressed(msg, keyEnter):
 		v.save(false)
 	default:
 		s.err = nil
-		s.folder.Press(msg, s.usual)
+		s.folder.Press(msg, s.defaultFolder)
 	}
 }
 
 func (v *View) save(replace bool) {
 	s, bundle := v.saving, v.bundle
 	bundle.Partial = s.partial
-	saved, err := Save(bundle, cmp.Or(strings.TrimSpace(s.folder.Text()), s.usual), replace)
-	if s.taken, s.err = nil, err; errors.Is(s.err, fs.ErrExist) && !replace {
-		s.taken, s.err = s.err, nil
+	saved, err := Save(bundle, cmp.Or(strings.TrimSpace(s.folder.Text()), s.defaultFolder), replace)
+	if s.conflict, s.err = nil, err; errors.Is(s.err, fs.ErrExist) && !replace {
+		s.conflict, s.err = s.err, nil
 	}
-	if s.taken != nil || s.err != nil {
+	if s.conflict != nil || s.err != nil {
 		return
 	}
-	v.saving, v.news = nil, []remark{{theme.Done, "Saved " + describe(v.bundle) + " in " + saved.Folder, theme.Good}}
+	v.saving, v.saveReport = nil, []remark{{theme.Done, "Saved " + describe(v.bundle) + " in " + saved.Folder, theme.Good}}
 	if text := saved.Warning(); text != "" {
-		v.news = append(v.news, warning(text))
+		v.saveReport = append(v.saveReport, warning(text))
 	}
 	if err := v.options.Saved(saved); err != nil {
-		v.news = append(v.news, warning(err.Error()))
+		v.saveReport = append(v.saveReport, warning(err.Error()))
 	}
 }
 
@@ -119,11 +119,11 @@ func (s *saving) lines(b export.Bundle, width int) []string {
 	if s.weakens {
 		return append(weakened(b).lines(width), theme.Focus.Render("Save it anyway? Press y to save."))
 	}
-	if s.taken != nil {
-		return append(warning(s.taken.Error()).lines(width), theme.Focus.Render("Replace the existing files? Press y to replace them."))
+	if s.conflict != nil {
+		return append(warning(s.conflict.Error()).lines(width), theme.Focus.Render("Replace the existing files? Press y to replace them."))
 	}
 	heading := theme.Focus.Render("Save "+visible(describe(b))+" in the folder") + theme.Muted.Render("  Typing replaces the default.")
-	lines := []string{heading, s.folder.View(s.usual, width)}
+	lines := []string{heading, s.folder.View(s.defaultFolder, width)}
 	if s.err != nil {
 		lines = append(lines, failure("Could not save: "+s.err.Error()).lines(width)...)
 	}

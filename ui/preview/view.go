@@ -176,8 +176,8 @@ func (v *View) remarks(width, height int) []string {
 	switch {
 	case v.saving != nil:
 		return v.saving.lines(v.bundle, width)
-	case v.news != nil:
-		for _, r := range v.news {
+	case v.saveReport != nil:
+		for _, r := range v.saveReport {
 			lines = append(lines, r.lines(width)...)
 		}
 		return lines

@@ -14,8 +14,8 @@ import (
 // errAdvanced is the answer that asks for a page's advanced settings too.
 var errAdvanced = errors.New("advanced")
 
-// mostRead is the longest list that is printed without a request.
-const mostRead = 10
+// maxListed is the longest list that is printed without a request.
+const maxListed = 10
 
 // read handles the commands that every question accepts, and returns any other line.
 func (s *accessible) read(q *questions.Question, prompt string) (string, error) {
@@ -45,7 +45,7 @@ func (s *accessible) ask(q *questions.Question) error {
 	if reset := q.Reset(); reset != "" {
 		s.say("Warning: %s", reset)
 	}
-	for s.introduce(q); ; {
+	for s.sayChoices(q); ; {
 		prompt := q.Label + ": "
 		if shown := q.Shown(); shown != "" {
 			prompt = fmt.Sprintf("%s (%s): ", q.Label, shown)
@@ -54,7 +54,7 @@ func (s *accessible) ask(q *questions.Question) error {
 		if err != nil {
 			return err
 		}
-		if !s.take(q, line) {
+		if !s.recordAnswer(q, line) {
 			continue
 		}
 		s.save(true)
@@ -68,18 +68,18 @@ func (s *accessible) ask(q *questions.Question) error {
 			if err := s.load(); err != nil {
 				return err
 			}
-			s.introduce(q)
+			s.sayChoices(q)
 		}
 	}
 }
 
-func (s *accessible) introduce(q *questions.Question) {
+func (s *accessible) sayChoices(q *questions.Question) {
 	switch _, failed := q.Status(); {
 	case failed != nil:
 		s.say("Could not load the %s: %s", string(q.List), failed.Error())
 	case !q.Input().Chosen():
 		return
-	case len(q.Options()) > mostRead:
+	case len(q.Options()) > maxListed:
 		s.say("There are %s choices. Type part of one, or ? for all.", strconv.Itoa(len(q.Options())))
 	default:
 		s.sayOptions(q, "")
@@ -102,8 +102,8 @@ func (s *accessible) sayOptions(q *questions.Question, text string) {
 	}
 }
 
-// take records a line as the answer, unless it names no option.
-func (s *accessible) take(q *questions.Question, line string) bool {
+// recordAnswer reports whether it has recorded the line. It refuses a line that names no option.
+func (s *accessible) recordAnswer(q *questions.Question, line string) bool {
 	switch {
 	case line == "-":
 		q.Answer("")

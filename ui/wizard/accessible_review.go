@@ -143,8 +143,8 @@ func (s *accessible) export(passed *flows.Preview) (saved bool, _ error) {
 	if err != nil {
 		return false, err
 	}
-	usual := subject.Spec.Name + "-" + names[chosen]
-	folder, err := s.console.Ask(s.ctx, "Folder ("+usual+"): ", false)
+	defaultFolder := subject.Spec.Name + "-" + names[chosen]
+	folder, err := s.console.Ask(s.ctx, "Folder ("+defaultFolder+"): ", false)
 	if err != nil {
 		return false, err
 	}
@@ -157,7 +157,7 @@ func (s *accessible) export(passed *flows.Preview) (saved bool, _ error) {
 	}
 	var files preview.Saved
 	if failed == nil {
-		files, failed = preview.Save(bundle, cmp.Or(strings.TrimSpace(folder), usual), false)
+		files, failed = preview.Save(bundle, cmp.Or(strings.TrimSpace(folder), defaultFolder), false)
 	}
 	if failed != nil {
 		s.say("Error: %s", failed.Error())

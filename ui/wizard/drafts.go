@@ -12,9 +12,9 @@ import (
 
 // drafts saves one interview's answers, under a name that no other draft or run has.
 type drafts struct {
-	home  state.Home
-	taken func(string) bool
-	stem  string
+	home   state.Home
+	taken  func(string) bool
+	prefix string
 	// begun means that there is an answer to save. name is the draft's name, once it is saved.
 	begun bool
 	name  string
@@ -28,9 +28,9 @@ type drafts struct {
 const nameInUse = "a cluster or RoleConfig named %q already exists"
 
 func newDrafts(o Options) *drafts {
-	d := &drafts{home: o.Home, taken: o.Taken, stem: "my-cluster", known: map[string]*spec.Problem{}}
+	d := &drafts{home: o.Home, taken: o.Taken, prefix: "my-cluster", known: map[string]*spec.Problem{}}
 	if o.Sandbox {
-		d.stem = "demo"
+		d.prefix = "demo"
 	}
 	return d
 }
@@ -56,9 +56,9 @@ func (d *drafts) inUse(name string) *spec.Problem {
 }
 
 func (d *drafts) freeName() string {
-	name := d.stem
+	name := d.prefix
 	for n := 2; d.inUse(name) != nil; n++ {
-		name = fmt.Sprintf("%s-%d", d.stem, n)
+		name = fmt.Sprintf("%s-%d", d.prefix, n)
 	}
 	return name
 }
@@ -67,7 +67,7 @@ func (d *drafts) save(iv *questions.Interview, page string, settled bool) {
 	d.begun = true
 	name := d.name
 	if settled || name == "" {
-		name = d.place(iv.Product(), iv.Value(questions.Name))
+		name = d.chooseName(iv.Product(), iv.Value(questions.Name))
 	}
 	d.err = d.home.SaveDraft(state.Draft{Name: name, Product: string(iv.Product()), Page: page, Answers: iv.Answers()})
 	if d.err != nil {
@@ -89,8 +89,8 @@ func (d *drafts) discardIfTrivial() {
 	}
 }
 
-// place is the wanted name if the draft can have it, or else its current name, or else a free name.
-func (d *drafts) place(product spec.Product, wanted string) string {
+// chooseName returns the wanted name if the draft can have it, or else its current name, or else a free name.
+func (d *drafts) chooseName(product spec.Product, wanted string) string {
 	clear(d.known)
 	for _, name := range []string{wanted, d.name} {
 		if questions.ValidName(product, name) && d.inUse(name) == nil {

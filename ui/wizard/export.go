@@ -103,7 +103,7 @@ func (e *exporter) press(msg tea.Msg) {
 		return
 	}
 	d := newDetour(iv, e.view.Problems())
-	d.thorough = true
+	d.visitAll = true
 	for _, p := range d.problems {
 		if q := iv.Owner(p.Path); q != nil {
 			e.m.jump(q, d)

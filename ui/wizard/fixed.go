@@ -10,8 +10,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 )
 
-// fewestFacts are shown even where a list of options could use their lines.
-const fewestFacts = 4
+// minFacts are shown even where a list of options could use their lines.
+const minFacts = 4
 
 // fixedPager lists the values that cannot change: first those of the entry whose page is open, then those of the run.
 func (m *model) fixedPager() *pager {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	fewestRows = 3
-	mostRows   = 8
+	minRows = 3
+	maxRows = 8
 )
 
 // view gives the focused question its full height, and each other one a line.
@@ -35,9 +35,9 @@ func (f *form) view(width, height int) []string {
 	}
 	notes := f.page.Notes()
 	// The list gets what is left once the other questions and the first note have their place.
-	used := len(before) + len(after) + len(f.focused(width-2, fewestRows)) + len(noteLines(notes, width, 1))
+	used := len(before) + len(after) + len(f.focused(width-2, minRows)) + len(noteLines(notes, width, 1))
 	if fixed := len(f.page.Fixed); fixed > 0 {
-		used += min(fixed, fewestFacts) + 2
+		used += min(fixed, minFacts) + 2
 	}
 	if used+3 <= height {
 		used += 3
@@ -48,12 +48,12 @@ func (f *form) view(width, height int) []string {
 			after = slices.Insert(after, 0, "")
 		}
 	}
-	rows := fewestRows + max(0, height-used)
+	rows := minRows + max(0, height-used)
 	if f.focus.Kind == questions.One && f.focus.List == "" {
 		// A fixed choice must not shrink under the cursor as its options add more questions.
 		rows = max(rows, height/2)
 	}
-	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(mostRows, rows)))
+	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(maxRows, rows)))
 	lines := slices.Concat(before, focused, after)
 	if room := height - len(lines); room > 0 && len(notes) > 0 {
 		if room > len(noteLines(notes, width, 1)) {

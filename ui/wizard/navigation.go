@@ -69,8 +69,8 @@ type detour struct {
 	values map[questions.Key]string
 	// problems are those that the review showed.
 	problems spec.Problems
-	// thorough visits each problem, because the review would not show an export's problems again.
-	thorough bool
+	// visitAll visits each problem, because the review would not show an export's problems again.
+	visitAll bool
 }
 
 func newDetour(iv *questions.Interview, problems spec.Problems) *detour {
@@ -112,7 +112,7 @@ func (m *model) continueDetour(after *questions.Question, d *detour) {
 		// An entry's questions are asked when it is added.
 		isNew := !known && !q.Advanced && !q.Undecided() && slices.Contains(iv.Pages(), q.Page)
 		waits, _ := q.Status()
-		isInvalid := d.thorough && d.problem(q) != nil || !waits && q.Editor == nil && q.Problem() != nil
+		isInvalid := d.visitAll && d.problem(q) != nil || !waits && q.Editor == nil && q.Problem() != nil
 		if isNew || isInvalid || q.Reset() != "" {
 			m.jump(q, d)
 			return

@@ -24,9 +24,9 @@ type review struct {
 	// focus is the id of a target, or empty for the confirmation.
 	focus string
 	yes   *widget.TextBox
-	// nudged says that Enter was pressed without the yes.
-	nudged bool
-	scroll widget.Scroller
+	// yesMissing says that Enter was pressed without the yes.
+	yesMissing bool
+	scroll     widget.Scroller
 	// scrolled says that the user has moved the window away from the focus.
 	scrolled bool
 }
@@ -95,7 +95,7 @@ func (r *review) forget() {
 	if r.preflight != nil {
 		r.preflight.cancel()
 	}
-	r.preflight, r.yes, r.nudged = nil, &widget.TextBox{}, false
+	r.preflight, r.yes, r.yesMissing = nil, &widget.TextBox{}, false
 }
 
 func (r *review) focusProblem() {
@@ -137,7 +137,7 @@ func (r *review) gate() gate {
 }
 
 func (r *review) press(msg tea.Msg) {
-	r.scrolled, r.nudged = false, false
+	r.scrolled, r.yesMissing = false, false
 	switch {
 	case pressed(msg, keyBack):
 		r.m.showStep(len(r.iv.Pages()) - 1)
@@ -226,7 +226,7 @@ func (r *review) enter() {
 	case r.m.options.Sandbox || strings.EqualFold(strings.TrimSpace(r.yes.Text()), "yes"):
 		r.create()
 	default:
-		r.nudged = true
+		r.yesMissing = true
 	}
 }
 

@@ -57,7 +57,7 @@ func (r *review) where(passed *flows.Preview) string {
 
 func (r *review) prompt(verb string) []string {
 	prompt := theme.Focus.Render("Type yes to "+verb+" ") + r.yes.View("", yesWidth)
-	if r.nudged {
+	if r.yesMissing {
 		prompt = strings.TrimRight(prompt, " ") + "  " + theme.Bad.Render("type the word yes")
 	}
 	return []string{prompt}

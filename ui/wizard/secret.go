@@ -15,15 +15,15 @@ import (
 // secretFiles store the typed secrets during the review. They are kept only after a yes.
 type secretFiles struct {
 	home state.Home
-	// stem is random, so that writing or removing a file cannot touch a secret that any run uses.
-	stem string
+	// prefix is random, so that writing or removing a file cannot touch a secret that any run uses.
+	prefix string
 	// editing says that the run is meant to be live.
 	editing bool
 	paths   []string
 }
 
 func newSecretFiles(o Options) *secretFiles {
-	return &secretFiles{home: o.Home, stem: "typed-" + strings.ToLower(rand.Text()[:10]), editing: o.Edit != nil}
+	return &secretFiles{home: o.Home, prefix: "typed-" + strings.ToLower(rand.Text()[:10]), editing: o.Edit != nil}
 }
 
 // live reads the journal itself, and is also true if the journal cannot be read.
@@ -41,7 +41,7 @@ func (f *secretFiles) store(iv *questions.Interview) (spec.Spec, error) {
 			return "", fmt.Errorf(nameInUse+"; choose another name", run)
 		}
 		saved++
-		path, err := f.home.SaveSecret(run, fmt.Sprintf("%s-%d", f.stem, saved), secret)
+		path, err := f.home.SaveSecret(run, fmt.Sprintf("%s-%d", f.prefix, saved), secret)
 		if err == nil {
 			f.paths = append(f.paths, path)
 		}

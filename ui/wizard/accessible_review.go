@@ -10,7 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	lines "github.com/shiftwiz/shiftwiz/ui/plain"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
@@ -62,7 +62,7 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 		}
 		switch {
 		case o.err == nil:
-			lines.Warnings(s.console.Out, o.preview)
+			plain.Warnings(s.console.Out, o.preview)
 		case s.ctx.Err() != nil:
 			return nil, o.err
 		case len(s.problems(o)) == 0:
@@ -70,22 +70,21 @@ func (s *accessible) preflight() (*flows.Preview, error) {
 		}
 	}
 	for _, problem := range s.problems(o) {
-		where := problem.Path
 		if q := iv.Owner(problem.Path); q != nil {
-			where = fullLabel(q) + ", in step " + strconv.Itoa(pageIndex(iv, q.Page.ID)+1)
+			problem.Path = fullLabel(q) + ", in step " + strconv.Itoa(stepIndex(iv, q.Page.ID)+1)
 		}
-		s.say("Problem: %s", strings.Trim(where+": "+problem.Message+"; "+problem.Fix, ":; "))
+		s.say("Problem: %s", problem.String())
 	}
 	p := s.passed(o)
 	if p == nil {
 		return nil, nil
 	}
 	if s.editing() {
-		lines.Plan(s.console.Out, p)
-	} else {
-		s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), lines.Where(p.Target))
+		plain.Plan(s.console.Out, p)
+		return p, nil
 	}
-	if !s.editing() && !s.options.Sandbox {
+	s.say("Preflight passed. The plan: %s, in %s.", totals(p.Changes), plain.Where(p.Target))
+	if !s.options.Sandbox {
 		s.say("%s", cost(p.Resolved))
 	}
 	return p, nil
@@ -105,8 +104,8 @@ func (s *accessible) decide(passed *flows.Preview) (_ Result, done bool, _ error
 	}
 	for {
 		line, err := s.console.Ask(s.ctx, "Type "+strings.Join(choices, ", or ")+": ", false)
-		n, _ := strconv.Atoi(strings.TrimSpace(line))
-		switch word := strings.ToLower(strings.TrimSpace(line)); {
+		word := strings.ToLower(strings.TrimSpace(line))
+		switch n, _ := strconv.Atoi(word); {
 		case err != nil:
 			return Result{}, true, err
 		case word == "<":
@@ -115,7 +114,7 @@ func (s *accessible) decide(passed *flows.Preview) (_ Result, done bool, _ error
 			result, err := s.confirm(passed)
 			return result, result.Create != nil, err
 		case word == "plan" && passed != nil:
-			lines.Plan(s.console.Out, passed)
+			plain.Plan(s.console.Out, passed)
 		case word == "export" && exportable:
 			if saved, err := s.export(passed); err != nil || saved && iv.Offline() {
 				return Result{}, true, err
@@ -140,12 +139,12 @@ func (s *accessible) export(passed *flows.Preview) (saved bool, _ error) {
 	for i, format := range formats {
 		names[i] = string(format)
 	}
-	chosen, err := lines.Choose(s.ctx, s.console.In, s.console.Out, "Which format?", names)
+	chosen, err := s.console.Choose(s.ctx, "Which format?", names)
 	if err != nil {
 		return false, err
 	}
-	usual := subject.Spec.Name + "-" + names[chosen]
-	folder, err := s.console.Ask(s.ctx, "Folder ("+usual+"): ", false)
+	defaultFolder := subject.Spec.Name + "-" + names[chosen]
+	folder, err := s.console.Ask(s.ctx, "Folder ("+defaultFolder+"): ", false)
 	if err != nil {
 		return false, err
 	}
@@ -158,7 +157,7 @@ func (s *accessible) export(passed *flows.Preview) (saved bool, _ error) {
 	}
 	var files preview.Saved
 	if failed == nil {
-		files, failed = preview.Save(bundle, cmp.Or(strings.TrimSpace(folder), usual), false)
+		files, failed = preview.Save(bundle, cmp.Or(strings.TrimSpace(folder), defaultFolder), false)
 	}
 	if failed != nil {
 		s.say("Error: %s", failed.Error())
@@ -173,7 +172,7 @@ func (s *accessible) confirmWeakening(bundle *export.Bundle) (err error) {
 		s.say("Warning: %s: %s", w.Key, w.Reason)
 	}
 	const question = "This export drops or weakens those security settings. Save it anyway?"
-	if bundle.Partial, err = lines.Confirm(s.ctx, s.console.In, s.console.Out, question); err == nil && !bundle.Partial {
+	if bundle.Partial, err = s.console.Confirm(s.ctx, question); err == nil && !bundle.Partial {
 		return errors.New("the export was not confirmed, so nothing was saved")
 	}
 	return err

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	fewestRows = 3
-	mostRows   = 8
+	minRows = 3
+	maxRows = 8
 )
 
 // view gives the focused question its full height, and each other one a line.
@@ -35,9 +35,9 @@ func (f *form) view(width, height int) []string {
 	}
 	notes := f.page.Notes()
 	// The list gets what is left once the other questions and the first note have their place.
-	used := len(before) + len(after) + len(f.focused(width-2, fewestRows)) + len(noteLines(notes, width, 1))
+	used := len(before) + len(after) + len(f.focused(width-2, minRows)) + len(noteLines(notes, width, 1))
 	if fixed := len(f.page.Fixed); fixed > 0 {
-		used += min(fixed, fewestFacts) + 2
+		used += min(fixed, minFacts) + 2
 	}
 	if used+3 <= height {
 		used += 3
@@ -48,12 +48,12 @@ func (f *form) view(width, height int) []string {
 			after = slices.Insert(after, 0, "")
 		}
 	}
-	rows := fewestRows + max(0, height-used)
+	rows := minRows + max(0, height-used)
 	if f.focus.Kind == questions.One && f.focus.List == "" {
 		// A fixed choice must not shrink under the cursor as its options add more questions.
 		rows = max(rows, height/2)
 	}
-	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(mostRows, rows)))
+	focused := indent(theme.Accent.Render("┃ "), f.focused(width-2, min(maxRows, rows)))
 	lines := slices.Concat(before, focused, after)
 	if room := height - len(lines); room > 0 && len(notes) > 0 {
 		if room > len(noteLines(notes, width, 1)) {
@@ -75,7 +75,7 @@ func (f *form) summary(q *questions.Question, labelWidth, width int) []string {
 	case waits && value == "":
 		return []string{label + f.m.spinner.View() + theme.Muted.Render(" loading")}
 	case err != nil && value == "":
-		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + hint(keys.retry, "retry")}
+		return []string{label + theme.Failed + theme.Bad.Render(" could not load") + theme.Dot + hint(keyRetry, "retry")}
 	}
 	lines := []string{theme.Cut(label+cmp.Or(value, theme.Muted.Render("not set")), width)}
 	if p := q.Problem(); p != nil && value != "" {
@@ -129,9 +129,9 @@ func (f *form) remarks(listErr error, width int) []string {
 	q := f.focus
 	problem := q.Problem()
 	if listErr != nil {
-		fix := "  " + hint(keys.retry, "retry")
+		fix := "  " + hint(keyRetry, "retry")
 		if problem == nil {
-			fix += theme.Dot + hint(keys.enter, "continue without the list")
+			fix += theme.Dot + hint(keyEnter, "continue without the list")
 		}
 		return append(atMost(5, failure(fmt.Sprintf("Could not load the %s: %v", q.List, listErr), "", width), width), fix)
 	}
@@ -142,7 +142,7 @@ func (f *form) remarks(listErr error, width int) []string {
 	if problem != nil && f.showProblem {
 		lines = append(lines, atMost(3, failure(problem.Message, "", width), width)...)
 		lines = append(lines, failure("", problem.Fix, width)...)
-	} else if p := f.detour.problem(q, f.iv); p != nil {
+	} else if p := f.detour.problem(q); p != nil {
 		lines = append(lines, atMost(5, failure(p.Message, p.Fix, width), width)...)
 	}
 	if len(f.m.held) > 0 {

@@ -60,7 +60,7 @@ func readCluster(r io.Reader) (Cluster, error) {
 	}
 	var infra infrastructure
 	if err := decode(object, &infra); err != nil {
-		return Cluster{}, unreadable(err)
+		return Cluster{}, err
 	}
 	platform := infra.Status.PlatformStatus
 	if platform.Type != "Azure" {

@@ -84,7 +84,7 @@ func jsonValue(node *yaml.Node) (any, error) {
 	case node.Kind == yaml.MappingNode:
 		var nodes map[string]yaml.Node
 		if err := decode(node, &nodes); err != nil {
-			return nil, unreadable(err)
+			return nil, err
 		}
 		return jsonObject(nodes)
 	case node.Kind == yaml.SequenceNode:

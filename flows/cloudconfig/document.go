@@ -22,7 +22,7 @@ func readObject(r io.Reader, kind, command string) (*yaml.Node, error) {
 			Items []yaml.Node
 		}
 		if err := decode(object, &header); err != nil {
-			return nil, unreadable(err)
+			return nil, err
 		}
 		if header.Kind == kind || header.Kind == "" {
 			return object, nil
@@ -50,15 +50,21 @@ func parse(r io.Reader) (*yaml.Node, error) {
 		return nil, err
 	}
 	// Only a full decoding finds the values that do not fit their tags.
-	if err := decode(root, new(any)); err != nil {
-		return nil, unreadable(err)
-	}
-	return root, nil
+	return root, decode(root, new(any))
 }
 
 // decode leaves repeated keys to checkUnique, as the library's own check takes quadratic time.
+// It keeps only the position of an error, because the library's messages quote the text.
 func decode[T any](node *yaml.Node, out *T) error {
-	return node.Load(out, yaml.WithUniqueKeys(false))
+	err := node.Load(out, yaml.WithUniqueKeys(false))
+	if cause, ok := errors.AsType[*yaml.LoadError](err); ok {
+		return fmt.Errorf("line %d, column %d: this value or alias is not valid here; remove or correct it",
+			max(cause.Mark.Line, 1), max(cause.Mark.Column, 1))
+	}
+	if err != nil {
+		return errors.New("not valid YAML or JSON; check the indentation, quotes and aliases")
+	}
+	return nil
 }
 
 func checkUnique(node *yaml.Node) error {
@@ -76,16 +82,6 @@ func checkUnique(node *yaml.Node) error {
 		}
 	}
 	return nil
-}
-
-// unreadable keeps only the position of a YAML error, because the library's messages quote the text.
-func unreadable(err error) error {
-	cause, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return errors.New("not valid YAML or JSON; check the indentation, quotes and aliases")
-	}
-	return fmt.Errorf("line %d, column %d: this value or alias is not valid here; remove or correct it",
-		max(cause.Mark.Line, 1), max(cause.Mark.Column, 1))
 }
 
 // asBool reads as Kubernetes does, in YAML 1.1, where a bare yes or off is a boolean too.

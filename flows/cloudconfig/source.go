@@ -55,7 +55,7 @@ func (s Source) read(r io.Reader) error {
 		BinaryData map[string]yaml.Node `yaml:"binaryData"`
 	}
 	if err := decode(object, &fields); err != nil {
-		return unreadable(err)
+		return err
 	}
 	if err := s.add(fields.Data, false); err != nil {
 		return err

@@ -35,8 +35,8 @@ type AccessKey struct {
 	// Save stores a new key's secret. Saved returns a stored secret, which is empty if there is none.
 	Save  func(id string, secret state.Secret) error
 	Saved func(id string) (state.Secret, error)
-	// Handed means that the key may have been given to a cluster. Such a key is never replaced.
-	Handed bool
+	// GivenToCluster means that a cluster may have received the key. Such a key is never replaced.
+	GivenToCluster bool
 }
 
 // AccessKeyOut identifies an access key.
@@ -81,7 +81,7 @@ func (k AccessKey) ListIDs(ctx context.Context) ([]string, func(), error) {
 
 // Observe reports a key whose secret is lost as Drifted.
 func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, error) {
-	if op.Known != nil && k.Handed && !op.Removing {
+	if op.Known != nil && k.GivenToCluster && !op.Removing {
 		// The cluster's owner may have rotated the key, and nothing would use a replacement.
 		return keySeen{Status: provision.Ready, Out: *op.Known, CloudID: op.Known.ID}, nil
 	}
@@ -112,8 +112,7 @@ func (k AccessKey) Observe(ctx context.Context, op keyOp, _ UserIn) (keySeen, er
 	seen := keySeen{Status: provision.Ready, Out: own, CloudID: own.ID}
 	secret, err := k.Saved(own.ID)
 	if secret.Reveal() == "" {
-		seen.Status, seen.Detail = provision.Drifted, "has lost its secret"
-		seen.Fields = []provision.Field{{Path: "id", From: own.ID, To: "a new key, because the secret is lost"}}
+		addDrift(&seen, "has lost its secret", provision.Field{Path: "id", From: own.ID, To: "a new key, because the secret is lost"})
 	}
 	return seen, err
 }

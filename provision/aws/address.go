@@ -5,21 +5,20 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // Address is an Elastic IP address, looked up by its tags.
-type Address struct{ *Client }
+type Address struct{ standaloneKind[Label] }
+
+// NewAddress returns the kind for a client.
+func NewAddress(c *Client) Address {
+	return Address{standaloneKind[Label]{newEC2Kind[Label](c, c.listAddresses, describeAddress)}}
+}
 
 func (Address) Name() string { return "aws.address" }
 
-func (Address) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
-}
-
-func listAddresses(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Address, error) {
-	out, err := api.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{AllocationIds: ids, Filters: filters})
+func (c *Client) listAddresses(ctx context.Context, ids []string, filters []types.Filter) ([]types.Address, error) {
+	out, err := c.ec2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{AllocationIds: ids, Filters: filters})
 	if err != nil {
 		return nil, err
 	}
@@ -28,28 +27,6 @@ func listAddresses(ctx context.Context, api *ec2.Client, ids []string, filters [
 
 func describeAddress(a types.Address) ec2Resource {
 	return ec2Resource{id: a.AllocationId, tags: a.Tags}
-}
-
-var addressType = ec2Type[types.Address]{listAddresses, describeAddress}
-
-func (k Address) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	return addressType.find(ctx, k.ec2, op, in)
-}
-
-func (k Address) Update(ctx context.Context, op ec2Op, in Label) error {
-	return retagEC2(ctx, k.ec2, op, in)
-}
-
-func (k Address) Unmanaged(ctx context.Context, op ec2Op, in Label) ([]provision.Unmanaged, error) {
-	return addressType.unmanagedTags(ctx, k.ec2, op, in)
-}
-
-func (k Address) Probe(ctx context.Context, op ec2Op, _ Label) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
-}
-
-func (k Address) Duplicates(ctx context.Context, op ec2Op, in Label) ([]ID, bool, error) {
-	return addressType.duplicates(ctx, k.ec2, op, in)
 }
 
 func (k Address) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {

@@ -14,9 +14,7 @@ import (
 )
 
 // Ambient uses the SDK's default credential chain: environment variables, profiles, SSO and instance roles.
-func Ambient(ctx context.Context) Access { return ambient(ctx) }
-
-func ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Access {
+func Ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Access {
 	access := Access{config: loadConfig(ctx, options)}
 	source := access.config.Credentials
 	fromSTS := aws.IsCredentialsProvider(source, &stscreds.AssumeRoleProvider{}) ||

@@ -46,7 +46,7 @@ func profileAccess(t *testing.T, settings string) (Access, *fakeSTS) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return ambient(t.Context(), config.WithSharedConfigFiles([]string{path}), config.WithSharedCredentialsFiles([]string{}),
+	return Ambient(t.Context(), config.WithSharedConfigFiles([]string{path}), config.WithSharedCredentialsFiles([]string{}),
 		config.WithSharedConfigProfile("role"), config.WithHTTPClient(sts)), sts
 }
 

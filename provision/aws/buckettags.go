@@ -33,12 +33,12 @@ func (k BucketTags) Observe(ctx context.Context, op bareOp, in BucketTagsIn) (ba
 }
 
 func (k BucketTags) read(ctx context.Context, in BucketIn) (map[string]string, error) {
-	tags, err := bucketTags(ctx, k.s3, in.Bucket, &in.Account)
+	tags, err := k.bucketTags(ctx, in.Bucket, &in.Account)
 	return tags, unlessMissing(err)
 }
 
-func bucketTags(ctx context.Context, api *s3.Client, bucket string, owner *string) (map[string]string, error) {
-	out, err := api.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &bucket, ExpectedBucketOwner: owner})
+func (c *Client) bucketTags(ctx context.Context, bucket string, owner *string) (map[string]string, error) {
+	out, err := c.s3.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &bucket, ExpectedBucketOwner: owner})
 	if err != nil {
 		return nil, err
 	}

@@ -3,10 +3,10 @@ package aws
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -43,9 +43,9 @@ type ec2Resource struct {
 	state, failure string
 }
 
-func (d ec2Resource) seen() ec2Seen {
-	id := aws.ToString(d.id)
-	seen := ec2Seen{Status: provision.Ready, Owner: provision.Us, Out: ID{id}, CloudID: id, Detail: strings.ToLower(d.state)}
+func (resource ec2Resource) seen() ec2Seen {
+	id := aws.ToString(resource.id)
+	seen := ec2Seen{Status: provision.Ready, Owner: provision.Us, Out: ID{id}, CloudID: id, Detail: strings.ToLower(resource.state)}
 	switch seen.Detail {
 	case "pending":
 		seen.Status = provision.Pending
@@ -54,71 +54,103 @@ func (d ec2Resource) seen() ec2Seen {
 	case "deleted":
 		seen.Status, seen.Certain = provision.Absent, true
 	case "failed":
-		seen.Status, seen.Detail = provision.Failed, "failed: "+d.failure
+		seen.Status, seen.Detail = provision.Failed, "failed: "+resource.failure
 	}
 	return seen
 }
 
-// ec2Type reads the resources of one EC2 type. It implements the methods that the tagged EC2 kinds share.
-type ec2Type[T any] struct {
-	list     func(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]T, error)
-	describe func(T) ec2Resource
+// labelled is the inputs of a tagged EC2 kind.
+type labelled interface{ label() Label }
+
+func (l Label) label() Label { return l }
+
+// ec2Kind implements the methods that all tagged EC2 kinds share. Each kind adds its own Name, Create and Delete.
+type ec2Kind[In labelled] struct {
+	*Client
+	list ec2List[ec2Resource]
+}
+
+// ec2List lists the resources of one type that have the ids, or that match the filters.
+type ec2List[T any] func(ctx context.Context, ids []string, filters []types.Filter) ([]T, error)
+
+func newEC2Kind[In labelled, T any](c *Client, list ec2List[T], describe func(T) ec2Resource) ec2Kind[In] {
+	return ec2Kind[In]{c, func(ctx context.Context, ids []string, filters []types.Filter) ([]ec2Resource, error) {
+		items, err := list(ctx, ids, filters)
+		return mapSlice(items, describe), err
+	}}
+}
+
+// Traits are those of a resource inside a VPC, whose create has a client token.
+func (ec2Kind[In]) Traits() provision.Traits {
+	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
 // tagged lists the resources that have the label's name and the run's tag. It checks the tags instead of trusting the
 // filter, because a wrong match would delete the wrong resource.
-func (t ec2Type[T]) tagged(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (all []ec2Seen, err error) {
+func (k ec2Kind[In]) tagged(ctx context.Context, op ec2Op, l Label) ([]ec2Resource, error) {
 	key, value := op.OwnerTag()
-	items, err := t.list(ctx, api, nil, append(filter("tag:"+key, value), filter("tag:Name", l.Name)...))
-	for _, item := range items {
-		d := t.describe(item)
-		if tags := ec2TagMap(d.tags); op.OwnerOf(tags) == provision.Us && tags["Name"] == l.Name && d.seen().Status != provision.Absent {
-			all = append(all, d.seenWith(op, l))
-		}
-	}
-	return all, err
+	all, err := k.list(ctx, nil, append(filter("tag:"+key, value), filter("tag:Name", l.Name)...))
+	return slices.DeleteFunc(all, func(resource ec2Resource) bool {
+		tags := ec2TagMap(resource.tags)
+		return op.OwnerOf(tags) != provision.Us || tags["Name"] != l.Name || resource.seen().Status == provision.Absent
+	}), err
 }
 
-// find looks up a resource by its id if that is known, and otherwise by its tags.
-func (t ec2Type[T]) find(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (ec2Seen, error) {
+// find looks up a resource by its id if that is known, and otherwise by its tags. It returns nil if there is none.
+func (k ec2Kind[In]) find(ctx context.Context, op ec2Op, l Label) (*ec2Resource, error) {
 	if op.Known != nil {
-		items, err := t.list(ctx, api, []string{op.Known.ID}, nil)
-		for _, item := range items {
-			if seen := t.describe(item).seenWith(op, l); seen.Out == *op.Known {
-				return seen, err
+		all, err := k.list(ctx, []string{op.Known.ID}, nil)
+		for _, resource := range all {
+			if aws.ToString(resource.id) == op.Known.ID {
+				return &resource, nil
 			}
 		}
-		return ec2Seen{}, err
+		return nil, err
 	}
-	switch all, err := t.tagged(ctx, api, op, l); {
+	switch all, err := k.tagged(ctx, op, l); {
 	case err != nil || len(all) == 0:
-		return ec2Seen{}, err
+		return nil, err
 	// Duplicates from the run's own repeated create are still unused, so any one will do. The engine deletes the others.
 	case len(all) > 1 && !op.Repeated:
-		return ec2Seen{}, &provision.Refusal{Fix: "delete the duplicate that is not in use",
-			Reason: fmt.Sprintf("matches two resources with the same tags, %s and %s", all[0].CloudID, all[1].CloudID)}
+		return nil, &provision.Refusal{Fix: "delete the duplicate that is not in use",
+			Reason: fmt.Sprintf("matches two resources with the same tags, %s and %s", aws.ToString(all[0].id), aws.ToString(all[1].id))}
 	default:
-		return all[0], nil
+		return &all[0], nil
 	}
 }
 
-func (t ec2Type[T]) duplicates(ctx context.Context, api *ec2.Client, op ec2Op, l Label) (others []ID, current bool, err error) {
-	all, err := t.tagged(ctx, api, op, l)
-	for _, seen := range all {
-		if seen.Out == *op.Known {
-			current = true
-		} else {
-			others = append(others, seen.Out)
-		}
+func (k ec2Kind[In]) Observe(ctx context.Context, op ec2Op, in In) (ec2Seen, error) {
+	found, err := k.find(ctx, op, in.label())
+	if found == nil {
+		return ec2Seen{}, err
 	}
-	return others, current, err
+	return found.seenWith(op, in.label()), nil
 }
 
-// probeEC2 sets the run's tag. That changes nothing, because the run's resources already have it.
-func probeEC2(ctx context.Context, api *ec2.Client, op ec2Op) (provision.Evidence, error) {
+// Probe sets the run's tag. That changes nothing, because the run's resources already have it.
+func (k ec2Kind[In]) Probe(ctx context.Context, op ec2Op, _ In) (provision.Evidence, error) {
 	if op.Known == nil {
 		return provision.NoEvidence, nil
 	}
 	key, value := op.OwnerTag()
-	return provision.Exists, tagEC2(ctx, api, op, map[string]string{key: value})
+	return provision.Exists, k.tag(ctx, op.Known.ID, map[string]string{key: value})
+}
+
+// standaloneKind is an EC2 kind that is not inside a VPC, and whose create has no client token, so it can produce duplicates.
+type standaloneKind[In labelled] struct{ ec2Kind[In] }
+
+func (standaloneKind[In]) Traits() provision.Traits {
+	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
+}
+
+func (k standaloneKind[In]) Duplicates(ctx context.Context, op ec2Op, in In) (others []ID, current bool, err error) {
+	all, err := k.tagged(ctx, op, in.label())
+	for _, resource := range all {
+		if id := resource.seen().Out; id == *op.Known {
+			current = true
+		} else {
+			others = append(others, id)
+		}
+	}
+	return others, current, err
 }

@@ -12,7 +12,12 @@ import (
 
 // S3Endpoint is a gateway VPC endpoint, looked up by its tags or client token. The endpoint is free, and keeps image pulls
 // away from the NAT gateway, which charges for traffic.
-type S3Endpoint struct{ *Client }
+type S3Endpoint struct{ ec2Kind[S3EndpointIn] }
+
+// NewS3Endpoint returns the kind for a client.
+func NewS3Endpoint(c *Client) S3Endpoint {
+	return S3Endpoint{newEC2Kind[S3EndpointIn](c, c.listEndpoints, describeEndpoint)}
+}
 
 // S3EndpointIn describes an S3 endpoint.
 type S3EndpointIn struct {
@@ -28,35 +33,13 @@ func (in S3EndpointIn) Fixed() S3EndpointIn {
 
 func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
 
-func (S3Endpoint) Traits() provision.Traits {
-	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
-}
-
 func describeEndpoint(e types.VpcEndpoint) ec2Resource {
 	return ec2Resource{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
 }
 
-func listEndpoints(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {
-	return collect(ctx, ec2.NewDescribeVpcEndpointsPaginator(api, &ec2.DescribeVpcEndpointsInput{VpcEndpointIds: ids, Filters: filters}),
+func (c *Client) listEndpoints(ctx context.Context, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {
+	return collect(ctx, ec2.NewDescribeVpcEndpointsPaginator(c.ec2, &ec2.DescribeVpcEndpointsInput{VpcEndpointIds: ids, Filters: filters}),
 		func(page *ec2.DescribeVpcEndpointsOutput) []types.VpcEndpoint { return page.VpcEndpoints })
-}
-
-var endpointType = ec2Type[types.VpcEndpoint]{listEndpoints, describeEndpoint}
-
-func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
-	return endpointType.find(ctx, k.ec2, op, in.Label)
-}
-
-func (k S3Endpoint) Update(ctx context.Context, op ec2Op, in S3EndpointIn) error {
-	return retagEC2(ctx, k.ec2, op, in.Label)
-}
-
-func (k S3Endpoint) Unmanaged(ctx context.Context, op ec2Op, in S3EndpointIn) ([]provision.Unmanaged, error) {
-	return endpointType.unmanagedTags(ctx, k.ec2, op, in.Label)
-}
-
-func (k S3Endpoint) Probe(ctx context.Context, op ec2Op, _ S3EndpointIn) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
 }
 
 func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
@@ -70,11 +53,11 @@ func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2S
 }
 
 func (k S3Endpoint) Delete(ctx context.Context, op ec2Op, _ S3EndpointIn) (bool, error) {
-	return false, deleteEndpoint(ctx, k.Client, op.Known.ID)
+	return false, k.deleteEndpoint(ctx, op.Known.ID)
 }
 
 // deleteEndpoint checks the response body, because DeleteVpcEndpoints reports failures there.
-func deleteEndpoint(ctx context.Context, c *Client, id string) error {
+func (c *Client) deleteEndpoint(ctx context.Context, id string) error {
 	out, err := c.ec2.DeleteVpcEndpoints(ctx, &ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{id}})
 	if err != nil || len(out.Unsuccessful) == 0 || out.Unsuccessful[0].Error == nil {
 		return err

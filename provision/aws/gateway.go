@@ -12,44 +12,23 @@ import (
 )
 
 // Gateway is an internet gateway, looked up by its tags.
-type Gateway struct{ *Client }
+type Gateway struct{ standaloneKind[Label] }
+
+// NewGateway returns the kind for a client.
+func NewGateway(c *Client) Gateway {
+	return Gateway{standaloneKind[Label]{newEC2Kind[Label](c, c.listGateways, describeGateway)}}
+}
 
 func (Gateway) Name() string { return "aws.internet-gateway" }
-
-func (Gateway) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
-}
 
 func describeGateway(g types.InternetGateway) ec2Resource {
 	return ec2Resource{id: g.InternetGatewayId, tags: g.Tags}
 }
 
-func listGateways(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.InternetGateway, error) {
+func (c *Client) listGateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.InternetGateway, error) {
 	request := &ec2.DescribeInternetGatewaysInput{InternetGatewayIds: ids, Filters: filters}
-	return collect(ctx, ec2.NewDescribeInternetGatewaysPaginator(api, request),
+	return collect(ctx, ec2.NewDescribeInternetGatewaysPaginator(c.ec2, request),
 		func(page *ec2.DescribeInternetGatewaysOutput) []types.InternetGateway { return page.InternetGateways })
-}
-
-var gatewayType = ec2Type[types.InternetGateway]{listGateways, describeGateway}
-
-func (k Gateway) Observe(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
-	return gatewayType.find(ctx, k.ec2, op, in)
-}
-
-func (k Gateway) Update(ctx context.Context, op ec2Op, in Label) error {
-	return retagEC2(ctx, k.ec2, op, in)
-}
-
-func (k Gateway) Unmanaged(ctx context.Context, op ec2Op, in Label) ([]provision.Unmanaged, error) {
-	return gatewayType.unmanagedTags(ctx, k.ec2, op, in)
-}
-
-func (k Gateway) Probe(ctx context.Context, op ec2Op, _ Label) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
-}
-
-func (k Gateway) Duplicates(ctx context.Context, op ec2Op, in Label) ([]ID, bool, error) {
-	return gatewayType.duplicates(ctx, k.ec2, op, in)
 }
 
 func (k Gateway) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
@@ -82,7 +61,7 @@ func (GatewayAttachment) Traits() provision.Traits {
 }
 
 func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {
-	found, err := listGateways(ctx, k.ec2, []string{in.Gateway}, nil)
+	found, err := k.listGateways(ctx, []string{in.Gateway}, nil)
 	return readyIf(len(found) == 1 && slices.ContainsFunc(found[0].Attachments, func(a types.InternetGatewayAttachment) bool {
 		return aws.ToString(a.VpcId) == in.VPC
 	}), err)

@@ -25,8 +25,8 @@ func isGuardDutyGroup(g types.SecurityGroup) bool {
 }
 
 // guardDutyEndpoints checks each property instead of trusting the filter, because a wrong match would delete the wrong endpoint.
-func guardDutyEndpoints(ctx context.Context, c *Client, vpc string) ([]types.VpcEndpoint, error) {
-	all, err := listEndpoints(ctx, c.ec2, nil, append(filter("vpc-id", vpc), filter("tag:"+guardDutyTag, "true")...))
+func (c *Client) guardDutyEndpoints(ctx context.Context, vpc string) ([]types.VpcEndpoint, error) {
+	all, err := c.listEndpoints(ctx, nil, append(filter("vpc-id", vpc), filter("tag:"+guardDutyTag, "true")...))
 	other := func(e types.VpcEndpoint) bool {
 		return aws.ToString(e.VpcId) != vpc || !isGuardDutyEndpoint(e, c.region)
 	}
@@ -41,12 +41,12 @@ func isDeleted(e types.VpcEndpoint) bool {
 	return describeEndpoint(e).seen().Status == provision.Absent
 }
 
-func deleteEndpoints(ctx context.Context, c *Client, endpoints []types.VpcEndpoint) error {
+func (c *Client) deleteEndpoints(ctx context.Context, endpoints []types.VpcEndpoint) error {
 	for _, e := range endpoints {
 		if isDeleting(e) || isDeleted(e) {
 			continue
 		}
-		if err := unlessMissing(deleteEndpoint(ctx, c, aws.ToString(e.VpcEndpointId))); err != nil {
+		if err := unlessMissing(c.deleteEndpoint(ctx, aws.ToString(e.VpcEndpointId))); err != nil {
 			return err
 		}
 	}

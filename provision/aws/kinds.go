@@ -1,6 +1,8 @@
 package aws
 
 import (
+	"cmp"
+
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -26,16 +28,16 @@ func Kinds(c *Client, provider Provider, vpc VPC, accessKey AccessKey) []provisi
 		provision.Drive(IssuerFile{Client: c}),
 		provision.Drive(vpc),
 		provision.Drive(VPCHostnames{Client: c}),
-		provision.Drive(Subnet{Client: c}),
+		provision.Drive(NewSubnet(c)),
 		provision.Drive(ExistingSubnet{}),
-		provision.Drive(Gateway{Client: c}),
+		provision.Drive(NewGateway(c)),
 		provision.Drive(GatewayAttachment{Client: c}),
-		provision.Drive(Address{Client: c}),
-		provision.Drive(NAT{Client: c}),
-		provision.Drive(RouteTable{Client: c}),
+		provision.Drive(NewAddress(c)),
+		provision.Drive(NewNAT(c)),
+		provision.Drive(NewRouteTable(c)),
 		provision.Drive(Route{Client: c}),
 		provision.Drive(Association{Client: c}),
-		provision.Drive(S3Endpoint{Client: c}),
+		provision.Drive(NewS3Endpoint(c)),
 	}
 }
 
@@ -54,6 +56,12 @@ type (
 	bareOp   = provision.Op[provision.None]
 	bareSeen = provision.Observation[provision.None]
 )
+
+// addDrift marks an observation as Drifted. Its detail describes the first difference that was added.
+func addDrift[Out any](seen *provision.Observation[Out], detail string, fields ...provision.Field) {
+	seen.Status, seen.Detail = provision.Drifted, cmp.Or(seen.Detail, detail)
+	seen.Fields = append(seen.Fields, fields...)
+}
 
 // readyIf returns the observation of a setting that is either present or absent.
 func readyIf(present bool, err error) (bareSeen, error) {

@@ -64,10 +64,8 @@ func (c *Client) KeyPermissions(ctx context.Context, arn string) (KeyPermissions
 	if err != nil {
 		return key, err
 	}
-	if err := json.Unmarshal([]byte(aws.ToString(out.Policy)), &key.policy); err != nil {
-		return key, fmt.Errorf("read the key's policy: %w", err)
-	}
-	return key, nil
+	key.policy, err = parsePolicy("the key's policy", aws.ToString(out.Policy))
+	return key, err
 }
 
 // TagKeyCommand returns the command that adds the tag that ROSA requires.

@@ -11,7 +11,12 @@ import (
 )
 
 // NAT is a NAT gateway, looked up by its tags or client token.
-type NAT struct{ *Client }
+type NAT struct{ ec2Kind[NATIn] }
+
+// NewNAT returns the kind for a client.
+func NewNAT(c *Client) NAT {
+	return NAT{newEC2Kind[NATIn](c, c.listNATGateways, c.describeNAT)}
+}
 
 // NATIn describes a NAT gateway.
 type NATIn struct {
@@ -27,41 +32,23 @@ func (in NATIn) Fixed() NATIn {
 
 func (NAT) Name() string { return "aws.nat-gateway" }
 
-func (NAT) Traits() provision.Traits {
-	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
-}
-
-func listNATGateways(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
-	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(api, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),
+func (c *Client) listNATGateways(ctx context.Context, ids []string, filters []types.Filter) ([]types.NatGateway, error) {
+	return collect(ctx, ec2.NewDescribeNatGatewaysPaginator(c.ec2, &ec2.DescribeNatGatewaysInput{NatGatewayIds: ids, Filter: filters}),
 		func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
 }
 
-// natType needs the redactor because EC2 explains a failed NAT gateway in free text.
-func natType(secrets *provision.Redactor) ec2Type[types.NatGateway] {
-	return ec2Type[types.NatGateway]{listNATGateways, func(n types.NatGateway) ec2Resource {
-		return ec2Resource{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: secrets.Quote(aws.ToString(n.FailureMessage))}
-	}}
+// describeNAT uses the redactor because EC2 explains a failed NAT gateway in free text.
+func (c *Client) describeNAT(n types.NatGateway) ec2Resource {
+	return ec2Resource{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: c.redactor.Quote(aws.ToString(n.FailureMessage))}
 }
 
 func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
-	seen, err := natType(k.redactor).find(ctx, k.ec2, op, in.Label)
+	seen, err := k.ec2Kind.Observe(ctx, op, in)
 	if op.Removing && seen.Status == provision.Failed {
 		// A failed gateway uses no other resources, and EC2 removes it automatically.
 		return ec2Seen{Certain: true}, err
 	}
 	return seen, err
-}
-
-func (k NAT) Update(ctx context.Context, op ec2Op, in NATIn) error {
-	return retagEC2(ctx, k.ec2, op, in.Label)
-}
-
-func (k NAT) Unmanaged(ctx context.Context, op ec2Op, in NATIn) ([]provision.Unmanaged, error) {
-	return natType(k.redactor).unmanagedTags(ctx, k.ec2, op, in.Label)
-}
-
-func (k NAT) Probe(ctx context.Context, op ec2Op, _ NATIn) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
 }
 
 func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
@@ -70,7 +57,7 @@ func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 	if err != nil {
 		return ec2Seen{}, err
 	}
-	return natType(k.redactor).describe(*out.NatGateway).seen(), nil
+	return k.describeNAT(*out.NatGateway).seen(), nil
 }
 
 func (k NAT) Delete(ctx context.Context, op ec2Op, _ NATIn) (bool, error) {

@@ -50,10 +50,10 @@ func (c *Client) Networks(ctx context.Context) ([]Network, error) {
 		groups  []types.SecurityGroup
 	)
 	reads, ctx := errgroup.WithContext(ctx)
-	reads.Go(func() (err error) { vpcs, err = listVPCs(ctx, c.ec2, nil, nil); return })
-	reads.Go(func() (err error) { subnets, err = listSubnets(ctx, c.ec2, nil, nil); return })
-	reads.Go(func() (err error) { tables, err = listRouteTables(ctx, c.ec2, nil, nil); return })
-	reads.Go(func() (err error) { groups, err = listSecurityGroups(ctx, c.ec2, nil); return })
+	reads.Go(func() (err error) { vpcs, err = c.listVPCs(ctx, nil, nil); return })
+	reads.Go(func() (err error) { subnets, err = c.listSubnets(ctx, nil, nil); return })
+	reads.Go(func() (err error) { tables, err = c.listRouteTables(ctx, nil, nil); return })
+	reads.Go(func() (err error) { groups, err = c.listSecurityGroups(ctx, nil); return })
 	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func networkSubnet(s types.Subnet, table types.RouteTable) NetworkSubnet {
 	return subnet
 }
 
-func listSecurityGroups(ctx context.Context, api *ec2.Client, filters []types.Filter) ([]types.SecurityGroup, error) {
-	return collect(ctx, ec2.NewDescribeSecurityGroupsPaginator(api, &ec2.DescribeSecurityGroupsInput{Filters: filters}),
+func (c *Client) listSecurityGroups(ctx context.Context, filters []types.Filter) ([]types.SecurityGroup, error) {
+	return collect(ctx, ec2.NewDescribeSecurityGroupsPaginator(c.ec2, &ec2.DescribeSecurityGroupsInput{Filters: filters}),
 		func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
 }

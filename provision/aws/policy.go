@@ -37,19 +37,19 @@ func (Policy) Name() string { return "aws.policy" }
 func (Policy) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
 
 func (k Policy) Observe(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, error) {
-	tags, err := policyTags(ctx, k.iam, in.ARN)
+	tags, err := k.policyTags(ctx, in.ARN)
 	if err != nil {
 		return arnSeen{}, err
 	}
 	seen := seenARN(in.ARN, op.OwnerOf(tags))
-	if seen.Detail = outdated(tags[VersionTag], in.Version); seen.Detail != "" {
-		seen.Status, seen.Fields = provision.Drifted, provision.Diff(PolicyIn{Version: tags[VersionTag]}, PolicyIn{Version: in.Version})
+	if detail := outdated(tags[VersionTag], in.Version); detail != "" {
+		addDrift(&seen, detail, provision.Field{Path: "version", From: tags[VersionTag], To: in.Version})
 	}
 	return withTagDrift(seen, retag(op, tags, in.Tags, in.Untag, caseSensitive)), nil
 }
 
-func policyTags(ctx context.Context, api *iam.Client, arn string) (map[string]string, error) {
-	out, err := api.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
+func (c *Client) policyTags(ctx context.Context, arn string) (map[string]string, error) {
+	out, err := c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
 	if err != nil {
 		return nil, err
 	}
@@ -57,16 +57,21 @@ func policyTags(ctx context.Context, api *iam.Client, arn string) (map[string]st
 }
 
 func (k Policy) Listed(ctx context.Context, _ arnOp, in PolicyIn) (bool, error) {
-	policies, err := listPolicies(ctx, k.iam)
-	return slices.ContainsFunc(policies, func(p candidate) bool { return p.id == in.ARN }), err
+	arns, err := k.policyARNs(ctx)
+	return slices.Contains(arns, in.ARN), err
 }
 
 func (k Policy) Probe(ctx context.Context, _ arnOp, in PolicyIn) (provision.Evidence, error) {
-	return provision.Exists, k.untag(ctx, in, noSuchTag)
+	return provision.Exists, k.untag(ctx, in.ARN, noSuchTag)
 }
 
-func (k Policy) untag(ctx context.Context, in PolicyIn, keys ...string) error {
-	_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &in.ARN, TagKeys: keys})
+func (k Policy) tag(ctx context.Context, arn string, tags map[string]string) error {
+	_, err := k.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &arn, Tags: iamTags(tags)})
+	return err
+}
+
+func (k Policy) untag(ctx context.Context, arn string, keys ...string) error {
+	_, err := k.iam.UntagPolicy(ctx, &iam.UntagPolicyInput{PolicyArn: &arn, TagKeys: keys})
 	return err
 }
 
@@ -74,7 +79,7 @@ func (k Policy) Unmanaged(ctx context.Context, op arnOp, in PolicyIn) ([]provisi
 	if !op.Undecided {
 		return nil, nil
 	}
-	live, err := policyTags(ctx, k.iam, in.ARN)
+	live, err := k.policyTags(ctx, in.ARN)
 	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
 		in := in
 		in.Untag = []string{key}
@@ -94,7 +99,7 @@ func (k Policy) Create(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, err
 
 // Update fixes the tags. It replaces the document with the service's current template only if the version is outdated.
 func (k Policy) Update(ctx context.Context, op arnOp, in PolicyIn) error {
-	live, err := policyTags(ctx, k.iam, in.ARN)
+	live, err := k.policyTags(ctx, in.ARN)
 	if err != nil || op.OwnerOf(live) != provision.Us {
 		return err
 	}
@@ -110,11 +115,7 @@ func (k Policy) Update(ctx context.Context, op arnOp, in PolicyIn) error {
 		}
 		change.set[VersionTag] = in.Version
 	}
-	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
-	return change.send(untag, func(tags map[string]string) error {
-		_, err := k.iam.TagPolicy(ctx, &iam.TagPolicyInput{PolicyArn: &in.ARN, Tags: iamTags(tags)})
-		return err
-	})
+	return change.send(ctx, k, in.ARN)
 }
 
 // Delete never detaches the policy. If anything still uses the policy, it is kept.
@@ -163,8 +164,8 @@ func (k Policy) checkUnused(ctx context.Context, arn string, skipped func(tags m
 
 // roleHas reports whether the policy is attached to a role or is the role's permissions boundary.
 func (k Policy) roleHas(ctx context.Context, name, arn string, skipped func(tags map[string]string) bool) (bool, error) {
-	role, err := getRole(ctx, k.iam, name)
-	if err != nil || skipped(role.tags) {
+	role, err := k.getRole(ctx, name)
+	if err != nil || skipped(role.Tags) {
 		return false, err
 	}
 	if role.boundary == arn {
@@ -191,7 +192,7 @@ func (k Policy) dropOldVersions(ctx context.Context, arn string) error {
 }
 
 func (c *Client) HasPolicy(ctx context.Context, arn string) (bool, error) {
-	_, err := policyTags(ctx, c.iam, arn)
+	_, err := c.policyTags(ctx, arn)
 	return err == nil, unlessMissing(err)
 }
 
@@ -201,12 +202,10 @@ func SplitARN(arn string) (iamPath, name string) {
 	return path.Split("/" + rest)
 }
 
-// listPolicies lists the account's customer managed policies.
-func listPolicies(ctx context.Context, api *iam.Client) ([]candidate, error) {
+// policyARNs lists the account's customer managed policies.
+func (c *Client) policyARNs(ctx context.Context) ([]string, error) {
 	request := &iam.ListPoliciesInput{Scope: types.PolicyScopeTypeLocal, MaxItems: new(int32(1000))}
-	policies, err := collect(ctx, iam.NewListPoliciesPaginator(api, request),
+	policies, err := collect(ctx, iam.NewListPoliciesPaginator(c.iam, request),
 		func(page *iam.ListPoliciesOutput) []types.Policy { return page.Policies })
-	return mapSlice(policies, func(p types.Policy) candidate {
-		return candidate{name: aws.ToString(p.PolicyName), id: aws.ToString(p.Arn)}
-	}), err
+	return mapSlice(policies, func(p types.Policy) string { return aws.ToString(p.Arn) }), err
 }

@@ -68,24 +68,27 @@ func (k Provider) Observe(ctx context.Context, op arnOp, in ProviderIn) (arnSeen
 	}
 	seen := seenARN(in.ARN, op.OwnerOf(iamTagMap(out.Tags)))
 	if !slices.Contains(out.ClientIDList, operatorAudience) {
-		seen.Status, seen.Detail = provision.Drifted, "lacks the client id "+operatorAudience
-		seen.Fields = []provision.Field{{Path: "clientID", To: operatorAudience}}
+		addDrift(&seen, "lacks the client id "+operatorAudience, provision.Field{Path: "clientID", To: operatorAudience})
 	}
 	return withTagDrift(seen, retag(op, iamTagMap(out.Tags), in.tags(), in.Untag, caseSensitive)), nil
 }
 
 func (k Provider) Listed(ctx context.Context, _ arnOp, in ProviderIn) (bool, error) {
-	providers, err := listProviders(ctx, k.iam)
-	return slices.ContainsFunc(providers, func(p candidate) bool { return p.id == in.ARN }), err
+	arns, err := k.providerARNs(ctx)
+	return slices.Contains(arns, in.ARN), err
 }
 
 func (k Provider) Probe(ctx context.Context, _ arnOp, in ProviderIn) (provision.Evidence, error) {
-	return provision.Exists, k.untag(ctx, in, noSuchTag)
+	return provision.Exists, k.untag(ctx, in.ARN, noSuchTag)
 }
 
-func (k Provider) untag(ctx context.Context, in ProviderIn, keys ...string) error {
-	_, err := k.iam.UntagOpenIDConnectProvider(ctx,
-		&iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, TagKeys: keys})
+func (k Provider) tag(ctx context.Context, arn string, tags map[string]string) error {
+	_, err := k.iam.TagOpenIDConnectProvider(ctx, &iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn, Tags: iamTags(tags)})
+	return err
+}
+
+func (k Provider) untag(ctx context.Context, arn string, keys ...string) error {
+	_, err := k.iam.UntagOpenIDConnectProvider(ctx, &iam.UntagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn, TagKeys: keys})
 	return err
 }
 
@@ -93,7 +96,7 @@ func (k Provider) Unmanaged(ctx context.Context, op arnOp, in ProviderIn) ([]pro
 	if !op.Undecided {
 		return nil, nil
 	}
-	live, err := providerTags(ctx, k.iam, in.ARN)
+	live, err := k.providerTags(ctx, in.ARN)
 	return unmanagedTags(op, live, in.Tags, func(ctx context.Context, key string) error {
 		in := in
 		in.Untag = []string{key}
@@ -125,12 +128,7 @@ func (k Provider) Update(ctx context.Context, op arnOp, in ProviderIn) error {
 	if err != nil {
 		return err
 	}
-	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
-	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, caseSensitive).send(untag, func(tags map[string]string) error {
-		_, err := k.iam.TagOpenIDConnectProvider(ctx,
-			&iam.TagOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN, Tags: iamTags(tags)})
-		return err
-	})
+	return retag(op, iamTagMap(live.Tags), in.tags(), in.Untag, caseSensitive).send(ctx, k, in.ARN)
 }
 
 func (k Provider) Delete(ctx context.Context, _ arnOp, in ProviderIn) (bool, error) {
@@ -139,23 +137,22 @@ func (k Provider) Delete(ctx context.Context, _ arnOp, in ProviderIn) (bool, err
 }
 
 func (c *Client) HasProvider(ctx context.Context, arn string) (bool, error) {
-	_, err := providerTags(ctx, c.iam, arn)
+	_, err := c.providerTags(ctx, arn)
 	return err == nil, unlessMissing(err)
 }
 
-func providerTags(ctx context.Context, api *iam.Client, arn string) (map[string]string, error) {
-	out, err := api.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
+func (c *Client) providerTags(ctx context.Context, arn string) (map[string]string, error) {
+	out, err := c.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
 	if err != nil {
 		return nil, err
 	}
 	return iamTagMap(out.Tags), nil
 }
 
-func listProviders(ctx context.Context, api *iam.Client) ([]candidate, error) {
-	out, err := api.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
+func (c *Client) providerARNs(ctx context.Context) ([]string, error) {
+	out, err := c.iam.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
 	if err != nil {
 		return nil, err
 	}
-	convert := func(p types.OpenIDConnectProviderListEntry) candidate { return candidate{id: aws.ToString(p.Arn)} }
-	return mapSlice(out.OpenIDConnectProviderList, convert), nil
+	return mapSlice(out.OpenIDConnectProviderList, func(p types.OpenIDConnectProviderListEntry) string { return aws.ToString(p.Arn) }), nil
 }

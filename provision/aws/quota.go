@@ -31,17 +31,17 @@ func (c *Client) Quota(ctx context.Context, service, code string) (float64, erro
 }
 
 func (c *Client) CountVPCs(ctx context.Context) (int, error) {
-	return count(listVPCs(ctx, c.ec2, nil, nil))
+	return count(c.listVPCs(ctx, nil, nil))
 }
 
 func (c *Client) CountGateways(ctx context.Context) (int, error) {
-	return count(listGateways(ctx, c.ec2, nil, nil))
+	return count(c.listGateways(ctx, nil, nil))
 }
 
 // CountAddresses counts the region's Elastic IP addresses. Addresses that AWS manages, such as a load balancer's, do not
 // count against the quota.
 func (c *Client) CountAddresses(ctx context.Context) (int, error) {
-	all, err := listAddresses(ctx, c.ec2, nil, nil)
+	all, err := c.listAddresses(ctx, nil, nil)
 	return count(slices.DeleteFunc(all, func(a ec2types.Address) bool { return a.ServiceManaged != "" }), err)
 }
 

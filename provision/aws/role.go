@@ -25,8 +25,8 @@ func iamTagMap(tags []types.Tag) map[string]string {
 // Role is an IAM role, looked up by name.
 type Role struct {
 	*Client
-	// Before is the trust policy that the run last requested. The run may remove those entries.
-	Before string
+	// PreviousTrust is the trust policy that the run last requested. The run may remove those entries.
+	PreviousTrust string
 	// SetsBoundary makes the permissions boundary of an existing role that the run owns match the inputs, even if that removes it.
 	SetsBoundary bool
 }
@@ -72,21 +72,21 @@ func (Role) Traits() provision.Traits {
 
 // roleDrift describes how a role differs from its inputs.
 type roleDrift struct {
-	role liveRole
+	role LiveRole
 	// trust is the role's current trust policy. gap and outdated say what is wrong with that policy and with the version tag.
 	trust, gap, outdated string
 	tags                 tagChanges
 }
 
 func (k Role) compare(ctx context.Context, op arnOp, in RoleIn) (d roleDrift, err error) {
-	if d.role, err = getRole(ctx, k.iam, in.Name); err != nil || op.Removing {
+	if d.role, err = k.getRole(ctx, in.Name); err != nil || op.Removing {
 		return d, err
 	}
 	// Roles are the only resources here whose tag keys are case-insensitive.
-	if d.tags = retag(op, d.role.tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
+	if d.tags = retag(op, d.role.Tags, in.Tags, in.Untag, strings.EqualFold); in.Trust == "" {
 		return d, nil
 	}
-	d.outdated = outdated(d.role.tags[VersionTag], in.Version)
+	d.outdated = outdated(d.role.Tags[VersionTag], in.Version)
 	if d.trust, err = d.role.trust(); err != nil {
 		return d, err
 	}
@@ -100,26 +100,21 @@ func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error)
 	if err != nil {
 		return arnSeen{}, err
 	}
-	seen := seenARN(d.role.arn, op.OwnerOf(d.role.tags))
+	seen := seenARN(d.role.arn, op.OwnerOf(d.role.Tags))
 	if d.gap != "" {
-		seen.Fields = provision.Diff(RoleIn{Trust: d.trust}, RoleIn{Trust: in.Trust})
+		addDrift(&seen, d.gap, provision.Field{Path: "trust", From: d.trust, To: in.Trust})
 	}
 	if d.outdated != "" {
-		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Version: d.role.tags[VersionTag]}, RoleIn{Version: in.Version})...)
+		addDrift(&seen, d.outdated, provision.Field{Path: "version", From: d.role.Tags[VersionTag], To: in.Version})
 	}
-	boundary := d.role.boundary
-	switch seen.Detail = cmp.Or(d.gap, d.outdated); {
+	switch boundary := d.role.boundary; {
 	case k.SetsBoundary && seen.Owner == provision.Us && !op.Removing && boundary != in.Boundary:
-		seen.Detail = cmp.Or(seen.Detail, "has a different permissions boundary")
-		seen.Fields = append(seen.Fields, provision.Diff(RoleIn{Boundary: boundary}, RoleIn{Boundary: in.Boundary})...)
+		addDrift(&seen, "has a different permissions boundary", provision.Field{Path: boundaryKey, From: boundary, To: in.Boundary})
 	case seen.Detail != "", seen.Owner == provision.Us, op.Removing, in.Trust == "":
-	case d.role.path != in.Path:
-		seen.Detail = fmt.Sprintf("is at path %s, not %s", d.role.path, in.Path)
+	case d.role.Path != in.Path:
+		addDrift(&seen, fmt.Sprintf("is at path %s, not %s", d.role.Path, in.Path))
 	case in.Boundary != "" && boundary != in.Boundary:
-		seen.Detail = "lacks the permissions boundary " + in.Boundary
-	}
-	if seen.Detail != "" {
-		seen.Status = provision.Drifted
+		addDrift(&seen, "lacks the permissions boundary "+in.Boundary)
 	}
 	return withTagDrift(seen, d.tags), nil
 }
@@ -130,11 +125,16 @@ func (k Role) Listed(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 }
 
 func (k Role) Probe(ctx context.Context, _ arnOp, in RoleIn) (provision.Evidence, error) {
-	return provision.Exists, k.untag(ctx, in, noSuchTag)
+	return provision.Exists, k.untag(ctx, in.Name, noSuchTag)
 }
 
-func (k Role) untag(ctx context.Context, in RoleIn, keys ...string) error {
-	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &in.Name, TagKeys: keys})
+func (k Role) tag(ctx context.Context, name string, tags map[string]string) error {
+	_, err := k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &name, Tags: iamTags(tags)})
+	return err
+}
+
+func (k Role) untag(ctx context.Context, name string, keys ...string) error {
+	_, err := k.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &name, TagKeys: keys})
 	return err
 }
 
@@ -154,11 +154,11 @@ func (k Role) Create(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error) 
 // Update writes only what differs, and preserves entries that others have added to the trust policy.
 func (k Role) Update(ctx context.Context, op arnOp, in RoleIn) error {
 	d, err := k.compare(ctx, op, in)
-	if err != nil || op.OwnerOf(d.role.tags) != provision.Us {
+	if err != nil || op.OwnerOf(d.role.Tags) != provision.Us {
 		return err
 	}
 	if d.gap != "" {
-		if err := k.rewriteTrust(ctx, in, d.trust, func(e trustEntry) bool { return e.grantedBy(k.Before, false) }); err != nil {
+		if err := k.rewriteTrust(ctx, in, d.trust, func(e trustEntry) bool { return e.grantedBy(k.PreviousTrust, false) }); err != nil {
 			return err
 		}
 	}
@@ -170,11 +170,7 @@ func (k Role) Update(ctx context.Context, op arnOp, in RoleIn) error {
 	if d.outdated != "" {
 		d.tags.set[VersionTag] = in.Version
 	}
-	untag := func(keys []string) error { return k.untag(ctx, in, keys...) }
-	return d.tags.send(untag, func(tags map[string]string) error {
-		_, err := k.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &in.Name, Tags: iamTags(tags)})
-		return err
-	})
+	return d.tags.send(ctx, k, in.Name)
 }
 
 func (k Role) setBoundary(ctx context.Context, in RoleIn) error {
@@ -190,30 +186,30 @@ func (k Role) setBoundary(ctx context.Context, in RoleIn) error {
 // Delete first removes the role's policies, as IAM requires. Managed policies are detached, not deleted.
 func (k Role) Delete(ctx context.Context, _ arnOp, in RoleIn) (bool, error) {
 	if in.Policy != "" {
-		if err := unlessMissing(detachPolicy(ctx, k.iam, in.Name, in.Policy)); err != nil {
+		if err := unlessMissing(k.detachPolicy(ctx, in.Name, in.Policy)); err != nil {
 			return false, err
 		}
-	} else if err := k.removeAll(ctx, in.Name, attachedPolicies, detachPolicy); err != nil {
+	} else if err := removeAll(ctx, in.Name, k.attachedPolicies, k.detachPolicy); err != nil {
 		return false, err
 	}
 	_, refused := k.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &in.Name})
 	if !provision.HasCode(refused, "DeleteConflict") {
 		return true, refused
 	}
-	if err := k.removeAll(ctx, in.Name, attachedPolicies, detachPolicy); err != nil {
+	if err := removeAll(ctx, in.Name, k.attachedPolicies, k.detachPolicy); err != nil {
 		return false, err
 	}
 	// Returning the conflict makes the engine retry the delete.
-	return false, cmp.Or(k.removeAll(ctx, in.Name, inlinePolicies, deleteInlinePolicy), refused)
+	return false, cmp.Or(removeAll(ctx, in.Name, k.inlinePolicies, k.deleteInlinePolicy), refused)
 }
 
 // removeAll removes each of the role's policies that list returns.
-func (k Role) removeAll(ctx context.Context, role string, list func(context.Context, *iam.Client, string) ([]string, error),
-	remove func(ctx context.Context, api *iam.Client, role, policy string) error,
+func removeAll(ctx context.Context, role string, list func(context.Context, string) ([]string, error),
+	remove func(ctx context.Context, role, policy string) error,
 ) error {
-	policies, err := list(ctx, k.iam, role)
+	policies, err := list(ctx, role)
 	for _, policy := range policies {
-		if err := unlessMissing(remove(ctx, k.iam, role, policy)); err != nil {
+		if err := unlessMissing(remove(ctx, role, policy)); err != nil {
 			return err
 		}
 	}

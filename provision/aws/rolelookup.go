@@ -3,7 +3,6 @@ package aws
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"path"
@@ -13,23 +12,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 )
 
-// liveRole is a role as IAM returns it.
-type liveRole struct {
-	arn, path, boundary, encodedTrust string
-	tags                              map[string]string
+// LiveRole is a role as IAM returns it.
+type LiveRole struct {
+	Path string
+	Tags map[string]string
+
+	arn, boundary, encodedTrust string
 }
 
-func getRole(ctx context.Context, api *iam.Client, name string) (liveRole, error) {
-	out, err := api.GetRole(ctx, &iam.GetRoleInput{RoleName: &name})
+func (c *Client) getRole(ctx context.Context, name string) (LiveRole, error) {
+	out, err := c.iam.GetRole(ctx, &iam.GetRoleInput{RoleName: &name})
 	if err != nil {
-		return liveRole{}, err
+		return LiveRole{}, err
 	}
 	boundary := cmp.Or(out.Role.PermissionsBoundary, &types.AttachedPermissionsBoundary{}).PermissionsBoundaryArn
-	return liveRole{arn: aws.ToString(out.Role.Arn), path: aws.ToString(out.Role.Path), boundary: aws.ToString(boundary),
-		encodedTrust: aws.ToString(out.Role.AssumeRolePolicyDocument), tags: iamTagMap(out.Role.Tags)}, nil
+	return LiveRole{arn: aws.ToString(out.Role.Arn), Path: aws.ToString(out.Role.Path), boundary: aws.ToString(boundary),
+		encodedTrust: aws.ToString(out.Role.AssumeRolePolicyDocument), Tags: iamTagMap(out.Role.Tags)}, nil
 }
 
-func (r liveRole) trust() (string, error) {
+func (r LiveRole) trust() (string, error) {
 	trust, err := url.PathUnescape(r.encodedTrust)
 	if err != nil {
 		return "", fmt.Errorf("decode the trust policy: %w", err)
@@ -42,34 +43,25 @@ func (c *Client) HasRole(ctx context.Context, name string) (bool, error) {
 	return found != nil, err
 }
 
-// FoundRole describes an existing role.
-type FoundRole struct {
-	Path string
-	// Version is the value of the role's VersionTag.
-	Version string
-}
-
 // FindRole returns nil if the role does not exist.
-func (c *Client) FindRole(ctx context.Context, name string) (*FoundRole, error) {
-	role, err := getRole(ctx, c.iam, name)
+func (c *Client) FindRole(ctx context.Context, name string) (*LiveRole, error) {
+	role, err := c.getRole(ctx, name)
 	if err != nil {
 		return nil, unlessMissing(err)
 	}
-	return &FoundRole{role.path, role.tags[VersionTag]}, nil
+	return &role, nil
 }
 
-func listRoles(ctx context.Context, api *iam.Client) ([]candidate, error) {
-	roles, err := collect(ctx, iam.NewListRolesPaginator(api, &iam.ListRolesInput{MaxItems: new(int32(1000))}),
+func (c *Client) roleARNs(ctx context.Context) ([]string, error) {
+	roles, err := collect(ctx, iam.NewListRolesPaginator(c.iam, &iam.ListRolesInput{MaxItems: new(int32(1000))}),
 		func(page *iam.ListRolesOutput) []types.Role { return page.Roles })
-	return mapSlice(roles, func(r types.Role) candidate {
-		return candidate{name: aws.ToString(r.RoleName), id: aws.ToString(r.Arn)}
-	}), err
+	return mapSlice(roles, func(r types.Role) string { return aws.ToString(r.Arn) }), err
 }
 
 // RoleNames lists every role in the account.
 func (c *Client) RoleNames(ctx context.Context) ([]string, error) {
-	roles, err := listRoles(ctx, c.iam)
-	return mapSlice(roles, func(role candidate) string { return role.name }), err
+	arns, err := c.roleARNs(ctx)
+	return mapSlice(arns, path.Base), err
 }
 
 // InstanceProfile returns the name of an instance profile that contains the role, or "".
@@ -91,18 +83,18 @@ type Trusted struct {
 
 // Trusts reads those settings from the role with the given ARN.
 func (c *Client) Trusts(ctx context.Context, arn string) (trusted Trusted, err error) {
-	role, err := getRole(ctx, c.iam, path.Base(arn))
+	role, err := c.getRole(ctx, path.Base(arn))
 	if err != nil {
 		return trusted, err
 	}
 	trusted.Boundary = role.boundary
-	var document policyDocument
 	text, err := role.trust()
-	if err == nil {
-		err = json.Unmarshal([]byte(text), &document)
-	}
 	if err != nil {
-		return trusted, fmt.Errorf("read the role's trust policy: %w", err)
+		return trusted, err
+	}
+	document, err := parsePolicy("the role's trust policy", text)
+	if err != nil {
+		return trusted, err
 	}
 	// The first match is used, because statements that others add come after the service's own.
 	for _, s := range document.Statement {

@@ -28,7 +28,7 @@ func (Attachment) Traits() provision.Traits { return provision.Traits{UniqueID: 
 
 // Observe uses the role's ARN as the CloudID, so that the policy stays attached for as long as anything uses the role.
 func (k Attachment) Observe(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {
-	attached, err := attachedPolicies(ctx, k.iam, path.Base(in.Role))
+	attached, err := k.attachedPolicies(ctx, path.Base(in.Role))
 	seen, err := readyIf(slices.Contains(attached, in.Policy), err)
 	seen.CloudID = in.Role
 	return seen, err
@@ -40,12 +40,12 @@ func (k Attachment) Create(ctx context.Context, _ bareOp, in AttachmentIn) (bare
 }
 
 func (k Attachment) Delete(ctx context.Context, _ bareOp, in AttachmentIn) (bool, error) {
-	return true, detachPolicy(ctx, k.iam, path.Base(in.Role), in.Policy)
+	return true, k.detachPolicy(ctx, path.Base(in.Role), in.Policy)
 }
 
 // attachedPolicies returns the ARNs of a role's managed policies.
-func attachedPolicies(ctx context.Context, api *iam.Client, role string) ([]string, error) {
-	return collect(ctx, iam.NewListAttachedRolePoliciesPaginator(api, &iam.ListAttachedRolePoliciesInput{RoleName: &role}),
+func (c *Client) attachedPolicies(ctx context.Context, role string) ([]string, error) {
+	return collect(ctx, iam.NewListAttachedRolePoliciesPaginator(c.iam, &iam.ListAttachedRolePoliciesInput{RoleName: &role}),
 		func(page *iam.ListAttachedRolePoliciesOutput) []string {
 			return mapSlice(page.AttachedPolicies, policyARN)
 		})
@@ -53,8 +53,8 @@ func attachedPolicies(ctx context.Context, api *iam.Client, role string) ([]stri
 
 func policyARN(policy types.AttachedPolicy) string { return aws.ToString(policy.PolicyArn) }
 
-func detachPolicy(ctx context.Context, api *iam.Client, role, policy string) error {
-	_, err := api.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &policy})
+func (c *Client) detachPolicy(ctx context.Context, role, policy string) error {
+	_, err := c.iam.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &policy})
 	return err
 }
 
@@ -70,19 +70,19 @@ func (k Permissions) Observe(ctx context.Context, _ bareOp, role ARN) (bareSeen,
 
 // RolePolicies lists the ARNs of a role's managed policies or, if it has none, the names of its inline policies.
 func (c *Client) RolePolicies(ctx context.Context, role string) ([]string, error) {
-	attached, err := attachedPolicies(ctx, c.iam, role)
+	attached, err := c.attachedPolicies(ctx, role)
 	if err == nil && len(attached) == 0 {
-		return inlinePolicies(ctx, c.iam, role)
+		return c.inlinePolicies(ctx, role)
 	}
 	return attached, err
 }
 
-func inlinePolicies(ctx context.Context, api *iam.Client, role string) ([]string, error) {
-	return collect(ctx, iam.NewListRolePoliciesPaginator(api, &iam.ListRolePoliciesInput{RoleName: &role}),
+func (c *Client) inlinePolicies(ctx context.Context, role string) ([]string, error) {
+	return collect(ctx, iam.NewListRolePoliciesPaginator(c.iam, &iam.ListRolePoliciesInput{RoleName: &role}),
 		func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
 }
 
-func deleteInlinePolicy(ctx context.Context, api *iam.Client, role, policy string) error {
-	_, err := api.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
+func (c *Client) deleteInlinePolicy(ctx context.Context, role, policy string) error {
+	_, err := c.iam.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &policy})
 	return err
 }

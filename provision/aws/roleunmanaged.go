@@ -18,8 +18,8 @@ func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provisi
 		drift            roleDrift
 		reads            errgroup.Group
 	)
-	reads.Go(func() (err error) { attached, err = attachedPolicies(ctx, k.iam, in.Name); return })
-	reads.Go(func() (err error) { inline, err = inlinePolicies(ctx, k.iam, in.Name); return })
+	reads.Go(func() (err error) { attached, err = k.attachedPolicies(ctx, in.Name); return })
+	reads.Go(func() (err error) { inline, err = k.inlinePolicies(ctx, in.Name); return })
 	reads.Go(func() (err error) {
 		if drift, err = k.compare(ctx, op, in); err == nil && drift.trust != "" {
 			entries, err = trustEntries(drift.trust)
@@ -29,20 +29,20 @@ func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provisi
 	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
-	all = unmanagedTags(op, drift.role.tags, in.Tags, func(ctx context.Context, key string) error { return k.untag(ctx, in, key) })
+	all = unmanagedTags(op, drift.role.Tags, in.Tags, func(ctx context.Context, key string) error { return k.untag(ctx, in.Name, key) })
 	for _, arn := range attached {
 		if arn != in.Policy {
 			all = append(all, provision.Unmanaged{Resource: "policy/" + path.Base(arn), Detail: "attached policy " + arn,
-				Delete: func(ctx context.Context) error { return detachPolicy(ctx, k.iam, in.Name, arn) }})
+				Delete: func(ctx context.Context) error { return k.detachPolicy(ctx, in.Name, arn) }})
 		}
 	}
 	for _, name := range inline {
 		all = append(all, provision.Unmanaged{Resource: "inline-policy/" + name, Detail: "inline policy",
-			Delete: func(ctx context.Context) error { return deleteInlinePolicy(ctx, k.iam, in.Name, name) }})
+			Delete: func(ctx context.Context) error { return k.deleteInlinePolicy(ctx, in.Name, name) }})
 	}
 	listed := map[string]bool{}
 	for _, entry := range entries {
-		if !entry.exceeds(in) || entry.grantedBy(k.Before, false) || listed[entry.principal] {
+		if !entry.exceeds(in) || entry.grantedBy(k.PreviousTrust, false) || listed[entry.principal] {
 			continue
 		}
 		listed[entry.principal] = true
@@ -53,7 +53,7 @@ func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provisi
 }
 
 func (k Role) removeTrust(ctx context.Context, in RoleIn, principal string) error {
-	role, err := getRole(ctx, k.iam, in.Name)
+	role, err := k.getRole(ctx, in.Name)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (Route) Name() string { return "aws.route" }
 
 // Observe accepts a working route with any target, because someone may have changed it on purpose.
 func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
-	table, err := getRouteTable(ctx, k.ec2, in.Table)
+	table, err := k.getRouteTable(ctx, in.Table)
 	for _, route := range table.Routes {
 		if aws.ToString(route.DestinationCidrBlock) != anyIPv4 {
 			continue

@@ -12,7 +12,12 @@ import (
 )
 
 // RouteTable is a route table, looked up by its tags or client token.
-type RouteTable struct{ *Client }
+type RouteTable struct{ ec2Kind[RouteTableIn] }
+
+// NewRouteTable returns the kind for a client.
+func NewRouteTable(c *Client) RouteTable {
+	return RouteTable{newEC2Kind[RouteTableIn](c, c.listRouteTables, describeRouteTable)}
+}
 
 // RouteTableIn describes a route table.
 type RouteTableIn struct {
@@ -27,10 +32,6 @@ func (in RouteTableIn) Fixed() RouteTableIn {
 
 func (RouteTable) Name() string { return "aws.route-table" }
 
-func (RouteTable) Traits() provision.Traits {
-	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
-}
-
 func describeRouteTable(t types.RouteTable) ec2Resource {
 	return ec2Resource{id: t.RouteTableId, tags: t.Tags}
 }
@@ -39,36 +40,18 @@ func isMain(t types.RouteTable) bool {
 	return slices.ContainsFunc(t.Associations, func(a types.RouteTableAssociation) bool { return aws.ToBool(a.Main) })
 }
 
-func listRouteTables(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.RouteTable, error) {
-	return collect(ctx, ec2.NewDescribeRouteTablesPaginator(api, &ec2.DescribeRouteTablesInput{RouteTableIds: ids, Filters: filters}),
+func (c *Client) listRouteTables(ctx context.Context, ids []string, filters []types.Filter) ([]types.RouteTable, error) {
+	return collect(ctx, ec2.NewDescribeRouteTablesPaginator(c.ec2, &ec2.DescribeRouteTablesInput{RouteTableIds: ids, Filters: filters}),
 		func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
 }
 
 // getRouteTable returns a zero value if the route table does not exist.
-func getRouteTable(ctx context.Context, api *ec2.Client, id string) (types.RouteTable, error) {
-	tables, err := listRouteTables(ctx, api, []string{id}, nil)
+func (c *Client) getRouteTable(ctx context.Context, id string) (types.RouteTable, error) {
+	tables, err := c.listRouteTables(ctx, []string{id}, nil)
 	if len(tables) == 0 {
 		return types.RouteTable{}, err
 	}
 	return tables[0], nil
-}
-
-var routeTableType = ec2Type[types.RouteTable]{listRouteTables, describeRouteTable}
-
-func (k RouteTable) Observe(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
-	return routeTableType.find(ctx, k.ec2, op, in.Label)
-}
-
-func (k RouteTable) Update(ctx context.Context, op ec2Op, in RouteTableIn) error {
-	return retagEC2(ctx, k.ec2, op, in.Label)
-}
-
-func (k RouteTable) Unmanaged(ctx context.Context, op ec2Op, in RouteTableIn) ([]provision.Unmanaged, error) {
-	return routeTableType.unmanagedTags(ctx, k.ec2, op, in.Label)
-}
-
-func (k RouteTable) Probe(ctx context.Context, op ec2Op, _ RouteTableIn) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
 }
 
 func (k RouteTable) Create(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
@@ -103,7 +86,7 @@ func associated(id *string) ec2Seen {
 }
 
 func (k Association) Observe(ctx context.Context, _ ec2Op, in AssociationIn) (ec2Seen, error) {
-	table, err := getRouteTable(ctx, k.ec2, in.Table)
+	table, err := k.getRouteTable(ctx, in.Table)
 	for _, association := range table.Associations {
 		if aws.ToString(association.SubnetId) == in.Subnet {
 			return associated(association.RouteTableAssociationId), nil

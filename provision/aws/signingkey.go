@@ -49,14 +49,18 @@ func (k SigningKey) Observe(ctx context.Context, op arnOp, in SigningKeyIn) (arn
 	}
 	seen := seenARN(aws.ToString(out.ARN), op.OwnerOf(secretTagMap(out.Tags)))
 	if out.DeletedDate != nil {
-		seen.Status, seen.Detail = provision.Drifted, "is scheduled for deletion"
-		seen.Fields = []provision.Field{{Path: "deletion", From: "scheduled"}}
+		addDrift(&seen, "is scheduled for deletion", provision.Field{Path: "deletion", From: "scheduled"})
 	}
 	return withTagDrift(seen, retag(op, secretTagMap(out.Tags), in.Tags, in.Untag, caseSensitive)), nil
 }
 
 func (k SigningKey) Probe(ctx context.Context, _ arnOp, in SigningKeyIn) (provision.Evidence, error) {
 	return provision.Exists, k.untag(ctx, in.Name, noSuchTag)
+}
+
+func (k SigningKey) tag(ctx context.Context, id string, tags map[string]string) error {
+	_, err := k.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: &id, Tags: secretTags(tags)})
+	return err
 }
 
 func (k SigningKey) untag(ctx context.Context, id string, keys ...string) error {
@@ -114,11 +118,7 @@ func (k SigningKey) Update(ctx context.Context, op arnOp, in SigningKeyIn) error
 	if err != nil {
 		return err
 	}
-	untag := func(keys []string) error { return k.untag(ctx, *id, keys...) }
-	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, caseSensitive).send(untag, func(tags map[string]string) error {
-		_, err := k.secrets.TagResource(ctx, &secretsmanager.TagResourceInput{SecretId: id, Tags: secretTags(tags)})
-		return err
-	})
+	return retag(op, secretTagMap(live.Tags), in.Tags, in.Untag, caseSensitive).send(ctx, k, *id)
 }
 
 func (k SigningKey) Delete(ctx context.Context, op arnOp, _ SigningKeyIn) (bool, error) {

@@ -13,7 +13,12 @@ import (
 )
 
 // Subnet is a subnet, looked up by its tags.
-type Subnet struct{ *Client }
+type Subnet struct{ ec2Kind[SubnetIn] }
+
+// NewSubnet returns the kind for a client.
+func NewSubnet(c *Client) Subnet {
+	return Subnet{newEC2Kind[SubnetIn](c, c.listSubnets, describeSubnet)}
+}
 
 // SubnetIn describes a subnet.
 type SubnetIn struct {
@@ -43,43 +48,31 @@ func describeSubnet(s types.Subnet) ec2Resource {
 	return ec2Resource{id: s.SubnetId, tags: s.Tags, state: string(s.State)}
 }
 
-func listSubnets(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Subnet, error) {
-	return collect(ctx, ec2.NewDescribeSubnetsPaginator(api, &ec2.DescribeSubnetsInput{SubnetIds: ids, Filters: filters}),
+func (c *Client) listSubnets(ctx context.Context, ids []string, filters []types.Filter) ([]types.Subnet, error) {
+	return collect(ctx, ec2.NewDescribeSubnetsPaginator(c.ec2, &ec2.DescribeSubnetsInput{SubnetIds: ids, Filters: filters}),
 		func(page *ec2.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
 }
 
-var subnetType = ec2Type[types.Subnet]{listSubnets, describeSubnet}
-
 func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
-	resources, untagged := subnetType, map[string]bool{}
-	resources.describe = func(s types.Subnet) ec2Resource {
-		_, tagged := ec2TagMap(s.Tags)[UnmanagedSubnetTag]
-		untagged[aws.ToString(s.SubnetId)] = !tagged
-		return describeSubnet(s)
+	found, err := k.find(ctx, op, in.Label)
+	if found == nil {
+		return ec2Seen{}, err
 	}
-	seen, err := resources.find(ctx, k.ec2, op, in.Label)
-	switch {
-	case err != nil || seen.Status != provision.Ready && seen.Status != provision.Drifted:
+	seen := found.seenWith(op, in.Label)
+	switch _, tagged := ec2TagMap(found.tags)[UnmanagedSubnetTag]; {
+	case seen.Status != provision.Ready && seen.Status != provision.Drifted:
 	case op.Removing:
-		endpoints, err := guardDutyEndpoints(ctx, k.Client, in.VPC)
+		endpoints, err := k.guardDutyEndpoints(ctx, in.VPC)
 		if at := slices.IndexFunc(endpoints, isDeleting); at >= 0 {
 			id := aws.ToString(endpoints[at].VpcEndpointId)
 			seen.Status, seen.Detail = provision.Busy, "waiting until GuardDuty's endpoint "+id+" is deleted"
 		}
 		return seen, err
-	case in.Unmanaged && untagged[seen.CloudID]:
+	case in.Unmanaged && !tagged:
 		seen.Status, seen.Detail = provision.Drifted, "lacks the tag "+UnmanagedSubnetTag
 		seen.Fields = append(seen.Fields, tagField(UnmanagedSubnetTag, "", "true"))
 	}
-	return seen, err
-}
-
-func (k Subnet) Unmanaged(ctx context.Context, op ec2Op, in SubnetIn) ([]provision.Unmanaged, error) {
-	return subnetType.unmanagedTags(ctx, k.ec2, op, in.Label)
-}
-
-func (k Subnet) Probe(ctx context.Context, op ec2Op, _ SubnetIn) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
+	return seen, nil
 }
 
 func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
@@ -96,10 +89,10 @@ func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, err
 }
 
 func (k Subnet) Update(ctx context.Context, op ec2Op, in SubnetIn) error {
-	if err := retagEC2(ctx, k.ec2, op, in.Label); err != nil || !in.Unmanaged {
+	if err := k.ec2Kind.Update(ctx, op, in); err != nil || !in.Unmanaged {
 		return err
 	}
-	return tagEC2(ctx, k.ec2, op, map[string]string{UnmanagedSubnetTag: "true"})
+	return k.tag(ctx, op.Known.ID, map[string]string{UnmanagedSubnetTag: "true"})
 }
 
 // Delete also deletes GuardDuty's endpoint if that blocks the deletion. This is safe because a run only creates subnets in its own VPC.
@@ -108,9 +101,9 @@ func (k Subnet) Delete(ctx context.Context, op ec2Op, in SubnetIn) (bool, error)
 	if !provision.HasCode(err, "DependencyViolation") {
 		return true, err
 	}
-	endpoints, readErr := guardDutyEndpoints(ctx, k.Client, in.VPC)
+	endpoints, readErr := k.guardDutyEndpoints(ctx, in.VPC)
 	blocking := slices.DeleteFunc(endpoints, func(e types.VpcEndpoint) bool { return !slices.Contains(e.SubnetIds, op.Known.ID) })
-	return false, cmp.Or(readErr, deleteEndpoints(ctx, k.Client, blocking), err)
+	return false, cmp.Or(readErr, k.deleteEndpoints(ctx, blocking), err)
 }
 
 // ExistingSubnet records in the journal that the run uses a subnet, so that the run that created the subnet does not

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"path"
 	"regexp"
 	"slices"
 
@@ -25,6 +26,8 @@ const (
 var (
 	iamCandidate    = regexp.MustCompile(`-(Installer|Support|Worker|ControlPlane)-Role|-(openshift|kube-system)-`)
 	bucketCandidate = regexp.MustCompile(`-oidc-[a-z0-9]{8}$`)
+	// Any issuer may be a run's.
+	providerCandidate = regexp.MustCompile(``)
 )
 
 // Sweep lists the resources of one type that have a run's tags. Unlike the client's other calls, it retries transient errors.
@@ -33,12 +36,9 @@ type Sweep func(context.Context) ([]provision.Tagged, error)
 // Sweeper searches an account for resources that have a run's tags.
 type Sweeper struct {
 	*Client
-	// Only selects the roles, policies, providers and buckets whose tags are read, to save requests. A provider's name is empty.
-	Only func(name, id string) bool
+	// Only, if it is set, selects the roles, policies, providers and buckets whose tags are read, to save requests.
+	Only func(resourceType, id string) bool
 }
-
-// Everything is a Sweeper.Only that selects every resource.
-func Everything(_, _ string) bool { return true }
 
 // GlobalSweeps returns the sweeps of global services, keyed by what they list. in returns the client for a bucket's region.
 func (c Sweeper) GlobalSweeps(in func(region string) *Client) map[string]Sweep {
@@ -49,99 +49,91 @@ func (c Sweeper) GlobalSweeps(in func(region string) *Client) map[string]Sweep {
 // RegionalSweeps returns the sweeps of the client's region, keyed by what they list.
 func (c *Client) RegionalSweeps() map[string]Sweep {
 	return map[string]Sweep{
-		"secrets":           Sweeper{Client: c}.taggedSecrets,
-		"VPCs":              vpcType.sweep(c, "vpc"),
-		"subnets":           subnetType.sweep(c, "subnet"),
-		"internet gateways": gatewayType.sweep(c, "internet-gateway"),
-		"NAT gateways":      natType(c.redactor).sweep(c, "nat-gateway"),
-		"addresses":         addressType.sweep(c, "address"),
-		"route tables":      routeTableType.sweep(c, "route-table"),
-		"VPC endpoints":     endpointType.sweep(c, "s3-endpoint"),
+		"secrets":           c.taggedSecrets,
+		"VPCs":              NewVPC(c, nil).sweep("vpc"),
+		"subnets":           NewSubnet(c).sweep("subnet"),
+		"internet gateways": NewGateway(c).sweep("internet-gateway"),
+		"NAT gateways":      NewNAT(c).sweep("nat-gateway"),
+		"addresses":         NewAddress(c).sweep("address"),
+		"route tables":      NewRouteTable(c).sweep("route-table"),
+		"VPC endpoints":     NewS3Endpoint(c).sweep("s3-endpoint"),
 	}
 }
 
-func (t ec2Type[T]) sweep(c *Client, resourceType string) Sweep {
+func (k ec2Kind[In]) sweep(resourceType string) Sweep {
 	return func(ctx context.Context) (all []provision.Tagged, err error) {
-		items, err := provision.Read(ctx, func(ctx context.Context) ([]T, error) {
-			return t.list(ctx, c.ec2, nil, filter("tag-key", provision.OwnerKey))
+		found, err := provision.Read(ctx, func(ctx context.Context) ([]ec2Resource, error) {
+			return k.list(ctx, nil, filter("tag-key", provision.OwnerKey))
 		})
-		for _, item := range items {
+		for _, resource := range found {
 			// EC2 still lists some resources for a while after they are deleted.
-			if d := t.describe(item); d.seen().Status != provision.Absent {
-				all = provision.AppendTagged(all, resourceType, aws.ToString(d.id), c.region, ec2TagMap(d.tags))
+			if resource.seen().Status != provision.Absent {
+				all = provision.AppendTagged(all, resourceType, aws.ToString(resource.id), k.region, ec2TagMap(resource.tags))
 			}
 		}
 		return all, err
 	}
 }
 
-// candidate is a listed resource whose tags have not been read.
-type candidate struct{ name, id, region string }
-
-// sweepEach reads the tags of all candidates concurrently. It skips those that were deleted after they were listed.
-func sweepEach(ctx context.Context, only func(name, id string) bool, resourceType string, list func(context.Context) ([]candidate, error),
-	tagsOf func(context.Context, candidate) (map[string]string, error),
+// sweep lists ids, and reads the tags of all candidates concurrently. It skips those that were deleted after they were listed.
+func (c Sweeper) sweep(ctx context.Context, resourceType string, candidate *regexp.Regexp,
+	list func(context.Context) ([]string, error), tagsOf func(ctx context.Context, id string) (map[string]string, error),
 ) (all []provision.Tagged, err error) {
-	candidates, err := provision.Read(ctx, list)
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !only(c.name, c.id) })
-	reads := make([]func() (map[string]string, error), len(candidates))
-	for i, c := range candidates {
-		reads[i] = provision.Later(ctx, func(ctx context.Context) (map[string]string, error) { return tagsOf(ctx, c) })
+	ids, err := provision.Read(ctx, list)
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		return !candidate.MatchString(path.Base(id)) || c.Only != nil && !c.Only(resourceType, id)
+	})
+	reads := make([]func() (map[string]string, error), len(ids))
+	for i, id := range ids {
+		reads[i] = provision.Later(ctx, func(ctx context.Context) (map[string]string, error) { return tagsOf(ctx, id) })
 	}
-	for i, c := range candidates {
+	for i, id := range ids {
 		tags, unread := reads[i]()
-		if all = provision.AppendTagged(all, resourceType, c.id, c.region, tags); err == nil {
+		if all = provision.AppendTagged(all, resourceType, id, "", tags); err == nil {
 			err = unlessMissing(unread)
 		}
 	}
 	return all, err
 }
 
-func named(pattern *regexp.Regexp, all []candidate) []candidate {
-	return slices.DeleteFunc(all, func(c candidate) bool { return !pattern.MatchString(c.name) })
-}
-
-func (c Sweeper) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, c.Only, RoleType, func(ctx context.Context) ([]candidate, error) {
-		roles, err := listRoles(ctx, c.iam)
-		return named(iamCandidate, roles), err
-	}, func(ctx context.Context, role candidate) (map[string]string, error) {
-		live, err := getRole(ctx, c.iam, role.name)
-		return live.tags, err
-	})
-}
-
 func (c Sweeper) taggedPolicies(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, c.Only, "policy", func(ctx context.Context) ([]candidate, error) {
-		policies, err := listPolicies(ctx, c.iam)
-		return named(iamCandidate, policies), err
-	}, func(ctx context.Context, policy candidate) (map[string]string, error) {
-		return policyTags(ctx, c.iam, policy.id)
-	})
+	return c.sweep(ctx, "policy", iamCandidate, c.policyARNs, c.policyTags)
 }
 
 func (c Sweeper) taggedProviders(ctx context.Context) ([]provision.Tagged, error) {
-	return sweepEach(ctx, c.Only, ProviderType, func(ctx context.Context) ([]candidate, error) { return listProviders(ctx, c.iam) },
-		func(ctx context.Context, provider candidate) (map[string]string, error) {
-			return providerTags(ctx, c.iam, provider.id)
-		})
+	return c.sweep(ctx, ProviderType, providerCandidate, c.providerARNs, c.providerTags)
+}
+
+func (c Sweeper) TaggedRoles(ctx context.Context) ([]provision.Tagged, error) {
+	return c.sweep(ctx, RoleType, iamCandidate, c.roleARNs, func(ctx context.Context, arn string) (map[string]string, error) {
+		role, err := c.getRole(ctx, path.Base(arn))
+		return role.Tags, err
+	})
 }
 
 func (c Sweeper) taggedBuckets(ctx context.Context, in func(region string) *Client) ([]provision.Tagged, error) {
-	return sweepEach(ctx, c.Only, "bucket", func(ctx context.Context) (all []candidate, err error) {
+	regions := map[string]string{}
+	list := func(ctx context.Context) (names []string, err error) {
 		// S3 only returns the buckets' regions if the request has a parameter.
 		buckets, err := collect(ctx, s3.NewListBucketsPaginator(c.s3, &s3.ListBucketsInput{MaxBuckets: new(int32(1000))}),
 			func(page *s3.ListBucketsOutput) []s3types.Bucket { return page.Buckets })
 		for _, bucket := range buckets {
-			all = append(all, candidate{aws.ToString(bucket.Name), aws.ToString(bucket.Name), aws.ToString(bucket.BucketRegion)})
+			name := aws.ToString(bucket.Name)
+			names, regions[name] = append(names, name), aws.ToString(bucket.BucketRegion)
 		}
-		return named(bucketCandidate, all), err
-	}, func(ctx context.Context, bucket candidate) (map[string]string, error) {
-		return bucketTags(ctx, in(bucket.region).s3, bucket.name, nil)
-	})
+		return names, err
+	}
+	tagsOf := func(ctx context.Context, name string) (map[string]string, error) {
+		return in(regions[name]).bucketTags(ctx, name, nil)
+	}
+	all, err := c.sweep(ctx, "bucket", bucketCandidate, list, tagsOf)
+	for i, bucket := range all {
+		all[i].Region = provision.Escaped(regions[bucket.ID])
+	}
+	return all, err
 }
 
-func (c Sweeper) taggedSecrets(ctx context.Context) (all []provision.Tagged, err error) {
+func (c *Client) taggedSecrets(ctx context.Context) (all []provision.Tagged, err error) {
 	secrets, err := provision.Read(ctx, func(ctx context.Context) ([]secrettypes.SecretListEntry, error) {
 		return collect(ctx, secretsmanager.NewListSecretsPaginator(c.secrets, &secretsmanager.ListSecretsInput{
 			Filters: []secrettypes.Filter{{Key: secrettypes.FilterNameStringTypeTagKey, Values: []string{provision.OwnerKey}}}}),

@@ -84,11 +84,11 @@ func retag[Out any](op provision.Op[Out], live, userTags map[string]string, unta
 }
 
 func diffTags(live, wanted map[string]string, untag []string, sameKey func(a, b string) bool) tagChanges {
-	r, kept := tagChanges{set: map[string]string{}}, maps.Clone(live)
+	changes, kept := tagChanges{set: map[string]string{}}, maps.Clone(live)
 	for _, key := range untag {
 		if value, has := live[key]; has {
 			delete(kept, key)
-			r.remove, r.fields = append(r.remove, key), append(r.fields, tagField(key, displayValue(value), ""))
+			changes.remove, changes.fields = append(changes.remove, key), append(changes.fields, tagField(key, displayValue(value), ""))
 		}
 	}
 	for key, value := range wanted {
@@ -99,11 +99,11 @@ func diffTags(live, wanted map[string]string, untag []string, sameKey func(a, b 
 			}
 		}
 		if from != displayValue(value) {
-			r.set[key], r.fields = value, append(r.fields, tagField(key, from, displayValue(value)))
+			changes.set[key], changes.fields = value, append(changes.fields, tagField(key, from, displayValue(value)))
 		}
 	}
-	slices.SortFunc(r.fields, func(a, b provision.Field) int { return strings.Compare(a.Path, b.Path) })
-	return r
+	slices.SortFunc(changes.fields, func(a, b provision.Field) int { return strings.Compare(a.Path, b.Path) })
+	return changes
 }
 
 // displayValue distinguishes an empty value from a missing tag.
@@ -114,26 +114,31 @@ func tagField(key, from, to string) provision.Field {
 }
 
 // withTagDrift adds the tag differences to an observation.
-func withTagDrift[Out any](seen provision.Observation[Out], r tagChanges) provision.Observation[Out] {
-	if len(r.fields) > 0 {
-		seen.Status, seen.Detail = provision.Drifted, cmp.Or(seen.Detail, "has different tags")
-		seen.Fields = append(seen.Fields, r.fields...)
+func withTagDrift[Out any](seen provision.Observation[Out], changes tagChanges) provision.Observation[Out] {
+	if len(changes.fields) > 0 {
+		addDrift(&seen, "has different tags", changes.fields...)
 	}
 	return seen
 }
 
+// tagger is a kind that can add and remove individual tags.
+type tagger interface {
+	tag(ctx context.Context, id string, tags map[string]string) error
+	untag(ctx context.Context, id string, keys ...string) error
+}
+
 // send removes tags before it adds any, to stay within the tag limit. Also, on a role, removing a key afterwards would
 // remove a new key that differs only in case.
-func (r tagChanges) send(untag func(keys []string) error, tag func(tags map[string]string) error) error {
-	if len(r.remove) > 0 {
-		if err := untag(r.remove); err != nil {
+func (changes tagChanges) send(ctx context.Context, kind tagger, id string) error {
+	if len(changes.remove) > 0 {
+		if err := kind.untag(ctx, id, changes.remove...); err != nil {
 			return err
 		}
 	}
-	if len(r.set) == 0 {
+	if len(changes.set) == 0 {
 		return nil
 	}
-	return tag(r.set)
+	return kind.tag(ctx, id, changes.set)
 }
 
 // unmanagedTags lists, for a recovered run, the tags that neither the spec nor a service has set.

@@ -50,14 +50,33 @@ type statement struct {
 
 type policyDocument struct{ Statement oneOrMore[statement] }
 
+func parsePolicy(what, text string) (document policyDocument, _ error) {
+	if err := json.Unmarshal([]byte(text), &document); err != nil {
+		return policyDocument{}, fmt.Errorf("read %s: %w", what, err)
+	}
+	return document, nil
+}
+
+// equalTo returns the values that the statement's conditions accept for a key.
+func (s statement) equalTo(key string) []conditionValue {
+	return slices.Concat(s.Condition["StringEquals"][key], s.Condition["ForAnyValue:StringEquals"][key])
+}
+
+// samePrincipal can also accept any other role in the account of the wanted role.
+func samePrincipal(live, wanted string, anyRoleOfAccount bool) bool {
+	account, _, _ := strings.Cut(wanted, ":role/")
+	return live == wanted || anyRoleOfAccount && strings.HasPrefix(live, account+":role/")
+}
+
 // trustGap describes something that the wanted trust policy allows and the live policy does not, or returns "".
 func trustGap(live, wanted string, anyRoleOfAccount bool) (string, error) {
-	var have, want policyDocument
-	if err := json.Unmarshal([]byte(live), &have); err != nil {
-		return "", fmt.Errorf("read the role's trust policy: %w", err)
+	have, err := parsePolicy("the role's trust policy", live)
+	if err != nil {
+		return "", err
 	}
-	if err := json.Unmarshal([]byte(wanted), &want); err != nil {
-		return "", fmt.Errorf("read the service's trust policy: %w", err)
+	want, err := parsePolicy("the service's trust policy", wanted)
+	if err != nil {
+		return "", err
 	}
 	for _, w := range want.Statement {
 		for _, class := range slices.Sorted(maps.Keys(w.Principal)) {
@@ -72,12 +91,9 @@ func trustGap(live, wanted string, anyRoleOfAccount bool) (string, error) {
 }
 
 func (d policyDocument) gap(want statement, class, principal string, anyRoleOfAccount bool) string {
-	account, _, _ := strings.Cut(principal, ":role/")
 	gap := "does not trust " + principal
 	for _, s := range d.Statement {
-		trusted := slices.ContainsFunc(s.Principal[class], func(p string) bool {
-			return p == principal || anyRoleOfAccount && strings.HasPrefix(p, account+":role/")
-		})
+		trusted := slices.ContainsFunc(s.Principal[class], func(p string) bool { return samePrincipal(p, principal, anyRoleOfAccount) })
 		if s.Effect != "Allow" || !trusted || !covers(s.Action, want.Action) {
 			continue
 		}
@@ -89,12 +105,11 @@ func (d policyDocument) gap(want statement, class, principal string, anyRoleOfAc
 }
 
 func (s statement) conditionGap(want statement) string {
-	equals := s.Condition["StringEquals"]
-	if len(equals[externalIDKey]) > 0 && len(want.Condition["StringEquals"][externalIDKey]) == 0 {
+	if len(s.Condition["StringEquals"][externalIDKey]) > 0 && len(want.Condition["StringEquals"][externalIDKey]) == 0 {
 		return "requires an external id, but the spec has none"
 	}
 	for key, values := range want.Condition["StringEquals"] {
-		if !covers(slices.Concat(equals[key], s.Condition["ForAnyValue:StringEquals"][key]), values) {
+		if !covers(s.equalTo(key), values) {
 			return "does not have the expected " + key + " in its trust policy"
 		}
 	}
@@ -122,7 +137,5 @@ func WithExternalID(trust, id string) (string, error) {
 		conditions["StringEquals"][externalIDKey], _ = json.Marshal(id)
 		s["Condition"], _ = json.Marshal(conditions)
 	}
-	document["Statement"], _ = json.Marshal(statements)
-	text, err := json.Marshal(document)
-	return string(text), err
+	return withStatements(document, statements), nil
 }

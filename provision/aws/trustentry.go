@@ -31,6 +31,14 @@ func statementsOf(trust string) (document jsonObject, statements oneOrMore[jsonO
 	return document, statements, err
 }
 
+// withStatements replaces a policy's statements, and returns its text.
+func withStatements(document jsonObject, statements []jsonObject) string {
+	// Encoding values that were just decoded cannot fail.
+	document["Statement"], _ = json.Marshal(statements)
+	text, _ := json.Marshal(document)
+	return string(text)
+}
+
 func trustEntries(trust string) (entries []trustEntry, err error) {
 	_, statements, err := statementsOf(trust)
 	for _, raw := range statements {
@@ -64,10 +72,9 @@ func trustEntries(trust string) (entries []trustEntry, err error) {
 func (e trustEntry) grantedBy(trust string, anyRoleOfAccount bool) bool {
 	others, _ := trustEntries(trust) // A policy that cannot be parsed grants nothing.
 	return slices.ContainsFunc(others, func(other trustEntry) bool {
-		account, _, _ := strings.Cut(other.principal, ":role/")
-		same := e.principal == other.principal || anyRoleOfAccount && strings.HasPrefix(e.principal, account+":role/")
+		same := samePrincipal(e.principal, other.principal, anyRoleOfAccount)
 		for key, allowed := range other.Condition["StringEquals"] {
-			values := slices.Concat(e.Condition["StringEquals"][key], e.Condition["ForAnyValue:StringEquals"][key])
+			values := e.equalTo(key)
 			same = same && len(values) > 0 && covers(allowed, values)
 		}
 		return same && other.Effect == "Allow" && e.class == other.class && len(e.Action) > 0 && covers(other.Action, e.Action)
@@ -98,12 +105,6 @@ func mergeTrust(live string, in RoleIn, drop func(trustEntry) bool) (string, err
 	if err != nil {
 		return "", err
 	}
-	with := func(statements []jsonObject) string {
-		// Encoding values that were just decoded cannot fail.
-		document["Statement"], _ = json.Marshal(statements)
-		text, _ := json.Marshal(document)
-		return string(text)
-	}
 	var kept, additional []jsonObject
 	for _, e := range entries {
 		exceeds := e.exceeds(in)
@@ -114,13 +115,14 @@ func mergeTrust(live string, in RoleIn, drop func(trustEntry) bool) (string, err
 			additional = append(additional, e.single)
 		}
 	}
-	if gap, err := trustGap(with(kept), in.Trust, in.AnyRoleOfAccount); gap == "" && err == nil {
-		return with(kept), nil
+	trimmed := withStatements(document, kept)
+	if gap, err := trustGap(trimmed, in.Trust, in.AnyRoleOfAccount); gap == "" && err == nil {
+		return trimmed, nil
 	}
 	for _, s := range additional {
 		if slices.ContainsFunc(wanted, func(w jsonObject) bool { return string(w["Sid"]) == string(s["Sid"]) }) {
 			delete(s, "Sid")
 		}
 	}
-	return with(append(wanted, additional...)), nil
+	return withStatements(document, append(wanted, additional...)), nil
 }

@@ -8,15 +8,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // VPC is a VPC, looked up by its tags.
 type VPC struct {
-	*Client
-	// ClusterID returns the id of the run's cluster, which may leave a security group behind.
-	ClusterID func() string
+	standaloneKind[VPCIn]
+	clusterID func() string
+}
+
+// NewVPC returns the kind for a client. clusterID returns the id of the run's cluster, which may leave a security group behind.
+func NewVPC(c *Client, clusterID func() string) VPC {
+	return VPC{standaloneKind[VPCIn]{newEC2Kind[VPCIn](c, c.listVPCs, describeVPC)}, clusterID}
 }
 
 // VPCIn describes a VPC.
@@ -32,39 +34,13 @@ func (in VPCIn) Fixed() VPCIn {
 
 func (VPC) Name() string { return "aws.vpc" }
 
-func (VPC) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
-}
-
 func describeVPC(v types.Vpc) ec2Resource {
 	return ec2Resource{id: v.VpcId, tags: v.Tags, state: string(v.State)}
 }
 
-func listVPCs(ctx context.Context, api *ec2.Client, ids []string, filters []types.Filter) ([]types.Vpc, error) {
-	return collect(ctx, ec2.NewDescribeVpcsPaginator(api, &ec2.DescribeVpcsInput{VpcIds: ids, Filters: filters}),
+func (c *Client) listVPCs(ctx context.Context, ids []string, filters []types.Filter) ([]types.Vpc, error) {
+	return collect(ctx, ec2.NewDescribeVpcsPaginator(c.ec2, &ec2.DescribeVpcsInput{VpcIds: ids, Filters: filters}),
 		func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
-}
-
-var vpcType = ec2Type[types.Vpc]{listVPCs, describeVPC}
-
-func (k VPC) Observe(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
-	return vpcType.find(ctx, k.ec2, op, in.Label)
-}
-
-func (k VPC) Update(ctx context.Context, op ec2Op, in VPCIn) error {
-	return retagEC2(ctx, k.ec2, op, in.Label)
-}
-
-func (k VPC) Unmanaged(ctx context.Context, op ec2Op, in VPCIn) ([]provision.Unmanaged, error) {
-	return vpcType.unmanagedTags(ctx, k.ec2, op, in.Label)
-}
-
-func (k VPC) Probe(ctx context.Context, op ec2Op, _ VPCIn) (provision.Evidence, error) {
-	return probeEC2(ctx, k.ec2, op)
-}
-
-func (k VPC) Duplicates(ctx context.Context, op ec2Op, in VPCIn) ([]ID, bool, error) {
-	return vpcType.duplicates(ctx, k.ec2, op, in.Label)
 }
 
 func (k VPC) Create(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
@@ -83,10 +59,10 @@ func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 		return false, err
 	}
 	notGuardDuty := func(e types.VpcEndpoint) bool { return !isGuardDutyEndpoint(e, k.region) }
-	if err := deleteEndpoints(ctx, k.Client, slices.DeleteFunc(slices.Clone(contents.endpoints), notGuardDuty)); err != nil {
+	if err := k.deleteEndpoints(ctx, slices.DeleteFunc(slices.Clone(contents.endpoints), notGuardDuty)); err != nil {
 		return false, err
 	}
-	cluster := k.ClusterID()
+	cluster := k.clusterID()
 	var others []types.SecurityGroup
 	for _, group := range contents.groups {
 		name := aws.ToString(group.GroupName)

@@ -40,11 +40,11 @@ type vpcContents struct {
 func (k VPC) contents(ctx context.Context, vpc string) (all vpcContents, _ error) {
 	inside := filter("vpc-id", vpc)
 	reads, ctx := errgroup.WithContext(ctx)
-	reads.Go(func() (err error) { all.groups, err = listSecurityGroups(ctx, k.ec2, inside); return })
-	reads.Go(func() (err error) { all.subnets, err = listSubnets(ctx, k.ec2, nil, inside); return })
-	reads.Go(func() (err error) { all.tables, err = listRouteTables(ctx, k.ec2, nil, inside); return })
-	reads.Go(func() (err error) { all.endpoints, err = listEndpoints(ctx, k.ec2, nil, inside); return })
-	reads.Go(func() (err error) { all.acls, err = listNetworkACLs(ctx, k.ec2, vpc); return })
+	reads.Go(func() (err error) { all.groups, err = k.listSecurityGroups(ctx, inside); return })
+	reads.Go(func() (err error) { all.subnets, err = k.listSubnets(ctx, nil, inside); return })
+	reads.Go(func() (err error) { all.tables, err = k.listRouteTables(ctx, nil, inside); return })
+	reads.Go(func() (err error) { all.endpoints, err = k.listEndpoints(ctx, nil, inside); return })
+	reads.Go(func() (err error) { all.acls, err = k.listNetworkACLs(ctx, vpc); return })
 	err := reads.Wait()
 	all.groups = slices.DeleteFunc(all.groups, func(g types.SecurityGroup) bool { return aws.ToString(g.GroupName) == "default" })
 	all.tables, all.endpoints = slices.DeleteFunc(all.tables, isMain), slices.DeleteFunc(all.endpoints, isDeleted)
@@ -85,9 +85,9 @@ const (
 	endpointInterface = "VPC Endpoint Interface "
 )
 
-// Vacant returns an error if anything other than the given NAT gateways and GuardDuty's endpoint has a network interface
+// CheckVPCUnused returns an error if anything other than the given NAT gateways and GuardDuty's endpoint has a network interface
 // in the VPC. Deleting the subnets and routes would break whatever uses that interface.
-func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
+func (c *Client) CheckVPCUnused(ctx context.Context, vpc string, own []string) error {
 	inside := filter("vpc-id", vpc)
 	interfaces, err := collect(ctx, ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: inside}),
 		func(page *ec2.DescribeNetworkInterfacesOutput) []types.NetworkInterface {
@@ -96,7 +96,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	if err != nil {
 		return err
 	}
-	gateways, err := listNATGateways(ctx, c.ec2, nil, inside)
+	gateways, err := c.listNATGateways(ctx, nil, inside)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (c *Client) Vacant(ctx context.Context, vpc string, own []string) error {
 	if interfaces = slices.DeleteFunc(interfaces, isExpected); len(interfaces) == 0 {
 		return nil
 	}
-	endpoints, err := guardDutyEndpoints(ctx, c, vpc)
+	endpoints, err := c.guardDutyEndpoints(ctx, vpc)
 	if err != nil {
 		return err
 	}

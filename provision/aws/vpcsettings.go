@@ -64,13 +64,13 @@ type NetworkACL struct {
 	entries []types.NetworkAclEntry
 }
 
-func listNetworkACLs(ctx context.Context, api *ec2.Client, vpc string) ([]types.NetworkAcl, error) {
-	return collect(ctx, ec2.NewDescribeNetworkAclsPaginator(api, &ec2.DescribeNetworkAclsInput{Filters: filter("vpc-id", vpc)}),
+func (c *Client) listNetworkACLs(ctx context.Context, vpc string) ([]types.NetworkAcl, error) {
+	return collect(ctx, ec2.NewDescribeNetworkAclsPaginator(c.ec2, &ec2.DescribeNetworkAclsInput{Filters: filter("vpc-id", vpc)}),
 		func(page *ec2.DescribeNetworkAclsOutput) []types.NetworkAcl { return page.NetworkAcls })
 }
 
 func (c *Client) NetworkACLs(ctx context.Context, vpc string) ([]NetworkACL, error) {
-	found, err := listNetworkACLs(ctx, c.ec2, vpc)
+	found, err := c.listNetworkACLs(ctx, vpc)
 	acls := make([]NetworkACL, len(found))
 	for i, acl := range found {
 		slices.SortFunc(acl.Entries, func(a, b types.NetworkAclEntry) int {

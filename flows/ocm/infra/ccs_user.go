@@ -33,7 +33,7 @@ func AddCCSUser(g *provision.Graph, env base.Env, check *flows.Check) provision.
 }
 
 func accessKeyKind(env base.Env) aws.AccessKey {
-	return aws.AccessKey{Client: env.AWS, User: ccsUser, Handed: env.Cluster.Node.Live(),
+	return aws.AccessKey{Client: env.AWS, User: ccsUser, GivenToCluster: env.Cluster.Node.Live(),
 		Exclusive: func(ctx context.Context) (func(), error) { return env.Home.Exclusive(ctx, "access-key") },
 		OwnedBy:   func(id string) (string, error) { return env.OtherRun([]string{id}, anyRun) },
 		Saved: func(id string) (state.Secret, error) {

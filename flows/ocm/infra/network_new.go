@@ -17,14 +17,14 @@ const (
 )
 
 func vpcKind(env base.Env) aws.VPC {
-	return aws.VPC{Client: env.AWS, ClusterID: func() string {
+	return aws.NewVPC(env.AWS, func() string {
 		// The journal is read again, because a destroy may have just found a cluster whose create reply was lost.
 		run, err := env.Home.Read(env.Typed.Name)
 		if err != nil {
 			return ""
 		}
 		return run.Nodes[base.ClusterNode(env.Typed.Name)].CloudID
-	}}
+	})
 }
 
 // newVPC adds the nodes of a VPC that the run creates.
@@ -48,7 +48,7 @@ func (v newVPC) add() Subnets {
 	provision.Add(g, v.link("vpc-hostnames", "", v.ref.ID), aws.VPCHostnames{Client: client}, v.ref.Get)
 
 	node, label = v.node("internet-gateway", "")
-	gateway := provision.Add(g, node, aws.Gateway{Client: client}, provision.Given(label))
+	gateway := provision.Add(g, node, aws.NewGateway(client), provision.Given(label))
 	node = v.link("gateway-attachment", "", "")
 	attached := provision.Add(g, node, aws.GatewayAttachment{Client: client}, func(n *provision.Needs) aws.GatewayAttachmentIn {
 		return aws.GatewayAttachmentIn{Gateway: gateway.Get(n).ID, VPC: v.ref.Get(n).ID}
@@ -64,9 +64,9 @@ func (v newVPC) add() Subnets {
 		public := v.subnet("public-"+zone, zone, quarter(quarter(cidr, 3), i), publicBalancerTag).Ref
 		v.associate("public-"+zone, publicTable, public)
 		node, addressLabel := v.node("address", zone)
-		address := provision.Add(g, node, aws.Address{Client: client}, provision.Given(addressLabel))
+		address := provision.Add(g, node, aws.NewAddress(client), provision.Given(addressLabel))
 		node, label := v.node("nat-gateway", zone)
-		nat := provision.Add(g, node, aws.NAT{Client: client}, func(n *provision.Needs) aws.NATIn {
+		nat := provision.Add(g, node, aws.NewNAT(client), func(n *provision.Needs) aws.NATIn {
 			// EC2 accepts a NAT gateway in a VPC with no internet gateway, and fails it later.
 			n.After(attached.ID)
 			return aws.NATIn{Label: label, Subnet: public.Get(n).ID, Address: address.Get(n).ID}
@@ -81,7 +81,7 @@ func (v newVPC) add() Subnets {
 		}
 	}
 	node, label = v.node("s3-endpoint", "")
-	provision.Add(g, node, aws.S3Endpoint{Client: client}, func(n *provision.Needs) aws.S3EndpointIn {
+	provision.Add(g, node, aws.NewS3Endpoint(client), func(n *provision.Needs) aws.S3EndpointIn {
 		return aws.S3EndpointIn{Label: label, VPC: v.ref.Get(n).ID, Tables: ids(n, privateTables)}
 	})
 	return subnets
@@ -114,14 +114,14 @@ func (v newVPC) subnet(part, zone string, cidr netip.Prefix, roleTag string) bas
 		// Only an install needs the tag.
 		unmanaged = old.Unmanaged
 	}
-	return base.Subnet{ID: created.ID, Ref: provision.Add(v.g, node, aws.Subnet{Client: v.env.AWS}, func(n *provision.Needs) aws.SubnetIn {
+	return base.Subnet{ID: created.ID, Ref: provision.Add(v.g, node, aws.NewSubnet(v.env.AWS), func(n *provision.Needs) aws.SubnetIn {
 		return aws.SubnetIn{Label: label, VPC: v.ref.Get(n).ID, Zone: zone, CIDR: cidr.String(), Unmanaged: unmanaged}
 	})}
 }
 
 func (v newVPC) routeTable(part string, defaultRoute func(*provision.Needs) aws.RouteIn) idRef {
 	node, label := v.node("route-table", part)
-	table := provision.Add(v.g, node, aws.RouteTable{Client: v.env.AWS}, func(n *provision.Needs) aws.RouteTableIn {
+	table := provision.Add(v.g, node, aws.NewRouteTable(v.env.AWS), func(n *provision.Needs) aws.RouteTableIn {
 		return aws.RouteTableIn{Label: label, VPC: v.ref.Get(n).ID}
 	})
 	provision.Add(v.g, v.link("route", part, table.ID), aws.Route{Client: v.env.AWS}, func(n *provision.Needs) aws.RouteIn {

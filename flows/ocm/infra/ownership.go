@@ -38,7 +38,7 @@ func Guard(env base.Env) func(ctx context.Context, group string, ids []string) (
 		}
 		vpc := slices.IndexFunc(ids, func(id string) bool { return strings.HasPrefix(id, "vpc-") })
 		if vpc >= 0 && user == "" && err == nil {
-			err = env.AWS.Vacant(ctx, ids[vpc], ids)
+			err = env.AWS.CheckVPCUnused(ctx, ids[vpc], ids)
 		}
 		return user, err
 	}

@@ -82,7 +82,7 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 		return RolesOf(env.Cluster.In)
 	}
 	readClusters := base.Later(ctx, env.OCM.LiveClusters, name)
-	all, err := aws.Sweeper{Client: env.AWS, Only: aws.Everything}.TaggedRoles(ctx)
+	all, err := aws.Sweeper{Client: env.AWS}.TaggedRoles(ctx)
 	clusters, clustersErr := readClusters()
 	if r.check.Fail("look for the roles of "+name, err) || r.check.Fail("look for a cluster "+name, clustersErr) {
 		return nil

@@ -194,7 +194,7 @@ func ListAccountRoles(ctx context.Context, client *aws.Client, product spec.Prod
 		case err != nil:
 			return nil, err
 		case found != nil && product.Offering().CustomerPolicies:
-			sets = append(sets, catalog.AccountRoles{Prefix: prefix, Path: found.Path, Version: found.Version})
+			sets = append(sets, catalog.AccountRoles{Prefix: prefix, Path: found.Path, Version: found.Tags[aws.VersionTag]})
 		case found != nil:
 			sets = append(sets, catalog.AccountRoles{Prefix: prefix, Path: found.Path})
 		}

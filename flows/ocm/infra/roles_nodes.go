@@ -224,7 +224,7 @@ func (b roleNodes) role(node provision.Node, arn string, policy permissions, inp
 	}
 	applied, _, _ := provision.Stored(b.env.Run.Nodes[node.ID], aws.Role{})
 	kind, boundary := roleKind(b.env), b.spec.Roles.PermissionsBoundary
-	if kind.Before = applied.Trust; node.Use == provision.MustExist {
+	if kind.PreviousTrust = applied.Trust; node.Use == provision.MustExist {
 		// The boundary applies only to the roles that the run creates.
 		boundary, kind.SetsBoundary = "", false
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -24,9 +25,9 @@ func Sweep(ctx context.Context, env base.Env, in func(region string) *aws.Client
 ) {
 	// For a stored run, the sweep looks only for resources that its spec describes and its journal lacks.
 	stored := env.Run.Seq > 0 && env.Adopting == provision.NotAdopting
-	sweeper := aws.Sweeper{Client: env.AWS, Only: aws.Everything}
+	sweeper := aws.Sweeper{Client: env.AWS}
 	if stored {
-		sweeper.Only = func(name, id string) bool { return mayBelongToRun(env, name, id) }
+		sweeper.Only = func(resourceType, id string) bool { return mayBelongToRun(env, resourceType, id) }
 	}
 	sweeps, regions := sweeper.GlobalSweeps(in), []string{env.Typed.Region}
 	maps.DeleteFunc(sweeps, func(what string, _ aws.Sweep) bool { return stored && !describes(env.Typed, what) })
@@ -70,9 +71,9 @@ func Sweep(ctx context.Context, env base.Env, in func(region string) *aws.Client
 }
 
 // mayBelongToRun rules out the resources that the journal contains, and the names that the spec cannot produce.
-func mayBelongToRun(env base.Env, name, id string) bool {
-	roles := env.Typed.Roles
-	named := name == "" || strings.HasSuffix(name, issuerSuffix(env.RunID)) ||
+func mayBelongToRun(env base.Env, resourceType, id string) bool {
+	roles, name := env.Typed.Roles, path.Base(id)
+	named := resourceType == aws.ProviderType || strings.HasSuffix(name, issuerSuffix(env.RunID)) ||
 		strings.HasPrefix(name, roles.AccountPrefix+"-") || strings.HasPrefix(name, roles.OperatorPrefix+"-")
 	return named && !slices.ContainsFunc(env.Run.LiveNodes(), func(n state.Node) bool { return n.CloudID == id })
 }

@@ -112,13 +112,10 @@ func productOf(in ocm.ClusterIn) spec.Product {
 }
 
 func clusterOutputs(run *state.Run, out *provision.Outputs) {
-	for _, n := range run.LiveNodes() {
-		if _, cluster, ok := provision.Stored(n, ocm.Cluster{}); ok {
-			out.ClusterID, out.APIURL, out.ConsoleURL = cluster.ID, cluster.APIURL, cluster.ConsoleURL
-			if cluster.Hibernating {
-				out.ClusterState = "hibernating"
-			}
-		}
+	cluster := base.StoredCluster(run, run.Name)
+	out.ClusterID, out.APIURL, out.ConsoleURL = cluster.ID, cluster.APIURL, cluster.ConsoleURL
+	if cluster.Hibernating {
+		out.ClusterState = "hibernating"
 	}
 }
 
@@ -148,9 +145,9 @@ func startDomainCheck(ctx context.Context, env base.Env, s spec.Spec) func(*flow
 	if s.Domain == "" || env.Established {
 		return func(*flows.Check) {}
 	}
-	holder := provision.Later(ctx, func(ctx context.Context) (string, error) { return env.OCM.DomainHolder(ctx, s.Domain, s.Name) })
+	read := provision.Later(ctx, func(ctx context.Context) (string, error) { return env.OCM.ClusterWithDomain(ctx, s.Domain, s.Name) })
 	return func(check *flows.Check) {
-		if other, err := holder(); !check.Fail("look for the domain prefix", err) && other != "" {
+		if other, err := read(); !check.Fail("look for the domain prefix", err) && other != "" {
 			check.Problems.Add("domain", fmt.Sprintf("cluster %q already uses the prefix %s", other, s.Domain), "choose another prefix")
 		}
 	}

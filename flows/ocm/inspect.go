@@ -26,7 +26,7 @@ func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.
 	clusters, err := base.Read(ctx, s.OCM.LiveClusters, "")
 	check.Fail("list the clusters", err)
 	for _, c := range clusters {
-		if c.Foreign == "" && productOf(c.In) == req.Typed.Product && cmp.Or(req.Typed.Region, c.In.Region) == c.In.Region {
+		if c.Unsupported == "" && productOf(c.In) == req.Typed.Product && cmp.Or(req.Typed.Region, c.In.Region) == c.In.Region {
 			all = append(all, flows.Listed{Name: c.In.Name, Region: c.In.Region, Version: c.In.Version, State: c.State})
 		}
 	}
@@ -96,8 +96,8 @@ func checkImportable(typed spec.Spec, named []ocm.LiveCluster, check *flows.Chec
 		fix = "check the name and your sign-in, or run `shiftwiz import` without a name to list the clusters"
 	case len(named) > 1:
 		problem, fix = "several organizations have a cluster named "+name, "sign in as a member of the one that owns your cluster"
-	case named[0].Foreign != "":
-		problem, fix = name+" "+named[0].Foreign, "shiftwiz cannot manage this type of cluster"
+	case named[0].Unsupported != "":
+		problem, fix = name+" "+named[0].Unsupported, "shiftwiz cannot manage this type of cluster"
 	case productOf(named[0].In) != typed.Product:
 		problem, fix = name+" is "+productOf(named[0].In).Title(), "use --product "+string(productOf(named[0].In))
 	case !named[0].Ready():

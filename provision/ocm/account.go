@@ -14,12 +14,9 @@ type Account struct {
 
 // Account returns the caller's account.
 func (c *Client) Account(ctx context.Context) (Account, error) {
-	reply, err := c.accounts.CurrentAccount().Get().SendContext(ctx)
-	if err != nil {
-		return Account{}, err
-	}
-	organization := reply.Body().Organization()
-	return Account{User: reply.Body().Username(), Organization: organization.ID(), ExternalID: organization.ExternalID()}, nil
+	account, err := get(ctx, c.accounts.CurrentAccount().Get())
+	organization := account.Organization()
+	return Account{User: account.Username(), Organization: organization.ID(), ExternalID: organization.ExternalID()}, err
 }
 
 // BillingAccounts lists the AWS accounts that the organization can bill ROSA to.

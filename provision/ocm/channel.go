@@ -1,7 +1,6 @@
 package ocm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,21 +60,21 @@ func (c *Client) NextChannel(ctx context.Context, live Release) (NextChannel, er
 		return NextChannel{}, fmt.Errorf("read the version %q: %w", live.Version, err)
 	}
 	minor := fmt.Sprintf("%d.%d", current.Major(), current.Minor()+1)
-	group, reach, _ := strings.Cut(live.Channel, "-")
+	_, reach, _ := strings.Cut(live.Channel, "-")
 	if atLeast(reach, minor) {
 		return NextChannel{}, nil
 	}
-	group = cmp.Or(group, live.version.ChannelGroup(), StableGroup)
-	reply, err := c.clusters.Versions().Version(live.version.ID()).Get().SendContext(ctx)
+	group := live.Settings.Channel
+	version, err := c.version(ctx, live.version.ID())
 	if unlessMissing(err) != nil {
 		return NextChannel{}, err
 	}
-	channels := slices.Concat(live.version.AvailableChannels(), reply.Body().AvailableChannels())
+	channels := slices.Concat(live.version.AvailableChannels(), version.AvailableChannels())
 	next := NextChannel{Name: nearestChannel(channels, group, minor)}
 	if next.Name == "" {
 		return next, nil
 	}
-	if next.Expected = patchesOf(minor, offered(reply.Body())); len(next.Expected) > 0 {
+	if next.Expected = patchesOf(minor, offered(version)); len(next.Expected) > 0 {
 		return next, nil
 	}
 	offer, err := c.Versions(ctx, group)

@@ -36,8 +36,8 @@ func (Cluster) Name() string { return "ocm.cluster" }
 func (Cluster) Traits() provision.Traits { return provision.Traits{UniqueID: true, Cluster: true} }
 
 // searchClusters lists the clusters that match the search, or all clusters if it is empty.
-func searchClusters(ctx context.Context, api *cmv1.Client, search string) ([]*cmv1.Cluster, error) {
-	request := api.Clusters().List()
+func (c *Client) searchClusters(ctx context.Context, search string) ([]*cmv1.Cluster, error) {
+	request := c.clusters.Clusters().List()
 	optional(request.Search, search)
 	return listAll(ctx, request)
 }
@@ -82,10 +82,9 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 
 func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Cluster, error) {
 	if op.Known != nil {
-		reply, err := k.cluster(op.Known.ID).Get().SendContext(ctx)
-		return reply.Body(), err
+		return get(ctx, k.cluster(op.Known.ID).Get())
 	}
-	found, err := searchClusters(ctx, k.clusters, "name = "+quote(name))
+	found, err := k.searchClusters(ctx, "name = "+quote(name))
 	var named *cmv1.Cluster
 	for _, cluster := range found {
 		if named == nil || op.OwnerOf(cluster.Properties()) == provision.Us {
@@ -96,7 +95,7 @@ func (k Cluster) find(ctx context.Context, op clusterOp, name string) (*cmv1.Clu
 }
 
 func (k Cluster) Listed(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
-	found, err := searchClusters(ctx, k.clusters, "name = "+quote(in.Name))
+	found, err := k.searchClusters(ctx, "name = "+quote(in.Name))
 	return slices.ContainsFunc(found, func(cluster *cmv1.Cluster) bool { return cluster.ID() == op.Known.ID }), err
 }
 
@@ -159,8 +158,8 @@ func hibernating(cluster *cmv1.Cluster) bool {
 
 // Hibernating reports whether a cluster is hibernating or powering down.
 func (c *Client) Hibernating(ctx context.Context, id string) (bool, error) {
-	reply, err := c.cluster(id).Get().SendContext(ctx)
-	return hibernating(reply.Body()), err
+	cluster, err := get(ctx, c.cluster(id).Get())
+	return hibernating(cluster), err
 }
 
 // newLines ignores errors, because an unreadable log must not fail an observation.
@@ -172,8 +171,8 @@ func newLines(ctx context.Context, log *cmv1.LogClient, seen int) []string {
 // failureReason includes the names of failed inflight checks, if they can be read.
 func (k Cluster) failureReason(ctx context.Context, cluster *cmv1.Cluster) string {
 	status := cluster.Status()
-	if reply, err := k.cluster(cluster.ID()).Status().Get().SendContext(ctx); err == nil {
-		status = reply.Body()
+	if latest, err := get(ctx, k.cluster(cluster.ID()).Status().Get()); err == nil {
+		status = latest
 	}
 	reason := "the install failed: " + strings.TrimSpace(status.ProvisionErrorCode()+" "+
 		cmp.Or(k.vault.Quote(cmp.Or(status.ProvisionErrorMessage(), status.Description())), "the service reported no reason"))
@@ -205,9 +204,9 @@ func (k Cluster) Delete(ctx context.Context, op clusterOp, _ ClusterIn) (bool, e
 	return false, err
 }
 
-// DomainHolder returns the name of a cluster, other than the named one, that uses the domain prefix, or "".
-func (c *Client) DomainHolder(ctx context.Context, domain, name string) (string, error) {
-	found, err := searchClusters(ctx, c.clusters, "domain_prefix = "+quote(domain))
+// ClusterWithDomain returns the name of a cluster, other than the named one, that uses the domain prefix, or "".
+func (c *Client) ClusterWithDomain(ctx context.Context, domain, name string) (string, error) {
+	found, err := c.searchClusters(ctx, "domain_prefix = "+quote(domain))
 	for _, cluster := range found {
 		if cluster.Name() != name {
 			return cluster.Name(), nil

@@ -35,13 +35,13 @@ func (v *vault) hashPasswords(ctx context.Context, passwords map[string]Mark, na
 	return users, hashing.Wait()
 }
 
-func (k IdentityProvider) users(cluster, provider string) *cmv1.HTPasswdUsersClient {
-	return k.cluster(cluster).IdentityProviders().IdentityProvider(provider).HtpasswdUsers()
+func (c *Client) users(cluster, provider string) *cmv1.HTPasswdUsersClient {
+	return c.providers(cluster).IdentityProvider(provider).HtpasswdUsers()
 }
 
 // userIDs returns the ids of an htpasswd provider's users, by name.
-func (k IdentityProvider) userIDs(ctx context.Context, cluster, provider string) (map[string]string, error) {
-	users, err := listAll(ctx, k.users(cluster, provider).List())
+func (c *Client) userIDs(ctx context.Context, cluster, provider string) (map[string]string, error) {
+	users, err := listAll(ctx, c.users(cluster, provider).List())
 	ids := map[string]string{}
 	for _, user := range users {
 		ids[user.Username()] = user.ID()
@@ -89,10 +89,7 @@ func (k IdentityProvider) Unmanaged(ctx context.Context, op providerOp, in Ident
 	for name, id := range ids {
 		if _, ours := op.Known.Users[name]; !ours && in.Users[name] == "" {
 			all = append(all, provision.Unmanaged{Resource: "user/" + name, Detail: "htpasswd user",
-				Delete: func(ctx context.Context) error {
-					_, err := k.users(in.Cluster, op.Known.ID).HtpasswdUser(id).Delete().SendContext(ctx)
-					return err
-				}})
+				Delete: sender(k.users(in.Cluster, op.Known.ID).HtpasswdUser(id).Delete())})
 		}
 	}
 	return all, err

@@ -54,8 +54,12 @@ func (IdentityProvider) Traits() provision.Traits {
 	return provision.Traits{UniqueID: true, Rewrites: providerKeys}
 }
 
+func (c *Client) providers(cluster string) *cmv1.IdentityProvidersClient {
+	return c.cluster(cluster).IdentityProviders()
+}
+
 func (k IdentityProvider) Observe(ctx context.Context, op providerOp, in IdentityProviderIn) (providerSeen, error) {
-	all, err := listAll(ctx, k.cluster(in.Cluster).IdentityProviders().List())
+	all, err := listAll(ctx, k.providers(in.Cluster).List())
 	for _, provider := range all {
 		if provider.Name() != in.Name {
 			continue
@@ -147,7 +151,7 @@ func (k IdentityProvider) Create(ctx context.Context, _ providerOp, in IdentityP
 	if err != nil {
 		return providerSeen{}, err
 	}
-	reply, err := send(ctx, k.cluster(in.Cluster).IdentityProviders().Add(), body)
+	reply, err := send(ctx, k.providers(in.Cluster).Add(), body)
 	return providerSeen{Status: provision.Ready, Out: IdentityProviderOut{Delivered: in.Delivered, ID: reply.Body().ID()}}, err
 }
 
@@ -162,9 +166,9 @@ func (k IdentityProvider) Update(ctx context.Context, op providerOp, in Identity
 		if err := k.setUsers(ctx, in, out); err != nil {
 			return err
 		}
-	} else if body, err := k.updateBody(in, out); err != nil {
+	} else if body, err := k.requestBody(in, out); err != nil {
 		return err
-	} else if err := write(ctx, k.cluster(in.Cluster).IdentityProviders().IdentityProvider(out.ID).Update(), body); err != nil {
+	} else if err := write(ctx, k.providers(in.Cluster).IdentityProvider(out.ID).Update(), body); err != nil {
 		return err
 	}
 	out.Delivered = in.Delivered
@@ -172,6 +176,6 @@ func (k IdentityProvider) Update(ctx context.Context, op providerOp, in Identity
 }
 
 func (k IdentityProvider) Delete(ctx context.Context, op providerOp, in IdentityProviderIn) (bool, error) {
-	_, err := k.cluster(in.Cluster).IdentityProviders().IdentityProvider(op.Known.ID).Delete().SendContext(ctx)
+	_, err := k.providers(in.Cluster).IdentityProvider(op.Known.ID).Delete().SendContext(ctx)
 	return true, err
 }

@@ -96,21 +96,19 @@ type providerWrite struct {
 }
 
 func (k IdentityProvider) createBody(ctx context.Context, in IdentityProviderIn) (*cmv1.IdentityProviderBuilder, error) {
-	secret, secretErr := k.vault.reveal(in.Secret)
-	ca, caErr := k.vault.reveal(in.CA)
+	body, bodyErr := k.requestBody(in, IdentityProviderOut{})
 	users, usersErr := k.vault.hashPasswords(ctx, in.Users, slices.Sorted(maps.Keys(in.Users)))
-	if err := errors.Join(secretErr, caErr, usersErr); err != nil {
+	if err := errors.Join(bodyErr, usersErr); err != nil {
 		return nil, err
 	}
-	body := providerWrite{IdentityProviderIn: in, secret: secret, ca: ca}.body().Name(in.Name)
 	if in.Type == HTPasswd {
 		body.Htpasswd(cmv1.NewHTPasswdIdentityProvider().Users(cmv1.NewHTPasswdUserList().Items(users...)))
 	}
-	return body, nil
+	return body.Name(in.Name), nil
 }
 
-// updateBody omits a secret or CA file that cannot be read, provided that the service already has the same value.
-func (k IdentityProvider) updateBody(in IdentityProviderIn, has IdentityProviderOut) (*cmv1.IdentityProviderBuilder, error) {
+// requestBody omits a secret or CA file that cannot be read, provided that the service already has the same value.
+func (k IdentityProvider) requestBody(in IdentityProviderIn, has IdentityProviderOut) (*cmv1.IdentityProviderBuilder, error) {
 	open := func(want, have Mark) (string, error) {
 		text, err := k.vault.reveal(want)
 		if want == have {

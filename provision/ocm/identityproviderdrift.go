@@ -40,7 +40,7 @@ func (in IdentityProviderIn) settings() providerSettings {
 }
 
 func liveSettings(providerType ProviderType, p *cmv1.IdentityProvider) providerSettings {
-	live := liveProvider("", p)
+	live := liveProvider(p)
 	live.Type = providerType
 	return live.settings()
 }

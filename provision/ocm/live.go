@@ -30,8 +30,8 @@ type LiveCluster struct {
 	Out        ClusterOut
 	State      string
 	Properties map[string]string
-	// Foreign explains why the cluster matches no supported product, or is empty.
-	Foreign string
+	// Unsupported explains why the cluster matches no supported product, or is empty.
+	Unsupported string
 	// HTTPProxy and HTTPSProxy may contain passwords.
 	HTTPProxy, HTTPSProxy string
 	NoProxy               []string
@@ -47,10 +47,10 @@ func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, 
 	if name != "" {
 		search = "name = " + quote(name)
 	}
-	clusters, err := searchClusters(ctx, c.clusters, search)
+	clusters, err := c.searchClusters(ctx, search)
 	return mapSlice(clusters, func(cluster *cmv1.Cluster) LiveCluster {
 		return LiveCluster{In: liveInputs(cluster), Out: clusterOut(cluster), State: string(cluster.State()),
-			Properties: cluster.Properties(), Foreign: unsupportedReason(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
+			Properties: cluster.Properties(), Unsupported: unsupportedReason(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
 			HTTPProxy: cluster.Proxy().HTTPProxy(), HTTPSProxy: cluster.Proxy().HTTPSProxy(), NoProxy: noProxyOf(cluster)}
 	}), err
 }
@@ -132,7 +132,7 @@ type Tenant struct {
 // ClusterSummaries lists every cluster that the caller can see. It uses no search filter, because missing a cluster would allow
 // that cluster's roles to be deleted.
 func (c *Client) ClusterSummaries(ctx context.Context) ([]Tenant, error) {
-	clusters, err := searchClusters(ctx, c.clusters, "")
+	clusters, err := c.searchClusters(ctx, "")
 	tenants := make([]Tenant, len(clusters))
 	for i, cluster := range clusters {
 		sts := cluster.AWS().STS()

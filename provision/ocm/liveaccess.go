@@ -14,13 +14,13 @@ import (
 // LiveProviders lists a cluster's identity providers. Delivered contains only the user names, each marked Unseen. Type is
 // empty for a provider type that the spec does not support.
 func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityProviderIn, error) {
-	providers, err := listAll(ctx, c.cluster(cluster).IdentityProviders().List())
-	all := make([]IdentityProviderIn, len(providers))
+	providers, err := listAll(ctx, c.providers(cluster).List())
+	all := mapSlice(providers, liveProvider)
 	for i, provider := range providers {
-		if all[i] = liveProvider(cluster, provider); all[i].Type != HTPasswd {
+		if all[i].Type != HTPasswd {
 			continue
 		}
-		ids, err := IdentityProvider{Client: c}.userIDs(ctx, cluster, provider.ID())
+		ids, err := c.userIDs(ctx, cluster, provider.ID())
 		if err != nil {
 			return nil, err
 		}
@@ -33,11 +33,11 @@ func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityP
 }
 
 // liveProvider is the inverse of createBody.
-func liveProvider(cluster string, p *cmv1.IdentityProvider) IdentityProviderIn {
+func liveProvider(p *cmv1.IdentityProvider) IdentityProviderIn {
 	// A provider has only one of these blocks, and the SDK returns zero values for the others.
 	github, gitlab, google, ldap, openID := p.Github(), p.Gitlab(), p.Google(), p.LDAP(), p.OpenID()
 	a, c := ldap.Attributes(), openID.Claims()
-	in := IdentityProviderIn{Cluster: cluster, Name: p.Name(), MappingMethod: string(p.MappingMethod()),
+	in := IdentityProviderIn{Name: p.Name(), MappingMethod: string(p.MappingMethod()),
 		ClientID:      github.ClientID() + gitlab.ClientID() + google.ClientID() + openID.ClientID(),
 		Organizations: github.Organizations(), Teams: github.Teams(), Hostname: github.Hostname(), HostedDomain: google.HostedDomain(),
 		URL: gitlab.URL() + ldap.URL(), BindDN: ldap.BindDN(), Insecure: ldap.Insecure(),
@@ -54,7 +54,7 @@ func liveProvider(cluster string, p *cmv1.IdentityProvider) IdentityProviderIn {
 
 // LiveMembers lists the users of one of a cluster's groups.
 func (c *Client) LiveMembers(ctx context.Context, cluster, group string) ([]string, error) {
-	users, err := listAll(ctx, Member{c}.users(MemberIn{Cluster: cluster, Group: group}).List())
+	users, err := listAll(ctx, c.members(cluster, group).List())
 	return sorted(mapSlice(users, (*cmv1.User).ID)), err
 }
 
@@ -63,16 +63,14 @@ var serviceOwned = regexp.MustCompile(`^(OpenShift_SRE$|backplane-cluster-admin$
 
 // UnmanagedProviders lists a cluster's identity providers by name. The engine omits those that are in the spec.
 func (c *Client) UnmanagedProviders(ctx context.Context, cluster string) (all []provision.Unmanaged, err error) {
-	providers, err := listAll(ctx, c.cluster(cluster).IdentityProviders().List())
+	providers, err := listAll(ctx, c.providers(cluster).List())
 	for _, provider := range providers {
 		if serviceOwned.MatchString(provider.Name()) {
 			continue
 		}
-		detail := cmp.Or(string(liveProvider(cluster, provider).Type), string(provider.Type())) + " identity provider, id " + provider.ID()
-		all = append(all, provision.Unmanaged{Resource: provider.Name(), Detail: detail, Delete: func(ctx context.Context) error {
-			_, err := c.cluster(cluster).IdentityProviders().IdentityProvider(provider.ID()).Delete().SendContext(ctx)
-			return err
-		}})
+		detail := cmp.Or(string(liveProvider(provider).Type), string(provider.Type())) + " identity provider, id " + provider.ID()
+		all = append(all, provision.Unmanaged{Resource: provider.Name(), Detail: detail,
+			Delete: sender(c.providers(cluster).IdentityProvider(provider.ID()).Delete())})
 	}
 	return all, err
 }
@@ -81,10 +79,8 @@ func (c *Client) UnmanagedProviders(ctx context.Context, cluster string) (all []
 func (c *Client) UnmanagedMembers(ctx context.Context, cluster, group string) (all []provision.Unmanaged, err error) {
 	names, err := c.LiveMembers(ctx, cluster, group)
 	for _, name := range slices.DeleteFunc(names, serviceOwned.MatchString) {
-		all = append(all, provision.Unmanaged{Resource: name, Detail: "member of " + group, Delete: func(ctx context.Context) error {
-			_, err := Member{c}.Delete(ctx, bareOp{}, MemberIn{Cluster: cluster, Group: group, User: name})
-			return err
-		}})
+		all = append(all, provision.Unmanaged{Resource: name, Detail: "member of " + group,
+			Delete: sender(c.members(cluster, group).User(name).Delete())})
 	}
 	return all, err
 }

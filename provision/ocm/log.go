@@ -11,8 +11,8 @@ import (
 
 // logLines returns the complete lines after the first seen lines. A log that does not exist yet has no lines.
 func logLines(ctx context.Context, log *cmv1.LogClient, seen int) ([]string, error) {
-	reply, err := log.Get().Offset(seen).SendContext(ctx)
-	lines := strings.Split(reply.Body().Content(), "\n")
+	rest, err := get(ctx, log.Get().Offset(seen))
+	lines := strings.Split(rest.Content(), "\n")
 	return lines[:len(lines)-1], unlessMissing(err)
 }
 
@@ -28,23 +28,25 @@ type LogPosition struct {
 // Log returns the next lines of a cluster's install log, or of its uninstall log once that has started. The lines are not redacted.
 func (c *Client) Log(ctx context.Context, cluster string, from LogPosition) ([]string, LogPosition, error) {
 	// Read the state before the log, so that no line is written after the log is reported as ended.
-	reply, err := c.cluster(cluster).Get().SendContext(ctx)
+	live, err := get(ctx, c.cluster(cluster).Get())
 	if provision.Is(err, provision.Missing) && from.Uninstall {
 		return nil, LogPosition{Uninstall: true, Ended: true}, nil
 	} else if err != nil {
 		return nil, from, err
 	}
-	next, log := from, c.cluster(cluster).Logs().Install()
-	switch reply.Body().State() {
+	next := from
+	switch live.State() {
 	case cmv1.ClusterStateUninstalling:
-		if log = c.cluster(cluster).Logs().Uninstall(); !from.Uninstall {
+		if !from.Uninstall {
 			next = LogPosition{Uninstall: true}
 		}
 	case cmv1.ClusterStateWaiting, cmv1.ClusterStateValidating, cmv1.ClusterStatePending, cmv1.ClusterStateInstalling:
 	default:
-		if next.Ended = true; from.Uninstall {
-			log = c.cluster(cluster).Logs().Uninstall()
-		}
+		next.Ended = true
+	}
+	log := c.cluster(cluster).Logs().Install()
+	if next.Uninstall {
+		log = c.cluster(cluster).Logs().Uninstall()
 	}
 	lines, err := logLines(ctx, log, next.seen)
 	if err != nil {

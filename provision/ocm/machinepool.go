@@ -9,11 +9,17 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// MachinePool is an additional pool of a ROSA classic or OSD cluster, looked up by its id. Before is as in NodePool.
-type MachinePool struct {
+// DefaultMachinePoolID is the id that the service gives to the default machine pool.
+const DefaultMachinePoolID = "worker"
+
+// DefaultMachinePool is the pool that the service creates with a ROSA classic or OSD cluster. Before is as in DefaultPool.
+type DefaultMachinePool struct {
 	*Client
 	Before Workers
 }
+
+// MachinePool is an additional pool of such a cluster, looked up by its id. It is changed and deleted like the default pool.
+type MachinePool struct{ DefaultMachinePool }
 
 // MachinePoolIn describes a pool's workers across all of its zones.
 type MachinePoolIn struct {
@@ -29,45 +35,50 @@ func (in MachinePoolIn) Fixed() MachinePoolIn {
 	return in
 }
 
+func (DefaultMachinePool) Name() string { return "ocm.default-machine-pool" }
+
 func (MachinePool) Name() string { return "ocm.machine-pool" }
 
-func (MachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+func (DefaultMachinePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
-func (k MachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
+func (k DefaultMachinePool) pool(in MachinePoolIn) *cmv1.MachinePoolClient {
 	return k.cluster(in.Cluster).MachinePools().MachinePool(in.ID)
 }
 
-// Observe cannot wait for the workers, because the service does not count them per machine pool.
+func (k DefaultMachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
+	return k.observe(ctx, op, in, false)
+}
+
 func (k MachinePool) Observe(ctx context.Context, op poolOp, in MachinePoolIn) (poolSeen, error) {
 	return k.observe(ctx, op, in, k.takesTags())
 }
 
 func (k MachinePool) takesTags() bool { return k.product == Classic }
 
-func (k MachinePool) observe(ctx context.Context, op poolOp, in MachinePoolIn, tagged bool) (poolSeen, error) {
-	reply, err := k.pool(in).Get().SendContext(ctx)
+// observe cannot wait for the workers, because the service does not count them per machine pool.
+func (k DefaultMachinePool) observe(ctx context.Context, op poolOp, in MachinePoolIn, tagged bool) (poolSeen, error) {
+	pool, err := get(ctx, k.pool(in).Get())
 	if err != nil {
 		return poolSeen{}, err
 	}
-	live := liveMachinePool(reply.Body())
+	live := liveMachinePool(pool)
 	live.ID = in.ID
 	return live.identify(op, live.compare(op, in.Workers, k.Before), LivePool{Workers: in.Workers, Zones: nonEmpty(in.Zone)}, tagged)
 }
 
-func (k MachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
-	pools, err := listPools(ctx, k.cluster(in.Cluster), Classic)
-	return hasPool(pools, in.ID), err
+func (k DefaultMachinePool) Listed(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
+	return k.hasPool(ctx, in.Cluster, in.ID)
 }
 
 // Probe sends an empty update.
-func (k MachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (provision.Evidence, error) {
+func (k DefaultMachinePool) Probe(ctx context.Context, _ poolOp, in MachinePoolIn) (provision.Evidence, error) {
 	return provision.Exists, write(ctx, k.pool(in).Update(), cmv1.NewMachinePool())
 }
 
-func (k MachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
-	reply, err := k.pool(in).Get().SendContext(ctx)
+func (k DefaultMachinePool) Unmanaged(ctx context.Context, op poolOp, in MachinePoolIn) ([]provision.Unmanaged, error) {
+	pool, err := get(ctx, k.pool(in).Get())
 	update := func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }
-	return liveMetadata(reply.Body()).unmanaged(op, in.metadata(), update), err
+	return liveMetadata(pool).unmanaged(op, in.metadata(), update), err
 }
 
 func (in MachinePoolIn) sized() *cmv1.MachinePoolBuilder {
@@ -100,19 +111,19 @@ func (k MachinePool) Create(ctx context.Context, op poolOp, in MachinePoolIn) (p
 	return seen, write(ctx, k.cluster(in.Cluster).MachinePools().Add(), pool)
 }
 
-func (k MachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
-	live, err := k.pool(in).Get().SendContext(ctx)
+func (k DefaultMachinePool) Update(ctx context.Context, op poolOp, in MachinePoolIn) error {
+	live, err := get(ctx, k.pool(in).Get())
 	if err != nil {
 		return err
 	}
 	change := in.sized()
-	if metadata, differ := liveMetadata(live.Body()).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
+	if metadata, differ := liveMetadata(live).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
 		change.Labels(metadata.Labels).Taints(metadata.taints()...)
 	}
 	return write(ctx, k.pool(in).Update(), change)
 }
 
-func (k MachinePool) Delete(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
+func (k DefaultMachinePool) Delete(ctx context.Context, _ poolOp, in MachinePoolIn) (bool, error) {
 	_, err := k.pool(in).Delete().SendContext(ctx)
 	return true, err
 }

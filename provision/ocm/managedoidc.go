@@ -34,15 +34,15 @@ func (k ManagedOIDC) ListIDs(ctx context.Context) ([]string, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	configs, err := listAll(ctx, k.clusters.OidcConfigs().List())
+	configs, err := k.LiveConfigs(ctx)
 	if err != nil {
 		release()
 		return nil, nil, err
 	}
 	var ids []string
 	for _, config := range configs {
-		if config.Managed() {
-			ids = append(ids, config.ID())
+		if config.Managed {
+			ids = append(ids, config.ID)
 		}
 	}
 	return ids, release, nil
@@ -50,7 +50,7 @@ func (k ManagedOIDC) ListIDs(ctx context.Context) ([]string, func(), error) {
 
 func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (oidcSeen, error) {
 	if op.Known != nil {
-		seen, err := getOIDCConfig(ctx, k.clusters, op.Known.ID)
+		seen, err := k.getConfig(ctx, op.Known.ID)
 		seen.Out.Inferred = op.Known.Inferred
 		return seen, err
 	}
@@ -61,11 +61,11 @@ func (k ManagedOIDC) Observe(ctx context.Context, op oidcOp, _ provision.None) (
 	if len(chosen) == 0 {
 		return oidcSeen{}, err
 	}
-	return oidcSeen{Status: provision.Ready, Out: chosen[0], CloudID: chosen[0].ID}, nil
+	return chosen[0].seen(), nil
 }
 
 func (k ManagedOIDC) Listed(ctx context.Context, op oidcOp, _ provision.None) (bool, error) {
-	return listsOIDCConfig(ctx, k.clusters, op.Known.ID)
+	return k.listsConfig(ctx, op.Known.ID)
 }
 
 func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None) (chosen []OIDCConfig, current bool, err error) {
@@ -75,26 +75,26 @@ func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None
 		return nil, false, err
 	}
 	defer release()
-	configs, err := listAll(ctx, k.clusters.OidcConfigs().List())
+	configs, err := k.LiveConfigs(ctx)
 	if err != nil {
 		return nil, false, err
 	}
 	var candidates []provision.Candidate
 	byID := map[string]OIDCConfig{}
 	for _, config := range configs {
-		if op.Known != nil && op.Known.ID == config.ID() {
+		if op.Known != nil && op.Known.ID == config.ID {
 			current = true
 			continue
 		}
-		if !config.Managed() || slices.Contains(op.Intent.Before, config.ID()) ||
-			config.CreationTimestamp().After(op.Intent.Last.Add(maxClockSkew)) {
+		if !config.Managed || slices.Contains(op.Intent.Before, config.ID) ||
+			config.created.After(op.Intent.Last.Add(maxClockSkew)) {
 			continue
 		}
-		byID[config.ID()] = seenConfig(config).Out
-		if user, err := k.UsedBy(ctx, byID[config.ID()]); err != nil {
+		byID[config.ID] = config.OIDCConfig
+		if user, err := k.UsedBy(ctx, config.OIDCConfig); err != nil {
 			return nil, false, err
 		} else if user == "" {
-			candidates = append(candidates, provision.Candidate{ID: config.ID(), Made: config.CreationTimestamp()})
+			candidates = append(candidates, provision.Candidate{ID: config.ID, Made: config.created})
 		}
 	}
 	ids, err := op.Choose(candidates)
@@ -105,7 +105,7 @@ func (k ManagedOIDC) Duplicates(ctx context.Context, op oidcOp, _ provision.None
 }
 
 func (k ManagedOIDC) Create(ctx context.Context, _ oidcOp, _ provision.None) (oidcSeen, error) {
-	return addOIDCConfig(ctx, k.clusters, cmv1.NewOidcConfig().Managed(true))
+	return k.addConfig(ctx, cmv1.NewOidcConfig().Managed(true))
 }
 
 func (k ManagedOIDC) Delete(ctx context.Context, op oidcOp, _ provision.None) (bool, error) {
@@ -114,5 +114,5 @@ func (k ManagedOIDC) Delete(ctx context.Context, op oidcOp, _ provision.None) (b
 			return true, err
 		}
 	}
-	return deleteOIDCConfig(ctx, k.clusters, op.Known.ID)
+	return k.deleteConfig(ctx, op.Known.ID)
 }

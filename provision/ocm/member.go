@@ -24,13 +24,13 @@ func (Member) Name() string { return "ocm.group-member" }
 // Traits has UniqueID because the cluster, group and user fully identify a membership.
 func (Member) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
 
-func (k Member) users(in MemberIn) *cmv1.UsersClient {
-	return k.cluster(in.Cluster).Groups().Group(in.Group).Users()
+func (c *Client) members(cluster, group string) *cmv1.UsersClient {
+	return c.cluster(cluster).Groups().Group(group).Users()
 }
 
 // Observe treats a member as someone else's if the run never tried to add it.
 func (k Member) Observe(ctx context.Context, op bareOp, in MemberIn) (bareSeen, error) {
-	_, err := k.users(in).User(in.User).Get().SendContext(ctx)
+	_, err := k.members(in.Cluster, in.Group).User(in.User).Get().SendContext(ctx)
 	seen := bareSeen{Status: provision.Ready}
 	if op.Known == nil && op.Intent == nil {
 		seen.Owner = provision.Other
@@ -44,10 +44,10 @@ func (k Member) Listed(ctx context.Context, _ bareOp, in MemberIn) (bool, error)
 }
 
 func (k Member) Create(ctx context.Context, _ bareOp, in MemberIn) (bareSeen, error) {
-	return bareSeen{Status: provision.Ready}, write(ctx, k.users(in).Add(), cmv1.NewUser().ID(in.User))
+	return bareSeen{Status: provision.Ready}, write(ctx, k.members(in.Cluster, in.Group).Add(), cmv1.NewUser().ID(in.User))
 }
 
 func (k Member) Delete(ctx context.Context, _ bareOp, in MemberIn) (bool, error) {
-	_, err := k.users(in).User(in.User).Delete().SendContext(ctx)
+	_, err := k.members(in.Cluster, in.Group).User(in.User).Delete().SendContext(ctx)
 	return true, err
 }

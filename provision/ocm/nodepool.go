@@ -10,19 +10,15 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// NodePool is an additional pool of an HCP cluster, looked up by its id.
-type NodePool struct {
+// DefaultPool is a node pool that the service creates with an HCP cluster, one for each private subnet.
+type DefaultPool struct {
 	*Client
 	// Before is the pool as last applied. It is needed for journals that have no Claimed.
 	Before Workers
 }
 
-func (s Size) set(pool *cmv1.NodePoolBuilder) *cmv1.NodePoolBuilder {
-	if s.autoscales() {
-		return pool.Autoscaling(cmv1.NewNodePoolAutoscaling().MinReplica(s.MinReplicas).MaxReplica(s.MaxReplicas))
-	}
-	return pool.Replicas(s.Replicas)
-}
+// NodePool is an additional pool of an HCP cluster, looked up by its id. It is changed and deleted like a default pool.
+type NodePool struct{ DefaultPool }
 
 // NodePoolIn describes a pool's workers in one subnet.
 type NodePoolIn struct {
@@ -40,56 +36,78 @@ func (in NodePoolIn) Fixed() NodePoolIn {
 }
 
 // seen reports a pool as ready only when its workers are running.
-func (k NodePool) seen(op poolOp, pool *cmv1.NodePool, in Workers) poolSeen {
-	seen := liveNodePool(pool).compare(op, in, k.Before)
-	if current := pool.Status().CurrentReplicas(); seen.Status == provision.Ready && current < in.fewest() {
-		seen.Status, seen.Detail = provision.Pending, fmt.Sprintf("%d of %d workers", current, in.fewest())
-		if reason := pool.Status().Message(); reason != "" {
+func (k DefaultPool) seen(op poolOp, pool LivePool, in Workers) poolSeen {
+	seen := pool.compare(op, in, k.Before)
+	if current := pool.status.CurrentReplicas(); seen.Status == provision.Ready && current < in.MinWorkers() {
+		seen.Status, seen.Detail = provision.Pending, fmt.Sprintf("%d of %d workers", current, in.MinWorkers())
+		if reason := pool.status.Message(); reason != "" {
 			seen.Detail += " (" + k.vault.Quote(reason) + ")"
 		}
 	}
 	return seen
 }
 
+func (DefaultPool) Name() string { return "ocm.default-pool" }
+
 func (NodePool) Name() string { return "ocm.node-pool" }
 
-func (NodePool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
+func (DefaultPool) Traits() provision.Traits { return provision.Traits{Rewrites: poolKeys} }
 
 // pool uses the last observed id for a default pool, whose inputs have none.
-func (k NodePool) pool(op poolOp, in NodePoolIn) *cmv1.NodePoolClient {
+func (k DefaultPool) pool(op poolOp, in NodePoolIn) *cmv1.NodePoolClient {
 	return k.cluster(in.Cluster).NodePools().NodePool(cmp.Or(in.ID, cmp.Or(op.Known, &NodePoolOut{}).ID))
+}
+
+// Observe first finds the pool by subnet, because the service does not say which numbered pool is in which zone.
+func (k DefaultPool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
+	if op.Known != nil {
+		return k.observe(ctx, op, in, false)
+	}
+	pools, err := k.listPools(ctx, in.Cluster)
+	for _, pool := range pools {
+		if pool.Default && pool.Subnet == in.Subnet {
+			return k.identify(op, pool, in, false)
+		}
+	}
+	return poolSeen{}, err
 }
 
 func (k NodePool) Observe(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
 	return k.observe(ctx, op, in, true)
 }
 
-func (k NodePool) observe(ctx context.Context, op poolOp, in NodePoolIn, tagged bool) (poolSeen, error) {
-	reply, err := k.pool(op, in).Get().SendContext(ctx)
+func (k DefaultPool) observe(ctx context.Context, op poolOp, in NodePoolIn, tagged bool) (poolSeen, error) {
+	pool, err := get(ctx, k.pool(op, in).Get())
 	if err != nil {
 		return poolSeen{}, err
 	}
-	return k.identify(op, reply.Body(), in, tagged)
+	return k.identify(op, liveNodePool(pool), in, tagged)
 }
 
-func (k NodePool) identify(op poolOp, pool *cmv1.NodePool, in NodePoolIn, tagged bool) (poolSeen, error) {
-	return liveNodePool(pool).identify(op, k.seen(op, pool, in.Workers), LivePool{Workers: in.Workers, Subnet: in.Subnet}, tagged)
+func (k DefaultPool) identify(op poolOp, pool LivePool, in NodePoolIn, tagged bool) (poolSeen, error) {
+	return pool.identify(op, k.seen(op, pool, in.Workers), LivePool{Workers: in.Workers, Subnet: in.Subnet}, tagged)
 }
 
-func (k NodePool) Listed(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
-	pools, err := listPools(ctx, k.cluster(in.Cluster), HCP)
-	return hasPool(pools, op.Known.ID), err
+func (k DefaultPool) Listed(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
+	return k.hasPool(ctx, in.Cluster, op.Known.ID)
 }
 
 // Probe sends an empty update.
-func (k NodePool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provision.Evidence, error) {
+func (k DefaultPool) Probe(ctx context.Context, op poolOp, in NodePoolIn) (provision.Evidence, error) {
 	return provision.Exists, write(ctx, k.pool(op, in).Update(), cmv1.NewNodePool())
 }
 
-func (k NodePool) Unmanaged(ctx context.Context, op poolOp, in NodePoolIn) ([]provision.Unmanaged, error) {
-	reply, err := k.pool(op, in).Get().SendContext(ctx)
+func (k DefaultPool) Unmanaged(ctx context.Context, op poolOp, in NodePoolIn) ([]provision.Unmanaged, error) {
+	pool, err := get(ctx, k.pool(op, in).Get())
 	update := func(ctx context.Context, op poolOp) error { return k.Update(ctx, op, in) }
-	return liveMetadata(reply.Body()).unmanaged(op, in.metadata(), update), err
+	return liveMetadata(pool).unmanaged(op, in.metadata(), update), err
+}
+
+func (in NodePoolIn) sized() *cmv1.NodePoolBuilder {
+	if in.autoscales() {
+		return cmv1.NewNodePool().Autoscaling(cmv1.NewNodePoolAutoscaling().MinReplica(in.MinReplicas).MaxReplica(in.MaxReplicas))
+	}
+	return cmv1.NewNodePool().Replicas(in.Replicas)
 }
 
 func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSeen, error) {
@@ -99,26 +117,26 @@ func (k NodePool) Create(ctx context.Context, op poolOp, in NodePoolIn) (poolSee
 		machines.RootVolume(cmv1.NewAWSVolume().Size(in.DiskGiB))
 	}
 	optionalList(machines.AdditionalSecurityGroupIds, in.SecurityGroups)
-	pool := in.set(cmv1.NewNodePool()).ID(in.ID).Subnet(in.Subnet).AutoRepair(true).AWSNodePool(machines)
+	pool := in.sized().ID(in.ID).Subnet(in.Subnet).AutoRepair(true).AWSNodePool(machines)
 	optionalMap(pool.Labels, in.Labels)
 	optionalList(pool.Taints, in.taints())
 	reply, err := send(ctx, k.cluster(in.Cluster).NodePools().Add(), pool)
-	return k.seen(op, reply.Body(), in.Workers), err
+	return k.seen(op, liveNodePool(reply.Body()), in.Workers), err
 }
 
-func (k NodePool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
-	pool, change := k.pool(op, in), in.set(cmv1.NewNodePool())
-	live, err := pool.Get().SendContext(ctx)
+func (k DefaultPool) Update(ctx context.Context, op poolOp, in NodePoolIn) error {
+	pool, change := k.pool(op, in), in.sized()
+	live, err := get(ctx, pool.Get())
 	if err != nil {
 		return err
 	}
-	if metadata, differ := liveMetadata(live.Body()).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
+	if metadata, differ := liveMetadata(live).merge(in.metadata(), op.Known.Claimed); differ || op.MustSend("labels", "taints") {
 		change.Labels(metadata.Labels).Taints(metadata.taints()...)
 	}
 	return write(ctx, pool.Update(), change)
 }
 
-func (k NodePool) Delete(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
+func (k DefaultPool) Delete(ctx context.Context, op poolOp, in NodePoolIn) (bool, error) {
 	_, err := k.pool(op, in).Delete().SendContext(ctx)
 	return false, err
 }

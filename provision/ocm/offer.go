@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 )
 
@@ -24,9 +23,13 @@ func channelGroup(cluster *cmv1.Cluster) string {
 	return cmp.Or(group, cluster.Version().ChannelGroup(), StableGroup)
 }
 
+func (c *Client) version(ctx context.Context, id string) (*cmv1.Version, error) {
+	return get(ctx, c.clusters.Versions().Version(id).Get())
+}
+
 // HasVersion reports whether a channel group contains a version, even one that new clusters can no longer have.
 func (c *Client) HasVersion(ctx context.Context, version, group string) (bool, error) {
-	_, err := c.clusters.Versions().Version(versionID(version, group)).Get().SendContext(ctx)
+	_, err := c.version(ctx, versionID(version, group))
 	return err == nil, unlessMissing(err)
 }
 
@@ -47,20 +50,15 @@ func (c *Client) Versions(ctx context.Context, group string) (offer VersionOffer
 		request.Parameter("product", "hcp")
 	}
 	offered, err := listAll(ctx, request.Search(search))
-	var parsed []*semver.Version
 	for _, version := range offered {
-		v, err := semver.StrictNewVersion(version.RawID())
-		if err == nil && v.Prerelease() == "" && (c.product != HCP || version.HostedControlPlaneEnabled()) {
-			parsed = append(parsed, v)
+		if isRelease(version.RawID()) && (c.product != HCP || version.HostedControlPlaneEnabled()) {
+			offer.Versions = append(offer.Versions, version.RawID())
 			if c.product == HCP && version.HostedControlPlaneDefault() || c.product != HCP && version.Default() {
-				offer.Default = v.String()
+				offer.Default = version.RawID()
 			}
 		}
 	}
-	slices.SortFunc(parsed, func(a, b *semver.Version) int { return b.Compare(a) })
-	for _, v := range parsed {
-		offer.Versions = append(offer.Versions, v.String())
-	}
+	slices.SortFunc(offer.Versions, newestFirst)
 	return offer, err
 }
 

@@ -3,6 +3,7 @@ package ocm
 import (
 	"context"
 	"slices"
+	"time"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
@@ -22,42 +23,38 @@ type (
 	oidcSeen = provision.Observation[OIDCConfig]
 )
 
-func seenConfig(config *cmv1.OidcConfig) oidcSeen {
-	return oidcSeen{Status: provision.Ready, Out: OIDCConfig{ID: config.ID(), Issuer: config.IssuerUrl()}, CloudID: config.ID()}
+func configOf(config *cmv1.OidcConfig) OIDCConfig {
+	return OIDCConfig{ID: config.ID(), Issuer: config.IssuerUrl()}
 }
 
-func getOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (oidcSeen, error) {
-	reply, err := api.OidcConfigs().OidcConfig(id).Get().SendContext(ctx)
-	if err != nil {
-		return oidcSeen{}, err
-	}
-	return seenConfig(reply.Body()), nil
+func (o OIDCConfig) seen() oidcSeen { return oidcSeen{Status: provision.Ready, Out: o, CloudID: o.ID} }
+
+func (c *Client) getConfig(ctx context.Context, id string) (oidcSeen, error) {
+	config, err := get(ctx, c.clusters.OidcConfigs().OidcConfig(id).Get())
+	return configOf(config).seen(), err
 }
 
 // HasOIDCConfig reports whether either a direct read or the listing shows the config.
 func (c *Client) HasOIDCConfig(ctx context.Context, id string) (bool, error) {
-	_, err := getOIDCConfig(ctx, c.clusters, id)
+	_, err := c.getConfig(ctx, id)
 	if provision.Is(err, provision.Missing) {
-		return listsOIDCConfig(ctx, c.clusters, id)
+		return c.listsConfig(ctx, id)
 	}
 	return err == nil, err
 }
 
-func listsOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (bool, error) {
-	configs, err := listAll(ctx, api.OidcConfigs().List())
-	return slices.ContainsFunc(configs, func(config *cmv1.OidcConfig) bool { return config.ID() == id }), err
+func (c *Client) listsConfig(ctx context.Context, id string) (bool, error) {
+	configs, err := c.LiveConfigs(ctx)
+	return slices.ContainsFunc(configs, func(config LiveConfig) bool { return config.ID == id }), err
 }
 
-func addOIDCConfig(ctx context.Context, api *cmv1.Client, config *cmv1.OidcConfigBuilder) (oidcSeen, error) {
-	reply, err := send(ctx, api.OidcConfigs().Add(), config)
-	if err != nil {
-		return oidcSeen{}, err
-	}
-	return seenConfig(reply.Body()), nil
+func (c *Client) addConfig(ctx context.Context, config *cmv1.OidcConfigBuilder) (oidcSeen, error) {
+	reply, err := send(ctx, c.clusters.OidcConfigs().Add(), config)
+	return configOf(reply.Body()).seen(), err
 }
 
-func deleteOIDCConfig(ctx context.Context, api *cmv1.Client, id string) (bool, error) {
-	_, err := api.OidcConfigs().OidcConfig(id).Delete().SendContext(ctx)
+func (c *Client) deleteConfig(ctx context.Context, id string) (bool, error) {
+	_, err := c.clusters.OidcConfigs().OidcConfig(id).Delete().SendContext(ctx)
 	return true, err
 }
 
@@ -71,11 +68,14 @@ func (c *Client) Thumbprint(ctx context.Context, configID string) (string, error
 type LiveConfig struct {
 	OIDCConfig
 	Managed bool
+	created time.Time
 }
 
 func (c *Client) LiveConfigs(ctx context.Context) ([]LiveConfig, error) {
 	configs, err := listAll(ctx, c.clusters.OidcConfigs().List())
-	return mapSlice(configs, func(o *cmv1.OidcConfig) LiveConfig { return LiveConfig{seenConfig(o).Out, o.Managed()} }), err
+	return mapSlice(configs, func(o *cmv1.OidcConfig) LiveConfig {
+		return LiveConfig{configOf(o), o.Managed(), o.CreationTimestamp()}
+	}), err
 }
 
 // ExistingOIDC is a config that the spec names by id.
@@ -89,5 +89,5 @@ type ExistingOIDCIn struct {
 func (ExistingOIDC) Name() string { return "ocm.existing-oidc" }
 
 func (k ExistingOIDC) Observe(ctx context.Context, _ oidcOp, in ExistingOIDCIn) (oidcSeen, error) {
-	return getOIDCConfig(ctx, k.clusters, in.ID)
+	return k.getConfig(ctx, in.ID)
 }

@@ -2,7 +2,6 @@ package ocm
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
@@ -32,7 +31,8 @@ type Size struct {
 
 func (s Size) autoscales() bool { return s.MaxReplicas > 0 }
 
-func (s Size) fewest() int { return max(s.Replicas, s.MinReplicas) }
+// MinWorkers returns the replica count, or the autoscaling minimum.
+func (s Size) MinWorkers() int { return max(s.Replicas, s.MinReplicas) }
 
 // Taint is a Kubernetes taint.
 type Taint struct {
@@ -115,8 +115,4 @@ func (p LivePool) immutableDiff(want LivePool) string {
 		return ""
 	}
 	return "has " + strings.Join(differences, ", and ")
-}
-
-func hasPool(pools []LivePool, id string) bool {
-	return slices.ContainsFunc(pools, func(p LivePool) bool { return p.ID == id })
 }

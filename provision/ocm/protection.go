@@ -22,8 +22,8 @@ func (in ProtectionIn) Fixed() ProtectionIn { return ProtectionIn{Cluster: in.Cl
 
 // Protected reports whether the service would refuse to delete a cluster.
 func (c *Client) Protected(ctx context.Context, cluster string) (bool, error) {
-	reply, err := c.cluster(cluster).DeleteProtection().Get().SendContext(ctx)
-	return reply.Body().Enabled(), err
+	protection, err := get(ctx, c.cluster(cluster).DeleteProtection().Get())
+	return protection.Enabled(), err
 }
 
 func (Protection) Name() string { return "ocm.delete-protection" }

@@ -61,8 +61,7 @@ func (k Proxy) Observe(ctx context.Context, op proxyOp, in ProxyIn) (proxySeen, 
 // live returns the settings to compare. have contains the cluster's values for the settings that the run sets or once set, and the wanted
 // values for the rest. The service replaces the whole no-proxy list, so a list that will be sent includes others' entries.
 func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNoProxy bool) (have, want ProxySettings, err error) {
-	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
-	cluster := reply.Body()
+	cluster, err := get(ctx, k.cluster(in.Cluster).Get())
 	have, want = in.ProxySettings, in.ProxySettings
 	if in.HTTP != "" || sent.HTTP != "" {
 		have.HTTP, have.HTTPPassword = withoutPassword(cluster.Proxy().HTTPProxy(), in.HTTP), sent.HTTPPassword
@@ -122,11 +121,11 @@ func (s ProxySettings) unconfirmed() ProxySettings {
 // UnmanagedProxy lists a cluster's proxy and trust bundle, unless they are in set, the settings that the run has applied.
 // The first of those must be the spec's. With eachEntry, it also lists each additional no-proxy entry.
 func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry bool, set ...ProxySettings) ([]provision.Unmanaged, error) {
-	reply, err := c.cluster(cluster).Get().SendContext(ctx)
+	live, err := get(ctx, c.cluster(cluster).Get())
 	if err != nil {
 		return nil, err
 	}
-	have, ours := *liveProxy(reply.Body()), ProxySettings{}
+	have, ours := *liveProxy(live), ProxySettings{}
 	for _, s := range set {
 		ours = ours.afterAttempt(s)
 	}
@@ -150,7 +149,7 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry b
 		all = append(all, provision.Unmanaged{Resource: "urls", Detail: "proxy: " + strings.Join(urls, ", "), Delete: clearing(foreign)})
 	}
 	if eachEntry && ours.HTTP+ours.HTTPS != "" {
-		for _, entry := range additionalNoProxy(reply.Body(), ours.NoProxy) {
+		for _, entry := range additionalNoProxy(live, ours.NoProxy) {
 			all = append(all, provision.Unmanaged{Resource: "no-proxy/" + entry, Detail: "entry of the no-proxy list",
 				Delete: func(ctx context.Context) error { return Proxy{c}.removeNoProxy(ctx, cluster, entry, set[0].NoProxy) }})
 		}
@@ -163,12 +162,12 @@ func (c *Client) UnmanagedProxy(ctx context.Context, cluster string, eachEntry b
 }
 
 func (k Proxy) removeNoProxy(ctx context.Context, cluster, entry string, wanted []string) error {
-	reply, err := k.cluster(cluster).Get().SendContext(ctx)
+	live, err := get(ctx, k.cluster(cluster).Get())
 	if err != nil {
 		return err
 	}
-	rest := append(additionalNoProxy(reply.Body(), append(slices.Clone(wanted), entry)), wanted...)
-	return k.change(ctx, cluster, ProxySettings{NoProxy: noProxyOf(reply.Body())}, ProxySettings{NoProxy: rest}, nil)
+	rest := append(additionalNoProxy(live, append(slices.Clone(wanted), entry)), wanted...)
+	return k.change(ctx, cluster, ProxySettings{NoProxy: noProxyOf(live)}, ProxySettings{NoProxy: rest}, nil)
 }
 
 // liveProxy reads a cluster's proxy settings, with unknown marks. Observe needs them if the reply to the create was lost

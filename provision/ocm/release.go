@@ -28,24 +28,23 @@ type Release struct {
 }
 
 func (c *Client) Release(ctx context.Context, cluster string) (Release, error) {
-	return Upgrade{Client: c}.release(ctx, UpgradeIn{Cluster: cluster})
+	return c.release(ctx, UpgradeIn{Cluster: cluster})
 }
 
 // release reads the policies first, so that an upgrade that finishes between the two reads is not mistaken for a cancelled one.
-func (k Upgrade) release(ctx context.Context, in UpgradeIn) (Release, error) {
-	policies, listErr := k.policies(ctx, in)
+func (c *Client) release(ctx context.Context, in UpgradeIn) (Release, error) {
+	policies, listErr := c.policies(ctx, in)
 	if in.Pool != "" {
-		reply, err := k.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get().SendContext(ctx)
-		return releaseOf(reply.Body().Version(), policies), cmp.Or(err, listErr)
+		pool, err := get(ctx, c.cluster(in.Cluster).NodePools().NodePool(in.Pool).Get())
+		return releaseOf(pool.Version(), policies), cmp.Or(err, listErr)
 	}
-	reply, err := k.cluster(in.Cluster).Get().SendContext(ctx)
-	if reply.Body().State() == cmv1.ClusterStateReady {
+	cluster, err := get(ctx, c.cluster(in.Cluster).Get())
+	if cluster.State() == cmv1.ClusterStateReady {
 		// In other states the service may refuse to list the policies, which must not prevent an install from being resumed.
 		err = listErr
 	}
-	cluster := reply.Body()
 	live := releaseOf(cluster.Version(), policies)
-	live.Channel, live.Settings, live.Hibernating = cluster.Channel(), liveClusterSettings(cluster), hibernating(cluster)
+	live.Channel, live.Settings, live.Hibernating = cluster.Channel(), liveInputs(cluster).Settings(), hibernating(cluster)
 	return live, err
 }
 
@@ -69,13 +68,19 @@ func channelSuffix(v *cmv1.Version) string {
 }
 
 func offered(v *cmv1.Version) []string {
-	stable := slices.DeleteFunc(slices.Clone(v.AvailableUpgrades()), func(raw string) bool {
-		parsed, err := semver.StrictNewVersion(raw)
-		return err != nil || parsed.Prerelease() != ""
-	})
-	slices.SortFunc(stable, func(a, b string) int { return semver.MustParse(b).Compare(semver.MustParse(a)) })
-	return stable
+	releases := slices.DeleteFunc(slices.Clone(v.AvailableUpgrades()), func(raw string) bool { return !isRelease(raw) })
+	slices.SortFunc(releases, newestFirst)
+	return releases
 }
+
+// isRelease reports whether a version is valid and is not a prerelease.
+func isRelease(version string) bool {
+	parsed, err := semver.StrictNewVersion(version)
+	return err == nil && parsed.Prerelease() == ""
+}
+
+// newestFirst compares versions for which isRelease is true.
+func newestFirst(a, b string) int { return semver.MustParse(b).Compare(semver.MustParse(a)) }
 
 // atLeast returns false if either argument is not a version.
 func atLeast(version, least string) bool {
@@ -84,16 +89,16 @@ func atLeast(version, least string) bool {
 	return vErr == nil && lErr == nil && !v.LessThan(l)
 }
 
-// Stopovers lists the intermediate versions of a node pool upgrade that is not available in one step. The list is also
+// IntermediateVersions lists the intermediate versions of a node pool upgrade that is not available in one step. The list is also
 // empty if the service's versions show no upgrade path. The service then decides whether to accept the upgrade.
-func (c *Client) Stopovers(ctx context.Context, pool PoolSummary, to string) ([]string, error) {
+func (c *Client) IntermediateVersions(ctx context.Context, pool LivePool, to string) ([]string, error) {
 	var path []string
 	for from := pool.Version; ; {
-		reply, err := c.clusters.Versions().Version(versionPrefix + from + pool.channel).Get().SendContext(ctx)
+		version, err := c.version(ctx, versionPrefix+from+pool.versionSuffix)
 		if err != nil {
 			return nil, unlessMissing(err)
 		}
-		next := slices.DeleteFunc(offered(reply.Body()), func(v string) bool { return !atLeast(to, v) || atLeast(from, v) })
+		next := slices.DeleteFunc(offered(version), func(v string) bool { return !atLeast(to, v) || atLeast(from, v) })
 		if len(next) == 0 {
 			return nil, nil
 		}

@@ -9,10 +9,13 @@ import (
 
 // The SDK generates a separate type for every request, reply and builder. These interfaces describe what those types share.
 type (
+	request[Reply any] interface {
+		SendContext(context.Context) (Reply, error)
+	}
 	listRequest[Self, Reply any] interface {
 		Page(int) Self
 		Size(int) Self
-		SendContext(context.Context) (Reply, error)
+		request[Reply]
 	}
 	listReply[List any] interface {
 		Items() List
@@ -20,18 +23,18 @@ type (
 	}
 	writeRequest[Self, Body, Reply any] interface {
 		Body(Body) Self
-		SendContext(context.Context) (Reply, error)
+		request[Reply]
 	}
 	builder[Body any] interface{ Build() (Body, error) }
 )
 
 // listAll sends the request once for each page, and returns the items of all pages.
 func listAll[Request listRequest[Request, Reply], Reply listReply[List], List interface{ Slice() []Item }, Item any](
-	ctx context.Context, request Request,
+	ctx context.Context, r Request,
 ) (all []Item, _ error) {
 	const size = 100
 	for number, total := 1, 0; ; number++ {
-		reply, err := request.Page(number).Size(size).SendContext(ctx)
+		reply, err := r.Page(number).Size(size).SendContext(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -45,6 +48,20 @@ func listAll[Request listRequest[Request, Reply], Reply listReply[List], List in
 		if len(items) == 0 || len(all) >= total && (total > 0 || len(items) < size) {
 			return all, nil
 		}
+	}
+}
+
+// get sends the request and returns the reply's body. After an error the body is nil, which the SDK's getters accept.
+func get[Reply interface{ Body() Body }, Body any](ctx context.Context, r request[Reply]) (Body, error) {
+	reply, err := r.SendContext(ctx)
+	return reply.Body(), err
+}
+
+// sender returns a function that sends the request and discards the reply.
+func sender[Reply any](r request[Reply]) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := r.SendContext(ctx)
+		return err
 	}
 }
 

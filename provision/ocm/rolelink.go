@@ -23,11 +23,8 @@ type RoleLinkIn struct {
 
 // LinkedRoles lists the organization's OCM roles in all of its AWS accounts.
 func (c *Client) LinkedRoles(ctx context.Context, organization string) ([]string, error) {
-	reply, err := c.accounts.Organizations().Organization(organization).Labels().Label(roleLabel).Get().SendContext(ctx)
-	if err != nil {
-		return nil, unlessMissing(err)
-	}
-	return splitCommas(reply.Body().Value()), nil
+	label, err := get(ctx, c.accounts.Organizations().Organization(organization).Labels().Label(roleLabel).Get())
+	return splitCommas(label.Value()), unlessMissing(err)
 }
 
 func (RoleLink) Name() string { return "ocm.role-link" }

@@ -24,26 +24,26 @@ func (UnmanagedOIDC) Traits() provision.Traits { return provision.Traits{UniqueI
 
 func (k UnmanagedOIDC) Observe(ctx context.Context, op oidcOp, in UnmanagedOIDCIn) (oidcSeen, error) {
 	if op.Known != nil {
-		return getOIDCConfig(ctx, k.clusters, op.Known.ID)
+		return k.getConfig(ctx, op.Known.ID)
 	}
-	configs, err := listAll(ctx, k.clusters.OidcConfigs().List())
+	configs, err := k.LiveConfigs(ctx)
 	for _, config := range configs {
-		if config.IssuerUrl() == in.Issuer {
-			return seenConfig(config), nil
+		if config.Issuer == in.Issuer {
+			return config.seen(), nil
 		}
 	}
 	return oidcSeen{}, err
 }
 
 func (k UnmanagedOIDC) Listed(ctx context.Context, op oidcOp, _ UnmanagedOIDCIn) (bool, error) {
-	return listsOIDCConfig(ctx, k.clusters, op.Known.ID)
+	return k.listsConfig(ctx, op.Known.ID)
 }
 
 func (k UnmanagedOIDC) Create(ctx context.Context, _ oidcOp, in UnmanagedOIDCIn) (oidcSeen, error) {
 	config := cmv1.NewOidcConfig().Managed(false).IssuerUrl(in.Issuer).SecretArn(in.Secret).InstallerRoleArn(in.InstallerRole)
-	return addOIDCConfig(ctx, k.clusters, config)
+	return k.addConfig(ctx, config)
 }
 
 func (k UnmanagedOIDC) Delete(ctx context.Context, op oidcOp, _ UnmanagedOIDCIn) (bool, error) {
-	return deleteOIDCConfig(ctx, k.clusters, op.Known.ID)
+	return k.deleteConfig(ctx, op.Known.ID)
 }

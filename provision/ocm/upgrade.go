@@ -17,14 +17,14 @@ type Upgrade struct {
 	*Client
 	// Agree lists the ids of the version gates that the user has agreed to.
 	Agree []string
-	// HoldsUpPools means that new pools depend on the upgrade. While the upgrade waits for the user, the pools that they
+	// BlocksNewPools means that new pools depend on the upgrade. While the upgrade waits for the user, the pools that they
 	// replace must not be deleted.
-	HoldsUpPools bool
-	// Again means that an earlier operation has reported a cancellation. Until then, a cancelled upgrade is not scheduled
+	BlocksNewPools bool
+	// Reschedule means that an earlier operation has reported a cancellation. Until then, a cancelled upgrade is not scheduled
 	// again, because someone stopped it on purpose.
-	Again bool
-	// Stopovers lists the run's earlier upgrades of the same pool.
-	Stopovers []UpgradeOut
+	Reschedule bool
+	// Earlier lists the run's earlier upgrades of the same pool.
+	Earlier []UpgradeOut
 }
 
 // UpgradeIn names a cluster or node pool, and its minimum version.
@@ -50,8 +50,8 @@ type UpgradeOut struct {
 	Reached bool `json:"reached,omitzero"`
 }
 
-// Made reports whether this upgrade created the policy.
-func (out UpgradeOut) Made(p UpgradePolicy) bool {
+// Created reports whether this upgrade created the policy.
+func (out UpgradeOut) Created(p UpgradePolicy) bool {
 	return p.ID == out.Policy ||
 		!out.First.IsZero() && p.schedule == "" && p.Version == out.Version && !p.nextRun.Before(out.First) && !p.nextRun.After(out.Last)
 }
@@ -79,7 +79,7 @@ func (k Upgrade) Observe(ctx context.Context, op upgradeOp, in UpgradeIn) (upgra
 
 func (k Upgrade) evaluate(live Release, known UpgradeOut, in UpgradeIn) (upgradeSeen, error) {
 	seen, reached := upgradeSeen{Owner: provision.Us, Out: known}, atLeast(live.Version, in.Version)
-	if i := slices.IndexFunc(live.Policies, known.Made); i >= 0 && (!reached || live.Policies[i].running()) {
+	if i := slices.IndexFunc(live.Policies, known.Created); i >= 0 && (!reached || live.Policies[i].running()) {
 		own := live.Policies[i]
 		if own.Failed() {
 			return seen, &provision.Refusal{Reason: "has " + own.String(), Fix: "fix the cause, delete that policy in OCM, and try again"}
@@ -99,7 +99,7 @@ func (k Upgrade) evaluate(live Release, known UpgradeOut, in UpgradeIn) (upgrade
 		return seen, nil
 	}
 	for _, p := range live.Policies {
-		if !slices.ContainsFunc(k.Stopovers, func(out UpgradeOut) bool { return out.Made(p) }) {
+		if !slices.ContainsFunc(k.Earlier, func(out UpgradeOut) bool { return out.Created(p) }) {
 			return seen, &provision.Refusal{Reason: "cannot be scheduled, because someone else has a policy for " + p.String(),
 				Fix: "wait for that policy to finish, delete it in OCM, or restore the previous version in the spec"}
 		}
@@ -122,7 +122,7 @@ func (k Upgrade) Update(ctx context.Context, op upgradeOp, in UpgradeIn) error {
 	switch {
 	case err != nil || seen.Status != provision.Drifted:
 		return err
-	case seen.Out.Lost && !k.Again:
+	case seen.Out.Lost && !k.Reschedule:
 		return &provision.Fault{Class: provision.Lagging, Message: cmp.Or(in.Pool, "the cluster") + " " + seen.Detail}
 	case len(live.Policies) > 0:
 		return &provision.Fault{Class: provision.Lagging, Message: "waiting for the service to finish " + live.Policies[0].String()}
@@ -162,7 +162,7 @@ func (k Upgrade) checkOffered(live Release, in UpgradeIn) error {
 	case len(others) == 0:
 		return &provision.Fault{Class: provision.Lagging, Message: "the service does not offer the upgrade to " + in.Version}
 	default:
-		return &provision.ActionRequired{HoldsDeletes: k.HoldsUpPools, Reason: fmt.Sprintf(
+		return &provision.ActionRequired{HoldsDeletes: k.BlocksNewPools, Reason: fmt.Sprintf(
 			"the service offers %s, but not the planned %s; resume to use the newest of those versions that the spec's version allows",
 			strings.Join(others, ", "), in.Version)}
 	}

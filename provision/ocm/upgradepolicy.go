@@ -1,14 +1,11 @@
 package ocm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
-
-	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // UpgradePolicy is a one-time or recurring upgrade that is scheduled in the service.
@@ -47,74 +44,60 @@ type sdkPolicy interface {
 	Version() string
 	Schedule() string
 	NextRun() time.Time
-	UpgradeType() cmv1.UpgradeType
 }
 
-// openPolicies omits completed and cancelled policies, and those for add-ons and for the service's own patching.
-func openPolicies[P sdkPolicy](secrets *provision.Redactor, listed []P, upgradeType cmv1.UpgradeType,
-	stateOf func(P) (*cmv1.UpgradePolicyState, error),
-) (open []UpgradePolicy, _ error) {
-	for _, p := range listed {
-		if p.UpgradeType() != upgradeType {
-			continue
-		}
-		state, err := stateOf(p)
-		if err != nil {
-			return nil, err
-		}
-		if v := state.Value(); state != nil && v != cmv1.UpgradePolicyStateValueCompleted && v != cmv1.UpgradePolicyStateValueCancelled {
-			open = append(open, UpgradePolicy{p.ID(), p.Version(), p.Schedule(), p.NextRun(), v, secrets.Quote(state.Description())})
+// policies omits completed and cancelled policies, and those for add-ons and for the service's own patching.
+func (c *Client) policies(ctx context.Context, in UpgradeIn) (open []UpgradePolicy, _ error) {
+	add := func(p sdkPolicy, state *cmv1.UpgradePolicyState) {
+		if v := state.Value(); v != cmv1.UpgradePolicyStateValueCompleted && v != cmv1.UpgradePolicyStateValueCancelled {
+			open = append(open, UpgradePolicy{p.ID(), p.Version(), p.Schedule(), p.NextRun(), v, c.vault.Quote(state.Description())})
 		}
 	}
-	return open, nil
-}
-
-// ownState returns an empty state for a policy that has none yet.
-func ownState[P interface {
-	State() *cmv1.UpgradePolicyState
-}](p P) (*cmv1.UpgradePolicyState, error) {
-	return cmp.Or(p.State(), &cmv1.UpgradePolicyState{}), nil
-}
-
-func (k Upgrade) policies(ctx context.Context, in UpgradeIn) ([]UpgradePolicy, error) {
-	cluster := k.cluster(in.Cluster)
+	cluster := c.cluster(in.Cluster)
 	switch {
 	case in.Pool != "":
 		listed, err := listAll(ctx, cluster.NodePools().NodePool(in.Pool).UpgradePolicies().List())
-		if err != nil {
-			return nil, err
+		for _, p := range listed {
+			if p.UpgradeType() == cmv1.UpgradeTypeNodePool {
+				add(p, p.State())
+			}
 		}
-		return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeNodePool, ownState)
-	case k.product == HCP:
+		return open, err
+	case c.product == HCP:
 		listed, err := listAll(ctx, cluster.ControlPlane().UpgradePolicies().List())
-		if err != nil {
-			return nil, err
+		for _, p := range listed {
+			if p.UpgradeType() == cmv1.UpgradeTypeControlPlane {
+				add(p, p.State())
+			}
 		}
-		return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeControlPlane, ownState)
+		return open, err
 	}
 	listed, err := listAll(ctx, cluster.UpgradePolicies().List())
-	if err != nil {
-		return nil, err
-	}
-	return openPolicies(k.vault.Redactor, listed, cmv1.UpgradeTypeOSD, func(p *cmv1.UpgradePolicy) (*cmv1.UpgradePolicyState, error) {
-		reply, err := cluster.UpgradePolicies().UpgradePolicy(p.ID()).State().Get().SendContext(ctx)
-		if provision.Is(err, provision.Missing) {
-			// The policy ended after it was listed.
-			return nil, nil
+	for _, p := range listed {
+		if p.UpgradeType() != cmv1.UpgradeTypeOSD {
+			continue
 		}
-		return reply.Body(), err
-	})
+		state, err := get(ctx, cluster.UpgradePolicies().UpgradePolicy(p.ID()).State().Get())
+		if unlessMissing(err) != nil {
+			return nil, err
+		}
+		// A policy has no state if it ended after it was listed.
+		if state != nil {
+			add(p, state)
+		}
+	}
+	return open, err
 }
 
 // schedule adds a manual upgrade policy and returns its id. dryRun is only supported for clusters, not for pools.
-func (k Upgrade) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
-	cluster := k.cluster(in.Cluster)
+func (c *Client) schedule(ctx context.Context, in UpgradeIn, at time.Time, dryRun bool) (string, error) {
+	cluster := c.cluster(in.Cluster)
 	switch {
 	case in.Pool != "":
 		reply, err := send(ctx, cluster.NodePools().NodePool(in.Pool).UpgradePolicies().Add(), cmv1.NewNodePoolUpgradePolicy().
 			UpgradeType(cmv1.UpgradeTypeNodePool).NodePoolID(in.Pool).ScheduleType(cmv1.ScheduleTypeManual).Version(in.Version).NextRun(at))
 		return reply.Body().ID(), err
-	case k.product == HCP:
+	case c.product == HCP:
 		request := cluster.ControlPlane().UpgradePolicies().Add()
 		if dryRun {
 			request.Parameter("dryRun", true)

@@ -74,7 +74,7 @@ func (c *Client) ListedGates(ctx context.Context, cluster, version string) (miss
 
 // MissingGates sends a dry run of a cluster's upgrade, and returns the gates that the cluster has no agreement for.
 func (c *Client) MissingGates(ctx context.Context, cluster, version string) ([]provision.UpgradeGate, error) {
-	_, err := Upgrade{Client: c}.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, earliestStart(), true)
+	_, err := c.schedule(ctx, UpgradeIn{Cluster: cluster, Version: version}, earliestStart(), true)
 	if refusal, ok := errors.AsType[*gateError](err); ok {
 		return refusal.gates, nil
 	}
@@ -93,7 +93,7 @@ func (k Upgrade) agreeToGates(ctx context.Context, in UpgradeIn) error {
 			reasons, flags = append(reasons, gate.String()), append(flags, "--agree "+gate.ID)
 		}
 		reason := "the upgrade to " + in.Version + " needs your agreement to " + strings.Join(reasons, ", and to ")
-		return &provision.ActionRequired{Reason: reason, Flags: strings.Join(flags, " "), HoldsDeletes: k.HoldsUpPools}
+		return &provision.ActionRequired{Reason: reason, Flags: strings.Join(flags, " "), HoldsDeletes: k.BlocksNewPools}
 	}
 	for _, gate := range gates {
 		agreement := cmv1.NewVersionGateAgreement().VersionGate(cmv1.NewVersionGate().ID(gate.ID))

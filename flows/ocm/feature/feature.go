@@ -61,3 +61,9 @@ func listUnmanaged(g *provision.Graph, cluster base.ClusterRef, group, prefix st
 		return all, err
 	})
 }
+
+// readOK reports whether a read of the cluster succeeded, and records a failure in the check.
+// A cluster that has disappeared is not a failure here, because the plan reports it.
+func readOK(check *flows.Check, doing string, err error) bool {
+	return !provision.Is(err, provision.Missing) && !check.Fail(doing, err)
+}

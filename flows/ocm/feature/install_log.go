@@ -19,9 +19,9 @@ func InstallLog(ctx context.Context, env base.Env, every time.Duration, show fun
 		reason := fmt.Sprintf("%s was created at %s, not %s; sign in to %[2]s", run.Name, run.Target.OCMURL, env.Gateway.URL)
 		return &flows.Conflict{Reason: reason}
 	}
-	for place := (ocm.LogPosition{}); ; {
+	for position := (ocm.LogPosition{}); ; {
 		lines, err := provision.Read(ctx, func(ctx context.Context) (lines []string, err error) {
-			lines, place, err = env.OCM.Log(ctx, env.Cluster.Node.CloudID, place)
+			lines, position, err = env.OCM.Log(ctx, env.Cluster.Node.CloudID, position)
 			return lines, err
 		})
 		if err != nil {
@@ -32,7 +32,7 @@ func InstallLog(ctx context.Context, env base.Env, every time.Duration, show fun
 				return err
 			}
 		}
-		if every == 0 || place.Ended {
+		if every == 0 || position.Ended {
 			return nil
 		}
 		select {

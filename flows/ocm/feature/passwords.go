@@ -38,9 +38,8 @@ func userLookup(ctx context.Context, in Input) func(provider, user string) bool 
 			return nil
 		}
 		all, err := base.Read(ctx, in.OCM.LiveProviders, in.Cluster.Node.CloudID)
-		// The plan reports a cluster that has disappeared.
-		if !provision.Is(err, provision.Missing) {
-			in.Secrets.Check.Fail("list the identity providers", err)
+		if !readOK(&in.Secrets.Check, "list the identity providers", err) {
+			return nil
 		}
 		return all
 	})

@@ -30,7 +30,7 @@ type Pools struct {
 	env  base.Env
 	spec spec.Spec
 	// live is nil unless the cluster is installed.
-	live []ocm.PoolSummary
+	live []ocm.LivePool
 }
 
 // StartPoolsCheck starts to list the pools of an existing cluster. It returns the function that finishes the check,
@@ -45,14 +45,13 @@ func StartPoolsCheck(ctx context.Context, env base.Env) func(spec.Spec) (Pools, 
 			return p, flows.Check{}
 		}
 	}
-	read := base.Later(ctx, env.OCM.PoolSummaries, env.Cluster.ID)
+	read := base.Later(ctx, env.OCM.LivePools, env.Cluster.ID)
 	return func(s spec.Spec) (Pools, flows.Check) {
 		p, check := Pools{env: env, spec: s}, flows.Check{Name: "Pools"}
 		if first := env.Cluster.In.FirstPoolName; slices.ContainsFunc(p.nodes(spec.Pool{Name: first}), p.isStillDefault) {
 			p.Default = first
 		}
-		// The plan reports a cluster that has disappeared.
-		if live, err := read(); !provision.Is(err, provision.Missing) && !check.Fail("list the pools", err) {
+		if live, err := read(); readOK(&check, "list the pools", err) {
 			// Until the install has finished, the service may not list every pool.
 			if env.Cluster.Node.Stage == state.Done {
 				p.live = live
@@ -88,12 +87,12 @@ func (p Pools) record(node string) poolRecord {
 }
 
 // findLive finds a journalled pool among the pools that the service lists.
-func (p Pools) findLive(node string) (ocm.PoolSummary, bool) {
+func (p Pools) findLive(node string) (ocm.LivePool, bool) {
 	r := p.record(node)
-	if i := slices.IndexFunc(p.live, func(live ocm.PoolSummary) bool { return live.ID == r.id }); i >= 0 && r.Live() {
+	if i := slices.IndexFunc(p.live, func(live ocm.LivePool) bool { return live.ID == r.id }); i >= 0 && r.Live() {
 		return p.live[i], true
 	}
-	return ocm.PoolSummary{}, false
+	return ocm.LivePool{}, false
 }
 
 func (p Pools) nodes(pool spec.Pool) []string {
@@ -137,16 +136,13 @@ func (p Pools) checkDefaultRecorded(check *flows.Check) {
 }
 
 // checkCapacity refuses an edit after which no workers could run the cluster's system pods.
-func (p Pools) checkCapacity(live []ocm.PoolSummary, check *flows.Check) {
+func (p Pools) checkCapacity(live []ocm.LivePool, check *flows.Check) {
 	var before, after []spec.Pool
 	for _, l := range live {
-		pool := spec.Pool{Replicas: &l.Fewest}
-		if l.Tainted {
-			pool.Taints = make([]spec.Taint, 1)
-		}
+		pool := spec.Pool{Replicas: new(l.MinWorkers()), Taints: make([]spec.Taint, len(l.Taints))}
 		owned := func(n state.Node) bool { r := p.record(n.ID); return r.Deletable() && r.id == l.ID }
 		managed := slices.ContainsFunc(p.env.Run.LiveNodes(), owned) || indexOf(p.spec.Pools, l.ID) >= 0 ||
-			p.Default != "" && spec.KeptForDefaultPool(p.spec.Product, l.ID)
+			p.Default != "" && l.Default
 		// Unmanaged pools count, unless they are being pruned.
 		if before = append(before, pool); !managed && !p.env.Prune {
 			after = append(after, pool)
@@ -189,12 +185,17 @@ func (p Pools) changesLast(pool spec.Pool) bool {
 		(pool.Name == p.Default || slices.ContainsFunc(p.nodes(pool), func(node string) bool { return p.record(node).Live() }))
 }
 
-// locateDefault reports whether a node of the default pool is still the pool that the service created. Otherwise the node
-// is an ordinary pool with the returned id. A pool that someone has deleted is created again with the id that it had.
-func (p Pools) locateDefault(node, ownID string, matches func(ocm.PoolSummary) bool) (original bool, id string) {
+// locateDefault reports whether a node is still a pool that the service created with the cluster. Otherwise the node is an
+// ordinary pool with the returned id. A default pool that someone has deleted is created again with the id that it had.
+// A machine pool has no subnet.
+func (p Pools) locateDefault(pool spec.Pool, node, ownID, subnet string) (original bool, id string) {
+	if pool.Name != p.Default {
+		return false, ownID
+	}
 	r := p.record(node)
+	matches := func(live ocm.LivePool) bool { return live.Default && live.Subnet == subnet }
 	if r.Stage != "" {
-		matches = func(live ocm.PoolSummary) bool { return live.ID == r.id }
+		matches = func(live ocm.LivePool) bool { return live.ID == r.id }
 	}
 	deleted := p.live != nil && !slices.ContainsFunc(p.live, matches)
 	return !deleted && (r.Stage == "" || r.Live() && r.cameWithCluster()), cmp.Or(r.id, ownID)
@@ -207,18 +208,16 @@ func (p Pools) node(id string, cluster base.ClusterRef, pool spec.Pool) provisio
 
 // addMachinePool adds a pool that the service itself spreads over the zones.
 func (p Pools) addMachinePool(g *provision.Graph, cluster base.ClusterRef, pool spec.Pool, after []string) string {
-	node, in := p.node(machinePoolNode(pool.Name), cluster, pool), ocm.MachinePoolIn{Workers: Workers(pool), ID: pool.Name}
+	node := p.node(machinePoolNode(pool.Name), cluster, pool)
+	original, id := p.locateDefault(pool, node.ID, pool.Name, "")
+	in := ocm.MachinePoolIn{Workers: Workers(pool), ID: id}
 	if len(pool.Zones) == 1 && p.spec.Network.ZoneCount() > 1 {
 		in.Zone = pool.Zones[0]
 	}
-	ordinary := ocm.MachinePool{Client: p.env.OCM, Before: base.LastInputs[ocm.Workers](p.env.Run.Nodes[node.ID])}
-	var kind provision.Kind[ocm.MachinePoolIn, ocm.NodePoolOut] = ordinary
-	if pool.Name == p.Default {
-		var original bool
-		isDefault := func(live ocm.PoolSummary) bool { return live.ID == ocm.DefaultMachinePoolID }
-		if original, in.ID = p.locateDefault(node.ID, in.ID, isDefault); original {
-			kind, node.Use, in.ID = ocm.DefaultMachinePool(ordinary), provision.Share, ocm.DefaultMachinePoolID
-		}
+	defaultKind := ocm.DefaultMachinePool{Client: p.env.OCM, Before: base.LastInputs[ocm.Workers](p.env.Run.Nodes[node.ID])}
+	var kind provision.Kind[ocm.MachinePoolIn, ocm.NodePoolOut] = ocm.MachinePool{DefaultMachinePool: defaultKind}
+	if original {
+		kind, node.Use, in.ID = defaultKind, provision.Share, ocm.DefaultMachinePoolID
 	}
 	return provision.Add(g, node, kind, func(n *provision.Needs) ocm.MachinePoolIn {
 		n.After(after...)
@@ -239,16 +238,12 @@ func (p Pools) addNodePools(g *provision.Graph, cluster base.ClusterRef, pool sp
 			continue
 		}
 		node := p.node(nodePoolNode(pool.Name, zone), cluster, pool)
-		in := ocm.NodePoolIn{Workers: zoneWorkers(pool, i, len(zones)), ID: spec.NodePoolName(pool.Name, i, len(zones)),
-			MetadataTokens: base.MetadataTokens(p.spec)}
-		ordinary := ocm.NodePool{Client: p.env.OCM, Before: base.LastInputs[ocm.Workers](p.env.Run.Nodes[node.ID])}
-		var kind provision.Kind[ocm.NodePoolIn, ocm.NodePoolOut] = ordinary
-		if pool.Name == p.Default {
-			var original bool
-			isDefault := func(live ocm.PoolSummary) bool { return live.DefaultIn(subnet.ID) }
-			if original, in.ID = p.locateDefault(node.ID, in.ID, isDefault); original {
-				kind, node.Use, in.ID = ocm.DefaultPool(ordinary), provision.Share, ""
-			}
+		original, id := p.locateDefault(pool, node.ID, spec.NodePoolName(pool.Name, i, len(zones)), subnet.ID)
+		in := ocm.NodePoolIn{Workers: zoneWorkers(pool, i, len(zones)), ID: id, MetadataTokens: base.MetadataTokens(p.spec)}
+		defaultKind := ocm.DefaultPool{Client: p.env.OCM, Before: base.LastInputs[ocm.Workers](p.env.Run.Nodes[node.ID])}
+		var kind provision.Kind[ocm.NodePoolIn, ocm.NodePoolOut] = ocm.NodePool{DefaultPool: defaultKind}
+		if original {
+			kind, node.Use, in.ID = defaultKind, provision.Share, ""
 		}
 		_, exists := p.findLive(node.ID)
 		added = append(added, provision.Add(g, node, kind, func(n *provision.Needs) ocm.NodePoolIn {
@@ -275,7 +270,7 @@ func (p Pools) nodeOf(live ocm.LivePool, n *provision.Needs) string {
 			}
 			// The service names the default pool. Until that pool has been observed, any pool with a reserved name may be it.
 			seen := provision.Ref[ocm.NodePoolOut]{ID: node}.Get(n).ID
-			if live.ID == cmp.Or(seen, id) || seen == "" && pool.Name == p.Default && spec.KeptForDefaultPool(p.spec.Product, live.ID) {
+			if live.ID == cmp.Or(seen, id) || seen == "" && pool.Name == p.Default && live.Default {
 				return node
 			}
 		}

@@ -18,17 +18,17 @@ const defaultNodePool = "workers"
 
 // ImportPools adds the cluster's pools to the spec. If it merges the default node pools into one pool, it returns that pool's name.
 func ImportPools(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluster, r *base.Readback) (defaultPool string) {
-	live, err := base.Read(ctx, client.LivePools, cluster)
+	live, err := base.Read(ctx, client.LivePools, cluster.Out.ID)
 	r.Check.Fail("list the pools", err)
 	// The node pools that came with a multi-zone cluster become one pool, if they are still alike.
 	// Their numbers do not follow their zones, so they are found by subnet, as the nodes of a default pool are.
-	isDefault := func(pool ocm.LivePool) bool { return spec.KeptForDefaultPool(r.Spec.Product, pool.ID) }
-	shares := slices.DeleteFunc(slices.Clone(live), func(pool ocm.LivePool) bool { return !isDefault(pool) })
+	shares := slices.DeleteFunc(slices.Clone(live), func(pool ocm.LivePool) bool { return !pool.Default })
 	slices.SortFunc(shares, func(a, b ocm.LivePool) int { return slices.Compare(a.Zones, b.Zones) })
 	if len(shares) > 1 && len(shares) == len(cluster.In.Zones) && isOnePool(shares) {
 		pool := specPool(defaultNodePool, shares...)
 		pool.Zones = nil
-		r.Spec.Pools, defaultPool, live = []spec.Pool{pool}, pool.Name, slices.DeleteFunc(live, isDefault)
+		r.Spec.Pools, defaultPool = []spec.Pool{pool}, pool.Name
+		live = slices.DeleteFunc(live, func(pool ocm.LivePool) bool { return pool.Default })
 	}
 	for len(live) > 0 {
 		pool, count := nextPool(r.Spec, live)
@@ -65,7 +65,7 @@ func isOnePool(shares []ocm.LivePool) bool {
 func nextPool(s spec.Spec, live []ocm.LivePool) (pool spec.Pool, count int) {
 	name, numbered := strings.CutSuffix(live[0].ID, "-0")
 	for count := min(len(live), len(s.Network.Zones)); numbered && count > 1 && s.Offering().Hosted; count-- {
-		same := isOnePool(live[:count]) && !spec.KeptForDefaultPool(s.Product, live[0].ID)
+		same := isOnePool(live[:count]) && !live[0].Default
 		for at, share := range live[:count] {
 			same = same && share.ID == spec.NodePoolName(name, at, count)
 		}
@@ -86,7 +86,7 @@ type poolRecovery struct {
 // RecoverPools adds hints for the run's pools, so that the file is compared with their current state. The next apply
 // deletes any of the run's pools that the file does not list. It returns the name of the default pool.
 func RecoverPools(ctx context.Context, env base.Env, cluster ocm.LiveCluster, r *base.Readback) (defaultPool string) {
-	live, err := base.Read(ctx, env.OCM.LivePools, cluster)
+	live, err := base.Read(ctx, env.OCM.LivePools, cluster.Out.ID)
 	r.Check.Fail("list the pools", err)
 	p := poolRecovery{env.Typed, env.RunID, cluster}
 	defaultPool = cmp.Or(cluster.In.FirstPoolName, p.likelyDefault(live))
@@ -125,10 +125,7 @@ func (p poolRecovery) isTagged(pool ocm.LivePool) bool {
 }
 
 func (p poolRecovery) cameWithCluster(pool ocm.LivePool) bool {
-	if p.typed.Offering().Hosted {
-		return ocm.PoolSummary{ID: pool.ID, Subnet: pool.Subnet}.DefaultIn(pool.Subnet) && !p.isTagged(pool)
-	}
-	return pool.ID == ocm.DefaultMachinePoolID && !p.isTagged(pool)
+	return pool.Default && !p.isTagged(pool)
 }
 
 // filePools returns the file's pools, or the default pool if the file lists none.

@@ -33,8 +33,7 @@ func planSettings(ctx context.Context, in Input) Plan {
 	checkChannel(ctx, in, &check)
 	return Plan{Check: check, Nodes: func(g *provision.Graph, cluster base.ClusterRef) {
 		// The create request contains the settings, so the node is added only when one of them changes, or may have changed.
-		id, created := "settings/"+in.Spec.Name, in.Cluster.In
-		sent := ocm.SettingsIn{API: created.API, BillingAccount: created.BillingAccount, Channel: cmp.Or(created.Channel, ocm.StableGroup)}
+		id, sent := "settings/"+in.Spec.Name, in.Cluster.In.Settings()
 		changed := in.Run.Nodes[id].Live() || in.Live != nil && len(want.Changes(in.Live.Settings)) > 0 || len(want.Changes(sent)) > 0
 		if !in.Cluster.Node.Live() || !changed {
 			return

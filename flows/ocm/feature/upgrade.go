@@ -71,8 +71,7 @@ func StartVersionCheck(ctx context.Context, env base.Env, s spec.Spec) func() (U
 	read := base.Later(ctx, env.OCM.Release, env.Cluster.ID)
 	return func() (Upgrade, flows.Check) {
 		u.Outcome = env.Before.Resolved.Version
-		// The plan reports a cluster that has disappeared.
-		if live, err := read(); !provision.Is(err, provision.Missing) && !check.Fail("read the cluster's version", err) {
+		if live, err := read(); readOK(&check, "read the cluster's version", err) {
 			u.Live = &live
 			u.resolve(ctx, &check)
 		}
@@ -106,7 +105,7 @@ func (u *Upgrade) resolve(ctx context.Context, check *flows.Check) {
 		check.Warn("OCM does not report the cluster's version, so shiftwiz does not check it")
 		return
 	}
-	own := slices.IndexFunc(live.Policies, func(p ocm.UpgradePolicy) bool { return last.Made(p) && !p.Failed() })
+	own := slices.IndexFunc(live.Policies, func(p ocm.UpgradePolicy) bool { return last.Created(p) && !p.Failed() })
 	switch {
 	case own < 0:
 		u.plane = u.chooseVersion(ctx, check)
@@ -216,7 +215,9 @@ func (u *Upgrade) FindOutdatedPools(ctx context.Context, pools Pools) (check flo
 			continue
 		}
 		if _, known := paths[live.Version]; !known {
-			via, err := provision.Read(ctx, func(ctx context.Context) ([]string, error) { return u.env.OCM.Stopovers(ctx, live, u.pools) })
+			via, err := provision.Read(ctx, func(ctx context.Context) ([]string, error) {
+				return u.env.OCM.IntermediateVersions(ctx, live, u.pools)
+			})
 			check.Fail("read the upgrades of version "+live.Version, err)
 			paths[live.Version] = via
 		}
@@ -227,7 +228,7 @@ func (u *Upgrade) FindOutdatedPools(ctx context.Context, pools Pools) (check flo
 
 // add marks the node Irreplaceable, so that --no-wait returns as soon as the service has accepted the upgrade.
 func (u *Upgrade) add(g *provision.Graph, id, group string, kind ocm.Upgrade, in ocm.UpgradeIn, after []string) string {
-	kind.Client, kind.Again, in.Cluster = u.env.OCM, u.last(id).Lost, u.env.Cluster.ID
+	kind.Client, kind.Reschedule, in.Cluster = u.env.OCM, u.last(id).Lost, u.env.Cluster.ID
 	node := provision.Node{ID: id, Group: group, PartOf: base.ClusterNode(u.env.Typed.Name), Named: true, Irreplaceable: true,
 		Key: "version"}
 	return provision.Add(g, node, kind, provision.Given(in, after...)).ID
@@ -244,7 +245,7 @@ func (u *Upgrade) AddControlPlane(g *provision.Graph, cluster base.ClusterRef) {
 		in := ocm.ChannelIn{Cluster: u.env.Cluster.ID, Channel: u.channel, Minor: spec.MinorVersion(u.plane)}
 		after = append(after, provision.Add(g, node, ocm.Channel{Client: u.env.OCM}, provision.Given(in)).ID)
 	}
-	kind := ocm.Upgrade{Agree: u.env.Agree, HoldsUpPools: len(u.BeforeNewPools()) > 0}
+	kind := ocm.Upgrade{Agree: u.env.Agree, BlocksNewPools: len(u.BeforeNewPools()) > 0}
 	u.add(g, upgradeNode(u.env.Typed.Name), upgradeGroup, kind, ocm.UpgradeIn{Version: u.plane}, after)
 }
 
@@ -270,7 +271,7 @@ func (u *Upgrade) AddPools(g *provision.Graph) {
 		var kind ocm.Upgrade
 		for id := range u.env.Run.Nodes {
 			if strings.HasPrefix(id, via) {
-				kind.Stopovers = append(kind.Stopovers, u.last(id))
+				kind.Earlier = append(kind.Earlier, u.last(id))
 			}
 		}
 		if u.plane != "" {

@@ -118,12 +118,11 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 // checkInfra runs the checks that a RoleConfig does not need, concurrently. It returns the spec with the billing account
 // and the network resolved.
 func (f *findings) checkInfra(ctx context.Context, env base.Env, s spec.Spec, knownRegion bool) (spec.Spec, []flows.Check) {
-	var billing, organization, legacyIngress, network, keys, subscription flows.Check
+	var billing, organization, network, keys, subscription flows.Check
 	var all sync.WaitGroup
 	resolved, checkDomain := s, startDomainCheck(ctx, env, s)
 	all.Go(func() { resolved.AWS.BillingAccount, billing = infra.CheckBilling(ctx, env, s) })
 	all.Go(func() { f.ocmRole, organization = infra.CheckOCMRole(ctx, env) })
-	all.Go(func() { legacyIngress = feature.CheckLegacyIngress(ctx, env) })
 	if knownRegion {
 		machines := provision.Later(ctx, env.OCM.MachineTypes)
 		checkSubscription := infra.StartSubscriptionCheck(ctx, env, machines)
@@ -135,7 +134,7 @@ func (f *findings) checkInfra(ctx context.Context, env base.Env, s spec.Spec, kn
 	}
 	all.Wait()
 	checkDomain(&organization)
-	return resolved, []flows.Check{billing, organization, legacyIngress, network, keys, subscription}
+	return resolved, []flows.Check{billing, organization, network, keys, subscription}
 }
 
 // graph builds as much as preflight could resolve, so that one plan finds every conflict.

@@ -155,6 +155,18 @@ func TestLegacyIngressRefusesASelector(t *testing.T) {
 	w.Clean("c")
 }
 
+func TestAPlanReadsTheLegacyIngressLabelOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	s := osd("c", "ingress: [{name: default, routeSelector: type!=internal}]")
+	w.Ready(s)
+	before := len(flowtest.Must(w.box.Requests()))
+	w.Plans(s)
+	if reads := strings.Count(fmt.Sprint(flowtest.Must(w.box.Requests())[before:]), "external_configuration/labels"); reads != 1 {
+		t.Errorf("the plan read the cluster's labels %d times, want 1", reads)
+	}
+}
+
 func TestAPrivateLinkClusterAcceptsASelector(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

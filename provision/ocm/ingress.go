@@ -15,7 +15,11 @@ import (
 )
 
 // Ingress is the default ingress that the service creates with a cluster.
-type Ingress struct{ *Client }
+type Ingress struct {
+	*Client
+	// NotLegacy means that preflight has found that the cluster does not have legacy ingress, so its labels are not read again.
+	NotLegacy bool
+}
 
 // IngressIn contains the settings of the default ingress.
 type IngressIn struct {
@@ -52,8 +56,8 @@ func (in IngressIn) routeSelectors() (map[string]string, error) {
 type IngressOut struct {
 	ID      string `json:"id"`
 	Address string `json:"address"`
-	// Selects means that the run has set a route selector, and must clear it when the spec has none.
-	Selects bool `json:"selects,omitzero"`
+	// HasSelector means that the run has set a route selector, and must clear it when the spec has none.
+	HasSelector bool `json:"selects,omitzero"`
 }
 
 func (Ingress) Name() string { return "ocm.ingress" }
@@ -63,8 +67,8 @@ func (Ingress) Traits() provision.Traits {
 }
 
 // defaultIngress returns nil if the cluster has no default ingress yet.
-func defaultIngress(ctx context.Context, cluster *cmv1.ClusterClient) (*cmv1.Ingress, error) {
-	ingresses, err := listAll(ctx, cluster.Ingresses().List())
+func (c *Client) defaultIngress(ctx context.Context, cluster string) (*cmv1.Ingress, error) {
+	ingresses, err := listAll(ctx, c.cluster(cluster).Ingresses().List())
 	if i := slices.IndexFunc(ingresses, (*cmv1.Ingress).Default); i >= 0 {
 		return ingresses[i], nil
 	}
@@ -85,40 +89,38 @@ func (c *Client) HasLegacyIngress(ctx context.Context, cluster string) (bool, er
 
 // LiveIngress reads a cluster's default ingress. The result is zero if there is none yet, and has no selector with legacy ingress.
 func (c *Client) LiveIngress(ctx context.Context, cluster string) (IngressIn, error) {
-	ingress, err := defaultIngress(ctx, c.cluster(cluster))
-	if ingress == nil {
-		return IngressIn{}, err
-	}
-	live := IngressIn{Cluster: cluster, Visibility: visibilityOf(ingress.Listening())}
-	if len(ingress.RouteSelectors()) == 0 {
-		return live, nil
-	}
-	legacy, err := c.HasLegacyIngress(ctx, cluster)
-	if !legacy {
-		live.RouteSelector = Excluding(ingress.RouteSelectors())
-	}
+	live, _, err := Ingress{Client: c}.read(ctx, cluster, true)
 	return live, err
 }
 
-func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in IngressIn) (seen provision.Observation[IngressOut], _ error) {
-	ingress, err := defaultIngress(ctx, k.cluster(in.Cluster))
+func (k Ingress) read(ctx context.Context, cluster string, withSelector bool) (live IngressIn, out IngressOut, err error) {
+	ingress, err := k.defaultIngress(ctx, cluster)
 	if ingress == nil {
-		return seen, err
+		return live, out, err
 	}
+	live = IngressIn{Cluster: cluster, Visibility: visibilityOf(ingress.Listening())}
+	legacy := false
+	if withSelector && len(ingress.RouteSelectors()) > 0 && !k.NotLegacy {
+		legacy, err = k.HasLegacyIngress(ctx, cluster)
+	}
+	if withSelector && !legacy {
+		live.RouteSelector = Excluding(ingress.RouteSelectors())
+	}
+	return live, IngressOut{ID: ingress.ID(), Address: ingress.DNSName()}, err
+}
+
+func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in IngressIn) (seen provision.Observation[IngressOut], _ error) {
 	wanted, err := in.routeSelectors()
 	if err != nil {
 		return seen, err
 	}
 	in.RouteSelector = Excluding(wanted)
-	live := IngressIn{Cluster: in.Cluster, Visibility: visibilityOf(ingress.Listening())}
-	if len(wanted) > 0 || op.Known != nil && op.Known.Selects {
-		if legacy, err := k.HasLegacyIngress(ctx, in.Cluster); err != nil {
-			return seen, err
-		} else if !legacy {
-			live.RouteSelector = Excluding(ingress.RouteSelectors())
-		}
+	live, out, err := k.read(ctx, in.Cluster, len(wanted) > 0 || op.Known != nil && op.Known.HasSelector)
+	if err != nil || live == (IngressIn{}) {
+		return seen, err
 	}
-	seen.Status, seen.Out = provision.Ready, IngressOut{ingress.ID(), ingress.DNSName(), in.RouteSelector+live.RouteSelector != ""}
+	out.HasSelector = in.RouteSelector+live.RouteSelector != ""
+	seen.Status, seen.Out = provision.Ready, out
 	if live != in {
 		seen.Status, seen.Fields, seen.Detail = provision.Drifted, provision.Diff(live, in), "has different settings"
 	}
@@ -126,21 +128,21 @@ func (k Ingress) Observe(ctx context.Context, op provision.Op[IngressOut], in In
 }
 
 func (k Ingress) Unmanaged(ctx context.Context, op provision.Op[IngressOut], in IngressIn) ([]provision.Unmanaged, error) {
-	if op.Known.Selects {
+	if op.Known.HasSelector {
 		return nil, nil
 	}
 	live, err := k.LiveIngress(ctx, in.Cluster)
 	if live.RouteSelector == "" {
 		return nil, err
 	}
-	op.Known.Selects = true
+	op.Known.HasSelector = true
 	return []provision.Unmanaged{{Resource: "route-selector", Detail: "route selector " + live.RouteSelector,
 		Delete: func(ctx context.Context) error { return k.Update(ctx, op, in) }}}, nil
 }
 
 // Update sends the listening mode only if it differs, because a classic PrivateLink cluster rejects any request that includes it.
 func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in IngressIn) error {
-	ingress, err := defaultIngress(ctx, k.cluster(in.Cluster))
+	ingress, err := k.defaultIngress(ctx, in.Cluster)
 	if err != nil {
 		return err
 	}
@@ -152,7 +154,7 @@ func (k Ingress) Update(ctx context.Context, op provision.Op[IngressOut], in Ing
 	if err != nil {
 		return err
 	}
-	if op.Known.Selects && !maps.Equal(wanted, ingress.RouteSelectors()) || op.MustSend("routeSelector") {
+	if op.Known.HasSelector && !maps.Equal(wanted, ingress.RouteSelectors()) || op.MustSend("routeSelector") {
 		change.RouteSelectors(wanted)
 	}
 	if change.Empty() {

@@ -21,27 +21,27 @@ var DefaultIngress = Feature{Preflight: planDefaultIngress, Import: importIngres
 // IngressProfiles are the additional ingress controllers. They are created through the cluster's own API, after DefaultIngress.
 var IngressProfiles = Feature{Preflight: planProfiles, Outputs: ingress.Outputs}
 
-// CheckLegacyIngress refuses a selector for the default profile on a cluster where it would include routes instead of excluding them.
-func CheckLegacyIngress(ctx context.Context, env base.Env) flows.Check {
+// checkLegacyIngress refuses a selector for the default profile on a cluster where it would include routes instead of excluding them.
+func checkLegacyIngress(ctx context.Context, env base.Env) (check flows.Check, notLegacy bool) {
 	selects := func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress && in.RouteSelector != "" }
 	at := slices.IndexFunc(env.Typed.Ingress, selects)
 	// A new cluster never has legacy ingress, but the label that says so may be missing until the cluster is installed.
 	if at < 0 || env.Cluster.Node.Stage != state.Done {
-		return flows.Check{}
+		return check, false
 	}
-	check := flows.Check{Name: "Default ingress"}
+	check.Name = "Default ingress"
 	legacy, err := base.Read(ctx, env.OCM.HasLegacyIngress, env.Cluster.ID)
-	// The plan reports a cluster that has disappeared.
-	if !provision.Is(err, provision.Missing) && !check.Fail("read the cluster's labels", err) && legacy {
+	if readOK(&check, "read the cluster's labels", err) && legacy {
 		check.Problems.Add(fmt.Sprintf("ingress[%d].routeSelector", at),
 			"the cluster has legacy ingress support, so its default profile does not support a route selector",
 			"remove this key, or ask Red Hat support to turn legacy ingress support off")
 	}
-	return check
+	return check, err == nil && !legacy
 }
 
-func planDefaultIngress(_ context.Context, in Input) Plan {
-	return Plan{Nodes: func(g *provision.Graph, cluster base.ClusterRef) {
+func planDefaultIngress(ctx context.Context, in Input) Plan {
+	check, notLegacy := checkLegacyIngress(ctx, in.Env)
+	return Plan{Check: check, Nodes: func(g *provision.Graph, cluster base.ClusterRef) {
 		visibility, selector := ocm.Visibility(in.Spec.IngressVisibility()), ""
 		for _, profile := range in.Spec.Ingress {
 			if profile.Name == spec.DefaultIngress {
@@ -49,7 +49,7 @@ func planDefaultIngress(_ context.Context, in Input) Plan {
 			}
 		}
 		node := settingNode(ingress.Node(spec.DefaultIngress), "ingress", cluster)
-		provision.Add(g, node, ocm.Ingress{Client: in.OCM}, func(n *provision.Needs) ocm.IngressIn {
+		provision.Add(g, node, ocm.Ingress{Client: in.OCM, NotLegacy: notLegacy}, func(n *provision.Needs) ocm.IngressIn {
 			return ocm.IngressIn{Cluster: cluster.Get(n).ID, Visibility: visibility, RouteSelector: selector}
 		})
 	}}

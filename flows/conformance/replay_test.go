@@ -116,11 +116,20 @@ func TestRecordedListsAreRead(t *testing.T) {
 	must(t, err)
 	same(t, "the vnet", vnet, azure.Network{ID: recordedVnet, Region: "eastus", CIDRs: []string{"10.0.0.0/9"}})
 
-	tenants, err := client.ClusterSummaries(t.Context(), recordedSubscription)
+	clusters, err := client.LiveClusters(t.Context(), recordedSubscription)
 	must(t, err)
-	same(t, "clusters", tenants, []azure.ClusterSummary{{ClusterOut: recordedCluster(), Region: "eastus",
-		Domain: "heptg65k", ClientID: recordedGUID + "13",
-		ManagedGroup: recordedSubscription + "/resourcegroups/aro-heptg65k", Subnets: []azure.ID{recordedSubnet, recordedWorkerSubnet}}})
+	if len(clusters) != 1 {
+		t.Fatalf("the list has %d clusters, want 1", len(clusters))
+	}
+	cluster := clusters[0]
+	same(t, "the cluster", cluster.ClusterOut, recordedCluster())
+	same(t, "its region", cluster.In.Region, "eastus")
+	same(t, "its domain", cluster.In.Domain, "heptg65k")
+	same(t, "its client id", cluster.In.ClientID, recordedGUID+"13")
+	same(t, "its run", cluster.OwnerTags[provision.OwnerKey], "")
+	same(t, "its managed group", cluster.In.ManagedGroup, recordedSubscription+"/resourcegroups/aro-heptg65k")
+	same(t, "its encryption set", cluster.In.DiskEncryptionSet, "")
+	same(t, "its subnets", cluster.Subnets, []azure.ID{recordedSubnet, recordedWorkerSubnet})
 }
 
 func TestRecordedGroupIsUsedAsExisting(t *testing.T) {
@@ -139,7 +148,7 @@ func TestRecordedNetworkIsCreated(t *testing.T) {
 
 	put := live[vnetPut]
 	p.load(put.absent(), put, put.at(put.URL), live[vnetGet])
-	vnet := newSingleNode(t, azure.Vnet{Client: client}, provision.Own,
+	vnet := newSingleNode(t, azure.Vnet{NetworkResource: azure.NetworkResource{Client: client}}, provision.Own,
 		azure.ResourceIn{ID: recordedVnet, Region: "eastus", CIDR: "10.0.0.0/9"})
 	same(t, "the vnet's unique id", vnet.applyShowing(shown...).Birth, recordedGUID+"03")
 
@@ -180,7 +189,7 @@ func TestRecordedAssignmentIsReusedOrCreated(t *testing.T) {
 
 // recordedCluster is the cluster in the recorded GET.
 func recordedCluster() azure.ClusterOut {
-	return azure.ClusterOut{ResourceOut: azure.ResourceOut{Birth: "2026-08-13T12:17:28.4535021Z"},
+	return azure.ClusterOut{Birth: "2026-08-13T12:17:28.4535021Z",
 		ID: recordedGroup.Resource(azure.AROProvider+"/openShiftClusters", "aro000005"), Version: "4.18.34",
 		APIURL: "https://api.heptg65k.eastus.aroapp.io:6443/", APIAddress: "203.0.113.10",
 		ConsoleURL: "https://console-openshift-console.apps.heptg65k.eastus.aroapp.io/",

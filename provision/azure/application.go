@@ -49,9 +49,7 @@ func (Application) Traits() provision.Traits {
 	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
-func (c *Client) applicationURL(id string) string {
-	return c.graphURL("/applications/" + url.PathEscape(id))
-}
+func applicationPath(id string) string { return "/applications/" + url.PathEscape(id) }
 
 func uniqueName(op directoryOp) string { return ApplicationPrefix + op.Token }
 
@@ -64,11 +62,11 @@ func directoryTags(op directoryOp) (all []string) {
 }
 
 func (k Application) Observe(ctx context.Context, op directoryOp, _ ApplicationIn) (directorySeen, error) {
-	link := k.graphURL("/applications(uniqueName='" + uniqueName(op) + "')")
+	path := "/applications(uniqueName='" + uniqueName(op) + "')"
 	if op.Known != nil {
-		link = k.applicationURL(op.Known.ID)
+		path = applicationPath(op.Known.ID)
 	}
-	app, err := call[DirectoryObject](ctx, k.graph, http.MethodGet, link)
+	app, err := get[DirectoryObject](ctx, k.graphURL(path))
 	if provision.Is(err, provision.Missing) && op.Known != nil && op.Removing && k.inDeletedItems(ctx, op.Known.ID) {
 		return directorySeen{Certain: true}, nil
 	}
@@ -77,8 +75,7 @@ func (k Application) Observe(ctx context.Context, op directoryOp, _ ApplicationI
 
 // inDeletedItems distinguishes a deleted application from one that has not replicated yet. A failed read proves nothing.
 func (k Application) inDeletedItems(ctx context.Context, id string) bool {
-	_, err := call[DirectoryObject](ctx, k.graph, http.MethodGet, k.graphURL("/directory/deletedItems/"+url.PathEscape(id)))
-	return err == nil
+	return k.graphURL("/directory/deletedItems/"+url.PathEscape(id)).do(ctx, http.MethodGet) == nil
 }
 
 // Create is safe from duplicates, because Graph refuses a second application with the same unique name. It names the caller as the owner,
@@ -90,9 +87,9 @@ func (k Application) Create(ctx context.Context, op directoryOp, in ApplicationI
 	}
 	var owners []string
 	if caller.Object != "" {
-		owners = append(owners, k.graphURL("/directoryObjects/"+url.PathEscape(caller.Object)))
+		owners = append(owners, k.graphURL("/directoryObjects/"+url.PathEscape(caller.Object)).text)
 	}
-	app, err := call[DirectoryObject](ctx, k.graph, http.MethodPost, k.graphURL("/applications"), body(struct {
+	app, err := call[DirectoryObject](ctx, http.MethodPost, k.graphURL("/applications"), body(struct {
 		DisplayName string   `json:"displayName"`
 		UniqueName  string   `json:"uniqueName"`
 		Audience    string   `json:"signInAudience"`
@@ -104,6 +101,5 @@ func (k Application) Create(ctx context.Context, op directoryOp, in ApplicationI
 
 // Delete also deletes the application's service principal and secrets.
 func (k Application) Delete(ctx context.Context, op directoryOp, _ ApplicationIn) (bool, error) {
-	_, err := call[provision.None](ctx, k.graph, http.MethodDelete, k.applicationURL(op.Known.ID))
-	return true, err
+	return true, k.graphURL(applicationPath(op.Known.ID)).do(ctx, http.MethodDelete)
 }

@@ -22,6 +22,8 @@ func (s SKU) Zonal() bool { return s.zones > 0 }
 
 // SKUs lists the sizes by name. The list is empty until the compute provider is registered.
 func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[string]SKU, error) {
+	at := c.armURL(subscription, "/providers/Microsoft.Compute/skus", "2021-07-01")
+	at.text += "&" + filter("location", region)
 	listed, err := orNone(list[struct {
 		ResourceType, Name, Family string
 		LocationInfo               []struct {
@@ -30,7 +32,7 @@ func (c *Client) SKUs(ctx context.Context, subscription ID, region string) (map[
 		}
 		Capabilities []struct{ Name, Value string }
 		Restrictions []struct{ RestrictionInfo struct{ Locations []string } }
-	}](ctx, c.arm, c.armURL(subscription, "/providers/Microsoft.Compute/skus", "2021-07-01")+"&"+filter("location", region)))
+	}](ctx, at))
 	here := func(location string) bool { return strings.EqualFold(location, region) }
 	skus := map[string]SKU{}
 	for _, item := range listed {
@@ -67,7 +69,7 @@ func (c *Client) Quotas(ctx context.Context, subscription ID, provider, region s
 	listed, err := orNone(list[struct {
 		Name                struct{ Value string }
 		Limit, CurrentValue float64
-	}](ctx, c.arm, c.armURL(subscription, "/providers/"+provider+"/locations/"+region+"/usages", "2024-07-01")))
+	}](ctx, c.armURL(subscription, "/providers/"+provider+"/locations/"+region+"/usages", "2024-07-01")))
 	for _, item := range listed {
 		all = append(all, Quota{item.Name.Value, int(item.Limit), int(item.CurrentValue)})
 	}

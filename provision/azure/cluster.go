@@ -29,7 +29,10 @@ type Cluster struct {
 
 // ClusterOut has the cluster's addresses, and the facts about it that only the journal can store.
 type ClusterOut struct {
-	ResourceOut
+	// Birth and TagKeys are as in ResourceOut.
+	Birth   string   `json:"birth,omitzero"`
+	TagKeys []string `json:"tagKeys,omitempty"`
+
 	ID         ID               `json:"id"`
 	Version    string           `json:"version,omitzero"`
 	APIURL     string           `json:"apiURL,omitzero"`
@@ -170,8 +173,8 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 }
 
 func (k Cluster) Listed(ctx context.Context, _ clusterOp, in ClusterIn) (bool, error) {
-	all, err := allClusters(ctx, k.Client, SubscriptionID(in.ID.subscription()))
-	return slices.ContainsFunc(all, func(cluster aro.OpenShiftCluster) bool { return in.ID.Is(ID(val(cluster.ID))) }), err
+	all, err := k.LiveClusters(ctx, SubscriptionID(in.ID.subscription()))
+	return slices.ContainsFunc(all, func(live LiveCluster) bool { return live.ID.Is(in.ID) }), err
 }
 
 // Probe reads the run's last write. If Azure shows that write as finished, its reads are newer than the cluster, so a "not found" reply

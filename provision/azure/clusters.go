@@ -9,41 +9,35 @@ import (
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// ClusterSummary is any cluster in a subscription, with the resources that it depends on.
-type ClusterSummary struct {
+// LiveCluster is an existing cluster, in the form that a journal stores.
+type LiveCluster struct {
 	ClusterOut
-	Region, Domain, ClientID string
-	// Run is the id in its owner tag, if it has one.
-	Run                         string
-	ManagedGroup, EncryptionSet ID
-	Subnets                     []ID
+	In    ClusterIn
+	State string
+	// OwnerTags are the cluster's tags with their keys in lower case, like the keys of a run's tags.
+	OwnerTags map[string]string
+	// Subnets has the subnet of the control plane, and then those of all workers.
+	Subnets []ID
 }
 
-func allClusters(ctx context.Context, c *Client, subscription ID) ([]aro.OpenShiftCluster, error) {
-	return orNone(pages(ctx, clustersAPI(c, subscription).NewListPager(nil),
+// LiveClusters lists a subscription's clusters.
+func (c *Client) LiveClusters(ctx context.Context, subscription ID) (all []LiveCluster, err error) {
+	clusters, err := orNone(pages(ctx, clustersAPI(c, subscription).NewListPager(nil),
 		func(page aro.OpenShiftClustersClientListResponse) []*aro.OpenShiftCluster { return page.Value }))
-}
-
-// ClusterSummaries lists a subscription's clusters.
-func (c *Client) ClusterSummaries(ctx context.Context, subscription ID) (all []ClusterSummary, err error) {
-	clusters, err := allClusters(ctx, c, subscription)
 	for _, cluster := range clusters {
-		p := val(cluster.Properties)
-		in := readInputs(cluster)
-		t := ClusterSummary{ClusterOut: ClusterOut{ID: in.ID}, Region: in.Region, Domain: in.Domain, ClientID: in.ClientID,
-			ManagedGroup: in.ManagedGroup, EncryptionSet: in.DiskEncryptionSet, Subnets: []ID{in.ControlPlaneSubnet}}
-		t.Run = tags(cluster.Tags).folded()[provision.OwnerKey]
-		t.read(cluster)
+		p, in := val(cluster.Properties), readInputs(cluster)
+		live := LiveCluster{ClusterOut: ClusterOut{ID: in.ID}, In: in, State: string(val(p.ProvisioningState)),
+			OwnerTags: tags(cluster.Tags).folded(), Subnets: []ID{in.ControlPlaneSubnet}}
+		live.read(cluster)
 		for _, workers := range slices.Concat(p.WorkerProfiles, p.WorkerProfilesStatus) {
-			if subnet := ID(val(val(workers).SubnetID)); subnet != "" && !slices.ContainsFunc(t.Subnets, subnet.Is) {
-				t.Subnets = append(t.Subnets, subnet)
+			if subnet := ID(val(val(workers).SubnetID)); subnet != "" && !slices.ContainsFunc(live.Subnets, subnet.Is) {
+				live.Subnets = append(live.Subnets, subnet)
 			}
 		}
-		all = append(all, t)
+		all = append(all, live)
 	}
 	return all, err
 }

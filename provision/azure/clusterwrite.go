@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -31,15 +33,18 @@ func (k Cluster) Create(ctx context.Context, op clusterOp, in ClusterIn) (cluste
 	if p.ServicePrincipalProfile, err = k.principal(in); err != nil {
 		return clusterSeen{}, &provision.Fault{Class: provision.Permanent, Message: err.Error()}
 	}
-	out := ClusterOut{ID: in.ID, SecretMark: in.SecretMark, PullSecretMark: in.PullSecretMark}
-	reply, err := begin(ctx, func(ctx context.Context) error {
-		_, err := clustersAPI(k.Client, in.ID).BeginCreateOrUpdate(ctx, in.ID.GroupName(), in.ID.Name(),
-			aro.OpenShiftCluster{Location: &in.Region, Tags: toTags(op.Tags(in.Tags)), Properties: p}, nil)
-		return err
-	})
-	out.Operation, out.Version = reply.operation, cmp.Or(val(val(val(reply.cluster.Properties).ClusterProfile).Version), in.Version)
+	var reply *http.Response
+	_, err = clustersAPI(k.Client, in.ID).BeginCreateOrUpdate(policy.WithCaptureResponse(ctx, &reply), in.ID.GroupName(), in.ID.Name(),
+		aro.OpenShiftCluster{Location: &in.Region, Tags: toTags(op.Tags(in.Tags)), Properties: p}, nil)
+	if err != nil {
+		return clusterSeen{}, err
+	}
+	var accepted aro.OpenShiftCluster
+	_ = runtime.UnmarshalAsJSON(reply, &accepted) // The write was accepted, and a later read has all that the body does.
+	out := ClusterOut{ID: in.ID, SecretMark: in.SecretMark, PullSecretMark: in.PullSecretMark, Operation: operationURL(reply),
+		Version: cmp.Or(val(val(val(accepted.Properties).ClusterProfile).Version), in.Version)}
 	_, out.TagKeys = tags{}.drift(op.Tags(in.Tags), nil)
-	return clusterSeen{Status: provision.Busy, Owner: provision.Us, Out: out, CloudID: in.ID.Key(), Detail: "installing"}, err
+	return clusterSeen{Status: provision.Busy, Owner: provision.Us, Out: out, CloudID: in.ID.Key(), Detail: "installing"}, nil
 }
 
 func (k Cluster) resolveVersion(ctx context.Context, in ClusterIn) (string, error) {
@@ -81,11 +86,11 @@ func (k Cluster) Update(ctx context.Context, op clusterOp, in ClusterIn) error {
 		}
 		out.SendingMark = in.SecretMark
 	}
-	reply, err := begin(ctx, func(ctx context.Context) error { return k.patch(ctx, in.ID, patch) })
-	if err != nil {
+	var reply *http.Response
+	if err := k.patch(policy.WithCaptureResponse(ctx, &reply), in.ID, patch); err != nil {
 		return err
 	}
-	out.Operation = reply.operation
+	out.Operation = operationURL(reply)
 	return op.Remember(out)
 }
 
@@ -109,13 +114,11 @@ func (k Cluster) patch(ctx context.Context, id ID, update aro.OpenShiftClusterUp
 
 func (k Cluster) Delete(ctx context.Context, op clusterOp, in ClusterIn) (bool, error) {
 	out := *op.Known
-	reply, err := begin(ctx, func(ctx context.Context) error {
-		_, err := clustersAPI(k.Client, in.ID).BeginDelete(ctx, in.ID.GroupName(), in.ID.Name(), nil)
-		return err
-	})
-	if err != nil || reply.status == http.StatusNoContent {
+	var reply *http.Response
+	_, err := clustersAPI(k.Client, in.ID).BeginDelete(policy.WithCaptureResponse(ctx, &reply), in.ID.GroupName(), in.ID.Name(), nil)
+	if err != nil || reply.StatusCode == http.StatusNoContent {
 		return true, err
 	}
-	out.Operation = reply.operation
+	out.Operation = operationURL(reply)
 	return false, op.Remember(out)
 }

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"context"
-	"net/http"
 	"strings"
 )
 
@@ -17,7 +16,7 @@ type EncryptionSet struct {
 
 // EncryptionSet reads a disk encryption set.
 func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error) {
-	reply, err := call[struct {
+	reply, err := get[struct {
 		Location string
 		Identity struct {
 			PrincipalID            string
@@ -27,7 +26,7 @@ func (c *Client) EncryptionSet(ctx context.Context, id ID) (EncryptionSet, error
 			ProvisioningState string
 			ActiveKey         struct{ SourceVault struct{ ID ID } }
 		}
-	}](ctx, c.arm, http.MethodGet, c.armURL(id, "", "2023-10-02"))
+	}](ctx, c.armURL(id, "", "2023-10-02"))
 	p := reply.Properties
 	set := EncryptionSet{Region: reply.Location, State: p.ProvisioningState, Vault: p.ActiveKey.SourceVault.ID,
 		Principal: reply.Identity.PrincipalID}
@@ -48,7 +47,7 @@ type Vault struct {
 
 // VaultOf reads the key vault of a disk encryption set.
 func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) {
-	reply, err := call[struct {
+	reply, err := get[struct {
 		Properties struct {
 			EnablePurgeProtection, EnableRbacAuthorization bool
 			AccessPolicies                                 []struct {
@@ -56,7 +55,7 @@ func (c *Client) VaultOf(ctx context.Context, set EncryptionSet) (Vault, error) 
 				Permissions struct{ Keys []string }
 			}
 		}
-	}](ctx, c.arm, http.MethodGet, c.armURL(set.Vault, "", "2023-07-01"))
+	}](ctx, c.armURL(set.Vault, "", "2023-07-01"))
 	vault := Vault{PurgeProtection: reply.Properties.EnablePurgeProtection, UsesRoles: reply.Properties.EnableRbacAuthorization}
 	if err == nil && vault.UsesRoles {
 		vault.GrantsAccess, err = hasRole(ctx, c, set.Vault, set.Principal)

@@ -11,7 +11,7 @@ import (
 func Kinds(c *Client, password Password, usedBy UsedBy) []provision.Driver {
 	return []provision.Driver{
 		provision.Drive(Registration{c}), provision.Drive(Group{c}), provision.Drive(Existing{}),
-		provision.Drive(Vnet{c}), provision.Drive(Subnet{c}), provision.Drive(RouteTable{NetworkResource{c}}),
+		provision.Drive(Vnet{NetworkResource{c}}), provision.Drive(Subnet{c}), provision.Drive(RouteTable{NetworkResource{c}}),
 		provision.Drive(SecurityGroup{NetworkResource{c}}), provision.Drive(SecurityRule{c}),
 		provision.Drive(Application{c}), provision.Drive(Principal{ExistingPrincipal{c}}), provision.Drive(ExistingPrincipal{c}),
 		provision.Drive(password), provision.Drive(Assignment{c, usedBy}),

@@ -6,53 +6,73 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// networkVersion is the API version of armnetwork's models. The SDK has a separate client for each network resource type, but the
-// requests differ only in the id, so the network kinds share the functions below.
-const networkVersion = "2025-03-01"
-
-func getNetwork[Reply any](ctx context.Context, c *Client, id ID) (Reply, error) {
-	return call[Reply](ctx, c.arm, http.MethodGet, c.armURL(id, "", networkVersion))
+// networkVersion returns the API version for a resource type of Microsoft.Network. It must match the SDK's models of that type.
+func networkVersion(resourceType string) string {
+	switch {
+	case strings.EqualFold(resourceType, publicZoneType):
+		return "2018-05-01"
+	case strings.EqualFold(resourceType, privateZoneType):
+		return "2024-06-01"
+	default:
+		return "2025-03-01"
+	}
 }
 
-// networkWrite prepares a request that changes a network resource.
-func networkWrite(c *Client, method string, id ID, options ...requestOption) func(context.Context) error {
-	return func(ctx context.Context) error {
-		_, err := call[provision.None](ctx, c.arm, method, c.armURL(id, "", networkVersion), options...)
-		return err
-	}
+// networkURL returns the URL of a network or DNS resource. The SDK has a separate client for each of those types, but the requests
+// differ only in the id, so their kinds share the functions below.
+func (c *Client) networkURL(id ID) apiURL { return c.armURL(id, "", networkVersion(id.Type())) }
+
+// listNetwork lists a subscription's resources of one type.
+func listNetwork[Item any](ctx context.Context, c *Client, subscription ID, resourceType string) ([]Item, error) {
+	return orNone(list[Item](ctx, c.armURL(subscription, "/providers/"+resourceType, networkVersion(resourceType))))
 }
 
 // observeNetwork reads a resource, has interpret describe it, and adds the result of the run's last write.
-func observeNetwork[Live, Out any, P withLastWrite[Out]](ctx context.Context, c *Client, op provision.Op[Out], id ID,
-	interpret func(Live) (provision.Observation[Out], error),
-) (seen provision.Observation[Out], err error) {
-	live, err := getNetwork[Live](ctx, c, id)
+func observeNetwork[Live any](ctx context.Context, c *Client, op resourceOp, id ID, interpret func(Live) (resourceSeen, error),
+) (seen resourceSeen, err error) {
+	live, err := get[Live](ctx, c.networkURL(id))
 	if err == nil {
 		seen, err = interpret(live)
 	}
-	return withWriteResult[Out, P](ctx, c, op, seen, err)
+	return c.withWriteResult(ctx, op, seen, err)
 }
 
-// putNew prepares a PUT that Azure refuses if someone has taken the name in the meantime.
-func putNew(c *Client, id ID, resource json.Marshaler) func(context.Context) error {
-	return networkWrite(c, http.MethodPut, id, body(resource), header("If-None-Match", "*"))
+// beginCreate sends a PUT that Azure completes in the background, and refuses if someone has taken the name in the meantime.
+func (c *Client) beginCreate(ctx context.Context, id ID, resource json.Marshaler) (resourceSeen, error) {
+	var reply *http.Response
+	err := c.networkURL(id).do(policy.WithCaptureResponse(ctx, &reply), http.MethodPut, body(resource), header("If-None-Match", "*"))
+	if err != nil {
+		return resourceSeen{}, err
+	}
+	return resourceSeen{Status: provision.Busy, CloudID: id.Key(), Detail: "creating", Out: ResourceOut{Write: operationURL(reply)}}, nil
 }
 
-// putUnchanged prepares a PUT of a resource that was just read. Azure refuses it if the resource has changed since, and the engine retries.
-func putUnchanged(c *Client, id ID, etag *string, resource json.Marshaler) func(context.Context) error {
-	return func(ctx context.Context) error {
-		err := networkWrite(c, http.MethodPut, id, body(resource), header("If-Match", val(etag)))(ctx)
-		if provision.Is(err, provision.Conflict) {
-			return &provision.Fault{Class: provision.Lagging, Message: err.Error()}
-		}
+// beginChange sends an update or a delete, and records the URL of its operation in the journal.
+func (c *Client) beginChange(ctx context.Context, op resourceOp, method string, id ID, options ...requestOption) error {
+	var reply *http.Response
+	if err := c.networkURL(id).do(policy.WithCaptureResponse(ctx, &reply), method, options...); err != nil {
 		return err
 	}
+	out := *op.Known
+	out.Write = operationURL(reply)
+	return op.Remember(out)
+}
+
+// beginUpdate sends a PUT of a resource that was just read. Azure refuses it if the resource has changed since, and the engine retries.
+func (c *Client) beginUpdate(ctx context.Context, op resourceOp, id ID, etag *string, resource json.Marshaler) error {
+	err := c.beginChange(ctx, op, http.MethodPut, id, body(resource), header("If-Match", val(etag)))
+	if provision.Is(err, provision.Conflict) {
+		return &provision.Fault{Class: provision.Lagging, Message: err.Error()}
+	}
+	return err
 }
 
 // reference is how one resource points to another.
@@ -67,7 +87,7 @@ type networkSummary struct {
 	}
 }
 
-// NetworkResource implements the kinds whose only inputs are a region and tags.
+// NetworkResource implements the network kinds that have a region and tags.
 type NetworkResource struct{ *Client }
 
 // RouteTable is created empty. The user adds the routes, and they are deleted with it.
@@ -89,7 +109,7 @@ func (k NetworkResource) Observe(ctx context.Context, op resourceOp, in Resource
 }
 
 func (k NetworkResource) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
-	all, err := list[tracked](ctx, k.arm, k.armURL(SubscriptionID(in.ID.subscription()), "/resources", "2021-04-01"))
+	all, err := list[tracked](ctx, k.armURL(SubscriptionID(in.ID.subscription()), "/resources", "2021-04-01"))
 	return slices.ContainsFunc(all, func(r tracked) bool { return r.ID.Is(in.ID) }), err
 }
 
@@ -98,8 +118,7 @@ func (k NetworkResource) Unmanaged(ctx context.Context, op resourceOp, in Resour
 }
 
 func (k NetworkResource) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	resource := armnetwork.Resource{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))}
-	return beginCreate[ResourceOut](ctx, in.ID, putNew(k.Client, in.ID, resource))
+	return k.beginCreate(ctx, in.ID, armnetwork.Resource{Location: &in.Region, Tags: toTags(op.Tags(in.Tags))})
 }
 
 func (k NetworkResource) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
@@ -107,12 +126,12 @@ func (k NetworkResource) Update(ctx context.Context, op resourceOp, in ResourceI
 }
 
 func (k NetworkResource) readTags(ctx context.Context, id ID) (tags, error) {
-	live, err := getNetwork[networkSummary](ctx, k.Client, id)
+	live, err := get[networkSummary](ctx, k.networkURL(id))
 	return live.Tags, err
 }
 
 func (k NetworkResource) writeTags(ctx context.Context, id ID, all tags) error {
-	return networkWrite(k.Client, http.MethodPatch, id, body(armnetwork.TagsObject{Tags: all}))(ctx)
+	return k.networkURL(id).do(ctx, http.MethodPatch, body(armnetwork.TagsObject{Tags: all}))
 }
 
 func (k NetworkResource) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
@@ -121,12 +140,12 @@ func (k NetworkResource) Delete(ctx context.Context, op resourceOp, in ResourceI
 
 // deleteUnused deletes a resource that has no subnets, interfaces or peerings. The relation introduces those in the error.
 func (k NetworkResource) deleteUnused(ctx context.Context, op resourceOp, id ID, relation string) error {
-	live, err := getNetwork[networkSummary](ctx, k.Client, id)
+	live, err := get[networkSummary](ctx, k.networkURL(id))
 	p := live.Properties
 	if err := cmp.Or(err, inUse(relation, slices.Concat(p.Subnets, p.NetworkInterfaces, p.VirtualNetworkPeerings))); err != nil {
 		return err
 	}
-	return beginChange(ctx, op, networkWrite(k.Client, http.MethodDelete, id))
+	return k.beginChange(ctx, op, http.MethodDelete, id)
 }
 
 // Existing is a resource that the spec names by id and that preflight has read. It is recorded in the journal so that the run

@@ -33,14 +33,13 @@ type NetworkSubnet struct {
 
 // Network reads a vnet.
 func (c *Client) Network(ctx context.Context, id ID) (Network, error) {
-	vnet, err := getNetwork[armnetwork.VirtualNetwork](ctx, c, id)
+	vnet, err := get[armnetwork.VirtualNetwork](ctx, c.networkURL(id))
 	return readNetwork(vnet), err
 }
 
 // Networks lists a subscription's vnets.
 func (c *Client) Networks(ctx context.Context, subscription ID) (all []Network, err error) {
-	link := c.armURL(subscription, "/providers/Microsoft.Network/virtualNetworks", networkVersion)
-	vnets, err := orNone(list[armnetwork.VirtualNetwork](ctx, c.arm, link))
+	vnets, err := listNetwork[armnetwork.VirtualNetwork](ctx, c, subscription, "Microsoft.Network/virtualNetworks")
 	for _, vnet := range vnets {
 		all = append(all, readNetwork(vnet))
 	}
@@ -86,7 +85,7 @@ type LiveRouteTable struct {
 
 // RouteTable reads an existing route table.
 func (c *Client) RouteTable(ctx context.Context, id ID) (LiveRouteTable, error) {
-	table, err := getNetwork[armnetwork.RouteTable](ctx, c, id)
+	table, err := get[armnetwork.RouteTable](ctx, c.networkURL(id))
 	return LiveRouteTable{val(table.Location), slices.ContainsFunc(val(table.Properties).Routes, func(route *armnetwork.Route) bool {
 		return !strings.EqualFold(string(val(val(val(route).Properties).NextHopType)), "None")
 	})}, err
@@ -105,7 +104,7 @@ type TrafficRule struct {
 
 // TrafficRules lists a security group's custom rules in the order in which Azure applies them.
 func (c *Client) TrafficRules(ctx context.Context, id ID) (all []TrafficRule, err error) {
-	group, err := getNetwork[armnetwork.SecurityGroup](ctx, c, id)
+	group, err := get[armnetwork.SecurityGroup](ctx, c.networkURL(id))
 	for _, rule := range val(group.Properties).SecurityRules {
 		p := val(val(rule).Properties)
 		all = append(all, TrafficRule{

@@ -6,10 +6,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
-	aro "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/redhatopenshift/armredhatopenshift"
-
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -21,75 +17,18 @@ type operation struct {
 
 func (o operation) failed() bool { return o.Status == "Failed" || o.Status == "Canceled" }
 
+// operationURL returns the URL to follow after a write. The SDK's poller would not outlive the process.
+func operationURL(reply *http.Response) string { return reply.Header.Get("Azure-AsyncOperation") }
+
 func readOperation(ctx context.Context, c *Client, link string) (operation, error) {
-	return call[operation](ctx, c.arm, http.MethodGet, link)
-}
-
-// begun is the reply to a write.
-type begun struct {
-	// operation is the URL to follow. The SDK's poller would not outlive the process.
-	operation string
-	status    int
-	cluster   aro.OpenShiftCluster
-}
-
-func begin(ctx context.Context, write func(context.Context) error) (begun, error) {
-	var response *http.Response
-	if err := write(policy.WithCaptureResponse(ctx, &response)); err != nil {
-		return begun{}, err
-	}
-	reply := begun{operation: response.Header.Get("Azure-AsyncOperation"), status: response.StatusCode}
-	_ = runtime.UnmarshalAsJSON(response, &reply.cluster) // The write was accepted, and a later read has all that the body does.
-	return reply, nil
-}
-
-// LastWrite is part of a network resource's output. Azure says why a write failed only at the URL in the write's reply.
-type LastWrite struct {
-	// Write is that URL, until the write is seen to have succeeded.
-	Write string `json:"write,omitzero"`
-}
-
-func (w *LastWrite) lastWrite() *LastWrite { return w }
-
-// withLastWrite is a pointer to an output that has a LastWrite.
-type withLastWrite[Out any] interface {
-	*Out
-	lastWrite() *LastWrite
-}
-
-// These types are for a resource that has no other output.
-type (
-	childOp   = provision.Op[LastWrite]
-	childSeen = provision.Observation[LastWrite]
-)
-
-// beginCreate sends a PUT that Azure completes in the background.
-func beginCreate[Out any, P withLastWrite[Out]](ctx context.Context, id ID, put func(context.Context) error,
-) (provision.Observation[Out], error) {
-	seen := provision.Observation[Out]{Status: provision.Busy, CloudID: id.Key(), Detail: "creating"}
-	reply, err := begin(ctx, put)
-	P(&seen.Out).lastWrite().Write = reply.operation
-	return seen, err
-}
-
-// beginChange sends an update or a delete, and records the URL of its operation in the journal.
-func beginChange[Out any, P withLastWrite[Out]](ctx context.Context, op provision.Op[Out], write func(context.Context) error) error {
-	reply, err := begin(ctx, write)
-	if err != nil {
-		return err
-	}
-	out := *op.Known
-	P(&out).lastWrite().Write = reply.operation
-	return op.Remember(out)
+	return get[operation](ctx, apiURL{c.arm, link})
 }
 
 // withWriteResult adds the result of the run's last write to an observation.
-func withWriteResult[Out any, P withLastWrite[Out]](ctx context.Context, c *Client, op provision.Op[Out],
-	seen provision.Observation[Out], err error,
-) (provision.Observation[Out], error) {
-	link := P(cmp.Or(op.Known, new(Out))).lastWrite().Write
+func (c *Client) withWriteResult(ctx context.Context, op resourceOp, seen resourceSeen, err error) (resourceSeen, error) {
+	link := val(op.Known).Write
 	if op.Removing || seen.Status != provision.Ready {
-		P(&seen.Out).lastWrite().Write = link
+		seen.Out.Write = link
 	}
 	absent := provision.Is(err, provision.Missing) || err == nil && seen.Status == provision.Absent
 	switch {

@@ -71,7 +71,7 @@ type secrets struct {
 }
 
 func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found secrets, err error) {
-	app, err := call[application](ctx, k.graph, http.MethodGet, k.applicationURL(in.Application))
+	app, err := get[application](ctx, k.graphURL(applicationPath(in.Application)))
 	for _, p := range app.Passwords {
 		known := op.Known != nil && p.KeyID == op.Known.KeyID
 		if !known && p.DisplayName != passwordLabel(op) {
@@ -112,20 +112,16 @@ func (k Password) Duplicates(ctx context.Context, op passwordOp, in PasswordIn) 
 }
 
 func (k Password) Delete(ctx context.Context, op passwordOp, in PasswordIn) (bool, error) {
-	return true, k.remove(ctx, in, op.Known.KeyID)
-}
-
-func (k Password) remove(ctx context.Context, in PasswordIn, keyID string) error {
-	_, err := call[provision.None](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/removePassword",
-		body(map[string]string{"keyId": keyID}))
+	err := k.graphURL(applicationPath(in.Application)+"/removePassword").do(ctx, http.MethodPost,
+		body(map[string]string{"keyId": op.Known.KeyID}))
 	if fault, ok := errors.AsType[*provision.Fault](err); ok && provision.Mentions(err, "no password credential found") {
 		fault.Class = provision.Missing
 	}
-	return err
+	return true, err
 }
 
 func (k Password) Create(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
-	created, err := call[password](ctx, k.graph, http.MethodPost, k.applicationURL(in.Application)+"/addPassword",
+	created, err := call[password](ctx, http.MethodPost, k.graphURL(applicationPath(in.Application)+"/addPassword"),
 		body(map[string]map[string]string{"passwordCredential": {"displayName": passwordLabel(op)}}))
 	if err == nil {
 		_, err = k.Home.SaveSecret(k.Run, passwordFile(created.KeyID), state.NewSecret(created.SecretText))

@@ -26,7 +26,7 @@ func (k ExistingPrincipal) Observe(ctx context.Context, _ directoryOp, in Princi
 		// A plan does not know the id of an application that has yet to be created.
 		return directorySeen{}, nil
 	}
-	found, err := list[DirectoryObject](ctx, k.graph, k.graphURL("/servicePrincipals?"+filter("appId", in.ClientID)))
+	found, err := list[DirectoryObject](ctx, k.graphURL("/servicePrincipals?"+filter("appId", in.ClientID)))
 	if len(found) == 0 {
 		return directorySeen{}, err
 	}
@@ -42,7 +42,7 @@ func (Principal) Traits() provision.Traits { return provision.Traits{LaggingWrit
 
 // Create is safe from duplicates, because Graph refuses a second principal for an application.
 func (k Principal) Create(ctx context.Context, op directoryOp, in PrincipalIn) (directorySeen, error) {
-	principal, err := call[DirectoryObject](ctx, k.graph, http.MethodPost, k.graphURL("/servicePrincipals"), body(struct {
+	principal, err := call[DirectoryObject](ctx, http.MethodPost, k.graphURL("/servicePrincipals"), body(struct {
 		ClientID string   `json:"appId"`
 		Tags     []string `json:"tags"`
 	}{in.ClientID, directoryTags(op)}))

@@ -40,9 +40,11 @@ func (Record) Traits() provision.Traits { return provision.Traits{UniqueID: true
 
 func (in RecordIn) relative() string { return strings.TrimSuffix(in.Name, "."+in.Zone.Name()) }
 
+func (in RecordIn) id() ID { return in.Zone.Child("A", in.relative()) }
+
 func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
 	seen := recordSeen{Status: provision.Ready, Owner: ownerOf(op, set.Properties.Metadata, false), Out: RecordOut{set.Etag},
-		CloudID: in.Zone.Child("A", in.relative()).Key()}
+		CloudID: in.id().Key()}
 	if live := set.addresses(); live != in.Address {
 		seen.Status, seen.Detail = provision.Drifted, "points to "+live
 		seen.Fields = []provision.Field{{Path: "address", From: live, To: cmp.Or(in.Address, "(another)")}}
@@ -51,7 +53,7 @@ func seenRecord(op recordOp, in RecordIn, set recordSet) recordSeen {
 }
 
 func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSeen, error) {
-	set, err := k.request(ctx, http.MethodGet, in)
+	set, err := get[recordSet](ctx, k.networkURL(in.id()))
 	if provision.Is(err, provision.Missing) && !op.Removing && !op.Adopting {
 		err = cmp.Or(k.noAlias(ctx, in), err)
 	}
@@ -60,7 +62,7 @@ func (k Record) Observe(ctx context.Context, op recordOp, in RecordIn) (recordSe
 
 // noAlias refuses a name that has a CNAME record, because Azure DNS allows no other record with the same name.
 func (k Record) noAlias(ctx context.Context, in RecordIn) error {
-	_, err := call[provision.None](ctx, k.arm, http.MethodGet, zoneURL(k.Client, in.Zone, "/CNAME/"+in.relative()))
+	err := k.networkURL(in.Zone.Child("CNAME", in.relative())).do(ctx, http.MethodGet)
 	switch {
 	case provision.Is(err, provision.Missing), provision.Is(err, provision.Permanent):
 		// A role may be limited to A records. The create then reports a conflict.
@@ -89,10 +91,6 @@ func (k Record) Delete(ctx context.Context, op recordOp, in RecordIn) (bool, err
 	return true, k.remove(ctx, in, op.Known.ETag)
 }
 
-func (k Record) request(ctx context.Context, method string, in RecordIn, options ...requestOption) (recordSet, error) {
-	return call[recordSet](ctx, k.arm, method, zoneURL(k.Client, in.Zone, "/A/"+in.relative()), options...)
-}
-
 // put replaces only the version that has the etag. With an empty etag, it only creates.
 func (k Record) put(ctx context.Context, op recordOp, in RecordIn, etag string) (recordSet, error) {
 	records := publicRecords{ARecords: []aRecord{{in.Address}}, Metadata: toTags(op.Tags()), TTL: 300}
@@ -103,17 +101,16 @@ func (k Record) put(ctx context.Context, op recordOp, in RecordIn, etag string) 
 	if etag == "" {
 		condition = header("If-None-Match", "*")
 	}
-	return k.request(ctx, http.MethodPut, in, content, condition)
+	return call[recordSet](ctx, http.MethodPut, k.networkURL(in.id()), content, condition)
 }
 
 func (k Record) remove(ctx context.Context, in RecordIn, etag string) error {
-	_, err := k.request(ctx, http.MethodDelete, in, header("If-Match", etag))
-	return err
+	return k.networkURL(in.id()).do(ctx, http.MethodDelete, header("If-Match", etag))
 }
 
 // AsUnmanaged returns the record if it exists and is tagged with the run's id. Its Delete applies only to the version that was read.
 func (k Record) AsUnmanaged(ctx context.Context, in RecordIn, runID string) ([]provision.Unmanaged, error) {
-	set, err := k.request(ctx, http.MethodGet, in)
+	set, err := get[recordSet](ctx, k.networkURL(in.id()))
 	if provision.Is(err, provision.Missing) || err == nil && set.Properties.Metadata.folded()[provision.OwnerKey] != runID {
 		return nil, nil
 	}

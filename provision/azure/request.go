@@ -15,11 +15,17 @@ import (
 
 // These functions send the requests for which the SDK has no client, or a client that needs far more code than the request.
 
-func (c *Client) armURL(id ID, path, version string) string {
-	return runtime.JoinPaths(c.ARM, string(id)+path) + "?api-version=" + version
+// apiURL is a URL with the pipeline of its service.
+type apiURL struct {
+	pipeline runtime.Pipeline
+	text     string
 }
 
-func (c *Client) graphURL(path string) string { return c.Graph + "/v1.0" + path }
+func (c *Client) armURL(id ID, path, version string) apiURL {
+	return apiURL{c.arm, runtime.JoinPaths(c.ARM, string(id)+path) + "?api-version=" + version}
+}
+
+func (c *Client) graphURL(path string) apiURL { return apiURL{c.graph, c.Graph + "/v1.0" + path} }
 
 // filter returns an OData query for a field that equals a value.
 func filter(field, value string) string {
@@ -28,8 +34,8 @@ func filter(field, value string) string {
 
 type requestOption func(*policy.Request) error
 
-func call[Reply any](ctx context.Context, p runtime.Pipeline, method, link string, options ...requestOption) (reply Reply, err error) {
-	request, err := runtime.NewRequest(ctx, method, link)
+func call[Reply any](ctx context.Context, method string, at apiURL, options ...requestOption) (reply Reply, err error) {
+	request, err := runtime.NewRequest(ctx, method, at.text)
 	if err != nil {
 		return reply, err
 	}
@@ -39,12 +45,22 @@ func call[Reply any](ctx context.Context, p runtime.Pipeline, method, link strin
 			return reply, err
 		}
 	}
-	response, err := p.Do(request) //nolint:bodyclose // The pipeline has read and closed it.
+	response, err := at.pipeline.Do(request) //nolint:bodyclose // The pipeline has read and closed it.
 	if err != nil {
 		return reply, err
 	}
 	err = runtime.UnmarshalAsJSON(response, &reply)
 	return reply, err
+}
+
+func get[Reply any](ctx context.Context, at apiURL) (Reply, error) {
+	return call[Reply](ctx, http.MethodGet, at)
+}
+
+// do sends a request and ignores the body of the reply.
+func (at apiURL) do(ctx context.Context, method string, options ...requestOption) error {
+	_, err := call[provision.None](ctx, method, at, options...)
+	return err
 }
 
 func body[T any](value T) requestOption {
@@ -59,17 +75,17 @@ func header(name, value string) requestOption {
 }
 
 // list reads every page of an ARM or Graph list.
-func list[Item any](ctx context.Context, p runtime.Pipeline, link string) (all []Item, err error) {
-	for link != "" {
-		page, err := call[struct {
+func list[Item any](ctx context.Context, at apiURL) (all []Item, err error) {
+	for at.text != "" {
+		page, err := get[struct {
 			Value     []Item `json:"value"`
 			NextARM   string `json:"nextLink"`
 			NextGraph string `json:"@odata.nextLink"`
-		}](ctx, p, http.MethodGet, link)
+		}](ctx, at)
 		if err != nil {
 			return nil, err
 		}
-		all, link = append(all, page.Value...), cmp.Or(page.NextARM, page.NextGraph)
+		all, at.text = append(all, page.Value...), cmp.Or(page.NextARM, page.NextGraph)
 	}
 	return all, nil
 }

@@ -1,7 +1,6 @@
 package azure
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -21,10 +20,13 @@ func (in ResourceIn) Fixed() ResourceIn {
 	return in
 }
 
-// ResourceOut distinguishes the resource from a later one of the same name.
+// ResourceOut is the output of a resource group or a network resource. Each kind sets only the fields that apply to it.
 type ResourceOut struct {
-	LastWrite
-	// Birth is a value that Azure assigned at creation, if there is one.
+	// Write is the URL of the last write, until it is seen to have succeeded. Only that URL says why the write failed.
+	Write string `json:"write,omitzero"`
+	// Name is set if the inputs do not determine it.
+	Name string `json:"name,omitzero"`
+	// Birth is a value that Azure assigned at creation. It distinguishes the resource from a later one of the same name.
 	Birth string `json:"birth,omitzero"`
 	// TagKeys are the keys that the spec has set. A key that is removed from the spec is deleted, and other keys are left unchanged.
 	TagKeys []string `json:"tagKeys,omitempty"`
@@ -43,8 +45,8 @@ var (
 )
 
 // byState converts a provisioning state to an observation.
-func byState[Out any](op provision.Op[Out], id ID, state string) (provision.Observation[Out], error) {
-	seen := provision.Observation[Out]{CloudID: id.Key(), Status: provision.Busy, Detail: strings.ToLower(state)}
+func byState(op resourceOp, id ID, state string) (resourceSeen, error) {
+	seen := resourceSeen{CloudID: id.Key(), Status: provision.Busy, Detail: strings.ToLower(state)}
 	switch seen.Detail {
 	case "succeeded":
 		seen.Status = provision.Ready
@@ -63,7 +65,7 @@ func byState[Out any](op provision.Op[Out], id ID, state string) (provision.Obse
 
 func seenResource(op resourceOp, in ResourceIn, state, birth string, live tags) (resourceSeen, error) {
 	seen, err := byState(op, in.ID, state)
-	known := *cmp.Or(op.Known, &ResourceOut{})
+	known := val(op.Known)
 	seen.Out.Birth = birth
 	seen.Owner = ownerOf(op, live, known.Birth != "" && known.Birth == birth)
 	if seen.Owner == provision.Untagged && known.TagKeys == nil {

@@ -27,22 +27,22 @@ func (SecurityRule) Name() string { return "azure.security-rule" }
 
 func (SecurityRule) Traits() provision.Traits { return childTraits }
 
-func (k SecurityRule) Observe(ctx context.Context, op childOp, in SecurityRuleIn) (childSeen, error) {
-	return observeNetwork(ctx, k.Client, op, in.ID, func(live networkSummary) (childSeen, error) {
+func (k SecurityRule) Observe(ctx context.Context, op resourceOp, in SecurityRuleIn) (resourceSeen, error) {
+	return observeNetwork(ctx, k.Client, op, in.ID, func(live networkSummary) (resourceSeen, error) {
 		return byState(op, in.ID, live.Properties.ProvisioningState)
 	})
 }
 
-func (k SecurityRule) Create(ctx context.Context, _ childOp, in SecurityRuleIn) (childSeen, error) {
+func (k SecurityRule) Create(ctx context.Context, _ resourceOp, in SecurityRuleIn) (resourceSeen, error) {
 	rule := armnetwork.SecurityRule{Properties: &armnetwork.SecurityRulePropertiesFormat{
 		Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
 		Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
 		SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
 		DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
 	}}
-	return beginCreate[LastWrite](ctx, in.ID, putNew(k.Client, in.ID, rule))
+	return k.beginCreate(ctx, in.ID, rule)
 }
 
-func (k SecurityRule) Delete(ctx context.Context, op childOp, in SecurityRuleIn) (bool, error) {
-	return false, beginChange(ctx, op, networkWrite(k.Client, http.MethodDelete, in.ID))
+func (k SecurityRule) Delete(ctx context.Context, op resourceOp, in SecurityRuleIn) (bool, error) {
+	return false, k.beginChange(ctx, op, http.MethodDelete, in.ID)
 }

@@ -33,8 +33,8 @@ func (Subnet) Traits() provision.Traits { return childTraits }
 
 func (Subnet) Parent(in SubnetIn) string { return in.ID.Parent().Key() }
 
-func (k Subnet) Observe(ctx context.Context, op childOp, in SubnetIn) (childSeen, error) {
-	return observeNetwork(ctx, k.Client, op, in.ID, func(subnet armnetwork.Subnet) (childSeen, error) {
+func (k Subnet) Observe(ctx context.Context, op resourceOp, in SubnetIn) (resourceSeen, error) {
+	return observeNetwork(ctx, k.Client, op, in.ID, func(subnet armnetwork.Subnet) (resourceSeen, error) {
 		live := readSubnet(subnet)
 		seen, err := byState(op, in.ID, live.State)
 		switch {
@@ -49,12 +49,12 @@ func (k Subnet) Observe(ctx context.Context, op childOp, in SubnetIn) (childSeen
 	})
 }
 
-func (k Subnet) Listed(ctx context.Context, _ childOp, in SubnetIn) (bool, error) {
-	vnet, err := getNetwork[networkSummary](ctx, k.Client, in.ID.Parent())
+func (k Subnet) Listed(ctx context.Context, _ resourceOp, in SubnetIn) (bool, error) {
+	vnet, err := get[networkSummary](ctx, k.networkURL(in.ID.Parent()))
 	return slices.ContainsFunc(vnet.Properties.Subnets, func(r reference) bool { return r.ID.Is(in.ID) }), err
 }
 
-func (k Subnet) Create(ctx context.Context, _ childOp, in SubnetIn) (childSeen, error) {
+func (k Subnet) Create(ctx context.Context, _ resourceOp, in SubnetIn) (resourceSeen, error) {
 	properties := armnetwork.SubnetPropertiesFormat{AddressPrefix: &in.CIDR}
 	if in.RouteTable != "" {
 		properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
@@ -62,27 +62,27 @@ func (k Subnet) Create(ctx context.Context, _ childOp, in SubnetIn) (childSeen, 
 	if in.SecurityGroup != "" {
 		properties.NetworkSecurityGroup = &armnetwork.SecurityGroup{ID: optional(in.SecurityGroup)}
 	}
-	return beginCreate[LastWrite](ctx, in.ID, putNew(k.Client, in.ID, armnetwork.Subnet{Properties: &properties}))
+	return k.beginCreate(ctx, in.ID, armnetwork.Subnet{Properties: &properties})
 }
 
-func (k Subnet) Update(ctx context.Context, op childOp, in SubnetIn) error {
-	subnet, err := getNetwork[armnetwork.Subnet](ctx, k.Client, in.ID)
+func (k Subnet) Update(ctx context.Context, op resourceOp, in SubnetIn) error {
+	subnet, err := get[armnetwork.Subnet](ctx, k.networkURL(in.ID))
 	if err != nil {
 		return err
 	}
 	subnet.Properties = new(val(subnet.Properties))
 	subnet.Properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
-	return beginChange(ctx, op, putUnchanged(k.Client, in.ID, subnet.Etag, subnet))
+	return k.beginUpdate(ctx, op, in.ID, subnet.Etag, subnet)
 }
 
 // Delete runs after the cluster is deleted, so anything that still has an address in the subnet is someone else's.
 // It relies on Azure's refusal to detect that, because a stale read may still show the cluster's addresses.
-func (k Subnet) Delete(ctx context.Context, op childOp, in SubnetIn) (bool, error) {
-	refused := beginChange(ctx, op, networkWrite(k.Client, http.MethodDelete, in.ID))
+func (k Subnet) Delete(ctx context.Context, op resourceOp, in SubnetIn) (bool, error) {
+	refused := k.beginChange(ctx, op, http.MethodDelete, in.ID)
 	if !provision.HasCode(refused, "InUseSubnetCannotBeDeleted") {
 		return false, refused
 	}
-	subnet, err := getNetwork[armnetwork.Subnet](ctx, k.Client, in.ID)
+	subnet, err := get[armnetwork.Subnet](ctx, k.networkURL(in.ID))
 	var users []reference
 	for _, address := range val(subnet.Properties).IPConfigurations {
 		users = append(users, reference{ID(val(val(address).ID)).Parent()})

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"context"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,13 +19,13 @@ type Subscription struct {
 
 // Subscriptions lists the caller's subscriptions, except disabled and deleted ones.
 func (c *Client) Subscriptions(ctx context.Context) ([]Subscription, error) {
-	all, err := list[Subscription](ctx, c.arm, c.armURL("/subscriptions", "", "2022-12-01"))
+	all, err := list[Subscription](ctx, c.armURL("/subscriptions", "", "2022-12-01"))
 	return slices.DeleteFunc(all, func(s Subscription) bool { return s.State == "Disabled" || s.State == "Deleted" }), err
 }
 
 // EncryptsAtHost reports whether the subscription has registered the EncryptionAtHost feature.
 func (c *Client) EncryptsAtHost(ctx context.Context, subscription ID) (bool, error) {
-	feature, err := call[struct{ Properties struct{ State string } }](ctx, c.arm, http.MethodGet,
+	feature, err := get[struct{ Properties struct{ State string } }](ctx,
 		c.armURL(subscription, "/providers/Microsoft.Features/providers/Microsoft.Compute/features/EncryptionAtHost", "2021-07-01"))
 	if provision.Is(err, provision.Missing) {
 		return false, nil
@@ -41,7 +40,7 @@ type role struct{ Actions, NotActions []string }
 
 // Permissions reads the caller's roles at a scope. They do not reflect deny assignments or conditions.
 func (c *Client) Permissions(ctx context.Context, scope ID) (Permissions, error) {
-	return list[role](ctx, c.arm, c.armURL(scope, "/providers/Microsoft.Authorization/permissions", "2022-04-01"))
+	return list[role](ctx, c.armURL(scope, "/providers/Microsoft.Authorization/permissions", "2022-04-01"))
 }
 
 // Allow reports whether any single role includes the action without excluding it.

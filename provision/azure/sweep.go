@@ -29,7 +29,7 @@ type tracked struct {
 
 // TaggedGroups lists the resource groups that have any run's tags.
 func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
-	groups, err := list[tracked](ctx, c.arm, c.armURL(subscription, "/resourcegroups", "2021-04-01"))
+	groups, err := list[tracked](ctx, c.armURL(subscription, "/resourcegroups", "2021-04-01"))
 	for _, g := range groups {
 		all = provision.AppendTagged(all, "resource-group", g.ID.Key(), g.Location, g.Tags.folded())
 	}
@@ -40,7 +40,7 @@ func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provi
 func (c *Client) TaggedNetworks(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
 	types := map[string]string{"virtualnetworks": "vnet", "routetables": "route-table", "networksecuritygroups": "security-group",
 		"privatednszones/virtualnetworklinks": LinkType}
-	resources, err := list[tracked](ctx, c.arm, c.armURL(subscription, "/resources", "2021-04-01"))
+	resources, err := list[tracked](ctx, c.armURL(subscription, "/resources", "2021-04-01"))
 	for _, r := range resources {
 		// A policy may copy a group's tags to any resource that others create in it.
 		if name := types[strings.TrimPrefix(strings.ToLower(r.Type), "microsoft.network/")]; name != "" {
@@ -52,30 +52,9 @@ func (c *Client) TaggedNetworks(ctx context.Context, subscription ID) (all []pro
 
 // TaggedRecords lists a zone's A records that have any run's tags.
 func (c *Client) TaggedRecords(ctx context.Context, zone ID) (all []provision.Tagged, err error) {
-	sets, err := list[recordSet](ctx, c.arm, zoneURL(c, zone, "/A"))
+	sets, err := list[recordSet](ctx, c.networkURL(zone+"/A"))
 	for _, set := range sets {
 		all = provision.AppendTagged(all, RecordType, set.ID.Key(), "", set.Properties.Metadata.folded())
-	}
-	return all, err
-}
-
-// LiveCluster is an existing cluster, in the form that a journal stores.
-type LiveCluster struct {
-	ClusterOut
-	In    ClusterIn
-	State string
-	// OwnerTags are the cluster's tags with their keys in lower case, like the keys of a run's tags.
-	OwnerTags map[string]string
-}
-
-// LiveClusters lists a subscription's clusters.
-func (c *Client) LiveClusters(ctx context.Context, subscription ID) (all []LiveCluster, err error) {
-	clusters, err := allClusters(ctx, c, subscription)
-	for _, cluster := range clusters {
-		live := LiveCluster{In: readInputs(cluster), OwnerTags: tags(cluster.Tags).folded()}
-		live.ID, live.State = live.In.ID, string(val(val(cluster.Properties).ProvisioningState))
-		live.read(cluster)
-		all = append(all, live)
 	}
 	return all, err
 }
@@ -93,7 +72,7 @@ type LiveApplication struct {
 // LiveApplications lists the tenant's applications whose names start with ApplicationPrefix.
 func (c *Client) LiveApplications(ctx context.Context) (all []LiveApplication, err error) {
 	query := "$filter=" + url.QueryEscape("startswith(displayName,'"+ApplicationPrefix+"')")
-	apps, err := list[application](ctx, c.graph, c.graphURL("/applications?"+query))
+	apps, err := list[application](ctx, c.graphURL("/applications?"+query))
 	for _, app := range apps {
 		live := LiveApplication{DirectoryObject: app.DirectoryObject, Tags: map[string]string{}}
 		for _, tag := range app.Tags {

@@ -13,11 +13,9 @@ import (
 )
 
 // Vnet is a virtual network. A PUT deletes the subnets that it omits.
-type Vnet struct{ *Client }
+type Vnet struct{ NetworkResource }
 
 func (Vnet) Name() string { return "azure.vnet" }
-
-func (Vnet) Traits() provision.Traits { return taggedTraits }
 
 func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	return observeNetwork(ctx, k.Client, op, in.ID, func(vnet armnetwork.VirtualNetwork) (resourceSeen, error) {
@@ -33,32 +31,24 @@ func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 	})
 }
 
-func (k Vnet) Listed(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
-	return NetworkResource(k).Listed(ctx, op, in)
-}
-
-func (k Vnet) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {
-	return NetworkResource(k).Unmanaged(ctx, op, in)
-}
-
 func (k Vnet) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	space := &armnetwork.AddressSpace{AddressPrefixes: []*string{&in.CIDR}}
-	return beginCreate[ResourceOut](ctx, in.ID, putNew(k.Client, in.ID, armnetwork.VirtualNetwork{Location: &in.Region,
-		Tags: toTags(op.Tags(in.Tags)), Properties: &armnetwork.VirtualNetworkPropertiesFormat{AddressSpace: space}}))
+	return k.beginCreate(ctx, in.ID, armnetwork.VirtualNetwork{Location: &in.Region,
+		Tags: toTags(op.Tags(in.Tags)), Properties: &armnetwork.VirtualNetworkPropertiesFormat{AddressSpace: space}})
 }
 
 func (k Vnet) Update(ctx context.Context, op resourceOp, in ResourceIn) error {
-	vnet, err := getNetwork[armnetwork.VirtualNetwork](ctx, k.Client, in.ID)
+	vnet, err := get[armnetwork.VirtualNetwork](ctx, k.networkURL(in.ID))
 	if err != nil {
 		return err
 	}
 	vnet.Tags = tags(vnet.Tags).with(op.Tags(in.Tags), op.Known.TagKeys)
 	live := readNetwork(vnet).CIDRs
 	if in.CIDR == "" || slices.Contains(live, in.CIDR) || vnet.Properties == nil {
-		return NetworkResource(k).writeTags(ctx, in.ID, vnet.Tags)
+		return k.writeTags(ctx, in.ID, vnet.Tags)
 	}
 	vnet.Properties.AddressSpace = &armnetwork.AddressSpace{AddressPrefixes: to.SliceOfPtrs(withRange(live, in.CIDR)...)}
-	return beginChange(ctx, op, putUnchanged(k.Client, in.ID, vnet.Etag, vnet))
+	return k.beginUpdate(ctx, op, in.ID, vnet.Etag, vnet)
 }
 
 // withRange replaces the ranges that overlap the wanted range. It keeps the others, which someone else has added.
@@ -72,5 +62,5 @@ func withRange(live []string, wanted string) []string {
 
 // Delete refuses a vnet that has subnets or peerings, because Azure would delete those too. The run's own subnets are deleted first.
 func (k Vnet) Delete(ctx context.Context, op resourceOp, in ResourceIn) (bool, error) {
-	return false, NetworkResource(k).deleteUnused(ctx, op, in.ID, "contains")
+	return false, k.deleteUnused(ctx, op, in.ID, "contains")
 }

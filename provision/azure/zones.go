@@ -2,7 +2,6 @@ package azure
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -12,13 +11,6 @@ const (
 	publicZoneType  = "Microsoft.Network/dnsZones"
 	privateZoneType = "Microsoft.Network/privateDnsZones"
 )
-
-// zoneVersions has the API version of each DNS service, by whether its zones are private.
-var zoneVersions = map[bool]string{false: "2018-05-01", true: "2024-06-01"}
-
-func zoneURL(c *Client, zone ID, path string) string {
-	return c.armURL(zone, path, zoneVersions[zone.PrivateZone()])
-}
 
 // Zone returns the id of a DNS zone in a resource group.
 func (id ID) Zone(name string, private bool) ID {
@@ -34,8 +26,7 @@ func (id ID) PrivateZone() bool { return strings.EqualFold(id.Type(), privateZon
 // Zones lists a subscription's public and private zones.
 func (c *Client) Zones(ctx context.Context, subscription ID) (all []ID, err error) {
 	for _, zoneType := range []string{publicZoneType, privateZoneType} {
-		link := c.armURL(subscription, "/providers/"+zoneType, zoneVersions[zoneType == privateZoneType])
-		zones, err := orNone(list[reference](ctx, c.arm, link))
+		zones, err := listNetwork[reference](ctx, c, subscription, zoneType)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +39,7 @@ func (c *Client) Zones(ctx context.Context, subscription ID) (all []ID, err erro
 
 // ReadZone returns an error if the zone does not exist.
 func (c *Client) ReadZone(ctx context.Context, id ID) (provision.None, error) {
-	return call[provision.None](ctx, c.arm, http.MethodGet, zoneURL(c, id, ""))
+	return get[provision.None](ctx, c.networkURL(id))
 }
 
 // recordSet is an A record set in a reply of either DNS service.

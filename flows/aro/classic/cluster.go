@@ -63,13 +63,13 @@ type Cluster struct {
 	// failed is the cluster that a reinstall deletes first, or zero.
 	failed azure.ClusterIn
 	// all waits for the list of the subscription's clusters.
-	all func() ([]azure.ClusterSummary, error)
+	all func() ([]azure.LiveCluster, error)
 }
 
 // Read reads the cluster from the journal, and starts listing the subscription's clusters.
 func Read(ctx context.Context, s subscription.Session) Cluster {
 	node := s.Run.Nodes[nodeID(s.Typed.Name)]
-	c := Cluster{Submitted: node.Live(), all: subscription.Read(ctx, s.ID(), s.Azure.ClusterSummaries)}
+	c := Cluster{Submitted: node.Live(), all: subscription.Read(ctx, s.ID(), s.Azure.LiveClusters)}
 	c.in, c.out, _ = provision.Stored(node, azure.Cluster{})
 	c.failed, _, _ = provision.Stored(s.Reinstalling, azure.Cluster{})
 	if node.Live() && node.Handle == nil {
@@ -80,12 +80,12 @@ func Read(ctx context.Context, s subscription.Session) Cluster {
 }
 
 // listed returns a cluster from the list, or zero. It ignores an error, which the plan reports when it reads the cluster itself.
-func (c Cluster) listed(id azure.ID) azure.ClusterSummary {
+func (c Cluster) listed(id azure.ID) azure.LiveCluster {
 	all, _ := c.all()
-	if i := slices.IndexFunc(all, func(t azure.ClusterSummary) bool { return t.ID.Is(id) }); i >= 0 {
+	if i := slices.IndexFunc(all, func(live azure.LiveCluster) bool { return live.ID.Is(id) }); i >= 0 {
 		return all[i]
 	}
-	return azure.ClusterSummary{}
+	return azure.LiveCluster{}
 }
 
 // Delivered returns the service principal that the cluster has.
@@ -157,23 +157,23 @@ func CheckNames(ctx context.Context, s subscription.Session, c Cluster) func(*fl
 		check.Fail("list the clusters", err)
 		taken, err := read()
 		failUnlessDenied(check, "read the managed resource group", err)
-		others = slices.DeleteFunc(slices.Clone(others), func(t azure.ClusterSummary) bool { return t.ID.Is(c.failed.ID) })
+		others = slices.DeleteFunc(slices.Clone(others), func(live azure.LiveCluster) bool { return live.ID.Is(c.failed.ID) })
 		// The plan refuses a cluster of the same name, with a more helpful message.
-		if slices.ContainsFunc(others, func(t azure.ClusterSummary) bool { return t.ID.Is(clusterID(s)) }) {
+		if slices.ContainsFunc(others, func(live azure.LiveCluster) bool { return live.ID.Is(clusterID(s)) }) {
 			return
 		}
 		taken = taken && !managed.Is(c.failed.ManagedGroup)
 		label, _, _ := strings.Cut(s.Spec.Domain, ".")
-		for _, t := range others {
-			name, here := t.ID.Name(), spec.AzureRegion(t.Region) == s.Spec.Region
-			taken = taken || t.ManagedGroup.Is(managed)
-			if id := s.Spec.Azure.ServicePrincipal.ClientID; here && id != "" && id == t.ClientID {
+		for _, live := range others {
+			name, here := live.ID.Name(), spec.AzureRegion(live.In.Region) == s.Spec.Region
+			taken = taken || live.In.ManagedGroup.Is(managed)
+			if id := s.Spec.Azure.ServicePrincipal.ClientID; here && id != "" && id == live.In.ClientID {
 				check.Problems.Add("azure.servicePrincipal.clientID",
 					"cluster "+name+" has this service principal, and ARO allows it only one cluster in each region",
 					"use another service principal, or omit this key to create one")
 			}
-			other := spec.Spec{Product: spec.ARO, Domain: t.Domain}
-			if theirs, _, _ := strings.Cut(t.Domain, "."); here && theirs == label && !other.CustomDomain() && !s.Spec.CustomDomain() {
+			other := spec.Spec{Product: spec.ARO, Domain: live.In.Domain}
+			if theirs, _, _ := strings.Cut(other.Domain, "."); here && theirs == label && !other.CustomDomain() && !s.Spec.CustomDomain() {
 				check.Problems.Add("domain", "cluster "+name+" has this domain",
 					"choose another domain, or omit this key to get a random one")
 			}
@@ -188,7 +188,7 @@ func CheckNames(ctx context.Context, s subscription.Session, c Cluster) func(*fl
 
 // ClusterUsing returns another cluster that depends on any of the resources with the given keys, or "" if there is none.
 func ClusterUsing(ctx context.Context, s subscription.Session, keys []string) (string, error) {
-	all, err := s.Azure.ClusterSummaries(ctx, s.ID())
+	all, err := s.Azure.LiveClusters(ctx, s.ID())
 	if err != nil {
 		return "", fmt.Errorf("list the clusters: %w", err)
 	}
@@ -198,20 +198,21 @@ func ClusterUsing(ctx context.Context, s subscription.Session, keys []string) (s
 	}
 	node := run.Nodes[nodeID(s.Spec.Name)]
 	_, stored, _ := provision.Stored(node, azure.Cluster{})
-	for _, t := range all {
-		switch own := t.ID.Is(clusterID(s)) && (t.Run == run.RunID || stored.Birth != "" && stored.Birth == t.Birth); {
+	for _, live := range all {
+		same := stored.Birth != "" && stored.Birth == live.Birth
+		switch own := live.ID.Is(clusterID(s)) && (same || live.OwnerTags[provision.OwnerKey] == run.RunID); {
 		case own && node.Live():
 			// The graph's edges protect what the run's own cluster needs.
 			continue
 		case own:
-			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + t.ID.Name()}
+			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + live.ID.Name()}
 		}
-		uses, err := network.Uses(ctx, s.Azure, t.Subnets, keys)
+		uses, err := network.Uses(ctx, s.Azure, live.Subnets, keys)
 		if err != nil {
-			return "", fmt.Errorf("read the network of cluster %s: %w", t.ID.Name(), err)
+			return "", fmt.Errorf("read the network of cluster %s: %w", live.ID.Name(), err)
 		}
-		if uses || slices.Contains(keys, t.EncryptionSet.Key()) || slices.Contains(keys, t.ClientID) {
-			return "cluster " + t.ID.Name(), nil
+		if uses || slices.Contains(keys, live.In.DiskEncryptionSet.Key()) || slices.Contains(keys, live.In.ClientID) {
+			return "cluster " + live.ID.Name(), nil
 		}
 	}
 	return "", nil

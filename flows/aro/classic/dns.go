@@ -81,8 +81,8 @@ func needsLink(ctx context.Context, s subscription.Session, vnet azure.Network) 
 		return true
 	}
 	in := azure.ZoneLinkIn{Zone: ZoneID(s.Spec), Vnet: vnet.ID}
-	link, err := provision.Read(ctx, func(ctx context.Context) (provision.Observation[azure.ZoneLinkOut], error) {
-		return azure.ZoneLink{Client: s.Azure}.Observe(ctx, provision.Op[azure.ZoneLinkOut]{}, in)
+	link, err := provision.Read(ctx, func(ctx context.Context) (provision.Observation[azure.ResourceOut], error) {
+		return azure.ZoneLink{Client: s.Azure}.Observe(ctx, provision.Op[azure.ResourceOut]{}, in)
 	})
 	// The plan reads the links again, and reports an error.
 	return err != nil || link.Status != provision.Absent

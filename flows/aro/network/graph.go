@@ -19,6 +19,7 @@ const provider = "Microsoft.Network"
 type builder struct {
 	subscription.Session
 	g             subscription.Graph
+	kind          azure.NetworkResource
 	resourceGroup string
 	scopes        []subscription.RoleScope
 }
@@ -26,14 +27,14 @@ type builder struct {
 // Add adds the network's nodes after the node of the resource group. It returns the resources on which the cluster's identities
 // need a role, starting with the vnet.
 func Add(g subscription.Graph, s subscription.Session, resourceGroup string, subnets []Subnet, found Found) []subscription.RoleScope {
-	b := &builder{Session: s, g: g, resourceGroup: resourceGroup}
+	b := &builder{Session: s, g: g, kind: azure.NetworkResource{Client: s.Azure}, resourceGroup: resourceGroup}
 	vnet, existingKey := vnetID(s, subnets)
 	if existingKey != "" {
 		b.use("vnet", vnet)
 	} else {
 		node := provision.Node{ID: "vnet/" + vnet.Name(), Key: "name",
 			Fix: "choose another name, or put the ids of its subnets in azure.controlPlaneSubnet and azure.workerSubnet"}
-		b.create(node, azure.Vnet{Client: s.Azure}, azure.ResourceIn{ID: vnet, CIDR: s.Spec.Network.CIDR})
+		b.create(node, azure.Vnet{NetworkResource: b.kind}, azure.ResourceIn{ID: vnet, CIDR: s.Spec.Network.CIDR})
 	}
 	after, in := []string{b.scopes[0].Node, subscription.ProviderNode(provider)}, azure.SubnetIn{RouteTable: routeTableID(s)}
 	createsSubnet := slices.ContainsFunc(subnets, func(subnet Subnet) bool { return !subnet.existing() })
@@ -43,8 +44,7 @@ func Add(g subscription.Graph, s subscription.Session, resourceGroup string, sub
 		after = append(after, b.use("route-table", in.RouteTable))
 	default:
 		node := provision.Node{ID: "route-table/" + strings.ToLower(table), Use: provision.Share, Key: "azure.routeTable"}
-		kind := azure.RouteTable{NetworkResource: azure.NetworkResource{Client: s.Azure}}
-		after = append(after, b.create(node, kind, azure.ResourceIn{ID: in.RouteTable}))
+		after = append(after, b.create(node, azure.RouteTable{NetworkResource: b.kind}, azure.ResourceIn{ID: in.RouteTable}))
 	}
 	if createsSubnet && spec.On(s.Spec.Azure.PreconfiguredNSG) {
 		in.SecurityGroup = s.GroupID().Resource(provider+"/networkSecurityGroups", s.Spec.NetworkName("nsg"))
@@ -114,7 +114,7 @@ func (b *builder) useSubnet(subnet azure.NetworkSubnet) {
 // It returns the last node that it adds: the rules and the subnets all write to the group, which accepts one write at a time.
 func (b *builder) createSecurityGroup(id azure.ID, subnets []Subnet) (last string) {
 	group := b.create(provision.Node{ID: "security-group/" + id.Name(), Key: "name", Fix: "choose another name"},
-		azure.SecurityGroup{NetworkResource: azure.NetworkResource{Client: b.Azure}}, azure.ResourceIn{ID: id})
+		azure.SecurityGroup{NetworkResource: b.kind}, azure.ResourceIn{ID: id})
 	last = group
 	for _, subnet := range subnets {
 		if e := subnet.Public; e.Name != "" {

@@ -25,23 +25,24 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 		result.Checks = append(result.Checks, flows.Check{Name: name})
 		return &result.Checks[len(result.Checks)-1]
 	}
+	tolerated := classic.Tolerated(s)
 	// Stop here, because an id in another subscription would send the checks to that subscription.
-	if problems := spec.ValidateExisting(s.Spec, "").Besides(classic.Tolerated(s)); len(problems) > 0 {
+	if problems := spec.ValidateExisting(s.Spec, "").Besides(tolerated); len(problems) > 0 {
 		add("Defaults").Problems = problems
 		return result
 	}
 	cluster := classic.Read(ctx, s)
-	limits := spec.Validate(s.Spec).Besides(classic.Tolerated(s))
+	limits := spec.Validate(s.Spec).Besides(tolerated)
 	if len(limits) > 0 && !cluster.Submitted && s.Adopting == provision.NotAdopting {
 		add("Limits of a new cluster").Problems = limits
 		return result
 	}
 
 	// Start all the reads.
-	subnets, secrets := classic.Subnets(s.Spec), flows.Check{Name: "Secrets and service principal"}
+	secrets := flows.Check{Name: "Secrets and service principal"}
 	region := subscription.CheckRegion(ctx, s, cluster.Submitted)
 	routeTable, encryptionSet := network.CheckRouteTable(ctx, s), classic.CheckEncryptionSet(ctx, s, cluster)
-	vnet := network.Check(ctx, s, network.Needs{Subnets: subnets, Submitted: cluster.Submitted, AtInstall: cluster.AtInstall})
+	vnet := network.Check(ctx, s, network.Needs{Subnets: classic.Subnets(s.Spec), Submitted: cluster.Submitted, AtInstall: cluster.AtInstall})
 	pullSecret, clientSecret := classic.ReadPullSecret(&secrets, s, cluster), identity.ReadSecret(&secrets, s, cluster.Delivered())
 	login := identity.CheckSignIn(ctx, s, signed.chosen.Tenant, clientSecret, cluster.Delivered())
 	dns, version := classic.CheckDNS(ctx, s, cluster), classic.CheckVersion(ctx, s, cluster)
@@ -67,7 +68,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	result.Checks = append(result.Checks, secrets)
 	linkZone := dns(add("DNS"), found.Vnet)
 	profiles := signed.profiles.Check(s.Spec)
-	for _, problem := range classic.Tolerated(s) {
+	for _, problem := range tolerated {
 		profiles.Warn(problem.String())
 	}
 	result.Checks, result.Resolved = append(result.Checks, profiles), s.Spec
@@ -78,7 +79,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	// Journals store the order of the nodes, so it must not change.
 	g, roles := subscription.NewGraph(s), azure.Assignment{Client: s.Azure, UsedBy: usedBy(s)}
 	provider := identity.AddProvider(g, s)
-	scopes := network.Add(g, s, subscription.AddResourceGroup(g, s), subnets, found)
+	scopes := network.Add(g, s, subscription.AddResourceGroup(g, s), found.Subnets)
 	scopes = append(scopes, classic.AddEncryptionSet(g, s.Spec)...)
 	principal := identity.AddPrincipal(g, s, clientSecret, cluster.Delivered())
 	identity.AddRoles(g, roles, provider, scopes)

@@ -105,10 +105,7 @@ func (g guard) Do(request *policy.Request) (response *http.Response, err error) 
 	}
 	err = g.limiter.Pass(raw.Context(), raw.Method+" "+raw.URL.Path, func(ctx context.Context) error {
 		response, err = request.WithContext(ctx).Next() //nolint:bodyclose // The pipeline has read and closed it.
-		if fault := g.classify(raw, response, err); fault != nil {
-			return fault
-		}
-		return nil
+		return g.classify(raw, response, err)
 	})
 	if fault, ok := errors.AsType[*provision.Fault](err); ok {
 		fault.Message += advice(g.Client, raw, fault)

@@ -141,8 +141,9 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	}
 	state := val(val(cluster.Properties).ProvisioningState)
 	seen := inProgress(op, string(state))
-	seen.Owner, seen.CloudID = ownerOf(op, cluster.Tags, out.Birth != "" && out.Birth == birth(cluster)), in.ID.Key()
-	if key, run := op.OwnerTag(); out.Birth != "" && out.Birth != birth(cluster) && tags(cluster.Tags).folded()[key] != run {
+	same := out.Birth != "" && out.Birth == birth(cluster)
+	seen.Owner, seen.CloudID = ownerOf(op, cluster.Tags, same), in.ID.Key()
+	if key, run := op.OwnerTag(); out.Birth != "" && !same && tags(cluster.Tags).folded()[key] != run {
 		// An imported cluster has no tag to distinguish it from a later cluster of the same name.
 		seen.Owner = provision.Other
 	}

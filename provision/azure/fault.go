@@ -47,7 +47,7 @@ func (e serviceError) mentions(phrase string) bool {
 }
 
 // classify returns nil for a successful reply.
-func (g guard) classify(request *http.Request, response *http.Response, err error) *provision.Fault {
+func (g guard) classify(request *http.Request, response *http.Response, err error) error {
 	if fault, ok := errors.AsType[*provision.Fault](err); ok {
 		return fault
 	}
@@ -78,11 +78,10 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 	if id := cmp.Or(response.Header.Get("X-Ms-Request-Id"), response.Header.Get("Request-Id")); id != "" {
 		fault.Message += " (request " + id + ")"
 	}
-	switch {
+	switch challenge := claimsChallenge.FindStringSubmatch(response.Header.Get("WWW-Authenticate")); {
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-	case status == http.StatusUnauthorized && claimsChallenge.MatchString(response.Header.Get("WWW-Authenticate")):
-		claims := claimsChallenge.FindStringSubmatch(response.Header.Get("WWW-Authenticate"))[1]
-		fault.Class, fault.Message = provision.SignIn, fault.Message+"; "+needsMFA("az login --claims-challenge "+claims)
+	case status == http.StatusUnauthorized && challenge != nil:
+		fault.Class, fault.Message = provision.SignIn, fault.Message+"; "+needsMFA("az login --claims-challenge "+challenge[1])
 	case status == http.StatusUnauthorized:
 		fault.Class, fault.Message = provision.SignIn, fault.Message+g.howToSignIn()
 	case e.is(unregistered, "SubscriptionNotRegistered", "ResourceProviderNotRegistered", "SubscriptionHasNoUsages"),

@@ -49,9 +49,7 @@ func (c *Client) Regions(ctx context.Context, subscription ID) (regions []string
 	provider, err := providersAPI(c, subscription).Get(ctx, AROProvider, nil)
 	for _, t := range provider.ResourceTypes {
 		if strings.EqualFold(val(val(t).ResourceType), "openShiftClusters") {
-			for _, location := range t.Locations {
-				regions = append(regions, val(location))
-			}
+			regions = append(regions, texts(t.Locations)...)
 		}
 	}
 	return regions, err

@@ -61,7 +61,7 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 
 // The SDK reports most causes only as text.
 var (
-	entraError = regexp.MustCompile(`(AADSTS\d+): (?:[^"\\\r\n]|\\["'])*`)
+	entraError = regexp.MustCompile(`(AADSTS\d+): ((?:[^"\\\r\n]|\\["'])*)`)
 	unanswered = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
 	garbled    = regexp.MustCompile(`json decode error|unexpected EOF`)
 	cliSays    = regexp.MustCompile(`AzureCLICredential: (.*?)\.?(?: To troubleshoot|\r|\n|$)`)
@@ -93,7 +93,7 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
 		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service returned " + reply.Status}
 	case said != nil:
-		reason, _, _ := strings.Cut(strings.TrimPrefix(said[0], said[1]+": "), " Trace ID")
+		reason, _, _ := strings.Cut(said[2], " Trace ID")
 		return &provision.Fault{Class: provision.SignIn, Code: said[1],
 			Message: said[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
 	case tried && lost != nil:

@@ -24,9 +24,9 @@ type builder struct {
 	scopes        []subscription.RoleScope
 }
 
-// Add adds the network's nodes after the node of the resource group. It returns the resources on which the cluster's identities
-// need a role, starting with the vnet.
-func Add(g subscription.Graph, s subscription.Session, resourceGroup string, subnets []Subnet, found Found) []subscription.RoleScope {
+// Add adds the nodes for the subnets that Check found, after the node of the resource group. It returns the resources on which the
+// cluster's identities need a role, starting with the vnet.
+func Add(g subscription.Graph, s subscription.Session, resourceGroup string, subnets []Subnet) []subscription.RoleScope {
 	b := &builder{Session: s, g: g, kind: azure.NetworkResource{Client: s.Azure}, resourceGroup: resourceGroup}
 	vnet, existingKey := vnetID(s, subnets)
 	if existingKey != "" {
@@ -50,12 +50,12 @@ func Add(g subscription.Graph, s subscription.Session, resourceGroup string, sub
 		in.SecurityGroup = s.GroupID().Resource(provider+"/networkSecurityGroups", s.Spec.NetworkName("nsg"))
 		after = append(after, b.createSecurityGroup(in.SecurityGroup, subnets))
 	}
-	for i, subnet := range subnets {
+	for _, subnet := range subnets {
 		if subnet.existing() {
-			b.useSubnet(found.Subnets[i])
+			b.useSubnet(subnet)
 			continue
 		}
-		in.ID, in.CIDR = found.Subnets[i].ID, subnet.Value
+		in.ID, in.CIDR = subnet.ID, subnet.Value
 		node := provision.Node{ID: "subnet/" + in.ID.Name(), Group: Group, Named: true, Key: subnet.Key,
 			Fix: "to use the existing subnet, set this key to its id"}
 		provision.Add(g.Graph, node, azure.Subnet{Client: s.Azure}, provision.Given(in, after...))
@@ -97,7 +97,7 @@ func (b *builder) use(resourceType string, id azure.ID) string {
 }
 
 // useSubnet also adds the resources that are attached to the subnet, because ARO checks its permissions on each of them.
-func (b *builder) useSubnet(subnet azure.NetworkSubnet) {
+func (b *builder) useSubnet(subnet Subnet) {
 	AddExisting(b.g, "subnet", subnet.ID)
 	if subnet.RouteTable != "" {
 		b.use("route-table", subnet.RouteTable)

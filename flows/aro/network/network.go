@@ -25,6 +25,9 @@ type Subnet struct {
 	Addresses int
 	// Public is the endpoint that the subnet serves to the internet, if any.
 	Public Endpoint
+
+	// NetworkSubnet is filled in by Check. A new subnet has only its ID.
+	azure.NetworkSubnet
 }
 
 func (s Subnet) existing() bool { return spec.IsAzureID(s.Value) }
@@ -50,8 +53,8 @@ type Needs struct {
 type Found struct {
 	// Vnet is zero unless the spec uses an existing vnet.
 	Vnet azure.Network
-	// Subnets are in the order of Needs.Subnets. A new subnet has only its ID.
-	Subnets []azure.NetworkSubnet
+	// Subnets are in the order of Needs.Subnets.
+	Subnets []Subnet
 	// Complete is false if an existing subnet could not be read, in which case the graph cannot be built.
 	Complete bool
 }
@@ -69,7 +72,7 @@ func vnetID(s subscription.Session, subnets []Subnet) (id azure.ID, existingKey 
 // Check finds the network problems that ARO would report only after it has accepted the cluster.
 func Check(ctx context.Context, s subscription.Session, needs Needs) func(*flows.Check) Found {
 	vnet, existingKey := vnetID(s, needs.Subnets)
-	found := Found{Subnets: make([]azure.NetworkSubnet, len(needs.Subnets)), Complete: existingKey == ""}
+	found := Found{Subnets: slices.Clone(needs.Subnets), Complete: existingKey == ""}
 	for i, subnet := range needs.Subnets {
 		if found.Subnets[i].ID = azure.ID(subnet.Value); !subnet.existing() {
 			found.Subnets[i].ID = vnet.Child("subnets", s.Spec.NetworkName(subnet.Purpose))
@@ -86,7 +89,7 @@ func Check(ctx context.Context, s subscription.Session, needs Needs) func(*flows
 				check.Problems.Add(existingKey, fmt.Sprintf("there is no vnet %s in the resource group %s", vnet.Name(), vnet.GroupName()),
 					"check the id; to list the vnets, run: az network vnet list --query '[].id'")
 			case !check.Fail("read the vnet", err):
-				found = findSubnets(check, s, needs.Subnets, Found{Vnet: live, Subnets: found.Subnets, Complete: true})
+				found = findSubnets(check, s, live, found.Subnets)
 				if region := spec.AzureRegion(live.Region); region != s.Spec.Region {
 					check.Problems.Add(existingKey, "the vnet is in "+region+", not "+s.Spec.Region, "use a vnet in the cluster's region")
 				}
@@ -96,21 +99,22 @@ func Check(ctx context.Context, s subscription.Session, needs Needs) func(*flows
 			}
 		}
 		if found.Complete && s.Spec.Azure.OutboundType == spec.UserDefinedRouting {
-			checkEgress(ctx, check, s, needs.Subnets, found)
+			checkEgress(ctx, check, s, found)
 		}
 		return found
 	}
 }
 
 // findSubnets fills in the existing subnets from the vnet.
-func findSubnets(check *flows.Check, s subscription.Session, subnets []Subnet, found Found) Found {
+func findSubnets(check *flows.Check, s subscription.Session, vnet azure.Network, subnets []Subnet) Found {
+	found := Found{Vnet: vnet, Subnets: subnets, Complete: true}
 	var names []string
-	for _, subnet := range found.Vnet.Subnets {
+	for _, subnet := range vnet.Subnets {
 		names = append(names, subnet.ID.Name())
 	}
 	for i, subnet := range subnets {
-		id := found.Subnets[i].ID
-		switch live, exists := subnetOf(found.Vnet, id); {
+		id := subnet.ID
+		switch live, exists := subnetOf(vnet, id); {
 		case !subnet.existing():
 		case !exists:
 			found.Complete = false
@@ -118,7 +122,8 @@ func findSubnets(check *flows.Check, s subscription.Session, subnets []Subnet, f
 				spec.DidYouMean("%s", id.Name(), names, "use one of the vnet's subnets, or specify a CIDR to create a subnet"))
 		default:
 			// Keep the spec's spelling of the id, because Azure's letter case can differ between replies.
-			found.Subnets[i], found.Subnets[i].ID = live, id
+			live.ID = id
+			found.Subnets[i].NetworkSubnet = live
 			if table := routeTableID(s); s.Typed.Azure.RouteTable != "" && !table.Is(live.RouteTable) {
 				check.Problems.Add("azure.routeTable",
 					"is not attached to the subnet "+id.Name()+", and shiftwiz does not change existing subnets",

@@ -37,19 +37,19 @@ func CheckRouteTable(ctx context.Context, s subscription.Session) func(*flows.Ch
 
 // checkEgress warns about a subnet that has neither routes nor a NAT gateway. With UserDefinedRouting, ARO carries only its own
 // traffic and does not check routes. It is only a warning, because a gateway may advertise routes and a cluster may not need any.
-func checkEgress(ctx context.Context, check *flows.Check, s subscription.Session, subnets []Subnet, found Found) {
+func checkEgress(ctx context.Context, check *flows.Check, s subscription.Session, found Found) {
 	const cutOff = "so with UserDefinedRouting workloads cannot reach the internet, unless a gateway advertises a route"
-	if vnet, existingKey := vnetID(s, subnets); existingKey == "" {
+	if vnet, existingKey := vnetID(s, found.Subnets); existingKey == "" {
 		// The plan reports a failure to read the run's own vnet.
 		found.Vnet, _ = subscription.Read(ctx, vnet, s.Azure.Network)()
 	}
 	var tables []azure.ID
-	for i, subnet := range found.Subnets {
+	for _, subnet := range found.Subnets {
 		if live, exists := subnetOf(found.Vnet, subnet.ID); exists {
-			subnet = live
+			subnet.NetworkSubnet = live
 		}
 		fix := "run: " + updateSubnet(subnet.ID, "--route-table ROUTE_TABLE_ID")
-		if !subnets[i].existing() {
+		if !subnet.existing() {
 			subnet.RouteTable, fix = cmp.Or(routeTableID(s), subnet.RouteTable), "set azure.routeTable"
 		}
 		switch {

@@ -23,12 +23,12 @@ type securityGroup struct {
 }
 
 // checkSecurityGroups checks the rules of preconfigured security groups. ARO neither checks nor adds rules in them.
-func checkSecurityGroups(ctx context.Context, check *flows.Check, client *azure.Client, subnets []Subnet, found Found) {
+func checkSecurityGroups(ctx context.Context, check *flows.Check, client *azure.Client, subnets []Subnet) {
 	var cluster []netip.Prefix
 	var groups []*securityGroup
 	byID := map[string]*securityGroup{}
-	for i, subnet := range found.Subnets {
-		id, ranges := subnet.SecurityGroup, Prefixes(append([]string{subnets[i].Value}, subnet.CIDRs...))
+	for _, subnet := range subnets {
+		id, ranges := subnet.SecurityGroup, Prefixes(append([]string{subnet.Value}, subnet.CIDRs...))
 		if cluster = append(cluster, ranges...); id == "" {
 			continue
 		}
@@ -47,8 +47,8 @@ func checkSecurityGroups(ctx context.Context, check *flows.Check, client *azure.
 		g.checkInternalTraffic(check, cluster, true)
 		g.checkInternalTraffic(check, cluster, false)
 	}
-	for i, subnet := range subnets {
-		if g := byID[found.Subnets[i].SecurityGroup.Key()]; g != nil && subnet.Public.Name != "" {
+	for _, subnet := range subnets {
+		if g := byID[subnet.SecurityGroup.Key()]; g != nil && subnet.Public.Name != "" {
 			g.checkPublicPort(check, subnet.Public.Name, subnet.Public.TLSPort)
 		}
 	}

@@ -33,9 +33,10 @@ func joined(ranges []netip.Prefix) string { return strings.Trim(fmt.Sprint(range
 
 // checkSubnets checks that a new cluster can be installed in an existing vnet.
 func checkSubnets(ctx context.Context, check *flows.Check, s subscription.Session, needs Needs, found Found) {
-	for i, subnet := range needs.Subnets {
+	for _, subnet := range found.Subnets {
 		if subnet.existing() {
-			checkExistingSubnet(check, s.Spec, subnet, needs.AtInstall(found.Subnets[i]))
+			subnet.NetworkSubnet = needs.AtInstall(subnet.NetworkSubnet)
+			checkExistingSubnet(check, s.Spec, subnet)
 			continue
 		}
 		want, spaces := netip.MustParsePrefix(subnet.Value), Prefixes(found.Vnet.CIDRs)
@@ -44,55 +45,55 @@ func checkSubnets(ctx context.Context, check *flows.Check, s subscription.Sessio
 			check.Problems.Add(subnet.Key, fmt.Sprintf("%s is outside the vnet, %v", want, spaces), "choose a range inside the vnet")
 		}
 		for _, other := range found.Vnet.Subnets {
-			if !other.ID.Is(found.Subnets[i].ID) && slices.ContainsFunc(Prefixes(other.CIDRs), want.Overlaps) {
+			if !other.ID.Is(subnet.ID) && slices.ContainsFunc(Prefixes(other.CIDRs), want.Overlaps) {
 				check.Problems.Add(subnet.Key, fmt.Sprintf("%s overlaps the subnet %s", want, other.ID.Name()), "choose a free range")
 			}
 		}
 	}
 	if spec.On(s.Spec.Azure.PreconfiguredNSG) {
-		checkSecurityGroups(ctx, check, s.Azure, needs.Subnets, found)
+		checkSecurityGroups(ctx, check, s.Azure, found.Subnets)
 	}
 }
 
-func checkExistingSubnet(check *flows.Check, s spec.Spec, subnet Subnet, live azure.NetworkSubnet) {
-	key, name := subnet.Key, live.ID.Name()
-	if live.State != "Succeeded" {
-		check.Problems.Add(key, fmt.Sprintf("the subnet %s is in the state %s", name, live.State),
-			"wait until it is Succeeded; if it is Failed, run: "+updateSubnet(live.ID, ""))
+func checkExistingSubnet(check *flows.Check, s spec.Spec, subnet Subnet) {
+	key, name := subnet.Key, subnet.ID.Name()
+	if subnet.State != "Succeeded" {
+		check.Problems.Add(key, fmt.Sprintf("the subnet %s is in the state %s", name, subnet.State),
+			"wait until it is Succeeded; if it is Failed, run: "+updateSubnet(subnet.ID, ""))
 	}
 	switch strings.ToLower(name) {
 	case "gatewaysubnet", "azurefirewallsubnet", "azurefirewallmanagementsubnet", "azurebastionsubnet", "routeserversubnet":
 		check.Problems.Add(key, "Azure reserves the subnet "+name+" for one of its own services",
 			"use another subnet, or specify a CIDR to create a subnet")
 	}
-	if services := strings.Join(live.Delegations, ", "); len(live.Delegations) > 0 {
+	if services := strings.Join(subnet.Delegations, ", "); len(subnet.Delegations) > 0 {
 		check.Problems.Add(key, "the subnet "+name+" cannot contain machines, because it is delegated to "+services,
-			"use another subnet, or run: "+updateSubnet(live.ID, "--remove delegations"))
+			"use another subnet, or run: "+updateSubnet(subnet.ID, "--remove delegations"))
 	}
-	checkRanges(check, s, subnet, live)
+	checkRanges(check, s, subnet)
 	switch preconfigured := spec.On(s.Azure.PreconfiguredNSG); {
-	case preconfigured && live.SecurityGroup == "":
+	case preconfigured && subnet.SecurityGroup == "":
 		check.Problems.Add(key, "the subnet "+name+" has no security group, and azure.preconfiguredNSG is set",
-			"remove azure.preconfiguredNSG, or run: "+updateSubnet(live.ID, "--network-security-group NSG_ID"))
-	case !preconfigured && live.SecurityGroup != "":
-		check.Problems.Add(key, "the subnet "+name+" has the security group "+live.SecurityGroup.Name()+", and ARO would attach its own",
+			"remove azure.preconfiguredNSG, or run: "+updateSubnet(subnet.ID, "--network-security-group NSG_ID"))
+	case !preconfigured && subnet.SecurityGroup != "":
+		check.Problems.Add(key, "the subnet "+name+" has the security group "+subnet.SecurityGroup.Name()+", and ARO would attach its own",
 			"set azure.preconfiguredNSG, or use another subnet; or, if no other cluster uses this subnet, run: "+
-				updateSubnet(live.ID, "--remove networkSecurityGroup"))
+				updateSubnet(subnet.ID, "--remove networkSecurityGroup"))
 	}
 }
 
-func checkRanges(check *flows.Check, s spec.Spec, subnet Subnet, live azure.NetworkSubnet) {
-	name, ranges := live.ID.Name(), Prefixes(live.CIDRs)
+func checkRanges(check *flows.Check, s spec.Spec, subnet Subnet) {
+	name, ranges := subnet.ID.Name(), Prefixes(subnet.CIDRs)
 	refuse := func(problem, newRanges string) {
-		check.Problems.Add(subnet.Key, problem, "use another subnet, or run: "+updateSubnet(live.ID, "--address-prefixes "+newRanges))
+		check.Problems.Add(subnet.Key, problem, "use another subnet, or run: "+updateSubnet(subnet.ID, "--address-prefixes "+newRanges))
 	}
-	for _, text := range live.CIDRs {
+	for _, text := range subnet.CIDRs {
 		// ARO treats the /64 of an IPv6 range as a subnet that is smaller than /27.
 		if prefix, err := netip.ParsePrefix(text); err == nil && prefix.Addr().Is6() {
 			refuse(fmt.Sprintf("the subnet %s has the IPv6 range %s, which ARO refuses", name, prefix), joined(ranges))
 		}
 	}
-	free, tooSmall := -live.Used, false
+	free, tooSmall := -subnet.Used, false
 	for _, prefix := range ranges {
 		if free += spec.UsableAddresses(prefix); prefix.Bits() > 27 {
 			tooSmall = true

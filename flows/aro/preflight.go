@@ -39,12 +39,12 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	}
 
 	// Start all the reads.
-	secrets := flows.Check{Name: "Secrets and service principal"}
+	stored, secrets := cluster.StoredPrincipal(), flows.Check{Name: "Secrets and service principal"}
 	region := subscription.CheckRegion(ctx, s, cluster.Submitted)
 	routeTable, encryptionSet := network.CheckRouteTable(ctx, s), classic.CheckEncryptionSet(ctx, s, cluster)
 	vnet := network.Check(ctx, s, network.Needs{Subnets: classic.Subnets(s.Spec), Submitted: cluster.Submitted, AtInstall: cluster.AtInstall})
-	pullSecret, clientSecret := classic.ReadPullSecret(&secrets, s, cluster), identity.ReadSecret(&secrets, s, cluster.Delivered())
-	login := identity.CheckSignIn(ctx, s, signed.chosen.Tenant, clientSecret, cluster.Delivered())
+	pullSecret, clientSecret := classic.ReadPullSecret(&secrets, s, cluster), identity.ReadSecret(&secrets, s, stored)
+	login := identity.CheckSignIn(ctx, s, signed.chosen.Tenant, clientSecret, stored)
 	dns, version := classic.CheckDNS(ctx, s, cluster), classic.CheckVersion(ctx, s, cluster)
 	var capacity, names func(*flows.Check)
 	if !cluster.Submitted {
@@ -81,7 +81,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	provider := identity.AddProvider(g, s)
 	scopes := network.Add(g, s, subscription.AddResourceGroup(g, s), found.Subnets)
 	scopes = append(scopes, classic.AddEncryptionSet(g, s.Spec)...)
-	principal := identity.AddPrincipal(g, s, clientSecret, cluster.Delivered())
+	principal := identity.AddPrincipal(g, s, clientSecret, stored)
 	identity.AddRoles(g, roles, provider, scopes)
 	identity.AddRoles(g, roles, principal.Grantee, scopes)
 	classic.AddEndpoints(g, s, signed.profiles, classic.Add(g, s, cluster, found, principal, pullSecret))

@@ -150,7 +150,7 @@ func TestRecordedNetworkIsCreated(t *testing.T) {
 	p.load(put.absent(), put, put.at(put.URL), live[vnetGet])
 	vnet := newSingleNode(t, azure.Vnet{NetworkResource: azure.NetworkResource{Client: client}}, provision.Own,
 		azure.ResourceIn{ID: recordedVnet, Region: "eastus", CIDR: "10.0.0.0/9"})
-	same(t, "the vnet's unique id", vnet.applyShowing(shown...).Birth, recordedGUID+"03")
+	same(t, "the vnet's unique id", vnet.applyShowing(shown...).CreationMark, recordedGUID+"03")
 
 	put = live[subnetPut]
 	p.load(put.absent(), put, put.at(put.URL), live[subnetGet])
@@ -189,7 +189,7 @@ func TestRecordedAssignmentIsReusedOrCreated(t *testing.T) {
 
 // recordedCluster is the cluster in the recorded GET.
 func recordedCluster() azure.ClusterOut {
-	return azure.ClusterOut{Birth: "2026-08-13T12:17:28.4535021Z",
+	return azure.ClusterOut{CreationMark: "2026-08-13T12:17:28.4535021Z",
 		ID: recordedGroup.Resource(azure.AROProvider+"/openShiftClusters", "aro000005"), Version: "4.18.34",
 		APIURL: "https://api.heptg65k.eastus.aroapp.io:6443/", APIAddress: "203.0.113.10",
 		ConsoleURL: "https://console-openshift-console.apps.heptg65k.eastus.aroapp.io/",
@@ -211,7 +211,7 @@ func TestRecordedClusterIsCreatedUpdatedAndDeleted(t *testing.T) {
 	want.Installed, want.SecretMark, want.TagKeys = true, "first", []string{"shiftwiz-name", "shiftwiz-run", "test"}
 
 	p.load(put.absent(), put, live[operationCreating], succeeded, get)
-	want.Ended = put.operation()
+	want.LastOperation = put.operation()
 	same(t, "the new cluster", cluster.applyShowing("waiting installing", "done"), want)
 	same(t, "how our request differs from the CLI's", differences(t, p.written.Request, put.Request), []string{
 		`/properties/clusterProfile/version is "4.18.34", want ""`,
@@ -222,7 +222,7 @@ func TestRecordedClusterIsCreatedUpdatedAndDeleted(t *testing.T) {
 
 	// The reply to the PATCH has a cluster that is still updating, and an ingress without its address.
 	p.load(patch, succeeded.at(patch.operation()), patch.at(get.URL), get)
-	cluster.in.Tags["test"], want.Ended = "update", patch.operation()
+	cluster.in.Tags["test"], want.LastOperation = "update", patch.operation()
 	same(t, "the changed cluster", cluster.applyShowing("waiting updating", "done"), want)
 	if sent := members(p.written.Request); len(sent) != 1 || decoded[tags](t, sent["tags"])["test"] != "update" {
 		t.Errorf("the PATCH was %s, want only the new tags", p.written.Request)

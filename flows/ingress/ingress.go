@@ -163,7 +163,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 		switch {
 		case profile.Name != spec.DefaultIngress:
 			stated := func(typed spec.Ingress) bool { return typed.Name == profile.Name && typed.Visibility != "" }
-			kind := kube.Ingress{API: p.api, Unstated: !slices.ContainsFunc(p.req.Typed.Ingress, stated)}
+			kind := kube.Ingress{API: p.api, VisibilityOmitted: !slices.ContainsFunc(p.req.Typed.Ingress, stated)}
 			refs[profile.Name] = provision.Add(g, node, kind, func(n *provision.Needs) kube.IngressIn {
 				in := in
 				in.Cluster = cluster(n)

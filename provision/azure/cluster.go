@@ -29,9 +29,9 @@ type Cluster struct {
 
 // ClusterOut has the cluster's addresses, and the facts about it that only the journal can store.
 type ClusterOut struct {
-	// Birth and TagKeys are as in ResourceOut.
-	Birth   string   `json:"birth,omitzero"`
-	TagKeys []string `json:"tagKeys,omitempty"`
+	// CreationMark and TagKeys are as in ResourceOut.
+	CreationMark string   `json:"birth,omitzero"`
+	TagKeys      []string `json:"tagKeys,omitempty"`
 
 	ID         ID               `json:"id"`
 	Version    string           `json:"version,omitzero"`
@@ -44,8 +44,8 @@ type ClusterOut struct {
 	// Operation is the URL of a write that has not been seen to finish. Only that URL says why the write failed.
 	Operation string `json:"operation,omitzero"`
 	Failure   string `json:"failure,omitzero"`
-	// Ended is the URL of the last write that was seen to finish.
-	Ended string `json:"ended,omitzero"`
+	// LastOperation is the URL of the last write that was seen to finish.
+	LastOperation string `json:"ended,omitzero"`
 	// SecretMark identifies the secret that the cluster has, and SendingMark the secret that Operation carries.
 	SecretMark     string `json:"clientSecretMark,omitzero"`
 	SendingMark    string `json:"sendingMark,omitzero"`
@@ -91,7 +91,7 @@ func (k Cluster) get(ctx context.Context, id ID) (aro.OpenShiftCluster, error) {
 // read copies the outputs from a reply. The list of profiles is empty if ARO could not rebuild it, and the known list is then kept.
 func (out *ClusterOut) read(cluster aro.OpenShiftCluster) {
 	p := val(cluster.Properties)
-	out.Birth, out.Version = birth(cluster), val(val(p.ClusterProfile).Version)
+	out.CreationMark, out.Version = creationMark(cluster), val(val(p.ClusterProfile).Version)
 	api := val(p.ApiserverProfile)
 	out.APIURL, out.APIAddress, out.ConsoleURL = val(api.URL), val(api.IP), val(val(p.ConsoleProfile).URL)
 	var listed []ClusterIngress
@@ -104,7 +104,7 @@ func (out *ClusterOut) read(cluster aro.OpenShiftCluster) {
 	}
 }
 
-func birth(cluster aro.OpenShiftCluster) string {
+func creationMark(cluster aro.OpenShiftCluster) string {
 	if created := val(cluster.SystemData).CreatedAt; created != nil {
 		return created.UTC().Format(time.RFC3339Nano)
 	}
@@ -141,9 +141,9 @@ func (k Cluster) Observe(ctx context.Context, op clusterOp, in ClusterIn) (clust
 	}
 	state := val(val(cluster.Properties).ProvisioningState)
 	seen := inProgress(op, string(state))
-	same := out.Birth != "" && out.Birth == birth(cluster)
+	same := out.CreationMark != "" && out.CreationMark == creationMark(cluster)
 	seen.Owner, seen.CloudID = ownerOf(op, cluster.Tags, same), in.ID.Key()
-	if key, run := op.OwnerTag(); out.Birth != "" && !same && tags(cluster.Tags).folded()[key] != run {
+	if key, run := op.OwnerTag(); out.CreationMark != "" && !same && tags(cluster.Tags).folded()[key] != run {
 		// An imported cluster has no tag to distinguish it from a later cluster of the same name.
 		seen.Owner = provision.Other
 	}
@@ -188,7 +188,7 @@ func (k Cluster) Probe(ctx context.Context, op clusterOp, in ClusterIn) (provisi
 		}
 		return provision.NoEvidence, nil
 	}
-	link := cmp.Or(op.Known.Operation, op.Known.Ended)
+	link := cmp.Or(op.Known.Operation, op.Known.LastOperation)
 	if link == "" {
 		return provision.NoEvidence, nil
 	}
@@ -265,6 +265,6 @@ func (k Cluster) poll(ctx context.Context, out *ClusterOut) (running, failure st
 	default:
 		return cmp.Or(operation.Status, "waiting"), "", nil
 	}
-	out.Ended, out.Operation, out.SendingMark = out.Operation, "", ""
+	out.LastOperation, out.Operation, out.SendingMark = out.Operation, "", ""
 	return "", failure, nil
 }

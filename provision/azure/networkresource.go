@@ -109,8 +109,8 @@ func (k NetworkResource) Observe(ctx context.Context, op resourceOp, in Resource
 }
 
 func (k NetworkResource) Listed(ctx context.Context, _ resourceOp, in ResourceIn) (bool, error) {
-	all, err := list[tracked](ctx, k.armURL(SubscriptionID(in.ID.subscription()), "/resources", "2021-04-01"))
-	return slices.ContainsFunc(all, func(r tracked) bool { return r.ID.Is(in.ID) }), err
+	all, err := list[listedResource](ctx, k.armURL(SubscriptionID(in.ID.subscription()), "/resources", "2021-04-01"))
+	return slices.ContainsFunc(all, func(r listedResource) bool { return r.ID.Is(in.ID) }), err
 }
 
 func (k NetworkResource) Unmanaged(ctx context.Context, op resourceOp, in ResourceIn) ([]provision.Unmanaged, error) {

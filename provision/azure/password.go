@@ -61,8 +61,8 @@ func passwordLabel(op passwordOp) string { return passwordPrefix + op.Token[:16]
 
 var ownPasswordLabel = regexp.MustCompile("^" + passwordPrefix + "[0-9a-f]{16}$")
 
-// secrets describes which of a node's secrets an application has.
-type secrets struct {
+// foundSecrets describes which of a node's secrets an application has.
+type foundSecrets struct {
 	usable string
 	// orphans are the secrets whose text was never saved.
 	orphans []string
@@ -70,7 +70,7 @@ type secrets struct {
 	listed bool
 }
 
-func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found secrets, err error) {
+func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found foundSecrets, err error) {
 	app, err := get[application](ctx, k.graphURL(applicationPath(in.Application)))
 	for _, p := range app.Passwords {
 		known := op.Known != nil && p.KeyID == op.Known.KeyID

@@ -26,8 +26,8 @@ type ResourceOut struct {
 	Write string `json:"write,omitzero"`
 	// Name is set if the inputs do not determine it.
 	Name string `json:"name,omitzero"`
-	// Birth is a value that Azure assigned at creation. It distinguishes the resource from a later one of the same name.
-	Birth string `json:"birth,omitzero"`
+	// CreationMark is a value that Azure assigned at creation. It distinguishes the resource from a later one of the same name.
+	CreationMark string `json:"birth,omitzero"`
 	// TagKeys are the keys that the spec has set. A key that is removed from the spec is deleted, and other keys are left unchanged.
 	TagKeys []string `json:"tagKeys,omitempty"`
 }
@@ -63,11 +63,11 @@ func byState(op resourceOp, id ID, state string) (resourceSeen, error) {
 	return seen, nil
 }
 
-func seenResource(op resourceOp, in ResourceIn, state, birth string, live tags) (resourceSeen, error) {
+func seenResource(op resourceOp, in ResourceIn, state, creationMark string, live tags) (resourceSeen, error) {
 	seen, err := byState(op, in.ID, state)
 	known := val(op.Known)
-	seen.Out.Birth = birth
-	seen.Owner = ownerOf(op, live, known.Birth != "" && known.Birth == birth)
+	seen.Out.CreationMark = creationMark
+	seen.Owner = ownerOf(op, live, known.CreationMark != "" && known.CreationMark == creationMark)
 	if seen.Owner == provision.Untagged && known.TagKeys == nil {
 		// The resource existed before the run, so shiftwiz does not manage its tags.
 		return seen, err

@@ -20,8 +20,8 @@ const (
 // ApplicationPrefix starts the display name of each application that shiftwiz creates.
 const ApplicationPrefix = "shiftwiz-"
 
-// tracked is a resource in one of ARM's own listings.
-type tracked struct {
+// listedResource is a resource in one of ARM's own listings.
+type listedResource struct {
 	ID             ID
 	Type, Location string
 	Tags           tags
@@ -29,7 +29,7 @@ type tracked struct {
 
 // TaggedGroups lists the resource groups that have any run's tags.
 func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
-	groups, err := list[tracked](ctx, c.armURL(subscription, "/resourcegroups", "2021-04-01"))
+	groups, err := list[listedResource](ctx, c.armURL(subscription, "/resourcegroups", "2021-04-01"))
 	for _, g := range groups {
 		all = provision.AppendTagged(all, "resource-group", g.ID.Key(), g.Location, g.Tags.folded())
 	}
@@ -40,7 +40,7 @@ func (c *Client) TaggedGroups(ctx context.Context, subscription ID) (all []provi
 func (c *Client) TaggedNetworks(ctx context.Context, subscription ID) (all []provision.Tagged, err error) {
 	types := map[string]string{"virtualnetworks": "vnet", "routetables": "route-table", "networksecuritygroups": "security-group",
 		"privatednszones/virtualnetworklinks": LinkType}
-	resources, err := list[tracked](ctx, c.armURL(subscription, "/resources", "2021-04-01"))
+	resources, err := list[listedResource](ctx, c.armURL(subscription, "/resources", "2021-04-01"))
 	for _, r := range resources {
 		// A policy may copy a group's tags to any resource that others create in it.
 		if name := types[strings.TrimPrefix(strings.ToLower(r.Type), "microsoft.network/")]; name != "" {

@@ -25,22 +25,22 @@ type tokens struct {
 	howToSignIn string
 	secrets     *provision.Redactor
 
-	// turn lets one caller at a time use source and byScope. Unlike a mutex, it respects the deadlines of waiting callers.
-	turn    *semaphore.Weighted
+	// lock lets one caller at a time use source and byScope. Unlike a mutex, it respects the deadlines of waiting callers.
+	lock    *semaphore.Weighted
 	byScope map[string]azcore.AccessToken
 }
 
 func (c *Client) newTokens(source azcore.TokenCredential, howToSignIn string) *tokens {
 	return &tokens{source: source, howToSignIn: howToSignIn, secrets: c.secrets,
-		turn: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
+		lock: semaphore.NewWeighted(1), byScope: map[string]azcore.AccessToken{}}
 }
 
 // GetToken implements azcore.TokenCredential. Its errors are Faults.
 func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	if err := t.turn.Acquire(ctx, 1); err != nil {
+	if err := t.lock.Acquire(ctx, 1); err != nil {
 		return azcore.AccessToken{}, t.fault(ctx, err)
 	}
-	defer t.turn.Release(1)
+	defer t.lock.Release(1)
 	scope := strings.Join(options.Scopes, " ")
 	// Claims mean that the service demands a new token.
 	if token := t.byScope[scope]; time.Until(token.ExpiresOn) > 2*time.Minute && options.Claims == "" {
@@ -61,12 +61,12 @@ func (t *tokens) GetToken(ctx context.Context, options policy.TokenRequestOption
 
 // The SDK reports most causes only as text.
 var (
-	entraError = regexp.MustCompile(`(AADSTS\d+): ((?:[^"\\\r\n]|\\["'])*)`)
-	unanswered = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
-	garbled    = regexp.MustCompile(`json decode error|unexpected EOF`)
-	cliSays    = regexp.MustCompile(`AzureCLICredential: (.*?)\.?(?: To troubleshoot|\r|\n|$)`)
+	entraError      = regexp.MustCompile(`(AADSTS\d+): ((?:[^"\\\r\n]|\\["'])*)`)
+	noReply         = regexp.MustCompile(`\b(?:Get|Post) "http\S+ (.*?)(?:\. To troubleshoot|\n|$)`)
+	unreadableReply = regexp.MustCompile(`json decode error|unexpected EOF`)
+	cliError        = regexp.MustCompile(`AzureCLICredential: (.*?)\.?(?: To troubleshoot|\r|\n|$)`)
 	// A developer tool cannot meet a claims challenge itself, and names the command that does.
-	stepUp = regexp.MustCompile(`Run this command then retry the operation: ([^\r\n]+)`)
+	challengeCommand = regexp.MustCompile(`Run this command then retry the operation: ([^\r\n]+)`)
 )
 
 // claimsChallenge finds the claims that a WWW-Authenticate header demands.
@@ -83,29 +83,29 @@ func (t *tokens) fault(ctx context.Context, err error) *provision.Fault {
 		reply = refused.RawResponse
 	}
 	text := t.secrets.Redact(err.Error())
-	said, lost := entraError.FindStringSubmatch(text), unanswered.FindStringSubmatch(text)
-	switch command := stepUp.FindStringSubmatch(text); {
+	entra, lost := entraError.FindStringSubmatch(text), noReply.FindStringSubmatch(text)
+	switch command := challengeCommand.FindStringSubmatch(text); {
 	case command != nil:
 		return &provision.Fault{Class: provision.SignIn, Message: needsMFA(command[1])}
 	case reply != nil && reply.StatusCode == http.StatusTooManyRequests:
 		return &provision.Fault{Class: provision.Throttled, Message: "Azure's sign-in service is throttling",
 			RetryAfter: provision.RetryAfter(reply.Header)}
-	case reply != nil && (said == nil || reply.StatusCode >= http.StatusInternalServerError):
+	case reply != nil && (entra == nil || reply.StatusCode >= http.StatusInternalServerError):
 		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service returned " + reply.Status}
-	case said != nil:
-		reason, _, _ := strings.Cut(said[2], " Trace ID")
-		return &provision.Fault{Class: provision.SignIn, Code: said[1],
-			Message: said[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
+	case entra != nil:
+		reason, _, _ := strings.Cut(entra[2], " Trace ID")
+		return &provision.Fault{Class: provision.SignIn, Code: entra[1],
+			Message: entra[1] + ": " + strings.TrimSuffix(t.secrets.Quote(reason), ".") + t.howToSignIn}
 	case tried && lost != nil:
 		return &provision.Fault{Class: provision.Transient, Message: "no reply from Azure's sign-in service: " + lost[1]}
-	case tried && garbled.MatchString(text):
+	case tried && unreadableReply.MatchString(text):
 		return &provision.Fault{Class: provision.Transient, Message: "Azure's sign-in service returned an unreadable reply"}
 	case ctx.Err() != nil:
 		return &provision.Fault{Class: provision.Transient, Message: "signing in to Azure took too long"}
 	}
 	// A credential chain reports on every source that it tried, and most people intend to use az.
 	reason, _, _ := strings.Cut(text, "\n")
-	if cli := cliSays.FindStringSubmatch(text); cli != nil {
+	if cli := cliError.FindStringSubmatch(text); cli != nil {
 		reason = cli[1]
 	}
 	return &provision.Fault{Class: provision.SignIn, Message: "found no Azure credentials that work (" + reason + ")" + t.howToSignIn}

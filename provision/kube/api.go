@@ -104,7 +104,7 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 		return nil, err
 	}
 	config := rest.CopyConfig(given.rest)
-	// The limiter paces the requests, and a warning on defaultController error would corrupt the live view.
+	// The limiter paces the requests, and a warning on standard error would corrupt the live view.
 	config.QPS, config.WarningHandler, config.UserAgent = -1, rest.NoWarnings{}, manager
 	// A private address often drops packets silently, and nobody should wait a minute to learn that.
 	config.Dial = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
@@ -114,7 +114,7 @@ func (a *API) dial(ctx context.Context, cluster Cluster) (*connection, error) {
 	if config.CAFile == "" && len(config.CAData) == 0 && !config.Insecure {
 		config.CAData = a.access.Roots
 	}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return tap{next, a.secrets} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return recorder{next, a.secrets} })
 	c := &connection{API: a, config: given, cluster: cluster}
 	if err := c.open(config); err != nil {
 		return nil, NeedKubeconfig("the kubeconfig cannot be used: "+err.Error(), a.advice)
@@ -147,7 +147,7 @@ func (c *connection) request(ctx context.Context, name string, send func(context
 	return c.limiter.Pass(ctx, name, func(ctx context.Context) error {
 		var reached atomic.Bool
 		var auditID string
-		// The library's own log would go to defaultController error.
+		// The library's own log would go to standard error.
 		ctx = klog.NewContext(context.WithValue(ctx, auditKey{}, &auditID), klog.Logger{})
 		err := send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { reached.Store(true) }}))
 		if err == nil {

@@ -15,8 +15,8 @@ import (
 // Ingress is an additional IngressController with its load balancer. Its labels show who owns it.
 type Ingress struct {
 	*API
-	// Unstated means that the spec omits the visibility, so that it defaults to the API's visibility.
-	Unstated bool
+	// VisibilityOmitted means that the spec omits the visibility, so that it defaults to the API's visibility.
+	VisibilityOmitted bool
 }
 
 // IngressIn is one profile.
@@ -40,11 +40,11 @@ type IngressOut struct {
 	Ours bool   `json:"ours,omitzero"`
 	// Address is empty while the controller has no address, or is about to get a new one.
 	Address string `json:"address,omitzero"`
-	// Former is the address from before a change of visibility. The Service still shows that address for a while.
-	Former former `json:"former,omitzero"`
+	// Previous is the address from before a change of visibility. The Service still shows that address for a while.
+	Previous previousAddress `json:"former,omitzero"`
 }
 
-type former struct {
+type previousAddress struct {
 	Visibility string `json:"visibility"`
 	Address    string `json:"address"`
 }
@@ -90,7 +90,7 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 	seen.Out.Awaited = op.Intent != nil
 	if op.Known != nil && op.Known.UID == seen.Out.UID {
 		seen.Out.Rollout = op.Known.Rollout
-		if seen.Out.Former = op.Known.Former; op.Removing {
+		if seen.Out.Previous = op.Known.Previous; op.Removing {
 			seen.Out.Address = op.Known.Address
 		}
 		if op.Known.Ours {
@@ -118,17 +118,17 @@ func (k Ingress) Observe(ctx context.Context, op ingressOp, in IngressIn) (ingre
 		return seen, err
 	}
 	seen.Fields = drift(live, want)
-	switch was := seen.Out.Former; {
-	case k.Unstated && live.visibility() == "Private" && in.Visibility != "Private":
+	switch was := seen.Out.Previous; {
+	case k.VisibilityOmitted && live.visibility() == "Private" && in.Visibility != "Private":
 		return seen, &provision.Refusal{Reason: "is Private, and the spec does not set its visibility",
 			Fix: "set its visibility to Private, or to Public"}
 	case live.visibility() != in.Visibility:
 		seen.Fields = append(seen.Fields, provision.Field{Path: "visibility", From: live.visibility(), To: in.Visibility})
 		if address != was.Address {
-			seen.Out.Former = former{live.visibility(), address}
+			seen.Out.Previous = previousAddress{live.visibility(), address}
 		}
 	case address != "" && (address != was.Address || was.Visibility == in.Visibility):
-		seen.Out.Address, seen.Out.Former = address, former{}
+		seen.Out.Address, seen.Out.Previous = address, previousAddress{}
 	}
 	switch admitted := meta.FindStatusCondition(live.Status.Conditions, "Admitted"); {
 	case len(seen.Fields) > 0:
@@ -194,7 +194,7 @@ func (k Ingress) send(ctx context.Context, op ingressOp, in IngressIn, known Ing
 	if known.Ours {
 		want.Labels = op.Tags()
 	}
-	if in.OnAWS && known.Former != (former{}) {
+	if in.OnAWS && known.Previous != (previousAddress{}) {
 		// AWS cannot change a load balancer's scope, and the operator replaces the load balancer only if this annotation allows it.
 		want.Annotations["ingress.operator.openshift.io/auto-delete-load-balancer"] = ""
 	}

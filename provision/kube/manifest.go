@@ -15,16 +15,16 @@ type Manifest struct {
 func (in IngressIn) Manifest(ours bool) (Manifest, error) {
 	want, err := in.manifest(in.Name)
 	in.publish(&want.Spec, ours)
-	return want.bare(), err
+	return want.asManifest(), err
 }
 
 // Manifest returns only the settings, so that applying it leaves the rest of the controller unchanged.
 func (in DefaultIngressIn) Manifest() (Manifest, error) {
 	want, err := in.manifest(defaultName)
-	return want.bare(), err
+	return want.asManifest(), err
 }
 
-func (c controller) bare() Manifest {
+func (c controller) asManifest() Manifest {
 	m := Manifest{APIVersion: controllerVersion, Kind: controllerKind, Spec: c.Spec}
 	m.Metadata.Name, m.Metadata.Namespace = c.Name, operatorNamespace
 	return m

@@ -19,9 +19,9 @@ type Rollout struct {
 	Awaited bool `json:"awaitsRollout,omitzero"`
 }
 
-// unsettled says why a controller's router is not running with its current spec, or returns "" if it is. An address proves nothing,
+// whyNotReady says why a controller's router is not running with its current spec, or returns "" if it is. An address proves nothing,
 // because the Service gets one without any pod. Neither does Available, which old pods keep true.
-func (c *connection) unsettled(live controller) string {
+func (c *connection) whyNotReady(live controller) string {
 	rollingOut := meta.FindStatusCondition(live.Status.Conditions, "DeploymentRollingOut")
 	switch available := meta.FindStatusCondition(live.Status.Conditions, "Available"); {
 	case live.Status.ObservedGeneration < live.Generation, available == nil:
@@ -38,7 +38,7 @@ func (c *connection) unsettled(live controller) string {
 // awaitRouter returns the status of a controller that has the wanted spec, and clears the rollout when it has finished. A passive
 // observation, which is not followed by a write, does not wait.
 func (c *connection) awaitRouter(ctx context.Context, live controller, rollout *Rollout, passive bool) (provision.Status, string, error) {
-	detail := c.unsettled(live)
+	detail := c.whyNotReady(live)
 	if detail == "" || passive {
 		rollout.Awaited = false
 		return provision.Ready, "", nil

@@ -88,9 +88,9 @@ func (c Cluster) listed(id azure.ID) azure.LiveCluster {
 	return azure.LiveCluster{}
 }
 
-// Delivered returns the service principal that the cluster has.
-func (c Cluster) Delivered() identity.Delivered {
-	return identity.Delivered{ClientID: c.in.ClientID, Mark: c.out.SecretMark, SendingMark: c.out.SendingMark}
+// StoredPrincipal returns the service principal that the cluster has.
+func (c Cluster) StoredPrincipal() identity.StoredPrincipal {
+	return identity.StoredPrincipal{ClientID: c.in.ClientID, Mark: c.out.SecretMark, SendingMark: c.out.SendingMark}
 }
 
 // Subnets returns the subnets of the control plane and of the workers, in that order.
@@ -199,7 +199,7 @@ func ClusterUsing(ctx context.Context, s subscription.Session, keys []string) (s
 	node := run.Nodes[nodeID(s.Spec.Name)]
 	_, stored, _ := provision.Stored(node, azure.Cluster{})
 	for _, live := range all {
-		same := stored.Birth != "" && stored.Birth == live.Birth
+		same := stored.CreationMark != "" && stored.CreationMark == live.CreationMark
 		switch own := live.ID.Is(clusterID(s)) && (same || live.OwnerTags[provision.OwnerKey] == run.RunID); {
 		case own && node.Live():
 			// The graph's edges protect what the run's own cluster needs.

@@ -69,7 +69,7 @@ func AddProvider(g subscription.Graph, s subscription.Session) Grantee {
 }
 
 // AddPrincipal adds the service principal that the spec names, or else a new application with its principal and secret.
-func AddPrincipal(g subscription.Graph, s subscription.Session, secret Secret, delivered Delivered) Principal {
+func AddPrincipal(g subscription.Graph, s subscription.Session, secret Secret, stored StoredPrincipal) Principal {
 	lookup := azure.ExistingPrincipal{Client: s.Azure}
 	if id := s.Spec.Azure.ServicePrincipal.ClientID; id != "" {
 		node := provision.Node{ID: "service-principal/" + id, Group: Group, Use: provision.MustExist,
@@ -78,14 +78,14 @@ func AddPrincipal(g subscription.Graph, s subscription.Session, secret Secret, d
 			Inputs: func(*provision.Needs) (string, string) { return id, secret.Mark },
 			Secret: func(string) (state.Secret, error) { return required(secret.Text, nil) }}
 		// The principal that an imported cluster came with may have its permissions in any form, so it is left unchanged.
-		if !s.Imported() || id != delivered.ClientID || s.Run.Nodes[node.ID].Live() {
+		if !s.Imported() || id != stored.ClientID || s.Run.Nodes[node.ID].Live() {
 			p.Grantee = Grantee{label: id, ref: provision.Add(g.Graph, node, lookup, provision.Given(azure.PrincipalIn{ClientID: id}))}
 		}
 		return p
 	}
 
 	name, passwords := applicationName(s.Spec.Name), PasswordKind(s)
-	passwords.Needed = delivered.Mark == ""
+	passwords.Needed = stored.Mark == ""
 	app := provision.Add(g.Graph, applicationNode(name), azure.Application{Client: s.Azure},
 		provision.Given(azure.ApplicationIn{DisplayName: name}))
 	principal := provision.Add(g.Graph, applicationPart(principalPart, name), azure.Principal{ExistingPrincipal: lookup},

@@ -31,15 +31,15 @@ func Marked(runID string, text state.Secret) Secret {
 	return Secret{text, hex.EncodeToString(sum[:6])}
 }
 
-// Delivered is the service principal that the cluster has, according to the journal. It is zero for a new cluster.
-type Delivered struct {
+// StoredPrincipal is the service principal that the cluster has, according to the journal. It is zero for a new cluster.
+type StoredPrincipal struct {
 	// Mark identifies the cluster's secret, and SendingMark the secret in an update that ARO has accepted but not finished.
 	ClientID, Mark, SendingMark string
 }
 
 // AssumeUnchanged is for a secret that could not be read. It returns nil if the cluster can be assumed to have that secret already.
-func AssumeUnchanged(s subscription.Session, key, deliveredMark string, readErr error) error {
-	if changed := s.Known.Unchanged(key, deliveredMark); changed != nil && s.Adopting == provision.NotAdopting {
+func AssumeUnchanged(s subscription.Session, key, storedMark string, readErr error) error {
+	if changed := s.Known.Unchanged(key, storedMark); changed != nil && s.Adopting == provision.NotAdopting {
 		return fmt.Errorf("%w, and %w", readErr, changed)
 	}
 	return nil
@@ -49,7 +49,7 @@ const secretKey = "azure.servicePrincipal.clientSecret"
 
 // ReadSecret reads the client secret of the spec's service principal, if the spec names one. The result has no text if the secret
 // cannot be read.
-func ReadSecret(check *flows.Check, s subscription.Session, delivered Delivered) Secret {
+func ReadSecret(check *flows.Check, s subscription.Session, stored StoredPrincipal) Secret {
 	principal := s.Spec.Azure.ServicePrincipal
 	if principal.ClientID == "" {
 		return Secret{}
@@ -60,13 +60,13 @@ func ReadSecret(check *flows.Check, s subscription.Session, delivered Delivered)
 		s.Known.Sending(secretKey, text, secret.Mark)
 		return secret
 	}
-	if delivered.Mark != "" && delivered.ClientID == principal.ClientID {
-		changed := AssumeUnchanged(s, secretKey, cmp.Or(delivered.SendingMark, delivered.Mark), err)
+	if stored.Mark != "" && stored.ClientID == principal.ClientID {
+		changed := AssumeUnchanged(s, secretKey, cmp.Or(stored.SendingMark, stored.Mark), err)
 		if changed == nil {
-			if !s.Imported() || delivered.Mark != UnknownMark {
+			if !s.Imported() || stored.Mark != UnknownMark {
 				check.Warn(fmt.Sprintf("%s: %v, so shiftwiz assumes that the secret is unchanged", secretKey, err))
 			}
-			return Secret{Mark: delivered.Mark}
+			return Secret{Mark: stored.Mark}
 		}
 		err = changed
 	}
@@ -75,7 +75,7 @@ func ReadSecret(check *flows.Check, s subscription.Session, delivered Delivered)
 }
 
 // CheckSignIn signs in as the spec's service principal, if its secret could be read.
-func CheckSignIn(ctx context.Context, s subscription.Session, tenant string, secret Secret, delivered Delivered) func(*flows.Check) {
+func CheckSignIn(ctx context.Context, s subscription.Session, tenant string, secret Secret, stored StoredPrincipal) func(*flows.Check) {
 	if secret.Text.Reveal() == "" {
 		return func(*flows.Check) {}
 	}
@@ -84,8 +84,8 @@ func CheckSignIn(ctx context.Context, s subscription.Session, tenant string, sec
 	})
 	return func(check *flows.Check) {
 		switch managesApplications, err := login(); {
-		case provision.Is(err, provision.SignIn) && secret.Mark == delivered.Mark:
-			// The secret may have expired since it was delivered, which must not block other changes.
+		case provision.Is(err, provision.SignIn) && secret.Mark == stored.Mark:
+			// The secret may have expired since ARO received it, which must not block other changes.
 			check.Warn(fmt.Sprintf("the cluster's service principal cannot sign in: %v; set %s to a new secret", err, secretKey))
 		case provision.Is(err, provision.SignIn):
 			check.Problems.Add(secretKey, "the service principal cannot sign in: "+err.Error(),

@@ -7,8 +7,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
-// tap records what client-go does not expose: the token that a request carries, whatever its source, and the reply's audit id.
-type tap struct {
+// recorder records what client-go does not expose: the token that a request carries, whatever its source, and the reply's audit id.
+type recorder struct {
 	next    http.RoundTripper
 	secrets *provision.Redactor
 }
@@ -16,7 +16,7 @@ type tap struct {
 // auditKey is the context key of a *string that receives the audit id.
 type auditKey struct{}
 
-func (t tap) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 	t.secrets.Conceal(credential)
 	response, err := t.next.RoundTrip(request)

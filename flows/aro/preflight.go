@@ -42,7 +42,8 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	stored, secrets := cluster.StoredPrincipal(), flows.Check{Name: "Secrets and service principal"}
 	region := subscription.CheckRegion(ctx, s, cluster.Submitted)
 	routeTable, encryptionSet := network.CheckRouteTable(ctx, s), classic.CheckEncryptionSet(ctx, s, cluster)
-	vnet := network.Check(ctx, s, network.Needs{Subnets: classic.Subnets(s.Spec), Submitted: cluster.Submitted, AtInstall: cluster.AtInstall})
+	vnet := network.Check(ctx, s, network.Needs{Subnets: classic.Subnets(s.Spec), Submitted: cluster.Submitted,
+		AtInstall: cluster.AtInstall})
 	pullSecret, clientSecret := classic.ReadPullSecret(&secrets, s, cluster), identity.ReadSecret(&secrets, s, stored)
 	login := identity.CheckSignIn(ctx, s, signed.chosen.Tenant, clientSecret, stored)
 	dns, version := classic.CheckDNS(ctx, s, cluster), classic.CheckVersion(ctx, s, cluster)

@@ -76,9 +76,8 @@ func (p *Profiles) HintDefault(ctx context.Context, clusterNode string, cluster 
 	return []state.Node{provision.Hint(node, state.Done, p.req.RunID, kind, in, kube.Rollout{}, "")}
 }
 
-// ListUnmanaged makes the plan list the profiles that the spec does not name.
-// The listed function returns the names that the service knows,
-// and is nil if the service has no such list. The cluster's own API is called only if one of those names is not in the spec.
+// ListUnmanaged makes the plan list the profiles that the spec does not name. The listed function returns the names that the service
+// knows, and is nil if the service has no such list. The cluster's own API is called only if one of those names is not in the spec.
 func (p *Profiles) ListUnmanaged(g *provision.Graph, clusterNode string, cluster Target, listed func(*provision.Needs) []string) {
 	if listed == nil && p.req.Kubeconfig == "" {
 		return

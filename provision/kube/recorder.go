@@ -16,10 +16,10 @@ type recorder struct {
 // auditKey is the context key of a *string that receives the audit id.
 type auditKey struct{}
 
-func (t recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	t.secrets.Conceal(credential)
-	response, err := t.next.RoundTrip(request)
+	r.secrets.Conceal(credential)
+	response, err := r.next.RoundTrip(request)
 	if id, wanted := request.Context().Value(auditKey{}).(*string); wanted && err == nil {
 		*id = response.Header.Get("Audit-Id")
 	}

@@ -76,9 +76,8 @@ func (p *Profiles) HintDefault(ctx context.Context, clusterNode string, cluster 
 	return []state.Node{provision.Hint(node, state.Done, p.req.RunID, kind, in, kube.Rollout{}, "")}
 }
 
-// ListUnmanaged makes the plan list the profiles that the spec does not name.
-// The listed function returns the names that the service knows,
-// and is nil if the service has no such list. The cluster's own API is called only if one of those names is not in the spec.
+// ListUnmanaged makes the plan list the profiles that the spec does not name. The listed function returns the names that the service
+// knows, and is nil if the service has no such list. The cluster's own API is called only if one of those names is not in the spec.
 func (p *Profiles) ListUnmanaged(g *provision.Graph, clusterNode string, cluster Target, listed func(*provision.Needs) []string) {
 	if listed == nil && p.req.Kubeconfig == "" {
 		return
@@ -163,7 +162,7 @@ func (p *Profiles) Add(g *provision.Graph, s spec.Spec, clusterNode string, clus
 		switch {
 		case profile.Name != spec.DefaultIngress:
 			stated := func(typed spec.Ingress) bool { return typed.Name == profile.Name && typed.Visibility != "" }
-			kind := kube.Ingress{API: p.api, Unstated: !slices.ContainsFunc(p.req.Typed.Ingress, stated)}
+			kind := kube.Ingress{API: p.api, VisibilityOmitted: !slices.ContainsFunc(p.req.Typed.Ingress, stated)}
 			refs[profile.Name] = provision.Add(g, node, kind, func(n *provision.Needs) kube.IngressIn {
 				in := in
 				in.Cluster = cluster(n)

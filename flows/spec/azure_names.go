@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"regexp"
 	"strings"
 )
@@ -17,9 +15,8 @@ func AzurePrefix(name string) string {
 		return name
 	}
 	const kept = 47
-	sum := sha256.Sum256([]byte(strings.ToLower(name)))
 	start := strings.NewReplacer("(", "-", ")", "-").Replace(name[:min(len(name), kept)])
-	return strings.TrimRight(start, "-.") + "-" + hex.EncodeToString(sum[:3])
+	return strings.TrimRight(start, "-.") + hashSuffix(strings.ToLower(name))
 }
 
 // NetworkName returns the name of a network resource created for an ARO cluster. It ignores the letter case of the cluster's name.

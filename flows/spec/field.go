@@ -61,7 +61,7 @@ type Variant struct {
 	Rule    *Rule
 	Default string
 	// Ask sets Order and Advanced together with Page. It has no effect on PageProduct and PageIngress, which all products share.
-	Ask *Ask
+	Ask Ask
 }
 
 // The sets that declarations use. A new product supports no key until it is added to them.

@@ -240,10 +240,10 @@ func accessFields() []Field {
 				Ask: Ask{Advanced: true, Options: whenOn("No TLS: passwords cross the network unencrypted")},
 			},
 			Field{Path: "attributes", Doc: "How an entry's attributes map to a user. The first attribute that is set is used."},
-			words("attributes.id", "Id attribute", "The attributes that identify a user.", "dn"),
-			words("attributes.email", "Email attribute", "The attributes with the email address.", ""),
-			words("attributes.name", "Name attribute", "The attributes with the full name.", "cn"),
-			words("attributes.preferredUsername", "User attribute", "The attributes with the user name.", "uid")),
+			wordList("attributes.id", "Id attribute", "The attributes that identify a user.", "dn"),
+			wordList("attributes.email", "Email attribute", "The attributes with the email address.", ""),
+			wordList("attributes.name", "Name attribute", "The attributes with the full name.", "cn"),
+			wordList("attributes.preferredUsername", "User attribute", "The attributes with the user name.", "uid")),
 		providerFields("OpenID", "The users of an OpenID Connect issuer.", clientID, clientSecret, caFile,
 			httpsURL("issuer", "Issuer", "The issuer's URL.", "https://sso.example.org/realms/staff"),
 			Field{
@@ -254,7 +254,7 @@ func accessFields() []Field {
 			claim("name", "Name claim", "The claims with the full name.", "name"),
 			claim("preferredUsername", "User claim", "The claims with the user name.", "preferred_username"),
 			claim("groups", "Groups claim", "The claims with the user's groups.", ""),
-			words("extraScopes", "Extra scopes", "Scopes to request in addition to openid.", "")))
+			wordList("extraScopes", "Extra scopes", "Scopes to request in addition to openid.", "")))
 }
 
 // providerFields declares one type of provider, with keys that all change in place. The wizard asks for each key with a Label.
@@ -297,13 +297,15 @@ var (
 	}
 )
 
-func words(path, label, doc, usual string) Field {
-	ask := Ask{Advanced: true}
-	return Field{Path: path, Label: label, Doc: doc, Example: "[example]", Default: usual, Rule: wordFormat.list(), Ask: ask}
+func wordList(path, label, doc, defaultValue string) Field {
+	return Field{
+		Path: path, Label: label, Doc: doc, Example: "[example]", Default: defaultValue, Rule: wordFormat.list(),
+		Ask: Ask{Advanced: true},
+	}
 }
 
 func claim(key, label, doc, suggested string) Field {
-	f := words("claims."+key, label, doc, "")
+	f := wordList("claims."+key, label, doc, "")
 	f.Ask.Suggest = suggested
 	return f
 }

@@ -1,8 +1,6 @@
 package spec
 
-import (
-	"cmp"
-)
+import "cmp"
 
 // Ask says how the wizard asks for a key. A text, number, switch, choice or list needs only a Page: the kind of input, the
 // default, the products that are asked and whether an edit offers the key all follow from the rest of its declaration.
@@ -65,7 +63,7 @@ func (f *Field) AskOn(p Product) Ask {
 	a.Label = f.Label
 	for _, variant := range f.Variants {
 		v := variant.Ask
-		if v == nil || !variant.On.Has(p) {
+		if !variant.On.Has(p) {
 			continue
 		}
 		if v.Page != "" {

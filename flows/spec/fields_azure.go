@@ -1,8 +1,6 @@
 package spec
 
-import (
-	"strings"
-)
+import "strings"
 
 // Azure has the settings that only ARO supports.
 type Azure struct {

@@ -2,8 +2,6 @@
 // Each key is declared once, as a Field. The package imports no SDK, and of the project only yamlfile.
 package spec
 
-import "fmt"
-
 // APIVersion is the one version of the format.
 const APIVersion = "shiftwiz/v1"
 
@@ -44,6 +42,8 @@ func (Channel) choices() []string { return []string{"stable", "eus", "fast", "ca
 const dnsLabel = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
 
 var (
+	apiVersionFormat = newFormat(`^`+APIVersion+`$`, "a known version", "write apiVersion: "+APIVersion)
+
 	nameFormat = newFormat(`^[a-z]([-a-z0-9]{0,52}[a-z0-9])?$`, "a valid name",
 		"use up to 54 lower-case letters, digits and hyphens, with a letter first and no hyphen last")
 	// ARO starts the names of its load balancers and machines with the cluster's, and those must start with a letter or a digit.
@@ -62,7 +62,7 @@ func clusterFields() []Field {
 	return []Field{
 		{
 			Path: "apiVersion", Doc: "The version of this format.", On: onAll, RoleConfig: true,
-			Rule: Rule{Required: true, Choices: []string{APIVersion}, hint: "write apiVersion: " + APIVersion, check: checkAPIVersion},
+			Rule: Rule{Required: true, Choices: []string{APIVersion}, formats: []format{apiVersionFormat}},
 		},
 		{
 			Path: "kind", On: onAll, RoleConfig: true, Rule: Rule{Required: true},
@@ -76,7 +76,7 @@ func clusterFields() []Field {
 				Page: PageCluster, Order: 10, Summary: "%s", Hint: "Lower-case letters, digits and hyphens.",
 				Detail: "The name that you pass to status, edit, export and destroy. Other names are derived from it.",
 			},
-			Variants: []Variant{{On: onARO, Rule: new(aroNameFormat.required()), Ask: &Ask{
+			Variants: []Variant{{On: onARO, Rule: new(aroNameFormat.required()), Ask: Ask{
 				Hint: "Letters, digits, hyphens, underscores, dots and parentheses.",
 			}}},
 		},
@@ -100,7 +100,7 @@ func clusterFields() []Field {
 				OfflineHint: "A region code, such as eu-west-1",
 				Detail:      "Only the regions that offer the product are listed.",
 			},
-			Variants: []Variant{{On: onARO, Rule: new(azureRegionFormat.required()), Ask: &Ask{
+			Variants: []Variant{{On: onARO, Rule: new(azureRegionFormat.required()), Ask: Ask{
 				Suggest: "eastus", OfflineHint: "A region code, such as westeurope",
 			}}},
 		},
@@ -114,7 +114,7 @@ func clusterFields() []Field {
 				OfflineHint: "X.Y.Z or X.Y, or empty for the default. Cluster API needs X.Y.Z.",
 				Detail:      "A cluster can be upgraded, but never downgraded.",
 			},
-			Variants: []Variant{{On: onARO, Ask: &Ask{
+			Variants: []Variant{{On: onARO, Ask: Ask{
 				Hint: "You can upgrade later, with oc.", OfflineHint: "X.Y.Z or X.Y, or empty for ARO's default.",
 			}}},
 		},
@@ -137,7 +137,7 @@ func clusterFields() []Field {
 				Hint:   "Part of the cluster's URLs. If empty, the service chooses one.",
 				Detail: "The prefix becomes part of the host names of the API and the console.",
 			},
-			Variants: []Variant{{On: onARO, Rule: new(aroDomainFormat.optional()), Ask: &Ask{
+			Variants: []Variant{{On: onARO, Rule: new(aroDomainFormat.optional()), Ask: Ask{
 				Page: PageGroup, Order: 20, Label: "Domain",
 				Hint: "A label such as payments, or your own domain such as aro.example.org",
 				Detail: "The domain becomes part of the host names of the API and the console. A value with a dot is your own domain, " +
@@ -181,12 +181,6 @@ func clusterFields() []Field {
 				Detail: "A private API is reachable only from inside the network, so you need a VPN or a host there to use oc.",
 			},
 		},
-	}
-}
-
-func checkAPIVersion(ps *Problems, _ Spec, path, text string) {
-	if text != APIVersion {
-		ps.Add(path, fmt.Sprintf("%q is not a known version", text), "write apiVersion: "+APIVersion)
 	}
 }
 

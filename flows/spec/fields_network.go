@@ -56,7 +56,7 @@ func networkFields() []Field {
 				Page: PageNetwork, Order: 50, Advanced: true, Summary: "machines %s", Hint: "The addresses of the nodes.",
 				Detail: "The nodes get their addresses from this range." + noOverlap,
 			},
-			Variants: []Variant{{On: onARO, Ask: &Ask{
+			Variants: []Variant{{On: onARO, Ask: Ask{
 				Page: PageNetwork, Order: 20, Label: "Vnet CIDR", Summary: "%s",
 				Hint:   "It must not overlap networks that you will connect to it.",
 				Detail: "The subnets of the new vnet are inside this range." + noOverlap,

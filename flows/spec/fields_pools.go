@@ -76,7 +76,7 @@ func poolFields() []Field {
 				Detail: "A pool is a set of identical workers. To change a machine type, add a pool and remove the old one: shiftwiz " +
 					"creates new pools before it deletes old pools.",
 			},
-			Variants: []Variant{{On: onARO, Ask: &Ask{Page: PageMachines, Order: 20}}},
+			Variants: []Variant{{On: onARO, Ask: Ask{Page: PageMachines, Order: 20}}},
 		},
 		{
 			Path: "pools[].name", Label: "Name", Example: "batch", Doc: "The pool's name.",
@@ -94,14 +94,14 @@ func poolFields() []Field {
 				OfflineHint: "An EC2 instance type.",
 				Detail:      "The size of each worker. To use another size later, add another pool.",
 			},
-			Variants: []Variant{{On: onARO, Rule: new(azureSizeFormat.optional()), Default: DefaultWorkerSize, Ask: &Ask{
+			Variants: []Variant{{On: onARO, Rule: new(azureSizeFormat.optional()), Default: DefaultWorkerSize, Ask: Ask{
 				List: ListSizes, Label: "Worker size", Hint: "The VM size of each worker.", OfflineHint: "An Azure VM size.",
 				Detail: "To use another size later, add a MachineSet with oc.",
 			}}},
 		},
 		{
 			Path: "pools[].replicas", Label: "Workers", Example: "6", Mutable: onOCM,
-			Variants: append(workers, Variant{On: onARO, Default: "3", Ask: &Ask{
+			Variants: append(workers, Variant{On: onARO, Default: "3", Ask: Ask{
 				Hint: "The total, spread over the region's zones.", Detail: aboutWorkers + " You can change the number later with oc.",
 			}}),
 			Doc: "The number of workers, in total over the pool's zones. On AWS, the default is the smallest that the service allows.",
@@ -122,7 +122,7 @@ func poolFields() []Field {
 			Doc: "The size of each worker's root disk, in GiB.", Sticky: true,
 			Rule: Rule{Min: 75, Max: 16384}, Variants: []Variant{
 				{On: onMachinePools, Rule: &Rule{Min: 128, Max: 16384}},
-				{On: onARO, Rule: &Rule{Min: 75, Max: maxAzureDisk}, Default: "128", Ask: &Ask{
+				{On: onARO, Rule: &Rule{Min: 75, Max: maxAzureDisk}, Default: "128", Ask: Ask{
 					Hint: "Each worker's root disk.",
 				}},
 			},

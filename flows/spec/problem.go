@@ -63,8 +63,8 @@ func (ps *Problems) add(p Problem) {
 	if len(*ps) == maxProblems {
 		p = moreProblems
 	}
-	p = p.withoutPassword()
-	p.Message, p.Fix = shortenMiddle(p.Message), shortenMiddle(p.Fix)
+	// Any part of a problem may quote a key or a value.
+	p.Path, p.Message, p.Fix = WithoutPassword(p.Path), shortenMiddle(WithoutPassword(p.Message)), shortenMiddle(WithoutPassword(p.Fix))
 	*ps = append(*ps, p)
 }
 
@@ -124,6 +124,15 @@ func truncate(text string) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// FirstFew lists up to three names, and counts the rest.
+func FirstFew(names []string) string {
+	const few = 3
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
 // Within reports whether a key's path is the given section or list, or is inside it.

@@ -31,9 +31,3 @@ func WithoutPassword(text string) string {
 	})
 	return truncatedLogin.ReplaceAllString(text, "${1}"+withheld)
 }
-
-// withoutPassword is applied to every problem, since any of its parts may quote a key or a value.
-func (p Problem) withoutPassword() Problem {
-	p.Path, p.Message, p.Fix = WithoutPassword(p.Path), WithoutPassword(p.Message), WithoutPassword(p.Fix)
-	return p
-}

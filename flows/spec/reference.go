@@ -2,9 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"maps"
-	"reflect"
-	"slices"
 )
 
 // Reference is a key whose content is not in the stored spec. Exactly one of Secret, File and Proxy is set.
@@ -22,54 +19,32 @@ type Reference struct {
 func (r Reference) Source() string { return cmp.Or(r.Secret.String(), string(r.File), r.Key) }
 
 // References lists the spec's references. It finds them by type, so a new field is included automatically.
-func (s Spec) References() []Reference { return references(Reference{}, reflect.ValueOf(s)) }
-
-func references(at Reference, value reflect.Value) (found []Reference) {
-	if value.IsZero() {
-		return nil
-	}
-	switch leaf := value.Interface().(type) {
-	case Secret:
-		at.Secret = leaf
-		return []Reference{at}
-	case Path:
-		at.File = leaf
-		return []Reference{at}
-	case ProxyURL:
-		if _, needed := leaf.Password(); !needed {
-			return nil
+func (s Spec) References() (found []Reference) {
+	places := map[string]string{}
+	s.Walk(func(v Value) bool {
+		if !v.IsSet() {
+			return false
 		}
-		at.Proxy = leaf
-		return []Reference{at}
-	}
-	under := func(key string, item reflect.Value) {
-		found = append(found, references(Reference{Key: child(at.Key, key), Place: child(at.Place, key)}, item)...)
-	}
-	switch value.Kind() {
-	case reflect.Pointer:
-		return references(at, value.Elem())
-	case reflect.Struct:
-		for field, item := range value.Fields() {
-			if field.IsExported() {
-				under(jsonKey(field), item)
+		ref := Reference{Key: v.Path, Place: child(places[parent(v.Path)], v.Field.Key())}
+		switch value := v.v.Interface().(type) {
+		case Secret:
+			ref.Secret = value
+		case Path:
+			ref.File = value
+		case ProxyURL:
+			if _, needed := value.Password(); !needed {
+				return false
 			}
-		}
-	case reflect.Map:
-		items := map[string]reflect.Value{}
-		for key, item := range value.Seq2() {
-			items[key.String()] = item
-		}
-		for _, key := range slices.Sorted(maps.Keys(items)) {
-			under(key, items[key])
-		}
-	case reflect.Slice:
-		for i := range value.Len() {
-			item, place := value.Index(i), index(at.Place, i)
-			if item.Kind() == reflect.Struct && item.FieldByName("Name").IsValid() {
-				place = child(at.Place, item.FieldByName("Name").String())
+			ref.Proxy = value
+		default:
+			places[v.Path] = ref.Place
+			for i, name := range v.Items() {
+				places[index(v.Path, i)] = child(ref.Place, name)
 			}
-			found = append(found, references(Reference{Key: index(at.Key, i), Place: place}, item)...)
+			return true
 		}
-	}
+		found = append(found, ref)
+		return false
+	})
 	return found
 }

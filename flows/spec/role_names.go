@@ -2,7 +2,7 @@ package spec
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"strings"
 )
 
@@ -48,7 +48,8 @@ func DefaultPrefix(name string) string {
 	if len(name) <= maxPrefix {
 		return name
 	}
-	sum := sha256.Sum256([]byte(name))
-	hash := hex.EncodeToString(sum[:3])
-	return strings.TrimRight(name[:maxPrefix-len(hash)-1], "-") + "-" + hash
+	suffix := hashSuffix(name)
+	return strings.TrimRight(name[:maxPrefix-len(suffix)], "-") + suffix
 }
+
+func hashSuffix(name string) string { return fmt.Sprintf("-%.3x", sha256.Sum256([]byte(name))) }

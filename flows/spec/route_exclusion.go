@@ -15,8 +15,8 @@ import (
 func (in Ingress) ExcludedLabels() map[string]string {
 	routes, _ := parseSelector(in.RouteSelector)
 	excluded := map[string]string{}
-	for key, d := range routes {
-		for _, values := range []map[string]bool{d.allowed, d.excluded} {
+	for key, r := range routes {
+		for _, values := range []map[string]bool{r.allowed, r.excluded} {
 			for value := range values {
 				excluded[key] = value
 			}
@@ -34,15 +34,15 @@ func excluding(labels map[string]string) string {
 	return strings.Join(terms, ",")
 }
 
-func (d requirement) excludesOne() bool { return !d.present && !d.absent && len(d.excluded) == 1 }
+func (r requirement) excludesOne() bool { return !r.present && !r.absent && len(r.excluded) == 1 }
 
-func (d requirement) requiresOne() bool {
-	return !d.absent && len(d.allowed) == 1 && len(d.excluded) == 0
+func (r requirement) requiresOne() bool {
+	return !r.absent && len(r.allowed) == 1 && len(r.excluded) == 0
 }
 
 // every reports whether the requirement of every key passes the test.
 func (s selector) every(test func(requirement) bool) bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Values(s)), func(d requirement) bool { return !test(d) })
+	return !slices.ContainsFunc(slices.Collect(maps.Values(s)), func(r requirement) bool { return !test(r) })
 }
 
 func checkExclusion(ps *Problems, path string, in Ingress, s Spec) {

@@ -67,14 +67,14 @@ type fieldResults struct {
 	oversized bool
 }
 
-func checkFields(s Spec, knownProduct bool) (d fieldResults) {
+func checkFields(s Spec, knownProduct bool) (results fieldResults) {
 	s.Walk(func(v Value) bool {
 		rule := v.Field.RuleOn(s.Product)
-		switch ps := &d.problems; {
+		switch ps := &results.problems; {
 		case ps.full():
 		case !v.Field.TakenBy(s):
 			if v.IsSet() && (v.Field.Neutral == "" || v.Text() != v.Field.Neutral) {
-				if d.refused = append(d.refused, v.Path); knownProduct {
+				if results.refused = append(results.refused, v.Path); knownProduct {
 					message, fix := v.Field.refusal(s)
 					ps.Add(v.Path, message, fix)
 				}
@@ -85,27 +85,27 @@ func checkFields(s Spec, knownProduct bool) (d fieldResults) {
 			}
 		case rule.MaxItems > 0 && rule.length(v) > rule.MaxItems:
 			ps.Add(v.Path, fmt.Sprintf("has %d items", rule.length(v)), fmt.Sprintf("use at most %d", rule.MaxItems))
-			d.oversized = true
+			results.oversized = true
 		default:
 			rule.checkValue(ps, v)
 			return true
 		}
 		return false
 	})
-	return d
+	return results
 }
 
 // add appends the problems of other rules, unless they are about a key that has been reported already.
-func (d *fieldResults) add(more Problems) {
-	for _, p := range d.allowed(more).Besides(d.problems) {
-		d.problems.add(p)
+func (results *fieldResults) add(more Problems) {
+	for _, p := range results.allowed(more).Besides(results.problems) {
+		results.problems.add(p)
 	}
 }
 
 // allowed omits the problems about keys that were refused as unsupported.
-func (d *fieldResults) allowed(ps Problems) Problems {
+func (results *fieldResults) allowed(ps Problems) Problems {
 	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool {
-		return slices.ContainsFunc(d.refused, func(path string) bool { return Within(p.Path, path) })
+		return slices.ContainsFunc(results.refused, func(path string) bool { return Within(p.Path, path) })
 	})
 }
 

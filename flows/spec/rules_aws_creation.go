@@ -71,18 +71,13 @@ func ValidateAdded(s, before Spec) (ps Problems) {
 
 // checkInternalRanges rejects the ranges that a cluster on AWS uses internally.
 func checkInternalRanges(ps *Problems, s Spec) {
-
 	hostedAPI := netip.MustParseAddr("172.20.0.1")
-	n := s.Network
-	for _, r := range []struct{ path, text string }{{"network.cidr", n.CIDR}, {"network.serviceCIDR", n.ServiceCIDR},
-		{"network.podCIDR", n.PodCIDR}} {
+	for _, path := range []string{"network.cidr", "network.serviceCIDR", "network.podCIDR"} {
 		// A range that does not parse overlaps nothing.
-		prefix, _ := netip.ParsePrefix(r.text)
-		if internal, found := firstOverlap(prefix, ovnRangesOnAWS); found {
-			ps.Add(r.path, fmt.Sprintf("%s overlaps %s, which OVN-Kubernetes uses internally", prefix, internal), chooseAnotherRange)
-		} else if s.Offering().Hosted && prefix.Contains(hostedAPI) {
+		prefix, _ := netip.ParsePrefix(s.At(path).Text())
+		if checkAvoids(ps, path, prefix, ovnRangesOnAWS, "OVN-Kubernetes uses internally") && s.Offering().Hosted {
 			message := fmt.Sprintf("%s contains %s, which ROSA HCP reserves for the Kubernetes API", prefix, hostedAPI)
-			ps.Add(r.path, message, chooseAnotherRange)
+			ps.addIf(prefix.Contains(hostedAPI), path, message, chooseAnotherRange)
 		}
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-
-	"github.com/Masterminds/semver/v3"
 )
 
 // checkARO applies the rules across keys for every ARO cluster, new or existing.
@@ -46,7 +44,6 @@ func checkARODomain(ps *Problems, s Spec) {
 
 func checkAzureSize(ps *Problems, s Spec, path, name string, controlPlane bool) {
 	size := FindAzureSize(name)
-	version, err := semver.NewVersion(s.Version)
 	switch {
 	case name == "":
 	case size.Name == "":
@@ -60,7 +57,7 @@ func checkAzureSize(ps *Problems, s Spec, path, name string, controlPlane bool) 
 		ps.Add(path, fmt.Sprintf("%q is not a size that ARO supports", name), fix)
 	case controlPlane && !size.ControlPlane:
 		ps.Add(path, "ARO supports "+size.Name+" only for workers", "use one such as "+DefaultControlPlaneSize)
-	case size.needs419() && err == nil && version.LessThan(semver.New(4, 19, 0, "", "")):
+	case size.needs419() && versionFormat.matches(s.Version) && CompareVersions(s.Version, "4.19") < 0:
 		ps.Add(path, fmt.Sprintf("%s needs OpenShift 4.19 or later, not %s", size.Name, s.Version), "choose another size or version")
 	}
 }

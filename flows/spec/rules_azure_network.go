@@ -13,9 +13,7 @@ const largestAzureRange, smallestAzureSubnet = 2, 27
 func Reserved(prefix netip.Prefix) (netip.Prefix, bool) { return firstOverlap(prefix, ovnRanges) }
 
 func checkUnreserved(ps *Problems, path string, prefix netip.Prefix) {
-	if reserved, found := Reserved(prefix); found {
-		ps.Add(path, fmt.Sprintf("%s overlaps %s, which OpenShift reserves", prefix, reserved), chooseAnotherRange)
-	}
+	checkAvoids(ps, path, prefix, ovnRanges, "OpenShift reserves")
 }
 
 // checkVnetRange checks the range of a new vnet. Azure rejects the multicast, broadcast, loopback and link-local ranges, and
@@ -23,8 +21,7 @@ func checkUnreserved(ps *Problems, path string, prefix netip.Prefix) {
 func checkVnetRange(ps *Problems, text string) addressRange {
 	r := checkRange(ps, "network.cidr", text, defaultCIDR, largestAzureRange, smallestAzureSubnet-1)
 	forbidden := []string{"224.0.0.0/4", "255.255.255.255/32", "127.0.0.0/8", "169.254.0.0/16", "168.63.129.16/32"}
-	if overlap, found := firstOverlap(r.prefix, forbidden); found {
-		ps.Add(r.path, fmt.Sprintf("%s overlaps %s, which Azure does not allow in a vnet", r.prefix, overlap), chooseAnotherRange)
+	if !checkAvoids(ps, r.path, r.prefix, forbidden, "Azure does not allow in a vnet") {
 		r.prefix = netip.Prefix{}
 	}
 	return r

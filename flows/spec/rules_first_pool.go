@@ -44,7 +44,7 @@ func checkFirstPool(ps *Problems, s Spec) {
 	if !s.OwnAccount() {
 		least = s.MinWorkers(s.zonesOf(pool))
 	}
-	checkSizes(ps, path, s, pool, least, true)
+	checkEvenSpread(ps, path, s, pool, least)
 	if len(pool.Taints) > 0 {
 		if lack := s.LacksWorkers(s.WithDefaults().Pools); lack != "" {
 			ps.Add(path+".taints", "the first pool can have taints only if the cluster also has "+lack,

@@ -25,7 +25,10 @@ func checkPools(ps *Problems, s Spec) {
 		ps.addIf(s.Offering().MachinePools && len(pool.Zones) == 2,
 			path+".zones", "a machine pool spans one zone, or all three", "use a separate pool for each zone")
 		checkPlacement(ps, path, pool, s.Network)
-		checkCounts(ps, path, s, pool)
+		checkAutoscaling(ps, path, s, pool)
+		if s.Offering().MachinePools {
+			checkEvenSpread(ps, path, s, pool, 0)
+		}
 		total += min(*cmp.Or(pool.MaxReplicas, pool.Replicas, new(0)), most)
 	}
 	if total > most {
@@ -47,33 +50,34 @@ func checkPlacement(ps *Problems, path string, pool Pool, n Network) {
 	}
 }
 
-func checkCounts(ps *Problems, path string, s Spec, pool Pool) {
-	switch {
-	case pool.autoscales() && pool.Replicas != nil:
+func checkAutoscaling(ps *Problems, path string, s Spec, pool Pool) {
+	switch offering := s.Offering(); {
+	case !pool.autoscales():
+	case pool.Replicas != nil:
 		ps.Add(path+".replicas", "cannot be combined with an autoscaling range", "keep either replicas, or minReplicas and maxReplicas")
-	case pool.autoscales() && pool.MinReplicas == nil:
+	case pool.MinReplicas == nil:
 		ps.Add(path+".minReplicas", "is missing", "set both minReplicas and maxReplicas")
-	case pool.autoscales() && pool.MaxReplicas == nil:
+	case pool.MaxReplicas == nil:
 		ps.Add(path+".maxReplicas", "is missing", "set both minReplicas and maxReplicas")
-	case pool.autoscales() && *pool.MinReplicas > *pool.MaxReplicas:
+	case *pool.MinReplicas > *pool.MaxReplicas:
 		ps.Add(path+".maxReplicas", fmt.Sprintf("%d is below minReplicas, %d", *pool.MaxReplicas, *pool.MinReplicas), "increase it")
-	case pool.autoscales() && *pool.MaxReplicas == 0 && s.Offering().MachinePools:
-		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "increase it, or use replicas: 0 instead")
-	case pool.autoscales() && *pool.MaxReplicas < s.zonesOf(pool) && !s.Offering().MachinePools:
+	case !offering.MachinePools:
 		// Each zone has its own node pool, whose maximum must be positive.
-		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), s.Offering().MaxWorkers)
+		ps.within(path+".maxReplicas", pool.MaxReplicas, s.zonesOf(pool), offering.MaxWorkers)
+	case *pool.MaxReplicas == 0:
+		ps.Add(path+".maxReplicas", "0 leaves nothing to scale", "increase it, or use replicas: 0 instead")
 	}
-	checkSizes(ps, path, s, pool, 0, s.Offering().MachinePools)
 }
 
-func checkSizes(ps *Problems, path string, s Spec, pool Pool, least int, even bool) {
+// checkEvenSpread checks that each count of a pool is a multiple of its zones, and is not below least.
+func checkEvenSpread(ps *Problems, path string, s Spec, pool Pool, least int) {
 	zones := s.zonesOf(pool)
 	for _, count := range []struct {
 		key   string
 		value *int
 	}{{".replicas", pool.Replicas}, {".minReplicas", pool.MinReplicas}, {".maxReplicas", pool.MaxReplicas}} {
 		ps.within(path+count.key, count.value, least, s.Offering().MaxWorkers)
-		if even && count.value != nil && *count.value%zones != 0 {
+		if count.value != nil && *count.value%zones != 0 {
 			ps.Add(path+count.key, fmt.Sprintf("%d workers do not spread evenly over %d zones", *count.value, zones),
 				fmt.Sprintf("use a multiple of %d", zones))
 		}

@@ -30,31 +30,31 @@ func parseSelector(text string) (selector, bool) {
 	}
 	s := selector{}
 	for _, term := range terms {
-		d := s[term.Key()]
+		r := s[term.Key()]
 		switch term.Operator() {
 		case selection.Exists:
-			d.present = true
+			r.present = true
 		case selection.DoesNotExist:
-			d.absent = true
+			r.absent = true
 		case selection.In, selection.Equals, selection.DoubleEquals:
 			allowed := map[string]bool{}
 			for _, value := range term.ValuesUnsorted() {
-				if d.allows(value) {
+				if r.allows(value) {
 					allowed[value] = true
 				}
 			}
-			d.present, d.allowed = true, allowed
+			r.present, r.allowed = true, allowed
 		case selection.NotIn, selection.NotEquals:
-			if d.excluded == nil {
-				d.excluded = map[string]bool{}
+			if r.excluded == nil {
+				r.excluded = map[string]bool{}
 			}
 			for _, value := range term.ValuesUnsorted() {
-				d.excluded[value] = true
+				r.excluded[value] = true
 			}
 		default:
 			return nil, false
 		}
-		s[term.Key()] = d
+		s[term.Key()] = r
 	}
 	return s, true
 }
@@ -72,24 +72,24 @@ func listsBadValue(text string) bool {
 	return false
 }
 
-func (d requirement) allows(value string) bool {
-	return (d.allowed == nil || d.allowed[value]) && !d.excluded[value]
+func (r requirement) allows(value string) bool {
+	return (r.allowed == nil || r.allowed[value]) && !r.excluded[value]
 }
 
 // compatible reports whether some value of the label, or its absence, meets both requirements.
-func (d requirement) compatible(other requirement) bool {
+func (r requirement) compatible(other requirement) bool {
 	switch {
-	case !d.present && !other.present:
+	case !r.present && !other.present:
 		return true
-	case d.absent || other.absent:
+	case r.absent || other.absent:
 		return false
-	case d.allowed == nil && other.allowed == nil:
+	case r.allowed == nil && other.allowed == nil:
 		return true
-	case d.allowed == nil:
-		d, other = other, d
+	case r.allowed == nil:
+		r, other = other, r
 	}
-	for value := range d.allowed {
-		if d.allows(value) && other.allows(value) {
+	for value := range r.allowed {
+		if r.allows(value) && other.allows(value) {
 			return true
 		}
 	}
@@ -110,8 +110,8 @@ func (s selector) overlaps(other selector) bool {
 
 // needsLabel reports whether the selector excludes objects that have no labels.
 func (s selector) needsLabel() bool {
-	for _, d := range s {
-		if d.present {
+	for _, r := range s {
+		if r.present {
 			return true
 		}
 	}

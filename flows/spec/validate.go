@@ -52,9 +52,9 @@ func validate(s Spec, stricter func(*Problems, Spec), additional func(Spec) Prob
 		header.Add("kind", s.Product.Title()+" has no RoleConfig, because it does not use IAM roles", "write kind: Cluster")
 		s.Kind = KindCluster
 	}
-	d := checkFields(s, known)
-	if d.problems = append(header, d.problems...); d.oversized {
-		return d.problems
+	results := checkFields(s, known)
+	if results.problems = append(header, results.problems...); results.oversized {
+		return results.problems
 	}
 	var across, strict Problems
 	if s.Offering().OnAzure() {
@@ -66,19 +66,19 @@ func validate(s Spec, stricter func(*Problems, Spec), additional func(Spec) Prob
 	} else {
 		checkOCM(&across, s)
 	}
-	d.add(across)
+	results.add(across)
 	if s.Kind == KindRoleConfig {
-		return d.problems
+		return results.problems
 	}
 	if stricter != nil {
 		stricter(&strict, s)
-		d.problems = d.problems.Besides(d.allowed(strict))
-		d.add(strict)
+		results.problems = results.problems.Besides(results.allowed(strict))
+		results.add(strict)
 	}
 	if additional != nil {
-		d.add(additional(s))
+		results.add(additional(s))
 	}
-	return d.problems
+	return results.problems
 }
 
 // likelyProduct guesses the product, so that the rest of a spec can be checked when its product is missing or mistyped.

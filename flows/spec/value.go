@@ -180,20 +180,18 @@ func (v Value) SetText(text string) *Problem {
 }
 
 // SetItems is the reverse of Items. It keeps an existing item whose text is listed, including what the text does not
-// show, such as a user's password. After a problem the value is unchanged.
-func (v Value) SetItems(texts []string) *Problem {
-	parse := parseList
-	if v.v.Kind() == reflect.Map {
-		parse = parsePairs
-	}
-	items, problem := parse(texts, v.v)
-	switch {
-	case problem != nil:
-		problem.Path = v.Path
+// show, such as a user's password. After a problem the value is unchanged. It does not support groups, a map of lists.
+func (v Value) SetItems(texts []string) (problem *Problem) {
+	switch pairs, isMap := v.v.Addr().Interface().(*map[string]string); {
 	case len(texts) == 0:
 		v.v.SetZero()
+	case isMap:
+		problem = parsePairs(texts, pairs)
 	default:
-		v.v.Set(items)
+		problem = parseList(texts, v.v)
+	}
+	if problem != nil {
+		problem.Path = v.Path
 	}
 	return problem
 }
@@ -213,41 +211,42 @@ func (v Value) CopyItems(from Spec, indexes []int) {
 	}
 }
 
-func parseList(texts []string, existing reflect.Value) (reflect.Value, *Problem) {
-	list, known := reflect.MakeSlice(existing.Type(), len(texts), len(texts)), itemsOf(existing)
+func parseList(texts []string, into reflect.Value) *Problem {
+	list, known := reflect.MakeSlice(into.Type(), len(texts), len(texts)), itemsOf(into)
 	for i, text := range texts {
 		if at := slices.Index(known, text); at >= 0 {
-			list.Index(i).Set(existing.Index(at))
+			list.Index(i).Set(into.Index(at))
 		} else if problem := parseText(text, list.Index(i)); problem != nil {
-			return list, problem
+			return problem
 		}
 	}
-	return list, nil
+	into.Set(list)
+	return nil
 }
 
-func parsePairs(texts []string, existing reflect.Value) (reflect.Value, *Problem) {
-	pairs, known := reflect.MakeMap(existing.Type()), map[string]reflect.Value{}
-	for key, item := range existing.Seq2() {
-		known[key.String()+"="+textOf(item)] = key
+func parsePairs(texts []string, into *map[string]string) *Problem {
+	pairs, known := map[string]string{}, map[string]string{}
+	for key, value := range *into {
+		known[key+"="+value] = key
 	}
 	for _, text := range texts {
 		// An existing key may contain an equals sign.
 		if key, ok := known[text]; ok {
-			pairs.SetMapIndex(key, existing.MapIndex(key))
+			pairs[key] = (*into)[key]
 			continue
 		}
-		name, value, ok := strings.Cut(text, "=")
-		key, item := reflect.ValueOf(strings.TrimSpace(name)), reflect.New(existing.Type().Elem()).Elem()
+		key, value, ok := strings.Cut(text, "=")
 		if !ok {
-			return pairs, &Problem{Message: fmt.Sprintf("%q has no value", text), Fix: "write key=value, with commas between the pairs"}
-		} else if pairs.MapIndex(key).IsValid() {
-			return pairs, &Problem{Message: fmt.Sprintf("%q is given twice", key), Fix: "remove one"}
-		} else if problem := parseText(strings.TrimSpace(value), item); problem != nil {
-			return pairs, problem
+			return &Problem{Message: fmt.Sprintf("%q has no value", text), Fix: "write key=value, with commas between the pairs"}
 		}
-		pairs.SetMapIndex(key, item)
+		key = strings.TrimSpace(key)
+		if _, twice := pairs[key]; twice {
+			return &Problem{Message: fmt.Sprintf("%q is given twice", key), Fix: "remove one"}
+		}
+		pairs[key] = strings.TrimSpace(value)
 	}
-	return pairs, nil
+	*into = pairs
+	return nil
 }
 
 func parseText(text string, into reflect.Value) *Problem {
@@ -266,8 +265,6 @@ func parseText(text string, into reflect.Value) *Problem {
 		if *target = ParseTaint(text); target.Effect == "" {
 			return &Problem{Message: fmt.Sprintf("%q has no effect", text), Fix: "write key=value:NoSchedule, or key:NoExecute"}
 		}
-	case *[]string:
-		*target = SplitList(text)
 	default:
 		switch into.Kind() {
 		case reflect.Pointer:

@@ -2,13 +2,11 @@ package spec
 
 import (
 	"fmt"
-	"strings"
 )
 
 // EgressWarnings warns if the spec alone shows that the cluster has no route to the internet. For existing subnets,
 // preflight checks their routes.
-func EgressWarnings(s Spec) Problems {
-	var ps Problems
+func EgressWarnings(s Spec) (ps Problems) {
 	if a := s.Azure; a.OutboundType == UserDefinedRouting && a.RouteTable == "" && a.createsVnet() {
 		ps.Add("azure.outboundType", "with UserDefinedRouting and no route table, workloads cannot reach the internet",
 			"set azure.routeTable to a table that has a default route")
@@ -17,7 +15,7 @@ func EgressWarnings(s Spec) Problems {
 }
 
 // ZoneWarnings warns about private endpoints in a public DNS zone, and public endpoints in a private zone.
-func ZoneWarnings(s Spec) Problems {
+func ZoneWarnings(s Spec) (ps Problems) {
 	s.Ingress = s.defaultProfiles()
 	zone := s.Azure.DNSZone
 	var names []string
@@ -31,13 +29,7 @@ func ZoneWarnings(s Spec) Problems {
 			names = append(names, r.Name)
 		}
 	}
-	const shown = 3
-	list := strings.Join(names[:min(len(names), shown)], ", ")
-	if len(names) > shown {
-		list += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	var ps Problems
-	switch {
+	switch list := FirstFew(names); {
 	case len(names) == 0:
 	case zone.Private:
 		ps.Add("azure.dnsZone", fmt.Sprintf("the zone %s is private, so %s will not resolve on the internet", zone.Name, list),

@@ -68,8 +68,8 @@ func widest(f *spec.Field) rule {
 // Describe adds the default and the products to a key's documentation.
 func Describe(f *spec.Field) string {
 	text := f.Doc
-	if usual := PerProduct(f, f.DefaultOn); usual != "" {
-		text += " Default: " + usual + "."
+	if defaults := PerProduct(f, f.DefaultOn); defaults != "" {
+		text += " Default: " + defaults + "."
 	}
 	if parent := f.Parent(); parent != nil && len(f.On) < len(parent.On) || parent == nil && len(f.On) < len(spec.AllOfferings()) {
 		text += " Only on " + f.On.String() + "."

@@ -44,11 +44,10 @@ func Read(r io.Reader) (*yaml.Node, error) {
 		return nil, err
 	}
 	text := lineEnds.Replace(string(decoded))
-	marked := strings.HasPrefix(text, "{") && checkCost(text) != nil
+	err = checkCost(text)
+	marked := err != nil && strings.HasPrefix(text, "{")
 	if marked {
 		saved, err = withMarker(saved), checkCost(startMarker+text)
-	} else {
-		err = checkCost(text)
 	}
 	if err != nil {
 		return nil, err

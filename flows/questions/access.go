@@ -56,7 +56,7 @@ func accessOverrides() overrides {
 func askForProviders(q *Question) {
 	q.Editor = &Editor{
 		Item: "provider", noun: "provider", title: "Identity provider", notes: providerNotes, traitKeys: []string{"mappingMethod"},
-		trait: providerType,
+		trait: func(s spec.Spec, i int) string { return strings.Join(s.IdentityProviders[i].Types(), "") },
 		prominent: func(f *spec.Field) bool {
 			return slices.Contains([]string{"users", "clientSecret", "bindPassword", "caFile"}, f.Key())
 		},
@@ -79,26 +79,12 @@ func askForProviders(q *Question) {
 	}
 }
 
-// providerTypes are the optional sections of a provider.
-func providerTypes() []*spec.Field {
-	return filter(spec.FieldAt("identityProviders").Children(), func(f *spec.Field) bool { return len(f.Children()) > 0 })
-}
-
-func providerType(s spec.Spec, i int) (found string) {
-	s.Walk(func(v spec.Value) bool {
-		if spec.Within(v.Path, withIndex("identityProviders[]", i)) && slices.Contains(providerTypes(), v.Field) && v.IsSet() {
-			found = v.Field.Key()
-		}
-		return v.Path == "identityProviders"
-	})
-	return found
-}
-
 func askForProviderType(name *Question) {
-	options := each(providerTypes(), func(f *spec.Field) Option {
+	list := name.entry.editor.question
+	types := filter(list.field.Children(), func(f *spec.Field) bool { return len(f.Children()) > 0 })
+	options := each(types, func(f *spec.Field) Option {
 		return Option{Value: f.Key(), Label: f.Label, Note: strings.TrimSuffix(f.Doc, ".")}
 	})
-	list := name.entry.editor.question
 	q := &Question{
 		Key: name.entry.key, path: "identityProviders[]", Kind: One, Label: "Type", omit: noProvider, hint: list.hint,
 		detail: "The type says where the accounts are. With htpasswd, the cluster itself stores the names and passwords.",
@@ -214,30 +200,29 @@ func join(s *spec.Spec, group string, users ...string) {
 	}
 }
 
-func accessNotes(iv *Interview) (notes []Note) {
+func accessNotes(notes *noteList, iv *Interview) {
 	provider := iv.Value(firstProvider)
 	if user := iv.Value(adminName); user != "" {
-		if notes = note(user + " joins " + adminOf(iv).group + "."); online(iv) {
-			notes = append(notes, Note{Text: "To print the password: " + credentialsCommand(iv)})
+		notes.add(user + " joins " + adminOf(iv).group + ".")
+		if online(iv) {
+			notes.add("To print the password: " + credentialsCommand(iv))
 		}
 	} else if provider == noProvider {
-		notes = note("Nobody can log in until the cluster has an identity provider.")
+		notes.add("Nobody can log in until the cluster has an identity provider.")
 	}
 	if provider != noProvider && provider != ldap {
-		notes = append(notes, Note{Text: "The callback URL is printed when the cluster is ready."})
+		notes.add("The callback URL is printed when the cluster is ready.")
 	}
-	return notes
 }
 
-func unlistedAccessNotes(*Interview) []Note {
-	return note("Providers and members that others added are not listed, and stay unchanged.")
+func unlistedAccessNotes(notes *noteList, _ *Interview) {
+	notes.add("Providers and members that others added are not listed, and stay unchanged.")
 }
 
-func providerNotes(e *entry) []Note {
+func providerNotes(notes *noteList, e *entry) {
 	if users := e.page.iv.Find(e.keyOf("htpasswd.users")); users != nil && users.asked() {
-		return note("A new user's password is generated. To print it: " + credentialsCommand(e.page.iv))
+		notes.add("A new user's password is generated. To print it: " + credentialsCommand(e.page.iv))
 	} else if e.exists() {
-		return note("To change the name or type, remove the provider, apply that change, and add the provider again.")
+		notes.add("To change the name or type, remove the provider, apply that change, and add the provider again.")
 	}
-	return nil
 }

@@ -61,21 +61,20 @@ func askForGroup(q *Question) {
 	}}
 }
 
-func groupNotes(iv *Interview) (notes []Note) {
+func groupNotes(notes *noteList, iv *Interview) {
 	name := iv.Value(newGroup)
 	if slices.ContainsFunc(listed(spec.ListResourceGroups)(iv), func(o Option) bool { return strings.EqualFold(o.Value, name) }) {
-		notes = warning(name + " already exists, so shiftwiz will use it.")
+		notes.warn(name + " already exists, so shiftwiz will use it.")
 	}
 	switch s := iv.Spec(); {
 	case iv.Find(azureDomain).Problem() != nil:
-		return notes
 	case s.CustomDomain():
 		const text = "Your own domain needs the DNS records api.%[1]s and *.apps.%[1]s. Choose an Azure zone for them on the Ingress page."
-		return append(notes, Note{Text: fmt.Sprintf(text, s.Domain)})
+		notes.add(fmt.Sprintf(text, s.Domain))
 	case s.Domain == "":
-		return append(notes, Note{Text: "With no domain, a label is chosen for you and ARO manages its DNS."})
+		notes.add("With no domain, a label is chosen for you and ARO manages its DNS.")
 	default:
-		return append(notes, Note{Text: "ARO manages the DNS of this domain."})
+		notes.add("ARO manages the DNS of this domain.")
 	}
 }
 
@@ -91,16 +90,16 @@ func sizeOptions(controlPlane bool) func(*Interview) []Option {
 	}
 }
 
-func coreNotes(iv *Interview) []Note {
+func coreNotes(notes *noteList, iv *Interview) {
 	// Three control plane nodes, and a bootstrap node of the same size.
 	const controlNodes, pool = 4, azurePrefix + firstPool
 	control, worker := spec.FindAzureSize(iv.Value(controlSize)).Cores, spec.FindAzureSize(iv.Value(pool+".machineType")).Cores
 	workers, err := strconv.ParseUint(iv.Value(pool+".replicas"), 10, 8)
 	if err != nil || control == 0 || worker == 0 {
-		return nil
+		return
 	}
 	total := controlNodes*control + int(workers)*worker
-	return note(fmt.Sprintf("The install needs a quota of %d vCPU, including %d for its bootstrap node.", total, control))
+	notes.add(fmt.Sprintf("The install needs a quota of %d vCPU, including %d for its bootstrap node.", total, control))
 }
 
 func askForPrincipal(q *Question) {
@@ -156,6 +155,6 @@ func askForPullSecret(q *Question) {
 	}
 }
 
-func changeWithOCNotes(iv *Interview) []Note {
-	return note(iv.Product().Title() + "'s API cannot change the workers, the version or the pull secret. Change those with oc.")
+func changeWithOCNotes(notes *noteList, iv *Interview) {
+	notes.add(iv.Product().Title() + "'s API cannot change the workers, the version or the pull secret. Change those with oc.")
 }

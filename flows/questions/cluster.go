@@ -55,14 +55,14 @@ func inGovCloud(iv *Interview) bool {
 func isGovCloudCluster(iv *Interview) bool { return inGovCloud(iv) && isCluster(iv) }
 
 func askForRegion(q *Question) {
-	usual := q.suggest
+	declared := q.suggest
 	q.suggest = func(iv *Interview) string {
 		if iv.Value(azureCloud) == string(spec.AzureUSGovernment) {
 			return "usgovvirginia"
 		} else if configured := iv.Lists.reply(spec.ListAccount).Account.Region; offered(q.Options(), configured) {
 			return configured
 		}
-		return usual(iv)
+		return declared(iv)
 	}
 	// These settings are not asked, because GovCloud allows no others.
 	q.complete = func(s *spec.Spec) {
@@ -78,14 +78,13 @@ func askForRegion(q *Question) {
 	}
 }
 
-func clusterNotes(iv *Interview) (notes []Note) {
+func clusterNotes(notes *noteList, iv *Interview) {
 	if isGovCloudCluster(iv) {
-		notes = note("In GovCloud, FIPS is always on and the API is private.")
+		notes.add("In GovCloud, FIPS is always on and the API is private.")
 	}
 	if offering(iv).Hosted && spec.On(iv.Spec().FIPS) {
-		notes = append(notes, Note{Text: "With FIPS, " + iv.Product().Title() + " needs your own KMS key for etcd."})
+		notes.add("With FIPS, " + iv.Product().Title() + " needs your own KMS key for etcd.")
 	}
-	return notes
 }
 
 func askForVersion(q *Question) {
@@ -95,12 +94,12 @@ func askForVersion(q *Question) {
 		q.when, q.options = always(q.was != ""), func(iv *Interview) []Option { return upgrades(iv, q.was) }
 	case q.Page.onAzure():
 		q.omit = "default"
-		usual := Option{Value: q.omit, Label: "ARO's default", Summary: "default", Note: "Often older than the newest"}
+		serviceDefault := Option{Value: q.omit, Label: "ARO's default", Summary: "default", Note: "Often older than the newest"}
 		q.options = func(iv *Interview) []Option {
 			if len(versions(iv)) == 0 {
 				return nil
 			}
-			return slices.Insert(versions(iv), 0, usual)
+			return slices.Insert(versions(iv), 0, serviceDefault)
 		}
 	default:
 		q.when, q.required = isCluster, online
@@ -128,11 +127,10 @@ func upgrades(iv *Interview, own string) []Option {
 	return append(newer, older...)
 }
 
-func upgradeNotes(iv *Interview) []Note {
+func upgradeNotes(notes *noteList, iv *Interview) {
 	if q := iv.Find(awsVersion); q != nil && q.changed() {
-		return warning("An upgrade cannot be undone. The review shows whether the service allows it.")
+		notes.warn("An upgrade cannot be undone. The review shows whether the service allows it.")
 	}
-	return nil
 }
 
 // askForBillingAccount does not require an answer, because preflight finds the account if there is only one.

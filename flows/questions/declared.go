@@ -114,25 +114,25 @@ func (p *Page) add(derived *Question, questions ...*Question) {
 // derive fills in a question from its field's declaration.
 func derive(q *Question) {
 	f, product := q.field, q.Page.product
-	ask, usual := f.AskOn(product), f.DefaultOn(product)
+	ask, defaultValue := f.AskOn(product), f.DefaultOn(product)
 	q.Key, q.path, q.Label, q.Advanced, q.List = keyOf(q), f.Path, ask.Label, ask.Advanced, ask.List
 	q.hint, q.offlineHint = cmp.Or(ask.Hint, strings.TrimSpace(strings.SplitAfter(f.Doc, ". ")[0])), ask.OfflineHint
 	q.detail, q.summary = cmp.Or(ask.Detail, f.Doc), summaryOf(ask)
 	q.set = func(s *spec.Spec, value string) *spec.Problem { return q.in(s).SetText(value) }
-	if suggested := cmp.Or(usual, ask.Suggest); suggested != "" {
+	if suggested := cmp.Or(defaultValue, ask.Suggest); suggested != "" {
 		q.suggest = always(suggested)
 	}
 	// Omitting such a key does not remove its value.
-	if q.sticky = f.Sticky; f.RuleOn(product).Required || usual != "" {
+	if q.sticky = f.Sticky; f.RuleOn(product).Required || defaultValue != "" {
 		q.sticky, q.required = true, always(true)
 	}
 	if q.exists {
-		q.was = cmp.Or(q.iv.run.text(q.entry.storedPath(f.Path)), usual)
+		q.was = cmp.Or(q.iv.run.text(q.entry.storedPath(f.Path)), defaultValue)
 	}
-	deriveInput(q, ask, usual)
+	deriveInput(q, ask, defaultValue)
 }
 
-func deriveInput(q *Question, ask spec.Ask, usual string) {
+func deriveInput(q *Question, ask spec.Ask, defaultValue string) {
 	switch t := q.field.Type(); {
 	case t == reflect.TypeFor[spec.Secret]():
 		q.Kind, q.variable, q.suggest = Secret, ask.Suggest, nil
@@ -140,7 +140,7 @@ func deriveInput(q *Question, ask spec.Ask, usual string) {
 		askForCertificates(q)
 	case t.Kind() == reflect.Bool || t == reflect.TypeFor[*bool]():
 		q.options = described(ask, Option{Value: off, Label: "Off", Summary: "off"}, Option{Value: on, Label: "On", Summary: "on"})
-		if q.Kind = One; usual != on {
+		if q.Kind = One; defaultValue != on {
 			// A switch that stays off is omitted from the spec.
 			q.was = cmp.Or(q.was, off)
 		}

@@ -24,7 +24,7 @@ type Editor struct {
 	// override adjusts every question of an entry. prominent, if set, selects the existing values that are not advanced.
 	override  func(*Question)
 	prominent func(*spec.Field) bool
-	notes     func(*entry) []Note
+	notes     func(*noteList, *entry)
 	// trait describes an item in a word or two, from the keys in traitKeys.
 	trait     func(s spec.Spec, index int) string
 	traitKeys []string
@@ -104,7 +104,7 @@ func (ed *Editor) append(origin int, name string) *Page {
 	e.page = &Page{ID: list.Page.ID, Name: list.Page.Name, Title: ed.title, iv: list.iv, product: list.Page.product}
 	e.page.prominent, e.page.when = ed.prominent, func(*Interview) bool { return e.index() >= 0 }
 	if ed.notes != nil {
-		e.page.notes = func(*Interview) []Note { return ed.notes(e) }
+		e.page.notes = func(notes *noteList, _ *Interview) { ed.notes(notes, e) }
 	}
 	if e.exists() {
 		e.page.Fixed = fixedFacts(list.iv.run.current, e.storedPath(list.path+"[]"))

@@ -21,7 +21,7 @@ type Page struct {
 	// product is empty on a page that all products share.
 	product spec.Product
 	when    condition
-	notes   func(*Interview) []Note
+	notes   func(*noteList, *Interview)
 	// list is read by the notes.
 	list spec.List
 	// prominent, if set, selects the existing values that are not advanced.
@@ -35,9 +35,12 @@ type Note struct {
 	Warning, Item bool
 }
 
-func note(text string) []Note { return []Note{{Text: text}} }
+// noteList collects the notes of a page.
+type noteList []Note
 
-func warning(text string) []Note { return []Note{{Text: text, Warning: true}} }
+func (notes *noteList) add(text string) { *notes = append(*notes, Note{Text: text}) }
+
+func (notes *noteList) warn(text string) { *notes = append(*notes, Note{Text: text, Warning: true}) }
 
 // Asked lists the questions that the answers so far call for.
 func (p *Page) Asked() []*Question { return filter(p.Questions, (*Question).asked) }
@@ -47,11 +50,12 @@ func (p *Page) Changed() bool { return slices.ContainsFunc(p.Asked(), (*Question
 
 // Notes describe the effect of the answers.
 func (p *Page) Notes() []Note {
-	if p.notes == nil {
-		return nil
+	var notes noteList
+	if p.notes != nil {
+		p.notes(&notes, p.iv)
 	}
 	// They can quote a stored spec or an error.
-	return provision.Escaped(p.notes(p.iv))
+	return provision.Escaped(notes)
 }
 
 func (p *Page) onAzure() bool { return p.product.Offering().OnAzure() }

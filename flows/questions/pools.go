@@ -40,7 +40,7 @@ func poolOverrides() overrides {
 			q.suggest = func(iv *Interview) string {
 				minimum, err := strconv.Atoi(iv.Value(q.entry.keyOf("minReplicas")))
 				if err != nil {
-					minimum, _ = strconv.Atoi(usualCount(q))
+					minimum, _ = strconv.Atoi(suggestedCount(q))
 				}
 				return strconv.Itoa(max(2*minimum, 2))
 			}
@@ -104,7 +104,7 @@ func scalingQuestion(count *Question) *Question {
 
 func askForCount(q *Question, scaling string) {
 	q.when = func(iv *Interview) bool { return cmp.Or(iv.Value(scalingKey(q.entry)), fixedCount) == scaling }
-	q.sticky, q.suggests, q.suggest = true, q.was == "", func(*Interview) string { return usualCount(q) }
+	q.sticky, q.suggests, q.suggest = true, q.was == "", func(*Interview) string { return suggestedCount(q) }
 	if q.entry.page == nil {
 		q.otherPaths = []string{"pools"}
 	}
@@ -114,8 +114,8 @@ func storedCount(q *Question, key string) string {
 	return q.iv.run.text(q.entry.storedPath("pools[]." + key))
 }
 
-// usualCount is the size that a pool has, or else the default size of a new pool.
-func usualCount(q *Question) string {
+// suggestedCount is the size that a pool has, or else the default size of a new pool.
+func suggestedCount(q *Question) string {
 	iv := q.iv
 	switch {
 	case q.exists:

@@ -91,16 +91,16 @@ func (p *proxy) write(s *spec.Spec) {
 }
 
 var (
-	// opening matches a scheme, complete or still being typed, and an IPv6 address. Their colons do not start a password.
-	opening = regexp.MustCompile(`^(\s*(?i:https?):(?://|/?$))?(?:\[[0-9a-fA-F:]*\]?)?`)
-	port    = regexp.MustCompile(`^\d{1,5}/?\s*$`)
+	// urlStart matches a scheme, complete or still being typed, and an IPv6 address. Their colons do not start a password.
+	urlStart = regexp.MustCompile(`^(\s*(?i:https?):(?://|/?$))?(?:\[[0-9a-fA-F:]*\]?)?`)
+	port     = regexp.MustCompile(`^\d{1,5}/?\s*$`)
 )
 
 // Conceal cuts text that is being typed after the colon at which a password could start, if the answer may include one.
 // Until the text is complete, a port looks like a password, so a front end masks the hidden part and answers with the
 // shown part. When the user moves on, it answers with the whole text.
 func (q *Question) Conceal(text string) (shown, hidden string, cut bool) {
-	lead := opening.FindString(text)
+	lead := urlStart.FindString(text)
 	before, hidden, cut := strings.Cut(text[len(lead):], ":")
 	if !cut || !q.hasPassword {
 		return text, "", false
@@ -112,7 +112,7 @@ func (p *proxy) splitURL(answer string) string {
 	shown, hidden, _ := p.url.Conceal(answer)
 	// The last @, because a password may contain one that is not encoded.
 	if iv, at := p.url.iv, strings.LastIndex(hidden, "@"); at >= 0 {
-		scheme := opening.FindStringSubmatch(shown)[1]
+		scheme := urlStart.FindStringSubmatch(shown)[1]
 		iv.put(p.user.Key, printable(decoded(shown[len(scheme):len(shown)-1])))
 		iv.secrets[p.password.Key] = state.NewSecret(decoded(hidden[:at]))
 		shown, hidden, _ = p.url.Conceal(scheme + hidden[at+1:])

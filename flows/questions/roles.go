@@ -143,9 +143,9 @@ func accountRoles(iv *Interview) (set catalog.AccountRoles, exists bool) {
 	return catalog.AccountRoles{Prefix: prefix}, false
 }
 
-func roleNotes(iv *Interview) []Note {
+func roleNotes(notes *noteList, iv *Interview) {
 	if !createsRoles(iv) {
-		return nil
+		return
 	}
 	var names []Note
 	created, truncated := 0, 0
@@ -156,6 +156,11 @@ func roleNotes(iv *Interview) []Note {
 		names = append(names, Note{Text: name, Item: true, Warning: cut})
 	}
 	set, exists := accountRoles(iv)
+	if exists {
+		existingRoleNotes(notes, iv, set)
+	} else if _, err := iv.Lists.Status(spec.ListAccountRoles); err != nil {
+		notes.add("The existing account roles could not be listed. Any with this prefix will be used.")
+	}
 	for _, role := range offering(iv).AccountRoles {
 		if name, cut := iv.Product().RoleName(role, set.Prefix); exists {
 			names = append(names, Note{Text: name + " (existing)", Item: true})
@@ -177,22 +182,17 @@ func roleNotes(iv *Interview) []Note {
 	case truncated > 0:
 		heading += fmt.Sprintf(", %d cut to 64 characters", truncated)
 	}
-	return slices.Concat(existingRoleNotes(iv), note(heading), names)
+	notes.add(heading)
+	*notes = append(*notes, names...)
 }
 
-func existingRoleNotes(iv *Interview) (notes []Note) {
-	set, exists := accountRoles(iv)
-	if _, err := iv.Lists.Status(spec.ListAccountRoles); err != nil && !exists {
-		return note("The existing account roles could not be listed. Any with this prefix will be used.")
-	} else if !exists {
-		return nil
-	}
+func existingRoleNotes(notes *noteList, iv *Interview, set catalog.AccountRoles) {
 	if tooOld(iv, set) {
-		notes = warning(fmt.Sprintf("Version %s is too old for OpenShift %s. To fix it, run: rosa upgrade account-roles --prefix %s",
+		notes.warn(fmt.Sprintf("Version %s is too old for OpenShift %s. To fix it, run: rosa upgrade account-roles --prefix %s",
 			set.Version, spec.MinorVersion(iv.Value(awsVersion)), set.Prefix))
 	}
 	if folder := cmp.Or(set.Path, "/"); namesAccountRoles(iv) && folder != cmp.Or(iv.Value(rolePath), "/") {
-		notes = append(notes, warning(set.Prefix+" has the IAM path "+folder+". Choose it from the list, or set that path.")...)
+		notes.warn(set.Prefix + " has the IAM path " + folder + ". Choose it from the list, or set that path.")
 	}
-	return append(notes, Note{Text: fmt.Sprintf("%d account roles already exist, and will be used", len(offering(iv).AccountRoles))})
+	notes.add(fmt.Sprintf("%d account roles already exist, and will be used", len(offering(iv).AccountRoles)))
 }

@@ -59,12 +59,12 @@ func secretQuestions(q *Question) []*Question {
 	return []*Question{source, typedSecret(q), variable}
 }
 
-var usualVariable = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+var upperCaseName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 
 // isVariable tells a variable's name from a secret that was pasted instead, which can be just as valid a name.
 func isVariable(name string) bool {
 	_, set := os.LookupEnv(name)
-	return set || usualVariable.MatchString(name)
+	return set || upperCaseName.MatchString(name)
 }
 
 func variableQuestion(secret *Question) *Question {

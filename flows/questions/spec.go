@@ -1,6 +1,7 @@
 package questions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -39,10 +40,8 @@ func (w *writer) page(p *Page) {
 		case !q.changed(), w.stated && q.implied && q.iv.typed(q.Key) == "":
 		case q.Editor != nil:
 			q.Editor.write(w)
-		case w.files[q.Key] != "":
-			q.in(&w.spec).SetSecret(spec.Secret{File: w.files[q.Key]})
 		case q.set != nil:
-			failed = q.set(&w.spec, q.specText())
+			failed = q.set(&w.spec, cmp.Or(w.files[q.Key], q.specText()))
 		}
 		if failed != nil {
 			w.problems.Add(q.locate(q.path), failed.Message, failed.Fix)

@@ -135,18 +135,17 @@ func blameVisibility(s spec.Spec, p spec.Problem) spec.Problem {
 	return p
 }
 
-func vnetNotes(iv *Interview) (notes []Note) {
+func vnetNotes(notes *noteList, iv *Interview) {
 	switch control, workers := iv.Value(controlRange), iv.Value(workerRange); {
 	case control != "" && workers != "":
-		notes = note(fmt.Sprintf("The control plane gets %s, and the workers get %s.", control, workers))
+		notes.add(fmt.Sprintf("The control plane gets %s, and the workers get %s.", control, workers))
 	case inExistingVnet(iv) && iv.Lists.loaded(spec.ListVnets) && iv.Value(vnetID) == "":
-		notes = warning("No vnet is listed in " + region(iv) + ". Enter the ids of its subnets, or choose New vnet.")
+		notes.warn("No vnet is listed in " + region(iv) + ". Enter the ids of its subnets, or choose New vnet.")
 	}
 	if iv.Value(outbound) == string(spec.UserDefinedRouting) {
-		notes = append(notes, Note{Text: "User-defined routing needs a private API and default ingress."})
+		notes.add("User-defined routing needs a private API and default ingress.")
 	}
 	if len(spec.EgressWarnings(iv.Spec())) > 0 {
-		notes = append(notes, warning("Without a route table, workloads cannot reach the internet.")...)
+		notes.warn("Without a route table, workloads cannot reach the internet.")
 	}
-	return notes
 }

@@ -155,27 +155,24 @@ func subnetProblems(iv *Interview) (ps spec.Problems) {
 	return ps
 }
 
-func subnetNotes(iv *Interview) []Note {
+func subnetNotes(notes *noteList, iv *Interview) {
 	switch where := "Workers will run in " + strings.Join(privateZones(iv), ", ") + "."; {
 	case !knowsSubnets(iv):
-		return nil
 	case len(privateZones(iv)) == 0:
-		return warning("Workers run in private subnets, and you have chosen none.")
+		notes.warn("Workers run in private subnets, and you have chosen none.")
 	case hasPublicSubnet(iv):
-		return note(where)
+		notes.add(where)
 	case offering(iv).MachinePools:
-		return note(where + " With no public subnet, the cluster must be private, with PrivateLink.")
+		notes.add(where + " With no public subnet, the cluster must be private, with PrivateLink.")
 	default:
-		return note(where + " With no public subnet, the API and ingress must be private.")
+		notes.add(where + " With no public subnet, the API and ingress must be private.")
 	}
 }
 
 // publicSubnetNotes are only advice. Preflight reads the route tables, and decides.
-func publicSubnetNotes(iv *Interview) []Note {
-	if offering(iv).MachinePools {
-		return privateLinkNotes(iv)
-	} else if !knowsSubnets(iv) {
-		return nil
+func publicSubnetNotes(notes *noteList, iv *Interview) {
+	if !knowsSubnets(iv) {
+		return
 	}
 	var needs string
 	if iv.Value(apiVisibility) == string(spec.Public) {
@@ -187,20 +184,20 @@ func publicSubnetNotes(iv *Interview) []Note {
 	const none = "A fully private cluster cannot have a public subnet"
 	switch has := hasPublicSubnet(iv); {
 	case needs != "" && has:
-		return note(needs + "You chose one. " + none + ".")
+		notes.add(needs + "You chose one. " + none + ".")
 	case needs != "":
-		return warning(needs + "You chose none: go back and add one, or choose Private.")
+		notes.warn(needs + "You chose none: go back and add one, or choose Private.")
 	case has && inGovCloud(iv):
-		return warning("A cluster in GovCloud cannot have a public subnet: go back and remove it.")
+		notes.warn("A cluster in GovCloud cannot have a public subnet: go back and remove it.")
 	case has:
-		return warning(none + ": go back and remove it, or choose Public.")
+		notes.warn(none + ": go back and remove it, or choose Public.")
 	default:
-		return note(none + ". A public API or ingress would need one.")
+		notes.add(none + ". A public API or ingress would need one.")
 	}
 }
 
 // privateLinkNotes are publicSubnetNotes for a cluster with machine pools, where only PrivateLink decides.
-func privateLinkNotes(iv *Interview) []Note {
+func privateLinkNotes(notes *noteList, iv *Interview) {
 	// On a subscription PrivateLink is a choice. Elsewhere it follows from a private API.
 	optional := offering(iv).Subscription
 	if !fullyPrivate(iv) {
@@ -211,21 +208,22 @@ func privateLinkNotes(iv *Interview) []Note {
 			fix += " and PrivateLink"
 		}
 		if lacksPublicSubnet(iv) {
-			return warning(needs + " You chose none: go back and add them, or " + fix + ".")
+			notes.warn(needs + " You chose none: go back and add them, or " + fix + ".")
 		} else if knowsSubnets(iv) {
-			return note(needs + " A cluster with PrivateLink cannot have any.")
+			notes.add(needs + " A cluster with PrivateLink cannot have any.")
 		}
-		return nil
+		return
 	}
-	notes := note("A private API comes with PrivateLink: only private subnets, and a private default ingress.")
+	effect := "A private API comes with PrivateLink: only private subnets, and a private default ingress."
 	if optional {
-		notes = note("With PrivateLink, the cluster uses only private subnets, and the default ingress is private.")
+		effect = "With PrivateLink, the cluster uses only private subnets, and the default ingress is private."
 	}
 	if hasPublicSubnet(iv) {
-		notes = warning(notes[0].Text + " Go back and remove the public subnets.")
+		notes.warn(effect + " Go back and remove the public subnets.")
+	} else {
+		notes.add(effect)
 	}
 	if slices.ContainsFunc(iv.Spec().Ingress, func(in spec.Ingress) bool { return in.Visibility == spec.Public }) {
-		notes = append(notes, warning("A public profile needs a public subnet, which this cluster does not have.")...)
+		notes.warn("A public profile needs a public subnet, which this cluster does not have.")
 	}
-	return notes
 }

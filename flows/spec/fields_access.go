@@ -130,20 +130,15 @@ func accessFields() []Field {
 		},
 		{
 			Path: "identityProviders", Label: "Identity providers", On: onOCM, Instead: useOC, Mutable: onOCM,
-			Doc: "The ways to log in, matched by name. Each has exactly one type.", IgnoreCase: true, Rule: Rule{Distinct: true},
-			Ask: Ask{
-				Page: PageWorkers, Order: 20, Hint: "Where your users log in.",
-				Detail: "Users log in with accounts that they already have. Providers that others added are not listed, and shiftwiz " +
-					"keeps them.",
-			},
+			IgnoreCase: true, Rule: Rule{Distinct: true},
+			Doc: "Where your users log in. Providers are matched by name, and each has exactly one type. " +
+				"shiftwiz keeps those that others have added.",
+			Ask: Ask{Page: PageWorkers, Order: 20},
 		},
 		{
 			Path: "identityProviders[].name", Label: "Provider name", Example: "staff", Rule: providerFormat.required(),
-			Doc: "The provider's name, which the login page shows.",
-			Ask: Ask{
-				Page: PageWorkers, Summary: "named %s", Hint: "Shown on the login page.",
-				Detail: "The name is shown on the login page, and is part of the callback URL.",
-			},
+			Doc: "The name that the login page shows. It is part of the callback URL.",
+			Ask: Ask{Page: PageWorkers, Summary: "named %s"},
 		},
 		{
 			Path: "identityProviders[].mappingMethod", Label: "Mapping",
@@ -202,37 +197,28 @@ func accessFields() []Field {
 			},
 			Field{
 				Path: "hostname", Label: "Host name", Example: "github.example.org", Rule: hostFormat.optional(),
-				Doc: "The host of a GitHub Enterprise Server.",
-				Ask: Ask{Advanced: true, Summary: "at %s", Hint: "Only for GitHub Enterprise Server."},
+				Doc: "The host, only for GitHub Enterprise Server.",
+				Ask: Ask{Advanced: true, Summary: "at %s"},
 			}),
 		providerFields("GitLab", "The users of a GitLab instance.", clientID, clientSecret, caFile,
 			httpsURL("url", "GitLab URL", "The instance's URL.", "https://gitlab.example.org")),
 		providerFields("Google", "The Google accounts of one domain.", clientID, clientSecret,
 			Field{
 				Path: "hostedDomain", Label: "Hosted domain", Example: "example.org", Rule: hostedDomainFormat.optional(),
-				Doc: "The domain whose accounts may log in.",
-				Ask: Ask{
-					Summary: "for %s", Hint: "Only accounts of this domain may log in, such as example.org",
-					Detail: "Without this limit, anyone with a Google account could log in.",
-				},
+				Doc: "The domain whose accounts may log in, such as example.org. Without it, any Google account could log in.",
+				Ask: Ask{Summary: "for %s"},
 			}),
 		providerFields("LDAP", "The entries of an LDAP directory.", caFile,
 			Field{
 				Path: "url", Label: "LDAP URL", Example: `"` + exampleLDAPURL + `"`,
-				Doc:  "The server and the search, such as " + exampleLDAPURL,
 				Rule: Rule{Required: true, hint: "use one such as " + exampleLDAPURL, check: checkLDAPURL},
-				Ask: Ask{
-					Summary: "%s", Hint: "Such as " + exampleLDAPURL,
-					Detail: "The URL has the server, the search base and, after the ?, the attribute that contains the login name.",
-				},
+				Doc:  "A URL such as " + exampleLDAPURL + " with the server, the search base and, after the ?, the login name's attribute.",
+				Ask:  Ask{Summary: "%s", Hint: "Such as " + exampleLDAPURL},
 			},
 			Field{
 				Path: "bindDN", Label: "Bind DN", Example: "cn=reader",
-				Doc: "The entry to search as. If you omit it, the search is anonymous.",
-				Ask: Ask{
-					Summary: "as %s", Hint: "The entry to search as. If empty, the search is anonymous.",
-					Detail: "The cluster looks up users with this account. It needs only read access.",
-				},
+				Doc: "The entry to search as; without one, the search is anonymous. It needs only read access to the users.",
+				Ask: Ask{Summary: "as %s"},
 			},
 			Field{Path: "bindPassword", Label: "Bind password", Example: "{env: LDAP_BIND_PASSWORD}", Doc: "The password of that entry."},
 			Field{
@@ -277,11 +263,9 @@ func providerFields(label, doc string, keys ...Field) []Field {
 var (
 	clientID = Field{
 		Path: "clientID", Label: "Client id", Example: "openshift", Rule: clientIDFormat.required(),
-		Doc: "The id of the application that you registered with the provider.",
-		Ask: Ask{
-			Summary: "client %s", Hint: "The callback URL is printed when the cluster is ready.",
-			Detail: "Register an OAuth application with the provider, and copy its id. Use any callback URL until the cluster is ready.",
-		},
+		Doc: "The id of the OAuth application that you registered with the provider. " +
+			"Register it with any callback URL until the cluster is ready.",
+		Ask: Ask{Summary: "client %s", Hint: "The callback URL is printed when the cluster is ready."},
 	}
 	clientSecret = Field{
 		Path: "clientSecret", Label: "Client secret", Example: "{env: CLIENT_SECRET}", Rule: requiredSecret,
@@ -289,11 +273,8 @@ var (
 	}
 	caFile = Field{
 		Path: "caFile", Label: "CA file", Example: "ca.pem",
-		Doc: "A file of PEM certificates to verify the server with.",
-		Ask: Ask{
-			Advanced: true, Summary: "CA %s",
-			Detail: "You need this file only if a private certificate authority issued the server's certificate.",
-		},
+		Doc: "A file of PEM certificates to verify the server with. You need it only for a private certificate authority.",
+		Ask: Ask{Advanced: true, Summary: "CA %s"},
 	}
 )
 

@@ -21,6 +21,8 @@ var (
 
 func awsFields() []Field {
 	const exampleKey = "arn:aws:kms:us-east-2:123456789012:key/00000000-0000-4000-8000-000000000001"
+	const aboutAccess = " After creating the roles, shiftwiz waits until the key's tag and policy give them access, " +
+		"and tells you what to add."
 	key := Rule{formats: []format{keyFormat}, check: checkKey}
 	return []Field{
 		{Path: "aws", Doc: "Settings of ROSA and OSD.", On: onOCM, RoleConfig: true},
@@ -30,20 +32,20 @@ func awsFields() []Field {
 		},
 		{
 			Path: "aws.billingAccount", Label: "Billing account", Example: `"210987654321"`, On: onHCP, Mutable: onHCP, Sticky: true,
-			Doc: "The linked AWS account that pays the ROSA service fee.", Rule: accountFormat.optional(),
+			Rule: accountFormat.optional(),
+			Doc: "The linked AWS account that pays the ROSA service fee. " +
+				"AWS Marketplace charges that fee, while the machines are billed to the account that they run in.",
 			Ask: Ask{
 				Page: PageCluster, Order: 50, List: ListBillingAccounts, Summary: "billed to %s",
 				OfflineHint: "The id of the AWS account that pays the service fee. Only Cluster API requires it.",
-				Detail: "AWS Marketplace charges Red Hat's fees to this account. The machines are billed to the account that they run " +
-					"in.",
 			},
 		},
 		{
 			Path: "aws.privateLink", Label: "PrivateLink", OwnAccount: true, Neutral: "false",
-			Doc: "Make Red Hat reach the cluster through PrivateLink. It needs a private API. On ROSA, a private API implies it.",
+			Doc: "Make Red Hat's engineers reach the cluster through PrivateLink, inside AWS. " +
+				"The cluster then needs a private API, and no public subnet. On ROSA, a private API implies it.",
 			Ask: Ask{
 				Page: PageIngress, Order: 20, Hint: "How Red Hat's engineers reach the cluster.",
-				Detail: "With PrivateLink, Red Hat's engineers connect inside AWS, and the cluster needs no public subnet.",
 				Options: []Option{
 					{Value: "false", Note: "Over the internet; needs a public subnet in each zone"},
 					{Value: "true", Note: "Inside AWS; only private subnets, and a private ingress"},
@@ -59,9 +61,8 @@ func awsFields() []Field {
 			Doc: "The ARN of your own KMS key, to encrypt the nodes' disks.",
 			Ask: Ask{
 				Page: PageCluster, Order: 110, Advanced: true, Summary: "disk key %s",
-				Hint: "The ARN of a key in this region. If empty, the account's default key is used.",
-				Detail: "Your own key for the nodes' disks, which are always encrypted. After creating the roles, shiftwiz waits " +
-					"until the key's tag and policy give them access, and tells you what to add.",
+				Hint:   "The ARN of a key in this region. If empty, the account's default key is used.",
+				Detail: "Your own key for the nodes' disks, which are always encrypted." + aboutAccess,
 			},
 		},
 		{
@@ -69,9 +70,8 @@ func awsFields() []Field {
 			Doc: "The ARN of your own KMS key, to encrypt etcd. FIPS needs it.",
 			Ask: Ask{
 				Page: PageCluster, Order: 100, Advanced: true, Summary: "etcd key %s",
-				Hint: "The ARN of a key in this region. FIPS requires it.",
-				Detail: "Your own key for the secrets that the control plane stores. After creating the roles, shiftwiz waits until " +
-					"the key's tag and policy give them access, and tells you what to add.",
+				Hint:   "The ARN of a key in this region. FIPS requires it.",
+				Detail: "Your own key for the secrets that the control plane stores." + aboutAccess,
 			},
 		},
 		{

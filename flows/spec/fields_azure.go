@@ -99,29 +99,22 @@ func azureFields() []Field {
 		}),
 		name(Field{
 			Path: "azure.resourceGroup", Label: "Group name", Example: "rg-platform", Rule: groupNameFormat.optional(),
-			Doc: "The cluster's resource group. shiftwiz creates it if it does not exist. Default: rg-NAME.",
-			Ask: Ask{
-				Page: PageGroup, Order: 10, Summary: "%s",
-				Detail: "The resource group contains the cluster and its network. shiftwiz never deletes an existing group.",
-			},
+			Doc: "The resource group of the cluster and its network. " +
+				"shiftwiz creates it if it is missing, and never deletes an existing one. Default: rg-NAME.",
+			Ask: Ask{Page: PageGroup, Order: 10, Summary: "%s"},
 		}),
 		name(Field{
 			Path: "azure.managedResourceGroup", Label: "Managed group", Example: "rg-platform-machines", Rule: groupNameFormat.optional(),
-			Doc: "The resource group that ARO creates for the cluster's machines. It must not exist yet.",
-			Ask: Ask{
-				Page: PageGroup, Advanced: true, Hint: "ARO creates it for the machines. If empty, shiftwiz names it.",
-				Detail: "ARO creates this read-only group for the machines and disks, and deletes it with the cluster. It must not " +
-					"exist yet.",
-			},
+			Doc: "The read-only resource group that ARO creates for the machines and disks, and deletes with the cluster. " +
+				"It must not exist yet.",
+			Ask: Ask{Page: PageGroup, Advanced: true, Hint: "ARO creates it for the machines. If empty, shiftwiz names it."},
 		}),
 		name(Field{
 			Path: "azure.controlPlaneMachineType", Label: "Control plane size",
 			Example: "Standard_D16s_v5", Default: DefaultControlPlaneSize,
-			Doc: "The VM size of the control plane nodes.", Rule: Rule{formats: []format{azureSizeFormat}, check: checkControlPlaneSize},
-			Ask: Ask{
-				Page: PageMachines, Order: 10, List: ListSizes, Summary: "control plane %s",
-				Detail: "The size of the three control plane machines. A fourth machine runs during the install, and also needs quota.",
-			},
+			Rule: Rule{formats: []format{azureSizeFormat}, check: checkControlPlaneSize},
+			Doc:  "The VM size of the three control plane nodes. A fourth machine runs during the install, and also needs quota.",
+			Ask:  Ask{Page: PageMachines, Order: 10, List: ListSizes, Summary: "control plane %s"},
 		}),
 		name(Field{
 			Path: "azure.controlPlaneSubnet", Label: "Control plane subnet", Example: "10.0.8.0/23",
@@ -141,10 +134,10 @@ func azureFields() []Field {
 		}),
 		{
 			Path: "azure.outboundType", Label: "Outbound type", Default: string(LoadBalancer), Sticky: true,
-			Doc: "How the nodes reach the internet. UserDefinedRouting needs a private API and a private default ingress.",
+			Doc: "How the nodes reach the internet. " +
+				"With UserDefinedRouting the cluster has no public address, so its API and default ingress must be private.",
 			Ask: Ask{
 				Page: PageNetwork, Order: 80, Advanced: true, Summary: "%s",
-				Detail: "With user-defined routing the cluster has no public address, so its API and default ingress must be private.",
 				Options: []Option{
 					{Value: string(LoadBalancer), Label: "Load balancer", Note: "From the cluster's public address"},
 					{Value: string(UserDefinedRouting), Label: "User-defined routing", Note: "Needs a private API and ingress"},
@@ -158,23 +151,18 @@ func azureFields() []Field {
 		},
 		name(Field{
 			Path: "azure.routeTable", Label: "Route table", Example: "egress", Mutable: onARO,
-			Doc:  "The subnets' route table: an id, or a name in the resource group. shiftwiz creates a named one if it does not exist.",
 			Rule: Rule{formats: []format{routeTableNameFormat, routeTableFormat}, check: checkRouteTable},
-			Ask: Ask{
-				Page: PageNetwork, Order: 90, Advanced: true,
-				Hint: "An id, or a name in the resource group. A missing table is created.",
-				Detail: "shiftwiz attaches the table to the subnets that it creates, for example to send their traffic through a " +
-					"firewall.",
-			},
+			Doc: "The subnets' route table: an id, or a name in the resource group. shiftwiz creates a named one if it is missing. " +
+				"It attaches the table to the subnets that it creates, for example to send their traffic through a firewall.",
+			Ask: Ask{Page: PageNetwork, Order: 90, Advanced: true},
 		}),
 		{
 			Path: "azure.preconfiguredNSG", Label: "Own security groups", Sticky: true,
-			Doc: "Keep the subnets' own network security groups. ARO then attaches none and adds no rules.",
+			Doc: "Keep the subnets' own network security groups. ARO then attaches none and adds no rules. " +
+				"New subnets get a group that opens the public ports.",
 			Ask: Ask{
 				Page: PageNetwork, Order: 100, Advanced: true, Summary: "preconfigured security groups %s",
 				Options: whenOn("ARO uses the subnets' groups, and adds no rules"),
-				Detail: "You manage the subnets' security groups, and ARO adds no rules. New subnets get a group that opens the " +
-					"public ports.",
 			},
 		},
 		{
@@ -184,15 +172,13 @@ func azureFields() []Field {
 		},
 		name(Field{
 			Path: "azure.diskEncryptionSet", Label: "Disk encryption set",
-			Doc:     "The id of a disk encryption set, to encrypt disks with your own key.",
 			Example: "/subscriptions/" + exampleGUID + "/resourceGroups/rg-keys/providers/Microsoft.Compute/diskEncryptionSets/disks",
 			Rule: Rule{formats: []format{encryptionSetFormat}, check: func(ps *Problems, s Spec, path, id string) {
 				checkResourceID(ps, s, path, id, encryptionSetFormat)
 			}},
-			Ask: Ask{
-				Page: PageMachines, Advanced: true,
-				Detail: "The set contains your own key for the disks. ARO and the cluster each get the role Reader on it.",
-			},
+			Doc: "The id of a disk encryption set, to encrypt disks with your own key. " +
+				"ARO and the cluster each get the role Reader on it.",
+			Ask: Ask{Page: PageMachines, Advanced: true},
 		}),
 		{
 			Path: "azure.pullSecret", Label: "Pull secret file", Example: "{file: pull-secret.json}", Sticky: true,
@@ -209,14 +195,11 @@ func azureFields() []Field {
 			Doc: "Your own service principal for the cluster. If you omit it, shiftwiz creates one.",
 		},
 		{
-			Path: "azure.servicePrincipal.clientID", Label: "Client id", Example: exampleGUID,
-			Doc: "The application's client id.", Mutable: onARO,
+			Path: "azure.servicePrincipal.clientID", Label: "Client id", Example: exampleGUID, Mutable: onARO,
 			Rule: Rule{Required: true, formats: []format{guidFormat}, check: checkClientID, hint: giveClientID},
-			Ask: Ask{
-				Page: PageIdentity, Order: 10, Summary: "%s", Hint: "The application's id, a GUID.",
-				Detail: "Use the id of the application, not its object id. The application gets the role Network Contributor on the " +
-					"vnet.",
-			},
+			Doc: "The application's client id, a GUID. It is not the object id. " +
+				"The application gets the role Network Contributor on the vnet.",
+			Ask: Ask{Page: PageIdentity, Order: 10, Summary: "%s"},
 		},
 		{
 			Path: "azure.servicePrincipal.clientSecret", Label: "Client secret", Example: "{env: ARO_CLIENT_SECRET}",
@@ -242,18 +225,15 @@ func azureFields() []Field {
 		},
 		{
 			Path: "azure.dnsZone.subscription", Label: "Zone's subscription", Example: "00000000-0000-4000-8000-000000000003",
-			Doc: "The zone's subscription. Default: the cluster's.", Mutable: onARO, Rule: guidFormat.optional(),
-			Ask: Ask{
-				Page: PageIngress, Order: 60, Advanced: true, Summary: "of subscription %s",
-				Hint: "If empty, the cluster's subscription is used.",
-			},
+			Mutable: onARO, Rule: guidFormat.optional(),
+			Doc: "The zone's subscription, if it is not the cluster's.",
+			Ask: Ask{Page: PageIngress, Order: 60, Advanced: true, Summary: "of subscription %s"},
 		},
 		{
 			Path: "azure.dnsZone.private", Label: "Zone's type", Mutable: onARO,
-			Doc: "Whether the zone is private. shiftwiz links a private zone to the vnet.",
+			Doc: "Whether the zone is private. A private zone resolves only in linked vnets, so shiftwiz links it to the cluster's.",
 			Ask: Ask{
 				Page: PageIngress, Order: 50, Summary: "%s",
-				Detail: "A private zone resolves only in the vnets that are linked to it. shiftwiz links the cluster's vnet.",
 				Options: []Option{
 					{Value: "false", Label: "Public", Summary: "public zone"},
 					{Value: "true", Label: "Private", Summary: "private zone"},

@@ -130,12 +130,11 @@ func clusterFields() []Field {
 		},
 		{
 			Path: "domain", Label: "Domain prefix", Example: "payments", On: onAll, Sticky: true,
-			Doc:  "The prefix of the cluster's DNS names. On ARO, a label or your own domain.",
 			Rule: domainFormat.optional(),
+			Doc:  "The prefix in the host names of the API and the console. On ARO, a label or your own domain.",
 			Ask: Ask{
 				Page: PageCluster, Order: 60, Advanced: true, Summary: "domain %s",
-				Hint:   "Part of the cluster's URLs. If empty, the service chooses one.",
-				Detail: "The prefix becomes part of the host names of the API and the console.",
+				Hint: "Part of the cluster's URLs. If empty, the service chooses one.",
 			},
 			Variants: []Variant{{On: onARO, Rule: new(aroDomainFormat.optional()), Ask: Ask{
 				Page: PageGroup, Order: 20, Label: "Domain",
@@ -146,30 +145,23 @@ func clusterFields() []Field {
 		},
 		{
 			Path: "tags", Label: "Tags", Example: "{team: payments}", On: onAll, RoleConfig: true, OwnAccount: true,
-			Doc: "Tags for the cloud resources that shiftwiz and the service create.", Mutable: onAll, FixedIf: onlyClusterIsTagged,
-			Ask: Ask{
-				Page: PageCluster, Order: 70, Advanced: true, Hint: "For the cloud resources, such as team=payments, env=prod",
-				Detail: "shiftwiz adds these tags to the resources that it creates, along with two tags of its own that identify the " +
-					"owner. A ROSA or OSD cluster itself keeps the tags that it was created with.",
-			},
+			Mutable: onAll, FixedIf: onlyClusterIsTagged,
+			Doc: "Tags for the cloud resources that shiftwiz and the service create. shiftwiz adds two of its own, which identify the " +
+				"owner. A ROSA or OSD cluster itself keeps the tags that it was created with.",
+			Ask: Ask{Page: PageCluster, Order: 70, Advanced: true, Hint: "For the cloud resources, such as team=payments, env=prod"},
 		},
 		{
 			Path: "fips", Label: "FIPS", On: onAll, Neutral: "false", Sticky: true,
-			Doc: "Use only FIPS-validated cryptography. Default: true in GovCloud, and otherwise false.",
-			Ask: Ask{
-				Page: PageCluster, Order: 90, Advanced: true, Options: whenOn("Cannot be changed later"),
-				Detail: "The cluster uses only FIPS-validated cryptography. Turn this on only if a policy requires it.",
-			},
+			Doc: "Use only FIPS-validated cryptography. Turn it on only if a policy requires it. " +
+				"Default: true in GovCloud, and otherwise false.",
+			Ask: Ask{Page: PageCluster, Order: 90, Advanced: true, Options: whenOn("Cannot be changed later")},
 		},
 		{
 			Path: "deleteProtection", Label: "Delete protection", On: onOCM, Neutral: "false", Mutable: onOCM,
-			Doc:     "Make the service refuse to delete the cluster. Only an explicit false turns it off.",
 			Instead: "remove it, and put an Azure lock on the resource group",
-			Ask: Ask{
-				Page: PageCluster, Order: 80, Advanced: true, Hint: "Guards against deleting by mistake.",
-				Options: whenOn("The service refuses to delete the cluster"),
-				Detail:  "While protection is on, both the service and shiftwiz destroy refuse to delete the cluster.",
-			},
+			Doc: "Guard against deleting by mistake. Both the service and shiftwiz destroy then refuse to delete the cluster. " +
+				"Only an explicit false turns it off.",
+			Ask: Ask{Page: PageCluster, Order: 80, Advanced: true, Options: whenOn("The service refuses to delete the cluster")},
 		},
 		{Path: "api", Doc: "The cluster's Kubernetes API endpoint.", On: onAll},
 		{

@@ -30,21 +30,16 @@ func ingressFields() []Field {
 	return []Field{
 		{
 			Path: "ingress", Label: "Ingress profiles", On: onAll, Mutable: onAll,
-			Doc:  "Ingress profiles, matched by name. Each is a router with its own address. Every cluster has one named default.",
 			Rule: Rule{Distinct: true, MaxItems: MaxProfiles, count: listedProfiles},
-			Ask: Ask{
-				Page: PageIngress, Order: 70, Hint: "Each profile is a router with its own address.",
-				Detail: "The default profile serves the console, and every route unless it has a selector. Add a profile to serve " +
-					"some routes at another address, such as a private one.",
-			},
+			Doc: "Each profile is a router with its own address. That address can be public or private. Profiles are matched by name. " +
+				"Every cluster has one named default, which serves the console, and every route unless it has a selector.",
+			Ask: Ask{Page: PageIngress, Order: 70},
 		},
 		{
 			Path: "ingress[].name", Label: "Name", Example: "internal", Rule: profileFormat.required(),
-			Doc: "The profile's name, or default for the one that comes with the cluster.",
-			Ask: Ask{
-				Page: PageIngress, Hint: "Lower-case letters, digits and hyphens, such as internal",
-				Detail: "The name of the profile's IngressController. A renamed profile is created again, with a new address.",
-			},
+			Doc: "The name of the profile's IngressController, or default for the one that comes with the cluster. " +
+				"A renamed profile is created again, with a new address.",
+			Ask: Ask{Page: PageIngress, Hint: "Lower-case letters, digits and hyphens, such as internal"},
 		},
 		{
 			Path: "ingress[].visibility", Label: "Visibility", Mutable: onAll, FixedIf: defaultIngressIsFixed,
@@ -56,12 +51,9 @@ func ingressFields() []Field {
 		},
 		{
 			Path: "ingress[].domain", Label: "Domain", Example: "internal.example.org", Rule: dnsNameFormat.optional(),
-			Doc: "The domain of the profile's routes. Every profile except default needs its own.",
-			Ask: Ask{
-				Page: PageIngress, Summary: "%s", Hint: "The domain of its routes, such as internal.example.org",
-				Detail: "The domain needs a wildcard DNS record, which shiftwiz lists when the cluster is ready. Profiles cannot " +
-					"share a domain.",
-			},
+			Doc: "The domain of the profile's routes. " +
+				"Every profile except default needs its own, with a wildcard DNS record that shiftwiz lists when the cluster is ready.",
+			Ask: Ask{Page: PageIngress, Summary: "%s", Hint: "The domain of its routes, such as internal.example.org"},
 		},
 		{
 			Path: "ingress[].routeSelector", Label: "Route selector", Example: "type=internal", Mutable: onAll,
@@ -81,19 +73,15 @@ func ingressFields() []Field {
 		},
 		{
 			Path: "ingress[].replicas", Label: "Replicas", Example: "3", Mutable: onAll, Rule: Rule{Min: 1, Max: 500},
-			Doc: "The number of router pods.",
-			Ask: Ask{
-				Page: PageIngress, Hint: "The number of router pods. If empty, OpenShift chooses.",
-				Detail: "More router pods carry more traffic. Each pod needs its own worker.",
-			},
+			Doc: "The number of router pods. More pods carry more traffic, and each needs its own worker.",
+			Ask: Ask{Page: PageIngress, Hint: "The number of router pods. If empty, OpenShift chooses."},
 		},
 		{
 			Path: "ingress[].certificateSecret", Label: "Certificate secret", Example: "internal-tls", Mutable: onAll,
-			Doc: "The name of the profile's TLS secret, in the namespace openshift-ingress.", Rule: certificateFormat.optional(),
-			Ask: Ask{
-				Page: PageIngress, Advanced: true, Summary: "certificate %s", Hint: "The name of a TLS secret in openshift-ingress.",
-				Detail: "A wildcard certificate for the profile's domain. Without it, the profile has a self-signed certificate.",
-			},
+			Rule: certificateFormat.optional(),
+			Doc: "The name of a TLS secret in the namespace openshift-ingress. " +
+				"It has a wildcard certificate for the profile's domain, which otherwise gets a self-signed one.",
+			Ask: Ask{Page: PageIngress, Advanced: true, Summary: "certificate %s"},
 		},
 	}
 }

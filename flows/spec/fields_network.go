@@ -63,36 +63,27 @@ func networkFields() []Field {
 			}}},
 		},
 		{
-			Path: "network.podCIDR", Label: "Pod CIDR", Example: "10.132.0.0/14", Doc: "The address range of pods.",
-			Default: defaultPodCIDR, Sticky: true,
-			Ask: Ask{
-				Page: PageNetwork, Order: 70, Advanced: true, Summary: "pods %s",
-				Detail: "The size of this range limits the number of nodes." + noOverlap,
-			},
+			Path: "network.podCIDR", Label: "Pod CIDR", Example: "10.132.0.0/14", Default: defaultPodCIDR, Sticky: true,
+			Doc: "The address range of pods. Its size limits the number of nodes." + noOverlap,
+			Ask: Ask{Page: PageNetwork, Order: 70, Advanced: true, Summary: "pods %s"},
 		},
 		{
-			Path: "network.serviceCIDR", Label: "Service CIDR", Example: "172.31.0.0/16", Doc: "The address range of Kubernetes services.",
-			Default: defaultServiceCIDR, Sticky: true,
-			Ask: Ask{
-				Page: PageNetwork, Order: 60, Advanced: true, Summary: "services %s",
-				Detail: "This range is visible only inside the cluster." + noOverlap,
-			},
+			Path: "network.serviceCIDR", Label: "Service CIDR", Example: "172.31.0.0/16", Default: defaultServiceCIDR, Sticky: true,
+			Doc: "The address range of Kubernetes services. It is visible only inside the cluster." + noOverlap,
+			Ask: Ask{Page: PageNetwork, Order: 60, Advanced: true, Summary: "services %s"},
 		},
 		{
 			Path: "network.hostPrefix", Label: "Host prefix", Example: "24", On: onOCM, Neutral: "23",
 			Instead: "remove it; ARO gives every node a /23",
-			Doc:     "The prefix length of each node's share of the pod range.", Default: "23", Sticky: true, Rule: Rule{Min: 23, Max: 26},
-			Ask: Ask{
-				Page: PageNetwork, Order: 80, Advanced: true,
-				Detail: "23 gives each node 510 pod addresses. A higher number allows more nodes, with fewer pods on each.",
-			},
+			Default: "23", Sticky: true, Rule: Rule{Min: 23, Max: 26},
+			Doc: "The prefix length of each node's share of the pod range. 23 gives each node 510 pod addresses. " +
+				"A higher number allows more nodes, with fewer pods on each.",
+			Ask: Ask{Page: PageNetwork, Order: 80, Advanced: true},
 		},
 		{
-			Path: "network.multiAZ", Label: "Zones", Doc: "Span three availability zones instead of one.", On: onOCM, Instead: spreadByARO,
-			Ask: Ask{
-				Page: PageNetwork, Order: 10, Summary: "%s", Hint: "Red Hat creates the VPC in its own account.",
-				Detail: "A cluster in three zones survives the loss of one zone, and needs more workers.",
-			},
+			Path: "network.multiAZ", Label: "Zones", On: onOCM, Instead: spreadByARO,
+			Doc: "Span three availability zones instead of one. The cluster then survives the loss of a zone, and needs more workers.",
+			Ask: Ask{Page: PageNetwork, Order: 10, Summary: "%s", Hint: "Red Hat creates the VPC in its own account."},
 		},
 		{
 			Path: "network.zones", Label: "Zones", Example: "[us-east-2b]", On: onOCM, OwnAccount: true, Instead: spreadByARO,
@@ -131,20 +122,14 @@ func networkFields() []Field {
 		},
 		{
 			Path: "network.proxy.noProxy", Label: "No proxy for", Example: "[.example.org]", Mutable: onOCM,
-			Doc:  "Domains, addresses and ranges that bypass the proxy.",
 			Rule: Rule{formats: []format{noProxyFormat}, Distinct: true, check: checkNoProxy},
-			Ask: Ask{
-				Page: PageNetwork, Advanced: true, Hint: "Such as .example.org, 10.1.0.0/16",
-				Detail: "The cluster reaches these domains, addresses and ranges directly. The service adds the cluster's own addresses.",
-			},
+			Doc:  "Domains, addresses and ranges that bypass the proxy. The service adds the cluster's own addresses.",
+			Ask:  Ask{Page: PageNetwork, Advanced: true, Hint: "Such as .example.org, 10.1.0.0/16"},
 		},
 		{
 			Path: "network.proxy.trustBundleFile", Label: "Trust bundle", Example: "ca.pem", Mutable: onOCM,
-			Doc: "A file of PEM certificates for the cluster to trust.",
-			Ask: Ask{
-				Page: PageNetwork, Advanced: true,
-				Detail: "Additional certificate authorities for the cluster to trust, such as that of a proxy that inspects TLS.",
-			},
+			Doc: "A file of additional PEM certificates for the cluster to trust, such as that of a proxy that inspects TLS.",
+			Ask: Ask{Page: PageNetwork, Advanced: true},
 		},
 	}
 }

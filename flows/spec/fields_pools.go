@@ -60,7 +60,6 @@ func poolFields() []Field {
 	const (
 		aboutWorkers = "Workers run your applications, and are billed by the hour."
 		aboutRange   = "The autoscaler keeps the number of workers between the minimum and the maximum. Both are totals over all zones."
-		aboutDisk    = "The root disk stores the system, images and the pods' temporary files, but not persistent volumes."
 		spread       = "The total, spread evenly over the zones."
 	)
 	var workers []Variant
@@ -79,12 +78,10 @@ func poolFields() []Field {
 			Variants: []Variant{{On: onARO, Ask: Ask{Page: PageMachines, Order: 20}}},
 		},
 		{
-			Path: "pools[].name", Label: "Name", Example: "batch", Doc: "The pool's name.",
+			Path: "pools[].name", Label: "Name", Example: "batch",
 			Rule: poolFormat.required(), Variants: []Variant{{On: onMachinePools, Rule: new(machinePoolFormat.required())}},
-			Ask: Ask{
-				Page: PageWorkers, Order: 10, Hint: "Lower-case letters, digits and hyphens, such as batch",
-				Detail: "Pools are matched by name. Renaming a pool creates a new pool and deletes the old one.",
-			},
+			Doc: "The pool's name. Renaming a pool creates a new pool and deletes the old one.",
+			Ask: Ask{Page: PageWorkers, Order: 10, Hint: "Lower-case letters, digits and hyphens, such as batch"},
 		},
 		{
 			Path: "pools[].machineType", Label: "Machine type", Example: "m6i.xlarge", Doc: "An EC2 instance type or an Azure VM size.",
@@ -118,27 +115,24 @@ func poolFields() []Field {
 			Ask: Ask{Page: PageWorkers, Order: 50, Summary: "at most %s", Hint: spread, Detail: aboutRange},
 		},
 		{
-			Path: "pools[].diskGiB", Label: "Disk in GiB", Example: "200",
-			Doc: "The size of each worker's root disk, in GiB.", Sticky: true,
+			Path: "pools[].diskGiB", Label: "Disk in GiB", Example: "200", Sticky: true,
 			Rule: Rule{Min: 75, Max: 16384}, Variants: []Variant{
 				{On: onMachinePools, Rule: &Rule{Min: 128, Max: 16384}},
-				{On: onARO, Rule: &Rule{Min: 75, Max: maxAzureDisk}, Default: "128", Ask: Ask{
-					Hint: "Each worker's root disk.",
-				}},
+				{On: onARO, Rule: &Rule{Min: 75, Max: maxAzureDisk}, Default: "128", Ask: Ask{Hint: "Each worker's root disk."}},
 			},
+			Doc: "The size of each worker's root disk, in GiB. " +
+				"It stores the system, images and the pods' temporary files, but not persistent volumes.",
 			Ask: Ask{
 				Page: PageWorkers, Order: 80, Advanced: true, Summary: "%s GiB disk",
-				Hint:   "Each worker's root disk. If empty, the service chooses.",
-				Detail: aboutDisk,
+				Hint: "Each worker's root disk. If empty, the service chooses.",
 			},
 		},
 		{
-			Path: "pools[].labels", Label: "Labels", Example: "{tier: batch}", Doc: "Kubernetes labels for the pool's nodes.",
+			Path: "pools[].labels", Label: "Labels", Example: "{tier: batch}",
 			On: onOCM, Mutable: onOCM, Rule: Rule{formats: []format{labelValueFormat}, Keys: new(labelKeyFormat.required())},
-			Ask: Ask{
-				Page: PageWorkers, Order: 60, Summary: "%s", Hint: "For the nodes, such as tier=batch, team=data",
-				Detail: "Pods select nodes by these labels, with a nodeSelector. shiftwiz keeps labels that others have added.",
-			},
+			Doc: "Kubernetes labels for the pool's nodes, which pods select with a nodeSelector. " +
+				"shiftwiz keeps labels that others have added.",
+			Ask: Ask{Page: PageWorkers, Order: 60, Summary: "%s", Hint: "For the nodes, such as tier=batch, team=data"},
 		},
 		{
 			Path: "pools[].taints", Label: "Taints", On: onOCM, Mutable: onOCM,
@@ -158,19 +152,15 @@ func poolFields() []Field {
 		{
 			Path: "pools[].zones", Label: "Zones", Example: "[us-east-2a]", On: onOCM, OwnAccount: true, Rule: zoneList,
 			Doc: "The zones that the pool spans. Default: all of the cluster's.",
-			Ask: Ask{
-				Page: PageWorkers, Advanced: true, Summary: "in %s",
-				Detail: "A pool can be limited to some of the cluster's zones.",
-			},
+			Ask: Ask{Page: PageWorkers, Advanced: true, Summary: "in %s"},
 		},
 		{
 			Path: "pools[].securityGroups", Label: "Security groups", Example: "[sg-0123456789abcdef0]",
 			On: onOCM, Rule: groupFormat.list(),
-			Doc: "The ids of additional security groups, in an existing VPC.",
+			Doc: "The ids of additional security groups in an existing VPC, for example to let the workers reach a database.",
 			Ask: Ask{
 				Page: PageWorkers, Advanced: true, List: ListVPCs, Hint: "Added to the group that the service creates.",
 				OfflineHint: "Group ids, separated by commas. They are added to the group that the service creates.",
-				Detail:      "Your own security groups for the workers, for example to let them reach a database.",
 			},
 		},
 	}

@@ -80,38 +80,27 @@ func roleFields() []Field {
 		},
 		{
 			Path: "roles.accountPrefix", Label: "Account role prefix", Example: "platform", RoleConfig: true, Rule: prefixFormat.optional(),
-			Doc: "The start of the account roles' names. Default: the spec's name.",
-			Ask: Ask{
-				Page: PagePrefixes, Summary: "account roles %s",
-				Detail: "Red Hat uses the account roles to install and support the cluster. Clusters can share them, so shiftwiz uses " +
-					"any that already exist with this prefix.",
-			},
+			Doc: "The start of the account roles' names. Red Hat uses these roles to install and support the cluster. " +
+				"Clusters can share them, so shiftwiz uses any that already exist. Default: the spec's name.",
+			Ask: Ask{Page: PagePrefixes, Summary: "account roles %s"},
 		},
 		{
 			Path: "roles.operatorPrefix", Label: "Operator role prefix", Example: "platform-ops",
 			RoleConfig: true, Rule: prefixFormat.optional(),
-			Doc: "The start of the operator roles' names. Default: the spec's name.",
-			Ask: Ask{
-				Page: PagePrefixes, Summary: "operator roles %s",
-				Detail: "The cluster's operators use these roles. Each cluster needs its own prefix.",
-			},
+			Doc: "The start of the operator roles' names. Each cluster needs its own prefix. Default: the spec's name.",
+			Ask: Ask{Page: PagePrefixes, Summary: "operator roles %s"},
 		},
 		{
 			Path: "roles.path", Label: "IAM path", Example: "/platform/", RoleConfig: true, Rule: pathFormat.optional(),
-			Doc: "The IAM path of the roles, such as /platform/. Default: /.",
-			Ask: Ask{
-				Page: PagePrefixes, Advanced: true, Summary: "path %s",
-				Detail: "An IAM path works like a folder. Your own policies can use it to select these roles.",
-			},
+			Doc: "The IAM path of the roles, such as /platform/. Your own policies can select the roles by this folder. Default: /.",
+			Ask: Ask{Page: PagePrefixes, Advanced: true, Summary: "path %s"},
 		},
 		{
 			Path: "roles.permissionsBoundary", Label: "Permissions boundary", Example: "arn:aws:iam::123456789012:policy/boundary",
-			Doc:        "The ARN of a policy that limits the permissions of every role. " + NoBoundary + " removes the boundary.",
 			RoleConfig: true, Mutable: onROSA, FixedIf: rolesAreExisting, Rule: policyFormat.optional(),
-			Ask: Ask{
-				Page: PagePrefixes, Advanced: true, Summary: "boundary %s",
-				Detail: "The policy limits what each role can do. It must allow everything that ROSA needs, or the install fails.",
-			},
+			Doc: "The ARN of a policy that limits the permissions of every role. " +
+				"It must allow everything that ROSA needs, or the install fails. " + NoBoundary + " removes the boundary.",
+			Ask: Ask{Page: PagePrefixes, Advanced: true, Summary: "boundary %s"},
 		},
 		newExternalID,
 		{Path: "roles.oidc", Doc: "The OIDC issuer that the operator roles trust.", RoleConfig: true},
@@ -131,20 +120,16 @@ func roleFields() []Field {
 		},
 		{
 			Path: "roles.oidc.id", Label: "Existing config id", Example: "2abc3def", RoleConfig: true, Rule: oidcIDFormat.optional(),
-			Doc: "The id of an existing OIDC config to use.",
+			Doc: "The id of an existing OIDC config to use, as `rosa list oidc-config` shows it. shiftwiz never deletes that config.",
 			Ask: Ask{
 				Page: PageOIDC, Advanced: true, Summary: "existing config %s", Hint: "If empty, shiftwiz creates an OIDC config.",
-				Detail: "Use the id that `rosa list oidc-config` shows. shiftwiz never deletes an existing config.",
 			},
 		},
 		{
 			Path: "roles.ref", Label: "RoleConfig", Example: "shared", Rule: nameFormat.optional(),
-			Doc: "The name of a RoleConfig whose roles to use.",
-			Ask: Ask{
-				Page: PagePrefixes, Order: 10, List: ListRoleConfigs, Summary: "%s",
-				Detail: "A RoleConfig is a set of roles and an OIDC config that shiftwiz created without a cluster. Its operator " +
-					"roles can serve one cluster at a time.",
-			},
+			Doc: "The name of a RoleConfig whose roles to use. A RoleConfig is a set of roles and an OIDC config without a cluster. " +
+				"Its operator roles can serve one cluster at a time.",
+			Ask: Ask{Page: PagePrefixes, Order: 10, List: ListRoleConfigs, Summary: "%s"},
 		},
 		{
 			Path: "roles.existing",

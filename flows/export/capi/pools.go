@@ -123,14 +123,14 @@ func (w *writer) machinePool(pool nodePool) {
 
 // objectName starts with the cluster's name, so that clusters can share a namespace. It is short enough for a label value.
 func (w *writer) objectName(pool nodePool) string {
-	const most = 63
+	const maxLength = 63
 	name := w.Spec.Name + "-" + pool.Name
-	if len(name) <= most {
+	if len(name) <= maxLength {
 		return name
 	}
 	sum := sha256.Sum256([]byte(w.Spec.Name))
 	tail := fmt.Sprintf("%x-%s", sum[:3], pool.Name)
-	return name[:most-len(tail)] + tail
+	return name[:maxLength-len(tail)] + tail
 }
 
 // poolKey is the pool's path in the user's file, which resolving may have changed.

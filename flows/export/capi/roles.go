@@ -121,31 +121,30 @@ func (w *writer) directRoles(e spec.ExistingRoles) roleFields {
 	}
 	fields := roleFields{OIDCID: e.OIDCID, Installer: e.InstallerRoleARN, Support: e.SupportRoleARN, Worker: e.WorkerRoleARN,
 		ExternalID: w.externalID(key+".externalID", e.ExternalID), Operators: map[string]string{}}
-	listed := map[spec.Operator]string{}
+	listed := map[string]string{}
 	for _, role := range e.OperatorRoles {
-		listed[spec.Operator{Namespace: role.Namespace, Name: role.Name}] = role.ARN
+		listed[role.Namespace+"/"+role.Name] = role.ARN
 	}
-	var lacking, additional []string
+	var missing []string
 	for _, field := range slices.Sorted(maps.Keys(operatorFields)) {
 		operator := operatorFields[field]
-		if arn, ok := listed[operator]; ok {
+		id := operator.Namespace + "/" + operator.Name
+		if arn, ok := listed[id]; ok {
 			fields.Operators[field] = arn
-			delete(listed, operator)
+			delete(listed, id)
 		} else if e.OperatorPrefix != "" {
 			// The operator roles are in the installer role's account and path.
 			name, _ := operator.RoleName(e.OperatorPrefix)
 			fields.Operators[field] = e.InstallerRoleARN[:strings.LastIndex(e.InstallerRoleARN, "/")+1] + name
 		} else {
-			lacking = append(lacking, operator.Namespace+"/"+operator.Name)
+			missing = append(missing, id)
 		}
 	}
-	if len(lacking) > 0 {
-		w.problems.Add(key+".operatorRoles", "has no role for "+strings.Join(lacking, ", "), "add them; Cluster API needs all eight")
+	if len(missing) > 0 {
+		w.problems.Add(key+".operatorRoles", "has no role for "+strings.Join(missing, ", "), "add them; Cluster API needs all eight")
 	}
-	for operator := range listed {
-		additional = append(additional, operator.Namespace+"/"+operator.Name)
-	}
-	if slices.Sort(additional); len(additional) > 0 {
+	if len(listed) > 0 {
+		additional := slices.Sorted(maps.Keys(listed))
 		w.Omit(key+".operatorRoles", "Cluster API has no field for the role of %s.%s", strings.Join(additional, ", "), w.unchanged())
 	}
 	return fields

@@ -2,6 +2,7 @@ package aro
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
@@ -89,16 +90,16 @@ func (w *writer) machines(cluster *tf.Block, n network) {
 		return cluster.Block(kind).Text("vm_size", size).Set("subnet_id", subnet.Ref("id")).
 			Flag("encryption_at_host_enabled", spec.On(a.EncryptionAtHost)).Set("disk_encryption_set_id", n.encryptionSet)
 	}
-	const fewest, most = 3, 60
-	const outOfRange = "azurerm accepts %d to %d workers, so the module has %d. "
-	count := min(max(*pool.Replicas, fewest), most)
+	const minWorkers, maxWorkers = 3, 60
+	count := min(max(*pool.Replicas, minWorkers), maxWorkers)
+	outOfRange := fmt.Sprintf("azurerm accepts %d to %d workers, so the module has %d.", minWorkers, maxWorkers, count)
 	profile("main_profile", a.ControlPlaneMachineType, n.controlPlane)
 	profile("worker_profile", pool.MachineType, n.workers).Set("node_count", tf.Number(count)).Set("disk_size_gb", tf.Count(pool.DiskGiB))
-	if *pool.Replicas > most || *pool.Replicas < fewest && w.Importing {
-		w.Omit("pools[0].replicas", outOfRange+"Terraform ignores it, so the cluster keeps %d.", fewest, most, count, *pool.Replicas)
+	if *pool.Replicas > maxWorkers || *pool.Replicas < minWorkers && w.Importing {
+		w.Omit("pools[0].replicas", "%s Terraform ignores it, so the cluster keeps %d.", outOfRange, *pool.Replicas)
 		cluster.Ignore("worker_profile[0].node_count")
-	} else if *pool.Replicas < fewest {
-		w.Omit("pools[0].replicas", outOfRange+"To have %d, scale down a MachineSet.", fewest, most, count, *pool.Replicas)
+	} else if *pool.Replicas < minWorkers {
+		w.Omit("pools[0].replicas", "%s To have %d, scale down a MachineSet.", outOfRange, *pool.Replicas)
 	}
 	if pool.Name != w.Spec.Offering().DefaultPool {
 		w.Omit("pools[0].name", "omitted, because ARO always names its pool worker.")

@@ -10,26 +10,26 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-func (w *writer) access(c cluster) {
-	for i, p := range w.Spec.IdentityProviders {
-		kind, settings := w.providerSettings(fmt.Sprintf("identityProviders[%d]", i), p)
-		b := w.File(accessFile).Resource("rhcs_identity_provider", p.Name).Import(c.liveID+","+p.Name).Set("cluster", c.id).
+func (c cluster) access() {
+	for i, p := range c.Spec.IdentityProviders {
+		kind, settings := c.providerSettings(fmt.Sprintf("identityProviders[%d]", i), p)
+		b := c.File(accessFile).Resource("rhcs_identity_provider", p.Name).Import(c.liveID+","+p.Name).Set("cluster", c.id).
 			Text("name", p.Name).Text("mapping_method", string(p.MappingMethod)).Set(string(kind), settings.Object())
-		if w.Importing {
+		if c.Importing {
 			b.Ignore(kind).Comment("An import does not read secrets, and rhcs cannot update a provider. To change it, apply with -replace.")
 		}
 	}
 	groups := tf.Attrs()
-	for _, group := range slices.Sorted(maps.Keys(w.Spec.Groups)) {
-		users := tf.Strings(w.Spec.Groups[group])
-		if groups.Set(group, users); w.IsNew() && users != "" {
-			w.File(accessFile).Resource("rhcs_group_membership", group).Set("for_each", tf.Code("toset(%s)", users)).
+	for _, group := range slices.Sorted(maps.Keys(c.Spec.Groups)) {
+		users := tf.Strings(c.Spec.Groups[group])
+		if groups.Set(group, users); c.IsNew() && users != "" {
+			c.File(accessFile).Resource("rhcs_group_membership", group).Set("for_each", tf.Code("toset(%s)", users)).
 				Set("cluster", c.id).Text("group", group).Set("user", "each.key")
 		}
 	}
-	if members := groups.Object(); w.Importing && members != "" {
-		w.Omit("groups", "rhcs cannot import a membership, or add one that exists. The members are unchanged, and are only an output.")
-		w.Output("group_members", "The administrators, which this module does not manage.", members)
+	if members := groups.Object(); c.Importing && members != "" {
+		c.Omit("groups", "rhcs cannot import a membership, or add one that exists. The members are unchanged, and are only an output.")
+		c.Output("group_members", "The administrators, which this module does not manage.", members)
 	}
 }
 

@@ -2,7 +2,6 @@ package rhcs
 
 import (
 	"path"
-	"slices"
 	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
@@ -17,9 +16,7 @@ type iam struct {
 	*writer
 	// policies and info declare the service's data sources on first use.
 	policies, info func() *tf.Block
-	// prefixTags are the tags by which the rosa CLI finds a set of roles.
-	prefixTags func() []tf.Attr
-	externalID tf.Expr
+	externalID     tf.Expr
 	// path is the IAM path of the roles and policies.
 	path string
 }
@@ -31,7 +28,7 @@ func (w *writer) ownRoles() roleSet {
 			"To use existing roles, name them in roles.existing instead.", r.AccountPrefix)
 	}
 	g := iam{writer: w, path: r.Path, externalID: file.Local("external_id", tf.Optional(r.ExternalID))}
-	g.policies, g.prefixTags = sync.OnceValue(g.policySource), sync.OnceValue(g.roleSetTags)
+	g.policies = sync.OnceValue(g.policySource)
 	g.info = sync.OnceValue(func() *tf.Block { return w.File(policiesFile).Data("rhcs_info", "current") })
 	set := roleSet{account: map[spec.AccountRole]tf.Expr{}, externalID: g.externalID}
 	ready := map[spec.AccountRole]*tf.Block{}
@@ -57,12 +54,13 @@ func (g iam) policySource() *tf.Block {
 	return g.File(policiesFile).Data("rhcs_policies", "all")
 }
 
-func (g iam) roleSetTags() []tf.Attr {
-	minor, prefix := tf.Optional(spec.MinorVersion(g.Spec.Version)), tf.String(g.Spec.Roles.PolicyPrefix())
+// withPrefixTags adds the tags by which the rosa CLI finds a set of roles.
+func (g iam) withPrefixTags(tags *tf.Block) *tf.Block {
+	minor := tf.Optional(spec.MinorVersion(g.Spec.Version))
 	if minor == "" {
 		minor = tf.Code(`regex("^\\d+\\.\\d+", %s)`, g.version())
 	}
-	return []tf.Attr{redHatManaged, tf.Key("rosa_openshift_version", minor), tf.Key("rosa_role_prefix", prefix)}
+	return tags.Set("rosa_openshift_version", minor).Set("rosa_role_prefix", tf.String(g.Spec.Roles.PolicyPrefix()))
 }
 
 // named sets the name and the path of a role or policy.
@@ -110,7 +108,7 @@ func (g iam) accountRole(role spec.AccountRole) (arn tf.Expr, ready *tf.Block) {
 	file, label := g.File(accountRolesFile), roleLabel(role)
 	name, _ := g.Spec.Product.RoleName(role, g.Spec.Roles.AccountPrefix)
 	tags := func() tf.Expr {
-		return g.productTags(slices.Concat(g.prefixTags(), []tf.Attr{tf.Key("rosa_role_type", tf.String(role))})...)
+		return g.productTags(g.withPrefixTags(redHatManaged()).Text("rosa_role_type", string(role)))
 	}
 	var b *tf.Block
 	if export.Find(g.Subject, aws.Role{}, func(in aws.RoleIn) bool { return in.Name == name }).Own {

@@ -10,25 +10,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
-// cluster is what the cluster's parts refer to. liveID is for their imports, and is empty for a new cluster.
+// cluster writes what is added to a cluster: its pools, its ingress settings and its users.
 type cluster struct {
-	id     tf.Expr
+	*writer
+	net network
+	id  tf.Expr
+	// liveID is for imports, and is empty for a new cluster.
 	liveID string
-}
-
-// clusterBlock knows whether an import leaves some of its arguments unset.
-type clusterBlock struct {
-	*tf.Block
-	imported bool
-}
-
-// atCreation sets an argument that rhcs does not read back, or may read back masked or in another order. rhcs
-// refuses to change most of these, so the first apply after an import would fail if they were not ignored.
-func (b clusterBlock) atCreation(name, value tf.Expr) clusterBlock {
-	if b.Set(string(name), value); b.imported && value != "" {
-		b.Ignore(name)
-	}
-	return b
 }
 
 func (w *writer) cluster(roles roleSet, net network) cluster {
@@ -37,7 +25,7 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 		w.Output("cluster_id", "The cluster's id in OCM.", id)
 		w.Output("api_url", "The URL of the Kubernetes API.", api)
 		w.Output("console_url", "The URL of the web console.", console)
-		return cluster{id, live.Out.ID}
+		return cluster{w, net, id, live.Out.ID}
 	}
 	if kind == dedicatedType && s.Channel != "" {
 		w.Omit("channel", "rhcs cannot set it on OSD. %s", w.Outcome("A new cluster is in the stable channel group."))
@@ -56,7 +44,7 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 	if kind == dedicatedType {
 		w.dedicated(b, net)
 	} else {
-		w.rosa(clusterBlock{b, live.Exists}, roles, net)
+		w.rosa(b, roles, net)
 	}
 	if spec.On(s.DeleteProtection) {
 		w.OmitSecurity("deleteProtection", w.IsNew(), "no release of rhcs can set it, so the cluster has prevent_destroy, "+
@@ -67,22 +55,22 @@ func (w *writer) cluster(roles roleSet, net network) cluster {
 	return outputs(b.Ref("id"), b.Ref("api_url"), b.Ref("console_url"))
 }
 
-func (w *writer) addresses(b clusterBlock, net network) {
+func (w *writer) addresses(b *tf.Block, net network) {
 	n := w.Spec.Network
-	b.atCreation("availability_zones", net.zones).atCreation("aws_subnet_ids", net.subnets).Set("machine_cidr", net.cidr).
+	b.AtCreation("availability_zones", net.zones).AtCreation("aws_subnet_ids", net.subnets).Set("machine_cidr", net.cidr).
 		Text("pod_cidr", n.PodCIDR).Text("service_cidr", n.ServiceCIDR).Set("host_prefix", tf.Count(n.HostPrefix))
 }
 
-func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
+func (w *writer) rosa(b *tf.Block, roles roleSet, net network) {
 	s, first := w.Spec, w.FirstPool()
-	if b.imported {
+	if b.Imported() {
 		b.Comment("Arguments that an import does not read are ignored. To change the version or the proxy, remove it from ignore_changes.")
 	} else {
 		b.Comment("A new IAM role takes some seconds to propagate. If the service cannot assume a role yet, apply again.")
 	}
-	b.atCreation("version", w.version()).Text("channel_group", string(s.Channel)).Set("aws_account_id", w.caller().Ref("account_id"))
+	b.AtCreation("version", w.version()).Text("channel_group", string(s.Channel)).Set("aws_account_id", w.caller().Ref("account_id"))
 	if w.offering.BillingAccount && !spec.GovCloud(s.Region) {
-		b.atCreation("aws_billing_account_id", w.billingAccount())
+		b.AtCreation("aws_billing_account_id", w.billingAccount())
 	}
 	if b.Flag("private", s.API.Visibility == spec.Private); w.offering.MachinePools {
 		b.Flag("aws_private_link", s.PrivateLinked()).Set("multi_az", net.multiAZ())
@@ -101,14 +89,14 @@ func (w *writer) rosa(b clusterBlock, roles roleSet, net network) {
 	proxy := w.proxyURLs().Text("no_proxy", strings.Join(sorted(s.Network.Proxy.NoProxy), ",")).
 		Set("additional_trust_bundle", w.certificates("network.proxy.trustBundleFile", "trust_bundle", s.Network.Proxy.TrustBundleFile))
 	size := sizeOf(first, net)
-	b.atCreation("compute_machine_type", tf.String(first.MachineType)).atCreation("replicas", size.replicas).
-		atCreation("autoscaling_enabled", tf.If(size.scales(), "true")).atCreation("min_replicas", size.least).
-		atCreation("max_replicas", size.most).atCreation("worker_disk_size", tf.Count(first.DiskGiB)).
-		atCreation("default_mp_labels", tf.If(w.offering.MachinePools, tf.Map(first.Labels))).
-		atCreation("aws_additional_compute_security_group_ids", tf.Strings(sorted(first.SecurityGroups))).
-		atCreation("wait_for_create_complete", "true").atCreation("wait_for_std_compute_nodes_complete", tf.If(w.offering.Hosted, "true")).
-		atCreation("tags", w.userTags).atCreation("properties", tf.Code("{ rosa_creator_arn = %s }", w.caller().Ref("arn"))).
-		atCreation("sts", sts.Object()).atCreation("proxy", proxy.Object())
+	b.AtCreation("compute_machine_type", tf.String(first.MachineType)).AtCreation("replicas", size.replicas).
+		AtCreation("autoscaling_enabled", tf.If(size.scales(), "true")).AtCreation("min_replicas", size.minimum).
+		AtCreation("max_replicas", size.maximum).AtCreation("worker_disk_size", tf.Count(first.DiskGiB)).
+		AtCreation("default_mp_labels", tf.If(w.offering.MachinePools, tf.Map(first.Labels))).
+		AtCreation("aws_additional_compute_security_group_ids", tf.Strings(sorted(first.SecurityGroups))).
+		AtCreation("wait_for_create_complete", "true").AtCreation("wait_for_std_compute_nodes_complete", tf.If(w.offering.Hosted, "true")).
+		AtCreation("tags", w.userTags).AtCreation("properties", tf.Code("{ rosa_creator_arn = %s }", w.caller().Ref("arn"))).
+		AtCreation("sts", sts.Object()).AtCreation("proxy", proxy.Object())
 }
 
 func (w *writer) billingAccount() tf.Expr {
@@ -134,16 +122,16 @@ func (w *writer) proxyURLs() *tf.Block {
 }
 
 // defaultIngress writes the settings of the default profile that OCM lets a user change.
-func (w *writer) defaultIngress(c cluster) {
-	s, file := w.Spec, w.File(clusterFile)
-	if w.offering.DefaultIngress == spec.VisibilityOnly {
+func (c cluster) defaultIngress() {
+	s, file := c.Spec, c.File(clusterFile)
+	if c.offering.DefaultIngress == spec.VisibilityOnly {
 		listening := map[spec.Visibility]string{spec.Public: "external", spec.Private: "internal"}[s.IngressVisibility()]
 		b := file.Resource("rhcs_hcp_default_ingress", "this").Set("cluster", c.id).Text("listening_method", listening).Import(c.liveID)
-		if w.IsNew() && s.IngressVisibility() != s.API.Visibility {
+		if c.IsNew() && s.IngressVisibility() != s.API.Visibility {
 			b.Comment("Until the cluster is ready and this block is applied, the ingress has the same visibility as the API.")
 		}
 	} else if i := slices.IndexFunc(s.Ingress, func(in spec.Ingress) bool { return in.Name == spec.DefaultIngress }); i >= 0 {
-		w.noteIngressVisibility(w.IngressKey(i), s.Ingress[i].Visibility)
+		c.noteIngressVisibility(c.IngressKey(i), s.Ingress[i].Visibility)
 		if selector := s.Ingress[i].ExcludedLabels(); len(selector) > 0 {
 			file.Resource("rhcs_default_ingress", "this").Set("cluster", c.id).Set("route_selectors", tf.Map(selector)).Import(c.liveID).
 				Comment("The default ingress does not serve a route that has any of the labels in route_selectors.")

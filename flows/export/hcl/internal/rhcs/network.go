@@ -92,30 +92,33 @@ func (w *writer) newVPC() network {
 	own := v.single(file.Resource("aws_vpc", "this").Text("cidr_block", w.Spec.Network.CIDR).Set("enable_dns_hostnames", "true"),
 		"", idsOf(w, aws.VPC{}, func(in aws.VPCIn) string { return in.Name }))
 	gateway := v.single(file.Resource("aws_internet_gateway", "this").Set("vpc_id", own.Ref("id")), "", idsOf(w, aws.Gateway{}, labelName))
-	subnet := func(side, roleTag string, bits tf.Expr, tags ...tf.Attr) *tf.Block {
+	subnet := func(side string, bits tf.Expr, tags map[string]string) *tf.Block {
 		b := v.perZone("aws_subnet", side).Set("vpc_id", own.Ref("id")).Set("availability_zone", "each.key").
 			Set("cidr_block", tf.Code("cidrsubnet(%s, %s)", own.Ref("cidr_block"), bits))
-		return v.zonal(b, "-"+side+"-", subnetIDs, append(tags, tf.Key("kubernetes.io/role/"+roleTag, `"1"`))...)
+		return v.zonal(b, "-"+side+"-", subnetIDs, tags)
 	}
 	associate := func(side string, subnets *tf.Block, table tf.Expr, tableID func(zone string) string) *tf.Block {
 		b := v.perZone("aws_route_table_association", side).Set("subnet_id", idInZone(subnets)).Set("route_table_id", table)
 		return v.importZones(b, func(zone string) string { return subnetIDs("-"+side+"-"+zone) + "/" + tableID(zone) })
 	}
 
-	// From 4.19, the installer refuses a VPC that has an untagged subnet which the cluster does not use.
-	unmanaged := tf.Key(aws.UnmanagedSubnetTag, tf.If(w.offering.MachinePools && !w.Spec.NeedsPublicSubnets(), `"true"`))
-	public := subnet("public", "elb", "4, 12 + each.value", unmanaged).
+	publicTags := map[string]string{"kubernetes.io/role/elb": "1"}
+	if w.offering.MachinePools && !w.Spec.NeedsPublicSubnets() {
+		// From 4.19, the installer refuses a VPC that has an untagged subnet which the cluster does not use.
+		publicTags[aws.UnmanagedSubnetTag] = "true"
+	}
+	public := subnet("public", "4, 12 + each.value", publicTags).
 		Comment("Workers get a quarter of the range in each zone, and the last quarter is split for load balancers.")
 	publicTable := v.single(file.Resource("aws_route_table", "public").Set("vpc_id", own.Ref("id")), "-public", tableIDs)
 	publicRoute := file.Resource("aws_route", "public").Set("route_table_id", publicTable.Ref("id")).
 		Text("destination_cidr_block", everywhere).Set("gateway_id", gateway.Ref("id")).Import(tableIDs("-public") + "_" + everywhere)
 	publicLinks := associate("public", public, publicTable.Ref("id"), func(string) string { return tableIDs("-public") })
-	addresses := v.zonal(v.perZone("aws_eip", "nat").Text("domain", "vpc"), "-", idsOf(w, aws.Address{}, labelName))
+	addresses := v.zonal(v.perZone("aws_eip", "nat").Text("domain", "vpc"), "-", idsOf(w, aws.Address{}, labelName), nil)
 	nats := v.zonal(v.perZone("aws_nat_gateway", "this").Set("allocation_id", idInZone(addresses)).Set("subnet_id", idInZone(public)),
-		"-", idsOf(w, aws.NAT{}, func(in aws.NATIn) string { return in.Name })).After(gateway)
+		"-", idsOf(w, aws.NAT{}, func(in aws.NATIn) string { return in.Name }), nil).After(gateway)
 
-	private := subnet("private", "internal-elb", "2, each.value")
-	tables := v.zonal(v.perZone("aws_route_table", "private").Set("vpc_id", own.Ref("id")), "-private-", tableIDs)
+	private := subnet("private", "2, each.value", map[string]string{"kubernetes.io/role/internal-elb": "1"})
+	tables := v.zonal(v.perZone("aws_route_table", "private").Set("vpc_id", own.Ref("id")), "-private-", tableIDs, nil)
 	routes := v.perZone("aws_route", "private").Set("route_table_id", idInZone(tables)).
 		Text("destination_cidr_block", everywhere).Set("nat_gateway_id", idInZone(nats))
 	v.importZones(routes, func(zone string) string { return tableIDs("-private-"+zone) + "_" + everywhere })
@@ -151,15 +154,15 @@ func (w *writer) newZones() tf.Expr {
 	return file.Local("zones", tf.Code("slice(%s, 0, %s)", names, tf.Number(n.ZoneCount())))
 }
 
-func (v vpc) tagged(b *tf.Block, name tf.Expr, tags ...tf.Attr) *tf.Block {
+func (v vpc) tagged(b *tf.Block, name tf.Expr, tags map[string]string) *tf.Block {
 	_, userSetsService := v.Spec.Tags["service"]
-	service := tf.Key("service", tf.If(!userSetsService, tf.String(v.offering.Service)))
-	return b.Set("tags", v.productTags(append([]tf.Attr{tf.Key("Name", name), service}, tags...)...))
+	service := tf.If(!userSetsService, tf.String(v.offering.Service))
+	return b.Set("tags", v.productTags(tf.Attrs().Set("Name", name).Set("service", service).Texts(tags)))
 }
 
 // single tags and imports a resource whose name is the cluster's name and the suffix.
 func (v vpc) single(b *tf.Block, suffix string, id idLookup) *tf.Block {
-	return v.tagged(b, tf.String(v.Spec.Name+suffix)).Import(id(suffix))
+	return v.tagged(b, tf.String(v.Spec.Name+suffix), nil).Import(id(suffix))
 }
 
 func (v vpc) perZone(kind, label string) *tf.Block {
@@ -167,8 +170,8 @@ func (v vpc) perZone(kind, label string) *tf.Block {
 }
 
 // zonal is single for a perZone resource, whose name also ends in the zone.
-func (v vpc) zonal(b *tf.Block, suffix string, id idLookup, tags ...tf.Attr) *tf.Block {
-	v.tagged(b, tf.Text(tf.String(v.Spec.Name+suffix), "each.key"), tags...)
+func (v vpc) zonal(b *tf.Block, suffix string, id idLookup, tags map[string]string) *tf.Block {
+	v.tagged(b, tf.Text(tf.String(v.Spec.Name+suffix), "each.key"), tags)
 	return v.importZones(b, func(zone string) string { return id(suffix + zone) })
 }
 

@@ -41,7 +41,7 @@ func (w *writer) oidc(installer tf.Expr, installerReady *tf.Block) issuer {
 	}
 	trusted.providerARN = w.File(issuerFile).Resource("aws_iam_openid_connect_provider", "this").Set("url", url).
 		Set("client_id_list", `["openshift", "sts.amazonaws.com"]`).Set("thumbprint_list", tf.List(thumbprint)).
-		Set("tags", w.tags(redHatManaged)).ImportIf(provider.Exists, provider.In.ARN).Ref("arn")
+		Set("tags", w.tags(redHatManaged())).ImportIf(provider.Exists, provider.In.ARN).Ref("arn")
 	return trusted
 }
 
@@ -68,7 +68,7 @@ func (w *writer) ownIssuer(config *tf.Block) {
 		w.Note("roles.oidc.type: the issuer's key and its two documents are unchanged. The module takes over the secret and " +
 			"the S3 objects, but not their content, so it cannot recreate them.")
 	}
-	bucket := file.Resource("aws_s3_bucket", "oidc").Set("bucket", in.bucket).Set("tags", w.tags(redHatManaged)).Import(name)
+	bucket := file.Resource("aws_s3_bucket", "oidc").Set("bucket", in.bucket).Set("tags", w.tags(redHatManaged())).Import(name)
 	inBucket := func(kind, label string) *tf.Block { return file.Resource(kind, label).Set("bucket", bucket.Ref("id")) }
 	access := inBucket("aws_s3_bucket_public_access_block", "oidc").Set("block_public_acls", "true").Set("ignore_public_acls", "true").
 		Set("block_public_policy", "false").Set("restrict_public_buckets", "false").Import(name)
@@ -78,11 +78,11 @@ func (w *writer) ownIssuer(config *tf.Block) {
 		Set("policy", policyDocument(publicRead)).After(access).Import(name))
 	object := func(label, objectKey string, content tf.Expr) *tf.Block {
 		return inBucket("aws_s3_object", label).Text("key", objectKey).Set("content", content).
-			Set("tags", tf.Object(redHatManaged)).Import(name + "/" + objectKey)
+			Set("tags", redHatManaged().Object()).Import(name + "/" + objectKey)
 	}
 	config.After(object("oidc_discovery", aws.DiscoveryKey, in.discovery), object("oidc_keys", aws.KeySetKey, in.keySet))
 	secret := file.Resource("aws_secretsmanager_secret", "oidc").Set("name", in.secretName).
-		Set("description", tf.Text(`"Secret for "`, in.secretName)).Set("tags", w.tags(redHatManaged)).ImportIf(key.Exists, key.Out.ARN)
+		Set("description", tf.Text(`"Secret for "`, in.secretName)).Set("tags", w.tags(redHatManaged())).ImportIf(key.Exists, key.Out.ARN)
 	if w.IsNew() {
 		version := file.Resource("aws_secretsmanager_secret_version", "oidc")
 		config.After(version.Set("secret_id", secret.Ref("id")).Set("secret_string", in.key))

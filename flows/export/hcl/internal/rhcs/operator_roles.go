@@ -109,7 +109,7 @@ func (g iam) operatorRoles(trusted issuer) tf.Expr {
 		Set("Condition", tf.Code("{\nStringEquals = {\n%s = %s\n}\n}", tf.Text(trusted.host, `":sub"`), subjects))
 	roles := g.named(file.Resource("aws_iam_role", "operator").Set("for_each", table), operatorName(prefix)).
 		Text("permissions_boundary", g.Spec.Roles.PermissionsBoundary).Set("assume_role_policy", policyDocument(trust)).
-		Set("tags", g.productTags(append(operatorTags(), redHatManaged)...))
+		Set("tags", g.productTags(operatorTags()))
 	attachments := file.Resource("aws_iam_role_policy_attachment", "operator").Set("for_each", table).
 		Set("role", roles.Address()+"[each.key].name").Set("policy_arn", "each.value.policy_arn")
 	for _, o := range operators {
@@ -127,15 +127,16 @@ func operatorName(prefix tf.Expr) tf.Expr {
 	return tf.Code("substr(%s, 0, 64)", tf.Text(prefix, `"-"`, `replace(each.key, "/", "-")`))
 }
 
-func operatorTags() []tf.Attr {
-	return []tf.Attr{tf.Key("operator_name", `split("/", each.key)[1]`), tf.Key("operator_namespace", `split("/", each.key)[0]`)}
+func operatorTags() *tf.Block {
+	return tf.Attrs().Set("operator_name", `split("/", each.key)[1]`).Set("operator_namespace", `split("/", each.key)[0]`).
+		Text(managedTag, "true")
 }
 
 // operatorPolicies returns the ARN of each operator's policy.
 func (g iam) operatorPolicies(operators []operator) []tf.Expr {
 	arns := make([]tf.Expr, len(operators))
 	var policies *tf.Block
-	var documents []tf.Attr
+	documents := tf.Attrs()
 	for i, o := range operators {
 		role, _ := o.RoleName(g.Spec.Roles.OperatorPrefix)
 		attached, stored, ownsPolicy := g.attachedPolicy(role)
@@ -151,13 +152,13 @@ func (g iam) operatorPolicies(operators []operator) []tf.Expr {
 		if o.template != "" {
 			document = g.template("operator_role_policies.openshift_" + o.template + "_policy")
 		}
-		documents = append(documents, tf.Key(o.key(), document))
+		documents.Set(o.key(), document)
 		arns[i] = tf.Code("%s[%s].arn", policies.ImportEach(o.key(), stored.ARN).Address(), tf.String(o.key()))
 	}
 	if policies != nil {
-		policies.Set("for_each", g.File(policiesFile).Local("operator_policies", tf.Object(documents...)))
+		policies.Set("for_each", g.File(policiesFile).Local("operator_policies", documents.Object()))
 		g.named(policies, operatorName(tf.String(g.Spec.Roles.PolicyPrefix()))).Set("policy", "each.value").
-			Set("tags", g.productTags(append(operatorTags(), g.prefixTags()...)...))
+			Set("tags", g.productTags(g.withPrefixTags(operatorTags())))
 	}
 	return arns
 }

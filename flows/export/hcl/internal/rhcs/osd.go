@@ -15,7 +15,7 @@ func (w *writer) dedicated(b *tf.Block, net network) {
 	b.Ignore(tf.All).Comment("rhcs's only resource for OSD is deprecated and cannot change a cluster, so every change is ignored.")
 	size := sizeOf(first, net)
 	b.Text("product", "osd").Text("cloud_provider", "aws").Set("version", tf.Text(`"openshift-v"`, w.version())).
-		Set("multi_az", net.multiAZ()).Text("compute_machine_type", first.MachineType).Set("compute_nodes", size.replicas+size.least)
+		Set("multi_az", net.multiAZ()).Text("compute_machine_type", first.MachineType).Set("compute_nodes", size.replicas+size.minimum)
 	if s.OwnAccount() {
 		key := w.accessKey()
 		if b.Set("ccs_enabled", "true").Set("aws_account_id", w.caller().Ref("account_id")); key != nil {
@@ -23,7 +23,7 @@ func (w *writer) dedicated(b *tf.Block, net network) {
 		}
 		b.Flag("aws_private_link", s.PrivateLinked()).List("aws_additional_compute_security_group_ids", sorted(first.SecurityGroups))
 	}
-	w.addresses(clusterBlock{Block: b}, net)
+	w.addresses(b, net)
 	b.Set("proxy", w.proxyURLs().Object())
 
 	unsupported := func(isSet bool, key string, security bool, onNewCluster string) {

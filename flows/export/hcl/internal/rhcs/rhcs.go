@@ -76,11 +76,10 @@ func Write(m *tf.Module, s export.Subject) error {
 	}
 	if s.Spec.Kind == spec.KindCluster {
 		w.noteAccountWide()
-		net := w.network()
-		cluster := w.cluster(roles, net)
-		w.pools(cluster, net)
-		w.defaultIngress(cluster)
-		w.access(cluster)
+		c := w.cluster(roles, w.network())
+		c.pools()
+		c.defaultIngress()
+		c.access()
 	}
 	w.roleOutputs(roles)
 	return nil
@@ -120,19 +119,21 @@ func (w *writer) noteAccountWide() {
 }
 
 // tags merges the user's tags with those by which the service recognizes a resource.
-func (w *writer) tags(service ...tf.Attr) tf.Expr {
+func (w *writer) tags(service *tf.Block) tf.Expr {
 	if w.userTags == "" {
-		return tf.Object(service...)
+		return service.Object()
 	}
-	return tf.Code("merge(%s, %s)", w.userTags, tf.Object(service...))
+	return tf.Code("merge(%s, %s)", w.userTags, service.Object())
 }
 
-var redHatManaged = tf.Key("red-hat-managed", `"true"`)
+const managedTag = "red-hat-managed"
+
+func redHatManaged() *tf.Block { return tf.Attrs().Text(managedTag, "true") }
 
 // productTags is tags, plus the tags that mark a resource of ROSA HCP.
-func (w *writer) productTags(tags ...tf.Attr) tf.Expr {
+func (w *writer) productTags(tags *tf.Block) tf.Expr {
 	hosted := tf.If(w.offering.Hosted, `"true"`)
-	return w.tags(append(tags, tf.Key("rosa_hcp_policies", hosted), tf.Key("rosa_managed_policies", hosted))...)
+	return w.tags(tags.Set("rosa_hcp_policies", hosted).Set("rosa_managed_policies", hosted))
 }
 
 func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }

@@ -2,6 +2,8 @@ package tf
 
 import (
 	"cmp"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +15,7 @@ type Block struct {
 	kind    string
 	labels  []string
 	comment string
-	attrs   []Attr
+	attrs   []attr
 	blocks  []*Block
 
 	// The remaining fields apply only to a resource or a data source.
@@ -22,18 +24,32 @@ type Block struct {
 	after     []Expr
 	ignored   []Expr
 	protected bool
+	imported  bool
+}
+
+type attr struct {
+	key   string
+	value Expr
 }
 
 // Set adds an argument, unless its value is empty.
 func (b *Block) Set(name string, value Expr) *Block {
 	if value != "" {
-		b.attrs = append(b.attrs, Key(name, value))
+		b.attrs = append(b.attrs, attr{name, value})
 	}
 	return b
 }
 
 // Text adds a string argument, unless it is empty.
 func (b *Block) Text(name, value string) *Block { return b.Set(name, Optional(value)) }
+
+// Texts adds a string argument for each key, in sorted order. It keeps empty values.
+func (b *Block) Texts(values map[string]string) *Block {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		b.Set(key, String(values[key]))
+	}
+	return b
+}
 
 // List adds a list of strings, unless it is empty.
 func (b *Block) List(name string, values []string) *Block { return b.Set(name, Strings(values)) }
@@ -44,7 +60,20 @@ func (b *Block) Flag(name string, on bool) *Block { return b.Set(name, If(on, "t
 // Attrs starts an object, which is filled in like a block and ended with Object.
 func Attrs() *Block { return &Block{} }
 
-func (b *Block) Object() Expr { return Object(b.attrs...) }
+var bareKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// Object returns the arguments as an object, which is omitted if there are none.
+func (b *Block) Object() Expr {
+	var body strings.Builder
+	for _, a := range b.attrs {
+		key := String(a.key)
+		if bareKey.MatchString(a.key) && !slices.Contains([]string{"for", "null", "true", "false"}, a.key) {
+			key = Expr(a.key)
+		}
+		body.WriteString(string(key + " = " + a.value + "\n"))
+	}
+	return If(body.Len() > 0, Expr("{\n"+body.String()+"}"))
+}
 
 // Block adds and returns a nested block.
 func (b *Block) Block(kind string) *Block {
@@ -89,6 +118,15 @@ func (b *Block) IgnoreImported(attributes ...Expr) *Block {
 	return b
 }
 
+// AtCreation sets an argument that the provider does not read back, or may read back masked or in another order. The provider
+// refuses to change most of these, so the first apply after an import would fail if they were not ignored.
+func (b *Block) AtCreation(name, value Expr) *Block {
+	if b.imported && value != "" {
+		b.Ignore(name)
+	}
+	return b.Set(string(name), value)
+}
+
 func (b *Block) PreventDestroy() *Block {
 	b.protected = true
 	return b
@@ -114,8 +152,12 @@ func (b *Block) ImportEach(key, id string) *Block {
 	return b.importAs(b.module.Importing, b.address+"["+String(key)+"]", id)
 }
 
+// Imported reports whether the resource has an import block.
+func (b *Block) Imported() bool { return b.imported }
+
 func (b *Block) importAs(exists bool, address Expr, id string) *Block {
 	if exists {
+		b.imported = true
 		b.module.imports.add("import").Set("to", address).Set("id", String(id))
 	}
 	return b

@@ -3,9 +3,7 @@ package tf
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -114,38 +112,8 @@ func Strings(texts []string) Expr {
 	return List(items...)
 }
 
-// Attr is a key and its value.
-type Attr struct {
-	key   string
-	value Expr
-}
-
-// Key returns an Attr.
-func Key(key string, value Expr) Attr { return Attr{key, value} }
-
-var bareKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-// Object omits empty values, and is itself omitted if none remains.
-func Object(attrs ...Attr) Expr {
-	var body strings.Builder
-	for _, a := range attrs {
-		key := String(a.key)
-		if bareKey.MatchString(a.key) && !slices.Contains([]string{"for", "null", "true", "false"}, a.key) {
-			key = Expr(a.key)
-		}
-		body.WriteString(string(If(a.value != "", key+" = "+a.value+"\n")))
-	}
-	return If(body.Len() > 0, Expr("{\n"+body.String()+"}"))
-}
-
-// Map is an Object of text, in the order of its keys.
-func Map(texts map[string]string) Expr {
-	var attrs []Attr
-	for _, key := range slices.Sorted(maps.Keys(texts)) {
-		attrs = append(attrs, Key(key, String(texts[key])))
-	}
-	return Object(attrs...)
-}
+// Map is an object of text, in the order of its keys.
+func Map(texts map[string]string) Expr { return Attrs().Texts(texts).Object() }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 

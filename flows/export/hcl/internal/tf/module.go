@@ -17,7 +17,7 @@ type Module struct {
 	export.Notes
 	// Importing means that the resources exist, and that the module takes them over.
 	Importing                              bool
-	required                               []Attr
+	required                               Block
 	providers, variables, outputs, imports File
 	files                                  []*File
 	suffixes                               map[string]int
@@ -73,7 +73,7 @@ func (f *File) Local(name string, value Expr) Expr {
 
 // Provider pins a provider, and returns the block that configures it.
 func (m *Module) Provider(name, source, version string) *Block {
-	m.required = append(m.required, Key(name, Object(Key("source", String(source)), Key("version", String(version)))))
+	m.required.Set(name, Attrs().Text("source", source).Text("version", version).Object())
 	return m.Alias(name)
 }
 
@@ -97,7 +97,7 @@ func (m *Module) Variable(v Variable) Expr {
 	b := m.variables.add("variable", name).Text("description", v.Description).Set("type", cmp.Or(v.Type, "string")).
 		Set("default", v.Default).Flag("sensitive", v.Sensitive)
 	if v.Pattern != "" {
-		b.Block("validation").Set("condition", Code("can(regex(%s, %s))", String(v.Pattern), ref)).Set("error_message", String(v.Rule))
+		b.Block("validation").Set("condition", Code("can(regex(%s, %s))", String(v.Pattern), ref)).Text("error_message", v.Rule)
 	}
 	return ref
 }
@@ -126,7 +126,7 @@ func (m *Module) Version(version, listCommand string) Expr {
 // Output declares an output, unless its value is omitted.
 func (m *Module) Output(name, description string, value Expr) {
 	if value != "" {
-		m.outputs.add("output", m.claim("output", name)).Set("description", String(description)).Set("value", value)
+		m.outputs.add("output", m.claim("output", name)).Text("description", description).Set("value", value)
 	}
 }
 
@@ -134,7 +134,7 @@ func (m *Module) Output(name, description string, value Expr) {
 func (m *Module) Files(heading string) []export.File {
 	var main File
 	// Import blocks need Terraform 1.5.
-	main.add("terraform").Set("required_version", `">= 1.5"`).Block("required_providers").attrs = m.required
+	main.add("terraform").Set("required_version", `">= 1.5"`).Block("required_providers").attrs = m.required.attrs
 	main.blocks = append(main.blocks, m.providers.blocks...)
 	main.name, m.variables.name, m.outputs.name, m.imports.name = "providers.tf", "variables.tf", "outputs.tf", "imports.tf"
 

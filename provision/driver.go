@@ -95,9 +95,7 @@ func untyped[In, Out, Result any](method func(context.Context, Op[Out], In) (Res
 			return none, err
 		}
 		op := Op[Out]{Token: raw.Token, Intent: raw.Intent, Removing: raw.Removing, LogSeen: raw.LogSeen, Acted: raw.Acted,
-			Created: raw.Created, Repeated: raw.Repeated, Adopting: raw.Adopting, Undecided: raw.Undecided,
-			answers: raw.answers, asked: raw.asked, rewrite: raw.rewrite,
-			owner: raw.owner, runName: raw.runName, imported: raw.imported, journal: raw.journal}
+			Created: raw.Created, Repeated: raw.Repeated, Adopting: raw.Adopting, Undecided: raw.Undecided, opInternals: raw.opInternals}
 		if raw.Known != nil {
 			if op.Known, err = unmarshal[*Out](*raw.Known); err != nil {
 				return none, err

@@ -41,7 +41,7 @@ func (e *Engine) driverOf(n state.Node) (Driver, error) {
 
 // op returns what a kind may know about a journalled node.
 func (e *Engine) op(n state.Node) rawOp {
-	op := rawOp{Undecided: e.Undecided, owner: e.RunID, runName: e.Name}
+	op := rawOp{Undecided: e.Undecided, opInternals: opInternals{owner: e.RunID, runName: e.Name}}
 	if n.Live() {
 		op.Intent, op.Repeated, op.imported = n.Intent, n.Earlier != nil, n.Imported
 		// No create has been sent for an intent without a time.

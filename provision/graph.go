@@ -60,9 +60,9 @@ type node struct {
 
 // Graph is the resources that a spec asks for. A node can only need earlier ones, so it has no cycles.
 type Graph struct {
-	nodes   []*node
-	byID    map[string]*node
-	surveys []graphSurvey
+	nodes    []*node
+	byID     map[string]*node
+	listings []graphListing
 }
 
 // Ref refers to a node's output.

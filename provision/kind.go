@@ -13,8 +13,9 @@ import (
 
 // The tags, or OCM properties, on everything that a run creates.
 const (
-	runTag  = "shiftwiz-run"
-	nameTag = "shiftwiz-name"
+	// OwnerKey is the tag that has the run's id.
+	OwnerKey = "shiftwiz-run"
+	nameTag  = "shiftwiz-name"
 )
 
 // Kind is one type of resource. In and Out are journalled as JSON, so they must not contain secrets, and their
@@ -150,18 +151,24 @@ type Op[Out any] struct {
 	// others add routinely, such as tags, because the run may have created them before they were removed from the spec.
 	Undecided bool
 
+	opInternals
+}
+
+// opInternals is the part of an Op that a kind uses only through methods.
+type opInternals struct {
 	// answers are the user's answers to a question from Choose, and asked are the ids that such questions have named.
 	answers, asked []string
 	rewrite        []string
 	owner, runName string
 	imported       bool
-	journal        *task
+	// task is nil unless an operation holds the journal.
+	task *task
 }
 
 // Remember journals a new Known from within an Update or Delete, such as the URL of a background operation.
 func (op Op[Out]) Remember(out Out) error {
-	op.journal.node.Handle = marshal(out)
-	return op.journal.save()
+	op.task.node.Handle = marshal(out)
+	return op.task.save()
 }
 
 // MustSend tells an Update to send the inputs with these keys regardless of what it reads, because the read may
@@ -177,7 +184,7 @@ func (op Op[Out]) Tags(sets ...map[string]string) map[string]string {
 		maps.Copy(tags, set)
 	}
 	if !op.imported {
-		tags[runTag], tags[nameTag] = op.owner, op.runName
+		tags[OwnerKey], tags[nameTag] = op.owner, op.runName
 	}
 	return tags
 }
@@ -186,11 +193,11 @@ func (op Op[Out]) Tags(sets ...map[string]string) map[string]string {
 func (op Op[Out]) Imported() bool { return op.imported }
 
 // OwnerTag is the tag to search for the run's resources by.
-func (op Op[Out]) OwnerTag() (key, value string) { return runTag, op.owner }
+func (op Op[Out]) OwnerTag() (key, value string) { return OwnerKey, op.owner }
 
 // OwnerOf reads the owner from a resource's tags. An imported resource counts as Us, but the engine never deletes it.
 func (op Op[Out]) OwnerOf(tags map[string]string) Owner {
-	if op.imported || tags[runTag] == op.owner {
+	if op.imported || tags[OwnerKey] == op.owner {
 		return Us
 	}
 	return Other

@@ -27,21 +27,21 @@ func NewLimiter(service string, log *slog.Logger) *Limiter {
 }
 
 // WithRedactor returns a limiter that shares this one's limits, and redacts the secrets from its faults and its log.
-func (g *Limiter) WithRedactor(secrets *Redactor) *Limiter {
-	hiding := *g
-	hiding.secrets = secrets
-	return &hiding
+func (l *Limiter) WithRedactor(secrets *Redactor) *Limiter {
+	redacting := *l
+	redacting.secrets = secrets
+	return &redacting
 }
 
 // Pass sends one request.
-func (g *Limiter) Pass(ctx context.Context, name string, request func(context.Context) error) error {
+func (l *Limiter) Pass(ctx context.Context, name string, request func(context.Context) error) error {
 	select {
-	case g.slots <- struct{}{}:
-		defer func() { <-g.slots }()
+	case l.slots <- struct{}{}:
+		defer func() { <-l.slots }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if err := sleep(ctx, g.pacer.turn()); err != nil {
+	if err := sleep(ctx, l.pacer.turn()); err != nil {
 		return err
 	}
 	bounded, cancel := context.WithTimeout(ctx, RequestDeadline)
@@ -49,15 +49,15 @@ func (g *Limiter) Pass(ctx context.Context, name string, request func(context.Co
 	start := time.Now()
 	err := request(bounded)
 	if fault, ok := errors.AsType[*Fault](err); ok {
-		fault.Message = g.secrets.Redact(fault.Message)
+		fault.Message = l.secrets.Redact(fault.Message)
 	} else if question, ok := errors.AsType[*ActionRequired](err); ok {
-		question.Reason = g.secrets.Redact(question.Reason)
+		question.Reason = l.secrets.Redact(question.Reason)
 	}
-	if g.log.Enabled(ctx, slog.LevelDebug) {
-		g.log.Debug(g.secrets.Redact(name), "service", g.service, "took", time.Since(start).Round(time.Millisecond),
-			"error", g.secrets.Redact(fmt.Sprint(err)))
+	if l.log.Enabled(ctx, slog.LevelDebug) {
+		l.log.Debug(l.secrets.Redact(name), "service", l.service, "took", time.Since(start).Round(time.Millisecond),
+			"error", l.secrets.Redact(fmt.Sprint(err)))
 	}
-	g.pacer.adjust(start, Is(err, Throttled))
+	l.pacer.adjust(start, Is(err, Throttled))
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

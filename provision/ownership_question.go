@@ -41,8 +41,8 @@ func (op Op[Out]) Choose(candidates []Candidate) ([]string, error) {
 	if len(candidates) == 0 || answered && !incomplete {
 		return chosen, nil
 	}
-	if op.journal != nil && len(unasked) > 0 {
-		if err := op.journal.recordAsked(slices.Concat(op.asked, unasked)); err != nil {
+	if op.task != nil && len(unasked) > 0 {
+		if err := op.task.recordAsked(slices.Concat(op.asked, unasked)); err != nil {
 			return nil, err
 		}
 	}

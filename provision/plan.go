@@ -31,9 +31,9 @@ type Plan struct {
 	reinstall string
 	// hasCluster means that an adoption has found the run's cluster.
 	hasCluster bool
-	// surveys are the listings that found unmanaged resources, and pruning names the resources to delete.
-	surveys []*survey
-	pruning map[string]bool
+	// listings are those that found unmanaged resources, and pruning names the resources to delete.
+	listings []*listing
+	pruning  map[string]bool
 }
 
 type planned struct {
@@ -96,22 +96,25 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 		if n.ID == e.Reinstall {
 			p.Changes = append(p.Changes, Deletion(n.ID, n.Group))
 		}
+		change := func(action Action, fields []Field) {
+			p.Changes = append(p.Changes, Change{action, n.ID, n.Group, fields})
+		}
 		switch {
 		case now.failed:
 		case now.seen == nil && n.Use == MustExist:
 		case now.seen == nil && now.question != nil && old.Live() && old.Handle != nil:
-			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
+			change(Update, Diff(old.Inputs, now.inputs))
 		case now.seen == nil || now.seen.Status == Absent || now.seen.Status == Leaving:
-			p.Changes = append(p.Changes, Change{Create, n.ID, n.Group, Diff(json.RawMessage("{}"), now.inputs)})
+			change(Create, Diff(json.RawMessage("{}"), now.inputs))
 		case now.seen.Status == Drifted:
-			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, now.seen.Fields})
+			change(Update, now.seen.Fields)
 		case now.outdated != nil, len(now.rewrite) > 0:
-			p.Changes = append(p.Changes, Change{Update, n.ID, n.Group, Diff(old.Inputs, now.inputs)})
+			change(Update, Diff(old.Inputs, now.inputs))
 		}
 	}
 	e.planObsolete(ctx, p, run)
 	if len(p.Errors) == 0 {
-		e.planSurveys(ctx, p)
+		e.planListings(ctx, p)
 	}
 	return p
 }

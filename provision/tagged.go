@@ -17,13 +17,10 @@ type Tagged struct {
 // ClusterType is the Type of a tagged cluster.
 const ClusterType = "cluster"
 
-// OwnerKey is the tag that shiftwiz sets on every resource that it creates.
-const OwnerKey = runTag
-
 // AppendTagged adds the resource to the list if it is tagged with a run's id.
 func AppendTagged(all []Tagged, resourceType, id, region string, tags map[string]string) []Tagged {
-	if tags[runTag] == "" {
+	if tags[OwnerKey] == "" {
 		return all
 	}
-	return append(all, Escaped(Tagged{tags[runTag], tags[nameTag], resourceType, id, region, tags}))
+	return append(all, Escaped(Tagged{tags[OwnerKey], tags[nameTag], resourceType, id, region, tags}))
 }

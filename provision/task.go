@@ -54,7 +54,7 @@ func (t *task) tryingAgain(fault *Fault) { t.show(StepWaiting, "trying again: "+
 
 func (t *task) currentOp() rawOp {
 	op := t.op(t.node)
-	op.Removing, op.LogSeen, op.Created, op.Acted, op.journal = t.removing, t.logSeen, t.created, t.acted, t
+	op.Removing, op.LogSeen, op.Created, op.Acted, op.task = t.removing, t.logSeen, t.created, t.acted, t
 	return op
 }
 

@@ -25,7 +25,7 @@ type Unmanaged struct {
 	Delete func(context.Context) error `json:"-"`
 }
 
-type graphSurvey struct {
+type graphListing struct {
 	within string
 	list   func(context.Context, *Needs) ([]Unmanaged, error)
 }
@@ -33,11 +33,11 @@ type graphSurvey struct {
 // ListUnmanaged adds a listing of the items in a node that other nodes could describe, such as a cluster's pools.
 // Items whose ids are in the graph are omitted. The listing runs only if the node is owned or imported.
 func (g *Graph) ListUnmanaged(within string, list func(context.Context, *Needs) ([]Unmanaged, error)) {
-	g.surveys = append(g.surveys, graphSurvey{within, list})
+	g.listings = append(g.listings, graphListing{within, list})
 }
 
-// survey is a listing of one node's contents, and its result when the plan was made.
-type survey struct {
+// listing reads one node's contents, and keeps its result from when the plan was made.
+type listing struct {
 	within *node
 	list   func(context.Context) ([]Unmanaged, error)
 	found  []Unmanaged
@@ -45,10 +45,10 @@ type survey struct {
 	ofNodes bool
 }
 
-func (s *survey) read(ctx context.Context, attempts backoff) ([]Unmanaged, error) {
-	all, err := retry(ctx, attempts, s.list)
+func (l *listing) read(ctx context.Context, attempts backoff) ([]Unmanaged, error) {
+	all, err := retry(ctx, attempts, l.list)
 	for i, u := range all {
-		all[i].Resource, all[i].Detail, all[i].Group = Printable(u.Resource), Printable(u.Detail), cmp.Or(u.Group, s.within.Group)
+		all[i].Resource, all[i].Detail, all[i].Group = Printable(u.Resource), Printable(u.Detail), cmp.Or(u.Group, l.within.Group)
 	}
 	slices.SortFunc(all, func(a, b Unmanaged) int { return cmp.Compare(a.Resource, b.Resource) })
 	if Is(err, Missing) {
@@ -57,15 +57,15 @@ func (s *survey) read(ctx context.Context, attempts backoff) ([]Unmanaged, error
 	return all, err
 }
 
-// surveysOf returns the listings of a node that exists and that the run manages.
-func (e *Engine) surveysOf(p *Plan, n *node) (all []*survey) {
+// listingsOf returns the listings of a node that exists and that the run manages.
+func (e *Engine) listingsOf(p *Plan, n *node) (all []*listing) {
 	now := p.planned[n.ID]
 	if now.seen == nil || now.claim == foreign || n.AccountWide || !now.usable && (now.seen.Status != Pending || n.Irreplaceable) {
 		return nil
 	}
 	if n.driver.unmanaged != nil {
 		record := e.observedRecord(now.record, *now.seen, now.claim)
-		all = append(all, &survey{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
+		all = append(all, &listing{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
 			inside, err := n.driver.unmanaged(ctx, e.op(record), now.inputs)
 			for i := range inside {
 				inside[i].Resource = n.ID + "/" + inside[i].Resource
@@ -73,36 +73,36 @@ func (e *Engine) surveysOf(p *Plan, n *node) (all []*survey) {
 			return inside, err
 		}})
 	}
-	for _, s := range p.graph.surveys {
-		if s.within == n.ID {
-			all = append(all, &survey{within: n, ofNodes: true, list: func(ctx context.Context) ([]Unmanaged, error) {
-				return s.list(ctx, &Needs{handle: func(id string) json.RawMessage { return cmp.Or(p.planned[id], &planned{}).handle }})
+	for _, l := range p.graph.listings {
+		if l.within == n.ID {
+			all = append(all, &listing{within: n, ofNodes: true, list: func(ctx context.Context) ([]Unmanaged, error) {
+				return l.list(ctx, &Needs{handle: func(id string) json.RawMessage { return cmp.Or(p.planned[id], &planned{}).handle }})
 			}})
 		}
 	}
 	return all
 }
 
-func (e *Engine) planSurveys(ctx context.Context, p *Plan) {
-	var all []*survey
+func (e *Engine) planListings(ctx context.Context, p *Plan) {
+	var all []*listing
 	var reads []func() ([]Unmanaged, error)
 	for _, n := range p.graph.nodes {
-		for _, s := range e.surveysOf(p, n) {
-			all = append(all, s)
-			reads = append(reads, inBackground(func() ([]Unmanaged, error) { return s.read(ctx, e.Timing.readBackoff()) }))
+		for _, l := range e.listingsOf(p, n) {
+			all = append(all, l)
+			reads = append(reads, inBackground(func() ([]Unmanaged, error) { return l.read(ctx, e.Timing.readBackoff()) }))
 		}
 	}
 	actions := p.actions()
-	for i, s := range all {
+	for i, l := range all {
 		found, err := reads[i]()
 		if err != nil {
-			p.Errors = append(p.Errors, &StepError{ID: s.within.ID, Err: err})
+			p.Errors = append(p.Errors, &StepError{ID: l.within.ID, Err: err})
 		}
-		s.found = slices.DeleteFunc(found, func(u Unmanaged) bool {
+		l.found = slices.DeleteFunc(found, func(u Unmanaged) bool {
 			return p.graph.byID[u.Resource] != nil || actions[u.Resource] == Delete
 		})
-		if len(s.found) > 0 {
-			p.surveys, p.Unmanaged = append(p.surveys, s), append(p.Unmanaged, s.found...)
+		if len(l.found) > 0 {
+			p.listings, p.Unmanaged = append(p.listings, l), append(p.Unmanaged, l.found...)
 		}
 	}
 	place := func(u Unmanaged) int {
@@ -125,17 +125,17 @@ func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
 
 // prune deletes a node's items one at a time, because some are deleted by rewriting the list of the others.
 func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) StepErrors {
-	failed := make([]StepErrors, len(p.surveys))
+	failed := make([]StepErrors, len(p.listings))
 	var all sync.WaitGroup
-	for i, s := range p.surveys {
+	for i, l := range p.listings {
 		all.Go(func() {
-			for _, u := range s.found {
+			for _, u := range l.found {
 				if !p.pruning[u.Resource] || ctx.Err() != nil {
 					continue
 				}
 				t := &task{Engine: e, journal: journal, events: events,
 					node: state.Node{ID: u.Resource, Group: u.Group}, action: Delete, began: time.Now()}
-				if err := t.prune(ctx, s, u); err == nil {
+				if err := t.prune(ctx, l, u); err == nil {
 					t.show(StepDone, "")
 				} else if ctx.Err() == nil {
 					t.show(StepFailed, err.Error())
@@ -148,12 +148,12 @@ func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, eve
 	return slices.Concat(failed...)
 }
 
-func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
+func (t *task) prune(ctx context.Context, l *listing, planned Unmanaged) error {
 	t.show(StepRunning, "")
 	attempts := t.lagBackoffFromNow()
 	attempts.notify = t.tryingAgain
 	for {
-		all, err := s.read(ctx, t.lagBackoffFromNow())
+		all, err := l.read(ctx, t.lagBackoffFromNow())
 		if err != nil {
 			return err
 		}
@@ -173,7 +173,7 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 		default:
 			// The delete is sent even if the listing lacks the resource, because the listing may be stale.
 			if err = planned.Delete(ctx); err == nil || Is(err, Missing) {
-				t.acted, err = true, t.recordPruned(s)
+				t.acted, err = true, t.recordPruned(l)
 			} else {
 				err = attempts.again(ctx, err)
 			}
@@ -185,9 +185,9 @@ func (t *task) prune(ctx context.Context, s *survey, planned Unmanaged) error {
 }
 
 // recordPruned journals the time of the delete, so that a spec that then adds the resource does not rely on a stale read.
-func (t *task) recordPruned(s *survey) error {
+func (t *task) recordPruned(l *listing) error {
 	old := t.journal.Node(t.node.ID)
-	if !s.ofNodes || old.Live() {
+	if !l.ofNodes || old.Live() {
 		return nil
 	}
 	t.node.Stage, t.node.Inputs, t.node.Generation, t.node.Deleted = state.Gone, marshal(None{}), old.Generation, time.Now().UTC()

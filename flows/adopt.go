@@ -88,7 +88,7 @@ func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Pro
 			typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
 	}
 	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
-	req.Before.Typed, req.Before.Resolved = spec.Spec{}, spec.Spec{}
+	req.Before = Specs{}
 	product, err := r.Products.For(typed.Product)
 	return req, product, err
 }
@@ -131,7 +131,7 @@ func (r *Runner) previewAdoption(ctx context.Context, req Request, inspection In
 		return &Adoption{Preview: &Preview{Checks: checks}}
 	}
 	seq := req.Run.Seq
-	req.Before.Typed, req.Before.Resolved = req.Typed, inspection.Spec
+	req.Before = Specs{req.Typed, inspection.Spec}
 	req.Run = &state.Run{Nodes: map[string]state.Node{}}
 	for _, hint := range inspection.Hints {
 		req.Run.Nodes[hint.ID] = hint

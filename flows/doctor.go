@@ -29,7 +29,6 @@ func (r *Runner) Diagnose(ctx context.Context, where spec.Spec) (Diagnosis, erro
 	tagged, checks := make([][]provision.Tagged, len(clouds)), make([][]Check, len(clouds))
 	var sweeps sync.WaitGroup
 	for i, cloud := range clouds {
-		// A sweep for any offering of a cloud finds the resources of all of them.
 		req := Request{Home: r.Home, Run: &state.Run{}, Typed: SearchIn(cloud, where)}
 		sweeps.Go(func() { tagged[i], checks[i] = r.Products[cloud].Sweep(ctx, req) })
 	}

@@ -97,6 +97,9 @@ func (r *Runner) signIn(ctx context.Context, req Request, operation state.Operat
 	return p, rejected(p.Checks)
 }
 
+// Specs is a spec as it was typed, and as it was resolved.
+type Specs struct{ Typed, Resolved spec.Spec }
+
 // Request is one run's spec and stored state.
 type Request struct {
 	Typed spec.Spec
@@ -104,8 +107,8 @@ type Request struct {
 	// Run is the zero Run for a new one.
 	Run  *state.Run
 	Home state.Home
-	// Before is the spec as last typed and as resolved then. Both are zero for a fresh start.
-	Before struct{ Typed, Resolved spec.Spec }
+	// Before is the spec of the last operation. It is zero for a run that starts from scratch.
+	Before Specs
 	Timing provision.Timing
 	Began  time.Time
 	// Adopt and Kubeconfig answer a provision.ActionRequired.

@@ -21,7 +21,7 @@ type Runner struct {
 	Home     state.Home
 	Products Products
 	Timing   provision.Timing
-	// Sandbox is copied into every target, so that a rehearsal is never mistaken for a real run.
+	// Sandbox is copied into every target, so that a simulated run is never mistaken for a real one.
 	Sandbox bool
 	// Suggest completes a command with the flags that it needs to work in the user's shell.
 	Suggest func(command string) string
@@ -72,7 +72,7 @@ func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error)
 	}
 	switch run := req.Run; {
 	case run.Seq == 0 || run.Ended(state.PhaseDestroyed):
-		req.RunID, req.Before.Typed, req.Before.Resolved = strings.ToLower(rand.Text()), spec.Spec{}, spec.Spec{}
+		req.RunID, req.Before = strings.ToLower(rand.Text()), Specs{}
 	case run.Operation == state.Destroy:
 		return nil, &Conflict{fmt.Sprintf("%s is partly destroyed. To finish the destroy first, run: %s",
 			typed.Name, r.Suggest("shiftwiz resume "+typed.Name))}

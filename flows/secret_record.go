@@ -110,7 +110,6 @@ func (p *Preview) retireSecrets() error {
 }
 
 // saveRecord must be called before an apply's first request that could contain a secret.
-
 func (p *Preview) saveRecord(delivered bool) error {
 	s := p.known
 	if s == nil || p.begin.Operation != state.Apply || len(s.record.Fingerprints)+len(s.record.Marks) == 0 {

@@ -3,6 +3,7 @@ package flowtest
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -55,11 +56,7 @@ func (w *World) Exported(name string, format export.Format) (text string) {
 func (w *World) Reloaded(name string, without ...string) spec.Spec {
 	var kept strings.Builder
 	for line := range strings.Lines(w.Exported(name, export.Spec)) {
-		keep := true
-		for _, phrase := range without {
-			keep = keep && !strings.Contains(line, phrase)
-		}
-		if keep {
+		if !slices.ContainsFunc(without, func(phrase string) bool { return strings.Contains(line, phrase) }) {
 			kept.WriteString(line)
 		}
 	}

@@ -136,7 +136,7 @@ func (req Request) with(nodes []state.Node) Request {
 }
 
 func unaccounted(engine *provision.Engine, run *state.Run, tagged []provision.Tagged) []provision.Tagged {
-	return slices.DeleteFunc(slices.Clone(tagged), func(t provision.Tagged) bool { return engine.Accounts(run, t.ID) })
+	return slices.DeleteFunc(slices.Clone(tagged), func(t provision.Tagged) bool { return engine.AccountsFor(run, t.ID) })
 }
 
 func describeTagged(all []provision.Tagged) []string {

@@ -204,8 +204,8 @@ func (e *Engine) Lingering(ctx context.Context, run *state.Run) ([]state.Node, e
 	return nodes, cmp.Or(errs...)
 }
 
-// Accounts reports whether the journal accounts for a tagged resource: the resource is live, or was only just deleted.
-func (e *Engine) Accounts(run *state.Run, cloudID string) bool {
+// AccountsFor reports whether the journal accounts for a tagged resource: the resource is live, or was only just deleted.
+func (e *Engine) AccountsFor(run *state.Run, cloudID string) bool {
 	for _, n := range run.Nodes {
 		if n.CloudID == cloudID && n.Owner != "" && (n.Live() || e.recent(n.Deleted)) {
 			return true

@@ -42,8 +42,8 @@ type Fault struct {
 	Code       string
 	Message    string
 	RetryAfter time.Duration
-	// Said is the service's original text. In Message, that text may be redacted or withheld.
-	Said state.Secret
+	// ServiceText is the service's original text. In Message, that text may be redacted or withheld.
+	ServiceText state.Secret
 }
 
 func (f *Fault) Error() string { return Printable(f.Message) }
@@ -63,7 +63,7 @@ func HasCode(err error, code string) bool {
 // Mentions reports whether err is a Fault whose service used the phrase, in any letter case.
 func Mentions(err error, phrase string) bool {
 	fault, ok := errors.AsType[*Fault](err)
-	return ok && strings.Contains(strings.ToLower(fault.Said.Reveal()), strings.ToLower(phrase))
+	return ok && strings.Contains(strings.ToLower(fault.ServiceText.Reveal()), strings.ToLower(phrase))
 }
 
 // RetryAfter reads that header of a reply, in seconds or as a date. It is 0 if there is none.

@@ -46,7 +46,6 @@ type Result struct {
 type Account struct {
 	// AWSAccount is empty for a cluster in Red Hat's account, which needs only the OCM sign-in.
 	AWSAccount string
-	User       string
 	// Region is the default of the AWS configuration, or empty.
 	Region string
 }

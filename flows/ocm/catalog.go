@@ -36,7 +36,7 @@ func (p *Product) Lookup(ctx context.Context, home state.Home, query catalog.Que
 			p.forget()
 			return result, rejection
 		}
-		result.Account = catalog.Account{AWSAccount: env.Identity.Account, User: env.Account.User, Region: s.Region}
+		result.Account = catalog.Account{AWSAccount: env.Identity.Account, Region: s.Region}
 	case list == spec.ListRegions:
 		result.Choices, err = listed(ctx, client.Regions, func(r ocm.Region) catalog.Choice { return choice(r.ID, r.Name) })
 	case list == spec.ListVersions:

@@ -76,7 +76,7 @@ func classify(err error, quote func(string) string) error {
 		return signInFault("AWS refused the credentials: " + message)
 	}
 	return &provision.Fault{Class: class, Code: api.ErrorCode(), Message: message, RetryAfter: provision.RetryAfter(reply.Response.Header),
-		Said: state.NewSecret(api.ErrorMessage())}
+		ServiceText: state.NewSecret(api.ErrorMessage())}
 }
 
 func classOf(code, message string, status int) provision.Class {

@@ -74,7 +74,7 @@ func (g guard) classify(request *http.Request, response *http.Response, err erro
 	if e.Code == "" {
 		return fault
 	}
-	fault.Code, fault.Message, fault.Said = e.Code, e.text(g.secrets), state.NewSecret(e.Message)
+	fault.Code, fault.Message, fault.ServiceText = e.Code, e.text(g.secrets), state.NewSecret(e.Message)
 	if id := cmp.Or(response.Header.Get("X-Ms-Request-Id"), response.Header.Get("Request-Id")); id != "" {
 		fault.Message += " (request " + id + ")"
 	}

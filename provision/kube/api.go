@@ -177,7 +177,7 @@ func (c *connection) classify(err *apierrors.StatusError, auditID string) error 
 	if auditID != "" {
 		status.Message += " (request " + auditID + ")"
 	}
-	fault := &provision.Fault{Class: provision.Permanent, Code: code, Message: code + ": " + status.Message, Said: said}
+	fault := &provision.Fault{Class: provision.Permanent, Code: code, Message: code + ": " + status.Message, ServiceText: said}
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	fault.RetryAfter = time.Duration(seconds) * time.Second
 	switch {

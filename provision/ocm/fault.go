@@ -53,7 +53,7 @@ func (t *transport) classify(response *http.Response, body []byte, err error) *p
 		return fault
 	}
 	fault.Code, fault.Message = reply.Code, reply.Code+": "+strings.TrimSuffix(quote(reply.Reason), ".")
-	fault.Said = state.NewSecret(reply.Reason)
+	fault.ServiceText = state.NewSecret(reply.Reason)
 	if id := cmp.Or(reply.Operation, response.Header.Get("X-Operation-Id")); id != "" {
 		fault.Message += " (operation " + id + ")"
 	}

@@ -30,7 +30,7 @@ func (c watchedContext) Err() error {
 // hashMany starts to hash 300 passwords, and returns how many were hashed.
 func hashMany(ctx context.Context) (int, error) {
 	c := &Client{vault: &vault{Redactor: &provision.Redactor{}, texts: map[Mark]state.Secret{}}}
-	c.Hold("mark", state.NewSecret("A-made-up-password-1"))
+	c.AddSecret("mark", state.NewSecret("A-made-up-password-1"))
 	passwords, names := map[string]Mark{}, make([]string, 300)
 	for i := range names {
 		names[i] = fmt.Sprint("user", i)

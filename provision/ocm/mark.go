@@ -18,8 +18,8 @@ type vault struct {
 	texts map[Mark]state.Secret
 }
 
-// Hold gives the client the value of a mark.
-func (c *Client) Hold(mark Mark, text state.Secret) {
+// AddSecret gives the client the value of a mark.
+func (c *Client) AddSecret(mark Mark, text state.Secret) {
 	c.vault.Conceal(text.Reveal())
 	c.vault.mu.Lock()
 	defer c.vault.mu.Unlock()

@@ -85,7 +85,7 @@ func (s *Secrets) register(from source, text state.Secret, err error) ocm.Mark {
 		s.Check.Fail("read the saved secrets", err)
 		mark := markOf(key, text)
 		s.env.Known.Sending(from.key, text, string(mark))
-		s.env.OCM.Hold(mark, text)
+		s.env.OCM.AddSecret(mark, text)
 		return mark
 	case from.sent == ocm.Unseen || adopting == provision.Importing:
 		return ocm.Unseen

@@ -44,7 +44,7 @@ func accessKeyKind(env base.Env) aws.AccessKey {
 			return state.Secret{}, err
 		},
 		Save: func(id string, secret state.Secret) error {
-			env.OCM.Hold(ocm.Mark(id), secret)
+			env.OCM.AddSecret(ocm.Mark(id), secret)
 			_, err := env.Home.SaveSecret(env.Typed.Name, flows.AccessKeyFile, state.NewSecret(id+" "+secret.Reveal()))
 			return err
 		}}
@@ -55,7 +55,7 @@ func accessKeyKind(env base.Env) aws.AccessKey {
 func LoadAccessKey(env base.Env) error {
 	saved, err := env.Home.Secret(env.Typed.Name, flows.AccessKeyFile)
 	if id, secret, ok := strings.Cut(saved.Reveal(), " "); ok {
-		env.OCM.Hold(ocm.Mark(id), state.NewSecret(secret))
+		env.OCM.AddSecret(ocm.Mark(id), state.NewSecret(secret))
 	}
 	return err
 }

@@ -81,8 +81,10 @@ func (e *Engine) provenGone(ctx context.Context, d Driver, n state.Node, seen ra
 	if !e.unproven(n, seen) {
 		return nil
 	}
-	if evidence, err := d.probe(ctx, e.op(n), n.Inputs); evidence == IsGone || Is(err, Missing) {
-		return nil
+	if d.probe != nil {
+		if evidence, err := d.probe(ctx, e.op(n), n.Inputs); evidence == IsGone || Is(err, Missing) {
+			return nil
+		}
 	}
 	return e.staleReadError(n)
 }

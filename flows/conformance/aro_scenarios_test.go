@@ -66,6 +66,7 @@ azure:
   managedResourceGroup: rare-managed
   controlPlaneMachineType: Standard_D16s_v5
   preconfiguredNSG: true
+  outboundIPs: 2
   diskEncryptionSet: ` + sharedGroup + `/providers/Microsoft.Compute/diskEncryptionSets/des-shared
   dnsZone: {name: example.org, resourceGroup: rg-dns}
   pullSecret: {file: "$DIR/pull-secret"}
@@ -85,7 +86,7 @@ func playUncommonSettings(t *testing.T, shiftwiz product, box azureSandbox) {
 	yaml := strings.NewReplacer("$DIR", dir, "$CLIENT", app.AppID).Replace(uncommonSettings)
 	shiftwiz.apply(yaml)
 
-	yaml = strings.Replace(yaml, "team: payments, stage: test", "team: billing", 1)
+	yaml = strings.NewReplacer("team: payments, stage: test", "team: billing", "outboundIPs: 2", "outboundIPs: 3").Replace(yaml)
 	shiftwiz.apply(yaml)
 
 	const reason = "the operators did not restart"

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -71,9 +72,14 @@ func (s azureSandbox) addToDirectory(path, text string) directoryObject {
 	token := decoded[struct {
 		Text string `json:"access_token"`
 	}](s.t, granted)
-	created, err := send(s.t, client, token.Text, http.MethodPost, at.Graph+"/v1.0"+path, asJSON(text))
-	must(s.t, err)
-	return decoded[directoryObject](s.t, created)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		created, err := send(s.t, client, token.Text, http.MethodPost, at.Graph+"/v1.0"+path, asJSON(text))
+		// Graph refuses a service principal until its application has replicated.
+		if err == nil || !strings.Contains(err.Error(), "must be in the local tenant") || time.Now().After(deadline) {
+			must(s.t, err)
+			return decoded[directoryObject](s.t, created)
+		}
+	}
 }
 
 // send sends a request without using any product code. An error status becomes an error that quotes the reply.

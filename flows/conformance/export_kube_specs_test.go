@@ -18,6 +18,7 @@ var offlineSpecs = map[string]string{
 		"version: 4.20.3\nroles: {oidc: {type: Unmanaged, id: \"0123\"}}\n",
 	"every field": specOf("Cluster", "full", "rosa-hcp", "us-east-2") + `
 version: 4.20.3
+channel: eus
 domain: shop
 fips: true
 tags: {release: "1.10", live: "no", "a:": "-"}

@@ -33,6 +33,7 @@ name: wide
 product: rosa-hcp
 region: us-east-2
 version: 4.19.12
+channel: stable
 tags: {team: payments, cost/centre: "no", release: "1.10"}
 roles: {path: /teams/, externalID: agreed-with-red-hat, permissionsBoundary: %q, oidc: {type: Unmanaged}}
 aws: {accountID: "123456789012", billingAccount: "123456789012", metadataTokens: Optional}

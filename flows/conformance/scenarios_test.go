@@ -61,6 +61,8 @@ kind: Cluster
 name: everything
 product: rosa-hcp
 region: us-east-2
+channel: eus
+version: "4.19"
 domain: every
 tags: {team: payments}
 deleteProtection: true
@@ -102,6 +104,7 @@ func playEverySetting(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 	}
 	shiftwiz.apply(strings.NewReplacer(
 		"deleteProtection: true", "deleteProtection: false",
+		"channel: eus", "channel: stable",
 		"visibility: Public", "visibility: Private",
 		"maxReplicas: 6", "maxReplicas: 9",
 		"replicas: 3", "replicas: 6",
@@ -130,7 +133,7 @@ func playCatalog(t *testing.T, shiftwiz product, _ *sandbox.Sandbox) {
 		result, err := shiftwiz.runner.Lookup(t.Context(), catalog.Query{List: list, Product: spec.ROSAHCP, Region: "us-east-2"})
 		must(t, err)
 		// An empty list would match any schema.
-		if len(result.Choices)+len(result.Operators) == 0 && result.Account.User == "" {
+		if len(result.Choices)+len(result.Operators) == 0 && result.Account.AWSAccount == "" {
 			t.Errorf("the list of %s is empty", list)
 		}
 	}

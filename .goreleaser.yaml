@@ -13,7 +13,7 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }} -X main.commit={{ .Env.COMMIT }}"]
     targets: [linux_amd64_v1]
-  # Each target compiles the cloud SDKs anew, which takes minutes.
+  # Each target compiles the cloud SDKs from scratch, which takes minutes.
   - <<: *build
     id: others
     targets: [linux_arm64, darwin_amd64_v1, darwin_arm64, windows_amd64_v1]

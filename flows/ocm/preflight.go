@@ -28,8 +28,8 @@ var features = []feature.Feature{
 	feature.IngressProfiles,
 }
 
-// findings contains the results of the checks, from which the graph is built.
-type findings struct {
+// checkResults is what the checks found. The graph is built from it.
+type checkResults struct {
 	roles infra.Roles
 	// rolesCheck also receives the problems that are found while the graph is built.
 	rolesCheck flows.Check
@@ -68,16 +68,16 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 		return found
 	}
 	report := func(checks ...flows.Check) { found.Checks = append(found.Checks, checks...) }
-	var f findings
+	var c checkResults
 	var version, pools flows.Check
-	f.upgrade, version = checkVersion()
-	s.Version = f.upgrade.RolesVersion
+	c.upgrade, version = checkVersion()
+	s.Version = c.upgrade.RolesVersion
 	if report(region, version); found.Caller == "" {
 		return found
 	}
 
 	checkPools := feature.StartPoolsCheck(ctx, env)
-	if live := f.upgrade.Live; live != nil && live.Hibernating {
+	if live := c.upgrade.Live; live != nil && live.Hibernating {
 		found.Headroom = feature.CheckHibernating(env)
 	} else if s.Kind == spec.KindCluster && knownRegion && !env.Established && s.OwnAccount() {
 		found.Headroom = infra.StartQuotaCheck(ctx, env.AWS, s)
@@ -85,31 +85,31 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	var clusterChecks []flows.Check
 	var roles sync.WaitGroup
 	inherited := s
-	roles.Go(func() { f.roles, f.rolesCheck = checkRoles(env, inherited) })
+	roles.Go(func() { c.roles, c.rolesCheck = checkRoles(env, inherited) })
 	if s.Kind == spec.KindCluster {
-		s, clusterChecks = f.checkInfra(ctx, env, s, knownRegion)
+		s, clusterChecks = c.checkInfra(ctx, env, s, knownRegion)
 	}
 	roles.Wait()
 	report(append(clusterChecks, checkTags(env, s))...)
-	s.Roles.Path = cmp.Or(s.Roles.Path, f.roles.Path)
+	s.Roles.Path = cmp.Or(s.Roles.Path, c.roles.Path)
 	s = s.WithDefaults()
 
-	f.pools, pools = checkPools(s)
-	report(checkMultiAZ(env, s, regions), pools, f.upgrade.FindOutdatedPools(ctx, f.pools))
-	in := feature.Input{Env: env, Spec: s, Live: f.upgrade.Live, FixedSubnets: infra.FixedSubnets(env, s), Secrets: feature.NewSecrets(env)}
+	c.pools, pools = checkPools(s)
+	report(checkMultiAZ(env, s, regions), pools, c.upgrade.FindOutdatedPools(ctx, c.pools))
+	in := feature.Input{Env: env, Spec: s, Live: c.upgrade.Live, FixedSubnets: infra.FixedSubnets(env, s), Secrets: feature.NewSecrets(env)}
 	for _, each := range features {
 		if each.Preflight != nil {
-			f.plans = append(f.plans, each.Preflight(ctx, in))
+			c.plans = append(c.plans, each.Preflight(ctx, in))
 		}
 	}
 	report(in.Secrets.Check)
-	report(base.Map(f.plans, func(plan feature.Plan) flows.Check { return plan.Check })...)
+	report(base.Map(c.plans, func(plan feature.Plan) flows.Check { return plan.Check })...)
 
-	found.Resolved, found.Gates, found.Secrets = s, f.upgrade.Gates, in.Secrets.New
-	found.Resolved.Version, found.Spent = f.upgrade.Outcome, append(in.Secrets.Unused(), flows.AccessKeyFile)
-	found.Graph = f.graph(env, s)
-	defaults := validate(env, s, f.pools.Default).Besides(flows.Preview{Checks: found.Checks}.Problems())
-	report(f.rolesCheck, flows.Check{Name: "Defaults", Problems: defaults})
+	found.Resolved, found.Gates, found.Secrets = s, c.upgrade.Gates, in.Secrets.New
+	found.Resolved.Version, found.Spent = c.upgrade.Outcome, append(in.Secrets.Unused(), flows.AccessKeyFile)
+	found.Graph = c.graph(env, s)
+	defaults := validate(env, s, c.pools.Default).Besides(flows.Preview{Checks: found.Checks}.Problems())
+	report(c.rolesCheck, flows.Check{Name: "Defaults", Problems: defaults})
 	// A check that does not apply has no name.
 	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" && len(c.Problems) == 0 })
 	return found
@@ -117,19 +117,19 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 
 // checkInfra runs the checks that a RoleConfig does not need, concurrently. It returns the spec with the billing account
 // and the network resolved.
-func (f *findings) checkInfra(ctx context.Context, env base.Env, s spec.Spec, knownRegion bool) (spec.Spec, []flows.Check) {
+func (c *checkResults) checkInfra(ctx context.Context, env base.Env, s spec.Spec, knownRegion bool) (spec.Spec, []flows.Check) {
 	var billing, organization, network, keys, subscription flows.Check
 	var all sync.WaitGroup
 	resolved, checkDomain := s, startDomainCheck(ctx, env, s)
 	all.Go(func() { resolved.AWS.BillingAccount, billing = infra.CheckBilling(ctx, env, s) })
-	all.Go(func() { f.ocmRole, organization = infra.CheckOCMRole(ctx, env) })
+	all.Go(func() { c.ocmRole, organization = infra.CheckOCMRole(ctx, env) })
 	if knownRegion {
 		machines := provision.Later(ctx, env.OCM.MachineTypes)
 		checkSubscription := infra.StartSubscriptionCheck(ctx, env, machines)
-		all.Go(func() { f.keys, keys = infra.CheckKeys(ctx, env, s) })
-		f.network, network = infra.CheckNetwork(ctx, env, s, machines)
+		all.Go(func() { c.keys, keys = infra.CheckKeys(ctx, env, s) })
+		c.network, network = infra.CheckNetwork(ctx, env, s, machines)
 		all.Wait()
-		resolved.Network = f.network.Resolved
+		resolved.Network = c.network.Resolved
 		subscription = checkSubscription(resolved)
 	}
 	all.Wait()
@@ -139,9 +139,9 @@ func (f *findings) checkInfra(ctx context.Context, env base.Env, s spec.Spec, kn
 
 // graph builds as much as preflight could resolve, so that one plan finds every conflict.
 // An incomplete graph always comes with a problem, and so is never applied.
-func (f *findings) graph(env base.Env, s spec.Spec) *provision.Graph {
-	g, check, sts := &provision.Graph{}, &f.rolesCheck, s.Offering().STS
-	if sts && !f.roles.Resolved && env.Run.Seq > 0 {
+func (c *checkResults) graph(env base.Env, s spec.Spec) *provision.Graph {
+	g, check, sts := &provision.Graph{}, &c.rolesCheck, s.Offering().STS
+	if sts && !c.roles.Resolved && env.Run.Seq > 0 {
 		// Every existing node would seem to have changed.
 		return nil
 	}
@@ -150,26 +150,26 @@ func (f *findings) graph(env base.Env, s spec.Spec) *provision.Graph {
 	if ownAccount && !env.Imported() {
 		infra.AddLoadBalancingRole(g, env)
 		if sts {
-			infra.AddOCMRole(g, env, s, f.ocmRole, f.roles.Templates(check))
+			infra.AddOCMRole(g, env, s, c.ocmRole, c.roles.Templates(check))
 		} else {
 			on.accessKey = infra.AddCCSUser(g, env, check)
 		}
 	}
-	if f.roles.Resolved {
-		on.roles = f.roles.Add(g, s, check)
-		infra.AddKeyAccess(g, env, s, f.keys, on.roles, check)
+	if c.roles.Resolved {
+		on.roles = c.roles.Add(g, s, check)
+		infra.AddKeyAccess(g, env, s, c.keys, on.roles, check)
 	}
 	if ownAccount {
-		on.subnets = f.network.Add(g, env, s)
+		on.subnets = c.network.Add(g, env, s)
 	}
 	if s.Kind != spec.KindCluster {
 		return g
 	}
-	cluster := addCluster(g, env, s, on, f.plans)
-	f.upgrade.AddControlPlane(g, cluster)
-	f.pools.Add(g, cluster, on.subnets.Private, f.upgrade.BeforeNewPools())
-	f.upgrade.AddPools(g)
-	for _, plan := range f.plans {
+	cluster := addCluster(g, env, s, on, c.plans)
+	c.upgrade.AddControlPlane(g, cluster)
+	c.pools.Add(g, cluster, on.subnets.Private, c.upgrade.BeforeNewPools())
+	c.upgrade.AddPools(g)
+	for _, plan := range c.plans {
 		if plan.Nodes != nil {
 			plan.Nodes(g, cluster)
 		}

@@ -86,12 +86,12 @@ func TestARORejectsInvalidRequestsImmediately(t *testing.T) {
 	}
 	s.want(s.ending(s.create("")), "Succeeded")
 	check(s.SetAzureQuota("standardDSv5Family", 100))
-	s.want(s.arm("PUT", aroClusters+"twin", s.body("")).outcome(), "DuplicateClientID")
-	s.want(s.arm("PUT", aroClusters+"twin", s.prepareARO().body("")).outcome(), "DuplicateResourceGroup")
-	second := `"clusterProfile": {"resourceGroupId": "` + subscription + `/resourceGroups/twin"},
+	s.want(s.arm("PUT", aroClusters+"duplicate", s.body("")).outcome(), "DuplicateClientID")
+	s.want(s.arm("PUT", aroClusters+"duplicate", s.prepareARO().body("")).outcome(), "DuplicateResourceGroup")
+	second := `"clusterProfile": {"resourceGroupId": "` + subscription + `/resourceGroups/duplicate"},
 		"masterProfile": {"subnetId": "` + sharedVNet + `/subnets/control-plane-2"}, ` +
 		workers(`{"subnetId": "`+sharedVNet+`/subnets/workers-2"}`)
-	s.want(s.ending(s.arm("PUT", aroClusters+"twin", s.prepareARO().body(second))), "DuplicateDomain")
+	s.want(s.ending(s.arm("PUT", aroClusters+"duplicate", s.prepareARO().body(second))), "DuplicateDomain")
 }
 
 func TestAROFailsAfterAcceptingTheRequest(t *testing.T) {

@@ -65,11 +65,11 @@ func TestTheGovCloudAccountAcceptsOnlyItsOwnPartition(t *testing.T) {
 			PolicyDocument: new(there.template("sts_support_permission_policy"))})), "MalformedPolicyDocument")
 	}
 
-	must(g.s3.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new("twin"),
+	must(g.s3.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: new("duplicate"),
 		CreateBucketConfiguration: &s3types.CreateBucketConfiguration{LocationConstraint: "us-gov-west-1"}}))
-	g.allowPublicPolicy("twin")
-	c.wantCode(g.putPublicPolicy("twin"), "MalformedPolicy")
-	check(c.createBucket("twin"))
+	g.allowPublicPolicy("duplicate")
+	c.wantCode(g.putPublicPolicy("duplicate"), "MalformedPolicy")
+	check(c.createBucket("duplicate"))
 	seen := map[string]bool{}
 	for _, r := range must(c.Inventory()) {
 		if seen[r.Type+r.ID] {

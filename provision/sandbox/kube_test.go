@@ -155,19 +155,20 @@ func TestServerSideApply(t *testing.T) {
 	} {
 		a.want(kubeerrors.ReasonForError(a.apply("two", true, patch)), reason)
 	}
-	twin := controller("a-twin", `{"spec": {"colour": "red"}}`)
-	a.want(kubeerrors.IsBadRequest(errOf(a.controllers.Create(t.Context(), twin, metav1.CreateOptions{FieldValidation: "Strict"}))), true)
-	must(a.controllers.Create(t.Context(), twin, metav1.CreateOptions{}))
-	a.want(a.get("a-twin").at("status.conditions.0.status"), "False")
+	duplicate := controller("a-duplicate", `{"spec": {"colour": "red"}}`)
+	strict := metav1.CreateOptions{FieldValidation: "Strict"}
+	a.want(kubeerrors.IsBadRequest(errOf(a.controllers.Create(t.Context(), duplicate, strict))), true)
+	must(a.controllers.Create(t.Context(), duplicate, metav1.CreateOptions{}))
+	a.want(a.get("a-duplicate").at("status.conditions.0.status"), "False")
 	cluster := s.arm("GET", aroClusters+"demo", "")
 	a.want([]string{cluster.at("properties.ingressProfiles.0.name"), cluster.at("properties.ingressProfiles.2.ip")},
-		[]string{"a-twin", a.address("ip")})
+		[]string{"a-duplicate", a.address("ip")})
 
 	stale := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(types.UID("stale"))}}
 	a.want(kubeerrors.IsConflict(a.controllers.Delete(t.Context(), "extra", stale)), true)
 	check(a.controllers.Delete(t.Context(), "extra", metav1.DeleteOptions{}))
 	check(a.controllers.Delete(t.Context(), "default", metav1.DeleteOptions{}))
-	a.want([]string{a.get("a-twin").at("status.conditions.0.status"), a.get("default").at("status.domain")},
+	a.want([]string{a.get("a-duplicate").at("status.conditions.0.status"), a.get("default").at("status.domain")},
 		[]string{"True", "apps.demo.eastus.aroapp.io"})
 }
 

@@ -132,6 +132,16 @@ func Later[T any](ctx context.Context, request func(context.Context) (T, error))
 	return inBackground(func() (T, error) { return Read(ctx, request) })
 }
 
+// LaterWith is Later for a request with one argument.
+func LaterWith[Arg, T any](ctx context.Context, request func(context.Context, Arg) (T, error), arg Arg) func() (T, error) {
+	return inBackground(func() (T, error) { return ReadWith(ctx, request, arg) })
+}
+
+// ReadWith is Read for a request with one argument.
+func ReadWith[Arg, T any](ctx context.Context, request func(context.Context, Arg) (T, error), arg Arg) (T, error) {
+	return Read(ctx, func(ctx context.Context) (T, error) { return request(ctx, arg) })
+}
+
 // inBackground starts work and returns a function that waits for it. The wait uses a channel, because a
 // simulated clock stands still while a goroutine waits for a mutex.
 func inBackground[T any](work func() (T, error)) (wait func() (T, error)) {

@@ -10,7 +10,6 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/aro/classic"
 	"github.com/shiftwiz/shiftwiz/flows/aro/identity"
-	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
@@ -65,8 +64,8 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) (all []provision
 	}
 	check := &result.Checks[0]
 	check.Found = fmt.Sprintf("%s in the subscription %s (%s)", check.Found, s.chosen.GUID, s.chosen.Name)
-	readClusters, readApps := subscription.Read(ctx, s.ID(), s.Azure.LiveClusters), provision.Later(ctx, s.Azure.LiveApplications)
-	groups, networks := subscription.Read(ctx, s.ID(), s.Azure.TaggedGroups), subscription.Read(ctx, s.ID(), s.Azure.TaggedNetworks)
+	readClusters, readApps := provision.LaterWith(ctx, s.Azure.LiveClusters, s.ID()), provision.Later(ctx, s.Azure.LiveApplications)
+	groups, networks := provision.LaterWith(ctx, s.Azure.TaggedGroups, s.ID()), provision.LaterWith(ctx, s.Azure.TaggedNetworks, s.ID())
 	// A denied listing is only a warning, because a recovery also looks up each resource that its spec describes.
 	report := func(what string, err error) {
 		if provision.Is(err, provision.Permanent) {
@@ -80,14 +79,14 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) (all []provision
 		all = append(all, some...)
 		report(what, err)
 	}
-	zones, err := subscription.Read(ctx, s.ID(), s.Azure.Zones)()
+	zones, err := provision.ReadWith(ctx, s.Azure.Zones, s.ID())
 	report("DNS zones", err)
 	if zone := classic.ZoneID(s.Spec); zone != "" && !slices.ContainsFunc(zones, zone.Is) {
 		zones = append(zones, zone)
 	}
 	records := make([]func() ([]provision.Tagged, error), len(zones))
 	for i, zone := range zones {
-		records[i] = subscription.Read(ctx, zone, s.Azure.TaggedRecords)
+		records[i] = provision.LaterWith(ctx, s.Azure.TaggedRecords, zone)
 	}
 	for i, zone := range zones {
 		collect("records of "+zone.Name(), records[i])

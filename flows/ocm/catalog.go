@@ -11,6 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -62,14 +63,14 @@ func (p *Product) Lookup(ctx context.Context, home state.Home, query catalog.Que
 // listed reads a list, and converts each item to what the wizard shows.
 func listed[Item, Shown any](ctx context.Context, read func(context.Context) ([]Item, error), show func(Item) Shown) ([]Shown, error) {
 	items, err := provision.Read(ctx, read)
-	return base.Map(items, show), err
+	return slice.Map(items, show), err
 }
 
 func choice(value, note string) catalog.Choice { return catalog.Choice{Value: value, Note: note} }
 
 func versionChoices(ctx context.Context, client *ocm.Client, channel spec.Channel) ([]catalog.Choice, error) {
-	offer, err := base.Read(ctx, client.Versions, string(channel))
-	return base.Map(offer.Versions, func(v string) catalog.Choice { return catalog.Choice{Value: v, Default: v == offer.Default} }), err
+	offer, err := provision.ReadWith(ctx, client.Versions, string(channel))
+	return slice.Map(offer.Versions, func(v string) catalog.Choice { return catalog.Choice{Value: v, Default: v == offer.Default} }), err
 }
 
 func machineChoice(m ocm.MachineType) catalog.Choice {
@@ -78,7 +79,7 @@ func machineChoice(m ocm.MachineType) catalog.Choice {
 
 // regionalMachineChoices lists the instance types that both OCM and the AWS region offer.
 func regionalMachineChoices(ctx context.Context, client *ocm.Client, region *aws.Client) ([]catalog.Choice, error) {
-	offerings := base.Later(ctx, region.Offerings, nil)
+	offerings := provision.LaterWith(ctx, region.Offerings, nil)
 	choices, err := listed(ctx, client.MachineTypes, machineChoice)
 	offered, offeredErr := offerings()
 	return slices.DeleteFunc(choices, func(m catalog.Choice) bool { return offered[m.Value] == nil }), errors.Join(err, offeredErr)
@@ -96,8 +97,8 @@ func billingChoices(ctx context.Context, client *ocm.Client) ([]catalog.Choice, 
 
 func vpcChoice(n aws.Network) catalog.VPC {
 	return catalog.VPC{ID: n.ID, Name: n.Name, CIDR: n.CIDR,
-		Subnets: base.Map(n.Subnets, func(s aws.NetworkSubnet) catalog.Subnet {
+		Subnets: slice.Map(n.Subnets, func(s aws.NetworkSubnet) catalog.Subnet {
 			return catalog.Subnet{ID: s.ID, Name: s.Name, Zone: s.Zone, CIDR: s.CIDR, Public: s.Public}
 		}),
-		SecurityGroups: base.Map(n.SecurityGroups, func(g aws.SecurityGroup) catalog.Choice { return choice(g.ID, g.Name) })}
+		SecurityGroups: slice.Map(n.SecurityGroups, func(g aws.SecurityGroup) catalog.Choice { return choice(g.ID, g.Name) })}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -42,7 +43,7 @@ func addCluster(g *provision.Graph, env base.Env, s spec.Spec, on foundation, pl
 	return provision.Add(g, node, ocm.Cluster{Client: env.OCM}, func(n *provision.Needs) ocm.ClusterIn {
 		n.After(earlier...)
 		in := request
-		if in.Subnets = base.Sorted(on.subnets.IDs(n)); infra.FixedSubnets(env, s) {
+		if in.Subnets = slice.Sorted(on.subnets.IDs(n)); infra.FixedSubnets(env, s) {
 			in.Subnets = env.Cluster.In.Subnets
 		}
 		if on.roles.OIDC.ID != "" {
@@ -122,7 +123,7 @@ func clusterOutputs(run *state.Run, out *provision.Outputs) {
 func checkRegion(env base.Env, s spec.Spec, read func() ([]ocm.Region, error)) flows.Check {
 	check := flows.Check{Name: "Region"}
 	regions, err := read()
-	ids := base.Map(regions, func(r ocm.Region) string { return r.ID })
+	ids := slice.Map(regions, func(r ocm.Region) string { return r.ID })
 	if !check.Fail("list the regions", err) && !env.Established && !slices.Contains(ids, s.Region) {
 		check.Problems.Add("region", s.Product.Title()+" is not offered in "+s.Region+base.WithoutCCS(s),
 			spec.DidYouMean("%s", s.Region, ids, "use one of "+strings.Join(ids, ", ")))
@@ -167,7 +168,7 @@ func checkTags(env base.Env, s spec.Spec) flows.Check {
 		return "none"
 	}
 	check := flows.Check{Name: "Tags"}
-	keys := slices.Compact(base.Sorted(slices.AppendSeq(slices.Collect(maps.Keys(created)), maps.Keys(s.Tags))))
+	keys := slices.Compact(slice.Sorted(slices.AppendSeq(slices.Collect(maps.Keys(created)), maps.Keys(s.Tags))))
 	keys = slices.DeleteFunc(keys, func(key string) bool { return shown(created, key) == shown(s.Tags, key) })
 	if s.Offering().STS && s.Roles.MakesOperatorRoles() || len(s.Network.Subnets) == 0 {
 		check.Warn("the cluster keeps the tags that it was created with, and so do its machines, disks and load balancers; " +

@@ -23,7 +23,7 @@ func (p *Product) Clusters(ctx context.Context, req flows.Request) (all []flows.
 		return nil, flows.Unreachable(err).Checks
 	}
 	check := flows.Check{Name: "Clusters"}
-	clusters, err := base.Read(ctx, s.OCM.LiveClusters, "")
+	clusters, err := provision.ReadWith(ctx, s.OCM.LiveClusters, "")
 	check.Fail("list the clusters", err)
 	for _, c := range clusters {
 		if c.Unsupported == "" && productOf(c.In) == req.Typed.Product && cmp.Or(req.Typed.Region, c.In.Region) == c.In.Region {
@@ -47,7 +47,7 @@ func (p *Product) Sweep(ctx context.Context, req flows.Request) ([]provision.Tag
 	if s.product != ocm.Dedicated {
 		sweeping.Go(func() { all, onAWS = infra.Sweep(listing, s.Env, s.awsIn, s.access.Region) })
 	}
-	named := base.Later(ctx, s.OCM.LiveClusters, req.Typed.Name)
+	named := provision.LaterWith(ctx, s.OCM.LiveClusters, req.Typed.Name)
 	env, found := s.signIn(ctx)
 	checks := found.Checks
 	signedIn := env.Identity.Account != "" && len(checks[0].Problems) == 0
@@ -77,7 +77,7 @@ func (p *Product) Inspect(ctx context.Context, req flows.Request, resources []pr
 		return flows.Inspection{}, flows.Unreachable(err).Checks
 	}
 	r := &base.Readback{Check: flows.Check{Name: "What exists"}}
-	named, err := base.Read(ctx, s.OCM.LiveClusters, req.Typed.Name)
+	named, err := provision.ReadWith(ctx, s.OCM.LiveClusters, req.Typed.Name)
 	switch {
 	case r.Check.Fail("look for the cluster", err):
 	case req.Adopting != provision.Importing:

@@ -11,6 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -103,7 +104,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 		}
 	}
 	report(in.Secrets.Check)
-	report(base.Map(c.plans, func(plan feature.Plan) flows.Check { return plan.Check })...)
+	report(slice.Map(c.plans, func(plan feature.Plan) flows.Check { return plan.Check })...)
 
 	found.Resolved, found.Gates, found.Secrets = s, c.upgrade.Gates, in.Secrets.New
 	found.Resolved.Version, found.Spent = c.upgrade.Outcome, append(in.Secrets.Unused(), flows.AccessKeyFile)
@@ -111,7 +112,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	defaults := validate(env, s, c.pools.Default).Besides(flows.Preview{Checks: found.Checks}.Problems())
 	report(c.rolesCheck, flows.Check{Name: "Defaults", Problems: defaults})
 	// A check that does not apply has no name.
-	found.Checks = slices.DeleteFunc(found.Checks, func(c flows.Check) bool { return c.Name == "" && len(c.Problems) == 0 })
+	found.Checks = slices.DeleteFunc(found.Checks, func(check flows.Check) bool { return check.Name == "" && len(check.Problems) == 0 })
 	return found
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -82,7 +83,7 @@ func askForProviders(q *Question) {
 func askForProviderType(name *Question) {
 	list := name.entry.editor.question
 	types := filter(list.field.Children(), func(f *spec.Field) bool { return len(f.Children()) > 0 })
-	options := each(types, func(f *spec.Field) Option {
+	options := slice.Map(types, func(f *spec.Field) Option {
 		return Option{Value: f.Key(), Label: f.Label, Note: strings.TrimSuffix(f.Doc, ".")}
 	})
 	q := &Question{
@@ -175,7 +176,7 @@ func administratorQuestions(list *Question) []*Question {
 func membersQuestion(groups *Question, group, label, rights string) *Question {
 	members := groups.iv.cache.header.Groups[group]
 	q := &Question{
-		Key: Key("groups." + group), Label: label, summary: group + " %s", was: strings.Join(each(members, printable), ", "),
+		Key: Key("groups." + group), Label: label, summary: group + " %s", was: strings.Join(slice.Map(members, printable), ", "),
 		hint: "Members of " + group + ", separated by commas.", detail: "Members can " + rights + ". " + groups.detail,
 		set: func(s *spec.Spec, value string) *spec.Problem {
 			delete(s.Groups, group)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -28,7 +29,7 @@ func azureOverrides() overrides {
 	return overrides{
 		"azure.subscription": func(q *Question) {
 			q.required, q.options = online, func(iv *Interview) []Option {
-				return each(iv.Lists.reply(q.List).Choices, func(c catalog.Choice) Option {
+				return slice.Map(iv.Lists.reply(q.List).Choices, func(c catalog.Choice) Option {
 					return Option{Value: c.Value, Label: cmp.Or(c.Note, c.Value), Note: c.Value}
 				})
 			}
@@ -84,7 +85,7 @@ func sizeOptions(controlPlane bool) func(*Interview) []Option {
 		slices.SortFunc(sizes, func(a, b spec.AzureSize) int {
 			return cmp.Or(cmp.Compare(a.Cores, b.Cores), cmp.Compare(a.Name, b.Name))
 		})
-		return each(sizes, func(size spec.AzureSize) Option {
+		return slice.Map(sizes, func(size spec.AzureSize) Option {
 			return Option{Value: size.Name, Label: size.Name, Note: fmt.Sprintf("%d vCPU", size.Cores)}
 		})
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -154,7 +155,8 @@ func deriveInput(q *Question, ask spec.Ask, defaultValue string) {
 	case q.List != "":
 		q.Kind, q.options = One, listed(q.List)
 	case q.field.Choices() != nil:
-		q.Kind, q.options = One, described(ask, each(q.field.Choices(), func(v string) Option { return Option{Value: v, Label: v} })...)
+		choices := slice.Map(q.field.Choices(), func(v string) Option { return Option{Value: v, Label: v} })
+		q.Kind, q.options = One, described(ask, choices...)
 	}
 }
 
@@ -190,7 +192,7 @@ func described(ask spec.Ask, options ...Option) func(*Interview) []Option {
 }
 
 func listed(l spec.List) func(*Interview) []Option {
-	return func(iv *Interview) []Option { return each(iv.Lists.reply(l).Choices, choiceOption) }
+	return func(iv *Interview) []Option { return slice.Map(iv.Lists.reply(l).Choices, choiceOption) }
 }
 
 func choiceOption(c catalog.Choice) Option {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -71,7 +72,7 @@ func zoneOptions(iv *Interview) []Option {
 		zones = []spec.DNSZone{chosen}
 	}
 	none := Option{Value: noZone, Label: "None", Summary: "no DNS zone", Note: "you create any records yourself"}
-	return slices.Insert(each(zones, zoneOption), 0, none)
+	return slices.Insert(slice.Map(zones, zoneOption), 0, none)
 }
 
 // zoneOption has the whole zone in its value, for zoneOf to read.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 // Editor edits a list of named items: ingress profiles, pools or identity providers. Each item has a page of questions.
@@ -155,7 +156,9 @@ func (ed *Editor) recount() {
 
 func (ed *Editor) removable(e *entry) bool { return !e.builtIn() && len(ed.entries) > ed.minimum }
 
-func (ed *Editor) pages() []*Page { return each(ed.entries, func(e *entry) *Page { return e.page }) }
+func (ed *Editor) pages() []*Page {
+	return slice.Map(ed.entries, func(e *entry) *Page { return e.page })
+}
 
 // changed is false for a list that an edit can leave as it was typed, which may be not at all.
 func (ed *Editor) changed() bool {
@@ -164,7 +167,7 @@ func (ed *Editor) changed() bool {
 
 func (ed *Editor) write(w *writer) {
 	list := ed.question
-	list.in(&w.spec).CopyItems(list.iv.cache.header, each(ed.entries, func(e *entry) int { return e.origin }))
+	list.in(&w.spec).CopyItems(list.iv.cache.header, slice.Map(ed.entries, func(e *entry) int { return e.origin }))
 	for i, e := range ed.entries {
 		if e.name != "" {
 			_ = w.spec.At(withIndex(list.path+"[].name", i)).SetText(e.name) // Text always parses.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -122,7 +123,7 @@ func askForRoutes(q *Question) {
 		case offering(iv).DefaultIngress != spec.WholeController:
 		case e.builtIn():
 			added := filter(e.editor.entries, func(other *entry) bool { return other != e && !other.exists() })
-			return excluding(each(added, func(other *entry) string { return iv.Value(other.keyOf("routeSelector")) }))
+			return excluding(slice.Map(added, func(other *entry) string { return iv.Value(other.keyOf("routeSelector")) }))
 		case name != spec.DefaultIngress && oneLabel.MatchString("type="+name) && iv.Value(e.keyOf("namespaceSelector")) == "":
 			return "type=" + name
 		}
@@ -142,7 +143,7 @@ func excluding(selectors []string) string {
 			values[label[1]] = append(values[label[1]], label[2])
 		}
 	}
-	return strings.Join(each(slices.Sorted(maps.Keys(values)), func(key string) string {
+	return strings.Join(slice.Map(slices.Sorted(maps.Keys(values)), func(key string) string {
 		return key + " notin (" + strings.Join(slices.Compact(slices.Sorted(slices.Values(values[key]))), ",") + ")"
 	}), ",")
 }

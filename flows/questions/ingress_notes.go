@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 func ingressNotes(notes *noteList, iv *Interview) {
 	s := iv.Spec()
-	records := append([]string{s.APIRecord()}, each(s.Ingress, s.IngressRecord)...)
+	records := append([]string{s.APIRecord()}, slice.Map(s.Ingress, s.IngressRecord)...)
 	selectorNotes(notes, s)
 	if offering(iv).MachinePools {
 		privateLinkNotes(notes, iv)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -185,7 +186,7 @@ func (iv *Interview) refresh() {
 		isOffered := func(value string) bool { return offered(options, value) }
 		if kept := filter(values, isOffered); len(kept) < len(values) {
 			iv.put(q.Key, strings.Join(kept, ","))
-			gone := each(slices.DeleteFunc(values, isOffered), shortID)
+			gone := slice.Map(slices.DeleteFunc(values, isOffered), shortID)
 			iv.resets[q.Key] = "removed, because it is no longer offered: " + strings.Join(gone, ", ")
 			iv.clearCache()
 		}

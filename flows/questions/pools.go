@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -50,7 +51,7 @@ func poolOverrides() overrides {
 			q.when, q.hint = always(len(zones) > 1), "If empty, all zones: "+printable(strings.Join(zones, ", "))
 		},
 		"pools[].securityGroups": func(q *Question) {
-			q.when, q.options = inExistingVPC, func(iv *Interview) []Option { return each(chosenVPC(iv).SecurityGroups, choiceOption) }
+			q.when, q.options = inExistingVPC, func(iv *Interview) []Option { return slice.Map(chosenVPC(iv).SecurityGroups, choiceOption) }
 			if editing(q.iv) {
 				q.Kind, q.List, q.options, q.hint = Text, "", nil, q.offlineHint
 				q.when = always(len(q.iv.run.current.Network.Subnets) > 0)

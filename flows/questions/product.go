@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -35,7 +36,7 @@ func (c productChoice) option() Option { return Option{Value: c.value, Label: c.
 func productOverrides() overrides {
 	return overrides{"product": func(q *Question) {
 		q.Key, q.otherPaths, q.set = productKey, []string{"kind"}, nil
-		q.options = fixed(each(productChoices, productChoice.option)...)
+		q.options = fixed(slice.Map(productChoices, productChoice.option)...)
 	}}
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -245,7 +246,7 @@ func (q *Question) Explanation() string {
 // Shown is the value as it reads next to the label.
 func (q *Question) Shown() string {
 	if q.Editor != nil {
-		return strings.Join(each(q.Editor.Entries(), func(e Entry) string { return e.Title() + " (" + e.Trait + ")" }), ", ")
+		return strings.Join(slice.Map(q.Editor.Entries(), func(e Entry) string { return e.Title() + " (" + e.Trait + ")" }), ", ")
 	}
 	return q.chosen().Label
 }
@@ -323,14 +324,6 @@ func not(c condition) condition { return func(iv *Interview) bool { return !c(iv
 // both treats a nil condition as true.
 func both(first, second condition) condition {
 	return func(iv *Interview) bool { return (first == nil || first(iv)) && (second == nil || second(iv)) }
-}
-
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 // filter returns a copy with the items that pass the test.

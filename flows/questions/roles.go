@@ -11,6 +11,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -86,7 +87,7 @@ func roleSetQuestion() *Question {
 		},
 		options: func(iv *Interview) []Option {
 			newSet := Option{Value: isNew, Label: "A new set", Summary: "new set", Note: "Created with a prefix that you choose"}
-			return slices.Insert(each(knownSets(iv), func(set catalog.AccountRoles) Option { return setOption(iv, set) }), 0, newSet)
+			return slices.Insert(slice.Map(knownSets(iv), func(set catalog.AccountRoles) Option { return setOption(iv, set) }), 0, newSet)
 		},
 		set: func(s *spec.Spec, value string) *spec.Problem {
 			set := setOf(value)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -118,7 +119,7 @@ func (iv *Interview) validate() spec.Problems {
 		// Preflight decides about what was already wrong, because no answer may be able to fix it.
 		broken = slices.DeleteFunc(broken, func(p spec.Problem) bool { return slices.Contains(iv.run.tolerated, withoutIndexes(p)) })
 	}
-	return slices.Concat(unwritten, each(broken, func(p spec.Problem) spec.Problem { return blameVisibility(s, p) }))
+	return slices.Concat(unwritten, slice.Map(broken, func(p spec.Problem) spec.Problem { return blameVisibility(s, p) }))
 }
 
 // ValidName reports whether a run of the product can have the name.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -29,7 +30,7 @@ type editedRun struct {
 
 func newEditedRun(stored Stored) *editedRun {
 	run := &editedRun{Stored: stored, current: stored.Typed.Inherit(stored.Resolved), values: map[string]spec.Value{}}
-	run.Target, run.tolerated = provision.Escaped(stored.Target), each(spec.Validate(run.current), withoutIndexes)
+	run.Target, run.tolerated = provision.Escaped(stored.Target), slice.Map(spec.Validate(run.current), withoutIndexes)
 	run.current.Walk(func(v spec.Value) bool {
 		run.values[v.Path] = v
 		return true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -64,7 +65,7 @@ func askForVnet(q *Question) {
 
 func vnetQuestion() *Question {
 	options := func(iv *Interview) []Option {
-		return each(iv.Lists.reply(spec.ListVnets).VPCs, func(v catalog.VPC) Option {
+		return slice.Map(iv.Lists.reply(spec.ListVnets).VPCs, func(v catalog.VPC) Option {
 			_, group, _ := strings.Cut(v.ID, "/resourceGroups/")
 			group, _, _ = strings.Cut(group, "/")
 			return Option{Value: v.ID, Label: cmp.Or(v.Name, v.ID), Note: strings.TrimSpace(v.CIDR + "  " + group)}
@@ -109,7 +110,7 @@ func newSubnets(iv *Interview, control, workers string) spec.Azure {
 }
 
 func vnetSubnets(iv *Interview) []Option {
-	return each(chosenNetwork(iv, vnetID, spec.ListVnets).Subnets, func(s catalog.Subnet) Option {
+	return slice.Map(chosenNetwork(iv, vnetID, spec.ListVnets).Subnets, func(s catalog.Subnet) Option {
 		return Option{Value: s.ID, Label: cmp.Or(s.Name, s.ID), Note: s.CIDR}
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 const (
@@ -77,7 +78,7 @@ func askForSubnets(q *Question) {
 		Key: vpcID, Kind: One, Label: "VPC", List: spec.ListVPCs, when: both(online, inExistingVPC), required: always(true),
 		detail: "The VPC needs DNS host names turned on, and a route to the internet or a proxy. shiftwiz never deletes it.",
 		options: func(iv *Interview) []Option {
-			return each(iv.Lists.reply(spec.ListVPCs).VPCs, func(v catalog.VPC) Option {
+			return slice.Map(iv.Lists.reply(spec.ListVPCs).VPCs, func(v catalog.VPC) Option {
 				return Option{Value: v.ID, Label: v.ID, Note: strings.TrimSpace(v.CIDR + "  " + v.Name)}
 			})
 		},
@@ -91,7 +92,7 @@ func askForSubnets(q *Question) {
 		sorted := slices.SortedStableFunc(slices.Values(chosenVPC(iv).Subnets), func(a, b catalog.Subnet) int {
 			return cmp.Or(cmp.Compare(reach(a.Public), reach(b.Public)), cmp.Compare(a.Zone, b.Zone))
 		})
-		return each(sorted, func(s catalog.Subnet) Option {
+		return slice.Map(sorted, func(s catalog.Subnet) Option {
 			about := fmt.Sprintf("%-7s %s %s %s", reach(s.Public), s.Zone, s.CIDR, s.Name)
 			return Option{Value: s.ID, Label: s.ID, Note: strings.TrimSpace(about)}
 		})
@@ -117,7 +118,7 @@ func chosenVPC(iv *Interview) catalog.VPC { return chosenNetwork(iv, vpcID, spec
 func subnetZones(iv *Interview, public bool) []string {
 	ids := spec.SplitList(iv.Value(subnets))
 	chosen := filter(chosenVPC(iv).Subnets, func(s catalog.Subnet) bool { return s.Public == public && slices.Contains(ids, s.ID) })
-	return slices.Sorted(slices.Values(each(chosen, func(s catalog.Subnet) string { return s.Zone })))
+	return slices.Sorted(slices.Values(slice.Map(chosen, func(s catalog.Subnet) string { return s.Zone })))
 }
 
 // privateZones are where workers can run in an existing VPC.

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -63,7 +64,7 @@ func (k AccessKey) keys(ctx context.Context) ([]types.AccessKeyMetadata, error) 
 }
 
 func keyIDs(keys []types.AccessKeyMetadata) []string {
-	return mapSlice(keys, func(key types.AccessKeyMetadata) string { return aws.ToString(key.AccessKeyId) })
+	return slice.Map(keys, func(key types.AccessKeyMetadata) string { return aws.ToString(key.AccessKeyId) })
 }
 
 func (k AccessKey) ListIDs(ctx context.Context) ([]string, func(), error) {

@@ -141,14 +141,6 @@ func collect[Page, Options, Item any](ctx context.Context, pages interface {
 	return all, nil
 }
 
-func mapSlice[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 // Command returns an AWS CLI command line for the client's region, as in Command("ec2 delete-vpc", "--vpc-id", id).
 func (c *Client) Command(operation string, arguments ...string) string {
 	return strings.Join(append([]string{"aws", operation, "--region", c.region}, arguments...), " ")

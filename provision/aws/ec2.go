@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -76,7 +77,7 @@ type ec2List[T any] func(ctx context.Context, ids []string, filters []types.Filt
 func newEC2Kind[In labelled, T any](c *Client, list ec2List[T], describe func(T) ec2Resource) ec2Kind[In] {
 	return ec2Kind[In]{c, func(ctx context.Context, ids []string, filters []types.Filter) ([]ec2Resource, error) {
 		items, err := list(ctx, ids, filters)
-		return mapSlice(items, describe), err
+		return slice.Map(items, describe), err
 	}}
 }
 

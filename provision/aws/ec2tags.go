@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -59,7 +60,7 @@ func (k ec2Kind[In]) tag(ctx context.Context, id string, tags map[string]string)
 }
 
 func (k ec2Kind[In]) untag(ctx context.Context, id string, keys ...string) error {
-	tags := mapSlice(keys, func(key string) types.Tag { return types.Tag{Key: &key} })
+	tags := slice.Map(keys, func(key string) types.Tag { return types.Tag{Key: &key} })
 	_, err := k.ec2.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{id}, Tags: tags})
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -207,5 +208,5 @@ func (c *Client) policyARNs(ctx context.Context) ([]string, error) {
 	request := &iam.ListPoliciesInput{Scope: types.PolicyScopeTypeLocal, MaxItems: new(int32(1000))}
 	policies, err := collect(ctx, iam.NewListPoliciesPaginator(c.iam, request),
 		func(page *iam.ListPoliciesOutput) []types.Policy { return page.Policies })
-	return mapSlice(policies, func(p types.Policy) string { return aws.ToString(p.Arn) }), err
+	return slice.Map(policies, func(p types.Policy) string { return aws.ToString(p.Arn) }), err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -154,5 +155,5 @@ func (c *Client) providerARNs(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mapSlice(out.OpenIDConnectProviderList, func(p types.OpenIDConnectProviderListEntry) string { return aws.ToString(p.Arn) }), nil
+	return slice.Map(out.OpenIDConnectProviderList, func(p types.OpenIDConnectProviderListEntry) string { return aws.ToString(p.Arn) }), nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 // LiveRole is a role as IAM returns it.
@@ -55,13 +57,13 @@ func (c *Client) FindRole(ctx context.Context, name string) (*LiveRole, error) {
 func (c *Client) roleARNs(ctx context.Context) ([]string, error) {
 	roles, err := collect(ctx, iam.NewListRolesPaginator(c.iam, &iam.ListRolesInput{MaxItems: new(int32(1000))}),
 		func(page *iam.ListRolesOutput) []types.Role { return page.Roles })
-	return mapSlice(roles, func(r types.Role) string { return aws.ToString(r.Arn) }), err
+	return slice.Map(roles, func(r types.Role) string { return aws.ToString(r.Arn) }), err
 }
 
 // RoleNames lists every role in the account.
 func (c *Client) RoleNames(ctx context.Context) ([]string, error) {
 	arns, err := c.roleARNs(ctx)
-	return mapSlice(arns, path.Base), err
+	return slice.Map(arns, path.Base), err
 }
 
 // InstanceProfile returns the name of an instance profile that contains the role, or "".

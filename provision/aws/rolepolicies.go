@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -47,7 +48,7 @@ func (k Attachment) Delete(ctx context.Context, _ bareOp, in AttachmentIn) (bool
 func (c *Client) attachedPolicies(ctx context.Context, role string) ([]string, error) {
 	return collect(ctx, iam.NewListAttachedRolePoliciesPaginator(c.iam, &iam.ListAttachedRolePoliciesInput{RoleName: &role}),
 		func(page *iam.ListAttachedRolePoliciesOutput) []string {
-			return mapSlice(page.AttachedPolicies, policyARN)
+			return slice.Map(page.AttachedPolicies, policyARN)
 		})
 }
 

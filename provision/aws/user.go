@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -52,7 +53,7 @@ func (UserPolicy) Name() string { return "aws.user-policy" }
 func (k UserPolicy) Observe(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {
 	attached, err := collect(ctx, iam.NewListAttachedUserPoliciesPaginator(k.iam, &iam.ListAttachedUserPoliciesInput{UserName: &in.User}),
 		func(page *iam.ListAttachedUserPoliciesOutput) []string {
-			return mapSlice(page.AttachedPolicies, policyARN)
+			return slice.Map(page.AttachedPolicies, policyARN)
 		})
 	if err != nil || slices.Contains(attached, in.Policy) {
 		return readyIf(true, err)

@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 // Zones lists the region's availability zones in order, without Local Zones and Wavelength Zones.
@@ -48,5 +50,5 @@ func (c *Client) Regions(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mapSlice(out.Regions, func(region types.Region) string { return aws.ToString(region.RegionName) }), nil
+	return slice.Map(out.Regions, func(region types.Region) string { return aws.ToString(region.RegionName) }), nil
 }

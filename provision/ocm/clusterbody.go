@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 // ClusterIn describes a cluster. Its JSON keys match the spec's keys, so that plans and errors name keys that the user knows.
@@ -150,7 +152,7 @@ func (in ClusterIn) nodes() *cmv1.ClusterNodesBuilder {
 }
 
 func (in ClusterIn) sts() *cmv1.STSBuilder {
-	operators := mapSlice(in.OperatorRoles, func(role OperatorRole) *cmv1.OperatorIAMRoleBuilder {
+	operators := slice.Map(in.OperatorRoles, func(role OperatorRole) *cmv1.OperatorIAMRoleBuilder {
 		return cmv1.NewOperatorIAMRole().Namespace(role.Namespace).Name(role.Name).RoleARN(role.ARN)
 	})
 	instances := cmv1.NewInstanceIAMRoles().WorkerRoleARN(in.WorkerRole)

@@ -8,6 +8,7 @@ import (
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -19,7 +20,7 @@ func (in IdentityProviderIn) settings() providerSettings {
 		return nil
 	}
 	ordered := func(values []string) string { return strings.Join(values, ", ") }
-	unordered := func(values []string) string { return ordered(sorted(values)) }
+	unordered := func(values []string) string { return ordered(slice.Sorted(values)) }
 	all := providerSettings{"mappingMethod": in.MappingMethod, "clientID": in.ClientID, "hostname": in.Hostname,
 		"organizations": unordered(in.Organizations), "teams": unordered(in.Teams), "extraScopes": unordered(in.ExtraScopes),
 		"hostedDomain": in.HostedDomain, "url": in.URL, "bindDN": in.BindDN, "issuer": in.Issuer}

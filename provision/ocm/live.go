@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 // These properties store inputs that the service does not return, so that a run can be recovered without its journal.
@@ -48,7 +50,7 @@ func (c *Client) LiveClusters(ctx context.Context, name string) ([]LiveCluster, 
 		search = "name = " + quote(name)
 	}
 	clusters, err := c.searchClusters(ctx, search)
-	return mapSlice(clusters, func(cluster *cmv1.Cluster) LiveCluster {
+	return slice.Map(clusters, func(cluster *cmv1.Cluster) LiveCluster {
 		return LiveCluster{In: liveInputs(cluster), Out: clusterOut(cluster), State: string(cluster.State()),
 			Properties: cluster.Properties(), Unsupported: unsupportedReason(cluster), TrustBundle: cluster.AdditionalTrustBundle() != "",
 			HTTPProxy: cluster.Proxy().HTTPProxy(), HTTPSProxy: cluster.Proxy().HTTPSProxy(), NoProxy: noProxyOf(cluster)}
@@ -103,7 +105,7 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 	}
 	in.Account, in.Tags, in.Key = aws.AccountID(), maps.Clone(aws.Tags()), aws.KMSKeyArn()
 	in.MetadataTokens = cmp.Or(string(aws.Ec2MetadataHttpTokens()), "optional")
-	in.Zones, in.Subnets = sorted(cluster.Nodes().AvailabilityZones()), sorted(aws.SubnetIDs())
+	in.Zones, in.Subnets = slice.Sorted(cluster.Nodes().AvailabilityZones()), slice.Sorted(aws.SubnetIDs())
 	if product == DedicatedCCS {
 		in.PrivateLink, in.AccessKey = aws.PrivateLink(), cmp.Or(cluster.Properties()[accessKeyProperty], aws.AccessKeyID())
 		return in

@@ -8,6 +8,7 @@ import (
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -15,7 +16,7 @@ import (
 // empty for a provider type that the spec does not support.
 func (c *Client) LiveProviders(ctx context.Context, cluster string) ([]IdentityProviderIn, error) {
 	providers, err := listAll(ctx, c.providers(cluster).List())
-	all := mapSlice(providers, liveProvider)
+	all := slice.Map(providers, liveProvider)
 	for i, provider := range providers {
 		if all[i].Type != HTPasswd {
 			continue
@@ -55,7 +56,7 @@ func liveProvider(p *cmv1.IdentityProvider) IdentityProviderIn {
 // LiveMembers lists the users of one of a cluster's groups.
 func (c *Client) LiveMembers(ctx context.Context, cluster, group string) ([]string, error) {
 	users, err := listAll(ctx, c.members(cluster, group).List())
-	return sorted(mapSlice(users, (*cmv1.User).ID)), err
+	return slice.Sorted(slice.Map(users, (*cmv1.User).ID)), err
 }
 
 // serviceOwned matches the providers and group members that Red Hat's engineers and software use to access a cluster.

@@ -10,6 +10,7 @@ import (
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -40,10 +41,10 @@ func (c *Client) LivePools(ctx context.Context, cluster string) ([]LivePool, err
 func (c *Client) listPools(ctx context.Context, cluster string) ([]LivePool, error) {
 	if c.product == HCP {
 		pools, err := listAll(ctx, c.cluster(cluster).NodePools().List())
-		return mapSlice(pools, liveNodePool), err
+		return slice.Map(pools, liveNodePool), err
 	}
 	pools, err := listAll(ctx, c.cluster(cluster).MachinePools().List())
-	return mapSlice(pools, liveMachinePool), err
+	return slice.Map(pools, liveMachinePool), err
 }
 
 func (c *Client) hasPool(ctx context.Context, cluster, id string) (bool, error) {

@@ -7,6 +7,7 @@ import (
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -73,7 +74,7 @@ type LiveConfig struct {
 
 func (c *Client) LiveConfigs(ctx context.Context) ([]LiveConfig, error) {
 	configs, err := listAll(ctx, c.clusters.OidcConfigs().List())
-	return mapSlice(configs, func(o *cmv1.OidcConfig) LiveConfig {
+	return slice.Map(configs, func(o *cmv1.OidcConfig) LiveConfig {
 		return LiveConfig{configOf(o), o.Managed(), o.CreationTimestamp()}
 	}), err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
+
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 )
 
 // Policy is either a template with %{...} placeholders or the ARN of a managed policy.
@@ -32,7 +34,7 @@ type Operator struct {
 // Operators lists the operators of a ROSA cluster.
 func (c *Client) Operators(ctx context.Context) ([]Operator, error) {
 	listed, err := listAll(ctx, c.clusters.AWSInquiries().STSCredentialRequests().List().Parameter("is_hypershift", c.product == HCP))
-	return mapSlice(listed, func(request *cmv1.STSCredentialRequest) Operator {
+	return slice.Map(listed, func(request *cmv1.STSCredentialRequest) Operator {
 		o := request.Operator()
 		return Operator{request.Name(), o.Namespace(), o.Name(), o.ServiceAccounts(), o.MinVersion(), o.MaxVersion()}
 	}), err

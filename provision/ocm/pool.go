@@ -6,6 +6,7 @@ import (
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -42,7 +43,7 @@ type Taint struct {
 }
 
 func (w Workers) taints() []*cmv1.TaintBuilder {
-	return mapSlice(w.Taints, func(t Taint) *cmv1.TaintBuilder { return cmv1.NewTaint().Key(t.Key).Value(t.Value).Effect(t.Effect) })
+	return slice.Map(w.Taints, func(t Taint) *cmv1.TaintBuilder { return cmv1.NewTaint().Key(t.Key).Value(t.Value).Effect(t.Effect) })
 }
 
 func (w Workers) rootVolume() *cmv1.RootVolumeBuilder {
@@ -103,7 +104,7 @@ func (p LivePool) immutableDiff(want LivePool) string {
 			differences = append(differences, fmt.Sprintf("%s %s, not %s", key, have, want))
 		}
 	}
-	list := func(values []string) string { return strings.Join(sorted(values), " ") }
+	list := func(values []string) string { return strings.Join(slice.Sorted(values), " ") }
 	differ("machineType", p.MachineType, want.MachineType)
 	if p.DiskGiB > 0 && want.DiskGiB > 0 {
 		differ("diskGiB", fmt.Sprint(p.DiskGiB), fmt.Sprint(want.DiskGiB))

@@ -11,6 +11,7 @@ import (
 
 	cmv1 "github.com/openshift-online/ocm-sdk-go/clustersmgmt/v1"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -73,9 +74,9 @@ func (k Proxy) live(ctx context.Context, sent ProxySettings, in ProxyIn, sendsNo
 	missing := func(entry string) bool { return !slices.Contains(entries, entry) }
 	obsolete := func(entry string) bool { return slices.Contains(entries, entry) && !slices.Contains(in.NoProxy, entry) }
 	if slices.ContainsFunc(in.NoProxy, missing) || slices.ContainsFunc(sent.NoProxy, obsolete) || sendsNoProxy {
-		have.NoProxy = sorted(entries)
+		have.NoProxy = slice.Sorted(entries)
 		if in.HTTP+in.HTTPS != "" {
-			want.NoProxy = sorted(append(additionalNoProxy(cluster, slices.Concat(in.NoProxy, sent.NoProxy)), in.NoProxy...))
+			want.NoProxy = slice.Sorted(append(additionalNoProxy(cluster, slices.Concat(in.NoProxy, sent.NoProxy)), in.NoProxy...))
 		}
 	}
 	if in.TrustBundle != "" || sent.TrustBundle != "" {

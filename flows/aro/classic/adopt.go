@@ -18,7 +18,7 @@ import (
 
 // List returns the subscription's clusters. If the resource group is not empty, it returns only the clusters in that group.
 func List(ctx context.Context, check *flows.Check, s subscription.Session, group string) []azure.LiveCluster {
-	all, err := subscription.Read(ctx, s.ID(), s.Azure.LiveClusters)()
+	all, err := provision.ReadWith(ctx, s.Azure.LiveClusters, s.ID())
 	check.Fail("list the clusters", err)
 	return slices.DeleteFunc(all, func(c azure.LiveCluster) bool { return group != "" && !strings.EqualFold(c.ID.GroupName(), group) })
 }

@@ -49,7 +49,7 @@ func CheckCapacity(ctx context.Context, s subscription.Session) func(*flows.Chec
 	}
 	readFeature := func() (bool, error) { return true, nil }
 	if spec.On(s.Spec.Azure.EncryptionAtHost) {
-		readFeature = subscription.Read(ctx, s.ID(), s.Azure.EncryptsAtHost)
+		readFeature = provision.LaterWith(ctx, s.Azure.EncryptsAtHost, s.ID())
 	}
 	return func(check *flows.Check) {
 		if registered, err := readFeature(); !failUnlessDenied(check, "read the EncryptionAtHost feature", err) && !registered {

@@ -69,7 +69,7 @@ type Cluster struct {
 // Read reads the cluster from the journal, and starts listing the subscription's clusters.
 func Read(ctx context.Context, s subscription.Session) Cluster {
 	node := s.Run.Nodes[nodeID(s.Typed.Name)]
-	c := Cluster{Submitted: node.Live(), all: subscription.Read(ctx, s.ID(), s.Azure.LiveClusters)}
+	c := Cluster{Submitted: node.Live(), all: provision.LaterWith(ctx, s.Azure.LiveClusters, s.ID())}
 	c.in, c.out, _ = provision.Stored(node, azure.Cluster{})
 	c.failed, _, _ = provision.Stored(s.Reinstalling, azure.Cluster{})
 	if node.Live() && node.Handle == nil {
@@ -151,7 +151,7 @@ func Add(g subscription.Graph, s subscription.Session, c Cluster, net network.Fo
 // CheckNames checks the values that two clusters cannot share.
 func CheckNames(ctx context.Context, s subscription.Session, c Cluster) func(*flows.Check) {
 	managed := managedGroupID(s)
-	read := subscription.Read(ctx, managed, s.Azure.HasGroup)
+	read := provision.LaterWith(ctx, s.Azure.HasGroup, managed)
 	return func(check *flows.Check) {
 		others, err := c.all()
 		check.Fail("list the clusters", err)

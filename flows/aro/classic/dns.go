@@ -42,7 +42,7 @@ func CheckDNS(ctx context.Context, s subscription.Session, c Cluster) func(*flow
 	if zone.Name == "" {
 		return func(*flows.Check, azure.Network) bool { return false }
 	}
-	read := subscription.Read(ctx, ZoneID(s.Spec), s.Azure.ReadZone)
+	read := provision.LaterWith(ctx, s.Azure.ReadZone, ZoneID(s.Spec))
 	return func(check *flows.Check, vnet azure.Network) bool {
 		if _, err := read(); provision.Is(err, provision.Missing) {
 			kind := map[bool]string{false: "public", true: "private"}[zone.Private]

@@ -20,7 +20,7 @@ func CheckEncryptionSet(ctx context.Context, s subscription.Session, c Cluster) 
 	if id == "" {
 		return func(*flows.Check) {}
 	}
-	read := subscription.Read(ctx, id, s.Azure.EncryptionSet)
+	read := provision.LaterWith(ctx, s.Azure.EncryptionSet, id)
 	return func(check *flows.Check) {
 		switch set, err := read(); {
 		case !subscription.InRegion(check, s, encryptionSetKey, id, set.Region, err) || c.Submitted:

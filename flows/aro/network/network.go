@@ -80,7 +80,7 @@ func Check(ctx context.Context, s subscription.Session, needs Needs) func(*flows
 	}
 	var read func() (azure.Network, error)
 	if existingKey != "" {
-		read = subscription.Read(ctx, vnet, s.Azure.Network)
+		read = provision.LaterWith(ctx, s.Azure.Network, vnet)
 	}
 	return func(check *flows.Check) Found {
 		if existingKey != "" {

@@ -26,7 +26,7 @@ func CheckRouteTable(ctx context.Context, s subscription.Session) func(*flows.Ch
 	if id == "" {
 		return func(*flows.Check) {}
 	}
-	read := subscription.Read(ctx, id, s.Azure.RouteTable)
+	read := provision.LaterWith(ctx, s.Azure.RouteTable, id)
 	return func(check *flows.Check) {
 		// A table that the spec gives by name is created if it is missing.
 		if table, err := read(); spec.IsAzureID(s.Spec.Azure.RouteTable) || !provision.Is(err, provision.Missing) {
@@ -41,7 +41,7 @@ func checkEgress(ctx context.Context, check *flows.Check, s subscription.Session
 	const cutOff = "so with UserDefinedRouting workloads cannot reach the internet, unless a gateway advertises a route"
 	if vnet, existingKey := vnetID(s, found.Subnets); existingKey == "" {
 		// The plan reports a failure to read the run's own vnet.
-		found.Vnet, _ = subscription.Read(ctx, vnet, s.Azure.Network)()
+		found.Vnet, _ = provision.ReadWith(ctx, s.Azure.Network, vnet)
 	}
 	var tables []azure.ID
 	for _, subnet := range found.Subnets {
@@ -61,7 +61,7 @@ func checkEgress(ctx context.Context, check *flows.Check, s subscription.Session
 		}
 	}
 	for _, id := range tables {
-		switch table, err := subscription.Read(ctx, id, s.Azure.RouteTable)(); {
+		switch table, err := provision.ReadWith(ctx, s.Azure.RouteTable, id); {
 		case err != nil && !provision.Is(err, provision.Missing):
 			check.Warn(fmt.Sprintf("could not read the routes of %s: %v", id.Name(), err))
 		case !table.HasRoutes:

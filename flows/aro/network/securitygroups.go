@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/aro/subscription"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
@@ -33,7 +33,7 @@ func checkSecurityGroups(ctx context.Context, check *flows.Check, client *azure.
 			continue
 		}
 		if byID[id.Key()] == nil {
-			rules, err := subscription.Read(ctx, id, client.TrafficRules)()
+			rules, err := provision.ReadWith(ctx, client.TrafficRules, id)
 			if err != nil {
 				check.Warn(fmt.Sprintf("could not check the security group %s: %v", id.Name(), err))
 				continue

@@ -33,14 +33,9 @@ func (s Session) ID() azure.ID { return azure.SubscriptionID(s.Spec.Azure.Subscr
 // GroupID returns the id of the cluster's resource group.
 func (s Session) GroupID() azure.ID { return s.ID().Group(s.Spec.Azure.ResourceGroup) }
 
-// Read starts reading one resource, and returns a function that waits for the result.
-func Read[T any](ctx context.Context, id azure.ID, read func(context.Context, azure.ID) (T, error)) func() (T, error) {
-	return provision.Later(ctx, func(ctx context.Context) (T, error) { return read(ctx, id) })
-}
-
 // CheckRegion checks that ARO is offered in the region, unless the cluster has already been submitted.
 func CheckRegion(ctx context.Context, s Session, submitted bool) func(*flows.Check) {
-	read := Read(ctx, s.ID(), s.Azure.Regions)
+	read := provision.LaterWith(ctx, s.Azure.Regions, s.ID())
 	return func(check *flows.Check) {
 		titles, err := read()
 		regions := make([]string, len(titles))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
@@ -34,7 +35,7 @@ func planGroups(_ context.Context, in Input) Plan {
 }
 
 func importGroups(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluster) func(*base.Readback) {
-	members := base.Map(adminGroups, func(group string) func() ([]string, error) {
+	members := slice.Map(adminGroups, func(group string) func() ([]string, error) {
 		return provision.Later(ctx, func(ctx context.Context) ([]string, error) { return client.LiveMembers(ctx, cluster.Out.ID, group) })
 	})
 	return func(r *base.Readback) {

@@ -10,6 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -69,7 +70,7 @@ func providerRequest(p spec.IdentityProvider) (in ocm.IdentityProviderIn, secret
 		in.Type, in.Users = ocm.HTPasswd, map[string]ocm.Mark{}
 	case p.GitHub != nil:
 		in.Type, in.ClientID, secret, ca = ocm.GitHub, p.GitHub.ClientID, p.GitHub.ClientSecret, p.GitHub.CAFile
-		in.Organizations, in.Teams, in.Hostname = base.Sorted(p.GitHub.Organizations), base.Sorted(p.GitHub.Teams), p.GitHub.Hostname
+		in.Organizations, in.Teams, in.Hostname = slice.Sorted(p.GitHub.Organizations), slice.Sorted(p.GitHub.Teams), p.GitHub.Hostname
 	case p.GitLab != nil:
 		in.Type, in.ClientID, in.URL, secret, ca = ocm.GitLab, p.GitLab.ClientID, p.GitLab.URL, p.GitLab.ClientSecret, p.GitLab.CAFile
 	case p.Google != nil:
@@ -82,7 +83,7 @@ func providerRequest(p spec.IdentityProvider) (in ocm.IdentityProviderIn, secret
 		o, c := p.OpenID, p.OpenID.Claims
 		in.Type, in.ClientID, in.Issuer, secret, ca = ocm.OpenID, o.ClientID, o.Issuer, o.ClientSecret, o.CAFile
 		in.Claims = ocm.UserAttributes{Email: c.Email, Name: c.Name, PreferredUsername: c.PreferredUsername, Groups: c.Groups}
-		in.ExtraScopes, in.ExtraAuthorizeParameters = base.Sorted(o.ExtraScopes), o.ExtraAuthorizeParameters
+		in.ExtraScopes, in.ExtraAuthorizeParameters = slice.Sorted(o.ExtraScopes), o.ExtraAuthorizeParameters
 	}
 	return in, secret, ca
 }
@@ -95,7 +96,7 @@ func specProvider(cluster string, in ocm.IdentityProviderIn) spec.IdentityProvid
 	switch in.Type {
 	case ocm.HTPasswd:
 		names := slices.Sorted(maps.Keys(in.Users))
-		p.HTPasswd = &spec.HTPasswd{Users: base.Map(names, func(name string) spec.User { return spec.User{Name: name} })}
+		p.HTPasswd = &spec.HTPasswd{Users: slice.Map(names, func(name string) spec.User { return spec.User{Name: name} })}
 	case ocm.GitHub:
 		p.GitHub = &spec.GitHub{ClientID: in.ClientID, ClientSecret: secret,
 			Organizations: in.Organizations, Teams: in.Teams, Hostname: in.Hostname}
@@ -120,7 +121,7 @@ func specProvider(cluster string, in ocm.IdentityProviderIn) spec.IdentityProvid
 }
 
 func importProviders(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluster) func(*base.Readback) {
-	read := base.Later(ctx, client.LiveProviders, cluster.Out.ID)
+	read := provision.LaterWith(ctx, client.LiveProviders, cluster.Out.ID)
 	return func(r *base.Readback) {
 		all, err := read()
 		r.Check.Fail("list the identity providers", err)

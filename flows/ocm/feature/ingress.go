@@ -30,7 +30,7 @@ func checkLegacyIngress(ctx context.Context, env base.Env) (check flows.Check, n
 		return check, false
 	}
 	check.Name = "Default ingress"
-	legacy, err := base.Read(ctx, env.OCM.HasLegacyIngress, env.Cluster.ID)
+	legacy, err := provision.ReadWith(ctx, env.OCM.HasLegacyIngress, env.Cluster.ID)
 	if readOK(&check, "read the cluster's labels", err) && legacy {
 		check.Problems.Add(fmt.Sprintf("ingress[%d].routeSelector", at),
 			"the cluster has legacy ingress support, so its default profile does not support a route selector",
@@ -71,7 +71,7 @@ func planProfiles(_ context.Context, in Input) (plan Plan) {
 }
 
 func importIngress(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluster) func(*base.Readback) {
-	read := base.Later(ctx, client.LiveIngress, cluster.Out.ID)
+	read := provision.LaterWith(ctx, client.LiveIngress, cluster.Out.ID)
 	return func(r *base.Readback) {
 		if in, err := read(); !r.Check.Fail("read the default ingress", err) {
 			visibility := spec.Visibility(in.Visibility)
@@ -84,7 +84,7 @@ func recoverIngress(ctx context.Context, client *ocm.Client, cluster ocm.LiveClu
 	if !cluster.Ready() {
 		return
 	}
-	in, err := base.Read(ctx, client.LiveIngress, cluster.Out.ID)
+	in, err := provision.ReadWith(ctx, client.LiveIngress, cluster.Out.ID)
 	if !r.Check.Fail("read the default ingress", err) && in.Visibility != "" {
 		r.Spec.Ingress = []spec.Ingress{{Name: spec.DefaultIngress, Visibility: spec.Visibility(in.Visibility)}}
 	}

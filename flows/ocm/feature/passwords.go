@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -37,7 +36,7 @@ func userLookup(ctx context.Context, in Input) func(provider, user string) bool 
 		if in.Cluster.Node.CloudID == "" {
 			return nil
 		}
-		all, err := base.Read(ctx, in.OCM.LiveProviders, in.Cluster.Node.CloudID)
+		all, err := provision.ReadWith(ctx, in.OCM.LiveProviders, in.Cluster.Node.CloudID)
 		if !readOK(&in.Secrets.Check, "list the identity providers", err) {
 			return nil
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -45,7 +46,7 @@ func StartPoolsCheck(ctx context.Context, env base.Env) func(spec.Spec) (Pools, 
 			return p, flows.Check{}
 		}
 	}
-	read := base.Later(ctx, env.OCM.LivePools, env.Cluster.ID)
+	read := provision.LaterWith(ctx, env.OCM.LivePools, env.Cluster.ID)
 	return func(s spec.Spec) (Pools, flows.Check) {
 		p, check := Pools{env: env, spec: s}, flows.Check{Name: "Pools"}
 		if first := env.Cluster.In.FirstPoolName; slices.ContainsFunc(p.nodes(spec.Pool{Name: first}), p.isStillDefault) {
@@ -99,7 +100,7 @@ func (p Pools) nodes(pool spec.Pool) []string {
 	if !p.spec.Offering().Hosted {
 		return []string{machinePoolNode(pool.Name)}
 	}
-	return base.Map(base.PoolZones(pool, p.spec.Network.Zones), func(zone string) string { return nodePoolNode(pool.Name, zone) })
+	return slice.Map(base.PoolZones(pool, p.spec.Network.Zones), func(zone string) string { return nodePoolNode(pool.Name, zone) })
 }
 
 func (p Pools) isStillDefault(node string) bool {
@@ -298,7 +299,7 @@ func Workers(pool spec.Pool) ocm.Workers { return zoneWorkers(pool, 0, 1) }
 func zoneWorkers(pool spec.Pool, i, zones int) ocm.Workers {
 	share := func(total *int) int { return spec.ZoneShare(*cmp.Or(total, new(0)), i, zones) }
 	w := ocm.Workers{MachineType: pool.MachineType, DiskGiB: *cmp.Or(pool.DiskGiB, new(0)), Labels: pool.Labels,
-		SecurityGroups: base.Sorted(pool.SecurityGroups)}
+		SecurityGroups: slice.Sorted(pool.SecurityGroups)}
 	w.Size = ocm.Size{Replicas: share(pool.Replicas), MinReplicas: share(pool.MinReplicas), MaxReplicas: share(pool.MaxReplicas)}
 	for _, taint := range pool.Taints {
 		w.Taints = append(w.Taints, ocm.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -18,7 +19,7 @@ const defaultNodePool = "workers"
 
 // ImportPools adds the cluster's pools to the spec. If it merges the default node pools into one pool, it returns that pool's name.
 func ImportPools(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluster, r *base.Readback) (defaultPool string) {
-	live, err := base.Read(ctx, client.LivePools, cluster.Out.ID)
+	live, err := provision.ReadWith(ctx, client.LivePools, cluster.Out.ID)
 	r.Check.Fail("list the pools", err)
 	// The node pools that came with a multi-zone cluster become one pool, if they are still alike.
 	// Their numbers do not follow their zones, so they are found by subnet, as the nodes of a default pool are.
@@ -32,7 +33,7 @@ func ImportPools(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluste
 	}
 	for len(live) > 0 {
 		pool, count := nextPool(r.Spec, live)
-		if live = live[count:]; !r.Spec.OwnAccount() || slices.Equal(base.Sorted(pool.Zones), r.Spec.Network.Zones) {
+		if live = live[count:]; !r.Spec.OwnAccount() || slices.Equal(slice.Sorted(pool.Zones), r.Spec.Network.Zones) {
 			pool.Zones = nil
 		}
 		// The service's default pool comes first, so that the spec can also create the cluster from scratch.
@@ -51,7 +52,7 @@ func ImportPools(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluste
 // isOnePool reports whether one pool of a spec would create exactly these node pools, in this order.
 func isOnePool(shares []ocm.LivePool) bool {
 	pool := specPool("", shares...)
-	zones := slices.Compact(base.Sorted(pool.Zones))
+	zones := slices.Compact(slice.Sorted(pool.Zones))
 	for at, share := range shares {
 		if len(zones) != len(shares) || !slices.Equal(share.Zones, zones[at:at+1]) ||
 			!reflect.DeepEqual(zoneWorkers(pool, at, len(shares)), Workers(specPool("", share))) {
@@ -86,7 +87,7 @@ type poolRecovery struct {
 // RecoverPools adds hints for the run's pools, so that the file is compared with their current state. The next apply
 // deletes any of the run's pools that the file does not list. It returns the name of the default pool.
 func RecoverPools(ctx context.Context, env base.Env, cluster ocm.LiveCluster, r *base.Readback) (defaultPool string) {
-	live, err := base.Read(ctx, env.OCM.LivePools, cluster.Out.ID)
+	live, err := provision.ReadWith(ctx, env.OCM.LivePools, cluster.Out.ID)
 	r.Check.Fail("list the pools", err)
 	p := poolRecovery{env.Typed, env.RunID, cluster}
 	defaultPool = cmp.Or(cluster.In.FirstPoolName, p.likelyDefault(live))
@@ -162,7 +163,7 @@ func (p poolRecovery) likelyDefault(live []ocm.LivePool) string {
 func (p poolRecovery) hint(name string, pool ocm.LivePool) state.Node {
 	// It is not known which labels and taints came from the spec, so only those in the file count as managed.
 	w := ocm.Workers{Size: pool.Size, MachineType: pool.MachineType, DiskGiB: pool.DiskGiB,
-		SecurityGroups: base.Sorted(pool.SecurityGroups)}
+		SecurityGroups: slice.Sorted(pool.SecurityGroups)}
 	if at := indexOf(p.typed.Pools, name); at >= 0 {
 		// The service does not show the disk size and security groups of every pool.
 		typed := Workers(p.typed.Pools[at])

@@ -24,7 +24,7 @@ func planProtection(_ context.Context, in Input) Plan {
 }
 
 func importProtection(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluster) func(*base.Readback) {
-	read := base.Later(ctx, client.Protected, cluster.Out.ID)
+	read := provision.LaterWith(ctx, client.Protected, cluster.Out.ID)
 	return func(r *base.Readback) {
 		if on, err := read(); !r.Check.Fail("read the delete protection", err) && on {
 			r.Spec.DeleteProtection = &on

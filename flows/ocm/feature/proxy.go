@@ -9,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -30,7 +31,7 @@ func planProxy(_ context.Context, in Input) (plan Plan) {
 		want = ocm.ProxySettings{
 			HTTP: p.HTTP.Bare(), HTTPPassword: proxyPassword(in, "http", p.HTTP, sent.HTTPPassword),
 			HTTPS: p.HTTPS.Bare(), HTTPSPassword: proxyPassword(in, "https", p.HTTPS, sent.HTTPSPassword),
-			NoProxy:     base.Sorted(p.NoProxy),
+			NoProxy:     slice.Sorted(p.NoProxy),
 			TrustBundle: in.Secrets.certificates("network.proxy.trustBundleFile", p.TrustBundleFile, sent.TrustBundle),
 		}
 		plan.Create = func(cluster *ocm.ClusterIn) { cluster.Proxy = &want }
@@ -75,7 +76,7 @@ func importProxy(_ context.Context, _ *ocm.Client, cluster ocm.LiveCluster) func
 	masked := func(url string) spec.ProxyURL { return spec.ParseProxyURL(spec.ParseProxyURL(url).String()) }
 	return func(r *base.Readback) {
 		if proxy := (spec.Proxy{HTTP: masked(cluster.HTTPProxy), HTTPS: masked(cluster.HTTPSProxy)}); proxy.Forwards() {
-			proxy.NoProxy = slices.Compact(base.Sorted(cluster.NoProxy))
+			proxy.NoProxy = slices.Compact(slice.Sorted(cluster.NoProxy))
 			r.Include("the proxy", "network.proxy", func(s *spec.Spec) { s.Network.Proxy = proxy })
 		}
 		if cluster.TrustBundle {

@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -57,7 +58,7 @@ type outdatedPool struct {
 func StartVersionCheck(ctx context.Context, env base.Env, s spec.Spec) func() (Upgrade, flows.Check) {
 	u, check := Upgrade{env: env, Outcome: s.Version}, flows.Check{Name: "Version"}
 	if env.Cluster.ID == "" {
-		read := base.Later(ctx, env.OCM.Versions, string(s.Channel))
+		read := provision.LaterWith(ctx, env.OCM.Versions, string(s.Channel))
 		return func() (Upgrade, flows.Check) {
 			if !env.Established || s.Version != env.Before.Resolved.Version {
 				if offer, err := read(); !check.Fail("list the versions", err) {
@@ -68,7 +69,7 @@ func StartVersionCheck(ctx context.Context, env base.Env, s spec.Spec) func() (U
 			return u, check
 		}
 	}
-	read := base.Later(ctx, env.OCM.Release, env.Cluster.ID)
+	read := provision.LaterWith(ctx, env.OCM.Release, env.Cluster.ID)
 	return func() (Upgrade, flows.Check) {
 		u.Outcome = env.Before.Resolved.Version
 		if live, err := read(); readOK(&check, "read the cluster's version", err) {
@@ -165,13 +166,13 @@ func (u *Upgrade) chooseVersion(ctx context.Context, check *flows.Check) string 
 	if version := pick(live.Offered); version != "" {
 		return version
 	}
-	next, err := base.Read(ctx, u.env.OCM.NextChannel, live)
+	next, err := provision.ReadWith(ctx, u.env.OCM.NextChannel, live)
 	if check.Fail("read the cluster's update channels", err) {
 		return ""
 	}
 	// Changing the channel does not help if the current channel already offers the next minor version.
 	version := pick(next.Expected)
-	if version != "" && !slices.Contains(base.Map(live.Offered, spec.MinorVersion), spec.MinorVersion(version)) {
+	if version != "" && !slices.Contains(slice.Map(live.Offered, spec.MinorVersion), spec.MinorVersion(version)) {
 		u.channel = next.Name
 		return version
 	}
@@ -207,7 +208,7 @@ func (u *Upgrade) FindOutdatedPools(ctx context.Context, pools Pools) (check flo
 	}
 	check.Name, u.outdated = "Pool versions", map[string]outdatedPool{}
 	paths := map[string][]string{}
-	for _, node := range slices.Concat(base.Map(pools.spec.Pools, pools.nodes)...) {
+	for _, node := range slices.Concat(slice.Map(pools.spec.Pools, pools.nodes)...) {
 		live, found := pools.findLive(node)
 		// A pool can show the new version while its machines are still being replaced.
 		unfinished := u.env.Run.Nodes[upgradeNode(node)].Stage == state.Created

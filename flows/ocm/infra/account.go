@@ -46,7 +46,7 @@ func CheckBilling(ctx context.Context, env base.Env, s spec.Spec) (string, flows
 	if env.Established && chosen == env.Before.Resolved.AWS.BillingAccount {
 		return chosen, check
 	}
-	accounts, err := base.Read(ctx, env.OCM.BillingAccounts, env.Account.Organization)
+	accounts, err := provision.ReadWith(ctx, env.OCM.BillingAccounts, env.Account.Organization)
 	switch choices := "use one of " + strings.Join(accounts, ", "); {
 	case check.Fail("list the billing accounts", err), slices.Contains(accounts, chosen):
 	case len(accounts) == 0:
@@ -70,7 +70,7 @@ func CheckOCMRole(ctx context.Context, env base.Env) (string, flows.Check) {
 	if !env.Typed.Offering().STS {
 		return "", check
 	}
-	arn, err := base.Read(ctx, missingOCMRole, env)
+	arn, err := provision.ReadWith(ctx, missingOCMRole, env)
 	check.Fail("look for the OCM role", err)
 	if _, name := aws.SplitARN(arn); arn != "" && !env.Imported() && !env.Run.Nodes[roleNode(name)].Live() {
 		check.Warn("account " + env.Identity.Account + " has no OCM role, so shiftwiz creates and links a no-console role, " +

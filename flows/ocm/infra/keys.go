@@ -9,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -31,7 +32,7 @@ func CheckKeys(ctx context.Context, env base.Env, s spec.Spec) (keys []aws.KeyPe
 	type key struct{ path, arn string }
 	named := slices.DeleteFunc([]key{{"aws.kmsKeyARN", s.AWS.KMSKeyARN}, {"aws.etcdKMSKeyARN", s.AWS.EtcdKMSKeyARN}},
 		func(k key) bool { return k.arn == "" || env.Established })
-	reports := base.Map(named, func(k key) func() (report, error) { return base.Later(ctx, inspect, k.arn) })
+	reports := slice.Map(named, func(k key) func() (report, error) { return provision.LaterWith(ctx, inspect, k.arn) })
 	for i, k := range named {
 		check.Name = "KMS keys"
 		switch report, err := reports[i](); {
@@ -92,7 +93,7 @@ func keyGrants(offering spec.Offering, roles RoleSet) []aws.KeyGrant {
 			{Roles: operator("kube-controller-manager"), Actions: []string{"kms:DescribeKey"}},
 		}
 	}
-	account := base.Map(offering.AccountRoles, func(role spec.AccountRole) string { return roles.Account[role] })
+	account := slice.Map(offering.AccountRoles, func(role spec.AccountRole) string { return roles.Account[role] })
 	return []aws.KeyGrant{{Roles: slices.Concat(account, operator("ebs-cloud-credentials")), Actions: []string{
 		"kms:Encrypt", "kms:Decrypt", "kms:ReEncryptFrom", "kms:ReEncryptTo", "kms:GenerateDataKey", "kms:GenerateDataKeyWithoutPlaintext",
 		"kms:DescribeKey", "kms:CreateGrant", "kms:ListGrants", "kms:RevokeGrant"}}}

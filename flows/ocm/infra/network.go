@@ -11,6 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/ingress"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -35,8 +36,9 @@ func CheckNetwork(ctx context.Context, env base.Env, s spec.Spec, machines func(
 		}
 		return Network{Resolved: s.Network}, check
 	}
-	types := base.Map(s.WithDefaults().Pools, func(pool spec.Pool) string { return pool.MachineType })
-	offerings, zones := base.Later(ctx, env.AWS.Offerings, slices.Compact(base.Sorted(types))), provision.Later(ctx, env.AWS.Zones)
+	types := slice.Map(s.WithDefaults().Pools, func(pool spec.Pool) string { return pool.MachineType })
+	offerings := provision.LaterWith(ctx, env.AWS.Offerings, slices.Compact(slice.Sorted(types)))
+	zones := provision.Later(ctx, env.AWS.Zones)
 	network, check := Network{Resolved: s.Network}, flows.Check{Name: "Network and machines"}
 	if len(s.Network.Subnets) == 0 {
 		offered, _ := offerings()
@@ -65,7 +67,7 @@ func chooseZones(env base.Env, s spec.Spec, all []string, offered map[string][]s
 		}
 	}
 	if len(s.Network.Zones) > 0 {
-		return base.Sorted(s.Network.Zones)
+		return slice.Sorted(s.Network.Zones)
 	}
 	count := s.Network.ZoneCount()
 	if len(all) < count {
@@ -85,11 +87,11 @@ func chooseZones(env base.Env, s spec.Spec, all []string, offered map[string][]s
 		return missing
 	}
 	best := slices.SortedStableFunc(slices.Values(all), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	return base.Sorted(best[:count])
+	return slice.Sorted(best[:count])
 }
 
 func checkMachines(env base.Env, s spec.Spec, known []ocm.MachineType, offered map[string][]string, check *flows.Check) {
-	ids := base.Map(known, func(m ocm.MachineType) string { return m.ID })
+	ids := slice.Map(known, func(m ocm.MachineType) string { return m.ID })
 	badZones := slices.ContainsFunc(check.Problems, func(p spec.Problem) bool { return strings.HasPrefix(p.Path, "network.zones") })
 	for i, pool := range s.WithDefaults().Pools {
 		key, machine := fmt.Sprintf("pools[%d].machineType", i), pool.MachineType
@@ -149,7 +151,7 @@ type Subnets struct {
 func (s Subnets) IDs(n *provision.Needs) []string { return ids(n, s.all) }
 
 func ids(n *provision.Needs, refs []idRef) []string {
-	return base.Map(refs, func(ref idRef) string { return ref.Get(n).ID })
+	return slice.Map(refs, func(ref idRef) string { return ref.Get(n).ID })
 }
 
 // Add adds a new VPC, or nodes that check the spec's existing subnets.

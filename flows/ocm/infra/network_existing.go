@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -57,7 +58,7 @@ func (e existingVPC) resolve(ctx context.Context, regionZones func() ([]string, 
 	if !e.env.Established {
 		e.checkPublicSubnets(public, zones)
 	}
-	if len(n.Zones) > 0 && !slices.Equal(base.Sorted(n.Zones), zones) {
+	if len(n.Zones) > 0 && !slices.Equal(slice.Sorted(n.Zones), zones) {
 		e.check.Problems.Add("network.zones", "the private subnets are in "+cmp.Or(strings.Join(zones, ", "), "no zone"), "remove this key")
 	}
 	n.Zones = zones
@@ -97,7 +98,7 @@ func (e existingVPC) classifySubnets() (private map[string]string, public []aws.
 
 func (e existingVPC) checkPublicSubnets(public []aws.NetworkSubnet, privateZones []string) {
 	s := e.spec.WithDefaults()
-	zones := base.Map(public, func(subnet aws.NetworkSubnet) string { return subnet.Zone })
+	zones := slice.Map(public, func(subnet aws.NetworkSubnet) string { return subnet.Zone })
 	switch reason := needsPublicSubnet(s); {
 	case reason != "" && len(public) == 0:
 		fix := "add a public subnet, or make both the API and the ingress Private"
@@ -107,8 +108,8 @@ func (e existingVPC) checkPublicSubnets(public []aws.NetworkSubnet, privateZones
 		e.check.Problems.Add(subnetsKey, reason+" needs a public subnet, but all of these subnets are private", fix)
 	case reason == "" && len(public) > 0:
 		e.check.Problems.Add(subnetsKey, "a cluster whose API and ingress are both private cannot use a public subnet",
-			"remove "+strings.Join(base.Map(public, func(subnet aws.NetworkSubnet) string { return subnet.ID }), ", "))
-	case reason != "" && !s.Offering().Hosted && !slices.Equal(base.Sorted(zones), privateZones):
+			"remove "+strings.Join(slice.Map(public, func(subnet aws.NetworkSubnet) string { return subnet.ID }), ", "))
+	case reason != "" && !s.Offering().Hosted && !slices.Equal(slice.Sorted(zones), privateZones):
 		e.check.Problems.Add(subnetsKey,
 			reason+" needs one public subnet for each private subnet, but the public subnets are in "+strings.Join(zones, ", "),
 			"list one public and one private subnet in each zone")

@@ -24,8 +24,8 @@ const (
 // checkPrerequisites checks what an install needs from the VPC.
 func (e existingVPC) checkPrerequisites(ctx context.Context, regionZones func() ([]string, error)) {
 	id := e.vpc.ID
-	support, hostnames := base.Later(ctx, e.env.AWS.HasDNSSupport, id), base.Later(ctx, e.env.AWS.HasDNSHostnames, id)
-	dhcp, acls := base.Later(ctx, e.env.AWS.DHCPOptions, e.vpc.DHCPOptions), base.Later(ctx, e.env.AWS.NetworkACLs, id)
+	support, hostnames := provision.LaterWith(ctx, e.env.AWS.HasDNSSupport, id), provision.LaterWith(ctx, e.env.AWS.HasDNSHostnames, id)
+	dhcp, acls := provision.LaterWith(ctx, e.env.AWS.DHCPOptions, e.vpc.DHCPOptions), provision.LaterWith(ctx, e.env.AWS.NetworkACLs, id)
 
 	if !e.checkOwners() {
 		return

@@ -66,7 +66,7 @@ func findIssuers(ctx context.Context, env base.Env, check *flows.Check) map[stri
 		exists, err := true, error(nil)
 		// A read can miss a new config, so that is assumed to exist. The plan checks it before anything relies on it.
 		if !env.Cluster.Node.Live() && !env.Timing.MayMiss(n) {
-			exists, err = base.Read(ctx, env.OCM.HasOIDCConfig, config.ID)
+			exists, err = provision.ReadWith(ctx, env.OCM.HasOIDCConfig, config.ID)
 		}
 		if check.Fail("read the OIDC config", err) || exists {
 			issuers[config.ID] = config.Issuer
@@ -210,7 +210,7 @@ func RecoverManagedOIDC(ctx context.Context, env base.Env, resources []provision
 		case at >= 0:
 			candidates = append(candidates, config.ID)
 		case !hasProvider:
-			user, err := base.Read(ctx, managedOIDCKind(env).UsedBy, config.OIDCConfig)
+			user, err := provision.ReadWith(ctx, managedOIDCKind(env).UsedBy, config.OIDCConfig)
 			if !r.Check.Fail("look for the provider of "+config.ID, err) && user == "" {
 				candidates = append(candidates, config.ID)
 			}

@@ -112,7 +112,7 @@ func StartSubscriptionCheck(ctx context.Context, env base.Env, machines func() (
 	if !env.Typed.Offering().Subscription || env.Cluster.Node.Live() || env.Reinstalling.Live() {
 		return func(spec.Spec) flows.Check { return flows.Check{} }
 	}
-	read := base.Later(ctx, env.OCM.Quota, env.Account.Organization)
+	read := provision.LaterWith(ctx, env.OCM.Quota, env.Account.Organization)
 	return func(s spec.Spec) flows.Check {
 		check := flows.Check{Name: "OSD quota"}
 		// checkMachines reports a listing that failed, and a type that is not listed.

@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -81,7 +82,7 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 	if env.Cluster.ID != "" && env.Before.Resolved.Roles.Ref == name {
 		return RolesOf(env.Cluster.In)
 	}
-	readClusters := base.Later(ctx, env.OCM.LiveClusters, name)
+	readClusters := provision.LaterWith(ctx, env.OCM.LiveClusters, name)
 	all, err := aws.Sweeper{Client: env.AWS}.TaggedRoles(ctx)
 	clusters, clustersErr := readClusters()
 	if r.check.Fail("look for the roles of "+name, err) || r.check.Fail("look for a cluster "+name, clustersErr) {
@@ -104,7 +105,7 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 		}
 	}
 	const recoverIt = "add the RoleConfig to the state directory with `shiftwiz recover -f FILE`"
-	switch runs = slices.Compact(base.Sorted(runs)); {
+	switch runs = slices.Compact(slice.Sorted(runs)); {
 	case len(runs) == 0:
 		r.refuse(fmt.Sprintf("the RoleConfig %s was not found in the state directory, or among the %s roles of account %s", name,
 			offering.Title, env.Identity.Account), "apply its spec first, or check the name with `shiftwiz list` and `shiftwiz doctor`")
@@ -124,8 +125,8 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 
 // readTrusts adds the OIDC config and the external id, which only the roles' trust policies show.
 func (r roleConfigRef) readTrusts(ctx context.Context, roles *spec.ExistingRoles) *spec.ExistingRoles {
-	readInstaller := base.Later(ctx, r.env.AWS.Trusts, roles.InstallerRoleARN)
-	readOperator := base.Later(ctx, r.env.AWS.Trusts, roles.OperatorRoles[0].ARN)
+	readInstaller := provision.LaterWith(ctx, r.env.AWS.Trusts, roles.InstallerRoleARN)
+	readOperator := provision.LaterWith(ctx, r.env.AWS.Trusts, roles.OperatorRoles[0].ARN)
 	configs, err := provision.Read(ctx, r.env.OCM.LiveConfigs)
 	installer, installerErr := readInstaller()
 	operator, operatorErr := readOperator()

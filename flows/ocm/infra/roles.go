@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/catalog"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -98,9 +99,11 @@ func checkBoundary(ctx context.Context, env base.Env, arn string, check *flows.C
 // and shiftwiz attaches no policy to a customized role.
 func (r *Roles) findAccountRoles(ctx context.Context, s spec.Spec, check *flows.Check) {
 	env, roles, prefix := r.env, s.Offering().AccountRoles, s.WithDefaults().Roles.AccountPrefix
-	names := base.Map(roles, func(role spec.AccountRole) string { return accountRoleName(s.Product, role, prefix) })
-	policies := base.Map(names, func(name string) func() ([]string, error) { return base.Later(ctx, env.AWS.RolePolicies, name) })
-	if found, err := base.Read(ctx, env.AWS.FindRole, names[0]); !check.Fail("look for the role "+names[0], err) && found != nil {
+	names := slice.Map(roles, func(role spec.AccountRole) string { return accountRoleName(s.Product, role, prefix) })
+	policies := slice.Map(names, func(name string) func() ([]string, error) {
+		return provision.LaterWith(ctx, env.AWS.RolePolicies, name)
+	})
+	if found, err := provision.ReadWith(ctx, env.AWS.FindRole, names[0]); !check.Fail("look for the role "+names[0], err) && found != nil {
 		r.Path = found.Path
 	}
 	for i, name := range names {
@@ -161,7 +164,7 @@ func RolesOf(in ocm.ClusterIn) *spec.ExistingRoles {
 	}
 	return &spec.ExistingRoles{InstallerRoleARN: in.InstallerRole, SupportRoleARN: in.SupportRole, WorkerRoleARN: in.WorkerRole,
 		ControlPlaneRoleARN: in.ControlPlaneRole, OIDCID: in.OIDCID, ExternalID: in.ExternalID,
-		OperatorRoles: base.Map(in.OperatorRoles, func(role ocm.OperatorRole) spec.OperatorRole { return spec.OperatorRole(role) })}
+		OperatorRoles: slice.Map(in.OperatorRoles, func(role ocm.OperatorRole) spec.OperatorRole { return spec.OperatorRole(role) })}
 }
 
 // RecoverRoleLimits reads the permissions boundary and external id of the run's roles.
@@ -173,7 +176,7 @@ func RecoverRoleLimits(ctx context.Context, client *aws.Client, externalID strin
 	}
 	installer := slices.IndexFunc(roles, func(t provision.Tagged) bool { return t.Tags["rosa_role_type"] == string(spec.Installer) })
 	arn := roles[max(installer, 0)].ID
-	if trusted, err := base.Read(ctx, client.Trusts, arn); !r.Check.Fail("read the role "+arn, err) {
+	if trusted, err := provision.ReadWith(ctx, client.Trusts, arn); !r.Check.Fail("read the role "+arn, err) {
 		r.Spec.Roles.PermissionsBoundary, r.Spec.Roles.ExternalID = trusted.Boundary, cmp.Or(externalID, trusted.ExternalID)
 	}
 }
@@ -190,7 +193,7 @@ func ListAccountRoles(ctx context.Context, client *aws.Client, product spec.Prod
 		if !ok || slices.ContainsFunc(product.Offering().AccountRoles, missing) {
 			continue
 		}
-		switch found, err := base.Read(ctx, client.FindRole, installer); {
+		switch found, err := provision.ReadWith(ctx, client.FindRole, installer); {
 		case err != nil:
 			return nil, err
 		case found != nil && product.Offering().CustomerPolicies:

@@ -8,6 +8,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
@@ -71,7 +72,7 @@ func (r Roles) Add(g *provision.Graph, s spec.Spec, check *flows.Check) RoleSet 
 	template := b.templates.document("operator_iam_role_policy")
 	folder, _ := aws.SplitARN(set.Account[spec.Installer])
 	// The policies come first, so that the nodes of each group are adjacent.
-	policies := base.Map(r.operators, func(o ocm.Operator) permissions { return b.operatorPermissions(o, folder) })
+	policies := slice.Map(r.operators, func(o ocm.Operator) permissions { return b.operatorPermissions(o, folder) })
 	for i, o := range r.operators {
 		arn := b.operatorRoleARN(o, folder)
 		set.Operators = append(set.Operators, ocm.OperatorRole{Namespace: o.Namespace, Name: o.Name, ARN: arn})

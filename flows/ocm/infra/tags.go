@@ -6,6 +6,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -37,7 +38,7 @@ func removedTags(n state.Node, s spec.Spec) []string {
 	if n.Stage != state.Done {
 		keys = append(keys, old.Untag...)
 	}
-	return slices.DeleteFunc(slices.Compact(base.Sorted(keys)), func(key string) bool {
+	return slices.DeleteFunc(slices.Compact(slice.Sorted(keys)), func(key string) bool {
 		_, stays := s.Tags[key]
 		return stays
 	})

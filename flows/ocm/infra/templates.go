@@ -6,6 +6,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
@@ -56,7 +57,9 @@ func operatorTrust(caller aws.Identity, template, issuer string, o ocm.Operator)
 	if issuer == "" {
 		return ""
 	}
-	subjects := base.Map(o.ServiceAccounts, func(name string) string { return inJSON("system:serviceaccount:" + o.Namespace + ":" + name) })
+	subjects := slice.Map(o.ServiceAccounts, func(name string) string {
+		return inJSON("system:serviceaccount:" + o.Namespace + ":" + name)
+	})
 	return strings.NewReplacer(
 		"%{oidc_provider_arn}", inJSON(caller.ProviderARN(issuer)),
 		"%{issuer_url}", inJSON(strings.TrimPrefix(issuer, "https://")),

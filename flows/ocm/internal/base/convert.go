@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
@@ -41,17 +42,5 @@ func PoolZones(pool spec.Pool, clusterZones []string) []string {
 	if len(pool.Zones) == 0 {
 		return slices.Clone(clusterZones)
 	}
-	return Sorted(pool.Zones)
-}
-
-// Sorted returns a sorted copy.
-func Sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
-
-// Map converts each item. The result is never nil.
-func Map[From, To any](items []From, convert func(From) To) []To {
-	all := make([]To, len(items))
-	for i, item := range items {
-		all[i] = convert(item)
-	}
-	return all
+	return slice.Sorted(pool.Zones)
 }

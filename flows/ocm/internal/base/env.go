@@ -2,7 +2,6 @@
 package base
 
 import (
-	"context"
 	"encoding/json"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -72,14 +71,4 @@ func LastInputs[In any](node state.Node) (in In) {
 		_ = json.Unmarshal(node.Inputs, &in) // The plan reports inputs that cannot be read.
 	}
 	return in
-}
-
-// Later is provision.Later for a request with one argument.
-func Later[Arg, T any](ctx context.Context, request func(context.Context, Arg) (T, error), arg Arg) func() (T, error) {
-	return provision.Later(ctx, func(ctx context.Context) (T, error) { return request(ctx, arg) })
-}
-
-// Read is provision.Read for a request with one argument.
-func Read[Arg, T any](ctx context.Context, request func(context.Context, Arg) (T, error), arg Arg) (T, error) {
-	return provision.Read(ctx, func(ctx context.Context) (T, error) { return request(ctx, arg) })
 }

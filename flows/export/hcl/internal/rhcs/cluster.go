@@ -7,6 +7,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
@@ -86,14 +87,14 @@ func (w *writer) rosa(b *tf.Block, roles roleSet, net network) {
 	sts := tf.Attrs().Set("role_arn", roles.account[spec.Installer]).Set("support_role_arn", roles.account[spec.Support]).
 		Set("oidc_config_id", roles.oidcID).Set("operator_role_prefix", roles.operatorPrefix).
 		Set("trust_policy_external_id", roles.externalID).Set("instance_iam_roles", nodeRoles.Object())
-	proxy := w.proxyURLs().Text("no_proxy", strings.Join(sorted(s.Network.Proxy.NoProxy), ",")).
+	proxy := w.proxyURLs().Text("no_proxy", strings.Join(slice.Sorted(s.Network.Proxy.NoProxy), ",")).
 		Set("additional_trust_bundle", w.certificates("network.proxy.trustBundleFile", "trust_bundle", s.Network.Proxy.TrustBundleFile))
 	size := sizeOf(first, net)
 	b.AtCreation("compute_machine_type", tf.String(first.MachineType)).AtCreation("replicas", size.replicas).
 		AtCreation("autoscaling_enabled", tf.If(size.scales(), "true")).AtCreation("min_replicas", size.minimum).
 		AtCreation("max_replicas", size.maximum).AtCreation("worker_disk_size", tf.Count(first.DiskGiB)).
 		AtCreation("default_mp_labels", tf.If(w.offering.MachinePools, tf.Map(first.Labels))).
-		AtCreation("aws_additional_compute_security_group_ids", tf.Strings(sorted(first.SecurityGroups))).
+		AtCreation("aws_additional_compute_security_group_ids", tf.Strings(slice.Sorted(first.SecurityGroups))).
 		AtCreation("wait_for_create_complete", "true").AtCreation("wait_for_std_compute_nodes_complete", tf.If(w.offering.Hosted, "true")).
 		AtCreation("tags", w.userTags).AtCreation("properties", tf.Code("{ rosa_creator_arn = %s }", w.caller().Ref("arn"))).
 		AtCreation("sts", sts.Object()).AtCreation("proxy", proxy.Object())

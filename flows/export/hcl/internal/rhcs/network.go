@@ -5,6 +5,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
@@ -42,7 +43,8 @@ func (w *writer) network() network {
 
 func (w *writer) existingSubnets() network {
 	n, file := w.Spec.Network, w.File(networkFile)
-	net := network{cidr: tf.Optional(n.CIDR), zoneCount: n.ZoneCount(), subnets: file.Local("subnet_ids", tf.Strings(sorted(n.Subnets)))}
+	net := network{cidr: tf.Optional(n.CIDR), zoneCount: n.ZoneCount(),
+		subnets: file.Local("subnet_ids", tf.Strings(slice.Sorted(n.Subnets)))}
 	subnets := sync.OnceValue(func() tf.Expr {
 		return file.Data("aws_subnet", "cluster").Set("for_each", tf.Code("toset(%s)", net.subnets)).Set("id", "each.key").Address()
 	})

@@ -4,6 +4,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 )
 
@@ -21,7 +22,7 @@ func (w *writer) dedicated(b *tf.Block, net network) {
 		if b.Set("ccs_enabled", "true").Set("aws_account_id", w.caller().Ref("account_id")); key != nil {
 			b.Set("aws_access_key_id", key.Ref("id")).Set("aws_secret_access_key", key.Ref("secret"))
 		}
-		b.Flag("aws_private_link", s.PrivateLinked()).List("aws_additional_compute_security_group_ids", sorted(first.SecurityGroups))
+		b.Flag("aws_private_link", s.PrivateLinked()).List("aws_additional_compute_security_group_ids", slice.Sorted(first.SecurityGroups))
 	}
 	w.addresses(b, net)
 	b.Set("proxy", w.proxyURLs().Object())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision/ocm"
 )
 
@@ -110,7 +111,8 @@ func (c cluster) machinePool(pool spec.Pool, first bool) {
 		}
 		b.Set("availability_zone", tf.If(c.net.zoneCount != 1, zone))
 	}
-	b.List("aws_additional_security_group_ids", sorted(pool.SecurityGroups)).Set("labels", tf.Map(pool.Labels)).Set("taints", taints(pool))
+	b.List("aws_additional_security_group_ids", slice.Sorted(pool.SecurityGroups)).
+		Set("labels", tf.Map(pool.Labels)).Set("taints", taints(pool))
 }
 
 // nodePool is the part of a pool that is in one subnet.
@@ -123,7 +125,7 @@ type nodePool struct {
 func (c cluster) nodePool(pool spec.Pool, p nodePool) *tf.Block {
 	scaling := tf.Attrs().Set("enabled", tf.Bool(p.size.scales())).Set("min_replicas", p.size.minimum).Set("max_replicas", p.size.maximum)
 	machines := tf.Attrs().Text("instance_type", pool.MachineType).Set("disk_size", tf.Count(pool.DiskGiB)).
-		Text("ec2_metadata_http_tokens", c.metadataTokens()).List("additional_security_group_ids", sorted(pool.SecurityGroups))
+		Text("ec2_metadata_http_tokens", c.metadataTokens()).List("additional_security_group_ids", slice.Sorted(pool.SecurityGroups))
 	return c.File(poolsFile).Resource("rhcs_hcp_machine_pool", p.label).Import(c.liveID+","+p.label).IgnoreImported("aws_node_pool.tags").
 		Set("count", p.count).Set("cluster", c.id).Set("name", cmp.Or(p.name, tf.String(p.label))).Set("subnet_id", p.subnet).
 		Set("auto_repair", "true").Set("replicas", p.size.replicas).Set("autoscaling", scaling.Object()).
@@ -144,9 +146,9 @@ func (c cluster) liveSubnet(id, zone string) tf.Expr {
 }
 
 func (c cluster) liveNodePools(pool spec.Pool) {
-	zones := sorted(pool.Zones)
+	zones := slice.Sorted(pool.Zones)
 	if len(zones) == 0 {
-		zones = sorted(c.Spec.Network.Zones)
+		zones = slice.Sorted(c.Spec.Network.Zones)
 	}
 	for i, zone := range zones {
 		subnet, id := c.livePool("node-pool/" + pool.Name + "/" + zone)
@@ -182,7 +184,7 @@ func (c cluster) nodePools(pool spec.Pool) {
 	for i := range count {
 		name, zone := spec.NodePoolName(pool.Name, i, count), tf.Code("%s[%s]", c.net.zones, tf.Number(i))
 		if len(pool.Zones) > 0 {
-			zone = tf.String(sorted(pool.Zones)[i])
+			zone = tf.String(slice.Sorted(pool.Zones)[i])
 		}
 		c.nodePool(pool, nodePool{label: name, subnet: c.net.private(zone), size: sizeInZone(pool, i, count)})
 	}

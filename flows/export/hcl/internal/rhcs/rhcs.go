@@ -136,6 +136,4 @@ func (w *writer) productTags(tags *tf.Block) tf.Expr {
 	return w.tags(tags.Set("rosa_hcp_policies", hosted).Set("rosa_managed_policies", hosted))
 }
 
-func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
-
 func (w *writer) metadataTokens() string { return strings.ToLower(string(w.Spec.AWS.MetadataTokens)) }

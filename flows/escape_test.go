@@ -56,7 +56,7 @@ func (noisyKind) Update(context.Context, noisyOp, provision.None) error {
 }
 
 func TestServiceTextIsEscapedInLookupsPreviewsAndStatuses(t *testing.T) {
-	r := &Runner{Home: state.Home(t.TempDir()), Products: Products{spec.CloudAWS: noisyProduct{}}, Timing: provision.DefaultTiming(),
+	r := &Runner{Home: state.InDirectory(t.TempDir()), Products: Products{spec.CloudAWS: noisyProduct{}}, Timing: provision.DefaultTiming(),
 		Suggest: func(command string) string { return command }}
 	lookup, err := r.Lookup(t.Context(), catalog.Query{Product: spec.OSD})
 	wantEscaped(t, lookup, err, 1)

@@ -19,7 +19,7 @@ func secretsOf(home state.Home, stored bool) *Preview {
 }
 
 func TestNightlyRotationKeepsTheRecordBounded(t *testing.T) {
-	home := state.Home(t.TempDir())
+	home := state.InDirectory(t.TempDir())
 	for night := range maxRetired + 5 {
 		t.Setenv("ROTATING", fmt.Sprintf("night%03dabcdefghijklmnopqrstuvwxyz", night))
 		if err := secretsOf(home, night > 0).retireSecrets(); err != nil {
@@ -39,7 +39,7 @@ func TestNightlyRotationKeepsTheRecordBounded(t *testing.T) {
 
 func TestUnsentSecretOfAStoppedApplyCountsAsChanged(t *testing.T) {
 	const key = "azure.pullSecret"
-	home := state.Home(t.TempDir())
+	home := state.InDirectory(t.TempDir())
 	stopped := secretsOf(home, false)
 	stopped.known.Sending(key, state.NewSecret("new value"), "new mark")
 	if err := stopped.saveRecord(false); err != nil {

@@ -69,7 +69,7 @@ type bench struct {
 func onBench(t *testing.T, test func(*testing.T, bench)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		b := bench{graph: &Graph{}, home: state.Home(t.TempDir()), events: NewStream()}
+		b := bench{graph: &Graph{}, home: state.InDirectory(t.TempDir()), events: NewStream()}
 		b.Engine = &Engine{RunID: "id", Timing: DefaultTiming(), Kinds: Registry{},
 			Guard: func(context.Context, string, []string) (string, error) { return "", nil }}
 		var err error

@@ -6,7 +6,7 @@ import (
 
 // Adopt saves a run's secrets, and then either all of the records or none, because with a partial journal the remaining
 // resources would be created twice. It refuses a run that is being written, or whose Seq is no longer seq.
-func (h Home) Adopt(name string, seq int, secrets map[string]Secret, records []Record) error {
+func (h directory) Adopt(name string, seq int, secrets map[string]Secret, records []Record) error {
 	lock, text, err := h.lockUnchanged(name, seq)
 	if err != nil {
 		return err

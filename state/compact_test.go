@@ -217,7 +217,7 @@ func TestASeqFromBeforeACompactionIsValidUntilTheNextRecord(t *testing.T) {
 }
 
 func TestACompactionThatFailsOrIsKilledAtAnyStepLosesNothing(t *testing.T) {
-	for stop := range len(Home("").replaceSteps("r", nil)) + 1 {
+	for stop := range len(InDirectory("").replaceSteps("r", nil)) + 1 {
 		for _, killed := range []bool{false, true} {
 			home, text, run := overgrown(t)
 			short := compact(text, run)

@@ -17,7 +17,7 @@ type Contents struct {
 }
 
 // Contents omits what cannot be listed. Names and DraftNames report that.
-func (h Home) Contents() Contents {
+func (h directory) Contents() Contents {
 	runs, _ := h.Names()
 	drafts, _ := h.DraftNames()
 	var stamp strings.Builder

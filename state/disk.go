@@ -36,7 +36,7 @@ func probe(folders ...string) error {
 }
 
 // syncFolders syncs the folders above a new file. Until then, the file may not survive a power cut.
-func (h Home) syncFolders(path string) error {
+func (h directory) syncFolders(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}

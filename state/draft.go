@@ -21,7 +21,7 @@ type Draft struct {
 	Answers map[string]string `json:"answers"`
 }
 
-func (h Home) draftPath(name string) (string, error) {
+func (h directory) draftPath(name string) (string, error) {
 	if !namePattern.MatchString(name) {
 		return "", fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
@@ -29,7 +29,7 @@ func (h Home) draftPath(name string) (string, error) {
 }
 
 // SaveDraft replaces the draft of that name in one step.
-func (h Home) SaveDraft(d Draft) error {
+func (h directory) SaveDraft(d Draft) error {
 	path, err := h.draftPath(d.Name)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (h Home) SaveDraft(d Draft) error {
 	return nil
 }
 
-func (h Home) Draft(name string) (Draft, error) {
+func (h directory) Draft(name string) (Draft, error) {
 	path, err := h.draftPath(name)
 	if err != nil {
 		return Draft{}, err
@@ -68,10 +68,10 @@ func (h Home) Draft(name string) (Draft, error) {
 }
 
 // DraftNames lists the drafts in order, and in lower case.
-func (h Home) DraftNames() ([]string, error) { return h.list("drafts", ".json") }
+func (h directory) DraftNames() ([]string, error) { return h.list("drafts", ".json") }
 
 // DropDraft removes a draft, if there is one.
-func (h Home) DropDraft(name string) error {
+func (h directory) DropDraft(name string) error {
 	path, err := h.draftPath(name)
 	if err != nil {
 		return err

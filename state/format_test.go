@@ -170,7 +170,7 @@ func TestAReadThatSpansATrimIsNotDamage(t *testing.T) {
 }
 
 func TestADraftOfFormat1Opens(t *testing.T) {
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	check(t, home.SaveDraft(Draft{Name: "d"}))
 	path, err := home.draftPath("d")
 	check(t, err)

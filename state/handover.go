@@ -15,11 +15,11 @@ import (
 var ErrExportNotRecorded = errors.New("nothing was exported, because the export could not be recorded")
 
 // The mark is a file of its own, so that an export adds nothing to the journal.
-func (h Home) exportedPath(name string) string { return filepath.Join(h.runDir(name), "exported") }
+func (h directory) exportedPath(name string) string { return filepath.Join(h.runDir(name), "exported") }
 
 // MarkExported records that the run's resources were exported to another tool, in that format. Only this mark
 // protects them from a later destroy, so the export must not continue after an error.
-func (h Home) MarkExported(run *Run, format string) error {
+func (h directory) MarkExported(run *Run, format string) error {
 	switch err := h.markExported(run, format); {
 	case readOnly(err):
 		return fmt.Errorf("%w: %w; make that directory writable, and export again", ErrExportNotRecorded, err)
@@ -29,7 +29,7 @@ func (h Home) MarkExported(run *Run, format string) error {
 	return nil
 }
 
-func (h Home) markExported(run *Run, format string) error {
+func (h directory) markExported(run *Run, format string) error {
 	// A command that is writing the run has already looked for the mark.
 	lock, err := h.lock(run.Name)
 	if err != nil {
@@ -53,7 +53,7 @@ func (h Home) markExported(run *Run, format string) error {
 }
 
 // Exported returns the format of the last marked export, or "". An export of an earlier run with the same name is ignored.
-func (h Home) Exported(run *Run) (string, error) {
+func (h directory) Exported(run *Run) (string, error) {
 	text, err := os.ReadFile(h.exportedPath(run.Name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("read the record of exports: %w", err)
@@ -66,7 +66,7 @@ func (h Home) Exported(run *Run) (string, error) {
 
 // Forget removes the journal, the secrets and the draft of a name. It refuses a run that is being
 // written, or whose Seq is no longer seq.
-func (h Home) Forget(name string, seq int) error {
+func (h directory) Forget(name string, seq int) error {
 	lock, _, err := h.lockUnchanged(name, seq)
 	if err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 )
 
 func TestARunIsForgottenOnlyAsItWasSeen(t *testing.T) {
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	journal, err := home.Open("c")
 	if err == nil {
 		err = journal.Append(Record{Begin: &Begin{Name: "c", RunID: "one"}}, Record{End: &End{Phase: PhaseReady}})
@@ -27,7 +27,7 @@ func TestARunIsForgottenOnlyAsItWasSeen(t *testing.T) {
 }
 
 func TestAnExportIsRecordedOnlyForTheRunAsItWasSeen(t *testing.T) {
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	apply := func(runID string) *Run {
 		journal, err := home.Open("c")
 		if err == nil {

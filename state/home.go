@@ -3,6 +3,7 @@
 package state
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,20 +36,54 @@ func nameOf(file string) (name string, ok bool) {
 	return name, namePattern.MatchString(name) && fileName(name) == file
 }
 
-// Home is the state directory. It is created on the first write. Its methods accept a name in any letter case.
-type Home string
+// Home is where runs are kept. Its methods accept a name in any letter case.
+type Home struct {
+	directory
+	location Location
+}
 
-func (h Home) runDir(name string) string { return filepath.Join(string(h), "runs", fileName(name)) }
+// InDirectory returns the Home that keeps everything in a directory, which is created on the first write.
+func InDirectory(dir string) Home { return Home{directory: directory(dir)} }
 
-func (h Home) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
+// Shared returns the Home that keeps runs and their secrets in a store. Drafts and caches stay in a folder of dir.
+// It sends no request. Use one Home for a whole command, because it remembers what it has read. The context cancels its reads.
+func Shared(_ context.Context, dir string, location Location, _ ObjectStore) Home {
+	return Home{directory: directory(filepath.Join(dir, "shared")), location: location}
+}
+
+// Move moves a run with its secrets. It is safe to interrupt and repeat.
+func Move(_ context.Context, _ string, _, _ Home) error { return errors.ErrUnsupported }
+
+// ErrUnreachable means that shared storage gave no answer, even after retries.
+var ErrUnreachable = errors.New("could not reach the shared state")
+
+// Dir is the local directory, which has at least the drafts and caches.
+func (h Home) Dir() string { return string(h.directory) }
+
+// IsShared reports whether the runs are in shared storage.
+func (h Home) IsShared() bool { return h.location != Location{} }
+
+// String is the URL of shared state, or else the directory.
+func (h Home) String() string {
+	if h.IsShared() {
+		return h.location.String()
+	}
+	return h.Dir()
+}
+
+type directory string
+
+func (h directory) runDir(name string) string { return filepath.Join(string(h), "runs", fileName(name)) }
+
+func (h directory) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
 
 // Read replays a run's journal. It works while another process writes.
-func (h Home) Read(name string) (*Run, error) { return h.read(name, true) }
+func (h directory) Read(name string) (*Run, error) { return h.read(name, true) }
 
 // ReadSummary is Read with no node but the cluster's, because the nodes take most of the time. It finds the same damage.
-func (h Home) ReadSummary(name string) (*Run, error) { return h.read(name, false) }
+func (h directory) ReadSummary(name string) (*Run, error) { return h.read(name, false) }
 
-func (h Home) read(name string, withNodes bool) (*Run, error) {
+func (h directory) read(name string, withNodes bool) (*Run, error) {
 	if !namePattern.MatchString(name) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
@@ -65,7 +100,7 @@ func (h Home) read(name string, withNodes bool) (*Run, error) {
 }
 
 // Has reports whether there is a run or a draft of the name, readable or not.
-func (h Home) Has(name string) bool {
+func (h directory) Has(name string) bool {
 	draft, err := h.draftPath(name)
 	if err != nil {
 		return false
@@ -76,9 +111,9 @@ func (h Home) Has(name string) bool {
 }
 
 // Names lists, in order and in lower case, the runs that have a folder. One may have no record yet.
-func (h Home) Names() ([]string, error) { return h.list("runs", "") }
+func (h directory) Names() ([]string, error) { return h.list("runs", "") }
 
-func (h Home) list(folder, suffix string) ([]string, error) {
+func (h directory) list(folder, suffix string) ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(string(h), folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list %s: %w", folder, err)
@@ -94,7 +129,7 @@ func (h Home) list(folder, suffix string) ([]string, error) {
 }
 
 // Clear forgets every run and draft, and empties the cache. It refuses while one is being written.
-func (h Home) Clear() error {
+func (h directory) Clear() error {
 	names, err := h.Names()
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSpellingsOfANameShareAFolderAndOtherNamesDoNot(t *testing.T) {
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	for _, name := range []string{"Con.Prod", "con.prod", "con-prod", "con_prod", "con(prod)"} {
 		if _, err := home.SaveSecret(name, "key", NewSecret(name)); err != nil {
 			t.Fatal(err)
@@ -24,7 +24,7 @@ func TestSpellingsOfANameShareAFolderAndOtherNamesDoNot(t *testing.T) {
 	if !slices.Equal(runs, want) || !slices.Equal(drafts, want) {
 		t.Errorf("the runs are %q, and the drafts %q", runs, drafts)
 	}
-	folders, _ := os.ReadDir(filepath.Join(string(home), "runs"))
+	folders, _ := os.ReadDir(filepath.Join(home.Dir(), "runs"))
 	for _, folder := range folders {
 		if name := folder.Name(); name != strings.ToLower(name) || strings.Contains(name, ".") {
 			t.Errorf("the folder %s is not safe on every file system", name)
@@ -33,7 +33,7 @@ func TestSpellingsOfANameShareAFolderAndOtherNamesDoNot(t *testing.T) {
 }
 
 func TestTheStampOfTheContentsChangesWithEveryFile(t *testing.T) {
-	h, seen := Home(t.TempDir()), map[string]bool{}
+	h, seen := InDirectory(t.TempDir()), map[string]bool{}
 	for i, change := range []func() error{
 		func() error { return h.SaveDraft(Draft{Name: "Idea"}) },
 		func() error { return os.MkdirAll(h.runDir("c"), 0o700) },

@@ -27,7 +27,7 @@ type Journal struct {
 }
 
 // Open takes the run's lock, which is released if the process dies. It trims a torn last line, and compacts a large journal.
-func (h Home) Open(name string) (*Journal, error) {
+func (h directory) Open(name string) (*Journal, error) {
 	lock, err := h.lock(name)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (h Home) Open(name string) (*Journal, error) {
 }
 
 // prepare opens the journal for writing after text, which is its complete lines.
-func (h Home) prepare(j *Journal, name string, text []byte) error {
+func (h directory) prepare(j *Journal, name string, text []byte) error {
 	path := h.journalPath(name)
 	// Secrets and locks are created in the middle of an operation, which is too late to discover a read-only directory.
 	err := probe(string(h), h.runDir(name), h.secretsDir(name))

@@ -29,7 +29,7 @@ func node(id string, stage Stage) Record {
 // written returns a home whose run r has three records, and the journal's bytes.
 func written(t *testing.T) (Home, []byte) {
 	t.Helper()
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	j, err := home.Open("r")
 	check(t, err)
 	check(t, j.Append(Record{Begin: &Begin{Name: "r", RunID: "one"}}, node("a", Done), node("b", Gone)))
@@ -163,7 +163,7 @@ func TestACopyOfARunsFolderIsRefused(t *testing.T) {
 }
 
 func TestNoNameLeadsOutOfTheStateDirectory(t *testing.T) {
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	for _, name := range []string{"", "..", "../x", "a/b", `a\b`, "/etc"} {
 		_, readErr := home.Read(name)
 		_, openErr := home.Open(name)

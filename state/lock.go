@@ -21,10 +21,10 @@ const (
 	readerPatience = 30 * time.Second
 )
 
-func (h Home) lockPath(name string) string { return filepath.Join(h.runDir(name), "lock") }
+func (h directory) lockPath(name string) string { return filepath.Join(h.runDir(name), "lock") }
 
 // lock admits one writer of the run, until it is closed or its process dies.
-func (h Home) lock(name string) (*flock.Flock, error) {
+func (h directory) lock(name string) (*flock.Flock, error) {
 	if !namePattern.MatchString(name) {
 		return nil, fmt.Errorf("%q is not a valid name", name)
 	}
@@ -47,7 +47,7 @@ func (h Home) lock(name string) (*flock.Flock, error) {
 }
 
 // lockUnchanged takes the run's lock and returns the journal's complete lines. It fails if the run's Seq is no longer seq.
-func (h Home) lockUnchanged(name string, seq int) (*flock.Flock, []byte, error) {
+func (h directory) lockUnchanged(name string, seq int) (*flock.Flock, []byte, error) {
 	lock, err := h.lock(name)
 	if err != nil {
 		return nil, nil, err
@@ -64,7 +64,7 @@ func (h Home) lockUnchanged(name string, seq int) (*flock.Flock, []byte, error) 
 }
 
 // Busy reports whether a living process is writing the run.
-func (h Home) Busy(name string) bool {
+func (h directory) Busy(name string) bool {
 	if !namePattern.MatchString(name) {
 		return false
 	}
@@ -76,7 +76,7 @@ func (h Home) Busy(name string) bool {
 }
 
 // Exclusive waits for a lock that all runs in the state directory share, and returns a function that releases it.
-func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
+func (h directory) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
 	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("wait for the %s lock: %w", purpose, err)

@@ -12,11 +12,11 @@ import (
 )
 
 // replacementPath is fixed, so that killed writers leave at most one such file behind.
-func (h Home) replacementPath(name string) string { return h.journalPath(name) + ".new" }
+func (h directory) replacementPath(name string) string { return h.journalPath(name) + ".new" }
 
 // replaceSteps puts the text in the journal's place. Until the last step has succeeded, the journal is as it was.
 // The caller holds the lock and, because of Windows, does not have the journal open.
-func (h Home) replaceSteps(name string, text []byte) []func() error {
+func (h directory) replaceSteps(name string, text []byte) []func() error {
 	path, next := h.journalPath(name), h.replacementPath(name)
 	return []func() error{
 		func() error { return h.dropReplacement(name) },
@@ -28,7 +28,7 @@ func (h Home) replaceSteps(name string, text []byte) []func() error {
 }
 
 // replaceJournal runs the steps. The new journal survives a power cut only once the caller has synced its folder.
-func (h Home) replaceJournal(name string, steps []func() error) error {
+func (h directory) replaceJournal(name string, steps []func() error) error {
 	for _, step := range steps {
 		if err := step(); err != nil {
 			// On a full disk, the journal needs the space back.
@@ -38,7 +38,7 @@ func (h Home) replaceJournal(name string, steps []func() error) error {
 	return nil
 }
 
-func (h Home) dropReplacement(name string) error {
+func (h directory) dropReplacement(name string) error {
 	if err := os.Remove(h.replacementPath(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -35,9 +35,9 @@ func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, redacted) }
 
 func (Secret) MarshalText() ([]byte, error) { return []byte(redacted), nil }
 
-func (h Home) secretsDir(run string) string { return filepath.Join(h.runDir(run), "secrets") }
+func (h directory) secretsDir(run string) string { return filepath.Join(h.runDir(run), "secrets") }
 
-func (h Home) secretPath(run, name string) (string, error) {
+func (h directory) secretPath(run, name string) (string, error) {
 	if !namePattern.MatchString(run) || !namePattern.MatchString(name) {
 		return "", fmt.Errorf("%q is not a valid name for a secret of %q", name, run)
 	}
@@ -46,7 +46,7 @@ func (h Home) secretPath(run, name string) (string, error) {
 
 // SaveSecret writes a secret atomically to a 0600 file in the run's folder, and returns the path.
 // The name follows the same rules as a run's name.
-func (h Home) SaveSecret(run, name string, s Secret) (string, error) {
+func (h directory) SaveSecret(run, name string, s Secret) (string, error) {
 	path, err := h.secretPath(run, name)
 	if err != nil {
 		return "", err
@@ -65,7 +65,7 @@ func (h Home) SaveSecret(run, name string, s Secret) (string, error) {
 }
 
 // Secret reads what SaveSecret wrote. The secret is empty if the file does not exist.
-func (h Home) Secret(run, name string) (Secret, error) {
+func (h directory) Secret(run, name string) (Secret, error) {
 	path, err := h.secretPath(run, name)
 	if err != nil {
 		return Secret{}, err
@@ -78,7 +78,7 @@ func (h Home) Secret(run, name string) (Secret, error) {
 }
 
 // SecretNames lists a run's secrets. It is empty if they cannot be listed.
-func (h Home) SecretNames(run string) (names []string) {
+func (h directory) SecretNames(run string) (names []string) {
 	entries, _ := os.ReadDir(h.secretsDir(run))
 	for _, entry := range entries {
 		names = append(names, entry.Name())
@@ -87,7 +87,7 @@ func (h Home) SecretNames(run string) (names []string) {
 }
 
 // DropSecret removes a secret, if it exists.
-func (h Home) DropSecret(run, name string) error {
+func (h directory) DropSecret(run, name string) error {
 	path, err := h.secretPath(run, name)
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (h Home) DropSecret(run, name string) error {
 	return os.RemoveAll(path)
 }
 
-func (h Home) DropSecrets(run string) error {
+func (h directory) DropSecrets(run string) error {
 	path, err := h.secretPath(run, "all")
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func TestASecretPrintsAsRedacted(t *testing.T) {
 }
 
 func TestNoSecretsNameLeavesTheRunsFolder(t *testing.T) {
-	home := Home(t.TempDir())
+	home := InDirectory(t.TempDir())
 	for _, names := range [][2]string{{"..", "a"}, {"run", "../journal.jsonl"}, {"run", ""}} {
 		if path, err := home.SaveSecret(names[0], names[1], NewSecret("x")); err == nil {
 			t.Errorf("%v went to %s", names, path)

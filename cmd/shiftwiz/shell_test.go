@@ -113,7 +113,7 @@ func (sh shell) status(name string) (status flows.Status) {
 // journal is a sandbox run so far, or the zero Run.
 func (sh shell) journal(name string) *state.Run {
 	sh.Helper()
-	run, err := state.Home(sh.path("state/sandbox")).Read(name)
+	run, err := state.InDirectory(sh.path("state/sandbox")).Read(name)
 	if errors.Is(err, state.ErrNotFound) {
 		return &state.Run{}
 	}

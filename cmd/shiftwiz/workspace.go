@@ -26,9 +26,9 @@ type workspace struct {
 
 func (a *app) stateDir(inSandbox bool) state.Home {
 	if inSandbox {
-		return state.Home(filepath.Join(a.home, "sandbox"))
+		return state.InDirectory(filepath.Join(a.home, "sandbox"))
 	}
-	return state.Home(a.home)
+	return state.InDirectory(a.home)
 }
 
 func (a *app) workspace(inSandbox bool) workspace { return a.newWorkspace(inSandbox, aws.Ambient) }

@@ -35,7 +35,7 @@ func TestTheExamplesApplyPlanEmptyAndDestroyClean(t *testing.T) {
 			}
 			secret := flowtest.Field(body, "clientSecret")
 			files := w.filesWith(secret)
-			if len(files) != 1 || flowtest.Must(os.Stat(filepath.Join(string(w.Home), files[0]))).Mode().Perm() != 0o600 {
+			if len(files) != 1 || flowtest.Must(os.Stat(filepath.Join(w.Home.Dir(), files[0]))).Mode().Perm() != 0o600 {
 				t.Errorf("the client secret is in %v", files)
 			}
 			writes := len(w.Writes())

@@ -180,7 +180,7 @@ func (w *world) ownPrincipal() (clientID string, newSecret func() string) {
 }
 
 func (w *world) file(name, text string) string {
-	path := filepath.Join(filepath.Dir(string(w.Home)), name)
+	path := filepath.Join(filepath.Dir(w.Home.Dir()), name)
 	flowtest.Must(0, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
@@ -217,7 +217,7 @@ func (w *world) controllerSpec(name string) string {
 
 // filesWith lists the files in the state directory that contain the text.
 func (w *world) filesWith(text string) (paths []string) {
-	home := os.DirFS(string(w.Home))
+	home := os.DirFS(w.Home.Dir())
 	flowtest.Must(0, fs.WalkDir(home, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.Contains(string(flowtest.Must(fs.ReadFile(home, path))), text) {
 			paths = append(paths, path)

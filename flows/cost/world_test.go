@@ -56,7 +56,7 @@ func simulate(t *testing.T, latency time.Duration, test func(*world)) {
 		w.network = w.box.InMemory()
 		t.Cleanup(func() { flowtest.Must(0, w.network.Close()) })
 		w.World = flowtest.New(t, flowtest.Over(w.box, nil))
-		w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(),
+		w.Runner = &flows.Runner{Home: state.InDirectory(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(),
 			Suggest: func(command string) string { return command }}
 		w.restart()
 		test(w)

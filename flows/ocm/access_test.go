@@ -99,7 +99,7 @@ func TestSecretsAreCheckedBeforeAnyWrite(t *testing.T) {
 	w.Refused(osd("c", "identityProviders: [{name: p, gitlab: "+gitlab+"}]"),
 		"identityProviders[0].gitlab.clientSecret: the environment variable SHIFTWIZ_UNSET is empty",
 		"identityProviders[0].gitlab.caFile: ")
-	if entries := flowtest.Must(os.ReadDir(string(w.Home))); len(entries) > 0 {
+	if entries := flowtest.Must(os.ReadDir(w.Home.Dir())); len(entries) > 0 {
 		t.Errorf("a plan left %v", entries)
 	}
 }

@@ -202,7 +202,7 @@ func TestTheHealthCacheIsNeverNeeded(t *testing.T) {
 	const stored, seen = "4.19.12 main=4*m5.xlarge []", "4.19.12 main=4*m5.xlarge [4.19.18]"
 	w.Ready(s)
 	w.healthIs(seen)
-	path := filepath.Join(string(w.Home), "runs", "c", "health.json")
+	path := filepath.Join(w.Home.Dir(), "runs", "c", "health.json")
 	cache := string(flowtest.Must(os.ReadFile(path)))
 	for text, want := range map[string]string{
 		"": stored, cache[:len(cache)/2]: stored, "null": stored, `{"cluster":[]}`: stored,

@@ -41,7 +41,7 @@ func TestUnmanagedClustersAreMatchedByIDAndCanBeImported(t *testing.T) {
 	w.Expect(flowtest.Must(w.Record(flowtest.Must(w.PreviewImport(t.Context(), all[1].ImportSpec())))), state.PhaseReady)
 	w.unmanaged("a osd us-east-2")
 
-	flowtest.Must(0, os.WriteFile(filepath.Join(string(w.Home), "runs", "b", "journal.jsonl"), []byte("{}\n{}\n"), 0o600))
+	flowtest.Must(0, os.WriteFile(filepath.Join(w.Home.Dir(), "runs", "b", "journal.jsonl"), []byte("{}\n{}\n"), 0o600))
 	if all, err := w.Unmanaged(t.Context()); len(all) != 2 || strings.Count(fmt.Sprint(err), "is damaged") != 1 {
 		t.Errorf("got %v and %v", all, err)
 	}

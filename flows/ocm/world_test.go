@@ -131,7 +131,7 @@ func (w *world) lacks(text string, phrases ...string) {
 }
 
 func (w *world) journal(name string) string {
-	return string(flowtest.Must(os.ReadFile(filepath.Join(string(w.Home), "runs", name, "journal.jsonl"))))
+	return string(flowtest.Must(os.ReadFile(filepath.Join(w.Home.Dir(), "runs", name, "journal.jsonl"))))
 }
 
 func warnings(p *flows.Preview) (all string) {

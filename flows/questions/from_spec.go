@@ -26,7 +26,7 @@ func (s source) secret(path string) (variable, file string) {
 	if name, ok := strings.CutPrefix(text, "$"); ok {
 		return name, ""
 	}
-	inHome, err := filepath.Rel(string(spec.Path(s.home).From(".")), text)
+	inHome, err := filepath.Rel(string(spec.Path(s.home.Dir()).From(".")), text)
 	return "", textIf(err != nil || !filepath.IsLocal(inHome), text)
 }
 

@@ -210,7 +210,7 @@ func TestWhatCannotBeCopiedIsReported(t *testing.T) {
 }
 
 func TestACopyDoesNotReferToTheSecretsThatWereTypedForAnotherRun(t *testing.T) {
-	home := state.Home(t.TempDir())
+	home := state.InDirectory(t.TempDir())
 	file, err := home.SaveSecret("pay", "typed", state.NewSecret(marker))
 	if err != nil {
 		t.Fatal(err)

@@ -133,13 +133,13 @@ func (s *story) nextCommand() {
 
 func (s *story) backUp() backup {
 	b := backup{filepath.Join(s.TempDir(), "home"), maps.Clone(s.stored), len(s.steps)}
-	flowtest.Must(0, os.CopyFS(b.dir, os.DirFS(string(s.Home))))
+	flowtest.Must(0, os.CopyFS(b.dir, os.DirFS(s.Home.Dir())))
 	return b
 }
 
 func (s *story) restore(b backup) {
-	flowtest.Must(0, os.RemoveAll(string(s.Home)))
-	flowtest.Must(0, os.CopyFS(string(s.Home), os.DirFS(b.dir)))
+	flowtest.Must(0, os.RemoveAll(s.Home.Dir()))
+	flowtest.Must(0, os.CopyFS(s.Home.Dir(), os.DirFS(b.dir)))
 	s.stored = b.stored
 }
 

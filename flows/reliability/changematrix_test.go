@@ -32,7 +32,7 @@ type changeRecording struct {
 
 // secretFiles omits the key for secret marks, which is created with the first secret and never deleted.
 func (w *world) secretFiles() (names []string) {
-	entries, _ := os.ReadDir(filepath.Join(string(w.Home), "runs", "c", "secrets"))
+	entries, _ := os.ReadDir(filepath.Join(w.Home.Dir(), "runs", "c", "secrets"))
 	for _, entry := range entries {
 		if entry.Name() != "mark-key" {
 			names = append(names, entry.Name())

@@ -62,7 +62,7 @@ func TestADryRunForecastsWhatIsKeptForAnotherCluster(t *testing.T) {
 				w.Expect(w.Apply(parse(tc.first)), state.PhaseReady)
 				own := w.Home
 				if elsewhere {
-					w.Home = state.Home(t.TempDir())
+					w.Home = state.InDirectory(t.TempDir())
 				}
 				w.Expect(w.Apply(second), state.PhaseReady)
 				w.Home = own

@@ -21,7 +21,7 @@ func TestAnImportExportsASpecWhosePlanIsEmpty(t *testing.T) {
 			w.prepare(s)
 			made := w.Expect(w.Apply(s.spec), state.PhaseReady)
 			inventory, writes := w.Inventory(), len(w.Writes())
-			w.Home = state.Home(t.TempDir())
+			w.Home = state.InDirectory(t.TempDir())
 			w.restart()
 
 			got := w.Expect(w.Import(s.spec), state.PhaseReady)

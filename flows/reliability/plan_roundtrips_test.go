@@ -143,14 +143,14 @@ func TestAPlanDoesNotSignInToSomeoneElsesClusterOfTheSameName(t *testing.T) {
 	simulate(t, func(t *testing.T) {
 		s := example("aro-two-ingresses")
 		w, old := withLatency(t, s).ready(s), t.TempDir()
-		flowtest.Must(0, os.CopyFS(old, os.DirFS(string(w.Home))))
+		flowtest.Must(0, os.CopyFS(old, os.DirFS(w.Home.Dir())))
 		w.Expect(w.Destroy(s.spec.Name), state.PhaseDestroyed)
 		time.Sleep(time.Hour)
 		signsIn := func(call string) bool { return call == "arm:ListAdminCredentials" || strings.HasPrefix(call, "kube:") }
 		if _, _, calls := w.ready(s).timePlan(s); !slices.ContainsFunc(calls, signsIn) {
 			t.Errorf("the plan of the cluster's own run sent only %v", calls)
 		}
-		w.Home = state.Home(old)
+		w.Home = state.InDirectory(old)
 		if p, _, calls := w.timePlan(s); p.Rejection() == nil || slices.ContainsFunc(calls, signsIn) {
 			t.Errorf("the plan of the earlier run has the problems %v, and sent %v", p.Problems(), calls)
 		}

@@ -27,7 +27,7 @@ func TestRefreshConfirmsAReadyRunAndDetectsItsDeletion(t *testing.T) {
 			}
 
 			// Someone else deletes everything, so this journal has no record of it.
-			journal := filepath.Join(string(w.Home), "runs", name, "journal.jsonl")
+			journal := filepath.Join(w.Home.Dir(), "runs", name, "journal.jsonl")
 			before := flowtest.Must(os.ReadFile(journal))
 			w.Expect(w.Destroy(name), state.PhaseDestroyed)
 			flowtest.Must(0, os.WriteFile(journal, before, 0o600))

@@ -121,7 +121,7 @@ func TestAJournalThatEndsInAReinstallDoesNotDeleteTheNewCluster(t *testing.T) {
 			w.Reinstall = false
 			time.Sleep(time.Hour)
 
-			path := filepath.Join(string(w.Home), "runs", s.Name, "journal.jsonl")
+			path := filepath.Join(w.Home.Dir(), "runs", s.Name, "journal.jsonl")
 			text := flowtest.Must(os.ReadFile(path))
 			end := bytes.Index(text, []byte(`"stage":"deleting"`))
 			flowtest.Must(0, os.WriteFile(path, text[:end+bytes.IndexByte(text[end:], '\n')+1], 0o600))

@@ -16,7 +16,7 @@ import (
 
 // copyJournal returns a function that restores the journal to its current contents.
 func (w *world) copyJournal() (restore func()) {
-	path := filepath.Join(string(w.Home), "runs", "c", "journal.jsonl")
+	path := filepath.Join(w.Home.Dir(), "runs", "c", "journal.jsonl")
 	text := flowtest.Must(os.ReadFile(path))
 	return func() { flowtest.Must(0, os.WriteFile(path, text, 0o600)) }
 }

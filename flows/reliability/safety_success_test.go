@@ -40,7 +40,7 @@ func withTruncatedJournal(t *testing.T, test func(w *world, whole []string)) {
 				s = o.spec("")
 			}
 			w.wants(w.tryApply(s), state.PhaseReady)
-			path := filepath.Join(string(w.Home), "runs", "c", "journal.jsonl")
+			path := filepath.Join(w.Home.Dir(), "runs", "c", "journal.jsonl")
 			lines := slices.Collect(strings.Lines(string(flowtest.Must(os.ReadFile(path)))))
 			first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, node) })
 			if first < 0 {
@@ -99,7 +99,7 @@ func TestARepeatedDestroyFindsWhatAnEarlierOneLeft(t *testing.T) {
 		dir := w.TempDir()
 		flowtest.Must(0, os.CopyFS(filepath.Join(dir, "cloud"), os.DirFS(filepath.Join(w.dir, "cloud"))))
 		w.Clean("c")
-		flowtest.Must(0, os.Rename(string(w.Home), filepath.Join(dir, "home")))
+		flowtest.Must(0, os.Rename(w.Home.Dir(), filepath.Join(dir, "home")))
 		time.Sleep(time.Hour)
 
 		left := openWorld(w.T, dir, sandbox.Options{Speed: instant})

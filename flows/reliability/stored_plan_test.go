@@ -16,7 +16,7 @@ import (
 
 // homeFiles has the name and content of every file in the state directory.
 func (w *world) homeFiles() (all string) {
-	flowtest.Must(0, filepath.WalkDir(string(w.Home), func(path string, entry fs.DirEntry, err error) error {
+	flowtest.Must(0, filepath.WalkDir(w.Home.Dir(), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			all += path + string(flowtest.Must(os.ReadFile(path)))
 		}
@@ -90,7 +90,7 @@ func TestAStoredSpecIsPlannedOnlyWhileItsRunIsApplied(t *testing.T) {
 		flowtest.Must(0, journal.Close())
 
 		own := w.Home
-		w.Home = state.Home(t.TempDir())
+		w.Home = state.InDirectory(t.TempDir())
 		w.Expect(w.Import(s), state.PhaseReady)
 		w.storedIsUnchanged()
 		w.Home = own

@@ -89,7 +89,7 @@ func openWorld(t *testing.T, dir string, options sandbox.Options) *world {
 	w.transport = w.network.Transport()
 	t.Cleanup(func() { flowtest.Must(0, w.network.Close()) })
 	w.World = flowtest.New(t, flowtest.Over(w.box, nil))
-	w.Runner = &flows.Runner{Home: state.Home(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(),
+	w.Runner = &flows.Runner{Home: state.InDirectory(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(),
 		Suggest: func(command string) string { return command },
 		Agree:   []string{"00000000-0000-4000-8000-000000000420"}}
 	w.restart()

@@ -86,7 +86,7 @@ func TestAccessibleModeSupportsBackAdvancedSettingsProfilesAndSecrets(t *testing
 		}
 	}
 	stored, err := os.ReadFile(s.IdentityProviders[1].GitHub.ClientSecret.File)
-	draft, _ := os.ReadFile(filepath.Join(string(d.options.Home), "drafts", "pay.json"))
+	draft, _ := os.ReadFile(filepath.Join(d.options.Home.Dir(), "drafts", "pay.json"))
 	if string(stored) != secret || strings.Contains(heard+string(draft), secret) {
 		t.Errorf("%v; the file has %q, and the rest is:\n%s%s", err, stored, heard, draft)
 	}

@@ -59,7 +59,7 @@ func TestGoingBackToTheStartKeepsTheDraftsPage(t *testing.T) {
 
 func TestAFailedSaveIsShownAndNotFatal(t *testing.T) {
 	d := newDriver(t, true)
-	if err := os.WriteFile(filepath.Join(string(d.options.Home), "drafts"), nil, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(d.options.Home.Dir(), "drafts"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	d.start().press("enter").sees("Your answers are not saved", "Name and region")
@@ -71,7 +71,7 @@ func TestAFailedSaveIsShownAndNotFatal(t *testing.T) {
 func TestADamagedDraftDoesNotEndTheWizard(t *testing.T) {
 	d := newDriver(t, false)
 	d.saveDraft(state.Draft{Name: "pay"})
-	if err := os.WriteFile(filepath.Join(string(d.options.Home), "drafts", "pay.json"), []byte("{"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(d.options.Home.Dir(), "drafts", "pay.json"), []byte("{"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	d.start().press("enter").sees("damaged").press("down enter").sees("What do you want to create?")
@@ -111,7 +111,7 @@ func TestAReleasedDraftOpensWhole(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			d := newDriver(t, true)
 			d.saveDraft(state.Draft{Name: "pay"})
-			if err := os.WriteFile(filepath.Join(string(d.options.Home), "drafts", "pay.json"),
+			if err := os.WriteFile(filepath.Join(d.options.Home.Dir(), "drafts", "pay.json"),
 				fmt.Appendf(nil, released, page), 0o600); err != nil {
 				t.Fatal(err)
 			}

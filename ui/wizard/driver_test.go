@@ -45,7 +45,7 @@ type driver struct {
 func newDriver(t testing.TB, sandbox bool) *driver {
 	d := &driver{t: t, catalog: questionstest.New(), azure: &questionstest.Azure{}}
 	d.options = Options{
-		Lookup: questionstest.Lookup(d.catalog, d.azure), Home: state.Home(t.TempDir()), Sandbox: sandbox,
+		Lookup: questionstest.Lookup(d.catalog, d.azure), Home: state.InDirectory(t.TempDir()), Sandbox: sandbox,
 		Preview: d.preview, Render: d.render, Saved: d.keep,
 		Taken: func(name string) bool { return slices.Contains(d.taken, name) },
 	}

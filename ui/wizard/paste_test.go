@@ -49,7 +49,7 @@ func TestPastedLinesBecomeOneWhateverTheirEnds(t *testing.T) {
 func TestANameThatIsAPathNamesNoDraft(t *testing.T) {
 	d := newDriver(t, true).start().press("enter").send(tea.PasteMsg{Content: "../pay"}).press("enter").sees("not a valid name")
 	d.press("ctrl+c").hasDrafts("demo")
-	if entries, err := os.ReadDir(string(d.options.Home)); len(entries) != 1 {
+	if entries, err := os.ReadDir(d.options.Home.Dir()); len(entries) != 1 {
 		t.Errorf("the home has %v, %v", entries, err)
 	}
 }

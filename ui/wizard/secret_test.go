@@ -21,7 +21,7 @@ const secret = "hunter2~Q"
 func (d *driver) secretIsIn(want ...string) *driver {
 	d.t.Helper()
 	var got []string
-	home := os.DirFS(string(d.options.Home))
+	home := os.DirFS(d.options.Home.Dir())
 	err := fs.WalkDir(home, ".", func(path string, _ fs.DirEntry, err error) error {
 		if text, _ := fs.ReadFile(home, path); strings.Contains(string(text), secret) {
 			got = append(got, filepath.ToSlash(filepath.Dir(path)))

@@ -166,7 +166,7 @@ identityProviders:
 		s := w.existing(typed.Name)
 		text := everyFormat(s) + everyFormat(export.FromScratch(s.Typed, s.Spec)) + everyFormat(flowtest.Must(export.Offline(typed)))
 		secrets := []string{"Planted", "UGxhbnRlZD", "REDACTED", "PRIVATE KEY"}
-		flowtest.Must(0, filepath.WalkDir(string(w.Home), func(path string, _ fs.DirEntry, err error) error {
+		flowtest.Must(0, filepath.WalkDir(w.Home.Dir(), func(path string, _ fs.DirEntry, err error) error {
 			if filepath.Base(filepath.Dir(path)) == "secrets" {
 				secrets = append(secrets, string(flowtest.Must(os.ReadFile(path))))
 			}

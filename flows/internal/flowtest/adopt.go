@@ -14,7 +14,7 @@ import (
 
 // Lose deletes a run's folder.
 func (w *World) Lose(name string) {
-	Must(0, os.RemoveAll(filepath.Join(string(w.Home), "runs", name)))
+	Must(0, os.RemoveAll(filepath.Join(w.Home.Dir(), "runs", name)))
 }
 
 // Recover rebuilds a run from the tags, and checks that this writes to no service.

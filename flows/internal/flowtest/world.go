@@ -73,7 +73,7 @@ func (w *World) serve(reply http.ResponseWriter, request *http.Request) {
 
 // NewHome returns a runner with a new state directory and short waits. A product that the test does not use may be nil.
 func (w *World) NewHome(onAWS, onAzure flows.Product) *flows.Runner {
-	return &flows.Runner{Home: state.Home(w.TempDir()), Products: flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure},
+	return &flows.Runner{Home: state.InDirectory(w.TempDir()), Products: flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure},
 		Suggest: func(command string) string { return command },
 		Timing: provision.Timing{MinPoll: time.Millisecond, MaxPoll: 20 * time.Millisecond, Patience: 300 * time.Millisecond,
 			Lag: time.Second, GracePeriod: 20 * time.Millisecond, ReadLag: 60 * time.Millisecond}}

@@ -54,7 +54,7 @@ var faultKinds = []FaultKind{
 	{Name: "html", Does: "a proxy answers with a page, 502 by default", instead: proxyPage},
 	{Name: "empty", Does: "a proxy answers with no body, 500 by default", instead: emptyBody},
 	{Name: "stale", Does: "reads return out-of-date data", Seconds: 10, staleWorld: pastWorld,
-		appliesTo: func(c wire.Call) bool { return !c.Mutating && !c.DryRun && !isSignIn(c) }},
+		appliesTo: func(c wire.Call) bool { return !c.Mutating && !c.DryRun && !c.Objects && !isSignIn(c) }},
 	{Name: "lag", Does: "IAM, EC2, Graph, OCM's use of IAM and a new Azure group reject a write that depends on a recent change",
 		Seconds: 10, staleWorld: laggingWorld,
 		appliesTo: func(c wire.Call) bool {

@@ -149,7 +149,7 @@ func succeeded(reply wire.Reply) bool { return reply.Status < http.StatusMultipl
 
 // execute passes the request to the service, in a transaction.
 func (s *Sandbox) execute(e exchange, injected injection) (reply wire.Reply, err error) {
-	failure := s.transact(func(w *world, now clock.Clock) outcome {
+	failure := s.transact(e.Storage, func(w *world, now clock.Clock) outcome {
 		var final bool
 		if reply, final, err = s.answerStale(e, injected, w, now); final || err != nil {
 			return untouched
@@ -160,7 +160,7 @@ func (s *Sandbox) execute(e exchange, injected injection) (reply wire.Reply, err
 			reply = e.answer(w, now)
 		}
 		switch {
-		case !e.Mutating:
+		case !e.Mutating, e.Objects:
 			return untouched
 		case !succeeded(reply):
 			return refused

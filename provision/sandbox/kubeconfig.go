@@ -20,7 +20,7 @@ func (s *Sandbox) kubeconfigAs(cluster string, dedicatedAdmin bool) ([]byte, err
 	var config []byte
 	var refusal error
 	err := s.store.Locked(func() error {
-		return s.transact(func(w *world, _ clock.Clock) outcome {
+		return s.transact(false, func(w *world, _ clock.Clock) outcome {
 			config, refusal = s.kubeconfig(w, cluster, dedicatedAdmin)
 			return untouched
 		})

@@ -56,7 +56,7 @@ func (s *Sandbox) CanLogIn(cluster, user, password string) (bool, error) {
 	var accepted bool
 	var refusal error
 	err := s.store.Locked(func() error {
-		return s.transact(func(w *world, _ clock.Clock) outcome {
+		return s.transact(false, func(w *world, _ clock.Clock) outcome {
 			var id string
 			id, _, refusal = w.named(cluster)
 			accepted = w.OCM.Accepts(id, user, password) || w.Gov.OCM.Accepts(id, user, password)

@@ -10,11 +10,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/objects"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/store"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
@@ -83,6 +85,11 @@ func Open(options Options) (*Sandbox, error) {
 
 func (s *Sandbox) fresh() *world { return newWorld(time.Now().UTC(), s.options.Bare) }
 
+// objects is where the storage services keep their objects.
+func (s *Sandbox) objects() objects.Root {
+	return objects.Root(filepath.Join(s.options.Dir, "objects"))
+}
+
 // outcome says whether a transaction changed the world.
 type outcome int
 
@@ -93,9 +100,9 @@ const (
 	refused
 )
 
-// transact runs work on an up-to-date world, and makes the result durable.
+// transact runs work on the world, and makes the result durable. Unless paused is set, it first applies the changes that are due.
 // The caller holds the store's lock.
-func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
+func (s *Sandbox) transact(paused bool, work func(*world, clock.Clock) outcome) error {
 	w, err := s.store.Load()
 	if err != nil {
 		return fmt.Errorf("reading the sandbox's store: %w; reset it with: shiftwiz sandbox reset", err)
@@ -105,8 +112,11 @@ func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 	if err != nil {
 		return err
 	}
-	if err := s.catchUp(w, now, retention); err != nil {
-		return err
+	// An older store gains its missing clouds when it is settled.
+	if !paused || w.Gov == nil || w.Azure == nil {
+		if err := s.catchUp(w, now, retention); err != nil {
+			return err
+		}
 	}
 	// The result stays refused if work panics, so that a partial change is never served.
 	result := refused
@@ -119,7 +129,9 @@ func (s *Sandbox) transact(work func(*world, clock.Clock) outcome) error {
 		return nil
 	}
 	// A cluster may have been waiting for this change. Its install is timed from now, and continues even if no more requests arrive.
-	w.settle(now)
+	if !paused {
+		w.settle(now)
+	}
 	return s.save(w, now.Now, retention)
 }
 
@@ -137,7 +149,7 @@ func (s *Sandbox) peek(read func(*world) error) error {
 func (s *Sandbox) control(change func(*world) error) error {
 	return s.store.Locked(func() error {
 		var refusal error
-		err := s.transact(func(w *world, _ clock.Clock) outcome {
+		err := s.transact(false, func(w *world, _ clock.Clock) outcome {
 			if refusal = change(w); refusal != nil {
 				return refused
 			}
@@ -150,7 +162,7 @@ func (s *Sandbox) control(change func(*world) error) error {
 // Reset restores the initial state, removes the faults, and empties the request log.
 func (s *Sandbox) Reset() error {
 	return s.store.Locked(func() error {
-		return errors.Join(s.store.Save(s.fresh()), s.store.ClearLog(), os.RemoveAll(s.faultsDir()))
+		return errors.Join(s.store.Save(s.fresh()), s.store.ClearLog(), os.RemoveAll(s.faultsDir()), os.RemoveAll(string(s.objects())))
 	})
 }
 
@@ -182,7 +194,7 @@ type Resource struct {
 func (s *Sandbox) Inventory() ([]Resource, error) {
 	resources := []Resource{}
 	err := s.store.Locked(func() error {
-		return s.transact(func(w *world, _ clock.Clock) outcome {
+		return s.transact(false, func(w *world, _ clock.Clock) outcome {
 			for _, r := range w.inventory() {
 				tags := map[string]string{}
 				maps.Copy(tags, r.Tags)

@@ -21,6 +21,11 @@ type Call struct {
 	Mutating bool
 	// DryRun means that the request only runs the checks of a write. They see the same data as that write would.
 	DryRun bool
+	// Storage means that the request is for a storage service. It does not advance installs or other timed operations, because a
+	// client that keeps its state there sends such requests between all others.
+	Storage bool
+	// Objects means that the request reads or writes only objects. They are strongly consistent, and are kept outside the world.
+	Objects bool
 }
 
 // Resource is one line of the inventory.

@@ -23,6 +23,11 @@ type Limiter struct {
 // NewLimiter returns the limiter of a service. It logs each request's name and outcome, never a body.
 func NewLimiter(service string, log *slog.Logger) *Limiter {
 	const inFlight = 16
+	return NewWideLimiter(service, inFlight, log)
+}
+
+// NewWideLimiter is NewLimiter for a service that accepts more requests in flight, such as storage.
+func NewWideLimiter(service string, inFlight int, log *slog.Logger) *Limiter {
 	return &Limiter{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{}}
 }
 

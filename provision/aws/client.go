@@ -1,5 +1,5 @@
 // Package aws contains the resource kinds and lookups for AWS, built on aws-sdk-go-v2. From this project it imports only
-// the engine and state.Secret.
+// the engine and state.
 package aws
 
 import (

@@ -23,7 +23,10 @@ func actionsInTheCode(t *testing.T) []string {
 	// Creating a resource with tags requires these actions, even without a call of that name.
 	actions := []string{"ec2:CreateTags", "iam:TagUser", "s3:PutObjectTagging"}
 	files, _ := filepath.Glob("*.go")
-	for _, file := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+	for _, file := range slices.DeleteFunc(files, func(name string) bool {
+		// The permissions for shared state have their own page and test.
+		return strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "statestore")
+	}) {
 		source, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

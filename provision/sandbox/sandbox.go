@@ -18,6 +18,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/objects"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/store"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/ocm"
 )
 
@@ -90,6 +91,22 @@ func (s *Sandbox) objects() objects.Root {
 	return objects.Root(filepath.Join(s.options.Dir, "objects"))
 }
 
+// attachObjects connects the world to its objects, and moves there the objects that an older store has in its document.
+func (s *Sandbox) attachObjects(w *world) error {
+	w.useObjects(s.objects())
+	for _, p := range w.partitions() {
+		moved, err := p.AWS.MoveObjects()
+		if moved && err == nil {
+			err = s.store.Save(w)
+		}
+		if err != nil {
+			s.store.Discard()
+			return fmt.Errorf("moving the sandbox's objects to files: %w", err)
+		}
+	}
+	return nil
+}
+
 // outcome says whether a transaction changed the world.
 type outcome int
 
@@ -117,6 +134,9 @@ func (s *Sandbox) transact(paused bool, work func(*world, clock.Clock) outcome) 
 		if err := s.catchUp(w, now, retention); err != nil {
 			return err
 		}
+	}
+	if err := s.attachObjects(w); err != nil {
+		return err
 	}
 	// The result stays refused if work panics, so that a partial change is never served.
 	result := refused
@@ -193,9 +213,12 @@ type Resource struct {
 // Inventory lists every live resource, sorted by service, type and id.
 func (s *Sandbox) Inventory() ([]Resource, error) {
 	resources := []Resource{}
+	var unread error
 	err := s.store.Locked(func() error {
 		return s.transact(false, func(w *world, _ clock.Clock) outcome {
-			for _, r := range w.inventory() {
+			var all []wire.Resource
+			all, unread = w.inventory()
+			for _, r := range all {
 				tags := map[string]string{}
 				maps.Copy(tags, r.Tags)
 				resources = append(resources, Resource{r.Service, r.Type, r.ID, r.Name, tags})
@@ -203,7 +226,7 @@ func (s *Sandbox) Inventory() ([]Resource, error) {
 			return untouched
 		})
 	})
-	if err != nil {
+	if err := errors.Join(err, unread); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(resources, func(a, b Resource) int {

@@ -28,6 +28,7 @@ func (s *Sandbox) answerStale(e exchange, injected injection, w *world, now cloc
 	if past, err = injected.staleWorld(e, past, w); err != nil {
 		return reply, false, err
 	}
+	past.useObjects(s.objects())
 	if e.signIn != nil {
 		e.signIn(w)
 	}

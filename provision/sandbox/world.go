@@ -9,6 +9,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/aws"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/azure"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/objects"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/kube"
 )
@@ -73,9 +74,23 @@ func (w *world) settle(now clock.Clock) bool {
 	return w.Kube.Settle(now, slices.Concat(w.OCM.Sites(), w.Gov.OCM.Sites(), w.Azure.Sites())) || changed
 }
 
-func (w *world) inventory() []wire.Resource {
-	return slices.Concat(w.AWS.Inventory(), w.OCM.Inventory(), w.Gov.AWS.Inventory(), w.Gov.OCM.Inventory(), w.Azure.Inventory(),
-		w.Kube.Inventory())
+func (w *world) useObjects(root objects.Root) {
+	for _, p := range w.partitions() {
+		p.AWS.UseObjects(root)
+	}
+}
+
+func (w *world) inventory() ([]wire.Resource, error) {
+	var files []wire.Resource
+	for _, p := range w.partitions() {
+		found, err := p.AWS.ObjectInventory()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	return slices.Concat(files, w.AWS.Inventory(), w.OCM.Inventory(), w.Gov.AWS.Inventory(), w.Gov.OCM.Inventory(), w.Azure.Inventory(),
+		w.Kube.Inventory()), nil
 }
 
 // named returns the site id of the only cluster with the given name.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
+	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/objects"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
 )
 
@@ -42,6 +43,9 @@ type Account struct {
 	Quotas map[string]float64
 	// SubnetsTagged is false in an older store, whose prepared subnets do not have the cluster tag.
 	SubnetsTagged bool `json:",omitempty"`
+
+	// objects is set by UseObjects.
+	objects objects.Root
 }
 
 // NewAccount returns an empty account.
@@ -90,7 +94,7 @@ func (a *Account) Settle(now clock.Clock) bool {
 	return changed
 }
 
-// Inventory lists the account's live resources, in no order.
+// Inventory lists the account's live resources other than S3 objects, in no order.
 func (a *Account) Inventory() []wire.Resource {
 	var all []wire.Resource
 	add := func(service, kind, id, name string, t tags) {
@@ -116,9 +120,6 @@ func (a *Account) Inventory() []wire.Resource {
 	}
 	for name, b := range a.Buckets {
 		add("s3", "bucket", a.inventoryID(name), name, b.Tags)
-		for key, o := range b.Objects {
-			add("s3", "object", a.inventoryID(name+"/"+key), key, o.Tags)
-		}
 	}
 	for arn, s := range a.Secrets {
 		add("secretsmanager", "secret", arn, s.Name, s.Tags)

@@ -96,6 +96,8 @@ func Parse(r *http.Request, body []byte) *Request {
 	}
 	q.Action = q.protocol.action(q)
 	q.Mutating = q.Action != "" && !readAction.MatchString(q.Action) && q.form.Get("DryRun") != "true"
+	q.Storage = q.Service == "s3"
+	q.Objects = q.Storage && strings.Contains(q.Action, "Object")
 	return q
 }
 

@@ -19,27 +19,42 @@ var s3Routes = map[string]struct {
 	action    string
 	operation func(*call, *bucket) (wire.Reply, error)
 }{
-	"GET service":                  {"ListBuckets", listBuckets},
-	"PUT bucket":                   {"CreateBucket", createBucket},
-	"HEAD bucket":                  {"HeadBucket", headBucket},
-	"DELETE bucket":                {"DeleteBucket", deleteBucket},
-	"PUT bucket?publicAccessBlock": {"PutPublicAccessBlock", putPublicAccessBlock},
-	"GET bucket?publicAccessBlock": {"GetPublicAccessBlock", getPublicAccessBlock},
-	"PUT bucket?policy":            {"PutBucketPolicy", putBucketPolicy},
-	"GET bucket?policy":            {"GetBucketPolicy", getBucketPolicy},
-	"DELETE bucket?policy":         {"DeleteBucketPolicy", deleteBucketPolicy},
-	"PUT bucket?tagging":           {"PutBucketTagging", putBucketTagging},
-	"GET bucket?tagging":           {"GetBucketTagging", getBucketTagging},
-	"GET bucket?list-type":         {"ListObjectsV2", listObjects},
-	"PUT object":                   {"PutObject", putObject},
-	"GET object":                   {"GetObject", getObject},
-	"HEAD object":                  {"HeadObject", getObject},
-	"DELETE object":                {"DeleteObject", deleteObject},
-	"GET object?tagging":           {"GetObjectTagging", getObjectTagging},
+	"GET service":                     {"ListBuckets", listBuckets},
+	"PUT bucket":                      {"CreateBucket", createBucket},
+	"HEAD bucket":                     {"HeadBucket", headBucket},
+	"DELETE bucket":                   {"DeleteBucket", deleteBucket},
+	"PUT bucket?publicAccessBlock":    {"PutPublicAccessBlock", putPublicAccessBlock},
+	"GET bucket?publicAccessBlock":    {"GetPublicAccessBlock", getPublicAccessBlock},
+	"PUT bucket?policy":               {"PutBucketPolicy", putBucketPolicy},
+	"GET bucket?policy":               {"GetBucketPolicy", getBucketPolicy},
+	"DELETE bucket?policy":            {"DeleteBucketPolicy", deleteBucketPolicy},
+	"PUT bucket?tagging":              {"PutBucketTagging", putBucketTagging},
+	"GET bucket?tagging":              {"GetBucketTagging", getBucketTagging},
+	"DELETE bucket?publicAccessBlock": {"DeletePublicAccessBlock", deletePublicAccessBlock},
+	"GET bucket?policyStatus":         {"GetBucketPolicyStatus", getBucketPolicyStatus},
+	"PUT bucket?ownershipControls":    {"PutBucketOwnershipControls", putBucketOwnershipControls},
+	"PUT bucket?acl":                  {"PutBucketAcl", putBucketACL},
+	"GET bucket?acl":                  {"GetBucketAcl", getBucketACL},
+	"GET bucket?location":             {"GetBucketLocation", getBucketLocation},
+	"PUT bucket?versioning":           {"PutBucketVersioning", putBucketVersioning},
+	"GET bucket?versioning":           {"GetBucketVersioning", getBucketVersioning},
+	"PUT bucket?encryption":           {"PutBucketEncryption", putBucketEncryption},
+	"GET bucket?encryption":           {"GetBucketEncryption", getBucketEncryption},
+	"PUT bucket?lifecycle":            {"PutBucketLifecycleConfiguration", putBucketLifecycle},
+	"GET bucket?lifecycle":            {"GetBucketLifecycleConfiguration", getBucketLifecycle},
+	"GET bucket?list-type":            {"ListObjectsV2", listObjects},
+	"GET bucket?versions":             {"ListObjectVersions", listObjectVersions},
+	"POST bucket?delete":              {"DeleteObjects", deleteObjects},
+	"PUT object":                      {"PutObject", putObject},
+	"GET object":                      {"GetObject", getObject},
+	"HEAD object":                     {"HeadObject", getObject},
+	"DELETE object":                   {"DeleteObject", deleteObject},
+	"GET object?tagging":              {"GetObjectTagging", getObjectTagging},
 }
 
 // s3Arguments are the query parameters that do not select a sub-resource.
-var s3Arguments = []string{"x-id", "prefix", "max-keys", "continuation-token", "encoding-type", "max-buckets", "bucket-region"}
+var s3Arguments = []string{"x-id", "prefix", "max-keys", "continuation-token", "encoding-type", "max-buckets", "bucket-region",
+	"delimiter", "start-after", "key-marker", "version-id-marker", "versionId"}
 
 func (q *Request) bucketAndKey() (bucket, key string) {
 	bucket, key, _ = strings.Cut(strings.TrimPrefix(q.http.URL.Path, "/"), "/")
@@ -94,7 +109,12 @@ func (s3Protocol) answer(c *call) (wire.Reply, error) {
 	if err := c.unwrapBody(); err != nil {
 		return wire.Reply{}, err
 	}
-	return route.operation(c, b)
+	reply, err := route.operation(c, b)
+	if err == nil {
+		// Clients compare the date with Last-Modified, so both come from the same reading of the real clock.
+		reply.Header.Set("Date", c.Now.Format(http.TimeFormat))
+	}
+	return reply, err
 }
 
 func (s3Protocol) refusal(q *Request, f *fault) wire.Reply {
@@ -108,9 +128,11 @@ func (c *call) s3Document(root node) (wire.Reply, error) {
 
 func (c *call) s3Empty(status int) (wire.Reply, error) { return c.reply(status, "", nil), nil }
 
+var errMalformedXML = invalid("MalformedXML", "The XML you provided was not well-formed or did not validate against our published schema")
+
 func decodeXML[T any](body []byte, into *T) error {
 	if xml.Unmarshal(body, into) != nil {
-		return invalid("MalformedXML", "The XML you provided was not well-formed or did not validate against our published schema")
+		return errMalformedXML
 	}
 	return nil
 }

@@ -49,6 +49,16 @@ func (c *call) unwrapBody() error {
 	return nil
 }
 
+// requireChecksum is for the operations that S3 refuses without one.
+func (c *call) requireChecksum() error {
+	for header := range checksums {
+		if c.http.Header.Get(header) != "" || strings.EqualFold(c.http.Header.Get("X-Amz-Trailer"), header) {
+			return nil
+		}
+	}
+	return invalid("InvalidRequest", "Missing required header for this request: Content-MD5")
+}
+
 // unchunk joins the chunks, and adds the trailers to header.
 func unchunk(framed []byte, header http.Header) ([]byte, bool) {
 	var body []byte

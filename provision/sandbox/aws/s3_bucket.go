@@ -20,7 +20,15 @@ type bucket struct {
 	Name, Region, Policy string
 	Block                publicAccessBlock
 	Tags                 tags
-	Objects              map[string]*object
+	// NoBlock means that the public access block was deleted.
+	NoBlock bool `json:",omitempty"`
+	// ACL is a canned ACL, and is empty while ACLs are disabled.
+	ACL string `json:",omitempty"`
+	// Versioning is empty until it is first set. Lifecycle is the XML of the rules.
+	Versioning, Lifecycle string     `json:",omitempty"`
+	Encryption            encryption `json:",omitzero"`
+	// Objects are only in an older store, until MoveObjects is called.
+	Objects map[string]*inlineObject `json:",omitempty"`
 }
 
 type publicAccessBlock struct{ BlockPublicAcls, IgnorePublicAcls, BlockPublicPolicy, RestrictPublicBuckets bool }
@@ -51,7 +59,10 @@ func createBucket(c *call, existing *bucket) (wire.Reply, error) {
 			cmp.Or(in.LocationConstraint, "unspecified"))
 	case existing == nil:
 		c.account.Buckets[name] = &bucket{
-			Name: name, Region: c.region.Name, Tags: t, Objects: map[string]*object{}, Block: publicAccessBlock{true, true, true, true},
+			Name: name, Region: c.region.Name, Tags: t, Block: publicAccessBlock{true, true, true, true},
+		}
+		if err := c.account.Buckets[name].setOwnership(cmp.Or(c.http.Header.Get("X-Amz-Object-Ownership"), ownerEnforced)); err != nil {
+			return wire.Reply{}, err
 		}
 	case existing.Region != s3Original || c.region.Name != s3Original:
 		return wire.Reply{}, conflict("BucketAlreadyOwnedByYou",
@@ -69,7 +80,9 @@ func headBucket(c *call, b *bucket) (wire.Reply, error) {
 }
 
 func deleteBucket(c *call, b *bucket) (wire.Reply, error) {
-	if len(b.Objects) > 0 {
+	if left, err := c.account.objectsOf(b).List(""); err != nil {
+		return wire.Reply{}, err
+	} else if len(left) > 0 {
 		return wire.Reply{}, conflict("BucketNotEmpty", "The bucket you tried to delete is not empty")
 	}
 	delete(c.account.Buckets, b.Name)
@@ -77,14 +90,23 @@ func deleteBucket(c *call, b *bucket) (wire.Reply, error) {
 }
 
 func putPublicAccessBlock(c *call, b *bucket) (wire.Reply, error) {
-	b.Block = publicAccessBlock{}
+	b.Block, b.NoBlock = publicAccessBlock{}, false
 	if err := decodeXML(c.body, &b.Block); err != nil {
 		return wire.Reply{}, err
 	}
 	return c.s3Empty(http.StatusOK)
 }
 
+func deletePublicAccessBlock(c *call, b *bucket) (wire.Reply, error) {
+	b.Block, b.NoBlock = publicAccessBlock{}, true
+	return c.s3Empty(http.StatusNoContent)
+}
+
 func getPublicAccessBlock(c *call, b *bucket) (wire.Reply, error) {
+	if b.NoBlock {
+		return wire.Reply{}, refuse(http.StatusNotFound, "NoSuchPublicAccessBlockConfiguration",
+			"The public access block configuration was not found")
+	}
 	return c.s3Document(element("PublicAccessBlockConfiguration",
 		boolean("BlockPublicAcls", b.Block.BlockPublicAcls), boolean("IgnorePublicAcls", b.Block.IgnorePublicAcls),
 		boolean("BlockPublicPolicy", b.Block.BlockPublicPolicy), boolean("RestrictPublicBuckets", b.Block.RestrictPublicBuckets)))
@@ -101,7 +123,7 @@ func putBucketPolicy(c *call, b *bucket) (wire.Reply, error) {
 				return wire.Reply{}, invalid("MalformedPolicy", "Policy has invalid resource")
 			}
 		}
-		if b.Block.BlockPublicPolicy && s.Effect == "Allow" && len(s.Condition) == 0 && slices.Contains(s.Principal["AWS"], "*") {
+		if b.Block.BlockPublicPolicy && s.public() {
 			return wire.Reply{}, refuse(http.StatusForbidden, "AccessDenied",
 				"Not authorized to perform: s3:PutBucketPolicy because public policies are blocked by the BlockPublicPolicy block public "+
 					"access setting.")
@@ -111,9 +133,11 @@ func putBucketPolicy(c *call, b *bucket) (wire.Reply, error) {
 	return c.s3Empty(http.StatusNoContent)
 }
 
+var errNoPolicy = refuse(http.StatusNotFound, "NoSuchBucketPolicy", "The bucket policy does not exist")
+
 func getBucketPolicy(c *call, b *bucket) (wire.Reply, error) {
 	if b.Policy == "" {
-		return wire.Reply{}, refuse(http.StatusNotFound, "NoSuchBucketPolicy", "The bucket policy does not exist")
+		return wire.Reply{}, errNoPolicy
 	}
 	return c.reply(http.StatusOK, "application/json", []byte(b.Policy)), nil
 }

@@ -9,8 +9,8 @@ import (
 
 // node is an XML element. The zero node is written as nothing.
 type node struct {
-	name, namespace, text string
-	children              []node
+	name, attributes, text string
+	children               []node
 }
 
 func element(name string, children ...node) node { return node{name: name, children: children} }
@@ -41,7 +41,7 @@ func texts(name, member string, values []string) node {
 }
 
 func (n node) in(namespace string) node {
-	n.namespace = namespace
+	n.attributes = `xmlns="` + namespace + `"`
 	return n
 }
 
@@ -56,8 +56,8 @@ func (n node) write(out *bytes.Buffer) {
 		return
 	}
 	out.WriteString("<" + n.name)
-	if n.namespace != "" {
-		out.WriteString(` xmlns="` + n.namespace + `"`)
+	if n.attributes != "" {
+		out.WriteString(" " + n.attributes)
 	}
 	out.WriteByte('>')
 	_ = xml.EscapeText(out, []byte(n.text)) // Writing to a buffer cannot fail.

@@ -69,10 +69,13 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 	if i := slices.IndexFunc(tagged, func(t provision.Tagged) bool { return strings.EqualFold(t.Name, typed.Name) }); i >= 0 {
 		req.Typed.Name = tagged[i].Name
 	}
+	onTags := taggedExpiry(tagged)
+	req.Expiry = recoveredExpiry(req, onTags)
 	inspection, inspected := product.Inspect(ctx, req, tagged)
 	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
 	if a.Rejection() == nil {
 		a.Checks = append(a.Checks, ownershipCheck(a.plan), completenessCheck(tagged, a.Nodes))
+		a.settleExpiry(onTags)
 	}
 	return a, context.Cause(ctx)
 }
@@ -88,7 +91,7 @@ func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Pro
 			typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
 	}
 	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
-	req.Before = Specs{}
+	req.Before, req.Expiry = Specs{}, state.Expiry{}
 	product, err := r.Products.For(typed.Product)
 	return req, product, err
 }

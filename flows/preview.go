@@ -3,6 +3,7 @@ package flows
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows/cost"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -72,6 +73,9 @@ type Preview struct {
 	// A destroy has only CostBefore, and a new or unfinished run only Cost.
 	Cost       *cost.Estimate `json:"cost,omitzero"`
 	CostBefore *cost.Estimate `json:"costBefore,omitzero"`
+	// ExpiresAt is zero for a run without an expiry. Expired means that the time had passed when the preview began.
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	Expired   bool      `json:"expired,omitzero"`
 	// NewCaller means that someone else began the operation that this one resumes.
 	NewCaller bool `json:"-"`
 	// Protected is set if the changes may not be made, because the run's resources were exported to another tool.

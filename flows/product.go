@@ -120,6 +120,8 @@ type Request struct {
 	Before Specs
 	Timing provision.Timing
 	Began  time.Time
+	// Expiry is the one that the run is to have.
+	Expiry state.Expiry
 	// Adopt and Kubeconfig answer a provision.ActionRequired.
 	Adopt      []string
 	Kubeconfig string

@@ -35,6 +35,8 @@ type Runner struct {
 	Prune             *bool
 	Adopt, Kubeconfig string
 	Agree             []string
+	// OnlyExpired makes a destroy refuse a run that is not past its expiry.
+	OnlyExpired bool
 }
 
 // Conflict is a request that the run's state rules out. Nothing was changed.
@@ -108,6 +110,7 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 }
 
 func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (*Preview, error) {
+	req.Expiry = req.wantedExpiry()
 	addCost := r.startPricing(req, state.Apply)
 	req, failed, err := r.withoutFailedInstall(ctx, req)
 	if err != nil {
@@ -121,7 +124,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		p = r.planApply(ctx, req.with(nodes), resuming)
 		p.discovered, p.Checks = nodes, append(p.Checks, blocking(append(checks, more...))...)
 	}
-	p.discovered = append(failed, p.discovered...)
+	p.discovered, p.Checks = append(failed, p.discovered...), append(p.Checks, checkExpiry(req)...)
 	defer p.redact()
 	if len(p.Problems()) > 0 || p.plan == nil {
 		return p, context.Cause(ctx)
@@ -196,7 +199,9 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved,
-		RunningVersion: found.RunningVersion, Format: max(req.Typed.StateFormat(), found.Resolved.StateFormat())}
+		RunningVersion: found.RunningVersion, Expiry: req.Expiry,
+		Format: max(req.Typed.StateFormat(), found.Resolved.StateFormat(), req.Expiry.Format())}
+	p.ExpiresAt, p.Expired = req.Expiry.At, req.Expiry.Passed(req.Began)
 	if operation == state.Destroy {
 		p.begin.RunningVersion = req.Run.RunningVersion
 	}
@@ -249,7 +254,7 @@ func checkKnownFormat(engine *provision.Engine, run *state.Run) error {
 
 // StoredRequest returns the request for a stored run, without any flags.
 func StoredRequest(home state.Home, run *state.Run) (req Request, err error) {
-	req = Request{Home: home, Run: run, RunID: run.RunID}
+	req = Request{Home: home, Run: run, RunID: run.RunID, Expiry: run.Expiry}
 	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)
 	req.Typed = req.Before.Typed
 	return req, err

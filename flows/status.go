@@ -29,6 +29,9 @@ type Status struct {
 	Imported bool `json:"imported,omitzero"`
 	// Exported is the format of the export that has handed the resources to another tool, if there was one.
 	Exported string `json:"exported,omitzero"`
+	// ExpiresAt is zero for a run without an expiry. Expired means that the time had passed when the status was read.
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	Expired   bool      `json:"expired,omitzero"`
 	// Cluster is what the journal and the last Health say. It is nil unless the service is known to have accepted a cluster.
 	Cluster *ClusterSummary `json:"cluster,omitzero"`
 	// Health is set only in a status that was read from a service.
@@ -153,6 +156,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 	}
 	s := Status{Name: run.Name, Imported: run.Imported(), Product: run.Product, Target: run.Target, Operation: run.Operation,
 		Phase: end.Phase, Seq: run.Seq, Steps: make([]provision.Step, len(run.Steps))}
+	s.ExpiresAt, s.Expired = run.Expiry.At, run.Expiry.Passed(time.Now())
 	if Active(run) {
 		// An operation reads the mark again, and stops if it cannot.
 		s.Exported, _ = r.Home.Exported(run)

@@ -22,6 +22,9 @@ func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, err
 }
 
 func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool) (*Preview, error) {
+	if err := r.requireExpired(req, nil); err != nil {
+		return nil, err
+	}
 	if name := req.Run.Name; req.Run.Imported() {
 		return nil, &Conflict{fmt.Sprintf("%s was imported, so shiftwiz does not delete it. To remove only its record, run: %s",
 			name, r.Suggest("shiftwiz forget "+name))}
@@ -44,6 +47,9 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 	}
 	if sweeping.Wait(); p.Rejection() != nil {
 		return p, context.Cause(ctx)
+	}
+	if err := r.requireExpired(req, tagged); err != nil {
+		return nil, err
 	}
 
 	again := Check{Name: "What an earlier destroy left"}

@@ -70,6 +70,8 @@ type Begin struct {
 	// RunningVersion is the version that the cluster had when the operation began, if the operation upgrades it.
 	// It is only displayed, so a build that drops it loses nothing.
 	RunningVersion string `json:"runningVersion,omitzero"`
+	// Expiry is what the spec's expiresAfter comes to.
+	Expiry Expiry `json:"expiry,omitzero"`
 	// Format is the first format that has all of the specs' keys, if that is not 1. It must stay the last field.
 	Format int `json:"format,omitzero"`
 }

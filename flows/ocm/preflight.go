@@ -22,6 +22,7 @@ var features = []feature.Feature{
 	feature.DefaultIngress,
 	feature.Settings,
 	feature.DeleteProtection,
+	feature.Expiry,
 	feature.Hibernation,
 	feature.Proxy,
 	feature.IdentityProviders,
@@ -152,6 +153,9 @@ func (c *checkResults) graph(env base.Env, s spec.Spec) *provision.Graph {
 	}
 	ownAccount := s.Kind == spec.KindCluster && s.OwnAccount()
 	var on foundation
+	// The cluster's own tags cannot change, so it has the expiry in its properties instead.
+	tagged := s
+	tagged.Tags = env.Tags()
 	if ownAccount && !env.Imported() {
 		infra.AddLoadBalancingRole(g, env)
 		if sts {
@@ -161,11 +165,11 @@ func (c *checkResults) graph(env base.Env, s spec.Spec) *provision.Graph {
 		}
 	}
 	if c.roles.Resolved {
-		on.roles = c.roles.Add(g, s, check)
+		on.roles = c.roles.Add(g, tagged, check)
 		infra.AddKeyAccess(g, env, s, c.keys, on.roles, check)
 	}
 	if ownAccount {
-		on.subnets = c.network.Add(g, env, s)
+		on.subnets = c.network.Add(g, env, tagged)
 	}
 	if s.Kind != spec.KindCluster {
 		return g

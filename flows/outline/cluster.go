@@ -39,6 +39,7 @@ func settings(s spec.Spec) string {
 		when(s.AWS.MetadataTokens == "Optional", "IMDSv1 allowed"),
 		when(spec.On(s.Azure.EncryptionAtHost), "encryption at host"),
 		when(spec.On(s.DeleteProtection), "delete protection"),
+		labelled("expires after", s.ExpiresAfter),
 		labelled("channel", when(s.Channel != "stable", string(s.Channel))),
 		labelled("domain", when(s.CustomDomain(), s.Domain)),
 		labelled("control plane on", s.Azure.ControlPlaneMachineType),

@@ -49,7 +49,8 @@ func readable(value string) string {
 func edits(changes []provision.Change, sections ...string) (all []Edit) {
 	for _, c := range changes {
 		for _, f := range c.Fields {
-			if edit := editOf(c, f, sections...); !slices.Contains(all, edit) {
+			// The time of creation is tagged only together with the expiry.
+			if edit := editOf(c, f, sections...); !slices.Contains(all, edit) && !isTag(f, provision.CreatedKey) {
 				all = append(all, edit)
 			}
 		}
@@ -68,6 +69,8 @@ func editOf(c provision.Change, f provision.Field, sections ...string) Edit {
 		key, effect, _ := strings.Cut(taint, ":")
 		whole := func(value string) string { return when(value != "", key+when(value != `""`, "="+value)+":"+effect) }
 		return Edit{"Taint", whole(f.From), whole(f.To)}
+	case isTag(f, provision.ExpiresKey):
+		return expiryEdit(f)
 	case f.Path == trustPath:
 		return trustEdit(f.From, f.To)
 	case f.Path == "version" && (isOf("role")(c) || isOf("policy")(c)):

@@ -87,6 +87,7 @@ func Of(p *flows.Preview) Outline {
 			o.Lines = append(o.Lines, line)
 		}
 	}
+	b.flagExpiry(o.Lines)
 	return provision.Escaped(o)
 }
 

@@ -23,6 +23,7 @@ type noun struct {
 var nouns = map[string]noun{
 	"settings": {text: "cluster settings", setting: true}, "delete-protection": {text: "delete protection", setting: true},
 	"proxy": {text: "proxy", setting: true}, "channel": {text: "channel", setting: true}, "upgrade": {text: "upgrade", setting: true},
+	"expiry": {text: "expiry", setting: true},
 
 	"role": {text: "IAM role", counted: true}, "policy": {text: "IAM policy", counted: true},
 	"attachment": {text: "policy attachment"}, "permissions": {text: "permission set"}, "ocm-role-link": {text: "OCM role link"},
@@ -130,7 +131,8 @@ func created(s spec.Spec, t topic, n noun, howMany int) string {
 		boundary := s.Roles.PermissionsBoundary
 		return count(howMany, n.text) + labelled(" under", when(s.Roles.Path != "/", s.Roles.Path)) +
 			when(boundary != "" && boundary != spec.NoBoundary, " with boundary "+lastPart(boundary)) +
-			when(s.Roles.ExternalID != "", ", an external id")
+			when(s.Roles.ExternalID != "", ", an external id") +
+			when(s.Kind == spec.KindRoleConfig, labelled(", expiring after", s.ExpiresAfter))
 	default:
 		return ""
 	}

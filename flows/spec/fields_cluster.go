@@ -16,6 +16,7 @@ type Spec struct {
 	Channel           Channel             `json:"channel,omitzero"`
 	Domain            string              `json:"domain,omitzero"`
 	Tags              map[string]string   `json:"tags,omitempty"`
+	ExpiresAfter      string              `json:"expiresAfter,omitzero"`
 	FIPS              *bool               `json:"fips,omitzero"`
 	DeleteProtection  *bool               `json:"deleteProtection,omitzero"`
 	API               API                 `json:"api,omitzero"`
@@ -162,6 +163,15 @@ func clusterFields() []Field {
 			Doc: "Guard against deleting by mistake. Both the service and shiftwiz destroy then refuse to delete the cluster. " +
 				"Only an explicit false turns it off.",
 			Ask: Ask{Page: PageCluster, Order: 80, Advanced: true, Options: whenOn("The service refuses to delete the cluster")},
+		},
+		{
+			Path: "expiresAfter", Label: "Expires after", Example: "72h", On: onAll, RoleConfig: true, Mutable: onAll, Format: 2,
+			Doc: "How long after its creation `shiftwiz destroy --expired` may delete the cluster or RoleConfig, such as 72h or 3d. " +
+				"Nothing else acts on it. Raise it to extend the life. If you omit it, there is no expiry.",
+			Rule: Rule{formats: []format{lifetimeFormat}, check: checkLifetime},
+			Ask: Ask{
+				Page: PageCluster, Order: 100, Advanced: true, Hint: "Such as 72h or 3d, from its creation. If empty, it never expires.",
+			},
 		},
 		{Path: "api", Doc: "The cluster's Kubernetes API endpoint.", On: onAll},
 		{

@@ -10,7 +10,7 @@ import (
 func checkARO(ps *Problems, s Spec) {
 	checkAzureCloud(ps, s)
 	checkARODomain(ps, s)
-	checkAzureTags(ps, s.Tags)
+	checkAzureTags(ps, s)
 	checkIngress(ps, s)
 	*ps = append(*ps, RevertedByARO(s)...)
 	checkAzureNetwork(ps, s)

@@ -64,13 +64,17 @@ func checkAWSTags(ps *Problems, tags map[string]string) {
 	}}.check(ps, tags)
 }
 
-func checkAzureTags(ps *Problems, tags map[string]string) {
+func checkAzureTags(ps *Problems, s Spec) {
+	tags, most := s.Tags, 48
+	if s.ExpiresAfter != "" {
+		most -= 2
+	}
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		if strings.ContainsAny(key, `<>%&\?/`) || strings.ContainsFunc(key, unicode.IsControl) {
 			ps.Add(child("tags", key), "the key has a character that Azure does not allow", `remove <>%&\?/ and control characters`)
 		}
 	}
-	tagLimits{cloud: "Azure", tags: 48, keyChars: 512}.check(ps, tags)
+	tagLimits{cloud: "Azure", tags: most, keyChars: 512}.check(ps, tags)
 }
 
 // checkClusterTags applies OpenShift's rules for the tags of a new cluster on AWS, which are stricter than the rules of AWS.

@@ -147,7 +147,7 @@ func unmanagedTags[Out any](op provision.Op[Out], live, userTags map[string]stri
 ) (all []provision.Unmanaged) {
 	wanted := op.Tags(userTags, redHatManaged())
 	for key, value := range live {
-		if _, stays := wanted[key]; op.Undecided && !stays && !serviceTag.MatchString(key) {
+		if _, stays := wanted[key]; op.Undecided && !stays && !isManagedElsewhere(key) {
 			all = append(all, provision.Unmanaged{Resource: "tag/" + key, Detail: fmt.Sprintf("tag with the value %q", value),
 				Delete: func(ctx context.Context) error { return untag(ctx, key) }})
 		}
@@ -156,3 +156,8 @@ func unmanagedTags[Out any](op provision.Op[Out], live, userTags map[string]stri
 }
 
 var serviceTag = regexp.MustCompile(`^(aws:|rosa_|operator_name|shiftwiz-)`)
+
+// isManagedElsewhere reports whether a tag cannot have come from a spec. The tags of an expiry can.
+func isManagedElsewhere(key string) bool {
+	return serviceTag.MatchString(key) && key != provision.ExpiresKey && key != provision.CreatedKey
+}

@@ -51,6 +51,8 @@ type ClusterIn struct {
 	AccessKey string `json:"accessKey,omitzero"`
 	// Channel is the channel group. Empty means stable.
 	Channel string `json:"channel,omitzero" format:"2"`
+	// Expiry has the properties that record the run's expiry.
+	Expiry map[string]string `json:"expiry,omitempty" format:"2"`
 }
 
 // OperatorRole is the role of one operator.
@@ -69,6 +71,7 @@ func (in ClusterIn) Fixed() ClusterIn {
 		in.API = ""
 	}
 	in.Creator, in.Ingress, in.FirstPool, in.Proxy, in.AccessKey, in.Channel = "", "", Workers{}, nil, "", ""
+	in.Expiry = nil
 	return in
 }
 

@@ -13,6 +13,7 @@ func Kinds(c *Client, managedOIDC ManagedOIDC) []provision.Driver {
 		provision.Drive(Cluster{Client: c}),
 		provision.Drive(Protection{Client: c}),
 		provision.Drive(Settings{Client: c}),
+		provision.Drive(Expiry{Client: c}),
 		provision.Drive(Proxy{Client: c}),
 		provision.Drive(Ingress{Client: c}),
 		provision.Drive(DefaultPool{Client: c}),

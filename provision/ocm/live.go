@@ -18,6 +18,7 @@ const (
 )
 
 func (in ClusterIn) withRecoveryProperties(properties map[string]string) map[string]string {
+	maps.Copy(properties, in.Expiry)
 	properties[defaultPoolProperty] = in.FirstPoolName
 	if in.AccessKey != "" {
 		properties[accessKeyProperty] = in.AccessKey
@@ -100,6 +101,7 @@ func liveInputs(cluster *cmv1.Cluster) ClusterIn {
 		Version: cmp.Or(cluster.Version().RawID(), cluster.OpenshiftVersion()), API: visibilityOf(cluster.API().Listening()),
 		CIDR: network.MachineCIDR(), PodCIDR: network.PodCIDR(), ServiceCIDR: network.ServiceCIDR(), HostPrefix: network.HostPrefix(),
 		FIPS: cluster.FIPS(), MultiAZ: product != HCP && cluster.MultiAZ(), FirstPoolName: cluster.Properties()[defaultPoolProperty]}
+	in.Expiry = expiryProperties(cluster)
 	if group := channelGroup(cluster); group != StableGroup {
 		in.Channel = group
 	}

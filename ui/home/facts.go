@@ -50,6 +50,7 @@ func (e *entry) facts(now time.Time) (all []fact) {
 	if e.Imported {
 		add("Imported", "shiftwiz can change it, but never destroys it")
 	}
+	add(plain.ExpiryRow(e.Status, now))
 	if e.Cluster != nil {
 		add("Version", e.Cluster.Version, supportedUntil(e.health().EndOfLife, now))
 		add("Upgrades", strings.Join(e.upgrades(), ", "))

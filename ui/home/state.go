@@ -6,6 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 	"github.com/shiftwiz/shiftwiz/ui/widget"
@@ -84,15 +85,24 @@ func (e *entry) state(now time.Time) (string, lipgloss.Style) {
 		return phase, theme.Muted
 	}
 	switch alerts := e.alerts(now); {
+	case e.expired(now):
+		return "expired", theme.Bad
 	case len(alerts) > 0:
 		return alerts[0].brief, alerts[0].style
 	case !e.confirmed(now):
 		return readyUnchecked, theme.Muted
 	case e.Exported != "":
 		return "ready · exported", theme.Muted
+	case !e.ExpiresAt.IsZero():
+		return "expires " + flows.TimeLeft(e.ExpiresAt, now), theme.Good
 	default:
 		return "ready", theme.Good
 	}
+}
+
+// expired uses the current time, because the screen can stay open for long after the status was read.
+func (e *entry) expired(now time.Time) bool {
+	return e.Exists() && e.Operation == state.Apply && state.Expiry{At: e.ExpiresAt}.Passed(now)
 }
 
 // concerns are what the user should know first: why a run has stopped, its alerts, and who manages it.
@@ -106,6 +116,10 @@ func (e *entry) concerns(now time.Time) (all []alert) {
 	case e.Next != nil:
 		_, style := e.state(now)
 		all = append(all, alert{text: e.Next.Reason, style: style})
+	}
+	if e.expired(now) {
+		text := "It has expired, so the next destroy --expired deletes it. To keep it, raise or remove expiresAfter."
+		all = append(all, alert{text: text, style: theme.Bad})
 	}
 	if all = append(all, e.alerts(now)...); e.Exported != "" {
 		text := "It was exported as " + e.Exported + ". Once the other tool manages it, run: " + e.forget

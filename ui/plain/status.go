@@ -105,6 +105,7 @@ func details(s flows.Status, withRoles bool) (rows []Row) {
 	if s.Exported != "" {
 		row("Exported", "as "+s.Exported+", so another tool may manage it")
 	}
+	row(ExpiryRow(s, time.Now()))
 	clusterRows(row, s, time.Now())
 	if out.APIURL != "" {
 		row("Console", ConsoleAddress(s))
@@ -187,7 +188,8 @@ func Status(w io.Writer, s flows.Status) error {
 // List writes a line for each run.
 func List(w io.Writer, all []flows.Status) error {
 	t := table(w)
-	fmt.Fprintln(t, "NAME\tPRODUCT\tPHASE\tACCOUNT\tREGION\tVERSION\tWORKERS\tUPGRADE")
+	heading, expiry := expiryColumn(all, time.Now())
+	fmt.Fprintln(t, "NAME\tPRODUCT\tPHASE\tACCOUNT\tREGION\tVERSION\tWORKERS\tUPGRADE"+heading)
 	for _, s := range all {
 		account := cmp.Or(s.Target.AWSAccount, s.Target.AzureSubscription, "-")
 		if s.Target.Sandbox {
@@ -195,7 +197,8 @@ func List(w io.Writer, all []flows.Status) error {
 		} else if s.Target.OCMURL != "" && s.Target.AWSAccount == "" {
 			account = "Red Hat's"
 		}
-		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, s.Product, s.Phase, account, cmp.Or(s.Target.Region, "-"), clusterColumns(s))
+		fmt.Fprintf(t, "%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, s.Product, s.Phase, account, cmp.Or(s.Target.Region, "-"),
+			clusterColumns(s)+expiry(s))
 	}
 	return t.Flush()
 }

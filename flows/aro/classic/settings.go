@@ -17,8 +17,8 @@ import (
 func inputs(session subscription.Session) azure.ClusterIn {
 	s, a, pool := session.Spec, session.Spec.Azure, session.Spec.Pools[0]
 	return azure.ClusterIn{
-		ID: clusterID(session), ManagedGroup: managedGroupID(session), Region: s.Region, Version: s.Version, Domain: s.Domain, Tags: s.Tags,
-		FIPS: spec.On(s.FIPS), API: string(s.API.Visibility), Ingress: string(s.IngressVisibility()),
+		ID: clusterID(session), ManagedGroup: managedGroupID(session), Region: s.Region, Version: s.Version, Domain: s.Domain,
+		Tags: session.Tags(), FIPS: spec.On(s.FIPS), API: string(s.API.Visibility), Ingress: string(s.IngressVisibility()),
 		PodCIDR: s.Network.PodCIDR, ServiceCIDR: s.Network.ServiceCIDR, OutboundType: string(a.OutboundType),
 		ControlPlaneSize: a.ControlPlaneMachineType, PreconfiguredNSG: spec.On(a.PreconfiguredNSG), OutboundIPs: outboundIPs(s),
 		WorkerSize: pool.MachineType, Workers: int32(*pool.Replicas), DiskGiB: int32(*pool.DiskGiB),

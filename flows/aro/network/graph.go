@@ -79,7 +79,7 @@ func AddExisting(g subscription.Graph, resourceType string, id azure.ID) string 
 
 // create adds a new resource in the cluster's resource group, and returns the id of its node.
 func (b *builder) create(node provision.Node, kind provision.Kind[azure.ResourceIn, azure.ResourceOut], in azure.ResourceIn) string {
-	node.Group, node.Named, in.Region, in.Tags = Group, true, b.Spec.Region, b.Spec.Tags
+	node.Group, node.Named, in.Region, in.Tags = Group, true, b.Spec.Region, b.Tags()
 	provision.Add(b.g.Graph, node, kind, provision.Given(in, b.resourceGroup, subscription.ProviderNode(provider)))
 	b.g.Require(node.ID, b.GroupID(), in.ID.Type()+"/write")
 	b.scopes = append(b.scopes, subscription.RoleScope{ID: in.ID, Node: node.ID, Role: azure.NetworkContributor})

@@ -56,7 +56,7 @@ func NewGraph(s Session) Graph {
 func AddResourceGroup(g Graph, s Session) string {
 	id := "resource-group/" + strings.ToLower(s.Spec.Azure.ResourceGroup)
 	provision.Add(g.Graph, provision.Node{ID: id, Group: ResourceGroupGroup, Use: provision.Share, Key: "azure.resourceGroup"},
-		azure.Group{Client: s.Azure}, provision.Given(azure.ResourceIn{ID: s.GroupID(), Region: s.Spec.Region, Tags: s.Spec.Tags}))
+		azure.Group{Client: s.Azure}, provision.Given(azure.ResourceIn{ID: s.GroupID(), Region: s.Spec.Region, Tags: s.Tags()}))
 	g.Require(id, s.GroupID(), "Microsoft.Resources/subscriptions/resourceGroups/write")
 	return id
 }

@@ -40,6 +40,7 @@ func Render(s export.Subject) (export.Bundle, error) {
 		w.existingCluster()
 	}
 	w.noteUnsupported()
+	w.OmitExpiry(s)
 	if len(w.problems) > 0 {
 		return export.Bundle{}, w.problems
 	}

@@ -25,6 +25,7 @@ func Render(s export.Subject) (export.Bundle, error) {
 	if err := write(m, s); err != nil {
 		return export.Bundle{}, err
 	}
+	m.OmitExpiry(s)
 	ingress, err := manifests.Ingress(s)
 	if err != nil {
 		return export.Bundle{}, err

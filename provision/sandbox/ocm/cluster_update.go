@@ -17,8 +17,10 @@ type clusterPatch struct {
 		HTTPS   *string `json:"https_proxy"`
 		NoProxy *string `json:"no_proxy"`
 	} `json:"proxy"`
-	Channel string `json:"channel"`
-	Version struct {
+	// Properties replace all that the cluster has, as Red Hat's Terraform provider expects.
+	Properties map[string]string `json:"properties"`
+	Channel    string            `json:"channel"`
+	Version    struct {
 		Kind  string `json:"kind"`
 		Group string `json:"channel_group"`
 	} `json:"version"`
@@ -40,6 +42,9 @@ func updateCluster(c *call, k *cluster) (wire.Reply, error) {
 	}
 	if p, old := in.Proxy, k.proxy(); p != nil {
 		k.Spec.Proxy = &proxy{*cmp.Or(p.HTTP, &old.HTTP), *cmp.Or(p.HTTPS, &old.HTTPS), *cmp.Or(p.NoProxy, &old.NoProxy)}
+	}
+	if in.Properties != nil {
+		k.Spec.Properties = in.Properties
 	}
 	if in.TrustBundle != nil {
 		err = k.setTrustBundle(*in.TrustBundle)

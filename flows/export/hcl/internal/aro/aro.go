@@ -11,6 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl/internal/tf"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
 )
 
@@ -90,6 +91,9 @@ func (w *writer) commonTags() {
 	// Azure counts characters, but azurerm counts bytes.
 	const longestKey, longestValue = 512, 256
 	w.foreignTags = []string{"shiftwiz-name", "shiftwiz-run"}
+	if w.Spec.ExpiresAfter != "" {
+		w.foreignTags = append(w.foreignTags, provision.CreatedKey, provision.ExpiresKey)
+	}
 	tags := maps.Clone(w.Spec.Tags)
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		if len(key) > longestKey || len(tags[key]) > longestValue {

@@ -136,9 +136,6 @@ func (a *Adoption) settleExpiry(onTags state.Expiry) {
 	a.Checks = append(a.Checks, check)
 }
 
-// ErrNotExpired is the refusal of a destroy under Runner.OnlyExpired. Nothing was changed.
-var ErrNotExpired = &Conflict{"has not expired"}
-
 // requireExpired checks the journal that a destroy is planned from. Start refuses the plan if that journal changes afterwards.
 // The tags count too, because the life may have been extended from another state directory.
 func (r *Runner) requireExpired(req Request, tagged []provision.Tagged) error {
@@ -146,7 +143,7 @@ func (r *Runner) requireExpired(req Request, tagged []provision.Tagged) error {
 	case !r.OnlyExpired:
 		return nil
 	case !run.Expiry.Passed(req.Began):
-		return fmt.Errorf("%s %w any more, because its expiry was changed in the meantime, so it is not destroyed", run.Name, ErrNotExpired)
+		return &Conflict{run.Name + " is not destroyed, because its life has been extended in the meantime"}
 	case run.Operation == state.Apply && onTags.At.After(req.Began):
 		return &Conflict{fmt.Sprintf("%s is not destroyed, because it is tagged to expire at %s, later than its journal says. "+
 			"Apply its current spec, or destroy it by name", run.Name, DescribeExpiry(onTags.At, req.Began))}

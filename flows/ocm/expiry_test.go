@@ -1,11 +1,10 @@
 package ocm_test
 
 import (
-	"errors"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -49,7 +48,7 @@ func TestADestroyOfExpiredRunsSparesOneThatWasExtended(t *testing.T) {
 	if _, err := w.Start(planned); err == nil {
 		t.Fatal("a destroy that was planned before the extension has started")
 	}
-	if _, err := w.PreviewDestroy(t.Context(), "lab"); !errors.Is(err, flows.ErrNotExpired) {
+	if _, err := w.PreviewDestroy(t.Context(), "lab"); err == nil || !strings.Contains(err.Error(), "has been extended") {
 		t.Fatalf("after the extension: %v", err)
 	}
 

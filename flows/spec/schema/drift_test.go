@@ -30,6 +30,7 @@ func full() []string {
 channel: eus
 domain: prefix
 tags: {team: a}
+expiresAfter: 72h
 fips: true
 deleteProtection: true
 api: {visibility: Private}

@@ -25,6 +25,8 @@ type Access struct {
 	Endpoints
 	// cli is the cloud's name in `az cloud set`.
 	cli, audience string
+	// blobDomain follows a storage account's name in its host name. defaultRegion is for a new account.
+	blobDomain, defaultRegion string
 	// ambient means that the environment and the Azure CLI's profile may choose the subscription.
 	ambient   bool
 	transport http.RoundTripper
@@ -36,9 +38,13 @@ type Access struct {
 // cloudNamed returns one of the two clouds that offer ARO. The SDK's own table has no Graph endpoints.
 func cloudNamed(name string) Access {
 	if name == "AzureUSGovernmentCloud" {
-		return accessTo(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
+		a := accessTo(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
+		a.blobDomain, a.defaultRegion = "blob.core.usgovcloudapi.net", "usgovvirginia"
+		return a
 	}
-	return accessTo(cloud.AzurePublic, "https://graph.microsoft.com", "AzureCloud")
+	a := accessTo(cloud.AzurePublic, "https://graph.microsoft.com", "AzureCloud")
+	a.blobDomain, a.defaultRegion = "blob.core.windows.net", "eastus"
+	return a
 }
 
 func accessTo(c cloud.Configuration, graph, cli string) Access {
@@ -71,14 +77,14 @@ type cliAccount struct {
 	User                struct{ Type string }
 }
 
+func cliFolder() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("AZURE_CONFIG_DIR"), filepath.Join(home, ".azure"))
+}
+
 // cliDefault returns the account that `az account set` selected, or zero if the profile cannot be read.
 func cliDefault(cloud string) cliAccount {
-	folder := os.Getenv("AZURE_CONFIG_DIR")
-	if folder == "" {
-		home, _ := os.UserHomeDir()
-		folder = filepath.Join(home, ".azure")
-	}
-	text, _ := textfile.Read(filepath.Join(folder, "azureProfile.json"))
+	text, _ := textfile.Read(filepath.Join(cliFolder(), "azureProfile.json"))
 	var profile struct{ Subscriptions []cliAccount }
 	_ = json.Unmarshal(text, &profile)
 	for _, s := range profile.Subscriptions {

@@ -109,7 +109,7 @@ func refusal(status int, e serviceError) provision.Class {
 	case e.Code == "Conflict" && e.mentions("another operation is pending"):
 		return provision.Lagging
 	case strings.HasPrefix(e.Code, "InUse"), e.is("AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
-		"PrincipalNotFound", "Directory_ConcurrencyViolation"):
+		"PrincipalNotFound", "Directory_ConcurrencyViolation", "StorageAccountOperationInProgress", "StorageAccountIsNotProvisioned"):
 		return provision.Lagging
 	// Graph has two more ways to say that a new application has not replicated yet.
 	case e.Code == "Authorization_RequestDenied" && e.mentions("local tenant"),

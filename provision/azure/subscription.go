@@ -40,7 +40,11 @@ type role struct{ Actions, NotActions []string }
 
 // Permissions reads the caller's roles at a scope. They do not reflect deny assignments or conditions.
 func (c *Client) Permissions(ctx context.Context, scope ID) (Permissions, error) {
-	return list[role](ctx, c.armURL(scope, "/providers/Microsoft.Authorization/permissions", "2022-04-01"))
+	return list[role](ctx, c.permissionsURL(scope))
+}
+
+func (c *Client) permissionsURL(scope ID) apiURL {
+	return c.armURL(scope, "/providers/Microsoft.Authorization/permissions", "2022-04-01")
 }
 
 // Allow reports whether any single role includes the action without excluding it.

@@ -79,6 +79,9 @@ func (c *Connection) setTransport(address string) {
 			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.Serves(host) {
 				return c.dialTLS(ctx)
 			}
+			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.ServesBlobs(host) {
+				return c.dialAccount(ctx, host)
+			}
 			return nil, fmt.Errorf("refusing to connect to %s: it is not part of the sandbox", target)
 		},
 	}
@@ -107,6 +110,14 @@ func (c *Connection) dialTLS(ctx context.Context) (net.Conn, error) {
 			"stop it, and start it again with: shiftwiz sandbox serve")
 	}
 	return c.dial(ctx, "tcp4", c.tlsAddress)
+}
+
+// dialAccount connects to a storage account. Only one that exists has a DNS record.
+func (c *Connection) dialAccount(ctx context.Context, host string) (net.Conn, error) {
+	if err := c.sandbox.peek(func(w *world) error { return w.Azure.ResolveBlobs(host) }); err != nil {
+		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: err}
+	}
+	return c.dialTLS(ctx)
 }
 
 // Dial is for Kubernetes clients, which do their own TLS. It connects only to literal loopback addresses and to the API of a

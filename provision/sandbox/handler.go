@@ -50,6 +50,11 @@ func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 		answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, &w.Kube, s.trust.clusters, now) }
 		return exchange{Call: q.Call, errorWriter: q, answer: answer}
 	}
+	if r.TLS != nil && azure.ServesBlobs(r.TLS.ServerName) {
+		q := azure.ParseBlobs(r, r.TLS.ServerName, body)
+		answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(w.Azure, s.objects(), now) }
+		return exchange{Call: q.Call, errorWriter: q, answer: answer}
+	}
 	if r.TLS != nil && kube.MayServe(r.TLS.ServerName) {
 		q := kube.Parse(r, r.TLS.ServerName, body)
 		answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.Kube, s.trust.clusters, now) }

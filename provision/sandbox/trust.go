@@ -43,7 +43,7 @@ func (s *Sandbox) tlsConfig() *tls.Config {
 
 func (s *Sandbox) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 	authority := s.trust.public
-	if !azure.Serves(hello.ServerName) {
+	if !azure.Serves(hello.ServerName) && !azure.ServesBlobs(hello.ServerName) {
 		err := s.peek(func(w *world) error {
 			if w.Kube.SelfSigned(hello.ServerName) {
 				authority = s.trust.clusters

@@ -95,7 +95,7 @@ func putAssignment(c *call) (wire.Reply, error) {
 		err = invalid("InvalidPrincipalId", "A valid principal ID must be provided for role assignment.")
 	case !strings.Contains(strings.ToLower(g.RoleDefinitionID), strings.ToLower(authorization+"/roleDefinition")):
 		err = invalid("InvalidRoleDefinitionId", "The role definition ID '%s' is not valid.", g.RoleDefinitionID)
-	case roles[role].Actions == nil:
+	case builtInRole(role).Actions == nil:
 		err = invalid("RoleDefinitionDoesNotExist", "The specified role definition with ID '%s' does not exist.", role)
 	case g.PrincipalType == "" && (p == nil || !p.Propagated):
 		err = invalid("PrincipalNotFound", "Principal %s does not exist in the directory %s.", g.PrincipalID, TenantID)
@@ -113,6 +113,9 @@ func putAssignment(c *call) (wire.Reply, error) {
 		return wire.Reply{}, err
 	}
 	g.Scope, g.CreatedOn, g.CreatedBy = c.scope, c.Now, c.caller.ObjectID
+	if blobRoles[role].DataActions != nil {
+		c.NewDataRoles.put(name, new(c.Now))
+	}
 	return jsonReply(http.StatusCreated, c.assign(name, g)), nil
 }
 

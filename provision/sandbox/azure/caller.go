@@ -24,7 +24,7 @@ func (a *Clouds) ConfineCaller(groupName string) error {
 // caller can read a provider's registration, and list the resources in the scope of those roles.
 func (c *call) openToGroupRoles() bool {
 	open := []string{"GetProvider", "ListResourceGroups", "ListResources", "ListClusters", "ListVirtualNetworks", "ListZones",
-		"ListPrivateZones"}
+		"ListPrivateZones", "ListStorageAccounts"}
 	return slices.Contains(open, c.Action) && !strings.HasPrefix(c.route.pattern, inGroup) &&
 		len(c.granted(c.caller.ObjectID, c.subscription())) == 0 &&
 		c.Assignments.find(func(a *assignment) bool { return a.Properties.PrincipalID == c.caller.ObjectID }) != nil

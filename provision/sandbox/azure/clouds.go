@@ -1,6 +1,6 @@
-// Package azure simulates two Azure clouds, each with one tenant and one subscription: sign-in, Graph, and the parts of
-// Resource Manager that an ARO cluster needs. It imports the Kubernetes simulator, whose controllers it reads as ARO's
-// resource provider (the RP) does, and never an SDK.
+// Package azure simulates two Azure clouds, each with one tenant and one subscription: sign-in, Graph, Blob Storage, and the
+// parts of Resource Manager that an ARO cluster and shared state need. It imports the Kubernetes simulator, whose controllers it reads
+// as ARO's resource provider (the RP) does, and never an SDK.
 package azure
 
 import (
@@ -66,6 +66,10 @@ type cloud struct {
 	Records        table[recordSet]
 	Links          table[vnetLink]
 	Clusters       table[cluster]
+
+	StorageAccounts table[storageAccount] `json:",omitempty"`
+	// NewDataRoles has the creation times of the assignments that the Blob service has not noticed yet, keyed by name.
+	NewDataRoles table[time.Time] `json:",omitempty"`
 }
 
 func (w *cloud) environment() environment { return environments[w.Name] }
@@ -78,6 +82,7 @@ func (a *Clouds) Settle(now clock.Clock) bool {
 	for _, w := range a.ByName {
 		changed = w.settleDirectory(now) || changed
 		changed = w.settleRegistrations(now) || changed
+		changed = w.settleDataRoles(now) || changed
 		for w.settleJobs(now) {
 			changed = true
 		}
@@ -131,7 +136,7 @@ func (a *Clouds) RemoveProviderPrincipal() {
 func (a *Clouds) Inventory() []wire.Resource {
 	var all []wire.Resource
 	for _, w := range a.ByName {
-		all = slices.Concat(all, w.directoryInventory(),
+		all = slices.Concat(all, w.directoryInventory(), w.storageInventory(),
 			listed("resource-group", w.Groups), listed("virtual-network", w.VNets), listed("vnet-subnet", w.Subnets),
 			listed("azure-route-table", w.RouteTables), listed("network-security-group", w.SecurityGroups),
 			listed("security-rule", w.Rules), listed("azure-nat-gateway", w.NATGateways),

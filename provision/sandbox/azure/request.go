@@ -53,7 +53,8 @@ func Parse(r *http.Request, host string, body []byte) *Request {
 	q.cloudName, q.Service = locate(host)
 	q.resolve(routesOf(q.Service))
 	q.Action = q.route.action
-	reads := r.Method == http.MethodGet || r.Method == http.MethodHead || strings.HasPrefix(q.Action, "List")
+	reads := r.Method == http.MethodGet || r.Method == http.MethodHead || strings.HasPrefix(q.Action, "List") ||
+		q.Action == "CheckStorageAccountName"
 	q.Mutating = !reads && q.Service != loginService
 	return q
 }

@@ -68,19 +68,20 @@ func heads[T resource](t table[T], scope string) []header {
 // resources lists the top-level resources at or below a scope.
 func (w *cloud) resources(scope string) []header {
 	return slices.Concat(heads(w.VNets, scope), heads(w.RouteTables, scope), heads(w.SecurityGroups, scope), heads(w.NATGateways, scope),
-		heads(w.DiskSets, scope), heads(w.Zones, scope), heads(w.Links, scope), heads(w.Clusters, scope))
+		heads(w.DiskSets, scope), heads(w.Zones, scope), heads(w.Links, scope), heads(w.Clusters, scope), heads(w.StorageAccounts, scope))
 }
 
 func (w *cloud) exists(id string) bool {
 	return strings.EqualFold(id, w.subscription()) || w.Groups.get(id) != nil || w.Subnets.get(id) != nil || w.Records.get(id) != nil ||
-		w.isVault(id) || slices.ContainsFunc(w.resources(id), func(h header) bool { return strings.EqualFold(h.ID, id) })
+		w.isVault(id) || w.isContainer(id) ||
+		slices.ContainsFunc(w.resources(id), func(h header) bool { return strings.EqualFold(h.ID, id) })
 }
 
 // remove deletes the resources at or below a scope, but not the role assignments there.
 func (w *cloud) remove(scope string) {
 	for _, t := range []interface{ drop(string) }{
 		w.Groups, w.VNets, w.Subnets, w.RouteTables, w.SecurityGroups, w.Rules, w.NATGateways,
-		w.DiskSets, w.Zones, w.Records, w.Links, w.Clusters,
+		w.DiskSets, w.Zones, w.Records, w.Links, w.Clusters, w.StorageAccounts,
 	} {
 		t.drop(scope)
 	}

@@ -10,8 +10,9 @@ import (
 const ownerRole = "8e3af657-a8ff-443c-a75c-2fe8c4bcb635"
 
 type permission struct {
-	Actions    []string `json:"actions"`
-	NotActions []string `json:"notActions"`
+	Actions     []string `json:"actions"`
+	NotActions  []string `json:"notActions"`
+	DataActions []string `json:"dataActions,omitempty"`
 }
 
 const readRoles = "Microsoft.Authorization/*/read"
@@ -20,8 +21,8 @@ const readRoles = "Microsoft.Authorization/*/read"
 var roles = map[string]permission{
 	ownerRole: {Actions: []string{"*"}},
 	// Contributor
-	"b24988ac-6180-42a0-ab88-20f7382dd24c": {[]string{"*"},
-		[]string{"Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"}},
+	"b24988ac-6180-42a0-ab88-20f7382dd24c": {Actions: []string{"*"},
+		NotActions: []string{"Microsoft.Authorization/*/Delete", "Microsoft.Authorization/*/Write"}},
 	// Reader
 	"acdd72a7-3385-48ef-bd42-f606fba81ae7": {Actions: []string{"*/read"}},
 	// User Access Administrator
@@ -60,7 +61,7 @@ func (w *cloud) granted(principalID, scope string) []permission {
 	var all []permission
 	for _, a := range w.Assignments.all() {
 		if p := a.Properties; strings.EqualFold(p.PrincipalID, principalID) && within(scope, p.Scope) {
-			all = append(all, roles[nameOf(p.RoleDefinitionID)])
+			all = append(all, builtInRole(nameOf(p.RoleDefinitionID)))
 		}
 	}
 	return all

@@ -59,7 +59,7 @@ func (q *Request) bind(pattern, parts []string) bool {
 
 // resourceType returns a type such as Microsoft.Network/virtualNetworks/subnets.
 func (r route) resourceType() string {
-	words := slices.DeleteFunc(segments(r.pattern), func(word string) bool { return word[0] == '*' })
+	words := slices.DeleteFunc(segments(r.pattern), func(word string) bool { return word[0] == '*' || word == "default" })
 	if i := slices.Index(words, "providers"); i >= 0 && strings.Contains(r.pattern, "/providers/Microsoft.") {
 		return strings.Join(words[i+1:], "/")
 	}
@@ -70,6 +70,9 @@ func (r route) resourceType() string {
 func (q *Request) permission() string {
 	if q.Action == "RegisterProvider" {
 		return q.names[1] + "/register/action"
+	}
+	if q.Action == "CheckStorageAccountName" {
+		return q.route.resourceType() + "/read"
 	}
 	verbs := map[string]string{
 		http.MethodGet: "read", http.MethodPut: "write", http.MethodPatch: "write", http.MethodDelete: "delete", http.MethodPost: "action",

@@ -14,6 +14,7 @@ const (
 	network        = "/providers/" + networkProvider
 	compute        = "/providers/" + computeProvider
 	aro            = "/providers/" + aroProvider
+	storage        = "/providers/" + storageProvider
 	authorization  = "/providers/" + authorizationProvider
 
 	featurePath       = inSubscription + "/providers/Microsoft.Features/providers/*/features/*"
@@ -24,6 +25,7 @@ const (
 	publicZonePath    = inGroup + network + "/dnszones/*"
 	privateZonePath   = inGroup + network + "/privateDnsZones/*"
 	clusterPath       = inGroup + aro + "/openShiftClusters/*"
+	accountPath       = inGroup + storage + "/storageAccounts/*"
 	assignmentsPath   = "/**" + authorization + "/roleAssignments"
 )
 
@@ -144,6 +146,18 @@ var armRoutes = []route{
 	{get, privateZonePath + "/virtualNetworkLinks/*", "GetVirtualNetworkLink", getter(links, viewLink)},
 	{put, privateZonePath + "/virtualNetworkLinks/*", "PutVirtualNetworkLink", putLink},
 	{del, privateZonePath + "/virtualNetworkLinks/*", "DeleteVirtualNetworkLink", deleter(links)},
+
+	{post, inSubscription + storage + "/checkNameAvailability", "CheckStorageAccountName", checkAccountName},
+	{get, inSubscription + storage + "/storageAccounts", "ListStorageAccounts", lister(storageAccounts, viewAccount)},
+	{get, inSubscription + storage + "/locations/*/asyncoperations/*", "GetOperationResult", getAccountResult},
+	{get, accountPath, "GetStorageAccount", getter(storageAccounts, viewAccount)},
+	{put, accountPath, "PutStorageAccount", putAccount},
+	{patch, accountPath, "PatchStorageAccount", putAccount},
+	{get, accountPath + "/blobServices/default", "GetBlobService", onAccount(getBlobSettings)},
+	{put, accountPath + "/blobServices/default", "PutBlobService", onAccount(putBlobSettings)},
+	{put, accountPath + "/blobServices/default/containers/*", "PutContainer", onAccount(putContainer)},
+	{get, accountPath + "/managementPolicies/default", "GetManagementPolicy", onAccount(getLifecycle)},
+	{put, accountPath + "/managementPolicies/default", "PutManagementPolicy", onAccount(putLifecycle)},
 
 	{get, inSubscription + aro + "/locations/*/openShiftVersions", "ListVersions", listVersions},
 	{get, inSubscription + aro + "/locations/*/operationsstatus/*", "GetOperationStatus", getJobStatus},

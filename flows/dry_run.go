@@ -36,7 +36,7 @@ func (r *Runner) DryRunDestroy(ctx context.Context, name string, together []stri
 	defer p.redact()
 	check := Check{Name: "Shared resources"}
 	usedBy, err := p.engine.Users(ctx, p.request.Run, func(cloudID string) (string, error) {
-		return req.OtherRun([]string{cloudID}, Active)
+		return req.OtherUser([]string{cloudID})
 	})
 	check.Fail("find out what else uses the resources", err)
 	p.Checks, p.Kept = append(p.Checks, check), provision.Keeps(p.request.Run, usedBy)

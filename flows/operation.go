@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
@@ -12,6 +13,14 @@ import (
 
 // ErrInterrupted is the cause with which a caller cancels an operation that the user has interrupted.
 var ErrInterrupted = errors.New("interrupted")
+
+// WithTimeout returns the context of an operation that stops after the --timeout, unless that is 0.
+func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("still not done after %s, the --timeout", timeout))
+}
 
 // DiskAdvice says what to do about a state.ErrUnwritable.
 const DiskAdvice = "Make room on that disk, or make the directory and its files writable."

@@ -21,6 +21,9 @@ type Check struct {
 	// Found is what the check learned, such as who is signed in.
 	Found string `json:"found,omitzero"`
 
+	// Demands are the plan's shares of the quotas that the check compared it with.
+	Demands []Demand `json:"-"`
+
 	// faults are the failed requests among the problems.
 	faults []error
 	// questions counts the problems that only the user can settle, with --adopt.

@@ -140,6 +140,10 @@ type Request struct {
 	SkipPipes bool
 	// Leaving are the runs that a dry run of a destroy treats as destroyed, including its own.
 	Leaving []*state.Run
+	// Peer is set if the command operates on other runs at the same time.
+	Peer *provision.Peer
+	// RoleConfig is set if the same command first applies the RoleConfig that the spec refers to.
+	RoleConfig *PlannedRun
 }
 
 // Imported reports whether the run imported its cluster, and so must not create the cluster's infrastructure.

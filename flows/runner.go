@@ -37,6 +37,8 @@ type Runner struct {
 	Agree             []string
 	// OnlyExpired makes a destroy refuse a run that is not past its expiry.
 	OnlyExpired bool
+	// Peer is set if the runner serves one run of a fleet.
+	Peer *provision.Peer
 }
 
 // Conflict is a request that the run's state rules out. Nothing was changed.
@@ -62,6 +64,7 @@ func (r *Runner) stored(name string) (Request, error) {
 		req, err = StoredRequest(r.Home, run)
 	}
 	req.Timing, req.Began, req.Prune, req.Kubeconfig, req.Agree = r.Timing, time.Now(), spec.On(r.Prune), r.Kubeconfig, r.Agree
+	req.Peer = r.Peer
 	req.Adopt = strings.FieldsFunc(r.Adopt, func(c rune) bool { return c == ',' })
 	return req, err
 }
@@ -76,6 +79,10 @@ func StoredSpecs(run *state.Run) (typed, resolved spec.Spec, err error) {
 
 // Preview runs preflight and plans an apply. Problems with the spec are in the Preview, not the error.
 func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error) {
+	return r.previewSpec(ctx, typed, nil)
+}
+
+func (r *Runner) previewSpec(ctx context.Context, typed spec.Spec, roleConfig *PlannedRun) (*Preview, error) {
 	req, err := r.request(typed.Name)
 	if err != nil && !errors.Is(err, state.ErrNotFound) {
 		return nil, err
@@ -93,7 +100,7 @@ func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error)
 		// An ARO cluster's name in another letter case is the same name.
 		typed.Name = req.Before.Typed.Name
 	}
-	req.Typed = typed
+	req.Typed, req.RoleConfig = typed, roleConfig
 	return r.previewApply(ctx, req, false)
 }
 
@@ -196,7 +203,7 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 		Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known}
 	p.engine = &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
-		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard}
+		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard, Peer: r.Peer}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved,
 		RunningVersion: found.RunningVersion, Expiry: req.Expiry,

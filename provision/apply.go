@@ -41,8 +41,9 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 			return nil
 		}
 		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})
-		t := applyTask{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
-			driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
+		t := applyTask{graphNode: n, plan: plan, writing: ctx, sharable: p.graph.sharable(n),
+			task: &task{Engine: e, journal: journal, events: events,
+				driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
 		// The journal drops this time when a run starts again from scratch.
 		t.node.Deleted = plan.deleted
 		err := t.run(waiting)

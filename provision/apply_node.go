@@ -16,6 +16,8 @@ type applyTask struct {
 	plan      *planned
 	// writing is the context for writes. It is not cancelled when another step fails.
 	writing context.Context
+	// sharable means that another run may use the resource too.
+	sharable bool
 
 	conflicted bool
 	// spentTokens counts the client tokens that the service has refused.
@@ -24,6 +26,16 @@ type applyTask struct {
 
 func (t *applyTask) run(ctx context.Context) error {
 	next := t.fromPlan()
+	if t.Peer != nil && t.sharable && t.action == Create {
+		first, release, err := t.Peer.takeTurn(ctx, t.node.ID)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if !first {
+			next = nil
+		}
+	}
 	t.node.Rewrite = t.plan.rewrite
 	if t.plan.outdated != nil || t.plan.lingers && t.driver.Overwrites {
 		if err := t.catchUp(ctx); err != nil {

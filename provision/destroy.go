@@ -68,6 +68,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	if err := each(func(string) []string { return nil }, func(t *removeTask) error { return t.resolveIntent(ctx) }); err != nil {
 		return err
 	}
+	e.noteClusters(journal)
 	guards := e.guards(ctx, journal.Run().LiveNodes(), tasks)
 	return each(func(id string) []string { return tasks[id].dependents }, func(t *removeTask) error {
 		keptFor := ""
@@ -78,6 +79,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			case kept:
 				keptFor = id
 			}
+		}
+		if t.driver.Cluster {
+			defer e.noteClusters(journal)
 		}
 		return t.run(ctx, keptFor, guards[t.node.Group])
 	})
@@ -104,8 +108,9 @@ func clusterDependencies(clusters map[string]bool, all []state.Node) (ids []stri
 }
 
 // guard asks the engine's Guard about one group. The group's members share one answer, and ask again if it is too old.
+// They share a second answer, afterPeers, once the command's other destroys have deleted their clusters.
 type guard struct {
-	shared, ask func() (usedBy string, err error)
+	shared, afterPeers, ask func() (usedBy string, err error)
 }
 
 // guards returns the guard of each group.
@@ -135,8 +140,11 @@ func (e *Engine) guards(ctx context.Context, live []state.Node, tasks map[string
 				return e.Guard(ctx, group, members)
 			})
 		}
-		start := sync.OnceValue(func() func() (string, error) { return inBackground(ask) })
-		guards[group] = guard{shared: func() (string, error) { return start()() }, ask: ask}
+		askOnce := func() func() (string, error) {
+			start := sync.OnceValue(func() func() (string, error) { return inBackground(ask) })
+			return func() (string, error) { return start()() }
+		}
+		guards[group] = guard{shared: askOnce(), afterPeers: askOnce(), ask: ask}
 	}
 	return guards
 }

@@ -80,6 +80,14 @@ func (t *removeTask) run(ctx context.Context, keptFor string, guard guard) error
 		// A cluster may have started to use the group since the guard was called.
 		usedBy, err = guard.ask()
 	}
+	if usedBy != "" && t.Peer.mayWait() {
+		if err := t.awaitPeers(ctx); err != nil {
+			return err
+		}
+		if usedBy, err = guard.afterPeers(); usedBy == "" && err == nil && waited {
+			usedBy, err = guard.ask()
+		}
+	}
 	switch {
 	case !first.at.IsZero() && first.err == nil && first.Status == Absent && (t.replaced || t.node.Handle == nil):
 		// The run has no resource to keep.
@@ -127,7 +135,7 @@ func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 	began := time.Now()
 	t.untouched = t.node.Stage != state.Deleting
 	attempts, spread := t.writeAttempts(func() time.Time { return began }), t.journal.Changed().Add(t.Timing.GracePeriod)
-	for {
+	for mayWait := t.Peer.mayWait(); ; {
 		if time.Since(last.at) > freshFor {
 			last = t.observeBeforeDelete(ctx)
 		}
@@ -160,6 +168,10 @@ func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 		case err == nil, seen.unread && t.acted && Is(err, Permanent):
 			// A service may refuse a second delete while the first is in progress.
 			err = t.pause(ctx, seen.Detail)
+		case inUse && mayWait:
+			// Another destroy of this command may be about to delete the user.
+			err = t.awaitPeers(ctx)
+			mayWait, began, spread = false, time.Now(), time.Now().Add(t.Timing.GracePeriod)
 		case inUse && (time.Now().Before(spread) || t.recentlyDeleted(users.By)):
 			// A stale read may still show a user that the run has just deleted.
 			t.show(StepWaiting, "making sure that it is still in use")

@@ -33,6 +33,8 @@ type Engine struct {
 	// Guard returns the name of anything else that uses a group's resources.
 	// It is called when the group's first resource is about to be deleted.
 	Guard func(ctx context.Context, group string, cloudIDs []string) (usedBy string, err error)
+	// Peer is set if the command operates on other runs at the same time.
+	Peer *Peer
 
 	// shared is set while a plan shares its reads.
 	shared *sharedReads

@@ -56,6 +56,8 @@ type node struct {
 	driver Driver
 	needs  []string
 	inputs func(*Needs) json.RawMessage
+	// assumed is set by Assume.
+	assumed bool
 }
 
 // Graph is the resources that a spec asks for. A node can only need earlier ones, so it has no cycles.
@@ -113,6 +115,14 @@ func Given[In any](in In, after ...string) func(*Needs) In {
 	return func(n *Needs) In {
 		n.After(after...)
 		return in
+	}
+}
+
+// Assume makes a plan take it on trust that the MustExist nodes under a spec key are right, because another run has yet to
+// create or change their resources. Such a plan is only for showing.
+func (g *Graph) Assume(key string) {
+	for _, n := range g.nodes {
+		n.assumed = n.assumed || n.Key == key && n.Use == MustExist
 	}
 }
 

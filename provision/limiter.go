@@ -18,6 +18,19 @@ type Limiter struct {
 	slots   chan struct{}
 	secrets *Redactor
 	pacer   *pacer
+	// client identifies the client whose reads may share a reply. Other clients can have the same limits.
+	client *byte
+}
+
+// Limiters holds the limits that all the clients of one sign-in share, whichever run they serve. The zero value is ready to use.
+type Limiters struct{ byScope sync.Map }
+
+// For returns a limiter for a new client of a service. The scope, such as a region, is where the service counts requests.
+func (ls *Limiters) For(service, scope string, log *slog.Logger) *Limiter {
+	own := NewLimiter(service, log)
+	first, _ := ls.byScope.LoadOrStore([2]string{service, scope}, new(*own))
+	own.slots, own.pacer = first.(*Limiter).slots, first.(*Limiter).pacer
+	return own
 }
 
 // NewLimiter returns the limiter of a service. It logs each request's name and outcome, never a body.
@@ -28,7 +41,8 @@ func NewLimiter(service string, log *slog.Logger) *Limiter {
 
 // NewWideLimiter is NewLimiter for a service that accepts more requests in flight, such as storage.
 func NewWideLimiter(service string, inFlight int, log *slog.Logger) *Limiter {
-	return &Limiter{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{}}
+	return &Limiter{service: service, log: log, slots: make(chan struct{}, inFlight), secrets: &Redactor{}, pacer: &pacer{},
+		client: new(byte)}
 }
 
 // WithRedactor returns a limiter that shares this one's limits, and redacts the secrets from its faults and its log.

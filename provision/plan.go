@@ -214,3 +214,14 @@ func (p *Plan) Failures() StepErrors {
 func (p *planned) failure(n *node, reason string) *Failure {
 	return &Failure{Reason: reason, Cluster: n.driver.Cluster, Install: n.driver.Cluster && !p.installed}
 }
+
+// Inputs returns the planned inputs of the nodes of a kind. A value that depends on a resource yet to be created is zero.
+func Inputs[In, Out any](p *Plan, kind Kind[In, Out]) (all []In) {
+	for _, n := range p.graph.nodes {
+		var in In
+		if n.driver.name == kind.Name() && json.Unmarshal(p.planned[n.ID].inputs, &in) == nil {
+			all = append(all, in)
+		}
+	}
+	return all
+}

@@ -28,6 +28,12 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		now.seen, now.lingers = &rawObservation{Status: Absent}, true
 		return nil
 	}
+	if n.assumed {
+		if now.usable = old.Live(); now.usable {
+			now.handle = old.Handle
+		}
+		return nil
+	}
 	needsUnknown := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
 	if !old.Live() && needsUnknown {
 		return nil

@@ -30,9 +30,9 @@ type sharedReads struct {
 	latest map[readKey]*sharedRead
 }
 
-// readKey has the limiter's slots because they identify a client, and so its credentials, region and service.
+// readKey has the client because that determines the credentials, region and service.
 type readKey struct {
-	client  chan struct{}
+	client  *byte
 	request string
 }
 
@@ -88,7 +88,7 @@ func ShareRead[Reply any](ctx context.Context, l *Limiter, request string, send 
 	if reads == nil {
 		return send()
 	}
-	for key := (readKey{l.slots, request}); ctx.Err() == nil; {
+	for key := (readKey{l.client, request}); ctx.Err() == nil; {
 		read, own := reads.join(key, isFresh(ctx))
 		if own {
 			defer close(read.done)

@@ -28,7 +28,8 @@ func askGates(ctx context.Context, w workspace, p *flows.Preview, preview func()
 		if !canPrompt() || slices.Contains(w.Agree, gate.ID) {
 			continue
 		}
-		yes, err := console.Confirm(ctx, "The upgrade to "+p.Resolved.Version+" needs your agreement to "+gate.String())
+		upgrade := "The upgrade of " + p.Resolved.Name + " to " + p.Resolved.Version
+		yes, err := console.Confirm(ctx, upgrade+" needs your agreement to "+gate.String())
 		if err != nil {
 			return nil, err
 		}

@@ -15,7 +15,8 @@ func newDestroyCommand(a *app) *cobra.Command {
 		Use:   "destroy NAME...",
 		Short: "Delete the resources that shiftwiz created (safe to repeat)",
 		Long: "Delete the resources that shiftwiz created for each named cluster or RoleConfig, and nothing else.\n" +
-			"Running it again checks for leftovers. It discards a draft, and refuses an imported cluster.",
+			"Running it again checks for leftovers. It discards a draft, and refuses an imported cluster.\n" +
+			"Several are destroyed at once, each RoleConfig after the clusters that use it.",
 		Example: "  shiftwiz destroy payments\n  shiftwiz destroy lab-1 lab-2 lab-roles --yes\n" +
 			"  shiftwiz destroy payments --dry-run   # show what would go and what would stay",
 		Args: cobra.MinimumNArgs(1),

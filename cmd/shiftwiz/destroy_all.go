@@ -2,89 +2,45 @@ package main
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
-	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/flows/fleet"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
+	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
-	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
-// destroyAll destroys the runs one at a time, because two runs that share a resource would each keep it for the other.
-// A failure does not stop the remaining runs.
+// destroyAll destroys the runs at once, after one confirmation.
 func destroyAll(ctx context.Context, a *app, names []string) error {
-	names, places, err := teardownOrder(a, names)
+	stored, err := a.findAll(names)
 	if err != nil {
 		return err
 	}
-	question := "This permanently deletes:\n  " + strings.Join(places, "\n  ")
-	if err := a.workspace(a.sandbox).confirm(ctx, "destroy", question); err != nil {
+	if err := (workspace{app: a}).requirePrompt("destroy"); err != nil {
 		return err
 	}
-	a.yes = true
-	codes := map[string]exitCode{}
-	// The second round deletes resources that a run kept because a later run used them.
-	for i, name := range slices.Concat(names, names[:len(names)-1]) {
-		if i >= len(names) && !keptSomething(a, name) {
-			continue
-		}
-		if codes[name] = report(runDestroy(ctx, a, name)); codes[name] == exitInterrupted {
-			return exitInterrupted
+	f, err := fleet.PlanDestroy(ctx, stored)
+	if err != nil {
+		return err
+	}
+	for _, r := range f.Planned() {
+		if format := statusIn(stored, r).Exported; format != "" {
+			tell("%s: warning: another tool may own it, since it was exported as %s", r.Name, provision.Printable(format))
 		}
 	}
-	left := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return codes[name] == exitDone })
-	if len(left) == 0 {
-		return nil
+	if err := confirmFleet(ctx, a, f); err != nil {
+		return err
 	}
-	tell("Not destroyed: %s", strings.Join(left, ", "))
-	// Exit 2 promises that nothing was changed, and 3 that nothing has failed.
-	code := codes[left[0]]
-	if slices.ContainsFunc(left, func(name string) bool { return codes[name] != code }) || code == exitBadInput && len(left) < len(names) {
-		return exitFailed
+	for _, r := range f.Planned() {
+		if status := statusIn(stored, r); status.Phase == state.PhaseDraft {
+			_, r.Err = dropDraft(workspace{r.Runner, a}, status)
+			r.Changed = r.Err == nil
+		}
 	}
-	return code
+	return operateFleet(ctx, a, f)
 }
 
-// teardownOrder finds every run before any is touched, and puts RoleConfigs after the clusters that may use them.
-func teardownOrder(a *app, given []string) (names, places []string, err error) {
-	var last []string
-	for _, name := range given {
-		w, status, err := a.find(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		if name = status.Name; slices.Contains(names, name) || slices.Contains(last, name) {
-			continue
-		}
-		if status.Phase == state.PhaseDraft {
-			names, places = append(names, name), append(places, name+", a draft")
-			continue
-		}
-		run, err := w.Home.Read(name)
-		if err != nil {
-			return nil, nil, err
-		}
-		typed, _, err := flows.StoredSpecs(run)
-		if err != nil {
-			return nil, nil, err
-		}
-		place := name + " from " + plain.Where(status.Target)
-		if format, err := w.Home.Exported(run); err != nil {
-			return nil, nil, err
-		} else if format != "" {
-			place += ", which another tool may own, since it was exported as " + format
-		}
-		if places = append(places, place); typed.Kind == spec.KindRoleConfig {
-			last = append(last, name)
-		} else {
-			names = append(names, name)
-		}
-	}
-	return append(names, last...), places, nil
-}
-
-func keptSomething(a *app, name string) bool {
-	_, status, err := a.find(name)
-	return err == nil && status.Phase == state.PhaseDestroyed && status.Next != nil
+// statusIn returns the status that a run had when it was found.
+func statusIn(stored []fleet.Stored, r *fleet.Run) flows.Status {
+	return slice.First(stored, func(s fleet.Stored) bool { return s.Status.Name == r.Name }).Status
 }

@@ -3,11 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/fleet"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
@@ -23,64 +23,43 @@ type dryRun struct {
 
 // dryRunDestroy shows what a destroy of the runs would do, in its order. It fails where that destroy would be refused.
 func dryRunDestroy(ctx context.Context, a *app, given []string) error {
-	names, _, err := teardownOrder(a, given)
+	stored, err := a.findAll(given)
 	if err != nil {
 		return err
 	}
-	// The sandbox and the real clouds share no resources.
-	together := map[bool][]string{}
-	for _, name := range names {
-		w, _, err := a.find(name)
-		if err != nil {
-			return err
-		}
-		together[w.Sandbox] = append(together[w.Sandbox], name)
+	f, err := fleet.DryRunDestroy(ctx, stored)
+	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+		return err
 	}
-	worst := exitDone
-	for i, name := range names {
+	for i, r := range f.Runs {
 		if i > 0 && !a.json() {
 			fmt.Println()
 		}
-		switch code := report(showDestroy(ctx, a, name, together)); {
-		case code == exitInterrupted:
-			return code
-		case worst == exitDone:
-			worst = code
-		case code != exitDone && code != worst:
-			worst = exitFailed
+		if err := showDestroy(workspace{r.Runner, a}, r, statusIn(stored, r)); err != nil {
+			r.Err = report(err)
 		}
 	}
 	tell("This was a dry run, so nothing was changed.")
-	return worst
+	return exitForFleet(f, state.Destroy)
 }
 
-func showDestroy(ctx context.Context, a *app, name string, together map[bool][]string) error {
-	w, status, err := a.find(name)
-	if err != nil {
-		return err
-	}
-	shown := dryRun{Name: name, Draft: status.Phase == state.PhaseDraft}
-	p, err := w.DryRunDestroy(ctx, name, together[w.Sandbox])
-	switch {
-	case shown.Draft && errors.Is(err, state.ErrNotFound):
+func showDestroy(w workspace, r *fleet.Run, status flows.Status) error {
+	shown := dryRun{Name: r.Name, Draft: status.Phase == state.PhaseDraft, Preview: r.Preview}
+	if r.Preview == nil {
 		shown.Preview = &flows.Preview{Target: status.Target, Checks: []flows.Check{}, Changes: []provision.Change{},
 			Unmanaged: []provision.Unmanaged{}}
-	case err != nil:
-		return err
-	default:
-		if err := cmp.Or(checkPreflight(w, p, "shiftwiz destroy "+name+" --dry-run"), p.Protected); err != nil {
-			return err
-		}
-		shown.Preview = p
 	}
-	if a.json() {
+	if err := cmp.Or(checkPreflight(w, shown.Preview, "shiftwiz destroy "+r.Name+" --dry-run"), r.Err); err != nil {
+		return err
+	}
+	if w.app.json() {
 		return printJSON(shown)
 	}
 	if shown.Draft {
-		fmt.Printf("%s is a draft, and a destroy would discard it.\n", provision.Printable(name))
+		fmt.Printf("%s is a draft, and a destroy would discard it.\n", provision.Printable(r.Name))
 	}
-	if p != nil {
-		plain.Plan(os.Stdout, p, a.full)
+	if r.Preview != nil {
+		plain.Plan(os.Stdout, r.Preview, w.app.full)
 	}
 	return nil
 }

@@ -39,26 +39,36 @@ func is[T error](err error) bool {
 
 // report prints an error, and returns the code to exit with.
 func report(err error) exitCode {
-	if err == nil {
-		return exitDone
-	}
-	if code, ok := errors.AsType[exitCode](err); ok {
+	code := codeOf(err)
+	if err == nil || is[exitCode](err) {
 		return code
 	}
 	printError(err)
+	switch rejection, rejected := errors.AsType[*flows.Rejection](err); {
+	case rejected && code == exitFailed:
+		// Nothing was journalled, so there may be no run to resume.
+		tell("Nothing was changed.\nNext: %s", commandLine())
+	case rejected && code == exitBadInput && rejection.Refused:
+		tell("Nothing was changed. Fix the problem and try again.\nNext: %s", commandLine())
+	}
+	return code
+}
+
+// codeOf returns the exit code of an error.
+func codeOf(err error) exitCode {
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return code
+	}
 	rejection, rejected := errors.AsType[*flows.Rejection](err)
 	switch {
+	case err == nil:
+		return exitDone
 	case errors.Is(err, flows.ErrInterrupted):
 		return exitInterrupted
 	case rejected && rejection.Asks:
 		return exitWaiting
 	case rejected && rejection.Outage:
-		// Nothing was journalled, so there may be no run to resume.
-		tell("Nothing was changed.\nNext: %s", commandLine())
 		return exitFailed
-	case rejected && rejection.Refused:
-		tell("Nothing was changed. Fix the problem and try again.\nNext: %s", commandLine())
-		return exitBadInput
 	case rejected, is[usageError](err), is[spec.Problems](err), is[*flows.Conflict](err),
 		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy):
 		return exitBadInput

@@ -17,7 +17,7 @@ import (
 
 // operate runs a previewed operation, shows its events in the chosen output format, and prints a summary.
 func operate(ctx context.Context, w workspace, p *flows.Preview) error {
-	a, timeout := w.app, w.app.timeout
+	a := w.app
 	ignoreClosedPipe()
 	operation, err := w.Start(p)
 	if errors.Is(err, state.ErrUnwritable) {
@@ -26,27 +26,18 @@ func operate(ctx context.Context, w workspace, p *flows.Preview) error {
 	} else if err != nil {
 		return err
 	}
-	live := a.canDraw() && !a.logsToStderr()
-	if live {
-		var stop func()
-		ctx, stop = untilTerminalCloses(ctx)
-		defer stop()
-	}
-	ctx, detach := context.WithCancelCause(ctx)
-	defer detach(nil)
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf("still not done after %s, the --timeout", timeout))
-		defer cancel()
-	}
+	ctx, detach := a.detachable(ctx)
+	defer detach()
+	ctx, cancel := flows.WithTimeout(ctx, a.timeout)
+	defer cancel()
 	events, finished, began := provision.NewStream(), make(chan flows.Status, 1), time.Now()
 	go func() { finished <- operation.Run(ctx, events) }()
 	switch {
 	case a.json():
 		err = plain.JSON(os.Stdout, events.Events())
-	case live:
+	case a.showsLiveView():
 		resume := w.Suggest("shiftwiz resume " + p.Resolved.Name)
-		err = progress.Run(events.Events(), operation.Progress, resume, func() { detach(flows.ErrInterrupted) })
+		err = progress.Run(events.Events(), operation.Progress, resume, detach)
 	default:
 		plain.Lines(os.Stdout, events.Events(), operation.Progress)
 	}
@@ -63,6 +54,21 @@ func operate(ctx context.Context, w workspace, p *flows.Preview) error {
 		plain.Actions(os.Stdout, status)
 	}
 	return summarize(w, status)
+}
+
+func (a *app) showsLiveView() bool { return a.canDraw() && !a.logsToStderr() }
+
+// detachable returns the context of an operation, and the function with which its live view interrupts it.
+func (a *app) detachable(ctx context.Context) (_ context.Context, detach func()) {
+	stop := func() {}
+	if a.showsLiveView() {
+		ctx, stop = untilTerminalCloses(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	return ctx, func() {
+		cancel(flows.ErrInterrupted)
+		stop()
+	}
 }
 
 // commandLine returns the current command, quoted for a shell.

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/fleet"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
@@ -18,63 +17,81 @@ import (
 
 func newPlanCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
-		Use:   "plan {NAME | -f FILE}",
+		Use:   "plan {NAME... | --all | -f FILE...}",
 		Short: "Run preflight and show what apply would change",
 		Long: "Run preflight, and show what apply would change and what it would cost. Nothing is changed.\n" +
-			"With NAME, it plans the stored spec, and so shows what has drifted or is unfinished.",
+			"With NAME or --all, it plans the stored specs, and so shows what has drifted or is unfinished.\n" +
+			"Several names, several files or a directory are planned at once, and -o json then prints an array.",
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan payments --exit-code   # exit 4 if the cluster has drifted\n" +
-			"  shiftwiz plan -f cluster.yaml --sandbox -o json",
-		Args: cobra.MaximumNArgs(1),
+			"  shiftwiz plan -f cluster.yaml --sandbox -o json\n  shiftwiz plan -f clusters/\n  shiftwiz plan --all --exit-code",
 	}
 	a.addFlags(c, "kubeconfig", "prune", "reinstall", "full")
 	strict := c.Flags().Bool("exit-code", false, "exit with code 4 if there are changes, to detect drift")
-	path, rename := fileFlag(c), nameFlag(c)
-	preview := func(args []string) (workspace, *flows.Preview, error) {
+	all := c.Flags().Bool("all", false, "plan the stored spec of every cluster and RoleConfig")
+	specs := addSpecFlags(c)
+	c.RunE = func(c *cobra.Command, names []string) error {
+		ctx := c.Context()
 		switch fromFile := c.Flags().Changed("file"); {
-		case fromFile == (len(args) == 1):
-			return workspace{}, nil, usageError("plan needs either a NAME or -f FILE, such as: shiftwiz plan -f cluster.yaml")
+		case *all && (fromFile || len(names) > 0):
+			return usageError("--all plans every stored spec, so it takes no NAME and no -f FILE")
+		case !*all && fromFile == (len(names) > 0):
+			return usageError("plan needs either a NAME or -f FILE, such as: shiftwiz plan -f cluster.yaml")
 		case !fromFile && c.Flags().Changed("name"):
-			return workspace{}, nil, usageError("--name overrides the name in a file, so it needs -f FILE")
+			return usageError("--name overrides the name in a file, so it needs -f FILE")
+		case specs.several():
+			return planFiles(ctx, a, specs, *strict)
+		case *all || len(names) > 1:
+			return planStored(c, a, names, *strict)
 		case !fromFile:
-			return previewStored(c.Context(), a, args[0])
+			w, p, err := previewStored(ctx, a, names[0])
+			if err != nil {
+				return err
+			}
+			return showPlan(w, p, *strict)
 		}
-		file, err := loadSpec(c, *path, *rename)
+		file, err := specs.loadOne()
 		if err != nil {
-			return workspace{}, nil, err
+			return err
 		}
 		w := a.workspace(a.sandbox)
-		p, err := previewFile(c.Context(), w, file)
-		return w, p, err
-	}
-	c.RunE = func(_ *cobra.Command, args []string) error {
-		w, p, err := preview(args)
+		p, err := previewFile(ctx, w, file)
 		if err != nil {
 			return err
 		}
-		if err := w.FailureError(p); err != nil {
-			return err
-		}
-		if a.json() {
-			err = printJSON(p)
-		} else {
-			plain.Plan(os.Stdout, p, a.full)
-		}
-		if err == nil && *strict && len(p.Changes) > 0 {
-			return exitDiffers
-		}
-		return err
+		return showPlan(w, p, *strict)
 	}
 	return c
+}
+
+// showPlan prints the plan of one run. With strict, a change gives exitDiffers.
+func showPlan(w workspace, p *flows.Preview, strict bool) error {
+	err := w.FailureError(p)
+	switch {
+	case err != nil:
+	case w.app.json():
+		err = printJSON(p)
+	default:
+		plain.Plan(os.Stdout, p, w.app.full)
+	}
+	if err == nil && strict && len(p.Changes) > 0 {
+		return exitDiffers
+	}
+	return err
+}
+
+// hintAtFile adds advice to the error for a NAME that looks like a file or a directory.
+func hintAtFile(err error, name string) error {
+	if errors.Is(err, state.ErrNotFound) && (fleet.HasSpecExtension(name) || fleet.IsDirectory(name)) {
+		return fmt.Errorf("%w\nTo plan a file, run: shiftwiz plan -f %s", err, plain.ShellQuote(name))
+	}
+	return err
 }
 
 // previewStored returns an error unless the preview has passed.
 func previewStored(ctx context.Context, a *app, name string) (workspace, *flows.Preview, error) {
 	w, status, err := a.find(name)
-	if errors.Is(err, state.ErrNotFound) && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
-		err = fmt.Errorf("%w\nTo plan a file, run: shiftwiz plan -f %s", err, plain.ShellQuote(name))
-	}
 	if err != nil {
-		return w, nil, err
+		return w, nil, hintAtFile(err, name)
 	}
 	p, err := w.PreviewStored(ctx, status.Name)
 	if err != nil {

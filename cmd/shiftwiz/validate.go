@@ -16,41 +16,92 @@ import (
 
 func newValidateCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
-		Use:     "validate -f FILE",
-		Short:   "Check a spec offline, and list its problems",
-		Long:    "Check a spec offline, and list its problems as FILE:LINE:COL: key: what is wrong; how to fix it.",
-		Example: "  shiftwiz validate -f cluster.yaml",
+		Use:   "validate -f FILE...",
+		Short: "Check specs offline, and list their problems",
+		Long: "Check a spec offline, and list its problems as FILE:LINE:COL: key: what is wrong; how to fix it.\n" +
+			"With -f repeated, or a directory, it checks every spec, and that no two have the same name.",
+		Example: "  shiftwiz validate -f cluster.yaml\n  shiftwiz validate -f clusters/",
 		Args:    cobra.NoArgs,
 	}
-	load := specFlag(c)
+	specs := addSpecFlags(c)
+	cobra.CheckErr(c.MarkFlagRequired("file"))
 	c.RunE = func(*cobra.Command, []string) error {
-		file, err := load()
-		if err == nil {
-			if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !hasCluster(a, file.Spec.Name) {
-				err = file.Locate(problems)
-			}
+		if specs.several() {
+			return validateAll(a, specs)
 		}
-		problems, invalid := errors.AsType[spec.Problems](err)
+		file, err := specs.loadOne()
 		if err == nil {
-			for _, warning := range file.Locate(append(spec.Warnings(file.Spec), spec.EgressWarnings(file.Spec)...)) {
-				tell("warning: %s", warning)
-			}
-			for _, problem := range file.Locate(spec.Validate(file.Spec)) {
-				tell("warning: %s (unless the cluster exists already)", problem)
-			}
+			err = validateFile(a, file)
 		}
 		switch {
-		case a.json() && (invalid || err == nil):
-			return errors.Join(err, printJSON(struct {
-				Valid    bool          `json:"valid"`
-				Problems spec.Problems `json:"problems"`
-			}{!invalid, append(spec.Problems{}, problems...)}))
+		case a.json() && (err == nil || is[spec.Problems](err)):
+			return errors.Join(err, printJSON(validityOf(err)))
 		case err == nil:
-			fmt.Printf("%s is a valid %s %s.\n", file.Spec.Name, file.Spec.Product.Title(), file.Spec.Kind)
+			printValid(file)
 		}
 		return err
 	}
 	return c
+}
+
+// validity is what validate prints as JSON. Only one of several specs has a File and a Name.
+type validity struct {
+	File     string        `json:"file,omitzero"`
+	Name     string        `json:"name,omitzero"`
+	Valid    bool          `json:"valid"`
+	Problems spec.Problems `json:"problems"`
+}
+
+func validityOf(err error) validity {
+	problems, listed := errors.AsType[spec.Problems](err)
+	if err != nil && !listed {
+		problems.Add("", err.Error(), "")
+	}
+	return validity{Valid: err == nil, Problems: append(spec.Problems{}, problems...)}
+}
+
+func printValid(file *spec.File) {
+	fmt.Printf("%s is a valid %s %s.\n", file.Spec.Name, file.Spec.Product.Title(), file.Spec.Kind)
+}
+
+// validateFile returns the problems that loading does not find, or else prints the warnings.
+func validateFile(a *app, file *spec.File) error {
+	if problems := spec.Uninstallable(file.Spec); len(problems) > 0 && !hasCluster(a, file.Spec.Name) {
+		return file.Locate(problems)
+	}
+	for _, warning := range file.Locate(append(spec.Warnings(file.Spec), spec.EgressWarnings(file.Spec)...)) {
+		tell("warning: %s", warning)
+	}
+	for _, problem := range file.Locate(spec.Validate(file.Spec)) {
+		tell("warning: %s (unless the cluster exists already)", problem)
+	}
+	return nil
+}
+
+func validateAll(a *app, specs specFlags) error {
+	all, err := specs.loadEach()
+	if err != nil {
+		return err
+	}
+	var results []validity
+	var errs []error
+	for _, each := range all {
+		if each.err == nil {
+			each.err = validateFile(a, each.file)
+		}
+		if each.err == nil && !a.json() {
+			printValid(each.file)
+		}
+		result := validityOf(each.err)
+		if result.File = each.path; each.file != nil {
+			result.Name = each.file.Spec.Name
+		}
+		results, errs = append(results, result), append(errs, each.err)
+	}
+	if a.json() {
+		errs = append(errs, printJSON(results))
+	}
+	return errors.Join(errs...)
 }
 
 // hasCluster reports whether a run of that name has a cluster, in the sandbox or outside it.
@@ -63,26 +114,15 @@ func hasCluster(a *app, name string) bool {
 
 // runOnSpec makes a command load the spec that -f names, and then run in the workspace that --sandbox selects.
 func (a *app) runOnSpec(c *cobra.Command, run func(context.Context, workspace, *spec.File) error) {
-	load := specFlag(c)
+	path, name := c.Flags().StringP("file", "f", "", "the spec, or - for standard input"), nameFlag(c)
+	cobra.CheckErr(c.MarkFlagRequired("file"))
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		file, err := load()
+		file, err := loadSpec(c, *path, *name)
 		if err != nil {
 			return err
 		}
 		return run(c.Context(), a.workspace(a.sandbox), file)
 	}
-}
-
-// specFlag adds -f and --name to a command, and returns a function that loads the file.
-func specFlag(c *cobra.Command) func() (*spec.File, error) {
-	path := fileFlag(c)
-	cobra.CheckErr(c.MarkFlagRequired("file"))
-	name := nameFlag(c)
-	return func() (*spec.File, error) { return loadSpec(c, *path, *name) }
-}
-
-func fileFlag(c *cobra.Command) *string {
-	return c.Flags().StringP("file", "f", "", "the spec, or - for standard input")
 }
 
 func nameFlag(c *cobra.Command) *string {

@@ -185,7 +185,7 @@ func user(ctx context.Context, s subscription.Session, keys []string) (string, e
 	if cluster, err := classic.ClusterUsing(ctx, s, keys); cluster != "" || err != nil {
 		return cluster, err
 	}
-	return s.OtherRun(keys, flows.Active)
+	return s.OtherUser(keys)
 }
 
 func (*Product) Outputs(run *state.Run) provision.Outputs { return classic.Outputs(run) }

@@ -72,6 +72,9 @@ func Load(name string, r io.Reader, runName string) (*File, error) {
 	return file, nil
 }
 
+// Path is the name that the file was loaded under.
+func (f *File) Path() string { return f.name }
+
 // Locate sets the position of each problem to that of its key, or of the nearest parent key in the file. It returns the
 // problems in file order.
 func (f *File) Locate(problems Problems) Problems {

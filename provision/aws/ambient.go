@@ -24,7 +24,7 @@ func Ambient(ctx context.Context, options ...func(*config.LoadOptions) error) Ac
 type configLoader func(context.Context, []func(*config.LoadOptions) error) aws.Config
 
 func ambient(ctx context.Context, load configLoader, options []func(*config.LoadOptions) error) Access {
-	access := Access{config: load(ctx, options)}
+	access := Access{config: load(ctx, options), limiters: &provision.Limiters{}}
 	source := access.config.Credentials
 	fromSTS := aws.IsCredentialsProvider(source, &stscreds.AssumeRoleProvider{}) ||
 		aws.IsCredentialsProvider(source, &stscreds.WebIdentityRoleProvider{})

@@ -31,13 +31,15 @@ import (
 type Access struct {
 	config   aws.Config
 	redactor *provision.Redactor
+	// limiters are shared by every client that is made from this sign-in.
+	limiters *provision.Limiters
 	// regional is set if the credentials come from STS and the configuration has no region in which to call STS.
 	regional func(region string) aws.CredentialsProvider
 }
 
 // Static uses a fixed endpoint and access key. It reads nothing from the environment.
 func Static(endpoint, keyID, secret string, transport http.RoundTripper) Access {
-	return Access{config: aws.Config{
+	return Access{limiters: &provision.Limiters{}, config: aws.Config{
 		BaseEndpoint: &endpoint,
 		Credentials:  credentials.NewStaticCredentialsProvider(keyID, secret, ""),
 		HTTPClient:   &http.Client{Transport: transport},
@@ -94,7 +96,12 @@ func (a Access) In(region string, log *slog.Logger) *Client {
 	})
 	configFor := func(service string) aws.Config {
 		c := cfg.Copy()
-		limiter := provision.NewLimiter(service, log).WithRedactor(redactor)
+		scope := cfg.Region
+		if service == "iam" {
+			// IAM is global, so the requests of all regions count against one limit.
+			scope = ""
+		}
+		limiter := a.limiters.For(service, scope, log).WithRedactor(redactor)
 		c.APIOptions = append(slices.Clone(c.APIOptions), shareReads(limiter), limitAndClassify(limiter, redactor), rejectProxyReplies)
 		return c
 	}

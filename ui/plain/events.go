@@ -38,11 +38,8 @@ func Lines(w io.Writer, events <-chan provision.Event, measure func() flows.Prog
 			}
 			out.event(event)
 		case now := <-second.C:
-			if out.began.IsZero() {
-				continue
-			}
-			if line, due := out.reporter.line(measure(), now); due {
-				out.line(now, "progress: "+line)
+			if !out.began.IsZero() {
+				out.report(measure(), now)
 			}
 		}
 	}
@@ -57,6 +54,12 @@ type lineWriter struct {
 
 func (w *lineWriter) line(at time.Time, text string) {
 	fmt.Fprintf(w, "%7s %s\n", at.Sub(w.began).Round(time.Second), text)
+}
+
+func (w *lineWriter) report(p flows.Progress, now time.Time) {
+	if line, due := w.reporter.line(p, now); due {
+		w.line(now, "progress: "+line)
+	}
 }
 
 func (w *lineWriter) event(event provision.Event) {

@@ -46,10 +46,12 @@ func (m *model) gauge() string {
 	if left := plain.TimeLeft(m.progress); left != "" && !m.board.finished {
 		figures = append(figures, left)
 	}
-	width := max(m.inner()-widestFigures-3, 8)
-	full := width * m.progress.Percent / 100
-	return theme.Accent.Render(strings.Repeat("█", full)) + theme.Muted.Render(strings.Repeat("░", width-full)) + " " +
-		strings.Join(figures, theme.Dot)
+	return bar(m.progress.Percent, max(m.inner()-widestFigures-3, 8)) + " " + strings.Join(figures, theme.Dot)
+}
+
+func bar(percent, width int) string {
+	full := width * percent / 100
+	return theme.Accent.Render(strings.Repeat("█", full)) + theme.Muted.Render(strings.Repeat("░", width-full))
 }
 
 // indicate puts the progress in the terminal's title and progress indicator, which show even when its tab is hidden.

@@ -21,6 +21,16 @@ import (
 // the operation. The channel is drained even if the terminal fails.
 func Run(events <-chan provision.Event, measure func() flows.Progress, resume string, detach func()) error {
 	m := newModel(measure, resume, detach)
+	err := show(m, events)
+	if err == nil && m.board.started() {
+		// The renderer would drop the top of a frame that is taller than the terminal.
+		_, err = lipgloss.Fprintln(os.Stdout, m.lastFrame())
+	}
+	return err
+}
+
+// show runs a view until the events end.
+func show(m tea.Model, events <-chan provision.Event) error {
 	program := tea.NewProgram(m, tea.WithoutSignalHandler())
 	drained := make(chan struct{})
 	go func() {
@@ -35,14 +45,7 @@ func Run(events <-chan provision.Event, measure func() flows.Progress, resume st
 	_, err := program.Run()
 	fmt.Print(restoreTitle)
 	<-drained
-	if err == nil && m.board.started() {
-		// The renderer would drop the top of a frame that is taller than the terminal.
-		_, err = lipgloss.Fprintln(os.Stdout, m.lastFrame())
-	}
-	if err != nil {
-		return fmt.Errorf("show progress: %w", err)
-	}
-	return nil
+	return err
 }
 
 // Bubble Tea only clears the title when it ends, so the user's own is kept on the terminal's stack of titles.

@@ -125,6 +125,8 @@ func checkQuotas(check *flows.Check, s subscription.Session, quotas []azure.Quot
 			problem := fmt.Sprintf("the quota %s in %s has %d free of %d, and the cluster needs %d",
 				q.Name, s.Spec.Region, max(q.Limit-q.Used, 0), q.Limit, need)
 			check.Problems.Add("", problem, "request an increase under Quotas in the Azure portal, or make the cluster smaller")
+		} else if q.Name != "" {
+			check.Demand(q.Name+" in "+s.Spec.Region, need, q.Limit-q.Used)
 		}
 	}
 }

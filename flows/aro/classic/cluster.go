@@ -212,7 +212,7 @@ func ClusterUsing(ctx context.Context, s subscription.Session, keys []string) (s
 		case own && node.Live(), s.Leaves(live.ID.Key()):
 			// The graph's edges protect what the run's own cluster needs.
 			continue
-		case own:
+		case own, s.Peer.Deleted(live.ID.Key()):
 			return "", &provision.Fault{Class: provision.Lagging, Message: "Azure still lists the cluster " + live.ID.Name()}
 		}
 		uses, err := network.Uses(ctx, s.Azure, live.Subnets, keys)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -64,13 +63,13 @@ func usedBy(env base.Env, list func() ([]ocm.Tenant, error), ids, runIDs []strin
 		provider := env.Identity.ProviderARN(tenant.Issuer)
 		switch uses := slices.ContainsFunc(ids, func(id string) bool { return id == provider || slices.Contains(tenant.Uses, id) }); {
 		case env.Leaves(tenant.ID):
-		case uses && tenant.ID == cluster.CloudID && !cluster.Live():
+		case uses && (tenant.ID == cluster.CloudID && !cluster.Live() || env.Peer.Deleted(tenant.ID)):
 			return "", &provision.Fault{Class: provision.Lagging, Message: "OCM still lists the cluster " + tenant.Name}
 		case uses:
 			return "cluster " + tenant.Name, nil
 		}
 	}
-	return env.OtherRun(runIDs, flows.Active)
+	return env.OtherUser(runIDs)
 }
 
 func anyRun(*state.Run) bool { return true }

@@ -96,6 +96,8 @@ func StartQuotaCheck(ctx context.Context, client *aws.Client, s spec.Spec) func(
 			case needed > 0 && float64(used+needed) > limit:
 				problem := fmt.Sprintf("%d of the quota of %.0f %s are in use, and the cluster needs %d more", used, limit, q.what, needed)
 				check.Problems.Add("", problem, "set network.subnets to use an existing VPC, or "+raise(float64(used+needed)))
+			case needed > 0:
+				check.Demand(q.what+" in "+s.Region, needed, int(limit)-used)
 			}
 		}
 		if readErr != nil {
@@ -147,6 +149,11 @@ func checkSubscription(s spec.Spec, quota ocm.Quota, known []ocm.MachineType, ch
 		case quota.Workers(known[at], zones > 1) < workers[id]:
 			check.Problems.Add("pools", fmt.Sprintf("the organization has quota for %d workers of %s%s, and the pools can reach %d",
 				quota.Workers(known[at], zones > 1), id, beyond, workers[id]), "use fewer workers, or "+fix)
+		default:
+			if id == first {
+				check.Demand(fmt.Sprintf("OSD clusters in %d zone(s) of %s", max(zones, 1), where), 1, quota.Clusters(known[at], zones > 1))
+			}
+			check.Demand("OSD workers of "+id+" in "+where, workers[id], quota.Workers(known[at], zones > 1))
 		}
 	}
 }

@@ -36,6 +36,9 @@ func (r roleConfigRef) refuseCluster() {
 
 // resolve returns nil after it has reported a problem.
 func (r roleConfigRef) resolve(ctx context.Context) *spec.ExistingRoles {
+	if planned := r.env.RoleConfig; planned != nil {
+		return r.planned(planned)
+	}
 	run, err := r.env.Home.Read(r.name)
 	var resolved spec.Spec
 	if err == nil {
@@ -58,16 +61,35 @@ func (r roleConfigRef) resolve(ctx context.Context) *spec.ExistingRoles {
 			"sign in to that account and organization")
 	default:
 		arns, oidcID := RoleOutputs(run)
-		roles := accountRoles(func(role spec.AccountRole) string { return arns[accountPurpose(role)] })
-		roles.OIDCID, roles.ExternalID = oidcID, resolved.Roles.ExternalID
-		for purpose, arn := range arns {
-			if namespace, name, ok := strings.Cut(purpose, "/"); ok {
-				roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole{Namespace: namespace, Name: name, ARN: arn})
-			}
-		}
-		return roles
+		return rolesByPurpose(arns, oidcID, resolved.Roles.ExternalID)
 	}
 	return nil
+}
+
+// planned returns the roles that a RoleConfig will have once the same command has applied it.
+func (r roleConfigRef) planned(config *flows.PlannedRun) *spec.ExistingRoles {
+	if config.Resolved.Product != r.env.Typed.Product {
+		r.refuse("the RoleConfig "+r.name+" is for "+config.Resolved.Product.Title(),
+			"refer to a RoleConfig for "+r.env.Typed.Product.Title())
+		return nil
+	}
+	arns := map[string]string{}
+	for _, in := range provision.Inputs(config.Plan, aws.Role{}) {
+		arns[in.Purpose] = r.env.Identity.ARN("role" + in.Path + in.Name)
+	}
+	// A new config has no id yet, so the RoleConfig's name stands for it. A plan does not look it up.
+	return rolesByPurpose(arns, cmp.Or(r.env.Cluster.In.OIDCID, r.name), config.Resolved.Roles.ExternalID)
+}
+
+func rolesByPurpose(arns map[string]string, oidcID, externalID string) *spec.ExistingRoles {
+	roles := accountRoles(func(role spec.AccountRole) string { return arns[accountPurpose(role)] })
+	roles.OIDCID, roles.ExternalID = oidcID, externalID
+	for purpose, arn := range arns {
+		if namespace, name, ok := strings.Cut(purpose, "/"); ok {
+			roles.OperatorRoles = append(roles.OperatorRoles, spec.OperatorRole{Namespace: namespace, Name: name, ARN: arn})
+		}
+	}
+	return roles
 }
 
 func accountRoles(arn func(spec.AccountRole) string) *spec.ExistingRoles {
@@ -152,12 +174,17 @@ func CheckRoleConfigUnused(env base.Env, tenants func() ([]ocm.Tenant, error), c
 		if n.Owner == "" || n.CloudID == "" {
 			continue
 		}
-		// Two RoleConfigs can each use an account role that the other created, and one of them must be destroyed first.
-		if all = append(all, n.CloudID); n.Group != accountRolesGroup {
+		// Two RoleConfigs can each use a role or policy of their account prefix that the other created, and one must be destroyed first.
+		if all = append(all, n.CloudID); n.Group != accountRolesGroup && n.Group != operatorPoliciesGroup {
 			exclusive = append(exclusive, n.CloudID)
 		}
 	}
-	if user, err := usedBy(env, tenants, all, exclusive); !check.Fail("check whether the RoleConfig is in use", err) && user != "" {
+	remaining := func() ([]ocm.Tenant, error) {
+		listed, err := tenants()
+		// The guard of each group waits for the listing to drop a cluster that this command has deleted.
+		return slice.Filter(listed, func(t ocm.Tenant) bool { return !env.Peer.Deleted(t.ID) }), err
+	}
+	if user, err := usedBy(env, remaining, all, exclusive); !check.Fail("check whether the RoleConfig is in use", err) && user != "" {
 		check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", env.Typed.Name, user), "destroy "+user+" first")
 	}
 }

@@ -85,6 +85,9 @@ func (r Roles) Add(g *provision.Graph, s spec.Spec, check *flows.Check) RoleSet 
 				ServiceTags: serviceTags(s, operatorTags(o))}
 		})
 	}
+	if r.env.RoleConfig != nil {
+		g.Assume(refKey)
+	}
 	return set
 }
 

@@ -72,7 +72,7 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 	onTags := taggedExpiry(tagged)
 	req.Expiry = recoveredExpiry(req, onTags)
 	inspection, inspected := product.Inspect(ctx, req, tagged)
-	a := r.previewAdoption(ctx, req, inspection, append(checks, inspected...))
+	a := r.previewAdoption(ctx, r.withVaults(ctx, req), inspection, append(checks, inspected...))
 	if a.Rejection() == nil {
 		a.Checks = append(a.Checks, ownershipCheck(a.plan), completenessCheck(tagged, a.Nodes))
 		a.settleExpiry(onTags)

@@ -54,12 +54,27 @@ func (s *Secrets) skips(path string) bool {
 	return s.skipPipes && err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
-// Read is ReadSecret, within the request's limits.
+// Read reads a secret that is a single value, from any source, within the request's limits.
 func (s *Secrets) Read(from spec.Secret) (state.Secret, error) {
-	if s.skips(from.File) {
-		return state.Secret{}, skippedPipe{}
+	text, err := s.ReadDocument(from)
+	if err == nil && from.InVault() {
+		if err := refuseObject(text); err != nil {
+			return state.Secret{}, err
+		}
 	}
-	return ReadSecret(from)
+	return text, err
+}
+
+// ReadDocument is Read for a secret that is JSON by nature, such as a pull secret.
+func (s *Secrets) ReadDocument(from spec.Secret) (state.Secret, error) {
+	switch {
+	case from.InVault():
+		return s.vaults.read(from)
+	case s.skips(from.File):
+		return state.Secret{}, skippedPipe{}
+	default:
+		return ReadSecret(from)
+	}
 }
 
 // Certificates is ReadCertificates, within the request's limits.

@@ -49,6 +49,9 @@ type Product interface {
 
 	// Lookup reads a list for the wizard.
 	Lookup(context.Context, state.Home, catalog.Query) (catalog.Result, error)
+	// VaultSecret sends one request for a secret in this cloud's vault service. The cluster that needs it may be in any cloud.
+	// An empty awsRegion means the user's default region.
+	VaultSecret(ctx context.Context, from spec.Secret, awsRegion string) (state.Secret, error)
 	// Logins returns the users whose passwords shiftwiz or the service has generated, administrators first.
 	Logins(context.Context, state.Home, *state.Run) ([]Login, error)
 	// Kubeconfig returns an administrator's kubeconfig, or errors.ErrUnsupported.
@@ -144,6 +147,9 @@ type Request struct {
 	Peer *provision.Peer
 	// RoleConfig is set if the same command first applies the RoleConfig that the spec refers to.
 	RoleConfig *PlannedRun
+
+	// vaults is nil unless the request may read secrets from vaults.
+	vaults *vaults
 }
 
 // Imported reports whether the run imported its cluster, and so must not create the cluster's infrastructure.

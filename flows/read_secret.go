@@ -15,8 +15,7 @@ import (
 
 // ReadSecret reads a secret from the variable or file that the spec names, and trims surrounding whitespace.
 func ReadSecret(from spec.Secret) (state.Secret, error) {
-	// A variable that was filled from a file has that file's byte-order mark.
-	text, where := strings.TrimPrefix(os.Getenv(from.Env), "\ufeff"), "the environment variable "+from.Env
+	text, where := os.Getenv(from.Env), "the environment variable "+from.Env
 	if from.File != "" {
 		saved, err := textfile.Read(from.File)
 		// A path that names no file may be the secret itself, put in the wrong place.
@@ -30,12 +29,26 @@ func ReadSecret(from spec.Secret) (state.Secret, error) {
 		}
 		text, where = string(saved), from.File
 	}
-	switch text = strings.TrimSpace(text); {
+	secret, err := secretText(text)
+	if errors.Is(err, errEmptySecret) {
+		return secret, fmt.Errorf("%s %w or not set", where, err)
+	} else if err != nil {
+		return secret, fmt.Errorf("%s %w", where, err)
+	}
+	return secret, nil
+}
+
+var errEmptySecret = errors.New("is empty")
+
+// secretText trims a secret from any source. Its error is the end of a sentence about that source.
+func secretText(text string) (state.Secret, error) {
+	// A value that was filled from a file has that file's byte-order mark.
+	switch text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); {
 	case text == "":
-		return state.Secret{}, fmt.Errorf("%s is empty or not set", where)
+		return state.Secret{}, errEmptySecret
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		// A request would alter the invalid bytes, and the login would fail much later.
-		return state.Secret{}, fmt.Errorf("%s is not UTF-8 text", where)
+		return state.Secret{}, errors.New("is not UTF-8 text")
 	default:
 		return state.NewSecret(text), nil
 	}

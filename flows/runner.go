@@ -39,6 +39,8 @@ type Runner struct {
 	OnlyExpired bool
 	// Peer is set if the runner serves one run of a fleet.
 	Peer *provision.Peer
+	// VaultReads is shared by the runs of a fleet. Without it, each preview reads its secrets again.
+	VaultReads *VaultReads
 }
 
 // Conflict is a request that the run's state rules out. Nothing was changed.
@@ -123,6 +125,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	if err != nil {
 		return nil, err
 	}
+	req = r.withVaults(ctx, req)
 	p := r.planApply(ctx, req, resuming)
 	if p.plan != nil && p.plan.Unrecorded && req.Run.Seq > 0 && req.RunID == req.Run.RunID {
 		// The journal is an out-of-date or truncated copy. Without a search, unnamed resources would be created a second time.

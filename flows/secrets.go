@@ -27,12 +27,13 @@ type Secrets struct {
 	typed, stored map[string]spec.Reference
 	record        *secretRecord
 	skipPipes     bool
+	vaults        *vaults
 }
 
 // OpenSecrets reads the secrets that a request's specs refer to, and the run's secret files. It writes nothing.
 // The product's rotated function reports whether the journal shows that the service was sent another value than this one.
 func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) bool) *Secrets {
-	s := &Secrets{Redactor: &provision.Redactor{}, home: req.Home, run: req.Typed.Name, skipPipes: req.SkipPipes,
+	s := &Secrets{Redactor: &provision.Redactor{}, home: req.Home, run: req.Typed.Name, skipPipes: req.SkipPipes, vaults: req.vaults,
 		typed: map[string]spec.Reference{}, stored: map[string]spec.Reference{}, record: loadSecretRecord(req.Home, req.Typed.Name)}
 	for _, name := range s.home.SecretNames(s.run) {
 		if name != secretRecordFile {
@@ -47,10 +48,14 @@ func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) 
 		s.stored[ref.Place] = ref
 	}
 	var unknown []string
+	then := ""
 	for _, ref := range s.stored {
 		recorded, text := s.record.covers(ref.Source()), s.read(ref)
 		if ref.File == "" && !recorded && (text == "" || ref.Secret != spec.Secret{} && rotated(ref.Secret, state.NewSecret(text))) {
-			unknown = append(unknown, ref.Source())
+			if unknown = append(unknown, ref.Source()); ref.Secret.InVault() {
+				// Most commands do not read a vault, and only an apply saves a fingerprint.
+				then = ", and apply again"
+			}
 		}
 	}
 	for _, ref := range typed {
@@ -60,8 +65,8 @@ func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) 
 	s.Recognize(s.record.Key, s.record.unread())
 	if s.record.Complete = len(unknown) == 0; !s.record.Complete {
 		slices.Sort(unknown)
-		s.Withhold(fmt.Sprintf("[withheld because it may quote a secret; to see it, put the value that was last applied in %s]",
-			strings.Join(slices.Compact(unknown), " and ")))
+		s.Withhold(fmt.Sprintf("[withheld because it may quote a secret; to see it, put the value that was last applied in %s%s]",
+			strings.Join(slices.Compact(unknown), " and "), then))
 	}
 	return s
 }
@@ -82,8 +87,10 @@ func (s *Secrets) read(ref spec.Reference) string {
 		text = s.file(ProxyFile(ref.Key[strings.LastIndex(ref.Key, ".")+1:]))
 	}
 	// A pipe can be read only once, and may block, so it is left to the preflight that sends its secret.
-	if info, err := os.Stat(ref.Secret.File); ref.Secret.Env != "" || err == nil && info.Mode().IsRegular() {
-		secret, _ := ReadSecret(ref.Secret)
+	// No vault is asked merely in order to redact.
+	info, err := os.Stat(ref.Secret.File)
+	if ref.Secret.Env != "" || err == nil && info.Mode().IsRegular() || s.vaults.requested(ref.Secret) {
+		secret, _ := s.ReadDocument(ref.Secret)
 		text = secret.Reveal()
 	}
 	s.learn(ref.Source(), text)
@@ -120,7 +127,9 @@ func (s *Secrets) Sending(key string, text state.Secret, mark string) {
 // there is a reason to think that the service, which was sent the mark, lacks that content.
 func (s *Secrets) Unchanged(key, delivered string) error {
 	ref := s.reference(key)
-	if ref.Source() != s.stored[ref.Place].Source() {
+	if moved := ref.Source() != s.stored[ref.Place].Source(); moved && ref.Secret.InVault() {
+		return errors.New("the last apply did not use that secret")
+	} else if moved {
 		return errors.New("the last apply did not use that variable or file")
 	}
 	if mark, ok := s.record.Marks[ref.Source()]; ok && mark != delivered {

@@ -130,7 +130,7 @@ func TestTheReferencesAreCurrent(t *testing.T) {
 }
 
 // In an example, a command ends at a remark or at the shell's own syntax.
-var exampleCommand = regexp.MustCompile(`(?m)(?:^  |&& |\()shiftwiz((?: [^\s#|>)&]+)*)`)
+var exampleCommand = regexp.MustCompile(`(?m)(?:^  |&& |\()shiftwiz((?: [^\s#|<>)&]+)*)`)
 
 func TestEveryHelpHasExamplesThatParse(t *testing.T) {
 	for _, c := range commandsUnder(newRootCommand(newApp())) {

@@ -36,6 +36,7 @@ func newSandboxCommand(a *app) *cobra.Command {
 	s.add(c, "reset", "Delete the sandbox's resources and state", "shiftwiz sandbox reset --bare", s.reset).
 		Flags().BoolVar(&s.bare, "bare", false, "start with empty accounts")
 	s.addFault(c)
+	s.addSecret(c)
 	return c
 }
 

@@ -23,7 +23,7 @@ import (
 // exportedRuns each use their own sandbox.
 var exportedRuns = []func(*testing.T, *exportSet){
 	exportHCPExamples, exportClassicExamples, exportRichHCP, exportRichClassic, exportHCPWithKeys, exportOnExistingRoles,
-	exportBareAccount, exportGovCloud, exportOSD, exportAROExamples, exportRichARO,
+	exportBareAccount, exportGovCloud, exportOSD, exportAROExamples, exportRichARO, exportVaults,
 }
 
 // rosaSandbox also reaches the Kubernetes API of its clusters.

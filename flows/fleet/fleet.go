@@ -88,8 +88,10 @@ func (f *Fleet) Planned() []*Run {
 func newFleet(operation state.Operation, runs []*Run) *Fleet {
 	// The sandbox and the real clouds share no resources.
 	peers := map[bool]*provision.Peers{false: {}, true: {}}
+	vaults := map[bool]*flows.VaultReads{false: {}, true: {}}
 	for _, r := range runs {
 		r.Runner = new(*r.Runner)
+		r.Runner.VaultReads = vaults[r.Runner.Sandbox]
 		r.Runner.Agree, r.Runner.Peer = slices.Clone(r.Runner.Agree), peers[r.Runner.Sandbox].Join(r.Name)
 	}
 	return &Fleet{Operation: operation, Runs: runs, slots: make(chan struct{}, previewsAtOnce)}

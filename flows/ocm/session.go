@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ingress"
@@ -25,6 +26,8 @@ type services struct {
 	Clouds
 	commercial, gov func() *ocm.Client
 	log             *slog.Logger
+	// vaults has an *aws.Client for each region that a secret has been read from.
+	vaults sync.Map
 }
 
 // ocmIn returns the OCM that serves a region.

@@ -122,8 +122,8 @@ func askForPrincipal(q *Question) {
 
 func askForPullSecret(q *Question) {
 	secret := func(value string) spec.Secret {
-		if name, ok := strings.CutPrefix(strings.TrimSpace(value), "$"); ok {
-			return spec.Secret{Env: name}
+		if from := spec.ParseSecret(strings.TrimSpace(value)); from.File == "" {
+			return from
 		}
 		return spec.Secret{File: absolutePath(value)}
 	}
@@ -134,7 +134,7 @@ func askForPullSecret(q *Question) {
 		return value
 	}
 	q.forDraft = func(value string) string {
-		if value == pastedJSON {
+		if from := secret(value); value == pastedJSON || from.InVault() && !isReference(from) {
 			return ""
 		}
 		return secret(value).String()

@@ -120,7 +120,8 @@ func encoded(t *testing.T, s spec.Spec) string {
 }
 
 func TestAnEditThatAcceptsEveryAnswerReturnsTheStoredSpec(t *testing.T) {
-	specs := map[string]string{"elaborate": questionstest.Elaborate, "imported": imported, "imported ARO": importedARO}
+	specs := map[string]string{"elaborate": questionstest.Elaborate, "imported": imported, "imported ARO": importedARO,
+		"ROSA with vaults": rosaWithVaults, "ARO with vaults": aroWithVaults}
 	files, _ := filepath.Glob(filepath.Join("..", "..", "assets", "examples", "*.yaml"))
 	for _, file := range files {
 		text, _ := os.ReadFile(file)

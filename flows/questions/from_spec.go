@@ -20,14 +20,13 @@ type source struct {
 	home   state.Home
 }
 
-// secret returns the variable or the file of the secret at a path. It returns neither for a file that belongs to a run.
-func (s source) secret(path string) (variable, file string) {
-	text := s.values[path].Text()
-	if name, ok := strings.CutPrefix(text, "$"); ok {
-		return name, ""
+// secret returns the reference at a path. It is zero for a file that belongs to a run.
+func (s source) secret(path string) spec.Secret {
+	from := s.values[path].Secret()
+	if inHome, err := filepath.Rel(string(spec.Path(s.home.Dir()).From(".")), from.File); err == nil && filepath.IsLocal(inHome) {
+		from.File = ""
 	}
-	inHome, err := filepath.Rel(string(spec.Path(s.home.Dir()).From(".")), text)
-	return "", textIf(err != nil || !filepath.IsLocal(inHome), text)
+	return from
 }
 
 // FromSpec starts an interview for a new cluster or RoleConfig, with the answers that describe a valid spec. It ignores

@@ -81,14 +81,16 @@ groups: {cluster-admins: [ann, root], dedicated-admins: ["cn=ops,dc=example", ci
 func specsToStartFrom(t *testing.T) map[string]string {
 	t.Helper()
 	specs := map[string]string{
-		"every list":     everyList,
-		"every provider": fullSpec(spec.ROSAClassic.Offering()),
-		"two pools":      onAWSIn + "product: rosa-hcp\npools: [{name: a}, {name: b}]",
-		"OSD with CCS":   onAWSIn + "product: osd\naws: {ccs: true}\npools: [{name: a}, {name: b}]",
-		"OSD in 3 zones": onAWSIn + "product: osd\nnetwork: {multiAZ: true}",
-		"imported":       imported,
-		"imported ARO":   importedARO,
-		"account roles":  existingRoles,
+		"ROSA with vaults": rosaWithVaults,
+		"ARO with vaults":  aroWithVaults,
+		"every list":       everyList,
+		"every provider":   fullSpec(spec.ROSAClassic.Offering()),
+		"two pools":        onAWSIn + "product: rosa-hcp\npools: [{name: a}, {name: b}]",
+		"OSD with CCS":     onAWSIn + "product: osd\naws: {ccs: true}\npools: [{name: a}, {name: b}]",
+		"OSD in 3 zones":   onAWSIn + "product: osd\nnetwork: {multiAZ: true}",
+		"imported":         imported,
+		"imported ARO":     importedARO,
+		"account roles":    existingRoles,
 		"operator roles": existingRoles + "    oidcID: 2abc\n" +
 			"    operatorRoles: [{namespace: a, name: b, arn: 'arn:aws:iam::123456789012:role/b'}]",
 		"roles for 4.19": "{apiVersion: shiftwiz/v1, kind: RoleConfig, name: pay, product: rosa-classic, " +

@@ -14,37 +14,42 @@ import (
 
 // The answers to the question of where a secret comes from.
 const (
-	fromKeyboard = "typed"
-	fromEnv      = "env"
-	fromFile     = "file"
-	generated    = "generated"
+	fromKeyboard  = "typed"
+	fromEnv       = "env"
+	fromFile      = "file"
+	fromAWSSecret = "awsSecret"
+	fromKeyVault  = "keyVault"
+	generated     = "generated"
 )
 
-// secretQuestions ask where a secret comes from, and then for the secret, or for the variable or file that contains it.
+// secretQuestions ask where a secret comes from, and then for the secret, or for the variable, file or vault that contains it.
 func secretQuestions(q *Question) []*Question {
-	asked, variable, file := q.when, variableQuestion(q), fileQuestion(q)
-	origin := originQuestion(q)
-	// Offline, a secret comes from a variable, unless there is another choice to keep.
-	origin.when = both(asked, func(iv *Interview) bool { return online(iv) || q.generated || file.Typed() != "" })
-	comesFrom := func(answer string) condition {
-		return both(asked, func(*Interview) bool { return cmp.Or(origin.Value(), fromEnv) == answer })
+	asked, origin, variable, file := q.when, originQuestion(q), variableQuestion(q), fileQuestion(q)
+	aws, azure, key := vaultQuestions(q)
+	comesFrom := func(answers ...string) condition {
+		return both(asked, func(*Interview) bool { return slices.Contains(answers, origin.Value()) })
 	}
-	q.when, variable.when, file.when = comesFrom(fromKeyboard), comesFrom(fromEnv), comesFrom(fromFile)
+	origin.when, q.when, variable.when, file.when = asked, comesFrom(fromKeyboard), comesFrom(fromEnv), comesFrom(fromFile)
+	aws.when, azure.when, key.when = comesFrom(fromAWSSecret), comesFrom(fromKeyVault), comesFrom(fromAWSSecret, fromKeyVault)
 
-	reference := func(s source) (name, path string) { return s.secret(q.locate(q.path)) }
+	reference := func(s source) spec.Secret { return s.secret(q.locate(q.path)) }
 	origin.from = func(s source) string {
-		name, path := reference(s)
-		return cmp.Or(textIf(name != "", fromEnv), textIf(path != "", fromFile))
+		r := reference(s)
+		return cmp.Or(textIf(r.Env != "", fromEnv), textIf(r.File != "", fromFile),
+			textIf(r.AWSSecret != "", fromAWSSecret), textIf(r.KeyVault != "", fromKeyVault))
 	}
-	variable.from = func(s source) string { name, _ := reference(s); return name }
-	file.from = func(s source) string { _, path := reference(s); return path }
+	variable.from = func(s source) string { return reference(s).Env }
+	file.from = func(s source) string { return reference(s).File }
+	aws.from = func(s source) string { return reference(s).AWSSecret }
+	azure.from = func(s source) string { return reference(s).KeyVault }
+	key.from = func(s source) string { return reference(s).Key }
 
 	q.was, q.summary = "", "secret %s"
 	q.set = func(s *spec.Spec, value string) *spec.Problem {
 		q.in(s).SetSecret(spec.Secret{File: value})
 		return nil
 	}
-	return []*Question{origin, typedSecret(q), variable, file}
+	return []*Question{origin, typedSecret(q), variable, file, aws, azure, key}
 }
 
 func originQuestion(secret *Question) *Question {
@@ -52,13 +57,15 @@ func originQuestion(secret *Question) *Question {
 	q := &Question{
 		Key: secret.Key + "Source", path: secret.path + "Source", Kind: One, Label: "Secret source",
 		Advanced: secret.Advanced || secret.usuallyTyped, hint: "Where the " + noun + " comes from.",
-		detail: "Type the secret now, or name an environment variable or a file that each apply reads. " +
-			"Use a variable if the spec goes into Git.",
+		detail: "Type the secret now, or name an environment variable, a file or a vault that each apply reads. " +
+			"Use a variable or a vault if the spec goes into Git.",
 	}
 	options := []Option{
 		{Value: fromKeyboard, Label: "Typed here", Summary: noun + " typed", Note: "Masked, and saved in the state directory"},
 		{Value: fromEnv, Label: "A variable", Summary: noun + " from a variable", Note: "Read from the environment when it is needed"},
 		{Value: fromFile, Label: "A file", Summary: noun + " from a file", Note: "Read from your file when it is needed"},
+		{Value: fromAWSSecret, Label: "AWS Secrets Manager", Summary: noun + " from Secrets Manager", Note: "Read with your AWS sign-in"},
+		{Value: fromKeyVault, Label: "Azure Key Vault", Summary: noun + " from Key Vault", Note: "Read with your Azure sign-in"},
 	}
 	if secret.generated {
 		q.Label = secret.Label + " source"

@@ -98,13 +98,13 @@ func (d *decoder) customType(path string, node *yaml.Node, into reflect.Value) b
 
 // secret decodes a reference to a secret. It never quotes an unknown key, which may be part of a pasted secret.
 func (d *decoder) secret(path string, node *yaml.Node, into *Secret) {
-	if node.Kind != yaml.MappingNode || hasKey(node, func(key string) bool { return key != "env" && key != "file" }) {
+	parts := into.parts()
+	if node.Kind != yaml.MappingNode || hasKey(node, func(key string) bool { return parts[key] == nil }) {
 		d.fail(path, node, "must say where the secret is, and not contain it", howToGiveASecret)
 		return
 	}
 	for _, e := range d.entries(path, node) {
-		target := map[string]*string{"env": &into.Env, "file": &into.File}[e.key.Value]
-		d.value(nil, d.enter(path, e.key), e.value, reflect.ValueOf(target).Elem())
+		d.value(nil, d.enter(path, e.key), e.value, reflect.ValueOf(parts[e.key.Value]).Elem())
 	}
 	*into = into.From(d.folder)
 }

@@ -232,6 +232,9 @@ func (s Spec) StateFormat() (format int) {
 		if v.IsSet() {
 			format = max(format, v.Field.Format)
 		}
+		if v.Secret().InVault() {
+			format = max(format, vaultFormat)
+		}
 		return true
 	})
 	return format

@@ -189,10 +189,11 @@ func azureFields() []Field {
 			Doc: "The Red Hat pull secret. Without it, the cluster has no access to Red Hat's operators and samples.",
 			Ask: Ask{
 				Page: PageIdentity, Summary: "pull secret %s",
-				Hint: "The path of the file from console.redhat.com/openshift/install/pull-secret. " +
+				Hint: "The path of the file from console.redhat.com/openshift/install/pull-secret, or its Key Vault URL or AWS ARN. " +
 					"Without it, the cluster lacks Red Hat's operators and samples.",
 				Detail: "The secret lets the cluster pull from Red Hat's registries. To read it from an environment variable, enter " +
-					"$NAME. After the install, you can change it with oc.",
+					"$NAME. For a name in AWS Secrets Manager, enter awsSecret:NAME. To select a JSON key of a vault's secret, add #KEY. " +
+					"After the install, you can change it with oc.",
 			},
 		},
 		{

@@ -15,7 +15,7 @@ type Reference struct {
 	Proxy ProxyURL
 }
 
-// Source returns the name of the environment variable, file or key that provides the content.
+// Source returns the name of the environment variable, file, vault secret or key that provides the content.
 func (r Reference) Source() string { return cmp.Or(r.Secret.String(), string(r.File), r.Key) }
 
 // References lists the spec's references. It finds them by type, so a new field is included automatically.

@@ -117,6 +117,14 @@ func (s *Spec) At(path string) Value {
 // SetSecret sets a secret exactly as it is given.
 func (v Value) SetSecret(secret Secret) { v.v.Set(reflect.ValueOf(secret)) }
 
+// Secret returns the reference that the value is. It is zero for a value of any other type.
+func (v Value) Secret() (secret Secret) {
+	if v.v.IsValid() {
+		secret, _ = reflect.TypeAssert[Secret](v.v)
+	}
+	return secret
+}
+
 // CopyItems replaces a list with some items of the list at a path of another spec, by index. An index of -1 adds an empty item.
 func (v Value) CopyItems(from Spec, path string, indexes []int) {
 	var source reflect.Value

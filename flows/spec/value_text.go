@@ -55,7 +55,7 @@ func SplitList(text string) (items []string) {
 }
 
 // SetText is the reverse of Text. Empty text removes the value. A relative path starts at the working directory, and a
-// secret is written as $VARIABLE or as the path of its file. After a problem the value is not set.
+// secret is written as ParseSecret expects. After a problem the value is not set.
 func (v Value) SetText(text string) *Problem {
 	if hasItems(v.v) {
 		return v.SetItems(SplitList(text))
@@ -134,11 +134,7 @@ func parseText(text string, into reflect.Value) *Problem {
 	case *ProxyURL:
 		*target = ParseProxyURL(text)
 	case *Secret:
-		if name, isVariable := strings.CutPrefix(text, "$"); isVariable {
-			*target = Secret{Env: name}
-		} else {
-			*target = Secret{File: text}.From(".")
-		}
+		*target = ParseSecret(text).From(".")
 	case *Taint:
 		if *target = ParseTaint(text); target.Effect == "" {
 			return &Problem{Message: fmt.Sprintf("%q has no effect", text), Fix: "write key=value:NoSchedule, or key:NoExecute"}

@@ -27,6 +27,8 @@ type Access struct {
 	cli, audience string
 	// blobDomain follows a storage account's name in its host name. defaultRegion is for a new account.
 	blobDomain, defaultRegion string
+	// vaultDomain is the end of a key vault's host name, and the audience of its tokens.
+	vaultDomain string
 	// ambient means that the environment and the Azure CLI's profile may choose the subscription.
 	ambient   bool
 	transport http.RoundTripper
@@ -39,11 +41,11 @@ type Access struct {
 func cloudNamed(name string) Access {
 	if name == "AzureUSGovernmentCloud" {
 		a := accessTo(cloud.AzureGovernment, "https://graph.microsoft.us", "AzureUSGovernment")
-		a.blobDomain, a.defaultRegion = "blob.core.usgovcloudapi.net", "usgovvirginia"
+		a.blobDomain, a.vaultDomain, a.defaultRegion = "blob.core.usgovcloudapi.net", "vault.usgovcloudapi.net", "usgovvirginia"
 		return a
 	}
 	a := accessTo(cloud.AzurePublic, "https://graph.microsoft.com", "AzureCloud")
-	a.blobDomain, a.defaultRegion = "blob.core.windows.net", "eastus"
+	a.blobDomain, a.vaultDomain, a.defaultRegion = "blob.core.windows.net", "vault.azure.net", "eastus"
 	return a
 }
 

@@ -27,7 +27,7 @@ type Client struct {
 	options    arm.ClientOptions
 	arm, graph runtime.Pipeline
 
-	armLimiter, graphLimiter *provision.Limiter
+	armLimiter, graphLimiter, vaultLimiter *provision.Limiter
 
 	// secrets has the run's secrets and those that requests have carried, because an error might quote them.
 	secrets *provision.Redactor
@@ -36,6 +36,7 @@ type Client struct {
 // Connect returns a client. It sends no request.
 func (a Access) Connect(log *slog.Logger) (*Client, error) {
 	c := &Client{Access: a, armLimiter: provision.NewLimiter("Azure", log), graphLimiter: provision.NewLimiter("Microsoft Graph", log)}
+	c.vaultLimiter = provision.NewLimiter("Key Vault", log)
 	c.plain = azcore.ClientOptions{
 		Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: a.Login, Services: map[cloud.ServiceName]cloud.ServiceConfiguration{
 			cloud.ResourceManager: {Endpoint: a.ARM, Audience: a.audience}}},

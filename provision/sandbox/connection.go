@@ -77,6 +77,9 @@ func (c *Connection) setTransport(address string) {
 				return c.dial(ctx, "tcp4", address)
 			}
 			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.Serves(host) {
+				if err := c.sandbox.resolveVault(host); err != nil {
+					return nil, err
+				}
 				return c.dialTLS(ctx)
 			}
 			if host, secure := strings.CutSuffix(target, ":443"); secure && azure.ServesBlobs(host) {

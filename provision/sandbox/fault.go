@@ -41,7 +41,7 @@ type Fault struct {
 	Met  int `json:"met"`
 }
 
-var services = strings.Fields("sts iam ec2 s3 kms secretsmanager servicequotas pricing sso ocm login arm graph blob prices kube")
+var services = strings.Fields("sts iam ec2 s3 kms secretsmanager servicequotas pricing sso ocm login arm graph blob keyvault prices kube")
 
 func matches(pattern, name string) bool {
 	matched, _ := path.Match(strings.ToLower(cmp.Or(pattern, "*")), strings.ToLower(name)) // Check has validated the pattern.

@@ -54,17 +54,21 @@ func ReadPullSecret(check *flows.Check, s subscription.Session, c Cluster) ident
 	if fixed && s.Typed.Azure.PullSecret == (spec.Secret{}) {
 		return identity.Secret{Mark: c.in.PullSecretMark}
 	}
-	text, err := s.Known.Read(s.Spec.Azure.PullSecret)
+	text, err := s.Known.ReadDocument(s.Spec.Azure.PullSecret)
 	secret := markedPullSecret(s.RunID, text)
 	switch {
 	case err != nil && !c.Submitted:
-		check.Problems.Add(key, err.Error(), "store the pull secret in that variable or file")
+		check.Unreadable(key, err, "store the pull secret in that variable or file")
 	case err != nil:
 		if changed := identity.AssumeUnchanged(s, key, c.in.PullSecretMark, err); changed != nil {
-			check.Problems.Add(key, changed.Error(), "store the cluster's pull secret in that variable or file, or remove this key")
+			check.Unreadable(key, changed, "store the cluster's pull secret in that variable or file, or remove this key")
 		}
 	case secret.Mark == "":
-		check.Problems.Add(key, `is not JSON of the form {"auths": {HOST: {…}}}`, "download it again from the Red Hat console")
+		fix := "download it again from the Red Hat console"
+		if s.Spec.Azure.PullSecret.InVault() {
+			fix = "if it is one value of a JSON object, set key to its key; otherwise " + fix
+		}
+		check.Problems.Add(key, `is not JSON of the form {"auths": {HOST: {…}}}`, fix)
 	case fixed && secret.Mark != cmp.Or(c.out.PullSecretMark, c.in.PullSecretMark):
 		const command = "oc set data secret/pull-secret -n openshift-config --from-file=.dockerconfigjson=FILE"
 		check.Problems.Add(key, "differs from the pull secret that the cluster was created with, and ARO's API cannot change it",

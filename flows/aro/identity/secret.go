@@ -70,7 +70,7 @@ func ReadSecret(check *flows.Check, s subscription.Session, stored StoredPrincip
 		}
 		err = changed
 	}
-	check.Problems.Add(secretKey, err.Error(), "store the client secret in that variable or file")
+	check.Unreadable(secretKey, err, "store the client secret in that variable or file")
 	return Secret{}
 }
 

@@ -18,9 +18,7 @@ func specFile(s export.Subject) (export.Bundle, error) {
 	}
 	var files []string
 	s.Spec.Walk(func(v spec.Value) bool {
-		// The text of a secret is its file, or $ and its environment variable.
-		isSecret := v.Field.Type() == reflect.TypeFor[spec.Secret]()
-		if v.IsSet() && (v.Field.Type() == reflect.TypeFor[spec.Path]() || isSecret && !strings.HasPrefix(v.Text(), "$")) {
+		if v.IsSet() && (v.Field.Type() == reflect.TypeFor[spec.Path]() || v.Secret().File != "") {
 			files = append(files, v.Text())
 		}
 		return true

@@ -96,7 +96,7 @@ func (s *Secrets) register(from source, text state.Secret, err error) ocm.Mark {
 		s.Check.Warn(fmt.Sprintf("%s: %v, so shiftwiz assumes that the value is unchanged", from.key, err))
 		return from.sent
 	default:
-		s.Check.Problems.Add(from.key, err.Error(), from.fix)
+		s.Check.Unreadable(from.key, err, from.fix)
 		return ""
 	}
 }

@@ -50,7 +50,8 @@ aws: {accountID: '123456789012', billingAccount: '123456789012', privateLink: tr
   kmsKeyARN: '` + key + `', etcdKMSKeyARN: '` + key + `'}
 groups: {cluster-admins: [me]}
 identityProviders:
-  - {name: a, mappingMethod: add, htpasswd: {users: [{name: me, password: {file: password}}]}}
+  - {name: a, mappingMethod: add, htpasswd: {users: [{name: me, password: {file: password}},
+      {name: you, password: {awsSecret: a/b, key: c}}, {name: they, password: {keyVault: 'https://abc.vault.azure.net/secrets/a'}}]}}
   - {name: b, github: {` + login + `, organizations: [a], hostname: example.org, caFile: ca.pem}}
   - {name: c, github: {` + login + `, teams: [a/b]}}
   - {name: d, gitlab: {` + login + `, url: 'https://example.org', caFile: ca.pem}}

@@ -145,12 +145,21 @@ func refine(s *jsonschema.Schema, f *spec.Field, t reflect.Type, rule rule, opti
 }
 
 func refineSecret(s *jsonschema.Schema, f *spec.Field) {
-	s.MaxProperties = new(uint64(1))
-	env, file := s.Properties.Value("env"), s.Properties.Value("file")
-	refine(env, f, reflect.TypeFor[string](), rule{patterns: []*regexp.Regexp{spec.EnvPattern}}, true)
-	refine(file, f, reflect.TypeFor[string](), rule{}, true)
-	env.Description = "The environment variable that has the secret."
-	file.Description = "The file that has the secret, relative to the spec."
+	// A secret has one source, and only a vault's has a key.
+	s.AnyOf = []*jsonschema.Schema{{MaxProperties: new(uint64(1)), Not: &jsonschema.Schema{Required: []string{"key"}}}}
+	for _, vault := range []string{"awsSecret", "keyVault"} {
+		s.AnyOf = append(s.AnyOf, &jsonschema.Schema{MaxProperties: new(uint64(2)), Required: []string{vault, "key"}})
+	}
+	part := func(key, description string, patterns ...*regexp.Regexp) {
+		property := s.Properties.Value(key)
+		refine(property, f, reflect.TypeFor[string](), rule{patterns: patterns}, true)
+		property.Description = description
+	}
+	part("env", "The environment variable that has the secret.", spec.EnvPattern)
+	part("file", "The file that has the secret, relative to the spec.")
+	part("awsSecret", "The name or ARN of the secret in AWS Secrets Manager.", spec.AWSSecretPattern)
+	part("keyVault", "The URL of the secret in Azure Key Vault, with or without a version.", spec.KeyVaultPattern)
+	part("key", "The key to read, if the secret in awsSecret or keyVault is a JSON object.", spec.SecretKeyPattern)
 }
 
 // unquoted lists the other types that YAML may infer for valid text without quotes. The loader keeps such text as written.

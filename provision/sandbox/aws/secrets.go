@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/wire"
@@ -16,6 +17,7 @@ var secretsProtocol = jsonProtocol{
 	"CreateSecret":   typed(createSecret),
 	"DescribeSecret": typed(describeSecret),
 	"GetSecretValue": typed(getSecretValue),
+	"PutSecretValue": typed(putSecretValue),
 	"DeleteSecret":   typed(deleteSecret),
 	"RestoreSecret":  typed(restoreSecret),
 	"TagResource":    typed(tagSecret),
@@ -26,10 +28,10 @@ var secretName = regexp.MustCompile(`^[\w/+=.@-]{1,512}$`)
 
 type secret struct {
 	ARN, Name, Region, Description string
-	Version, String                string
-	Binary                         []byte
-	Tags                           tags
-	Created                        time.Time
+	secretVersion
+	Previous secretVersion `json:",omitzero"`
+	Tags     tags
+	Created  time.Time
 	// Deleted is the start of the recovery window, or zero.
 	Deleted        time.Time
 	RecoveryWindow time.Duration
@@ -59,10 +61,19 @@ type secretOutput struct {
 }
 
 func (c *call) secret(nameOrARN string) (*secret, error) {
+	var partial *secret
 	for _, s := range c.account.Secrets {
-		if s.Region == c.region.Name && (s.Name == nameOrARN || s.ARN == nameOrARN) {
+		switch {
+		case s.Region != c.region.Name:
+		case s.Name == nameOrARN || s.ARN == nameOrARN:
 			return s, nil
+		// A partial ARN lacks the hyphen and the six random characters.
+		case s.ARN[:strings.LastIndex(s.ARN, "-")] == nameOrARN:
+			partial = s
 		}
+	}
+	if partial != nil {
+		return partial, nil
 	}
 	return nil, invalid("ResourceNotFoundException", "Secrets Manager can't find the specified secret.")
 }
@@ -83,19 +94,13 @@ type createSecretInput struct {
 
 func createSecret(c *call, in createSecretInput) (secretOutput, error) {
 	t, err := secretTags.merge(nil, in.Tags)
-	switch {
+	first := secretVersion{in.ClientRequestToken, in.SecretString, in.SecretBinary}
+	switch err = cmp.Or(err, first.check()); {
 	case err != nil:
 		return secretOutput{}, err
 	case !secretName.MatchString(in.Name):
 		return secretOutput{}, invalid("ValidationException",
 			"Invalid name. Must be a valid name containing alphanumeric characters, or any of the following: -/_+=.@")
-	case len(in.ClientRequestToken) < 32 || len(in.ClientRequestToken) > 64:
-		return secretOutput{}, invalid("ValidationException", "Value at 'clientRequestToken' must have length between 32 and 64")
-	case len(in.SecretString)+len(in.SecretBinary) > 65536:
-		return secretOutput{}, invalid("ValidationException", "The secret's value must have length less than or equal to 65536")
-	case in.SecretString != "" && len(in.SecretBinary) > 0:
-		return secretOutput{}, invalid("InvalidParameterException",
-			"You can't specify both a binary secret value and a string secret value in the same secret.")
 	}
 	s, _ := c.secret(in.Name)
 	switch {
@@ -103,8 +108,7 @@ func createSecret(c *call, in createSecretInput) (secretOutput, error) {
 		suffix := wire.RandomID("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 6)
 		s = &secret{
 			ARN:  c.account.Localize("arn:aws:secretsmanager:") + c.region.Name + ":" + AccountID + ":secret:" + in.Name + "-" + suffix,
-			Name: in.Name, Region: c.region.Name, Description: in.Description, Version: in.ClientRequestToken,
-			String: in.SecretString, Binary: in.SecretBinary, Tags: t, Created: c.Now,
+			Name: in.Name, Region: c.region.Name, Description: in.Description, secretVersion: first, Tags: t, Created: c.Now,
 		}
 		c.account.Secrets[s.ARN] = s
 	case !s.Deleted.IsZero():
@@ -126,21 +130,6 @@ func describeSecret(c *call, in struct{ SecretID string }) (secretOutput, error)
 		out.DeletedDate = s.Deleted.Unix()
 	}
 	return out, nil
-}
-
-func getSecretValue(c *call, in struct{ SecretID, VersionID, VersionStage string }) (secretOutput, error) {
-	const current = "AWSCURRENT"
-	s, err := c.liveSecret(in.SecretID)
-	switch {
-	case err != nil:
-		return secretOutput{}, err
-	case s.String == "" && len(s.Binary) == 0, cmp.Or(in.VersionID, s.Version) != s.Version, cmp.Or(in.VersionStage, current) != current:
-		return secretOutput{}, invalid("ResourceNotFoundException", "Secrets Manager can't find the specified secret value.")
-	}
-	return secretOutput{
-		ARN: s.ARN, Name: s.Name, VersionID: s.Version, VersionStages: []string{current},
-		SecretString: s.String, SecretBinary: s.Binary, CreatedDate: s.Created.Unix(),
-	}, nil
 }
 
 type deleteSecretInput struct {

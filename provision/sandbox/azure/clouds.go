@@ -70,6 +70,8 @@ type cloud struct {
 	StorageAccounts table[storageAccount] `json:",omitempty"`
 	// NewDataRoles has the creation times of the assignments that the Blob service has not noticed yet, keyed by name.
 	NewDataRoles table[time.Time] `json:",omitempty"`
+	// Vaults has the secrets of each key vault, by host.
+	Vaults map[string]secretStore `json:",omitempty"`
 }
 
 func (w *cloud) environment() environment { return environments[w.Name] }
@@ -136,7 +138,7 @@ func (a *Clouds) RemoveProviderPrincipal() {
 func (a *Clouds) Inventory() []wire.Resource {
 	var all []wire.Resource
 	for _, w := range a.ByName {
-		all = slices.Concat(all, w.directoryInventory(), w.storageInventory(),
+		all = slices.Concat(all, w.directoryInventory(), w.storageInventory(), w.vaultInventory(),
 			listed("resource-group", w.Groups), listed("virtual-network", w.VNets), listed("vnet-subnet", w.Subnets),
 			listed("azure-route-table", w.RouteTables), listed("network-security-group", w.SecurityGroups),
 			listed("security-rule", w.Rules), listed("azure-nat-gateway", w.NATGateways),

@@ -24,7 +24,7 @@ var (
 )
 
 func targeted(code, target, format string, args ...any) error {
-	return &fault{http.StatusBadRequest, code, fmt.Sprintf(format, args...), target}
+	return &fault{status: http.StatusBadRequest, Code: code, Message: fmt.Sprintf(format, args...), Target: target}
 }
 
 func parameter(path, format string, args ...any) error {

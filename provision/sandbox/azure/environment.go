@@ -79,6 +79,9 @@ func Endpoints(cloud string) (login, arm, graph string) {
 }
 
 func locate(host string) (cloud, service string) {
+	if IsVault(host) {
+		return vaultCloud(host), vaultService
+	}
 	service, domain, _ := strings.Cut(host, ".")
 	for name, e := range environments {
 		if domain == e.domain && slices.Contains([]string{loginService, armService, graphService}, service) {

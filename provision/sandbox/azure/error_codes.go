@@ -21,6 +21,7 @@ var errorCodes = map[string]map[wire.Failure]wire.ErrorCode{
 		wire.Expired:     {Status: http.StatusUnauthorized, Code: "InvalidAuthenticationToken"},
 		wire.Invalid:     {Status: http.StatusBadRequest, Code: graphBadRequest},
 	},
+	vaultService: vaultErrorCodes,
 	loginService: {
 		wire.Throttled:   {Status: http.StatusTooManyRequests, Code: "temporarily_unavailable"},
 		wire.Unavailable: {Status: http.StatusServiceUnavailable, Code: "temporarily_unavailable"},

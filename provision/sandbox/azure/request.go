@@ -69,6 +69,8 @@ func (q *Request) Answer(clouds *Clouds, fleet *kube.Fleet, authority *pki.Autho
 		err = c.authorizeARM()
 	case graphService:
 		err = c.authorizeGraph()
+	case vaultService:
+		err = c.authorizeVault()
 	}
 	if err == nil && q.route.operation == nil {
 		err = q.unknown()
@@ -90,9 +92,10 @@ func (q *Request) unknown() error {
 // fault is an error reply from a service, or the error of a failed operation.
 type fault struct {
 	status  int
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Target  string `json:"target,omitempty"`
+	Code    string      `json:"code"`
+	Message string      `json:"message"`
+	Target  string      `json:"target,omitempty"`
+	Inner   *innerError `json:"innererror,omitempty"`
 }
 
 func (f *fault) Error() string { return f.Message }
@@ -123,6 +126,8 @@ func (q *Request) Fail(err error) wire.Reply {
 	reply := jsonReply(f.status, map[string]*fault{"error": f})
 	if f.Code == mfaRequired {
 		reply.Header.Set("WWW-Authenticate", q.challenge())
+	} else if q.Service == vaultService && f.status == http.StatusUnauthorized {
+		reply.Header.Set("WWW-Authenticate", q.vaultChallenge())
 	}
 	return reply
 }

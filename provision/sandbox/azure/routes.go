@@ -35,6 +35,8 @@ func routesOf(service string) []route {
 		return loginRoutes
 	case graphService:
 		return graphRoutes
+	case vaultService:
+		return vaultRoutes
 	}
 	return armRoutes
 }

@@ -40,6 +40,7 @@ func Write(m *tf.Module, s export.Subject) error {
 	if w.Importing && !stored.Exists {
 		return fmt.Errorf("the journal of %s has no cluster to import", s.Spec.Name)
 	}
+	w.VaultSecret = w.vaultSecret
 	w.providers()
 	w.commonTags()
 	w.resourceGroup()

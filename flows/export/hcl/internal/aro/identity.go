@@ -32,7 +32,7 @@ func (w *writer) identity() identity {
 	if given := w.Spec.Azure.ServicePrincipal; given.ClientID != "" {
 		if w.Importing {
 			w.Note("azure.servicePrincipal.clientSecret: Azure never returns the secret, so the first apply updates the cluster " +
-				"in place with the variable client_secret.")
+				"in place with client_secret.")
 		}
 		return identity{file.Data("azuread_service_principal", "cluster").Text("client_id", given.ClientID),
 			w.Secret("client_secret", "The secret of the cluster's service principal.", given.ClientSecret)}

@@ -68,6 +68,7 @@ func Write(m *tf.Module, s export.Subject) error {
 	w := &writer{Module: m, Subject: s, offering: s.Spec.Offering(), liveSubnets: export.All(s, aws.Subnet{})}
 	w.version = sync.OnceValue(func() tf.Expr { return m.Version(s.Spec.Version, "rosa list versions, or ocm list versions") })
 	w.caller = sync.OnceValue(func() *tf.Block { return m.File(accountFile).Data("aws_caller_identity", "current") })
+	m.VaultSecret = w.vaultSecret
 	w.providers()
 	w.userTags = m.File(accountFile).Local("tags", tf.Map(s.Spec.Tags))
 	var roles roleSet

@@ -16,7 +16,10 @@ import (
 type Module struct {
 	export.Notes
 	// Importing means that the resources exist, and that the module takes them over.
-	Importing                              bool
+	Importing bool
+	// VaultSecret returns a secret's value from a data source, or nothing if the module has no provider for that vault.
+	VaultSecret func(name string, from spec.Secret) Expr
+
 	required                               Block
 	providers, variables, outputs, imports File
 	files                                  []*File
@@ -102,10 +105,17 @@ func (m *Module) Variable(v Variable) Expr {
 	return ref
 }
 
-// Secret declares a sensitive variable. Its description says where the spec reads the secret from, and never what the secret is.
+// Secret reads a secret from its vault if a provider can, and otherwise declares a sensitive variable. The variable's description
+// says where the spec reads the secret from, and never what the secret is.
 func (m *Module) Secret(name, description string, from spec.Secret) Expr {
-	if from.Env != "" {
+	switch {
+	case from.Env != "":
 		description += " The spec reads it from the environment variable " + from.Env + "."
+	case from.InVault():
+		if value := m.VaultSecret(name, from); value != "" {
+			return value
+		}
+		description += " The spec reads it from " + from.String() + ", which this module's providers cannot read."
 	}
 	return m.Variable(Variable{Name: name, Description: description, Sensitive: true})
 }

@@ -3,15 +3,19 @@
 package conformance
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 const dataVariable, defaultDataDir = "SHIFTWIZ_CONFORMANCE_DATA", "../shared/data"
@@ -84,4 +88,29 @@ func externalProgram(t *testing.T, program, dir, condaPackages string) string {
 
 func installHint(t *testing.T, dir, condaPackages string) string {
 	return fmt.Sprintf("To install it, run: micromamba create -y -p %s -c conda-forge %s", inRepo(t, ".tools/"+dir), condaPackages)
+}
+
+// awaitListening reads a server's log, and returns what the pattern captures from the line that says where the server listens.
+func awaitListening(t *testing.T, server string, log io.Reader, pattern *regexp.Regexp) (where string) {
+	t.Helper()
+	listening, ended := make(chan string, 1), make(chan string, 1)
+	go func() {
+		var output strings.Builder
+		// A server that logs every request would block on a full pipe.
+		for lines := bufio.NewScanner(log); lines.Scan(); {
+			output.WriteString(lines.Text() + "\n")
+			if match := pattern.FindStringSubmatch(lines.Text()); match != nil {
+				listening <- match[1]
+			}
+		}
+		ended <- output.String()
+	}()
+	select {
+	case where = <-listening:
+	case output := <-ended:
+		t.Fatalf("%s ended before it listened:\n%s", server, output)
+	case <-time.After(operationLimit):
+		t.Fatalf("%s did not listen within %s", server, operationLimit)
+	}
+	return where
 }

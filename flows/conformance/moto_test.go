@@ -3,14 +3,11 @@
 package conformance
 
 import (
-	"bufio"
 	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -56,27 +53,7 @@ func runMoto(t *testing.T) (url string) {
 	must(t, server.Start())
 	// Cancelling the test's context kills the server, so Wait always returns an error.
 	t.Cleanup(func() { _ = server.Wait() })
-
-	listening, ended := make(chan string, 1), make(chan string, 1)
-	go func() {
-		var output strings.Builder
-		// moto logs every request, and would block on a full pipe.
-		for lines := bufio.NewScanner(log); lines.Scan(); {
-			output.WriteString(lines.Text() + "\n")
-			if match := motoListening.FindStringSubmatch(lines.Text()); match != nil {
-				listening <- match[1]
-			}
-		}
-		ended <- output.String()
-	}()
-	select {
-	case url = <-listening:
-	case output := <-ended:
-		t.Fatalf("moto_server ended before it listened:\n%s", output)
-	case <-time.After(operationLimit):
-		t.Fatalf("moto_server did not listen within %s", operationLimit)
-	}
-	return url
+	return awaitListening(t, "moto_server", log, motoListening)
 }
 
 type tags map[string]string

@@ -15,6 +15,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
+// ErrSoftDeleted is the error of a Purge that has deleted everything it can, while soft delete keeps copies that expire later.
+var ErrSoftDeleted = fmt.Errorf("%w: soft delete keeps a copy", state.ErrStorageRefused)
+
 // current reports whether this is what a read of the blob's name returns.
 func (b listedBlob) current() bool {
 	return !b.softDeleted() && val(b.Snapshot) == "" && (val(b.VersionID) == "" || val(b.IsCurrentVersion))
@@ -42,7 +45,7 @@ func (s *blobStore) Purge(ctx context.Context, key string) error {
 	if err != nil {
 		return withSentinel(err)
 	}
-	return s.retained(key, slice.Filter(left, listedBlob.softDeleted))
+	return s.retained(slice.Filter(left, listedBlob.softDeleted))
 }
 
 // copiesOf lists the blobs that Purge covers, with their versions and snapshots.
@@ -85,7 +88,7 @@ func (s *blobStore) delete(ctx context.Context, b listedBlob) (err error) {
 }
 
 // retained returns an error if soft delete has kept anything.
-func (s *blobStore) retained(key string, kept []listedBlob) error {
+func (s *blobStore) retained(kept []listedBlob) error {
 	if len(kept) == 0 {
 		return nil
 	}
@@ -94,8 +97,8 @@ func (s *blobStore) retained(key string, kept []listedBlob) error {
 		days = max(days, val(val(b.Properties).RemainingRetentionDays)+1)
 	}
 	return storageError{&provision.Fault{Class: provision.Permanent, Message: fmt.Sprintf(
-		"%s/%s is deleted, but the storage account's soft delete keeps it restorable for up to %s", s.at, key, inDays(int(days)))},
-		state.ErrStorageRefused}
+		"soft delete in storage account %s keeps the deleted blobs restorable for up to %s", s.at.Account, inDays(int(days)))},
+		ErrSoftDeleted}
 }
 
 func inDays(days int) string {

@@ -205,5 +205,9 @@ func (s *storageSetup) markFinished(ctx context.Context) error {
 	all := map[string]string{}
 	maps.Copy(all, s.account.Tags)
 	all[setupTag] = setupFinished
-	return s.url(s.account.ID, "").do(ctx, http.MethodPatch, body(map[string]map[string]string{"tags": all}))
+	err := s.url(s.account.ID, "").do(ctx, http.MethodPatch, body(map[string]map[string]string{"tags": all}))
+	if err == nil {
+		s.say("To let a teammate or CI use it, run `%s`.", grantCommand("THEIR_ID", s.account.ID))
+	}
+	return err
 }

@@ -117,14 +117,18 @@ func (s *storageSetup) grantDataRole(ctx context.Context) error {
 			RoleDefinitionID: optional(role)}}, nil)
 	switch {
 	case provision.HasCode(err, "AuthorizationFailed"):
-		return refused("you may not assign roles on storage account %s; ask an owner of it to run `az role assignment create --role "+
-			"'Storage Blob Data Owner' --assignee %s --scope '%s'`, and then repeat this command", s.at.Account, caller.Object, scope)
+		return refused("you may not assign roles on storage account %s; ask an owner of it to run `%s`, and then repeat this command",
+			s.at.Account, grantCommand(caller.Object, scope))
 	case provision.HasCode(err, "RoleAssignmentExists"):
 		return nil
 	case err == nil:
 		s.say("Gave %s the role Storage Blob Data Owner on the account. Azure can take 10 minutes to apply it.", caller.describe())
 	}
 	return err
+}
+
+func grantCommand(assignee string, scope ID) string {
+	return fmt.Sprintf("az role assignment create --role 'Storage Blob Data Owner' --assignee %s --scope '%s'", assignee, scope)
 }
 
 func (s *storageSetup) refuseDataLake(context.Context) error {

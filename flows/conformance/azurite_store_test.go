@@ -1,0 +1,71 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"errors"
+	"net/http"
+	"testing"
+
+	"github.com/shiftwiz/shiftwiz/state"
+)
+
+// withHeader adds a header to the requests that create a container.
+type withHeader struct {
+	http.RoundTripper
+	name, value string
+}
+
+func (w withHeader) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodPut {
+		request = request.Clone(request.Context())
+		request.Header.Set(w.name, w.value)
+	}
+	return w.RoundTripper.RoundTrip(request)
+}
+
+// Azurite does not model versions, soft delete or roles, so only the sandbox tests those.
+func TestStateOnAzurite(t *testing.T) {
+	t.Parallel()
+	server := startAzurite(t)
+	want := func(t *testing.T, err, sentinel error) {
+		t.Helper()
+		if !errors.Is(err, sentinel) {
+			t.Errorf("got %v, want %v", err, sentinel)
+		}
+	}
+	t.Run("basics", func(t *testing.T) {
+		s := server.open("basics/a/b")
+		must(t, s.Init(t.Context(), func(x string) { t.Log(x) }))
+		_, _, err := s.Get(t.Context(), "x/y+z")
+		want(t, err, state.ErrNoObject)
+		_, err = s.Put(t.Context(), "x/y+z", []byte("a"), `"0x1"`)
+		want(t, err, state.ErrObjectChanged)
+		e, err := s.Put(t.Context(), "x/y+z", []byte("a"), "")
+		must(t, err)
+		_, err = s.Put(t.Context(), "x/y+z", []byte("a"), "")
+		want(t, err, state.ErrObjectChanged)
+		_, err = s.Put(t.Context(), "x/y+z", nil, e)
+		must(t, err)
+		t.Log(s.List(t.Context(), "x/"))
+		t.Log(s.Get(t.Context(), "x/y+z"))
+		must(t, s.Purge(t.Context(), "x/"))
+		t.Log(s.List(t.Context(), ""))
+	})
+	t.Run("a missing container is not an absent object", func(t *testing.T) {
+		_, _, err := server.open("missing").Get(t.Context(), "journal")
+		want(t, err, state.ErrNoStorage)
+	})
+	t.Run("a public container is refused", func(t *testing.T) {
+		careless := server
+		careless.blobs = withHeader{server.blobs, "X-Ms-Blob-Public-Access", "blob"}
+		must(t, careless.open("public").Init(t.Context(), func(string) {}))
+		want(t, server.open("public").CheckPrivate(t.Context()), state.ErrPublicStorage)
+		want(t, server.open("public").Init(t.Context(), func(string) {}), state.ErrPublicStorage)
+	})
+	t.Run("the token's audience is checked", func(t *testing.T) {
+		mistaken := server
+		mistaken.audience = "https://management.azure.com"
+		want(t, mistaken.open("missing").CheckPrivate(t.Context()), state.ErrStorageRefused)
+	})
+}

@@ -2,7 +2,6 @@ package flows
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -160,16 +159,16 @@ func (r *Runner) Expired() ([]Status, error) {
 }
 
 // HasLapsed reports whether the spec's run has expired, and is destroyed or partly destroyed, so that an apply would bring it back.
-// A spec with another expiresAfter asks for a new life.
-func (r *Runner) HasLapsed(s spec.Spec) (bool, error) {
+// It is false if the run cannot be read. A preview under Runner.SkipExpired then checks again.
+func (r *Runner) HasLapsed(s spec.Spec) bool {
 	if s.Lifetime() == 0 {
-		return false, nil
+		return false
 	}
 	run, err := r.Home.ReadSummary(s.Name)
-	if errors.Is(err, state.ErrNotFound) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	return run.Operation == state.Destroy && run.Expiry.Passed(time.Now()) && resolvedSpec(run).Lifetime() == s.Lifetime(), nil
+	return err == nil && lapsed(run, s)
+}
+
+// lapsed is false for a spec with another expiresAfter, which asks for a new life.
+func lapsed(run *state.Run, s spec.Spec) bool {
+	return run.Operation == state.Destroy && run.Expiry.Passed(time.Now()) && resolvedSpec(run).Lifetime() == s.Lifetime()
 }

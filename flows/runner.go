@@ -35,8 +35,8 @@ type Runner struct {
 	Prune             *bool
 	Adopt, Kubeconfig string
 	Agree             []string
-	// OnlyExpired makes a destroy refuse a run that is not past its expiry.
-	OnlyExpired bool
+	// OnlyExpired makes a destroy refuse a run that is not past its expiry. SkipExpired makes an apply refuse to bring one back.
+	OnlyExpired, SkipExpired bool
 	// Peer is set if the runner serves one run of a fleet.
 	Peer *provision.Peer
 	// VaultReads is shared by the runs of a fleet. Without it, each preview reads its secrets again.
@@ -90,6 +90,8 @@ func (r *Runner) previewSpec(ctx context.Context, typed spec.Spec, roleConfig *P
 		return nil, err
 	}
 	switch run := req.Run; {
+	case r.SkipExpired && lapsed(run, typed):
+		return nil, &Conflict{typed.Name + " has expired and was destroyed in the meantime, so it is not created again"}
 	case run.Seq == 0 || run.Ended(state.PhaseDestroyed):
 		req.RunID, req.Before = strings.ToLower(rand.Text()), Specs{}
 	case run.Operation == state.Destroy:
@@ -148,6 +150,10 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	})
 	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	p.begin.Undecided = sameRun && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
+	if p.begin.Undecided {
+		// Such an apply is not confirmed, and stops before it changes anything.
+		p.begin.Expiry = before.Expiry
+	}
 	p.begin.AfterRecovery, p.resuming = req.Undecided() && len(p.begin.Prune) > 0, resuming
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
+	"github.com/shiftwiz/shiftwiz/ui/markdown"
 )
 
 // app contains the flags that commands share, and opens the workspaces that they operate on.
@@ -35,6 +35,8 @@ type app struct {
 	yes, prune bool
 	full       bool
 	timeout    time.Duration
+	// comment collects what plan -o markdown prints.
+	comment markdown.Plans
 
 	// logOutput is where --debug writes. It changes only before the first request.
 	logOutput struct{ io.Writer }
@@ -59,6 +61,7 @@ func newApp() *app {
 	o := &a.runner
 	flags.BoolVar(&o.Force, "force", false, "continue even if the resources were exported to Terraform or Cluster API")
 	flags.BoolVar(&o.Reinstall, "reinstall", false, "after a failed install, delete only the cluster and install it again")
+	flags.BoolVar(&o.SkipExpired, "skip-expired", false, "leave out each spec whose run has expired and was destroyed")
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "manage ingress profiles through the current context of this kubeconfig file")
 	flags.StringArrayVar(&o.Agree, "agree", nil, "agree to the upgrade gate with this `ID` (repeatable); --yes agrees to no gate")
 	flags.StringVar(&o.Adopt, "adopt", "",
@@ -74,8 +77,8 @@ func (a *app) addFlags(c *cobra.Command, names ...string) {
 }
 
 func (a *app) setUp(c *cobra.Command) (err error) {
-	if a.output != "text" && a.output != "json" {
-		return fmt.Errorf("-o must be text or json, not %q", a.output)
+	if err := checkOutputFormat(c, a.output); err != nil {
+		return err
 	}
 	if err := c.ValidateRequiredFlags(); err != nil {
 		return err

@@ -21,7 +21,7 @@ func newApplyCommand(a *app) *cobra.Command {
 			"  shiftwiz apply -f clusters/   # every spec in the directory",
 		Args: cobra.NoArgs,
 	}
-	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full")
+	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full", "skip-expired")
 	c.Flags().BoolVar(&a.runner.NoWait, "no-wait", false, "exit once the service accepts the cluster or upgrade; finish later with resume")
 	specs := addSpecFlags(c)
 	cobra.CheckErr(c.MarkFlagRequired("file"))
@@ -59,6 +59,9 @@ func applyFleet(ctx context.Context, w workspace, specs specFlags) error {
 	}
 	if err := w.requirePrompt("apply"); err != nil {
 		return err
+	}
+	if files = w.withoutLapsed(files); len(files) == 0 {
+		return nil
 	}
 	f := fleet.Plan(ctx, w.Runner, files)
 	for _, r := range f.Planned() {

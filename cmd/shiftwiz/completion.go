@@ -20,7 +20,10 @@ func addCompletions(a *app, root *cobra.Command) {
 			cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 		}
 	}
-	offer(root, "output", "text", "json")
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("output",
+		func(c *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return outputFormats(c), cobra.ShellCompDirectiveNoFileComp
+		}))
 	for _, c := range root.Commands() {
 		offer(c, "format", string(export.Spec), string(export.HCL), string(export.CAPI), string(export.Manifests))
 		offer(c, "product", spec.ProductNames()...)

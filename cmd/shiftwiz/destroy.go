@@ -12,25 +12,37 @@ import (
 
 func newDestroyCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
-		Use:   "destroy NAME...",
+		Use:   "destroy {NAME... | --expired}",
 		Short: "Delete the resources that shiftwiz created (safe to repeat)",
 		Long: "Delete the resources that shiftwiz created for each named cluster or RoleConfig, and nothing else.\n" +
 			"Running it again checks for leftovers. It discards a draft, and refuses an imported cluster.\n" +
-			"Several are destroyed at once, each RoleConfig after the clusters that use it.",
+			"Several are destroyed at once, each RoleConfig after the clusters that use it.\n" +
+			"With --expired, it destroys every cluster and RoleConfig that is past its expiresAfter.",
 		Example: "  shiftwiz destroy payments\n  shiftwiz destroy lab-1 lab-2 lab-roles --yes\n" +
-			"  shiftwiz destroy payments --dry-run   # show what would go and what would stay",
-		Args: cobra.MinimumNArgs(1),
+			"  shiftwiz destroy payments --dry-run   # show what would go and what would stay\n  shiftwiz destroy --expired --yes",
+		Args: func(c *cobra.Command, names []string) error {
+			if a.runner.OnlyExpired {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(c, names)
+		},
 	}
 	a.addFlags(c, "yes", "timeout", "force", "adopt", "full")
 	dry := c.Flags().Bool("dry-run", false, "show what would be deleted and what would stay, and change nothing")
+	c.Flags().BoolVar(&a.runner.OnlyExpired, "expired", false, "destroy everything that is past its expiresAfter, instead of NAME")
 	c.RunE = func(c *cobra.Command, names []string) error {
+		destroy := destroyAll
 		if *dry {
-			return dryRunDestroy(c.Context(), a, names)
+			destroy = dryRunDestroy
 		}
-		if len(names) == 1 {
+		switch {
+		case a.runner.OnlyExpired:
+			return destroyExpired(c.Context(), a, names, destroy)
+		case len(names) == 1 && !*dry:
 			return runDestroy(c.Context(), a, names[0])
+		default:
+			return destroy(c.Context(), a, names)
 		}
-		return destroyAll(c.Context(), a, names)
 	}
 	return c
 }

@@ -34,7 +34,7 @@ func newRootCommand(a *app) *cobra.Command {
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.setUp(c) },
 	}
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.output, "output", "o", "text", "output format: text or json")
+	flags.StringVarP(&a.output, "output", "o", "text", "output format: text or json, or for plan also markdown")
 	flags.StringVar(&a.home, "home", "", "the state directory (default $SHIFTWIZ_HOME, or your system's usual location)")
 	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in cloud simulators instead of real accounts")

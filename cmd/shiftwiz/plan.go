@@ -21,11 +21,13 @@ func newPlanCommand(a *app) *cobra.Command {
 		Short: "Run preflight and show what apply would change",
 		Long: "Run preflight, and show what apply would change and what it would cost. Nothing is changed.\n" +
 			"With NAME or --all, it plans the stored specs, and so shows what has drifted or is unfinished.\n" +
-			"Several names, several files or a directory are planned at once, and -o json then prints an array.",
+			"Several names, several files or a directory are planned at once, and -o json then prints an array.\n" +
+			"-o markdown prints one comment for a pull request, which also says why a plan has failed.",
 		Example: "  shiftwiz plan -f cluster.yaml\n  shiftwiz plan payments --exit-code   # exit 4 if the cluster has drifted\n" +
-			"  shiftwiz plan -f cluster.yaml --sandbox -o json\n  shiftwiz plan -f clusters/\n  shiftwiz plan --all --exit-code",
+			"  shiftwiz plan -f cluster.yaml --sandbox -o json\n  shiftwiz plan -f clusters/\n  shiftwiz plan --all --exit-code\n" +
+			"  shiftwiz plan -f clusters/ -o markdown > comment.md",
 	}
-	a.addFlags(c, "kubeconfig", "prune", "reinstall", "full")
+	a.addFlags(c, "kubeconfig", "prune", "reinstall", "full", "skip-expired")
 	strict := c.Flags().Bool("exit-code", false, "exit with code 4 if there are changes, to detect drift")
 	all := c.Flags().Bool("all", false, "plan the stored spec of every cluster and RoleConfig")
 	specs := addSpecFlags(c)
@@ -38,6 +40,8 @@ func newPlanCommand(a *app) *cobra.Command {
 			return usageError("plan needs either a NAME or -f FILE, such as: shiftwiz plan -f cluster.yaml")
 		case !fromFile && c.Flags().Changed("name"):
 			return usageError("--name overrides the name in a file, so it needs -f FILE")
+		case !fromFile && a.runner.SkipExpired:
+			return usageError("--skip-expired leaves out spec files, so it needs -f FILE")
 		case specs.several():
 			return planFiles(ctx, a, specs, *strict)
 		case *all || len(names) > 1:
@@ -60,6 +64,7 @@ func newPlanCommand(a *app) *cobra.Command {
 		}
 		return showPlan(w, p, *strict)
 	}
+	a.acceptMarkdown(c, specs)
 	return c
 }
 
@@ -68,6 +73,8 @@ func showPlan(w workspace, p *flows.Preview, strict bool) error {
 	err := w.FailureError(p)
 	switch {
 	case err != nil:
+	case w.app.markdown():
+		w.app.addToComment(p.Resolved.Name, p, nil)
 	case w.app.json():
 		err = printJSON(p)
 	default:

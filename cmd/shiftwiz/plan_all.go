@@ -21,7 +21,8 @@ func planFiles(ctx context.Context, a *app, specs specFlags, strict bool) error 
 	if err != nil {
 		return err
 	}
-	return showPlans(ctx, a, fleet.Plan(ctx, a.workspace(a.sandbox).Runner, files), strict)
+	w := a.workspace(a.sandbox)
+	return showPlans(ctx, a, fleet.Plan(ctx, w.Runner, w.withoutLapsed(files)), strict)
 }
 
 // planStored plans the named runs or, without names, all that exist.
@@ -101,6 +102,10 @@ func showPlans(ctx context.Context, a *app, f *fleet.Fleet, strict bool) error {
 	printPreflights(f)
 	var err error
 	switch {
+	case a.markdown():
+		for _, r := range f.Runs {
+			a.addToComment(r.Name, r.Preview, r.Err)
+		}
 	case a.json():
 		err = printJSON(slice.Map(f.Runs, planOf))
 	case len(f.Runs) == 0:

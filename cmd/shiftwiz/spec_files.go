@@ -26,8 +26,10 @@ func addSpecFlags(c *cobra.Command) specFlags {
 }
 
 // several is true for any directory, so that the form of the output does not depend on what the directory holds.
+// The same goes for --skip-expired, which may leave no spec.
 func (s specFlags) several() bool {
-	return len(*s.paths) > 1 || slices.ContainsFunc(*s.paths, fleet.IsDirectory)
+	skipping, _ := s.command.Flags().GetBool("skip-expired") // A command without the flag skips nothing.
+	return skipping || len(*s.paths) > 1 || slices.ContainsFunc(*s.paths, fleet.IsDirectory)
 }
 
 func (s specFlags) loadOne() (*spec.File, error) { return loadSpec(s.command, (*s.paths)[0], *s.name) }
@@ -36,7 +38,7 @@ func (s specFlags) loadOne() (*spec.File, error) { return loadSpec(s.command, (*
 func refuseSingleFlags(c *cobra.Command) error {
 	for _, flag := range []string{"name", "adopt", "kubeconfig", "reinstall"} {
 		if c.Flags().Changed(flag) {
-			return usagef("--%s is about one cluster, so it cannot be used with several, or with a directory; "+
+			return usagef("--%s is about one cluster, so it cannot be used with several, a directory or --skip-expired; "+
 				"run the command for that cluster alone", flag)
 		}
 	}

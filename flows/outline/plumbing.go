@@ -117,6 +117,9 @@ func (b *builder) summary(e *entry) string {
 			return count(len(names[n]), n.text)
 		}
 	})...)
+	if s := b.preview.Resolved; expected && s.Kind == spec.KindRoleConfig && e.topic == topicRoles {
+		text = join(text, labelled("expires after", s.ExpiresAfter))
+	}
 	return text + when(rest > 0 && !expected, " and "+count(rest, "related resource"))
 }
 
@@ -131,8 +134,7 @@ func created(s spec.Spec, t topic, n noun, howMany int) string {
 		boundary := s.Roles.PermissionsBoundary
 		return count(howMany, n.text) + labelled(" under", when(s.Roles.Path != "/", s.Roles.Path)) +
 			when(boundary != "" && boundary != spec.NoBoundary, " with boundary "+lastPart(boundary)) +
-			when(s.Roles.ExternalID != "", ", an external id") +
-			when(s.Kind == spec.KindRoleConfig, labelled(", expiring after", s.ExpiresAfter))
+			when(s.Roles.ExternalID != "", ", an external id")
 	default:
 		return ""
 	}

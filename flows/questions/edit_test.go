@@ -160,6 +160,10 @@ func TestAnEditChangesWhatWasAnsweredAndNothingElse(t *testing.T) {
 		"version and protection": {answer: func(e *editor) { e.set("OpenShift version", "4.20.3", "Delete protection", "true") },
 			want: []string{`"4.19"`, "4.20.3\ndeleteProtection: true"}},
 		"channel": {answer: func(e *editor) { e.set("Channel", "fast") }, want: []string{`"4.19"`, `"4.19"` + "\nchannel: fast"}},
+		"a longer life": {spec: inAzure + "expiresAfter: 3d\n", answer: func(e *editor) { e.set("Expires after", "5d") },
+			want: []string{"3d", "5d"}},
+		"no expiry": {spec: inAzure + "expiresAfter: 3d\n", answer: func(e *editor) { e.set("Expires after", "") },
+			want: []string{"expiresAfter: 3d\n", ""}},
 		"outbound IPs": {spec: inAzure + "azure: {outboundIPs: 2}\n", answer: func(e *editor) { e.set("Outbound IPs", "3") },
 			want: []string{"outboundIPs: 2", "outboundIPs: 3"}},
 		"settings": {spec: onAWSIn + "product: rosa-hcp\naws: {billingAccount: '123456789012'}\n", answer: func(e *editor) {

@@ -137,6 +137,7 @@ ingress:
 		upgrade("rosa-hcp"),
 		upgrade("rosa-classic"),
 		{"rosa-hcp-settings", settings("Public", spec.NoBoundary, "old"), settings("Private", administratorAccess, "new")},
+		{"rosa-hcp-expiry", settings("Public", spec.NoBoundary, "a"), flowtest.Expiring(settings("Public", spec.NoBoundary, "a"), "3d")},
 		{"role-config", roleConfigOf(ownIssuer + "tags: {old: x, team: a}"), roleConfigOf(ownIssuer + "tags: {new: x, team: b}")},
 	}
 }

@@ -125,3 +125,10 @@ func TestAnUnreadableJournalHasARow(t *testing.T) {
 func TestTheReasonUsesTheRoomThatThereIs(t *testing.T) {
 	show(t, troubled().screen(), false).on("denied").shows("vpc/denied: AccessDenied")
 }
+
+func TestAnExpiryIsShown(t *testing.T) {
+	c := newCloud()
+	c.run("payments").ExpiresAt, c.run("shop").ExpiresAt = today.Add(5*time.Hour), today.Add(-time.Hour)
+	d := show(t, c.screen(), false).shows("expires in 5h", "expired")
+	d.on("shop").press("enter").shows("the next destroy --expired deletes it", "Expired 2027-01-01 11:00 UTC (60m ago)")
+}

@@ -31,9 +31,17 @@ type Run struct {
 	Err     error
 }
 
-// Plan returns one comment for the runs. With full, it also lists every resource with its fields.
-func Plan(runs []Run, full bool) string {
-	c := comment{sections: slice.Map(runs, func(run Run) section { return sectionOf(run, full) }), runs: len(runs), text: math.MaxInt}
+// Plans is all that one command has planned.
+type Plans struct {
+	Runs []Run
+	// Skipped names the specs that were left out because their runs have expired.
+	Skipped []string
+}
+
+// Plan returns one comment for the plans. With full, it also lists every resource with its fields.
+func Plan(plans Plans, full bool) string {
+	c := comment{sections: slice.Map(plans.Runs, func(run Run) section { return sectionOf(run, full) }), skipped: plans.Skipped,
+		runs: len(plans.Runs), text: math.MaxInt}
 	for r := range ranks {
 		c.lines[r] = math.MaxInt
 	}
@@ -47,6 +55,7 @@ func Plan(runs []Run, full bool) string {
 // comment is the sections, and how much of them is shown.
 type comment struct {
 	sections []section
+	skipped  []string
 	// lines limits each part of a rank, text limits each text, and runs limits the sections.
 	lines      [ranks]int
 	text, runs int
@@ -83,6 +92,10 @@ func (c *comment) String() string {
 	blocks := []string{"### shiftwiz plan", c.summary()}
 	if c.cut {
 		blocks = append(blocks, "**This plan is shortened to fit in a comment.** For all of it, plan without `-o markdown`.")
+	}
+	if len(c.skipped) > 0 {
+		blocks = append(blocks, "Skipped, because of an expiry: "+code(shortened(strings.Join(c.skipped, ", "), c.text))+
+			". Delete each of these specs, or change its `expiresAfter` to create it again.")
 	}
 	shown, fleet := c.sections[:c.runs], len(c.sections) > 1
 	if fleet && len(shown) > 0 {

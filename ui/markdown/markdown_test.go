@@ -25,6 +25,8 @@ import (
 
 const commentLimit = 65_536
 
+func comment(runs []markdown.Run) string { return markdown.Plan(markdown.Plans{Runs: runs}, true) }
+
 // rendered passes raw HTML through, so that any which gets out of a text shows as an element.
 func rendered(t *testing.T, source string) string {
 	t.Helper()
@@ -92,13 +94,13 @@ func hostileText(random *rand.Rand) string {
 func TestNoTextChangesThePageOutsideCode(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, runs := range []func(string) []markdown.Run{fleetWith, func(text string) []markdown.Run { return fleetWith(text)[:1] }} {
-		want := outsideCode(rendered(t, markdown.Plan(runs("harmless"), true)))
+		want := outsideCode(rendered(t, comment(runs("harmless"))))
 		if found := regexp.MustCompile(`harmless|<a |<img|[@#$]|:\w+:`).FindString(want); found != "" {
 			t.Fatalf("%q is outside code:\n%s", found, want)
 		}
 		for range 400 {
 			text := hostileText(random)
-			source := markdown.Plan(runs(text), true)
+			source := comment(runs(text))
 			if got := outsideCode(rendered(t, source)); got != want {
 				t.Fatalf("%q changes the page.\nsource:\n%s\ngot:\n%s\nwant:\n%s", text, source, got, want)
 			}
@@ -111,7 +113,7 @@ func TestNoTextChangesThePageOutsideCode(t *testing.T) {
 
 func TestTextIsShownAsItWasWritten(t *testing.T) {
 	for _, text := range []string{"`a` and ``b``", `a|b\|c\`, "<b>@name</b> &amp; #12 :smile: $x$", "[a](https://example.org)"} {
-		page := rendered(t, markdown.Plan([]markdown.Run{{Name: "lab", Err: errors.New(text)}}, false))
+		page := rendered(t, comment([]markdown.Run{{Name: "lab", Err: errors.New(text)}}))
 		if spans := codeElement.FindAllStringSubmatch(page, -1); html.UnescapeString(spans[len(spans)-1][1]) != text {
 			t.Errorf("%q became:\n%s", text, page)
 		}
@@ -128,7 +130,7 @@ func shows(t *testing.T, page string, texts ...string) {
 }
 
 func TestWhatAReviewerDecidesOnIsNotCollapsed(t *testing.T) {
-	source := markdown.Plan([]markdown.Run{planWith("lab", "thing"), {Name: "shop.yaml", Err: errors.New("no such region")}}, true)
+	source := comment([]markdown.Run{planWith("lab", "thing"), {Name: "shop.yaml", Err: errors.New("no such region")}})
 	shows(t, collapsed.ReplaceAllString(source, ""), "failed for 1 of 2 specs", "1 to create, 2 to change, 1 to delete", "no such region",
 		"provider thing", "Exposes the API to the internet", "--agree thing", "Warnings", "Unmanaged", "$1.00 an hour")
 	shows(t, strings.Join(collapsed.FindAllString(source, -1), ""), "Cost by item", "~ role/thing")
@@ -168,7 +170,7 @@ func TestALongPlanLosesItsDetailFirst(t *testing.T) {
 			[]string{"the cause"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			source := markdown.Plan(tc.runs, true)
+			source := comment(tc.runs)
 			if len(source) > commentLimit || !utf8.ValidString(source) {
 				t.Errorf("the comment has %d bytes, or is not UTF-8", len(source))
 			}

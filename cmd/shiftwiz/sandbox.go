@@ -37,6 +37,7 @@ func newSandboxCommand(a *app) *cobra.Command {
 		Flags().BoolVar(&s.bare, "bare", false, "start with empty accounts")
 	s.addFault(c)
 	s.addSecret(c)
+	s.addRestrict(c)
 	return c
 }
 

@@ -72,6 +72,7 @@ func (s *Sandbox) route(r *http.Request, body []byte) exchange {
 		return exchange{Call: q.Call, errorWriter: q, answer: answer}
 	}
 	q := aws.Parse(r, body)
+	q.Denied = s.denies
 	answer := func(w *world, now clock.Clock) wire.Reply { return q.Answer(&w.in(q.Gov()).AWS, now) }
 	return exchange{Call: q.Call, errorWriter: q, answer: answer, signIn: func(w *world) { q.SignIn(&w.in(q.Gov()).AWS) }}
 }

@@ -26,6 +26,8 @@ const (
 type Account struct {
 	// Gov puts the account in partition aws-us-gov.
 	Gov bool `json:",omitempty"`
+	// Caller is zero unless it has been restricted.
+	Caller Caller `json:",omitzero"`
 	// Roles, Users and Policies are keyed by lower-case name, because IAM names are unique regardless of case and path.
 	Users    map[string]*user `json:",omitempty"`
 	Roles    map[string]*Role

@@ -40,6 +40,10 @@ var (
 
 // Refuse returns the service's own error reply for a kind of failure.
 func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {
+	return q.Fail(q.failure(failure, message))
+}
+
+func (q *Request) failure(failure wire.Failure, message string) error {
 	refusal := jsonErrorCodes[failure]
 	switch q.Service {
 	case "iam", "sts":
@@ -53,5 +57,5 @@ func (q *Request) Refuse(failure wire.Failure, message string) wire.Reply {
 			refusal = wire.ErrorCode{Status: http.StatusTooManyRequests, Code: "TooManyRequestsException"}
 		}
 	}
-	return q.Fail(&fault{refusal.Status, refusal.Code, message})
+	return &fault{refusal.Status, refusal.Code, message}
 }

@@ -34,6 +34,8 @@ var iamProtocol = queryProtocol{"https://iam.amazonaws.com/doc/2010-05-08/", map
 	"DeleteRolePolicy":         changingRole(deleteRolePolicy),
 	"ListRolePolicies":         onRole(listRolePolicies),
 
+	"SimulatePrincipalPolicy": simulatePrincipalPolicy,
+
 	"CreateInstanceProfile":         createInstanceProfile,
 	"AddRoleToInstanceProfile":      changingRole(addRoleToInstanceProfile),
 	"RemoveRoleFromInstanceProfile": changingRole(removeRoleFromInstanceProfile),

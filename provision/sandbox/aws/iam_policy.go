@@ -12,7 +12,7 @@ import (
 const (
 	awsPolicyPrefix    = "arn:aws:iam::aws:policy"
 	managedPolicyLimit = 6144
-	// awsPolicyDocument is the document of every AWS managed policy, because the simulator does not evaluate permissions.
+	// awsPolicyDocument is the document of every AWS managed policy. It allows everything.
 	awsPolicyDocument = `{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}`
 )
 

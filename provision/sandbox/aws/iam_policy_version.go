@@ -90,3 +90,8 @@ func deletePolicyVersion(c *call, p *managedPolicy) ([]node, error) {
 	p.Versions = slices.DeleteFunc(p.Versions, func(other policyVersion) bool { return other.ID == v.ID })
 	return nil, nil
 }
+
+func (p *managedPolicy) defaultDocument() string {
+	v, _ := p.version(p.defaultVersion()) // The default version cannot be deleted.
+	return v.Document
+}

@@ -199,11 +199,7 @@ func (s statement) covers(a Access) bool {
 		account, _, _ := strings.Cut(rest, ":")
 		return name == "*" || name == a.Principal || name == account || name == partition+":iam::"+account+":root"
 	})
-	action := func(pattern string) bool { return glob(strings.ToLower(pattern), strings.ToLower(a.Action)) }
-	resource := func(pattern string) bool { return glob(pattern, a.Resource) }
-	return named &&
-		(len(s.Action) == 0 || slices.ContainsFunc(s.Action, action)) && !slices.ContainsFunc(s.NotAction, action) &&
-		(len(s.Resource) == 0 || slices.ContainsFunc(s.Resource, resource)) && !slices.ContainsFunc(s.NotResource, resource)
+	return named && s.appliesTo(attempt{action: a.Action, resource: a.Resource})
 }
 
 // conditionsHold supports only the string operators. A condition with any other operator fails.

@@ -22,7 +22,11 @@ type queryProtocol struct {
 var stsProtocol = queryProtocol{"https://sts.amazonaws.com/doc/2011-06-15/", map[string]formOperation{
 	"GetCallerIdentity": func(c *call) ([]node, error) {
 		caller, _ := c.issuer.accessKey(c.keyID)
-		caller = cmp.Or(caller, &user{ARN: c.account.Localize(iamPrefix) + "user/sandbox", ID: "AIDASANDBOXUSER000000"})
+		session, principal := c.issuer.callerARNs()
+		if role := c.issuer.Role(principal); role != nil {
+			caller = cmp.Or(caller, &user{ARN: session, ID: role.ID + ":sandbox"})
+		}
+		caller = cmp.Or(caller, &user{ARN: session, ID: "AIDASANDBOXUSER000000"})
 		return []node{text("Arn", caller.ARN), text("UserId", caller.ID), text("Account", AccountID)}, nil
 	},
 }}

@@ -53,6 +53,9 @@ var protocols = map[string]protocol{
 // Request is an HTTP request that has been parsed far enough to be logged.
 type Request struct {
 	wire.Call
+	// Denied reports whether a fault would deny a call, so that a simulation can agree with it.
+	Denied func(wire.Call) bool
+
 	http     *http.Request
 	body     []byte
 	form     url.Values
@@ -101,7 +104,7 @@ func Parse(r *http.Request, body []byte) *Request {
 	return q
 }
 
-var readAction = regexp.MustCompile(`^(Get|List|Describe|Head)`)
+var readAction = regexp.MustCompile(`^(Get|List|Describe|Head|Simulate)`)
 
 // SignIn sets the account that the request's access key is checked against. It may differ from the account that answers.
 func (q *Request) SignIn(account *Account) { q.issuer = account }
@@ -120,7 +123,11 @@ func (q *Request) Answer(account *Account, now clock.Clock) wire.Reply {
 	case q.keyID != AccessKeyID && !issued || !known:
 		return q.Fail(q.protocol.unknownKey())
 	}
-	reply, err := q.protocol.answer(&call{q, now, account, region, account.Networks[region.Name]})
+	c := &call{q, now, account, region, account.Networks[region.Name]}
+	if err := c.authorize(); err != nil {
+		return q.Fail(err)
+	}
+	reply, err := q.protocol.answer(c)
 	if err != nil {
 		return q.Fail(err)
 	}

@@ -123,7 +123,7 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	} else {
 		err = o.destroy(ctx, events)
 	}
-	end := o.preview.redactEnd(conclude(begin, err))
+	end := o.preview.redactEnd(o.preview.explainDenials(conclude(begin, err), err))
 	unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close())
 	if unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
 		// Whatever else stopped the run, the next command needs the disk too.

@@ -217,6 +217,8 @@ type PreflightResult struct {
 	Gates []provision.UpgradeGate
 	// Headroom, if set, checks that the account has the quota, and the caller the permissions, for what the plan creates.
 	Headroom func(*provision.Plan) Check
+	// Simulation, if set, warns of the permissions that the operation needs and the caller seems to lack.
+	Simulation *Simulation
 	// Secrets are saved to the run's files of those names before anything is written to a cloud.
 	// Spent names the files to remove once the run is ready.
 	Secrets map[string]state.Secret

@@ -143,11 +143,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	}
 	addCost(ctx, p)
 	before, sameRun := req.Run.Begin, req.RunID == req.Run.RunID
-	// Once an apply has finished pruning, a resource with a pruned name is new, and the earlier --prune does not cover it.
-	unfinished := resuming && r.Prune == nil && !req.Run.Ended(state.PhaseReady)
-	p.begin.Prune = p.plan.Prune(func(resource string) bool {
-		return req.Prune || unfinished && slices.Contains(before.Prune, resource)
-	})
+	p.begin.Prune = p.plan.Prune(r.prunes(req, resuming))
 	p.Changes, p.Unmanaged, p.begin.Steps = p.plan.Changes, p.plan.Unmanaged, p.plan.Steps()
 	p.begin.Undecided = sameRun && before.Undecided && r.Prune == nil && len(p.Unmanaged) > 0
 	if p.begin.Undecided {
@@ -158,18 +154,28 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
 
+// prunes chooses the unmanaged resources that an apply deletes.
+func (r *Runner) prunes(req Request, resuming bool) func(resource string) bool {
+	// Once an apply has finished pruning, a resource with a pruned name is new, and the earlier --prune does not cover it.
+	unfinished := resuming && r.Prune == nil && !req.Run.Ended(state.PhaseReady)
+	return func(resource string) bool { return req.Prune || unfinished && slices.Contains(req.Run.Prune, resource) }
+}
+
 func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Preview {
 	ctx, stop := provision.WithSharedReads(ctx)
 	defer stop()
 	found := r.call(ctx, req, Product.Preflight)
+	defer found.Simulation.stop()
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
 		p.engine.PlanNotShown = resuming
+		found.Simulation.Start(p.engine.LikelyPermissions(found.Graph, req.Run))
 		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
 		p.Checks = append(p.Checks, planCheck(p.plan, spec.FixedChanges(req.Before.Resolved, req.Typed, found.Resolved)))
 		if found.Headroom != nil {
 			p.Checks = append(p.Checks, found.Headroom(p.plan))
 		}
+		found.Simulation.warn(p, p.engine.PlanPermissions(p.plan, r.prunes(req, resuming)))
 		if len(p.Problems()) == 0 {
 			p.Gates = found.Gates
 		}

@@ -80,8 +80,10 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
 	found := r.call(ctx, req, Product.Teardown)
+	defer found.Simulation.stop()
 	found.Resolved = req.Before.Resolved
 	p, _ := r.preview(req, state.Destroy, found)
+	found.Simulation.warn(p, p.engine.DeletePermissions(req.Run.LiveNodes()))
 	p.begin.Steps, p.Kept = teardownSteps(req.Run), provision.Keeps(req.Run, nil)
 	for i, step := range p.begin.Steps {
 		if n := req.Run.Nodes[step.ID]; n.Deletable() {

@@ -33,6 +33,7 @@ type Driver struct {
 	probe      verb[Evidence]
 	duplicates verb[duplicates]
 	unmanaged  verb[[]Unmanaged]
+	requires   func(Write, rawOp, json.RawMessage) []Permission
 	parent     func(inputs json.RawMessage) string
 	unnamed    Unnamed
 }
@@ -78,6 +79,15 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 			}
 			return found, err
 		})
+	}
+	if k, ok := kind.(Privileged[In, Out]); ok {
+		d.requires = func(w Write, op rawOp, inputs json.RawMessage) []Permission {
+			// The plan or the destroy reports a node that cannot be decoded.
+			all, _ := untyped(func(_ context.Context, op Op[Out], in In) ([]Permission, error) {
+				return k.Requires(w, op, in), nil
+			})(context.Background(), op, inputs)
+			return all
+		}
 	}
 	if k, ok := kind.(Child[In]); ok {
 		d.parent = func(inputs json.RawMessage) string {

@@ -44,6 +44,8 @@ type Fault struct {
 	RetryAfter time.Duration
 	// ServiceText is the service's original text. In Message, that text may be redacted or withheld.
 	ServiceText state.Secret
+	// Denied is set if the caller lacks a permission.
+	Denied *Denial
 }
 
 func (f *Fault) Error() string { return Printable(f.Message) }

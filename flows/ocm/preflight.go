@@ -55,6 +55,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	defer giveUp()
 	identity, account := session.startIdentity(regional), provision.Later(ctx, session.OCM.Account)
 	session.prefetchAWS(ctx, identity)
+	session.prefetchPrincipal(ctx, identity)
 	regions, checkVersion := provision.Later(ctx, session.OCM.Regions), feature.StartVersionCheck(ctx, session.Env, s)
 	checkRoles := infra.StartRolesCheck(ctx, session.OCM, s.Offering())
 
@@ -114,6 +115,7 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	found.Resolved, found.Gates, found.Secrets = s, c.upgrade.Gates, in.Secrets.New
 	found.Resolved.Version, found.Spent = c.upgrade.Outcome, append(in.Secrets.Unused(), flows.AccessKeyFile)
 	found.Graph, found.RunningVersion = c.graph(env, s), c.upgrade.From()
+	found.Simulation = flows.NewSimulation(ctx, session.simulate(identity))
 	defaults := validate(env, s, c.pools.Default).Besides(flows.Preview{Checks: found.Checks}.Problems())
 	report(c.rolesCheck, flows.Check{Name: "Defaults", Problems: defaults})
 	// A check that does not apply has no name.

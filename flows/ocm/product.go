@@ -99,7 +99,11 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Preflig
 		tenants = provision.Later(listing, s.OCM.ClusterSummaries)
 	}
 	_ = infra.LoadAccessKey(s.Env) // Only a dry run of the cluster's create needs the key, and a destroy can wait instead.
-	env, found := s.signIn(ctx)
+	identity := s.startIdentity(ctx)
+	simulation := flows.NewSimulation(ctx, s.simulateDuringSignIn(identity))
+	simulation.Start(req.DestroyPermissions(infra.AWSKinds(s.Env)))
+	env, found := s.finishSignIn(identity, provision.Later(ctx, s.OCM.Account))
+	found.Simulation = simulation
 	if found.Caller == "" || req.Run.Operation != state.Apply {
 		return found
 	}

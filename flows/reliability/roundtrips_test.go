@@ -41,7 +41,7 @@ func TestRolesAreCreatedAndDeletedInFewRoundTrips(t *testing.T) {
 		// The first round trip of each operation renews the token.
 		got := fmt.Sprintf("apply: %d round trips, %d requests; destroy: %d, %d",
 			took[0]/roundTrip, len(requests[0]), took[1]/roundTrip, len(requests[1]))
-		if want := "apply: 7 round trips, 44 requests; destroy: 8, 50"; got != want {
+		if want := "apply: 7 round trips, 45 requests; destroy: 8, 51"; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	})
@@ -110,7 +110,7 @@ var tenASecond = map[string]limit{
 
 func TestAThrottledIAMIsUsedNearlyToItsLimit(t *testing.T) {
 	t.Parallel()
-	needed := [2]int{34, 39}
+	needed := [2]int{35, 40}
 	for name, admits := range tenASecond {
 		simulated(t, name, func(t *testing.T) {
 			w := openWorld(t, t.TempDir(), sandbox.Options{Speed: instant, Latency: roundTrip})

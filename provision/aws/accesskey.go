@@ -207,6 +207,12 @@ func (k AccessKey) unclaimed(ctx context.Context, id string) (bool, error) {
 	return err == nil && (out.AccessKeyLastUsed == nil || out.AccessKeyLastUsed.LastUsedDate == nil), unlessMissing(err)
 }
 
+func (AccessKey) Requires(w provision.Write, _ keyOp, in UserIn) []provision.Permission {
+	user := on("user/" + in.Name)
+	return append(user.needsIf(w.Action != provision.Delete, "iam:CreateAccessKey"),
+		user.needsIf(w.Action != provision.Create, "iam:DeleteAccessKey")...)
+}
+
 func (k AccessKey) Create(ctx context.Context, _ keyOp, in UserIn) (keySeen, error) {
 	out, err := k.iam.CreateAccessKey(ctx, &iam.CreateAccessKeyInput{UserName: &in.Name})
 	if provision.HasCode(err, "LimitExceeded") {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // Address is an Elastic IP address, looked up by its tags.
@@ -27,6 +29,10 @@ func (c *Client) listAddresses(ctx context.Context, ids []string, filters []type
 
 func describeAddress(a types.Address) ec2Resource {
 	return ec2Resource{id: a.AllocationId, tags: a.Tags}
+}
+
+func (Address) Requires(w provision.Write, op ec2Op, in Label) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeElasticIp, "ec2:AllocateAddress", "ec2:ReleaseAddress")
 }
 
 func (k Address) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {

@@ -31,6 +31,10 @@ func (k Bucket) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, e
 	return in.seen(err)
 }
 
+func (Bucket) Requires(w provision.Write, _ bareOp, in BucketIn) []provision.Permission {
+	return on(in.Bucket).either(w, "s3:CreateBucket", "s3:DeleteBucket")
+}
+
 func (k Bucket) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	request := &s3.CreateBucketInput{Bucket: &in.Bucket}
 	// S3 rejects its default region as a location constraint.

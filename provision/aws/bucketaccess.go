@@ -26,6 +26,10 @@ func (k BucketAccess) Observe(ctx context.Context, _ bareOp, in BucketIn) (bareS
 	return readyIf(block != nil && !aws.ToBool(block.BlockPublicPolicy) && !aws.ToBool(block.RestrictPublicBuckets), nil)
 }
 
+func (BucketAccess) Requires(_ provision.Write, _ bareOp, in BucketIn) []provision.Permission {
+	return on(in.Bucket).needs("s3:PutBucketPublicAccessBlock")
+}
+
 func (k BucketAccess) Create(ctx context.Context, _ bareOp, in BucketIn) (bareSeen, error) {
 	_, err := k.s3.PutPublicAccessBlock(ctx, &s3.PutPublicAccessBlockInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account,
 		PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{
@@ -48,6 +52,10 @@ func (BucketPolicy) Name() string { return "aws.bucket-policy" }
 func (k BucketPolicy) Observe(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {
 	_, err := k.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &in.Bucket, ExpectedBucketOwner: &in.Account})
 	return readyIf(true, err)
+}
+
+func (BucketPolicy) Requires(_ provision.Write, _ bareOp, in BucketPolicyIn) []provision.Permission {
+	return on(in.Bucket).needs("s3:PutBucketPolicy")
 }
 
 func (k BucketPolicy) Create(ctx context.Context, _ bareOp, in BucketPolicyIn) (bareSeen, error) {

@@ -57,6 +57,10 @@ func (k BucketTags) Unmanaged(ctx context.Context, op bareOp, in BucketTagsIn) (
 	}), err
 }
 
+func (BucketTags) Requires(_ provision.Write, _ bareOp, in BucketTagsIn) []provision.Permission {
+	return on(in.Bucket).needs("s3:PutBucketTagging")
+}
+
 // Create preserves existing tags, because S3 can only replace the whole set.
 func (k BucketTags) Create(ctx context.Context, op bareOp, in BucketTagsIn) (bareSeen, error) {
 	others, err := k.read(ctx, in.BucketIn)

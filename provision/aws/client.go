@@ -127,7 +127,7 @@ func limitAndClassify(limiter *provision.Limiter, secrets *provision.Redactor) f
 	) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
 		err = limiter.Pass(ctx, awsmiddleware.GetOperationName(ctx), func(ctx context.Context) error {
 			out, metadata, err = next.HandleInitialize(ctx, in)
-			return classify(err, secrets.Quote)
+			return noteDenial(ctx, classify(err, secrets.Quote))
 		})
 		return out, metadata, err
 	})

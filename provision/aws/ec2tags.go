@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strings"
@@ -89,4 +90,23 @@ func ec2TagMap(tags []types.Tag) map[string]string {
 func (l Label) specification(op ec2Op, resource types.ResourceType) []types.TagSpecification {
 	tags := op.Tags(l.ServiceTags, l.Tags, map[string]string{"Name": l.Name})
 	return []types.TagSpecification{{ResourceType: resource, Tags: ec2Tags(tags)}}
+}
+
+// onEC2 returns the resource with the id, or any of the type if the id is not known yet.
+func onEC2(resource types.ResourceType, id string) target {
+	return on(string(resource) + "/" + cmp.Or(id, "*"))
+}
+
+// requires returns the permissions of a tagged EC2 kind. Its updates change only tags.
+func (l Label) requires(w provision.Write, op ec2Op, resource types.ResourceType, create, remove string) []provision.Permission {
+	tags := ec2TagMap(l.specification(op, resource)[0].Tags)
+	switch it := onEC2(resource, cmp.Or(op.Known, &ID{}).ID); w.Action {
+	case provision.Create:
+		it = it.sending(tags)
+		return append(it.needs(create), it.with("ec2:CreateAction", strings.TrimPrefix(create, "ec2:")).needs("ec2:CreateTags")...)
+	case provision.Delete:
+		return it.tagged(tags).needs(remove)
+	default:
+		return it.tagged(tags).with("ec2:CreateAction", "").retagging(w, "ec2:CreateTags", "ec2:DeleteTags")
+	}
 }

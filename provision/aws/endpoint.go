@@ -42,6 +42,10 @@ func (c *Client) listEndpoints(ctx context.Context, ids []string, filters []type
 		func(page *ec2.DescribeVpcEndpointsOutput) []types.VpcEndpoint { return page.VpcEndpoints })
 }
 
+func (S3Endpoint) Requires(w provision.Write, op ec2Op, in S3EndpointIn) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeVpcEndpoint, "ec2:CreateVpcEndpoint", "ec2:DeleteVpcEndpoints")
+}
+
 func (k S3Endpoint) Create(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
 	out, err := k.ec2.CreateVpcEndpoint(ctx, &ec2.CreateVpcEndpointInput{VpcId: &in.VPC, RouteTableIds: in.Tables,
 		ServiceName: new("com.amazonaws." + k.region + ".s3"), VpcEndpointType: types.VpcEndpointTypeGateway,

@@ -31,6 +31,10 @@ func (c *Client) listGateways(ctx context.Context, ids []string, filters []types
 		func(page *ec2.DescribeInternetGatewaysOutput) []types.InternetGateway { return page.InternetGateways })
 }
 
+func (Gateway) Requires(w provision.Write, op ec2Op, in Label) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeInternetGateway, "ec2:CreateInternetGateway", "ec2:DeleteInternetGateway")
+}
+
 func (k Gateway) Create(ctx context.Context, op ec2Op, in Label) (ec2Seen, error) {
 	tags := in.specification(op, types.ResourceTypeInternetGateway)
 	out, err := k.ec2.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{TagSpecifications: tags})
@@ -65,6 +69,12 @@ func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAtta
 	return readyIf(len(found) == 1 && slices.ContainsFunc(found[0].Attachments, func(a types.InternetGatewayAttachment) bool {
 		return aws.ToString(a.VpcId) == in.VPC
 	}), err)
+}
+
+func (GatewayAttachment) Requires(w provision.Write, _ bareOp, in GatewayAttachmentIn) []provision.Permission {
+	const attach, detach = "ec2:AttachInternetGateway", "ec2:DetachInternetGateway"
+	return append(onEC2(types.ResourceTypeInternetGateway, in.Gateway).either(w, attach, detach),
+		onEC2(types.ResourceTypeVpc, in.VPC).either(w, attach, detach)...)
 }
 
 func (k GatewayAttachment) Create(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {

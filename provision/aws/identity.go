@@ -23,11 +23,16 @@ func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
-	caller, err := arn.Parse(aws.ToString(out.Arn))
+	return ParseIdentity(aws.ToString(out.Arn))
+}
+
+// ParseIdentity returns the identity for an ARN that STS has returned.
+func ParseIdentity(callerARN string) (Identity, error) {
+	caller, err := arn.Parse(callerARN)
 	if err != nil {
 		return Identity{}, fmt.Errorf("read the caller's ARN: %w", err)
 	}
-	id := Identity{Account: caller.AccountID, Partition: caller.Partition, Caller: *out.Arn, Principal: *out.Arn}
+	id := Identity{Account: caller.AccountID, Partition: caller.Partition, Caller: callerARN, Principal: callerARN}
 	if session, ok := strings.CutPrefix(caller.Resource, "assumed-role/"); ok {
 		role, _, _ := strings.Cut(session, "/")
 		id.Principal = id.ARN("role/" + role)

@@ -47,6 +47,11 @@ func (k IssuerFile) Observe(ctx context.Context, _ bareOp, in IssuerFileIn) (bar
 	return readyIf(true, err)
 }
 
+func (IssuerFile) Requires(w provision.Write, _ bareOp, in IssuerFileIn) []provision.Permission {
+	file := on(in.Bucket + "/" + in.Key)
+	return append(file.either(w, "s3:PutObject", "s3:DeleteObject"), file.needsIf(w.Action == provision.Create, "s3:PutObjectTagging")...)
+}
+
 // Create omits the user's tags, because an S3 object can have only ten.
 func (k IssuerFile) Create(ctx context.Context, op bareOp, in IssuerFileIn) (bareSeen, error) {
 	body, err := k.content(ctx, in)

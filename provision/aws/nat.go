@@ -51,6 +51,10 @@ func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 	return seen, err
 }
 
+func (NAT) Requires(w provision.Write, op ec2Op, in NATIn) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeNatgateway, "ec2:CreateNatGateway", "ec2:DeleteNatGateway")
+}
+
 func (k NAT) Create(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {
 	out, err := k.ec2.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: &in.Subnet, AllocationId: &in.Address,
 		ClientToken: &op.Token, TagSpecifications: in.specification(op, types.ResourceTypeNatgateway)})

@@ -12,16 +12,8 @@ import (
 	"testing"
 )
 
-// actionOf maps the API calls whose IAM action has a different name.
-var actionOf = map[string]string{
-	"s3:HeadBucket": "s3:ListBucket", "s3:ListObjectsV2": "s3:ListBucket", "s3:HeadObject": "s3:GetObject",
-	"s3:ListBuckets":          "s3:ListAllMyBuckets",
-	"s3:GetPublicAccessBlock": "s3:GetBucketPublicAccessBlock", "s3:PutPublicAccessBlock": "s3:PutBucketPublicAccessBlock",
-}
-
 func actionsInTheCode(t *testing.T) []string {
-	// Creating a resource with tags requires these actions, even without a call of that name.
-	actions := []string{"ec2:CreateTags", "iam:TagUser", "s3:PutObjectTagging"}
+	var actions []string
 	files, _ := filepath.Glob("*.go")
 	for _, file := range slices.DeleteFunc(files, func(name string) bool {
 		// The permissions for shared state have their own page and test.
@@ -33,7 +25,15 @@ func actionsInTheCode(t *testing.T) []string {
 		}
 		for _, call := range regexp.MustCompile(`&(\w+)\.(\w+)Input\{`).FindAllStringSubmatch(string(source), -1) {
 			name := call[1] + ":" + call[2]
-			actions = append(actions, cmp.Or(actionOf[name], name))
+			actions = append(actions, cmp.Or(authorizedAs[name], name))
+		}
+		// The kinds also declare actions that have no call of their own, such as tagging a new resource.
+		for _, method := range regexp.MustCompile(`(?is)\nfunc \([\w ]+\) requires\(.*?\n}`).FindAllString(string(source), -1) {
+			for _, name := range regexp.MustCompile(`"(\w+:\w+)"`).FindAllStringSubmatch(method, -1) {
+				if !slices.Contains([]string{"iam:AWSServiceName", "ec2:CreateAction"}, name[1]) {
+					actions = append(actions, name[1])
+				}
+			}
 		}
 	}
 	return actions

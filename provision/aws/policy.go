@@ -88,6 +88,19 @@ func (k Policy) Unmanaged(ctx context.Context, op arnOp, in PolicyIn) ([]provisi
 	}), err
 }
 
+func (Policy) Requires(w provision.Write, op arnOp, in PolicyIn) []provision.Permission {
+	switch policy, tags := on(in.ARN), op.Tags(in.Tags, in.ServiceTags, redHatManaged()); w.Action {
+	case provision.Create:
+		return policy.sending(tags).needs("iam:CreatePolicy", "iam:TagPolicy")
+	case provision.Delete:
+		return policy.tagged(tags).needs("iam:DeletePolicy")
+	default:
+		policy = policy.tagged(tags)
+		return append(policy.retagging(w, "iam:TagPolicy", "iam:UntagPolicy"),
+			policy.needsIf(w.Changes("version"), "iam:CreatePolicyVersion")...)
+	}
+}
+
 func (k Policy) Create(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, error) {
 	iamPath, name := SplitARN(in.ARN)
 	out, err := k.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &name, Path: &iamPath,

@@ -105,6 +105,24 @@ func (k Provider) Unmanaged(ctx context.Context, op arnOp, in ProviderIn) ([]pro
 	}), err
 }
 
+func (Provider) Requires(w provision.Write, op arnOp, in ProviderIn) []provision.Permission {
+	provider, tags := on(in.ARN), op.Tags(in.tags(), redHatManaged())
+	if in.ARN == "" {
+		// OCM chooses a managed issuer's URL when it creates the config.
+		provider = target{Resource: "oidc-provider/*", Guessed: true}
+	}
+	switch w.Action {
+	case provision.Create:
+		return provider.sending(tags).needs("iam:CreateOpenIDConnectProvider", "iam:TagOpenIDConnectProvider")
+	case provision.Delete:
+		return provider.tagged(tags).needs("iam:DeleteOpenIDConnectProvider")
+	default:
+		provider = provider.tagged(tags)
+		return append(provider.retagging(w, "iam:TagOpenIDConnectProvider", "iam:UntagOpenIDConnectProvider"),
+			provider.needsIf(w.Changes("clientID"), "iam:AddClientIDToOpenIDConnectProvider")...)
+	}
+}
+
 func (k Provider) Create(ctx context.Context, op arnOp, in ProviderIn) (arnSeen, error) {
 	thumbprint, err := k.Thumbprint(ctx, in.ConfigID)
 	if err != nil {

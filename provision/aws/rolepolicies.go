@@ -14,7 +14,11 @@ import (
 )
 
 // Attachment attaches a managed policy to a role.
-type Attachment struct{ *Client }
+type Attachment struct {
+	*Client
+	// Boundary is the permissions boundary that the spec gives the role. A policy that allows the attachment may require it.
+	Boundary string
+}
 
 // AttachmentIn contains the ARNs of the role and the policy.
 type AttachmentIn struct {
@@ -33,6 +37,14 @@ func (k Attachment) Observe(ctx context.Context, _ bareOp, in AttachmentIn) (bar
 	seen, err := readyIf(slices.Contains(attached, in.Policy), err)
 	seen.CloudID = in.Role
 	return seen, err
+}
+
+func (k Attachment) Requires(w provision.Write, _ bareOp, in AttachmentIn) []provision.Permission {
+	role := on(in.Role).with(policyARNKey, in.Policy)
+	if w.Action == provision.Delete {
+		return role.needs("iam:DetachRolePolicy")
+	}
+	return role.with(boundaryARNKey, k.Boundary).needs("iam:AttachRolePolicy")
 }
 
 func (k Attachment) Create(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {

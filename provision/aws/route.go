@@ -43,6 +43,11 @@ func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, err
 	return readyIf(false, err)
 }
 
+func (Route) Requires(w provision.Write, _ bareOp, in RouteIn) []provision.Permission {
+	table := onEC2(types.ResourceTypeRouteTable, in.Table)
+	return append(table.needs("ec2:CreateRoute"), table.needsIf(w.Action == provision.Update, "ec2:DeleteRoute")...)
+}
+
 func (k Route) Create(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
 	request := &ec2.CreateRouteInput{RouteTableId: &in.Table, DestinationCidrBlock: new(anyIPv4), GatewayId: &in.Gateway}
 	if in.NAT != "" {

@@ -54,6 +54,10 @@ func (c *Client) getRouteTable(ctx context.Context, id string) (types.RouteTable
 	return tables[0], nil
 }
 
+func (RouteTable) Requires(w provision.Write, op ec2Op, in RouteTableIn) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeRouteTable, "ec2:CreateRouteTable", "ec2:DeleteRouteTable")
+}
+
 func (k RouteTable) Create(ctx context.Context, op ec2Op, in RouteTableIn) (ec2Seen, error) {
 	out, err := k.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: &in.VPC, ClientToken: &op.Token,
 		TagSpecifications: in.specification(op, types.ResourceTypeRouteTable)})
@@ -93,6 +97,10 @@ func (k Association) Observe(ctx context.Context, _ ec2Op, in AssociationIn) (ec
 		}
 	}
 	return ec2Seen{}, err
+}
+
+func (Association) Requires(w provision.Write, _ ec2Op, in AssociationIn) []provision.Permission {
+	return onEC2(types.ResourceTypeRouteTable, in.Table).either(w, "ec2:AssociateRouteTable", "ec2:DisassociateRouteTable")
 }
 
 func (k Association) Create(ctx context.Context, _ ec2Op, in AssociationIn) (ec2Seen, error) {

@@ -23,6 +23,10 @@ func (k ServiceRole) Observe(ctx context.Context, _ bareOp, in ServiceRoleIn) (b
 	return readyIf(k.HasRole(ctx, in.Role))
 }
 
+func (ServiceRole) Requires(_ provision.Write, _ bareOp, in ServiceRoleIn) []provision.Permission {
+	return on("role/aws-service-role/"+in.Service+"/"+in.Role).with("iam:AWSServiceName", in.Service).needs("iam:CreateServiceLinkedRole")
+}
+
 func (k ServiceRole) Create(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
 	_, err := k.iam.CreateServiceLinkedRole(ctx, &iam.CreateServiceLinkedRoleInput{AWSServiceName: &in.Service})
 	if provision.Is(err, provision.Conflict) {

@@ -83,6 +83,25 @@ func (k SigningKey) Unmanaged(ctx context.Context, op arnOp, in SigningKeyIn) ([
 	}), err
 }
 
+// Requires includes reading the new key, from which the issuer's key set is derived.
+func (SigningKey) Requires(w provision.Write, op arnOp, in SigningKeyIn) []provision.Permission {
+	// Secrets Manager ends an ARN with six random characters.
+	secret, tags := on("secret:"+in.Name+"-??????"), op.Tags(in.Tags, redHatManaged())
+	if op.Known != nil {
+		secret = on(op.Known.ARN)
+	}
+	switch existing := secret.tagged(tags); w.Action {
+	case provision.Create:
+		return append(secret.sending(tags).needs("secretsmanager:CreateSecret", "secretsmanager:TagResource"),
+			existing.needs("secretsmanager:GetSecretValue")...)
+	case provision.Delete:
+		return existing.needs("secretsmanager:DeleteSecret")
+	default:
+		return append(existing.retagging(w, "secretsmanager:TagResource", "secretsmanager:UntagResource"),
+			existing.needsIf(w.Changes("deletion"), "secretsmanager:RestoreSecret")...)
+	}
+}
+
 func (k SigningKey) Create(ctx context.Context, op arnOp, in SigningKeyIn) (arnSeen, error) {
 	// Generating the key takes seconds, and Ctrl+C must not wait for it.
 	generated := make(chan []byte, 1)

@@ -75,6 +75,10 @@ func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, er
 	return seen, nil
 }
 
+func (Subnet) Requires(w provision.Write, op ec2Op, in SubnetIn) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeSubnet, "ec2:CreateSubnet", "ec2:DeleteSubnet")
+}
+
 func (k Subnet) Create(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
 	tags := in.specification(op, types.ResourceTypeSubnet)
 	if in.Unmanaged {

@@ -30,6 +30,10 @@ func (k User) Observe(ctx context.Context, op arnOp, in UserIn) (arnSeen, error)
 	return seenARN(aws.ToString(out.User.Arn), op.OwnerOf(iamTagMap(out.User.Tags))), nil
 }
 
+func (User) Requires(_ provision.Write, op arnOp, in UserIn) []provision.Permission {
+	return on("user/"+in.Name).sending(op.Tags()).with(boundaryARNKey, "").needs("iam:CreateUser", "iam:TagUser")
+}
+
 func (k User) Create(ctx context.Context, op arnOp, in UserIn) (arnSeen, error) {
 	out, err := k.iam.CreateUser(ctx, &iam.CreateUserInput{UserName: &in.Name, Tags: iamTags(op.Tags())})
 	if err != nil {
@@ -61,6 +65,10 @@ func (k UserPolicy) Observe(ctx context.Context, _ bareOp, in UserPolicyIn) (bar
 	groups, err := collect(ctx, iam.NewListGroupsForUserPaginator(k.iam, &iam.ListGroupsForUserInput{UserName: &in.User}),
 		func(page *iam.ListGroupsForUserOutput) []types.Group { return page.Groups })
 	return readyIf(len(groups) > 0, err)
+}
+
+func (UserPolicy) Requires(_ provision.Write, _ bareOp, in UserPolicyIn) []provision.Permission {
+	return on("user/"+in.User).with(policyARNKey, in.Policy).needs("iam:AttachUserPolicy")
 }
 
 func (k UserPolicy) Create(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {

@@ -8,6 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // VPC is a VPC, looked up by its tags.
@@ -41,6 +43,10 @@ func describeVPC(v types.Vpc) ec2Resource {
 func (c *Client) listVPCs(ctx context.Context, ids []string, filters []types.Filter) ([]types.Vpc, error) {
 	return collect(ctx, ec2.NewDescribeVpcsPaginator(c.ec2, &ec2.DescribeVpcsInput{VpcIds: ids, Filters: filters}),
 		func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
+}
+
+func (VPC) Requires(w provision.Write, op ec2Op, in VPCIn) []provision.Permission {
+	return in.requires(w, op, types.ResourceTypeVpc, "ec2:CreateVpc", "ec2:DeleteVpc")
 }
 
 func (k VPC) Create(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {

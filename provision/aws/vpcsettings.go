@@ -8,6 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/shiftwiz/shiftwiz/provision"
 )
 
 // VPCHostnames enables DNS hostnames in a VPC. DNS resolution is enabled by default.
@@ -17,6 +19,10 @@ func (VPCHostnames) Name() string { return "aws.vpc-hostnames" }
 
 func (k VPCHostnames) Observe(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
 	return readyIf(k.HasDNSHostnames(ctx, vpc.ID))
+}
+
+func (VPCHostnames) Requires(_ provision.Write, _ bareOp, vpc ID) []provision.Permission {
+	return onEC2(types.ResourceTypeVpc, vpc.ID).needs("ec2:ModifyVpcAttribute")
 }
 
 func (k VPCHostnames) Create(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {

@@ -114,6 +114,7 @@ func (g guard) pass(request *policy.Request) (response *http.Response, err error
 		return g.classify(raw, response, err)
 	})
 	if fault, ok := errors.AsType[*provision.Fault](err); ok {
+		fault.Denied = denialOf(raw, fault)
 		fault.Message += advice(g.Client, raw, fault)
 	}
 	if err != nil {

@@ -250,5 +250,5 @@ func (b roleNodes) role(node provision.Node, arn string, policy permissions, inp
 		attachment.Use = provision.Share
 	}
 	in := aws.AttachmentIn{Role: arn, Policy: policy.arn}
-	return provision.Add(b.g, attachment, aws.Attachment{Client: b.env.AWS}, provision.Given(in)).ID
+	return provision.Add(b.g, attachment, aws.Attachment{Client: b.env.AWS, Boundary: boundary}, provision.Given(in)).ID
 }

@@ -85,7 +85,7 @@ func (s sandboxClouds) aws() (ocmflow.Clouds, error) {
 			Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: c.Transport()},
 		GovOCM: ocm.Access{URL: sandbox.OCMGovURL, TokenURL: sandbox.OCMGovTokenURL, Tokens: []string{sandbox.OCMToken},
 			ClientID: ocm.GovClientID, Environment: "production", JumpAccount: sandbox.GovJumpAccount, Transport: c.Transport()},
-		Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()},
+		Kube: kube.Access{Dial: c.Dial, Roots: c.Roots()}, SecretRegion: sandbox.DefaultRegion,
 	}, nil
 }
 

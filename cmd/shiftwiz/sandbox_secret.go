@@ -30,7 +30,7 @@ func (s *sandboxCommands) addSecret(parent *cobra.Command) {
 	c.Args = cobra.ExactArgs(1)
 	c.Long = c.Short + ", and print its ARN or the URL of its new version. The value is read from stdin. " +
 		"To rotate a secret, repeat the command.\n\nThe sandbox does not encrypt its data, so do not use a real secret."
-	c.Flags().StringVar(&at.Region, "region", "us-east-2", "the AWS region of a secret in Secrets Manager")
+	c.Flags().StringVar(&at.Region, "region", sandbox.DefaultRegion, "the AWS region of a secret in Secrets Manager")
 	c.Flags().BoolVar(&remove, "delete", false, "delete the secret; Secrets Manager schedules the deletion")
 	c.Flags().BoolVar(&disable, "disable", false, "disable the latest version of a secret in Key Vault")
 	c.MarkFlagsMutuallyExclusive("delete", "disable")

@@ -28,6 +28,8 @@ type Clouds struct {
 	GovOCM ocm.Access
 	// Kube connects to the clusters' own APIs.
 	Kube kube.Access
+	// SecretRegion, if set, replaces AWS's default region for a secret that a cluster in another cloud names.
+	SecretRegion string
 }
 
 // Product implements flows.Product.

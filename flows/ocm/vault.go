@@ -1,6 +1,7 @@
 package ocm
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -14,7 +15,7 @@ func (p *Product) VaultSecret(ctx context.Context, from spec.Secret, region stri
 	if err != nil {
 		return state.Secret{}, err
 	}
-	return services.vaultIn(region).SecretValue(ctx, from.AWSSecret)
+	return services.vaultIn(cmp.Or(region, services.SecretRegion)).SecretValue(ctx, from.AWSSecret)
 }
 
 // vaultIn returns one client for each region, so that concurrent reads share its limit.

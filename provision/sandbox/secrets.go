@@ -11,6 +11,9 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox/internal/clock"
 )
 
+// DefaultRegion is the AWS region of a client that Env has configured.
+const DefaultRegion = aws.HomeRegion
+
 // StoredSecret names a secret by its Key Vault URL, or by its name and region in Secrets Manager.
 type StoredSecret struct{ ID, Region string }
 

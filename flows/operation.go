@@ -154,8 +154,13 @@ func conclude(begin state.Begin, err error) state.End {
 		var reasons []string
 		said := map[string]bool{}
 		for _, step := range failed {
-			if _, asked := errors.AsType[*provision.ActionRequired](step); !asked {
+			if question, asked := errors.AsType[*provision.ActionRequired](step); !asked {
 				end.Failed, onlyWaiting = append(end.Failed, step.ID), false
+			} else if question.Team != "" {
+				if !said[awaitingTeam] {
+					reasons, said[awaitingTeam] = append(reasons, awaitingTeam), true
+				}
+				continue
 			}
 			// An expired token or a failed listing stops many steps with the same error, which is reported once.
 			if why := step.Err.Error(); !said[why] {

@@ -116,7 +116,7 @@ func (s *Simulation) warn(p *Preview, needed []provision.Permission) {
 // DestroyPermissions lists the permissions that a destroy needs for the stored run's resources of these kinds.
 // Start a Simulation with them in Teardown, so that it runs during the sign-in.
 func (req Request) DestroyPermissions(kinds []provision.Driver) []provision.Permission {
-	engine := provision.Engine{RunID: req.RunID, Name: req.Typed.Name,
+	engine := provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Manual: manualAreas(req.Typed),
 		Kinds: provision.Registry{provision.MainScope: kinds}}
 	return engine.DeletePermissions(req.Run.LiveNodes())
 }

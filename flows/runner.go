@@ -41,6 +41,8 @@ type Runner struct {
 	Peer *provision.Peer
 	// VaultReads is shared by the runs of a fleet. Without it, each preview reads its secrets again.
 	VaultReads *VaultReads
+	// Manual are areas that a destroy leaves to another team, besides those of the stored spec.
+	Manual []string
 }
 
 // Conflict is a request that the run's state rules out. Nothing was changed.
@@ -218,7 +220,8 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 		Changes: []provision.Change{}, Unmanaged: []provision.Unmanaged{},
 		NewCaller: found.Caller != req.Run.Caller, seq: req.Run.Seq, secrets: found.Secrets, spent: found.Spent, known: found.Known}
 	p.engine = &provision.Engine{RunID: req.RunID, Name: req.Typed.Name, Timing: r.Timing, NoWait: r.NoWait, Reinstall: req.Reinstalling.ID,
-		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard, Peer: r.Peer}
+		Undecided: req.Undecided(), Answers: req.Adopt, Began: req.Began, Kinds: found.Kinds, Guard: found.Guard, Peer: r.Peer,
+		Manual: manualAreas(req.Typed)}
 	p.begin = state.Begin{Operation: operation, RunID: req.RunID, Name: req.Typed.Name, Product: string(req.Typed.Product),
 		Target: p.Target, Caller: found.Caller, Typed: typed, Resolved: resolved,
 		RunningVersion: found.RunningVersion, Expiry: req.Expiry,

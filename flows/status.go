@@ -25,6 +25,8 @@ type Status struct {
 	Steps     []provision.Step  `json:"steps"`
 	Outputs   provision.Outputs `json:"outputs"`
 	Next      *state.Next       `json:"next,omitzero"`
+	// Awaiting is what another team has been asked to do, and shiftwiz has not seen yet.
+	Awaiting []provision.TeamRequest `json:"awaiting,omitempty"`
 	// Imported means that shiftwiz did not create the cluster, and so refuses to destroy it.
 	Imported bool `json:"imported,omitzero"`
 	// Exported is the format of the export that has handed the resources to another tool, if there was one.
@@ -56,7 +58,7 @@ func (s Status) Exists() bool { return s.Phase != state.PhaseDraft && s.Phase !=
 // Event is the Finished event of an operation that ends in this status.
 func (s Status) Event() provision.Event {
 	return provision.Event{Time: time.Now().UTC(), Type: provision.Finished, Name: s.Name, Operation: s.Operation,
-		Target: &s.Target, Phase: s.Phase, Outputs: &s.Outputs, Next: s.Next}
+		Target: &s.Target, Phase: s.Phase, Outputs: &s.Outputs, Next: s.Next, Awaiting: s.Awaiting}
 }
 
 // Status reads a run, or else a draft. It asks no service, and works while another process writes.
@@ -184,6 +186,7 @@ func (r *Runner) status(run *state.Run, busy bool) Status {
 			s.Next = &state.Next{Reason: step.ID + ": " + n.Note, Command: r.Suggest("shiftwiz destroy " + run.Name)}
 		}
 	}
+	r.addRequests(&s, run)
 	s = provision.Escaped(s)
 	s.Resolved = resolved
 	return s

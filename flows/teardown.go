@@ -31,6 +31,7 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 	}
 	// A destroy sends no secret, but its search for unrecorded resources runs preflight.
 	req.SkipPipes = true
+	req = req.withManual(r.Manual)
 	addCost := r.startPricing(req, state.Destroy)
 	var (
 		tagged   []provision.Tagged
@@ -73,7 +74,7 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 		p = r.planDestroy(ctx, req)
 	}
 	p.discovered, p.unknown, p.request, p.Checks = nodes, unknown, req, append(p.Checks, checks...)
-	p.resuming = resuming
+	p.resuming, p.Checks = resuming, append(p.Checks, withdrawalCheck(req.Run)...)
 	addCost(ctx, p)
 	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
 }
@@ -88,7 +89,7 @@ func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {
 	for i, step := range p.begin.Steps {
 		if n := req.Run.Nodes[step.ID]; n.Deletable() {
 			p.begin.Steps[i].Action = string(provision.Delete)
-			p.Changes = append(p.Changes, provision.Deletion(n.ID, n.Group))
+			p.Changes = append(p.Changes, provision.Deletion(n.ID, n.Group).By(p.engine.ManualArea(n)))
 		}
 	}
 	return p

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -37,18 +38,29 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 			return nil //nolint:nilerr // The cause is reported once, below, and not for each node.
 		}
 		n, plan := p.graph.byID[id], p.planned[id]
-		if plan.awaitsUser = slices.ContainsFunc(n.needs, func(id string) bool { return p.planned[id].awaitsUser }); plan.awaitsUser {
+		blockers := slice.Filter(n.needs, func(id string) bool { return p.planned[id].awaitsUser })
+		plan.awaitsUser, plan.expected = len(blockers) > 0, nil
+		if slices.ContainsFunc(blockers, func(id string) bool { return p.planned[id].expected == nil }) {
 			return nil
 		}
-		inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return journal.Node(id).Handle }})
+		inputs := p.inputsFrom(n, func(id string) json.RawMessage { return journal.Node(id).Handle })
+		if plan.expected, _ = n.expectedOutput(inputs); plan.awaitsUser && !n.handedOff() {
+			return nil
+		}
 		t := applyTask{graphNode: n, plan: plan, writing: ctx, sharable: p.graph.sharable(n),
 			task: &task{Engine: e, journal: journal, events: events,
 				driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
 		// The journal drops this time when a run starts again from scratch.
 		t.node.Deleted = plan.deleted
-		err := t.run(waiting)
-		if plan.awaitsUser = isActionRequired(err); plan.awaitsUser {
-			t.show(StepWaiting, "waiting for you")
+		var err error
+		if n.handedOff() {
+			err = t.handOff(waiting, p.prunedFrom(n))
+		} else {
+			err = t.run(waiting)
+		}
+		if isActionRequired(err) {
+			plan.awaitsUser = true
+			t.showWaiting(err)
 			return err
 		}
 		if errors.Is(err, ErrAccepted) {

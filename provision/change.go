@@ -23,10 +23,20 @@ type Change struct {
 	Resource string  `json:"resource"`
 	Group    string  `json:"group"`
 	Fields   []Field `json:"fields"`
+	// Manual is the area, if another team makes the change.
+	Manual Area `json:"manual,omitzero"`
 }
 
 // Deletion returns the change that deletes a resource.
-func Deletion(resource, group string) Change { return Change{Delete, resource, group, []Field{}} }
+func Deletion(resource, group string) Change {
+	return Change{Action: Delete, Resource: resource, Group: group, Fields: []Field{}}
+}
+
+// By returns the change as made by the team of an area, or by shiftwiz if the area is empty.
+func (c Change) By(area Area) Change {
+	c.Manual = area
+	return c
+}
 
 // Field is one value that differs. An empty From or To means that the value is not set.
 type Field struct {

@@ -52,7 +52,7 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 			t.began = time.Now()
 			err := step(t)
 			if isActionRequired(err) {
-				t.show(StepWaiting, "waiting for you")
+				t.showWaiting(err)
 			} else if err != nil && ctx.Err() == nil {
 				t.show(StepFailed, err.Error())
 			}
@@ -65,23 +65,36 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	}
 
 	// Open intents are resolved first, because the guards need all the cloud ids.
-	if err := each(func(string) []string { return nil }, func(t *removeTask) error { return t.resolveIntent(ctx) }); err != nil {
+	sources := map[string][]string{}
+	for _, n := range nodes {
+		sources[n.ID] = placeholderSources(n, tasks)
+	}
+	if err := each(func(id string) []string { return sources[id] }, func(t *removeTask) error { return t.resolveIntent(ctx) }); err != nil {
 		return err
 	}
 	e.noteClusters(journal)
 	guards := e.guards(ctx, journal.Run().LiveNodes(), tasks)
 	return each(func(id string) []string { return tasks[id].dependents }, func(t *removeTask) error {
-		keptFor := ""
+		keptFor, awaitsTeam := "", false
 		for _, id := range t.dependents {
 			switch tasks[id].outcome {
 			case blocked:
 				return nil
 			case kept:
 				keptFor = id
+			case handedOff:
+				awaitsTeam = true
 			}
 		}
 		if t.driver.Cluster {
 			defer e.noteClusters(journal)
+		}
+		// A team deletes a resource and its dependencies in one round. Any other dependency stays until the team has finished.
+		if deletes := t.node.Deletable() && !t.deletedWithParent; awaitsTeam && deletes && !t.driver.manual {
+			return nil
+		} else if awaitsTeam && !deletes && keptFor == "" {
+			t.outcome = handedOff
+			return nil
 		}
 		return t.run(ctx, keptFor, guards[t.node.Group])
 	})

@@ -17,6 +17,8 @@ const (
 	blocked outcome = iota
 	cleared
 	kept
+	// handedOff means that another team has been asked to delete the resource, or one that depends on it.
+	handedOff
 )
 
 // removeTask is the task of deleting one node.
@@ -31,10 +33,15 @@ type removeTask struct {
 	replaced bool
 	// untouched means that every delete so far is known to have been refused.
 	untouched bool
+	// withdrawn means that the resource was requested from another team, and does not exist.
+	withdrawn bool
 }
 
 // resolveIntent finds out whether a create whose reply was lost has taken effect so far.
 func (t *removeTask) resolveIntent(ctx context.Context) error {
+	if t.node.Stage == state.Requested && !t.deletedWithParent && t.node.Deletable() {
+		return t.resolveRequest(ctx)
+	}
 	if t.node.Stage != state.Intended || t.deletedWithParent || !t.node.Deletable() {
 		return nil
 	}
@@ -60,6 +67,8 @@ func (t *removeTask) run(ctx context.Context, keptFor string, guard guard) error
 	case !t.node.Live():
 		t.outcome = cleared
 		return nil
+	case t.withdrawn:
+		return t.gone()
 	case keptFor != "" && (t.deletedWithParent || !t.node.Deletable()):
 		t.outcome = kept
 		if !t.deletedWithParent {
@@ -125,6 +134,9 @@ func (t *removeTask) delete(ctx context.Context, last timedObservation) error {
 	if t.driver.remove == nil {
 		// A setting that was removed from the spec is left unchanged.
 		return nil
+	}
+	if t.driver.manual {
+		return t.handOffDelete(ctx, last)
 	}
 	t.show(StepRunning, "")
 	if t.node.Handle != nil {
@@ -209,6 +221,10 @@ func (t *removeTask) finish(stage state.Stage, shown StepState, note string) err
 	all := append(slices.Clone(t.parts), t)
 	for _, each := range all {
 		n := each.node
+		if n.Manual = nil; n.Stage == state.Requested && n.Handle == nil && stage == state.Gone {
+			// The id was only predicted. Without it, a later destroy recognizes a resource that the team creates after all.
+			n.CloudID = ""
+		}
 		if stage == state.Gone {
 			n.Stage, n.Intent = stage, nil
 			if n.Generation++; t.replaced {
@@ -258,6 +274,8 @@ func (t *removeTask) leaveOpen() error {
 func (t *removeTask) release() error {
 	if t.node.Owner == "" {
 		return t.finish(state.Gone, StepExisting, "")
+	} else if t.node.Stage == state.Requested {
+		return t.finish(state.Gone, StepKept, "it serves the whole account, if the other team has created it")
 	}
 	return t.finish(state.Gone, StepKept, "it serves the whole account")
 }

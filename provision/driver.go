@@ -17,6 +17,7 @@ type (
 // code serves the nodes of a graph and the nodes that exist only in the journal.
 type Driver struct {
 	Traits
+	manualVerbs
 	name    string
 	observe verb[rawObservation]
 	// fixedDiff lists the differences that cannot be applied to an existing resource.
@@ -49,6 +50,7 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 	d := Driver{name: kind.Name(), observe: observing(kind.Observe), fixedDiff: fixedDiff[In],
 		format: formatOfInputs[In], knows: DecodeKnown[In]}
 	d.unnamed, _ = kind.(Unnamed)
+	d.manualVerbs = manualVerbsOf(kind)
 	if k, ok := kind.(interface{ Traits() Traits }); ok {
 		d.Traits = k.Traits()
 	}
@@ -119,7 +121,7 @@ func observing[In, Out any](method func(context.Context, Op[Out], In) (Observati
 	return untyped(func(ctx context.Context, op Op[Out], in In) (rawObservation, error) {
 		seen, err := method(ctx, op, in)
 		return rawObservation{Status: seen.Status, Certain: seen.Certain, Owner: seen.Owner, Out: marshal(seen.Out), CloudID: seen.CloudID,
-			Detail: seen.Detail, Fields: seen.Fields, Log: seen.Log}, err
+			TaggedFor: seen.TaggedFor, Detail: seen.Detail, Fields: seen.Fields, Log: seen.Log}, err
 	})
 }
 

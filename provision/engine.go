@@ -30,6 +30,8 @@ type Engine struct {
 	// Began is when the command started, before its preflight.
 	Began time.Time
 	Kinds Registry
+	// Manual are the areas in which the engine writes nothing, and hands each change to another team.
+	Manual []Area
 	// Guard returns the name of anything else that uses a group's resources.
 	// It is called when the group's first resource is about to be deleted.
 	Guard func(ctx context.Context, group string, cloudIDs []string) (usedBy string, err error)
@@ -41,7 +43,8 @@ type Engine struct {
 }
 
 func (e *Engine) driverOf(n state.Node) (Driver, error) {
-	return e.Kinds.find(n.ID, Scope(n.Scope), n.Kind)
+	d, err := e.Kinds.find(n.ID, Scope(n.Scope), n.Kind)
+	return e.restrict(d), err
 }
 
 // op returns what a kind may know about a journalled node.
@@ -49,6 +52,7 @@ func (e *Engine) op(n state.Node) rawOp {
 	op := rawOp{Undecided: e.Undecided, opInternals: opInternals{owner: e.RunID, runName: e.Name}}
 	if n.Live() {
 		op.Intent, op.Repeated, op.imported = n.Intent, n.Earlier != nil, n.Imported
+		op.awaited, op.unaccepted = n.Awaited() != "", n.Manual != nil && n.Stage == state.Requested
 		// No create has been sent for an intent without a time.
 		op.Adopting = n.Intent != nil && n.Intent.Last.IsZero()
 		var askedAt time.Time

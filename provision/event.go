@@ -51,6 +51,8 @@ type Step struct {
 	Detail string `json:"detail,omitzero"`
 	// Action is what the operation does to the resource. It is empty for a resource that is only checked.
 	Action Action `json:"action,omitzero"`
+	// Manual is the area, if another team carries out the action.
+	Manual Area `json:"manual,omitzero"`
 }
 
 // Changed reports whether the step's action has been carried out.
@@ -79,4 +81,6 @@ type Event struct {
 	Phase   state.Phase `json:"phase,omitzero"`
 	Outputs *Outputs    `json:"outputs,omitzero"`
 	Next    *state.Next `json:"next,omitzero"`
+	// Awaiting, on Finished, is what another team has yet to do.
+	Awaiting []TeamRequest `json:"awaiting,omitempty"`
 }

@@ -121,6 +121,8 @@ type ActionRequired struct {
 	Reason, Flags string
 	// HoldsDeletes also postpones deleting resources that were removed from the spec, because the blocked nodes may replace them.
 	HoldsDeletes bool
+	// Team is the area, if the node waits for another team instead of the user.
+	Team Area
 }
 
 func (q *ActionRequired) Error() string { return Printable(q.Reason) }

@@ -88,6 +88,8 @@ type Container[In, Out any] interface {
 
 // Traits describe how a kind's API behaves. A kind declares them with a method Traits() Traits.
 type Traits struct {
+	// Area is the part of the cloud that the kind writes to, if another team can be responsible for it.
+	Area Area
 	// NonIdempotent means that a second create would produce a duplicate, or do other harm.
 	NonIdempotent bool
 	// Overwrites means that a create would replace someone else's resource of that name. A plan may be
@@ -164,6 +166,9 @@ type opInternals struct {
 	rewrite        []string
 	owner, runName string
 	imported       bool
+	// These are set only for a node that another team writes.
+	awaited, unaccepted bool
+	pruned              []state.PrunedItem
 	// task is nil unless an operation holds the journal.
 	task *task
 }
@@ -187,7 +192,7 @@ func (op Op[Out]) Tags(sets ...map[string]string) map[string]string {
 		maps.Copy(tags, set)
 	}
 	if !op.imported {
-		tags[OwnerKey], tags[nameTag] = op.owner, op.runName
+		maps.Copy(tags, OwnerTags(op.owner, op.runName))
 	}
 	return tags
 }
@@ -238,6 +243,8 @@ type Observation[Out any] struct {
 	Certain bool
 	Owner   Owner
 	Out     Out
+	// TaggedFor is the value of the resource's OwnerKey tag. Only a kind that runs can share needs to set it.
+	TaggedFor string
 	// CloudID is the id or ARN by which clusters and other runs refer to it.
 	CloudID string
 	// Detail describes what the resource is waiting for, how it has drifted, or why it failed.

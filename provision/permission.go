@@ -64,7 +64,7 @@ func (e *Engine) LikelyPermissions(g *Graph, run *state.Run) (all []Permission) 
 	for _, n := range g.nodes {
 		if n.driver.requires != nil && n.Use != MustExist && !n.AccountWide && !run.Nodes[n.ID].Live() {
 			inputs := n.inputs(&Needs{handle: func(id string) json.RawMessage { return run.Nodes[id].Handle }})
-			all = append(all, e.required(n.driver, Write{Action: Create}, state.Node{}, inputs)...)
+			all = append(all, e.required(e.restrict(n.driver), Write{Action: Create}, state.Node{}, inputs)...)
 		}
 	}
 	return all

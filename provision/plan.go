@@ -66,6 +66,10 @@ type planned struct {
 	installed bool
 	// awaitsUser is set by Apply when the node or one of its dependencies waits for the user.
 	awaitsUser bool
+	// expected is the output that the node will have, for dependents that are handed off before it exists. It is nil if unknown.
+	expected json.RawMessage
+	// pruneAsked means that another team has already been asked to remove items from the resource.
+	pruneAsked bool
 }
 
 // Plan observes, concurrently, every node that can be looked up. It writes nothing.
@@ -80,6 +84,7 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 	p := &Plan{Changes: []Change{}, Unmanaged: []Unmanaged{}, graph: g, planned: map[string]*planned{}, adopting: adopting,
 		reinstall: e.Reinstall}
 	for _, n := range g.nodes {
+		n.driver = e.restrict(n.driver)
 		p.planned[n.ID] = &planned{installed: n.driver.Cluster && installed(run, run.Nodes[n.ID])}
 		p.hasCluster = p.hasCluster || n.driver.Cluster && run.Nodes[n.ID].Handle != nil
 	}
@@ -100,7 +105,7 @@ func (e *Engine) plan(ctx context.Context, g *Graph, run *state.Run, adopting Ad
 			p.Changes = append(p.Changes, Deletion(n.ID, n.Group))
 		}
 		change := func(action Action, fields []Field) {
-			p.Changes = append(p.Changes, Change{action, n.ID, n.Group, fields})
+			p.Changes = append(p.Changes, Change{action, n.ID, n.Group, fields, n.driver.manualArea()})
 		}
 		switch {
 		case now.failed:
@@ -148,7 +153,7 @@ func (e *Engine) planObsolete(ctx context.Context, p *Plan, run *state.Run) {
 		case err == nil && seen.Status == Absent && n.Stage == state.Intended && n.Note != "":
 		// A setting of a resource that remains is left unchanged.
 		case n.Deletable() && !d.OneOff && (d.remove != nil || p.graph.byID[n.PartOf] == nil):
-			p.Changes = append(p.Changes, Deletion(n.ID, n.Group))
+			p.Changes = append(p.Changes, Deletion(n.ID, n.Group).By(d.manualArea()))
 		}
 	}
 }

@@ -22,7 +22,10 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 		return n.cannotChange(old, []Field{{Path: "account", From: old.Scope, To: string(n.Scope)}})
 	}
 	now := p.planned[n.ID]
-	now.inputs = n.inputs(&Needs{handle: func(id string) json.RawMessage { return p.planned[id].handle }})
+	handle := func(id string) json.RawMessage { return cmp.Or(p.planned[id], &planned{}).handle }
+	now.inputs = p.inputsFrom(n, handle)
+	now.expected, _ = n.expectedOutput(now.inputs)
+	now.pruneAsked = old.Manual != nil && len(old.Manual.Prune) > 0
 	now.deleted = old.Deleted
 	if n.ID == e.Reinstall {
 		now.seen, now.lingers = &rawObservation{Status: Absent}, true
@@ -37,6 +40,15 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	needsUnknown := !n.Named && slices.ContainsFunc(n.needs, func(id string) bool { return !p.planned[id].usable })
 	if !old.Live() && needsUnknown {
 		return nil
+	}
+	if old.Stage == state.Requested {
+		if hasPlaceholder(now.inputs) || needsUnknown && !n.handedOff() {
+			return nil
+		}
+		if old.Inputs = resolvePlaceholders(old.Inputs, handle); hasPlaceholder(old.Inputs) {
+			// The request needed a resource that does not exist, so it fixed no values.
+			old.Inputs = now.inputs
+		}
 	}
 	if old.Live() {
 		// If this node turns out to have an error, its dependents must not report errors too.
@@ -77,6 +89,10 @@ func (e *Engine) planNode(ctx context.Context, p *Plan, n *node, old state.Node)
 	}
 	if err != nil {
 		return n.withSpecKey(err)
+	}
+	if seen, unclaimed := e.unclaimed(n, record, seen); unclaimed {
+		now.seen, now.handle = &seen, nil
+		return nil
 	}
 	now.record, now.claim, now.unproven = record, n.claim(record, seen, p.claimOn(n.PartOf)), e.unprovenAt(e.Began, record, seen)
 	if p.adopting == Recovering {
@@ -218,5 +234,5 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 	if n.Scope != MainScope {
 		r.Format = max(r.Format, scopeFormat)
 	}
-	return r
+	return n.withManual(r)
 }

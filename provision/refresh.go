@@ -54,7 +54,10 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	if err != nil {
 		return "", "", err
 	}
-	removing := operation == state.Destroy
+	removing, requested := operation == state.Destroy, n.Stage == state.Requested
+	if requested && hasPlaceholder(n.Inputs) {
+		return "", "", nil
+	}
 	seen, err := e.find(ctx, d, *n, removing)
 	if _, refused := errors.AsType[*Refusal](err); refused {
 		return StepFailed, err.Error(), nil
@@ -64,6 +67,9 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 		return "", "", err
 	}
 	if seen.Status == Absent || n.Owner != "" && seen.Owner == Other {
+		if requested && !removing {
+			return "", "", nil
+		}
 		known := n.Handle != nil
 		if n.Stage, n.Note = state.Gone, ""; known && !removing {
 			return StepFailed, "no longer exists", nil
@@ -81,6 +87,8 @@ func (e *Engine) refresh(ctx context.Context, n *state.Node, operation state.Ope
 	case seen.Status == Drifted:
 		return StepPending, seen.Detail, nil
 	}
-	n.Stage = state.Done
+	if n.Stage = state.Done; n.Awaited() == string(Create) || n.Awaited() == string(Update) {
+		n.Manual = &state.Manual{Area: n.Manual.Area, Prune: n.Manual.Prune}
+	}
 	return "", "", nil
 }

@@ -26,6 +26,9 @@ func ReinstallBegun(run *state.Run) bool {
 // installed reports whether the journal shows that a cluster has ever been ready. The cluster's own stage is not enough,
 // because it reverts while the cluster is busy. But nothing is added to a cluster before it is ready.
 func installed(run *state.Run, cluster state.Node) bool {
+	if cluster.ID == "" {
+		return false
+	}
 	return cluster.Stage == state.Done || cluster.Imported || slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool {
 		return n.Handle != nil && (n.PartOf == cluster.ID || slices.Contains(n.Needs, cluster.ID))
 	})

@@ -41,6 +41,9 @@ func (t *task) save() error {
 
 func (t *task) show(s StepState, detail string) {
 	step := Step{ID: t.node.ID, Group: t.node.Group, Action: t.action, State: s, Detail: detail}
+	if step.Action != "" {
+		step.Manual = t.driver.manualArea()
+	}
 	if t.removing && step.ID == t.Reinstall {
 		step.ID = failedInstallStep(step.ID)
 	}

@@ -21,8 +21,13 @@ type Unmanaged struct {
 	Detail string `json:"detail"`
 	// Group is the heading to show the resource under. It defaults to the group of the containing node.
 	Group string `json:"-"`
+	// Target is how the service names the resource, for another team that is asked to delete it.
+	Target string `json:"-"`
 	// Delete sends its delete. An error of class Missing means that it is gone.
 	Delete func(context.Context) error `json:"-"`
+
+	// team is the area, if another team would delete the resource.
+	team Area
 }
 
 type graphListing struct {
@@ -68,7 +73,7 @@ func (e *Engine) listingsOf(p *Plan, n *node) (all []*listing) {
 		all = append(all, &listing{within: n, list: func(ctx context.Context) ([]Unmanaged, error) {
 			inside, err := n.driver.unmanaged(ctx, e.op(record), now.inputs)
 			for i := range inside {
-				inside[i].Resource = n.ID + "/" + inside[i].Resource
+				inside[i].Resource, inside[i].team = n.ID+"/"+inside[i].Resource, n.driver.manualArea()
 			}
 			return inside, err
 		}})
@@ -117,7 +122,7 @@ func (p *Plan) Prune(chosen func(resource string) bool) (ids []string) {
 	for _, u := range p.Unmanaged {
 		if chosen(u.Resource) {
 			ids, p.pruning[u.Resource] = append(ids, u.Resource), true
-			p.Changes = append(p.Changes, Deletion(u.Resource, u.Group))
+			p.Changes = append(p.Changes, Deletion(u.Resource, u.Group).By(u.team))
 		}
 	}
 	return ids
@@ -135,8 +140,18 @@ func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, eve
 				}
 				t := &task{Engine: e, journal: journal, events: events,
 					node: state.Node{ID: u.Resource, Group: u.Group}, action: Delete, began: time.Now()}
-				if err := t.prune(ctx, l, u); err == nil {
+				var err error
+				if u.team != "" {
+					t.driver = l.within.driver
+					err = t.awaitPrune(ctx, l, u, p.planned[l.within.ID].pruneAsked)
+				} else {
+					err = t.prune(ctx, l, u)
+				}
+				if err == nil {
 					t.show(StepDone, "")
+				} else if isActionRequired(err) {
+					t.showWaiting(err)
+					failed[i] = append(failed[i], &StepError{ID: u.Resource, Err: err})
 				} else if ctx.Err() == nil {
 					t.show(StepFailed, err.Error())
 					failed[i] = append(failed[i], &StepError{ID: u.Resource, Err: err})

@@ -154,6 +154,8 @@ type Node struct {
 	Accepted time.Time `json:"accepted,omitzero"`
 	// Rewrite are the keys of the inputs that the next update must send, whatever a read shows.
 	Rewrite []string `json:"rewrite,omitempty"`
+	// Manual is set if another team writes the resource.
+	Manual *Manual `json:"manual,omitzero"`
 	// Note says why it was not deleted.
 	Note string `json:"note,omitzero"`
 	// Format is the first state format that has the node's kind and input keys, if that is not 1. An older build would drop

@@ -25,7 +25,7 @@ func addCompletions(a *app, root *cobra.Command) {
 			return outputFormats(c), cobra.ShellCompDirectiveNoFileComp
 		}))
 	for _, c := range root.Commands() {
-		offer(c, "format", string(export.Spec), string(export.HCL), string(export.CAPI), string(export.Manifests))
+		offer(c, "format", string(export.Spec), string(export.HCL), string(export.CAPI), string(export.Manifests), string(export.Script))
 		offer(c, "product", spec.ProductNames()...)
 		offer(c, "azure-cloud", string(spec.AzurePublic), string(spec.AzureUSGovernment))
 		offer(c, "cloud", spec.AzureClouds()...)

@@ -28,6 +28,7 @@ func newDestroyCommand(a *app) *cobra.Command {
 		},
 	}
 	a.addFlags(c, "yes", "timeout", "force", "adopt", "full")
+	addManualFlag(c, a)
 	dry := c.Flags().Bool("dry-run", false, "show what would be deleted and what would stay, and change nothing")
 	c.Flags().BoolVar(&a.runner.OnlyExpired, "expired", false, "destroy everything that is past its expiresAfter, instead of NAME")
 	c.RunE = func(c *cobra.Command, names []string) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/ui/plain"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
@@ -26,13 +27,16 @@ type exportOptions struct {
 func newExportCommand(a *app) *cobra.Command {
 	var o exportOptions
 	c := &cobra.Command{
-		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests",
-		Short: "Export a cluster or a spec for Git, Terraform, Cluster API or oc",
+		Use:   "export (NAME | -f FILE) --format spec|hcl|capi|manifests|script",
+		Short: "Export a cluster or a spec for Git, Terraform, Cluster API, oc or another team",
 		Long: "Export a cluster, a RoleConfig or a spec for Git, Terraform, Cluster API or oc. The command works offline.\n" +
 			"With NAME, the export describes the existing resources and their ids. With --fresh or -f, it creates them from scratch.\n" +
-			"If the format cannot express a security setting that the spec states, the export exits 2 unless you add --partial.",
-		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi",
-		Args:    cobra.MaximumNArgs(1),
+			"If the format cannot express a security setting that the spec states, the export exits 2 unless you add --partial.\n" +
+			"The format script writes the commands that the key manual leaves to another team. It needs NAME and --out, and\n" +
+			"replaces its own earlier export in that directory.",
+		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi\n" +
+			"  shiftwiz export payments --format script --out payments-script",
+		Args: cobra.MaximumNArgs(1),
 	}
 	flags := c.Flags()
 	flags.StringVarP(&o.file, "file", "f", "", "the spec, or - for standard input")
@@ -102,7 +106,10 @@ func exportRun(w workspace, status flows.Status, o exportOptions) error {
 	case len(problems) > 0 && problems[0].Path != "":
 		return fmt.Errorf("%w\nFix a copy of the spec, and export that with -f: %s",
 			err, w.Suggest("shiftwiz export "+name+" --format spec --fresh"))
-	case err != nil && subject.Unsettled() != "" && status.Unfinished() && export.Format(o.format).Fits(subject.Spec) == nil:
+	case err == nil && bundle.Format == export.Script && o.out == "" && !w.app.json():
+		return usagef("the format script is several files, so it needs a directory, such as --out %s", plain.ShellQuote(name+"-script"))
+	case err != nil && o.format != string(export.Script) && subject.Unsettled() != "" && status.Unfinished() &&
+		export.Format(o.format).Fits(subject.Spec) == nil:
 		return fmt.Errorf("%w\nOr finish it first: %s", err, status.Next.Command)
 	case err != nil:
 		return err

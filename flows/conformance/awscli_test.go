@@ -14,10 +14,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
 
-// serveSandbox serves a sandbox until the test ends. It returns the address, and the variables that `sandbox env` would print.
-func serveSandbox(t *testing.T) (url string, env []string) {
+// serveSandbox serves a sandbox until the test ends. It also returns its address, and the variables that `sandbox env` would print.
+func serveSandbox(t *testing.T) (box *sandbox.Sandbox, url string, env []string) {
 	dir := t.TempDir()
-	box := openSandbox(t, sandbox.Options{Dir: dir, Speed: sandbox.Speed(math.Inf(1))})
+	box = openSandbox(t, sandbox.Options{Dir: dir, Speed: sandbox.Speed(math.Inf(1))})
 	ready, stopped := make(chan string, 1), make(chan error, 1)
 	ctx, stop := context.WithCancel(t.Context())
 	go func() {
@@ -31,13 +31,13 @@ func serveSandbox(t *testing.T) (url string, env []string) {
 	url = <-ready
 	env, err := sandbox.Env(dir)
 	must(t, err)
-	return url, env
+	return box, url, env
 }
 
 func TestAWSCLIReadsResourcesCreatedInTheSandbox(t *testing.T) {
 	t.Parallel()
 	program := externalProgram(t, "aws", "aws", "awscli=2.36.47")
-	url, env := serveSandbox(t)
+	_, url, env := serveSandbox(t)
 	aws := func(command, query string) []string {
 		t.Helper()
 		cli := exec.CommandContext(t.Context(), program, append(strings.Fields(command), "--output", "text", "--query", query)...)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shiftwiz/shiftwiz/flows/internal/teamtest"
+
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
@@ -70,6 +72,9 @@ func exportHCPExamples(t *testing.T, set *exportSet) {
 	for _, title := range []string{"rosa-hcp", "rosa-role-config", "rosa-hcp-role-ref"} {
 		set.apply(title, s.product, example(t, title))
 	}
+	s.team = teamtest.New(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey,
+		roundTripper(func(r *http.Request) (*http.Response, error) { return served(s.box, r), nil })).Act
+	set.apply("rosa-hcp-manual-iam", s.product, example(t, "rosa-hcp-manual-iam"))
 	set.apply("hcp-existing-account-roles", s.product,
 		specOf("Cluster", "second", "rosa-hcp", "us-east-2")+"roles: {accountPrefix: demo}\npools: [{name: main}, {name: worker}]\n")
 	set.apply("hcp-short-name", s.product, specOf("RoleConfig", "qa", "rosa-hcp", "us-east-2")+"roles: {oidc: {type: Unmanaged}}\n")

@@ -79,6 +79,8 @@ type product struct {
 	runner *flows.Runner
 	// watch, if set, receives the events of every operation.
 	watch func(provision.Event)
+	// team, if set, makes the changes that a run hands off. The run is then resumed.
+	team func(context.Context, *state.Run)
 }
 
 var noLog = slog.New(slog.DiscardHandler)
@@ -147,6 +149,10 @@ func (p product) finish(preview *flows.Preview) flows.Status {
 func (p product) run(preview *flows.Preview, want state.Phase) flows.Status {
 	p.t.Helper()
 	status := p.finish(preview)
+	if p.team != nil && len(status.Awaiting) > 0 {
+		p.team(p.t.Context(), p.journal(status.Name))
+		status = p.finish(p.planResume(status.Name))
+	}
 	// A destroy that keeps a resource succeeds but reports a next step, which is unexpected here.
 	if status.Phase != want || want != state.PhaseFailed && want != state.PhaseWaiting && status.Next != nil {
 		p.t.Fatalf("the %s of %s ended %s, want %s: %+v", status.Operation, status.Name, status.Phase, want, status.Next)
@@ -214,4 +220,11 @@ func (p product) journal(name string) *state.Run {
 	run, err := p.runner.Home.Read(name)
 	must(p.t, err)
 	return run
+}
+
+func (p product) planResume(name string) *flows.Preview {
+	p.t.Helper()
+	preview, err := p.runner.PreviewResume(p.t.Context(), name)
+	must(p.t, err)
+	return preview
 }

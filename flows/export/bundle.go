@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/natefinch/atomic"
 
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 )
 
@@ -19,6 +20,8 @@ import (
 type File struct {
 	Name    string `json:"name"`
 	Content string `json:"content"`
+	// Executable is set for a script.
+	Executable bool `json:"executable,omitzero"`
 }
 
 // Bundle is an export in one format.
@@ -37,6 +40,8 @@ type Bundle struct {
 	Partial bool `json:"-"`
 	// HandOver, if set, records that another tool takes over the run's resources.
 	HandOver func() error `json:"-"`
+	// Replaces, if set, lists the files of an earlier export in a directory. Save overwrites or removes them without being forced.
+	Replaces func(dir string) []string `json:"-"`
 }
 
 // Release must succeed before any of the bundle is printed; Save calls it too. It refuses, with spec.Problems,
@@ -76,7 +81,9 @@ func Comment(paragraphs ...string) string {
 func (b Bundle) Text() string {
 	parts := make([]string, len(b.Files))
 	for i, f := range b.Files {
-		parts[i] = f.Content
+		if parts[i] = f.Content; b.Format == Script {
+			parts[i] = "==> " + f.Name + " <==\n" + f.Content
+		}
 		if b.Format == HCL && filepath.Ext(f.Name) != ".tf" {
 			var commented strings.Builder
 			for line := range strings.Lines(f.Content) {
@@ -85,7 +92,7 @@ func (b Bundle) Text() string {
 			parts[i] = Comment(f.Name+", which --out saves as a separate file:") + "#\n" + commented.String()
 		}
 	}
-	if b.Format == HCL {
+	if b.Format == HCL || b.Format == Script {
 		return strings.Join(parts, "\n")
 	}
 	return strings.Join(parts, "---\n")
@@ -110,8 +117,12 @@ func (b Bundle) Save(dir string, force bool) (otherFiles []string, err error) {
 			existing = append(existing, f.Name)
 		}
 	}
-	if len(existing) > 0 && !force {
-		return nil, &existsError{dir, existing}
+	var earlier []string
+	if b.Replaces != nil {
+		earlier = b.Replaces(dir)
+	}
+	if others := slice.Filter(existing, func(name string) bool { return !slices.Contains(earlier, name) }); len(others) > 0 && !force {
+		return nil, &existsError{dir, others}
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -123,6 +134,13 @@ func (b Bundle) Save(dir string, force bool) (otherFiles []string, err error) {
 	for _, f := range b.Files {
 		if err := f.write(filepath.Join(dir, f.Name), slices.Contains(existing, f.Name)); err != nil {
 			return nil, err
+		}
+	}
+	for _, name := range earlier {
+		if !slices.ContainsFunc(b.Files, func(f File) bool { return f.Name == name }) {
+			if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
 		}
 	}
 	entries, err := os.ReadDir(dir)
@@ -137,9 +155,16 @@ func (b Bundle) Save(dir string, force bool) (otherFiles []string, err error) {
 
 func (f File) write(path string, replace bool) error {
 	if replace {
-		return atomic.WriteFile(path, strings.NewReader(f.Content))
+		if err := atomic.WriteFile(path, strings.NewReader(f.Content)); err != nil || !f.Executable {
+			return err
+		}
+		return os.Chmod(path, 0o755)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	mode := fs.FileMode(0o666)
+	if f.Executable {
+		mode = 0o777
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -44,6 +45,8 @@ type Line struct {
 	Risks []string
 	// Effects are whole sentences that say how the change disrupts what is running.
 	Effects []string
+	// Manual is the area, if another team makes the changes. Text says so too.
+	Manual provision.Area
 	// Changes is empty for something that comes or goes with another resource, such as an ARO cluster's workers.
 	Changes []provision.Change
 }
@@ -65,7 +68,9 @@ func Of(p *flows.Preview) Outline {
 		slices.Reverse(changes)
 	}
 	for _, change := range changes {
-		b.add(b.subjectOf(change), masked(change))
+		s := b.subjectOf(change)
+		s.team = change.Manual
+		b.add(s, masked(change))
 	}
 	b.addImplied()
 	for _, kept := range p.Kept {
@@ -104,7 +109,9 @@ func totals(changes []provision.Change) string {
 	for _, change := range changes {
 		to[change.Action]++
 	}
-	return fmt.Sprintf("%d to create, %d to change, %d to delete", to[provision.Create], to[provision.Update], to[provision.Delete])
+	manual := len(slice.Filter(changes, func(c provision.Change) bool { return c.Manual != "" }))
+	return fmt.Sprintf("%d to create, %d to change, %d to delete", to[provision.Create], to[provision.Update], to[provision.Delete]) +
+		when(manual > 0, fmt.Sprintf(" (%d by another team)", manual))
 }
 
 type builder struct {
@@ -203,6 +210,9 @@ func (b *builder) describe(e *entry) Line {
 	line.Action, line.Changes, line.Name, line.Risks = e.action, e.changes, cmp.Or(line.Name, line.Subject), b.risks(e)
 	if e.action == provision.Update && len(line.Edits) == 0 {
 		line.Text = join(line.Text, "updated to match the spec")
+	}
+	if line.Manual = e.team; e.team != "" {
+		line.Text = strings.TrimSpace(line.Text + " (by another team)")
 	}
 	return line
 }

@@ -33,6 +33,8 @@ type subject struct {
 	name   string
 	// variant separates the resources of a summary that change in different ways, or are kept for different reasons.
 	variant string
+	// team is the area, if another team makes the changes.
+	team provision.Area
 }
 
 // summaries has the topic of each group whose resources are summarized.

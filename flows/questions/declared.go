@@ -148,6 +148,8 @@ func deriveInput(q *Question, ask spec.Ask, defaultValue string) {
 	case t.Kind() == reflect.Slice || t.Kind() == reflect.Map:
 		if q.sticky = false; q.List != "" {
 			q.Kind, q.options = Many, listed(q.List)
+		} else if len(ask.Options) > 0 {
+			q.Kind, q.options = Many, fixed(ask.Options...)
 		}
 		q.set = func(s *spec.Spec, value string) *spec.Problem {
 			return q.in(s).SetItems(splitKeeping(value, q.in(s).Items()))

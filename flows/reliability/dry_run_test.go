@@ -3,6 +3,9 @@ package reliability
 import (
 	"fmt"
 	"testing"
+	"time"
+
+	"github.com/shiftwiz/shiftwiz/flows"
 
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -26,7 +29,16 @@ func (w *world) destroysAsForecast(name string) (kept string) {
 	for _, k := range p.Kept {
 		forecast = append(forecast, "kept "+k.Resource)
 	}
-	for _, step := range w.Expect(w.Destroy(name), state.PhaseDestroyed).Steps {
+	// A destroy that hands off takes several operations, and each has only the steps that remain.
+	steps := map[string]provision.Step{}
+	w.Expect(w.WithTeam(flowtest.Must(w.PreviewDestroy(w.Context(), name)), func(p *flows.Preview) flows.Status {
+		status := w.within(2*time.Hour, p)
+		for _, step := range status.Steps {
+			steps[step.ID] = step
+		}
+		return status
+	}), state.PhaseDestroyed)
+	for _, step := range steps {
 		if step.State != provision.StepDone {
 			happened = append(happened, "kept "+step.ID)
 		} else if step.Action == provision.Delete {

@@ -19,6 +19,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/internal/teamtest"
 	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -92,6 +93,7 @@ func openWorld(t *testing.T, dir string, options sandbox.Options) *world {
 	w.Runner = &flows.Runner{Home: state.InDirectory(filepath.Join(dir, "home")), Timing: provision.DefaultTiming(),
 		Suggest: func(command string) string { return command },
 		Agree:   []string{"00000000-0000-4000-8000-000000000420"}}
+	w.Team = teamtest.New(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w.network.Transport()).Act
 	w.restart()
 	return w
 }
@@ -163,7 +165,7 @@ func (w *world) answering(p *flows.Preview) flows.Status {
 	defer func() { w.Adopt = "" }()
 	// An answer expires if a stale listing makes the run send another create, so the same question may be asked again.
 	for repeats := 0; ; {
-		status := w.within(2*time.Hour, p)
+		status := w.WithTeam(p, func(p *flows.Preview) flows.Status { return w.within(2*time.Hour, p) })
 		var ids []string
 		if status.Phase == state.PhaseWaiting {
 			for _, match := range adoptCandidate.FindAllStringSubmatch(status.Next.Reason, -1) {

@@ -19,6 +19,7 @@ type Spec struct {
 	ExpiresAfter      string              `json:"expiresAfter,omitzero"`
 	FIPS              *bool               `json:"fips,omitzero"`
 	DeleteProtection  *bool               `json:"deleteProtection,omitzero"`
+	Manual            []string            `json:"manual,omitempty"`
 	API               API                 `json:"api,omitzero"`
 	Ingress           []Ingress           `json:"ingress,omitempty"`
 	Network           Network             `json:"network,omitzero"`
@@ -52,6 +53,7 @@ var (
 		"use up to 90 letters, digits and -_(). with a letter or a digit first and no dot last")
 	regionFormat      = newFormat(`^[a-z]{2,4}(-[a-z]+)+-\d+$`, "an AWS region", "use one such as us-east-2")
 	azureRegionFormat = newFormat(`^[A-Za-z][A-Za-z0-9 ]{2,40}$`, "an Azure region", "use one such as eastus")
+	manualFormat      = newFormat(`^(iam|network)$`, "an area that another team can take over", "use iam or network")
 	versionFormat     = newFormat(`^\d+\.\d+(\.\d+)?$`, "an OpenShift version", "use X.Y or X.Y.Z, such as 4.20")
 	domainFormat      = newFormat(`^[a-z]([-a-z0-9]{0,13}[a-z0-9])?$`, "a valid domain prefix",
 		"use up to 15 lower-case letters, digits and hyphens, with a letter first and no hyphen last")
@@ -172,6 +174,17 @@ func clusterFields() []Field {
 			Ask: Ask{
 				Page: PageCluster, Order: 100, Advanced: true, Hint: "Such as 72h or 3d, from its creation. If empty, it never expires.",
 			},
+		},
+		{
+			Path: "manual", Label: "Left to another team", Example: "[iam]", On: onAll, RoleConfig: true, Mutable: onAll, Format: 2,
+			Rule: manualFormat.list(),
+			Doc: "The areas that another team changes: iam, network or both. shiftwiz writes nothing there. It exports the team's " +
+				"commands, waits, and checks the result. On Azure, iam is identities and role assignments.",
+			Ask: Ask{Page: PageCluster, Order: 110, Advanced: true, Summary: "%s left to another team",
+				Hint: "What you may not change yourself. shiftwiz writes a script for it.", Options: []Option{
+					{Value: "iam", Label: "iam", Note: "Roles, policies, identities and role assignments"},
+					{Value: "network", Label: "network", Note: "The VPC or vnet, with its subnets, gateways and routes"},
+				}},
 		},
 		{Path: "api", Doc: "The cluster's Kubernetes API endpoint.", On: onAll},
 		{

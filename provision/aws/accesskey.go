@@ -55,7 +55,7 @@ type (
 func (AccessKey) Name() string { return "aws.access-key" }
 
 func (AccessKey) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true}
+	return provision.Traits{Area: provision.IAM, NonIdempotent: true, UniqueID: true}
 }
 
 func (k AccessKey) keys(ctx context.Context) ([]types.AccessKeyMetadata, error) {

@@ -83,7 +83,7 @@ func newEC2Kind[In labelled, T any](c *Client, list ec2List[T], describe func(T)
 
 // Traits are those of a resource inside a VPC, whose create has a client token.
 func (ec2Kind[In]) Traits() provision.Traits {
-	return provision.Traits{UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
+	return provision.Traits{Area: provision.Network, UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
 // tagged lists the resources that have the label's name and the run's tag. It checks the tags instead of trusting the
@@ -141,7 +141,7 @@ func (k ec2Kind[In]) Probe(ctx context.Context, op ec2Op, _ In) (provision.Evide
 type standaloneKind[In labelled] struct{ ec2Kind[In] }
 
 func (standaloneKind[In]) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
+	return provision.Traits{Area: provision.Network, NonIdempotent: true, UniqueID: true, Rewrites: []string{tagsKey}}
 }
 
 func (k standaloneKind[In]) Duplicates(ctx context.Context, op ec2Op, in In) (others []ID, current bool, err error) {

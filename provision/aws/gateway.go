@@ -61,7 +61,7 @@ type GatewayAttachmentIn struct {
 func (GatewayAttachment) Name() string { return "aws.gateway-attachment" }
 
 func (GatewayAttachment) Traits() provision.Traits {
-	return provision.Traits{UniqueID: true, Enclosed: true}
+	return provision.Traits{Area: provision.Network, UniqueID: true, Enclosed: true}
 }
 
 func (k GatewayAttachment) Observe(ctx context.Context, _ bareOp, in GatewayAttachmentIn) (bareSeen, error) {

@@ -35,16 +35,25 @@ func (in PolicyIn) Fixed() PolicyIn { return PolicyIn{ARN: in.ARN} }
 
 func (Policy) Name() string { return "aws.policy" }
 
-func (Policy) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
+func (Policy) Traits() provision.Traits {
+	return provision.Traits{Area: provision.IAM, Rewrites: []string{tagsKey}}
+}
 
 func (k Policy) Observe(ctx context.Context, op arnOp, in PolicyIn) (arnSeen, error) {
-	tags, err := k.policyTags(ctx, in.ARN)
+	out, err := k.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &in.ARN})
 	if err != nil {
 		return arnSeen{}, err
 	}
+	tags := iamTagMap(out.Policy.Tags)
 	seen := seenARN(in.ARN, op.OwnerOf(tags))
+	seen.TaggedFor = tags[provision.OwnerKey]
 	if detail := outdated(tags[VersionTag], in.Version); detail != "" {
 		addDrift(&seen, detail, provision.Field{Path: "version", From: tags[VersionTag], To: in.Version})
+	}
+	if op.Awaited() && seen.Owner == provision.Us && !op.Removing {
+		if err := k.checkRequested(ctx, &seen, out.Policy, in); err != nil {
+			return arnSeen{}, err
+		}
 	}
 	return withTagDrift(seen, retag(op, tags, in.Tags, in.Untag, caseSensitive)), nil
 }
@@ -135,8 +144,7 @@ func (k Policy) Update(ctx context.Context, op arnOp, in PolicyIn) error {
 // Delete never detaches the policy. If anything still uses the policy, it is kept.
 func (k Policy) Delete(ctx context.Context, op arnOp, in PolicyIn) (bool, error) {
 	// The run's roles have already been deleted, though a stale read may show them. If one still exists, IAM refuses the delete.
-	own := func(tags map[string]string) bool { return op.OwnerOf(tags) == provision.Us }
-	if err := k.checkUnused(ctx, in.ARN, own); err != nil {
+	if err := k.CheckUnused(ctx, op, in); err != nil {
 		return false, err
 	}
 	_, refused := k.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &in.ARN})

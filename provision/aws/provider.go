@@ -60,7 +60,9 @@ func (id Identity) ProviderARN(issuer string) string {
 
 func (Provider) Name() string { return "aws.oidc-provider" }
 
-func (Provider) Traits() provision.Traits { return provision.Traits{Rewrites: []string{tagsKey}} }
+func (Provider) Traits() provision.Traits {
+	return provision.Traits{Area: provision.IAM, Rewrites: []string{tagsKey}}
+}
 
 func (k Provider) Observe(ctx context.Context, op arnOp, in ProviderIn) (arnSeen, error) {
 	out, err := k.iam.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &in.ARN})
@@ -68,6 +70,7 @@ func (k Provider) Observe(ctx context.Context, op arnOp, in ProviderIn) (arnSeen
 		return arnSeen{}, err
 	}
 	seen := seenARN(in.ARN, op.OwnerOf(iamTagMap(out.Tags)))
+	seen.TaggedFor = iamTagMap(out.Tags)[provision.OwnerKey]
 	if !slices.Contains(out.ClientIDList, operatorAudience) {
 		addDrift(&seen, "lacks the client id "+operatorAudience, provision.Field{Path: "clientID", To: operatorAudience})
 	}
@@ -129,7 +132,7 @@ func (k Provider) Create(ctx context.Context, op arnOp, in ProviderIn) (arnSeen,
 		return arnSeen{}, fmt.Errorf("get the issuer's thumbprint: %w", err)
 	}
 	out, err := k.iam.CreateOpenIDConnectProvider(ctx, &iam.CreateOpenIDConnectProviderInput{
-		Url: &in.Issuer, ClientIDList: []string{operatorAudience, "sts.amazonaws.com"},
+		Url: &in.Issuer, ClientIDList: ProviderClientIDs(),
 		ThumbprintList: []string{thumbprint}, Tags: iamTags(op.Tags(in.tags(), redHatManaged()))})
 	if err != nil {
 		return arnSeen{}, err

@@ -29,6 +29,8 @@ type Role struct {
 	PreviousTrust string
 	// SetsBoundary makes the permissions boundary of an existing role that the run owns match the inputs, even if that removes it.
 	SetsBoundary bool
+	// Account is where the role is to be. Only Predict needs it.
+	Account Identity
 }
 
 const boundaryKey = "permissionsBoundary"
@@ -67,7 +69,7 @@ func (in RoleIn) Fixed() RoleIn {
 func (Role) Name() string { return "aws.role" }
 
 func (Role) Traits() provision.Traits {
-	return provision.Traits{Rewrites: []string{tagsKey, boundaryKey}}
+	return provision.Traits{Area: provision.IAM, Rewrites: []string{tagsKey, boundaryKey}}
 }
 
 // roleDrift describes how a role differs from its inputs.
@@ -101,6 +103,7 @@ func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error)
 		return arnSeen{}, err
 	}
 	seen := seenARN(d.role.arn, op.OwnerOf(d.role.Tags))
+	seen.TaggedFor = d.role.Tags[provision.OwnerKey]
 	if d.gap != "" {
 		// The plan shows the policy that Update writes, which keeps what others have added.
 		merged, err := mergeTrust(d.trust, in, k.isPrevious)
@@ -120,6 +123,9 @@ func (k Role) Observe(ctx context.Context, op arnOp, in RoleIn) (arnSeen, error)
 		addDrift(&seen, fmt.Sprintf("is at path %s, not %s", d.role.Path, in.Path))
 	case in.Boundary != "" && boundary != in.Boundary:
 		addDrift(&seen, "lacks the permissions boundary "+in.Boundary)
+	}
+	if op.Unaccepted() && seen.Owner == provision.Us && !op.Removing {
+		k.checkRequested(&seen, d, in)
 	}
 	return withTagDrift(seen, d.tags), nil
 }

@@ -29,7 +29,9 @@ type AttachmentIn struct {
 func (Attachment) Name() string { return "aws.attachment" }
 
 // Traits has UniqueID because the role and the policy fully identify an attachment.
-func (Attachment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+func (Attachment) Traits() provision.Traits {
+	return provision.Traits{Area: provision.IAM, UniqueID: true}
+}
 
 // Observe uses the role's ARN as the CloudID, so that the policy stays attached for as long as anything uses the role.
 func (k Attachment) Observe(ctx context.Context, _ bareOp, in AttachmentIn) (bareSeen, error) {

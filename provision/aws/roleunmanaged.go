@@ -32,12 +32,12 @@ func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provisi
 	all = unmanagedTags(op, drift.role.Tags, in.Tags, func(ctx context.Context, key string) error { return k.untag(ctx, in.Name, key) })
 	for _, arn := range attached {
 		if arn != in.Policy {
-			all = append(all, provision.Unmanaged{Resource: "policy/" + path.Base(arn), Detail: "attached policy " + arn,
-				Delete: func(ctx context.Context) error { return k.detachPolicy(ctx, in.Name, arn) }})
+			all = append(all, provision.Unmanaged{Resource: AttachedPolicyItem + path.Base(arn), Detail: "attached policy " + arn,
+				Target: arn, Delete: func(ctx context.Context) error { return k.detachPolicy(ctx, in.Name, arn) }})
 		}
 	}
 	for _, name := range inline {
-		all = append(all, provision.Unmanaged{Resource: "inline-policy/" + name, Detail: "inline policy",
+		all = append(all, provision.Unmanaged{Resource: InlinePolicyItem + name, Detail: "inline policy", Target: name,
 			Delete: func(ctx context.Context) error { return k.deleteInlinePolicy(ctx, in.Name, name) }})
 	}
 	listed := map[string]bool{}
@@ -46,7 +46,7 @@ func (k Role) Unmanaged(ctx context.Context, op arnOp, in RoleIn) (all []provisi
 			continue
 		}
 		listed[entry.principal] = true
-		all = append(all, provision.Unmanaged{Resource: "trust/" + entry.principal, Detail: entry.describe(),
+		all = append(all, provision.Unmanaged{Resource: trustItem + entry.principal, Detail: entry.describe(),
 			Delete: func(ctx context.Context) error { return k.removeTrust(ctx, in, entry.principal) }})
 	}
 	return all, nil

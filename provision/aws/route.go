@@ -27,6 +27,8 @@ func (in RouteIn) Fixed() RouteIn { return RouteIn{Table: in.Table} }
 
 func (Route) Name() string { return "aws.route" }
 
+func (Route) Traits() provision.Traits { return provision.Traits{Area: provision.Network} }
+
 // Observe accepts a working route with any target, because someone may have changed it on purpose.
 func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
 	table, err := k.getRouteTable(ctx, in.Table)

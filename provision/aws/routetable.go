@@ -83,7 +83,9 @@ type AssociationIn struct {
 
 func (Association) Name() string { return "aws.route-association" }
 
-func (Association) Traits() provision.Traits { return provision.Traits{UniqueID: true, Enclosed: true} }
+func (Association) Traits() provision.Traits {
+	return provision.Traits{Area: provision.Network, UniqueID: true, Enclosed: true}
+}
 
 func associated(id *string) ec2Seen {
 	return ec2Seen{Status: provision.Ready, Out: ID{aws.ToString(id)}}

@@ -19,6 +19,8 @@ type ServiceRoleIn struct {
 
 func (ServiceRole) Name() string { return "aws.service-role" }
 
+func (ServiceRole) Traits() provision.Traits { return provision.Traits{Area: provision.IAM} }
+
 func (k ServiceRole) Observe(ctx context.Context, _ bareOp, in ServiceRoleIn) (bareSeen, error) {
 	return readyIf(k.HasRole(ctx, in.Role))
 }

@@ -41,7 +41,7 @@ func (in SubnetIn) Fixed() SubnetIn {
 func (Subnet) Name() string { return "aws.subnet" }
 
 func (Subnet) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
+	return provision.Traits{Area: provision.Network, NonIdempotent: true, UniqueID: true, Enclosed: true, Rewrites: []string{tagsKey}}
 }
 
 func describeSubnet(s types.Subnet) ec2Resource {

@@ -148,7 +148,7 @@ func unmanagedTags[Out any](op provision.Op[Out], live, userTags map[string]stri
 	wanted := op.Tags(userTags, redHatManaged())
 	for key, value := range live {
 		if _, stays := wanted[key]; op.Undecided && !stays && !isManagedElsewhere(key) {
-			all = append(all, provision.Unmanaged{Resource: "tag/" + key, Detail: fmt.Sprintf("tag with the value %q", value),
+			all = append(all, provision.Unmanaged{Resource: TagItem + key, Detail: fmt.Sprintf("tag with the value %q", value), Target: key,
 				Delete: func(ctx context.Context) error { return untag(ctx, key) }})
 		}
 	}

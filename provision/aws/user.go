@@ -22,6 +22,8 @@ type UserIn struct {
 
 func (User) Name() string { return "aws.user" }
 
+func (User) Traits() provision.Traits { return provision.Traits{Area: provision.IAM} }
+
 func (k User) Observe(ctx context.Context, op arnOp, in UserIn) (arnSeen, error) {
 	out, err := k.iam.GetUser(ctx, &iam.GetUserInput{UserName: &in.Name})
 	if err != nil {
@@ -52,6 +54,8 @@ type UserPolicyIn struct {
 }
 
 func (UserPolicy) Name() string { return "aws.user-policy" }
+
+func (UserPolicy) Traits() provision.Traits { return provision.Traits{Area: provision.IAM} }
 
 // Observe also accepts a user that belongs to a group. OCM checks the permissions that the groups grant.
 func (k UserPolicy) Observe(ctx context.Context, _ bareOp, in UserPolicyIn) (bareSeen, error) {

@@ -17,6 +17,8 @@ type VPCHostnames struct{ *Client }
 
 func (VPCHostnames) Name() string { return "aws.vpc-hostnames" }
 
+func (VPCHostnames) Traits() provision.Traits { return provision.Traits{Area: provision.Network} }
+
 func (k VPCHostnames) Observe(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
 	return readyIf(k.HasDNSHostnames(ctx, vpc.ID))
 }

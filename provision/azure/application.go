@@ -46,7 +46,7 @@ type password struct {
 func (Application) Name() string { return "azure.application" }
 
 func (Application) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
+	return provision.Traits{Area: provision.IAM, NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
 func applicationPath(id string) string { return "/applications/" + url.PathEscape(id) }

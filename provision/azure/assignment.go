@@ -51,7 +51,9 @@ type (
 
 func (Assignment) Name() string { return "azure.assignment" }
 
-func (Assignment) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+func (Assignment) Traits() provision.Traits {
+	return provision.Traits{Area: provision.IAM, UniqueID: true}
+}
 
 func assignmentsAPI(c *Client, scope ID) *armauthorization.RoleAssignmentsClient {
 	return sdk(c, scope, armauthorization.NewRoleAssignmentsClient)

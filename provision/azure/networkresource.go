@@ -100,7 +100,9 @@ type SecurityGroup struct{ NetworkResource }
 
 func (SecurityGroup) Name() string { return "azure.security-group" }
 
-func (NetworkResource) Traits() provision.Traits { return taggedTraits }
+func (NetworkResource) Traits() provision.Traits {
+	return inNetwork(taggedTraits)
+}
 
 func (k NetworkResource) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	return observeNetwork(ctx, k.Client, op, in.ID, func(live networkSummary) (resourceSeen, error) {

@@ -46,7 +46,7 @@ func (p password) due() bool {
 func (Password) Name() string { return "azure.password" }
 
 func (Password) Traits() provision.Traits {
-	return provision.Traits{NonIdempotent: true, UniqueID: true, LaggingWrites: true}
+	return provision.Traits{Area: provision.IAM, NonIdempotent: true, UniqueID: true, LaggingWrites: true}
 }
 
 // Text reads a secret that this kind has created. The result is empty if the secret's file is lost.

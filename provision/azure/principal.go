@@ -38,7 +38,9 @@ type Principal struct{ ExistingPrincipal }
 
 func (Principal) Name() string { return "azure.principal" }
 
-func (Principal) Traits() provision.Traits { return provision.Traits{LaggingWrites: true} }
+func (Principal) Traits() provision.Traits {
+	return provision.Traits{Area: provision.IAM, LaggingWrites: true}
+}
 
 // Create is safe from duplicates, because Graph refuses a second principal for an application.
 func (k Principal) Create(ctx context.Context, op directoryOp, in PrincipalIn) (directorySeen, error) {

@@ -96,3 +96,8 @@ func inUse(relation string, users []reference) error {
 	}
 	return &provision.InUse{Reason: relation + " " + strings.Join(names, ", "), By: keys}
 }
+
+func inNetwork(traits provision.Traits) provision.Traits {
+	traits.Area = provision.Network
+	return traits
+}

@@ -25,7 +25,9 @@ func (in SecurityRuleIn) Fixed() SecurityRuleIn { return SecurityRuleIn{ID: in.I
 
 func (SecurityRule) Name() string { return "azure.security-rule" }
 
-func (SecurityRule) Traits() provision.Traits { return childTraits }
+func (SecurityRule) Traits() provision.Traits {
+	return inNetwork(childTraits)
+}
 
 func (k SecurityRule) Observe(ctx context.Context, op resourceOp, in SecurityRuleIn) (resourceSeen, error) {
 	return observeNetwork(ctx, k.Client, op, in.ID, func(live networkSummary) (resourceSeen, error) {

@@ -29,7 +29,9 @@ func (in SubnetIn) Fixed() SubnetIn {
 
 func (Subnet) Name() string { return "azure.subnet" }
 
-func (Subnet) Traits() provision.Traits { return childTraits }
+func (Subnet) Traits() provision.Traits {
+	return inNetwork(childTraits)
+}
 
 func (Subnet) Parent(in SubnetIn) string { return in.ID.Parent().Key() }
 

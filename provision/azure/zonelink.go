@@ -27,7 +27,9 @@ func (in ZoneLinkIn) Fixed() ZoneLinkIn { return ZoneLinkIn{in.Zone.folded(), in
 func (ZoneLink) Name() string { return "azure.zone-link" }
 
 // Traits has UniqueID, because the name of a link that the run creates comes from its client token.
-func (ZoneLink) Traits() provision.Traits { return provision.Traits{UniqueID: true} }
+func (ZoneLink) Traits() provision.Traits {
+	return provision.Traits{Area: provision.Network, UniqueID: true}
+}
 
 func (in ZoneLinkIn) link(name string) ID { return in.Zone.Child("virtualNetworkLinks", name) }
 

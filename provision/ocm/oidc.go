@@ -92,3 +92,8 @@ func (ExistingOIDC) Name() string { return "ocm.existing-oidc" }
 func (k ExistingOIDC) Observe(ctx context.Context, _ oidcOp, in ExistingOIDCIn) (oidcSeen, error) {
 	return k.getConfig(ctx, in.ID)
 }
+
+// Predict has no id, but the issuer is all that the roles and the provider need.
+func (UnmanagedOIDC) Predict(in UnmanagedOIDCIn) (OIDCConfig, string) {
+	return OIDCConfig{Issuer: in.Issuer}, ""
+}

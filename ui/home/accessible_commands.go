@@ -56,7 +56,7 @@ func (d *dialogue) plan(e *entry) (Action, error) {
 }
 
 func (d *dialogue) export(e *entry) (Action, error) {
-	formats := export.Fitting(e.Resolved)
+	formats := export.FittingRun(e.Resolved)
 	at, err := d.Choose(d.ctx, "Which format?", slice.Map(formats, func(f export.Format) string { return string(f) }))
 	if err != nil {
 		return Action{}, err

@@ -71,6 +71,8 @@ func (e *entry) state(now time.Time) (string, lipgloss.Style) {
 		return fmt.Sprintf("%s %d%%", e.progress.Doing, e.progress.Percent), theme.Accent
 	case e.Busy():
 		return phase, theme.Accent
+	case e.Phase == state.PhaseWaiting && len(e.Awaiting) > 0:
+		return "waiting for team", theme.Warn
 	case e.Unfinished() && e.Operation == state.Destroy:
 		return "partly destroyed", theme.Bad
 	case e.InstallFailed():

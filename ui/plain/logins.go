@@ -3,8 +3,8 @@ package plain
 import (
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
+
+	"github.com/shiftwiz/shiftwiz/internal/shell"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/provision"
@@ -33,12 +33,5 @@ func LoginRows(s flows.Status, l flows.Login, reveal bool) []Row {
 		{"Log in", "oc login " + ShellQuote(s.Outputs.APIURL) + " --username " + ShellQuote(user)}}
 }
 
-var shellWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // ShellQuote makes text one word of a POSIX shell.
-func ShellQuote(text string) string {
-	if shellWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func ShellQuote(text string) string { return shell.Quote(text) }

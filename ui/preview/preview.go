@@ -97,7 +97,7 @@ func (v *View) Problems() spec.Problems {
 
 func (v *View) subject() export.Subject { return v.sources[v.source].Subject }
 
-func (v *View) formats() []export.Format { return export.Fitting(v.subject().Spec) }
+func (v *View) formats() []export.Format { return v.subject().Formats() }
 
 func (v *View) choose(format export.Format) {
 	if v.format = format; !slices.Contains(v.formats(), format) {

@@ -114,7 +114,7 @@ func (f *finished) frame() string {
 
 // lines has the URLs and the next commands first, since a small terminal shows no more.
 func (f *finished) lines(width int) []string {
-	offer := fmt.Sprintf("ctrl+e previews it as %s.", export.OneOf(export.Fitting(f.Subject.Spec)))
+	offer := fmt.Sprintf("ctrl+e previews it as %s.", export.OneOf(f.Subject.Formats()))
 	return slices.Concat(theme.Hang(theme.Done+" ", f.Headline, theme.Strong, width), []string{""}, f.toCopy(width),
 		inColumns(slices.DeleteFunc(slices.Clone(f.Rows), isURL), width), theme.Hang("", offer, theme.Muted, width))
 }

@@ -99,7 +99,7 @@ func TestOnlyASettledRunIsHandedOver(t *testing.T) {
 	w := newWorld(t)
 	refused := func(phrase string) {
 		t.Helper()
-		for _, format := range export.Formats() {
+		for _, format := range w.existing("c").Formats() {
 			_, err := render.Bundle(w.existing("c"), format)
 			wanted := format == export.HCL || format == export.CAPI
 			if wanted != (err != nil) || wanted && !strings.Contains(err.Error(), phrase) {

@@ -23,6 +23,9 @@ var update = flag.Bool("update", false, "rewrite the golden exports")
 func everyFormat(s export.Subject) string {
 	var text strings.Builder
 	for _, format := range export.Formats() {
+		if format == export.Script && len(s.Spec.Manual) == 0 {
+			continue
+		}
 		b, err := render.Bundle(s, format)
 		if err != nil {
 			fmt.Fprintf(&text, "==> %s: refused\n%v\n", format, err)

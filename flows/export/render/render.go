@@ -6,11 +6,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/export/capi"
 	"github.com/shiftwiz/shiftwiz/flows/export/hcl"
 	"github.com/shiftwiz/shiftwiz/flows/export/manifests"
+	"github.com/shiftwiz/shiftwiz/flows/export/script"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
 var writers = map[export.Format]func(export.Subject) (export.Bundle, error){
 	export.Spec: specFile, export.HCL: hcl.Render, export.CAPI: capi.Render, export.Manifests: manifests.Render,
+	export.Script: script.Render,
 }
 
 // Bundle returns the same bytes for the same subject. An error that the user can fix is a spec.Problems.
@@ -29,6 +31,18 @@ func Bundle(s export.Subject, format export.Format) (export.Bundle, error) {
 		}
 	}
 	b, err := writers[format](s)
+	if err == nil && format != export.Spec && format != export.Script && len(s.Spec.Manual) > 0 {
+		b = omitManual(b, provisions)
+	}
 	b.Format, b.Adopts = format, provisions && !s.IsNew()
 	return b, err
+}
+
+// omitManual reports the key manual, which says who runs the commands and not what exists. Manifests have nothing that it covers.
+func omitManual(b export.Bundle, provisions bool) export.Bundle {
+	if b.Omits = append(b.Omits, "manual"); provisions {
+		const note = "manual: these files do not separate the resources that the spec leaves to another team."
+		b.Notes, b.Files[0].Content = append(b.Notes, note), export.Comment(note)+b.Files[0].Content
+	}
+	return b
 }

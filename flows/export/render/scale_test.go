@@ -101,7 +101,7 @@ func TestTheMemoryOfAModuleGrowsLinearly(t *testing.T) {
 func BenchmarkBundle(b *testing.B) {
 	for _, shape := range shapes {
 		for _, format := range export.Formats() {
-			if format == export.CAPI && shape.subject(5).Run != nil {
+			if format == export.Script || format == export.CAPI && shape.subject(5).Run != nil {
 				// It needs the journal's cluster.
 				continue
 			}

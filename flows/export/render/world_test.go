@@ -15,6 +15,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/aro"
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/internal/teamtest"
 	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -54,6 +55,7 @@ func newWorld(t *testing.T) world {
 		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, w), Kube: clusters}, nil
 	}, log)
 	w.Runner = w.NewHome(onAWS, onAzure)
+	w.Team = teamtest.New(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w).Act
 	return world{w}
 }
 

@@ -29,6 +29,8 @@ type World struct {
 	services Services
 	// Before is the inventory that Clean expects.
 	Before []string
+	// Team, if set, makes the changes that a run hands off. Operate then resumes the run.
+	Team func(context.Context, *state.Run)
 
 	mu    sync.Mutex
 	fault Fault
@@ -99,6 +101,24 @@ func Example(name string) spec.Spec {
 func (w *World) Plan(s spec.Spec) *flows.Preview { return Must(w.Preview(w.Context(), s)) }
 
 func (w *World) Operate(p *flows.Preview) flows.Status {
+	w.Helper()
+	return w.WithTeam(p, w.operate)
+}
+
+// WithTeam runs a preview. For as long as the run waits for the Team, up to a few times, it lets the Team act and resumes.
+func (w *World) WithTeam(p *flows.Preview, run func(*flows.Preview) flows.Status) flows.Status {
+	w.Helper()
+	status := run(p)
+	for round := 0; round < 5 && w.Team != nil && status.Phase == state.PhaseWaiting && len(status.Awaiting) > 0; round++ {
+		w.Team(w.Context(), Must(w.Home.Read(status.Name)))
+		if p = Must(w.PreviewResume(w.Context(), status.Name)); p.Rejection() == nil {
+			status = run(p)
+		}
+	}
+	return status
+}
+
+func (w *World) operate(p *flows.Preview) flows.Status {
 	w.Helper()
 	operation, err := w.Start(p)
 	if err != nil {

@@ -3,6 +3,7 @@ package infra
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
@@ -22,6 +23,11 @@ const (
 // AddCCSUser adds the IAM user that a cluster without STS roles needs, and an access key for this run.
 // All clusters in the account share the user.
 func AddCCSUser(g *provision.Graph, env base.Env, check *flows.Check) provision.Ref[aws.AccessKeyOut] {
+	if slices.Contains(env.Typed.Manual, string(provision.IAM)) && !env.Cluster.Node.Live() {
+		check.Problems.Add("manual", "cannot include iam when an OSD cluster is created in your account, because the service needs the "+
+			"secret of a new administrator's access key for "+ccsUser+", and shiftwiz cannot receive that from another team",
+			"let someone who may change IAM apply the spec and add iam afterwards, or use aws.ccs: false or ROSA, which need no access key")
+	}
 	// An earlier apply may have created the key, and stopped before it created the cluster.
 	check.Fail("read the saved access key", LoadAccessKey(env))
 	user := provision.Add(g, accountWide("user/"+ccsUser), aws.User{Client: env.AWS}, provision.Given(aws.UserIn{Name: ccsUser}))

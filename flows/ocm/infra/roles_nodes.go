@@ -210,7 +210,7 @@ func (b roleNodes) customerPolicy(group, folder, name, template string, tags map
 
 // roleKind changes the boundary of an existing role only if the file has that key.
 func roleKind(env base.Env) aws.Role {
-	return aws.Role{Client: env.AWS, SetsBoundary: env.Typed.Roles.PermissionsBoundary != ""}
+	return aws.Role{Client: env.AWS, Account: env.Identity, SetsBoundary: env.Typed.Roles.PermissionsBoundary != ""}
 }
 
 // role adds a role and attaches its policy. It returns the id of the node after which the role can be used.

@@ -83,12 +83,12 @@ func (r *Runner) PreviewRecover(ctx context.Context, typed spec.Spec, runID stri
 // adopting prepares an adoption. It refuses a name whose stored run may still have resources.
 func (r *Runner) adopting(typed spec.Spec, how provision.Adoption) (Request, Product, error) {
 	req, err := r.request(typed.Name)
-	if err != nil && !errors.Is(err, state.ErrNotFound) {
+	if err != nil && !isNew(err) {
 		return req, nil, err
 	}
 	if run := req.Run; run.Seq > 0 && (Active(run) || len(run.LiveNodes()) > 0) {
-		return req, nil, &Conflict{fmt.Sprintf("%s is already in the state directory. To see it, run: %s",
-			typed.Name, r.Suggest("shiftwiz status "+typed.Name))}
+		return req, nil, &Conflict{fmt.Sprintf("%s is already in %s. To see it, run: %s",
+			typed.Name, r.Home.Noun(), r.Suggest("shiftwiz status "+typed.Name))}
 	}
 	req.Typed, req.Adopting, req.Run = typed, how, &state.Run{Seq: req.Run.Seq}
 	req.Before, req.Expiry = Specs{}, state.Expiry{}

@@ -74,10 +74,10 @@ func SearchIn(cloud spec.Cloud, where spec.Spec) spec.Spec {
 // readHome adds the state directory's check and products. It returns the ids of active runs, and of all owned resources.
 func (r *Runner) readHome(d *Diagnosis) map[string]bool {
 	check, known := Check{Name: "Home", Found: r.Home.String()}, map[string]bool{}
-	names, err := r.Home.Names()
-	check.Fail("list the state directory", err)
+	home, names, err := r.Home.ReadAll()
+	check.Fail("list "+home.Noun(), err)
 	for _, name := range names {
-		run, err := r.Home.Read(name)
+		run, err := home.Read(name)
 		if errors.Is(err, state.ErrNotFound) || check.Fail("read "+name, err) {
 			continue
 		}

@@ -1,9 +1,11 @@
 package flows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -25,11 +27,14 @@ func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 // DiskAdvice says what to do about a state.ErrUnwritable.
 const DiskAdvice = "Make room on that disk, or make the directory and its files writable."
 
+// StorageAdvice says what to do about a state.StorageError in the middle of an operation.
+const StorageAdvice = "Check your connection and your access to that storage. If this process still has the lease, it lapses within a minute."
+
 // Operation is an apply or destroy that holds its run's lock, and whose start is journalled.
 type Operation struct {
-	runner  *Runner
-	preview *Preview
-	journal *state.Journal
+	runner, snapshot *Runner
+	preview          *Preview
+	journal          *state.Journal
 }
 
 // Start begins the previewed operation. The caller must then call Run.
@@ -37,6 +42,8 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	if rejection := p.Rejection(); rejection != nil {
 		return nil, rejection
 	}
+	// The journal's own writes keep this snapshot current.
+	snapshot := r.in(r.Home.Snapshot())
 	journal, err := r.Home.Open(p.begin.Name)
 	if err != nil {
 		return nil, err
@@ -52,7 +59,11 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	}
 	if err == nil {
 		p.begin.Schedule = r.schedule(p, journal.Run())
-		err = journal.Append(beginRecords(p.begin, p.discovered)...)
+		err = journal.Note(beginRecords(p.begin, p.discovered)...)
+	}
+	if err == nil && r.Home.Local().Has(p.begin.Name) {
+		// The draft is about to be removed.
+		err = journal.Sync()
 	}
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
@@ -61,7 +72,7 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 		// The journal contains the answers. If the draft cannot be removed, the wizard only offers it again.
 		_ = r.Home.DropDraft(p.begin.Name)
 	}
-	return &Operation{runner: r, preview: p, journal: journal}, nil
+	return &Operation{runner: r, snapshot: snapshot, preview: p, journal: journal}, nil
 }
 
 // beginRecords returns the records that begin an operation, including nodes that were discovered beforehand.
@@ -85,10 +96,18 @@ func askToPrune(unmanaged []provision.Unmanaged) error {
 }
 
 func (r *Runner) saveSecrets(p *Preview) error {
-	for name, secret := range p.secrets {
-		if _, err := r.Home.SaveSecret(p.begin.Name, name, secret); err != nil {
-			return err
-		}
+	staged, err := r.stagedSecrets(p)
+	if err != nil {
+		return err
+	}
+	all := maps.Clone(staged)
+	maps.Copy(all, p.secrets)
+	if err := r.Home.SaveSecrets(p.begin.Name, all); err != nil {
+		return err
+	}
+	for name := range staged {
+		// A destroy on another machine could not remove this copy. One that stays is removed by a destroy on this one.
+		_ = r.Home.Local().DropSecret(p.begin.Name, name)
 	}
 	return p.saveRecord(false)
 }
@@ -124,8 +143,11 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 		err = o.destroy(ctx, events)
 	}
 	end := o.preview.redactEnd(o.preview.explainDenials(conclude(begin, err), err))
-	unsaved := errors.Join(o.journal.Append(state.Record{End: &end}), o.journal.Close())
-	if unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
+	unsaved := cmp.Or(o.journal.Note(state.Record{End: &end}), o.journal.Close())
+	if errors.Is(unsaved, state.ErrLeaseLost) || state.FromStorage(err) && state.FromStorage(unsaved) {
+		// The steps' errors are only its consequences.
+		end = o.preview.redactEnd(conclude(begin, unsaved))
+	} else if unsaved != nil && !errors.Is(err, state.ErrUnwritable) {
 		// Whatever else stopped the run, the next command needs the disk too.
 		stopped := end
 		if end = conclude(begin, unsaved); stopped.Next != nil {
@@ -134,7 +156,7 @@ func (o *Operation) Run(ctx context.Context, events *provision.Stream) Status {
 	}
 	run := o.journal.Run()
 	run.End = &end
-	status := o.runner.status(run, false)
+	status := o.snapshot.status(run, false)
 	events.Emit(status.Event())
 	return status
 }
@@ -172,10 +194,15 @@ func conclude(begin state.Begin, err error) state.End {
 	unwritable := errors.Is(err, state.ErrUnwritable)
 	if unwritable {
 		end.Next.Reason += "\n" + DiskAdvice
+	} else if state.FromStorage(err) {
+		unwritable = !provision.Is(err, provision.SignIn)
+		end.Next.Reason += "\n" + StorageAdvice
 	}
 	question, asked := errors.AsType[*provision.ActionRequired](err)
 	failure, final := errors.AsType[*provision.Failure](err)
 	switch {
+	case errors.Is(err, state.ErrLeaseLost):
+		end.Next.Command = "shiftwiz status " + begin.Name
 	case final:
 		advice, command := afterFailure(begin.Name, failure)
 		end.Next.Reason, end.Next.Command = end.Next.Reason+"\n"+advice, command

@@ -36,7 +36,7 @@ func (r *Runner) PreviewStored(ctx context.Context, name string) (*Preview, erro
 	p, err := r.previewApply(ctx, req, false)
 	if now, unread := r.Home.ReadSummary(name); err == nil && (unread != nil || now.Seq != req.Run.Seq) {
 		// The changes of another process would look like drift.
-		return nil, cmp.Or(unread, r.busy(name))
+		return nil, cmp.Or(unread, r.busy(name, fmt.Errorf("%s: %w", name, state.ErrBusy)))
 	}
 	return p, err
 }
@@ -72,9 +72,11 @@ func (s *Secrets) ReadDocument(from spec.Secret) (state.Secret, error) {
 		return s.vaults.read(from)
 	case s.skips(from.File):
 		return state.Secret{}, skippedPipe{}
-	default:
-		return ReadSecret(from)
 	}
+	if typed, err := s.typedIn(from.File); err != nil || typed.Reveal() != "" {
+		return typed, err
+	}
+	return ReadSecret(from)
 }
 
 // Certificates is ReadCertificates, within the request's limits.

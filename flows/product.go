@@ -170,10 +170,10 @@ func (req Request) Prefetch(ctx context.Context, kinds []provision.Driver) {
 	engine.Prefetch(ctx, req.Run)
 }
 
-// OtherRun names another run in the state directory that uses any of the ids, or returns "".
+// OtherRun names another run in the Home that uses any of the ids, or returns "". It never relies on an earlier read.
 // An unreadable journal might use them, so it is an error.
 func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string, error) {
-	names, err := req.Home.Names()
+	home, names, err := req.Home.ReadAll()
 	if err != nil {
 		return "", err
 	}
@@ -182,14 +182,14 @@ func (req Request) OtherRun(ids []string, counts func(*state.Run) bool) (string,
 		if strings.EqualFold(name, req.Typed.Name) || slices.ContainsFunc(req.Leaving, leaves) {
 			continue
 		}
-		run, err := req.Home.Read(name)
+		run, err := home.Read(name)
 		if errors.Is(err, state.ErrNotFound) {
 			continue
 		} else if err != nil {
 			return "", err
 		}
 		if counts(run) && slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return slices.Contains(ids, n.CloudID) }) {
-			return run.Name + " (in the state directory)", nil
+			return run.Name + " (in " + home.Noun() + ")", nil
 		}
 	}
 	return "", nil

@@ -24,7 +24,7 @@ type Progress struct {
 
 // Progress reads the progress of a run's last operation. It asks no service, and works while another process writes.
 func (r *Runner) Progress(name string) (Progress, error) {
-	run, err := r.Home.Read(name)
+	run, err := r.Home.Recent().Read(name)
 	if err != nil {
 		return Progress{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows/cost"
@@ -17,7 +18,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Runner previews and starts the operations of one state directory.
+// Runner previews and starts the operations of one Home.
 type Runner struct {
 	Home     state.Home
 	Products Products
@@ -51,21 +52,43 @@ type Conflict struct{ Reason string }
 func (c *Conflict) Error() string { return c.Reason }
 
 func (r *Runner) request(name string) (Request, error) {
-	if r.Home.Busy(name) {
-		return Request{}, r.busy(name)
+	home := r.Home.Recent()
+	err := home.CheckFree(name)
+	if errors.Is(err, state.ErrBusy) {
+		// The writer may have finished a moment ago.
+		home = r.Home.Snapshot()
+		err = home.CheckFree(name)
 	}
-	return r.stored(name)
+	if errors.Is(err, state.ErrBusy) {
+		err = r.busy(name, err)
+	}
+	if err != nil {
+		return Request{}, err
+	}
+	return r.in(home).stored(name)
 }
 
-func (r *Runner) busy(name string) error {
-	return fmt.Errorf("%s: %w. To follow its progress, run: %s", name, state.ErrBusy, r.Suggest("shiftwiz status "+name))
+// in returns the runner for a snapshot of its Home.
+func (r *Runner) in(home state.Home) *Runner {
+	snapshot := *r
+	snapshot.Home = home
+	return &snapshot
+}
+
+func (r *Runner) busy(name string, why error) error {
+	return fmt.Errorf("%w. To follow its progress, run: %s", why, r.Suggest("shiftwiz status "+name))
+}
+
+// isNew reports whether a read has found the name free. The name of a run that was moved away is not.
+func isNew(err error) bool {
+	return errors.Is(err, state.ErrNotFound) && !errors.Is(err, state.ErrMoved)
 }
 
 func (r *Runner) stored(name string) (Request, error) {
-	req := Request{Home: r.Home, Run: &state.Run{}}
-	run, err := r.Home.Read(name)
+	req := Request{Home: r.Home.Recent(), Run: &state.Run{}}
+	run, err := req.Home.Read(name)
 	if err == nil {
-		req, err = StoredRequest(r.Home, run)
+		req, err = StoredRequest(req.Home, run)
 	}
 	req.Timing, req.Began, req.Prune, req.Kubeconfig, req.Agree = r.Timing, time.Now(), spec.On(r.Prune), r.Kubeconfig, r.Agree
 	req.Peer = r.Peer
@@ -88,7 +111,7 @@ func (r *Runner) Preview(ctx context.Context, typed spec.Spec) (*Preview, error)
 
 func (r *Runner) previewSpec(ctx context.Context, typed spec.Spec, roleConfig *PlannedRun) (*Preview, error) {
 	req, err := r.request(typed.Name)
-	if err != nil && !errors.Is(err, state.ErrNotFound) {
+	if err != nil && !isNew(err) {
 		return nil, err
 	}
 	switch run := req.Run; {
@@ -100,8 +123,8 @@ func (r *Runner) previewSpec(ctx context.Context, typed spec.Spec, roleConfig *P
 		return nil, &Conflict{fmt.Sprintf("%s is partly destroyed. To finish the destroy first, run: %s",
 			typed.Name, r.Suggest("shiftwiz resume "+typed.Name))}
 	case req.Before.Typed.Kind != typed.Kind || req.Before.Typed.Product != typed.Product:
-		return nil, &Conflict{fmt.Sprintf("%s is already a %s %s in the state directory; choose another name, or destroy it first",
-			typed.Name, req.Before.Typed.Product, req.Before.Typed.Kind)}
+		return nil, &Conflict{fmt.Sprintf("%s is already a %s %s in %s; choose another name, or destroy it first",
+			typed.Name, req.Before.Typed.Product, req.Before.Typed.Kind, r.Home.Noun())}
 	default:
 		// An ARO cluster's name in another letter case is the same name.
 		typed.Name = req.Before.Typed.Name
@@ -153,7 +176,7 @@ func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (
 		p.begin.Expiry = before.Expiry
 	}
 	p.begin.AfterRecovery, p.resuming = req.Undecided() && len(p.begin.Prune) > 0, resuming
-	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
+	return p, cmp.Or(context.Cause(ctx), r.in(req.Home).protect(p, req.Run))
 }
 
 // prunes chooses the unmanaged resources that an apply deletes.
@@ -170,6 +193,9 @@ func (r *Runner) planApply(ctx context.Context, req Request, resuming bool) *Pre
 	defer found.Simulation.stop()
 	p, onTarget := r.preview(req, state.Apply, found)
 	if onTarget && found.Graph != nil {
+		var locks sync.WaitGroup
+		locks.Go(req.Home.PrefetchLocks)
+		defer locks.Wait()
 		p.engine.PlanNotShown = resuming
 		found.Simulation.Start(p.engine.LikelyPermissions(found.Graph, req.Run))
 		p.plan = p.engine.Plan(ctx, found.Graph, req.Run)
@@ -240,6 +266,13 @@ func (r *Runner) preview(req Request, operation state.Operation, found Preflight
 		p.Checks = []Check{targetCheck(run, p.Target)}
 		return p, false
 	}
+	if found.Known != nil && found.Known.record.unloaded != nil {
+		// A secret that only looks absent would be generated again.
+		check := Check{Name: "Stored secrets"}
+		check.Fail("read the secrets of "+req.Typed.Name, found.Known.record.unloaded)
+		p.Checks = []Check{check}
+		return p, false
+	}
 	if err := checkKnownFormat(p.engine, run); err != nil {
 		p.Checks = failedCheck("Stored run", "", err)
 		return p, false
@@ -279,7 +312,7 @@ func checkKnownFormat(engine *provision.Engine, run *state.Run) error {
 
 // StoredRequest returns the request for a stored run, without any flags.
 func StoredRequest(home state.Home, run *state.Run) (req Request, err error) {
-	req = Request{Home: home, Run: run, RunID: run.RunID, Expiry: run.Expiry}
+	req = Request{Home: home.Recent(), Run: run, RunID: run.RunID, Expiry: run.Expiry}
 	req.Before.Typed, req.Before.Resolved, err = StoredSpecs(run)
 	req.Typed = req.Before.Typed
 	return req, err

@@ -31,13 +31,22 @@ type secretRecord struct {
 	// saved are the fingerprints that were loaded, and read are those of what this command has read, by source and text.
 	saved []provision.Fingerprint
 	read  map[[2]string]provision.Fingerprint
+	// unloaded is set if shared storage has failed to supply any of the run's secrets. The stored record is then unknown, and not missing.
+	unloaded error
 }
 
 // loadSecretRecord returns a new record if the stored one is missing or damaged. A new record covers nothing.
 func loadSecretRecord(home state.Home, run string) *secretRecord {
 	r := &secretRecord{}
-	if text, err := home.Secret(run, secretRecordFile); err != nil || json.Unmarshal([]byte(text.Reveal()), r) != nil || r.Key == "" {
+	text, err := home.Secret(run, secretRecordFile)
+	if err != nil || json.Unmarshal([]byte(text.Reveal()), r) != nil || r.Key == "" {
 		r = &secretRecord{Key: rand.Text()}
+	}
+	if _, others := home.Secrets(run); err == nil {
+		err = others
+	}
+	if state.FromStorage(err) {
+		r.unloaded = err
 	}
 	if r.Marks == nil {
 		r.Marks = map[string]string{}
@@ -114,6 +123,9 @@ func (p *Preview) saveRecord(delivered bool) error {
 	s := p.known
 	if s == nil || p.begin.Operation != state.Apply || len(s.record.Fingerprints)+len(s.record.Marks) == 0 {
 		return nil
+	}
+	if s.record.unloaded != nil {
+		return s.record.unloaded
 	}
 	s.record.trim(p.Resolved, delivered)
 	// A record is plain data, which always encodes.

@@ -33,6 +33,7 @@ type Secrets struct {
 // OpenSecrets reads the secrets that a request's specs refer to, and the run's secret files. It writes nothing.
 // The product's rotated function reports whether the journal shows that the service was sent another value than this one.
 func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) bool) *Secrets {
+	req.Home = req.Home.Recent()
 	s := &Secrets{Redactor: &provision.Redactor{}, home: req.Home, run: req.Typed.Name, skipPipes: req.SkipPipes, vaults: req.vaults,
 		typed: map[string]spec.Reference{}, stored: map[string]spec.Reference{}, record: loadSecretRecord(req.Home, req.Typed.Name)}
 	for _, name := range s.home.SecretNames(s.run) {
@@ -68,6 +69,9 @@ func OpenSecrets(req Request, rotated func(from spec.Secret, text state.Secret) 
 		s.Withhold(fmt.Sprintf("[withheld because it may quote a secret; to see it, put the value that was last applied in %s%s]",
 			strings.Join(slices.Compact(unknown), " and "), then))
 	}
+	if s.record.unloaded != nil {
+		s.Withhold("[withheld because it may quote a secret, and the stored secrets could not be read]")
+	}
 	return s
 }
 
@@ -89,7 +93,8 @@ func (s *Secrets) read(ref spec.Reference) string {
 	// A pipe can be read only once, and may block, so it is left to the preflight that sends its secret.
 	// No vault is asked merely in order to redact.
 	info, err := os.Stat(ref.Secret.File)
-	if ref.Secret.Env != "" || err == nil && info.Mode().IsRegular() || s.vaults.requested(ref.Secret) {
+	_, _, typed := state.TypedSecret(ref.Secret.File)
+	if ref.Secret.Env != "" || err == nil && info.Mode().IsRegular() || err != nil && typed || s.vaults.requested(ref.Secret) {
 		secret, _ := s.ReadDocument(ref.Secret)
 		text = secret.Reveal()
 	}

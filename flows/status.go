@@ -62,12 +62,15 @@ func (s Status) Event() provision.Event {
 }
 
 // Status reads a run, or else a draft. It asks no service, and works while another process writes.
-func (r *Runner) Status(name string) (Status, error) { return r.statusBy(r.Home.Read, name) }
+func (r *Runner) Status(name string) (Status, error) {
+	r = r.in(r.Home.Snapshot())
+	return r.statusBy(r.Home.Read, name)
+}
 
 func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (Status, error) {
 	busy := r.Home.Busy(name)
 	run, err := read(name)
-	if err != nil && !errors.Is(err, state.ErrNotFound) {
+	if err != nil && !isNew(err) {
 		return Status{}, err
 	}
 	draft, err := r.Home.Draft(name)
@@ -102,11 +105,15 @@ const (
 
 // List returns the status of every run and draft that can be read, and the errors of the others.
 func (r *Runner) List(detail Detail) ([]Status, error) {
+	home, runs, runsErr := r.Home.ReadAll()
+	if r = r.in(home); state.FromStorage(runsErr) {
+		// A draft's status depends on the run of its name too.
+		return nil, runsErr
+	}
 	read := r.readSummary
 	if detail == Full {
 		read = r.Home.Read
 	}
-	runs, runsErr := r.Home.Names()
 	drafts, draftsErr := r.Home.DraftNames()
 	names := slices.Compact(slices.Sorted(slices.Values(append(runs, drafts...))))
 	statuses, errs := make([]Status, len(names)), make([]error, len(names))

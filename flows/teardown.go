@@ -76,7 +76,7 @@ func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool)
 	p.discovered, p.unknown, p.request, p.Checks = nodes, unknown, req, append(p.Checks, checks...)
 	p.resuming, p.Checks = resuming, append(p.Checks, withdrawalCheck(req.Run)...)
 	addCost(ctx, p)
-	return p, cmp.Or(context.Cause(ctx), r.protect(p, req.Run))
+	return p, cmp.Or(context.Cause(ctx), r.in(req.Home).protect(p, req.Run))
 }
 
 func (r *Runner) planDestroy(ctx context.Context, req Request) *Preview {

@@ -99,12 +99,12 @@ func (r *Runner) Unmanaged(ctx context.Context) ([]UnmanagedCluster, error) {
 
 // activeRuns reads the summary of each run that is not destroyed, and returns an error for each journal that cannot be read.
 func (r *Runner) activeRuns() (runs []*state.Run, errs []error) {
-	names, err := r.Home.Names()
+	home, names, err := r.Home.ReadAll()
 	if err != nil {
 		return nil, []error{err}
 	}
 	for _, name := range names {
-		switch run, err := r.Home.ReadSummary(name); {
+		switch run, err := home.ReadSummary(name); {
 		case errors.Is(err, state.ErrNotFound):
 		case err != nil:
 			errs = append(errs, err)

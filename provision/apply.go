@@ -20,6 +20,8 @@ var errHalted = errors.New("another step failed")
 
 // Apply executes a plan that has no Errors. A node starts the moment its inputs are ready.
 func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, events *Stream) error {
+	ctx, stop := fenced(ctx, journal)
+	defer stop()
 	if e.Reinstall != "" && len(p.Failures()) == 0 {
 		if err := e.removeFailedInstall(ctx, p, journal, events); err != nil {
 			return err
@@ -116,7 +118,7 @@ func (e *Engine) revisit(ctx context.Context, p *Plan, journal *state.Journal) e
 			continue
 		}
 		record.Handle = seen.Out
-		if err := journal.Append(state.Record{Node: &record}); err != nil {
+		if err := journal.Note(state.Record{Node: &record}); err != nil {
 			return err
 		}
 	}

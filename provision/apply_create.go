@@ -100,7 +100,8 @@ func (t *applyTask) recordIntent(attempt createAttempt, existing []string) error
 
 // createFailed journals the result of a failed create. It returns nil if the task should observe and try again.
 func (t *applyTask) createFailed(ctx context.Context, attempts *backoff, attempt createAttempt, err error) error {
-	if fault, ok := errors.AsType[*Fault](err); ok && fault.Class != Transient {
+	// The storage can refuse the secret of a resource that has just been created.
+	if fault, ok := errors.AsType[*Fault](err); ok && fault.Class != Transient && !state.FromStorage(err) {
 		// This attempt created nothing, so its intent must not let the run claim what someone else creates later.
 		if t.node = attempt.before; attempt.unproven {
 			t.node = attempt.known

@@ -14,6 +14,8 @@ import (
 // Destroy deletes the resources that the run created or may have created, in reverse dependency order.
 // A failure blocks only the dependencies of the failed node.
 func (e *Engine) Destroy(ctx context.Context, journal *state.Journal, events *Stream) error {
+	ctx, stop := fenced(ctx, journal)
+	defer stop()
 	return e.remove(ctx, journal.Run().LiveNodes(), journal, events)
 }
 

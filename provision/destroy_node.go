@@ -239,7 +239,7 @@ func (t *removeTask) finish(stage state.Stage, shown StepState, note string) err
 		each.node = n
 		records = append(records, state.Record{Node: &n})
 	}
-	if err := t.journal.Append(records...); err != nil {
+	if err := t.journal.Note(records...); err != nil {
 		return err
 	}
 	for _, each := range all {

@@ -55,13 +55,14 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 		d.Traits = k.Traits()
 	}
 	if k, ok := kind.(Creator[In, Out]); ok {
-		d.create = observing(k.Create)
+		d.create = journalledFirst(observing(k.Create))
 	}
 	if k, ok := kind.(Updater[In, Out]); ok {
 		d.update = untyped(func(ctx context.Context, op Op[Out], in In) (None, error) { return None{}, k.Update(ctx, op, in) })
+		d.update = journalledFirst(d.update)
 	}
 	if k, ok := kind.(Deleter[In, Out]); ok {
-		d.remove = untyped(k.Delete)
+		d.remove = journalledFirst(untyped(k.Delete))
 	}
 	if k, ok := kind.(Lister[In, Out]); ok {
 		d.listed = untyped(k.Listed)

@@ -53,7 +53,8 @@ func (f *Fault) Error() string { return Printable(f.Message) }
 // Is reports whether err is a Fault of the class.
 func Is(err error, class Class) bool {
 	fault, ok := errors.AsType[*Fault](err)
-	return ok && fault.Class == class
+	// What shared storage reports about its own objects says nothing about a resource.
+	return ok && fault.Class == class && (class != Missing && class != Conflict || !state.FromStorage(err))
 }
 
 // HasCode reports whether err is a Fault with the service's code.

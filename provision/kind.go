@@ -176,7 +176,10 @@ type opInternals struct {
 // Remember journals a new Known from within an Update or Delete, such as the URL of a background operation.
 func (op Op[Out]) Remember(out Out) error {
 	op.task.node.Handle = marshal(out)
-	return op.task.save()
+	if err := op.task.save(); err != nil {
+		return err
+	}
+	return op.task.journal.Sync()
 }
 
 // MustSend tells an Update to send the inputs with these keys regardless of what it reads, because the read may

@@ -63,6 +63,9 @@ func (l *Limiter) Pass(ctx context.Context, name string, request func(context.Co
 	if err := sleep(ctx, l.pacer.turn()); err != nil {
 		return err
 	}
+	if err := passFence(ctx); err != nil {
+		return err
+	}
 	bounded, cancel := context.WithTimeout(ctx, RequestDeadline)
 	defer cancel()
 	start := time.Now()

@@ -30,13 +30,13 @@ type task struct {
 	shown    Step
 }
 
-// save journals the node, unless the journal says the same already.
+// save journals the node, unless the journal says the same already. The record is durable before the next write is sent.
 func (t *task) save() error {
 	old, now := t.journal.Node(t.node.ID), t.node
 	if bytes.Equal(marshal(old), marshal(now)) {
 		return nil
 	}
-	return t.journal.Append(state.Record{Node: &now})
+	return t.journal.Note(state.Record{Node: &now})
 }
 
 func (t *task) show(s StepState, detail string) {

@@ -165,6 +165,10 @@ func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, eve
 
 func (t *task) prune(ctx context.Context, l *listing, planned Unmanaged) error {
 	t.show(StepRunning, "")
+	// The operation's first record names what it prunes.
+	if err := t.journal.Sync(); err != nil {
+		return err
+	}
 	attempts := t.lagBackoffFromNow()
 	attempts.notify = t.tryingAgain
 	for {

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Contents is an overview of the state directory that opens no journal or draft.
+// Contents is an overview of a Home that opens no journal or draft.
 type Contents struct {
 	// Names are those of the runs and drafts, readable or not, in order and in lower case.
 	Names []string
@@ -17,13 +17,18 @@ type Contents struct {
 }
 
 // Contents omits what cannot be listed. Names and DraftNames report that.
-func (h directory) Contents() Contents {
+// It is meant for polling, so it lists shared storage only every few seconds.
+func (h Home) Contents() Contents {
+	var stamp strings.Builder
+	if h.IsShared() {
+		h.shared = h.shared.reusing(pollInterval)
+		h.shared.stamp(&stamp)
+	}
 	runs, _ := h.Names()
 	drafts, _ := h.DraftNames()
-	var stamp strings.Builder
 	for _, folder := range []string{"runs", "drafts"} {
 		// The separator makes the walk follow a folder that is a symbolic link.
-		root := filepath.Join(string(h), folder) + string(filepath.Separator)
+		root := filepath.Join(h.Dir(), folder) + string(filepath.Separator)
 		_ = filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
 			if err == nil {
 				fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())

@@ -124,6 +124,9 @@ func newerFormat(path string, version int) error {
 
 // replay returns the run, and how many bytes of the text are whole lines. The path is for errors.
 func replay(path string, text []byte, withNodes bool) (run *Run, whole int, err error) {
+	if note, rest := cutMoveNote(text); note != nil {
+		return nil, 0, &MovedError{Name: printable(note.Name), To: printable(note.To), Finished: len(rest) == 0}
+	}
 	var records [][]byte
 	for line := range bytes.Lines(text) {
 		if record, ok := unframe(len(records)+1, line); ok {

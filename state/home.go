@@ -1,144 +1,135 @@
-// Package state stores runs on disk. Each run has a lock and an append-only journal, which is compacted
-// occasionally, and may have secrets and a draft. The package imports nothing of the project.
+// Package state stores runs, in a local directory or in shared storage. Each run has one writer and an append-only
+// journal, which is compacted occasionally, and may have secrets and a draft. The package imports nothing of the project.
 package state
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 )
 
 // ErrNotFound means that no run or draft has the name.
 var ErrNotFound = errors.New("no such cluster, RoleConfig or draft")
 
-// Names become file names, so the pattern rejects anything that could lead out of the directory.
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([-\w().]{0,88}[-\w()])?$`)
+// sharedFolder has a local directory for each Location.
+const sharedFolder = "shared"
 
-// fileName is the same on every file system for all spellings of a name, because Azure ignores letter case.
-// It has no dot, because Windows treats con.prod as the device con.
-func fileName(name string) string {
-	file := strings.ReplaceAll(strings.ToLower(name), ".", "+")
-	if !filepath.IsLocal(file) {
-		// The whole name is that of a Windows device.
-		return file + "+"
-	}
-	return file
+// backend keeps runs and their secrets. Its callers have checked the names.
+type backend interface {
+	// place is where a run is kept, for messages.
+	place(name string) string
+	// read returns the zero Run if there is no record.
+	read(name string, withNodes bool) (*Run, error)
+	hasJournal(name string) bool
+	names() ([]string, error)
+	// checkFree returns ErrBusy while the run has a writer.
+	checkFree(name string) error
+	exportMark(name string) (string, error)
+
+	open(name string) (*Journal, error)
+	claim(name string) (claim, error)
+	exclusive(ctx context.Context, purpose string) (release func(), err error)
+
+	secretNames(run string) ([]string, error)
+	secret(run, name string) (Secret, error)
+	saveSecrets(run string, secrets map[string]Secret) error
+	dropSecret(run, name string) error
+	dropSecrets(run string) error
 }
 
-// nameOf is the reverse of fileName, in lower case.
-func nameOf(file string) (name string, ok bool) {
-	name = strings.ReplaceAll(strings.TrimSuffix(file, "+"), "+", ".")
-	return name, namePattern.MatchString(name) && fileName(name) == file
-}
-
-// Home is where runs are kept. Its methods accept a name in any letter case.
+// Home is where runs are kept. Its methods accept a name in any letter case, and may be called concurrently.
 type Home struct {
+	// directory has the drafts and caches, and also the runs unless they are shared.
 	directory
-	location Location
+	shared view
 }
 
 // InDirectory returns the Home that keeps everything in a directory, which is created on the first write.
 func InDirectory(dir string) Home { return Home{directory: directory(dir)} }
 
 // Shared returns the Home that keeps runs and their secrets in a store. Drafts and caches stay in a folder of dir.
-// It sends no request. Use one Home for a whole command, because it remembers what it has read. The context cancels its reads.
-func Shared(_ context.Context, dir string, location Location, _ ObjectStore) Home {
-	return Home{directory: directory(filepath.Join(dir, "shared")), location: location}
+// It sends no request. Use one Home for a whole command, because it remembers what it has read. The context cancels
+// its reads. A writer continues, so that an interrupted operation can still record its end.
+func Shared(ctx context.Context, dir string, location Location, store ObjectStore) Home {
+	sum := sha256.Sum256([]byte(location.String()))
+	folder := fmt.Sprintf("%s-%x", location.Bucket, sum[:6])
+	return Home{directory(filepath.Join(dir, sharedFolder, folder)), view{bucket: newBucket(ctx, location, store)}}
 }
 
-// Move moves a run with its secrets. It is safe to interrupt and repeat.
-func Move(_ context.Context, _ string, _, _ Home) error { return errors.ErrUnsupported }
-
-// ErrUnreachable means that shared storage gave no answer, even after retries.
-var ErrUnreachable = errors.New("could not reach the shared state")
+func (h Home) runs() backend {
+	if h.IsShared() {
+		return h.shared
+	}
+	return h.directory
+}
 
 // Dir is the local directory, which has at least the drafts and caches.
 func (h Home) Dir() string { return string(h.directory) }
 
+// Local is the Home of that directory alone. A draft keeps its secrets there.
+func (h Home) Local() Home { return Home{directory: h.directory} }
+
 // IsShared reports whether the runs are in shared storage.
-func (h Home) IsShared() bool { return h.location != Location{} }
+func (h Home) IsShared() bool { return h.shared.bucket != nil }
 
 // String is the URL of shared state, or else the directory.
 func (h Home) String() string {
 	if h.IsShared() {
-		return h.location.String()
+		return h.shared.location.String()
 	}
 	return h.Dir()
 }
 
-type directory string
-
-func (h directory) runDir(name string) string { return filepath.Join(string(h), "runs", fileName(name)) }
-
-func (h directory) journalPath(name string) string { return filepath.Join(h.runDir(name), "journal.jsonl") }
+// Noun is what a sentence calls the Home.
+func (h Home) Noun() string {
+	if h.IsShared() {
+		return "the shared state"
+	}
+	return "the state directory"
+}
 
 // Read replays a run's journal. It works while another process writes.
-func (h directory) Read(name string) (*Run, error) { return h.read(name, true) }
+func (h Home) Read(name string) (*Run, error) { return h.readRun(name, true) }
 
 // ReadSummary is Read with no node but the cluster's, because the nodes take most of the time. It finds the same damage.
-func (h directory) ReadSummary(name string) (*Run, error) { return h.read(name, false) }
+func (h Home) ReadSummary(name string) (*Run, error) { return h.readRun(name, false) }
 
-func (h directory) read(name string, withNodes bool) (*Run, error) {
+func (h Home) readRun(name string, withNodes bool) (*Run, error) {
 	if !namePattern.MatchString(name) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
-	run, _, err := replayFrom(readJournal, h.journalPath(name), withNodes)
+	run, err := h.runs().read(name, withNodes)
 	if err == nil && run.Seq == 0 {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, name)
 	}
 	// A command on a copy would work on the original's resources.
 	if err == nil && run.Name != "" && !strings.EqualFold(run.Name, name) {
 		return nil, fmt.Errorf("%s contains the journal of %q, so it is a copy or was renamed; "+
-			"move it out of the state directory, or restore its name", h.runDir(name), run.Name)
+			"move it out of %s, or restore its name", h.runs().place(name), run.Name, h.Noun())
 	}
 	return run, err
 }
 
-// Has reports whether there is a run or a draft of the name, readable or not.
-func (h directory) Has(name string) bool {
+// Has reports whether there is a run or a draft of the name, readable or not. It is true if shared storage cannot be read.
+func (h Home) Has(name string) bool {
 	draft, err := h.draftPath(name)
 	if err != nil {
 		return false
 	}
-	_, draftErr := os.Stat(draft)
-	_, runErr := os.Stat(h.journalPath(name))
-	return draftErr == nil || runErr == nil
+	_, err = os.Stat(draft)
+	return err == nil || h.runs().hasJournal(name)
 }
 
-// Names lists, in order and in lower case, the runs that have a folder. One may have no record yet.
-func (h directory) Names() ([]string, error) { return h.list("runs", "") }
+// Names lists the runs, in order and in lower case. One may have no record yet, or may have been forgotten or moved.
+func (h Home) Names() ([]string, error) { return h.runs().names() }
 
-func (h directory) list(folder, suffix string) ([]string, error) {
-	entries, err := os.ReadDir(filepath.Join(string(h), folder))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("list %s: %w", folder, err)
+func checkName(name string) error {
+	if !namePattern.MatchString(name) {
+		return fmt.Errorf("%q is not a valid name", name)
 	}
-	var names []string
-	for _, entry := range entries {
-		file, fits := strings.CutSuffix(entry.Name(), suffix)
-		if name, ok := nameOf(file); ok && fits {
-			names = append(names, name)
-		}
-	}
-	return names, nil
-}
-
-// Clear forgets every run and draft, and empties the cache. It refuses while one is being written.
-func (h directory) Clear() error {
-	names, err := h.Names()
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if h.Busy(name) {
-			return fmt.Errorf("%s: %w", name, ErrBusy)
-		}
-	}
-	return errors.Join(os.RemoveAll(filepath.Join(string(h), "runs")), os.RemoveAll(filepath.Join(string(h), "drafts")),
-		os.RemoveAll(h.CacheDir()))
+	return nil
 }

@@ -1,144 +1,89 @@
 package state
 
 import (
-	"errors"
-	"io"
+	"context"
 	"maps"
-	"os"
 	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Journal is the one writer of a run. Its methods may be called concurrently.
 type Journal struct {
-	lock *flock.Flock
-	file *os.File
+	sink sink
 
-	mu    sync.Mutex // Guards run, lines, broken, and the order of writes.
+	mu    sync.Mutex // Guards run, lines, and the order of writes.
 	run   *Run
 	lines int
-	// broken stops all writing, because a line after a partial line would look like damage.
-	broken error
-
-	syncing sync.Mutex
-	synced  int
 }
 
-// Open takes the run's lock, which is released if the process dies. It trims a torn last line, and compacts a large journal.
-func (h directory) Open(name string) (*Journal, error) {
-	lock, err := h.lock(name)
-	if err != nil {
+// sink stores a journal's lines for the run's one writer. After a failure, it stores no more.
+type sink interface {
+	write(line []byte) error
+	// sync returns once the lines so far are durable.
+	sync() error
+	// slow means that a sync costs a round trip. Such a sink syncs by itself, soon after a write and when it is closed.
+	slow() bool
+	// confirm fails unless no other writer can have started. held ends, with the reason, once that can no longer be confirmed.
+	confirm() error
+	held() context.Context
+	Close() error
+}
+
+// Open takes the run's lock or lease. It trims a torn last line, and compacts a large journal.
+func (h Home) Open(name string) (*Journal, error) {
+	if err := checkName(name); err != nil {
 		return nil, err
 	}
-	j := &Journal{lock: lock}
-	var text []byte
-	if j.run, text, err = replayFile(h.journalPath(name)); err == nil {
-		if err = h.prepare(j, name, text); err != nil {
-			err = unwritable(err)
-		}
-	}
-	if err != nil {
-		_ = j.Close()
-		return nil, err
-	}
-	return j, nil
+	return h.runs().open(name)
 }
 
-// prepare opens the journal for writing after text, which is its complete lines.
-func (h directory) prepare(j *Journal, name string, text []byte) error {
-	path := h.journalPath(name)
-	// Secrets and locks are created in the middle of an operation, which is too late to discover a read-only directory.
-	err := probe(string(h), h.runDir(name), h.secretsDir(name))
-	if err != nil {
-		return err
-	}
-	// Opening comes first, because a rename would also replace a journal that is read-only.
-	if j.file, err = openAt(path, len(text)); err != nil {
-		return err
-	}
-	if short := compactIfLarge(text, j.run); short != nil {
-		_ = j.file.Close()
-		// After a failure the old journal is still valid, and the next writer tries again.
-		if h.replaceJournal(name, h.replaceSteps(name, short)) == nil {
-			text = short
-		}
-		if j.file, err = openAt(path, len(text)); err != nil {
-			return err
-		}
-	}
-	j.lines = countLines(text)
-	// The writer that compacted it may have been killed before it synced the folder. A power cut
-	// would then bring the old file back, without the records that are about to be written.
-	if compacted := j.lines < j.run.Seq; compacted || j.lines == 0 {
-		return h.syncFolders(path)
-	}
-	return nil
-}
-
-// openAt cuts the file to the size, and opens it for writing there.
-func openAt(path string, size int) (file *os.File, err error) {
-	if err := retryWhileShared(func() error {
-		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	_, err = file.Seek(int64(size), io.SeekStart)
-	if err = errors.Join(err, file.Truncate(int64(size))); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
-// Append returns once the records are on disk. Concurrent calls share one fsync.
+// Append returns once the records are durable. Concurrent calls share one fsync or request.
 func (j *Journal) Append(records ...Record) error {
-	seq, err := j.write(records)
-	if err != nil {
+	if err := j.write(records); err != nil {
 		return err
 	}
-	j.syncing.Lock()
-	defer j.syncing.Unlock()
-	if j.synced >= seq {
+	return j.sink.sync()
+}
+
+// Note is Append, except that shared storage receives the records with the next Append, Sync or Close, or within a second.
+func (j *Journal) Note(records ...Record) error {
+	if err := j.write(records); err != nil || j.sink.slow() {
+		return err
+	}
+	return j.sink.sync()
+}
+
+// Sync returns once all noted records are durable. Call it before each request that changes a resource.
+func (j *Journal) Sync() error {
+	if !j.sink.slow() {
 		return nil
 	}
-	written, err := j.write(nil)
-	if err != nil {
-		return err
-	}
-	if err := j.file.Sync(); err != nil {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.broken = unwritable(err)
-		return j.broken
-	}
-	j.synced = written
-	return nil
+	return j.sink.sync()
 }
 
-// write returns the sequence number of the last line in the file.
-func (j *Journal) write(records []Record) (int, error) {
+// Confirm fails if another writer may have started. It sends a request only if the lease is overdue, as after a pause.
+func (j *Journal) Confirm() error { return j.sink.confirm() }
+
+// Held is a context that ends when the lease is lost or cannot be renewed. Its cause is the reason.
+func (j *Journal) Held() context.Context { return j.sink.held() }
+
+func (j *Journal) write(records []Record) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, record := range records {
-		if j.broken != nil {
-			break
-		}
 		record.Time = time.Now().UTC()
-		text, err := encode(j.lines+1, record)
-		if err == nil {
-			_, err = j.file.Write(text)
-		}
+		line, err := encode(j.lines+1, record)
 		if err != nil {
-			j.broken = unwritable(err)
-			break
+			return unwritable(err)
+		}
+		if err := j.sink.write(line); err != nil {
+			return err
 		}
 		j.lines++
 		j.run.Seq++
 		j.run.apply(record)
 	}
-	return j.lines, j.broken
+	return nil
 }
 
 // Run is a copy of the state so far.
@@ -164,11 +109,5 @@ func (j *Journal) Changed() time.Time {
 	return j.run.Changed
 }
 
-// Close releases the lock.
-func (j *Journal) Close() error {
-	var err error
-	if j.file != nil {
-		err = j.file.Close()
-	}
-	return errors.Join(err, j.lock.Close())
-}
+// Close makes the noted records durable, and releases the lock or lease.
+func (j *Journal) Close() error { return j.sink.Close() }

@@ -57,7 +57,7 @@ func TestAJournalCutAtAnyByteKeepsItsWholeLines(t *testing.T) {
 		check(t, os.WriteFile(home.journalPath("r"), text[:cut], 0o600))
 		j, err := home.Open("r")
 		check(t, err)
-		_, err = j.write([]Record{node("c", Intended)})
+		err = j.write([]Record{node("c", Intended)})
 		check(t, errors.Join(err, j.Close()))
 		run, err := home.Read("r")
 		check(t, err)
@@ -129,12 +129,13 @@ func TestNothingIsWrittenAfterAFailedWrite(t *testing.T) {
 	home, before := written(t)
 	j, err := home.Open("r")
 	check(t, err)
-	writable := j.file
-	j.file, err = os.Open(home.journalPath("r"))
+	f := j.sink.(*journalFile)
+	writable := f.file
+	f.file, err = os.Open(home.journalPath("r"))
 	check(t, err)
 	failed := j.Append(node("c", Intended))
-	check(t, j.file.Close())
-	j.file = writable
+	check(t, f.file.Close())
+	f.file = writable
 	later := j.Append(node("d", Intended))
 	check(t, j.Close())
 	after, err := os.ReadFile(home.journalPath("r"))

@@ -25,9 +25,6 @@ func (h directory) lockPath(name string) string { return filepath.Join(h.runDir(
 
 // lock admits one writer of the run, until it is closed or its process dies.
 func (h directory) lock(name string) (*flock.Flock, error) {
-	if !namePattern.MatchString(name) {
-		return nil, fmt.Errorf("%q is not a valid name", name)
-	}
 	if err := os.MkdirAll(h.runDir(name), 0o700); err != nil {
 		return nil, unwritable(err)
 	}
@@ -40,43 +37,40 @@ func (h directory) lock(name string) (*flock.Flock, error) {
 			return nil, unwritable(err)
 		case got:
 			return lock, nil
-		case waited > readerPatience, waited > writerPatience && h.Busy(name):
+		case waited > readerPatience, waited > writerPatience && h.checkFree(name) != nil:
 			return nil, fmt.Errorf("%s: %w", name, ErrBusy)
 		}
 	}
 }
 
-// lockUnchanged takes the run's lock and returns the journal's complete lines. It fails if the run's Seq is no longer seq.
-func (h directory) lockUnchanged(name string, seq int) (*flock.Flock, []byte, error) {
-	lock, err := h.lock(name)
-	if err != nil {
-		return nil, nil, err
+// Busy reports whether a living process is writing the run. It is also true if shared storage cannot be read.
+func (h Home) Busy(name string) bool { return h.CheckFree(name) != nil }
+
+// CheckFree returns ErrBusy if a living process is writing the run. On shared state, the error says which one.
+func (h Home) CheckFree(name string) error {
+	if !namePattern.MatchString(name) {
+		return nil
 	}
-	run, text, err := replayFile(h.journalPath(name))
-	if err == nil && run.Seq != seq {
-		err = fmt.Errorf("%s: %w", name, ErrBusy)
-	}
-	if err != nil {
-		_ = lock.Close()
-		return nil, nil, err
-	}
-	return lock, text, nil
+	return h.runs().checkFree(name)
 }
 
-// Busy reports whether a living process is writing the run.
-func (h directory) Busy(name string) bool {
-	if !namePattern.MatchString(name) {
-		return false
-	}
+func (h directory) checkFree(name string) error {
 	// The only way to detect a lock is to try to take it. A writer waits for this probe to finish.
 	lock := flock.New(h.lockPath(name), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close() //nolint:errcheck // The probe wrote nothing.
-	free, err := lock.TryRLock()
-	return err == nil && !free
+	if free, err := lock.TryRLock(); err == nil && !free {
+		return fmt.Errorf("%s: %w", name, ErrBusy)
+	}
+	return nil
 }
 
-// Exclusive waits for a lock that all runs in the state directory share, and returns a function that releases it.
-func (h directory) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
+// Exclusive waits for a lock that all runs in the Home share, and returns a function that releases it.
+// The next holder sees the records that were noted before the release.
+func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), err error) {
+	return h.runs().exclusive(ctx, purpose)
+}
+
+func (h directory) exclusive(ctx context.Context, purpose string) (release func(), err error) {
 	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("wait for the %s lock: %w", purpose, err)

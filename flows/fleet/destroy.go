@@ -84,7 +84,7 @@ func newTeardown(stored []Stored) (*Fleet, error) {
 	journals := map[*Run]*state.Run{}
 	for _, s := range stored {
 		r := &Run{Name: s.Status.Name, Runner: s.Runner}
-		journal, err := s.Runner.Home.Read(r.Name)
+		journal, err := s.Runner.Home.Recent().Read(r.Name)
 		if s.Status.Phase == state.PhaseDraft && errors.Is(err, state.ErrNotFound) {
 			journal = &state.Run{}
 		} else if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/feature"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/infra"
+	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
@@ -96,9 +97,9 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Preflig
 	// The listing runs during the sign-in, and is abandoned if the sign-in fails.
 	listing, stop := context.WithCancel(ctx)
 	defer stop()
-	var tenants func() ([]ocm.Tenant, error)
+	var checkUnused func(base.Env, *flows.Check)
 	if req.Run.Operation == state.Apply && req.Typed.Kind == spec.KindRoleConfig {
-		tenants = provision.Later(listing, s.OCM.ClusterSummaries)
+		checkUnused = infra.StartRoleConfigUnused(listing, s.Env)
 	}
 	_ = infra.LoadAccessKey(s.Env) // Only a dry run of the cluster's create needs the key, and a destroy can wait instead.
 	identity := s.startIdentity(ctx)
@@ -110,8 +111,8 @@ func (p *Product) Teardown(ctx context.Context, req flows.Request) flows.Preflig
 		return found
 	}
 	check := flows.Check{Name: "Free to destroy"}
-	if tenants != nil {
-		infra.CheckRoleConfigUnused(env, tenants, &check)
+	if checkUnused != nil {
+		checkUnused(env, &check)
 	}
 	for _, f := range features {
 		if f.CheckDestroy != nil && env.Cluster.Node.Live() && env.Cluster.Node.CloudID != "" {
@@ -140,7 +141,7 @@ func (*Product) Kubeconfig(context.Context, state.Home, *state.Run) (state.Secre
 }
 
 func (*Product) Logins(_ context.Context, home state.Home, run *state.Run) ([]flows.Login, error) {
-	return feature.Logins(home, run)
+	return feature.Logins(home.Snapshot(), run)
 }
 
 func (p *Product) Log(ctx context.Context, home state.Home, run *state.Run, every time.Duration, show func(line string) error) error {

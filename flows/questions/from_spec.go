@@ -23,7 +23,8 @@ type source struct {
 // secret returns the reference at a path. It is zero for a file that belongs to a run.
 func (s source) secret(path string) spec.Secret {
 	from := s.values[path].Secret()
-	if inHome, err := filepath.Rel(string(spec.Path(s.home.Dir()).From(".")), from.File); err == nil && filepath.IsLocal(inHome) {
+	_, _, typed := state.TypedSecret(from.File)
+	if inHome, err := filepath.Rel(string(spec.Path(s.home.Dir()).From(".")), from.File); typed || err == nil && filepath.IsLocal(inHome) {
 		from.File = ""
 	}
 	return from

@@ -12,7 +12,8 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// secretFiles store the typed secrets during the review. They are kept only after a yes.
+// secretFiles store the typed secrets during the review. They are kept only after a yes. They are local files
+// even if the runs are shared, and the operation then moves them to the storage.
 type secretFiles struct {
 	home state.Home
 	// prefix is random, so that writing or removing a file cannot touch a secret that any run uses.
@@ -23,25 +24,33 @@ type secretFiles struct {
 }
 
 func newSecretFiles(o Options) *secretFiles {
-	return &secretFiles{home: o.Home, prefix: "typed-" + strings.ToLower(rand.Text()[:10]), editing: o.Edit != nil}
+	return &secretFiles{home: o.Home, prefix: state.TypedPrefix + strings.ToLower(rand.Text()[:10]), editing: o.Edit != nil}
 }
 
-// live reads the journal itself, and is also true if the journal cannot be read.
-func (f *secretFiles) live(name string) bool {
-	run, err := f.home.Read(name)
-	free := errors.Is(err, state.ErrNotFound) || err == nil && run.Ended(state.PhaseDestroyed)
-	return !free || f.home.Busy(name)
+// checkFree reads the journal itself. It fails if the name has a live run, or if that cannot be ruled out.
+func (f *secretFiles) checkFree(name string) error {
+	home := f.home.Snapshot()
+	run, err := home.Read(name)
+	if state.FromStorage(err) || errors.Is(err, state.ErrMoved) {
+		return err
+	}
+	if free := errors.Is(err, state.ErrNotFound) || err == nil && run.Ended(state.PhaseDestroyed); !free || home.Busy(name) {
+		return fmt.Errorf(nameInUse+"; choose another name", name)
+	}
+	return nil
 }
 
 // store returns the spec that names the files. While the answers are unchanged, each secret gets the same file.
 func (f *secretFiles) store(iv *questions.Interview) (spec.Spec, error) {
 	saved := 0
 	return iv.SpecWithSecrets(func(run string, secret state.Secret) (string, error) {
-		if !f.editing && f.live(run) {
-			return "", fmt.Errorf(nameInUse+"; choose another name", run)
+		if !f.editing {
+			if err := f.checkFree(run); err != nil {
+				return "", err
+			}
 		}
 		saved++
-		path, err := f.home.SaveSecret(run, fmt.Sprintf("%s-%d", f.prefix, saved), secret)
+		path, err := f.home.Local().SaveSecret(run, fmt.Sprintf("%s-%d", f.prefix, saved), secret)
 		if err == nil {
 			f.paths = append(f.paths, path)
 		}
@@ -59,8 +68,8 @@ func (f *secretFiles) remove() {
 
 // sweep removes what a wizard that was killed at the review left under a draft's name.
 func (f *secretFiles) sweep(draft string) {
-	if !f.live(draft) {
+	if f.checkFree(draft) == nil {
 		// It is tried again the next time.
-		_ = f.home.DropSecrets(draft)
+		_ = f.home.Local().DropSecrets(draft)
 	}
 }

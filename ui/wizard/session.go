@@ -181,6 +181,12 @@ func (s *session) confirm(passed *flows.Preview) (Result, error) {
 	if s.save(true); len(s.interview.Problems()) > 0 {
 		return Result{}, nil
 	}
+	// The names in shared storage are read only when the wizard opens, and the plan may be that of a teammate's newer run.
+	if name := passed.Resolved.Name; s.options.Home.IsShared() && !s.editing() {
+		if err := s.secrets.checkFree(name); err != nil {
+			return Result{}, err
+		}
+	}
 	// Another wizard that opened the same draft may have deleted the secret's file.
 	if _, err := s.secrets.store(s.interview); err != nil {
 		return Result{}, err

@@ -66,7 +66,7 @@ func proxyPassword(in Input, scheme string, url spec.ProxyURL, sent ocm.Mark) oc
 	if in.Secrets.keep(file); password != "" {
 		in.Secrets.New[file] = text
 	} else if text, err = in.Home.Secret(in.Spec.Name, file); err == nil && text.Reveal() == "" {
-		err = errors.New("the state directory does not contain this URL's password")
+		err = errors.New(in.Home.Noun() + " does not contain this URL's password")
 	}
 	return in.Secrets.register(source{"network.proxy." + scheme, "write the password in the URL, and apply the file", sent}, text, err)
 }

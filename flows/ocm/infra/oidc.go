@@ -22,6 +22,7 @@ import (
 const (
 	oidcGroup         = "OIDC"
 	managedConfigNode = "oidc-config/managed"
+	managedConfigLock = "managed-oidc"
 )
 
 func providerKind(env base.Env) aws.Provider {
@@ -30,7 +31,7 @@ func providerKind(env base.Env) aws.Provider {
 
 func managedOIDCKind(env base.Env) ocm.ManagedOIDC {
 	return ocm.ManagedOIDC{Client: env.OCM,
-		Exclusive: func(ctx context.Context) (func(), error) { return env.Home.Exclusive(ctx, "managed-oidc") },
+		Exclusive: func(ctx context.Context) (func(), error) { return env.Home.Exclusive(ctx, managedConfigLock) },
 		// A config that has an IAM provider, or that is in another run's journal, is someone else's.
 		UsedBy: func(ctx context.Context, config ocm.OIDCConfig) (string, error) {
 			provider := env.Identity.ProviderARN(config.Issuer)
@@ -96,6 +97,9 @@ func (b oidcNodes) add(installerARN, installerReady string) (config provision.Re
 	case b.spec.Roles.OIDC.Type == spec.Unmanaged:
 		config, ownIssuer = b.addUnmanaged(installerARN, installerReady)
 	default:
+		if !b.env.Run.Nodes[managedConfigNode].Live() {
+			b.env.Home.ExpectExclusive(managedConfigLock)
+		}
 		config = provision.Add(b.g, provision.Node{ID: managedConfigNode, Group: oidcGroup, Key: "roles.oidc"},
 			managedOIDCKind(b.env), provision.Given(provision.None{}))
 	}

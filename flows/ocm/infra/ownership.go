@@ -23,7 +23,7 @@ func Guard(env base.Env) func(ctx context.Context, group string, ids []string) (
 		clusters := func() ([]ocm.Tenant, error) { return env.OCM.ClusterSummaries(ctx) }
 		if env.DryRun() {
 			// The run's own cluster still has its instance profile and network interfaces, so they would prove nothing.
-			return usedBy(env, clusters, ids, ids)
+			return usedBy(env, clusters, ids, startOtherRun(ctx, env, ids))
 		}
 		// OCM does not list the clusters of another organization, but their nodes use the worker role through an instance profile.
 		profile := provision.Later(ctx, func(ctx context.Context) (string, error) {
@@ -34,7 +34,7 @@ func Guard(env base.Env) func(ctx context.Context, group string, ids []string) (
 			}
 			return "", nil
 		})
-		user, err := usedBy(env, clusters, ids, ids)
+		user, err := usedBy(env, clusters, ids, startOtherRun(ctx, env, ids))
 		if name, profileErr := profile(); user == "" && err == nil {
 			if err = profileErr; name != "" {
 				user = "instance profile " + name
@@ -48,9 +48,15 @@ func Guard(env base.Env) func(ctx context.Context, group string, ids []string) (
 	}
 }
 
-// usedBy names a cluster that uses any of ids, or another run that uses any of runIDs. It is empty if there is none.
-func usedBy(env base.Env, list func() ([]ocm.Tenant, error), ids, runIDs []string) (string, error) {
+// startOtherRun starts to look for another run that needs any of the ids, because shared state takes round trips too.
+func startOtherRun(ctx context.Context, env base.Env, ids []string) (wait func() (string, error)) {
+	return provision.Later(ctx, func(context.Context) (string, error) { return env.OtherUser(ids) })
+}
+
+// usedBy names a cluster that uses any of ids, or else the other run. It is empty if there is neither.
+func usedBy(env base.Env, list func() ([]ocm.Tenant, error), ids []string, otherRun func() (string, error)) (string, error) {
 	tenants, err := list()
+	other, otherErr := otherRun()
 	if err != nil {
 		return "", fmt.Errorf("list the clusters: %w", err)
 	}
@@ -69,7 +75,7 @@ func usedBy(env base.Env, list func() ([]ocm.Tenant, error), ids, runIDs []strin
 			return "cluster " + tenant.Name, nil
 		}
 	}
-	return env.OtherUser(runIDs)
+	return other, otherErr
 }
 
 func anyRun(*state.Run) bool { return true }

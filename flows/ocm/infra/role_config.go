@@ -126,10 +126,10 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 			account[roleType] = append(account[roleType], role.ID)
 		}
 	}
-	const recoverIt = "add the RoleConfig to the state directory with `shiftwiz recover -f FILE`"
+	recoverIt := "add the RoleConfig to " + r.env.Home.Noun() + " with `shiftwiz recover -f FILE`"
 	switch runs = slices.Compact(slice.Sorted(runs)); {
 	case len(runs) == 0:
-		r.refuse(fmt.Sprintf("the RoleConfig %s was not found in the state directory, or among the %s roles of account %s", name,
+		r.refuse(fmt.Sprintf("the RoleConfig %s was not found in %s, or among the %s roles of account %s", name, r.env.Home.Noun(),
 			offering.Title, env.Identity.Account), "apply its spec first, or check the name with `shiftwiz list` and `shiftwiz doctor`")
 	case len(runs) > 1:
 		r.refuse("several RoleConfigs or clusters named "+name+" have roles in the account", recoverIt)
@@ -167,8 +167,9 @@ func (r roleConfigRef) readTrusts(ctx context.Context, roles *spec.ExistingRoles
 	return nil
 }
 
-// CheckRoleConfigUnused refuses to destroy a RoleConfig that a cluster or another run uses.
-func CheckRoleConfigUnused(env base.Env, tenants func() ([]ocm.Tenant, error), check *flows.Check) {
+// StartRoleConfigUnused starts the check that refuses to destroy a RoleConfig that a cluster or another run uses.
+// Call its result after the sign-in.
+func StartRoleConfigUnused(ctx context.Context, env base.Env) func(base.Env, *flows.Check) {
 	var all, exclusive []string
 	for _, n := range env.Run.LiveNodes() {
 		if n.Owner == "" || n.CloudID == "" {
@@ -179,19 +180,22 @@ func CheckRoleConfigUnused(env base.Env, tenants func() ([]ocm.Tenant, error), c
 			exclusive = append(exclusive, n.CloudID)
 		}
 	}
+	tenants, otherRun := provision.Later(ctx, env.OCM.ClusterSummaries), startOtherRun(ctx, env, exclusive)
 	remaining := func() ([]ocm.Tenant, error) {
 		listed, err := tenants()
 		// The guard of each group waits for the listing to drop a cluster that this command has deleted.
 		return slice.Filter(listed, func(t ocm.Tenant) bool { return !env.Peer.Deleted(t.ID) }), err
 	}
-	if user, err := usedBy(env, remaining, all, exclusive); !check.Fail("check whether the RoleConfig is in use", err) && user != "" {
-		check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", env.Typed.Name, user), "destroy "+user+" first")
+	return func(env base.Env, check *flows.Check) {
+		if user, err := usedBy(env, remaining, all, otherRun); !check.Fail("check whether the RoleConfig is in use", err) && user != "" {
+			check.Problems.Add("", fmt.Sprintf("the RoleConfig %s is used by %s", env.Typed.Name, user), "destroy "+user+" first")
+		}
 	}
 }
 
 // ListRoleConfigs lists the product's RoleConfigs that are ready, for the wizard.
 func ListRoleConfigs(home state.Home, product spec.Product) (choices []catalog.Choice, _ error) {
-	names, err := home.Names()
+	home, names, err := home.ReadAll()
 	for _, name := range names {
 		// A run that cannot be read is not offered. `shiftwiz list` reports it.
 		run, err := home.Read(name)

@@ -152,7 +152,7 @@ func TestTheOutlineOfABroadEditSaysWhatChangesAndShowsNoSecret(t *testing.T) {
 		"rosa-hcp-upgrade":     {"OpenShift version: 4.19.18 -> 4.20.10", "Upgrades the control plane", "replaces its nodes"},
 		"rosa-classic-upgrade": {"OpenShift version: 4.19.18 -> 4.20.10", "restarts every node"},
 		"rosa-hcp-settings":    {"API: Public -> Private", "Permissions boundary: none -> " + administratorAccess},
-		"rosa-hcp-expiry":      {"Expires: none -> 2000-01-04 00:00 UTC"},
+		"rosa-hcp-expiry":      {"Expires: none -> 2030-01-04 00:00 UTC"},
 		"role-config":          {"Tags (old): x -> none"},
 	}
 	for _, c := range saveUserFiles(t).changes() {

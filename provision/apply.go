@@ -49,9 +49,9 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, journal *state.Journal, eve
 		if plan.expected, _ = n.expectedOutput(inputs); plan.awaitsUser && !n.handedOff() {
 			return nil
 		}
-		t := applyTask{graphNode: n, plan: plan, writing: ctx, sharable: p.graph.sharable(n),
-			task: &task{Engine: e, journal: journal, events: events,
-				driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
+		t := applyTask{graphNode: n, plan: plan, writing: ctx, task: &task{Engine: e, journal: journal, events: events,
+			driver: n.driver, node: n.record(journal.Node(id), inputs), action: actions[id], began: time.Now()}}
+		t.takesTurn = e.Peer != nil && t.action == Create && p.graph.sharable(n)
 		// The journal drops this time when a run starts again from scratch.
 		t.node.Deleted = plan.deleted
 		var err error

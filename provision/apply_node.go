@@ -16,8 +16,8 @@ type applyTask struct {
 	plan      *planned
 	// writing is the context for writes. It is not cancelled when another step fails.
 	writing context.Context
-	// sharable means that another run may use the resource too.
-	sharable bool
+	// takesTurn means that another run of the command may be about to create the same resource.
+	takesTurn bool
 
 	conflicted bool
 	// spentTokens counts the client tokens that the service has refused.
@@ -26,7 +26,7 @@ type applyTask struct {
 
 func (t *applyTask) run(ctx context.Context) error {
 	next := t.fromPlan()
-	if t.Peer != nil && t.sharable && t.action == Create {
+	if t.takesTurn {
 		first, release, err := t.Peer.takeTurn(ctx, t.node.ID)
 		if err != nil {
 			return err

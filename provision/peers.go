@@ -23,6 +23,8 @@ type Peer struct {
 	// settled is closed once the others have no reason to wait for the run.
 	settled chan struct{}
 	settle  func()
+	// reserved has the resources whose turn the run holds, and has not used.
+	reserved map[string]bool
 	// cleared means that the run is being destroyed and has no cluster left. clusters are the ids of those that it had.
 	cleared  bool
 	clusters []string
@@ -30,7 +32,7 @@ type Peer struct {
 
 // Join adds a run. The others may wait for it until it calls Settle.
 func (ps *Peers) Join(name string) *Peer {
-	p := &Peer{peers: ps, name: name, settled: make(chan struct{})}
+	p := &Peer{peers: ps, name: name, settled: make(chan struct{}), reserved: map[string]bool{}}
 	p.settle = sync.OnceFunc(func() { close(p.settled) })
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
@@ -39,7 +41,15 @@ func (ps *Peers) Join(name string) *Peer {
 }
 
 // Settle tells the others not to wait for the run, because it has ended or is not starting yet.
-func (p *Peer) Settle() { p.settle() }
+func (p *Peer) Settle() {
+	p.peers.mu.Lock()
+	defer p.peers.mu.Unlock()
+	for resource := range p.reserved {
+		<-p.peers.turns[resource]
+	}
+	clear(p.reserved)
+	p.settle()
+}
 
 // others returns the other peers that match.
 func (p *Peer) others(match func(*Peer) bool) (found []*Peer) {
@@ -122,31 +132,47 @@ func (t *task) awaitPeers(ctx context.Context) error {
 	return nil
 }
 
+// Reserve gives the run the first turn to create a shared resource, unless another run has that.
+func (p *Peer) Reserve(resource string) {
+	p.peers.mu.Lock()
+	defer p.peers.mu.Unlock()
+	p.turnOf(resource)
+}
+
+// turnOf returns a resource's turn. A new one is reserved for the run. The caller holds the lock.
+func (p *Peer) turnOf(resource string) chan struct{} {
+	ps := p.peers
+	if ps.turns[resource] == nil {
+		if ps.turns == nil {
+			ps.turns = map[string]chan struct{}{}
+		}
+		ps.turns[resource], p.reserved[resource] = make(chan struct{}, 1), true
+		ps.turns[resource] <- struct{}{}
+	}
+	return ps.turns[resource]
+}
+
 // takeTurn lets one run at a time create a shared resource. Azure's PUT would otherwise let two runs each believe that they own it.
 // If the run is not the first, what its plan saw is out of date.
 func (p *Peer) takeTurn(ctx context.Context, resource string) (first bool, release func(), err error) {
-	ps := p.peers
-	ps.mu.Lock()
-	turn, taken := ps.turns[resource]
-	if !taken {
-		if turn = make(chan struct{}, 1); ps.turns == nil {
-			ps.turns = map[string]chan struct{}{}
-		}
-		turn <- struct{}{}
-		ps.turns[resource] = turn
-	}
-	ps.mu.Unlock()
-	if taken {
+	p.peers.mu.Lock()
+	turn := p.turnOf(resource)
+	first = p.reserved[resource]
+	delete(p.reserved, resource)
+	p.peers.mu.Unlock()
+	if !first {
 		select {
 		case turn <- struct{}{}:
 		case <-ctx.Done():
 			return false, nil, context.Cause(ctx)
 		}
 	}
-	return !taken, func() { <-turn }, nil
+	return first, func() { <-turn }, nil
 }
 
-// sharable reports whether another run may use the node's resource. A part of the run's own resource, such as a pool, is not.
+// sharable reports whether another run may need the node's resource too. One that rests on a resource of the run's own is not.
 func (g *Graph) sharable(n *node) bool {
-	return n.Use == Share && (n.PartOf == "" || g.sharable(g.byID[n.PartOf]))
+	return n.Use == Share && !slices.ContainsFunc(n.needs, func(id string) bool {
+		return g.byID[id].Use != MustExist && !g.sharable(g.byID[id])
+	})
 }

@@ -28,6 +28,7 @@ type Options struct {
 func (f *Fleet) Operate(ctx context.Context, events *provision.Stream, o Options) {
 	defer events.Close()
 	start := func(r *Run, p *flows.Preview) error { return r.operate(ctx, p, events, o.Timeout) }
+	f.reserveRoles()
 	for _, r := range f.Runs {
 		if len(r.After) > 0 {
 			// It may come after a run that would otherwise wait for it.

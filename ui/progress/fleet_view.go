@@ -159,7 +159,9 @@ func (m *fleetModel) describe(r *row) (mark, note string) {
 
 func activity(step provision.Step) string {
 	if step.Detail != "" {
-		return step.ID + ": " + step.Detail
+		// The whole id would leave little room for the detail.
+		kind, _, _ := strings.Cut(step.ID, "/")
+		return kind + ": " + step.Detail
 	}
 	return strings.TrimSpace(string(step.Action) + " " + step.ID)
 }

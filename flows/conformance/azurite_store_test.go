@@ -3,11 +3,13 @@
 package conformance
 
 import (
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"testing"
 
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/state/storetest"
 )
 
 // withHeader adds a header to the requests that create a container.
@@ -34,23 +36,9 @@ func TestStateOnAzurite(t *testing.T) {
 			t.Errorf("got %v, want %v", err, sentinel)
 		}
 	}
-	t.Run("basics", func(t *testing.T) {
-		s := server.open("basics/a/b")
-		must(t, s.Init(t.Context(), func(x string) { t.Log(x) }))
-		_, _, err := s.Get(t.Context(), "x/y+z")
-		want(t, err, state.ErrNoObject)
-		_, err = s.Put(t.Context(), "x/y+z", []byte("a"), `"0x1"`)
-		want(t, err, state.ErrObjectChanged)
-		e, err := s.Put(t.Context(), "x/y+z", []byte("a"), "")
-		must(t, err)
-		_, err = s.Put(t.Context(), "x/y+z", []byte("a"), "")
-		want(t, err, state.ErrObjectChanged)
-		_, err = s.Put(t.Context(), "x/y+z", nil, e)
-		must(t, err)
-		t.Log(s.List(t.Context(), "x/"))
-		t.Log(s.Get(t.Context(), "x/y+z"))
-		must(t, s.Purge(t.Context(), "x/"))
-		t.Log(s.List(t.Context(), ""))
+	t.Run("suite", func(t *testing.T) {
+		must(t, server.open("suite").Init(t.Context(), func(string) {}))
+		storetest.OnStore(t, func(*testing.T) state.ObjectStore { return server.open("suite/" + rand.Text()) })
 	})
 	t.Run("a missing container is not an absent object", func(t *testing.T) {
 		_, _, err := server.open("missing").Get(t.Context(), "journal")

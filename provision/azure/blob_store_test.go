@@ -2,6 +2,7 @@ package azure
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,7 +15,22 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/state/storetest"
 )
+
+func TestTheStorageSuiteOnTheSandbox(t *testing.T) {
+	withoutRegionDetection(t)
+	speed, err := sandbox.ParseSpeed("instant")
+	w := blobWorld{T: t}
+	w.check(err)
+	w.box, err = sandbox.Open(sandbox.Options{Dir: t.TempDir(), Speed: speed})
+	w.check(err)
+	connection := w.box.InMemory()
+	t.Cleanup(func() { w.check(connection.Close()) })
+	w.transport = connection.Transport()
+	w.ready()
+	storetest.OnStore(t, func(*testing.T) state.ObjectStore { return w.openIn(publicCloud, testURL+"/"+rand.Text(), Placement{}) })
+}
 
 func TestBlobsAreNeverStaleAndAgeOnTheServicesClock(t *testing.T) {
 	inBlobWorld(t, sandbox.Options{}, func(w blobWorld) {
@@ -152,6 +168,9 @@ func TestPurgeDeletesEveryCopyOrSaysWhatRemains(t *testing.T) {
 				w.Errorf("%s: got %v, with %d copies left and %v", c.settings, err, len(left), live)
 			}
 			w.wantText(fmt.Sprint(err), c.want)
+			if errors.Is(err, ErrSoftDeleted) != strings.Contains(c.want, "restorable") {
+				w.Errorf("%s: got %v", c.settings, err)
+			}
 		})
 	}
 }

@@ -30,11 +30,15 @@ type blobWorld struct {
 	transport http.RoundTripper
 }
 
-func inBlobWorld(t *testing.T, options sandbox.Options, test func(blobWorld)) {
-	t.Helper()
-	// With either variable set, the sign-in library may query the instance metadata service, bypassing the transport.
+// withoutRegionDetection stops the sign-in library from querying the instance metadata service, which bypasses the transport.
+func withoutRegionDetection(t *testing.T) {
 	t.Setenv("AZURE_REGIONAL_AUTHORITY_NAME", "")
 	t.Setenv("MSAL_FORCE_REGION", "")
+}
+
+func inBlobWorld(t *testing.T, options sandbox.Options, test func(blobWorld)) {
+	t.Helper()
+	withoutRegionDetection(t)
 	synctest.Test(t, func(t *testing.T) {
 		// The simulated clock starts before the sandbox's certificates are valid.
 		time.Sleep(time.Until(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)))

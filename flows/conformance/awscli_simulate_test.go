@@ -12,7 +12,7 @@ import (
 func TestAWSCLISimulatesTheSandboxsCaller(t *testing.T) {
 	t.Parallel()
 	program := externalProgram(t, "aws", "aws", "awscli=2.36.47")
-	_, env := serveSandbox(t)
+	_, _, env := serveSandbox(t)
 	const prefix = "arn:aws:iam::123456789012:"
 	// One result to a page makes the CLI follow the markers.
 	cli := exec.CommandContext(t.Context(), program, "iam", "simulate-principal-policy", "--page-size", "1",

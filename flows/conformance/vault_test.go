@@ -58,7 +58,7 @@ func TestAnAWSSecretIsReadFromMoto(t *testing.T) {
 func TestAWSCLIStoresAndRotatesASecretInTheSandbox(t *testing.T) {
 	t.Parallel()
 	program := externalProgram(t, "aws", "aws", "awscli=2.36.47")
-	url, env := serveSandbox(t)
+	_, url, env := serveSandbox(t)
 	aws := func(command string) string {
 		t.Helper()
 		cli := exec.CommandContext(t.Context(), program, strings.Fields("secretsmanager "+command+" --output text")...)

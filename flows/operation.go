@@ -28,7 +28,7 @@ func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 const DiskAdvice = "Make room on that disk, or make the directory and its files writable."
 
 // StorageAdvice says what to do about a state.StorageError in the middle of an operation.
-const StorageAdvice = "Check your connection and your access to that storage. If this process still has the lease, it lapses within a minute."
+const StorageAdvice = "Check your connection and your access to that storage. A lease that could not be released lapses within a minute."
 
 // Operation is an apply or destroy that holds its run's lock, and whose start is journalled.
 type Operation struct {

@@ -228,7 +228,8 @@ func TestNothingIsWrittenUnlessTheStorageIsKnownToBePrivate(t *testing.T) {
 			_, save := a.SaveSecret("prod", "password", state.NewSecret("text"))
 			_, lock := a.Exclusive(t.Context(), "key")
 			for _, err := range []error{open, save, lock} {
-				if expect(t, err, check); errors.Is(err, state.ErrUnreachable) || slices.ContainsFunc(a.Requests(), storetest.Request.Writes) {
+				expect(t, err, check)
+				if errors.Is(err, state.ErrUnreachable) || slices.ContainsFunc(a.Requests(), storetest.Request.Writes) {
 					t.Errorf("wrote to the storage, or got %v", err)
 				}
 			}
@@ -251,7 +252,8 @@ func TestAnObjectThatCannotBeDecodedIsNeverReplaced(t *testing.T) {
 			_, after, _ := store.Get(t.Context(), "runs/prod.jsonl")
 			_, journal, _ := strings.Cut(body, "\n")
 			for _, err := range []error{read, open, a.Forget("prod", 0)} {
-				if !strings.Contains(fmt.Sprint(err), want) || string(after) != body && (journal == "" || !strings.HasSuffix(string(after), journal)) {
+				kept := string(after) == body || journal != "" && strings.HasSuffix(string(after), journal)
+				if !strings.Contains(fmt.Sprint(err), want) || !kept {
 					t.Errorf("%q gives %v, and becomes %q", body, err, after)
 				}
 			}
@@ -290,8 +292,9 @@ func TestAPollReadsOnlyWhatHasChanged(t *testing.T) {
 		expect(t, j.Append(storetest.Node("a", state.Done)), nil)
 		b.Requests()
 		home, names, err := b.ReadAll()
-		if err != nil || len(names) != 2 || must(home.Read("prod")).Seq != 2 || !home.Busy("prod") || home.Busy("other") || home.Has("absent") {
-			t.Errorf("the snapshot of %v is wrong, or failed: %v", names, err)
+		expect(t, err, nil)
+		if len(names) != 2 || must(home.Read("prod")).Seq != 2 || !home.Busy("prod") || home.Busy("other") || home.Has("absent") {
+			t.Errorf("the snapshot of %v is wrong", names)
 		}
 		if got, want := fmt.Sprint(b.Requests()), "[{List runs/} {Get runs/prod.jsonl}]"; got != want {
 			t.Errorf("sent %s, want %s", got, want)

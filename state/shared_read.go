@@ -234,7 +234,8 @@ func (v view) listRuns() *listing {
 func (v view) names() (names []string, _ error) {
 	l := v.listRuns()
 	for key := range l.infos {
-		if name := strings.TrimSuffix(strings.TrimPrefix(key, runsPrefix), runSuffix); namePattern.MatchString(name) && runKey(name) == key {
+		name := strings.TrimSuffix(strings.TrimPrefix(key, runsPrefix), runSuffix)
+		if namePattern.MatchString(name) && runKey(name) == key {
 			names = append(names, name)
 		}
 	}

@@ -79,6 +79,9 @@ func destroyRun(ctx context.Context, w workspace, status flows.Status) error {
 		return err
 	}
 	if finished && p.Clean() {
+		if err := w.Home.PurgeStraySecrets(status.Name); err != nil {
+			return err
+		}
 		return reportFinished(w, status)
 	}
 	return confirmAndRun(ctx, w, p)
@@ -90,7 +93,7 @@ func dropDraft(w workspace, draft flows.Status) (flows.Status, error) {
 		return draft, err
 	}
 	if !w.nameInUse(draft.Name) {
-		if err := w.Home.DropSecrets(draft.Name); err != nil {
+		if err := w.Home.Local().DropSecrets(draft.Name); err != nil {
 			return draft, err
 		}
 	}

@@ -65,7 +65,8 @@ func TestSharedStateAtMostDoublesTheRoundTrips(t *testing.T) {
 			operate()
 			// The token's renewal is not counted on either side.
 			shared, alone := time.Since(began)/roundTrip-1, local[i]/roundTrip-1
-			figure := fmt.Sprintf("%d round trips (%s) and %d storage requests; locally %d", shared, time.Since(began), len(link.Requests()), alone)
+			figure := fmt.Sprintf("%d round trips (%s) and %d storage requests; locally %d",
+				shared, time.Since(began), len(link.Requests()), alone)
 			if printFigure(t, figure); shared > 2*alone {
 				t.Error(figure)
 			}

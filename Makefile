@@ -74,7 +74,7 @@ deadcode:
 
 # Measures the figures in docs/contributing.md. Use an idle machine. The benchmarks of whole commands need Linux.
 bench:
-	go test -C flows/reliability -full -run 'FewRoundTrips|ThrottledIAM|NoticedSoon'
+	go test -C flows/reliability -full -run 'RoundTrips|ThrottledIAM|NoticedSoon'
 	go test -p 1 -run '^$$' -bench . -benchtime 3s ./cmd/shiftwiz ./ui/...
 
 # Writes the generated references and the README's screenshots.

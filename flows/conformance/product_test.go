@@ -99,8 +99,8 @@ func newProduct(t *testing.T, cloud spec.Cloud, offering flows.Product) product 
 	timing := provision.DefaultTiming()
 	// These simulators have no stale reads, so a short grace period is enough.
 	timing.MinPoll, timing.GracePeriod = 50*time.Millisecond, time.Second
-	return product{t: t, runner: &flows.Runner{Home: state.InDirectory(t.TempDir()), Products: flows.Products{cloud: offering}, Timing: timing,
-		Suggest: func(command string) string { return command }}}
+	return product{t: t, runner: &flows.Runner{Home: state.InDirectory(t.TempDir()), Products: flows.Products{cloud: offering},
+		Timing: timing, Suggest: func(command string) string { return command }}}
 }
 
 func (p product) preview(yaml string) *flows.Preview {

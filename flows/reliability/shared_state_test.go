@@ -101,7 +101,8 @@ func TestAHundredSharedRunsAreListedInFewRoundTrips(t *testing.T) {
 // destroys the run meanwhile. A writer that has been told that its intent is durable is then about to send its request.
 func TestAPausedWriterSendsNothingAfterATakeover(t *testing.T) {
 	t.Parallel()
-	for at := range 8 {
+	// The eighth case would be a pause after the end was recorded.
+	for at := range 7 {
 		simulated(t, fmt.Sprint(at), func(t *testing.T) {
 			w, store := newWorld(t), &storetest.Memory{}
 			clean, link := w.shape(), w.onNewMachine(store)
@@ -109,6 +110,12 @@ func TestAPausedWriterSendsNothingAfterATakeover(t *testing.T) {
 			operation := flowtest.Must(w.Start(w.Plan(roleConfigOf("product: rosa-hcp"))))
 			paused, resumed, writes := make(chan struct{}), make(chan struct{}), 0
 			link.Intercept(func(r storetest.Request, send func() error) error {
+				select {
+				case <-paused:
+					// The pause also stops the renewals of a lock.
+					<-resumed
+				default:
+				}
 				if r.Method != "Put" || r.Key != "runs/c.jsonl" {
 					return send()
 				}

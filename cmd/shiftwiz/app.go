@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"log/slog"
 	"os"
@@ -25,6 +26,11 @@ type app struct {
 	debug, sandbox, accessible bool
 	// homeGiven and sandboxGiven are set if those flags were on the command line.
 	homeGiven, sandboxGiven bool
+	// stateFlag is the value of --state, and state is where runs are kept.
+	stateFlag string
+	state     stateChoice
+	// ctx ends at a stop signal. Shared state needs it, because its reads take no context.
+	ctx context.Context
 	// parsed is set once the command line has been accepted.
 	parsed bool
 
@@ -92,8 +98,11 @@ func (a *app) setUp(c *cobra.Command) (err error) {
 			return usagef("could not find a state directory (%v); set --home or SHIFTWIZ_HOME", err)
 		}
 	}
-	a.home, err = filepath.Abs(a.home)
-	return err
+	if a.home, err = filepath.Abs(a.home); err != nil {
+		return err
+	}
+	a.ctx = cmp.Or(a.ctx, c.Context())
+	return a.chooseState(c)
 }
 
 func (a *app) onClose(release func() error) {

@@ -24,6 +24,7 @@ func addCompletions(a *app, root *cobra.Command) {
 		func(c *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return outputFormats(c), cobra.ShellCompDirectiveNoFileComp
 		}))
+	offer(root, "state", localState)
 	for _, c := range root.Commands() {
 		offer(c, "format", string(export.Spec), string(export.HCL), string(export.CAPI), string(export.Manifests), string(export.Script))
 		offer(c, "product", spec.ProductNames()...)
@@ -62,7 +63,7 @@ func completeNames(a *app, c *cobra.Command, given []string) (names []cobra.Comp
 	if a.setUp(c) != nil || len(given) > 0 && !strings.Contains(c.Use, "NAME...") {
 		return nil
 	}
-	for _, w := range a.workspaces() {
+	a.glance(func(w workspace) {
 		// A journal that cannot be read is for `list` to report.
 		all, _ := w.List(flows.Summary)
 		for _, run := range all {
@@ -74,6 +75,6 @@ func completeNames(a *app, c *cobra.Command, given []string) (names []cobra.Comp
 				names = append(names, cobra.CompletionWithDesc(run.Name, about))
 			}
 		}
-	}
+	})
 	return names
 }

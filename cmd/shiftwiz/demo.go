@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -23,6 +24,14 @@ func newDemoCommand(a *app) *cobra.Command {
 		RunE: func(c *cobra.Command, _ []string) error {
 			a.yes = true
 			w := a.workspace(true)
+			if a.state.shared() && !a.state.explicit {
+				// SHIFTWIZ_STATE usually names a team's real storage, which the sandbox does not have.
+				if _, err := w.Home.Names(); errors.Is(err, state.ErrNoStorage) {
+					tell("The sandbox has no storage at %s, so the demo uses the state directory.", a.state)
+					a.useState(state.Location{})
+					w = a.workspace(true)
+				}
+			}
 			if a.canInterview() {
 				_, err := runWizard(c.Context(), w, wizard.Options{})
 				return err

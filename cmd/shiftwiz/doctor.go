@@ -15,7 +15,7 @@ import (
 func newDoctorCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check each cloud's sign-in, and list tagged resources that the state directory lacks",
+		Short:   "Check each cloud's sign-in and the state, and list tagged resources that the state lacks",
 		Example: "  shiftwiz doctor\n  shiftwiz doctor --region us-east-2 -o json",
 		Args:    cobra.NoArgs,
 	}
@@ -28,7 +28,7 @@ func newDoctorCommand(a *app) *cobra.Command {
 				return err
 			}
 		}
-		diagnosis, err := w.Diagnose(c.Context(), *where)
+		diagnosis, storageCode, err := w.diagnose(c.Context(), *where)
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,10 @@ func newDoctorCommand(a *app) *cobra.Command {
 		if a.json() {
 			err = printJSON(diagnosis)
 		} else {
-			plain.Diagnosis(os.Stdout, diagnosis, w.Suggest("shiftwiz recover -f FILE"))
+			plain.Diagnosis(os.Stdout, diagnosis, w.Home.Noun(), w.Suggest("shiftwiz recover -f FILE"))
+		}
+		if err == nil && storageCode != exitDone {
+			return storageCode
 		}
 		unusable := func(p spec.Product) bool { return !slices.Contains(diagnosis.Usable, p) }
 		if err == nil && (len(diagnosis.Usable) == 0 || slices.ContainsFunc(diagnosis.InUse, unusable)) {

@@ -69,8 +69,11 @@ func codeOf(err error) exitCode {
 		return exitWaiting
 	case rejected && rejection.Outage:
 		return exitFailed
+	case state.FromStorage(err):
+		return storageExit(err)
 	case rejected, is[usageError](err), is[spec.Problems](err), is[*flows.Conflict](err),
-		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy):
+		errors.Is(err, state.ErrNotFound), errors.Is(err, state.ErrBusy), errors.Is(err, state.ErrMoved),
+		errors.Is(err, state.ErrCannotMove):
 		return exitBadInput
 	default:
 		return exitFailed

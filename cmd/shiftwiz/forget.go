@@ -16,8 +16,8 @@ import (
 func newForgetCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "forget NAME",
-		Short: "Remove a cluster from the state directory, and keep its resources",
-		Long: "Remove a cluster or RoleConfig and its secrets from the state directory. Nothing in the cloud changes.\n" +
+		Short: "Remove a cluster from the state, and keep its resources",
+		Long: "Remove a cluster or RoleConfig and its secrets from the state. Nothing in the cloud changes.\n" +
 			"The command asks for confirmation if resources still exist.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz forget payments",
 		Args:    cobra.ExactArgs(1),
@@ -29,12 +29,14 @@ func newForgetCommand(a *app) *cobra.Command {
 
 func runForget(ctx context.Context, a *app, name string) error {
 	w, status, err := a.find(name)
-	if err != nil {
+	// Of a run that was moved away, only a note remains.
+	moved := errors.Is(err, state.ErrMoved) && errors.Is(err, state.ErrNotFound)
+	if err != nil && !moved {
 		return err
 	}
 	run, err := w.Home.Read(name)
 	if errors.Is(err, state.ErrNotFound) {
-		// It is a draft.
+		// It is a draft or a note.
 		run = &state.Run{}
 	} else if err != nil {
 		return err
@@ -56,6 +58,10 @@ func runForget(ctx context.Context, a *app, name string) error {
 			Name string `json:"name"`
 			Left int    `json:"left"`
 		}{name, len(left)})
+	}
+	if moved {
+		fmt.Printf("Forgot where %s was moved to, so the name can be used here again.\n", name)
+		return nil
 	}
 	if status.Phase == state.PhaseDraft {
 		fmt.Printf("Forgot the draft %s.\n", name)
@@ -81,5 +87,5 @@ func confirmForget(ctx context.Context, w workspace, run *state.Run, left int) e
 		}
 	}
 	return w.confirm(ctx, "forget", fmt.Sprintf("The %d resources of %s stay in %s, and shiftwiz can no longer destroy them. "+
-		"Their secrets are deleted from the state directory.", left, run.Name, plain.Where(run.Target)))
+		"Their secrets are deleted from %s.", left, run.Name, plain.Where(run.Target), w.Home.Noun()))
 }

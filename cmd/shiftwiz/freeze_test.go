@@ -10,6 +10,7 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -126,7 +127,8 @@ func (r recipe) freeze(sh shell) []byte {
 	facts, err := json.MarshalIndent(want, "", "  ")
 	sh.must(err)
 	sh.write("facts.json", facts)
-	return pack(sh, "facts.json", "spec.yaml", "state/sandbox/runs", "state/sandbox/cloud/store.json", "state/sandbox/cloud/tls.seed")
+	return pack(sh, "facts.json", "spec.yaml", "state/sandbox/runs", "state/sandbox/cloud/store.json", "state/sandbox/cloud/tls.seed",
+		"state/sandbox/cloud/objects")
 }
 
 func (r recipe) kill(sh shell, before int) {
@@ -148,6 +150,10 @@ func pack(sh shell, roots ...string) []byte {
 	archive := zip.NewWriter(&packed)
 	for _, root := range roots {
 		sh.must(fs.WalkDir(os.DirFS(sh.dir), root, func(name string, entry fs.DirEntry, err error) error {
+			// Only a run with its own issuer has objects.
+			if errors.Is(err, fs.ErrNotExist) && path.Base(name) == "objects" {
+				return nil
+			}
 			if err != nil || entry.IsDir() {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/home"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
@@ -30,12 +31,23 @@ func newNewCommand(a *app) *cobra.Command {
 
 // runRoot opens the home screen if there are runs, readable or not, and otherwise the wizard.
 func runRoot(ctx context.Context, a *app, exportOnly bool) error {
+	if exportOnly {
+		// The wizard then needs no credentials, and so cannot read shared state.
+		a.useState(state.Location{})
+	}
 	w := a.workspace(a.sandbox)
+	if a.canDraw() && w.Home.IsShared() {
+		// The screen reads the storage after it is drawn.
+		return runHome(ctx, w, nil, nil)
+	}
 	if a.canInterview() && !exportOnly {
 		// Reading the journals leaves mostly garbage, and collecting it at the usual rate would delay the first frame.
 		usual := debug.SetGCPercent(800)
 		runs, err := w.List(flows.Summary)
 		debug.SetGCPercent(usual)
+		if state.FromStorage(err) {
+			return err
+		}
 		if err != nil || slices.ContainsFunc(runs, flows.Status.Exists) {
 			return runHome(ctx, w, runs, err)
 		}
@@ -54,7 +66,12 @@ func runHome(ctx context.Context, first workspace, runs []flows.Status, unreadab
 	}
 	var saved exports
 	defer func() { saved.print(a.sandbox) }()
+	storage := ""
+	if first.Home.IsShared() {
+		storage = first.Home.String()
+	}
 	screen := home.New(home.Options{
+		Storage: storage,
 		Connect: func() home.Source { return a.unattendedWorkspace() },
 		Sandbox: a.sandbox, Suggest: first.Suggest, Export: preview.Options{Render: first.renderRun, Saved: saved.add},
 	}, runs, unreadable)

@@ -10,15 +10,16 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/internal/slice"
+	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/plain"
 )
 
 func newListCommand(a *app) *cobra.Command {
 	c := &cobra.Command{
 		Use:   "list",
-		Short: "List the clusters, RoleConfigs and drafts in the state directory",
-		Long: "List the clusters, RoleConfigs and drafts in the state directory, with the version, workers and newest upgrade\n" +
-			"that were last seen. Only --all calls a service. It searches the real clouds, or the sandbox with --sandbox.",
+		Short: "List the clusters, RoleConfigs and drafts",
+		Long: "List the clusters, RoleConfigs and drafts in the state, with the version, workers and newest upgrade\n" +
+			"that were last seen. Only --all asks the clouds. It searches the real clouds, or the sandbox with --sandbox.",
 		Example: "  shiftwiz list\n  shiftwiz list --all\n  shiftwiz list --sandbox=false -o json",
 		Args:    cobra.NoArgs,
 	}
@@ -32,6 +33,10 @@ func newListCommand(a *app) *cobra.Command {
 		var errs []error
 		for _, w := range a.workspaces() {
 			statuses, err := w.List(detail)
+			if len(statuses) == 0 && state.FromStorage(err) {
+				// An empty list would say that there are no clusters.
+				return err
+			}
 			all, errs = append(all, statuses...), append(errs, causes(err)...)
 		}
 		if *withUnmanaged {

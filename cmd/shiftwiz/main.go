@@ -17,7 +17,7 @@ func run() exitCode {
 	if err != nil && !a.parsed {
 		err = usagef("%v\nSee: %s --help", err, command.CommandPath())
 	}
-	return report(err)
+	return report(waitForStorageSignIn(command, err))
 }
 
 func newRootCommand(a *app) *cobra.Command {
@@ -36,6 +36,8 @@ func newRootCommand(a *app) *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.output, "output", "o", "text", "output format: text or json, or for plan also markdown")
 	flags.StringVar(&a.home, "home", "", "the state directory (default $SHIFTWIZ_HOME, or your system's usual location)")
+	flags.StringVar(&a.stateFlag, "state", "",
+		"keep runs at this s3:// or azblob:// `URL`, or with local in the state directory (default $SHIFTWIZ_STATE)")
 	flags.BoolVar(&a.debug, "debug", false, "log every request's name and outcome")
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use the built-in cloud simulators instead of real accounts")
 	flags.BoolVar(&a.accessible, "accessible", os.Getenv("SHIFTWIZ_ACCESSIBLE") != "",
@@ -47,7 +49,7 @@ func newRootCommand(a *app) *cobra.Command {
 	root.AddCommand(newDemoCommand(a), newNewCommand(a), newValidateCommand(a), newPlanCommand(a), newApplyCommand(a), newEditCommand(a),
 		newResumeCommand(a), newStatusCommand(a), newListCommand(a), newDestroyCommand(a), newCredentialsCommand(a), newLogsCommand(a),
 		newImportCommand(a), newRecoverCommand(a), newDoctorCommand(a), newExportCommand(a), newForgetCommand(a),
-		newSchemaCommand(), newCloudConfigCommand(a), newSandboxCommand(a), newVersionCommand(a))
+		newSchemaCommand(), newCloudConfigCommand(a), newStateCommand(a), newSandboxCommand(a), newVersionCommand(a))
 	addCompletions(a, root)
 	return root
 }

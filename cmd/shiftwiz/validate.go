@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -105,11 +104,12 @@ func validateAll(a *app, specs specFlags) error {
 }
 
 // hasCluster reports whether a run of that name has a cluster, in the sandbox or outside it.
-func hasCluster(a *app, name string) bool {
-	return slices.ContainsFunc(a.workspaces(), func(w workspace) bool {
+func hasCluster(a *app, name string) (found bool) {
+	a.glance(func(w workspace) {
 		status, err := w.Status(name)
-		return err == nil && status.Outputs.ClusterID != "" && !status.InstallFailed()
+		found = found || err == nil && status.Outputs.ClusterID != "" && !status.InstallFailed()
 	})
+	return found
 }
 
 // runOnSpec makes a command load the spec that -f names, and then run in the workspace that --sandbox selects.

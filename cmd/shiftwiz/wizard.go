@@ -5,9 +5,12 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
+	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
@@ -26,10 +29,8 @@ func runWizard(ctx context.Context, w workspace, options wizard.Options) (string
 	if !options.ExportOnly {
 		options.Lookup, options.Preview = w.Lookup, w.Preview
 	}
-	if !options.ExportOnly && !options.Nested {
-		// A journal that cannot be read is no reason not to start another run, and `list` reports it.
-		all, _ := w.List(flows.Summary)
-		options.Unfinished = slices.DeleteFunc(all, func(s flows.Status) bool { return !s.Unfinished() })
+	if err := w.describeRuns(&options); err != nil {
+		return "", err
 	}
 	result, err := interview(ctx, w, options)
 	saved.print(w.Sandbox && !options.ExportOnly)
@@ -57,6 +58,28 @@ func runWizard(ctx context.Context, w workspace, options wizard.Options) (string
 		return result.Draft, nil
 	}
 	return result.Draft, exitInterrupted
+}
+
+// describeRuns tells the wizard which runs exist.
+func (w workspace) describeRuns(options *wizard.Options) error {
+	if options.ExportOnly || options.Nested && !w.Home.IsShared() {
+		return nil
+	}
+	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
+	all, err := w.List(flows.Summary)
+	if state.FromStorage(err) {
+		return err
+	}
+	if !options.Nested {
+		options.Unfinished = slice.Filter(all, flows.Status.Unfinished)
+	}
+	if w.Home.IsShared() {
+		// The wizard checks the name at every key, which must not wait for the storage. The preview finds a run that is newer.
+		options.Taken = func(name string) bool {
+			return slices.ContainsFunc(all, func(s flows.Status) bool { return s.Exists() && strings.EqualFold(s.Name, name) })
+		}
+	}
+	return nil
 }
 
 // interview asks the questions on a full screen or, with --accessible, as plain lines.

@@ -3,7 +3,6 @@ package aws
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -85,7 +84,7 @@ func (s *StateStore) send(ctx context.Context, limiter *provision.Limiter, name,
 	switch {
 	case fault.Code == "PreconditionFailed":
 	case fault.Class == provision.Permanent, fault.Class == provision.SignIn:
-		return &storageError{state.ErrStorageRefused, fmt.Sprintf("cannot use %s: %v", s.at, err), err}
+		return &storageError{state.ErrStorageRefused, err.Error(), err}
 	// A bare 404 may come from a proxy.
 	case fault.Class == provision.Missing && !strings.HasPrefix(fault.Code, "NoSuch") && fault.Code != noEncryption:
 		fault.Class = provision.Transient

@@ -189,7 +189,8 @@ func (s *bucketSetup) lifecycle(ctx context.Context) bucketSetting {
 	id := fmt.Sprintf("%s-%.4x", stateBucketTag, sha256.Sum256([]byte(s.at.Prefix)))
 	for _, rule := range out.Rules {
 		if old := rule.NoncurrentVersionExpiration; old != nil && s.covers(rule) {
-			setting.found = fmt.Sprintf("A lifecycle rule deletes old versions of the state after %d days.", aws.ToInt32(old.NoncurrentDays))
+			days := aws.ToInt32(old.NoncurrentDays)
+			setting.found = fmt.Sprintf("A lifecycle rule deletes old versions of the state after %d days.", days)
 		} else if aws.ToString(rule.ID) == id && setting.found == "" {
 			setting.found = "Warning: someone has changed the lifecycle rule " + id + ", so it may not delete old versions."
 		}

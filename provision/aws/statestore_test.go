@@ -18,7 +18,12 @@ import (
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/state/storetest"
 )
+
+func TestTheStorageSuitePassesOnTheSandbox(t *testing.T) {
+	storetest.OnStore(t, func(t *testing.T) state.ObjectStore { return newStorageWorld(t, sandbox.Options{}).initialized() })
+}
 
 func TestOnlyS3sOwnReplyProvesThatAnObjectIsAbsent(t *testing.T) {
 	w := newStorageWorld(t, sandbox.Options{})
@@ -40,7 +45,7 @@ func TestOnlyS3sOwnReplyProvesThatAnObjectIsAbsent(t *testing.T) {
 		t.Errorf("expired credentials gave %v", err)
 	}
 	w.inject("deny", "GetObject")
-	w.expect(get(), state.ErrStorageRefused, "s3://team/prod", "s3:ListBucket")
+	w.expect(get(), state.ErrStorageRefused, "s3:ListBucket")
 
 	w.transport = answering{w.transport, "", http.StatusNotFound, "<p>Not found</p>"}
 	w.expect(get(), nil)

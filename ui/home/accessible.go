@@ -78,7 +78,7 @@ func (d *dialogue) wait(calls []call) {
 }
 
 func (d *dialogue) menu() (choices []choice) {
-	d.fleet.update(readListing(d.fleet.source))
+	d.reload(d.fleet.source, d.returned)()
 	if list := d.fleet.listOthers(); list != nil {
 		d.wait([]call{list})
 		d.report(d.fleet.others.err)
@@ -88,6 +88,9 @@ func (d *dialogue) menu() (choices []choice) {
 	summary := widget.Count(clusters, "cluster") + ", " + total.PerMonth() + "."
 	if d.options.Sandbox {
 		summary = "SANDBOX: " + summary
+	}
+	if d.options.Storage != "" {
+		summary += " The state is in " + d.options.Storage + "."
 	}
 	d.say(summary)
 	d.say(d.fleet.problem)

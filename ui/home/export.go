@@ -1,8 +1,11 @@
 package home
 
 import (
+	"context"
+
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/ui/preview"
 )
 
@@ -13,11 +16,18 @@ type exportView struct {
 }
 
 func (m *model) showExport(e *entry) overlay {
-	subject, err := m.fleet.source.ExportSubject(e.Name)
+	name := e.Name
+	read := func(_ context.Context, source Source) (export.Subject, error) { return source.ExportSubject(name) }
+	show := func(subject export.Subject) overlay { return &exportView{m, preview.OfRun(m.options.Export, subject)} }
+	if m.options.Storage != "" {
+		return load(m, "Export of "+name, "Reading "+m.options.Storage, read, func(_ *pager, s export.Subject) { m.overlay = show(s) })
+	}
+	// The state directory answers at once, so keys that follow already reach the preview.
+	subject, err := read(m.ctx, m.fleet.source)
 	if err != nil {
 		return m.showFailure(err.Error())
 	}
-	return &exportView{m, preview.OfRun(m.options.Export, subject)}
+	return show(subject)
 }
 
 func (x *exportView) press(msg tea.Msg) (closed bool) { return x.view.Press(msg) != preview.Stay }

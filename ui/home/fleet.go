@@ -13,8 +13,9 @@ type fleet struct {
 	source  Source
 	runs    []*entry
 	suggest func(command string) string
-	// problem and stamp are those of the last listing.
+	// problem, stamp and unavailable are those of the last listing.
 	problem, stamp string
+	unavailable    error
 	// inFlight counts the calls of each check that have not returned.
 	inFlight [checkCount]int
 
@@ -30,6 +31,10 @@ type others struct {
 
 // update replaces the entry of each run that has changed, so that no check's result outlives the state that it describes.
 func (f *fleet) update(l listing) {
+	if f.unavailable = l.unavailable; f.unavailable != nil {
+		f.problem, f.stamp = "The list may be out of date: "+f.unavailable.Error(), ""
+		return
+	}
 	known := make(map[string]*entry, len(f.runs))
 	for _, e := range f.runs {
 		known[e.key] = e

@@ -3,7 +3,9 @@
 package home
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -42,6 +44,8 @@ type Options struct {
 	// Connect returns a Source with the user's current credentials. It is called each time the screen opens or is refreshed.
 	Connect func() Source
 	Sandbox bool
+	// Storage is the URL of shared state, or empty for the state directory. The screen reads shared state only in the background.
+	Storage string
 	// Suggest completes a command with the flags that it needs.
 	Suggest func(command string) string
 	Export  preview.Options
@@ -102,47 +106,76 @@ type Screen struct {
 	filter   string
 	// outcome is shown until the next key.
 	outcome Outcome
+	// unread is set until the first listing of shared state, and returned names the run to select after the next.
+	unread   bool
+	returned *string
 
 	// Tests replace the clock.
 	now   func() time.Time
 	after func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
 }
 
-// New returns a screen that lists the runs, which are the result of Source.List.
+// New returns a screen that lists the runs, which are the result of Source.List. With shared state, the screen reads them itself.
 func New(o Options, runs []flows.Status, err error) *Screen {
 	s := &Screen{options: o, now: time.Now, after: tea.Tick}
 	s.fleet.source, s.fleet.suggest = o.Connect(), o.Suggest
-	s.fleet.update(listingOf(s.fleet.source, runs, err))
+	if s.unread = o.Storage != ""; !s.unread {
+		s.fleet.update(listingOf(s.fleet.source, runs, err))
+	}
 	s.selected = s.fleet.firstToSelect()
 	return s
 }
 
-// Run shows the screen until the user chooses an action or ctx ends.
+// Run shows the screen until the user chooses an action or ctx ends. If the first listing of shared state has no runs, the action
+// is Create. If the storage is unavailable then, that is the error.
 func (s *Screen) Run(ctx context.Context) (Action, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := newModel(ctx, s)
 	err := widget.Run(ctx, m, "the home screen")
-	return m.action, err
+	return m.action, cmp.Or(err, m.err)
 }
 
 // Return prepares the screen to be shown again after an action.
 func (s *Screen) Return(o Outcome) {
 	s.fleet.reconnect(s.options.Connect())
-	s.fleet.update(readListing(s.fleet.source))
 	// One of them may have been imported.
 	s.fleet.others.entries = nil
-	if s.outcome = o; len(s.fleet.visible(s.filter, s.now())) == 0 {
+	if s.outcome, s.returned = o, &o.Name; s.options.Storage == "" {
+		s.reload(s.fleet.source, s.returned)()
+	}
+}
+
+// reload reads the runs, and returns a function that stores them. Only that function needs the goroutine of the screen.
+func (s *Screen) reload(source Source, returned *string) (store func()) {
+	l := readListing(source)
+	storeOutputs := func(*entry) {}
+	if returned != nil && slices.ContainsFunc(l.runs, func(run flows.Status) bool { return runKey(run.Name) == runKey(*returned) }) {
+		// Only the whole journal shows whether a destroy has kept anything.
+		if store, err := readOutputs(context.Background(), source, flows.Status{Name: *returned}); err == nil {
+			storeOutputs = store
+		}
+	}
+	return func() {
+		if s.fleet.update(l); s.unread {
+			s.unread, s.selected = false, s.fleet.firstToSelect()
+		}
+		if returned != nil {
+			s.returned = nil
+			s.selectAfterAction(*returned, storeOutputs)
+		}
+	}
+}
+
+func (s *Screen) selectAfterAction(name string, storeOutputs func(*entry)) {
+	if len(s.fleet.visible(s.filter, s.now())) == 0 {
 		s.filter = ""
 	}
-	e := s.fleet.find(runKey(o.Name))
+	e := s.fleet.find(runKey(name))
 	if e == nil {
 		return
 	}
-	// Only the whole journal shows whether a destroy has kept anything.
-	if store, err := readOutputs(context.Background(), s.fleet.source, e.Status); err == nil {
-		store(e)
-	}
+	storeOutputs(e)
 	if s.selected = e.key; !e.vanished() && !e.matches(s.filter, s.now()) {
 		s.filter = ""
 	}

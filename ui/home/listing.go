@@ -19,6 +19,8 @@ type listing struct {
 	progress map[string]flows.Progress
 	// problem is what could not be read, apart from single runs.
 	problem string
+	// unavailable is the error of shared storage that could not be read at all.
+	unavailable error
 	// stamp is that of the files before they were read. It is empty if the listing can change without them.
 	stamp string
 }
@@ -36,6 +38,9 @@ func readListing(source Source) listing {
 
 // listingOf completes the result of Source.List.
 func listingOf(source Source, runs []flows.Status, err error) listing {
+	if state.FromStorage(err) {
+		return listing{unavailable: err}
+	}
 	l := listing{runs: runs, progress: map[string]flows.Progress{}}
 	if err != nil {
 		l.problem = err.Error()

@@ -13,6 +13,9 @@ import (
 // pollEvery is how often the state directory is read for the work of other processes.
 const pollEvery = time.Second
 
+// pollSharedEvery is longer, because each reading of shared state is a request that is billed.
+const pollSharedEvery = 5 * time.Second
+
 // firstPollAfter lets the first frame be drawn before the sign-ins and checks compete with it for the processor.
 const firstPollAfter = 50 * time.Millisecond
 
@@ -42,6 +45,7 @@ type model struct {
 	overlay    overlay
 
 	action Action
+	err    error
 	done   bool
 }
 
@@ -120,18 +124,33 @@ func (m *model) work() tea.Cmd {
 
 // poll waits between the end of one reading and the start of the next, so that slow readings cannot overlap.
 func (m *model) poll() {
-	source, stamp := m.fleet.source, m.fleet.stamp
-	again := func() { m.cmds = append(m.cmds, m.pollAfter(pollEvery)) }
+	source, stamp, returned, every := m.fleet.source, m.fleet.stamp, m.returned, pollEvery
+	if m.options.Storage != "" {
+		every = pollSharedEvery
+	}
+	again := func() { m.cmds = append(m.cmds, m.pollAfter(every)) }
 	m.background(m.ctx, func(context.Context) func() {
 		if stamp != "" && stamp == source.Contents().Stamp {
 			return again
 		}
-		l := readListing(source)
+		store := m.reload(source, returned)
 		return func() {
-			m.fleet.update(l)
+			first := m.unread && returned == nil
+			if store(); first {
+				m.leaveIfNothingToShow()
+			}
 			again()
 		}
 	})
+}
+
+// leaveIfNothingToShow decides what the caller does before it opens the screen on a state directory.
+func (m *model) leaveIfNothingToShow() {
+	if m.err = m.fleet.unavailable; m.err != nil {
+		m.finish(Action{})
+	} else if m.fleet.problem == "" && !slices.ContainsFunc(m.fleet.runs, (*entry).Exists) {
+		m.finish(Action{Verb: Create})
+	}
 }
 
 func (m *model) entries() []*entry { return m.fleet.visible(m.filter, m.now()) }

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shiftwiz/shiftwiz/ui/theme"
 	"github.com/shiftwiz/shiftwiz/ui/widget"
@@ -56,6 +57,9 @@ func (m *model) layout(top []string, body func(width, height int) []string, bott
 func (m *model) header(width int) string {
 	clusters, total := m.fleet.total()
 	parts := []string{theme.Focus.Render("shiftwiz"), widget.Count(clusters, "cluster")}
+	if m.unread {
+		parts = parts[:1]
+	}
 	if total.Hourly > 0 || len(total.Unknown) > 0 {
 		parts = append(parts, total.PerMonth())
 	}
@@ -66,15 +70,22 @@ func (m *model) header(width int) string {
 		subscription, _, _ := strings.Cut(e.Target.AzureSubscription, "-")
 		account = theme.Muted.Render(cmp.Or(e.Target.AWSAccount, subscription))
 	}
-	if lipgloss.Width(strings.Join(parts, theme.Dot)+"  "+account) > width {
+	storage := m.options.Storage
+	if lipgloss.Width(strings.Join(parts, theme.Dot)+"  "+storage+account) > width {
 		parts = parts[1:]
+	}
+	if storage != "" {
+		room := width - lipgloss.Width(strings.Join(parts, theme.Dot)+theme.Dot+"  "+account)
+		parts = append(parts, ansi.Truncate(storage, max(room, 0), "…"))
 	}
 	return theme.Spread(strings.Join(parts, theme.Dot), account, width)
 }
 
 func (m *model) listBody(entries []*entry, e *entry) func(width, height int) []string {
 	return func(width, height int) []string {
-		if e == nil && m.filter != "" {
+		if m.unread {
+			return theme.Hang("  ", "Reading "+m.options.Storage+"…", theme.Muted, width)
+		} else if e == nil && m.filter != "" {
 			return []string{theme.Muted.Render("  Nothing matches the filter.")}
 		} else if e == nil {
 			return theme.Hang("  ", "There are no clusters. Press n to create one, or a to find one to import.", theme.Muted, width)

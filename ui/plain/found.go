@@ -34,7 +34,7 @@ func Found(w io.Writer, a *flows.Adoption) {
 }
 
 // Diagnosis writes the doctor's checks, and the unknown resources grouped by run. recoverCommand recovers such a run.
-func Diagnosis(w io.Writer, d flows.Diagnosis, recoverCommand string) {
+func Diagnosis(w io.Writer, d flows.Diagnosis, stateNoun, recoverCommand string) {
 	for _, check := range d.Checks {
 		if len(check.Problems) == 0 {
 			fmt.Fprintf(w, "ok      %s\n", strings.TrimSuffix(check.Name+": "+check.Found, ": "))
@@ -54,12 +54,12 @@ func Diagnosis(w io.Writer, d flows.Diagnosis, recoverCommand string) {
 	}
 	fmt.Fprintf(w, "\nSigned in for: %s\n", cmp.Or(strings.Join(usable, ", "), "no product"))
 	if len(d.Unknown) == 0 {
-		fmt.Fprintln(w, "The search found no tagged resources that are missing from the state directory.")
+		fmt.Fprintf(w, "The search found no tagged resources that are missing from %s.\n", stateNoun)
 		return
 	}
 	for i, t := range d.Unknown {
 		if i == 0 || t.Run != d.Unknown[i-1].Run {
-			fmt.Fprintf(w, "\nNot in the state directory: %s (run id %s)\n", t.Name, t.Run)
+			fmt.Fprintf(w, "\nNot in %s: %s (run id %s)\n", stateNoun, t.Name, t.Run)
 		}
 		fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("  %s %s in %s", t.Type, t.ID, t.Region), " in "))
 	}

@@ -261,6 +261,14 @@ func TestAnObjectThatCannotBeDecodedIsNeverReplaced(t *testing.T) {
 	}
 }
 
+func TestAnOversizedObjectIsRefused(t *testing.T) {
+	twoMachines(t, func(t *testing.T, a, _ machine, store *storetest.Memory) {
+		must(store.Put(t.Context(), "runs/prod.jsonl", make([]byte, state.MaxObjectSize+1), ""))
+		_, err := a.Open("prod")
+		expect(t, err, state.ErrStorageRefused)
+	})
+}
+
 func TestTheSecretsOfAKilledWriterArePurged(t *testing.T) {
 	for name, purge := range map[string]func(machine) error{
 		"destroy":          func(m machine) error { return m.DropSecrets("prod") },

@@ -13,6 +13,9 @@ func (l *lease) put(o object) (other *reply, err error) {
 	b, body, began := l.bucket, o.encode(), time.Now()
 	defer func() { l.took = time.Since(began) }()
 	err = b.retry(b.writing, writePatience, func(ctx context.Context) error {
+		if err := checkSize(l.key, body); err != nil {
+			return err
+		}
 		etag, err := b.store.Put(ctx, l.key, body, l.etag)
 		if err == nil {
 			l.etag = etag

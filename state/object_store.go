@@ -10,7 +10,7 @@ import (
 // to that folder. Its methods may be called concurrently, and never retry. An error that is none of those below may be temporary,
 // and a write that returns one may have taken effect.
 type ObjectStore interface {
-	// Get returns ErrNoObject if the storage itself says that the key has no object.
+	// Get returns ErrNoObject if the storage itself says that the key has no object. It reads one byte beyond MaxObjectSize at most.
 	Get(ctx context.Context, key string) (ObjectInfo, []byte, error)
 	// Put stores the body, encrypted at rest, if the object still has the ETag, or if it does not exist and the ETag is empty.
 	// It returns the new ETag, or else ErrObjectChanged. Equal bodies may get equal ETags.
@@ -25,6 +25,9 @@ type ObjectStore interface {
 	// It reports each thing that it creates, changes or finds as a sentence.
 	Init(ctx context.Context, report func(string)) error
 }
+
+// MaxObjectSize is far above the size of any run. Shared state neither writes nor accepts a larger object.
+const MaxObjectSize = 64 << 20
 
 // ObjectInfo describes the current version of an object.
 type ObjectInfo struct {

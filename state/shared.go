@@ -80,6 +80,13 @@ func newBucket(ctx context.Context, location Location, store ObjectStore) *bucke
 
 func (b *bucket) url(key string) string { return b.location.String() + "/" + key }
 
+func checkSize(key string, body []byte) error {
+	if len(body) > MaxObjectSize {
+		return fmt.Errorf("%w, because %s is larger than %d MiB", ErrStorageRefused, key, MaxObjectSize>>20)
+	}
+	return nil
+}
+
 // retry repeats a request after errors that may be temporary. It makes two attempts at least, in case the process was paused.
 func (b *bucket) retry(ctx context.Context, patience time.Duration, request func(context.Context) error) error {
 	for began, pause, attempts := time.Now(), 100*time.Millisecond, 1; ; pause, attempts = min(2*pause, 2*time.Second), attempts+1 {

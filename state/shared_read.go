@@ -117,7 +117,7 @@ func (b *bucket) getOnce(ctx context.Context, key string) (*reply, error) {
 	info, body, err := b.store.Get(ctx, key)
 	if errors.Is(err, ErrNoObject) {
 		info, body = ObjectInfo{}, nil
-	} else if err != nil {
+	} else if err = cmp.Or(err, checkSize(key, body)); err != nil {
 		return nil, err
 	}
 	return b.remember(key, &reply{moment: moment{time.Now(), tick}, etag: info.ETag, age: info.Age, body: body}), nil

@@ -77,9 +77,9 @@ func confirmForget(ctx context.Context, w workspace, run *state.Run, left int) e
 			w.Suggest("shiftwiz credentials "+run.Name))
 	}
 	// A journal that cannot be read is for `list` to report.
-	others, _ := w.Home.Names()
+	home, others, _ := w.Home.ReadAll()
 	for _, other := range others {
-		if user, err := w.Home.Read(other); err == nil && flows.Active(user) {
+		if user, err := home.Read(other); err == nil && flows.Active(user) {
 			if typed, _, _ := flows.StoredSpecs(user); typed.Roles.Ref == run.Name {
 				tell("warning: %s has this RoleConfig as its roles.ref; "+
 					"before you apply it again, list the same roles under roles.existing", other)

@@ -22,7 +22,8 @@ const (
 // typedSecret makes a question ask for a masked secret.
 func typedSecret(q *Question) *Question {
 	q.Kind, q.required, q.hint = Secret, always(true), "Saved in a file that only you can read, never in a draft."
-	q.detail = "The secret is saved in the state directory, where only you can read it. No draft, journal, log or export has it."
+	q.detail = "The secret is saved in the state directory, where only you can read it. No draft, journal, log or export has it. " +
+		"With shared state, the apply moves it there, and anyone who can read that storage can read it."
 	return q
 }
 

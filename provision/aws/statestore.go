@@ -40,7 +40,7 @@ func (s *StateStore) Get(ctx context.Context, key string) (info state.ObjectInfo
 		if info, err = s.describe(key, out.ETag, out.LastModified, out.ResultMetadata); err != nil {
 			return err
 		}
-		body, err = io.ReadAll(out.Body)
+		body, err = io.ReadAll(io.LimitReader(out.Body, state.MaxObjectSize+1))
 		return err
 	})
 	if provision.HasCode(err, "NoSuchKey") {

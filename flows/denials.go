@@ -99,15 +99,16 @@ func (p *Preview) handOffAdvice(denials []provision.Denial) (what, how string) {
 	// Without STS, the service needs the secret of a new access key, which another team cannot hand over.
 	needsKey := p.Operation == state.Apply && p.Typed.Offering().Cloud == spec.CloudAWS && !p.Typed.Offering().STS
 	covered := slice.Filter(denials, func(d provision.Denial) bool {
-		return d.Area != "" && d.Doubt == "" && (d.Area != "iam" || !needsKey)
+		return d.Area != "" && d.Doubt == "" && (d.Area != provision.IAM || !needsKey)
 	})
-	areas := distinct(covered, func(d provision.Denial) string { return d.Area })
+	areas := distinct(covered, func(d provision.Denial) string { return string(d.Area) })
 	if len(areas) == 0 {
 		return "", ""
 	}
-	what = strings.Replace(strings.Join(areas, " and "), "iam", "IAM", 1) + " changes"
+	what = strings.Replace(strings.Join(areas, " and "), string(provision.IAM), "IAM", 1) + " changes"
 	if p.Operation == state.Destroy {
 		return what, "run the destroy with --manual " + strings.Join(areas, ",")
 	}
-	return what, "set `manual: [" + strings.Join(areas, ", ") + "]` in the spec and apply it"
+	all := slices.Compact(slice.Sorted(append(areas, p.Typed.Manual...)))
+	return what, "set `manual: [" + strings.Join(all, ", ") + "]` in the spec and apply it"
 }

@@ -98,7 +98,22 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 			return k.Parent(in)
 		}
 	}
+	d.create, d.update, d.remove = inArea(d.Area, d.create), inArea(d.Area, d.update), inArea(d.Area, d.remove)
 	return d
+}
+
+// inArea adds the kind's area to the denial of one of its writes.
+func inArea[Result any](area Area, write verb[Result]) verb[Result] {
+	if write == nil {
+		return nil
+	}
+	return func(ctx context.Context, op rawOp, inputs json.RawMessage) (Result, error) {
+		result, err := write(ctx, op, inputs)
+		if denial := DenialOf(err); denial != nil && !denial.Read {
+			denial.Area = area
+		}
+		return result, err
+	}
 }
 
 func untyped[In, Out, Result any](method func(context.Context, Op[Out], In) (Result, error)) verb[Result] {

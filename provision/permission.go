@@ -16,8 +16,8 @@ type Permission struct {
 	Guessed bool
 	// Context has the request's condition keys. A key without values is known to be absent.
 	Context map[string][]string
-	// Area is the value of the spec's key manual that leaves the action to another team, if there is one.
-	Area string
+	// Area is that of the kind that needs the permission. The engine sets it.
+	Area Area
 }
 
 // Denial is a permission that the caller lacks, according to a simulation or to a refused request.
@@ -27,6 +27,8 @@ type Denial struct {
 	By string
 	// Doubt says why a simulation's result may not hold. Hint says what else a policy asks for.
 	Doubt, Hint string
+	// Read means that the refused request changes nothing, so shiftwiz would send it even if another team made the changes.
+	Read bool
 }
 
 // Write is a planned change to one resource.
@@ -55,7 +57,11 @@ func (e *Engine) required(d Driver, w Write, n state.Node, inputs json.RawMessag
 	if d.requires == nil || !sends[w.Action] {
 		return nil
 	}
-	return d.requires(w, e.op(n), inputs)
+	all := d.requires(w, e.op(n), inputs)
+	for i := range all {
+		all[i].Area = d.Area
+	}
+	return all
 }
 
 // LikelyPermissions predicts a plan's permissions before anything is read: those that create the nodes that the journal lacks.

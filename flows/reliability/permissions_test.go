@@ -92,7 +92,7 @@ func (w *world) withOnlyWhatIsDeclared(phase state.Phase, preview func() *flows.
 func TestTheKindsDeclareExactlyThePermissionsThatTheyUse(t *testing.T) {
 	t.Parallel()
 	for _, s := range subjects() {
-		if s.spec.Offering().Cloud != spec.CloudAWS || !s.spec.WithDefaults().OwnAccount() {
+		if s.spec.Offering().Cloud != spec.CloudAWS || !s.spec.WithDefaults().OwnAccount() || len(s.spec.Manual) > 0 {
 			continue
 		}
 		simulated(t, s.name, func(t *testing.T) {
@@ -186,6 +186,7 @@ func TestTheWarningNamesWhatIsMissingAndWhy(t *testing.T) {
 		"an administrator": {requests: 2},
 		"no IAM": {sandbox.Caller{Policy: policyOf(exceptIAM), Role: "/sso/dev"}, "", 2,
 			[]string{"you seem to lack iam:AttachRolePolicy, iam:CreateRole, iam:TagRole" + roles, provider, handOff}},
+		"no IAM, handed off":     {sandbox.Caller{Policy: policyOf(exceptIAM)}, "manual: [iam]", 1, nil},
 		"under the allowed path": {sandbox.Caller{Policy: underPath}, "roles: {path: /team/}", 2, nil},
 		"outside the allowed path": {sandbox.Caller{Policy: underPath}, "", 2,
 			[]string{"you seem to lack iam:AttachRolePolicy, iam:CreateRole, iam:TagRole" + roles, handOff}},
@@ -202,9 +203,9 @@ func TestTheWarningNamesWhatIsMissingAndWhy(t *testing.T) {
 		"in an allowed region": {sandbox.Caller{SCP: policyOf(all,
 			rule("Deny", `"ec2:*"`, "*", `"StringNotEquals":{"aws:RequestedRegion":"us-east-2"}`))}, "", 2, nil},
 		"a boundary": {sandbox.Caller{Boundary: policyOf(`{"Effect":"Allow","NotAction":"ec2:CreateRoute","Resource":"*"}`)},
-			"", 2,
+			"manual: [iam]", 1,
 			[]string{"your permissions boundary seems to deny ec2:CreateRoute on arn:aws:ec2:us-east-2:123456789012:route-table/*",
-				goesOn + "; to leave the network changes to another team, set `manual: [network]` in the spec and apply it"}},
+				goesOn + "; to leave the network changes to another team, set `manual: [iam, network]` in the spec and apply it"}},
 		"an unknown condition": {sandbox.Caller{Policy: policyOf(all,
 			rule("Deny", `"iam:CreateRole"`, "*", `"BoolIfExists":{"aws:MultiFactorAuthPresent":"false"}`))}, "", 2,
 			[]string{"could not tell whether you have iam:CreateRole" + roles +
@@ -327,6 +328,10 @@ func TestARealDenialSaysHowToGoOn(t *testing.T) {
 		p := flowtest.Must(w.PreviewDestroy(t.Context(), "c"))
 		w.Mentions(fmt.Sprint(p.Checks), "seems to deny iam:DeleteRole on", "run the destroy with --manual iam")
 		w.Expect(w.Operate(p), state.PhaseFailed, "You were denied iam:DeleteRole on", "run the destroy with --manual iam")
+		w.Manual = []string{"iam"}
+		p = flowtest.Must(w.PreviewDestroy(t.Context(), "c"))
+		w.expectPermissionWarning(p)
+		w.Expect(w.Operate(p), state.PhaseWaiting)
 	})
 	for action, c := range map[string]struct{ spec, denied, manual string }{
 		"CreateRole":        {"product: rosa-hcp\nregion: us-east-2", "iam:CreateRole on role/c-", "iam"},
@@ -347,6 +352,7 @@ func TestARealDenialSaysHowToGoOn(t *testing.T) {
 				return
 			}
 			w.Mentions(reason, "`manual: ["+c.manual+"]`")
+			w.Expect(w.Apply(parse(c.spec+"\nmanual: ["+c.manual+"]")), state.PhaseWaiting)
 		})
 	}
 }

@@ -61,16 +61,9 @@ func (t target) sending(tags map[string]string) target {
 
 func (t target) needs(actions ...string) (all []provision.Permission) {
 	for _, t.Action = range actions {
-		t.Area = areaOf(t.Action)
 		all = append(all, provision.Permission(t))
 	}
 	return all
-}
-
-// areaOf returns the area in which another team can make a service's writes, or "".
-func areaOf(action string) string {
-	service, _, _ := strings.Cut(action, ":")
-	return map[string]string{"iam": "iam", "ec2": "network"}[service]
 }
 
 // needsIf returns no permissions unless the condition holds.
@@ -92,7 +85,7 @@ func (t target) either(w provision.Write, createAction, deleteAction string) []p
 // retagging returns the permissions for the tags that an update sets and removes. A new version is recorded in a tag too.
 func (t target) retagging(w provision.Write, tagAction, untagAction string) []provision.Permission {
 	set, removed := map[string]string{}, []string{}
-	if key, pruned := strings.CutPrefix(w.Pruned, "tag/"); pruned {
+	if key, pruned := strings.CutPrefix(w.Pruned, TagItem); pruned {
 		removed = append(removed, key)
 	}
 	for _, f := range w.Fields {
@@ -131,10 +124,7 @@ func noteDenial(ctx context.Context, err error) error {
 	}
 	operation := awsmiddleware.GetOperationName(ctx)
 	call := strings.ToLower(strings.ReplaceAll(awsmiddleware.GetServiceID(ctx), " ", "")) + ":" + operation
-	denial := &provision.Denial{}
-	if !readOperation.MatchString(operation) {
-		denial.Area = areaOf(call)
-	}
+	denial := &provision.Denial{Read: readOperation.MatchString(operation)}
 	denial.Action = cmp.Or(authorizedAs[call], call)
 	if named := deniedAction.FindStringSubmatch(fault.Message); named != nil {
 		denial.Action, denial.Resource = named[1], named[2]

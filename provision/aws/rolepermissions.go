@@ -26,9 +26,9 @@ func (Role) Requires(w provision.Write, op arnOp, in RoleIn) []provision.Permiss
 	prunes := func(item string) bool { return strings.HasPrefix(w.Pruned, item) }
 	return slices.Concat(
 		role.retagging(w, "iam:TagRole", "iam:UntagRole"),
-		bounded.needsIf(prunes("trust/") || w.Changes("trust"), "iam:UpdateAssumeRolePolicy"),
+		bounded.needsIf(prunes(trustItem) || w.Changes("trust"), "iam:UpdateAssumeRolePolicy"),
 		bounded.needsIf(w.Changes(boundaryKey) && in.Boundary != "", "iam:PutRolePermissionsBoundary"),
 		role.needsIf(w.Changes(boundaryKey) && in.Boundary == "", "iam:DeleteRolePermissionsBoundary"),
-		bounded.needsIf(prunes("policy/"), "iam:DetachRolePolicy"),
-		bounded.needsIf(prunes("inline-policy/"), "iam:DeleteRolePolicy"))
+		bounded.needsIf(prunes(AttachedPolicyItem), "iam:DetachRolePolicy"),
+		bounded.needsIf(prunes(InlinePolicyItem), "iam:DeleteRolePolicy"))
 }

@@ -3,7 +3,6 @@ package azure
 import (
 	"net/http"
 	"regexp"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/provision"
 )
@@ -25,12 +24,6 @@ func denialOf(request *http.Request, fault *provision.Fault) *provision.Denial {
 		lacked.Action, lacked.Resource = named[1], named[2]
 	default:
 		lacked.Action = "write access"
-	}
-	switch path := strings.ToLower(request.URL.Path); {
-	case fault.Code == "Authorization_RequestDenied", strings.Contains(path, "/roleassignments/"):
-		lacked.Area = "iam"
-	case strings.Contains(path, "/microsoft.network/") && !strings.Contains(path, "dnszones/"):
-		lacked.Area = "network"
 	}
 	return &provision.Denial{Permission: lacked}
 }

@@ -62,10 +62,22 @@ func govRegionInEnvironment() string {
 type storage struct {
 	connect     func() (state.ObjectStore, error)
 	initCommand string
+	// warnAtExit holds a warning back until no screen is open. Only its first call counts.
+	warnAtExit func(error)
 }
 
 func (a *app) openStorage(r storageRequest) storage {
+	var warned sync.Once
+	warn := func(cause error) {
+		warned.Do(func() {
+			a.onClose(func() error {
+				tell("Warning: %v.", cause)
+				return nil
+			})
+		})
+	}
 	return storage{
+		warnAtExit:  warn,
 		connect:     sync.OnceValues(func() (state.ObjectStore, error) { return a.connectStorage(r) }),
 		initCommand: a.suggestIn(stateChoice{}, "shiftwiz state init "+r.at.String(), r.inSandbox),
 	}
@@ -114,8 +126,14 @@ func (s storage) List(ctx context.Context, prefix string) (objects []state.Objec
 	return objects, err
 }
 
+// Purge only warns of copies that soft delete keeps. Nobody can remove them, so an error would block the command for days.
 func (s storage) Purge(ctx context.Context, key string) error {
-	return s.use(func(store state.ObjectStore) error { return store.Purge(ctx, key) })
+	err := s.use(func(store state.ObjectStore) error { return store.Purge(ctx, key) })
+	if errors.Is(err, azure.ErrSoftDeleted) {
+		s.warnAtExit(fmt.Errorf("secrets were deleted from the shared state, but %w", err))
+		return nil
+	}
+	return err
 }
 
 func (s storage) CheckPrivate(ctx context.Context) error {

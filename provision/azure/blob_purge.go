@@ -97,7 +97,7 @@ func (s *blobStore) retained(kept []listedBlob) error {
 		days = max(days, val(val(b.Properties).RemainingRetentionDays)+1)
 	}
 	return storageError{&provision.Fault{Class: provision.Permanent, Message: fmt.Sprintf(
-		"soft delete in storage account %s keeps the deleted blobs restorable for up to %s", s.at.Account, inDays(int(days)))},
+		"soft delete in storage account %s keeps deleted blobs restorable for up to %s", s.at.Account, inDays(int(days)))},
 		ErrSoftDeleted}
 }
 

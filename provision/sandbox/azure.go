@@ -95,3 +95,8 @@ func (s *Sandbox) FailNextNetworkOperation(resourceType, code, message string) e
 		return nil
 	})
 }
+
+// SetAzureSoftDelete turns on soft delete for the blobs of a storage account, as the portal does for the accounts that it creates.
+func (s *Sandbox) SetAzureSoftDelete(account string, days int) error {
+	return s.control(func(w *world) error { return w.Azure.SetSoftDelete(account, days) })
+}

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -233,4 +234,14 @@ func (c *blobCall) deleteCurrent(v blobVersion) error {
 		return err
 	}
 	return c.current.Remove(v.Key, currentID)
+}
+
+// SetSoftDelete makes an account in the public cloud keep deleted blobs for some days.
+func (a *Clouds) SetSoftDelete(name string, days int) error {
+	account := a.ByName[publicCloud].accountNamed(name)
+	if account == nil {
+		return fmt.Errorf("the sandbox has no storage account %q", name)
+	}
+	account.Blobs.SoftDelete.Enabled, account.Blobs.SoftDelete.Days = true, days
+	return nil
 }

@@ -27,6 +27,23 @@ func (req Request) withManual(areas []string) Request {
 	return req
 }
 
+// withClientSecret reads the --client-secret-file. It does so once for a preview, because the file may be a pipe.
+func (r *Runner) withClientSecret(req Request) (_ Request, err error) {
+	const flag = "--client-secret-file"
+	switch s := req.Typed; {
+	case r.ClientSecretFile == "":
+	case s.Offering().Cloud != spec.CloudAzure || !slices.Contains(manualAreas(s), provision.IAM):
+		return req, &Conflict{flag + " is only for an ARO cluster whose spec has manual: [iam]. Nothing was changed."}
+	case s.Azure.ServicePrincipal.ClientID != "":
+		return req, &Conflict{s.Name + " has azure.servicePrincipal.clientSecret, so omit " + flag + ". Nothing was changed."}
+	default:
+		if req.ClientSecret, err = ReadSecret(spec.Secret{File: r.ClientSecretFile}); err != nil {
+			return req, &Conflict{fmt.Sprintf("%s: %v. Nothing was changed.", flag, err)}
+		}
+	}
+	return req, nil
+}
+
 // withdrawalCheck warns that a destroy cannot stop another team from running a script that it already has.
 func withdrawalCheck(run *state.Run) []Check {
 	if !slices.ContainsFunc(run.LiveNodes(), func(n state.Node) bool { return n.Stage == state.Requested }) {

@@ -128,6 +128,8 @@ type Request struct {
 	// Adopt and Kubeconfig answer a provision.ActionRequired.
 	Adopt      []string
 	Kubeconfig string
+	// ClientSecret is the one that another team has created for the run's application. Only an apply has it.
+	ClientSecret state.Secret
 	// Prune means that unmanaged resources are to be deleted.
 	Prune bool
 	// Agree has the ids of the upgrade gates that the user has agreed to.

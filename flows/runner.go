@@ -36,6 +36,7 @@ type Runner struct {
 	Prune             *bool
 	Adopt, Kubeconfig string
 	Agree             []string
+	ClientSecretFile  string
 	// OnlyExpired makes a destroy refuse a run that is not past its expiry. SkipExpired makes an apply refuse to bring one back.
 	OnlyExpired, SkipExpired bool
 	// Peer is set if the runner serves one run of a fleet.
@@ -146,6 +147,10 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 }
 
 func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (*Preview, error) {
+	req, err := r.withClientSecret(req)
+	if err != nil {
+		return nil, err
+	}
 	req.Expiry = req.wantedExpiry()
 	addCost := r.startPricing(req, state.Apply)
 	req, failed, err := r.withoutFailedInstall(ctx, req)

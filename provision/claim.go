@@ -101,6 +101,8 @@ func (n *node) refuse(record state.Node, seen rawObservation, c claim, mayChange
 		if seen.Status == Drifted && len(seen.Fields) == 0 {
 			reason = strings.TrimSuffix(reason+": it "+seen.Detail, ": it ")
 		}
+	case seen.Status == Drifted && c == owned && n.handedOff() && record.Stage == state.Requested:
+		// The team can correct what the kind cannot.
 	case seen.Status == Drifted && (c == foreign && !mayChange || n.driver.update == nil):
 		reason = seen.Detail
 	}

@@ -70,6 +70,9 @@ func (e *Engine) remove(ctx context.Context, nodes []state.Node, journal *state.
 	sources := map[string][]string{}
 	for _, n := range nodes {
 		sources[n.ID] = placeholderSources(n, tasks)
+		for _, id := range sources[n.ID] {
+			tasks[id].idNeeded = true
+		}
 	}
 	if err := each(func(id string) []string { return sources[id] }, func(t *removeTask) error { return t.resolveIntent(ctx) }); err != nil {
 		return err

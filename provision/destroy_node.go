@@ -35,11 +35,13 @@ type removeTask struct {
 	untouched bool
 	// withdrawn means that the resource was requested from another team, and does not exist.
 	withdrawn bool
+	// idNeeded means that another requested resource can only be looked up with this one's output.
+	idNeeded bool
 }
 
 // resolveIntent finds out whether a create whose reply was lost has taken effect so far.
 func (t *removeTask) resolveIntent(ctx context.Context) error {
-	if t.node.Stage == state.Requested && !t.deletedWithParent && t.node.Deletable() {
+	if t.node.Stage == state.Requested && (!t.deletedWithParent || t.idNeeded) && t.node.Deletable() {
 		return t.resolveRequest(ctx)
 	}
 	if t.node.Stage != state.Intended || t.deletedWithParent || !t.node.Deletable() {

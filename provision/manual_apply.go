@@ -67,7 +67,10 @@ func (t *applyTask) recordHandOff(ctx context.Context, seen rawObservation, uncl
 		if err := n.refuse(t.node, seen, foreign, false); err != nil {
 			return err
 		}
-		t.node.Owner = t.currentOp().owner
+		if t.node.Owner = t.currentOp().owner; t.node.Handle != nil {
+			// The earlier resource may still hold a name that was derived from the token.
+			t.node.Generation++
+		}
 		t.node.Stage, t.node.Handle, t.node.Intent, t.node.Imported = state.Requested, nil, nil, false
 		_, t.node.CloudID = n.expectedOutput(t.node.Inputs)
 	default:
@@ -135,8 +138,9 @@ func (t *applyTask) acceptObservation(seen rawObservation) error {
 // longestShownValue keeps whole policies out of a message. The observation's detail says what is wrong with one.
 const longestShownValue = 200
 
+// differences also lists the fields of an absent resource, which describe what the team may have created instead.
 func differences(seen rawObservation) (all []string) {
-	if seen.Status != Drifted {
+	if seen.Status != Drifted && len(seen.Fields) == 0 {
 		return nil
 	}
 	if seen.Detail != "" {

@@ -3,6 +3,8 @@ package provision
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"slices"
 
 	"github.com/shiftwiz/shiftwiz/state"
 )
@@ -57,13 +59,8 @@ func (t *removeTask) handOffDelete(ctx context.Context, seen timedObservation) e
 	if seen.err != nil || seen.Status == Absent {
 		return seen.err
 	}
-	if t.driver.checkUnused != nil {
-		_, err := retry(ctx, t.lagBackoffFromNow(), func(ctx context.Context) (None, error) {
-			return t.driver.checkUnused(ctx, t.currentOp(), t.node.Inputs)
-		})
-		if err != nil && !Is(err, Missing) {
-			return err
-		}
+	if err := t.checkUnused(ctx); err != nil {
+		return err
 	}
 	t.node.Stage, t.node.Intent, t.node.Note = state.Deleting, nil, ""
 	t.node.Manual = &state.Manual{Area: string(t.driver.Area), Action: string(Delete)}
@@ -73,4 +70,26 @@ func (t *removeTask) handOffDelete(ctx context.Context, seen timedObservation) e
 	}
 	t.outcome = handedOff
 	return awaitTeam(t.driver.Area, Delete)
+}
+
+// checkUnused returns an InUse if the resource has users other than those that the team is to delete first, or has just deleted.
+func (t *removeTask) checkUnused(ctx context.Context) error {
+	if t.driver.checkUnused == nil {
+		return nil
+	}
+	_, err := retry(ctx, t.lagBackoffFromNow(), func(ctx context.Context) (None, error) {
+		return t.driver.checkUnused(ctx, t.currentOp(), t.node.Inputs)
+	})
+	if users, inUse := errors.AsType[*InUse](err); inUse && len(users.By) > 0 {
+		staying := slices.Clone(users.By)
+		for _, n := range t.journal.Run().LiveNodes() {
+			staying = slices.DeleteFunc(staying, func(id string) bool { return id == n.CloudID && n.Awaited() == string(Delete) })
+		}
+		if len(staying) == 0 || t.recentlyDeleted(staying) {
+			return nil
+		}
+	} else if Is(err, Missing) {
+		return nil
+	}
+	return err
 }

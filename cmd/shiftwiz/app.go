@@ -69,6 +69,8 @@ func newApp() *app {
 	flags.BoolVar(&o.Reinstall, "reinstall", false, "after a failed install, delete only the cluster and install it again")
 	flags.BoolVar(&o.SkipExpired, "skip-expired", false, "leave out each spec whose run has expired and was destroyed")
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "manage ingress profiles through the current context of this kubeconfig file")
+	flags.StringVar(&o.ClientSecretFile, "client-secret-file", "",
+		"on ARO with manual: [iam], read the client secret that the other team created from this `FILE`")
 	flags.StringArrayVar(&o.Agree, "agree", nil, "agree to the upgrade gate with this `ID` (repeatable); --yes agrees to no gate")
 	flags.StringVar(&o.Adopt, "adopt", "",
 		"if shiftwiz cannot tell who created a resource: the comma-separated `IDS` that it created, or none")

@@ -21,7 +21,8 @@ func newApplyCommand(a *app) *cobra.Command {
 			"  shiftwiz apply -f clusters/   # every spec in the directory",
 		Args: cobra.NoArgs,
 	}
-	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full", "skip-expired")
+	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full", "skip-expired",
+		"client-secret-file")
 	c.Flags().BoolVar(&a.runner.NoWait, "no-wait", false, "exit once the service accepts the cluster or upgrade; finish later with resume")
 	specs := addSpecFlags(c)
 	cobra.CheckErr(c.MarkFlagRequired("file"))

@@ -20,7 +20,7 @@ func newResumeCommand(a *app) *cobra.Command {
 		Example: "  shiftwiz resume   # the only unfinished operation\n  shiftwiz resume payments",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full")
+	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full", "client-secret-file")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		w, status, err := findResumable(a, args)
 		if err != nil {

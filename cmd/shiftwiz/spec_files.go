@@ -36,7 +36,7 @@ func (s specFlags) loadOne() (*spec.File, error) { return loadSpec(s.command, (*
 
 // refuseSingleFlags fails if a command on several runs has a flag that describes one.
 func refuseSingleFlags(c *cobra.Command) error {
-	for _, flag := range []string{"name", "adopt", "kubeconfig", "reinstall"} {
+	for _, flag := range []string{"name", "adopt", "kubeconfig", "reinstall", "client-secret-file"} {
 		if c.Flags().Changed(flag) {
 			return usagef("--%s is about one cluster, so it cannot be used with several, a directory or --skip-expired; "+
 				"run the command for that cluster alone", flag)

@@ -11,6 +11,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/azure"
+	"github.com/shiftwiz/shiftwiz/state"
 )
 
 func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.PreflightResult {
@@ -66,6 +67,9 @@ func (p *Product) Preflight(ctx context.Context, req flows.Request) flows.Prefli
 	encryptionSet(check)
 	found := vnet(check)
 	login(&secrets)
+	if clientSecret.Received = identity.Receive(ctx, &secrets, s, signed.chosen.Tenant); clientSecret.Received.KeyID != "" {
+		result.Secrets = map[string]state.Secret{clientSecret.Received.File(): clientSecret.Received.Text}
+	}
 	result.Checks = append(result.Checks, secrets)
 	linkZone := dns(add("DNS"), found.Vnet)
 	profiles := signed.profiles.Check(s.Spec)

@@ -123,7 +123,7 @@ func (p *Product) signIn(ctx context.Context, req flows.Request, s spec.Spec) (*
 
 // kinds returns every kind that a journal can contain.
 func kinds(s subscription.Session, profiles *ingress.Profiles) []provision.Driver {
-	return slices.Concat(profiles.Kinds(), azure.Kinds(s.Azure, identity.PasswordKind(s), usedBy(s)))
+	return slices.Concat(profiles.Kinds(), azure.Kinds(s.Azure, identity.PasswordKind(s), s.Spec.Azure.ManagedResourceGroup, usedBy(s)))
 }
 
 // chooseSubscription returns the subscription that has the GUID. Without a GUID, the caller must have exactly one subscription.

@@ -41,6 +41,8 @@ type password struct {
 	Starts      time.Time `json:"startDateTime"`
 	Expires     time.Time `json:"endDateTime"`
 	SecretText  string    `json:"secretText"`
+	// Hint is the first three characters of the text.
+	Hint string `json:"hint"`
 }
 
 func (Application) Name() string { return "azure.application" }
@@ -61,12 +63,15 @@ func directoryTags(op directoryOp) (all []string) {
 	return all
 }
 
-func (k Application) Observe(ctx context.Context, op directoryOp, _ ApplicationIn) (directorySeen, error) {
+func (k Application) Observe(ctx context.Context, op directoryOp, in ApplicationIn) (directorySeen, error) {
 	path := "/applications(uniqueName='" + uniqueName(op) + "')"
 	if op.Known != nil {
 		path = applicationPath(op.Known.ID)
 	}
 	app, err := get[DirectoryObject](ctx, k.graphURL(path))
+	if provision.Is(err, provision.Missing) && op.Known == nil && op.Unaccepted() {
+		return k.findRequested(ctx, op, in)
+	}
 	if provision.Is(err, provision.Missing) && op.Known != nil && op.Removing && k.inDeletedItems(ctx, op.Known.ID) {
 		return directorySeen{Certain: true}, nil
 	}

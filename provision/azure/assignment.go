@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,8 +18,8 @@ const (
 	Reader             = "acdd72a7-3385-48ef-bd42-f606fba81ae7"
 )
 
-// Assignment grants a role. It has no tags, so its name is derived from the run's id. An equivalent assignment that has another name, or
-// that is inherited from a higher scope, is someone else's.
+// Assignment grants a role. It has no tags, so its name is derived from the run's id, or another team puts the run's OwnerMark in its
+// description. An equivalent assignment that has neither, or that is inherited from a higher scope, is someone else's.
 type Assignment struct {
 	*Client
 	UsedBy UsedBy
@@ -71,8 +72,13 @@ func ourAssignment(name string) assignmentSeen {
 
 // grants lists the assignments at a scope, including inherited ones.
 func grants(ctx context.Context, c *Client, scope ID) ([]armauthorization.RoleAssignment, error) {
+	return listGrants(ctx, c, scope, "atScope()")
+}
+
+// listGrants takes a filter that is already escaped, because the SDK does not escape it.
+func listGrants(ctx context.Context, c *Client, scope ID, filter string) ([]armauthorization.RoleAssignment, error) {
 	return pages(ctx, assignmentsAPI(c, scope).NewListForScopePager(string(scope[1:]),
-		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: new("atScope()")}),
+		&armauthorization.RoleAssignmentsClientListForScopeOptions{Filter: &filter}),
 		func(page armauthorization.RoleAssignmentsClientListForScopeResponse) []*armauthorization.RoleAssignment {
 			return page.Value
 		})
@@ -96,27 +102,38 @@ func hasRole(ctx context.Context, c *Client, scope ID, principal string) (bool, 
 
 func (k Assignment) Observe(ctx context.Context, op assignmentOp, in AssignmentIn) (assignmentSeen, error) {
 	all, err := grants(ctx, k.Client, in.Scope)
+	_, runID := op.OwnerTag()
 	var seen assignmentSeen
 	for _, grant := range all {
 		name, p := strings.ToLower(val(grant.Name)), val(grant.Properties)
 		principal := val(p.PrincipalID)
+		suffices := strings.EqualFold(ID(val(p.RoleDefinitionID)).Name(), in.Role) && val(p.Condition) == ""
+		ours := name == assignmentName(op, in, principal) && (suffices || !op.Unaccepted() || op.Removing) ||
+			describedFor(p) == runID && in.Scope.Is(ID(val(p.Scope))) && (suffices || name == val(op.Known).Name)
 		switch serves := strings.EqualFold(principal, in.Principal); {
-		case name == assignmentName(op, in, principal) && (serves || op.Known != nil && name == op.Known.Name):
+		case ours && (serves || op.Known != nil && name == op.Known.Name):
 			if seen = ourAssignment(name); !serves {
 				seen.Status, seen.Detail = provision.Drifted, "is for a deleted principal"
 				seen.Fields = []provision.Field{{Path: "principal", From: principal, To: in.Principal}}
 			}
 			return seen, nil
-		case serves && strings.EqualFold(ID(val(p.RoleDefinitionID)).Name(), in.Role) && val(p.Condition) == "":
-			seen = assignmentSeen{Status: provision.Ready, Owner: provision.Other, Out: AssignmentOut{name}, CloudID: name}
+		case serves && suffices:
+			// An assignment cannot be tagged afterwards, so one that a team creates in its own way is used and kept like any other.
+			seen = assignmentSeen{Status: provision.Ready, Owner: provision.Other, Out: AssignmentOut{name}, CloudID: name,
+				TaggedFor: cmp.Or(describedFor(p), "someone else")}
 		}
 	}
-	if op.Known != nil && seen.Owner != provision.Us && op.Known.Name == assignmentName(op, in, in.Principal) {
+	if err == nil && seen.Status == provision.Absent && op.Unaccepted() && !op.Removing {
+		seen.Fields, err = k.nearMisses(ctx, in)
+	}
+	if op.Known != nil && seen.Owner != provision.Us {
 		// Listings lag behind writes, and an assignment that is mistaken for deleted would be left behind permanently.
-		switch _, err := assignmentsAPI(k.Client, in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil); {
-		case err == nil:
+		grant, err := assignmentsAPI(k.Client, in.Scope).Get(ctx, string(in.Scope[1:]), op.Known.Name, nil)
+		switch p := val(grant.Properties); {
+		case err == nil && op.Known.Name == assignmentName(op, in, in.Principal),
+			err == nil && describedFor(p) == runID && strings.EqualFold(val(p.PrincipalID), in.Principal):
 			return ourAssignment(op.Known.Name), nil
-		case !provision.Is(err, provision.Missing):
+		case err != nil && !provision.Is(err, provision.Missing):
 			return seen, err
 		}
 	}
@@ -140,10 +157,8 @@ func (k Assignment) Update(ctx context.Context, op assignmentOp, in AssignmentIn
 }
 
 func (k Assignment) Delete(ctx context.Context, op assignmentOp, in AssignmentIn) (bool, error) {
-	if in.Shared {
-		if err := k.UsedBy.unused(ctx, in.Scope); err != nil {
-			return false, err
-		}
+	if err := k.CheckUnused(ctx, op, in); err != nil {
+		return false, err
 	}
 	return true, k.Update(ctx, op, in)
 }

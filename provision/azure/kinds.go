@@ -7,11 +7,12 @@ import (
 )
 
 // Kinds lists the package's kinds for a provision.Registry. Journals refer to them by name, so never remove a kind.
-// The password kind is a parameter because it needs the state directory.
-func Kinds(c *Client, password Password, usedBy UsedBy) []provision.Driver {
+// The password kind is a parameter because it needs the state directory. clusterGroup is as in Subnet.
+func Kinds(c *Client, password Password, clusterGroup string, usedBy UsedBy) []provision.Driver {
 	return []provision.Driver{
 		provision.Drive(Registration{c}), provision.Drive(Group{c}), provision.Drive(Existing{}),
-		provision.Drive(Vnet{NetworkResource{c}}), provision.Drive(Subnet{c}), provision.Drive(RouteTable{NetworkResource{c}}),
+		provision.Drive(Vnet{NetworkResource{c}}), provision.Drive(Subnet{c, clusterGroup}),
+		provision.Drive(RouteTable{NetworkResource{c}}),
 		provision.Drive(SecurityGroup{NetworkResource{c}}), provision.Drive(SecurityRule{c}),
 		provision.Drive(Application{c}), provision.Drive(Principal{ExistingPrincipal{c}}), provision.Drive(ExistingPrincipal{c}),
 		provision.Drive(password), provision.Drive(Assignment{c, usedBy}),

@@ -81,6 +81,7 @@ type reference struct{ ID ID }
 // networkSummary has the fields that the kinds need from a network resource of any type.
 type networkSummary struct {
 	Tags       tags
+	Location   string
 	Properties struct {
 		ProvisioningState, ResourceGUID                    string
 		Subnets, NetworkInterfaces, VirtualNetworkPeerings []reference
@@ -106,7 +107,9 @@ func (NetworkResource) Traits() provision.Traits {
 
 func (k NetworkResource) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
 	return observeNetwork(ctx, k.Client, op, in.ID, func(live networkSummary) (resourceSeen, error) {
-		return seenResource(op, in, live.Properties.ProvisioningState, live.Properties.ResourceGUID, live.Tags)
+		seen, err := seenResource(op, in, live.Properties.ProvisioningState, live.Properties.ResourceGUID, live.Tags)
+		checkRequestedRegion(op, &seen, live.Location, in)
+		return seen, err
 	})
 }
 
@@ -140,11 +143,15 @@ func (k NetworkResource) Delete(ctx context.Context, op resourceOp, in ResourceI
 	return false, k.deleteUnused(ctx, op, in.ID, "used by")
 }
 
-// deleteUnused deletes a resource that has no subnets, interfaces or peerings. The relation introduces those in the error.
-func (k NetworkResource) deleteUnused(ctx context.Context, op resourceOp, id ID, relation string) error {
+// checkUnused fails if a resource has subnets, interfaces or peerings. The relation introduces those in the error.
+func (k NetworkResource) checkUnused(ctx context.Context, id ID, relation string) error {
 	live, err := get[networkSummary](ctx, k.networkURL(id))
 	p := live.Properties
-	if err := cmp.Or(err, inUse(relation, slices.Concat(p.Subnets, p.NetworkInterfaces, p.VirtualNetworkPeerings))); err != nil {
+	return cmp.Or(err, inUse(relation, slices.Concat(p.Subnets, p.NetworkInterfaces, p.VirtualNetworkPeerings)))
+}
+
+func (k NetworkResource) deleteUnused(ctx context.Context, op resourceOp, id ID, relation string) error {
+	if err := k.checkUnused(ctx, id, relation); err != nil {
 		return err
 	}
 	return k.beginChange(ctx, op, http.MethodDelete, id)

@@ -19,6 +19,8 @@ type Password struct {
 	Run  string
 	// Needed means that the text has yet to be sent to a cluster, so a secret whose file is lost is useless.
 	Needed bool
+	// Received is a secret that preflight has checked. It is saved when the apply starts, and replaces the node's secret.
+	Received Received
 }
 
 // PasswordIn names the application, by its object id.
@@ -51,6 +53,9 @@ func (Password) Traits() provision.Traits {
 
 // Text reads a secret that this kind has created. The result is empty if the secret's file is lost.
 func (k Password) Text(keyID string) (state.Secret, error) {
+	if keyID != "" && keyID == k.Received.KeyID {
+		return k.Received.Text, nil
+	}
 	return k.Home.Secret(k.Run, passwordFile(keyID))
 }
 
@@ -93,8 +98,13 @@ func (k Password) find(ctx context.Context, op passwordOp, in PasswordIn) (found
 }
 
 func (k Password) Observe(ctx context.Context, op passwordOp, in PasswordIn) (passwordSeen, error) {
-	if in.Application == "" {
+	switch {
+	case in.Application == "":
 		return passwordSeen{Certain: true}, nil
+	case k.Received.KeyID != "" && !op.Removing:
+		return passwordSeen{Status: provision.Ready, Owner: provision.Us, Out: PasswordOut{k.Received.KeyID}}, nil
+	case op.Unaccepted():
+		return k.observeRequested(ctx, op, in)
 	}
 	found, err := k.find(ctx, op, in)
 	if found.usable == "" {

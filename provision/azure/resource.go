@@ -66,7 +66,7 @@ func byState(op resourceOp, id ID, state string) (resourceSeen, error) {
 func seenResource(op resourceOp, in ResourceIn, state, creationMark string, live tags) (resourceSeen, error) {
 	seen, err := byState(op, in.ID, state)
 	known := val(op.Known)
-	seen.Out.CreationMark = creationMark
+	seen.Out.CreationMark, seen.TaggedFor = creationMark, live.folded()[provision.OwnerKey]
 	seen.Owner = ownerOf(op, live, known.CreationMark != "" && known.CreationMark == creationMark)
 	if seen.Owner == provision.Untagged && known.TagKeys == nil {
 		// The resource existed before the run, so shiftwiz does not manage its tags.

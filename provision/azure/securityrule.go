@@ -30,8 +30,13 @@ func (SecurityRule) Traits() provision.Traits {
 }
 
 func (k SecurityRule) Observe(ctx context.Context, op resourceOp, in SecurityRuleIn) (resourceSeen, error) {
-	return observeNetwork(ctx, k.Client, op, in.ID, func(live networkSummary) (resourceSeen, error) {
-		return byState(op, in.ID, live.Properties.ProvisioningState)
+	return observeNetwork(ctx, k.Client, op, in.ID, func(rule armnetwork.SecurityRule) (resourceSeen, error) {
+		p := val(rule.Properties)
+		seen, err := byState(op, in.ID, string(val(p.ProvisioningState)))
+		if unaccepted(op, seen) {
+			checkRequestedRule(&seen, p, in)
+		}
+		return seen, err
 	})
 }
 

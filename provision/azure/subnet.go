@@ -12,7 +12,11 @@ import (
 )
 
 // Subnet has no tags. A PUT detaches whatever it omits, such as the security group that ARO attaches.
-type Subnet struct{ *Client }
+type Subnet struct {
+	*Client
+	// ClusterGroup is the name of the resource group that has the machines of the run's cluster.
+	ClusterGroup string
+}
 
 // SubnetIn has the subnet's range and the resources that are attached to it.
 type SubnetIn struct {
@@ -40,6 +44,8 @@ func (k Subnet) Observe(ctx context.Context, op resourceOp, in SubnetIn) (resour
 		live := readSubnet(subnet)
 		seen, err := byState(op, in.ID, live.State)
 		switch {
+		case unaccepted(op, seen):
+			checkRequestedSubnet(&seen, live, in)
 		case !slices.Contains(live.CIDRs, in.CIDR):
 			// The name alone does not prove ownership, because anyone can create a subnet with that name.
 			seen.Owner = provision.Other
@@ -84,10 +90,15 @@ func (k Subnet) Delete(ctx context.Context, op resourceOp, in SubnetIn) (bool, e
 	if !provision.HasCode(refused, "InUseSubnetCannotBeDeleted") {
 		return false, refused
 	}
-	subnet, err := get[armnetwork.Subnet](ctx, k.networkURL(in.ID))
-	var users []reference
+	users, err := k.users(ctx, in.ID)
+	return false, cmp.Or(err, inUse("used by", users), refused)
+}
+
+// users lists the resources that have an address in a subnet.
+func (k Subnet) users(ctx context.Context, id ID) (users []reference, err error) {
+	subnet, err := get[armnetwork.Subnet](ctx, k.networkURL(id))
 	for _, address := range val(subnet.Properties).IPConfigurations {
 		users = append(users, reference{ID(val(val(address).ID)).Parent()})
 	}
-	return false, cmp.Or(err, inUse("used by", users), refused)
+	return users, err
 }

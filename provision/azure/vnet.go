@@ -27,6 +27,7 @@ func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 			seen.Fields = append(seen.Fields, provision.Field{Path: "cidr", From: strings.Join(live, ", "),
 				To: strings.Join(withRange(live, in.CIDR), ", ")})
 		}
+		checkRequestedRegion(op, &seen, val(vnet.Location), in)
 		return seen, err
 	})
 }

@@ -31,14 +31,18 @@ func (ZoneLink) Traits() provision.Traits {
 	return provision.Traits{Area: provision.Network, UniqueID: true}
 }
 
-func (in ZoneLinkIn) link(name string) ID { return in.Zone.Child("virtualNetworkLinks", name) }
+// Link is the id of the zone's link of that name.
+func (in ZoneLinkIn) Link(name string) ID { return in.Zone.Child("virtualNetworkLinks", name) }
+
+func linkName(op resourceOp) string { return "shiftwiz-" + op.Token[:16] }
 
 func (k ZoneLink) Observe(ctx context.Context, op resourceOp, in ZoneLinkIn) (seen resourceSeen, err error) {
 	links, err := list[armprivatedns.VirtualNetworkLink](ctx, k.networkURL(in.Zone+"/virtualNetworkLinks"))
 	for _, link := range links {
 		if p, name := val(link.Properties), val(link.Name); in.Vnet.Is(ID(val(val(p.VirtualNetwork).ID))) {
-			seen, err = byState(op, in.link(name), string(val(p.ProvisioningState)))
+			seen, err = byState(op, in.Link(name), string(val(p.ProvisioningState)))
 			seen.Owner, seen.Out.Name = ownerOf(op, link.Tags, op.Known != nil && op.Known.Name == name), name
+			seen.TaggedFor = tags(link.Tags).folded()[provision.OwnerKey]
 			break
 		}
 	}
@@ -46,8 +50,8 @@ func (k ZoneLink) Observe(ctx context.Context, op resourceOp, in ZoneLinkIn) (se
 }
 
 func (k ZoneLink) Create(ctx context.Context, op resourceOp, in ZoneLinkIn) (resourceSeen, error) {
-	name := "shiftwiz-" + op.Token[:16]
-	seen, err := k.beginCreate(ctx, in.link(name), armprivatedns.VirtualNetworkLink{
+	name := linkName(op)
+	seen, err := k.beginCreate(ctx, in.Link(name), armprivatedns.VirtualNetworkLink{
 		Location: new("global"), Tags: toTags(op.Tags()),
 		Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false),
 			VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
@@ -57,8 +61,8 @@ func (k ZoneLink) Create(ctx context.Context, op resourceOp, in ZoneLinkIn) (res
 }
 
 func (k ZoneLink) Delete(ctx context.Context, op resourceOp, in ZoneLinkIn) (bool, error) {
-	if err := k.UsedBy.unused(ctx, in.Vnet); err != nil {
+	if err := k.CheckUnused(ctx, op, in); err != nil {
 		return false, err
 	}
-	return false, k.beginChange(ctx, op, http.MethodDelete, in.link(op.Known.Name))
+	return false, k.beginChange(ctx, op, http.MethodDelete, in.Link(op.Known.Name))
 }

@@ -85,9 +85,10 @@ func AddPrincipal(g subscription.Graph, s subscription.Session, secret Secret, s
 	}
 
 	name, passwords := applicationName(s.Spec.Name), PasswordKind(s)
-	passwords.Needed = stored.Mark == ""
-	app := provision.Add(g.Graph, applicationNode(name), azure.Application{Client: s.Azure},
-		provision.Given(azure.ApplicationIn{DisplayName: name}))
+	passwords.Needed, passwords.Received = stored.Mark == "", secret.Received
+	node := applicationNode(name)
+	node.Fix = "run apply.sh, which creates a separate application"
+	app := provision.Add(g.Graph, node, azure.Application{Client: s.Azure}, provision.Given(azure.ApplicationIn{DisplayName: name}))
 	principal := provision.Add(g.Graph, applicationPart(principalPart, name), azure.Principal{ExistingPrincipal: lookup},
 		func(n *provision.Needs) azure.PrincipalIn { return azure.PrincipalIn{ClientID: app.Get(n).ClientID} })
 	password := provision.Add(g.Graph, applicationPart(secretPart, name), passwords,

@@ -23,12 +23,14 @@ const UnknownMark = "unseen"
 type Secret struct {
 	Text state.Secret
 	Mark string
+	// Received is set instead if another team has created a secret for the run's own application.
+	Received azure.Received
 }
 
 // Marked uses six bytes of a salted hash as the mark. Client secrets and pull secrets are long and random, so that reveals nothing.
 func Marked(runID string, text state.Secret) Secret {
 	sum := sha256.Sum256([]byte(runID + text.Reveal()))
-	return Secret{text, hex.EncodeToString(sum[:6])}
+	return Secret{Text: text, Mark: hex.EncodeToString(sum[:6])}
 }
 
 // StoredPrincipal is the service principal that the cluster has, according to the journal. It is zero for a new cluster.

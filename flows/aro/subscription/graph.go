@@ -66,12 +66,12 @@ func (g Graph) Require(node string, scope azure.ID, action string) {
 	g.required[node] = append(g.required[node], permission{scope, action})
 }
 
-// CheckPermissions checks only what the plan would write, because using an existing resource requires no permission.
+// CheckPermissions checks only what shiftwiz would write, because using an existing resource requires no permission.
 // Microsoft Graph has no call that tells whether the caller may register an application.
 func CheckPermissions(ctx context.Context, client *azure.Client, g Graph, plan *provision.Plan) flows.Check {
 	var required []permission
 	for _, change := range plan.Changes {
-		if change.Action != provision.Delete {
+		if change.Action != provision.Delete && change.Manual == "" {
 			required = append(required, g.required[change.Resource]...)
 		}
 	}

@@ -32,6 +32,10 @@ func (t *applyTask) handOff(ctx context.Context, pruned []state.PrunedItem) erro
 		case seen.Status == Pending, seen.Status == Busy, seen.Status == Leaving:
 		case seen.Status != Ready && patient && t.mayLag():
 			detail = "checking whether the other team's change has appeared"
+		case seen.Status == Absent && t.node.Handle != nil && t.node.Deletable():
+			// The team may have replaced the resource, and a replacement can have another id.
+			t.markRequested()
+			continue
 		default:
 			return t.recordHandOff(ctx, seen, unclaimed, pruned)
 		}
@@ -67,11 +71,7 @@ func (t *applyTask) recordHandOff(ctx context.Context, seen rawObservation, uncl
 		if err := n.refuse(t.node, seen, foreign, false); err != nil {
 			return err
 		}
-		if t.node.Owner = t.currentOp().owner; t.node.Handle != nil {
-			// The earlier resource may still hold a name that was derived from the token.
-			t.node.Generation++
-		}
-		t.node.Stage, t.node.Handle, t.node.Intent, t.node.Imported = state.Requested, nil, nil, false
+		t.markRequested()
 		_, t.node.CloudID = n.expectedOutput(t.node.Inputs)
 	default:
 		if err := t.acceptObservation(seen); err != nil {
@@ -113,6 +113,15 @@ func (t *applyTask) recordHandOff(ctx context.Context, seen rawObservation, uncl
 	return nil
 }
 
+// markRequested forgets the node's earlier resource, if it had one.
+func (t *applyTask) markRequested() {
+	if t.node.Owner = t.currentOp().owner; t.node.Handle != nil {
+		// The earlier resource may still hold a name that was derived from the token.
+		t.node.Generation++
+	}
+	t.node.Stage, t.node.Handle, t.node.Intent, t.node.Imported = state.Requested, nil, nil, false
+}
+
 // acceptObservation is recordObservation without the write to the journal. A requested resource stays requested until it matches.
 func (t *applyTask) acceptObservation(seen rawObservation) error {
 	claim := t.graphNode.claim(t.node, seen, claimOf(t.journal.Node(t.node.PartOf)))
@@ -138,9 +147,9 @@ func (t *applyTask) acceptObservation(seen rawObservation) error {
 // longestShownValue keeps whole policies out of a message. The observation's detail says what is wrong with one.
 const longestShownValue = 200
 
-// differences also lists the fields of an absent resource, which describe what the team may have created instead.
+// differences also lists the detail and fields of an absent resource, which describe what the team may have created instead.
 func differences(seen rawObservation) (all []string) {
-	if seen.Status != Drifted && len(seen.Fields) == 0 {
+	if seen.Status != Drifted && seen.Status != Absent {
 		return nil
 	}
 	if seen.Detail != "" {

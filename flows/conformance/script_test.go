@@ -38,13 +38,20 @@ func (p product) exportScripts(name, dir string) {
 // runScript runs a script with the real AWS CLI. env must select the endpoint and the credentials.
 func runScript(t *testing.T, path string, env []string) {
 	t.Helper()
+	if output, err := tryScript(t, path, env); err != nil {
+		t.Fatalf("%s: %v\n%s", filepath.Base(path), err, output)
+	}
+}
+
+// tryScript is runScript for a script that may fail.
+func tryScript(t *testing.T, path string, env []string) (string, error) {
+	t.Helper()
 	programs := filepath.Dir(externalProgram(t, "aws", "aws", "awscli=2.36.47"))
 	script := exec.CommandContext(t.Context(), "bash", path)
 	script.Env = append(slices.Clone(env), "PATH="+programs+string(os.PathListSeparator)+os.Getenv("PATH"), "HOME="+t.TempDir(),
 		"AWS_EC2_METADATA_DISABLED=true")
-	if output, err := script.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", filepath.Base(path), err, output)
-	}
+	output, err := script.CombinedOutput()
+	return string(output), err
 }
 
 func TestTheAWSCLIRunsTheScriptsOfAManualRun(t *testing.T) {

@@ -42,6 +42,9 @@ type ec2Resource struct {
 	id             *string
 	tags           []types.Tag
 	state, failure string
+	placement      placement
+	// tables are the route tables of an endpoint.
+	tables []string
 }
 
 func (resource ec2Resource) seen() ec2Seen {
@@ -61,7 +64,10 @@ func (resource ec2Resource) seen() ec2Seen {
 }
 
 // labelled is the inputs of a tagged EC2 kind.
-type labelled interface{ label() Label }
+type labelled interface {
+	label() Label
+	placement() placement
+}
 
 func (l Label) label() Label { return l }
 
@@ -108,7 +114,12 @@ func (k ec2Kind[In]) find(ctx context.Context, op ec2Op, l Label) (*ec2Resource,
 		}
 		return nil, err
 	}
-	switch all, err := k.tagged(ctx, op, l); {
+	all, err := k.tagged(ctx, op, l)
+	// A script replaces a failed NAT gateway, which EC2 still lists for an hour.
+	if working := slice.Filter(all, func(r ec2Resource) bool { return r.seen().Status != provision.Failed }); len(working) > 0 {
+		all = working
+	}
+	switch {
 	case err != nil || len(all) == 0:
 		return nil, err
 	// Duplicates from the run's own repeated create are still unused, so any one will do. The engine deletes the others.
@@ -121,11 +132,20 @@ func (k ec2Kind[In]) find(ctx context.Context, op ec2Op, l Label) (*ec2Resource,
 }
 
 func (k ec2Kind[In]) Observe(ctx context.Context, op ec2Op, in In) (ec2Seen, error) {
+	_, seen, err := k.inspect(ctx, op, in)
+	return seen, err
+}
+
+// inspect is Observe for a kind that compares more. It also returns the resource, or nil if there is none.
+func (k ec2Kind[In]) inspect(ctx context.Context, op ec2Op, in In) (*ec2Resource, ec2Seen, error) {
+	if op.Unaccepted() && !op.Removing {
+		return k.inspectRequested(ctx, op, in)
+	}
 	found, err := k.find(ctx, op, in.label())
 	if found == nil {
-		return ec2Seen{}, err
+		return nil, ec2Seen{}, err
 	}
-	return found.seenWith(op, in.label()), nil
+	return found, found.seenWith(op, in.label()), nil
 }
 
 // Probe sets the run's tag. That changes nothing, because the run's resources already have it.

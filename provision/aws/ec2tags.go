@@ -88,7 +88,7 @@ func ec2TagMap(tags []types.Tag) map[string]string {
 }
 
 func (l Label) specification(op ec2Op, resource types.ResourceType) []types.TagSpecification {
-	tags := op.Tags(l.ServiceTags, l.Tags, map[string]string{"Name": l.Name})
+	tags := op.Tags(l.ManualTags())
 	return []types.TagSpecification{{ResourceType: resource, Tags: ec2Tags(tags)}}
 }
 

@@ -2,6 +2,8 @@ package aws
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -34,7 +36,22 @@ func (in S3EndpointIn) Fixed() S3EndpointIn {
 func (S3Endpoint) Name() string { return "aws.s3-endpoint" }
 
 func describeEndpoint(e types.VpcEndpoint) ec2Resource {
-	return ec2Resource{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State)}
+	service := aws.ToString(e.ServiceName)
+	return ec2Resource{id: e.VpcEndpointId, tags: e.Tags, state: string(e.State), tables: e.RouteTableIds,
+		placement: placement{VPC: aws.ToString(e.VpcId), Service: service[strings.LastIndex(service, ".")+1:]}}
+}
+
+// Observe compares the route tables only for an endpoint that another team has just created.
+func (k S3Endpoint) Observe(ctx context.Context, op ec2Op, in S3EndpointIn) (ec2Seen, error) {
+	found, seen, err := k.inspect(ctx, op, in)
+	if found == nil || !op.Unaccepted() || op.Removing || seen.Status == provision.Pending {
+		return seen, err
+	}
+	if slices.ContainsFunc(in.Tables, func(table string) bool { return !slices.Contains(found.tables, table) }) {
+		addDrift(&seen, "does not serve every private route table",
+			provision.Field{Path: "routeTables", From: strings.Join(found.tables, ", "), To: strings.Join(in.Tables, ", ")})
+	}
+	return seen, nil
 }
 
 func (c *Client) listEndpoints(ctx context.Context, ids []string, filters []types.Filter) ([]types.VpcEndpoint, error) {

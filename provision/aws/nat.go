@@ -39,7 +39,12 @@ func (c *Client) listNATGateways(ctx context.Context, ids []string, filters []ty
 
 // describeNAT uses the redactor because EC2 explains a failed NAT gateway in free text.
 func (c *Client) describeNAT(n types.NatGateway) ec2Resource {
-	return ec2Resource{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), failure: c.redactor.Quote(aws.ToString(n.FailureMessage))}
+	at := placement{Subnet: aws.ToString(n.SubnetId)}
+	if len(n.NatGatewayAddresses) > 0 {
+		at.Address = aws.ToString(n.NatGatewayAddresses[0].AllocationId)
+	}
+	return ec2Resource{id: n.NatGatewayId, tags: n.Tags, state: string(n.State), placement: at,
+		failure: c.redactor.Quote(aws.ToString(n.FailureMessage))}
 }
 
 func (k NAT) Observe(ctx context.Context, op ec2Op, in NATIn) (ec2Seen, error) {

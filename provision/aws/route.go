@@ -30,17 +30,21 @@ func (Route) Name() string { return "aws.route" }
 func (Route) Traits() provision.Traits { return provision.Traits{Area: provision.Network} }
 
 // Observe accepts a working route with any target, because someone may have changed it on purpose.
-func (k Route) Observe(ctx context.Context, _ bareOp, in RouteIn) (bareSeen, error) {
+// A route that another team has just created must have the requested target.
+func (k Route) Observe(ctx context.Context, op bareOp, in RouteIn) (bareSeen, error) {
 	table, err := k.getRouteTable(ctx, in.Table)
 	for _, route := range table.Routes {
 		if aws.ToString(route.DestinationCidrBlock) != anyIPv4 {
 			continue
 		}
-		if route.State != types.RouteStateBlackhole {
-			return readyIf(true, nil)
-		}
 		live := RouteIn{Table: in.Table, Gateway: aws.ToString(route.GatewayId), NAT: aws.ToString(route.NatGatewayId)}
-		return bareSeen{Status: provision.Drifted, Detail: "points to a deleted gateway (blackhole)", Fields: provision.Diff(live, in)}, nil
+		seen := bareSeen{Status: provision.Ready}
+		if route.State == types.RouteStateBlackhole {
+			addDrift(&seen, "points to a deleted gateway (blackhole)", provision.Diff(live, in)...)
+		} else if op.Unaccepted() && live != in {
+			addDrift(&seen, "points to another target", provision.Diff(live, in)...)
+		}
+		return seen, nil
 	}
 	return readyIf(false, err)
 }

@@ -33,7 +33,7 @@ func (in RouteTableIn) Fixed() RouteTableIn {
 func (RouteTable) Name() string { return "aws.route-table" }
 
 func describeRouteTable(t types.RouteTable) ec2Resource {
-	return ec2Resource{id: t.RouteTableId, tags: t.Tags}
+	return ec2Resource{id: t.RouteTableId, tags: t.Tags, placement: placement{VPC: aws.ToString(t.VpcId)}}
 }
 
 func isMain(t types.RouteTable) bool {

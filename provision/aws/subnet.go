@@ -45,7 +45,8 @@ func (Subnet) Traits() provision.Traits {
 }
 
 func describeSubnet(s types.Subnet) ec2Resource {
-	return ec2Resource{id: s.SubnetId, tags: s.Tags, state: string(s.State)}
+	return ec2Resource{id: s.SubnetId, tags: s.Tags, state: string(s.State),
+		placement: placement{VPC: aws.ToString(s.VpcId), Zone: aws.ToString(s.AvailabilityZone), CIDR: aws.ToString(s.CidrBlock)}}
 }
 
 func (c *Client) listSubnets(ctx context.Context, ids []string, filters []types.Filter) ([]types.Subnet, error) {
@@ -54,11 +55,10 @@ func (c *Client) listSubnets(ctx context.Context, ids []string, filters []types.
 }
 
 func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, error) {
-	found, err := k.find(ctx, op, in.Label)
+	found, seen, err := k.inspect(ctx, op, in)
 	if found == nil {
-		return ec2Seen{}, err
+		return seen, err
 	}
-	seen := found.seenWith(op, in.Label)
 	switch _, tagged := ec2TagMap(found.tags)[UnmanagedSubnetTag]; {
 	case seen.Status != provision.Ready && seen.Status != provision.Drifted:
 	case op.Removing:
@@ -69,8 +69,11 @@ func (k Subnet) Observe(ctx context.Context, op ec2Op, in SubnetIn) (ec2Seen, er
 		}
 		return seen, err
 	case in.Unmanaged && !tagged:
-		seen.Status, seen.Detail = provision.Drifted, "lacks the tag "+UnmanagedSubnetTag
-		seen.Fields = append(seen.Fields, tagField(UnmanagedSubnetTag, "", "true"))
+		if seen.Status == provision.Ready {
+			// Detail contains the subnet's state.
+			seen.Detail = ""
+		}
+		addDrift(&seen, "lacks the tag "+UnmanagedSubnetTag, tagField(UnmanagedSubnetTag, "", "true"))
 	}
 	return seen, nil
 }

@@ -37,7 +37,7 @@ func (in VPCIn) Fixed() VPCIn {
 func (VPC) Name() string { return "aws.vpc" }
 
 func describeVPC(v types.Vpc) ec2Resource {
-	return ec2Resource{id: v.VpcId, tags: v.Tags, state: string(v.State)}
+	return ec2Resource{id: v.VpcId, tags: v.Tags, state: string(v.State), placement: placement{CIDR: aws.ToString(v.CidrBlock)}}
 }
 
 func (c *Client) listVPCs(ctx context.Context, ids []string, filters []types.Filter) ([]types.Vpc, error) {
@@ -58,6 +58,14 @@ func (k VPC) Create(ctx context.Context, op ec2Op, in VPCIn) (ec2Seen, error) {
 	return describeVPC(*out.Vpc).seen(), nil
 }
 
+// leftBehindBy matches the security groups that a cluster and GuardDuty leave in a VPC.
+func leftBehindBy(cluster string) func(types.SecurityGroup) bool {
+	return func(group types.SecurityGroup) bool {
+		named := strings.HasPrefix(aws.ToString(group.GroupName), cluster+"-")
+		return cluster != "" && (named || ec2TagMap(group.Tags)["api.openshift.com/id"] == cluster) || isGuardDutyGroup(group)
+	}
+}
+
 // Delete first removes what the run's cluster and GuardDuty left in the VPC. It deletes nothing else in the VPC.
 func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 	contents, err := k.contents(ctx, op.Known.ID)
@@ -68,12 +76,10 @@ func (k VPC) Delete(ctx context.Context, op ec2Op, _ VPCIn) (bool, error) {
 	if err := k.deleteEndpoints(ctx, slices.DeleteFunc(slices.Clone(contents.endpoints), notGuardDuty)); err != nil {
 		return false, err
 	}
-	cluster := k.clusterID()
+	leftBehind := leftBehindBy(k.clusterID())
 	var others []types.SecurityGroup
 	for _, group := range contents.groups {
-		name := aws.ToString(group.GroupName)
-		ofCluster := cluster != "" && (strings.HasPrefix(name, cluster+"-") || ec2TagMap(group.Tags)["api.openshift.com/id"] == cluster)
-		if !ofCluster && !isGuardDutyGroup(group) {
+		if !leftBehind(group) {
 			others = append(others, group)
 			continue
 		}

@@ -19,7 +19,13 @@ func (VPCHostnames) Name() string { return "aws.vpc-hostnames" }
 
 func (VPCHostnames) Traits() provision.Traits { return provision.Traits{Area: provision.Network} }
 
-func (k VPCHostnames) Observe(ctx context.Context, _ bareOp, vpc ID) (bareSeen, error) {
+func (k VPCHostnames) Observe(ctx context.Context, op bareOp, vpc ID) (bareSeen, error) {
+	if op.Unaccepted() {
+		// Another team may have created the VPC without the default.
+		if enabled, err := k.HasDNSSupport(ctx, vpc.ID); err != nil || !enabled {
+			return bareSeen{Detail: "DNS resolution (enableDnsSupport) must be enabled too"}, err
+		}
+	}
 	return readyIf(k.HasDNSHostnames(ctx, vpc.ID))
 }
 

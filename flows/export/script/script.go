@@ -24,6 +24,8 @@ type cloud struct {
 	// begin writes the calls that select the target, and that stop the script if it is signed in to another.
 	begin   func(*script, state.Target)
 	writers []writer
+	// prepare, if set, adjusts the nodes that apply.sh creates or corrects.
+	prepare func([]state.Node) []state.Node
 }
 
 var clouds = map[spec.Cloud]cloud{spec.CloudAWS: awsCloud}
@@ -121,6 +123,9 @@ func (s *script) describe(purpose string, pending []provision.TeamRequest) {
 
 // converge writes the calls that create or correct the nodes, which are in dependency order.
 func (s *script) converge(nodes []state.Node) {
+	if s.cloud.prepare != nil {
+		nodes = s.cloud.prepare(nodes)
+	}
 	var used []provision.Placeholder
 	for _, n := range nodes {
 		used = append(used, provision.Placeholders(string(n.Inputs))...)

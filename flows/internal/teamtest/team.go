@@ -1,4 +1,4 @@
-// Package teamtest plays, for tests, the team that a run hands its IAM changes to. It makes the requested changes with the SDK,
+// Package teamtest plays, for tests, the team that a run hands its AWS changes to. It makes the requested changes with the SDK,
 // so it also works on a simulated clock. The conformance tests run the real scripts instead.
 package teamtest
 
@@ -10,6 +10,7 @@ import (
 
 	awssdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
@@ -19,18 +20,23 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// Team has rights in IAM.
-type Team struct{ IAM *iam.Client }
+// Team has rights in IAM and EC2.
+type Team struct {
+	IAM *iam.Client
+	EC2 *ec2.Client
+}
 
-// New returns a team that reaches IAM through the transport.
+// New returns a team that reaches AWS through the transport.
 func New(endpoint, keyID, secret string, transport http.RoundTripper) Team {
-	return Team{iam.NewFromConfig(awssdk.Config{Region: "us-east-2", BaseEndpoint: &endpoint,
+	config := awssdk.Config{Region: "us-east-2", BaseEndpoint: &endpoint,
 		HTTPClient:  &http.Client{Transport: transport},
-		Credentials: credentials.NewStaticCredentialsProvider(keyID, secret, ""), RetryMaxAttempts: 1})}
+		Credentials: credentials.NewStaticCredentialsProvider(keyID, secret, ""), RetryMaxAttempts: 1}
+	return Team{iam.NewFromConfig(config), ec2.NewFromConfig(config)}
 }
 
 // Act makes each change that the run awaits, once. It ignores errors, because it is shiftwiz that must notice what is missing.
 func (t Team) Act(ctx context.Context, run *state.Run) {
+	t.actOnEC2(ctx, run)
 	for _, n := range provision.Wanted(run) {
 		if n.Awaited() != "" {
 			t.apply(ctx, run, n)

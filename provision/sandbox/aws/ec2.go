@@ -55,12 +55,14 @@ var ec2Operations = map[string]formOperation{
 	"DescribeRouteTables":    describeRouteTables,
 	"DeleteRouteTable":       returnsTrue(deleteRouteTable),
 	"CreateRoute":            returnsTrue(createRoute),
+	"ReplaceRoute":           returnsTrue(replaceRoute),
 	"DeleteRoute":            returnsTrue(deleteRoute),
 	"AssociateRouteTable":    associateRouteTable,
 	"DisassociateRouteTable": returnsTrue(disassociateRouteTable),
 
 	"CreateVpcEndpoint":    createEndpoint,
 	"DescribeVpcEndpoints": describeEndpoints,
+	"ModifyVpcEndpoint":    returnsTrue(modifyEndpoint),
 	"DeleteVpcEndpoints":   deleteEndpoints,
 
 	"CreateSecurityGroup":       createSecurityGroup,

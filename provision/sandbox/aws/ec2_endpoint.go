@@ -71,18 +71,42 @@ func newEndpoint(c *call) (*endpoint, error) {
 	case !local || e.PrefixList == "":
 		return nil, invalid("InvalidServiceName", "The Vpc Endpoint Service '%s' does not exist", e.Service)
 	}
-	for _, id := range e.RouteTables {
-		if t, err := find(routeTableKind, c.network.RouteTables, id); err != nil || t.VPC != v.ID {
-			return nil, invalid("InvalidRouteTableId.NotFound", "The Route Table Id '%s' does not exist in %s", id, v.ID)
-		}
-		sameRoute := func(o *endpoint) bool { return o.Service == e.Service && slices.Contains(o.RouteTables, id) }
-		if slices.ContainsFunc(c.network.Endpoints, sameRoute) {
-			return nil, invalid("RouteAlreadyExists",
-				"route table %s already has a route with destination-prefix-list-id %s", id, e.PrefixList)
-		}
+	if err := c.checkEndpointTables(e, e.RouteTables); err != nil {
+		return nil, err
 	}
 	c.network.Endpoints = append(c.network.Endpoints, e)
 	return e, nil
+}
+
+func (c *call) checkEndpointTables(e *endpoint, tables []string) error {
+	for _, id := range tables {
+		if t, err := find(routeTableKind, c.network.RouteTables, id); err != nil || t.VPC != e.VPC {
+			return invalid("InvalidRouteTableId.NotFound", "The Route Table Id '%s' does not exist in %s", id, e.VPC)
+		}
+		sameRoute := func(o *endpoint) bool { return o.Service == e.Service && slices.Contains(o.RouteTables, id) }
+		if slices.ContainsFunc(c.network.Endpoints, sameRoute) {
+			return invalid("RouteAlreadyExists",
+				"route table %s already has a route with destination-prefix-list-id %s", id, e.PrefixList)
+		}
+	}
+	return nil
+}
+
+// modifyEndpoint only changes a gateway endpoint's route tables.
+func modifyEndpoint(c *call) error {
+	e, err := find(endpointKind, c.network.Endpoints, c.get("VpcEndpointId"))
+	if err != nil {
+		return err
+	}
+	added, removed := c.list("AddRouteTableId"), c.list("RemoveRouteTableId")
+	if e.PrefixList == "" || len(added)+len(removed) == 0 {
+		return invalid("InvalidParameter", "The sandbox can only change the route tables of a gateway endpoint.")
+	}
+	if err := c.checkEndpointTables(e, added); err != nil {
+		return err
+	}
+	e.RouteTables = slices.DeleteFunc(append(e.RouteTables, added...), func(id string) bool { return slices.Contains(removed, id) })
+	return nil
 }
 
 func (c *call) addInterfaceEndpoint(e *endpoint) error {

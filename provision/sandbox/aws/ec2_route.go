@@ -196,6 +196,23 @@ func createRoute(c *call) error {
 	return nil
 }
 
+// replaceRoute changes the target of a route that exists.
+func replaceRoute(c *call) error {
+	t, err := c.routeTable()
+	if err != nil {
+		return err
+	}
+	before := slices.Clone(t.Routes)
+	if err := deleteRoute(c); err != nil {
+		return invalid("InvalidParameterValue",
+			"There is no route defined for '%s' in the route table. Use CreateRoute instead.", c.get("DestinationCidrBlock"))
+	}
+	if err = createRoute(c); err != nil {
+		t.Routes = before
+	}
+	return err
+}
+
 func deleteRoute(c *call) error {
 	t, err := c.routeTable()
 	if err != nil {

@@ -43,7 +43,7 @@ func unreliableEC2(t *testing.T, box http.Handler) http.Handler {
 		action := form.Get("Action")
 		switch sent[action]++; {
 		case sent[hiding[action]] == 1:
-			_, _ = fmt.Fprintf(w, "<%[1]sResponse></%[1]sResponse>", action)
+			_, _ = fmt.Fprintf(w, "<%[1]sResponse><vpcSet/><natGatewaySet/></%[1]sResponse>", action)
 		case sent[action] == 1 && (action == "CreateVpc" || action == "CreateNatGateway"):
 			box.ServeHTTP(httptest.NewRecorder(), r)
 			w.WriteHeader(http.StatusInternalServerError)

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 # ec2_type TYPE selects the CLI's names for a type of resource. $fixed has the values that only its create can set.
+# shellcheck disable=SC2034 # Only apply.sh uses all of these variables.
 ec2_type() {
 	type=$1 filters=--filters
 	case $type in
@@ -61,6 +62,7 @@ ec2_ended() {
 
 # ec2_list FILTER CONDITION SKIPPED_ID puts the usable resources in $ids, and everything that EC2 lists in $rows.
 # It describes the last one in $out_id, $state and $values, and puts its shiftwiz-run tag in $found.
+# shellcheck disable=SC2034 # Only apply.sh uses all of these variables.
 ec2_list() {
 	local id its_state tag rest
 	ec2_do "$describe" "$filters" "$1" --query "${list}[?$2].[${object}Id, State, Tags[?Key=='shiftwiz-run'].Value | [0]$fixed]"

@@ -30,6 +30,9 @@ type recipe struct {
 	kind, resourceType string
 	// If first is set, the spec is applied with those lines, and then changed to have the lines of more.
 	first string
+	// shared keeps the run in S3. awsSecret names a secret to store first, and waits means that the apply exits 3.
+	shared, waits bool
+	awsSecret     string
 }
 
 const administrator = `
@@ -77,6 +80,17 @@ var recipesOf = map[string][]recipe{
 			more: changingHCP +
 				"version: 4.20\ntags: {a: b}\napi: {visibility: Private}\ningress: [{name: default, visibility: Public}]\n"},
 	},
+	"format-2-teams": {
+		{title: "rosa-hcp-expiring-with-a-vault", name: "demo", example: "rosa-hcp.yaml", awsSecret: "prod/ci", more: `expiresAfter: 72h
+identityProviders: [{name: local, htpasswd: {users: [{name: admin}, {name: ci, password: {awsSecret: prod/ci}}]}}]
+`},
+		{title: "rosa-hcp-waiting-for-iam", name: "audited", example: "rosa-hcp-manual-iam.yaml", waits: true},
+	},
+	"shared-1": {
+		{title: "rosa-hcp-ready", name: "demo", example: "rosa-hcp.yaml", more: administrator, shared: true},
+		{title: "rosa-hcp-interrupted", name: "demo", example: "rosa-hcp.yaml", more: administrator, shared: true,
+			kind: "ocm.managed-oidc", resourceType: "oidc-config"},
+	},
 }
 
 func freezeAll(t *testing.T, folder string) {
@@ -87,7 +101,7 @@ func freezeAll(t *testing.T, folder string) {
 	for _, r := range recipesOf[filepath.Base(folder)] {
 		t.Run(r.title, func(t *testing.T) {
 			t.Parallel()
-			sh := newShell(t)
+			sh := r.newShell(t)
 			sh.must(os.WriteFile(filepath.Join(folder, r.title+".zip"), r.freeze(sh), 0o644))
 		})
 	}
@@ -103,12 +117,26 @@ func (r recipe) writeSpec(sh shell) {
 	sh.write("spec.yaml", append(text, r.more...))
 }
 
+// newShell has what the apply needs.
+func (r recipe) newShell(t testing.TB) shell {
+	sh := newShell(t)
+	if r.shared {
+		sh = sh.onSharedState()
+		sh.run(exitDone, "state init --region us-east-2 "+frozenState.String())
+	}
+	if r.awsSecret != "" {
+		_, err := sh.cloud().PutSecret(sandbox.StoredSecret{ID: r.awsSecret, Region: "us-east-2"}, "Made-up-for-the-sandbox-1")
+		sh.must(err)
+	}
+	return sh
+}
+
 func (r recipe) freeze(sh shell) []byte {
 	undisturbed := sh
 	if r.kind != "" {
-		undisturbed = newShell(sh.TB)
+		undisturbed = r.newShell(sh.TB)
 	}
-	want := frozenFacts{Before: sh.resources()}
+	want := frozenFacts{Before: sh.resources(), Shared: r.shared}
 	const apply = "apply -f spec.yaml --sandbox --yes --agree 00000000-0000-4000-8000-000000000420"
 	if r.first != "" {
 		sh.write("spec.yaml", []byte(r.first))
@@ -116,19 +144,27 @@ func (r recipe) freeze(sh shell) []byte {
 	}
 	r.writeSpec(sh)
 	r.writeSpec(undisturbed)
-	undisturbed.run(exitDone, apply)
-	want.Ready = undisturbed.resources()
-	if r.kind == "" {
-		sh.run(exitDone, "export --format hcl "+r.name)
+	if r.waits {
+		undisturbed.run(exitWaiting, apply)
 	} else {
+		undisturbed.run(exitDone, apply)
+	}
+	want.Ready = undisturbed.resources()
+	if r.kind != "" {
 		r.kill(sh, want.Before[r.resourceType])
+	} else if !r.waits {
+		sh.run(exitDone, "export --format hcl "+r.name)
 	}
 	want.Status = json.RawMessage(sh.run(exitDone, "status -o json "+r.name))
 	facts, err := json.MarshalIndent(want, "", "  ")
 	sh.must(err)
 	sh.write("facts.json", facts)
-	return pack(sh, "facts.json", "spec.yaml", "state/sandbox/runs", "state/sandbox/cloud/store.json", "state/sandbox/cloud/tls.seed",
-		"state/sandbox/cloud/objects")
+	roots := []string{"facts.json", "spec.yaml", "state/sandbox/cloud/store.json", "state/sandbox/cloud/tls.seed"}
+	if r.shared {
+		sh.downloadObjects()
+		return pack(sh, append(roots, frozenObjects)...)
+	}
+	return pack(sh, append(roots, "state/sandbox/runs", "state/sandbox/cloud/objects")...)
 }
 
 func (r recipe) kill(sh shell, before int) {

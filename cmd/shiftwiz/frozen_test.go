@@ -6,9 +6,11 @@ import (
 	"archive/zip"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +27,8 @@ type frozenFacts struct {
 	// Before and Ready count the sandbox's resources by type, around an undisturbed apply.
 	Before map[string]int `json:"before"`
 	Ready  map[string]int `json:"ready"`
+	// Shared means that the run is in frozenObjects.
+	Shared bool `json:"shared,omitzero"`
 }
 
 var secretExpiry = regexp.MustCompile(`"endDateTime":"[^"]+"`)
@@ -65,7 +69,7 @@ func TestFrozenRunsContinue(t *testing.T) {
 		return
 	}
 	paths, err := filepath.Glob(filepath.Join(frozenSets, "*", "*.zip"))
-	if err != nil || len(paths) < len(recipes)+len(recipesOf["format-2"]) {
+	if err != nil || len(paths) < len(slices.Concat(slices.Collect(maps.Values(recipesOf))...)) {
 		t.Fatalf("the frozen runs are %v: %v", paths, err)
 	}
 	for _, path := range paths {
@@ -75,22 +79,37 @@ func TestFrozenRunsContinue(t *testing.T) {
 			facts := sh.unpack(path)
 			var was flows.Status
 			sh.must(json.Unmarshal(facts.Status, &was))
+			if facts.Shared {
+				sh = sh.onSharedState()
+				sh.uploadObjects(was.Name)
+			}
 			now := sh.status(was.Name)
 			if now.Phase != was.Phase || now.Target != was.Target ||
+				!now.ExpiresAt.Equal(was.ExpiresAt) || !reflect.DeepEqual(now.Awaiting, was.Awaiting) ||
 				!reflect.DeepEqual(now.Outputs, was.Outputs) || !reflect.DeepEqual(now.Steps, was.Steps) {
 				t.Fatalf("the status is %+v, and was %+v", now, was)
 			}
 
 			destroy := "destroy --yes " + was.Name
 			if was.Phase == state.PhaseReady {
-				sh.stillDescribes(was)
+				// This comes first, so that the refusal is for the frozen export.
 				sh.run(exitBadInput, destroy, "was exported as hcl", "--force")
+				sh.stillDescribes(was)
 				destroy += " --force"
+			} else if was.Phase == state.PhaseWaiting {
+				sh.run(exitDone, "export --format script --out iam "+was.Name)
+				if script := string(sh.read("iam/apply.sh")); !strings.Contains(script, was.Name+"-HCP-ROSA-Installer-Role") {
+					t.Errorf("the script lacks a role:\n%s", script)
+				}
+				sh.run(exitWaiting, "resume "+was.Name)
 			} else if out := sh.runAdopting("resume " + was.Name); !strings.Contains(out, was.Name+": ready") {
 				t.Fatalf("the resume ends in:\n%s", out)
 			}
 			sh.hasFrozenInventory(facts, facts.Ready)
 			sh.run(exitDone, destroy)
+			if facts.Shared {
+				sh.holdsNoStoredSecret()
+			}
 			sh.hasFrozenInventory(facts, facts.Before)
 		})
 	}
@@ -101,14 +120,10 @@ func (sh shell) stillDescribes(was flows.Status) {
 	if plan := sh.run(exitDone, "plan -f spec.yaml --sandbox"); !strings.Contains(plan, "No changes") {
 		sh.Errorf("the plan is not empty:\n%s", plan)
 	}
-	exported := "state/sandbox/runs/" + was.Name + "/exported"
-	mark := sh.read(exported)
 	module := sh.run(exitDone, "export --format hcl "+was.Name)
 	if !strings.Contains(module, "import {") || !strings.Contains(module, was.Outputs.ClusterID) {
 		sh.Errorf("the export does not import %s:\n%s", was.Outputs.ClusterID, module)
 	}
-	// The destroy is to be refused for the frozen export, and not for this one.
-	sh.write(exported, mark)
 	if login := sh.run(exitDone, "credentials "+was.Name); !strings.Contains(login, "Password") {
 		sh.Errorf("there is no password in:\n%s", login)
 	}

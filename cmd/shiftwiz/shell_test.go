@@ -29,6 +29,8 @@ type shell struct {
 	env []string
 	// alter, if set, changes each command before it starts.
 	alter func(*exec.Cmd)
+	// shared means that the runs are in frozenState.
+	shared bool
 }
 
 func newShell(t testing.TB) shell {
@@ -113,7 +115,11 @@ func (sh shell) status(name string) (status flows.Status) {
 // journal is a sandbox run so far, or the zero Run.
 func (sh shell) journal(name string) *state.Run {
 	sh.Helper()
-	run, err := state.InDirectory(sh.path("state/sandbox")).Read(name)
+	home := state.InDirectory(sh.path("state/sandbox"))
+	if sh.shared {
+		home = state.Shared(sh.Context(), home.Dir(), frozenState, sh.storage())
+	}
+	run, err := home.Read(name)
 	if errors.Is(err, state.ErrNotFound) {
 		return &state.Run{}
 	}

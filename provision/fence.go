@@ -37,6 +37,17 @@ func passFence(ctx context.Context) error {
 	return nil
 }
 
+// Exclusive takes a lock that the runs of a Home share. Work without a journal, such as a plan, writes nothing to shared
+// state. It may then take another run's new resource for a candidate, but an operation looks again under the lock.
+func Exclusive(home state.Home, purpose string) func(context.Context) (release func(), err error) {
+	return func(ctx context.Context) (func(), error) {
+		if ctx.Value(fenceKey{}) == nil {
+			return home.ExclusiveToRead(ctx, purpose)
+		}
+		return home.Exclusive(ctx, purpose)
+	}
+}
+
 // journalledFirst makes the operation's records durable before a verb that writes.
 func journalledFirst[Result any](write verb[Result]) verb[Result] {
 	return func(ctx context.Context, op rawOp, inputs json.RawMessage) (none Result, _ error) {

@@ -56,8 +56,8 @@ func InDirectory(dir string) Home { return Home{directory: directory(dir)} }
 // its reads. A writer continues, so that an interrupted operation can still record its end.
 func Shared(ctx context.Context, dir string, location Location, store ObjectStore) Home {
 	sum := sha256.Sum256([]byte(location.String()))
-	folder := fmt.Sprintf("%s-%x", location.Bucket, sum[:6])
-	return Home{directory(filepath.Join(dir, sharedFolder, folder)), view{bucket: newBucket(ctx, location, store)}}
+	dir = filepath.Join(dir, sharedFolder, fmt.Sprintf("%s-%x", location.Bucket, sum[:6]))
+	return Home{directory(dir), view{bucket: newBucket(ctx, dir, location, store)}}
 }
 
 func (h Home) runs() backend {

@@ -25,10 +25,6 @@ var ErrLeaseLost = errors.New("another shiftwiz process has taken over")
 
 var errReleased = errors.New("the lease was released")
 
-func busy(name string, by *holder, age time.Duration) error {
-	return fmt.Errorf("%s: %w: %s. If that process has died, its lease lapses in %s", name, ErrBusy, by, leaseTime+time.Second-age)
-}
-
 // lease is the right to write one object. Each write is conditional on the last, so the write that takes
 // a lapsed lease also stops the earlier holder. One goroutine sends the writes, and concurrent changes share them.
 type lease struct {
@@ -51,7 +47,8 @@ type lease struct {
 	// next is closed when the unsent changes are stored, and sending when those in flight are. Either may be nil.
 	next, sending chan struct{}
 	// changed is when the object last changed, and renewed is when the last successful write was first sent.
-	changed, renewed time.Time
+	changed time.Time
+	renewed instant
 }
 
 // acquire takes an object's lease, or returns ErrBusy. It starts from the last reply, which the conditional write verifies.
@@ -74,21 +71,36 @@ func (b *bucket) acquire(key, name string) (*lease, error) {
 		case attempts > 5:
 			return nil, fmt.Errorf("%s: %w", name, ErrBusy)
 		}
-		if err := b.checkPrivacy(true)(); err != nil {
+		if err := b.provePrivacy(b.reading); err != nil {
 			return nil, err
 		}
 		o.Format, o.Previous, o.Holder = objectFormat, o.Write, thisProcess()
 		l := &lease{bucket: b, key: key, name: name, token: strings.ToLower(rand.Text()[:26]), etag: last.etag, object: o.clone()}
-		l.object.Write, l.renewed = l.newID(), time.Now()
-		if last, err = l.put(l.object); err != nil {
-			return nil, err
-		} else if fresh = true; last == nil {
-			l.alive, l.end = context.WithCancelCause(context.Background())
-			l.urgent, l.due = make(chan struct{}, 1), time.NewTimer(renewEvery-l.took)
-			go l.keep()
+		l.object.Write, l.renewed = l.newID(), thisInstant()
+		unlock := b.lockLeaseFile(l.token)
+		if last, err = l.put(l.object); err == nil && last == nil {
+			l.start(unlock)
 			return l, nil
 		}
+		// A write that has failed may have taken effect.
+		if unlock(err != nil); err != nil {
+			return nil, err
+		}
+		fresh = true
 	}
+}
+
+// start renews a lease that has just been taken.
+func (l *lease) start(unlock func(keep bool)) {
+	alive, cancel := context.WithCancelCause(context.Background())
+	var once sync.Once
+	l.alive, l.end = alive, func(cause error) {
+		// This comes first, because the process may exit as soon as the lease has ended.
+		once.Do(func() { unlock(!errors.Is(cause, errReleased)) })
+		cancel(cause)
+	}
+	l.urgent, l.due = make(chan struct{}, 1), time.NewTimer(renewEvery-l.took)
+	go l.keep()
 }
 
 // newID needs the mutex once the lease is in use.
@@ -152,8 +164,7 @@ func (l *lease) confirm() error {
 		l.mu.Lock()
 		renewed := l.renewed
 		l.mu.Unlock()
-		// The monotonic clock stops while a laptop is suspended, and the wall clock can be set back.
-		if max(time.Since(renewed), time.Since(renewed.Round(0))) < trustedFor {
+		if renewed.age() < trustedFor {
 			return context.Cause(l.alive)
 		}
 		if err := l.commit(func(*object) {}); err != nil {

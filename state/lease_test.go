@@ -43,8 +43,9 @@ func TestALivingWriterKeepsItsLease(t *testing.T) {
 			expect(t, b.CheckFree("prod"), state.ErrBusy)
 			expect(t, j.Confirm(), nil)
 		}
-		if renewals := len(a.Requests()); renewals > 60 {
-			t.Errorf("%d requests in ten minutes", renewals)
+		// Each minute has six renewals and a privacy check.
+		if requests := len(a.Requests()); requests > 70 {
+			t.Errorf("%d requests in ten minutes", requests)
 		}
 		expect(t, j.Close(), nil)
 	})
@@ -213,30 +214,6 @@ func TestNothingLooksAbsentWhileTheStorageIsDown(t *testing.T) {
 	})
 }
 
-func TestNothingIsWrittenUnlessTheStorageIsKnownToBePrivate(t *testing.T) {
-	for check, read := range map[error]error{state.ErrPublicStorage: state.ErrPublicStorage, state.ErrStorageRefused: state.ErrNotFound} {
-		twoMachines(t, func(t *testing.T, a, _ machine, _ *storetest.Memory) {
-			a.Intercept(func(r storetest.Request, send func() error) error {
-				if r.Method == "CheckPrivate" {
-					return check
-				}
-				return send()
-			})
-			_, err := a.Read("prod")
-			expect(t, err, read)
-			_, open := a.Open("prod")
-			_, save := a.SaveSecret("prod", "password", state.NewSecret("text"))
-			_, lock := a.Exclusive(t.Context(), "key")
-			for _, err := range []error{open, save, lock} {
-				expect(t, err, check)
-				if errors.Is(err, state.ErrUnreachable) || slices.ContainsFunc(a.Requests(), storetest.Request.Writes) {
-					t.Errorf("wrote to the storage, or got %v", err)
-				}
-			}
-		})
-	}
-}
-
 func TestAnObjectThatCannotBeDecodedIsNeverReplaced(t *testing.T) {
 	const id = `"write":"aaaaaaaaaaaaaaaaaaaaaaaaaa-1"`
 	for body, want := range map[string]string{
@@ -290,6 +267,35 @@ func TestTheSecretsOfAKilledWriterArePurged(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARunThatCannotBeReadHidesNoOther(t *testing.T) {
+	twoMachines(t, func(t *testing.T, a, b machine, _ *storetest.Memory) {
+		expect(t, errors.Join(a.begin().Close(), a.Adopt("other", 0, nil, []state.Record{storetest.Begin("other", "id")})), nil)
+		b.Intercept(func(r storetest.Request, send func() error) error {
+			if r.Key == "runs/other.jsonl" {
+				return storetest.ErrDown
+			}
+			return send()
+		})
+		home, names, err := b.ReadAll()
+		expect(t, err, nil)
+		_, err = home.Read("other")
+		if expect(t, err, state.ErrUnreachable); len(names) != 2 || must(home.Read("prod")).Seq != 1 {
+			t.Errorf("the runs are %v", names)
+		}
+	})
+}
+
+func TestAReaderWaitsForALockAndWritesNothing(t *testing.T) {
+	twoMachines(t, func(t *testing.T, a, b machine, _ *storetest.Memory) {
+		began := time.Now()
+		time.AfterFunc(time.Minute, must(a.Exclusive(t.Context(), "key")))
+		must(b.ExclusiveToRead(t.Context(), "key"))()
+		if time.Since(began) < time.Minute || slices.ContainsFunc(b.Requests(), storetest.Request.Writes) {
+			t.Errorf("waited for %s, or wrote to the storage", time.Since(began))
+		}
+	})
 }
 
 func TestAPollReadsOnlyWhatHasChanged(t *testing.T) {

@@ -76,9 +76,13 @@ func (l *lease) gather() bool {
 }
 
 func (l *lease) flush() {
+	if err := l.bucket.watchPrivacy(l.bucket.writing)(); err != nil {
+		l.end(err)
+		return
+	}
 	l.mu.Lock()
 	l.object.Write = l.newID()
-	o, stored, sent := l.object.clone(), l.next, time.Now()
+	o, stored, sent := l.object.clone(), l.next, thisInstant()
 	l.next, l.sending = nil, stored
 	l.mu.Unlock()
 
@@ -92,13 +96,13 @@ func (l *lease) flush() {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.renewed, l.sending = sent, nil; stored != nil {
-		close(stored)
-	}
 	if o.Holder == nil {
 		l.end(errReleased)
 	} else if l.next == nil {
 		l.due.Reset(renewEvery - l.took)
+	}
+	if l.renewed, l.sending = sent, nil; stored != nil {
+		close(stored)
 	}
 }
 

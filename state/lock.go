@@ -70,6 +70,14 @@ func (h Home) Exclusive(ctx context.Context, purpose string) (release func(), er
 	return h.runs().exclusive(ctx, purpose)
 }
 
+// ExclusiveToRead is Exclusive for a caller that may be unable to write. On shared state, it only waits until the lock is free.
+func (h Home) ExclusiveToRead(ctx context.Context, purpose string) (release func(), err error) {
+	if h.IsShared() {
+		return func() {}, h.shared.awaitLock(ctx, purpose)
+	}
+	return h.Exclusive(ctx, purpose)
+}
+
 func (h directory) exclusive(ctx context.Context, purpose string) (release func(), err error) {
 	lock := flock.New(filepath.Join(string(h), purpose+".lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {

@@ -35,8 +35,8 @@ type moveNote struct {
 	To   string `json:"to"`
 }
 
-// moveNotePrefix has a format that no release without shared state accepts, so those do not write the run either.
-const moveNotePrefix = `{"v":3,"moved":`
+// moveNotePrefix has a format that is newer than any release without shared state, so those do not write the run either.
+const moveNotePrefix = `{"v":2,"moved":`
 
 func (n moveNote) line() []byte {
 	// A note is plain data, which always encodes.

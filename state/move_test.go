@@ -146,7 +146,7 @@ func TestAMovedJournalHasAFormatThatEarlierReleasesRefuse(t *testing.T) {
 	from := newPlace(t, "local")
 	from.create(t, "moved")
 	expect(t, move(t, from, newPlace(t, "team")), nil)
-	if text := must(os.ReadFile(filepath.Join(from.dir, "runs", "prod", "journal.jsonl"))); !strings.HasPrefix(string(text), `{"v":3,`) {
+	if text := must(os.ReadFile(filepath.Join(from.dir, "runs", "prod", "journal.jsonl"))); !strings.HasPrefix(string(text), `{"v":2,`) {
 		t.Errorf("the journal is %s", text)
 	}
 }

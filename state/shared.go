@@ -20,8 +20,6 @@ const (
 	readPatience = 5 * time.Second
 	// inFlight limits the requests of one batch, such as the reads of all runs.
 	inFlight = 32
-	// privateFor is how long the result of a privacy check is used.
-	privateFor = 5 * time.Minute
 )
 
 // ErrUnreachable means that shared storage gave no answer, even after retries.
@@ -58,6 +56,8 @@ func isFinal(err error) bool {
 type bucket struct {
 	location Location
 	store    ObjectStore
+	// dir is the local directory.
+	dir string
 	// Only reading is cancelled with the command.
 	reading, writing context.Context
 	// clock orders the requests, even if no time passes between them.
@@ -73,8 +73,8 @@ type bucket struct {
 	privacy *privacyCheck
 }
 
-func newBucket(ctx context.Context, location Location, store ObjectStore) *bucket {
-	return &bucket{location: location, store: store, reading: ctx, writing: context.WithoutCancel(ctx),
+func newBucket(ctx context.Context, dir string, location Location, store ObjectStore) *bucket {
+	return &bucket{location: location, store: store, dir: dir, reading: ctx, writing: context.WithoutCancel(ctx),
 		objects: map[string]*reply{}, writers: map[string]*runWriter{}, locks: map[string]*sharedLock{}}
 }
 
@@ -130,42 +130,4 @@ func each(keys []string, do func(key string) error) error {
 		})
 	}
 	return group.Wait()
-}
-
-// privacyCheck is one CheckPrivate. Its other fields are set when done is closed.
-type privacyCheck struct {
-	done chan struct{}
-	at   time.Time
-	err  error
-}
-
-// checkPrivacy starts a check unless a recent one is usable, and returns a function that waits for the result. A reader
-// may lack the permission to check, so it is stopped only by public storage. A writer is stopped by any failure.
-func (b *bucket) checkPrivacy(writer bool) (wait func() error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.privacy == nil || b.privacy.outdated(writer) {
-		check := &privacyCheck{done: make(chan struct{})}
-		b.privacy = check
-		go func() {
-			defer close(check.done)
-			check.err, check.at = b.retry(b.reading, readPatience, b.store.CheckPrivate), time.Now()
-		}()
-	}
-	check := b.privacy
-	return func() error {
-		if <-check.done; writer || errors.Is(check.err, ErrPublicStorage) {
-			return check.err
-		}
-		return nil
-	}
-}
-
-func (c *privacyCheck) outdated(writer bool) bool {
-	select {
-	case <-c.done:
-		return time.Since(c.at) > privateFor || c.err != nil && writer || errors.Is(c.err, ErrPublicStorage)
-	default:
-		return false
-	}
 }

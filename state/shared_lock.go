@@ -89,21 +89,38 @@ func (l *sharedLock) wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		err := l.take()
-		if err == nil {
-			return nil
-		}
-		if errors.Is(err, ErrBusy) {
-			select {
-			case <-time.After(pause/2 + rand.N(pause/2)):
-				continue
-			case <-ctx.Done():
-				err = context.Cause(ctx)
-			}
-		}
+	err := whileBusy(ctx, l.take)
+	if err != nil {
 		<-l.turn
+	}
+	return err
+}
+
+// awaitLock waits until nobody holds a lock, and writes nothing.
+func (b *bucket) awaitLock(ctx context.Context, purpose string) error {
+	err := whileBusy(ctx, func() error {
+		o, err := b.decode(lockKey(purpose), b.fetch(lockKey(purpose)))
+		if o.Holder != nil {
+			return ErrBusy
+		}
 		return err
+	})
+	if err != nil {
+		return fmt.Errorf("wait for the %s lock: %w", purpose, err)
+	}
+	return nil
+}
+
+func whileBusy(ctx context.Context, try func() error) error {
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		if err := try(); !errors.Is(err, ErrBusy) {
+			return err
+		}
+		select {
+		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
 	}
 }
 

@@ -2,12 +2,8 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
-	"os"
-	"os/user"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,27 +48,6 @@ type header struct {
 	Secrets  map[string]string `json:"secrets,omitempty"`
 	Retired  []string          `json:"retired,omitempty"`
 	Arrivals map[string]bool   `json:"arrivals,omitempty"`
-}
-
-// holder is only displayed.
-type holder struct {
-	User  string    `json:"user"`
-	Host  string    `json:"host"`
-	PID   int       `json:"pid"`
-	Since time.Time `json:"since"`
-}
-
-func thisProcess() *holder {
-	name := "an unknown user"
-	if current, err := user.Current(); err == nil {
-		name = current.Username
-	}
-	host, _ := os.Hostname()
-	return &holder{User: name, Host: cmp.Or(host, "an unknown host"), PID: os.Getpid(), Since: time.Now().UTC().Truncate(time.Second)}
-}
-
-func (h *holder) String() string {
-	return printable(fmt.Sprintf("%s on %s (pid %d) since %s UTC", h.User, h.Host, h.PID, h.Since.UTC().Format(time.DateTime)))
 }
 
 // printable is for text that another machine has written.

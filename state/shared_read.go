@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -73,9 +74,12 @@ func (h Home) ReadAll() (Home, []string, error) {
 	h = h.Snapshot()
 	names, err := h.Names()
 	if h.IsShared() && err == nil {
+		var answered atomic.Bool
 		err = each(names, func(name string) error {
 			// One run's failure is for its reader to report. If the storage is down, the others are not worth their retries.
-			if err := h.shared.get(runKey(name)).err; errors.Is(err, ErrUnreachable) {
+			if err := h.shared.get(runKey(name)).err; !errors.Is(err, ErrUnreachable) {
+				answered.Store(true)
+			} else if !answered.Load() {
 				return err
 			}
 			return nil
@@ -124,7 +128,7 @@ func (b *bucket) getOnce(ctx context.Context, key string) (*reply, error) {
 }
 
 func (b *bucket) fetch(key string) (r *reply) {
-	private := b.checkPrivacy(false)
+	private := b.watchPrivacy(b.reading)
 	err := b.retry(b.reading, readPatience, func(ctx context.Context) (err error) {
 		r, err = b.getOnce(ctx, key)
 		return err
@@ -152,14 +156,14 @@ func (v view) get(key string) *reply {
 	return v.fetch(key)
 }
 
-// decode returns the object of a reply, which is zero if there is none. It has no Holder if the lease has lapsed.
+// decode returns the object of a reply, which is zero if there is none. It has no Holder if the lease has lapsed or its holder has exited.
 func (b *bucket) decode(key string, r *reply) (object, error) {
 	if r.err != nil || r.etag == "" {
 		return object{}, r.err
 	}
 	o, err := decodeObject(b.url(key), r.body)
-	if o.Holder != nil && r.age > leaseTime {
-		o.Holder, o.text = nil, withLateSends(o.text, r.at.Add(trustedFor-r.age))
+	if o.Holder != nil && (r.age > leaseTime || b.holderHasExited(o.header)) {
+		o.Holder, o.text = nil, withLateSends(o.text, r.at.Add(min(trustedFor-r.age, 0)))
 	}
 	return o, err
 }
@@ -215,7 +219,7 @@ func (v view) listRuns() *listing {
 	if last != nil && v.accepts(last.moment) {
 		return last
 	}
-	private, tick := v.checkPrivacy(false), v.clock.Add(1)
+	private, tick := v.watchPrivacy(v.reading), v.clock.Add(1)
 	infos, err := v.list(v.reading, runsPrefix)
 	l := &listing{infos: map[string]ObjectInfo{}, err: cmp.Or(private(), err)}
 	if l.moment = (moment{time.Now(), tick}); l.err == nil {

@@ -87,6 +87,9 @@ func (b *bucket) saveSecrets(run string, secrets map[string]Secret) error {
 		if len(ids) == 0 {
 			return nil
 		}
+		if err := b.provePrivacy(b.writing); err != nil {
+			return err
+		}
 		err := each(slices.Collect(maps.Keys(ids)), func(name string) error { return b.putSecret(run, ids[name], secrets[name]) })
 		if err == nil {
 			err = w.retire(ids)

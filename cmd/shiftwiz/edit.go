@@ -130,11 +130,18 @@ func warnOfOutdatedSpec(w workspace, opened *state.Run) {
 // checkEditable returns an error if the run cannot be edited in its current phase.
 func checkEditable(w workspace, status flows.Status) error {
 	var why, command string
+	held := w.Home.CheckFree(status.Name)
 	switch name := status.Name; {
 	case status.Phase == state.PhaseDraft:
 		why, command = "is a draft, so it has no resources yet. To continue it", "resume "+name
-	case status.Busy(), w.Home.Busy(name):
-		why, command = "is in use by another shiftwiz process. To follow its progress", "status "+name
+	case status.Busy(), errors.Is(held, state.ErrBusy):
+		why = "is in use by another shiftwiz process"
+		if busy, ok := errors.AsType[*state.BusyError](held); ok {
+			why += ": " + busy.Holder
+		}
+		why, command = why+". To follow its progress", "status "+name
+	case held != nil:
+		return held
 	case status.Phase == state.PhaseDestroyed:
 		why, command = "is destroyed, so there is nothing to change. To get its spec", "export "+name+" --format spec --fresh"
 	case status.Operation == state.Destroy:

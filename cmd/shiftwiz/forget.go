@@ -41,8 +41,8 @@ func runForget(ctx context.Context, a *app, name string) error {
 	} else if err != nil {
 		return err
 	}
-	if w.Home.Busy(name) {
-		return fmt.Errorf("%s: %w", name, state.ErrBusy)
+	if err := w.Home.CheckFree(name); err != nil {
+		return err
 	}
 	left := slices.DeleteFunc(run.LiveNodes(), func(n state.Node) bool { return !n.Deletable() })
 	if len(left) > 0 {

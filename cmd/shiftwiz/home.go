@@ -45,7 +45,7 @@ func runRoot(ctx context.Context, a *app, exportOnly bool) error {
 		usual := debug.SetGCPercent(800)
 		runs, err := w.List(flows.Summary)
 		debug.SetGCPercent(usual)
-		if state.FromStorage(err) {
+		if len(runs) == 0 && state.FromStorage(err) {
 			return err
 		}
 		if err != nil || slices.ContainsFunc(runs, flows.Status.Exists) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,6 +44,7 @@ func findResumable(a *app, args []string) (workspace, flows.Status, error) {
 	var found workspace
 	var status flows.Status
 	var commands []string
+	var busy []error
 	for _, w := range a.workspaces() {
 		all, err := w.List(flows.Summary)
 		if err != nil {
@@ -51,12 +53,16 @@ func findResumable(a *app, args []string) (workspace, flows.Status, error) {
 		for _, run := range all {
 			if run.Unfinished() {
 				found, status, commands = w, run, append(commands, w.Suggest("shiftwiz resume "+run.Name))
+			} else if run.Busy() {
+				// The holder of a lease may have died a moment ago.
+				busy = append(busy, w.Home.CheckFree(run.Name))
 			}
 		}
 	}
 	switch len(commands) {
 	case 0:
-		return found, status, usageError("there is nothing to resume. To list what exists, run: " + a.suggest("shiftwiz list", false))
+		nothing := usageError("there is nothing to resume. To list what exists, run: " + a.suggest("shiftwiz list", false))
+		return found, status, errors.Join(append(busy, nothing)...)
 	case 1:
 		return found, status, nil
 	default:

@@ -14,16 +14,13 @@ import (
 	"github.com/shiftwiz/shiftwiz/ui/wizard"
 )
 
-// starts are the specs that the wizard can start from: the examples, and a copy of each run that exists.
-func (w workspace) starts() []wizard.Start {
-	starts := exampleStarts()
-	// A journal that cannot be read is no reason not to start from another, and `list` reports it.
-	all, _ := w.List(flows.Summary)
+// copyStarts lets the wizard start from a copy of each run that exists.
+func copyStarts(home state.Home, all []flows.Status) (starts []wizard.Start) {
 	for _, s := range all {
 		if s.Exists() {
 			starts = append(starts, wizard.Start{
 				Label: "Copy of " + s.Name, Note: spec.Product(s.Product).Title() + " in " + s.Target.Region + ", under a new name.",
-				Load: func() (spec.Spec, error) { return copyOf(w.Home, s.Name) },
+				Load: func() (spec.Spec, error) { return copyOf(home, s.Name) },
 			})
 		}
 	}

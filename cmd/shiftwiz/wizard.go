@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/export/render"
@@ -62,22 +63,28 @@ func runWizard(ctx context.Context, w workspace, options wizard.Options) (string
 
 // describeRuns tells the wizard which runs exist.
 func (w workspace) describeRuns(options *wizard.Options) error {
-	if options.ExportOnly || options.Nested && !w.Home.IsShared() {
-		return nil
-	}
-	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
-	all, err := w.List(flows.Summary)
-	if state.FromStorage(err) {
-		return err
-	}
-	if !options.Nested {
-		options.Unfinished = slice.Filter(all, flows.Status.Unfinished)
-	}
+	list := func() ([]flows.Status, error) { return w.List(flows.Summary) }
+	// This snapshot has whatever is listed from now on.
+	home := w.Home.Snapshot()
 	if w.Home.IsShared() {
-		// The wizard checks the name at every key, which must not wait for the storage. The preview finds a run that is newer.
+		// No key press may wait for the storage, so it is read once. The preview finds a run that is newer.
+		list = sync.OnceValues(list)
+		all, err := list()
+		if len(all) == 0 && state.FromStorage(err) {
+			return err
+		}
 		options.Taken = func(name string) bool {
 			return slices.ContainsFunc(all, func(s flows.Status) bool { return s.Exists() && strings.EqualFold(s.Name, name) })
 		}
+	}
+	// A journal that cannot be read is no reason not to start another run, and `list` reports it.
+	readable := func() []flows.Status {
+		all, _ := list()
+		return all
+	}
+	options.Starts = func() []wizard.Start { return append(exampleStarts(), copyStarts(home, readable())...) }
+	if !options.ExportOnly && !options.Nested {
+		options.Unfinished = slice.Filter(readable(), flows.Status.Unfinished)
 	}
 	return nil
 }
@@ -87,7 +94,7 @@ func interview(ctx context.Context, w workspace, options wizard.Options) (result
 	if err := w.app.moveLogOffScreen(); err != nil {
 		return result, err
 	}
-	options.Home, options.Sandbox, options.Starts = w.Home, w.Sandbox, w.starts
+	options.Home, options.Sandbox = w.Home, w.Sandbox
 	if !options.ExportOnly {
 		options.Cost = w.Cost
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -61,6 +62,10 @@ func (g *blobGuard) Do(request *policy.Request) (response *http.Response, err er
 			return g.unanswered(err)
 		}
 		// The pipeline would leave a download to be read later, when the deadline's context has ended.
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.LimitReader(response.Body, state.MaxObjectSize+1), response.Body}
 		text, err := runtime.Payload(response)
 		if err != nil {
 			return g.unanswered(err)

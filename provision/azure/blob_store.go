@@ -72,7 +72,7 @@ func (s *blobStore) Get(ctx context.Context, key string) (state.ObjectInfo, []by
 	if err != nil {
 		return state.ObjectInfo{}, nil, withSentinel(err)
 	}
-	body, err := io.ReadAll(io.LimitReader(reply.Body, state.MaxObjectSize+1))
+	body, err := io.ReadAll(reply.Body)
 	if err := errors.Join(err, reply.Body.Close()); err != nil {
 		return state.ObjectInfo{}, nil, err
 	}

@@ -38,7 +38,7 @@ func readListing(source Source) listing {
 
 // listingOf completes the result of Source.List.
 func listingOf(source Source, runs []flows.Status, err error) listing {
-	if state.FromStorage(err) {
+	if len(runs) == 0 && state.FromStorage(err) {
 		return listing{unavailable: err}
 	}
 	l := listing{runs: runs, progress: map[string]flows.Progress{}}

@@ -76,3 +76,9 @@ func TestTheFirstListingOfSharedStateCanCloseTheScreen(t *testing.T) {
 		t.Errorf("missing storage gave %v", d.err)
 	}
 }
+
+func TestARunThatTheStorageDeniesHidesNoOther(t *testing.T) {
+	r := &remote{cloud: newCloud()}
+	r.damaged = map[string]error{"locked": &state.StorageError{Err: state.ErrStorageRefused}}
+	show(t, r.screen(), false).shows("payments", "locked", "unreadable")
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/state"
+	"github.com/shiftwiz/shiftwiz/state/storetest"
 )
 
 const secret = "hunter2~Q"
@@ -94,4 +95,17 @@ func TestASecretInTheWrongFieldStaysOutOfTheDraft(t *testing.T) {
 	d := newDriver(t, true).startAt("identity", aro()).press("enter")
 	d.send(tea.PasteMsg{Content: `{"auths":{"quay.io":{"auth":"` + secret + `"}}}`}).sees("the secret itself").secretIsIn()
 	d.press("backspace up down enter " + secret + " enter").sees("not a GUID").press("esc").secretIsIn()
+}
+
+func TestANameThatATeammateHasJustTakenIsRefused(t *testing.T) {
+	d, store := newDriver(t, true), &storetest.Memory{}
+	d.options.Home = storetest.NewHome(t, "team", store)
+	d.startAt("identity", aro()).press("down enter " + clientID + " enter " + secret + " enter enter")
+	if err := storetest.NewHome(t, "team", store).Adopt("pay", 0, nil, []state.Record{storetest.Begin("pay", "theirs")}); err != nil {
+		t.Fatal(err)
+	}
+	d.press("enter").stays().sees(`RoleConfig named "pay" already exists`).press("ctrl+c").secretIsIn()
+	if keys := store.Mentions(secret); len(keys) > 0 {
+		t.Errorf("the secret is in %v", keys)
+	}
 }

@@ -40,7 +40,7 @@ func AddCCSUser(g *provision.Graph, env base.Env, check *flows.Check) provision.
 
 func accessKeyKind(env base.Env) aws.AccessKey {
 	return aws.AccessKey{Client: env.AWS, User: ccsUser, GivenToCluster: env.Cluster.Node.Live(),
-		Exclusive: func(ctx context.Context) (func(), error) { return env.Home.Exclusive(ctx, "access-key") },
+		Exclusive: provision.Exclusive(env.Home, "access-key"),
 		OwnedBy:   func(id string) (string, error) { return env.OtherRun([]string{id}, anyRun) },
 		Saved: func(id string) (state.Secret, error) {
 			saved, err := env.Home.Secret(env.Typed.Name, flows.AccessKeyFile)

@@ -31,7 +31,7 @@ func providerKind(env base.Env) aws.Provider {
 
 func managedOIDCKind(env base.Env) ocm.ManagedOIDC {
 	return ocm.ManagedOIDC{Client: env.OCM,
-		Exclusive: func(ctx context.Context) (func(), error) { return env.Home.Exclusive(ctx, managedConfigLock) },
+		Exclusive: provision.Exclusive(env.Home, managedConfigLock),
 		// A config that has an IAM provider, or that is in another run's journal, is someone else's.
 		UsedBy: func(ctx context.Context, config ocm.OIDCConfig) (string, error) {
 			provider := env.Identity.ProviderARN(config.Issuer)

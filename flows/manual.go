@@ -77,7 +77,8 @@ func (r *Runner) describeRequests(run *state.Run, requests []provision.TeamReque
 	}
 	export := fmt.Sprintf("shiftwiz export %s --format script --out %s", spec.ShellWord(run.Name), spec.ShellWord(run.Name+"-script"))
 	return strings.Join(append(lines, "To write their commands, run: "+r.Suggest(export),
-		fmt.Sprintf("Send them that directory, ask them to run %s.sh, and resume when they have.", run.Operation)), "\n")
+		fmt.Sprintf("Send them that directory, ask them to run %s.sh, and resume when they have.", run.Operation),
+		"If they use Terraform, export with --format hcl instead, and ask them to apply the module."), "\n")
 }
 
 // addRequests adds what another team has been asked to do to the status of a run.

@@ -139,6 +139,9 @@ func (p *Plan) inputsFrom(n *node, handle func(id string) json.RawMessage) json.
 
 // withManual marks the record of a node that is handed off, and unmarks any other.
 func (n *node) withManual(r state.Node) state.Node {
+	if r.HandedOff = r.HandedOff || n.handedOff() && r.Owner != ""; r.HandedOff {
+		r.Format = max(r.Format, state.ManualFormat)
+	}
 	if !n.handedOff() {
 		r.Manual = nil
 		return r

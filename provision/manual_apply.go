@@ -98,7 +98,7 @@ func (t *applyTask) recordHandOff(ctx context.Context, seen rawObservation, uncl
 			return err
 		}
 	}
-	t.node.Manual = &manual
+	t.node.Manual, t.node.HandedOff = &manual, t.node.HandedOff || t.node.Owner != ""
 	if err := t.save(); err != nil {
 		return err
 	}

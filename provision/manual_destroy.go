@@ -64,7 +64,7 @@ func (t *removeTask) handOffDelete(ctx context.Context, seen timedObservation) e
 	}
 	t.node.Stage, t.node.Intent, t.node.Note = state.Deleting, nil, ""
 	t.node.Manual = &state.Manual{Area: string(t.driver.Area), Action: string(Delete)}
-	t.node.Format = max(t.node.Format, state.ManualFormat)
+	t.node.HandedOff, t.node.Format = true, max(t.node.Format, state.ManualFormat)
 	if err := t.save(); err != nil {
 		return err
 	}

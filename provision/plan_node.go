@@ -223,7 +223,7 @@ func (n *node) record(old state.Node, inputs json.RawMessage) state.Node {
 	r := old
 	if claimOf(old) == foreign {
 		// A foreign resource is looked up from scratch, because the spec may now name a different one.
-		r = state.Node{Generation: old.Generation, Deleted: old.Deleted}
+		r = state.Node{Generation: old.Generation, Deleted: old.Deleted, HandedOff: old.HandedOff}
 	}
 	r.ID, r.Kind, r.Group, r.Needs, r.PartOf = n.ID, n.driver.name, n.Group, n.needs, n.PartOf
 	if n.DeleteBefore != "" {

@@ -156,6 +156,8 @@ type Node struct {
 	Rewrite []string `json:"rewrite,omitempty"`
 	// Manual is set if another team writes the resource.
 	Manual *Manual `json:"manual,omitzero"`
+	// HandedOff means that another team has at some time been responsible for the resource, so its Terraform state may have it.
+	HandedOff bool `json:"handedOff,omitzero"`
 	// Note says why it was not deleted.
 	Note string `json:"note,omitzero"`
 	// Format is the first state format that has the node's kind and input keys, if that is not 1. An older build would drop

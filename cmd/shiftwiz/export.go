@@ -20,8 +20,8 @@ import (
 )
 
 type exportOptions struct {
-	file, format, out     string
-	fresh, force, partial bool
+	file, format, out            string
+	fresh, force, partial, whole bool
 }
 
 func newExportCommand(a *app) *cobra.Command {
@@ -33,15 +33,18 @@ func newExportCommand(a *app) *cobra.Command {
 			"With NAME, the export describes the existing resources and their ids. With --fresh or -f, it creates them from scratch.\n" +
 			"If the format cannot express a security setting that the spec states, the export exits 2 unless you add --partial.\n" +
 			"The format script writes the commands that the key manual leaves to another team. It needs NAME and --out, and\n" +
-			"replaces its own earlier export in that directory.",
+			"replaces its own earlier export in that directory. For a NAME with manual, the format hcl is the same as a Terraform\n" +
+			"module, and hands nothing over. Add --whole to export all of its resources instead.",
 		Example: "  shiftwiz export payments --format hcl --out terraform\n  shiftwiz export -f cluster.yaml --format capi\n" +
-			"  shiftwiz export payments --format script --out payments-script",
+			"  shiftwiz export payments --format script --out payments-script\n" +
+			"  shiftwiz export audited --format hcl --whole --out terraform",
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags := c.Flags()
 	flags.StringVarP(&o.file, "file", "f", "", "the spec, or - for standard input")
 	flags.StringVar(&o.format, "format", string(export.Spec), export.OneOf(export.Formats()))
 	flags.BoolVar(&o.fresh, "fresh", false, "export for creating the resources from scratch, without their ids")
+	flags.BoolVar(&o.whole, "whole", false, "with manual and the format hcl, export all resources, and not only the other team's")
 	flags.StringVar(&o.out, "out", "", "write the files to this directory instead of printing them")
 	flags.BoolVar(&o.force, "force", false, "overwrite existing files")
 	flags.BoolVar(&o.partial, "partial", false, "allow an export that drops or weakens a security setting that the spec states")
@@ -54,6 +57,8 @@ func newExportCommand(a *app) *cobra.Command {
 			return usageError("specify either the NAME of a cluster or RoleConfig, or -f FILE")
 		case flags.Changed("out") && o.out == "":
 			return usageError("--out is empty; specify a directory, such as --out .")
+		case o.whole && o.format != string(export.HCL):
+			return usageError("--whole can only be used with --format hcl")
 		case len(args) == 1 && flags.Changed("name"):
 			return usageError("--name can only be used with -f")
 		case len(args) == 1:
@@ -98,7 +103,7 @@ func exportRun(w workspace, status flows.Status, o exportOptions) error {
 	if err != nil {
 		return err
 	}
-	if o.fresh {
+	if subject.Whole = o.whole; o.fresh {
 		subject = export.FromScratch(subject.Typed, subject.Spec)
 	}
 	bundle, err := w.renderRun(subject, export.Format(o.format))
@@ -108,7 +113,7 @@ func exportRun(w workspace, status flows.Status, o exportOptions) error {
 			err, w.Suggest("shiftwiz export "+name+" --format spec --fresh"))
 	case err == nil && bundle.Format == export.Script && o.out == "" && !w.app.json():
 		return usagef("the format script is several files, so it needs a directory, such as --out %s", plain.ShellQuote(name+"-script"))
-	case err != nil && o.format != string(export.Script) && subject.Unsettled() != "" && status.Unfinished() &&
+	case err != nil && !subject.ForTeam(export.Format(o.format)) && subject.Unsettled() != "" && status.Unfinished() &&
 		export.Format(o.format).Fits(subject.Spec) == nil:
 		return fmt.Errorf("%w\nOr finish it first: %s", err, status.Next.Command)
 	case err != nil:

@@ -99,7 +99,7 @@ func dispatch(ctx context.Context, w workspace, action home.Action) (string, err
 		_, err := dropDraft(w, status)
 		return name, err
 	case action.Verb == home.Export:
-		return name, exportRun(w, status, exportOptions{format: string(action.Format), out: action.Folder})
+		return name, exportRun(w, status, exportOptions{format: string(action.Format), out: action.Folder, whole: action.Whole})
 	default:
 		return name, runEdit(ctx, w, status, wizard.Options{Task: editTasks[action.Verb], Nested: true})
 	}

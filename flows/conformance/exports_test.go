@@ -122,6 +122,8 @@ func offlineSubject(t *testing.T, yaml string) export.Subject {
 }
 
 func (s *exportSet) add(title string, mode exportMode, subject export.Subject, outputs provision.Outputs) {
+	// The modules for another team have their own tests.
+	subject.Whole = true
 	for _, format := range export.Fitting(subject.Spec) {
 		bundle, err := render.Bundle(subject, format)
 		s.byFormat[format] = append(s.byFormat[format], exported{title + "/" + string(mode), mode, subject, bundle, outputs, err})

@@ -22,6 +22,8 @@ type Subject struct {
 	Typed spec.Spec
 	// Run is the journal of what exists, or nil.
 	Run *state.Run
+	// Whole makes the Terraform module of a run with the key manual describe everything, and not only the other team's resources.
+	Whole bool
 }
 
 // Offline describes a valid spec to create from scratch. It calls no service.

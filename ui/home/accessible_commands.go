@@ -2,6 +2,7 @@ package home
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
@@ -57,7 +58,12 @@ func (d *dialogue) plan(e *entry) (Action, error) {
 
 func (d *dialogue) export(e *entry) (Action, error) {
 	formats := export.FittingRun(e.Resolved)
-	at, err := d.Choose(d.ctx, "Which format?", slice.Map(formats, func(f export.Format) string { return string(f) }))
+	labels, whole := slice.Map(formats, func(f export.Format) string { return string(f) }), len(formats)
+	if len(e.Resolved.Manual) > 0 {
+		labels[slices.Index(formats, export.HCL)] = "hcl, with only the other team's resources"
+		formats, labels = append(formats, export.HCL), append(labels, "hcl, to hand all resources over to Terraform")
+	}
+	at, err := d.Choose(d.ctx, "Which format?", labels)
 	if err != nil {
 		return Action{}, err
 	}
@@ -66,5 +72,6 @@ func (d *dialogue) export(e *entry) (Action, error) {
 	if err != nil {
 		return Action{}, err
 	}
-	return Action{Verb: Export, Run: e.Status, Format: formats[at], Folder: cmp.Or(strings.TrimSpace(folder), usual)}, nil
+	return Action{Verb: Export, Run: e.Status, Format: formats[at], Whole: at == whole,
+		Folder: cmp.Or(strings.TrimSpace(folder), usual)}, nil
 }

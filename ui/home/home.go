@@ -80,7 +80,8 @@ type Action struct {
 	Plan *flows.Preview
 	// Cluster is for Import.
 	Cluster flows.UnmanagedCluster
-	// Format and Folder are for Export.
+	// Format, Folder and Whole are for Export.
+	Whole  bool
 	Format export.Format
 	Folder string
 }

@@ -67,17 +67,22 @@ type View struct {
 	saveReport []remark
 }
 
-// New shows the first format of the first source. There are one or two.
+// New shows the first format of the first source. A key switches to the next.
 func New(o Options, sources ...Source) *View {
 	v := &View{options: o, format: export.Spec}
 	v.Show(sources...)
 	return v
 }
 
-// OfRun is New for a run's existing resources, and for a copy of them.
+// OfRun is New for a run's existing resources, and for a copy of them. If the run leaves some to another team, those come first.
 func OfRun(o Options, run export.Subject) *View {
-	return New(o, Source{Subject: run, Caption: "imports the existing resources", Key: "existing"},
-		Source{Subject: export.FromScratch(run.Typed, run.Spec), Caption: "from scratch, as a copy", Key: "from scratch"})
+	var sources []Source
+	if run.ForTeam(export.HCL) {
+		sources = append(sources, Source{Subject: run, Caption: "hcl and script are for the other team", Key: "other team"})
+		run.Whole = true
+	}
+	return New(o, append(sources, Source{Subject: run, Caption: "imports the existing resources", Key: "existing"},
+		Source{Subject: export.FromScratch(run.Typed, run.Spec), Caption: "from scratch, as a copy", Key: "from scratch"})...)
 }
 
 // Show replaces the sources, and keeps the format if it still fits. It does nothing

@@ -157,7 +157,10 @@ func (v *View) errorLines(width int) []string {
 		}
 	}
 	// The formats word their advice for the command line.
-	if len(v.sources) > 1 && strings.Contains(v.err.Error(), "--fresh") {
+	switch next := v.sources[(v.source+1)%len(v.sources)].Subject; {
+	case next.Whole && strings.Contains(v.err.Error(), "--whole"):
+		lines = append(lines, "", "On this screen, "+hint(keySource, "does what --whole does."))
+	case len(v.sources) > 1 && !next.Whole && strings.Contains(v.err.Error(), "--fresh"):
 		lines = append(lines, "", "On this screen, "+hint(keySource, "does what --fresh does."))
 	}
 	return lines

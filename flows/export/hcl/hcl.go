@@ -33,11 +33,15 @@ func Render(s export.Subject) (export.Bundle, error) {
 	for _, f := range ingress {
 		m.Note("ingress: the module's providers cannot manage IngressControllers. Apply %s with oc when the cluster is ready.", f.Name)
 	}
+	noteNormalization(m, s)
+	return m.Bundle(append(m.Files(heading(s)), ingress...)...), nil
+}
+
+func noteNormalization(m *tf.Module, s export.Subject) {
 	// A spec is plain data, which always encodes.
 	if text, _ := json.Marshal(s.Spec); !norm.NFC.IsNormal(text) {
 		m.Note("The spec contains combining accents. Terraform normalizes text to Unicode form NFC, which joins them to their letters.")
 	}
-	return m.Bundle(append(m.Files(heading(s)), ingress...)...), nil
 }
 
 // writerFor refuses an offering that no provider here has a resource for, because its module would create another product.

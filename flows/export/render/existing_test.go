@@ -28,6 +28,7 @@ import (
 func (w world) takesOver(s export.Subject) (ids []string) {
 	w.Helper()
 	var resources, imported []string
+	s.Whole = true
 	for _, block := range parsed(w, flowtest.Must(render.Bundle(s, export.HCL))).Blocks {
 		switch block.Type {
 		case "resource":

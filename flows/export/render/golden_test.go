@@ -55,7 +55,7 @@ var random = regexp.MustCompile(`\b((?:vpc|subnet|igw|rtb|eipalloc|nat|vpce)-)[0
 
 // numbered replaces each random value with a number, so that a golden file still shows which are the same.
 func numbered(text, runID string) string {
-	numbers := map[string]int{}
+	text, numbers := strings.ReplaceAll(text, runID, "<run>"), map[string]int{}
 	text = random.ReplaceAllStringFunc(text, func(value string) string {
 		if strings.Contains(value, "00000000") || value == azure.ProviderClientID {
 			// These are the same in every run.

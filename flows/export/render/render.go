@@ -20,6 +20,11 @@ func Bundle(s export.Subject, format export.Format) (export.Bundle, error) {
 	if err := format.Fits(s.Spec); err != nil {
 		return export.Bundle{}, err
 	}
+	if format == export.HCL && s.ForTeam(format) {
+		b, err := hcl.RenderForTeam(s)
+		b.Format = format
+		return b, err
+	}
 	provisions := format == export.HCL || format == export.CAPI
 	if why := s.Unsettled(); provisions && why != "" {
 		return export.Bundle{}, spec.Problems{{Message: why, Fix: "add --fresh to export a copy to create from scratch"}}
@@ -31,17 +36,18 @@ func Bundle(s export.Subject, format export.Format) (export.Bundle, error) {
 		}
 	}
 	b, err := writers[format](s)
-	if err == nil && format != export.Spec && format != export.Script && len(s.Spec.Manual) > 0 {
-		b = omitManual(b, provisions)
+	if err == nil && format != export.Spec && !s.ForTeam(format) && len(s.Spec.Manual) > 0 {
+		b = omitManual(b, format)
 	}
 	b.Format, b.Adopts = format, provisions && !s.IsNew()
 	return b, err
 }
 
 // omitManual reports the key manual, which says who runs the commands and not what exists. Manifests have nothing that it covers.
-func omitManual(b export.Bundle, provisions bool) export.Bundle {
-	if b.Omits = append(b.Omits, "manual"); provisions {
-		const note = "manual: these files do not separate the resources that the spec leaves to another team."
+func omitManual(b export.Bundle, format export.Format) export.Bundle {
+	if b.Omits = append(b.Omits, "manual"); format != export.Manifests {
+		const note = "manual: these files do not separate the resources that the spec leaves to another team. " +
+			"For only those, export an applied spec by its name, as hcl or script."
 		b.Notes, b.Files[0].Content = append(b.Notes, note), export.Comment(note)+b.Files[0].Content
 	}
 	return b

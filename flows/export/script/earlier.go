@@ -6,14 +6,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// marker is the second line of a script. It identifies the run, so that a later export can replace the script.
-func marker(run *state.Run) string {
-	return "# Written by shiftwiz for the run " + regexp.MustCompile(`\W`).ReplaceAllString(run.RunID, "") +
-		". Its next export replaces this file.\n#\n"
-}
+// marker is the second line of a script.
+func marker(run *state.Run) string { return export.Marker(run) + "#\n" }
 
 var usedFile = regexp.MustCompile(`[\w+=,.@-]+\.(?:trust|policy)\.json`)
 

@@ -8,7 +8,6 @@ package script
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows/export"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
@@ -39,7 +38,7 @@ func Render(subject export.Subject) (export.Bundle, error) {
 	wanted := provision.Wanted(run)
 	released := slice.Filter(run.LiveNodes(), func(n state.Node) bool { return n.Awaited() == string(provision.Delete) })
 	if len(wanted)+len(released) == 0 {
-		return export.Bundle{}, nothingToHandOff(run)
+		return export.Bundle{}, export.NothingToHandOff(run)
 	}
 
 	apply, destroy := newScript(subject, "apply.sh"), newScript(subject, "destroy.sh")
@@ -80,18 +79,10 @@ func checkSubject(subject export.Subject) error {
 		return spec.Problems{{Message: "a script needs the ids and policies that only an apply can find out",
 			Fix: "apply the spec, which stops when it needs the other team, and then export it by NAME, without -f or --fresh"}}
 	case subject.Run.Ended(state.PhaseDestroyed):
-		return spec.Problems{{Message: subject.Run.Name + " is destroyed, so there is nothing to hand off"}}
+		return export.NothingToHandOff(subject.Run)
 	default:
 		return nil
 	}
-}
-
-func nothingToHandOff(run *state.Run) error {
-	if run.Ended(state.PhaseReady) {
-		return spec.Problems{{Message: run.Name + " owns no resources in the areas under manual, so there is nothing to hand off"}}
-	}
-	return spec.Problems{{Message: fmt.Sprintf("the %s of %s has not handed anything to another team yet", run.Operation, run.Name),
-		Fix: "resume it, and export again if it waits for the team"}}
 }
 
 // describe writes the script's heading.
@@ -108,17 +99,10 @@ func (s *script) describe(purpose string, pending []provision.TeamRequest) {
 	if len(pending) == 0 && s.name == "apply.sh" && run.Operation == state.Apply {
 		about = append(about, nothingPending)
 	}
-	var list strings.Builder
-	for _, q := range pending {
-		fmt.Fprintf(&list, "#   %s %s\n", q.Action, provision.Printable(q.Resource))
-		for _, difference := range q.Differences {
-			fmt.Fprintf(&list, "#     - %s\n", provision.Printable(difference))
-		}
-	}
 	if len(pending) > 0 {
 		about = append(about, "Pending when this was exported:")
 	}
-	s.heading = export.Comment(about...) + list.String()
+	s.heading = export.Comment(about...) + export.PendingList(pending)
 }
 
 // converge writes the calls that create or correct the nodes, which are in dependency order.

@@ -72,20 +72,32 @@ func (w *writer) providers() {
 			Pattern: `^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`, Rule: "The subscription must be a GUID in lower case."})
 	}
 	// A registration as a resource would be undone on destroy, and fails if the provider is already registered.
-	w.configure(w.Provider("azurerm", "hashicorp/azurerm", "~> 4.74"), w.subscription).
+	AzureRM(w.Module, w.Spec.Azure.Cloud, w.subscription).
 		Comment("azurerm registers these resource providers if necessary, even in a plan. A destroy does not unregister them.").
 		List("resource_providers_to_register", []string{
 			azure.AROProvider, "Microsoft.Authorization", "Microsoft.Compute", "Microsoft.Network", "Microsoft.Storage"})
-	w.Provider("azuread", "hashicorp/azuread", "~> 3.8").Set("environment", w.environment())
+	AzureAD(w.Module, w.Spec.Azure.Cloud)
 }
 
-func (w *writer) configure(azurerm *tf.Block, subscription tf.Expr) *tf.Block {
+// AzureRM pins the provider azurerm to a subscription.
+func AzureRM(m *tf.Module, cloud spec.AzureCloud, subscription tf.Expr) *tf.Block {
+	return Configure(m.Provider("azurerm", "hashicorp/azurerm", "~> 4.74"), cloud, subscription)
+}
+
+// AzureAD adds the provider azuread.
+func AzureAD(m *tf.Module, cloud spec.AzureCloud) *tf.Block {
+	return m.Provider("azuread", "hashicorp/azuread", "~> 3.8").Set("environment", environment(cloud))
+}
+
+// Configure points a block of the provider azurerm at a subscription, in which it registers nothing.
+func Configure(azurerm *tf.Block, cloud spec.AzureCloud, subscription tf.Expr) *tf.Block {
 	azurerm.Block("features")
-	return azurerm.Set("subscription_id", subscription).Set("environment", w.environment()).Text("resource_provider_registrations", "none")
+	return azurerm.Set("subscription_id", subscription).Set("environment", environment(cloud)).
+		Text("resource_provider_registrations", "none")
 }
 
-func (w *writer) environment() tf.Expr {
-	return tf.If(w.Spec.Azure.Cloud == spec.AzureUSGovernment, `"usgovernment"`)
+func environment(cloud spec.AzureCloud) tf.Expr {
+	return tf.If(cloud == spec.AzureUSGovernment, `"usgovernment"`)
 }
 
 func (w *writer) commonTags() {

@@ -61,7 +61,7 @@ func (w *writer) zone() zone {
 		z.prefix = "azurerm_private_dns_"
 	}
 	if w.zoneIsElsewhere() {
-		w.configure(w.Alias("azurerm").Text("alias", "dns"), tf.String(wanted.Subscription))
+		Configure(w.Alias("azurerm").Text("alias", "dns"), w.Spec.Azure.Cloud, tf.String(wanted.Subscription))
 		z.provider = "azurerm.dns"
 	}
 	z.Block = w.File("dns.tf").Data(z.prefix+"zone", "this").Set("provider", z.provider).

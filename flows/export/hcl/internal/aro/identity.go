@@ -108,10 +108,10 @@ func (w *writer) scopeOf(in azure.AssignmentIn) scope {
 }
 
 func (w *writer) grant(who string, principal *tf.Block, at scope) *tf.Block {
-	role := map[string]string{azure.NetworkContributor: "Network Contributor", azure.Reader: "Reader"}[at.role]
 	// With principal_type set, Azure does not look up a new principal that may not have replicated yet.
 	b := w.File(identityFile).Resource("azurerm_role_assignment", who+"_"+at.name).Set("for_each", at.each).Set("scope", at.ref).
-		Text("role_definition_name", role).Set("principal_id", principal.Ref("object_id")).Text("principal_type", "ServicePrincipal")
+		Text("role_definition_name", azure.RoleName(at.role)).Set("principal_id", principal.Ref("object_id")).
+		Text("principal_type", "ServicePrincipal")
 	if who == "aro" && at.foreign {
 		b.Shared("Other ARO clusters that use this resource need the role too.")
 	}

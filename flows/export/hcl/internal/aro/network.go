@@ -96,17 +96,22 @@ func (w *writer) securityGroup() *tf.Block {
 	group := w.addScope("azurerm_network_security_group", "security_group", id, export.Find(w.Subject, azure.SecurityGroup{}, nil).Own)
 	for _, rule := range w.securityRules(id) {
 		b := w.File(networkFile).Resource("azurerm_network_security_rule", rule.ID.Name()).Import(string(rule.ID)).
-			Text("name", rule.ID.Name()).Set("resource_group_name", w.group).Set("network_security_group_name", group.Ref("name")).
-			Set("priority", tf.Number(int(rule.Priority))).Text("direction", "Inbound").Text("access", "Allow").Text("protocol", "Tcp").
-			Text("source_address_prefix", "Internet").Text("source_port_range", "*").
-			Text("destination_address_prefix", "*").List("destination_port_ranges", rule.Ports)
-		if w.Importing {
-			b.Comment("If you have restricted this rule's sources, Terraform keeps your change.").
-				Ignore("access", "source_address_prefix", "source_address_prefixes", "source_application_security_group_ids")
-		}
+			Text("name", rule.ID.Name()).Set("resource_group_name", w.group).Set("network_security_group_name", group.Ref("name"))
+		AllowInbound(b, rule, w.Importing)
 		w.prerequisites = append(w.prerequisites, b)
 	}
 	return group
+}
+
+// AllowInbound sets the arguments of a security rule. keepSources suits a rule that exists, because someone may have restricted it.
+func AllowInbound(b *tf.Block, rule azure.SecurityRuleIn, keepSources bool) {
+	b.Set("priority", tf.Number(int(rule.Priority))).Text("direction", "Inbound").Text("access", "Allow").Text("protocol", "Tcp").
+		Text("source_address_prefix", "Internet").Text("source_port_range", "*").
+		Text("destination_address_prefix", "*").List("destination_port_ranges", rule.Ports)
+	if keepSources {
+		b.Comment("If you have restricted this rule's sources, Terraform keeps your change.").
+			Ignore("access", "source_address_prefix", "source_address_prefixes", "source_application_security_group_ids")
+	}
 }
 
 // securityRules open only the ports of public endpoints. ARO adds no rules to a group that it did not create.

@@ -100,10 +100,14 @@ func (w *writer) providers() {
 		rhcs.Text("url", target.OCMURL)
 	}
 	if w.Spec.OwnAccount() {
-		w.Provider("aws", "hashicorp/aws", "~> 6.46").Text("region", w.Spec.Region).
-			Set("allowed_account_ids", tf.List(tf.Optional(cmp.Or(w.Spec.AWS.AccountID, target.AWSAccount)))).
-			Block("ignore_tags").Set("key_prefixes", tf.List(`"kubernetes.io/cluster/"`, tf.If(w.Importing, `"shiftwiz-"`)))
+		AWSProvider(w.Module, w.Spec.Region, cmp.Or(w.Spec.AWS.AccountID, target.AWSAccount), tf.If(w.Importing, `"shiftwiz-"`))
 	}
+}
+
+// AWSProvider pins the provider aws to an account. It ignores the tags that a cluster sets, and those with another optional prefix.
+func AWSProvider(m *tf.Module, region, account string, ignoredPrefix tf.Expr) {
+	m.Provider("aws", "hashicorp/aws", "~> 6.46").Text("region", region).Set("allowed_account_ids", tf.List(tf.Optional(account))).
+		Block("ignore_tags").Set("key_prefixes", tf.List(`"kubernetes.io/cluster/"`, ignoredPrefix))
 }
 
 // noteAccountWide names the resources that every cluster in the account uses, which destroying one module must not delete.

@@ -22,7 +22,9 @@ type Block struct {
 	module    *Module
 	address   Expr
 	after     []Expr
+	needed    []Expr
 	ignored   []Expr
+	ensured   []*Block
 	protected bool
 	imported  bool
 }
@@ -99,6 +101,20 @@ func (b *Block) After(others ...*Block) *Block {
 		}
 	}
 	return b
+}
+
+// AfterUnlessUsed is After, unless an argument turns out to refer to the other resource.
+func (b *Block) AfterUnlessUsed(other *Block) {
+	if other != nil {
+		b.needed = append(b.needed, other.address)
+	}
+}
+
+// dependsOn lists the dependencies that Terraform cannot infer.
+func (b *Block) dependsOn() []Expr {
+	return slices.Concat(b.after, slices.DeleteFunc(slices.Clone(b.needed), func(address Expr) bool {
+		return slices.ContainsFunc(b.attrs, func(a attr) bool { return strings.Contains(string(a.value), string(address)+".") })
+	}))
 }
 
 // All stands for every argument in Ignore.
@@ -182,11 +198,11 @@ func (b *Block) text() string {
 		add(nested.text(), true)
 	}
 	ignored := cmp.Or(If(slices.Contains(b.ignored, All), All), List(b.ignored...))
-	if b.protected || ignored != "" {
-		add((&Block{kind: "lifecycle"}).Flag("prevent_destroy", b.protected).Set("ignore_changes", ignored).text(), true)
+	if b.protected || ignored != "" || len(b.ensured) > 0 {
+		add((&Block{kind: "lifecycle", blocks: b.ensured}).Flag("prevent_destroy", b.protected).Set("ignore_changes", ignored).text(), true)
 	}
-	if len(b.after) > 0 {
-		add("depends_on = "+string(List(b.after...))+"\n", true)
+	if after := List(b.dependsOn()...); after != "" {
+		add("depends_on = "+string(after)+"\n", true)
 	}
 	header := b.kind
 	if b.comment != "" {

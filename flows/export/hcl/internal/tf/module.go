@@ -24,6 +24,7 @@ type Module struct {
 	providers, variables, outputs, imports File
 	files                                  []*File
 	suffixes                               map[string]int
+	needsVersion17                         bool
 }
 
 // File is a .tf file of a module.
@@ -140,11 +141,17 @@ func (m *Module) Output(name, description string, value Expr) {
 	}
 }
 
+// SensitiveOutput declares an output that Terraform only shows when asked for it by name.
+func (m *Module) SensitiveOutput(name, description string, value Expr) {
+	m.outputs.add("output", m.claim("output", name)).Text("description", description).Set("value", value).Flag("sensitive", true)
+}
+
 // Files writes the module. The first file opens with the heading and the notes.
-func (m *Module) Files(heading string) []export.File {
+func (m *Module) Files(heading ...string) []export.File {
 	var main File
-	// Import blocks need Terraform 1.5.
-	main.add("terraform").Set("required_version", `">= 1.5"`).Block("required_providers").attrs = m.required.attrs
+	// Import blocks need Terraform 1.5, and removed blocks and an import's for_each need 1.7.
+	version := cmp.Or(If(m.needsVersion17, `">= 1.7"`), `">= 1.5"`)
+	main.add("terraform").Set("required_version", version).Block("required_providers").attrs = m.required.attrs
 	main.blocks = append(main.blocks, m.providers.blocks...)
 	main.name, m.variables.name, m.outputs.name, m.imports.name = "providers.tf", "variables.tf", "outputs.tf", "imports.tf"
 
@@ -154,7 +161,7 @@ func (m *Module) Files(heading string) []export.File {
 			files = append(files, export.File{Name: f.name, Content: f.text()})
 		}
 	}
-	files[0].Content = export.Comment(append([]string{heading}, m.Texts()...)...) + "\n" + files[0].Content
+	files[0].Content = export.Comment(slices.Concat(heading, m.Texts())...) + "\n" + files[0].Content
 	return files
 }
 

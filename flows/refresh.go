@@ -29,7 +29,9 @@ func (r *Runner) Refresh(ctx context.Context, name string) (Status, error) {
 		return status, err
 	}
 	run.Nodes = nodes
-	status = r.status(&run, status.Busy())
+	stored := status
+	status = r.status(&run, stored.Busy())
+	status.Holder = stored.Holder
 	for i, step := range status.Steps {
 		if live, differs := steps[step.ID]; differs {
 			status.Steps[i].State, status.Steps[i].Detail = live.State, live.Detail

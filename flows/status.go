@@ -25,6 +25,8 @@ type Status struct {
 	Steps     []provision.Step  `json:"steps"`
 	Outputs   provision.Outputs `json:"outputs"`
 	Next      *state.Next       `json:"next,omitzero"`
+	// Holder says who holds the run's lease on shared state, on which host and since when.
+	Holder string `json:"holder,omitzero"`
 	// Awaiting is what another team has been asked to do, and shiftwiz has not seen yet.
 	Awaiting []provision.TeamRequest `json:"awaiting,omitempty"`
 	// Imported means that shiftwiz did not create the cluster, and so refuses to destroy it.
@@ -52,6 +54,14 @@ func (s Status) Unfinished() bool {
 // Busy reports whether a process was working on the run when the status was read.
 func (s Status) Busy() bool { return s.Phase == state.PhaseRunning || s.Phase == state.PhaseDestroying }
 
+// HeldBy is the end of a sentence about the process that is working on the run. It is empty if only that much is known.
+func (s Status) HeldBy() string {
+	if s.Holder == "" {
+		return ""
+	}
+	return ": " + s.Holder
+}
+
 // Exists reports whether the run has begun and is not destroyed.
 func (s Status) Exists() bool { return s.Phase != state.PhaseDraft && s.Phase != state.PhaseDestroyed }
 
@@ -68,7 +78,7 @@ func (r *Runner) Status(name string) (Status, error) {
 }
 
 func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (Status, error) {
-	busy := r.Home.Busy(name)
+	held := r.Home.CheckFree(name)
 	run, err := read(name)
 	if err != nil && !isNew(err) {
 		return Status{}, err
@@ -77,7 +87,11 @@ func (r *Runner) statusBy(read func(string) (*state.Run, error), name string) (S
 	// A destroyed run's name is free, so a draft may have taken it.
 	if run != nil && (err != nil || !run.Ended(state.PhaseDestroyed)) {
 		// Busy is checked before and after the read, because a writer may have started or finished during it.
-		return r.status(run, busy || run.End == nil && r.Home.Busy(name)), nil
+		s := r.status(run, held != nil || run.End == nil && r.Home.Busy(name))
+		if lease, ok := errors.AsType[*state.BusyError](held); ok {
+			s.Holder = lease.Holder
+		}
+		return s, nil
 	}
 	if err != nil {
 		return Status{}, err

@@ -48,17 +48,19 @@ func (h *holder) String() string {
 
 // BusyError is the ErrBusy of shared state.
 type BusyError struct {
-	Name string
-	// Holder says who holds the lease, and when it lapses.
-	Holder string
+	// Holder says who holds the lease, on which host and since when.
+	Name, Holder string
+	LapsesIn     time.Duration
 }
 
-func (e *BusyError) Error() string { return fmt.Sprintf("%s: %v: %s", e.Name, ErrBusy, e.Holder) }
+func (e *BusyError) Error() string {
+	return fmt.Sprintf("%s: %v: %s. If that process has died, its lease lapses in %s", e.Name, ErrBusy, e.Holder, e.LapsesIn)
+}
 
 func (*BusyError) Unwrap() error { return ErrBusy }
 
 func busy(name string, by *holder, age time.Duration) error {
-	return &BusyError{name, fmt.Sprintf("%s. If that process has died, its lease lapses in %s", by, leaseTime+time.Second-age)}
+	return &BusyError{name, by.String(), leaseTime + time.Second - age}
 }
 
 func (b *bucket) leaseFile(token string) string { return filepath.Join(b.dir, leasesFolder, token) }

@@ -281,7 +281,10 @@ func TestARunThatCannotBeReadHidesNoOther(t *testing.T) {
 		home, names, err := b.ReadAll()
 		expect(t, err, nil)
 		_, err = home.Read("other")
-		if expect(t, err, state.ErrUnreachable); len(names) != 2 || must(home.Read("prod")).Seq != 1 {
+		if expect(t, err, state.ErrUnreachable); !strings.Contains(err.Error(), "runs/other.jsonl") {
+			t.Errorf("the error does not name the run: %v", err)
+		}
+		if len(names) != 2 || must(home.Read("prod")).Seq != 1 {
 			t.Errorf("the runs are %v", names)
 		}
 	})

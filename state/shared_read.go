@@ -130,7 +130,10 @@ func (b *bucket) getOnce(ctx context.Context, key string) (*reply, error) {
 func (b *bucket) fetch(key string) (r *reply) {
 	private := b.watchPrivacy(b.reading)
 	err := b.retry(b.reading, readPatience, func(ctx context.Context) (err error) {
-		r, err = b.getOnce(ctx, key)
+		if r, err = b.getOnce(ctx, key); err != nil && !errors.Is(err, ErrNoStorage) {
+			// The other objects may be readable.
+			return fmt.Errorf("read %s: %w", key, err)
+		}
 		return err
 	})
 	if err = cmp.Or(private(), err); err != nil {

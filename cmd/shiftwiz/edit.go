@@ -135,11 +135,7 @@ func checkEditable(w workspace, status flows.Status) error {
 	case status.Phase == state.PhaseDraft:
 		why, command = "is a draft, so it has no resources yet. To continue it", "resume "+name
 	case status.Busy(), errors.Is(held, state.ErrBusy):
-		why = "is in use by another shiftwiz process"
-		if busy, ok := errors.AsType[*state.BusyError](held); ok {
-			why += ": " + busy.Holder
-		}
-		why, command = why+". To follow its progress", "status "+name
+		why, command = "is in use by another shiftwiz process"+status.HeldBy()+". To follow its progress", "status "+name
 	case held != nil:
 		return held
 	case status.Phase == state.PhaseDestroyed:

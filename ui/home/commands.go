@@ -105,7 +105,7 @@ func refuseLog(e *entry) string {
 
 func refuseBusy(e *entry) string {
 	if e.Busy() {
-		return "Another shiftwiz process is working on " + e.Name + "."
+		return "Another shiftwiz process is working on " + e.Name + e.HeldBy() + "."
 	}
 	return refuseWithoutRun(e)
 }

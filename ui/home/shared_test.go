@@ -82,3 +82,10 @@ func TestARunThatTheStorageDeniesHidesNoOther(t *testing.T) {
 	r.damaged = map[string]error{"locked": &state.StorageError{Err: state.ErrStorageRefused}}
 	show(t, r.screen(), false).shows("payments", "locked", "unreadable")
 }
+
+func TestTheHolderOfALeaseIsNamed(t *testing.T) {
+	held := run("web", "rosa-hcp", "us-east-2", "4.20.8", state.PhaseRunning, 2)
+	held.Holder = "ana on ci-7"
+	r := &remote{cloud: &cloud{runs: []flows.Status{held}}}
+	show(t, r.screen(), false).shows("on it: ana on ci-7").press("d").shows("on web: ana on ci-7")
+}

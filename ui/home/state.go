@@ -114,7 +114,7 @@ func (e *entry) concerns(now time.Time) (all []alert) {
 		text := "shiftwiz does not manage this cluster. An import changes nothing in the cloud, and lets you edit it."
 		return []alert{{text: text, style: theme.Plain}}
 	case e.Busy():
-		return []alert{{text: "Another shiftwiz process is working on it.", style: theme.Plain}}
+		return []alert{{text: "Another shiftwiz process is working on it" + e.HeldBy() + ".", style: theme.Plain}}
 	case e.Next != nil:
 		_, style := e.state(now)
 		all = append(all, alert{text: e.Next.Reason, style: style})

@@ -97,6 +97,7 @@ func details(s flows.Status, withRoles bool) (rows []Row) {
 		}
 	}
 	out := s.Outputs
+	row("In use by", s.Holder)
 	row("Cluster", out.ClusterID)
 	if s.Health != nil {
 		out.ClusterState = s.Health.State

@@ -54,6 +54,12 @@ func accessTo(c cloud.Configuration, graph, cli string) Access {
 	return Access{Endpoints: Endpoints{c.ActiveDirectoryAuthorityHost, arm.Endpoint, graph}, audience: arm.Audience, cli: cli}
 }
 
+// ManualCloud returns the Azure CLI's name of a cloud, and the root of its Graph API, for another team's script.
+func ManualCloud(cloud string) (cli, graph string) {
+	a := cloudNamed(cloud)
+	return a.cli, a.Graph + "/v1.0"
+}
+
 // Ambient signs in to the named cloud as azidentity does: from the environment, a workload or managed identity, or `az login`.
 func Ambient(cloud string) Access {
 	a := cloudNamed(cloud)

@@ -63,6 +63,9 @@ func (ZoneLink) Brief(_ context.Context, op resourceOp, _ ZoneLinkIn) (map[strin
 	return map[string]string{nameValue: linkName(op)}, nil
 }
 
+// ManualURL is the URL of a network resource for `az rest`, which adds the cloud's host.
+func (id ID) ManualURL() string { return string(id) + "?api-version=" + networkVersion(id.Type()) }
+
 // ManualName is the name that another team must give a zone link, or the unique name of an application.
 func ManualName(m *state.Manual) string { return m.Values[nameValue] }
 
@@ -118,6 +121,10 @@ func unaccepted(op resourceOp, seen resourceSeen) bool {
 func require[T ~string](seen *resourceSeen, path string, live, wanted T, detail string) {
 	if strings.EqualFold(string(live), string(wanted)) {
 		return
+	}
+	if seen.Status == provision.Ready {
+		// The detail was the provisioning state.
+		seen.Detail = ""
 	}
 	seen.Status, seen.Fields = provision.Drifted, append(seen.Fields, provision.Field{Path: path, From: string(live), To: string(wanted)})
 	if detail != "" {

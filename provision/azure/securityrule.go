@@ -41,13 +41,17 @@ func (k SecurityRule) Observe(ctx context.Context, op resourceOp, in SecurityRul
 }
 
 func (k SecurityRule) Create(ctx context.Context, _ resourceOp, in SecurityRuleIn) (resourceSeen, error) {
-	rule := armnetwork.SecurityRule{Properties: &armnetwork.SecurityRulePropertiesFormat{
+	return k.beginCreate(ctx, in.ID, in.Body())
+}
+
+// Body is the request that creates the rule.
+func (in SecurityRuleIn) Body() armnetwork.SecurityRule {
+	return armnetwork.SecurityRule{Properties: &armnetwork.SecurityRulePropertiesFormat{
 		Access: new(armnetwork.SecurityRuleAccessAllow), Direction: new(armnetwork.SecurityRuleDirectionInbound),
 		Protocol: new(armnetwork.SecurityRuleProtocolTCP), Priority: &in.Priority,
 		SourceAddressPrefix: new("Internet"), SourcePortRange: new("*"),
 		DestinationAddressPrefix: new("*"), DestinationPortRanges: to.SliceOfPtrs(in.Ports...),
 	}}
-	return k.beginCreate(ctx, in.ID, rule)
 }
 
 func (k SecurityRule) Delete(ctx context.Context, op resourceOp, in SecurityRuleIn) (bool, error) {

@@ -63,6 +63,11 @@ func (k Subnet) Listed(ctx context.Context, _ resourceOp, in SubnetIn) (bool, er
 }
 
 func (k Subnet) Create(ctx context.Context, _ resourceOp, in SubnetIn) (resourceSeen, error) {
+	return k.beginCreate(ctx, in.ID, in.Body())
+}
+
+// Body is the request that creates the subnet.
+func (in SubnetIn) Body() armnetwork.Subnet {
 	properties := armnetwork.SubnetPropertiesFormat{AddressPrefix: &in.CIDR}
 	if in.RouteTable != "" {
 		properties.RouteTable = &armnetwork.RouteTable{ID: optional(in.RouteTable)}
@@ -70,7 +75,7 @@ func (k Subnet) Create(ctx context.Context, _ resourceOp, in SubnetIn) (resource
 	if in.SecurityGroup != "" {
 		properties.NetworkSecurityGroup = &armnetwork.SecurityGroup{ID: optional(in.SecurityGroup)}
 	}
-	return k.beginCreate(ctx, in.ID, armnetwork.Subnet{Properties: &properties})
+	return armnetwork.Subnet{Properties: &properties}
 }
 
 func (k Subnet) Update(ctx context.Context, op resourceOp, in SubnetIn) error {

@@ -32,10 +32,17 @@ func (k Vnet) Observe(ctx context.Context, op resourceOp, in ResourceIn) (resour
 	})
 }
 
+// Properties are those of a new network resource. Only a vnet has any.
+func (in ResourceIn) Properties() (p armnetwork.VirtualNetworkPropertiesFormat) {
+	if in.CIDR != "" {
+		p.AddressSpace = &armnetwork.AddressSpace{AddressPrefixes: []*string{&in.CIDR}}
+	}
+	return p
+}
+
 func (k Vnet) Create(ctx context.Context, op resourceOp, in ResourceIn) (resourceSeen, error) {
-	space := &armnetwork.AddressSpace{AddressPrefixes: []*string{&in.CIDR}}
 	return k.beginCreate(ctx, in.ID, armnetwork.VirtualNetwork{Location: &in.Region,
-		Tags: toTags(op.Tags(in.Tags)), Properties: &armnetwork.VirtualNetworkPropertiesFormat{AddressSpace: space}})
+		Tags: toTags(op.Tags(in.Tags)), Properties: new(in.Properties())})
 }
 
 func (k Vnet) Update(ctx context.Context, op resourceOp, in ResourceIn) error {

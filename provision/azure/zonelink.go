@@ -51,13 +51,18 @@ func (k ZoneLink) Observe(ctx context.Context, op resourceOp, in ZoneLinkIn) (se
 
 func (k ZoneLink) Create(ctx context.Context, op resourceOp, in ZoneLinkIn) (resourceSeen, error) {
 	name := linkName(op)
-	seen, err := k.beginCreate(ctx, in.Link(name), armprivatedns.VirtualNetworkLink{
-		Location: new("global"), Tags: toTags(op.Tags()),
-		Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false),
-			VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
-	})
+	seen, err := k.beginCreate(ctx, in.Link(name), in.Body(op.Tags()))
 	seen.Out.Name = name
 	return seen, err
+}
+
+// Body is the request that creates the link.
+func (in ZoneLinkIn) Body(ownerTags map[string]string) armprivatedns.VirtualNetworkLink {
+	return armprivatedns.VirtualNetworkLink{
+		Location: new("global"), Tags: toTags(ownerTags),
+		Properties: &armprivatedns.VirtualNetworkLinkProperties{RegistrationEnabled: new(false),
+			VirtualNetwork: &armprivatedns.SubResource{ID: optional(in.Vnet)}},
+	}
 }
 
 func (k ZoneLink) Delete(ctx context.Context, op resourceOp, in ZoneLinkIn) (bool, error) {

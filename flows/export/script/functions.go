@@ -18,7 +18,7 @@ var (
 	definition = regexp.MustCompile(`(?m)^(\w+)\(\) \{`)
 	comment    = regexp.MustCompile(`(?m)^\s*#.*$`)
 	// commandWord matches the first word of a command.
-	commandWord = regexp.MustCompile(`(?m)(?:^|[;|&({])\s*(?:(?:if|elif|then|else|do|while|!)\s+)*(\w+)`)
+	commandWord = regexp.MustCompile(`(?m)(?:^|[;|&({])\s*(?:(?:if|elif|then|else|do|while|until|!)\s+)*(\w+)`)
 )
 
 // functionsFor returns the definitions of the functions, and of those that they call, so that a reviewer reads no others.

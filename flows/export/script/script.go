@@ -27,7 +27,7 @@ type cloud struct {
 	prepare func([]state.Node) []state.Node
 }
 
-var clouds = map[spec.Cloud]cloud{spec.CloudAWS: awsCloud}
+var clouds = map[spec.Cloud]cloud{spec.CloudAWS: awsCloud, spec.CloudAzure: azureCloud}
 
 // Render returns apply.sh, destroy.sh and the files that they read.
 func Render(subject export.Subject) (export.Bundle, error) {

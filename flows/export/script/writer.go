@@ -71,6 +71,8 @@ type script struct {
 	problems              spec.Problems
 	// group and owner are those of the last resource in the body.
 	group, owner string
+	// resumeFlags are what the run's owner must add to the next command.
+	resumeFlags string
 }
 
 func newScript(subject export.Subject, name string) *script {
@@ -171,7 +173,8 @@ func (s *script) file() export.File {
 	run, body := s.subject.Run, s.body
 	if s.body = nil; len(body) > 0 {
 		s.cloud.begin(s, run.Target)
-		body = append(body, "", s.line("say", []string{"Done. The owner of " + run.Name + " can now run: shiftwiz resume " + run.Name}))
+		resume := "shiftwiz resume " + shell.Quote(run.Name) + s.resumeFlags
+		body = append(body, "", s.line("say", []string{"Done. The owner of " + run.Name + " can now run: " + resume}))
 	}
 	var text strings.Builder
 	text.WriteString("#!/usr/bin/env bash\n" + marker(run) + s.heading +

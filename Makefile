@@ -70,7 +70,7 @@ vet:
 
 # Every function must be reachable from a command, except in the packages that exist for tests.
 deadcode:
-	go tool deadcode ./... | awk '!/\/(flowtest|questionstest|screentest|storetest)\// { print; found = 1 } END { exit found }'
+	go tool deadcode ./... | awk '!/\/(flowtest|questionstest|screentest|storetest|teamtest)\// { print; found = 1 } END { exit found }'
 
 # Measures the figures in docs/contributing.md. Use an idle machine. The benchmarks of whole commands need Linux.
 bench:

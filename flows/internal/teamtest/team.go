@@ -1,5 +1,5 @@
-// Package teamtest plays, for tests, the team that a run hands its AWS changes to. It makes the requested changes with the SDK,
-// so it also works on a simulated clock. The conformance tests run the real scripts instead.
+// Package teamtest plays, for tests, the team that a run hands its changes to. On AWS it makes them with the SDK, so it also works on a
+// simulated clock, and the conformance tests run the real scripts instead. On Azure it runs the scripts with a test double for the CLI.
 package teamtest
 
 import (

@@ -34,7 +34,8 @@ var azCommands = map[string]azCommand{
 	"account show": {"", func(az *Az, _ azFlags) (any, error) { return object{"id": az.Subscription}, nil }},
 	"rest":         {"method url body? headers?", (*Az).rest},
 	"aro list": {"", func(az *Az, _ azFlags) (any, error) {
-		return az.list("/subscriptions/" + az.Subscription + "/providers/Microsoft.RedHatOpenShift/openShiftClusters?api-version=2023-11-22")
+		const clusters = "/providers/Microsoft.RedHatOpenShift/openShiftClusters?api-version=2023-11-22"
+		return az.list("/subscriptions/" + az.Subscription + clusters)
 	}},
 	"resource delete": {"ids api-version", func(az *Az, f azFlags) (any, error) {
 		return az.call(http.MethodDelete, f.get("ids")+"?api-version="+f.get("api-version"), nil)
@@ -59,7 +60,9 @@ var azCommands = map[string]azCommand{
 			"principalId":      f.get("assignee-object-id"), "principalType": f.get("assignee-principal-type"),
 			"description": f.get("description")}})
 	}},
-	"role assignment delete": {"ids", func(az *Az, f azFlags) (any, error) { return az.call(http.MethodDelete, f.get("ids")+rolesAPI, nil) }},
+	"role assignment delete": {"ids", func(az *Az, f azFlags) (any, error) {
+		return az.call(http.MethodDelete, f.get("ids")+rolesAPI, nil)
+	}},
 	"network vnet update": {"ids address-prefixes+", func(az *Az, f azFlags) (any, error) {
 		return az.update(f, func(p object) { p["addressSpace"] = object{"addressPrefixes": f["address-prefixes"]} })
 	}},

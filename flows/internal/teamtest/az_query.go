@@ -64,7 +64,8 @@ func satisfies(item any, filter string) bool {
 		term := queryTerm.FindStringSubmatch(text)
 		value := query(item, term[1]+term[3]+term[5])
 		switch {
-		case term[1] != "" && value != term[2], term[3] != "" && !slices.Contains(value.([]any), any(term[4])), term[5] != "" && value != nil:
+		case term[1] != "" && value != term[2], term[3] != "" && !slices.Contains(value.([]any), any(term[4])),
+			term[5] != "" && value != nil:
 			return false
 		}
 	}

@@ -32,7 +32,8 @@ func (az *Az) SignIn(services http.Handler, login AzureLogin, subscription strin
 		}
 		grant := url.Values{"grant_type": {"client_credentials"}, "client_id": {login.ClientID}, "client_secret": {login.Secret},
 			"scope": {audience + "/.default"}}
-		_, token := send(http.MethodPost, login.TokenURL, grant.Encode(), http.Header{"Content-Type": {"application/x-www-form-urlencoded"}})
+		form := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+		_, token := send(http.MethodPost, login.TokenURL, grant.Encode(), form)
 		header.Set("Authorization", "Bearer "+flowtest.Field(token, "access_token"))
 		return send(method, link, body, header)
 	}

@@ -37,7 +37,7 @@ func (f *File) Forget(kind, name string) {
 func (b *Block) OnlyIf(condition Expr, id string) *Block {
 	b.module.needsVersion17 = true
 	if id != "" {
-		b.module.imports.add("import").Set("for_each", Code("%s ? [0] : []", condition)).
+		b.module.imports.add("import").Set("for_each", Code("%s ? { index = 0 } : {}", condition)).
 			Set("to", b.address+"[each.value]").Set("id", String(id))
 	}
 	return b.Set("count", Code("%s ? 1 : 0", condition))

@@ -43,6 +43,10 @@ func applied(t *testing.T, env []string, example string) string {
 		prints(t, env, "{apiVersion: shiftwiz/v1, kind: RoleConfig, product: rosa-hcp, region: us-east-2, name: "+ref+"}",
 			"apply", "-f", "-", "--yes")
 	}
+	if len(file.Spec.Manual) > 0 {
+		// The other team's resources must exist, or else the apply waits for them.
+		prints(t, env, strings.Replace(string(text), "\nmanual:", "\n#", 1), "apply", "-f", "-", "--yes")
+	}
 	prints(t, env, "", "apply", "-f", example, "--yes")
 	return file.Spec.Name
 }

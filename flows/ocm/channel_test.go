@@ -52,7 +52,7 @@ func TestAMinorUpgradeChangesTheChannelFirst(t *testing.T) {
 
 			p := w.Plan(version("4.20"))
 			w.Mentions(fmt.Sprint(p.Problems(), p.Changes, p.Gates),
-				"channel/c Upgrade [{channel stable-4.19 stable-4.20}]} {update upgrade/c", gate420)
+				"channel/c Upgrade [{channel stable-4.19 stable-4.20}] } {update upgrade/c", gate420)
 			w.inChannel(at, "stable-4.19")
 			w.Agree = []string{gate420}
 			patches := w.sent("PATCH")

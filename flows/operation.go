@@ -174,20 +174,21 @@ func conclude(begin state.Begin, err error) state.End {
 	onlyWaiting := true
 	if failed, ok := errors.AsType[provision.StepErrors](err); ok {
 		var reasons []string
-		said := map[string]bool{}
+		said, forTeam := map[string]bool{}, false
 		for _, step := range failed {
 			if question, asked := errors.AsType[*provision.ActionRequired](step); !asked {
 				end.Failed, onlyWaiting = append(end.Failed, step.ID), false
 			} else if question.Team != "" {
-				if !said[awaitingTeam] {
-					reasons, said[awaitingTeam] = append(reasons, awaitingTeam), true
-				}
+				forTeam = true
 				continue
 			}
 			// An expired token or a failed listing stops many steps with the same error, which is reported once.
 			if why := step.Err.Error(); !said[why] {
 				reasons, said[why] = append(reasons, provision.Printable(step.Error())), true
 			}
+		}
+		if forTeam {
+			reasons = append(reasons, awaitingTeam)
 		}
 		end.Next.Reason = strings.Join(reasons, "\n")
 	}

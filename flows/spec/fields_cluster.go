@@ -172,7 +172,7 @@ func clusterFields() []Field {
 				"Nothing else acts on it. Raise it to extend the life. If you omit it, there is no expiry.",
 			Rule: Rule{formats: []format{lifetimeFormat}, check: checkLifetime},
 			Ask: Ask{
-				Page: PageCluster, Order: 100, Advanced: true, Hint: "Such as 72h or 3d, from its creation. If empty, it never expires.",
+				Page: PageCluster, Order: 120, Advanced: true, Hint: "Such as 72h or 3d, from its creation. If empty, it never expires.",
 			},
 		},
 		{
@@ -180,7 +180,7 @@ func clusterFields() []Field {
 			Rule: manualFormat.list(),
 			Doc: "The areas that another team changes: iam, network or both. shiftwiz writes nothing there. It exports the team's " +
 				"commands, waits, and checks the result. On Azure, iam is identities and role assignments.",
-			Ask: Ask{Page: PageCluster, Order: 110, Advanced: true, Summary: "%s left to another team",
+			Ask: Ask{Page: PageCluster, Order: 130, Advanced: true, Summary: "%s left to another team",
 				Hint: "What you may not change yourself. shiftwiz writes a script for it.", Options: []Option{
 					{Value: "iam", Label: "iam", Note: "Roles, policies, identities and role assignments"},
 					{Value: "network", Label: "network", Note: "The VPC or vnet, with its subnets, gateways and routes"},

@@ -31,6 +31,7 @@ channel: eus
 domain: prefix
 tags: {team: a}
 expiresAfter: 72h
+manual: [iam, network]
 fips: true
 deleteProtection: true
 api: {visibility: Private}

@@ -67,20 +67,29 @@ func (p *Preview) explainDenials(end state.End, err error) state.End {
 
 // byCause groups the denials that have the same explanation. The doubtful ones come last.
 func byCause(denials []provision.Denial) [][]provision.Denial {
+	return groupBy(denials, func(d provision.Denial) string { return cmp.Or(d.Doubt, "\x00"+d.By+"\x00"+d.Hint) })
+}
+
+// groupBy returns the groups in the order of their keys.
+func groupBy(denials []provision.Denial, key func(provision.Denial) string) [][]provision.Denial {
 	groups := map[string][]provision.Denial{}
 	for _, d := range denials {
-		cause := cmp.Or(d.Doubt, "\x00"+d.By+"\x00"+d.Hint)
-		groups[cause] = append(groups[cause], d)
+		groups[key(d)] = append(groups[key(d)], d)
 	}
-	return slice.Map(slices.Sorted(maps.Keys(groups)), func(cause string) []provision.Denial { return groups[cause] })
+	return slice.Map(slices.Sorted(maps.Keys(groups)), func(key string) []provision.Denial { return groups[key] })
 }
 
 func distinct[T any](items []T, text func(T) string) []string {
 	return slices.Compact(slice.Sorted(slice.Map(items, text)))
 }
 
-// describeActions names every action, because each has to be granted, but only one resource.
+// describeActions names every action, because each has to be granted, but only one resource of each AWS service.
 func describeActions(denials []provision.Denial) string {
+	byService := groupBy(denials, func(d provision.Denial) string { return d.Action[:strings.Index(d.Action, ":")+1] })
+	return strings.Join(slice.Map(byService, describeService), ", and ")
+}
+
+func describeService(denials []provision.Denial) string {
 	actions := distinct(denials, func(d provision.Denial) string { return d.Action })
 	resources := distinct(denials, func(d provision.Denial) string { return d.Resource })
 	text := strings.Join(actions, ", ") + " on " + resources[0]

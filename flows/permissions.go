@@ -40,6 +40,20 @@ type simulationRound struct {
 	err     error
 }
 
+// await reports whether the round has ended, at the latest when the context does.
+func (r *simulationRound) await(ctx context.Context) bool {
+	select {
+	case <-r.done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // NewSimulation returns a Simulation for a PreflightResult. It sends nothing until it is given permissions.
 func NewSimulation(ctx context.Context, simulate Simulate) *Simulation {
 	s := &Simulation{simulate: simulate, began: time.Now(), asked: map[string]simulated{}}
@@ -76,23 +90,21 @@ func (s *Simulation) stop() {
 }
 
 // warn adds a check to the preview if the caller seems to lack any of the permissions, or if the simulation has failed. Otherwise it adds
-// none, because a simulation cannot promise that a request will be allowed. A simulation that is too slow is dropped.
+// none, because a simulation cannot promise that a request will be allowed. An answer that is too slow is dropped.
 func (s *Simulation) warn(p *Preview, needed []provision.Permission) {
 	if s == nil || len(p.Problems()) > 0 {
 		return
 	}
 	s.Start(needed)
-	patience := time.NewTimer(min(max(time.Since(s.began), minSimulationWait), maxSimulationWait))
-	defer patience.Stop()
+	patience, stop := context.WithTimeout(s.ctx, min(max(time.Since(s.began), minSimulationWait), maxSimulationWait))
+	defer stop()
 	check := Check{Name: "Permissions"}
 	var denials []provision.Denial
 	var failure error
 	for _, permission := range needed {
 		result := s.asked[fmt.Sprint(permission)]
-		select {
-		case <-result.round.done:
-		case <-patience.C:
-			return
+		if !result.round.await(patience) {
+			continue
 		}
 		if result.round.err != nil {
 			failure = result.round.err

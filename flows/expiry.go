@@ -135,6 +135,25 @@ func (a *Adoption) settleExpiry(onTags state.Expiry) {
 	a.Checks = append(a.Checks, check)
 }
 
+// Spared is why a destroy under Runner.OnlyExpired leaves a run alone: its life has been extended. That is not a failure.
+type Spared struct{ Reason string }
+
+func (s *Spared) Error() string { return s.Reason }
+
+func extended(name string) error {
+	return &Spared{name + " is not destroyed, because its life has been extended in the meantime"}
+}
+
+// explainRace is for an operation that another process has kept from starting. That process may have extended the run's life.
+func (r *Runner) explainRace(name string, err error) error {
+	if r.OnlyExpired {
+		if run, unread := r.Home.Read(name); unread == nil && !run.Expiry.Passed(time.Now()) {
+			return extended(name)
+		}
+	}
+	return err
+}
+
 // requireExpired checks the journal that a destroy is planned from. Start refuses the plan if that journal changes afterwards.
 // The tags count too, because the life may have been extended from another state directory.
 func (r *Runner) requireExpired(req Request, tagged []provision.Tagged) error {
@@ -142,9 +161,9 @@ func (r *Runner) requireExpired(req Request, tagged []provision.Tagged) error {
 	case !r.OnlyExpired:
 		return nil
 	case !run.Expiry.Passed(req.Began):
-		return &Conflict{run.Name + " is not destroyed, because its life has been extended in the meantime"}
+		return extended(run.Name)
 	case run.Operation == state.Apply && onTags.At.After(req.Began):
-		return &Conflict{fmt.Sprintf("%s is not destroyed, because it is tagged to expire at %s, later than its journal says. "+
+		return &Spared{fmt.Sprintf("%s is not destroyed, because it is tagged to expire at %s, later than its journal says. "+
 			"Apply its current spec, or destroy it by name", run.Name, DescribeExpiry(onTags.At, req.Began))}
 	default:
 		return nil

@@ -45,11 +45,14 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 	// The journal's own writes keep this snapshot current.
 	snapshot := r.in(r.Home.Snapshot())
 	journal, err := r.Home.Open(p.begin.Name)
-	if err != nil {
+	if errors.Is(err, state.ErrBusy) {
+		return nil, r.explainRace(p.begin.Name, err)
+	} else if err != nil {
 		return nil, err
 	}
 	if journal.Run().Seq != p.seq {
 		err = &Conflict{fmt.Sprintf("another shiftwiz process changed %s in the meantime; try again", p.begin.Name)}
+		err = r.explainRace(p.begin.Name, err)
 	} else if err = r.protect(p, journal.Run()); err == nil {
 		// An export may have been made while the user was looking at the plan.
 		err = p.Protected

@@ -37,7 +37,7 @@ type Runner struct {
 	Adopt, Kubeconfig string
 	Agree             []string
 	ClientSecretFile  string
-	// OnlyExpired makes a destroy refuse a run that is not past its expiry. SkipExpired makes an apply refuse to bring one back.
+	// OnlyExpired makes a destroy spare a run that is not past its expiry. SkipExpired makes an apply refuse to bring one back.
 	OnlyExpired, SkipExpired bool
 	// Peer is set if the runner serves one run of a fleet.
 	Peer *provision.Peer

@@ -14,6 +14,14 @@ import (
 
 // handOff is run for a node that another team writes. It only reads, and journals what the team has to do.
 func (t *applyTask) handOff(ctx context.Context, pruned []state.PrunedItem) error {
+	if t.takesTurn {
+		// The team need not be asked for what another run of the command is creating. A read holds up no other run.
+		_, release, err := t.Peer.takeTurn(ctx, t.node.ID)
+		if err != nil {
+			return err
+		}
+		release()
+	}
 	// The reads may trail a script that has just run, or a resource that has just appeared.
 	patient := t.node.Awaited() != "" || t.Timing.MayMiss(t.node)
 	for {

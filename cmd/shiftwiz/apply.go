@@ -24,7 +24,7 @@ func newApplyCommand(a *app) *cobra.Command {
 	a.addFlags(c, "yes", "timeout", "force", "kubeconfig", "agree", "prune", "adopt", "reinstall", "full", "skip-expired",
 		"client-secret-file")
 	c.Flags().BoolVar(&a.runner.NoWait, "no-wait", false, "exit once the service accepts the cluster or upgrade; finish later with resume")
-	specs := addSpecFlags(c)
+	specs := a.addSpecFlags(c)
 	cobra.CheckErr(c.MarkFlagRequired("file"))
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		w := a.workspace(a.sandbox)

@@ -41,9 +41,12 @@ func newDestroyCommand(a *app) *cobra.Command {
 			return destroyExpired(c.Context(), a, names, destroy)
 		case len(names) == 1 && !*dry:
 			return runDestroy(c.Context(), a, names[0])
-		default:
-			return destroy(c.Context(), a, names)
 		}
+		stored, err := a.findAll(names)
+		if err != nil {
+			return err
+		}
+		return destroy(c.Context(), a, stored)
 	}
 	return c
 }

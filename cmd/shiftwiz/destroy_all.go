@@ -11,11 +11,7 @@ import (
 )
 
 // destroyAll destroys the runs at once, after one confirmation.
-func destroyAll(ctx context.Context, a *app, names []string) error {
-	stored, err := a.findAll(names)
-	if err != nil {
-		return err
-	}
+func destroyAll(ctx context.Context, a *app, stored []fleet.Stored) error {
 	if err := (workspace{app: a}).requirePrompt("destroy"); err != nil {
 		return err
 	}

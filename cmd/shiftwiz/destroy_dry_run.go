@@ -22,11 +22,7 @@ type dryRun struct {
 }
 
 // dryRunDestroy shows what a destroy of the runs would do, in its order. It fails where that destroy would be refused.
-func dryRunDestroy(ctx context.Context, a *app, given []string) error {
-	stored, err := a.findAll(given)
-	if err != nil {
-		return err
-	}
+func dryRunDestroy(ctx context.Context, a *app, stored []fleet.Stored) error {
 	f, err := fleet.DryRunDestroy(ctx, stored)
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return err

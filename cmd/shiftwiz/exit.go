@@ -61,7 +61,7 @@ func codeOf(err error) exitCode {
 	}
 	rejection, rejected := errors.AsType[*flows.Rejection](err)
 	switch {
-	case err == nil:
+	case err == nil, is[*flows.Spared](err):
 		return exitDone
 	case errors.Is(err, flows.ErrInterrupted):
 		return exitInterrupted

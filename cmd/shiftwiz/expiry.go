@@ -6,24 +6,28 @@ import (
 	"time"
 
 	"github.com/shiftwiz/shiftwiz/flows"
+	"github.com/shiftwiz/shiftwiz/flows/fleet"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
 )
 
-// destroyExpired passes the names of the expired runs to a destroy, or to its dry run.
-func destroyExpired(ctx context.Context, a *app, given []string, destroy func(context.Context, *app, []string) error) error {
+// destroyExpired passes the expired runs to a destroy, or to its dry run.
+func destroyExpired(ctx context.Context, a *app, given []string, destroy func(context.Context, *app, []fleet.Stored) error) error {
 	switch {
 	case len(given) > 0:
 		return usageError("--expired finds the runs itself, so it takes no names; to destroy a run whatever its expiry, omit --expired")
 	case a.runner.Force:
 		return usageError("--expired never overrides an export, so it cannot be used with --force; destroy an exported run by name")
 	}
-	var names []string
+	var stored []fleet.Stored
 	var errs []error
 	for _, w := range a.workspaces() {
 		expired, err := w.Expired()
 		errs = append(errs, causes(err)...)
 		for _, s := range expired {
-			names = append(names, s.Name)
+			if slices.ContainsFunc(stored, func(other fleet.Stored) bool { return other.Status.Name == s.Name }) {
+				return usageError(s.Name + " has expired both in a real cloud and in the sandbox; choose with --sandbox or --sandbox=false")
+			}
+			stored = append(stored, fleet.Stored{Runner: w.Runner, Status: s})
 			tell("%s expired at %s.", s.Name, flows.DescribeExpiry(s.ExpiresAt, time.Now()))
 		}
 	}
@@ -32,8 +36,8 @@ func destroyExpired(ctx context.Context, a *app, given []string, destroy func(co
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case len(names) > 0:
-		code = report(destroy(ctx, a, names))
+	case len(stored) > 0:
+		code = report(destroy(ctx, a, stored))
 	case unreadable == nil:
 		tell("Nothing has expired, so there is nothing to destroy.")
 	}

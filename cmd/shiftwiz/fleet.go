@@ -113,7 +113,7 @@ func operateFleet(ctx context.Context, a *app, f *fleet.Fleet) error {
 		plain.Bell(os.Stdout, time.Since(began), "")
 	}
 	// The work continued without the output, and the exit code reports its outcome.
-	if err := errors.Join(err, plain.FleetSummary(a.textOutput(), f, commandLine())); err != nil {
+	if err := errors.Join(err, plain.FleetSummary(a.textOutput(), messages, f, commandLine())); err != nil {
 		tell("could not show the progress or the summary: %s", err)
 	}
 	var left []string

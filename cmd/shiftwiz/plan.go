@@ -30,7 +30,7 @@ func newPlanCommand(a *app) *cobra.Command {
 	a.addFlags(c, "kubeconfig", "prune", "reinstall", "full", "skip-expired")
 	strict := c.Flags().Bool("exit-code", false, "exit with code 4 if there are changes, to detect drift")
 	all := c.Flags().Bool("all", false, "plan the stored spec of every cluster and RoleConfig")
-	specs := addSpecFlags(c)
+	specs := a.addSpecFlags(c)
 	c.RunE = func(c *cobra.Command, names []string) error {
 		ctx := c.Context()
 		switch fromFile := c.Flags().Changed("file"); {

@@ -15,21 +15,21 @@ import (
 
 // specFlags are -f and --name, on a command that takes one spec or several.
 type specFlags struct {
+	app     *app
 	command *cobra.Command
 	paths   *[]string
 	name    *string
 }
 
-func addSpecFlags(c *cobra.Command) specFlags {
+func (a *app) addSpecFlags(c *cobra.Command) specFlags {
 	paths := c.Flags().StringArrayP("file", "f", nil, "a spec's `FILE`, a directory of specs, or - for standard input (repeatable)")
-	return specFlags{c, paths, nameFlag(c)}
+	return specFlags{a, c, paths, nameFlag(c)}
 }
 
 // several is true for any directory, so that the form of the output does not depend on what the directory holds.
 // The same goes for --skip-expired, which may leave no spec.
 func (s specFlags) several() bool {
-	skipping, _ := s.command.Flags().GetBool("skip-expired") // A command without the flag skips nothing.
-	return skipping || len(*s.paths) > 1 || slices.ContainsFunc(*s.paths, fleet.IsDirectory)
+	return s.app.runner.SkipExpired || len(*s.paths) > 1 || slices.ContainsFunc(*s.paths, fleet.IsDirectory)
 }
 
 func (s specFlags) loadOne() (*spec.File, error) { return loadSpec(s.command, (*s.paths)[0], *s.name) }
@@ -58,8 +58,9 @@ func (s specFlags) loadEach() ([]loaded, error) {
 		return nil, err
 	}
 	paths, others, err := fleet.Files(*s.paths)
-	for _, path := range others {
-		tell("note: %s is not a shiftwiz spec, so it is skipped", provision.Printable(path))
+	for _, other := range others {
+		s.app.comment.Unread = append(s.app.comment.Unread, other.Path)
+		tell("note: %s %s, so it is skipped", provision.Printable(other.Path), other.Why)
 	}
 	if err != nil {
 		return nil, usageError(err.Error())

@@ -22,7 +22,7 @@ func newValidateCommand(a *app) *cobra.Command {
 		Example: "  shiftwiz validate -f cluster.yaml\n  shiftwiz validate -f clusters/",
 		Args:    cobra.NoArgs,
 	}
-	specs := addSpecFlags(c)
+	specs := a.addSpecFlags(c)
 	cobra.CheckErr(c.MarkFlagRequired("file"))
 	c.RunE = func(*cobra.Command, []string) error {
 		if specs.several() {

@@ -27,9 +27,13 @@ func HasSpecExtension(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
-// Files replaces each directory among the paths with its specs, sorted by file name. It also returns the YAML and JSON files
-// there that are plainly something else, such as a schema or a pull secret.
-func Files(paths []string) (specs, others []string, err error) {
+// Skipped is an entry of a directory that a user might expect to be read. Why completes a sentence about it.
+type Skipped struct{ Path, Why string }
+
+const notSpec = "is not a shiftwiz spec"
+
+// Files replaces each directory among the paths with its specs, sorted by file name. It also returns what it has skipped there.
+func Files(paths []string) (specs []string, others []Skipped, err error) {
 	for _, path := range paths {
 		if !IsDirectory(path) {
 			specs = append(specs, path)
@@ -41,13 +45,11 @@ func Files(paths []string) (specs, others []string, err error) {
 		}
 		before := len(specs)
 		for _, entry := range entries {
-			// Editors put their locks and backups in hidden files, or add to the extension.
-			switch file := filepath.Join(path, entry.Name()); {
-			case strings.HasPrefix(entry.Name(), "."), !HasSpecExtension(file), IsDirectory(file):
-			case mayBeSpec(file):
+			file := filepath.Join(path, entry.Name())
+			if isSpec, why := inspect(file, paths); isSpec {
 				specs = append(specs, file)
-			default:
-				others = append(others, file)
+			} else if why != "" {
+				others = append(others, Skipped{file, why})
 			}
 		}
 		if len(specs) == before {
@@ -65,27 +67,61 @@ func Files(paths []string) (specs, others []string, err error) {
 	return specs, others, nil
 }
 
-// mayBeSpec is true for a file that cannot be read or parsed, so that a damaged spec is reported and never skipped.
-func mayBeSpec(path string) bool {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+// inspect says what a directory's entry is. Without a reason to skip it, an entry that is no spec is not worth a note.
+func inspect(path string, given []string) (isSpec bool, whySkipped string) {
+	info, err := os.Stat(path)
+	switch named := HasSpecExtension(path); {
+	case strings.HasPrefix(filepath.Base(path), "."):
+		// Editors put their locks and backups in hidden files.
+		return false, ""
+	case err != nil:
+		return named, ""
+	case named && info.Mode().IsRegular():
+		// A file that is damaged or empty may be a spec, so it is loaded and its error reported.
+		if found, certain := holdsSpec(path); found || !certain {
+			return true, ""
+		}
+		return false, notSpec
+	case slices.ContainsFunc(given, func(other string) bool { return filepath.Clean(other) == path }):
+		return false, ""
+	case info.IsDir():
+		return false, "is a subdirectory"
+	case named:
 		// Opening a pipe could block.
-		return false
+		return false, notSpec
+	case info.Mode().IsRegular():
+		if found, _ := holdsSpec(path); found {
+			return false, "has a spec, but not the extension .yaml, .yml or .json"
+		}
 	}
+	return false, ""
+}
+
+// holdsSpec reports whether a file has a spec. It is certain that there is none only if the file has other mappings or lists.
+func holdsSpec(path string) (found, certain bool) {
 	file, err := os.Open(path)
 	if err != nil {
-		return true
+		return false, false
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
-	document, err := yamlfile.Read(file)
-	if err != nil || document.Kind != yaml.MappingNode {
-		// An empty file may be a spec that was cut short.
-		return err != nil || document.Kind != yaml.SequenceNode
+	documents, err := yamlfile.ReadAll(file)
+	if err != nil || len(documents) == 0 {
+		return false, false
+	}
+	isScalar := func(document *yaml.Node) bool { return document.Kind == yaml.ScalarNode }
+	return slices.ContainsFunc(documents, looksLikeSpec), !slices.ContainsFunc(documents, isScalar)
+}
+
+// looksLikeSpec needs only one mark, in any letter case, so a spec with a mistake in the others is still loaded and reported.
+// The same goes for a list of specs.
+func looksLikeSpec(node *yaml.Node) bool {
+	if node = yamlfile.Resolve(node); node.Kind == yaml.SequenceNode {
+		return slices.ContainsFunc(node.Content, looksLikeSpec)
 	}
 	top := map[string]string{}
-	for pair := range slices.Chunk(document.Content, 2) {
-		top[pair[0].Value] = yamlfile.Resolve(pair[1]).Value
+	for pair := range slices.Chunk(node.Content, 2) {
+		top[strings.ToLower(pair[0].Value)] = strings.ToLower(yamlfile.Resolve(pair[1]).Value)
 	}
-	// Any one mark is enough, so a spec with a mistake in the others is still loaded, and its mistake reported.
-	return strings.HasPrefix(strings.ToLower(top["apiVersion"]), "shiftwiz") || top["product"] != "" ||
-		top["apiVersion"] == "" && (top["kind"] == "Cluster" || top["kind"] == "RoleConfig")
+	return strings.HasPrefix(top["apiversion"], "shiftwiz") || top["product"] != "" ||
+		top["apiversion"] == "" && (top["kind"] == "cluster" || top["kind"] == "roleconfig")
 }

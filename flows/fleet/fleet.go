@@ -5,7 +5,7 @@ package fleet
 import (
 	"cmp"
 	"context"
-
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -78,6 +78,15 @@ func (r *Run) Progress() flows.Progress {
 // Succeeded reports whether the run is ready or destroyed, as the command asked.
 func (r *Run) Succeeded() bool {
 	return r.Err == nil && (r.Status.Phase == state.PhaseReady || r.Status.Phase == state.PhaseDestroyed)
+}
+
+// Spared reports whether a destroy of expired runs has left the run alone, because it or a run that uses it lives longer now.
+func (r *Run) Spared() bool {
+	if blocked, ok := errors.AsType[*Blocked](r.Err); ok {
+		return blocked.By.Spared()
+	}
+	_, spared := errors.AsType[*flows.Spared](r.Err)
+	return spared
 }
 
 // Planned returns the runs whose plans have passed.

@@ -12,8 +12,11 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// NotStarted is the phase in the Finished event of a run whose operation never began. No journal has it.
-const NotStarted state.Phase = "not-started"
+// These are the phases in the Finished event of a run whose operation never began. No journal has them.
+const (
+	NotStarted state.Phase = "not-started"
+	Spared     state.Phase = "spared"
+)
 
 // Options are what a caller adds to the operations of a fleet.
 type Options struct {
@@ -53,8 +56,11 @@ func (f *Fleet) Operate(ctx context.Context, events *provision.Stream, o Options
 			r.Err = start(r, p)
 		}
 		if r.Err != nil {
-			events.Emit(provision.Event{Type: provision.Finished, Name: r.Name, Operation: f.Operation, Phase: NotStarted,
-				Next: &state.Next{Reason: r.Err.Error(), Command: o.Again}})
+			phase, next := NotStarted, state.Next{Reason: r.Err.Error(), Command: o.Again}
+			if r.Spared() {
+				phase, next.Command = Spared, ""
+			}
+			events.Emit(provision.Event{Type: provision.Finished, Name: r.Name, Operation: f.Operation, Phase: phase, Next: &next})
 		}
 	})
 	if f.Operation == state.Destroy {

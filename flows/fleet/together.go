@@ -2,13 +2,9 @@ package fleet
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
-	"github.com/shiftwiz/shiftwiz/internal/slice"
-	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
@@ -54,6 +50,7 @@ func (f *Fleet) checkTogether() {
 			check.Problems.Add("roles.operatorPrefix", other+" has the prefix "+roles.OperatorPrefix+" too",
 				"choose another prefix, because clusters cannot share operator roles")
 		}
+		f.checkAwaitedRoles(r, &check)
 		if len(check.Problems) > 0 {
 			p.Checks = append(p.Checks, check)
 			r.Err = r.rejection(p)
@@ -65,24 +62,6 @@ func (f *Fleet) checkTogether() {
 		}
 		if makesRoles {
 			prefixes[prefix] = r.Name
-		}
-	}
-}
-
-// reserveRoles lets the run with the newest version create the roles and policies that several runs share, if they are made for
-// a version. They then suit the older versions too, but not the other way round.
-func (f *Fleet) reserveRoles() {
-	makers := slice.Filter(f.Planned(), func(r *Run) bool {
-		return r.File != nil && len(r.After) == 0 && r.Preview.Resolved.Offering().CustomerPolicies
-	})
-	slices.SortStableFunc(makers, func(a, b *Run) int {
-		return spec.CompareVersions(b.Preview.Resolved.Version, a.Preview.Resolved.Version)
-	})
-	for _, r := range makers {
-		for _, c := range r.Preview.Changes {
-			if kind, _, _ := strings.Cut(c.Resource, "/"); c.Action == provision.Create && (kind == "role" || kind == "policy") {
-				r.Runner.Peer.Reserve(c.Resource)
-			}
 		}
 	}
 }

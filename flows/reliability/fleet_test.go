@@ -281,6 +281,50 @@ func TestPlansThatPassAloneAreCheckedTogether(t *testing.T) {
 	})
 }
 
+func TestAHandOffLeavesSharedRolesToARunThatCreatesThem(t *testing.T) {
+	t.Parallel()
+	const classic = "product: rosa-classic\nregion: us-east-2\nroles: {accountPrefix: shared}\n"
+	for name, text := range map[string]string{"hosted": onSharedRoles + "\n", "classic": classic} {
+		simulated(t, name, func(t *testing.T) {
+			w := withLatency(t, subject{})
+			f := w.planFleet(clusterFiles(text+"manual: [iam]", "asks"), clusterFiles(text, "makes"))
+			w.expectFleet(f, "asks waiting, makes ready")
+			for _, request := range f.Runs[0].Status.Awaiting {
+				if strings.Contains(request.Resource, "/shared-") && !strings.Contains(request.Resource, "/asks-") {
+					t.Errorf("the other team is asked for %s, which the command has created", request.Resource)
+				}
+			}
+		})
+	}
+	simulated(t, "for an older version", func(t *testing.T) {
+		w := newWorld(t)
+		f := w.planFleet(clusterFiles(classic+"manual: [iam]\nversion: 4.20.10", "asks"), clusterFiles(classic+"version: 4.19.18", "makes"))
+		w.expectFleet(f, "asks not-started, makes ready")
+		w.Mentions(f.Runs[0].Err.Error(), "roles.accountPrefix: makes creates", "for OpenShift 4.19")
+	})
+}
+
+func TestARunThatIsExtendedDuringADestroyOfExpiredRunsIsSpared(t *testing.T) {
+	t.Parallel()
+	for _, busy := range []bool{false, true} {
+		simulated(t, fmt.Sprint("busy ", busy), func(t *testing.T) {
+			w := newWorld(t)
+			const expiring = "\nexpiresAfter: 1h"
+			users := clusterFiles(onTheRoleConfig+expiring, "extended", "other")
+			w.expectAll(w.planFleet(users, files(spec.KindRoleConfig, hcpInOhio+expiring, "roles")), state.PhaseReady)
+			time.Sleep(2 * time.Hour)
+			w.OnlyExpired = true
+			f := flowtest.Must(fleet.PlanDestroy(w.Context(), w.storedRuns("extended", "other", "roles")))
+			w.Ready(flowtest.Expiring(users[0].Spec, "3d"))
+			if busy {
+				held := flowtest.Must(w.Home.Open("extended"))
+				defer func() { flowtest.Must(0, held.Close()) }()
+			}
+			w.expectFleet(f, "extended spared, other destroyed, roles spared")
+		})
+	}
+}
+
 func TestAnInterruptedFleetStartsNothingMore(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(t *testing.T) {

@@ -36,12 +36,14 @@ type Plans struct {
 	Runs []Run
 	// Skipped names the specs that were left out because their runs have expired.
 	Skipped []string
+	// Unread has the paths in a directory that were not taken as specs.
+	Unread []string
 }
 
 // Plan returns one comment for the plans. With full, it also lists every resource with its fields.
 func Plan(plans Plans, full bool) string {
 	c := comment{sections: slice.Map(plans.Runs, func(run Run) section { return sectionOf(run, full) }), skipped: plans.Skipped,
-		runs: len(plans.Runs), text: math.MaxInt}
+		unread: plans.Unread, runs: len(plans.Runs), text: math.MaxInt}
 	for r := range ranks {
 		c.lines[r] = math.MaxInt
 	}
@@ -56,6 +58,7 @@ func Plan(plans Plans, full bool) string {
 type comment struct {
 	sections []section
 	skipped  []string
+	unread   []string
 	// lines limits each part of a rank, text limits each text, and runs limits the sections.
 	lines      [ranks]int
 	text, runs int
@@ -96,6 +99,9 @@ func (c *comment) String() string {
 	if len(c.skipped) > 0 {
 		blocks = append(blocks, "Skipped, because of an expiry: "+code(shortened(strings.Join(c.skipped, ", "), c.text))+
 			". Delete each of these specs, or change its `expiresAfter` to create it again.")
+	}
+	if len(c.unread) > 0 {
+		blocks = append(blocks, "Not read as specs: "+code(shortened(strings.Join(c.unread, ", "), c.text))+".")
 	}
 	shown, fleet := c.sections[:c.runs], len(c.sections) > 1
 	if fleet && len(shown) > 0 {

@@ -66,40 +66,47 @@ func Outcome(event provision.Event) string {
 	return text
 }
 
-// FleetSummary writes each run's outcome and next command. The runs that need attention come last, where they stay in view.
-// For a run that was not started, again is the command.
-func FleetSummary(w io.Writer, f *fleet.Fleet, again string) error {
+// FleetSummary writes each run's outcome to w and, as for a single run, why it stopped and its next command to messages.
+// The runs that need attention come last, where they stay in view. For a run that was not started, again is the command.
+func FleetSummary(w, messages io.Writer, f *fleet.Fleet, again string) error {
 	var err error
-	for _, succeeded := range []bool{true, false} {
+	for _, fine := range []bool{true, false} {
 		for _, r := range f.Runs {
-			if r.Succeeded() == succeeded {
-				err = cmp.Or(err, runSummary(w, r, again))
+			if (r.Succeeded() || r.Spared()) == fine {
+				err = cmp.Or(err, runSummary(w, r))
+				runNext(prefixed{messages, "  "}, r, again)
 			}
 		}
 	}
 	return err
 }
 
-func runSummary(w io.Writer, r *fleet.Run, again string) error {
-	indented := prefixed{w, "  "}
+func runSummary(w io.Writer, r *fleet.Run) error {
 	if r.Status.Phase == "" {
-		fmt.Fprintf(w, "%s: not started\n", provision.Printable(r.Name))
-	} else {
-		fmt.Fprintln(w, Headline(r.Status))
-		if r.Changed {
-			Actions(indented, r.Status)
+		outcome := "not started"
+		if r.Spared() {
+			outcome = string(fleet.Spared)
 		}
-		// The roles of a RoleConfig would bury the other runs. `shiftwiz status` has them.
-		status := r.Status
-		status.Cluster = nil
-		if err := writeRows(w, details(status, false)); err != nil {
-			return err
-		}
+		_, err := fmt.Fprintf(w, "%s: %s\n", provision.Printable(r.Name), outcome)
+		return err
 	}
-	if r.Err != nil {
-		fmt.Fprintf(indented, "%s\nNext: %s\n", provision.PrintableLines(r.Err.Error()), again)
-	} else {
-		Next(indented, r.Status)
+	fmt.Fprintln(w, Headline(r.Status))
+	if r.Changed {
+		Actions(prefixed{w, "  "}, r.Status)
 	}
-	return nil
+	// The roles of a RoleConfig would bury the other runs. `shiftwiz status` has them.
+	status := r.Status
+	status.Cluster = nil
+	return writeRows(w, details(status, false))
+}
+
+func runNext(w io.Writer, r *fleet.Run, again string) {
+	switch {
+	case r.Err == nil:
+		Next(w, r.Status)
+	case r.Spared():
+		fmt.Fprintln(w, provision.PrintableLines(r.Err.Error()))
+	default:
+		fmt.Fprintf(w, "%s\nNext: %s\n", provision.PrintableLines(r.Err.Error()), again)
+	}
 }

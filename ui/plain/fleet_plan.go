@@ -24,12 +24,12 @@ func FleetPlan(w io.Writer, f *fleet.Fleet, full bool) {
 			fmt.Fprintln(w)
 		}
 	}
-	Overview(w, f)
+	overview(w, f)
 }
 
-// Overview writes a line for each run, and the totals. It repeats the deletes, risks and gates, because the plans that have them
+// overview writes a line for each run, and the totals. It repeats the deletes, risks and gates, because the plans that have them
 // may have scrolled away.
-func Overview(w io.Writer, f *fleet.Fleet) {
+func overview(w io.Writer, f *fleet.Fleet) {
 	fmt.Fprintln(w, "Overview")
 	nameWidth, to := 0, map[provision.Action]int{}
 	for _, r := range f.Runs {

@@ -1,4 +1,4 @@
-// Package yamlfile reads a single YAML or JSON document from a user's file, within size and memory limits. The file may
+// Package yamlfile reads YAML or JSON from a user's file, within size and memory limits. The file may
 // contain secrets, so an error gives a position and a cause but quotes nothing. It imports no project package.
 package yamlfile
 
@@ -32,6 +32,19 @@ func (e *Error) Error() string {
 // Read returns the document's root, or the zero node if there is none. The result is safe to walk with aliases followed.
 // Every error is an *Error, except one from the reader.
 func Read(r io.Reader) (*yaml.Node, error) {
+	roots, err := readDocuments(r, false)
+	if err != nil {
+		return nil, err
+	} else if len(roots) == 0 {
+		return &yaml.Node{}, nil
+	}
+	return roots[0], nil
+}
+
+// ReadAll is Read for a file that may have several documents. It leaves out the empty ones.
+func ReadAll(r io.Reader) ([]*yaml.Node, error) { return readDocuments(r, true) }
+
+func readDocuments(r io.Reader, several bool) ([]*yaml.Node, error) {
 	saved, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
 		return nil, err
@@ -56,16 +69,15 @@ func Read(r io.Reader) (*yaml.Node, error) {
 	// The parser gets the original bytes, because it rejects invalid encoding that decoding would hide.
 	source := &releasingReader{Reader: bytes.NewReader(saved), releasedAt: allocated()}
 	defer source.finish()
-	return parse(source, text, marked)
+	return parse(source, text, marked, several)
 }
 
 // parse parses source, and uses text only to explain an error. marked means that startMarker was inserted in source but not in text.
-func parse(source io.Reader, text string, marked bool) (*yaml.Node, error) {
+func parse(source io.Reader, text string, marked, several bool) (roots []*yaml.Node, _ error) {
 	loader, err := yaml.NewLoader(source, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
 	if err != nil {
 		return nil, err
 	}
-	root := &yaml.Node{}
 	for {
 		var document yaml.Node
 		err := loader.Load(&document)
@@ -75,16 +87,25 @@ func parse(source io.Reader, text string, marked bool) (*yaml.Node, error) {
 		}
 		switch {
 		case errors.Is(err, io.EOF):
-			return root, checkExpansion(root)
+			return roots, checkExpansions(roots)
 		case err != nil:
 			return nil, explain(text, err)
 		case len(document.Content) == 0 || IsNull(document.Content[0]):
-		case !root.IsZero():
+		case len(roots) > 0 && !several:
 			return nil, at(document.Content[0], "a second document starts here", "put each document in its own file")
 		default:
-			root = document.Content[0]
+			roots = append(roots, document.Content[0])
 		}
 	}
+}
+
+func checkExpansions(roots []*yaml.Node) error {
+	for _, root := range roots {
+		if err := checkExpansion(root); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func at(node *yaml.Node, message, fix string) *Error {

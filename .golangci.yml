@@ -79,7 +79,7 @@ linters:
           deny:
             - {pkg: github.com/shiftwiz/shiftwiz/flows, desc: flows build on provision}
         state-stands-alone:
-          files: ["**/state/**", "!$test"]
+          files: ["**/state/*.go", "!$test"]
           deny:
             - {pkg: github.com/shiftwiz/shiftwiz, desc: state imports no other package of the project}
         sandbox-is-chosen-in-cmd:

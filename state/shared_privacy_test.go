@@ -13,7 +13,7 @@ import (
 // checksFail returns an interceptor that fails every privacy check.
 func checksFail(err error) storetest.Interceptor {
 	return func(r storetest.Request, send func() error) error {
-		if r.Method == "CheckPrivate" {
+		if r.Call == "CheckPrivate" {
 			return err
 		}
 		return send()

@@ -23,7 +23,7 @@ func TestAPlanWithAnOpenIntentWritesNothingToSharedState(t *testing.T) {
 			link := w.onNewMachine(store)
 			flowtest.Must(w.PreviewStored(t.Context(), c.spec.Name))
 			requests := link.Requests()
-			readsLock := func(r storetest.Request) bool { return r.Method == "Get" && strings.HasPrefix(r.Key, "locks/") }
+			readsLock := func(r storetest.Request) bool { return r.Call == "Get" && strings.HasPrefix(r.Key, "locks/") }
 			if slices.ContainsFunc(requests, storetest.Request.Writes) || !slices.ContainsFunc(requests, readsLock) {
 				t.Errorf("the plan sent %v", requests)
 			}

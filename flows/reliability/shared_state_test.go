@@ -116,7 +116,7 @@ func TestAPausedWriterSendsNothingAfterATakeover(t *testing.T) {
 					<-resumed
 				default:
 				}
-				if r.Method != "Put" || r.Key != "runs/c.jsonl" {
+				if r.Call != "Put" || r.Key != "runs/c.jsonl" {
 					return send()
 				}
 				if writes++; writes != at/2+1 {

@@ -56,7 +56,8 @@ func TestAStorageAccountHasAUniqueNameThatResolvesOnlyWhileItExists(t *testing.T
 		t.Errorf("a second account of the name: got %s", got.outcome())
 	}
 	z.wantBlobOutcome(z.blob("PUT", "2?restype=container", "", "x-ms-blob-public-access", "blob"), "PublicAccessNotPermitted")
-	response, err := z.http.Do(must(http.NewRequestWithContext(t.Context(), "GET", "https://team.blob.core.usgovcloudapi.net/", nil)))
+	const inGovernment = "https://team.blob.core.usgovcloudapi.net/"
+	response, err := z.http.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, inGovernment, nil)))
 	if err == nil {
 		check(response.Body.Close())
 	}

@@ -102,7 +102,7 @@ func (p pair) lostReplies() {
 	p.linkA.Intercept(func(r Request, send func() error) error {
 		// Each write takes effect, and its retry is then refused.
 		err := send()
-		if r.Method == "Put" && err == nil {
+		if r.Call == "Put" && err == nil {
 			lose.Store(true)
 			return ErrDown
 		}

@@ -13,11 +13,11 @@ import (
 // ErrDown is a temporary error for an Interceptor to return.
 var ErrDown = errors.New("connection reset")
 
-// Request is a call to a store. Method is the name of an ObjectStore's method.
-type Request struct{ Method, Key string }
+// Request is a call to a store. Call is the name of an ObjectStore's method.
+type Request struct{ Call, Key string }
 
 // Writes reports whether the request can change the store.
-func (r Request) Writes() bool { return r.Method == "Put" || r.Method == "Purge" }
+func (r Request) Writes() bool { return r.Call == "Put" || r.Call == "Purge" }
 
 // Interceptor handles a request. It may delay it, fail it, send it and lose the reply, or send it later.
 type Interceptor func(r Request, send func() error) error
@@ -106,6 +106,6 @@ func (l *Link) Purge(ctx context.Context, key string) error {
 }
 
 func (l *Link) CheckPrivate(ctx context.Context) error {
-	_, err := pass(l, Request{Method: "CheckPrivate"}, func() (bool, error) { return true, l.ObjectStore.CheckPrivate(ctx) })
+	_, err := pass(l, Request{Call: "CheckPrivate"}, func() (bool, error) { return true, l.ObjectStore.CheckPrivate(ctx) })
 	return err
 }

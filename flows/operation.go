@@ -51,8 +51,7 @@ func (r *Runner) Start(p *Preview) (*Operation, error) {
 		return nil, err
 	}
 	if journal.Run().Seq != p.seq {
-		err = &Conflict{fmt.Sprintf("another shiftwiz process changed %s in the meantime; try again", p.begin.Name)}
-		err = r.explainRace(p.begin.Name, err)
+		err = r.explainRace(p.begin.Name, changedMeanwhile(p.begin.Name))
 	} else if err = r.protect(p, journal.Run()); err == nil {
 		// An export may have been made while the user was looking at the plan.
 		err = p.Protected

@@ -131,7 +131,7 @@ func (r *Runner) previewSpec(ctx context.Context, typed spec.Spec, roleConfig *P
 		typed.Name = req.Before.Typed.Name
 	}
 	req.Typed, req.RoleConfig = typed, roleConfig
-	return r.previewApply(ctx, req, false)
+	return r.unlessOvertaken(r.previewApply(ctx, req, false))
 }
 
 // PreviewResume previews the stored operation with the stored spec.
@@ -141,9 +141,9 @@ func (r *Runner) PreviewResume(ctx context.Context, name string) (*Preview, erro
 		return nil, err
 	}
 	if req.Run.Operation == state.Destroy {
-		return r.previewDestroy(ctx, req, true)
+		return r.unlessOvertaken(r.previewDestroy(ctx, req, true))
 	}
-	return r.previewApply(ctx, req, true)
+	return r.unlessOvertaken(r.previewApply(ctx, req, true))
 }
 
 func (r *Runner) previewApply(ctx context.Context, req Request, resuming bool) (*Preview, error) {

@@ -18,7 +18,7 @@ func (r *Runner) PreviewDestroy(ctx context.Context, name string) (*Preview, err
 	if err != nil {
 		return nil, err
 	}
-	return r.previewDestroy(ctx, req, false)
+	return r.unlessOvertaken(r.previewDestroy(ctx, req, false))
 }
 
 func (r *Runner) previewDestroy(ctx context.Context, req Request, resuming bool) (*Preview, error) {

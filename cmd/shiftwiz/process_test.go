@@ -50,12 +50,12 @@ func (sh shell) hasOneCluster(before map[string]int) {
 }
 
 // race takes each command as far as its question, so that all have planned on the same journal,
-// and then answers them at once. It expects one to win and the other to be refused, and returns the winner.
+// and then answers them at once. It expects one to win and the others to be refused, and returns the winner.
 func (sh shell) race(lines ...string) string {
 	sh.Helper()
 	var terminals []*terminal
 	for _, line := range lines {
-		terminals = append(terminals, start(sh.TB, sh.env, strings.Fields(line)...))
+		terminals = append(terminals, startCommand(sh.TB, ownTerminal, sh.command(line)))
 	}
 	for _, term := range terminals {
 		term.press("", "Type yes")
@@ -70,7 +70,8 @@ func (sh shell) race(lines ...string) string {
 			term.press("", "another shiftwiz")
 		}
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(codes)), []exitCode{exitDone, exitBadInput}) {
+	want := append([]exitCode{exitDone}, slices.Repeat([]exitCode{exitBadInput}, len(lines)-1)...)
+	if !slices.Equal(slices.Sorted(slices.Values(codes)), want) {
 		sh.Fatalf("%q ended in %v", lines, codes)
 	}
 	return lines[slices.Index(codes, exitDone)]

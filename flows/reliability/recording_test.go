@@ -160,7 +160,10 @@ func (r *recorder) follow(operation state.Operation, run func()) {
 		note(beforeTheReply, applied)
 		close(write.release)
 		synctest.Wait()
-		note(beforeTheRecord, r.torn(applied, r.disk()))
+		// A write to shared state is never torn, and has its own crashes.
+		if r.shared == nil {
+			note(beforeTheRecord, r.torn(applied, r.disk()))
+		}
 	}
 }
 

@@ -2,7 +2,7 @@ package reliability
 
 import (
 	"fmt"
-	"log/slog"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -11,19 +11,35 @@ import (
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/internal/flowtest"
+	"github.com/shiftwiz/shiftwiz/flows/spec"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
+	"github.com/shiftwiz/shiftwiz/provision/azure"
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 	"github.com/shiftwiz/shiftwiz/state"
 	"github.com/shiftwiz/shiftwiz/state/storetest"
 )
 
-var teamState = state.Location{Service: state.S3, Bucket: "team-state", Prefix: "prod/"}
+var (
+	teamState = state.Location{Service: state.S3, Bucket: "team-state", Prefix: "prod/"}
+	teamBlobs = flowtest.Must(state.ParseLocation("azblob://teamstate/team-state/prod"))
+)
 
-// bucketAt returns a new client of the sandbox's S3.
+// bucketAt returns a new client of the sandbox's S3 or Blob service.
 func (w *world) bucketAt(at state.Location) state.ObjectStore {
-	access := aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, w.network.Transport())
-	return access.StateStore(at, "us-east-1", slog.New(slog.DiscardHandler))
+	return w.bucketOver(w.network.Transport(), at)
+}
+
+func (w *world) bucketOver(transport http.RoundTripper, at state.Location) state.ObjectStore {
+	if at.Service == state.S3 {
+		return aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, transport).StateStore(at, "us-east-1", w.log)
+	}
+	return flowtest.Must(azureAccess(spec.AzurePublic, transport).OpenStore(at, azure.Placement{}, w.log))
+}
+
+// storedSecrets returns every version of a secret that the sandbox's storage has.
+func (w *world) storedSecrets() []sandbox.ObjectVersion {
+	return flowtest.Must(w.box.ObjectVersions(teamState.Prefix + "secrets/"))
 }
 
 // onNewMachine continues as a process with an empty state directory, and returns its connection to the store.

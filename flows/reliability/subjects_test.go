@@ -18,6 +18,8 @@ type subject struct {
 	spec spec.Spec
 	// bare means that the account has no prepared resources.
 	bare bool
+	// shared is where the run is kept, unless it is in the state directory.
+	shared *state.Location
 }
 
 func parse(text string) spec.Spec {
@@ -51,8 +53,12 @@ func (s subject) inSample() bool {
 
 func (s subject) options() sandbox.Options { return sandbox.Options{Speed: instant, Bare: s.bare} }
 
-// prepare applies the RoleConfig that the subject refers to, if any.
+// prepare creates the subject's shared state and applies the RoleConfig that it refers to, if it has those.
 func (w *world) prepare(s subject) {
+	if s.shared != nil {
+		flowtest.Must(0, w.bucketAt(*s.shared).Init(w.Context(), func(string) {}))
+		w.onNewMachine(w.bucketAt(*s.shared))
+	}
 	if s.spec.Roles.Ref != "" {
 		roles := flowtest.Example("rosa-role-config")
 		// Generating an issuer's key takes seconds, and that example is also tested as its own subject.

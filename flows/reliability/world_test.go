@@ -113,21 +113,26 @@ func (e editing) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // restart discards everything that is not on disk, as a new process would.
-func (w *world) restart() {
-	transport, cluster := w.transport, kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}
+func (w *world) restart() { w.Products = w.productsOver(w.transport) }
+
+func azureAccess(cloud spec.AzureCloud, transport http.RoundTripper) azure.Access {
+	var at azure.Endpoints
+	at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
+	login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID, Secret: state.NewSecret(sandbox.AzureClientSecret)}
+	return azure.Static(string(cloud), at, login, transport)
+}
+
+func (w *world) productsOver(transport http.RoundTripper) flows.Products {
+	cluster := kube.Access{Dial: w.network.Dial, Roots: w.network.Roots()}
 	onAWS := ocmflow.New(func() (ocmflow.Clouds, error) {
 		return ocmflow.Clouds{AWS: aws.Static(sandbox.AWSEndpoint, sandbox.AccessKeyID, sandbox.SecretAccessKey, transport), Kube: cluster,
 			OCM: ocm.Access{URL: sandbox.OCMURL, TokenURL: sandbox.OCMTokenURL, Tokens: []string{sandbox.OCMToken},
 				Environment: "local", JumpAccount: ocm.LocalJumpAccount, Transport: transport}}, nil
 	}, w.log)
 	onAzure := aro.New(func(cloud spec.AzureCloud) (aro.Clouds, error) {
-		var at azure.Endpoints
-		at.Login, at.ARM, at.Graph = sandbox.AzureEndpoints(string(cloud))
-		login := azure.Login{Tenant: sandbox.AzureTenantID, ClientID: sandbox.AzureClientID,
-			Secret: state.NewSecret(sandbox.AzureClientSecret)}
-		return aro.Clouds{Azure: azure.Static(string(cloud), at, login, transport), Kube: cluster}, nil
+		return aro.Clouds{Azure: azureAccess(cloud, transport), Kube: cluster}, nil
 	}, w.log)
-	w.Products = flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure}
+	return flows.Products{spec.CloudAWS: onAWS, spec.CloudAzure: onAzure}
 }
 
 func (w *world) fault(f sandbox.Fault, kinds ...string) {

@@ -22,6 +22,8 @@ var update = flag.Bool("update", false, "rewrite the golden exports")
 // everyFormat has each file, note and refusal under a heading.
 func everyFormat(s export.Subject) string {
 	var text strings.Builder
+	// The modules for another team have their own golden files.
+	s.Whole = true
 	for _, format := range export.Formats() {
 		if format == export.Script && len(s.Spec.Manual) == 0 {
 			continue

@@ -131,7 +131,9 @@ func (n node) declare(kind, id string) (b *tf.Block) {
 
 // remove adds a resource that an apply deletes. Its arguments only have to be valid.
 func (m *module) remove(kind, label, id string) *tf.Block {
-	return m.File(deletedFile).StableResource(kind, label).OnlyIf(m.importFirst(), id).Ignore(tf.All)
+	// With all changes ignored, the provider takes a NAT gateway's computed values for arguments, and refuses them.
+	ignored := cmp.Or(tf.If(kind == "aws_nat_gateway", "tags"), tf.All)
+	return m.File(deletedFile).StableResource(kind, label).OnlyIf(m.importFirst(), id).Ignore(ignored)
 }
 
 // provides lets later resources refer to an attribute. key is its JSON key in the node's output, and value is empty if it is unknown.

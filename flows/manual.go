@@ -50,7 +50,8 @@ func withdrawalCheck(run *state.Run) []Check {
 		return nil
 	}
 	return []Check{{Name: "Hand-off", Warning: "another team was asked to create resources for " + run.Name +
-		"; tell them not to run apply.sh any more. If they have just run it, or still do, run this destroy again to find what it created"}}
+		"; tell them not to run apply.sh or apply the earlier Terraform module any more. " +
+		"If they have just done so, or still do, run this destroy again to find what they created"}}
 }
 
 // listedRequests is the number of requests up to which a message names even those that have no differences.

@@ -147,12 +147,13 @@ func (e *Engine) prune(ctx context.Context, p *Plan, journal *state.Journal, eve
 				} else {
 					err = t.prune(ctx, l, u)
 				}
-				if err == nil {
+				switch {
+				case err == nil:
 					t.show(StepDone, "")
-				} else if isActionRequired(err) {
+				case isActionRequired(err):
 					t.showWaiting(err)
 					failed[i] = append(failed[i], &StepError{ID: u.Resource, Err: err})
-				} else if ctx.Err() == nil {
+				case ctx.Err() == nil:
 					t.show(StepFailed, err.Error())
 					failed[i] = append(failed[i], &StepError{ID: u.Resource, Err: err})
 				}

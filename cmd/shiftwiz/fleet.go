@@ -152,7 +152,7 @@ func exitForFleet(f *fleet.Fleet, operation state.Operation) exitCode {
 	for _, r := range f.Runs {
 		switch code := codeOfRun(r, operation); {
 		case code == exitInterrupted:
-			return code
+			return exitInterrupted
 		case worst == exitDone:
 			worst = code
 		case code != exitDone && code != worst:

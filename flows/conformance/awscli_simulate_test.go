@@ -22,7 +22,8 @@ func TestAWSCLISimulatesTheSandboxsCaller(t *testing.T) {
 		"--policy-input-list", `{"Statement":{"Effect":"Deny","Action":"iam:Create*","Resource":"`+prefix+`role/b",`+
 			`"Condition":{"ForAnyValue:StringEquals":{"aws:TagKeys":"y"}}}}`,
 		"--output", "text", "--query", "EvaluationResults[].[EvalActionName, EvalDecision, ResourceSpecificResults[].EvalResourceDecision]")
-	cli.Env, cli.Stderr = append(env, "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir()), t.Output()
+	env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir())
+	cli.Env, cli.Stderr = env, t.Output()
 	output, err := cli.Output()
 	must(t, err)
 	same(t, "the results", strings.Join(strings.Fields(string(output)), " "),

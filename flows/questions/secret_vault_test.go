@@ -37,9 +37,9 @@ func TestAnEditMovesASecretToAnotherVault(t *testing.T) {
 func TestThePullSecretsQuestionTakesAVault(t *testing.T) {
 	for typed, want := range map[string]spec.Secret{
 		vaultURL: {KeyVault: vaultURL}, secretARN: {AWSSecret: secretARN},
-		" awsSecret:prod/pull#json": {AWSSecret: "prod/pull", Key: "json"},
+		"awsSecret:prod/pull#json": {AWSSecret: "prod/pull", Key: "json"},
 	} {
-		iv := onARO(t, azure{}, "azure.pullSecret", typed)
+		iv := onARO(t, azure{}, "azure.pullSecret", " "+typed)
 		if got := iv.Spec().Azure.PullSecret; got != want || offline(iv.Answers()).Spec().Azure.PullSecret != want {
 			t.Errorf("%s gives %#v, and the draft %v", typed, got, iv.Answers())
 		}

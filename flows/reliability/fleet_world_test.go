@@ -81,7 +81,7 @@ func (w *world) expectFleet(f *fleet.Fleet, want string) *fleet.Fleet {
 }
 
 // expectAll also checks that no run has kept anything.
-func (w *world) expectAll(f *fleet.Fleet, phase state.Phase) *fleet.Fleet {
+func (w *world) expectAll(f *fleet.Fleet, phase state.Phase) {
 	w.Helper()
 	w.expectFleet(f, strings.Join(slice.Map(f.Runs, func(r *fleet.Run) string { return r.Name + " " + string(phase) }), ", "))
 	for _, r := range f.Runs {
@@ -90,7 +90,6 @@ func (w *world) expectAll(f *fleet.Fleet, phase state.Phase) *fleet.Fleet {
 			w.Errorf("%s: %s: %+v", r.Name, r.Status.Next.Reason, kept)
 		}
 	}
-	return f
 }
 
 // expectNoChanges checks the runs against their stored specs.

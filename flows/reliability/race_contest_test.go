@@ -66,9 +66,9 @@ func (r *contest) between(least, most time.Duration) time.Duration {
 	return least + time.Duration(r.dice.Int64N(int64(most-least)))
 }
 
-func (r *contest) wait(least, most time.Duration) {
+func (r *contest) wait(most time.Duration) {
 	done := r.takeTurn()
-	pause := r.between(least, most)
+	pause := r.between(0, most)
 	done()
 	time.Sleep(pause)
 }
@@ -173,7 +173,7 @@ func (p *process) execute(runner *flows.Runner, command string) (_ flows.Status,
 		return flows.Status{}, err
 	}
 	// The person reads the plan.
-	r.wait(0, 3*time.Second)
+	r.wait(3 * time.Second)
 	operation, err := runner.Start(preview)
 	if err != nil {
 		return flows.Status{}, err
@@ -185,7 +185,10 @@ func (p *process) execute(runner *flows.Runner, command string) (_ flows.Status,
 	defer cancel()
 	events := provision.NewStream()
 	status := operation.Run(ctx, events)
-	for range events.Events() {
+	for event := range events.Events() {
+		if event.Type == provision.Finished && event.Phase != status.Phase {
+			r.Errorf("the last event says %s, but the status is %s", event.Phase, status.Phase)
+		}
 	}
 	return status, nil
 }
@@ -203,7 +206,7 @@ func (r *contest) play(operations int) {
 					return
 				}
 				r.perform(person, command, luck)
-				r.wait(0, time.Minute)
+				r.wait(time.Minute)
 			}
 		})
 	}
@@ -216,9 +219,12 @@ func (r *contest) finish() {
 	time.Sleep(leaseLapses)
 	reach := func(command string, phase state.Phase) {
 		// The first attempt may ask a question.
-		if r.perform("dee", command, 0) != phase && r.perform("dee", command, 0) != phase {
-			r.foul(r.writer, "the %s does not end in %s", command, phase)
+		for range 2 {
+			if r.perform("dee", command, 0) == phase {
+				return
+			}
 		}
+		r.foul(r.writer, "the %s does not end in %s", command, phase)
 	}
 	if strings.Contains(r.run.lastLine("begin"), `"operation":"destroy"`) {
 		reach("resume", state.PhaseDestroyed)

@@ -113,12 +113,12 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch m {
 	case lateWrite:
 		r.running.Go(func() {
-			r.wait(0, 2*time.Minute)
+			r.wait(2 * time.Minute)
 			_, _, _ = r.deliver(p, request, body, true) //nolint:bodyclose // The reply is in memory.
 		})
 		return nil, errReset
 	case slowed:
-		r.wait(0, 7*time.Second)
+		r.wait(7 * time.Second)
 	}
 	reply, write, err := r.deliver(p, request, body, false)
 

@@ -207,7 +207,7 @@ func TestInitCreatesAnAccountBehindAProxy(t *testing.T) {
 		w.transport = transportFunc(func(r *http.Request) (*http.Response, error) {
 			response, err := direct.RoundTrip(r)
 			if err != nil {
-				err = errors.New("Bad Gateway") //nolint:staticcheck // This is the text of a refused CONNECT.
+				err = errors.New("Bad Gateway") // This is the text of a refused CONNECT.
 			}
 			return response, err
 		})

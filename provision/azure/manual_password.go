@@ -78,7 +78,8 @@ func (k Password) observeRequested(ctx context.Context, op passwordOp, in Passwo
 	if unreceived && !op.Removing {
 		return seen, &provision.ActionRequired{Flags: ClientSecretFlag + " FILE", HoldsDeletes: true,
 			Reason: "the application has a client secret, but shiftwiz does not have its value; ask the other team for the file " +
-				"that apply.sh saved it to, and pass that file with " + ClientSecretFlag}
+				"that apply.sh saved it to, or for the Terraform output client_secret in a file, " +
+				"and pass that file with " + ClientSecretFlag}
 	}
 	return seen, err
 }

@@ -83,11 +83,12 @@ func (m *model) header(width int) string {
 
 func (m *model) listBody(entries []*entry, e *entry) func(width, height int) []string {
 	return func(width, height int) []string {
-		if m.unread {
+		switch {
+		case m.unread:
 			return theme.Hang("  ", "Reading "+m.options.Storage+"…", theme.Muted, width)
-		} else if e == nil && m.filter != "" {
+		case e == nil && m.filter != "":
 			return []string{theme.Muted.Render("  Nothing matches the filter.")}
-		} else if e == nil {
+		case e == nil:
 			return theme.Hang("  ", "There are no clusters. Press n to create one, or a to find one to import.", theme.Muted, width)
 		}
 		lines := make([]string, height)

@@ -69,7 +69,7 @@ type comment struct {
 func (c *comment) shorten() {
 	c.cut, c.text = true, longestText
 	urgent := slice.Filter(c.sections, section.urgent)
-	c.sections = append(urgent, slices.DeleteFunc(c.sections, section.urgent)...)
+	c.sections = slices.Concat(urgent, slices.DeleteFunc(c.sections, section.urgent))
 	// lower sets a limit to the highest value that fits, or else to the least.
 	lower := func(limit *int, least, most int) bool {
 		tooLong := func(more int) bool {

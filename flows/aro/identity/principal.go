@@ -87,7 +87,7 @@ func AddPrincipal(g subscription.Graph, s subscription.Session, secret Secret, s
 	name, passwords := applicationName(s.Spec.Name), PasswordKind(s)
 	passwords.Needed, passwords.Received = stored.Mark == "", secret.Received
 	node := applicationNode(name)
-	node.Fix = "run apply.sh, which creates a separate application"
+	node.Fix = "have the other team run apply.sh or apply the Terraform module, which creates a separate application"
 	app := provision.Add(g.Graph, node, azure.Application{Client: s.Azure}, provision.Given(azure.ApplicationIn{DisplayName: name}))
 	principal := provision.Add(g.Graph, applicationPart(principalPart, name), azure.Principal{ExistingPrincipal: lookup},
 		func(n *provision.Needs) azure.PrincipalIn { return azure.PrincipalIn{ClientID: app.Get(n).ClientID} })

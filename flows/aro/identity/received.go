@@ -37,7 +37,7 @@ func Receive(ctx context.Context, check *flows.Check, s subscription.Session, te
 		refuse("there is no application "+applicationName(s.Spec.Name)+" with the tag "+azure.OwnerMark(s.RunID),
 			lag+"omit the flag to see what is missing")
 	case errors.Is(err, azure.ErrUnknownSecret):
-		refuse(err.Error(), lag+"use the file that apply.sh saved, which has the secret's value and nothing else")
+		refuse(err.Error(), lag+"use the file from the other team, which must have the secret's value and nothing else")
 	case errors.Is(err, azure.ErrExpiring):
 		refuse(err.Error(), "ask the other team for a new secret")
 	case provision.Is(err, provision.SignIn) && received.KeyID != "":

@@ -58,7 +58,7 @@ func Render(subject export.Subject) (export.Bundle, error) {
 			requests)
 		destroy.remove(released)
 	}
-	if problems := append(apply.problems, destroy.problems.Besides(apply.problems)...); len(problems) > 0 {
+	if problems := slices.Concat(apply.problems, destroy.problems.Besides(apply.problems)); len(problems) > 0 {
 		return export.Bundle{}, problems
 	}
 

@@ -7,8 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/shiftwiz/shiftwiz/provision/sandbox"
 )
@@ -20,6 +22,9 @@ func TestTheREADMEsCommandsRun(t *testing.T) {
 	readme, err := os.ReadFile(inRepo("README.md"))
 	sh.must(err)
 	sh.must(os.CopyFS(sh.path("assets/examples"), os.DirFS(inRepo("assets/examples"))))
+	example, err := os.ReadFile(inRepo("assets/examples/rosa-hcp.yaml"))
+	sh.must(err)
+	sh.must(os.CopyFS(sh.path("clusters"), fstest.MapFS{"demo.yaml": {Data: example}}))
 	sh.serve(sandbox.Options{})
 	signedIn, err := sandbox.Env(sh.path("state/sandbox/cloud"))
 	sh.must(err)
@@ -32,6 +37,8 @@ func TestTheREADMEsCommandsRun(t *testing.T) {
 			switch words := strings.Fields(line); words[0] {
 			case "shiftwiz":
 				sh.runInTerminal(words[1:])
+			case "export":
+				sh = sh.with(words[1])
 			case "make":
 				// .ci/run runs these in full, and one of them runs this test.
 				sh.inCheckout("make", append([]string{"--dry-run"}, words[1:]...)...)
@@ -69,6 +76,8 @@ func (sh shell) runInTerminal(args []string) {
 		term.press("", "step 1 of")
 		term.press(ctrlC)
 		want = exitInterrupted
+	case slices.Contains(args, "--expired"):
+		term.press("", "has expired")
 	case args[0] == "apply" || args[0] == "destroy":
 		term.press("", "Type yes")
 		term.press("yes" + enter)

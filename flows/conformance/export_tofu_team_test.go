@@ -17,10 +17,10 @@ import (
 	"github.com/shiftwiz/shiftwiz/state"
 )
 
-// teamModule exports the module that a run leaves to another team.
-func (p product) teamModule(name string) export.Bundle {
+// teamModule exports the module that the run demo leaves to another team.
+func (p product) teamModule() export.Bundle {
 	p.t.Helper()
-	subject, err := export.Existing(p.journal(name))
+	subject, err := export.Existing(p.journal("demo"))
 	must(p.t, err)
 	bundle, err := render.Bundle(subject, export.HCL)
 	must(p.t, err)
@@ -37,7 +37,7 @@ func TestTofuAppliesEveryRoundOfATeamsModule(t *testing.T) {
 	tofu.write("moto_override.tf", fmt.Sprintf("provider \"aws\" {\nskip_metadata_api_check = true\nmax_retries = 1\n"+
 		"endpoints {\nsts = %q\niam = %[1]q\nec2 = %q\n}\n}\n", aws.url, aws.withZonalNATs()))
 	exportAgain := func() {
-		_, err := shiftwiz.teamModule("demo").Save(tofu.dir, false)
+		_, err := shiftwiz.teamModule().Save(tofu.dir, false)
 		must(t, err)
 	}
 	summary := func(command string, args ...string) string {
@@ -60,13 +60,13 @@ func TestTofuAppliesEveryRoundOfATeamsModule(t *testing.T) {
 
 	exportAgain()
 	same(t, "the next round in the same state", summary("plan"), "No changes.")
-	imports := strings.Count(shiftwiz.teamModule("demo").Text(), "\nimport {")
+	imports := strings.Count(shiftwiz.teamModule().Text(), "\nimport {")
 	same(t, "the next round in an empty state, which also needs the guard", summary("plan", "-state=empty.tfstate"),
 		fmt.Sprintf("Plan: %d to import, 1 to add, 0 to change, 0 to destroy.", imports))
 
 	shiftwiz.run(shiftwiz.planDestroy("demo"), state.PhaseWaiting)
 	exportAgain()
-	deletions := strings.Count(shiftwiz.teamModule("demo").Text(), "\nimport {")
+	deletions := strings.Count(shiftwiz.teamModule().Text(), "\nimport {")
 	same(t, "the deletions in the same state", summary("plan"),
 		fmt.Sprintf("Plan: 0 to add, 0 to change, %d to destroy, %d to forget.", deletions, imports-deletions))
 	if _, err := tofu.run("plan", "-destroy"); err == nil || !strings.Contains(err.Error(), "prevent_destroy") {
@@ -99,7 +99,7 @@ func TestTofuValidatesEveryKindOfTeamModule(t *testing.T) {
 			check := func(shiftwiz product) {
 				t.Helper()
 				tofu.dir = t.TempDir()
-				_, err := shiftwiz.teamModule("demo").Save(tofu.dir, false)
+				_, err := shiftwiz.teamModule().Save(tofu.dir, false)
 				must(t, err)
 				tofu.succeed("fmt", "-check")
 				tofu.succeed("init")

@@ -199,7 +199,7 @@ func TestTheWarningNamesWhatIsMissingAndWhy(t *testing.T) {
 		"with the tag that an SCP requires": {sandbox.Caller{SCP: tagged}, "tags: {team: a}", 4, nil},
 		"without the tag that an SCP requires": {sandbox.Caller{SCP: tagged}, "", 4, []string{"a service control policy seems to deny " +
 			"ec2:CreateVpc on arn:aws:ec2:us-east-2:123456789012:vpc/*, and " +
-			"iam:CreateRole on arn:aws:iam::123456789012:role/c-HCP-ROSA-Support-Role",
+			"iam:CreateRole on arn:aws:iam::123456789012:role/c-HCP-ROSA-Installer-Role",
 			goesOn + "; to leave the IAM and network changes to another team, set `manual: [iam, network]` in the spec and apply it"}},
 		"in an allowed region": {sandbox.Caller{SCP: policyOf(all,
 			rule("Deny", `"ec2:*"`, "*", `"StringNotEquals":{"aws:RequestedRegion":"us-east-2"}`))}, "", 2, nil},

@@ -16,6 +16,7 @@ import (
 	"github.com/shiftwiz/shiftwiz/flows"
 	ocmflow "github.com/shiftwiz/shiftwiz/flows/ocm"
 	"github.com/shiftwiz/shiftwiz/flows/spec"
+	"github.com/shiftwiz/shiftwiz/internal/slice"
 	"github.com/shiftwiz/shiftwiz/provision"
 	"github.com/shiftwiz/shiftwiz/provision/aws"
 	"github.com/shiftwiz/shiftwiz/provision/kube"
@@ -178,8 +179,10 @@ func (p product) applyFailing(yaml, reason string) {
 
 func (p product) runFailing(preview *flows.Preview, reason string) {
 	p.t.Helper()
-	if next := p.run(preview, state.PhaseFailed).Next; !strings.Contains(next.Reason, reason) || strings.Count(next.Reason, "\n") > 1 {
-		p.t.Fatalf("the operation failed with %q, want only %q", next.Reason, reason)
+	status := p.run(preview, state.PhaseFailed)
+	failed := slice.Filter(status.Steps, func(s provision.Step) bool { return s.State == provision.StepFailed })
+	if !strings.Contains(status.Next.Reason, reason) || len(failed) != 1 {
+		p.t.Fatalf("%d steps failed with %q, want one with %q", len(failed), status.Next.Reason, reason)
 	}
 }
 

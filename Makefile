@@ -40,10 +40,10 @@ test-full:
 	$(RACE_TEST) -skip 'KilledAtAnyWrite|RightAfterAKill|ThatStaleReadsMiss' ./...
 
 # The race detector on the concurrent code: the engine, the journal and the UI, then preflight, apply and destroy of every product,
-# with and without faults, and last the wizard, the live view and the home screen in a terminal.
+# with and without faults, a fleet and a lease, and last the wizard, the live view and the home screen in a terminal.
 race:
 	$(RACE_TEST) $$(go list ./provision/... | grep -v /sandbox) ./state/... ./flows ./ui/...
-	$(RACE_TEST) ./flows/reliability -run 'GoldenFiles|RandomTransientFaults|TestDrift' | $(REQUIRE_TESTS)
+	$(RACE_TEST) ./flows/reliability -run 'GoldenFiles|RandomTransientFaults|TestDrift|SharedResourcesAre|APausedWriter' | $(REQUIRE_TESTS)
 	$(RACE_TEST) ./cmd/shiftwiz -run 'Wizard.*ARO|LiveView|HomeScreenFollows' | $(REQUIRE_TESTS)
 
 # Needs moto, kube-apiserver, etcd, OpenTofu with its providers, the AWS CLI and third-party data: see docs/contributing.md.

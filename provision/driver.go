@@ -103,6 +103,8 @@ func Drive[In, Out any](kind Kind[In, Out]) Driver {
 }
 
 // inArea adds the kind's area to the denial of one of its writes.
+//
+//go:noinline
 func inArea[Result any](area Area, write verb[Result]) verb[Result] {
 	if write == nil {
 		return nil
@@ -116,6 +118,10 @@ func inArea[Result any](area Area, write verb[Result]) verb[Result] {
 	}
 }
 
+// untyped turns a kind's method into a verb. It and the other wrappers of verbs are not inlined, because
+// the compiler would copy their closures for each use and each kind, which adds about 0.7 MB to the binary.
+//
+//go:noinline
 func untyped[In, Out, Result any](method func(context.Context, Op[Out], In) (Result, error)) verb[Result] {
 	return func(ctx context.Context, raw rawOp, inputs json.RawMessage) (none Result, _ error) {
 		in, err := unmarshal[In](inputs)
@@ -133,6 +139,7 @@ func untyped[In, Out, Result any](method func(context.Context, Op[Out], In) (Res
 	}
 }
 
+//go:noinline
 func observing[In, Out any](method func(context.Context, Op[Out], In) (Observation[Out], error)) verb[rawObservation] {
 	return untyped(func(ctx context.Context, op Op[Out], in In) (rawObservation, error) {
 		seen, err := method(ctx, op, in)

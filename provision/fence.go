@@ -49,6 +49,8 @@ func Exclusive(home state.Home, purpose string) func(context.Context) (release f
 }
 
 // journalledFirst makes the operation's records durable before a verb that writes.
+//
+//go:noinline
 func journalledFirst[Result any](write verb[Result]) verb[Result] {
 	return func(ctx context.Context, op rawOp, inputs json.RawMessage) (none Result, _ error) {
 		if op.task != nil {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path"
+	"time"
 
 	awssdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -29,7 +30,8 @@ type Team struct {
 // New returns a team that reaches AWS through the transport.
 func New(endpoint, keyID, secret string, transport http.RoundTripper) Team {
 	config := awssdk.Config{Region: "us-east-2", BaseEndpoint: &endpoint,
-		HTTPClient:  &http.Client{Transport: transport},
+		// An injected hang may meet the team's request too.
+		HTTPClient:  &http.Client{Transport: transport, Timeout: time.Minute},
 		Credentials: credentials.NewStaticCredentialsProvider(keyID, secret, ""), RetryMaxAttempts: 1}
 	return Team{iam.NewFromConfig(config), ec2.NewFromConfig(config)}
 }

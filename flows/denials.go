@@ -80,7 +80,7 @@ func groupBy(denials []provision.Denial, key func(provision.Denial) string) [][]
 }
 
 func distinct[T any](items []T, text func(T) string) []string {
-	return slices.Compact(slice.Sorted(slice.Map(items, text)))
+	return slice.Distinct(slice.Map(items, text))
 }
 
 // describeActions names every action, because each has to be granted, but only one resource of each AWS service.
@@ -118,6 +118,6 @@ func (p *Preview) handOffAdvice(denials []provision.Denial) (what, how string) {
 	if p.Operation == state.Destroy {
 		return what, "run the destroy with --manual " + strings.Join(areas, ",")
 	}
-	all := slices.Compact(slice.Sorted(append(areas, p.Typed.Manual...)))
+	all := slice.Distinct(append(areas, p.Typed.Manual...))
 	return what, "set `manual: [" + strings.Join(all, ", ") + "]` in the spec and apply it"
 }

@@ -65,7 +65,7 @@ func (r *Runner) describeRequests(run *state.Run, requests []provision.TeamReque
 			counts = append(counts, fmt.Sprintf("%d to %s", n, action))
 		}
 	}
-	areas := slices.Compact(slice.Sorted(slice.Map(requests, func(q provision.TeamRequest) string { return string(q.Area) })))
+	areas := slice.Distinct(slice.Map(requests, func(q provision.TeamRequest) string { return string(q.Area) }))
 	lines := []string{fmt.Sprintf("%s is waiting for another team (manual: %s), which has %s.",
 		run.Name, strings.Join(areas, ", "), strings.Join(counts, ", "))}
 	for _, q := range requests {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,13 +20,9 @@ func addManualFlag(c *cobra.Command, a *app) {
 
 func (list *areas) Set(text string) error {
 	given := spec.SplitList(text)
-	if len(given) == 0 {
+	unknown := func(area string) bool { return area != string(provision.IAM) && area != string(provision.Network) }
+	if len(given) == 0 || slices.ContainsFunc(given, unknown) {
 		return errors.New("use iam, network or iam,network")
-	}
-	for _, area := range given {
-		if area != string(provision.IAM) && area != string(provision.Network) {
-			return errors.New("use iam, network or iam,network")
-		}
 	}
 	*list = append(*list, given...)
 	return nil

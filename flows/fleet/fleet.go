@@ -91,7 +91,7 @@ func (r *Run) Spared() bool {
 
 // Planned returns the runs whose plans have passed.
 func (f *Fleet) Planned() []*Run {
-	return slice.Filter(f.Runs, func(r *Run) bool { return r.Err == nil })
+	return slice.Filter(f.Runs, planned)
 }
 
 func newFleet(operation state.Operation, runs []*Run) *Fleet {

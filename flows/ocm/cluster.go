@@ -168,7 +168,7 @@ func checkTags(env base.Env, s spec.Spec) flows.Check {
 		return "none"
 	}
 	check := flows.Check{Name: "Tags"}
-	keys := slices.Compact(slice.Sorted(slices.AppendSeq(slices.Collect(maps.Keys(created)), maps.Keys(s.Tags))))
+	keys := slice.Distinct(slices.AppendSeq(slices.Collect(maps.Keys(created)), maps.Keys(s.Tags)))
 	keys = slices.DeleteFunc(keys, func(key string) bool { return shown(created, key) == shown(s.Tags, key) })
 	if s.Offering().STS && s.Roles.MakesOperatorRoles() || len(s.Network.Subnets) == 0 {
 		check.Warn("the cluster keeps the tags that it was created with, and so do its machines, disks and load balancers; " +

@@ -76,7 +76,7 @@ func zonesOf(changes []provision.Change) (zones []string) {
 			zones = append(zones, zone)
 		}
 	}
-	return slices.Compact(slice.Sorted(zones))
+	return slice.Distinct(zones)
 }
 
 func (b *builder) pool(e *entry) Line {

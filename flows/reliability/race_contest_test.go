@@ -87,8 +87,8 @@ func newReferee(t *testing.T, specs rivals, at state.Location) (r referee) {
 	return r
 }
 
-func newContest(t *testing.T, judge referee, at state.Location, seed uint64) *contest {
-	r := &contest{referee: judge, at: at, turn: make(chan struct{}, 1), dice: rand.New(rand.NewPCG(seed, 19)), mishaps: map[mishap]int{}}
+func newContest(t *testing.T, checker referee, at state.Location, seed uint64) *contest {
+	r := &contest{referee: checker, at: at, turn: make(chan struct{}, 1), dice: rand.New(rand.NewPCG(seed, 19)), mishaps: map[mishap]int{}}
 	// At the second speed, an install outlasts a lease.
 	speed := []sandbox.Speed{instant, 10}[seed%2]
 	r.world = openWorld(t, t.TempDir(), sandbox.Options{Speed: speed, Around: func(request sandbox.Request, answer func()) {

@@ -48,7 +48,7 @@ func (s storedRun) lastLine(record string) (last string) {
 	return last
 }
 
-// referee judges a race by the requests that the sandbox has answered, and by what it then contains. It sees one request at a time.
+// referee checks a race by the requests that the sandbox has answered, and by what it then contains. It sees one request at a time.
 type referee struct {
 	*world
 	rivals

@@ -24,11 +24,11 @@ func TestThreePeopleRaceOnSharedState(t *testing.T) {
 	})
 	for i, specs := range []rivals{hcpRivals, aroRivals} {
 		for j, at := range []state.Location{teamState, teamBlobs} {
-			judge := newReferee(t, specs, at)
+			checker := newReferee(t, specs, at)
 			for n := range sampleOrFull(1, *raceSeeds) {
 				seed := *firstSeed + uint64(1000*(2*i+j)+n+j)
 				simulated(t, fmt.Sprintf("%s/%s/seed %d", specs.specs[0].Product, at.Service, seed), func(t *testing.T) {
-					r := newContest(t, judge, at, seed)
+					r := newContest(t, checker, at, seed)
 					if r.play(10); len(r.fouls) == 0 {
 						r.finish()
 					}
@@ -81,11 +81,11 @@ func TestAPlanDoesNotBlameTheSpecForWhatAnotherProcessHasJustCreated(t *testing.
 
 func TestTheRaceFailsIfTheStorageIgnoresConditions(t *testing.T) {
 	t.Parallel()
-	judge, caught := newReferee(t, aroRivals, teamState), false
+	checker, caught := newReferee(t, aroRivals, teamState), false
 	// Most seeds show it.
 	for seed := uint64(0); seed < 30 && !caught; seed++ {
 		simulate(t, func(t *testing.T) {
-			r := newContest(t, judge, teamState, seed)
+			r := newContest(t, checker, teamState, seed)
 			r.tamper = func(request *http.Request) {
 				if _, inStorage := storageKey(request.URL.Path); inStorage {
 					request.Header.Del("If-Match")

@@ -15,6 +15,9 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 // Sorted returns a sorted copy.
 func Sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
 
+// Distinct returns a sorted copy without duplicates.
+func Distinct(values []string) []string { return slices.Compact(Sorted(values)) }
+
 // Filter returns a copy with the items that match.
 func Filter[T any](items []T, matches func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !matches(item) })

@@ -152,7 +152,7 @@ func (t *trial) denial() *provision.Denial {
 	}
 	denial := &provision.Denial{Permission: t.Permission, By: t.by}
 	var unknown, absent []string
-	for _, key := range slices.Compact(slice.Sorted(t.missing)) {
+	for _, key := range slice.Distinct(t.missing) {
 		if values, known := t.known(key); known && len(values) == 0 {
 			absent = append(absent, key)
 		} else {

@@ -33,7 +33,7 @@ func (c *Client) runTrials(ctx context.Context, principal string, trials []*tria
 
 // runBatch has IAM evaluate every action on every resource, and reads only the pairs that the trials are about.
 func (c *Client) runBatch(ctx context.Context, principal string, batch []*trial) error {
-	distinct := func(of func(*trial) string) []string { return slices.Compact(slice.Sorted(slice.Map(batch, of))) }
+	distinct := func(of func(*trial) string) []string { return slice.Distinct(slice.Map(batch, of)) }
 	request := &iam.SimulatePrincipalPolicyInput{PolicySourceArn: &principal, MaxItems: new(int32(1000)),
 		ActionNames:    distinct(func(t *trial) string { return t.Action }),
 		ResourceArns:   distinct(func(t *trial) string { return t.Resource }),

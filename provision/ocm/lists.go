@@ -23,5 +23,5 @@ func splitCommas(list string) []string {
 
 // sortedSet returns the values of all the lists, sorted and without duplicates.
 func sortedSet(lists ...[]string) []string {
-	return slices.Compact(slice.Sorted(slices.Concat(lists...)))
+	return slice.Distinct(slices.Concat(lists...))
 }

@@ -52,7 +52,7 @@ func ImportPools(ctx context.Context, client *ocm.Client, cluster ocm.LiveCluste
 // isOnePool reports whether one pool of a spec would create exactly these node pools, in this order.
 func isOnePool(shares []ocm.LivePool) bool {
 	pool := specPool("", shares...)
-	zones := slices.Compact(slice.Sorted(pool.Zones))
+	zones := slice.Distinct(pool.Zones)
 	for at, share := range shares {
 		if len(zones) != len(shares) || !slices.Equal(share.Zones, zones[at:at+1]) ||
 			!reflect.DeepEqual(zoneWorkers(pool, at, len(shares)), Workers(specPool("", share))) {

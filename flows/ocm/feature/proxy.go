@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/shiftwiz/shiftwiz/flows"
 	"github.com/shiftwiz/shiftwiz/flows/ocm/internal/base"
@@ -76,7 +75,7 @@ func importProxy(_ context.Context, _ *ocm.Client, cluster ocm.LiveCluster) func
 	masked := func(url string) spec.ProxyURL { return spec.ParseProxyURL(spec.ParseProxyURL(url).String()) }
 	return func(r *base.Readback) {
 		if proxy := (spec.Proxy{HTTP: masked(cluster.HTTPProxy), HTTPS: masked(cluster.HTTPSProxy)}); proxy.Forwards() {
-			proxy.NoProxy = slices.Compact(slice.Sorted(cluster.NoProxy))
+			proxy.NoProxy = slice.Distinct(cluster.NoProxy)
 			r.Include("the proxy", "network.proxy", func(s *spec.Spec) { s.Network.Proxy = proxy })
 		}
 		if cluster.TrustBundle {

@@ -66,7 +66,7 @@ func CheckNetwork(ctx context.Context, env base.Env, s spec.Spec, machines func(
 	}
 	types := slice.Map(s.WithDefaults().Pools, func(pool spec.Pool) string { return pool.MachineType })
 	offerings := startOffer(ctx, env, s, func(ctx context.Context) (map[string][]string, error) {
-		return env.AWS.Offerings(ctx, slices.Compact(slice.Sorted(types)))
+		return env.AWS.Offerings(ctx, slice.Distinct(types))
 	})
 	zones := startOffer(ctx, env, s, env.AWS.Zones)
 	network, check := Network{Resolved: s.Network}, flows.Check{Name: "Network and machines"}

@@ -127,7 +127,7 @@ func (r roleConfigRef) findByTags(ctx context.Context) *spec.ExistingRoles {
 		}
 	}
 	recoverIt := "add the RoleConfig to " + r.env.Home.Noun() + " with `shiftwiz recover -f FILE`"
-	switch runs = slices.Compact(slice.Sorted(runs)); {
+	switch runs = slice.Distinct(runs); {
 	case len(runs) == 0:
 		r.refuse(fmt.Sprintf("the RoleConfig %s was not found in %s, or among the %s roles of account %s", name, r.env.Home.Noun(),
 			offering.Title, env.Identity.Account), "apply its spec first, or check the name with `shiftwiz list` and `shiftwiz doctor`")

@@ -38,7 +38,7 @@ func removedTags(n state.Node, s spec.Spec) []string {
 	if n.Stage != state.Done {
 		keys = append(keys, old.Untag...)
 	}
-	return slices.DeleteFunc(slices.Compact(slice.Sorted(keys)), func(key string) bool {
+	return slices.DeleteFunc(slice.Distinct(keys), func(key string) bool {
 		_, stays := s.Tags[key]
 		return stays
 	})
